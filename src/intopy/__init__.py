@@ -1,0 +1,1 @@
+"""Translate programs into exact, readable and fast Python."""

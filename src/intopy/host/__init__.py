@@ -1,0 +1,1 @@
+"""Running, loading and checking translated programs."""

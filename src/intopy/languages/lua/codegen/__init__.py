@@ -1,0 +1,1 @@
+"""Lowers Lua's tree to Python's."""

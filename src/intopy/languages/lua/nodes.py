@@ -1,0 +1,294 @@
+"""Lua's syntax tree.
+
+Nodes compare by identity, so later passes key their results on them. Strings hold
+one code point for each byte, as Lua strings do at run time.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+ArithmeticOperator: TypeAlias = Literal["+", "-", "*", "/", "//", "%", "^"]
+BitwiseOperator: TypeAlias = Literal["&", "|", "~", "<<", ">>"]
+ComparisonOperator: TypeAlias = Literal["==", "~=", "<", "<=", ">", ">="]
+BinaryOperator: TypeAlias = (
+    ArithmeticOperator
+    | BitwiseOperator
+    | ComparisonOperator
+    | Literal["..", "and", "or"]
+)
+UnaryOperator: TypeAlias = Literal["-", "not", "#", "~"]
+Attribute: TypeAlias = Literal["const", "close"]
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """`start` and `end` are offsets into the source text.
+
+    `line` is the line that Lua blames when the node fails: an operator's own, the
+    opening of a call's arguments, an index's key, the end of an assignment, and the
+    first line of anything else.
+    """
+
+    start: int
+    end: int
+    line: int
+
+
+@dataclass(slots=True, eq=False)
+class Comment(Node):
+    """`text` is without the leading `--` and any long brackets."""
+
+    text: str
+    is_long: bool
+
+
+@dataclass(slots=True, eq=False)
+class Binding(Node):
+    """The declaration of a local variable or parameter."""
+
+    name: str
+    attribute: Attribute | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Block(Node):
+    """Spans all the text between its delimiters; `line` is that of the closing one."""
+
+    statements: list[Statement]
+
+
+@dataclass(slots=True, eq=False)
+class Nil(Node):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Boolean(Node):
+    value: bool
+
+
+@dataclass(slots=True, eq=False)
+class Number(Node):
+    value: int | float
+
+
+@dataclass(slots=True, eq=False)
+class String(Node):
+    value: str
+
+
+@dataclass(slots=True, eq=False)
+class Vararg(Node):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Name(Node):
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Index(Node):
+    """`table[key]`, or `table.name` with a `String` key."""
+
+    table: Expression
+    key: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Call(Node):
+    callee: Expression
+    arguments: list[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class MethodCall(Node):
+    receiver: Expression
+    method: String
+    arguments: list[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class Function(Node):
+    """A method's `self` is among its parameters."""
+
+    parameters: list[Binding]
+    is_vararg: bool
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class Field(Node):
+    """An item of a table constructor; a positional one has no key."""
+
+    key: Expression | None
+    value: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Table(Node):
+    fields: list[Field]
+
+
+@dataclass(slots=True, eq=False)
+class Unary(Node):
+    operator: UnaryOperator
+    operand: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Binary(Node):
+    operator: BinaryOperator
+    left: Expression
+    right: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Parenthesized(Node):
+    inner: Expression
+
+
+Expression: TypeAlias = (
+    Nil
+    | Boolean
+    | Number
+    | String
+    | Vararg
+    | Name
+    | Index
+    | Call
+    | MethodCall
+    | Function
+    | Table
+    | Unary
+    | Binary
+    | Parenthesized
+)
+
+
+@dataclass(slots=True, eq=False)
+class Local(Node):
+    bindings: list[Binding]
+    values: list[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class LocalFunction(Node):
+    binding: Binding
+    function: Function
+
+
+@dataclass(slots=True, eq=False)
+class FunctionStatement(Node):
+    """`function a.b:c() end`, whose target is `a.b.c`."""
+
+    target: Name | Index
+    function: Function
+    is_method: bool
+
+
+@dataclass(slots=True, eq=False)
+class Assign(Node):
+    targets: list[Name | Index]
+    values: list[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class CallStatement(Node):
+    call: Call | MethodCall
+
+
+@dataclass(slots=True, eq=False)
+class Do(Node):
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class While(Node):
+    condition: Expression
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class Repeat(Node):
+    body: Block
+    condition: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Branch(Node):
+    condition: Expression
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class If(Node):
+    """`branches` holds the `if` and every `elseif`."""
+
+    branches: list[Branch]
+    otherwise: Block | None
+
+
+@dataclass(slots=True, eq=False)
+class NumericFor(Node):
+    binding: Binding
+    first: Expression
+    limit: Expression
+    step: Expression | None
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class GenericFor(Node):
+    bindings: list[Binding]
+    values: list[Expression]
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class Return(Node):
+    values: list[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class Break(Node):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Goto(Node):
+    label: str
+
+
+@dataclass(slots=True, eq=False)
+class Label(Node):
+    name: str
+
+
+Statement: TypeAlias = (
+    Local
+    | LocalFunction
+    | FunctionStatement
+    | Assign
+    | CallStatement
+    | Do
+    | While
+    | Repeat
+    | If
+    | NumericFor
+    | GenericFor
+    | Return
+    | Break
+    | Goto
+    | Label
+)
+
+
+@dataclass(slots=True, eq=False)
+class Chunk:
+    """A whole source: a vararg function on line 0, and its comments in order."""
+
+    main: Function
+    comments: list[Comment]

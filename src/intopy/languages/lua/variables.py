@@ -1,0 +1,58 @@
+"""What scope analysis learns: which variable each name means, and who shares it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from intopy.languages.lua import nodes
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    binding: nodes.Binding
+    owner: FunctionScope
+    # The expression that its declaration gives it, if it has one to itself.
+    initializer: nodes.Expression | None = None
+    # Declared inside a loop of its owner, or under a label that a goto returns to.
+    is_in_loop: bool = False
+    # Assigned after its declaration, and assigned by a function other than its owner.
+    is_assigned: bool = False
+    is_assigned_by_closure: bool = False
+    # The owner's own child functions that use it, themselves or through theirs.
+    captured_by: list[FunctionScope] = field(default_factory=list)
+    # How often it is read, and how many of those reads only index it (`v.x`, `v[k]`,
+    # to read or to store). Each global name counts as both for its `_ENV`.
+    reads: int = 0
+    indexings: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.binding.name
+
+
+@dataclass(slots=True, eq=False)
+class FunctionScope:
+    function: nodes.Function
+    parent: FunctionScope | None
+    # Its parameters and locals, in order of declaration.
+    variables: list[Variable] = field(default_factory=list)
+    # Outer variables that it or its children use, in Lua's order. A `<const>` whose
+    # value is a literal is listed too, though Lua folds it away.
+    upvalues: list[Variable] = field(default_factory=list)
+    # Outer variables that its own statements assign.
+    assigned_upvalues: list[Variable] = field(default_factory=list)
+    returns: list[nodes.Return] = field(default_factory=list)
+    uses_vararg: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Scopes:
+    # The chunk's own `_ENV`, owned by the main function but not in its `variables`.
+    environment: Variable
+    declared: dict[nodes.Binding, Variable]
+    # Every name is in one of these two; a global maps to the `_ENV` that holds it.
+    locals: dict[nodes.Name, Variable]
+    globals: dict[nodes.Name, Variable]
+    # In order of appearance, the main function first.
+    functions: dict[nodes.Function, FunctionScope]
+    labels: dict[nodes.Goto, nodes.Label]

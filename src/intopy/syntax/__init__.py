@@ -1,0 +1,1 @@
+"""What every front end needs: source text, tokens and diagnostics."""
