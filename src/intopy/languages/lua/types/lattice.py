@@ -55,7 +55,7 @@ class Results(NamedTuple):
         return self.leading[position] if position < len(self.leading) else self.rest
 
     @property
-    def count(self) -> int | None:
+    def exact_count(self) -> int | None:
         return self.fewest if self.fewest == self.most else None
 
 
