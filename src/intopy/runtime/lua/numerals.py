@@ -1,0 +1,60 @@
+"""Numbers as text, and back: one rule for source code and for `tonumber`."""
+
+from math import copysign, inf
+
+_WHITE_SPACE = " \t\n\v\f\r"
+_DECIMAL_CHARACTERS = "0123456789.eE+-"
+_HEXADECIMAL_DIGITS = "0123456789abcdefABCDEF"
+_HEXADECIMAL_CHARACTERS = _HEXADECIMAL_DIGITS + ".pP+-"
+_SIGN_BIT = 1 << 63
+_MASK = (1 << 64) - 1
+
+
+def parse_number(text: str) -> int | float | None:
+    """The number that Lua reads from `text`, or None if it isn't a numeral."""
+    if len(text) < 19 and text.isdigit() and text.isascii():
+        return int(text)
+    text = text.strip(_WHITE_SPACE)
+    unsigned = text[1:] if text.startswith(("-", "+")) else text
+    if unsigned.startswith(("0x", "0X")):
+        return _parse_hexadecimal(text, unsigned[2:])
+    # Python also reads underscores, other scripts' digits, "inf" and "nan".
+    if not unsigned or unsigned.strip(_DECIMAL_CHARACTERS):
+        return None
+    if unsigned.isdigit():
+        # Python refuses to convert thousands of digits, even leading zeros.
+        digits = unsigned.lstrip("0") or "0"
+        if len(digits) <= 19:
+            integer = -int(digits) if text[0] == "-" else int(digits)
+            if -_SIGN_BIT <= integer < _SIGN_BIT:
+                return integer
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def _parse_hexadecimal(text: str, digits: str) -> int | float | None:
+    if not digits or digits.strip(_HEXADECIMAL_CHARACTERS):
+        return None
+    sign = -1 if text[0] == "-" else 1
+    if not digits.strip(_HEXADECIMAL_DIGITS):
+        return ((sign * int(digits[-16:], 16) + _SIGN_BIT) & _MASK) - _SIGN_BIT
+    try:
+        return float.fromhex(text)
+    except ValueError:
+        return None
+    except OverflowError:
+        return sign * inf
+
+
+def format_number(number: int | float) -> str:
+    """What `tostring` gives."""
+    if type(number) is int:
+        return str(number)
+    text = f"{number:.14g}"
+    if "." in text or "e" in text:
+        return text
+    if text == "nan":
+        return "-nan" if copysign(1.0, number) < 0 else "nan"
+    return text if text[-1] == "f" else text + ".0"
