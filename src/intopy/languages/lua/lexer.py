@@ -1,0 +1,75 @@
+"""From bytes to Lua's tokens."""
+
+from collections.abc import Iterator
+from typing import Final
+
+from intopy.languages.lua.strings import BadEscape, is_finished, long_opening, unescape
+from intopy.languages.lua.tokens import KEYWORDS, SYMBOLS, TokenKind
+from intopy.runtime.lua.numerals import parse_number
+from intopy.syntax.diagnostics import SourceError
+from intopy.syntax.source import Source
+from intopy.syntax.tokens import Lexer, Token
+
+# Like Lua's own lexer, this takes all that could belong to a numeral or a string and
+# judges it afterwards. It never has to backtrack.
+_TOKEN: Final = r"""
+      [A-Za-z_][A-Za-z0-9_]*
+    | [(),{}\]]
+    | (?:--)? \[ (?P<level>=*) \[ .*? (?: \] (?P=level) \] | \Z )
+    | --[^\n\r]*
+    | [=~<>]= | << | >> | // | :: | \.\.\.? | \[=+
+    | " [^"\\\n\r]* (?: \\ (?: z[ \t-\r]* | \n\r | \r\n | . )? [^"\\\n\r]* )* "?
+    | ' [^'\\\n\r]* (?: \\ (?: z[ \t-\r]* | \n\r | \r\n | . )? [^'\\\n\r]* )* '?
+    | \.? 0[xX] (?: [pP][+-]? | [0-9a-fA-F.] )* [A-Za-z_]?
+    | \.? [0-9] (?: [eE][+-]? | [0-9a-fA-F.] )* [A-Za-z_]?
+"""
+_FIXED_KINDS: Final[dict[str, TokenKind]] = {
+    "": "eof",
+    **{keyword: keyword for keyword in KEYWORDS},
+    **{symbol: symbol for symbol in SYMBOLS},
+}
+
+
+def _classify(text: str) -> TokenKind:
+    if text in _FIXED_KINDS:
+        return _FIXED_KINDS[text]
+    first = text[0]
+    if first == "-":
+        is_open = long_opening(text[2:]) and not is_finished(text[2:])
+        return "malformed" if is_open else "comment"
+    if first in "\"'[":
+        if first != "[" and "\\" in text:
+            try:
+                unescape(text)
+            except BadEscape:
+                return "malformed"
+        return "string" if is_finished(text) else "malformed"
+    if first in "0123456789.":
+        return "malformed" if parse_number(text) is None else "number"
+    return "name" if text.isascii() and text.isidentifier() else "stray"
+
+
+LEXER: Final = Lexer(r"[ \t-\r]*", _TOKEN, _classify)
+
+
+def lua_source(name: str, data: bytes) -> Source:
+    """A file's source, less any byte order mark and any first line that opens with #.
+
+    A chunk given to `load` skips neither: make its `Source` directly.
+    """
+    text = data.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
+    if text.startswith("#"):
+        text = "\n" + text.partition("\n")[2]
+    return Source(name, text, is_bytes=True)
+
+
+def tokenize(source: Source) -> Iterator[Token[TokenKind]]:
+    """Every token, comments included, up to "eof"; raises `SourceError` at a fault."""
+    table = LEXER.scan(source)
+    for token in table:
+        if token.kind in ("malformed", "stray"):
+            from intopy.languages.lua.errors import lexical
+
+            fault = lexical.explain_token(source, token)
+            raise SourceError(source, [lexical.not_text(table, fault) or fault])
+        yield token

@@ -1,0 +1,33 @@
+"""From Lua's tokens to its syntax tree, by recursive descent."""
+
+from intopy.languages.lua import nodes
+from intopy.languages.lua.lexer import LEXER
+from intopy.languages.lua.parser.statements import StatementParser
+from intopy.languages.lua.strings import comment_text
+from intopy.syntax.diagnostics import SourceError
+from intopy.syntax.source import Source
+
+
+def parse(source: Source) -> nodes.Chunk:
+    """Raises `SourceError`, whose first diagnostic is the one that Lua would give."""
+    table = LEXER.scan(source)
+    parser = StatementParser(table.without("comment"))
+    chunk = nodes.Chunk(parser.main_function(), [])
+    if parser.faults:
+        from intopy.languages.lua.errors.lexical import not_text
+        from intopy.languages.lua.scopes import scope_faults
+
+        # Lua checks scopes as it parses, so such a fault may come first.
+        stop = parser.first_fault - (parser.kinds[parser.first_fault] == "malformed")
+        earlier = [fault for at, fault in scope_faults(chunk, source) if at <= stop]
+        faults = earlier + parser.faults
+        summary = not_text(table, faults[0])
+        raise SourceError(source, [summary] if summary else faults)
+    comments = table.only("comment")
+    chunk.comments = [
+        nodes.Comment(start, end, source.line_of(start), *comment_text(text))
+        for text, start, end in zip(
+            comments.texts, comments.starts, comments.ends, strict=True
+        )
+    ]
+    return chunk

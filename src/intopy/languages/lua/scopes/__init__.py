@@ -1,0 +1,20 @@
+"""Scope analysis: which variable each name means, and where each `goto` lands."""
+
+from intopy.languages.lua import nodes
+from intopy.languages.lua.scopes.walker import Walker
+from intopy.languages.lua.variables import Scopes
+from intopy.syntax.diagnostics import Diagnostic, SourceError
+from intopy.syntax.source import Source
+
+
+def analyse_scopes(chunk: nodes.Chunk, source: Source) -> Scopes:
+    """Raises `SourceError`, whose first diagnostic is the one that Lua would give."""
+    walker = Walker(chunk.main, source)
+    if faults := walker.walk():
+        raise SourceError(source, [fault for _, fault in faults])
+    return walker.scopes
+
+
+def scope_faults(chunk: nodes.Chunk, source: Source) -> list[tuple[int, Diagnostic]]:
+    """The faults of a tree that may be incomplete, each with the index of its token."""
+    return Walker(chunk.main, source).walk()

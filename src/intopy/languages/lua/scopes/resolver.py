@@ -1,0 +1,221 @@
+"""The variables and labels that are visible at one point of a walk over the tree."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Final
+
+from intopy.languages.lua import nodes
+from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
+from intopy.syntax.source import Source
+
+if TYPE_CHECKING:
+    from intopy.languages.lua.errors.scoping import ScopeFaults
+
+MAXIMUM_LOCALS: Final = 200
+MAXIMUM_UPVALUES: Final = 255
+MAXIMUM_REGISTERS: Final = 254
+
+
+@dataclass(slots=True)
+class Frame:
+    """A function that is being walked."""
+
+    scope: FunctionScope
+    parent: Frame | None
+    # Its locals in scope, each with the variable that it hides.
+    active: list[tuple[Variable, Variable | None]] = field(default_factory=list)
+    # What counts against Lua's limits, which include the state of each `for`.
+    locals: int = 0
+    registers: int = 0
+    upvalues: int = 0
+    is_over_limit: bool = False
+    loops: int = 0
+    captured: set[Variable] = field(default_factory=set)
+    assigned: set[Variable] = field(default_factory=set)
+    # Its locals that aren't yet known to be in a loop, in order.
+    unrepeated: list[Variable] = field(default_factory=list)
+    labels: dict[str, nodes.Label] = field(default_factory=dict)
+    # The gotos that still lack a label, by its name, in order.
+    pending: dict[str, list[nodes.Goto]] = field(default_factory=dict)
+    misplaced_breaks: list[nodes.Break] = field(default_factory=list)
+
+
+def past_end(function: nodes.Function) -> int:
+    """How far Lua has read when it finishes a function, even one with no `end`."""
+    return max(function.end, function.body.end + 1)
+
+
+class Resolver:
+    def __init__(self, main: nodes.Function, source: Source) -> None:
+        self.source = source
+        scope = FunctionScope(main, None)
+        environment = Variable(nodes.Binding(0, 0, 0, "_ENV"), scope)
+        self.scopes = Scopes(environment, {}, {}, {}, {main: scope}, {})
+        self.frame = Frame(scope, None)
+        self.visible = {"_ENV": environment}
+        # Constants that Lua folds away, which take no register and no upvalue.
+        self.folded: set[Variable] = set()
+        self.found: ScopeFaults | None = None
+
+    @property
+    def faults(self) -> ScopeFaults:
+        if self.found is None:
+            from intopy.languages.lua.errors.scoping import ScopeFaults
+
+            self.found = ScopeFaults(self.source)
+        return self.found
+
+    def reserve(self, bindings: list[nodes.Binding], hidden: int = 0) -> None:
+        """Counts new locals, which Lua does before it reads their values."""
+        frame = self.frame
+        room = MAXIMUM_LOCALS - frame.locals - hidden
+        if len(bindings) > room and not frame.is_over_limit:
+            frame.is_over_limit = True
+            culprit, function = bindings[max(room, 0)], frame.scope.function
+            self.faults.too_many("local variables", MAXIMUM_LOCALS, culprit, function)
+        frame.locals += hidden + len(bindings)
+
+    def overflow(self, culprit: nodes.Node, reached: int) -> None:
+        if not self.frame.is_over_limit:
+            self.frame.is_over_limit = True
+            self.faults.too_many_registers(culprit, reached)
+
+    def declare(
+        self, binding: nodes.Binding, initializer: nodes.Expression | None = None
+    ) -> Variable:
+        frame = self.frame
+        variable = Variable(binding, frame.scope, initializer, frame.loops > 0)
+        self.scopes.declared[binding] = variable
+        frame.scope.variables.append(variable)
+        frame.unrepeated.append(variable)
+        frame.active.append((variable, self.visible.get(binding.name)))
+        frame.registers += 1
+        self.visible[binding.name] = variable
+        return variable
+
+    def forget(self, count: int) -> None:
+        """Ends the scope of all but the first `count` active locals."""
+        active = self.frame.active
+        while len(active) > count:
+            variable, hidden = active.pop()
+            if hidden is None:
+                del self.visible[variable.binding.name]
+            else:
+                self.visible[variable.binding.name] = hidden
+
+    def read(self, name: nodes.Name, is_indexed: bool = False) -> None:
+        variable = self.visible.get(name.name)
+        if variable is None:
+            variable = self.scopes.globals[name] = self.visible["_ENV"]
+            variable.indexings += 1
+        else:
+            self.scopes.locals[name] = variable
+            variable.indexings += is_indexed
+        variable.reads += 1
+        frame = self.frame
+        if variable.owner is not frame.scope and variable not in frame.captured:
+            self._capture(variable, name)
+
+    def assign(self, name: nodes.Name) -> None:
+        variable = self.visible.get(name.name)
+        if variable is None:
+            self.read(name)
+            return
+        self.scopes.locals[name] = variable
+        variable.is_assigned = True
+        frame = self.frame
+        if variable.owner is not frame.scope and variable not in frame.assigned:
+            self._capture(variable, name)
+            variable.is_assigned_by_closure = True
+            frame.assigned.add(variable)
+            frame.scope.assigned_upvalues.append(variable)
+
+    def check_writable(self, target: nodes.Name | nodes.Index, reached: int) -> None:
+        if isinstance(target, nodes.Name):
+            variable = self.scopes.locals.get(target)
+            if variable is not None and variable.binding.attribute:
+                self.faults.constant_assigned(target, variable.binding, reached)
+
+    def _capture(self, variable: Variable, name: nodes.Name) -> None:
+        frames = []
+        frame = self.frame
+        while frame.scope is not variable.owner and variable not in frame.captured:
+            frames.append(frame)
+            assert frame.parent is not None
+            frame = frame.parent
+        for frame in reversed(frames):
+            frame.captured.add(variable)
+            frame.scope.upvalues.append(variable)
+            if frame.scope.parent is variable.owner:
+                variable.captured_by.append(frame.scope)
+            if variable not in self.folded:
+                frame.upvalues += 1
+                if frame.upvalues == MAXIMUM_UPVALUES + 1:
+                    function = frame.scope.function
+                    self.faults.too_many("upvalues", MAXIMUM_UPVALUES, name, function)
+
+    def jump(self, goto: nodes.Goto) -> None:
+        frame = self.frame
+        label = frame.labels.get(goto.label)
+        if label is None:
+            frame.pending.setdefault(goto.label, []).append(goto)
+            return
+        self.scopes.labels[goto] = label
+        while frame.unrepeated and frame.unrepeated[-1].binding.start > label.start:
+            frame.unrepeated.pop().is_in_loop = True
+
+    def place(
+        self, label: nodes.Label, block: nodes.Block, is_last: bool, reached: int
+    ) -> None:
+        """A label that is last in its block lies outside the scope of its locals."""
+        frame = self.frame
+        if label.name in frame.labels:
+            self.faults.repeated_label(label, frame.labels[label.name], reached)
+            return
+        frame.labels[label.name] = label
+        pending = frame.pending.get(label.name, [])
+        arrivals = []
+        while pending and pending[-1].start >= block.start:
+            arrivals.append(pending.pop())
+        for goto in reversed(arrivals):
+            self.scopes.labels[goto] = label
+        if arrivals and not is_last:
+            earliest = arrivals[-1]
+            for variable, _ in frame.active:
+                if variable.binding.start > earliest.start:
+                    self.faults.jump_into_scope(earliest, variable.binding, reached)
+                    break
+
+    def report_lost_jumps(self) -> None:
+        frame = self.frame
+        lost: list[nodes.Goto | nodes.Break] = [*frame.misplaced_breaks]
+        for gotos in frame.pending.values():
+            lost += gotos
+        reached = past_end(frame.scope.function)
+        for jump in sorted(lost, key=lambda jump: jump.start):
+            if isinstance(jump, nodes.Goto):
+                self.faults.missing_label(jump, reached)
+            else:
+                self.faults.misplaced_break(jump, reached)
+
+    def is_folded(self, value: nodes.Expression) -> bool:
+        """Whether it is built of constants alone. Lua folds a few fewer, like 1/0."""
+        parts = [value]
+        for part in parts:
+            if isinstance(part, nodes.Binary) and part.operator not in _NEVER_FOLDED:
+                parts += (part.left, part.right)
+            elif isinstance(part, nodes.Unary) and part.operator != "#":
+                parts.append(part.operand)
+            elif isinstance(part, nodes.Parenthesized):
+                parts.append(part.inner)
+            elif isinstance(part, nodes.Name):
+                if self.scopes.locals.get(part) not in self.folded:
+                    return False
+            elif not isinstance(part, _LITERALS):
+                return False
+        return True
+
+
+_NEVER_FOLDED: Final = frozenset(("..", "==", "~=", "<", "<=", ">", ">="))
+_LITERALS: Final = (nodes.Number, nodes.String, nodes.Boolean, nodes.Nil)

@@ -1,0 +1,274 @@
+"""One walk over the tree, in the order in which Lua reads it.
+
+`used` counts the registers that Lua has filled at each point. It leaves out some
+short-lived ones, so no program that Lua accepts is refused for lack of them.
+"""
+
+from typing import Final, assert_never
+
+from intopy.languages.lua import nodes
+from intopy.languages.lua.nodes import Binary, Call, Expression, Index, MethodCall, Name
+from intopy.languages.lua.scopes.resolver import (
+    MAXIMUM_REGISTERS,
+    Frame,
+    Resolver,
+    past_end,
+)
+from intopy.languages.lua.variables import FunctionScope
+from intopy.syntax.depth import Descent
+from intopy.syntax.diagnostics import Diagnostic
+from intopy.syntax.source import Source
+
+_LITERALS: Final = frozenset((nodes.String, nodes.Number, nodes.Boolean, nodes.Nil))
+_MULTIPLE: Final = (Call, MethodCall, nodes.Vararg)
+# Lua stores a constructor's positional items in batches of this size.
+_BATCH: Final = 50
+
+
+class Walker(Resolver):
+    def __init__(self, main: nodes.Function, source: Source) -> None:
+        super().__init__(main, source)
+        self.descent = Descent()
+
+    def walk(self) -> list[tuple[int, Diagnostic]]:
+        self._block(self.frame.scope.function.body)
+        self.report_lost_jumps()
+        return self.found.in_order() if self.found else []
+
+    def _function(self, function: nodes.Function) -> None:
+        outer = self.frame
+        scope = self.scopes.functions[function] = FunctionScope(function, outer.scope)
+        frame = self.frame = Frame(scope, outer)
+        self.reserve(function.parameters)
+        for parameter in function.parameters:
+            self.declare(parameter)
+        self._block(function.body)
+        self.forget(0)
+        if frame.pending or frame.misplaced_breaks:
+            self.report_lost_jumps()
+        self.frame = outer
+
+    def _block(self, block: nodes.Block, until: Expression | None = None) -> None:
+        frame = self.frame
+        active, labels = len(frame.active), len(frame.labels)
+        counts = frame.locals, frame.registers
+        self.descent.into(self._statements, block)
+        if until is not None:
+            self._expression(until, frame.registers)
+        if len(frame.active) > active:
+            self.forget(active)
+        while len(frame.labels) > labels:
+            frame.labels.popitem()
+        frame.locals, frame.registers = counts
+
+    def _loop(self, body: nodes.Block, until: Expression | None = None) -> None:
+        self.frame.loops += 1
+        self._block(body, until)
+        self.frame.loops -= 1
+
+    def _for(
+        self,
+        bindings: list[nodes.Binding],
+        hidden: int,
+        values: list[Expression],
+        body: nodes.Block,
+    ) -> None:
+        frame = self.frame
+        active, counts = len(frame.active), (frame.locals, frame.registers)
+        self.reserve(bindings, hidden)
+        self._values(values, frame.registers, values[-1].end)
+        frame.registers += hidden
+        for binding in bindings:
+            self.declare(binding).is_in_loop = True
+        self._loop(body)
+        self.forget(active)
+        frame.locals, frame.registers = counts
+
+    def _statements(self, block: nodes.Block) -> None:
+        frame = self.frame
+        labels: list[nodes.Label] = []
+        for node in block.statements:
+            if labels and type(node) is not nodes.Label:
+                self._labels(labels, block, is_last=False)
+            used = frame.registers
+            # The commonest come first, as each arm costs a test.
+            match node:
+                case nodes.Local():
+                    self._local(node)
+                case nodes.Assign():
+                    for target in node.targets:
+                        self._target(target)
+                        self.check_writable(target, target.end)
+                    self._values(node.values, used, node.end)
+                case nodes.Return():
+                    frame.scope.returns.append(node)
+                    self._values(node.values, used, node.end)
+                case nodes.If():
+                    for branch in node.branches:
+                        self._expression(branch.condition, used)
+                        self._block(branch.body)
+                    if node.otherwise is not None:
+                        self._block(node.otherwise)
+                case nodes.CallStatement():
+                    self._chain(node.call, used)
+                case nodes.FunctionStatement():
+                    self._target(node.target)
+                    self._function(node.function)
+                    self.check_writable(node.target, past_end(node.function))
+                case nodes.LocalFunction():
+                    self.reserve([node.binding])
+                    self.declare(node.binding, node.function)
+                    self._function(node.function)
+                case nodes.GenericFor():
+                    self._for(node.bindings, 4, node.values, node.body)
+                case nodes.NumericFor():
+                    step = [node.step] if node.step else []
+                    values = [node.first, node.limit, *step]
+                    self._for([node.binding], 3, values, node.body)
+                case nodes.While():
+                    self._expression(node.condition, used)
+                    self._loop(node.body)
+                case nodes.Break():
+                    if not frame.loops:
+                        frame.misplaced_breaks.append(node)
+                case nodes.Do():
+                    self._block(node.body)
+                case nodes.Repeat():
+                    self._loop(node.body, node.condition)
+                case nodes.Goto():
+                    self.jump(node)
+                case nodes.Label():
+                    labels.append(node)
+                case _:
+                    assert_never(node)
+        if labels:
+            # The condition after `until` still sees the block's locals.
+            is_last = not self.source.text.startswith("until", block.end)
+            self._labels(labels, block, is_last)
+
+    def _labels(
+        self, labels: list[nodes.Label], block: nodes.Block, is_last: bool
+    ) -> None:
+        """Lua reads a whole run of labels, then places them from the last."""
+        reached = labels[-1].end
+        while labels:
+            self.place(labels.pop(), block, is_last, reached)
+
+    def _local(self, node: nodes.Local) -> None:
+        bindings, values = node.bindings, node.values
+        self.reserve(bindings)
+        self._values(values, self.frame.registers, node.end)
+        owned = len(values)
+        if 0 < owned < len(bindings) and isinstance(values[-1], _MULTIPLE):
+            owned -= 1
+        for index, binding in enumerate(bindings):
+            variable = self.declare(binding, values[index] if index < owned else None)
+        if (
+            binding.attribute == "const"
+            and len(bindings) == len(values)
+            and self.is_folded(values[-1])
+        ):
+            self.folded.add(variable)
+            self.frame.registers -= 1
+
+    def _target(self, target: Name | Index) -> None:
+        if isinstance(target, Name):
+            self.assign(target)
+        else:
+            self._chain(target, self.frame.registers)
+
+    def _values(self, values: list[Expression], used: int, end: int) -> None:
+        """Each value takes a register; Lua fills the last one at `end`."""
+        if used + len(values) > MAXIMUM_REGISTERS >= used:
+            self._crowded_values(values, used, end)
+            return
+        for value in values:
+            if type(value) is Name:
+                self.read(value)
+            elif type(value) not in _LITERALS:
+                self.descent.into(self._chain, value, used)
+            used += 1
+
+    def _crowded_values(self, values: list[Expression], used: int, end: int) -> None:
+        for index, value in enumerate(values):
+            self._expression(value, used + index)
+            if used + index == MAXIMUM_REGISTERS:
+                is_last = value is values[-1]
+                self.overflow(value, end if is_last else values[index + 1].start)
+
+    def _expression(self, node: Expression, used: int) -> None:
+        if type(node) is Name:
+            self.read(node)
+        elif type(node) not in _LITERALS:
+            self.descent.into(self._chain, node, used)
+
+    def _chain(self, node: Expression, used: int) -> None:
+        """Follows first operands in a loop, since Lua puts no limit on their depth."""
+        links: list[Index | Call | Binary | MethodCall] = []
+        while True:
+            match node:
+                case Name():
+                    self.read(node, bool(links) and type(links[-1]) is Index)
+                case Call():
+                    links.append(node)
+                    node = node.callee
+                    continue
+                case Index():
+                    links.append(node)
+                    node = node.table
+                    continue
+                case Binary():
+                    links.append(node)
+                    node = node.left
+                    continue
+                case MethodCall():
+                    links.append(node)
+                    node = node.receiver
+                    continue
+                case nodes.Unary():
+                    self._expression(node.operand, used)
+                case nodes.Table():
+                    self._table(node, used)
+                case nodes.Function():
+                    self._function(node)
+                case nodes.Parenthesized():
+                    self._expression(node.inner, used)
+                case nodes.Vararg():
+                    self.frame.scope.uses_vararg = True
+                case nodes.String() | nodes.Number() | nodes.Boolean() | nodes.Nil():
+                    pass
+                case _:
+                    assert_never(node)
+            break
+        while links:
+            link = links.pop()
+            match link:
+                case Index():
+                    self._expression(link.key, used)
+                case Call():
+                    if used >= MAXIMUM_REGISTERS:
+                        self.overflow(link.callee, link.callee.end)
+                    self._values(link.arguments, used + 1, link.end)
+                case Binary():
+                    self._expression(link.right, used + (link.operator == ".."))
+                case MethodCall():
+                    if used + 1 >= MAXIMUM_REGISTERS:
+                        self.overflow(link.method, link.method.end)
+                    self._values(link.arguments, used + 2, link.end)
+                case _:
+                    assert_never(link)
+
+    def _table(self, table: nodes.Table, used: int) -> None:
+        if used >= MAXIMUM_REGISTERS:
+            self.overflow(table, table.start)
+        waiting = 0
+        for index, field in enumerate(table.fields, 1):
+            if field.key is not None:
+                self._expression(field.key, used + 1 + waiting)
+            self._expression(field.value, used + 1 + waiting)
+            if field.key is None:
+                if used + 1 + waiting >= MAXIMUM_REGISTERS:
+                    is_last = index == len(table.fields)
+                    reached = table.end if is_last else table.fields[index].start
+                    self.overflow(field, reached)
+                waiting = (waiting + 1) % _BATCH

@@ -1,0 +1,136 @@
+"""Tokens, a lexer driven by one regular expression, and a cursor for parsers."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate, compress, repeat
+from operator import add, sub
+from typing import Generic, TypeVar
+
+from intopy.syntax.source import Source
+
+Kind = TypeVar("Kind", bound=str)
+
+
+@dataclass(frozen=True, slots=True)
+class Token(Generic[Kind]):
+    """`start` and `end` are offsets into the source text; `line` is its first."""
+
+    kind: Kind
+    text: str
+    start: int
+    end: int
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class TokenTable(Generic[Kind]):
+    """Tokens as parallel lists, which costs far less than an object for each."""
+
+    source: Source
+    kinds: list[Kind]
+    texts: list[str]
+    starts: list[int]
+    ends: list[int]
+
+    def __iter__(self) -> Iterator[Token[Kind]]:
+        lines = map(self.source.line_of, self.starts)
+        return map(Token, self.kinds, self.texts, self.starts, self.ends, lines)
+
+    def only(self, kind: Kind) -> "TokenTable[Kind]":
+        return self._select([other == kind for other in self.kinds])
+
+    def without(self, kind: Kind) -> "TokenTable[Kind]":
+        return self._select([other != kind for other in self.kinds])
+
+    def _select(self, wanted: list[bool]) -> "TokenTable[Kind]":
+        return TokenTable(
+            self.source,
+            list(compress(self.kinds, wanted)),
+            list(compress(self.texts, wanted)),
+            list(compress(self.starts, wanted)),
+            list(compress(self.ends, wanted)),
+        )
+
+
+class Lexer(Generic[Kind]):
+    """Cuts a source into tokens, with no Python code run for a text seen before.
+
+    `space` matches what lies between tokens, perhaps nothing, and has no groups.
+    `token` is a verbose pattern that names any groups it has, and never matches
+    nothing. A character that it refuses is a token by itself. `classify` gives the
+    kind of a token's text; the empty text is the end of the file.
+    """
+
+    def __init__(self, space: str, token: str, classify: Callable[[str], Kind]) -> None:
+        self._pattern = re.compile(
+            f"((?-x:{space}))({token}\n|.|\\Z)", re.VERBOSE | re.DOTALL
+        )
+        self._classify = classify
+
+    def scan(self, source: Source) -> TokenTable[Kind]:
+        """Every token, the last being the end of the file."""
+        pieces = self._pattern.split(source.text)
+        stride = self._pattern.groups + 1
+        texts: list[str] = pieces[2::stride]
+        del texts[texts.index("") + 1 :]
+        lengths = list(map(len, texts))
+        ends = list(accumulate(map(add, map(len, pieces[1::stride]), lengths)))
+        kind_of = {text: self._classify(text) for text in set(texts)}
+        kinds = list(map(kind_of.__getitem__, texts))
+        return TokenTable(source, kinds, texts, list(map(sub, ends, lengths)), ends)
+
+
+class TokenCursor(Generic[Kind]):
+    """A position among tokens. A parser's hot paths may read the lists directly."""
+
+    def __init__(self, table: TokenTable[Kind]) -> None:
+        self.source = table.source
+        self.kinds = table.kinds
+        self.texts = table.texts
+        self.starts = table.starts
+        self.ends = table.ends
+        # The line on which each token ends.
+        self.lines = list(map(bisect_right, repeat(self.source.line_starts), self.ends))
+        self.last = len(self.kinds) - 1
+        self.position = 0
+
+    def token(self, index: int) -> Token[Kind]:
+        """The token at `index`, or the end of the file for any index outside."""
+        if not 0 <= index < self.last:
+            index = self.last
+        start = self.starts[index]
+        line = self.source.line_of(start)
+        return Token(
+            self.kinds[index], self.texts[index], start, self.ends[index], line
+        )
+
+    def peek(self, ahead: int = 0) -> Token[Kind]:
+        return self.token(self.position + ahead)
+
+    def advance(self) -> Token[Kind]:
+        """Takes the current token, and stays put at the end of the file."""
+        token = self.peek()
+        if self.position < self.last:
+            self.position += 1
+        return token
+
+    def accept(self, kind: Kind) -> bool:
+        """Takes the current token if it is of this kind, which isn't the last's."""
+        if self.kinds[self.position] == kind:
+            self.position += 1
+            return True
+        return False
+
+    def starts_line(self, index: int) -> bool:
+        return index == 0 or self.lines[index - 1] < self.token(index).line
+
+    def indentation(self, index: int) -> int:
+        """The width of the white space that opens the line of a token."""
+        start = self.source.line_starts[self.token(index).line - 1]
+        margin = _MARGIN.match(self.source.text, start)
+        return len(margin[0].expandtabs(4)) if margin else 0
+
+
+_MARGIN = re.compile(r"[ \t]+")
