@@ -1,0 +1,27 @@
+"""What a language is asked for, and what it gives back."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from intopy.emit.positions import SiteTable
+
+# "main" is run as the main program at once. A "script" is a file translated alone, and
+# may turn out to be a whole program. Nothing is assumed of who loads a "library".
+Role: TypeAlias = Literal["main", "script", "library"]
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    role: Role = "script"
+    optimise: bool = False
+    # Bound for `compile()` rather than a file, so it needs no comments or annotations.
+    is_direct: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    module: ast.Module
+    sites: SiteTable

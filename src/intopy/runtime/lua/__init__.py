@@ -1,0 +1,162 @@
+"""What Python generated from Lua imports.
+
+Stored files depend on every name here, so none may go or change its meaning.
+"""
+
+from typing import TYPE_CHECKING
+
+from intopy.runtime.lua.access import append, fields, invoke, method, viewed
+from intopy.runtime.lua.calls import call, callee, first, spread, tail_call, take
+from intopy.runtime.lua.classes import keyed_table, new_table
+from intopy.runtime.lua.closing import closing
+from intopy.runtime.lua.errors import LuaError
+from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.loops import (
+    closing_loop,
+    each_item,
+    each_pair,
+    entries,
+    iterate,
+    iterate_rows,
+    numeric_range,
+)
+from intopy.runtime.lua.numerals import format_number
+from intopy.runtime.lua.operators import (
+    add,
+    at_least,
+    at_most,
+    bit_and,
+    bit_not,
+    bit_or,
+    bit_xor,
+    concat,
+    divide,
+    float_divide,
+    float_floor_divide,
+    float_modulo,
+    float_power,
+    floor_divide,
+    greater,
+    integer_floor_divide,
+    integer_modulo,
+    integer_shift_left,
+    integer_shift_right,
+    length,
+    less,
+    modulo,
+    multiply,
+    negate,
+    power,
+    shift_left,
+    shift_right,
+    subtract,
+)
+from intopy.runtime.lua.support import Cell, as_integer, as_number, as_string, as_table
+from intopy.runtime.lua.tables import raw_length
+from intopy.runtime.lua.values import (
+    Boolean,
+    Coroutine,
+    Function,
+    Results,
+    Table,
+    Userdata,
+    Value,
+    and_then,
+    boolean,
+    false,
+    from_text,
+    or_else,
+    true,
+    truthy,
+    wrap,
+)
+
+__all__ = [
+    "Boolean",
+    "Cell",
+    "Coroutine",
+    "Function",
+    "LuaError",
+    "Results",
+    "Table",
+    "Userdata",
+    "Value",
+    "add",
+    "and_then",
+    "append",
+    "as_integer",
+    "as_number",
+    "as_string",
+    "as_table",
+    "at_least",
+    "at_most",
+    "bit_and",
+    "bit_not",
+    "bit_or",
+    "bit_xor",
+    "boolean",
+    "call",
+    "callee",
+    "closing",
+    "closing_loop",
+    "concat",
+    "divide",
+    "each_item",
+    "each_pair",
+    "entries",
+    "false",
+    "fields",
+    "first",
+    "float_divide",
+    "float_floor_divide",
+    "float_modulo",
+    "float_power",
+    "floor_divide",
+    "format_number",
+    "from_text",
+    "greater",
+    "index",
+    "integer_floor_divide",
+    "integer_modulo",
+    "integer_shift_left",
+    "integer_shift_right",
+    "invoke",
+    "iterate",
+    "iterate_rows",
+    "keyed_table",
+    "length",
+    "less",
+    "method",
+    "modulo",
+    "multiply",
+    "negate",
+    "new_table",
+    "numeric_range",
+    "or_else",
+    "power",
+    "raw_length",
+    "shift_left",
+    "shift_right",
+    "spread",
+    "store",
+    "subtract",
+    "tail_call",
+    "take",
+    "true",
+    "truthy",
+    "viewed",
+    "wrap",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        import sys
+
+        # Only a generated module's own import, not a probe for a submodule.
+        if sys._getframe(1).f_code.co_name != "<module>":
+            raise AttributeError(name)
+        raise ImportError(
+            f"this intopy's runtime has no {name!r}; if a newer intopy generated"
+            " the file, upgrade intopy or transpile the source again"
+        )

@@ -1,0 +1,99 @@
+"""How generated code reaches into a value that may not be a table."""
+
+from __future__ import annotations
+
+from functools import partial
+from types import MethodType
+
+from intopy.runtime.lua.calls import callee
+from intopy.runtime.lua.classes import declared_fields
+from intopy.runtime.lua.indexing import index, inherited, store, store_absent
+from intopy.runtime.lua.operators import add, length
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.tables import set_slot
+from intopy.runtime.lua.values import (
+    NO_ENTRIES,
+    NO_ITEMS,
+    Function,
+    Table,
+    Value,
+    is_attribute,
+)
+
+
+class View(Table):
+    """Lets a value that is not a table be indexed like one. It is not a Lua value."""
+
+    __slots__ = ()
+
+    def __init__(self, value: Value) -> None:
+        set_slot(self, "array_", NO_ITEMS)
+        set_slot(self, "size_", 0)
+        set_slot(self, "hash_", NO_ENTRIES)
+        set_slot(self, "meta_", value)
+
+    def __getattr__(self, name: str) -> Value:
+        if not is_attribute(name):
+            raise AttributeError(name)
+        return inherited(self.meta_, name)
+
+    def __setattr__(self, name: str, value: Value) -> None:
+        store_absent(self.meta_, name, value)
+
+    def __getitem__(self, key: Value) -> Value:
+        return inherited(self.meta_, key)
+
+    def __setitem__(self, key: Value, value: Value) -> None:
+        store_absent(self.meta_, key, value)
+
+
+def fields(value: Value) -> Table:
+    """A table itself, or a view of anything else, whose failure waits for its use."""
+    return value if isinstance(value, Table) else View(value)
+
+
+def viewed(value: Value) -> Value:
+    """Undoes `fields`."""
+    return value.meta_ if type(value) is View else value
+
+
+def find_method(receiver: Value, name: str) -> Value:
+    if type(receiver) is str:
+        metatable = current_state().type_metatables.get("string")
+        methods = None if metatable is None else metatable.hash_.get("__index")
+        if isinstance(methods, Table) and name in methods.hash_:
+            return methods.hash_[name]
+    elif isinstance(receiver, Table) and name in declared_fields:
+        found: Value = getattr(receiver, name)
+        return found
+    return index(receiver, name)
+
+
+def method(receiver: Value, name: str) -> Function:
+    """`receiver:name`, looked up now and called later."""
+    function = callee(find_method(receiver, name))
+    return (
+        partial(function, None) if receiver is None else MethodType(function, receiver)
+    )
+
+
+def invoke(receiver: Value, name: str, *arguments: Value) -> Value:
+    """The first result of `receiver:name(...)`."""
+    function = find_method(receiver, name)
+    results = (function if callable(function) else callee(function))(
+        receiver, *arguments
+    )
+    if type(results) is tuple:
+        return results[0] if results else None
+    return results  # type: ignore[return-value]  # as in `first`
+
+
+def append(table: Value, value: Value) -> None:
+    """`table[#table + 1] = value`."""
+    if isinstance(table, Table) and value is not None:
+        size = table.size_
+        if size and size + 2 not in table.hash_:
+            table.array_.append(value)
+            table.size_ = size + 1
+            return
+    store(table, add(length(table), 1), value)

@@ -1,0 +1,327 @@
+"""The Python class of each table, which makes attributes follow Lua's rules.
+
+A table's own fields are instance attributes, and its class supplies the rest: None for
+a table with no metatable, or a copy of what it inherits through `__index`. A metatable
+earns such a class once it is in heavy use. Until then its tables are `Dynamic`, and
+look everything up. Metatables and their ancestors are `Watched`, to keep copies true.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Final
+from weakref import WeakSet
+
+from intopy.runtime.lua.calls import call
+from intopy.runtime.lua.indexing import inherited
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.tables import own_entries, replace_array, set_slot
+from intopy.runtime.lua.values import (
+    NO_ENTRIES,
+    NO_ITEMS,
+    TYPE_NAMES,
+    Table,
+    Userdata,
+    Value,
+    is_attribute,
+    truthy,
+)
+
+# Making a class costs about as much as this many slow accesses.
+_HEAT_FOR_A_CLASS: Final = 128
+_HEAT_OF_A_NEW_TABLE: Final = 24
+_MAX_COPIED_FIELDS: Final = 1024
+_MAX_COPIED_ANCESTORS: Final = 32
+# Each change to a class slows the code that uses it, so busy fields are not copied.
+_MAX_CHANGES_OF_A_FIELD: Final = 4
+_SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode"})
+_SLOTS: Final = frozenset(Table.__slots__)
+
+
+class Forwarder:
+    """Stands in a class for a field that must be looked up each time."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, table: Table | None, owner: type) -> Value:
+        if table is None or table.meta_ is None:
+            return None
+        if owner is Dynamic:
+            _warm(table)
+        return inherited(table, self.name)
+
+
+class Defaulting(Table):
+    """Has None for every field name that loaded code mentions."""
+
+    __slots__ = ()
+
+
+class Forwarding(Table):
+    """Has a `Forwarder` for each of those names."""
+
+    __slots__ = ()
+
+
+class Plain(Defaulting):
+    __slots__ = ()
+
+
+def _store_by_subscript(table: Table, name: str, value: Value) -> None:
+    if name in _SLOTS:
+        set_slot(table, name, value)
+    else:
+        table[name] = value
+
+
+# Hides `size_`, so that generated code leaves the array to the subscripts.
+_NO_DIRECT_ACCESS: Final = property(
+    lambda _: 0, lambda table, _: vars(Table)["size_"].__set__(table, 0)
+)
+
+
+class Watched(Forwarding):
+    __slots__ = ()
+    size_ = _NO_DIRECT_ACCESS  # type: ignore[assignment]
+    __setattr__ = _store_by_subscript
+
+
+class Dynamic(Forwarding):
+    __slots__ = ()
+    size_ = _NO_DIRECT_ACCESS  # type: ignore[assignment]
+    __setattr__ = _store_by_subscript
+
+    def __getitem__(self, key: Value) -> Value:
+        _warm(self)
+        return Table.__getitem__(self, key)
+
+    def __setitem__(self, key: Value, value: Value) -> None:
+        _warm(self)
+        Table.__setitem__(self, key, value)
+
+
+class Watch:
+    """What depends on a table that is a metatable, or an ancestor of one."""
+
+    __slots__ = (
+        "entries",
+        "heat",
+        "instances",
+        "ancestors",
+        "dependents",
+        "changes",
+        "__weakref__",
+    )
+
+    def __init__(self, entries: dict[Value, Value]) -> None:
+        self.entries = entries
+        self.heat = 0
+        # As a metatable: the class of its tables, and those that the class copies.
+        self.instances: type[Table] | None = None
+        self.ancestors: list[Watch] = []
+        # As a link of an `__index` chain: the metatables whose classes rely on it.
+        self.dependents: WeakSet[Watch] | None = None
+        self.changes: dict[str, int] = {}
+
+    def changed(self, key: Value) -> None:
+        if key == "__eq":
+            enable_equality_metamethods()
+        if key in _SHAPING_EVENTS:
+            self.reshape_classes()
+        elif self.dependents and type(key) is str and is_attribute(key):
+            count = self.changes[key] = self.changes.get(key, 0) + 1
+            if len(self.changes) > _MAX_COPIED_FIELDS:
+                self.reshape_classes()
+            elif count <= _MAX_CHANGES_OF_A_FIELD:
+                for dependent in self.dependents:
+                    dependent.copy_field(key)
+
+    def reshape_classes(self) -> None:
+        dependents, self.dependents = self.dependents, None
+        for watch in (self, *(dependents or ())):
+            watch.shape_class()
+
+    def shape_class(self) -> None:
+        instances = self.instances
+        if instances is None:
+            return
+        for name in list(vars(instances)):
+            if is_attribute(name) or name in ("size_", "__setattr__"):
+                delattr(instances, name)
+        base = Defaulting if self._find_ancestors() else Forwarding
+        if instances.__base__ is not base:
+            instances.__bases__ = (base,)
+        for ancestor in self.ancestors:
+            for key in (*ancestor.entries, *ancestor.changes):
+                if type(key) is str and is_attribute(key):
+                    self.copy_field(key)
+        if "__newindex" in self.entries:
+            type.__setattr__(instances, "__setattr__", _store_by_subscript)
+        if not self.entries.keys().isdisjoint(("__newindex", "__len", "__mode")):
+            type.__setattr__(instances, "size_", _NO_DIRECT_ACCESS)
+
+    def copy_field(self, name: str) -> None:
+        assert self.instances is not None
+        for ancestor in self.ancestors:
+            if ancestor.changes.get(name, 0) >= _MAX_CHANGES_OF_A_FIELD:
+                return setattr(self.instances, name, Forwarder(name))
+            value = ancestor.entries.get(name)
+            if value is not None:
+                is_function = callable(value) and not isinstance(value, Table)
+                copy = staticmethod(value) if callable(value) and is_function else value
+                return setattr(self.instances, name, copy)
+        if name in vars(self.instances):
+            delattr(self.instances, name)
+        return None
+
+    def _find_ancestors(self) -> bool:
+        """Follows `__index` as far as it can be copied; true if that is to its end."""
+        self.ancestors = []
+        link = self
+        while (parent := link.entries.get("__index")) is not None:
+            if not isinstance(parent, Table):
+                return False
+            ancestor = watch_of(parent)
+            size = max(len(ancestor.entries), len(ancestor.changes))
+            if size > _MAX_COPIED_FIELDS or len(self.ancestors) > _MAX_COPIED_ANCESTORS:
+                return False
+            self._depend_on(ancestor)
+            if parent.meta_ is not None:
+                link = watch_of(parent.meta_)
+                self._depend_on(link)
+                if "__mode" in link.entries:
+                    return False
+            self.ancestors.append(ancestor)
+            if parent.meta_ is None:
+                break
+        return True
+
+    def _depend_on(self, watch: Watch) -> None:
+        if watch.dependents is None:
+            watch.dependents = WeakSet()
+        watch.dependents.add(self)
+
+    def class_after(self, heat: int) -> type[Table]:
+        """The class for a table with this metatable, which has had some more use."""
+        if self.instances is None:
+            self.heat += heat
+            if self.heat < _HEAT_FOR_A_CLASS:
+                return Dynamic
+            self.instances = type("Instance", (Defaulting,), {"__slots__": ()})
+            self.shape_class()
+        return self.instances
+
+
+def watch_of(table: Table) -> Watch:
+    entries = own_entries(table)
+    watch = table.watch_
+    if watch is None:
+        watch = table.watch_ = Watch(entries)
+        table.size_ = 0
+        set_slot(table, "__class__", Watched)
+        if "__eq" in entries:
+            enable_equality_metamethods()
+    return watch
+
+
+def _warm(table: Table) -> None:
+    assert table.meta_ is not None
+    instances = watch_of(table.meta_).class_after(1)
+    if instances is not Dynamic and table.watch_ is None:
+        _change_class(table, instances)
+
+
+def _change_class(table: Table, instances: type[Table]) -> None:
+    set_slot(table, "__class__", instances)
+    if table.array_ is not NO_ITEMS:
+        replace_array(table, table.array_)
+
+
+def set_metatable(table: Table, metatable: Table | None) -> None:
+    if metatable is table.meta_:
+        return
+    own_entries(table)
+    set_slot(table, "meta_", metatable)
+    instances: type[Table] = Plain
+    if metatable is not None:
+        instances = watch_of(metatable).class_after(_HEAT_OF_A_NEW_TABLE)
+    if table.watch_ is None:
+        _change_class(table, instances)
+    elif table.watch_.dependents:
+        table.watch_.reshape_classes()
+
+
+def new_table(*items: Value, **fields: Value) -> Table:
+    """`{item, name = field}`. Every field name must pass `is_attribute`."""
+    table = Plain()
+    table.array_ = NO_ITEMS
+    table.size_ = 0
+    table.hash_ = NO_ENTRIES
+    table.meta_ = None
+    if items:
+        if items[0] is None or items[-1] is None:
+            replace_array(table, [None, *items])
+        else:
+            table.array_ = [None, *items]
+            table.size_ = len(items)
+    for name in fields:
+        if (value := fields[name]) is not None:
+            setattr(table, name, value)
+    return table
+
+
+def keyed_table(*entries: tuple[Value, Value], items: Iterable[Value] = ()) -> Table:
+    """A constructor with any keys. As in Lua, positional items win over equal keys."""
+    table = new_table()
+    for key, value in entries:
+        table[key] = value
+    array: list[Value] = [None, *items]
+    if len(array) > 1:
+        array += table.array_[len(array) :]
+        if table.hash_:
+            for index in range(1, len(array)):
+                table.hash_.pop(index, None)
+        replace_array(table, array)
+    return table
+
+
+declared_fields: Final[set[str]] = set()
+
+
+def declare_fields(names: Iterable[str]) -> None:
+    """Makes names readable as attributes of every table, present or not."""
+    for name in names:
+        if name not in declared_fields and is_attribute(name):
+            setattr(Defaulting, name, None)
+            setattr(Forwarding, name, Forwarder(name))
+            declared_fields.add(name)
+
+
+def enable_equality_metamethods() -> None:
+    """Makes `==` consult `__eq`; until some metatable has one, it is identity."""
+    for kind in (Table, Userdata):
+        if "__eq__" not in vars(kind):
+            type.__setattr__(kind, "__eq__", _equality_for(kind))
+
+
+def _equality_for(kind: type[Table | Userdata]) -> Callable[[Value, Value], bool]:
+    # No concrete class derives from another, so Python never swaps these operands.
+    def equals(left: Value, right: Value) -> bool:
+        if left is right or not isinstance(right, kind):
+            return left is right
+        handler = metamethod(left, "__eq")
+        if handler is None:
+            handler = metamethod(right, "__eq")
+        return handler is not None and truthy(call(handler, left, right))
+
+    return equals
+
+
+TYPE_NAMES.update(dict.fromkeys((Plain, Watched, Dynamic), "table"))
+# CPython reserves room in each instance for keys that its class may yet share, and
+# stops after thirty instances. Plain tables have nothing in common.
+for _ in range(32):
+    Plain()

@@ -1,0 +1,58 @@
+"""To-be-closed variables."""
+
+from __future__ import annotations
+
+from types import TracebackType
+
+from intopy.runtime.lua.calls import callee
+from intopy.runtime.lua.errors import (
+    PYTHON_LIMITS,
+    LuaError,
+    Unwinding,
+    as_lua_error,
+    describe_type,
+    fault,
+)
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.values import Value, truthy
+
+
+class closing:
+    """`local name <close> = value`, around the rest of its block."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Value, name: str) -> None:
+        if truthy(value) and metamethod(value, "__close") is None:
+            raise fault(f"variable '{name}' got a non-closable value")
+        self.value = value
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        if not truthy(self.value):
+            return
+        if error is None or isinstance(error, Unwinding | GeneratorExit):
+            self._close(None)
+        elif isinstance(error, LuaError):
+            self._close(error.value)
+        elif isinstance(error, PYTHON_LIMITS):
+            converted = as_lua_error(error)
+            self._close(converted.value)
+            raise converted from None
+        elif isinstance(error, Exception):
+            self._close(f"{type(error).__name__}: {error!a}")
+
+    def _close(self, error: Value) -> None:
+        handler = metamethod(self.value, "__close")
+        if not callable(handler) and metamethod(handler, "__call") is None:
+            raise fault(
+                f"attempt to call a {describe_type(handler)} value (metamethod 'close')"
+            )
+        callee(handler)(self.value, error)

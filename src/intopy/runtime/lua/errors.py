@@ -1,0 +1,97 @@
+"""Raising Lua errors, in Lua's words."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+from typing import Final
+
+from intopy.runtime.lua import stack
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.values import Function, Table, Userdata, Value, type_name
+
+# The handler of the innermost protected call, and how many of its runs are under way.
+message_handler: Final[ContextVar[Function | None]] = ContextVar(
+    "message_handler", default=None
+)
+_handler_depth: Final = ContextVar("handler_depth", default=0)
+_MAX_HANDLER_DEPTH: Final = 40
+
+# What a protected call catches; `as_lua_error` converts each.
+PYTHON_LIMITS: Final = (RecursionError, MemoryError)
+
+
+class LuaError(Exception):
+    """A Lua error, which may carry any value. Its handler has already run."""
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def __str__(self) -> str:
+        if isinstance(self.value, str | int | float):
+            return str(self.value).encode("latin-1").decode("utf-8", "replace")
+        return f"(error object is a {type_name(self.value)} value)"
+
+
+class Unwinding(BaseException):
+    """Leaves Lua code without an error, closing its pending variables."""
+
+
+def throw(value: Value) -> LuaError:
+    """The error to raise for a value. An `xpcall` handler sees the stack intact."""
+    handler = message_handler.get()
+    if handler is None:
+        return LuaError(value)
+    depth = _handler_depth.get()
+    if depth > _MAX_HANDLER_DEPTH:
+        return LuaError("C stack overflow")
+    _handler_depth.set(depth + 1)
+    try:
+        results = handler(value)
+    except LuaError as error:
+        return error
+    except RecursionError:
+        return LuaError("error in error handling")
+    finally:
+        _handler_depth.set(depth)
+    if isinstance(results, tuple):
+        return LuaError(results[0] if results else None)
+    return LuaError(results)
+
+
+def as_lua_error(error: LuaError | RecursionError | MemoryError) -> LuaError:
+    if isinstance(error, LuaError):
+        return error
+    if isinstance(error, MemoryError):
+        return LuaError("not enough memory")
+    with stack.unwound_by(error) as place:
+        return throw(f"{place}stack overflow")
+
+
+def fault(message: str) -> LuaError:
+    """An error in an operation of the running function."""
+    return throw(stack.where(0) + message)
+
+
+def library_error(message: str) -> LuaError:
+    """An error of a library function, which blames its caller."""
+    return throw(stack.where(1) + message)
+
+
+def describe_type(value: Value) -> str:
+    if isinstance(value, Table | Userdata):
+        name = metamethod(value, "__name")
+        if isinstance(name, str):
+            return name
+    return type_name(value)
+
+
+def describe_operand(operand: int | None) -> str:
+    """Such as " (local 'x')", for an operand of the operation that is running."""
+    running = None if operand is None else stack.level(0)
+    name = "" if running is None or operand is None else running.operand(operand)
+    return f" ({name})" if name else ""
+
+
+def operand_error(action: str, value: Value, operand: int | None) -> LuaError:
+    culprit = f"a {describe_type(value)} value{describe_operand(operand)}"
+    return fault(f"attempt to {action} {culprit}")

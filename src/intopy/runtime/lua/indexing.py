@@ -1,0 +1,101 @@
+"""Reading and storing by key, with metamethods."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.runtime.lua.calls import call
+from intopy.runtime.lua.errors import fault, operand_error
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.tables import raw_get, raw_set
+from intopy.runtime.lua.values import NO_ENTRIES, Table, Value
+
+_MAX_CHAIN: Final = 2000
+# A site lists the indexed value last, after the name of any method.
+_INDEXED: Final = -1
+
+
+def index(value: Value, key: Value) -> Value:
+    return value[key] if isinstance(value, Table) else inherited(value, key)
+
+
+def store(value: Value, key: Value, new: Value) -> None:
+    if isinstance(value, Table):
+        value[key] = new
+    else:
+        store_absent(value, key, new)
+
+
+def inherited(value: Value, key: Value) -> Value:
+    """`value[key]`, where the value does not hold the key itself."""
+    steps = 0
+    while steps < _MAX_CHAIN:
+        handler = metamethod(value, "__index")
+        if isinstance(handler, Table):
+            found = raw_get(handler, key)
+            if found is not None or handler.meta_ is None:
+                return found
+        elif handler is None:
+            if isinstance(value, Table):
+                return None
+            raise operand_error("index", value, None if steps else _INDEXED)
+        elif callable(handler):
+            return call(handler, value, key)
+        value = handler
+        steps += 1
+    raise fault("'__index' chain too long; possible loop")
+
+
+def store_absent(value: Value, key: Value, new: Value) -> None:
+    """`value[key] = new`, where the value does not hold the key itself."""
+    for steps in range(_MAX_CHAIN):
+        handler = metamethod(value, "__newindex")
+        if handler is None:
+            if isinstance(value, Table):
+                return raw_set(value, key, new)
+            raise operand_error("index", value, None if steps else _INDEXED)
+        if isinstance(handler, Table):
+            if raw_get(handler, key) is not None:
+                return raw_set(handler, key, new)
+        elif callable(handler):
+            handler(value, key, new)
+            return None
+        value = handler
+    raise fault("'__newindex' chain too long; possible loop")
+
+
+def _get_item(table: Table, key: Value) -> Value:
+    if type(key) is int and 0 < key < len(table.array_):
+        value = table.array_[key]
+    else:
+        value = table.hash_.get(key)
+        if value is not None:
+            return value
+        if type(key) is float or (type(key) is str and table.hash_ is NO_ENTRIES):
+            value = raw_get(table, key)
+    if value is None and table.meta_ is not None:
+        return inherited(table, key)
+    return value
+
+
+def _set_item(table: Table, key: Value, value: Value) -> None:
+    if value is not None:
+        if type(key) is int and 0 < key <= table.size_:
+            table.array_[key] = value
+            return
+        if key in table.hash_ and table.watch_ is None:
+            table.hash_[key] = value
+            return
+    metatable = table.meta_
+    if (
+        metatable is None
+        or "__newindex" not in metatable.hash_
+        or raw_get(table, key) is not None
+    ):
+        raw_set(table, key, value)
+    else:
+        store_absent(table, key, value)
+
+
+Table.__getitem__ = _get_item  # type: ignore[method-assign,assignment]
+Table.__setitem__ = _set_item  # type: ignore[method-assign,assignment]

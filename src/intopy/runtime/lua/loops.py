@@ -1,0 +1,200 @@
+"""Both kinds of `for`, and the library's iterators, which they run natively."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import overload
+
+from intopy.runtime.lua.arguments import (
+    MISSING,
+    check_any,
+    check_integer,
+    check_table,
+    to_number,
+)
+from intopy.runtime.lua.calls import callee, take
+from intopy.runtime.lua.closing import closing
+from intopy.runtime.lua.errors import describe_type, fault
+from intopy.runtime.lua.indexing import index
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.traversal import raw_next, raw_pairs
+from intopy.runtime.lua.values import (
+    MAX_INTEGER,
+    MIN_INTEGER,
+    Results,
+    Table,
+    Value,
+    wrap,
+)
+
+
+@overload
+def numeric_range(first: int, limit: Value, step: int = 1) -> Iterable[int]: ...
+@overload
+def numeric_range(first: Value, limit: Value, step: Value = 1) -> Iterable[float]: ...
+def numeric_range(first: Value, limit: Value, step: Value = 1) -> Iterable[float]:
+    """The values of `for v = first, limit, step`."""
+    if type(first) is int and type(step) is int:
+        if not step:
+            raise fault("'for' step is zero")
+        if type(limit) is not int:
+            limit = _integer_limit(_loop_number(limit, "limit"), step)
+        return range(first, limit + 1 if step > 0 else limit - 1, step)
+    last = float(_loop_number(limit, "limit"))
+    stride = float(_loop_number(step, "step"))
+    start = float(_loop_number(first, "initial value"))
+    if not stride:
+        raise fault("'for' step is zero")
+    return _float_range(start, last, stride)
+
+
+def _loop_number(value: Value, role: str) -> float:
+    number = to_number(value)
+    if number is None:
+        raise fault(f"bad 'for' {role} (number expected, got {describe_type(value)})")
+    return number
+
+
+def _integer_limit(limit: float, step: int) -> int:
+    if MIN_INTEGER <= limit <= MAX_INTEGER:
+        return math.floor(limit) if step > 0 else math.ceil(limit)
+    if limit > 0:
+        return MAX_INTEGER if step > 0 else MAX_INTEGER + 1
+    return MIN_INTEGER - 1 if step > 0 else MIN_INTEGER
+
+
+def _float_range(value: float, limit: float, step: float) -> Iterator[float]:
+    if limit < value if step > 0 else value < limit:
+        return
+    while True:
+        yield value
+        value += step
+        if not (value <= limit if step > 0 else limit <= value):
+            return
+
+
+@builtin
+def lua_next(table: Value = MISSING, key: Value = None, *_: Value) -> Results:
+    return raw_next(check_table(table, 1), key)
+
+
+@builtin
+def pairs(value: Value = MISSING, *_: Value) -> Results:
+    handler = metamethod(check_any(value, 1), "__pairs")
+    if handler is None:
+        return lua_next, value, None
+    return take(3, callee(handler)(value))
+
+
+@builtin
+def ipairs(value: Value = MISSING, *_: Value) -> Results:
+    if value is MISSING:
+        check_any(value, 1)
+    return _next_item, value, 0
+
+
+@builtin
+def _next_item(table: Value = None, position: Value = MISSING, *_: Value) -> Results:
+    following = wrap(check_integer(position, 2) + 1)
+    item = index(table, following)
+    return None if item is None else (following, item)
+
+
+def each_item(table: Value) -> Iterator[tuple[int, Value]]:
+    """The turns of `for i, v in ipairs(table)`."""
+    position = 1
+    if not isinstance(table, Table):
+        while isinstance(turn := _next_item(table, position - 1), tuple):
+            yield position, turn[1]
+            position += 1
+        return
+    while True:
+        item = table.array_[position] if position <= table.size_ else table[position]
+        if item is None:
+            return
+        yield position, item
+        position += 1
+
+
+def each_pair(table: Value) -> Iterator[tuple[Value, ...]]:
+    """The turns of `for k, v in pairs(table)`."""
+    return entries(pairs, table)
+
+
+def entries(function: Value, table: Value) -> Iterator[tuple[Value, ...]]:
+    """The turns of `for k, v in function(table)`, quickest for `pairs` and `ipairs`."""
+    if function is ipairs:
+        return each_item(table)
+    if function is pairs and isinstance(table, Table):
+        metatable = table.meta_
+        if metatable is None or "__pairs" not in metatable.hash_:
+            return raw_pairs(table)
+    return iterate_rows(2, callee(function)(table))
+
+
+def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
+    """The turns of a generic `for` with `count` variables."""
+    step, subject, control, closed = take(4, loop)
+    if closed is not None:
+        return _closed_after(iterate_rows(count, (step, subject, control)), closed)
+    if count == 2 and isinstance(subject, Table):
+        if step is lua_next and control is None:
+            return raw_pairs(subject)
+        if step is _next_item and type(control) is int and not control:
+            return each_item(subject)
+    return _rows(count, step, subject, control)
+
+
+def _rows(
+    count: int, step: Value, subject: Value, control: Value
+) -> Iterator[tuple[Value, ...]]:
+    function = callee(step)
+    while True:
+        row = function(subject, control)
+        if type(row) is not tuple or len(row) != count:
+            row = take(count, row)
+        control = row[0]
+        if control is None:
+            return
+        yield row
+
+
+def iterate(loop: Results) -> Iterator[Value]:
+    """The turns of a generic `for` with one variable."""
+    step, subject, control, closed = take(4, loop)
+    if closed is not None or step is lua_next:
+        yield from (row[0] for row in iterate_rows(2, loop))
+        return
+    function = callee(step)
+    while True:
+        results = function(subject, control)
+        if isinstance(results, tuple):
+            results = results[0] if results else None
+        if results is None:
+            return
+        yield results
+        control = results
+
+
+def _closed_after(
+    rows: Iterator[tuple[Value, ...]], closed: Value
+) -> Iterator[tuple[Value, ...]]:
+    """For a replaced `pairs` or `gmatch`: Python closes a generator that it leaves."""
+    with closing(closed, "(for state)"):
+        yield from rows
+
+
+class closing_loop(closing):
+    """Closes the fourth value of a generic `for`, and gives the other three."""
+
+    __slots__ = ("loop",)
+
+    def __init__(self, loop: Results) -> None:
+        values = take(4, loop)
+        super().__init__(values[3], "(for state)")
+        self.loop = values[:3]
+
+    def __enter__(self) -> tuple[Value, ...]:  # type: ignore[override]
+        return self.loop

@@ -1,0 +1,302 @@
+"""Lua's operators, for operands whose types are not proven."""
+
+from __future__ import annotations
+
+import math
+
+from intopy.runtime.lua.calls import call
+from intopy.runtime.lua.errors import (
+    describe_operand,
+    describe_type,
+    fault,
+    operand_error,
+)
+from intopy.runtime.lua.numerals import format_number
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.values import Table, Value, exact_integer, truthy, wrap
+
+_NUMBERS = (int, float)
+
+
+def _handler(event: str, left: Value, right: Value) -> Value:
+    handler = metamethod(left, event)
+    return metamethod(right, event) if handler is None else handler
+
+
+def _by_metamethod(
+    event: str, left: Value, right: Value, action: str = "perform arithmetic on"
+) -> Value:
+    handler = _handler(event, left, right)
+    if handler is not None:
+        return call(handler, left, right)
+    if isinstance(left, _NUMBERS):
+        raise operand_error(action, right, 1)
+    raise operand_error(action, left, 0)
+
+
+def add(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        total = left + right
+        return total if -(2**63) <= total < 2**63 else wrap(total)
+    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+        return left + right
+    return _by_metamethod("__add", left, right)
+
+
+def subtract(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        difference = left - right
+        return difference if -(2**63) <= difference < 2**63 else wrap(difference)
+    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+        return left - right
+    return _by_metamethod("__sub", left, right)
+
+
+def multiply(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        product = left * right
+        return product if -(2**63) <= product < 2**63 else wrap(product)
+    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+        return left * right
+    return _by_metamethod("__mul", left, right)
+
+
+def divide(left: Value, right: Value) -> Value:
+    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+        return float(left) / right if right else float_divide(left, right)
+    return _by_metamethod("__div", left, right)
+
+
+def floor_divide(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return integer_floor_divide(left, right)
+    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+        return float_floor_divide(left, right)
+    return _by_metamethod("__idiv", left, right)
+
+
+def modulo(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left % right if right else integer_modulo(left, right)
+    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+        return float_modulo(left, right)
+    return _by_metamethod("__mod", left, right)
+
+
+def power(left: Value, right: Value) -> Value:
+    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+        return float_power(left, right)
+    return _by_metamethod("__pow", left, right)
+
+
+def negate(operand: Value) -> Value:
+    if type(operand) is float:
+        return -operand
+    if type(operand) is int:
+        return wrap(-operand)
+    return _by_metamethod("__unm", operand, operand)
+
+
+def integer_floor_divide(left: int, right: int) -> int:
+    if right > 0:
+        return left // right
+    if right:
+        return wrap(left // right)
+    raise fault("attempt to divide by zero")
+
+
+def integer_modulo(left: int, right: int) -> int:
+    if right:
+        return left % right
+    raise fault("attempt to perform 'n%0'")
+
+
+def float_divide(left: float, right: float) -> float:
+    if right:
+        return float(left) / right
+    # The product has the sign, or the NaN, that the processor's division gives.
+    return left * math.copysign(math.inf, right)
+
+
+def float_floor_divide(left: float, right: float) -> float:
+    quotient = float_divide(left, right)
+    return quotient // 1 if math.isfinite(quotient) else quotient
+
+
+def float_modulo(left: float, right: float) -> float:
+    if not right or math.isinf(left):
+        return left * 0.0 * math.inf
+    remainder = math.fmod(left, right)
+    return (
+        remainder + right if remainder and (remainder < 0) != (right < 0) else remainder
+    )
+
+
+def float_power(base: float, exponent: float) -> float:
+    try:
+        return float(base) * base if exponent == 2 else math.pow(base, exponent)
+    except (OverflowError, ValueError):
+        if base < 0 and exponent % 1:
+            return 0.0 * math.inf
+        is_odd = float(exponent) % 2 == 1
+        return math.copysign(math.inf, base) if is_odd else math.inf
+
+
+def _as_bits(value: Value) -> int | None:
+    if type(value) is float:
+        return exact_integer(value)
+    return value if type(value) is int else None
+
+
+def _bitwise(event: str, left: Value, right: Value) -> Value:
+    """Any case but two integers."""
+    left_bits, right_bits = _as_bits(left), _as_bits(right)
+    if left_bits is not None and right_bits is not None:
+        return _BITWISE[event](left_bits, right_bits)
+    are_numbers = isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS)
+    if are_numbers and _handler(event, left, right) is None:
+        culprit = describe_operand(0 if left_bits is None else 1)
+        raise fault(f"number{culprit} has no integer representation")
+    return _by_metamethod(event, left, right, "perform bitwise operation on")
+
+
+def bit_and(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left & right
+    return _bitwise("__band", left, right)
+
+
+def bit_or(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left | right
+    return _bitwise("__bor", left, right)
+
+
+def bit_xor(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left ^ right
+    return _bitwise("__bxor", left, right)
+
+
+def shift_left(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return integer_shift_left(left, right)
+    return _bitwise("__shl", left, right)
+
+
+def shift_right(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return integer_shift_right(left, right)
+    return _bitwise("__shr", left, right)
+
+
+def bit_not(operand: Value) -> Value:
+    return ~operand if type(operand) is int else _bitwise("__bnot", operand, operand)
+
+
+def integer_shift_left(bits: int, count: int) -> int:
+    if count < 0:
+        return integer_shift_right(bits, -count)
+    return wrap(bits << count) if count < 64 else 0
+
+
+def integer_shift_right(bits: int, count: int) -> int:
+    if count <= 0:
+        return integer_shift_left(bits, -count)
+    return (bits & 0xFFFF_FFFF_FFFF_FFFF) >> count
+
+
+_BITWISE = {
+    "__band": bit_and,
+    "__bor": bit_or,
+    "__bxor": bit_xor,
+    "__shl": shift_left,
+    "__shr": shift_right,
+    "__bnot": lambda left, right: ~left,
+}
+
+
+def less(left: Value, right: Value) -> bool:
+    if isinstance(left, (int, float)):
+        if isinstance(right, (int, float)):
+            return left < right
+    elif type(left) is str and type(right) is str:
+        return left < right
+    return _order("__lt", left, right)
+
+
+def at_most(left: Value, right: Value) -> bool:
+    if isinstance(left, (int, float)):
+        if isinstance(right, (int, float)):
+            return left <= right
+    elif type(left) is str and type(right) is str:
+        return left <= right
+    return _order("__le", left, right)
+
+
+def greater(left: Value, right: Value) -> bool:
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
+        return left > right
+    return less(right, left)
+
+
+def at_least(left: Value, right: Value) -> bool:
+    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
+        return left >= right
+    return at_most(right, left)
+
+
+def _order(event: str, left: Value, right: Value) -> bool:
+    handler = _handler(event, left, right)
+    if handler is not None:
+        return truthy(call(handler, left, right))
+    left_type, right_type = describe_type(left), describe_type(right)
+    if left_type == right_type:
+        raise fault(f"attempt to compare two {left_type} values")
+    raise fault(f"attempt to compare {left_type} with {right_type}")
+
+
+def raw_equal(left: Value, right: Value) -> bool:
+    return left == right if isinstance(left, (str, int, float)) else left is right
+
+
+def length(value: Value) -> Value:
+    if type(value) is str:
+        return len(value)
+    if isinstance(value, Table) and (value.size_ or value.meta_ is None):
+        return len(value.array_) - 1
+    handler = metamethod(value, "__len")
+    if handler is not None:
+        return call(handler, value, value)
+    if isinstance(value, Table):
+        return len(value.array_) - 1
+    raise operand_error("get length of", value, 0)
+
+
+def concat(*operands: Value) -> Value:
+    """A chain of `..`, which groups from the right."""
+    pieces: list[str] = []
+    for operand in operands:
+        if type(operand) is str:
+            pieces.append(operand)
+        elif type(operand) is int or type(operand) is float:
+            pieces.append(format_number(operand))
+        else:
+            return _concat_with_metamethods(operands)
+    return "".join(pieces)
+
+
+def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
+    right = operands[-1]
+    for position in range(len(operands) - 2, -1, -1):
+        left = operands[position]
+        left_is_text = isinstance(left, (str, int, float))
+        if left_is_text and isinstance(right, (str, int, float)):
+            right = concat(left, right)
+        elif (handler := _handler("__concat", left, right)) is not None:
+            right = call(handler, left, right)
+        elif left_is_text:
+            raise operand_error("concatenate", right, position + 1)
+        else:
+            raise operand_error("concatenate", left, position)
+    return right

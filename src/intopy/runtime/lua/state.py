@@ -1,0 +1,41 @@
+"""All that one Lua universe owns, and which one is running."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+from typing import Final
+
+from intopy.runtime.lua.values import Table, Userdata, Value, type_name
+
+
+class State:
+    """`opening` fills a state with its library."""
+
+    globals: Table
+    # Holds `_LOADED`, `_PRELOAD`, the default files and the like, as Lua's does.
+    registry: Table
+
+    def __init__(self) -> None:
+        # For the types whose values all share one metatable, by type name.
+        self.type_metatables: dict[str, Table] = {}
+
+
+DEFAULT_STATE: Final = State()
+active_state: Final = ContextVar("active_state", default=DEFAULT_STATE)
+current_state: Final = active_state.get
+
+
+def metatable_of(value: Value) -> Table | None:
+    if isinstance(value, Table):
+        return value.meta_
+    if isinstance(value, Userdata):
+        return value.metatable
+    return current_state().type_metatables.get(type_name(value))
+
+
+def metamethod(value: Value, event: str) -> Value:
+    metatable = metatable_of(value)
+    if metatable is None:
+        return None
+    entries: dict[str, Value] = metatable.__dict__
+    return entries.get(event)

@@ -1,0 +1,138 @@
+"""A table's own contents, with no regard for metamethods."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.runtime.lua.errors import fault
+from intopy.runtime.lua.values import (
+    NO_ENTRIES,
+    NO_ITEMS,
+    Table,
+    Value,
+    exact_integer,
+)
+
+# Bypasses the `__setattr__` of tables whose stores are intercepted.
+set_slot: Final = object.__setattr__
+
+
+def own_entries(table: Table) -> dict[Value, Value]:
+    """The dict that holds every key outside the array."""
+    entries = table.hash_
+    if entries is NO_ENTRIES:
+        # CPython 3.11 reads attributes slowly from a dict that shares its keys.
+        entries = dict(table.__dict__.items())
+        set_slot(table, "__dict__", entries)
+        set_slot(table, "hash_", entries)
+        set_slot(table, "cursor_", None)
+        set_slot(table, "watch_", None)
+    return entries
+
+
+def raw_get(table: Table, key: Value) -> Value:
+    if type(key) is int:
+        if 0 < key < len(table.array_):
+            return table.array_[key]
+    elif type(key) is str:
+        return own_entries(table).get(key)
+    elif type(key) is float and key.is_integer():
+        return raw_get(table, int(key))
+    return table.hash_.get(key)
+
+
+def raw_length(table: Table) -> int:
+    return len(table.array_) - 1
+
+
+def raw_set(table: Table, key: Value, value: Value) -> None:
+    if type(key) is float:
+        if key != key:
+            raise fault("table index is NaN")
+        integer = exact_integer(key)
+        if integer is not None:
+            key = integer
+    if type(key) is int:
+        length = len(table.array_)
+        if 0 < key < length:
+            return _replace_item(table, key, value)
+        if key == length:
+            return None if value is None else raw_append(table, value)
+    elif key is None:
+        raise fault("table index is nil")
+    entries = own_entries(table)
+    if value is not None:
+        entries[key] = value
+    elif key not in entries:
+        return None
+    else:
+        cursor = table.cursor_
+        if cursor is not None and not isinstance(cursor, list):
+            cursor.forget(key)
+        del entries[key]
+    if table.watch_ is not None:
+        table.watch_.changed(key)
+    return None
+
+
+def raw_append(table: Table, value: Value) -> None:
+    """Stores a value that is not nil at `#table + 1`."""
+    items = table.array_
+    if items is NO_ITEMS:
+        items = table.array_ = [None]
+    items.append(value)
+    is_plain = table.size_ or len(items) == 2
+    if len(items) in table.hash_:
+        _pull_items_from_hash(table)
+    if is_plain:
+        table.size_ = len(items) - 1
+    elif items[1] is None and len(items) & (len(items) - 1) == 0:
+        _scatter_if_sparse(table)
+
+
+def replace_array(table: Table, items: list[Value]) -> None:
+    """Makes a list the table's array, or settles the array after a change in place.
+
+    Index 0 must hold None, and the hash no key that the list covers.
+    """
+    while len(items) > 1 and items[-1] is None:
+        items.pop()
+    table.array_ = items
+    if len(items) in table.hash_:
+        _pull_items_from_hash(table)
+    needs_checks = len(items) == 1 or items[1] is None
+    if not needs_checks and table.meta_ is not None:
+        needs_checks = items.count(None) > 1
+    table.size_ = 0 if needs_checks else len(items) - 1
+
+
+def _replace_item(table: Table, index: int, value: Value) -> None:
+    items = table.array_
+    items[index] = value
+    if value is not None:
+        if index == 1 and table.meta_ is None:
+            table.size_ = len(items) - 1
+    elif index == len(items) - 1:
+        while len(items) > 1 and items[-1] is None:
+            items.pop()
+        table.size_ = table.size_ and len(items) - 1
+    elif index == 1 or table.meta_ is not None:
+        # A hole must reach `__index`; one at the front may be a queue's, see below.
+        table.size_ = 0
+
+
+def _pull_items_from_hash(table: Table) -> None:
+    items, entries, cursor = table.array_, table.hash_, table.cursor_
+    while len(items) in entries:
+        if cursor is not None and not isinstance(cursor, list):
+            cursor.forget(len(items))
+        items.append(entries.pop(len(items)))
+
+
+def _scatter_if_sparse(table: Table) -> None:
+    """Moves a mostly empty array to the hash, or a queue would grow for ever."""
+    items = table.array_
+    if len(items) >= 64 and items.count(None) * 2 > len(items):
+        live = {index: item for index, item in enumerate(items) if item is not None}
+        own_entries(table).update(live.items())
+        table.array_ = NO_ITEMS

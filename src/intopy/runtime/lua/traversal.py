@@ -1,0 +1,170 @@
+"""Walking a table's own entries: the array in order, then keys as they were added.
+
+A walk may change or clear any entry, which Python's dicts don't allow.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Final
+from weakref import ref
+
+from intopy.runtime.lua.errors import fault
+from intopy.runtime.lua.tables import own_entries
+from intopy.runtime.lua.values import MAX_INTEGER, Table, Value, exact_integer
+
+# A walk of a large table copies this many keys before the rest, as many stop early.
+_FIRST_KEYS: Final = 8
+_LARGE: Final = 64
+
+
+def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
+    if len(table.array_) > 1:
+        entries = own_entries(table)
+        keys = _start_walk(table, [])
+        try:
+            for index, value in enumerate(table.array_):
+                if value is not None:
+                    yield index, value
+        finally:
+            if table.cursor_ is keys:
+                table.cursor_ = None
+    else:
+        entries = own_entries(table)
+    if not entries:
+        return
+    is_large = len(entries) > _LARGE
+    keys = _start_walk(
+        table, list(islice(entries, _FIRST_KEYS) if is_large else entries)
+    )
+    try:
+        # The list's iterator goes on into whatever is added to it.
+        for key in keys:
+            value = entries.get(key)
+            if value is not None:
+                yield key, value
+            if is_large and key is keys[-1]:
+                is_large = False
+                visited = set(keys)
+                keys += [key for key in entries if key not in visited]
+    finally:
+        if table.cursor_ is keys:
+            table.cursor_ = None
+
+
+def _start_walk(table: Table, keys: list[Value]) -> list[Value]:
+    """Lets `next` find its place from a key that the walk has since cleared."""
+    if table.cursor_ is None:
+        table.cursor_ = keys
+    return keys
+
+
+def raw_next(table: Table, key: Value) -> tuple[Value, Value] | None:
+    items = table.array_
+    entries = own_entries(table)
+    if key is None and len(items) == 1 and not entries:
+        return None
+    cursor = table.cursor_
+    if not isinstance(cursor, Cursor):
+        cursor = table.cursor_ = Cursor(entries, cursor)
+    if type(key) is float:
+        integer = exact_integer(key)
+        key = key if integer is None else integer
+    if key is None:
+        cursor.array_reach = max(cursor.array_reach, len(items))
+        key = 0
+    elif type(key) is not int or not 0 < key < len(items):
+        position = cursor.position_after(key)
+        if position is not None:
+            return cursor.entry_from(position)
+        if type(key) is not int or not 0 < key < cursor.array_reach:
+            raise fault("invalid key to 'next'")
+    for index in range(key + 1, len(items)):
+        if items[index] is not None:
+            return index, items[index]
+    return cursor.first_entry()
+
+
+class Cursor:
+    """The position of each key of a hash, kept from the first time `next` needs it."""
+
+    __slots__ = ("entries", "keys", "live", "cleared", "start", "array_reach")
+
+    def __init__(self, entries: dict[Value, Value], walked: list[Value] | None) -> None:
+        self.entries = entries
+        # In order, with None where a key was cleared.
+        self.keys: list[Value] = []
+        self.live: dict[Value, int] = {}
+        self.cleared: dict[object, int] = {}
+        # No live key stands before this.
+        self.start = 0
+        # Integers below this have been in the array, which shrinks as it is cleared.
+        self.array_reach = 0 if walked is None else MAX_INTEGER
+        for key in walked or ():
+            places = self.live if key in entries else None
+            if places is None:
+                self.cleared[_weakly(key)] = len(self.keys)
+            else:
+                places[key] = len(self.keys)
+            self.keys.append(None if places is None else key)
+        self._add([key for key in entries if key not in self.live])
+
+    def forget(self, key: Value) -> None:
+        """Called just before a key is removed."""
+        self._catch_up()
+        position = self.cleared[_weakly(key)] = self.live.pop(key)
+        self.keys[position] = None
+
+    def position_after(self, key: Value) -> int | None:
+        if len(self.live) != len(self.entries):
+            self._catch_up()
+        position = self.live.get(key)
+        if position is None:
+            position = self.cleared.get(_weakly(key))
+        return None if position is None else position + 1
+
+    def first_entry(self) -> tuple[Value, Value] | None:
+        self._catch_up()
+        while self.start < len(self.keys) and self.keys[self.start] is None:
+            self.start += 1
+        return self.entry_from(self.start)
+
+    def entry_from(self, position: int) -> tuple[Value, Value] | None:
+        keys = self.keys
+        while position < len(keys):
+            key = keys[position]
+            if key is not None:
+                return key, self.entries[key]
+            position += 1
+        return None
+
+    def _catch_up(self) -> None:
+        """Learns of new keys, which generated code stores unseen, at the dict's end."""
+        count = len(self.entries) - len(self.live)
+        if count:
+            self._add(list(islice(reversed(self.entries), count))[::-1])
+
+    def _add(self, added: list[Value]) -> None:
+        has_grown = False
+        for key in added:
+            position = self.cleared.pop(_weakly(key), None) if self.cleared else None
+            if position is None:
+                has_grown = True
+                self.live[key] = len(self.keys)
+                self.keys.append(key)
+            else:
+                self.live[key] = position
+                self.keys[position] = key
+                self.start = min(self.start, position)
+        # Lua allows no walk to outlast a new key, so cleared ones can go now.
+        if has_grown and len(self.cleared) > 2 * len(self.live) + _LARGE:
+            self.keys = [key for key in self.keys if key is not None]
+            self.live = {key: position for position, key in enumerate(self.keys)}
+            self.cleared = {}
+            self.start = 0
+
+
+def _weakly(key: Value) -> object:
+    """A stand-in for a cleared key, which must not keep it alive."""
+    return key if isinstance(key, str | int | float) else ref(key)
