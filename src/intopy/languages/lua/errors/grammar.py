@@ -1,5 +1,6 @@
 """Faults of grammar: what the parser wanted, and what the writer probably meant."""
 
+from bisect import bisect_right
 from dataclasses import replace
 from typing import Final
 
@@ -20,6 +21,7 @@ _WANTED: Final = {
     "function arguments expected": ("expected-arguments", "the method's arguments"),
     "<eof> expected": ("expected-end-of-file", "the end of the file"),
 }
+_CLOSERS: Final = {"(": ")", "{": "}", "repeat": "until"}
 _COMMENT_HINT: Final = "a comment starts with '--'"
 _FOREIGN_OPERATORS: Final = {
     "!=": "use '~=' for 'not equal'",
@@ -72,28 +74,77 @@ def explain(cursor: _Cursor, message: str, statement: int) -> Diagnostic:
     ):
         # What is missing belongs at the end of the line before.
         labels = (Label(previous.end, previous.end),)
-    diagnostic = Diagnostic(
-        code,
-        f"expected {wanted}, found {_describe(cursor, token)}",
-        labels,
-        _hint(cursor, message, statement),
+    title = f"expected {wanted}, found {_describe(cursor, token)}"
+    if message == "syntax error" and cursor.position == statement + 1:
+        title = f"expected {wanted} after {_describe(cursor, previous)}"
+        labels = (Label(previous.start, previous.end),)
+    diagnostic = (
+        _braced_block(cursor, statement)
+        or _foreign_operator(cursor)
+        or (explain_token(cursor.source, token) if token.kind == "stray" else None)
+        or _end_taken_from_function(cursor, statement)
+        or Diagnostic(code, title, labels, _hint(cursor, message, statement))
     )
-    if token.kind == "stray":
-        diagnostic = explain_token(cursor.source, token)
-    for first, second in ((previous, token), (token, cursor.peek(1))):
-        operator = first.text + second.text
-        if first.end == second.start and operator in _FOREIGN_OPERATORS:
-            diagnostic = Diagnostic(
-                "foreign-operator",
-                f"'{operator}' is not part of Lua",
-                (Label(first.start, second.end),),
-                _FOREIGN_OPERATORS[operator],
-            )
     return replace(
         diagnostic,
         reference_message=message + near(token),
         reference_line=cursor.lines[cursor.position],
     )
+
+
+def _foreign_operator(cursor: _Cursor) -> Diagnostic | None:
+    for ahead in (0, -1):
+        first, second = cursor.peek(ahead), cursor.peek(ahead + 1)
+        operator = first.text + second.text
+        if first.end == second.start and operator in _FOREIGN_OPERATORS:
+            return Diagnostic(
+                "foreign-operator",
+                f"'{operator}' is not part of Lua",
+                (Label(first.start, second.end),),
+                _FOREIGN_OPERATORS[operator],
+            )
+    return None
+
+
+def _braced_block(cursor: _Cursor, statement: int) -> Diagnostic | None:
+    """`if (x) {` reads as a call with a table, so Lua stumbles only further on."""
+    kinds = cursor.kinds
+    brace = bisect_right(cursor.lines, cursor.lines[statement]) - 1
+    if brace > cursor.position or kinds[brace] != "{":
+        return None
+    has_header = kinds[statement] in ("if", "elseif", "while", "for")
+    if brace != statement and not (has_header and kinds[brace - 1] == ")"):
+        return None
+    if kinds[brace - 1] not in (")", "else", "do", "then"):
+        return None
+    return Diagnostic(
+        "braced-block",
+        "a block takes no braces",
+        (Label(cursor.starts[brace], cursor.ends[brace]),),
+        "write 'if ... then ... end', 'while ... do ... end' or 'function() ... end'",
+    )
+
+
+def _end_taken_from_function(cursor: _Cursor, statement: int) -> Diagnostic | None:
+    """`end)` where a statement should start: the `end` closed some inner block."""
+    token = cursor.peek()
+    if statement != cursor.position or token.kind not in (")", "}", ","):
+        return None
+    opener, hint = _likely_unclosed(cursor, -1)
+    if cursor.peek(-1).kind != "end" or opener < 0:
+        return None
+    return _unclosed(cursor, opener, Label(token.start, token.end), hint)
+
+
+def _unclosed(cursor: _Cursor, opener: int, place: Label, hint: str) -> Diagnostic:
+    opening = cursor.token(opener)
+    closer = _CLOSERS.get(opening.kind, "end")
+    title = f"expected '{closer}' to close the '{opening.text}' on line {opening.line}"
+    labels = [place]
+    if opening.line != cursor.source.line_of(place.start):
+        labels.append(Label(opening.start, opening.end, "opened here"))
+    code = "unclosed-block" if closer.isalpha() else "unclosed-bracket"
+    return Diagnostic(code, title, tuple(labels), hint)
 
 
 def explain_unclosed(
@@ -121,16 +172,16 @@ def explain_unclosed(
         )
     if is_block and token.kind in BLOCK_ENDS:
         opener, hint = _likely_unclosed(cursor, opener)
-        opening = cursor.token(opener)
-        closer = "until" if opening.kind == "repeat" else "end"
-    elif is_block:
+    elif is_block and (
+        not cursor.starts_line(cursor.position)
+        or cursor.indentation(cursor.position) > cursor.indentation(opener)
+    ):
         return _after_return(cursor, plain)
-    title = f"expected '{closer}' to close the '{opening.text}' on line {opening.line}"
-    labels = plain.labels
-    if opening.line != cursor.source.line_of(labels[0].start):
-        labels += (Label(opening.start, opening.end, "opened here"),)
-    code = "unclosed-block" if is_block else "unclosed-bracket"
-    return replace(plain, code=code, title=title, labels=labels, hint=hint)
+    return replace(
+        _unclosed(cursor, opener, plain.labels[0], hint),
+        reference_message=plain.reference_message,
+        reference_line=plain.reference_line,
+    )
 
 
 def explain_leftover(cursor: _Cursor) -> Diagnostic:
@@ -170,13 +221,14 @@ def _hint(cursor: _Cursor, message: str, statement: int) -> str:
         return "use '==' to compare; '=' assigns only to a variable or a field"
     if opens_body and token.kind in (":", "do", "then"):
         return f"write {message.split()[0]} instead of '{token.text}'"
-    if token.kind == "{" and (opens_body or token == first):
+    if token.kind == "{" and (opens_body or token == first and previous.kind == ")"):
         return "a block takes no braces; it runs up to 'end'"
     if token == first and token.kind in ("//", "#"):
         return _COMMENT_HINT
     if token.kind == "[" and message == "unexpected symbol":
         return "write a list between braces: '{1, 2, 3}'"
-    if token.kind in (":", "=") and "'}'" in message:
+    is_after_colon = previous.kind == ":" and cursor.peek(-3).kind in ("{", ",")
+    if is_after_colon or token.kind in (":", "=") and "'}'" in message:
         return "write a field as 'name = value' or '[key] = value'"
     if token.kind in (":", ".") and previous.kind == "string":
         return "put a string in parentheses to index it: '(\"text\"):upper()'"
@@ -215,7 +267,10 @@ def _is_closed_later(cursor: _Cursor) -> bool:
 
 
 def _likely_unclosed(cursor: _Cursor, outermost: int) -> tuple[int, str]:
-    """The block that took another's `end`, judged by layout, and a hint about it."""
+    """The block that took another's `end`, judged by layout, and a hint about it.
+
+    An `outermost` of -1 stands for the whole file.
+    """
     kinds = cursor.kinds
     opened = [outermost]
     # Loops that have yet to meet their own `do`.

@@ -4,7 +4,7 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.lexer import LEXER
 from intopy.languages.lua.parser.statements import StatementParser
 from intopy.languages.lua.strings import comment_text
-from intopy.syntax.diagnostics import SourceError
+from intopy.syntax.diagnostics import MAXIMUM_ERRORS, SourceError
 from intopy.syntax.source import Source
 
 
@@ -20,7 +20,7 @@ def parse(source: Source) -> nodes.Chunk:
         # Lua checks scopes as it parses, so such a fault may come first.
         stop = parser.first_fault - (parser.kinds[parser.first_fault] == "malformed")
         earlier = [fault for at, fault in scope_faults(chunk, source) if at <= stop]
-        faults = earlier + parser.faults
+        faults = (earlier + parser.faults)[:MAXIMUM_ERRORS]
         summary = not_text(table, faults[0])
         raise SourceError(source, [summary] if summary else faults)
     comments = table.only("comment")

@@ -77,7 +77,7 @@ class ExpressionParser(RecoveringParser, ABC):
                 break
             line = self.lines[position]
             if left.line != line:
-                _settle(left, line)
+                settle(left, line)
             self.position = position + 1
             right = self.expression(level + 1, right_power)
             if left_power == _COMPARISON:
@@ -92,7 +92,7 @@ class ExpressionParser(RecoveringParser, ABC):
         values = [value]
         while self.kinds[self.position] == ",":
             if value.line != self.lines[self.position]:
-                _settle(value, self.lines[self.position])
+                settle(value, self.lines[self.position])
             self.position += 1
             value = self.expression(level)
             values.append(value)
@@ -149,7 +149,7 @@ class ExpressionParser(RecoveringParser, ABC):
             inner = self.expression(level + 1)
             self.close(")", position)
             last = self.position - 1
-            _settle(inner, lines[last])
+            settle(inner, lines[last])
             node = nodes.Parenthesized(start, ends[last], lines[position], inner)
         else:
             self.fail("unexpected symbol")
@@ -170,7 +170,7 @@ class ExpressionParser(RecoveringParser, ABC):
                 self.position = position + 1
                 name = self.field_name()
                 if node.line != name.line:
-                    _settle(node, name.line)
+                    settle(node, name.line)
                 line = lines[self.position]
                 arguments = self._arguments(level)
                 end = ends[self.position - 1]
@@ -205,7 +205,7 @@ class ExpressionParser(RecoveringParser, ABC):
             arguments = self.expressions(level + 1)
             line = self.lines[self.position]
             if arguments[-1].line != line:
-                _settle(arguments[-1], line)
+                settle(arguments[-1], line)
             self.close(")", opener)
             return arguments
         if kind == "string":
@@ -240,7 +240,7 @@ class ExpressionParser(RecoveringParser, ABC):
             has_separator = kinds[after] == "," or kinds[after] == ";"
             if key is None:
                 is_last = has_separator and kinds[after + 1] == "}"
-                _settle(value, lines[after + is_last])
+                settle(value, lines[after + is_last])
             if not has_separator:
                 break
             self.position = after + 1
@@ -249,7 +249,7 @@ class ExpressionParser(RecoveringParser, ABC):
         return nodes.Table(self.starts[opener], end, lines[opener], fields)
 
 
-def _settle(node: Expression, line: int) -> None:
+def settle(node: Expression, line: int) -> None:
     if type(node) is Index or type(node) is Name:
         node.line = line
 

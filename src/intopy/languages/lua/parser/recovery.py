@@ -146,7 +146,6 @@ class RecoveringParser(TokenCursor[TokenKind]):
         kinds, start = self.kinds, self.statement_start
         index = self.latest_fault
         brackets = sum(_BRACKETS.get(kind, 0) for kind in kinds[start:index])
-        indentation = self.indentation(start)
         functions = 0
         while (kind := kinds[index]) != "eof":
             if kind in KEYWORDS and self._is_used_as_name(index):
@@ -157,14 +156,7 @@ class RecoveringParser(TokenCursor[TokenKind]):
             elif body_keyword and (kind in ("then", "do") or kind == body_keyword):
                 index += 1
                 break
-            elif kind in _STATEMENT_KEYWORDS or kind in BLOCK_ENDS:
-                break
-            elif (
-                kind in ("name", "function")
-                and self.starts_line(index)
-                and (index == self.latest_fault or kinds[index - 1] not in _UNFINISHED)
-                and (brackets <= 0 or self.indentation(index) <= indentation)
-            ):
+            elif self._may_resume_at(index, brackets > 0):
                 break
             elif kind == "function":
                 functions = 1
@@ -177,6 +169,17 @@ class RecoveringParser(TokenCursor[TokenKind]):
         self.position = index
         return True
 
+    def _may_resume_at(self, index: int, is_in_brackets: bool) -> bool:
+        kind = self.kinds[index]
+        if kind not in ("name", "function"):
+            return kind in _STATEMENT_KEYWORDS or kind in BLOCK_ENDS
+        if not self.starts_line(index):
+            return False
+        if index > self.latest_fault and self.kinds[index - 1] in _UNFINISHED:
+            return False
+        margin = self.indentation(self.statement_start)
+        return not is_in_brackets or self.indentation(index) <= margin
+
     def _is_used_as_name(self, index: int) -> bool:
         kinds = self.kinds
         return kinds[index + 1] == "=" or (
@@ -186,12 +189,15 @@ class RecoveringParser(TokenCursor[TokenKind]):
         )
 
     def _record(self, fault: Diagnostic) -> None:
+        self.is_nesting_unsure |= fault.code == "unclosed-block"
         if not self.faults:
             self.first_fault = self.position
         elif self.has_given_up or self._line(fault) == self._line(self.faults[-1]):
             # A second fault on a line is nearly always an echo of the first.
             return
         self.faults.append(fault)
+        # Once braces stand for blocks, nothing further can be read with confidence.
+        self.has_given_up |= fault.code == "braced-block"
         self.has_given_up |= len(self.faults) >= MAXIMUM_ERRORS
 
     def _line(self, fault: Diagnostic) -> int:

@@ -5,7 +5,7 @@ from typing import Final
 
 from intopy.languages.lua import nodes
 from intopy.languages.lua.nodes import Binding, Block, Index, Name, Statement
-from intopy.languages.lua.parser.expressions import ExpressionParser
+from intopy.languages.lua.parser.expressions import ExpressionParser, settle
 from intopy.languages.lua.parser.recovery import MAXIMUM_LEVEL
 from intopy.languages.lua.tokens import BLOCK_ENDS, TokenKind
 from intopy.syntax.diagnostics import quote
@@ -20,7 +20,8 @@ class StatementParser(ExpressionParser):
         body = self._block(1)
         while self.kinds[self.position] != "eof":
             self.fail_at_leftover()
-            body.statements += self._block(1).statements
+            # The rest is read for its faults alone.
+            self._block(1)
         body.start = 0
         return nodes.Function(0, len(self.source.text), 0, [], True, body)
 
@@ -193,6 +194,7 @@ class StatementParser(ExpressionParser):
         keyword = first
         while True:
             condition = self.expression(level + 1)
+            settle(condition, self.lines[self.position])
             self.expect("then")
             body = self._block(level + 1, "then")
             start, line = self.starts[keyword], self.lines[keyword]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final
 
@@ -182,10 +183,12 @@ class Resolver:
             self.scopes.labels[goto] = label
         if arrivals and not is_last:
             earliest = arrivals[-1]
-            for variable, _ in frame.active:
-                if variable.binding.start > earliest.start:
-                    self.faults.jump_into_scope(earliest, variable.binding, reached)
-                    break
+            index = bisect_right(
+                frame.active, earliest.start, key=lambda pair: pair[0].binding.start
+            )
+            if index < len(frame.active):
+                skipped = frame.active[index][0].binding
+                self.faults.jump_into_scope(earliest, skipped, reached)
 
     def report_lost_jumps(self) -> None:
         frame = self.frame
