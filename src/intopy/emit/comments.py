@@ -1,0 +1,56 @@
+"""Comments and blank lines, as statements that survive `ast.unparse`.
+
+Each is a name whose id starts with "#". Text is characters, not bytes.
+"""
+
+import ast
+import re
+from typing import Final
+
+from intopy.emit.spelling import visible
+
+# No literal or comment can hold these control characters unescaped.
+BLANK_MARK: Final = "#\0"
+TRAILING_MARK: Final = "#\1"
+
+_LINE_BREAK: Final = re.compile(r"\n\r?|\r\n?|[\v\f\x1c-\x1e\x85\u2028\u2029]")
+# Tools obey these at the start of a comment, or after a later "#" or ";".
+_DIRECTIVE: Final = re.compile(
+    r"((?:^|[#;])\s*(?:fmt|yapf|type|mypy|pyright|ruff|flake8|isort|pylint)|coding)"
+    r"(?=[:=])"
+)
+_NOQA: Final = re.compile(r"((?:^|[#:])\s*no)(?=qa)", re.IGNORECASE)
+
+
+def comment(text: str) -> list[ast.stmt]:
+    """One statement for each line of the text."""
+    return [_statement("#" + _disarmed(line)) for line in _LINE_BREAK.split(text)]
+
+
+def blank_line() -> ast.stmt:
+    return _statement(BLANK_MARK)
+
+
+def trailing_comment(text: str) -> ast.stmt:
+    """A comment for the end of the line before it."""
+    line = " ".join(part.strip() for part in _LINE_BREAK.split(text))
+    return _statement(TRAILING_MARK + _disarmed(line.strip()))
+
+
+def is_comment(statement: ast.AST) -> bool:
+    """True of all three kinds."""
+    return (
+        isinstance(statement, ast.Expr)
+        and isinstance(statement.value, ast.Name)
+        and statement.value.id.startswith("#")
+    )
+
+
+def _statement(text: str) -> ast.stmt:
+    return ast.Expr(ast.Name(text, ast.Load()))
+
+
+def _disarmed(line: str) -> str:
+    line = visible(line.expandtabs(4).rstrip())
+    line = _NOQA.sub(r"\1-", _DIRECTIVE.sub(r"\1 ", line))
+    return line if line[:1] in ("", " ") else " " + line

@@ -1,0 +1,35 @@
+"""The direct route from a source to a code object, with no Python text between."""
+
+import ast
+import warnings
+from threading import RLock
+from types import CodeType
+from typing import Final
+
+from intopy.emit.positions import prepare_for_compile
+from intopy.emit.spelling import visible
+from intopy.emit.translation import Options, Role, Translation
+from intopy.languages import registry
+from intopy.syntax.source import Source
+
+# The filters belong to the whole interpreter.
+_WARNING_FILTERS: Final = RLock()
+
+
+def translate_directly(source: Source, language: str, role: Role) -> Translation:
+    options = Options(role, optimise=True, is_direct=True)
+    return registry.load(language).translate(source, options)
+
+
+def build(source: Source, language: str, role: Role) -> tuple[CodeType, str]:
+    """The code and its encoded sites."""
+    translation = translate_directly(source, language, role)
+    prepare_for_compile(translation.module)
+    return _compile(translation.module, source.name), translation.sites.encode()
+
+
+def _compile(module: ast.Module, name: str) -> CodeType:
+    # Python warns of such things as `(1)()`, which a source is free to attempt.
+    with _WARNING_FILTERS, warnings.catch_warnings():
+        warnings.simplefilter("ignore", SyntaxWarning)
+        return compile(module, visible(name), "exec", dont_inherit=True, optimize=0)

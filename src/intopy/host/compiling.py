@@ -1,0 +1,111 @@
+"""From a source to a code object, through the cache. A hit loads no compiler."""
+
+from __future__ import annotations
+
+import marshal
+from functools import lru_cache
+from itertools import count
+from typing import TYPE_CHECKING, Final
+
+from intopy.host import cache
+
+if TYPE_CHECKING:
+    from types import CodeType
+
+    from intopy.emit.translation import Role
+    from intopy.syntax.diagnostics import SourceError
+    from intopy.syntax.source import Source
+
+# A program that makes chunks without end must not flood the disk or the memory.
+_STRINGS_ON_DISK: Final = 16
+_STRINGS_IN_MEMORY: Final = 128
+_LONGEST_IN_MEMORY: Final = 1 << 16
+
+_strings_compiled: Final = count()
+
+
+class Compiled:
+    """A module's code, and its encoded table of sites."""
+
+    __slots__ = ("code", "sites")
+
+    def __init__(self, code: CodeType, sites: str) -> None:
+        self.code = code
+        self.sites = sites
+
+
+class Refused(Exception):
+    """A `SourceError`, in a form that can be caught without loading the compiler."""
+
+    def __init__(self, error: SourceError) -> None:
+        super().__init__(error)
+        self.error = error
+
+    def reference_message(self, chunk_name: str) -> str:
+        """As the language's own implementation words it, given the name to show."""
+        first = self.error.diagnostics[0]
+        place = f"{chunk_name}:{first.reference_line}: " if first.reference_line else ""
+        return place + first.reference_message
+
+    def report(self) -> None:
+        """Shows every diagnostic to a person, on standard error."""
+        from intopy.host.terminal import report
+
+        report(self.error)
+
+
+def compile_file(name: str, data: bytes, language: str, role: Role) -> Compiled:
+    """Compiles a file's bytes, read by the language's rules. Raises `Refused`."""
+    return _through_disk(name, data, language, role)
+
+
+def compile_string(
+    name: str, text: str, language: str, role: Role = "library"
+) -> Compiled:
+    """Compiles a string of one code point for each byte, as is. Raises `Refused`."""
+    if len(text) > _LONGEST_IN_MEMORY:
+        return _compile_string(name, text, language, role)
+    return _remembered(name, text, language, role)
+
+
+def compile_source(source: Source, language: str, role: Role) -> Compiled:
+    """Compiles with no cache. Raises `SourceError`."""
+    from intopy.host.bytecode import build
+
+    return Compiled(*build(source, language, role))
+
+
+def _compile_string(name: str, text: str, language: str, role: Role) -> Compiled:
+    if next(_strings_compiled) < _STRINGS_ON_DISK:
+        return _through_disk(name, text, language, role)
+    return _afresh(name, text, language, role)
+
+
+_remembered: Final = lru_cache(_STRINGS_IN_MEMORY)(_compile_string)
+
+
+def _through_disk(
+    name: str, content: str | bytes, language: str, role: Role
+) -> Compiled:
+    key = ("code", language, role, name, content)
+    stored = cache.fetch(key)
+    if stored is not None:
+        return Compiled(*marshal.loads(stored))
+    compiled = _afresh(name, content, language, role)
+    cache.keep(key, marshal.dumps((compiled.code, compiled.sites)))
+    return compiled
+
+
+def _afresh(name: str, content: str | bytes, language: str, role: Role) -> Compiled:
+    from intopy.languages import registry
+    from intopy.syntax.diagnostics import SourceError
+    from intopy.syntax.source import Source
+
+    if isinstance(content, bytes):
+        source = registry.load(language).read(name, content)
+    else:
+        source = Source(name, content, is_bytes=True)
+    try:
+        return compile_source(source, language, role)
+    except SourceError as error:
+        raise Refused(error) from None
