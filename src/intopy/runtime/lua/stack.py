@@ -1,45 +1,286 @@
-"""Lua's view of Python's call stack."""
+"""Lua's view of Python's call stack.
+
+A level is a frame of generated code or of a `@builtin` function. The frames of the
+runtime's helpers lie between levels, and tell how one came to call the next.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from types import CodeType
+from collections.abc import Callable, Iterator
+from sys import _getframe
+from types import CodeType, FrameType, TracebackType
 from typing import Final, TypeVar
+
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.values import Table, Value, from_text
+from intopy.runtime.positions import NO_FUNCTION, Site, SiteMap
 
 Builtin = TypeVar("Builtin", bound=Callable[..., object])
 
-# The global that marks a module as generated from Lua.
+# The global that marks a module as generated from Lua. It holds a `ChunkInfo`.
 CHUNK_KEY: Final = "__lua_chunk__"
-_builtins: Final[set[CodeType]] = set()
+_MAX_SOURCE_LENGTH: Final = 59
+# By identity, since hashing code is slow.
+_builtins: Final[dict[int, CodeType]] = {}
+# Where the stack goes on from a frame, while that is not its `f_back`.
+_detours: Final[dict[FrameType, FrameType | None]] = {}
+
+_ITERATOR: Final = "for iterator", "for iterator"
+_UNNAMED: Final = "", ""
+# What a helper calls, by its module and name. "" stands for its local `event`.
+_ROLES: Final = {
+    ("operators", "_by_metamethod"): ("metamethod", ""),
+    ("operators", "_order"): ("metamethod", ""),
+    ("operators", "length"): ("metamethod", "len"),
+    ("operators", "_concat_with_metamethods"): ("metamethod", "concat"),
+    ("indexing", "inherited"): ("metamethod", "index"),
+    ("indexing", "store_absent"): ("metamethod", "newindex"),
+    ("classes", "equals"): ("metamethod", "eq"),
+    ("closing", "_close"): ("metamethod", "close"),
+    ("loops", "_rows"): _ITERATOR,
+    ("loops", "iterate"): _ITERATOR,
+    ("loops", "each_item"): _ITERATOR,
+    ("errors", "throw"): _UNNAMED,
+}
 
 
 def builtin(function: Builtin) -> Builtin:
     """Marks a library function, whose frames count as levels of the stack."""
-    _builtins.add(function.__code__)
+    _builtins[id(function.__code__)] = function.__code__
     return function
 
 
+def short_source(name: str) -> str:
+    """A chunk's name as messages show it."""
+    if name[:1] == "=":
+        return name[1 : _MAX_SOURCE_LENGTH + 1]
+    if name[:1] == "@":
+        fits = len(name) - 1 <= _MAX_SOURCE_LENGTH
+        return name[1:] if fits else "..." + name[3 - _MAX_SOURCE_LENGTH :]
+    room = _MAX_SOURCE_LENGTH - len('[string "..."]')
+    if len(name) >= room or "\n" in name:
+        name = name.partition("\n")[0][:room] + "..."
+    return f'[string "{name}"]'
+
+
+class ChunkInfo:
+    """A chunk's name and sites. The sites are decoded when first needed."""
+
+    __slots__ = ("_name", "_encoded_sites", "_python_path", "_sites")
+
+    def __init__(self, name: str, encoded_sites: bytes) -> None:
+        self._name = name
+        self._encoded_sites = encoded_sites
+        self._python_path: str | None = None
+        self._sites: SiteMap | None = None
+
+    @staticmethod
+    def for_file(name: str, python_path: str) -> ChunkInfo:
+        chunk = ChunkInfo(name, b"")
+        chunk._python_path = python_path
+        return chunk
+
+    @property
+    def sites(self) -> SiteMap:
+        if self._sites is None:
+            if self._python_path is None:
+                self._sites = SiteMap.decode(self._encoded_sites)
+            else:
+                self._sites = SiteMap.read(self._python_path)
+        return self._sites
+
+    @property
+    def name(self) -> str:
+        """An edited file goes by its own name, as its lines are its own."""
+        if self._python_path is not None and self.sites.rows is None:
+            return "@" + from_text(self._python_path)
+        return self._name
+
+
 class Level:
+    """One call in progress. A library function's has no chunk and no site."""
+
+    __slots__ = ("frame", "chunk", "site", "_top")
+
+    def __init__(
+        self,
+        frame: FrameType,
+        chunk: ChunkInfo | None,
+        site: Site | None,
+        top: FrameType | None,
+    ) -> None:
+        self.frame = frame
+        self.chunk = chunk
+        self.site = site
+        # The innermost of the helpers that work for it, or else its own frame.
+        self._top = top
+
+    @property
+    def line(self) -> int:
+        return -1 if self.site is None else self.site.line
+
+    def place(self) -> str:
+        if self.chunk is None:
+            return ""
+        return f"{short_source(self.chunk.name)}:{self.line}: "
+
     def operand(self, position: int) -> str:
         """Such as "local 'x'", for an operand of the operation under way."""
-        return ""
+        if self.site is None:
+            return ""
+        helpers = (frame.f_code.co_name for frame in self._helpers())
+        if "_call_through_metamethod" in helpers and (role := self._role()):
+            return "" if role == _UNNAMED else f"{role[0]} '{role[1]}'"
+        names = self.site.names
+        return names[position] if -len(names) <= position < len(names) else ""
 
     def called_as(self) -> tuple[str, str]:
         """Such as ("method", "rep"), or ("", "string.rep"), or ("", "?")."""
-        return "", "?"
+        kind, name = self.name_at_call()
+        return (kind, name) if kind else ("", self.global_name() or "?")
+
+    def name_at_call(self) -> tuple[str, str]:
+        """What the caller's code names this function, or two empty strings."""
+        caller = next(levels(_below(self.frame)), None)
+        if caller is None or caller.site is None or self.was_tail_called():
+            return _UNNAMED
+        role = caller._role()
+        if role is not None:
+            return role
+        kind, _, name = "".join(caller.site.names[:1]).partition(" '")
+        return kind, name[:-1]
+
+    def was_tail_called(self) -> bool:
+        caller = None if self.site is None else next(levels(_below(self.frame)), None)
+        return caller is not None and caller._makes_tail_call()
+
+    def global_name(self) -> str:
+        """Such as "string.rep", if a loaded module holds this function."""
+        code = self.frame.f_code
+        for name, function in _loaded_values():
+            if getattr(function, "__code__", None) is code:
+                if not code.co_freevars or function is self.function():
+                    return name.removeprefix("_G.")
+        return ""
+
+    def function(self) -> Value:
+        from intopy.runtime.frames import function_of
+
+        return function_of(self.frame)
+
+    def _makes_tail_call(self) -> bool:
+        if self.site is None or not self.site.is_tail:
+            return False
+        return self._top is self.frame or self._role() is None
+
+    def _helpers(self) -> Iterator[FrameType]:
+        frame = self._top
+        while frame is not None and frame is not self.frame:
+            yield frame
+            frame = _below(frame)
+
+    def _role(self) -> tuple[str, str] | None:
+        """What it is calling, if that is not the callee that its site names."""
+        for frame in self._helpers():
+            module = frame.f_globals.get("__name__", "").rpartition(".")[2]
+            role = _ROLES.get((module, frame.f_code.co_name))
+            if role == ("metamethod", ""):
+                return "metamethod", frame.f_locals["event"][2:]
+            if role is not None:
+                return role
+        return None
 
 
-def level(depth: int) -> Level | None:
+def _loaded_values() -> Iterator[tuple[str, Value]]:
+    """Modules and their fields, each with its qualified name."""
+    registry = getattr(current_state(), "registry", None)
+    loaded = None if registry is None else vars(registry).get("_LOADED")
+    if not isinstance(loaded, Table):
+        return
+    for prefix, module in vars(loaded).items():
+        if type(prefix) is not str:
+            continue
+        if isinstance(module, Table):
+            for name, value in vars(module).items():
+                if type(name) is str and not isinstance(value, Table):
+                    yield f"{prefix}.{name}", value
+        else:
+            yield prefix, module
+
+
+def _below(frame: FrameType) -> FrameType | None:
+    return _detours.get(frame, frame.f_back)
+
+
+def levels(frame: FrameType | None) -> Iterator[Level]:
+    """The levels from a frame down to the start of its coroutine."""
+    top = frame
+    block_site: Site | None = None
+    callee_is_lua = False
+    while frame is not None:
+        below = _below(frame) if _detours else frame.f_back
+        chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
+        if chunk is not None:
+            site = (chunk._sites or chunk.sites).site(frame.f_code, frame.f_lasti)
+            if site.is_in_block:
+                block_site = block_site or site
+            elif site.function != NO_FUNCTION:
+                found = Level(frame, chunk, block_site or site, top)
+                if not (callee_is_lua and found._makes_tail_call()):
+                    yield found
+                top, block_site, callee_is_lua = below, None, True
+        elif id(frame.f_code) in _builtins:
+            yield Level(frame, None, None, top)
+            top, block_site, callee_is_lua = below, None, False
+        frame = below
+
+
+def level(depth: int, frame: FrameType | None = None) -> Level | None:
     """0 is the running Lua or library function, 1 its caller, and so on."""
+    if depth >= 0:
+        for found in levels(frame or _getframe(1)):
+            if not depth:
+                return found
+            depth -= 1
     return None
 
 
 def where(depth: int) -> str:
     """Such as "game.lua:3: ", or nothing for a library function."""
-    return ""
+    found = level(depth, _getframe(1))
+    return "" if found is None else found.place()
 
 
-def unwound_by(error: BaseException) -> AbstractContextManager[str]:
+class unwound_by:
     """Gives where a Python error struck; inside, levels include the frames it left."""
-    return nullcontext("")
+
+    def __init__(self, error: BaseException) -> None:
+        self._traceback = error.__traceback__
+        self._added: dict[FrameType, FrameType | None] = {}
+
+    def __enter__(self) -> str:
+        here = _getframe(1)
+        outer = here.f_back
+        # The first entry is the frame that caught the error, and is still running.
+        entry = self._traceback and self._traceback.tb_next
+        while entry is not None:
+            frame = entry.tb_frame
+            if frame is not outer and frame is not here:
+                if frame.f_back is not outer:
+                    self._added[frame] = outer
+                outer = frame
+            entry = entry.tb_next
+        self._added[here] = outer
+        _detours.update(self._added)
+        found = next((found for found in levels(here) if found.chunk), None)
+        return "" if found is None else found.place()
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        for frame in self._added:
+            _detours.pop(frame, None)
+        self._added.clear()

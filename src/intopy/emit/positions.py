@@ -1,0 +1,221 @@
+"""Recording where in the source each piece of Python came from.
+
+A site is a place in the source, with what an error there needs to say. A marked node
+holds its site's line as `lineno`, and its site's number as `col_offset`.
+"""
+
+from __future__ import annotations
+
+import ast
+import marshal
+from collections.abc import Iterator
+from typing import Any, Final, TypeVar
+
+from intopy.runtime.positions import (
+    NO_FUNCTION,
+    NOWHERE,
+    FunctionInfo,
+    Rows,
+    SiteRow,
+    Span,
+)
+
+__all__ = [
+    "NO_FUNCTION",
+    "FunctionInfo",
+    "SiteTable",
+    "is_comment",
+    "is_unedited",
+    "prepare_for_compile",
+    "site_of",
+    "trailer",
+]
+
+Node = TypeVar("Node", bound=ast.AST)
+
+
+def site_of(node: ast.AST) -> int:
+    """The number of a node's own site, or 0."""
+    site: int = getattr(node, "col_offset", 0)
+    return site
+
+
+class SiteTable:
+    def __init__(self) -> None:
+        # The source function being lowered. Frames of `NO_FUNCTION` are never shown.
+        self.function = NO_FUNCTION
+        self.functions: list[FunctionInfo] = []
+        self.rows: list[SiteRow] = [NOWHERE]
+        self.blocks: list[str] = []
+        self._numbers: dict[SiteRow, int] = {}
+
+    def add_function(self, info: FunctionInfo) -> int:
+        self.functions.append(info)
+        return len(self.functions) - 1
+
+    def add_block(self, name: str) -> None:
+        """Says that a `def` of this name is a piece of the function that calls it."""
+        self.blocks.append(name)
+
+    def mark(
+        self, node: Node, line: int, names: tuple[str, ...] = (), is_tail: bool = False
+    ) -> Node:
+        row = self.function, line, names, is_tail
+        number = self._numbers.get(row)
+        if number is None:
+            number = self._numbers[row] = len(self.rows)
+            self.rows.append(row)
+        attributes = node.__dict__
+        attributes["lineno"] = line
+        attributes["col_offset"] = number
+        return node
+
+    site_of = staticmethod(site_of)
+
+    def is_tail(self, node: ast.AST) -> bool:
+        return self.rows[site_of(node)][3]
+
+    def encode(self) -> bytes:
+        """What `SiteMap.decode` needs, for a module that went straight to `compile`."""
+        functions = [info.row() for info in self.functions]
+        rows: Rows = functions, self.rows, self.blocks, None
+        return marshal.dumps(rows)
+
+
+def is_comment(node: object) -> bool:
+    return (
+        type(node) is ast.Expr
+        and type(node.value) is ast.Name
+        and node.value.id[:1] == "#"
+    )
+
+
+_FIELDS_WITHOUT_POSITIONS: Final = frozenset(
+    {"ctx", "op", "ops", "id", "attr", "name", "asname", "arg", "module", "level"}
+    | {"kind", "type_comment", "type_ignores", "conversion", "is_async", "simple"}
+    | {"rest", "kwd_attrs"}
+)
+
+
+class _ChildFields(dict[type[ast.AST], tuple[str, ...]]):
+    def __missing__(self, kind: type[ast.AST]) -> tuple[str, ...]:
+        fields = (
+            name for name in kind._fields if name not in _FIELDS_WITHOUT_POSITIONS
+        )
+        self[kind] = tuple(fields)
+        return self[kind]
+
+
+_CHILD_FIELDS: Final = _ChildFields(
+    dict.fromkeys((ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal), ())
+)
+
+
+def prepare_for_compile(module: ast.Module) -> None:
+    """Gives every node a position, and removes the comments."""
+    pending: list[Any] = [module]
+    module.__dict__.update(lineno=1, col_offset=0)
+    child_fields, push = _CHILD_FIELDS, pending.append
+    # The list grows as it is read, which is quicker than popping.
+    for node in pending:
+        kind = type(node)
+        attributes = node.__dict__
+        line, site = attributes["lineno"], attributes["col_offset"]
+        if kind is ast.Call:
+            # Python would move the call's column, were its method on another line.
+            if type(node.func) is ast.Attribute:
+                node.func.lineno = line
+        elif "body" in attributes:
+            _prepare_compound(node, site)
+        for name in child_fields[kind]:
+            children = attributes.get(name)
+            for child in children if type(children) is list else (children,):
+                if child is not None:
+                    own = child.__dict__
+                    if "col_offset" not in own:
+                        own["lineno"] = line
+                        own["col_offset"] = site
+                    if type(child) is not ast.Name and type(child) is not ast.Constant:
+                        push(child)
+
+
+def _prepare_compound(node: ast.AST, site: int) -> None:
+    for name in ("body", "orelse", "finalbody"):
+        block = getattr(node, name, None)
+        if type(block) is list and any(map(is_comment, block)):
+            code = [statement for statement in block if not is_comment(statement)]
+            setattr(node, name, code or [ast.Pass()])
+    for head in _heads(node):
+        if site_of(head):
+            head.end_col_offset = site_of(head) + site
+
+
+def _heads(node: ast.AST) -> list[ast.expr]:
+    """The expressions whose position Python may give to their statement's steps."""
+    if type(node) is ast.For:
+        return [node.iter]
+    if type(node) is ast.With:
+        return [item.context_expr for item in node.items]
+    return []
+
+
+def trailer(formatted_text: str, module: ast.Module, sites: SiteTable) -> str:
+    """What to append to a module's final text: blank lines as black wants, and a map."""
+    from intopy.runtime.trailers import write_trailer
+
+    parsed = ast.parse(formatted_text)
+    numbers = {0: 0}
+    spans: list[Span] = []
+    found = sorted(_spans(module, parsed), key=lambda s: (s[:2], -s[2], -s[3]))
+    for line, column, end_line, end_column, site, statement in found:
+        number = numbers.setdefault(site, len(numbers))
+        spans.append((line, column, end_line, end_column, number, numbers[statement]))
+    functions = [info.row() for info in sites.functions]
+    rows = functions, [sites.rows[site] for site in numbers], sites.blocks, spans
+    gap = "\n\n" if _ends_in_definition(parsed) else "\n" if formatted_text else ""
+    return gap + write_trailer(formatted_text, rows)
+
+
+def _spans(module: ast.Module, parsed: ast.Module) -> Iterator[Span]:
+    """Walks a tree beside the tree of its text, parents first."""
+    pending: list[tuple[Any, Any, int, bool]] = [(module, parsed, 0, False)]
+    for node, twin, outer, is_head in pending:
+        site = site_of(node) or outer
+        if site != outer and hasattr(twin, "end_col_offset"):
+            start = twin.lineno, twin.col_offset
+            end = twin.end_lineno, twin.end_col_offset
+            yield *start, *end, site, outer if is_head else 0
+        kind = type(node)
+        # A constant may come back as an operation, and an f-string in other pieces.
+        if kind is not type(twin) or kind is ast.JoinedStr:
+            continue
+        for name in _CHILD_FIELDS[kind]:
+            children, twins = getattr(node, name, None), getattr(twin, name)
+            if type(children) is list:
+                code = (child for child in children if not is_comment(child))
+                for child, other in zip(code, twins, strict=False):
+                    if child is not None:
+                        pending.append((child, other, site, False))
+            elif children is not None:
+                is_head = kind in (ast.For, ast.withitem) and name in _HEAD_FIELDS
+                pending.append((children, twins, site, is_head))
+
+
+_HEAD_FIELDS: Final = ("iter", "context_expr")
+
+
+def _ends_in_definition(node: ast.AST) -> bool:
+    while not isinstance(node, ast.FunctionDef | ast.ClassDef):
+        names = ("finalbody", "orelse", "handlers", "body")
+        block = next(filter(None, (getattr(node, name, None) for name in names)), None)
+        if block is None:
+            return False
+        node = block[-1]
+    return True
+
+
+def is_unedited(text: str) -> bool:
+    """Whether a text ends in a trailer, and is still what that was made for."""
+    from intopy.runtime.trailers import intact_trailer
+
+    return intact_trailer(text) is not None

@@ -1,0 +1,189 @@
+"""From a running instruction back to the place in the source that it came from.
+
+Code compiled straight from a tree carries a site's number as its column. A file carries
+a trailer, which lists the span of text that each site covers.
+"""
+
+from __future__ import annotations
+
+import marshal
+from bisect import bisect_right
+from types import CodeType
+from typing import Final, TypeAlias
+
+# First line, last line, parameter count, whether vararg, upvalues.
+FunctionRow: TypeAlias = tuple[int, int, int, bool, tuple[tuple[str, str], ...]]
+# Source function, line, names of operands, whether a tail call.
+SiteRow: TypeAlias = tuple[int, int, tuple[str, ...], bool]
+# Line, column, end line, end column, site, and the site of the statement that it heads.
+# Spans are ordered by start, and the outer of two comes first.
+Span: TypeAlias = tuple[int, int, int, int, int, int]
+# Functions, sites, names of blocks, and spans, which only a file has.
+Rows: TypeAlias = tuple[list[FunctionRow], list[SiteRow], list[str], list[Span] | None]
+_Position: TypeAlias = tuple[int | None, int | None, int | None, int | None]
+
+NO_FUNCTION: Final = -1
+# Site 0, for code that stands for nothing in the source.
+NOWHERE: Final[SiteRow] = (NO_FUNCTION, 0, (), False)
+_COMPREHENSIONS: Final = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+
+
+class FunctionInfo:
+    """A function of the source. The main chunk's first line is 0."""
+
+    __slots__ = ("first_line", "last_line", "parameter_count", "is_vararg", "upvalues")
+
+    def __init__(
+        self,
+        first_line: int,
+        last_line: int,
+        parameter_count: int,
+        is_vararg: bool,
+        upvalues: tuple[tuple[str, str], ...],
+    ) -> None:
+        self.first_line = first_line
+        self.last_line = last_line
+        self.parameter_count = parameter_count
+        self.is_vararg = is_vararg
+        # The source name and the Python name of each.
+        self.upvalues = upvalues
+
+    def row(self) -> FunctionRow:
+        lines = self.first_line, self.last_line
+        return *lines, self.parameter_count, self.is_vararg, self.upvalues
+
+
+class Site:
+    __slots__ = ("function", "line", "names", "is_tail", "is_in_block")
+
+    def __init__(self, row: SiteRow, is_in_block: bool) -> None:
+        self.function, self.line, self.names, self.is_tail = row
+        # The code is only a piece of its source function, whose frame lies below.
+        self.is_in_block = is_in_block
+
+
+class SiteMap:
+    """The sites of one module. Without rows, it reports Python's own lines."""
+
+    def __init__(self, rows: Rows | None) -> None:
+        self.rows = rows
+        self._functions, self._sites, blocks, self._spans = rows or ([], [], [], None)
+        self._blocks = frozenset((*blocks, *_COMPREHENSIONS))
+        # By identity, since hashing code is slow. `_positions` keeps the code alive.
+        self._found: dict[tuple[int, int], Site] = {}
+        self._positions: dict[int, tuple[CodeType, list[_Position]]] = {}
+        self._owners: dict[int, int] = {}
+
+    @staticmethod
+    def decode(encoded: bytes) -> SiteMap:
+        return SiteMap(marshal.loads(encoded))
+
+    @staticmethod
+    def read(path: str) -> SiteMap:
+        from intopy.runtime.trailers import read_trailer
+
+        return SiteMap(read_trailer(path))
+
+    def encode(self) -> bytes:
+        return marshal.dumps(self.rows)
+
+    def site(self, code: CodeType, offset: int) -> Site:
+        """The site of the instruction at a frame's `f_lasti`."""
+        key = id(code), offset
+        site = self._found.get(key)
+        if site is None:
+            row = self._row_at(code, max(offset, 0))
+            site = self._found[key] = Site(row, code.co_name in self._blocks)
+        return site
+
+    def function(self, code: CodeType) -> FunctionInfo:
+        """The source function that some code was made from."""
+        owner = self._owner(code)
+        if owner != NO_FUNCTION:
+            return FunctionInfo(*self._functions[owner])
+        is_main = code.co_name == "<module>"
+        return FunctionInfo(
+            0 if is_main else code.co_firstlineno,
+            0 if is_main else max(self.lines(code), default=code.co_firstlineno),
+            code.co_argcount,
+            True,
+            tuple((name, name) for name in code.co_freevars),
+        )
+
+    def lines(self, code: CodeType) -> set[int]:
+        """The lines at which a function does something."""
+        owner = self._owner(code)
+        if owner == NO_FUNCTION:
+            return {line for _, _, line in code.co_lines() if line}
+        return {line for function, line, _, _ in self._sites if function == owner}
+
+    def _owner(self, code: CodeType) -> int:
+        if self.rows is None:
+            return NO_FUNCTION
+        if id(code) not in self._owners:
+            from opcode import opname
+
+            bytecode = code.co_code
+            offsets = range(len(bytecode) - 2, -1, -2)
+            returns = [at for at in offsets if opname[bytecode[at]][:7] == "RETURN_"]
+            owners = (self._row_at(code, at)[0] for at in (*returns, *offsets))
+            known = (owner for owner in owners if owner != NO_FUNCTION)
+            self._owners[id(code)] = next(known, NO_FUNCTION)
+        return self._owners[id(code)]
+
+    def _row_at(self, code: CodeType, offset: int) -> SiteRow:
+        if id(code) not in self._positions:
+            self._positions[id(code)] = code, list(code.co_positions())
+        line, end_line, column, end_column = self._positions[id(code)][1][offset // 2]
+        if line is None or end_line is None:
+            return NOWHERE
+        if self.rows is None:
+            return 0, line, (), False
+        if column is None or end_column is None:
+            return self._row_on_line(line)
+        if self._spans is None:
+            site, statement = column, end_column - column
+        elif end_column:
+            site, statement = _enclosing(
+                self._spans, line, column, end_line, end_column
+            )
+        else:
+            return NOWHERE
+        if statement and _belongs_to_statement(code.co_code, offset):
+            site = statement
+        return self._sites[site]
+
+    def _row_on_line(self, line: int) -> SiteRow:
+        """The best that can be done when Python was told to keep no columns."""
+        if self._spans is None:
+            rows = [row for row in self._sites if row[1] == line]
+        else:
+            spans = (span for span in self._spans if span[0] <= line <= span[2])
+            rows = [self._sites[span[4]] for span in spans]
+        return (rows[-1][0], rows[-1][1], (), False) if rows else NOWHERE
+
+
+def _enclosing(
+    spans: list[Span], line: int, column: int, end_line: int, end_column: int
+) -> tuple[int, int]:
+    """Python may move an instruction's start up to an attribute, but not its end."""
+    following = bisect_right(spans, (line, column), key=lambda span: span[:2])
+    for index in range(following - 1, -1, -1):
+        if spans[index][2:4] >= (end_line, end_column):
+            return spans[index][4:]
+    return 0, 0
+
+
+def _belongs_to_statement(bytecode: bytes, offset: int) -> bool:
+    """From 3.12, the steps of `for` and `with` take their expression's position."""
+    from opcode import opname
+
+    following = offset + 2
+    while not bytecode[offset]:  # an inline cache
+        offset -= 2
+    name = opname[bytecode[offset]]
+    if name != "CALL":
+        return name in ("FOR_ITER", "BEFORE_WITH", "WITH_EXCEPT_START")
+    while not bytecode[following]:
+        following += 2
+    return opname[bytecode[following]] == "POP_TOP"
