@@ -1,0 +1,1 @@
+"""intopy's benchmarks. Run them with `python -m bench`."""

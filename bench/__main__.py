@@ -1,0 +1,90 @@
+"""Compare intopy with hand-written Python and with lua5.4."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from bench.catalogue import Group, groups
+from bench.chart import svg
+from bench.measure import LABELS, measure
+from bench.report import Results, markdown
+
+
+def positive(word: str) -> int:
+    if not word.isdecimal() or int(word) == 0:
+        raise argparse.ArgumentTypeError("expected a whole number above 0")
+    return int(word)
+
+
+def side_list(words: str) -> list[str]:
+    sides = words.split(",")
+    if not set(sides) <= set(LABELS):
+        raise argparse.ArgumentTypeError(f"choose from {','.join(LABELS)}")
+    return sides
+
+
+def command_line() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    add = parser.add_argument
+    add("names", nargs="*", help="programs, or their folders, such as memory (all)")
+    add(
+        "--repeat",
+        type=positive,
+        default=3,
+        help="runs of each side; the best counts (3)",
+    )
+    add(
+        "--sides",
+        type=side_list,
+        default=list(LABELS),
+        help=f"some of {','.join(LABELS)}; a group's baseline always runs",
+    )
+    add("--plc", type=Path, metavar="FOLDER", help="a checkout of plc")
+    add("--svg", type=Path, metavar="FILE", help="write a bar chart of CPU time")
+    add("--timeout", type=positive, default=120, help="seconds for one run (120)")
+    return parser
+
+
+def run_group(group: Group, options: argparse.Namespace) -> Results:
+    others = [
+        s for s in LABELS if s in options.sides and s not in ("twin", group.baseline)
+    ]
+    results = Results(group.title, [group.baseline, *others], {})
+    for program in group.programs:
+        if options.names and not program.selectors & set(options.names):
+            continue
+        if program.skipped:
+            print(f"Skipped {program.name}: {program.skipped}.\n")
+            continue
+        if sys.stderr.isatty():
+            print(f"{program.name}...".ljust(30), end="\r", file=sys.stderr)
+        results.programs[program.name] = measure(
+            program, results.sides, options.repeat, options.timeout
+        )
+    return results
+
+
+def main() -> int:
+    parser = command_line()
+    options = parser.parse_args()
+    catalogue = groups(options.plc)
+    known = {name for g in catalogue for p in g.programs for name in p.selectors}
+    if unknown := set(options.names) - known:
+        parser.error(
+            f"no program {min(unknown)}; choose from {', '.join(sorted(known))}"
+        )
+    if options.svg and not options.svg.parent.is_dir():
+        parser.error(f"no folder {options.svg.parent} for the chart")
+    finished = []
+    for group in catalogue:
+        results = run_group(group, options)
+        if results.programs:
+            print(markdown(results), flush=True)
+            finished.append(results)
+    if options.svg:
+        options.svg.write_text(svg(finished))
+    return 1 if any(results.failures() for results in finished) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

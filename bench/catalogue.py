@@ -1,0 +1,66 @@
+"""The benchmark's programs, in the groups that it reports apart."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).parent
+DEBIAN = Path("/usr/share/lua")
+PENLIGHT = "List Map Set class compat lexer operator pretty stringx tablex types utils"
+PLC = "base64 bin blake2b chacha20 md5 sha2"
+
+
+@dataclass(frozen=True)
+class Program:
+    folder: Path
+    # Library files to copy beside main.lua: where each goes, and its source.
+    library: dict[str, Path] = field(default_factory=dict)
+    skipped: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def selectors(self) -> set[str]:
+        """The words that choose it on the command line."""
+        return {self.name, self.folder.parent.name}
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    baseline: str
+    programs: list[Program]
+
+
+def with_twins(title: str, folder: str) -> Group:
+    mains = sorted((ROOT / folder).glob("*/main.lua"))
+    return Group(title, "twin", [Program(main.parent) for main in mains])
+
+
+def workload(name: str, source: Path | None, files: list[str], advice: str) -> Program:
+    folder = ROOT / "libraries" / name
+    if source is None or not all((source / file).is_file() for file in files):
+        return Program(folder, skipped=advice)
+    return Program(folder, {file: source / file for file in files})
+
+
+def groups(plc: Path | None) -> list[Group]:
+    debian = [
+        ("dkjson", "5.4", ["dkjson.lua"]),
+        ("markdown", "5.1", ["markdown.lua"]),
+        ("messagepack", "5.3", ["MessagePack.lua"]),
+        ("penlight", "5.4", [f"pl/{module}.lua" for module in PENLIGHT.split()]),
+    ]
+    workloads = [
+        workload(name, DEBIAN / version, files, f"install Debian's lua-{name}")
+        for name, version, files in debian
+    ]
+    plc_files = [f"plc/{module}.lua" for module in PLC.split()]
+    workloads.append(workload("plc", plc, plc_files, "give --plc a checkout of plc"))
+    return [
+        with_twins("Programs", "programs"),
+        with_twins("Programs written after tuning", "after_tuning"),
+        with_twins("Memory", "memory"),
+        Group("Real libraries", "lua", workloads),
+    ]
