@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from types import FunctionType
 from typing import overload
 
 from intopy.runtime.lua.arguments import (
@@ -23,6 +24,7 @@ from intopy.runtime.lua.traversal import raw_next, raw_pairs
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
     MIN_INTEGER,
+    Function,
     Results,
     Table,
     Value,
@@ -134,6 +136,14 @@ def entries(function: Value, table: Value) -> Iterator[tuple[Value, ...]]:
     return iterate_rows(2, callee(function)(table))
 
 
+def offer_turns(step: Function, count: int, turns: Iterator[Results]) -> None:
+    """Lets a loop with `count` variables take its turns without calling `step`.
+
+    `turns` shares its place with `step`, never fails, and gives no nil.
+    """
+    step.__dict__[f"turns_of_{count}"] = turns
+
+
 def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
     """The turns of a generic `for` with `count` variables."""
     step, subject, control, closed = take(4, loop)
@@ -144,6 +154,10 @@ def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
             return raw_pairs(subject)
         if step is _next_item and type(control) is int and not control:
             return each_item(subject)
+    if count > 1 and type(step) is FunctionType:
+        rows: Iterator[tuple[Value, ...]] | None
+        if rows := getattr(step, f"turns_of_{count}", None):
+            return rows
     return _rows(count, step, subject, control)
 
 
@@ -166,6 +180,9 @@ def iterate(loop: Results) -> Iterator[Value]:
     step, subject, control, closed = take(4, loop)
     if closed is not None or step is lua_next:
         yield from (row[0] for row in iterate_rows(2, loop))
+        return
+    if type(step) is FunctionType and (turns := getattr(step, "turns_of_1", None)):
+        yield from turns
         return
     function = callee(step)
     while True:

@@ -1,0 +1,95 @@
+"""Writing a pattern's items as a regular expression that matches just the same."""
+
+from __future__ import annotations
+
+import re
+from typing import Final, assert_never
+
+from intopy.runtime.lua.library.pattern_items import EVERY_BYTE, Item
+
+# How many choices and captures Lua's matcher can have pending.
+MAX_DEPTH: Final = 199
+_DEEPENING: Final = frozenset({"?", "*", "+", "-", "open", "close", "position"})
+
+
+def translate(items: list[Item]) -> re.Pattern[str] | None:
+    """None if `re` can't match the items, or if matching them may raise an error.
+
+    With no captures, group 1 is the whole match, which is what Lua then captures.
+    """
+    kinds = [item.kind for item in items]
+    if (
+        "balance" in kinds
+        or "fault" in kinds
+        or kinds.count("open") != kinds.count("close")
+        or sum(kind in _DEEPENING for kind in kinds) > MAX_DEPTH
+    ):
+        return None
+    source = "".join(map(_expression, items))
+    has_captures = "open" in kinds or "position" in kinds
+    return compile_regex(source if has_captures else f"({source})")
+
+
+def compile_regex(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.DOTALL)
+
+
+def _expression(item: Item) -> str:
+    match item.kind:
+        case "one":
+            return set_expression(item.members)
+        case "?" | "*" | "+":
+            return set_expression(item.members) + item.kind
+        case "-":
+            return set_expression(item.members) + "*?"
+        case "open":
+            return "("
+        case "close":
+            return ")"
+        case "position":
+            return "()"
+        case "reference":
+            return f"(?:\\{item.capture})"
+        case "frontier":
+            return frontier_expression(item.members)
+        case "end":
+            return r"\Z"
+        case "balance" | "fault":
+            raise ValueError(item.kind)
+        case _:
+            assert_never(item.kind)
+
+
+def frontier_expression(members: int) -> str:
+    # Lua sees a zero byte beyond each end of the subject.
+    if members & 1:
+        outside = set_expression(members ^ EVERY_BYTE)
+        return f"(?<={outside})(?!{outside})"
+    inside = set_expression(members)
+    return f"(?<!{inside})(?={inside})"
+
+
+def set_expression(members: int) -> str:
+    if members == EVERY_BYTE:
+        return "."
+    if not members:
+        return "\u0100"  # in no Lua string
+    if members.bit_count() == 1:
+        return re.escape(chr(members.bit_length() - 1))
+    if members.bit_count() > 128:
+        return f"[^{_ranges(members ^ EVERY_BYTE)}]"
+    return f"[{_ranges(members)}]"
+
+
+def _ranges(members: int) -> str:
+    ranges = ""
+    while members:
+        lowest = members & -members
+        # The addition carries through the lowest run of bits, to the bit just above.
+        carried = members + lowest
+        low, high = lowest.bit_length() - 1, (carried & -carried).bit_length() - 2
+        ranges += re.escape(chr(low))
+        if high > low:
+            ranges += "-" + re.escape(chr(high))
+        members &= carried
+    return ranges

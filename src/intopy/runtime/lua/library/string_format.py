@@ -1,0 +1,84 @@
+"""`string.format`."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Final
+
+from intopy.runtime.lua.arguments import MISSING, argument_error, check_string
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.values import Value
+
+
+class _Format:
+    """A format, and how to hand the whole of it to Python's `%` where that is exact."""
+
+    __slots__ = ("literals", "conversions", "native_types", "suspects", "has_text")
+
+    def __init__(self, text: str) -> None:
+        from intopy.runtime.lua.library.format_conversions import Conversion
+
+        # One literal comes before each conversion, and one after the last.
+        self.literals: list[str] = []
+        self.conversions: list[Conversion] = []
+        literal: list[str] = []
+        offset = 0
+        while (percent := text.find("%", offset)) >= 0:
+            literal.append(text[offset:percent])
+            if text.startswith("%%", percent):
+                literal.append("%")
+                offset = percent + 2
+            else:
+                self.literals.append("".join(literal))
+                literal.clear()
+                self.conversions.append(conversion := Conversion(text, percent))
+                offset = percent + len(conversion.text)
+        self.literals.append("".join(literal) + text[offset:])
+        self.native_types = [each.native_types for each in self.conversions]
+        self.suspects = tuple(
+            {suspect for each in self.conversions for suspect in each.suspects}
+        )
+        self.has_text = any(each.letter == "s" for each in self.conversions)
+
+
+_parse_format: Final = lru_cache(maxsize=512)(_Format)
+
+
+@builtin
+def lua_format(text: Value = MISSING, *arguments: Value) -> str:
+    if type(text) is not str:
+        text = check_string(text, 1)
+    parsed = _parse_format(text)
+    native_types = parsed.native_types
+    if len(arguments) == len(native_types):
+        index = 0
+        for value in arguments:
+            if type(value) not in native_types[index]:
+                break
+            index += 1  # noqa: SIM113  # `enumerate` is slower for so few
+        else:
+            if not parsed.has_text or _text_is_plain():
+                formatted = text % arguments
+                for suspect in parsed.suspects:
+                    if suspect in formatted:
+                        break
+                else:
+                    return formatted
+
+    pieces = [parsed.literals[0]]
+    for index, conversion in enumerate(parsed.conversions):
+        if index == len(arguments):
+            raise argument_error(index + 2, "no value")
+        converted = conversion.convert(arguments[index], index + 2)
+        pieces += converted, parsed.literals[index + 1]
+    return "".join(pieces)
+
+
+def _text_is_plain() -> bool:
+    """Whether strings and numbers are sure to have no `__tostring`."""
+    metatables = current_state().type_metatables
+    strings = metatables.get("string")
+    return "number" not in metatables and (
+        strings is None or "__tostring" not in strings.__dict__
+    )
