@@ -9,7 +9,8 @@ look everything up. Metatables and their ancestors are `Watched`, to keep copies
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Final
+from itertools import cycle
+from typing import ClassVar, Final
 from weakref import WeakSet
 
 from intopy.runtime.lua.calls import call
@@ -35,6 +36,7 @@ _MAX_COPIED_ANCESTORS: Final = 32
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode"})
+_OVERRIDES: Final = ("size_", "__setattr__", "__getitem__", "__setitem__")
 _SLOTS: Final = frozenset(Table.__slots__)
 
 
@@ -77,6 +79,36 @@ def _store_by_subscript(table: Table, name: str, value: Value) -> None:
         table[name] = value
 
 
+class WeakHooks:
+    """How the collector, which fills these in, learns of the use of weak tables."""
+
+    READ_SAMPLE: Final = 1024
+    STORE_SAMPLE: Final = 64
+
+    # Before the first, and the second, of two reads in a row out of each sample.
+    read: ClassVar[Callable[[Table, Value, bool], None]] = lambda *_: None
+    # Before one store of each sample.
+    stored: ClassVar[Callable[[], None]] = lambda: None
+    # When `__mode` is set in a table that is already a metatable.
+    mode_set: ClassVar[Callable[[Watch], None]] = lambda _: None
+
+
+_weak_reads: Final = cycle([0] * (WeakHooks.READ_SAMPLE - 2) + [1, 2])
+_weak_stores: Final = cycle([False] * (WeakHooks.STORE_SAMPLE - 1) + [True])
+
+
+def _read_weak(table: Table, key: Value) -> Value:
+    if turn := next(_weak_reads):
+        WeakHooks.read(table, key, turn == 2)
+    return Table.__getitem__(table, key)
+
+
+def _store_weak(table: Table, key: Value, value: Value) -> None:
+    if next(_weak_stores):
+        WeakHooks.stored()
+    Table.__setitem__(table, key, value)
+
+
 # Hides `size_`, so that generated code leaves the array to the subscripts.
 _NO_DIRECT_ACCESS: Final = property(
     lambda _: 0, lambda table, _: vars(Table)["size_"].__set__(table, 0)
@@ -85,13 +117,17 @@ _NO_DIRECT_ACCESS: Final = property(
 
 class Watched(Forwarding):
     __slots__ = ()
-    size_ = _NO_DIRECT_ACCESS  # type: ignore[assignment]
+    size_ = _NO_DIRECT_ACCESS
     __setattr__ = _store_by_subscript
+
+    def __setitem__(self, key: Value, value: Value) -> None:
+        is_weak = self.meta_ is not None and "__mode" in self.meta_.hash_
+        (_store_weak if is_weak else Table.__setitem__)(self, key, value)
 
 
 class Dynamic(Forwarding):
     __slots__ = ()
-    size_ = _NO_DIRECT_ACCESS  # type: ignore[assignment]
+    size_ = _NO_DIRECT_ACCESS
     __setattr__ = _store_by_subscript
 
     def __getitem__(self, key: Value) -> Value:
@@ -129,6 +165,8 @@ class Watch:
     def changed(self, key: Value) -> None:
         if key == "__eq":
             enable_equality_metamethods()
+        if key == "__mode" and key in self.entries:
+            WeakHooks.mode_set(self)
         if key in _SHAPING_EVENTS:
             self.reshape_classes()
         elif self.dependents and type(key) is str and is_attribute(key):
@@ -149,7 +187,7 @@ class Watch:
         if instances is None:
             return
         for name in list(vars(instances)):
-            if is_attribute(name) or name in ("size_", "__setattr__"):
+            if is_attribute(name) or name in _OVERRIDES:
                 delattr(instances, name)
         base = Defaulting if self._find_ancestors() else Forwarding
         if instances.__base__ is not base:
@@ -158,6 +196,9 @@ class Watch:
             for key in (*ancestor.entries, *ancestor.changes):
                 if type(key) is str and is_attribute(key):
                     self.copy_field(key)
+        if "__mode" in self.entries:
+            type.__setattr__(instances, "__getitem__", _read_weak)
+            type.__setattr__(instances, "__setitem__", _store_weak)
         if "__newindex" in self.entries:
             type.__setattr__(instances, "__setattr__", _store_by_subscript)
         if not self.entries.keys().isdisjoint(("__newindex", "__len", "__mode")):

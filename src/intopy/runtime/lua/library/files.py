@@ -1,0 +1,239 @@
+"""The `io` library: opening files, and each state's default input and output."""
+
+from __future__ import annotations
+
+import atexit
+import os
+from contextlib import suppress
+from typing import Final
+
+from intopy.runtime.lua.arguments import MISSING, argument_error, check_any
+from intopy.runtime.lua.errors import library_error
+from intopy.runtime.lua.library.file_methods import (
+    Closure,
+    check_open_file,
+    close_file,
+    flush_file,
+    line_reader,
+    new_file_metatable,
+    write_values,
+)
+from intopy.runtime.lua.library.reading import Items, read_formats
+from intopy.runtime.lua.library.standard_streams import (
+    StandardError,
+    StandardInput,
+    StandardOutput,
+    flush_output,
+)
+from intopy.runtime.lua.library.standard_streams import write_output as write_output
+from intopy.runtime.lua.library.streams import File, Pipe, open_files
+from intopy.runtime.lua.library.system import (
+    Failure,
+    check_c_string,
+    failure,
+    start_command,
+)
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import State, current_state
+from intopy.runtime.lua.tables import raw_get, raw_set
+from intopy.runtime.lua.values import Boolean, Function, Table, Value
+
+# Keys of the registry.
+_METATABLE: Final = "FILE*"
+_INPUT: Final = "_IO_input"
+_OUTPUT: Final = "_IO_output"
+
+_FLAGS: Final = {
+    "r": os.O_RDONLY,
+    "r+": os.O_RDWR,
+    "w": os.O_WRONLY | os.O_CREAT | os.O_TRUNC,
+    "w+": os.O_RDWR | os.O_CREAT | os.O_TRUNC,
+    "a": os.O_WRONLY | os.O_CREAT | os.O_APPEND,
+    "a+": os.O_RDWR | os.O_CREAT | os.O_APPEND,
+}
+
+
+def open_standard_files(state: State, io_table: Table) -> None:
+    metatable = new_file_metatable()
+    stdin, stdout = StandardInput(metatable), StandardOutput(metatable)
+    raw_set(state.registry, _METATABLE, metatable)
+    raw_set(state.registry, _INPUT, stdin)
+    raw_set(state.registry, _OUTPUT, stdout)
+    raw_set(io_table, "stdin", stdin)
+    raw_set(io_table, "stdout", stdout)
+    raw_set(io_table, "stderr", StandardError(metatable))
+
+
+def flush_all() -> None:
+    """Writes out every file. Only standard output's failure is raised."""
+    _flush_open_files()
+    flush_output()
+
+
+@atexit.register
+def _flush_open_files() -> None:
+    for file in list(open_files):
+        if file.is_open:
+            with suppress(OSError):
+                file.flush()
+
+
+def close_files() -> None:
+    """Closes what the running state has left open, and waits for its commands."""
+    metatable = raw_get(current_state().registry, _METATABLE)
+    for file in list(open_files):
+        if file.metatable is metatable:
+            file.discard()
+
+
+def _metatable() -> Table:
+    metatable = raw_get(current_state().registry, _METATABLE)
+    if not isinstance(metatable, Table):
+        raise library_error("the registry has no metatable for files")
+    return metatable
+
+
+def _remember(file: File) -> File:
+    open_files.add(file)
+    return file
+
+
+def _open(name: str, mode: str) -> File:
+    metatable, flags = _metatable(), _FLAGS[mode]
+    descriptor = os.open(name.encode("latin-1"), flags, 0o666)
+    if mode == "a":
+        with suppress(OSError):
+            os.lseek(descriptor, 0, os.SEEK_END)
+    file = File(metatable, descriptor, flags & os.O_ACCMODE)
+    if mode == "r":
+        return file
+    if os.isatty(descriptor):
+        file.buffering = "line"
+    return _remember(file)
+
+
+def _open_or_raise(name: Value, mode: str) -> File:
+    path = check_c_string(name, 1)
+    try:
+        return _open(path, mode)
+    except OSError as error:
+        reason = failure(error)[1]
+    raise library_error(f"cannot open file '{path}' ({reason})")
+
+
+def _default_file(key: str) -> File:
+    file = current_state().registry.hash_.get(key)
+    if isinstance(file, File) and file.is_open:
+        return file
+    raise library_error(f"default {key.removeprefix('_IO_')} file is closed")
+
+
+def _choose_default(key: str, choice: Value, mode: str) -> Value:
+    registry = current_state().registry
+    if isinstance(choice, (str, int, float)):
+        raw_set(registry, key, _open_or_raise(choice, mode))
+    elif choice is not None:
+        raw_set(registry, key, check_open_file(choice))
+    return raw_get(registry, key)
+
+
+@builtin
+def io_open(name: Value = MISSING, mode: Value = None, *_: Value) -> File | Failure:
+    path = check_c_string(name, 1)
+    mode = "r" if mode is None else check_c_string(mode, 2).rstrip("b")
+    if mode not in _FLAGS:
+        raise argument_error(2, "invalid mode")
+    try:
+        return _open(path, mode)
+    except OSError as error:
+        return failure(error, path)
+
+
+@builtin
+def popen(command: Value = MISSING, mode: Value = None, *_: Value) -> File | Failure:
+    command = check_c_string(command, 1)
+    mode = "r" if mode is None else check_c_string(mode, 2)
+    if mode not in ("r", "w"):
+        raise argument_error(2, "invalid mode")
+    with suppress(OSError):
+        flush_all()
+    try:
+        return _remember(_start_pipe(_metatable(), command, mode))
+    except OSError as error:
+        return failure(error, command)
+
+
+def _start_pipe(metatable: Table, command: str, mode: str) -> Pipe:
+    ours, theirs = os.pipe()
+    if mode == "w":
+        ours, theirs = theirs, ours
+    try:
+        process = start_command(command, (theirs, 1 if mode == "r" else 0))
+    except OSError:
+        os.close(ours)
+        raise
+    finally:
+        os.close(theirs)
+    return Pipe(metatable, ours, _FLAGS[mode] & os.O_ACCMODE, process)
+
+
+@builtin
+def tmpfile(*_: Value) -> File | Failure:
+    from tempfile import TemporaryFile
+
+    try:
+        with TemporaryFile(buffering=0) as unnamed:
+            return _remember(File(_metatable(), os.dup(unnamed.fileno()), os.O_RDWR))
+    except OSError as error:
+        return failure(error)
+
+
+@builtin
+def io_type(value: Value = MISSING, *_: Value) -> str | None:
+    if isinstance(value, File):
+        return "file" if value.is_open else "closed file"
+    check_any(value, 1)
+    return None
+
+
+@builtin
+def io_input(file: Value = None, *_: Value) -> Value:
+    return _choose_default(_INPUT, file, "r")
+
+
+@builtin
+def io_output(file: Value = None, *_: Value) -> Value:
+    return _choose_default(_OUTPUT, file, "w")
+
+
+@builtin
+def close(file: Value = MISSING, *_: Value) -> Closure:
+    if file is MISSING:
+        file = raw_get(current_state().registry, _OUTPUT)
+    return close_file(check_open_file(file))
+
+
+@builtin
+def flush(*_: Value) -> Boolean | Failure:
+    return flush_file(_default_file(_OUTPUT))
+
+
+@builtin
+def read(*formats: Value) -> Items:
+    return read_formats(_default_file(_INPUT), formats, 1)
+
+
+@builtin
+def write(*values: Value) -> File | Failure:
+    return write_values(_default_file(_OUTPUT), values, 1)
+
+
+@builtin
+def lines(
+    name: Value = None, *formats: Value
+) -> Function | tuple[Function, None, None, File]:
+    if name is None:
+        file = check_open_file(raw_get(current_state().registry, _INPUT))
+        return line_reader(file, formats, closes=False)
+    file = _open_or_raise(name, "r")
+    return line_reader(file, formats, closes=True), None, None, file

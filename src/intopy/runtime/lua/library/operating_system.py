@@ -1,0 +1,96 @@
+"""The `os` library, but for dates and times."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from typing import Final, NoReturn
+
+from intopy.runtime.lua.arguments import MISSING, check_integer
+from intopy.runtime.lua.errors import library_error
+from intopy.runtime.lua.exiting import ClosingExit, Exit
+from intopy.runtime.lua.library.files import flush_all
+from intopy.runtime.lua.library.options import check_option
+from intopy.runtime.lua.library.system import (
+    Failure,
+    Termination,
+    await_command,
+    check_c_string,
+    failure,
+    start_command,
+)
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.values import Boolean, Value, true, truthy
+
+_LOCALE_CATEGORIES: Final = ("all", "collate", "ctype", "monetary", "numeric", "time")
+
+
+@builtin
+def execute(command: Value = None, *_: Value) -> Boolean | Termination:
+    if command is None:
+        return true
+    command = check_c_string(command, 1)
+    with suppress(OSError):
+        flush_all()
+    try:
+        return await_command(start_command(command))
+    except OSError as error:
+        return failure(error)
+
+
+@builtin
+def os_exit(code: Value = None, close: Value = None, *_: Value) -> NoReturn:
+    if isinstance(code, Boolean):
+        status = 0 if code is true else 1
+    else:
+        status = 0 if code is None else check_integer(code, 1) & 0xFF
+    raise (ClosingExit if truthy(close) else Exit)(status)
+
+
+@builtin
+def getenv(name: Value = MISSING, *_: Value) -> str | None:
+    value = os.environb.get(check_c_string(name, 1).encode("latin-1"))
+    return None if value is None else value.decode("latin-1")
+
+
+@builtin
+def remove(name: Value = MISSING, *_: Value) -> Boolean | Failure:
+    name = check_c_string(name, 1)
+    path = name.encode("latin-1")
+    is_folder = os.path.isdir(path) and not os.path.islink(path)
+    try:
+        (os.rmdir if is_folder else os.unlink)(path)
+    except OSError as error:
+        return failure(error, name)
+    return true
+
+
+@builtin
+def rename(old: Value = MISSING, new: Value = MISSING, *_: Value) -> Boolean | Failure:
+    old, new = check_c_string(old, 1), check_c_string(new, 2)
+    try:
+        os.rename(old.encode("latin-1"), new.encode("latin-1"))
+    except OSError as error:
+        return failure(error)
+    return true
+
+
+@builtin
+def tmpname(*_: Value) -> str:
+    from tempfile import mkstemp
+
+    try:
+        descriptor, path = mkstemp(prefix=b"lua_")
+    except OSError:
+        raise library_error("unable to generate a unique filename") from None
+    os.close(descriptor)
+    return path.decode("latin-1")
+
+
+@builtin
+def setlocale(locale: Value = None, category: Value = None, *_: Value) -> str | None:
+    """Only the C locale is on offer."""
+    name = "C" if locale is None else check_c_string(locale, 1)
+    if category is not None:
+        check_option(category, 2, _LOCALE_CATEGORIES)
+    return "C" if name in ("", "C", "POSIX") else None

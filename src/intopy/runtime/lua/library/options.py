@@ -1,0 +1,14 @@
+"""Arguments that name one of a few choices."""
+
+from collections.abc import Container
+
+from intopy.runtime.lua.arguments import argument_error
+from intopy.runtime.lua.library.system import check_c_string
+from intopy.runtime.lua.values import Value
+
+
+def check_option(value: Value, position: int, options: Container[str]) -> str:
+    option = check_c_string(value, position)
+    if option not in options:
+        raise argument_error(position, f"invalid option '{option}'")
+    return option

@@ -1,0 +1,235 @@
+"""The `table` library, but for `sort`.
+
+A table whose `size_` is not 0 has no `__len` or `__newindex`, and no hole that
+`__index` could fill, so its array can be used as a list.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.runtime.lua.arguments import (
+    MISSING,
+    argument_error,
+    check_integer,
+    check_string,
+    to_integer,
+    type_error,
+)
+from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.errors import library_error
+from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.numerals import format_number
+from intopy.runtime.lua.operators import length
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.tables import raw_append, replace_array
+from intopy.runtime.lua.values import (
+    MAX_INTEGER,
+    NO_ITEMS,
+    Results,
+    Table,
+    Value,
+    type_name,
+    wrap,
+)
+
+# The size of Lua's stack.
+_MOST_RESULTS: Final = 1_000_000
+
+
+def _check_like_table(value: Value, position: int, *events: str) -> None:
+    if not isinstance(value, Table) and any(
+        metamethod(value, event) is None for event in events
+    ):
+        raise type_error(position, "table", value)
+
+
+def _integer_length(value: Value) -> int:
+    size = length(value)
+    integer = size if type(size) is int else to_integer(size)
+    if integer is None:
+        raise library_error("object length is not an integer")
+    return integer
+
+
+def writable_length(table: Value) -> int:
+    """The length of a first argument that will be read and written."""
+    if not isinstance(table, Table):
+        _check_like_table(table, 1, "__index", "__newindex", "__len")
+    return _integer_length(table)
+
+
+@builtin
+def insert(
+    table: Value = MISSING,
+    second: Value = MISSING,
+    third: Value = MISSING,
+    *surplus: Value,
+) -> tuple[()]:
+    if isinstance(table, Table) and second is not None and second is not MISSING:
+        size = table.size_
+        if size and size + 2 not in table.hash_:
+            if third is MISSING:
+                table.array_.append(second)
+                table.size_ = size + 1
+                return ()
+            is_one_value = third is not None and not surplus
+            if is_one_value and type(second) is int and 0 < second <= size:
+                table.array_.insert(second, third)
+                table.size_ = size + 1
+                return ()
+        elif third is MISSING and table.meta_ is None:
+            raw_append(table, second)
+            return ()
+    end = wrap(writable_length(table) + 1)
+    if second is MISSING or surplus:
+        raise library_error("wrong number of arguments to 'insert'")
+    if third is MISSING:
+        store(table, end, second)
+        return ()
+    position = check_integer(second, 2)
+    if _unsigned(position - 1) >= _unsigned(end):
+        raise argument_error(2, "position out of bounds")
+    for target in range(end, position, -1):
+        store(table, target, index(table, target - 1))
+    store(table, position, third)
+    return ()
+
+
+@builtin
+def remove(table: Value = MISSING, position: Value = None, *_: Value) -> Value:
+    if isinstance(table, Table) and (size := table.size_):
+        if position is None:
+            position = size
+        if type(position) is int and 0 < position <= size:
+            items = table.array_
+            removed = items.pop(position)
+            table.size_ = size - 1
+            if size > 1 and (items[-1] is None or items[1] is None):
+                replace_array(table, items)
+            return removed
+    size = writable_length(table)
+    position = size if position is None else check_integer(position, 2)
+    if position != size and _unsigned(position - 1) > _unsigned(size):
+        raise argument_error(2, "position out of bounds")
+    removed = index(table, position)
+    for target in range(position, size):
+        store(table, target, index(table, target + 1))
+    store(table, max(position, size), None)
+    return removed
+
+
+def _unsigned(integer: int) -> int:
+    return integer & 0xFFFF_FFFF_FFFF_FFFF
+
+
+@builtin
+def concat(
+    table: Value = MISSING,
+    separator: Value = None,
+    first: Value = None,
+    last: Value = None,
+    *_: Value,
+) -> str:
+    if not (isinstance(table, Table) and (size := table.size_)):
+        _check_like_table(table, 1, "__index", "__len")
+        size = _integer_length(table)
+    if type(separator) is not str:
+        separator = "" if separator is None else check_string(separator, 2)
+    first = 1 if first is None else check_integer(first, 3)
+    last = size if last is None else check_integer(last, 4)
+    if isinstance(table, Table) and 0 < first <= last < len(table.array_):
+        items = table.array_[first : last + 1]
+        if type(items[0]) is str:
+            try:
+                return separator.join(items)  # type: ignore[arg-type]  # join checks
+            except TypeError:
+                pass
+        pieces = [
+            item if isinstance(item, str) else format_number(item)
+            for item in items
+            if isinstance(item, (str, int, float))
+        ]
+        if len(pieces) == len(items):
+            return separator.join(pieces)
+    return separator.join([_piece(table, key) for key in range(first, last + 1)])
+
+
+def _piece(table: Value, key: int) -> str:
+    item = index(table, key)
+    if isinstance(item, str):
+        return item
+    if isinstance(item, (int, float)):
+        return format_number(item)
+    raise library_error(
+        f"invalid value ({type_name(item)}) at index {key} in table for 'concat'"
+    )
+
+
+@builtin
+def pack(*items: Value) -> Table:
+    return new_table(*items, n=len(items))
+
+
+@builtin
+def unpack(
+    table: Value = None, first: Value = None, last: Value = None, *_: Value
+) -> Results:
+    size = table.size_ if isinstance(table, Table) else 0
+    first = 1 if first is None else check_integer(first, 2)
+    last = (size or _integer_length(table)) if last is None else check_integer(last, 3)
+    if last - first + 1 >= _MOST_RESULTS:
+        raise library_error("too many results to unpack")
+    if first == last:
+        return index(table, first)
+    if isinstance(table, Table) and 0 < first < last <= size:
+        return tuple(table.array_[first : last + 1])
+    return tuple([index(table, key) for key in range(first, last + 1)])
+
+
+@builtin
+def move(
+    source: Value = MISSING,
+    first: Value = MISSING,
+    last: Value = MISSING,
+    start: Value = MISSING,
+    target: Value = None,
+    *_: Value,
+) -> Value:
+    first, last = check_integer(first, 2), check_integer(last, 3)
+    start = check_integer(start, 4)
+    _check_like_table(source, 1, "__index")
+    target, position = (source, 1) if target is None else (target, 5)
+    _check_like_table(target, position, "__newindex")
+    if last < first:
+        return target
+    if last - first >= MAX_INTEGER:
+        raise argument_error(3, "too many elements to move")
+    if start + last - first > MAX_INTEGER:
+        raise argument_error(4, "destination wrap around")
+    keys = range(first, last + 1)
+    if first < start <= last and source == target:
+        keys = keys[::-1]
+    if not _move_slice(source, first, last, start, target):
+        for key in keys:
+            store(target, key - first + start, index(source, key))
+    return target
+
+
+def _move_slice(
+    source: Value, first: int, last: int, start: int, target: Value
+) -> bool:
+    """Moves items from one array to another at once, if that gives the same result."""
+    if not (isinstance(source, Table) and isinstance(target, Table)):
+        return False
+    items: list[Value] = [None] if target.array_ is NO_ITEMS else target.array_
+    if not (0 < first <= last <= source.size_ and 0 < start <= len(items)):
+        return False
+    end = start + last - first + 1
+    added = range(len(items), end)
+    if target.meta_ is not None or any(map(target.hash_.__contains__, added)):
+        return False
+    items[start:end] = source.array_[first : last + 1]
+    replace_array(target, items)
+    return True
