@@ -11,6 +11,7 @@ from intopy.runtime.lua.classes import keyed_table, new_table
 from intopy.runtime.lua.closing import closing
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.launching import chunk_arguments, finish, launch, start
 from intopy.runtime.lua.loops import (
     closing_loop,
     each_item,
@@ -97,6 +98,7 @@ __all__ = [
     "boolean",
     "call",
     "callee",
+    "chunk_arguments",
     "closing",
     "closing_loop",
     "concat",
@@ -106,6 +108,7 @@ __all__ = [
     "entries",
     "false",
     "fields",
+    "finish",
     "first",
     "float_divide",
     "float_floor_divide",
@@ -124,6 +127,7 @@ __all__ = [
     "iterate",
     "iterate_rows",
     "keyed_table",
+    "launch",
     "length",
     "less",
     "method",
@@ -138,6 +142,7 @@ __all__ = [
     "shift_left",
     "shift_right",
     "spread",
+    "start",
     "store",
     "subtract",
     "tail_call",
@@ -156,7 +161,10 @@ if not TYPE_CHECKING:
         # Only a generated module's own import, not a probe for a submodule.
         if sys._getframe(1).f_code.co_name != "<module>":
             raise AttributeError(name)
-        raise ImportError(
+        from intopy.runtime.lua.launching import refusal
+
+        raise refusal(
+            sys._getframe(1),
             f"this intopy's runtime has no {name!r}; if a newer intopy generated"
-            " the file, upgrade intopy or transpile the source again"
+            " the file, upgrade intopy or transpile the source again",
         )

@@ -13,7 +13,9 @@ from intopy.runtime.lua.errors import (
     describe_type,
     fault,
 )
+from intopy.runtime.lua.protection import protected_call
 from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.threads import running_strand
 from intopy.runtime.lua.values import Value, truthy
 
 
@@ -38,16 +40,31 @@ class closing:
     ) -> None:
         if not truthy(self.value):
             return
-        if error is None or isinstance(error, Unwinding | GeneratorExit):
+        if error is None:
             self._close(None)
-        elif isinstance(error, LuaError):
-            self._close(error.value)
-        elif isinstance(error, PYTHON_LIMITS):
+        elif isinstance(error, Unwinding):
+            self._close_while_unwinding(error)
+        elif isinstance(error, GeneratorExit):
+            if not running_strand().is_discarded():
+                self._close(None)
+        elif isinstance(error, (LuaError, *PYTHON_LIMITS)):
             converted = as_lua_error(error)
+            try:
+                running_strand().before_closing(converted)
+            except Unwinding as unwinding:
+                self._close_while_unwinding(unwinding)
+                raise
             self._close(converted.value)
-            raise converted from None
+            if converted is not error:
+                raise converted from None
         elif isinstance(error, Exception):
             self._close(f"{type(error).__name__}: {error!a}")
+
+    def _close_while_unwinding(self, unwinding: Unwinding) -> None:
+        value = None if unwinding.error is None else unwinding.error.value
+        outcome = protected_call(None, lambda *_: self._close(value), ())
+        if isinstance(outcome, LuaError):
+            unwinding.error = outcome
 
     def _close(self, error: Value) -> None:
         handler = metamethod(self.value, "__close")

@@ -7,6 +7,7 @@ from typing import Final
 
 from intopy.runtime.lua import stack
 from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.threads import find_strand
 from intopy.runtime.lua.values import Function, Table, Userdata, Value, type_name
 
 # The handler of the innermost protected call, and how many of its runs are under way.
@@ -35,12 +36,18 @@ class LuaError(Exception):
 class Unwinding(BaseException):
     """Leaves Lua code without an error, closing its pending variables."""
 
+    # The latest error of a closing method. No protected call on the way may catch it.
+    error: LuaError | None = None
+
 
 def throw(value: Value) -> LuaError:
     """The error to raise for a value. An `xpcall` handler sees the stack intact."""
     handler = message_handler.get()
     if handler is None:
-        return LuaError(value)
+        strand = find_strand(None)
+        if strand is None or strand.protections or strand.last_handler is None:
+            return LuaError(value)
+        handler = strand.last_handler
     depth = _handler_depth.get()
     if depth > _MAX_HANDLER_DEPTH:
         return LuaError("C stack overflow")
@@ -58,13 +65,15 @@ def throw(value: Value) -> LuaError:
     return LuaError(results)
 
 
-def as_lua_error(error: LuaError | RecursionError | MemoryError) -> LuaError:
+def as_lua_error(
+    error: LuaError | RecursionError | MemoryError, use_handler: bool = True
+) -> LuaError:
     if isinstance(error, LuaError):
         return error
     if isinstance(error, MemoryError):
         return LuaError("not enough memory")
     with stack.unwound_by(error) as place:
-        return throw(f"{place}stack overflow")
+        return (throw if use_handler else LuaError)(f"{place}stack overflow")
 
 
 def fault(message: str) -> LuaError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextvars import ContextVar
 from typing import Final
 
+from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.values import Table, Userdata, Value, type_name
 
 
@@ -14,10 +15,16 @@ class State:
     globals: Table
     # Holds `_LOADED`, `_PRELOAD`, the default files and the like, as Lua's does.
     registry: Table
+    # The table that `require` consults, whatever becomes of the global.
+    package: Table
 
     def __init__(self) -> None:
         # For the types whose values all share one metatable, by type name.
         self.type_metatables: dict[str, Table] = {}
+        self.main_thread = Thread()
+        self.shows_warnings = False
+        # The folders of the generated files that Python ran or imported.
+        self.generated_roots: list[str] = []
 
 
 DEFAULT_STATE: Final = State()

@@ -1,0 +1,115 @@
+"""Making a Lua function of a chunk's Python code, in either of its two forms.
+
+The loader puts a `Run` in a fresh namespace, where `start` or `launch` finds it. Code
+in module form is the chunk itself. Code in function form only defines it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import CodeType
+from typing import Final, Literal, TypeAlias
+
+from intopy.runtime.lua.access import fields
+from intopy.runtime.lua.classes import declare_fields
+from intopy.runtime.lua.errors import LuaError, throw
+from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, short_source
+from intopy.runtime.lua.values import Function, Results, Table, Value, from_text
+
+RUN_KEY: Final = "__lua_run__"
+Stage: TypeAlias = Literal["loading", "running", "imported"]
+
+
+class Run:
+    """What one execution of a generated module is given, and what it leaves."""
+
+    __slots__ = ("stage", "environment", "arguments", "results", "main", "is_program")
+
+    def __init__(
+        self, stage: Stage, environment: Table, arguments: tuple[Value, ...] = ()
+    ) -> None:
+        self.stage: Stage = stage
+        self.environment = environment
+        self.arguments = arguments
+        self.results: Results = ()
+        # Loading learns these two.
+        self.main: Function | None = None
+        self.is_program = False
+
+
+class ModuleForm(Exception):
+    """Stops code that is only being loaded before the chunk's first statement."""
+
+
+def instantiate(
+    code: CodeType, chunk: ChunkInfo, environment: Value, is_main: bool = False
+) -> Function:
+    """The chunk as a function. A `LuaError` from here has met no message handler."""
+    scope = fields(environment)
+
+    def execute(run: Run) -> Results:
+        exec(code, {"__name__": "<lua>", CHUNK_KEY: chunk, RUN_KEY: run})
+        return run.results
+
+    def run_afresh(*arguments: Value) -> Results:
+        return execute(Run("running", scope, arguments))
+
+    declare_names(code)
+    loading = Run("loading", scope)
+    try:
+        execute(loading)
+    except ModuleForm:
+        main: Function = run_afresh
+    except ImportError as error:
+        raise LuaError(from_text(str(error))) from None
+    else:
+        if loading.main is None:
+            raise LuaError(f"{short_source(chunk.name)} holds no Lua chunk")
+        main, loading.main = loading.main, None
+    if is_main or not loading.is_program:
+        return main
+    return _verifying(main, chunk, scope)
+
+
+def _verifying(main: Function, chunk: ChunkInfo, scope: Table) -> Function:
+    def verify_and_run(*arguments: Value) -> Results:
+        verify_assumptions(short_source(chunk.name), scope, arguments, throw)
+        return main(*arguments)
+
+    return verify_and_run
+
+
+def verify_assumptions(
+    name: str,
+    environment: Table,
+    arguments: tuple[Value, ...],
+    failure: Callable[[str], Exception],
+) -> None:
+    """Refuses to run a whole program anywhere that differs from a fresh start."""
+    from intopy.runtime.lua.opening import find_alteration
+
+    difference = find_alteration(environment)
+    if not all(type(argument) is str for argument in arguments):
+        difference = "it was given an argument that is not a string"
+    if difference:
+        raise failure(
+            f"{name} was transpiled as a whole program, but {difference};"
+            " transpile it with --library"
+        )
+
+
+def declare_names(module: CodeType) -> None:
+    """Declares every name that the code may use as a table's field."""
+    pending = [module]
+    while pending:
+        code = pending.pop()
+        declare_fields(code.co_names)
+        pending += [each for each in code.co_consts if type(each) is CodeType]
+        if "invoke" in code.co_names or "method" in code.co_names:
+            declare_fields(
+                each for each in code.co_consts if type(each) is str and _is_name(each)
+            )
+
+
+def _is_name(text: str) -> bool:
+    return text.isidentifier() and text.isascii()

@@ -1,0 +1,1 @@
+"""The implementations of the standard library, whose contents `stdlib` lists."""

@@ -1,0 +1,162 @@
+"""The basic functions on values, metatables and raw contents."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.runtime.lua.arguments import (
+    MISSING,
+    argument_error,
+    check_any,
+    check_integer,
+    check_table,
+    to_string,
+    type_error,
+)
+from intopy.runtime.lua.classes import set_metatable
+from intopy.runtime.lua.errors import library_error
+from intopy.runtime.lua.library.collector import note_metatable
+from intopy.runtime.lua.library.files import write_output
+from intopy.runtime.lua.numerals import parse_number
+from intopy.runtime.lua.operators import raw_equal
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import metamethod, metatable_of
+from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
+from intopy.runtime.lua.values import (
+    TYPE_NAMES,
+    Boolean,
+    Results,
+    Table,
+    Value,
+    boolean,
+    type_name,
+    wrap,
+)
+
+_DIGITS: Final = "0123456789abcdefghijklmnopqrstuvwxyz"
+
+
+@builtin
+def lua_print(*values: Value) -> tuple[()]:
+    line = ""
+    separator = ""
+    for value in values:
+        if line and not isinstance(value, (str, int, float)):
+            # Its `__tostring` may print, or fail.
+            write_output(line)
+            line = ""
+        line += separator + to_string(value)
+        separator = "\t"
+    write_output(line + "\n")
+    return ()
+
+
+@builtin
+def lua_type(value: Value = MISSING, *_: Value) -> str:
+    return TYPE_NAMES.get(type(value)) or type_name(check_any(value, 1))
+
+
+@builtin
+def tostring(value: Value = MISSING, *_: Value) -> str:
+    if value is MISSING:
+        check_any(value, 1)
+    return to_string(value)
+
+
+@builtin
+def tonumber(
+    value: Value = MISSING, base: Value = None, *_: Value
+) -> int | float | None:
+    if base is None:
+        if type(value) is str:
+            return parse_number(value)
+        if isinstance(value, (int, float)):
+            return value
+        check_any(value, 1)
+        return None
+    radix = check_integer(base, 2)
+    if type(value) is not str:
+        raise type_error(1, "string", value)
+    if not 2 <= radix <= len(_DIGITS):
+        raise argument_error(2, "base out of range")
+    return _parse_in_base(value.strip(" \t\n\v\f\r").lower(), radix)
+
+
+def _parse_in_base(text: str, radix: int) -> int | None:
+    digits = text[1:] if text.startswith(("-", "+")) else text
+    if not digits or digits.strip(_DIGITS[:radix]):
+        return None
+    number = 0
+    for start in range(0, len(digits), 64):
+        piece = digits[start : start + 64]
+        number = wrap(number * radix ** len(piece) + int(piece, radix))
+    return wrap(-number) if text[0] == "-" else number
+
+
+@builtin
+def select(selector: Value = MISSING, *values: Value) -> Results:
+    if type(selector) is not int:
+        if type(selector) is str and selector.startswith("#"):
+            return len(values)
+        selector = check_integer(selector, 1)
+    if selector > 0:
+        chosen = values[selector - 1 :]
+    elif 0 < -selector <= len(values):
+        chosen = values[selector:]
+    else:
+        raise argument_error(1, "index out of range")
+    return chosen[0] if len(chosen) == 1 else chosen
+
+
+@builtin
+def getmetatable(value: Value = MISSING, *_: Value) -> Value:
+    metatable = metatable_of(check_any(value, 1))
+    return None if metatable is None else metatable.hash_.get("__metatable", metatable)
+
+
+@builtin
+def setmetatable(
+    table: Value = MISSING, metatable: Value = MISSING, *_: Value
+) -> Table:
+    if not isinstance(table, Table):
+        raise type_error(1, "table", table)
+    if metatable is not None and not isinstance(metatable, Table):
+        raise type_error(2, "nil or table", metatable)
+    if table.meta_ is not None and metamethod(table, "__metatable") is not None:
+        raise library_error("cannot change a protected metatable")
+    set_metatable(table, metatable)
+    if metatable is not None:
+        events = metatable.hash_
+        if "__gc" in events or "__mode" in events:
+            note_metatable(table, metatable)
+    return table
+
+
+@builtin
+def rawequal(left: Value = MISSING, right: Value = MISSING, *_: Value) -> Boolean:
+    return boolean(raw_equal(check_any(left, 1), check_any(right, 2)))
+
+
+@builtin
+def rawlen(value: Value = MISSING, *_: Value) -> int:
+    if isinstance(value, Table):
+        return raw_length(value)
+    if type(value) is str:
+        return len(value)
+    raise type_error(1, "table or string", value)
+
+
+@builtin
+def rawget(table: Value = MISSING, key: Value = MISSING, *_: Value) -> Value:
+    if isinstance(table, Table) and key is not MISSING:
+        return raw_get(table, key)
+    return raw_get(check_table(table, 1), check_any(key, 2))
+
+
+@builtin
+def rawset(
+    table: Value = MISSING, key: Value = MISSING, value: Value = MISSING, *_: Value
+) -> Table:
+    target = check_table(table, 1)
+    raw_set(target, check_any(key, 2), check_any(value, 3))
+    return target

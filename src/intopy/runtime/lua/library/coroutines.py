@@ -1,0 +1,98 @@
+"""The `coroutine` library."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from intopy.runtime.lua.arguments import MISSING, check_function, type_error
+from intopy.runtime.lua.errors import library_error, throw
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.threads import Thread, find_strand, running_strand
+from intopy.runtime.lua.values import (
+    Boolean,
+    Coroutine,
+    Function,
+    Results,
+    Value,
+    boolean,
+    false,
+    true,
+)
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.library.fibers import FiberThread
+
+
+@cache
+def _fiber_thread() -> type[FiberThread]:
+    from intopy.runtime.lua.library.fibers import FiberThread
+
+    return FiberThread
+
+
+def _check_thread(value: Value) -> Thread:
+    if isinstance(value, Thread):
+        return value
+    raise type_error(1, "thread", value)
+
+
+@builtin
+def create(function: Value = MISSING, *_: Value) -> Coroutine:
+    return _fiber_thread()(check_function(function, 1))
+
+
+@builtin
+def wrap(function: Value = MISSING, *_: Value) -> Function:
+    return _fiber_thread()(check_function(function, 1), defers_closing=False).wrapped()
+
+
+@builtin
+def resume(thread: Value = MISSING, *arguments: Value) -> Results:
+    if isinstance(thread, Thread):
+        return thread.resume(arguments)
+    raise type_error(1, "thread", thread)
+
+
+@builtin
+def lua_yield(*values: Value) -> Results:
+    strand = find_strand(None) or running_strand()
+    if strand.barriers:
+        if strand.thread() is None:
+            raise throw("attempt to yield from outside a coroutine")
+        raise throw("attempt to yield across a C-call boundary")
+    strand.is_idle = True
+    try:
+        return strand.switch_back(*values)
+    except RecursionError:
+        strand.is_idle = False
+        raise
+
+
+@builtin
+def status(thread: Value = MISSING, *_: Value) -> str:
+    return _check_thread(thread).status()
+
+
+@builtin
+def isyieldable(thread: Value = MISSING, *_: Value) -> Boolean:
+    if thread is MISSING:
+        return boolean(not running_strand().barriers)
+    return boolean(_check_thread(thread).is_yieldable())
+
+
+@builtin
+def running(*_: Value) -> tuple[Coroutine, Boolean]:
+    thread = running_strand().thread()
+    return (current_state().main_thread, true) if thread is None else (thread, false)
+
+
+@builtin
+def close(thread: Value = MISSING, *_: Value) -> Results:
+    target = _check_thread(thread)
+    condition = target.status()
+    if condition in ("running", "normal"):
+        raise library_error(f"cannot close a {condition} coroutine")
+    error = target.close()
+    return true if error is None else (false, error.value)

@@ -1,0 +1,114 @@
+"""Raising and catching errors, and warnings."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NoReturn
+
+from intopy.runtime.lua.arguments import (
+    MISSING,
+    argument_error,
+    check_any,
+    check_function,
+    check_integer,
+    check_string,
+)
+from intopy.runtime.lua.errors import (
+    PYTHON_LIMITS,
+    LuaError,
+    as_lua_error,
+    message_handler,
+    throw,
+)
+from intopy.runtime.lua.library.standard_streams import write_error
+from intopy.runtime.lua.protection import protected_call
+from intopy.runtime.lua.stack import builtin, where
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.threads import MAX_NESTING, find_strand, running_strand
+from intopy.runtime.lua.values import Results, Value, false, true
+
+_current_handler = message_handler.get
+
+
+@builtin
+def error(message: Value = None, level: Value = None, *_: Value) -> NoReturn:
+    depth = 1 if level is None else check_integer(level, 2)
+    if type(message) is str and depth > 0:
+        message = where(depth) + message
+    raise throw(message)
+
+
+@builtin
+def lua_assert(*arguments: Value) -> Results:
+    if not arguments:
+        raise argument_error(1, "value expected")
+    condition = arguments[0]
+    if condition is not None and condition is not false:
+        return condition if len(arguments) == 1 else arguments
+    message = arguments[1] if len(arguments) > 1 else "assertion failed!"
+    raise throw(where(1) + message if type(message) is str else message)
+
+
+@builtin
+def pcall(function: Value = MISSING, *arguments: Value) -> Results:
+    strand = find_strand(None) or running_strand()
+    if (
+        not callable(function)
+        or _current_handler() is not None
+        or strand.protections >= MAX_NESTING
+    ):
+        return flagged(protected_call(None, check_any(function, 1), arguments))
+    # The usual case of `protected_call`, where the handler needs no change.
+    strand.protections += 1
+    try:
+        # Python 3.11 calls faster, and on no C stack, without a star.
+        if not arguments:
+            results = function()
+        elif len(arguments) == 1:
+            results = function(arguments[0])
+        else:
+            results = function(*arguments)
+    except LuaError as failure:
+        return false, failure.value
+    except PYTHON_LIMITS as failure:
+        return false, as_lua_error(failure).value
+    finally:
+        strand.protections -= 1
+    if type(results) is tuple:
+        return (true,) + results if results else true
+    return true, results  # type: ignore[return-value]  # as in `first`
+
+
+@builtin
+def xpcall(
+    function: Value = None, handler: Value = MISSING, *arguments: Value
+) -> Results:
+    return flagged(protected_call(check_function(handler, 2), function, arguments))
+
+
+def flagged(outcome: Results | LuaError) -> Results:
+    """True and the results, or false and the error's value."""
+    if isinstance(outcome, tuple):
+        return (true,) + outcome if outcome else true
+    if isinstance(outcome, LuaError):
+        return false, outcome.value
+    return true, outcome
+
+
+@builtin
+def warn(message: Value = MISSING, *rest: Value) -> tuple[()]:
+    pieces = [
+        check_string(piece, position)
+        for position, piece in enumerate((message, *rest), 1)
+    ]
+    if rest or not pieces[0].startswith("@"):
+        emit_warning("".join(pieces))
+    elif message in ("@on", "@off"):
+        current_state().shows_warnings = message == "@on"
+    return ()
+
+
+def emit_warning(text: str) -> None:
+    if current_state().shows_warnings:
+        with suppress(OSError):
+            write_error(f"Lua warning: {text}\n")

@@ -1,0 +1,229 @@
+"""Coroutines as greenlets. This module is loaded when the first one is created."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from sys import is_finalizing
+from types import FrameType
+from typing import Final
+from weakref import ref
+
+from greenlet import GreenletExit, getcurrent, greenlet
+
+from intopy.runtime.lua.errors import (
+    PYTHON_LIMITS,
+    LuaError,
+    Unwinding,
+    as_lua_error,
+    throw,
+)
+from intopy.runtime.lua.stack import builtin, where
+from intopy.runtime.lua.state import active_state, current_state
+from intopy.runtime.lua.threads import (
+    MAX_NESTING,
+    Status,
+    Strand,
+    Thread,
+    active_strand,
+    running_strand,
+)
+from intopy.runtime.lua.values import Function, Results, Value, false, true
+
+
+class _Closing(Unwinding):
+    """Unwinds a coroutine for `coroutine.close`."""
+
+
+class Fiber(Strand):
+    """A coroutine's stack. Its own frames refer to it, so `FiberThread` frees it."""
+
+    __slots__ = ("owner", "greenlet", "resumer", "depth", "defers_closing", "error")
+
+    def __init__(self, owner: FiberThread, defers_closing: bool) -> None:
+        super().__init__()
+        self.barriers = 0
+        self.is_idle = True
+        self.owner = ref(owner)
+        self.greenlet: greenlet | None = None
+        self.resumer: greenlet | None = None
+        self.depth = 0
+        self.defers_closing = defers_closing
+        # What it died of, until it is closed.
+        self.error: LuaError | None = None
+
+    def thread(self) -> Thread | None:
+        return self.owner()
+
+    def main_frame(self) -> FrameType | None:
+        waiting = getcurrent()
+        while waiting.parent is not None and _runs_a_fiber(waiting):
+            waiting = waiting.parent
+        return waiting.gr_frame
+
+    def before_closing(self, error: LuaError) -> None:
+        """A coroutine that fails keeps its variables open until it is closed."""
+        if self.defers_closing and not self.protections and self.resumer is not None:
+            self.defers_closing = False
+            self.resumer.throw(LuaError, error, error.__traceback__)
+
+    def is_discarded(self) -> bool:
+        return self.owner() is None
+
+    def attach(self) -> None:
+        """Makes the running greenlet the one that it yields and returns to."""
+        resumer = getcurrent()
+        if self.greenlet is not None and self.greenlet.parent is not resumer:
+            self.greenlet.parent = resumer
+        self.resumer = resumer
+        self.switch_back = resumer.switch
+
+
+def _runs_a_fiber(candidate: greenlet) -> bool:
+    context = candidate.gr_context
+    return context is not None and isinstance(context.get(active_strand), Fiber)
+
+
+class FiberThread(Thread):
+    __slots__ = ("fiber", "function", "switch")
+
+    switch: Callable[..., Results]
+
+    def __init__(self, function: Function, defers_closing: bool = True) -> None:
+        self.fiber = Fiber(self, defers_closing)
+        self.function: Function | None = function
+
+    def __del__(self) -> None:
+        if not self.fiber.greenlet:
+            self.fiber.greenlet = None  # Its context leads back to the fiber.
+        elif not is_finalizing():
+            _discard(self.fiber)
+
+    def status(self) -> Status:
+        fiber = self.fiber
+        if fiber.is_idle:
+            return "suspended"
+        if not fiber.greenlet or fiber.error is not None:
+            return "dead"
+        return "running" if running_strand() is fiber else "normal"
+
+    def frame(self) -> FrameType | None:
+        fiber = self.fiber
+        if fiber.error is None:
+            return None if fiber.greenlet is None else fiber.greenlet.gr_frame
+        entry = fiber.error.__traceback__
+        while entry is not None and entry.tb_next is not None:
+            entry = entry.tb_next
+        return None if entry is None else entry.tb_frame
+
+    def is_yieldable(self) -> bool:
+        return not self.fiber.barriers
+
+    def resume(self, arguments: tuple[Value, ...]) -> Results:
+        fiber = self.fiber
+        is_ready = fiber.is_idle and fiber.resumer is getcurrent()
+        if not is_ready and (refusal := self._prepare()):
+            return false, refusal
+        fiber.is_idle = False
+        try:
+            results = self.switch(*arguments)
+        except (LuaError, *PYTHON_LIMITS) as error:
+            return false, self._record(error).value
+        if type(results) is tuple:
+            return (true,) + results if results else true
+        return true, results  # type: ignore[return-value]  # as in `first`
+
+    def wrapped(self) -> Function:
+        """What `coroutine.wrap` gives."""
+        fiber = self.fiber
+
+        @builtin
+        def resume_wrapped(*arguments: Value) -> Results:
+            is_ready = fiber.is_idle and fiber.resumer is getcurrent()
+            if not is_ready and (refusal := self._prepare()):
+                raise throw(where(1) + refusal)
+            fiber.is_idle = False
+            try:
+                return self.switch(*arguments)
+            except MemoryError:
+                raise
+            except (LuaError, RecursionError) as error:
+                value = self._record(error).value
+            fiber.error = None
+            raise throw(where(1) + value if type(value) is str else value)
+
+        return resume_wrapped
+
+    def close(self) -> LuaError | None:
+        fiber = self.fiber
+        closing = _Closing()
+        closing.error = fiber.error
+        if fiber.greenlet:
+            if refusal := self._adopt():
+                raise throw(where(1) + refusal)
+            fiber.is_idle = fiber.defers_closing = False
+            fiber.error = None
+            fiber.barriers += 1
+            with suppress(_Closing):
+                fiber.greenlet.throw(closing)
+            fiber.barriers -= 1
+        fiber.is_idle = False
+        fiber.error = self.function = None
+        return closing.error
+
+    def _prepare(self) -> str:
+        """Readies a first resume, or one by a new resumer; or says why it can't be."""
+        fiber = self.fiber
+        if not fiber.is_idle:
+            kind = "dead" if self.status() == "dead" else "non-suspended"
+            return f"cannot resume {kind} coroutine"
+        if refusal := self._adopt():
+            return refusal
+        if fiber.greenlet is None:
+            fiber.greenlet = greenlet(self.function)
+            fiber.greenlet.gr_context = context = Context()
+            context.run(active_state.set, current_state())
+            context.run(active_strand.set, fiber)
+            self.switch = fiber.greenlet.switch
+            self.function = None
+        return ""
+
+    def _adopt(self) -> str:
+        outer = running_strand()
+        depth = outer.depth + 1 if isinstance(outer, Fiber) else 1
+        if depth >= MAX_NESTING:
+            return "C stack overflow"
+        try:
+            self.fiber.attach()
+        except ValueError:
+            return "cannot resume a coroutine that another Python thread started"
+        self.fiber.depth = depth
+        return ""
+
+    def _record(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
+        self.fiber.error = failure = as_lua_error(error, use_handler=False)
+        # Without the resumer's frame, which would keep this thread alive.
+        entry = error.__traceback__
+        return failure.with_traceback(None if entry is None else entry.tb_next)
+
+
+# Freeing one coroutine may free others, which wait here rather than nest.
+_discarded: Final[list[Fiber]] = []
+
+
+def _discard(fiber: Fiber) -> None:
+    """Frees a stack that nothing can resume. No Lua code runs."""
+    _discarded.append(fiber)
+    if len(_discarded) > 1:
+        return
+    try:
+        for waiting in _discarded:
+            # Only the Python thread that started a greenlet can end it.
+            with suppress(ValueError):
+                waiting.attach()
+                assert waiting.greenlet is not None
+                waiting.greenlet.throw(GreenletExit)
+            waiting.greenlet = None
+    finally:
+        _discarded.clear()

@@ -1,0 +1,75 @@
+"""`load`, `loadfile` and `dofile`."""
+
+from __future__ import annotations
+
+from intopy.runtime.lua.arguments import MISSING, check_function, check_string
+from intopy.runtime.lua.calls import call
+from intopy.runtime.lua.errors import LuaError, library_error, message_handler, throw
+from intopy.runtime.lua.protection import barrier, protected_call
+from intopy.runtime.lua.sources import load_file, load_string
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.values import Function, Results, Value
+
+
+@builtin
+def load(
+    chunk: Value = MISSING,
+    name: Value = None,
+    mode: Value = None,
+    environment: Value = MISSING,
+    *_: Value,
+) -> Results:
+    kinds = "bt" if mode is None else check_string(mode, 3)
+    title = None if name is None else check_string(name, 2)
+    if isinstance(chunk, (str, int, float)):
+        text = check_string(chunk, 1)
+        title = text if title is None else title
+    else:
+        reader = check_function(chunk, 1)
+        outcome = protected_call(message_handler.get(), lambda *_: _read(reader), ())
+        if isinstance(outcome, LuaError):
+            return None, outcome.value
+        assert isinstance(outcome, str)
+        text = outcome
+        title = "=(load)" if title is None else title
+    try:
+        return load_string(text, title, _or_globals(environment), kinds)
+    except LuaError as error:
+        return None, error.value
+
+
+def _read(reader: Function) -> str:
+    pieces: list[str] = []
+    with barrier():
+        while (piece := call(reader)) is not None and piece != "":
+            if not isinstance(piece, (str, int, float)):
+                raise library_error("reader function must return a string")
+            pieces.append(check_string(piece, 1))
+    return "".join(pieces)
+
+
+@builtin
+def loadfile(
+    name: Value = None, mode: Value = None, environment: Value = MISSING, *_: Value
+) -> Results:
+    file_name = None if name is None else check_string(name, 1)
+    kinds = "bt" if mode is None else check_string(mode, 2)
+    try:
+        return load_file(file_name, _or_globals(environment), kinds)
+    except LuaError as error:
+        return None, error.value
+
+
+@builtin
+def dofile(name: Value = None, *_: Value) -> Results:
+    file_name = None if name is None else check_string(name, 1)
+    try:
+        chunk = load_file(file_name, current_state().globals)
+    except LuaError as error:
+        raise throw(error.value) from None
+    return chunk()
+
+
+def _or_globals(environment: Value) -> Value:
+    return current_state().globals if environment is MISSING else environment

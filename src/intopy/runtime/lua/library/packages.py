@@ -1,0 +1,199 @@
+"""`require`, and the `package` library."""
+
+from __future__ import annotations
+
+import os
+from typing import Final
+
+from intopy.runtime.lua.arguments import MISSING, check_string
+from intopy.runtime.lua.calls import call, callee, take
+from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.protection import barrier
+from intopy.runtime.lua.sources import (
+    find_generated,
+    from_path,
+    load_file,
+    load_generated,
+    to_path,
+)
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import State, current_state
+from intopy.runtime.lua.tables import raw_get
+from intopy.runtime.lua.values import Results, Table, Value, true, truthy, type_name
+
+CONFIG: Final = f"{os.sep}\n;\n?\n!\n-\n"
+
+_LOCAL_PATH: Final = "./?.lua;./?/init.lua"
+_DEFAULT_PATH: Final = (
+    "/usr/local/share/lua/5.4/?.lua;/usr/local/share/lua/5.4/?/init.lua;"
+    "/usr/local/lib/lua/5.4/?.lua;/usr/local/lib/lua/5.4/?/init.lua;"
+    f"/usr/share/lua/5.4/?.lua;/usr/share/lua/5.4/?/init.lua;{_LOCAL_PATH}"
+)
+_DEFAULT_C_PATH: Final = (
+    "/usr/local/lib/lua/5.4/?.so;/usr/local/lib/lua/5.4/loadall.so;./?.so"
+)
+_NO_C_LIBRARIES: Final = "intopy cannot load C libraries"
+
+
+def open_package(state: State, package: Table) -> None:
+    """Adds the members that each state has its own of."""
+    state.package = package
+    package["loaded"] = state.registry["_LOADED"]
+    package["preload"] = state.registry["_PRELOAD"] = new_table()
+    package["path"] = _initial_path("LUA_PATH", _DEFAULT_PATH)
+    package["cpath"] = _initial_path("LUA_CPATH", _DEFAULT_C_PATH)
+    package["searchers"] = new_table(
+        _search_preload, _search_lua, _search_c, _search_c_root
+    )
+
+
+def _initial_path(variable: str, default: str) -> str:
+    setting = os.environ.get(f"{variable}_5_4", os.environ.get(variable, ";;"))
+    before, mark, after = from_path(setting).partition(";;")
+    return ";".join(filter(None, (before, default, after))) if mark else before
+
+
+@builtin
+def require(name: Value = MISSING, *_: Value) -> Results:
+    module = check_string(name, 1)
+    loaded = current_state().registry["_LOADED"]
+    if truthy(value := index(loaded, module)):
+        return value
+    with barrier():
+        loader, detail = _find_loader(module)
+        value = call(loader, module, detail)
+    if value is not None:
+        store(loaded, module, value)
+    if (value := index(loaded, module)) is None:
+        store(loaded, module, value := true)
+    return value, detail
+
+
+def _find_loader(module: str) -> tuple[Value, Value]:
+    searchers = current_state().package["searchers"]
+    if not isinstance(searchers, Table):
+        raise library_error("'package.searchers' must be a table")
+    message = f"module '{module}' not found:"
+    position = 1
+    while (searcher := raw_get(searchers, position)) is not None:
+        found, detail = take(2, callee(searcher)(module))
+        if type_name(found) == "function":
+            return found, detail
+        if isinstance(found, (str, int, float)):
+            message += f"\n\t{check_string(found, 1)}"
+        position += 1
+    raise library_error(message)
+
+
+@builtin
+def _search_preload(name: Value = MISSING, *_: Value) -> Results:
+    module = check_string(name, 1)
+    loader = index(current_state().registry["_PRELOAD"], module)
+    if loader is None:
+        return f"no field package.preload['{module}']"
+    return loader, ":preload:"
+
+
+@builtin
+def _search_lua(name: Value = MISSING, *_: Value) -> Results:
+    module = check_string(name, 1)
+    state = current_state()
+    candidates = _candidates(module, _setting("path"))
+    generated = find_generated(candidates) if state.generated_roots else None
+    file_name = None if generated else _first_readable(candidates)
+    if file_name is None and generated is None:
+        # A mirrored folder holds together whatever the path has been set to.
+        siblings = _candidates(module, _LOCAL_PATH)
+        generated = find_generated(siblings if state.generated_roots else candidates)
+    try:
+        if generated is not None:
+            file_name, path = generated
+            return load_generated(file_name, path, state.globals), file_name
+        if file_name is not None:
+            return load_file(file_name, state.globals), file_name
+    except LuaError as error:
+        raise _loading_error(module, file_name, error.value) from None
+    return _not_found(candidates)
+
+
+@builtin
+def _search_c(name: Value = MISSING, *_: Value) -> Results:
+    module = check_string(name, 1)
+    return _refuse_c_library(module, module)
+
+
+@builtin
+def _search_c_root(name: Value = MISSING, *_: Value) -> Results:
+    module = check_string(name, 1)
+    root, dot, _rest = module.partition(".")
+    return _refuse_c_library(module, root) if dot else ()
+
+
+def _refuse_c_library(module: str, library: str) -> str:
+    candidates = _candidates(library, _setting("cpath"))
+    file_name = _first_readable(candidates)
+    if file_name is not None:
+        raise _loading_error(module, file_name, _NO_C_LIBRARIES)
+    return _not_found(candidates)
+
+
+def _loading_error(module: str, file_name: str | None, reason: Value) -> LuaError:
+    return library_error(
+        f"error loading module '{module}' from file '{file_name}':\n\t{reason}"
+    )
+
+
+@builtin
+def loadlib(path: Value = MISSING, function: Value = MISSING, *_: Value) -> Results:
+    check_string(path, 1)
+    check_string(function, 2)
+    return None, _NO_C_LIBRARIES, "absent"
+
+
+@builtin
+def searchpath(
+    name: Value = MISSING,
+    path: Value = MISSING,
+    separator: Value = None,
+    replacement: Value = None,
+    *_: Value,
+) -> Results:
+    candidates = _candidates(
+        check_string(name, 1),
+        check_string(path, 2),
+        "." if separator is None else check_string(separator, 3),
+        os.sep if replacement is None else check_string(replacement, 4),
+    )
+    file_name = _first_readable(candidates)
+    if file_name is not None:
+        return file_name
+    # `loadfile` accepts the name of a file that only its translation stands for.
+    generated = find_generated(candidates)
+    return (None, _not_found(candidates)) if generated is None else generated[0]
+
+
+def _setting(field: str) -> str:
+    path = current_state().package[field]
+    if not isinstance(path, (str, int, float)):
+        raise library_error(f"'package.{field}' must be a string")
+    return check_string(path, 1)
+
+
+def _candidates(
+    name: str, path: str, separator: str = ".", replacement: str = os.sep
+) -> list[str]:
+    if separator:
+        name = name.replace(separator, replacement)
+    return path.replace("?", name).split(";")
+
+
+def _first_readable(candidates: list[str]) -> str | None:
+    return next(
+        (each for each in candidates if os.access(to_path(each), os.R_OK)), None
+    )
+
+
+def _not_found(candidates: list[str]) -> str:
+    return "\n\t".join(f"no file '{each}'" for each in candidates)

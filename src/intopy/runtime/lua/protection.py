@@ -1,0 +1,49 @@
+"""Calls from the library into Lua code that errors, or yields, must not cross."""
+
+from __future__ import annotations
+
+from intopy.runtime.lua.calls import callee
+from intopy.runtime.lua.errors import (
+    PYTHON_LIMITS,
+    LuaError,
+    as_lua_error,
+    message_handler,
+    throw,
+)
+from intopy.runtime.lua.threads import MAX_NESTING, running_strand
+from intopy.runtime.lua.values import Function, Results, Value
+
+
+class barrier:
+    """Surrounds callbacks that may not yield, and stops their endless recursion."""
+
+    __slots__ = ("strand",)
+
+    def __enter__(self) -> None:
+        strand = self.strand = running_strand()
+        if strand.barriers >= MAX_NESTING:
+            raise throw("C stack overflow")
+        strand.barriers += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.strand.barriers -= 1
+
+
+def protected_call(
+    handler: Function | None, function: Value, arguments: tuple[Value, ...]
+) -> Results | LuaError:
+    """Gives a call's results, or the error that ended it."""
+    strand = running_strand()
+    outer = message_handler.set(handler)
+    strand.protections += 1
+    try:
+        if strand.protections > MAX_NESTING:
+            return throw("C stack overflow")
+        return (function if callable(function) else callee(function))(*arguments)
+    except LuaError as error:
+        return error
+    except PYTHON_LIMITS as error:
+        return as_lua_error(error)
+    finally:
+        strand.protections -= 1
+        message_handler.reset(outer)

@@ -1,0 +1,146 @@
+"""Loading chunks from strings, Lua files and generated Python files.
+
+Paths are Lua strings. A failure is a `LuaError` that has met no message handler.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from importlib.machinery import SourceFileLoader
+from typing import Final
+
+from intopy.runtime.lua.chunks import instantiate
+from intopy.runtime.lua.errors import LuaError
+from intopy.runtime.lua.library.dumping import is_dumped, undump
+from intopy.runtime.lua.stack import ChunkInfo, short_source
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.values import Function, Value, from_text
+from intopy.runtime.naming import HEADER_START, generated_stem
+
+_BYTE_ORDER_MARK: Final = "\xef\xbb\xbf"
+
+
+class SyntaxFailure(LuaError):
+    """Carries Lua's wording, and a way to show a person the full diagnostics."""
+
+    def __init__(self, message: str, report: Callable[[], None]) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+def to_path(name: str) -> str:
+    """The path that a Lua string means. C ends it at any zero byte."""
+    return os.fsdecode(name.partition("\0")[0].encode("latin-1"))
+
+
+def from_path(path: str) -> str:
+    return os.fsencode(path).decode("latin-1")
+
+
+def load_string(
+    text: str, name: str, environment: Value, mode: str = "bt", is_main: bool = False
+) -> Function:
+    if _check_mode(text, mode):
+        return undump(text, name, environment)
+    return _compile(text, name, environment, "lua", is_main)
+
+
+def load_file(
+    file_name: str | None,
+    environment: Value,
+    mode: str = "bt",
+    *,
+    language: str = "lua",
+    is_main: bool = False,
+) -> Function:
+    """Loads a file, or else what was generated from it. None is standard input."""
+    name = "=stdin" if file_name is None else f"@{file_name}"
+    action = "open"
+    try:
+        if file_name is None:
+            action = "read"
+            data = sys.stdin.buffer.read()
+        else:
+            with open(to_path(file_name), "rb") as file:
+                action = "read"
+                data = file.read()
+    except OSError as error:
+        generated = find_generated([file_name or ""])
+        if generated is not None:
+            _check_mode("", mode)
+            return load_generated(*generated, environment)
+        if isinstance(error, IsADirectoryError):
+            action = "read"
+        reason = from_text(str(error.strerror))
+        raise LuaError(f"cannot {action} {name[1:]}: {reason}") from None
+    text = data.decode("latin-1").removeprefix(_BYTE_ORDER_MARK)
+    if text.startswith("#"):
+        text = text.partition("\n")[2]
+    if _check_mode(text, mode):
+        return undump(text, name, environment)
+    return _compile(data, name, environment, language, is_main)
+
+
+def _check_mode(text: str, mode: str) -> bool:
+    """Whether the chunk is binary."""
+    is_binary = is_dumped(text)
+    kind = "binary" if is_binary else "text"
+    if kind[0] not in mode:
+        raise LuaError(f"attempt to load a {kind} chunk (mode is '{mode}')")
+    return is_binary
+
+
+def _compile(
+    content: str | bytes, name: str, environment: Value, language: str, is_main: bool
+) -> Function:
+    # By name, since the runtime must work, and start, without the compiler.
+    compiling = import_module("intopy.host.compiling")
+    role = "main" if is_main else "library"
+    try:
+        if isinstance(content, bytes):
+            path = to_path(name[1:])
+            compiled = compiling.compile_file(path, content, language, role)
+        else:
+            shown = to_path(short_source(name))
+            compiled = compiling.compile_string(shown, content, language, role)
+    except compiling.Refused as refused:
+        message = refused.reference_message(short_source(name))
+        raise SyntaxFailure(message, refused.report) from None
+    chunk = ChunkInfo(name, compiled.sites)
+    return instantiate(compiled.code, chunk, environment, is_main)
+
+
+def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:
+    """The first of these Lua files that has a generated file, and that file's path.
+
+    A relative name may start from the folder of any generated program or import.
+    """
+    places = [(name, os.path.split(to_path(name))) for name in file_names]
+    for root in (*current_state().generated_roots, ""):
+        for name, (folder, base) in places:
+            stem, ending = os.path.splitext(base)
+            path = os.path.join(root, folder, f"{generated_stem(stem)}.py")
+            if ending == ".lua" and _is_generated(path):
+                return name, os.path.abspath(path)
+    return None
+
+
+def _is_generated(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            header = file.readline(4096).rstrip()
+    except OSError:
+        return False
+    return header.startswith(HEADER_START.encode()) and header.endswith(b"lua.")
+
+
+def load_generated(file_name: str, path: str, environment: Value) -> Function:
+    try:
+        code = SourceFileLoader("chunk", path).get_code("chunk")
+    except (OSError, SyntaxError, ValueError) as error:
+        raise LuaError(from_text(f"cannot load {path}: {error}")) from None
+    assert code is not None
+    return instantiate(code, ChunkInfo.for_file(f"@{file_name}", path), environment)

@@ -1,0 +1,88 @@
+"""Lua's threads, and which one is running. `library.fibers` makes them switch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from types import FrameType
+from typing import TYPE_CHECKING, Final, Literal, TypeAlias
+
+from intopy.runtime.lua.values import Coroutine, Function, Results, Value, false
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.errors import LuaError
+
+Status: TypeAlias = Literal["suspended", "running", "normal", "dead"]
+
+# How deeply Lua lets protected calls, callbacks of the library, and coroutines nest.
+MAX_NESTING: Final = 200
+
+
+class Thread(Coroutine):
+    """A main thread, and what every thread can be asked."""
+
+    __slots__ = ()
+
+    def status(self) -> Status:
+        return "running" if running_strand().thread() is None else "normal"
+
+    def frame(self) -> FrameType | None:
+        """The innermost frame, if the thread has any and is not the running one."""
+        return running_strand().main_frame()
+
+    def is_yieldable(self) -> bool:
+        return False
+
+    def resume(self, arguments: tuple[Value, ...]) -> Results:
+        """What `coroutine.resume` gives."""
+        return false, "cannot resume non-suspended coroutine"
+
+    def close(self) -> LuaError | None:
+        """Ends a suspended or dead thread, and gives the error that it ends with."""
+        raise AssertionError("a main thread is never suspended or dead")
+
+
+class Strand:
+    """The running side of a thread, which must not keep its Lua value alive."""
+
+    __slots__ = ("protections", "barriers", "last_handler", "switch_back", "is_idle")
+
+    # Gives control, and what is yielded, to the resumer.
+    switch_back: Callable[..., Results]
+
+    def __init__(self) -> None:
+        # The protected calls under way.
+        self.protections = 0
+        # The calls under way that no yield may cross; a main thread is one itself.
+        self.barriers = 1
+        # The message handler of errors that no protected call catches.
+        self.last_handler: Function | None = None
+        # Whether it may be resumed.
+        self.is_idle = False
+
+    def thread(self) -> Thread | None:
+        """The coroutine, or None for a main thread."""
+        return None
+
+    def main_frame(self) -> FrameType | None:
+        """Where the main thread waits for this one."""
+        return None
+
+    def before_closing(self, error: LuaError) -> None:
+        """Called when an error is about to close a variable."""
+
+    def is_discarded(self) -> bool:
+        """Whether it is unwinding only so that its memory can be freed."""
+        return False
+
+
+active_strand: Final[ContextVar[Strand]] = ContextVar("active_strand")
+# Hot paths use `find_strand(None) or running_strand()`, which saves a frame.
+find_strand: Final = active_strand.get
+
+
+def running_strand() -> Strand:
+    strand = find_strand(None)
+    if strand is None:
+        active_strand.set(strand := Strand())
+    return strand

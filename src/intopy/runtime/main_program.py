@@ -1,0 +1,91 @@
+"""Running a main program of any language: a deep stack, and a tidy end."""
+
+from __future__ import annotations
+
+import _thread
+import gc
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Final
+
+PROGRAM_NAME: Final = "intopy"
+
+_RECURSION_LIMIT: Final = 420_000
+# On Python 3.11 a frame may also use the C stack. Only what is used takes memory.
+_STACK_BYTES: Final = 1 << 30
+# Reference counts free most garbage, so looking for cycles often is wasted work.
+_COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
+_INTERRUPTED: Final = 130
+
+
+def report(message: bytes) -> None:
+    """Writes `intopy: message` to standard error, after all earlier output."""
+    with suppress(OSError):
+        _flush_output()
+    if sys.stderr is not None:
+        with suppress(OSError):
+            sys.stderr.flush()
+            sys.stderr.buffer.write(b"%s: %s\n" % (PROGRAM_NAME.encode(), message))
+            sys.stderr.buffer.flush()
+
+
+def _flush_output() -> None:
+    if sys.stdout is not None:
+        sys.stdout.flush()
+
+
+def run_main(program: Callable[[], int]) -> int:
+    """Runs a program on a deep stack, and gives its exit status.
+
+    An `OSError` from it counts as a failure to write its output. Any other exception
+    reaches the caller. Ctrl-C ends the process, since nothing can stop a thread.
+    """
+    try:
+        status = _on_deep_stack(program)
+        _flush_output()
+    except OSError as error:
+        report(os.fsencode(f"cannot write the output: {error.strerror}"))
+        _discard_output()
+        return 1
+    except KeyboardInterrupt:
+        try:
+            report(b"interrupted")
+        finally:
+            os._exit(_INTERRUPTED)
+    return status
+
+
+def _discard_output() -> None:
+    """Python would try the same write again at exit, and complain of it."""
+    null = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, sys.stdout.fileno())
+    os.close(null)
+
+
+def _on_deep_stack(program: Callable[[], int]) -> int:
+    outcome: list[int | BaseException] = []
+    running = _thread.allocate_lock()
+
+    def run() -> None:
+        _thread.stack_size(stack_bytes)
+        limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+        sys.setrecursionlimit(_RECURSION_LIMIT)
+        gc.set_threshold(*_COLLECTION_THRESHOLDS)
+        try:
+            outcome.append(program())
+        except BaseException as error:
+            outcome.append(error)
+        finally:
+            sys.setrecursionlimit(limit)
+            gc.set_threshold(*thresholds)
+            running.release()
+
+    running.acquire()
+    stack_bytes = _thread.stack_size(_STACK_BYTES)
+    _thread.start_new_thread(run, ())
+    running.acquire()
+    if isinstance(outcome[0], BaseException):
+        raise outcome[0]
+    return outcome[0]
