@@ -11,6 +11,7 @@ import marshal
 from collections.abc import Iterator
 from typing import Any, Final, TypeVar
 
+from intopy.emit.comments import is_comment
 from intopy.runtime.positions import (
     NO_FUNCTION,
     NOWHERE,
@@ -24,7 +25,6 @@ __all__ = [
     "NO_FUNCTION",
     "FunctionInfo",
     "SiteTable",
-    "is_comment",
     "is_unedited",
     "prepare_for_compile",
     "site_of",
@@ -72,22 +72,11 @@ class SiteTable:
 
     site_of = staticmethod(site_of)
 
-    def is_tail(self, node: ast.AST) -> bool:
-        return self.rows[site_of(node)][3]
-
     def encode(self) -> bytes:
         """What `SiteMap.decode` needs, for a module that went straight to `compile`."""
         functions = [info.row() for info in self.functions]
         rows: Rows = functions, self.rows, self.blocks, None
         return marshal.dumps(rows)
-
-
-def is_comment(node: object) -> bool:
-    return (
-        type(node) is ast.Expr
-        and type(node.value) is ast.Name
-        and node.value.id[:1] == "#"
-    )
 
 
 _FIELDS_WITHOUT_POSITIONS: Final = frozenset(
@@ -160,7 +149,7 @@ def _heads(node: ast.AST) -> list[ast.expr]:
 
 
 def trailer(formatted_text: str, module: ast.Module, sites: SiteTable) -> str:
-    """What to append to a module's final text: blank lines as black wants, and a map."""
+    """What to append to a module's final text: black's blank lines, and the map."""
     from intopy.runtime.trailers import write_trailer
 
     parsed = ast.parse(formatted_text)

@@ -19,7 +19,7 @@ def _word_at(address: int) -> int:
 
 
 def _data_of(frame: FrameType) -> int:
-    """A frame object starts with `f_back`, and then points to the interpreter's data."""
+    """A frame object holds `f_back`, then a pointer to the interpreter's data."""
     return _word_at(id(frame) + object.__basicsize__ + _WORD)
 
 
@@ -45,7 +45,8 @@ _FUNCTION_GLOBALS: Final = _offset_of(globals(), id(_measure_frame))
 def function_of(frame: FrameType) -> FunctionType:
     """The function that a frame is running, or ran."""
     address = _data_of(frame) + _FRAME_FUNCTION
-    function: FunctionType = ctypes.py_object.from_address(address).value
+    function: object = ctypes.py_object.from_address(address).value
+    assert isinstance(function, FunctionType)
     return function
 
 

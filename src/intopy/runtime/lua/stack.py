@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from sys import _getframe
-from types import CodeType, FrameType, TracebackType
+from types import CodeType, FrameType, FunctionType, TracebackType
 from typing import Final, TypeVar
 
 from intopy.runtime.lua.state import current_state
@@ -97,6 +97,14 @@ class ChunkInfo:
         return self._name
 
 
+def chunk_of(function: object) -> ChunkInfo | None:
+    """Nothing for a function that was not written in Lua."""
+    if type(function) is not FunctionType:
+        return None
+    chunk: ChunkInfo | None = function.__globals__.get(CHUNK_KEY)
+    return chunk
+
+
 class Level:
     """One call in progress. A library function's has no chunk and no site."""
 
@@ -158,9 +166,10 @@ class Level:
         """Such as "string.rep", if a loaded module holds this function."""
         code = self.frame.f_code
         for name, function in _loaded_values():
-            if getattr(function, "__code__", None) is code:
-                if not code.co_freevars or function is self.function():
-                    return name.removeprefix("_G.")
+            if getattr(function, "__code__", None) is code and (
+                not code.co_freevars or function is self.function()
+            ):
+                return name.removeprefix("_G.")
         return ""
 
     def function(self) -> Value:
@@ -248,7 +257,7 @@ def level(depth: int, frame: FrameType | None = None) -> Level | None:
 def where(depth: int) -> str:
     """Such as "game.lua:3: ", or nothing for a library function."""
     found = level(depth, _getframe(1))
-    return "" if found is None else found.place()
+    return "" if found is None or (depth and found.line < 0) else found.place()
 
 
 class unwound_by:

@@ -1,0 +1,287 @@
+"""Moving a statement or a function to a shallower place, with its meaning intact."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import count
+from typing import Final, TypeVar
+
+from intopy.emit.comments import is_comment
+from intopy.emit.positions import SiteTable, site_of
+
+Statement = TypeVar("Statement", bound=ast.stmt)
+
+_ENCLOSE_MODULE: Final = "intopy.runtime.lifting"
+
+
+def located(statement: Statement, anchor: ast.AST) -> Statement:
+    """Gives a new statement an anchor's site, and the line that `unparse` asks for."""
+    statement.lineno = getattr(anchor, "lineno", 1)
+    if site_of(anchor):
+        statement.col_offset = site_of(anchor)
+    return statement
+
+
+def assign(name: str, value: ast.expr, anchor: ast.AST) -> ast.stmt:
+    return located(ast.Assign([ast.Name(name, ast.Store())], value), anchor)
+
+
+def _read(name: str) -> ast.expr:
+    return ast.Name(name, ast.Load())
+
+
+def _no_parameters() -> ast.arguments:
+    return ast.arguments([], [], None, [], [], None, [])
+
+
+def _define(name: str, body: list[ast.stmt], anchor: ast.AST) -> ast.stmt:
+    function = ast.FunctionDef(
+        name=name, args=_no_parameters(), body=body, decorator_list=[]
+    )
+    return located(function, anchor)
+
+
+def _declare_local(name: str) -> ast.stmt:
+    """An annotation makes a name local, and runs no code."""
+    return ast.AnnAssign(ast.Name(name, ast.Store()), _read("object"), None, 1)
+
+
+def _in_same_scope(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    pending = list(roots)
+    for node in pending:
+        yield node
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            pending += node.args.defaults
+        elif isinstance(node, ast.comprehension):
+            pending += (node.iter, *node.ifs)
+        elif not isinstance(node, ast.ClassDef):
+            pending += ast.iter_child_nodes(node)
+
+
+def _bound_names(roots: Iterable[ast.AST]) -> set[str]:
+    names: set[str] = set()
+    for node in _in_same_scope(roots):
+        if isinstance(node, ast.Name):
+            if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+                names.add(node.id)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+        elif name := getattr(node, "name", None) or getattr(node, "rest", None):
+            names.add(name)
+    return names
+
+
+def _mentioned_names(root: ast.AST) -> set[str]:
+    names: set[str] = set()
+    for node in ast.walk(root):
+        if isinstance(node, ast.Global | ast.Nonlocal):
+            names.update(node.names)
+        for field in ("id", "name", "asname", "arg"):
+            if isinstance(name := getattr(node, field, None), str):
+                names.add(name)
+    return names
+
+
+class Scope:
+    def __init__(self, node: ast.FunctionDef | ast.Module, outer: Scope | None) -> None:
+        self.node = node
+        self.outer = outer
+        # What goes at the start of its body, once all the moving is done.
+        self.prelude: list[ast.stmt] = []
+        self.shared: set[str] = set()
+
+    @cached_property
+    def kinds(self) -> dict[str, type[ast.Global | ast.Nonlocal] | None]:
+        """How it declares each name of its own; None for a local."""
+        if isinstance(self.node, ast.Module):
+            return {}
+        signature = ast.iter_child_nodes(self.node.args)
+        parameters = {node.arg for node in signature if isinstance(node, ast.arg)}
+        kinds: dict[str, type[ast.Global | ast.Nonlocal] | None]
+        kinds = dict.fromkeys(parameters | _bound_names(self.node.body))
+        for node in _in_same_scope(self.node.body):
+            if isinstance(node, ast.Global | ast.Nonlocal):
+                kinds.update(dict.fromkeys(node.names, type(node)))
+        return kinds
+
+    def is_global(self, name: str) -> bool:
+        scope = self
+        while name not in scope.kinds:
+            if scope.outer is None:
+                return True
+            scope = scope.outer
+        return scope.kinds[name] is ast.Global
+
+    def declarations(self, names: Iterable[str]) -> list[ast.stmt]:
+        """What lets a function inside this scope assign to these names."""
+        global_names = sorted(name for name in names if self.is_global(name))
+        other_names = sorted(name for name in names if not self.is_global(name))
+        both = ast.Global(global_names), ast.Nonlocal(other_names)
+        return [declaration for declaration in both if declaration.names]
+
+
+class _Exits:
+    """Makes a statement fit to be the body of a function, which returns how it left.
+
+    A jump returns a number, and is repeated by the caller. So is a `return`, which
+    keeps a tail call in tail position, unless something must be done after its value is
+    found. Then the value comes back in a tuple.
+    """
+
+    def __init__(self, body: list[ast.stmt]) -> None:
+        self.repeated: list[ast.stmt] = []
+        self.returns_values = False
+        self.declarations: list[ast.stmt] = []
+        self._numbers: dict[object, int] = {}
+        pending = [(body, False, False)]
+        for suite, is_in_loop, is_guarded in pending:
+            suite[:] = [self._adapt(each, is_in_loop, is_guarded) for each in suite]
+            for statement in suite:
+                if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                    continue
+                loops = isinstance(statement, ast.For | ast.While)
+                guards = is_guarded or isinstance(statement, ast.With | ast.Try)
+                clauses = getattr(
+                    statement, "handlers", getattr(statement, "cases", [])
+                )
+                for owner in (statement, *clauses):
+                    pending.append(
+                        (getattr(owner, "body", []), is_in_loop or loops, guards)
+                    )
+                for name in ("orelse", "finalbody"):
+                    pending.append((getattr(statement, name, []), is_in_loop, guards))
+
+    def _adapt(
+        self, statement: ast.stmt, is_in_loop: bool, is_guarded: bool
+    ) -> ast.stmt:
+        if isinstance(statement, ast.Break | ast.Continue) and not is_in_loop:
+            return self._repeat(statement, type(statement))
+        if isinstance(statement, ast.Return):
+            if not is_guarded:
+                return self._repeat(statement, statement)
+            self.returns_values = True
+            value = statement.value or ast.Constant(None)
+            return located(ast.Return(ast.Tuple([value], ast.Load())), statement)
+        if isinstance(statement, ast.Global | ast.Nonlocal):
+            self.declarations.append(statement)
+            return ast.Pass()
+        if isinstance(statement, ast.AnnAssign):  # not allowed on a nonlocal
+            if statement.value is None:
+                return ast.Pass()
+            return located(ast.Assign([statement.target], statement.value), statement)
+        return statement
+
+    def _repeat(self, statement: ast.stmt, key: object) -> ast.stmt:
+        if key not in self._numbers:
+            self._numbers[key] = len(self.repeated)
+            self.repeated.append(statement)
+        return located(ast.Return(ast.Constant(self._numbers[key])), statement)
+
+    def dispatch(self, outcome: str, anchor: ast.AST) -> Iterator[ast.stmt]:
+        for number, statement in enumerate(self.repeated):
+            test = ast.Compare(_read(outcome), [ast.Eq()], [ast.Constant(number)])
+            yield located(ast.If(test, [statement], []), anchor)
+        if self.returns_values:
+            value = ast.Subscript(_read(outcome), ast.Constant(0), ast.Load())
+            yield located(ast.If(_read(outcome), [ast.Return(value)], []), anchor)
+
+
+class Outliner:
+    def __init__(self, module: ast.Module, sites: SiteTable) -> None:
+        self.top = Scope(module, None)
+        self._sites = sites
+        self._numbers = count(1)
+        self._changed = {self.top: None}
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        return _mentioned_names(self.top.node)
+
+    def fresh_name(self, stem: str) -> str:
+        names = (f"_{stem}_{number}" for number in self._numbers)
+        return next(name for name in names if name not in self._taken)
+
+    def outline(
+        self, statement: ast.stmt, scope: Scope, anchor: ast.AST
+    ) -> tuple[list[ast.stmt], list[ast.stmt]]:
+        """The body of a statement's new function, and what takes the statement's place.
+
+        def _block_1():
+            nonlocal x
+            STATEMENT
+        ...
+        _outcome_2 = _block_1()
+        if _outcome_2 == 0: break
+        """
+        name = self.fresh_name("block")
+        bound = _bound_names([statement])
+        declarations = scope.declarations(bound)
+        if scope is not self.top:
+            scope.shared.update(each for each in bound if scope.kinds[each] is None)
+        body = [statement]
+        exits = _Exits(body)
+        body[:0] = declarations
+        scope.prelude[:0] = exits.declarations
+        scope.prelude.append(_define(name, body, anchor))
+        self._changed[scope] = None
+        self._sites.add_block(name)
+        call = ast.Call(_read(name), [], [])
+        if not exits.repeated and not exits.returns_values:
+            return body, [located(ast.Expr(call), anchor)]
+        outcome = self.fresh_name("outcome")
+        return body, [assign(outcome, call, anchor), *exits.dispatch(outcome, anchor)]
+
+    def lift(
+        self, function: ast.FunctionDef, scope: Scope, anchor: ast.AST
+    ) -> ast.stmt:
+        """Moves a `def` to the top level, and gives what takes its place.
+
+        def _nested_1():
+            x: object
+            def _define_2():
+                def f(): ...
+                return f
+            return _define_2
+        ...
+        f = enclose(_nested_1, lambda: (x, f))
+        """
+        name, inner = self.fresh_name("nested"), self.fresh_name("define")
+        mentioned = _mentioned_names(function)
+        captured = sorted(each for each in mentioned if not scope.is_global(each))
+        own = scope.declarations([function.name])
+        definer = _define(
+            inner, [*own, function, ast.Return(_read(function.name))], anchor
+        )
+        body = [*map(_declare_local, captured), definer, ast.Return(_read(inner))]
+        self.top.prelude.append(_define(name, body, anchor))
+        variables = ast.Tuple([_read(each) for each in captured], ast.Load())
+        arguments = [_read(name), ast.Lambda(_no_parameters(), variables)]
+        return assign(
+            function.name, ast.Call(_read(self._enclose), arguments, []), anchor
+        )
+
+    @cached_property
+    def _enclose(self) -> str:
+        name = self.fresh_name("enclose")
+        names = [ast.alias("enclose", name)]
+        self.top.prelude.insert(0, ast.ImportFrom(_ENCLOSE_MODULE, names, 0))
+        return name
+
+    def finish(self) -> None:
+        for scope in self._changed:
+            body = scope.node.body
+            start = 0
+            while start < len(body) and _is_preamble(body[start]):
+                start += 1
+            body[start:start] = (
+                *map(_declare_local, sorted(scope.shared)),
+                *scope.prelude,
+            )
+
+
+def _is_preamble(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Expr):
+        return isinstance(statement.value, ast.Constant) or is_comment(statement)
+    return isinstance(statement, ast.ImportFrom | ast.Global | ast.Nonlocal)

@@ -1,0 +1,121 @@
+"""The `debug` functions that look at the stack, and at what a function is."""
+
+from __future__ import annotations
+
+from sys import _getframe
+from types import CodeType, FrameType
+from typing import Final
+
+from intopy.runtime.lua import stack, tracebacks
+from intopy.runtime.lua.arguments import (
+    MISSING,
+    argument_error,
+    check_integer,
+    check_string,
+)
+from intopy.runtime.lua.classes import keyed_table, new_table
+from intopy.runtime.lua.stack import ChunkInfo, Level, builtin, chunk_of, short_source
+from intopy.runtime.lua.threads import Thread
+from intopy.runtime.lua.values import Table, Value, boolean, true, type_name
+from intopy.runtime.positions import FunctionInfo
+
+_OPTIONS: Final = frozenset("SlnrutLf")
+_LIBRARY_FUNCTION: Final = FunctionInfo(-1, -1, 0, True, ())
+
+
+def _split_thread(
+    arguments: tuple[Value, ...], running: FrameType
+) -> tuple[FrameType | None, int, Value, Value]:
+    """The frame to count from, the next argument's position, it, and the one after."""
+    first, second, third, *_ = *arguments, MISSING, MISSING, MISSING
+    if not isinstance(first, Thread):
+        return running, 1, first, second
+    return running if first.status() == "running" else first.frame(), 2, second, third
+
+
+def _is_absent(value: Value) -> bool:
+    return value is None or value is MISSING
+
+
+@builtin
+def traceback(*arguments: Value) -> Value:
+    return _traceback(*_split_thread(arguments, _getframe()))
+
+
+def _traceback(
+    frame: FrameType | None, position: int, message: Value, depth: Value
+) -> Value:
+    if not _is_absent(message) and not isinstance(message, str | int | float):
+        return message
+    text = None if _is_absent(message) else check_string(message, position)
+    own_levels = 1 if frame is _getframe(1) else 0
+    level = own_levels if _is_absent(depth) else check_integer(depth, position + 1)
+    return tracebacks.traceback(text, -1 if frame is None else level, frame)
+
+
+@builtin
+def getinfo(*arguments: Value) -> Value:
+    return _get_info(*_split_thread(arguments, _getframe()))
+
+
+def _get_info(
+    frame: FrameType | None, position: int, subject: Value, wanted: Value
+) -> Value:
+    options = "flnSrtu" if _is_absent(wanted) else check_string(wanted, position + 1)
+    if options[:1] == ">":
+        raise argument_error(position + 1, "invalid option '>'")
+    level = None
+    if type_name(subject) == "function":
+        chunk, code = chunk_of(subject), getattr(subject, "__code__", None)
+    else:
+        depth = check_integer(subject, position)
+        level = None if frame is None else stack.level(depth, frame)
+        if level is None:
+            return None
+        chunk, code = level.chunk, level.frame.f_code
+    if not _OPTIONS.issuperset(options):
+        raise argument_error(position + 1, "invalid option")
+    fields = _describe_function(options, chunk, code) | _describe_call(options, level)
+    if "f" in options:
+        fields["func"] = subject if level is None else level.function()
+    return new_table(**fields)
+
+
+def _describe_function(
+    options: str, chunk: ChunkInfo | None, code: CodeType | None
+) -> dict[str, Value]:
+    fields: dict[str, Value] = {}
+    function, source, what = _LIBRARY_FUNCTION, "=[C]", "C"
+    if chunk is not None and code is not None:
+        function, source = chunk.sites.function(code), chunk.name
+        what = "Lua" if function.first_line else "main"
+        if "L" in options:
+            fields["activelines"] = _active_lines(chunk.sites.lines(code), function)
+    if "S" in options:
+        fields.update(source=source, short_src=short_source(source), what=what)
+        fields["linedefined"] = function.first_line
+        fields["lastlinedefined"] = function.last_line if function.first_line else 0
+    if "u" in options:
+        fields.update(nups=len(function.upvalues), nparams=function.parameter_count)
+        fields["isvararg"] = boolean(function.is_vararg)
+    return fields
+
+
+def _active_lines(lines: set[int], function: FunctionInfo) -> Table:
+    if lines - {-1} and function.first_line:
+        lines.add(function.last_line)
+    return keyed_table(*((line, true) for line in sorted(lines) if line > 0))
+
+
+def _describe_call(options: str, level: Level | None) -> dict[str, Value]:
+    fields: dict[str, Value] = {}
+    if "l" in options:
+        fields["currentline"] = -1 if level is None else level.line
+    if "n" in options:
+        kind, name = ("", "") if level is None else level.name_at_call()
+        fields.update(name=name if kind else None, namewhat=kind)
+    if "r" in options:
+        fields.update(ftransfer=0, ntransfer=0)
+    if "t" in options:
+        fields["istailcall"] = boolean(level is not None and level.was_tail_called())
+    return fields

@@ -1,0 +1,183 @@
+"""The `debug` functions that reach into values, and those that can't be offered."""
+
+from __future__ import annotations
+
+from typing import Final, NoReturn
+from weakref import WeakValueDictionary
+
+from intopy.runtime.lua.arguments import (
+    MISSING,
+    argument_error,
+    check_any,
+    check_function,
+    check_integer,
+    type_error,
+)
+from intopy.runtime.lua.classes import set_metatable, watch_of
+from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.library.collector import note_metatable
+from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.state import current_state, metatable_of
+from intopy.runtime.lua.threads import MAX_NESTING
+from intopy.runtime.lua.upvalues import Upvalue, upvalues_of
+from intopy.runtime.lua.values import (
+    Coroutine,
+    Results,
+    Table,
+    Userdata,
+    Value,
+    type_name,
+)
+
+
+@builtin
+def getmetatable(value: Value = MISSING, *_: Value) -> Value:
+    return metatable_of(check_any(value, 1))
+
+
+@builtin
+def setmetatable(value: Value = None, metatable: Value = MISSING, *_: Value) -> Value:
+    if metatable is not None and not isinstance(metatable, Table):
+        raise type_error(2, "nil or table", metatable)
+    if isinstance(value, Table):
+        set_metatable(value, metatable)
+    elif isinstance(value, Userdata):
+        value.metatable = metatable
+    elif metatable is None:
+        current_state().type_metatables.pop(type_name(value), None)
+    else:
+        current_state().type_metatables[type_name(value)] = metatable
+    if metatable is not None:
+        watch_of(metatable)
+        if isinstance(value, Table):
+            note_metatable(value, metatable)
+    return value
+
+
+@builtin
+def getregistry(*_: Value) -> Table:
+    return current_state().registry
+
+
+@builtin
+def getuservalue(value: Value = None, index: Value = None, *_: Value) -> None:
+    """Like Lua's files, every userdata here is made with no user values."""
+    if index is not None:
+        check_integer(index, 2)
+
+
+@builtin
+def setuservalue(
+    value: Value = MISSING, held: Value = MISSING, index: Value = None, *_: Value
+) -> None:
+    if index is not None:
+        check_integer(index, 3)
+    if isinstance(value, UpvalueId):
+        raise argument_error(1, "userdata expected, got light userdata")
+    if value is MISSING or not isinstance(value, Userdata):
+        raise type_error(1, "userdata", value)
+    check_any(held, 2)
+
+
+def _find_upvalue(function: Value, index: Value, position: int) -> Upvalue | None:
+    number = check_integer(index, position + 1)
+    upvalues = upvalues_of(check_function(function, position))
+    return upvalues[number - 1] if 1 <= number <= len(upvalues) else None
+
+
+@builtin
+def getupvalue(function: Value = MISSING, index: Value = MISSING, *_: Value) -> Results:
+    upvalue = _find_upvalue(function, index, 1)
+    return () if upvalue is None else (upvalue.name, upvalue.get())
+
+
+@builtin
+def setupvalue(
+    function: Value = MISSING, index: Value = MISSING, value: Value = MISSING, *_: Value
+) -> Results:
+    check_any(value, 3)
+    upvalue = _find_upvalue(function, index, 1)
+    if upvalue is None:
+        return ()
+    upvalue.set(value)
+    return upvalue.name
+
+
+class UpvalueId(Userdata):
+    """Keeps a variable alive, so that no other takes its address."""
+
+    __slots__ = ("holder",)
+
+    def __init__(self, holder: object) -> None:
+        super().__init__()
+        self.holder = holder
+
+
+_upvalue_ids: Final[WeakValueDictionary[tuple[int, str], UpvalueId]] = (
+    WeakValueDictionary()
+)
+
+
+@builtin
+def upvalueid(function: Value = MISSING, index: Value = MISSING, *_: Value) -> Value:
+    upvalue = _find_upvalue(function, index, 1)
+    if upvalue is None:
+        return None
+    holder, name = upvalue.identity()
+    return _upvalue_ids.setdefault((id(holder), name), UpvalueId(holder))
+
+
+@builtin
+def upvaluejoin(
+    function: Value = MISSING,
+    index: Value = MISSING,
+    other: Value = MISSING,
+    other_index: Value = MISSING,
+    *_: Value,
+) -> tuple[()]:
+    target = _find_upvalue(function, index, 1)
+    if target is None:
+        raise argument_error(2, "invalid upvalue index")
+    source = _find_upvalue(other, other_index, 3)
+    if source is None:
+        raise argument_error(4, "invalid upvalue index")
+    target.join(source)
+    return ()
+
+
+@builtin
+def setcstacklimit(limit: Value = MISSING, *_: Value) -> int:
+    """Lua keeps this function, but ignores the limit."""
+    check_integer(limit, 1)
+    return MAX_NESTING
+
+
+@builtin
+def gethook(*_: Value) -> None:
+    """No hook can have been set."""
+
+
+@builtin
+def sethook(first: Value = None, second: Value = None, *_: Value) -> tuple[()]:
+    if (second if isinstance(first, Coroutine) else first) is not None:
+        raise _unavailable("sethook", "compiled code runs no hooks")
+    return ()
+
+
+@builtin
+def getlocal(*_: Value) -> NoReturn:
+    raise _unavailable("getlocal", "compiled code keeps no list of its locals")
+
+
+@builtin
+def setlocal(*_: Value) -> NoReturn:
+    raise _unavailable("setlocal", "compiled code keeps no list of its locals")
+
+
+@builtin
+def debug(*_: Value) -> NoReturn:
+    raise _unavailable("debug", "use a Python debugger")
+
+
+def _unavailable(name: str, reason: str) -> LuaError:
+    return library_error(f"'debug.{name}' is not available in intopy ({reason})")

@@ -1,0 +1,197 @@
+"""`string.dump`, and reading its result back.
+
+The format is private. After a header like Lua's come the version of Python's bytecode,
+a length, a checksum, and a marshalled function. As in Lua, a binary chunk is trusted:
+the checksum finds damage, not malice.
+"""
+
+from __future__ import annotations
+
+import marshal
+import sys
+from binascii import crc32
+from importlib import import_module
+from types import CellType, FunctionType, ModuleType
+from typing import Any, Final
+
+from intopy.runtime.lua.access import fields
+from intopy.runtime.lua.arguments import MISSING, check_function
+from intopy.runtime.lua.classes import declare_fields, declared_fields
+from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, builtin, chunk_of
+from intopy.runtime.lua.support import Cell
+from intopy.runtime.lua.upvalues import global_names, nested_code, upvalues_of
+from intopy.runtime.lua.values import Function, Value, truthy
+from intopy.runtime.positions import SiteMap
+
+_FORMAT_VERSION: Final = b"\x01"
+_NUMBER_SIZE: Final = 4
+_CONSTANTS: Final = (type(None), bool, int, float, str)
+
+
+def _header() -> list[tuple[bytes, str]]:
+    """Each part, and what to say of a chunk that differs there."""
+    from importlib.util import MAGIC_NUMBER
+
+    return [
+        (b"\x1bLua", "not a binary chunk"),
+        (b"\x54", "version mismatch"),
+        (b"P", "format mismatch"),
+        (_FORMAT_VERSION + MAGIC_NUMBER, "version mismatch"),
+    ]
+
+
+def is_dumped(text: str) -> bool:
+    return text[:1] == "\x1b"
+
+
+@builtin
+def dump(function: Value = MISSING, strip: Value = None, *_: Value) -> str:
+    chunk = chunk_of(check_function(function, 1))
+    if chunk is None or not isinstance(function, FunctionType):
+        raise _undumpable()
+    if function.__code__.co_name == "<module>":
+        raise _undumpable()
+    name, sites = chunk.name, chunk.sites
+    if truthy(strip):
+        name, sites = "=?", _stripped(sites)
+    payload = marshal.dumps((name, sites.encode(), *_flatten(function)))
+    numbers = (
+        number.to_bytes(_NUMBER_SIZE) for number in (len(payload), crc32(payload))
+    )
+    header = (part for part, _ in _header())
+    return b"".join((*header, *numbers, payload)).decode("latin-1")
+
+
+def _undumpable() -> LuaError:
+    return library_error("unable to dump given function")
+
+
+def _stripped(sites: SiteMap) -> SiteMap:
+    if sites.rows is None:
+        return sites
+    functions, rows, blocks, spans = sites.rows
+    rows = [
+        (function, -1, tuple(map(_stripped_name, names)), is_tail)
+        for function, _, names, is_tail in rows
+    ]
+    return SiteMap((functions, rows, blocks, spans))
+
+
+def _stripped_name(name: str) -> str:
+    kind, _, quoted = name.partition(" ")
+    return {"local": "", "upvalue": "upvalue '?'", "global": f"field {quoted}"}.get(
+        kind, name
+    )
+
+
+def _flatten(function: FunctionType) -> tuple[Any, ...]:
+    """Its code, the form of each upvalue, and a recipe for all else that it names."""
+    code = function.__code__
+    upvalues = [
+        (upvalue.python_name, upvalue.is_view, isinstance(upvalue.held(), Cell))
+        for upvalue in upvalues_of(function)
+    ]
+    fresh = {name for name, _, _ in upvalues}
+    exports = _runtime_exports()
+    recipes = {
+        name: _recipe(cell.cell_contents, exports)
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)
+        if name not in fresh
+    }
+    field_names: set[str] = set()
+    codes = [code]
+    for each in codes:
+        for inner in nested_code(each):
+            field_names |= declared_fields.intersection(
+                (*inner.co_names, *inner.co_consts)
+            )
+        for name in sorted(global_names(each, "LOAD_GLOBAL") - fresh - recipes.keys()):
+            try:
+                recipes[name] = _recipe(function.__globals__[name], exports)
+            except KeyError:  # one of Python's own
+                continue
+            if recipes[name][0] == "function":
+                codes.append(recipes[name][1])
+    return code, function.__defaults__, upvalues, recipes, sorted(field_names)
+
+
+def _runtime_exports() -> dict[int, tuple[str, str]]:
+    return {
+        id(value): (module_name, name)
+        for module_name, module in sorted(sys.modules.items(), reverse=True)
+        if module_name.startswith("intopy.runtime")
+        or module_name in ("builtins", "math")
+        for name, value in vars(module).items()
+    }
+
+
+def _recipe(value: object, exports: dict[int, tuple[str, str]]) -> tuple[Any, ...]:
+    if type(value) in _CONSTANTS:
+        return "constant", value
+    if isinstance(value, ModuleType):
+        return "module", value.__name__
+    if isinstance(value, FunctionType) and chunk_of(value) and not value.__closure__:
+        return "function", value.__code__, value.__defaults__
+    if id(value) in exports:
+        return "export", *exports[id(value)]
+    raise _undumpable()
+
+
+def _follow(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
+    kind, subject, *rest = recipe
+    if kind == "constant":
+        return subject
+    if kind == "function":
+        return FunctionType(subject, namespace, None, rest[0])
+    module = import_module(subject)
+    return getattr(module, rest[0]) if kind == "export" else module
+
+
+def undump(text: str, chunk_name: str, env: Value) -> Function:
+    """The first upvalue is `env`, and the others nil. Refusals are `LuaError`s."""
+    payload = _checked_payload(text.encode("latin-1"), chunk_name)
+    name, sites, code, defaults, upvalues, recipes, field_names = marshal.loads(payload)
+    declare_fields(field_names)
+    namespace: dict[str, object] = {CHUNK_KEY: ChunkInfo(name, sites)}
+    namespace["__builtins__"] = import_module("builtins")
+    try:
+        values = {key: _follow(recipe, namespace) for key, recipe in recipes.items()}
+    except (ImportError, AttributeError):
+        raise _refusal(chunk_name, "version mismatch") from None
+    for index, (python_name, is_view, is_cell) in enumerate(upvalues):
+        value = None if index else env
+        value = fields(value) if is_view else value
+        if python_name:
+            values[python_name] = Cell(value) if is_cell else value
+    closure = tuple(CellType(values.pop(key)) for key in code.co_freevars)
+    namespace.update(values)
+    return FunctionType(code, namespace, None, defaults, closure)
+
+
+def _checked_payload(data: bytes, chunk_name: str) -> bytes:
+    position = 0
+
+    def read(size: int) -> bytes:
+        nonlocal position
+        position += size
+        if position > len(data):
+            raise _refusal(chunk_name, "truncated chunk")
+        return data[position - size : position]
+
+    for part, complaint in _header():
+        if read(len(part)) != part:
+            raise _refusal(chunk_name, complaint)
+    length, checksum = (int.from_bytes(read(_NUMBER_SIZE)) for _ in range(2))
+    payload = read(length)
+    if crc32(payload) != checksum:
+        raise _refusal(chunk_name, "corrupted chunk")
+    return payload
+
+
+def _refusal(chunk_name: str, reason: str) -> LuaError:
+    if is_dumped(chunk_name):
+        chunk_name = "binary string"
+    elif chunk_name[:1] in ("@", "="):
+        chunk_name = chunk_name[1:]
+    return LuaError(f"{chunk_name}: bad binary format ({reason})")
