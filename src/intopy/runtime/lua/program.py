@@ -13,7 +13,7 @@ from intopy.runtime.lua.classes import keyed_table
 from intopy.runtime.lua.errors import PYTHON_LIMITS, LuaError, as_lua_error
 from intopy.runtime.lua.exiting import ClosingExit, Exit
 from intopy.runtime.lua.library.collector import finalize_all
-from intopy.runtime.lua.library.files import close_files, flush_all
+from intopy.runtime.lua.library.files import flush_all
 from intopy.runtime.lua.library.standard_streams import claim_standard_streams
 from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.opening import open_state
@@ -99,8 +99,6 @@ def _run(chunks: Callable[[State], None]) -> int:
         except ClosingExit as closing:
             status = closing.status
         finalize_all()
-        flush_all()
-        close_files()
     except Exit as exiting:
         status = exiting.status
     flush_all()

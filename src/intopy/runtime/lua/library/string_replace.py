@@ -23,6 +23,7 @@ from intopy.runtime.lua.library.patterns import (
     compile_pattern,
 )
 from intopy.runtime.lua.numerals import format_number
+from intopy.runtime.lua.protection import barrier
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Function, Results, Table, Value, false, type_name
 
@@ -63,14 +64,21 @@ def gsub(
     else:
         compiled = compile_pattern(pattern)
 
-    if compiled.splitter is not None and not isinstance(replacement, str):
-        return _replace_pieces(
-            subject, compiled.splitter.split(subject, most), replacement
-        )
     if isinstance(replacement, str):
-        replace = _expander(pattern, replacement)
-    else:
+        return _replace_matches(
+            subject, compiled, _expander(pattern, replacement), most
+        )
+    with barrier():
+        if compiled.splitter is not None:
+            pieces = compiled.splitter.split(subject, most)
+            return _replace_pieces(subject, pieces, replacement)
         replace = _consulter(compiled, replacement)
+        return _replace_matches(subject, compiled, replace, most)
+
+
+def _replace_matches(
+    subject: str, compiled: Pattern, replace: Callable[[Found], Results], most: int
+) -> tuple[str, int]:
     if compiled.is_anchored:
         found = compiled.search(subject, 0)
         if found is None:
