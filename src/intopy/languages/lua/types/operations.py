@@ -1,0 +1,229 @@
+"""What Lua's operators give, and what its tests reveal, as pure functions on types.
+
+`is_closed` says that only tables and userdata can have metamethods besides the standard
+ones of strings, as in a whole program. Otherwise any value may have any.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from intopy.languages.lua.types import ranges
+from intopy.languages.lua.types.lattice import (
+    ANY,
+    ANY_KIND,
+    BOOLEAN,
+    FALSE,
+    FLOAT,
+    INTEGER,
+    MAX_INTEGER,
+    MIN_INTEGER,
+    NEVER,
+    NIL,
+    NUMBER,
+    STRING,
+    TABLE,
+    TRUE,
+    USERDATA,
+    Type,
+)
+
+OBJECT: Final = TABLE | USERDATA
+TRUTHY: Final = ANY_KIND & ~(NIL | FALSE)
+ARITHMETIC: Final = frozenset({"+", "-", "*", "/", "//", "%", "^"})
+BITWISE: Final = frozenset({"&", "|", "~", "<<", ">>"})
+ORDER: Final = frozenset({"<", "<=", ">", ">="})
+
+_ON_INTEGERS: Final[dict[str, Callable[[Type, Type], Type]]] = {
+    "+": ranges.add,
+    "-": ranges.subtract,
+    "*": ranges.multiply,
+    "//": ranges.floor_divide,
+    "%": ranges.modulo,
+    "&": ranges.bitwise_and,
+    "|": ranges.bitwise_or,
+    "~": ranges.bitwise_or,
+    "<<": ranges.shift_left,
+    ">>": ranges.shift_right,
+}
+_FLOAT: Final = Type(FLOAT)
+_STRING: Final = Type(STRING)
+
+
+def join(first: Type, second: Type) -> Type:
+    """The union; `first` itself when that holds all of `second`."""
+    kinds, low, high = first
+    other_kinds, other_low, other_high = second
+    if not other_kinds & INTEGER:
+        other_low, other_high = low, high
+    elif kinds & INTEGER:
+        if low < other_low:
+            other_low = low
+        if high > other_high:
+            other_high = high
+    other_kinds |= kinds
+    if other_kinds == kinds and other_low == low and other_high == high:
+        return first
+    return Type(other_kinds, other_low, other_high)
+
+
+def restrict(value: Type, kinds: int) -> Type:
+    """The values that are of these kinds."""
+    kinds &= value.kinds
+    if kinds == value.kinds:
+        return value
+    return Type(kinds, value.low, value.high) if kinds & INTEGER else Type(kinds)
+
+
+def clip(value: Type, low: int, high: int) -> Type:
+    """The values but for integers outside this range."""
+    if not value.kinds & INTEGER or (low <= value.low and value.high <= high):
+        return value
+    low, high = max(low, value.low), min(high, value.high)
+    return Type(value.kinds, low, high) if low <= high else restrict(value, ~INTEGER)
+
+
+def to_integer(value: Type) -> Type:
+    """The integer that a value gives where Lua converts it to one."""
+    if value.kinds & (FLOAT | STRING):
+        return ranges.ANY_INTEGER
+    return restrict(value, INTEGER)
+
+
+def _to_number(value: Type) -> Type:
+    return Type(NUMBER) if value.kinds & STRING else restrict(value, NUMBER)
+
+
+def arithmetic(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
+    if not left.kinds or not right.kinds:
+        return NEVER
+    kinds = left.kinds | right.kinds
+    if kinds & ~NUMBER:
+        if not is_closed or kinds & OBJECT:
+            return ANY
+        left, right = _to_number(left), _to_number(right)
+        if not left.kinds or not right.kinds:
+            return NEVER
+        kinds = left.kinds | right.kinds
+    if operator in ("/", "^") or not left.kinds & right.kinds & INTEGER:
+        return _FLOAT
+    result = _ON_INTEGERS[operator](left, right)
+    return join(result, _FLOAT) if kinds & FLOAT else result
+
+
+def bitwise(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
+    if not left.kinds or not right.kinds:
+        return NEVER
+    kinds = left.kinds | right.kinds
+    if kinds != INTEGER:
+        # Even a float goes to a metamethod, if it has a fraction.
+        if not is_closed or kinds & OBJECT:
+            return ANY
+        left, right = to_integer(left), to_integer(right)
+        if not left.kinds or not right.kinds:
+            return NEVER
+    return _ON_INTEGERS[operator](left, right)
+
+
+def concatenate(left: Type, right: Type, is_closed: bool) -> Type:
+    if not left.kinds or not right.kinds:
+        return NEVER
+    hooked = OBJECT if is_closed else ~(STRING | NUMBER)
+    return ANY if (left.kinds | right.kinds) & hooked else _STRING
+
+
+def binary(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
+    """The result of any operator but `and` and `or`."""
+    if operator in ARITHMETIC:
+        return arithmetic(operator, left, right, is_closed)
+    if operator in BITWISE:
+        return bitwise(operator, left, right, is_closed)
+    if operator == "..":
+        return concatenate(left, right, is_closed)
+    return Type(BOOLEAN)
+
+
+def negate(operand: Type, is_closed: bool) -> Type:
+    return arithmetic("-", Type(INTEGER, 0, 0), operand, is_closed)
+
+
+def complement(operand: Type, is_closed: bool) -> Type:
+    return bitwise("~", Type(INTEGER, -1, -1), operand, is_closed)
+
+
+def cannot_overflow(operator: str, left: Type, right: Type) -> bool:
+    """Whether `+`, `-` or `*` on two numbers is exact whenever both are integers."""
+    if (left.kinds | right.kinds) & ~NUMBER or not left.kinds & right.kinds & INTEGER:
+        return False
+    if operator == "+":
+        return ranges.fits(left.low + right.low, left.high + right.high)
+    if operator == "-":
+        return ranges.fits(left.low - right.high, left.high - right.low)
+    return ranges.fits(*ranges.product_bounds(left, right))
+
+
+def loop_variable(first: Type, limit: Type, step: Type) -> Type:
+    """The values that a numeric `for` gives its variable."""
+    if not first.kinds or not limit.kinds or not step.kinds:
+        return NEVER
+    result = _FLOAT if (first.kinds | step.kinds) & (FLOAT | STRING) else NEVER
+    if not first.kinds & step.kinds & INTEGER:
+        return result
+    if limit.kinds & (FLOAT | STRING):
+        limit = ranges.ANY_INTEGER
+    low, high = first.low, first.high
+    is_counter = ranges.is_step(step)
+    if step.high > 0:
+        is_bounded = is_counter and ranges.counts_from(first.high)
+        reach = min(limit.high, ranges.COUNTER) if is_bounded else limit.high
+        high = max(high, reach)
+    if step.low < 0:
+        is_bounded = is_counter and ranges.counts_from(-first.low)
+        reach = max(limit.low, -ranges.COUNTER) if is_bounded else limit.low
+        low = min(low, reach)
+    return join(result, Type(INTEGER, low, high))
+
+
+def if_equal(value: Type, other: Type) -> Type:
+    """What is left of `value` once it has been found equal to `other`."""
+    if other.kinds & FLOAT:
+        return restrict(value, other.kinds | INTEGER)
+    if other.kinds & INTEGER:
+        return clip(restrict(value, other.kinds | FLOAT), other.low, other.high)
+    return restrict(value, other.kinds)
+
+
+def if_unequal(value: Type, other: Type) -> Type:
+    if not other.kinds:
+        return NEVER
+    if other.kinds in (NIL, FALSE, TRUE):
+        return restrict(value, ~other.kinds)
+    if other.kinds == INTEGER and other.low == other.high:
+        if other.low == value.low:
+            return clip(value, ranges.above(other.low), MAX_INTEGER)
+        if other.high == value.high:
+            return clip(value, MIN_INTEGER, ranges.below(other.high))
+    return value
+
+
+def if_ordered(operator: str, value: Type, other: Type, is_closed: bool) -> Type:
+    """What is left of `value` if, for two integers, `value operator other` holds."""
+    if other.kinds & (FLOAT | OBJECT if is_closed else ~INTEGER):
+        return value
+    if not other.kinds & INTEGER:
+        return restrict(value, ~INTEGER) if other.kinds else NEVER
+    if operator == "<":
+        return clip(value, MIN_INTEGER, ranges.below(other.high))
+    if operator == "<=":
+        return clip(value, MIN_INTEGER, other.high)
+    if operator == ">":
+        return clip(value, ranges.above(other.low), MAX_INTEGER)
+    return clip(value, other.low, MAX_INTEGER)
+
+
+def if_computed_with(value: Type, other: Type) -> Type:
+    """What is left of an operand whose operator did not fail, in a whole program."""
+    if other.kinds & OBJECT:
+        return value
+    return restrict(value, NUMBER | STRING | OBJECT) if other.kinds else NEVER
