@@ -5,6 +5,7 @@ Each is a name whose id starts with "#". Text is characters, not bytes.
 
 import ast
 import re
+import textwrap
 from typing import Final
 
 from intopy.emit.spelling import visible
@@ -37,7 +38,16 @@ def trailing_comment(text: str) -> ast.stmt:
     return _statement(TRAILING_MARK + _disarmed(line.strip()))
 
 
-def is_comment(statement: ast.AST) -> bool:
+def docstring(text: str) -> ast.stmt | None:
+    """A function's first statement, unless the text is blank."""
+    lines = [visible(line.expandtabs(4).rstrip()) for line in _LINE_BREAK.split(text)]
+    body = textwrap.dedent("\n".join(lines)).strip()
+    if not body:
+        return None
+    return ast.Expr(ast.Constant(f"{body}\n" if "\n" in body else body))
+
+
+def is_comment(statement: object) -> bool:
     """True of all three kinds."""
     return (
         isinstance(statement, ast.Expr)

@@ -26,9 +26,9 @@ Attribute: TypeAlias = Literal["const", "close"]
 class Node:
     """`start` and `end` are offsets into the source text.
 
-    `line` is the line that Lua blames when the node fails: an operator's own, the
-    opening of a call's arguments, an index's key, the end of an assignment, and the
-    first line of anything else.
+    `line` is the line that Lua blames when the node fails: usually an operator's own,
+    the opening of a call's arguments, an index's key, the end of an assignment or of a
+    comparison, and the first line of anything else. Layout must go by `start`.
     """
 
     start: int

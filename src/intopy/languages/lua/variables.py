@@ -15,6 +15,8 @@ class Variable:
     initializer: nodes.Expression | None = None
     # Declared inside a loop of its owner, or under a label that a goto returns to.
     is_in_loop: bool = False
+    # Its scope ends before its owner does.
+    is_in_inner_block: bool = False
     # Assigned after its declaration, and assigned by a function other than its owner.
     is_assigned: bool = False
     is_assigned_by_closure: bool = False
@@ -24,6 +26,8 @@ class Variable:
     # to read or to store). Each global name counts as both for its `_ENV`.
     reads: int = 0
     indexings: int = 0
+    # How many are the receiver of a method call.
+    receptions: int = 0
 
     @property
     def name(self) -> str:
@@ -56,3 +60,5 @@ class Scopes:
     # In order of appearance, the main function first.
     functions: dict[nodes.Function, FunctionScope]
     labels: dict[nodes.Goto, nodes.Label]
+    # How many results are taken from a call, where that is not one; None for all.
+    wanted: dict[nodes.Expression, int | None] = field(default_factory=dict)

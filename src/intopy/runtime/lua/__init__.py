@@ -52,7 +52,14 @@ from intopy.runtime.lua.operators import (
     shift_right,
     subtract,
 )
-from intopy.runtime.lua.support import Cell, as_integer, as_number, as_string, as_table
+from intopy.runtime.lua.support import (
+    Cell,
+    as_integer,
+    as_number,
+    as_string,
+    as_table,
+    encoded,
+)
 from intopy.runtime.lua.tables import raw_length
 from intopy.runtime.lua.values import (
     Boolean,
@@ -65,7 +72,6 @@ from intopy.runtime.lua.values import (
     and_then,
     boolean,
     false,
-    from_text,
     or_else,
     true,
     truthy,
@@ -116,7 +122,7 @@ __all__ = [
     "float_power",
     "floor_divide",
     "format_number",
-    "from_text",
+    "encoded",
     "greater",
     "index",
     "integer_floor_divide",

@@ -71,6 +71,8 @@ def find_method(receiver: Value, name: str) -> Value:
 
 def method(receiver: Value, name: str) -> Function:
     """`receiver:name`, looked up now and called later."""
+    if type(receiver) is View:
+        receiver = receiver.meta_
     function = callee(find_method(receiver, name))
     return (
         partial(function, None) if receiver is None else MethodType(function, receiver)
@@ -79,6 +81,8 @@ def method(receiver: Value, name: str) -> Function:
 
 def invoke(receiver: Value, name: str, *arguments: Value) -> Value:
     """The first result of `receiver:name(...)`."""
+    if type(receiver) is View:
+        receiver = receiver.meta_
     function = find_method(receiver, name)
     results = (function if callable(function) else callee(function))(
         receiver, *arguments
@@ -96,4 +100,4 @@ def append(table: Value, value: Value) -> None:
             table.array_.append(value)
             table.size_ = size + 1
             return
-    store(table, add(length(table), 1), value)
+    store(table, add(length(viewed(table)), 1), value)

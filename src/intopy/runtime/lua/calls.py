@@ -80,7 +80,7 @@ def _call_through_metamethod(value: Value, /, *arguments: Value) -> Results:
 
 
 _MAX_CALL_CHAIN: Final = 200_000
-Table.__call__ = _call_through_metamethod  # type: ignore[method-assign]
+Table.__call__ = _call_through_metamethod  # type: ignore[assignment]
 
 
 # Most tail calls are plain calls. About one in 32 looks at the stack instead: if only

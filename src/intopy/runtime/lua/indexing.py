@@ -97,5 +97,5 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
         store_absent(table, key, value)
 
 
-Table.__getitem__ = _get_item  # type: ignore[method-assign,assignment]
-Table.__setitem__ = _set_item  # type: ignore[method-assign,assignment]
+Table.__getitem__ = _get_item  # type: ignore[method-assign]
+Table.__setitem__ = _set_item  # type: ignore[method-assign]

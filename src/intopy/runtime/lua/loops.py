@@ -33,7 +33,7 @@ from intopy.runtime.lua.values import (
 
 
 @overload
-def numeric_range(first: int, limit: Value, step: int = 1) -> Iterable[int]: ...
+def numeric_range(first: int, limit: Value, step: int = 1) -> Iterable[int]: ...  # type: ignore[overload-overlap]
 @overload
 def numeric_range(first: Value, limit: Value, step: Value = 1) -> Iterable[float]: ...
 def numeric_range(first: Value, limit: Value, step: Value = 1) -> Iterable[float]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import Final
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.errors import (
@@ -206,7 +208,7 @@ def integer_shift_right(bits: int, count: int) -> int:
     return (bits & 0xFFFF_FFFF_FFFF_FFFF) >> count
 
 
-_BITWISE = {
+_BITWISE: Final[dict[str, Callable[[int, int], Value]]] = {
     "__band": bit_and,
     "__bor": bit_or,
     "__bxor": bit_xor,

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Generic, TypeVar
 
-from intopy.runtime.lua.values import Table, Value
+from intopy.runtime.lua.values import Table, Value, from_text
 
 Held = TypeVar("Held")
 
@@ -16,6 +17,12 @@ class Cell(Generic[Held]):
 
     def __init__(self, value: Held) -> None:
         self.value = value
+
+
+@cache
+def encoded(literal: str) -> str:
+    """The Lua string for a literal that is not ASCII."""
+    return from_text(literal)
 
 
 # Each of these tells a type checker what inference has proven.

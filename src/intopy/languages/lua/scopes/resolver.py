@@ -32,6 +32,7 @@ class Frame:
     upvalues: int = 0
     is_over_limit: bool = False
     loops: int = 0
+    blocks: int = 0
     captured: set[Variable] = field(default_factory=set)
     assigned: set[Variable] = field(default_factory=set)
     # Its locals that aren't yet known to be in a loop, in order.
@@ -87,6 +88,7 @@ class Resolver:
     ) -> Variable:
         frame = self.frame
         variable = Variable(binding, frame.scope, initializer, frame.loops > 0)
+        variable.is_in_inner_block = frame.blocks > 1
         self.scopes.declared[binding] = variable
         frame.scope.variables.append(variable)
         frame.unrepeated.append(variable)
@@ -117,6 +119,10 @@ class Resolver:
         frame = self.frame
         if variable.owner is not frame.scope and variable not in frame.captured:
             self._capture(variable, name)
+
+    def receive(self, name: nodes.Name) -> None:
+        if name in self.scopes.locals:
+            self.scopes.locals[name].receptions += 1
 
     def assign(self, name: nodes.Name) -> None:
         variable = self.visible.get(name.name)

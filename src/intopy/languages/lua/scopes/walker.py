@@ -52,7 +52,9 @@ class Walker(Resolver):
         frame = self.frame
         active, labels = len(frame.active), len(frame.labels)
         counts = frame.locals, frame.registers
+        frame.blocks += 1
         self.descent.into(self._statements, block)
+        frame.blocks -= 1
         if until is not None:
             self._expression(until, frame.registers)
         if len(frame.active) > active:
@@ -76,10 +78,11 @@ class Walker(Resolver):
         frame = self.frame
         active, counts = len(frame.active), (frame.locals, frame.registers)
         self.reserve(bindings, hidden)
-        self._values(values, frame.registers, values[-1].end)
+        self._values(values, frame.registers, values[-1].end, hidden)
         frame.registers += hidden
         for binding in bindings:
-            self.declare(binding).is_in_loop = True
+            variable = self.declare(binding)
+            variable.is_in_loop = variable.is_in_inner_block = True
         self._loop(body)
         self.forget(active)
         frame.locals, frame.registers = counts
@@ -99,7 +102,7 @@ class Walker(Resolver):
                     for target in node.targets:
                         self._target(target)
                         self.check_writable(target, target.end)
-                    self._values(node.values, used, node.end)
+                    self._values(node.values, used, node.end, len(node.targets))
                 case nodes.Return():
                     frame.scope.returns.append(node)
                     self._values(node.values, used, node.end)
@@ -110,6 +113,7 @@ class Walker(Resolver):
                     if node.otherwise is not None:
                         self._block(node.otherwise)
                 case nodes.CallStatement():
+                    self.scopes.wanted[node.call] = 0
                     self._chain(node.call, used)
                 case nodes.FunctionStatement():
                     self._target(node.target)
@@ -157,7 +161,7 @@ class Walker(Resolver):
     def _local(self, node: nodes.Local) -> None:
         bindings, values = node.bindings, node.values
         self.reserve(bindings)
-        self._values(values, self.frame.registers, node.end)
+        self._values(values, self.frame.registers, node.end, len(bindings))
         owned = len(values)
         if 0 < owned < len(bindings) and isinstance(values[-1], _MULTIPLE):
             owned -= 1
@@ -177,8 +181,13 @@ class Walker(Resolver):
         else:
             self._chain(target, self.frame.registers)
 
-    def _values(self, values: list[Expression], used: int, end: int) -> None:
+    def _values(
+        self, values: list[Expression], used: int, end: int, wanted: int | None = None
+    ) -> None:
         """Each value takes a register; Lua fills the last one at `end`."""
+        if values and type(values[-1]) is Call and wanted != len(values):
+            remaining = None if wanted is None else max(wanted - len(values) + 1, 0)
+            self.scopes.wanted[values[-1]] = remaining
         if used + len(values) > MAXIMUM_REGISTERS >= used:
             self._crowded_values(values, used, end)
             return
@@ -209,6 +218,8 @@ class Walker(Resolver):
             match node:
                 case Name():
                     self.read(node, bool(links) and type(links[-1]) is Index)
+                    if links and type(links[-1]) is MethodCall:
+                        self.receive(node)
                 case Call():
                     links.append(node)
                     node = node.callee
@@ -261,6 +272,8 @@ class Walker(Resolver):
     def _table(self, table: nodes.Table, used: int) -> None:
         if used >= MAXIMUM_REGISTERS:
             self.overflow(table, table.start)
+        if table.fields and table.fields[-1].key is None:
+            self.scopes.wanted[table.fields[-1].value] = None
         waiting = 0
         for index, field in enumerate(table.fields, 1):
             if field.key is not None:

@@ -1,0 +1,157 @@
+"""Short constructors for Python's `ast` nodes."""
+
+from __future__ import annotations
+
+import ast
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from intopy.emit.comments import is_comment
+
+LOAD: Final = ast.Load()
+STORE: Final = ast.Store()
+
+_OPPOSITES: Final[dict[type[ast.cmpop], ast.cmpop]] = {
+    ast.Is: ast.IsNot(),
+    ast.IsNot: ast.Is(),
+    ast.Eq: ast.NotEq(),
+    ast.NotEq: ast.Eq(),
+}
+
+
+def name(identifier: str) -> ast.Name:
+    return ast.Name(identifier, LOAD)
+
+
+def target(identifier: str) -> ast.Name:
+    return ast.Name(identifier, STORE)
+
+
+def constant(value: str | float | None) -> ast.expr:
+    # A negative constant would unparse with the wrong precedence.
+    if isinstance(value, (int, float)) and (
+        value < 0 or (value == 0 and math.copysign(1, value) < 0)
+    ):
+        return ast.UnaryOp(ast.USub(), ast.Constant(-value))
+    return ast.Constant(value)
+
+
+def attribute(owner: ast.expr, identifier: str) -> ast.Attribute:
+    return ast.Attribute(owner, identifier, LOAD)
+
+
+def subscript(owner: ast.expr, key: ast.expr) -> ast.Subscript:
+    return ast.Subscript(owner, key, LOAD)
+
+
+def call(function: ast.expr, *arguments: ast.expr, **keywords: ast.expr) -> ast.Call:
+    named = [ast.keyword(key, value) for key, value in keywords.items()]
+    return ast.Call(function, list(arguments), named)
+
+
+def starred(value: ast.expr) -> ast.Starred:
+    return ast.Starred(value, LOAD)
+
+
+def tuple_of(items: Iterable[ast.expr]) -> ast.Tuple:
+    return ast.Tuple(list(items), LOAD)
+
+
+def targets(items: Sequence[ast.expr]) -> ast.expr:
+    return items[0] if len(items) == 1 else ast.Tuple(list(items), STORE)
+
+
+def compare(left: ast.expr, operator: ast.cmpop, right: ast.expr) -> ast.Compare:
+    return ast.Compare(left, [operator], [right])
+
+
+def negation(condition: ast.expr) -> ast.expr:
+    """The opposite of a `bool`. `<` is left alone, since NaN makes `>=` differ."""
+    if type(condition) is ast.Compare and len(condition.ops) == 1:
+        opposite = _OPPOSITES.get(type(condition.ops[0]))
+        if opposite is not None:
+            condition.ops = [opposite]
+            return condition
+    if type(condition) is ast.UnaryOp and type(condition.op) is ast.Not:
+        return condition.operand
+    if type(condition) is ast.Constant:
+        return ast.Constant(not condition.value)
+    return ast.UnaryOp(ast.Not(), condition)
+
+
+def boolean_chain(operator: ast.boolop, *operands: ast.expr) -> ast.BoolOp:
+    values: list[ast.expr] = []
+    for operand in operands:
+        if type(operand) is ast.BoolOp and type(operand.op) is type(operator):
+            values += operand.values
+        else:
+            values.append(operand)
+    return ast.BoolOp(operator, values)
+
+
+def union(members: Sequence[ast.expr]) -> ast.expr:
+    annotation = members[0]
+    for member in members[1:]:
+        annotation = ast.BinOp(annotation, ast.BitOr(), member)
+    return annotation
+
+
+def assign(
+    destination: str | ast.expr, value: ast.expr, annotation: ast.expr | None = None
+) -> ast.stmt:
+    if isinstance(destination, str):
+        if annotation is not None:
+            return ast.AnnAssign(target(destination), annotation, value, 1)
+        destination = target(destination)
+    return ast.Assign([destination], value)
+
+
+def update(identifier: str, value: ast.expr) -> ast.stmt:
+    """An assignment, as `x += y` where the value is `x + y`."""
+    if (
+        type(value) is ast.BinOp
+        and type(value.left) is ast.Name
+        and value.left.id == identifier
+    ):
+        return ast.AugAssign(target(identifier), value.op, value.right)
+    return assign(identifier, value)
+
+
+def loop_forever(body: list[ast.stmt]) -> ast.While:
+    return ast.While(ast.Constant(True), body, [])
+
+
+def parameters(
+    positional: list[ast.arg],
+    defaults: list[ast.expr] | None = None,
+    rest: ast.arg | None = None,
+) -> ast.arguments:
+    return ast.arguments([], positional, rest, [], [], None, defaults or [])
+
+
+def function(
+    identifier: str,
+    signature: ast.arguments,
+    body: list[ast.stmt],
+    returns: ast.expr | None = None,
+) -> ast.FunctionDef:
+    definition = ast.FunctionDef(identifier, signature, body, [], returns)
+    if sys.version_info >= (3, 12):
+        definition.type_params = []
+    return definition
+
+
+def suite(statements: list[ast.stmt]) -> list[ast.stmt]:
+    """A body that Python accepts, even if it holds only comments."""
+    if all(map(is_comment, statements)):
+        statements.append(ast.Pass())
+    return statements
+
+
+def last_statement(statements: list[ast.stmt]) -> ast.stmt | None:
+    for statement in reversed(statements):
+        if not is_comment(statement):
+            return statement
+    return None

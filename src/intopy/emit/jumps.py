@@ -1,0 +1,107 @@
+"""Jumps to any enclosing loop, which Python can only make to the innermost."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from intopy.emit import build
+
+
+@dataclass(slots=True, eq=False)
+class Loop:
+    """A Python loop. `before` and `after` are what jumps need around it."""
+
+    before: list[ast.stmt] = field(default_factory=list)
+    after: list[ast.stmt] = field(default_factory=list)
+    is_left_by_break: bool = False
+    # Some jump leaves it other than by finishing its turns.
+    is_left_early: bool = False
+    flags: dict[Destination, str] = field(default_factory=dict)
+
+
+class Destination(NamedTuple):
+    loop: Loop
+    action: Literal["break", "continue"]
+    # Names the flag that carries the jump out of inner loops.
+    hint: str
+
+
+class Jumps:
+    """The Python loops of one function that enclose the code being lowered.
+
+    done = False
+    for ...:
+        done = True
+        break
+    if done:
+        continue
+    """
+
+    def __init__(self, invent_name: Callable[[str], str]) -> None:
+        self._invent_name = invent_name
+        self._loops: list[Loop] = []
+
+    @contextmanager
+    def inside(self, loop: Loop) -> Iterator[Loop]:
+        self._loops.append(loop)
+        yield loop
+        self._loops.pop()
+
+    def leave_function(self) -> None:
+        for loop in self._loops:
+            loop.is_left_early = True
+
+    def to(self, destination: Destination) -> list[ast.stmt]:
+        crossed = self._loops[self._loops.index(destination.loop) + 1 :]
+        is_break = destination.action == "break"
+        if is_break:
+            destination.loop.is_left_by_break = destination.loop.is_left_early = True
+        arrival: ast.stmt = ast.Break() if is_break else ast.Continue()
+        if not crossed:
+            return [arrival]
+        flag = crossed[0].flags.get(destination)
+        if flag is None:
+            flag = self._invent_name(destination.hint)
+            crossed[0].before.append(build.assign(flag, ast.Constant(False)))
+        for loop in crossed:
+            loop.is_left_by_break = loop.is_left_early = True
+            if destination not in loop.flags:
+                loop.flags[destination] = flag
+                onward = arrival if loop is crossed[0] else ast.Break()
+                loop.after.append(ast.If(build.name(flag), [onward], []))
+        return [build.assign(flag, ast.Constant(True)), ast.Break()]
+
+
+def falls_through(statements: list[ast.stmt]) -> bool:
+    """Whether running them may reach their end, as a type checker sees it."""
+    pending = [statements]
+    while pending:
+        last = build.last_statement(pending.pop())
+        if isinstance(last, ast.If):
+            pending += (last.body, last.orelse)
+        elif isinstance(last, ast.With):
+            pending.append(last.body)
+        elif isinstance(last, ast.While):
+            is_endless = type(last.test) is ast.Constant and last.test.value is True
+            if not is_endless or _breaks(last.body):
+                return True
+        elif not isinstance(last, (ast.Return, ast.Raise, ast.Continue, ast.Break)):
+            return True
+    return False
+
+
+def _breaks(body: list[ast.stmt]) -> bool:
+    pending = list(body)
+    while pending:
+        statement = pending.pop()
+        if isinstance(statement, ast.Break):
+            return True
+        if isinstance(statement, ast.If):
+            pending += (*statement.body, *statement.orelse)
+        elif isinstance(statement, ast.With):
+            pending += statement.body
+    return False

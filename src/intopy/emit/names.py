@@ -1,0 +1,103 @@
+"""Choosing Python names, and importing the runtime's."""
+
+from __future__ import annotations
+
+import ast
+import keyword
+from collections.abc import Container, Iterable
+
+from intopy.emit import build
+
+
+def legal(name: str) -> str:
+    """The nearest identifier that means nothing special to Python."""
+    if name.startswith("__") and name.endswith("__"):
+        return f"{name.strip('_') or 'underscores'}_"
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+class Imports:
+    """The runtime names that a module uses. They give way to the author's names."""
+
+    def __init__(self, authors_names: Container[str], prefix: str) -> None:
+        self._authors_names = authors_names
+        self._prefix = prefix
+        self._aliases: dict[tuple[str, str], str] = {}
+        self.origins: dict[str, tuple[str, str]] = {}
+        # Names that the module has made up for itself so far.
+        self.invented: set[str] = set()
+
+    def use(self, module: str, name: str) -> ast.Name:
+        alias = self._aliases.get((module, name))
+        if alias is None:
+            alias = name
+            while (
+                alias in self._authors_names
+                or alias in self.origins
+                or alias in self.invented
+            ):
+                prefix = (
+                    self._prefix.title() if name[0].isupper() else f"{self._prefix}_"
+                )
+                alias = f"{prefix}{name}" if alias == name else f"{alias}_"
+            self._aliases[module, name] = alias
+            self.origins[alias] = module, name
+        return ast.Name(alias, build.LOAD)
+
+    def statements(self, used: Container[str] | None = None) -> list[ast.stmt]:
+        by_module: dict[str, list[ast.alias]] = {}
+        for (module, name), alias in sorted(self._aliases.items()):
+            if used is None or alias in used:
+                imported = ast.alias(name, None if alias == name else alias)
+                by_module.setdefault(module, []).append(imported)
+        return [ast.ImportFrom(module, names, 0) for module, names in by_module.items()]
+
+
+class Namespace:
+    """The names of one Python function, or of the module."""
+
+    def __init__(
+        self, imports: Imports, taken: Iterable[str], authors_names: Container[str]
+    ) -> None:
+        self._imports = imports
+        self._authors_names = authors_names
+        self._taken = set(taken)
+        # Names whose variable has gone, with what a type checker knows them as.
+        self._vacant: dict[str, object] = {}
+        self._discarded: str | None = None
+        self._last_number: dict[str, int] = {}
+
+    def claim(self, wanted: str, declared_as: object = None) -> tuple[str, bool]:
+        """A name for the author's variable, and whether it is new to this scope."""
+        name = legal(wanted)
+        if name == wanted and name not in self._taken:
+            self._taken.add(name)
+            return name, True
+        for candidate in (name, f"{name}_2", f"{name}_3"):
+            if declared_as is not None and self._vacant.get(candidate) == declared_as:
+                del self._vacant[candidate]
+                return candidate, False
+        return self.invent(name), True
+
+    def discard(self) -> str:
+        """A name for values that nothing reads."""
+        if self._discarded is None:
+            is_free = "_" not in self._taken and "_" not in self._authors_names
+            self._discarded = self.invent("_" if is_free else "_unused")
+        return self._discarded
+
+    def vacate(self, name: str, declared_as: object) -> None:
+        self._vacant[name] = declared_as
+
+    def invent(self, hint: str) -> str:
+        name = stem = legal(hint)
+        while (
+            name in self._taken
+            or name in self._authors_names
+            or name in self._imports.origins
+        ):
+            number = self._last_number[stem] = self._last_number.get(stem, 1) + 1
+            name = f"{stem}{number}" if stem.endswith("_") else f"{stem}_{number}"
+        self._taken.add(name)
+        self._imports.invented.add(name)
+        return name

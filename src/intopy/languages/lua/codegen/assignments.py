@@ -1,0 +1,263 @@
+"""`local`, assignment and named functions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from intopy.emit import build
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import (
+    calls,
+    constructors,
+    expressions,
+    functions,
+    indexing,
+    logic,
+    variables,
+)
+from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.operands import Many, Operand
+from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION
+from intopy.languages.lua.variables import Variable
+
+
+def adjust(
+    lowering: Lowering, operands: list[Operand], rest: Many | None, count: int
+) -> list[Operand]:
+    """Just so many values. Any others are still evaluated, in their turn."""
+    missing = count - len(operands)
+    if rest is not None and missing == 1:
+        return [*operands, calls.first_of(lowering, rest)]
+    surplus = operands[count:] + ([rest.operand] if rest else [])
+    if all(operand.is_stable for operand in surplus) and (rest is None or missing <= 0):
+        return operands[:count] + [expressions.nil() for _ in range(missing)]
+    kept = [o if o.is_stable else lowering.save(o) for o in operands[:count]]
+    if rest is None or missing <= 0:
+        for operand in surplus:
+            if not operand.is_stable:
+                lowering.emit(ast.Expr(operand.node))
+        return kept
+    names = [lowering.frame.names.invent("result") for _ in range(missing)]
+    _unpack(lowering, [build.target(name) for name in names], rest)
+    return kept + [
+        lowering.temporary(name, Operand(rest.operand.node, rest.results.at(position)))
+        for position, name in enumerate(names)
+    ]
+
+
+def _unpack(lowering: Lowering, targets: Sequence[ast.expr], rest: Many) -> None:
+    values = calls.take(lowering, rest, len(targets))
+    lowering.emit(build.assign(build.targets(targets), values))
+
+
+def local(
+    lowering: Lowering, statement: nodes.Local, docstring: ast.stmt | None
+) -> None:
+    declared = [lowering.scopes.declared[binding] for binding in statement.bindings]
+    definitions = lowering.conventions.definitions
+    if len(declared) == len(statement.values) == 1:
+        source = statement.values[0]
+        if type(source) is nodes.Function:
+            return local_function(lowering, declared[0], source, docstring)
+    hint = declared[0].name if len(declared) == 1 else ""
+    operands, rest = calls.value_list(lowering, statement.values, hint=hint)
+    unpacked = declared[len(operands) :] if rest is not None else []
+    if len(unpacked) > 1 and all(_takes_any_value(lowering, v) for v in unpacked):
+        declared = declared[: len(operands)]
+    else:
+        operands, unpacked = adjust(lowering, operands, rest, len(declared)), []
+    # No value can mention these variables, so they may be bound one by one.
+    for variable, operand in zip(declared, operands, strict=True):
+        is_alias = (
+            variable.initializer in lowering.facts.library
+            and operand.static == FUNCTION
+        )
+        if variable in definitions or (
+            is_alias and _is_plain_constant(lowering, variable)
+        ):
+            name = variables.allocate_definition(lowering, variable).name
+            if variable.initializer is not None:
+                lowering.emit(build.assign(name, operand.node))
+        else:
+            variables.declare(lowering, variable, operand)
+    if rest is not None and unpacked:
+        names = [variables.allocate(lowering, v, ANY_KIND)[0].name for v in unpacked]
+        _unpack(lowering, [build.target(name) for name in names], rest)
+        for variable in unpacked:
+            variables.guard_once(lowering, variable)
+    return None
+
+
+def _is_plain_constant(lowering: Lowering, variable: Variable) -> bool:
+    return not variable.is_assigned and not variables.needs_cell(lowering, variable)
+
+
+def _takes_any_value(lowering: Lowering, variable: Variable) -> bool:
+    return (
+        variable not in lowering.conventions.definitions
+        and not variables.needs_cell(lowering, variable)
+    )
+
+
+def local_function(
+    lowering: Lowering,
+    variable: Variable,
+    function: nodes.Function,
+    docstring: ast.stmt | None,
+) -> None:
+    if variable in lowering.conventions.definitions or (
+        _is_plain_constant(lowering, variable)
+        and not variables.must_be_cleared(lowering, variable)
+    ):
+        name = variables.allocate_definition(lowering, variable).name
+        made = functions.define(lowering, function, name, docstring, variable)
+        if type(made) is not ast.Name:
+            lowering.emit(build.assign(name, made))
+        return
+    # The function may mention its own variable, which must then come first.
+    placeholder = expressions.nil()
+    storage, is_new = variables.allocate(lowering, variable, ANY_KIND)
+    if storage.is_cell:
+        annotation = variables.annotation_of(lowering, storage) if is_new else None
+        cell = lowering.helper("Cell", placeholder.node)
+        lowering.emit(build.assign(storage.name, cell, annotation))
+        made = functions.closure(lowering, function, variable.name, docstring).node
+        lowering.emit(build.assign(variables.place_of(storage, build.STORE), made))
+        return
+    if lowering.conventions.captured_afresh(lowering.scopes.functions[function]):
+        made = functions.define(lowering, function, storage.name, docstring, variable)
+    else:
+        made = functions.closure(lowering, function, variable.name, docstring).node
+    annotation = lowering.annotation(ANY_KIND) if is_new else None
+    lowering.emit(build.assign(storage.name, made, annotation))
+
+
+def function_name(target: nodes.Expression) -> str:
+    """`Account:deposit` gives `account_deposit`."""
+    words: list[str] = []
+    while type(target) is nodes.Index and len(words) < 3:
+        if type(target.key) is nodes.String:
+            words.append(constructors.identifier_or(target.key.value, ""))
+        target = target.table
+    if type(target) is nodes.Name and target.name not in ("self", "M", "_M"):
+        words.append(_snake_case(target.name) if words else target.name)
+    return "_".join(word for word in reversed(words) if word) or "function"
+
+
+def _snake_case(name: str) -> str:
+    letters = [
+        f"_{letter}" if letter.isupper() and before.islower() else letter
+        for before, letter in zip(" " + name, name, strict=False)
+    ]
+    return constructors.identifier_or("".join(letters).lower(), "")
+
+
+def assign_one(
+    lowering: Lowering,
+    target: nodes.Name | nodes.Index,
+    source: nodes.Expression,
+    docstring: ast.stmt | None = None,
+) -> None:
+    variable = (
+        lowering.scopes.locals.get(target) if type(target) is nodes.Name else None
+    )
+    hint = (
+        function_name(target)
+        if isinstance(source, (nodes.Function, nodes.Table))
+        else ""
+    )
+    if type(source) is nodes.Function:
+        if (
+            variable is not None
+            and lowering.conventions.definitions.get(variable) is source
+        ):
+            functions.define(
+                lowering, source, lowering.storage[variable].name, docstring
+            )
+            return
+        value = functions.closure(lowering, source, hint, docstring)
+        if variable is None:
+            return indexing.store(lowering, indexing.place(lowering, target), value)
+    elif variable is None:
+        return indexing.assign(lowering, target, source, hint)
+    else:
+        value = expressions.value(lowering, source, hint)
+    return variables.assign(lowering, variable, value)
+
+
+def assign_many(lowering: Lowering, statement: nodes.Assign) -> None:
+    """Lua evaluates the targets' parts, then the values, then stores from the right."""
+    targets = statement.targets
+    variables_of = lowering.scopes.locals
+    assigned = [
+        variables_of[t] for t in targets if type(t) is nodes.Name and t in variables_of
+    ]
+    if len(set(assigned)) == len(targets):
+        return rebind(lowering, assigned, statement.values)
+    names = {lowering.storage[variable].name for variable in assigned}
+
+    def settled(operand: Operand, is_late: bool, hint: str) -> Operand:
+        mentions_target = type(operand.node) is not ast.Constant and any(
+            type(part) is ast.Name and part.id in names
+            for part in ast.walk(operand.node)
+        )
+        if mentions_target or not (operand.is_stable or is_late):
+            return lowering.save(operand, hint)
+        return operand
+
+    places: list[Variable | indexing.Place] = []
+    for target in targets:
+        if type(target) is nodes.Name and target in variables_of:
+            places.append(variables_of[target])
+            continue
+        field = indexing.place(lowering, target)
+        hint = logic.name_for(target.table) if type(target) is nodes.Index else "table"
+        field.table = settled(field.table, field.is_late[0], hint)
+        field.key = settled(field.key, field.is_late[1], "key")
+        field.is_late = True, True
+        places.append(field)
+    operands = adjust(
+        lowering, *calls.value_list(lowering, statement.values), len(targets)
+    )
+    for position in range(len(operands) - 1):
+        operands[position] = settled(
+            operands[position], False, logic.name_for(targets[position])
+        )
+    for place, operand in zip(reversed(places), reversed(operands), strict=True):
+        if isinstance(place, Variable):
+            variables.assign(lowering, place, operand)
+        else:
+            indexing.store(lowering, place, operand)
+    return None
+
+
+def rebind(
+    lowering: Lowering, targets: list[Variable], sources: list[nodes.Expression]
+) -> None:
+    """Assigns distinct local variables at once."""
+    operands, rest = calls.value_list(lowering, sources)
+    storages = [lowering.storage[variable] for variable in targets]
+    places = [variables.place_of(storage, build.STORE) for storage in storages]
+    takes_any = all(s.static == ANY_KIND and not s.is_view for s in storages)
+    if rest is not None and not operands and len(targets) > 1 and takes_any:
+        return _unpack(lowering, places, rest)
+    operands = adjust(lowering, operands, rest, len(targets))
+    changes = [
+        (variable, place, operand)
+        for variable, place, operand in zip(targets, places, operands, strict=True)
+        if not (
+            type(operand.node) is ast.Name
+            and operand.is_stable
+            and operand.node.id == lowering.storage[variable].name
+        )
+    ]
+    if len(changes) == 1:
+        variables.assign(lowering, changes[0][0], changes[0][2])
+    elif changes:
+        values = [
+            variables.held(lowering, variable, value) for variable, _, value in changes
+        ]
+        destination = build.targets([place for _, place, _ in changes])
+        lowering.emit(build.assign(destination, build.tuple_of(values)))
+    return None

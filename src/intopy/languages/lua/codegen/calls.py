@@ -1,0 +1,265 @@
+"""Calls, and lists of values.
+
+call(f, x)      invoke(o, "m", x)         the first result of an unknown function
+callee(f)(x)    method(o, "m")(x)         all of its results
+f(x)                                      a known function
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from intopy.emit import build
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import (
+    constructors,
+    expressions,
+    functions,
+    indexing,
+    logic,
+    strings,
+    variables,
+)
+from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.operands import Many, Operand, Shape
+from intopy.languages.lua.types.declarations import declared_results
+from intopy.languages.lua.types.facts import AnyCall
+from intopy.languages.lua.types.lattice import (
+    ANY,
+    ANY_KIND,
+    ANY_RESULTS,
+    FUNCTION,
+    INTEGER,
+    Results,
+    Type,
+)
+
+# What becomes of a call's results.
+Use: TypeAlias = Literal["first", "all", "tail"]
+
+
+def is_open(lowering: Lowering, expression: nodes.Expression) -> bool:
+    """Whether, last in a list, it may give other than one value."""
+    if isinstance(expression, (nodes.Call, nodes.MethodCall)):
+        return lowering.facts.results_of(expression).exact_count != 1
+    return type(expression) is nodes.Vararg
+
+
+def varargs(lowering: Lowering) -> Many:
+    node = build.name(lowering.frame.vararg)
+    if lowering.hints is not None:
+        lowering.hints.results[node] = ANY_RESULTS
+        lowering.hints.unshared.add(node)
+    return Many(Operand(node, is_pure=True, is_stable=True), "tuple", ANY_RESULTS)
+
+
+def all_values(lowering: Lowering, expression: nodes.Expression) -> Many:
+    if not isinstance(expression, (nodes.Call, nodes.MethodCall)):
+        return varargs(lowering)
+    lowering.nesting += 1
+    many = lowering.descent.into(lower, lowering, expression, "all")
+    many.operand = expressions.unnest(lowering, many.operand)
+    return many
+
+
+def first_result(lowering: Lowering, call: AnyCall) -> Operand:
+    return first_of(lowering, lower(lowering, call, "first"))
+
+
+def first_of(lowering: Lowering, many: Many) -> Operand:
+    operand = many.operand
+    if many.shape == "single":
+        return operand
+    if many.shape == "tuple" and many.results.fewest:
+        node: ast.expr = build.subscript(operand.node, ast.Constant(0))
+    else:
+        node = lowering.helper("first", operand.node)
+    return Operand(node, many.results.at(0), is_pure=operand.is_pure)
+
+
+def spread(lowering: Lowering, many: Many) -> ast.expr:
+    """All the values, as the last item of a Python call or tuple."""
+    if many.shape == "single":
+        return lowering.lua(many.operand)
+    node = many.operand.node
+    return build.starred(
+        node if many.shape == "tuple" else lowering.helper("spread", node)
+    )
+
+
+def take(lowering: Lowering, many: Many, count: int) -> ast.expr:
+    """A tuple of just so many values."""
+    if many.shape == "tuple" and many.results.exact_count == count:
+        return many.operand.node
+    return lowering.helper("take", ast.Constant(count), lowering.lua(many.operand))
+
+
+def value_list(
+    lowering: Lowering,
+    sources: Sequence[nodes.Expression],
+    earlier: list[Operand] | None = None,
+    hint: str = "",
+) -> tuple[list[Operand], Many | None]:
+    """Adds the values of a list to any earlier operands; an open end comes apart."""
+    operands = [] if earlier is None else earlier
+    is_fixed = not sources or not is_open(lowering, sources[-1])
+    fixed = sources if is_fixed else sources[:-1]
+    lowering.out.extend(operands, fixed, lambda e: expressions.value(lowering, e, hint))
+    if is_fixed:
+        return operands, None
+    return operands, lowering.out.after(
+        operands, lambda: all_values(lowering, sources[-1])
+    )
+
+
+def items(
+    lowering: Lowering, operands: list[Operand], rest: Many | None
+) -> list[ast.expr]:
+    lowered = [lowering.lua(operand) for operand in operands]
+    return lowered if rest is None else [*lowered, spread(lowering, rest)]
+
+
+def as_results(
+    lowering: Lowering, operands: list[Operand], rest: Many | None
+) -> ast.expr:
+    """A list of values in the form that functions return."""
+    if rest is not None and not operands:
+        return lowering.lua(rest.operand)
+    if rest is None and len(operands) == 1:
+        return lowering.lua(operands[0])
+    return build.tuple_of(items(lowering, operands, rest))
+
+
+def lower(lowering: Lowering, call: AnyCall, use: Use, is_tail: bool = False) -> Many:
+    """`is_tail` is for the stack's sake; only the use "tail" also saves stack."""
+    results = lowering.facts.results_of(call)
+    if isinstance(call, nodes.MethodCall):
+        node, shape, static = _method_call(lowering, call, use)
+        receiver = variables.describe(lowering, call.receiver)
+        names: tuple[str, ...] = (f"method '{call.method.value}'", receiver)
+    else:
+        counted = _count_of_varargs(lowering, call)
+        if counted is not None:
+            return Many(counted, "single", results)
+        node, shape, static = _call(lowering, call, use)
+        names = (variables.describe(lowering, call.callee),)
+    lowering.sites.mark(node, call.line, names, is_tail)
+    if lowering.hints is not None:
+        lowering.hints.results[node] = results
+    proven = results.at(0) if shape == "single" else ANY
+    return Many(Operand(node, proven, static), shape, results)
+
+
+def _count_of_varargs(lowering: Lowering, call: nodes.Call) -> Operand | None:
+    if lowering.facts.library.get(call.callee) == "select":
+        match call.arguments:
+            case [nodes.String(value="#"), nodes.Vararg()]:
+                node = build.call(build.name("len"), varargs(lowering).operand.node)
+                proven = lowering.facts.expressions.get(call, Type(INTEGER))
+                return Operand(node, proven, INTEGER, True, True)
+    return None
+
+
+def _hint(callee: nodes.Expression) -> str:
+    """A name for a function that is passed to this one."""
+    if type(callee) is nodes.String:
+        return f"{constructors.identifier_or(callee.value, 'the')}_callback"
+    name = logic.name_for(callee).strip("_")
+    return "callback" if name in ("", "value", "item", "result") else f"{name}_callback"
+
+
+def _call(
+    lowering: Lowering, call: nodes.Call, use: Use
+) -> tuple[ast.expr, Shape, int]:
+    operands = [expressions.value(lowering, call.callee)]
+    _, rest = value_list(lowering, call.arguments, operands, _hint(call.callee))
+    function = operands.pop(0)
+    definition = None if use == "tail" else lowering.conventions.definition_called(call)
+    if definition is not None:
+        arguments = functions.arguments_for(lowering, definition, operands, rest)
+        node = ast.Call(function.node, arguments, [])
+        convention = lowering.conventions.of(definition)
+        shape = "single" if convention.shape == "nothing" else convention.shape
+        return node, shape, convention.static
+    arguments = items(lowering, operands, rest)
+    member = lowering.facts.library.get(call.callee)
+    if member is not None and function.static == FUNCTION:
+        return _library_call(function.node, member, arguments)
+    if function.static == FUNCTION and use != "tail":
+        return ast.Call(function.node, arguments, []), "results", ANY_KIND
+    return _unknown_call(lowering, lowering.lua(function), arguments, use)
+
+
+def _library_call(
+    function: ast.expr, member: str, arguments: list[ast.expr]
+) -> tuple[ast.expr, Shape, int]:
+    node = ast.Call(function, arguments, [])
+    declared: Results = declared_results(member)
+    if declared.exact_count == 1:
+        return node, "single", declared.at(0).kinds or ANY_KIND
+    return node, "results", ANY_KIND
+
+
+def _unknown_call(
+    lowering: Lowering, function: ast.expr, arguments: list[ast.expr], use: Use
+) -> tuple[ast.expr, Shape, int]:
+    if use == "first":
+        return lowering.helper("call", function, *arguments), "single", ANY_KIND
+    if use == "tail":
+        return lowering.helper("tail_call", function, *arguments), "results", ANY_KIND
+    return (
+        ast.Call(lowering.helper("callee", function), arguments, []),
+        "results",
+        ANY_KIND,
+    )
+
+
+def _method_call(
+    lowering: Lowering, call: nodes.MethodCall, use: Use
+) -> tuple[ast.expr, Shape, int]:
+    hint = _hint(call.method)
+    member = lowering.facts.library_methods.get(call)
+    if member is not None:
+        operands = [expressions.value(lowering, call.receiver)]
+        arguments = items(
+            lowering, *value_list(lowering, call.arguments, operands, hint)
+        )
+        return _library_call(lowering.library(member), member, arguments)
+    receiver = _receiver(lowering, call.receiver)
+    name = strings.literal(lowering, call.method.value).node
+    lookup = lowering.helper("method", receiver, name)
+    names = (
+        f"method '{call.method.value}'",
+        variables.describe(lowering, call.receiver),
+    )
+    operands = [
+        Operand(lowering.mark(lookup, call.method.line, *names), static=FUNCTION)
+    ]
+    _, rest = value_list(lowering, call.arguments, operands, hint)
+    bound = operands.pop(0).node
+    arguments = items(lowering, operands, rest)
+    if use == "tail":
+        return lowering.helper("tail_call", bound, *arguments), "results", ANY_KIND
+    # `invoke` looks the method up after its arguments, which only stable ones allow.
+    if (
+        use == "first"
+        and bound is lookup
+        and lowering.is_annotated
+        and call.method.line == call.line
+        and all(operand.is_stable for operand in operands)
+        and (rest is None or rest.operand.is_stable)
+    ):
+        return lowering.helper("invoke", receiver, name, *arguments), "single", ANY_KIND
+    return ast.Call(bound, arguments, []), "results", ANY_KIND
+
+
+def _receiver(lowering: Lowering, receiver: nodes.Expression) -> ast.expr:
+    """`method` and `invoke` see through views."""
+    variable = (
+        lowering.scopes.locals.get(receiver) if type(receiver) is nodes.Name else None
+    )
+    if variable is not None and lowering.storage[variable].is_view:
+        return indexing.indexed(lowering, receiver).node
+    return lowering.lua(expressions.value(lowering, receiver))

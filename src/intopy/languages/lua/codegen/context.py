@@ -1,0 +1,233 @@
+"""What every part of the lowering shares."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field
+from typing import Final, TypeVar
+
+from intopy.emit import build
+from intopy.emit.jumps import Destination, Jumps, Loop
+from intopy.emit.names import Imports, Namespace, legal
+from intopy.emit.positions import SiteTable
+from intopy.emit.sequencing import Sequencer
+from intopy.emit.translation import Options
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen.conventions import Convention, Conventions
+from intopy.languages.lua.codegen.hints import Hints
+from intopy.languages.lua.codegen.operands import (
+    NARROWERS,
+    NATIVE_BOOL,
+    Operand,
+    fits,
+)
+from intopy.languages.lua.codegen.remarks import Remarks
+from intopy.languages.lua.types.facts import Facts
+from intopy.languages.lua.types.lattice import (
+    ANY_KIND,
+    BOOLEAN,
+    FALSE,
+    FLOAT,
+    FUNCTION,
+    INTEGER,
+    NIL,
+    STRING,
+    TABLE,
+    THREAD,
+    USERDATA,
+)
+from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
+from intopy.syntax.depth import Descent
+from intopy.syntax.source import Source
+
+Node = TypeVar("Node", bound=ast.expr | ast.stmt)
+
+RUNTIME: Final = "intopy.runtime.lua"
+LIBRARY: Final = "intopy.runtime.lua.stdlib"
+# Python's own names that generated code uses; the author's give way to these.
+BUILTINS: Final = frozenset({"bool", "float", "int", "len", "range", "str", "tuple"})
+_MAX_UNION: Final = 3
+
+
+@dataclass(slots=True)
+class Storage:
+    """Where Python keeps a Lua variable."""
+
+    name: str
+    static: int = ANY_KIND
+    # It is a `Cell`, or holds `fields(value)` rather than the value.
+    is_cell: bool = False
+    is_view: bool = False
+    # A second variable that holds `fields(value)`.
+    view_name: str | None = None
+    # What the Python name was declared as; None if no other variable may reuse it.
+    declared_as: object = None
+
+
+@dataclass(slots=True)
+class Frame:
+    """A function that is being lowered."""
+
+    scope: FunctionScope
+    names: Namespace
+    convention: Convention
+    is_module: bool = False
+    vararg: str = ""
+    # Where each label's jumps go, and any variable that they set, with its value.
+    labels: dict[nodes.Label, tuple[Destination, tuple[str, int] | None]] = field(
+        default_factory=dict
+    )
+    # The Python loop of each enclosing Lua loop, and the one that tail calls restart.
+    loops: list[Loop] = field(default_factory=list)
+    restart: Loop | None = None
+    # For the Lua loop about to be lowered, when a label right after it needs to know.
+    next_loop: Loop | None = None
+    # Enclosing blocks with a value to close, where a call is never a tail call.
+    closings: int = 0
+    # The variables of the enclosing blocks.
+    declared: list[Variable] = field(default_factory=list)
+    returns_values: bool = False
+    jumps: Jumps = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.jumps = Jumps(self.names.invent)
+
+
+class Lowering:
+    frame: Frame
+
+    def __init__(
+        self,
+        source: Source,
+        chunk: nodes.Chunk,
+        scopes: Scopes,
+        facts: Facts,
+        options: Options,
+    ) -> None:
+        self.scopes = scopes
+        self.facts = facts
+        self.is_annotated = not (options.optimise or options.is_direct)
+        # The chunk's top level is the module's, rather than a function's.
+        self.is_module_form = self.is_annotated and all(
+            statement is chunk.main.body.statements[-1]
+            for statement in scopes.functions[chunk.main].returns
+        )
+        self.minds_lifetimes = any(
+            name.name == "collectgarbage" for name in scopes.globals
+        )
+        # Closures must then share one variable, even where copies would do.
+        self.minds_upvalues = "upvalue" in source.text
+        self.hints = Hints() if options.optimise else None
+        if self.hints is not None:
+            self.hints.minds_lifetimes = self.minds_lifetimes
+        self.conventions = Conventions(scopes, facts, self.minds_lifetimes)
+        self.authors_names = {binding.name for binding in scopes.declared} | {"_ENV"}
+        self.imports = Imports(self.authors_names, "lua")
+        self.sites = SiteTable()
+        self.remarks = Remarks(source, None if options.is_direct else chunk.comments)
+        self.out = Sequencer(self.save)
+        self.descent = Descent()
+        self.storage: dict[Variable, Storage] = {}
+        self.gotos: dict[nodes.Label, list[nodes.Goto]] = {}
+        for goto, label in scopes.labels.items():
+            self.gotos.setdefault(label, []).append(goto)
+        # How deep the present expression is in its statement.
+        self.nesting = 0
+        self.line = 1
+
+    def emit(self, statement: ast.stmt) -> None:
+        self.out.statements.append(self.sites.mark(statement, self.line))
+
+    def mark(self, node: Node, line: int, *names: str) -> Node:
+        return self.sites.mark(node, line, names)
+
+    def runtime(self, name: str) -> ast.Name:
+        return self.imports.use(RUNTIME, name)
+
+    def helper(self, name: str, *arguments: ast.expr) -> ast.Call:
+        return ast.Call(self.imports.use(RUNTIME, name), list(arguments), [])
+
+    def library(self, member: str) -> ast.expr:
+        table, _, name = member.partition(".")
+        node: ast.expr = self.imports.use(LIBRARY, legal(table))
+        node = build.attribute(node, legal(name)) if name else node
+        if self.hints is not None:
+            self.hints.library[node] = member
+        return node
+
+    def save(self, operand: Operand, hint: str = "value") -> Operand:
+        """Evaluates an operand now, into a temporary."""
+        name = self.frame.names.invent(hint)
+        self.emit(build.assign(name, operand.node))
+        return self.temporary(name, operand)
+
+    def temporary(self, name: str, held: Operand) -> Operand:
+        node = build.name(name)
+        if self.hints is not None:
+            self.hints.types[node] = held.type
+            self.hints.unshared.add(node)
+        return Operand(node, held.type, held.static, True, True)
+
+    def lua(self, operand: Operand) -> ast.expr:
+        """The operand as a Lua value, which Python's `bool` is not."""
+        node = operand.node
+        if operand.static != NATIVE_BOOL:
+            return node
+        if type(node) is ast.Constant:
+            node = self.runtime("true" if node.value else "false")
+        else:
+            node = self.helper("boolean", node)
+        if self.hints is not None:
+            self.hints.types[node] = operand.type
+        return node
+
+    def test(self, operand: Operand) -> ast.expr:
+        """Whether Lua takes the operand as true, as a Python `bool`."""
+        node = operand.node
+        if operand.static == NATIVE_BOOL:
+            return node
+        if type(node) is ast.Constant:
+            return ast.Constant(node.value is not None)
+        if operand.type.may_be(FALSE) or not operand.type.may_be(NIL):
+            return self.helper("truthy", node)
+        return build.compare(node, ast.IsNot(), ast.Constant(None))
+
+    def coerce(self, operand: Operand, static: int) -> ast.expr:
+        """The operand in a static type, which must cover what is proven of it."""
+        if static == NATIVE_BOOL:
+            return self.test(operand)
+        node = self.lua(operand)
+        if not self.is_annotated or fits(operand.static, static):
+            return node
+        if static == BOOLEAN and operand.static != NATIVE_BOOL:
+            return self.helper("boolean", self.test(operand))
+        return self.helper(NARROWERS[static], node) if static in NARROWERS else node
+
+    def annotation(self, static: int) -> ast.expr | None:
+        return self.type_expression(static) if self.is_annotated else None
+
+    def type_expression(self, static: int) -> ast.expr:
+        if static == NATIVE_BOOL:
+            return build.name("bool")
+        if static & FLOAT:
+            static &= ~INTEGER
+        kinds = [kind for kind in _TYPE_NAMES if static & kind]
+        if not kinds or len(kinds) > _MAX_UNION or static & (THREAD | USERDATA):
+            return self.runtime("Value")
+        return build.union([self._type_name(_TYPE_NAMES[kind]) for kind in kinds])
+
+    def _type_name(self, name: str) -> ast.expr:
+        if name == "None":
+            return ast.Constant(None)
+        return build.name(name) if name in BUILTINS else self.runtime(name)
+
+
+_TYPE_NAMES: Final = {
+    INTEGER: "int",
+    FLOAT: "float",
+    STRING: "str",
+    TABLE: "Table",
+    FUNCTION: "Function",
+    BOOLEAN: "Boolean",
+    NIL: "None",
+}

@@ -1,0 +1,187 @@
+"""Expressions: the dispatcher, names and literals."""
+
+from __future__ import annotations
+
+import ast
+from typing import Final, assert_never
+
+from intopy.emit import build
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import (
+    arithmetic,
+    calls,
+    constructors,
+    functions,
+    indexing,
+    logic,
+    strings,
+    variables,
+)
+from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.operands import NATIVE_BOOL, Operand
+from intopy.languages.lua.types.lattice import (
+    ANY,
+    FALSE,
+    FLOAT,
+    FUNCTION,
+    INTEGER,
+    NIL,
+    TRUE,
+    Type,
+)
+
+# CPython and black recurse over expressions, so deeper ones are cut into statements.
+_MAX_NESTING: Final = 16
+
+
+def value(lowering: Lowering, expression: nodes.Expression, hint: str = "") -> Operand:
+    """The first value of an expression. `hint` names any function that it defines."""
+    if type(expression) is nodes.Name:
+        operand = _name(lowering, expression)
+    else:
+        lowering.nesting += 1
+        operand = lowering.descent.into(_compound, lowering, expression, hint)
+        operand = unnest(lowering, operand)
+        if operand.type is ANY:
+            operand.type = lowering.facts.type_of(expression)
+    if lowering.hints is not None:
+        leave_hints(lowering, expression, operand)
+    return operand
+
+
+def unnest(lowering: Lowering, operand: Operand) -> Operand:
+    """Ends a level of nesting."""
+    if lowering.nesting % _MAX_NESTING == 0 and not operand.is_stable:
+        operand = lowering.save(operand)
+    lowering.nesting -= 1
+    return operand
+
+
+def leave_hints(
+    lowering: Lowering, expression: nodes.Expression, operand: Operand
+) -> None:
+    hints, facts = lowering.hints, lowering.facts
+    assert hints is not None
+    if operand.type is not ANY and operand.static != NATIVE_BOOL:
+        hints.types[operand.node] = operand.type
+    if expression in facts.likely_kinds:
+        hints.likely_kinds[operand.node] = facts.likely_kinds[expression]
+    if expression in facts.likely_library:
+        hints.likely_library[operand.node] = facts.likely_library[expression]
+
+
+def values(lowering: Lowering, *expressions: nodes.Expression) -> list[Operand]:
+    return lowering.out.extend([], expressions, lambda item: value(lowering, item))
+
+
+def operator_pair(
+    lowering: Lowering, left: nodes.Expression, right: nodes.Expression
+) -> tuple[Operand, Operand]:
+    first = value(lowering, left)
+    return follow(lowering, first, variables.is_read_late(lowering, left), right)
+
+
+def follow(
+    lowering: Lowering, first: Operand, is_read_late: bool, right: nodes.Expression
+) -> tuple[Operand, Operand]:
+    """The two operands of one of Lua's instructions."""
+    if first.is_stable:
+        return first, value(lowering, right)
+    if is_read_late:
+        second = value(lowering, right)
+        return first, second if second.is_pure else lowering.save(second)
+    first, second = lowering.out.extend([first], [right], lambda e: value(lowering, e))
+    return first, second
+
+
+def nil() -> Operand:
+    return Operand(ast.Constant(None), Type(NIL), NIL, True, True)
+
+
+def number(literal: int | float) -> Operand:
+    if isinstance(literal, int):
+        proven = Type(INTEGER, literal, literal)
+        return Operand(build.constant(literal), proven, INTEGER, True, True)
+    return Operand(build.constant(literal), Type(FLOAT), FLOAT, True, True)
+
+
+def _compound(lowering: Lowering, expression: nodes.Expression, hint: str) -> Operand:
+    match expression:
+        case nodes.String():
+            return strings.literal(lowering, expression.value)
+        case nodes.Index():
+            if _is_library_member(lowering, expression):
+                return _library_member(lowering, expression)
+            return indexing.read(lowering, expression)
+        case nodes.Call() | nodes.MethodCall():
+            return calls.first_result(lowering, expression)
+        case nodes.Binary():
+            return _binary(lowering, expression)
+        case nodes.Number():
+            return number(expression.value)
+        case nodes.Table():
+            return constructors.construct(lowering, expression, hint)
+        case nodes.Unary():
+            if expression.operator == "not":
+                return logic.negate(lowering, expression)
+            return arithmetic.unary(lowering, expression)
+        case nodes.Nil():
+            return nil()
+        case nodes.Boolean():
+            proven = Type(TRUE if expression.value else FALSE)
+            return Operand(
+                ast.Constant(expression.value), proven, NATIVE_BOOL, True, True
+            )
+        case nodes.Function():
+            return functions.closure(lowering, expression, hint or "function")
+        case nodes.Parenthesized():
+            return value(lowering, expression.inner, hint)
+        case nodes.Vararg():
+            return calls.first_of(lowering, calls.varargs(lowering))
+        case nodes.Name():
+            return _name(lowering, expression)
+        case _:
+            assert_never(expression)
+
+
+def _binary(lowering: Lowering, expression: nodes.Binary) -> Operand:
+    operator = expression.operator
+    match operator:
+        case "==" | "~=" | "<" | "<=" | ">" | ">=":
+            return logic.compare(lowering, expression, operator)
+        case "and" | "or":
+            return logic.choose(lowering, expression)
+        case "..":
+            return strings.concatenate(lowering, expression)
+        case "+" | "-" | "*" | "/" | "//" | "%" | "^" | "&" | "|" | "~" | "<<" | ">>":
+            return arithmetic.binary(lowering, expression)
+        case _:
+            assert_never(operator)
+
+
+def _name(lowering: Lowering, name: nodes.Name) -> Operand:
+    variable = lowering.scopes.locals.get(name)
+    member = lowering.facts.library.get(name)
+    if variable is None:
+        if _is_library_member(lowering, name):
+            return _library_member(lowering, name)
+        return indexing.read_global(lowering, name)
+    operand = variables.read(lowering, variable, lowering.facts.type_of(name))
+    if member is not None and lowering.hints is not None:
+        lowering.hints.library[operand.node] = member
+    return operand
+
+
+def _is_library_member(lowering: Lowering, expression: nodes.Expression) -> bool:
+    """Only functions and numbers are the same in every state."""
+    facts = lowering.facts
+    kinds = (FUNCTION, INTEGER, FLOAT)
+    return expression in facts.library and facts.type_of(expression).kinds in kinds
+
+
+def _library_member(
+    lowering: Lowering, expression: nodes.Name | nodes.Index
+) -> Operand:
+    proven = lowering.facts.type_of(expression)
+    node = lowering.library(lowering.facts.library[expression])
+    return Operand(node, proven, proven.kinds, True, True)

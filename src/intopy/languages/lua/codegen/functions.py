@@ -1,0 +1,323 @@
+"""Function definitions and `return`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from intopy.emit import build
+from intopy.emit.closures import factory
+from intopy.emit.jumps import Destination, Loop, falls_through
+from intopy.emit.names import Namespace
+from intopy.emit.positions import FunctionInfo
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import (
+    assignments,
+    blocks,
+    calls,
+    variables,
+)
+from intopy.languages.lua.codegen.context import BUILTINS, Frame, Lowering
+from intopy.languages.lua.codegen.conventions import Convention, tail_call_of
+from intopy.languages.lua.codegen.operands import (
+    Many,
+    Operand,
+)
+from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, Type
+from intopy.languages.lua.variables import FunctionScope, Variable
+
+
+def closure(
+    lowering: Lowering,
+    function: nodes.Function,
+    hint: str,
+    docstring: ast.stmt | None = None,
+) -> Operand:
+    """Defines a function before the statement that uses it."""
+    name = lowering.frame.names.invent(hint)
+    node = define(lowering, function, name, docstring)
+    return Operand(node, Type(FUNCTION), FUNCTION, True, type(node) is ast.Name)
+
+
+def define(
+    lowering: Lowering,
+    function: nodes.Function,
+    name: str,
+    docstring: ast.stmt | None,
+    own: Variable | None = None,
+) -> ast.expr:
+    """Emits a `def`, and gives what makes the closure. `name` belongs to `own`."""
+    lowering.out.statements += lowering.remarks.before(function.start)
+    scope = lowering.scopes.functions[function]
+    definition = definition_of(lowering, scope, name, docstring)
+    fresh = lowering.conventions.captured_afresh(scope)
+    if not fresh:
+        lowering.out.statements.append(lowering.mark(definition, function.line))
+        return build.name(name)
+    captured: list[ast.arg] = []
+    for variable in fresh:
+        if variable is not own:
+            storage = lowering.storage[variable]
+            captured.append(
+                ast.arg(storage.name, variables.annotation_of(lowering, storage))
+            )
+    maker, made = factory(
+        lowering.frame.names.invent(f"make_{name}"),
+        definition,
+        captured,
+        lowering.annotation(FUNCTION),
+        lambda statement: lowering.mark(statement, function.line),
+    )
+    lowering.out.statements.append(maker)
+    return made
+
+
+def enter(lowering: Lowering, scope: FunctionScope, convention: Convention) -> Frame:
+    """Starts on a function; its caller restores the frame and the sites' function."""
+    function = scope.function
+    upvalues = scope.upvalues if scope.parent else [lowering.scopes.environment]
+    storages = [lowering.storage[variable] for variable in upvalues]
+    taken = [*BUILTINS, *(storage.name for storage in storages)]
+    taken += [storage.view_name for storage in storages if storage.view_name]
+    names = Namespace(lowering.imports, taken, lowering.authors_names)
+    frame = lowering.frame = Frame(scope, names, convention)
+    info = FunctionInfo(
+        function.line if scope.parent else 0,
+        function.body.line if scope.parent else 0,
+        len(function.parameters),
+        function.is_vararg,
+        tuple(
+            (variable.name, "*" * storage.is_view + storage.name)
+            for variable, storage in zip(upvalues, storages, strict=True)
+        ),
+    )
+    lowering.sites.function = lowering.sites.add_function(info)
+    return frame
+
+
+def definition_of(
+    lowering: Lowering, scope: FunctionScope, name: str, docstring: ast.stmt | None
+) -> ast.FunctionDef:
+    function = scope.function
+    outer = lowering.frame, lowering.sites.function, lowering.nesting, lowering.line
+    convention = lowering.conventions.of(function)
+    frame = enter(lowering, scope, convention)
+    lowering.nesting, lowering.line = 0, max(function.line, 1)
+    body, signature = lowering.out.apart(lambda: _body(lowering, function))
+    body[:0] = _outer_names(lowering, scope)
+    if docstring is not None:
+        body.insert(0, docstring)
+    returns = _return_annotation(lowering, frame) if lowering.is_annotated else None
+    lowering.frame, lowering.sites.function, lowering.nesting, lowering.line = outer
+    return build.function(name, signature, build.suite(body), returns)
+
+
+def _outer_names(lowering: Lowering, scope: FunctionScope) -> list[ast.stmt]:
+    shared: dict[Callable[[list[str]], ast.stmt], list[str]] = {}
+    assigned = scope.assigned_upvalues
+    environment = lowering.scopes.environment
+    if scope.parent is None and environment.is_assigned:
+        assigned = [environment]
+    for variable in assigned:
+        storage = lowering.storage[variable]
+        if not storage.is_cell:
+            is_global = lowering.is_module_form and variable.owner.parent is None
+            kind = ast.Global if is_global else ast.Nonlocal
+            shared.setdefault(kind, []).append(storage.name)
+    return [kind(names) for kind, names in shared.items()]
+
+
+def _body(lowering: Lowering, function: nodes.Function) -> ast.arguments:
+    frame = lowering.frame
+    signature = _signature(lowering, function)
+    tail_calls = map(tail_call_of, frame.scope.returns)
+    if lowering.conventions.loops.isdisjoint(tail_calls):
+        _statements(lowering, function)
+        return signature
+    with frame.jumps.inside(Loop()) as frame.restart:
+        body, _ = lowering.out.apart(lambda: _statements(lowering, function))
+    if type(body[-1]) is ast.Continue:
+        body.pop()
+    lowering.line = function.line
+    lowering.emit(build.loop_forever(build.suite(body)))
+    return signature
+
+
+def _statements(lowering: Lowering, function: nodes.Function) -> None:
+    frame = lowering.frame
+    for binding in function.parameters:
+        variables.guard_once(lowering, lowering.scopes.declared[binding])
+    body = lowering.out.statements
+    blocks.lower_into_current(lowering, function.body)
+    if not falls_through(body):
+        return
+    lowering.line = function.body.line
+    shape, static = frame.convention.shape, frame.convention.static
+    if shape == "nothing":
+        if frame.restart is not None or not body:
+            lowering.emit(ast.Return(None))
+    elif lowering.facts.returns_of(function).fewest == 0:
+        _return_values(lowering, [], None)
+    elif not _ends_in_error(lowering, function.body) or static == ANY_KIND:
+        # Inference has shown that this end is never reached, which mypy can't see.
+        lowering.emit(ast.Assert(ast.Constant(False), None))
+
+
+def _ends_in_error(lowering: Lowering, block: nodes.Block) -> bool:
+    match block.statements[-1:]:
+        case [nodes.CallStatement(call=nodes.Call(callee=callee))]:
+            return lowering.facts.library.get(callee) == "error"
+    return False
+
+
+def parameter_static(
+    lowering: Lowering, function: nodes.Function, position: int
+) -> int:
+    if (
+        position >= len(function.parameters)
+        or not lowering.conventions.of(function).is_private
+    ):
+        return ANY_KIND
+    calls_of_it = lowering.facts.private[function]
+    if position >= _fewest_arguments(lowering, function, calls_of_it):
+        return ANY_KIND
+    return variables.static_of(
+        lowering, lowering.scopes.declared[function.parameters[position]]
+    )
+
+
+def _fewest_arguments(
+    lowering: Lowering, function: nodes.Function, calls_of_it: list[nodes.Call]
+) -> int:
+    """How many arguments every call passes one by one."""
+    convention = lowering.conventions.of(function)
+    if convention.arguments is None:
+        counts = [len(call.arguments) for call in calls_of_it]
+        open_counts = [
+            len(call.arguments) - 1
+            for call in calls_of_it
+            if call.arguments and calls.is_open(lowering, call.arguments[-1])
+        ]
+        fewest = min(counts + open_counts, default=len(function.parameters))
+        has_surplus = bool(open_counts) or max(counts, default=0) > len(
+            function.parameters
+        )
+        convention.arguments = fewest, has_surplus
+    return convention.arguments[0]
+
+
+def _signature(lowering: Lowering, function: nodes.Function) -> ast.arguments:
+    frame = lowering.frame
+    required, has_surplus = 0, True
+    if frame.convention.is_private:
+        _fewest_arguments(lowering, function, lowering.facts.private[function])
+        assert frame.convention.arguments is not None
+        required, has_surplus = frame.convention.arguments
+    positional: list[ast.arg] = []
+    defaults: list[ast.expr] = []
+    for position, binding in enumerate(function.parameters):
+        static = parameter_static(lowering, function, position)
+        storage, _ = variables.allocate(
+            lowering, lowering.scopes.declared[binding], static
+        )
+        positional.append(ast.arg(storage.name, lowering.annotation(static)))
+        if position >= required:
+            defaults.append(ast.Constant(None))
+    if frame.scope.uses_vararg:
+        frame.vararg = frame.names.invent("args")
+    elif has_surplus:
+        is_free = all(
+            variable.name != "_"
+            for variable in (*frame.scope.variables, *frame.scope.upvalues)
+        )
+        frame.vararg = (
+            frame.names.claim("_")[0] if is_free else frame.names.invent("_extra")
+        )
+    rest = (
+        ast.arg(frame.vararg, lowering.annotation(ANY_KIND)) if frame.vararg else None
+    )
+    return build.parameters(positional, defaults, rest)
+
+
+def arguments_for(
+    lowering: Lowering,
+    function: nodes.Function,
+    operands: list[Operand],
+    rest: Many | None,
+) -> list[ast.expr]:
+    arguments = [
+        lowering.coerce(operand, parameter_static(lowering, function, position))
+        for position, operand in enumerate(operands)
+    ]
+    return arguments if rest is None else [*arguments, calls.spread(lowering, rest)]
+
+
+def _return_annotation(lowering: Lowering, frame: Frame) -> ast.expr:
+    shape, static = frame.convention.shape, frame.convention.static
+    if shape == "nothing":
+        return ast.Constant(None)
+    if shape == "single":
+        return lowering.type_expression(static)
+    if shape == "results":
+        return lowering.runtime("Results")
+    members: list[ast.expr] = []
+    if frame.returns_values:
+        members = [lowering.runtime("Value"), ast.Constant(...)]
+    return build.subscript(build.name("tuple"), build.tuple_of(members))
+
+
+def lower_return(lowering: Lowering, statement: nodes.Return) -> None:
+    frame = lowering.frame
+    if frame.is_module:
+        operands, rest = calls.value_list(lowering, statement.values)
+        if statement.values:
+            node = lowering.helper("finish", *calls.items(lowering, operands, rest))
+            lowering.emit(ast.Expr(node))
+        return
+    call = None if frame.closings else tail_call_of(statement)
+    conventions = lowering.conventions
+    if type(call) is nodes.Call and call in conventions.loops and frame.restart:
+        parameters = [
+            lowering.scopes.declared[b] for b in frame.scope.function.parameters
+        ]
+        assignments.rebind(lowering, parameters, call.arguments)
+        for jump in frame.jumps.to(Destination(frame.restart, "continue", "again")):
+            lowering.emit(jump)
+        return
+    frame.jumps.leave_function()
+    if call is None:
+        _return_values(
+            lowering, *calls.value_list(lowering, statement.values, hint="result")
+        )
+        return
+    use: calls.Use = "first" if frame.convention.shape == "single" else "all"
+    many = calls.lower(
+        lowering, call, "tail" if call in conventions.unbounded else use, True
+    )
+    if many.shape == "single":
+        _return_values(lowering, [many.operand], None)
+    else:
+        _return_values(lowering, [], many)
+
+
+def _return_values(
+    lowering: Lowering, operands: list[Operand], rest: Many | None
+) -> None:
+    convention = lowering.frame.convention
+    node: ast.expr | None
+    if convention.shape == "nothing":
+        for operand in (*operands, *([rest.operand] if rest else ())):
+            lowering.emit(ast.Expr(operand.node))
+        node = None
+    elif convention.shape == "single":
+        first = assignments.adjust(lowering, operands, rest, 1)[0]
+        node = lowering.coerce(first, convention.static)
+    else:
+        node = calls.as_results(lowering, operands, rest)
+        lowering.frame.returns_values |= bool(operands) or rest is not None
+        is_tuple = type(node) is ast.Tuple or (
+            rest is not None and rest.shape == "tuple"
+        )
+        if convention.shape == "tuple" and not is_tuple:
+            node = lowering.helper("spread", node)
+    lowering.emit(ast.Return(node))

@@ -1,0 +1,28 @@
+"""What the lowering tells the optimiser about the Python nodes that it built."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field
+
+from intopy.languages.lua.types.lattice import Results, Type
+
+
+@dataclass(slots=True)
+class Hints:
+    # Proofs. An operand that is not here may be anything.
+    types: dict[ast.expr, Type] = field(default_factory=dict)
+    # For calls, whichever helper makes them, and for `...`.
+    results: dict[ast.expr, Results] = field(default_factory=dict)
+    # Attributes and subscripts that are Lua indexings; true if no metatable can apply.
+    accesses: dict[ast.expr, bool] = field(default_factory=dict)
+    # Callees that are this function of the library, such as "math.floor".
+    library: dict[ast.expr, str] = field(default_factory=dict)
+    # Names that no other function can assign, and names that nothing assigns again.
+    unshared: set[ast.expr] = field(default_factory=set)
+    unchanging: set[ast.expr] = field(default_factory=set)
+    # Guesses, which need a guard.
+    likely_kinds: dict[ast.expr, int] = field(default_factory=dict)
+    likely_library: dict[ast.expr, str] = field(default_factory=dict)
+    # The chunk watches its garbage, so no temporary may keep a value alive.
+    minds_lifetimes: bool = False

@@ -1,0 +1,184 @@
+"""Reading and storing the fields of tables, and globals.
+
+fields(t).name      fields(t)[key]      t.name = not_nil      t["name"] = anything
+"""
+
+from __future__ import annotations
+
+import ast
+import keyword
+from dataclasses import dataclass
+
+from intopy.emit import build
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import expressions, strings, variables
+from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.types.lattice import ANY, NIL
+from intopy.runtime.lua.values import is_attribute
+
+
+@dataclass(slots=True)
+class Place:
+    """A field, with its table and key lowered."""
+
+    table: Operand
+    key: Operand
+    description: str
+    is_raw: bool = False
+    # Whether Lua reads each of the two only when it stores.
+    is_late: tuple[bool, bool] = (False, False)
+
+
+def attribute_name(key: ast.expr) -> str | None:
+    if type(key) is ast.Constant and type(key.value) is str:
+        name = key.value
+        is_identifier = name.isascii() and name.isidentifier()
+        if is_identifier and not keyword.iskeyword(name) and is_attribute(name):
+            return name
+    return None
+
+
+def indexed(lowering: Lowering, expression: nodes.Expression) -> Operand:
+    """A value that is about to be indexed, which may come as a view."""
+    if type(expression) is nodes.Name:
+        variable = lowering.scopes.locals.get(expression)
+        if variable is not None:
+            proven = lowering.facts.type_of(expression)
+            operand = variables.read_for_indexing(lowering, variable, proven)
+            if lowering.hints is not None:
+                expressions.leave_hints(lowering, expression, operand)
+            return operand
+    return expressions.value(lowering, expression)
+
+
+def place(lowering: Lowering, target: nodes.Index | nodes.Name) -> Place:
+    if isinstance(target, nodes.Name):
+        environment = lowering.scopes.globals[target]
+        table = variables.read_for_indexing(lowering, environment, ANY)
+        description = variables.describe_variable(lowering, environment)
+        key = strings.literal(lowering, target.name)
+        return Place(table, key, description, is_late=(True, True))
+    is_variable = (
+        type(target.table) is nodes.Name and target.table in lowering.scopes.locals
+    )
+    is_own = variables.is_read_late(lowering, target.table)
+    table, key = expressions.follow(
+        lowering, indexed(lowering, target.table), is_own or is_variable, target.key
+    )
+    is_late = (
+        is_own or (is_variable and type(target.key) is nodes.String),
+        variables.is_read_late(lowering, target.key),
+    )
+    description = variables.describe(lowering, target.table)
+    return Place(
+        table, key, description, target in lowering.facts.raw_accesses, is_late
+    )
+
+
+def _access(
+    lowering: Lowering,
+    field: Place,
+    line: int,
+    context: ast.expr_context,
+    may_be_attribute: bool = True,
+) -> ast.expr:
+    table = variables.view_of(lowering, field.table)
+    name = attribute_name(field.key.node) if may_be_attribute else None
+    node: ast.expr
+    if name is None:
+        node = ast.Subscript(table, lowering.lua(field.key), context)
+    else:
+        node = ast.Attribute(table, name, context)
+    if lowering.hints is not None:
+        lowering.hints.accesses[node] = field.is_raw
+    return lowering.mark(node, line, field.description)
+
+
+def read(lowering: Lowering, expression: nodes.Index) -> Operand:
+    field = place(lowering, expression)
+    node = _access(lowering, field, expression.line, build.LOAD)
+    return Operand(
+        node, is_pure=field.is_raw and field.table.is_pure and field.key.is_pure
+    )
+
+
+def read_global(lowering: Lowering, name: nodes.Name) -> Operand:
+    node = _access(lowering, place(lowering, name), name.line, build.LOAD)
+    return Operand(node, lowering.facts.type_of(name))
+
+
+def early_parts(field: Place) -> list[Operand]:
+    """The parts that Lua evaluates before the value that it stores."""
+    parts = (field.table, field.key)
+    return [
+        part for part, is_late in zip(parts, field.is_late, strict=True) if not is_late
+    ]
+
+
+def replace_early_parts(field: Place, parts: list[Operand]) -> None:
+    if not field.is_late[1]:
+        field.key = parts.pop()
+    if not field.is_late[0]:
+        field.table = parts.pop()
+
+
+def assign(
+    lowering: Lowering,
+    target: nodes.Index | nodes.Name,
+    source: nodes.Expression,
+    hint: str,
+) -> None:
+    field = place(lowering, target)
+    early = early_parts(field)
+    value = lowering.out.after(early, lambda: expressions.value(lowering, source, hint))
+    replace_early_parts(field, early)
+    if (
+        _is_past_the_end(lowering, target)
+        and not field.key.is_stable
+        and field.table.is_stable
+        and (value.is_stable or (value.is_pure and field.is_raw))
+    ):
+        node = lowering.helper("append", lowering.lua(field.table), lowering.lua(value))
+        lowering.emit(ast.Expr(lowering.mark(node, lowering.line, field.description)))
+    else:
+        store(lowering, field, value)
+
+
+def _is_past_the_end(lowering: Lowering, target: nodes.Index | nodes.Name) -> bool:
+    """Whether it is `t[#t + 1]`."""
+    match target:
+        case nodes.Index(
+            table=nodes.Name() as table,
+            key=nodes.Binary(
+                operator="+",
+                left=nodes.Unary(operator="#", operand=nodes.Name() as measured),
+                right=nodes.Number(value=int(1)),
+            ),
+        ):
+            variables = lowering.scopes.locals
+            return table in variables and variables[table] is variables.get(measured)
+    return False
+
+
+def store(lowering: Lowering, field: Place, value: Operand) -> None:
+    """Python evaluates the value first; where that shows, a helper keeps order."""
+    early = [part for part in early_parts(field) if not part.is_stable]
+    if early and not value.is_stable and not all(p.is_pure for p in (*early, value)):
+        has_late = any(
+            is_late and not part.is_stable
+            for part, is_late in zip(
+                (field.table, field.key), field.is_late, strict=True
+            )
+        )
+        if not has_late:
+            parts = map(lowering.lua, (field.table, field.key, value))
+            node = lowering.helper("store", *parts)
+            lowering.emit(
+                ast.Expr(lowering.mark(node, lowering.line, field.description))
+            )
+            return
+        replace_early_parts(field, [lowering.save(part) for part in early_parts(field)])
+    may_be_attribute = not value.type.may_be(NIL)
+    target = _access(lowering, field, lowering.line, build.STORE, may_be_attribute)
+    lowering.emit(build.assign(target, lowering.lua(value)))

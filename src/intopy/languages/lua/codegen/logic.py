@@ -1,0 +1,227 @@
+"""Conditions, comparisons, `and`, `or` and `not`."""
+
+from __future__ import annotations
+
+import ast
+from typing import Final
+
+from intopy.emit import build
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import expressions
+from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.operands import NATIVE_BOOL, Operand, as_lua_static
+from intopy.languages.lua.types.lattice import (
+    ANY_KIND,
+    BOOLEAN,
+    FALSE,
+    FALSY,
+    NIL,
+    NUMBER,
+    STRING,
+    TABLE,
+    USERDATA,
+    Type,
+)
+
+ORDERS: Final[dict[str, tuple[str, ast.cmpop]]] = {
+    "<": ("less", ast.Lt()),
+    "<=": ("at_most", ast.LtE()),
+    ">": ("greater", ast.Gt()),
+    ">=": ("at_least", ast.GtE()),
+}
+_A_BOOLEAN: Final = Type(BOOLEAN)
+
+
+def _truth(node: ast.expr, is_pure: bool) -> Operand:
+    return Operand(node, _A_BOOLEAN, NATIVE_BOOL, is_pure)
+
+
+def _bare(expression: nodes.Expression) -> nodes.Expression:
+    while type(expression) is nodes.Parenthesized:
+        expression = expression.inner
+    return expression
+
+
+def condition(lowering: Lowering, expression: nodes.Expression) -> Operand:
+    """Whether an expression is true, as a Python `bool`."""
+    expression = _bare(expression)
+    if type(expression) is nodes.Binary and expression.operator in ("and", "or"):
+        lowering.nesting += 1
+        return expressions.unnest(
+            lowering, lowering.descent.into(_connective, lowering, expression)
+        )
+    operand = expressions.value(lowering, expression)
+    if operand.static == NATIVE_BOOL:
+        return operand
+    return _truth(lowering.test(operand), operand.is_pure)
+
+
+def _connective(lowering: Lowering, expression: nodes.Binary) -> Operand:
+    is_and = expression.operator == "and"
+    left = condition(lowering, expression.left)
+    statements, right = lowering.out.conditionally(
+        lambda: condition(lowering, expression.right)
+    )
+    if not statements:
+        operator = ast.And() if is_and else ast.Or()
+        node = build.boolean_chain(operator, left.node, right.node)
+        return _truth(node, left.is_pure and right.is_pure)
+    name = lowering.frame.names.invent("holds")
+    lowering.emit(build.assign(name, left.node))
+    test = build.name(name) if is_and else build.negation(build.name(name))
+    lowering.emit(ast.If(test, [*statements, build.assign(name, right.node)], []))
+    return lowering.temporary(name, _truth(test, True))
+
+
+def negate(lowering: Lowering, expression: nodes.Unary) -> Operand:
+    operand = condition(lowering, expression.operand)
+    return _truth(build.negation(operand.node), operand.is_pure)
+
+
+def compare(
+    lowering: Lowering, expression: nodes.Binary, operator: nodes.ComparisonOperator
+) -> Operand:
+    left, right = expressions.operator_pair(lowering, expression.left, expression.right)
+    is_pure = left.is_pure and right.is_pure
+    if operator in ("==", "~="):
+        node = _equality(lowering, left, right)
+        if left.type.kinds & right.type.kinds & (TABLE | USERDATA):
+            node, is_pure = lowering.mark(node, expression.line), False
+        return _truth(node if operator == "==" else build.negation(node), is_pure)
+    helper, native = ORDERS[operator]
+    for static in (NUMBER, STRING):
+        if left.type.is_only(static) and right.type.is_only(static):
+            first, second = lowering.coerce(left, static), lowering.coerce(
+                right, static
+            )
+            return _truth(build.compare(first, native, second), is_pure)
+    node = lowering.helper(helper, lowering.lua(left), lowering.lua(right))
+    return _truth(lowering.mark(node, expression.line), False)
+
+
+def _equality(lowering: Lowering, left: Operand, right: Operand) -> ast.expr:
+    if left.static == right.static == NATIVE_BOOL:
+        return build.compare(left.node, ast.Eq(), right.node)
+    if _is_singleton(left):
+        left, right = right, left
+    # Python warns of `is` beside a literal.
+    is_identity = _is_singleton(right) and (
+        left.type.may_be(NIL | BOOLEAN) or type(left.node) is ast.Name
+    )
+    operator = ast.Is() if is_identity else ast.Eq()
+    return build.compare(lowering.lua(left), operator, lowering.lua(right))
+
+
+def _is_singleton(operand: Operand) -> bool:
+    return type(operand.node) is ast.Constant and operand.type.is_only(NIL | BOOLEAN)
+
+
+def choose(lowering: Lowering, expression: nodes.Binary) -> Operand:
+    """The value of `and` or `or`."""
+    type_of = lowering.facts.type_of
+    if type_of(expression).is_only(BOOLEAN):
+        return _connective(lowering, expression)
+    is_and = expression.operator == "and"
+    guard = _bare(expression.left)
+    if (
+        not is_and
+        and type(guard) is nodes.Binary
+        and guard.operator == "and"
+        and _is_never_false(lowering, guard.right)
+    ):
+        test = condition(lowering, guard.left)
+        return _select(lowering, expression, test, guard.right, expression.right)
+    left = expressions.value(lowering, expression.left)
+    if left.static == NATIVE_BOOL:
+        settled = nodes.Boolean(expression.start, expression.end, 0, not is_and)
+        arms = (expression.right, settled) if is_and else (settled, expression.right)
+        return _select(lowering, expression, left, *arms)
+    return _keep_or_replace(lowering, expression, left)
+
+
+def _is_never_false(lowering: Lowering, expression: nodes.Expression) -> bool:
+    literals = (nodes.String, nodes.Number, nodes.Table, nodes.Function)
+    proven = lowering.facts.type_of(expression)
+    return isinstance(expression, literals) or not proven.may_be(FALSY)
+
+
+def _select(
+    lowering: Lowering,
+    expression: nodes.Binary,
+    test: Operand,
+    when_true: nodes.Expression,
+    when_false: nodes.Expression,
+) -> Operand:
+    out = lowering.out
+    before_first, first = out.conditionally(
+        lambda: expressions.value(lowering, when_true)
+    )
+    before_second, second = out.conditionally(
+        lambda: expressions.value(lowering, when_false)
+    )
+    static = as_lua_static(first.static) | as_lua_static(second.static)
+    proven = lowering.facts.type_of(expression)
+    if not before_first and not before_second:
+        node = ast.IfExp(test.node, lowering.lua(first), lowering.lua(second))
+        is_pure = test.is_pure and first.is_pure and second.is_pure
+        return Operand(node, proven, static, is_pure)
+    name = lowering.frame.names.invent("chosen")
+    before_first.append(
+        build.assign(name, lowering.lua(first), lowering.annotation(ANY_KIND))
+    )
+    before_second.append(build.assign(name, lowering.lua(second)))
+    lowering.emit(ast.If(test.node, before_first, before_second))
+    return lowering.temporary(name, Operand(test.node, proven))
+
+
+def _keep_or_replace(
+    lowering: Lowering, expression: nodes.Binary, left: Operand
+) -> Operand:
+    is_and = expression.operator == "and"
+    proven = lowering.facts.type_of(expression)
+    statements, right = lowering.out.conditionally(
+        lambda: expressions.value(lowering, expression.right)
+    )
+    replacement = lowering.lua(right)
+    is_pure = left.is_pure and right.is_pure
+    if statements:
+        name = lowering.frame.names.invent("chosen")
+        lowering.emit(build.assign(name, left.node, lowering.annotation(ANY_KIND)))
+        test = lowering.test(lowering.temporary(name, left))
+        statements.append(build.assign(name, replacement))
+        lowering.emit(ast.If(test if is_and else build.negation(test), statements, []))
+        return lowering.temporary(name, Operand(test, proven))
+    if right.is_stable and left.type.may_be(FALSE) and lowering.is_annotated:
+        node = lowering.helper(
+            "and_then" if is_and else "or_else", left.node, replacement
+        )
+        return Operand(node, proven, ANY_KIND, is_pure)
+    if type(left.node) is ast.Name:
+        tested, kept = left, build.name(left.node.id)
+    else:
+        kept = build.name(lowering.frame.names.invent(name_for(expression.left)))
+        tested = Operand(ast.NamedExpr(build.target(kept.id), left.node), left.type)
+        if lowering.hints is not None:
+            lowering.hints.types[tested.node] = left.type
+    if lowering.hints is not None:
+        lowering.hints.unshared.add(kept)
+    kept_static = left.static
+    if not is_and and not left.type.may_be(FALSE) and kept_static != ANY_KIND:
+        kept_static &= ~NIL
+    arms = (replacement, kept) if is_and else (kept, replacement)
+    static = kept_static | as_lua_static(right.static)
+    return Operand(ast.IfExp(lowering.test(tested), *arms), proven, static, is_pure)
+
+
+def name_for(expression: nodes.Expression) -> str:
+    """A name for a temporary that holds an expression's value."""
+    expression = _bare(expression)
+    if type(expression) is nodes.Name:
+        return expression.name
+    if type(expression) is nodes.Index and type(expression.key) is nodes.String:
+        key = expression.key.value
+        if key.isascii() and key.isidentifier():
+            return key
+    if isinstance(expression, (nodes.Call, nodes.MethodCall)):
+        return "result"
+    return "item" if type(expression) is nodes.Index else "value"

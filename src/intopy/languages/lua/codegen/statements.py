@@ -1,0 +1,131 @@
+"""Statements: the dispatcher, and `if`."""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+from typing import assert_never
+
+from intopy.emit import build
+from intopy.emit.comments import is_comment
+from intopy.emit.jumps import Destination
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import (
+    assignments,
+    blocks,
+    calls,
+    functions,
+    logic,
+    loops,
+)
+from intopy.languages.lua.codegen.context import Lowering
+
+
+def lower(lowering: Lowering, statement: nodes.Statement) -> None:
+    lowering.line = statement.line
+    remarks, out = lowering.remarks, lowering.out.statements
+    if not remarks.is_kept:
+        return _dispatch(lowering, statement, None)
+    docstring = None
+    if _defines_a_function(statement):
+        comments, docstring = remarks.above(statement.start)
+        out += comments
+    else:
+        out += remarks.before(statement.start) + remarks.gap_before(statement.start)
+    start = len(out)
+    _dispatch(lowering, statement, docstring)
+    # Comments from inside an expression go above the statement that holds it.
+    remarks.open_block()
+    last = max(start, len(out) - 1)
+    out[last:last] = remarks.before(statement.end)
+    is_simple = len(out) > start and not hasattr(out[-1], "body")
+    out += remarks.after(statement, is_simple and not is_comment(out[-1]))
+    return None
+
+
+def _defines_a_function(statement: nodes.Statement) -> bool:
+    match statement:
+        case nodes.LocalFunction() | nodes.FunctionStatement():
+            return True
+        case nodes.Local(bindings=[_], values=[nodes.Function()]):
+            return True
+        case nodes.Assign(targets=[_], values=[nodes.Function()]):
+            return True
+    return False
+
+
+def _dispatch(
+    lowering: Lowering, statement: nodes.Statement, docstring: ast.stmt | None
+) -> None:
+    match statement:
+        case nodes.Local():
+            assignments.local(lowering, statement, docstring)
+        case nodes.Assign():
+            if len(statement.targets) == len(statement.values) == 1:
+                target, source = statement.targets[0], statement.values[0]
+                assignments.assign_one(lowering, target, source, docstring)
+            else:
+                assignments.assign_many(lowering, statement)
+        case nodes.If():
+            _branches(lowering, statement)
+        case nodes.Return():
+            functions.lower_return(lowering, statement)
+        case nodes.CallStatement():
+            lowering.emit(
+                ast.Expr(calls.lower(lowering, statement.call, "first").operand.node)
+            )
+        case nodes.FunctionStatement():
+            assignments.assign_one(
+                lowering, statement.target, statement.function, docstring
+            )
+        case nodes.LocalFunction():
+            variable = lowering.scopes.declared[statement.binding]
+            assignments.local_function(
+                lowering, variable, statement.function, docstring
+            )
+        case nodes.GenericFor() | nodes.NumericFor() | nodes.While() | nodes.Repeat():
+            loops.lower(lowering, statement)
+        case nodes.Do():
+            lowering.out.statements += blocks.lower(lowering, statement.body)
+        case nodes.Break():
+            jump(lowering, Destination(lowering.frame.loops[-1], "break", "done"))
+        case nodes.Goto():
+            blocks.goto(lowering, statement)
+        case nodes.Label():
+            pass
+        case _:
+            assert_never(statement)
+
+
+def jump(lowering: Lowering, destination: Destination) -> None:
+    for statement in lowering.frame.jumps.to(destination):
+        lowering.emit(statement)
+
+
+def _branches(lowering: Lowering, statement: nodes.If) -> None:
+    top: list[ast.stmt] = []
+    chain = top
+    # Set while no branch has run, once a test has needed statements of its own.
+    undecided: str | None = None
+    for branch in statement.branches:
+        lowering.line = branch.line
+        before, test = lowering.out.conditionally(
+            partial(logic.condition, lowering, branch.condition)
+        )
+        if before and chain is not top:
+            # Start again at the top, or a long chain of these would nest too deeply.
+            undecided = lowering.frame.names.invent("undecided")
+            top.insert(0, build.assign(undecided, ast.Constant(False)))
+            chain.append(build.assign(undecided, ast.Constant(True)))
+            chain = []
+            top.append(
+                lowering.mark(ast.If(build.name(undecided), chain, []), branch.line)
+            )
+        body = build.suite(blocks.lower(lowering, branch.body))
+        node = lowering.mark(ast.If(test.node, body, []), branch.line)
+        chain += (*before, node)
+        chain = node.orelse
+    if statement.otherwise is not None:
+        body = blocks.lower(lowering, statement.otherwise)
+        chain += build.suite(body) if body else ()
+    lowering.out.statements += top

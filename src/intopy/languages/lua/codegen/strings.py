@@ -1,0 +1,94 @@
+"""String literals and concatenation."""
+
+from __future__ import annotations
+
+import ast
+import re
+from typing import Final
+
+from intopy.emit import build
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import expressions, variables
+from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, Type
+
+_A_STRING: Final = Type(STRING)
+# What every Python writes alike inside an f-string.
+_PLAIN_TEXT: Final = re.compile(r"[\t\n !#-&(-\[\]-~]*")
+_MAX_SUM: Final = 12
+
+
+def literal(lowering: Lowering, text: str) -> Operand:
+    node: ast.expr = ast.Constant(text)
+    if lowering.is_annotated and not text.isascii():
+        decoded = text.encode("latin-1").decode("utf-8", "replace")
+        if "\ufffd" not in decoded:
+            node = lowering.helper("encoded", ast.Constant(decoded))
+    return Operand(node, _A_STRING, STRING, True, True)
+
+
+def concatenate(lowering: Lowering, expression: nodes.Binary) -> Operand:
+    parts: list[nodes.Expression] = []
+    rest: nodes.Expression = expression
+    while type(rest) is nodes.Binary and rest.operator == "..":
+        parts.append(rest.left)
+        line, rest = rest.line, rest.right
+    parts.append(rest)
+    operands = expressions.values(lowering, *parts)
+    if not all(operand.type.is_only(STRING | NUMBER) for operand in operands):
+        node = lowering.helper("concat", *map(lowering.lua, operands))
+        names = [variables.describe(lowering, part) for part in parts]
+        return Operand(lowering.mark(node, line, *names))
+    is_pure = all(operand.is_pure for operand in operands)
+    return Operand(_join(lowering, operands), _A_STRING, STRING, is_pure)
+
+
+def _join(lowering: Lowering, operands: list[Operand]) -> ast.expr:
+    is_sum_of_two = len(operands) == 2 and all(
+        operand.type.is_only(STRING) for operand in operands
+    )
+    if not is_sum_of_two and all(map(_suits_a_template, operands)):
+        return template([operand.node for operand in operands])
+    pieces = [_as_text(lowering, operand) for operand in operands]
+    if len(pieces) > _MAX_SUM:
+        return build.call(
+            build.attribute(ast.Constant(""), "join"), build.tuple_of(pieces)
+        )
+    total = pieces[0]
+    for piece in pieces[1:]:
+        total = ast.BinOp(total, ast.Add(), piece)
+    return total
+
+
+def template(pieces: list[ast.expr]) -> ast.expr:
+    parts: list[ast.expr] = []
+    for piece in pieces:
+        if type(piece) is not ast.Constant:
+            parts.append(ast.FormattedValue(piece, -1, None))
+        elif parts and type(parts[-1]) is ast.Constant:
+            parts[-1] = ast.Constant(f"{parts[-1].value!s}{piece.value!s}")
+        elif piece.value != "":
+            parts.append(ast.Constant(str(piece.value)))
+    if all(type(part) is ast.Constant for part in parts):
+        return parts[0] if parts else ast.Constant("")
+    return ast.JoinedStr(parts)
+
+
+def _suits_a_template(operand: Operand) -> bool:
+    node = operand.node
+    if not operand.type.is_only(STRING | INTEGER):
+        return False
+    if type(node) is ast.Constant:
+        return _PLAIN_TEXT.fullmatch(str(node.value)) is not None
+    return type(node) is ast.Name
+
+
+def _as_text(lowering: Lowering, operand: Operand) -> ast.expr:
+    if operand.type.is_only(STRING):
+        return lowering.coerce(operand, STRING)
+    if operand.type.is_only(STRING | INTEGER):
+        return build.call(build.name("str"), operand.node)
+    if operand.type.is_only(NUMBER):
+        return lowering.helper("format_number", lowering.coerce(operand, NUMBER))
+    return lowering.coerce(Operand(lowering.helper("concat", operand.node)), STRING)

@@ -1,0 +1,26 @@
+"""Lua's pipeline, from source to Python's tree."""
+
+from __future__ import annotations
+
+import ast
+
+from intopy.emit.limits import fit_limits
+from intopy.emit.translation import Options, Translation
+from intopy.languages.lua.codegen.chunk import lower_chunk
+from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.parser import parse
+from intopy.languages.lua.scopes import analyse_scopes
+from intopy.languages.lua.types.inference import infer
+from intopy.syntax.source import Source
+
+
+def translate(source: Source, options: Options) -> Translation:
+    """Raises `SourceError` for a program that Lua would refuse."""
+    chunk = parse(source)
+    scopes = analyse_scopes(chunk, source)
+    facts = infer(chunk, scopes, options.role)
+    lowering = Lowering(source, chunk, scopes, facts, options)
+    body = lower_chunk(lowering, chunk, source.name)
+    module = ast.Module([*lowering.imports.statements(), *body], [])
+    fit_limits(module, lowering.sites, not options.is_direct)
+    return Translation(module, lowering.sites)
