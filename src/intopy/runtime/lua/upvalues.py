@@ -16,6 +16,8 @@ from intopy.runtime.lua.values import Boolean, Value, boolean
 
 # A function's attribute for the upvalues that its Python code has no use for.
 _SPARE_CELLS: Final = "spare_cells"
+# What `chunks` gives for a chunk whose code is a module's top level.
+_MODULE_RUNNER: Final = "instantiate.<locals>.run_afresh"
 
 
 class _Overlay(dict[str, Any]):
@@ -142,28 +144,23 @@ def _frames() -> Iterator[FrameType]:
 
 
 def upvalues_of(function: object) -> list[Upvalue]:
-    chunk = chunk_of(function)
-    if chunk is None or not isinstance(function, FunctionType):
+    if not isinstance(function, FunctionType):
         return []
-    pairs = chunk.sites.function(function.__code__).upvalues
+    if function.__qualname__ == _MODULE_RUNNER:
+        return [Upvalue(function, "_ENV", "*scope")]
+    chunk = chunk_of(function)
+    pairs = () if chunk is None else chunk.sites.function(function.__code__).upvalues
     return [Upvalue(function, name, python_name) for name, python_name in pairs]
 
 
-def nested_code(code: CodeType) -> list[CodeType]:
-    """Some code, and that of every function defined inside."""
-    found = [code]
-    for each in found:
-        found += (inner for inner in each.co_consts if isinstance(inner, CodeType))
-    return found
-
-
 def global_names(code: CodeType, operation: str) -> set[str]:
-    """The globals that some code loads, or stores."""
+    """The globals that some code, or any defined inside it, loads or stores."""
     from dis import get_instructions
 
-    return {
-        instruction.argval
-        for each in nested_code(code)
-        for instruction in get_instructions(each)
-        if instruction.opname == operation
-    }
+    names: set[str] = set()
+    pending = [code]
+    for each in pending:
+        pending += (inner for inner in each.co_consts if isinstance(inner, CodeType))
+        steps = get_instructions(each)
+        names.update(step.argval for step in steps if step.opname == operation)
+    return names

@@ -16,11 +16,11 @@ from typing import Any, Final
 
 from intopy.runtime.lua.access import fields
 from intopy.runtime.lua.arguments import MISSING, check_function
-from intopy.runtime.lua.classes import declare_fields, declared_fields
+from intopy.runtime.lua.chunks import declare_names
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, builtin, chunk_of
 from intopy.runtime.lua.support import Cell
-from intopy.runtime.lua.upvalues import global_names, nested_code, upvalues_of
+from intopy.runtime.lua.upvalues import global_names, upvalues_of
 from intopy.runtime.lua.values import Function, Value, truthy
 from intopy.runtime.positions import SiteMap
 
@@ -99,13 +99,8 @@ def _flatten(function: FunctionType) -> tuple[Any, ...]:
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True)
         if name not in fresh
     }
-    field_names: set[str] = set()
     codes = [code]
     for each in codes:
-        for inner in nested_code(each):
-            field_names |= declared_fields.intersection(
-                (*inner.co_names, *inner.co_consts)
-            )
         for name in sorted(global_names(each, "LOAD_GLOBAL") - fresh - recipes.keys()):
             try:
                 recipes[name] = _recipe(function.__globals__[name], exports)
@@ -113,7 +108,7 @@ def _flatten(function: FunctionType) -> tuple[Any, ...]:
                 continue
             if recipes[name][0] == "function":
                 codes.append(recipes[name][1])
-    return code, function.__defaults__, upvalues, recipes, sorted(field_names)
+    return code, function.__defaults__, upvalues, recipes
 
 
 def _runtime_exports() -> dict[int, tuple[str, str]]:
@@ -143,6 +138,7 @@ def _follow(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
     if kind == "constant":
         return subject
     if kind == "function":
+        declare_names(subject)
         return FunctionType(subject, namespace, None, rest[0])
     module = import_module(subject)
     return getattr(module, rest[0]) if kind == "export" else module
@@ -151,8 +147,8 @@ def _follow(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
 def undump(text: str, chunk_name: str, env: Value) -> Function:
     """The first upvalue is `env`, and the others nil. Refusals are `LuaError`s."""
     payload = _checked_payload(text.encode("latin-1"), chunk_name)
-    name, sites, code, defaults, upvalues, recipes, field_names = marshal.loads(payload)
-    declare_fields(field_names)
+    name, sites, code, defaults, upvalues, recipes = marshal.loads(payload)
+    declare_names(code)
     namespace: dict[str, object] = {CHUNK_KEY: ChunkInfo(name, sites)}
     namespace["__builtins__"] = import_module("builtins")
     try:
