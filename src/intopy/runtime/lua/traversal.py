@@ -23,6 +23,8 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
     if len(table.array_) > 1:
         entries = own_entries(table)
         keys = _start_walk(table, [])
+        if isinstance(table.cursor_, Cursor):
+            table.cursor_.reach(len(table.array_))
         try:
             for index, value in enumerate(table.array_):
                 if value is not None:
@@ -72,7 +74,7 @@ def raw_next(table: Table, key: Value) -> tuple[Value, Value] | None:
         integer = exact_integer(key)
         key = key if integer is None else integer
     if key is None:
-        cursor.array_reach = max(cursor.array_reach, len(items))
+        cursor.reach(len(items))
         key = 0
     elif type(key) is not int or not 0 < key < len(items):
         position = cursor.position_after(key)
@@ -100,21 +102,28 @@ class Cursor:
         # No live key stands before this.
         self.start = 0
         # Integers below this have been in the array, which shrinks as it is cleared.
+        # None of them is in `cleared`.
         self.array_reach = 0 if walked is None else MAX_INTEGER
         for key in walked or ():
-            places = self.live if key in entries else None
-            if places is None:
-                self.cleared[_weakly(key)] = len(self.keys)
+            self.keys.append(key)
+            if key in entries:
+                self.live[key] = len(self.keys) - 1
             else:
-                places[key] = len(self.keys)
-            self.keys.append(None if places is None else key)
+                self._clear(key, len(self.keys) - 1)
         self._add([key for key in entries if key not in self.live])
 
     def forget(self, key: Value) -> None:
         """Called just before a key is removed."""
         self._catch_up()
-        position = self.cleared[_weakly(key)] = self.live.pop(key)
-        self.keys[position] = None
+        self._clear(key, self.live.pop(key))
+
+    def reach(self, length: int) -> None:
+        """Called as a walk enters the array, whose keys may once have been here."""
+        if length > self.array_reach:
+            if self.cleared:
+                for index in range(max(self.array_reach, 1), length):
+                    self.cleared.pop(index, None)
+            self.array_reach = length
 
     def position_after(self, key: Value) -> int | None:
         if len(self.live) != len(self.entries):
@@ -138,6 +147,12 @@ class Cursor:
                 return key, self.entries[key]
             position += 1
         return None
+
+    def _clear(self, key: Value, position: int) -> None:
+        self.cleared[_weakly(key)] = position
+        self.keys[position] = None
+        if type(key) is int and 0 < key < self.array_reach:
+            self.array_reach = key
 
     def _catch_up(self) -> None:
         """Learns of new keys, which generated code stores unseen, at the dict's end."""

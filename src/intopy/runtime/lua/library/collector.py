@@ -101,7 +101,9 @@ class Collector(Userdata):
     def _sweep(self) -> None:
         sweep = Sweep(self.heap)
         sweep.run()
-        self.allowance = max(sweep.work * _DEBT_PER_OBJECT, _LEAST_DEBT)
+        # Only survivors count, or garbage would earn room for more garbage.
+        survivors = len(gc.get_objects()) + sweep.entries - sweep.freed
+        self.allowance = max(survivors * _DEBT_PER_OBJECT, _LEAST_DEBT)
         self.fruitless_cycles = (
             0 if sweep.freed else min(self.fruitless_cycles + 1, _PATIENCE)
         )

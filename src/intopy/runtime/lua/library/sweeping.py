@@ -79,8 +79,8 @@ class Heap:
 class Sweep:
     def __init__(self, heap: Heap) -> None:
         self.heap = heap
-        # How many objects and entries it looked at, and how many it found dead.
-        self.work = 0
+        # How many entries it looked at, and how many things it found dead.
+        self.entries = 0
         self.freed = 0
         self._tags: dict[int, _Tag] = {}
         # Python would clear these if only a resurrected table held them.
@@ -94,6 +94,9 @@ class Sweep:
             self._find_newly_weak_tables()
         marked = [ref(value) for value in heap.finalizable.values()]
         rescued: list[Finalizable] = []
+        # Tags are many, and would set off Python's collector again and again.
+        was_enabled = gc.isenabled()
+        gc.disable()
         try:
             self._detach_all()
             self._taken += self._taken, _Limbo([*heap.finalizable.values()], rescued)
@@ -103,6 +106,8 @@ class Sweep:
         finally:
             self._restore_all()
             self._sort_out(marked, rescued)
+            if was_enabled:
+                gc.enable()
 
     def _find_newly_weak_tables(self) -> None:
         watches, self.heap.newly_weak = self.heap.newly_weak, WeakSet()
@@ -125,7 +130,7 @@ class Sweep:
 
     def _detach(self, table: Table, weak_keys: bool, weak_values: bool) -> None:
         tag, items, entries = self._tags[id(table)], table.array_, own_entries(table)
-        self.work += len(items) + len(entries)
+        self.entries += len(items) + len(entries)
         tag.items = []
         if weak_values:
             for index, item in enumerate(items):
@@ -182,9 +187,9 @@ class Sweep:
         return tag
 
     def _restore_all(self) -> None:
-        everything = gc.get_objects()
-        self.work += len(everything)
-        self._tags = {id(tag.owner): tag for tag in everything if type(tag) is _Tag}
+        self._tags = {
+            id(tag.owner): tag for tag in gc.get_objects() if type(tag) is _Tag
+        }
         for tag in self._tags.values():
             set_slot(tag.owner, tag.slot, tag.displaced)
         for tag in self._tags.values():
@@ -192,7 +197,7 @@ class Sweep:
                 self.heap.weak_tables.add(tag.owner)
                 self._restore_items(tag.owner, tag.items)
                 self._restore_entries(tag.owner, tag.entries or [])
-        self._tags = {}
+        self._tags, self._references = {}, []
 
     def _restore_items(
         self, table: Table, items: list[tuple[int, ReferenceType[Value]]]

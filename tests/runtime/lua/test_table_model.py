@@ -1,0 +1,284 @@
+"""Tables, by every path that generated code takes, against plain dicts."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from intopy.runtime.lua import LuaError, Table, append, false, length, new_table, true
+from intopy.runtime.lua.classes import (
+    Dynamic,
+    declare_fields,
+    keyed_table,
+    set_metatable,
+)
+from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
+from intopy.runtime.lua.traversal import raw_next, raw_pairs
+
+NAMES = ["x", "y", "items", "__index", "__newindex", "__len", "__mode"]
+PLAIN_NAMES = NAMES[:3]
+KEYS = [*range(-1, 9), 2.0, 2.5, true, false, "size_", "__class__", *PLAIN_NAMES]
+TABLE_COUNT = 5
+declare_fields(NAMES)
+
+
+def function_value(*_):
+    return "called"
+
+
+def index_function(table, key):
+    return "fallback"
+
+
+def length_function(*_):
+    return 42
+
+
+VALUES = [None, None, None, 0, 1, 1.5, "", "text", false, true, function_value]
+
+
+class Loop(Exception):
+    pass
+
+
+class World:
+    """A few tables that are each other's metatables and ancestors, and their model."""
+
+    def __init__(self, choices):
+        self.choices = choices
+        self.tables = [new_table() for _ in range(TABLE_COUNT)]
+        self.contents = {table: {} for table in self.tables}
+        self.metatables = dict.fromkeys(self.tables)
+
+    def event(self, table, name):
+        metatable = self.metatables[table]
+        return None if metatable is None else self.contents[metatable].get(name)
+
+    def expected(self, table, key):
+        for _ in range(TABLE_COUNT + 1):
+            handler = self.event(table, "__index")
+            if key in self.contents[table] or handler is None:
+                return self.contents[table].get(key)
+            if handler is index_function:
+                return "fallback"
+            table = handler
+        raise Loop
+
+    def holder(self, table, key):
+        for _ in range(TABLE_COUNT + 1):
+            handler = self.event(table, "__newindex")
+            if key in self.contents[table] or handler is None:
+                return table
+            table = handler
+        raise Loop
+
+    def record(self, table, key, value):
+        self.contents[table][key] = value
+        if value is None:
+            del self.contents[table][key]
+
+    def store(self, table, key, value):
+        try:
+            self.record(self.holder(table, key), key, value)
+        except Loop:
+            return
+        is_direct = value is not None and self.choices.random() < 0.7
+        if is_direct and key in NAMES:
+            setattr(table, key, value)
+        elif is_direct and type(key) is int and 0 < key <= table.size_:
+            table.array_[key] = value
+        else:
+            table[key] = value
+
+    def step(self):
+        pick = self.choices.choice
+        table, other = pick(self.tables), pick([None, *self.tables])
+        match self.choices.randrange(14):
+            case 0 | 1 | 2:
+                self.store(table, pick(KEYS), pick(VALUES))
+            case 3 | 4:
+                self.store(table, pick(PLAIN_NAMES), pick([*VALUES, other]))
+            case 5:
+                key, value = pick(KEYS), pick(VALUES)
+                raw_set(table, key, value)
+                self.record(table, key, value)
+            case 6:
+                set_metatable(table, other)
+                self.metatables[table] = other
+            case 7:
+                self.store(table, "__index", pick([other, other, index_function]))
+            case 8:
+                events = {"__newindex": other, "__len": length_function, "__mode": "k"}
+                name = pick(list(events))
+                self.store(table, name, pick([events[name], None, None]))
+            case 9 | 10:
+                self.append(table)
+            case 11:
+                self.heat(table)
+            case 12:
+                self.walk(table)
+            case 13:
+                self.check(table)
+
+    def append(self, table):
+        key = length(table) + 1
+        try:
+            self.record(self.holder(table, key), key, "last")
+        except Loop:
+            return
+        append(table, "last")
+
+    def heat(self, table):
+        try:
+            self.expected(table, "absent")
+        except Loop:
+            return
+        for _ in range(200):
+            if type(table) is Dynamic:
+                table["absent"]
+
+    def walk(self, table):
+        """Visits each key once, whatever is cleared or changed on the way."""
+        contents = self.contents[table]
+        waiting = set(contents)
+        uses_next = self.choices.random() < 0.5
+        for key, value in by_next(table) if uses_next else raw_pairs(table):
+            assert value is contents[key]
+            waiting.remove(key)
+            victim = self.choices.choice([key, key, self.choices.choice([*contents])])
+            if self.choices.random() < 0.4 and victim not in NAMES[3:]:
+                new = self.choices.choice([None, None, "changed"])
+                table[victim] = new
+                self.record(table, victim, new)
+                if new is None:
+                    waiting.discard(victim)
+            if not uses_next and self.choices.random() < 0.2:
+                following = raw_next(table, key)
+                assert following is None or following[0] in contents
+        assert not waiting
+
+    def check(self, table):
+        contents = self.contents[table]
+        for key in [*KEYS, *NAMES]:
+            try:
+                expected = self.expected(table, key)
+            except Loop:
+                continue
+            # Attributes and the direct paths go first, as a subscript may repair.
+            if key in NAMES:
+                assert getattr(table, key) is expected
+            if type(key) is int and 0 < key <= table.size_:
+                assert table.array_[key] is expected
+            if table.hash_.get(key) is not None:
+                assert table.hash_[key] is expected
+            if self.choices.random() < 0.1:
+                assert table[key] is expected
+                assert raw_get(table, key) is contents.get(key)
+        border = raw_length(table)
+        assert border == 0 or border in contents
+        assert border + 1 not in contents
+        assert length(table) == (42 if self.event(table, "__len") else border)
+        assert table.size_ in (0, length(table))
+
+
+def by_next(table):
+    entry = raw_next(table, None)
+    while entry is not None:
+        yield entry
+        entry = raw_next(table, entry[0])
+
+
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@given(seed=st.integers(0, 2**32), steps=st.integers(100, 400))
+def test_tables_behave_as_their_model(seed, steps):
+    world = World(random.Random(seed))
+    for _ in range(steps):
+        world.step()
+    for table in world.tables:
+        world.check(table)
+        assert dict(raw_pairs(table)) == dict(by_next(table)) == world.contents[table]
+
+
+def hot_instance(metatable):
+    for _ in range(10):
+        set_metatable(table := new_table(), metatable)
+    assert type(table) is not Dynamic
+    return table
+
+
+def test_a_hot_class_follows_a_field_that_keeps_changing():
+    base = new_table()
+    middle = new_table()
+    set_metatable(middle, new_table(__index=base))
+    instance = hot_instance(new_table(__index=middle))
+    for count in range(20):
+        (base if count % 3 else middle).x = count
+        assert instance.x == count
+        middle["x"] = None
+    base["x"] = None
+    assert instance.x is None
+
+
+@pytest.mark.parametrize("walk", [raw_pairs, by_next])
+@pytest.mark.parametrize("size", [7, 8, 9, 64, 65, 300])
+def test_a_walk_may_clear_keys_behind_and_ahead(walk, size):
+    table = keyed_table(*((f"key {number}", number) for number in range(size)))
+    seen = []
+    for key, number in walk(table):
+        seen.append(number)
+        table[key] = table[f"key {number + 1}"] = None
+    assert seen == list(range(0, size, 2))
+    assert raw_next(table, None) is None
+
+
+def test_a_queue_does_not_grow():
+    queue = new_table()
+    for last in range(1, 5000):
+        queue[last] = last
+        queue[last - 10] = None
+    assert sorted(dict(raw_pairs(queue))) == list(range(4990, 5000))
+    assert len(queue.array_) < 100
+
+
+@pytest.mark.parametrize("key", [None, float("nan")])
+def test_nil_and_nan_are_not_keys(key):
+    with pytest.raises(LuaError, match="table index is (nil|NaN)"):
+        new_table()[key] = 1
+    assert new_table(1)[key] is None
+
+
+def test_next_rejects_a_key_that_was_never_there():
+    with pytest.raises(LuaError, match="invalid key to 'next'"):
+        raw_next(new_table(10, 20), 3)
+
+
+def test_eq_gets_its_operands_in_order_whatever_their_classes():
+    calls = []
+
+    def equals(left, right):
+        calls.append((id(left), id(right)))
+        return 0
+
+    cold, watched = new_table(), new_table()
+    set_metatable(cold, new_table(__eq=equals))
+    set_metatable(watched, new_table(__eq=equals))
+    set_metatable(new_table(), watched)
+    tables = [cold, watched, hot_instance(new_table(__eq=equals)), new_table()]
+    for left in tables:
+        for right in tables:
+            calls.clear()
+            assert isinstance(left, Table) and left == right
+            assert calls == ([] if left is right else [(id(left), id(right))])
+    assert new_table() != new_table() and cold != 1
+
+
+def test_next_goes_on_from_a_cleared_item_that_was_once_in_the_hash():
+    table = keyed_table(("x", "field"), (2, "second"))
+    assert len(list(by_next(table))) == 2
+    table[1] = "first"
+    seen = []
+    for key, value in by_next(table):
+        seen.append(value)
+        table[key] = None
+    assert seen == ["first", "second", "field"]
