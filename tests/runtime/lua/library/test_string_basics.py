@@ -58,7 +58,7 @@ def test_huge_results():
 def test_arithmetic(event):
     ours = STATE.type_metatables["string"][f"__{event}"]
     real = LUA.eval(f"getmetatable('').__{event}")
-    operands = ["7", " 0x10 ", "2.5", "0", "x", "1\0", 3, None, True]
+    operands = ["7", " 0x10 ", "2.5", "0", "x", "", 3, None, True]
     for count in range(3):
         for arguments in itertools.product(operands, repeat=count):
             assert_same(our_call(ours, *arguments), real_call(real, *arguments))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
-from operator import itemgetter
+from operator import getitem, itemgetter
 from typing import Final
 
 from intopy.runtime.lua.arguments import (
@@ -106,7 +106,9 @@ def _replace_pieces(
     subject: str, pieces: list[str], replacement: Table | Function
 ) -> tuple[str, int]:
     """Replaces every second piece, as those are the matches."""
-    replace = replacement.__getitem__ if isinstance(replacement, Table) else replacement
+    replace: Callable[[str], Results] = replacement
+    if isinstance(replacement, Table):
+        replace = partial(getitem, replacement)
     is_changed = False
     for index in range(1, len(pieces), 2):
         value = replace(pieces[index])

@@ -1,5 +1,6 @@
 """Lua's `string` library."""
 
+from intopy.runtime.lua.library.dumping import dump
 from intopy.runtime.lua.library.string_basics import (
     byte,
     char,
@@ -18,6 +19,7 @@ from intopy.runtime.lua.library.string_search import find, gmatch, match
 __all__ = [
     "byte",
     "char",
+    "dump",
     "find",
     "format",
     "gmatch",
