@@ -12,6 +12,7 @@ from intopy.languages.lua.types import operations, signatures, whole
 from intopy.languages.lua.types.analysis import Analysis, Assumptions
 from intopy.languages.lua.types.declarations import members
 from intopy.languages.lua.types.facts import Facts
+from intopy.languages.lua.types.guesses import add_guesses
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_RESULTS,
@@ -37,6 +38,7 @@ def infer(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> Facts:
     _collect_types(analysis, facts)
     _collect_functions(analysis, facts)
     _collect_operations(analysis, facts)
+    add_guesses(analysis, facts)
     return facts
 
 
