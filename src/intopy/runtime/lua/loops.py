@@ -155,8 +155,8 @@ def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
         if step is _next_item and type(control) is int and not control:
             return each_item(subject)
     if count > 1 and type(step) is FunctionType:
-        rows: Iterator[tuple[Value, ...]] | None
-        if rows := getattr(step, f"turns_of_{count}", None):
+        offers: dict[str, Iterator[tuple[Value, ...]]] = step.__dict__
+        if rows := offers.get(f"turns_of_{count}"):
             return rows
     return _rows(count, step, subject, control)
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
-from operator import getitem, itemgetter
+from operator import itemgetter
 from typing import Final
 
 from intopy.runtime.lua.arguments import (
@@ -106,12 +106,10 @@ def _replace_pieces(
     subject: str, pieces: list[str], replacement: Table | Function
 ) -> tuple[str, int]:
     """Replaces every second piece, as those are the matches."""
-    replace: Callable[[str], Results] = replacement
-    if isinstance(replacement, Table):
-        replace = partial(getitem, replacement)
+    table = replacement if isinstance(replacement, Table) else None
     is_changed = False
     for index in range(1, len(pieces), 2):
-        value = replace(pieces[index])
+        value = replacement(pieces[index]) if table is None else table[pieces[index]]
         text = value if type(value) is str else _as_text(value)
         if text is not None:
             pieces[index] = text
