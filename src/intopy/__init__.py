@@ -1,1 +1,47 @@
 """Translate programs into exact, readable and fast Python."""
+
+# Every generated module imports this one, so it imports nothing itself.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from intopy.emit.translation import Role
+    from intopy.syntax.diagnostics import SourceError
+else:
+
+    def __getattr__(name):
+        if name != "SourceError":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from intopy.syntax.diagnostics import SourceError
+
+        return SourceError
+
+
+__all__ = ["SourceError", "transpile"]
+__version__ = "0.1.0"
+
+
+def transpile(
+    source: str | bytes,
+    language: str = "lua",
+    *,
+    name: str | None = None,
+    optimise: bool = False,
+    library: bool = False,
+) -> str:
+    """The text of the Python module that `intopy transpile` writes for a source.
+
+    `source` is a file's bytes, or text, which stands for its UTF-8 encoding. `name` is
+    the file's name in the header and in error messages. `optimise` and `library` are
+    the command's `-O` and `--library`.
+
+    Raises `SourceError`, whose `diagnostics` say what is wrong with the source, or
+    `ValueError` for an unknown language.
+    """
+    from intopy.host.generating import generate
+    from intopy.languages import registry
+
+    if isinstance(source, str):
+        source = source.encode("utf-8", "surrogateescape")
+    if name is None:
+        name = "source" + registry.entry(language).endings[0]
+    role: Role = "library" if library else "script"
+    return generate(name, source, language, role, optimise)

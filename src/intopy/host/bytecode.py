@@ -8,7 +8,7 @@ from typing import Final
 
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.spelling import visible
-from intopy.emit.translation import Options, Role, Translation
+from intopy.emit.translation import Options, Role
 from intopy.languages import registry
 from intopy.syntax.source import Source
 
@@ -16,14 +16,10 @@ from intopy.syntax.source import Source
 _WARNING_FILTERS: Final = RLock()
 
 
-def translate_directly(source: Source, language: str, role: Role) -> Translation:
-    options = Options(role, optimise=True, is_direct=True)
-    return registry.load(language).translate(source, options)
-
-
-def build(source: Source, language: str, role: Role) -> tuple[CodeType, str]:
+def build(source: Source, language: str, role: Role) -> tuple[CodeType, bytes]:
     """The code and its encoded sites."""
-    translation = translate_directly(source, language, role)
+    options = Options(role, optimise=True, is_direct=True)
+    translation = registry.load(language).translate(source, options)
     prepare_for_compile(translation.module)
     return _compile(translation.module, source.name), translation.sites.encode()
 

@@ -102,7 +102,10 @@ def _compiler_identity() -> tuple[str, bytes, int]:
     """Installs from a checkout or from git share a version, so files count too."""
     from importlib._bootstrap_external import MAGIC_NUMBER
 
-    stamps = sorted(_stamps(intopy.__path__[0]))
+    package = intopy.__path__[0]
+    # A checkout keeps the stubs, which analysis reads, outside the package.
+    folders = package, os.path.join(package, os.pardir, os.pardir, "stubs")
+    stamps = [sorted(_stamps(each)) for each in folders if os.path.isdir(each)]
     return intopy.__version__, MAGIC_NUMBER, crc32(marshal.dumps(stamps, 2))
 
 

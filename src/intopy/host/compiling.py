@@ -29,7 +29,7 @@ class Compiled:
 
     __slots__ = ("code", "sites")
 
-    def __init__(self, code: CodeType, sites: str) -> None:
+    def __init__(self, code: CodeType, sites: bytes) -> None:
         self.code = code
         self.sites = sites
 

@@ -1,0 +1,134 @@
+"""What the commands share."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TYPE_CHECKING, Final, Protocol
+
+from intopy.host.faults import Failure, cannot
+from intopy.languages import registry
+
+if TYPE_CHECKING:
+    from intopy.syntax.source import Source
+
+STANDARD_STREAM: Final = "-"
+
+
+class Command(Protocol):
+    """A module of this package."""
+
+    SUMMARY: str
+    EXAMPLES: str
+
+    def configure(self, parser: ArgumentParser) -> None: ...
+
+    def execute(self, options: Namespace) -> int: ...
+
+
+class UsageError(Exception):
+    """The command line itself is wrong."""
+
+
+def add_language_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--lang",
+        choices=list(registry.ENTRIES),
+        help="the source's language (default: from the file's ending)",
+    )
+
+
+def add_jobs_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-j",
+        "--jobs",
+        type=positive,
+        metavar="N",
+        help="how many processes to use (default: one for each core)",
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 1_000_000:
+        raise ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def language_of(path: str, chosen: str | None) -> str:
+    if path == STANDARD_STREAM:
+        return chosen or registry.DEFAULT
+    name = chosen or registry.name_for(path)
+    if name is None:
+        if os.path.isdir(path) or not os.path.exists(path):
+            read(path)  # Its failure is the better explanation.
+        raise UsageError(
+            f"cannot tell the language of {path} from its ending;"
+            f" name it, as in --lang {registry.DEFAULT}"
+        )
+    return name
+
+
+def display_name(path: str) -> str:
+    return "stdin" if path == STANDARD_STREAM else path
+
+
+def read(path: str) -> bytes:
+    is_stream = path == STANDARD_STREAM
+    try:
+        with open(0 if is_stream else path, "rb", closefd=not is_stream) as file:
+            return file.read()
+    except OSError as error:
+        raise cannot("read", display_name(path), error) from None
+
+
+def read_source(path: str, language: str) -> Source:
+    return registry.load(language).read(display_name(path), read(path))
+
+
+def show(text: str | bytes) -> None:
+    """Writes UTF-8 to standard output, leaving nothing to fail when Python exits."""
+    data = text.encode("utf-8", "backslashreplace") if isinstance(text, str) else text
+    try:
+        with open(1, "wb", closefd=False) as stream:
+            stream.write(data)
+    except OSError as error:
+        raise cannot("write to", "standard output", error) from None
+
+
+def say(line: str) -> None:
+    from intopy.emit.spelling import visible
+
+    print(f"intopy: {visible(line)}", file=sys.stderr)
+
+
+def complain(error: Exception) -> None:
+    """Tells of any fault. Only a bug in intopy gets a traceback."""
+    if isinstance(error, Failure | OSError):
+        say(str(error))
+        return
+    from intopy.host.terminal import report
+    from intopy.syntax.diagnostics import SourceError
+
+    if isinstance(error, SourceError):
+        report(error)
+    elif isinstance(error, MemoryError):
+        say("not enough memory")
+    else:
+        import traceback
+
+        traceback.print_exception(error)
+        say("this is a bug in intopy; please report it with the source that caused it")
+
+
+def portable(error: Exception, path: str) -> Exception:
+    """Adds what sending a worker's error to the first process would lose."""
+    import traceback
+
+    frames = "".join(traceback.format_tb(error.__traceback__, limit=-20))
+    error.add_note(f"While working on {path}:\n{frames}".rstrip())
+    return error.with_traceback(None)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")

@@ -1,0 +1,57 @@
+"""The command line's grammar, and how a command's faults are told."""
+
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from typing import Final
+
+from intopy import __version__
+from intopy.cli import golden, run, tokens, transpile, tree
+from intopy.cli.common import Command, UsageError, complain
+
+COMMANDS: Final[dict[str, Command]] = {
+    "transpile": transpile,
+    "run": run,
+    "golden": golden,
+    "tokens": tokens,
+    "ast": tree,
+}
+EXAMPLES: Final = """\
+examples:
+  intopy run game.lua                   run a program
+  intopy transpile game.lua -o game.py  translate it; then: python game.py
+  intopy transpile src -o build         translate a folder
+  intopy transpile --help               more on one command
+
+exit status: 0 success, 1 a faulty program or a failed check, 2 wrong usage"""
+
+
+def dispatch(arguments: list[str]) -> int:
+    parser = ArgumentParser(
+        prog="intopy",
+        description="Translate Lua 5.4 into exact, readable and fast Python.",
+        epilog=EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"intopy {__version__}")
+    choices = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        command.configure(
+            choices.add_parser(
+                name,
+                help=command.SUMMARY,
+                description=f"{command.SUMMARY[0].upper()}{command.SUMMARY[1:]}.",
+                epilog=command.EXAMPLES,
+                formatter_class=RawDescriptionHelpFormatter,
+                allow_abbrev=False,
+            )
+        )
+    options = parser.parse_args(arguments)
+    if options.command is None:
+        parser.exit(2, parser.format_help())
+    try:
+        return COMMANDS[options.command].execute(options)
+    except UsageError as error:
+        choices.choices[options.command].error(str(error))
+    except Exception as error:
+        complain(error)
+        return 1

@@ -1,0 +1,35 @@
+"""A progress bar, on a terminal only."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Final
+
+from intopy.emit.spelling import visible
+
+_BAR: Final = 24
+_ERASE: Final = "\r\x1b[K"
+
+
+@contextmanager
+def progress(total: int) -> Iterator[Callable[[str], None]]:
+    """Gives a function to call with the name of each thing that is done."""
+    if total < 2 or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        yield lambda name: None
+        return
+    done = -1
+
+    def advance(name: str) -> None:
+        nonlocal done
+        done += 1
+        bar = "#" * (_BAR * done // total)
+        line = f"[{bar:<{_BAR}}] {done}/{total} {visible(name)}"
+        width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        print(_ERASE + line[: width - 1], end="", file=sys.stderr, flush=True)
+
+    try:
+        advance("")
+        yield advance
+    finally:
+        print(_ERASE, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,66 @@
+"""`intopy run`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from intopy.languages import registry
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+SUMMARY = "run a program"
+EXAMPLES = """\
+examples:
+  intopy run game.lua --level 3       all that follows FILE goes to the program
+  intopy run -e 'print(2^10)'
+  intopy run -e 'DEBUG = true' game.lua
+  echo 'print(...)' | intopy run - a b"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    from argparse import REMAINDER
+
+    from intopy.cli.common import add_language_option
+
+    parser.usage = "%(prog)s [-h] [--lang LANG] [-e CODE] FILE [ARGS ...]"
+    add_language_option(parser)
+    parser.add_argument(
+        "-e",
+        dest="chunks",
+        action="append",
+        default=[],
+        metavar="CODE",
+        help="run CODE first, and then FILE is optional; may be repeated",
+    )
+    parser.add_argument(
+        "words",
+        nargs=REMAINDER,
+        metavar="FILE [ARGS ...]",
+        help="the program, or - for standard input, and its arguments",
+    )
+
+
+def execute(options: Namespace) -> int:
+    from intopy.cli.common import UsageError, language_of
+
+    words = options.words[1:] if options.words[:1] == ["--"] else options.words
+    if not words and not options.chunks:
+        raise UsageError("give a FILE, - for standard input, or -e CODE")
+    script = words[0] if words else None
+    language = language_of("-" if script is None else script, options.lang)
+    return registry.load(language).run(script, words[1:], options.chunks)
+
+
+def without_parser(words: list[str]) -> int | None:
+    """Runs the usual command lines, since argparse would add a third to start-up."""
+    chunks = []
+    while len(words) > 1 and words[0] == "-e":
+        chunks.append(words[1])
+        words = words[2:]
+    if not words:
+        return registry.load(registry.DEFAULT).run(None, [], chunks) if chunks else None
+    language = registry.name_for(words[0])
+    if language is None or words[0].startswith("-"):
+        return None
+    return registry.load(language).run(words[0], words[1:], chunks)

@@ -1,0 +1,103 @@
+"""`intopy transpile`."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from intopy.cli.common import (
+    STANDARD_STREAM,
+    UsageError,
+    add_jobs_option,
+    add_language_option,
+    display_name,
+    language_of,
+    read,
+    say,
+    show,
+)
+from intopy.languages import registry
+
+SUMMARY = "translate a file or a folder into Python"
+EXAMPLES = """\
+examples:
+  intopy transpile game.lua                print the translation
+  intopy transpile game.lua -O -o game.py  write a faster, less readable one
+  intopy transpile src -o build            mirror a folder
+  intopy transpile src -o build --check    fail if build is out of date"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="SRC", help="a file, a folder, or - for standard input")
+    add(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="the file or folder to write (default: standard output)",
+    )
+    add(
+        "-O",
+        dest="optimise",
+        action="store_true",
+        help="expand helpers into inline guards: faster, but harder to read",
+    )
+    add(
+        "--library",
+        action="store_true",
+        help="assume nothing about who loads the file (always so for a folder)",
+    )
+    add("--check", action="store_true", help="write nothing; fail if OUT is stale")
+    add("--force", action="store_true", help="overwrite edited and foreign files")
+    add_jobs_option(parser)
+    add_language_option(parser)
+
+
+def execute(options: Namespace) -> int:
+    if options.output == STANDARD_STREAM:
+        options.output = None
+    if options.output == "":
+        raise UsageError("OUT is empty")
+    if options.check and options.output is None:
+        raise UsageError("--check needs -o OUT, the output to check")
+    if options.source == STANDARD_STREAM or not os.path.isdir(options.source):
+        return _transpile_file(options)
+    if options.output is None:
+        raise UsageError(f"{options.source} is a folder, so it needs -o OUT")
+    if os.path.isfile(options.output):
+        raise UsageError(
+            f"{options.source} is a folder, but {options.output} is a file"
+        )
+    from intopy.cli.mirror import Mirror
+
+    return Mirror(options).run()
+
+
+def _transpile_file(options: Namespace) -> int:
+    from pathlib import Path
+
+    from intopy.host import outputs, transpiling
+    from intopy.host.faults import Failure
+    from intopy.host.sources import generated_name
+
+    language = language_of(options.source, options.lang)
+    job = transpiling.Job(
+        display_name(options.source),
+        read(options.source),
+        language,
+        "library" if options.library else "script",
+        options.optimise,
+    )
+    text = transpiling.recall(job) or transpiling.translate(job)
+    if options.output is None:
+        show(text)
+        return 0
+    target = Path(options.output)
+    if target.is_dir() or options.output.endswith(("/", os.sep)):
+        target /= generated_name(Path(job.path))
+    if os.path.realpath(target) == os.path.realpath(options.source):
+        raise Failure(f"{target} is the source itself")
+    is_written = outputs.deliver(target, text, check=options.check, force=options.force)
+    if is_written and target.stem in sys.stdlib_module_names and target.suffix == ".py":
+        better = generated_name(target.with_suffix(registry.entry(language).endings[0]))
+        say(f"warning: {target} shadows Python's own module; {better} would not")
+    return 0

@@ -1,0 +1,55 @@
+"""From a module's tree to its final text. Only this module calls black."""
+
+import ast
+from typing import Final
+
+from black import format_str
+from black.mode import Mode, TargetVersion
+
+from intopy.emit.comments import BLANK_MARK, TRAILING_MARK
+from intopy.emit.unparsing import unparse
+from intopy.syntax.depth import on_fresh_stack
+
+_MODE: Final = Mode(target_versions={TargetVersion.PY311})
+
+
+def format_module(module: ast.Module) -> str:
+    """The same text on every Python, however deep the caller's stack is."""
+    return on_fresh_stack(_format, module)
+
+
+def _format(module: ast.Module) -> str:
+    return format_str(_place_comments(unparse(module)), mode=_MODE)
+
+
+def _place_comments(text: str) -> str:
+    lines: list[str] = []
+    for line in text.split("\n"):
+        content = line.lstrip(" ")
+        if content == BLANK_MARK:
+            lines.append("")
+        elif content.startswith(TRAILING_MARK):
+            remark = "#" + content.removeprefix(TRAILING_MARK)
+            _place_trailing(lines, _margin(line), remark)
+        elif line or not lines or not lines[-1].lstrip(" ").startswith("#"):
+            # `unparse` would part a `def` from the comment above it.
+            lines.append(line)
+    return "\n".join(lines) + "\n"
+
+
+def _place_trailing(lines: list[str], margin: str, remark: str) -> None:
+    """A comment that doesn't fit gets a line of its own, or black would fold code."""
+    last = lines[-1] if lines else ""
+    code = last.lstrip(" ")
+    if not code or code.startswith("#") or code.endswith('"""'):
+        lines.append(margin + remark)
+    elif len(f"{last}  {remark}") <= _MODE.line_length:
+        lines[-1] = f"{last}  {remark}"
+    elif _margin(last) == margin:
+        lines.insert(len(lines) - 1, margin + remark)
+    else:
+        lines.append(margin + remark)
+
+
+def _margin(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" "))]

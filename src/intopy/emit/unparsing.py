@@ -1,0 +1,137 @@
+"""`ast.unparse`, made the same on every Python, and safe for deep expressions."""
+
+import ast
+from typing import Final, TypeVar
+
+from intopy.emit import spelling
+from intopy.emit.comments import is_comment
+
+Node = TypeVar("Node", bound=ast.AST)
+
+# With Python's 99 levels of blocks, this keeps `unparse` within 1,000 frames.
+_DEEPEST_EXPRESSION: Final = 80
+_OPERATIONS: Final = (
+    ast.BinOp,
+    ast.BoolOp,
+    ast.Compare,
+    ast.IfExp,
+    ast.Lambda,
+    ast.NamedExpr,
+    ast.UnaryOp,
+)
+_PRIMARIES: Final = (ast.Attribute, ast.Call, ast.Dict, ast.List, ast.Subscript)
+_DOCUMENTED: Final = (ast.Module, ast.FunctionDef, ast.ClassDef)
+_LEAVES: Final = (
+    ast.Name,
+    ast.expr_context,
+    ast.operator,
+    ast.boolop,
+    ast.unaryop,
+    ast.cmpop,
+)
+
+
+def unparse(module: ast.Module) -> str:
+    """Leaves `module` as it was, and the marks of comments in the text."""
+    root = _copy(module)
+    # Parts of the copy to spell beforehand, each after any that holds it.
+    early: list[tuple[ast.AST, ast.Name]] = []
+    pending: list[tuple[ast.AST, int]] = [(root, 0)]
+
+    def adopt(child: object, depth: int) -> object:
+        if not isinstance(child, ast.AST) or isinstance(child, _LEAVES):
+            return child
+        if isinstance(child, ast.Constant):
+            if isinstance(child.value, str):
+                return _verbatim(spelling.string_literal(child.value))
+            return child
+        copy = _copy(child)
+        if isinstance(copy, ast.JoinedStr) or (
+            depth >= _DEEPEST_EXPRESSION and isinstance(copy, _OPERATIONS + _PRIMARIES)
+        ):
+            stand_in = _verbatim("")
+            early.append((copy, stand_in))
+            pending.append((copy, 0))
+            return stand_in
+        pending.append((copy, 0 if isinstance(copy, ast.stmt) else depth + 1))
+        return copy
+
+    while pending:
+        node, depth = pending.pop()
+        if isinstance(node, ast.JoinedStr):
+            node.values = [_copy(part) for part in node.values]
+            pending += [
+                (part, 0) for part in node.values if not isinstance(part, ast.Constant)
+            ]
+            continue
+        if isinstance(node, _DOCUMENTED):
+            node.body = _with_docstring_spelled(node.body)
+        for name, value in ast.iter_fields(node):
+            if isinstance(value, list):
+                items = [adopt(item, depth) for item in value]
+                if items and node is not root and all(map(is_comment, value)):
+                    items.append(ast.Pass())
+                setattr(node, name, items)
+            elif name != "format_spec":
+                setattr(node, name, adopt(value, depth))
+    for node, stand_in in reversed(early):
+        stand_in.id = _spell(node)
+    return ast.unparse(root)
+
+
+def _copy(node: Node) -> Node:
+    copy = type(node).__new__(type(node))
+    # `unparse` reads these two, which a new node may lack.
+    vars(copy).update({"lineno": 0, "type_params": []}, **vars(node))
+    return copy
+
+
+def _verbatim(text: str) -> ast.Name:
+    return ast.Name(text, ast.Load())
+
+
+def _with_docstring_spelled(body: list[ast.stmt]) -> list[ast.stmt]:
+    for place, statement in enumerate(body):
+        match statement:
+            case ast.Expr(ast.Constant(str(text))):
+                literal = ast.Expr(_verbatim(spelling.docstring_literal(text)))
+                return [*body[:place], literal, *body[place + 1 :]]
+        if not is_comment(statement):
+            break
+    return body
+
+
+def _spell(node: ast.AST) -> str:
+    if isinstance(node, ast.JoinedStr):
+        quote = spelling.best_quote("".join(map(_plain_text, node.values)))
+        return f"f{quote}{_formatted(node, quote)}{quote}"
+    text = ast.unparse(node)
+    return f"({text})" if isinstance(node, _OPERATIONS) else text
+
+
+def _plain_text(part: ast.expr) -> str:
+    return str(part.value) if isinstance(part, ast.Constant) else ""
+
+
+def _formatted(string: ast.JoinedStr, quote: str) -> str:
+    pieces = []
+    for part in string.values:
+        if isinstance(part, ast.FormattedValue):
+            pieces.append(_field(part, quote))
+        else:
+            text = spelling.escaped(_plain_text(part), quote)
+            pieces.append(text.replace("{", "{{").replace("}", "}}"))
+    return "".join(pieces)
+
+
+def _field(field: ast.FormattedValue, quote: str) -> str:
+    text = ast.unparse(field.value)
+    if not set(text).isdisjoint("\"'\\"):
+        raise ValueError(f"Python 3.11 allows no string in an f-string's field: {text}")
+    if isinstance(field.value, ast.Lambda | ast.IfExp) or text.startswith("{"):
+        text = f"({text})"
+    if field.conversion != -1:
+        text += "!" + chr(field.conversion)
+    if isinstance(field.format_spec, ast.JoinedStr):
+        text += ":" + _formatted(field.format_spec, quote)
+    return "{" + text + "}"

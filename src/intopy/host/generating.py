@@ -1,0 +1,28 @@
+"""From a file's bytes to the text of a generated module."""
+
+import ast
+from dataclasses import replace
+from os.path import basename
+
+from intopy.emit.comments import blank_line, comment
+from intopy.emit.formatting import format_module
+from intopy.emit.positions import trailer
+from intopy.emit.spelling import visible
+from intopy.emit.translation import Options, Role
+from intopy.languages import registry
+from intopy.runtime.naming import HEADER_START
+from intopy.syntax.diagnostics import SourceError
+
+
+def generate(path: str, data: bytes, language: str, role: Role, optimise: bool) -> str:
+    """The text holds only the base name, but a `SourceError` shows all of `path`."""
+    front_end = registry.load(language)
+    source = front_end.read(basename(path), data)
+    try:
+        translation = front_end.translate(source, Options(role, optimise))
+    except SourceError as error:
+        raise SourceError(replace(source, name=path), error.diagnostics) from None
+    header = comment(f"{HEADER_START.removeprefix('#')}{visible(source.name)}.")
+    body = [*header, blank_line(), *translation.module.body]
+    text = format_module(ast.Module(body, []))
+    return text + trailer(text, translation.module, translation.sites)

@@ -1,0 +1,47 @@
+"""Lua, as the registry sees it. Running a cached program loads no front end."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from intopy.emit.translation import Options, Translation
+    from intopy.languages.lua.nodes import Chunk
+    from intopy.languages.lua.tokens import TokenKind
+    from intopy.languages.registry import Language
+    from intopy.syntax.source import Source
+    from intopy.syntax.tokens import Token
+
+
+class Lua:
+    def read(self, name: str, data: bytes) -> Source:
+        from intopy.languages.lua.lexer import lua_source
+
+        return lua_source(name, data)
+
+    def tokenize(self, source: Source) -> Iterator[Token[TokenKind]]:
+        from intopy.languages.lua.lexer import tokenize
+
+        return tokenize(source)
+
+    def parse(self, source: Source) -> Chunk:
+        from intopy.languages.lua.parser import parse
+
+        return parse(source)
+
+    def translate(self, source: Source, options: Options) -> Translation:
+        from intopy.languages.lua.translate import translate
+
+        return translate(source, options)
+
+    def run(
+        self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]
+    ) -> int:
+        from intopy.runtime.lua.program import run_program
+
+        return run_program(script, arguments, chunks)
+
+
+LANGUAGE: Final[Language] = Lua()

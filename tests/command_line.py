@@ -1,0 +1,71 @@
+"""Using intopy as a person does."""
+
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+INTOPY = [sys.executable, "-P", "-m", "intopy"]
+
+
+def command(words, **options):
+    """The exit status, standard output and standard error."""
+    options = {"input": "", "stdout": subprocess.PIPE, "timeout": 240} | options
+    ended = subprocess.run(
+        words,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="surrogateescape",
+        **options,
+    )
+    return ended.returncode, ended.stdout, ended.stderr
+
+
+def intopy(*arguments, **options):
+    return command([*INTOPY, *arguments], **options)
+
+
+def python(*arguments, **options):
+    return command([sys.executable, *arguments], **options)
+
+
+def output_of(ended):
+    status, output, errors = ended
+    assert status == 0, errors
+    return output
+
+
+def on_terminal(*arguments):
+    """All that a terminal is sent."""
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(
+        [*INTOPY, *arguments], stdout=theirs, stderr=theirs, env=environment
+    ):
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):
+            while piece := os.read(ours, 4096):
+                shown += piece
+    os.close(ours)
+    return shown.decode()
+
+
+def write(files):
+    for name, content in files.items():
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def listing(folder):
+    paths = (path for path in Path(folder).rglob("*") if path.is_file())
+    return sorted(str(path.relative_to(folder)) for path in paths)
+
+
+def modules_imported(*arguments):
+    _, _, errors = python("-X", "importtime", "-P", "-m", "intopy", *arguments)
+    return {line.rpartition("|")[2].strip() for line in errors.splitlines()}

@@ -1,0 +1,29 @@
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """No test reads the user's settings, or writes to the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INTOPY_CACHE", str(tmp_path_factory.mktemp("cache")))
+        for name in ("LUA_PATH", "LUA_PATH_5_4", "LUA_INIT", "LUA_INIT_5_4"):
+            patch.delenv(name, raising=False)
+        patch.delenv("NO_COLOR", raising=False)
+        yield
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty current folder."""
+    folder = tmp_path / "workspace"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def cache_folder(tmp_path, monkeypatch):
+    """A cache of the test's own, which doesn't exist yet."""
+    folder = tmp_path / "cache"
+    monkeypatch.setenv("INTOPY_CACHE", str(folder))
+    return folder

@@ -1,0 +1,120 @@
+import os
+import shutil
+
+import pytest
+from command_line import ROOT, output_of, python
+
+from intopy.host import cache, compiling
+
+KEY = ("code", b"source")
+
+
+@pytest.fixture
+def entry(cache_folder):
+    cache.keep(KEY, b"value")
+    assert cache.fetch(KEY) == b"value"
+    (path,) = cache_folder.iterdir()
+    return path
+
+
+def test_it_is_private(entry):
+    assert entry.stat().st_mode & 0o077 == entry.parent.stat().st_mode & 0o077 == 0
+
+
+def test_any_damage_is_a_miss(entry):
+    whole = entry.read_bytes()
+    for place, byte in enumerate(whole):
+        flipped = whole[:place] + bytes([byte ^ 1]) + whole[place + 1 :]
+        for damaged in (whole[:place], flipped):
+            entry.write_bytes(damaged)
+            assert cache.fetch(KEY) is None
+    cache.keep(KEY, b"value")
+    assert cache.fetch(KEY) == b"value"
+
+
+def test_another_keys_entry_is_a_miss(entry):
+    cache.keep(("code", b"sourcf"), b"other")
+    (other,) = set(entry.parent.iterdir()) - {entry}
+    other.replace(entry)
+    assert cache.fetch(KEY) is None
+
+
+@pytest.mark.parametrize("mode", [0o720, 0o702, 0o1777])
+def test_what_others_can_write_is_not_used(entry, mode):
+    entry.parent.chmod(mode)
+    assert cache.fetch(KEY) is None
+    cache.keep(("new",), b"value")
+    assert list(entry.parent.iterdir()) == [entry]
+    entry.parent.chmod(0o700)
+    entry.chmod(mode)
+    assert cache.fetch(KEY) is None
+
+
+def test_another_users_cache_is_not_used(entry, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: entry.stat().st_uid + 1)
+    assert cache.fetch(KEY) is None
+
+
+@pytest.mark.parametrize("setting", ["off", "file/cache"])
+def test_it_can_be_off_or_unusable(setting, workspace, monkeypatch):
+    (workspace / "file").touch()
+    monkeypatch.setenv("INTOPY_CACHE", setting)
+    cache.keep(KEY, b"value")
+    assert cache.fetch(KEY) is None
+    assert os.listdir() == ["file"]
+
+
+def test_its_usual_places(tmp_path, monkeypatch):
+    monkeypatch.delenv("INTOPY_CACHE")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for base, place in [("", ".cache"), (str(tmp_path / "chosen"), "chosen")]:
+        monkeypatch.setenv("XDG_CACHE_HOME", base)
+        cache.keep(KEY, b"value")
+        assert len(os.listdir(tmp_path / place / "intopy")) == 1
+
+
+def test_its_size_is_bounded(cache_folder, monkeypatch):
+    monkeypatch.setattr(cache, "MAXIMUM_BYTES", 1 << 20)
+    monkeypatch.setattr(cache, "_allowance", 0)
+    cache_folder.mkdir(0o700)
+    (cache_folder / "notes.txt").touch()
+    for number in range(100):
+        cache.keep((str(number),), bytes(50_000))
+        assert sum(path.stat().st_size for path in cache_folder.iterdir()) <= 1 << 20
+    assert cache.fetch(("99",)) is not None
+    assert (cache_folder / "notes.txt").exists()
+
+
+def test_a_change_to_the_compiler_is_a_miss(cache_folder, tmp_path):
+    package = shutil.copytree(ROOT / "src" / "intopy", tmp_path / "copy" / "intopy")
+    code = "from intopy.host import cache as c; print(c.fetch(())); c.keep((), b'x')"
+
+    def fetched():
+        return output_of(python("-c", code, cwd=package.parent)).strip()
+
+    assert [fetched(), fetched()] == ["None", "b'x'"]
+    with (package / "languages" / "lua" / "lexer.py").open("a") as file:
+        file.write("\n")
+    assert fetched() == "None"
+
+
+def test_name_and_role_are_part_of_the_key(cache_folder):
+    for name, role in [("a", "main"), ("b", "main"), ("a", "library"), ("a", "main")]:
+        compiled = compiling.compile_file(name, b"print(1)", "lua", role)
+        assert compiled.code.co_filename == name
+    assert len(os.listdir(cache_folder)) == 3
+
+
+def test_strings_are_remembered_but_do_not_flood_the_disk(cache_folder):
+    for number in range(40):
+        arguments = "chunk", f"return {number}", "lua"
+        compiled = compiling.compile_string(*arguments)
+        assert compiling.compile_string(*arguments) is compiled
+    assert len(list(cache_folder.glob("*"))) <= 16
+
+
+def test_only_a_file_may_start_with_a_shebang():
+    compiling.compile_file("a", b"#!x\n", "lua", "library")
+    with pytest.raises(compiling.Refused) as caught:
+        compiling.compile_string("a", "#!x\n", "lua")
+    assert caught.value.reference_message("b") == "b:1: unexpected symbol near '#'"

@@ -1,0 +1,48 @@
+"""Each case in `golden`, as `intopy golden` checks it, and as generated Python."""
+
+import shutil
+
+import pytest
+from command_line import ROOT
+
+from intopy.host import golden, transpiling
+
+FOLDER = ROOT / "golden"
+CASES, ORPHANS = golden.collect(FOLDER)
+RUNNABLE = [case for case in CASES if case.record("out").exists()]
+TIME_LIMIT = 240
+
+
+def name_of(case):
+    return str(case.source.relative_to(FOLDER))
+
+
+def test_every_record_has_a_source():
+    assert CASES
+    assert ORPHANS == []
+
+
+@pytest.mark.parametrize("case", CASES, ids=name_of)
+def test_case_matches_its_records(case):
+    mismatches = golden.compare(case, time_limit=TIME_LIMIT)
+    if mismatches:
+        pytest.fail("\n".join(each.describe() for each in mismatches), pytrace=False)
+
+
+@pytest.mark.parametrize("optimise", [False, True], ids=["plain", "optimised"])
+@pytest.mark.parametrize("case", RUNNABLE, ids=name_of)
+def test_generated_file_prints_the_same(case, optimise, tmp_path):
+    folder = tmp_path / "case"
+    shutil.copytree(case.source.parent, folder, ignore=shutil.ignore_patterns("*.py"))
+    job = transpiling.Job(
+        case.source.name, case.source.read_bytes(), case.language, "script", optimise
+    )
+    program = folder / case.record("py").name
+    program.write_bytes(transpiling.recall(job) or transpiling.translate(job))
+
+    ended = golden.execute([program.name], folder, TIME_LIMIT)
+
+    failure = case.record("err")
+    expected = failure.read_bytes() if failure.exists() else b""
+    assert golden.failure_record(ended) == expected
+    assert ended.stdout == case.record("out").read_bytes()
