@@ -13,8 +13,8 @@ from typing import Final
 PROGRAM_NAME: Final = "intopy"
 
 _RECURSION_LIMIT: Final = 420_000
-# On Python 3.11 a frame may also use the C stack. Only what is used takes memory.
-_STACK_BYTES: Final = 1 << 30
+# On Python 3.11 a frame may use some 400 bytes of it. Only what is used takes memory.
+_STACK_BYTES: Final = 512 << 20
 # Reference counts free most garbage, so looking for cycles often is wasted work.
 _COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
 _INTERRUPTED: Final = 130

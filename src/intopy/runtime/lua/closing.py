@@ -14,6 +14,7 @@ from intopy.runtime.lua.errors import (
     fault,
 )
 from intopy.runtime.lua.protection import protected_call
+from intopy.runtime.lua.stack import after_error, after_unwinding
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.threads import running_strand
 from intopy.runtime.lua.values import Value, truthy
@@ -54,12 +55,17 @@ class closing:
             except Unwinding as unwinding:
                 self._close_while_unwinding(unwinding)
                 raise
-            self._close(converted.value)
+            self._close_after_error(converted)
             if converted is not error:
                 raise converted from None
         elif isinstance(error, Exception):
             self._close(f"{type(error).__name__}: {error!a}")
 
+    @after_error
+    def _close_after_error(self, error: LuaError) -> None:
+        self._close(error.value)
+
+    @after_unwinding
     def _close_while_unwinding(self, unwinding: Unwinding) -> None:
         value = None if unwinding.error is None else unwinding.error.value
         outcome = protected_call(None, lambda *_: self._close(value), ())

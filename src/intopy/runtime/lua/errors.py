@@ -7,7 +7,7 @@ from typing import Final
 
 from intopy.runtime.lua import stack
 from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.threads import find_strand
+from intopy.runtime.lua.threads import MAX_NESTING, find_strand
 from intopy.runtime.lua.values import Function, Table, Userdata, Value, type_name
 
 # The handler of the innermost protected call, and how many of its runs are under way.
@@ -15,7 +15,8 @@ message_handler: Final[ContextVar[Function | None]] = ContextVar(
     "message_handler", default=None
 )
 _handler_depth: Final = ContextVar("handler_depth", default=0)
-_MAX_HANDLER_DEPTH: Final = 40
+_is_overflowing: Final = ContextVar("is_overflowing", default=False)
+_HANDLER_FAILED: Final = "error in error handling"
 
 # What a protected call catches; `as_lua_error` converts each.
 PYTHON_LIMITS: Final = (RecursionError, MemoryError)
@@ -49,15 +50,15 @@ def throw(value: Value) -> LuaError:
             return LuaError(value)
         handler = strand.last_handler
     depth = _handler_depth.get()
-    if depth > _MAX_HANDLER_DEPTH:
-        return LuaError("C stack overflow")
+    if depth > MAX_NESTING:
+        return LuaError(_HANDLER_FAILED)
     _handler_depth.set(depth + 1)
     try:
         results = handler(value)
     except LuaError as error:
         return error
     except RecursionError:
-        return LuaError("error in error handling")
+        return LuaError(_HANDLER_FAILED)
     finally:
         _handler_depth.set(depth)
     if isinstance(results, tuple):
@@ -72,8 +73,14 @@ def as_lua_error(
         return error
     if isinstance(error, MemoryError):
         return LuaError("not enough memory")
-    with stack.unwound_by(error) as place:
-        return (throw if use_handler else LuaError)(f"{place}stack overflow")
+    if _is_overflowing.get():
+        return LuaError(_HANDLER_FAILED)
+    outer = _is_overflowing.set(True)
+    try:
+        with stack.unwound_by(error) as place:
+            return (throw if use_handler else LuaError)(f"{place}stack overflow")
+    finally:
+        _is_overflowing.reset(outer)
 
 
 def fault(message: str) -> LuaError:

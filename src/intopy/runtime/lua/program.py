@@ -19,7 +19,7 @@ from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.opening import open_state
 from intopy.runtime.lua.operators import length
 from intopy.runtime.lua.sources import SyntaxFailure, from_path, load_file, load_string
-from intopy.runtime.lua.stack import ChunkInfo, builtin
+from intopy.runtime.lua.stack import ChunkInfo, builtin, catches_errors
 from intopy.runtime.lua.state import State, active_state, metamethod
 from intopy.runtime.lua.tables import raw_get
 from intopy.runtime.lua.threads import running_strand
@@ -124,6 +124,7 @@ def _run_protected(chunks: Callable[[State], None], state: State) -> int:
 
 
 @builtin
+@catches_errors
 def _call_from_host(chunks: Callable[[State], None], state: State) -> None:
     """The outermost level of the stack, which tracebacks show as `[C]: in ?`."""
     chunks(state)

@@ -10,6 +10,7 @@ from intopy.runtime.lua.errors import (
     message_handler,
     throw,
 )
+from intopy.runtime.lua.stack import catches_errors
 from intopy.runtime.lua.threads import MAX_NESTING, running_strand
 from intopy.runtime.lua.values import Function, Results, Value
 
@@ -29,6 +30,7 @@ class barrier:
         self.strand.barriers -= 1
 
 
+@catches_errors
 def protected_call(
     handler: Function | None, function: Value, arguments: tuple[Value, ...]
 ) -> Results | LuaError:

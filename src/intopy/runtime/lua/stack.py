@@ -6,7 +6,7 @@ runtime's helpers lie between levels, and tell how one came to call the next.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from sys import _getframe
 from types import CodeType, FrameType, FunctionType, TracebackType
 from typing import Final, TypeVar
@@ -24,6 +24,10 @@ _MAX_SOURCE_LENGTH: Final = 59
 _builtins: Final[dict[int, CodeType]] = {}
 # Where the stack goes on from a frame, while that is not its `f_back`.
 _detours: Final[dict[FrameType, FrameType | None]] = {}
+# Helpers that run as if an error had already removed the frames below them, with the
+# code of the frames that stop such an error.
+_discarding: Final[dict[int, Container[int]]] = {}
+_catchers: Final[set[int]] = set()
 
 _ITERATOR: Final = "for iterator", "for iterator"
 _UNNAMED: Final = "", ""
@@ -48,6 +52,24 @@ _ROLES: Final = {
 def builtin(function: Builtin) -> Builtin:
     """Marks a library function, whose frames count as levels of the stack."""
     _builtins[id(function.__code__)] = function.__code__
+    return function
+
+
+def catches_errors(function: Builtin) -> Builtin:
+    """Marks a function that makes a protected call."""
+    _catchers.add(id(function.__code__))
+    return function
+
+
+def after_error(function: Builtin) -> Builtin:
+    """Marks a helper that runs as if called by what will catch the error."""
+    _discarding[id(function.__code__)] = _catchers
+    return function
+
+
+def after_unwinding(function: Builtin) -> Builtin:
+    """Marks a helper that runs as if on an empty stack."""
+    _discarding[id(function.__code__)] = ()
     return function
 
 
@@ -242,6 +264,10 @@ def levels(frame: FrameType | None) -> Iterator[Level]:
         elif id(frame.f_code) in _builtins:
             yield Level(frame, None, None, top)
             top, block_site, callee_is_lua = below, None, False
+        elif (survivors := _discarding.get(id(frame.f_code))) is not None:
+            while below is not None and id(below.f_code) not in survivors:
+                below = _below(below)
+            top = below
         frame = below
 
 

@@ -22,7 +22,7 @@ from intopy.runtime.lua.errors import (
 )
 from intopy.runtime.lua.library.standard_streams import write_error
 from intopy.runtime.lua.protection import protected_call
-from intopy.runtime.lua.stack import builtin, where
+from intopy.runtime.lua.stack import builtin, catches_errors, where
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.threads import MAX_NESTING, find_strand, running_strand
 from intopy.runtime.lua.values import Results, Value, false, true
@@ -50,6 +50,7 @@ def lua_assert(*arguments: Value) -> Results:
 
 
 @builtin
+@catches_errors
 def pcall(function: Value = MISSING, *arguments: Value) -> Results:
     strand = find_strand(None) or running_strand()
     if (

@@ -1,10 +1,14 @@
-"""Coroutines as greenlets. This module is loaded when the first one is created."""
+"""Coroutines as greenlets. This module is loaded when the first one is created.
+
+Python's collector can't see into a greenlet's frames, so a suspended coroutine that
+its own stack refers to stays in memory until it is closed.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from contextvars import Context
+from contextvars import copy_context
 from sys import is_finalizing
 from types import FrameType
 from typing import Final
@@ -17,10 +21,10 @@ from intopy.runtime.lua.errors import (
     LuaError,
     Unwinding,
     as_lua_error,
+    message_handler,
     throw,
 )
 from intopy.runtime.lua.stack import builtin, where
-from intopy.runtime.lua.state import active_state, current_state
 from intopy.runtime.lua.threads import (
     MAX_NESTING,
     Status,
@@ -182,8 +186,9 @@ class FiberThread(Thread):
             return refusal
         if fiber.greenlet is None:
             fiber.greenlet = greenlet(self.function)
-            fiber.greenlet.gr_context = context = Context()
-            context.run(active_state.set, current_state())
+            # The copy carries the state, and a Python host's own variables.
+            fiber.greenlet.gr_context = context = copy_context()
+            context.run(message_handler.set, None)
             context.run(active_strand.set, fiber)
             self.switch = fiber.greenlet.switch
             self.function = None
