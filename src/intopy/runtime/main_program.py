@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import atexit
 import gc
 import os
 import sys
@@ -42,6 +43,7 @@ def run_main(program: Callable[[], int]) -> int:
     An `OSError` from it counts as a failure to write its output. Any other exception
     reaches the caller. Ctrl-C ends the process, since nothing can stop a thread.
     """
+    atexit.register(gc.freeze)  # Spares Python's last search of the whole heap.
     try:
         status = _on_deep_stack(program)
         _flush_output()
@@ -73,6 +75,7 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
         limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
         sys.setrecursionlimit(_RECURSION_LIMIT)
         gc.set_threshold(*_COLLECTION_THRESHOLDS)
+        gc.freeze()  # What Python has loaded so far is not garbage.
         try:
             outcome.append(program())
         except BaseException as error:
@@ -80,6 +83,7 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
         finally:
             sys.setrecursionlimit(limit)
             gc.set_threshold(*thresholds)
+            gc.unfreeze()
             running.release()
 
     running.acquire()
