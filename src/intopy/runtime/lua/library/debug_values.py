@@ -16,7 +16,7 @@ from intopy.runtime.lua.arguments import (
 from intopy.runtime.lua.classes import set_metatable, watch_of
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.library.collector import note_metatable
-from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.stack import builtin, chunk_of
 from intopy.runtime.lua.state import current_state, metatable_of
 from intopy.runtime.lua.threads import MAX_NESTING
 from intopy.runtime.lua.upvalues import Upvalue, upvalues_of
@@ -121,9 +121,15 @@ _upvalue_ids: Final[WeakValueDictionary[tuple[int, str], UpvalueId]] = (
 @builtin
 def upvalueid(function: Value = MISSING, index: Value = MISSING, *_: Value) -> Value:
     upvalue = _find_upvalue(function, index, 1)
-    if upvalue is None:
-        return None
-    holder, name = upvalue.identity()
+    if upvalue is not None:
+        holder, name = upvalue.identity()
+    else:
+        # The state of a library's closure has an identity, though it is never shown.
+        cells = None if chunk_of(function) else getattr(function, "__closure__", None)
+        number = check_integer(index, 2)
+        if cells is None or not 1 <= number <= len(cells):
+            return None
+        holder, name = cells[number - 1], ""
     return _upvalue_ids.setdefault((id(holder), name), UpvalueId(holder))
 
 
