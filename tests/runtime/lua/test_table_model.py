@@ -1,6 +1,7 @@
 """Tables, by every path that generated code takes, against plain dicts."""
 
 import random
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -282,3 +283,13 @@ def test_next_goes_on_from_a_cleared_item_that_was_once_in_the_hash():
         seen.append(value)
         table[key] = None
     assert seen == ["first", "second", "field"]
+
+
+def test_next_goes_on_from_a_long_string_without_keeping_it():
+    key = "long" * 1000 + str(id(true))
+    references = sys.getrefcount(key)
+    table = keyed_table((key, 1), ("x", 2))
+    raw_next(table, None)
+    table[key] = None
+    assert sys.getrefcount(key) == references
+    assert raw_next(table, key) == ("x", 2)

@@ -17,6 +17,7 @@ from intopy.runtime.lua.values import MAX_INTEGER, Table, Value, exact_integer
 # A walk of a large table copies this many keys before the rest, as many stop early.
 _FIRST_KEYS: Final = 8
 _LARGE: Final = 64
+_LONG_STRING: Final = 1024
 
 
 def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
@@ -182,4 +183,6 @@ class Cursor:
 
 def _weakly(key: Value) -> object:
     """A stand-in for a cleared key, which must not keep it alive."""
-    return key if isinstance(key, str | int | float) else ref(key)
+    if type(key) is str:
+        return key if len(key) < _LONG_STRING else (len(key), hash(key))
+    return key if isinstance(key, (int, float)) else ref(key)

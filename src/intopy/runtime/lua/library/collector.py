@@ -146,6 +146,8 @@ class Collector(Userdata):
             self.debt += 2 * self.allowance
         # Lua collects as it allocates, so the next new table gets the first chance.
         self.owe(WeakHooks.STORE_SAMPLE * _DEBT_PER_OBJECT, allowances=2)
+        if not self.debt:
+            self.least_bytes = bytes_in_large_objects()
 
     def wake(self) -> None:
         """Starts to count new tables."""
@@ -157,7 +159,10 @@ class Collector(Userdata):
 
 
 def _collector() -> Collector:
-    registry = current_state().registry
+    # Python code may use tables while the running state is one that was never opened.
+    registry: Table | None = getattr(current_state(), "registry", None)
+    if registry is None:
+        return Collector()
     collector = registry.hash_.get(_REGISTRY_KEY)
     if not isinstance(collector, Collector):
         raw_set(registry, _REGISTRY_KEY, collector := Collector())
@@ -168,9 +173,7 @@ def _charge_for_tables() -> None:
     if not _awake:
         if "__init__" in vars(Plain):
             delattr(Plain, "__init__")
-        return
-    # A state that is still being opened may have no registry.
-    if hasattr(current_state(), "registry") and (collector := _collector()) in _awake:
+    elif (collector := _collector()) in _awake:
         collector.owe(_TABLE_SAMPLE >> collector.fruitless_cycles)
 
 
