@@ -6,11 +6,13 @@ new_table(item, name=value)      keyed_table((key, value), items=(item,))
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen import calls, expressions, indexing
+from intopy.languages.lua.codegen import calls, expressions, indexing, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.types.lattice import FLOAT, NIL, TABLE, Type
@@ -24,9 +26,8 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
     rest = None
     if fields and fields[-1].key is None and calls.is_open(lowering, fields[-1].value):
         fields, rest = fields[:-1], fields[-1].value
-    operands = lowering.out.extend(
-        [], _parts(fields, hint), lambda part: expressions.value(lowering, *part)
-    )
+    operands: list[Operand] = []
+    lowering.out.extend(operands, _parts(lowering, fields, hint), lambda part: part())
     last: list[ast.expr] = []
     if rest is not None:
         many = lowering.out.after(operands, lambda: calls.all_values(lowering, rest))
@@ -39,27 +40,42 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
     entries: list[tuple[ast.expr, ast.expr]] = []
     is_pure = rest is None and all(operand.is_pure for operand in operands)
     remaining = iter(operands)
+    # An error is placed at the first key that may be nil or NaN.
+    line: int | None = None
     for field in fields:
         operand = next(remaining)
         if field.key is None:
             items.append(lowering.lua(operand))
         else:
-            is_pure = is_pure and not operand.type.may_be(NIL | FLOAT)
+            if line is None and operand.type.may_be(NIL | FLOAT):
+                is_pure, line = False, field.value.line
             entries.append((lowering.lua(operand), lowering.lua(next(remaining))))
     node = _call(lowering, items + last, entries)
-    return Operand(lowering.mark(node, table.line), Type(TABLE), TABLE, is_pure)
+    return Operand(lowering.mark(node, line or table.line), Type(TABLE), TABLE, is_pure)
 
 
-def _parts(fields: list[nodes.Field], hint: str) -> list[tuple[nodes.Expression, str]]:
-    parts: list[tuple[nodes.Expression, str]] = []
+def _parts(
+    lowering: Lowering, fields: list[nodes.Field], hint: str
+) -> Iterator[Callable[[], Operand]]:
+    """What lowers each key and value. Each is called before the next is asked for."""
+    lower = partial(expressions.value, lowering)
+    saved: list[Operand] = []
+
+    def value_first(key: nodes.Expression, value: nodes.Expression) -> Operand:
+        saved.append(lowering.save(lower(value, hint)))
+        return lower(key)
+
     for field in fields:
-        name = hint
-        if field.key is not None:
-            parts.append((field.key, ""))
-            if type(field.key) is nodes.String:
-                name = identifier_or(field.key.value, hint)
-        parts.append((field.value, name))
-    return parts
+        key, value = field.key, field.value
+        if key is None:
+            yield partial(lower, value, hint)
+        elif variables.may_change_in_place(lowering, key):
+            yield partial(value_first, key, value)
+            yield saved.pop
+        else:
+            name = identifier_or(key.value, hint) if type(key) is nodes.String else hint
+            yield partial(lower, key)
+            yield partial(lower, value, name)
 
 
 def identifier_or(text: str, default: str) -> str:

@@ -117,6 +117,8 @@ class Lowering:
         )
         # Closures must then share one variable, even where copies would do.
         self.minds_upvalues = "upvalue" in source.text
+        # Long strings that are made at run time must then differ from literals.
+        self.minds_addresses = "%p" in source.text
         self.hints = Hints() if options.optimise else None
         if self.hints is not None:
             self.hints.minds_lifetimes = self.minds_lifetimes

@@ -103,7 +103,9 @@ def definition_of(
     convention = lowering.conventions.of(function)
     frame = enter(lowering, scope, convention)
     lowering.nesting, lowering.line = 0, max(function.line, 1)
-    body, signature = lowering.out.apart(lambda: _body(lowering, function))
+    body, signature = lowering.out.apart(
+        lambda: lowering.descent.into(_body, lowering, function)
+    )
     body[:0] = _outer_names(lowering, scope)
     if docstring is not None:
         body.insert(0, docstring)

@@ -33,7 +33,10 @@ def lower(lowering: Lowering, statement: AnyLoop) -> None:
     loop, frame.next_loop = frame.next_loop or Loop(), None
     match statement:
         case nodes.GenericFor():
+            # Lua makes no tail call here, whether or not there is a value to close.
+            frame.closings += 1
             _generic_for(lowering, statement, loop)
+            frame.closings -= 1
         case nodes.NumericFor():
             _numeric_for(lowering, statement, loop)
         case nodes.While():
@@ -191,9 +194,7 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
         return emit(lowering, loop, node(values[0]), line)
     triple = calls.as_results(lowering, *calls.value_list(lowering, statement.values))
     may_close = _may_close(lowering, statement.values)
-    lowering.frame.closings += may_close
     node = _for(lowering, statement, bindings, [ANY_KIND] * len(bindings), loop)
-    lowering.frame.closings -= may_close
     name = lowering.frame.names.invent("loop") if may_close else None
     source = triple if name is None else build.name(name)
     if len(bindings) == 1:

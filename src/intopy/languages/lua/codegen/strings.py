@@ -48,10 +48,11 @@ def _join(lowering: Lowering, operands: list[Operand]) -> ast.expr:
     is_sum_of_two = len(operands) == 2 and all(
         operand.type.is_only(STRING) for operand in operands
     )
-    if not is_sum_of_two and all(map(_suits_a_template, operands)):
+    may_fold = not lowering.minds_addresses
+    if may_fold and not is_sum_of_two and all(map(_suits_a_template, operands)):
         return template([operand.node for operand in operands])
     pieces = [_as_text(lowering, operand) for operand in operands]
-    if len(pieces) > _MAX_SUM:
+    if len(pieces) > _MAX_SUM or not may_fold:
         return build.call(
             build.attribute(ast.Constant(""), "join"), build.tuple_of(pieces)
         )

@@ -7,6 +7,7 @@ import ast
 from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen.context import Lowering, Storage
+from intopy.languages.lua.codegen.folding import reduced
 from intopy.languages.lua.codegen.operands import (
     Operand,
     as_lua_static,
@@ -224,8 +225,7 @@ def assign(lowering: Lowering, variable: Variable, value: Operand) -> None:
 
 def is_read_late(lowering: Lowering, expression: nodes.Expression) -> bool:
     """Lua uses a function's own locals in place, after any later operand's effects."""
-    while type(expression) is nodes.Parenthesized:
-        expression = expression.inner
+    expression = reduced(lowering.scopes, expression)
     if type(expression) is not nodes.Name:
         return False
     variable = lowering.scopes.locals.get(expression)
@@ -236,21 +236,27 @@ def is_read_late(lowering: Lowering, expression: nodes.Expression) -> bool:
     )
 
 
+def may_change_in_place(lowering: Lowering, expression: nodes.Expression) -> bool:
+    """Whether it is read late, and a call before then could assign it."""
+    name = reduced(lowering.scopes, expression)
+    return (
+        type(name) is nodes.Name
+        and is_read_late(lowering, name)
+        and lowering.scopes.locals[name].is_assigned_by_closure
+    )
+
+
 def describe(lowering: Lowering, expression: nodes.Expression) -> str:
     """How Lua's messages name an operand."""
-    while type(expression) is nodes.Parenthesized:
-        expression = expression.inner
+    expression = reduced(lowering.scopes, expression)
     if type(expression) is nodes.Name:
         variable = lowering.scopes.locals.get(expression)
         if variable is None:
             return f"global '{expression.name}'"
-        if variable.binding.attribute == "const" and isinstance(
-            variable.initializer, (nodes.String, nodes.Number, nodes.Nil, nodes.Boolean)
-        ):
-            return describe(lowering, variable.initializer)
         return describe_variable(lowering, variable)
     if type(expression) is nodes.Index:
-        table, key = expression.table, expression.key
+        table = reduced(lowering.scopes, expression.table)
+        key = reduced(lowering.scopes, expression.key)
         is_global = type(table) is nodes.Name and table.name == "_ENV"
         kind = "global" if is_global else "field"
         if type(key) is nodes.String:

@@ -56,8 +56,6 @@ class Resolver:
         self.scopes = Scopes(environment, {}, {}, {}, {main: scope}, {})
         self.frame = Frame(scope, None)
         self.visible = {"_ENV": environment}
-        # Constants that Lua folds away, which take no register and no upvalue.
-        self.folded: set[Variable] = set()
         self.found: ScopeFaults | None = None
 
     @property
@@ -156,7 +154,7 @@ class Resolver:
             frame.scope.upvalues.append(variable)
             if frame.scope.parent is variable.owner:
                 variable.captured_by.append(frame.scope)
-            if variable not in self.folded:
+            if not variable.is_folded:
                 frame.upvalues += 1
                 if frame.upvalues == MAXIMUM_UPVALUES + 1:
                     function = frame.scope.function
@@ -219,7 +217,8 @@ class Resolver:
             elif isinstance(part, nodes.Parenthesized):
                 parts.append(part.inner)
             elif isinstance(part, nodes.Name):
-                if self.scopes.locals.get(part) not in self.folded:
+                variable = self.scopes.locals.get(part)
+                if variable is None or not variable.is_folded:
                     return False
             elif not isinstance(part, _LITERALS):
                 return False

@@ -172,7 +172,7 @@ class Walker(Resolver):
             and len(bindings) == len(values)
             and self.is_folded(values[-1])
         ):
-            self.folded.add(variable)
+            variable.is_folded = True
             self.frame.registers -= 1
 
     def _target(self, target: Name | Index) -> None:

@@ -1,0 +1,20 @@
+-- Lua's compiler folds constants, which changes what its messages can name.
+local function failure(action)
+  print((select(2, pcall(action)):gsub("^.-:%d+: ", "")))
+end
+
+local negative <const> = -1
+local copy <const> = negative
+local key <const> = "size"
+local nothing, shape = nil, {}
+failure(function() negative() end)
+failure(function() copy.x = 1 end)
+failure(function() return shape[key].x end)
+failure(function() return -(true and nothing) end)
+failure(function() return #(nil or nothing) end)
+failure(function() return #(nothing or nothing) end)
+
+-- It never folds a concatenation, so a long result is a string of its own.
+local whole = "aaaaaaaaaaaaaaaaaaaaaaaaabbbbbbbbbbbbbbbbbbbbbbbbb"
+local joined = "aaaaaaaaaaaaaaaaaaaaaaaaa" .. "bbbbbbbbbbbbbbbbbbbbbbbbb"
+print(whole == joined, ("%p"):format(whole) == ("%p"):format(joined))

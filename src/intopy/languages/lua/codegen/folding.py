@@ -1,0 +1,64 @@
+"""What Lua folds away, which shows in its messages and its order of reads."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua import nodes
+from intopy.languages.lua.variables import Scopes
+
+_ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%", "^", "&", "|", "~", "<<", ">>")
+# Real programs stay well within this, and long chains must not cost their square.
+_DEPTH: Final = 8
+
+
+def reduced(
+    scopes: Scopes, expression: nodes.Expression, depth: int = _DEPTH
+) -> nodes.Expression:
+    """Sees through brackets, folded constants, `true and x` and `false or x`."""
+    while True:
+        if type(expression) is nodes.Parenthesized:
+            expression = expression.inner
+        elif type(expression) is nodes.Name:
+            variable = scopes.locals.get(expression)
+            if not (variable and variable.is_folded and variable.initializer):
+                return expression
+            expression = variable.initializer
+        elif (
+            type(expression) is nodes.Binary
+            and expression.operator in ("and", "or")
+            and _truth(scopes, expression.left, depth) is (expression.operator == "and")
+        ):
+            expression = expression.right
+        else:
+            return expression
+
+
+def _truth(scopes: Scopes, expression: nodes.Expression, depth: int) -> bool | None:
+    """Whether a constant is true; nothing for any other expression."""
+    if not depth:
+        return None
+    match expression := reduced(scopes, expression, depth - 1):
+        case nodes.Nil():
+            return False
+        case nodes.Boolean():
+            return expression.value
+        case nodes.String():
+            return True
+        case nodes.Unary(operator="not"):
+            truth = _truth(scopes, expression.operand, depth - 1)
+            return None if truth is None else not truth
+    return _is_number(scopes, expression, depth) or None
+
+
+def _is_number(scopes: Scopes, expression: nodes.Expression, depth: int) -> bool:
+    """Lua folds a few fewer, such as `1 / 0`."""
+    if not depth:
+        return False
+    match expression := reduced(scopes, expression, depth - 1):
+        case nodes.Unary(operator="-" | "~"):
+            return _is_number(scopes, expression.operand, depth - 1)
+        case nodes.Binary() if expression.operator in _ARITHMETIC:
+            operands = expression.left, expression.right
+            return all(_is_number(scopes, operand, depth - 1) for operand in operands)
+    return type(expression) is nodes.Number

@@ -1,0 +1,80 @@
+"""Runs a program under real Lua and in each of our forms."""
+
+import ast
+import re
+import warnings
+
+from lupa.lua54 import LuaRuntime
+
+from intopy.emit.comments import is_comment
+from intopy.emit.positions import prepare_for_compile
+from intopy.emit.translation import Options
+from intopy.host.generating import generate
+from intopy.languages.lua.translate import translate
+from intopy.runtime.lua import LuaError, new_table, raw_length
+from intopy.runtime.lua.chunks import instantiate
+from intopy.runtime.lua.opening import open_state
+from intopy.runtime.lua.stack import ChunkInfo
+from intopy.runtime.lua.state import State, active_state
+from intopy.syntax.source import Source
+
+ROLES = ("main", "script", "library")
+# The last two go through black and the trailer, which is slow.
+FORMS = ("plain", "run", "plain file", "optimised file")
+ARGUMENTS = ("a", "7")
+_REAL = """function(text, ...)
+  arg = {}
+  local main = assert(load(text, "@p.lua"))
+  local ok, failure = pcall(main, ...)
+  if not ok then arg[#arg + 1] = type(failure) == "string" and failure or "failed" end
+  return arg
+end"""
+
+
+def real_log(text):
+    run = LuaRuntime(encoding=None).eval(_REAL)
+    log = run(text.encode(), *map(str.encode, ARGUMENTS))
+    return _without_addresses(log[at + 1].decode("latin-1") for at in range(len(log)))
+
+
+def _without_addresses(lines):
+    return [re.sub(r": 0x[0-9a-f]+", ": ADDRESS", line) for line in lines]
+
+
+def our_log(text, role, form, folder):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore" if form == "run" else "error", SyntaxWarning)
+        code, chunk = _compile(text.encode(), role, form, folder)
+    state = open_state(State())
+    token = active_state.set(state)
+    log = state.globals["arg"] = new_table()
+    ending = []
+    try:
+        instantiate(code, chunk, state.globals, is_main=True)(*ARGUMENTS)
+    except LuaError as error:
+        ending = [error.value if isinstance(error.value, str) else "failed"]
+    finally:
+        active_state.reset(token)
+    return _without_addresses([log[at + 1] for at in range(raw_length(log))] + ending)
+
+
+def _compile(data, role, form, folder):
+    if form.endswith("file"):
+        text = generate("p.lua", data, "lua", role, form == "optimised file")
+        path = folder / "p.py"
+        path.write_text(text, encoding="utf-8")
+        return compile(text, path, "exec"), ChunkInfo.for_file("@p.lua", str(path))
+    source = Source("p.lua", data.decode("latin-1"), is_bytes=True)
+    translation = translate(source, Options(role, form == "run", form == "run"))
+    if form == "plain":
+        _drop_comments(translation.module.body)
+    prepare_for_compile(translation.module)
+    code = compile(translation.module, "p.lua", "exec")
+    return code, ChunkInfo("@p.lua", translation.sites.encode())
+
+
+def _drop_comments(body):
+    body[:] = [ast.Pass() if is_comment(each) else each for each in body]
+    for statement in body:
+        for field in ("body", "orelse"):
+            _drop_comments(getattr(statement, field, []))
