@@ -31,6 +31,7 @@ golden: $(VENV)/.intopy
 	$(BIN)/intopy golden golden --update --only py
 
 bench: $(VENV)/.intopy
+	@$(BIN)/python -m compileall -q src
 	$(BIN)/python -m bench $(ARGS)
 
 clean:

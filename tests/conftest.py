@@ -8,7 +8,9 @@ def clean_environment(tmp_path_factory):
         patch.setenv("INTOPY_CACHE", str(tmp_path_factory.mktemp("cache")))
         for name in ("LUA_PATH", "LUA_PATH_5_4", "LUA_INIT", "LUA_INIT_5_4"):
             patch.delenv(name, raising=False)
-        patch.delenv("NO_COLOR", raising=False)
+        # The first would have each subprocess compile all of intopy again.
+        for name in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "NO_COLOR"):
+            patch.delenv(name, raising=False)
         yield
 
 

@@ -74,7 +74,7 @@ def test_generated_python_prints_what_lua_prints(
     if library == "dkjson":
         driver = file_of("lua-dkjson", "jsontest.lua")
     else:
-        driver = DRIVERS / f"use_{library}.lua"
+        driver = DRIVERS / f"{library}_driver.lua"
     Path("source").mkdir()
     for path in (driver, file_of(f"lua-{library}", f"{library}.lua")):
         shutil.copy(path, "source")

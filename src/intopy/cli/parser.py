@@ -1,11 +1,14 @@
 """The command line's grammar, and how a command's faults are told."""
 
+import gc
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Final
 
 from intopy import __version__
 from intopy.cli import golden, run, tokens, transpile, tree
 from intopy.cli.common import Command, UsageError, complain
+
+_OBJECTS_BETWEEN_COLLECTIONS: Final = 1_000_000
 
 COMMANDS: Final[dict[str, Command]] = {
     "transpile": transpile,
@@ -48,6 +51,8 @@ def dispatch(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.command is None:
         parser.exit(2, parser.format_help())
+    # Trees are big and long-lived, so looking for cycles often wastes a quarter.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         return COMMANDS[options.command].execute(options)
     except UsageError as error:
@@ -55,3 +60,6 @@ def dispatch(arguments: list[str]) -> int:
     except Exception as error:
         complain(error)
         return 1
+    finally:
+        # The process is ending, so the trees need not be freed one node at a time.
+        gc.freeze()

@@ -26,10 +26,10 @@ def execute(options: Namespace) -> int:
     name = language_of(options.file, options.lang)
     source = read_source(options.file, name)
     if options.python:
-        from intopy.emit.outline import outline
+        from intopy.emit.listing import as_dataclasses
         from intopy.emit.translation import Options
 
-        tree = outline(registry.load(name).translate(source, Options()).module)
+        tree = as_dataclasses(registry.load(name).translate(source, Options()).module)
     else:
         tree = registry.load(name).parse(source)
     show(dump(tree) + "\n")

@@ -1,16 +1,24 @@
 """From a module's tree to its final text. Only this module calls black."""
 
 import ast
+import re
+from dataclasses import replace
+from textwrap import dedent
 from typing import Final
 
-from black import format_str
+from black import _format_str_once
 from black.mode import Mode, TargetVersion
+from black.parsing import InvalidInput
 
 from intopy.emit.comments import BLANK_MARK, TRAILING_MARK
 from intopy.emit.unparsing import unparse
 from intopy.syntax.depth import on_fresh_stack
 
 _MODE: Final = Mode(target_versions={TargetVersion.PY311})
+# A statement that black has spread over several lines, and its margin.
+_FOLDED: Final = re.compile(
+    r"^( *+)[^#\n].*[(\[{]\n(?:\1 .*\n|\1[)\]}].*[(\[{]\n)*+\1[)\]}].*\n", re.MULTILINE
+)
 
 
 def format_module(module: ast.Module) -> str:
@@ -19,7 +27,28 @@ def format_module(module: ast.Module) -> str:
 
 
 def _format(module: ast.Module) -> str:
-    return format_str(_place_comments(unparse(module)), mode=_MODE)
+    """`format_str` always makes a second pass, in case the trailing commas from its
+    first change their statements. Trying those alone halves the time."""
+    text = _format_str_once(_place_comments(unparse(module)), mode=_MODE)
+    if all(map(_is_settled, _FOLDED.finditer(text))):
+        return text
+    return _format_str_once(text, mode=_MODE)
+
+
+def _is_settled(folded: re.Match[str]) -> bool:
+    if ",\n" not in folded[0]:
+        return True
+    text = dedent(folded[0])
+    if text.endswith(":\n"):
+        text += "    pass\n"
+    if text.startswith("elif "):
+        text = "if x:\n    pass\n" + text
+    mode = replace(_MODE, line_length=_MODE.line_length - len(folded[1]))
+    try:
+        return _format_str_once(text, mode=mode) == text
+    except InvalidInput:
+        # Such as a piece of a docstring.
+        return False
 
 
 def _place_comments(text: str) -> str:

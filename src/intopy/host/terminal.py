@@ -2,9 +2,10 @@
 
 import os
 import sys
+from dataclasses import replace
 from typing import TextIO
 
-from intopy.syntax.diagnostics import SourceError, render
+from intopy.syntax.diagnostics import Diagnostic, SourceError, render
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -14,4 +15,12 @@ def wants_colour(stream: TextIO) -> bool:
 
 def report(error: SourceError) -> None:
     colour = wants_colour(sys.stderr)
-    print(render(error.source, error.diagnostics, colour=colour), file=sys.stderr)
+    diagnostics = map(_brief, error.diagnostics)
+    print(render(error.source, diagnostics, colour=colour), file=sys.stderr)
+
+
+def _brief(diagnostic: Diagnostic) -> Diagnostic:
+    """A fault of the whole file takes one line, as a missing file does."""
+    if diagnostic.labels or not diagnostic.hint:
+        return diagnostic
+    return replace(diagnostic, title=f"{diagnostic.title}; {diagnostic.hint}", hint="")

@@ -8,7 +8,7 @@ from functools import cache
 from intopy.emit.comments import is_comment
 
 
-def outline(module: ast.Module) -> object:
+def as_dataclasses(module: ast.Module) -> object:
     """Leaves out comments, contexts and empty fields."""
     made: dict[int, object] = {}
 
