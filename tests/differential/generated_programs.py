@@ -451,6 +451,7 @@ class Statements(Expressions):
         kept, turn = self.unique("kept"), self.unique("turn")
         head, tail = self.pick(
             (f"for {turn} = 1, 2 do", "end"),
+            (f"for {turn}, self in ipairs({{{{x = 1}}, {{x = 2}}}}) do", "end"),
             (f"local {turn} = 0 repeat {turn} = {turn} + 1", f"until {turn} > 1"),
             (
                 f"do local {turn} = 0 ::{turn}:: {turn} = {turn} + 1",
@@ -459,10 +460,20 @@ class Statements(Expressions):
         )
         with self.scope(labels=[], is_in_loop=False):
             self.names.append(Name(turn, "integer", False))
+            self.names += [Name("self", "record")] * ("self" in head)
             before = f"local {self.declare('integer')} = {turn}\n{self.lines(depth)}"
             with self.inside_function(("integer",)):
-                closure = f"function()\n{self.lines(1)}\n{self.returning()}\nend"
-            body = f"{before}\n{kept}[#{kept} + 1] = {closure}\n{self.lines(0)}"
+                closure = f"function()\n{self.lines(1)}\n{self.report()}\n"
+                closure += f"{self.returning()}\nend"
+            keep, maker = f"{kept}[#{kept} + 1] =", self.unique("f")
+            keeping = self.pick(
+                f"{keep} {closure}",
+                f"local function {maker}() return {closure} end {keep} {maker}()",
+                f"local function {maker}() {keep} {closure} end {maker}()",
+                f"local {maker} = {closure} {keep} function() return {maker}() end",
+                f"local {maker} {maker} = {closure} {keep} {maker}",
+            )
+            body = f"{before}\n{keeping}\n{self.lines(0)}"
         calls = f"for _, f in ipairs({kept}) do note(f(), f()) end"
         return f"local {kept} = {{}}\n{head}\n{body}\n{tail}\n{calls}"
 

@@ -77,8 +77,9 @@ class Frame:
     labels: dict[nodes.Label, tuple[Destination, tuple[str, int] | None]] = field(
         default_factory=dict
     )
-    # The Python loop of each enclosing Lua loop, and the one that tail calls restart.
-    loops: list[Loop] = field(default_factory=list)
+    # The Python loop of each enclosing Lua loop, with how many variables precede it.
+    loops: list[tuple[Loop, int]] = field(default_factory=list)
+    # The loop that tail calls start again.
     restart: Loop | None = None
     # For the Lua loop about to be lowered, when a label right after it needs to know.
     next_loop: Loop | None = None

@@ -43,6 +43,15 @@ class Conventions:
             )
             and not (minds_lifetimes and self._is_repeated(variable))
         }
+        # Functions whose own closures could keep a variable of the turn around them.
+        self._passing_on = {
+            scope.parent
+            for scope in scopes.functions.values()
+            for variable in scope.upvalues
+            if scope.parent
+            and variable.owner is scope.parent.parent
+            and self._is_repeated(variable)
+        }
         # Tail calls that start their own function again, and those that take no stack.
         self.loops: set[nodes.Call] = set()
         self.unbounded: set[nodes.Call | nodes.MethodCall] = set()
@@ -96,6 +105,7 @@ class Conventions:
             variable is not None
             and scope.function in self._facts.private
             and variable.initializer is scope.function
+            and scope not in self._passing_on
             and all(capturer is scope for capturer in variable.captured_by)
         )
 

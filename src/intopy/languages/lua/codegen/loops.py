@@ -59,7 +59,7 @@ def _body(
     ending: blocks.Step | None = None,
 ) -> list[ast.stmt]:
     frame = lowering.frame
-    frame.loops.append(loop)
+    frame.loops.append((loop, len(frame.declared)))
     with frame.jumps.inside(loop):
         body = blocks.lower(lowering, block, loop, ending)
     frame.loops.pop()

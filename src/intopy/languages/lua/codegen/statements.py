@@ -17,6 +17,7 @@ from intopy.languages.lua.codegen import (
     functions,
     logic,
     loops,
+    variables,
 )
 from intopy.languages.lua.codegen.context import Lowering
 
@@ -88,7 +89,9 @@ def _dispatch(
         case nodes.Do():
             lowering.out.statements += blocks.lower(lowering, statement.body)
         case nodes.Break():
-            jump(lowering, Destination(lowering.frame.loops[-1], "break", "done"))
+            loop, count = lowering.frame.loops[-1]
+            lowering.out.statements += variables.clearings(lowering, count)
+            jump(lowering, Destination(loop, "break", "done"))
         case nodes.Goto():
             blocks.goto(lowering, statement)
         case nodes.Label():

@@ -78,19 +78,25 @@ def must_be_cleared(lowering: Lowering, variable: Variable) -> bool:
 def release(lowering: Lowering, count: int) -> list[ast.stmt]:
     """Ends the scope of all but the function's first `count` variables."""
     frame = lowering.frame
-    clearings: list[ast.stmt] = []
+    statements = clearings(lowering, count)
     while len(frame.declared) > count:
-        variable = frame.declared.pop()
+        storage = lowering.storage[frame.declared.pop()]
+        if storage.declared_as is not None:
+            frame.names.vacate(storage.name, storage.declared_as)
+    return statements
+
+
+def clearings(lowering: Lowering, count: int) -> list[ast.stmt]:
+    """Drops the values of all but the function's first `count` variables."""
+    statements: list[ast.stmt] = []
+    for variable in reversed(lowering.frame.declared[count:]):
         storage = lowering.storage[variable]
-        if storage.declared_as is None:
-            continue
-        frame.names.vacate(storage.name, storage.declared_as)
-        if lowering.minds_lifetimes and must_be_cleared(lowering, variable):
+        if storage.declared_as is not None and must_be_cleared(lowering, variable):
             nothing: ast.expr = ast.Constant(None)
             if storage.is_cell:
                 nothing = lowering.helper("Cell", nothing)
-            clearings.append(build.assign(storage.name, nothing))
-    return clearings
+            statements.append(build.assign(storage.name, nothing))
+    return statements
 
 
 def wants_view(lowering: Lowering, variable: Variable) -> bool:
@@ -157,7 +163,10 @@ def guard_once(lowering: Lowering, variable: Variable) -> None:
         lowering.emit(build.assign(storage.name, view))
         storage.is_view, storage.static = True, TABLE
     elif (
-        variable.name == "self" and variable.indexings >= 2 and not variable.is_assigned
+        variable.name == "self"
+        and variable.indexings >= 2
+        and not variable.is_assigned
+        and not lowering.conventions.is_fresh(variable)
     ):
         storage.view_name = lowering.frame.names.invent("this")
         view = lowering.helper("fields", build.name(storage.name))
