@@ -121,7 +121,7 @@ class Analysis:
         self.definitions: list[
             tuple[Variable | nodes.Name | nodes.Index | str, nodes.Expression]
         ] = []
-        self.loops: list[nodes.NumericFor] = []
+        self.loops: list[nodes.NumericFor | nodes.GenericFor] = []
 
     def cell_of(self, expression: nodes.Expression) -> Cell:
         return self.cells.get(expression, ANY_CELL)

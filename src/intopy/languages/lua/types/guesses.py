@@ -13,21 +13,24 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.types.aliases import Aliases
 from intopy.languages.lua.types.analysis import Analysis
 from intopy.languages.lua.types.declarations import declared_results, members
+from intopy.languages.lua.types.evidence import (
+    INTEGRAL,
+    ITEM,
+    KEY,
+    RESULT,
+    SOME_NUMBER,
+    Evidence,
+    Subject,
+    computed_from,
+)
 from intopy.languages.lua.types.facts import AnyCall, Facts
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER, STRING, TABLE
 from intopy.languages.lua.types.operations import ARITHMETIC, BITWISE, ORDER
 from intopy.languages.lua.variables import Variable
 
-# An integer unless a float turns up, as with a sum that starts at 0.
-_PLAIN_NUMBER: Final = 1024
-_NUMERIC: Final = NUMBER | _PLAIN_NUMBER
 _GUESSED: Final = NUMBER | STRING | TABLE
 
-# The parts of a subject; a parameter's is its position.
-_ITEM: Final = -1
-_RESULT: Final = -2
-_DIMENSIONS: Final = 2
-
+_COUNTING: Final = frozenset({"+", "-", "//", "%"})
 _LIKELY_RESULTS: Final = {
     "math.ceil": INTEGER,
     "math.floor": INTEGER,
@@ -40,38 +43,13 @@ _LIKE_THEIR_ARGUMENTS: Final = frozenset(
 )
 
 
-class _Subject:
-    __slots__ = ("given", "parts", "takers", "used_as", "users")
-
-    def __init__(self, given: int = 0) -> None:
-        self.given = given
-        self.used_as = 0
-        self.parts: dict[int, _Subject] = {}
-        # Those that it is assigned to, and those computed from it by arithmetic.
-        self.takers: list[_Subject] = []
-        self.users: list[_Subject] = []
-
-    def part(self, key: int) -> _Subject:
-        return self.parts.get(key) or self.parts.setdefault(key, _Subject())
-
-    def guess(self, possible: int) -> int:
-        """One kind or `NUMBER`, from among those possible, or 0."""
-        for evidence in (self.given, self.used_as):
-            if evidence & _PLAIN_NUMBER and not evidence & FLOAT:
-                evidence |= INTEGER
-            evidence &= possible
-            if evidence in (INTEGER, FLOAT, NUMBER, STRING, TABLE):
-                return evidence
-        return 0
-
-
 class _Guesser:
     def __init__(self, analysis: Analysis, facts: Facts) -> None:
         self._analysis = analysis
         self._facts = facts
         self._aliases = Aliases(analysis)
-        self._named: dict[Variable | str, _Subject] = {}
-        self._subjects: dict[nodes.Expression, _Subject] = {}
+        self._named: dict[Variable | str, Subject] = {}
+        self._subjects: dict[nodes.Expression, Subject] = {}
         # A local that only names another subject is that subject.
         self._copies = {
             variable: value
@@ -89,10 +67,9 @@ class _Guesser:
             and value.parameters
             and value.parameters[0].name == "self"
         }
-        self._links: list[tuple[_Subject, _Subject]] = []
-        self._changed: list[_Subject] = []
+        self._evidence = Evidence()
         # Where a guess is wanted, and the kinds that would make sense there.
-        self._wanted: list[tuple[nodes.Expression, _Subject, int]] = []
+        self._wanted: list[tuple[nodes.Expression, Subject, int]] = []
 
     def run(self) -> None:
         analysis = self._analysis
@@ -113,36 +90,33 @@ class _Guesser:
             else:
                 self._define(self._subject(defined), value)
         for loop in analysis.loops:
-            counter = self._name(analysis.scopes.declared[loop.binding])
-            self._give(counter, _PLAIN_NUMBER)
-            for bound in (loop.first, loop.limit, loop.step):
-                if bound is not None:
-                    self._use(bound, INTEGER, NUMBER)
-                    if bound is not loop.limit:
-                        self._compute(counter, bound)
-        self._spread()
+            if isinstance(loop, nodes.NumericFor):
+                self._numeric_for(loop)
+            else:
+                self._generic_for(loop)
+        self._evidence.spread()
         for expression, subject, possible in self._wanted:
             kinds = subject.guess(possible & self._facts.type_of(expression).kinds)
             if kinds:
                 self._facts.likely_kinds[expression] = kinds
 
-    def _name(self, name: Variable | str) -> _Subject:
+    def _name(self, name: Variable | str) -> Subject:
         subject = self._named.get(name)
         if subject is None:
-            subject = _Subject()
+            subject = Subject()
             if isinstance(name, Variable) and name in self._copies:
                 subject = self._subjects.get(self._copies[name], subject)
             self._named[name] = subject
         return subject
 
-    def _subject(self, node: nodes.Expression) -> _Subject:
+    def _subject(self, node: nodes.Expression) -> Subject:
         if isinstance(node, nodes.Name):
             return self._name(self._analysis.scopes.locals.get(node) or node.name)
         while isinstance(node, nodes.Parenthesized):
             node = node.inner
         if isinstance(node, nodes.Name):
             return self._subject(node)
-        return self._subjects.get(node) or _Subject()
+        return self._subjects.get(node) or Subject()
 
     def _proven(self, node: nodes.Expression) -> int:
         """The one sort of value, nil and booleans aside, that it is known to be."""
@@ -151,33 +125,26 @@ class _Guesser:
             return 0
         kinds = value.kinds & _GUESSED
         if kinds == INTEGER and value.low == value.high == 0:
-            return _PLAIN_NUMBER
+            return SOME_NUMBER
         return kinds if kinds in (INTEGER, FLOAT, STRING, TABLE) else 0
 
-    def _give(self, subject: _Subject, kinds: int) -> None:
-        if kinds & ~subject.given:
-            subject.given |= kinds
-            self._changed.append(subject)
-
-    def _take(self, subject: _Subject, value: nodes.Expression) -> None:
+    def _take(self, subject: Subject, value: nodes.Expression) -> None:
         kinds = self._proven(value)
         if kinds and kinds != TABLE:
-            self._give(subject, kinds)
+            self._evidence.give(subject, kinds)
         elif isinstance(value, nodes.Table):
-            self._give(subject, TABLE)
+            self._evidence.give(subject, TABLE)
             if value.fields and value.fields[0].key is None:
-                self._give(subject.part(_ITEM), self._proven(value.fields[0].value))
+                self._evidence.give(
+                    subject.part(ITEM), self._proven(value.fields[0].value)
+                )
         elif not isinstance(value, (nodes.Nil, nodes.Boolean, nodes.Function)):
-            self._give(subject, kinds)
-            self._link(self._subject(value), subject)
+            self._evidence.give(subject, kinds)
+            self._evidence.link(self._subject(value), subject)
 
-    def _link(self, source: _Subject, target: _Subject) -> None:
-        source.takers.append(target)
-        self._links.append((source, target))
-
-    def _compute(self, subject: _Subject, operand: nodes.Expression) -> None:
+    def _compute(self, subject: Subject, operand: nodes.Expression) -> None:
         if kinds := self._proven(operand):
-            self._give(subject, _computed_from(kinds))
+            self._evidence.give(subject, computed_from(kinds))
         else:
             self._subject(operand).users.append(subject)
 
@@ -187,13 +154,13 @@ class _Guesser:
             subject.used_as |= kinds
             self._wanted.append((node, subject, possible))
 
-    def _index(self, node: nodes.Index) -> _Subject:
+    def _index(self, node: nodes.Index) -> Subject:
         table = self._subject(node.table)
         table.used_as |= TABLE
         if isinstance(node.key, nodes.String):
             return self._name(node.key.value)
-        self._use(node.key, 0, INTEGER | STRING | TABLE)
-        return table.part(_ITEM)
+        self._use(node.key, KEY, INTEGER | STRING | TABLE)
+        return table.part(ITEM)
 
     def _binary(self, node: nodes.Binary) -> None:
         operator, left, right = node.operator, node.left, node.right
@@ -201,20 +168,21 @@ class _Guesser:
             for side, other in ((left, right), (right, left)):
                 kinds = self._proven(other)
                 if not isinstance(other, (nodes.Nil, nodes.Boolean)):
-                    self._use(side, _computed_from(kinds) or kinds, NUMBER | STRING)
+                    self._use(side, computed_from(kinds) or kinds, NUMBER | STRING)
                 if not kinds and operator in ORDER:
-                    self._subject(side).used_as |= _PLAIN_NUMBER
+                    self._subject(side).used_as |= SOME_NUMBER
             return
-        result = self._subjects[node] = _Subject()
+        result = self._subjects[node] = Subject()
         if operator in ARITHMETIC:
             is_float = operator in ("/", "^")
-            self._give(result, FLOAT if is_float else _PLAIN_NUMBER)
-            for side in (left, right):
+            self._evidence.give(result, FLOAT if is_float else SOME_NUMBER)
+            for side, other in ((left, right), (right, left)):
                 self._compute(result, side)
-                self._use(side, _PLAIN_NUMBER, NUMBER)
+                is_counted = operator in _COUNTING and self._proven(other) == INTEGER
+                self._use(side, INTEGRAL if is_counted else SOME_NUMBER, NUMBER)
         elif operator in BITWISE or operator == "..":
             kinds = STRING if operator == ".." else INTEGER
-            self._give(result, kinds)
+            self._evidence.give(result, kinds)
             for side in (left, right):
                 self._use(side, kinds, kinds | INTEGER)
         else:
@@ -225,13 +193,13 @@ class _Guesser:
     def _unary(self, node: nodes.Unary) -> None:
         if node.operator == "not":
             return
-        result = self._subjects[node] = _Subject()
+        result = self._subjects[node] = Subject()
         if node.operator == "-":
-            self._give(result, _PLAIN_NUMBER)
+            self._evidence.give(result, SOME_NUMBER)
             self._compute(result, node.operand)
-            self._use(node.operand, _PLAIN_NUMBER, NUMBER)
+            self._use(node.operand, SOME_NUMBER, NUMBER)
         else:
-            self._give(result, INTEGER)
+            self._evidence.give(result, INTEGER)
             if node.operator == "#":
                 self._use(node.operand, 0, STRING | TABLE)
             else:
@@ -252,7 +220,7 @@ class _Guesser:
             arguments = [node.receiver, *arguments]
             self._use(node.receiver, STRING if is_text else TABLE, STRING | TABLE)
         if name is None:
-            result = function.part(_RESULT)
+            result = function.part(RESULT)
             for position, argument in enumerate(arguments):
                 self._take(function.part(position), argument)
         else:
@@ -261,26 +229,26 @@ class _Guesser:
         if not self._proven(node):
             self._wanted.append((node, result, _GUESSED))
 
-    def _library_call(self, name: str, arguments: list[nodes.Expression]) -> _Subject:
-        result = _Subject()
+    def _library_call(self, name: str, arguments: list[nodes.Expression]) -> Subject:
+        result = Subject()
         if name in _LIKE_THEIR_ARGUMENTS:
-            self._give(result, _PLAIN_NUMBER)
+            self._evidence.give(result, SOME_NUMBER)
             for argument in arguments:
                 self._compute(result, argument)
         elif name == "math.random":
-            self._give(result, INTEGER if arguments else FLOAT)
+            self._evidence.give(result, INTEGER if arguments else FLOAT)
         elif name == "table.remove" and arguments:
-            result = self._subject(arguments[0]).part(_ITEM)
+            result = self._subject(arguments[0]).part(ITEM)
         elif name == "table.insert" and arguments:
-            self._take(self._subject(arguments[0]).part(_ITEM), arguments[-1])
+            self._take(self._subject(arguments[0]).part(ITEM), arguments[-1])
         else:
             declared = declared_results(name).at(0).kinds & _GUESSED
             declared = 0 if declared == _GUESSED else declared
-            self._give(result, _LIKELY_RESULTS.get(name, declared))
+            self._evidence.give(result, _LIKELY_RESULTS.get(name, declared))
         module = name.partition(".")[0]
         if module == "math":
             for argument in arguments:
-                self._use(argument, _PLAIN_NUMBER, NUMBER)
+                self._use(argument, SOME_NUMBER, NUMBER)
         elif arguments and module in ("string", "table") and name != "string.char":
             kinds = STRING if module == "string" else TABLE
             self._use(arguments[0], kinds, kinds)
@@ -289,48 +257,46 @@ class _Guesser:
                     self._use(argument, INTEGER, INTEGER)
         return result
 
-    def _define(self, subject: _Subject, value: nodes.Expression) -> None:
+    def _define(self, subject: Subject, value: nodes.Expression) -> None:
         if isinstance(value, nodes.Function):
             scope = self._analysis.scopes.functions[value]
             for position in range(len(value.parameters)):
                 if position in subject.parts:
                     parameter = self._name(scope.variables[position])
-                    self._link(subject.parts[position], parameter)
-            if _RESULT in subject.parts:
+                    self._evidence.link(subject.parts[position], parameter)
+            if RESULT in subject.parts:
                 for statement in scope.returns:
                     if statement.values:
-                        self._take(subject.parts[_RESULT], statement.values[0])
+                        self._take(subject.parts[RESULT], statement.values[0])
             return
         self._take(subject, value)
 
-    def _share_items(self) -> None:
-        """A table that is assigned or passed has the same items at both ends."""
-        for _ in range(_DIMENSIONS):
-            links, self._links = self._links, []
-            neighbours: dict[_Subject, list[_Subject]] = {}
-            for source, target in links:
-                neighbours.setdefault(source, []).append(target)
-                neighbours.setdefault(target, []).append(source)
-            waiting = [subject for subject in neighbours if _ITEM in subject.parts]
-            for subject in waiting:
-                for other in neighbours[subject]:
-                    if _ITEM not in other.parts:
-                        waiting.append(other)
-                    self._link(subject.parts[_ITEM], other.part(_ITEM))
+    def _numeric_for(self, loop: nodes.NumericFor) -> None:
+        counter = self._name(self._analysis.scopes.declared[loop.binding])
+        self._evidence.give(counter, INTEGRAL)
+        for bound in (loop.first, loop.limit, loop.step):
+            if bound is not None:
+                self._use(bound, INTEGER, NUMBER)
+                if bound is not loop.limit:
+                    self._compute(counter, bound)
 
-    def _spread(self) -> None:
-        self._share_items()
-        changed = self._changed
-        while changed:
-            subject = changed.pop()
-            for taker in subject.takers:
-                self._give(taker, subject.given)
-            for user in subject.users:
-                self._give(user, _computed_from(subject.given))
-
-
-def _computed_from(kinds: int) -> int:
-    return kinds & FLOAT or (_PLAIN_NUMBER if kinds & _NUMERIC else 0)
+    def _generic_for(self, loop: nodes.GenericFor) -> None:
+        call, declared = loop.values[0], self._analysis.scopes.declared
+        subjects = [self._name(declared[binding]) for binding in loop.bindings]
+        name = None
+        if isinstance(call, nodes.Call):
+            name = self._aliases.function_of(call.callee)
+            if name in ("ipairs", "pairs") and call.arguments and len(subjects) > 1:
+                self._evidence.link(
+                    self._subject(call.arguments[0]).part(ITEM), subjects[1]
+                )
+        elif isinstance(call, nodes.MethodCall):
+            name = f"string.{call.method.value}"
+        if name == "ipairs":
+            self._evidence.give(subjects[0], INTEGER)
+        elif name == "string.gmatch":
+            for subject in subjects:
+                self._evidence.give(subject, STRING)
 
 
 def add_guesses(analysis: Analysis, facts: Facts) -> None:

@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 # How often a range may grow before it is widened. Every cycle passes through a hub.
 _HUB_PATIENCE: Final = 4
 _PATIENCE: Final = 24
+# After this many runs of rules, a range that still grows is given up at once.
+_ALLOWANCE: Final = 30_000
+_ALLOWANCE_PER_RULE: Final = 4
 
 
 class Cell:
@@ -88,6 +91,7 @@ class Network:
         self._waiting: list[int] = []
         self._is_waiting: list[bool] = []
         self._is_solving = False
+        self._allowance = 0
         # Steps that would otherwise recurse as deep as tables nest.
         self.deferred: list[Callable[[], None]] = []
 
@@ -111,8 +115,8 @@ class Network:
         if self._is_solving:
             if old.kinds & INTEGER and (new.low < old.low or new.high > old.high):
                 cell.patience -= 1
-                if cell.patience < 0:
-                    new = ranges.widen(old, new)
+                if cell.patience < 0 or self._allowance < 0:
+                    new = ranges.widen(old, new, self._allowance < 0)
             is_waiting = self._is_waiting
             for number in cell.readers or ():
                 if not is_waiting[number]:
@@ -187,6 +191,7 @@ class Network:
 
     def solve(self) -> None:
         self._is_solving = True
+        self._allowance = _ALLOWANCE + _ALLOWANCE_PER_RULE * len(self._rules)
         rules, waiting, deferred = self._rules, self._waiting, self.deferred
         while True:
             while deferred:
@@ -196,6 +201,7 @@ class Network:
                 rules.clear()
                 return
             number = heappop(waiting)
+            self._allowance -= 1
             self._is_waiting[number] = False
             rules[number]()
 

@@ -150,11 +150,12 @@ def shift_right(left: Type, right: Type) -> Type:
     return between(0, largest >> min(right.low, 64))
 
 
-def widen(old: Type, new: Type) -> Type:
+def widen(old: Type, new: Type, is_hurried: bool) -> Type:
     """Moves each bound that grew out to the next of a few fixed ones."""
+    lows, highs = (_LOWS[-2:], _HIGHS[-2:]) if is_hurried else (_LOWS, _HIGHS)
     low, high = new.low, new.high
     if low < old.low:
-        low = next(bound for bound in _LOWS if bound <= new.low)
+        low = next(bound for bound in lows if bound <= new.low)
     if high > old.high:
-        high = next(bound for bound in _HIGHS if bound >= new.high)
+        high = next(bound for bound in highs if bound >= new.high)
     return Type(new.kinds, low, high)

@@ -15,10 +15,12 @@ from intopy.languages.lua.types import ranges
 from intopy.languages.lua.types.analysis import Analysis
 from intopy.languages.lua.types.conditions import assume
 from intopy.languages.lua.types.declarations import declared_results, declared_type
+from intopy.languages.lua.types.estimates import estimator
 from intopy.languages.lua.types.lattice import (
     ANY,
     BOOLEAN,
     FLOAT,
+    FUNCTION,
     INTEGER,
     MAX_INTEGER,
     MIN_INTEGER,
@@ -26,6 +28,7 @@ from intopy.languages.lua.types.lattice import (
     NIL,
     NUMBER,
     STRING,
+    USERDATA,
     Results,
     Type,
 )
@@ -51,6 +54,7 @@ _BYTE: Final = Type(NIL | INTEGER, 0, 255)
 _POSITION: Final = Type(NIL | INTEGER, 0, ranges.LONGEST)
 _STATUS: Final = Results(1, None, (Type(BOOLEAN),), ANY)
 _LENGTH: Final = Results(1, 1, (ranges.LENGTH,), _NIL)
+_FILE: Final = Results(1, 1, (Type(USERDATA),), _NIL)
 _INDEX: Final = Cell(Type(INTEGER, 1, ranges.COUNTER))
 
 _CONSTANTS: Final = {
@@ -59,12 +63,15 @@ _CONSTANTS: Final = {
 }
 _RESULTS: Final = {
     "coroutine.resume": _STATUS,
+    "io.input": _FILE,
+    "io.output": _FILE,
+    "ipairs": Results(3, 3, (Type(FUNCTION), ANY, Type(INTEGER, 0, 0)), _NIL),
+    "pairs": Results(3, 3, (ANY, ANY, ANY), _NIL),
     "pcall": _STATUS,
     "xpcall": _STATUS,
     "string.byte": Results(0, None, (), _BYTE),
     "string.gsub": Results(2, 2, (Type(STRING), ranges.LENGTH), _NIL),
     "string.len": _LENGTH,
-    "string.unpack": Results(1, None, (), Type(NIL | NUMBER | STRING)),
     "utf8.codepoint": Results(0, None, (), Type(NIL | INTEGER, 0, 2**31 - 1)),
     "utf8.offset": Results(1, 1, (_POSITION,), _NIL),
 }
@@ -222,79 +229,12 @@ def _random(call: LibraryCall) -> Values | None:
     return _computed(up_to if count == 1 else between, call, *call.values.leading)
 
 
-class _Estimate(NamedTuple):
-    """Bounds on a number, or on neither side if it may be NaN."""
-
-    low: float
-    high: float
-
-
-_UNBOUNDED: Final = _Estimate(-math.inf, math.inf)
-_Estimator = Callable[[], _Estimate]
-
-
-def _estimator(
-    analysis: Analysis, node: nodes.Expression, inputs: list[Cell], depth: int = 0
-) -> _Estimator:
-    """Bounds a float by the integers that it is made from, noting their cells."""
-    if isinstance(node, nodes.Number):
-        constant = _Estimate(node.value, node.value)
-        return lambda: constant
-    if depth < 6:
-        inner = partial(_estimator, analysis, inputs=inputs, depth=depth + 1)
-        if isinstance(node, nodes.Parenthesized):
-            return inner(node.inner)
-        if isinstance(node, nodes.Binary) and node.operator in ("+", "-", "*", "/"):
-            operator, left, right = node.operator, inner(node.left), inner(node.right)
-            whole = _from_cell(analysis.cell_of(node), inputs)
-            return lambda: _tighter(whole(), _combine(operator, left(), right()))
-        if isinstance(node, nodes.Call):
-            name = analysis.library.get(node.callee)
-            if name == "math.sqrt" and node.arguments:
-                square = inner(node.arguments[0])
-                return lambda: _root(square())
-            if name == "math.random" and not node.arguments:
-                return lambda: _Estimate(0, 1)
-    return _from_cell(analysis.cell_of(node), inputs)
-
-
-def _from_cell(cell: Cell, inputs: list[Cell]) -> _Estimator:
-    inputs.append(cell)
-    return lambda: (
-        _Estimate(*cell.type[1:]) if cell.type.kinds == INTEGER else _UNBOUNDED
-    )
-
-
-def _tighter(exact: _Estimate, computed: _Estimate) -> _Estimate:
-    return computed if exact is _UNBOUNDED else exact
-
-
-def _root(square: _Estimate) -> _Estimate:
-    return _Estimate(0, math.sqrt(square.high)) if square.low >= 0 else _UNBOUNDED
-
-
-def _combine(operator: str, left: _Estimate, right: _Estimate) -> _Estimate:
-    if not all(abs(bound) <= 2.0**64 for bound in (*left, *right)):
-        return _UNBOUNDED
-    pairs = [(float(first), float(second)) for first in left for second in right]
-    if operator == "/":
-        if right.low <= 0 <= right.high:
-            return _UNBOUNDED
-        corners = [first / second for first, second in pairs]
-    elif operator == "*":
-        corners = [first * second for first, second in pairs]
-    else:
-        sign = 1 if operator == "+" else -1
-        corners = [first + sign * second for first, second in pairs]
-    return _Estimate(min(corners), max(corners))
-
-
 def _round(call: LibraryCall) -> Values | None:
     """`floor` and `ceil` give a float only when no integer is near."""
     if not call.written:
         return None
     inputs = [call.values.at(0)]
-    estimate = _estimator(call.analysis, call.written[0], inputs)
+    estimate = estimator(call.analysis, call.written[0], inputs)
 
     def rule(value: Type, *_: Type) -> Type:
         if not value.kinds & (FLOAT | STRING):
@@ -330,6 +270,23 @@ def _sort(call: LibraryCall) -> Values:
     # The comparison, or a metamethod of one item, receives the others.
     escape(_items(call))
     return exactly([])
+
+
+def _move(call: LibraryCall) -> Values | None:
+    def keys(*bounds: Type) -> Type:
+        first, last, position = map(to_integer, bounds)
+        if NEVER in (first, last, position):
+            return NEVER
+        return join(position, ranges.add(position, ranges.subtract(last, first)))
+
+    analysis, _, values = call
+    if values.exact_count() not in (4, 5):
+        return None
+    network = analysis.network
+    table = network.only(network.union([values.at(0), values.at(4)]), ~NIL)
+    key = network.derive(keys, *values.leading[1:4])
+    analysis.tables.store(table, key, _items(call))
+    return exactly([table])
 
 
 def _next(call: LibraryCall) -> Values:
@@ -378,6 +335,7 @@ _REFINEMENTS: Final[dict[str, Callable[[LibraryCall], Values | None]]] = {
     "string.match": _match,
     "string.unpack": _unpack_string,
     "table.insert": _insert,
+    "table.move": _move,
     "table.remove": lambda call: exactly([_items(call)]),
     "table.sort": _sort,
     "table.unpack": lambda call: Values((), _items(call), ANY_VALUES.size),

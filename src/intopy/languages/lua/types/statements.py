@@ -316,6 +316,7 @@ def _generic_for(analysis: Analysis, node: nodes.GenericFor) -> None:
     escape_values(values)
     turn = analysis.iterated.pop(source, None) or ANY_VALUES
     cells = [turn.at(position) for position in range(len(node.bindings))]
+    analysis.loops.append(node)
     cells[0] = analysis.network.only(cells[0], ~NIL)
     _for(analysis, node.bindings, cells, node.body)
 

@@ -1,0 +1,104 @@
+"""The stubs say what real Lua has, and what the runtime's annotations say."""
+
+import ast
+import importlib
+import typing
+
+import pytest
+from lupa import lua54
+
+from intopy.languages.lua.types.declarations import (
+    MODULES,
+    NEVER_RETURNS,
+    declared_results,
+    declared_type,
+    members,
+    read_results,
+)
+from intopy.languages.lua.types.lattice import (
+    ANY_RESULTS,
+    FLOAT,
+    FUNCTION,
+    INTEGER,
+    NIL,
+    STRING,
+    Results,
+    Type,
+)
+from intopy.runtime.lua import values
+
+ALL_MODULES = ["base", *sorted(MODULES)]
+# The state makes these, so they are not in the runtime's modules.
+STANDARD_FILES = {"stdin", "stdout", "stderr"}
+# lupa's Lua is built with the functions that 5.3 deprecated, and with its bridge.
+DEPRECATED = {"atan2", "cosh", "sinh", "tanh", "pow", "frexp", "ldexp", "log10"}
+OTHER_GLOBALS = {"_G", "debug", "package", "python", *MODULES}
+
+
+def spell(hint):
+    """An annotation as a stub would write it, with the runtime's aliases expanded."""
+    for name in ("Results", "Value"):
+        if hint == getattr(values, name):
+            return name
+    parts = [spell(part) for part in typing.get_args(hint)]
+    if typing.get_origin(hint) is tuple:
+        return f"tuple[{', '.join(parts) or '()'}]"
+    if parts:
+        return " | ".join(parts)
+    if isinstance(hint, type) and issubclass(hint, values.Userdata):
+        return "Userdata"
+    return {...: "...", None: "None", type(None): "None"}.get(hint) or hint.__name__
+
+
+def runtime_members(module):
+    suffix = "" if module == "base" else f".{module}"
+    loaded = importlib.import_module(f"intopy.runtime.lua.stdlib{suffix}")
+    return {name.removesuffix("_"): getattr(loaded, name) for name in loaded.__all__}
+
+
+@pytest.mark.parametrize("module", ALL_MODULES)
+def test_stubs_name_what_lua_has(module):
+    table = lua54.LuaRuntime().eval("_G" if module == "base" else module)
+    extra = {"base": OTHER_GLOBALS, "math": DEPRECATED}.get(module, set())
+    assert set(members(module)) == set(table) - extra
+
+
+@pytest.mark.parametrize("module", ALL_MODULES)
+def test_stubs_name_what_the_runtime_has(module):
+    assert set(members(module)) - STANDARD_FILES == set(runtime_members(module))
+
+
+@pytest.mark.parametrize("module", ALL_MODULES)
+def test_stubs_give_the_runtime_s_result_types(module):
+    differences = {}
+    for name, member in runtime_members(module).items():
+        full_name = name if module == "base" else f"{module}.{name}"
+        if callable(member):
+            annotation = spell(typing.get_type_hints(member)["return"])
+            results = read_results(ast.parse(annotation, mode="eval").body)
+            if results != declared_results(full_name):
+                differences[full_name] = annotation
+        else:
+            kinds = {int: INTEGER, float: FLOAT, str: STRING}[type(member)]
+            assert declared_type(full_name) == Type(kinds)
+    assert differences == {}
+
+
+def test_results_follow_the_calling_convention():
+    nil, text, whole = Type(NIL), Type(STRING), Type(INTEGER)
+    assert declared_results("tostring") == Results(1, 1, (text,), nil)
+    assert declared_results("print") == Results(0, 0, (), nil)
+    assert declared_results("string.gsub") == Results(2, 2, (text, whole), nil)
+    assert declared_results("os.getenv") == Results(1, 1, (Type(STRING | NIL),), nil)
+    assert declared_results("coroutine.yield") == ANY_RESULTS
+    assert declared_results("error") == NEVER_RETURNS
+    assert declared_type("assert") == Type(FUNCTION)
+
+
+def test_a_union_of_counts_has_nil_where_a_list_may_end():
+    maybe, nil = Type(INTEGER | NIL), Type(NIL)
+    for annotation, expected in [
+        ("int | tuple[None, int]", Results(1, 2, (maybe, maybe), nil)),
+        ("int | tuple[int, ...]", Results(0, None, (maybe,), maybe)),
+    ]:
+        assert read_results(ast.parse(annotation, mode="eval").body) == expected
