@@ -5,7 +5,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Final
 
 from intopy import __version__
-from intopy.cli import golden, run, tokens, transpile, tree
+from intopy.cli import check, golden, run, tokens, transpile, tree
 from intopy.cli.common import Command, UsageError, complain
 
 _OBJECTS_BETWEEN_COLLECTIONS: Final = 1_000_000
@@ -13,6 +13,7 @@ _OBJECTS_BETWEEN_COLLECTIONS: Final = 1_000_000
 COMMANDS: Final[dict[str, Command]] = {
     "transpile": transpile,
     "run": run,
+    "check": check,
     "golden": golden,
     "tokens": tokens,
     "ast": tree,
@@ -35,7 +36,9 @@ def dispatch(arguments: list[str]) -> int:
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=f"intopy {__version__}")
+    parser.add_argument(
+        "-v", "--version", action="version", version=f"intopy {__version__}"
+    )
     choices = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for name, command in COMMANDS.items():
         command.configure(
