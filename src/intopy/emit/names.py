@@ -86,6 +86,9 @@ class Namespace:
             self._discarded = self.invent("_" if is_free else "_unused")
         return self._discarded
 
+    def reserve(self, names: Iterable[str]) -> None:
+        self._taken.update(names)
+
     def vacate(self, name: str, declared_as: object) -> None:
         self._vacant[name] = declared_as
 

@@ -8,6 +8,7 @@ from intopy.emit.limits import fit_limits
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.codegen.chunk import lower_chunk
 from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.optimiser.statements import optimise
 from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.types.inference import infer
@@ -21,6 +22,8 @@ def translate(source: Source, options: Options) -> Translation:
     facts = infer(chunk, scopes, options.role)
     lowering = Lowering(source, chunk, scopes, facts, options)
     body = lower_chunk(lowering, chunk, source.name)
+    if lowering.hints is not None:
+        body = optimise(body, lowering.imports, lowering.frame.names, lowering.hints)
     module = ast.Module([*lowering.imports.statements(), *body], [])
     fit_limits(module, lowering.sites, not options.is_direct)
     return Translation(module, lowering.sites)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from types import MethodType
+from types import MethodType, ModuleType
+from typing import Final
 
 from intopy.runtime.lua.calls import callee
-from intopy.runtime.lua.classes import declared_fields
+from intopy.runtime.lua.classes import declared_fields, watch_of
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
-from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.tables import set_slot
+from intopy.runtime.lua.tables import own_entries, set_slot
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -57,13 +57,37 @@ def viewed(value: Value) -> Value:
     return value.meta_ if type(value) is View else value
 
 
+# Each method that strings have in every state so far, or None once one has changed it.
+intact_strings: Final = ModuleType("intact_strings")
+_intact: Final[dict[Value, Value]] = {}
+
+
+def watch_string_methods(metatable: Table, methods: Table) -> None:
+    """Tells of a new state's strings."""
+    for name, function in own_entries(methods).items():
+        _set_intact(name, function if _intact.get(name, function) is function else None)
+    watch_of(methods).listener = lambda name: (
+        _set_intact(name, None) if name in _intact else None
+    )
+    watch_of(metatable).listener = lambda event: (
+        forget_string_methods() if event == "__index" else None
+    )
+
+
+def forget_string_methods() -> None:
+    for name in _intact:
+        _set_intact(name, None)
+
+
+def _set_intact(name: Value, function: Value) -> None:
+    _intact[name] = function
+    setattr(intact_strings, str(name), function)
+
+
 def find_method(receiver: Value, name: str) -> Value:
     if type(receiver) is str:
-        metatable = current_state().type_metatables.get("string")
-        methods = None if metatable is None else metatable.hash_.get("__index")
-        if isinstance(methods, Table) and name in methods.hash_:
-            return methods.hash_[name]
-    elif isinstance(receiver, Table) and name in declared_fields:
+        return _intact.get(name) or index(receiver, name)
+    if isinstance(receiver, Table) and name in declared_fields:
         found: Value = getattr(receiver, name)
         return found
     return index(receiver, name)

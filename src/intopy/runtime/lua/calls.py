@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import cycle
+from opcode import opmap
 from sys import _getframe
 from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Final, TypeVar
@@ -86,11 +87,12 @@ Table.__call__ = _call_through_metamethod  # type: ignore[assignment]
 # Most tail calls are plain calls. About one in 32 looks at the stack instead: if only
 # tail calls separate it from a trampoline it bounces back there, and otherwise it
 # becomes one. The gaps vary, and their sum is prime, so no loop keeps dodging them.
-may_call_directly: Final = cycle(
+# Each turn gives the type that may be called directly, so one test does both jobs.
+direct_tail_callees: Final = cycle(
     [
         verdict
         for gap in (1, *(step * 37 % 64 for step in range(1, 64)))
-        for verdict in [True] * gap + [False]
+        for verdict in [FunctionType] * gap + [None]
     ]
 )
 
@@ -104,9 +106,14 @@ class _Bounce(tuple[Value, ...]):
 @_relay
 def tail_call(function: Value, *arguments: Value) -> Results:
     """`return function(...)`, in constant stack however long the chain."""
-    if next(may_call_directly):
+    if next(direct_tail_callees):
         return (function if callable(function) else callee(function))(*arguments)
     return checked_tail_call(function, *arguments)
+
+
+def tail_callee(function: Value) -> Function:
+    """What optimised code calls when it may not make a tail call directly."""
+    return MethodType(checked_tail_call, callee(function))
 
 
 @_relay
@@ -154,7 +161,11 @@ def _returns_next(bytecode: bytes, offset: int) -> bool:
     offset += 2
     while not bytecode[offset]:  # an inline cache
         offset += 2
+    # Leaving a `for` first drops its iterator from under the result.
+    while bytecode[offset : offset + 3] == _DROP_ITERATOR:
+        offset += 4
     return bytecode[offset] == _RETURN_VALUE
 
 
-_RETURN_VALUE: Final = (lambda value: value).__code__.co_code[-2]
+_RETURN_VALUE: Final = opmap["RETURN_VALUE"]
+_DROP_ITERATOR: Final = bytes((opmap["SWAP"], 2, opmap["POP_TOP"]))

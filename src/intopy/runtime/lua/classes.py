@@ -35,7 +35,7 @@ _MAX_COPIED_FIELDS: Final = 1024
 _MAX_COPIED_ANCESTORS: Final = 32
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
-_SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode"})
+_SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode", "__gc"})
 _OVERRIDES: Final = ("size_", "__setattr__", "__getitem__", "__setitem__")
 _SLOTS: Final = frozenset(Table.__slots__)
 
@@ -146,7 +146,9 @@ class Watch:
         "entries",
         "heat",
         "instances",
+        "ordinary_instances",
         "ancestors",
+        "listener",
         "dependents",
         "changes",
         "__weakref__",
@@ -158,11 +160,16 @@ class Watch:
         # As a metatable: the class of its tables, and those that the class copies.
         self.instances: type[Table] | None = None
         self.ancestors: list[Watch] = []
+        # That class again, if a new table may start in it and then get its fields.
+        self.ordinary_instances: type[Table] | None = None
+        self.listener: Callable[[Value], None] | None = None
         # As a link of an `__index` chain: the metatables whose classes rely on it.
         self.dependents: WeakSet[Watch] | None = None
         self.changes: dict[str, int] = {}
 
     def changed(self, key: Value) -> None:
+        if self.listener is not None:
+            self.listener(key)
         if key == "__eq":
             enable_equality_metamethods()
         if key == "__mode" and key in self.entries:
@@ -196,6 +203,8 @@ class Watch:
             for key in (*ancestor.entries, *ancestor.changes):
                 if type(key) is str and is_attribute(key):
                     self.copy_field(key)
+        is_ordinary = self.entries.keys().isdisjoint(("__newindex", "__mode", "__gc"))
+        self.ordinary_instances = instances if is_ordinary else None
         if "__mode" in self.entries:
             type.__setattr__(instances, "__getitem__", _read_weak)
             type.__setattr__(instances, "__setitem__", _store_weak)

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Final
 
 from intopy.runtime.lua import stdlib
+from intopy.runtime.lua.access import watch_string_methods
 from intopy.runtime.lua.classes import new_table
 from intopy.runtime.lua.library.files import open_standard_files
 from intopy.runtime.lua.library.packages import open_package
@@ -59,6 +60,7 @@ def open_state(state: State) -> State:
     outer = active_state.set(state)
     try:
         state.type_metatables["string"] = string_metatable(tables["string"])
+        watch_string_methods(state.type_metatables["string"], tables["string"])
         open_package(state, tables["package"])
         open_standard_files(state, tables["io"])
     finally:

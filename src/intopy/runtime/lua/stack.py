@@ -44,6 +44,7 @@ _ROLES: Final = {
     ("loops", "_rows"): _ITERATOR,
     ("loops", "iterate"): _ITERATOR,
     ("loops", "each_item"): _ITERATOR,
+    ("inline", "next_turn"): _ITERATOR,
     ("collector", "run_finalizers"): ("metamethod", "__gc"),
     ("errors", "throw"): _UNNAMED,
 }

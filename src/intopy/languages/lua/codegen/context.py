@@ -123,9 +123,10 @@ class Lowering:
         self.hints = Hints() if options.optimise else None
         if self.hints is not None:
             self.hints.minds_lifetimes = self.minds_lifetimes
+            self.hints.shifts_bits = "<<" in source.text
         self.conventions = Conventions(scopes, facts, self.minds_lifetimes)
         self.authors_names = {binding.name for binding in scopes.declared} | {"_ENV"}
-        self.imports = Imports(self.authors_names, "lua")
+        self.imports = Imports(self.authors_names | BUILTINS, "lua")
         self.sites = SiteTable()
         self.remarks = Remarks(source, None if options.is_direct else chunk.comments)
         self.out = Sequencer(self.save)

@@ -24,5 +24,9 @@ class Hints:
     # Guesses, which need a guard.
     likely_kinds: dict[ast.expr, int] = field(default_factory=dict)
     likely_library: dict[ast.expr, str] = field(default_factory=dict)
+    # Calls of `entries` that probably walk `ipairs`.
+    item_loops: set[ast.expr] = field(default_factory=set)
+    # The chunk shifts bits, so its integers are probably large.
+    shifts_bits: bool = False
     # The chunk watches its garbage, so no temporary may keep a value alive.
     minds_lifetimes: bool = False

@@ -242,6 +242,8 @@ def _pairs(
     if member is None:
         parts = expressions.values(lowering, callee, table)
         node = lowering.helper("entries", *map(lowering.lua, parts))
+        if lowering.hints is not None and _called_name(lowering, call) == "ipairs":
+            lowering.hints.item_loops.add(node)
     else:
         helper = "each_item" if member == "ipairs" else "each_pair"
         node = lowering.helper(helper, lowering.lua(expressions.value(lowering, table)))

@@ -77,9 +77,10 @@ def template(pieces: list[ast.expr]) -> ast.expr:
 
 
 def _suits_a_template(operand: Operand) -> bool:
-    node = operand.node
-    if not operand.type.is_only(STRING | INTEGER):
-        return False
+    return operand.type.is_only(STRING | INTEGER) and suits_a_template(operand.node)
+
+
+def suits_a_template(node: ast.expr) -> bool:
     if type(node) is ast.Constant:
         return _PLAIN_TEXT.fullmatch(str(node.value)) is not None
     return type(node) is ast.Name

@@ -229,7 +229,8 @@ def assign(lowering: Lowering, variable: Variable, value: Operand) -> None:
     if storage.is_cell:
         lowering.emit(build.assign(place_of(storage, build.STORE), node))
     else:
-        lowering.emit(build.update(storage.name, node))
+        form = build.update if lowering.hints is None else build.assign
+        lowering.emit(form(storage.name, node))
 
 
 def is_read_late(lowering: Lowering, expression: nodes.Expression) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, NoReturn
 from weakref import WeakValueDictionary
 
+from intopy.runtime.lua.access import forget_string_methods
 from intopy.runtime.lua.arguments import (
     MISSING,
     argument_error,
@@ -47,6 +48,8 @@ def setmetatable(value: Value = None, metatable: Value = MISSING, *_: Value) -> 
         current_state().type_metatables.pop(type_name(value), None)
     else:
         current_state().type_metatables[type_name(value)] = metatable
+    if type(value) is str:
+        forget_string_methods()
     if metatable is not None:
         watch_of(metatable)
         if isinstance(value, Table):

@@ -1,0 +1,131 @@
+"""Loops."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from intopy.emit import build
+from intopy.languages.lua.optimiser import expressions, statements
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Term,
+    all_of,
+    at,
+    when,
+)
+from intopy.languages.lua.types.lattice import INTEGER, TABLE
+
+
+def _repeated(
+    optimiser: Optimiser, expand: Callable[[], list[ast.stmt]]
+) -> list[ast.stmt]:
+    scope = optimiser.scope
+    was_hot = scope.is_hot
+    scope.views = {name: view for name, view in scope.views.items() if not view[1]}
+    scope.is_hot = True
+    scope.loops += 1
+    body = expand()
+    scope.loops -= 1
+    scope.is_hot = was_hot
+    if not was_hot:
+        scope.views = {}
+    return body
+
+
+def while_loop(optimiser: Optimiser, loop: ast.While) -> None:
+    """CPython 3.11 specialises a running function only after plain jumps back."""
+    body = loop.body
+    if not (type(loop.test) is ast.Constant and loop.test.value is True):
+        body = [at(loop, ast.If(build.negation(loop.test), [ast.Break()], [])), *body]
+    body = _repeated(optimiser, lambda: statements.block(optimiser, body))
+    optimiser.emit(build.loop_forever(body))
+
+
+def for_loop(optimiser: Optimiser, loop: ast.For) -> None:
+    source = loop.iter
+    helper = optimiser.helper_name(source)
+    if type(source) is ast.Call and (
+        helper == "each_item"
+        or (helper == "entries" and source in optimiser.hints.item_loops)
+    ):
+        return _over_items(optimiser, loop, source)
+    if (
+        helper == "numeric_range"
+        and type(source) is ast.Call
+        and optimiser.scope.is_hot
+    ):
+        loop.iter = _range(optimiser, source)
+    else:
+        loop.iter = statements.hot(optimiser, source)
+    statements.forget(optimiser, loop.target)
+    loop.body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
+    return optimiser.emit(loop)
+
+
+def _range(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+    first, limit, *step = terms = expressions.atoms(optimiser, node.args)
+    slow = optimiser.slow(node, "numeric_range", *terms)
+    is_rising = not step or step[0].type.low > 0
+    if step and not (
+        step[0].type.kinds == INTEGER and (is_rising or step[0].type.high < 0)
+    ):
+        return slow
+    stop = ast.BinOp(limit.node, ast.Add() if is_rising else ast.Sub(), ast.Constant(1))
+    fast = build.call(
+        build.name("range"), first.node, stop, *(term.node for term in step)
+    )
+    return when(optimiser.guards(INTEGER, first, limit), fast, slow)
+
+
+def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
+    """`ipairs`, or something that `stepper` dresses as a table with no direct access.
+
+    while True:
+        position += 1
+        if position <= items.size_:
+            key, item = position, items.array_[position]
+            if item is None: break
+        else:
+            if (turn := next_turn(items, position)) is None: break
+            key, item = turn
+    """
+    *function, table = expressions.atoms(optimiser, source.args)
+    ipairs = optimiser.member("ipairs")
+    tests: list[ast.expr] = [build.compare(f.node, ast.Is(), ipairs) for f in function]
+    iterator = function[0].node if function else ipairs
+    other = at(source, build.call(optimiser.inline("Stepper"), iterator, table.node))
+    items = build.name(optimiser.names.invent("items"))
+    position = build.name(optimiser.names.invent("position"))
+    tests += optimiser.guards(TABLE, table)
+    optimiser.emit(build.assign(items.id, when(tests, table.node, other)))
+    optimiser.emit(build.assign(position.id, ast.Constant(0)))
+    assert type(loop.target) is ast.Tuple
+    key, item = loop.target.elts
+    assert type(item) is ast.Name
+    size = build.attribute(items, "size_")
+    is_nil = build.compare(build.name(item.id), ast.Is(), ast.Constant(None))
+    direct: list[ast.stmt] = [
+        build.assign(key, position),
+        build.assign(item, build.subscript(build.attribute(items, "array_"), position)),
+        ast.If(is_nil, [ast.Break()], []),
+    ]
+    first, turn = optimiser.share(
+        Term(build.call(optimiser.inline("next_turn"), items, position))
+    )
+    is_plain = build.compare(
+        build.attribute(items, "meta_"), ast.Is(), ast.Constant(None)
+    )
+    is_over = ast.BoolOp(
+        ast.Or(),
+        [all_of([size, is_plain]), build.compare(first, ast.Is(), ast.Constant(None))],
+    )
+    checked = [ast.If(is_over, [ast.Break()], []), build.assign(loop.target, turn)]
+    step: list[ast.stmt] = [
+        ast.AugAssign(build.target(position.id), ast.Add(), ast.Constant(1)),
+        ast.If(build.compare(position, ast.LtE(), size), direct, checked),
+    ]
+    statements.forget(optimiser, loop.target)
+    body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
+    optimiser.emit(build.loop_forever(step + body))
+    optimiser.emit(build.assign(items.id, ast.Constant(None)))

@@ -1,0 +1,203 @@
+"""Reading and storing fields, by the direct paths that `Table` describes."""
+
+from __future__ import annotations
+
+import ast
+from typing import Final
+
+from intopy.emit import build
+from intopy.languages.lua.codegen.indexing import attribute_name
+from intopy.languages.lua.optimiser import expressions
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Term,
+    all_of,
+    at,
+    is_not_nil,
+    stored,
+    unless_nil,
+    when,
+)
+from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE, Type
+
+
+def subject(optimiser: Optimiser, node: ast.expr) -> Term:
+    """What is indexed, as a Lua value. Unless guarded, it is a table or a view."""
+    if optimiser.helper_name(node) == "fields":
+        assert type(node) is ast.Call
+        return expressions.term(optimiser, node.args[0])
+    term = expressions.term(optimiser, node)
+    term.type = Type(TABLE)
+    return term
+
+
+def known_view(optimiser: Optimiser, table: Term) -> ast.expr | None:
+    if table.type.kinds == TABLE:
+        return table.node
+    if type(table.node) is ast.Name and table.node in optimiser.hints.unshared:
+        view = optimiser.scope.views.get(table.node.id)
+        return None if view is None else build.name(view[0])
+    return None
+
+
+def view(optimiser: Optimiser, table: Term) -> ast.expr:
+    """`fields(table)`, which for a variable is kept for its next use."""
+    known = known_view(optimiser, table)
+    if known is not None:
+        return known
+    first, again = optimiser.share(table)
+    other = build.call(optimiser.runtime("fields"), again)
+    guarded = ast.IfExp(optimiser.is_table(first), again, other)
+    hints, node = optimiser.hints, table.node
+    if (
+        type(node) is not ast.Name
+        or node not in hints.unshared
+        or hints.minds_lifetimes
+    ):
+        return guarded
+    name = optimiser.view_name(node.id)
+    optimiser.scope.views[node.id] = name, node not in hints.unchanging
+    optimiser.emit(build.assign(name, guarded))
+    return build.name(name)
+
+
+def _size(table: ast.expr) -> ast.expr:
+    return build.attribute(table, "size_")
+
+
+def _item(table: ast.expr, key: Term) -> ast.Subscript:
+    return build.subscript(build.attribute(table, "array_"), key.node)
+
+
+def _is_in_array(optimiser: Optimiser, table: ast.expr, key: Term) -> list[ast.expr]:
+    tests = optimiser.guards(INTEGER, key)
+    if key.type.low <= 0:
+        tests.append(build.compare(key.node, ast.Gt(), ast.Constant(0)))
+    return [*tests, build.compare(key.node, ast.LtE(), _size(table))]
+
+
+def _may_be_in_array(key: Term) -> bool:
+    return bool(key.guess & INTEGER) and key.type.high > 0
+
+
+def read(optimiser: Optimiser, node: ast.Attribute | ast.Subscript) -> ast.expr:
+    table = subject(optimiser, node.value)
+    if isinstance(node, ast.Attribute):
+        node.value = view(optimiser, table)
+        return node
+    table, key = expressions.atoms(optimiser, [node.slice], [optimiser.atom(table)])
+    known = known_view(optimiser, table)
+    holder = known or table.node
+    slow = optimiser.slow(node, "index", table, key)
+    found: ast.expr = slow
+    if key.guess & ~NUMBER or not _may_be_in_array(key):
+        get = build.attribute(build.attribute(holder, "hash_"), "get")
+        first, again = optimiser.share(Term(build.call(get, key.node)))
+        found = ast.IfExp(is_not_nil(first), again, slow)
+    if _may_be_in_array(key):
+        found = when(_is_in_array(optimiser, holder, key), _item(holder, key), found)
+    return found if known else optimiser.attempted(found, "AttributeError", slow)
+
+
+def assign(
+    optimiser: Optimiser, target: ast.Attribute | ast.Subscript, source: ast.expr
+) -> None:
+    """As in Python, the value comes first."""
+    value = expressions.term(optimiser, source)
+    is_attribute = isinstance(target, ast.Attribute)
+    earlier = [value if is_attribute else optimiser.atom(value)]
+    table = optimiser.out.after(
+        earlier, lambda: optimiser.atom(subject(optimiser, target.value))
+    )
+    if isinstance(target, ast.Attribute):
+        target.value = optimiser.out.after(earlier, lambda: view(optimiser, table))
+        optimiser.emit(build.assign(target, earlier[0].node))
+        return
+    value, table, key = expressions.atoms(
+        optimiser, [target.slice], [earlier[0], table]
+    )
+    _store(optimiser, target, table, key, value)
+
+
+def store(optimiser: Optimiser, node: ast.Call) -> None:
+    _store(optimiser, node, *expressions.atoms(optimiser, node.args))
+
+
+def _store(
+    optimiser: Optimiser, site: ast.expr, table: Term, key: Term, value: Term
+) -> None:
+    slow: list[ast.stmt] = [ast.Expr(optimiser.slow(site, "store", table, key, value))]
+    name = attribute_name(key.node)
+    is_nil = type(value.node) is ast.Constant and value.node.value is None
+    if is_nil or (name is None and not _may_be_in_array(key)):
+        optimiser.emit(slow[0])
+        return
+    holder = optimiser.atom(Term(view(optimiser, table))).node
+    tests = unless_nil(value)
+    if name is not None:
+        place = at(site, stored(build.attribute(holder, name)))
+    else:
+        place = stored(_item(holder, key))
+        if optimiser.scope.loops and key.guess == INTEGER:
+            is_next = build.compare(
+                ast.BinOp(key.node, ast.Sub(), ast.Constant(1)), ast.Eq(), _size(holder)
+            )
+            checks = [*tests, *optimiser.guards(INTEGER, key), is_next]
+            slow = [_append_if(optimiser, checks, holder, value, slow)]
+        tests += _is_in_array(optimiser, holder, key)
+    fast = build.assign(place, value.node)
+    optimiser.emit(ast.If(all_of(tests), [fast], slow) if tests else fast)
+
+
+def _append_if(
+    optimiser: Optimiser,
+    tests: list[ast.expr],
+    holder: ast.expr,
+    value: Term,
+    slow: list[ast.stmt],
+) -> ast.stmt:
+    """A key in the hash might have to follow the new item into the array."""
+    has_no_hash = build.negation(build.attribute(holder, "hash_"))
+    push = build.attribute(build.attribute(holder, "array_"), "append")
+    size = build.attribute(holder, "size_")
+    size.ctx = build.STORE
+    fast: list[ast.stmt] = [
+        ast.Expr(build.call(push, value.node)),
+        ast.AugAssign(size, ast.Add(), ast.Constant(1)),
+    ]
+    return ast.If(all_of([*tests, _size(holder), has_no_hash]), fast, slow)
+
+
+def append(
+    optimiser: Optimiser,
+    tests: list[ast.expr],
+    table: Term,
+    value: Term,
+    slow: ast.expr,
+) -> None:
+    """`table[#table + 1] = value` where the tests hold, on atoms."""
+    holder = known_view(optimiser, table)
+    if holder is None:
+        holder, tests = table.node, [*tests, optimiser.is_table(table.node)]
+    tests = [*tests, *unless_nil(value)]
+    optimiser.emit(_append_if(optimiser, tests, holder, value, [ast.Expr(slow)]))
+
+
+def _length(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+    (value,) = expressions.atoms(optimiser, node.args)
+    helper = optimiser.helper_name(node)
+    slow = optimiser.slow(node, helper, value)
+    known = value.node if helper == "raw_length" else known_view(optimiser, value)
+    if known is not None and value.guess != STRING:
+        return ast.BoolOp(ast.Or(), [_size(known), slow])
+    found: ast.expr = slow
+    if value.guess != STRING:
+        size = all_of([optimiser.is_table(value.node), _size(value.node)])
+        found = ast.BoolOp(ast.Or(), [size, slow])
+    if value.guess & STRING:
+        counted = build.call(build.name("len"), value.node)
+        found = when(optimiser.guards(STRING, value), counted, found)
+    return found
+
+
+EXPANSIONS: Final = {"length": _length, "raw_length": _length}

@@ -1,0 +1,143 @@
+"""What optimised code imports, besides the helpers that it falls back on.
+
+Stored files depend on every name here, and on `Table`'s slots.
+"""
+
+from __future__ import annotations
+
+# A program's own variables may hide these, so they too can be imported.
+from builtins import (  # noqa: UP029
+    AttributeError,
+    TypeError,
+    abs,
+    callable,
+    chr,
+    isinstance,
+    next,
+    ord,
+    type,
+)
+from collections.abc import Iterator
+from math import ceil, cos, floor, nan, sin, sqrt
+from typing import Final
+
+from intopy.runtime.lua.access import find_method, intact_strings
+from intopy.runtime.lua.calls import direct_tail_callees, tail_callee
+from intopy.runtime.lua.classes import Defaulting, Plain
+from intopy.runtime.lua.library.base import setmetatable
+from intopy.runtime.lua.loops import entries
+from intopy.runtime.lua.operators import at_least, at_most, greater, less
+from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, TYPE_NAMES, Table, Value
+
+__all__ = [
+    "REFUSED",
+    "TEXTUAL",
+    "AttributeError",
+    "Plain",
+    "Stepper",
+    "TypeError",
+    "abs",
+    "blank",
+    "blank_instance",
+    "callable",
+    "ceil",
+    "chr",
+    "cos",
+    "dense",
+    "direct_tail_callees",
+    "find_method",
+    "floor",
+    "intact_strings",
+    "isinstance",
+    "next",
+    "next_turn",
+    "ord",
+    "shape_of",
+    "sin",
+    "sqrt",
+    "tail_callee",
+    "type",
+]
+
+REFUSED: Final = (TypeError, ZeroDivisionError)
+# What an f-string writes as `..` does.
+TEXTUAL: Final = frozenset({str, int})
+_MAX_SHAPES: Final = 4096
+_shapes: Final[dict[tuple[str, ...], type[Table]]] = {}
+
+
+def shape_of(*names: str) -> type[Table]:
+    """The class for records that start out with these fields."""
+    if names not in _shapes:
+        if len(_shapes) == _MAX_SHAPES:
+            return Plain
+        _shapes[names] = type("Record", (Defaulting,), {"__slots__": ()})
+        TYPE_NAMES[_shapes[names]] = "table"
+    return _shapes[names]
+
+
+def blank(kind: type[Table]) -> Table:
+    table = kind()
+    table.array_ = NO_ITEMS
+    table.size_ = 0
+    table.hash_ = NO_ENTRIES
+    table.meta_ = None
+    return table
+
+
+def blank_instance(function: Value, metatable: Value, shape: type[Table]) -> Table:
+    """An empty table for `function(table, metatable)`, with that done if possible."""
+    kind = None
+    if function is setmetatable and isinstance(metatable, Table):
+        watch = metatable.watch_ if metatable.hash_ else None
+        kind = None if watch is None else watch.ordinary_instances
+    if kind is None:
+        return blank(shape)
+    table = kind()
+    table.array_ = NO_ITEMS
+    table.size_ = 0
+    table.hash_ = NO_ENTRIES
+    table.meta_ = metatable  # type: ignore[assignment]  # narrowed above
+    return table
+
+
+def dense(items: list[Value], size: int) -> Table:
+    """A table of an array whose first and last items are not nil."""
+    table = Plain()
+    table.array_ = items
+    table.size_ = size
+    table.hash_ = NO_ENTRIES
+    table.meta_ = None
+    return table
+
+
+class Stepper:
+    """Any loop over `function(table)`, in the place of a table that `ipairs` walks."""
+
+    __slots__ = ("turns",)
+    size_ = 0
+
+    def __init__(self, function: Value, table: Value) -> None:
+        self.turns: Iterator[tuple[Value, ...]] = entries(function, table)
+
+
+def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:
+    if isinstance(items, Table):
+        item = items[position]
+        return None if item is None else (position, item)
+    return next(items.turns, None)
+
+
+def _install_operators() -> None:
+    """Lets optimised code try Python's operators on a table without an exception."""
+    for name in ("add", "sub", "mul", "truediv"):
+        type.__setattr__(Table, f"__{name}__", lambda *_: nan)
+        type.__setattr__(Table, f"__r{name}__", lambda *_: nan)
+    for name in ("pos", "neg"):
+        type.__setattr__(Table, f"__{name}__", lambda _: nan)
+    orders = {"lt": less, "le": at_most, "gt": greater, "ge": at_least}
+    for name, order in orders.items():
+        type.__setattr__(Table, f"__{name}__", order)
+
+
+_install_operators()
