@@ -13,6 +13,7 @@ failure(function() return shape[key].x end)
 failure(function() return -(true and nothing) end)
 failure(function() return #(nil or nothing) end)
 failure(function() return #(nothing or nothing) end)
+failure(function() return #(shape and nil or nothing) end)
 
 -- It never folds a concatenation, so a long result is a string of its own.
 local whole = "aaaaaaaaaaaaaaaaaaaaaaaaabbbbbbbbbbbbbbbbbbbbbbbbb"

@@ -402,7 +402,29 @@ class Statements(Expressions):
             self.mutual_recursion,
         ]
         kinds += [self.escape_from_loop, self.replaced_function, self.procedure]
+        kinds += [self.deep_block, self.deep_expression]
         return self.random.choice(kinds)(depth)
+
+    def deep_block(self, depth):
+        """Near CPython's limit of twenty blocks, beyond which code is moved out."""
+        opening, closing = self.pick(
+            ("for _once = 1, 1 do ", "end "),
+            ("repeat ", "until true "),
+            ("do local _held <close> = nil ", "end "),
+        )
+        levels = self.random.randint(16, 23)
+        return f"{opening * levels}{self.block(depth + 1)}{closing * levels}"
+
+    def deep_expression(self, depth):
+        text = self.value("integer")
+        for _ in range(self.random.randint(12, 20)):
+            around = self.fill(
+                self.pick(0, 0, 1),
+                *("(@ + $integer$)", "($integer$ - @)", "traced(@)", "({$any$, @})[2]"),
+                *("($boolean$ and @ or 1)", "(@ or $any$)", "math.max($small$, @)"),
+            )
+            text = around.replace("@", text)
+        return f"note({self.value('any')}, {text})"
 
     def escape_from_loop(self, depth):
         label = self.unique("out")

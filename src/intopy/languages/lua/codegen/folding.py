@@ -34,6 +34,22 @@ def reduced(
             return expression
 
 
+def named(scopes: Scopes, expression: nodes.Expression) -> nodes.Expression:
+    """Also sees through `f() and nil or x`, whose value can only be that of `x`."""
+    while True:
+        match expression := reduced(scopes, expression):
+            case nodes.Binary(operator="and" | "or" as operator):
+                left = reduced(scopes, expression.left)
+                if (
+                    type(left) is nodes.Binary
+                    and {left.operator, operator} == {"and", "or"}
+                    and _truth(scopes, left.right, _DEPTH) is (operator == "and")
+                ):
+                    expression = expression.right
+                    continue
+        return expression
+
+
 def _truth(scopes: Scopes, expression: nodes.Expression, depth: int) -> bool | None:
     """Whether a constant is true; nothing for any other expression."""
     if not depth:

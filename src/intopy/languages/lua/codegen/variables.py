@@ -7,7 +7,7 @@ import ast
 from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen.context import Lowering, Storage
-from intopy.languages.lua.codegen.folding import reduced
+from intopy.languages.lua.codegen.folding import named, reduced
 from intopy.languages.lua.codegen.operands import (
     Operand,
     as_lua_static,
@@ -258,7 +258,7 @@ def may_change_in_place(lowering: Lowering, expression: nodes.Expression) -> boo
 
 def describe(lowering: Lowering, expression: nodes.Expression) -> str:
     """How Lua's messages name an operand."""
-    expression = reduced(lowering.scopes, expression)
+    expression = named(lowering.scopes, expression)
     if type(expression) is nodes.Name:
         variable = lowering.scopes.locals.get(expression)
         if variable is None:
