@@ -32,8 +32,8 @@ _CALLER_WORDS: Final = frozenset({"getinfo", "func"})
 WATCHED_WORDS: Final = _UPVALUE_WORDS | _LOCAL_WORDS | _CALLER_WORDS
 
 # Steps of path tracking allowed for any source, and for each byte of it.
-_BUDGET: Final = 1_000_000
-_BUDGET_PER_BYTE: Final = 20
+_BUDGET: Final = 300_000
+_BUDGET_PER_BYTE: Final = 3
 
 
 class Assumptions(NamedTuple):
