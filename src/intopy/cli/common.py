@@ -34,8 +34,9 @@ class UsageError(Exception):
 def add_language_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--lang",
-        choices=list(registry.ENTRIES),
-        help="the source's language (default: from the file's ending)",
+        choices=registry.Names(),
+        metavar="LANG",
+        help="the source's language: %(choices)s (default: from the file's ending)",
     )
 
 

@@ -8,6 +8,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Final
 
 from intopy.host import cache
+from intopy.languages import registry
 
 if TYPE_CHECKING:
     from types import CodeType
@@ -87,7 +88,7 @@ _remembered: Final = lru_cache(_STRINGS_IN_MEMORY)(_compile_string)
 def _through_disk(
     name: str, content: str | bytes, language: str, role: Role
 ) -> Compiled:
-    key = ("code", language, role, name, content)
+    key = ("code", language, registry.entry(language).version, role, name, content)
     stored = cache.fetch(key)
     if stored is not None:
         return Compiled(*marshal.loads(stored))
@@ -97,7 +98,6 @@ def _through_disk(
 
 
 def _afresh(name: str, content: str | bytes, language: str, role: Role) -> Compiled:
-    from intopy.languages import registry
     from intopy.syntax.diagnostics import SourceError
     from intopy.syntax.source import Source
 

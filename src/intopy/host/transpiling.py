@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from intopy.host import cache
+from intopy.languages import registry
 
 if TYPE_CHECKING:
     from intopy.emit.translation import Role
@@ -35,7 +36,14 @@ def translate(job: Job) -> bytes:
 
 
 def _key(job: Job) -> cache.Key:
-    return ("text", _formatter_identity(), os.path.basename(job.path), *job[1:])
+    version = registry.entry(job.language).version
+    return (
+        "text",
+        _formatter_identity(),
+        version,
+        os.path.basename(job.path),
+        *job[1:],
+    )
 
 
 @once

@@ -1,20 +1,28 @@
 """The languages that intopy knows. Each is loaded when it is first used.
 
 To add one, write a package whose `language` module defines `LANGUAGE`, and list it in
-`ENTRIES`.
+`ENTRIES`. An outside package names its `Entry` in an `intopy.languages` entry point.
 """
 
 from __future__ import annotations
 
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
     from typing import Protocol
 
     from intopy.emit.translation import Options, Translation
+    from intopy.syntax.diagnostics import Diagnostic
     from intopy.syntax.source import Source
+
+    # A `Language` may have this as its method `check`: given sources and the globals of
+    # their host, the findings for each. Without it, `intopy check` only parses.
+    Check = Callable[
+        [Sequence[Source], Collection[str]], Iterable[Sequence[Diagnostic]]
+    ]
 
     class AnyToken(Protocol):
         @property
@@ -49,6 +57,8 @@ class Entry:
     def __init__(self, package: str, *endings: str) -> None:
         self.package = package
         self.endings = endings
+        # Of an outside package, so that what an earlier release made is not reused.
+        self.version = ""
 
 
 ENTRIES: Final = {
@@ -58,10 +68,42 @@ ENTRIES: Final = {
 DEFAULT: Final = "lua"
 
 
+@cache
+def outside_entries() -> dict[str, Entry]:
+    """Looking for them is slow, so it is done only when no built-in language will do."""
+    import sys
+    from importlib.metadata import entry_points
+
+    found = {}
+    for point in entry_points(group="intopy.languages"):
+        try:
+            loaded = point.load()
+            if not isinstance(loaded, Entry) or not loaded.endings:
+                raise TypeError(f"{point.value} is not an Entry with an ending")
+        except Exception as error:
+            # One broken package must not take the other languages with it.
+            print(f"intopy: ignoring language {point.name}: {error}", file=sys.stderr)
+            continue
+        loaded.version = point.dist.version if point.dist else ""
+        if point.name not in ENTRIES:
+            found[point.name] = loaded
+    return found
+
+
+class Names:
+    """The names of all languages, as argparse's `choices`."""
+
+    def __contains__(self, name: object) -> bool:
+        return name in ENTRIES or name in outside_entries()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*ENTRIES, *outside_entries()])
+
+
 def entry(name: str) -> Entry:
-    if name not in ENTRIES:
-        raise ValueError(f"unknown language {name!r}; choose from {', '.join(ENTRIES)}")
-    return ENTRIES[name]
+    if name not in Names():
+        raise ValueError(f"unknown language {name!r}; choose from {', '.join(Names())}")
+    return ENTRIES.get(name) or outside_entries()[name]
 
 
 def load(name: str) -> Language:
@@ -71,7 +113,11 @@ def load(name: str) -> Language:
 
 def name_for(path: str) -> str | None:
     """The language that a file's ending stands for."""
-    for name, each in ENTRIES.items():
+    return _name_among(ENTRIES, path) or _name_among(outside_entries(), path)
+
+
+def _name_among(entries: dict[str, Entry], path: str) -> str | None:
+    for name, each in entries.items():
         if path.lower().endswith(each.endings):
             return name
     return None

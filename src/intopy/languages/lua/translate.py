@@ -8,6 +8,7 @@ from intopy.emit.limits import fit_limits
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.codegen.chunk import lower_chunk
 from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.nodes import Chunk
 from intopy.languages.lua.optimiser.statements import optimise
 from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
@@ -17,7 +18,10 @@ from intopy.syntax.source import Source
 
 def translate(source: Source, options: Options) -> Translation:
     """Raises `SourceError` for a program that Lua would refuse."""
-    chunk = parse(source)
+    return translate_tree(parse(source), source, options)
+
+
+def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translation:
     scopes = analyse_scopes(chunk, source)
     facts = infer(chunk, scopes, options.role)
     lowering = Lowering(source, chunk, scopes, facts, options)

@@ -167,7 +167,7 @@ if not TYPE_CHECKING:
         # Only a generated module's own import, not a probe for a submodule.
         if sys._getframe(1).f_code.co_name != "<module>":
             raise AttributeError(name)
-        from intopy.runtime.lua.launching import refusal
+        from intopy.runtime.generated import refusal
 
         raise refusal(
             sys._getframe(1),

@@ -8,6 +8,7 @@ from sys import _getframe
 from types import FrameType
 from typing import Final
 
+from intopy.runtime.generated import check_interface
 from intopy.runtime.lua.chunks import (
     RUN_KEY,
     ModuleForm,
@@ -17,7 +18,6 @@ from intopy.runtime.lua.chunks import (
 )
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo
 from intopy.runtime.lua.values import Function, Table, Value, from_text
-from intopy.runtime.main_program import PROGRAM_NAME
 
 # Changes whenever files generated earlier would no longer run correctly.
 INTERFACE: Final = 1
@@ -59,20 +59,8 @@ def launch(
         run.results = chunk(run.environment)(*run.arguments)
 
 
-def refusal(frame: FrameType, reason: str) -> BaseException:
-    """What a generated module raises if it can't run. A program shows one line."""
-    if frame.f_globals.get("__name__") == "__main__":
-        return SystemExit(f"{PROGRAM_NAME}: {frame.f_code.co_filename}: {reason}")
-    return ImportError(f"{frame.f_code.co_filename}: {reason}")
-
-
 def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
-    if interface != INTERFACE:
-        raise refusal(
-            frame,
-            f"generated for interface {interface} of the runtime, but this intopy has"
-            f" interface {INTERFACE}; transpile {source} again",
-        )
+    check_interface(frame, interface, INTERFACE, source)
     namespace = frame.f_globals
     run: Run | None = namespace.get(RUN_KEY)
     if run is not None and run.stage != "imported":

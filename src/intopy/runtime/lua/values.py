@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from intopy.runtime.lua.classes import Watch
     from intopy.runtime.lua.traversal import Cursor
 
-MIN_INTEGER: Final = -(2**63)
-MAX_INTEGER: Final = 2**63 - 1
+from intopy.runtime.integers import MAX_INTEGER as MAX_INTEGER
+from intopy.runtime.integers import MIN_INTEGER as MIN_INTEGER
+from intopy.runtime.integers import wrap as wrap
 
 
 class Boolean:
@@ -135,13 +136,6 @@ def or_else(value: Value, default: Value) -> Value:
 def and_then(value: Value, following: Value) -> Value:
     """`value and following`, for a second operand that has no effects."""
     return value if value is None or value is false else following
-
-
-def wrap(integer: int) -> int:
-    """Brings an integer into 64 bits, as overflow does."""
-    if -0x8000_0000_0000_0000 <= integer <= 0x7FFF_FFFF_FFFF_FFFF:
-        return integer
-    return (integer - MIN_INTEGER & 0xFFFF_FFFF_FFFF_FFFF) + MIN_INTEGER
 
 
 def exact_integer(number: float) -> int | None:

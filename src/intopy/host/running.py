@@ -1,0 +1,61 @@
+"""`intopy run`, for any language that has no loader of its own."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from intopy.host.compiling import Refused, compile_file
+from intopy.runtime.generated import main_namespace
+from intopy.runtime.main_program import report, run_main
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from intopy.runtime.generated import Supervisor
+
+    # A source's name and bytes.
+    Part = tuple[str, bytes]
+    # Compiles a part, and gives what runs it. Raises `Refused`.
+    Preparer = Callable[[str, bytes], Callable[[], object]]
+
+
+def unsupervised(program: Callable[[], object]) -> int:
+    """For programs that can't fail."""
+    program()
+    return 0
+
+
+def whole_programs(language: str) -> Preparer:
+    """Treats each part as a program by itself, and caches its code."""
+
+    def prepare(name: str, data: bytes) -> Callable[[], object]:
+        compiled = compile_file(name, data, language, "main")
+        return lambda: exec(compiled.code, main_namespace(name, compiled.sites))
+
+    return prepare
+
+
+def run_parts(
+    script: str | None,
+    chunks: Sequence[str],
+    prepare: Preparer,
+    supervise: Supervisor = unsupervised,
+) -> int:
+    """Compiles `chunks` and the script, runs them in turn, and gives an exit status."""
+    parts: list[Part] = [("(command line)", os.fsencode(chunk)) for chunk in chunks]
+    if script is not None:
+        is_stream = script == "-"
+        name = "stdin" if is_stream else script
+        try:
+            with open(0 if is_stream else script, "rb", closefd=not is_stream) as file:
+                parts.append((name, file.read()))
+        except OSError as error:
+            report(os.fsencode(f"cannot read {name}: {error.strerror}"))
+            return 1
+    try:
+        programs = [prepare(*part) for part in parts]
+    except Refused as refused:
+        refused.report()
+        return 1
+    return run_main(lambda: supervise(lambda: [program() for program in programs]))

@@ -1,0 +1,157 @@
+"""What a small hand-written parser needs: expectations, recovery and a depth limit."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Final, NoReturn
+
+from intopy.syntax.depth import Arguments, Descent, Result
+from intopy.syntax.diagnostics import (
+    MAXIMUM_ERRORS,
+    Diagnostic,
+    Label,
+    SourceError,
+    quote,
+)
+from intopy.syntax.source import Source
+from intopy.syntax.tokens import Kind, Token, TokenCursor, TokenTable
+
+# Explains a token of a kind that no rule accepts.
+Explainer = Callable[[Source, Token[Kind]], Diagnostic]
+
+_BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
+
+
+class Fault(Exception):
+    """Abandons a construct, as far as the nearest place that can recover."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+
+def byte_source(name: str, data: bytes) -> Source:
+    """A file's bytes, less any byte order mark."""
+    text = data.removeprefix(_BYTE_ORDER_MARK).decode("latin-1")
+    return Source(name, text, is_bytes=True)
+
+
+def text_source(name: str, data: bytes) -> Source:
+    """A file's characters. Raises `SourceError` unless it is in UTF-8."""
+    data = data.removeprefix(_BYTE_ORDER_MARK)
+    try:
+        return Source(name, data.decode())
+    except UnicodeDecodeError as error:
+        fault = Diagnostic(
+            "not-utf-8",
+            f"byte 0x{data[error.start]:02x} is not valid UTF-8",
+            (Label(error.start, error.end),),
+            "save the file as UTF-8",
+        )
+        raise SourceError(byte_source(name, data), [fault]) from None
+
+
+def stray_character(source: Source, token: Token[Kind]) -> Diagnostic:
+    title = f"unexpected character {quote(source, token.text)}"
+    return Diagnostic("stray-character", title, (Label(token.start, token.end),))
+
+
+def unfinished_string(source: Source, token: Token[Kind]) -> Diagnostic:
+    label = Label(token.start, token.start + 1, "it starts here")
+    hint = f"end it with {token.text[0]}"
+    return Diagnostic("unfinished-string", "this string never ends", (label,), hint)
+
+
+def checked_tokens(
+    table: TokenTable[Kind], faulty: Mapping[Kind, Explainer[Kind]]
+) -> Iterator[Token[Kind]]:
+    """Every token; raises `SourceError` at the first of a faulty kind."""
+    for token in table:
+        if token.kind in faulty:
+            raise SourceError(table.source, [faulty[token.kind](table.source, token)])
+        yield token
+
+
+class Parser(TokenCursor[Kind]):
+    """A rule that can't go on raises `Fault`, which `attempt` or `whole` records."""
+
+    def __init__(
+        self,
+        table: TokenTable[Kind],
+        faulty: Mapping[Kind, Explainer[Kind]],
+        maximum_depth: int,
+    ) -> None:
+        super().__init__(table)
+        self.faults: list[Diagnostic] = []
+        self._faulty = faulty
+        self._maximum_depth = maximum_depth
+        self._descent = Descent()
+
+    @property
+    def kind(self) -> Kind:
+        return self.kinds[self.position]
+
+    @property
+    def previous_end(self) -> int:
+        return self.ends[self.position - 1] if self.position else 0
+
+    def whole(self, rule: Callable[[], Result]) -> Result:
+        """Parses all the tokens by a rule, or raises `SourceError` with every fault."""
+        try:
+            result = rule()
+            if self.position != self.last:
+                self.fail("the end of the file")
+        except Fault as fault:
+            self.record(fault.diagnostic)
+        if self.faults:
+            raise SourceError(self.source, self.faults)
+        return result
+
+    def attempt(self, rule: Callable[[], Result]) -> Result | None:
+        """None after a fault, and then the caller finds a place to resume."""
+        try:
+            return rule()
+        except Fault as fault:
+            self.record(fault.diagnostic)
+            return None
+
+    def record(self, fault: Diagnostic) -> None:
+        """One place gets one fault, however many constructs it cuts short."""
+        if not self.faults or self.faults[-1].labels[0].start != fault.labels[0].start:
+            self.faults.append(fault)
+        if len(self.faults) >= MAXIMUM_ERRORS:
+            raise SourceError(self.source, self.faults)
+
+    def nested(
+        self, rule: Callable[[*Arguments], Result], *arguments: *Arguments
+    ) -> Result:
+        """Follows a rule one level deeper. Passing the limit ends all parsing."""
+        if self._descent.depth >= self._maximum_depth:
+            token = self.peek()
+            title = f"nested more than {self._maximum_depth} levels deep"
+            self.record(Diagnostic("too-deep", title, (Label(token.start, token.end),)))
+            raise SourceError(self.source, self.faults)
+        return self._descent.into(rule, *arguments)
+
+    def expect(self, kind: Kind, wanted: str = "", hint: str = "") -> Token[Kind]:
+        if self.kind != kind:
+            self.fail(wanted or f"'{kind}'", hint)
+        return self.advance()
+
+    def close(self, kind: Kind, opener: Token[Kind], wanted: str = "") -> Token[Kind]:
+        """Expects the token that matches an opening one."""
+        if self.kind != kind:
+            aside = Label(opener.start, opener.end, f"to close this '{opener.text}'")
+            self.fail(wanted or f"'{kind}'", "", aside)
+        return self.advance()
+
+    def fail(self, wanted: str, hint: str = "", *asides: Label) -> NoReturn:
+        token = self.peek()
+        if token.kind in self._faulty:
+            raise Fault(self._faulty[token.kind](self.source, token))
+        if self.position == self.last:
+            code, found = "unexpected-end", "the end of the file"
+            place = Label(self.previous_end, self.previous_end)
+        else:
+            code, found = "unexpected-token", quote(self.source, token.text)
+            place = Label(token.start, token.end)
+        title = f"expected {wanted}, found {found}"
+        raise Fault(Diagnostic(code, title, (place, *asides), hint))
