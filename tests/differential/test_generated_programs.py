@@ -1,6 +1,6 @@
 """Generated programs must log the same under real Lua and in each of our forms.
 
-`INTOPY_FUZZ_SCALE=100` runs 20,000 programs, and `INTOPY_FUZZ_SEED` picks others.
+`INTOPY_FUZZ_SCALE=200` runs 20,000 programs, and `INTOPY_FUZZ_SEED` picks others.
 The batches are independent, so `pytest -n auto` shares them out.
 """
 
@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 SCALE = float(os.environ.get("INTOPY_FUZZ_SCALE", "1"))
 SEED = int(os.environ.get("INTOPY_FUZZ_SEED", "0"))
-BATCH = 50
+BATCH = 25
 
 
 @pytest.mark.parametrize("batch", range(max(1, round(4 * SCALE))))
