@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Collection, Iterator, Sequence
 
     from intopy.emit.translation import Options, Translation
     from intopy.languages.lua.nodes import Chunk
     from intopy.languages.lua.tokens import TokenKind
     from intopy.languages.registry import Language
+    from intopy.syntax.diagnostics import Diagnostic
     from intopy.syntax.source import Source
     from intopy.syntax.tokens import Token
 
@@ -35,6 +36,13 @@ class Lua:
         from intopy.languages.lua.translate import translate
 
         return translate(source, options)
+
+    def check(
+        self, sources: Sequence[Source], provided: Collection[str]
+    ) -> Iterator[Sequence[Diagnostic]]:
+        from intopy.languages.lua.checks import check
+
+        return check(sources, provided)
 
     def run(
         self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]

@@ -13,7 +13,7 @@ from intopy.languages.lua.types import lattice
 from intopy.languages.lua.types.facts import AnyCall, Facts
 from intopy.languages.lua.types.signatures import MULTIPLE
 from intopy.languages.lua.variables import Scopes
-from intopy.languages.lua.walking import descendants
+from intopy.languages.lua.walking import AnyNode, descendants
 
 # What a term of the first kinds is also taken to allow, as when a table is callable.
 _LOOKALIKES: Final = (
@@ -26,8 +26,9 @@ class Contradiction(NamedTuple):
     role: Literal["argument", "result", "variable"]
     entry: Entry
     # The value; or the call or the `return`, if that gives none.
-    place: nodes.Node
+    place: AnyNode
     kinds: int
+    is_absent: bool
 
 
 def contradictions(
@@ -110,16 +111,16 @@ class _Judge:
         role: Literal["argument", "result"],
         entries: Sequence[Entry | None],
         values: Sequence[nodes.Expression],
-        whole: nodes.Node,
+        whole: AnyNode,
     ) -> None:
         given = zip(entries, self._kinds(values, whole), strict=False)
         for entry, (place, kinds) in given:
             if entry is not None and (entry.name != "..." or place is not whole):
-                self.value(role, entry, place, kinds)
+                self.value(role, entry, place, kinds, place is whole)
 
     def _kinds(
-        self, values: Sequence[nodes.Expression], whole: nodes.Node
-    ) -> Iterator[tuple[nodes.Node, int]]:
+        self, values: Sequence[nodes.Expression], whole: AnyNode
+    ) -> Iterator[tuple[AnyNode, int]]:
         for value in values:
             yield value, self.facts.type_of(value).kinds
         while not values or not isinstance(values[-1], MULTIPLE):
@@ -129,12 +130,13 @@ class _Judge:
         self,
         role: Literal["argument", "result", "variable"],
         entry: Entry,
-        place: nodes.Node,
+        place: AnyNode,
         kinds: int,
+        is_absent: bool = False,
     ) -> None:
         allowed = stated = kinds_of(entry.term, self.aliases)
         for meant, lookalikes in _LOOKALIKES:
             if stated & meant:
                 allowed |= lookalikes
         if not kinds & allowed:
-            self.found.append(Contradiction(role, entry, place, kinds))
+            self.found.append(Contradiction(role, entry, place, kinds, is_absent))

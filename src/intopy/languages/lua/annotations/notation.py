@@ -107,16 +107,14 @@ class _Reader:
     def union(self, first: Term | None = None) -> Term:
         depth = self.depth
         self.deepen()
-        members: list[Term] = []
+        is_optional = first is None and self.take("?")
         if first is None:
-            if self.take("?"):
-                members.append(terms.NIL)
             self.take("|")
-        members.insert(0, self.suffixed(first or self.primary()))
+        members = [self.suffixed(first or self.primary())]
         while self.take("|"):
             members.append(self.suffixed(self.primary()))
         self.depth = depth
-        return terms.union(members)
+        return terms.union([*members, terms.NIL] if is_optional else members)
 
     def suffixed(self, term: Term) -> Term:
         depth = self.depth

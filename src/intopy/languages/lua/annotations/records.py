@@ -22,6 +22,7 @@ class Entry:
     end: int = 0
     # LDoc numbers the alternative lists that a function may return.
     group: int = 1
+    is_luals: bool = False
 
 
 @dataclass(slots=True, eq=False)

@@ -100,7 +100,9 @@ class _DocReader:
         if tag.choices:
             choices = [read_type(each, self.generic_names)[0] for each in tag.choices]
             term = terms.union([term, *choices] if end else choices)
-        return Entry(name, term, text[:end].strip(), "", tag.start, tag.end), text[end:]
+        entry = Entry(name, term, text[:end].strip(), "", tag.start, tag.end)
+        entry.is_luals = not is_ldoc
+        return entry, text[end:]
 
     def parameter(self, tag: _Tag) -> Entry:
         if tag.name == "vararg":

@@ -1,0 +1,52 @@
+"""What `intopy check` finds in Lua. A false error is worse than a missed one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from intopy.languages.lua.checks.annotated import check_annotations
+from intopy.languages.lua.checks.arguments import check_arguments
+from intopy.languages.lua.checks.context import Context
+from intopy.languages.lua.checks.guards import Guards, Standing
+from intopy.languages.lua.checks.names import check_names
+from intopy.languages.lua.checks.operations import check_operations
+from intopy.languages.lua.checks.survey import Unit, World
+from intopy.syntax.diagnostics import Diagnostic, SourceError
+from intopy.syntax.source import Source
+
+
+def check(
+    sources: Sequence[Source], provided: Collection[str]
+) -> Iterator[Sequence[Diagnostic]]:
+    """The findings for each source, given the globals that a host provides."""
+    world = World(provided)
+    units: list[Unit | SourceError] = []
+    for source in sources:
+        try:
+            unit = Unit(source)
+        except SourceError as error:
+            units.append(error)
+        else:
+            world.survey(unit)
+            units.append(unit)
+    for each in units:
+        yield each.diagnostics if isinstance(each, SourceError) else _find(each, world)
+
+
+def _find(unit: Unit, world: World) -> list[Diagnostic]:
+    context = Context(unit, world)
+    guards = Guards(context)
+    found: list[Diagnostic] = []
+    told: set[str] = set()
+    for rule in (check_names, check_operations, check_arguments, check_annotations):
+        for node, diagnostic, subject in rule(context):
+            standing = guards.standing(node)
+            if standing is Standing.EXCUSED or subject in told:
+                continue
+            if standing is Standing.DOUBTFUL:
+                diagnostic = replace(diagnostic, severity="warning")
+            if subject and diagnostic.severity == "warning":
+                told.add(subject)
+            found.append(diagnostic)
+    return sorted(found, key=lambda diagnostic: diagnostic.labels[0].start)
