@@ -206,12 +206,12 @@ class Expressions:
             *("('<' .. $integer$ .. $string$):sub(1, 30)", "type($any$)"),
             *(
                 "($integer$ % 9 / 4 .. '')",
-                "tostring($integer$)",
-                "tostring($boolean$)",
+                "tostring(tonumber($integer$))",
+                "tostring(not $any$)",
             ),
             *("$@string$:sub($small$, $small$)", "$@string$:upper()", "show($any$)"),
             *("string.sub($string$, $integer$)", "string.char($integer$ & 127)"),
-            *("('%d|%5s'):format($integer$, $boolean$)", "$@string$:reverse()"),
+            *("('%d|%5s'):format($integer$, not $any$)", "$@string$:reverse()"),
             *("table.concat($list$, ',', 1, 0)", "($@string$:match('%a+') or '')"),
             *("(math.type($number$) or '')", "string.rep('ab', $integer$ % 3)"),
             *(
