@@ -70,7 +70,7 @@ DEFAULT: Final = "lua"
 
 @cache
 def outside_entries() -> dict[str, Entry]:
-    """Looking for them is slow, so it is done only when no built-in language will do."""
+    """Looking for them is slow, so it waits until no built-in language will do."""
     import sys
     from importlib.metadata import entry_points
 

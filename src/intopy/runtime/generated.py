@@ -55,7 +55,7 @@ def check_interface(frame: FrameType, wanted: int, present: int, source: str) ->
 
 
 def begin(frame: FrameType, source: str, supervise: Supervisor) -> None:
-    """Notes a module's origin. A main program runs afresh on a deep stack, and exits."""
+    """Notes a module's origin. A main program reruns on a deep stack, and exits."""
     namespace, code = frame.f_globals, frame.f_code
     if ORIGIN_KEY in namespace:
         return

@@ -1,5 +1,6 @@
 """What a small hand-written parser needs: expectations, recovery and a depth limit."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Final, NoReturn
 
@@ -17,6 +18,7 @@ from intopy.syntax.tokens import Kind, Token, TokenCursor, TokenTable
 # Explains a token of a kind that no rule accepts.
 Explainer = Callable[[Source, Token[Kind]], Diagnostic]
 
+NOT_UTF_8: Final = re.compile("[\udc80-\udcff]")
 _BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
 
 
@@ -35,21 +37,16 @@ def byte_source(name: str, data: bytes) -> Source:
 
 
 def text_source(name: str, data: bytes) -> Source:
-    """A file's characters. Raises `SourceError` unless it is in UTF-8."""
-    data = data.removeprefix(_BYTE_ORDER_MARK)
-    try:
-        return Source(name, data.decode())
-    except UnicodeDecodeError as error:
-        fault = Diagnostic(
-            "not-utf-8",
-            f"byte 0x{data[error.start]:02x} is not valid UTF-8",
-            (Label(error.start, error.end),),
-            "save the file as UTF-8",
-        )
-        raise SourceError(byte_source(name, data), [fault]) from None
+    """A file's characters. `NOT_UTF_8` finds the bytes that stand for none."""
+    text = data.removeprefix(_BYTE_ORDER_MARK).decode("utf-8", "surrogateescape")
+    return Source(name, text)
 
 
 def stray_character(source: Source, token: Token[Kind]) -> Diagnostic:
+    if found := NOT_UTF_8.search(token.text):
+        title = f"byte 0x{ord(found[0]) & 0xFF:02x} is not valid UTF-8"
+        label = Label(token.start + found.start(), token.start + found.end())
+        return Diagnostic("not-utf-8", title, (label,), "save the file as UTF-8")
     title = f"unexpected character {quote(source, token.text)}"
     return Diagnostic("stray-character", title, (Label(token.start, token.end),))
 
