@@ -128,6 +128,13 @@ class Parser(TokenCursor[Kind]):
             raise SourceError(self.source, self.faults)
         return self._descent.into(rule, *arguments)
 
+    def separated(self, rule: Callable[[], Result], separator: Kind) -> list[Result]:
+        """One or more."""
+        results = [rule()]
+        while self.accept(separator):
+            results.append(rule())
+        return results
+
     def expect(self, kind: Kind, wanted: str = "", hint: str = "") -> Token[Kind]:
         if self.kind != kind:
             self.fail(wanted or f"'{kind}'", hint)
