@@ -7,10 +7,10 @@ from types import MethodType, ModuleType
 from typing import Final
 
 from intopy.runtime.lua.calls import callee
-from intopy.runtime.lua.classes import declared_fields, watch_of
+from intopy.runtime.lua.classes import watch_of
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
-from intopy.runtime.lua.tables import own_entries, set_slot
+from intopy.runtime.lua.tables import declared_fields, own_entries, set_slot
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,

@@ -16,7 +16,12 @@ from weakref import WeakSet
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.indexing import inherited
 from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.tables import own_entries, replace_array, set_slot
+from intopy.runtime.lua.tables import (
+    declared_fields,
+    own_entries,
+    replace_array,
+    set_slot,
+)
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -75,7 +80,8 @@ class Plain(Defaulting):
 def _store_by_subscript(table: Table, name: str, value: Value) -> None:
     if name in _SLOTS:
         set_slot(table, name, value)
-    else:
+    # Constructors often store `self.__index = self` again each time.
+    elif table.hash_.get(name) is not value:
         table[name] = value
 
 
@@ -336,9 +342,6 @@ def keyed_table(*entries: tuple[Value, Value], items: Iterable[Value] = ()) -> T
                 table.hash_.pop(index, None)
         replace_array(table, array)
     return table
-
-
-declared_fields: Final[set[str]] = set()
 
 
 def declare_fields(names: Iterable[str]) -> None:

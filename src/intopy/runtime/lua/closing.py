@@ -17,7 +17,7 @@ from intopy.runtime.lua.protection import protected_call
 from intopy.runtime.lua.stack import after_error, after_unwinding
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.threads import running_strand
-from intopy.runtime.lua.values import Value, truthy
+from intopy.runtime.lua.values import Value, false, truthy
 
 
 class closing:
@@ -39,7 +39,7 @@ class closing:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        if not truthy(self.value):
+        if self.value is None or self.value is false:
             return
         if error is None:
             self._close(None)

@@ -7,7 +7,7 @@ from typing import Final
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.errors import fault, operand_error
 from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.tables import raw_get, raw_set
+from intopy.runtime.lua.tables import declared_fields, raw_get, raw_set
 from intopy.runtime.lua.values import NO_ENTRIES, Table, Value
 
 _MAX_CHAIN: Final = 2000
@@ -16,7 +16,9 @@ _INDEXED: Final = -1
 
 
 def index(value: Value, key: Value) -> Value:
-    return value[key] if isinstance(value, Table) else inherited(value, key)
+    if not isinstance(value, Table):
+        return inherited(value, key)
+    return _get_item(value, key) if value.meta_ is None and value.size_ else value[key]
 
 
 def store(value: Value, key: Value, new: Value) -> None:
@@ -79,22 +81,27 @@ def _get_item(table: Table, key: Value) -> Value:
 
 
 def _set_item(table: Table, key: Value, value: Value) -> None:
-    if value is not None:
-        if type(key) is int and 0 < key <= table.size_:
-            table.array_[key] = value
-            return
-        if key in table.hash_ and table.watch_ is None:
-            table.hash_[key] = value
-            return
     metatable = table.meta_
-    if (
-        metatable is None
-        or "__newindex" not in metatable.hash_
-        or raw_get(table, key) is not None
-    ):
-        raw_set(table, key, value)
-    else:
-        store_absent(table, key, value)
+    if metatable is not None and "__newindex" in metatable.hash_:
+        if raw_get(table, key) is None:
+            return store_absent(table, key, value)
+    elif type(key) is int and 0 < key <= len(table.array_):
+        if value is not None and key <= table.size_:
+            table.array_[key] = value
+            return None
+    elif (entries := table.hash_) is NO_ENTRIES:
+        # A record keeps its compact form for as long as only known names are stored.
+        if type(key) is str and key in declared_fields:
+            setattr(table, key, value)
+            return delattr(table, key) if value is None else None
+    elif table.watch_ is None and type(key) is not float and key is not None:
+        if value is not None:
+            entries[key] = value
+            return None
+        if table.cursor_ is None:
+            entries.pop(key, None)
+            return None
+    return raw_set(table, key, value)
 
 
 Table.__getitem__ = _get_item  # type: ignore[method-assign]

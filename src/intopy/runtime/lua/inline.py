@@ -19,15 +19,25 @@ from builtins import (  # noqa: UP029
 )
 from collections.abc import Iterator
 from math import ceil, cos, floor, nan, sin, sqrt
+from types import FunctionType
 from typing import Final
 
 from intopy.runtime.lua.access import find_method, intact_strings
-from intopy.runtime.lua.calls import direct_tail_callees, tail_callee
+from intopy.runtime.lua.calls import callee, direct_tail_callees, tail_callee, take
 from intopy.runtime.lua.classes import Defaulting, Plain
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries
 from intopy.runtime.lua.operators import at_least, at_most, greater, less
-from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, TYPE_NAMES, Table, Value
+from intopy.runtime.lua.tables import replace_array
+from intopy.runtime.lua.values import (
+    NO_ENTRIES,
+    NO_ITEMS,
+    TYPE_NAMES,
+    Function,
+    Results,
+    Table,
+    Value,
+)
 
 __all__ = [
     "REFUSED",
@@ -49,6 +59,8 @@ __all__ = [
     "floor",
     "intact_strings",
     "isinstance",
+    "listed",
+    "loop_of",
     "next",
     "next_turn",
     "ord",
@@ -57,6 +69,7 @@ __all__ = [
     "sqrt",
     "tail_callee",
     "type",
+    "uncallable",
 ]
 
 REFUSED: Final = (TypeError, ZeroDivisionError)
@@ -109,6 +122,28 @@ def dense(items: list[Value], size: int) -> Table:
     table.hash_ = NO_ENTRIES
     table.meta_ = None
     return table
+
+
+def listed(items: list[Value]) -> Table:
+    """A table of any array."""
+    table = dense(items, len(items) - 1)
+    if items[-1] is None or items[1] is None:
+        replace_array(table, items)
+    return table
+
+
+def uncallable(value: Value) -> Function:
+    """What to call instead of a value, while handling the `TypeError` of calling it."""
+    if callable(value):
+        raise
+    return callee(value)
+
+
+def loop_of(loop: Results) -> tuple[Function, Value, Value]:
+    if type(loop) is FunctionType:
+        return loop, None, None
+    step, subject, control = take(3, loop)
+    return callee(step), subject, control
 
 
 class Stepper:

@@ -141,7 +141,7 @@ def offer_turns(step: Function, count: int, turns: Iterator[Results]) -> None:
 
     `turns` shares its place with `step`, never fails, and gives no nil.
     """
-    step.__dict__[f"turns_of_{count}"] = turns
+    step.__dict__[f"turns_{count}_"] = turns
 
 
 def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
@@ -156,7 +156,7 @@ def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
             return each_item(subject)
     if count > 1 and type(step) is FunctionType:
         offers: dict[str, Iterator[tuple[Value, ...]]] = step.__dict__
-        if rows := offers.get(f"turns_of_{count}"):
+        if rows := offers.get(f"turns_{count}_"):
             return rows
     return _rows(count, step, subject, control)
 
@@ -181,7 +181,7 @@ def iterate(loop: Results) -> Iterator[Value]:
     if closed is not None or step is lua_next:
         yield from (row[0] for row in iterate_rows(2, loop))
         return
-    if type(step) is FunctionType and (turns := getattr(step, "turns_of_1", None)):
+    if type(step) is FunctionType and (turns := getattr(step, "turns_1_", None)):
         yield from turns
         return
     function = callee(step)
@@ -209,9 +209,12 @@ class closing_loop(closing):
     __slots__ = ("loop",)
 
     def __init__(self, loop: Results) -> None:
-        values = take(4, loop)
-        super().__init__(values[3], "(for state)")
-        self.loop = values[:3]
+        if type(loop) is tuple and len(loop) > 3:
+            super().__init__(loop[3], "(for state)")
+            loop = loop[:3]
+        else:
+            self.value = None
+        self.loop = loop
 
-    def __enter__(self) -> tuple[Value, ...]:  # type: ignore[override]
+    def __enter__(self) -> Results:  # type: ignore[override]
         return self.loop

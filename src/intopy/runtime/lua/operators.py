@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from types import FunctionType
 from typing import Final
 
-from intopy.runtime.lua.calls import call
+from intopy.runtime.lua.calls import call, first
 from intopy.runtime.lua.errors import (
     describe_operand,
     describe_type,
@@ -28,6 +29,11 @@ def _handler(event: str, left: Value, right: Value) -> Value:
 def _by_metamethod(
     event: str, left: Value, right: Value, action: str = "perform arithmetic on"
 ) -> Value:
+    if isinstance(left, Table) and left.meta_ is not None:
+        handler = left.meta_.hash_.get(event)
+        if type(handler) is FunctionType:
+            results = handler(left, right)
+            return first(results) if type(results) is tuple else results  # type: ignore[no-any-return]
     handler = _handler(event, left, right)
     if handler is not None:
         return call(handler, left, right)
@@ -40,7 +46,9 @@ def add(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
         total = left + right
         return total if -(2**63) <= total < 2**63 else wrap(total)
-    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return left + right
     return _by_metamethod("__add", left, right)
 
@@ -49,7 +57,9 @@ def subtract(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
         difference = left - right
         return difference if -(2**63) <= difference < 2**63 else wrap(difference)
-    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return left - right
     return _by_metamethod("__sub", left, right)
 
@@ -58,13 +68,17 @@ def multiply(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
         product = left * right
         return product if -(2**63) <= product < 2**63 else wrap(product)
-    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return left * right
     return _by_metamethod("__mul", left, right)
 
 
 def divide(left: Value, right: Value) -> Value:
-    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return float(left) / right if right else float_divide(left, right)
     return _by_metamethod("__div", left, right)
 
@@ -72,7 +86,9 @@ def divide(left: Value, right: Value) -> Value:
 def floor_divide(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
         return integer_floor_divide(left, right)
-    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return float_floor_divide(left, right)
     return _by_metamethod("__idiv", left, right)
 
@@ -80,13 +96,17 @@ def floor_divide(left: Value, right: Value) -> Value:
 def modulo(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
         return left % right if right else integer_modulo(left, right)
-    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return float_modulo(left, right)
     return _by_metamethod("__mod", left, right)
 
 
 def power(left: Value, right: Value) -> Value:
-    if isinstance(left, (float, int)) and isinstance(right, (float, int)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return float_power(left, right)
     return _by_metamethod("__pow", left, right)
 
@@ -219,8 +239,8 @@ _BITWISE: Final[dict[str, Callable[[int, int], Value]]] = {
 
 
 def less(left: Value, right: Value) -> bool:
-    if isinstance(left, (int, float)):
-        if isinstance(right, (int, float)):
+    if type(left) is int or type(left) is float:
+        if type(right) is int or type(right) is float:
             return left < right
     elif type(left) is str and type(right) is str:
         return left < right
@@ -228,8 +248,8 @@ def less(left: Value, right: Value) -> bool:
 
 
 def at_most(left: Value, right: Value) -> bool:
-    if isinstance(left, (int, float)):
-        if isinstance(right, (int, float)):
+    if type(left) is int or type(left) is float:
+        if type(right) is int or type(right) is float:
             return left <= right
     elif type(left) is str and type(right) is str:
         return left <= right
@@ -237,13 +257,17 @@ def at_most(left: Value, right: Value) -> bool:
 
 
 def greater(left: Value, right: Value) -> bool:
-    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return left > right
     return less(right, left)
 
 
 def at_least(left: Value, right: Value) -> bool:
-    if isinstance(left, (int, float)) and isinstance(right, (int, float)):
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
         return left >= right
     return at_most(right, left)
 
@@ -265,13 +289,15 @@ def raw_equal(left: Value, right: Value) -> bool:
 def length(value: Value) -> Value:
     if type(value) is str:
         return len(value)
-    if isinstance(value, Table) and (value.size_ or value.meta_ is None):
-        return len(value.array_) - 1
-    handler = metamethod(value, "__len")
+    if isinstance(value, Table):
+        metatable = value.meta_
+        handler = None if metatable is None else metatable.hash_.get("__len")
+        if handler is None:
+            return len(value.array_) - 1
+    else:
+        handler = metamethod(value, "__len")
     if handler is not None:
         return call(handler, value, value)
-    if isinstance(value, Table):
-        return len(value.array_) - 1
     raise operand_error("get length of", value, 0)
 
 

@@ -15,6 +15,8 @@ from intopy.runtime.lua.values import (
 
 # Bypasses the `__setattr__` of tables whose stores are intercepted.
 set_slot: Final = object.__setattr__
+# The names that every table has as an attribute, present or not.
+declared_fields: Final[set[str]] = set()
 
 
 def own_entries(table: Table) -> dict[Value, Value]:
@@ -62,6 +64,8 @@ def raw_set(table: Table, key: Value, value: Value) -> None:
         raise fault("table index is nil")
     entries = own_entries(table)
     if value is not None:
+        if entries.get(key) is value:
+            return None
         entries[key] = value
     elif key not in entries:
         return None

@@ -21,11 +21,16 @@ class Hints:
     # Names that no other function can assign, and names that nothing assigns again.
     unshared: set[ast.expr] = field(default_factory=set)
     unchanging: set[ast.expr] = field(default_factory=set)
+    # Names of variables that are indexed more than once.
+    reindexed: set[ast.expr] = field(default_factory=set)
     # Guesses, which need a guard.
     likely_kinds: dict[ast.expr, int] = field(default_factory=dict)
     likely_library: dict[ast.expr, str] = field(default_factory=dict)
     # Calls of `entries` that probably walk `ipairs`.
     item_loops: set[ast.expr] = field(default_factory=set)
+    # Calls of `iterate` or `iterate_rows` on the program's own iterator, with no value
+    # to close.
+    stepped_loops: set[ast.expr] = field(default_factory=set)
     # The chunk shifts bits, so its integers are probably large.
     shifts_bits: bool = False
     # The chunk watches its garbage, so no temporary may keep a value alive.

@@ -201,6 +201,11 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
         rows = lowering.helper("iterate", source)
     else:
         rows = lowering.helper("iterate_rows", ast.Constant(len(bindings)), source)
+    start = statement.values[0]
+    is_next = type(start) is nodes.Name and start.name == "next"
+    is_unclosed = may_close or not calls.is_open(lowering, statement.values[-1])
+    if lowering.hints is not None and is_unclosed and not is_next:
+        lowering.hints.stepped_loops.add(rows)
     whole = node(lowering.mark(rows, line, _ITERATOR))
     if name is not None:
         guard = lowering.mark(lowering.helper("closing_loop", triple), line)

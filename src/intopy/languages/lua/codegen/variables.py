@@ -210,6 +210,8 @@ def read_for_indexing(
     hints = lowering.hints
     if hints is not None and is_stable and not storage.is_cell:
         hints.unshared.add(node)
+        if variable.indexings + variable.receptions > 1:
+            hints.reindexed.add(node)
         if not variable.is_assigned:
             hints.unchanging.add(node)
     return Operand(node, proven, storage.static, True, is_stable)

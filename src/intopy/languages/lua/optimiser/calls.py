@@ -10,7 +10,7 @@ from intopy.emit import build
 from intopy.languages.lua.codegen.indexing import attribute_name
 from intopy.languages.lua.optimiser import constructors, expressions, library, tables
 from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, at, when
-from intopy.languages.lua.types.lattice import FUNCTION, STRING, TABLE, Type
+from intopy.languages.lua.types.lattice import FUNCTION, STRING, Type
 
 Use: TypeAlias = Literal["first", "all", "tail", "nothing"]
 
@@ -98,11 +98,16 @@ def _call(
         if arguments and type(arguments[-1]) is ast.Starred
         else None
     )
-    if callee.member == "setmetatable" and len(arguments) == 2 and last is None:
-        if constructors.is_record(optimiser, arguments[0]):
-            return _new_instance(optimiser, site, callee, arguments, use)
+    is_pair = len(arguments) == 2 and last is None
+    if (
+        is_pair
+        and callee.member == "setmetatable"
+        and constructors.is_record(optimiser, arguments[0])
+    ):
+        return _new_instance(optimiser, site, callee, arguments, use)
     is_spread = last is not None and optimiser.helper_name(last) == "spread"
-    if not is_spread and not library.can_expand(callee.member):
+    is_guarded = use == "tail" or callee.term.type.kinds == FUNCTION
+    if is_guarded and not is_spread and not library.can_expand(callee.member):
         callee.term, *terms = expressions.terms(optimiser, arguments, earlier)
         return _general(optimiser, site, callee, terms, use)
     earlier[0] = optimiser.atom(earlier[0])
@@ -113,6 +118,9 @@ def _call(
         ]
     callee.term, *terms = expressions.atoms(optimiser, arguments, earlier)
     if last is None:
+        is_named = type(callee.term.node) is ast.Name
+        if is_named and not is_guarded and not library.can_expand(callee.member):
+            return _attempt(optimiser, site, callee.term, terms, use)
         return _with_atoms(optimiser, site, callee, terms, use)
     several = [*terms[:-1], Term(build.starred(terms[-1].node), True)]
     if not is_spread:
@@ -123,6 +131,35 @@ def _call(
     )
     is_one = optimiser.has_class(terms[-1].node, "tuple", False)
     return ast.IfExp(is_one, one, compact(optimiser, site, callee, several, use))
+
+
+def _attempt(
+    optimiser: Optimiser,
+    site: ast.expr,
+    function: Term,
+    arguments: list[Term],
+    use: Use,
+) -> ast.expr:
+    """Calls a value unchecked. `uncallable` raises again if the fault lay within."""
+    values = [term.node for term in arguments]
+    other = build.call(optimiser.inline("uncallable"), function.node)
+    slow = at(site, ast.Call(other, values, []))
+    fast = at(site, ast.Call(function.node, values, []))
+    if use == "nothing":
+        optimiser.attempt([ast.Expr(fast)], "TypeError", ast.Expr(slow))
+        return ast.Constant(None)
+    results = optimiser.attempted(fast, "TypeError", slow)
+    if use == "first":
+        assert type(results) is ast.Name
+        head = build.assign(results.id, _head(results))
+        optimiser.emit(ast.If(optimiser.has_class(results, "tuple"), [head], []))
+    return results
+
+
+def _head(values: ast.expr) -> ast.expr:
+    return ast.IfExp(
+        values, build.subscript(values, ast.Constant(0)), ast.Constant(None)
+    )
 
 
 def _with_atoms(
@@ -137,11 +174,11 @@ def _with_atoms(
         tests.append(
             build.compare(callee.term.node, ast.Is(), optimiser.member(callee.member))
         )
-    if callee.member == "table.insert" and use == "nothing" and len(arguments) == 2:
-        if type(arguments[1].node) is not ast.Starred:
-            slow = _general(optimiser, site, callee, arguments, use)
-            tables.append(optimiser, tests, arguments[0], arguments[1], slow)
-            return ast.Constant(None)
+    is_pair = len(arguments) == 2 and type(arguments[1].node) is not ast.Starred
+    if callee.member == "table.insert" and use == "nothing" and is_pair:
+        slow = _general(optimiser, site, callee, arguments, use)
+        tables.append(optimiser, tests, arguments[0], arguments[1], slow)
+        return ast.Constant(None)
     shortcut = library.shortcut(optimiser, callee.member, arguments, use)
     if shortcut is None:
         return _general(optimiser, site, callee, arguments, use)
@@ -149,7 +186,7 @@ def _with_atoms(
     return when(
         tests + conditions,
         at(site, value),
-        _general(optimiser, site, callee, arguments, use),
+        compact(optimiser, site, callee, arguments, use),
     )
 
 
@@ -197,8 +234,7 @@ def _general(
 
 def _first_of(optimiser: Optimiser, results: ast.expr) -> ast.expr:
     first, again = optimiser.share(Term(results))
-    head = ast.IfExp(again, build.subscript(again, ast.Constant(0)), ast.Constant(None))
-    return ast.IfExp(optimiser.has_class(first, "tuple", False), again, head)
+    return ast.IfExp(optimiser.has_class(first, "tuple", False), again, _head(again))
 
 
 def _method(optimiser: Optimiser, lookup: ast.Call) -> tuple[Callee, Term]:
@@ -219,10 +255,8 @@ def _method(optimiser: Optimiser, lookup: ast.Call) -> tuple[Callee, Term]:
             Callee(Term(ast.BoolOp(ast.Or(), [quick, found])), f"string.{name}"),
             receiver,
         )
-    known = tables.known_view(optimiser, receiver)
-    field = at(lookup, build.attribute(known or receiver.node, name))
-    found = field if known else when(optimiser.guards(TABLE, receiver), field, found)
-    return Callee(Term(found)), receiver
+    found = tables.field(optimiser, lookup, receiver, name)
+    return Callee(Term(found, type(found) is ast.Name)), receiver
 
 
 def _new_instance(

@@ -70,11 +70,13 @@ def _new_table(optimiser: Optimiser, node: ast.Call) -> ast.expr:
         values = expressions.atoms(optimiser, (k.value for k in node.keywords))
         blank = build.call(optimiser.inline("blank"), shape(optimiser, names))
         return fill(optimiser, blank, names, values) if names else blank
-    if (
-        node.keywords
-        or len(node.args) > _MAX_ITEMS
-        or type(node.args[-1]) is ast.Starred
-    ):
+    if not node.keywords and type(node.args[-1]) is ast.Starred:
+        items = expressions.terms(optimiser, node.args)
+        array = ast.List(
+            [ast.Constant(None), *(item.node for item in items)], build.LOAD
+        )
+        return build.call(optimiser.inline("listed"), array)
+    if node.keywords or len(node.args) > _MAX_ITEMS:
         return expressions.in_place(optimiser, node)
     items = expressions.atoms(optimiser, node.args)
     array = ast.List([ast.Constant(None), *(item.node for item in items)], build.LOAD)

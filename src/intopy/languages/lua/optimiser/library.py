@@ -85,8 +85,8 @@ def _select(
 
 def _rounded(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     number = arguments[0]
-    if number.type.kinds == INTEGER:
-        return [], number.node
+    if number.guess == INTEGER:
+        return optimiser.guards(INTEGER, number), number.node
     limits = [number.node, ast.Constant(_LARGE_FLOAT)]
     fits = ast.Compare(build.constant(-_LARGE_FLOAT), [ast.Lt(), ast.Lt()], limits)
     rounded = build.call(optimiser.inline(member.removeprefix("math.")), number.node)

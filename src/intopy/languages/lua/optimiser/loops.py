@@ -50,6 +50,8 @@ def for_loop(optimiser: Optimiser, loop: ast.For) -> None:
         or (helper == "entries" and source in optimiser.hints.item_loops)
     ):
         return _over_items(optimiser, loop, source)
+    if type(source) is ast.Call and source in optimiser.hints.stepped_loops:
+        return _stepped(optimiser, loop, source)
     if (
         helper == "numeric_range"
         and type(source) is ast.Call
@@ -61,6 +63,29 @@ def for_loop(optimiser: Optimiser, loop: ast.For) -> None:
     statements.forget(optimiser, loop.target)
     loop.body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
     return optimiser.emit(loop)
+
+
+def _stepped(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
+    """Calls the iterator from the loop's own frame, with no generator between."""
+    parts = [optimiser.names.invent(hint) for hint in ("step", "subject", "control")]
+    start = build.call(
+        optimiser.inline("loop_of"), expressions.expand(optimiser, source.args[-1])
+    )
+    optimiser.emit(build.assign(build.targets([*map(build.target, parts)]), start))
+    call = at(source, build.call(*map(build.name, parts)))
+    names = loop.target.elts if type(loop.target) is ast.Tuple else [loop.target]
+    helper, counts = ("first", []) if len(names) == 1 else ("take", source.args[:1])
+    optimiser.hints.unshared.update((call.func, *call.args))
+    turn = build.assign(
+        loop.target, build.call(optimiser.runtime(helper), *counts, call)
+    )
+    assert type(names[0]) is ast.Name
+    key = build.name(names[0].id)
+    leave = ast.If(build.compare(key, ast.Is(), ast.Constant(None)), [ast.Break()], [])
+    body = [at(loop, turn), leave, build.assign(parts[2], key), *loop.body]
+    body = _repeated(optimiser, lambda: statements.block(optimiser, body))
+    optimiser.emit(build.loop_forever(body))
+    optimiser.emit(ast.Assign([*map(build.target, parts)], ast.Constant(None)))
 
 
 def _range(optimiser: Optimiser, node: ast.Call) -> ast.expr:

@@ -8,6 +8,7 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua.codegen.indexing import attribute_name
 from intopy.languages.lua.optimiser import expressions
+from intopy.languages.lua.optimiser.attributes import only_tables_have
 from intopy.languages.lua.optimiser.context import (
     Optimiser,
     Term,
@@ -18,7 +19,7 @@ from intopy.languages.lua.optimiser.context import (
     unless_nil,
     when,
 )
-from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE, Type
+from intopy.languages.lua.types.lattice import INTEGER, STRING, TABLE, Type
 
 
 def subject(optimiser: Optimiser, node: ast.expr) -> Term:
@@ -48,17 +49,52 @@ def view(optimiser: Optimiser, table: Term) -> ast.expr:
     first, again = optimiser.share(table)
     other = build.call(optimiser.runtime("fields"), again)
     guarded = ast.IfExp(optimiser.is_table(first), again, other)
-    hints, node = optimiser.hints, table.node
+    name = _keep_view(optimiser, table.node)
+    if name is None:
+        return guarded
+    optimiser.emit(build.assign(name, guarded))
+    return build.name(name)
+
+
+def _keep_view(optimiser: Optimiser, node: ast.expr) -> str | None:
+    hints = optimiser.hints
     if (
         type(node) is not ast.Name
         or node not in hints.unshared
         or hints.minds_lifetimes
     ):
-        return guarded
+        return None
     name = optimiser.view_name(node.id)
     optimiser.scope.views[node.id] = name, node not in hints.unchanging
-    optimiser.emit(build.assign(name, guarded))
-    return build.name(name)
+    return name
+
+
+def field(optimiser: Optimiser, site: ast.expr, table: Term, name: str) -> ast.expr:
+    """`fields(table).name`.
+
+    try:
+        value = table.name
+        table_fields = table
+    except AttributeError:
+        value = (table_fields := fields(table)).name
+    """
+    if known_view(optimiser, table) is not None or not only_tables_have(name):
+        return at(site, build.attribute(view(optimiser, table), name))
+    holder = optimiser.atom(table).node
+    value = optimiser.temporary()
+    fast = [build.assign(value, at(site, build.attribute(holder, name)))]
+    other: ast.expr = build.call(optimiser.runtime("fields"), holder)
+    kept = (
+        _keep_view(optimiser, table.node)
+        if table.node in optimiser.hints.reindexed
+        else None
+    )
+    if kept is not None:
+        fast.append(build.assign(kept, holder))
+        other = ast.NamedExpr(build.target(kept), other)
+    slow = build.assign(value, at(site, build.attribute(other, name)))
+    optimiser.attempt(fast, "AttributeError", slow)
+    return build.name(value)
 
 
 def _size(table: ast.expr) -> ast.expr:
@@ -83,17 +119,15 @@ def _may_be_in_array(key: Term) -> bool:
 def read(optimiser: Optimiser, node: ast.Attribute | ast.Subscript) -> ast.expr:
     table = subject(optimiser, node.value)
     if isinstance(node, ast.Attribute):
-        node.value = view(optimiser, table)
-        return node
+        return field(optimiser, node, table, node.attr)
     table, key = expressions.atoms(optimiser, [node.slice], [optimiser.atom(table)])
     known = known_view(optimiser, table)
     holder = known or table.node
-    slow = optimiser.slow(node, "index", table, key)
-    found: ast.expr = slow
-    if key.guess & ~NUMBER or not _may_be_in_array(key):
-        get = build.attribute(build.attribute(holder, "hash_"), "get")
-        first, again = optimiser.share(Term(build.call(get, key.node)))
-        found = ast.IfExp(is_not_nil(first), again, slow)
+    slow: ast.expr = optimiser.slow(node, "index", table, key)
+    get = build.attribute(build.attribute(holder, "hash_"), "get")
+    first, again = optimiser.share(Term(build.call(get, key.node)))
+    absent = slow if known is None else at(node, build.subscript(known, key.node))
+    found: ast.expr = ast.IfExp(is_not_nil(first), again, absent)
     if _may_be_in_array(key):
         found = when(_is_in_array(optimiser, holder, key), _item(holder, key), found)
     return found if known else optimiser.attempted(found, "AttributeError", slow)
@@ -126,13 +160,14 @@ def store(optimiser: Optimiser, node: ast.Call) -> None:
 def _store(
     optimiser: Optimiser, site: ast.expr, table: Term, key: Term, value: Term
 ) -> None:
-    slow: list[ast.stmt] = [ast.Expr(optimiser.slow(site, "store", table, key, value))]
+    holder = optimiser.atom(Term(view(optimiser, table))).node
+    anywhere = at(site, stored(build.subscript(holder, key.node)))
+    slow = [build.assign(anywhere, value.node)]
     name = attribute_name(key.node)
     is_nil = type(value.node) is ast.Constant and value.node.value is None
     if is_nil or (name is None and not _may_be_in_array(key)):
         optimiser.emit(slow[0])
         return
-    holder = optimiser.atom(Term(view(optimiser, table))).node
     tests = unless_nil(value)
     if name is not None:
         place = at(site, stored(build.attribute(holder, name)))
@@ -188,8 +223,9 @@ def _length(optimiser: Optimiser, node: ast.Call) -> ast.expr:
     helper = optimiser.helper_name(node)
     slow = optimiser.slow(node, helper, value)
     known = value.node if helper == "raw_length" else known_view(optimiser, value)
-    if known is not None and value.guess != STRING:
-        return ast.BoolOp(ast.Or(), [_size(known), slow])
+    if value.guess != STRING and (known is not None or value.guess == TABLE):
+        size = ast.BoolOp(ast.Or(), [_size(known or value.node), slow])
+        return size if known else optimiser.attempted(size, "AttributeError", slow)
     found: ast.expr = slow
     if value.guess != STRING:
         size = all_of([optimiser.is_table(value.node), _size(value.node)])

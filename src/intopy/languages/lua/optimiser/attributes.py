@@ -1,0 +1,36 @@
+"""The field names that Python could mistake for attributes of a value's own.
+
+Reading any other name from what is not a table fails, so it needs no guard. Stored
+files rely on that: a new attribute of a userdata or a coroutine must end in "_".
+"""
+
+from typing import Final
+
+_OF_NUMBERS: Final = """
+    as_integer_ratio bit_count bit_length conjugate denominator from_bytes from_number
+    fromhex hex imag is_integer numerator real to_bytes
+"""
+_OF_STRINGS: Final = """
+    capitalize casefold center count encode endswith expandtabs find format format_map
+    index isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric
+    isprintable isspace istitle isupper join ljust lower lstrip maketrans partition
+    removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split
+    splitlines startswith strip swapcase title translate upper zfill
+"""
+_OF_USERDATA: Final = """
+    _ahead _collect _position _refill _room _sweep _unread _unwritten _write_out access
+    advance buffering close collect descriptor discard draw dropped fetch flush grow
+    holder is_open metatable must_flush owe peek process read read_line run_finalizers
+    seek step wake words write
+"""
+_OF_COROUTINES: Final = """
+    _adopt _prepare _record close fiber frame function is_yieldable resume status switch
+    wrapped
+"""
+_TAKEN: Final = frozenset(
+    f"{_OF_NUMBERS} {_OF_STRINGS} {_OF_USERDATA} {_OF_COROUTINES}".split()
+)
+
+
+def only_tables_have(name: str) -> bool:
+    return name not in _TAKEN and not name.endswith("_")
