@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -92,6 +93,7 @@ def test_check_writes_nothing():
 def test_a_mirrored_folder_runs_without_its_sources(options):
     write(PROJECT)
     Path("src/pack/circle").symlink_to("..")
+    os.mkfifo("src/pipe.lua")
     ended = intopy("transpile", "src", "-o", "out", *options)
     assert ended == (0, "", "intopy: 4 files: 4 written\n")
     assert listing("out") == ["json_lua.py", "main.py", "pack/a.py", "re/init.py"]

@@ -92,7 +92,7 @@ def _transpile_file(options: Namespace) -> int:
         show(text)
         return 0
     target = Path(options.output)
-    if target.is_dir() or options.output.endswith(("/", os.sep)):
+    if os.path.isdir(target) or options.output.endswith(("/", os.sep)):
         target /= generated_name(Path(job.path))
     if os.path.realpath(target) == os.path.realpath(options.source):
         raise Failure(f"{target} is the source itself")

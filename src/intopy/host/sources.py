@@ -13,7 +13,9 @@ def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[P
     while pending:
         path, ancestors = pending.pop()
         if not os.path.isdir(path):
-            yield path
+            # Reading a pipe could wait for ever. A broken link should be reported.
+            if os.path.isfile(path) or not os.path.exists(path):
+                yield path
         elif (real := os.path.realpath(path)) not in ancestors:
             try:
                 names = sorted(os.listdir(path), reverse=True)
