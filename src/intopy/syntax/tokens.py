@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, compress, repeat
-from operator import add, sub
+from itertools import compress, repeat
+from operator import sub
 from typing import Generic, TypeVar
 
+from intopy.runtime.scanning import Scanner, end_offsets
 from intopy.syntax.source import Source
 
 Kind = TypeVar("Kind", bound=str)
@@ -54,32 +55,15 @@ class TokenTable(Generic[Kind]):
         )
 
 
-class Lexer(Generic[Kind]):
-    """Cuts a source into tokens, with no Python code run for a text seen before.
-
-    `space` matches what lies between tokens, perhaps nothing, and has no groups.
-    `token` is a verbose pattern that names any groups it has, and never matches
-    nothing. A character that it refuses is a token by itself. `classify` gives the
-    kind of a token's text; the empty text is the end of the file.
-    """
-
-    def __init__(self, space: str, token: str, classify: Callable[[str], Kind]) -> None:
-        self._pattern = re.compile(
-            f"((?-x:{space}))({token}\n|.|\\Z)", re.VERBOSE | re.DOTALL
-        )
-        self._classify = classify
+class Lexer(Scanner[Kind]):
+    """A `Scanner` of sources."""
 
     def scan(self, source: Source) -> TokenTable[Kind]:
         """Every token, the last being the end of the file."""
-        pieces = self._pattern.split(source.text)
-        stride = self._pattern.groups + 1
-        texts: list[str] = pieces[2::stride]
-        del texts[texts.index("") + 1 :]
-        lengths = list(map(len, texts))
-        ends = list(accumulate(map(add, map(len, pieces[1::stride]), lengths)))
-        kind_of = {text: self._classify(text) for text in set(texts)}
-        kinds = list(map(kind_of.__getitem__, texts))
-        return TokenTable(source, kinds, texts, list(map(sub, ends, lengths)), ends)
+        kinds, texts, gaps = self.cut(source.text)
+        ends = end_offsets(texts, gaps)
+        starts = list(map(sub, ends, map(len, texts)))
+        return TokenTable(source, kinds, texts, starts, ends)
 
 
 class TokenCursor(Generic[Kind]):
