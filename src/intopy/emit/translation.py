@@ -11,6 +11,9 @@ from intopy.emit.positions import SiteTable
 # "main" is run as the main program at once. A "script" is a file translated alone, and
 # may turn out to be a whole program. Nothing is assumed of who loads a "library".
 Role: TypeAlias = Literal["main", "script", "library"]
+# What directly compiled code may add: the attributes that Python's `import` expects,
+# which a file always has, or the counting of steps. A language may ignore either.
+Extra: TypeAlias = Literal["face", "limits"] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,7 @@ class Options:
     optimise: bool = False
     # Bound for `compile()` rather than a file, so it needs no comments or annotations.
     is_direct: bool = False
+    extra: Extra = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from typing import Final
 
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.spelling import visible
-from intopy.emit.translation import Options, Role
+from intopy.emit.translation import Extra, Options, Role
 from intopy.languages import registry
 from intopy.syntax.source import Source
 
@@ -16,9 +16,11 @@ from intopy.syntax.source import Source
 _WARNING_FILTERS: Final = RLock()
 
 
-def build(source: Source, language: str, role: Role) -> tuple[CodeType, bytes]:
+def build(
+    source: Source, language: str, role: Role, extra: Extra = None
+) -> tuple[CodeType, bytes]:
     """The code and its encoded sites."""
-    options = Options(role, optimise=True, is_direct=True)
+    options = Options(role, optimise=True, is_direct=True, extra=extra)
     translation = registry.load(language).translate(source, options)
     prepare_for_compile(translation.module)
     return _compile(translation.module, source.name), translation.sites.encode()

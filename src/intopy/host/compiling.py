@@ -13,7 +13,7 @@ from intopy.languages import registry
 if TYPE_CHECKING:
     from types import CodeType
 
-    from intopy.emit.translation import Role
+    from intopy.emit.translation import Extra, Role
     from intopy.syntax.diagnostics import SourceError
     from intopy.syntax.source import Source
 
@@ -55,49 +55,65 @@ class Refused(Exception):
         report(self.error)
 
 
-def compile_file(name: str, data: bytes, language: str, role: Role) -> Compiled:
+def compile_file(
+    name: str, data: bytes, language: str, role: Role, extra: Extra = None
+) -> Compiled:
     """Compiles a file's bytes, read by the language's rules. Raises `Refused`."""
-    return _through_disk(name, data, language, role)
+    return _through_disk(name, data, language, role, extra)
 
 
 def compile_string(
-    name: str, text: str, language: str, role: Role = "library"
+    name: str, text: str, language: str, role: Role = "library", extra: Extra = None
 ) -> Compiled:
     """Compiles a string of one code point for each byte, as is. Raises `Refused`."""
     if len(text) > _LONGEST_IN_MEMORY:
-        return _compile_string(name, text, language, role)
-    return _remembered(name, text, language, role)
+        return _compile_string(name, text, language, role, extra)
+    return _remembered(name, text, language, role, extra)
 
 
-def compile_source(source: Source, language: str, role: Role) -> Compiled:
+def compile_source(
+    source: Source, language: str, role: Role, extra: Extra = None
+) -> Compiled:
     """Compiles with no cache. Raises `SourceError`."""
     from intopy.host.bytecode import build
 
-    return Compiled(*build(source, language, role))
+    return Compiled(*build(source, language, role, extra))
 
 
-def _compile_string(name: str, text: str, language: str, role: Role) -> Compiled:
+def _compile_string(
+    name: str, text: str, language: str, role: Role, extra: Extra = None
+) -> Compiled:
     if next(_strings_compiled) < _STRINGS_ON_DISK:
-        return _through_disk(name, text, language, role)
-    return _afresh(name, text, language, role)
+        return _through_disk(name, text, language, role, extra)
+    return _afresh(name, text, language, role, extra)
 
 
 _remembered: Final = lru_cache(_STRINGS_IN_MEMORY)(_compile_string)
 
 
 def _through_disk(
-    name: str, content: str | bytes, language: str, role: Role
+    name: str, content: str | bytes, language: str, role: Role, extra: Extra = None
 ) -> Compiled:
-    key = ("code", language, registry.entry(language).version, role, name, content)
+    key = (
+        "code",
+        language,
+        registry.entry(language).version,
+        role,
+        extra or "",
+        name,
+        content,
+    )
     stored = cache.fetch(key)
     if stored is not None:
         return Compiled(*marshal.loads(stored))
-    compiled = _afresh(name, content, language, role)
+    compiled = _afresh(name, content, language, role, extra)
     cache.keep(key, marshal.dumps((compiled.code, compiled.sites)))
     return compiled
 
 
-def _afresh(name: str, content: str | bytes, language: str, role: Role) -> Compiled:
+def _afresh(
+    name: str, content: str | bytes, language: str, role: Role, extra: Extra = None
+) -> Compiled:
     from intopy.syntax.diagnostics import SourceError
     from intopy.syntax.source import Source
 
@@ -106,6 +122,6 @@ def _afresh(name: str, content: str | bytes, language: str, role: Role) -> Compi
     else:
         source = Source(name, content, is_bytes=True)
     try:
-        return compile_source(source, language, role)
+        return compile_source(source, language, role, extra)
     except SourceError as error:
         raise Refused(error) from None

@@ -9,7 +9,10 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Final
+from typing import Final, TypeVar, TypeVarTuple
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
 
 PROGRAM_NAME: Final = "intopy"
 
@@ -19,6 +22,10 @@ _STACK_BYTES: Final = 512 << 20
 # Reference counts free most garbage, so looking for cycles often is wasted work.
 _COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
 _INTERRUPTED: Final = 130
+
+# Lowering the recursion limit under a thread that is deep would abort the process.
+_one_deep_call: Final = _thread.allocate_lock()
+_deep_thread: int | None = None
 
 
 def report(message: bytes) -> None:
@@ -66,8 +73,34 @@ def _discard_output() -> None:
     os.close(null)
 
 
-def _on_deep_stack(program: Callable[[], int]) -> int:
-    outcome: list[int | BaseException] = []
+def with_full_depth(
+    function: Callable[[*Arguments], Result], *arguments: *Arguments
+) -> Result:
+    """Calls a function on a thread with a deep stack, and waits for it.
+
+    Until it returns, the whole interpreter's recursion limit is raised.
+    """
+    from contextvars import copy_context
+
+    if _deep_thread == _thread.get_ident():
+        return function(*arguments)
+    context = copy_context()
+
+    def run() -> Result:
+        global _deep_thread
+        _deep_thread = _thread.get_ident()
+        try:
+            return context.run(function, *arguments)
+        finally:
+            _deep_thread = None
+
+    with _one_deep_call:
+        return _on_deep_stack(run)
+
+
+def _on_deep_stack(program: Callable[[], Result]) -> Result:
+    outcome: list[Result] = []
+    failures: list[BaseException] = []
     running = _thread.allocate_lock()
 
     def run() -> None:
@@ -79,7 +112,7 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
         try:
             outcome.append(program())
         except BaseException as error:
-            outcome.append(error)
+            failures.append(error)
         finally:
             sys.setrecursionlimit(limit)
             gc.set_threshold(*thresholds)
@@ -90,6 +123,6 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
     stack_bytes = _thread.stack_size(_STACK_BYTES)
     _thread.start_new_thread(run, ())
     running.acquire()
-    if isinstance(outcome[0], BaseException):
-        raise outcome[0]
+    if failures:
+        raise failures[0]
     return outcome[0]

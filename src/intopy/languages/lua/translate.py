@@ -8,6 +8,7 @@ from intopy.emit.limits import fit_limits
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.codegen.chunk import lower_chunk
 from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.limiting import add_limits
 from intopy.languages.lua.nodes import Chunk
 from intopy.languages.lua.optimiser.statements import optimise
 from intopy.languages.lua.parser import parse
@@ -28,6 +29,8 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
     body = lower_chunk(lowering, chunk, source.name)
     if lowering.hints is not None:
         body = optimise(body, lowering.imports, lowering.frame.names, lowering.hints)
+    if lowering.has_limits:
+        add_limits(body, lowering.imports)
     module = ast.Module([*lowering.imports.statements(), *body], [])
     fit_limits(module, lowering.sites, not options.is_direct)
     return Translation(module, lowering.sites)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextvars import ContextVar
 from typing import Final
 
-from intopy.runtime.lua import stack
+from intopy.runtime.lua import public_errors, stack
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.threads import MAX_NESTING, find_strand
 from intopy.runtime.lua.values import Function, Table, Userdata, Value, type_name
@@ -22,8 +22,10 @@ _HANDLER_FAILED: Final = "error in error handling"
 PYTHON_LIMITS: Final = (RecursionError, MemoryError)
 
 
-class LuaError(Exception):
+class LuaError(public_errors.LuaError):
     """A Lua error, which may carry any value. Its handler has already run."""
+
+    value: Value
 
     def __init__(self, value: Value) -> None:
         self.value = value

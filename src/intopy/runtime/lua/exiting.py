@@ -1,9 +1,9 @@
-"""How `os.exit` leaves a program. No protected call catches either exception."""
+"""How `os.exit`, or a limit, ends a program. No protected call catches these."""
 
 from intopy.runtime.lua.errors import Unwinding
 
 
-class Exit(BaseException):
+class Exit(SystemExit):
     """Ends the program at once: nothing is closed or finalized."""
 
     def __init__(self, status: int) -> None:
@@ -13,3 +13,11 @@ class Exit(BaseException):
 
 class ClosingExit(Exit, Unwinding):
     """Ends the program after closing its pending variables, and its state."""
+
+
+class Stop(BaseException):
+    """Ends a script that has reached a limit. Nothing is closed."""
+
+    def __init__(self, limit: str, message: str) -> None:
+        self.limit = limit
+        self.message = message

@@ -87,6 +87,8 @@ def load_file(
 def _check_mode(text: str, mode: str) -> bool:
     """Whether the chunk is binary."""
     is_binary = is_dumped(text)
+    if not current_state().trusts_code():
+        mode = mode.replace("b", "")
     kind = "binary" if is_binary else "text"
     if kind[0] not in mode:
         raise LuaError(f"attempt to load a {kind} chunk (mode is '{mode}')")
@@ -99,13 +101,18 @@ def _compile(
     # By name, since the runtime must work, and start, without the compiler.
     compiling = import_module("intopy.host.compiling")
     role = "main" if is_main else "library"
+    state = current_state()
+    extra = None if state.meter is None else "limits"
     try:
         if isinstance(content, bytes):
             path = to_path(name[1:])
-            compiled = compiling.compile_file(path, content, language, role)
+            compiled = compiling.compile_file(path, content, language, role, extra)
         else:
             shown = to_path(short_source(name))
-            compiled = compiling.compile_string(shown, content, language, role)
+            if state.is_confined:
+                # Python's tracebacks would quote any file that a script named.
+                shown = f"<{shown}>"
+            compiled = compiling.compile_string(shown, content, language, role, extra)
     except compiling.Refused as refused:
         message = refused.reference_message(short_source(name))
         raise SyntaxFailure(message, refused.report) from None
@@ -118,6 +125,8 @@ def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:
 
     A relative name may start from the folder of any generated program or import.
     """
+    if not current_state().trusts_code():
+        return None
     places = [(name, os.path.split(to_path(name))) for name in file_names]
     for root in (*current_state().generated_roots, ""):
         for name, (folder, base) in places:

@@ -105,6 +105,10 @@ class ChunkInfo:
         return chunk
 
     @property
+    def is_generated(self) -> bool:
+        return self._python_path is not None
+
+    @property
     def sites(self) -> SiteMap:
         if self._sites is None:
             if self._python_path is None:

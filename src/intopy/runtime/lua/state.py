@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from contextvars import ContextVar
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.values import Table, Userdata, Value, type_name
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.embedding.metering import Meter
 
 
 class State:
@@ -25,6 +28,15 @@ class State:
         self.shows_warnings = False
         # The folders of the generated files that Python ran or imported.
         self.generated_roots: list[str] = []
+        # The file that each module in `package.loaded` was required from.
+        self.module_files: dict[str, str] = {}
+        # A host sets these two for a script that it doesn't trust.
+        self.is_confined = False
+        self.meter: Meter | None = None
+
+    def trusts_code(self) -> bool:
+        """Whether it may run dumps and generated files, which can do anything."""
+        return not self.is_confined and self.meter is None
 
 
 DEFAULT_STATE: Final = State()

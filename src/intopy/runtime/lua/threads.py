@@ -37,6 +37,10 @@ class Thread(Coroutine):
         """What `coroutine.resume` gives."""
         return false, "cannot resume non-suspended coroutine"
 
+    def failure(self) -> LuaError | None:
+        """What it died of, until it is closed."""
+        return None
+
     def close(self) -> LuaError | None:
         """Ends a suspended or dead thread, and gives the error that it ends with."""
         raise AssertionError("a main thread is never suspended or dead")

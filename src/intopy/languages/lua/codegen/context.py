@@ -120,6 +120,7 @@ class Lowering:
         self.minds_upvalues = "upvalue" in source.text
         # Long strings that are made at run time must then differ from literals.
         self.minds_addresses = "%p" in source.text
+        self.has_limits = options.extra == "limits"
         self.hints = Hints() if options.optimise else None
         if self.hints is not None:
             self.hints.minds_lifetimes = self.minds_lifetimes

@@ -9,8 +9,9 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, variables
-from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.context import RUNTIME, Lowering
 from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.limiting import METERING
 from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, Type
 
 _A_STRING: Final = Type(STRING)
@@ -36,8 +37,12 @@ def concatenate(lowering: Lowering, expression: nodes.Binary) -> Operand:
         line, rest = rest.line, rest.right
     parts.append(rest)
     operands = expressions.values(lowering, *parts)
-    if not all(operand.type.is_only(STRING | NUMBER) for operand in operands):
-        node = lowering.helper("concat", *map(lowering.lua, operands))
+    are_text = all(operand.type.is_only(STRING | NUMBER) for operand in operands)
+    if lowering.has_limits or not are_text:
+        helper = (
+            (METERING, "metered_concat") if lowering.has_limits else (RUNTIME, "concat")
+        )
+        node = build.call(lowering.imports.use(*helper), *map(lowering.lua, operands))
         names = [variables.describe(lowering, part) for part in parts]
         return Operand(lowering.mark(node, line, *names))
     is_pure = all(operand.is_pure for operand in operands)

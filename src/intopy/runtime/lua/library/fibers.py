@@ -159,6 +159,9 @@ class FiberThread(Thread):
 
         return resume_wrapped
 
+    def failure(self) -> LuaError | None:
+        return self.fiber.error
+
     def close(self) -> LuaError | None:
         fiber = self.fiber
         closing = _Closing()

@@ -67,10 +67,13 @@ def lua_format(text: Value = MISSING, *arguments: Value) -> str:
                     return formatted
 
     pieces = [parsed.literals[0]]
+    meter, size = current_state().meter, 0
     for index, conversion in enumerate(parsed.conversions):
         if index == len(arguments):
             raise argument_error(index + 2, "no value")
         converted = conversion.convert(arguments[index], index + 2)
+        if meter is not None and (size := size + len(converted)) > meter.max_size:
+            meter.allocate(size)
         pieces += converted, parsed.literals[index + 1]
     return "".join(pieces)
 

@@ -1,0 +1,22 @@
+"""Running Lua inside a Python program."""
+
+from intopy.runtime.lua.embedding.lupa_names import stand_in_for_lupa
+from intopy.runtime.lua.embedding.runtime import LuaRuntime, lua_type, to_python
+from intopy.runtime.lua.face import LuaCoroutine, LuaFunction, LuaObject, LuaTable
+from intopy.runtime.lua.public_errors import LuaError, LuaLimitError, LuaSyntaxError
+from intopy.runtime.main_program import with_full_depth
+
+__all__ = [
+    "LuaCoroutine",
+    "LuaError",
+    "LuaFunction",
+    "LuaLimitError",
+    "LuaObject",
+    "LuaRuntime",
+    "LuaSyntaxError",
+    "LuaTable",
+    "lua_type",
+    "stand_in_for_lupa",
+    "to_python",
+    "with_full_depth",
+]

@@ -1,0 +1,1 @@
+"""Lua states that a Python host makes, confines and limits."""

@@ -1,0 +1,115 @@
+"""Counting what a script spends. Code compiled with limits imports this."""
+
+from __future__ import annotations
+
+from math import inf
+from time import monotonic
+from typing import Final, NoReturn
+
+from intopy.runtime.lua.exiting import Stop
+from intopy.runtime.lua.operators import concat
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.values import Value
+
+BYTES_PER_STEP: Final = 64
+DEFAULT_SIZE: Final = 1 << 26
+# The clock is read once in this many steps.
+_BATCH: Final = 128
+
+
+class Meter:
+    """Surrounds each call from Python. The outermost has the whole allowance."""
+
+    __slots__ = (
+        "fuel",
+        "max_steps",
+        "max_seconds",
+        "max_size",
+        "_reserve",
+        "_deadline",
+        "_depth",
+        "_stop",
+    )
+
+    def __init__(
+        self, max_steps: int | None, max_seconds: float | None, max_size: int | None
+    ) -> None:
+        self.max_steps = max_steps
+        self.max_seconds = max_seconds
+        self.max_size = DEFAULT_SIZE if max_size is None else max_size
+        self._depth = 0
+        self._fill()
+
+    def _fill(self) -> None:
+        # Compiled code takes one for each step, and calls `refuel` below 0.
+        self.fuel = 0
+        self._reserve = inf if self.max_steps is None else self.max_steps
+        seconds = inf if self.max_seconds is None else self.max_seconds
+        self._deadline = monotonic() + seconds
+        self._stop: tuple[str, str] | None = None
+
+    def __enter__(self) -> None:
+        if not self._depth:
+            self._fill()
+        self._depth += 1
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._depth -= 1
+        if kind is None:
+            self.check()
+
+    def check(self) -> None:
+        """A stop lasts, even if a callback or a finalizer has swallowed it."""
+        if self._stop is not None:
+            raise Stop(*self._stop)
+
+    def refuel(self) -> None:
+        self.check()
+        self._reserve += self.fuel
+        if self._reserve < 0:
+            self.stop("steps", f"more than {self.max_steps} steps")
+        if monotonic() > self._deadline:
+            self.stop("time", f"more than {self.max_seconds} seconds")
+        self.fuel = int(min(_BATCH, self._reserve))
+        self._reserve -= self.fuel
+
+    def charge(self, steps: int = 1) -> None:
+        self.fuel -= steps
+        if self.fuel < 0:
+            self.refuel()
+
+    def allocate(self, size: int) -> None:
+        """Comes before the making of a string."""
+        if size > self.max_size:
+            self.stop("size", f"a string of more than {self.max_size} bytes")
+        self.charge(size // BYTES_PER_STEP)
+
+    def stop(self, limit: str, need: str) -> NoReturn:
+        self.fuel = -1
+        self._stop = limit, f"the script was stopped: it needs {need}"
+        raise Stop(*self._stop)
+
+
+def current_meter() -> Meter:
+    meter = current_state().meter
+    assert meter is not None
+    return meter
+
+
+def size_of(values: tuple[Value, ...] | list[Value]) -> int:
+    """About how long these are as text."""
+    size = 0
+    for value in values:
+        size += len(value) if type(value) is str else 1
+    return size
+
+
+def metered_concat(*operands: Value) -> Value:
+    meter, size = current_meter(), size_of(operands)
+    if size >= BYTES_PER_STEP or size > meter.max_size:
+        meter.allocate(size)
+    joined = concat(*operands)
+    # Numbers and metamethods may have added more.
+    if type(joined) is str and len(joined) > meter.max_size:
+        meter.allocate(len(joined))
+    return joined

@@ -1,0 +1,161 @@
+"""A Lua state of a Python host's own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+
+from intopy.runtime.lua.access import append
+from intopy.runtime.lua.embedding.confining import confine, folder_searcher
+from intopy.runtime.lua.embedding.metering import Meter
+from intopy.runtime.lua.errors import LuaError
+from intopy.runtime.lua.face.bridge import Bridge
+from intopy.runtime.lua.face.foreign import AttributeFilter
+from intopy.runtime.lua.face.functions import lua_function_of
+from intopy.runtime.lua.face.proxies import Dynamic, LuaFunction, LuaObject, LuaTable
+from intopy.runtime.lua.indexing import store
+from intopy.runtime.lua.library.packages import require
+from intopy.runtime.lua.opening import open_state
+from intopy.runtime.lua.public_errors import LuaSyntaxError
+from intopy.runtime.lua.sources import load_string
+from intopy.runtime.lua.state import State
+from intopy.runtime.lua.values import Function, type_name
+
+
+class LuaRuntime:
+    """A Lua 5.4 state that shares nothing with any other.
+
+    Args:
+        encoding: of the text in Lua's strings. With None they come out as `bytes`.
+        unpack_returned_tuples: a callback's tuple is several results, not a table.
+        attribute_filter: grants Python's attributes. It is given an object, a name and
+            whether that is being set, and returns the name to use, or raises.
+        full_library: grants files, processes, the environment and `debug`.
+        module_folders: where `require` may find Lua files.
+        max_steps, max_seconds: what each call from Python may spend.
+        max_size: the bytes in one string; 64 MiB if only another limit is given.
+        register_eval, register_builtins: lupa's options, which must be False.
+    """
+
+    lua_version = (5, 4)
+    lua_implementation = "Lua 5.4"
+
+    def __init__(
+        self,
+        encoding: str | None = "utf-8",
+        *,
+        unpack_returned_tuples: bool = False,
+        attribute_filter: AttributeFilter | None = None,
+        full_library: bool = False,
+        module_folders: Sequence[str | os.PathLike[str]] = (),
+        max_steps: int | None = None,
+        max_seconds: float | None = None,
+        max_size: int | None = None,
+        register_eval: bool = False,
+        register_builtins: bool = False,
+    ) -> None:
+        if register_eval or register_builtins:
+            raise ValueError(
+                "there is no `python` table; put what Lua needs in globals"
+            )
+        if isinstance(module_folders, str):
+            raise TypeError("module_folders is a list of folders")
+        limits = [
+            each for each in (max_steps, max_seconds, max_size) if each is not None
+        ]
+        if not all(limit > 0 for limit in limits):
+            raise ValueError("a limit must be above 0, or None")
+        state = open_state(State())
+        if not full_library:
+            confine(state)
+        if module_folders:
+            append(state.package["searchers"], folder_searcher(module_folders))
+        if limits:
+            from intopy.runtime.lua.embedding.bounding import bound_library
+
+            state.meter = Meter(max_steps, max_seconds, max_size)
+            bound_library(state, state.meter)
+        if not state.trusts_code():
+            store(state.globals["string"], "dump", None)
+        self._bridge = Bridge(state, encoding, unpack_returned_tuples, attribute_filter)
+
+    def eval(
+        self, code: str | bytes, *arguments: object, name: str | None = None
+    ) -> Dynamic:
+        """The value of an expression, whose `...` is the arguments."""
+        return self._bridge.call(self._load("return ", code, name), arguments)
+
+    def execute(
+        self, code: str | bytes, *arguments: object, name: str | None = None
+    ) -> Dynamic:
+        """Runs a chunk, whose `...` is the arguments, and gives what it returns."""
+        return self._bridge.call(self._load("", code, name), arguments)
+
+    def compile(self, code: str | bytes, name: str | None = None) -> LuaFunction:
+        """A chunk as a function. `name` is as for Lua's `load`."""
+        function: LuaFunction = self._bridge.to_python(self._load("", code, name))
+        return function
+
+    def require(self, name: str | bytes) -> Dynamic:
+        """What Lua's `require` gives: a module, and at first where it came from."""
+        return self._bridge.call(require, (name,))
+
+    def globals(self) -> LuaTable[Dynamic, Dynamic]:
+        return LuaTable(self._bridge, self._bridge.state.globals)
+
+    def table(self, /, *items: object, **fields: object) -> LuaTable[Dynamic, Dynamic]:
+        return self.table_from(items, fields, recursive=True)
+
+    def table_from(
+        self,
+        *sources: Mapping[Dynamic, object] | Iterable[object],
+        recursive: bool = False,
+    ) -> LuaTable[Dynamic, Dynamic]:
+        """One table with each mapping's entries and each iterable's items.
+
+        Unless `recursive`, the lists and dicts inside stay Python's, and are shared.
+        """
+        bridge = self._bridge
+        entries: dict[object, object] = {}
+        count = 0
+        for source in sources:
+            if isinstance(source, Mapping):
+                entries.update(source.items())
+            else:
+                numbered = dict(enumerate(source, count + 1))
+                count += len(numbered)
+                entries.update(numbered.items())
+        if not recursive:
+            entries = {key: bridge.foreigners.shared(entries[key]) for key in entries}
+        return LuaTable(bridge, bridge.to_lua(entries))
+
+    def _load(self, prefix: str, code: str | bytes, name: str | None) -> Function:
+        text = self._bridge.to_lua(code)
+        if not isinstance(text, str):
+            raise TypeError(f"Lua code must be str or bytes, not {type(code).__name__}")
+        title = str(self._bridge.to_lua(name or "<python>"))
+        return self._bridge.enter(_load, prefix + text, title, self._bridge.state)
+
+
+def _load(text: str, name: str, state: State) -> Function:
+    try:
+        return load_string(text, name, state.globals)
+    except LuaError as error:
+        message = str(error)
+    raise LuaSyntaxError(message)
+
+
+def lua_type(value: object) -> str | None:
+    """ "table", "function", "thread" or "userdata"; None for Python's own values."""
+    if isinstance(value, LuaObject):
+        return type_name(value._value)
+    return None if lua_function_of(None, value) is None else "function"
+
+
+def to_python(value: object) -> Dynamic:
+    """A deep copy of a table as lists and dicts. Any other value is itself."""
+    if type(value) is tuple:
+        return tuple(map(to_python, value))
+    if isinstance(value, LuaObject) and lua_type(value) == "table":
+        return LuaTable(value._bridge, value._value).to_python()
+    return value

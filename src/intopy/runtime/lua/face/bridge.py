@@ -1,0 +1,242 @@
+"""The one way between Python and a Lua state: what converts values, and makes calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from operator import index as integer_of
+from types import FunctionType, ModuleType
+from typing import Final, TypeAlias, TypeVar, TypeVarTuple
+
+from intopy.runtime.lua.calls import callee
+from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.errors import message_handler
+from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
+from intopy.runtime.lua.face.foreign import AttributeFilter, Foreigners, PythonObject
+from intopy.runtime.lua.face.functions import entrance, lua_function_of
+from intopy.runtime.lua.face.proxies import Dynamic, LuaCoroutine, LuaObject, LuaTable
+from intopy.runtime.lua.protection import barrier
+from intopy.runtime.lua.public_errors import LuaError
+from intopy.runtime.lua.stack import CHUNK_KEY, level
+from intopy.runtime.lua.state import State, active_state, current_state
+from intopy.runtime.lua.tables import raw_set, replace_array
+from intopy.runtime.lua.threads import running_strand
+from intopy.runtime.lua.values import (
+    MAX_INTEGER,
+    MIN_INTEGER,
+    Boolean,
+    Coroutine,
+    Function,
+    Results,
+    Table,
+    Value,
+    false,
+    true,
+)
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+Container: TypeAlias = Mapping[object, object] | list[object] | tuple[object, ...]
+
+# After this many switches to a state, it is left as the thread's current one.
+_SWITCHES_TO_SETTLE: Final = 32
+_ASCII: Final = bytes(range(128))
+
+
+class Bridge:
+    __slots__ = (
+        "state",
+        "encoding",
+        "unpacks_tuples",
+        "foreigners",
+        "busy",
+        "_switches",
+        "_library",
+    )
+
+    def __init__(
+        self,
+        state: State,
+        encoding: str | None = "utf-8",
+        unpacks_tuples: bool = True,
+        attribute_filter: AttributeFilter | None = None,
+    ) -> None:
+        if encoding and _ASCII.decode(encoding, "replace") != _ASCII.decode():
+            raise ValueError(f"Lua's strings need an extension of ASCII: {encoding}")
+        self.state = state
+        self.encoding = encoding
+        self.unpacks_tuples = unpacks_tuples
+        self.foreigners = Foreigners(self, attribute_filter)
+        # Not 0 while a call must go by `switch`: during a callback, or under limits.
+        self.busy = int(state.meter is not None)
+        self._switches = 0
+        self._library: dict[Function, object] = {}
+
+    def enter(
+        self, action: Callable[[*Arguments], Result], *arguments: *Arguments
+    ) -> Result:
+        """Does what may run Lua code, and raises its errors as Python's."""
+        try:
+            if current_state() is self.state and not self.busy:
+                return action(*arguments)
+            return self.switch(action, *arguments)
+        except LUA_FAILURES as error:
+            failure = outward(self, error)
+        raise failure
+
+    def switch(
+        self, action: Callable[[*Arguments], Result], *arguments: *Arguments
+    ) -> Result:
+        self._switches += 1
+        if not (self._switches % _SWITCHES_TO_SETTLE or self.busy or _is_inside_lua()):
+            active_state.set(self.state)
+        outer = active_state.set(self.state)
+        handler = message_handler.set(None)
+        try:
+            with barrier():
+                if self.state.meter is None:
+                    return action(*arguments)
+                with self.state.meter:
+                    return action(*arguments)
+        finally:
+            message_handler.reset(handler)
+            active_state.reset(outer)
+
+    def call(self, function: Value, arguments: tuple[object, ...]) -> Dynamic:
+        """Calls a Lua value with Python's arguments."""
+        return self.enter(self.call_inside, function, arguments)
+
+    def call_inside(self, function: Value, arguments: tuple[object, ...]) -> Dynamic:
+        return self.results(callee(function)(*self.all_to_lua(arguments)))
+
+    def results(self, results: Results) -> Dynamic:
+        """None for no results, a single one bare, and a tuple of several."""
+        if not isinstance(results, tuple):
+            return self.to_python(results)
+        if len(results) > 1:
+            return tuple(map(self.to_python, results))
+        return self.to_python(results[0]) if results else None
+
+    def to_python(self, value: Value) -> Dynamic:
+        if type(value) is str:
+            if self.encoding is None:
+                return value.encode("latin-1")
+            if value.isascii():
+                return value
+            return value.encode("latin-1").decode(self.encoding, "surrogateescape")
+        if value is None or type(value) is int or type(value) is float:
+            return value
+        if type(value) is Boolean:
+            return value is true
+        if isinstance(value, Table):
+            return LuaTable(self, value)
+        if type(value) is FunctionType:
+            return self._function_to_python(value)
+        if type(value) is PythonObject:
+            return value.held
+        if isinstance(value, Coroutine):
+            return LuaCoroutine(self, value)
+        return LuaObject(self, value)
+
+    def _function_to_python(self, function: FunctionType) -> object:
+        known: dict[str, object] = function.__dict__
+        if "in_python" not in known:
+            # Every state has the same library functions.
+            if not (function.__closure__ or CHUNK_KEY in function.__globals__):
+                if function not in self._library:
+                    self._library[function] = entrance(self, function)
+                return self._library[function]
+            known["in_python"] = entrance(self, function)
+        return known["in_python"]
+
+    def to_lua(self, value: object) -> Value:
+        if type(value) is str:
+            return value if value.isascii() else self._encode(value)
+        if value is None or type(value) is float:
+            return value
+        if type(value) is int:
+            if MIN_INTEGER <= value <= MAX_INTEGER:
+                return value
+            raise OverflowError("Lua's integers have only 64 bits")
+        if type(value) is bool:
+            return true if value else false
+        if type(value) is bytes:
+            return value.decode("latin-1")
+        if isinstance(value, LuaObject):
+            if value._bridge is not self:
+                raise LuaError("cannot mix objects from different Lua runtimes")
+            held: Value = value._value
+            return held
+        if type(value) is FunctionType:
+            return lua_function_of(self, value) or self.foreigners.admit(value)
+        if isinstance(value, (list, tuple, Mapping)):
+            return self._copy(value, {})
+        return self._rare_to_lua(value)
+
+    def all_to_lua(self, values: tuple[object, ...]) -> list[Value]:
+        """A list or dict that is given twice is one table."""
+        made: dict[int, tuple[object, Table]] = {}
+        return [
+            (
+                self._copy(value, made)
+                if isinstance(value, (list, dict))
+                else self.to_lua(value)
+            )
+            for value in values
+        ]
+
+    def _rare_to_lua(self, value: object) -> Value:
+        if isinstance(value, str):
+            return self._encode(value)
+        if isinstance(value, (bytes, bytearray, memoryview)):
+            return bytes(value).decode("latin-1")
+        if isinstance(value, float):
+            return float(value)
+        if isinstance(value, int):
+            return self.to_lua(integer_of(value))
+        if isinstance(value, Sequence):
+            return self._copy(list(value), {})
+        if isinstance(value, ModuleType):
+            exported = getattr(type(value), "lua_exports", None)
+            if isinstance(exported, LuaObject):
+                return self.to_lua(exported)
+        return self.foreigners.admit(value)
+
+    def _encode(self, text: str) -> str:
+        data = str.encode(text, self.encoding or "utf-8", "surrogateescape")
+        return data.decode("latin-1")
+
+    def _copy(self, root: Container, made: dict[int, tuple[object, Table]]) -> Table:
+        """Keeps sharing and cycles, at any depth."""
+        waiting: list[tuple[Container, Table]] = []
+
+        def table_for(source: Container) -> Table:
+            if id(source) not in made:
+                made[id(source)] = entry = source, new_table()
+                waiting.append(entry)
+            return made[id(source)][1]
+
+        def convert(item: object) -> Value:
+            if type(item) in _SCALARS or isinstance(item, LuaObject):
+                return self.to_lua(item)
+            if isinstance(item, (list, tuple, Mapping)):
+                return table_for(item)
+            return self.to_lua(item)
+
+        copy = table_for(root)
+        for source, table in waiting:
+            if isinstance(source, (list, tuple)):
+                replace_array(table, [None, *map(convert, source)])
+            else:
+                for key, item in source.items():
+                    if key is None or key != key:
+                        raise ValueError(f"a Lua table can't have the key {key}")
+                    raw_set(table, convert(key), convert(item))
+        return copy
+
+
+_SCALARS: Final = frozenset({str, int, float, bool, bytes})
+
+
+def _is_inside_lua() -> bool:
+    """Whether a caller relies on the current state, as when Lua set off a `__del__`."""
+    return level(0) is not None or running_strand().barriers != 1

@@ -1,0 +1,28 @@
+"""The exceptions that Python's callers of Lua code see."""
+
+from __future__ import annotations
+
+
+class LuaError(Exception):
+    """A Lua error. `value` is what Lua raised, and `traceback` lists Lua's lines."""
+
+    __module__ = "intopy.lua"
+
+    value: object
+    traceback = ""
+
+    def __init__(self, message: object = "") -> None:
+        super().__init__(message)
+        self.value = message
+
+
+class LuaSyntaxError(LuaError):
+    """Source that Lua would refuse."""
+
+    __module__ = "intopy.lua"
+
+
+class LuaLimitError(LuaError):
+    """A script was stopped. `value` names the limit: "steps", "time" or "size"."""
+
+    __module__ = "intopy.lua"
