@@ -118,10 +118,13 @@ def invoke(receiver: Value, name: str, *arguments: Value) -> Value:
 
 def append(table: Value, value: Value) -> None:
     """`table[#table + 1] = value`."""
-    if isinstance(table, Table) and value is not None:
+    if isinstance(table, Table) and value is not None and type(table) is not View:
         size = table.size_
         if size and size + 2 not in table.hash_:
             table.array_.append(value)
             table.size_ = size + 1
+            return
+        if table.meta_ is None:
+            table[len(table.array_)] = value
             return
     store(table, add(length(viewed(table)), 1), value)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import cycle
+from itertools import chain, cycle
 from opcode import opmap
-from sys import _getframe
+from sys import _getframe, getrecursionlimit
 from types import CodeType, FrameType, FunctionType, MethodType
 from typing import Final, TypeVar
 
@@ -84,17 +84,23 @@ _MAX_CALL_CHAIN: Final = 200_000
 Table.__call__ = _call_through_metamethod  # type: ignore[assignment]
 
 
-# Most tail calls are plain calls. About one in 32 looks at the stack instead: if only
+# Most tail calls are plain calls. Now and then one looks at the stack instead: if only
 # tail calls separate it from a trampoline it bounces back there, and otherwise it
 # becomes one. The gaps vary, and their sum is prime, so no loop keeps dodging them.
+_GAPS: Final = (1, *(step * 37 % 64 for step in range(1, 64)))
+_runs: Final[list[list[type | None]]] = [[None] for _ in _GAPS]
 # Each turn gives the type that may be called directly, so one test does both jobs.
-direct_tail_callees: Final = cycle(
-    [
-        verdict
-        for gap in (1, *(step * 37 % 64 for step in range(1, 64)))
-        for verdict in [FunctionType] * gap + [None]
-    ]
-)
+direct_tail_callees: Final = chain.from_iterable(cycle(_runs))
+
+
+def _space_the_checks() -> None:
+    """Checks cost less when they are rare, which a deep stack allows."""
+    # The extra turns keep the sum prime.
+    scale, extra = (16, 5) if getrecursionlimit() > 100_000 else (1, 0)
+    if len(_runs[1]) != _GAPS[1] * scale + 1:
+        for run, gap in zip(_runs, _GAPS, strict=True):
+            run[1:] = [FunctionType] * (gap * scale)
+        _runs[0] += [FunctionType] * extra
 
 
 class _Bounce(tuple[Value, ...]):
@@ -118,6 +124,7 @@ def tail_callee(function: Value) -> Function:
 
 @_relay
 def checked_tail_call(function: Value, *arguments: Value) -> Results:
+    _space_the_checks()
     # A library function keeps its caller's frame, since its errors blame that frame.
     if not _runs_lua_code(function):
         return callee(function)(*arguments)

@@ -42,7 +42,7 @@ _MAX_COPIED_ANCESTORS: Final = 32
 _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode", "__gc"})
 _OVERRIDES: Final = ("size_", "__setattr__", "__getitem__", "__setitem__")
-_SLOTS: Final = frozenset(Table.__slots__)
+_SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
 
 
 class Forwarder:
@@ -291,7 +291,7 @@ def _warm(table: Table) -> None:
 
 
 def _change_class(table: Table, instances: type[Table]) -> None:
-    set_slot(table, "__class__", instances)
+    table.__class__ = instances
     if table.array_ is not NO_ITEMS:
         replace_array(table, table.array_)
 
@@ -299,11 +299,13 @@ def _change_class(table: Table, instances: type[Table]) -> None:
 def set_metatable(table: Table, metatable: Table | None) -> None:
     if metatable is table.meta_:
         return
-    own_entries(table)
-    set_slot(table, "meta_", metatable)
+    if table.hash_ is NO_ENTRIES:
+        own_entries(table)
+    table.meta_ = metatable
     instances: type[Table] = Plain
     if metatable is not None:
-        instances = watch_of(metatable).class_after(_HEAT_OF_A_NEW_TABLE)
+        watch = metatable.hash_ and metatable.watch_ or watch_of(metatable)
+        instances = watch.instances or watch.class_after(_HEAT_OF_A_NEW_TABLE)
     if table.watch_ is None:
         _change_class(table, instances)
     elif table.watch_.dependents:

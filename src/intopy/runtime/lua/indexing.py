@@ -6,9 +6,9 @@ from typing import Final
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.errors import fault, operand_error
-from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.tables import declared_fields, raw_get, raw_set
-from intopy.runtime.lua.values import NO_ENTRIES, Table, Value
+from intopy.runtime.lua.state import metamethod, metatable_of
+from intopy.runtime.lua.tables import declared_fields, own_entries, raw_get, raw_set
+from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 _MAX_CHAIN: Final = 2000
 # A site lists the indexed value last, after the name of any method.
@@ -30,19 +30,27 @@ def store(value: Value, key: Value, new: Value) -> None:
 
 def inherited(value: Value, key: Value) -> Value:
     """`value[key]`, where the value does not hold the key itself."""
+    metatable = value.meta_ if isinstance(value, Table) else metatable_of(value)
     steps = 0
     while steps < _MAX_CHAIN:
-        handler = metamethod(value, "__index")
-        if isinstance(handler, Table):
-            found = raw_get(handler, key)
-            if found is not None or handler.meta_ is None:
-                return found
-        elif handler is None:
+        handler = None if metatable is None else metatable.hash_.get("__index")
+        if handler is None:
             if isinstance(value, Table):
                 return None
             raise operand_error("index", value, None if steps else _INDEXED)
+        if isinstance(handler, Table):
+            found = handler.hash_.get(key)
+            if found is None and (
+                handler.array_ is not NO_ITEMS or handler.hash_ is NO_ENTRIES
+            ):
+                found = raw_get(handler, key)
+            metatable = handler.meta_
+            if found is not None or metatable is None:
+                return found
         elif callable(handler):
             return call(handler, value, key)
+        else:
+            metatable = metatable_of(handler)
         value = handler
         steps += 1
     raise fault("'__index' chain too long; possible loop")
@@ -73,7 +81,10 @@ def _get_item(table: Table, key: Value) -> Value:
         value = table.hash_.get(key)
         if value is not None:
             return value
-        if type(key) is float or (type(key) is str and table.hash_ is NO_ENTRIES):
+        if type(key) is str:
+            if table.hash_ is NO_ENTRIES:
+                value = own_entries(table).get(key)
+        elif type(key) is float:
             value = raw_get(table, key)
     if value is None and table.meta_ is not None:
         return inherited(table, key)
@@ -86,8 +97,20 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
         if raw_get(table, key) is None:
             return store_absent(table, key, value)
     elif type(key) is int and 0 < key <= len(table.array_):
-        if value is not None and key <= table.size_:
+        if value is None:
+            pass
+        elif key <= (size := table.size_):
             table.array_[key] = value
+            return None
+        elif table.hash_:
+            pass
+        elif size:
+            table.array_.append(value)
+            table.size_ = key
+            return None
+        elif table.array_ is NO_ITEMS:
+            table.array_ = [None, value]
+            table.size_ = 1
             return None
     elif (entries := table.hash_) is NO_ENTRIES:
         # A record keeps its compact form for as long as only known names are stored.

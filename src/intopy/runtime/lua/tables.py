@@ -23,12 +23,10 @@ def own_entries(table: Table) -> dict[Value, Value]:
     """The dict that holds every key outside the array."""
     entries = table.hash_
     if entries is NO_ENTRIES:
+        entries = table.__dict__  # type: ignore[assignment]  # any key may go there
         # CPython 3.11 reads attributes slowly from a dict that shares its keys.
-        entries = dict(table.__dict__.items())
-        set_slot(table, "__dict__", entries)
-        set_slot(table, "hash_", entries)
-        set_slot(table, "cursor_", None)
-        set_slot(table, "watch_", None)
+        entries = table.__dict__ = table.hash_ = {**entries}  # type: ignore[assignment]
+        table.cursor_ = table.watch_ = None
     return entries
 
 

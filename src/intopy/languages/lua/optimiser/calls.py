@@ -118,19 +118,23 @@ def _call(
         ]
     callee.term, *terms = expressions.atoms(optimiser, arguments, earlier)
     if last is None:
-        is_named = type(callee.term.node) is ast.Name
-        if is_named and not is_guarded and not library.can_expand(callee.member):
-            return _attempt(optimiser, site, callee.term, terms, use)
         return _with_atoms(optimiser, site, callee, terms, use)
     several = [*terms[:-1], Term(build.starred(terms[-1].node), True)]
     if not is_spread:
         return _with_atoms(optimiser, site, callee, several, use)
     # Most calls give one result, and passing it by itself is far quicker.
-    one = _with_atoms(
-        optimiser, site, callee, terms, "all" if use == "nothing" else use
-    )
     is_one = optimiser.has_class(terms[-1].node, "tuple", False)
-    return ast.IfExp(is_one, one, compact(optimiser, site, callee, several, use))
+    slow = compact(optimiser, site, callee, several, use)
+    before, one = optimiser.branch(
+        lambda: _with_atoms(optimiser, site, callee, terms, use)
+    )
+    if not before:
+        return ast.IfExp(is_one, one, slow)
+    name = one.id if type(one) is ast.Name else optimiser.temporary()
+    if type(one) is not ast.Name:
+        before.append(build.assign(name, one))
+    optimiser.emit(ast.If(is_one, before, [build.assign(name, slow)]))
+    return build.name(name)
 
 
 def _attempt(
@@ -181,6 +185,9 @@ def _with_atoms(
         return ast.Constant(None)
     shortcut = library.shortcut(optimiser, callee.member, arguments, use)
     if shortcut is None:
+        is_unproven = callee.term.type.kinds != FUNCTION
+        if is_unproven and use != "tail" and type(callee.term.node) is ast.Name:
+            return _attempt(optimiser, site, callee.term, arguments, use)
         return _general(optimiser, site, callee, arguments, use)
     conditions, value = shortcut
     return when(

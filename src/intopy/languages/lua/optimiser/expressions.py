@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from intopy.emit import build
+from intopy.languages.lua.codegen.context import BUILTINS
 from intopy.languages.lua.optimiser import (
     arithmetic,
     calls,
@@ -25,7 +26,8 @@ def term(optimiser: Optimiser, node: ast.expr) -> Term:
     hints = optimiser.hints
     proven, likely = hints.types.get(node, ANY), hints.likely_kinds.get(node, 0)
     if type(node) is ast.Name:
-        is_stable = node in hints.unshared or node.id in optimiser.imports.origins
+        is_fixed = node.id in optimiser.imports.origins or node.id in BUILTINS
+        is_stable = is_fixed or node in hints.unshared
         return Term(node, is_stable, proven, likely)
     if type(node) is ast.Constant:
         return Term(node, True, proven)

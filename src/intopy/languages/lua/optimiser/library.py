@@ -169,6 +169,16 @@ def _byte(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     return found and (found[0], build.call(optimiser.inline("ord"), found[1]))
 
 
+def _rep(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
+    """Only padding, which is too short to matter to any limit on size."""
+    text, count = arguments
+    if type(text.node) is not ast.Constant or len(str(text.node.value)) > 4:
+        return None
+    tests = [*optimiser.guards(STRING, text), *optimiser.guards(INTEGER, count)]
+    tests.append(build.compare(count.node, ast.Lt(), ast.Constant(256)))
+    return tests, ast.BinOp(text.node, ast.Mult(), count.node)
+
+
 def _len(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     return optimiser.guards(STRING, arguments[0]), _length(arguments[0].node)
 
@@ -192,6 +202,7 @@ _SHORTCUTS: Final[
     "math.abs": ((1,), _absolute),
     "string.sub": ((2, 3), _sub),
     "string.byte": ((1, 2), _byte),
+    "string.rep": ((2,), _rep),
     "string.len": ((1,), _len),
     "string.char": ((1,), _char),
 }

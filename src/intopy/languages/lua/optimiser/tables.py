@@ -19,7 +19,12 @@ from intopy.languages.lua.optimiser.context import (
     unless_nil,
     when,
 )
-from intopy.languages.lua.types.lattice import INTEGER, STRING, TABLE, Type
+from intopy.languages.lua.types.lattice import (
+    INTEGER,
+    STRING,
+    TABLE,
+    Type,
+)
 
 
 def subject(optimiser: Optimiser, node: ast.expr) -> Term:
@@ -173,7 +178,7 @@ def _store(
         place = at(site, stored(build.attribute(holder, name)))
     else:
         place = stored(_item(holder, key))
-        if optimiser.scope.loops and key.guess == INTEGER:
+        if optimiser.scope.loops:
             is_next = build.compare(
                 ast.BinOp(key.node, ast.Sub(), ast.Constant(1)), ast.Eq(), _size(holder)
             )
@@ -181,6 +186,13 @@ def _store(
             slow = [_append_if(optimiser, checks, holder, value, slow)]
         tests += _is_in_array(optimiser, holder, key)
     fast = build.assign(place, value.node)
+    if name == "__index":
+        # Constructors store `self.__index = self` each time, which is watched and slow.
+        get = build.attribute(build.attribute(holder, "hash_"), "get")
+        present = build.call(get, key.node)
+        if type(value.node) is ast.Name:
+            is_new = build.compare(present, ast.IsNot(), value.node)
+            fast = ast.If(is_new, [fast], [])
     optimiser.emit(ast.If(all_of(tests), [fast], slow) if tests else fast)
 
 
