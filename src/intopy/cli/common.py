@@ -31,12 +31,14 @@ class UsageError(Exception):
     """The command line itself is wrong."""
 
 
-def add_language_option(parser: ArgumentParser) -> None:
+def add_language_option(
+    parser: ArgumentParser, default: str = "from the file's ending"
+) -> None:
     parser.add_argument(
         "--lang",
         choices=registry.Names(),
         metavar="LANG",
-        help="the source's language: %(choices)s (default: from the file's ending)",
+        help=f"the source's language: %(choices)s (default: {default})",
     )
 
 

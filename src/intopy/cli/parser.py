@@ -5,7 +5,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Final
 
 from intopy import __version__
-from intopy.cli import check, golden, run, tokens, transpile, tree
+from intopy.cli import check, golden, repl, run, tokens, transpile, tree
 from intopy.cli.common import Command, UsageError, complain
 
 _OBJECTS_BETWEEN_COLLECTIONS: Final = 1_000_000
@@ -13,6 +13,7 @@ _OBJECTS_BETWEEN_COLLECTIONS: Final = 1_000_000
 COMMANDS: Final[dict[str, Command]] = {
     "transpile": transpile,
     "run": run,
+    "repl": repl,
     "check": check,
     "golden": golden,
     "tokens": tokens,

@@ -8,7 +8,7 @@ from typing import Final
 
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.spelling import visible
-from intopy.emit.translation import Extra, Options, Role
+from intopy.emit.translation import Extra, Options, Role, Translation
 from intopy.languages import registry
 from intopy.syntax.source import Source
 
@@ -22,8 +22,12 @@ def build(
     """The code and its encoded sites."""
     options = Options(role, optimise=True, is_direct=True, extra=extra)
     translation = registry.load(language).translate(source, options)
+    return compile_translation(translation, source.name)
+
+
+def compile_translation(translation: Translation, name: str) -> tuple[CodeType, bytes]:
     prepare_for_compile(translation.module)
-    return _compile(translation.module, source.name), translation.sites.encode()
+    return _compile(translation.module, name), translation.sites.encode()
 
 
 def _compile(module: ast.Module, name: str) -> CodeType:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+    from types import CodeType
     from typing import Protocol
 
     from intopy.emit.translation import Options, Translation
@@ -23,6 +24,30 @@ if TYPE_CHECKING:
     Check = Callable[
         [Sequence[Source], Collection[str]], Iterable[Sequence[Diagnostic]]
     ]
+
+    class Session(Protocol):
+        """What `intopy repl` needs. An input is UTF-8, with no final line break.
+
+        All calls come from one thread, which has the deep stack of a main program.
+        """
+
+        def is_complete(self, data: bytes) -> bool:
+            """False only if more lines could mend it. A faulty input is complete."""
+
+        def translate(self, data: bytes, options: Options) -> Translation:
+            """Raises `SourceError`. Without `options.is_direct`, it is only to show."""
+
+        def execute(self, code: CodeType, sites: bytes) -> bool:
+            """Runs the latest translation, prints its value or failure, and tells
+            whether it succeeded. Ctrl-C raises `KeyboardInterrupt` in it, which it
+            lets pass. It raises `SystemExit` to end the session.
+            """
+
+        def close(self) -> None: ...
+
+    # A `Language` may have this as its method `session`. Without it, each input is a
+    # program by itself. An attribute `highlighter` may name its lexer in Pygments.
+    OpenSession = Callable[[], Session]
 
     class AnyToken(Protocol):
         @property
@@ -63,6 +88,9 @@ class Entry:
 
 ENTRIES: Final = {
     "lua": Entry("intopy.languages.lua", ".lua"),
+    "klua": Entry("intopy.languages.klua", ".klua"),
+    "monkey": Entry("intopy.languages.monkey", ".monkey", ".gorilla"),
+    "namelist": Entry("intopy.languages.namelist", ".names"),
 }
 # For standard input and `-e`, which have no ending to go by.
 DEFAULT: Final = "lua"

@@ -50,6 +50,8 @@ def run_main(program: Callable[[], int]) -> int:
     An `OSError` from it counts as a failure to write its output. Any other exception
     reaches the caller. Ctrl-C ends the process, since nothing can stop a thread.
     """
+    if _deep_thread == _thread.get_ident():
+        return program()
     atexit.register(gc.freeze)  # Spares Python's last search of the whole heap.
     try:
         status = _on_deep_stack(program)
@@ -85,17 +87,8 @@ def with_full_depth(
     if _deep_thread == _thread.get_ident():
         return function(*arguments)
     context = copy_context()
-
-    def run() -> Result:
-        global _deep_thread
-        _deep_thread = _thread.get_ident()
-        try:
-            return context.run(function, *arguments)
-        finally:
-            _deep_thread = None
-
     with _one_deep_call:
-        return _on_deep_stack(run)
+        return _on_deep_stack(lambda: context.run(function, *arguments))
 
 
 def _on_deep_stack(program: Callable[[], Result]) -> Result:
@@ -104,6 +97,8 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
     running = _thread.allocate_lock()
 
     def run() -> None:
+        global _deep_thread
+        outer, _deep_thread = _deep_thread, _thread.get_ident()
         _thread.stack_size(stack_bytes)
         limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
         sys.setrecursionlimit(_RECURSION_LIMIT)
@@ -114,6 +109,7 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
         except BaseException as error:
             failures.append(error)
         finally:
+            _deep_thread = outer
             sys.setrecursionlimit(limit)
             gc.set_threshold(*thresholds)
             gc.unfreeze()

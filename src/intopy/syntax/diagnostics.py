@@ -60,6 +60,16 @@ class SourceError(Exception):
         return f"<SourceError in {self.source.name!r}: {titles}>"
 
 
+def ends_early(error: SourceError) -> bool:
+    """Whether more text might mend the first fault.
+
+    It might if a label lies at the source's end, or the code tells of something open.
+    """
+    first, end = error.diagnostics[0], len(error.source.text.rstrip())
+    is_open = first.code.startswith(("unclosed", "unfinished", "unterminated"))
+    return is_open or any(label.start >= end for label in first.labels)
+
+
 def render(
     source: Source, diagnostics: Iterable[Diagnostic], *, colour: bool = False
 ) -> str:

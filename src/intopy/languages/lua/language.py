@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from intopy.emit.translation import Options, Translation
     from intopy.languages.lua.nodes import Chunk
     from intopy.languages.lua.tokens import TokenKind
-    from intopy.languages.registry import Language
+    from intopy.languages.registry import Language, Session
     from intopy.syntax.diagnostics import Diagnostic
     from intopy.syntax.source import Source
     from intopy.syntax.tokens import Token
@@ -43,6 +43,11 @@ class Lua:
         from intopy.languages.lua.checks import check
 
         return check(sources, provided)
+
+    def session(self) -> Session:
+        from intopy.languages.lua.session import LuaSession
+
+        return LuaSession(self.parse)
 
     def run(
         self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]

@@ -50,7 +50,9 @@ def run_program(
             _set_arg(state, command, [script, *arguments])
         for statement in statements:
             text = from_path(statement)
-            load_string(text, "=(command line)", state.globals, is_main=is_main)()
+            load_string(
+                text, "=(command line)", state.globals, "t", is_main, language
+            )()
         if script is not None:
             name = None if script == "-" else from_path(script)
             main = load_file(name, state.globals, language=language, is_main=is_main)
@@ -89,13 +91,19 @@ def _script_arguments(state: State) -> list[Value]:
     return [raw_get(table, position + 1) for position in range(count)]
 
 
-def _run(chunks: Callable[[State], None]) -> int:
+def start_state() -> State:
+    """Makes a fresh state the running one, and gives it the standard streams."""
     claim_standard_streams()
     state = open_state(State())
     active_state.set(state)
+    return state
+
+
+def _run(chunks: Callable[[State], None]) -> int:
+    state = start_state()
     try:
         try:
-            status = _run_protected(chunks, state)
+            status = run_protected(chunks, state)
         except ClosingExit as closing:
             status = closing.status
         finalize_all()
@@ -105,7 +113,8 @@ def _run(chunks: Callable[[State], None]) -> int:
     return status
 
 
-def _run_protected(chunks: Callable[[State], None], state: State) -> int:
+def run_protected(chunks: Callable[[State], None], state: State) -> int:
+    """Reports any error with its traceback, and gives a status."""
     strand = running_strand()
     strand.last_handler = _add_traceback
     try:

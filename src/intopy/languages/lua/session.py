@@ -1,0 +1,148 @@
+"""Lua's side of `intopy repl`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from types import CodeType
+from typing import Final
+
+from intopy.emit.translation import Options, Translation
+from intopy.languages.lua import nodes
+from intopy.languages.lua.carrying import DECLARED, CarriedLocals
+from intopy.languages.lua.lexer import LEXER
+from intopy.runtime.lua.calls import callee
+from intopy.runtime.lua.chunks import instantiate
+from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.exiting import ClosingExit, Exit
+from intopy.runtime.lua.library.collector import finalize_all
+from intopy.runtime.lua.library.files import flush_all
+from intopy.runtime.lua.program import run_protected, start_state
+from intopy.runtime.lua.stack import ChunkInfo
+from intopy.runtime.lua.state import State
+from intopy.syntax.diagnostics import SourceError
+from intopy.syntax.source import Source
+
+_NAME: Final = "stdin"
+_RETURN: Final = "return "
+# Parsing a longer input again for each of its lines would take quadratic time.
+_ALWAYS_PARSED: Final = 2000
+_DEPTH_CHANGES: Final = {
+    **dict.fromkeys(("(", "{", "[", "do", "if", "function", "repeat"), 1),
+    **dict.fromkeys((")", "}", "]", "end", "until"), -1),
+}
+
+
+class _Nesting:
+    """Counts the open brackets and blocks of a growing input, each token once."""
+
+    def __init__(self) -> None:
+        self._counted = b""
+        self._depth = 0
+
+    def is_open(self, data: bytes) -> bool:
+        if not data.startswith(self._counted + b"\n"):
+            self._counted, self._depth = b"", 0
+        rest = Source(_NAME, data[len(self._counted) :].decode("latin-1"), True)
+        kinds = LEXER.scan(rest).kinds
+        if "malformed" in kinds:
+            return False
+        self._counted = data
+        self._depth += sum(_DEPTH_CHANGES.get(kind, 0) for kind in kinds)
+        return self._depth > 0
+
+
+class LuaSession:
+    """`parse` is Lua's parser, or that of a dialect with the same tree."""
+
+    def __init__(self, parse: Callable[[Source], nodes.Chunk]) -> None:
+        self._parse = parse
+        self._state = start_state()
+        self._locals = CarriedLocals()
+        self._slots = new_table()
+        self._nesting = _Nesting()
+        self._finalizes = True
+
+    def is_complete(self, data: bytes) -> bool:
+        if len(data) > _ALWAYS_PARSED and self._nesting.is_open(data):
+            return False
+        try:
+            self._read(data + b"\n")
+        except SourceError as error:
+            return not error.diagnostics[0].reference_message.endswith("<eof>")
+        return True
+
+    def translate(self, data: bytes, options: Options) -> Translation:
+        translate = self._locals.translate if options.is_direct else self._locals.show
+        return translate(*self._read(data), options)
+
+    def execute(self, code: CodeType, sites: bytes) -> bool:
+        def run(state: State) -> None:
+            chunk = instantiate(code, ChunkInfo(f"={_NAME}", sites), state.globals)
+            main = chunk(self._slots)
+            assert callable(main)
+            results = main()
+            values = results if isinstance(results, tuple) else (results,)
+            if values:
+                callee(state.globals["print"])(*values)
+
+        self._slots[DECLARED] = 0
+        try:
+            return run_protected(run, self._state) == 0
+        except Exit as ending:
+            self._finalizes = isinstance(ending, ClosingExit)
+            raise SystemExit(ending.status) from None
+        finally:
+            declared = self._slots[DECLARED]
+            assert isinstance(declared, int)
+            self._locals.commit(declared)
+
+    def close(self) -> None:
+        try:
+            if self._finalizes:
+                finalize_all()
+        except Exit as ending:
+            raise SystemExit(ending.status) from None
+        finally:
+            flush_all()
+
+    def _read(self, data: bytes) -> tuple[nodes.Chunk, Source]:
+        """As expressions if it can, or else as statements."""
+        text = data.decode("latin-1")
+        # Earlier versions of Lua asked for `=` before an expression.
+        typed = Source(_NAME, text.removeprefix("="), is_bytes=True)
+        returned = replace(typed, text=_RETURN + typed.text)
+        try:
+            chunk = self._parse(returned)
+        except SourceError as error:
+            as_expressions: SourceError | None = _without_return(error, typed)
+        else:
+            # A call that ends in a semicolon is a statement, and so prints nothing.
+            if LEXER.scan(returned).without("comment").kinds[-2] != ";":
+                return chunk, returned
+            as_expressions = None
+        try:
+            return self._parse(typed), typed
+        except SourceError as error:
+            if as_expressions is None:
+                return chunk, returned
+            raise max(error, as_expressions, key=_progress) from None
+
+
+def _progress(error: SourceError) -> tuple[bool, int]:
+    """The reading that got further is the one that was meant."""
+    first = error.diagnostics[0]
+    start = first.labels[0].start if first.labels else 0
+    return first.reference_message.endswith("<eof>"), start
+
+
+def _without_return(error: SourceError, typed: Source) -> SourceError:
+    def back(offset: int) -> int:
+        return max(offset - len(_RETURN), 0)
+
+    first = error.diagnostics[0]
+    labels = [
+        replace(label, start=back(label.start), end=back(label.end))
+        for label in first.labels
+    ]
+    return SourceError(typed, [replace(first, labels=tuple(labels))])
