@@ -10,6 +10,7 @@ from intopy.syntax.diagnostics import (
     Diagnostic,
     Label,
     SourceError,
+    ends_early,
     quote,
 )
 from intopy.syntax.source import Source
@@ -65,6 +66,15 @@ def checked_tokens(
         if token.kind in faulty:
             raise SourceError(table.source, [faulty[token.kind](table.source, token)])
         yield token
+
+
+def is_complete(parse: Callable[[Source], object], source: Source) -> bool:
+    """False only if more lines could mend the source."""
+    try:
+        parse(source)
+    except SourceError as error:
+        return not ends_early(error)
+    return True
 
 
 class Parser(TokenCursor[Kind]):

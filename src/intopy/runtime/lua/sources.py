@@ -41,11 +41,16 @@ def from_path(path: str) -> str:
 
 
 def load_string(
-    text: str, name: str, environment: Value, mode: str = "bt", is_main: bool = False
+    text: str,
+    name: str,
+    environment: Value,
+    mode: str = "bt",
+    is_main: bool = False,
+    language: str = "lua",
 ) -> Function:
     if _check_mode(text, mode):
         return undump(text, name, environment)
-    return _compile(text, name, environment, "lua", is_main)
+    return _compile(text, name, environment, language, is_main)
 
 
 def load_file(

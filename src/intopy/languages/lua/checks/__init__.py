@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from intopy.languages.lua import parser
 from intopy.languages.lua.checks.annotated import check_annotations
 from intopy.languages.lua.checks.arguments import check_arguments
 from intopy.languages.lua.checks.context import Context
@@ -12,26 +13,34 @@ from intopy.languages.lua.checks.guards import Guards, Standing
 from intopy.languages.lua.checks.names import check_names
 from intopy.languages.lua.checks.operations import check_operations
 from intopy.languages.lua.checks.survey import Unit, World
+from intopy.languages.lua.nodes import Chunk
 from intopy.syntax.diagnostics import Diagnostic, SourceError
 from intopy.syntax.source import Source
 
 
 def check(
-    sources: Sequence[Source], provided: Collection[str]
+    sources: Sequence[Source],
+    provided: Collection[str],
+    parse: Callable[[Source], Chunk] = parser.parse,
+    dialect_rule: Callable[[Chunk, Source], Iterable[Diagnostic]] = lambda *_: (),
 ) -> Iterator[Sequence[Diagnostic]]:
     """The findings for each source, given the globals that a host provides."""
     world = World(provided)
     units: list[Unit | SourceError] = []
     for source in sources:
         try:
-            unit = Unit(source)
+            unit = Unit(source, parse(source))
         except SourceError as error:
             units.append(error)
         else:
             world.survey(unit)
             units.append(unit)
     for each in units:
-        yield each.diagnostics if isinstance(each, SourceError) else _find(each, world)
+        if isinstance(each, SourceError):
+            yield each.diagnostics
+        else:
+            found = [*_find(each, world), *dialect_rule(each.chunk, each.source)]
+            yield sorted(found, key=lambda diagnostic: diagnostic.labels[0].start)
 
 
 def _find(unit: Unit, world: World) -> list[Diagnostic]:
@@ -49,4 +58,4 @@ def _find(unit: Unit, world: World) -> list[Diagnostic]:
             if subject and diagnostic.severity == "warning":
                 told.add(subject)
             found.append(diagnostic)
-    return sorted(found, key=lambda diagnostic: diagnostic.labels[0].start)
+    return found

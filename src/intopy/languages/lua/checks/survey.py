@@ -8,7 +8,6 @@ from typing import Final
 from intopy.languages.lua import nodes
 from intopy.languages.lua.annotations import Entry, read_annotations
 from intopy.languages.lua.checks.standard import MODULES
-from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.types import lattice
 from intopy.languages.lua.variables import Variable
@@ -26,9 +25,9 @@ Path = tuple[Variable | str, ...]
 class Unit:
     """One source. Raises `SourceError` if Lua would refuse it."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, chunk: nodes.Chunk) -> None:
         self.source = source
-        self.chunk = parse(source)
+        self.chunk = chunk
         self.scopes = analyse_scopes(self.chunk, source)
         self.annotations = read_annotations(self.chunk, source)
         self.nodes = list(descendants(self.chunk.main))

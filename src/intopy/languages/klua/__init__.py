@@ -1,0 +1,1 @@
+"""Klua, a small Lua whose operators have no precedence."""

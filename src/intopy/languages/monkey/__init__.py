@@ -1,0 +1,1 @@
+"""Monkey, the language of "Writing an Interpreter in Go", with its macros."""

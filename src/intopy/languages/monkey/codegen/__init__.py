@@ -1,0 +1,1 @@
+"""From Monkey's tree to Python's."""

@@ -1,0 +1,173 @@
+"""Operators: Python's own where that is proved exact, and else a helper or a guard."""
+
+from __future__ import annotations
+
+import ast
+from typing import Final
+
+from intopy.emit import build
+from intopy.languages.monkey import nodes
+from intopy.languages.monkey.codegen.context import (
+    Lowering,
+    Operand,
+    again,
+    choice,
+    is_atom,
+)
+from intopy.languages.monkey.lattice import (
+    ARRAY,
+    BOOLEAN,
+    FALSE,
+    FULL_ARRAY,
+    FUNCTION,
+    HASH,
+    INTEGER,
+    NULL,
+    QUOTE,
+    STRING,
+)
+
+_ON_INTEGERS: Final[dict[str, tuple[str, ast.operator | ast.cmpop]]] = {
+    "+": ("add_integers", ast.Add()),
+    "-": ("subtract", ast.Sub()),
+    "*": ("multiply", ast.Mult()),
+    "/": ("divide", ast.FloorDiv()),
+    "<": ("less", ast.Lt()),
+    ">": ("greater", ast.Gt()),
+}
+# CPython compares integers of one internal digit far faster than larger ones.
+_ONE_DIGIT: Final = 2**30 - 1
+# Python gives values of these kinds the truth that Monkey does.
+_SAME_TRUTH: Final = NULL | BOOLEAN | FULL_ARRAY | FUNCTION | QUOTE
+
+
+def wrapped(lowering: Lowering, operand: Operand) -> Operand:
+    if not operand.is_unwrapped:
+        return operand
+    if not lowering.is_fast:
+        return Operand(lowering.helper("wrap", operand.node), "int", operand.type)
+    (raw,) = lowering.atoms(operand)
+    tests: list[ast.expr] = [
+        build.compare(again(raw), ast.Lt(), build.constant(_ONE_DIGIT)),
+        build.compare(again(raw), ast.Gt(), build.constant(-_ONE_DIGIT)),
+    ]
+    node = choice(tests, again(raw), lowering.helper("wrap", again(raw)))
+    return Operand(node, "int", operand.type, raw.is_stable)
+
+
+def truth(lowering: Lowering, operand: Operand) -> ast.expr:
+    """An expression that Python finds true just when Monkey finds the operand so."""
+    kinds = operand.type.kinds
+    if operand.static == "bool":
+        return operand.node
+    if kinds & NULL and not kinds & FALSE:
+        return build.compare(operand.node, ast.IsNot(), ast.Constant(None))
+    if not lowering.is_checked:
+        if operand.type.is_only(_SAME_TRUTH):
+            return operand.node
+        (atom,) = lowering.atoms(operand)
+        tests = (
+            build.compare(again(atom), ast.IsNot(), ast.Constant(false))
+            for false in (None, False)
+        )
+        return build.boolean_chain(ast.And(), *tests)
+    return lowering.helper("truthy", operand.node)
+
+
+def inverted(lowering: Lowering, operand: Operand) -> Operand:
+    test = truth(lowering, operand)
+    if type(test) is ast.UnaryOp and not lowering.is_checked:
+        return Operand(ast.UnaryOp(ast.Not(), test), "bool")
+    return Operand(build.negation(test), "bool")
+
+
+def negated(lowering: Lowering, node: nodes.Prefix, operand: Operand) -> Operand:
+    if operand.static != "int":
+        return Operand(lowering.fallible("negate", node, operand.node), "int")
+    is_unwrapped = operand.is_unwrapped or node in lowering.facts.overflows
+    result = ast.UnaryOp(ast.USub(), operand.node)
+    return Operand(
+        result, "int", is_stable=operand.is_stable, is_unwrapped=is_unwrapped
+    )
+
+
+def infix(lowering: Lowering, node: nodes.Infix, *pair: Operand) -> Operand:
+    left, right = pair
+    if node.operator in ("==", "!="):
+        test = _equality(lowering, left, right)
+        return Operand(test if node.operator == "==" else build.negation(test), "bool")
+    shared = left.type.kinds & right.type.kinds
+    if node.operator != "+" or not shared & STRING:
+        return _on_integers(lowering, node, left, right)
+    if left.static == right.static == "str":
+        return Operand(ast.BinOp(left.node, ast.Add(), right.node), "str")
+    if shared & INTEGER:
+        return Operand(lowering.fallible("add", node, left.node, right.node), "Value")
+    return Operand(lowering.fallible("concatenate", node, left.node, right.node), "str")
+
+
+def _on_integers(
+    lowering: Lowering, node: nodes.Infix, left: Operand, right: Operand
+) -> Operand:
+    helper, operator = _ON_INTEGERS[node.operator]
+    result = Operand(left.node, "bool" if isinstance(operator, ast.cmpop) else "int")
+    # Python's division is Monkey's only for these signs.
+    floors = (0, 1) if node.operator == "/" else ()
+    unsure_signs = [
+        (side, floor)
+        for side, floor in enumerate(floors)
+        if (left, right)[side].type.low < floor
+    ]
+    if left.static == right.static == "int" and not unsure_signs:
+        result.node = _native(left.node, operator, right.node)
+        result.is_stable = left.is_stable and right.is_stable and not floors
+    elif lowering.is_fast and left.type.kinds & right.type.kinds & INTEGER:
+        atoms = left, right = lowering.atoms(left, right)
+        tests = lowering.guard(left, "int") + lowering.guard(right, "int")
+        for side, floor in unsure_signs:
+            tests.append(
+                build.compare(again(atoms[side]), ast.GtE(), ast.Constant(floor))
+            )
+        general = lowering.fallible(helper, node, *map(again, atoms))
+        result.node = choice(
+            tests, _native(again(left), operator, again(right)), general
+        )
+    else:
+        result.node = lowering.fallible(helper, node, left.node, right.node)
+        return result
+    may_overflow = node in lowering.facts.overflows and not floors
+    result.is_unwrapped = may_overflow or left.is_unwrapped or right.is_unwrapped
+    return result
+
+
+def _native(
+    left: ast.expr, operator: ast.operator | ast.cmpop, right: ast.expr
+) -> ast.expr:
+    if isinstance(operator, ast.cmpop):
+        return build.compare(left, operator, right)
+    return ast.BinOp(left, operator, right)
+
+
+def _equality(lowering: Lowering, left: Operand, right: Operand) -> ast.expr:
+    first, second = left.type.kinds, right.type.kinds
+    if lowering.is_checked:
+        # A type checker objects to comparing things that it can tell apart.
+        literals = ast.Constant | ast.UnaryOp | ast.IfExp
+        is_evident = isinstance(left.node, literals) and isinstance(
+            right.node, literals
+        )
+        is_exact = left.static == right.static in ("int", "str") and not is_evident
+    elif not first & second & (INTEGER | STRING):
+        return build.compare(left.node, ast.Is(), right.node)
+    else:
+        either = first | second
+        is_exact = not (first & second & HASH or (first & ARRAY and second & ARRAY))
+        is_exact &= not (either & BOOLEAN and either & INTEGER)
+    if is_exact:
+        return build.compare(left.node, ast.Eq(), right.node)
+    general = lowering.helper("equal", left.node, right.node)
+    is_number = left.static == "Value" and first & INTEGER and right.static == "int"
+    if lowering.is_fast and is_number and is_atom(left) and is_atom(right):
+        native = build.compare(again(left), ast.Eq(), again(right))
+        return choice(lowering.guard(left, "int"), native, general)
+    return general

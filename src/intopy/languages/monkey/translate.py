@@ -1,0 +1,64 @@
+"""Monkey's pipeline, from source to Python's tree."""
+
+from __future__ import annotations
+
+import ast
+from pathlib import PurePath
+from typing import Final
+
+from intopy.emit import build
+from intopy.emit.limits import fit_limits
+from intopy.emit.translation import Options, Translation
+from intopy.languages.monkey import nodes
+from intopy.languages.monkey.codegen.context import Lowering
+from intopy.languages.monkey.codegen.statements import lower_program
+from intopy.languages.monkey.inference import Audience, infer
+from intopy.languages.monkey.macros import expand
+from intopy.languages.monkey.parser import parse
+from intopy.languages.monkey.scopes import Scopes, analyse_scopes
+from intopy.runtime.monkey.program import INTERFACE
+from intopy.syntax.source import Source
+
+# The globals of a session's entry. No name in Monkey has a digit.
+SESSION_NAMES: Final = "names_0"
+SESSION_RESULT: Final = "result_0"
+
+
+def translate(source: Source, options: Options) -> Translation:
+    """Raises `SourceError`."""
+    body = expand(parse(source), source, {})
+    scopes = analyse_scopes(body, is_session=False)
+    facts = infer(body, scopes, _audience(scopes, options))
+    lowering = Lowering(source, scopes, facts, options)
+    if not options.is_direct:
+        name = ast.Constant(PurePath(source.name).name)
+        start = lowering.runtime("start")
+        interface = ast.Constant(INTERFACE)
+        lowering.emit(ast.Expr(build.call(start, interface=interface, source=name)))
+    return _finish(lowering, body)
+
+
+def translate_entry(
+    source: Source, macros: dict[str, nodes.Function], options: Options
+) -> Translation:
+    """One of several sources that share their top-level names and their macros."""
+    body = expand(parse(source), source, macros)
+    scopes = analyse_scopes(body, is_session=True)
+    lowering = Lowering(source, scopes, infer(body, scopes, "session"), options)
+    lowering.session = SESSION_NAMES, SESSION_RESULT
+    return _finish(lowering, body)
+
+
+def _audience(scopes: Scopes, options: Options) -> Audience:
+    if options.role == "main":
+        return "nobody"
+    # A script that prints nothing can only be meant for importing.
+    can_print = any(name.name == "puts" for name in scopes.lookups)
+    return "typed" if options.role == "script" and can_print else "anyone"
+
+
+def _finish(lowering: Lowering, body: list[nodes.Statement]) -> Translation:
+    lower_program(lowering, body)
+    module = ast.Module([*lowering.imports.statements(), *lowering.out.statements], [])
+    fit_limits(module, lowering.sites, lowering.is_checked)
+    return Translation(module, lowering.sites)

@@ -1,0 +1,1 @@
+"""Nested lists of names: the smallest complete front end."""

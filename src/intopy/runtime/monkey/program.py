@@ -1,0 +1,51 @@
+"""Starting a Monkey program, and telling of the error that ends one."""
+
+from __future__ import annotations
+
+import io
+import sys
+from collections.abc import Callable
+from typing import Final
+
+from intopy.runtime.generated import begin, check_interface, places
+from intopy.runtime.main_program import report
+from intopy.runtime.monkey.values import MonkeyError
+
+# Changes whenever files generated earlier would no longer run correctly.
+INTERFACE: Final = 1
+FAILURES: Final = (MonkeyError, RecursionError, MemoryError)
+
+
+def start(*, interface: int, source: str) -> None:
+    frame = sys._getframe(1)
+    check_interface(frame, interface, INTERFACE, source)
+    begin(frame, source, supervise)
+
+
+def supervise(program: Callable[[], object]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Strings are bytes to Monkey, whatever the terminal's encoding.
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        program()
+    except FAILURES as error:
+        report(describe(error).encode("utf-8", "surrogateescape"))
+        return 1
+    return 0
+
+
+def reason(error: BaseException) -> str:
+    if isinstance(error, RecursionError):
+        return "stack overflow"
+    return "not enough memory" if isinstance(error, MemoryError) else str(error)
+
+
+def describe(error: BaseException) -> str:
+    """The reason, after the place. A site's one name is its column."""
+    found = places(error.__traceback__)
+    if isinstance(error, RecursionError):
+        # The last straw may be any helper; the call before it is the recursive one.
+        next(found, None)
+    for name, site in found:
+        return f"{':'.join([name, str(site.line), *site.names])}: {reason(error)}"
+    return reason(error)

@@ -1,0 +1,31 @@
+"""Telling a type checker what analysis has proved. `intopy run` calls none of these."""
+
+from __future__ import annotations
+
+from intopy.runtime.monkey.values import Array, Function, Hash, Value
+
+# Each takes what is known to be of its type, so a check would be wasted time.
+
+
+def as_int(value: Value) -> int:
+    return value  # type: ignore[return-value]
+
+
+def as_bool(value: Value) -> bool:
+    return value  # type: ignore[return-value]
+
+
+def as_str(value: Value) -> str:
+    return value  # type: ignore[return-value]
+
+
+def as_array(value: Value) -> Array:
+    return value  # type: ignore[return-value]
+
+
+def as_hash(value: Value) -> Hash:
+    return value  # type: ignore[return-value]
+
+
+def as_function(value: Value) -> Function:
+    return value  # type: ignore[return-value]

@@ -1,0 +1,11 @@
+"""What a translated name list imports."""
+
+from typing import TypeAlias
+
+NameList: TypeAlias = list["str | NameList"]
+
+
+def show(value: NameList) -> None:
+    import json
+
+    print(json.dumps(value))
