@@ -49,6 +49,8 @@ def run_group(group: Group, options: argparse.Namespace) -> Results:
     others = [
         s for s in LABELS if s in options.sides and s not in ("twin", group.baseline)
     ]
+    if not all(program.main.endswith(".lua") for program in group.programs):
+        others = [side for side in others if side != "lua"]
     results = Results(group.title, [group.baseline, *others], {})
     for program in group.programs:
         if options.names and not program.selectors & set(options.names):

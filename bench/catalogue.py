@@ -15,6 +15,7 @@ class Program:
     # Library files to copy beside main.lua: where each goes, and its source.
     library: dict[str, Path] = field(default_factory=dict)
     skipped: str | None = None
+    main: str = "main.lua"
 
     @property
     def name(self) -> str:
@@ -33,9 +34,9 @@ class Group:
     programs: list[Program]
 
 
-def with_twins(title: str, folder: str) -> Group:
-    mains = sorted((ROOT / folder).glob("*/main.lua"))
-    return Group(title, "twin", [Program(main.parent) for main in mains])
+def with_twins(title: str, folder: str, main: str = "main.lua") -> Group:
+    mains = sorted((ROOT / folder).glob(f"*/{main}"))
+    return Group(title, "twin", [Program(each.parent, main=main) for each in mains])
 
 
 def workload(name: str, source: Path | None, files: list[str], advice: str) -> Program:
@@ -62,5 +63,6 @@ def groups(plc: Path | None) -> list[Group]:
         with_twins("Programs", "programs"),
         with_twins("Programs written after tuning", "after_tuning"),
         with_twins("Memory", "memory"),
+        with_twins("Monkey", "monkey", "main.monkey"),
         Group("Real libraries", "lua", workloads),
     ]

@@ -73,18 +73,18 @@ def complaint(errors: bytes) -> str:
     return lines[-1 if lines[0].startswith("Traceback") else 0][:200]
 
 
-def prepare(side: str, source: Path, timeout: int) -> Command:
+def prepare(side: str, source: Path, entry: str, timeout: int) -> Command:
     if side == "twin":
         return Command([sys.executable, "twin.py"], source)
     if side == "lua":
-        return Command(["lua5.4", "main.lua"], source)
+        return Command(["lua5.4", entry], source)
     if side == "run":
-        return Command([*INTOPY, "run", "main.lua"], source)
+        return Command([*INTOPY, "run", entry], source)
     output = source.with_name(side)
     output.mkdir()
     main = output / "main.py"
-    alone = len(list(source.rglob("*.lua"))) == 1
-    paths = ["main.lua", "-o", str(main)] if alone else [str(source), "-o", str(output)]
+    alone = len(list(source.rglob(f"*{Path(entry).suffix}"))) == 1
+    paths = [entry, "-o", str(main)] if alone else [str(source), "-o", str(output)]
     options = ["-O"] if side == "optimised" else []
     try:
         execute(Command([*INTOPY, "transpile", *paths, *options], source), timeout)
@@ -115,7 +115,7 @@ def measure(program: Program, sides: list[str], repeat: int, timeout: int) -> Ou
                 continue
             try:
                 if side not in commands:
-                    commands[side] = prepare(side, source, timeout)
+                    commands[side] = prepare(side, source, program.main, timeout)
                 output, cost = execute(commands[side], timeout)
                 if expected is None:
                     expected = side, output
