@@ -19,6 +19,7 @@ PROGRAM_NAME: Final = "intopy"
 _RECURSION_LIMIT: Final = 420_000
 # On Python 3.11 a frame may use some 400 bytes of it. Only what is used takes memory.
 _STACK_BYTES: Final = 512 << 20
+_HUGE_FRAME_WORDS: Final = 1 << 22
 # Reference counts free most garbage, so looking for cycles often is wasted work.
 _COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
 _INTERRUPTED: Final = 130
@@ -91,6 +92,19 @@ def with_full_depth(
         return _on_deep_stack(lambda: context.run(function, *arguments))
 
 
+def _with_room_for_frames(program: Callable[[], Result]) -> Result:
+    """CPython keeps frames in blocks of 16 KiB, and a call that crosses into a new one
+    pays to map it and unmap it. One huge frame gets a block of twice its size instead,
+    and all later frames share the other half.
+    """
+
+    def call() -> Result:
+        return program()
+
+    call.__code__ = call.__code__.replace(co_stacksize=_HUGE_FRAME_WORDS)
+    return call()
+
+
 def _on_deep_stack(program: Callable[[], Result]) -> Result:
     outcome: list[Result] = []
     failures: list[BaseException] = []
@@ -105,7 +119,7 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
         gc.set_threshold(*_COLLECTION_THRESHOLDS)
         gc.freeze()  # What Python has loaded so far is not garbage.
         try:
-            outcome.append(program())
+            outcome.append(_with_room_for_frames(program))
         except BaseException as error:
             failures.append(error)
         finally:
