@@ -91,6 +91,7 @@ ENTRIES: Final = {
     "klua": Entry("intopy.languages.klua", ".klua"),
     "monkey": Entry("intopy.languages.monkey", ".monkey", ".gorilla"),
     "namelist": Entry("intopy.languages.namelist", ".names"),
+    "grammar": Entry("intopy.languages.grammar", ".gram"),
 }
 # For standard input and `-e`, which have no ending to go by.
 DEFAULT: Final = "lua"

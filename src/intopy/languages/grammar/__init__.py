@@ -1,0 +1,1 @@
+"""PEG grammars, in the notation of CPython's parser generator."""

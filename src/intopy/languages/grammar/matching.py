@@ -1,0 +1,449 @@
+"""The statements that match a choice, a sequence or an item.
+
+    kind = self.kinds[pos]
+    if kind == "(":                    # chosen by the first token
+        a = self.rule_sum(pos + 1)
+        if a is FAILED:
+            return FAILED              # no other alternative starts with "("
+        ...
+
+Each item is given what follows it as a function, `then`.
+"""
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Final, TypeAlias, assert_never
+
+from intopy.emit import build
+from intopy.languages.grammar.actions import finish, value_of
+from intopy.languages.grammar.analysis import First
+from intopy.languages.grammar.nodes import (
+    Alternative,
+    Cut,
+    Expression,
+    Forced,
+    Group,
+    Item,
+    Lookahead,
+    Option,
+    Reference,
+    Repeat,
+    Rule,
+    Text,
+    choices,
+    mentions_invalid,
+)
+from intopy.languages.grammar.notation import item_names, spelled
+from intopy.languages.grammar.state import (
+    Goal,
+    Place,
+    State,
+    Statements,
+    Value,
+    Variables,
+    ends,
+    uses,
+)
+from intopy.languages.grammar.unit import Unit, own
+from intopy.languages.grammar.vocabulary import Kinds
+from intopy.runtime.grammar.errors import described, either
+
+Then: TypeAlias = Callable[[State, Value], Statements]
+
+# A group that is longer or deeper than this gets a method of its own.
+_LONGEST_INLINE: Final = 4
+_DEEPEST_INLINE: Final = 2
+
+
+class Matcher:
+    """Writes one method's body. An item whose `name` is None gives no value."""
+
+    def __init__(self, unit: Unit, rule: Rule, result: str) -> None:
+        self.unit = unit
+        self.rule = rule
+        self._result = result
+        self._analysis = unit.analysis
+        self._results = unit.results
+        free = [unit.results.usage(e).free for each in choices(rule) for e in each]
+        self.variables = Variables(frozenset(unit.imports.origins).union(*free))
+
+    def choice(
+        self,
+        alternatives: Sequence[Alternative],
+        state: State,
+        goal: Goal,
+        is_outermost: bool = True,
+    ) -> Statements:
+        depth = len(state.values)
+        branches = self._analysis.branches(alternatives, depth)
+        firsts = [self._analysis.second_pass.of_choice(e, depth) for e in branches]
+        statements: Statements = []
+        tested = sum(not first.is_open for first in firsts)
+        kind = None
+        if tested > 1 and state.kind is None:
+            kind, _ = self.variables.claim("kind", "kind", state.live)
+            state = replace(state.holding(kind), kind=kind)
+        for place, branch in enumerate(branches):
+            rivals = firsts[place + 1 :]
+            statements += self._branch(branch, rivals, state, goal, is_outermost)
+            if ends(statements):
+                break
+            state = state.stale()
+        if kind and uses(statements, kind):
+            statements.insert(0, build.assign(kind, state.at.within("kinds")))
+        return statements
+
+    def _branch(
+        self,
+        branch: Sequence[Alternative],
+        rivals: Sequence[First],
+        state: State,
+        goal: Goal,
+        is_outermost: bool,
+    ) -> Statements:
+        depth = len(state.values)
+        analysis = self._analysis
+        contested = replace(state, is_last_chance=state.is_last_chance and not rivals)
+        if is_outermost and mentions_invalid(branch[0]):
+            inner = self._step(branch, replace(state, is_last_chance=False), goal)
+            return _when(own("call_invalid_rules"), inner)
+        is_likely = not rivals and (goal.returns or not is_outermost)
+        if depth == len(branch[0].items) or is_likely:
+            return self._step(branch, contested, goal)
+        second = analysis.second_pass.of_choice(branch, depth)
+        first = second
+        if not mentions_invalid(branch[0]):
+            first = analysis.first_pass.of_choice(branch, depth)
+        if (
+            kinds := analysis.single_token(branch[0].items[depth].expression)
+        ) is not None:
+            first = second = First(kinds)
+
+        def inside(state: State) -> Statements:
+            is_alone = state.known is not None and not any(
+                map(First(state.known).overlaps, rivals)
+            )
+            if is_alone:
+                state = replace(state, is_last_chance=was_last)
+            return self._step(branch, state, goal)
+
+        was_last = state.is_last_chance
+        return self._guarded(first, second, contested, inside)
+
+    def _guarded(
+        self,
+        first: First,
+        second: First,
+        state: State,
+        inside: Callable[[State], Statements],
+    ) -> Statements:
+        """Skips what can't start here. The `invalid_` rules may start elsewhere."""
+        if first.is_open or (state.known is not None and state.known <= first.kinds):
+            return inside(state)
+        test = self.unit.among(state.next_kind(), first.kinds, True, self.rule)
+        if first == second:
+            return _when(test, inside(replace(state, known=first.kinds)))
+        test = build.boolean_chain(ast.Or(), test, own("call_invalid_rules"))
+        return _when(test, inside(state))
+
+    def _step(
+        self, branch: Sequence[Alternative], state: State, goal: Goal
+    ) -> Statements:
+        """Matches the item that these alternatives share, and then the rest of each."""
+        depth, leader = len(state.values), branch[0]
+        if depth == len(leader.items):
+            return finish(self.unit, self.variables, leader, state, goal)
+        usages = [self._results.usage(each) for each in branch]
+        users = [
+            each
+            for each, usage in zip(branch, usages, strict=True)
+            if depth in usage.needed
+            and (goal.wants_value or usage.passed is None and each.action)
+        ]
+        name = (item_names(users[0])[depth] or "item") if users else None
+        item = replace(leader.items[depth], name=name)
+        if (
+            goal.returns
+            and state.is_last_chance
+            and len(branch) == 1
+            and usages[0].passed == depth == len(leader.items) - 1
+            and item.annotation is None
+            and self._is_call(item.expression)
+        ):
+            return [ast.Return(self.call(item, state.at, self._result))]
+
+        def then(after: State, value: Value) -> Statements:
+            after = replace(after, values=(*state.values, value))
+            return self.choice(branch, after, goal, False)
+
+        return self.item(item, state, goal, then)
+
+    def _is_call(self, expression: Expression) -> bool:
+        is_token = self._analysis.single_token(expression) is not None
+        return not is_token and isinstance(expression, Reference | Group)
+
+    def item(self, item: Item, state: State, goal: Goal, then: Then) -> Statements:
+        expression = item.expression
+        match expression:
+            case Reference() | Text() | Group():
+                kinds = self._analysis.single_token(expression)
+                if kinds is None:
+                    call, kind = self.call(item, state.at), self._results.of_item(item)
+                    return self.called(call, item, kind, state, goal, then)
+                rest = then(state.moved(_next(state.at)), state.at)
+                return self._if_among(kinds, state, goal, rest)
+            case Option(body):
+                return self._option(item, body, state, goal, then)
+            case Repeat():
+                return self._repeat(item, expression, state, goal, then)
+            case Lookahead():
+                return self._lookahead(expression, state, goal, then)
+            case Forced(body):
+                return self._forced(replace(item, expression=body), state, goal, then)
+            case Cut():
+                if goal.abandon is None:
+                    return then(state, None)
+                rest = then(replace(state, is_last_chance=True), None)
+                return rest if ends(rest) else [*rest, goal.abandon()]
+            case _:
+                assert_never(expression)
+
+    def _provided(
+        self,
+        test: Callable[[bool], ast.expr],
+        state: State,
+        goal: Goal,
+        rest: Statements,
+    ) -> Statements:
+        """Leaves early if it may, since flat code reads better."""
+        if state.is_last_chance and goal.abandon and rest:
+            return [ast.If(test(False), [goal.abandon()], []), *rest]
+        return [ast.If(test(True), rest or [ast.Pass()], [])]
+
+    def _if_among(
+        self, kinds: Kinds, state: State, goal: Goal, rest: Statements
+    ) -> Statements:
+        if state.known is not None and state.known <= kinds:
+            return rest
+        return self._provided(
+            lambda way: self.unit.among(state.next_kind(), kinds, way, self.rule),
+            state,
+            goal,
+            rest,
+        )
+
+    def _method(self, item: Item, hint: str | None = None) -> ast.expr:
+        if not isinstance(item.expression, Group):
+            return own(f"rule_{spelled(item.expression)}")
+        result = self._results.of_item(item) or hint or self.unit.imported("Any")
+        return own(self.unit.helper(self.rule, item.expression.alternatives, result))
+
+    def call(self, item: Item, at: Place, hint: str | None = None) -> ast.expr:
+        call = build.call(self._method(item, hint), at.number())
+        line = self.unit.source.line_of(item.expression.start)
+        return self.unit.sites.mark(call, line)
+
+    def _is_result(self, value: ast.expr, way: bool) -> ast.expr:
+        return build.compare(
+            value, ast.IsNot() if way else ast.Is(), self.unit.failed()
+        )
+
+    def called(
+        self,
+        value: ast.expr,
+        item: Item,
+        kind: str | None,
+        state: State,
+        goal: Goal,
+        then: Then,
+    ) -> Statements:
+        before: Statements = []
+        name = None
+        if item.name is not None:
+            kind = kind and self.unit.or_failed(kind)
+            if item.annotation:
+                name, assignment = self.variables.declare(item.name, kind, value, state)
+            else:
+                name, _ = self.variables.claim(item.name, kind, state.live)
+                assignment = build.assign(name, value)
+            before, value, state = [assignment], build.name(name), state.holding(name)
+        end = self.variables.position(state)
+        rest = then(state.moved(Place(end), is_current=True), name)
+        if not rest:
+            return before or [ast.Expr(value)]
+        if uses(rest, end):
+            rest.insert(0, build.assign(end, own("pos")))
+        return before + self._provided(
+            lambda way: self._is_result(value, way), state, goal, rest
+        )
+
+    def _lookahead(
+        self, lookahead: Lookahead, state: State, goal: Goal, then: Then
+    ) -> Statements:
+        kinds = self._analysis.single_token(lookahead.body)
+        if kinds is not None and lookahead.is_positive:
+            known = kinds if state.known is None else kinds & state.known
+            rest = then(replace(state, known=known), None)
+            return self._if_among(kinds, state, goal, rest)
+        if kinds is not None and state.known is not None and not kinds & state.known:
+            return then(state, None)
+        item = Item(lookahead.body)
+
+        def test(way: bool) -> ast.expr:
+            if kinds is not None:
+                ahead = state.at.within("ahead")
+                return self.unit.among(ahead, kinds, not way, self.rule)
+            if lookahead.is_positive:
+                return self._is_result(self.call(item, state.at), way)
+            refusal = build.call(own("refuses"), self._method(item), state.at.number())
+            return refusal if way else build.negation(refusal)
+
+        rest = then(state.stale() if kinds is None else state, None)
+        return self._provided(test, state, goal, rest)
+
+    def _forced(self, item: Item, state: State, goal: Goal, then: Then) -> Statements:
+        kinds = self._analysis.single_token(item.expression)
+        is_listed = kinds and not isinstance(item.expression, Reference)
+        wanted = (
+            either(described(kinds))
+            if kinds and is_listed
+            else spelled(item.expression)
+        )
+        if item.expression == Reference("ENDMARKER"):
+            wanted = "end of input"
+
+        def complain() -> ast.stmt:
+            arguments = build.constant(wanted), state.at.number()
+            return ast.Expr(build.call(own("raise_expected"), *arguments))
+
+        def resume(after: State, value: Value) -> Statements:
+            after = replace(after, is_last_chance=state.is_last_chance)
+            return then(after, value) or [ast.Pass()]
+
+        insistent = replace(state, is_last_chance=True)
+        return self.item(item, insistent, replace(goal, abandon=complain), resume)
+
+    def _inside(
+        self,
+        body: Expression,
+        name: str | None,
+        state: State,
+        goal: Goal,
+        is_once: bool,
+    ) -> Statements:
+        """The body of an option or a loop. With `is_once`, it has one way to succeed."""
+        state = replace(
+            state.stale(),
+            start=state.at,
+            values=(),
+            is_last_chance=goal.abandon is not None,
+        )
+        if (
+            isinstance(body, Group)
+            and self._analysis.single_token(body) is None
+            and goal.nesting <= _DEEPEST_INLINE
+            and (len(body.alternatives) == 1 or not is_once)
+            and all(len(each.items) <= _LONGEST_INLINE for each in body.alternatives)
+        ):
+            return self.choice(body.alternatives, state, goal)
+
+        def succeed(after: State, value: Value) -> Statements:
+            return goal.succeed(value_of(value) if name else None, after)
+
+        item = Item(
+            body, name and (item_names(Alternative((Item(body),)))[0] or "item")
+        )
+        first = self._analysis.first_pass.of(body)
+        second = self._analysis.second_pass.of(body)
+        return self._guarded(
+            first, second, state, lambda inner: self.item(item, inner, goal, succeed)
+        )
+
+    def _begin(
+        self, item: Item, initial: ast.expr, state: State
+    ) -> tuple[str | None, str, Statements, State]:
+        """The variables for the value and the end of an option or a loop."""
+        name, before = None, []
+        if item.name is not None:
+            kind = self._results.of_item(item)
+            name, assignment = self.variables.declare(item.name, kind, initial, state)
+            before.append(assignment)
+        end = self.variables.position(state := state.holding(name))
+        before.append(build.assign(end, state.at.number()))
+        return name, end, before, state.holding(end)
+
+    def _option(
+        self, item: Item, body: Expression, state: State, goal: Goal, then: Then
+    ) -> Statements:
+        name, end, before, state = self._begin(item, build.constant(None), state)
+
+        def succeed(value: ast.expr | None, after: State) -> Statements:
+            kept = [build.assign(name, value)] if name and value else []
+            return [*kept, build.assign(end, after.end())]
+
+        inner = Goal(succeed, None, name is not None, nesting=goal.nesting + 1)
+        before += self._inside(body, name, state, inner, is_once=True)
+        return before + then(state.moved(Place(end)), name)
+
+    def _repeat(
+        self, item: Item, repeat: Repeat, state: State, goal: Goal, then: Then
+    ) -> Statements:
+        separator = repeat.separator
+        if separator and self._analysis.can_be_empty(repeat.body):
+            item = replace(item, name=item.name or "items")
+        name, end, before, state = self._begin(item, ast.List([], build.LOAD), state)
+        cursor = self.variables.position(state) if separator else end
+        if separator:
+            before.append(build.assign(cursor, build.name(end)))
+
+        def again(after: State, _: Value = None) -> Statements:
+            return [build.assign(cursor, after.end()), ast.Continue()]
+
+        def succeed(value: ast.expr | None, after: State) -> Statements:
+            kept: Statements = []
+            if name and value:
+                append = build.attribute(build.name(name), "append")
+                kept.append(ast.Expr(build.call(append, value)))
+            if separator is None:
+                return kept + again(after)
+            kept.append(build.assign(end, after.end()))
+            after = replace(after.moved(Place(end)), is_last_chance=True)
+            return kept + self.item(Item(separator), after, inner, again)
+
+        inner = Goal(succeed, ast.Break, name is not None, nesting=goal.nesting + 1)
+        entry = state.moved(Place(cursor))
+        body = self._inside(repeat.body, name, entry, inner, separator is not None)
+        before.append(loop(body))
+        rest = then(state.moved(Place(end)), name)
+        if not repeat.is_required:
+            return before + rest
+
+        def test(way: bool) -> ast.expr:
+            if name:
+                return build.name(name) if way else build.negation(build.name(name))
+            operator = ast.NotEq() if way else ast.Eq()
+            return build.compare(build.name(end), operator, state.at.number())
+
+        return before + self._provided(test, state, goal, rest)
+
+
+def _next(place: Place) -> Place:
+    return Place(place.variable, place.offset + 1)
+
+
+def _when(test: ast.expr, body: Statements) -> Statements:
+    return [ast.If(test, body, [])] if body else []
+
+
+def loop(body: Statements) -> ast.While:
+    """Repeats a body that says `continue` to go on, in the plainest form that fits."""
+    test = build.constant(True)
+    match body:
+        case [ast.If(condition, inner, [])]:
+            test, body = condition, inner
+    if body and isinstance(body[-1], ast.Continue):
+        body = body[:-1]
+    elif not ends(body):
+        body = [*body, ast.Break()]
+    return ast.While(test, body, [])

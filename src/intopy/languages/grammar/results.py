@@ -1,0 +1,137 @@
+"""What each alternative gives, and the type of that as far as the grammar tells."""
+
+import ast
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Final, NamedTuple, assert_never
+
+from intopy.languages.grammar import python
+from intopy.languages.grammar.analysis import Analysis
+from intopy.languages.grammar.nodes import (
+    Alternative,
+    Cut,
+    Expression,
+    Forced,
+    Group,
+    Item,
+    Lookahead,
+    Option,
+    Reference,
+    Repeat,
+    Text,
+    has_value,
+    mentions_invalid,
+)
+from intopy.languages.grammar.notation import item_names
+
+# The type of what never gives a result.
+NOTHING: Final = ""
+_LONGEST_INFERENCE: Final = 25
+
+
+class Usage(NamedTuple):
+    """How an alternative's result comes from its items, which go by their index."""
+
+    names: dict[int, str]
+    # The items that it needs, and the one that it gives unchanged.
+    needed: frozenset[int]
+    passed: int | None
+    # The other names in its action.
+    free: frozenset[str]
+
+
+def _usage(alternative: Alternative) -> Usage:
+    places = [at for at, each in enumerate(alternative.expressions) if has_value(each)]
+    if alternative.action is None:
+        if mentions_invalid(alternative):
+            places = []
+        passed = places[0] if len(places) == 1 else None
+        return Usage({}, frozenset(places), passed, frozenset())
+    tree = python.action(alternative.action)
+    used = python.names_in(tree)
+    named = enumerate(item_names(alternative))
+    names = {at: name for at, name in named if name and name in used and name != "self"}
+    passed = next(iter(names), None) if isinstance(tree, ast.Name) else None
+    return Usage(names, frozenset(names), passed, frozenset(used - {*names.values()}))
+
+
+class Results:
+    """A type is its text, or None where only a type checker could say."""
+
+    def __init__(self, analysis: Analysis, imported: Callable[[str], str]) -> None:
+        self._analysis = analysis
+        self._imported = imported
+        self._rules: dict[str, str] = {}
+        self._open: set[str] = set()
+        self.usage = cache(_usage)
+
+    def never_gives(self, alternative: Alternative, in_invalid_rule: bool) -> bool:
+        if alternative.action is None:
+            return mentions_invalid(alternative)
+        return python.gives_nothing(python.action(alternative.action), in_invalid_rule)
+
+    def of_rule(self, name: str) -> str:
+        if name in self._open or len(self._open) > _LONGEST_INFERENCE:
+            return self._declared(name) or self._imported("Any")
+        if name not in self._rules:
+            rule = self._analysis.rules[name]
+            self._open.add(name)
+            if all(self.never_gives(e, rule.is_invalid) for e in rule.alternatives):
+                self._rules[name] = NOTHING
+            else:
+                found = self._declared(name)
+                found = found or self.of_choice(rule.alternatives, rule.is_invalid)
+                self._rules[name] = found or self._imported("Any")
+            self._open.remove(name)
+        return self._rules[name]
+
+    def _declared(self, name: str) -> str | None:
+        code = self._analysis.rules[name].annotation
+        return code and python.annotation(code)
+
+    def of_choice(
+        self, alternatives: Iterable[Alternative], in_invalid_rule: bool = False
+    ) -> str | None:
+        members: dict[str, None] = {}
+        for each in alternatives:
+            if not self.never_gives(each, in_invalid_rule):
+                passed = self.usage(each).passed
+                if passed is not None:
+                    found = self.of_item(each.items[passed])
+                else:
+                    found = None if each.action else "list[object]"
+                if found is None:
+                    return None
+                members[found] = None
+        if (anything := self._imported("Any")) in members:
+            return anything
+        return " | ".join(filter(None, members)) or None
+
+    def of_item(self, item: Item) -> str | None:
+        if item.annotation is None:
+            return self.of(item.expression)
+        declared = python.annotation(item.annotation)
+        return optional(declared) if type(item.expression) is Option else declared
+
+    def of(self, expression: Expression) -> str | None:
+        match expression:
+            case Reference(name) if name in self._analysis.rules:
+                return self.of_rule(name) or None
+            case Reference() | Text():
+                return self._imported("Token")
+            case Group(alternatives):
+                return self.of_choice(alternatives)
+            case Option(body):
+                return (inner := self.of(body)) and optional(inner)
+            case Repeat(body):
+                return (inner := self.of(body)) and f"list[{inner}]"
+            case Forced(body):
+                return self.of(body)
+            case Lookahead() | Cut():
+                return None
+            case _:
+                assert_never(expression)
+
+
+def optional(text: str) -> str:
+    return text if text == "None" or text.endswith("| None") else f"{text} | None"

@@ -1,0 +1,130 @@
+"""What is known at a point in a method: its place, its variables, and its goal."""
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
+
+from intopy.emit import build
+from intopy.emit.names import legal
+from intopy.languages.grammar import python
+from intopy.languages.grammar.unit import own
+from intopy.languages.grammar.vocabulary import Kinds
+
+Statements: TypeAlias = list[ast.stmt]
+
+
+class Place(NamedTuple):
+    """The index of a token. Passing a token costs no code, and nor does going back."""
+
+    variable: str
+    offset: int = 0
+
+    def number(self) -> ast.expr:
+        base = build.name(self.variable)
+        if not self.offset:
+            return base
+        return ast.BinOp(base, ast.Add(), build.constant(self.offset))
+
+    def within(self, table: str) -> ast.expr:
+        return build.subscript(own(table), self.number())
+
+
+# What an item gave: the token at a place, or a variable, or nothing that is needed.
+Value: TypeAlias = Place | str | None
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    at: Place
+    # Where the alternative began, and what its items have given.
+    start: Place
+    values: tuple[Value, ...] = ()
+    live: frozenset[str] = frozenset()
+    # What the next token's kind may be, and a variable that holds it.
+    known: Kinds | None = None
+    kind: str | None = None
+    # Whether `self.pos` is at this place.
+    is_current: bool = False
+    # Whether a failure here leaves nothing else for the goal to try.
+    is_last_chance: bool = False
+
+    def moved(self, at: Place, is_current: bool = False) -> "State":
+        moved = replace(self.holding(at.variable), at=at, is_current=is_current)
+        return replace(moved, known=None, kind=None)
+
+    def holding(self, *names: str | None) -> "State":
+        return replace(self, live=self.live.union(filter(None, names)))
+
+    def stale(self) -> "State":
+        return replace(self, is_current=False)
+
+    def next_kind(self) -> ast.expr:
+        return build.name(self.kind) if self.kind else self.at.within("kinds")
+
+    def end(self) -> ast.expr:
+        return own("pos") if self.is_current else self.at.number()
+
+
+@dataclass(frozen=True, slots=True)
+class Goal:
+    """What to do after a choice. Code that fails may always just fall through."""
+
+    succeed: Callable[[ast.expr | None, State], Statements]
+    abandon: Callable[[], ast.stmt] | None
+    wants_value: bool = True
+    # Whether success returns from the method, and whether `None` counts as failure.
+    returns: bool = False
+    is_invalid_rule: bool = False
+    # How many options and loops of this method lie around it.
+    nesting: int = 0
+
+
+class Variables:
+    """A method's variables. One name has one type, as a type checker demands."""
+
+    def __init__(self, reserved: Iterable[str]) -> None:
+        self._reserved = {"self", *reserved}
+        self._types: dict[str, str | None] = {}
+
+    def claim(
+        self, hint: str, kind: str | None, live: Iterable[str]
+    ) -> tuple[str, bool]:
+        """A name, and whether it is new. An unknown type never shares one."""
+        name = stem = legal(hint)
+        count = 1
+        while (
+            name in self._reserved
+            or name in live
+            or (name in self._types and (kind is None or self._types[name] != kind))
+        ):
+            count += 1
+            name = f"{stem}_{count}"
+        is_new = name not in self._types
+        self._types[name] = kind
+        return name, is_new
+
+    def position(self, state: State) -> str:
+        return self.claim("pos", "int", state.live)[0]
+
+    def declare(
+        self, hint: str, kind: str | None, value: ast.expr, state: State
+    ) -> tuple[str, ast.stmt]:
+        name, is_new = self.claim(hint, kind, state.live)
+        annotation = python.type_tree(kind) if kind and is_new else None
+        return name, build.assign(name, value, annotation)
+
+
+def ends(statements: Statements) -> bool:
+    """Whether nothing after them can run."""
+    return bool(statements) and isinstance(
+        statements[-1], ast.Return | ast.Break | ast.Continue
+    )
+
+
+def uses(statements: Statements, name: str) -> bool:
+    return any(
+        type(node) is ast.Name and node.id == name and type(node.ctx) is ast.Load
+        for statement in statements
+        for node in ast.walk(statement)
+    )

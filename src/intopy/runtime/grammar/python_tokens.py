@@ -1,0 +1,111 @@
+"""Python's tokens, with the differences between versions of `tokenize` evened out."""
+
+import io
+import re
+import tokenize
+from collections.abc import Iterable, Iterator
+from token import COMMENT, ENDMARKER, ERRORTOKEN, NEWLINE, NL, OP, STRING, tok_name
+from typing import Final
+
+from intopy.runtime.grammar.tokens import Scanned, Token, literal_kind
+
+_QUOTES: Final = "'\""
+# Python 3.11 takes these for errors, and later versions for operators.
+_ODD_OPERATORS: Final = frozenset("$?!`")
+_UNTERMINATED: Final = "unterminated string literal"
+_OPEN_STRING: Final = re.compile("EOF in multi-line string|unterminated .*string")
+
+
+class PythonLexer:
+    """An f-string is one `STRING`, unless the grammar wants the pieces that 3.12 has."""
+
+    def __init__(self, literals: Iterable[str], splits_fstrings: bool = False) -> None:
+        self._kinds = {text: literal_kind(text) for text in literals}
+        self._splits_fstrings = splits_fstrings
+
+    def scan(self, text: str) -> Scanned:
+        lines = io.StringIO(text, newline=None).readlines()
+        raw, fault = _tokenize(lines)
+        tokens = _significant(raw if self._splits_fstrings else _joined(raw, lines))
+        literal = self._kinds.get
+        kinds = [
+            (
+                name
+                if (name := tok_name[each[0]]) == "FSTRING_MIDDLE"
+                else literal(each[1], name)
+            )
+            for each in tokens
+        ]
+        if "ERRORTOKEN" in kinds:
+            stray = tokens[kinds.index("ERRORTOKEN")].string
+            if stray:
+                fault = _UNTERMINATED if set(stray) & set(_QUOTES) else ""
+        texts = [each[1] for each in tokens]
+        return Scanned(kinds, texts, [*tokens, tokens[-1]], fault)
+
+
+def _tokenize(lines: list[str]) -> tuple[list[Token], str]:
+    """A fault becomes a token, so that any earlier error is reported first."""
+    tokens: list[Token] = []
+    try:
+        tokens.extend(tokenize.generate_tokens(iter([*lines, ""]).__next__))
+    except tokenize.TokenError as error:
+        fault, (line, column) = error.args
+        if "EOF in multi-line statement" in fault:
+            # The grammar knows best which bracket is missing.
+            line, column = tokens[-1].end if tokens else (1, 0)
+            return [*tokens, _empty(ENDMARKER, lines, line, column)], ""
+        if _OPEN_STRING.match(fault):
+            # From Python 3.12, the column counts from 1.
+            is_exact = not hasattr(tokenize, "FSTRING_START")
+            fault, column = _UNTERMINATED, column - (not is_exact)
+    except SyntaxError as error:
+        fault, line = error.msg, error.lineno or 1
+        content = "".join(lines[line - 1 : line])
+        column = len(content) - len(content.lstrip())
+    except UnicodeError:
+        fault = "the input is not valid Unicode"
+        line, column = tokens[-1].end if tokens else (1, 0)
+    else:
+        return tokens, ""
+    return [*tokens, _empty(ERRORTOKEN, lines, line, column)], fault
+
+
+def _empty(kind: int, lines: list[str], line: int, column: int) -> Token:
+    place = max(line, 1), max(column, 0)
+    return Token(kind, "", place, place, "".join(lines[line - 1 : line]))
+
+
+def _significant(raw: Iterable[Token]) -> list[Token]:
+    tokens: list[Token] = []
+    for each in raw:
+        kind = each[0]
+        if kind in (NL, COMMENT):
+            continue
+        if kind == ERRORTOKEN:
+            if each.string.isspace():
+                continue
+            if each.string in _ODD_OPERATORS:
+                each = each._replace(type=OP)
+        elif kind == NEWLINE and (not tokens or tokens[-1][0] == NEWLINE):
+            continue
+        tokens.append(each)
+    return tokens
+
+
+def _joined(raw: list[Token], lines: list[str]) -> Iterator[Token]:
+    opened: list[Token] = []
+    for each in raw:
+        name = tok_name[each[0]]
+        if name == "FSTRING_START":
+            opened.append(each)
+        elif not opened or each is raw[-1]:
+            yield each
+        elif name == "FSTRING_END":
+            first = opened.pop()
+            if not opened:
+                spanned = lines[first.start[0] - 1 : each.end[0]]
+                whole = "".join(spanned)
+                end = len(whole) - len(spanned[-1]) + each.end[1]
+                text = whole[first.start[1] : end]
+                yield Token(STRING, text, first.start, each.end, whole)
