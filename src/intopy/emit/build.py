@@ -13,6 +13,11 @@ from intopy.emit.comments import is_comment
 LOAD: Final = ast.Load()
 STORE: Final = ast.Store()
 
+# Kinds of constant, which say how to spell them.
+HEXADECIMAL: Final = "x"
+LINE_BY_LINE: Final = "lines"
+BYTES: Final = "bytes"
+
 _OPPOSITES: Final[dict[type[ast.cmpop], ast.cmpop]] = {
     ast.Is: ast.IsNot(),
     ast.IsNot: ast.Is(),
@@ -121,6 +126,11 @@ def update(identifier: str, value: ast.expr) -> ast.stmt:
 
 def loop_forever(body: list[ast.stmt]) -> ast.While:
     return ast.While(ast.Constant(True), body, [])
+
+
+def unreachable() -> ast.stmt:
+    """For a place that a type checker can't see is never reached."""
+    return ast.Raise(call(name("AssertionError"), ast.Constant("unreachable")), None)
 
 
 def parameters(

@@ -6,7 +6,7 @@ Each is a name whose id starts with "#". Text is characters, not bytes.
 import ast
 import re
 import textwrap
-from typing import Final
+from typing import Final, NamedTuple
 
 from intopy.emit.spelling import visible
 
@@ -25,7 +25,7 @@ _NOQA: Final = re.compile(r"((?:^|[#:])\s*no)(?=qa)", re.IGNORECASE)
 
 def comment(text: str) -> list[ast.stmt]:
     """One statement for each line of the text."""
-    return [_statement("#" + _disarmed(line)) for line in _LINE_BREAK.split(text)]
+    return [*map(_statement, comment_lines(text))]
 
 
 def blank_line() -> ast.stmt:
@@ -45,6 +45,28 @@ def docstring(text: str) -> ast.stmt | None:
     if not body:
         return None
     return ast.Expr(ast.Constant(f"{body}\n" if "\n" in body else body))
+
+
+class Notes(NamedTuple):
+    """The comments above one argument of a call, and beside it."""
+
+    above: list[str]
+    beside: str | None = None
+
+
+def annotate_call(call: ast.Call, notes: dict[ast.AST, Notes]) -> None:
+    """Keys are arguments, the values of keywords, and the call itself for its end."""
+    if notes:
+        vars(call)["notes"] = notes
+
+
+def notes_of(node: ast.AST) -> dict[ast.AST, Notes]:
+    notes: dict[ast.AST, Notes] = vars(node).get("notes", {})
+    return notes
+
+
+def comment_lines(text: str) -> list[str]:
+    return ["#" + _disarmed(line) for line in _LINE_BREAK.split(text)]
 
 
 def is_comment(statement: object) -> bool:

@@ -19,6 +19,8 @@ _MODE: Final = Mode(target_versions={TargetVersion.PY311})
 _FOLDED: Final = re.compile(
     r"^( *+)[^#\n].*[(\[{]\n(?:\1 .*\n|\1[)\]}].*[(\[{]\n)*+\1[)\]}].*\n", re.MULTILINE
 )
+# `unparse` would part a `def` from such a line above it.
+_OPENING: Final = re.compile(r" *(#.*|def .*:)")
 
 
 def format_module(module: ast.Module) -> str:
@@ -60,8 +62,7 @@ def _place_comments(text: str) -> str:
         elif content.startswith(TRAILING_MARK):
             remark = "#" + content.removeprefix(TRAILING_MARK)
             _place_trailing(lines, _margin(line), remark)
-        elif line or not lines or not lines[-1].lstrip(" ").startswith("#"):
-            # `unparse` would part a `def` from the comment above it.
+        elif line or not lines or not _OPENING.fullmatch(lines[-1]):
             lines.append(line)
     return "\n".join(lines) + "\n"
 

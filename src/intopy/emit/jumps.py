@@ -6,9 +6,11 @@ import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from intopy.emit import build
+
+_MAX_EXITS: Final = 3
 
 
 @dataclass(slots=True, eq=False)
@@ -94,11 +96,42 @@ def falls_through(statements: list[ast.stmt]) -> bool:
     return False
 
 
-def _breaks(body: list[ast.stmt]) -> bool:
+def without_loop(body: list[ast.stmt]) -> list[ast.stmt] | None:
+    """What a loop of one turn does, if its few breaks each end an `if` of its own.
+
+    if c: A; break              if c: A
+    B                           else: B
+    """
+    exits: list[tuple[int, ast.If]] = []
+    for position, statement in enumerate(body):
+        rest = [statement]
+        if (
+            type(statement) is ast.If
+            and not statement.orelse
+            and type(last := build.last_statement(statement.body)) is ast.Break
+        ):
+            exits.append((position, statement))
+            rest = [each for each in statement.body if each is not last]
+        if _breaks(rest, (ast.Break, ast.Continue)) or len(exits) > _MAX_EXITS:
+            return None
+    for position, branch in reversed(exits):
+        branch.body = [each for each in branch.body if type(each) is not ast.Break]
+        skipped, body = body[position + 1 :], body[: position + 1]
+        if build.last_statement(branch.body) is not None:
+            branch.orelse = skipped and build.suite(skipped)
+        else:
+            branch.test = build.negation(branch.test)
+            branch.body = build.suite(branch.body + skipped)
+    return body
+
+
+def _breaks(
+    body: list[ast.stmt], kinds: tuple[type[ast.stmt], ...] = (ast.Break,)
+) -> bool:
     pending = list(body)
     while pending:
         statement = pending.pop()
-        if isinstance(statement, ast.Break):
+        if isinstance(statement, kinds):
             return True
         if isinstance(statement, ast.If):
             pending += (*statement.body, *statement.orelse)

@@ -10,6 +10,7 @@ import ast
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from intopy.emit.block_types import TypeOf
 from intopy.emit.outlining import Outliner, Scope, assign, located
 from intopy.emit.positions import SiteTable, site_of
 
@@ -36,9 +37,11 @@ class _Nesting(NamedTuple):
     blocks: int
 
 
-def fit_limits(module: ast.Module, sites: SiteTable, for_text: bool) -> ast.Module:
-    """Changes the module in place, and returns it."""
-    outliner = Outliner(module, sites)
+def fit_limits(
+    module: ast.Module, sites: SiteTable, for_text: bool, type_of: TypeOf | None = None
+) -> ast.Module:
+    """Changes the module in place, and returns it. `type_of` asks for annotations."""
+    outliner = Outliner(module, sites, type_of)
     _cut_chains(module, outliner)
     _outline(module, outliner, _MAX_INDENTATION if for_text else _MAX_TREE_DEPTH)
     outliner.finish()

@@ -26,6 +26,8 @@ class Imports:
         self.origins: dict[str, tuple[str, str]] = {}
         # Names that the module has made up for itself so far.
         self.invented: set[str] = set()
+        # Names kept for what the module offers its importers.
+        self.public: set[str] = set()
 
     def use(self, module: str, name: str) -> ast.Name:
         alias = self._aliases.get((module, name))
@@ -35,6 +37,7 @@ class Imports:
                 alias in self._authors_names
                 or alias in self.origins
                 or alias in self.invented
+                or alias in self.public
             ):
                 prefix = (
                     self._prefix.title() if name[0].isupper() else f"{self._prefix}_"
@@ -65,6 +68,7 @@ class Namespace:
         # Names whose variable has gone, with what a type checker knows them as.
         self._vacant: dict[str, object] = {}
         self._discarded: str | None = None
+        self._public: Container[str] = ()
         self._last_number: dict[str, int] = {}
 
     def claim(self, wanted: str, declared_as: object = None) -> tuple[str, bool]:
@@ -73,7 +77,7 @@ class Namespace:
         if name == wanted and name not in self._taken:
             self._taken.add(name)
             return name, True
-        for candidate in (name, f"{name}_2", f"{name}_3"):
+        for candidate in (name, f"{name}_2", f"{name}_3", f"{name}2", f"{name}3"):
             if declared_as is not None and self._vacant.get(candidate) == declared_as:
                 del self._vacant[candidate]
                 return candidate, False
@@ -86,19 +90,27 @@ class Namespace:
             self._discarded = self.invent("_" if is_free else "_unused")
         return self._discarded
 
+    def is_free(self, name: str) -> bool:
+        return not (
+            name in self._taken
+            or name in self._authors_names
+            or name in self._imports.origins
+        )
+
     def reserve(self, names: Iterable[str]) -> None:
         self._taken.update(names)
+
+    def make_way(self) -> None:
+        """For the module: its own names get an underscore rather than be public."""
+        self._public = self._imports.public
+        self.reserve(self._imports.public)
 
     def vacate(self, name: str, declared_as: object) -> None:
         self._vacant[name] = declared_as
 
     def invent(self, hint: str) -> str:
-        name = stem = legal(hint)
-        while (
-            name in self._taken
-            or name in self._authors_names
-            or name in self._imports.origins
-        ):
+        name = stem = f"_{hint}" if legal(hint) in self._public else legal(hint)
+        while not self.is_free(name):
             number = self._last_number[stem] = self._last_number.get(stem, 1) + 1
             name = f"{stem}{number}" if stem.endswith("_") else f"{stem}_{number}"
         self._taken.add(name)

@@ -8,7 +8,10 @@ from functools import cached_property
 from itertools import count
 from typing import Final, TypeVar
 
+from intopy.emit import build
+from intopy.emit.block_types import TypeOf, declare_shared, outcome_type
 from intopy.emit.comments import is_comment
+from intopy.emit.jumps import falls_through
 from intopy.emit.positions import SiteTable, site_of
 
 Statement = TypeVar("Statement", bound=ast.stmt)
@@ -36,7 +39,7 @@ def _no_parameters() -> ast.arguments:
     return ast.arguments([], [], None, [], [], None, [])
 
 
-def _define(name: str, body: list[ast.stmt], anchor: ast.AST) -> ast.stmt:
+def _define(name: str, body: list[ast.stmt], anchor: ast.AST) -> ast.FunctionDef:
     function = ast.FunctionDef(
         name=name, args=_no_parameters(), body=body, decorator_list=[]
     )
@@ -91,6 +94,7 @@ class Scope:
         # What goes at the start of its body, once all the moving is done.
         self.prelude: list[ast.stmt] = []
         self.shared: set[str] = set()
+        self.blocks: list[ast.FunctionDef] = []
 
     @cached_property
     def kinds(self) -> dict[str, type[ast.Global | ast.Nonlocal] | None]:
@@ -130,7 +134,8 @@ class _Exits:
     found. Then the value comes back in a tuple.
     """
 
-    def __init__(self, body: list[ast.stmt]) -> None:
+    def __init__(self, body: list[ast.stmt], keeps_types: bool) -> None:
+        self._keeps_types = keeps_types
         self.repeated: list[ast.stmt] = []
         self.returns_values = False
         self.declarations: list[ast.stmt] = []
@@ -167,7 +172,8 @@ class _Exits:
         if isinstance(statement, ast.Global | ast.Nonlocal):
             self.declarations.append(statement)
             return ast.Pass()
-        if isinstance(statement, ast.AnnAssign):  # not allowed on a nonlocal
+        # An annotation is not allowed on a nonlocal.
+        if isinstance(statement, ast.AnnAssign) and not self._keeps_types:
             if statement.value is None:
                 return ast.Pass()
             return located(ast.Assign([statement.target], statement.value), statement)
@@ -184,12 +190,22 @@ class _Exits:
             test = ast.Compare(_read(outcome), [ast.Eq()], [ast.Constant(number)])
             yield located(ast.If(test, [statement], []), anchor)
         if self.returns_values:
+            holds_value = _read(outcome)
+            if self._keeps_types:
+                holds_value = build.call(
+                    _read("isinstance"), holds_value, _read("tuple")
+                )
             value = ast.Subscript(_read(outcome), ast.Constant(0), ast.Load())
-            yield located(ast.If(_read(outcome), [ast.Return(value)], []), anchor)
+            yield located(ast.If(holds_value, [ast.Return(value)], []), anchor)
 
 
 class Outliner:
-    def __init__(self, module: ast.Module, sites: SiteTable) -> None:
+    def __init__(
+        self, module: ast.Module, sites: SiteTable, type_of: TypeOf | None
+    ) -> None:
+        self._type_of = type_of
+        # What a `return` gives, for the statements inside each block.
+        self._returned: dict[ast.AST, ast.expr | None] = {}
         self.top = Scope(module, None)
         self._sites = sites
         self._numbers = count(1)
@@ -218,20 +234,36 @@ class Outliner:
         name = self.fresh_name("block")
         bound = _bound_names([statement])
         declarations = scope.declarations(bound)
-        if scope is not self.top:
-            scope.shared.update(each for each in bound if scope.kinds[each] is None)
+        if scope is not self.top or self._type_of is not None:
+            scope.shared.update(each for each in bound if scope.kinds.get(each) is None)
         body = [statement]
-        exits = _Exits(body)
+        is_endless = self._type_of is not None and not falls_through(body)
+        exits = _Exits(body, self._type_of is not None)
         body[:0] = declarations
         scope.prelude[:0] = exits.declarations
-        scope.prelude.append(_define(name, body, anchor))
+        scope.blocks.append(block := _define(name, body, anchor))
+        scope.prelude.append(block)
+        if self._type_of is not None:
+            self._annotate(block, statement, scope, exits)
         self._changed[scope] = None
         self._sites.add_block(name)
         call = ast.Call(_read(name), [], [])
+        ending = [located(build.unreachable(), anchor)] * is_endless
         if not exits.repeated and not exits.returns_values:
-            return body, [located(ast.Expr(call), anchor)]
+            return body, [located(ast.Expr(call), anchor), *ending]
         outcome = self.fresh_name("outcome")
-        return body, [assign(outcome, call, anchor), *exits.dispatch(outcome, anchor)]
+        dispatch = exits.dispatch(outcome, anchor)
+        return body, [assign(outcome, call, anchor), *dispatch, *ending]
+
+    def _annotate(
+        self, block: ast.FunctionDef, statement: ast.stmt, scope: Scope, exits: _Exits
+    ) -> None:
+        outer = self._returned.get(statement, getattr(scope.node, "returns", None))
+        returned = outer if exits.returns_values else None
+        block.returns = outcome_type(bool(exits.repeated), returned)
+        self._returned.update(dict.fromkeys(_in_same_scope([statement]), block.returns))
+        if exits.repeated or exits.returns_values:
+            block.body.append(ast.Return(ast.Constant(None)))
 
     def lift(
         self, function: ast.FunctionDef, scope: Scope, anchor: ast.AST
@@ -275,10 +307,13 @@ class Outliner:
             start = 0
             while start < len(body) and _is_preamble(body[start]):
                 start += 1
-            body[start:start] = (
-                *map(_declare_local, sorted(scope.shared)),
-                *scope.prelude,
-            )
+            if self._type_of is None:
+                declarations = [*map(_declare_local, sorted(scope.shared))]
+            else:
+                declarations = declare_shared(
+                    scope.node, scope.blocks, scope.shared, self._type_of
+                )
+            body[start:start] = (*declarations, *scope.prelude)
 
 
 def _is_preamble(statement: ast.stmt) -> bool:

@@ -1,10 +1,12 @@
 """`ast.unparse`, made the same on every Python, and safe for deep expressions."""
 
 import ast
+import re
 from typing import Final, TypeVar
 
 from intopy.emit import spelling
-from intopy.emit.comments import is_comment
+from intopy.emit.build import BYTES, HEXADECIMAL, LINE_BY_LINE
+from intopy.emit.comments import Notes, comment_lines, is_comment, notes_of
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -35,22 +37,30 @@ def unparse(module: ast.Module) -> str:
     """Leaves `module` as it was, and the marks of comments in the text."""
     root = _copy(module)
     # Parts of the copy to spell beforehand, each after any that holds it.
-    early: list[tuple[ast.AST, ast.Name]] = []
+    early: list[tuple[ast.AST, ast.Name, bool]] = []
     pending: list[tuple[ast.AST, int]] = [(root, 0)]
 
-    def adopt(child: object, depth: int) -> object:
+    def adopt(child: object, depth: int, parent: ast.AST) -> object:
         if not isinstance(child, ast.AST) or isinstance(child, _LEAVES):
             return child
         if isinstance(child, ast.Constant):
-            if isinstance(child.value, str):
-                return _verbatim(spelling.string_literal(child.value))
-            return child
+            return _literal(child)
         copy = _copy(child)
-        if isinstance(copy, ast.JoinedStr) or (
-            depth >= _DEEPEST_EXPRESSION and isinstance(copy, _OPERATIONS + _PRIMARIES)
+        is_bare = _needs_no_brackets(child, parent)
+        if notes := notes_of(child):
+            # The copy's arguments will be copies too, so these go by position.
+            assert isinstance(child, ast.Call)
+            parts = (*child.args, *(each.value for each in child.keywords), child)
+            vars(copy)["placed_notes"] = [notes.get(each, Notes([])) for each in parts]
+        if (
+            is_bare
+            or notes
+            or isinstance(copy, ast.JoinedStr)
+            or depth >= _DEEPEST_EXPRESSION
+            and isinstance(copy, _OPERATIONS + _PRIMARIES)
         ):
             stand_in = _verbatim("")
-            early.append((copy, stand_in))
+            early.append((copy, stand_in, is_bare))
             pending.append((copy, 0))
             return stand_in
         pending.append((copy, 0 if isinstance(copy, ast.stmt) else depth + 1))
@@ -68,15 +78,58 @@ def unparse(module: ast.Module) -> str:
             node.body = _with_docstring_spelled(node.body)
         for name, value in ast.iter_fields(node):
             if isinstance(value, list):
-                items = [adopt(item, depth) for item in value]
+                items = [adopt(item, depth, node) for item in value]
                 if items and node is not root and all(map(is_comment, value)):
                     items.append(ast.Pass())
                 setattr(node, name, items)
             elif name != "format_spec":
-                setattr(node, name, adopt(value, depth))
-    for node, stand_in in reversed(early):
-        stand_in.id = _spell(node)
+                setattr(node, name, adopt(value, depth, node))
+    for node, stand_in, is_bare in reversed(early):
+        stand_in.id = _spell_bare(node) if is_bare else _spell(node)
     return ast.unparse(root)
+
+
+def _literal(constant: ast.Constant) -> ast.expr:
+    value = constant.value
+    if isinstance(value, str) and constant.kind == BYTES:
+        text = spelling.string_literal(value)
+        return _verbatim(text.encode("ascii", "backslashreplace").decode())
+    if isinstance(value, str):
+        is_long = constant.kind == LINE_BY_LINE
+        parts = re.split(r"(?<=\n)(?=[^\n])", value) if is_long else [value]
+        return _verbatim(" ".join(map(spelling.string_literal, parts)))
+    if constant.kind == HEXADECIMAL and isinstance(value, int):
+        return _verbatim(f"0x{value:02X}")
+    return constant
+
+
+def _needs_no_brackets(node: ast.AST, parent: ast.AST) -> bool:
+    """Where `ast.unparse` adds some that nobody would write."""
+    match parent, node:
+        case ast.BoolOp(), ast.Compare() | ast.UnaryOp() | ast.BinOp():
+            return True
+        case ast.Return() | ast.Assign(), ast.Tuple(elts=[_, _, *_], ctx=ast.Load()):
+            return True
+        case ast.Call(args=[argument], keywords=[]), ast.NamedExpr():
+            return argument is node
+        case ast.NamedExpr(), ast.UnaryOp() | ast.BinOp():
+            return True
+    return False
+
+
+def _spell_bare(node: ast.AST) -> str:
+    text = ast.unparse(node)
+    return text[1:-1] if isinstance(node, ast.Tuple | ast.NamedExpr) else text
+
+
+def _call_with_comments(call: ast.Call) -> str:
+    notes: list[Notes] = vars(call)["placed_notes"]
+    texts = [ast.unparse(part) + "," for part in (*call.args, *call.keywords)]
+    lines = [ast.unparse(ast.Call(call.func, [], []))[:-1]]
+    for text, (above, beside) in zip([*texts, ")"], notes, strict=True):
+        lines += (line for remark in above for line in comment_lines(remark))
+        lines.append("  ".join([text, *comment_lines(beside)]) if beside else text)
+    return "\n".join(lines)
 
 
 def _copy(node: Node) -> Node:
@@ -105,6 +158,8 @@ def _spell(node: ast.AST) -> str:
     if isinstance(node, ast.JoinedStr):
         quote = spelling.best_quote("".join(map(_plain_text, node.values)))
         return f"f{quote}{_formatted(node, quote)}{quote}"
+    if isinstance(node, ast.Call) and notes_of(node):
+        return _call_with_comments(node)
     text = ast.unparse(node)
     return f"({text})" if isinstance(node, _OPERATIONS) else text
 

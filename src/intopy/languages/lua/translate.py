@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import ast
-
-from intopy.emit.limits import fit_limits
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.codegen.chunk import lower_chunk
 from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.finishing import assemble
+from intopy.languages.lua.face.exports import find_exports
+from intopy.languages.lua.face.writing import attribute_names, write_face
 from intopy.languages.lua.limiting import add_limits
 from intopy.languages.lua.nodes import Chunk
 from intopy.languages.lua.optimiser.statements import optimise
@@ -26,11 +26,15 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
     scopes = analyse_scopes(chunk, source)
     facts = infer(chunk, scopes, options.role)
     lowering = Lowering(source, chunk, scopes, facts, options)
+    has_face = options.extra == "face" or not options.is_direct
+    exports = find_exports(chunk, scopes, facts) if has_face else None
+    if exports is not None:
+        lowering.imports.public.update(attribute_names(exports).values())
     body = lower_chunk(lowering, chunk, source.name)
     if lowering.hints is not None:
         body = optimise(body, lowering.imports, lowering.frame.names, lowering.hints)
     if lowering.has_limits:
         add_limits(body, lowering.imports)
-    module = ast.Module([*lowering.imports.statements(), *body], [])
-    fit_limits(module, lowering.sites, not options.is_direct)
-    return Translation(module, lowering.sites)
+    if exports is not None:
+        body += write_face(lowering, source, chunk, exports)
+    return Translation(assemble(lowering, body), lowering.sites)

@@ -11,7 +11,13 @@ from intopy.runtime.lua.classes import keyed_table, new_table
 from intopy.runtime.lua.closing import closing
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
-from intopy.runtime.lua.launching import chunk_arguments, finish, launch, start
+from intopy.runtime.lua.launching import (
+    chunk_arguments,
+    finish,
+    launch,
+    open_face,
+    start,
+)
 from intopy.runtime.lua.loops import (
     closing_loop,
     each_item,
@@ -56,9 +62,20 @@ from intopy.runtime.lua.support import (
     Cell,
     as_integer,
     as_number,
+    as_optional_boolean,
+    as_optional_function,
+    as_optional_integer,
+    as_optional_number,
+    as_optional_string,
+    as_optional_table,
     as_string,
     as_table,
+    call_all,
     encoded,
+    equal,
+    stored_in,
+    subtract_zero,
+    suffix,
 )
 from intopy.runtime.lua.tables import raw_length
 from intopy.runtime.lua.values import (
@@ -93,6 +110,12 @@ __all__ = [
     "append",
     "as_integer",
     "as_number",
+    "as_optional_boolean",
+    "as_optional_function",
+    "as_optional_integer",
+    "as_optional_number",
+    "as_optional_string",
+    "as_optional_table",
     "as_string",
     "as_table",
     "at_least",
@@ -103,6 +126,7 @@ __all__ = [
     "bit_xor",
     "boolean",
     "call",
+    "call_all",
     "callee",
     "chunk_arguments",
     "closing",
@@ -111,7 +135,9 @@ __all__ = [
     "divide",
     "each_item",
     "each_pair",
+    "encoded",
     "entries",
+    "equal",
     "false",
     "fields",
     "finish",
@@ -122,7 +148,6 @@ __all__ = [
     "float_power",
     "floor_divide",
     "format_number",
-    "encoded",
     "greater",
     "index",
     "integer_floor_divide",
@@ -142,6 +167,7 @@ __all__ = [
     "negate",
     "new_table",
     "numeric_range",
+    "open_face",
     "or_else",
     "power",
     "raw_length",
@@ -150,7 +176,10 @@ __all__ = [
     "spread",
     "start",
     "store",
+    "stored_in",
     "subtract",
+    "subtract_zero",
+    "suffix",
     "tail_call",
     "take",
     "true",

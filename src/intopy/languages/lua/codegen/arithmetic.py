@@ -9,6 +9,7 @@ from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, variables
 from intopy.languages.lua.codegen.context import RUNTIME, Lowering
+from intopy.languages.lua.codegen.folding import is_constant_number
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.types.lattice import (
     ANY,
@@ -57,6 +58,15 @@ _EXACT: Final = 2**53
 def binary(lowering: Lowering, expression: nodes.Binary) -> Operand:
     left, right = expressions.operator_pair(lowering, expression.left, expression.right)
     operator = expression.operator
+    if (
+        operator == "-"
+        and left.type.may_be(FLOAT)
+        and right.type == Type(INTEGER, 0, 0)
+        and is_constant_number(lowering.scopes, expression.right)
+    ):
+        node: ast.expr = lowering.helper("subtract_zero", lowering.lua(left))
+        name = variables.describe(lowering, expression.left)
+        return Operand(lowering.mark(node, expression.line, name, ""))
     if left.type.is_only(NUMBER) and right.type.is_only(NUMBER):
         is_pure = left.is_pure and right.is_pure
         if operator in ("/", "^") or (

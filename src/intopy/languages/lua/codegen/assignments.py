@@ -10,14 +10,16 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     calls,
     constructors,
+    defaults,
     expressions,
     functions,
     indexing,
     logic,
+    strings,
     variables,
 )
 from intopy.languages.lua.codegen.context import Lowering
-from intopy.languages.lua.codegen.operands import Many, Operand
+from intopy.languages.lua.codegen.operands import Many, Operand, as_lua_static, fits
 from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION
 from intopy.languages.lua.variables import Variable
 
@@ -38,11 +40,24 @@ def adjust(
             if not operand.is_stable:
                 lowering.emit(ast.Expr(operand.node))
         return kept
-    names = [lowering.frame.names.invent("result") for _ in range(missing)]
+    names = [lowering.invent_temporary("result") for _ in range(missing)]
     _unpack(lowering, [build.target(name) for name in names], rest)
     return kept + [
-        lowering.temporary(name, Operand(rest.operand.node, rest.results.at(position)))
-        for position, name in enumerate(names)
+        lowering.temporary(name, result)
+        for name, result in zip(names, _unpacked(rest, missing), strict=True)
+    ]
+
+
+def _unpacked(rest: Many, count: int) -> list[Operand]:
+    """What is known of each value that `_unpack` gives."""
+    is_typed = calls.is_exactly(rest, count)
+    return [
+        Operand(
+            rest.operand.node,
+            rest.results.at(position),
+            rest.static_at(position) if is_typed else ANY_KIND,
+        )
+        for position in range(count)
     ]
 
 
@@ -60,8 +75,12 @@ def local(
         source = statement.values[0]
         if type(source) is nodes.Function:
             return local_function(lowering, declared[0], source, docstring)
+        if defaults.declare(lowering, declared[0], source):
+            return None
     hint = declared[0].name if len(declared) == 1 else ""
-    operands, rest = calls.value_list(lowering, statement.values, hint=hint)
+    operands, rest = calls.value_list(
+        lowering, statement.values, hint=hint, count=len(declared)
+    )
     unpacked = declared[len(operands) :] if rest is not None else []
     if len(unpacked) > 1 and all(_takes_any_value(lowering, v) for v in unpacked):
         declared = declared[: len(operands)]
@@ -82,11 +101,30 @@ def local(
         else:
             variables.declare(lowering, variable, operand)
     if rest is not None and unpacked:
-        names = [variables.allocate(lowering, v, ANY_KIND)[0].name for v in unpacked]
-        _unpack(lowering, [build.target(name) for name in names], rest)
-        for variable in unpacked:
-            variables.guard_once(lowering, variable)
+        _declare_unpacked(lowering, unpacked, rest)
     return None
+
+
+def _declare_unpacked(lowering: Lowering, declared: list[Variable], rest: Many) -> None:
+    targets: list[ast.expr] = []
+    for variable, value in zip(declared, _unpacked(rest, len(declared)), strict=True):
+        static = value.static
+        if static != ANY_KIND and (
+            variable.is_assigned or variables.must_be_cleared(lowering, variable)
+        ):
+            wanted = as_lua_static(variables.static_of(lowering, variable))
+            static = wanted if fits(static, wanted) else ANY_KIND
+        storage, is_new = variables.allocate(lowering, variable, static)
+        storage.narrowings.add(value.static)
+        if is_new and static != value.static:
+            annotation = lowering.type_expression(static)
+            lowering.emit(
+                ast.AnnAssign(build.target(storage.name), annotation, None, 1)
+            )
+        targets.append(build.target(storage.name))
+    _unpack(lowering, targets, rest)
+    for variable in declared:
+        variables.guard_once(lowering, variable)
 
 
 def _is_plain_constant(lowering: Lowering, variable: Variable) -> bool:
@@ -176,14 +214,47 @@ def assign_one(
                 lowering, source, lowering.storage[variable].name, docstring
             )
             return
-        value = functions.closure(lowering, source, hint, docstring)
         if variable is None:
-            return indexing.store(lowering, indexing.place(lowering, target), value)
+            return _store_function(lowering, target, source, docstring)
+        value = functions.closure(lowering, source, hint, docstring)
     elif variable is None:
         return indexing.assign(lowering, target, source, hint)
+    elif defaults.assign(lowering, variable, source):
+        return variables.add_view(lowering, variable, source)
+    elif source in lowering.habits.extensions:
+        assert type(source) is nodes.Binary
+        return strings.extend(lowering, variable, source)
     else:
         value = expressions.value(lowering, source, hint)
-    return variables.assign(lowering, variable, value)
+    variables.assign(lowering, variable, value)
+    return variables.add_view(lowering, variable, source)
+
+
+def _store_function(
+    lowering: Lowering,
+    target: nodes.Name | nodes.Index,
+    function: nodes.Function,
+    docstring: ast.stmt | None,
+) -> None:
+    """`@stored_in(table, "name")` says where a `def` goes before its body does."""
+    value = functions.closure(lowering, function, function_name(target), docstring)
+    statements = lowering.out.statements
+    definition = statements[-1]
+    field = indexing.place(lowering, target)
+    if (
+        lowering.is_annotated
+        and type(value.node) is ast.Name
+        and definition is statements[-1]
+        and type(field.key.node) is ast.Constant
+        and type(field.key.node.value) is str
+    ):
+        assert type(definition) is ast.FunctionDef
+        node = lowering.helper("stored_in", lowering.lua(field.table), field.key.node)
+        definition.decorator_list.append(
+            lowering.mark(node, lowering.line, field.description)
+        )
+    else:
+        indexing.store(lowering, field, value)
 
 
 def assign_many(lowering: Lowering, statement: nodes.Assign) -> None:
@@ -218,8 +289,12 @@ def assign_many(lowering: Lowering, statement: nodes.Assign) -> None:
         field.is_late = True, True
         places.append(field)
     operands = adjust(
-        lowering, *calls.value_list(lowering, statement.values), len(targets)
+        lowering,
+        *calls.value_list(lowering, statement.values, count=len(targets)),
+        len(targets),
     )
+    if lowering.is_annotated and _store_together(lowering, places, operands):
+        return None
     for position in range(len(operands) - 1):
         operands[position] = settled(
             operands[position], False, logic.name_for(targets[position])
@@ -232,11 +307,32 @@ def assign_many(lowering: Lowering, statement: nodes.Assign) -> None:
     return None
 
 
+def _store_together(
+    lowering: Lowering, places: list[Variable | indexing.Place], operands: list[Operand]
+) -> bool:
+    """As Python's own tuple assignment, where that keeps every order that shows."""
+    fields = [place for place in places if isinstance(place, indexing.Place)]
+    if not 1 < len(fields) == len(places) or not all(
+        field.table.is_stable and field.key.is_stable for field in fields
+    ):
+        return False
+    pairs = list(zip(fields, operands, strict=True))
+    keys = {f.key.node.value for f in fields if type(f.key.node) is ast.Constant}
+    if len(keys) < len(fields) or not all(field.is_raw for field in fields):
+        if not all(operand.is_pure for operand in operands):
+            return False
+        pairs.reverse()
+    targets = [indexing.target_for(lowering, field, value) for field, value in pairs]
+    values = build.tuple_of(lowering.lua(value) for _, value in pairs)
+    lowering.emit(build.assign(build.targets(targets), values))
+    return True
+
+
 def rebind(
     lowering: Lowering, targets: list[Variable], sources: list[nodes.Expression]
 ) -> None:
     """Assigns distinct local variables at once."""
-    operands, rest = calls.value_list(lowering, sources)
+    operands, rest = calls.value_list(lowering, sources, count=len(targets))
     storages = [lowering.storage[variable] for variable in targets]
     places = [variables.place_of(storage, build.STORE) for storage in storages]
     takes_any = all(s.static == ANY_KIND and not s.is_view for s in storages)

@@ -12,9 +12,9 @@ from itertools import accumulate
 from typing import TypeAlias
 
 from intopy.emit import build
-from intopy.emit.jumps import Destination, Loop, falls_through
+from intopy.emit.jumps import Destination, Loop, falls_through, without_loop
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen import loops, statements, variables
+from intopy.languages.lua.codegen import expressions, loops, statements, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.types.lattice import ANY
 
@@ -184,7 +184,7 @@ def _dispatch(
             name,
             number,
         )
-    lowering.emit(build.assign(name, ast.Constant(0)))
+    lowering.save_as(name, expressions.number(0))
 
     def segments() -> None:
         bounds = zip([start, *positions], [*positions, len(items)], strict=True)
@@ -202,6 +202,10 @@ def _once(lowering: Lowering, loop: Loop, lower_body: Callable[[], None]) -> Non
     line = lowering.line
     with lowering.frame.jumps.inside(loop):
         body, _ = lowering.out.apart(lower_body)
+    is_alone = not loop.before and not loop.after
+    if lowering.is_annotated and is_alone and (plain := without_loop(body)):
+        lowering.out.statements += plain
+        return
     if falls_through(body):
         body.append(ast.Break())
     loops.emit(lowering, loop, build.loop_forever(body), line)

@@ -15,6 +15,7 @@ from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     constructors,
+    conventions,
     expressions,
     functions,
     indexing,
@@ -22,8 +23,9 @@ from intopy.languages.lua.codegen import (
     strings,
     variables,
 )
-from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.context import RUNTIME, Lowering
 from intopy.languages.lua.codegen.operands import Many, Operand, Shape
+from intopy.languages.lua.codegen.remarks import attach
 from intopy.languages.lua.types.declarations import declared_results
 from intopy.languages.lua.types.facts import AnyCall
 from intopy.languages.lua.types.lattice import (
@@ -41,10 +43,7 @@ Use: TypeAlias = Literal["first", "all", "tail"]
 
 
 def is_open(lowering: Lowering, expression: nodes.Expression) -> bool:
-    """Whether, last in a list, it may give other than one value."""
-    if isinstance(expression, (nodes.Call, nodes.MethodCall)):
-        return lowering.facts.results_of(expression).exact_count != 1
-    return type(expression) is nodes.Vararg
+    return conventions.is_open(lowering.facts, expression)
 
 
 def varargs(lowering: Lowering) -> Many:
@@ -73,9 +72,9 @@ def first_of(lowering: Lowering, many: Many) -> Operand:
     if many.shape == "single":
         return operand
     if many.shape == "tuple" and many.results.fewest:
-        node: ast.expr = build.subscript(operand.node, ast.Constant(0))
-    else:
-        node = lowering.helper("first", operand.node)
+        item = build.subscript(operand.node, ast.Constant(0))
+        return Operand(item, many.results.at(0), many.static_at(0), operand.is_pure)
+    node = lowering.helper("first", operand.node)
     return Operand(node, many.results.at(0), is_pure=operand.is_pure)
 
 
@@ -84,14 +83,28 @@ def spread(lowering: Lowering, many: Many) -> ast.expr:
     if many.shape == "single":
         return lowering.lua(many.operand)
     node = many.operand.node
-    return build.starred(
-        node if many.shape == "tuple" else lowering.helper("spread", node)
-    )
+    if many.shape == "tuple":
+        return build.starred(node)
+    match node:
+        case ast.Call(
+            func=ast.Call(func=ast.Name(name), args=[function])
+        ) if lowering.is_annotated and lowering.imports.origins.get(name) == (
+            RUNTIME,
+            "callee",
+        ):
+            node.func = lowering.runtime("call_all")
+            node.args.insert(0, function)
+            return build.starred(node)
+    return build.starred(lowering.helper("spread", node))
+
+
+def is_exactly(many: Many, count: int) -> bool:
+    return many.shape == "tuple" and many.results.exact_count == count
 
 
 def take(lowering: Lowering, many: Many, count: int) -> ast.expr:
     """A tuple of just so many values."""
-    if many.shape == "tuple" and many.results.exact_count == count:
+    if is_exactly(many, count):
         return many.operand.node
     return lowering.helper("take", ast.Constant(count), lowering.lua(many.operand))
 
@@ -101,10 +114,15 @@ def value_list(
     sources: Sequence[nodes.Expression],
     earlier: list[Operand] | None = None,
     hint: str = "",
+    count: int | None = None,
 ) -> tuple[list[Operand], Many | None]:
-    """Adds the values of a list to any earlier operands; an open end comes apart."""
+    """Adds the values of a list to any earlier operands; an open end comes apart.
+
+    `count` is how many values will be used, if not all.
+    """
     operands = [] if earlier is None else earlier
     is_fixed = not sources or not is_open(lowering, sources[-1])
+    is_fixed |= lowering.is_annotated and count == len(sources)
     fixed = sources if is_fixed else sources[:-1]
     lowering.out.extend(operands, fixed, lambda e: expressions.value(lowering, e, hint))
     if is_fixed:
@@ -135,21 +153,29 @@ def as_results(
 def lower(lowering: Lowering, call: AnyCall, use: Use, is_tail: bool = False) -> Many:
     """`is_tail` is for the stack's sake; only the use "tail" also saves stack."""
     results = lowering.facts.results_of(call)
+    opening = call.method if isinstance(call, nodes.MethodCall) else call.callee
+    notes = lowering.notes_among(opening.end, call.arguments, call.end)
+    statics: tuple[int, ...] = ()
     if isinstance(call, nodes.MethodCall):
         node, shape, static = _method_call(lowering, call, use)
         receiver = variables.describe(lowering, call.receiver)
         names: tuple[str, ...] = (f"method '{call.method.value}'", receiver)
     else:
-        counted = _count_of_varargs(lowering, call)
+        counted = None if notes else _count_of_varargs(lowering, call)
         if counted is not None:
             return Many(counted, "single", results)
         node, shape, static = _call(lowering, call, use)
         names = (variables.describe(lowering, call.callee),)
+        if shape == "tuple" and (known := lowering.conventions.definition_called(call)):
+            statics = lowering.conventions.of(known).statics
+    if notes:
+        assert isinstance(node, ast.Call)
+        attach(node, node.args[len(node.args) - len(call.arguments) :], notes)
     lowering.sites.mark(node, call.line, names, is_tail)
     if lowering.hints is not None:
         lowering.hints.results[node] = results
     proven = results.at(0) if shape == "single" else ANY
-    return Many(Operand(node, proven, static), shape, results)
+    return Many(Operand(node, proven, static), shape, results, statics)
 
 
 def _count_of_varargs(lowering: Lowering, call: nodes.Call) -> Operand | None:

@@ -15,7 +15,7 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.names import Namespace
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen import blocks, functions
+from intopy.languages.lua.codegen import blocks, endings, functions, statements
 from intopy.languages.lua.codegen.context import BUILTINS, Frame, Lowering, Storage
 from intopy.languages.lua.codegen.conventions import Convention
 from intopy.languages.lua.types.lattice import FUNCTION, TABLE
@@ -33,9 +33,15 @@ def lower_chunk(lowering: Lowering, chunk: nodes.Chunk, name: str) -> list[ast.s
     ]
     if lowering.facts.is_whole_program:
         settings.append(ast.keyword("program", ast.Constant(True)))
+    first = next(iter(chunk.main.body.statements), None)
+    lowering.docstring = lowering.remarks.opening(
+        chunk.main.body.end if first is None else first.start,
+        first is not None and statements.defines_a_function(first),
+    )
     if lowering.is_module_form:
         return _as_module(lowering, chunk, settings)
     names = Namespace(lowering.imports, [*BUILTINS, "_ENV"], lowering.authors_names)
+    names.make_way()
     lowering.frame = Frame(scope, names, Convention(False, "results"))
     opener, main = names.invent("chunk"), names.invent("main")
     body = [
@@ -54,11 +60,12 @@ def _as_module(
     scope = lowering.scopes.functions[chunk.main]
     frame = functions.enter(lowering, scope, Convention(False, "results"))
     frame.is_module = True
+    frame.names.make_way()
     start = ast.Call(lowering.runtime("start"), [], settings)
     lowering.emit(build.assign("_ENV", start))
     if scope.uses_vararg:
         frame.vararg = frame.names.invent("args")
         lowering.emit(build.assign(frame.vararg, lowering.helper("chunk_arguments")))
     lowering.remarks.open_block()
-    blocks.lower_into_current(lowering, chunk.main.body)
+    blocks.lower_into_current(lowering, endings.folded(chunk.main.body))
     return lowering.out.statements

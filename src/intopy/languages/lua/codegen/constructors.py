@@ -15,6 +15,7 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import calls, expressions, indexing, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.codegen.remarks import attach
 from intopy.languages.lua.types.lattice import FLOAT, NIL, TABLE, Type
 
 # CPython compares every keyword of a call with every other.
@@ -23,6 +24,7 @@ _MAX_KEYWORDS: Final = 128
 
 def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
     fields = table.fields
+    notes = lowering.notes_among(table.start, fields, table.end)
     rest = None
     if fields and fields[-1].key is None and calls.is_open(lowering, fields[-1].value):
         fields, rest = fields[:-1], fields[-1].value
@@ -48,10 +50,21 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
             items.append(lowering.lua(operand))
         else:
             if line is None and operand.type.may_be(NIL | FLOAT):
-                is_pure, line = False, field.value.line
+                is_pure, line = False, lowering.source.line_of(field.end - 1)
             entries.append((lowering.lua(operand), lowering.lua(next(remaining))))
     node = _call(lowering, items + last, entries)
+    if notes:
+        keyed = iter(
+            node.args if _has_pairs(node, entries) else (v for _, v in entries)
+        )
+        listed = iter(items + last)
+        parts = [next(listed if f.key is None else keyed) for f in table.fields]
+        attach(node, parts, notes)
     return Operand(lowering.mark(node, line or table.line), Type(TABLE), TABLE, is_pure)
+
+
+def _has_pairs(node: ast.Call, entries: list[tuple[ast.expr, ast.expr]]) -> bool:
+    return bool(entries) and all(k.value is not entries[0][1] for k in node.keywords)
 
 
 def _parts(

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Final, TypeVar
 
 from intopy.emit import build
+from intopy.emit.comments import Notes
 from intopy.emit.jumps import Destination, Jumps, Loop
 from intopy.emit.names import Imports, Namespace, legal
 from intopy.emit.positions import SiteTable
 from intopy.emit.sequencing import Sequencer
 from intopy.emit.translation import Options
 from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen import endings
 from intopy.languages.lua.codegen.conventions import Convention, Conventions
+from intopy.languages.lua.codegen.habits import Habits
 from intopy.languages.lua.codegen.hints import Hints
+from intopy.languages.lua.codegen.narrowing import Narrowing
 from intopy.languages.lua.codegen.operands import (
     NARROWERS,
     NATIVE_BOOL,
     Operand,
     fits,
+    is_shown,
 )
 from intopy.languages.lua.codegen.remarks import Remarks
 from intopy.languages.lua.types.facts import Facts
@@ -33,8 +39,6 @@ from intopy.languages.lua.types.lattice import (
     NIL,
     STRING,
     TABLE,
-    THREAD,
-    USERDATA,
 )
 from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
 from intopy.syntax.depth import Descent
@@ -45,8 +49,19 @@ Node = TypeVar("Node", bound=ast.expr | ast.stmt)
 RUNTIME: Final = "intopy.runtime.lua"
 LIBRARY: Final = "intopy.runtime.lua.stdlib"
 # Python's own names that generated code uses; the author's give way to these.
-BUILTINS: Final = frozenset({"bool", "float", "int", "len", "range", "str", "tuple"})
-_MAX_UNION: Final = 3
+BUILTINS: Final = frozenset(
+    {
+        "bool",
+        "float",
+        "int",
+        "len",
+        "range",
+        "str",
+        "tuple",
+        "AssertionError",
+        "isinstance",
+    }
+)
 
 
 @dataclass(slots=True)
@@ -62,6 +77,8 @@ class Storage:
     view_name: str | None = None
     # What the Python name was declared as; None if no other variable may reuse it.
     declared_as: object = None
+    # The static types of the values assigned so far, to which mypy narrows it.
+    narrowings: set[int] = field(default_factory=set)
 
 
 @dataclass(slots=True)
@@ -88,6 +105,10 @@ class Frame:
     # The variables of the enclosing blocks.
     declared: list[Variable] = field(default_factory=list)
     returns_values: bool = False
+    # The temporaries of the statements under way.
+    temporaries: list[str] = field(default_factory=list)
+    # Each Python name's storage.
+    storages: dict[str, Storage] = field(default_factory=dict)
     jumps: Jumps = field(init=False)
 
     def __post_init__(self) -> None:
@@ -108,16 +129,17 @@ class Lowering:
         self.scopes = scopes
         self.facts = facts
         self.is_annotated = not (options.optimise or options.is_direct)
+        self.source = source
+        self.habits = Habits()
+        if self.is_annotated:
+            self.habits.learn(chunk, scopes)
         # The chunk's top level is the module's, rather than a function's.
-        self.is_module_form = self.is_annotated and all(
-            statement is chunk.main.body.statements[-1]
-            for statement in scopes.functions[chunk.main].returns
-        )
+        self.is_module_form = self.is_annotated and self._suits_a_module(chunk)
         self.minds_lifetimes = any(
             name.name == "collectgarbage" for name in scopes.globals
         )
         # Closures must then share one variable, even where copies would do.
-        self.minds_upvalues = "upvalue" in source.text
+        self.minds_upvalues = "upvalue" in source.text or "setfenv" in source.text
         # Long strings that are made at run time must then differ from literals.
         self.minds_addresses = "%p" in source.text
         self.has_limits = options.extra == "limits"
@@ -125,13 +147,19 @@ class Lowering:
         if self.hints is not None:
             self.hints.minds_lifetimes = self.minds_lifetimes
             self.hints.shifts_bits = "<<" in source.text
-        self.conventions = Conventions(scopes, facts, self.minds_lifetimes)
+        self.conventions = Conventions(
+            scopes, facts, self.minds_lifetimes, self.is_annotated
+        )
         self.authors_names = {binding.name for binding in scopes.declared} | {"_ENV"}
         self.imports = Imports(self.authors_names | BUILTINS, "lua")
         self.sites = SiteTable()
         self.remarks = Remarks(source, None if options.is_direct else chunk.comments)
         self.out = Sequencer(self.save)
         self.descent = Descent()
+        self.docstring: ast.stmt | None = None
+        self.narrowing = Narrowing()
+        # Each function's storages; the module's are those of its frame.
+        self.storages_of: dict[ast.AST, dict[str, Storage]] = {}
         self.storage: dict[Variable, Storage] = {}
         self.gotos: dict[nodes.Label, list[nodes.Goto]] = {}
         for goto, label in scopes.labels.items():
@@ -139,6 +167,17 @@ class Lowering:
         # How deep the present expression is in its statement.
         self.nesting = 0
         self.line = 1
+
+    def _suits_a_module(self, chunk: nodes.Chunk) -> bool:
+        """A global can't be given another cell, nor can its string grow in place."""
+        main, text = self.scopes.functions[chunk.main], self.source.text
+        return (
+            endings.count_final_returns(endings.folded(chunk.main.body))
+            == len(main.returns)
+            and "setfenv" not in text
+            and "upvaluejoin" not in text
+            and all(each.owner is not main for each in self.habits.extensions.values())
+        )
 
     def emit(self, statement: ast.stmt) -> None:
         self.out.statements.append(self.sites.mark(statement, self.line))
@@ -162,12 +201,29 @@ class Lowering:
 
     def save(self, operand: Operand, hint: str = "value") -> Operand:
         """Evaluates an operand now, into a temporary."""
-        name = self.frame.names.invent(hint)
+        return self.save_as(self.invent_temporary(hint), operand)
+
+    def save_as(self, name: str, operand: Operand) -> Operand:
         self.emit(build.assign(name, operand.node))
         return self.temporary(name, operand)
 
+    def notes_among(
+        self, start: int, parts: Sequence[nodes.Node], end: int
+    ) -> list[Notes]:
+        """The comments in a list of arguments or fields. Optimising would lose them."""
+        return self.remarks.among(start, parts, end) if self.is_annotated else []
+
+    def invent_temporary(self, hint: str) -> str:
+        """A name for a value that only the present statement needs."""
+        name = self.frame.names.invent(hint)
+        if self.minds_lifetimes:
+            self.frame.temporaries.append(name)
+        return name
+
     def temporary(self, name: str, held: Operand) -> Operand:
         node = build.name(name)
+        if self.is_annotated:
+            self.frame.storages.setdefault(name, Storage(name, held.static))
         if self.hints is not None:
             self.hints.types[node] = held.type
             self.hints.unshared.add(node)
@@ -206,7 +262,16 @@ class Lowering:
             return node
         if static == BOOLEAN and operand.static != NATIVE_BOOL:
             return self.helper("boolean", self.test(operand))
-        return self.helper(NARROWERS[static], node) if static in NARROWERS else node
+        if static not in NARROWERS:
+            return node
+        return self.narrower(NARROWERS[static], operand, static)
+
+    def narrower(self, helper: str, operand: Operand, static: int) -> ast.expr:
+        """A call that gives a proven operand a static type."""
+        node = self.helper(helper, self.lua(operand))
+        if type(operand.node) is ast.Name and fits(operand.static, static | NIL):
+            self.narrowing.checks.add(node)
+        return node
 
     def annotation(self, static: int) -> ast.expr | None:
         return self.type_expression(static) if self.is_annotated else None
@@ -214,11 +279,11 @@ class Lowering:
     def type_expression(self, static: int) -> ast.expr:
         if static == NATIVE_BOOL:
             return build.name("bool")
+        if not is_shown(static):
+            return self.runtime("Value")
         if static & FLOAT:
             static &= ~INTEGER
         kinds = [kind for kind in _TYPE_NAMES if static & kind]
-        if not kinds or len(kinds) > _MAX_UNION or static & (THREAD | USERDATA):
-            return self.runtime("Value")
         return build.union([self._type_name(_TYPE_NAMES[kind]) for kind in kinds])
 
     def _type_name(self, name: str) -> ast.expr:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen.operands import static_for
+from intopy.languages.lua.codegen.operands import as_lua_static, static_for
 from intopy.languages.lua.types.facts import Facts
 from intopy.languages.lua.types.lattice import ANY_KIND, BOOLEAN
 from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
@@ -20,12 +20,17 @@ class Convention:
     shape: Literal["nothing", "single", "tuple", "results"]
     # The static type of a single result.
     static: int = ANY_KIND
+    # The static types in a tuple, if every `return` spells out its values.
+    statics: tuple[int, ...] = ()
     # If private: how many arguments every call spells out, and if any passes too many.
     arguments: tuple[int, bool] | None = None
 
 
 class Conventions:
-    def __init__(self, scopes: Scopes, facts: Facts, minds_lifetimes: bool) -> None:
+    def __init__(
+        self, scopes: Scopes, facts: Facts, minds_lifetimes: bool, is_annotated: bool
+    ) -> None:
+        self._is_annotated = is_annotated
         self._scopes = scopes
         self._facts = facts
         self._minds_lifetimes = minds_lifetimes
@@ -132,12 +137,26 @@ class Conventions:
                 return Convention(True, "nothing")
             is_single = is_single or wanted <= {0, 1}
         if not is_single:
-            is_fixed = returns.exact_count is not None
-            return Convention(is_private, "tuple" if is_fixed else "results")
+            if returns.exact_count is None:
+                return Convention(is_private, "results")
+            return Convention(is_private, "tuple", statics=self._statics(function))
         proven = returns.at(0)
         if proven.is_only(BOOLEAN) and not is_private:
             return Convention(False, "single", BOOLEAN)
-        return Convention(is_private, "single", static_for(proven))
+        return Convention(is_private, "single", static_for(proven, self._is_annotated))
+
+    def _statics(self, function: nodes.Function) -> tuple[int, ...]:
+        returns = self._facts.returns_of(function)
+        if not self._is_annotated or not all(
+            len(statement.values) == returns.fewest > 0
+            and not is_open(self._facts, statement.values[-1])
+            for statement in self._scopes.functions[function].returns
+        ):
+            return ()
+        return tuple(
+            as_lua_static(static_for(returns.at(position), True))
+            for position in range(returns.fewest)
+        )
 
     def _classify_tail_calls(self) -> None:
         edges: dict[nodes.Function, list[tuple[nodes.Call, nodes.Function]]] = {}
@@ -199,6 +218,13 @@ class Conventions:
                     callees = (callee for _, callee in edges.get(function, ()))
                     if not self._relaying.isdisjoint(callees):
                         self._relaying.add(function)
+
+
+def is_open(facts: Facts, expression: nodes.Expression) -> bool:
+    """Whether, last in a list, it may give other than one value."""
+    if isinstance(expression, (nodes.Call, nodes.MethodCall)):
+        return facts.results_of(expression).exact_count != 1
+    return type(expression) is nodes.Vararg
 
 
 def tail_call_of(statement: nodes.Return) -> nodes.Call | nodes.MethodCall | None:

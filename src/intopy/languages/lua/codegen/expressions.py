@@ -118,7 +118,12 @@ def _compound(lowering: Lowering, expression: nodes.Expression, hint: str) -> Op
         case nodes.Binary():
             return _binary(lowering, expression)
         case nodes.Number():
-            return number(expression.value)
+            operand = number(expression.value)
+            if type(operand.node) is ast.Constant and lowering.source.text.startswith(
+                ("0x", "0X"), expression.start
+            ):
+                operand.node.kind = build.HEXADECIMAL
+            return operand
         case nodes.Table():
             return constructors.construct(lowering, expression, hint)
         case nodes.Unary():

@@ -64,17 +64,21 @@ def _truth(scopes: Scopes, expression: nodes.Expression, depth: int) -> bool | N
         case nodes.Unary(operator="not"):
             truth = _truth(scopes, expression.operand, depth - 1)
             return None if truth is None else not truth
-    return _is_number(scopes, expression, depth) or None
+    return is_constant_number(scopes, expression, depth) or None
 
 
-def _is_number(scopes: Scopes, expression: nodes.Expression, depth: int) -> bool:
+def is_constant_number(
+    scopes: Scopes, expression: nodes.Expression, depth: int = _DEPTH
+) -> bool:
     """Lua folds a few fewer, such as `1 / 0`."""
     if not depth:
         return False
     match expression := reduced(scopes, expression, depth - 1):
         case nodes.Unary(operator="-" | "~"):
-            return _is_number(scopes, expression.operand, depth - 1)
+            return is_constant_number(scopes, expression.operand, depth - 1)
         case nodes.Binary() if expression.operator in _ARITHMETIC:
             operands = expression.left, expression.right
-            return all(_is_number(scopes, operand, depth - 1) for operand in operands)
+            return all(
+                is_constant_number(scopes, operand, depth - 1) for operand in operands
+            )
     return type(expression) is nodes.Number

@@ -34,7 +34,14 @@ def closure(
     docstring: ast.stmt | None = None,
 ) -> Operand:
     """Defines a function before the statement that uses it."""
+    if not lowering.frame.names.is_free(hint) and hint in lowering.authors_names:
+        hint = f"{hint.rstrip('_')}_function"
     name = lowering.frame.names.invent(hint)
+    if docstring is None and lowering.remarks.is_kept:
+        comments, docstring = lowering.remarks.above(function.start)
+        lowering.out.statements += comments
+    if lowering.minds_lifetimes:
+        lowering.frame.temporaries.append(name)
     node = define(lowering, function, name, docstring)
     return Operand(node, Type(FUNCTION), FUNCTION, True, type(node) is ast.Name)
 
@@ -79,7 +86,11 @@ def enter(lowering: Lowering, scope: FunctionScope, convention: Convention) -> F
     storages = [lowering.storage[variable] for variable in upvalues]
     taken = [*BUILTINS, *(storage.name for storage in storages)]
     taken += [storage.view_name for storage in storages if storage.view_name]
-    names = Namespace(lowering.imports, taken, lowering.authors_names)
+    # The optimiser, and a module, have names that every function can see.
+    authors = lowering.authors_names
+    if lowering.is_annotated and scope.parent is not None:
+        authors = {variables.python_name(each) for each in scope.variables}
+    names = Namespace(lowering.imports, taken, authors)
     frame = lowering.frame = Frame(scope, names, convention)
     info = FunctionInfo(
         function.line if scope.parent else 0,
@@ -111,7 +122,10 @@ def definition_of(
         body.insert(0, docstring)
     returns = _return_annotation(lowering, frame) if lowering.is_annotated else None
     lowering.frame, lowering.sites.function, lowering.nesting, lowering.line = outer
-    return build.function(name, signature, build.suite(body), returns)
+    definition = build.function(name, signature, build.suite(body), returns)
+    if lowering.is_annotated:
+        lowering.storages_of[definition] = frame.storages
+    return definition
 
 
 def _outer_names(lowering: Lowering, scope: FunctionScope) -> list[ast.stmt]:
@@ -162,7 +176,7 @@ def _statements(lowering: Lowering, function: nodes.Function) -> None:
         _return_values(lowering, [], None)
     elif not _ends_in_error(lowering, function.body) or static == ANY_KIND:
         # Inference has shown that this end is never reached, which mypy can't see.
-        lowering.emit(ast.Assert(ast.Constant(False), None))
+        lowering.emit(build.unreachable())
 
 
 def _ends_in_error(lowering: Lowering, block: nodes.Block) -> bool:
@@ -226,7 +240,9 @@ def _signature(lowering: Lowering, function: nodes.Function) -> ast.arguments:
         if position >= required:
             defaults.append(ast.Constant(None))
     if frame.scope.uses_vararg:
-        frame.vararg = frame.names.invent("args")
+        frame.vararg = frame.names.invent(
+            "args" if frame.names.is_free("args") else "varargs"
+        )
     elif has_surplus:
         is_free = all(
             variable.name != "_"
@@ -262,8 +278,8 @@ def _return_annotation(lowering: Lowering, frame: Frame) -> ast.expr:
         return lowering.type_expression(static)
     if shape == "results":
         return lowering.runtime("Results")
-    members: list[ast.expr] = []
-    if frame.returns_values:
+    members = [lowering.type_expression(each) for each in frame.convention.statics]
+    if frame.returns_values and not members:
         members = [lowering.runtime("Value"), ast.Constant(...)]
     return build.subscript(build.name("tuple"), build.tuple_of(members))
 
@@ -289,7 +305,12 @@ def lower_return(lowering: Lowering, statement: nodes.Return) -> None:
     frame.jumps.leave_function()
     if call is None:
         _return_values(
-            lowering, *calls.value_list(lowering, statement.values, hint="result")
+            lowering,
+            *calls.value_list(
+                lowering,
+                statement.values,
+                hint="returned" if lowering.is_annotated else "result",
+            ),
         )
         return
     use: calls.Use = "first" if frame.convention.shape == "single" else "all"
@@ -314,6 +335,9 @@ def _return_values(
     elif convention.shape == "single":
         first = assignments.adjust(lowering, operands, rest, 1)[0]
         node = lowering.coerce(first, convention.static)
+    elif convention.statics:
+        pairs = zip(operands, convention.statics, strict=True)
+        node = build.tuple_of(lowering.coerce(*pair) for pair in pairs)
     else:
         node = calls.as_results(lowering, operands, rest)
         lowering.frame.returns_values |= bool(operands) or rest is not None

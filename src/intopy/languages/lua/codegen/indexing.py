@@ -179,6 +179,9 @@ def store(lowering: Lowering, field: Place, value: Operand) -> None:
             )
             return
         replace_early_parts(field, [lowering.save(part) for part in early_parts(field)])
+    lowering.emit(build.assign(target_for(lowering, field, value), lowering.lua(value)))
+
+
+def target_for(lowering: Lowering, field: Place, value: Operand) -> ast.expr:
     may_be_attribute = not value.type.may_be(NIL)
-    target = _access(lowering, field, lowering.line, build.STORE, may_be_attribute)
-    lowering.emit(build.assign(target, lowering.lua(value)))
+    return _access(lowering, field, lowering.line, build.STORE, may_be_attribute)

@@ -9,12 +9,18 @@ from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions
 from intopy.languages.lua.codegen.context import Lowering
-from intopy.languages.lua.codegen.operands import NATIVE_BOOL, Operand, as_lua_static
+from intopy.languages.lua.codegen.operands import (
+    NATIVE_BOOL,
+    Operand,
+    as_lua_static,
+    widened,
+)
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     BOOLEAN,
     FALSE,
     FALSY,
+    FUNCTION,
     NIL,
     NUMBER,
     STRING,
@@ -84,7 +90,10 @@ def compare(
     left, right = expressions.operator_pair(lowering, expression.left, expression.right)
     is_pure = left.is_pure and right.is_pure
     if operator in ("==", "~="):
-        node = _equality(lowering, left, right)
+        if lowering.is_annotated and _look_unequal(lowering, expression, left, right):
+            node: ast.expr = lowering.helper("equal", *map(lowering.lua, (left, right)))
+        else:
+            node = _equality(lowering, left, right)
         if left.type.kinds & right.type.kinds & (TABLE | USERDATA):
             node, is_pure = lowering.mark(node, expression.line), False
         return _truth(node if operator == "==" else build.negation(node), is_pure)
@@ -97,6 +106,45 @@ def compare(
             return _truth(build.compare(first, native, second), is_pure)
     node = lowering.helper(helper, lowering.lua(left), lowering.lua(right))
     return _truth(lowering.mark(node, expression.line), False)
+
+
+def _look_unequal(
+    lowering: Lowering, expression: nodes.Binary, left: Operand, right: Operand
+) -> bool:
+    """Whether mypy might refuse `==`, seeing that the two sides can't be equal."""
+    if NIL in (left.static, right.static) or left.static == right.static == NATIVE_BOOL:
+        return False
+    if _is_literal(left.node) and _is_literal(right.node):
+        return True
+    return any(
+        not first & second & ~NIL
+        for first in _apparent_kinds(lowering, expression.left, left)
+        for second in _apparent_kinds(lowering, expression.right, right)
+    )
+
+
+def _is_literal(node: ast.expr) -> bool:
+    if type(node) is ast.IfExp:
+        return _is_literal(node.body) or _is_literal(node.orelse)
+    return type(node.operand if type(node) is ast.UnaryOp else node) is ast.Constant
+
+
+def _apparent_kinds(
+    lowering: Lowering, expression: nodes.Expression, operand: Operand
+) -> list[int]:
+    """What mypy may take an operand for. Unlike inference, it ignores closures."""
+    kinds = [as_lua_static(operand.static)]
+    name = _bare(expression)
+    if type(name) is nodes.Name and (variable := lowering.scopes.locals.get(name)):
+        kinds.append(operand.type.kinds)
+        is_followed = variable.owner is lowering.frame.scope and not (
+            variable.is_assigned_by_closure
+        )
+        if not is_followed and variable.is_assigned or operand.type.kinds == ANY_KIND:
+            kinds += lowering.storage[variable].narrowings - {NIL}
+    elif type(operand.node) is not ast.Call:
+        kinds.append(operand.type.kinds)
+    return [widened(each) | (NUMBER if each & NUMBER else 0) for each in kinds]
 
 
 def _equality(lowering: Lowering, left: Operand, right: Operand) -> ast.expr:
@@ -123,12 +171,7 @@ def choose(lowering: Lowering, expression: nodes.Binary) -> Operand:
         return _connective(lowering, expression)
     is_and = expression.operator == "and"
     guard = _bare(expression.left)
-    if (
-        not is_and
-        and type(guard) is nodes.Binary
-        and guard.operator == "and"
-        and _is_never_false(lowering, guard.right)
-    ):
+    if type(guard) is nodes.Binary and is_conditional(lowering, expression):
         test = condition(lowering, guard.left)
         return _select(lowering, expression, test, guard.right, expression.right)
     left = expressions.value(lowering, expression.left)
@@ -137,6 +180,22 @@ def choose(lowering: Lowering, expression: nodes.Binary) -> Operand:
         arms = (expression.right, settled) if is_and else (settled, expression.right)
         return _select(lowering, expression, left, *arms)
     return _keep_or_replace(lowering, expression, left)
+
+
+def is_conditional(lowering: Lowering, expression: nodes.Binary) -> bool:
+    """Whether it is `test and a or b`, and `a` is never false."""
+    guard = _bare(expression.left)
+    return (
+        expression.operator == "or"
+        and type(guard) is nodes.Binary
+        and guard.operator == "and"
+        and _is_never_false(lowering, guard.right)
+    )
+
+
+def has_python_truth(proven: Type) -> bool:
+    """Python and Lua disagree only on 0 and the empty string."""
+    return proven.is_only(NIL | BOOLEAN | TABLE | FUNCTION)
 
 
 def _is_never_false(lowering: Lowering, expression: nodes.Expression) -> bool:
@@ -165,7 +224,7 @@ def _select(
         node = ast.IfExp(test.node, lowering.lua(first), lowering.lua(second))
         is_pure = test.is_pure and first.is_pure and second.is_pure
         return Operand(node, proven, static, is_pure)
-    name = lowering.frame.names.invent("chosen")
+    name = lowering.invent_temporary("chosen")
     before_first.append(
         build.assign(name, lowering.lua(first), lowering.annotation(ANY_KIND))
     )
@@ -184,14 +243,41 @@ def _keep_or_replace(
     )
     replacement = lowering.lua(right)
     is_pure = left.is_pure and right.is_pure
-    if statements:
-        name = lowering.frame.names.invent("chosen")
+    is_named = type(left.node) is ast.Name
+    if statements or (
+        lowering.minds_lifetimes and not is_named and not right.is_stable
+    ):
+        name = lowering.invent_temporary("chosen")
         lowering.emit(build.assign(name, left.node, lowering.annotation(ANY_KIND)))
         test = lowering.test(lowering.temporary(name, left))
         statements.append(build.assign(name, replacement))
         lowering.emit(ast.If(test if is_and else build.negation(test), statements, []))
         return lowering.temporary(name, Operand(test, proven))
-    if right.is_stable and left.type.may_be(FALSE) and lowering.is_annotated:
+    if (
+        lowering.is_annotated
+        and has_python_truth(left.type)
+        and left.static != FUNCTION
+    ):
+        static = (
+            left.static if is_and or left.static == ANY_KIND else left.static & ~NIL
+        )
+        chain = build.boolean_chain(
+            ast.And() if is_and else ast.Or(), left.node, replacement
+        )
+        return Operand(chain, proven, static | as_lua_static(right.static), is_pure)
+    is_empty_table = type(last := expression.right) is nodes.Table and not last.fields
+    is_free = right.is_stable or (
+        is_empty_table
+        and not is_named
+        and lowering.is_annotated
+        and not lowering.minds_lifetimes
+    )
+    if is_free and (
+        lowering.is_annotated
+        and left.type.may_be(FALSE)
+        or lowering.minds_lifetimes
+        and not is_named
+    ):
         node = lowering.helper(
             "and_then" if is_and else "or_else", left.node, replacement
         )
@@ -199,7 +285,10 @@ def _keep_or_replace(
     if type(left.node) is ast.Name:
         tested, kept = left, build.name(left.node.id)
     else:
-        kept = build.name(lowering.frame.names.invent(name_for(expression.left)))
+        hint = name_for(expression.left)
+        if lowering.is_annotated and not lowering.frame.names.is_free(hint):
+            hint = f"found_{hint.strip('_')}"
+        kept = build.name(lowering.frame.names.invent(hint))
         tested = Operand(ast.NamedExpr(build.target(kept.id), left.node), left.type)
         if lowering.hints is not None:
             lowering.hints.types[tested.node] = left.type
@@ -210,7 +299,11 @@ def _keep_or_replace(
         kept_static &= ~NIL
     arms = (replacement, kept) if is_and else (kept, replacement)
     static = kept_static | as_lua_static(right.static)
-    return Operand(ast.IfExp(lowering.test(tested), *arms), proven, static, is_pure)
+    test = lowering.test(tested)
+    if lowering.is_annotated and not is_and and not is_named:
+        # mypy would take a name before its `:=` for that of an outer scope.
+        test, arms = build.negation(test), (replacement, kept)
+    return Operand(ast.IfExp(test, *arms), proven, static, is_pure)
 
 
 def name_for(expression: nodes.Expression) -> str:

@@ -11,22 +11,34 @@ from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     BOOLEAN,
     FLOAT,
+    FUNCTION,
     INTEGER,
+    NIL,
     NUMBER,
     STRING,
     TABLE,
+    THREAD,
+    USERDATA,
     Results,
     Type,
 )
 
 # A static type is a set of kinds, or this for Python's own `bool`.
 NATIVE_BOOL: Final = 1 << 16
+_MAX_UNION: Final = 3
 # To mypy, `float` is any number.
 NARROWERS: Final = {
     INTEGER: "as_integer",
     NUMBER: "as_number",
     STRING: "as_string",
     TABLE: "as_table",
+    FUNCTION: "callee",
+    NIL | INTEGER: "as_optional_integer",
+    NIL | NUMBER: "as_optional_number",
+    NIL | STRING: "as_optional_string",
+    NIL | TABLE: "as_optional_table",
+    NIL | FUNCTION: "as_optional_function",
+    NIL | BOOLEAN: "as_optional_boolean",
 }
 
 
@@ -52,16 +64,32 @@ class Many:
     operand: Operand
     shape: Shape
     results: Results
+    # For a tuple, the static type at each position, if mypy knows them.
+    statics: tuple[int, ...] = ()
+
+    def static_at(self, position: int) -> int:
+        return self.statics[position] if position < len(self.statics) else ANY_KIND
 
 
-def static_for(proven: Type) -> int:
-    """The one Python class that holds all values of a type, or else any value."""
+def static_for(proven: Type, is_annotated: bool = False) -> int:
+    """The one Python class that holds all values of a type, or else any value.
+
+    Annotations also show a class that may be None.
+    """
     kinds = proven.kinds
     if proven.is_only(BOOLEAN):
         return NATIVE_BOOL
-    if kinds == FLOAT:
-        return NUMBER
+    if not is_annotated and kinds & (NIL | FUNCTION):
+        return ANY_KIND
+    kinds = widened(kinds)
     return kinds if kinds in NARROWERS else ANY_KIND
+
+
+def widened(kinds: int) -> int:
+    """To mypy, `true` is no type of its own, and `float` includes `int`."""
+    return (
+        kinds | (BOOLEAN if kinds & BOOLEAN else 0) | (NUMBER if kinds & FLOAT else 0)
+    )
 
 
 def as_lua_static(static: int) -> int:
@@ -69,4 +97,16 @@ def as_lua_static(static: int) -> int:
 
 
 def fits(static: int, wanted: int) -> bool:
-    return wanted == ANY_KIND or not static & ~wanted
+    return (
+        wanted == ANY_KIND
+        or not (static if wanted == NATIVE_BOOL else as_lua_static(static)) & ~wanted
+    )
+
+
+def is_shown(static: int) -> bool:
+    """Whether a static type is written out, rather than as `Value`."""
+    if static == NATIVE_BOOL:
+        return True
+    members = static & ~BOOLEAN & ~(INTEGER if static & FLOAT else 0)
+    count = members.bit_count() + bool(static & BOOLEAN)
+    return 0 < count <= _MAX_UNION and not static & (THREAD | USERDATA)

@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import ast
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from typing import Final
 
-from intopy.emit.comments import blank_line, comment, docstring, trailing_comment
+from intopy.emit.comments import (
+    Notes,
+    annotate_call,
+    blank_line,
+    comment,
+    docstring,
+    trailing_comment,
+)
 from intopy.languages.lua import nodes
+from intopy.languages.lua.annotations.docstrings import docstring_text
 from intopy.syntax.source import LINE_BREAK, Source
 
 _BLANK_LINE: Final = re.compile(r"(?:\n\r?+|\r\n?+)[ \t]*[\r\n]")
+# The third dash of a documentation comment.
+_DOC_MARK: Final = re.compile(r"\A-(?!-)")
 
 
 class Remarks:
@@ -57,8 +69,58 @@ class Remarks:
             start = remark.start
         statements = self.before(start) + self.gap_before(start)
         del self._waiting[len(self._waiting) - len(touching) :]
-        lines = [self._text(remark).lstrip("-") for remark in touching]
-        return statements, docstring("\n".join(lines))
+        return statements, self._docstring(touching)
+
+    def opening(self, offset: int, is_function: bool) -> ast.stmt | None:
+        """The file's first comments as a docstring. Its code starts at `offset`."""
+        run: list[nodes.Comment] = []
+        text = self._source.text
+        for remark in reversed(self._waiting):
+            if remark.start >= offset:
+                break
+            if run and _BLANK_LINE.search(text, run[-1].end, remark.start):
+                break
+            run.append(remark)
+        # A brief one that touches the first statement is about that statement.
+        if not run or (
+            not _BLANK_LINE.search(text, run[-1].end, offset)
+            and (is_function or not LINE_BREAK.search(text, run[0].start, run[-1].end))
+        ):
+            return None
+        del self._waiting[-len(run) :]
+        return self._docstring(run)
+
+    def _docstring(self, remarks: list[nodes.Comment]) -> ast.stmt | None:
+        texts = [self._source.legible(remark.text) for remark in remarks]
+        return docstring(docstring_text(texts)) if texts else None
+
+    def among(self, start: int, parts: Sequence[nodes.Node], end: int) -> list[Notes]:
+        """The comments of each part of a list, then of its end; or none at all."""
+        if not self._waiting or self._waiting[-1].start >= end:
+            return []
+        notes: list[Notes] = []
+        for part in (*parts, None):
+            low, high = self._span(start, end if part is None else part.start)
+            found = self._waiting[low:high][::-1]
+            if (
+                notes
+                and found
+                and not LINE_BREAK.search(self._source.text, start, found[0].end)
+            ):
+                notes[-1] = Notes(notes[-1].above, self._text(found.pop(0)))
+                low = high - 1 if _is_function(part) else low
+            elif _is_function(part):
+                low = high
+            # Those above a function are left for its `def`.
+            del self._waiting[low:high]
+            notes.append(Notes([] if _is_function(part) else [*map(self._text, found)]))
+            start = end if part is None else part.end
+        return notes if any(n.above or n.beside for n in notes) else []
+
+    def _span(self, start: int, end: int) -> tuple[int, int]:
+        """Where the comments between two offsets wait."""
+        low = bisect_left(self._waiting, 1 - end, key=lambda each: -each.start)
+        return low, bisect_left(self._waiting, 1 - start, key=lambda each: -each.start)
 
     def after(self, statement: nodes.Node, is_simple: bool) -> list[ast.stmt]:
         """The comment on the line where a statement ends."""
@@ -80,4 +142,24 @@ class Remarks:
 
     def _text(self, remark: nodes.Comment) -> str:
         text = self._source.legible(remark.text)
-        return text.strip("\r\n") if remark.is_long else text
+        if remark.is_long:
+            return text.strip("\r\n")
+        return _DOC_MARK.sub("", text)
+
+
+def _is_function(part: nodes.Node | None) -> bool:
+    return type(part.value if type(part) is nodes.Field else part) is nodes.Function
+
+
+def attach(call: ast.Call, parts: list[ast.expr], notes: list[Notes]) -> None:
+    """Gives a call what `among` found, given the Python of each part."""
+    spelled = {*call.args, *(keyword.value for keyword in call.keywords)}
+    placed: dict[ast.AST, Notes] = {}
+    strays: list[str] = []
+    for part, (above, beside) in zip(parts, notes, strict=False):
+        if part in spelled and part not in placed:
+            placed[part] = Notes(above, beside)
+        else:
+            strays += [*above, beside] if beside else above
+    placed[call] = Notes(strays + notes[-1].above)
+    annotate_call(call, placed)

@@ -8,7 +8,7 @@ from typing import assert_never
 
 from intopy.emit import build
 from intopy.emit.comments import is_comment
-from intopy.emit.jumps import Destination
+from intopy.emit.jumps import Destination, falls_through
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     assignments,
@@ -26,15 +26,15 @@ def lower(lowering: Lowering, statement: nodes.Statement) -> None:
     lowering.line = statement.line
     remarks, out = lowering.remarks, lowering.out.statements
     if not remarks.is_kept:
-        return _dispatch(lowering, statement, None)
+        return _dispatch_and_forget(lowering, statement, None)
     docstring = None
-    if _defines_a_function(statement):
+    if defines_a_function(statement):
         comments, docstring = remarks.above(statement.start)
         out += comments
     else:
         out += remarks.before(statement.start) + remarks.gap_before(statement.start)
     start = len(out)
-    _dispatch(lowering, statement, docstring)
+    _dispatch_and_forget(lowering, statement, docstring)
     # Comments from inside an expression go above the statement that holds it.
     remarks.open_block()
     last = max(start, len(out) - 1)
@@ -44,7 +44,38 @@ def lower(lowering: Lowering, statement: nodes.Statement) -> None:
     return None
 
 
-def _defines_a_function(statement: nodes.Statement) -> bool:
+def _dispatch_and_forget(
+    lowering: Lowering, statement: nodes.Statement, docstring: ast.stmt | None
+) -> None:
+    """Where a collection would show it, temporaries end with their statement."""
+    if not lowering.minds_lifetimes:
+        return _dispatch(lowering, statement, docstring)
+    frame, out = lowering.frame, lowering.out.statements
+    count, start = len(frame.temporaries), len(out)
+    _dispatch(lowering, statement, docstring)
+    bound = _always_bound(out[start:])
+    names = [name for name in frame.temporaries[count:] if name in bound]
+    del frame.temporaries[count:]
+    if names and falls_through(out[start:]):
+        lowering.emit(ast.Delete([ast.Name(name, ast.Del()) for name in names]))
+    return None
+
+
+def _always_bound(statements: list[ast.stmt]) -> set[str]:
+    names: set[str] = set()
+    for statement in statements:
+        match statement:
+            case ast.FunctionDef(name=name) | ast.AnnAssign(target=ast.Name(name)):
+                names.add(name)
+            case ast.Assign(targets=[target]):
+                parts = target.elts if type(target) is ast.Tuple else [target]
+                names.update(part.id for part in parts if type(part) is ast.Name)
+            case ast.If(orelse=[*_, ast.Assign() as last]):
+                names |= _always_bound([last]) & _always_bound(statement.body[-1:])
+    return names
+
+
+def defines_a_function(statement: nodes.Statement) -> bool:
     match statement:
         case nodes.LocalFunction() | nodes.FunctionStatement():
             return True
@@ -110,6 +141,7 @@ def _branches(lowering: Lowering, statement: nodes.If) -> None:
     chain = top
     # Set while no branch has run, once a test has needed statements of its own.
     undecided: str | None = None
+    all_leave = lowering.is_annotated
     for branch in statement.branches:
         lowering.line = branch.line
         before, test = lowering.out.conditionally(
@@ -126,9 +158,13 @@ def _branches(lowering: Lowering, statement: nodes.If) -> None:
             )
         body = build.suite(blocks.lower(lowering, branch.body))
         node = lowering.mark(ast.If(test.node, body, []), branch.line)
+        all_leave = all_leave and not falls_through(body)
         chain += (*before, node)
         chain = node.orelse
     if statement.otherwise is not None:
         body = blocks.lower(lowering, statement.otherwise)
-        chain += build.suite(body) if body else ()
+        if all_leave and undecided is None:
+            top += body
+        elif body:
+            chain += build.suite(body)
     lowering.out.statements += top

@@ -7,29 +7,68 @@ import re
 from typing import Final
 
 from intopy.emit import build
+from intopy.emit.comments import notes_of
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, variables
 from intopy.languages.lua.codegen.context import RUNTIME, Lowering
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.limiting import METERING
-from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, Type
+from intopy.languages.lua.types.lattice import (
+    ANY_KIND,
+    FLOAT,
+    INTEGER,
+    NUMBER,
+    STRING,
+    Type,
+)
+from intopy.languages.lua.variables import Variable
 
 _A_STRING: Final = Type(STRING)
 # What every Python writes alike inside an f-string.
 _PLAIN_TEXT: Final = re.compile(r"[\t\n !#-&(-\[\]-~]*")
+_QUOTABLE: Final = re.compile(r"[\t\n\r !#-~]*")
 _MAX_SUM: Final = 12
+_LONG_LITERAL: Final = 80
 
 
 def literal(lowering: Lowering, text: str) -> Operand:
-    node: ast.expr = ast.Constant(text)
+    kind = build.LINE_BY_LINE if len(text) > _LONG_LITERAL else None
+    node: ast.expr = ast.Constant(text, kind)
     if lowering.is_annotated and not text.isascii():
+        node = ast.Constant(text, build.BYTES)
         decoded = text.encode("latin-1").decode("utf-8", "replace")
         if "\ufffd" not in decoded:
-            node = lowering.helper("encoded", ast.Constant(decoded))
+            node = lowering.helper("encoded", ast.Constant(decoded, kind))
     return Operand(node, _A_STRING, STRING, True, True)
 
 
 def concatenate(lowering: Lowering, expression: nodes.Binary) -> Operand:
+    return _concatenate(lowering, *_chain(lowering, expression))
+
+
+def extend(lowering: Lowering, variable: Variable, expression: nodes.Binary) -> None:
+    """`s = s .. x` as `s += x`, which CPython does without copying."""
+    operands, line, names = _chain(lowering, expression)
+    start, *rest = operands
+    if start.static == STRING and all(o.type.is_only(STRING | NUMBER) for o in rest):
+        ending = (
+            _as_text(lowering, rest[0]) if len(rest) == 1 else _join(lowering, rest)
+        )
+    elif start.static == ANY_KIND:
+        ending = lowering.helper("suffix", *map(lowering.lua, operands))
+        lowering.mark(ending, line, *names)
+    else:
+        value = _concatenate(lowering, operands, line, names)
+        return variables.assign(lowering, variable, value)
+    return lowering.emit(
+        ast.AugAssign(build.target(lowering.storage[variable].name), ast.Add(), ending)
+    )
+
+
+def _chain(
+    lowering: Lowering, expression: nodes.Binary
+) -> tuple[list[Operand], int, list[str]]:
+    """The operands, the line that an error blames, and how it names each."""
     parts: list[nodes.Expression] = []
     rest: nodes.Expression = expression
     while type(rest) is nodes.Binary and rest.operator == "..":
@@ -37,13 +76,18 @@ def concatenate(lowering: Lowering, expression: nodes.Binary) -> Operand:
         line, rest = rest.line, rest.right
     parts.append(rest)
     operands = expressions.values(lowering, *parts)
+    return operands, line, [variables.describe(lowering, part) for part in parts]
+
+
+def _concatenate(
+    lowering: Lowering, operands: list[Operand], line: int, names: list[str]
+) -> Operand:
     are_text = all(operand.type.is_only(STRING | NUMBER) for operand in operands)
     if lowering.has_limits or not are_text:
         helper = (
             (METERING, "metered_concat") if lowering.has_limits else (RUNTIME, "concat")
         )
         node = build.call(lowering.imports.use(*helper), *map(lowering.lua, operands))
-        names = [variables.describe(lowering, part) for part in parts]
         return Operand(lowering.mark(node, line, *names))
     is_pure = all(operand.is_pure for operand in operands)
     return Operand(_join(lowering, operands), _A_STRING, STRING, is_pure)
@@ -56,6 +100,18 @@ def _join(lowering: Lowering, operands: list[Operand]) -> ast.expr:
     may_fold = not lowering.minds_addresses
     if may_fold and not is_sum_of_two and all(map(_suits_a_template, operands)):
         return template([operand.node for operand in operands])
+    if (
+        may_fold
+        and not is_sum_of_two
+        and lowering.is_annotated
+        and all(map(_can_be_spelled, operands))
+    ):
+        return template(
+            [
+                _as_text(lowering, each) if each.type.may_be(FLOAT) else each.node
+                for each in operands
+            ]
+        )
     pieces = [_as_text(lowering, operand) for operand in operands]
     if len(pieces) > _MAX_SUM or not may_fold:
         return build.call(
@@ -83,6 +139,19 @@ def template(pieces: list[ast.expr]) -> ast.expr:
 
 def _suits_a_template(operand: Operand) -> bool:
     return operand.type.is_only(STRING | INTEGER) and suits_a_template(operand.node)
+
+
+def _can_be_spelled(operand: Operand) -> bool:
+    """Whether an f-string can hold it. No error is ever placed inside one."""
+    node = operand.node
+    if type(node) is ast.Constant:
+        return node.kind is None and _QUOTABLE.fullmatch(str(node.value)) is not None
+    return operand.is_pure and not any(
+        isinstance(part, (ast.JoinedStr, ast.NamedExpr, ast.IfExp))
+        or (type(part) is ast.Constant and type(part.value) is str)
+        or notes_of(part)
+        for part in ast.walk(node)
+    )
 
 
 def suits_a_template(node: ast.expr) -> bool:

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import ast
+from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen.context import Lowering, Storage
+from intopy.languages.lua.codegen.context import BUILTINS, Lowering, Storage
 from intopy.languages.lua.codegen.folding import named, reduced
 from intopy.languages.lua.codegen.operands import (
+    NATIVE_BOOL,
     Operand,
     as_lua_static,
+    fits,
+    is_shown,
     static_for,
 )
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     BOOLEAN,
+    FLOAT,
     FUNCTION,
-    INTEGER,
     NIL,
     NUMBER,
     STRING,
@@ -25,6 +29,26 @@ from intopy.languages.lua.types.lattice import (
     Type,
 )
 from intopy.languages.lua.variables import Variable
+
+# How many indexings earn a variable a second name, which holds `fields(value)`.
+_INDEXINGS_FOR_A_VIEW: Final = 3
+
+
+def python_name(variable: Variable) -> str:
+    name = variable.name
+    if name == "_" and variable.reads:
+        # mypy gives a function's `_` no type.
+        return "_value"
+    return f"{name}_" if name in BUILTINS else name
+
+
+def _claim(
+    lowering: Lowering, variable: Variable, declared_as: object = None
+) -> tuple[str, bool]:
+    name, names = python_name(variable), lowering.frame.names
+    if name != variable.name and name in lowering.authors_names:
+        return names.invent(name), True
+    return names.claim(name, declared_as)
 
 
 def allocate(
@@ -34,18 +58,19 @@ def allocate(
     is_cell = needs_cell(lowering, variable)
     declared_as = ("cell", static) if is_cell else static
     frame = lowering.frame
-    name, is_new = frame.names.claim(variable.name, declared_as)
+    name, is_new = _claim(lowering, variable, declared_as)
     is_reusable = not variable.captured_by or lowering.conventions.is_fresh(variable)
     storage = lowering.storage[variable] = Storage(
         name, static, is_cell, declared_as=declared_as if is_reusable else None
     )
+    frame.storages[name] = storage
     frame.declared.append(variable)
     return storage, is_new
 
 
 def allocate_definition(lowering: Lowering, variable: Variable) -> Storage:
     """For a variable that Python's `def` declares, or whose type mypy infers."""
-    name, _ = lowering.frame.names.claim(variable.name)
+    name, _ = _claim(lowering, variable)
     storage = lowering.storage[variable] = Storage(name, FUNCTION)
     return storage
 
@@ -61,7 +86,7 @@ def needs_cell(lowering: Lowering, variable: Variable) -> bool:
 def static_of(lowering: Lowering, variable: Variable) -> int:
     if must_be_cleared(lowering, variable):
         return ANY_KIND
-    return static_for(lowering.facts.type_of_variable(variable))
+    return static_for(lowering.facts.type_of_variable(variable), lowering.is_annotated)
 
 
 def must_be_cleared(lowering: Lowering, variable: Variable) -> bool:
@@ -103,12 +128,28 @@ def wants_view(lowering: Lowering, variable: Variable) -> bool:
     """Whether to guard it once, with `fields`, as it is used for nothing else."""
     return (
         lowering.is_annotated
-        and variable.indexings >= 2
+        and variable.indexings >= (1 if _is_read_often(variable) else 2)
         and variable.reads == variable.indexings + variable.receptions
         and not variable.is_assigned
         and variable.binding.attribute != "close"
         and static_of(lowering, variable) == ANY_KIND
         and not needs_cell(lowering, variable)
+        and not must_be_cleared(lowering, variable)
+    )
+
+
+def _is_read_often(variable: Variable) -> bool:
+    """Whether functions read it, and guarding it takes no line of its own."""
+    return bool(variable.captured_by) and variable.initializer is not None
+
+
+def wants_callee(lowering: Lowering, variable: Variable) -> bool:
+    """Whether to guard it once, with `callee`, as it is only ever called."""
+    return (
+        0 < variable.reads == lowering.habits.calls[variable]
+        and not variable.is_assigned
+        and variable.binding.attribute != "close"
+        and not lowering.minds_upvalues
         and not must_be_cleared(lowering, variable)
     )
 
@@ -121,9 +162,18 @@ def declare(lowering: Lowering, variable: Variable, value: Operand) -> None:
         return
     static = static_of(lowering, variable)
     is_constant = not variable.is_assigned and not must_be_cleared(lowering, variable)
-    if is_constant and static == ANY_KIND:
+    if wants_callee(lowering, variable):
+        static = FUNCTION
+    elif is_constant and static != NATIVE_BOOL and static & NIL:
         static = as_lua_static(value.static)
-        static = ANY_KIND if static == NIL else static
+        static = static if static != NIL and is_shown(static) else ANY_KIND
+    declare_as(lowering, variable, value, static)
+    add_view(lowering, variable)
+
+
+def declare_as(
+    lowering: Lowering, variable: Variable, value: Operand, static: int
+) -> None:
     node = lowering.coerce(value, static)
     storage, is_new = allocate(lowering, variable, static)
     annotation = None
@@ -132,7 +182,20 @@ def declare(lowering: Lowering, variable: Variable, value: Operand) -> None:
         annotation = annotation_of(lowering, storage) if is_new else None
     elif is_new and not _is_evident(value, static):
         annotation = lowering.annotation(static)
+    _note_narrowing(lowering, storage, value, node)
     lowering.emit(build.assign(storage.name, node, annotation))
+
+
+def _note_narrowing(
+    lowering: Lowering, storage: Storage, value: Operand, node: ast.expr
+) -> None:
+    storage.narrowings.add(as_lua_static(value.static))
+    if (
+        storage.static & NIL
+        and not value.static & NIL
+        and fits(value.static, storage.static)
+    ):
+        lowering.narrowing.definite.add(node)
 
 
 def _is_evident(value: Operand, static: int) -> bool:
@@ -142,8 +205,10 @@ def _is_evident(value: Operand, static: int) -> bool:
             value.node, (ast.Call, ast.Attribute, ast.Subscript)
         )
     if static == NUMBER:
-        return value.static != INTEGER
-    return static.bit_count() == 1 and static != FUNCTION
+        return bool(value.static & FLOAT)
+    if static == FUNCTION:
+        return value.static != FUNCTION
+    return static.bit_count() == 1
 
 
 def annotation_of(lowering: Lowering, storage: Storage) -> ast.expr | None:
@@ -158,19 +223,43 @@ def guard_once(lowering: Lowering, variable: Variable) -> None:
     storage = lowering.storage[variable]
     if storage.static != ANY_KIND or not lowering.is_annotated:
         return
-    if wants_view(lowering, variable):
+    # mypy carries only a parameter's narrowed type into the functions that capture it.
+    is_parameter = variable.binding in variable.owner.function.parameters
+    if (
+        wants_view(lowering, variable)
+        and (is_parameter or not variable.captured_by)
+        and variable.owner.function not in lowering.habits.deep
+    ):
         view = lowering.helper("fields", build.name(storage.name))
         lowering.emit(build.assign(storage.name, view))
         storage.is_view, storage.static = True, TABLE
-    elif (
-        variable.name == "self"
-        and variable.indexings >= 2
-        and not variable.is_assigned
+    else:
+        add_view(lowering, variable)
+
+
+def add_view(
+    lowering: Lowering, variable: Variable, source: nodes.Expression | None = None
+) -> None:
+    """Guards a variable once under a second name, if it is often indexed from here.
+
+    That is its declaration, or else the assignment of `source`, if no other follows.
+    """
+    storage, is_self = lowering.storage[variable], variable.name == "self"
+    if (
+        lowering.is_annotated
+        and storage.static == ANY_KIND
+        and lowering.habits.indexings_once_settled(variable, source)
+        >= (2 if is_self else _INDEXINGS_FOR_A_VIEW)
+        and not storage.is_view
+        and not (source and lowering.gotos)
         and not lowering.conventions.is_fresh(variable)
+        and not (lowering.minds_upvalues and variable.captured_by)
+        and not must_be_cleared(lowering, variable)
     ):
-        storage.view_name = lowering.frame.names.invent("this")
+        hint = "this" if is_self else f"{storage.name.rstrip('_')}_fields"
+        storage.view_name = lowering.frame.names.invent(hint)
         view = lowering.helper("fields", build.name(storage.name))
-        lowering.emit(build.assign(storage.view_name, view))
+        lowering.save_as(storage.view_name, Operand(view, static=TABLE))
 
 
 def view_of(lowering: Lowering, value: Operand) -> ast.expr:
@@ -179,6 +268,8 @@ def view_of(lowering: Lowering, value: Operand) -> ast.expr:
         not lowering.is_annotated and value.type.is_only(TABLE)
     ):
         return value.node
+    if value.type.is_only(TABLE):
+        return lowering.narrower("fields", value, TABLE)
     return lowering.helper("fields", lowering.lua(value))
 
 
@@ -228,8 +319,17 @@ def held(lowering: Lowering, variable: Variable, value: Operand) -> ast.expr:
 def assign(lowering: Lowering, variable: Variable, value: Operand) -> None:
     storage = lowering.storage[variable]
     node = held(lowering, variable, value)
+    _note_narrowing(lowering, storage, value, node)
     if storage.is_cell:
-        lowering.emit(build.assign(place_of(storage, build.STORE), node))
+        place = place_of(storage, build.STORE)
+        match node:
+            case ast.BinOp(
+                ast.Attribute(ast.Name(storage.name)), operator, right
+            ) if lowering.is_annotated:
+                assert isinstance(place, ast.Attribute)
+                lowering.emit(ast.AugAssign(place, operator, right))
+            case _:
+                lowering.emit(build.assign(place, node))
     else:
         form = build.update if lowering.hints is None else build.assign
         lowering.emit(form(storage.name, node))

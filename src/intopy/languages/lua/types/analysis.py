@@ -25,7 +25,7 @@ from intopy.syntax.depth import Descent
 Compound = nodes.Index | nodes.Call | nodes.MethodCall | nodes.Binary | nodes.Unary
 
 _UPVALUE_WORDS: Final = frozenset(
-    {"getupvalue", "setupvalue", "upvalueid", "upvaluejoin"}
+    {"getupvalue", "setupvalue", "upvalueid", "upvaluejoin", "setfenv"}
 )
 _LOCAL_WORDS: Final = frozenset({"getlocal", "setlocal"})
 _CALLER_WORDS: Final = frozenset({"getinfo", "func"})

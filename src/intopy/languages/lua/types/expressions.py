@@ -62,6 +62,8 @@ def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
     match node:
         case nodes.Name():
             variable = analysis.scopes.locals.get(node)
+            if node.name == "setfenv":
+                analysis.words.add(node.name)
             if variable is None:
                 cell = _global(analysis, node) if analysis.is_closed else ANY_CELL
             elif variable in analysis.signatures:

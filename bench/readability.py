@@ -1,0 +1,110 @@
+"""How long, how well commented and how narrowly typed the plain output is.
+
+python -m bench.readability /usr/share/lua
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from intopy.emit.translation import Options
+from intopy.host import transpiling
+from intopy.languages.lua import nodes
+from intopy.languages.lua.codegen.chunk import lower_chunk
+from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.operands import is_shown
+from intopy.languages.lua.parser import parse
+from intopy.languages.lua.scopes import analyse_scopes
+from intopy.languages.lua.types.inference import infer
+from intopy.syntax.source import Source
+
+
+def generated(path: Path) -> str:
+    job = transpiling.Job(path.name, path.read_bytes(), "lua", "library", False)
+    return (transpiling.recall(job) or transpiling.translate(job)).decode()
+
+
+def _source(path: Path) -> Source:
+    return Source(path.name, path.read_bytes().decode("latin-1"), is_bytes=True)
+
+
+def non_blank_lines(text: str) -> int:
+    return sum(bool(line.strip()) for line in text.split("\n"))
+
+
+def _words(text: str) -> list[str]:
+    """Without tags such as `@param`, which a docstring spells in its own way."""
+    return re.findall(r"[A-Za-z0-9]+", re.sub(r"@\w+(\[opt\w*)?|\\+", " ", text))
+
+
+def lost_comments(path: Path, output: str) -> list[str]:
+    """Those with a word that the output's comments and docstrings hold too seldom."""
+    remarks = re.findall(r'(?s)""".*?"""|#[^\n]*', output.partition("# intopy-map")[0])
+    left = Counter(re.findall(r"[A-Za-z0-9]+", " ".join(remarks)))
+    source, lost = _source(path), []
+    for comment in parse(source).comments:
+        words = _words(source.legible(comment.text))
+        left.subtract(words)
+        if any(left[word] < 0 for word in words):
+            left.update(words)
+            lost.append(comment.text)
+    return lost
+
+
+def typed_things(path: Path) -> Iterator[tuple[str, bool]]:
+    """Each variable and function, and whether its Python type is below `Value`."""
+    source = _source(path)
+    chunk = parse(source)
+    scopes = analyse_scopes(chunk, source)
+    facts = infer(chunk, scopes, "library")
+    lowering = Lowering(source, chunk, scopes, facts, Options("library"))
+    lower_chunk(lowering, chunk, source.name)
+    for function, scope in scopes.functions.items():
+        for variable in scope.variables:
+            storage = lowering.storage[variable]
+            # What `fields` gives is a `Table` to mypy, but proves nothing.
+            is_narrow = is_shown(storage.static) and not storage.is_view
+            if variable.binding in function.parameters:
+                yield "parameters", is_narrow
+                continue
+            yield "locals", is_narrow
+            if not isinstance(variable.initializer, nodes.Function):
+                yield "locals, less local functions", is_narrow
+        if scope.parent is not None:
+            convention = lowering.conventions.of(function)
+            is_single = convention.shape == "single"
+            yield "results", (
+                is_shown(convention.static)
+                if is_single
+                else convention.shape != "results"
+            )
+
+
+def shares(paths: Iterable[Path]) -> dict[str, tuple[int, int]]:
+    """For each kind of thing, how many are narrow, and of how many."""
+    counts = Counter(thing for path in paths for thing in typed_things(path))
+    return {
+        kind: (counts[kind, True], counts[kind, True] + counts[kind, False])
+        for kind, _ in sorted(counts)
+    }
+
+
+def main(folders: list[str]) -> None:
+    paths = sorted({p.resolve() for f in folders for p in Path(f).rglob("*.lua")})
+    outputs = {path: generated(path) for path in paths}
+    before = sum(non_blank_lines(_source(path).text) for path in paths)
+    after = sum(map(non_blank_lines, outputs.values()))
+    print(f"{len(paths)} files")
+    print(f"non-blank lines: {after} from {before}, {after / before:.3f} times")
+    lost = [(p.name, text) for p in paths for text in lost_comments(p, outputs[p])]
+    print(f"comments lost: {len(lost)}", *lost[:10], sep="\n  ")
+    for kind, (narrow, total) in shares(paths).items():
+        print(f"{kind} narrower than Value: {narrow} of {total}, {narrow / total:.1%}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,96 @@
+"""Types for the functions that outlining makes, and the variables that they share."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+
+from intopy.emit import build
+
+ScopeNode: TypeAlias = ast.FunctionDef | ast.Module
+# The annotation for a variable of a function or module.
+TypeOf: TypeAlias = Callable[[ScopeNode, str], ast.expr]
+
+
+def outcome_type(has_jumps: bool, returned: ast.expr | None) -> ast.expr:
+    members: list[ast.expr] = [build.name("int")] * has_jumps
+    if returned is not None:
+        members.append(build.subscript(build.name("tuple"), returned))
+    return build.union([*members, ast.Constant(None)])
+
+
+def _mentions(roots: Iterable[ast.AST], blocks: list[ast.FunctionDef]) -> Counter[str]:
+    """A `global` counts, unless it is a block's own."""
+    own = {statement for block in blocks for statement in block.body}
+    names: Counter[str] = Counter()
+    for node in (node for root in roots for node in ast.walk(root)):
+        if isinstance(node, ast.Name):
+            names[node.id] += 1
+        elif isinstance(node, ast.FunctionDef):
+            names[node.name] += 1
+        elif isinstance(node, ast.arg):
+            names[node.arg] += 1
+        elif isinstance(node, ast.Global) and node not in own:
+            names.update(node.names)
+    return names
+
+
+def _statements(body: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], int]]:
+    """Where each statement of one scope stands."""
+    pending = [body]
+    for suite in pending:
+        for position, statement in enumerate(suite):
+            yield suite, position
+            if not isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                pending += (getattr(statement, name, []) for name in ("body", "orelse"))
+
+
+def declare_shared(
+    scope: ScopeNode, blocks: list[ast.FunctionDef], own: set[str], type_of: TypeOf
+) -> list[ast.stmt]:
+    """Declares those of a scope's `own` variables that a block must share.
+
+    The rest become the block's, and have their types inferred there. The blocks are not
+    yet in the scope's body.
+    """
+    everywhere = _mentions([scope, *blocks], blocks)
+    parameters = scope.args.args if isinstance(scope, ast.FunctionDef) else []
+    declared = {parameter.arg for parameter in parameters}
+    shared: set[str] = set()
+    for block in blocks:
+        inside = _mentions([block], blocks)
+        inside.subtract(
+            name
+            for node in ast.walk(block)
+            if isinstance(node, ast.Global) and node not in block.body
+            for name in node.names
+        )
+        for statement in block.body[:2]:
+            if isinstance(statement, ast.Global | ast.Nonlocal):
+                statement.names = [
+                    name
+                    for name in statement.names
+                    if name not in own or everywhere[name] > inside[name]
+                ]
+                shared.update(own.intersection(statement.names))
+                if not statement.names:
+                    block.body.remove(statement)
+    flags: dict[str, ast.expr] = {}
+    for body in (scope.body, *(block.body for block in blocks)):
+        for suite, position in _statements(body):
+            match suite[position]:
+                case ast.AnnAssign(ast.Name(name) as target, _, value) if (
+                    name in shared
+                ):
+                    plain = ast.Assign([target], value) if value else ast.Pass()
+                    suite[position] = ast.copy_location(plain, suite[position])
+                case ast.Assign([ast.Name(name)], ast.Constant(bool())):
+                    flags[name] = build.name("bool")
+    return [
+        ast.AnnAssign(
+            build.target(name), flags.get(name) or type_of(scope, name), None, 1
+        )
+        for name in sorted(shared - declared)
+    ]

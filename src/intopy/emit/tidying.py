@@ -1,0 +1,165 @@
+"""Leaving a finished module with nothing unused that a linter would report."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Container
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Final
+
+_LINE_LENGTH: Final = 88
+_MEANT_TO_BE_UNUSED: Final = re.compile(r"_+(\w*[^\W_])?")
+
+
+@dataclass
+class _Scope:
+    node: ast.Module | ast.FunctionDef
+    outer: _Scope | None
+    bindings: list[ast.Name | ast.arg] = field(default_factory=list)
+    definitions: set[str] = field(default_factory=set)
+    # Bound by a plain assignment, rather than by a loop or by unpacking.
+    assigned: set[str] = field(default_factory=set)
+    shared: set[str] = field(default_factory=set)
+    # Read here, or in a function inside.
+    used: set[str] = field(default_factory=set)
+    reads: list[ast.Name] = field(default_factory=list)
+    looped: set[str] = field(default_factory=set)
+
+    @cached_property
+    def bound(self) -> set[str]:
+        return {_name_of(binding) for binding in self.bindings} | self.definitions
+
+    def sees(self, name: str) -> bool:
+        scope: _Scope | None = self
+        while scope is not None and name not in scope.bound:
+            scope = scope.outer
+        return scope is not None
+
+
+def tidy(module: ast.Module, reserved: Container[str] = ()) -> set[str]:
+    """Mends unused locals and imports, and returns the globals in use.
+
+    No import takes back its own name if that is `reserved`.
+    """
+    scopes = [_Scope(module, None)]
+    for scope in scopes:
+        scopes += _survey(scope)
+    _restore_import_names(module, scopes, reserved)
+    for scope in reversed(scopes):
+        scope.used.update(read.id for read in scope.reads)
+        if scope.outer is not None:
+            bound = scope.bound
+            scope.outer.used |= scope.used - bound | scope.shared
+            for name in sorted(scope.assigned - scope.used - scope.shared):
+                if not _MEANT_TO_BE_UNUSED.fullmatch(name):
+                    _mark_as_unused(scope, name, bound)
+    _drop_unused_imports(module, scopes[0].used)
+    return scopes[0].used
+
+
+def _restore_import_names(
+    module: ast.Module, scopes: list[_Scope], reserved: Container[str]
+) -> None:
+    """An import needs its other name only where a variable hides its own."""
+    taken = scopes[0].bound.union(*(scope.looped for scope in scopes))
+    originals: dict[str, str] = {}
+    for statement in module.body:
+        if isinstance(statement, ast.ImportFrom):
+            for alias in [*statement.names]:
+                if (
+                    alias.asname
+                    and alias.name not in taken
+                    and alias.name not in reserved
+                ):
+                    taken.add(alias.name)
+                    originals[alias.asname] = alias.name
+                    place = statement.names.index(alias)
+                    statement.names.insert(place, ast.alias(alias.name))
+    for scope in scopes:
+        for read in scope.reads:
+            if read.id in originals and not scope.sees(originals[read.id]):
+                read.id = originals[read.id]
+
+
+def _name_of(binding: ast.Name | ast.arg) -> str:
+    return binding.id if isinstance(binding, ast.Name) else binding.arg
+
+
+def _survey(scope: _Scope) -> list[_Scope]:
+    """Fills in a scope, and gives those directly inside it."""
+    inner: list[_Scope] = []
+    pending: list[ast.AST] = [*scope.node.body]
+    if isinstance(scope.node, ast.FunctionDef):
+        signature = ast.iter_child_nodes(scope.node.args)
+        scope.bindings += (part for part in signature if isinstance(part, ast.arg))
+    for node in pending:
+        if isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Store):
+                scope.bindings.append(node)
+            else:
+                scope.reads.append(node)
+            continue
+        if isinstance(node, ast.FunctionDef):
+            inner.append(_Scope(node, scope))
+            scope.definitions.add(node.name)
+            pending += filter(None, (node.args, node.returns, *node.decorator_list))
+            continue
+        match node:
+            case ast.Global(names) | ast.Nonlocal(names):
+                scope.shared.update(names)
+            case ast.AugAssign(target=ast.Name(name)):
+                scope.used.add(name)
+            case ast.For(target=target):
+                parts = ast.walk(target)
+                scope.looped.update(p.id for p in parts if type(p) is ast.Name)
+            case ast.alias(name, alias):
+                scope.definitions.add(alias or name)
+            case ast.ClassDef(name):
+                scope.definitions.add(name)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple()) | ast.Assign(targets):
+                scope.assigned.update(t.id for t in targets if type(t) is ast.Name)
+            case ast.AnnAssign(target=ast.Name(name)) | ast.NamedExpr(
+                target=ast.Name(name)
+            ):
+                scope.assigned.add(name)
+        pending += ast.iter_child_nodes(node)
+    return inner
+
+
+def _mark_as_unused(scope: _Scope, name: str, bound: set[str]) -> None:
+    marked = "_" + name.strip("_")
+    while marked in bound or marked in scope.used:
+        marked += "_unused"
+    bound.add(marked)
+    for binding in scope.bindings:
+        if _name_of(binding) == name:
+            setattr(binding, "id" if isinstance(binding, ast.Name) else "arg", marked)
+
+
+def _drop_unused_imports(module: ast.Module, used: set[str]) -> None:
+    body: list[ast.stmt] = []
+    for statement in module.body:
+        if isinstance(statement, ast.ImportFrom) and statement.module != "__future__":
+            names = [a for a in statement.names if (a.asname or a.name) in used]
+            body += _in_lines(statement, names)
+        else:
+            body.append(statement)
+    module.body = body
+
+
+def _in_lines(
+    statement: ast.ImportFrom, names: list[ast.alias]
+) -> list[ast.ImportFrom]:
+    """An import for each line's worth of names. black would give each name a line."""
+    lines: list[ast.ImportFrom] = []
+    room = 0
+    for alias in names:
+        width = len(f", {ast.unparse(alias)}")
+        if width > room:
+            lines.append(ast.ImportFrom(statement.module, [], statement.level))
+            room = _LINE_LENGTH - len(f"from {statement.module} import ") + len(", ")
+        lines[-1].names.append(alias)
+        room -= width
+    return lines

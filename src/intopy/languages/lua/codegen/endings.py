@@ -1,0 +1,37 @@
+"""A module can't return, so each `return` of its chunk must be the last thing run."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from intopy.languages.lua import nodes
+
+
+def folded(block: nodes.Block) -> nodes.Block:
+    """Makes `if c then return a end return b` one `if` with an `else`."""
+    match block.statements:
+        case [
+            *earlier,
+            nodes.If(otherwise=None) as test,
+            nodes.Return() as last,
+        ] if all(_ends_in_return(branch.body) for branch in test.branches):
+            otherwise = nodes.Block(test.end, last.end, last.line, [last])
+            whole = replace(test, end=last.end, otherwise=otherwise)
+            return replace(block, statements=[*earlier, whole])
+    return block
+
+
+def _ends_in_return(block: nodes.Block) -> bool:
+    return bool(block.statements) and type(block.statements[-1]) is nodes.Return
+
+
+def count_final_returns(block: nodes.Block) -> int:
+    count, pending = 0, [block]
+    for each in pending:
+        match each.statements[-1:]:
+            case [nodes.Return()]:
+                count += 1
+            case [nodes.If(branches=branches, otherwise=otherwise)]:
+                pending += (branch.body for branch in branches)
+                pending += [otherwise] if otherwise else []
+    return count

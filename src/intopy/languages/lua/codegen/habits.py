@@ -1,0 +1,97 @@
+"""How a chunk uses its variables, where that chooses among readable forms."""
+
+from __future__ import annotations
+
+from collections import Counter
+from math import inf
+from typing import Final
+
+from intopy.languages.lua import nodes
+from intopy.languages.lua.variables import Scopes, Variable
+from intopy.languages.lua.walking import AnyNode, children
+
+# Copying a string on each of this many turns costs next to nothing.
+_FEW_TURNS: Final = 256
+_SHALLOW: Final = 7
+
+
+class Habits:
+    def __init__(self) -> None:
+        # How often each variable is called.
+        self.calls: Counter[Variable] = Counter()
+        # Each `s = s .. x` of a long loop, with its variable.
+        self.extensions: dict[nodes.Expression, Variable] = {}
+        # Functions that nest so deeply that parts of them may be moved out.
+        self.deep: set[nodes.Function] = set()
+        self._indexings: dict[Variable, list[int]] = {}
+        self._last_assigned: dict[Variable, int] = {}
+        # The values that a function's outermost statements assign, with their targets.
+        self._outermost: dict[nodes.Expression, int] = {}
+
+    def indexings_once_settled(
+        self, variable: Variable, source: nodes.Expression | None
+    ) -> int:
+        """How many follow its declaration or this assignment, if it is the last."""
+        if source is None:
+            return 0 if variable.is_assigned else variable.indexings
+        if variable.is_assigned_by_closure or self._outermost.get(
+            source, -1
+        ) != self._last_assigned.get(variable):
+            return 0
+        return sum(start >= source.end for start in self._indexings.get(variable, ()))
+
+    def _note_assignment(
+        self, targets: list[nodes.Name | nodes.Index], scopes: Scopes
+    ) -> None:
+        for target in targets:
+            if type(target) is nodes.Name and (variable := scopes.locals.get(target)):
+                last = self._last_assigned.get(variable, 0)
+                self._last_assigned[variable] = max(last, target.start)
+
+    def learn(self, chunk: nodes.Chunk, scopes: Scopes) -> None:
+        pending: list[tuple[AnyNode, float, nodes.Function, int]]
+        pending = [(chunk.main, 1, chunk.main, 0)]
+        for node, turns, function, depth in pending:
+            if type(node) is nodes.Assign:
+                self._note_assignment(node.targets, scopes)
+                if depth == 1:
+                    self._outermost[node.values[0]] = node.targets[0].start
+            match node:
+                case nodes.FunctionStatement():
+                    self._note_assignment([node.target], scopes)
+                case nodes.Index(table=nodes.Name() as name) if name in scopes.locals:
+                    uses = self._indexings.setdefault(scopes.locals[name], [])
+                    uses.append(node.start)
+                case nodes.Function():
+                    turns, function, depth = 1, node, 0
+                case nodes.Block():
+                    depth += 1
+                    if depth > _SHALLOW:
+                        self.deep.add(function)
+                case nodes.Call(callee=nodes.Name() as name) if name in scopes.locals:
+                    self.calls[scopes.locals[name]] += 1
+                case nodes.Assign(
+                    targets=[nodes.Name() as target],
+                    values=[
+                        nodes.Binary(operator="..", left=nodes.Name() as left) as value
+                    ],
+                ) if (
+                    turns > _FEW_TURNS and target.name == left.name
+                ):
+                    variable = scopes.locals.get(target)
+                    if variable is not None and not variable.captured_by:
+                        self.extensions[value] = variable
+                case nodes.NumericFor(
+                    first=nodes.Number(value=first),
+                    limit=nodes.Number(value=limit),
+                    step=None,
+                ):
+                    turns *= max(limit - first + 1, 1)
+                case (
+                    nodes.NumericFor()
+                    | nodes.GenericFor()
+                    | nodes.While()
+                    | nodes.Repeat()
+                ):
+                    turns = inf
+            pending += ((child, turns, function, depth) for child in children(node))
