@@ -1,0 +1,72 @@
+"""Tail calls in constant stack, with no marker for any caller to test."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import chain, cycle
+from opcode import opmap
+from sys import getrecursionlimit
+from types import CodeType, FrameType, FunctionType
+from typing import Final, TypeVar
+
+Relay = TypeVar("Relay", bound=Callable[..., object])
+
+# By identity, since hashing code is slow.
+_relays: Final[dict[int, CodeType]] = {}
+
+
+def relay(function: Relay) -> Relay:
+    """Marks code that hands its callee's result on untouched, so a bounce may cross."""
+    _relays[id(function.__code__)] = function.__code__
+    return function
+
+
+# Most tail calls are plain calls. Now and then one looks at the stack instead: if only
+# tail calls separate it from a trampoline it bounces back there, and otherwise it
+# becomes one. The gaps vary, and their sum is prime, so no loop keeps dodging them.
+_GAPS: Final = (1, *(step * 37 % 64 for step in range(1, 64)))
+_runs: Final[list[list[type | None]]] = [[None] for _ in _GAPS]
+# Each turn gives the type that may be called directly, so one test does both jobs.
+direct_tail_callees: Final = chain.from_iterable(cycle(_runs))
+
+
+def space_the_checks() -> None:
+    """Checks cost less when they are rare, which a deep stack allows."""
+    # The extra turns keep the sum prime.
+    scale, extra = (16, 5) if getrecursionlimit() > 100_000 else (1, 0)
+    if len(_runs[1]) != _GAPS[1] * scale + 1:
+        for run, gap in zip(_runs, _GAPS, strict=True):
+            run[1:] = [FunctionType] * (gap * scale)
+        _runs[0] += [FunctionType] * extra
+
+
+def leads_to_trampoline(
+    frame: FrameType | None, key: str, trampoline: CodeType
+) -> bool:
+    """`key` is in the globals of the language's generated code, and of nothing else."""
+    while frame is not None:
+        code = frame.f_code
+        if key in frame.f_globals:
+            if not _returns_next(code.co_code, frame.f_lasti):
+                return False
+        elif code is trampoline:
+            return True
+        elif id(code) not in _relays:
+            return False
+        frame = frame.f_back
+    return False
+
+
+def _returns_next(bytecode: bytes, offset: int) -> bool:
+    """Whether the instruction after this one returns its result."""
+    offset += 2
+    while not bytecode[offset]:  # an inline cache
+        offset += 2
+    # Leaving a `for` first drops its iterator from under the result.
+    while bytecode[offset : offset + 3] == _DROP_ITERATOR:
+        offset += 4
+    return bytecode[offset] == _RETURN_VALUE
+
+
+_RETURN_VALUE: Final = opmap["RETURN_VALUE"]
+_DROP_ITERATOR: Final = bytes((opmap["SWAP"], 2, opmap["POP_TOP"]))
