@@ -1,4 +1,4 @@
-"""What each piece of a grammar can start with, whether it can be empty, and its cycles."""
+"""What each piece of a grammar starts with, whether it can be empty, and its cycles."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar, assert_never
@@ -188,7 +188,7 @@ class Analysis:
     def branches(
         self, alternatives: Sequence[Alternative], depth: int
     ) -> list[list[Alternative]]:
-        """Gathers the alternatives whose item at `depth` can be matched once for all."""
+        """Gathers the alternatives that can share one match of their next item."""
         found: list[list[Alternative]] = []
         for each in alternatives:
             first = self.second_pass.of_sequence(each.expressions[depth:])

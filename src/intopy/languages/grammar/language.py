@@ -45,7 +45,7 @@ class Grammars:
     def run(
         self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]
     ) -> int:
-        """Runs the parser's module as Python would, with the inputs as its arguments."""
+        """Runs the parser's module as Python would, with its inputs as arguments."""
         import sys
         from types import ModuleType
 

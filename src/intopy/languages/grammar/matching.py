@@ -332,7 +332,7 @@ class Matcher:
         goal: Goal,
         is_once: bool,
     ) -> Statements:
-        """The body of an option or a loop. With `is_once`, it has one way to succeed."""
+        """An option's or a loop's body. With `is_once`, it succeeds in one place."""
         state = replace(
             state.stale(),
             start=state.at,

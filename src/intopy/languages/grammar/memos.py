@@ -1,9 +1,8 @@
 """Which rules need a memo.
 
 Input is read twice only where the parser gives up one path for another that can start
-with the same token. If the two paths can reach a common rule, the rules that they call
-are memoised. No rule then runs twice at one place beneath any one memo, which keeps the
-time polynomial.
+with the same token. If both can reach one rule, or the first a recursive rule, then the
+rules that they call are memoised, so that the repeated work can't multiply.
 """
 
 from collections.abc import Sequence
@@ -41,6 +40,9 @@ class _Search:
         # The kinds that can come after each rule.
         self._follows: dict[str, Kinds] = dict.fromkeys(analysis.rules, frozenset())
         self._pending = dict.fromkeys(reversed(analysis.rules))
+        self._recursive = {
+            name for name, reached in analysis.reach.items() if name in reached
+        }
         # Any other rule reads a few tokens at most, sooner than a memo is read.
         self._costly = {
             name
@@ -90,7 +92,10 @@ class _Search:
             for later in range(place + 1, len(branches)):
                 if firsts[place].kinds & firsts[later].kinds:
                     self._share(branch, branches[later], depth)
-                if firsts[later].is_open and firsts[place].kinds & follow:
+                if firsts[place].kinds & follow and any(
+                    all(map(self._analysis.can_be_empty, each.expressions[depth:]))
+                    for each in branches[later]
+                ):
                     self._memoise(self._rules_in(branch, depth))
             rest = self._starts.of_choice(branch, depth + 1)
             after = rest.kinds | follow if rest.is_open else rest.kinds
@@ -104,7 +109,8 @@ class _Search:
         reach = self._analysis.reach
         sides = self._rules_in(one, depth), self._rules_in(other, depth)
         left, right = (side.union(*map(reach.__getitem__, side)) for side in sides)
-        common = left & right & self._costly
+        # What follows the other side may reach any rule, which matters if it recurs.
+        common = left & (right & self._costly | self._recursive)
         self._memoise(
             {
                 name

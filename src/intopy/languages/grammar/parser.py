@@ -1,4 +1,4 @@
-"""From a grammar's tokens to its tree. A rule or directive starts in the first column."""
+"""From a grammar's tokens to its tree. A definition starts in the first column."""
 
 import ast
 import re
@@ -164,7 +164,7 @@ class _GrammarParser(Parser[TokenKind]):
             return Item(replace(node, start=start, end=self.previous_end))
         if self.kind == "name" and self._is_named():
             name = self.advance().text
-            annotation = self._code() if self.kind == "[" else None
+            annotation = self._code() if self.peek().kind == "[" else None
             self.expect("=")
             return Item(self._suffixed(), name, annotation)
         return Item(self._suffixed())

@@ -107,7 +107,7 @@ class _Expander(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
-        """Pythons quote a string inside an f-string differently, so `format` is used."""
+        """Pythons differ in quoting a string inside an f-string; `format` is safe."""
         fields = [
             each.value for each in ast.walk(node) if type(each) is ast.FormattedValue
         ]

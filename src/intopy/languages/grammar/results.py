@@ -87,7 +87,7 @@ class Results:
 
     def _declared(self, name: str) -> str | None:
         code = self._analysis.rules[name].annotation
-        return code and python.annotation(code)
+        return python.annotation(code) if code else None
 
     def of_choice(
         self, alternatives: Iterable[Alternative], in_invalid_rule: bool = False

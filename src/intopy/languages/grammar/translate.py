@@ -112,6 +112,13 @@ def _token_kinds(unit: Unit) -> Statements:
     return [build.assign("TokenKind", kinds, build.name(unit.imported("TypeAlias")))]
 
 
+def _lexer_type(unit: Unit) -> ast.expr | None:
+    if not unit.analysis.vocabulary.is_declared:
+        return None
+    lexer = f"{unit.imported('DeclaredLexer')}[TokenKind]"
+    return python.type_tree(f"{unit.imported('ClassVar')}[{lexer}]")
+
+
 def _lexer(unit: Unit) -> ast.expr:
     vocabulary = unit.analysis.vocabulary
     literals = _strings(vocabulary.literals)
@@ -124,7 +131,7 @@ def _lexer(unit: Unit) -> ast.expr:
         [build.constant(name) for name in vocabulary.patterns],
         [build.constant(pattern) for pattern in vocabulary.patterns.values()],
     )
-    maker = python.type_tree(f"{unit.imported('DeclaredLexer')}[TokenKind]")
+    maker = build.name(unit.imported("DeclaredLexer"))
     skip = _strings(vocabulary.skip)
     return build.call(maker, patterns=patterns, literals=literals, skip=skip)
 
@@ -139,7 +146,7 @@ def _parser_class(unit: Unit, name: str) -> ast.stmt:
     ]
     body = [
         build.assign("GRAMMAR", build.constant(basename(unit.source.name))),
-        build.assign("LEXER", _lexer(unit)),
+        build.assign("LEXER", _lexer(unit), _lexer_type(unit)),
     ]
     if any(rule.is_invalid for rule in analysis.rules.values()):
         body.append(build.assign("HAS_INVALID_RULES", build.constant(True)))

@@ -15,7 +15,7 @@ from intopy.languages.grammar.vocabulary import Kinds
 from intopy.syntax.source import Source
 
 RUNTIME: Final = "intopy.runtime.grammar"
-FROM_TYPING: Final = ("Any", "Final", "Literal", "Optional", "TypeAlias", "overload")
+FROM_TYPING: Final = ("Any", "ClassVar", "Literal", "Optional", "TypeAlias", "overload")
 # A tuple this short is searched as quickly as a set.
 _LONGEST_TUPLE: Final = 3
 

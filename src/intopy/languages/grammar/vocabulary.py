@@ -1,4 +1,4 @@
-"""The kinds of token that a grammar's lexer gives, and which of them each leaf accepts."""
+"""The kinds of token that a grammar's lexer gives, and which each leaf accepts."""
 
 import re
 from collections.abc import Iterator
@@ -27,13 +27,15 @@ Kinds: TypeAlias = frozenset[str]
 
 SOFT: Final = "SOFT_KEYWORD"
 FSTRING_PIECES: Final = ("FSTRING_START", "FSTRING_MIDDLE", "FSTRING_END")
+_NEVER_GIVEN: Final = ("COMMENT", "NL", "ENCODING", "ASYNC", "AWAIT")
 # Listed rather than asked of `token`, so that every Python gives the same translation.
 _PYTHON_CLASSES: Final = (
-    *"NAME NUMBER STRING OP NEWLINE INDENT DEDENT TYPE_COMMENT TYPE_IGNORE".split(),
-    *"COMMENT NL ENCODING ASYNC AWAIT".split(),
+    *("NAME", "NUMBER", "STRING", "OP", "NEWLINE", "INDENT", "DEDENT"),
+    *("TYPE_COMMENT", "TYPE_IGNORE"),
+    *_NEVER_GIVEN,
     *FSTRING_PIECES,
 )
-_OPERATOR_WORDS: Final = """
+_OPERATOR_TABLE: Final = """
     LPAR ( RPAR ) LSQB [ RSQB ] LBRACE { RBRACE } COLON : COMMA , SEMI ; DOT . AT @
     PLUS + MINUS - STAR * SLASH / VBAR | AMPER & LESS < GREATER > EQUAL = PERCENT %
     EQEQUAL == NOTEQUAL != LESSEQUAL <= GREATEREQUAL >= TILDE ~ CIRCUMFLEX ^
@@ -41,9 +43,8 @@ _OPERATOR_WORDS: Final = """
     PLUSEQUAL += MINEQUAL -= STAREQUAL *= SLASHEQUAL /= PERCENTEQUAL %= AMPEREQUAL &=
     VBAREQUAL |= CIRCUMFLEXEQUAL ^= LEFTSHIFTEQUAL <<= RIGHTSHIFTEQUAL >>= ATEQUAL @=
     DOUBLESTAREQUAL **= DOUBLESLASHEQUAL //= COLONEQUAL := EXCLAMATION !
-""".split()
-_OPERATORS: Final = dict(zip(_OPERATOR_WORDS[::2], _OPERATOR_WORDS[1::2], strict=True))
-_NEVER_GIVEN: Final = ("COMMENT", "NL", "ENCODING", "ASYNC", "AWAIT")
+"""
+_OPERATORS: Final = dict(re.findall(r"(\S+) (\S+)", _OPERATOR_TABLE))
 _NUMBERED_GROUP: Final = re.compile(r"(?<!\\)(?:\\\\)*\\[1-9](?![0-7]{2})|\(\?\(\d")
 
 
@@ -70,7 +71,8 @@ class Vocabulary:
         self.literals = sorted({each.text for each in texts} | {*operators.values()})
         self._lexer = DeclaredLexer(self.patterns, (), self.skip)
         names = *(self.patterns if self.is_declared else _PYTHON_CLASSES), END, ERROR
-        members = {name: {name} for name in names} | {SOFT: set()}
+        members = {name: {name} for name in names}
+        members[SOFT] = set()
         members |= {name: {text} for name, text in operators.items()}
         hard = {each.text for each in texts if not each.is_soft}
         for text in self.literals:

@@ -14,6 +14,18 @@ class ParseError(SyntaxError):
 
     expected: tuple[str, ...] = ()
 
+    def span(self, text: str) -> tuple[int, int]:
+        """Its start and end, as offsets into the text that was parsed."""
+        lines = text.split("\n")
+
+        def offset(line: int | None, column: int | None) -> int:
+            above = lines[: (line or 1) - 1]
+            return min(sum(map(len, above)) + len(above) + (column or 1) - 1, len(text))
+
+        return offset(self.lineno, self.offset), offset(
+            self.end_lineno, self.end_offset
+        )
+
 
 def error_at(message: str, filename: str, first: Token, last: Token) -> ParseError:
     (line, column), (end_line, end_column) = first.start, last.end

@@ -63,7 +63,9 @@ class Parser:
                 if index is not None:
                     raise self._error("the input is nested too deeply", index) from None
             if not isinstance(error, SyntaxError):
-                tracebacks.point_into_grammar(error, self.__module__, self.GRAMMAR)
+                module = getattr(type(self), f"rule_{start}").__globals__
+                path = module.get("__file__") or ""
+                tracebacks.point_into_grammar(error, path, self.GRAMMAR)
             raise
 
     def _passes(self, rule: str) -> object:

@@ -1,11 +1,10 @@
-"""A parser as a program: it parses the files named, and prints what it makes of them."""
+"""A parser as a program: it parses the files named, and prints the results."""
 
 import os
 import sys
 from collections.abc import Callable
+from tokenize import TokenInfo
 from typing import Final, Protocol
-
-from intopy.runtime.grammar.tokens import Token
 
 _WINDOW: Final = 60
 _PACKAGE: Final = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
@@ -80,7 +79,7 @@ def _complain(message: str) -> int:
 
 def _without_tokens(value: object) -> object:
     """A rule with no action gives tokens, which read best as their texts."""
-    if isinstance(value, Token):
+    if isinstance(value, TokenInfo):
         return value.string
     if type(value) is list:
         return [_without_tokens(item) for item in value]

@@ -17,7 +17,7 @@ _OPEN_STRING: Final = re.compile("EOF in multi-line string|unterminated .*string
 
 
 class PythonLexer:
-    """An f-string is one `STRING`, unless the grammar wants the pieces that 3.12 has."""
+    """An f-string is one `STRING`, unless the grammar wants 3.12's pieces."""
 
     def __init__(self, literals: Iterable[str], splits_fstrings: bool = False) -> None:
         self._kinds = {text: literal_kind(text) for text in literals}

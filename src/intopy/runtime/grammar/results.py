@@ -19,7 +19,7 @@ Memo: TypeAlias = dict[int, tuple[Result | Failed, int]]
 
 
 class Growth(Generic[Result]):
-    """The tables of a left-recursive rule. Rules that lead to each other share `cycle`."""
+    """A left-recursive rule's tables. Rules that lead to each other share `cycle`."""
 
     __slots__ = ("cycle", "finished", "seeds", "consulted")
 

@@ -1,7 +1,6 @@
 """Reading a traceback for the parser's frames, and making those name the grammar."""
 
 import os
-import sys
 from collections.abc import Iterator
 from types import FrameType, TracebackType
 from typing import Final
@@ -28,9 +27,8 @@ def deepest_position(error: RecursionError) -> int | None:
     return index
 
 
-def point_into_grammar(error: Exception, module: str, grammar: str) -> None:
-    """Code compiled straight from a grammar names it already; a `.py` file has a map."""
-    path = getattr(sys.modules.get(module), "__file__", None) or ""
+def point_into_grammar(error: Exception, path: str, grammar: str) -> None:
+    """Code compiled straight from a grammar names it already. A file has a map."""
     sites = SiteMap.read(path) if path.endswith(".py") else SiteMap(None)
     if sites.rows is None:
         return

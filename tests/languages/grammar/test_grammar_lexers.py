@@ -1,0 +1,59 @@
+"""Python's tokens, which must be the same on every version, and declared ones."""
+
+import typing
+
+import pytest
+from grammar_tools import build
+
+from intopy.runtime.grammar import DeclaredLexer, PythonLexer
+
+
+def test_pythons_tokens():
+    text = 'a $ ? ! # note\r\n\r\n  f"x{y!r:{z}}" rf"""\n{f\'{1}\'}""" (1,\n 2)'
+    scanned = PythonLexer(["$", "a"]).scan(text)
+    assert list(zip(scanned.kinds, scanned.texts, strict=False)) == [
+        *[("a", "a"), ("$", "$"), ("OP", "?"), ("OP", "!"), ("NEWLINE", "\n")],
+        *[("INDENT", "  "), ("STRING", 'f"x{y!r:{z}}"')],
+        *[("STRING", 'rf"""\n{f\'{1}\'}"""'), ("OP", "("), ("NUMBER", "1")],
+        *[("OP", ","), ("NUMBER", "2"), ("OP", ")"), ("NEWLINE", "")],
+        *[("DEDENT", ""), ("ENDMARKER", "")],
+    ]
+    assert scanned.tokens[7][2:4] == ((3, 16), (4, 11))
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("if iffy", "if WORD"),
+        ("- -> -1 -->", "SIGN -> NUMBER SIGN ->"),
+        ("< <= <<=", "< <= < <="),
+        ("else-if else", "else-if WORD"),
+        ("a # b\n /* c\n */ WORD", "WORD 'WORD'"),
+        ('a ? \'b"\' "c"', "WORD ERRORTOKEN QUOTED QUOTED"),
+    ],
+)
+def test_declared_tokens(text, kinds):
+    lexer = DeclaredLexer(
+        {
+            "NUMBER": r"-?\d+",
+            "WORD": "(?i:[a-z])+",
+            "SIGN": "[-+]",
+            "QUOTED": "(?P<quote>['\"]).*?(?P=quote)",
+        },
+        ["if", "->", "<", "<=", "else-if", "WORD"],
+        ["( |\n)+", "#.*", r"(?s:/\*.*?\*/)"],
+    )
+    assert [kind for kind, *_ in lexer.tokenize(text)] == [*kinds.split(), "ENDMARKER"]
+
+
+def test_a_declared_token_is_a_token_info():
+    module = build("@token STRING '\"[^\"]*\"'\n@skip r'\\s+'\nstart: STRING+ ';' $")
+    (first, second), _, end = module.parse(' "a"\n  "b\ncd";\n')
+    assert first[1:] == ('"a"', (1, 1), (1, 4), ' "a"\n')
+    assert (second.start, second.end, end.start) == ((2, 2), (3, 3), (4, 0))
+    assert typing.get_args(module.TokenKind) == (
+        "STRING",
+        "ENDMARKER",
+        "ERRORTOKEN",
+        ";",
+    )
