@@ -15,8 +15,22 @@ else:
         return SourceError
 
 
-__all__ = ["SourceError", "transpile"]
+__all__ = ["SourceError", "install", "transpile", "uninstall"]
 __version__ = "0.1.0"
+
+
+def install() -> None:
+    """Lets `import` load a source of any language, where Python finds no module."""
+    from intopy.host import importing
+
+    importing.install()
+
+
+def uninstall() -> None:
+    """Undoes `install`. Modules that are already imported stay."""
+    from intopy.host import importing
+
+    importing.uninstall()
 
 
 def transpile(

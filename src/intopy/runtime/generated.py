@@ -25,6 +25,11 @@ class Origin:
         self._sites = sites
         self._map: SiteMap | None = None
 
+    def encoded_sites(self) -> bytes:
+        """Of a module that was compiled straight from its source."""
+        assert isinstance(self._sites, bytes)
+        return self._sites
+
     def locate(self, code: CodeType, offset: int) -> tuple[str, Site]:
         """An edited file has no sites left, and so gives its own name and lines."""
         from intopy.runtime.positions import SiteMap

@@ -7,6 +7,7 @@ in module form is the chunk itself. Code in function form only defines it.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from types import CodeType
 from typing import Final, Literal, TypeAlias
 
@@ -41,6 +42,10 @@ class ModuleForm(Exception):
     """Stops code that is only being loaded before the chunk's first statement."""
 
 
+class ChunkEnd(Exception):
+    """Stops code that Lua runs before the part that only Python's import needs."""
+
+
 def instantiate(
     code: CodeType, chunk: ChunkInfo, environment: Value, is_main: bool = False
 ) -> Function:
@@ -48,7 +53,8 @@ def instantiate(
     scope = fields(environment)
 
     def execute(run: Run) -> Results:
-        exec(code, {"__name__": "<lua>", CHUNK_KEY: chunk, RUN_KEY: run})
+        with suppress(ChunkEnd):
+            exec(code, {"__name__": "<lua>", CHUNK_KEY: chunk, RUN_KEY: run})
         return run.results
 
     def run_afresh(*arguments: Value) -> Results:

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from sys import _getframe
 from types import FrameType
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.generated import check_interface
-from intopy.runtime.lua.chunks import (
-    RUN_KEY,
-    ModuleForm,
-    Run,
-    declare_names,
-    verify_assumptions,
-)
-from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo
-from intopy.runtime.lua.values import Function, Table, Value, from_text
+from intopy.runtime.lua.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
+from intopy.runtime.lua.values import Function, Table, Value
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.face.modules import Face
 
 # Changes whenever files generated earlier would no longer run correctly.
 INTERFACE: Final = 1
@@ -55,8 +50,26 @@ def launch(
     if run.stage == "loading":
         run.main = chunk(run.environment)
         del run.environment  # The chunk may never use it, or may replace it.
-    else:
+    elif run.stage == "running":
         run.results = chunk(run.environment)(*run.arguments)
+    else:
+        from intopy.runtime.lua.face.modules import IMPORTS
+        from intopy.runtime.lua.importing import already_required
+
+        if not already_required(run, _getframe(1).f_code.co_filename):
+            run.results = IMPORTS.enter(chunk(run.environment), *run.arguments)
+
+
+def open_face() -> Face:
+    """Ends a chunk. Only an import goes on, to what the module offers Python."""
+    frame = _getframe(1)
+    run: Run = frame.f_globals[RUN_KEY]
+    if run.stage != "imported":
+        raise ChunkEnd
+    from intopy.runtime.lua.face.modules import Face
+    from intopy.runtime.lua.importing import publish
+
+    return Face(publish(run, frame.f_code.co_filename), frame.f_globals)
 
 
 def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
@@ -70,29 +83,6 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
         from intopy.runtime.lua.program import run_generated
 
         raise SystemExit(run_generated(frame.f_code, source))
-    return _begin_import(frame, source, program)
+    from intopy.runtime.lua.importing import begin_import
 
-
-def _begin_import(frame: FrameType, source: str, program: bool) -> Run:
-    from intopy.runtime.lua.opening import default_state
-
-    namespace, path = frame.f_globals, frame.f_code.co_filename
-    state = default_state()
-    packages = namespace.get("__name__", "").split(".")[:-1]
-    # Any folder from the root that its name implies down to its own may be the mirror.
-    folder = os.path.abspath(path)
-    for _ in range(len(packages) + 1 if "__file__" in namespace else 0):
-        folder = os.path.dirname(folder)
-        if folder in state.generated_roots:
-            state.generated_roots.remove(folder)
-        state.generated_roots.insert(0, folder)
-    # As `require` would give them.
-    name = from_text(".".join([*packages, os.path.splitext(source)[0]]))
-    file_name = from_text("/".join([".", *packages, source]))
-    run = Run("imported", state.globals, (name, file_name))
-    if program:
-        verify_assumptions(source, run.environment, run.arguments, ImportError)
-    declare_names(frame.f_code)
-    namespace[RUN_KEY] = run
-    namespace[CHUNK_KEY] = ChunkInfo.for_file(f"@{file_name}", path)
-    return run
+    return begin_import(frame, source, program)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from types import ModuleType
 
 from intopy.runtime.lua.access import append
 from intopy.runtime.lua.embedding.confining import confine, folder_searcher
@@ -153,9 +154,11 @@ def lua_type(value: object) -> str | None:
 
 
 def to_python(value: object) -> Dynamic:
-    """A deep copy of a table as lists and dicts. Any other value is itself."""
+    """A deep copy of a table, or of a module's, as lists and dicts. Others stay."""
     if type(value) is tuple:
         return tuple(map(to_python, value))
+    if isinstance(value, ModuleType):
+        value = getattr(type(value), "lua_exports", value)
     if isinstance(value, LuaObject) and lua_type(value) == "table":
         return LuaTable(value._bridge, value._value).to_python()
     return value

@@ -3,6 +3,7 @@
 Stored files depend on every name here.
 """
 
+from intopy.runtime.lua.face.accepted import ArrayOf, Callback, MapOf, TableLike
 from intopy.runtime.lua.face.proxies import (
     LuaCoroutine,
     LuaFunction,
@@ -10,4 +11,13 @@ from intopy.runtime.lua.face.proxies import (
     LuaTable,
 )
 
-__all__ = ["LuaCoroutine", "LuaFunction", "LuaObject", "LuaTable"]
+__all__ = [
+    "ArrayOf",
+    "Callback",
+    "LuaCoroutine",
+    "LuaFunction",
+    "LuaObject",
+    "LuaTable",
+    "MapOf",
+    "TableLike",
+]

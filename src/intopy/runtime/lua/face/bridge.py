@@ -175,14 +175,13 @@ class Bridge:
     def all_to_lua(self, values: tuple[object, ...]) -> list[Value]:
         """A list or dict that is given twice is one table."""
         made: dict[int, tuple[object, Table]] = {}
-        return [
-            (
-                self._copy(value, made)
-                if isinstance(value, (list, dict))
-                else self.to_lua(value)
-            )
-            for value in values
-        ]
+        converted: list[Value] = []
+        for value in values:
+            if type(value) is list or type(value) is dict:
+                converted.append(self._copy(value, made))
+            else:
+                converted.append(self.to_lua(value))
+        return converted
 
     def _rare_to_lua(self, value: object) -> Value:
         if isinstance(value, str):

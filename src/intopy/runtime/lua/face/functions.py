@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, inward, outward
 from intopy.runtime.lua.face.proxies import Dynamic, start_coroutine
-from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.stack import CHUNK_KEY, builtin
 from intopy.runtime.lua.state import active_state, current_state
 from intopy.runtime.lua.values import Function, Results
 
@@ -21,50 +21,81 @@ if TYPE_CHECKING:
     from intopy.runtime.lua.face.bridge import Bridge
 
 _ABSENT: Final = object()
+# `inspect.CO_VARARGS`, which is slow to import.
+_HAS_STAR: Final = 4
 
 
-def entrance(bridge: Bridge, function: Function) -> Callable[..., object]:
+def entrance(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
     """A Lua function as a Python one."""
-    state, to_lua, absent = bridge.state, bridge.to_lua, _ABSENT
 
-    def lua_function(
-        first: Dynamic = absent, second: Dynamic = absent, /, *rest: object
-    ) -> object:
-        if bridge.busy or current_state() is not state:
-            given = () if first is absent else (first,)
-            return bridge.call(
-                function, given if second is absent else (first, second, *rest)
-            )
+    def lua_function(*arguments: Dynamic) -> object:
+        if bridge.busy or current_state() is not bridge.state:
+            return bridge.call(function, arguments)
         try:
-            if first is absent:
-                results = function()
-            elif second is absent:
-                # Python compares integers of one digit fastest.
-                if type(first) is not int or not 0 <= first < 0x3FFF_FFFF:
-                    first = to_lua(first)
-                results = function(first)
-            elif rest or first is second:
-                results = function(*bridge.all_to_lua((first, second, *rest)))
+            for each in arguments:
+                if type(each) is int and each >= 0 and each < 0x3FFF_FFFF:
+                    continue
+                if type(each) is not float and not (
+                    type(each) is str and each.isascii()
+                ):
+                    results = function(*bridge.all_to_lua(arguments))
+                    break
             else:
-                if type(first) is not int or not 0 <= first < 0x3FFF_FFFF:
-                    first = to_lua(first)
-                if type(second) is not int or not 0 <= second < 0x3FFF_FFFF:
-                    second = to_lua(second)
-                results = function(first, second)
+                results = function(*arguments)
         except LUA_FAILURES as error:
             failure = outward(bridge, error)
         else:
-            if type(results) is int or type(results) is float:
-                return results
-            if type(results) is tuple:
-                return bridge.results(results)
-            return bridge.to_python(results)  # type: ignore[arg-type]  # as in `first`
+            return results if type(results) is int else bridge.results(results)
         raise failure
 
-    lua_function.__dict__.update(
-        in_lua=(bridge, function, lua_function.__code__),
+    made = _short_entrance(bridge, function) if _is_short(function) else lua_function
+    made.__dict__.update(
+        in_lua=(bridge, function, made.__code__),
         coroutine=partial(start_coroutine, bridge, function),
     )
+    return made
+
+
+def _is_short(function: FunctionType) -> bool:
+    """Whether it takes at most two arguments, and can't tell nil from none."""
+    code = function.__code__
+    rest = code.co_varnames[code.co_argcount : code.co_argcount + 1]
+    is_fixed = bool(code.co_flags & _HAS_STAR) and rest in (("_",), ("_unused",))
+    return is_fixed and code.co_argcount <= 2 and CHUNK_KEY in function.__globals__
+
+
+def _short_entrance(bridge: Bridge, function: Function) -> Callable[..., object]:
+    state = bridge.state
+
+    def lua_function(
+        first: Dynamic = None, second: Dynamic = None, /, *_: object
+    ) -> object:
+        if bridge.busy or current_state() is not state:
+            return bridge.call(function, (first, second))
+        try:
+            # Python compares integers of one digit fastest.
+            if type(first) is int and first >= 0 and first < 0x3FFF_FFFF:
+                pass
+            elif type(first) is not str or not first.isascii():
+                if first is second:
+                    return bridge.call_inside(function, (first, second))
+                first = bridge.to_lua(first)
+            if second is None:
+                results: Dynamic = function(first)
+            elif type(second) is int and second >= 0 and second < 0x3FFF_FFFF:
+                results = function(first, second)
+            else:
+                results = function(first, bridge.to_lua(second))
+        except LUA_FAILURES as error:
+            failure = outward(bridge, error)
+        else:
+            if type(results) is int or type(results) is float or results is None:
+                return results
+            if type(results) is str and results.isascii() and bridge.encoding:
+                return results
+            return bridge.results(results)
+        raise failure
+
     return lua_function
 
 

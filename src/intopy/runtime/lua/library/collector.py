@@ -84,6 +84,9 @@ class Collector(Userdata):
         try:
             if self.heap.has_work():
                 self._sweep()
+            elif current_state().is_confined:
+                # It has no files to close, so the host's older objects can be spared.
+                gc.collect(1)
             else:
                 gc.collect()
             self.run_finalizers()

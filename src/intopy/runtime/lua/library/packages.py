@@ -110,8 +110,10 @@ def _search_lua(name: Value = MISSING, *_: Value) -> Results:
     try:
         if generated is not None:
             file_name, path = generated
+            state.module_files[module] = path
             return load_generated(file_name, path, state.globals), file_name
         if file_name is not None:
+            state.module_files[module] = os.path.abspath(to_path(file_name))
             return load_file(file_name, state.globals), file_name
     except LuaError as error:
         raise _loading_error(module, file_name, error.value) from None

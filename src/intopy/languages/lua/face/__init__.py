@@ -1,0 +1,1 @@
+"""The typed attributes that Python's `import` sees, after the end of a chunk."""

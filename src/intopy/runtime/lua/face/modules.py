@@ -1,0 +1,143 @@
+"""The table that an imported chunk returned, as the attributes of its module."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from itertools import dropwhile
+from types import ModuleType
+from typing import Final, TypeVar
+
+from intopy.runtime.lua.calls import callee, take
+from intopy.runtime.lua.face.bridge import Bridge
+from intopy.runtime.lua.face.functions import lua_function_of
+from intopy.runtime.lua.face.proxies import Dynamic, LuaObject
+from intopy.runtime.lua.indexing import index
+from intopy.runtime.lua.opening import default_state
+from intopy.runtime.lua.tables import own_entries
+from intopy.runtime.lua.values import NO_ENTRIES, Table, Value
+
+# What the annotations of the function that makes the call have promised.
+Promised = TypeVar("Promised")
+Nested = TypeVar("Nested", bound=LuaObject)
+
+# Imported modules share one state.
+IMPORTS: Final = Bridge(default_state())
+
+
+class Face:
+    """A field's path has dots between its names, and a colon before a method's."""
+
+    def __init__(self, exports: Value, namespace: dict[str, object]) -> None:
+        self._exports = exports
+        self._entries = (
+            own_entries(exports) if isinstance(exports, Table) else NO_ENTRIES
+        )
+        self._name = str(namespace.get("__name__"))
+        module = sys.modules.get(self._name)
+        if module is not None and vars(module) is namespace:
+            object.__setattr__(module, "__class__", self._module_class(namespace))
+
+    def call(self, path: str, /, *arguments: object) -> Promised:  # type: ignore[type-var]
+        """Calls a field. Several results are a tuple."""
+        function = self._entries.get(path)
+        results: Promised
+        if function is None:
+            results = IMPORTS.enter(self._call, None, path, arguments)
+        else:
+            results = IMPORTS.call(function, arguments)
+        return results
+
+    def run(self, path: str, /, *arguments: object) -> None:
+        """Calls a field that returns nothing."""
+        IMPORTS.enter(self._call, 0, path, arguments)
+
+    def take(self, count: int, path: str, /, *arguments: object) -> Promised:  # type: ignore[type-var]
+        """Calls a field for exactly `count` results, as a Lua assignment would."""
+        results: Promised = IMPORTS.enter(self._call, count, path, arguments)
+        return results
+
+    def nested(self, kind: type[Nested], path: str) -> Nested:
+        """A table inside, as an instance of the class that declares its functions."""
+        nested = kind(IMPORTS, IMPORTS.enter(self._find, path))
+        # Pickled by name, as a function is.
+        reduction = _field_of, (self._name, path)
+        type.__setattr__(kind, "__reduce__", lambda _: reduction)
+        return nested
+
+    def attribute(self, name: str) -> object:
+        """The module's `__getattr__`, which reads the field as it is now."""
+        value: object = None
+        if isinstance(self._exports, Table) and not _is_special(name):
+            value = LuaObject(IMPORTS, self._exports)[name]
+        if value is None:
+            raise AttributeError(f"module {self._name!r} has no attribute {name!r}")
+        if lua_function_of(IMPORTS, value) and "<locals>" in _qualified_name(value):
+            value.__module__ = self._name
+            setattr(value, "__qualname__", name)  # noqa: B010
+        return value
+
+    def _find(self, path: str) -> Value:
+        found = self._exports
+        for name in path.split(".") if path else ():
+            found = index(found, name)
+        return found
+
+    def _call(self, count: int | None, path: str, given: tuple[object, ...]) -> Dynamic:
+        arguments = IMPORTS.all_to_lua(given)
+        owner, colon, method = path.partition(":")
+        function = self._find(owner)
+        if colon:
+            arguments.insert(0, function)
+            function = index(function, method)
+        results = callee(function)(*arguments)
+        return IMPORTS.results(results if count is None else take(count, results))
+
+    def _module_class(self, namespace: dict[str, object]) -> type:
+        exports = LuaObject(IMPORTS, self._exports)
+        names = [key for key in self._entries if type(key) is str]
+        # A reload finds the face of the first import still in the namespace.
+        earlier = _earlier_face(namespace)
+
+        def assign(module: ModuleType, name: str, value: object) -> None:
+            is_own = name in namespace and name not in members
+            if is_own or _is_special(name) or isinstance(value, ModuleType):
+                ModuleType.__setattr__(module, name, value)
+            else:
+                exports[name] = value
+
+        members: dict[str, object] = {
+            # The chunk's own variables and imports must not hide a field.
+            name: property(partial(self._uncovered, name))
+            for name in names
+            if name in namespace and name not in earlier and not _is_special(name)
+        }
+        members |= {
+            "lua_exports": exports,
+            "__setattr__": assign,
+            "__dir__": lambda _: sorted({*namespace, *names}),
+        }
+        if callable(self._exports):
+            members["__call__"] = lambda _, *arguments: exports(*arguments)
+        return type("LuaModule", (ModuleType,), members)
+
+    def _uncovered(self, name: str, _: ModuleType) -> object:
+        return self.attribute(name)
+
+
+def _earlier_face(namespace: dict[str, object]) -> set[str]:
+    return set(dropwhile(lambda name: type(namespace[name]) is not Face, namespace))
+
+
+def _is_special(name: str) -> bool:
+    return name[:2] == "__" == name[-2:]
+
+
+def _qualified_name(function: Dynamic) -> str:
+    return str(function.__qualname__)
+
+
+def _field_of(module: str, path: str) -> object:
+    from pkgutil import resolve_name
+
+    return resolve_name(f"{module}:{path}")

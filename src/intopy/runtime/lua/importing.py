@@ -1,0 +1,72 @@
+"""A chunk that Python's `import` runs, and its place among the modules of `require`."""
+
+from __future__ import annotations
+
+import os
+from types import FrameType
+
+from intopy.runtime.generated import ORIGIN_KEY, Origin
+from intopy.runtime.lua.calls import first
+from intopy.runtime.lua.chunks import RUN_KEY, Run, declare_names, verify_assumptions
+from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.opening import LIBRARIES, default_state
+from intopy.runtime.lua.sources import from_path
+from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo
+from intopy.runtime.lua.state import DEFAULT_STATE, State, active_state
+from intopy.runtime.lua.values import Value, from_text
+
+
+def begin_import(frame: FrameType, source: str, program: bool) -> Run:
+    namespace, path = frame.f_globals, frame.f_code.co_filename
+    active_state.set(state := default_state())
+    packages = namespace.get("__name__", "").split(".")[:-1]
+    # Only a source that the import hook has compiled comes with its origin.
+    origin: Origin | None = namespace.get(ORIGIN_KEY)
+    # Any folder from the root that its name implies down to its own may be the mirror.
+    folder = os.path.abspath(path)
+    for _ in range(len(packages) + 1 if "__file__" in namespace else 0):
+        folder = os.path.dirname(folder)
+        if origin is None:
+            if folder in state.generated_roots:
+                state.generated_roots.remove(folder)
+            state.generated_roots.insert(0, folder)
+    # As `require` would give them.
+    name = from_text(".".join([*packages, os.path.splitext(source)[0]]))
+    if origin is None:
+        file_name = from_text("/".join([".", *packages, source]))
+        namespace[CHUNK_KEY] = ChunkInfo.for_file(f"@{file_name}", path)
+    else:
+        file_name = from_path(origin.name)
+        namespace[CHUNK_KEY] = ChunkInfo(f"@{file_name}", origin.encoded_sites())
+        _search_first(state, from_path(folder))
+    run = Run("imported", state.globals, (name, file_name))
+    if program:
+        verify_assumptions(source, run.environment, run.arguments, ImportError)
+    declare_names(frame.f_code)
+    namespace[RUN_KEY] = run
+    return run
+
+
+def _search_first(state: State, folder: str) -> None:
+    templates = f"{folder}{os.sep}?.lua;{folder}{os.sep}?{os.sep}init.lua;"
+    path = state.package["path"]
+    if isinstance(path, str):
+        state.package["path"] = templates + path.replace(templates, "")
+
+
+def already_required(run: Run, path: str) -> Value:
+    """The module, if Lua code has required this very file before any import of it."""
+    name = str(run.arguments[0])
+    if DEFAULT_STATE.module_files.get(name) != os.path.abspath(path):
+        return None
+    return index(DEFAULT_STATE.registry["_LOADED"], name)
+
+
+def publish(run: Run, path: str) -> Value:
+    """The chunk's module, which `require` gives too from now on."""
+    name = str(run.arguments[0])
+    exports = already_required(run, path) or first(run.results)
+    DEFAULT_STATE.module_files.pop(name, None)
+    if name not in LIBRARIES and exports is not None:
+        store(DEFAULT_STATE.registry["_LOADED"], name, exports)
+    return exports
