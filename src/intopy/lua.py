@@ -1,13 +1,20 @@
 """Running Lua inside a Python program."""
 
+from intopy.data import dump, dumps, load, loads
 from intopy.runtime.lua.embedding.lupa_names import stand_in_for_lupa
 from intopy.runtime.lua.embedding.runtime import LuaRuntime, lua_type, to_python
 from intopy.runtime.lua.face import LuaCoroutine, LuaFunction, LuaObject, LuaTable
-from intopy.runtime.lua.public_errors import LuaError, LuaLimitError, LuaSyntaxError
+from intopy.runtime.lua.public_errors import (
+    LuaDataError,
+    LuaError,
+    LuaLimitError,
+    LuaSyntaxError,
+)
 from intopy.runtime.main_program import with_full_depth
 
 __all__ = [
     "LuaCoroutine",
+    "LuaDataError",
     "LuaError",
     "LuaFunction",
     "LuaLimitError",
@@ -15,6 +22,10 @@ __all__ = [
     "LuaRuntime",
     "LuaSyntaxError",
     "LuaTable",
+    "dump",
+    "dumps",
+    "load",
+    "loads",
     "lua_type",
     "stand_in_for_lupa",
     "to_python",

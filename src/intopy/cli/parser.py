@@ -5,7 +5,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Final
 
 from intopy import __version__
-from intopy.cli import check, golden, repl, run, tokens, transpile, tree
+from intopy.cli import check, data, golden, repl, run, tokens, transpile, tree
 from intopy.cli.common import Command, UsageError, complain
 
 _OBJECTS_BETWEEN_COLLECTIONS: Final = 1_000_000
@@ -15,6 +15,7 @@ COMMANDS: Final[dict[str, Command]] = {
     "run": run,
     "repl": repl,
     "check": check,
+    "data": data,
     "golden": golden,
     "tokens": tokens,
     "ast": tree,

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from intopy.host.faults import Failure, cannot
-from intopy.host.files import write_atomically
+from intopy.host.files import replace_file
 from intopy.host.sources import has_header
 
 
@@ -44,15 +44,11 @@ def protect(path: Path, old: bytes) -> None:
 
 
 def write(path: Path, data: bytes) -> None:
-    """Keeps a link a link, a device a device, and an old file's permissions."""
+    """Makes any missing folders."""
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)
-            return
-        target = Path(os.path.realpath(path))
-        if not target.parent.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-        mode = target.stat().st_mode & 0o777 if target.exists() else 0o666
-        write_atomically(str(target), data, mode)
+        folder = Path(os.path.realpath(path)).parent
+        if not path.exists() and not folder.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+        replace_file(str(path), data)
     except OSError as error:
         raise cannot("write", path, error) from None

@@ -10,18 +10,29 @@ from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import Lexer, Token
 
-# Like Lua's own lexer, this takes all that could belong to a numeral or a string and
-# judges it afterwards. It never has to backtrack.
-_TOKEN: Final = r"""
-      [A-Za-z_][A-Za-z0-9_]*
-    | [(),{}\]]
-    | (?:--)? \[ (?P<level>=*) \[ .*? (?: \] (?P=level) \] | \Z )
-    | --[^\n\r]*
-    | [=~<>]= | << | >> | // | :: | \.\.\.? | \[=+
-    | " [^"\\\n\r]* (?: \\ (?: z[ \t-\r]* | \n\r | \r\n | . )? [^"\\\n\r]* )* "?
+# Like Lua's own lexer, these take all that could belong to a numeral or a string, to be
+# judged afterwards. They never have to backtrack. The reader of data shares them.
+SPACE: Final = r"[ \t-\r]*"
+NAME: Final = "[A-Za-z_][A-Za-z0-9_]*"
+REST_OF_LINE: Final = r"[^\n\r]*"
+LONG_OPENING: Final = r"\[ (?P<level>=*) \["
+LONG_CLOSING: Final = r"\] (?P=level) \]"
+SHORT_STRING: Final = r"""
+      " [^"\\\n\r]* (?: \\ (?: z[ \t-\r]* | \n\r | \r\n | . )? [^"\\\n\r]* )* "?
     | ' [^'\\\n\r]* (?: \\ (?: z[ \t-\r]* | \n\r | \r\n | . )? [^'\\\n\r]* )* '?
-    | \.? 0[xX] (?: [pP][+-]? | [0-9a-fA-F.] )* [A-Za-z_]?
+"""
+NUMERAL: Final = r"""
+      \.? 0[xX] (?: [pP][+-]? | [0-9a-fA-F.] )* [A-Za-z_]?
     | \.? [0-9] (?: [eE][+-]? | [0-9a-fA-F.] )* [A-Za-z_]?
+"""
+_TOKEN: Final = rf"""
+      {NAME}
+    | [(),{{}}\]]
+    | (?:--)? {LONG_OPENING} .*? (?: {LONG_CLOSING} | \Z )
+    | --{REST_OF_LINE}
+    | [=~<>]= | << | >> | // | :: | \.\.\.? | \[=+
+    | {SHORT_STRING}
+    | {NUMERAL}
 """
 _FIXED_KINDS: Final[dict[str, TokenKind]] = {
     "": "eof",
@@ -49,7 +60,7 @@ def _classify(text: str) -> TokenKind:
     return "name" if text.isascii() and text.isidentifier() else "stray"
 
 
-LEXER: Final = Lexer(r"[ \t-\r]*", _TOKEN, _classify)
+LEXER: Final = Lexer(SPACE, _TOKEN, _classify)
 
 
 def lua_source(name: str, data: bytes) -> Source:

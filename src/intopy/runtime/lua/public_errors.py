@@ -26,3 +26,11 @@ class LuaLimitError(LuaError):
     """A script was stopped. `value` names the limit: "steps", "time" or "size"."""
 
     __module__ = "intopy.lua"
+
+
+class LuaDataError(LuaError, ValueError):
+    """Data that the other side can't hold. `keys` leads to it from the top."""
+
+    __module__ = "intopy.lua"
+
+    keys: tuple[object, ...] = ()

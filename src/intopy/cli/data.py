@@ -1,0 +1,105 @@
+"""`intopy data`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from intopy.cli.common import STANDARD_STREAM, UsageError, display_name, read, show
+from intopy.host.faults import Failure
+
+SUMMARY = "turn a Lua data file into JSON, or JSON into Lua"
+EXAMPLES = """\
+examples:
+  intopy data save.lua                      print what it returns or assigns, as JSON
+  intopy data save.lua --encoding cp1252
+  intopy data save.json -o save.lua         a file that returns the value
+  intopy data save.json --globals           a global for each key"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a file, or - for standard input")
+    add("-o", "--output", metavar="OUT", help="the file to write, whole or not at all")
+    add(
+        "--to",
+        choices=("json", "lua"),
+        help="what to write (default: lua for a .json file, and otherwise json)",
+    )
+    add(
+        "--encoding",
+        type=_encoding,
+        default="utf-8",
+        help="of the text in Lua's strings (default: utf-8)",
+    )
+    add("--no-limits", action="store_true", help="let a file compute without bound")
+    add("--globals", action="store_true", help="write Lua that assigns globals")
+    add("--drop-null", action="store_true", help="leave JSON's nulls out of the Lua")
+
+
+def _encoding(name: str) -> str:
+    from intopy.data import check_encoding
+
+    try:
+        check_encoding(name)
+    except (LookupError, ValueError) as error:
+        raise ArgumentTypeError(str(error)) from None
+    return name
+
+
+def execute(options: Namespace) -> int:
+    from pathlib import Path
+
+    from intopy.host import outputs
+    from intopy.lua import LuaError, LuaSyntaxError
+
+    is_json = options.file.lower().endswith(".json")
+    writes_lua = options.to == "lua" if options.to else is_json
+    if not writes_lua and (options.globals or options.drop_null):
+        raise UsageError("--globals and --drop-null are for turning JSON into Lua")
+    if options.output == "":
+        raise UsageError("OUT is empty")
+    is_shown = options.output in (None, STANDARD_STREAM)
+    if not is_shown and os.path.realpath(options.output) == os.path.realpath(
+        options.file
+    ):
+        raise Failure(f"{options.output} is the source itself")
+    convert = _as_lua if writes_lua else _as_json
+    try:
+        text = convert(read(options.file), display_name(options.file), options)
+    except LuaSyntaxError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except LuaError as error:
+        raise Failure(str(error)) from None
+    if is_shown:
+        show(text)
+    else:
+        outputs.write(Path(options.output), text.encode())
+    return 0
+
+
+def _as_json(content: bytes, name: str, options: Namespace) -> str:
+    from intopy.data import MAX_SECONDS, loads
+    from intopy.data.json_text import to_json
+
+    seconds = None if options.no_limits else MAX_SECONDS
+    value = loads(content, encoding=options.encoding, max_seconds=seconds, name=name)
+    return to_json(value, name)
+
+
+def _as_lua(content: bytes, name: str, options: Namespace) -> str:
+    from intopy.data.json_text import from_json
+    from intopy.lua import LuaDataError, dumps
+
+    value = from_json(content, name)
+    try:
+        return dumps(
+            value,
+            as_globals=options.globals,
+            drop_none=options.drop_null,
+            encoding=options.encoding,
+        )
+    except LuaDataError as error:
+        raise Failure(f"{name}: {error}") from None

@@ -1,0 +1,102 @@
+"""Lua data files, as Python's lists, dicts and scalars."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.face.proxies import Dynamic
+
+MAX_SECONDS: Final = 5.0
+
+
+def load(
+    path: str | os.PathLike[str],
+    *,
+    encoding: str | None = "utf-8",
+    max_seconds: float | None = MAX_SECONDS,
+) -> Dynamic:
+    """What a file returns, or else a dict of the globals that it assigns.
+
+    Args:
+        encoding: of the text in its strings. With None they are `bytes`.
+        max_seconds: for a file that computes. None lifts this limit and the others.
+
+    Raises `OSError`, or `LuaError`: `LuaSyntaxError` for what isn't Lua,
+    `LuaDataError` for what Python can't hold, and `LuaLimitError`.
+    """
+    with open(os.fspath(path), "rb") as file:
+        content = file.read()
+    name = os.fsdecode(path)
+    return loads(content, encoding=encoding, max_seconds=max_seconds, name=name)
+
+
+def loads(
+    content: str | bytes | bytearray,
+    *,
+    encoding: str | None = "utf-8",
+    max_seconds: float | None = MAX_SECONDS,
+    name: str = "<data>",
+) -> Dynamic:
+    """As `load`, for a file's content. Errors call it `name`."""
+    from intopy.data.literal import LiteralReader, NotLiteral
+
+    check_encoding(encoding or "utf-8")
+    if max_seconds is not None and not max_seconds > 0:
+        raise ValueError("max_seconds must be above 0, or None")
+    if isinstance(content, str):
+        text = content.removeprefix("\ufeff")
+        content = text.encode(encoding or "utf-8", "surrogateescape")
+    elif not isinstance(content, bytes | bytearray):
+        raise TypeError(f"expected str or bytes, not {type(content).__name__}")
+    content = bytes(content)
+    try:
+        return LiteralReader(content, name, encoding).read()
+    except NotLiteral as stop:
+        offset, settled = stop.offset, stop.settled
+    from intopy.data.computed import compute, refuse_if_large
+
+    if max_seconds is not None:
+        refuse_if_large(content, name, offset, settled)
+    return compute(content, name, encoding, max_seconds)
+
+
+def dumps(
+    value: object,
+    *,
+    as_globals: bool = False,
+    drop_none: bool = False,
+    encoding: str = "utf-8",
+) -> str:
+    """The text of a Lua file that returns a value. Raises `LuaDataError`.
+
+    Args:
+        as_globals: assign a global for each key of a dict, and return nothing.
+        drop_none: leave out each None in a table, which can't hold nil.
+        encoding: of the text in Lua's strings. Unless it is UTF-8, the result is ASCII.
+    """
+    from intopy.data.writing import write
+
+    check_encoding(encoding)
+    return write(value, as_globals, drop_none, encoding)
+
+
+def dump(
+    value: object,
+    path: str | os.PathLike[str],
+    *,
+    as_globals: bool = False,
+    drop_none: bool = False,
+    encoding: str = "utf-8",
+) -> None:
+    """Writes what `dumps` gives to a file, whole or not at all."""
+    from intopy.host.files import replace_file
+
+    text = dumps(value, as_globals=as_globals, drop_none=drop_none, encoding=encoding)
+    replace_file(os.fspath(path), text.encode())
+
+
+def check_encoding(encoding: str) -> None:
+    if "a=".encode(encoding) != b"a=":
+        raise ValueError(f"Lua's strings need an extension of ASCII, not {encoding}")

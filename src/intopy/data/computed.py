@@ -1,0 +1,216 @@
+"""Running a data file that computes, in a safe runtime and under limits."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Final
+
+from intopy.data.faults import MAXIMUM_DEPTH, Unrepresentable
+from intopy.data.literal import Span, place, source_offset
+from intopy.data.shapes import Entries, decoded, decoded_key, shaped
+from intopy.languages.lua.lexer import lua_source
+from intopy.languages.lua.parser import parse
+from intopy.languages.lua.scopes import analyse_scopes
+from intopy.runtime.lua.embedding.runtime import LuaRuntime
+from intopy.runtime.lua.public_errors import (
+    LuaError,
+    LuaLimitError,
+    LuaSyntaxError,
+)
+from intopy.runtime.lua.sources import SyntaxFailure, from_path, load_string
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.traversal import raw_pairs
+from intopy.runtime.lua.values import Boolean, Results, Table, Value, type_name
+from intopy.syntax.diagnostics import SourceError
+from intopy.syntax.source import Source
+
+# Compiling takes far more time and memory than running does, and can't be stopped.
+LARGEST_FILE: Final = 1 << 20
+# Making a string takes steps by its length, so these bound memory as time would not.
+_STEPS_PER_SECOND: Final = 2_000_000
+# A table or string counts at each place that holds it, as it would once written out.
+_LARGEST_RESULT: Final = 1 << 28
+_ENTRY_SIZE: Final = 16
+# How far past the literals of a large file to look for a syntax error.
+_WINDOW: Final = 4096
+_ALL_BUT_LINE_BREAKS_TO_SPACES: Final = re.sub(rb"[^\n\r]", b" ", bytes(range(256)))
+_LIFTING: Final = "max_seconds=None (--no-limits) lifts the limits"
+
+
+def compute(
+    content: bytes, name: str, encoding: str | None, max_seconds: float | None
+) -> object:
+    source = lua_source(name, content)
+    steps = None if max_seconds is None else _steps_in(max_seconds)
+    bridge = LuaRuntime(None, max_seconds=max_seconds, max_steps=steps)._bridge
+    environment = bridge.state.globals
+    environment["print"] = environment["warn"] = lambda *_: ()
+    library = dict(raw_pairs(environment))
+
+    def run() -> Results:
+        try:
+            main = load_string(source.text, f"@{from_path(name)}", environment, "t")
+        except SyntaxFailure:
+            _check_syntax(source)
+            raise
+        return main()
+
+    if content.startswith(b"\x1b"):
+        _check_syntax(source)
+    try:
+        results = bridge.enter(run)
+    except LuaLimitError as error:
+        error.args = (f"{name}: {error}; {_LIFTING}",)
+        raise
+    except LuaError as error:
+        # The message of a failed `assert`, for one, has no position.
+        if not str(error).startswith((f"{name}:", "...")):
+            error.args = (f"{name}: {error}",)
+        raise
+    copier = _Copier(encoding, is_bounded=max_seconds is not None)
+    values = results if isinstance(results, tuple) else (results,)
+    try:
+        if len(values) > 1:
+            problem = f"the file returns {len(values)} values; put them in one table"
+            raise Unrepresentable(problem)
+        if values:
+            return copier.copy(values[0], 0)
+        pairs = raw_pairs(environment)
+        assigned = [pair for pair in pairs if library.get(pair[0]) is not pair[1]]
+        return copier.table(assigned, 0)
+    except Unrepresentable as fault:
+        raise fault.public(name) from None
+
+
+def _steps_in(seconds: float) -> int:
+    return int(min(seconds, 1e9) * _STEPS_PER_SECOND) + 1
+
+
+def _check_syntax(source: Source) -> None:
+    try:
+        analyse_scopes(parse(source), source)
+    except SourceError as error:
+        raise _syntax_error(source, error) from None
+
+
+def _syntax_error(source: Source, error: SourceError) -> LuaSyntaxError:
+    return LuaSyntaxError(str(SourceError(source, error.diagnostics[:1])))
+
+
+def refuse_if_large(
+    content: bytes, name: str, offset: int, settled: list[Span]
+) -> None:
+    """Finds any syntax error where the literals stop, without parsing them again."""
+    if len(content) <= LARGEST_FILE:
+        return
+    outline = bytearray(content[: offset + _WINDOW])
+    for start, end in settled:
+        outline[start:end] = outline[start:end].translate(
+            _ALL_BUT_LINE_BREAKS_TO_SPACES
+        )
+    source = lua_source(name, bytes(outline))
+    try:
+        parse(source)
+    except SourceError as error:
+        first = error.diagnostics[0]
+        reach = source_offset(content, offset + _WINDOW // 2)
+        is_due_to_cut = first.reference_message.endswith("<eof>") or any(
+            label.end > reach for label in first.labels
+        )
+        if len(outline) == len(content) or not is_due_to_cut:
+            whole = replace(source, text=lua_source(name, content).text)
+            raise _syntax_error(whole, error) from None
+    offset += len(window := content[offset : offset + _WINDOW]) - len(window.lstrip())
+    refusal = LuaLimitError(
+        f"{place(content, name, offset)}: this is not literal data, and a file of more"
+        f" than {LARGEST_FILE >> 20} MiB is slow to compile; {_LIFTING}"
+    )
+    refusal.value = "size"
+    raise refusal
+
+
+class _Copier:
+    """A table that two places hold becomes one list or dict that both hold."""
+
+    def __init__(self, encoding: str | None, is_bounded: bool) -> None:
+        self._encoding = encoding
+        self._is_bounded = is_bounded
+        self._size = 0
+        self._deepest = 0
+        # By identity: the copy, its size and its height; or None while it is open.
+        self._tables: dict[int, tuple[object, int, int] | None] = {}
+        self._strings: dict[str, str | bytes] = {}
+
+    def copy(self, value: Value, depth: int) -> object:
+        if isinstance(value, str):
+            self._grow(len(value))
+            if value not in self._strings:
+                self._strings[value] = decoded(value.encode("latin-1"), self._encoding)
+            return self._strings[value]
+        if value is None or isinstance(value, int | float):
+            return value
+        if isinstance(value, Boolean):
+            return bool(value)
+        if not isinstance(value, Table):
+            raise Unrepresentable(
+                f"a {type_name(value)} is not data; remove it or make it local, or run"
+                " the file in a LuaRuntime"
+            )
+        if id(value) not in self._tables:
+            if metamethod(value, "__index") is not None:
+                raise Unrepresentable(
+                    "the table inherits fields through __index; copy them into it, or"
+                    " run the file in a LuaRuntime"
+                )
+            self._tables[id(value)] = None
+            size, deepest, self._deepest = self._size, self._deepest, 0
+            self._reach(depth + 1)
+            made = self.table(list(raw_pairs(value)), depth + 1)
+            self._tables[id(value)] = made, self._size - size, self._deepest - depth
+            self._reach(deepest)
+            return made
+        known = self._tables[id(value)]
+        if known is None:
+            raise Unrepresentable(
+                "the table holds itself; break the cycle, or run the file in a"
+                " LuaRuntime"
+            )
+        self._grow(known[1])
+        self._reach(depth + known[2])
+        return known[0]
+
+    def table(self, pairs: list[tuple[Value, Value]], depth: int) -> object:
+        entries: Entries = {}
+        for raw_key, value in pairs:
+            key: object = raw_key
+            if isinstance(raw_key, str):
+                key = decoded_key(raw_key.encode("latin-1"), self._encoding)
+                self._size += len(raw_key)
+            elif not isinstance(raw_key, int | float | Boolean):
+                raise Unrepresentable(
+                    f"a key is a {type_name(raw_key)}; use a string or a number, or run"
+                    " the file in a LuaRuntime"
+                )
+            try:
+                self._grow(_ENTRY_SIZE)
+                entries[key] = self.copy(value, depth)
+            except Unrepresentable as fault:
+                raise fault.under(key) from None
+        return shaped(entries)
+
+    def _grow(self, size: int) -> None:
+        self._size += size
+        if self._size > _LARGEST_RESULT and self._is_bounded:
+            raise Unrepresentable(
+                f"written out, the data would pass {_LARGEST_RESULT >> 20} MiB;"
+                f" {_LIFTING}"
+            )
+
+    def _reach(self, depth: int) -> None:
+        self._deepest = max(self._deepest, depth)
+        if depth > MAXIMUM_DEPTH:
+            raise Unrepresentable(
+                f"tables are nested more than {MAXIMUM_DEPTH} deep; flatten them, or"
+                " run the file in a LuaRuntime"
+            )

@@ -1,0 +1,56 @@
+"""What can't cross between Lua's data and another form, and where it lies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Final
+
+from intopy.languages.lua.tokens import KEYWORDS
+from intopy.runtime.lua.public_errors import LuaDataError
+from intopy.syntax.diagnostics import harmless
+
+# Lua's parser takes no more tables, one inside another.
+MAXIMUM_DEPTH: Final = 197
+_LONGEST_KEY: Final = 60
+_KEYS_AT_EACH_END: Final = 6
+
+
+class Unrepresentable(Exception):
+    """Each table that it passes on its way out adds its key."""
+
+    def __init__(self, problem: str, keys: Iterable[object] = ()) -> None:
+        self.problem = problem
+        self.keys = list(keys)
+
+    def under(self, key: object) -> Unrepresentable:
+        self.keys.insert(0, key)
+        return self
+
+    def public(self, place: str = "") -> LuaDataError:
+        steps = list(map(_step, self.keys))
+        if len(steps) > 2 * _KEYS_AT_EACH_END:
+            steps[_KEYS_AT_EACH_END:-_KEYS_AT_EACH_END] = [" ... "]
+        path = "".join(steps).removeprefix(".") or "the top level"
+        message = f"at {path}: {self.problem}"
+        error = LuaDataError(harmless(f"{place}: {message}" if place else message))
+        error.keys = tuple(self.keys)
+        return error
+
+
+def is_name(text: str) -> bool:
+    return text.isascii() and text.isidentifier() and text not in KEYWORDS
+
+
+def spelled(key: object) -> str:
+    """A key as it stands between brackets."""
+    if isinstance(key, bytes):
+        key = key.decode("utf-8", "backslashreplace")
+    if isinstance(key, str):
+        return f'"{key[:_LONGEST_KEY]}..."' if len(key) > _LONGEST_KEY else f'"{key}"'
+    return str(key).lower()
+
+
+def _step(key: object) -> str:
+    if isinstance(key, str) and is_name(key) and len(key) <= _LONGEST_KEY:
+        return f".{key}"
+    return f"[{spelled(key)}]"

@@ -1,0 +1,302 @@
+"""Reading a file of literals straight into Python's values, one match to a field."""
+
+from __future__ import annotations
+
+import re
+from itertools import count
+from math import inf, nan
+from typing import Final, TypeAlias
+
+from intopy.data.faults import MAXIMUM_DEPTH, Unrepresentable, is_name
+from intopy.data.shapes import Entries, decoded, decoded_key, shaped
+from intopy.languages.lua import lexer
+from intopy.languages.lua.strings import BadEscape, is_finished, string_value
+from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER, wrap
+from intopy.runtime.lua.numerals import parse_number
+from intopy.runtime.lua.values import boolean, exact_integer
+
+Span: TypeAlias = tuple[int, int]
+# A table that waits for an inner one: its items, its entries, whether those need
+# `_merged`, and the inner one's key and opening.
+_Waiting: TypeAlias = tuple[list[object], Entries, bool, object, re.Match[bytes]]
+
+# Lua stores a constructor's items in batches, each over any keyed field before it.
+_BATCH: Final = 50
+_REMEMBERED_KEYS: Final = 4096
+# The last few aren't literals, but serialisers write them for lack of any.
+_CONSTANTS: Final[dict[bytes, object]] = {
+    b"true": True,
+    b"false": False,
+    b"nil": None,
+    b"1/0": inf,
+    b"-1/0": -inf,
+    b"0/0": nan,
+    b"(0/0)": nan,
+    b"math.huge": inf,
+    b"-math.huge": -inf,
+    b"math.maxinteger": MAX_INTEGER,
+    b"math.mininteger": MIN_INTEGER,
+}
+
+
+def _compile(pattern: str) -> re.Pattern[bytes]:
+    """`SCALAR`, `NAME` and `~`, for spaces and comments, follow the lexer's rules."""
+    long = f"{lexer.LONG_OPENING} .*? {lexer.LONG_CLOSING}"
+    constants = "|".join(re.escape(each.decode()) for each in _CONSTANTS)
+    scalar = rf"""(?> (?:{constants})(?![\w.])
+        | {lexer.SHORT_STRING} | {long} | -?(?:{lexer.NUMERAL}) )"""
+    comment = rf"-- (?: {long} | (?!\[=*\[) {lexer.REST_OF_LINE} )"
+    gap = f"(?> {lexer.SPACE} (?: {comment} {lexer.SPACE} )* )"
+    pattern = pattern.replace("SCALAR", scalar).replace("~", gap)
+    pattern = pattern.replace("NAME", f"(?>{lexer.NAME})")
+    # Each use of long brackets names its group twice, and needs a name of its own.
+    uses = count()
+    pattern = re.sub("level", lambda _: f"level{next(uses) // 2}", pattern)
+    return re.compile(pattern.encode(), re.VERBOSE | re.DOTALL)
+
+
+# The commonest scalars have groups of their own, for Python to convert in one call.
+# The last choice is empty, so that a search never skips what it can't read.
+_FIELD: Final = _compile(r"""
+    ~ (?: (?P<closing> \} ) (?P<parted> ~ (?: [,;] | (?=\}) ) )?
+        | (?P<run> (?> -?[0-9]{1,18} , [ \t\r\n]* ){2,1000} )
+        | (?: (?P<key> NAME | \[ (?![\[=]) ~ SCALAR ~ \] ) ~ = ~ )?
+          (?: (?P<opening> \{ )
+            | (?: " (?P<text> (?>[^"\\\n\r]*) ) "
+                | (?P<integer> -?(?>[0-9]{1,18}) )
+                | (?P<decimal> -?(?>[0-9]+\.[0-9]+) )
+                | (?P<scalar> SCALAR )
+              ) (?: , | ~ (?: [,;] | (?=\}) ) )
+          )
+      )
+    |""")
+_KEY, _TEXT, _INTEGER, _DECIMAL, _SCALAR, _OPENING, _CLOSING, _PARTED, _RUN = map(
+    _FIELD.groupindex.__getitem__,
+    "key text integer decimal scalar opening closing parted run".split(),  # noqa: SIM905
+)
+_BRACKETED: Final = _compile(r"\[ ~ (?P<scalar> SCALAR )")
+_STATEMENT: Final = _compile(r"""
+    (?> ~ (?: ; ~ )* )
+    (?: (?P<end> \Z )
+      | (?P<return> return ) \b ~ (?: (?P<variable> NAME ) (?= ~ (?: ; ~ )? \Z ) )?
+      | (?: (?P<local> local ) \b ~ )? (?P<name> NAME ) ~ = ~
+    )""")
+_VALUE: Final = _compile(r"(?P<opening> \{ ) | SCALAR")
+_END: Final = _compile(r"~ (?: ; ~ )? \Z")
+_PREAMBLE: Final = re.compile(rb"(?:\xef\xbb\xbf)?(?:#[^\n]*)?")
+
+
+class NotLiteral(Exception):
+    """The file computes or is faulty from `offset`. `settled` spans whole fields."""
+
+    offset: int
+    settled: list[Span]
+
+
+class LiteralReader:
+    def __init__(self, content: bytes, name: str, encoding: str | None) -> None:
+        self._content = content
+        self._name = name
+        self._encoding = encoding
+        self._keys: dict[bytes, object] = {}
+        self._settled: list[Span] = []
+        self._offset = 0
+
+    def read(self) -> object:
+        """Raises `NotLiteral` or `LuaDataError`."""
+        try:
+            return self._statements()
+        except NotLiteral as stop:
+            stop.offset, stop.settled = self._offset, self._settled
+            raise
+        except Unrepresentable as fault:
+            raise fault.public(place(self._content, self._name, self._offset)) from None
+
+    def _statements(self) -> object:
+        content = self._content
+        assigned: Entries = {}
+        declared: Entries = {}
+        preamble = _PREAMBLE.match(content)
+        self._offset = preamble.end() if preamble else 0
+        while found := _STATEMENT.match(content, self._offset):
+            if found["end"] is not None:
+                return {
+                    name: item for name, item in assigned.items() if item is not None
+                }
+            if found["variable"] and found["variable"] not in _CONSTANTS:
+                name = self._key(found["variable"])
+                if name not in declared and name not in assigned:
+                    break
+                return declared[name] if name in declared else assigned[name]
+            if found["return"]:
+                self._offset = (
+                    found.start("variable") if found["variable"] else found.end()
+                )
+                value = self._value()
+                if not _END.match(content, self._offset):
+                    break
+                return value
+            if found["name"] in (b"math", b"_ENV"):
+                break
+            name = self._key(found["name"])
+            self._offset = found.end()
+            try:
+                value = self._value()
+            except Unrepresentable as fault:
+                raise fault.under(name) from None
+            (declared if found["local"] or name in declared else assigned)[name] = value
+        raise NotLiteral
+
+    def _value(self) -> object:
+        found = _VALUE.match(self._content, self._offset)
+        if found is None:
+            raise NotLiteral
+        if found["opening"]:
+            return self._table(found.end())
+        value = self._scalar(found[0])
+        self._offset = found.end()
+        return value
+
+    def _table(self, start: int) -> object:
+        encoding, known_key = self._encoding, self._keys.get
+        waiting: list[_Waiting] = []
+        items: list[object] = []
+        entries: Entries = {}
+        is_irregular = False
+        key: object = None
+        value: object
+        try:
+            for field in _FIELD.finditer(self._content, start):
+                spelling = field[_KEY]
+                if spelling is None:
+                    key = None
+                elif (key := known_key(spelling)) is None:
+                    key = self._key(spelling)
+                if (piece := field[_TEXT]) is not None:
+                    try:
+                        value = piece.decode(encoding) if encoding else piece
+                    except UnicodeDecodeError:
+                        value = decoded(piece, encoding)
+                elif piece := field[_INTEGER]:
+                    value = int(piece)
+                elif field[_OPENING]:
+                    if len(waiting) + 1 == MAXIMUM_DEPTH:
+                        raise NotLiteral
+                    waiting.append((items, entries, is_irregular, key, field))
+                    items, entries, is_irregular = [], {}, False
+                    continue
+                elif field[_CLOSING]:
+                    if is_irregular or (items and entries):
+                        value = _merged(items, entries)
+                    else:
+                        value = items or entries
+                    if not waiting:
+                        self._settled.append((start, field.start(_CLOSING)))
+                        self._offset = field.end(_CLOSING)
+                        return value
+                    if field[_PARTED] is None:
+                        raise NotLiteral
+                    items, entries, is_irregular, key, _ = waiting.pop()
+                elif piece := field[_DECIMAL]:
+                    value = float(piece)
+                elif piece := field[_SCALAR]:
+                    value = self._scalar(piece)
+                    is_irregular |= value is None
+                elif piece := field[_RUN]:
+                    items += map(int, piece.split(b",")[:-1])
+                    continue
+                else:
+                    raise NotLiteral
+                if key is None:
+                    items.append(value)
+                elif type(key) is str:
+                    entries[key] = value
+                else:
+                    is_irregular = True
+                    if type(key) is int and 0 < key <= len(items) // _BATCH * _BATCH:
+                        items[key - 1] = value
+                    else:
+                        entries[key] = value
+        except NotLiteral:
+            starts = [start, *(each[-1].end() for each in waiting)]
+            ends = [*(each[-1].start() for each in waiting), field.start()]
+            self._settled += zip(starts, ends, strict=True)
+            self._offset = field.start()
+            raise
+        except Unrepresentable as fault:
+            path = [len(it[0]) + 1 if it[3] is None else it[3] for it in waiting]
+            if field[_CLOSING]:
+                self._offset = (waiting[-1][-1].end() if waiting else start) - 1
+            elif fault.keys:
+                self._offset = field.start(_KEY)
+            else:
+                self._offset = max(field.start(_TEXT) - 1, field.start(_SCALAR))
+                path.append(len(items) + 1 if key is None else key)
+            fault.keys[:0] = path
+            raise
+        raise AssertionError("the last match is always empty")
+
+    def _key(self, spelling: bytes) -> object:
+        key: object
+        if bracketed := _BRACKETED.match(spelling):
+            key = _literal(bracketed["scalar"])
+        elif is_name(spelling.decode()):
+            key = spelling
+        else:
+            raise NotLiteral
+        if isinstance(key, bytes):
+            key = decoded_key(key, self._encoding)
+        elif key is None or key != key:
+            raise NotLiteral
+        elif isinstance(key, bool):
+            key = boolean(key)
+        elif isinstance(key, float) and (integer := exact_integer(key)) is not None:
+            key = integer
+        if len(self._keys) == _REMEMBERED_KEYS:
+            self._keys.clear()
+        self._keys[spelling] = key
+        return key
+
+    def _scalar(self, spelling: bytes) -> object:
+        value = _literal(spelling)
+        return decoded(value, self._encoding) if type(value) is bytes else value
+
+
+def _literal(spelling: bytes) -> object:
+    if spelling in _CONSTANTS:
+        return _CONSTANTS[spelling]
+    text = spelling.decode("latin-1")
+    if text[0] in "\"'[":
+        if not is_finished(text):
+            raise NotLiteral
+        try:
+            return string_value(text).encode("latin-1")
+        except BadEscape:
+            raise NotLiteral from None
+    # The sign is an operator, so it can't keep a numeral within the integers.
+    number = parse_number(text.removeprefix("-"))
+    if number is None:
+        raise NotLiteral
+    if text[0] != "-":
+        return number
+    return wrap(-number) if isinstance(number, int) else -number
+
+
+def _merged(items: list[object], entries: Entries) -> object:
+    merged: Entries = dict(enumerate(items, 1))
+    for key, value in entries.items():
+        merged.setdefault(key, value)
+    if None in merged.values():
+        merged = {key: value for key, value in merged.items() if value is not None}
+    return shaped(merged)
+
+
+def source_offset(content: bytes, offset: int) -> int:
+    """Where an offset lies once `lua_source` has dropped the file's preamble."""
+    preamble = _PREAMBLE.match(content)
+    return max(offset - (preamble.end() if preamble else 0), 0)
+
+
+def place(content: bytes, name: str, offset: int) -> str:
+    source = lexer.lua_source(name, content[:offset])
+    return "{}:{}:{}".format(name, *source.position(source_offset(content, offset)))
