@@ -21,10 +21,14 @@ examples:
 def configure(parser: ArgumentParser) -> None:
     from argparse import REMAINDER
 
-    from intopy.cli.common import add_language_option
+    from intopy.cli.common import add_language_option, add_search_option
 
-    parser.usage = "%(prog)s [-h] [--lang LANG] [-e CODE] FILE [ARGS ...]"
+    parser.usage = "%(prog)s [-h] [--lang LANG] [--pdb] [-e CODE] FILE [ARGS ...]"
     add_language_option(parser)
+    add_search_option(parser)
+    parser.add_argument(
+        "--pdb", action="store_true", help="step through the source's lines in pdb"
+    )
     parser.add_argument(
         "-e",
         dest="chunks",
@@ -49,7 +53,15 @@ def execute(options: Namespace) -> int:
         raise UsageError("give a FILE, - for standard input, or -e CODE")
     script = words[0] if words else None
     language = language_of("-" if script is None else script, options.lang)
-    return registry.load(language).run(script, words[1:], options.chunks)
+    run = registry.load(language).run
+    if not options.pdb:
+        return run(script, words[1:], options.chunks)
+    if script is None or registry.name_for(script) is None:
+        raise UsageError("--pdb needs a FILE that has its language's ending")
+    from intopy.host.debugging import Debugger
+
+    status = Debugger().runcall(run, script, words[1:], options.chunks)
+    return 1 if status is None else status
 
 
 def without_parser(words: list[str]) -> int | None:
@@ -60,7 +72,7 @@ def without_parser(words: list[str]) -> int | None:
         words = words[2:]
     if not words:
         return registry.load(registry.DEFAULT).run(None, [], chunks) if chunks else None
-    language = registry.name_for(words[0])
-    if language is None or words[0].startswith("-"):
+    language = None if words[0].startswith("-") else registry.name_for(words[0])
+    if language is None:
         return None
     return registry.load(language).run(words[0], words[1:], chunks)

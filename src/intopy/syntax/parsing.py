@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Final, NoReturn
+from typing import Final, Literal, NoReturn
 
 from intopy.syntax.depth import Arguments, Descent, Result
 from intopy.syntax.diagnostics import (
@@ -41,6 +41,15 @@ def text_source(name: str, data: bytes) -> Source:
     """A file's characters. `NOT_UTF_8` finds the bytes that stand for none."""
     text = data.removeprefix(_BYTE_ORDER_MARK).decode("utf-8", "surrogateescape")
     return Source(name, text)
+
+
+def plain_kind(text: str) -> Literal["name", "number", "string", "unfinished", "stray"]:
+    """For a language with ASCII names, decimal digits, and strings with no escapes."""
+    if text[0] == '"' and not NOT_UTF_8.search(text):
+        return "string" if text[1:].endswith('"') else "unfinished"
+    if not text.isascii():
+        return "stray"
+    return "number" if text.isdigit() else "name" if text.isidentifier() else "stray"
 
 
 def stray_character(source: Source, token: Token[Kind]) -> Diagnostic:
@@ -154,7 +163,9 @@ class Parser(TokenCursor[Kind]):
         """Expects the token that matches an opening one."""
         if self.kind != kind:
             aside = Label(opener.start, opener.end, f"to close this '{opener.text}'")
-            self.fail(wanted or f"'{kind}'", "", aside)
+            blamed = min(self.position, self.last - 1)
+            is_far = self.token(blamed).line > opener.line
+            self.fail(wanted or f"'{kind}'", "", *([aside] if is_far else []))
         return self.advance()
 
     def fail(self, wanted: str, hint: str = "", *asides: Label) -> NoReturn:

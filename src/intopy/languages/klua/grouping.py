@@ -25,10 +25,7 @@ def grouping_warnings(chunk: nodes.Chunk, source: Source) -> Iterator[Diagnostic
                 yield Diagnostic(
                     "grouping",
                     f"Klua applies '{earlier}' before '{later}', but Lua would not",
-                    (
-                        Label(start, start + len(later)),
-                        Label(left.start, left.end, "this is its left operand"),
-                    ),
+                    (Label(start, start + len(later)),),
                     "add parentheses to say which you mean",
                     "warning",
                 )

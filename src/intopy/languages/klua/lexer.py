@@ -2,7 +2,12 @@
 
 from typing import Final, Literal, TypeAlias, get_args
 
-from intopy.syntax.parsing import Explainer, stray_character, unfinished_string
+from intopy.syntax.parsing import (
+    Explainer,
+    plain_kind,
+    stray_character,
+    unfinished_string,
+)
 from intopy.syntax.tokens import Lexer
 
 Operator: TypeAlias = Literal["+", "-", "*", "/", "<", ">", "==", "~=", "and", "or"]
@@ -26,13 +31,7 @@ _FIXED_KINDS: Final[dict[str, TokenKind]] = {
 
 
 def _classify(text: str) -> TokenKind:
-    if text in _FIXED_KINDS:
-        return _FIXED_KINDS[text]
-    if text[0] == '"':
-        return "string" if text[1:].endswith('"') else "unfinished"
-    if not text.isascii():
-        return "stray"
-    return "number" if text.isdigit() else "name" if text.isidentifier() else "stray"
+    return _FIXED_KINDS.get(text) or plain_kind(text)
 
 
 LEXER: Final = Lexer(r"[ \t-\r]*", _TOKEN, _classify)

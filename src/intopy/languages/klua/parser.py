@@ -23,12 +23,26 @@ _FOREIGN_WORDS: Final = {
 
 
 def parse(source: Source) -> nodes.Chunk:
-    parser = KluaParser(source)
-    body = parser.whole(parser.program)
+    parser = _KluaParser(source)
+    return _chunk(parser.whole(parser.program), source)
+
+
+def parse_input(source: Source) -> nodes.Chunk:
+    """What is typed at a prompt may also be one expression, whose value is returned."""
+    parser = _KluaParser(source)
+    is_statement = parser.kind in ("local", "if", "eof") or parser.peek(1).kind == "="
+    if is_statement or ";" in parser.kinds:
+        return _chunk(parser.whole(parser.program), source)
+    value = parser.whole(parser.expression)
+    place = value.start, value.end, value.line
+    return _chunk(nodes.Block(*place, [nodes.Return(*place, [value])]), source)
+
+
+def _chunk(body: nodes.Block, source: Source) -> nodes.Chunk:
     return nodes.Chunk(nodes.Function(0, len(source.text), 0, [], True, body), [])
 
 
-class KluaParser(Parser[TokenKind]):
+class _KluaParser(Parser[TokenKind]):
     """Each node gets the line that Lua would blame for it."""
 
     def __init__(self, source: Source) -> None:

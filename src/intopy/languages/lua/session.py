@@ -21,35 +21,15 @@ from intopy.runtime.lua.program import run_protected, start_state
 from intopy.runtime.lua.stack import ChunkInfo
 from intopy.runtime.lua.state import State
 from intopy.syntax.diagnostics import SourceError
+from intopy.syntax.nesting import Nesting
 from intopy.syntax.source import Source
 
 _NAME: Final = "stdin"
 _RETURN: Final = "return "
-# Parsing a longer input again for each of its lines would take quadratic time.
-_ALWAYS_PARSED: Final = 2000
 _DEPTH_CHANGES: Final = {
     **dict.fromkeys(("(", "{", "[", "do", "if", "function", "repeat"), 1),
     **dict.fromkeys((")", "}", "]", "end", "until"), -1),
 }
-
-
-class _Nesting:
-    """Counts the open brackets and blocks of a growing input, each token once."""
-
-    def __init__(self) -> None:
-        self._counted = b""
-        self._depth = 0
-
-    def is_open(self, data: bytes) -> bool:
-        if not data.startswith(self._counted + b"\n"):
-            self._counted, self._depth = b"", 0
-        rest = Source(_NAME, data[len(self._counted) :].decode("latin-1"), True)
-        kinds = LEXER.scan(rest).kinds
-        if "malformed" in kinds:
-            return False
-        self._counted = data
-        self._depth += sum(_DEPTH_CHANGES.get(kind, 0) for kind in kinds)
-        return self._depth > 0
 
 
 class LuaSession:
@@ -60,21 +40,21 @@ class LuaSession:
         self._state = start_state()
         self._locals = CarriedLocals()
         self._slots = new_table()
-        self._nesting = _Nesting()
+        self._nesting = Nesting(LEXER, _DEPTH_CHANGES, ["malformed"])
         self._finalizes = True
 
     def is_complete(self, data: bytes) -> bool:
-        if len(data) > _ALWAYS_PARSED and self._nesting.is_open(data):
+        if self._nesting.is_open(data):
             return False
         try:
-            self._read(data + b"\n")
+            self.read(data + b"\n")
         except SourceError as error:
             return not error.diagnostics[0].reference_message.endswith("<eof>")
         return True
 
     def translate(self, data: bytes, options: Options) -> Translation:
         translate = self._locals.translate if options.is_direct else self._locals.show
-        return translate(*self._read(data), options)
+        return translate(*self.read(data), options)
 
     def execute(self, code: CodeType, sites: bytes) -> bool:
         def run(state: State) -> None:
@@ -106,7 +86,7 @@ class LuaSession:
         finally:
             flush_all()
 
-    def _read(self, data: bytes) -> tuple[nodes.Chunk, Source]:
+    def read(self, data: bytes) -> tuple[nodes.Chunk, Source]:
         """As expressions if it can, or else as statements."""
         text = data.decode("latin-1")
         # Earlier versions of Lua asked for `=` before an expression.

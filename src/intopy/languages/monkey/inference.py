@@ -38,8 +38,8 @@ Audience: TypeAlias = Literal["nobody", "typed", "anyone", "session"]
 
 # Past this much work, every variable and parameter is taken to hold anything.
 _STEPS_FOR_ANY_PROGRAM: Final = 50_000
-_STEPS_FOR_EACH_EXPRESSION: Final = 40
-_DEEPEST_CALL_FOLLOWED: Final = 200
+_STEPS_FOR_EACH_EXPRESSION: Final = 25
+_DEEPEST_CALL_FOLLOWED: Final = 10_000
 
 
 @dataclass(slots=True)
@@ -88,7 +88,7 @@ class _Inference:
             if function not in self._called or flow.is_blind:
                 flow.escape(flow.made_by(FUNCTION, function))
             elif self._audience == "typed" and scope.parent is self._scopes.main:
-                self._admit_any_size(scope)
+                self._admit_other_integers(scope)
         self._settle(body)
         facts.given_surplus.update(flow.escaped)
         facts.printed = flow.within(facts.printed)
@@ -97,10 +97,11 @@ class _Inference:
             facts.printed.update(flow.escaped)
         return facts
 
-    def _admit_any_size(self, scope: Scope) -> None:
+    def _admit_other_integers(self, scope: Scope) -> None:
+        """An importer may pass any of up to 53 bits, not only those seen here."""
         for parameter in scope.parameters:
             if self._flow.at(("argument", parameter)).kinds & INTEGER:
-                self._flow.put(("argument", parameter), lattice.ANY_INTEGER)
+                self._flow.put(("argument", parameter), lattice.COUNTER)
 
     def _settle(self, body: list[nodes.Statement]) -> None:
         flow, main = self._flow, self._scopes.main

@@ -4,39 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from intopy.host.front_end import FrontEnd
 
-    from intopy.emit.translation import Options, Translation
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Iterator, Sequence
+
     from intopy.host.running import Preparer
     from intopy.languages.monkey.session import MonkeySession
-    from intopy.languages.registry import AnyToken, Language
+    from intopy.languages.registry import Language
     from intopy.syntax.diagnostics import Diagnostic
     from intopy.syntax.source import Source
 
 
-class Monkey:
-    def read(self, name: str, data: bytes) -> Source:
-        from intopy.syntax.parsing import text_source
-
-        return text_source(name, data)
-
-    def tokenize(self, source: Source) -> Iterable[AnyToken]:
-        from intopy.languages.monkey.lexer import FAULTY, LEXER
-        from intopy.syntax.parsing import checked_tokens
-
-        return checked_tokens(LEXER.scan(source), FAULTY)
-
-    def parse(self, source: Source) -> object:
-        from intopy.languages.monkey.parser import parse
-
-        return parse(source)
-
-    def translate(self, source: Source, options: Options) -> Translation:
-        from intopy.languages.monkey.translate import translate
-
-        return translate(source, options)
-
+class Monkey(FrontEnd):
     def check(
         self, sources: Sequence[Source], provided: Collection[str]
     ) -> Iterator[Sequence[Diagnostic]]:
@@ -56,7 +36,7 @@ class Monkey:
         from intopy.runtime.monkey.program import supervise
 
         is_alone = len(chunks) + (script is not None) == 1
-        prepare = whole_programs("monkey") if is_alone else self._in_one_session()
+        prepare = whole_programs(self.name) if is_alone else self._in_one_session()
         return run_parts(script, chunks, prepare, supervise)
 
     def _in_one_session(self) -> Preparer:
@@ -80,4 +60,4 @@ class Monkey:
         return prepare
 
 
-LANGUAGE: Final[Language] = Monkey()
+LANGUAGE: Final[Language] = Monkey("monkey")

@@ -55,6 +55,7 @@ class Type(NamedTuple):
 NEVER: Final = Type(0)
 ANY_INTEGER: Final = Type(INTEGER, MIN_INTEGER, MAX_INTEGER)
 ANY: Final = Type(2 * QUOTE - 1, MIN_INTEGER, MAX_INTEGER, frozenset({UNKNOWN}))
+COUNTER: Final = Type(INTEGER, -_COUNTER, _COUNTER)
 LENGTH: Final = Type(INTEGER, 0, 2**48)
 
 

@@ -4,8 +4,8 @@ from typing import Final, Literal, TypeAlias, get_args
 
 from intopy.languages.monkey.nodes import InfixOperator
 from intopy.syntax.parsing import (
-    NOT_UTF_8,
     Explainer,
+    plain_kind,
     stray_character,
     unfinished_string,
 )
@@ -17,7 +17,7 @@ _Fixed: TypeAlias = Literal[
     Literal["!", "=", ",", ";", ":", "(", ")", "[", "]", "{", "}"],
 ]
 TokenKind: TypeAlias = Literal[
-    _Fixed, "name", "integer", "string", "unfinished", "stray", "eof"
+    _Fixed, "name", "number", "string", "unfinished", "stray", "eof"
 ]
 
 _FIXED_KINDS: Final[dict[str, TokenKind]] = {
@@ -27,13 +27,7 @@ _FIXED_KINDS: Final[dict[str, TokenKind]] = {
 
 
 def _classify(text: str) -> TokenKind:
-    if text in _FIXED_KINDS:
-        return _FIXED_KINDS[text]
-    if text[0] == '"' and not NOT_UTF_8.search(text):
-        return "string" if text[1:].endswith('"') else "unfinished"
-    if not text.isascii():
-        return "stray"
-    return "integer" if text.isdigit() else "name" if text.isidentifier() else "stray"
+    return _FIXED_KINDS.get(text) or plain_kind(text)
 
 
 LEXER: Final = Lexer(

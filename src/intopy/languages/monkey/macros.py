@@ -13,7 +13,7 @@ from intopy.syntax.source import Source
 
 # A chain of operators makes a tree deep with no nesting in its text.
 MAXIMUM_HEIGHT: Final = 5_000
-MAXIMUM_GROWTH: Final = 200_000
+MAXIMUM_GROWTH: Final = 100_000
 
 
 def expand(

@@ -111,7 +111,7 @@ class _MonkeyParser(Parser[TokenKind]):
         return name
 
     def _refuse_digits(self, name: Token[TokenKind]) -> None:
-        if self.kind == "integer" and self.peek().start == name.end:
+        if self.kind == "number" and self.peek().start == name.end:
             self.fail("the end of the name", "a name holds only letters and '_'")
 
     def _expression(self, floor: int = 0) -> Expression:
@@ -141,7 +141,7 @@ class _MonkeyParser(Parser[TokenKind]):
         place = token.start, token.end
         if self.accept("name"):
             return nodes.Name(*place, token.text)
-        if self.accept("integer"):
+        if self.accept("number"):
             return nodes.Integer(*place, self._integer(token), token.text)
         if self.accept("string"):
             return nodes.String(*place, token.text[1:-1])

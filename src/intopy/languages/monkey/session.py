@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from types import CodeType
-from typing import Any
+from typing import Any, Final
 
 from intopy.emit.translation import Options, Translation
 from intopy.languages.monkey import nodes
+from intopy.languages.monkey.lexer import FAULTY, LEXER
 from intopy.languages.monkey.parser import parse
 from intopy.languages.monkey.translate import (
     SESSION_NAMES,
@@ -18,7 +19,10 @@ from intopy.runtime.monkey.library import puts
 from intopy.runtime.monkey.operators import bound
 from intopy.runtime.monkey.program import supervise
 from intopy.runtime.monkey.values import BUILTINS, Value
+from intopy.syntax.nesting import Nesting
 from intopy.syntax.parsing import is_complete, text_source
+
+_DEPTH_CHANGES: Final = {**dict.fromkeys("([{", 1), **dict.fromkeys(")]}", -1)}
 
 
 class _Names(dict[str, Value]):
@@ -29,9 +33,12 @@ class _Names(dict[str, Value]):
 class MonkeySession:
     def __init__(self) -> None:
         self._names = _Names(BUILTINS)
+        self._nesting = Nesting(LEXER, _DEPTH_CHANGES, FAULTY)
         self._macros: dict[str, nodes.Function] = {}
 
     def is_complete(self, data: bytes) -> bool:
+        if self._nesting.is_open(data):
+            return False
         return is_complete(parse, text_source("stdin", data))
 
     def translate(

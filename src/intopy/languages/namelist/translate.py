@@ -6,7 +6,7 @@ from typing import Final, assert_never
 from intopy.emit import build
 from intopy.emit.names import Imports
 from intopy.emit.positions import SiteTable
-from intopy.emit.translation import Translation
+from intopy.emit.translation import Options, Translation
 from intopy.languages.namelist import nodes
 from intopy.languages.namelist.parser import parse
 from intopy.syntax.depth import Descent
@@ -17,7 +17,7 @@ _RUNTIME: Final = "intopy.runtime.namelist"
 _MAXIMUM_BRACKETS: Final = 16
 
 
-def translate(source: Source) -> Translation:
+def translate(source: Source, options: Options) -> Translation:
     lowering = _Lowering()
     lowering.bind("value", parse(source))
     is_main = build.compare(build.name("__name__"), ast.Eq(), ast.Constant("__main__"))

@@ -1,4 +1,7 @@
-"""Monkey's operations on values whose types are not known in advance."""
+"""Monkey's operations on values whose types are not known in advance.
+
+The commonest test for a small result themselves, which is quicker than calling `wrap`.
+"""
 
 from __future__ import annotations
 
@@ -27,14 +30,16 @@ def _unsuited(left: Value, operator: str, right: Value) -> MonkeyError:
 
 def add(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
-        return wrap(left + right)
+        total = left + right
+        return total if total < 0x3FFF_FFFF and total > -0x3FFF_FFFF else wrap(total)
     return concatenate(left, right)
 
 
 def add_integers(left: Value, right: Value) -> int:
     """`+`, where the operands can't both be strings."""
     if type(left) is int and type(right) is int:
-        return wrap(left + right)
+        total = left + right
+        return total if total < 0x3FFF_FFFF and total > -0x3FFF_FFFF else wrap(total)
     raise _unsuited(left, "+", right)
 
 
@@ -47,7 +52,8 @@ def concatenate(left: Value, right: Value) -> str:
 
 def subtract(left: Value, right: Value) -> int:
     if type(left) is int and type(right) is int:
-        return wrap(left - right)
+        rest = left - right
+        return rest if rest < 0x3FFF_FFFF and rest > -0x3FFF_FFFF else wrap(rest)
     raise _unsuited(left, "-", right)
 
 
@@ -104,10 +110,10 @@ def key(value: Value) -> Key:
 
 
 def index(container: Value, at: Value) -> Value:
+    if type(container) is dict:
+        return container.get(at if type(at) is str else key(at))
     if type(container) is list and type(at) is int:
         return container[at] if at >= 0 and at < len(container) else None
-    if type(container) is dict:
-        return container.get(key(at))
     raise MonkeyError(f"index operator not supported: {type_name(container)}")
 
 

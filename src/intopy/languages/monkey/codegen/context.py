@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Final, Literal, TypeAlias
 
@@ -74,6 +75,12 @@ class Lowering:
         self.identifiers = {each: self._identifier(each) for each in variables}
         self._taken.update(self.identifiers.values())
         self.declared: set[Variable] = set()
+        # Those that a type checker has been told more of, in the open blocks.
+        self.narrowed: set[Variable] = set()
+        self.reads_as = Counter(
+            (lookup.only, static_of(facts.types[name]))
+            for name, lookup in scopes.lookups.items()
+        )
         # The function being lowered, and how many `return`s the top level has.
         self.function: nodes.Function | None = None
         self.breaks = 0

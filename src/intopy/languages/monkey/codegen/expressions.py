@@ -9,12 +9,14 @@ from typing import Final, assert_never
 from intopy.emit import build
 from intopy.languages.monkey import nodes, printing
 from intopy.languages.monkey.codegen import containers, operations, statements
-from intopy.languages.monkey.codegen.context import Lowering, Operand, static_of
+from intopy.languages.monkey.codegen.context import Lowering, Operand, Static, static_of
 from intopy.languages.monkey.lattice import FUNCTION
+from intopy.languages.monkey.scopes import Variable
 from intopy.runtime.monkey.values import BUILTINS
 
 # CPython and black recurse over expressions, so deeper ones are cut into statements.
 _MAX_NESTING: Final = 16
+_USES_WORTH_NARROWING: Final = 3
 
 
 def value(lowering: Lowering, node: nodes.Expression) -> Operand:
@@ -100,7 +102,7 @@ def _name(lowering: Lowering, node: nodes.Name) -> Operand:
     if (only := lookup.only) and not (only.may_be_read_unbound and lowering.is_checked):
         # Only its own function can bind it again, and not while another runs.
         is_stable = only.bindings == 1 or only.owner is not lowering.scope
-        static = lowering.static_of(only) if lowering.is_checked else "Value"
+        static = _declared(lowering, node, only) if lowering.is_checked else "Value"
         return Operand(choices[0], static, is_stable=is_stable)
     if lookup.is_certain:
         pass
@@ -116,6 +118,27 @@ def _name(lowering: Lowering, node: nodes.Name) -> Operand:
             return Operand(choices[0], "Function", is_stable=True)
     found = lowering.fallible("bound", node, ast.Constant(node.name), *choices)
     return Operand(found, "Value")
+
+
+def _declared(lowering: Lowering, node: nodes.Name, variable: Variable) -> Static:
+    """Where `x = as_hash(x)` would serve several uses, it tells a type checker once."""
+    declared, proved = lowering.static_of(variable), static_of(
+        lowering.facts.types[node]
+    )
+    is_fixed = variable.bindings == 1 and variable.owner is lowering.scope
+    is_often = lowering.reads_as[variable, proved] >= _USES_WORTH_NARROWING
+    if (
+        declared != "Value"
+        or proved not in ("Array", "Hash")
+        or not (is_fixed and is_often)
+    ):
+        return declared
+    if variable not in lowering.narrowed:
+        lowering.narrowed.add(variable)
+        name = lowering.identifiers[variable]
+        wide = Operand(build.name(name), declared)
+        lowering.emit(build.assign(name, lowering.coerced(wide, proved)))
+    return proved
 
 
 def _call(lowering: Lowering, node: nodes.Call) -> Operand:
@@ -134,7 +157,7 @@ def _call(lowering: Lowering, node: nodes.Call) -> Operand:
         return Operand(direct, lowering.result_of(definition))
     if node in lowering.facts.unsure_calls or not callee.type.is_only(FUNCTION):
         function = lowering.helper("callee", callee.node, ast.Constant(len(given)))
-    elif lowering.is_checked and not isinstance(node.callee, nodes.Name):
+    elif lowering.is_checked and isinstance(callee.node, ast.IfExp):
         # Or a type checker might see through to a narrower signature.
         function = lowering.helper("as_function", callee.node)
     else:

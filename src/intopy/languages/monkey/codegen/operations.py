@@ -160,9 +160,9 @@ def _equality(lowering: Lowering, left: Operand, right: Operand) -> ast.expr:
     elif not first & second & (INTEGER | STRING):
         return build.compare(left.node, ast.Is(), right.node)
     else:
-        either = first | second
         is_exact = not (first & second & HASH or (first & ARRAY and second & ARRAY))
-        is_exact &= not (either & BOOLEAN and either & INTEGER)
+        is_exact &= not (first & BOOLEAN and second & INTEGER)
+        is_exact &= not (first & INTEGER and second & BOOLEAN)
     if is_exact:
         return build.compare(left.node, ast.Eq(), right.node)
     general = lowering.helper("equal", left.node, right.node)

@@ -58,6 +58,7 @@ def _return(lowering: Lowering, operand: Operand) -> None:
 
 
 def _block(lowering: Lowering, block: list[nodes.Statement], sink: Sink) -> None:
+    outer, lowering.narrowed = lowering.narrowed, set(lowering.narrowed)
     for statement in nodes.reachable(block):
         first = len(lowering.out.statements)
         _statement(lowering, statement, sink if statement is block[-1] else _discard)
@@ -69,6 +70,7 @@ def _block(lowering: Lowering, block: list[nodes.Statement], sink: Sink) -> None
                     lowering.sites.mark(lowered, line)
     if not block:
         sink(lowering, _null())
+    lowering.narrowed = outer
 
 
 def _statement(lowering: Lowering, statement: nodes.Statement, sink: Sink) -> None:
