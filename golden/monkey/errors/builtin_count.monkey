@@ -1,0 +1,2 @@
+puts(len([]));
+puts(len([], []));

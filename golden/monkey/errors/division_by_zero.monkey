@@ -1,0 +1,3 @@
+let share = fn(n) { 12 / n };
+puts(share(4));
+puts(share(0));

@@ -1,0 +1,2 @@
+puts(first([1]));
+puts(first(1));

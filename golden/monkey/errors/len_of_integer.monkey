@@ -1,0 +1,2 @@
+puts(len("one"));
+puts(len(1));

@@ -1,0 +1,2 @@
+let five = 5;
+five(puts("arguments come first"));

@@ -1,0 +1,4 @@
+let show = fn() { puts(late) };
+puts("start");
+show();
+let late = 1;

@@ -1,0 +1,2 @@
+puts(quote(unquote(1)));
+puts(quote(unquote([1])));

@@ -1,0 +1,2 @@
+let five = macro() { 5 };
+puts(five());

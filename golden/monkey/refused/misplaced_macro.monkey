@@ -1,0 +1,1 @@
+let f = fn() { let m = macro(x) { x }; };

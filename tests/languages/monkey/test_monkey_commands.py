@@ -1,0 +1,94 @@
+"""Monkey as a person meets it."""
+
+import os
+from pathlib import Path
+
+import pytest
+from command_line import intopy, modules_imported, output_of, python, write
+
+from intopy import transpile
+
+FAILING = "let f = fn(x) {\n  x + true\n};\nputs(1);\nf(1);\n"
+
+
+@pytest.fixture
+def generated(workspace):
+    path = Path("made.py")
+    path.write_text(transpile(FAILING, "monkey", name="sum.monkey"))
+    return path
+
+
+def test_functions_become_typed_definitions():
+    text = 'let f = fn(n, s) { if (n < 1) { s } else { f(n - 1, s + "!") } };'
+    assert (
+        "def f(n: int, s: str) -> str:\n"
+        "    if n < 1:\n"
+        "        return s\n"
+        '    return f(n - 1, s + "!")\n'
+    ) in transpile(text + 'puts(f(2, ""))', "monkey")
+
+
+def test_a_generated_file_names_the_place_in_its_source(generated):
+    message = "intopy: sum.monkey:2:5: type mismatch: INTEGER + BOOLEAN\n"
+    assert python(generated) == (1, "1\n", message)
+
+
+def test_an_edited_file_names_its_own_line(generated):
+    generated.write_text("\n" + generated.read_text())
+    lines = generated.read_text().splitlines()
+    line = next(at for at, text in enumerate(lines, 1) if "return" in text)
+    assert f"made.py:{line}: type mismatch" in python(generated)[2]
+
+
+def test_a_file_for_another_interface_is_refused(generated):
+    generated.write_text(generated.read_text().replace("interface=1", "interface=0"))
+    status, printed, errors = python(generated)
+    assert (status, printed) == (1, "")
+    assert errors.endswith("transpile sum.monkey again\n")
+
+
+def test_a_file_that_prints_nothing_is_a_library(workspace):
+    text = "let half = fn(x) { x / 2 }; let two = half(4);"
+    Path("halves.py").write_text(transpile(text, "monkey"))
+    program = "import halves; print(halves.half(-7), halves.two)"
+    assert output_of(python("-c", program)) == "-3 2\n"
+
+
+def test_pieces_of_one_run_share_names_and_macros(workspace):
+    write({"main.monkey": "puts(same(n));\nn()"})
+    first = "let n = 4; let same = macro(x) { x }"
+    message = "intopy: main.monkey:2:1: not a function: INTEGER\n"
+    assert intopy("run", "-e", first, "main.monkey") == (1, "4\n", message)
+
+
+def test_the_repl_goes_on_after_a_failure():
+    typed = "let m = macro(x) { quote(-unquote(x)) }\n  m(true)\nlet = 1\nm(2)\n[][0]\n"
+    status, printed, errors = intopy("repl", "--lang", "monkey", input=typed)
+    assert (status, printed) == (1, "-2\nnull\n")
+    assert errors.startswith("intopy: stdin:1:3: unknown operator: -BOOLEAN\n")
+    assert "expected a name" in errors
+
+
+def test_check_warns_of_a_name_that_nothing_binds(workspace):
+    write({"typo.monkey": "let total = 1; puts(totl, given)"})
+    found = output_of(intopy("check", "typo.monkey", "--globals", "given"))
+    assert found.count("warning") == 1 and "did you mean 'total'?" in found
+
+
+def test_output_is_utf_8_in_any_locale(workspace):
+    write({"text.monkey": 'puts("日本")'})
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert output_of(intopy("run", "text.monkey", env=environment)) == "日本\n"
+
+
+def test_a_deep_array_is_printed(workspace):
+    nest = "let f = fn(n, a) { if (n == 0) { a } else { f(n - 1, [a]) } };"
+    write({"deep.monkey": nest + "puts(f(100000, 0))"})
+    expected = "[" * 100_000 + "0" + "]" * 100_000 + "\n"
+    assert output_of(intopy("run", "deep.monkey")) == expected
+
+
+def test_a_cached_program_loads_no_compiler(workspace):
+    write({"one.monkey": "puts(1)"})
+    assert "intopy.languages.monkey.parser" in modules_imported("run", "one.monkey")
+    assert not modules_imported("run", "one.monkey") & {"ast", "dataclasses"}

@@ -1,0 +1,3 @@
+from intopy.host.front_end import FrontEnd
+
+LANGUAGE = FrontEnd("sums")
