@@ -6,6 +6,7 @@ import pytest
 from command_line import ROOT
 
 from intopy.host import golden, transpiling
+from intopy.pytest_plugin import check_case
 
 FOLDER = ROOT / "golden"
 CASES, ORPHANS = golden.collect(FOLDER)
@@ -24,9 +25,7 @@ def test_every_record_has_a_source():
 
 @pytest.mark.parametrize("case", CASES, ids=name_of)
 def test_case_matches_its_records(case):
-    mismatches = golden.compare(case, time_limit=TIME_LIMIT)
-    if mismatches:
-        pytest.fail("\n".join(each.describe() for each in mismatches), pytrace=False)
+    check_case(case, TIME_LIMIT)
 
 
 @pytest.mark.parametrize("optimise", [False, True], ids=["plain", "optimised"])
@@ -35,7 +34,7 @@ def test_generated_file_prints_the_same(case, optimise, tmp_path):
     folder = tmp_path / "case"
     shutil.copytree(case.source.parent, folder, ignore=shutil.ignore_patterns("*.py"))
     job = transpiling.Job(
-        case.source.name, case.source.read_bytes(), case.language, "script", optimise
+        str(case.source), case.source.read_bytes(), case.language, "script", optimise
     )
     program = folder / case.record("py").name
     program.write_bytes(transpiling.recall(job) or transpiling.translate(job))

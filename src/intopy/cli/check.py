@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 
 from intopy.cli.common import (
     add_language_option,
+    add_search_option,
+    apply_settings,
     complain,
     counted,
     language_of,
     read_source,
+    required,
     say,
     show,
 )
@@ -38,7 +41,7 @@ exit status: 0 no errors (there may be warnings), 1 errors, 2 wrong usage"""
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "sources",
-        nargs="+",
+        nargs="*",
         metavar="SRC",
         help="a file, a folder, or - for standard input",
     )
@@ -57,9 +60,14 @@ def configure(parser: ArgumentParser) -> None:
         help="globals that the host provides, such as vim or string.trim",
     )
     add_language_option(parser)
+    add_search_option(parser)
 
 
 def execute(options: Namespace) -> int:
+    settings = apply_settings(options)
+    options.globals = [*settings.get("globals", ()), *options.globals]
+    if not options.sources:
+        options.sources = [required(settings.get("source"), "SRC", "source")]
     faults: list[Failure] = []
     findings = [
         (source, diagnostics)

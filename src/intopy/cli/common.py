@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Final, Protocol
 
 from intopy.host.faults import Failure, cannot
 from intopy.languages import registry
+from intopy.runtime.searching import search_also
 
 if TYPE_CHECKING:
+    from intopy.host.settings import Settings
     from intopy.syntax.source import Source
 
 STANDARD_STREAM: Final = "-"
@@ -42,6 +44,15 @@ def add_language_option(
     )
 
 
+def add_search_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-I",
+        type=search_also,
+        metavar="DIR",
+        help="also look here for Scheme's libraries and included files; may be repeated",
+    )
+
+
 def add_jobs_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-j",
@@ -56,6 +67,23 @@ def positive(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 1_000_000:
         raise ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
     return int(text)
+
+
+def apply_settings(options: Namespace, *names: str) -> Settings:
+    """Gives the project's defaults to those of these options that were left out."""
+    from intopy.host.settings import find_settings
+
+    settings = find_settings()
+    for name in names:
+        if getattr(options, name) is None:
+            setattr(options, name, settings.get(name))
+    return settings
+
+
+def required(path: str | None, argument: str, key: str) -> str:
+    if path is None:
+        raise UsageError(f"give {argument}, or set {key} in [tool.intopy]")
+    return path
 
 
 def language_of(path: str, chosen: str | None) -> str:

@@ -9,7 +9,7 @@ from io import BufferedReader, FileIO, TextIOWrapper
 from typing import TYPE_CHECKING
 
 from intopy import __version__
-from intopy.cli.common import add_language_option, complain, say
+from intopy.cli.common import add_language_option, add_search_option, complain, say
 from intopy.languages import registry
 from intopy.runtime.main_program import run_main
 
@@ -31,6 +31,7 @@ the input that is running, and Ctrl-D ends the session."""
 
 def configure(parser: ArgumentParser) -> None:
     add_language_option(parser, registry.DEFAULT)
+    add_search_option(parser)
     parser.add_argument(
         "--show-python", action="store_true", help="print each input's translation"
     )

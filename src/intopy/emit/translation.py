@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from intopy.emit.positions import SiteTable
+from intopy.runtime.searching import Inputs
 
 # "main" is run as the main program at once. A "script" is a file translated alone, and
 # may turn out to be a whole program. Nothing is assumed of who loads a "library".
@@ -23,6 +24,8 @@ class Options:
     # Bound for `compile()` rather than a file, so it needs no comments or annotations.
     is_direct: bool = False
     extra: Extra = None
+    # Finds any other files that the source draws in.
+    inputs: Inputs | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,18 +9,25 @@ from typing import Final
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.spelling import visible
 from intopy.emit.translation import Extra, Options, Role, Translation
+from intopy.host.pausing import collector_paused
 from intopy.languages import registry
+from intopy.runtime.searching import Inputs
 from intopy.syntax.source import Source
 
 # The filters belong to the whole interpreter.
 _WARNING_FILTERS: Final = RLock()
 
 
+@collector_paused()
 def build(
-    source: Source, language: str, role: Role, extra: Extra = None
+    source: Source,
+    language: str,
+    role: Role,
+    extra: Extra = None,
+    inputs: Inputs | None = None,
 ) -> tuple[CodeType, bytes]:
     """The code and its encoded sites."""
-    options = Options(role, optimise=True, is_direct=True, extra=extra)
+    options = Options(role, optimise=True, is_direct=True, extra=extra, inputs=inputs)
     translation = registry.load(language).translate(source, options)
     return compile_translation(translation, source.name)
 

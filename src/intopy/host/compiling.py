@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.host import cache
 from intopy.languages import registry
+from intopy.runtime.searching import Inputs
 
 if TYPE_CHECKING:
     from types import CodeType
@@ -72,12 +73,16 @@ def compile_string(
 
 
 def compile_source(
-    source: Source, language: str, role: Role, extra: Extra = None
+    source: Source,
+    language: str,
+    role: Role,
+    extra: Extra = None,
+    inputs: Inputs | None = None,
 ) -> Compiled:
     """Compiles with no cache. Raises `SourceError`."""
     from intopy.host.bytecode import build
 
-    return Compiled(*build(source, language, role, extra))
+    return Compiled(*build(source, language, role, extra, inputs))
 
 
 def _compile_string(
@@ -103,16 +108,23 @@ def _through_disk(
         name,
         content,
     )
-    stored = cache.fetch(key)
+    stored, inputs = cache.fetch(key), Inputs(name)
     if stored is not None:
-        return Compiled(*marshal.loads(stored))
-    compiled = _afresh(name, content, language, role, extra)
-    cache.keep(key, marshal.dumps((compiled.code, compiled.sites)))
+        code, sites, evidence = marshal.loads(stored)
+        if inputs.agrees_with(evidence):
+            return Compiled(code, sites)
+    compiled = _afresh(name, content, language, role, extra, inputs)
+    cache.keep(key, marshal.dumps((compiled.code, compiled.sites, inputs.evidence())))
     return compiled
 
 
 def _afresh(
-    name: str, content: str | bytes, language: str, role: Role, extra: Extra = None
+    name: str,
+    content: str | bytes,
+    language: str,
+    role: Role,
+    extra: Extra = None,
+    inputs: Inputs | None = None,
 ) -> Compiled:
     from intopy.syntax.diagnostics import SourceError
     from intopy.syntax.source import Source
@@ -122,6 +134,6 @@ def _afresh(
     else:
         source = Source(name, content, is_bytes=True)
     try:
-        return compile_source(source, language, role, extra)
+        return compile_source(source, language, role, extra, inputs)
     except SourceError as error:
         raise Refused(error) from None

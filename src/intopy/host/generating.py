@@ -9,18 +9,31 @@ from intopy.emit.formatting import format_module
 from intopy.emit.positions import trailer
 from intopy.emit.spelling import visible
 from intopy.emit.translation import Options, Role
+from intopy.host.pausing import collector_paused
 from intopy.languages import registry
 from intopy.runtime.naming import HEADER_START
+from intopy.runtime.searching import Inputs
 from intopy.syntax.diagnostics import SourceError
 
 
-def generate(path: str, data: bytes, language: str, role: Role, optimise: bool) -> str:
+@collector_paused()
+def generate(
+    path: str,
+    data: bytes,
+    language: str,
+    role: Role,
+    optimise: bool,
+    inputs: Inputs | None = None,
+) -> str:
     """The text holds only the base name, but a `SourceError` shows all of `path`."""
     front_end = registry.load(language)
     source = front_end.read(basename(path), data)
     try:
-        translation = front_end.translate(source, Options(role, optimise))
+        options = Options(role, optimise, inputs=inputs or Inputs(path))
+        translation = front_end.translate(source, options)
     except SourceError as error:
+        if error.source != source:
+            raise
         raise SourceError(replace(source, name=path), error.diagnostics) from None
     header = comment(f"{HEADER_START.removeprefix('#')}{visible(source.name)}.")
     body = [*header, blank_line(), *translation.module.body]

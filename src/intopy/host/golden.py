@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Literal, TypeAlias, get_args
 
@@ -129,12 +129,14 @@ def _observe(
         data = case.source.read_bytes()
     except OSError as error:
         raise cannot("read", case.source, error) from None
-    job = transpiling.Job(name, data, case.language, "script", False)
+    job = transpiling.Job(str(case.source), data, case.language, "script", False)
     try:
         actual: dict[Kind, bytes] = {
             "py": transpiling.recall(job) or transpiling.translate(job)
         }
     except SourceError as error:
+        if error.source.name == job.path:
+            error.source = replace(error.source, name=name)
         return {"err": f"{error}\n".encode()}
     if "out" not in kinds and "err" not in kinds:
         return actual

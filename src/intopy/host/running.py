@@ -11,13 +11,23 @@ from intopy.runtime.main_program import report, run_main
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from types import CodeType
+    from typing import Protocol
 
+    from intopy.emit.translation import Options, Translation
     from intopy.runtime.generated import Supervisor
 
     # A source's name and bytes.
     Part = tuple[str, bytes]
     # Compiles a part, and gives what runs it. Raises `Refused`.
     Preparer = Callable[[str, bytes], Callable[[], object]]
+
+    class NamingSession(Protocol):
+        def translate(
+            self, data: bytes, options: Options, name: str
+        ) -> Translation: ...
+
+        def run(self, code: CodeType, sites: bytes) -> object: ...
 
 
 def unsupervised(program: Callable[[], object]) -> int:
@@ -32,6 +42,26 @@ def whole_programs(language: str) -> Preparer:
     def prepare(name: str, data: bytes) -> Callable[[], object]:
         compiled = compile_file(name, data, language, "main")
         return lambda: exec(compiled.code, main_namespace(name, compiled.sites))
+
+    return prepare
+
+
+def in_one_session(session: NamingSession) -> Preparer:
+    """Lets each part see what the earlier ones define."""
+    from functools import partial
+
+    from intopy.emit.translation import Options
+    from intopy.host.bytecode import compile_translation
+    from intopy.syntax.diagnostics import SourceError
+
+    options = Options("library", optimise=True, is_direct=True)
+
+    def prepare(name: str, data: bytes) -> Callable[[], object]:
+        try:
+            translation = session.translate(data, options, name)
+        except SourceError as error:
+            raise Refused(error) from None
+        return partial(session.run, *compile_translation(translation, name))
 
     return prepare
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 from functools import cache as once
 from importlib.util import find_spec
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from intopy.host import cache
 from intopy.languages import registry
+from intopy.runtime.searching import Inputs
 
 if TYPE_CHECKING:
     from intopy.emit.translation import Role
@@ -23,15 +25,20 @@ class Job(NamedTuple):
 
 
 def recall(job: Job) -> bytes | None:
-    return cache.fetch(_key(job))
+    stored = cache.fetch(_key(job))
+    if stored is None:
+        return None
+    text, evidence = marshal.loads(stored)
+    return text if Inputs(job.path).agrees_with(evidence) else None
 
 
 def translate(job: Job) -> bytes:
     """Raises `SourceError`."""
     from intopy.host.generating import generate
 
-    text = generate(*job).encode()
-    cache.keep(_key(job), text)
+    inputs = Inputs(job.path)
+    text = generate(*job, inputs).encode()
+    cache.keep(_key(job), marshal.dumps((text, inputs.evidence())))
     return text
 
 

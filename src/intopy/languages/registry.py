@@ -88,6 +88,7 @@ class Entry:
 
 ENTRIES: Final = {
     "lua": Entry("intopy.languages.lua", ".lua"),
+    "scheme": Entry("intopy.languages.scheme", ".scm", ".sld", ".ss"),
     "klua": Entry("intopy.languages.klua", ".klua"),
     "monkey": Entry("intopy.languages.monkey", ".monkey", ".gorilla"),
     "namelist": Entry("intopy.languages.namelist", ".names"),

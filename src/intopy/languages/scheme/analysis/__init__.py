@@ -1,0 +1,1 @@
+"""Passes over the core tree, which decide the shape of the Python."""

@@ -1,0 +1,148 @@
+"""What each closure captures. A loop's variables must be fresh on every turn, so a
+closure copies them, and those that can still change go in a box."""
+
+from __future__ import annotations
+
+from intopy.languages.scheme import nodes
+from intopy.languages.scheme.nodes import (
+    Assign,
+    Block,
+    Define,
+    Lambda,
+    Node,
+    Operation,
+    Reference,
+    Variable,
+)
+from intopy.languages.scheme.primitives import BORROWED
+
+
+def analyse_captures(root: Block) -> None:
+    parents, fresh, unfinished = _find_free_variables(root)
+    find_escapes(root)
+    brief = _brief_functions(root, parents)
+    boxed: set[Variable] = set()
+    for function, parent in parents.items():
+        if function not in brief:
+            for variable in function.free:
+                if variable in fresh and variable.owner is parent:
+                    is_own = variable.function is function
+                    if variable.is_assigned or (function, variable) in unfinished:
+                        if not is_own:
+                            boxed.add(variable)
+    for function, parent in parents.items():
+        if function not in brief:
+            function.copied = [
+                variable
+                for variable in function.free
+                if variable in fresh and variable.owner is parent
+                if variable in boxed or variable.function is not function
+            ]
+    if boxed:
+        nodes.rewrite(root, lambda node: _with_boxes(node, boxed))
+        for variable in boxed:
+            variable.function, variable.is_assigned = None, False
+        find_escapes(root)
+
+
+def _find_free_variables(
+    root: Block,
+) -> tuple[dict[Lambda, Lambda | None], set[Variable], set[tuple[Lambda, Variable]]]:
+    """Each function's parent, the variables of loops, and those captured too early."""
+    parents: dict[Lambda, Lambda | None] = {}
+    fresh: set[Variable] = set()
+    unfinished: set[tuple[Lambda, Variable]] = set()
+    waiting: set[Variable] = set()
+    pending: list[tuple[Node | Variable, Lambda | None, bool]] = [(root, None, False)]
+    while pending:
+        node, function, is_in_loop = pending.pop()
+        if isinstance(node, Variable):
+            waiting.discard(node)
+            continue
+        declared = list(nodes.bound_by(node))
+        if type(node) is Lambda:
+            parents[node], function, is_in_loop = function, node, False
+        elif type(node) is Block:
+            definitions = [
+                i for i in node.items if type(i) in (Define, nodes.DefineRecord)
+            ]
+            declared = [each for item in definitions for each in nodes.bound_by(item)]
+            waiting.update(i.variable for i in definitions if type(i) is Define)
+        elif type(node) is Define:
+            pending.append((node.variable, None, False))
+        elif type(node) is Reference or type(node) is Assign:
+            user, variable = function, node.variable
+            while user is not None and user is not variable.owner:
+                variable.is_captured, user.free[variable] = True, None
+                if variable in waiting:
+                    unfinished.add((user, variable))
+                user = parents[user]
+        is_in_loop |= type(node) is nodes.Loop
+        for variable in declared:
+            variable.owner = function
+        if is_in_loop:
+            fresh.update(declared)
+        pending += [(c, function, is_in_loop) for c in reversed(nodes.children(node))]
+    return parents, fresh, unfinished
+
+
+def find_escapes(root: Block) -> None:
+    callees: set[Node] = set()
+    known: set[Lambda] = set()
+    escaping: set[Lambda | None] = set()
+    for node in nodes.walk(root):
+        if type(node) is nodes.Call and nodes.function_of(node):
+            callees.add(node.callee)
+        elif type(node) is Reference and node not in callees:
+            escaping.add(node.variable.function)
+        elif type(node) is Define and node.variable.function:
+            if not node.variable.is_exported:
+                known.add(node.variable.function)
+    for node in nodes.walk(root):
+        if type(node) is Lambda:
+            node.escapes = node not in known or node in escaping
+
+
+def borrowed_functions(root: Block, but: frozenset[str] = frozenset()) -> set[Lambda]:
+    """Those written as arguments of a built-in procedure that does not keep them."""
+    return {
+        argument
+        for node in nodes.walk(root)
+        if type(node) is nodes.Call and (called := nodes.primitive_of(node))
+        for at, argument in enumerate(node.arguments)
+        if type(argument) is Lambda and called.name not in but
+        if at in BORROWED.get(called.name, ())
+    }
+
+
+def _brief_functions(root: Block, parents: dict[Lambda, Lambda | None]) -> set[Lambda]:
+    """Those that can't be called once the turn that made them is over."""
+    captured = {
+        variable.function
+        for function in parents
+        for variable in function.free
+        if variable.function is not function
+    }
+    local = {f for f in parents if not f.escapes and f not in captured}
+    return (borrowed_functions(root) | local) - set(parents.values())
+
+
+def _with_boxes(node: Node, boxed: set[Variable]) -> Node:
+    if type(node) is Reference and node.variable in boxed:
+        return Operation("get", None, None, [node], place=node.place)
+    if type(node) is Assign and node.variable in boxed:
+        return _store(node.variable, node.value)
+    if type(node) is Block:
+        boxes: list[Node] = []
+        for at, item in enumerate(node.items):
+            if type(item) is Define and item.variable in boxed:
+                boxes.append(Define(item.variable, Operation("make", None, None, [])))
+                node.items[at] = _store(
+                    item.variable, item.value or nodes.Constant(None)
+                )
+        node.items[:0] = boxes
+    return node
+
+
+def _store(box: Variable, value: Node) -> Node:
+    return Operation("set", None, None, [Reference(box), value], place=value.place)

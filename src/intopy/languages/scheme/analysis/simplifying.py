@@ -1,0 +1,94 @@
+"""Finding known procedures, and removing what stands in the way of using them."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from intopy.languages.scheme.nodes import (
+    Block,
+    Builtin,
+    Call,
+    Constant,
+    Define,
+    Lambda,
+    Node,
+    Operation,
+    Reference,
+    Variable,
+    function_of,
+    rewrite,
+    walk,
+)
+from intopy.syntax.source import Source
+
+
+def simplify(root: Block, main: Source) -> None:
+    """Inlines record operations and mere aliases, and drops what no one wrote here."""
+    aliases: dict[Variable, Node] = {}
+    for node in walk(root):
+        if type(node) is Define and not node.variable.is_assigned:
+            if type(node.value) is Lambda:
+                node.variable.function = node.value
+            elif type(node.value) is Builtin:
+                aliases[node.variable] = node.value
+        elif type(node) is Block and not node.is_recursive:
+            _find_copies(node, aliases)
+
+    def change(node: Node) -> Node:
+        while type(node) is Reference and node.variable in aliases:
+            meant = aliases[node.variable]
+            if type(meant) is Builtin:
+                return Builtin(meant.primitive, place=node.place)
+            assert type(meant) is Reference
+            node.variable = meant.variable
+        function = function_of(node)
+        if function and type(node) is Call and type(function.body) is Operation:
+            model = function.body
+            if model.place is None and model.record is not None:
+                arguments = [Reference(model.record.variable), *node.arguments]
+                return Operation(
+                    model.action, model.record, model.slot, arguments, place=node.place
+                )
+        return node
+
+    rewrite(root, change)
+    _drop_unused(root, main, aliases)
+
+
+def _find_copies(block: Block, aliases: dict[Variable, Node]) -> None:
+    """The key of a `case`, and the like, where it is already a variable."""
+    for item in block.items:
+        if type(item) is Define and type(item.value) is Reference:
+            if not (item.variable.is_assigned or item.value.variable.is_assigned):
+                if item.variable.name in ("key", "found", item.value.variable.name):
+                    aliases[item.variable] = item.value
+
+
+def _drop_unused(root: Block, main: Source, aliases: dict[Variable, Node]) -> None:
+    def is_optional(node: Node) -> bool:
+        if type(node) is not Define or node.variable.is_exported:
+            return False
+        function = node.variable.function
+        if function is None:
+            return node.variable in aliases
+        is_accessor = type(function.body) is Operation and function.body.place is None
+        return is_accessor or (node.place is not None and node.place.source is not main)
+
+    uses = Counter(node.variable for node in walk(root) if type(node) is Reference)
+    blocks = [node for node in walk(root) if type(node) is Block]
+    optional = {
+        item.variable: item
+        for block in blocks
+        for item in block.items
+        if type(item) is Define and is_optional(item)
+    }
+    unused = [variable for variable in optional if not uses[variable]]
+    for variable in unused:
+        for node in walk(optional[variable]):
+            if type(node) is Reference:
+                uses[node.variable] -= 1
+                if not uses[node.variable] and node.variable in optional:
+                    unused.append(node.variable)
+    dropped = {optional[variable] for variable in unused}
+    for block in blocks:
+        block.items = [i for i in block.items if i not in dropped] or [Constant(None)]

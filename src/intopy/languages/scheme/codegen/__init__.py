@@ -1,0 +1,1 @@
+"""From the analysed tree to Python's."""

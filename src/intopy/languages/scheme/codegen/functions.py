@@ -1,0 +1,170 @@
+"""Procedures as functions, and record types as classes."""
+
+from __future__ import annotations
+
+import ast
+import sys
+
+from intopy.emit import build, comments, jumps
+from intopy.emit.closures import factory
+from intopy.emit.names import Imports, Namespace
+from intopy.languages.scheme import kinds as k
+from intopy.languages.scheme import nodes
+from intopy.languages.scheme.codegen import statements
+from intopy.languages.scheme.codegen.context import DISCARD, RETURN, Frame, Lowering
+from intopy.languages.scheme.spelling import RESERVED, python_name
+
+
+def named(lowering: Lowering, function: nodes.Lambda, name: str) -> None:
+    above, text = lowering.remarks.around_function(function.place)
+    lowering.out.statements += above
+    definition = _definition(lowering, function, name)
+    if docstring := comments.docstring(text):
+        definition.body.insert(0, docstring)
+    if function.copied:
+        lowering.emit(build.assign(name, _made(lowering, function, definition)))
+    else:
+        lowering.emit(definition)
+
+
+def anonymous(lowering: Lowering, function: nodes.Lambda) -> ast.expr:
+    definition = _definition(lowering, function, "")
+    if not function.copied and (expression := _as_lambda(function, definition)):
+        return expression
+    # A name of the module's own could be one that the function has come to import.
+    definition.name = lowering.frame.names.invent(python_name(function.name))
+    if function.copied:
+        return _made(lowering, function, definition)
+    lowering.emit(definition)
+    return build.name(definition.name)
+
+
+def _as_lambda(function: nodes.Lambda, definition: ast.FunctionDef) -> ast.expr | None:
+    match definition.body:
+        case [ast.Return(ast.expr() as body)]:
+            pass
+        case [ast.Expr(ast.Call() as body)] if type(function.body) is nodes.Call:
+            pass
+        case _:
+            return None
+    for parameter in definition.args.args:
+        parameter.annotation = None
+    return ast.Lambda(definition.args, body)
+
+
+def _made(
+    lowering: Lowering, function: nodes.Lambda, definition: ast.FunctionDef
+) -> ast.expr:
+    copied = [
+        ast.arg(
+            variable.python_name,
+            (
+                _signature(lowering, variable.function)
+                if variable.function
+                else lowering.annotation(variable.kinds)
+            ),
+        )
+        for variable in function.copied
+    ]
+    name = lowering.frame.names.invent(f"make_{definition.name}")
+    result = _signature(lowering, function)
+    maker, call = factory(name, definition, copied, result, lowering.mark)
+    lowering.emit(maker)
+    return call
+
+
+def _signature(lowering: Lowering, function: nodes.Lambda) -> ast.expr | None:
+    result = lowering.annotation(function.result.kinds)
+    if result is None or (function.escapes and function.result.kinds == k.ANY):
+        return lowering.annotation(k.PROCEDURE)
+    taken = [lowering.annotation(each.kinds) or result for each in function.parameters]
+    given = ast.Constant(...) if function.is_variadic else ast.List(taken, build.LOAD)
+    callable_type = lowering.module.imports.use("collections.abc", "Callable")
+    return build.subscript(callable_type, build.tuple_of([given, result]))
+
+
+def _definition(
+    lowering: Lowering, function: nodes.Lambda, name: str
+) -> ast.FunctionDef:
+    module, outer = lowering.module, lowering.frame
+    visible = [*RESERVED, *map(lowering.name, function.free)]
+    names = Namespace(module.imports, visible, module.authors)
+    frame = lowering.frame = Frame(function, names, jumps.Jumps(names.invent))
+    parameters = [
+        ast.arg(lowering.name(each), lowering.annotation(each.kinds))
+        for each in function.parameters
+    ]
+    opening: list[ast.stmt] = []
+    rest = None
+    if function.is_variadic:
+        listed = parameters.pop()
+        rest = ast.arg(names.invent("arguments"), lowering.annotation(k.ANY))
+        items = lowering.helper("values", "to_list", build.name(rest.arg))
+        opening.append(build.assign(listed.arg, items, listed.annotation))
+    result = function.result.kinds
+    body = statements.suite(
+        lowering, function.body, DISCARD if result == k.VOID else RETURN
+    )
+    lowering.frame = outer
+    for kind, is_global in ((ast.Nonlocal, False), (ast.Global, True)):
+        shared = [
+            v.python_name
+            for v in frame.outer_assigned
+            if (v.owner is None) is is_global
+        ]
+        if shared:
+            opening.insert(0, kind(shared))
+    body = build.suite(opening + _flattened(body))
+    signature = build.parameters(parameters, rest=rest)
+    return build.function(name, signature, body, lowering.annotation(result))
+
+
+def _flattened(body: list[ast.stmt]) -> list[ast.stmt]:
+    """A last `else` after a single `return` needs no level of its own."""
+    last = build.last_statement(body)
+    if type(last) is ast.If and not jumps.falls_through(last.body):
+        if [type(each) for each in last.orelse] != [ast.If]:
+            body, last.orelse = body + last.orelse, []
+    return body
+
+
+def name_record(lowering: Lowering, record: nodes.Record) -> None:
+    name = lowering.name(record.variable)
+    if record.kinds != k.ANY and record not in lowering.records:
+        lowering.records.append(record)
+        lowering.module.shared.add(name)
+    # Only a pair may have `car` and `cdr`, since compiled code reads them unchecked.
+    names = Namespace(Imports((), ""), ["self", "car", "cdr", name], ())
+    for slot in record.fields:
+        slot.python_name = names.claim(python_name(slot.name))[0]
+
+
+def define_record(lowering: Lowering, record: nodes.Record) -> None:
+    parameters = [ast.arg("self")] + [
+        ast.arg(slot.python_name, lowering.annotation(slot.kinds))
+        for slot in record.given
+    ]
+    filling: list[ast.stmt] = []
+    for slot in record.fields:
+        target = ast.Attribute(build.name("self"), slot.python_name, build.STORE)
+        annotation = None if slot in record.given else lowering.annotation(slot.kinds)
+        if annotation is None:
+            value = build.name(slot.python_name) if slot in record.given else None
+            filling.append(build.assign(target, value or ast.Constant(None)))
+        else:
+            filling.append(ast.AnnAssign(target, annotation, ast.Constant(None), 0))
+    slots = build.tuple_of(ast.Constant(slot.python_name) for slot in record.fields)
+    signature, result = build.parameters(parameters), lowering.annotation(k.VOID)
+    definition = ast.ClassDef(
+        record.variable.python_name,
+        [lowering.runtime("values", "Record")],
+        [],
+        [
+            build.assign("__slots__", slots),
+            build.function("__init__", signature, build.suite(filling), result),
+        ],
+        [],
+    )
+    if sys.version_info >= (3, 12):
+        definition.type_params = []
+    lowering.emit(definition)

@@ -1,0 +1,150 @@
+"""Nodes as Python statements, each with a destination for its value."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from intopy.emit import build, jumps
+from intopy.emit.comments import is_comment
+from intopy.languages.scheme import kinds as k
+from intopy.languages.scheme import nodes
+from intopy.languages.scheme.analysis.inference import is_simple
+from intopy.languages.scheme.codegen import expressions, functions, loops
+from intopy.languages.scheme.codegen.context import DISCARD, Destination, Lowering
+from intopy.languages.scheme.nodes import Node
+
+
+def lower(lowering: Lowering, node: Node, destination: Destination) -> None:
+    outer = lowering.place
+    lowering.place = node.place or outer
+    if type(node) is not nodes.Define or type(node.value) is not nodes.Lambda:
+        lowering.out.statements += lowering.remarks.before(node.place)
+    lowering.descent.into(_lower, lowering, node, destination)
+    lowering.place = outer
+
+
+def suite(lowering: Lowering, node: Node, destination: Destination) -> list[ast.stmt]:
+    return lowering.out.apart(lambda: lower(lowering, node, destination))[0]
+
+
+def _lower(lowering: Lowering, node: Node, destination: Destination) -> None:
+    if type(node) is nodes.Block:
+        leading(lowering, node)
+        lower(lowering, node.items[-1], destination)
+    elif type(node) is nodes.Loop:
+        loops.lower_loop(lowering, node, destination)
+    elif type(node) is nodes.Jump:
+        loops.lower_jump(lowering, node)
+    elif type(node) is nodes.If and not _is_one_test(node, destination):
+        condition = expressions.test(lowering, node.test)
+        consequent = suite(lowering, node.consequent, destination)
+        _branch(
+            lowering, node.test, condition, consequent, node.alternative, destination
+        )
+    elif type(node) is nodes.Or and not _is_one_test(node, destination):
+        condition, first = expressions.first_of(lowering, node)
+        found = lowering.out.apart(lambda: _deliver(lowering, first, destination))[0]
+        _branch(lowering, node.first, condition, found, node.second, destination)
+    elif type(node) is nodes.Call and destination.action == "discard":
+        _deliver(lowering, expressions.call(lowering, node), destination)
+    else:
+        _deliver(lowering, expressions.value(lowering, node).expression, destination)
+
+
+def _is_one_test(node: nodes.If | nodes.Or, destination: Destination) -> bool:
+    """An `and` or `or` of booleans reads best as one expression."""
+    if destination.action == "discard" or not k.within(node.kinds, k.BOOL):
+        return False
+    is_logic = type(node) is not nodes.If or nodes.is_constant(node.alternative, False)
+    return is_logic and is_simple(node)
+
+
+def _branch(
+    lowering: Lowering,
+    test: Node,
+    condition: ast.expr,
+    consequent: list[ast.stmt],
+    otherwise: Node,
+    destination: Destination,
+) -> None:
+    alternative = suite(lowering, otherwise, destination)
+    if not consequent and alternative:
+        condition = expressions.negated(condition, test)
+        consequent, alternative = alternative, []
+    code = [each for each in alternative if not is_comment(each)]
+    if len(code) == 1 and type(code[0]) is ast.If:
+        # A comment goes inside its clause, or there could be no `elif`.
+        code[0].body[:0] = filter(is_comment, alternative)
+        alternative = code
+    elif alternative:
+        build.suite(alternative)
+    lowering.emit(ast.If(condition, build.suite(consequent), alternative))
+
+
+def _deliver(lowering: Lowering, value: ast.expr, destination: Destination) -> None:
+    if destination.action == "return":
+        lowering.emit(ast.Return(value))
+    elif destination.action == "assign":
+        lowering.emit(build.assign(destination.name, value))
+    elif not isinstance(value, ast.Constant | ast.Name):
+        lowering.emit(ast.Expr(value))
+    if destination.leaving is not None:
+        leave = jumps.Destination(destination.leaving, "break", "done")
+        lowering.emit(*lowering.frame.jumps.to(leave))
+
+
+def leading(lowering: Lowering, block: nodes.Block) -> None:
+    """All of a block but its last item."""
+    name_definitions(lowering, block.items)
+    for item in block.items[:-1]:
+        lower(lowering, item, DISCARD)
+
+
+def name_definitions(lowering: Lowering, items: list[Node]) -> None:
+    """A function may mention a variable that is defined after it."""
+    for item in items:
+        if type(item) is nodes.Define:
+            lowering.name(item.variable)
+        elif type(item) is nodes.DefineRecord:
+            functions.name_record(lowering, item.record)
+
+
+def effect(
+    lowering: Lowering, node: nodes.Assign | nodes.Define | nodes.DefineRecord
+) -> None:
+    if isinstance(node, nodes.DefineRecord):
+        functions.define_record(lowering, node.record)
+    elif isinstance(node, nodes.Define):
+        define(lowering, node.variable, node.value)
+    else:
+        variable, value = node.variable, expressions.value(lowering, node.value)
+        if variable.owner is not lowering.frame.function:
+            lowering.frame.outer_assigned[variable] = None
+        lowering.emit(update(variable, lowering.name(variable), value.expression))
+
+
+def update(variable: nodes.Variable, name: str, value: ast.expr) -> ast.stmt:
+    assign: Callable[[str, ast.expr], ast.stmt] = build.assign
+    if k.within(variable.kinds, k.NUMBER):
+        assign = build.update
+    return assign(name, value)
+
+
+def define(lowering: Lowering, variable: nodes.Variable, value: Node | None) -> None:
+    name = lowering.name(variable)
+    if type(value) is nodes.Lambda and (variable.function or variable.is_open):
+        functions.named(lowering, value, name)
+    elif value is None:
+        lowering.declare(name, variable.kinds)
+    elif isinstance(value, nodes.If | nodes.Loop) and not is_simple(value):
+        lowering.declare(name, variable.kinds)
+        lower(lowering, value, Destination("assign", name))
+    elif type(value) is nodes.Block:
+        leading(lowering, value)
+        lowering.descent.into(define, lowering, variable, value.items[-1])
+    else:
+        is_shared = variable.is_captured and lowering.frame.function is None
+        lowering.bind(
+            name, variable.kinds, expressions.value(lowering, value), is_shared
+        )

@@ -1,0 +1,1 @@
+"""From data to the core tree: macros, derived forms and libraries."""

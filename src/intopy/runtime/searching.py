@@ -1,0 +1,61 @@
+"""The other files that a translation reads, so that a cache can tell when they change."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Final, TypeAlias
+
+# Folders to search after the source's own. `-I` adds to it.
+PATH_VARIABLE: Final = "INTOPY_PATH"
+
+# The folders, and what each path that was tried held. Nothing if none was tried.
+Evidence: TypeAlias = tuple[list[str], dict[str, bytes | None]] | None
+
+
+def _contents(path: str) -> bytes | None:
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read()
+    except OSError:
+        pass
+    return None
+
+
+def search_also(folder: str) -> str:
+    """Through the environment, which worker processes and `eval` see too."""
+    earlier = os.environ.get(PATH_VARIABLE)
+    os.environ[PATH_VARIABLE] = f"{earlier}{os.pathsep}{folder}" if earlier else folder
+    return folder
+
+
+class Inputs:
+    def __init__(self, source_path: str) -> None:
+        others = filter(None, os.environ.get(PATH_VARIABLE, "").split(os.pathsep))
+        self.folders = [os.path.dirname(source_path), *others]
+        self._tried: dict[str, bytes | None] = {}
+
+    def find(self, relative: str, folders: Iterable[str]) -> tuple[str, bytes] | None:
+        for folder in folders:
+            path = os.path.join(folder, relative)
+            data = self._tried[path] = _contents(path)
+            if data is not None:
+                return path, data
+        return None
+
+    def short_name(self, path: str) -> str:
+        """Its path from the folder where it was found, so that output holds no other."""
+        for folder in filter(None, self.folders):
+            if path.startswith(os.path.join(folder, "")):
+                return os.path.relpath(path, folder)
+        return path
+
+    def evidence(self) -> Evidence:
+        return (self.folders, self._tried) if self._tried else None
+
+    def agrees_with(self, evidence: Evidence) -> bool:
+        return evidence is None or (
+            evidence[0] == self.folders
+            and all(_contents(path) == data for path, data in evidence[1].items())
+        )
