@@ -10,7 +10,7 @@ from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.classes import watch_of
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
-from intopy.runtime.lua.tables import declared_fields, own_entries, set_slot
+from intopy.runtime.lua.tables import declared_fields, own_entries, raw_append, set_slot
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -125,6 +125,6 @@ def append(table: Value, value: Value) -> None:
             table.size_ = size + 1
             return
         if table.meta_ is None:
-            table[len(table.array_)] = value
+            raw_append(table, value)
             return
     store(table, add(length(viewed(table)), 1), value)

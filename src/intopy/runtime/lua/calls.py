@@ -13,6 +13,9 @@ from intopy.runtime.lua.values import Function, Results, Table, Value
 from intopy.runtime.tail_calls import direct_tail_callees as direct_tail_callees
 from intopy.runtime.tail_calls import leads_to_trampoline, relay, space_the_checks
 
+# No statement of Lua's takes more values than it has registers.
+_NILS: Final = [(None,) * count for count in range(256)]
+
 
 def first(results: Results) -> Value:
     if type(results) is tuple:
@@ -26,11 +29,10 @@ def spread(results: Results) -> tuple[Value, ...]:
 
 def take(count: int, results: Results) -> tuple[Value, ...]:
     """Exactly `count` values, padded with nil."""
-    if not isinstance(results, tuple):
-        return (results,) + (None,) * (count - 1)
-    if len(results) == count:
-        return results
-    return (results + (None,) * count)[:count]
+    if type(results) is tuple:
+        missing = count - len(results)
+        return results + _NILS[missing] if missing > 0 else results[:count]
+    return (results,) + _NILS[count - 1]  # type: ignore[return-value]  # as in `first`
 
 
 def callee(value: Value) -> Function:
@@ -55,6 +57,10 @@ def call(function: Value, *arguments: Value) -> Value:
 
 @relay
 def _call_through_metamethod(value: Value, /, *arguments: Value) -> Results:
+    if isinstance(value, Table) and value.meta_ is not None:
+        handler = value.meta_.hash_.get("__call")
+        if type(handler) is FunctionType:
+            return handler(value, *arguments)  # type: ignore[no-any-return]
     receivers: list[Value] = []
     while True:
         handler = metamethod(value, "__call")

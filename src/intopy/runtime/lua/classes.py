@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from itertools import cycle
 from typing import ClassVar, Final
-from weakref import WeakSet
+from weakref import WeakSet, ref
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.indexing import inherited
@@ -155,6 +155,8 @@ class Watch:
         "ordinary_instances",
         "ancestors",
         "listener",
+        "stand_in",
+        "borrower",
         "dependents",
         "changes",
         "__weakref__",
@@ -169,6 +171,10 @@ class Watch:
         # That class again, if a new table may start in it and then get its fields.
         self.ordinary_instances: type[Table] | None = None
         self.listener: Callable[[Value], None] | None = None
+        # Some programs give each object a metatable `{__index = parent}` of its own.
+        # The parent's stand-in has the class that they borrow, until theirs changes.
+        self.stand_in: Watch | None = None
+        self.borrower: ref[Table] | None = None
         # As a link of an `__index` chain: the metatables whose classes rely on it.
         self.dependents: WeakSet[Watch] | None = None
         self.changes: dict[str, int] = {}
@@ -196,6 +202,15 @@ class Watch:
             watch.shape_class()
 
     def shape_class(self) -> None:
+        table = None if self.borrower is None else self.borrower()
+        self.borrower = None
+        if (
+            table is not None
+            and table.meta_ is not None
+            and table.meta_.watch_ is self
+            and table.watch_ is None
+        ):
+            _change_class(table, self.instances or Dynamic)
         instances = self.instances
         if instances is None:
             return
@@ -260,6 +275,16 @@ class Watch:
             watch.dependents = WeakSet()
         watch.dependents.add(self)
 
+    def class_for(self, table: Table) -> type[Table]:
+        """The class for a table that has just been given this metatable."""
+        parent = self.entries.get("__index")
+        if not self.heat and len(self.entries) == 1 and isinstance(parent, Table):
+            owner = watch_of(parent)
+            owner.stand_in = owner.stand_in or Watch({"__index": parent})
+            self.heat, self.borrower = _HEAT_OF_A_NEW_TABLE, ref(table)
+            return owner.stand_in.class_after(_HEAT_OF_A_NEW_TABLE)
+        return self.class_after(_HEAT_OF_A_NEW_TABLE)
+
     def class_after(self, heat: int) -> type[Table]:
         """The class for a table with this metatable, which has had some more use."""
         if self.instances is None:
@@ -277,7 +302,7 @@ def watch_of(table: Table) -> Watch:
     if watch is None:
         watch = table.watch_ = Watch(entries)
         table.size_ = 0
-        set_slot(table, "__class__", Watched)
+        table.__class__ = Watched
         if "__eq" in entries:
             enable_equality_metamethods()
     return watch
@@ -305,7 +330,7 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
     instances: type[Table] = Plain
     if metatable is not None:
         watch = metatable.hash_ and metatable.watch_ or watch_of(metatable)
-        instances = watch.instances or watch.class_after(_HEAT_OF_A_NEW_TABLE)
+        instances = watch.instances or watch.class_for(table)
     if table.watch_ is None:
         _change_class(table, instances)
     elif table.watch_.dependents:

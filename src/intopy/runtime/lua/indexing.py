@@ -102,7 +102,7 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
         elif key <= (size := table.size_):
             table.array_[key] = value
             return None
-        elif table.hash_:
+        elif key + 1 in table.hash_:
             pass
         elif size:
             table.array_.append(value)
@@ -113,7 +113,10 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
             table.size_ = 1
             return None
     elif (entries := table.hash_) is NO_ENTRIES:
-        # A record keeps its compact form for as long as only known names are stored.
+        if type(key) is str and value is not None and metatable is None:
+            own_entries(table)[key] = value
+            return None
+        # An object keeps its compact form for as long as only known names are stored.
         if type(key) is str and key in declared_fields:
             setattr(table, key, value)
             return delattr(table, key) if value is None else None

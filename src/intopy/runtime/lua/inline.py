@@ -25,6 +25,7 @@ from typing import Final
 from intopy.runtime.lua.access import find_method, intact_strings
 from intopy.runtime.lua.calls import callee, direct_tail_callees, tail_callee, take
 from intopy.runtime.lua.classes import Defaulting, Plain
+from intopy.runtime.lua.indexing import inherited
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries
 from intopy.runtime.lua.operators import at_least, at_most, greater, less
@@ -40,8 +41,11 @@ from intopy.runtime.lua.values import (
 )
 
 __all__ = [
+    "CHECKED_KEYS",
+    "NO_ITEMS",
     "REFUSED",
     "TEXTUAL",
+    "TYPE_NAMES",
     "AttributeError",
     "Plain",
     "Stepper",
@@ -75,6 +79,8 @@ __all__ = [
 REFUSED: Final = (TypeError, ZeroDivisionError)
 # What an f-string writes as `..` does.
 TEXTUAL: Final = frozenset({str, int})
+# Keys that a store can't put straight into the hash.
+CHECKED_KEYS: Final = frozenset({int, float, type(None)})
 _MAX_SHAPES: Final = 4096
 _shapes: Final[dict[tuple[str, ...], type[Table]]] = {}
 
@@ -126,8 +132,10 @@ def dense(items: list[Value], size: int) -> Table:
 
 def listed(items: list[Value]) -> Table:
     """A table of any array."""
-    table = dense(items, len(items) - 1)
-    if items[-1] is None or items[1] is None:
+    if items[-1] is not None and items[1] is not None:
+        return dense(items, len(items) - 1)
+    table = blank(Plain)
+    if items[-1] is not None or len(items) > 2:
         replace_array(table, items)
     return table
 
@@ -158,7 +166,10 @@ class Stepper:
 
 def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:
     if isinstance(items, Table):
-        item = items[position]
+        if position != len(items.array_):
+            item = items[position]
+        else:
+            item = None if items.meta_ is None else inherited(items, position)
         return None if item is None else (position, item)
     return next(items.turns, None)
 

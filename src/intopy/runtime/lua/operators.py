@@ -33,7 +33,7 @@ def _by_metamethod(
         handler = left.meta_.hash_.get(event)
         if type(handler) is FunctionType:
             results = handler(left, right)
-            return first(results) if type(results) is tuple else results  # type: ignore[no-any-return]
+            return first(results) if type(results) is tuple else results
     handler = _handler(event, left, right)
     if handler is not None:
         return call(handler, left, right)

@@ -81,6 +81,10 @@ def raw_append(table: Table, value: Value) -> None:
     """Stores a value that is not nil at `#table + 1`."""
     items = table.array_
     if items is NO_ITEMS:
+        if 2 not in table.hash_:
+            table.array_ = [None, value]
+            table.size_ = 1
+            return
         items = table.array_ = [None]
     items.append(value)
     is_plain = table.size_ or len(items) == 2

@@ -15,6 +15,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Final
 
 from intopy.emit import build
@@ -22,6 +24,7 @@ from intopy.languages.lua.codegen.arithmetic import HELPERS, NATIVE
 from intopy.languages.lua.optimiser import expressions
 from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, when
 from intopy.languages.lua.types.lattice import (
+    ANY,
     FLOAT,
     INTEGER,
     MAX_INTEGER,
@@ -37,6 +40,8 @@ _LARGE_FLOAT: Final = 9e18
 _EXACT: Final = 2**53
 # Repeating a string so few times does no harm before the check refuses it.
 _FEW: Final = 1000
+_MERGED: Final = ("add", "subtract", "multiply", "divide")
+_MAX_MERGED: Final = 8
 _ALL_BITS: Final = 2**64 - 1
 
 
@@ -58,17 +63,12 @@ def _checked(
     fast: ast.expr,
     check: Callable[[str], ast.expr],
     slow: ast.expr,
-    failure: str = "TypeError",
 ) -> ast.expr:
     name = optimiser.temporary()
     retry = build.assign(name, slow)
     verify = ast.If(build.negation(check(name)), [retry], [])
-    optimiser.attempt([build.assign(name, fast), verify], failure, retry)
+    optimiser.attempt([build.assign(name, fast), verify], "TypeError", retry)
     return build.name(name)
-
-
-def _is_a_number(name: str) -> ast.expr:
-    return build.compare(build.name(name), ast.Eq(), build.name(name))
 
 
 def _limit(optimiser: Optimiser, node: ast.expr, *operands: Term) -> float:
@@ -84,17 +84,86 @@ def _limit(optimiser: Optimiser, node: ast.expr, *operands: Term) -> float:
     return MAX_INTEGER if is_large or optimiser.hints.shifts_bits else _SMALL
 
 
-def _sum_or_product(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+@dataclass(slots=True)
+class _Formula(Term):
+    """Operations that give a float while the guards hold, and so can't overflow.
+
+    They share one check. `node` is Python's form of them, and `slow` the helpers'.
+    """
+
+    slow: ast.expr = field(default_factory=lambda: ast.Constant(None))
+    # Variables that must hold floats.
+    guarded: tuple[str, ...] = ()
+    size: int = 0
+
+
+def _arithmetic(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+    result = _operation(optimiser, node)
+    return result.node if result.settle is None else result.settle()
+
+
+def _operand(optimiser: Optimiser, node: ast.expr) -> Term:
+    if optimiser.helper_name(node) in _MERGED and type(node) is ast.Call:
+        return _operation(optimiser, node)
+    return optimiser.atom(expressions.term(optimiser, node))
+
+
+def _operation(optimiser: Optimiser, node: ast.Call) -> Term:
+    helper, hints = optimiser.helper_name(node), optimiser.hints
+    operands = optimiser.out.extend([], node.args, partial(_operand, optimiser))
+    proven, likely = hints.types.get(node, ANY), hints.likely_kinds.get(node, 0)
+    parts = [part for part in operands if isinstance(part, _Formula)]
+    guarded = tuple(name for part in parts for name in part.guarded)
+    left, right = (operand.node for operand in operands)
+    if not parts and any(operand.guess in (TABLE, STRING) for operand in operands):
+        slow = optimiser.save(Term(optimiser.slow(node, helper, *operands)))
+        return Term(slow.node, True, proven, likely)
+    if not parts and FLOAT not in (operand.type.kinds for operand in operands):
+        floats = [o.node for o in operands if o.guess == FLOAT]
+        if floats and type(floats[0]) is ast.Name and helper in ("multiply", "divide"):
+            guarded = (floats[0].id,)
+        elif helper != "divide":
+            result = _sum_or_product(optimiser, node, *operands)
+            return Term(optimiser.atom(Term(result)).node, True, proven, likely)
+        elif not all(map(_converts_exactly, operands)):
+            left = ast.BinOp(left, ast.Mult(), ast.Constant(1.0))
+    slows = [Term(o.slow) if isinstance(o, _Formula) else o for o in operands]
+    formula = _Formula(
+        ast.BinOp(left, NATIVE[_OPERATORS[helper]], right),
+        type=proven,
+        likely=FLOAT,
+        slow=optimiser.slow(node, helper, *slows),
+        guarded=tuple(dict.fromkeys(guarded)),
+        size=1 + sum(part.size for part in parts),
+    )
+    formula.settle = partial(_settle, optimiser, formula)
+    return optimiser.save(formula) if formula.size >= _MAX_MERGED else formula
+
+
+def _converts_exactly(term: Term) -> bool:
+    proven = term.type
+    return proven.kinds == INTEGER and -_EXACT <= proven.low <= proven.high <= _EXACT
+
+
+def _settle(optimiser: Optimiser, formula: _Formula) -> ast.expr:
+    name = optimiser.temporary()
+    tests = [optimiser.has_class(build.name(each), "float") for each in formula.guarded]
+    result = ast.NamedExpr(build.target(name), formula.node)
+    tests.append(build.compare(result, ast.Eq(), build.name(name)))
+    retry = build.assign(name, formula.slow)
+    optimiser.attempt(
+        [ast.If(build.negation(all_of(tests)), [retry], [])], "REFUSED", retry
+    )
+    return build.name(name)
+
+
+def _sum_or_product(
+    optimiser: Optimiser, node: ast.Call, left: Term, right: Term
+) -> ast.expr:
     helper = optimiser.helper_name(node)
     operator = _OPERATORS[helper]
-    left, right = expressions.atoms(optimiser, node.args)
     slow = optimiser.slow(node, helper, left, right)
-    if TABLE in (left.guess, right.guess) or STRING in (left.guess, right.guess):
-        return slow
     first, second = left.node, right.node
-    if FLOAT in (left.type.kinds, right.type.kinds):
-        fast = ast.BinOp(first, NATIVE[operator], second)
-        return _checked(optimiser, fast, _is_a_number, slow)
     limit = _limit(optimiser, node, left, right)
     if operator == "*":
         first, second = _unrepeatable(left, right), _unrepeatable(right, left)
@@ -124,20 +193,6 @@ def _unrepeatable(factor: Term, other: Term) -> ast.expr:
     ):
         return factor.node
     return ast.UnaryOp(ast.UAdd(), factor.node)
-
-
-def _divide(optimiser: Optimiser, node: ast.Call) -> ast.expr:
-    left, right = expressions.atoms(optimiser, node.args)
-    dividend = left.node
-    if FLOAT not in (left.type.kinds, right.type.kinds) and not all(
-        term.type.kinds == INTEGER
-        and -_EXACT <= term.type.low <= term.type.high <= _EXACT
-        for term in (left, right)
-    ):
-        dividend = ast.BinOp(dividend, ast.Mult(), ast.Constant(1.0))
-    fast = ast.BinOp(dividend, ast.Div(), right.node)
-    slow = optimiser.slow(node, "divide", left, right)
-    return _checked(optimiser, fast, _is_a_number, slow, "REFUSED")
 
 
 def _float_divide(optimiser: Optimiser, node: ast.Call) -> ast.expr:
@@ -239,7 +294,7 @@ def _wrap(optimiser: Optimiser, node: ast.Call) -> ast.expr:
 
 
 EXPANSIONS: Final = {
-    **dict.fromkeys(("add", "subtract", "multiply"), _sum_or_product),
+    **dict.fromkeys(_MERGED, _arithmetic),
     **dict.fromkeys(
         ("floor_divide", "modulo", "integer_floor_divide", "integer_modulo"),
         _quotient_or_remainder,
@@ -250,7 +305,6 @@ EXPANSIONS: Final = {
         _shift,
     ),
     **dict.fromkeys(("power", "float_power"), _power),
-    "divide": _divide,
     "float_divide": _float_divide,
     "negate": _negate,
     "wrap": _wrap,

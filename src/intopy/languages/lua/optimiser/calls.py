@@ -124,7 +124,7 @@ def _call(
         return _with_atoms(optimiser, site, callee, several, use)
     # Most calls give one result, and passing it by itself is far quicker.
     is_one = optimiser.has_class(terms[-1].node, "tuple", False)
-    slow = compact(optimiser, site, callee, several, use)
+    slow = _general(optimiser, site, callee, several, use)
     before, one = optimiser.branch(
         lambda: _with_atoms(optimiser, site, callee, terms, use)
     )

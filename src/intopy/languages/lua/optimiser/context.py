@@ -38,6 +38,8 @@ class Term:
     is_stable: bool = False
     type: Type = ANY
     likely: int = 0
+    # Emits what the node needs, which was put off in the hope of merging it.
+    settle: Callable[[], ast.expr] | None = None
 
     @property
     def guess(self) -> int:
@@ -124,6 +126,8 @@ class Optimiser:
         return name
 
     def save(self, term: Term) -> Term:
+        if term.settle is not None:
+            return Term(term.settle(), True, term.type, term.likely)
         name = self.temporary()
         node: ast.expr = build.name(name)
         if type(term.node) is ast.Starred:

@@ -179,6 +179,15 @@ def _rep(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     return tests, ast.BinOp(text.node, ast.Mult(), count.node)
 
 
+def _type(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
+    value = arguments[0].node
+    get = build.attribute(optimiser.inline("TYPE_NAMES"), "get")
+    found = build.call(get, build.call(optimiser.inline("type"), value))
+    is_table = all_of([optimiser.is_table(value), ast.Constant("table")])
+    first, again = optimiser.share(Term(ast.BoolOp(ast.Or(), [found, is_table])))
+    return [first], again
+
+
 def _len(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     return optimiser.guards(STRING, arguments[0]), _length(arguments[0].node)
 
@@ -203,6 +212,7 @@ _SHORTCUTS: Final[
     "string.sub": ((2, 3), _sub),
     "string.byte": ((1, 2), _byte),
     "string.rep": ((2,), _rep),
+    "type": ((1,), _type),
     "string.len": ((1,), _len),
     "string.char": ((1,), _char),
 }

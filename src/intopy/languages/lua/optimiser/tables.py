@@ -21,6 +21,8 @@ from intopy.languages.lua.optimiser.context import (
 )
 from intopy.languages.lua.types.lattice import (
     INTEGER,
+    NIL,
+    NUMBER,
     STRING,
     TABLE,
     Type,
@@ -121,6 +123,15 @@ def _may_be_in_array(key: Term) -> bool:
     return bool(key.guess & INTEGER) and key.type.high > 0
 
 
+def _is_plain_map(table: ast.expr) -> list[ast.expr]:
+    """Tests that `hash_` is the table's own, and that no metatable applies."""
+    return [build.attribute(table, "hash_"), _is_none(table, "meta_")]
+
+
+def _is_none(table: ast.expr, slot: str) -> ast.expr:
+    return build.compare(build.attribute(table, slot), ast.Is(), ast.Constant(None))
+
+
 def read(optimiser: Optimiser, node: ast.Attribute | ast.Subscript) -> ast.expr:
     table = subject(optimiser, node.value)
     if isinstance(node, ast.Attribute):
@@ -132,7 +143,14 @@ def read(optimiser: Optimiser, node: ast.Attribute | ast.Subscript) -> ast.expr:
     get = build.attribute(build.attribute(holder, "hash_"), "get")
     first, again = optimiser.share(Term(build.call(get, key.node)))
     absent = slow if known is None else at(node, build.subscript(known, key.node))
-    found: ast.expr = ast.IfExp(is_not_nil(first), again, absent)
+    is_settled = is_not_nil(first)
+    if key.guess != INTEGER:
+        has_no_items = build.compare(
+            build.attribute(holder, "array_"), ast.Is(), optimiser.inline("NO_ITEMS")
+        )
+        is_whole = all_of([*_is_plain_map(holder), has_no_items])
+        is_settled = ast.BoolOp(ast.Or(), [is_settled, is_whole])
+    found: ast.expr = ast.IfExp(is_settled, again, absent)
     if _may_be_in_array(key):
         found = when(_is_in_array(optimiser, holder, key), _item(holder, key), found)
     return found if known else optimiser.attempted(found, "AttributeError", slow)
@@ -170,6 +188,8 @@ def _store(
     slow = [build.assign(anywhere, value.node)]
     name = attribute_name(key.node)
     is_nil = type(value.node) is ast.Constant and value.node.value is None
+    if not is_nil and name is None and key.guess & ~NUMBER:
+        slow = [_put_in_hash(optimiser, holder, key, value, slow)]
     if is_nil or (name is None and not _may_be_in_array(key)):
         optimiser.emit(slow[0])
         return
@@ -178,7 +198,7 @@ def _store(
         place = at(site, stored(build.attribute(holder, name)))
     else:
         place = stored(_item(holder, key))
-        if optimiser.scope.loops:
+        if optimiser.scope.loops and not key.guess & ~NUMBER:
             is_next = build.compare(
                 ast.BinOp(key.node, ast.Sub(), ast.Constant(1)), ast.Eq(), _size(holder)
             )
@@ -196,6 +216,19 @@ def _store(
     optimiser.emit(ast.If(all_of(tests), [fast], slow) if tests else fast)
 
 
+def _put_in_hash(
+    optimiser: Optimiser, holder: ast.expr, key: Term, value: Term, slow: list[ast.stmt]
+) -> ast.stmt:
+    tests = [*unless_nil(value), *_is_plain_map(holder), _is_none(holder, "watch_")]
+    if key.guess == STRING:
+        tests += optimiser.guards(STRING, key)
+    elif key.type.may_be(NIL | NUMBER):
+        kind = build.call(optimiser.inline("type"), key.node)
+        tests.append(build.compare(kind, ast.NotIn(), optimiser.inline("CHECKED_KEYS")))
+    place = stored(build.subscript(build.attribute(holder, "hash_"), key.node))
+    return ast.If(all_of(tests), [build.assign(place, value.node)], slow)
+
+
 def _append_if(
     optimiser: Optimiser,
     tests: list[ast.expr],
@@ -204,7 +237,12 @@ def _append_if(
     slow: list[ast.stmt],
 ) -> ast.stmt:
     """A key in the hash might have to follow the new item into the array."""
-    has_no_hash = build.negation(build.attribute(holder, "hash_"))
+    entries = build.attribute(holder, "hash_")
+    following = ast.BinOp(_size(holder), ast.Add(), ast.Constant(2))
+    is_last = ast.BoolOp(
+        ast.Or(),
+        [build.negation(entries), build.compare(following, ast.NotIn(), entries)],
+    )
     push = build.attribute(build.attribute(holder, "array_"), "append")
     size = build.attribute(holder, "size_")
     size.ctx = build.STORE
@@ -212,7 +250,7 @@ def _append_if(
         ast.Expr(build.call(push, value.node)),
         ast.AugAssign(size, ast.Add(), ast.Constant(1)),
     ]
-    return ast.If(all_of([*tests, _size(holder), has_no_hash]), fast, slow)
+    return ast.If(all_of([*tests, _size(holder), is_last]), fast, slow)
 
 
 def append(
@@ -240,8 +278,8 @@ def _length(optimiser: Optimiser, node: ast.Call) -> ast.expr:
         return size if known else optimiser.attempted(size, "AttributeError", slow)
     found: ast.expr = slow
     if value.guess != STRING:
-        size = all_of([optimiser.is_table(value.node), _size(value.node)])
-        found = ast.BoolOp(ast.Or(), [size, slow])
+        direct = all_of([optimiser.is_table(value.node), _size(value.node)])
+        found = ast.BoolOp(ast.Or(), [direct, slow])
     if value.guess & STRING:
         counted = build.call(build.name("len"), value.node)
         found = when(optimiser.guards(STRING, value), counted, found)
