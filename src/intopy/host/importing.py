@@ -41,28 +41,50 @@ class SourceLoader:
 class SourceFinder:
     """Stands last in `sys.meta_path`, so that every Python module comes first."""
 
+    def __init__(self) -> None:
+        self._outside: dict[str, registry.Entry] | None = None
+
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        entries = {**registry.ENTRIES, **registry.outside_entries()}
-        for folder in sys.path if path is None else path:
-            if not isinstance(folder, str):
-                continue
-            stem = os.path.join(folder, name.rpartition(".")[2])
-            for language, entry in entries.items():
-                for ending in entry.endings:
-                    if os.path.isfile(stem + ending):
-                        found = os.path.abspath(stem + ending)
-                        loader = SourceLoader(found, language)
-                        # `importlib.abc` would take longer to import than all of this.
-                        return spec_from_file_location(name, found, loader=loader)  # type: ignore[arg-type]
-        return None
+        folders = [
+            each
+            for each in (sys.path if path is None else path)
+            if isinstance(each, str)
+        ]
+        return _find(name, folders, registry.ENTRIES) or _find(
+            name, folders, self._outside_entries()
+        )
+
+    def _outside_entries(self) -> dict[str, registry.Entry]:
+        if self._outside is None:
+            # Looking for them makes imports of its own, which may come here.
+            self._outside = {}
+            self._outside = registry.outside_entries()
+        return self._outside
+
+
+def _find(
+    name: str, folders: list[str], entries: dict[str, registry.Entry]
+) -> ModuleSpec | None:
+    for folder in folders:
+        stem = os.path.join(folder, name.rpartition(".")[2])
+        for language, entry in entries.items():
+            for ending in entry.endings:
+                if os.path.isfile(stem + ending):
+                    found = os.path.abspath(stem + ending)
+                    # Deriving it from `importlib.abc` would slow every start.
+                    loader = SourceLoader(found, language)
+                    return spec_from_file_location(name, found, loader=loader)  # type: ignore[arg-type]
+    return None
 
 
 _FINDER: Final = SourceFinder()
 
 
 def install() -> None:
+    # Finding these imports modules, which must not come back to the finder.
+    registry.outside_entries()
     if _FINDER not in sys.meta_path:
         sys.meta_path.append(_FINDER)
 

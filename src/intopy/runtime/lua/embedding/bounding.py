@@ -16,7 +16,7 @@ from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.library.patterns import Pattern
 from intopy.runtime.lua.operators import length
 from intopy.runtime.lua.stack import chunk_of
-from intopy.runtime.lua.state import State, metatable_of
+from intopy.runtime.lua.state import State, metamethod
 from intopy.runtime.lua.values import Function, Results, Table, Value
 
 Arguments: TypeAlias = tuple[Value, ...]
@@ -41,7 +41,9 @@ def bound_library(state: State, meter: Meter) -> None:
         function = index(holder, name)
         assert type(function) is FunctionType
         if "compile_pattern" in function.__code__.co_names:
-            function = _rebound(function, compile_pattern=counted_pattern)
+            function = _rebound(
+                function, compile_pattern=counted_pattern, known_patterns={}
+            )
         store(holder, name, _bounded(meter, function, bound))
 
 
@@ -198,9 +200,14 @@ def _collect(meter: Meter, function: Function, arguments: Arguments) -> Results:
     return function(*arguments)
 
 
-def _watched(meter: Meter, subject: Value, read: Function | None = None) -> Value:
-    """Stands for a table, and pays for each access, however many are asked for."""
-    if not isinstance(subject, Table) and metatable_of(subject) is None:
+def _watched(
+    meter: Meter, subject: Value, event: str = "__len", read: Function | None = None
+) -> Value:
+    """Stands for a table, and pays for each access, however many are asked for.
+
+    A value that lacks the event is left for the function to refuse.
+    """
+    if not isinstance(subject, Table) and metamethod(subject, event) is None:
         return subject
 
     def get(_: Value = None, key: Value = None, *rest: Value) -> Value:
@@ -241,7 +248,7 @@ def _concat(meter: Meter, function: Function, arguments: Arguments) -> Results:
         meter.allocate(size_of(items) - 1 + gap * max(len(items) - 2, 0))
     elif arguments:
         read = _tallied(meter, lambda *keys: index(subject, keys[0]), gap)
-        arguments = (_watched(meter, subject, read), *arguments[1:])
+        arguments = (_watched(meter, subject, read=read), *arguments[1:])
     return _single_result_checked(meter, function(*arguments))
 
 
@@ -251,9 +258,10 @@ def _move(meter: Meter, function: Function, arguments: Arguments) -> Results:
         meter.charge(min(max(end - start, 0), _SHORT_RANGE))
         return function(*arguments)
     source, target = arguments[0], _at(arguments, 4)
-    other = None if target is None or target is source else _watched(meter, target)
-    function(_watched(meter, source), *arguments[1:4], other)
-    return source if target is None else target
+    target = source if target is None else target
+    watched = _watched(meter, target, "__newindex")
+    function(watched if source is target else source, *arguments[1:4], watched)
+    return target
 
 
 def _sort(meter: Meter, function: Function, arguments: Arguments) -> Results:

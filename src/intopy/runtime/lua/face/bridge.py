@@ -196,7 +196,7 @@ class Bridge:
             return self._copy(list(value), {})
         if isinstance(value, ModuleType):
             exported = getattr(type(value), "lua_exports", None)
-            if isinstance(exported, LuaObject):
+            if isinstance(exported, LuaObject) and exported._bridge is self:
                 return self.to_lua(exported)
         return self.foreigners.admit(value)
 

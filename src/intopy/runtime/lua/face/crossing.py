@@ -23,12 +23,12 @@ LUA_FAILURES: Final = (LuaError, Stop, RecursionError, MemoryError)
 _LEVELS: Final = 10
 
 
-def inward(bridge: Bridge, error: Exception) -> LuaError:
+def inward(bridge: Bridge, error: Exception) -> Exception:
     """What a callback's exception is in Lua. Optimised code must never see it bare."""
     if bridge.state.meter is not None:
         bridge.state.meter.check()
-    if isinstance(error, LuaError):
-        return error
+    if isinstance(error, RecursionError):
+        return error  # Lua's `stack overflow`, whichever language went deepest
     if type(error) is public_errors.LuaError:
         # An error that came out of this state goes back as the value that it was.
         with suppress(public_errors.LuaError, OverflowError, UnicodeError):

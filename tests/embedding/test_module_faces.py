@@ -1,0 +1,204 @@
+import importlib
+import inspect
+import re
+import sys
+import traceback
+from pathlib import Path
+
+import pytest
+from command_line import ROOT, output_of, python, write
+
+import intopy
+from intopy.lua import LuaError, LuaRuntime, to_python
+
+LIBRARY = """\
+local M = {limit = 3, title = "é", text = {}}
+local function add(a, b) return a + (b or 1) end
+
+---Doubles a number.
+---@param n integer
+---@return integer
+function M.double(n) return add(n, n) end
+
+---@param words string[]
+---@param mode? "upper"|"lower"
+---@return string, integer?
+function M.text.join(words, mode)
+  if mode then return string[mode](table.concat(words)), #words end
+  return (table.concat(words))
+end
+
+---@param f fun(n: integer): integer
+---@param options table
+function M.apply(f, options) return f(options.n) end
+
+---@return string
+function M.wrong() return 1 end
+
+function M:raise(by) self.limit = self.limit + by end
+function M.len(t) return #t end
+function M.fail() error("no") end
+M.add = add
+for _, name in ipairs({"call", "hidden"}) do M[name] = function() return name end end
+return setmetatable(M, {__call = function(_, x) return x, true end})
+"""
+CALLER = """\
+import shapes
+doubled: int = shapes.double(2) + shapes.limit
+text, count = shapes.text.join(["a"], mode="upper")
+shapes.apply(lambda n: n, {"n": 1})
+shapes.apply(abs, options=[1])
+shapes.double("2")  # rejected
+shapes.double()  # rejected
+shapes.text.join([1])  # rejected
+shapes.text.join(["a"], "title")  # rejected
+shapes.apply(1, {})  # rejected
+count + 1  # rejected
+wrong: str = shapes.wrong()  # rejected
+"""
+FORMS = ["plain", "optimised", "function", "source"]
+
+
+def place(form, name, source):
+    if form == "source":
+        write({f"{name}.lua": source})
+    else:
+        if form == "function":
+            source = "if not _G then return end " + source
+        text = intopy.transpile(
+            source, name=f"{name}.lua", optimise=form == "optimised"
+        )
+        write({f"{name}.py": text})
+
+
+@pytest.fixture
+def load(workspace, monkeypatch):
+    monkeypatch.syspath_prepend(workspace)
+    before = set(sys.modules)
+    intopy.install()
+    yield importlib.import_module
+    intopy.uninstall()
+    for name in set(sys.modules) - before:
+        if str(workspace) in repr(sys.modules[name]):
+            del sys.modules[name]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_fields_are_attributes(form, load):
+    place(form, "shapes", LIBRARY)
+    shapes = load("shapes")
+    assert str(inspect.signature(shapes.double)) == "(n: int) -> int"
+    assert shapes.double.__doc__ == "Doubles a number."
+    assert (shapes.double(n=4), shapes.add(1), shapes.title) == (8, 2, "é")
+    assert shapes.text.join(["a", "b"], "upper") == ("AB", 2)
+    assert shapes.text.join(["a"]) == ("a", None)
+    assert shapes.apply(str, {"n": 1}) == "1"
+    shapes.limit = 5
+    shapes.raise_(2)
+    assert shapes.limit == to_python(shapes)["limit"] == 7
+    assert shapes.len_([1]) == shapes.len([1]) == 1
+    assert (shapes.call(), shapes.hidden(), shapes("x")) == (
+        "call",
+        "hidden",
+        ("x", True),
+    )
+    assert not hasattr(shapes, "absent")
+    with pytest.raises(LuaError, match="shapes.lua:26: no") as caught:
+        shapes.fail()
+    shown = "".join(traceback.format_exception(caught.value))
+    assert re.search(r'shapes.lua(:26: in|", line 26)', shown)
+    assert importlib.reload(shapes).double(1) == 2 and shapes.limit == 3
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("first", [0, 1])
+def test_require_and_import_share_a_module(form, first, load):
+    names = [f"{form}_{first}_store", f"{form}_{first}_user"]
+    place(form, names[0], "return {n = 1}")
+    place(form, names[1], f"local s = require '{names[0]}' s.n = s.n + 1 return {{}}")
+    load(names[first])
+    load(names[1 - first])
+    assert load(names[0]).n == 2
+
+
+def test_require_gets_the_raw_table_and_loads_no_face(workspace):
+    place("plain", "shapes", LIBRARY)
+    place("plain", "main", "print(require('shapes').double(2))")
+    _, output, errors = python("-X", "importtime", "main.py")
+    assert output == "4\n" and "lua.face" not in errors
+
+
+def test_an_import_from_a_callback_keeps_the_states_apart(load):
+    place("plain", "marker", "string.marked = 1 return {}")
+    lua = LuaRuntime()
+    assert lua.execute(
+        "(...)('marker') return ('').marked, load('return io')()", load
+    ) == (None, None)
+
+
+def test_the_hook_hides_no_python_module_and_reports_faults(load):
+    write({"both.py": "kind = 'python'", "both.lua": "return {kind = 'lua'}"})
+    write({"pack/inner.lua": "return {name = ...}", "bad.lua": "\nx = = 1"})
+    write({"fails.lua": "error({code = 2})"})
+    assert load("both").kind == "python"
+    assert load("pack.inner").name == "pack.inner"
+    with pytest.raises(SyntaxError) as syntax:
+        load("bad")
+    assert (syntax.value.lineno, syntax.value.text) == (2, "x = = 1")
+    with pytest.raises(LuaError) as failure:
+        load("fails")
+    assert failure.value.value.code == 2 and "fails" not in sys.modules
+
+
+def test_both_kinds_work_in_workers(workspace):
+    place("plain", "made", LIBRARY)
+    place("source", "found", LIBRARY)
+    write({"main.py": """if True:
+        import intopy, multiprocessing
+        intopy.install()
+        import made, found
+        if __name__ == "__main__":
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                for module in (made, found):
+                    print(pool.map(module.double, [1, 2]), pool.apply(module.hidden),
+                          pool.apply(module.text.join, [["a"]]))
+    """})
+    assert output_of(python("main.py")) == "[2, 4] hidden ('a', None)\n" * 2
+
+
+ROUND_TRIP = """\
+import dkjson
+from intopy.lua import to_python
+
+data = {"é": [1, True]}
+text = dkjson.encode(data)
+assert text == '{"é":[1,true]}'
+decoded, _ = to_python(dkjson.decode(text))
+assert decoded == data and decoded["é"][1] is True
+"""
+
+
+def check_types(*files):
+    options = ["--strict", "--follow-imports=silent", "--cache-dir", "../mypy-cache"]
+    strictest = "[mypy-shapes]\ndisallow_any_expr = True\n"
+    write({"mypy.ini": f"[mypy]\nmypy_path = {ROOT / 'src'}\n{strictest}"})
+    output = python("-m", "mypy", *options, *files)[1]
+    return re.findall(r"^(\S+):(\d+): error", output, re.MULTILINE)
+
+
+def test_mypy_sees_the_annotations(workspace):
+    place("plain", "shapes", LIBRARY)
+    write({"caller.py": CALLER})
+    lines = enumerate(CALLER.splitlines(), 1)
+    rejected = [("caller.py", str(number)) for number, line in lines if "#" in line]
+    assert check_types("caller.py", "shapes.py") == rejected
+
+
+def test_a_typed_script_round_trips_through_dkjson(workspace):
+    source = Path("/usr/share/lua/5.1/dkjson.lua")
+    if not source.exists():
+        pytest.skip("needs Debian's lua-dkjson")
+    place("plain", "dkjson", source.read_text())
+    write({"script.py": ROUND_TRIP})
+    output_of(python("script.py"))
+    assert check_types("script.py") == []
