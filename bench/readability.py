@@ -93,8 +93,11 @@ def shares(paths: Iterable[Path]) -> dict[str, tuple[int, int]]:
     }
 
 
-def main(folders: list[str]) -> None:
-    paths = sorted({p.resolve() for f in folders for p in Path(f).rglob("*.lua")})
+def main(names: list[str]) -> None:
+    """Takes files and folders."""
+    places = [Path(name) for name in names]
+    found = (path for place in places for path in (place, *place.rglob("*.lua")))
+    paths = sorted({path.resolve() for path in found if path.is_file()})
     outputs = {path: generated(path) for path in paths}
     before = sum(non_blank_lines(_source(path).text) for path in paths)
     after = sum(map(non_blank_lines, outputs.values()))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import TypeAlias
 
 from intopy.emit import build
@@ -47,6 +47,19 @@ def _statements(body: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], int]]:
                 pending += (getattr(statement, name, []) for name in ("body", "orelse"))
 
 
+def _assign_definitions(
+    block: ast.FunctionDef, shared: set[str], taken: Container[str]
+) -> None:
+    """mypy refuses a `def` of a nonlocal name."""
+    for suite, position in reversed([*_statements(block.body)]):
+        definition = suite[position]
+        if isinstance(definition, ast.FunctionDef) and definition.name in shared:
+            name = definition.name
+            while definition.name in taken:
+                definition.name = f"_{definition.name}"
+            suite.insert(position + 1, build.assign(name, build.name(definition.name)))
+
+
 def declare_shared(
     scope: ScopeNode, blocks: list[ast.FunctionDef], own: set[str], type_of: TypeOf
 ) -> list[ast.stmt]:
@@ -77,6 +90,8 @@ def declare_shared(
                 shared.update(own.intersection(statement.names))
                 if not statement.names:
                     block.body.remove(statement)
+    for block in blocks:
+        _assign_definitions(block, shared, everywhere)
     flags: dict[str, ast.expr] = {}
     for body in (scope.body, *(block.body for block in blocks)):
         for suite, position in _statements(body):

@@ -48,16 +48,22 @@ def docstring(text: str) -> ast.stmt | None:
 
 
 class Notes(NamedTuple):
-    """The comments above one argument of a call, and beside it."""
+    """The comments above one element of a call or tuple, and beside it."""
 
     above: list[str]
     beside: str | None = None
 
 
-def annotate_call(call: ast.Call, notes: dict[ast.AST, Notes]) -> None:
-    """Keys are arguments, the values of keywords, and the call itself for its end."""
-    if notes:
-        vars(call)["notes"] = notes
+def elements_of(node: ast.Call | ast.Tuple) -> list[ast.expr]:
+    if isinstance(node, ast.Tuple):
+        return node.elts
+    return [*node.args, *(keyword.value for keyword in node.keywords)]
+
+
+def add_notes(node: ast.Call | ast.Tuple, key: ast.AST, notes: Notes) -> None:
+    """The key is one of the node's elements, or the node itself for its end."""
+    if notes.above or notes.beside:
+        vars(node).setdefault("notes", {})[key] = notes
 
 
 def notes_of(node: ast.AST) -> dict[ast.AST, Notes]:

@@ -176,7 +176,11 @@ def _spans(module: ast.Module, parsed: ast.Module) -> Iterator[Span]:
             yield *start, *end, site, outer if is_head else 0
         kind = type(node)
         # A constant may come back as an operation, and an f-string in other pieces.
-        if kind is not type(twin) or kind is ast.JoinedStr:
+        if kind is not type(twin):
+            continue
+        if kind is ast.JoinedStr:
+            fields = zip(_fields_of(node), _fields_of(twin), strict=True)
+            pending += ((field, other, site, False) for field, other in fields)
             continue
         for name in _CHILD_FIELDS[kind]:
             children, twins = getattr(node, name, None), getattr(twin, name)
@@ -191,6 +195,10 @@ def _spans(module: ast.Module, parsed: ast.Module) -> Iterator[Span]:
 
 
 _HEAD_FIELDS: Final = ("iter", "context_expr")
+
+
+def _fields_of(string: ast.JoinedStr) -> list[ast.expr]:
+    return [part.value for part in string.values if type(part) is ast.FormattedValue]
 
 
 def _ends_in_definition(node: ast.AST) -> bool:

@@ -6,7 +6,7 @@ from typing import Final, TypeVar
 
 from intopy.emit import spelling
 from intopy.emit.build import BYTES, HEXADECIMAL, LINE_BY_LINE
-from intopy.emit.comments import Notes, comment_lines, is_comment, notes_of
+from intopy.emit.comments import Notes, comment_lines, elements_of, is_comment, notes_of
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -49,8 +49,8 @@ def unparse(module: ast.Module) -> str:
         is_bare = _needs_no_brackets(child, parent)
         if notes := notes_of(child):
             # The copy's arguments will be copies too, so these go by position.
-            assert isinstance(child, ast.Call)
-            parts = (*child.args, *(each.value for each in child.keywords), child)
+            assert isinstance(child, ast.Call | ast.Tuple)
+            parts = (*elements_of(child), child)
             vars(copy)["placed_notes"] = [notes.get(each, Notes([])) for each in parts]
         if (
             is_bare
@@ -122,10 +122,15 @@ def _spell_bare(node: ast.AST) -> str:
     return text[1:-1] if isinstance(node, ast.Tuple | ast.NamedExpr) else text
 
 
-def _call_with_comments(call: ast.Call) -> str:
-    notes: list[Notes] = vars(call)["placed_notes"]
-    texts = [ast.unparse(part) + "," for part in (*call.args, *call.keywords)]
-    lines = [ast.unparse(ast.Call(call.func, [], []))[:-1]]
+def _with_comments(node: ast.Call | ast.Tuple) -> str:
+    notes: list[Notes] = vars(node)["placed_notes"]
+    parts: list[ast.AST]
+    if isinstance(node, ast.Tuple):
+        lines, parts = ["("], [*node.elts]
+    else:
+        lines = [ast.unparse(ast.Call(node.func, [], []))[:-1]]
+        parts = [*node.args, *node.keywords]
+    texts = [ast.unparse(part) + "," for part in parts]
     for text, (above, beside) in zip([*texts, ")"], notes, strict=True):
         lines += (line for remark in above for line in comment_lines(remark))
         lines.append("  ".join([text, *comment_lines(beside)]) if beside else text)
@@ -158,8 +163,8 @@ def _spell(node: ast.AST) -> str:
     if isinstance(node, ast.JoinedStr):
         quote = spelling.best_quote("".join(map(_plain_text, node.values)))
         return f"f{quote}{_formatted(node, quote)}{quote}"
-    if isinstance(node, ast.Call) and notes_of(node):
-        return _call_with_comments(node)
+    if isinstance(node, ast.Call | ast.Tuple) and notes_of(node):
+        return _with_comments(node)
     text = ast.unparse(node)
     return f"({text})" if isinstance(node, _OPERATIONS) else text
 

@@ -140,7 +140,7 @@ def test_docstring():
         "Pads a text.\nNever cuts it.\n\n"
         "Args:\n    text (string): what to pad,\n        however long\n"
         "    width (int, opt=8)\n\n"
-        "Returns:\n    string: the result\n\nSee: trim"
+        "Returns: string: the result\n\nSee: trim"
     )
 
 

@@ -25,10 +25,11 @@ def describe(doc: Doc) -> str:
         ("Returns", doc.results),
         ("Attributes", doc.fields),
     ):
-        if entries:
-            parts.append(
-                f"{title}:\n" + indent("\n".join(map(_entry, entries)), _INDENT)
-            )
+        text = "\n".join(map(_entry, entries))
+        if text and "\n" not in text:
+            parts.append(f"{title}: {text}")
+        elif entries:
+            parts.append(f"{title}:\n{indent(text, _INDENT)}")
     notes = (_headed(tag.capitalize(), text) for tag, text in doc.notes)
     return "\n\n".join(filter(None, [*parts, "\n".join(notes)]))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Sequence
 
 from intopy.emit import build
@@ -266,12 +267,12 @@ def assign_many(lowering: Lowering, statement: nodes.Assign) -> None:
     ]
     if len(set(assigned)) == len(targets):
         return rebind(lowering, assigned, statement.values)
-    names = {lowering.storage[variable].name for variable in assigned}
+    # The variables still to come, which are stored first.
+    names = Counter(lowering.storage[variable].name for variable in assigned)
 
     def settled(operand: Operand, is_late: bool, hint: str) -> Operand:
         mentions_target = type(operand.node) is not ast.Constant and any(
-            type(part) is ast.Name and part.id in names
-            for part in ast.walk(operand.node)
+            type(part) is ast.Name and names[part.id] for part in ast.walk(operand.node)
         )
         if mentions_target or not (operand.is_stable or is_late):
             return lowering.save(operand, hint)
@@ -281,6 +282,7 @@ def assign_many(lowering: Lowering, statement: nodes.Assign) -> None:
     for target in targets:
         if type(target) is nodes.Name and target in variables_of:
             places.append(variables_of[target])
+            names[lowering.storage[variables_of[target]].name] -= 1
             continue
         field = indexing.place(lowering, target)
         hint = logic.name_for(target.table) if type(target) is nodes.Index else "table"
@@ -288,6 +290,7 @@ def assign_many(lowering: Lowering, statement: nodes.Assign) -> None:
         field.key = settled(field.key, field.is_late[1], "key")
         field.is_late = True, True
         places.append(field)
+    names.update(lowering.storage[variable].name for variable in assigned)
     operands = adjust(
         lowering,
         *calls.value_list(lowering, statement.values, count=len(targets)),

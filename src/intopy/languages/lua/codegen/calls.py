@@ -23,7 +23,7 @@ from intopy.languages.lua.codegen import (
     strings,
     variables,
 )
-from intopy.languages.lua.codegen.context import RUNTIME, Lowering
+from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Many, Operand, Shape
 from intopy.languages.lua.codegen.remarks import attach
 from intopy.languages.lua.types.declarations import declared_results
@@ -85,16 +85,11 @@ def spread(lowering: Lowering, many: Many) -> ast.expr:
     node = many.operand.node
     if many.shape == "tuple":
         return build.starred(node)
-    match node:
-        case ast.Call(
-            func=ast.Call(func=ast.Name(name), args=[function])
-        ) if lowering.is_annotated and lowering.imports.origins.get(name) == (
-            RUNTIME,
-            "callee",
-        ):
-            node.func = lowering.runtime("call_all")
-            node.args.insert(0, function)
-            return build.starred(node)
+    if node in lowering.spreading_helpers:
+        assert type(node) is ast.Call and type(node.func) is ast.Call
+        node.args[:0] = node.func.args
+        node.func = lowering.runtime(lowering.spreading_helpers[node])
+        return build.starred(node)
     return build.starred(lowering.helper("spread", node))
 
 
@@ -235,11 +230,10 @@ def _unknown_call(
         return lowering.helper("call", function, *arguments), "single", ANY_KIND
     if use == "tail":
         return lowering.helper("tail_call", function, *arguments), "results", ANY_KIND
-    return (
-        ast.Call(lowering.helper("callee", function), arguments, []),
-        "results",
-        ANY_KIND,
-    )
+    node = ast.Call(lowering.helper("callee", function), arguments, [])
+    if lowering.is_annotated:
+        lowering.spreading_helpers[node] = "call_all"
+    return node, "results", ANY_KIND
 
 
 def _method_call(
@@ -269,16 +263,19 @@ def _method_call(
     if use == "tail":
         return lowering.helper("tail_call", bound, *arguments), "results", ANY_KIND
     # `invoke` looks the method up after its arguments, which only stable ones allow.
+    node = ast.Call(bound, arguments, [])
     if (
-        use == "first"
-        and bound is lookup
+        bound is lookup
         and lowering.is_annotated
         and call.method.line == call.line
         and all(operand.is_stable for operand in operands)
         and (rest is None or rest.operand.is_stable)
     ):
-        return lowering.helper("invoke", receiver, name, *arguments), "single", ANY_KIND
-    return ast.Call(bound, arguments, []), "results", ANY_KIND
+        if use == "first":
+            node = lowering.helper("invoke", receiver, name, *arguments)
+            return node, "single", ANY_KIND
+        lowering.spreading_helpers[node] = "invoke_all"
+    return node, "results", ANY_KIND
 
 
 def _receiver(lowering: Lowering, receiver: nodes.Expression) -> ast.expr:

@@ -13,6 +13,7 @@ from pathlib import PurePath
 from typing import Final
 
 from intopy.emit import build
+from intopy.emit.comments import blank_line
 from intopy.emit.names import Namespace
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import blocks, endings, functions, statements
@@ -66,6 +67,7 @@ def _as_module(
     if scope.uses_vararg:
         frame.vararg = frame.names.invent("args")
         lowering.emit(build.assign(frame.vararg, lowering.helper("chunk_arguments")))
+    lowering.out.statements.append(blank_line())
     lowering.remarks.open_block()
     blocks.lower_into_current(lowering, endings.folded(chunk.main.body))
     return lowering.out.statements

@@ -158,6 +158,8 @@ class Lowering:
         self.descent = Descent()
         self.docstring: ast.stmt | None = None
         self.narrowing = Narrowing()
+        # For `lookup(a)(b)`, the helper that gives its results as a tuple in one call.
+        self.spreading_helpers: dict[ast.expr, str] = {}
         # Each function's storages; the module's are those of its frame.
         self.storages_of: dict[ast.AST, dict[str, Storage]] = {}
         self.storage: dict[Variable, Storage] = {}
@@ -249,6 +251,13 @@ class Lowering:
             return node
         if type(node) is ast.Constant:
             return ast.Constant(node.value is not None)
+        if (
+            self.is_annotated
+            and operand.type.is_only(NIL | BOOLEAN)
+            and operand.type.may_be(FALSE)
+            and operand.static & BOOLEAN
+        ):
+            return build.compare(node, ast.Is(), self.runtime("true"))
         if operand.type.may_be(FALSE) or not operand.type.may_be(NIL):
             return self.helper("truthy", node)
         return build.compare(node, ast.IsNot(), ast.Constant(None))

@@ -17,13 +17,13 @@ from intopy.languages.lua.codegen import (
     calls,
     variables,
 )
-from intopy.languages.lua.codegen.context import BUILTINS, Frame, Lowering
+from intopy.languages.lua.codegen.context import BUILTINS, Frame, Lowering, Storage
 from intopy.languages.lua.codegen.conventions import Convention, tail_call_of
 from intopy.languages.lua.codegen.operands import (
     Many,
     Operand,
 )
-from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, Type
+from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, NIL, Type
 from intopy.languages.lua.variables import FunctionScope, Variable
 
 
@@ -57,6 +57,7 @@ def define(
     lowering.out.statements += lowering.remarks.before(function.start)
     scope = lowering.scopes.functions[function]
     definition = definition_of(lowering, scope, name, docstring)
+    lowering.frame.storages.setdefault(name, Storage(name, FUNCTION))
     fresh = lowering.conventions.captured_afresh(scope)
     if not fresh:
         lowering.out.statements.append(lowering.mark(definition, function.line))
@@ -195,17 +196,18 @@ def parameter_static(
     ):
         return ANY_KIND
     calls_of_it = lowering.facts.private[function]
-    if position >= _fewest_arguments(lowering, function, calls_of_it):
-        return ANY_KIND
-    return variables.static_of(
+    fewest, has_surplus = _arguments_passed(lowering, function, calls_of_it)
+    static = variables.static_of(
         lowering, lowering.scopes.declared[function.parameters[position]]
     )
+    is_optional = static & NIL and not has_surplus
+    return static if position < fewest or is_optional else ANY_KIND
 
 
-def _fewest_arguments(
+def _arguments_passed(
     lowering: Lowering, function: nodes.Function, calls_of_it: list[nodes.Call]
-) -> int:
-    """How many arguments every call passes one by one."""
+) -> tuple[int, bool]:
+    """How many arguments every call passes one by one, and if any may pass too many."""
     convention = lowering.conventions.of(function)
     if convention.arguments is None:
         counts = [len(call.arguments) for call in calls_of_it]
@@ -219,16 +221,15 @@ def _fewest_arguments(
             function.parameters
         )
         convention.arguments = fewest, has_surplus
-    return convention.arguments[0]
+    return convention.arguments
 
 
 def _signature(lowering: Lowering, function: nodes.Function) -> ast.arguments:
     frame = lowering.frame
     required, has_surplus = 0, True
     if frame.convention.is_private:
-        _fewest_arguments(lowering, function, lowering.facts.private[function])
-        assert frame.convention.arguments is not None
-        required, has_surplus = frame.convention.arguments
+        calls_of_it = lowering.facts.private[function]
+        required, has_surplus = _arguments_passed(lowering, function, calls_of_it)
     positional: list[ast.arg] = []
     defaults: list[ast.expr] = []
     for position, binding in enumerate(function.parameters):
@@ -309,7 +310,7 @@ def lower_return(lowering: Lowering, statement: nodes.Return) -> None:
             *calls.value_list(
                 lowering,
                 statement.values,
-                hint="returned" if lowering.is_annotated else "result",
+                hint="inner" if lowering.is_annotated else "result",
             ),
         )
         return

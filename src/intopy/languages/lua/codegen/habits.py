@@ -13,6 +13,8 @@ from intopy.languages.lua.walking import AnyNode, children
 # Copying a string on each of this many turns costs next to nothing.
 _FEW_TURNS: Final = 256
 _SHALLOW: Final = 7
+# One indexing in a loop counts as this many outside it.
+_IN_A_LOOP: Final = 3
 
 
 class Habits:
@@ -32,13 +34,14 @@ class Habits:
         self, variable: Variable, source: nodes.Expression | None
     ) -> int:
         """How many follow its declaration or this assignment, if it is the last."""
+        uses = self._indexings.get(variable, ())
         if source is None:
-            return 0 if variable.is_assigned else variable.indexings
+            return 0 if variable.is_assigned else len(uses)
         if variable.is_assigned_by_closure or self._outermost.get(
             source, -1
         ) != self._last_assigned.get(variable):
             return 0
-        return sum(start >= source.end for start in self._indexings.get(variable, ()))
+        return sum(start >= source.end for start in uses)
 
     def _note_assignment(
         self, targets: list[nodes.Name | nodes.Index], scopes: Scopes
@@ -49,9 +52,9 @@ class Habits:
                 self._last_assigned[variable] = max(last, target.start)
 
     def learn(self, chunk: nodes.Chunk, scopes: Scopes) -> None:
-        pending: list[tuple[AnyNode, float, nodes.Function, int]]
-        pending = [(chunk.main, 1, chunk.main, 0)]
-        for node, turns, function, depth in pending:
+        pending: list[tuple[AnyNode, float, int, nodes.Function, int]]
+        pending = [(chunk.main, 1, 0, chunk.main, 0)]
+        for node, turns, loop, function, depth in pending:
             if type(node) is nodes.Assign:
                 self._note_assignment(node.targets, scopes)
                 if depth == 1:
@@ -59,11 +62,18 @@ class Habits:
             match node:
                 case nodes.FunctionStatement():
                     self._note_assignment([node.target], scopes)
-                case nodes.Index(table=nodes.Name() as name) if name in scopes.locals:
-                    uses = self._indexings.setdefault(scopes.locals[name], [])
-                    uses.append(node.start)
+                case nodes.Index(
+                    table=nodes.Name() as name
+                ) if name in scopes.locals and (
+                    function is not chunk.main or turns > 1
+                ):
+                    # What runs once gains nothing from a view.
+                    indexed = scopes.locals[name]
+                    weight = _IN_A_LOOP if indexed.binding.start < loop else 1
+                    uses = self._indexings.setdefault(indexed, [])
+                    uses += [node.start] * weight
                 case nodes.Function():
-                    turns, function, depth = 1, node, 0
+                    turns, loop, function, depth = 1, 0, node, 0
                 case nodes.Block():
                     depth += 1
                     if depth > _SHALLOW:
@@ -79,19 +89,25 @@ class Habits:
                     turns > _FEW_TURNS and target.name == left.name
                 ):
                     variable = scopes.locals.get(target)
-                    if variable is not None and not variable.captured_by:
+                    if (
+                        variable
+                        and not variable.captured_by
+                        and variable.binding.start < loop
+                    ):
                         self.extensions[value] = variable
                 case nodes.NumericFor(
                     first=nodes.Number(value=first),
                     limit=nodes.Number(value=limit),
                     step=None,
                 ):
-                    turns *= max(limit - first + 1, 1)
+                    turns, loop = turns * max(limit - first + 1, 1), node.start
                 case (
                     nodes.NumericFor()
                     | nodes.GenericFor()
                     | nodes.While()
                     | nodes.Repeat()
                 ):
-                    turns = inf
-            pending += ((child, turns, function, depth) for child in children(node))
+                    turns, loop = inf, node.start
+            pending += (
+                (child, turns, loop, function, depth) for child in children(node)
+            )

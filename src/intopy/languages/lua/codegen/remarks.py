@@ -10,10 +10,11 @@ from typing import Final
 
 from intopy.emit.comments import (
     Notes,
-    annotate_call,
+    add_notes,
     blank_line,
     comment,
     docstring,
+    elements_of,
     trailing_comment,
 )
 from intopy.languages.lua import nodes
@@ -69,30 +70,27 @@ class Remarks:
             start = remark.start
         statements = self.before(start) + self.gap_before(start)
         del self._waiting[len(self._waiting) - len(touching) :]
-        return statements, self._docstring(touching)
+        return statements, docstring(self._prose(touching)) if touching else None
 
     def opening(self, offset: int, is_function: bool) -> ast.stmt | None:
         """The file's first comments as a docstring. Its code starts at `offset`."""
-        run: list[nodes.Comment] = []
         text = self._source.text
-        for remark in reversed(self._waiting):
-            if remark.start >= offset:
-                break
-            if run and _BLANK_LINE.search(text, run[-1].end, remark.start):
-                break
-            run.append(remark)
-        # A brief one that touches the first statement is about that statement.
-        if not run or (
-            not _BLANK_LINE.search(text, run[-1].end, offset)
-            and (is_function or not LINE_BREAK.search(text, run[0].start, run[-1].end))
-        ):
-            return None
-        del self._waiting[-len(run) :]
-        return self._docstring(run)
+        paragraphs: list[list[nodes.Comment]] = []
+        for remark in self._waiting[self._span(0, offset)[0] :][::-1]:
+            end = paragraphs[-1][-1].end if paragraphs else None
+            if end is None or _BLANK_LINE.search(text, end, remark.start):
+                paragraphs.append([])
+            paragraphs[-1].append(remark)
+        if paragraphs and not _BLANK_LINE.search(text, paragraphs[-1][-1].end, offset):
+            # It touches the first statement, and is about that unless it is a heading.
+            span = paragraphs[0][0].start, paragraphs[0][-1].end
+            if is_function or paragraphs[1:] or not LINE_BREAK.search(text, *span):
+                paragraphs.pop()
+        del self._waiting[len(self._waiting) - sum(map(len, paragraphs)) :]
+        return docstring("\n\n".join(map(self._prose, paragraphs)))
 
-    def _docstring(self, remarks: list[nodes.Comment]) -> ast.stmt | None:
-        texts = [self._source.legible(remark.text) for remark in remarks]
-        return docstring(docstring_text(texts)) if texts else None
+    def _prose(self, remarks: list[nodes.Comment]) -> str:
+        return docstring_text(self._source.legible(remark.text) for remark in remarks)
 
     def among(self, start: int, parts: Sequence[nodes.Node], end: int) -> list[Notes]:
         """The comments of each part of a list, then of its end; or none at all."""
@@ -153,13 +151,10 @@ def _is_function(part: nodes.Node | None) -> bool:
 
 def attach(call: ast.Call, parts: list[ast.expr], notes: list[Notes]) -> None:
     """Gives a call what `among` found, given the Python of each part."""
-    spelled = {*call.args, *(keyword.value for keyword in call.keywords)}
-    placed: dict[ast.AST, Notes] = {}
-    strays: list[str] = []
-    for part, (above, beside) in zip(parts, notes, strict=False):
-        if part in spelled and part not in placed:
-            placed[part] = Notes(above, beside)
-        else:
-            strays += [*above, beside] if beside else above
-    placed[call] = Notes(strays + notes[-1].above)
-    annotate_call(call, placed)
+    holders: dict[ast.expr, ast.Call | ast.Tuple] = {}
+    for keyword in call.keywords:
+        if type(keyword.value) is ast.Tuple:
+            holders.update(dict.fromkeys(keyword.value.elts, keyword.value))
+    holders.update(dict.fromkeys(elements_of(call), call))
+    for part, note in zip([*parts, call], notes, strict=True):
+        add_notes(holders.get(part, call), part, note)

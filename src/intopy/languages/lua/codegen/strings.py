@@ -28,6 +28,7 @@ _A_STRING: Final = Type(STRING)
 _PLAIN_TEXT: Final = re.compile(r"[\t\n !#-&(-\[\]-~]*")
 _QUOTABLE: Final = re.compile(r"[\t\n\r !#-~]*")
 _MAX_SUM: Final = 12
+_MAX_FIELD: Final = 12
 _LONG_LITERAL: Final = 80
 
 
@@ -142,15 +143,16 @@ def _suits_a_template(operand: Operand) -> bool:
 
 
 def _can_be_spelled(operand: Operand) -> bool:
-    """Whether an f-string can hold it. No error is ever placed inside one."""
+    """Whether an f-string can hold it. black can't fold one, so fields are short."""
     node = operand.node
     if type(node) is ast.Constant:
         return node.kind is None and _QUOTABLE.fullmatch(str(node.value)) is not None
-    return operand.is_pure and not any(
+    parts = [part for part in ast.walk(node) if isinstance(part, ast.expr)]
+    return len(parts) <= _MAX_FIELD and not any(
         isinstance(part, (ast.JoinedStr, ast.NamedExpr, ast.IfExp))
         or (type(part) is ast.Constant and type(part.value) is str)
         or notes_of(part)
-        for part in ast.walk(node)
+        for part in parts
     )
 
 

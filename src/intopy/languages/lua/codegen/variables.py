@@ -128,11 +128,14 @@ def wants_view(lowering: Lowering, variable: Variable) -> bool:
     """Whether to guard it once, with `fields`, as it is used for nothing else."""
     return (
         lowering.is_annotated
-        and variable.indexings >= (1 if _is_read_often(variable) else 2)
+        and (
+            variable.indexings >= (1 if _is_read_often(variable) else 2)
+            or lowering.habits.indexings_once_settled(variable, None) > 1
+        )
         and variable.reads == variable.indexings + variable.receptions
         and not variable.is_assigned
         and variable.binding.attribute != "close"
-        and static_of(lowering, variable) == ANY_KIND
+        and static_of(lowering, variable) in (ANY_KIND, NIL | TABLE)
         and not needs_cell(lowering, variable)
         and not must_be_cleared(lowering, variable)
     )
@@ -207,7 +210,7 @@ def _is_evident(value: Operand, static: int) -> bool:
     if static == NUMBER:
         return bool(value.static & FLOAT)
     if static == FUNCTION:
-        return value.static != FUNCTION
+        return value.static != FUNCTION or type(value.node) is ast.Call
     return static.bit_count() == 1
 
 
@@ -221,12 +224,13 @@ def annotation_of(lowering: Lowering, storage: Storage) -> ast.expr | None:
 def guard_once(lowering: Lowering, variable: Variable) -> None:
     """Follows the binding of a parameter or loop variable."""
     storage = lowering.storage[variable]
-    if storage.static != ANY_KIND or not lowering.is_annotated:
+    if not storage.static & NIL or not lowering.is_annotated:
         return
     # mypy carries only a parameter's narrowed type into the functions that capture it.
     is_parameter = variable.binding in variable.owner.function.parameters
     if (
         wants_view(lowering, variable)
+        and storage.static == ANY_KIND
         and (is_parameter or not variable.captured_by)
         and variable.owner.function not in lowering.habits.deep
     ):
@@ -247,7 +251,8 @@ def add_view(
     storage, is_self = lowering.storage[variable], variable.name == "self"
     if (
         lowering.is_annotated
-        and storage.static == ANY_KIND
+        and storage.static in (ANY_KIND, NIL | TABLE)
+        and not lowering.facts.type_of_variable(variable).is_only(STRING)
         and lowering.habits.indexings_once_settled(variable, source)
         >= (2 if is_self else _INDEXINGS_FOR_A_VIEW)
         and not storage.is_view

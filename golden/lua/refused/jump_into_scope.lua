@@ -1,0 +1,4 @@
+goto skip
+local a = 1
+::skip::
+print(a)

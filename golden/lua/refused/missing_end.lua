@@ -1,0 +1,4 @@
+local function greet(name)
+  if name then
+    print("hello " .. name)
+end
