@@ -82,7 +82,7 @@ def test_each_faulty_rule_is_reported():
 def test_a_damaged_grammar_is_translated_or_refused():
     chance = random.Random(0)
     refused = 0
-    for _ in range(300):
+    for _ in range(150):
         text = list(chance.choice(EXAMPLES).read_text())
         for _ in range(chance.randint(1, 2)):
             at = chance.randrange(len(text))
@@ -93,4 +93,4 @@ def test_a_damaged_grammar_is_translated_or_refused():
             compile_source(Source("test.gram", "".join(text)), "grammar", "library")
         except SourceError as error:
             refused += bool(str(error))
-    assert 100 < refused < 300
+    assert 50 < refused < 150

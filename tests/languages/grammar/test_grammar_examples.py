@@ -143,6 +143,7 @@ TYPED = """
     add[int]: a=sum '+' b=quiet_without_invalid { a + b }
     quiet_without_invalid[int]: item
     maybe[str | None]: maybe '!' { None } | 'a' { "a" } | 'b' { None }
+    grouped[int]: x=('-' { 1 } | '+' { 2 }) ';' { x }
     plain: NAME words | NUMBER
     invalid_item: a='*' { self.raise_syntax_error("no", a) if a.start[1] else None }
 """
@@ -153,6 +154,7 @@ ILL_TYPED = {
     "passed": "start[int]: word\nword[str]: NAME { name.string }",
     "step": "start[int]: start '+' { 'x' } | NUMBER { 1 }",
     "element": "start[list[int]]: a=(NAME { name.string })+ { a }",
+    "group": "start[int]: a=('-' { 1 } | '+' { '2' }) ';' { a }",
     "token": "start[str]: NAME { name.text }",
 }
 

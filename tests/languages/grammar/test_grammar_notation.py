@@ -109,8 +109,9 @@ def test_cycles_with_no_common_rule():
 def test_locations_leave_out_layout():
     module = build("""
         start: NAME NEWLINE a=block $ { a }
-        block: 'do' NEWLINE INDENT NAME NEWLINE DEDENT { ast.Pass(x="LOCATIONS", LOCATIONS) }
-        """.replace("ast.Pass", "dict"))
+        block: 'do' NEWLINE INDENT NAME NEWLINE DEDENT {
+            dict(x="LOCATIONS", LOCATIONS) }
+        """)
     assert module.parse("a\ndo\n   bc\n") == {
         "x": "LOCATIONS",
         "lineno": 2,

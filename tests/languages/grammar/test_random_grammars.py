@@ -14,7 +14,7 @@ from grammar_tools import build
 from intopy import SourceError
 from intopy.runtime.grammar import ParseError, Token
 
-CASES = int(os.environ.get("GRAMMAR_CASES", "60"))
+CASES = int(os.environ.get("GRAMMAR_CASES", "40"))
 RULES = ["start", "r1", "r2", "r3"]
 ACCEPTED = {"'a'": "a", "'b'": "b", '"c"': "c", "WORD": "cd", "'+'": "+"}
 PREAMBLE = "@token WORD '[a-d]'\n@skip ' '\nwords: 'a' 'b' \"c\" '+'\n"

@@ -13,13 +13,14 @@ Each item is given what follows it as a function, `then`.
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Final, TypeAlias, assert_never
+from typing import assert_never
 
 from intopy.emit import build
-from intopy.languages.grammar.actions import finish, value_of
+from intopy.languages.grammar.actions import finish
 from intopy.languages.grammar.analysis import First
 from intopy.languages.grammar.nodes import (
     Alternative,
+    Code,
     Cut,
     Expression,
     Forced,
@@ -35,11 +36,13 @@ from intopy.languages.grammar.nodes import (
     mentions_invalid,
 )
 from intopy.languages.grammar.notation import item_names, spelled
+from intopy.languages.grammar.repeats import option, repetition
 from intopy.languages.grammar.state import (
     Goal,
     Place,
     State,
     Statements,
+    Then,
     Value,
     Variables,
     ends,
@@ -48,12 +51,6 @@ from intopy.languages.grammar.state import (
 from intopy.languages.grammar.unit import Unit, own
 from intopy.languages.grammar.vocabulary import Kinds
 from intopy.runtime.grammar.errors import described, either
-
-Then: TypeAlias = Callable[[State, Value], Statements]
-
-# A group that is longer or deeper than this gets a method of its own.
-_LONGEST_INLINE: Final = 4
-_DEEPEST_INLINE: Final = 2
 
 
 class Matcher:
@@ -129,9 +126,9 @@ class Matcher:
             return self._step(branch, state, goal)
 
         was_last = state.is_last_chance
-        return self._guarded(first, second, contested, inside)
+        return self.guarded(first, second, contested, inside)
 
-    def _guarded(
+    def guarded(
         self,
         first: First,
         second: First,
@@ -163,15 +160,24 @@ class Matcher:
         ]
         name = (item_names(users[0])[depth] or "item") if users else None
         item = replace(leader.items[depth], name=name)
+        is_returned = goal.returns and all(each.passed == depth for each in usages)
         if (
-            goal.returns
+            is_returned
             and state.is_last_chance
             and len(branch) == 1
-            and usages[0].passed == depth == len(leader.items) - 1
+            and depth == len(leader.items) - 1
             and item.annotation is None
             and self._is_call(item.expression)
         ):
             return [ast.Return(self.call(item, state.at, self._result))]
+        is_group = isinstance(item.expression, Group)
+        if (
+            is_returned
+            and is_group
+            and self._result
+            and not self._results.of_item(item)
+        ):
+            item = replace(item, annotation=Code(self._result, 0))
 
         def then(after: State, value: Value) -> Statements:
             after = replace(after, values=(*state.values, value))
@@ -194,9 +200,9 @@ class Matcher:
                 rest = then(state.moved(_next(state.at)), state.at)
                 return self._if_among(kinds, state, goal, rest)
             case Option(body):
-                return self._option(item, body, state, goal, then)
+                return option(self, item, body, state, goal, then)
             case Repeat():
-                return self._repeat(item, expression, state, goal, then)
+                return repetition(self, item, expression, state, goal, then)
             case Lookahead():
                 return self._lookahead(expression, state, goal, then)
             case Forced(body):
@@ -209,7 +215,7 @@ class Matcher:
             case _:
                 assert_never(expression)
 
-    def _provided(
+    def provided(
         self,
         test: Callable[[bool], ast.expr],
         state: State,
@@ -226,7 +232,7 @@ class Matcher:
     ) -> Statements:
         if state.known is not None and state.known <= kinds:
             return rest
-        return self._provided(
+        return self.provided(
             lambda way: self.unit.among(state.next_kind(), kinds, way, self.rule),
             state,
             goal,
@@ -274,7 +280,7 @@ class Matcher:
             return before or [ast.Expr(value)]
         if uses(rest, end):
             rest.insert(0, build.assign(end, own("pos")))
-        return before + self._provided(
+        return before + self.provided(
             lambda way: self._is_result(value, way), state, goal, rest
         )
 
@@ -300,7 +306,7 @@ class Matcher:
             return refusal if way else build.negation(refusal)
 
         rest = then(state.stale() if kinds is None else state, None)
-        return self._provided(test, state, goal, rest)
+        return self.provided(test, state, goal, rest)
 
     def _forced(self, item: Item, state: State, goal: Goal, then: Then) -> Statements:
         kinds = self._analysis.single_token(item.expression)
@@ -324,109 +330,6 @@ class Matcher:
         insistent = replace(state, is_last_chance=True)
         return self.item(item, insistent, replace(goal, abandon=complain), resume)
 
-    def _inside(
-        self,
-        body: Expression,
-        name: str | None,
-        state: State,
-        goal: Goal,
-        is_once: bool,
-    ) -> Statements:
-        """An option's or a loop's body. With `is_once`, it succeeds in one place."""
-        state = replace(
-            state.stale(),
-            start=state.at,
-            values=(),
-            is_last_chance=goal.abandon is not None,
-        )
-        if (
-            isinstance(body, Group)
-            and self._analysis.single_token(body) is None
-            and goal.nesting <= _DEEPEST_INLINE
-            and (len(body.alternatives) == 1 or not is_once)
-            and all(len(each.items) <= _LONGEST_INLINE for each in body.alternatives)
-        ):
-            return self.choice(body.alternatives, state, goal)
-
-        def succeed(after: State, value: Value) -> Statements:
-            return goal.succeed(value_of(value) if name else None, after)
-
-        item = Item(
-            body, name and (item_names(Alternative((Item(body),)))[0] or "item")
-        )
-        first = self._analysis.first_pass.of(body)
-        second = self._analysis.second_pass.of(body)
-        return self._guarded(
-            first, second, state, lambda inner: self.item(item, inner, goal, succeed)
-        )
-
-    def _begin(
-        self, item: Item, initial: ast.expr, state: State
-    ) -> tuple[str | None, str, Statements, State]:
-        """The variables for the value and the end of an option or a loop."""
-        name, before = None, []
-        if item.name is not None:
-            kind = self._results.of_item(item)
-            name, assignment = self.variables.declare(item.name, kind, initial, state)
-            before.append(assignment)
-        end = self.variables.position(state := state.holding(name))
-        before.append(build.assign(end, state.at.number()))
-        return name, end, before, state.holding(end)
-
-    def _option(
-        self, item: Item, body: Expression, state: State, goal: Goal, then: Then
-    ) -> Statements:
-        name, end, before, state = self._begin(item, build.constant(None), state)
-
-        def succeed(value: ast.expr | None, after: State) -> Statements:
-            kept = [build.assign(name, value)] if name and value else []
-            return [*kept, build.assign(end, after.end())]
-
-        inner = Goal(succeed, None, name is not None, nesting=goal.nesting + 1)
-        before += self._inside(body, name, state, inner, is_once=True)
-        return before + then(state.moved(Place(end)), name)
-
-    def _repeat(
-        self, item: Item, repeat: Repeat, state: State, goal: Goal, then: Then
-    ) -> Statements:
-        separator = repeat.separator
-        if separator and self._analysis.can_be_empty(repeat.body):
-            item = replace(item, name=item.name or "items")
-        name, end, before, state = self._begin(item, ast.List([], build.LOAD), state)
-        cursor = self.variables.position(state) if separator else end
-        if separator:
-            before.append(build.assign(cursor, build.name(end)))
-
-        def again(after: State, _: Value = None) -> Statements:
-            return [build.assign(cursor, after.end()), ast.Continue()]
-
-        def succeed(value: ast.expr | None, after: State) -> Statements:
-            kept: Statements = []
-            if name and value:
-                append = build.attribute(build.name(name), "append")
-                kept.append(ast.Expr(build.call(append, value)))
-            if separator is None:
-                return kept + again(after)
-            kept.append(build.assign(end, after.end()))
-            after = replace(after.moved(Place(end)), is_last_chance=True)
-            return kept + self.item(Item(separator), after, inner, again)
-
-        inner = Goal(succeed, ast.Break, name is not None, nesting=goal.nesting + 1)
-        entry = state.moved(Place(cursor))
-        body = self._inside(repeat.body, name, entry, inner, separator is not None)
-        before.append(loop(body))
-        rest = then(state.moved(Place(end)), name)
-        if not repeat.is_required:
-            return before + rest
-
-        def test(way: bool) -> ast.expr:
-            if name:
-                return build.name(name) if way else build.negation(build.name(name))
-            operator = ast.NotEq() if way else ast.Eq()
-            return build.compare(build.name(end), operator, state.at.number())
-
-        return before + self._provided(test, state, goal, rest)
-
 
 def _next(place: Place) -> Place:
     return Place(place.variable, place.offset + 1)
@@ -434,16 +337,3 @@ def _next(place: Place) -> Place:
 
 def _when(test: ast.expr, body: Statements) -> Statements:
     return [ast.If(test, body, [])] if body else []
-
-
-def loop(body: Statements) -> ast.While:
-    """Repeats a body that says `continue` to go on, in the plainest form that fits."""
-    test = build.constant(True)
-    match body:
-        case [ast.If(condition, inner, [])]:
-            test, body = condition, inner
-    if body and isinstance(body[-1], ast.Continue):
-        body = body[:-1]
-    elif not ends(body):
-        body = [*body, ast.Break()]
-    return ast.While(test, body, [])

@@ -7,9 +7,10 @@ from dataclasses import replace
 from intopy.emit import build
 from intopy.emit.comments import docstring
 from intopy.languages.grammar.analysis import Loop
-from intopy.languages.grammar.matching import Matcher, loop
+from intopy.languages.grammar.matching import Matcher
 from intopy.languages.grammar.nodes import Alternative, Group, Item, Rule
 from intopy.languages.grammar.notation import spelled, spelled_rule
+from intopy.languages.grammar.repeats import loop
 from intopy.languages.grammar.state import Goal, Place, State, Statements, Value, ends
 from intopy.languages.grammar.unit import Unit, own, stored
 

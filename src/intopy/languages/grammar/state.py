@@ -66,6 +66,10 @@ class State:
         return own("pos") if self.is_current else self.at.number()
 
 
+# Writes what follows an item, given what the item gave.
+Then: TypeAlias = Callable[[State, Value], Statements]
+
+
 @dataclass(frozen=True, slots=True)
 class Goal:
     """What to do after a choice. Code that fails may always just fall through."""

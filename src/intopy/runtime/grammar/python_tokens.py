@@ -51,9 +51,11 @@ def _tokenize(lines: list[str]) -> tuple[list[Token], str]:
         tokens.extend(tokenize.generate_tokens(iter([*lines, ""]).__next__))
     except tokenize.TokenError as error:
         fault, (line, column) = error.args
+        if stray := _stray_backslash(lines, *(tokens[-1].end if tokens else (1, 0))):
+            return [*tokens, stray], ""
         if "EOF in multi-line statement" in fault:
             # The grammar knows best which bracket is missing.
-            line, column = tokens[-1].end if tokens else (1, 0)
+            line, column = _end_of(tokens)
             return [*tokens, _empty(ENDMARKER, lines, line, column)], ""
         if _OPEN_STRING.match(fault):
             # From Python 3.12, the column counts from 1.
@@ -65,10 +67,28 @@ def _tokenize(lines: list[str]) -> tuple[list[Token], str]:
         column = len(content) - len(content.lstrip())
     except UnicodeError:
         fault = "the input is not valid Unicode"
-        line, column = tokens[-1].end if tokens else (1, 0)
+        line, column = _end_of(tokens)
     else:
         return tokens, ""
     return [*tokens, _empty(ERRORTOKEN, lines, line, column)], fault
+
+
+def _stray_backslash(lines: list[str], line: int, column: int) -> Token | None:
+    """One that comes next, and joins no two lines."""
+    for number, text in enumerate(lines[line - 1 :], line):
+        rest = text[column:].lstrip()
+        if rest.startswith("\\") and (rest != "\\\n" or number == len(lines)):
+            start = len(text) - len(rest)
+            return Token(ERRORTOKEN, "\\", (number, start), (number, start + 1), text)
+        if rest not in ("", "\\\n"):
+            break
+        column = 0
+    return None
+
+
+def _end_of(tokens: list[Token]) -> tuple[int, int]:
+    visible = (each for each in reversed(tokens) if each.type not in (NL, COMMENT))
+    return next((each.end for each in visible), (1, 0))
 
 
 def _empty(kind: int, lines: list[str], line: int, column: int) -> Token:
