@@ -41,9 +41,6 @@ class SourceLoader:
 class SourceFinder:
     """Stands last in `sys.meta_path`, so that every Python module comes first."""
 
-    def __init__(self) -> None:
-        self._outside: dict[str, registry.Entry] | None = None
-
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
@@ -52,16 +49,7 @@ class SourceFinder:
             for each in (sys.path if path is None else path)
             if isinstance(each, str)
         ]
-        return _find(name, folders, registry.ENTRIES) or _find(
-            name, folders, self._outside_entries()
-        )
-
-    def _outside_entries(self) -> dict[str, registry.Entry]:
-        if self._outside is None:
-            # Looking for them makes imports of its own, which may come here.
-            self._outside = {}
-            self._outside = registry.outside_entries()
-        return self._outside
+        return _find(name, folders, registry.ENTRIES | registry.outside_entries())
 
 
 def _find(
