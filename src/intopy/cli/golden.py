@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.cli.common import (
     add_jobs_option,
+    apply_settings,
     complain,
     counted,
     portable,
     positive,
+    required,
     say,
     show,
 )
@@ -36,7 +38,7 @@ _DIFF_STYLES: Final = {"+": "32", "-": "31", "@": "36"}
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", metavar="DIR", help="the folder to search for sources")
+    add("folder", nargs="?", metavar="DIR", help="the folder to search for sources")
     add("--update", action="store_true", help="rewrite the records that differ")
     add(
         "--only",
@@ -61,7 +63,8 @@ def execute(options: Namespace) -> int:
     from intopy.host import golden
     from intopy.host.parallel import in_parallel
 
-    folder = Path(options.folder)
+    settings = apply_settings(options, "jobs", "timeout")
+    folder = Path(required(options.folder or settings.get("golden"), "DIR", "golden"))
     if not folder.is_dir():
         raise Failure(f"{folder} is not a folder")
     options.only = [kind for kind in golden.KINDS if kind in (options.only or [kind])]

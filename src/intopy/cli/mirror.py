@@ -62,7 +62,8 @@ class Mirror:
             except Failure as failure:
                 self.faults.append((str(path), failure))
                 continue
-            job = Job(str(path), data, language, "library", self.options.optimise)
+            optimise = bool(self.options.optimise)
+            job = Job(str(path), data, language, "library", optimise)
             if text := transpiling.recall(job):
                 self._deliver(job, text)
             else:

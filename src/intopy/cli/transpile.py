@@ -2,16 +2,19 @@
 
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from intopy.cli.common import (
     STANDARD_STREAM,
     UsageError,
     add_jobs_option,
     add_language_option,
+    add_search_option,
+    apply_settings,
     display_name,
     language_of,
     read,
+    required,
     say,
     show,
 )
@@ -23,12 +26,18 @@ examples:
   intopy transpile game.lua                print the translation
   intopy transpile game.lua -O -o game.py  write a faster, less readable one
   intopy transpile src -o build            mirror a folder
-  intopy transpile src -o build --check    fail if build is out of date"""
+  intopy transpile src -o build --check    fail if build is out of date
+  intopy transpile src -o build --watch    do it again after each change"""
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", metavar="SRC", help="a file, a folder, or - for standard input")
+    add(
+        "source",
+        nargs="?",
+        metavar="SRC",
+        help="a file, a folder, or - for standard input (default: from pyproject.toml)",
+    )
     add(
         "-o",
         "--output",
@@ -37,28 +46,48 @@ def configure(parser: ArgumentParser) -> None:
     )
     add(
         "-O",
-        dest="optimise",
-        action="store_true",
+        "--optimise",
+        action=BooleanOptionalAction,
         help="expand helpers into inline guards: faster, but harder to read",
     )
     add(
         "--library",
-        action="store_true",
+        action=BooleanOptionalAction,
         help="assume nothing about who loads the file (always so for a folder)",
     )
     add("--check", action="store_true", help="write nothing; fail if OUT is stale")
     add("--force", action="store_true", help="overwrite edited and foreign files")
+    add("--watch", action="store_true", help="keep OUT up to date until Ctrl-C")
     add_jobs_option(parser)
     add_language_option(parser)
+    add_search_option(parser)
 
 
 def execute(options: Namespace) -> int:
+    settings = apply_settings(options, "optimise", "library", "jobs")
+    # A source that is named must not land in the place of the project's own.
+    if options.source is None:
+        options.source = required(settings.get("source"), "SRC", "source")
+        if options.output is None:
+            options.output = settings.get("output")
     if options.output == STANDARD_STREAM:
         options.output = None
     if options.output == "":
         raise UsageError("OUT is empty")
     if options.check and options.output is None:
         raise UsageError("--check needs -o OUT, the output to check")
+    if not options.watch:
+        return _transpile(options)
+    if options.check or options.output is None or options.source == STANDARD_STREAM:
+        raise UsageError("--watch needs a file or folder and -o OUT, without --check")
+    if not os.path.exists(options.source):
+        read(options.source)  # Its failure is the explanation.
+    from intopy.cli.watch import keep_up
+
+    keep_up(options.source, lambda: _transpile(options))
+
+
+def _transpile(options: Namespace) -> int:
     if options.source == STANDARD_STREAM or not os.path.isdir(options.source):
         return _transpile_file(options)
     if options.output is None:
@@ -85,7 +114,7 @@ def _transpile_file(options: Namespace) -> int:
         read(options.source),
         language,
         "library" if options.library else "script",
-        options.optimise,
+        bool(options.optimise),
     )
     text = transpiling.recall(job) or transpiling.translate(job)
     if options.output is None:

@@ -53,7 +53,7 @@ def python_of(session: registry.Session, data: bytes) -> str:
 
     module = session.translate(data, Options("library")).module
     body = [each for each in module.body if not isinstance(each, ast.ImportFrom)]
-    return format_module(ast.Module(body, []))
+    return format_module(ast.Module(body, [])).lstrip("\n")
 
 
 def evaluate(session: registry.Session, data: bytes) -> bool:

@@ -109,6 +109,9 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
     outcome: list[Result] = []
     failures: list[BaseException] = []
     running = _thread.allocate_lock()
+    # Coverage leaves its hook for new threads with `threading`. A debugger leaves none.
+    threading = sys.modules.get("threading")
+    tracer = (threading and threading.gettrace()) or sys.gettrace()
 
     def run() -> None:
         global _deep_thread
@@ -119,6 +122,7 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
         gc.set_threshold(*_COLLECTION_THRESHOLDS)
         gc.freeze()  # What Python has loaded so far is not garbage.
         try:
+            sys.settrace(tracer)
             outcome.append(_with_room_for_frames(program))
         except BaseException as error:
             failures.append(error)

@@ -52,7 +52,8 @@ class CarriedLocals:
         self._declare_earlier(chunk, source)
         translation = translate_tree(chunk, source, options)
         body = translation.module.body
-        body[:] = [statement for statement in body if not _is_start(statement)]
+        if start := next(filter(_is_start, body), None):
+            body.remove(start)
         return translation
 
     def translate(
@@ -139,8 +140,10 @@ def _bindings(statement: nodes.Statement) -> list[nodes.Binding]:
 
 def _is_start(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Assign([ast.Name("_ENV")], ast.Call(ast.Name("start"))):
-            return True
+        case ast.Assign(value=ast.Call() as call) | ast.Expr(ast.Call() as call):
+            return any(each.arg == "interface" for each in call.keywords) and (
+                isinstance(call.func, ast.Name) and call.func.id == "start"
+            )
     return False
 
 

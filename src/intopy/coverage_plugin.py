@@ -1,0 +1,112 @@
+"""Lets coverage.py report the lines of sources that intopy runs or imports."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from types import CodeType
+from typing import TYPE_CHECKING, Final
+
+from coverage import CoveragePlugin, FileReporter, FileTracer
+from coverage.exceptions import NoSource, NotPython
+
+from intopy.host.sources import files_under
+from intopy.languages import registry
+
+if TYPE_CHECKING:
+    from coverage.plugin_support import Plugins
+    from coverage.types import TConfigurable
+
+    from intopy.syntax.source import Source
+
+# A line of these alone may hold a function's implicit return, which is no statement.
+_INERT: Final = frozenset({"", "end", "else", ")", "]", "}", ",", ";"})
+
+
+def coverage_init(plugins: Plugins, options: dict[str, object]) -> None:
+    plugin = Sources()
+    plugins.add_file_tracer(plugin)
+    plugins.add_configurer(plugin)
+
+
+class Sources(CoveragePlugin):
+    def configure(self, config: TConfigurable) -> None:
+        """A main program runs on a thread, and a coroutine on a greenlet."""
+        chosen = config.get_option("run:concurrency")
+        kinds = {"thread", *(chosen if isinstance(chosen, list) else ())}
+        if not kinds & {"gevent", "eventlet"}:
+            kinds.add("greenlet")
+        config.set_option("run:concurrency", sorted(kinds))
+
+    def file_tracer(self, filename: str) -> FileTracer | None:
+        return _Tracer(filename) if _is_source(filename) else None
+
+    def file_reporter(self, filename: str) -> FileReporter:
+        return _Reporter(filename)
+
+    def find_executable_files(self, src_dir: str) -> Iterator[str]:
+        paths = map(str, files_under(Path(src_dir), lambda error: None))
+        return filter(_is_source, paths)
+
+
+def _is_source(path: str) -> bool:
+    if path.endswith(".py") or not os.path.isfile(path):
+        return False
+    return registry.name_for(path) is not None
+
+
+class _Tracer(FileTracer):
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def source_filename(self) -> str:
+        return self._path
+
+
+class _Reporter(FileReporter):
+    @cached_property
+    def _language(self) -> str:
+        return registry.name_for(self.filename) or registry.DEFAULT
+
+    @cached_property
+    def _source(self) -> Source:
+        try:
+            data = Path(self.filename).read_bytes()
+        except OSError as error:
+            raise NoSource(f"cannot read {self.filename}: {error.strerror}") from None
+        return registry.load(self._language).read(self.filename, data)
+
+    def source(self) -> str:
+        numbers = range(1, len(self._source.line_starts) + 1)
+        return "\n".join(map(self._source.line_text, numbers))
+
+    def lines(self) -> set[int]:
+        return self._lines
+
+    def translate_lines(self, lines: Iterable[int]) -> set[int]:
+        return self._lines.intersection(lines)
+
+    @cached_property
+    def _lines(self) -> set[int]:
+        """The lines that have both a token and an instruction."""
+        from intopy.host.compiling import compile_source
+        from intopy.syntax.diagnostics import SourceError
+
+        try:
+            pending = [compile_source(self._source, self._language, "library").code]
+        except SourceError as error:
+            raise NotPython(str(error)) from None
+        compiled: set[int | None] = set()
+        for code in pending:
+            pending += (each for each in code.co_consts if isinstance(each, CodeType))
+            compiled.update(line for _, _, line in code.co_lines())
+        tokens = registry.load(self._language).tokenize(self._source)
+        code_tokens = (each for each in tokens if each.kind != "comment")
+        written = {
+            self._source.line_of(token.start)
+            for token in code_tokens
+            if token.text not in _INERT
+        }
+        return {line for line in written if line in compiled}

@@ -1,0 +1,53 @@
+"""pdb, stopping only in the lines of a source."""
+
+from __future__ import annotations
+
+import os
+from itertools import islice
+from linecache import getline
+from pdb import Pdb
+from types import FrameType, TracebackType
+
+from intopy.languages import registry
+
+
+class Debugger(Pdb):
+    def stop_here(self, frame: FrameType) -> bool:
+        return _is_source(frame) and super().stop_here(frame)
+
+    def user_call(self, frame: FrameType, argument_list: None) -> None:
+        """The stop at the function's first line says as much."""
+
+    def user_line(self, frame: FrameType) -> None:
+        if _stands_for_source(frame):
+            super().user_line(frame)
+
+    def user_return(self, frame: FrameType, return_value: object) -> None:
+        if _stands_for_source(frame):
+            super().user_return(frame, return_value)
+
+    def lookupmodule(self, filename: str) -> str | None:
+        """From Python 3.13, pdb takes `game.lua` for the module `lua` of a package."""
+        if os.path.isfile(filename):
+            return os.path.abspath(filename)
+        return super().lookupmodule(filename)
+
+    def get_stack(
+        self, f: FrameType | None, t: TracebackType | None
+    ) -> tuple[list[tuple[FrameType, int]], int]:
+        stack, index = super().get_stack(f, t)
+        current = stack[index][0]
+        shown = [pair for pair in stack if _is_source(pair[0]) or pair[0] is current]
+        return shown, [frame for frame, _ in shown].index(current)
+
+
+def _stands_for_source(frame: FrameType) -> bool:
+    """What starts a module has site 0, and its last return may lie past its end."""
+    code = frame.f_code
+    line, _, site, _ = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+    return bool(site and getline(code.co_filename, line or 0))
+
+
+def _is_source(frame: FrameType) -> bool:
+    name = frame.f_code.co_filename
+    return not name.endswith(".py") and registry.name_for(name) is not None

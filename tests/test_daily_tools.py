@@ -1,0 +1,214 @@
+"""Settings, watching, and intopy under pytest, pdb, coverage.py and pre-commit."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from command_line import (
+    INTOPY,
+    ROOT,
+    intopy,
+    listing,
+    modules_imported,
+    output_of,
+    python,
+    write,
+)
+
+SETTINGS = """\
+[tool.intopy]
+source = "src"
+output = "build"
+golden = "cases"
+globals = ["vim"]
+"""
+GAME = """\
+-- A game.
+local inventory = require("inventory")
+local counter = coroutine.wrap(function()
+  coroutine.yield(2)
+  print("unreached")
+end)
+local count = counter()
+if count > 100 then
+  count = 0
+end
+print(inventory.weigh(count))
+"""
+INVENTORY = """\
+local M = {}
+
+function M.weigh(count)
+  local weight = count * 21
+  if weight > 100 then
+    return "heavy"
+  end
+  return weight
+end
+
+return M
+"""
+HOST = "import intopy\nintopy.install()\nimport inventory\nprint(inventory.weigh(5))\n"
+
+
+def test_settings_come_from_the_nearest_project(workspace):
+    write({"pyproject.toml": SETTINGS, "src/a.lua": "vim.x = love", "sub/b.lua": ""})
+    output_of(intopy("transpile", cwd="sub"))
+    assert listing("build") == ["a.py"]
+    assert output_of(intopy("transpile", "sub/b.lua")).startswith("# Generated")
+    findings = output_of(intopy("check", "--format", "json"))
+    assert ["love" in each["message"] for each in json.loads(findings)] == [True]
+    assert "tomllib" not in modules_imported("run", "--lang", "lua", "sub/b.lua")
+
+
+def test_options_override_settings(workspace):
+    write({"a.lua": "return ... + 1"})
+    plain = output_of(intopy("transpile", "a.lua"))
+    optimised = output_of(intopy("transpile", "a.lua", "-O"))
+    write({"pyproject.toml": "[tool.intopy]\noptimise = true"})
+    assert output_of(intopy("transpile", "a.lua")) == optimised != plain
+    assert output_of(intopy("transpile", "a.lua", "--no-optimise")) == plain
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "message"),
+    [
+        ("[tool.intopy]\noptimize = true", 1, "has no key 'optimize'"),
+        ("[tool.intopy]\njobs = true", 1, "jobs must be a whole number"),
+        ("[tool.intopy\n", 1, "line 1"),
+        ("tool.intopy = 1", 1, "must be a table"),
+        ("[another tool", 2, "give SRC, or set source"),
+    ],
+)
+def test_faulty_settings(workspace, text, status, message):
+    write({"pyproject.toml": text})
+    ended = intopy("transpile")
+    assert ended[0] == status
+    assert message in ended[2]
+
+
+@pytest.mark.parametrize("source", ["src", "src/a.lua"])
+def test_watch_follows_changes_and_survives_faults(workspace, source):
+    def save(text):
+        write({"draft": text})
+        os.replace("draft", "src/a.lua")
+
+    def told():
+        lines = []
+        while "watching" not in (line := process.stderr.readline()):
+            assert line
+            lines.append(line)
+        return "".join(lines)
+
+    write({"src/a.lua": "print('one')"})
+    words = [*INTOPY, "transpile", source, "-o", "build/", "--watch"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            told()
+            assert '"one"' in Path("build/a.py").read_text()
+            save("x = = 1")
+            assert "a.lua:1:5: error" in told()
+            save("print('two')")
+            while '"two"' not in Path("build/a.py").read_text():
+                told()
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+    assert process.returncode == 130
+
+
+def run_pytest(*arguments):
+    # By name, so that the test doesn't depend on how intopy was installed.
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    words = "-m", "pytest", "-q", "-p", "intopy.pytest_plugin", *arguments
+    return python(*words, env=environment)[1]
+
+
+def test_pytest_collects_a_golden_folder(workspace):
+    paths = '[tool.pytest.ini_options]\ntestpaths = ["tests"]\n'
+    write(
+        {
+            "pyproject.toml": SETTINGS + paths,
+            "tests/test_own.py": "def test_own(): pass",
+            "cases/test_a.lua": "print(1)",
+        }
+    )
+    assert "1 failed, 1 passed" in run_pytest()
+    assert "2 passed" in run_pytest("--update-golden")
+    assert listing("cases") == ["test_a.lua", "test_a.out", "test_a.py"]
+    assert "2 passed" in run_pytest(".")
+    write({"cases/test_a.lua": "print(2)", "cases/gone.out": "x"})
+    report = run_pytest("cases")
+    assert "2 failed" in report
+    assert "\n-1\n+2\n" in report
+    assert "gone.out has no source" in report
+
+
+@pytest.fixture
+def game(workspace):
+    write({"game.lua": GAME, "inventory.lua": INVENTORY, "host.py": HOST})
+
+
+@pytest.mark.parametrize(
+    ("words", "missing"),
+    [
+        (["-m", "intopy", "run", "game.lua"], {"game": [5, 9], "inventory": [6]}),
+        (["host.py"], {"game": [2, 3, 4, 5, 7, 8, 9, 11], "inventory": [8]}),
+    ],
+    ids=["run", "import"],
+)
+def test_coverage_reports_lua_lines(game, words, missing):
+    write({".coveragerc": "[run]\nplugins = intopy.coverage_plugin\nsource = .\n"})
+    output_of(python("-m", "coverage", "run", *words))
+    files = json.loads(output_of(python("-m", "coverage", "json", "-qo-")))["files"]
+    assert {name: files[f"{name}.lua"]["missing_lines"] for name in missing} == missing
+    assert files["inventory.lua"]["summary"]["num_statements"] == 7
+
+
+def stops(transcript):
+    return re.findall(r"> \S*?(\w+\.lua\(\d+\))", transcript)
+
+
+@pytest.mark.skipif(
+    sys.version_info >= (3, 13), reason="its pdb takes a .lua path for a module's name"
+)
+@pytest.mark.parametrize(
+    ("words", "weight"),
+    [(["-m", "intopy", "run", "game.lua"], 42), (["host.py"], 105)],
+    ids=["run", "import"],
+)
+def test_pdb_shows_lua_lines(game, words, weight):
+    keys = "break inventory.lua:5\ncontinue\np weight\nquit\nquit\n"
+    transcript = python("-m", "pdb", *words, input=keys)[1]
+    assert f"-> if weight > 100 then\n(Pdb) {weight}\n" in transcript
+    assert stops(transcript) == ["inventory.lua(5)"]
+
+
+def test_run_with_pdb_steps_through_lua_alone(game):
+    keys = "next\nnext\nstep\nbreak inventory.lua:5\ncontinue\np weight\ncontinue\n"
+    transcript = output_of(intopy("run", "--pdb", "game.lua", input=keys))
+    assert stops(transcript) == [
+        "game.lua(2)",
+        "game.lua(3)",
+        "game.lua(7)",
+        "game.lua(4)",
+        "inventory.lua(5)",
+    ]
+    assert transcript.endswith("(Pdb) 42\n(Pdb) 42\n")
+
+
+def test_each_hook_of_pre_commit_passes_and_fails(workspace):
+    hooks = (ROOT / ".pre-commit-hooks.yaml").read_text()
+    entries = [shlex.split(it) for it in re.findall("entry: intopy (.*)", hooks)]
+    write({"pyproject.toml": SETTINGS, "src/a.lua": "", "cases/b.lua": ""})
+    output_of(intopy("transpile"))
+    output_of(intopy("golden", "--update"))
+    assert [intopy(*entry)[0] for entry in entries] == [0, 0, 0]
+    write({"src/a.lua": "x =", "cases/b.lua": "print()"})
+    assert [intopy(*entry)[0] for entry in entries] == [1, 1, 1]
