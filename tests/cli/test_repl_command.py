@@ -107,6 +107,7 @@ def test_show_python():
     ended = answers("for i = 1, 2 do end", "2 + 3", options=["--show-python"])
     assert output_of(ended).startswith("for i in range(1, 3):\n    pass\n")
     assert output_of(ended).endswith(")\n5\n")
+    assert "import" not in output_of(ended)
 
 
 def test_a_language_without_a_session_runs_each_input_alone(capfd):

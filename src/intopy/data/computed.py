@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from math import ceil
 from typing import Final
 
 from intopy.data.faults import MAXIMUM_DEPTH, Unrepresentable
@@ -21,7 +21,7 @@ from intopy.runtime.lua.public_errors import (
 from intopy.runtime.lua.sources import SyntaxFailure, from_path, load_string
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.traversal import raw_pairs
-from intopy.runtime.lua.values import Boolean, Results, Table, Value, type_name
+from intopy.runtime.lua.values import Boolean, Function, Table, Value, type_name
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 
@@ -48,18 +48,18 @@ def compute(
     environment["print"] = environment["warn"] = lambda *_: ()
     library = dict(raw_pairs(environment))
 
-    def run() -> Results:
+    def load() -> Function:
         try:
-            main = load_string(source.text, f"@{from_path(name)}", environment, "t")
+            return load_string(source.text, f"@{from_path(name)}", environment, "t")
         except SyntaxFailure:
             _check_syntax(source)
             raise
-        return main()
 
     if content.startswith(b"\x1b"):
         _check_syntax(source)
     try:
-        results = bridge.enter(run)
+        # Each entry has its own allowance, so compiling takes none of the file's.
+        results = bridge.enter(bridge.enter(load))
     except LuaLimitError as error:
         error.args = (f"{name}: {error}; {_LIFTING}",)
         raise
@@ -84,7 +84,7 @@ def compute(
 
 
 def _steps_in(seconds: float) -> int:
-    return int(min(seconds, 1e9) * _STEPS_PER_SECOND) + 1
+    return ceil(min(seconds, 1e9) * _STEPS_PER_SECOND)
 
 
 def _check_syntax(source: Source) -> None:
@@ -119,8 +119,7 @@ def refuse_if_large(
             label.end > reach for label in first.labels
         )
         if len(outline) == len(content) or not is_due_to_cut:
-            whole = replace(source, text=lua_source(name, content).text)
-            raise _syntax_error(whole, error) from None
+            raise _syntax_error(lua_source(name, content), error) from None
     offset += len(window := content[offset : offset + _WINDOW]) - len(window.lstrip())
     refusal = LuaLimitError(
         f"{place(content, name, offset)}: this is not literal data, and a file of more"

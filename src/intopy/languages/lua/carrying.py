@@ -17,6 +17,7 @@ import ast
 from dataclasses import dataclass, fields, replace
 from typing import Final
 
+from intopy.emit.comments import is_comment
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua import nodes
 from intopy.languages.lua.scopes import analyse_scopes
@@ -51,9 +52,7 @@ class CarriedLocals:
         """For reading: the earlier locals that the input names are its arguments."""
         self._declare_earlier(chunk, source)
         translation = translate_tree(chunk, source, options)
-        body = translation.module.body
-        if start := next(filter(_is_start, body), None):
-            body.remove(start)
+        _drop_plumbing(translation.module.body)
         return translation
 
     def translate(
@@ -138,13 +137,24 @@ def _bindings(statement: nodes.Statement) -> list[nodes.Binding]:
     return [binding for binding in declared if binding.name != "_ENV"]
 
 
-def _is_start(statement: ast.stmt) -> bool:
+def _drop_plumbing(body: list[ast.stmt]) -> None:
+    """Removes what starts a module, and what it adds for Python's importers."""
+    callees = list(map(_callee, body))
+    if "open_face" in callees:
+        del body[callees.index("open_face") :]
+        while body and is_comment(body[-1]):
+            body.pop()
+    if "start" in callees:
+        del body[callees.index("start")]
+
+
+def _callee(statement: ast.stmt) -> str:
     match statement:
-        case ast.Assign(value=ast.Call() as call) | ast.Expr(ast.Call() as call):
-            return any(each.arg == "interface" for each in call.keywords) and (
-                isinstance(call.func, ast.Name) and call.func.id == "start"
-            )
-    return False
+        case ast.Assign(_, ast.Call(ast.Name(name))) | ast.Expr(
+            ast.Call(ast.Name(name))
+        ):
+            return name
+    return ""
 
 
 def _from_arguments(bindings: list[nodes.Binding]) -> nodes.Local:
