@@ -23,7 +23,13 @@ from types import FunctionType
 from typing import Final
 
 from intopy.runtime.lua.access import find_method, intact_strings
-from intopy.runtime.lua.calls import callee, direct_tail_callees, tail_callee, take
+from intopy.runtime.lua.calls import (
+    callee,
+    direct_tail_callees,
+    spread,
+    tail_callee,
+    take,
+)
 from intopy.runtime.lua.classes import Defaulting, Plain
 from intopy.runtime.lua.indexing import inherited
 from intopy.runtime.lua.library.base import setmetatable
@@ -160,8 +166,8 @@ class Stepper:
     __slots__ = ("turns",)
     size_ = 0
 
-    def __init__(self, function: Value, table: Value) -> None:
-        self.turns: Iterator[tuple[Value, ...]] = entries(function, table)
+    def __init__(self, function: Value, arguments: Results) -> None:
+        self.turns: Iterator[tuple[Value, ...]] = entries(function, *spread(arguments))
 
 
 def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:

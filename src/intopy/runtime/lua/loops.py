@@ -125,15 +125,17 @@ def each_pair(table: Value) -> Iterator[tuple[Value, ...]]:
     return entries(pairs, table)
 
 
-def entries(function: Value, table: Value) -> Iterator[tuple[Value, ...]]:
+def entries(function: Value, *arguments: Value) -> Iterator[tuple[Value, ...]]:
     """The turns of `for k, v in function(table)`, quickest for `pairs` and `ipairs`."""
-    if function is ipairs:
-        return each_item(table)
-    if function is pairs and isinstance(table, Table):
-        metatable = table.meta_
-        if metatable is None or "__pairs" not in metatable.hash_:
-            return raw_pairs(table)
-    return iterate_rows(2, callee(function)(table))
+    if arguments:
+        table = arguments[0]
+        if function is ipairs:
+            return each_item(table)
+        if function is pairs and isinstance(table, Table):
+            metatable = table.meta_
+            if metatable is None or "__pairs" not in metatable.hash_:
+                return raw_pairs(table)
+    return iterate_rows(2, callee(function)(*arguments))
 
 
 def offer_turns(step: Function, count: int, turns: Iterator[Results]) -> None:

@@ -243,10 +243,12 @@ def _pairs(
             return None
     member = lowering.facts.library.get(callee)
     if calls.is_open(lowering, table):
-        return None
+        member = None
     if member is None:
-        parts = expressions.values(lowering, callee, table)
-        node = lowering.helper("entries", *map(lowering.lua, parts))
+        parts = calls.value_list(
+            lowering, [table], [expressions.value(lowering, callee)]
+        )
+        node = lowering.helper("entries", *calls.items(lowering, *parts))
         if lowering.hints is not None and _called_name(lowering, call) == "ipairs":
             lowering.hints.item_loops.add(node)
     else:

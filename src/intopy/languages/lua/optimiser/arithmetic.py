@@ -173,17 +173,22 @@ def _sum_or_product(
         rises, falls = right.type.high > 0, right.type.low < 0
         above, below = (rises, falls) if operator == "+" else (falls, rises)
     fast = ast.BinOp(first, NATIVE[operator], second)
+    integers = [left.guess, right.guess].count(INTEGER)
+    is_unclear = limit != _LARGE_FLOAT and integers <= (limit == MAX_INTEGER)
+
+    def check(name: str) -> ast.expr:
+        fits = _within(name, limit, below, above or not below)
+        if not is_unclear:
+            return fits
+        result = build.name(name)
+        is_a_number = build.compare(result, ast.Eq(), result)
+        return ast.IfExp(optimiser.has_class(result, "float"), is_a_number, fits)
+
     if left.type.is_only(NUMBER) and right.type.is_only(NUMBER):
         name = optimiser.temporary()
         optimiser.emit(build.assign(name, fast))
-        test = _within(name, limit, below, above or not below)
-        return ast.IfExp(test, build.name(name), slow)
-    return _checked(
-        optimiser,
-        fast,
-        lambda name: _within(name, limit, below, above or not below),
-        slow,
-    )
+        return ast.IfExp(check(name), build.name(name), slow)
+    return _checked(optimiser, fast, check, slow)
 
 
 def _unrepeatable(factor: Term, other: Term) -> ast.expr:

@@ -115,7 +115,13 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
             if (turn := next_turn(items, position)) is None: break
             key, item = turn
     """
-    *function, table = expressions.atoms(optimiser, source.args)
+    *parts, last = source.args
+    if type(last) is ast.Starred:
+        # A list of results, which is a table only if it is that one value.
+        last = last.value
+        if optimiser.helper_name(last) == "spread" and type(last) is ast.Call:
+            last = last.args[0]
+    *function, table = expressions.atoms(optimiser, [*parts, last])
     ipairs = optimiser.member("ipairs")
     tests: list[ast.expr] = [build.compare(f.node, ast.Is(), ipairs) for f in function]
     iterator = function[0].node if function else ipairs
