@@ -1,5 +1,6 @@
 import math
 import re
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from lupa import lua54
 from intopy import lua
 from intopy.data import computed
 from intopy.data.literal import LiteralReader, NotLiteral
+from intopy.runtime.lua.embedding import metering
+from intopy.runtime.lua.sources import load_string
 
 CASES = Path(__file__).parent / "cases"
 NAMES = sorted(path.stem for path in CASES.glob("*.lua"))
@@ -237,6 +240,24 @@ def test_a_file_reaches_nothing_outside(text, workspace):
 def test_a_file_that_never_ends_is_stopped(text):
     with pytest.raises(lua.LuaLimitError, match="^f.lua: .*max_seconds"):
         lua.loads(text, name="f.lua", max_seconds=0.2)
+
+
+def test_compiling_takes_none_of_a_files_time(monkeypatch):
+    clock = [0]
+
+    def slow_load(*arguments):
+        clock[0] += 100
+        return load_string(*arguments)
+
+    monkeypatch.setattr(metering, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(computed, "load_string", slow_load)
+    assert lua.loads("return 1 + 1") == 2
+
+
+def test_time_is_limited_as_well_as_steps(monkeypatch):
+    monkeypatch.setattr(metering, "monotonic", count().__next__)
+    with pytest.raises(lua.LuaLimitError, match="5.0 seconds"):
+        lua.loads("while true do end")
 
 
 def test_the_limits_are_on_by_default():

@@ -43,7 +43,7 @@ def compute(
 ) -> object:
     source = lua_source(name, content)
     steps = None if max_seconds is None else _steps_in(max_seconds)
-    bridge = LuaRuntime(None, max_seconds=max_seconds, max_steps=steps)._bridge
+    bridge = LuaRuntime(None, max_steps=steps)._bridge
     environment = bridge.state.globals
     environment["print"] = environment["warn"] = lambda *_: ()
     library = dict(raw_pairs(environment))
@@ -58,8 +58,11 @@ def compute(
     if content.startswith(b"\x1b"):
         _check_syntax(source)
     try:
-        # Each entry has its own allowance, so compiling takes none of the file's.
-        results = bridge.enter(bridge.enter(load))
+        main = bridge.enter(load)
+        # Only now, so that compiling takes none of the file's time.
+        if bridge.state.meter is not None:
+            bridge.state.meter.max_seconds = max_seconds
+        results = bridge.enter(main)
     except LuaLimitError as error:
         error.args = (f"{name}: {error}; {_LIFTING}",)
         raise
