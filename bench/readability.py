@@ -13,6 +13,7 @@ from pathlib import Path
 
 from intopy.emit.translation import Options
 from intopy.host import transpiling
+from intopy.languages import registry
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen.chunk import lower_chunk
 from intopy.languages.lua.codegen.context import Lowering
@@ -29,7 +30,7 @@ def generated(path: Path) -> str:
 
 
 def _source(path: Path) -> Source:
-    return Source(path.name, path.read_bytes().decode("latin-1"), is_bytes=True)
+    return registry.load("lua").read(path.name, path.read_bytes())
 
 
 def non_blank_lines(text: str) -> int:

@@ -12,7 +12,8 @@ from intopy.host import transpiling
 
 
 def library_sources():
-    return sorted({path for package in PACKAGES for path in lua_files(package)})
+    paths = {path for package in PACKAGES for path in lua_files(package)}
+    return sorted(path for path in paths if "examples" not in path.parts)
 
 
 def module_name(path):
