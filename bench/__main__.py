@@ -2,11 +2,13 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
+from bench import compiler, library_functions
 from bench.catalogue import Group, groups
 from bench.chart import svg
-from bench.measure import LABELS, measure
+from bench.measure import LABELS, Failure, measure
 from bench.report import Results, markdown
 
 
@@ -26,7 +28,11 @@ def side_list(words: str) -> list[str]:
 def command_line() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", help="programs, or their folders, such as memory (all)")
+    add(
+        "names",
+        nargs="*",
+        help="programs, their folders, compiler, peers or functions (all)",
+    )
     add(
         "--repeat",
         type=positive,
@@ -66,11 +72,23 @@ def run_group(group: Group, options: argparse.Namespace) -> Results:
     return results
 
 
+def other_tables(options: argparse.Namespace) -> dict[str, Iterator[str]]:
+    """By the word that chooses each. Nothing is measured until its lines are read."""
+    limits = options.repeat, options.timeout
+    return {
+        "compiler": compiler.markdown("The compiler", compiler.COMPILER, *limits),
+        "peers": compiler.markdown("Another Lua in Python", compiler.PEERS, *limits),
+        "functions": library_functions.markdown(options.timeout),
+    }
+
+
 def main() -> int:
     parser = command_line()
     options = parser.parse_args()
     catalogue = groups(options.plc)
     known = {name for g in catalogue for p in g.programs for name in p.selectors}
+    tables = other_tables(options)
+    known |= tables.keys()
     if unknown := set(options.names) - known:
         parser.error(
             f"no program {min(unknown)}; choose from {', '.join(sorted(known))}"
@@ -85,7 +103,15 @@ def main() -> int:
             finished.append(results)
     if options.svg:
         options.svg.write_text(svg(finished))
-    return 1 if any(results.failures() for results in finished) else 0
+    has_failed = any(results.failures() for results in finished)
+    for name, lines in tables.items():
+        if not options.names or name in options.names:
+            try:
+                print(*lines, sep="\n", flush=True)
+            except Failure as failure:
+                print(f"- Failed: {name}: {failure}\n")
+                has_failed = True
+    return int(has_failed)
 
 
 if __name__ == "__main__":

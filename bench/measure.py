@@ -49,7 +49,9 @@ class Command:
 Outcomes = dict[str, Cost | Failure]
 
 
-def execute(command: Command, timeout: int) -> tuple[bytes, Cost]:
+def execute(
+    command: Command, timeout: int, keeps_output: bool = True
+) -> tuple[bytes, Cost]:
     with tempfile.NamedTemporaryFile("r") as report:
         launch = [sys.executable, "-I", "-S", str(ROOT / "launch.py"), report.name]
         process = subprocess.run(
@@ -57,14 +59,15 @@ def execute(command: Command, timeout: int) -> tuple[bytes, Cost]:
             cwd=command.folder,
             env=ENVIRONMENT,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE if keeps_output else subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
         )
         status, seconds, peak = report.read().split()
     if int(status) == -signal.SIGALRM:
         raise Failure(f"no end after {timeout} s")
     if int(status) != 0:
         raise Failure(f"exit status {status}: {complaint(process.stderr)}")
-    return process.stdout, Cost(float(seconds), int(peak) * PEAK_UNIT / 2**20)
+    return process.stdout or b"", Cost(float(seconds), int(peak) * PEAK_UNIT / 2**20)
 
 
 def complaint(errors: bytes) -> str:

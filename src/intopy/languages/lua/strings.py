@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from intopy.runtime.lua.encoding import encode_code_point
 from intopy.syntax.source import LINE_BREAK
 
 _LONG_OPENING: Final = re.compile(r"\[=*\[")
@@ -95,16 +96,6 @@ def _code_point_value(match: re.Match[str]) -> str:
         if code_point > _LARGEST_CODE_POINT:
             raise BadEscape("UTF-8 value too large", match.start(), end)
     if escape[-1] == "}":
-        return _encode(code_point)
+        return encode_code_point(code_point)
     messages = {"\\u": "missing '{'", "\\u{": "hexadecimal digit expected"}
     raise BadEscape(messages.get(escape, "missing '}'"), match.start(), match.end() + 1)
-
-
-def _encode(code_point: int) -> str:
-    """UTF-8 as first defined: up to six bytes, surrogates included."""
-    if code_point < 0x80:
-        return chr(code_point)
-    followers = (code_point.bit_length() - 2) // 5
-    first = (0xFF80 >> followers) & 0xFF | code_point >> 6 * followers
-    shifts = range(6 * followers - 6, -1, -6)
-    return chr(first) + "".join(chr(0x80 | code_point >> by & 0x3F) for by in shifts)

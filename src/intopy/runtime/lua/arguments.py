@@ -12,7 +12,7 @@ from intopy.runtime.lua import stack
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.errors import LuaError, describe_type, library_error
 from intopy.runtime.lua.numerals import format_number, parse_number
-from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.state import current_state, metamethod
 from intopy.runtime.lua.values import (
     Boolean,
     Function,
@@ -65,12 +65,14 @@ def check_function(value: Value, position: int) -> Function:
 def check_string(value: Value, position: int) -> str:
     if type(value) is str:
         return value
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return format_number(value)
     raise type_error(position, "string", value)
 
 
 def check_number(value: Value, position: int) -> int | float:
+    if type(value) is float or type(value) is int:
+        return value
     number = to_number(value)
     if number is None:
         raise type_error(position, "number", value)
@@ -95,6 +97,14 @@ def to_number(value: Value) -> int | float | None:
 def to_integer(value: Value) -> int | None:
     number = to_number(value)
     return exact_integer(number) if isinstance(number, float) else number
+
+
+def text_is_plain() -> bool:
+    """Whether strings and numbers are sure to have no `__tostring`."""
+    metatables = current_state().type_metatables
+    return "number" not in metatables and (
+        "string" not in metatables or "__tostring" not in metatables["string"].__dict__
+    )
 
 
 def to_string(value: Value) -> str:

@@ -96,7 +96,7 @@ def library_error(message: str) -> LuaError:
 
 
 def describe_type(value: Value) -> str:
-    if isinstance(value, Table | Userdata):
+    if isinstance(value, (Table, Userdata)):
         name = metamethod(value, "__name")
         if isinstance(name, str):
             return name
@@ -105,11 +105,16 @@ def describe_type(value: Value) -> str:
 
 def describe_operand(operand: int | None) -> str:
     """Such as " (local 'x')", for an operand of the operation that is running."""
-    running = None if operand is None else stack.level(0)
+    return "" if operand is None else _named(stack.level(0), operand)
+
+
+def _named(running: stack.Level | None, operand: int | None) -> str:
     name = "" if running is None or operand is None else running.operand(operand)
     return f" ({name})" if name else ""
 
 
 def operand_error(action: str, value: Value, operand: int | None) -> LuaError:
-    culprit = f"a {describe_type(value)} value{describe_operand(operand)}"
-    return fault(f"attempt to {action} {culprit}")
+    running = stack.level(0)
+    place = "" if running is None else running.place()
+    culprit = f"a {describe_type(value)} value{_named(running, operand)}"
+    return throw(f"{place}attempt to {action} {culprit}")

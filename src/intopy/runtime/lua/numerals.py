@@ -14,6 +14,8 @@ def parse_number(text: str) -> int | float | None:
     """The number that Lua reads from `text`, or None if it isn't a numeral."""
     if len(text) < 19 and text.isdigit() and text.isascii():
         return int(text)
+    if "." in text and text.replace(".", "", 1).isdigit() and text.isascii():
+        return float(text)
     text = text.strip(_WHITE_SPACE)
     unsigned = text[1:] if text.startswith(("-", "+")) else text
     if unsigned.startswith(("0x", "0X")):
@@ -51,8 +53,8 @@ def _parse_hexadecimal(text: str, digits: str) -> int | float | None:
 def format_number(number: int | float) -> str:
     """What `tostring` gives."""
     if type(number) is int:
-        return str(number)
-    text = f"{number:.14g}"
+        return f"{number}"
+    text = "%.14g" % number  # noqa: UP031  # an f-string is slower
     if "." in text or "e" in text:
         return text
     if text == "nan":

@@ -11,20 +11,29 @@ from intopy.runtime.lua.errors import (
     throw,
 )
 from intopy.runtime.lua.stack import catches_errors
-from intopy.runtime.lua.threads import MAX_NESTING, running_strand
+from intopy.runtime.lua.threads import MAX_NESTING, Strand, find_strand, running_strand
 from intopy.runtime.lua.values import Function, Results, Value
 
 
+def raise_barrier() -> Strand:
+    """Comes before callbacks that may not yield, and stops their endless recursion.
+
+    The caller takes one from `barriers` after them. `with` would cost three times more.
+    """
+    strand = find_strand(None) or running_strand()
+    if strand.barriers >= MAX_NESTING:
+        raise throw("C stack overflow")
+    strand.barriers += 1
+    return strand
+
+
 class barrier:
-    """Surrounds callbacks that may not yield, and stops their endless recursion."""
+    """`raise_barrier` for a block."""
 
     __slots__ = ("strand",)
 
     def __enter__(self) -> None:
-        strand = self.strand = running_strand()
-        if strand.barriers >= MAX_NESTING:
-            raise throw("C stack overflow")
-        strand.barriers += 1
+        self.strand = raise_barrier()
 
     def __exit__(self, *_: object) -> None:
         self.strand.barriers -= 1
@@ -35,7 +44,7 @@ def protected_call(
     handler: Function | None, function: Value, arguments: tuple[Value, ...]
 ) -> Results | LuaError:
     """Gives a call's results, or the error that ended it."""
-    strand = running_strand()
+    strand = find_strand(None) or running_strand()
     outer = message_handler.set(handler)
     strand.protections += 1
     try:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable
+from errno import EBADF
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from typing import Final
@@ -15,6 +16,7 @@ from typing import Final
 from intopy.runtime.lua.chunks import instantiate
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.dumping import is_dumped, undump
+from intopy.runtime.lua.library.system import system_error
 from intopy.runtime.lua.stack import ChunkInfo, short_source
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Function, Value, from_text
@@ -67,6 +69,8 @@ def load_file(
     try:
         if file_name is None:
             action = "read"
+            if sys.stdin is None:
+                raise system_error(EBADF)
             data = sys.stdin.buffer.read()
         else:
             with open(to_path(file_name), "rb") as file:

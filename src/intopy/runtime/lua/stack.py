@@ -56,6 +56,13 @@ def builtin(function: Builtin) -> Builtin:
     return function
 
 
+def makes_builtin(function: Builtin) -> Builtin:
+    """Marks the closure that a function defines, once for all that it will make."""
+    (code,) = (each for each in function.__code__.co_consts if type(each) is CodeType)
+    _builtins[id(code)] = code
+    return function
+
+
 def catches_errors(function: Builtin) -> Builtin:
     """Marks a function that makes a protected call."""
     _catchers.add(id(function.__code__))
@@ -164,7 +171,7 @@ class Level:
         """Such as "local 'x'", for an operand of the operation under way."""
         if self.site is None:
             return ""
-        helpers = (frame.f_code.co_name for frame in self._helpers())
+        helpers = [frame.f_code.co_name for frame in self._helpers()]
         if "_call_through_metamethod" in helpers and (role := self._role()):
             return "" if role == _UNNAMED else f"{role[0]} '{role[1]}'"
         names = self.site.names
@@ -210,11 +217,12 @@ class Level:
             return False
         return self._top is self.frame or self._role() is None
 
-    def _helpers(self) -> Iterator[FrameType]:
-        frame = self._top
+    def _helpers(self) -> list[FrameType]:
+        helpers, frame = [], self._top
         while frame is not None and frame is not self.frame:
-            yield frame
-            frame = _below(frame)
+            helpers.append(frame)
+            frame = _below(frame) if _detours else frame.f_back
+        return helpers
 
     def _role(self) -> tuple[str, str] | None:
         """What it is calling, if that is not the callee that its site names."""

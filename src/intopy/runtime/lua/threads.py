@@ -7,21 +7,32 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 
-from intopy.runtime.lua.values import Coroutine, Function, Results, Value, false
+from intopy.runtime.lua.values import Coroutine, Function, Results
 
 if TYPE_CHECKING:
+    from greenlet import greenlet
+
     from intopy.runtime.lua.errors import LuaError
 
 Status: TypeAlias = Literal["suspended", "running", "normal", "dead"]
 
 # How deeply Lua lets protected calls, callbacks of the library, and coroutines nest.
 MAX_NESTING: Final = 200
+ANYONE: Final = object()
 
 
 class Thread(Coroutine):
     """A main thread, and what every thread can be asked."""
 
-    __slots__ = ()
+    __slots__ = ("strand_", "switch", "current_greenlet_")
+
+    switch: Callable[..., Results]
+    # Kept here so that `coroutine.resume` can use it without loading greenlet.
+    current_greenlet_: Callable[[], object]
+
+    def __init__(self) -> None:
+        self.strand_ = Strand()
+        self.current_greenlet_ = object  # Nothing awaits a new object.
 
     def status(self) -> Status:
         return "running" if running_strand().thread() is None else "normal"
@@ -33,11 +44,15 @@ class Thread(Coroutine):
     def is_yieldable(self) -> bool:
         return False
 
-    def resume(self, arguments: tuple[Value, ...]) -> Results:
-        """What `coroutine.resume` gives."""
-        return false, "cannot resume non-suspended coroutine"
+    def prepare_(self) -> str:
+        """Readies a first resume, or one by a new resumer; or says why it can't be."""
+        return "cannot resume non-suspended coroutine"
 
-    def failure(self) -> LuaError | None:
+    def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
+        """Notes the error that a resume has ended in."""
+        raise AssertionError("a main thread is never resumed")
+
+    def failure_(self) -> LuaError | None:
         """What it died of, until it is closed."""
         return None
 
@@ -49,10 +64,18 @@ class Thread(Coroutine):
 class Strand:
     """The running side of a thread, which must not keep its Lua value alive."""
 
-    __slots__ = ("protections", "barriers", "last_handler", "switch_back", "is_idle")
+    __slots__ = (
+        "protections",
+        "barriers",
+        "last_handler",
+        "switch_back",
+        "resumer",
+        "awaited",
+    )
 
     # Gives control, and what is yielded, to the resumer.
     switch_back: Callable[..., Results]
+    resumer: greenlet | None
 
     def __init__(self) -> None:
         # The protected calls under way.
@@ -61,8 +84,8 @@ class Strand:
         self.barriers = 1
         # The message handler of errors that no protected call catches.
         self.last_handler: Function | None = None
-        # Whether it may be resumed.
-        self.is_idle = False
+        # While it is suspended, its last resumer, or `ANYONE` if it has had none.
+        self.awaited: object = None
 
     def thread(self) -> Thread | None:
         """The coroutine, or None for a main thread."""

@@ -2,15 +2,7 @@
 
 from intopy.languages.lua.strings import long_opening, string_value
 from intopy.languages.lua.tokens import TokenKind
-from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.tokens import Token
-
-
-def load_message(error: SourceError, chunk_name: str) -> str:
-    """What `load` returns for a refused chunk, given its name as Lua displays it."""
-    first = error.diagnostics[0]
-    position = f"{chunk_name}:{first.reference_line}: " if first.reference_line else ""
-    return position + first.reference_message
 
 
 def near(token: Token[TokenKind]) -> str:

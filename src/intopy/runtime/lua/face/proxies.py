@@ -9,6 +9,7 @@ from intopy.runtime.lua.access import find_method
 from intopy.runtime.lua.arguments import to_string
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.library.coroutines import resume
 from intopy.runtime.lua.operators import length
 from intopy.runtime.lua.tables import own_entries, raw_get
 from intopy.runtime.lua.threads import Thread
@@ -138,22 +139,31 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
     __slots__ = ()
 
     def __getitem__(self, key: object) -> Item:
-        table, value = self._value, None
-        if type(key) is str:
-            if key.isascii():
-                value = table.hash_.get(key)
-        elif type(key) is int and 0 < key < len(table.array_):
-            value = table.array_[key]
+        # Only annotations say what it holds.
         item: Item
-        if type(value) is int or type(value) is float:
-            item = value  # type: ignore[assignment]  # only annotations say what it holds
-        elif value is not None:
-            item = self._bridge.to_python(value)
-        elif table.meta_ is None:
-            item = self._bridge.to_python(raw_get(table, self._bridge.to_lua(key)))
+        if type(key) is str and key.isascii():
+            item = self._value.hash_.get(key)
+        elif type(key) is int and key > 0 and key < len(items := self._value.array_):
+            item = items[key]
         else:
-            item = LuaObject.__getitem__(self, key)
+            return _read_slowly(self, key)
+        if type(item) is int or type(item) is float:
+            return item
+        if item is None:
+            return _read_slowly(self, key)
+        bridge = self._bridge
+        if type(item) is not str or not (item.isascii() and bridge.encoding):
+            item = bridge.to_python(item)  # type: ignore[arg-type]
         return item
+
+    def __setitem__(self, key: object, value: object) -> None:
+        bridge, table = self._bridge, self._value
+        if table.meta_ is None and (type(key) is str or type(key) is int):
+            table[bridge.to_lua(key)] = bridge.to_lua(value)
+        else:
+            LuaObject.__setitem__(self, key, value)
+
+    __setattr__ = __setitem__
 
     def __iter__(self) -> Iterator[Key]:
         return LuaObject.__iter__(self)
@@ -186,6 +196,28 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
 
     def __reduce__(self) -> tuple[Callable[[object], object], tuple[object]]:
         return _itself, (self.to_python(),)
+
+
+def _read_slowly(proxy: LuaTable[Key, Item], key: object) -> Item:
+    bridge, table = proxy._bridge, proxy._value
+    item: Item
+    if table.meta_ is None:
+        item = bridge.to_python(raw_get(table, bridge.to_lua(key)))
+    else:
+        item = LuaObject.__getitem__(proxy, key)
+    return item
+
+
+class LuaInstance(LuaObject):
+    """A table of an annotated class. A face derives from it, and adds the methods."""
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        return len(LuaTable(self._bridge, self._value))
+
+    def __reduce__(self) -> str | tuple[object, ...]:
+        return LuaTable(self._bridge, self._value).__reduce__()
 
 
 def _itself(value: object) -> object:
@@ -254,11 +286,11 @@ class LuaCoroutine(LuaObject, Iterator[Dynamic]):
 def _resume(
     bridge: Bridge, thread: Thread, arguments: tuple[object, ...]
 ) -> tuple[Value, ...]:
-    outcome = thread.resume(tuple(bridge.all_to_lua(arguments)))
+    outcome = resume(thread, *bridge.all_to_lua(arguments))
     if not isinstance(outcome, tuple):
         return ()
     if outcome[0] is false:
-        raise thread.failure() or LuaError(outcome[1])
+        raise thread.failure_() or LuaError(outcome[1])
     return outcome[1:]
 
 

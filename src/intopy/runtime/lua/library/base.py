@@ -10,6 +10,7 @@ from intopy.runtime.lua.arguments import (
     check_any,
     check_integer,
     check_table,
+    text_is_plain,
     to_string,
     type_error,
 )
@@ -17,27 +18,34 @@ from intopy.runtime.lua.classes import set_metatable
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.library.collector import note_metatable
 from intopy.runtime.lua.library.files import write_output
-from intopy.runtime.lua.numerals import parse_number
+from intopy.runtime.lua.numerals import format_number, parse_number
 from intopy.runtime.lua.operators import raw_equal
 from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.state import metamethod, metatable_of
+from intopy.runtime.lua.state import current_state, metatable_of
 from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
 from intopy.runtime.lua.values import (
+    NO_ENTRIES,
     TYPE_NAMES,
     Boolean,
     Results,
     Table,
     Value,
-    boolean,
+    false,
+    true,
     type_name,
     wrap,
 )
 
 _DIGITS: Final = "0123456789abcdefghijklmnopqrstuvwxyz"
+# In any base, this many stay below 2^63.
+_DIGITS_THAT_FIT: Final = 12
 
 
 @builtin
 def lua_print(*values: Value) -> tuple[()]:
+    if len(values) == 1 and type(only := values[0]) is str and text_is_plain():
+        write_output(only + "\n")
+        return ()
     line = ""
     separator = ""
     for value in values:
@@ -53,12 +61,23 @@ def lua_print(*values: Value) -> tuple[()]:
 
 @builtin
 def lua_type(value: Value = MISSING, *_: Value) -> str:
-    return TYPE_NAMES.get(type(value)) or type_name(check_any(value, 1))
+    return TYPE_NAMES.get(type(value)) or (
+        "table" if isinstance(value, Table) else type_name(check_any(value, 1))
+    )
 
 
 @builtin
 def tostring(value: Value = MISSING, *_: Value) -> str:
-    if value is MISSING:
+    if type(value) is int:
+        if "number" not in current_state().type_metatables:
+            return f"{value}"
+    elif type(value) is str:
+        if text_is_plain():
+            return value
+    elif type(value) is float:
+        if "number" not in current_state().type_metatables:
+            return format_number(value)
+    elif value is MISSING:
         check_any(value, 1)
     return to_string(value)
 
@@ -86,6 +105,8 @@ def _parse_in_base(text: str, radix: int) -> int | None:
     digits = text[1:] if text.startswith(("-", "+")) else text
     if not digits or digits.strip(_DIGITS[:radix]):
         return None
+    if len(digits) <= _DIGITS_THAT_FIT:
+        return int(text, radix)
     number = 0
     for start in range(0, len(digits), 64):
         piece = digits[start : start + 64]
@@ -110,7 +131,10 @@ def select(selector: Value = MISSING, *values: Value) -> Results:
 
 @builtin
 def getmetatable(value: Value = MISSING, *_: Value) -> Value:
-    metatable = metatable_of(check_any(value, 1))
+    if isinstance(value, Table):
+        metatable = value.meta_
+    else:
+        metatable = metatable_of(check_any(value, 1))
     return None if metatable is None else metatable.hash_.get("__metatable", metatable)
 
 
@@ -122,7 +146,7 @@ def setmetatable(
         raise type_error(1, "table", table)
     if metatable is not None and not isinstance(metatable, Table):
         raise type_error(2, "nil or table", metatable)
-    if table.meta_ is not None and metamethod(table, "__metatable") is not None:
+    if table.meta_ is not None and "__metatable" in table.meta_.hash_:
         raise library_error("cannot change a protected metatable")
     set_metatable(table, metatable)
     if metatable is not None:
@@ -134,7 +158,9 @@ def setmetatable(
 
 @builtin
 def rawequal(left: Value = MISSING, right: Value = MISSING, *_: Value) -> Boolean:
-    return boolean(raw_equal(check_any(left, 1), check_any(right, 2)))
+    if right is MISSING:
+        check_any(right, 1 if left is MISSING else 2)
+    return true if raw_equal(left, right) else false
 
 
 @builtin
@@ -149,6 +175,8 @@ def rawlen(value: Value = MISSING, *_: Value) -> int:
 @builtin
 def rawget(table: Value = MISSING, key: Value = MISSING, *_: Value) -> Value:
     if isinstance(table, Table) and key is not MISSING:
+        if type(key) is str and table.hash_ is not NO_ENTRIES:
+            return table.hash_.get(key)
         return raw_get(table, key)
     return raw_get(check_table(table, 1), check_any(key, 2))
 
@@ -157,6 +185,9 @@ def rawget(table: Value = MISSING, key: Value = MISSING, *_: Value) -> Value:
 def rawset(
     table: Value = MISSING, key: Value = MISSING, value: Value = MISSING, *_: Value
 ) -> Table:
-    target = check_table(table, 1)
-    raw_set(target, check_any(key, 2), check_any(value, 3))
-    return target
+    if not isinstance(table, Table):
+        raise type_error(1, "table", table)
+    if value is MISSING:
+        check_any(value, 2 if key is MISSING else 3)
+    raw_set(table, key, value)
+    return table

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from intopy.runtime.lua.arguments import MISSING, check_function, type_error
-from intopy.runtime.lua.errors import library_error, throw
+from intopy.runtime.lua.errors import PYTHON_LIMITS, LuaError, library_error, throw
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.threads import Thread, find_strand, running_strand
@@ -50,9 +50,20 @@ def wrap(function: Value = MISSING, *_: Value) -> Function:
 
 @builtin
 def resume(thread: Value = MISSING, *arguments: Value) -> Results:
-    if isinstance(thread, Thread):
-        return thread.resume(arguments)
-    raise type_error(1, "thread", thread)
+    if not isinstance(thread, Thread):
+        raise type_error(1, "thread", thread)
+    strand = thread.strand_
+    current = thread.current_greenlet_
+    if strand.awaited is not current() and (refusal := thread.prepare_()):
+        return false, refusal
+    strand.awaited = None
+    try:
+        results = thread.switch(*arguments)
+    except (LuaError, *PYTHON_LIMITS) as error:
+        return false, thread.record_(error).value
+    if type(results) is tuple:
+        return (true,) + results if results else true
+    return true, results  # type: ignore[return-value]  # as in `first`
 
 
 @builtin
@@ -62,11 +73,11 @@ def lua_yield(*values: Value) -> Results:
         if strand.thread() is None:
             raise throw("attempt to yield from outside a coroutine")
         raise throw("attempt to yield across a C-call boundary")
-    strand.is_idle = True
+    strand.awaited = strand.resumer
     try:
         return strand.switch_back(*values)
     except RecursionError:
-        strand.is_idle = False
+        strand.awaited = None
         raise
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 import marshal
 import sys
 from binascii import crc32
+from collections.abc import Sequence
 from importlib import import_module
 from types import CellType, FunctionType, ModuleType
 from typing import Any, Final
@@ -17,16 +18,18 @@ from typing import Any, Final
 from intopy.runtime.lua.access import fields
 from intopy.runtime.lua.arguments import MISSING, check_function
 from intopy.runtime.lua.chunks import declare_names
+from intopy.runtime.lua.classes import Plain
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, builtin, chunk_of
 from intopy.runtime.lua.support import Cell
 from intopy.runtime.lua.upvalues import global_names, upvalues_of
-from intopy.runtime.lua.values import Function, Value, truthy
-from intopy.runtime.positions import SiteMap
+from intopy.runtime.lua.values import Function, Table, Value, truthy
+from intopy.runtime.positions import NO_FUNCTION, NOWHERE, FunctionRow, SiteMap
 
-_FORMAT_VERSION: Final = b"\x01"
+_FORMAT_VERSION: Final = b"\x02"
 _NUMBER_SIZE: Final = 4
 _CONSTANTS: Final = (type(None), bool, int, float, str)
+_OMITTED: Final[FunctionRow] = (0, 0, 0, False, ())
 
 
 def _header() -> list[tuple[bytes, str]]:
@@ -52,10 +55,11 @@ def dump(function: Value = MISSING, strip: Value = None, *_: Value) -> str:
         raise _undumpable()
     if function.__code__.co_name == "<module>":
         raise _undumpable()
-    name, sites = chunk.name, chunk.sites
+    flattened = _flatten(function)
+    name, sites = chunk.name, _sites_of(function, flattened[-1], chunk.sites)
     if truthy(strip):
         name, sites = "=?", _stripped(sites)
-    payload = marshal.dumps((name, sites.encode(), *_flatten(function)))
+    payload = marshal.dumps((name, _packed(sites), *flattened))
     numbers = (
         number.to_bytes(_NUMBER_SIZE) for number in (len(payload), crc32(payload))
     )
@@ -67,13 +71,62 @@ def _undumpable() -> LuaError:
     return library_error("unable to dump given function")
 
 
+def _sites_of(
+    function: FunctionType, recipes: dict[str, tuple[Any, ...]], sites: SiteMap
+) -> SiteMap:
+    """Blanks the sites of the rest of its chunk. The others keep their numbers."""
+    helpers = (recipe[1] for recipe in recipes.values() if recipe[0] == "function")
+    roots = [sites.function(code) for code in (function.__code__, *helpers)]
+    if sites.rows is None or not all(root.first_line for root in roots):
+        return sites
+    functions, rows, blocks, spans = sites.rows
+    kept = {NO_FUNCTION} | {
+        number
+        for number, (first, last, *_) in enumerate(functions)
+        if any(root.first_line <= first and last <= root.last_line for root in roots)
+    }
+    return SiteMap(
+        (
+            [row if at in kept else _OMITTED for at, row in enumerate(functions)],
+            [row if row[0] in kept else NOWHERE for row in rows],
+            blocks,
+            spans and [span for span in spans if rows[span[4]][0] in kept],
+        )
+    )
+
+
+def _packed(sites: SiteMap) -> tuple[Any, ...] | None:
+    """Leaves out the blanks."""
+    if sites.rows is None:
+        return None
+    functions, rows, blocks, spans = sites.rows
+    return _sparse(functions, _OMITTED), _sparse(rows, NOWHERE), blocks, spans
+
+
+def _sparse(rows: Sequence[object], blank: object) -> tuple[int, dict[int, object]]:
+    return len(rows), {at: row for at, row in enumerate(rows) if row is not blank}
+
+
+def _unpacked(packed: tuple[Any, ...] | None) -> bytes:
+    if packed is None:
+        return SiteMap(None).encode()
+    (function_count, functions), (row_count, rows), blocks, spans = packed
+    functions = [functions.get(at, _OMITTED) for at in range(function_count)]
+    rows = [rows.get(at, NOWHERE) for at in range(row_count)]
+    return SiteMap((functions, rows, blocks, spans)).encode()
+
+
 def _stripped(sites: SiteMap) -> SiteMap:
     if sites.rows is None:
         return sites
     functions, rows, blocks, spans = sites.rows
     rows = [
-        (function, -1, tuple(map(_stripped_name, names)), is_tail)
-        for function, _, names, is_tail in rows
+        (
+            row
+            if row is NOWHERE
+            else (row[0], -1, tuple(map(_stripped_name, row[2])), row[3])
+        )
+        for row in rows
     ]
     return SiteMap((functions, rows, blocks, spans))
 
@@ -124,12 +177,15 @@ def _runtime_exports() -> dict[int, tuple[str, str]]:
 def _recipe(value: object, exports: dict[int, tuple[str, str]]) -> tuple[Any, ...]:
     if type(value) in _CONSTANTS:
         return "constant", value
-    if isinstance(value, ModuleType):
+    if isinstance(value, ModuleType) and value.__name__ in sys.modules:
         return "module", value.__name__
     if isinstance(value, FunctionType) and chunk_of(value) and not value.__closure__:
         return "function", value.__code__, value.__defaults__
     if id(value) in exports:
         return "export", *exports[id(value)]
+    if isinstance(value, type) and issubclass(value, Table):
+        # The class of a constructor's records only makes them smaller.
+        return "export", *exports[id(Plain)]
     raise _undumpable()
 
 
@@ -149,7 +205,7 @@ def undump(text: str, chunk_name: str, env: Value) -> Function:
     payload = _checked_payload(text.encode("latin-1"), chunk_name)
     name, sites, code, defaults, upvalues, recipes = marshal.loads(payload)
     declare_names(code)
-    namespace: dict[str, object] = {CHUNK_KEY: ChunkInfo(name, sites)}
+    namespace: dict[str, object] = {CHUNK_KEY: ChunkInfo(name, _unpacked(sites))}
     namespace["__builtins__"] = import_module("builtins")
     try:
         values = {key: _follow(recipe, namespace) for key, recipe in recipes.items()}

@@ -67,6 +67,8 @@ def pcall(function: Value = MISSING, *arguments: Value) -> Results:
             results = function()
         elif len(arguments) == 1:
             results = function(arguments[0])
+        elif len(arguments) == 2:
+            results = function(arguments[0], arguments[1])
         else:
             results = function(*arguments)
     except LuaError as failure:

@@ -6,7 +6,6 @@ its own stack refers to stays in memory until it is closed.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
 from sys import is_finalizing
@@ -17,15 +16,15 @@ from weakref import ref
 from greenlet import GreenletExit, getcurrent, greenlet
 
 from intopy.runtime.lua.errors import (
-    PYTHON_LIMITS,
     LuaError,
     Unwinding,
     as_lua_error,
     message_handler,
     throw,
 )
-from intopy.runtime.lua.stack import builtin, where
+from intopy.runtime.lua.stack import makes_builtin, where
 from intopy.runtime.lua.threads import (
+    ANYONE,
     MAX_NESTING,
     Status,
     Strand,
@@ -33,7 +32,7 @@ from intopy.runtime.lua.threads import (
     active_strand,
     running_strand,
 )
-from intopy.runtime.lua.values import Function, Results, Value, false, true
+from intopy.runtime.lua.values import Function, Results, Value
 
 
 class _Closing(Unwinding):
@@ -43,15 +42,15 @@ class _Closing(Unwinding):
 class Fiber(Strand):
     """A coroutine's stack. Its own frames refer to it, so `FiberThread` frees it."""
 
-    __slots__ = ("owner", "greenlet", "resumer", "depth", "defers_closing", "error")
+    __slots__ = ("owner", "greenlet", "depth", "defers_closing", "error")
 
     def __init__(self, owner: FiberThread, defers_closing: bool) -> None:
         super().__init__()
         self.barriers = 0
-        self.is_idle = True
+        self.awaited = ANYONE
         self.owner = ref(owner)
         self.greenlet: greenlet | None = None
-        self.resumer: greenlet | None = None
+        self.resumer = None
         self.depth = 0
         self.defers_closing = defers_closing
         # What it died of, until it is closed.
@@ -90,30 +89,31 @@ def _runs_a_fiber(candidate: greenlet) -> bool:
 
 
 class FiberThread(Thread):
-    __slots__ = ("fiber", "function", "switch")
+    __slots__ = ("function",)
 
-    switch: Callable[..., Results]
+    strand_: Fiber
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
-        self.fiber = Fiber(self, defers_closing)
+        self.strand_ = Fiber(self, defers_closing)
+        self.current_greenlet_ = getcurrent
         self.function: Function | None = function
 
     def __del__(self) -> None:
-        if not self.fiber.greenlet:
-            self.fiber.greenlet = None  # Its context leads back to the fiber.
+        if not self.strand_.greenlet:
+            self.strand_.greenlet = None  # Its context leads back to the fiber.
         elif not is_finalizing():
-            _discard(self.fiber)
+            _discard(self.strand_)
 
     def status(self) -> Status:
-        fiber = self.fiber
-        if fiber.is_idle:
+        fiber = self.strand_
+        if fiber.awaited is not None:
             return "suspended"
         if not fiber.greenlet or fiber.error is not None:
             return "dead"
         return "running" if running_strand() is fiber else "normal"
 
     def frame(self) -> FrameType | None:
-        fiber = self.fiber
+        fiber = self.strand_
         if fiber.error is None:
             return None if fiber.greenlet is None else fiber.greenlet.gr_frame
         entry = fiber.error.__traceback__
@@ -122,67 +122,50 @@ class FiberThread(Thread):
         return None if entry is None else entry.tb_frame
 
     def is_yieldable(self) -> bool:
-        return not self.fiber.barriers
+        return not self.strand_.barriers
 
-    def resume(self, arguments: tuple[Value, ...]) -> Results:
-        fiber = self.fiber
-        is_ready = fiber.is_idle and fiber.resumer is getcurrent()
-        if not is_ready and (refusal := self._prepare()):
-            return false, refusal
-        fiber.is_idle = False
-        try:
-            results = self.switch(*arguments)
-        except (LuaError, *PYTHON_LIMITS) as error:
-            return false, self._record(error).value
-        if type(results) is tuple:
-            return (true,) + results if results else true
-        return true, results  # type: ignore[return-value]  # as in `first`
-
+    @makes_builtin
     def wrapped(self) -> Function:
         """What `coroutine.wrap` gives."""
-        fiber = self.fiber
+        fiber = self.strand_
 
-        @builtin
         def resume_wrapped(*arguments: Value) -> Results:
-            is_ready = fiber.is_idle and fiber.resumer is getcurrent()
-            if not is_ready and (refusal := self._prepare()):
+            if fiber.awaited is not getcurrent() and (refusal := self.prepare_()):
                 raise throw(where(1) + refusal)
-            fiber.is_idle = False
+            fiber.awaited = None
             try:
                 return self.switch(*arguments)
             except MemoryError:
                 raise
             except (LuaError, RecursionError) as error:
-                value = self._record(error).value
+                value = self.record_(error).value
             fiber.error = None
             raise throw(where(1) + value if type(value) is str else value)
 
         return resume_wrapped
 
-    def failure(self) -> LuaError | None:
-        return self.fiber.error
+    def failure_(self) -> LuaError | None:
+        return self.strand_.error
 
     def close(self) -> LuaError | None:
-        fiber = self.fiber
+        fiber = self.strand_
         closing = _Closing()
         closing.error = fiber.error
         if fiber.greenlet:
             if refusal := self._adopt():
                 raise throw(where(1) + refusal)
-            fiber.is_idle = fiber.defers_closing = False
-            fiber.error = None
+            fiber.defers_closing = False
+            fiber.awaited = fiber.error = None
             fiber.barriers += 1
             with suppress(_Closing):
                 fiber.greenlet.throw(closing)
             fiber.barriers -= 1
-        fiber.is_idle = False
-        fiber.error = self.function = None
+        fiber.awaited = fiber.error = self.function = None
         return closing.error
 
-    def _prepare(self) -> str:
-        """Readies a first resume, or one by a new resumer; or says why it can't be."""
-        fiber = self.fiber
-        if not fiber.is_idle:
+    def prepare_(self) -> str:
+        fiber = self.strand_
+        if fiber.awaited is None:
             kind = "dead" if self.status() == "dead" else "non-suspended"
             return f"cannot resume {kind} coroutine"
         if refusal := self._adopt():
@@ -203,14 +186,14 @@ class FiberThread(Thread):
         if depth >= MAX_NESTING:
             return "C stack overflow"
         try:
-            self.fiber.attach()
+            self.strand_.attach()
         except ValueError:
             return "cannot resume a coroutine that another Python thread started"
-        self.fiber.depth = depth
+        self.strand_.depth = depth
         return ""
 
-    def _record(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
-        self.fiber.error = failure = as_lua_error(error, use_handler=False)
+    def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
+        self.strand_.error = failure = as_lua_error(error, use_handler=False)
         # Without the resumer's frame, which would keep this thread alive.
         entry = error.__traceback__
         return failure.with_traceback(None if entry is None else entry.tb_next)

@@ -87,6 +87,8 @@ def write_values(
         for value in values:
             if type(value) is str:
                 file.write(value)
+            elif type(value) is int:
+                file.write(f"{value}")
             elif type(value) is float:
                 file.write(format_number(value).removesuffix(".0"))
             else:

@@ -19,7 +19,14 @@ from intopy.runtime.lua.arguments import (
 )
 from intopy.runtime.lua.operators import float_divide, less
 from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.values import MIN_INTEGER, Boolean, Value, false, true
+from intopy.runtime.lua.values import (
+    MIN_INTEGER,
+    Boolean,
+    Value,
+    exact_integer,
+    false,
+    true,
+)
 
 # The processor's own NaN, whose sign shows when it is printed.
 _INVALID: Final = math.inf * 0.0
@@ -200,6 +207,8 @@ def lua_max(most: Value = MISSING, other: Value = MISSING, *rest: Value) -> Valu
 
 @builtin
 def tointeger(value: Value = MISSING, *_: Value) -> int | None:
+    if type(value) is float:
+        return exact_integer(value)
     return value if type(value) is int else to_integer(check_any(value, 1))
 
 

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
-from typing import Final, assert_never
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Final, assert_never
 
 from intopy.runtime.lua.library.pattern_items import EVERY_BYTE, Item
 
 # How many choices and captures Lua's matcher can have pending.
 MAX_DEPTH: Final = 199
 _DEEPENING: Final = frozenset({"?", "*", "+", "-", "open", "close", "position"})
+
+groups_of: Final[Callable[[Any], tuple[str, ...]]] = re.Match.groups
 
 
 def translate(items: list[Item]) -> re.Pattern[str] | None:
@@ -28,6 +32,26 @@ def translate(items: list[Item]) -> re.Pattern[str] | None:
     source = "".join(map(_expression, items))
     has_captures = "open" in kinds or "position" in kinds
     return compile_regex(source if has_captures else f"({source})")
+
+
+def first_byte_verdicts(items: list[Item], is_anchored: bool) -> dict[str, bool] | None:
+    """The first bytes that settle a search: true if that byte alone is the match."""
+    if len(items) == 1 and items[0].kind == "one":
+        return _verdicts(items[0].members, True, is_anchored)
+    members = 0
+    for item in items if is_anchored else ():
+        if item.kind in ("one", "+"):
+            return _verdicts(members | item.members, False, True)
+        if item.kind not in _DEEPENING:
+            break
+        members |= item.members
+    return None
+
+
+@lru_cache(maxsize=256)
+def _verdicts(members: int, accepts: bool, rejects: bool) -> dict[str, bool]:
+    answers = ((chr(code), bool(members >> code & 1)) for code in range(256))
+    return {byte: is_in for byte, is_in in answers if (accepts if is_in else rejects)}
 
 
 def compile_regex(source: str) -> re.Pattern[str]:

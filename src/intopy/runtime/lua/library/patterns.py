@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from operator import itemgetter
 from typing import TYPE_CHECKING, Final, Protocol, TypeAlias
+
+from intopy.runtime.lua.library.remembering import remember
 
 if TYPE_CHECKING:
     import re
@@ -29,6 +30,7 @@ class Pattern:
     """With `charge`, matching reports its steps there, and so can be cut short."""
 
     __slots__ = (
+        "is_text",
         "is_anchored",
         "capture_count",
         "positions",
@@ -37,12 +39,19 @@ class Pattern:
         "never_fails",
         "scanner",
         "splitter",
+        "matches_once",
+        "verdicts",
     )
 
     def __init__(self, text: str, charge: Callable[[int], None] | None = None) -> None:
         from intopy.runtime.lua.library.pattern_items import parse_pattern
-        from intopy.runtime.lua.library.pattern_regex import translate
+        from intopy.runtime.lua.library.pattern_regex import (
+            first_byte_verdicts,
+            groups_of,
+            translate,
+        )
 
+        self.is_text = SPECIAL_CHARACTERS.isdisjoint(text)
         self.is_anchored = text.startswith("^")
         items = parse_pattern(text.removeprefix("^"))
         self.capture_count = max((item.capture for item in items), default=0)
@@ -50,6 +59,11 @@ class Pattern:
 
         regex = translate(items) if charge is None else None
         self.never_fails = regex is not None
+        # No second match can end where the first did.
+        self.matches_once = self.is_anchored or (
+            regex is not None and bool(items) and items[-1].kind == "end"
+        )
+        self.verdicts = regex and first_byte_verdicts(items, self.is_anchored)
         self.search: Callable[[str, int], Found | None]
         if regex is None:
             from intopy.runtime.lua.library.pattern_matcher import Matcher
@@ -62,7 +76,8 @@ class Pattern:
         # What `string.match` returns.
         self.captures: Callable[[Found], Capture | tuple[Capture, ...]]
         if self.capture_count > 1:
-            self.captures = self._every_capture
+            is_native = regex is not None and not self.positions
+            self.captures = groups_of if is_native else self._every_capture
         else:
             self.captures = _only_position if self.positions else itemgetter(1)
 
@@ -79,8 +94,6 @@ class Pattern:
         self.splitter = self.scanner if captures_all else None
 
     def _every_capture(self, found: Found) -> tuple[Capture, ...]:
-        if not self.positions:
-            return found.groups()
         captures: list[Capture] = [*found.groups()]
         for group in self.positions:
             captures[group - 1] = found.end(group) + 1
@@ -113,4 +126,9 @@ def _only_position(found: Found) -> int:
     return found.end(1) + 1
 
 
-compile_pattern: Final = lru_cache(maxsize=1024)(Pattern)
+# Hot paths look here first. Under limits they are given other values for both names.
+known_patterns: Final[dict[str, Pattern]] = {}
+
+
+def compile_pattern(text: str) -> Pattern:
+    return known_patterns.get(text) or remember(known_patterns, text, Pattern(text))

@@ -16,7 +16,7 @@ from intopy.runtime.lua.arguments import (
     to_integer,
     type_error,
 )
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.classes import Defaulting
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.numerals import format_number
@@ -26,7 +26,9 @@ from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import raw_append, replace_array
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
+    NO_ENTRIES,
     NO_ITEMS,
+    TYPE_NAMES,
     Results,
     Table,
     Value,
@@ -36,6 +38,7 @@ from intopy.runtime.lua.values import (
 
 # The size of Lua's stack.
 _MOST_RESULTS: Final = 1_000_000
+_TEXTUAL: Final = frozenset({str, int, float})
 
 
 def _check_like_table(value: Value, position: int, *events: str) -> None:
@@ -80,7 +83,11 @@ def insert(
                 table.size_ = size + 1
                 return ()
         elif third is MISSING and table.meta_ is None:
-            raw_append(table, second)
+            if table.array_ is NO_ITEMS and not table.hash_:
+                table.array_ = [None, second]
+                table.size_ = 1
+            else:
+                raw_append(table, second)
             return ()
     end = wrap(writable_length(table) + 1)
     if second is MISSING or surplus:
@@ -137,8 +144,10 @@ def concat(
         size = _integer_length(table)
     if type(separator) is not str:
         separator = "" if separator is None else check_string(separator, 2)
-    first = 1 if first is None else check_integer(first, 3)
-    last = size if last is None else check_integer(last, 4)
+    if type(first) is not int:
+        first = 1 if first is None else check_integer(first, 3)
+    if type(last) is not int:
+        last = size if last is None else check_integer(last, 4)
     if isinstance(table, Table) and 0 < first <= last < len(table.array_):
         items = table.array_[first : last + 1]
         if type(items[0]) is str:
@@ -147,9 +156,9 @@ def concat(
             except TypeError:
                 pass
         pieces = [
-            item if isinstance(item, str) else format_number(item)
+            format_number(item) if type(item) is float else f"{item}"
             for item in items
-            if isinstance(item, (str, int, float))
+            if type(item) in _TEXTUAL
         ]
         if len(pieces) == len(items):
             return separator.join(pieces)
@@ -167,9 +176,25 @@ def _piece(table: Value, key: int) -> str:
     )
 
 
+class _Packed(Defaulting):
+    """Tables of one class share the name `n`, and so need no dict of their own."""
+
+    __slots__ = ()
+
+
+TYPE_NAMES[_Packed] = "table"
+
+
 @builtin
 def pack(*items: Value) -> Table:
-    return new_table(*items, n=len(items))
+    table = _Packed()
+    table.array_ = [None, *items]
+    table.hash_ = NO_ENTRIES
+    table.meta_ = None
+    table.n = table.size_ = len(items)
+    if not items or items[0] is None or items[-1] is None:
+        replace_array(table, table.array_)
+    return table
 
 
 @builtin
@@ -177,14 +202,18 @@ def unpack(
     table: Value = None, first: Value = None, last: Value = None, *_: Value
 ) -> Results:
     size = table.size_ if isinstance(table, Table) else 0
-    first = 1 if first is None else check_integer(first, 2)
-    last = (size or _integer_length(table)) if last is None else check_integer(last, 3)
+    if type(first) is not int:
+        first = 1 if first is None else check_integer(first, 2)
+    if type(last) is not int:
+        last = (
+            size or _integer_length(table) if last is None else check_integer(last, 3)
+        )
+    if 0 < first < last <= size < _MOST_RESULTS:
+        return tuple(table.array_[first : last + 1])  # type: ignore[union-attr]
     if last - first + 1 >= _MOST_RESULTS:
         raise library_error("too many results to unpack")
     if first == last:
         return index(table, first)
-    if isinstance(table, Table) and 0 < first < last <= size:
-        return tuple(table.array_[first : last + 1])
     return tuple([index(table, key) for key in range(first, last + 1)])
 
 
@@ -197,11 +226,13 @@ def move(
     target: Value = None,
     *_: Value,
 ) -> Value:
-    first, last = check_integer(first, 2), check_integer(last, 3)
-    start = check_integer(start, 4)
-    _check_like_table(source, 1, "__index")
+    if not (type(first) is int and type(last) is int and type(start) is int):
+        first, last = check_integer(first, 2), check_integer(last, 3)
+        start = check_integer(start, 4)
     target, position = (source, 1) if target is None else (target, 5)
-    _check_like_table(target, position, "__newindex")
+    if not (isinstance(source, Table) and isinstance(target, Table)):
+        _check_like_table(source, 1, "__index")
+        _check_like_table(target, position, "__newindex")
     if last < first:
         return target
     if last - first >= MAX_INTEGER:
@@ -227,8 +258,9 @@ def _move_slice(
     if not (0 < first <= last <= source.size_ and 0 < start <= len(items)):
         return False
     end = start + last - first + 1
-    added = range(len(items), end)
-    if target.meta_ is not None or any(map(target.hash_.__contains__, added)):
+    if target.meta_ is not None:
+        return False
+    if target.hash_ and any(map(target.hash_.__contains__, range(len(items), end))):
         return False
     items[start:end] = source.array_[first : last + 1]
     replace_array(target, items)

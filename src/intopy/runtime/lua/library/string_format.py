@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Final
 
-from intopy.runtime.lua.arguments import MISSING, argument_error, check_string
+from intopy.runtime.lua.arguments import (
+    MISSING,
+    argument_error,
+    check_string,
+    text_is_plain,
+)
+from intopy.runtime.lua.library.remembering import remember
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Value
@@ -42,14 +47,14 @@ class _Format:
         self.has_text = any(each.letter == "s" for each in self.conversions)
 
 
-_parse_format: Final = lru_cache(maxsize=512)(_Format)
+_formats: Final[dict[str, _Format]] = {}
 
 
 @builtin
 def lua_format(text: Value = MISSING, *arguments: Value) -> str:
     if type(text) is not str:
         text = check_string(text, 1)
-    parsed = _parse_format(text)
+    parsed = _formats.get(text) or remember(_formats, text, _Format(text))
     native_types = parsed.native_types
     if len(arguments) == len(native_types):
         index = 0
@@ -58,7 +63,7 @@ def lua_format(text: Value = MISSING, *arguments: Value) -> str:
                 break
             index += 1  # noqa: SIM113  # `enumerate` is slower for so few
         else:
-            if not parsed.has_text or _text_is_plain():
+            if not parsed.has_text or text_is_plain():
                 formatted = text % arguments
                 for suspect in parsed.suspects:
                     if suspect in formatted:
@@ -76,12 +81,3 @@ def lua_format(text: Value = MISSING, *arguments: Value) -> str:
             meter.allocate(size)
         pieces += converted, parsed.literals[index + 1]
     return "".join(pieces)
-
-
-def _text_is_plain() -> bool:
-    """Whether strings and numbers are sure to have no `__tostring`."""
-    metatables = current_state().type_metatables
-    strings = metatables.get("string")
-    return "number" not in metatables and (
-        strings is None or "__tostring" not in strings.__dict__
-    )

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from typing import TYPE_CHECKING, assert_never
+from typing import TYPE_CHECKING, Final, assert_never
 
 from intopy.runtime.lua.arguments import (
     MISSING,
@@ -13,6 +12,7 @@ from intopy.runtime.lua.arguments import (
     check_string,
 )
 from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.library.remembering import remember
 from intopy.runtime.lua.library.string_basics import MAX_SIZE, start_offset
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Value, wrap
@@ -23,8 +23,15 @@ if TYPE_CHECKING:
     from intopy.runtime.lua.library.pack_layouts import Field
 
 
-@lru_cache(maxsize=256)
-def _layout(text: str) -> tuple[list[Field], Struct | None]:
+_layouts: Final[dict[str, tuple[list[Field], Struct | None]]] = {}
+
+
+def _layout(value: Value) -> tuple[list[Field], Struct | None]:
+    text = check_string(value, 1)
+    return _layouts.get(text) or remember(_layouts, text, _parse(text))
+
+
+def _parse(text: str) -> tuple[list[Field], Struct | None]:
     from intopy.runtime.lua.library.pack_layouts import as_struct, parse_layout
 
     fields = parse_layout(text)
@@ -39,7 +46,7 @@ def _mistake(field: Field) -> LuaError:
 
 @builtin
 def pack(layout: Value = MISSING, *values: Value) -> str:
-    fields, native = _layout(layout if type(layout) is str else check_string(layout, 1))
+    fields, native = type(layout) is str and _layouts.get(layout) or _layout(layout)
     if native is not None:
         try:
             return native.pack(*values).decode("latin-1")
@@ -97,7 +104,7 @@ def _pack_field(field: Field, value: Value, position: int) -> bytes:
 @builtin
 def packsize(layout: Value = MISSING, *_: Value) -> int:
     total = 0
-    for field in _layout(check_string(layout, 1))[0]:
+    for field in _layout(layout)[0]:
         if field.message:
             raise _mistake(field)
         if field.kind in ("counted", "terminated"):
@@ -112,7 +119,7 @@ def packsize(layout: Value = MISSING, *_: Value) -> int:
 def unpack(
     layout: Value = MISSING, data: Value = MISSING, start: Value = None, *_: Value
 ) -> int | tuple[int | float | str, ...]:
-    fields, native = _layout(layout if type(layout) is str else check_string(layout, 1))
+    fields, native = type(layout) is str and _layouts.get(layout) or _layout(layout)
     if type(data) is not str:
         data = check_string(data, 2)
     if type(start) is int and 0 < start <= len(data):

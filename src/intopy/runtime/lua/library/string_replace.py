@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
-from typing import Final
+from typing import Any, Final
 
 from intopy.runtime.lua.arguments import (
     MISSING,
@@ -21,9 +21,10 @@ from intopy.runtime.lua.library.patterns import (
     Found,
     Pattern,
     compile_pattern,
+    known_patterns,
 )
 from intopy.runtime.lua.numerals import format_number
-from intopy.runtime.lua.protection import barrier
+from intopy.runtime.lua.protection import raise_barrier
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Function, Results, Table, Value, false, type_name
 
@@ -50,45 +51,58 @@ def gsub(
     if most <= 0:
         return subject, 0
 
-    if type(replacement) is str and "%" not in replacement:
-        if _NOT_LITERAL.isdisjoint(pattern):
+    is_text = type(replacement) is str and "%" not in replacement
+    compiled = known_patterns.get(pattern)
+    if compiled is None:
+        if is_text and _NOT_LITERAL.isdisjoint(pattern):
             count = subject.count(pattern)
             if count > most:
                 count = most
-            return subject.replace(pattern, replacement, count), count
-        compiled = compile_pattern(pattern)
-        if compiled.scanner is not None:
-            return compiled.scanner.subn(
-                replacement.replace("\\", "\\\\"), subject, most
-            )
-    else:
+            return subject.replace(pattern, str(replacement), count), count
         compiled = compile_pattern(pattern)
 
+    # Many calls find nothing, and so need no more preparation.
+    search = compiled.search
+    found = search(subject, 0)
+    if found is None:
+        return subject, 0
     if isinstance(replacement, str):
-        return _replace_matches(
-            subject, compiled, _expander(pattern, replacement), most
-        )
-    with barrier():
+        if is_text and compiled.matches_once:
+            start, end = found.span()
+            return subject[:start] + replacement + subject[end:], 1
+        if is_text and compiled.scanner is not None:
+            literal = replacement.replace("\\", "\\\\")
+            return compiled.scanner.subn(literal, subject, most)
+        expand = _expander(pattern, replacement)
+        return _replace_matches(subject, compiled, found, expand, most)
+    strand = raise_barrier()
+    try:
         if compiled.splitter is not None:
             pieces = compiled.splitter.split(subject, most)
             return _replace_pieces(subject, pieces, replacement)
         replace = _consulter(compiled, replacement)
-        return _replace_matches(subject, compiled, replace, most)
+        return _replace_matches(subject, compiled, found, replace, most)
+    finally:
+        strand.barriers -= 1
 
 
 def _replace_matches(
-    subject: str, compiled: Pattern, replace: Callable[[Found], Results], most: int
+    subject: str,
+    compiled: Pattern,
+    found: Found,
+    replace: Callable[[Found], Results],
+    most: int,
 ) -> tuple[str, int]:
-    if compiled.is_anchored:
-        found = compiled.search(subject, 0)
-        if found is None:
-            return subject, 0
-        text = _as_text(replace(found))
-        return subject if text is None else text + subject[found.end() :], 1
+    """Replaces a first match, and those that follow."""
+    start, end = found.span()
+    if compiled.matches_once or end == len(subject):
+        value = replace(found)
+        text = value if type(value) is str else _as_text(value)
+        return subject if text is None else subject[:start] + text + subject[end:], 1
 
     pieces: list[str] = []
     count = copied = 0
-    for found in islice(compiled.scan(subject, 0), most):
+    for found in islice(compiled.scan(subject, start), most):
         count += 1
         value = replace(found)
         text = value if type(value) is str else _as_text(value)
@@ -134,15 +148,10 @@ def _consulter(
 ) -> Callable[[Found], Results]:
     if isinstance(replacement, Table):
         return lambda found: replacement[compiled.capture(found, 1)]
-    read = compiled.captures
-
-    def call_with_captures(found: Found) -> Results:
-        captures = read(found)
-        if isinstance(captures, tuple):
-            return replacement(*captures)
-        return replacement(captures)
-
-    return call_with_captures
+    read: Callable[[Found], Any] = compiled.captures
+    if compiled.capture_count > 1:
+        return lambda found: replacement(*read(found))
+    return lambda found: replacement(read(found))
 
 
 @lru_cache(maxsize=256)

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Final
+
 from intopy.runtime.lua.arguments import MISSING, check_string
 from intopy.runtime.lua.library.patterns import (
     SPECIAL_CHARACTERS,
     Capture,
     compile_pattern,
+    known_patterns,
 )
 from intopy.runtime.lua.library.string_basics import start_offset
 from intopy.runtime.lua.loops import offer_turns
-from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.stack import builtin, makes_builtin
 from intopy.runtime.lua.values import Function, Results, Value, false
+
+# In a subject this short, finding all matches at once costs less than waiting to.
+_SHORT_SUBJECT: Final = 128
 
 
 @builtin
@@ -32,18 +39,29 @@ def find(
         offset = start - 1
     elif (offset := start_offset(start, 3, len(subject))) > len(subject):
         return None
-    is_plain = plain is not None and plain is not false
-    if is_plain or SPECIAL_CHARACTERS.isdisjoint(pattern):
+    if plain is not None and plain is not false:
+        compiled = None
+    else:
+        compiled = known_patterns.get(pattern)
+        if compiled is None and not SPECIAL_CHARACTERS.isdisjoint(pattern):
+            compiled = compile_pattern(pattern)
+    if compiled is None or compiled.is_text:
         offset = subject.find(pattern, offset)
         return None if offset < 0 else (offset + 1, offset + len(pattern))
-    compiled = compile_pattern(pattern)
-    found = compiled.search(subject, offset)
+    verdicts = compiled.verdicts
+    if verdicts is not None and offset < len(subject):
+        byte = subject[offset]
+        if byte in verdicts:
+            return (offset + 1, offset + 1) if verdicts[byte] else None
+    search = compiled.search
+    found = search(subject, offset)
     if found is None:
         return None
     offset, end = found.span()
     if not compiled.capture_count:
         return offset + 1, end
-    captures = compiled.captures(found)
+    read = compiled.captures
+    captures = read(found)
     if isinstance(captures, tuple):
         return (offset + 1, end) + captures
     return offset + 1, end, captures
@@ -63,12 +81,22 @@ def match(
         offset = start - 1
     elif (offset := start_offset(start, 3, len(subject))) > len(subject):
         return None
-    compiled = compile_pattern(pattern)
-    found = compiled.search(subject, offset)
-    return None if found is None else compiled.captures(found)
+    compiled = known_patterns.get(pattern) or compile_pattern(pattern)
+    verdicts = compiled.verdicts
+    if verdicts is not None and offset < len(subject):
+        byte = subject[offset]
+        if byte in verdicts:
+            return byte if verdicts[byte] else None
+    search = compiled.search
+    found = search(subject, offset)
+    if found is None:
+        return None
+    read = compiled.captures
+    return read(found)
 
 
 @builtin
+@makes_builtin
 def gmatch(
     subject: Value = MISSING, pattern: Value = MISSING, start: Value = None, *_: Value
 ) -> Function:
@@ -77,11 +105,17 @@ def gmatch(
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
     offset = 0 if start is None else start_offset(start, 3, len(subject))
-    # Here a caret is no anchor, but stands for itself.
-    compiled = compile_pattern("%" + pattern if pattern[:1] == "^" else pattern)
-    turns = map(compiled.captures, compiled.scan(subject, offset))
+    compiled = known_patterns.get(pattern) or compile_pattern(pattern)
+    if compiled.is_anchored:
+        # Here a caret is no anchor, but stands for itself.
+        compiled = compile_pattern("%" + pattern)
+    scanner = compiled.scanner
+    turns: Iterator[Results]
+    if scanner is not None and len(subject) < _SHORT_SUBJECT and not compiled.positions:
+        turns = iter(scanner.findall(subject, offset))
+    else:
+        turns = map(compiled.captures, compiled.scan(subject, offset))
 
-    @builtin
     def next_match(*_: Value) -> Results:
         return next(turns, ())
 

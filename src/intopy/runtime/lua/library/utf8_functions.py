@@ -12,6 +12,7 @@ from intopy.runtime.lua.arguments import (
     check_string,
     to_integer,
 )
+from intopy.runtime.lua.encoding import encode_code_point
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.library.string_basics import check_slice_fits_stack
 from intopy.runtime.lua.stack import builtin
@@ -25,15 +26,8 @@ _THRESHOLDS: Final = (0x80, 0x800, 0x1_0000, 0x20_0000, 0x400_0000)
 _MAX_CODE: Final = 0x7FFF_FFFF
 # Decoding a block at a time keeps an early mistake from costing the whole string.
 _BLOCK_SIZE: Final = 4096
-
-
-def encode(code: int) -> str:
-    if code < 0xD800:
-        return chr(code).encode().decode("latin-1")
-    count = sum(code >= threshold for threshold in _THRESHOLDS)
-    lead = 0xFF80 >> count & 0xFF | code >> 6 * count
-    rest = [0x80 | code >> 6 * place & 0x3F for place in reversed(range(count))]
-    return bytes([lead, *rest]).decode("latin-1")
+_FEW: Final = 8
+_CONTINUATIONS: Final = bytes(range(0x80, 0xC0))
 
 
 def _decode(text: str, offset: int, is_lax: bool) -> tuple[int, int]:
@@ -73,7 +67,7 @@ def char(*codes: Value) -> str:
         code = value if type(value) is int else check_integer(value, position)
         if not 0 <= code <= _MAX_CODE:
             raise argument_error(position, "value out of range")
-        pieces.append(chr(code) if code < 0x80 else encode(code))
+        pieces.append(chr(code) if code < 0x80 else encode_code_point(code))
     return "".join(pieces)
 
 
@@ -164,6 +158,11 @@ def lua_offset(
         count -= 1
     if text.isascii():
         return offset + count + 1 if 0 <= offset + count <= size else None
+    # So many bytes hold no more than so many characters.
+    while _FEW < count < size - offset:
+        block = text[offset + 1 : offset + count].encode("latin-1")
+        offset += len(block)
+        count -= len(block.translate(None, _CONTINUATIONS))
     step, boundary = (1, size) if count > 0 else (-1, 0)
     while count and offset != boundary:
         offset += step
@@ -186,6 +185,10 @@ def codes(
 def _next_code(
     text: Value = MISSING, previous: Value = None, *_: Value
 ) -> tuple[int, ...]:
+    if type(text) is str and type(previous) is int and 0 <= previous < len(text) - 1:
+        code = ord(text[previous])
+        if code < 0x80 and text[previous + 1] < "\x80":
+            return previous + 1, code
     return _code_after(text, previous, False)
 
 
