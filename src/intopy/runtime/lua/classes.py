@@ -356,17 +356,32 @@ def new_table(*items: Value, **fields: Value) -> Table:
     return table
 
 
-def keyed_table(*entries: tuple[Value, Value], items: Iterable[Value] = ()) -> Table:
-    """A constructor with any keys. As in Lua, positional items win over equal keys."""
+def keyed_table(
+    *entries: tuple[Value, Value] | tuple[Value, Value, int],
+    items: Iterable[Value] = (),
+) -> Table:
+    """A constructor with any keys.
+
+    Lua stores positional items in batches, each over any equal keys before it. An
+    entry's third part says how many items were stored by its turn.
+    """
     table = new_table()
-    for key, value in entries:
-        table[key] = value
+    for entry in entries:
+        table[entry[0]] = entry[1]
     array: list[Value] = [None, *items]
     if len(array) > 1:
         array += table.array_[len(array) :]
         if table.hash_:
             for index in range(1, len(array)):
                 table.hash_.pop(index, None)
+        for entry in entries:
+            key = entry[0]
+            if (
+                len(entry) == 3
+                and isinstance(key, (int, float))
+                and key in range(1, entry[2] + 1)
+            ):
+                array[int(key)] = entry[1]
         replace_array(table, array)
     return table
 

@@ -16,10 +16,12 @@ from intopy.languages.lua.codegen import calls, expressions, indexing, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.codegen.remarks import attach
-from intopy.languages.lua.types.lattice import FLOAT, NIL, TABLE, Type
+from intopy.languages.lua.types.lattice import FLOAT, NIL, NUMBER, TABLE, Type
 
 # CPython compares every keyword of a call with every other.
 _MAX_KEYWORDS: Final = 128
+# Lua stores positional items in batches of this size.
+_BATCH: Final = 50
 
 
 def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
@@ -44,6 +46,7 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
     remaining = iter(operands)
     # An error is placed at the first key that may be nil or NaN.
     line: int | None = None
+    stored: dict[int, int] = {}
     for field in fields:
         operand = next(remaining)
         if field.key is None:
@@ -51,8 +54,12 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
         else:
             if line is None and operand.type.may_be(NIL | FLOAT):
                 is_pure, line = False, lowering.source.line_of(field.end - 1)
+            if len(items) >= _BATCH and operand.type.may_be(NUMBER):
+                stored[len(entries)] = len(items) // _BATCH * _BATCH
             entries.append((lowering.lua(operand), lowering.lua(next(remaining))))
     node = _call(lowering, items + last, entries)
+    for position, count in stored.items():
+        node.args[position] = build.tuple_of((*entries[position], ast.Constant(count)))
     if notes:
         keyed = iter(
             node.args if _has_pairs(node, entries) else (v for _, v in entries)

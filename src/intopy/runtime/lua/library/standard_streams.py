@@ -28,7 +28,10 @@ def claim_standard_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(
-                encoding="utf-8", errors="surrogateescape", write_through=False
+                encoding="utf-8",
+                errors="surrogateescape",
+                line_buffering=stream is sys.stderr or stream.isatty(),
+                write_through=False,
             )
 
 
