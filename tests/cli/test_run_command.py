@@ -1,3 +1,4 @@
+import os
 import subprocess
 from pathlib import Path
 
@@ -83,3 +84,8 @@ def test_concurrent_first_runs_agree(cache_folder):
     runs = [subprocess.Popen(words, stdout=subprocess.PIPE) for _ in range(4)]
     assert [run.communicate()[0] for run in runs] == [b"42\n"] * 4
     assert len(list(cache_folder.iterdir())) == 1
+
+
+def test_a_closed_standard_input_is_reported():
+    ended = intopy("run", "-", preexec_fn=lambda: os.close(0))
+    assert ended == (1, "", "intopy: cannot read stdin: Bad file descriptor\n")

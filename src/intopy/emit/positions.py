@@ -98,6 +98,7 @@ class _ChildFields(dict[type[ast.AST], tuple[str, ...]]):
 _CHILD_FIELDS: Final = _ChildFields(
     dict.fromkeys((ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal), ())
 )
+_LEAVES: Final = frozenset({ast.Name, ast.Constant})
 
 
 def prepare_for_compile(module: ast.Module) -> None:
@@ -114,7 +115,7 @@ def prepare_for_compile(module: ast.Module) -> None:
             # Python would move the call's column, were its method on another line.
             if type(node.func) is ast.Attribute:
                 node.func.lineno = line
-        elif "body" in attributes:
+        elif "body" in attributes and kind is not ast.IfExp:
             _prepare_compound(node, site)
         for name in child_fields[kind]:
             children = attributes.get(name)
@@ -124,13 +125,13 @@ def prepare_for_compile(module: ast.Module) -> None:
                     if "col_offset" not in own:
                         own["lineno"] = line
                         own["col_offset"] = site
-                    if type(child) is not ast.Name and type(child) is not ast.Constant:
+                    if type(child) not in _LEAVES:
                         push(child)
 
 
 def _prepare_compound(node: ast.AST, site: int) -> None:
-    for name in ("body", "orelse", "finalbody"):
-        block = getattr(node, name, None)
+    for name in _BLOCK_FIELDS:
+        block = node.__dict__.get(name)
         if type(block) is list and any(map(is_comment, block)):
             code = [statement for statement in block if not is_comment(statement)]
             setattr(node, name, code or [ast.Pass()])
@@ -169,7 +170,8 @@ def _spans(module: ast.Module, parsed: ast.Module) -> Iterator[Span]:
     """Walks a tree beside the tree of its text, parents first."""
     pending: list[tuple[Any, Any, int, bool]] = [(module, parsed, 0, False)]
     for node, twin, outer, is_head in pending:
-        site = site_of(node) or outer
+        attributes = node.__dict__
+        site = attributes.get("col_offset") or outer
         if site != outer and hasattr(twin, "end_col_offset"):
             start = twin.lineno, twin.col_offset
             end = twin.end_lineno, twin.end_col_offset
@@ -183,18 +185,23 @@ def _spans(module: ast.Module, parsed: ast.Module) -> Iterator[Span]:
             pending += ((field, other, site, False) for field, other in fields)
             continue
         for name in _CHILD_FIELDS[kind]:
-            children, twins = getattr(node, name, None), getattr(twin, name)
+            children = attributes.get(name)
+            if not children:
+                continue
+            twins = getattr(twin, name)
             if type(children) is list:
-                code = (child for child in children if not is_comment(child))
-                for child, other in zip(code, twins, strict=False):
+                if name in _BLOCK_FIELDS:
+                    children = [child for child in children if not is_comment(child)]
+                for child, other in zip(children, twins, strict=False):
                     if child is not None:
                         pending.append((child, other, site, False))
-            elif children is not None:
-                is_head = kind in (ast.For, ast.withitem) and name in _HEAD_FIELDS
+            elif type(children) is not ast.Name or "col_offset" in children.__dict__:
+                is_head = name in _HEAD_FIELDS and kind in (ast.For, ast.withitem)
                 pending.append((children, twins, site, is_head))
 
 
 _HEAD_FIELDS: Final = ("iter", "context_expr")
+_BLOCK_FIELDS: Final = ("body", "orelse", "finalbody")
 
 
 def _fields_of(string: ast.JoinedStr) -> list[ast.expr]:
