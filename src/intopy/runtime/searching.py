@@ -1,4 +1,4 @@
-"""The other files that a translation reads, so that a cache can tell when they change."""
+"""The other files that a translation reads, so a cache can tell when they change."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Inputs:
         return None
 
     def short_name(self, path: str) -> str:
-        """Its path from the folder where it was found, so that output holds no other."""
+        """Its path from the folder where it was found, so output names no other."""
         for folder in filter(None, self.folders):
             if path.startswith(os.path.join(folder, "")):
                 return os.path.relpath(path, folder)

@@ -16,7 +16,7 @@ _relays: Final[dict[int, CodeType]] = {}
 
 
 def relay(function: Relay) -> Relay:
-    """Marks code that hands its callee's result on untouched, so a bounce may cross."""
+    """Lets a bounce cross this code wherever it returns a call's result at once."""
     _relays[id(function.__code__)] = function.__code__
     return function
 
@@ -46,12 +46,11 @@ def leads_to_trampoline(
     """`key` is in the globals of the language's generated code, and of nothing else."""
     while frame is not None:
         code = frame.f_code
-        if key in frame.f_globals:
-            if not _returns_next(code.co_code, frame.f_lasti):
-                return False
-        elif code is trampoline:
+        if code is trampoline:
             return True
-        elif id(code) not in _relays:
+        if key not in frame.f_globals and id(code) not in _relays:
+            return False
+        if not _returns_next(code.co_code, frame.f_lasti):
             return False
         frame = frame.f_back
     return False

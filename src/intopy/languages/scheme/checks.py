@@ -37,9 +37,12 @@ def _findings(
     root: nodes.Node, provided: Collection[str]
 ) -> Iterator[tuple[Place, str, str]]:
     for node in nodes.walk(root):
-        if type(node) is nodes.Define and type(node.value) is nodes.Lambda:
-            if not node.variable.is_assigned:
-                node.variable.function = node.value
+        if (
+            type(node) is nodes.Define
+            and type(node.value) is nodes.Lambda
+            and not node.variable.is_assigned
+        ):
+            node.variable.function = node.value
     for node in nodes.walk(root):
         match node:
             case nodes.Call(nodes.Builtin(called), [nodes.Constant(str(name))]) if (

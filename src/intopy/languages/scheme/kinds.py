@@ -4,7 +4,7 @@ from typing import Final, TypeAlias
 
 Kinds: TypeAlias = int
 
-NATURAL: Final = 1 << 0
+POSITIVE: Final = 1 << 0
 NEGATIVE: Final = 1 << 1
 FLOAT: Final = 1 << 2
 RATIO: Final = 1 << 3
@@ -21,11 +21,13 @@ BYTEVECTOR: Final = 1 << 13
 PROCEDURE: Final = 1 << 14
 BOX: Final = 1 << 15
 VOID: Final = 1 << 16
+ZERO: Final = 1 << 17
 # Each record type at the top level has a bit of its own, from this one up.
-FIRST_RECORD: Final = 1 << 17
+FIRST_RECORD: Final = 1 << 18
 
 NOTHING: Final = 0
 ANY: Final = -1
+NATURAL: Final = ZERO | POSITIVE
 INT: Final = NATURAL | NEGATIVE
 REAL: Final = INT | FLOAT | RATIO
 NUMBER: Final = REAL | COMPLEX
@@ -49,6 +51,13 @@ NAMES: Final = {
     "bool": BOOL,
     "None": VOID,
 }
+_WHOLES: Final = (
+    (TRUE, BOOL),
+    (NATURAL, NATURAL),
+    (NEGATIVE, INT),
+    (RATIO, REAL),
+    (COMPLEX, NUMBER),
+)
 _WIDEST_UNION: Final = 3
 
 
@@ -65,7 +74,7 @@ def widened(kinds: Kinds) -> Kinds:
     """The nearest set that a short annotation can name."""
     if kinds < 0:
         return ANY
-    for part, whole in (TRUE, BOOL), (NEGATIVE, INT), (RATIO, REAL), (COMPLEX, NUMBER):
+    for part, whole in _WHOLES:
         if kinds & part:
             kinds |= whole
     members = (kinds & ~(NUMBER | TRUE)).bit_count() + bool(kinds & NUMBER)

@@ -115,7 +115,6 @@ class Lambda(_Node):
 class Call(_Node):
     callee: Node
     arguments: list[Node]
-    is_tail: bool = False
     # A tail call that may be part of an endless chain.
     may_bounce: bool = False
 

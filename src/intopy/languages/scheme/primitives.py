@@ -10,14 +10,14 @@ from types import FunctionType
 from typing import Final
 
 from intopy.languages.scheme import kinds
-from intopy.languages.scheme.spelling import python_name
+from intopy.languages.scheme.spelling import python_name, words
 
 RUNTIME: Final = "intopy.runtime.scheme"
 
-_MODULES: Final = (
+_MODULES: Final = words(
     "values accessors numbers equality lists calls text vectors control ports numerals"
     " transcendental system evaluation list_library hash_tables"
-).split()
+)
 # Where the usual spelling of a name is not the runtime's.
 _SPELLINGS: Final = {
     "+": "add",
@@ -57,22 +57,28 @@ _SYNONYMS: Final = {
     "fourth": "cadddr",
 }
 _NATURAL_RESULTS: Final = frozenset(
-    "length vector-length string-length bytevector-length bytevector-u8-ref"
-    " char->integer hash-table-size".split()
+    words(
+        "length vector-length string-length bytevector-length bytevector-u8-ref"
+        " char->integer hash-table-size"
+    )
 )
 # Procedures that call their arguments at these positions, and keep none of those.
 BORROWED: Final[dict[str, tuple[int, ...]]] = {
     **dict.fromkeys(
-        "apply call-with-current-continuation call-with-escape for-each map"
-        " string-for-each string-map vector-for-each vector-map parameterize any every"
-        " append-map count filter filter-map find find-tail fold fold-right list-index"
-        " partition reduce remove take-while drop-while".split(),
+        words(
+            "apply call-with-current-continuation call-with-escape for-each map"
+            " string-for-each string-map vector-for-each vector-map parameterize any every"
+            " append-map count filter filter-map find find-tail fold fold-right list-index"
+            " partition reduce remove take-while drop-while"
+        ),
         (0,),
     ),
     **dict.fromkeys(("call-with-values", "with-exception-handler", "guard"), (0, 1)),
     **dict.fromkeys(
-        "call-with-port call-with-input-file call-with-output-file with-input-from-file"
-        " with-output-to-file hash-table-walk hash-table-fold list-tabulate".split(),
+        words(
+            "call-with-port call-with-input-file call-with-output-file with-input-from-file"
+            " with-output-to-file hash-table-walk hash-table-fold list-tabulate"
+        ),
         (1,),
     ),
     "dynamic-wind": (0, 1, 2),
@@ -82,10 +88,10 @@ BORROWED: Final[dict[str, tuple[int, ...]]] = {
 }
 # These may call an argument as their last act.
 TAIL_CALLERS: Final = frozenset(
-    "apply call-with-current-continuation call-with-values guard hash-table-ref".split()
+    words("apply call-with-current-continuation call-with-values guard hash-table-ref")
 )
 _OTHER_CALLERS: Final = frozenset(
-    "raise raise-continuable error force exit eval load make-parameter".split()
+    words("raise raise-continuable error force exit eval load make-parameter")
 )
 
 

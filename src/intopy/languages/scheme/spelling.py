@@ -6,10 +6,17 @@ from typing import Final
 
 from intopy.emit.names import legal
 
+
+def words(text: str) -> list[str]:
+    return text.split()
+
+
 # Python's own, which generated code or the runtime relies on.
 RESERVED: Final = frozenset(
-    "abs annotations bool bytearray callable chr complex eval exit filter float int"
-    " isinstance len list map max min next ord range round str type zip".split()
+    words(
+        "abs annotations bool bytearray callable chr complex eval exit filter float int"
+        " isinstance len list map max min next ord range round str type zip"
+    )
 )
 _WORDS: Final = {
     "->": "to",
@@ -43,6 +50,6 @@ def python_name(name: str) -> str:
 
 
 def class_name(name: str) -> str:
-    words = python_name(name).split("_")
-    joined = "".join(word[:1].upper() + word[1:] for word in words)
+    pieces = python_name(name).split("_")
+    joined = "".join(word[:1].upper() + word[1:] for word in pieces)
     return legal(joined if joined.isidentifier() else f"Record{joined}")

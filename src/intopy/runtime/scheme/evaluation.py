@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from functools import cache
 from importlib import import_module
+from typing import Final
 
 from intopy.runtime.scheme.values import (
     Opaque,
@@ -36,9 +37,11 @@ def environment(*imports: Value) -> Value:
     return _create(imports)
 
 
-@cache
+_shared: Final = cache(_create)
+
+
 def interaction_environment() -> Value:
-    return _create(None)
+    return _shared(None)
 
 
 def _report(version: Value, name: str) -> Value:

@@ -9,7 +9,8 @@ from zlib import crc32
 from intopy.runtime.scheme import text
 from intopy.runtime.scheme.calls import tail_call, then
 from intopy.runtime.scheme.control import drive
-from intopy.runtime.scheme.equality import BY_VALUE, is_equal, is_eqv
+from intopy.runtime.scheme.equality import is_equal, is_eqv
+from intopy.runtime.scheme.tower import ExactComplex, Ratio
 from intopy.runtime.scheme.traversal import accumulate, collect, discard
 from intopy.runtime.scheme.values import (
     Opaque,
@@ -59,7 +60,9 @@ def _identity_key(value: Value) -> Hashable:
         return value
     if type(value) is float or type(value) is complex:
         return float, repr(value)  # Tells the zeros apart, and NaN from nothing.
-    return (None, value) if type(value) in BY_VALUE else (id(value),)
+    if isinstance(value, Ratio | ExactComplex):
+        return value
+    return (id(value),)
 
 
 def _contents_key(value: Value) -> Hashable:

@@ -324,8 +324,6 @@ def expt(base: Value, exponent: Value) -> Number:
     number, power = as_number(base), as_number(exponent)
     if type(power) is int and type(number) is not float:
         return _integer_power(number, power)
-    if type(power) is int and power == 0:
-        return 1
     if isinstance(number, int | float | Ratio) and is_real(power):
         left, right = to_float(number), to_float(as_real(power))
         sign = math.copysign(1, left) if right % 2 == 1 else 1

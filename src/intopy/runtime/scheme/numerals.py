@@ -121,6 +121,13 @@ def format_number(number: Number, radix: int = 10) -> str:
     return f"{'' if real == '0' else real}{imag[0] if imag[1:] == '1' else imag}i"
 
 
+def decimal(number: int) -> str:
+    try:
+        return str(number)
+    except ValueError:
+        return _format_integer(number, 10)
+
+
 def _format_integer(number: int, radix: int) -> str:
     if radix == 10 and number.bit_length() < 3 * _PIECE:
         return str(number)

@@ -172,6 +172,14 @@ def piece(text: Value, start: Value, end: Value) -> str:
     return part if isinstance(part, str) else "".join(part)
 
 
+def between(text: str, start: int, end: int) -> str:
+    return (
+        text[start:end]
+        if start <= end <= len(text)
+        else text[span(len(text), start, end)]
+    )
+
+
 def string_copy(text: Value, start: Value = 0, end: Value = None) -> String:
     return String(piece(text, start, end))
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
+from itertools import count
 from types import TracebackType
 from typing import Final, NoReturn, TypeAlias, TypeVar, final
 
@@ -204,6 +205,8 @@ def as_pair(value: Value) -> Pair:
 
 
 def as_number(value: Value) -> Number:
+    if type(value) is int:
+        return value
     if type(value) in NUMBER_TYPES:
         return value  # type: ignore[return-value]  # isinstance would admit booleans
     expected("a number", value)
@@ -234,7 +237,7 @@ def as_string(value: Value) -> String:
 
 
 def as_text(value: Value) -> str:
-    return as_string(value).text
+    return value.text if type(value) is String else expected("a string", value)
 
 
 def as_vector(value: Value) -> Vector:
@@ -270,6 +273,11 @@ def span(size: int, start: Value, end: Value) -> slice:
     if not first <= last <= size:
         fail("range out of bounds:", first, last)
     return slice(first, last)
+
+
+def steps_until(start: int, stop: int) -> Iterable[int]:
+    """A count that starts past its stop never meets it."""
+    return range(start, stop) if start <= stop else count(start)
 
 
 def characters_to_string(characters: Iterable[Value]) -> String:

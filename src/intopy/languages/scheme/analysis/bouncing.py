@@ -10,16 +10,16 @@ from intopy.languages.scheme.primitives import TAIL_CALLERS
 
 
 def mark_bounces(root: nodes.Block) -> None:
-    """A chain is either all known calls, or has an unknown one to an escaping function."""
-    calls: dict[Lambda, list[Call]] = {}
-    for function in nodes.walk(root):
-        if type(function) is Lambda:
-            calls[function] = []
-            for leaf in nodes.leaves(function.body):
-                if type(leaf) is Call:
-                    leaf.is_tail = True
-                    if type(leaf.callee) is not nodes.Builtin:
-                        calls[function].append(leaf)
+    """A chain is all known calls, or has an unknown one to a function that escapes."""
+    calls = {
+        function: [
+            leaf
+            for leaf in nodes.leaves(function.body)
+            if type(leaf) is Call and type(leaf.callee) is not nodes.Builtin
+        ]
+        for function in nodes.walk(root)
+        if type(function) is Lambda
+    }
     graph = {
         function: [known for call in own if (known := nodes.function_of(call))]
         for function, own in calls.items()

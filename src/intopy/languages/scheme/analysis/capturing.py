@@ -27,9 +27,10 @@ def analyse_captures(root: Block) -> None:
             for variable in function.free:
                 if variable in fresh and variable.owner is parent:
                     is_own = variable.function is function
-                    if variable.is_assigned or (function, variable) in unfinished:
-                        if not is_own:
-                            boxed.add(variable)
+                    if (
+                        variable.is_assigned or (function, variable) in unfinished
+                    ) and not is_own:
+                        boxed.add(variable)
     for function, parent in parents.items():
         if function not in brief:
             function.copied = [
@@ -95,9 +96,12 @@ def find_escapes(root: Block) -> None:
             callees.add(node.callee)
         elif type(node) is Reference and node not in callees:
             escaping.add(node.variable.function)
-        elif type(node) is Define and node.variable.function:
-            if not node.variable.is_exported:
-                known.add(node.variable.function)
+        elif (
+            type(node) is Define
+            and node.variable.function
+            and not node.variable.is_exported
+        ):
+            known.add(node.variable.function)
     for node in nodes.walk(root):
         if type(node) is Lambda:
             node.escapes = node not in known or node in escaping

@@ -25,9 +25,14 @@ def choose_escapes(root: nodes.Block) -> bool:
     kept = _kept(root) if sites else set()
     for site in sites:
         receiver = _function(site.arguments[0])
-        if receiver and len(receiver.parameters) == 1 and not receiver.is_variadic:
-            if receiver.parameters[0] not in kept and not _recurs(site, receiver):
-                site.callee = nodes.Builtin(primitive("call-with-escape"))
+        if (
+            receiver
+            and len(receiver.parameters) == 1
+            and not receiver.is_variadic
+            and receiver.parameters[0] not in kept
+            and not _recurs(site, receiver)
+        ):
+            site.callee = nodes.Builtin(primitive("call-with-escape"))
     return any(
         type(node) is nodes.Builtin and node.primitive.name in (CALL_CC, "eval", "load")
         for node in nodes.walk(root)
@@ -41,7 +46,7 @@ def _function(node: Node) -> Lambda | None:
 
 
 def _recurs(site: Call, receiver: Lambda) -> bool:
-    """An escape keeps its frame, so a loop through it would not be in constant space."""
+    """An escape keeps its frame, so a loop through it would fill the stack."""
     pending, seen = [receiver], {receiver}
     for function in pending:
         for leaf in nodes.leaves(function.body):

@@ -153,12 +153,22 @@ class _Inference:
         if required := results.REQUIREMENTS.get(called.name):
             for at, argument in enumerate(node.arguments):
                 self._learn(argument, required[min(at, len(required) - 1)], facts)
+        if (
+            called.name == "-"
+            and given == [k.POSITIVE, k.NATURAL]
+            and nodes.is_constant(node.arguments[1], 1)
+        ):
+            return k.NATURAL
         return results.of_call(called, [kinds or k.ANY for kinds in given])
 
     def _learn(self, node: Node, kinds: Kinds, facts: Facts) -> None:
-        if self._is_direct and type(node) is nodes.Reference:
-            if not node.variable.is_assigned and kinds != k.ANY:
-                facts[node.variable] = facts.get(node.variable, k.ANY) & kinds
+        if (
+            self._is_direct
+            and type(node) is nodes.Reference
+            and not node.variable.is_assigned
+            and kinds != k.ANY
+        ):
+            facts[node.variable] = facts.get(node.variable, k.ANY) & kinds
 
     def _operation(self, node: nodes.Operation, facts: Facts) -> Kinds:
         given = [self._visit(argument, facts) for argument in node.arguments]
@@ -198,23 +208,48 @@ class _Inference:
                 node.alternative.kinds = k.FALSE
             return ({}, earlier | later) if is_or else (earlier | later, {})
         self._visit(node, facts)
+        if found := _signs(node):
+            return found
         subject, mask = node, ~k.FALSE
         called = nodes.primitive_of(node)
         if type(node) is nodes.Call and called and called.name in results.PREDICATES:
             subject, mask = node.arguments[0], results.PREDICATES[called.name][0]
         elif type(node) is nodes.Operation and node.action == "test" and node.record:
             subject, mask = node.arguments[1], node.record.kinds
-        if type(subject) is nodes.Reference and not subject.variable.is_assigned:
-            if mask != k.ANY and (self._is_direct or k.splits(subject.kinds, mask)):
-                known = facts.get(subject.variable, k.ANY)
-                return {subject.variable: known & mask}, {
-                    subject.variable: known & ~mask
-                }
+        if (
+            type(subject) is nodes.Reference
+            and not subject.variable.is_assigned
+            and mask != k.ANY
+            and (self._is_direct or k.splits(subject.kinds, mask))
+        ):
+            known = facts.get(subject.variable, k.ANY)
+            return {subject.variable: known & mask}, {subject.variable: known & ~mask}
         return {}, {}
 
 
+def _signs(node: Node) -> tuple[Facts, Facts] | None:
+    """What comparing an integer with a constant tells of its sign."""
+    match node:
+        case nodes.Call(nodes.Builtin(called), [nodes.Reference() as subject, *rest]):
+            if called.name == "zero?" and not rest:
+                masks = results.signs("=", 0)
+            elif len(rest) == 1 and type(rest[0]) is nodes.Constant:
+                bound = rest[0].value
+                masks = (
+                    results.signs(called.name, bound) if type(bound) is int else None
+                )
+            else:
+                return None
+            variable = subject.variable
+            if masks and k.within(subject.kinds, k.INT) and not variable.is_assigned:
+                # An outcome that can't happen must still leave it an integer.
+                holds, fails = (subject.kinds & mask or subject.kinds for mask in masks)
+                return {variable: holds}, {variable: fails}
+    return None
+
+
 def is_plain_test(node: Node) -> bool:
-    """An `and`, `or` or `not` that can be Python's, as its later part has no statements."""
+    """An `and`, `or` or `not` that is simple enough to be Python's own."""
     if type(node) is nodes.If:
         return nodes.is_constant(node.alternative, False) and is_simple(node.consequent)
     if type(node) is nodes.Or:

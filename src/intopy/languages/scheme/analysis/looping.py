@@ -46,6 +46,23 @@ def make_loops(root: Block) -> None:
     nodes.rewrite(root, change)
     change(root)
     nodes.rewrite(root, lambda node: _as_jump(node, jumps))
+    for node in nodes.walk(root):
+        if type(node) is Lambda and type(node.body) is Loop:
+            _share_parameters(node, node.body, uses)
+
+
+def _share_parameters(function: Lambda, loop: Loop, uses: Counter[Variable]) -> None:
+    """In `(let loop ((xs xs)) ...)`, the parameter itself can be the loop's."""
+    for variable, initial in zip(loop.variables, loop.initial, strict=False):
+        if type(initial) is Reference and initial.variable in function.parameters:
+            given = initial.variable
+            if (
+                given.name == variable.name
+                and uses[given] == 1
+                and not given.is_assigned
+            ):
+                function.parameters[function.parameters.index(given)] = variable
+                initial.variable = variable
 
 
 def localise_loops(root: Block) -> None:

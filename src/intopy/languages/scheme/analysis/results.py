@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Final
 
@@ -34,6 +35,13 @@ REQUIREMENTS: Final[dict[str, tuple[Kinds, ...]]] = {
     "string-ref": (k.STRING, k.NATURAL),
     "string-length": (k.STRING,),
 }
+_COMPARISONS: Final[dict[str, Callable[[int, int], bool]]] = {
+    "=": operator.eq,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+}
 _OF_TYPE: Final[dict[type[object], Kinds]] = {
     float: k.FLOAT,
     values.Ratio: k.RATIO,
@@ -58,11 +66,22 @@ def of_constant(value: values.Value) -> Kinds:
     return _OF_TYPE.get(type(value), k.ANY)
 
 
+def signs(name: str, bound: int) -> tuple[Kinds, Kinds] | None:
+    """The integers for which a comparison with a constant may hold, and may fail."""
+    if name not in _COMPARISONS:
+        return None
+    outcomes = {True: k.NOTHING, False: k.NOTHING}
+    for sample in (-1, 0, 1, bound - 1, bound, bound + 1):
+        sign = k.POSITIVE if sample > 0 else k.NEGATIVE if sample else k.ZERO
+        outcomes[_COMPARISONS[name](sample, bound)] |= sign
+    return outcomes[True], outcomes[False]
+
+
 def combined(left: Kinds, right: Kinds) -> Kinds:
     """For `+` and `*`, as a type checker sees them too."""
     both = left | right
     if within(both, k.INT):
-        return k.NATURAL if both == k.NATURAL else k.INT
+        return k.NATURAL if within(both, k.NATURAL) else k.INT
     if within(both, k.INT | k.FLOAT):
         return k.FLOAT if k.FLOAT in (left, right) else k.INT | k.FLOAT
     return k.REAL if within(both, k.REAL) else k.NUMBER
@@ -76,7 +95,7 @@ def of_call(called: Primitive, given: Sequence[Kinds]) -> Kinds:
     if name == "/" and len(given) == 2 and within(together, k.REAL):
         return k.FLOAT if k.FLOAT in given else k.REAL
     if within(together, k.INT):
-        if name == "abs" or (name == "modulo" and given[1] == k.NATURAL):
+        if name == "abs" or (name == "modulo" and within(given[1], k.NATURAL)):
             return k.NATURAL
         if name in ("quotient", "remainder", "modulo", "min", "max"):
             return k.widened(together)

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections import Counter
 
+from intopy.languages.scheme.analysis.inference import is_simple
 from intopy.languages.scheme.nodes import (
     Block,
     Builtin,
     Call,
     Constant,
     Define,
+    If,
     Lambda,
     Node,
     Operation,
+    Or,
     Reference,
     Variable,
     function_of,
+    is_constant,
     rewrite,
     walk,
 )
@@ -41,6 +45,17 @@ def simplify(root: Block, main: Source) -> None:
                 return Builtin(meant.primitive, place=node.place)
             assert type(meant) is Reference
             node.variable = meant.variable
+        if type(node) is If and type(node.test) is Constant:
+            return node.alternative if node.test.value is False else node.consequent
+        if type(node) is Or and type(node.first) is Constant:
+            return node.second if node.first.value is False else node.first
+        if type(node) is If and type(inner := node.consequent) is If:
+            # `(and a b c)` is one test and an outcome, rather than nested tests.
+            if all(
+                is_constant(each.alternative, False) for each in (node, inner)
+            ) and is_simple(inner.test):
+                node.test = If(node.test, inner.test, inner.alternative)
+                node.consequent = inner.consequent
         function = function_of(node)
         if function and type(node) is Call and type(function.body) is Operation:
             model = function.body
@@ -58,10 +73,13 @@ def simplify(root: Block, main: Source) -> None:
 def _find_copies(block: Block, aliases: dict[Variable, Node]) -> None:
     """The key of a `case`, and the like, where it is already a variable."""
     for item in block.items:
-        if type(item) is Define and type(item.value) is Reference:
-            if not (item.variable.is_assigned or item.value.variable.is_assigned):
-                if item.variable.name in ("key", "found", item.value.variable.name):
-                    aliases[item.variable] = item.value
+        if (
+            type(item) is Define
+            and type(item.value) is Reference
+            and not (item.variable.is_assigned or item.value.variable.is_assigned)
+            and item.variable.name in ("key", "found", item.value.variable.name)
+        ):
+            aliases[item.variable] = item.value
 
 
 def _drop_unused(root: Block, main: Source, aliases: dict[Variable, Node]) -> None:

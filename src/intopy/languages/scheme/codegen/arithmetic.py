@@ -15,7 +15,7 @@ _OPERATORS: Final[dict[str, ast.operator]] = {
     "-": ast.Sub(),
     "*": ast.Mult(),
 }
-_ORDERS: Final[dict[str, ast.cmpop]] = {
+ORDERS: Final[dict[str, ast.cmpop]] = {
     "=": ast.Eq(),
     "<": ast.Lt(),
     ">": ast.Gt(),
@@ -41,14 +41,14 @@ def native(lowering: Lowering, name: str, operands: list[Operand]) -> ast.expr |
         return _sum(lowering, name, operands)
     if name in _SIGNS:
         name, operands = _SIGNS[name], [*operands, _number(0)]
-    if name in _ORDERS:
+    if name in ORDERS:
         is_equality = name == "=" or (
             lowering.is_direct and all(each.within(k.NUMBER) for each in operands)
         )
         return _comparison(
             lowering, name, operands, k.NUMBER if is_equality else k.REAL
         )
-    if name.startswith("char") and name[4:-1] in _ORDERS:
+    if name.startswith("char") and name[4:-1] in ORDERS:
         return _comparison(lowering, name[4:-1], operands, k.CHAR)
     if name in _DIVISIONS:
         return _division(lowering, name, *operands)
@@ -93,10 +93,18 @@ def _comparison(
 ) -> ast.expr | None:
     # Python would skip the later operands of a chain that has failed.
     is_safe = all(each.is_stable and each.within(wanted) for each in operands[2:])
-    if len(operands) < 2 or not is_safe:
+    # A type checker rejects `2 == 0`.
+    is_idle = sign == "=" and all(map(_is_literal, operands))
+    if len(operands) < 2 or not is_safe or is_idle:
         return None
     first, *others = [checked(lowering, each, wanted) for each in operands]
-    return ast.Compare(first, [_ORDERS[sign]] * len(others), others)
+    return ast.Compare(first, [ORDERS[sign]] * len(others), others)
+
+
+def _is_literal(operand: Operand) -> bool:
+    return isinstance(
+        getattr(operand.expression, "operand", operand.expression), ast.Constant
+    )
 
 
 def _parity(lowering: Lowering, name: str, operand: Operand) -> ast.expr | None:
@@ -144,9 +152,13 @@ def _ratio(lowering: Lowering, left: Operand, right: Operand) -> ast.expr | None
     are_real = left.within(k.REAL) and right.within(k.REAL)
     is_inexact = are_real and k.FLOAT in (left.kinds, right.kinds)
     divisor = right.expression
-    if is_inexact and left.within(k.INT | k.FLOAT):
-        if isinstance(divisor, ast.Constant) and divisor.value:
-            return ast.BinOp(left.expression, ast.Div(), divisor)
+    if (
+        is_inexact
+        and left.within(k.INT | k.FLOAT)
+        and isinstance(divisor, ast.Constant)
+        and divisor.value
+    ):
+        return ast.BinOp(left.expression, ast.Div(), divisor)
     helper = "divide_floats" if is_inexact else "divide_reals" if are_real else "divide"
     if not lowering.is_direct:
         return lowering.helper("numbers", helper, left.expression, divisor)

@@ -70,6 +70,7 @@ class Frame:
     loops: dict[nodes.Loop, Loop] = field(default_factory=dict)
     # The variables that a `for` steps by itself.
     counters: set[nodes.Variable] = field(default_factory=set)
+    declared: set[nodes.Variable] = field(default_factory=set)
     outer_assigned: dict[nodes.Variable, None] = field(default_factory=dict)
 
 
@@ -84,12 +85,16 @@ class Lowering:
         self.source = source
         self.is_direct = options.is_direct
         self.is_optimised = options.optimise
+        # No string can ever change, so each holds its text as it is.
+        self.are_strings_constant = False
         self.module = module
         self.remarks = remarks
         self.sites = SiteTable()
         self.out = Sequencer(self.save)
         self.descent = Descent()
         self.frame = Frame(None, module.names, Jumps(module.names.invent))
+        # How many expressions enclose the one being lowered, in its statement.
+        self.nesting = 0
         self.place: Place | None = None
         self.records: list[nodes.Record] = []
         self.constants: list[ast.stmt] = []
@@ -163,6 +168,12 @@ class Lowering:
         name = self.frame.names.invent("value")
         self.emit(build.assign(name, operand.expression))
         return Operand(build.name(name), operand.kinds, True)
+
+    def hides_type(self, expression: ast.expr) -> bool:
+        """A type checker narrows no `(name := ...)` that has a lambda in it."""
+        return not self.is_direct and any(
+            type(n) is ast.Lambda for n in ast.walk(expression)
+        )
 
     def twice(self, expression: ast.expr) -> tuple[ast.expr, ast.expr]:
         """An expression to evaluate, and one that gives its value again just after."""

@@ -16,21 +16,23 @@ from intopy.languages.scheme.codegen import (
     functions,
     guards,
     statements,
+    strings,
     structures,
 )
 from intopy.languages.scheme.codegen.context import Destination, Lowering, Operand
 from intopy.languages.scheme.nodes import Node
 from intopy.languages.scheme.primitives import Primitive
-from intopy.runtime.scheme.values import String
 
 # An expression is cut at this depth, well within what Python's parser allows.
-_DEEPEST: Final = 24
+_DEEPEST: Final = 40
 
 
 def value(lowering: Lowering, node: Node) -> Operand:
     outer = lowering.place
     lowering.place = node.place or outer
+    lowering.nesting += 1
     expression = lowering.descent.into(_expression, lowering, node)
+    lowering.nesting -= 1
     if type(node) is nodes.Reference:
         is_stable = not node.variable.is_assigned
     else:
@@ -44,15 +46,10 @@ def value(lowering: Lowering, node: Node) -> Operand:
     operand = Operand(expression, node.kinds, is_stable)
     if not is_stable:
         lowering.mark(expression)
-        if lowering.descent.depth % _DEEPEST == _DEEPEST - 1 and not _is_last(node):
+        if lowering.nesting % _DEEPEST == _DEEPEST - 1:
             operand = lowering.save(operand)
     lowering.place = outer
     return operand
-
-
-def _is_last(node: Node) -> bool:
-    """Whether it may be a tail call, whose result must be returned untouched."""
-    return type(node) is nodes.Call and node.is_tail
 
 
 def values(lowering: Lowering, items: Iterable[Node]) -> list[Operand]:
@@ -155,7 +152,10 @@ def first_of(lowering: Lowering, node: nodes.Or) -> tuple[ast.expr, ast.expr]:
     """The test of an `or`'s first operand, and its value if that holds."""
     if k.within(node.first.kinds, k.BOOL) and node.first.kinds != k.FALSE:
         return test(lowering, node.first), ast.Constant(True)
-    first, again = lowering.twice(value(lowering, node.first).expression)
+    operand = value(lowering, node.first)
+    if lowering.hides_type(operand.expression):
+        operand = lowering.save(operand)
+    first, again = lowering.twice(operand.expression)
     return _truth(lowering, node.first, first), again
 
 
@@ -202,10 +202,13 @@ def negated(condition: ast.expr, node: Node) -> ast.expr:
     """Integers have no NaN, so their comparisons can be turned round."""
     if type(condition) is ast.Compare and len(condition.ops) == 1:
         opposite = _REVERSED.get(type(condition.ops[0]))
-        if opposite is not None and type(node) is nodes.Call:
-            if all(k.within(each.kinds, k.INT) for each in node.arguments):
-                condition.ops = [opposite]
-                return condition
+        if (
+            opposite is not None
+            and type(node) is nodes.Call
+            and all(k.within(each.kinds, k.INT) for each in node.arguments)
+        ):
+            condition.ops = [opposite]
+            return condition
     return build.negation(condition)
 
 
@@ -247,14 +250,12 @@ def _primitive_call(
     name, arguments = called.name, node.arguments
     if name == "not":
         return test(lowering, node)
-    if name in ("display", "error") and type(arguments[0]) is nodes.Constant:
-        if type(text := arguments[0].value) is String:
-            arguments = [nodes.Constant(text.text), *arguments[1:]]
-    operands = values(lowering, arguments)
+    operands = values(lowering, strings.with_bare_text(name, arguments))
     if structures.store(lowering, name, operands):
         return ast.Constant(None)
     return (
         arithmetic.native(lowering, name, operands)
+        or strings.native(lowering, name, operands)
         or structures.native(lowering, name, node, operands)
         or build.call(_builtin(lowering, called), *(e.expression for e in operands))
     )

@@ -122,9 +122,12 @@ def _definition(
 def _flattened(body: list[ast.stmt]) -> list[ast.stmt]:
     """A last `else` after a single `return` needs no level of its own."""
     last = build.last_statement(body)
-    if type(last) is ast.If and not jumps.falls_through(last.body):
-        if [type(each) for each in last.orelse] != [ast.If]:
-            body, last.orelse = body + last.orelse, []
+    if (
+        type(last) is ast.If
+        and not jumps.falls_through(last.body)
+        and [type(each) for each in last.orelse] != [ast.If]
+    ):
+        body, last.orelse = body + last.orelse, []
     return body
 
 

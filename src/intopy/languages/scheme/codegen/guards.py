@@ -51,12 +51,17 @@ def checked(lowering: Lowering, operand: Operand, wanted: k.Kinds) -> ast.expr:
     if not lowering.is_optimised or not operand.kinds & wanted:
         return lowering.helper("values", helper, operand.expression)
     first, again = lowering.twice(operand.expression)
-    tests = []
+    tests: list[ast.expr] = []
     if not operand.within(k.INT):
-        for name in types:
-            tests.append(has_type(first, class_named(lowering, name)))
+        if type(first) is ast.NamedExpr and not lowering.is_direct:
+            # A type checker follows `type(name)`, but not always `type(name := ...)`.
+            tests.append(build.compare(first, ast.IsNot(), ast.Constant(None)))
             first = again
-        tests = [any_of(tests)]
+        choices = []
+        for name in types:
+            choices.append(has_type(first, class_named(lowering, name)))
+            first = again
+        tests.append(any_of(choices))
     if wanted == k.NATURAL:
         tests.append(build.compare(first, ast.GtE(), ast.Constant(0)))
     return ast.IfExp(all_of(tests), again, lowering.helper("values", helper, again))

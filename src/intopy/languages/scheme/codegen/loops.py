@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from typing import NamedTuple
 
 from intopy.emit import build, jumps
 from intopy.emit.comments import is_comment
@@ -14,16 +15,25 @@ from intopy.languages.scheme.codegen.context import Destination, Lowering
 from intopy.languages.scheme.nodes import Node, Variable
 
 
+class _Count(NamedTuple):
+    """A variable that steps by one, and how it is compared with its limit."""
+
+    counter: Variable
+    limit: Node
+    sign: str
+
+
 def lower_loop(lowering: Lowering, node: nodes.Loop, destination: Destination) -> None:
     frame = lowering.frame
     shape = _shape(node, destination)
     counting = _counting(node, *shape) if shape else None
-    start = None
-    for variable, initial in zip(node.variables, node.initial, strict=False):
-        if counting and variable is counting[0]:
+    start: ast.expr | None = None
+    for at, variable in enumerate(node.variables):
+        initial = node.initial[at] if node.initial else nodes.Reference(variable)
+        if counting and variable is counting.counter:
             first = expressions.value(lowering, initial)
             start = (first if first.is_stable else lowering.save(first)).expression
-        else:
+        elif not _is_same(initial, variable):
             statements.define(lowering, variable, initial)
     loop = frame.loops[node] = jumps.Loop()
     if shape is None:
@@ -35,9 +45,9 @@ def lower_loop(lowering: Lowering, node: nodes.Loop, destination: Destination) -
         choice, again, ending = shape
         lowering.out.statements += lowering.remarks.before(choice.place)
         if counting and start:
-            frame.counters.add(counting[0])
-            target = build.target(lowering.name(counting[0]))
-            turns = _range(lowering, start, *counting[1:])
+            frame.counters.add(counting.counter)
+            target = build.target(lowering.name(counting.counter))
+            turns = _range(lowering, start, counting)
             lowering.emit(
                 ast.For(target, turns, _turn(lowering, loop, again, destination), [])
             )
@@ -108,12 +118,15 @@ def _shape(loop: nodes.Loop, to: Destination) -> tuple[nodes.If, Node, Node] | N
     return None
 
 
+def _is_same(node: Node, variable: Variable) -> bool:
+    return type(node) is nodes.Reference and node.variable is variable
+
+
 def _counting(
     loop: nodes.Loop, choice: nodes.If, again: Node, ending: Node
-) -> tuple[Variable, Node, bool] | None:
-    """A variable that steps by one up to a limit, and whether it reaches the limit."""
+) -> _Count | None:
     called = nodes.primitive_of(choice.test)
-    if not called or not loop.initial or len(nodes.children(choice.test)) != 3:
+    if not called or len(nodes.children(choice.test)) != 3:
         return None
     _, subject, limit = nodes.children(choice.test)
     if type(subject) is not nodes.Reference or subject.variable not in loop.variables:
@@ -122,18 +135,20 @@ def _counting(
     signs = ("<", "<=") if again is choice.consequent else (">=", ">", "=")
     if called.name not in signs or not k.within(counter.kinds | limit.kinds, k.INT):
         return None
-    start = loop.initial[at]
-    if called.name == "=":
-        is_from_zero = type(start) is nodes.Constant and start.value == 0
-        if not is_from_zero or limit.kinds != k.NATURAL:
-            return None
-    is_regular = all(
-        _is_successor(leaf.arguments[at], counter)
+    turns = [
+        leaf.arguments
         for leaf in nodes.leaves(again)
         if type(leaf) is nodes.Jump and leaf.loop is loop
-    )
-    if is_regular and _is_fixed(limit, loop) and not _mentions(ending, {counter}):
-        return counter, limit, called.name in ("<=", ">")
+    ]
+    changing = {
+        variable
+        for arguments in turns
+        for variable, argument in zip(loop.variables, arguments, strict=True)
+        if not _is_same(argument, variable)
+    }
+    is_regular = all(_is_successor(arguments[at], counter) for arguments in turns)
+    if is_regular and _is_fixed(limit, changing) and not _mentions(ending, {counter}):
+        return _Count(counter, limit, called.name)
     return None
 
 
@@ -151,13 +166,13 @@ def _is_successor(node: Node, counter: Variable) -> bool:
     return False
 
 
-def _is_fixed(node: Node, loop: nodes.Loop) -> bool:
+def _is_fixed(node: Node, changing: set[Variable]) -> bool:
     if type(node) is nodes.Reference:
-        return not node.variable.is_assigned and node.variable not in loop.variables
+        return not node.variable.is_assigned and node.variable not in changing
     called = nodes.primitive_of(node)
     if called and called.name in ("vector-length", "string-length"):
         subject = nodes.children(node)[1]
-        return type(subject) is nodes.Reference and _is_fixed(subject, loop)
+        return type(subject) is nodes.Reference and _is_fixed(subject, changing)
     return type(node) is nodes.Constant
 
 
@@ -167,15 +182,17 @@ def _mentions(node: Node, variables: set[Variable]) -> bool:
     )
 
 
-def _range(
-    lowering: Lowering, start: ast.expr, limit: Node, is_reached: bool
-) -> ast.expr:
+def _range(lowering: Lowering, start: ast.expr, count: _Count) -> ast.expr:
+    limit = count.limit
     stop = expressions.value(lowering, limit).expression
-    if is_reached and type(limit) is nodes.Constant and type(limit.value) is int:
-        stop = build.constant(limit.value + 1)
-    elif is_reached:
-        stop = ast.BinOp(stop, ast.Add(), ast.Constant(1))
     is_from_zero = type(start) is ast.Constant and start.value == 0
+    if count.sign == "=" and not (is_from_zero and k.within(limit.kinds, k.NATURAL)):
+        return lowering.helper("values", "steps_until", start, stop)
+    if count.sign in ("<=", ">"):
+        if type(limit) is nodes.Constant and type(limit.value) is int:
+            stop = build.constant(limit.value + 1)
+        else:
+            stop = ast.BinOp(stop, ast.Add(), ast.Constant(1))
     return build.call(build.name("range"), *[start, stop][is_from_zero:])
 
 
@@ -184,7 +201,7 @@ def lower_jump(lowering: Lowering, node: nodes.Jump) -> None:
         variable: argument
         for variable, argument in zip(node.loop.variables, node.arguments, strict=True)
         if variable not in lowering.frame.counters
-        if type(argument) is not nodes.Reference or argument.variable is not variable
+        if not _is_same(argument, variable)
     }
     order = _safe_order(changes)
     for variable in order or ():
@@ -192,6 +209,8 @@ def lower_jump(lowering: Lowering, node: nodes.Jump) -> None:
         lowering.emit(statements.update(variable, lowering.name(variable), value))
     if order is None:
         operands = expressions.values(lowering, changes.values())
+        if not lowering.is_direct and _relies_on_tests(changes):
+            operands = list(map(lowering.save, operands))
         targets = build.targets([build.target(lowering.name(each)) for each in changes])
         lowering.emit(
             build.assign(targets, build.tuple_of(o.expression for o in operands))
@@ -202,9 +221,29 @@ def lower_jump(lowering: Lowering, node: nodes.Jump) -> None:
     )
 
 
+def _relies_on_tests(changes: dict[Variable, Node]) -> bool:
+    """A type checker reads `a, b = x, y` as two steps, forgetting its tests of `a`."""
+    return any(
+        type(node) is nodes.Reference
+        and node.variable in list(changes)[:at]
+        and k.widened(node.kinds) != node.variable.kinds
+        and not k.within(node.variable.kinds, k.INT)
+        for at, argument in enumerate(changes.values())
+        for node in nodes.walk(argument)
+    )
+
+
 def _safe_order(changes: dict[Variable, Node]) -> list[Variable] | None:
-    """An order in which to assign one by one. Steps that can't fail may go last."""
-    order = sorted(changes, key=lambda variable: _is_step(changes[variable], variable))
+    """An order in which to assign one by one. Steps that nothing affects go last."""
+    is_pure = all(
+        (called := nodes.primitive_of(node))
+        and not called.may_call(len(node.arguments))
+        and called.result != k.VOID
+        for argument in changes.values()
+        for node in nodes.walk(argument)
+        if type(node) is nodes.Call
+    )
+    order = sorted(changes, key=lambda each: _is_step(changes[each], each, is_pure))
     for at, variable in enumerate(order[:-1]):
         later = (changes[each] for each in order[at + 1 :])
         if variable.is_captured or any(_mentions(each, {variable}) for each in later):
@@ -212,8 +251,10 @@ def _safe_order(changes: dict[Variable, Node]) -> list[Variable] | None:
     return order
 
 
-def _is_step(node: Node, variable: Variable) -> bool:
+def _is_step(node: Node, variable: Variable, is_pure: bool) -> bool:
     match node:
+        case nodes.Call(nodes.Builtin(called), [nodes.Reference(same)]):
+            return is_pure and called.name == "cdr" and same is variable
         case nodes.Call(
             nodes.Builtin(called), [nodes.Reference(same), nodes.Constant(int())]
         ):

@@ -10,7 +10,7 @@ from intopy.emit import build
 from intopy.emit.limits import fit_limits
 from intopy.emit.translation import Translation
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.codegen import statements
+from intopy.languages.scheme.codegen import statements, strings
 from intopy.languages.scheme.codegen.context import DISCARD, Lowering, wanted_name
 from intopy.languages.scheme.spelling import python_name
 from intopy.runtime.scheme.program import INTERFACE
@@ -32,13 +32,19 @@ def lower_module(
             variable.python_name = module.names.invent(
                 f"_{wanted_name(variable).lstrip('_')}"
             )
+    if lowering.is_direct and not exports and lowering.injected is None:
+        lowering.are_strings_constant = not any(
+            type(node) is nodes.Builtin and node.primitive.name in strings.MUTATORS
+            for node in nodes.walk(root)
+        )
     # The program's own names come before those of its libraries.
     own = [i for i in root.items if i.place and i.place.source is lowering.source]
     statements.name_definitions(lowering, own + root.items)
     for node in nodes.walk(root):
-        if type(node) is nodes.Reference or type(node) is nodes.Assign:
-            if node.variable.is_open:
-                lowering.name(node.variable)
+        if (
+            type(node) is nodes.Reference or type(node) is nodes.Assign
+        ) and node.variable.is_open:
+            lowering.name(node.variable)
     for item in root.items:
         statements.lower(lowering, item, DISCARD)
     for name, variable in exports.items():
@@ -65,8 +71,8 @@ def _finished(lowering: Lowering, body: list[ast.stmt]) -> Translation:
         )
         body.insert(0, ast.Expr(start))
     used = {n.id for each in body for n in ast.walk(each) if type(n) is ast.Name}
-    module = ast.Module(
-        [*opening, *lowering.module.imports.statements(used), *body], []
-    )
+    imports = lowering.module.imports.statements(used)
+    imports.sort(key=lambda each: getattr(each, "module", "").startswith("intopy"))
+    module = ast.Module([*opening, *imports, *body], [])
     fit_limits(module, lowering.sites, not lowering.is_direct)
     return Translation(module, lowering.sites)

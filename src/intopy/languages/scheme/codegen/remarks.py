@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import deque
+from inspect import cleandoc
 
 from intopy.emit import comments
 from intopy.languages.scheme.reading import Place
@@ -12,7 +13,7 @@ from intopy.languages.scheme.reading import Place
 def _text(place: Place) -> str:
     text = place.source.text[place.start : place.end]
     if text.startswith("#|"):
-        return text[2:-2].strip("\n")
+        return cleandoc(text[2:-2])
     return text.lstrip(";").removeprefix(" ")
 
 

@@ -16,12 +16,12 @@ from intopy.languages.scheme.nodes import Node
 
 
 def lower(lowering: Lowering, node: Node, destination: Destination) -> None:
-    outer = lowering.place
-    lowering.place = node.place or outer
+    outer = lowering.place, lowering.nesting
+    lowering.place, lowering.nesting = node.place or lowering.place, 0
     if type(node) is not nodes.Define or type(node.value) is not nodes.Lambda:
         lowering.out.statements += lowering.remarks.before(node.place)
     lowering.descent.into(_lower, lowering, node, destination)
-    lowering.place = outer
+    lowering.place, lowering.nesting = outer
 
 
 def suite(lowering: Lowering, node: Node, destination: Destination) -> list[ast.stmt]:
@@ -97,6 +97,15 @@ def _deliver(lowering: Lowering, value: ast.expr, destination: Destination) -> N
 def leading(lowering: Lowering, block: nodes.Block) -> None:
     """All of a block but its last item."""
     name_definitions(lowering, block.items)
+    has_function = False
+    for item in block.items if block.is_recursive and not lowering.is_direct else ():
+        if type(item) is nodes.Define and item.value is not None:
+            variable = item.variable
+            has_function |= type(item.value) is nodes.Lambda
+            # A type checker wants a variable before any `nonlocal` that names it.
+            if has_function and variable.is_assigned and variable.is_captured:
+                lowering.declare(lowering.name(variable), variable.kinds)
+                lowering.frame.declared.add(variable)
     for item in block.items[:-1]:
         lower(lowering, item, DISCARD)
 
@@ -135,6 +144,8 @@ def define(lowering: Lowering, variable: nodes.Variable, value: Node | None) -> 
     name = lowering.name(variable)
     if type(value) is nodes.Lambda and (variable.function or variable.is_open):
         functions.named(lowering, value, name)
+    elif value is not None and variable in lowering.frame.declared:
+        lower(lowering, value, Destination("assign", name))
     elif value is None:
         lowering.declare(name, variable.kinds)
     elif isinstance(value, nodes.If | nodes.Loop) and not is_simple(value):

@@ -68,9 +68,12 @@ def native(
 def _path(lowering: Lowering, path: str, pair: Operand) -> ast.expr | None:
     """Compiled code needs no check, since only a pair has these attributes."""
     if not lowering.is_direct:
-        if len(path) > 1 or not (lowering.is_optimised or pair.within(k.PAIR)):
+        if not lowering.is_optimised and (len(path) > 1 or not pair.within(k.PAIR)):
             return None
-        return build.attribute(checked(lowering, pair, k.PAIR), f"c{path}r")
+        for letter in reversed(path):
+            field = build.attribute(checked(lowering, pair, k.PAIR), f"c{letter}r")
+            pair = Operand(field, k.ANY)
+        return pair.expression
     result = pair.expression
     for letter in reversed(path):
         result = build.attribute(result, f"c{letter}r")
@@ -94,6 +97,9 @@ def _identity(
     common = left.kinds & right.kinds
     if name == "equal?" and common & _WITH_CONTENTS:
         return None
+    is_followed &= not all(
+        type(each.expression) is ast.Constant for each in (left, right)
+    )
     if not lowering.is_direct and not (common and is_followed):
         return None
     if not common & _BY_VALUE:

@@ -177,9 +177,12 @@ class Expander:
 
 def call(callee: Node, arguments: list[Node]) -> Node:
     """A lambda that is called where it stands is only a `let`."""
-    if type(callee) is nodes.Lambda and not callee.is_variadic:
-        if callee.accepts(len(arguments)):
-            return let(zip(callee.parameters, arguments, strict=True), callee.body)
+    if (
+        type(callee) is nodes.Lambda
+        and not callee.is_variadic
+        and callee.accepts(len(arguments))
+    ):
+        return let(zip(callee.parameters, arguments, strict=True), callee.body)
     return nodes.Call(callee, arguments)
 
 

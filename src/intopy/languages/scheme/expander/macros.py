@@ -71,9 +71,13 @@ class Macro:
                 raise MacroError("misplaced ellipsis in a pattern")
             for item in (*items, end):
                 yield from self._variables(item)
-        elif isinstance(pattern, Symbol) and pattern not in self._literals:
-            if pattern.name != "_" and not self._is_ellipsis(pattern):
-                yield pattern
+        elif (
+            isinstance(pattern, Symbol)
+            and pattern not in self._literals
+            and pattern.name != "_"
+            and not self._is_ellipsis(pattern)
+        ):
+            yield pattern
 
     def expand(self, form: Pair, scope: Scope) -> Value:
         self.cost = 10

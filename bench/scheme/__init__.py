@@ -1,0 +1,1 @@
+"""Scheme beside hand-written Python."""

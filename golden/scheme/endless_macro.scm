@@ -1,0 +1,3 @@
+(define-syntax grow
+  (syntax-rules () ((_ x ...) (grow x ... x ...))))
+(grow 1)

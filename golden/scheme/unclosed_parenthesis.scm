@@ -1,0 +1,3 @@
+(define (area r)
+  (* 3 (* r r)
+(display (area 2))

@@ -1,0 +1,99 @@
+import pytest
+from command_line import intopy, output_of, python, write
+
+LIBRARY = """(define-library (geo shapes)
+  (export (rename square-area area) sum-of)
+  (import (scheme base))
+  (include "sums.scm")
+  (begin
+    (define (square-area side)
+      (* side side))))
+"""
+SUMS = "(define (sum-of f items) (apply + (map f items)))"
+MAIN = "(import (scheme base) (scheme write) (geo shapes)) (display (area {}))"
+
+
+@pytest.fixture
+def library(workspace):
+    write({"lib/geo/shapes.sld": LIBRARY, "lib/geo/sums.scm": SUMS})
+
+
+def test_changed_library_is_noticed_by_both_caches(library):
+    write({"main.scm": MAIN.format(3)})
+    for operator, expected in (("*", "9"), ("+", "6")):
+        write({"lib/geo/shapes.sld": LIBRARY.replace("(* ", f"({operator} ")})
+        assert output_of(intopy("run", "-I", "lib", "main.scm")) == expected
+        output_of(intopy("transpile", "-I", "lib", "main.scm", "-o", "main.py"))
+        assert output_of(python("main.py")) == expected
+    assert "no library (geo shapes)" in intopy("run", "main.scm")[2]
+
+
+def test_error_in_a_library_names_its_file(library):
+    write({"lib/main.scm": MAIN.format("'x")})
+    message = "intopy: geo/shapes.sld:7: expected a number, got x\n"
+    assert intopy("run", "lib/main.scm") == (1, "", message)
+
+
+def test_endless_recursion_is_an_error(workspace):
+    write({"main.scm": "(define (f)\n  (+ 1 (f)))\n(f)"})
+    assert intopy("run", "main.scm") == (
+        1,
+        "",
+        "intopy: main.scm:2: recursion too deep\n",
+    )
+
+
+def test_arguments_input_files_and_exit(workspace):
+    write({"main.scm": """
+        (with-output-to-file "out" (lambda () (write (list (read) (read-line)))))
+        (write (cons (call-with-input-file "out" read) (command-line)))
+        (dynamic-wind newline (lambda () (exit 3)) (lambda () (display "left")))"""})
+    shown = '(((1 2) " x") "main.scm" "a")\nleft'
+    assert intopy("run", "main.scm", "a", input="(1\n2) x\n") == (3, shown, "")
+
+
+def test_chunks_share_their_definitions():
+    chunks = ["-e", "(define x 4)", "-e", "(display (* x x))"]
+    assert output_of(intopy("run", "--lang", "scheme", *chunks)) == "16"
+
+
+def test_repl_keeps_definitions_macros_and_continuations():
+    lines = """(* (* 1 3) 5)
+        (define (twice x)
+          (double x))
+        (twice 1)
+        (define (double x) (* 2 x))
+        (define-syntax both (syntax-rules () ((_ e) (list e e))))
+        (both (twice 4))
+        (define k #f)
+        (+ 1 (call/cc (lambda (c) (set! k c) 1)))
+        (k 10)
+        (define cons list)
+        (cons "a" 2)
+"""
+    _, output, errors = intopy("repl", "--lang", "scheme", input=lines)
+    assert output.split("\n") == ["15", "(8 8)", "2", "11", '("a" 2)', ""]
+    assert "stdin:2: unbound variable: double" in errors
+
+
+def test_python_imports_a_library(library):
+    script = """if True:
+        import sys, intopy
+        sys.path.insert(0, "lib")
+        intopy.install()
+        from geo.shapes import area, sum_of
+        print(area(4), sum_of(area, [1, 2]), sum_of(len, ["ab", [1]]))
+        area("x")"""
+    status, output, errors = python("-c", script)
+    assert (status, output) == (1, "16 5 3\n")
+    assert 'SchemeError: expected a number, got "x"' in errors
+    assert errors.endswith("shapes.sld:7\n")
+
+
+def test_check_tokens_and_ast(workspace):
+    write({"main.scm": "(define (f x) x)\n(f 1 2)\n(g (car))"})
+    _, output, errors = intopy("check", "main.scm")
+    for text in ("arguments to 'f'", "'g' is not defined", "arguments to 'car'"):
+        assert text in output + errors
+    assert "open" in output_of(intopy("tokens", "main.scm"))
+    assert "Atom text='define'" in output_of(intopy("ast", "main.scm"))
