@@ -185,6 +185,8 @@ def _install_operators() -> None:
     for name in ("add", "sub", "mul", "truediv"):
         type.__setattr__(Table, f"__{name}__", lambda *_: nan)
         type.__setattr__(Table, f"__r{name}__", lambda *_: nan)
+    # Only `table += suffix(...)` adds in place, and the suffix has the answer.
+    type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
     for name in ("pos", "neg"):
         type.__setattr__(Table, f"__{name}__", lambda _: nan)
     orders = {"lt": less, "le": at_most, "gt": greater, "ge": at_least}

@@ -101,13 +101,11 @@ def _assign(optimiser: Optimiser, statement: ast.Assign) -> None:
     if target in optimiser.hints.accesses:
         assert isinstance(target, (ast.Attribute, ast.Subscript))
         return tables.assign(optimiser, target, statement.value)
-    if type(target) is not ast.Name or not strings.extend(
-        optimiser, target.id, statement.value
-    ):
-        statement.value = value = expressions.expand(optimiser, statement.value)
-        optimiser.emit(
-            build.update(target.id, value) if type(target) is ast.Name else statement
-        )
+    if type(target) is ast.Name:
+        strings.assign(optimiser, target.id, statement.value)
+    else:
+        statement.value = expressions.expand(optimiser, statement.value)
+        optimiser.emit(statement)
     return forget(optimiser, target)
 
 

@@ -52,41 +52,50 @@ def _concat(optimiser: Optimiser, node: ast.Call) -> ast.expr:
     return slow if joined is None else when(*joined, slow)
 
 
-def extend(optimiser: Optimiser, name: str, value: ast.expr) -> bool:
-    """`s = s .. x` as `s += x`, which CPython does in place when it can."""
-    if optimiser.helper_name(value) != "concat":
-        _regroup(optimiser, name, value)
-        return False
-    assert type(value) is ast.Call
-    start = value.args[0]
-    if type(start) is not ast.Name or start.id != name or len(value.args) < 2:
-        return False
-    head, *rest = expressions.atoms(optimiser, value.args)
-    slow = build.assign(name, optimiser.slow(value, "concat", head, *rest))
+def assign(optimiser: Optimiser, name: str, value: ast.expr) -> None:
+    """Assigns a variable; `s = s .. x` is `s += x`, which CPython does in place."""
+    match value:
+        case ast.Call(args=[ast.Name(id=start), _, *_]) if (
+            start == name and optimiser.helper_name(value) == "concat"
+        ):
+            head, *rest = expressions.atoms(optimiser, value.args)
+        case _:
+            expanded = expressions.expand(optimiser, _regroup(optimiser, name, value))
+            return optimiser.emit(build.update(name, expanded))
+    ending = optimiser.slow(value, "suffix", head, *rest)
+    statement = build.update(name, ast.BinOp(head.node, ast.Add(), ending))
+    if type(statement) is not ast.AugAssign:
+        statement = build.assign(name, optimiser.slow(value, "concat", head, *rest))
     joined = _joined(optimiser, rest)
-    if joined is None:
-        optimiser.emit(slow)
-    else:
+    if joined is not None:
         fast = build.update(name, ast.BinOp(head.node, ast.Add(), joined[1]))
         test = all_of([*optimiser.guards(STRING, head), *joined[0]])
-        optimiser.emit(ast.If(test, [fast], [slow]))
-    return True
+        statement = ast.If(test, [fast], [statement])
+    return optimiser.emit(statement)
 
 
-def _regroup(optimiser: Optimiser, name: str, value: ast.expr) -> None:
-    """Makes `s + a + b`, on proven strings, into `s + (a + b)`."""
-    if (
-        type(value) is not ast.BinOp
-        or optimiser.hints.types.get(value, ANY).kinds != STRING
-    ):
-        return
+def _regroup(optimiser: Optimiser, name: str, value: ast.expr) -> ast.expr:
+    """Makes a joining of proven strings that starts with `s` into `s + (the rest)`."""
+    types = optimiser.hints.types
+    if type(value) is ast.JoinedStr:
+        head, *rest = value.values
+        start = head.value if type(head) is ast.FormattedValue else head
+        if (
+            type(start) is ast.Name
+            and start.id == name
+            and types.get(start, ANY).kinds == STRING
+        ):
+            return ast.BinOp(start, ast.Add(), ast.JoinedStr(rest)) if rest else value
+    if type(value) is not ast.BinOp or types.get(value, ANY).kinds != STRING:
+        return value
     innermost = outer = value
     while type(innermost.left) is ast.BinOp:
         outer, innermost = innermost, innermost.left
     start = innermost.left
-    if innermost is not value and type(start) is ast.Name and start.id == name:
-        outer.left = innermost.right
-        value.left, value.right = start, ast.BinOp(value.left, value.op, value.right)
+    if innermost is value or type(start) is not ast.Name or start.id != name:
+        return value
+    outer.left = innermost.right
+    return ast.BinOp(start, ast.Add(), value)
 
 
 EXPANSIONS: Final = {"concat": _concat}
