@@ -260,10 +260,16 @@ def _shift(optimiser: Optimiser, node: ast.Call) -> ast.expr:
         Term(ast.BinOp(bits.node, ast.LShift(), count.node))
     )
     limits = [shifted, ast.Constant(MAX_INTEGER)]
-    tests.append(
-        ast.Compare(build.constant(-MAX_INTEGER), [ast.Lt(), ast.Lt()], limits)
+    fits = ast.Compare(build.constant(-MAX_INTEGER), [ast.Lt(), ast.Lt()], limits)
+    return when(tests, ast.IfExp(fits, result, _wrapped(result)), slow)
+
+
+def _wrapped(integer: ast.expr) -> ast.expr:
+    half = ast.Constant(2**63)
+    raised = ast.BinOp(integer, ast.Add(), half)
+    return ast.BinOp(
+        ast.BinOp(raised, ast.BitAnd(), ast.Constant(_ALL_BITS)), ast.Sub(), half
     )
-    return when(tests, result, slow)
 
 
 def _negate(optimiser: Optimiser, node: ast.Call) -> ast.expr:
@@ -291,7 +297,10 @@ def _wrap(optimiser: Optimiser, node: ast.Call) -> ast.expr:
     value = optimiser.save(expressions.term(optimiser, inner))
     assert type(value.node) is ast.Name
     name = value.node.id
-    wrapped = build.assign(name, optimiser.slow(node, "wrap", value))
+    slow = optimiser.slow(node, "wrap", value)
+    wrapped = build.assign(
+        name, _wrapped(value.node) if optimiser.hints.shifts_bits else slow
+    )
     optimiser.emit(
         ast.If(build.negation(_within(name, limit, below, above)), [wrapped], [])
     )
