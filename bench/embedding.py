@@ -11,37 +11,59 @@ add = lua.eval("function(a, b) return a + b end")
 echo = lua.eval("function(text) return text end")
 repeat = lua.eval("function(f, n) for i = 1, n do f(i) end end")
 add_three = lua.eval("function(a, b, c) return a + b + c end")
+swap = lua.eval("function(a, b) return b, a end")
+count = lua.eval("function(...) return 1 end")
+get_x = lua.eval("function(t) return t.x end")
+feed = lua.eval("function(f, n, a) for i = 1, n do f(a) end end")
 point = lua.eval("{x = 1, name = 'origin'}")
+items = lua.eval("{1.5}")
+for _ in range(50):  # A runtime in steady use stays the current one.
+    add(1, 2)
 def double(number):
     return number * 2
+def same(value):
+    return value
 """
 # Each statement, and how many crossings it makes.
 CASES: Final = {
     "call, two integers": ("add(1, 2)", 1),
     "call, a string": ("echo('text')", 1),
     "call, three integers": ("add_three(1, 2, 3)", 1),
-    "callback": ("repeat(double, 1000)", 1000),
+    "call, two floats": ("add(1.5, 2.5)", 1),
+    "call, two results": ("swap(1, 2)", 1),
+    "call, two strings out": ("swap('a', 'b')", 1),
+    "call, a table": ("get_x(point)", 1),
+    "call, varargs": ("count(1, 2)", 1),
+    "callback, an integer": ("repeat(double, 1000)", 1000),
+    "callback, a float": ("feed(same, 1000, 1.5)", 1000),
+    "callback, a string": ("feed(same, 1000, 'text')", 1000),
     "field, table.x": ("point.x", 1),
     "field, table['x']": ("point['x']", 1),
-    "field, a string": ("point.name", 1),
+    "field, table.name": ("point.name", 1),
+    "field, table['name']": ("point['name']", 1),
+    "field, table[1]": ("items[1]", 1),
 }
-CROSSINGS: Final = 50_000
+CROSSINGS: Final = 10_000
 ROUNDS: Final = 15
 
 
-def nanoseconds(module: str, statement: str, crossings: int) -> float:
-    names = {"LuaRuntime": import_module(module).LuaRuntime}
-    timer = timeit.Timer(statement, SETUP, time.process_time, names)
-    return min(timer.repeat(ROUNDS, CROSSINGS // crossings)) / CROSSINGS * 1e9
+def nanoseconds(statement: str, crossings: int) -> list[float]:
+    """The two take turns, so that a change in the machine's load meets both."""
+    runtimes = [import_module(each).LuaRuntime for each in ("intopy.lua", "lupa.lua54")]
+    timers = [
+        timeit.Timer(statement, SETUP, time.process_time, {"LuaRuntime": runtime})
+        for runtime in runtimes
+    ]
+    turns = CROSSINGS // crossings
+    rounds = [[timer.timeit(turns) for timer in timers] for _ in range(ROUNDS)]
+    return [min(times) / CROSSINGS * 1e9 for times in zip(*rounds, strict=True)]
 
 
 def main() -> None:
-    print(f"{'ns of CPU':20}{'intopy':>8}{'lupa':>8}{'ratio':>8}")
+    print(f"{'ns of CPU':24}{'intopy':>8}{'lupa':>8}{'ratio':>8}")
     for name, case in CASES.items():
-        ours, theirs = (
-            nanoseconds(each, *case) for each in ("intopy.lua", "lupa.lua54")
-        )
-        print(f"{name:20}{ours:8.0f}{theirs:8.0f}{ours / theirs:8.2f}")
+        ours, theirs = nanoseconds(*case)
+        print(f"{name:24}{ours:8.0f}{theirs:8.0f}{ours / theirs:8.2f}")
 
 
 if __name__ == "__main__":

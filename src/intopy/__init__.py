@@ -19,11 +19,14 @@ __all__ = ["SourceError", "install", "transpile", "uninstall"]
 __version__ = "0.1.0"
 
 
-def install() -> None:
-    """Lets `import` load a source of any language, where Python finds no module."""
+def install(*, full_depth: bool = False) -> None:
+    """Lets `import` load a source of any language, where Python finds no module.
+
+    With `full_depth`, Lua modules run on a thread with room for Lua's depth of calls.
+    """
     from intopy.host import importing
 
-    importing.install()
+    importing.install(full_depth)
 
 
 def uninstall() -> None:

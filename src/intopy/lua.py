@@ -1,6 +1,7 @@
 """Running Lua inside a Python program."""
 
 from intopy.data import dump, dumps, load, loads
+from intopy.runtime.deep_calls import with_full_depth
 from intopy.runtime.lua.embedding.lupa_names import stand_in_for_lupa
 from intopy.runtime.lua.embedding.runtime import LuaRuntime, lua_type, to_python
 from intopy.runtime.lua.face import LuaCoroutine, LuaFunction, LuaObject, LuaTable
@@ -10,7 +11,6 @@ from intopy.runtime.lua.public_errors import (
     LuaLimitError,
     LuaSyntaxError,
 )
-from intopy.runtime.main_program import with_full_depth
 
 __all__ = [
     "LuaCoroutine",

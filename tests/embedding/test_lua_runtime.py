@@ -1,7 +1,10 @@
 import contextvars
 import functools
 import pickle
+import signal
 import sys
+import threading
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
@@ -234,6 +237,53 @@ def test_deep_recursion_leaves_the_limit_alone(lua):
     assert sys.getrecursionlimit() == limit
 
 
+def test_full_depth_is_an_option():
+    limit, lua = sys.getrecursionlimit(), LuaRuntime(full_depth=True)
+    lua.execute("function f(n) return n > 0 and 1 + f(n - 1) or 0 end")
+    steps = lua.eval("function() for i = 1, 3 do coroutine.yield(f(i * 9000)) end end")
+    assert list(steps.coroutine()) == [9000, 18000, 27000]
+    assert lua.eval("(...)()", lambda: lua.globals().f(9000)) == 9000
+    with pytest.raises(LuaError, match="stack overflow"):
+        lua.eval("f(math.huge)")
+    assert sys.getrecursionlimit() == limit
+
+
+def test_an_interrupt_ends_a_deep_call():
+    limit, lua = sys.getrecursionlimit(), LuaRuntime(full_depth=True)
+    caller = threading.get_ident()
+
+    def interrupt():
+        time.sleep(0.05)
+        signal.pthread_kill(caller, signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        lua.execute("(...)() while true do end", interrupt)
+    assert sys.getrecursionlimit() == limit and lua.eval("1") == 1
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 8, 9])
+def test_every_number_of_parameters(lua, count):
+    names = ", ".join(f"p{place}" for place in range(count))
+    echo = lua.eval(f"function({names}) return 'ok', 'é'{names and ', '}{names} end")
+    values = [1, -2.5, "é", True, None, 2**40, lua.table(), "a", False, 0]
+    for given in range(len(values) + 1):
+        padded = [*values[:given], *[None] * count][:count]
+        assert repr(echo(*values[:given])) == repr(("ok", "é", *padded))
+
+
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+@pytest.mark.parametrize("pair", ["1, 'a'", "'a', 1.5", "'a', 'é'", "nil, true"])
+def test_pairs_as_in_lupa(encoding, pair):
+    def outcomes(lua):
+        give = lua.eval(f"function() return {pair} end".encode())
+        feed = lua.eval(f"function(f) f({pair}) f(1, 2, {pair}) end".encode())
+        seen = [give() for _ in range(40)]
+        feed(lambda *values: seen.append(values))
+        return repr(seen)
+
+    assert outcomes(LuaRuntime(encoding)) == outcomes(lua54.LuaRuntime(encoding))
+
+
 def test_exit_is_system_exit():
     with pytest.raises(SystemExit) as caught:
         LuaRuntime(full_library=True).execute("pcall(os.exit, 3)")
@@ -249,6 +299,14 @@ def test_runtimes_share_nothing(lua):
     assert lua.eval("pcall(function() return 'a' % 1 end)")[0] is False
     with pytest.raises(LuaError, match="different Lua runtimes"):
         lua.eval("...", other.table())
+
+
+def test_library_functions_belong_to_their_runtime():
+    for lua in [LuaRuntime(full_library=True) for _ in range(2)]:
+        is_known = lua.eval("function(t, name, f) return t[name] == f end")
+        for library in [*lua.globals().package.loaded.values()]:
+            for name, value in library.items():
+                assert is_known(library, name, value), name
 
 
 def test_threads_each_use_a_runtime():

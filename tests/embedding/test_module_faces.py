@@ -40,6 +40,26 @@ function M.len(t) return #t end
 function M.fail() error("no") end
 M.add = add
 for _, name in ipairs({"call", "hidden"}) do M[name] = function() return name end end
+
+---@class Shape
+---@field sides integer
+local Shape = {}
+Shape.__index = Shape
+---@param by integer
+---@return Shape
+function Shape:grow(by) self.sides = self.sides + by return self end
+
+---@class Square: Shape
+local Square = setmetatable({}, Shape)
+Square.__index = Square
+---@return string
+function Square.get(self) return "sides: " .. self.sides end
+
+---@return Square?, string?
+function M.square(bad)
+  if bad then return nil, "bad" end
+  return setmetatable({sides = 4}, Square)
+end
 return setmetatable(M, {__call = function(_, x) return x, true end})
 """
 CALLER = """\
@@ -55,6 +75,11 @@ shapes.text.join(["a"], "title")  # rejected
 shapes.apply(1, {})  # rejected
 count + 1  # rejected
 wrong: str = shapes.wrong()  # rejected
+square, _ = shapes.square()
+square.get()  # rejected
+assert square
+sides: int = square.grow(by=1).grow(2).sides + len(square.get())
+square.grow("1")  # rejected
 """
 FORMS = ["plain", "optimised", "function", "source"]
 
@@ -103,6 +128,9 @@ def test_fields_are_attributes(form, load):
         ("x", True),
     )
     assert not hasattr(shapes, "absent")
+    square, _ = shapes.square()
+    assert square.grow(by=1).grow(2).sides == 7 and square.get() == "sides: 7"
+    assert to_python(square) == {"sides": 7} and shapes.square(1) == (None, "bad")
     with pytest.raises(LuaError, match="shapes.lua:26: no") as caught:
         shapes.fail()
     shown = "".join(traceback.format_exception(caught.value))
@@ -121,6 +149,67 @@ def test_require_and_import_share_a_module(form, first, load):
     assert load(names[0]).n == 2
 
 
+@pytest.mark.parametrize("form", FORMS)
+def test_a_chunk_runs_once(form, load, capfd):
+    place(form, f"{form}_once", "print('ran') io.flush() return {}")
+    place(form, f"{form}_needs", f"return {{require '{form}_once'}}")
+    load(f"{form}_needs"), load(f"{form}_once")
+    assert capfd.readouterr().out == "ran\n"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_errors_while_importing_are_converted(form, load):
+    place(form, "raises", "if _G then error({why = 'é'}) end return {}")
+    place(form, "sinks", "local function f() return 1 + f() end return {f()}")
+    with pytest.raises(LuaError) as caught:
+        load("raises")
+    assert caught.value.value.why == "é" and "raises.lua:1" in caught.value.traceback
+    with pytest.raises(LuaError, match="sinks.lua:1: stack overflow"):
+        load("sinks")
+    assert "raises" not in sys.modules
+
+
+def test_a_required_module_fails_as_in_lua(load):
+    place("plain", "broken", "if _G then error({why = 1}) end return {}")
+    place("plain", "careful", "return {e = select(2, pcall(require, 'broken'))}")
+    assert load("careful").e.why == 1
+
+
+def test_a_folder_is_a_package(load):
+    write({"kit/init.lua": "return {name = ..., part = require 'kit.part'}"})
+    write({"kit/part.lua": "return {n = 1}", "kit/more.lua": "return require 'kit'"})
+    write({"duo.lua": "return {name = ...}", "duo/half.lua": "return {name = ...}"})
+    write({"own/init.lua": "return {name = ...}", "own/code.py": ""})
+    kit = load("kit")
+    assert (kit.name, kit.part.n) == ("kit", 1)
+    kit.name = "changed"
+    assert load("kit.more").name == "changed"
+    assert (load("duo").name, load("duo.half").name) == ("duo", "duo.half")
+    assert not hasattr(load("own"), "name")
+
+
+def test_installing_looks_for_no_outside_language():
+    code = """if True:
+        import contextlib, intopy, sys
+        intopy.install()
+        with contextlib.suppress(ImportError):
+            import nowhere_to_be_found
+        print("importlib.metadata" in sys.modules)"""
+    assert output_of(python("-c", code)) == "False\n"
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_full_depth_for_imports(form, load):
+    source = "local function f(n) return n > 0 and 1 + f(n - 1) or 0 end"
+    place(form, "deep", source + " return {f = f}")
+    intopy.install(full_depth=True)
+    deep = load("deep")
+    assert deep.f(9000) == 9000
+    intopy.uninstall()
+    with pytest.raises(LuaError, match="stack overflow"):
+        deep.f(9000)
+
+
 def test_require_gets_the_raw_table_and_loads_no_face(workspace):
     place("plain", "shapes", LIBRARY)
     place("plain", "main", "print(require('shapes').double(2))")
@@ -128,8 +217,9 @@ def test_require_gets_the_raw_table_and_loads_no_face(workspace):
     assert output == "4\n" and "lua.face" not in errors
 
 
-def test_an_import_from_a_callback_keeps_the_states_apart(load):
-    place("plain", "marker", "string.marked = 1 return {}")
+@pytest.mark.parametrize("ending", ["return {}", ""])
+def test_an_import_from_a_callback_keeps_the_states_apart(load, ending):
+    place("plain", "marker", f"string.marked = 1 {ending}")
     lua = LuaRuntime()
     assert lua.execute(
         "(...)('marker') return ('').marked, load('return io')()", load

@@ -58,6 +58,16 @@ def test_pythons_attributes_are_shut(use):
         LuaRuntime().execute(f"local object, f = ... return {use}", 1j, lambda: 1 / 0)
 
 
+def test_optimised_reads_find_no_attribute_of_the_runtimes_own():
+    lua = LuaRuntime()
+    values = lua.eval("{coroutine.create(print), coroutine.running(), ...}", 1j, len)
+    reader = "function(v) for _ = 1, 2 do if v.%s then return true end end end"
+    for place, value in enumerate(values._value.array_[1:], 1):
+        for name in {*dir(value), "__class__"} - {*dir(object), "function"}:
+            with suppress(LuaError):
+                assert not lua.eval(reader % name)(values[place]), name
+
+
 def test_tables_show_nothing_of_python():
     assert (
         LuaRuntime().eval("_G.__class__, _G.__dict__, _G.hash_, ('').encode")
@@ -74,6 +84,10 @@ RUNAWAYS = [
     "::again:: goto again",
     "for i = 1, math.huge do end",
     "for _ in math.random, 1, 1 do end",
+    "local t = {1} for i in ipairs(t) do t[i + 1] = i end",
+    "local t = {} while true do t[#t + 1] = 1 table.insert(t, 1) end",
+    "for _ in ipairs(setmetatable({}, {__index = type})) do end",
+    "local a, b; function a() return b() end function b() return a() end a()",
     "local function f() return f() end f()",
     "local t = {} t.f = function() return t.f() end t.f()",
     "local function f() pcall(f) pcall(f) end f()",
@@ -134,6 +148,8 @@ def test_a_runaway_is_stopped(script, options, limit):
         "local t = setmetatable({}, {__name = big}) return ('%s%s'):format(t, t)",
         "string.pack('c2000000000', '')",
         "load(math.random)",
+        "for _ = 1, 20 do big = select(2, pcall(require, big)) end",
+        "for _ = 1, 50 do big = debug.traceback(big) end",
     ],
 )
 def test_a_long_string_is_refused(script):

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from importlib.machinery import ModuleSpec
+from contextlib import suppress
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from types import ModuleType
 from typing import TYPE_CHECKING, Final
 
-from intopy.host.compiling import Refused, compile_file
 from intopy.languages import registry
-from intopy.runtime.generated import ORIGIN_KEY, Origin
 
 if TYPE_CHECKING:
     from intopy.syntax.diagnostics import SourceError
@@ -27,6 +27,9 @@ class SourceLoader:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
+        from intopy.host.compiling import Refused, compile_file
+        from intopy.runtime.generated import ORIGIN_KEY, Origin
+
         with open(self.path, "rb") as file:
             data = file.read()
         try:
@@ -41,45 +44,103 @@ class SourceLoader:
 class SourceFinder:
     """Stands last in `sys.meta_path`, so that every Python module comes first."""
 
+    def __init__(self) -> None:
+        self._is_loading_languages = False
+
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        folders = [
-            each
-            for each in (sys.path if path is None else path)
-            if isinstance(each, str)
-        ]
-        return _find(name, folders, registry.ENTRIES | registry.outside_entries())
+        folders = sys.path if path is None else path
+        stem = name.rpartition(".")[2]
+        files = [file for folder in folders for file in _files_named(folder, stem)]
+        spec = _first_source(name, files, registry.ENTRIES)
+        # Looking for outside languages is slow, and itself imports modules.
+        if spec is None and files and not self._is_loading_languages:
+            self._is_loading_languages = True
+            try:
+                spec = _first_source(name, files, registry.outside_entries())
+            finally:
+                self._is_loading_languages = False
+        return spec
 
 
-def _find(
-    name: str, folders: list[str], entries: dict[str, registry.Entry]
+class FolderFinder:
+    """Gives a folder with no `__init__.py` the source beside it, or its `init`."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target)
+        if spec is None or spec.loader is not None:
+            return spec
+        folders = list(spec.submodule_search_locations or ())
+        files: list[str] = []
+        for folder in folders:
+            files += _files_named(*os.path.split(folder)) + _files_named(folder, "init")
+        package = _first_source(name, files, registry.ENTRIES)
+        if package is None or any(map(_holds_python, folders)):
+            return spec
+        package.submodule_search_locations = folders
+        return package
+
+
+def _names_in(folder: object) -> list[str]:
+    with suppress(OSError, ValueError):
+        if isinstance(folder, str):
+            return os.listdir(folder or os.curdir)
+    return []
+
+
+def _holds_python(folder: str) -> bool:
+    return any(name.endswith(".py") for name in _names_in(folder))
+
+
+def _files_named(folder: str, stem: str) -> list[str]:
+    """Those with any ending."""
+    start = f"{stem}."
+    names = sorted(name for name in _names_in(folder) if name.startswith(start))
+    paths = (os.path.abspath(os.path.join(folder, name)) for name in names)
+    return list(filter(os.path.isfile, paths))
+
+
+def _first_source(
+    name: str, files: list[str], entries: dict[str, registry.Entry]
 ) -> ModuleSpec | None:
-    for folder in folders:
-        stem = os.path.join(folder, name.rpartition(".")[2])
+    """By the order of the folders, and within one by that of the languages."""
+    for stem in dict.fromkeys(_without_ending(file) for file in files):
         for language, entry in entries.items():
-            for ending in entry.endings:
-                if os.path.isfile(stem + ending):
-                    found = os.path.abspath(stem + ending)
+            for found in (stem + ending for ending in entry.endings):
+                if found in files:
                     # Deriving it from `importlib.abc` would slow every start.
                     loader = SourceLoader(found, language)
                     return spec_from_file_location(name, found, loader=loader)  # type: ignore[arg-type]
     return None
 
 
-_FINDER: Final = SourceFinder()
+def _without_ending(path: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, name.partition(".")[0])
 
 
-def install() -> None:
-    # Finding these imports modules, which must not come back to the finder.
-    registry.outside_entries()
-    if _FINDER not in sys.meta_path:
-        sys.meta_path.append(_FINDER)
+_SOURCES: Final = SourceFinder()
+_FOLDERS: Final = FolderFinder()
+_LUA_MODULES: Final = "intopy.runtime.lua.face.modules"
+
+
+def install(full_depth: bool = False) -> None:
+    if _SOURCES not in sys.meta_path:
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), _FOLDERS)
+        sys.meta_path.append(_SOURCES)
+    if full_depth:
+        import_module(_LUA_MODULES).IMPORTS.set_full_depth(True)
 
 
 def uninstall() -> None:
-    if _FINDER in sys.meta_path:
-        sys.meta_path.remove(_FINDER)
+    if _SOURCES in sys.meta_path:
+        sys.meta_path.remove(_FOLDERS)
+        sys.meta_path.remove(_SOURCES)
+    if _LUA_MODULES in sys.modules:
+        sys.modules[_LUA_MODULES].IMPORTS.set_full_depth(False)
 
 
 def _as_syntax_error(error: SourceError) -> SyntaxError:

@@ -9,23 +9,20 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Final, TypeVar, TypeVarTuple
+from typing import Final, TypeVar
 
 Result = TypeVar("Result")
-Arguments = TypeVarTuple("Arguments")
 
 PROGRAM_NAME: Final = "intopy"
 
-_RECURSION_LIMIT: Final = 420_000
+RECURSION_LIMIT: Final = 420_000
 # On Python 3.11 a frame may use some 400 bytes of it. Only what is used takes memory.
-_STACK_BYTES: Final = 512 << 20
+STACK_BYTES: Final = 512 << 20
 _HUGE_FRAME_WORDS: Final = 1 << 22
 # Reference counts free most garbage, so looking for cycles often is wasted work.
 _COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
 _INTERRUPTED: Final = 130
 
-# Lowering the recursion limit under a thread that is deep would abort the process.
-_one_deep_call: Final = _thread.allocate_lock()
 _deep_thread: int | None = None
 
 
@@ -76,22 +73,6 @@ def _discard_output() -> None:
     os.close(null)
 
 
-def with_full_depth(
-    function: Callable[[*Arguments], Result], *arguments: *Arguments
-) -> Result:
-    """Calls a function on a thread with a deep stack, and waits for it.
-
-    Until it returns, the whole interpreter's recursion limit is raised.
-    """
-    from contextvars import copy_context
-
-    if _deep_thread == _thread.get_ident():
-        return function(*arguments)
-    context = copy_context()
-    with _one_deep_call:
-        return _on_deep_stack(lambda: context.run(function, *arguments))
-
-
 def _with_room_for_frames(program: Callable[[], Result]) -> Result:
     """CPython keeps frames in blocks of 16 KiB, and a call that crosses into a new one
     pays to map it and unmap it. One huge frame gets a block of twice its size instead,
@@ -118,7 +99,7 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
         outer, _deep_thread = _deep_thread, _thread.get_ident()
         _thread.stack_size(stack_bytes)
         limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
-        sys.setrecursionlimit(_RECURSION_LIMIT)
+        sys.setrecursionlimit(RECURSION_LIMIT)
         gc.set_threshold(*_COLLECTION_THRESHOLDS)
         gc.freeze()  # What Python has loaded so far is not garbage.
         try:
@@ -134,7 +115,7 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
             running.release()
 
     running.acquire()
-    stack_bytes = _thread.stack_size(_STACK_BYTES)
+    stack_bytes = _thread.stack_size(STACK_BYTES)
     _thread.start_new_thread(run, ())
     running.acquire()
     if failures:

@@ -18,8 +18,11 @@ from intopy.runtime.lua.values import Value, from_text
 
 def begin_import(frame: FrameType, source: str, program: bool) -> Run:
     namespace, path = frame.f_globals, frame.f_code.co_filename
-    active_state.set(state := default_state())
-    packages = namespace.get("__name__", "").split(".")[:-1]
+    state = default_state()
+    *packages, last = namespace.get("__name__", "").split(".")
+    stems = [os.path.splitext(source)[0]]
+    if stems == ["init"] and "__path__" in namespace:
+        packages, stems = [*packages, last], []
     # Only a source that the import hook has compiled comes with its origin.
     origin: Origin | None = namespace.get(ORIGIN_KEY)
     # Any folder from the root that its name implies down to its own may be the mirror.
@@ -31,7 +34,7 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
                 state.generated_roots.remove(folder)
             state.generated_roots.insert(0, folder)
     # As `require` would give them.
-    name = from_text(".".join([*packages, os.path.splitext(source)[0]]))
+    name = from_text(".".join([*packages, *stems]))
     if origin is None:
         file_name = from_text("/".join([".", *packages, source]))
         namespace[CHUNK_KEY] = ChunkInfo.for_file(f"@{file_name}", path)
@@ -41,7 +44,11 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
         _search_first(state, from_path(folder))
     run = Run("imported", state.globals, (name, file_name))
     if program:
-        verify_assumptions(source, run.environment, run.arguments, ImportError)
+        outer = active_state.set(state)
+        try:
+            verify_assumptions(source, run.environment, run.arguments, ImportError)
+        finally:
+            active_state.reset(outer)
     declare_names(frame.f_code)
     namespace[RUN_KEY] = run
     return run

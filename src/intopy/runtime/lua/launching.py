@@ -23,6 +23,10 @@ def start(*, interface: int, source: str, program: bool = False) -> Table:
     run = _begin(_getframe(1), interface, source, program)
     if run.stage == "loading":
         raise ModuleForm
+    if run.stage == "imported":
+        from intopy.runtime.lua.face.module_form import enter_module
+
+        enter_module(_getframe(1).f_globals.get("__spec__"))
     return run.environment
 
 

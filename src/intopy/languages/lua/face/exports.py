@@ -23,6 +23,8 @@ class Export:
     fields: dict[str, Export] = field(default_factory=dict)
     # What an annotation of each field would be attached to.
     places: dict[str, nodes.Field | nodes.Index] = field(default_factory=dict)
+    # Of the chunk's result: what the chunk's own variables hold, such as its classes.
+    locals: dict[nodes.Binding, Export] = field(default_factory=dict)
 
 
 def find_exports(chunk: nodes.Chunk, scopes: Scopes, facts: Facts) -> Export | None:
@@ -35,6 +37,11 @@ def find_exports(chunk: nodes.Chunk, scopes: Scopes, facts: Facts) -> Export | N
         reader.read(statement)
     exports = reader.value(returns[-1].values[0])
     reader.read_later_changes()
+    exports.locals = {
+        binding: reader.variables[variable]
+        for binding, variable in scopes.declared.items()
+        if variable in reader.variables
+    }
     return exports
 
 

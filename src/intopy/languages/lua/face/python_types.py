@@ -39,10 +39,28 @@ class Types:
         """What a Python caller gets."""
         return self._union(term, depth, self._received)
 
-    def results(self, results: Sequence[Term]) -> ast.expr:
+    def results(self, results: Sequence[Term], classes: Sequence[str]) -> ast.expr:
+        """`classes` has a Python class for each place, or else an empty string."""
+        parts = [
+            (
+                build.union([build.name(kind), *self._nil_of(term)])
+                if kind
+                else self.received(term)
+            )
+            for term, kind in zip(results, classes, strict=True)
+        ]
         if len(results) < 2:
-            return self.received(results[0] if results else terms.NIL)
-        return _applied(build.name("tuple"), *map(self.received, results))
+            return parts[0] if parts else self.received(terms.NIL)
+        return _applied(build.name("tuple"), *parts)
+
+    def class_of(self, term: Term) -> str:
+        """The name of the one class that a value has, unless it is nil."""
+        members = [each for each in self._members(term) if each != terms.NIL]
+        is_one = len(members) == 1
+        return members[0].name if is_one and isinstance(members[0], terms.Named) else ""
+
+    def _nil_of(self, term: Term) -> list[ast.expr]:
+        return [ast.Constant(None)] if terms.NIL in self._members(term) else []
 
     def allows_nil(self, term: Term) -> bool:
         return any(

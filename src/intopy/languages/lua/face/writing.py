@@ -10,8 +10,11 @@ __getattr__ = _face.attribute
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
+from string import digits
 from typing import Final
 
 from intopy.emit import build
@@ -31,6 +34,7 @@ from intopy.languages.lua.annotations.meaning import term_of
 from intopy.languages.lua.annotations.terms import Term
 from intopy.languages.lua.codegen.context import BUILTINS, Lowering
 from intopy.languages.lua.face.exports import Export
+from intopy.languages.lua.face.instances import Instances
 from intopy.languages.lua.face.python_types import FACE, Types, is_general
 from intopy.languages.lua.types.lattice import NIL
 from intopy.syntax.source import Source
@@ -57,11 +61,15 @@ def write_face(
 ) -> list[ast.stmt]:
     writer = _Writer(lowering, source, chunk, exports)
     members = list(writer.members(exports, ""))
+    classes = writer.instance_classes()
+    members[:0] = classes
+    imports = writer.imports.statements({each.id for each in _names_in(members)})
+    _quote_forward_references(classes)
     statements: list[ast.stmt] = [
         blank_line(),
         *comment("What Python's `import` sees. Lua's `require` stops here."),
         build.assign(writer.face, lowering.helper("open_face")),
-        *writer.imports.statements({each.id for each in _names_in(members)}),
+        *imports,
         *members,
         build.assign(
             "__getattr__", build.attribute(build.name(writer.face), "attribute")
@@ -73,6 +81,22 @@ def write_face(
 def _names_in(statements: list[ast.stmt]) -> Iterator[ast.Name]:
     nodes_in = ast.walk(ast.Module(statements, []))
     return (node for node in nodes_in if type(node) is ast.Name)
+
+
+def _quote_forward_references(classes: list[ast.ClassDef]) -> None:
+    names = {each.name for each in classes}
+    for method in (member for each in classes for member in each.body):
+        if not isinstance(method, ast.FunctionDef) or method.returns is None:
+            continue
+        if any(each.id in names for each in _names_in([ast.Expr(method.returns)])):
+            method.returns = ast.Constant(ast.unparse(method.returns))
+
+
+def _class(name: str, base: ast.expr, body: list[ast.stmt]) -> ast.ClassDef:
+    definition = ast.ClassDef(name, [base], [], body, [])
+    if sys.version_info >= (3, 12):
+        definition.type_params = []
+    return definition
 
 
 class _Writer:
@@ -89,6 +113,9 @@ class _Writer:
         self.taken = {*lowering.authors_names, *own.origins, *own.invented, *own.public}
         self.imports = Imports(self.taken, "lua")
         self.types = Types(self.annotations, self.imports.use)
+        self.instances = Instances(self.annotations, exports)
+        # The Lua and Python names of each class that a result has.
+        self.classes: list[tuple[str, str]] = []
 
     def members(self, table: Export, path: str) -> Iterator[ast.stmt]:
         """Values first, so that they read as one list."""
@@ -126,11 +153,42 @@ class _Writer:
         self.taken.update(attribute_names(table))
         kind = self.lowering.frame.names.invent(f"_{name[0].upper()}{name[1:]}Table")
         base = self.imports.use(FACE, "LuaObject")
-        definition = ast.ClassDef(kind, [base], [], [*self.members(table, path)], [])
-        if sys.version_info >= (3, 12):
-            definition.type_params = []
+        definition = _class(kind, base, [*self.members(table, path)])
         instance = self.call("nested", build.name(kind), ast.Constant(path))
         return [definition, build.assign(name, instance)]
+
+    def class_for(self, term: Term) -> str:
+        name = self.types.class_of(term)
+        if not attribute_names(Export(NIL, fields=self.instances.methods(name))):
+            return ""
+        if name not in dict(self.classes):
+            word = re.sub(r"[^A-Za-z0-9]", "", name.rpartition(".")[2]).lstrip(digits)
+            wanted = f"{word[:1].upper()}{word[1:]}Instance"
+            self.classes.append((name, self.lowering.frame.names.invent(wanted)))
+        return dict(self.classes)[name]
+
+    def instance_classes(self) -> list[ast.ClassDef]:
+        """The results of one class's methods may add others."""
+        return [self.instance_class(*names) for names in self.classes]
+
+    def instance_class(self, name: str, python: str) -> ast.ClassDef:
+        methods, fields = self.instances.methods(name), self.instances.fields(name)
+        members = dict.fromkeys(fields, Export(NIL)) | methods
+        names = attribute_names(Export(NIL, fields=members))
+        self.taken.update(names.values())
+        body: list[ast.stmt] = []
+        for key in sorted(names, key=methods.__contains__):
+            self.types.generics = {}
+            if names[key] in self.imports.origins:
+                continue
+            if key in methods:
+                method = replace(methods[key], is_method=True)
+                body.append(self.function(names[key], method, f"::{key}", True))
+            else:
+                annotation = self.types.received(fields[key].term)
+                body.append(ast.AnnAssign(build.target(key), annotation, None, 1))
+        base = self.imports.use(FACE, "LuaInstance")
+        return _class(python, base, body or [ast.Pass()])
 
     def call(self, method: str, *arguments: ast.expr) -> ast.expr:
         return build.call(build.attribute(build.name(self.face), method), *arguments)
@@ -144,29 +202,34 @@ class _Writer:
         self.types.generics = stated.doc.generics if stated else {}
         signature = self.signature(function, stated, export.is_method, is_nested)
         arguments: list[ast.expr] = [ast.Constant(path)]
-        arguments += [build.name(each.arg) for each in signature.args[is_nested:]]
+        skipped = is_nested and not path.startswith("::")
+        arguments += [build.name(each.arg) for each in signature.args[skipped:]]
         if signature.vararg is not None:
             arguments.append(build.starred(build.name(signature.vararg.arg)))
         results, is_adjusted = self.results(function, stated)
-        returns = (
-            build.name("object") if results is None else self.types.results(results)
-        )
-        body: list[ast.stmt]
+        classes = [self.class_for(term) for term in results or ()]
+        returns: ast.expr = build.name("object")
+        if results is not None:
+            returns = self.types.results(results, classes)
         if type(returns) is ast.Constant:
-            body = [ast.Expr(self.call("run", *arguments))]
+            work = self.call("run", *arguments)
         elif results is not None and is_adjusted:
-            body = [
-                ast.Return(self.call("take", ast.Constant(len(results)), *arguments))
-            ]
+            work = self.call("take", ast.Constant(len(results)), *arguments)
         else:
-            body = [ast.Return(self.call("call", *arguments))]
+            work = self.call("call", *arguments)
+        if any(classes):
+            kinds = [
+                build.name(each) if each else ast.Constant(None) for each in classes
+            ]
+            work = self.call("view", work, *kinds)
+        body = [ast.Expr(work) if type(returns) is ast.Constant else ast.Return(work)]
         # A file holds the whole text once, with the function that does the work.
         text = describe(stated.doc) if stated else ""
         summary = docstring(
             text.partition("\n\n")[0] if stated and stated.doc.summary else ""
         )
         return build.function(
-            name, signature, [summary, *body] if summary else body, returns
+            name, signature, [summary, *body] if summary else [*body], returns
         )
 
     def signature(

@@ -72,7 +72,7 @@ def _text(arguments: Arguments, position: int) -> str:
 
 def _admit_program(meter: Meter, text: str) -> None:
     if len(text) > LONGEST_PROGRAM:
-        need = f"a pattern, format or source of more than {LONGEST_PROGRAM} bytes"
+        need = f"a pattern, format, name or source of more than {LONGEST_PROGRAM} bytes"
         meter.stop("size", need)
     meter.charge(len(text) // _ITEMS_PER_STEP)
 
@@ -279,8 +279,10 @@ _BOUNDS: Final[dict[str, Bound]] = {
     "_G.collectgarbage": _collect,
     "_G.load": _load,
     "_G.print": _by_arguments,
+    "_G.require": _formatted,
     "_G.tonumber": _scan,
     "_G.warn": _by_arguments,
+    "debug.traceback": _by_results,
     "os.date": _formatted,
     "string.byte": _by_results,
     "string.char": _by_results,

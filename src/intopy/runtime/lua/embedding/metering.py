@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import inf
 from time import monotonic
-from typing import Final, NoReturn
+from typing import Final, NoReturn, TypeVar, TypeVarTuple
 
 from intopy.runtime.lua.exiting import Stop
 from intopy.runtime.lua.operators import concat
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Value
 
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
 BYTES_PER_STEP: Final = 64
 DEFAULT_SIZE: Final = 1 << 26
 # The clock is read once in this many steps.
-_BATCH: Final = 128
+_BATCH: Final = 32
 
 
 class Meter:
@@ -27,7 +31,7 @@ class Meter:
         "max_size",
         "_reserve",
         "_deadline",
-        "_depth",
+        "_is_running",
         "_stop",
     )
 
@@ -37,26 +41,32 @@ class Meter:
         self.max_steps = max_steps
         self.max_seconds = max_seconds
         self.max_size = DEFAULT_SIZE if max_size is None else max_size
-        self._depth = 0
-        self._fill()
-
-    def _fill(self) -> None:
+        self._is_running = False
         # Compiled code takes one for each step, and calls `refuel` below 0.
         self.fuel = 0
-        self._reserve = inf if self.max_steps is None else self.max_steps
-        seconds = inf if self.max_seconds is None else self.max_seconds
-        self._deadline = monotonic() + seconds
+        self._reserve: float = 0
+        self._deadline = inf
         self._stop: tuple[str, str] | None = None
 
-    def __enter__(self) -> None:
-        if not self._depth:
-            self._fill()
-        self._depth += 1
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        self._depth -= 1
-        if kind is None:
-            self.check()
+    def run(
+        self, action: Callable[[*Arguments], Result], arguments: tuple[*Arguments]
+    ) -> Result:
+        was_running = self._is_running
+        if not was_running:
+            steps = self.max_steps or inf
+            self.fuel = _BATCH if steps > _BATCH else int(steps)
+            self._reserve = steps - self.fuel
+            if self.max_seconds:
+                self._deadline = monotonic() + self.max_seconds
+            self._stop = None
+        try:
+            self._is_running = True
+            result = action(*arguments)
+        finally:
+            self._is_running = was_running
+        if self._stop is not None:
+            raise Stop(*self._stop)
+        return result
 
     def check(self) -> None:
         """A stop lasts, even if a callback or a finalizer has swallowed it."""

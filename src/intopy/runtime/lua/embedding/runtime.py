@@ -11,8 +11,8 @@ from intopy.runtime.lua.embedding.confining import confine, folder_searcher
 from intopy.runtime.lua.embedding.metering import Meter
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.face.bridge import Bridge
+from intopy.runtime.lua.face.entrances import lua_function_of
 from intopy.runtime.lua.face.foreign import AttributeFilter
-from intopy.runtime.lua.face.functions import lua_function_of
 from intopy.runtime.lua.face.proxies import Dynamic, LuaFunction, LuaObject, LuaTable
 from intopy.runtime.lua.indexing import store
 from intopy.runtime.lua.library.packages import require
@@ -33,6 +33,7 @@ class LuaRuntime:
             whether that is being set, and returns the name to use, or raises.
         full_library: grants files, processes, the environment and `debug`.
         module_folders: where `require` may find Lua files.
+        full_depth: allows Lua's own depth of calls, on a thread with a large stack.
         max_steps, max_seconds: what each call from Python may spend.
         max_size: the bytes in one string; 64 MiB if only another limit is given.
         register_eval, register_builtins: lupa's options, which must be False.
@@ -49,6 +50,7 @@ class LuaRuntime:
         attribute_filter: AttributeFilter | None = None,
         full_library: bool = False,
         module_folders: Sequence[str | os.PathLike[str]] = (),
+        full_depth: bool = False,
         max_steps: int | None = None,
         max_seconds: float | None = None,
         max_size: int | None = None,
@@ -79,6 +81,7 @@ class LuaRuntime:
         if not state.trusts_code():
             store(state.globals["string"], "dump", None)
         self._bridge = Bridge(state, encoding, unpack_returned_tuples, attribute_filter)
+        self._bridge.set_full_depth(full_depth)
 
     def eval(
         self, code: str | bytes, *arguments: object, name: str | None = None

@@ -7,6 +7,7 @@ from intopy.runtime.lua.face.accepted import ArrayOf, Callback, MapOf, TableLike
 from intopy.runtime.lua.face.proxies import (
     LuaCoroutine,
     LuaFunction,
+    LuaInstance,
     LuaObject,
     LuaTable,
 )
@@ -16,6 +17,7 @@ __all__ = [
     "Callback",
     "LuaCoroutine",
     "LuaFunction",
+    "LuaInstance",
     "LuaObject",
     "LuaTable",
     "MapOf",

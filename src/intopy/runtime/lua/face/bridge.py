@@ -7,14 +7,15 @@ from operator import index as integer_of
 from types import FunctionType, ModuleType
 from typing import Final, TypeAlias, TypeVar, TypeVarTuple
 
+from intopy.runtime.deep_calls import with_full_depth
 from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.classes import new_table
 from intopy.runtime.lua.errors import message_handler
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
+from intopy.runtime.lua.face.entrances import entrance, lua_function_of
 from intopy.runtime.lua.face.foreign import AttributeFilter, Foreigners, PythonObject
-from intopy.runtime.lua.face.functions import entrance, lua_function_of
 from intopy.runtime.lua.face.proxies import Dynamic, LuaCoroutine, LuaObject, LuaTable
-from intopy.runtime.lua.protection import barrier
+from intopy.runtime.lua.protection import raise_barrier
 from intopy.runtime.lua.public_errors import LuaError
 from intopy.runtime.lua.stack import CHUNK_KEY, level
 from intopy.runtime.lua.state import State, active_state, current_state
@@ -36,6 +37,8 @@ from intopy.runtime.lua.values import (
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 Container: TypeAlias = Mapping[object, object] | list[object] | tuple[object, ...]
+# The table made for each container, by identity.
+Copies: TypeAlias = dict[int, tuple[object, Table]]
 
 # After this many switches to a state, it is left as the thread's current one.
 _SWITCHES_TO_SETTLE: Final = 32
@@ -49,6 +52,7 @@ class Bridge:
         "unpacks_tuples",
         "foreigners",
         "busy",
+        "_is_deep",
         "_switches",
         "_library",
     )
@@ -66,10 +70,15 @@ class Bridge:
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
         self.foreigners = Foreigners(self, attribute_filter)
-        # Not 0 while a call must go by `switch`: during a callback, or under limits.
+        # Not 0 while a call must go by `switch`: in a callback, with limits or depth.
         self.busy = int(state.meter is not None)
+        self._is_deep = False
         self._switches = 0
         self._library: dict[Function, object] = {}
+
+    def set_full_depth(self, is_deep: bool) -> None:
+        self.busy += is_deep - self._is_deep
+        self._is_deep = is_deep
 
     def enter(
         self, action: Callable[[*Arguments], Result], *arguments: *Arguments
@@ -78,41 +87,50 @@ class Bridge:
         try:
             if current_state() is self.state and not self.busy:
                 return action(*arguments)
-            return self.switch(action, *arguments)
+            if self._is_deep:
+                return with_full_depth(self.switch, action, arguments)
+            return self.switch(action, arguments)
         except LUA_FAILURES as error:
             failure = outward(self, error)
         raise failure
 
     def switch(
-        self, action: Callable[[*Arguments], Result], *arguments: *Arguments
+        self, action: Callable[[*Arguments], Result], arguments: tuple[*Arguments]
     ) -> Result:
-        self._switches += 1
-        if not (self._switches % _SWITCHES_TO_SETTLE or self.busy or _is_inside_lua()):
-            active_state.set(self.state)
-        outer = active_state.set(self.state)
-        handler = message_handler.set(None)
+        """Runs in this state, behind a barrier, with no handler, and on the meter."""
+        state, outer, handler = self.state, None, None
+        if current_state() is not state:
+            self._switches += 1
+            outer = active_state.set(state)
+            if not (self._switches % _SWITCHES_TO_SETTLE or _is_inside_lua()):
+                outer = None
+        if message_handler.get() is not None:
+            handler = message_handler.set(None)
         try:
-            with barrier():
-                if self.state.meter is None:
+            strand = raise_barrier()
+            try:
+                if state.meter is None:
                     return action(*arguments)
-                with self.state.meter:
-                    return action(*arguments)
+                return state.meter.run(action, arguments)
+            finally:
+                strand.barriers -= 1
         finally:
-            message_handler.reset(handler)
-            active_state.reset(outer)
+            if handler is not None:
+                message_handler.reset(handler)
+            if outer is not None:
+                active_state.reset(outer)
 
     def call(self, function: Value, arguments: tuple[object, ...]) -> Dynamic:
         """Calls a Lua value with Python's arguments."""
-        return self.enter(self.call_inside, function, arguments)
-
-    def call_inside(self, function: Value, arguments: tuple[object, ...]) -> Dynamic:
-        return self.results(callee(function)(*self.all_to_lua(arguments)))
+        return self.results(self.enter(callee(function), *self.all_to_lua(arguments)))
 
     def results(self, results: Results) -> Dynamic:
         """None for no results, a single one bare, and a tuple of several."""
         if not isinstance(results, tuple):
             return self.to_python(results)
         if len(results) > 1:
+            if len(results) == 2:
+                return self.to_python(results[0]), self.to_python(results[1])
             return tuple(map(self.to_python, results))
         return self.to_python(results[0]) if results else None
 
@@ -132,23 +150,23 @@ class Bridge:
         if type(value) is FunctionType:
             return self._function_to_python(value)
         if type(value) is PythonObject:
-            return value.held
+            return value.held_
         if isinstance(value, Coroutine):
             return LuaCoroutine(self, value)
         return LuaObject(self, value)
 
     def _function_to_python(self, function: FunctionType) -> object:
         known: dict[str, object] = function.__dict__
-        if "in_python" not in known:
+        if "in_python_" not in known:
             # Every state has the same library functions.
             if not (function.__closure__ or CHUNK_KEY in function.__globals__):
                 if function not in self._library:
                     self._library[function] = entrance(self, function)
                 return self._library[function]
-            known["in_python"] = entrance(self, function)
-        return known["in_python"]
+            known["in_python_"] = entrance(self, function)
+        return known["in_python_"]
 
-    def to_lua(self, value: object) -> Value:
+    def to_lua(self, value: object, made: Copies | None = None) -> Value:
         if type(value) is str:
             return value if value.isascii() else self._encode(value)
         if value is None or type(value) is float:
@@ -169,19 +187,18 @@ class Bridge:
         if type(value) is FunctionType:
             return lua_function_of(self, value) or self.foreigners.admit(value)
         if isinstance(value, (list, tuple, Mapping)):
-            return self._copy(value, {})
+            return self._copy(value, {} if made is None else made)
         return self._rare_to_lua(value)
 
-    def all_to_lua(self, values: tuple[object, ...]) -> list[Value]:
+    def all_to_lua(self, values: tuple[object, ...]) -> tuple[Value, ...]:
         """A list or dict that is given twice is one table."""
-        made: dict[int, tuple[object, Table]] = {}
-        converted: list[Value] = []
         for value in values:
-            if type(value) is list or type(value) is dict:
-                converted.append(self._copy(value, made))
-            else:
-                converted.append(self.to_lua(value))
-        return converted
+            if type(value) is int and value <= 0x3FFF_FFFF and value >= -0x3FFF_FFFF:
+                continue
+            if not (type(value) is float or (type(value) is str and value.isascii())):
+                made: Copies = {}
+                return tuple([self.to_lua(each, made) for each in values])
+        return values  # type: ignore[return-value]  # each is a Lua value as it stands
 
     def _rare_to_lua(self, value: object) -> Value:
         if isinstance(value, str):
@@ -204,7 +221,7 @@ class Bridge:
         data = str.encode(text, self.encoding or "utf-8", "surrogateescape")
         return data.decode("latin-1")
 
-    def _copy(self, root: Container, made: dict[int, tuple[object, Table]]) -> Table:
+    def _copy(self, root: Container, made: Copies) -> Table:
         """Keeps sharing and cycles, at any depth."""
         waiting: list[tuple[Container, Table]] = []
 

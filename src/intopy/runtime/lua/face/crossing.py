@@ -62,7 +62,7 @@ def _own_words(bridge: Bridge, value: Value) -> str:
     metatable = value.meta_ if isinstance(value, Table) else None
     if metatable is not None and "__tostring" in metatable.hash_:
         with suppress(*LUA_FAILURES):
-            return _own_words(bridge, bridge.switch(to_string, value))
+            return _own_words(bridge, bridge.switch(to_string, (value,)))
     return ""
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final, TypeAlias
 from weakref import WeakValueDictionary
 
 from intopy.runtime.lua.classes import new_table
-from intopy.runtime.lua.face.functions import callback
+from intopy.runtime.lua.face.callbacks import callback
 from intopy.runtime.lua.face.proxies import Dynamic, LuaObject
 from intopy.runtime.lua.public_errors import LuaError
 from intopy.runtime.lua.values import Function, Table, Userdata, Value
@@ -26,11 +26,11 @@ _CONTAINERS: Final = (dict, list, tuple)
 
 
 class PythonObject(Userdata):
-    __slots__ = ("held",)
+    __slots__ = ("held_",)
 
     def __init__(self, held: object, metatable: Table) -> None:
         super().__init__(metatable)
-        self.held = held
+        self.held_ = held
 
 
 class Foreigners:

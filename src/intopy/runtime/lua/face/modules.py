@@ -5,13 +5,13 @@ from __future__ import annotations
 import sys
 from functools import partial
 from itertools import dropwhile
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Final, TypeVar
 
 from intopy.runtime.lua.calls import callee, take
 from intopy.runtime.lua.face.bridge import Bridge
-from intopy.runtime.lua.face.functions import lua_function_of
-from intopy.runtime.lua.face.proxies import Dynamic, LuaObject
+from intopy.runtime.lua.face.entrances import lua_function_of
+from intopy.runtime.lua.face.proxies import Dynamic, LuaInstance, LuaObject, LuaTable
 from intopy.runtime.lua.indexing import index
 from intopy.runtime.lua.opening import default_state
 from intopy.runtime.lua.tables import own_entries
@@ -26,7 +26,10 @@ IMPORTS: Final = Bridge(default_state())
 
 
 class Face:
-    """A field's path has dots between its names, and a colon before a method's."""
+    """A field's path has dots between its names, and a colon before a method's.
+
+    Two colons begin that of a method of the first argument.
+    """
 
     def __init__(self, exports: Value, namespace: dict[str, object]) -> None:
         self._exports = exports
@@ -42,10 +45,10 @@ class Face:
         """Calls a field. Several results are a tuple."""
         function = self._entries.get(path)
         results: Promised
-        if function is None:
-            results = IMPORTS.enter(self._call, None, path, arguments)
-        else:
+        if type(function) is FunctionType:
             results = IMPORTS.call(function, arguments)
+        else:
+            results = IMPORTS.enter(self._call, None, path, arguments)
         return results
 
     def run(self, path: str, /, *arguments: object) -> None:
@@ -56,6 +59,16 @@ class Face:
         """Calls a field for exactly `count` results, as a Lua assignment would."""
         results: Promised = IMPORTS.enter(self._call, count, path, arguments)
         return results
+
+    def view(self, results: object, *kinds: type[LuaInstance] | None) -> Promised:  # type: ignore[type-var]
+        """Gives each table among the results the class that is named for its place."""
+        values: Dynamic = results if len(kinds) > 1 else (results,)
+        viewed: Dynamic = tuple(
+            kind(IMPORTS, value._value) if kind and type(value) is LuaTable else value
+            for kind, value in zip(kinds, values, strict=False)
+        )
+        promised: Promised = viewed if len(kinds) > 1 else viewed[0]
+        return promised
 
     def nested(self, kind: type[Nested], path: str) -> Nested:
         """A table inside, as an instance of the class that declares its functions."""
@@ -72,7 +85,7 @@ class Face:
             value = LuaObject(IMPORTS, self._exports)[name]
         if value is None:
             raise AttributeError(f"module {self._name!r} has no attribute {name!r}")
-        if lua_function_of(IMPORTS, value) and "<locals>" in _qualified_name(value):
+        if lua_function_of(IMPORTS, value) and _qualified_name(value) == "lua_function":
             value.__module__ = self._name
             setattr(value, "__qualname__", name)  # noqa: B010
         return value
@@ -85,11 +98,13 @@ class Face:
 
     def _call(self, count: int | None, path: str, given: tuple[object, ...]) -> Dynamic:
         arguments = IMPORTS.all_to_lua(given)
-        owner, colon, method = path.partition(":")
-        function = self._find(owner)
-        if colon:
-            arguments.insert(0, function)
-            function = index(function, method)
+        owner, colon, method = path.rpartition(":")
+        if not colon:
+            function = self._find(path)
+        else:
+            if owner != ":":
+                arguments = (self._find(owner), *arguments)
+            function = index(arguments[0], method)
         results = callee(function)(*arguments)
         return IMPORTS.results(results if count is None else take(count, results))
 

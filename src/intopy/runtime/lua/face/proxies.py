@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Final, Protocol, TypeAlias, TypeVar
 
 from intopy.runtime.lua.access import find_method
 from intopy.runtime.lua.arguments import to_string
+from intopy.runtime.lua.classes import Plain
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.library.coroutines import resume
@@ -153,17 +154,17 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
             return _read_slowly(self, key)
         bridge = self._bridge
         if type(item) is not str or not (item.isascii() and bridge.encoding):
-            item = bridge.to_python(item)  # type: ignore[arg-type]
+            item = bridge.to_python(item)
         return item
 
     def __setitem__(self, key: object, value: object) -> None:
         bridge, table = self._bridge, self._value
-        if table.meta_ is None and (type(key) is str or type(key) is int):
+        if type(table) is Plain and (type(key) is str or type(key) is int):
             table[bridge.to_lua(key)] = bridge.to_lua(value)
         else:
             LuaObject.__setitem__(self, key, value)
 
-    __setattr__ = __setitem__
+    __setattr__ = __setitem__  # type: ignore[assignment]  # only a name differs
 
     def __iter__(self) -> Iterator[Key]:
         return LuaObject.__iter__(self)

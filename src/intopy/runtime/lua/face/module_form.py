@@ -1,0 +1,79 @@
+"""Importing a chunk in module form, which is the module's own statements.
+
+No frame of the runtime lies around such a chunk, to catch its errors or to skip it. So
+its errors are converted as they leave `import`, and `require` goes through `import`.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+
+from intopy.runtime.lua.calls import callee
+from intopy.runtime.lua.face.callbacks import callback
+from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
+from intopy.runtime.lua.face.modules import IMPORTS
+from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.state import active_state
+from intopy.runtime.lua.values import Results, Value
+
+
+def enter_module(spec: object) -> None:
+    """Makes the state of imports current, until `import` is done with `spec`."""
+    _require_by_import()
+    outer = active_state.set(IMPORTS.state)
+    if type(spec) is not ModuleSpec or not vars(spec).get("_initializing"):
+        return
+
+    class Watched(ModuleSpec):
+        def __setattr__(self, name: str, value: object) -> None:
+            super().__setattr__(name, value)
+            # `import` clears this in a `finally` around the module's code.
+            if name == "_initializing":
+                object.__setattr__(self, "__class__", ModuleSpec)
+                try:
+                    _convert_failure(self.name)
+                finally:
+                    active_state.reset(outer)
+
+    spec.__class__ = Watched
+
+
+def _convert_failure(name: str) -> None:
+    error = sys.exception()
+    if name not in sys.modules and isinstance(error, LUA_FAILURES):
+        failure = outward(IMPORTS, error)
+        raise failure from failure.__cause__
+
+
+@cache
+def _require_by_import() -> None:
+    """A generated file that both languages know by one name then runs only once."""
+    searchers = IMPORTS.state.package["searchers"]
+    search_files = callee(index(searchers, 2))
+
+    def search(name: Value = None, *_: Value) -> Results:
+        found = search_files(name)
+        if type(found) is tuple and type(name) is str and _awaits_import(name):
+            return callback(IMPORTS, lambda *_: _import(name)), *found[1:]
+        return found
+
+    store(searchers, 2, search)
+
+
+def _awaits_import(name: str) -> bool:
+    path = IMPORTS.state.module_files.get(name, "")
+    if name not in sys.modules and path.endswith(".py"):
+        with suppress(ImportError, ValueError):
+            spec = find_spec(name)
+            return spec is not None and os.path.abspath(spec.origin or "") == path
+    return False
+
+
+def _import(name: str) -> object:
+    return getattr(type(import_module(name)), "lua_exports", None)
