@@ -1,5 +1,6 @@
 """The speed of the compiler and of start-up, and intopy beside its peers."""
 
+import gc
 import sys
 import tempfile
 import time
@@ -48,10 +49,15 @@ def penlight() -> dict[str, bytes]:
 
 
 def on_each(files: dict[str, bytes], work: Callable[[str, bytes], object]) -> float:
+    # Neither side should pay for searching what the other has left in memory.
+    gc.collect()
+    gc.freeze()
     start = time.process_time()
     for name, data in files.items():
         work(name, data)
-    return time.process_time() - start
+    spent = time.process_time() - start
+    gc.unfreeze()
+    return spent
 
 
 def beside_luaparser(work: Callable[[str, bytes], object]) -> Comparison:
