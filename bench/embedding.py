@@ -12,7 +12,7 @@ echo = lua.eval("function(text) return text end")
 repeat = lua.eval("function(f, n) for i = 1, n do f(i) end end")
 add_three = lua.eval("function(a, b, c) return a + b + c end")
 swap = lua.eval("function(a, b) return b, a end")
-count = lua.eval("function(...) return 1 end")
+head = lua.eval("function(...) return (...) end")
 get_x = lua.eval("function(t) return t.x end")
 feed = lua.eval("function(f, n, a) for i = 1, n do f(a) end end")
 point = lua.eval("{x = 1, name = 'origin'}")
@@ -33,7 +33,7 @@ CASES: Final = {
     "call, two results": ("swap(1, 2)", 1),
     "call, two strings out": ("swap('a', 'b')", 1),
     "call, a table": ("get_x(point)", 1),
-    "call, varargs": ("count(1, 2)", 1),
+    "call, varargs": ("head(1, 2)", 1),
     "callback, an integer": ("repeat(double, 1000)", 1000),
     "callback, a float": ("feed(same, 1000, 1.5)", 1000),
     "callback, a string": ("feed(same, 1000, 'text')", 1000),
