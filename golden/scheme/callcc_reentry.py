@@ -115,18 +115,12 @@ def map_twice() -> Value:
     return then(step, resume_2)
 
 
-def main() -> Value:
-    def step() -> None:
-        pass
-
-    return sequence(
+drive(
+    lambda: sequence(
         lambda: then(lambda: replay(), lambda value: show(value)),
         lambda: then(lambda: pairs_with_sum(7), lambda value: show(value)),
         lambda: then(lambda: map_twice(), lambda value: show(value)),
-        step,
     )
+)
 
-
-drive(main)
-
-# intopy-map 1 42ff878d aazagaeacacacacagacacacacacacacacacacaiacacacaca1haAaquabcnfabwFbeaubeewcebj1DleffCciaubibb1vcieucemBdab1e1pbeaubeexcebr1ybibo1wcqbc1deqfgri1kalcim1qcebl1vdmbb1qcmbb1fbqavbmaBbmewbmexeeu1ldabAFceavbeezcebm1goeffFciaAbibb1iciexcemBiqa1rbqa1Abqa1u
+# intopy-map 1 d849cd5a aazagaeacacacacagacacacacacacacacacacaiacacacaca1haAaquabcnfabwFbeaubeewcebj1DleffCciaubibb1vcieucemBdab1e1pbeaubeexcebr1ybibo1wcqbc1deqfgri1kalcim1qcebl1vdmbb1qcmbb1fbqavbmaBbmewbmexeeu1ldabAFceavbeezcebm1goeffFciaAbibb1iciexcemBfqa1rbqa1Abqa1u

@@ -141,9 +141,6 @@ def main() -> Value:
         trail = NIL
         return then(lambda: drain(generator(guarded, NIL)), lambda value: show(value))
 
-    def step_3() -> None:
-        pass
-
     return sequence(
         lambda: then(
             lambda: drain(generator(for_each, LIST)), lambda value: show(value)
@@ -164,10 +161,9 @@ def main() -> Value:
             lambda value: show(value),
         ),
         lambda: then(lambda: spin(5000), lambda value: show(value)),
-        step_3,
     )
 
 
 drive(main)
 
-# intopy-map 1 679cf833 aaBagaeacacacacacaeacacaqacacaeacacacahauaDacauaDacacaCai1nabcnfabCuceawcebm1Fcmbg2aime1ic1gaycempcebg1yieeqdabi2jbebfjbibb1acifcjeei2fhabcAfabu1hbebr2lbibonbmbdCfmfincCbcvdCamfia2dcey1ddabe2ajibczeie1oeialbia2ogqbcjdqbcjdqbdjgqbfjgqa1t
+# intopy-map 1 52f121a1 aaBagaeacacacacacaeacacaqacacaeacacacahauaDacauaDacacaCai1nabcnfabCuceawcebm1Fcmbg2aime1ic1gaycempcebg1yieeqdabi2jbebfjbibb1acifcjeei2fhabcAfabu1hbebr2lbibonbmbdCfmfincCbcvdCamfia2dcey1ddabe2ajibczeie1oeialbia2odqbcjdqbcjdqbdjgqbfjgqa1t

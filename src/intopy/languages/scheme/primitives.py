@@ -66,18 +66,18 @@ _NATURAL_RESULTS: Final = frozenset(
 BORROWED: Final[dict[str, tuple[int, ...]]] = {
     **dict.fromkeys(
         words(
-            "apply call-with-current-continuation call-with-escape for-each map"
-            " string-for-each string-map vector-for-each vector-map parameterize any every"
-            " append-map count filter filter-map find find-tail fold fold-right list-index"
-            " partition reduce remove take-while drop-while"
+            "apply call-with-current-continuation call-with-escape for-each map any"
+            " string-for-each string-map vector-for-each vector-map parameterize every"
+            " append-map count filter filter-map find find-tail fold fold-right"
+            " list-index partition reduce remove take-while drop-while"
         ),
         (0,),
     ),
     **dict.fromkeys(("call-with-values", "with-exception-handler", "guard"), (0, 1)),
     **dict.fromkeys(
         words(
-            "call-with-port call-with-input-file call-with-output-file with-input-from-file"
-            " with-output-to-file hash-table-walk hash-table-fold list-tabulate"
+            "call-with-port call-with-input-file call-with-output-file list-tabulate"
+            " with-input-from-file with-output-to-file hash-table-walk hash-table-fold"
         ),
         (1,),
     ),

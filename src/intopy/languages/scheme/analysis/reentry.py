@@ -37,7 +37,8 @@ def make_reentrant(root: Block) -> None:
 
     nodes.rewrite(root, change)
     if not capturing.isdisjoint(root.items):
-        root.items.append(nodes.Constant(None))
+        if isinstance(root.items[-1], Define | nodes.DefineRecord):
+            root.items.append(nodes.Constant(None))
         _split_block(root, capturing)
         root.items[-1] = invoke("drive", Lambda([], root.items[-1], name="main"))
 

@@ -49,13 +49,8 @@ def simplify(root: Block, main: Source) -> None:
             return node.alternative if node.test.value is False else node.consequent
         if type(node) is Or and type(node.first) is Constant:
             return node.second if node.first.value is False else node.first
-        if type(node) is If and type(inner := node.consequent) is If:
-            # `(and a b c)` is one test and an outcome, rather than nested tests.
-            if all(
-                is_constant(each.alternative, False) for each in (node, inner)
-            ) and is_simple(inner.test):
-                node.test = If(node.test, inner.test, inner.alternative)
-                node.consequent = inner.consequent
+        if type(node) is If:
+            _join_tests(node)
         function = function_of(node)
         if function and type(node) is Call and type(function.body) is Operation:
             model = function.body
@@ -68,6 +63,16 @@ def simplify(root: Block, main: Source) -> None:
 
     rewrite(root, change)
     _drop_unused(root, main, aliases)
+
+
+def _join_tests(node: If) -> None:
+    """`(and a b c)` is one test and an outcome, rather than nested tests."""
+    inner = node.consequent
+    if type(inner) is not If or not is_constant(node.alternative, False):
+        return
+    if is_constant(inner.alternative, False) and is_simple(inner.test):
+        node.test = If(node.test, inner.test, inner.alternative)
+        node.consequent = inner.consequent
 
 
 def _find_copies(block: Block, aliases: dict[Variable, Node]) -> None:

@@ -70,6 +70,7 @@ class Frame:
     loops: dict[nodes.Loop, Loop] = field(default_factory=dict)
     # The variables that a `for` steps by itself.
     counters: set[nodes.Variable] = field(default_factory=set)
+    declarations: list[ast.stmt] = field(default_factory=list)
     declared: set[nodes.Variable] = field(default_factory=set)
     outer_assigned: dict[nodes.Variable, None] = field(default_factory=dict)
 

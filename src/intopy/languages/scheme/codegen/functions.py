@@ -114,7 +114,7 @@ def _definition(
         ]
         if shared:
             opening.insert(0, kind(shared))
-    body = build.suite(opening + _flattened(body))
+    body = build.suite(opening + frame.declarations + _flattened(body))
     signature = build.parameters(parameters, rest=rest)
     return build.function(name, signature, body, lowering.annotation(result))
 

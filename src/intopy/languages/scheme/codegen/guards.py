@@ -51,12 +51,12 @@ def checked(lowering: Lowering, operand: Operand, wanted: k.Kinds) -> ast.expr:
     if not lowering.is_optimised or not operand.kinds & wanted:
         return lowering.helper("values", helper, operand.expression)
     first, again = lowering.twice(operand.expression)
+    if type(first) is ast.NamedExpr and (declared := lowering.annotation(k.ANY)):
+        # A type checker may check an operand twice, and infer nothing the second time.
+        target = build.target(first.target.id)
+        lowering.frame.declarations.append(ast.AnnAssign(target, declared, None, 1))
     tests: list[ast.expr] = []
     if not operand.within(k.INT):
-        if type(first) is ast.NamedExpr and not lowering.is_direct:
-            # A type checker follows `type(name)`, but not always `type(name := ...)`.
-            tests.append(build.compare(first, ast.IsNot(), ast.Constant(None)))
-            first = again
         choices = []
         for name in types:
             choices.append(has_type(first, class_named(lowering, name)))

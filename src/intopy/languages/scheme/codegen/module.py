@@ -54,6 +54,7 @@ def lower_module(
         lowering.emit(build.assign(public[name], face))
     body = [
         *lowering.constants,
+        *lowering.frame.declarations,
         *lowering.out.statements,
         *lowering.remarks.remaining(),
     ]
