@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Final, TypeVar, TypeVarTuple
 
-from intopy.runtime.main_program import RECURSION_LIMIT, STACK_BYTES
+from intopy.runtime.main_program import RECURSION_LIMIT, STACK_BYTES, wait_for
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -96,7 +96,7 @@ def with_full_depth(
     running.acquire()
     partner.jobs.put(job)
     try:
-        running.acquire()
+        wait_for(running)
     except BaseException:
         # A signal's handler has raised, and only this thread hears of it.
         if not (outcome or failures):

@@ -22,6 +22,7 @@ _HUGE_FRAME_WORDS: Final = 1 << 22
 # Reference counts free most garbage, so looking for cycles often is wasted work.
 _COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
 _INTERRUPTED: Final = 130
+_SIGNAL_SECONDS: Final = 0.1
 
 _deep_thread: int | None = None
 
@@ -86,6 +87,12 @@ def _with_room_for_frames(program: Callable[[], Result]) -> Result:
     return call()
 
 
+def wait_for(lock: _thread.LockType) -> None:
+    """A signal that comes just before a wait, or to another thread, doesn't end it."""
+    while not lock.acquire(timeout=_SIGNAL_SECONDS):
+        pass
+
+
 def _on_deep_stack(program: Callable[[], Result]) -> Result:
     outcome: list[Result] = []
     failures: list[BaseException] = []
@@ -117,7 +124,7 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
     running.acquire()
     stack_bytes = _thread.stack_size(STACK_BYTES)
     _thread.start_new_thread(run, ())
-    running.acquire()
+    wait_for(running)
     if failures:
         raise failures[0]
     return outcome[0]
