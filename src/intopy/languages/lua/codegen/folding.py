@@ -8,6 +8,7 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.variables import Scopes
 
 _ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%", "^", "&", "|", "~", "<<", ">>")
+_LITERALS: Final = (nodes.Nil, nodes.Boolean, nodes.Number, nodes.String)
 # Real programs stay well within this, and long chains must not cost their square.
 _DEPTH: Final = 8
 
@@ -47,6 +48,17 @@ def named(scopes: Scopes, expression: nodes.Expression) -> nodes.Expression:
                 ):
                     expression = expression.right
                     continue
+            case nodes.Name():
+                # A `<const>` whose value comes to a literal in this way is folded too.
+                variable = scopes.locals.get(expression)
+                if (
+                    variable
+                    and variable.binding.attribute == "const"
+                    and variable.initializer
+                ):
+                    value = named(scopes, variable.initializer)
+                    if isinstance(value, _LITERALS):
+                        return value
         return expression
 
 
