@@ -41,7 +41,8 @@ _MAX_COPIED_ANCESTORS: Final = 32
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode", "__gc"})
-_OVERRIDES: Final = ("size_", "__setattr__", "__getitem__", "__setitem__")
+# Not `size_`: once hidden it stays so, as the slots behind it are no longer kept true.
+_OVERRIDES: Final = ("__setattr__", "__getitem__", "__setitem__")
 _SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
 
 
@@ -313,6 +314,15 @@ def _warm(table: Table) -> None:
     instances = watch_of(table.meta_).class_after(1)
     if instances is not Dynamic and table.watch_ is None:
         _change_class(table, instances)
+
+
+def end_lost_loan(table: Table) -> None:
+    """A metatable forgets that a resurrected table has a borrowed class."""
+    # A table that is being made has no slots yet.
+    watch = getattr(getattr(table, "meta_", None), "watch_", None)
+    is_lost = watch is not None and watch.borrower and watch.borrower() is None
+    if watch is not None and is_lost and table.watch_ is None:
+        _change_class(table, watch.instances or Dynamic)
 
 
 def _change_class(table: Table, instances: type[Table]) -> None:

@@ -59,30 +59,30 @@ _one_at_a_time: Final = RLock()
 class Collector(Userdata):
     def __init__(self) -> None:
         super().__init__()
-        self.heap = Heap()
-        self.is_running = True
-        self.is_busy = False
+        self.heap_ = Heap()
+        self.is_running_ = True
+        self.is_busy_ = False
         # These change nothing, but can be read back. `lua5.4` starts in this mode.
-        self.mode = "generational"
-        self.parameters = {"setpause": 200, "setstepmul": 100}
-        self.debt = 0
-        self.allowance = _LEAST_DEBT
+        self.mode_ = "generational"
+        self.parameters_ = {"setpause": 200, "setstepmul": 100}
+        self.debt_ = 0
+        self.allowance_ = _LEAST_DEBT
         # What steps must still pay for the next cycle; the first step gets one free.
-        self.steps_owed = 0
-        self.fruitless_cycles = 0
-        self.marks = 0
-        self.least_bytes = sys.maxsize
-        self.last_read: object = None
+        self.steps_owed_ = 0
+        self.fruitless_cycles_ = 0
+        self.marks_ = 0
+        self.least_bytes_ = sys.maxsize
+        self.last_read_: object = None
 
     def collect(self) -> None:
         with _one_at_a_time:
             self._collect()
 
     def _collect(self) -> None:
-        self.is_busy = True
+        self.is_busy_ = True
         outer, File.dropped = File.dropped, []
         try:
-            if self.heap.has_work():
+            if self.heap_.has_work():
                 self._sweep()
             elif current_state().is_confined:
                 # It has no files to close, so the host's older objects can be spared.
@@ -92,28 +92,28 @@ class Collector(Userdata):
             self.run_finalizers()
         finally:
             dropped, File.dropped = File.dropped, outer
-            self.is_busy = False
-            self.debt = 0
-            self.least_bytes = sys.maxsize
+            self.is_busy_ = False
+            self.debt_ = 0
+            self.least_bytes_ = sys.maxsize
             for file in dropped:
                 file.discard()
-        is_bored = self.fruitless_cycles == _PATIENCE and not self.heap.finalizable
-        if is_bored or not self.heap.has_work():
+        is_bored = self.fruitless_cycles_ == _PATIENCE and not self.heap_.finalizable
+        if is_bored or not self.heap_.has_work():
             _awake.discard(self)
 
     def _sweep(self) -> None:
-        sweep = Sweep(self.heap)
+        sweep = Sweep(self.heap_)
         sweep.run()
         # Only survivors count, or garbage would earn room for more garbage.
         survivors = len(gc.get_objects()) + sweep.entries - sweep.freed
-        self.allowance = max(survivors * _DEBT_PER_OBJECT, _LEAST_DEBT)
-        self.fruitless_cycles = (
-            0 if sweep.freed else min(self.fruitless_cycles + 1, _PATIENCE)
+        self.allowance_ = max(survivors * _DEBT_PER_OBJECT, _LEAST_DEBT)
+        self.fruitless_cycles_ = (
+            0 if sweep.freed else min(self.fruitless_cycles_ + 1, _PATIENCE)
         )
 
     def run_finalizers(self) -> None:
-        while self.heap.doomed:
-            value = self.heap.doomed.pop()
+        while self.heap_.doomed:
+            value = self.heap_.doomed.pop()
             finalizer = metamethod(value, "__gc")
             if finalizer is None:
                 continue
@@ -126,37 +126,37 @@ class Collector(Userdata):
 
     def step(self, kilobytes: int) -> bool:
         """Pays towards a cycle, and tells whether that ran one."""
-        self.steps_owed -= max(kilobytes, _KILOBYTES_OF_A_STEP) * _DEBT_PER_KILOBYTE
-        if self.steps_owed > 0:
+        self.steps_owed_ -= max(kilobytes, _KILOBYTES_OF_A_STEP) * _DEBT_PER_KILOBYTE
+        if self.steps_owed_ > 0:
             return False
         self.collect()
-        self.steps_owed = sys.getallocatedblocks() * _DEBT_PER_OBJECT
+        self.steps_owed_ = sys.getallocatedblocks() * _DEBT_PER_OBJECT
         return True
 
     def owe(self, debt: int, allowances: int = 1) -> None:
-        self.debt += debt
-        is_due = self.debt >= self.allowance * allowances
-        if is_due and self.is_running and not self.is_busy:
+        self.debt_ += debt
+        is_due = self.debt_ >= self.allowance_ * allowances
+        if is_due and self.is_running_ and not self.is_busy_:
             self.collect()
 
     def grow(self) -> None:
         """Accounts for one sample of weak entries or finalizable objects."""
         self.wake()
         used = bytes_in_large_objects()
-        self.least_bytes = min(self.least_bytes, used)
-        room = self.least_bytes + _LEAST_GROWTH_IN_BYTES + self.allowance
-        if used - self.least_bytes > room:
-            self.debt += 2 * self.allowance
+        self.least_bytes_ = min(self.least_bytes_, used)
+        room = self.least_bytes_ + _LEAST_GROWTH_IN_BYTES + self.allowance_
+        if used - self.least_bytes_ > room:
+            self.debt_ += 2 * self.allowance_
         # Lua collects as it allocates, so the next new table gets the first chance.
         self.owe(WeakHooks.STORE_SAMPLE * _DEBT_PER_OBJECT, allowances=2)
-        if not self.debt:
-            self.least_bytes = bytes_in_large_objects()
+        if not self.debt_:
+            self.least_bytes_ = bytes_in_large_objects()
 
     def wake(self) -> None:
         """Starts to count new tables."""
         if self not in _awake:
             _awake.add(self)
-            self.fruitless_cycles = 0
+            self.fruitless_cycles_ = 0
             if "__init__" not in vars(Plain):
                 type.__setattr__(Plain, "__init__", _count_new_table)
 
@@ -177,7 +177,7 @@ def _charge_for_tables() -> None:
         if "__init__" in vars(Plain):
             delattr(Plain, "__init__")
     elif (collector := _collector()) in _awake:
-        collector.owe(_TABLE_SAMPLE >> collector.fruitless_cycles)
+        collector.owe(_TABLE_SAMPLE >> collector.fruitless_cycles_)
 
 
 _awake: Final[WeakSet[Collector]] = WeakSet()
@@ -198,14 +198,14 @@ def _note_weak_read(table: Table, key: Value, is_second: bool) -> None:
     while frame is not None and len(read) < _FRAMES_OF_A_SITE + 2:
         read.append((id(frame.f_code), frame.f_lasti))
         frame = frame.f_back
-    if is_second and read == collector.last_read:
-        collector.owe(WeakHooks.READ_SAMPLE >> collector.fruitless_cycles)
-    collector.last_read = read
+    if is_second and read == collector.last_read_:
+        collector.owe(WeakHooks.READ_SAMPLE >> collector.fruitless_cycles_)
+    collector.last_read_ = read
 
 
 def _note_newly_weak(metatable: Watch) -> None:
     collector = _collector()
-    collector.heap.newly_weak.add(metatable)
+    collector.heap_.newly_weak.add(metatable)
     collector.wake()
 
 
@@ -220,26 +220,26 @@ def note_metatable(value: Value, metatable: Table) -> None:
         return
     collector = _collector()
     if metamethod(value, "__gc") is not None:
-        collector.heap.finalizable.setdefault(id(value), value)
+        collector.heap_.finalizable.setdefault(id(value), value)
     if isinstance(value, Table) and metamethod(value, "__mode") is not None:
-        collector.heap.weak_tables.add(value)
+        collector.heap_.weak_tables.add(value)
     collector.wake()
-    collector.marks += 1
-    if collector.marks % WeakHooks.STORE_SAMPLE == 0:
+    collector.marks_ += 1
+    if collector.marks_ % WeakHooks.STORE_SAMPLE == 0:
         collector.grow()
 
 
 def finalize_all() -> None:
     """Closes the running state: runs every finalizer, then closes its files."""
     collector = _collector()
-    heap = collector.heap
+    heap = collector.heap_
     heap.doomed[:0] = heap.finalizable.values()
     heap.finalizable = {}
-    collector.is_busy = True
+    collector.is_busy_ = True
     try:
         collector.run_finalizers()
     finally:
-        collector.is_busy = False
+        collector.is_busy_ = False
         # As in Lua, what these finalizers mark is not finalized.
         heap.finalizable = {}
         _awake.discard(collector)
@@ -256,31 +256,31 @@ def collectgarbage(
         if argument is not None:
             numbers[offset] = check_integer(argument, offset + 2)
     collector = _collector()
-    if collector.is_busy:
+    if collector.is_busy_:
         return None
     if option == "count":
         return bytes_in_use() / 1024
     if option == "step":
         return boolean(collector.step(numbers[0]))
     if option == "isrunning":
-        return boolean(collector.is_running)
-    if option in collector.parameters:
+        return boolean(collector.is_running_)
+    if option in collector.parameters_:
         return _set_parameter(collector, option, numbers[0])
     if option in ("incremental", "generational"):
-        for name, number in zip(collector.parameters, numbers, strict=False):
+        for name, number in zip(collector.parameters_, numbers, strict=False):
             if number and option == "incremental":
                 _set_parameter(collector, name, number)
-        previous, collector.mode = collector.mode, option
+        previous, collector.mode_ = collector.mode_, option
         return previous
     if option == "collect":
         collector.collect()
     else:
-        collector.is_running = option == "restart"
+        collector.is_running_ = option == "restart"
     return 0
 
 
 def _set_parameter(collector: Collector, name: str, number: int) -> int:
     """Gives the previous value. Lua keeps a quarter of each, in one byte."""
-    previous = collector.parameters[name]
-    collector.parameters[name] = int(number / 4) % 256 * 4
+    previous = collector.parameters_[name]
+    collector.parameters_[name] = int(number / 4) % 256 * 4
     return previous

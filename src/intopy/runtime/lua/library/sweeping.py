@@ -16,7 +16,7 @@ from types import FunctionType
 from typing import Final, TypeAlias
 from weakref import ReferenceType, WeakSet, getweakrefcount, ref
 
-from intopy.runtime.lua.classes import Watch
+from intopy.runtime.lua.classes import Watch, end_lost_loan
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import own_entries, replace_array, set_slot
 from intopy.runtime.lua.traversal import Cursor
@@ -248,6 +248,8 @@ class Sweep:
 
 def _repair_watches() -> None:
     """A resurrected metatable is no longer in its ancestors' weak sets."""
-    for watch in gc.get_objects():
-        if type(watch) is Watch and watch.ancestors and not getweakrefcount(watch):
-            watch.shape_class()
+    for each in gc.get_objects():
+        if type(each) is Watch and each.ancestors and not getweakrefcount(each):
+            each.shape_class()
+        elif issubclass(type(each), Table):
+            end_lost_loan(each)

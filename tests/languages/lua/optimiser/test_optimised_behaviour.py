@@ -1,0 +1,62 @@
+"""Hot code, and tables that have earned a class, behave as under real Lua."""
+
+from pathlib import Path
+
+import pytest
+from differential.comparing import our_log, real_log
+
+CASES = sorted((Path(__file__).parent / "cases").glob("*.lua"))
+# On one line, so that positions in messages are those of the case's file.
+PRELUDE = """
+    local function case(name, body, ...)
+      local results = table.pack(pcall(body, ...))
+      for i = 1, results.n do results[i] = tostring(results[i]) end
+      arg[#arg + 1] = name .. ": " .. table.concat(results, ", ")
+    end
+    local function heat(metatable)
+      local tables = {}
+      for i = 1, 12 do tables[i] = setmetatable({x = i}, metatable) end
+      return tables
+    end
+""".replace("\n", " ")
+OPERANDS = """
+local metatable = {}
+local events = "add sub mul div mod idiv unm band shl shr concat len lt le"
+for event in events:gmatch("%a+") do
+  metatable["__" .. event] = function(a, b) return event .. type(a) .. type(b) end
+end
+local values = table.pack(nil, false, 0, -1, 3, 64, math.maxinteger, math.mininteger,
+  (1 << 53) + 1, -0.0, 2.0, 0.5, 1 / 0, 0 / 0, 2 ^ 63, "", "2", "x%s", {},
+  setmetatable({}, metatable), print)
+for i = 1, values.n do for j = 1, values.n do
+  local _, result = pcall(hot, values[i], values[j])
+  if math.type(result) == "float" then
+    result = result ~= result and "nan" or ("%a"):format(result)
+  end
+  arg[#arg + 1] = i .. " " .. j .. " " .. type(result) .. " " .. tostring(result)
+end end
+"""
+SIGNS = ["+", "-", "*", "/", "%", "//", "&", "<<", ">>", "..", "<", ">="]
+EXPRESSIONS = [
+    *(f"a {sign} b" for sign in SIGNS),
+    *("a * 0.5 + b", "a / b * 2", "a / b + a * b", "-a + 1", "a * 3 - #b", "a[b]"),
+    *("math.max(a, b)", "math.floor(a)", "math.abs(a)", "math.sqrt(a)", "a.real"),
+    *("string.sub(a, b)", "('hello'):sub(a, b)", "('hello'):byte(a)", "a:len()"),
+]
+
+
+@pytest.mark.parametrize("role", ["main", "library"])
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_cases(path, role, tmp_path):
+    text = f"{PRELUDE} {path.read_text()}"
+    expected = real_log(text)
+
+    assert len(expected) >= text.count("\ncase(") > 0
+    assert our_log(text, role, "run", tmp_path) == expected
+
+
+@pytest.mark.parametrize("expression", EXPRESSIONS)
+def test_an_operation_on_every_pair_of_edge_values(expression, tmp_path):
+    text = f"local function hot(a, b) local r = {expression} return r end{OPERANDS}"
+
+    assert our_log(text, "library", "run", tmp_path) == real_log(text)
