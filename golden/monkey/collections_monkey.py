@@ -3,8 +3,11 @@
 from intopy.runtime.monkey import (
     Array,
     Hash,
+    Key,
     Value,
+    as_array,
     as_function,
+    element,
     equal,
     first,
     index,
@@ -16,33 +19,39 @@ from intopy.runtime.monkey import (
 )
 
 start(interface=1, source="collections.monkey")
-row: Array = [10, 20, 30]
-puts(index(row, 0), index(row, 2), index(row, 3), index(row, -1), index([], 0))
+row: list[int] = [10, 20, 30]
+puts(element(row, 0), element(row, 2), element(row, 3), element(row, -1), index([], 0))
 value_2: Value = first([])
 value_3: Value = last([])
 value_4: Value = rest([])
-value: Array = [1]
+value: list[int] = [1]
 puts(value_2, value_3, value_4, value[1:])
-longer: Array = row + [[40]]
+longer: Array = as_array(row) + [[40]]
 puts(row, longer, len(longer))
 puts(row[1:], row)
-alias: Array = row
+alias: list[int] = row
 value_6 = equal(row, alias)
 value_7 = equal(row, [10, 20, 30])
 value_8 = equal([], [])
-value_5: Array = row + [1]
+value_5: list[int] = row + [1]
 puts(value_6, value_7, value_8, not equal(row, value_5[1:]))
-table: Hash = {1: "one", key(True): "true", "1": "text", 0: "zero", key(False): "false"}
+table: dict[Key, str] = {
+    1: "one",
+    key(True): "true",
+    "1": "text",
+    0: "zero",
+    key(False): "false",
+}
 puts(
-    table.get(1),
+    table[1],
     index(table, True),
-    table.get("1"),
-    table.get(0),
+    table["1"],
+    table[0],
     index(table, False),
     table.get(2),
 )
 puts(table.get(3 - 2), index(table, 2 > 1))
-value_9: Hash = {"a" + "b": 5}
+value_9: dict[Key, int] = {"a" + "b": 5}
 puts(value_9.get("ab"))
 puts(equal(table, table), equal({}, {}))
 
@@ -52,6 +61,6 @@ def function(x: int) -> int:
 
 
 value_10: Hash = {"rows": [row, {"k": function}]}
-puts(as_function(index(index(value_10.get("rows"), 1), "k"))(1))
+puts(as_function(index(index(value_10["rows"], 1), "k"))(1))
 
-# intopy-map 1 8473e1df 1|7|21|4|5|7|33|41|53|6|6|1|2|9|ababbbaaababbaaaAeeaeaneabeaeeageaheckeabeafeaaeeaecaegaeedeamecaeaceajecaeaeecaecaecaealeajeaiuaa2pafanapanapanapaoaqambrajbraibraicaa1kcaaEbaasgaa1Cbzaja1lakbabhbceasdeatdaa1laxatcaaxbaa1iiaa2aafa1Aama1kagaE
+# intopy-map 1 f260b162 1|7|21|4|5|7|41|53|6|6|1|2|ababbbaababbaaweeaeagecjeabeafeaaeeaecaegaeedealecaeaceaiecaeaeecaecaecaeakeaieahxaa2xa2kambrajbraibraicaa1kcaaEbaasgaa1Cdeajdeakcabhbceasdeatdaa1laxatcaaxbaa1iiaa1Cafa1wama1gagaA

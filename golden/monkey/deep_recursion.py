@@ -2,7 +2,7 @@
 
 from intopy.runtime.monkey import puts, start
 
-start(interface=1, source="deep_recursion.monkey")
+start(interface=1, source="deep_recursion.monkey", importable=False)
 
 
 def depth(n: int) -> int:
@@ -13,4 +13,4 @@ def depth(n: int) -> int:
 
 puts(depth(100000))
 
-# intopy-map 1 768077de 1|50|6|aaaaadecbecaeaclpamdaatafan
+# intopy-map 1 4a1f70d9 1|50|6|aaaaadecbecaeaclpamdaatafan

@@ -2,7 +2,7 @@
 
 from intopy.runtime.monkey import Value, puts, start, truthy
 
-start(interface=1, source="early_return.monkey")
+start(interface=1, source="early_return.monkey", importable=False)
 while True:
 
     def sign(n: int) -> str:
@@ -48,4 +48,4 @@ while True:
     puts("after")
     break
 
-# intopy-map 1 1aef1d02 1|6|20|5|3|49|5|6|ababaaaaaaseqaeaheabeadeieeceeeaeahegaeaheacegfegaeaheaceeaecgecapea1aafaiakahajahgiahbpahceanafahhea1bafamaoanimatfea1bafamaoanbeaoboahcean
+# intopy-map 1 bf5603c4 1|6|20|5|3|49|5|6|ababaaaaaaseqaeaheabeadeieeceeeaeahegaeaheacegfegaeaheaceeaecgecapea1aafaiakahajahgiahbpahceanafahhea1bafamaoanimatfea1bafamaoanbeaoboahcean

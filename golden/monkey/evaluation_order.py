@@ -11,7 +11,7 @@ from intopy.runtime.monkey import (
     truthy,
 )
 
-start(interface=1, source="evaluation_order.monkey")
+start(interface=1, source="evaluation_order.monkey", importable=False)
 
 
 def say(x: Value) -> Value:
@@ -60,4 +60,4 @@ def leave() -> str:
 
 puts(leave())
 
-# intopy-map 1 2ff2df7d 1|3|7|9|20|7|32|3|49|55|7|6|3|5|7|8|abbbababaababbaaaavecdecleadeageaaeabeajeakecoeaceafeaieaaegaeapeeeeameaheanecaealseaheragckajbeageaa1uafa1oawaxaqagbkanbraibkandeaieaa1sjaa1hafaEevamgsa1yanaCaEamdaanafah
+# intopy-map 1 4573fda2 1|3|7|9|20|7|32|3|49|55|7|6|3|5|7|8|abbbababaababbaaaavecdecleadeageaaeabeajeakecoeaceafeaieaaegaeapeeeeameaheanecaealseaheragckajbeageaa1uafa1oawaxaqagbkanbraibkandeaieaa1sjaa1hafaEevamgsa1yanaCaEamdaanafah

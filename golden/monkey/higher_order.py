@@ -7,35 +7,34 @@ from intopy.runtime.monkey import (
     add,
     add_integers,
     as_int,
-    first,
-    index,
+    element,
     last,
     length,
     multiply,
+    proven,
     puts,
-    rest,
     start,
 )
 
-start(interface=1, source="higher_order.monkey")
+start(interface=1, source="higher_order.monkey", importable=False)
 
 
-def map(items: Array, change: Function) -> Array:
+def map(items: Array, change: Function) -> list[int | str]:
     if len(items) == 0:
         return []
 
-    def walk(at: int, done: Array) -> Array:
+    def walk(at: int, done: list[int | str]) -> list[int | str]:
         if at < len(items):
-            return walk(at + 1, done + [change(index(items, at))])
+            return walk(at + 1, done + [proven(change(element(items, at)))])
         return done
 
     return walk(0, [])
 
 
-def reduce(items: Value, total: int, combine: Function) -> int:
-    if length(items) == 0:
+def reduce(items: list[int | str], total: int, combine: Function) -> int:
+    if len(items) == 0:
         return total
-    return reduce(rest(items), as_int(combine(total, first(items))), combine)
+    return reduce(items[1:], as_int(combine(total, items[0])), combine)
 
 
 def function(x: Value) -> int:
@@ -55,4 +54,4 @@ def function_3(s: Value) -> Value:
 
 puts(map([[1, 2], "four", []], length), last(map(["a"], function_3)))
 
-# intopy-map 1 80c04a32 1|3|28|3|8|41|3|8|52|6|1|2|4|7|6|abaababbaabbbabaateiceaieameedegneafeaheakeaoeeeealeaaeajeabecmeaaeajeaeeagDta1pavayahaqdlalehancla2cahalauaCapamelaoelasdaa1vafa1pahayelajdaa2fafa1ba1daCafaw
+# intopy-map 1 e634471c 1|3|28|3|8|41|3|52|6|1|2|4|abaababaabbbaapeiceaheedegfeajeeeeakeaaeaieabecleaaeaieaeeagCta1zaCaAdlalgla1Cazayelaoelasdaa1vafa1pahayelajdaa2fafa1ba1daCafaw

@@ -2,7 +2,7 @@
 
 from intopy.runtime.monkey import Value, multiply, puts, quote, start, truthy, unquote
 
-start(interface=1, source="macro_expansion.monkey")
+start(interface=1, source="macro_expansion.monkey", importable=False)
 picked: Value = "left" if truthy(0) else puts("never printed")
 puts(picked)
 value: Value
@@ -36,4 +36,4 @@ puts(
     quote(unquote(1 < 2)),
 )
 
-# intopy-map 1 bce33fae 1|24|30|3|41|7|6|70|aaababaaaameibecaeedeceecaekaeageiaegaeaceafeahg1javbaamdeargeerepaybaaniaarafalcaamcabebcpaoaxaobkao
+# intopy-map 1 c4fc4ce6 1|24|30|3|41|7|6|70|aaababaaaameibecaeedeceecaekaeageiaegaeaceafeahg1javbaamdeargeerepaybaaniaarafalcaamcabebcpaoaxaobkao

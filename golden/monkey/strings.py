@@ -2,7 +2,7 @@
 
 from intopy.runtime.monkey import equal, length, puts, start
 
-start(interface=1, source="strings.monkey")
+start(interface=1, source="strings.monkey", importable=False)
 
 
 def greet(name: str) -> str:
@@ -12,4 +12,4 @@ def greet(name: str) -> str:
 puts(greet("wörld"), length(greet("wörld")))
 puts(greet("a") == "Hello, a!", not equal("a", "a"), equal("", "b"))
 
-# intopy-map 1 b3d065ce 1|22|6|6|aabaaageeaeadeabeacecaeadmaa1oafaparaxahapbaa2eafak
+# intopy-map 1 94b00f49 1|22|6|6|aabaaageeaeadeabeacecaeadmaa1oafaparaxahapbaa2eafak

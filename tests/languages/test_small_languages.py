@@ -101,6 +101,23 @@ def test_the_commands_that_only_read(workspace, name, text, token, node):
     assert output_of(intopy("check", name)) == ""
 
 
+@pytest.mark.parametrize(
+    ("language", "text"), [("monkey", "puts(1)\n#"), ("klua", "print(1);\n#")]
+)
+def test_only_a_first_line_may_be_a_shebang(language, text):
+    front_end = registry.load(language)
+    data = f"\ufeff#!/usr/bin/env -S intopy run\n{text}!".replace("\n", "\r\n").encode()
+    with pytest.raises(SourceError, match=r"^saved:3:1: .* character '#'"):
+        front_end.parse(front_end.read("saved", data))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_another_encoding_is_named_as_the_fault(language):
+    front_end = registry.load(language)
+    with pytest.raises(SourceError, match="byte 0xff is not valid UTF-8"):
+        front_end.parse(front_end.read("wide", "[x]".encode("utf-16")))
+
+
 def test_each_can_be_imported(workspace):
     write(
         {

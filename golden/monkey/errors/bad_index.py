@@ -3,7 +3,6 @@
 from intopy.runtime.monkey import index, puts, start
 
 start(interface=1, source="bad_index.monkey")
-puts(index([1], 0))
 puts(index("text", 0))
 
-# intopy-map 1 46666263 1|2|9|abaaaeecaeacecaeabgaatafanbaawafaq
+# intopy-map 1 0241f540 1|2|abaacecaeabgaawafaq

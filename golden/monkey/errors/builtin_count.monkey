@@ -1,2 +1,1 @@
-puts(len([]));
 puts(len([], []));

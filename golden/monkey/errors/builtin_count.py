@@ -3,7 +3,6 @@
 from intopy.runtime.monkey import length, puts, start
 
 start(interface=1, source="builtin_count.monkey")
-puts(len([]))
 puts(length([], []))
 
-# intopy-map 1 4d3b24ef 1|6|aaaadecaecaeabgaanbaauafao
+# intopy-map 1 45643a94 1|6|aaaacecaeabgaauafao

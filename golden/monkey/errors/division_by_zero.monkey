@@ -1,3 +1,2 @@
 let share = fn(n) { 12 / n };
-puts(share(4));
-puts(share(0));
+puts(share(4) + share(0));

@@ -2,14 +2,13 @@
 
 from intopy.runtime.monkey import divide, puts, start
 
-start(interface=1, source="division_by_zero.monkey")
+start(interface=1, source="division_by_zero.monkey", importable=False)
 
 
 def share(n: int) -> int:
     return divide(12, n)
 
 
-puts(share(4))
-puts(share(0))
+puts(share(4) + share(0))
 
-# intopy-map 1 511bf607 1|24|6|aaaaafecbecaeacecaeacjlandaaoafaibaaoafai
+# intopy-map 1 2c8ea637 1|7|24|6|abaaaaeeccecaeadeabjlandaazafaialai

@@ -1,2 +1,1 @@
-puts(first([1]));
 puts(first(1));

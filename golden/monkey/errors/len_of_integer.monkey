@@ -1,2 +1,1 @@
-puts(len("one"));
 puts(len(1));

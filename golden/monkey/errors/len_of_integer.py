@@ -3,7 +3,6 @@
 from intopy.runtime.monkey import length, puts, start
 
 start(interface=1, source="len_of_integer.monkey")
-puts(length("one"))
 puts(length(1))
 
-# intopy-map 1 92564237 1|6|aaaaeecaeabecaeabgaatafanbaapafaj
+# intopy-map 1 52ebb20f 1|6|aaaacecaeabgaapafaj

@@ -2,7 +2,7 @@
 
 from intopy.runtime.monkey import Value, add_integers, puts, start
 
-start(interface=1, source="type_mismatch.monkey")
+start(interface=1, source="type_mismatch.monkey", importable=False)
 
 
 def join(a: int, b: Value) -> int:
@@ -12,4 +12,4 @@ def join(a: int, b: Value) -> int:
 puts(join(1, 2))
 puts(join(1, "2"))
 
-# intopy-map 1 164dfeff 1|25|6|aaaaafecbecaeacecaeacjlasdaaqafakbaasafam
+# intopy-map 1 e636d21e 1|25|6|aaaaafecbecaeacecaeacjlasdaaqafakbaasafam

@@ -1,4 +1,3 @@
 let show = fn() { puts(late) };
-puts("start");
 show();
 let late = 1;

@@ -2,7 +2,7 @@
 
 from intopy.runtime.monkey import UNBOUND, Unbound, Value, bound, puts, start
 
-start(interface=1, source="unbound_name.monkey")
+start(interface=1, source="unbound_name.monkey", importable=False)
 late: Value | Unbound = UNBOUND
 
 
@@ -10,8 +10,7 @@ def show() -> Value:
     return puts(bound("late", late))
 
 
-puts("start")
 show()
 late = 1
 
-# intopy-map 1 4735feef 1|9|24|abaaaeecbeacecaecaklazafatdaanbaag
+# intopy-map 1 e29dce4e 1|9|24|abaaadecbeacecaklazafatdaag

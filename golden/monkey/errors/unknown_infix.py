@@ -3,7 +3,6 @@
 from intopy.runtime.monkey import less, puts, start
 
 start(interface=1, source="unknown_infix.monkey")
-puts("a" + "b")
 puts(less("a", "b"))
 
-# intopy-map 1 ecfed093 1|0|abaadecaecaeabgaapbaauafao
+# intopy-map 1 156698bd 1|0|abaacecaeabgaauafao

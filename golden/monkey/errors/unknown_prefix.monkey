@@ -1,2 +1,1 @@
-puts(-1);
 puts(-true);

@@ -3,7 +3,6 @@
 from intopy.runtime.monkey import negate, puts, start
 
 start(interface=1, source="unknown_prefix.monkey")
-puts(-1)
 puts(negate(True))
 
-# intopy-map 1 4dac8389 1|6|aaaadecaecaeabgaaibaasafam
+# intopy-map 1 4d183d3d 1|6|aaaacecaeabgaasafam

@@ -3,7 +3,6 @@
 from intopy.runtime.monkey import puts, quote, start, unquote
 
 start(interface=1, source="unquoted_array.monkey")
-puts(quote(unquote(1)))
 puts(quote(unquote([1])))
 
-# intopy-map 1 c935a90d 1|2|abaaeecaeabecaeabgaaxalakbaazalam
+# intopy-map 1 3c78e26f 1|2|abaacecaeabgaazalam

@@ -3,7 +3,6 @@
 from intopy.runtime.monkey import key, puts, start
 
 start(interface=1, source="unusable_key.monkey")
-puts({1: 2})
 puts({key([1]): puts("never")})
 
-# intopy-map 1 cd5be0d4 1|2|7|abaaaeecaecaeaceabgaambaaFagaiakan
+# intopy-map 1 4b8e575e 1|2|7|abaaadecaeaceabgaaFagaiakan

@@ -66,6 +66,17 @@ def in_one_session(session: NamingSession) -> Preparer:
     return prepare
 
 
+def sharing_names(
+    language: str,
+    open_session: Callable[[], NamingSession],
+    script: str | None,
+    chunks: Sequence[str],
+) -> Preparer:
+    """A lone part is a whole program; several run in one session."""
+    is_alone = len(chunks) + (script is not None) == 1
+    return whole_programs(language) if is_alone else in_one_session(open_session())
+
+
 def run_parts(
     script: str | None,
     chunks: Sequence[str],

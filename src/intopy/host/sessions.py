@@ -10,7 +10,7 @@ from typing import Final
 from intopy.emit.translation import Options, Translation
 from intopy.host.bytecode import compile_translation
 from intopy.languages import registry
-from intopy.syntax.diagnostics import SourceError, ends_early
+from intopy.syntax.parsing import is_complete
 
 INPUT_NAME: Final = "stdin"
 
@@ -23,11 +23,7 @@ class SeparatePrograms:
         self._latest = b""
 
     def is_complete(self, data: bytes) -> bool:
-        try:
-            self._language.parse(self._language.read(INPUT_NAME, data))
-        except SourceError as error:
-            return not ends_early(error)
-        return True
+        return is_complete(self._language.parse, self._language.read(INPUT_NAME, data))
 
     def translate(self, data: bytes, options: Options) -> Translation:
         self._latest = data

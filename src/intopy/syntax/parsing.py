@@ -1,7 +1,7 @@
 """What a small hand-written parser needs: expectations, recovery and a depth limit."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Final, Literal, NoReturn
 
 from intopy.syntax.depth import Arguments, Descent, Result
@@ -18,8 +18,11 @@ from intopy.syntax.tokens import Kind, Token, TokenCursor, TokenTable
 
 # Explains a token of a kind that no rule accepts.
 Explainer = Callable[[Source, Token[Kind]], Diagnostic]
+PlainKind = Literal["name", "number", "string", "unfinished", "stray", "eof"]
 
 NOT_UTF_8: Final = re.compile("[\udc80-\udcff]")
+# For a lexer to skip, in a language that has no such comments.
+SHEBANG: Final = r"(?:\A\#![^\r\n]*)?"
 _BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
 
 
@@ -43,8 +46,18 @@ def text_source(name: str, data: bytes) -> Source:
     return Source(name, text)
 
 
-def plain_kind(text: str) -> Literal["name", "number", "string", "unfinished", "stray"]:
-    """For a language with ASCII names, decimal digits, and strings with no escapes."""
+def plain_classifier(fixed: Iterable[Kind]) -> Callable[[str], Kind | PlainKind]:
+    """For a language with ASCII names, decimal digits, and strings with no escapes.
+
+    Each of the `fixed` words and signs is a kind of its own.
+    """
+    known: dict[str, Kind] = {kind: kind for kind in fixed}
+    return lambda text: known.get(text) or _plain_kind(text)
+
+
+def _plain_kind(text: str) -> PlainKind:
+    if not text:
+        return "eof"
     if text[0] == '"' and not NOT_UTF_8.search(text):
         return "string" if text[1:].endswith('"') else "unfinished"
     if not text.isascii():
@@ -53,7 +66,11 @@ def plain_kind(text: str) -> Literal["name", "number", "string", "unfinished", "
 
 
 def stray_character(source: Source, token: Token[Kind]) -> Diagnostic:
-    if found := NOT_UTF_8.search(token.text):
+    text = token.text
+    if source.is_bytes:
+        # As characters, to tell a stray one from a byte that stands for none.
+        text = text.encode("latin-1").decode("utf-8", "surrogateescape")
+    if found := NOT_UTF_8.search(text):
         title = f"byte 0x{ord(found[0]) & 0xFF:02x} is not valid UTF-8"
         label = Label(token.start + found.start(), token.start + found.end())
         return Diagnostic("not-utf-8", title, (label,), "save the file as UTF-8")

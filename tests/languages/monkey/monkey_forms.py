@@ -12,6 +12,7 @@ from intopy.languages.monkey.language import LANGUAGE
 from intopy.languages.monkey.macros import expand
 from intopy.languages.monkey.parser import parse
 from intopy.languages.monkey.session import MonkeySession
+from intopy.runtime.generated import main_namespace
 from intopy.runtime.monkey import MonkeyError
 from intopy.syntax.source import Source
 
@@ -40,7 +41,8 @@ def _run(source, form):
         exec(build(source, "monkey", form)[0], {})
     else:
         options = Options("script", optimise=form == "optimised")
-        exec(unparse(LANGUAGE.translate(source, options).module), {})
+        module = LANGUAGE.translate(source, options).module
+        exec(unparse(module), main_namespace(source.name, b""))
 
 
 def interpreted(text):

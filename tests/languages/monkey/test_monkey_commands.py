@@ -54,6 +54,37 @@ def test_a_file_that_prints_nothing_is_a_library(workspace):
     assert output_of(python("-c", program)) == "-3 2\n"
 
 
+@pytest.mark.parametrize(
+    "definition", ["let twice = fn(x) { x * 2 }", 'let twice = {"f": [fn(x) { x }]}']
+)
+def test_a_whole_program_with_functions_is_not_imported(workspace, definition):
+    Path("whole.py").write_text(transpile(f"{definition}; puts(1)", "monkey"))
+    status, printed, errors = python("-c", "import whole")
+    assert (status, printed) == (1, "")
+    assert "ImportError" in errors and errors.endswith("with --library\n")
+
+
+def test_a_library_or_a_program_with_only_data_is_imported(workspace):
+    text = "let twice = fn(x) { x + x }; puts(twice(1))"
+    Path("doubles.py").write_text(transpile(text, "monkey", library=True))
+    Path("plain.py").write_text(transpile("let n = fn() { 7 }(); puts(n)", "monkey"))
+    program = "from doubles import twice; import plain;"
+    program += "print(twice('a'), twice(2**62), plain.n)"
+    assert output_of(python("-c", program)) == f"2\n7\naa {-2**63} 7\n"
+
+
+def test_containers_name_their_elements_and_a_remainder_is_one_operation():
+    text = transpile(
+        """let digits = fn(n, done) {
+          if (n < 1) { done } else { digits(n / 10, push(done, n - n / 10 * 10)) } };
+        let names = {1: "one"}; puts(names[digits(21, [])[0]])""",
+        "monkey",
+    )
+    assert "def digits(n: int, done: list[int]) -> list[int]:" in text
+    assert "done + [n % 10]" in text
+    assert "names: dict[Key, str]" in text
+
+
 def test_pieces_of_one_run_share_names_and_macros(workspace):
     write({"main.monkey": "puts(same(n));\nn()"})
     first = "let n = 4; let same = macro(x) { x }"

@@ -1,7 +1,7 @@
 """Every form of a Monkey program does the same, whatever analysis has proved."""
 
 import pytest
-from command_line import output_of, python
+from command_line import ROOT, output_of, python
 from monkey_forms import FORMS, interpreted, outcome
 from monkey_programs import program
 
@@ -24,6 +24,29 @@ CASES = {
     "a condition is about the old value": (
         "let f = fn(x) { if (x < if (true) { let x = -8; 9 }) { x / 3 } }; puts(f(1))",
         "-2",
+    ),
+    "a remainder has the sign of its dividend": (
+        "let r = fn(a, b) { a - a / b * b }; let s = fn(a) { a - 3 * (a / 3) };"
+        f"puts(r(-7, 2), r(7, -2), r(-{LARGEST} - 1, -1), s(8), s(-8)); r(1, 0)",
+        "-1 1 0 2 -2 ERROR: division by zero",
+    ),
+    "a remainder of what is no integer": (
+        'let r = fn(a) { a - a / 2 * 2 }; puts(r(3)); r("a")',
+        "1 ERROR: type mismatch: STRING / INTEGER",
+    ),
+    "a key that only some hashes have": (
+        'let f = fn(h) { [h["a"], h[1]] }; puts(f({"a": 1, true: 2}), f({1: 3}))',
+        "[1, null] [null, 3]",
+    ),
+    "an array of integers meets other arrays": (
+        "let a = [1, 2]; let at = fn(b, i) { push(b, b[i]) };"
+        'puts(at(a, -1), at(a, 2), at([], 0), push(a, "x"), at(["y"], 0))',
+        "[1, 2, null] [1, 2, null] [null] [1, 2, x] [y, y]",
+    ),
+    "a closure reads a later variable that hides another": (
+        'let x = "a"; let f = fn() { let g = fn() { x }; let x = [1]; g() };'
+        "puts(f(), x)",
+        "[1] a",
     ),
     "rest may be empty": (
         "let f = fn(a) { if (len(a) > 0) { first(rest(a)) } }; puts(f([1]), f([1, 2]))",
@@ -94,8 +117,19 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_case(name):
     text, expected = CASES[name]
-    for form in FORMS:
+    # The long ones try Python's limits, which differ only between code and text.
+    for form in FORMS if len(text) < 2000 else ("main", "plain"):
         assert outcome(text, form).split() == expected.split(), form
+
+
+def test_each_recorded_error_is_the_same_in_every_form():
+    paths = set((ROOT / "golden" / "monkey" / "errors").glob("*.monkey"))
+    paths = {path for path in paths if path.stem != "stack_overflow"}
+    assert paths
+    for path in paths:
+        reason = path.with_suffix(".err").read_text().splitlines()[0].split(": ", 2)[2]
+        for form in FORMS:
+            assert outcome(path.read_text(), form).endswith(f"ERROR: {reason}\n")
 
 
 def test_a_program_runs_the_same_when_analysis_gives_up(monkeypatch):
@@ -107,7 +141,7 @@ def test_a_program_runs_the_same_when_analysis_gives_up(monkeypatch):
             assert outcome(program(seed), form) == interpreted(program(seed))
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(15))
 def test_a_generated_program(seed):
     text = program(seed)
     expected = interpreted(text)

@@ -3,8 +3,10 @@
 from typing import Final, Literal, TypeAlias, get_args
 
 from intopy.syntax.parsing import (
+    SHEBANG,
     Explainer,
-    plain_kind,
+    PlainKind,
+    plain_classifier,
     stray_character,
     unfinished_string,
 )
@@ -16,25 +18,15 @@ _Fixed: TypeAlias = Literal[
     Literal["local", "if", "then", "else", "end", "not", "nil", "true", "false"],
     Literal["(", ")", "=", ";", ","],
 ]
-TokenKind: TypeAlias = Literal[
-    _Fixed, "name", "number", "string", "unfinished", "stray", "eof"
-]
+TokenKind: TypeAlias = Literal[_Fixed, PlainKind]
 
 # The last choice takes a whole character of UTF-8, so that an error can name it.
 _TOKEN: Final = r"""
     [A-Za-z_][A-Za-z0-9_]* | [0-9]+ | [=~]= | "[^"]*"? | [\xc0-\xff][\x80-\xbf]{1,3}
 """
-_FIXED_KINDS: Final[dict[str, TokenKind]] = {
-    "": "eof",
-    **{kind: kind for kind in get_args(_Fixed)},
-}
-
-
-def _classify(text: str) -> TokenKind:
-    return _FIXED_KINDS.get(text) or plain_kind(text)
-
-
-LEXER: Final = Lexer(r"[ \t-\r]*", _TOKEN, _classify)
+LEXER: Final[Lexer[TokenKind]] = Lexer(
+    SHEBANG + r"[ \t-\r]*", _TOKEN, plain_classifier(get_args(_Fixed))
+)
 FAULTY: Final[dict[TokenKind, Explainer[TokenKind]]] = {
     "stray": stray_character,
     "unfinished": unfinished_string,

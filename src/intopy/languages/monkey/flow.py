@@ -80,6 +80,9 @@ class Flow:
         else:
             self.put(("literal", container, key), value)
 
+    def has_key(self, container: Origin, key: int | str) -> bool:
+        return ("literal", container, key) in self._types
+
     def contents(self, container: Type) -> Type:
         """Any one of the values inside."""
         result = ANY if UNKNOWN in container.origins else NEVER

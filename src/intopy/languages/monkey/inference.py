@@ -7,6 +7,7 @@ from typing import Final, Literal, TypeAlias, assert_never
 
 from intopy.languages.monkey import lattice, nodes
 from intopy.languages.monkey.flow import Flow, literal_key
+from intopy.languages.monkey.idioms import division_of_remainder
 from intopy.languages.monkey.lattice import (
     ANY,
     ARRAY,
@@ -28,13 +29,13 @@ from intopy.languages.monkey.lattice import (
     join,
 )
 from intopy.languages.monkey.locals import Locals
-from intopy.languages.monkey.scopes import Scope, Scopes
+from intopy.languages.monkey.scopes import Scopes
 from intopy.runtime.monkey.values import BUILTINS
 from intopy.syntax.depth import Descent
 
-# Who else may use the top-level names: nobody, an importer that keeps to the
-# annotations, any importer, or later entries that may also bind them again.
-Audience: TypeAlias = Literal["nobody", "typed", "anyone", "session"]
+# Who else may use the top-level names: nobody, any importer, or later entries that may
+# also bind them again.
+Audience: TypeAlias = Literal["nobody", "anyone", "session"]
 
 # Past this much work, every variable and parameter is taken to hold anything.
 _STEPS_FOR_ANY_PROGRAM: Final = 50_000
@@ -84,11 +85,9 @@ class _Inference:
         flow, facts = self._flow, self._facts
         self._settle(body)
         # What the program never calls is there for someone else to call.
-        for function, scope in self._scopes.functions.items():
+        for function in self._scopes.functions:
             if function not in self._called or flow.is_blind:
                 flow.escape(flow.made_by(FUNCTION, function))
-            elif self._audience == "typed" and scope.parent is self._scopes.main:
-                self._admit_other_integers(scope)
         self._settle(body)
         facts.given_surplus.update(flow.escaped)
         facts.printed = flow.within(facts.printed)
@@ -96,12 +95,6 @@ class _Inference:
         if is_open or UNKNOWN in facts.printed:
             facts.printed.update(flow.escaped)
         return facts
-
-    def _admit_other_integers(self, scope: Scope) -> None:
-        """An importer may pass any of up to 53 bits, not only those seen here."""
-        for parameter in scope.parameters:
-            if self._flow.at(("argument", parameter)).kinds & INTEGER:
-                self._flow.put(("argument", parameter), lattice.COUNTER)
 
     def _settle(self, body: list[nodes.Statement]) -> None:
         flow, main = self._flow, self._scopes.main
@@ -251,6 +244,9 @@ class _Inference:
         if node.operator in ("<", ">"):
             return Type(BOOLEAN)
         number = self._arithmetic(node, node.operator, left, right)
+        if number.kinds and (division := division_of_remainder(node, self._scopes)):
+            types = self._facts.types
+            return lattice.remainder(types[division.left], types[division.right])
         return join(number, Type(STRING)) if is_joining else number
 
     def _arithmetic(

@@ -31,13 +31,10 @@ class Monkey(FrontEnd):
     def run(
         self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]
     ) -> int:
-        from intopy.host.running import in_one_session, run_parts, whole_programs
+        from intopy.host.running import run_parts, sharing_names
         from intopy.runtime.monkey.program import supervise
 
-        is_alone = len(chunks) + (script is not None) == 1
-        prepare = (
-            whole_programs(self.name) if is_alone else in_one_session(self.session())
-        )
+        prepare = sharing_names(self.name, self.session, script, chunks)
         return run_parts(script, chunks, prepare, supervise)
 
 

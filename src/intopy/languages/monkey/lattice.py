@@ -55,7 +55,6 @@ class Type(NamedTuple):
 NEVER: Final = Type(0)
 ANY_INTEGER: Final = Type(INTEGER, MIN_INTEGER, MAX_INTEGER)
 ANY: Final = Type(2 * QUOTE - 1, MIN_INTEGER, MAX_INTEGER, frozenset({UNKNOWN}))
-COUNTER: Final = Type(INTEGER, -_COUNTER, _COUNTER)
 LENGTH: Final = Type(INTEGER, 0, 2**48)
 
 
@@ -114,6 +113,12 @@ def arithmetic(operator: str, left: Type, right: Type) -> Type | None:
     return (
         Type(INTEGER, low, high) if low >= MIN_INTEGER and high <= MAX_INTEGER else None
     )
+
+
+def remainder(left: Type, right: Type) -> Type:
+    """What a truncating division leaves, which has the sign of the dividend."""
+    most = _plain(max(right.high - 1, -right.low - 1, 0))
+    return Type(INTEGER, -most if left.low < 0 else 0, most if left.high > 0 else 0)
 
 
 def _share(high: int, divisor: int) -> int:

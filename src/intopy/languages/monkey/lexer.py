@@ -4,8 +4,10 @@ from typing import Final, Literal, TypeAlias, get_args
 
 from intopy.languages.monkey.nodes import InfixOperator
 from intopy.syntax.parsing import (
+    SHEBANG,
     Explainer,
-    plain_kind,
+    PlainKind,
+    plain_classifier,
     stray_character,
     unfinished_string,
 )
@@ -16,22 +18,12 @@ _Fixed: TypeAlias = Literal[
     Literal["let", "return", "if", "else", "fn", "macro", "true", "false"],
     Literal["!", "=", ",", ";", ":", "(", ")", "[", "]", "{", "}"],
 ]
-TokenKind: TypeAlias = Literal[
-    _Fixed, "name", "number", "string", "unfinished", "stray", "eof"
-]
+TokenKind: TypeAlias = Literal[_Fixed, PlainKind]
 
-_FIXED_KINDS: Final[dict[str, TokenKind]] = {
-    "": "eof",
-    **{kind: kind for kind in get_args(_Fixed)},
-}
-
-
-def _classify(text: str) -> TokenKind:
-    return _FIXED_KINDS.get(text) or plain_kind(text)
-
-
-LEXER: Final = Lexer(
-    r"[ \t\n\r]*", r'[A-Za-z_]+ | [0-9]+ | [=!]= | "[^"]*"?', _classify
+LEXER: Final[Lexer[TokenKind]] = Lexer(
+    SHEBANG + r"[ \t\n\r]*",
+    r'[A-Za-z_]+ | [0-9]+ | [=!]= | "[^"]*"?',
+    plain_classifier(get_args(_Fixed)),
 )
 FAULTY: Final[dict[TokenKind, Explainer[TokenKind]]] = {
     "stray": stray_character,

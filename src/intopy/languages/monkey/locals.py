@@ -96,9 +96,11 @@ class Locals:
         return self._lookups[node].only if isinstance(node, nodes.Name) else None
 
     def limit(self, node: nodes.Expression, kinds: int) -> None:
-        """Learns that a variable is of one of these kinds, unless it never is."""
-        variable = self._variable(node)
-        if variable is not None and self.type_of(variable).kinds & kinds:
+        """Learns that a variable is of one of these kinds.
+
+        That may leave none for now, or what dead code yields would spread for good.
+        """
+        if (variable := self._variable(node)) is not None:
             self._set(variable, self.type_of(variable).limited_to(kinds))
 
     def assume(self, condition: nodes.Expression, truth: bool) -> None:

@@ -79,6 +79,9 @@ def _look_up(name: str, scope: Scope, own: Variable | None, is_certain: bool) ->
                 inner.hides_another = True
             passed = [variable]
             variables.append(variable)
+            if name not in scope.bound_when_made and _is_outside(name, scope.parent):
+                # A type checker would take the outer one for it, as it is bound later.
+                variable.hides_another = True
             is_certain = (
                 name in scope.bound_when_made or variable.bound_at < scope.callable_at
             )
@@ -87,6 +90,13 @@ def _look_up(name: str, scope: Scope, own: Variable | None, is_certain: bool) ->
         variable.may_be_read_unbound = True
         variable.definition = None
     return Lookup(variables, is_certain)
+
+
+def _is_outside(name: str, scope: Scope) -> bool:
+    outer = scope.parent
+    while outer is not None and name not in outer.variables:
+        outer = outer.parent
+    return outer is not None
 
 
 @dataclass(slots=True)

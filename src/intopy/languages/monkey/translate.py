@@ -12,7 +12,8 @@ from intopy.emit.translation import Options, Translation
 from intopy.languages.monkey import nodes
 from intopy.languages.monkey.codegen.context import Lowering
 from intopy.languages.monkey.codegen.statements import lower_program
-from intopy.languages.monkey.inference import Audience, infer
+from intopy.languages.monkey.inference import Audience, Facts, infer
+from intopy.languages.monkey.lattice import UNKNOWN
 from intopy.languages.monkey.macros import expand
 from intopy.languages.monkey.parser import parse
 from intopy.languages.monkey.scopes import Scopes, analyse_scopes
@@ -28,13 +29,17 @@ def translate(source: Source, options: Options) -> Translation:
     """Raises `SourceError`."""
     body = expand(parse(source), source, {})
     scopes = analyse_scopes(body, is_session=False)
-    facts = infer(body, scopes, _audience(scopes, options))
+    audience = _audience(scopes, options)
+    facts = infer(body, scopes, audience)
     lowering = Lowering(source, scopes, facts, options)
     if not options.is_direct:
-        name = ast.Constant(PurePath(source.name).name)
-        start = lowering.runtime("start")
-        interface = ast.Constant(INTERFACE)
-        lowering.emit(ast.Expr(build.call(start, interface=interface, source=name)))
+        settings = {
+            "interface": ast.Constant(INTERFACE),
+            "source": ast.Constant(PurePath(source.name).name),
+        }
+        if audience == "nobody" and _offers_functions(scopes, facts):
+            settings["importable"] = ast.Constant(False)
+        lowering.emit(ast.Expr(build.call(lowering.runtime("start"), **settings)))
     return _finish(lowering, body)
 
 
@@ -54,7 +59,14 @@ def _audience(scopes: Scopes, options: Options) -> Audience:
         return "nobody"
     # A script that prints nothing can only be meant for importing.
     can_print = any(name.name == "puts" for name in scopes.lookups)
-    return "typed" if options.role == "script" and can_print else "anyone"
+    return "nobody" if options.role == "script" and can_print else "anyone"
+
+
+def _offers_functions(scopes: Scopes, facts: Facts) -> bool:
+    """Whether an importer could reach a function that trusts the callers seen here."""
+    held = (facts.flow.at(("variable", e)) for e in scopes.main.variables.values())
+    reached = facts.flow.within(origin for each in held for origin in each.origins)
+    return any(each == UNKNOWN or isinstance(each, nodes.Function) for each in reached)
 
 
 def _finish(lowering: Lowering, body: list[nodes.Statement]) -> Translation:

@@ -6,7 +6,7 @@ The commonest test for a small result themselves, which is quicker than calling 
 from __future__ import annotations
 
 from types import FunctionType
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from intopy.runtime.integers import wrap
 from intopy.runtime.monkey.values import (
@@ -20,6 +20,8 @@ from intopy.runtime.monkey.values import (
     inspect,
     type_name,
 )
+
+Item = TypeVar("Item")
 
 
 def _unsuited(left: Value, operator: str, right: Value) -> MonkeyError:
@@ -73,6 +75,13 @@ def divide(left: Value, right: Value) -> int:
     return wrap(left // right) if left < 0 else -(left // -right)
 
 
+def remainder(left: int, right: int) -> int:
+    """`left - left / right * right`, which has the sign of `left`."""
+    if left >= 0 and right > 0:
+        return left % right
+    return left - divide(left, right) * right if right != -1 else 0
+
+
 def negate(operand: Value) -> int:
     if type(operand) is int:
         return wrap(-operand)
@@ -115,6 +124,13 @@ def index(container: Value, at: Value) -> Value:
     if type(container) is list and type(at) is int:
         return container[at] if at >= 0 and at < len(container) else None
     raise MonkeyError(f"index operator not supported: {type_name(container)}")
+
+
+def element(array: list[Item], at: int) -> Item | None:
+    try:
+        return array[at] if at >= 0 else None
+    except IndexError:
+        return None
 
 
 def wrong_count(given: int, wanted: int) -> MonkeyError:

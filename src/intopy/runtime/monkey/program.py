@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Final
 
-from intopy.runtime.generated import begin, check_interface, places
+from intopy.runtime.generated import begin, check_interface, places, refusal
 from intopy.runtime.main_program import report
 from intopy.runtime.monkey.values import MonkeyError
 
@@ -16,9 +16,15 @@ INTERFACE: Final = 1
 FAILURES: Final = (MonkeyError, RecursionError, MemoryError)
 
 
-def start(*, interface: int, source: str) -> None:
+def start(*, interface: int, source: str, importable: bool = True) -> None:
     frame = sys._getframe(1)
     check_interface(frame, interface, INTERFACE, source)
+    if not importable and frame.f_globals.get("__name__") != "__main__":
+        raise refusal(
+            frame,
+            "this is a whole program, whose functions are right only for its own calls;"
+            f" to import it, transpile {source} with --library",
+        )
     begin(frame, source, supervise)
 
 

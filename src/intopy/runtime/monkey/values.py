@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 from typing import Final, TypeAlias, TypeVar
 
@@ -42,7 +42,9 @@ Key: TypeAlias = int | str | BooleanKey
 Array: TypeAlias = list["Value"]
 Hash: TypeAlias = dict[Key, "Value"]
 Function: TypeAlias = Callable[..., "Value"]
-Value: TypeAlias = int | str | None | Array | Hash | Function | Quote
+# Only lists and dicts serve, but these let a `list[int]` pass for a value.
+Container: TypeAlias = Sequence["Value"] | Mapping[Key, "Value"]
+Value: TypeAlias = int | str | None | Container | Function | Quote
 
 Defined = TypeVar("Defined", bound=Function)
 
@@ -103,7 +105,7 @@ def inspect(value: Value) -> str:
     return "".join(parts)
 
 
-def _inspect_atom(value: int | str | None | Function | Quote) -> str:
+def _inspect_atom(value: Value) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, (str, int)):
@@ -114,4 +116,4 @@ def _inspect_atom(value: int | str | None | Function | Quote) -> str:
         return f"QUOTE({value.text})"
     if type_name(value) == "BUILTIN":
         return "builtin function"
-    return value.__doc__ or repr(value)
+    return (value.__doc__ if callable(value) else None) or repr(value)

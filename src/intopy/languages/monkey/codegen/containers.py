@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+from functools import reduce
+from operator import or_
 from typing import Final
 
 from intopy.emit import build
@@ -13,15 +15,31 @@ from intopy.languages.monkey.codegen.context import (
     Static,
     again,
     choice,
+    is_among,
     is_atom,
+    scalar,
 )
-from intopy.languages.monkey.lattice import ARRAY, EMPTY_ARRAY, HASH, INTEGER, STRING
+from intopy.languages.monkey.flow import literal_key
+from intopy.languages.monkey.lattice import (
+    ARRAY,
+    EMPTY_ARRAY,
+    HASH,
+    INTEGER,
+    NULL,
+    STRING,
+    Type,
+)
 
 _RESULTS: Final[dict[str, Static]] = {"len": "int", "push": "Array"}
 
 
 def runtime_name(builtin: str) -> str:
     return "length" if builtin == "len" else builtin
+
+
+def scalars_of(elements: list[Operand]) -> int:
+    kinds = [each.own_scalars for each in elements]
+    return reduce(or_, kinds, 0) if all(kinds) else 0
 
 
 def hash_key(lowering: Lowering, pair: nodes.Pair, key: Operand) -> Operand:
@@ -37,7 +55,13 @@ def index(lowering: Lowering, node: nodes.Index, *pair: Operand) -> Operand:
     if container.static == "Hash" and key.static in ("int", "str"):
         if not isinstance(container.node, ast.Name | ast.Call):
             (container,) = lowering.atoms(container)
-        return Operand(_get(container.node, key.node), "Value")
+        if _is_sure_to_hold(lowering, container.type, node.key):
+            return scalar(build.subscript(container.node, key.node), container.scalars)
+        return _or_null(_get(container.node, key.node), container)
+    # A type checker can't infer the elements of every display.
+    is_clear = lowering.is_fast or isinstance(container.node, ast.Name | ast.Call)
+    if container.static == "Array" and key.static == "int" and is_clear:
+        return _element(lowering, container, key)
     is_array = kinds & ARRAY and key_kinds & INTEGER
     is_hash = kinds & HASH and key_kinds & (INTEGER | STRING)
     if not lowering.is_fast or not (is_array or is_hash):
@@ -48,16 +72,44 @@ def index(lowering: Lowering, node: nodes.Index, *pair: Operand) -> Operand:
     general = lowering.fallible("index", node, again(container), again(key))
     if is_array:
         tests = lowering.guard(container, "Array") + lowering.guard(key, "int")
-        if key.type.low < 0:
-            tests.append(build.compare(again(key), ast.GtE(), ast.Constant(0)))
-        size = build.call(lowering.python("len"), again(container))
-        tests.append(build.compare(again(key), ast.Lt(), size))
+        tests += _bounds(lowering, container, key)
         native: ast.expr = build.subscript(again(container), again(key))
     else:
         tests = lowering.guard(container, "Hash")
         tests += lowering.guard(key, "str" if key_kinds & STRING else "int")
         native = _get(again(container), again(key))
     return Operand(choice(tests, native, general), "Value")
+
+
+def _is_sure_to_hold(
+    lowering: Lowering, container: Type, key: nodes.Expression
+) -> bool:
+    wanted = literal_key(key)
+    return wanted is not None and all(
+        isinstance(origin, nodes.Hash) and lowering.facts.flow.has_key(origin, wanted)
+        for origin in container.origins
+    )
+
+
+def _or_null(node: ast.expr, container: Operand) -> Operand:
+    return scalar(node, container.scalars and container.scalars | NULL)
+
+
+def _element(lowering: Lowering, array: Operand, at: Operand) -> Operand:
+    if lowering.is_fast:
+        array, at = lowering.atoms(array, at)
+        native = build.subscript(again(array), again(at))
+        tests = _bounds(lowering, array, at)
+        return _or_null(choice(tests, native, ast.Constant(None)), array)
+    return _or_null(lowering.helper("element", array.node, at.node), array)
+
+
+def _bounds(lowering: Lowering, array: Operand, at: Operand) -> list[ast.expr]:
+    size = build.call(lowering.python("len"), again(array))
+    below = build.compare(again(at), ast.Lt(), size)
+    if at.type.low >= 0:
+        return [below]
+    return [build.compare(again(at), ast.GtE(), ast.Constant(0)), below]
 
 
 def _get(container: ast.expr, key: ast.expr) -> ast.expr:
@@ -79,10 +131,14 @@ def builtin_call(
     if array.static == "Array" and not may_give_null:
         if name != "len" and not isinstance(array.node, ast.Name | ast.Call):
             (array,) = lowering.atoms(array)
+        if name == "push":
+            return _pushed(lowering, array, arguments[1])
         native = _native(lowering, name, array.node, arguments[-1].node)
-        is_stable = name == "len" and is_atom(array) and array.is_stable
-        static = "Array" if name == "rest" else static
-        return Operand(native, static, is_stable=is_stable)
+        if name == "len":
+            return Operand(native, "int", is_stable=is_atom(array) and array.is_stable)
+        if name == "rest":
+            return Operand(native, "Array", scalars=array.scalars)
+        return scalar(native, array.scalars)
     if not lowering.is_fast:
         return Operand(general([each.node for each in arguments]), static)
     atoms = lowering.atoms(*arguments)
@@ -90,7 +146,21 @@ def builtin_call(
     if may_give_null:
         tests.append(again(atoms[0]))
     native = _native(lowering, name, again(atoms[0]), again(atoms[-1]))
+    if name == "push" and lowering.is_checked:
+        # A type checker may have narrowed the variable to any kind of list.
+        static = "Value"
     return Operand(choice(tests, native, general(list(map(again, atoms)))), static)
+
+
+def _pushed(lowering: Lowering, array: Operand, item: Operand) -> Operand:
+    before, added, scalars = array.node, item.node, array.scalars
+    if not item.type.is_only(scalars):
+        before, scalars = lowering.coerced(array, Type(ARRAY)), 0
+    elif not is_among(item.own_scalars, scalars):
+        added = lowering.coerced(item, item.type)
+        if added is item.node:
+            added = lowering.helper("proven", added)
+    return Operand(_native(lowering, "push", before, added), "Array", scalars=scalars)
 
 
 def _native(lowering: Lowering, name: str, array: ast.expr, item: ast.expr) -> ast.expr:

@@ -31,6 +31,14 @@ _STATICS: Final[dict[int, Static]] = {
     lattice.HASH: "Hash",
     lattice.FUNCTION: "Function",
 }
+# A container that holds only these kinds names them in its annotation.
+_SCALARS: Final = {
+    "int": lattice.INTEGER,
+    "bool": lattice.BOOLEAN,
+    "str": lattice.STRING,
+    "None": lattice.NULL,
+}
+_ALL_SCALARS: Final = sum(_SCALARS.values())
 
 
 def static_of(proved: Type) -> Static:
@@ -46,6 +54,24 @@ class Operand:
     is_stable: bool = False
     # An integer that is only right modulo 2**64.
     is_unwrapped: bool = False
+    # The kinds that a type checker gives a container's elements, or else a `Value`
+    # itself. With none, those are any `Value`.
+    scalars: int = 0
+
+    @property
+    def own_scalars(self) -> int:
+        if self.static == "Value":
+            return self.scalars
+        return _SCALARS.get(self.static, 0)
+
+
+def scalar(node: ast.expr, kinds: int) -> Operand:
+    """What was taken from a container with those `scalars`."""
+    return Operand(node, static_of(Type(kinds)), scalars=kinds)
+
+
+def is_among(kinds: int, allowed: int) -> bool:
+    return Type(kinds).is_only(allowed)
 
 
 class Lowering:
@@ -125,31 +151,62 @@ class Lowering:
         column = place.start - self.source.line_starts[line - 1] + 1
         return self.sites.mark(node, line, (str(column),))
 
-    def annotation(self, static: Static) -> ast.expr | None:
+    def annotation(self, static: Static, scalars: int = 0) -> ast.expr | None:
         if not self.is_checked:
             return None
-        return self.python(static) if static.islower() else self.runtime(static)
+        if not scalars or static not in ("Array", "Hash"):
+            return self.python(static) if static.islower() else self.runtime(static)
+        element = build.union(
+            [
+                ast.Constant(None) if name == "None" else self.python(name)
+                for name, kinds in _SCALARS.items()
+                if kinds & scalars
+            ]
+        )
+        if static == "Array":
+            return build.subscript(self.python("list"), element)
+        pair = build.tuple_of([self.runtime("Key"), element])
+        return build.subscript(self.python("dict"), pair)
 
-    def static_of(self, variable: Variable) -> Static:
+    def annotation_of(self, proved: Type) -> ast.expr | None:
+        return self.annotation(static_of(proved), self._scalars_in(proved))
+
+    def _scalars_in(self, proved: Type) -> int:
+        if not self.is_checked or static_of(proved) not in ("Array", "Hash"):
+            return 0
+        inside = self.facts.flow.contents(proved)
+        if not inside.is_only(_ALL_SCALARS):
+            return 0
+        return sum(kinds for kinds in _SCALARS.values() if kinds & inside.kinds)
+
+    def type_of(self, variable: Variable) -> Type:
         if variable.may_be_read_unbound:
-            return "Value"
-        return static_of(self.facts.flow.at(("variable", variable)))
+            return lattice.ANY
+        return self.facts.flow.at(("variable", variable))
 
-    def result_of(self, function: nodes.Function) -> Static:
-        return static_of(self.facts.flow.at(("result", function)))
+    def result_of(self, function: nodes.Function) -> Type:
+        return self.facts.flow.at(("result", function))
 
-    def coerced(self, operand: Operand, static: Static) -> ast.expr:
-        """The operand, for a place of a type that it is proved to have."""
-        if not self.is_checked or static in ("Value", operand.static):
+    def annotated(self, node: ast.expr, proved: Type) -> Operand:
+        """What comes from a place that has the annotation of that type."""
+        return Operand(node, static_of(proved), scalars=self._scalars_in(proved))
+
+    def coerced(self, operand: Operand, proved: Type) -> ast.expr:
+        """The operand, for a place that has the annotation of that type."""
+        static, scalars = static_of(proved), self._scalars_in(proved)
+        if not self.is_checked or static == "Value" or _fits(operand, static, scalars):
             return operand.node
-        return self.helper(f"as_{static.lower()}", operand.node)
+        return self.helper(
+            "proven" if scalars else f"as_{static.lower()}", operand.node
+        )
 
     def save(self, operand: Operand) -> Operand:
         name = self.names.invent("value")
-        is_evident = operand.static.islower()
-        annotation = None if is_evident else self.annotation(operand.static)
+        static = operand.static
+        scalars = 0 if static == "Value" else operand.scalars
+        annotation = None if static.islower() else self.annotation(static, scalars)
         self.emit(build.assign(name, operand.node, annotation))
-        return replace(operand, node=build.name(name), is_stable=True)
+        return replace(operand, node=build.name(name), is_stable=True, scalars=scalars)
 
     def atoms(self, *operands: Operand) -> list[Operand]:
         """The operands, evaluated in order, in forms that may be repeated."""
@@ -165,6 +222,16 @@ class Lowering:
         kind = self.python({"Array": "list", "Hash": "dict"}.get(static, static))
         actual = build.call(self.python("type"), again(operand))
         return [build.compare(actual, ast.Is(), kind)]
+
+
+def _fits(operand: Operand, static: Static, scalars: int) -> bool:
+    if operand.static != static or static not in ("Array", "Hash"):
+        return operand.static == static
+    match operand.node:
+        case ast.List(elts=elements) | ast.Dict(values=elements):
+            # A display takes its type from its place.
+            return not (elements and scalars) or is_among(operand.scalars, scalars)
+    return operand.scalars == scalars
 
 
 def is_atom(operand: Operand) -> bool:

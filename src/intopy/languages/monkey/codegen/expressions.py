@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Final, assert_never
 
 from intopy.emit import build
 from intopy.languages.monkey import nodes, printing
 from intopy.languages.monkey.codegen import containers, operations, statements
-from intopy.languages.monkey.codegen.context import Lowering, Operand, Static, static_of
-from intopy.languages.monkey.lattice import FUNCTION
+from intopy.languages.monkey.codegen.context import Lowering, Operand, static_of
+from intopy.languages.monkey.idioms import division_of_remainder
+from intopy.languages.monkey.lattice import ANY, FUNCTION, INTEGER, Type
 from intopy.languages.monkey.scopes import Variable
 from intopy.runtime.monkey.values import BUILTINS
 
@@ -57,10 +59,7 @@ def _lower(lowering: Lowering, node: nodes.Expression) -> Operand:
                 lowering, node, _unwrapped(lowering, node.operand)
             )
         case nodes.Infix():
-            lower = _unwrapped if node.operator in ("+", "-", "*") else value
-            sides = node.left, node.right
-            pair = lowering.out.extend([], sides, lambda side: lower(lowering, side))
-            return operations.infix(lowering, node, *pair)
+            return _infix(lowering, node)
         case nodes.If():
             return statements.if_value(lowering, node)
         case nodes.Function():
@@ -70,8 +69,9 @@ def _lower(lowering: Lowering, node: nodes.Expression) -> Operand:
         case nodes.Call():
             return _call(lowering, node)
         case nodes.Array():
-            elements = [each.node for each in _values(lowering, node.elements)]
-            return Operand(ast.List(elements, build.LOAD), "Array")
+            elements = _values(lowering, node.elements)
+            display = ast.List([each.node for each in elements], build.LOAD)
+            return Operand(display, "Array", scalars=containers.scalars_of(elements))
         case nodes.Hash():
             return _hash(lowering, node)
         case nodes.Index():
@@ -84,6 +84,17 @@ def _lower(lowering: Lowering, node: nodes.Expression) -> Operand:
             return Operand(lowering.fallible("unquote", node, inner), "str")
         case _:
             assert_never(node)
+
+
+def _infix(lowering: Lowering, node: nodes.Infix) -> Operand:
+    if division := division_of_remainder(node, lowering.scopes):
+        sides = division.left, division.right
+        if all(lowering.facts.types[side].is_only(INTEGER) for side in sides):
+            return operations.remainder(lowering, division, *_values(lowering, sides))
+    lower = _unwrapped if node.operator in ("+", "-", "*") else value
+    sides = node.left, node.right
+    pair = lowering.out.extend([], sides, lambda side: lower(lowering, side))
+    return operations.infix(lowering, node, *pair)
 
 
 def _builtin_meant(lowering: Lowering, node: nodes.Expression) -> str | None:
@@ -102,8 +113,8 @@ def _name(lowering: Lowering, node: nodes.Name) -> Operand:
     if (only := lookup.only) and not (only.may_be_read_unbound and lowering.is_checked):
         # Only its own function can bind it again, and not while another runs.
         is_stable = only.bindings == 1 or only.owner is not lowering.scope
-        static = _declared(lowering, node, only) if lowering.is_checked else "Value"
-        return Operand(choices[0], static, is_stable=is_stable)
+        declared = _declared(lowering, node, only) if lowering.is_checked else ANY
+        return replace(lowering.annotated(choices[0], declared), is_stable=is_stable)
     if lookup.is_certain:
         pass
     elif lowering.session is not None:
@@ -120,25 +131,23 @@ def _name(lowering: Lowering, node: nodes.Name) -> Operand:
     return Operand(found, "Value")
 
 
-def _declared(lowering: Lowering, node: nodes.Name, variable: Variable) -> Static:
+def _declared(lowering: Lowering, node: nodes.Name, variable: Variable) -> Type:
     """Where `x = as_hash(x)` would serve several uses, it tells a type checker once."""
-    declared, proved = lowering.static_of(variable), static_of(
-        lowering.facts.types[node]
-    )
+    declared, proved = lowering.type_of(variable), lowering.facts.types[node]
+    static = static_of(proved)
     is_fixed = variable.bindings == 1 and variable.owner is lowering.scope
-    is_often = lowering.reads_as[variable, proved] >= _USES_WORTH_NARROWING
-    if (
-        declared != "Value"
-        or proved not in ("Array", "Hash")
-        or not (is_fixed and is_often)
-    ):
+    is_often = lowering.reads_as[variable, static] >= _USES_WORTH_NARROWING
+    is_container = static_of(declared) == "Value" and static in ("Array", "Hash")
+    if not (is_container and is_fixed and is_often):
         return declared
+    # The helper says nothing of the elements.
+    narrow = Type(proved.kinds)
     if variable not in lowering.narrowed:
         lowering.narrowed.add(variable)
         name = lowering.identifiers[variable]
-        wide = Operand(build.name(name), declared)
-        lowering.emit(build.assign(name, lowering.coerced(wide, proved)))
-    return proved
+        wide = Operand(build.name(name), "Value")
+        lowering.emit(build.assign(name, lowering.coerced(wide, narrow)))
+    return narrow
 
 
 def _call(lowering: Lowering, node: nodes.Call) -> Operand:
@@ -152,16 +161,16 @@ def _call(lowering: Lowering, node: nodes.Call) -> Operand:
         for at, parameter in enumerate(
             lowering.scopes.functions[definition].parameters
         ):
-            given[at] = lowering.coerced(arguments[at], lowering.static_of(parameter))
+            given[at] = lowering.coerced(arguments[at], lowering.type_of(parameter))
         direct = lowering.blame(build.call(callee.node, *given), node)
-        return Operand(direct, lowering.result_of(definition))
+        return lowering.annotated(direct, lowering.result_of(definition))
     if node in lowering.facts.unsure_calls or not callee.type.is_only(FUNCTION):
         function = lowering.helper("callee", callee.node, ast.Constant(len(given)))
     elif lowering.is_checked and isinstance(callee.node, ast.IfExp):
         # Or a type checker might see through to a narrower signature.
         function = lowering.helper("as_function", callee.node)
     else:
-        function = lowering.coerced(callee, "Function")
+        function = lowering.coerced(callee, Type(FUNCTION))
     return Operand(lowering.blame(build.call(function, *given), node), "Value")
 
 
@@ -182,8 +191,10 @@ def _hash(lowering: Lowering, node: nodes.Hash) -> Operand:
     items: list[nodes.Pair | nodes.Expression] = []
     for pair in node.pairs:
         items += (pair, pair.value)
-    lowered = [each.node for each in lowering.out.extend([], items, lower)]
-    return Operand(ast.Dict([*lowered[::2]], lowered[1::2]), "Hash")
+    operands = lowering.out.extend([], items, lower)
+    lowered = [each.node for each in operands]
+    display = ast.Dict([*lowered[::2]], lowered[1::2])
+    return Operand(display, "Hash", scalars=containers.scalars_of(operands[1::2]))
 
 
 def _quote(lowering: Lowering, node: nodes.Quote) -> Operand:

@@ -15,6 +15,7 @@ from intopy.languages.monkey.codegen.context import (
     is_atom,
 )
 from intopy.languages.monkey.lattice import (
+    ANY_INTEGER,
     ARRAY,
     BOOLEAN,
     FALSE,
@@ -106,6 +107,14 @@ def infix(lowering: Lowering, node: nodes.Infix, *pair: Operand) -> Operand:
     return Operand(lowering.fallible("concatenate", node, left.node, right.node), "str")
 
 
+def remainder(lowering: Lowering, division: nodes.Infix, *pair: Operand) -> Operand:
+    """Of two proven integers."""
+    left, right = (lowering.coerced(each, ANY_INTEGER) for each in pair)
+    if pair[0].type.low >= 0 and pair[1].type.low > 0:
+        return Operand(ast.BinOp(left, ast.Mod(), right), "int")
+    return Operand(lowering.fallible("remainder", division, left, right), "int")
+
+
 def _on_integers(
     lowering: Lowering, node: nodes.Infix, left: Operand, right: Operand
 ) -> Operand:
@@ -121,6 +130,9 @@ def _on_integers(
     if left.static == right.static == "int" and not unsure_signs:
         result.node = _native(left.node, operator, right.node)
         result.is_stable = left.is_stable and right.is_stable and not floors
+    elif result.static == "bool" and not lowering.is_fast and _nearly_ints(left, right):
+        first, second = (lowering.coerced(each, ANY_INTEGER) for each in (left, right))
+        result.node = _native(first, operator, second)
     elif lowering.is_fast and left.type.kinds & right.type.kinds & INTEGER:
         atoms = left, right = lowering.atoms(left, right)
         tests = lowering.guard(left, "int") + lowering.guard(right, "int")
@@ -138,6 +150,12 @@ def _on_integers(
     may_overflow = node in lowering.facts.overflows and not floors
     result.is_unwrapped = may_overflow or left.is_unwrapped or right.is_unwrapped
     return result
+
+
+def _nearly_ints(*pair: Operand) -> bool:
+    """Both are proven integers, and a type checker needs telling of only one."""
+    is_proved = all(each.type.is_only(INTEGER) for each in pair)
+    return is_proved and any(each.static == "int" for each in pair)
 
 
 def _native(

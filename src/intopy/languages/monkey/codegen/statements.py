@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -11,7 +12,7 @@ from intopy.emit import build
 from intopy.emit.jumps import falls_through
 from intopy.languages.monkey import nodes, printing
 from intopy.languages.monkey.codegen import expressions, operations
-from intopy.languages.monkey.codegen.context import Lowering, Operand, static_of
+from intopy.languages.monkey.codegen.context import Lowering, Operand
 from intopy.languages.monkey.lattice import NULL, Type
 
 # Emits what is to be done with a block's value.
@@ -98,10 +99,11 @@ def _let(lowering: Lowering, let: nodes.Let) -> None:
         entry = ast.Subscript(table, ast.Constant(let.name), build.STORE)
         lowering.emit(build.assign(entry, operand.node))
         return
-    static = lowering.static_of(variable)
-    annotation = None if variable in lowering.declared else lowering.annotation(static)
+    proved = lowering.type_of(variable)
+    is_declared = variable in lowering.declared
+    annotation = None if is_declared else lowering.annotation_of(proved)
     lowering.declared.add(variable)
-    bound = lowering.coerced(operand, static)
+    bound = lowering.coerced(operand, proved)
     lowering.emit(build.assign(lowering.identifiers[variable], bound, annotation))
 
 
@@ -134,12 +136,12 @@ def _if(lowering: Lowering, node: nodes.If, sink: Sink) -> None:
 
 def if_value(lowering: Lowering, node: nodes.If) -> Operand:
     """A conditional expression, or else a statement that assigns a variable."""
-    static = static_of(lowering.facts.types[node])
+    proved = lowering.facts.types[node]
     # Which of the two it is to be, and so the name, is known only afterwards.
     assignments: list[ast.Assign] = []
 
     def keep(lowering: Lowering, operand: Operand) -> None:
-        assignments.append(ast.Assign([], lowering.coerced(operand, static)))
+        assignments.append(ast.Assign([], lowering.coerced(operand, proved)))
         lowering.emit(assignments[-1])
 
     test = _test(lowering, node)
@@ -148,14 +150,15 @@ def if_value(lowering: Lowering, node: nodes.If) -> Operand:
         for block in (node.consequence, node.alternative or [])
     )
     if len(assignments) == 2 and body + otherwise == assignments:
-        return Operand(ast.IfExp(test, *(each.value for each in assignments)), static)
+        either = ast.IfExp(test, *(each.value for each in assignments))
+        return lowering.annotated(either, proved)
     name = lowering.names.invent("value")
     for assignment in assignments:
         assignment.targets = [build.target(name)]
-    if (annotation := lowering.annotation(static)) is not None:
+    if (annotation := lowering.annotation_of(proved)) is not None:
         lowering.emit(ast.AnnAssign(build.target(name), annotation, None, 1))
     lowering.emit(ast.If(test, body, otherwise))
-    return Operand(build.name(name), static, is_stable=True)
+    return replace(lowering.annotated(build.name(name), proved), is_stable=True)
 
 
 def define(lowering: Lowering, function: nodes.Function, name: str) -> None:
@@ -168,7 +171,7 @@ def define(lowering: Lowering, function: nodes.Function, name: str) -> None:
     lowering.declared.update(lowering.scope.parameters)
     parameters = [
         ast.arg(
-            lowering.identifiers[each], lowering.annotation(lowering.static_of(each))
+            lowering.identifiers[each], lowering.annotation_of(lowering.type_of(each))
         )
         for each in lowering.scope.parameters
     ]
@@ -182,7 +185,7 @@ def define(lowering: Lowering, function: nodes.Function, name: str) -> None:
 
     body, _ = lowering.out.apart(lambda: lowering.descent.into(lower_body))
     signature = build.parameters(parameters, rest=surplus)
-    returns = lowering.annotation(lowering.result_of(function))
+    returns = lowering.annotation_of(lowering.result_of(function))
     definition = build.function(name, signature, body, returns)
     if function in lowering.facts.printed:
         text = ast.Constant(printing.function_text(function))

@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TypeVar
+
 from intopy.runtime.monkey.values import Array, Function, Hash, Value
 
+Wanted = TypeVar("Wanted")
+
 # Each takes what is known to be of its type, so a check would be wasted time.
+
+
+def proven(value: Value) -> Wanted:  # type: ignore[type-var]
+    """As the type that its place is declared to have."""
+    return value  # type: ignore[return-value]
 
 
 def as_int(value: Value) -> int:
