@@ -29,6 +29,8 @@ from intopy.runtime.grammar import Parser
 
 
 class Parser(Parser):
+    COLUMNS_IN_BYTES = True
+
     def __init__(self, text, verbose):
         super().__init__(text)
         self._tokenizer = self

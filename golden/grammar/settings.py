@@ -14,9 +14,9 @@ TokenKind: TypeAlias = Literal[
 class SettingsParser(Parser):
     GRAMMAR = "settings.gram"
     LEXER: ClassVar[DeclaredLexer[TokenKind]] = DeclaredLexer(
-        patterns={"KEY": "[a-z_]+", "COUNT": "[0-9]+", "EOL": "\\n"},
+        patterns={"KEY": "[a-z_]+", "COUNT": "[0-9]+", "EOL": r"\n"},
         literals=(",", "=", "off", "on"),
-        skip=("[ \\t]+", ";.*"),
+        skip=(r"[ \t]+", ";.*"),
     )
     HAS_INVALID_RULES = True
 
@@ -146,4 +146,4 @@ for text in ("depth 1\n", "depth = 1 2\n", "depth = 1,\n", "7 = 1\n"):
     except ParseError as error:
         print(error.offset, error.msg)
 
-# intopy-map 1 63171115 aaqa1eaeacacaeacaeacaeaea1lacacacacacxebnCpebrvguayitepcmaCdeb1bueqaujCewlxehftaeepafcebgEiebiv1kaa2gbabe1gbebd1gbialbebb1gbiaE
+# intopy-map 1 61fc0a20 aaqa1eaeacacaeacaeacaeaea1lacacacacacxebnCpebrvguayitepcmaCdeb1bueqaujCewlxehftaeepafcebgEiebiv1kaa2gbabe1gbebd1gbialbebb1gbiaE

@@ -17,12 +17,15 @@ STORE: Final = ast.Store()
 HEXADECIMAL: Final = "x"
 LINE_BY_LINE: Final = "lines"
 BYTES: Final = "bytes"
+RAW: Final = "raw"
 
 _OPPOSITES: Final[dict[type[ast.cmpop], ast.cmpop]] = {
     ast.Is: ast.IsNot(),
     ast.IsNot: ast.Is(),
     ast.Eq: ast.NotEq(),
     ast.NotEq: ast.Eq(),
+    ast.In: ast.NotIn(),
+    ast.NotIn: ast.In(),
 }
 
 

@@ -34,6 +34,14 @@ def string_literal(text: str) -> str:
     return quote + escaped(text, quote) + quote
 
 
+def raw_literal(text: str) -> str:
+    """A raw string, if that saves escapes and can hold the text."""
+    quote = best_quote(text)
+    if "\\" not in text or text[-1] == "\\" or quote in text or visible(text) != text:
+        return string_literal(text)
+    return f"r{quote}{text}{quote}"
+
+
 def docstring_literal(text: str) -> str:
     body = "\n".join(map(visible, text.replace("\\", "\\\\").split("\n")))
     # A quote needs an escape only where it could end the literal.

@@ -5,7 +5,7 @@ import re
 from typing import Final, TypeVar
 
 from intopy.emit import spelling
-from intopy.emit.build import BYTES, HEXADECIMAL, LINE_BY_LINE
+from intopy.emit.build import BYTES, HEXADECIMAL, LINE_BY_LINE, RAW
 from intopy.emit.comments import Notes, comment_lines, elements_of, is_comment, notes_of
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -94,6 +94,8 @@ def _literal(constant: ast.Constant) -> ast.expr:
     if isinstance(value, str) and constant.kind == BYTES:
         text = spelling.string_literal(value)
         return _verbatim(text.encode("ascii", "backslashreplace").decode())
+    if isinstance(value, str) and constant.kind == RAW:
+        return _verbatim(spelling.raw_literal(value))
     if isinstance(value, str):
         is_long = constant.kind == LINE_BY_LINE
         parts = re.split(r"(?<=\n)(?=[^\n])", value) if is_long else [value]

@@ -94,3 +94,15 @@ def test_a_damaged_grammar_is_translated_or_refused():
         except SourceError as error:
             refused += bool(str(error))
     assert 50 < refused < 150
+
+
+@pytest.mark.parametrize(
+    "directive",
+    [
+        "@class parse",
+        "@header 'from urllib import parse'",
+        "@skip ' '\n@subheader 'TokenKind = 1'",
+    ],
+)
+def test_a_name_of_the_module_is_not_defined_again(directive):
+    assert [code for code, _ in findings(f"{directive}\nstart: 'a'")] == ["name-taken"]

@@ -1,5 +1,6 @@
 """What a parser says of bad input, and of actions that fail."""
 
+import ast
 import runpy
 import traceback
 
@@ -125,3 +126,36 @@ def test_a_traceback_points_into_the_grammar(as_file, tmp_path):
     frames = traceback.extract_tb(caught.value.__traceback__)
     places = [(e.name, e.lineno) for e in frames if e.filename.endswith("test.gram")]
     assert places[-3:] == [("rule_start", 7), ("rule_ratio", 10), ("divide", 3)]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "'(' ~ NAME ')' | '(' NUMBER ')'",
+        "'(' (~ NAME | NUMBER) ')'",
+        "'(' (!')' ~ NAME | ')')",
+    ],
+)
+def test_a_cut_adds_nothing_to_what_was_expected(rule):
+    module = build(f"start: {rule}")
+    assert error_of(module, "(1)") == (1, 2, "expected NAME, found '1'")
+
+
+def test_columns_may_count_bytes_while_errors_count_characters():
+    module = build("""
+        @base InBytes
+        @header '''
+        class InBytes(Parser):
+            COLUMNS_IN_BYTES = True
+        '''
+        start: NAME '=' a=text NEWLINE { a }
+        text: STRING { dict(LOCATIONS) } 
+            | NUMBER { self.raise_syntax_error("no", number) }
+    """)
+    for text in ('é = "日本"', 'é = """a\n€"""', 'a = """\né"""'):
+        node = ast.parse(text).body[0].value
+        assert module.parse(text) == {
+            key: getattr(node, key) for key in node._attributes
+        }
+    assert error_of(module, "é = 1") == (1, 5, "no")
+    assert error_of(module, "é = =")[:2] == (1, 5)

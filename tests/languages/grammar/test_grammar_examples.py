@@ -101,6 +101,22 @@ def test_a_grammar_can_be_imported():
     assert python("-c", f"{code}; print(parse('2*3'))", folder=EXAMPLES)[1] == "6.0\n"
 
 
+def test_a_grammar_has_no_repl():
+    status, printed, errors = python(
+        "-m", "intopy", "repl", "--lang", "grammar", folder=EXAMPLES
+    )
+    assert (status, printed) == (1, "")
+    assert errors.startswith("intopy: a grammar has no REPL")
+
+
+def test_patterns_stay_raw_and_the_class_may_have_any_name():
+    grammar = "@class FAILED\n@token WORD r'\\w+'\nstart: WORD { '\\\\' }"
+    assert 'r"\\w+"' in text_of(grammar)
+    module = build(grammar, as_text=True)
+    assert module.parse("a") == "\\"
+    assert error_of(module, "") == (1, 1, "expected WORD, found end of input")
+
+
 def test_a_generated_parser_loads_no_compiler(tmp_path):
     (tmp_path / "made.py").write_text(text_of((EXAMPLES / "json.gram").read_text()))
     code = "import made, sys; made.parse('1'); print(*sys.modules)"
@@ -127,6 +143,14 @@ def test_tally_is_a_registered_language(tmp_path):
     status, _, errors = run("bad.tally", **options)
     assert status == 1
     assert errors.startswith("bad.tally:2:1: error: a number can't be assigned to")
+    for text, fault in [
+        ("print 1" + " + 1" * 5000, "more than 100 operations"),
+        ("while 0 < 0 {" * 21 + "}" * 21, "more than 20 nested loops"),
+        ("print " + "(" * 5000, "nested too deeply"),
+    ]:
+        (tmp_path / "deep.tally").write_text(text)
+        status, _, errors = run("deep.tally", **options)
+        assert status == 1 and fault in errors.splitlines()[0]
     assert "NUMBER" in python("-m", "intopy", "tokens", "bad.tally", **options)[1]
 
 
@@ -144,6 +168,9 @@ TYPED = """
     quiet_without_invalid[int]: item
     maybe[str | None]: maybe '!' { None } | 'a' { "a" } | 'b' { None }
     grouped[int]: x=('-' { 1 } | '+' { 2 }) ';' { x }
+    wide[list[float]]: x=('-' { [] } | '+' { [1] }) ';' { x }
+    narrow[Optional[float]]: '.' x=('-' { 1 } | '+' { None }) { x }
+    named[int]: list=NAME+ str=NUMBER b=words* { len(list) + str.end[0] + len(b) }
     plain: NAME words | NUMBER
     invalid_item: a='*' { self.raise_syntax_error("no", a) if a.start[1] else None }
 """
@@ -155,6 +182,7 @@ ILL_TYPED = {
     "step": "start[int]: start '+' { 'x' } | NUMBER { 1 }",
     "element": "start[list[int]]: a=(NAME { name.string })+ { a }",
     "group": "start[int]: a=('-' { 1 } | '+' { '2' }) ';' { a }",
+    "evident": "start[int]: a=(NAME { name.string } | '-' { '' }) ';' { a + 1 }",
     "token": "start[str]: NAME { name.text }",
 }
 

@@ -26,7 +26,7 @@ from intopy.languages.grammar.nodes import (
     walk,
 )
 from intopy.languages.grammar.parser import parse
-from intopy.languages.grammar.python import python_faults
+from intopy.languages.grammar.python import global_names, python_faults
 from intopy.languages.grammar.vocabulary import Vocabulary, pattern_faults
 from intopy.runtime.grammar.tokens import END
 from intopy.syntax.diagnostics import MAXIMUM_ERRORS, Diagnostic, Label, SourceError
@@ -37,6 +37,7 @@ def analyse(source: Source) -> Analysis:
     """Raises `SourceError`."""
     grammar = parse(source)
     faults = [*_directive_faults(grammar), *python_faults(source, grammar)]
+    faults = faults or list(_names_taken(grammar))
     if in_patterns := list(pattern_faults(grammar)):
         raise _refusal(source, faults + in_patterns)
     vocabulary = Vocabulary(grammar)
@@ -77,6 +78,22 @@ def _directive_faults(grammar: Grammar) -> Iterator[Diagnostic]:
         if keyword.iskeyword(each.value.text):
             title = f"'{each.value.text}' is a keyword of Python"
             yield Diagnostic("bad-python", title, (each.value.label(),))
+
+
+def _names_taken(grammar: Grammar) -> Iterator[Diagnostic]:
+    """Needs headers that are valid Python."""
+    own = {"parse"}
+    if grammar.all("token") or grammar.all("skip"):
+        own.add("TokenKind")
+    for each in grammar.all("class") + grammar.all("header") + grammar.all("subheader"):
+        is_class = each.name == "class"
+        for name in sorted(
+            own & ({each.value.text} if is_class else global_names(each.value))
+        ):
+            title = f"@{each.name} defines '{name}', and so does the generated module"
+            yield Diagnostic(
+                "name-taken", title, (each.label(),), "choose another name"
+            )
 
 
 def _undefined(grammar: Grammar, vocabulary: Vocabulary) -> Iterator[Diagnostic]:

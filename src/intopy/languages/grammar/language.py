@@ -4,43 +4,32 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from intopy.host.front_end import FrontEnd
+
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Sequence
+    from typing import NoReturn
 
-    from intopy.emit.translation import Options, Translation
-    from intopy.languages.registry import AnyToken, Language
+    from intopy.languages.registry import Language
     from intopy.syntax.diagnostics import Diagnostic
     from intopy.syntax.source import Source
 
 
-class Grammars:
-    def read(self, name: str, data: bytes) -> Source:
-        from intopy.syntax.parsing import text_source
-
-        return text_source(name, data)
-
-    def tokenize(self, source: Source) -> Iterable[AnyToken]:
-        from intopy.languages.grammar.lexer import FAULTY, LEXER
-        from intopy.syntax.parsing import checked_tokens
-
-        return checked_tokens(LEXER.scan(source), FAULTY)
-
-    def parse(self, source: Source) -> object:
-        from intopy.languages.grammar.parser import parse
-
-        return parse(source)
-
-    def translate(self, source: Source, options: Options) -> Translation:
-        from intopy.languages.grammar.translate import translate
-
-        return translate(source)
-
+class Grammars(FrontEnd):
     def check(
         self, sources: Sequence[Source], provided: Collection[str]
     ) -> Iterable[Sequence[Diagnostic]]:
         from intopy.languages.grammar.checks import check
 
         return map(check, sources)
+
+    def session(self) -> NoReturn:
+        from intopy.host.faults import Failure
+
+        raise Failure(
+            "a grammar has no REPL; to try one on text that you type,"
+            " use `intopy run FILE.gram`"
+        )
 
     def run(
         self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]
@@ -54,7 +43,7 @@ class Grammars:
         from intopy.runtime.grammar.program import guarded
 
         def prepare(name: str, data: bytes) -> Callable[[], object]:
-            code = compile_file(name, data, "grammar", "main").code
+            code = compile_file(name, data, self.name, "main").code
 
             def execute() -> None:
                 sys.argv[:] = [name, *arguments]
@@ -66,4 +55,4 @@ class Grammars:
         return run_parts(script, chunks, prepare, guarded)
 
 
-LANGUAGE: Final[Language] = Grammars()
+LANGUAGE: Final[Language] = Grammars("grammar")

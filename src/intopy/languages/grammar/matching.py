@@ -13,7 +13,7 @@ Each item is given what follows it as a function, `then`.
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import assert_never
+from typing import Final, assert_never
 
 from intopy.emit import build
 from intopy.languages.grammar.actions import finish
@@ -51,6 +51,12 @@ from intopy.languages.grammar.state import (
 from intopy.languages.grammar.unit import Unit, own
 from intopy.languages.grammar.vocabulary import Kinds
 from intopy.runtime.grammar.errors import described, either
+from intopy.runtime.grammar.tokens import BEYOND
+
+# A variable of one of these names would spoil the annotations in its method.
+_TYPE_NAMES: Final = frozenset(
+    {"bool", "bytes", "dict", "float", "int", "list", "object", "set", "str", "tuple"}
+)
 
 
 class Matcher:
@@ -63,7 +69,7 @@ class Matcher:
         self._analysis = unit.analysis
         self._results = unit.results
         free = [unit.results.usage(e).free for each in choices(rule) for e in each]
-        self.variables = Variables(frozenset(unit.imports.origins).union(*free))
+        self.variables = Variables(_TYPE_NAMES.union(unit.imports.origins, *free))
 
     def choice(
         self,
@@ -136,7 +142,9 @@ class Matcher:
         inside: Callable[[State], Statements],
     ) -> Statements:
         """Skips what can't start here. The `invalid_` rules may start elsewhere."""
-        if first.is_open or (state.known is not None and state.known <= first.kinds):
+        # After a cut or before a forced item any token may come, yet none is expected.
+        is_anything = first.is_open or BEYOND in first.kinds
+        if is_anything or (state.known is not None and state.known <= first.kinds):
             return inside(state)
         test = self.unit.among(state.next_kind(), first.kinds, True, self.rule)
         if first == second:
@@ -170,13 +178,7 @@ class Matcher:
             and self._is_call(item.expression)
         ):
             return [ast.Return(self.call(item, state.at, self._result))]
-        is_group = isinstance(item.expression, Group)
-        if (
-            is_returned
-            and is_group
-            and self._result
-            and not self._results.of_item(item)
-        ):
+        if is_returned and self._result and self._takes_rules_type(item):
             item = replace(item, annotation=Code(self._result, 0))
 
         def then(after: State, value: Value) -> Statements:
@@ -184,6 +186,13 @@ class Matcher:
             return self.choice(branch, after, goal, False)
 
         return self.item(item, state, goal, then)
+
+    def _takes_rules_type(self, item: Item) -> bool:
+        """Of a group that gives the rule's result: the author's type suits it best."""
+        group = item.expression
+        if item.annotation is not None or not isinstance(group, Group):
+            return False
+        return self._results.computes(group) or not self._results.of_item(item)
 
     def _is_call(self, expression: Expression) -> bool:
         is_token = self._analysis.single_token(expression) is not None
@@ -242,7 +251,8 @@ class Matcher:
     def _method(self, item: Item, hint: str | None = None) -> ast.expr:
         if not isinstance(item.expression, Group):
             return own(f"rule_{spelled(item.expression)}")
-        result = self._results.of_item(item) or hint or self.unit.imported("Any")
+        result = hint if self._takes_rules_type(item) else None
+        result = result or self._results.of_item(item) or self.unit.imported("Any")
         return own(self.unit.helper(self.rule, item.expression.alternatives, result))
 
     def call(self, item: Item, at: Place, hint: str | None = None) -> ast.expr:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import symtable
 import textwrap
 import warnings
 from collections.abc import Iterator, Mapping
@@ -105,6 +106,11 @@ class _Expander(ast.NodeTransformer):
                 pairs = zip(_LOCATION_KEYWORDS, START_NAMES + END_NAMES, strict=True)
                 return [ast.keyword(key, build.name(name)) for key, name in pairs]
         return self.generic_visit(node)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        if isinstance(node.value, str):
+            node.kind = build.RAW
+        return node
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
         """Pythons differ in quoting a string inside an f-string; `format` is safe."""
@@ -232,6 +238,14 @@ def deferred_names(tree: ast.AST) -> set[str]:
         elif isinstance(node, ast.GeneratorExp):
             parts += [node.elt, *node.generators[0].ifs, *node.generators[1:]]
     return {name for part in parts for name in names_in(part)}
+
+
+def global_names(code: Code) -> set[str]:
+    """The names that a header binds in its module."""
+    table = symtable.symtable(ast.unparse(statements(code)), "", "exec")
+    return {
+        e.get_name() for e in table.get_symbols() if e.is_assigned() or e.is_imported()
+    }
 
 
 def bound_names(tree: ast.AST) -> set[str]:

@@ -1,14 +1,16 @@
 """What each alternative gives, and the type of that as far as the grammar tells."""
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from typing import Final, NamedTuple, assert_never
 
 from intopy.languages.grammar import python
 from intopy.languages.grammar.analysis import Analysis
+from intopy.languages.grammar.evident import evident_type
 from intopy.languages.grammar.nodes import (
     Alternative,
+    Code,
     Cut,
     Expression,
     Forced,
@@ -58,7 +60,13 @@ def _usage(alternative: Alternative) -> Usage:
 class Results:
     """A type is its text, or None where only a type checker could say."""
 
-    def __init__(self, analysis: Analysis, imported: Callable[[str], str]) -> None:
+    def __init__(
+        self,
+        analysis: Analysis,
+        imported: Callable[[str], str],
+        defined: Collection[str],
+    ) -> None:
+        self._defined = defined
         self._analysis = analysis
         self._imported = imported
         self._rules: dict[str, str] = {}
@@ -90,7 +98,10 @@ class Results:
         return python.annotation(code) if code else None
 
     def of_choice(
-        self, alternatives: Iterable[Alternative], in_invalid_rule: bool = False
+        self,
+        alternatives: Iterable[Alternative],
+        in_invalid_rule: bool = False,
+        is_group: bool = False,
     ) -> str | None:
         members: dict[str, None] = {}
         for each in alternatives:
@@ -98,14 +109,30 @@ class Results:
                 passed = self.usage(each).passed
                 if passed is not None:
                     found = self.of_item(each.items[passed])
+                elif each.action is None:
+                    found = "list[object]"
                 else:
-                    found = None if each.action else "list[object]"
+                    found = self._of_action(each, each.action) if is_group else None
                 if found is None:
                     return None
                 members[found] = None
         if (anything := self._imported("Any")) in members:
             return anything
         return " | ".join(filter(None, members)) or None
+
+    def _of_action(self, alternative: Alternative, action: Code) -> str | None:
+        names = self.usage(alternative).names
+        items = {
+            name: self.of_item(alternative.items[at]) for at, name in names.items()
+        }
+        token = self._imported("Token")
+        return evident_type(python.action(action), items, token, self._defined)
+
+    def computes(self, group: Group) -> bool:
+        """Whether an action of its own makes a result."""
+        return any(
+            e.action and self.usage(e).passed is None for e in group.alternatives
+        )
 
     def of_item(self, item: Item) -> str | None:
         if item.annotation is None:
@@ -120,7 +147,7 @@ class Results:
             case Reference() | Text():
                 return self._imported("Token")
             case Group(alternatives):
-                return self.of_choice(alternatives)
+                return self.of_choice(alternatives, is_group=True)
             case Option(body):
                 return (inner := self.of(body)) and optional(inner)
             case Repeat(body):

@@ -7,7 +7,7 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import blank_line, docstring
-from intopy.emit.translation import Translation
+from intopy.emit.translation import Options, Translation
 from intopy.languages.grammar import python
 from intopy.languages.grammar.checks import analyse
 from intopy.languages.grammar.memos import needed_memos
@@ -24,7 +24,7 @@ _FREE_MODULES: Final = ("ast", "sys", "tokenize")
 _FREE_NAMES: Final = ("Any", "Optional", "ParseError", "Token", "main")
 
 
-def translate(source: Source) -> Translation:
+def translate(source: Source, options: Options) -> Translation:
     return on_fresh_stack(_translate, source)
 
 
@@ -37,7 +37,8 @@ def _translate(source: Source) -> Translation:
         if (code := grammar.setting(name))
     }
     authors = {name for tree, _ in blocks.values() for name in python.bound_names(tree)}
-    unit = Unit(source, analysis, authors)
+    class_name = _name(grammar, "class", "GeneratedParser")
+    unit = Unit(source, analysis, authors | {class_name})
     for name in ("FAILED", *_FREE_NAMES):
         unit.imported(name)
 
@@ -48,7 +49,6 @@ def _translate(source: Source) -> Translation:
         code = [each for each in body if getattr(each, "module", "") != "__future__"]
         return [blank_line(), *code]
 
-    class_name = _name(grammar, "class", "GeneratedParser")
     headers = [*block("header"), *block("subheader")]
     body = [
         *headers,
@@ -129,10 +129,10 @@ def _lexer(unit: Unit) -> ast.expr:
         return lexer
     patterns = ast.Dict(
         [build.constant(name) for name in vocabulary.patterns],
-        [build.constant(pattern) for pattern in vocabulary.patterns.values()],
+        [ast.Constant(pattern, build.RAW) for pattern in vocabulary.patterns.values()],
     )
     maker = build.name(unit.imported("DeclaredLexer"))
-    skip = _strings(vocabulary.skip)
+    skip = build.tuple_of(ast.Constant(each, build.RAW) for each in vocabulary.skip)
     return build.call(maker, patterns=patterns, literals=literals, skip=skip)
 
 

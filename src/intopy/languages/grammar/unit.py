@@ -35,7 +35,7 @@ class Unit:
         self.analysis = analysis
         self.sites = SiteTable()
         self.imports = Imports(authors, "grammar")
-        self.results = Results(analysis, self.imported)
+        self.results = Results(analysis, self.imported, authors)
         self.helpers: list[Helper] = []
         self.kind_sets: dict[Kinds, str] = {}
         self._members: set[str] = set()

@@ -13,7 +13,15 @@ from typing import Any, ClassVar, NoReturn, Protocol
 from intopy.runtime.grammar import errors
 from intopy.runtime.grammar.errors import ParseError
 from intopy.runtime.grammar.results import FAILED, Failed, Growth, Memo, Result
-from intopy.runtime.grammar.tokens import BEYOND, END, ERROR, LAYOUT, Lexer, Token
+from intopy.runtime.grammar.tokens import (
+    BEYOND,
+    END,
+    ERROR,
+    LAYOUT,
+    InBytes,
+    Lexer,
+    Token,
+)
 from intopy.runtime.grammar.watching import Watch, Watched
 
 
@@ -29,6 +37,8 @@ class Parser:
     GRAMMAR: ClassVar[str]
     LEXER: ClassVar[Lexer]
     HAS_INVALID_RULES: ClassVar[bool] = False
+    # For a grammar that builds Python's `ast`. Errors still count characters.
+    COLUMNS_IN_BYTES: ClassVar[bool] = False
     # Rules that need a memo only when the `invalid_` rules run.
     SECOND_PASS_MEMOS: ClassVar[tuple[str, ...]] = ()
 
@@ -40,6 +50,8 @@ class Parser:
         self.ahead: _Kinds = scanned.kinds
         self.texts = scanned.texts
         self.tokens = scanned.tokens
+        if self.COLUMNS_IN_BYTES and not text.isascii():
+            self.tokens = InBytes(scanned.tokens)
         self.pos = 0
         self.call_invalid_rules = False
         self._watch: Watch | None = None
@@ -201,10 +213,13 @@ class Parser:
     ) -> NoReturn:
         """An error from `first` to `last`, or else at the furthest token."""
         first = first or self.furthest_token()
-        raise errors.error_at(message, self.filename, first, last or first)
+        last = last or first
+        if isinstance(self.tokens, InBytes):
+            first, last = (self.tokens.originals.get(e, e) for e in (first, last))
+        raise errors.error_at(message, self.filename, first, last)
 
     def _error(self, message: str, index: int) -> ParseError:
-        token = self.tokens[index]
+        token = self._scanned.tokens[index]
         return errors.error_at(message, self.filename, token, token)
 
     def _is_fault(self, index: int) -> bool:

@@ -31,6 +31,32 @@ class Scanned:
         self.fault = fault
 
 
+class InBytes:
+    """The same tokens, with columns that count bytes of UTF-8, as `ast`'s do."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self.originals: dict[Token, Token] = {}
+
+    def __getitem__(self, index: int) -> Token:
+        token = self._tokens[index]
+        if token.line.isascii() and token.string.isascii():
+            return token
+        (line, column), (end_line, end_column) = token.start, token.end
+        last = token.line if end_line == line else token.string.rpartition("\n")[2]
+        widened = token._replace(
+            start=(line, _in_bytes(token.line, column)),
+            end=(end_line, _in_bytes(last, end_column)),
+        )
+        self.originals[widened] = token
+        return widened
+
+
+def _in_bytes(line: str, column: int) -> int:
+    before = line[:column]
+    return column + len(before.encode("utf-8", "surrogatepass")) - len(before)
+
+
 class Lexer(Protocol):
     def scan(self, text: str) -> Scanned: ...
 
