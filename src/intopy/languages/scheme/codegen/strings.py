@@ -23,6 +23,8 @@ def with_bare_text(name: str, arguments: list[nodes.Node]) -> list[nodes.Node]:
     count = len(arguments) if _reads_texts(name, len(arguments)) else 0
     if name in ("display", "error"):
         count = 1
+    elif name in _COMPARISONS and type(arguments[0]) is nodes.Constant:
+        count = min(count, 1)  # A type checker rejects `"a" == "b"`.
     return [
         (
             nodes.Constant(each.value.text)
