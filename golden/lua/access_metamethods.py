@@ -43,11 +43,11 @@ front.own = 4
 call(_ENV.print, front.own, store.own)
 
 
-def call_2(self: Value = None, *args: Value) -> Results:
+def callable_call(self: Value = None, *args: Value) -> Results:
     return call(_ENV.select, "#", *args), *args
 
 
-callable = call(_ENV.setmetatable, new_table(), new_table(__call=call_2))
+callable = call(_ENV.setmetatable, new_table(), new_table(__call=callable_call))
 call(_ENV.print, *call_all(callable, None, "b"))
 call(_ENV.print, *call_all(_ENV.pcall, callable))
 call(
@@ -93,18 +93,18 @@ for k, v in entries(_ENV.pairs, listed):
     call(_ENV.print, k, v)
 
 
-def index_2(_: Value = None, i: Value = None, *_extra: Value) -> Results:
+def squares_index(_: Value = None, i: Value = None, *_extra: Value) -> Results:
     if at_most(i, 3):
         return multiply(i, i)
     return ()
 
 
-squares = call(_ENV.setmetatable, new_table(), new_table(__index=index_2))
+squares = call(_ENV.setmetatable, new_table(), new_table(__index=squares_index))
 for i, v in entries(_ENV.ipairs, squares):
     call(_ENV.print, i, v)
 
 
-def len_2(*_: Value) -> int:
+def inherited_len(*_: Value) -> int:
     return 9
 
 
@@ -112,7 +112,9 @@ inherited = call(
     _ENV.setmetatable,
     new_table(),
     *call_all(
-        _ENV.setmetatable, new_table(), new_table(__index=new_table(__len=len_2))
+        _ENV.setmetatable,
+        new_table(),
+        new_table(__index=new_table(__len=inherited_len)),
     ),
 )
 call(
@@ -123,4 +125,4 @@ call(
     fields("abc")[1],
 )
 
-# intopy-map 1 7ff9236d |*_ENV|_ENV|constant '%10s'|abc'|made\x3a'|for iterator 'for iterator'|global 'getmetatable'|ipairs'|pairs'|call'|rint'|rawget'|select'|tmetatable'|tostring'|local 'callable'|front'|i'|nherited'|leaf'|store'|method 'format'|match'|named|upvalue '_ENV'|aaaakkaaiijjiikiahhihhaiaaaiaabbcbdaebcbpadbcbtaaawaabyyxaabcbzaeaBaaa3pbccaebcaiafaeapeazbbbeaoeazageaoeazaceaoeazacealeazeaueamacaceaoeazacearacealeazeareavacearacearacealeazeareavacbeaeaneazfdaoeazacealeazeaqacealeazeakacealeazeaaeaoacbgaffaoeazacealeaziawdeaheakaceaoeazacbiafhaleaziaxaeapeakacbkagaieazfjaoeazecgeajeazaaealacbmaiassflaoeazecgeaieazaaealacboafnaoeazacealeaziatteaaeaheaehaa1Aeabb1Dbea1zaha1haqawafandabcbahbcbbearatm1ca1emycaa2paja2gafaratmuawmxbaa2gaha1Fafaratmlanmzbabibaabibbeakbeatbeeqbeepbeesbea1bafmlbeiscaatbabibbebgfbiarbimqbincjbxi2baferatmlanmBeaaDaaalanejbaa2aaaa2aafakamajalelanajalelbaataaambaanaaajbaa1gaaa1gafakamajalajdabb1pbea1lahaDafaldaq2jala1Eafaratylanyybaa1qaaa1qafakanaDbaa1raaa1rafakanaEajikbabdbaabdbbeakbea2lafa2aafmratulanuAeabbubeaqdajcbaibcbbearatqlanq1ucabgbaabgbbeakceaFbeaEafmrbfa1BajqkamqraAylcaa2iaia2aafaratmlanmAdabb1cbeaEdajebaabebbeakbea1yahaAafmnbfa1eajqkeabb1wbea1saha1lakalanmtdaq2haja1EafaratylanyybabbAamcBbaiakbeawaaawafmkdabdnbebbDbpaobeijdam2kaka2aafaratulanuAbabbAamcDbaialbeawaaawafmkdabbmbeaidajgbambgbbearbeqlcieratqlanq1jdabgbaabgbbeakbearbmq1Aaaa1lahaBafqra1dqlbeavbeeq
+# intopy-map 1 6bd8b0fb |*_ENV|_ENV|constant '%10s'|abc'|made\x3a'|for iterator 'for iterator'|global 'getmetatable'|ipairs'|pairs'|call'|rint'|rawget'|select'|tmetatable'|tostring'|local 'callable'|front'|i'|nherited'|leaf'|store'|method 'format'|match'|named|upvalue '_ENV'|aaaakkaaiijjiikiahhihhaiaaaiaabbcbdaebcbpadbcbtaaawaabyyxaabcbzaeaBaaa3pbccaebcaiafaeapeazbbbeaoeazageaoeazaceaoeazacealeazeaueamacaceaoeazacearacealeazeareavacearacearacealeazeareavacbeaeaneazfdaoeazacealeazeaqacealeazeakacealeazeaaeaoacbgaffaoeazacealeaziawdeaheakaceaoeazacbiafhaleaziaxaeapeakacbkagaieazfjaoeazecgeajeazaaealacbmaiassflaoeazecgeaieazaaealacboafnaoeazacealeaziatteaaeaheaehaa1Aeabb1Dbea1zaha1haqawafandabcbahbcbbearatm1ca1emycaa2paja2gafaratmuawmxbaa2gaha1Fafaratmlanmzbabibaabibbeakbeatbeeqbeepbeesbea1bafmlbeiscaatbabibbebgfbiarbimqbincjbxi2baferatmlanmBeaaDaaalanejbaa2aaaa2aafakamajalelanajalelbaataaambaanaaajbaa1gaaa1gafakamajalajdabb1pbea1lahaDafaldaq2qala2fafaratylanyFbaa1qaaa1qafakanaDbaa1raaa1rafakanaEajikbabdbaabdbbeakbea2lafa2aafmratulanuAeabbubeaqdajcbaibcbbearatqlanq1ucabgbaabgbbeakceaFbeaEafmrbfa1BajqkamqraAylcaa2iaia2aafaratmlanmAdabb1cbeaEdajebaabebbeakbea1yahaAafmnbfa1eajqkeabb1wbea1saha1lakalanmtdaq2haja1EafaratylanyybabbAamcBbaiakbeawaaawafmkdabdnbebbDbpaobeijdam2qaka2gafaratulanu1ababbAamcDbaialbeawaaawafmkdabbmbeaidajibambibbearbeqlcierbiqlbiq1rdabgbaabgbbeakbearbmq1Aaaa1lahaBafqra1dqlbeavbeeq

@@ -37,4 +37,4 @@ try_(true, true)
 try_(1, None)
 try_(new_table(), 1)
 
-# intopy-map 1 1f160a00 |*_ENV|_ENV|a|b|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|local 'try'|upvalue 'a'|b'|aaaaaaaijaajadaabbcbieebcbjaacddeeFbccecfeagaaaceaiaeeaiaceaiiaaaaceaiacbccbcaiaklfbaieahbbeeajaceajaceajaceajaceajaceajiaa1Ddabjfaqdcbbbea1Ecebgfaabgfcii1ibii1kbii1jbii1mcaa1Caaa1Cbaa2naaa2nagaoaqeFa1bevbaa2paaa2pdabe1jbebbCbiauahancem1faaa1faoavdaamaaambaaBaaaBbaasaaasbaaqaaaqbaanaaanbaauaaauafil
+# intopy-map 1 4c43fe1d |*_ENV|_ENV|a|b|irt!a|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|local 'try'|nbir!b|upvalue 'a'|b'|aaaaabaaijaaajadaabbcbieebcbjaacdfelFbccecgeahaaaceajaeeajaceajiaaaaceajacbccbcaiamnfbajeaibbeeakaceakaceakaceakaceakaceakiaa1Ddabjfaqdcbbbea1Ecebgfaabgfcii1ibii1kbii1jbii1mcaa1Caaa1Cbaa2naaa2nagaoaqeFa1bevbaa2paaa2pdabe1jbebbCbiauahancem1faaa1faoavdaamaaambaaBaaaBbaasaaasbaaqaaaqbaanaaanbaauaaauafil

@@ -61,7 +61,7 @@ failing = coroutine.wrap(wrap_callback)
 print(fields(first(select(2, *spread(pcall(failing))))).code, *spread(pcall(failing)))
 
 
-def create_callback_2(*_: Value) -> tuple[()]:
+def holder_create_callback(*_: Value) -> tuple[()]:
     def close(_: Value = None, e: Value = None, *_extra: Value) -> tuple[()]:
         print("released", e)
         return ()
@@ -72,7 +72,7 @@ def create_callback_2(*_: Value) -> tuple[()]:
     return ()
 
 
-holder: Value = coroutine.create(create_callback_2)
+holder: Value = coroutine.create(holder_create_callback)
 coroutine.resume(holder)
 print(first(coroutine.close(holder)), coroutine.status(holder))
 broken: Value = coroutine.create(error)
@@ -88,4 +88,4 @@ def wrap_callback_2(*_: Value) -> tuple[()]:
 coroutine.wrap(wrap_callback_2)()
 print("a suspended coroutine does not hold up the exit")
 
-# intopy-map 1 82dfd308 |*_ENV|_ENV|field 'close'|reate'|isyieldable'|resume'|unning'|status'|wrap'|yield'|or iterator 'for iterator'|global 'error'|pcall'|rint'|select'|tmetatable'|type'|local 'letters'|method 'sub'|outer|upvalue 'word'|word|aaaaihhihhhbaijikiaaaaaajaabbcbdmbccbuugaaccbuuoicbcbpeacwwcbuaabcbwgabcbxaebcbFaabcb2Bbccacacbcceaoaceaoeaieafeagacbcagaifbaoeaaeajaceaoeakacbbceleaoeaoeareaieafeapeahaceaoeagaceaoeagaceaoeaieagacbgcfcclaaeakiatvachbdjffileasaaeaoacbkaeamfjajaceaoeaaeapeanacbmcbcaeaofbaqaceaoeanacflfeaieagaceaoeadeaiaceaeaceaoeagaceaoeadacbqaeakfpaaeajaceaoiaa2cdaatdabnxbeauaaaubebefaabefbiaxbiaxbqaxdebb1gbiaEahaxcem1paaa1paoaFaaaDbea1zaaa1zaEazbeatdaa1jaia1bbabfbaabfbbealbeaxbeaxbma1hasatcaa1saaa1saoa1cbaa1haaa1haoaxbaa2aaaa2aagaxa1baxdabg1ibebdrbibb1xbma1laaa1lauawbiajcey1eahaDdabbpaCaobealaaaldabcnbeayaaayagirbeijdam1hakaDbaa2waaa2waga1wana1casaoa1beodabinbebcrbiauaaaubiijcem1xaea1tanqlanqybebb2aafwpabia1yaFaxbeajda1e1taqa1dbaayaaaybaa1Faaa1FamaxaAaybaa1haqaxbaa1paaa1paoaFbaa1haaa1haoaxdabcnbeasaaasbeijdam1baaa1baaaFbaa1yaaa1y
+# intopy-map 1 c469a4c4 |*_ENV|_ENV|field 'close'|reate'|isyieldable'|resume'|unning'|status'|wrap'|yield'|or iterator 'for iterator'|global 'error'|pcall'|rint'|select'|tmetatable'|type'|local 'letters'|method 'sub'|nc!outer|outer|s!word|upvalue 'word'|word|aaaaihhihhhbaijikiaaaaaaaajaabbcbdmbccbvugaaccbvuoicbcbpeacywcbuaabcbwgabcbxaebcbFaabcb2Bbccacacbcceaoaceaoeaieafeagacbcagaifbaoeaaeajaceaoeakacbbceleaoeaoeareaieafeapeahaceaoeagaceaoeagaceaoeaieagacbgcfcclaaeakiatxachbdjffileasaaeaoacbkaeamfjajaceaoeaaeapeanacbmcbcaeaofbaqaceaoeanacflfeaieagaceaoeadeaiaceaeaceaoeagaceaoeadacbqaeakfpaaeajaceaoiaa2cdaatdabnxbeauaaaubebefaabefbiaxbiaxbqaxdebb1gbiaEahaxcem1paaa1paoaFaaaDbea1zaaa1zaEazbeatdaa1jaia1bbabfbaabfbbealbeaxbeaxbma1hasatcaa1saaa1saoa1cbaa1haaa1haoaxbaa2aaaa2aagaxa1baxdabg1ibebdrbibb1xbma1laaa1lauawbiajcey1eahaDdabbpaCaobealaaaldabcnbeayaaayagirbeijdam1hakaDbaa2waaa2waga1wana1casaoa1beodabinbebcrbiauaaaubiijcem1xaea1tanqlanqybebb2aafwpabia1yaFaxbeajda1e1yaqa1ibaayaaaybaa1Faaa1FamaxaAaybaa1haqaxbaa1paaa1paoaFbaa1haaa1haoaxdabcnbeasaaasbeijdam1baaa1baaaFbaa1yaaa1y

@@ -3,6 +3,7 @@
 from intopy.runtime.lua import Function, Results, Value, add, boolean, call, call_all
 from intopy.runtime.lua import concat, entries, fields, invoke, length, method, multiply
 from intopy.runtime.lua import new_table, start, tail_call, true
+from intopy.runtime.lua.current import math, string
 
 _ENV = start(interface=1, source="error_variable_names.lua")
 
@@ -130,7 +131,7 @@ try_(try_callback_15)
 
 
 def try_callback_16(*_: Value) -> Results:
-    return tail_call(fields(_ENV.string).rep, "x")
+    return tail_call(string.rep, "x")
 
 
 try_(try_callback_16)
@@ -144,7 +145,7 @@ try_(try_callback_17)
 
 
 def try_callback_18(*_: Value) -> Results:
-    return tail_call(fields(_ENV.math).floor, true)
+    return tail_call(math.floor, true)
 
 
 try_(try_callback_18)
@@ -158,4 +159,4 @@ def try_callback_19(*_extra: Value) -> tuple[()]:
 
 try_(try_callback_19)
 
-# intopy-map 1 da52eb4c |*_ENV|_ENV|config|stant 'n\x3d'|text'|x'|field 'absent'|count'|deep'|floor'|inner'|rep'|un'|total'|or iterator 'for iterator'|global 'ipairs'|math'|issing'|pcall'|rint'|select'|tring'|local 'class'|here'|try'|method 'nothing'|start'|ub'|outer|upvalue '_ENV'|config'|outer'|aaaadkkahhhhhihbaijijijahhaijaajjavaabbcbcacbcbfaabcbgaaahaabDDiaabddjaabddkaabddlaabcbmaabddnaabddoaabddpaabddqaabddraabcbsaaataaauaabcbvaaawaabcbxaabcb3ibccacbcaeaueaEeaveatbbcacacbeaeaseaEfdazacbgaeayffazacbiaea1afhazacbkaeaheaFfjazacbmaeajealeaFflazacboaeaieaFfnazacbqaeaseaEfpazacbsaeaneaFfrazacbuaiaBFftazacbwaeaieaFfvazacbyaiaioeaFfxazacbAaiaeleaFfzazacbCaiasseaEfBazacbEakaAfiaAffDazacb1aaiaxafFazacb1cagameaweaEf1bazacb1eakaCgiaCgf1dazacb1gagakeareaEf1fazacf1iapeaqeaEaaf1hazhaa1Cdabc2ecea2aaaa2aafakama1oafilaraxajmkdaatbaa1odabb1fbea1bahaAahamdaqsaaasdabcDbeasbeezahasdamuaaaudabbEbeaAahatdamuaaaudabb1gbea1cahaBahandaquaaaudabcnbea1laaa1hahazahambeqjdauuaaaudabcnbeaEaaaAahambemjdaquaaaudabcnbeasaaasafambemjdaquaaaudabcnbeaqaaaqafakbemjdaquaaaudabcnbeaxaaaxbeijdamuaaaudabcnbeasaaasafambemjdaqvaaavdabb1kbea1gahaFaeamaoemdaqvaaavdabb1fbea1bahaAanamdaqvaaavdabbFbeaBahauahamdaqvaaavdabb1pbea1laha1eakazdaqvaaavdabc1hbeanbee1dahaCdamvaaavdabb1sbea1oaha1hakaxahaldauvaaavdabb1vbea1raha1kakasaumldaqvaaavdabb1tbea1paha1iakaxahajdauvaaavdabdnbebbmascAbaialceajdauvaaav
+# intopy-map 1 8ca4b7ce |*_ENV|_ENV|config|stant 'n\x3d'|text'|x'|field 'absent'|count'|deep'|floor'|inner'|rep'|un'|total'|or iterator 'for iterator'|global 'ipairs'|math'|issing'|pcall'|rint'|select'|tring'|local 'class'|here'|try'|method 'nothing'|start'|ub'|n!outer|outer|t!config|upvalue '_ENV'|config'|outer'|aaaadkkahhhhhihbaijijijahhaijaaaajjavaabbcbcacbcbfaabcbgaaahaabEDiaabdFjaabdFkaabdFlaabcbmaabdFnaabdFoaabdFpaabdFqaabdFraabcbsaaataaauaabcbvaaawaabcbxaabcb3gbccacbcaeauea1aeaveatbbcacacbeaeasea1afdazacbgaeayffazacbiaea1cfhazacbkaeahea1bfjazacbmaeajealea1bflazacboaeaiea1bfnazacbqaeasea1afpazacbsaeanea1bfrazacbuaiaB1bftazacbwaeaiea1bfvazacbyaiaioea1bfxazacbAaiaelea1bfzazacbCaiassea1afBazacbEakaAfiaAffDazacb1aaiaxafFazacb1cagameawf1bazacb1eakaCgiaCgf1dazacb1gagakearf1fazacf1iapeaqea1aaaf1haziaa1Cdabc2ecea2aaaa2aafakama1oafilaraxajmkdaatbaa1odabb1fbea1bahaAahamdaqsaaasdabcDbeasbeezahasdamuaaaudabbEbeaAahatdamuaaaudabb1gbea1cahaBahandaquaaaudabcnbea1laaa1hahazahambeqjdauuaaaudabcnbeaEaaaAahambemjdaquaaaudabcnbeasaaasafambemjdaquaaaudabcnbeaqaaaqafakbemjdaquaaaudabcnbeaxaaaxbeijdamuaaaudabcnbeasaaasafambemjdaqvaaavdabb1kbea1gahaFaeamaoemdaqvaaavdabb1fbea1bahaAanamdaqvaaavdabbFbeaBahauahamdaqvaaavdabb1pbea1laha1eakazdaqvaaavdabc1hbeanbee1dahaCdamvaaavdabb1fbea1bahaAakakdaqvaaavdabb1vbea1raha1kakasaumldaqvaaavdabb1gbea1cahaBakakdaqvaaavdabdnbebbmascAbaialceajdauvaaav

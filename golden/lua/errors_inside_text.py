@@ -42,4 +42,4 @@ def pcall_callback_3(*_: Value) -> str:
 
 print(*spread(pcall(pcall_callback_3)))
 
-# intopy-map 1 59228892 *_ENV|_ENV|describe|global 'error'|pcall'|rint'|level|ocal 't'|size|upvalue 'describe'|level'|size'|aaaaijabaajjahaabbbabacaciebiihacbbajaabcckaabcclkabggEbccbcaeahbbcbecealeclacealbdebgaeadbfebiagajfhafeaeacbkagajfjafeaeacbmceakeckeckacflhfeaehaa2bdafb1jbea1fawaddabb2vbea2ramahasahana1eayahdabdmbebbCbiaubeiidabb1tbea1paha1iajioaqiodam1faaa1faoavdabb1tbea1paha1iajioaqiodam1haaa1haoaxdabcpbea1kakaialaialaibealday1haaa1haoax
+# intopy-map 1 84a7570e *_ENV|_ENV|describe|f!describe|level|size|global 'error'|pcall'|rint'|level|ocal 't'|size|upvalue 'describe'|level'|size'|aaaaccaijabaajjahaabbbabacacieblfhacbbajaabcdkaabcdlkabjeEbccbcaeakbbcbeceaoecoaceaobdebgaeagbfebiagamfhaieahacbkagamfjaieahacbmceanecnecnacflhieahhaa2bdafb1jbea1fawaddabb2vbea2ramahasahana1eayahdabdmbebbCbiaubeiidabb1tbea1paha1iajioaqiodam1faaa1faoavdabb1tbea1paha1iajioaqiodam1haaa1haoaxdabcpbea1kakaialaialaibealday1haaa1haoax

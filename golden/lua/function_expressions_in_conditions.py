@@ -24,13 +24,13 @@ def apply_callback(*_: Value) -> tuple[()]:
 skipped: Value = first(apply(apply_callback)) if False else false
 
 
-def apply_callback_2(*_: Value) -> str:
+def taken_apply_callback(*_: Value) -> str:
     global calls
     calls += 1
     return "taken"
 
 
-taken: Value = None or first(apply(apply_callback_2))
+taken: Value = None or first(apply(taken_apply_callback))
 call(_ENV.print, skipped, taken, calls)
 n = 0
 made = new_table()
@@ -56,13 +56,13 @@ while True:
 call(_ENV.print, raw_length(made), boolean(made[1] == made[2]))
 for v in range(1, 4):
 
-    def make_apply_callback_3(v: int) -> Function:
-        def apply_callback_3(*_: Value) -> Boolean:
+    def make_apply_callback_2(v: int) -> Function:
+        def apply_callback_2(*_: Value) -> Boolean:
             global calls
             calls += 1
             return boolean(v == 2)
 
-        return apply_callback_3
+        return apply_callback_2
 
     def make_function(v: int) -> Function:
         def function(*_: Value) -> Boolean:
@@ -73,40 +73,40 @@ for v in range(1, 4):
 
     if v == 1:
         call(_ENV.print, "first")
-    elif truthy(first(apply(make_apply_callback_3(v)))):
+    elif truthy(first(apply(make_apply_callback_2(v)))):
         call(_ENV.print, "second", calls)
     elif v > 5 or truthy(first(make_function(v)())):
         call(_ENV.print, "third", calls)
 _ENV.counter = 1
 
 
-def apply_callback_4(*_: Value) -> Value:
+def counter_apply_callback(*_: Value) -> Value:
     _ENV["counter"] = add(_ENV.counter, 1)
     return _ENV.counter
 
 
-call(_ENV.print, _ENV.counter, first(apply(apply_callback_4)), _ENV.counter)
+call(_ENV.print, _ENV.counter, first(apply(counter_apply_callback)), _ENV.counter)
 level = 1
 
 
-def apply_callback_5(*_: Value) -> int:
+def level_apply_callback(*_: Value) -> int:
     global level
     level += 1
     return level
 
 
-call(_ENV.print, level, first(apply(apply_callback_5)), level)
+call(_ENV.print, level, first(apply(level_apply_callback)), level)
 
 
-def apply_callback_6(*_: Value) -> int:
+def apply_callback_3(*_: Value) -> int:
     return 2
 
 
-def apply_callback_7(*_: Value) -> int:
+def apply_callback_4(*_: Value) -> int:
     return 3
 
 
-for i in numeric_range(first(apply(apply_callback_6)), first(apply(apply_callback_7))):
+for i in numeric_range(first(apply(apply_callback_3)), first(apply(apply_callback_4))):
     call(_ENV.print, i)
 
-# intopy-map 1 1153e00a |*_ENV|_ENV|calls|for iterator 'for iterator'|global 'counter'|print'|level|ocal 'apply'|f'|keep'|made'|made|n|upvalue '_ENV'|made'|v|aaaaaaiabhhhaaajaamaabbcbcadaeaabddfaabddiacbmmjaabnnsaacddqquaabqqzaabcbBaabhhCaaaCaaa2gbccacbcagajbbcacbeafdaiacbgaffaiaceageaoacacbiaeapgajfhceaabkafjakacaceageaoageageaoealeceagbmableboabnhaceageaoeciaceageaoecaaceageaoageaoacbqaeaoiafafpageaoeaiacacbsafrageaoeaiacbuabcafvaeeaieageaohaa2kdabcEceaAahatdaajdabdnceambeejdai2baxavdabdsceakbeeodai1vaDaxbaa1haaa1hafakbaafbaesdabcxbeapaaapbeitahamdablFcebdDciagbievcyatcebbqceaBaaaBafakbaa1Faaa1Fafaka1gahalehbabw1icebgFdmakbmeweebfxcmanbmeAeebf1ibiazaaazafakbe1bd1iasaFbia1baaa1bafakbe1jb1iaBasbia1aaaa1aafakbaaqaaamdabcxbea1gaaapasauaeimbemtahimdaq2maaa2mafakamemauaxaAimbaajdabdqceakbeemdai1Eaaa1Eafakazaxdabbmbeaidajbmbeaidabbxajs2naauaxa1aexbeutaaatafak
+# intopy-map 1 7b2d4f97 |*_ENV|_ENV|calls|for iterator 'for iterator'|global 'counter'|print'|i!calls|level|n|v|level|ocal 'apply'|f'|keep'|made'|made|n|t!made|upvalue '_ENV'|made'|v|aaaaaaiacccabhhhaaaajaamaabbcbcadaeaabdhfaabdhiacbqsjaabrjsaacdhvkuaabvkzaabcbBaabliCaaaCaaa2gbccacbcaganbbcacbeafdamacbgaffamaceageatacacbiaeauganfhceaabkafjaoacaceageatageageateapeceagbmableboabnhaceageatecmaceageatecaaceageatageatacbqaeatiafafpageateamacacbsafrageateamacbuabcafvaeeameageathaa2kdabcEceaAahatdaajdabdnceambeejdai2baxavdabdsceakbeeodai1zaDaBbaa1haaa1hafakbaafbaesdabcxbeapaaapbeitahamdablFcebdDciagbievcyatcebbqceaBaaaBafakbaa1Faaa1Fafaka1gahalehbabw1icebgFdmakbmeweebfxcmanbmeAeebf1ibiazaaazafakbe1bd1iasaFbia1baaa1bafakbe1jb1iaBasbia1aaaa1aafakbaaqaaamdabcxbea1gaaapasauaeimbemtahimdaq2saaa2safakamemauaDa1aimbaajdabdqceakbeemdai2caaa2cafakazaBdabbmbeaidajbmbeaidabbxajs2naauaxa1aexbeutaaatafak

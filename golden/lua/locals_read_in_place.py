@@ -24,4 +24,4 @@ print(f"{n}{bump()}")
 value_3 = bump()
 print(*spread(next(keyed_table((n, value_3)))))
 
-# intopy-map 1 eac0fb74 *_ENV|_ENV|global 'next'|print'|local 'bump'|n|aaaiaaacaabbbadgabffvbccacacbccacbbgeaeeadaceaeeadaceadeaeaceadeaeaceaeeadeacgaa2ddaafdabdmceahbeaidaaoaiagbaiqaaaqbaaqakagbaiCaaaCbaa1haaa1ha1aagbaavaaavamagbaaqakagbai1paaa1paoaFafqz
+# intopy-map 1 8acc66e7 *_ENV|_ENV|global 'next'|print'|i!n|local 'bump'|n|aaaiaaaacaabbbadgabgevbccacacbccacbbgeafeadaceafeadaceadeafaceadeafaceafeadeacgaa2ddaafdabdmceahbeaidaaoaiagbaiqaaaqbaaqakagbaiCaaaCbaa1haaa1ha1aagbaavaaavamagbaaqakagbai1paaa1paoaFafqz

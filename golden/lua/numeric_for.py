@@ -3,6 +3,7 @@
 from intopy.runtime.lua import Results, Value, add, call, call_all, fields, first
 from intopy.runtime.lua import length, negate, new_table, numeric_range, spread, start
 from intopy.runtime.lua import store, subtract, tail_call, true
+from intopy.runtime.lua.current import table
 
 _ENV = start(interface=1, source="numeric_for.lua")
 
@@ -16,7 +17,7 @@ def walk(
         store(out, add(length(out), 1), call(_ENV.tostring, v))
         if length(out) == 12:
             break
-    return tail_call(fields(_ENV.table).concat, out, " ")
+    return tail_call(table.concat, out, " ")
 
 
 call(
@@ -63,4 +64,4 @@ for i in range(1, limit + 1):
     call(_ENV.print, i)
 call(_ENV.print, _ENV.i)
 
-# intopy-map 1 2d585ca5 |*_ENV|_ENV|field 'concat'|huge'|maxinteger'|ininteger'|or iterator 'for iterator'|global 'math'|pcall'|rint'|table'|ostring'|local 'out'|walk'|upvalue '_ENV'|aaaahhibaijijahaacaabbcbcogbcb2nbccacbccechaaaceaniaaaianneameapaciannaegadealeapbbeeakeapeaoaceakeapeaoaceakeapeaoaceakeapeaoaceakeapeaoiafaeaiaceakeapeaoiagaeaiiaeeaceakeapeaoeaiaceakeapeajaceakeapeajaceakeapeajaceakeapeajacechacacaceakeapaeeakeaphaa1tdabj1zeearbebdrajc1abbia1xaaa1xalataealarawafanbibbradalcea1vaha1oakazahakdabgbaabgbbeakbkanbkeobkenbmepcabgbaabgbbeakbkapbkepbkepbmescaa1kaaa1kafakauapbaa1naaa1nafakauasbabfbaabfbbeakcia2qafa1jajaCahqjaBeCahqjdabfbaabfbbeakcia2oafa1eaeaCahqjaBaEahiwahujdabebaabebbeakbka1caiawahmjbmi2daieCahmjaxeCahmjcaa1waaa1wafakana1dajikbaa1zaaa1zafakana1gajikbaa1zaaa1zafakana1gajikbaa2aaaa2aafakana1najikayqlbaajbabdxbealbeahbeataaatafakbaayaaayafakameg
+# intopy-map 1 1e724047 |*_ENV|_ENV|field 'concat'|huge'|maxinteger'|ininteger'|or iterator 'for iterator'|global 'math'|pcall'|rint'|table'|ostring'|local 'out'|walk'|upvalue '_ENV'|aaaahhibaijijahaacaabbcbcogbcb2mbccacbccechaaaceaniaaaianneameapaciannaegadealbbeeakeapeaoaceakeapeaoaceakeapeaoaceakeapeaoaceakeapeaoiafaeaiaceakeapeaoiagaeaiiaeeaceakeapeaoeaiaceakeapeajaceakeapeajaceakeapeajaceakeapeajacechacacaceakeapaeeakeapiaa1tdabj1meearbebdrajc1abbia1xaaa1xalataealarawafanbibbradalcea1iaha1bakamdabgbaabgbbeakbkanbkeobkenbmepcabgbaabgbbeakbkapbkepbkepbmescaa1kaaa1kafakauapbaa1naaa1nafakauasbabfbaabfbbeakcia2qafa1jajaCahqjaBeCahqjdabfbaabfbbeakcia2oafa1eaeaCahqjaBaEahiwahujdabebaabebbeakbka1caiawahmjbmi2daieCahmjaxeCahmjcaa1waaa1wafakana1dajikbaa1zaaa1zafakana1gajikbaa1zaaa1zafakana1gajikbaa2aaaa2aafakana1najikayqlbaajbabdxbealbeahbeataaatafakbaayaaayafakameg

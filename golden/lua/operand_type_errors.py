@@ -57,9 +57,9 @@ operands = new_table(
 )
 for _, op in each_item(operations):
     op_fields = fields(op)
-    for _2, pair in each_item(operands):
+    for _, pair in each_item(operands):
         print(
             op_fields[1], *spread(pcall(op_fields[2], fields(pair)[1], fields(pair)[2]))
         )
 
-# intopy-map 1 be7ec5ae *_ENV|_ENV|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|local 'a'|b'|op'|pair'|aaaaijahhhaiaabbbadaeaeaeafacagaeahaeaiaeajaca1cbccaebcaiaghbbcbeaiaghbdcbgaiaggbfcbiabhcbkabjcbmaiaghblcboaiaggbnnasacaceeceadaaecceadaceafeaieaeeajiaa2ceabbubeaqahajdabbzbeavahaodabbubeaqahajdabbEbeaAdabb1cbeaEdabbxbeatahamdabbubeaqahajdabibbe2q1fbe2e1hbe1y1hbe1m1ibe1e1mbeC1ibeq1kcabibbeasbeetbeevbeesbearbee1dbeevcabfjancvbbeawbebdjaqctbbibcjaabcjbmamawa1vagimaoaparep
+# intopy-map 1 13aa0db2 *_ENV|_ENV|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|local 'a'|b'|op'|pair'|aaaaijahhhaiaabbbadaeaeaeafacagaeahaeaiaeajaca1cbccaebcaiaghbbcbeaiaghbdcbgaiaggbfcbiabhcbkabjcbmaiaghblcboaiaggbnnasacaceeceadaaecceadaceafeaieaeeajiaa2ceabbubeaqahajdabbzbeavahaodabbubeaqahajdabbEbeaAdabb1cbeaEdabbxbeatahamdabbubeaqahajdabibbe2q1fbe2e1hbe1y1hbe1m1ibe1e1mbeC1ibeq1kcabibbeasbeetbeevbeesbearbee1dbeevcabfjancvbbeawbebdjapctbbibcjaabcjbmamawa1vagimaoaparep

@@ -57,4 +57,4 @@ while True:
         break
 print("finished", i)
 
-# intopy-map 1 98189648 |*_ENV|_ENV|field 'integer index'|or iterator 'for iterator'|global 'error'|print'|local 'kept'|square|aaaabaiaaadaabbcboaabiipaabii1ibccacaceceacacacaceageceaaeagaceceacacacbcafbahacbeafdaaaceageadeahaceceacacacaceagaeeceacaceafaceaghaa2bdaalbaajbabenbeakbeatbebbncaaBaaaBbabcjbeanaaancaasbaefbabunbeagbea1fcebeCcmateei1eaaahcebfxcma1fbme1aeejbnaqaxcaa2eaaa2eaganafahakinafehakinafehbaafbabgnbeagbeanbebbxbiapaaapbebbncabenbebbncebbnaqa1kcaauaaau
+# intopy-map 1 82b47a85 |*_ENV|_ENV|field 'integer index'|or iterator 'for iterator'|global 'error'|print'|i!square|local 'kept'|square|aaaabaiaaaadaabbcboaabjhpaabjh1ibccacaceceacacacaceageceaaeagaceceacacacbcafbaiacbeafdaaaceageadeaiaceceacacacaceagaeeceacaceafaceaghaa2bdaalbaajbabenbeakbeatbebbncaaBaaaBbabcjbeanaaancaasbaefbabunbeagbea1fcebeCcmateei1eaaahcebfxcma1fbme1aeejbnaqaxcaa2eaaa2eaganafahakinafehakinafehbaafbabgnbeagbeanbebbxbiapaaapbebbncabenbebbncebbnaqa1kcaauaaau

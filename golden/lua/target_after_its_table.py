@@ -33,4 +33,4 @@ def assign() -> None:
 assign()
 print(old.late, new.late, old.early, new.early)
 
-# intopy-map 1 8f87fc3b *_ENV|_ENV|global 'print'|local 'assign'|new'|old'|new|old|switch|t|upvalue 'switch'|t'|aaaahhaaaaajadaabbbadaacjjggeiadjjiihhsbccacacbcabbcbecaceakealaceakealbdeeadaceaceafeaegaa2fcaerbaerbaahdabdmceahbeeidablxceaBbeauamaibeipaaagbemhbemubeahbeeuamaibeihbeiubeitaaajdaaiaaaibaa1paaa1pagaiakaiakijalej
+# intopy-map 1 8a51c5c8 *_ENV|_ENV|f!switch|global 'print'|local 'assign'|new'|old'|new|old|switch|t|!new|old|t|upvalue 'switch'|t'|aaaaahhaaaabccajadaabbbadaacknhleiadknjcimsbccacacbcabbcbecaceaoeapaceaoeapbdeeaeaceadeageafgaa2fcaerbaerbaahdabdmceahbeeidablxceaBbeauamaibeipaaagbemhbemubeahbeeuamaibeihbeiubeitaaajdaaiaaaibaa1paaa1pagaiakaiakijalej

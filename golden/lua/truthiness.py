@@ -39,11 +39,11 @@ while True:
 print("rounds", rounds)
 
 
-def len_2(*_: Value) -> int:
+def hollow_len(*_: Value) -> int:
     return 0
 
 
-hollow = setmetatable(new_table(), new_table(__len=len_2))
+hollow = setmetatable(new_table(), new_table(__len=hollow_len))
 if truthy(hollow):
     print("length plays no part")
 if truthy(length(hollow)):
@@ -52,4 +52,4 @@ if truthy(6 & 1):
     print("a mask of zero is true")
 print(first(assert_(0)), first(assert_("")))
 
-# intopy-map 1 5a28b7a9 *_ENV|_ENV|field 'pack'|or iterator 'for iterator'|global 'assert'|print'|setmetatable'|type'|local 'hollow'|samples'|aaabaiiiahacaabbbaraaa1dbccaceacecdaaeajaceajacacacecdacacaeeafeahaeecdaaaceafacbcafbagaceafaciaiieafaceafaceafeaehaa1zdabnbakbnbheilhabk2qajcBbarajbeaoaeakbeapbebbxceajbebdrbiakbibbrcea2maaa2majahbaakbabcjbealcaaxaaaxdabbmbeaidai1Aaja1ranmlanmwbabb1bbeaDbabb1fakaobea1bbabb1dbeaFbaa1maaa1mamakatel
+# intopy-map 1 45ce2756 *_ENV|_ENV|field 'pack'|or iterator 'for iterator'|global 'assert'|print'|setmetatable'|type'|local 'hollow'|samples'|aaabaiiiahacaabbbaraaa1dbccaceacecdaaeajaceajacacacecdacacaeeafeahaeecdaaaceafacbcafbagaceafaciaiieafaceafaceafeaehaa1zdabnbakbnbheilhabk2qajcBbarajbeaoaeakbeapbebbxceajbebdrbiakbibbrcea2maaa2majahbaakbabcjbealcaaxaaaxdabbmbeaidai1Faja1wanmlanmBbabb1bbeaDbabb1fakaobea1bbabb1dbeaFbaa1maaa1mamakatel

@@ -233,6 +233,10 @@ class Expressions:
             *("($boolean$ and $boolean$)", "($boolean$ or $boolean$)"),
             *("($boolean$ == $boolean$)", "(type($@any$) == 'number')"),
             *("rawequal($any$, $any$)", "(not ($any$ and $any$ or $any$))"),
+            "({0} == 'a' or {0} == '' or {0} == 'abc')".format(
+                self.variable("string") or "'a'"
+            ),
+            "(not ({0} ~= 'a' and {0} ~= '10'))".format(self.variable("any") or "nil"),
         )
 
     def list(self, depth):

@@ -227,6 +227,7 @@ class Statements(Expressions):
             "setmetatable($record$, {__index = $boolean$ and Base or proxy})",
             "getmetatable(Derived).__index = $boolean$ and Base or"
             " function(_, k) return Base[k] end",
+            "for _ = 1, 2 do for _ = 1, 2 do note($any$) end end",
             "for _ = 1, 150 do local o = new(Derived, 1) o.y = o:get() + o.shared end",
         )
 

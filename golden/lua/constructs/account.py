@@ -43,4 +43,4 @@ def deposit(amount: object = None) -> object:
 
 __getattr__ = _face.attribute
 
-# intopy-map 1 caa1a452 *_ENV|Account|_ENV|assert|_|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|upvalue '_ENV'|assert'|aaaagaaahhajadaabbcagecccabbliebdevbcceakaeaceaheehaabccgageakfbihaabeaacealaceajiafiaceajbdghaa1pcae1aaraocaavbaazaaapdbazbabb2ybea2uaha2nakaratm1gdbaDbabfxceatbea1Aaaa1Aaqisbea1laaapasazaeimbeatahamdaap
+# intopy-map 1 75a34906 *_ENV|Account|_ENV|assert|_|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|t!Account|upvalue '_ENV'|assert'|aaaagaaahhaajadaabbcagecccabkliebdevbccealaeaceaheehaabccgagealfbihaabeaaceamaceajiafiaceajbdghaa1pcae1aaraocaavbaazaaapdbazbabb2ybea2uaha2nakaratm1gdbaDbabfxceatbea1Aaaa1Aaqisbea1laaapasazaeimbeatahamdaap

@@ -35,4 +35,4 @@ for start in range(1, 3):
     totals[start] = make_totals_function(total)
 print(call(totals[1]), *call_all(totals[2]))
 
-# intopy-map 1 10886a97 *_ENV|_ENV|count|field 'integer index'|or iterator 'for iterator'|global 'print'|local 'counter'|tick'|otals'|total|aaaabaahiaaeaabbbabmaadgabccpgabjjwbccbccacbccacbdieagaceafeahaeeceacacbgcacbfceaiaeeafeadeaihaa1Bdafiqbeajcebduciakbiamcemmdaaqahajbaa1faaa1famagaregcaaubabk1pbea1dcebfEcmaqbmaseea1laaanbaa1maaa1magapafajanitajej
+# intopy-map 1 818e3d79 *_ENV|_ENV|count|field 'integer index'|or iterator 'for iterator'|global 'print'|i!count|total|local 'counter'|tick'|otals'|total|aaaabaacahiaaeaabbbabmaadgabcgpgablhwbccbccacbccacbdieaiaceafeajaeeceacacbgcacbfceakaeeafeadeakhaa1Bdafiqbeajcebduciakbiamcemmdaaqahajbaa1faaa1famagaregcaaubabk1pbea1dcebfEcmaqbmaseea1laaanbaa1maaa1magapafajanitajej

@@ -16,6 +16,7 @@ from intopy.languages.lua.codegen import (
     functions,
     indexing,
     logic,
+    standard,
     strings,
     variables,
 )
@@ -78,10 +79,7 @@ def local(
             return local_function(lowering, declared[0], source, docstring)
         if defaults.declare(lowering, declared[0], source):
             return None
-    hint = declared[0].name if len(declared) == 1 else ""
-    operands, rest = calls.value_list(
-        lowering, statement.values, hint=hint, count=len(declared)
-    )
+    operands, rest = _initial_values(lowering, declared, statement.values)
     unpacked = declared[len(operands) :] if rest is not None else []
     if len(unpacked) > 1 and all(_takes_any_value(lowering, v) for v in unpacked):
         declared = declared[: len(operands)]
@@ -104,6 +102,22 @@ def local(
     if rest is not None and unpacked:
         _declare_unpacked(lowering, unpacked, rest)
     return None
+
+
+def _initial_values(
+    lowering: Lowering, declared: list[Variable], sources: list[nodes.Expression]
+) -> tuple[list[Operand], Many | None]:
+    hint = declared[0].name if len(declared) == 1 else ""
+    if len(declared) != len(sources) or not lowering.is_annotated:
+        return calls.value_list(lowering, sources, hint=hint, count=len(declared))
+
+    def lower(pair: tuple[Variable, nodes.Expression]) -> Operand:
+        variable, source = pair
+        is_callee = variables.wants_callee(lowering, variable)
+        function = standard.function(lowering, source) if is_callee else None
+        return function or expressions.value(lowering, source, hint)
+
+    return lowering.out.extend([], zip(declared, sources, strict=True), lower), None
 
 
 def _declare_unpacked(lowering: Lowering, declared: list[Variable], rest: Many) -> None:

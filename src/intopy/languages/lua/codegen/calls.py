@@ -20,6 +20,7 @@ from intopy.languages.lua.codegen import (
     functions,
     indexing,
     logic,
+    standard,
     strings,
     variables,
 )
@@ -194,7 +195,12 @@ def _hint(callee: nodes.Expression) -> str:
 def _call(
     lowering: Lowering, call: nodes.Call, use: Use
 ) -> tuple[ast.expr, Shape, int]:
-    operands = [expressions.value(lowering, call.callee)]
+    if use == "first" and (asked := standard.type_of(lowering, call)):
+        return asked, "single", ANY_KIND
+    operands = [
+        standard.function(lowering, call.callee)
+        or expressions.value(lowering, call.callee)
+    ]
     _, rest = value_list(lowering, call.arguments, operands, _hint(call.callee))
     function = operands.pop(0)
     definition = None if use == "tail" else lowering.conventions.definition_called(call)

@@ -93,9 +93,18 @@ def _parts(
             yield partial(value_first, key, value)
             yield saved.pop
         else:
-            name = identifier_or(key.value, hint) if type(key) is nodes.String else hint
             yield partial(lower, key)
-            yield partial(lower, value, name)
+            yield partial(lower, value, _name_at(lowering, key, hint))
+
+
+def _name_at(lowering: Lowering, key: nodes.Expression, hint: str) -> str:
+    """A name for a function that is stored under this key."""
+    if type(key) is nodes.String:
+        return identifier_or(key.value, hint)
+    if type(key) is nodes.Number and lowering.subject:
+        spelling = lowering.source.text[key.start : key.end]
+        return identifier_or(f"{lowering.subject}_{spelling}", hint)
+    return hint
 
 
 def identifier_or(text: str, default: str) -> str:

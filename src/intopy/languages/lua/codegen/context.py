@@ -169,6 +169,8 @@ class Lowering:
         # How deep the present expression is in its statement.
         self.nesting = 0
         self.line = 1
+        # What the present statement defines or acts on, to tell its functions by.
+        self.subject = ""
 
     def _suits_a_module(self, chunk: nodes.Chunk) -> bool:
         """A global can't be given another cell, nor can its string grow in place."""

@@ -10,6 +10,7 @@ from intopy.emit.limits import fit_limits
 from intopy.emit.tidying import tidy
 from intopy.languages.lua.codegen import variables
 from intopy.languages.lua.codegen.context import BUILTINS, Lowering
+from intopy.languages.lua.codegen.standard import CURRENT
 
 
 def assemble(lowering: Lowering, body: list[ast.stmt]) -> ast.Module:
@@ -20,7 +21,9 @@ def assemble(lowering: Lowering, body: list[ast.stmt]) -> ast.Module:
     module.body[:0] = lowering.imports.statements()
     if lowering.is_annotated:
         lowering.narrowing.apply(module)
-        if "_ENV" not in tidy(module, lowering.imports.public | BUILTINS):
+        used = tidy(module, lowering.imports.public | BUILTINS)
+        origins = lowering.imports.origins.values()
+        if "_ENV" not in used and all(source != CURRENT for source, _ in origins):
             _drop_environment(module)
     if lowering.docstring is not None:
         module.body.insert(0, lowering.docstring)

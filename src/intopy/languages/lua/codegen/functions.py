@@ -34,7 +34,15 @@ def closure(
     docstring: ast.stmt | None = None,
 ) -> Operand:
     """Defines a function before the statement that uses it."""
-    if not lowering.frame.names.is_free(hint) and hint in lowering.authors_names:
+    subject = lowering.subject.strip("_").lower()
+    is_taken = not lowering.frame.names.is_free(hint)
+    if (
+        is_taken
+        and subject not in ("", "self", "function")
+        and subject not in hint.lower()
+    ):
+        hint = f"{subject}_{hint}"
+    elif is_taken and hint in lowering.authors_names:
         hint = f"{hint.rstrip('_')}_function"
     name = lowering.frame.names.invent(hint)
     if docstring is None and lowering.remarks.is_kept:
@@ -99,8 +107,8 @@ def enter(lowering: Lowering, scope: FunctionScope, convention: Convention) -> F
         len(function.parameters),
         function.is_vararg,
         tuple(
-            (variable.name, "*" * storage.is_view + storage.name)
-            for variable, storage in zip(upvalues, storages, strict=True)
+            (variable.name, variables.upvalue_name(lowering, variable))
+            for variable in upvalues
         ),
     )
     lowering.sites.function = lowering.sites.add_function(info)
@@ -114,6 +122,7 @@ def definition_of(
     outer = lowering.frame, lowering.sites.function, lowering.nesting, lowering.line
     convention = lowering.conventions.of(function)
     frame = enter(lowering, scope, convention)
+    subject = lowering.subject
     lowering.nesting, lowering.line = 0, max(function.line, 1)
     body, signature = lowering.out.apart(
         lambda: lowering.descent.into(_body, lowering, function)
@@ -123,6 +132,7 @@ def definition_of(
         body.insert(0, docstring)
     returns = _return_annotation(lowering, frame) if lowering.is_annotated else None
     lowering.frame, lowering.sites.function, lowering.nesting, lowering.line = outer
+    lowering.subject = subject
     definition = build.function(name, signature, build.suite(body), returns)
     if lowering.is_annotated:
         lowering.storages_of[definition] = frame.storages

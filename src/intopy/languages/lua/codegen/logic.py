@@ -71,12 +71,50 @@ def _connective(lowering: Lowering, expression: nodes.Binary) -> Operand:
     if not statements:
         operator = ast.And() if is_and else ast.Or()
         node = build.boolean_chain(operator, left.node, right.node)
-        return _truth(node, left.is_pure and right.is_pure)
+        is_pure = left.is_pure and right.is_pure
+        return _truth(
+            _with_membership(node) if lowering.is_annotated else node, is_pure
+        )
     name = lowering.frame.names.invent("holds")
     lowering.emit(build.assign(name, left.node))
     test = build.name(name) if is_and else build.negation(build.name(name))
     lowering.emit(ast.If(test, [*statements, build.assign(name, right.node)], []))
     return lowering.temporary(name, _truth(test, True))
+
+
+def _with_membership(chain: ast.BoolOp) -> ast.expr:
+    """Makes `x == "a" or x == "b"` one `in`, and its opposite one `not in`."""
+    is_or = type(chain.op) is ast.Or
+    kinds = (ast.Eq, ast.In) if is_or else (ast.NotEq, ast.NotIn)
+    merged: list[ast.expr] = []
+    name, strings = "", list[ast.expr]()
+    for test in chain.values:
+        earlier_name, earlier = name, strings
+        name, strings = _strings_compared(test, kinds)
+        if name and name == earlier_name:
+            strings = earlier + strings
+            operator = ast.In() if is_or else ast.NotIn()
+            merged[-1] = build.compare(
+                build.name(name), operator, build.tuple_of(strings)
+            )
+        else:
+            merged.append(test)
+    return ast.BoolOp(chain.op, merged) if len(merged) > 1 else merged[0]
+
+
+def _strings_compared(
+    test: ast.expr, kinds: tuple[type[ast.cmpop], ...]
+) -> tuple[str, list[ast.expr]]:
+    """The variable and the literals of a comparison of these kinds, or no name."""
+    match test:
+        case ast.Compare(ast.Name(name), [operator], [other]) if (
+            type(operator) in kinds
+        ):
+            if type(other) is ast.Tuple:
+                return name, other.elts
+            if type(other) is ast.Constant and type(other.value) is str:
+                return name, [other]
+    return "", []
 
 
 def negate(lowering: Lowering, expression: nodes.Unary) -> Operand:
@@ -172,7 +210,8 @@ def choose(lowering: Lowering, expression: nodes.Binary) -> Operand:
     is_and = expression.operator == "and"
     guard = _bare(expression.left)
     if type(guard) is nodes.Binary and is_conditional(lowering, expression):
-        test = condition(lowering, guard.left)
+        is_tested = not _is_never_false(lowering, guard.right)
+        test = condition(lowering, guard if is_tested else guard.left)
         return _select(lowering, expression, test, guard.right, expression.right)
     left = expressions.value(lowering, expression.left)
     if left.static == NATIVE_BOOL:
@@ -183,13 +222,16 @@ def choose(lowering: Lowering, expression: nodes.Binary) -> Operand:
 
 
 def is_conditional(lowering: Lowering, expression: nodes.Binary) -> bool:
-    """Whether it is `test and a or b`, and `a` is never false."""
+    """Whether it is `test and a or b`, and `a` is never false or can be read twice."""
     guard = _bare(expression.left)
     return (
         expression.operator == "or"
         and type(guard) is nodes.Binary
         and guard.operator == "and"
-        and _is_never_false(lowering, guard.right)
+        and (
+            _is_never_false(lowering, guard.right)
+            or (lowering.is_annotated and guard.right in lowering.scopes.locals)
+        )
     )
 
 

@@ -16,9 +16,10 @@ from intopy.languages.lua.codegen import (
     logic,
     variables,
 )
-from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.codegen.context import Lowering, Storage
 from intopy.languages.lua.codegen.operands import Operand, fits
 from intopy.languages.lua.types.lattice import ANY_KIND, INTEGER, NUMBER, Type
+from intopy.languages.lua.variables import Variable
 
 AnyLoop: TypeAlias = nodes.While | nodes.Repeat | nodes.NumericFor | nodes.GenericFor
 LOOPS: Final = (nodes.While, nodes.Repeat, nodes.NumericFor, nodes.GenericFor)
@@ -180,10 +181,37 @@ def _bind(
                 names[-1], Operand(ast.Constant(None), given, static)
             )
             variables.declare(lowering, variable, turn)
+        elif shared := _placeholder_around(lowering, variable, static):
+            lowering.storage[variable] = Storage(shared, static)
+            lowering.frame.declared.append(variable)
+            names.append(shared)
         else:
             names.append(variables.allocate(lowering, variable, static)[0].name)
             variables.guard_once(lowering, variable)
     return names + [lowering.frame.names.discard() for _ in statics[len(names) :]]
+
+
+def _placeholder_around(lowering: Lowering, variable: Variable, static: int) -> str:
+    """For a `_` that nothing uses, the Python name of another that it can share."""
+    if (
+        lowering.is_annotated
+        and _is_placeholder(variable)
+        and not lowering.minds_lifetimes
+        and "getlocal" not in lowering.source.text
+    ):
+        for outer in lowering.frame.declared:
+            if (
+                _is_placeholder(outer)
+                and outer.is_in_loop
+                and outer.initializer is None
+                and lowering.storage[outer].static == static
+            ):
+                return lowering.storage[outer].name
+    return ""
+
+
+def _is_placeholder(variable: Variable) -> bool:
+    return variable.name == "_" and not variable.reads and not variable.is_assigned
 
 
 def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) -> None:

@@ -28,6 +28,8 @@ def lower(lowering: Lowering, statement: nodes.Statement) -> None:
     if not remarks.is_kept:
         return _dispatch_and_forget(lowering, statement, None)
     docstring = None
+    if lowering.is_annotated:
+        lowering.subject = _subject(statement)
     if defines_a_function(statement):
         comments, docstring = remarks.above(statement.start)
         out += comments
@@ -42,6 +44,23 @@ def lower(lowering: Lowering, statement: nodes.Statement) -> None:
     is_simple = len(out) > start and not hasattr(out[-1], "body")
     out += remarks.after(statement, is_simple and not is_comment(out[-1]))
     return None
+
+
+def _subject(statement: nodes.Statement) -> str:
+    match statement:
+        case nodes.Local(bindings=[binding], values=[value]) if (
+            type(value) is not nodes.Function
+        ):
+            return binding.name
+        case nodes.Assign(targets=[target], values=[value]) if (
+            type(value) is not nodes.Function
+        ):
+            return assignments.function_name(target)
+        case nodes.CallStatement(
+            call=nodes.Call(arguments=[nodes.Name() as first, *_])
+        ):
+            return first.name
+    return ""
 
 
 def _dispatch_and_forget(

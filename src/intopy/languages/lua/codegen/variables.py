@@ -10,6 +10,7 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen.context import BUILTINS, Lowering, Storage
 from intopy.languages.lua.codegen.folding import named, reduced
 from intopy.languages.lua.codegen.operands import (
+    NARROWERS,
     NATIVE_BOOL,
     Operand,
     as_lua_static,
@@ -22,16 +23,31 @@ from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
     FUNCTION,
+    INTEGER,
     NIL,
     NUMBER,
     STRING,
     TABLE,
+    THREAD,
+    USERDATA,
     Type,
 )
 from intopy.languages.lua.variables import Variable
 
 # How many indexings earn a variable a second name, which holds `fields(value)`.
 _INDEXINGS_FOR_A_VIEW: Final = 3
+
+_LETTERS: Final = {
+    NIL: "n",
+    BOOLEAN: "b",
+    INTEGER: "i",
+    FLOAT: "r",
+    STRING: "s",
+    TABLE: "t",
+    FUNCTION: "f",
+    THREAD: "c",
+    USERDATA: "u",
+}
 
 
 def python_name(variable: Variable) -> str:
@@ -168,8 +184,12 @@ def declare(lowering: Lowering, variable: Variable, value: Operand) -> None:
     if wants_callee(lowering, variable):
         static = FUNCTION
     elif is_constant and static != NATIVE_BOOL and static & NIL:
-        static = as_lua_static(value.static)
-        static = static if static != NIL and is_shown(static) else ANY_KIND
+        evident = as_lua_static(value.static)
+        if evident != NIL and is_shown(evident):
+            static = evident
+        elif evident == NIL or variable.reads < 2:
+            # Only a variable that is both tested and used gains from a narrower type.
+            static = ANY_KIND
     declare_as(lowering, variable, value, static)
     add_view(lowering, variable)
 
@@ -210,8 +230,12 @@ def _is_evident(value: Operand, static: int) -> bool:
     if static == NUMBER:
         return bool(value.static & FLOAT)
     if static == FUNCTION:
-        return value.static != FUNCTION or type(value.node) is ast.Call
-    return static.bit_count() == 1
+        is_looked_up = type(value.node) is ast.Attribute and not value.is_pure
+        return value.static != FUNCTION or type(value.node) is ast.Call or is_looked_up
+    is_narrowed = (
+        static & NIL and static in NARROWERS and not fits(value.static, static)
+    )
+    return static.bit_count() == 1 or bool(is_narrowed)
 
 
 def annotation_of(lowering: Lowering, storage: Storage) -> ast.expr | None:
@@ -256,6 +280,7 @@ def add_view(
         and lowering.habits.indexings_once_settled(variable, source)
         >= (2 if is_self else _INDEXINGS_FOR_A_VIEW)
         and not storage.is_view
+        and not (source and _is_narrowed_by(lowering, variable, source))
         and not (source and lowering.gotos)
         and not lowering.conventions.is_fresh(variable)
         and not (lowering.minds_upvalues and variable.captured_by)
@@ -265,6 +290,17 @@ def add_view(
         storage.view_name = lowering.frame.names.invent(hint)
         view = lowering.helper("fields", build.name(storage.name))
         lowering.save_as(storage.view_name, Operand(view, static=TABLE))
+
+
+def _is_narrowed_by(
+    lowering: Lowering, variable: Variable, source: nodes.Expression
+) -> bool:
+    """Whether mypy sees a table in it from this assignment on."""
+    return (
+        lowering.storage[variable].static == NIL | TABLE
+        and lowering.facts.type_of(source).is_only(TABLE)
+        and not variable.captured_by
+    )
 
 
 def view_of(lowering: Lowering, value: Operand) -> ast.expr:
@@ -297,20 +333,24 @@ def read_for_indexing(
     lowering: Lowering, variable: Variable, proven: Type, may_be_view: bool = True
 ) -> Operand:
     storage = lowering.storage[variable]
-    is_stable = not variable.is_assigned or (
-        variable.owner is lowering.frame.scope and not variable.is_assigned_by_closure
-    )
     if storage.view_name is not None and may_be_view:
         return Operand(build.name(storage.view_name), proven, TABLE, True, True)
     node = place_of(storage)
     hints = lowering.hints
-    if hints is not None and is_stable and not storage.is_cell:
+    if hints is not None and is_stable(lowering, variable) and not storage.is_cell:
         hints.unshared.add(node)
         if variable.indexings + variable.receptions > 1:
             hints.reindexed.add(node)
         if not variable.is_assigned:
             hints.unchanging.add(node)
-    return Operand(node, proven, storage.static, True, is_stable)
+    return Operand(node, proven, storage.static, True, is_stable(lowering, variable))
+
+
+def is_stable(lowering: Lowering, variable: Variable) -> bool:
+    """Whether nothing that the present statement calls can assign it."""
+    return not variable.is_assigned or (
+        variable.owner is lowering.frame.scope and not variable.is_assigned_by_closure
+    )
 
 
 def held(lowering: Lowering, variable: Variable, value: Operand) -> ast.expr:
@@ -388,6 +428,15 @@ def describe(lowering: Lowering, expression: nodes.Expression) -> str:
     if type(expression) is nodes.String:
         return f"constant '{expression.value}'"
     return ""
+
+
+def upvalue_name(lowering: Lowering, variable: Variable) -> str:
+    """Its Python name, after what `debug.setupvalue` must know of its form and type."""
+    storage = lowering.storage[variable]
+    proven = lowering.facts.type_of_variable(variable)
+    letters = "".join(text for kinds, text in _LETTERS.items() if proven.may_be(kinds))
+    prefix = "" if proven.kinds == ANY_KIND else f"{letters}!"
+    return prefix + "*" * storage.is_view + storage.name
 
 
 def describe_variable(lowering: Lowering, variable: Variable) -> str:

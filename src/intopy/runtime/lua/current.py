@@ -1,0 +1,66 @@
+"""The standard library as the calling module's `_ENV` holds it at this moment.
+
+Any code may replace `table` or `table.insert`, so each use looks both up afresh.
+Stored files depend on every public name here.
+"""
+
+from __future__ import annotations
+
+from sys import _getframe
+from typing import Final, Protocol
+
+from intopy.runtime.lua.access import View
+from intopy.runtime.lua.calls import callee, first
+from intopy.runtime.lua.errors import describe_type, fault
+from intopy.runtime.lua.indexing import index
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.values import Function, Table, Value
+
+
+class Library(Protocol):
+    """Its attributes are a global table's fields, ready to call."""
+
+    def __getattribute__(self, name: str) -> Function: ...
+
+
+def _global(environment: Table, name: str) -> Value:
+    if type(environment) is View and metamethod(environment.meta_, "__index") is None:
+        # The caller's site names only what it does with the global.
+        kind = describe_type(environment.meta_)
+        raise fault(f"attempt to index a {kind} value (upvalue '_ENV')")
+    return environment[name]
+
+
+def _library(title: str) -> Library:
+    class Current:
+        def __getattribute__(self, name: str) -> Function:
+            if name[0] == "_":
+                # Python's own tools ask for these.
+                found: Function = object.__getattribute__(self, name)
+                return found
+            environment: Table = _getframe(1).f_globals["_ENV"]
+            library = environment.hash_.get(title)
+            if isinstance(library, Table) and callable(held := library.hash_.get(name)):
+                return held
+            return callee(index(_global(environment, title), name))
+
+    return Current()
+
+
+def type_of(value: Value) -> Value:
+    """The first result of `type(value)`."""
+    environment: Table = _getframe(1).f_globals["_ENV"]
+    function = environment.hash_.get("type")
+    if not callable(function):
+        function = callee(_global(environment, "type"))
+    result = function(value)
+    return result if type(result) is str else first(result)
+
+
+coroutine: Final = _library("coroutine")
+io: Final = _library("io")
+math: Final = _library("math")
+os: Final = _library("os")
+string: Final = _library("string")
+table: Final = _library("table")
+utf8: Final = _library("utf8")
