@@ -19,3 +19,8 @@ failure(function() return #(shape and nil or nothing) end)
 local whole = "aaaaaaaaaaaaaaaaaaaaaaaaabbbbbbbbbbbbbbbbbbbbbbbbb"
 local joined = "aaaaaaaaaaaaaaaaaaaaaaaaa" .. "bbbbbbbbbbbbbbbbbbbbbbbbb"
 print(whole == joined, ("%p"):format(whole) == ("%p"):format(joined))
+
+-- Only the last constant of a statement is folded, even if its value had effects.
+local kept <const>, gone <const> = nil, tostring(shape) and false or true
+failure(function() return #kept end)
+failure(function() return #gone end)

@@ -19,6 +19,8 @@ class Variable:
     is_in_inner_block: bool = False
     # A constant that Lua folds away, which takes no register and no upvalue.
     is_folded: bool = False
+    # A `<const>` that is last in its statement, which alone Lua tries to fold.
+    may_be_folded: bool = False
     # Assigned after its declaration, and assigned by a function other than its owner.
     is_assigned: bool = False
     is_assigned_by_closure: bool = False

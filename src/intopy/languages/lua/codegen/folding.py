@@ -51,11 +51,7 @@ def named(scopes: Scopes, expression: nodes.Expression) -> nodes.Expression:
             case nodes.Name():
                 # A `<const>` whose value comes to a literal in this way is folded too.
                 variable = scopes.locals.get(expression)
-                if (
-                    variable
-                    and variable.binding.attribute == "const"
-                    and variable.initializer
-                ):
+                if variable and variable.may_be_folded and variable.initializer:
                     value = named(scopes, variable.initializer)
                     if isinstance(value, _LITERALS):
                         return value

@@ -167,11 +167,9 @@ class Walker(Resolver):
             owned -= 1
         for index, binding in enumerate(bindings):
             variable = self.declare(binding, values[index] if index < owned else None)
-        if (
-            binding.attribute == "const"
-            and len(bindings) == len(values)
-            and self.is_folded(values[-1])
-        ):
+        is_matched = len(bindings) == len(values)
+        variable.may_be_folded = is_matched and binding.attribute == "const"
+        if variable.may_be_folded and self.is_folded(values[-1]):
             variable.is_folded = True
             self.frame.registers -= 1
 
