@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 PROGRAM_NAME: Final = "intopy"
 
-RECURSION_LIMIT: Final = 420_000
+RECURSION_LIMIT: Final = 480_000
 # On Python 3.11 a frame may use some 400 bytes of it. Only what is used takes memory.
 STACK_BYTES: Final = 512 << 20
 _HUGE_FRAME_WORDS: Final = 1 << 22

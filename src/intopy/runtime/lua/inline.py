@@ -31,9 +31,8 @@ from intopy.runtime.lua.calls import (
     take,
 )
 from intopy.runtime.lua.classes import Defaulting, Plain
-from intopy.runtime.lua.indexing import inherited
 from intopy.runtime.lua.library.base import setmetatable
-from intopy.runtime.lua.loops import entries
+from intopy.runtime.lua.loops import entries, inherited_item
 from intopy.runtime.lua.operators import at_least, at_most, greater, less
 from intopy.runtime.lua.tables import replace_array
 from intopy.runtime.lua.values import (
@@ -172,10 +171,9 @@ class Stepper:
 
 def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:
     if isinstance(items, Table):
-        if position != len(items.array_):
-            item = items[position]
-        else:
-            item = None if items.meta_ is None else inherited(items, position)
+        item = (
+            items[position] if items.meta_ is None else inherited_item(items, position)
+        )
         return None if item is None else (position, item)
     return next(items.turns, None)
 

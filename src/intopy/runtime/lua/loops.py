@@ -17,7 +17,7 @@ from intopy.runtime.lua.arguments import (
 from intopy.runtime.lua.calls import callee, take
 from intopy.runtime.lua.closing import closing
 from intopy.runtime.lua.errors import describe_type, fault
-from intopy.runtime.lua.indexing import index
+from intopy.runtime.lua.indexing import index, inherited
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.traversal import raw_next, raw_pairs
@@ -104,6 +104,13 @@ def _next_item(table: Value = None, position: Value = MISSING, *_: Value) -> Res
     return None if item is None else (following, item)
 
 
+@builtin
+def inherited_item(table: Table, position: int) -> Value:
+    """An `__index` that a native loop reaches must see `ipairs` as its caller."""
+    is_past_the_end = position == len(table.array_)
+    return inherited(table, position) if is_past_the_end else table[position]
+
+
 def each_item(table: Value) -> Iterator[tuple[int, Value]]:
     """The turns of `for i, v in ipairs(table)`."""
     position = 1
@@ -113,7 +120,14 @@ def each_item(table: Value) -> Iterator[tuple[int, Value]]:
             position += 1
         return
     while True:
-        item = table.array_[position] if position <= table.size_ else table[position]
+        if position <= table.size_:
+            item = table.array_[position]
+        else:
+            item = (
+                table[position]
+                if table.meta_ is None
+                else inherited_item(table, position)
+            )
         if item is None:
             return
         yield position, item

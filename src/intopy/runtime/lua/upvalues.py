@@ -12,10 +12,10 @@ from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.stack import CHUNK_KEY, chunk_of
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.support import Cell
-from intopy.runtime.lua.values import Boolean, Value, boolean
+from intopy.runtime.lua.values import Boolean, Value, boolean, type_name
 
 # A function's attribute for the upvalues that its Python code has no use for.
-_SPARE_CELLS: Final = "spare_cells"
+_SPARE_CELLS: Final = "spare_cells_"
 # What `chunks` gives for a chunk whose code is a module's top level.
 _MODULE_RUNNER: Final = "instantiate.<locals>.run_afresh"
 
@@ -31,10 +31,18 @@ class _Overlay(dict[str, Any]):
         return self.cell.cell_contents if name == self.name else self.base[name]
 
 
+def _letter(value: Value) -> str:
+    if isinstance(value, (int, float)):
+        return "i" if type(value) is int else "r"
+    return "c" if type_name(value) == "thread" else type_name(value)[0]
+
+
 class Upvalue:
     def __init__(self, function: FunctionType, name: str, python_name: str) -> None:
         self.function = function
         self.name = name
+        # Before a "!", the `_letter` of each type that inference proved it may hold.
+        self.proven, _, python_name = python_name.rpartition("!")
         self.python_name = python_name.removeprefix("*")
         # The variable is only ever indexed, so it holds what `fields` gives.
         self.is_view = python_name.startswith("*")
@@ -94,6 +102,8 @@ class Upvalue:
     def _stored_form(self, value: Value) -> Value:
         if not self.python_name and self.name != "_ENV":
             raise self._fixed("was compiled away")
+        if self.proven and _letter(value) not in self.proven:
+            raise self._fixed(f"was compiled never to hold this {type_name(value)}")
         if not self._holds_bool():
             return fields(value) if self.is_view else value
         if not isinstance(value, Boolean):
