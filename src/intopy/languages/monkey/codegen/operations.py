@@ -63,6 +63,8 @@ def truth(lowering: Lowering, operand: Operand) -> ast.expr:
         return operand.node
     if kinds & NULL and not kinds & FALSE:
         return build.compare(operand.node, ast.IsNot(), ast.Constant(None))
+    if kinds & FALSE and kinds & ~BOOLEAN and not kinds & NULL:
+        return build.compare(operand.node, ast.IsNot(), ast.Constant(False))
     if not lowering.is_checked:
         if operand.type.is_only(_SAME_TRUTH):
             return operand.node
