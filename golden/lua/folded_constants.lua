@@ -24,3 +24,11 @@ print(whole == joined, ("%p"):format(whole) == ("%p"):format(joined))
 local kept <const>, gone <const> = nil, tostring(shape) and false or true
 failure(function() return #kept end)
 failure(function() return #gone end)
+
+-- Some expressions of constants alone are still left to run time.
+local skipped <const> = nil and false
+local endless <const> = 1 / 0
+local zero <const> = 0.5 - 0.5
+failure(function() return skipped.field end)
+failure(function() return endless.field end)
+failure(function() return zero.field end)

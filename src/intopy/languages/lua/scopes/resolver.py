@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final
 
 from intopy.languages.lua import nodes
+from intopy.languages.lua.scopes.constants import Constants
 from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
 from intopy.syntax.source import Source
 
@@ -54,6 +55,7 @@ class Resolver:
         scope = FunctionScope(main, None)
         environment = Variable(nodes.Binding(0, 0, 0, "_ENV"), scope)
         self.scopes = Scopes(environment, {}, {}, {}, {main: scope}, {})
+        self.constants = Constants(self.scopes.locals)
         self.frame = Frame(scope, None)
         self.visible = {"_ENV": environment}
         self.found: ScopeFaults | None = None
@@ -205,25 +207,3 @@ class Resolver:
                 self.faults.missing_label(jump, reached)
             else:
                 self.faults.misplaced_break(jump, reached)
-
-    def is_folded(self, value: nodes.Expression) -> bool:
-        """Whether it is built of constants alone. Lua folds a few fewer, like 1/0."""
-        parts = [value]
-        for part in parts:
-            if isinstance(part, nodes.Binary) and part.operator not in _NEVER_FOLDED:
-                parts += (part.left, part.right)
-            elif isinstance(part, nodes.Unary) and part.operator != "#":
-                parts.append(part.operand)
-            elif isinstance(part, nodes.Parenthesized):
-                parts.append(part.inner)
-            elif isinstance(part, nodes.Name):
-                variable = self.scopes.locals.get(part)
-                if variable is None or not variable.is_folded:
-                    return False
-            elif not isinstance(part, _LITERALS):
-                return False
-        return True
-
-
-_NEVER_FOLDED: Final = frozenset(("..", "==", "~=", "<", "<=", ">", ">="))
-_LITERALS: Final = (nodes.Number, nodes.String, nodes.Boolean, nodes.Nil)

@@ -169,7 +169,8 @@ class Walker(Resolver):
             variable = self.declare(binding, values[index] if index < owned else None)
         is_matched = len(bindings) == len(values)
         variable.may_be_folded = is_matched and binding.attribute == "const"
-        if variable.may_be_folded and self.is_folded(values[-1]):
+        if variable.may_be_folded and (value := self.constants.of(values[-1])):
+            self.constants.values[variable] = value
             variable.is_folded = True
             self.frame.registers -= 1
 

@@ -1,0 +1,83 @@
+"""The values that Lua computes while it compiles."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Final
+
+from intopy.languages.lua import nodes
+from intopy.languages.lua.variables import Variable
+from intopy.runtime.lua import operators
+from intopy.runtime.lua.values import Value, boolean, exact_integer, truthy
+
+_OPERATIONS: Final[dict[str, Callable[[Value, Value], Value]]] = {
+    "+": operators.add,
+    "-": operators.subtract,
+    "*": operators.multiply,
+    "/": operators.divide,
+    "//": operators.floor_divide,
+    "%": operators.modulo,
+    "^": operators.power,
+    "&": operators.bit_and,
+    "|": operators.bit_or,
+    "~": operators.bit_xor,
+    "<<": operators.shift_left,
+    ">>": operators.shift_right,
+}
+_BITWISE: Final = ("&", "|", "~", "<<", ">>")
+# A deeper expression counts as not constant, which only a message could show.
+_MAX_DEPTH: Final = 40
+
+
+class Constants:
+    """A value comes in a tuple of one, and None means that there is none."""
+
+    def __init__(self, variables: Mapping[nodes.Name, Variable]) -> None:
+        self._variables = variables
+        self.values: dict[Variable | None, tuple[Value]] = {}
+
+    def of(self, node: nodes.Expression, depth: int = 0) -> tuple[Value] | None:
+        match node:
+            case nodes.Number() | nodes.String():
+                return (node.value,)
+            case nodes.Boolean():
+                return (boolean(node.value),)
+            case nodes.Nil():
+                return (None,)
+            case nodes.Name():
+                return self.values.get(self._variables.get(node))
+            case nodes.Parenthesized() if depth < _MAX_DEPTH:
+                return self.of(node.inner, depth + 1)
+            case nodes.Unary() if depth < _MAX_DEPTH:
+                operand = self.of(node.operand, depth + 1)
+                return operand and _unary(node.operator, operand[0])
+            case nodes.Binary() if depth < _MAX_DEPTH:
+                left = self.of(node.left, depth + 1)
+                right = left and self.of(node.right, depth + 1)
+                return left and right and _binary(node.operator, left[0], right[0])
+        return None
+
+
+def _unary(operator: str, operand: Value) -> tuple[Value] | None:
+    if operator == "not":
+        return (boolean(not truthy(operand)),)
+    if operator == "#":
+        return None
+    return _binary("-", 0, operand) if operator == "-" else _binary("~", -1, operand)
+
+
+def _binary(operator: str, left: Value, right: Value) -> tuple[Value] | None:
+    if operator in ("and", "or"):
+        return (right,) if truthy(left) == (operator == "and") else None
+    if not isinstance(left, (int, float)) or not isinstance(right, (int, float)):
+        return None
+    if operator not in _OPERATIONS or (operator in ("/", "//", "%") and not right):
+        return None
+    if operator in _BITWISE and any(
+        type(operand) is float and exact_integer(operand) is None
+        for operand in (left, right)
+    ):
+        return None
+    result = _OPERATIONS[operator](left, right)
+    # Lua keeps neither NaN nor a zero whose sign it might lose.
+    return None if type(result) is float and not abs(result) > 0 else (result,)
