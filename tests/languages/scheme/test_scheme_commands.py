@@ -57,6 +57,12 @@ def test_chunks_share_their_definitions():
     assert output_of(intopy("run", "--lang", "scheme", *chunks)) == "16"
 
 
+def test_session_is_its_own_interaction_environment():
+    shown = "(display (eval 'x (interaction-environment)))"
+    chunks = ["-e", "(define x 4)", "-e", shown]
+    assert output_of(intopy("run", "--lang", "scheme", *chunks)) == "4"
+
+
 def test_repl_keeps_definitions_macros_and_continuations():
     lines = """(* (* 1 3) 5)
         (define (twice x)

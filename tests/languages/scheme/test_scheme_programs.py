@@ -29,6 +29,10 @@ def test_every_exported_name_is_implemented():
         "((case-lambda ((m) (again m))) (- n 1))",
         "(guard (e (#t (again e))) (raise (- n 1)))",
         "(call/cc (lambda (k) (spin (- n 1))))",
+        "(call/cc (lambda (k) (if (< n 0) (k 0) (again (- n 1)))))",
+        "(call/cc (lambda (k) (apply spin (list (- n 1)))))",
+        "(call/cc (lambda (k) (call/cc (lambda (j) (spin (- n 1))))))",
+        "(call/cc (lambda (k) (guard (e (#t (spin e))) (raise (- n 1)))))",
         "(let ((m (call/cc (lambda (k) (set! kept k) (step n)))))"
         " (again (step (+ m 1))))",
         "((lambda rest (again (car rest))) (- n 1))",
@@ -102,6 +106,42 @@ def test_only_a_kept_continuation_brings_the_second_form():
     kept = "(define (f) (+ 1 (call/cc (lambda (k) (list k))))) (f)"
     assert not re.search(r"then\(|drive\(", python_of(escaping))
     assert "then(" in python_of(kept)
+
+
+def test_escape_that_no_tail_call_can_reach_again_stays_an_exception():
+    text = python_of("""
+        (define (f x) (call/cc (lambda (k) (if x (k 1) (guard (e (#t 2)) (x))))))
+        (define (g h) (call/cc (lambda (k) (h))))
+        (display (map f (list (g list))))""")
+    assert "drive(" not in text
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_interaction_environment_has_the_programs_definitions(form):
+    text = """
+        (define total 1)
+        (define (bump! n) (set! total (+ total n)) total)
+        (define-syntax twice (syntax-rules () ((_ e) (begin e e))))
+        (define-record-type cell (make-cell v) cell? (v cell-v))
+        (define (now) total)
+        (define here (interaction-environment))
+        (display (eval '(twice (bump! (cell-v (make-cell 2)))) here))
+        (eval '(set! total (list total)) here)
+        (display total)
+        (eval '(define (now) 'replaced) here)
+        (display (now))
+        (display (eval '(let ((total 7)) total) here))"""
+    assert output_of(text, form) == "5(5)replaced7"
+
+
+def test_eval_in_another_environment_shares_nothing():
+    assert "share_" not in python_of("(define x 1) (eval 'x (environment '(srfi 1)))")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_line_ending_in_a_string_is_a_newline(ending):
+    text = '\ufeff; é\n(write "a\nb\\\n  c\\r") ; end'.replace("\n", ending)
+    assert output_of(text) == '"a\\nbc\\r"'
 
 
 def test_loops_and_known_groups_need_no_trampoline():

@@ -21,7 +21,7 @@ from intopy.runtime.generated import ORIGIN_KEY, Origin
 from intopy.runtime.positions import Site
 from intopy.runtime.scheme.calls import tail_call
 from intopy.runtime.scheme.evaluation import Environment
-from intopy.runtime.scheme.values import Value, fail
+from intopy.runtime.scheme.values import Procedure, Value, fail, symbol
 from intopy.runtime.searching import Inputs
 from intopy.runtime.tail_calls import relay
 from intopy.syntax.diagnostics import SourceError
@@ -51,6 +51,8 @@ class OpenEnvironment(Environment):
         self._origins = _Origins()
         self._globals: dict[str, object] = {ORIGIN_KEY: self._origins}
         self._entry = self._names.names.invent("evaluate")
+        # For each of the program's own variables, what reads it and what writes it.
+        self._shared: dict[nodes.Variable, list[nodes.Variable]] = {}
         if imports and self._scope.parent:
             use = Use(
                 self._libraries.expander, "import", [*imports], self._scope, _NOWHERE
@@ -60,6 +62,22 @@ class OpenEnvironment(Environment):
             except SourceError as error:
                 fail(error.diagnostics[0].title)
             self.evaluate(None)
+
+    def share(self, name: str, read: Procedure, write: Procedure) -> None:
+        accessors = self._shared[self._scope.bind(symbol(name))] = []
+        for procedure in (read, write):
+            held = self._names.names.invent(f"shared_{len(self._globals)}")
+            self._globals[held] = procedure
+            accessors.append(nodes.Variable(name, True, is_open=True, python_name=held))
+
+    def _through_accessors(self, node: nodes.Node) -> nodes.Node:
+        if (
+            type(node) is nodes.Reference or type(node) is nodes.Assign
+        ) and node.variable in self._shared:
+            accessor = self._shared[node.variable][type(node) is nodes.Assign]
+            arguments = list(nodes.children(node))
+            return nodes.Call(nodes.Reference(accessor), arguments, place=node.place)
+        return node
 
     def translate_source(self, source: Source, options: Options) -> Translation:
         document = read_document(source)
@@ -95,13 +113,15 @@ class OpenEnvironment(Environment):
         """The module defines what it can, and leaves the rest to one function."""
         forget = self._checkpoint()
         try:
-            items = self._libraries.expand_top(forms, self._scope)
+            top = nodes.Block(self._libraries.expand_top(forms, self._scope))
         except SourceError:
             forget()
             raise
+        if self._shared:
+            nodes.rewrite(top, self._through_accessors)
         definitions: list[nodes.Node] = []
         steps: list[nodes.Node] = []
-        for item in items:
+        for item in top.items:
             if type(item) is nodes.DefineRecord:
                 item.record.variable.is_open = True
                 definitions.append(item)

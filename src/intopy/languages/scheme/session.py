@@ -9,6 +9,7 @@ from intopy.languages.scheme.evaluation import OpenEnvironment
 from intopy.languages.scheme.reading import read_document, scheme_source
 from intopy.runtime.scheme.calls import spread
 from intopy.runtime.scheme.control import drive, restoring
+from intopy.runtime.scheme.evaluation import interact_in
 from intopy.runtime.scheme.faults import FAULTS
 from intopy.runtime.scheme.printer import to_text
 from intopy.runtime.scheme.program import report_fault
@@ -19,6 +20,7 @@ from intopy.syntax.diagnostics import SourceError
 class SchemeSession:
     def __init__(self) -> None:
         self._environment = OpenEnvironment()
+        interact_in(self._environment)
 
     def is_complete(self, data: bytes) -> bool:
         try:

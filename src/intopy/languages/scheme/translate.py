@@ -16,6 +16,7 @@ from intopy.languages.scheme.codegen.module import lower_module
 from intopy.languages.scheme.codegen.remarks import Remarks
 from intopy.languages.scheme.expander.libraries import Libraries, is_library_file
 from intopy.languages.scheme.reading import read_document
+from intopy.languages.scheme.sharing import share_definitions
 from intopy.runtime.searching import Inputs
 from intopy.syntax.source import Source
 
@@ -32,6 +33,8 @@ def translate(source: Source, options: Options) -> Translation:
             if isinstance(meaning, nodes.Variable) and not meaning.is_class:
                 meaning.is_exported, exports[name] = True, meaning
     root = nodes.Block(items, is_recursive=True)
+    if not exports:
+        share_definitions(root, offered)
     analyse(root, source, options, is_open=False)
     remarks = Remarks([] if options.is_direct else document.comments)
     return lower_module(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from functools import cache
+from collections.abc import Callable
 from importlib import import_module
 from typing import Final
 
 from intopy.runtime.scheme.values import (
     Opaque,
+    Procedure,
     Value,
     as_instance,
     as_text,
@@ -26,6 +27,9 @@ class Environment(Opaque):
     @abstractmethod
     def load(self, name: str, data: bytes) -> Value: ...
 
+    @abstractmethod
+    def share(self, name: str, read: Procedure, write: Procedure) -> None: ...
+
 
 def _create(imports: tuple[Value, ...] | None) -> Environment:
     compiler = import_module("intopy.languages.scheme.evaluation")
@@ -37,11 +41,31 @@ def environment(*imports: Value) -> Value:
     return _create(imports)
 
 
-_shared: Final = cache(_create)
+class _Interaction:
+    current: Environment | None = None
+    # What the program has offered waits here, since the compiler may not be needed.
+    offers: Final[list[Callable[[Environment], object]]] = []
+
+
+def interact_in(chosen: Environment) -> None:
+    _Interaction.current = chosen
+
+
+def share_variable(name: Value, read: Procedure, write: Procedure) -> None:
+    """Lets `interaction-environment` use one of the program's own variables."""
+    _Interaction.offers.append(lambda scope: scope.share(as_text(name), read, write))
+
+
+def share_syntax(definition: Value) -> None:
+    _Interaction.offers.append(lambda scope: scope.evaluate(definition))
 
 
 def interaction_environment() -> Value:
-    return _shared(None)
+    current = _Interaction.current = _Interaction.current or _create(None)
+    offers, _Interaction.offers[:] = _Interaction.offers[:], []
+    for offer in offers:
+        offer(current)
+    return current
 
 
 def _report(version: Value, name: str) -> Value:

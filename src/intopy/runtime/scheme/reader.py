@@ -41,7 +41,7 @@ _ABBREVIATIONS: Final = {
 }
 _BOOLEANS: Final = {"#t": True, "#true": True, "#f": False, "#false": False}
 _ESCAPE: Final = re.compile(
-    r"\\(?:[xX]([0-9a-fA-F]+);|[ \t]*(?:\r\n?|\n)[ \t]*|(.))", re.DOTALL
+    r"\\(?:[xX]([0-9a-fA-F]+);|[ \t]*(?:\r\n?|\n)[ \t]*|(.))|\r\n?", re.DOTALL
 )
 _CODE: Final = re.compile(r"[xX]([0-9a-fA-F]+)")
 _UNCLOSED: Final = {'"': "string", "|": "symbol", "#": "comment"}
@@ -253,6 +253,8 @@ def _scalar(digits: str, start: int, end: int) -> str:
 def _unescape(text: str, offset: int) -> str:
     def replace(found: re.Match[str]) -> str:
         start, end = offset + found.start(), offset + found.end()
+        if found[0][0] == "\r":  # However the file ends its lines, a string has "\n".
+            return "\n"
         if found[1]:
             return _scalar(found[1], start, end)
         if found[2] is None or found[2] in '"\\|':
@@ -261,7 +263,7 @@ def _unescape(text: str, offset: int) -> str:
             raise ReadError("bad-escape", "unknown escape", start, end)
         return ESCAPES[found[2]]
 
-    return _ESCAPE.sub(replace, text) if "\\" in text else text
+    return _ESCAPE.sub(replace, text) if "\\" in text or "\r" in text else text
 
 
 def quoted_list(text: str) -> Pair:

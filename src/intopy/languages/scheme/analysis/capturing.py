@@ -64,6 +64,9 @@ def _find_free_variables(
         if type(node) is Lambda:
             parents[node], function, is_in_loop = function, node, False
         elif type(node) is Block:
+            if is_in_loop:
+                # A closure can only copy a class that already exists.
+                node.items.sort(key=lambda item: type(item) is not nodes.DefineRecord)
             definitions = [
                 i for i in node.items if type(i) in (Define, nodes.DefineRecord)
             ]

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Final, Literal, TypeAlias
 
 from intopy.languages.scheme import nodes
+from intopy.languages.scheme.analysis.capturing import borrowed_functions, find_escapes
+from intopy.languages.scheme.analysis.cycles import cycles
 from intopy.languages.scheme.nodes import Call, Lambda, Node, Variable
-from intopy.languages.scheme.primitives import BORROWED, primitive
+from intopy.languages.scheme.primitives import BORROWED, TAIL_CALLERS, primitive
 
 CALL_CC: Final = "call-with-current-continuation"
 
@@ -23,6 +26,8 @@ def choose_escapes(root: nodes.Block) -> bool:
         if type(node) is Call and nodes.primitive_of(node) is primitive(CALL_CC)
     ]
     kept = _kept(root) if sites else set()
+    # An escape keeps its frame, so a loop through it would fill the stack.
+    recurring = _on_tail_cycles(root, sites) if sites else set()
     for site in sites:
         receiver = _function(site.arguments[0])
         if (
@@ -30,7 +35,7 @@ def choose_escapes(root: nodes.Block) -> bool:
             and len(receiver.parameters) == 1
             and not receiver.is_variadic
             and receiver.parameters[0] not in kept
-            and not _recurs(site, receiver)
+            and site not in recurring
         ):
             site.callee = nodes.Builtin(primitive("call-with-escape"))
     return any(
@@ -45,18 +50,50 @@ def _function(node: Node) -> Lambda | None:
     return node if type(node) is Lambda else None
 
 
-def _recurs(site: Call, receiver: Lambda) -> bool:
-    """An escape keeps its frame, so a loop through it would fill the stack."""
-    pending, seen = [receiver], {receiver}
-    for function in pending:
-        for leaf in nodes.leaves(function.body):
-            if leaf is site:
-                return True
-            called = nodes.function_of(leaf)
-            if called is not None and called not in seen:
-                seen.add(called)
-                pending.append(called)
-    return False
+def _on_tail_cycles(root: nodes.Block, sites: list[Call]) -> set[Node]:
+    """The calls and procedures that a chain of tail calls may come back to."""
+    find_escapes(root)
+    functions = [node for node in nodes.walk(root) if type(node) is Lambda]
+    borrowed = borrowed_functions(root)
+    continuations = {
+        parameter
+        for site in sites
+        if (receiver := _function(site.arguments[0])) and receiver in borrowed
+        for parameter in receiver.parameters
+        if not parameter.is_assigned
+    }
+    # The root stands for any procedure that is not known.
+    graph: dict[Node, list[Node]] = {
+        root: [each for each in functions if each.escapes and each not in borrowed]
+    }
+    for function in functions:
+        calls = [leaf for leaf in nodes.leaves(function.body) if type(leaf) is Call]
+        graph[function] = [*calls]
+        for call in calls:
+            graph[call] = [
+                _function(callee) or root
+                for callee in _called_last(call)
+                if type(callee) is not nodes.Constant
+                if type(callee) is not nodes.Reference
+                or callee.variable not in continuations
+            ]
+    return {node for group in cycles(graph) if len(group) > 1 for node in group}
+
+
+def _called_last(call: Call) -> Iterator[Node]:
+    """The expressions whose value a call may hand its own continuation to."""
+    called = nodes.primitive_of(call)
+    if called is None or called.name == "eval":
+        yield call.callee
+    elif called.name == "guard" and (choose := _function(call.arguments[1])):
+        yield from nodes.leaves(choose.body)
+    elif called.name in TAIL_CALLERS:
+        for position in BORROWED[called.name]:
+            for argument in call.arguments[position : position + 1]:
+                if type(argument) is not nodes.Builtin or (
+                    argument.primitive.name in (*TAIL_CALLERS, "eval")
+                ):
+                    yield argument
 
 
 def _kept(root: Node) -> set[_Sink]:

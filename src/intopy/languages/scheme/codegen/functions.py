@@ -56,14 +56,7 @@ def _made(
     lowering: Lowering, function: nodes.Lambda, definition: ast.FunctionDef
 ) -> ast.expr:
     copied = [
-        ast.arg(
-            variable.python_name,
-            (
-                _signature(lowering, variable.function)
-                if variable.function
-                else lowering.annotation(variable.kinds)
-            ),
-        )
+        ast.arg(variable.python_name, _type_of(lowering, variable))
         for variable in function.copied
     ]
     name = lowering.frame.names.invent(f"make_{definition.name}")
@@ -71,6 +64,14 @@ def _made(
     maker, call = factory(name, definition, copied, result, lowering.mark)
     lowering.emit(maker)
     return call
+
+
+def _type_of(lowering: Lowering, variable: nodes.Variable) -> ast.expr | None:
+    if variable.function:
+        return _signature(lowering, variable.function)
+    if variable.is_class and not lowering.is_direct:
+        return build.subscript(build.name("type"), build.name(variable.python_name))
+    return lowering.annotation(variable.kinds)
 
 
 def _signature(lowering: Lowering, function: nodes.Lambda) -> ast.expr | None:

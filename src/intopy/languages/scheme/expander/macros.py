@@ -37,6 +37,7 @@ _Matches: TypeAlias = dict[Symbol, "Value | _Repeated"]
 class Macro:
     def __init__(self, specification: Vector, scope: Scope) -> None:
         """Takes what follows `syntax-rules`."""
+        self.specification = specification
         self._scope = scope
         self._ellipsis: Symbol | None = None
         if specification and isinstance(specification[0], Symbol):
