@@ -2,7 +2,8 @@
 
 from intopy.runtime.lua import Function, Results, Value, boolean, call, false, fields
 from intopy.runtime.lua import first, invoke, length, negate, new_table, spread, start
-from intopy.runtime.lua.stdlib import pcall, print, select, string
+from intopy.runtime.lua import truthy
+from intopy.runtime.lua.stdlib import pcall, print, select, string, tostring
 
 start(interface=1, source="folded_constants.lua", program=True)
 
@@ -77,4 +78,22 @@ print(
     boolean(string.format("%p", whole) == string.format("%p", joined)),
 )
 
-# intopy-map 1 1486dd9f |*_ENV|_ENV|constant '%p'|py|field 'size'|global 'pcall'|rint'|select'|i!copy|negative|key|local 'failure'|method 'format'|gsub'|n!nothing|egative|othing|s!key|hape|t!shape|upvalue 'nothing'|shape'|aaaacaajiacaaaiabbabaajajaabbcbcecbcbkaabqklaabejmaactulsnaabrpoaabrppaabrpqaacturp1nbccacbcceahiaoaeaieagbbgacacacacbeaeaafdamacbgaeaaffamacbiaeafeawfhamacbkaiavvfjamacbmaiavvflamacboaiaaafnamacbqaiavvfpamagacaceahiandhaa1Fdabc2ucea2qaaa2qaga2jana1basandaanbaapbaambaavbaetdabcnbeaoaaaobeijdamzaaazdabcnbeasaaaobeijdamBaaaBdabbFbeaBahauahakdaqBaaaBdabb1nbea1jaha1cdamBaaaBdabb1cbeaEahaxdamBaaaBdabb1fbea1bahaAdamBaaaBdabb1mbea1iaha1bdamBaaaBdaa1Cbaa2mbabdbaabdbcmaAaEeB
+# Only the last constant of a statement is folded, even if its value had effects.
+kept: Value = None
+gone = truthy(tostring(shape)) and False or True
+
+
+def failure_callback_8(*_: Value) -> Value:
+    return length(kept)
+
+
+failure(failure_callback_8)
+
+
+def failure_callback_9(*_: Value) -> Value:
+    return length(boolean(gone))
+
+
+failure(failure_callback_9)
+
+# intopy-map 1 319581a9 |*_ENV|_ENV|b!gone|constant '%p'|py|field 'size'|global 'pcall'|rint'|select'|tostring'|one|i!copy|negative|kept|y|local 'failure'|method 'format'|gsub'|n!kept|nothing|egative|othing|s!key|hape|t!shape|upvalue 'kept'|nothing'|shape'|aaaaacaajiibacacaaiacbbabaajjalaabbcbcecbcbkaabvnlaabfmmaacyzpxnaabwuoaabwupaabwuqaacyzwuzaabotAaabld1xbccacbcceaiiasaeajeahbbgacacacacbeaeaafdaqacbgaeaaffaqacbiaeageaCfhaqacbkaiaBBfjaqacbmaiaBBflaqacboaiaaafnaqacbqaiaBBfpaqagacaceaiiareageakacbsaiaAAfraqacbuaiaaaftaqiaa1Fdabc2ucea2qaaa2qaga2jana1basandaanbaapbaambaavbaetdabcnbeaoaaaobeijdamzaaazdabcnbeasaaaobeijdamBaaaBdabbFbeaBahauahakdaqBaaaBdabb1nbea1jaha1cdamBaaaBdabb1cbeaEahaxdamBaaaBdabb1fbea1bahaAdamBaaaBdabb1mbea1iaha1bdamBaaaBdaa1Cbaa2mbabdbaabdbcmaAaEeBeaasbae1qaoapdabbxbeatahamdamBaaaBdabb1abeaCahavdamBaaaB

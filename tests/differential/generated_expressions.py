@@ -236,7 +236,7 @@ class Expressions:
             "({0} == 'a' or {0} == '' or {0} == 'abc')".format(
                 self.variable("string") or "'a'"
             ),
-            "(not ({0} ~= 'a' and {0} ~= '10'))".format(self.variable("any") or "nil"),
+            "(not ({0} ~= 'a' and {0} ~= '10'))".format(self.variable("string") or 1),
         )
 
     def list(self, depth):

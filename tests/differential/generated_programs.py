@@ -227,6 +227,9 @@ class Statements(Expressions):
             "setmetatable($record$, {__index = $boolean$ and Base or proxy})",
             "getmetatable(Derived).__index = $boolean$ and Base or"
             " function(_, k) return Base[k] end",
+            "do local function fill(t, v) t = t or {} t.a = v t.b = t.a return t.b end"
+            " note(fill(nil, $any$), fill({}, 1)) end",
+            "for i = 1, 2 do note($@string$:sub(i + 1), $@object$:add(i * 2)) end",
             "for _ = 1, 2 do for _ = 1, 2 do note($any$) end end",
             "for _ = 1, 150 do local o = new(Derived, 1) o.y = o:get() + o.shared end",
         )

@@ -66,6 +66,9 @@ def test_a_change_shows_as_in_lua(change, tmp_path):
         ("for _ = 1, 2 do for _ = 1, 3 do f() end end", "    for _ in range(1, 4)"),
         ("local codes = {[0xC0] = function() end} f(codes)", "def codes_0xC0("),
         ("local floor = math.floor floor(1)", "floor = math.floor"),
+        ("for i = 1, 2 do x:f(i + 1, {i}) end", '"f", i + 1, new_table(i))'),
+        ("local t = {1} x:f(t[1], #t)", 'method(_ENV.x, "f")('),
+        ("function Box._open() end", "def _box_open("),
         ("local _ENV = ... return table.concat(type(_ENV))", "fields(_ENV_2).table"),
     ],
 )

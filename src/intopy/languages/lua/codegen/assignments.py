@@ -252,7 +252,14 @@ def _store_function(
     docstring: ast.stmt | None,
 ) -> None:
     """`@stored_in(table, "name")` says where a `def` goes before its body does."""
-    value = functions.closure(lowering, function, function_name(target), docstring)
+    hint = function_name(target)
+    match target:
+        case nodes.Index(key=nodes.String(value=key)) if (
+            lowering.is_annotated and key[:1] == "_" != key[1:2] and hint[0] != "_"
+        ):
+            # What the author marks as private stays so.
+            hint = f"_{hint}"
+    value = functions.closure(lowering, function, hint, docstring)
     statements = lowering.out.statements
     definition = statements[-1]
     field = indexing.place(lowering, target)

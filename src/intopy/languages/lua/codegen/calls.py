@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
@@ -38,9 +38,21 @@ from intopy.languages.lua.types.lattice import (
     Results,
     Type,
 )
+from intopy.languages.lua.walking import AnyNode, children
 
 # What becomes of a call's results.
 Use: TypeAlias = Literal["first", "all", "tail"]
+# None of these reads what a table holds, unless through a metamethod.
+_SETTLED: Final = (
+    nodes.Binary,
+    nodes.Boolean,
+    nodes.Field,
+    nodes.Nil,
+    nodes.Number,
+    nodes.Parenthesized,
+    nodes.String,
+    nodes.Table,
+)
 
 
 def is_open(lowering: Lowering, expression: nodes.Expression) -> bool:
@@ -268,13 +280,16 @@ def _method_call(
     arguments = items(lowering, operands, rest)
     if use == "tail":
         return lowering.helper("tail_call", bound, *arguments), "results", ANY_KIND
-    # `invoke` looks the method up after its arguments, which only stable ones allow.
+    # `invoke` looks the method up after its arguments, which must not show.
     node = ast.Call(bound, arguments, [])
     if (
         bound is lookup
         and lowering.is_annotated
         and call.method.line == call.line
-        and all(operand.is_stable for operand in operands)
+        and all(
+            operand.is_stable or (operand.is_pure and _is_settled(lowering, argument))
+            for operand, argument in zip(operands, call.arguments, strict=False)
+        )
         and (rest is None or rest.operand.is_stable)
     ):
         if use == "first":
@@ -282,6 +297,20 @@ def _method_call(
             return node, "single", ANY_KIND
         lowering.spreading_helpers[node] = "invoke_all"
     return node, "results", ANY_KIND
+
+
+def _is_settled(lowering: Lowering, expression: nodes.Expression) -> bool:
+    """Whether it is made only of literals and of variables that no call can assign."""
+    pending: list[AnyNode] = [expression]
+    for node in pending:
+        if type(node) is nodes.Name:
+            variable = lowering.scopes.locals.get(node)
+            if variable is None or not variables.is_stable(lowering, variable):
+                return False
+        elif not isinstance(node, _SETTLED):
+            return False
+        pending += children(node)
+    return True
 
 
 def _receiver(lowering: Lowering, receiver: nodes.Expression) -> ast.expr:
