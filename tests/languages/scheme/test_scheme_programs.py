@@ -170,3 +170,15 @@ def test_eval_keeps_definitions_and_shares_continuations():
 def test_redefined_built_in_is_itself_until_then():
     text = "(define old abs) (define (abs x) (list (old x))) (display (abs -1))"
     assert output_of(text) == "(1)"
+
+
+def test_calls_that_optimising_puts_in_line_keep_their_meaning():
+    text = """
+        (define (zero x) (eqv? x 0))
+        (define (both a b) (list a b))
+        (define (half n) (quotient n 2))
+        (define (middle s) (substring s 1 2))
+        (write (map zero '(0 0.0 #f a)))
+        (write (map both (list (half -7) (half 7)) (map middle '("abc" "xy"))))"""
+    assert not re.search(r"is_eqv\(|list_\(a|substring\(", python_of(text, True))
+    assert output_of(text, "optimised") == '(#t #f #f #f)((-3 "b") (3 "y"))'

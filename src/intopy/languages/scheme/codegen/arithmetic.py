@@ -130,7 +130,7 @@ def _division(
         return ast.BinOp(left.expression, _DIVISIONS[name], right.expression)
     are_whole = left.within(k.INT) and right.within(k.INT)
     helper = f"int_{name}" if are_whole else name
-    if not lowering.is_direct:
+    if not (lowering.may_expand(left, right) and (lowering.is_direct or are_whole)):
         return lowering.helper("numbers", helper, left.expression, right.expression)
     left, right = (
         each if each.is_stable else lowering.save(each) for each in (left, right)

@@ -170,6 +170,16 @@ class Lowering:
         self.emit(build.assign(name, operand.expression))
         return Operand(build.name(name), operand.kinds, True)
 
+    def may_expand(self, *operands: Operand) -> bool:
+        """Whether to put a call in line. Temporaries hide types from a checker."""
+        return self.is_direct or (
+            self.is_optimised
+            and all(
+                each.is_stable and isinstance(each.expression, ast.Name | ast.Constant)
+                for each in operands
+            )
+        )
+
     def hides_type(self, expression: ast.expr) -> bool:
         """A type checker narrows no `(name := ...)` that has a lambda in it."""
         return not self.is_direct and any(

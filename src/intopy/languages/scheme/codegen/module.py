@@ -32,7 +32,7 @@ def lower_module(
             variable.python_name = module.names.invent(
                 f"_{wanted_name(variable).lstrip('_')}"
             )
-    if lowering.is_direct and not exports and lowering.injected is None:
+    if lowering.is_optimised and not exports and lowering.injected is None:
         lowering.are_strings_constant = not any(
             type(node) is nodes.Builtin and node.primitive.name in strings.MUTATORS
             for node in nodes.walk(root)

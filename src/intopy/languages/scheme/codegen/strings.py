@@ -52,7 +52,8 @@ def _text(lowering: Lowering, operand: Operand) -> ast.expr:
                 return text
     if not lowering.is_optimised and not operand.within(k.STRING):
         return lowering.helper("values", "as_text", operand.expression)
-    field = "characters" if lowering.are_strings_constant else "text"
+    is_bare = lowering.are_strings_constant and lowering.is_direct
+    field = "characters" if is_bare else "text"
     return build.attribute(checked(lowering, operand, k.STRING), field)
 
 

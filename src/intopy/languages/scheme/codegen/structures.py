@@ -33,6 +33,10 @@ def native(
     if found := _ACCESSOR.fullmatch(name):
         return _path(lowering, found[1], operands[0])
     is_followed = not any(map(is_changeable, node.arguments))
+    # Statements inside a larger expression would break up what a type checker follows.
+    may_build = lowering.may_expand(*operands) and (
+        lowering.is_direct or lowering.nesting == 1
+    )
     if name in PREDICATES:
         mask, kind = PREDICATES[name]
         subject = operands[0].expression
@@ -50,9 +54,9 @@ def native(
         return _indexing(lowering, _SEQUENCES[found[1]], operands)
     elif name == "vector":
         return ast.List([each.expression for each in operands], build.LOAD)
-    elif name == "cons" and lowering.is_direct:
+    elif name == "cons" and may_build:
         return _pair(lowering, *operands)
-    elif name == "list" and lowering.is_direct and 0 < len(operands) < 5:
+    elif name == "list" and may_build and 0 < len(operands) < 5:
         items = [each if each.is_stable else lowering.save(each) for each in operands]
         tail: ast.expr = lowering.runtime("values", "NIL")
         for item in reversed(items):
@@ -110,7 +114,7 @@ def _identity(
         left.kinds | right.kinds, k.INT
     ):
         return build.compare(left.expression, ast.Eq(), right.expression)
-    if not lowering.is_direct:
+    if not lowering.may_expand(left, right):
         return None
     left, right = (
         each if each.is_stable else lowering.save(each) for each in (left, right)
@@ -121,6 +125,8 @@ def _identity(
         return guards.all_of(
             [equal, guards.has_type(other.expression, build.name("int"))]
         )
+    if not lowering.is_direct:
+        return None
     own = build.call(build.name("type"), left.expression)
     may_differ = build.compare(own, ast.In(), lowering.runtime("equality", "BY_VALUE"))
     same = lowering.helper("equality", "is_eqv", left.expression, right.expression)
