@@ -33,7 +33,8 @@ exit status: 0 success, 1 a faulty program or a failed check, 2 wrong usage"""
 def dispatch(arguments: list[str]) -> int:
     parser = ArgumentParser(
         prog="intopy",
-        description="Translate Lua 5.4 into exact, readable and fast Python.",
+        description="Translate Lua 5.4, Scheme, Monkey, Klua, name lists and PEG"
+        " grammars\ninto exact, readable and fast Python.",
         epilog=EXAMPLES,
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
