@@ -12,6 +12,12 @@ from scheme_tools import FORMS, output_of, python_of
 
 SEEDS = range(int(os.environ.get("SCHEME_SEEDS", 12)))
 
+# Calls that `-O` puts in line, where a type checker is narrowing a variable.
+NARROWED = """
+    (define (f x) (case x ((0 1) (+ x 1)) (else (eq? x 'a))))
+    (define (g x) (if (and (pair? x) (cons x x)) (car x) (list x)))
+    (write (list f g))"""
+
 
 def guile(text, folder):
     if shutil.which("guile-3.0") is None and "CI" not in os.environ:
@@ -45,6 +51,8 @@ def test_output_passes_mypy_and_black(tmp_path):
         paths.append(str(tmp_path / f"program_{seed}.py"))
         with open(paths[-1], "w", encoding="utf-8") as file:
             file.write(python_of(program(seed), optimise=seed % 2 == 1))
+    paths.append(str(tmp_path / "narrowed.py"))
+    (tmp_path / "narrowed.py").write_text(python_of(NARROWED, optimise=True), "utf-8")
     for tool in (["mypy", "--strict"], ["black", "--check"]):
         words = [sys.executable, "-m", *tool, *paths]
         ended = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)

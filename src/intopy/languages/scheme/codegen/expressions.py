@@ -175,7 +175,11 @@ def _either(lowering: Lowering, node: nodes.Or) -> ast.expr:
 def test(lowering: Lowering, node: Node) -> ast.expr:
     """A `bool` that says whether the node is true."""
     if not is_plain_test(node):
-        return _truth(lowering, node, value(lowering, node).expression)
+        # A test is never the whole of its statement.
+        outer, lowering.nesting = lowering.nesting, lowering.nesting or 1
+        tested = value(lowering, node).expression
+        lowering.nesting = outer
+        return _truth(lowering, node, tested)
     if type(node) is nodes.Call:
         inner = lowering.descent.into(test, lowering, node.arguments[0])
         return negated(inner, node.arguments[0])
