@@ -53,14 +53,11 @@ class Scheme:
     def run(
         self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]
     ) -> int:
-        from intopy.host.running import in_one_session, run_parts, whole_programs
+        from intopy.host.running import run_parts, sharing_names
         from intopy.runtime.scheme.program import supervise
 
         sys.argv[:] = [script or "intopy", *arguments]
-        is_alone = len(chunks) + (script is not None) == 1
-        prepare = (
-            whole_programs("scheme") if is_alone else in_one_session(self.session())
-        )
+        prepare = sharing_names("scheme", self.session, script, chunks)
         return run_parts(script, chunks, prepare, supervise)
 
 
