@@ -37,4 +37,7 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
         add_limits(body, lowering.imports)
     if exports is not None:
         body += write_face(lowering, source, chunk, exports)
-    return Translation(assemble(lowering, body), lowering.sites)
+    module = assemble(lowering, body)
+    # It points back at the lowering, whose trees would then wait for the collector.
+    del lowering.out
+    return Translation(module, lowering.sites)

@@ -78,7 +78,7 @@ from intopy.runtime.lua.support import (
     subtract_zero,
     suffix,
 )
-from intopy.runtime.lua.tables import raw_length
+from intopy.runtime.lua.tables import entry, raw_length
 from intopy.runtime.lua.values import (
     Boolean,
     Coroutine,
@@ -138,6 +138,7 @@ __all__ = [
     "each_pair",
     "encoded",
     "entries",
+    "entry",
     "equal",
     "false",
     "fields",

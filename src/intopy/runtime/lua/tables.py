@@ -45,10 +45,20 @@ def raw_length(table: Table) -> int:
     return len(table.array_) - 1
 
 
+def entry(key: Value, value: Value) -> tuple[Value, Value]:
+    """A constructor's field, whose key is checked before the next is evaluated."""
+    _check_key(key)
+    return key, value
+
+
+def _check_key(key: Value) -> None:
+    if key is None or (type(key) is float and key != key):
+        raise fault(f"table index is {'nil' if key is None else 'NaN'}")
+
+
 def raw_set(table: Table, key: Value, value: Value) -> None:
     if type(key) is float:
-        if key != key:
-            raise fault("table index is NaN")
+        _check_key(key)
         integer = exact_integer(key)
         if integer is not None:
             key = integer
@@ -59,7 +69,7 @@ def raw_set(table: Table, key: Value, value: Value) -> None:
         if key == length:
             return None if value is None else raw_append(table, value)
     elif key is None:
-        raise fault("table index is nil")
+        _check_key(key)
     entries = own_entries(table)
     if value is not None:
         if entries.get(key) is value:

@@ -22,6 +22,8 @@ from intopy.languages.lua.types.lattice import FLOAT, NIL, NUMBER, TABLE, Type
 _MAX_KEYWORDS: Final = 128
 # Lua stores positional items in batches of this size.
 _BATCH: Final = 50
+_NEVER_NIL: Final = (nodes.String, nodes.Number, nodes.Boolean, nodes.Function)
+_INERT: Final = (*_NEVER_NIL, nodes.Nil, nodes.Vararg)
 
 
 def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
@@ -31,7 +33,8 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
     if fields and fields[-1].key is None and calls.is_open(lowering, fields[-1].value):
         fields, rest = fields[:-1], fields[-1].value
     operands: list[Operand] = []
-    lowering.out.extend(operands, _parts(lowering, fields, hint), lambda part: part())
+    checked = _checked_at_once(lowering, table.fields)
+    lowering.out.extend(operands, _parts(lowering, fields, checked, hint), _force)
     last: list[ast.expr] = []
     if rest is not None:
         many = lowering.out.after(operands, lambda: calls.all_values(lowering, rest))
@@ -46,20 +49,26 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
     remaining = iter(operands)
     # An error is placed at the first key that may be nil or NaN.
     line: int | None = None
-    stored: dict[int, int] = {}
+    # The entries that are not simply a key and a value.
+    special: dict[int, ast.expr] = {}
     for field in fields:
         operand = next(remaining)
         if field.key is None:
             items.append(lowering.lua(operand))
-        else:
-            if line is None and operand.type.may_be(NIL | FLOAT):
-                is_pure, line = False, lowering.source.line_of(field.end - 1)
-            if len(items) >= _BATCH and operand.type.may_be(NUMBER):
-                stored[len(entries)] = len(items) // _BATCH * _BATCH
-            entries.append((lowering.lua(operand), lowering.lua(next(remaining))))
+            continue
+        entry = lowering.lua(operand), lowering.lua(next(remaining))
+        if field in checked:
+            special[len(entries)] = operand.node
+        elif line is None and operand.type.may_be(NIL | FLOAT):
+            is_pure, line = False, lowering.source.line_of(field.end - 1)
+        if len(items) >= _BATCH and operand.type.may_be(NUMBER):
+            pair = (build.starred(operand.node),) if field in checked else entry
+            stored = ast.Constant(len(items) // _BATCH * _BATCH)
+            special[len(entries)] = build.tuple_of((*pair, stored))
+        entries.append(entry)
     node = _call(lowering, items + last, entries)
-    for position, count in stored.items():
-        node.args[position] = build.tuple_of((*entries[position], ast.Constant(count)))
+    for position, argument in special.items():
+        node.args[position] = argument
     if notes:
         keyed = iter(
             node.args if _has_pairs(node, entries) else (v for _, v in entries)
@@ -74,8 +83,32 @@ def _has_pairs(node: ast.Call, entries: list[tuple[ast.expr, ast.expr]]) -> bool
     return bool(entries) and all(k.value is not entries[0][1] for k in node.keywords)
 
 
+def _force(part: Callable[[], Operand]) -> Operand:
+    return part()
+
+
+def _checked_at_once(lowering: Lowering, fields: list[nodes.Field]) -> set[nodes.Field]:
+    """The fields whose key may be nil or NaN, and so must stop a later effect."""
+    checked: set[nodes.Field] = set()
+    has_later_effects = False
+    for field in reversed(fields):
+        key = field.key
+        if (
+            has_later_effects
+            and key is not None
+            and not isinstance(key, _NEVER_NIL)
+            and lowering.facts.type_of(key).may_be(NIL | FLOAT)
+        ):
+            checked.add(field)
+        has_later_effects = has_later_effects or not all(
+            part is None or isinstance(part, _INERT) or part in lowering.scopes.locals
+            for part in (key, field.value)
+        )
+    return checked
+
+
 def _parts(
-    lowering: Lowering, fields: list[nodes.Field], hint: str
+    lowering: Lowering, fields: list[nodes.Field], checked: set[nodes.Field], hint: str
 ) -> Iterator[Callable[[], Operand]]:
     """What lowers each key and value. Each is called before the next is asked for."""
     lower = partial(expressions.value, lowering)
@@ -85,16 +118,27 @@ def _parts(
         saved.append(lowering.save(lower(value, hint)))
         return lower(key)
 
+    def whole_entry(field: nodes.Field, pair: list[Callable[[], Operand]]) -> Operand:
+        key, value = map(lowering.lua, lowering.out.extend([], pair, _force))
+        node = lowering.helper("entry", key, value)
+        return Operand(lowering.mark(node, lowering.source.line_of(field.end - 1)))
+
     for field in fields:
         key, value = field.key, field.value
         if key is None:
             yield partial(lower, value, hint)
-        elif variables.may_change_in_place(lowering, key):
-            yield partial(value_first, key, value)
-            yield saved.pop
+            continue
+        pair: list[Callable[[], Operand]]
+        if variables.may_change_in_place(lowering, key):
+            pair = [partial(value_first, key, value), saved.pop]
         else:
-            yield partial(lower, key)
-            yield partial(lower, value, _name_at(lowering, key, hint))
+            pair = [
+                partial(lower, key),
+                partial(lower, value, _name_at(lowering, key, hint)),
+            ]
+        if field in checked:
+            pair = [partial(whole_entry, field, pair), expressions.nil]
+        yield from pair
 
 
 def _name_at(lowering: Lowering, key: nodes.Expression, hint: str) -> str:

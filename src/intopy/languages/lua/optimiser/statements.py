@@ -27,6 +27,7 @@ def optimise(
     assert type(opener) is ast.FunctionDef and type(opener.body[0]) is ast.FunctionDef
     main = opener.body[0]
     main.body = block(optimiser, main.body)
+    del optimiser.out  # Its cycle would leave every node to the collector.
     return optimiser.prelude + body
 
 
