@@ -45,7 +45,9 @@ def test_the_tools_accept_golden_cases_and_libraries(tmp_path):
 
     assert complaints(tmp_path) == ""
     for path in tmp_path.glob("*.py"):
-        assert not re.search(r"# (type: ignore|noqa)|from typing", path.read_text()), path
+        assert not re.search(
+            r"# (type: ignore|noqa)|from typing", path.read_text()
+        ), path
 
 
 def test_libraries_keep_their_comments_their_length_and_their_types():
