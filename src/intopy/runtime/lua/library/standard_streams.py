@@ -27,10 +27,11 @@ def claim_standard_streams() -> None:
     """For a main program: makes any bytes quick to write, whatever the locale."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
+            is_watched = stream is sys.stderr or stream.isatty()
             stream.reconfigure(
                 encoding="utf-8",
                 errors="surrogateescape",
-                line_buffering=stream is sys.stderr or stream.isatty(),
+                line_buffering=stream.line_buffering or is_watched,
                 write_through=False,
             )
 
