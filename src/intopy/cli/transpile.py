@@ -1,5 +1,6 @@
 """`intopy transpile`."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
@@ -77,6 +78,9 @@ def execute(options: Namespace) -> int:
     if options.check and options.output is None:
         raise UsageError("--check needs -o OUT, the output to check")
     if not options.watch:
+        if not os.path.isdir(options.source):
+            # The process ends with its one file, so a search for garbage is waste.
+            gc.disable()
         return _transpile(options)
     if options.check or options.output is None or options.source == STANDARD_STREAM:
         raise UsageError("--watch needs a file or folder and -o OUT, without --check")
