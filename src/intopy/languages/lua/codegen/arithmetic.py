@@ -93,8 +93,7 @@ def _is_nonzero(operand: Operand) -> bool:
     return type(operand.node) is ast.Constant and bool(operand.node.value)
 
 
-def _converts_exactly(operand: Operand) -> bool:
-    proven = operand.type
+def converts_exactly(proven: Type) -> bool:
     return not proven.may_be(INTEGER) or -_EXACT <= proven.low <= proven.high <= _EXACT
 
 
@@ -105,7 +104,9 @@ def _on_floats(
     if operator == "/" and _is_nonzero(right):
         # Python divides two integers exactly, where Lua first rounds them to floats.
         has_float = FLOAT in (left.type.kinds, right.type.kinds)
-        if not has_float and not (_converts_exactly(left) and _converts_exactly(right)):
+        if not has_float and not (
+            converts_exactly(left.type) and converts_exactly(right.type)
+        ):
             first = build.call(build.name("float"), first)
     elif operator not in ("+", "-", "*"):
         return lowering.helper(f"float_{HELPERS[operator]}", first, second)

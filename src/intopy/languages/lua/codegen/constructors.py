@@ -20,8 +20,6 @@ from intopy.languages.lua.types.lattice import FLOAT, NIL, NUMBER, TABLE, Type
 
 # CPython compares every keyword of a call with every other.
 _MAX_KEYWORDS: Final = 128
-# Lua stores positional items in batches of this size.
-_BATCH: Final = 50
 _NEVER_NIL: Final = (nodes.String, nodes.Number, nodes.Boolean, nodes.Function)
 _INERT: Final = (*_NEVER_NIL, nodes.Nil, nodes.Vararg)
 
@@ -61,9 +59,9 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
             special[len(entries)] = operand.node
         elif line is None and operand.type.may_be(NIL | FLOAT):
             is_pure, line = False, lowering.source.line_of(field.end - 1)
-        if len(items) >= _BATCH and operand.type.may_be(NUMBER):
+        if len(items) >= nodes.ITEM_BATCH and operand.type.may_be(NUMBER):
             pair = (build.starred(operand.node),) if field in checked else entry
-            stored = ast.Constant(len(items) // _BATCH * _BATCH)
+            stored = ast.Constant(len(items) // nodes.ITEM_BATCH * nodes.ITEM_BATCH)
             special[len(entries)] = build.tuple_of((*pair, stored))
         entries.append(entry)
     node = _call(lowering, items + last, entries)

@@ -20,9 +20,15 @@ from functools import partial
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.codegen.arithmetic import HELPERS, NATIVE
+from intopy.languages.lua.codegen.arithmetic import HELPERS, NATIVE, converts_exactly
 from intopy.languages.lua.optimiser import expressions
-from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, when
+from intopy.languages.lua.optimiser.context import (
+    LARGE_FLOAT,
+    Optimiser,
+    Term,
+    all_of,
+    when,
+)
 from intopy.languages.lua.types.lattice import (
     ANY,
     FLOAT,
@@ -36,8 +42,6 @@ from intopy.languages.lua.types.lattice import (
 _OPERATORS: Final = {helper: operator for operator, helper in HELPERS.items()}
 # CPython compares quickest when both sides are floats, or both integers below this.
 _SMALL: Final = 2**30 - 1
-_LARGE_FLOAT: Final = 9e18
-_EXACT: Final = 2**53
 # Repeating a string so few times does no harm before the check refuses it.
 _FEW: Final = 1000
 _MERGED: Final = ("add", "subtract", "multiply", "divide")
@@ -75,7 +79,7 @@ def _limit(optimiser: Optimiser, node: ast.expr, *operands: Term) -> float:
     """The bound for a result, in the type that the result probably has."""
     guesses = [operand.guess & NUMBER for operand in operands]
     if FLOAT in guesses or optimiser.hints.likely_kinds.get(node) == FLOAT:
-        return _LARGE_FLOAT
+        return LARGE_FLOAT
     is_large = any(
         operand.type.kinds == INTEGER
         and _FEW < max(operand.type.high, -operand.type.low) < MAX_INTEGER // 16
@@ -125,7 +129,9 @@ def _operation(optimiser: Optimiser, node: ast.Call) -> Term:
         elif helper != "divide":
             result = _sum_or_product(optimiser, node, *operands)
             return Term(optimiser.atom(Term(result)).node, True, proven, likely)
-        elif not all(map(_converts_exactly, operands)):
+        elif not all(
+            o.type.kinds == INTEGER and converts_exactly(o.type) for o in operands
+        ):
             left = ast.BinOp(left, ast.Mult(), ast.Constant(1.0))
     slows = [Term(o.slow) if isinstance(o, _Formula) else o for o in operands]
     formula = _Formula(
@@ -138,11 +144,6 @@ def _operation(optimiser: Optimiser, node: ast.Call) -> Term:
     )
     formula.settle = partial(_settle, optimiser, formula)
     return optimiser.save(formula) if formula.size >= _MAX_MERGED else formula
-
-
-def _converts_exactly(term: Term) -> bool:
-    proven = term.type
-    return proven.kinds == INTEGER and -_EXACT <= proven.low <= proven.high <= _EXACT
 
 
 def _settle(optimiser: Optimiser, formula: _Formula) -> ast.expr:
@@ -174,7 +175,7 @@ def _sum_or_product(
         above, below = (rises, falls) if operator == "+" else (falls, rises)
     fast = ast.BinOp(first, NATIVE[operator], second)
     integers = [left.guess, right.guess].count(INTEGER)
-    is_unclear = limit != _LARGE_FLOAT and integers <= (limit == MAX_INTEGER)
+    is_unclear = limit != LARGE_FLOAT and integers <= (limit == MAX_INTEGER)
 
     def check(name: str) -> ast.expr:
         fits = _within(name, limit, below, above or not below)

@@ -27,6 +27,8 @@ Node = TypeVar("Node", bound=ast.AST)
 Result = TypeVar("Result")
 
 INLINE: Final = "intopy.runtime.lua.inline"
+# A bound within which every whole number fits in 64 bits.
+LARGE_FLOAT: Final = 9e18
 _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 
 

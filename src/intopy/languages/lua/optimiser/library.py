@@ -9,6 +9,7 @@ from typing import Final, TypeAlias
 from intopy.emit import build
 from intopy.languages.lua.optimiser import calls, expressions
 from intopy.languages.lua.optimiser.context import (
+    LARGE_FLOAT,
     Optimiser,
     Term,
     all_of,
@@ -30,7 +31,6 @@ STRING_METHODS: Final = frozenset(
     {"byte", "find", "format", "gmatch", "gsub", "len", "lower", "match", "rep"}
     | {"reverse", "sub", "upper", "pack", "unpack"}
 )
-_LARGE_FLOAT: Final = 9e18
 
 
 def can_expand(member: str) -> bool:
@@ -87,8 +87,8 @@ def _rounded(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortc
     number = arguments[0]
     if number.guess == INTEGER:
         return optimiser.guards(INTEGER, number), number.node
-    limits = [number.node, ast.Constant(_LARGE_FLOAT)]
-    fits = ast.Compare(build.constant(-_LARGE_FLOAT), [ast.Lt(), ast.Lt()], limits)
+    limits = [number.node, ast.Constant(LARGE_FLOAT)]
+    fits = ast.Compare(build.constant(-LARGE_FLOAT), [ast.Lt(), ast.Lt()], limits)
     rounded = build.call(optimiser.inline(member.removeprefix("math.")), number.node)
     return [*optimiser.guards(FLOAT, number), fits], rounded
 
@@ -101,9 +101,9 @@ def _real_function(
     if member == "math.sqrt":
         tests.append(build.compare(number.node, ast.GtE(), ast.Constant(0.0)))
     else:
-        limits = [number.node, ast.Constant(_LARGE_FLOAT)]
+        limits = [number.node, ast.Constant(LARGE_FLOAT)]
         tests.append(
-            ast.Compare(build.constant(-_LARGE_FLOAT), [ast.Lt(), ast.Lt()], limits)
+            ast.Compare(build.constant(-LARGE_FLOAT), [ast.Lt(), ast.Lt()], limits)
         )
     return tests, build.call(
         optimiser.inline(member.removeprefix("math.")), number.node
@@ -124,7 +124,7 @@ def _absolute(optimiser: Optimiser, member: str, arguments: list[Term]) -> Short
     number = arguments[0]
     tests = _are_numbers(optimiser, arguments)
     if number.type.may_be(INTEGER):
-        bound = -_LARGE_FLOAT if number.guess == FLOAT else -MAX_INTEGER
+        bound = -LARGE_FLOAT if number.guess == FLOAT else -MAX_INTEGER
         tests.append(build.compare(number.node, ast.Gt(), build.constant(bound)))
     return tests, build.call(optimiser.inline("abs"), number.node)
 

@@ -21,8 +21,6 @@ from intopy.syntax.source import Source
 
 _LITERALS: Final = frozenset((nodes.String, nodes.Number, nodes.Boolean, nodes.Nil))
 _MULTIPLE: Final = (Call, MethodCall, nodes.Vararg)
-# Lua stores a constructor's positional items in batches of this size.
-_BATCH: Final = 50
 
 
 class Walker(Resolver):
@@ -283,4 +281,4 @@ class Walker(Resolver):
                     is_last = index == len(table.fields)
                     reached = table.end if is_last else table.fields[index].start
                     self.overflow(field, reached)
-                waiting = (waiting + 1) % _BATCH
+                waiting = (waiting + 1) % nodes.ITEM_BATCH
