@@ -13,7 +13,7 @@ from intopy.languages.lua.carrying import DECLARED, CarriedLocals
 from intopy.languages.lua.lexer import LEXER
 from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.chunks import instantiate
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.exiting import ClosingExit, Exit
 from intopy.runtime.lua.library.collector import finalize_all
 from intopy.runtime.lua.library.files import flush_all

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from intopy.runtime.lua.access import append, fields, invoke, method, viewed
 from intopy.runtime.lua.calls import call, callee, first, spread, tail_call, take
-from intopy.runtime.lua.classes import keyed_table, new_table
 from intopy.runtime.lua.closing import closing
+from intopy.runtime.lua.constructors import keyed_table, new_table
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.launching import (

@@ -347,55 +347,6 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
         table.watch_.reshape_classes()
 
 
-def new_table(*items: Value, **fields: Value) -> Table:
-    """`{item, name = field}`. Every field name must pass `is_attribute`."""
-    table = Plain()
-    table.array_ = NO_ITEMS
-    table.size_ = 0
-    table.hash_ = NO_ENTRIES
-    table.meta_ = None
-    if items:
-        if items[0] is None or items[-1] is None:
-            replace_array(table, [None, *items])
-        else:
-            table.array_ = [None, *items]
-            table.size_ = len(items)
-    for name in fields:
-        if (value := fields[name]) is not None:
-            setattr(table, name, value)
-    return table
-
-
-def keyed_table(
-    *entries: tuple[Value, Value] | tuple[Value, Value, int],
-    items: Iterable[Value] = (),
-) -> Table:
-    """A constructor with any keys.
-
-    Lua stores positional items in batches, each over any equal keys before it. An
-    entry's third part says how many items were stored by its turn.
-    """
-    table = new_table()
-    for entry in entries:
-        table[entry[0]] = entry[1]
-    array: list[Value] = [None, *items]
-    if len(array) > 1:
-        array += table.array_[len(array) :]
-        if table.hash_:
-            for index in range(1, len(array)):
-                table.hash_.pop(index, None)
-        for entry in entries:
-            key = entry[0]
-            if (
-                len(entry) == 3
-                and isinstance(key, (int, float))
-                and key in range(1, entry[2] + 1)
-            ):
-                array[int(key)] = entry[1]
-        replace_array(table, array)
-    return table
-
-
 def declare_fields(names: Iterable[str]) -> None:
     """Makes names readable as attributes of every table, present or not."""
     for name in names:

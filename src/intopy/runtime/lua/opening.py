@@ -9,7 +9,7 @@ from typing import Final
 
 from intopy.runtime.lua import stdlib
 from intopy.runtime.lua.access import watch_string_methods
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.library.files import open_standard_files
 from intopy.runtime.lua.library.packages import open_package
 from intopy.runtime.lua.library.string_metamethods import string_metatable

@@ -9,7 +9,7 @@ from types import CodeType
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.chunks import instantiate
-from intopy.runtime.lua.classes import keyed_table
+from intopy.runtime.lua.constructors import keyed_table
 from intopy.runtime.lua.errors import PYTHON_LIMITS, LuaError, as_lua_error
 from intopy.runtime.lua.exiting import ClosingExit, Exit
 from intopy.runtime.lua.library.collector import finalize_all

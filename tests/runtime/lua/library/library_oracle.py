@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lupa.lua54 import LuaRuntime
 
 from intopy.runtime.lua.calls import spread
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.string_metamethods import string_metatable
 from intopy.runtime.lua.state import State, active_state

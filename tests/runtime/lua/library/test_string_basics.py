@@ -17,7 +17,8 @@ from library_oracle import (
     real_call,
 )
 
-from intopy.runtime.lua.classes import new_table, set_metatable
+from intopy.runtime.lua.classes import set_metatable
+from intopy.runtime.lua.constructors import new_table
 
 
 @pytest.mark.parametrize("name", LIBRARIES)

@@ -14,7 +14,7 @@ from library_oracle import (
     texts,
 )
 
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.stdlib import string
 
 strings = texts(*'ab1"\\\n\r\0\x7f\xff-', "nan", "x" * 60, max_size=4)

@@ -15,7 +15,7 @@ from library_oracle import (
     texts,
 )
 
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.library.patterns import Pattern
 from intopy.runtime.lua.loops import iterate, iterate_rows
 from intopy.runtime.lua.stdlib import string

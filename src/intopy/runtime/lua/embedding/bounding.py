@@ -10,7 +10,8 @@ from typing import Final, TypeAlias
 
 from intopy.runtime.lua.arguments import check_string, to_integer
 from intopy.runtime.lua.calls import first, spread
-from intopy.runtime.lua.classes import new_table, set_metatable
+from intopy.runtime.lua.classes import set_metatable
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.embedding.metering import BYTES_PER_STEP, Meter, size_of
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.library.patterns import Pattern

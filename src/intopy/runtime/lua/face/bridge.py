@@ -9,7 +9,7 @@ from typing import Final, TypeAlias, TypeVar, TypeVarTuple
 
 from intopy.runtime.deep_calls import with_full_depth
 from intopy.runtime.lua.calls import callee
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import message_handler
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.entrances import entrance, lua_function_of

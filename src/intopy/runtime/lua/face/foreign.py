@@ -8,7 +8,7 @@ from types import BuiltinMethodType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Final, TypeAlias
 from weakref import WeakValueDictionary
 
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.face.callbacks import callback
 from intopy.runtime.lua.face.proxies import Dynamic, LuaObject
 from intopy.runtime.lua.public_errors import LuaError

@@ -13,7 +13,7 @@ from intopy.runtime.lua.arguments import (
     check_table,
     to_integer,
 )
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Table, Value, boolean, truthy

@@ -13,7 +13,7 @@ from intopy.runtime.lua.arguments import (
     check_integer,
     check_string,
 )
-from intopy.runtime.lua.classes import keyed_table, new_table
+from intopy.runtime.lua.constructors import keyed_table, new_table
 from intopy.runtime.lua.stack import ChunkInfo, Level, builtin, chunk_of, short_source
 from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.values import Table, Value, boolean, true, type_name

@@ -13,7 +13,7 @@ from intopy.runtime.lua.arguments import (
     check_string,
     type_error,
 )
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.library.reading import Items, read_formats

@@ -7,7 +7,7 @@ from typing import Final
 
 from intopy.runtime.lua.arguments import MISSING, check_string
 from intopy.runtime.lua.calls import call, callee, take
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.protection import barrier

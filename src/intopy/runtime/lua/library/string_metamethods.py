@@ -7,7 +7,7 @@ from collections.abc import Callable
 from intopy.runtime.lua import operators
 from intopy.runtime.lua.arguments import MISSING, to_number
 from intopy.runtime.lua.calls import call
-from intopy.runtime.lua.classes import new_table
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import metamethod
