@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from types import FunctionType
-from typing import overload
+from typing import Any, Final, TypeAlias, overload
 
 from intopy.runtime.lua.arguments import (
     MISSING,
@@ -24,12 +24,17 @@ from intopy.runtime.lua.traversal import raw_next, raw_pairs
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
     MIN_INTEGER,
-    Function,
     Results,
     Table,
     Value,
     wrap,
 )
+
+# A library's iterator may have an `offer_`, which a loop takes instead of calling it:
+# how many results each turn has, and the turns. These share their place with the
+# iterator, never fail, and give no nil.
+Offer: TypeAlias = tuple[int, Iterator[Results]]
+_NO_OFFER: Final[Offer] = 0, iter(())
 
 
 @overload
@@ -152,16 +157,13 @@ def entries(function: Value, *arguments: Value) -> Iterator[tuple[Value, ...]]:
     return iterate_rows(2, callee(function)(*arguments))
 
 
-def offer_turns(step: Function, count: int, turns: Iterator[Results]) -> None:
-    """Lets a loop with `count` variables take its turns without calling `step`.
-
-    `turns` shares its place with `step`, never fails, and gives no nil.
-    """
-    step.__dict__[f"turns_{count}_"] = turns
-
-
 def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
-    """The turns of a generic `for` with `count` variables."""
+    """The turns of a generic `for` with `count` variables, two or more."""
+    if type(loop) is FunctionType:
+        offer: Offer = getattr(loop, "offer_", _NO_OFFER)
+        if offer[0] == count:
+            return offer[1]  # type: ignore[return-value]  # several results each
+        return _rows(count, loop, None, None)
     step, subject, control, closed = take(4, loop)
     if closed is not None:
         return _closed_after(iterate_rows(count, (step, subject, control)), closed)
@@ -170,17 +172,20 @@ def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
             return raw_pairs(subject)
         if step is _next_item and type(control) is int and not control:
             return each_item(subject)
-    if count > 1 and type(step) is FunctionType:
-        offers: dict[str, Iterator[tuple[Value, ...]]] = step.__dict__
-        if rows := offers.get(f"turns_{count}_"):
-            return rows
     return _rows(count, step, subject, control)
 
 
-def _rows(
-    count: int, step: Value, subject: Value, control: Value
-) -> Iterator[tuple[Value, ...]]:
+def _rows(count: int, step: Value, subject: Value, control: Value) -> Iterator[Any]:
+    """Tuples of `count` values, but one value comes bare."""
     function = callee(step)
+    while count == 1:
+        results = function(subject, control)
+        if isinstance(results, tuple):
+            results = results[0] if results else None
+        if results is None:
+            return
+        yield results
+        control = results
     while True:
         row = function(subject, control)
         if type(row) is not tuple or len(row) != count:
@@ -193,22 +198,15 @@ def _rows(
 
 def iterate(loop: Results) -> Iterator[Value]:
     """The turns of a generic `for` with one variable."""
+    if type(loop) is FunctionType:
+        offer: Offer = getattr(loop, "offer_", _NO_OFFER)
+        if offer[0] == 1:
+            return offer[1]  # type: ignore[return-value]  # one result each
+        return _rows(1, loop, None, None)
     step, subject, control, closed = take(4, loop)
     if closed is not None or step is lua_next:
-        yield from (row[0] for row in iterate_rows(2, loop))
-        return
-    if type(step) is FunctionType and (turns := getattr(step, "turns_1_", None)):
-        yield from turns
-        return
-    function = callee(step)
-    while True:
-        results = function(subject, control)
-        if isinstance(results, tuple):
-            results = results[0] if results else None
-        if results is None:
-            return
-        yield results
-        control = results
+        return (row[0] for row in iterate_rows(2, loop))
+    return _rows(1, step, subject, control)
 
 
 def _closed_after(

@@ -79,6 +79,27 @@ def test_replacements(subject, pattern, template, limit):
         )
 
 
+@pytest.mark.parametrize("repeat", "*+-?")
+@pytest.mark.parametrize("single", [".", "a", "%S"])
+def test_a_repeat_before_each_kind_of_item(single, repeat):
+    endings = ["", "$", "a", "b", " *$", "(.*)$", "b?a", "b-$", "%1", "%f[b]", "() +"]
+    for ending in endings:
+        for subject in "", "  ", "aab", " aa b  ", "baba", "aaaa":
+            agree("string.find", subject, f"({single}{repeat}){ending}")
+
+
+@pytest.mark.parametrize("pattern", ["(.)=", "<(.)(.)", "(.)(=)(.)", "((.)(=))(.)"])
+@pytest.mark.parametrize("limit", [None, 1, 2])
+def test_a_match_that_is_kept_is_kept_whole(pattern, limit):
+    subject = "<x=y <a=b <z=w <a=c"
+    assert_same(
+        our_call(string.gsub, subject, pattern, callback, limit),
+        real_call(LUA.eval("string.gsub"), subject, pattern, CALLBACK, limit),
+    )
+    for template in "%1%%%1", "%0\\%1", "%%1":
+        agree("string.gsub", subject, pattern, template, limit)
+
+
 @fuzz(400)
 @given(subjects, patterns)
 def test_counting_matcher(subject, pattern):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, Final, assert_never
 
@@ -11,7 +11,9 @@ from intopy.runtime.lua.library.pattern_items import EVERY_BYTE, Item
 
 # How many choices and captures Lua's matcher can have pending.
 MAX_DEPTH: Final = 199
-_DEEPENING: Final = frozenset({"?", "*", "+", "-", "open", "close", "position"})
+_MARKS: Final = frozenset({"open", "close", "position"})
+_REPEATS: Final = frozenset({"?", "*", "+", "-"})
+_DEEPENING: Final = _MARKS | _REPEATS
 
 groups_of: Final[Callable[[Any], tuple[str, ...]]] = re.Match.groups
 
@@ -29,7 +31,7 @@ def translate(items: list[Item]) -> re.Pattern[str] | None:
         or sum(kind in _DEEPENING for kind in kinds) > MAX_DEPTH
     ):
         return None
-    source = "".join(map(_expression, items))
+    source = "".join(_expressions(items))
     has_captures = "open" in kinds or "position" in kinds
     return compile_regex(source if has_captures else f"({source})")
 
@@ -58,14 +60,52 @@ def compile_regex(source: str) -> re.Pattern[str]:
     return re.compile(source, re.DOTALL)
 
 
+def _expressions(items: list[Item]) -> Iterator[str]:
+    is_first = True
+    for index, item in enumerate(items):
+        if item.kind in _REPEATS:
+            rest = [each for each in items[index + 1 :] if each.kind not in _MARKS]
+            if is_first and item.kind == "+":
+                # `re` skips quickly to a first byte, but only to one written alone.
+                yield set_expression(item.members)
+                item = item._replace(kind="*")
+            yield (_shortest if item.kind == "-" else _longest)(item, rest)
+        else:
+            yield _expression(item)
+        is_first = is_first and item.kind in _MARKS
+
+
+def _first_bytes(items: list[Item]) -> int:
+    """The bytes before which the items might match."""
+    members = 0
+    for item in items:
+        members |= item.members
+        if item.kind in ("one", "+", "end"):
+            return members
+        if item.kind not in _REPEATS:
+            break
+    return EVERY_BYTE
+
+
+def _longest(item: Item, rest: list[Item]) -> str:
+    """A repeat gives nothing back if what follows could do nothing with it."""
+    is_possessive = not item.members & _first_bytes(rest)
+    return set_expression(item.members) + item.kind + "+" * is_possessive
+
+
+def _shortest(item: Item, rest: list[Item]) -> str:
+    """`re` is slow at a lazy repeat, which tries the rest after every byte."""
+    if item.members == EVERY_BYTE and [each.kind for each in rest] == ["*", "end"]:
+        return f"(?:.*{set_expression(rest[0].members ^ EVERY_BYTE)})?"
+    lazy = set_expression(item.members) + "*?"
+    skipped = item.members & ~_first_bytes(rest)
+    return f"{set_expression(skipped)}*+{lazy}" if skipped else lazy
+
+
 def _expression(item: Item) -> str:
     match item.kind:
         case "one":
             return set_expression(item.members)
-        case "?" | "*" | "+":
-            return set_expression(item.members) + item.kind
-        case "-":
-            return set_expression(item.members) + "*?"
         case "open":
             return "("
         case "close":
@@ -78,7 +118,7 @@ def _expression(item: Item) -> str:
             return frontier_expression(item.members)
         case "end":
             return r"\Z"
-        case "balance" | "fault":
+        case "?" | "*" | "+" | "-" | "balance" | "fault":
             raise ValueError(item.kind)
         case _:
             assert_never(item.kind)

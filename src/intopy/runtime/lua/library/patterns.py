@@ -39,6 +39,8 @@ class Pattern:
         "never_fails",
         "scanner",
         "splitter",
+        "stride",
+        "captures_all",
         "matches_once",
         "verdicts",
     )
@@ -86,12 +88,15 @@ class Pattern:
         self.scanner: re.Pattern[str] | None = (
             regex if consumes and not self.is_anchored else None
         )
-        # The same, if its only group is the whole match.
-        captures_all = not self.capture_count or (
+        # The same, if all captures are text. Its `split` gives this many pieces for
+        # each match: the text before it, and then its captures.
+        self.splitter = None if self.positions else self.scanner
+        self.stride = (self.capture_count or 1) + 1
+        # Whether its only group is the whole match.
+        self.captures_all = not self.capture_count or (
             self.capture_count == 1
             and (items[0].kind, items[-1].kind) == ("open", "close")
         )
-        self.splitter = self.scanner if captures_all else None
 
     def _every_capture(self, found: Found) -> tuple[Capture, ...]:
         captures: list[Capture] = [*found.groups()]

@@ -50,37 +50,52 @@ def gsub(
         replacement = format_number(replacement)
     if most <= 0:
         return subject, 0
+    if callable(replacement):
+        compiled = known_patterns.get(pattern) or compile_pattern(pattern)
+        if compiled.splitter is None:
+            return _consult_for_matches(subject, compiled, replacement, most)
+        pieces = compiled.splitter.split(subject, most)
+        if len(pieces) == 1:
+            return subject, 0
+        return _consult_for_pieces(subject, compiled, replacement, pieces)
 
-    is_text = type(replacement) is str and "%" not in replacement
-    compiled = known_patterns.get(pattern)
-    if compiled is None:
-        if is_text and _NOT_LITERAL.isdisjoint(pattern):
-            count = subject.count(pattern)
-            if count > most:
-                count = most
-            return subject.replace(pattern, str(replacement), count), count
-        compiled = compile_pattern(pattern)
+    is_text = "%" not in replacement
+    known = known_patterns.get(pattern)
+    if known is None and is_text and _NOT_LITERAL.isdisjoint(pattern):
+        count = subject.count(pattern)
+        if count > most:
+            count = most
+        return subject.replace(pattern, replacement, count), count
+    compiled = known or compile_pattern(pattern)
+    if compiled.splitter is not None:
+        if is_text and "\\" not in replacement:
+            return compiled.splitter.subn(replacement, subject, most)
+        pieces = compiled.splitter.split(subject, most)
+        if len(pieces) == 1:
+            return subject, 0
+        if (template := _piece_template(pattern, replacement)) is not None:
+            return _fill_pieces(pieces, compiled.stride, *template)
 
-    # Many calls find nothing, and so need no more preparation.
     search = compiled.search
     found = search(subject, 0)
     if found is None:
         return subject, 0
-    if isinstance(replacement, str):
-        if is_text and compiled.matches_once:
-            start, end = found.span()
-            return subject[:start] + replacement + subject[end:], 1
-        if is_text and compiled.scanner is not None:
-            literal = replacement.replace("\\", "\\\\")
-            return compiled.scanner.subn(literal, subject, most)
-        expand = _expander(pattern, replacement)
-        return _replace_matches(subject, compiled, found, expand, most)
+    if is_text and compiled.matches_once:
+        start, end = found.span()
+        return subject[:start] + replacement + subject[end:], 1
+    expand = _expander(pattern, replacement)
+    return _replace_matches(subject, compiled, found, expand, most)
+
+
+def _consult_for_matches(
+    subject: str, compiled: Pattern, replacement: Table | Function, most: int
+) -> tuple[str, int]:
+    found = compiled.search(subject, 0)
+    if found is None:
+        return subject, 0
+    replace = _consulter(compiled, replacement)
     strand = raise_barrier()
     try:
-        if compiled.splitter is not None:
-            pieces = compiled.splitter.split(subject, most)
-            return _replace_pieces(subject, pieces, replacement)
-        replace = _consulter(compiled, replacement)
         return _replace_matches(subject, compiled, found, replace, most)
     finally:
         strand.barriers -= 1
@@ -116,19 +131,63 @@ def _replace_matches(
     return "".join(pieces), count
 
 
-def _replace_pieces(
-    subject: str, pieces: list[str], replacement: Table | Function
+def _consult_for_pieces(
+    subject: str, compiled: Pattern, replacement: Table | Function, pieces: list[str]
 ) -> tuple[str, int]:
-    """Replaces every second piece, as those are the matches."""
+    """Each match's new text takes the place of its first capture."""
+    stride = compiled.stride
+    count = len(pieces) // stride
     table = replacement if isinstance(replacement, Table) else None
-    is_changed = False
-    for index in range(1, len(pieces), 2):
-        value = replacement(pieces[index]) if table is None else table[pieces[index]]
-        text = value if type(value) is str else _as_text(value)
-        if text is not None:
-            pieces[index] = text
-            is_changed = True
-    return "".join(pieces) if is_changed else subject, len(pieces) // 2
+    matches: list[str] = []
+    kept = 0
+    strand = raise_barrier()
+    try:
+        for index in range(1, len(pieces), stride):
+            value: Results
+            if table is not None:
+                value = table.hash_.get(pieces[index])
+                if value is None and (table.meta_ is not None or not table.hash_):
+                    value = table[pieces[index]]
+            elif stride == 2:
+                value = replacement(pieces[index])
+            elif stride == 3:
+                value = replacement(pieces[index], pieces[index + 1])
+            else:
+                value = replacement(*pieces[index : index + stride - 1])
+            if type(value) is str or (
+                value is not None and (value := _as_text(value)) is not None
+            ):
+                pieces[index] = value
+            else:
+                kept += 1
+                if not compiled.captures_all:
+                    matches = matches or _whole_matches(subject, compiled, count)
+                    pieces[index] = matches[index // stride]
+    finally:
+        strand.barriers -= 1
+    if kept == count:
+        return subject, count
+    while stride > 2:
+        del pieces[2::stride]
+        stride -= 1
+    return "".join(pieces), count
+
+
+def _whole_matches(subject: str, compiled: Pattern, count: int) -> list[str]:
+    return [found[0] for found in islice(compiled.scan(subject, 0), count)]
+
+
+def _fill_pieces(
+    pieces: list[str], stride: int, parts: list[str], slots: dict[int, int]
+) -> tuple[str, int]:
+    """Repeats a template's parts for every match, and fills one slot at a time."""
+    ending = pieces.pop()
+    count = len(pieces) // stride
+    filled = parts * count
+    for slot, group in slots.items():
+        filled[slot :: len(parts)] = pieces[group::stride]
+    filled.append(ending)
+    return "".join(filled), count
 
 
 def _as_text(results: Results) -> str | None:
@@ -155,10 +214,25 @@ def _consulter(
 
 
 @lru_cache(maxsize=256)
+def _piece_template(
+    pattern: str, template: str
+) -> tuple[list[str], dict[int, int]] | None:
+    """The parts that replace a match's pieces, and which piece fills each empty one."""
+    compiled = compile_pattern(pattern)
+    literals, groups, mistake = _parse_template(template, compiled.stride - 1)
+    if mistake or (0 in groups and not compiled.captures_all):
+        return None
+    parts = [part for literal in literals for part in ("", literal)]
+    sources = [0, *(group or 1 for group in groups)]
+    return parts, {2 * index: source for index, source in enumerate(sources)}
+
+
+@lru_cache(maxsize=256)
 def _expander(pattern: str, template: str) -> Callable[[Found], Results]:
     """Fills in a replacement string. A mistake in it waits for the first match."""
     compiled = compile_pattern(pattern)
-    layout, groups, mistake = _parse_template(template, compiled.capture_count or 1)
+    literals, groups, mistake = _parse_template(template, compiled.stride - 1)
+    layout = "%s".join([literal.replace("%", "%%") for literal in literals])
     if groups and not mistake and not compiled.positions:
         read = itemgetter(*groups)
         return lambda found: layout % read(found)
@@ -172,20 +246,23 @@ def _expander(pattern: str, template: str) -> Callable[[Found], Results]:
     return expand
 
 
-def _parse_template(template: str, group_count: int) -> tuple[str, list[int], str]:
-    """A layout for Python's `%`, the groups that fill it, and any mistake after."""
-    pieces: list[str] = []
+def _parse_template(
+    template: str, group_count: int
+) -> tuple[list[str], list[int], str]:
+    """The literal texts, the groups that come between them, and any mistake after."""
+    literals: list[str] = []
     groups: list[int] = []
-    offset = 0
+    start = offset = 0
     while (escape := template.find("%", offset)) >= 0:
         code = template[escape + 1 : escape + 2]
-        pieces += template[offset:escape], "%%" if code == "%" else "%s"
         offset = escape + 2
         if code == "%":
             continue
         if not "0" <= code <= "9":
-            return "", groups, "invalid use of '%' in replacement string"
+            return [], groups, "invalid use of '%' in replacement string"
         if int(code) > group_count:
-            return "", groups, f"invalid capture index %{code}"
+            return [], groups, f"invalid capture index %{code}"
+        literals.append(template[start:escape].replace("%%", "%"))
         groups.append(int(code))
-    return "".join(pieces) + template[offset:], groups, ""
+        start = offset
+    return [*literals, template[start:].replace("%%", "%")], groups, ""

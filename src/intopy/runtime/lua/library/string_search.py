@@ -13,7 +13,7 @@ from intopy.runtime.lua.library.patterns import (
     known_patterns,
 )
 from intopy.runtime.lua.library.string_basics import start_offset
-from intopy.runtime.lua.loops import offer_turns
+from intopy.runtime.lua.loops import Offer
 from intopy.runtime.lua.stack import builtin, makes_builtin
 from intopy.runtime.lua.values import Function, Results, Value, false
 
@@ -109,10 +109,10 @@ def gmatch(
     if compiled.is_anchored:
         # Here a caret is no anchor, but stands for itself.
         compiled = compile_pattern("%" + pattern)
-    scanner = compiled.scanner
+    splitter = compiled.splitter
     turns: Iterator[Results]
-    if scanner is not None and len(subject) < _SHORT_SUBJECT and not compiled.positions:
-        turns = iter(scanner.findall(subject, offset))
+    if splitter is not None and len(subject) - offset < _SHORT_SUBJECT:
+        turns = iter(splitter.findall(subject, offset))
     else:
         turns = map(compiled.captures, compiled.scan(subject, offset))
 
@@ -120,5 +120,6 @@ def gmatch(
         return next(turns, ())
 
     if compiled.never_fails:
-        offer_turns(next_match, compiled.capture_count or 1, turns)
+        offer: Offer = compiled.stride - 1, turns
+        next_match.offer_ = offer  # type: ignore[attr-defined]
     return next_match
