@@ -1,7 +1,9 @@
 """The base, coroutine and package libraries, compared with real Lua's."""
 
 import gc
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
 
 import greenlet
@@ -196,6 +198,26 @@ COROUTINES = {
     "a dropped coroutine closes nothing": """
         coroutine.wrap(function() local a <close> = closer'a' coroutine.yield() end)()
         collectgarbage() log('end')""",
+    "an ended coroutine holds nothing": """
+        local held = setmetatable({}, {__mode = 'v'})
+        local function new() held[#held + 1] = {} local t = {} held[1] = t return t end
+        local first = coroutine.create(function(argument) return new(), argument end)
+        coroutine.resume(first, new()) collectgarbage() log(next(held))
+        coroutine.resume(coroutine.create(function() error(new()) end))
+        collectgarbage() log(next(held), coroutine.status(first))""",
+    "an ended coroutine stays dead while others run": """
+        local ended = {}
+        for i = 1, 3 do
+          local co = coroutine.create(function(...)
+            for _, old in ipairs(ended) do
+              log(coroutine.status(old), debug.traceback(old), coroutine.resume(old))
+            end
+            return coroutine.yield(...)
+          end)
+          log(coroutine.resume(co, table.unpack({1, 2, 3}, 1, i)))
+          if i == 2 then log(coroutine.close(co)) else log(coroutine.resume(co, i)) end
+          ended[i] = co
+        end""",
 }
 
 PACKAGES = {
@@ -241,6 +263,55 @@ def test_coroutines(name):
     assert_agrees(COROUTINES[name])
 
 
+def on_a_shallow_stack(action):
+    """Only there are greenlets used again."""
+    with ThreadPoolExecutor() as executor:
+        return executor.submit(action).result()
+
+
+def test_coroutines_that_inherit_greenlets():
+    cases = [*COROUTINES.values()] * 2
+    on_a_shallow_stack(lambda: [assert_agrees(case) for case in cases])
+
+
+def test_coroutines_in_turn_share_a_greenlet():
+    context, seen = fresh_context(), set()
+    context[active_state].globals["note"] = lambda: seen.add(greenlet.getcurrent())
+    source = """
+        for _ = 1, 3 do
+          coroutine.wrap(function() note() return {} end)()
+          coroutine.wrap(function() note() coroutine.yield() end)()
+        end"""
+    on_a_shallow_stack(lambda: run(source, context))
+    assert len(seen) == 1
+
+
+@pytest.mark.parametrize("offset", range(12))
+def test_overflowing_at_any_point_of_a_coroutine_s_start(offset):
+    source = f"""
+        local function nest() coroutine.wrap(nest)() end
+        local function at(depth) if depth == 0 then nest() else at(depth - 1) end end
+        return select(2, pcall(at, {sys.getrecursionlimit() - 200 + offset}))"""
+    assert "stack overflow" in run(source)
+
+
+def test_a_coroutine_gets_no_less_room_after_one_that_started_deep():
+    source = """
+        local function room()
+          local depth = 0
+          local function descend() depth = depth + 1 descend() end
+          pcall(descend)
+          return depth
+        end
+        local function at(depth)
+          if depth == 0 then return (coroutine.wrap(room)()) end
+          return (at(depth - 1))
+        end
+        return at(500), at(0)"""
+    deep, shallow = on_a_shallow_stack(lambda: run(source))
+    assert shallow > deep + 400
+
+
 @pytest.mark.parametrize("name", PACKAGES)
 def test_packages(name, tmp_path, monkeypatch):
     for file_name, data in FILES.items():
@@ -270,7 +341,7 @@ def test_dropped_coroutines_are_freed():
     def suspended():
         gc.collect()
         kinds = (each for each in gc.get_objects() if type(each) is greenlet.greenlet)
-        return sum(map(bool, kinds))
+        return sum(bool(each.gr_frame and each.gr_context) for each in kinds)
 
     greenlet.getcurrent()
     before = suspended()

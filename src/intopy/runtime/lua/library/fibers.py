@@ -13,7 +13,7 @@ from types import FrameType
 from typing import Final
 from weakref import ref
 
-from greenlet import GreenletExit, getcurrent, greenlet
+from greenlet import getcurrent, greenlet
 
 from intopy.runtime.lua.errors import (
     LuaError,
@@ -22,6 +22,7 @@ from intopy.runtime.lua.errors import (
     message_handler,
     throw,
 )
+from intopy.runtime.lua.library.workers import Dismissal, hire
 from intopy.runtime.lua.stack import makes_builtin, where
 from intopy.runtime.lua.threads import (
     ANYONE,
@@ -35,21 +36,34 @@ from intopy.runtime.lua.threads import (
 from intopy.runtime.lua.values import Function, Results, Value
 
 
-class _Closing(Unwinding):
+class _Closing(Unwinding, Dismissal):
     """Unwinds a coroutine for `coroutine.close`."""
 
 
 class Fiber(Strand):
     """A coroutine's stack. Its own frames refer to it, so `FiberThread` frees it."""
 
-    __slots__ = ("owner", "greenlet", "depth", "defers_closing", "error")
+    __slots__ = (
+        "owner",
+        "body",
+        "greenlet",
+        "generation",
+        "depth",
+        "defers_closing",
+        "error",
+    )
 
-    def __init__(self, owner: FiberThread, defers_closing: bool) -> None:
-        super().__init__()
+    def __init__(
+        self, owner: FiberThread, body: Function, defers_closing: bool
+    ) -> None:
+        Strand.__init__(self)
         self.barriers = 0
         self.awaited = ANYONE
         self.owner = ref(owner)
+        self.body: Function | None = body
+        # None before it starts, and None or dead once it has ended.
         self.greenlet: greenlet | None = None
+        self.generation = 0
         self.resumer = None
         self.depth = 0
         self.defers_closing = defers_closing
@@ -74,6 +88,18 @@ class Fiber(Strand):
     def is_discarded(self) -> bool:
         return self.owner() is None
 
+    def adopt(self, outer: Strand) -> str:
+        """Puts it under the running strand, or says why that can't be."""
+        depth = outer.depth + 1 if type(outer) is Fiber else 1
+        if depth >= MAX_NESTING:
+            return "C stack overflow"
+        try:
+            self.attach()
+        except ValueError:
+            return "cannot resume a coroutine that another Python thread started"
+        self.depth = depth
+        return ""
+
     def attach(self) -> None:
         """Makes the running greenlet the one that it yields and returns to."""
         resumer = getcurrent()
@@ -88,19 +114,37 @@ def _runs_a_fiber(candidate: greenlet) -> bool:
     return context is not None and isinstance(context.get(active_strand), Fiber)
 
 
+def _take_body() -> Function:
+    fiber = active_strand.get()
+    assert type(fiber) is Fiber and fiber.body is not None
+    body, fiber.body = fiber.body, None
+    return body
+
+
+def _leave_body() -> None:
+    fiber = active_strand.get()
+    assert type(fiber) is Fiber
+    fiber.greenlet = None
+
+
 class FiberThread(Thread):
-    __slots__ = ("function",)
+    __slots__ = ()
 
     strand_: Fiber
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
-        self.strand_ = Fiber(self, defers_closing)
+        self.strand_ = Fiber(self, function, defers_closing)
         self.current_greenlet_ = getcurrent
-        self.function: Function | None = function
 
     def __del__(self) -> None:
-        if not self.strand_.greenlet:
-            self.strand_.greenlet = None  # Its context leads back to the fiber.
+        try:
+            stack = self.strand_.greenlet
+        except AttributeError:  # The stack overflowed while it was being made.
+            return
+        if stack is None:
+            return
+        if not stack:
+            stack.gr_context = None  # It leads back to the fiber.
         elif not is_finalizing():
             _discard(self.strand_)
 
@@ -152,7 +196,7 @@ class FiberThread(Thread):
         closing = _Closing()
         closing.error = fiber.error
         if fiber.greenlet:
-            if refusal := self._adopt():
+            if refusal := fiber.adopt(running_strand()):
                 raise throw(where(1) + refusal)
             fiber.defers_closing = False
             fiber.awaited = fiber.error = None
@@ -160,7 +204,7 @@ class FiberThread(Thread):
             with suppress(_Closing):
                 fiber.greenlet.throw(closing)
             fiber.barriers -= 1
-        fiber.awaited = fiber.error = self.function = None
+        fiber.awaited = fiber.error = fiber.body = None
         return closing.error
 
     def prepare_(self) -> str:
@@ -168,28 +212,18 @@ class FiberThread(Thread):
         if fiber.awaited is None:
             kind = "dead" if self.status() == "dead" else "non-suspended"
             return f"cannot resume {kind} coroutine"
-        if refusal := self._adopt():
+        outer = running_strand()
+        if refusal := fiber.adopt(outer):
             return refusal
         if fiber.greenlet is None:
-            fiber.greenlet = greenlet(self.function)
+            generation = outer.generation if type(outer) is Fiber else 0
+            stack, fiber.generation = hire(generation, _take_body, _leave_body)
             # The copy carries the state, and a Python host's own variables.
-            fiber.greenlet.gr_context = context = copy_context()
-            context.run(message_handler.set, None)
+            stack.gr_context = context = copy_context()
+            if message_handler.get() is not None:
+                context.run(message_handler.set, None)
             context.run(active_strand.set, fiber)
-            self.switch = fiber.greenlet.switch
-            self.function = None
-        return ""
-
-    def _adopt(self) -> str:
-        outer = running_strand()
-        depth = outer.depth + 1 if isinstance(outer, Fiber) else 1
-        if depth >= MAX_NESTING:
-            return "C stack overflow"
-        try:
-            self.strand_.attach()
-        except ValueError:
-            return "cannot resume a coroutine that another Python thread started"
-        self.strand_.depth = depth
+            fiber.greenlet, self.switch = stack, stack.switch
         return ""
 
     def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
@@ -211,10 +245,10 @@ def _discard(fiber: Fiber) -> None:
     try:
         for waiting in _discarded:
             # Only the Python thread that started a greenlet can end it.
-            with suppress(ValueError):
+            with suppress(ValueError, Dismissal):
                 waiting.attach()
                 assert waiting.greenlet is not None
-                waiting.greenlet.throw(GreenletExit)
+                waiting.greenlet.throw(Dismissal)
             waiting.greenlet = None
     finally:
         _discarded.clear()

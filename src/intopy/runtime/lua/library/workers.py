@@ -1,0 +1,104 @@
+"""Greenlets that run one coroutine after another.
+
+A new greenlet maps memory for its frames, and unmaps it at its end. That costs several
+times more than all the rest of a short coroutine.
+"""
+
+from __future__ import annotations
+
+from _thread import _local
+from collections.abc import Callable
+from sys import _getframe
+from typing import Final, TypeAlias
+
+from greenlet import getcurrent, greenlet
+
+from intopy.runtime.lua.values import Function, Results
+
+# A greenlet, and its generation: one more than that of the greenlet that started it.
+Worker: TypeAlias = tuple[greenlet, int]
+
+# A greenlet stays at the depth where it started. A deep one would leave a coroutine
+# little room, and a switch from deep down to a shallow one copies the stack between.
+_SHALLOW_FRAMES: Final = 50
+_LAST_GENERATION: Final = 3
+_MOST_IDLE: Final = 16
+
+
+class Dismissal(BaseException):
+    """Thrown into a worker, it ends the body with no results."""
+
+
+class _Pool(_local):
+    """A greenlet belongs to one Python thread."""
+
+    def __init__(self) -> None:
+        self.idle: list[Worker] = []
+
+
+_pool: Final = _Pool()
+
+
+def hire(
+    generation: int, take_body: Callable[[], Function], leave_body: Callable[[], None]
+) -> Worker:
+    """A child of the running greenlet, whose generation is given.
+
+    The next switch to it calls what `take_body` gives there. Then it either ends, or
+    calls `leave_body` and waits for more work; its parent gets the results.
+    """
+    if generation > _LAST_GENERATION or _is_deep():
+        generation = _LAST_GENERATION
+    elif (idle := _pool.idle) and (worker := idle.pop())[0]:
+        worker[0].parent = getcurrent()
+        return worker
+    started = greenlet(_work)
+    # A greenlet holds its first arguments for life, so they aren't the body's.
+    started.switch(generation + 1, take_body, leave_body)
+    return started, generation + 1
+
+
+def _is_deep() -> bool:
+    try:
+        _getframe(_SHALLOW_FRAMES)
+    except ValueError:
+        return False
+    return True
+
+
+def _work(
+    generation: int, take_body: Callable[[], Function], leave_body: Callable[[], None]
+) -> Results:
+    arguments: Results = _resumer().switch()
+    while True:
+        try:
+            # A call without a star leaves less C stack for each switch to copy.
+            if not isinstance(arguments, tuple):
+                results = take_body()(arguments)
+            elif not arguments:
+                results = take_body()()
+            elif len(arguments) == 2:
+                results = take_body()(arguments[0], arguments[1])
+            else:
+                results = take_body()(*arguments)
+        except Dismissal:
+            results = ()
+        del arguments
+        if generation > _LAST_GENERATION or len(_pool.idle) >= _MOST_IDLE:
+            return results
+        leave_body()
+        heir = _resumer()
+        if type(results) is not tuple or results:
+            # A switch would hold the results until the next body, but a greenlet that
+            # ends gives them up. This one has no frame, and so is cheap.
+            heir = greenlet([results].pop, heir)
+        del results
+        getcurrent().gr_context = None
+        _pool.idle.append((getcurrent(), generation))
+        arguments = heir.switch()
+
+
+def _resumer() -> greenlet:
+    parent = getcurrent().parent
+    assert parent is not None
+    return parent
