@@ -14,8 +14,14 @@ def parse_number(text: str) -> int | float | None:
     """The number that Lua reads from `text`, or None if it isn't a numeral."""
     if len(text) < 19 and text.isdigit() and text.isascii():
         return int(text)
-    if "." in text and text.replace(".", "", 1).isdigit() and text.isascii():
-        return float(text)
+    if not text.strip("0123456789.-"):
+        try:
+            if "." in text:
+                return float(text)
+            if len(text) < 19:
+                return int(text)
+        except ValueError:
+            return None
     text = text.strip(_WHITE_SPACE)
     unsigned = text[1:] if text.startswith(("-", "+")) else text
     if unsigned.startswith(("0x", "0X")):

@@ -37,6 +37,9 @@ from intopy.runtime.lua.values import (
 )
 
 _DIGITS: Final = "0123456789abcdefghijklmnopqrstuvwxyz"
+_DIGITS_OF: Final = {
+    radix: _DIGITS[:radix] + _DIGITS[10:radix].upper() for radix in range(2, 37)
+}
 # In any base, this many stay below 2^63.
 _DIGITS_THAT_FIT: Final = 12
 
@@ -93,20 +96,20 @@ def tonumber(
             return value
         check_any(value, 1)
         return None
-    radix = check_integer(base, 2)
+    radix = base if type(base) is int else check_integer(base, 2)
     if type(value) is not str:
         raise type_error(1, "string", value)
-    if not 2 <= radix <= len(_DIGITS):
+    if radix not in _DIGITS_OF:
         raise argument_error(2, "base out of range")
-    return _parse_in_base(value.strip(" \t\n\v\f\r").lower(), radix)
+    if 0 < len(value) <= _DIGITS_THAT_FIT and not value.strip(_DIGITS_OF[radix]):
+        return int(value, radix)
+    return _parse_in_base(value.strip(" \t\n\v\f\r"), radix)
 
 
 def _parse_in_base(text: str, radix: int) -> int | None:
     digits = text[1:] if text.startswith(("-", "+")) else text
-    if not digits or digits.strip(_DIGITS[:radix]):
+    if not digits or digits.strip(_DIGITS_OF[radix]):
         return None
-    if len(digits) <= _DIGITS_THAT_FIT:
-        return int(text, radix)
     number = 0
     for start in range(0, len(digits), 64):
         piece = digits[start : start + 64]

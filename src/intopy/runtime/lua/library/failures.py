@@ -51,26 +51,30 @@ def lua_assert(*arguments: Value) -> Results:
 
 @builtin
 @catches_errors
-def pcall(function: Value = MISSING, *arguments: Value) -> Results:
+def pcall(
+    function: Value = MISSING,
+    first: Value = MISSING,
+    second: Value = MISSING,
+    *rest: Value,
+) -> Results:
     strand = find_strand(None) or running_strand()
     if (
         not callable(function)
         or _current_handler() is not None
         or strand.protections >= MAX_NESTING
     ):
-        return flagged(protected_call(None, check_any(function, 1), arguments))
+        given = [each for each in (first, second) if each is not MISSING]
+        return flagged(protected_call(None, check_any(function, 1), (*given, *rest)))
     # The usual case of `protected_call`, where the handler needs no change.
     strand.protections += 1
     try:
         # Python 3.11 calls faster, and on no C stack, without a star.
-        if not arguments:
-            results = function()
-        elif len(arguments) == 1:
-            results = function(arguments[0])
-        elif len(arguments) == 2:
-            results = function(arguments[0], arguments[1])
+        if second is MISSING:
+            results = function() if first is MISSING else function(first)
+        elif not rest:
+            results = function(first, second)
         else:
-            results = function(*arguments)
+            results = function(first, second, *rest)
     except LuaError as failure:
         return false, failure.value
     except PYTHON_LIMITS as failure:

@@ -49,6 +49,8 @@ def _check_like_table(value: Value, position: int, *events: str) -> None:
 
 
 def _integer_length(value: Value) -> int:
+    if isinstance(value, Table) and value.meta_ is None:
+        return len(value.array_) - 1
     size = length(value)
     integer = size if type(size) is int else to_integer(size)
     if integer is None:
@@ -139,16 +141,20 @@ def concat(
     last: Value = None,
     *_: Value,
 ) -> str:
-    if not (isinstance(table, Table) and (size := table.size_)):
+    if not isinstance(table, Table):
         _check_like_table(table, 1, "__index", "__len")
         size = _integer_length(table)
+    else:
+        size = table.size_ or _integer_length(table)
     if type(separator) is not str:
         separator = "" if separator is None else check_string(separator, 2)
     if type(first) is not int:
         first = 1 if first is None else check_integer(first, 3)
     if type(last) is not int:
         last = size if last is None else check_integer(last, 4)
-    if isinstance(table, Table) and 0 < first <= last < len(table.array_):
+    if last < first:
+        return ""
+    if isinstance(table, Table) and first > 0 and last < len(table.array_):
         items = table.array_[first : last + 1]
         if type(items[0]) is str:
             try:
@@ -229,10 +235,26 @@ def move(
     if not (type(first) is int and type(last) is int and type(start) is int):
         first, last = check_integer(first, 2), check_integer(last, 3)
         start = check_integer(start, 4)
-    target, position = (source, 1) if target is None else (target, 5)
+    position = 5
+    if target is None:
+        target, position = source, 1
     if not (isinstance(source, Table) and isinstance(target, Table)):
         _check_like_table(source, 1, "__index")
         _check_like_table(target, position, "__newindex")
+    elif 0 < first <= last <= source.size_ and target.meta_ is None:
+        items, end = target.array_, start + last - first + 1
+        if 0 < start <= len(items) and not (
+            (entries := target.hash_)
+            and any(map(entries.__contains__, range(len(items), end)))
+        ):
+            if items is NO_ITEMS:
+                items = target.array_ = [None]
+            items[start:end] = source.array_[first : last + 1]
+            if entries or items[1] is None or items[-1] is None:
+                replace_array(target, items)
+            else:
+                target.size_ = len(items) - 1
+            return target
     if last < first:
         return target
     if last - first >= MAX_INTEGER:
@@ -242,26 +264,6 @@ def move(
     keys = range(first, last + 1)
     if first < start <= last and source == target:
         keys = keys[::-1]
-    if not _move_slice(source, first, last, start, target):
-        for key in keys:
-            store(target, key - first + start, index(source, key))
+    for key in keys:
+        store(target, key - first + start, index(source, key))
     return target
-
-
-def _move_slice(
-    source: Value, first: int, last: int, start: int, target: Value
-) -> bool:
-    """Moves items from one array to another at once, if that gives the same result."""
-    if not (isinstance(source, Table) and isinstance(target, Table)):
-        return False
-    items: list[Value] = [None] if target.array_ is NO_ITEMS else target.array_
-    if not (0 < first <= last <= source.size_ and 0 < start <= len(items)):
-        return False
-    end = start + last - first + 1
-    if target.meta_ is not None:
-        return False
-    if target.hash_ and any(map(target.hash_.__contains__, range(len(items), end))):
-        return False
-    items[start:end] = source.array_[first : last + 1]
-    replace_array(target, items)
-    return True
