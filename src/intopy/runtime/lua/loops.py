@@ -84,11 +84,13 @@ def _float_range(value: float, limit: float, step: float) -> Iterator[float]:
 
 @builtin
 def lua_next(table: Value = MISSING, key: Value = None, *_: Value) -> Results:
-    return raw_next(check_table(table, 1), key)
+    return raw_next(table if isinstance(table, Table) else check_table(table, 1), key)
 
 
 @builtin
 def pairs(value: Value = MISSING, *_: Value) -> Results:
+    if isinstance(value, Table) and value.meta_ is None:
+        return lua_next, value, None
     handler = metamethod(check_any(value, 1), "__pairs")
     if handler is None:
         return lua_next, value, None
@@ -141,6 +143,8 @@ def each_item(table: Value) -> Iterator[tuple[int, Value]]:
 
 def each_pair(table: Value) -> Iterator[tuple[Value, ...]]:
     """The turns of `for k, v in pairs(table)`."""
+    if isinstance(table, Table) and table.meta_ is None:
+        return raw_pairs(table)
     return entries(pairs, table)
 
 

@@ -6,13 +6,19 @@ A walk may change or clear any entry, which Python's dicts don't allow.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Final
 from weakref import ref
 
 from intopy.runtime.lua.errors import fault
 from intopy.runtime.lua.tables import own_entries
-from intopy.runtime.lua.values import MAX_INTEGER, Table, Value, exact_integer
+from intopy.runtime.lua.values import (
+    MAX_INTEGER,
+    NO_ENTRIES,
+    Table,
+    Value,
+    exact_integer,
+)
 
 # A walk of a large table copies this many keys before the rest, as many stop early.
 _FIRST_KEYS: Final = 8
@@ -21,56 +27,65 @@ _LONG_STRING: Final = 1024
 
 
 def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
-    if len(table.array_) > 1:
+    entries = table.hash_
+    if entries is NO_ENTRIES:
         entries = own_entries(table)
-        keys = _start_walk(table, [])
-        if isinstance(table.cursor_, Cursor):
-            table.cursor_.reach(len(table.array_))
-        try:
+    # As the cursor, this lets `next` find its place from a key that has been cleared.
+    keys: list[Value] = []
+    try:
+        if len(table.array_) > 1:
+            if (cursor := table.cursor_) is None:
+                table.cursor_ = keys
+            elif type(cursor) is Cursor:
+                cursor.reach(len(table.array_))
             for index, value in enumerate(table.array_):
                 if value is not None:
                     yield index, value
-        finally:
-            if table.cursor_ is keys:
-                table.cursor_ = None
-    else:
-        entries = own_entries(table)
-    if not entries:
-        return
-    is_large = len(entries) > _LARGE
-    keys = _start_walk(
-        table, list(islice(entries, _FIRST_KEYS) if is_large else entries)
-    )
-    try:
-        # The list's iterator goes on into whatever is added to it.
-        for key in keys:
+        if not entries:
+            return
+        if table.cursor_ is None:
+            table.cursor_ = keys
+        if len(entries) <= _LARGE:
+            keys += entries
+            ahead = keys
+        else:
+            keys += islice(entries, _FIRST_KEYS)
+            for key in keys:
+                if (value := entries.get(key)) is not None:
+                    yield key, value
+            visited = set(keys)
+            ahead = [*filterfalse(visited.__contains__, entries)]
+            keys += ahead
+        for key in ahead:
             value = entries.get(key)
             if value is not None:
                 yield key, value
-            if is_large and key is keys[-1]:
-                is_large = False
-                visited = set(keys)
-                keys += [key for key in entries if key not in visited]
     finally:
         if table.cursor_ is keys:
             table.cursor_ = None
 
 
-def _start_walk(table: Table, keys: list[Value]) -> list[Value]:
-    """Lets `next` find its place from a key that the walk has since cleared."""
-    if table.cursor_ is None:
-        table.cursor_ = keys
-    return keys
-
-
 def raw_next(table: Table, key: Value) -> tuple[Value, Value] | None:
-    items = table.array_
-    entries = own_entries(table)
+    items, entries = table.array_, table.hash_
+    if entries is NO_ENTRIES:
+        entries = own_entries(table)
     if key is None and len(items) == 1 and not entries:
         return None
     cursor = table.cursor_
     if not isinstance(cursor, Cursor):
         cursor = table.cursor_ = Cursor(entries, cursor)
+    if len(cursor.live) == len(entries):
+        # The usual steps through the hash, with no key added and none to skip.
+        if key is not None:
+            position = cursor.live.get(key)
+        else:
+            position = cursor.start - 1 if len(items) == 1 else None
+        if position is not None:
+            keys = cursor.keys
+            if position + 1 == len(keys):
+                return None
+            if (following := keys[position + 1]) is not None:
+                return following, entries[following]
     if type(key) is float:
         integer = exact_integer(key)
         key = key if integer is None else integer
@@ -111,7 +126,10 @@ class Cursor:
                 self.live[key] = len(self.keys) - 1
             else:
                 self._clear(key, len(self.keys) - 1)
-        self._add([key for key in entries if key not in self.live])
+        for key in entries:
+            if key not in self.live:
+                self.live[key] = len(self.keys)
+                self.keys.append(key)
 
     def forget(self, key: Value) -> None:
         """Called just before a key is removed."""

@@ -15,8 +15,8 @@ from intopy.runtime.lua.arguments import (
 from intopy.runtime.lua.encoding import encode_code_point
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.library.string_basics import check_slice_fits_stack
-from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.values import Function, Value, truthy
+from intopy.runtime.lua.stack import builtin, makes_builtin
+from intopy.runtime.lua.values import Function, Results, Value, truthy
 
 CHARACTER_PATTERN: Final = "[\0-\x7f\xc2-\xfd][\x80-\xbf]*"
 
@@ -37,6 +37,11 @@ def _decode(text: str, offset: int, is_lax: bool) -> tuple[int, int]:
         return code, offset + 1
     count = 7 - (code ^ 0xFF).bit_length()
     end = offset + count + 1
+    if 0 < count <= 3:
+        try:
+            return ord(text[offset:end].encode("latin-1").decode()), end
+        except UnicodeDecodeError:
+            pass
     if not 0 < count <= len(_THRESHOLDS) or end > len(text):
         return -1, offset
     code &= 0x3F >> count
@@ -181,34 +186,29 @@ def codes(
     return _next_lax_code if truthy(lax) else _next_code, text, 0
 
 
-@builtin
-def _next_code(
-    text: Value = MISSING, previous: Value = None, *_: Value
-) -> tuple[int, ...]:
-    if type(text) is str and type(previous) is int and 0 <= previous < len(text) - 1:
-        code = ord(text[previous])
-        if code < 0x80 and text[previous + 1] < "\x80":
-            return previous + 1, code
-    return _code_after(text, previous, False)
+@makes_builtin
+def _code_stepper(is_lax: bool) -> Function:
+    def next_code(text: Value = MISSING, previous: Value = None, *_: Value) -> Results:
+        if type(text) is not str:
+            text = check_string(text, 1)
+        offset = previous if type(previous) is int else to_integer(previous) or 0
+        size = len(text)
+        while True:
+            if offset >= size or offset < 0:
+                return ()
+            code = ord(text[offset])
+            if code < 0x80 or code >= 0xC0:
+                break
+            offset += 1
+        end = offset + 1
+        if code >= 0x80:
+            code, end = _decode(text, offset, is_lax)
+        if code < 0 or (end < size and ord(text[end]) >> 6 == 2):
+            raise library_error(_INVALID)
+        return offset + 1, code
+
+    return next_code
 
 
-@builtin
-def _next_lax_code(
-    text: Value = MISSING, previous: Value = None, *_: Value
-) -> tuple[int, ...]:
-    return _code_after(text, previous, True)
-
-
-def _code_after(text: Value, previous: Value, is_lax: bool) -> tuple[int, ...]:
-    if type(text) is not str:
-        text = check_string(text, 1)
-    offset = previous if type(previous) is int else to_integer(previous) or 0
-    size = len(text)
-    while 0 <= offset < size and "\x80" <= text[offset] <= "\xbf":
-        offset += 1
-    if not 0 <= offset < size:
-        return ()
-    code, end = _decode(text, offset, is_lax)
-    if code < 0 or (end < size and "\x80" <= text[end] <= "\xbf"):
-        raise library_error(_INVALID)
-    return offset + 1, code
+_next_code: Final = _code_stepper(is_lax=False)
+_next_lax_code: Final = _code_stepper(is_lax=True)
