@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from library_oracle import (
     LUA,
+    STATE,
     agree,
     assert_same,
     both,
@@ -64,6 +65,13 @@ def test_random_sequences(seeds, draws):
     agree("math.randomseed", *seeds)
     for arguments in [*draws, [], [0]]:
         agree("math.random", *arguments)
+
+
+def test_a_long_random_sequence():
+    agree("math.randomseed", 2027, -5)
+    real = LUA.eval("math.random")
+    with running(STATE):
+        assert all(math.random(0) == real(0) for _ in range(30_000))
 
 
 def test_each_state_has_its_own_generator():

@@ -7,43 +7,17 @@ from typing import Final
 
 from intopy.runtime.lua.arguments import MISSING, argument_error, check_integer
 from intopy.runtime.lua.errors import library_error
+from intopy.runtime.lua.library.xoshiro import Xoshiro
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.tables import raw_set
-from intopy.runtime.lua.values import Userdata, Value, wrap
+from intopy.runtime.lua.values import Value, wrap
 
 _REGISTRY_KEY: Final = "_RANDOM"
-_MASK: Final = 2**64 - 1
-_DISCARDED_DRAWS: Final = 16
 
 
-class _Generator(Userdata):
-    """xoshiro256**, by Blackman and Vigna."""
-
-    __slots__ = ("words",)
-
-    def __init__(self, first_seed: int, second_seed: int) -> None:
-        super().__init__()
-        self.words = (first_seed & _MASK, 0xFF, second_seed & _MASK, 0)
-        for _ in range(_DISCARDED_DRAWS):
-            self.draw()
-
-    def draw(self) -> int:
-        first, second, third, fourth = self.words
-        third ^= first
-        fourth ^= second
-        self.words = (
-            first ^ fourth,
-            second ^ third,
-            third ^ second << 17 & _MASK,
-            fourth << 45 & _MASK | fourth >> 19,
-        )
-        scrambled = second * 5 & _MASK
-        return (scrambled << 7 | scrambled >> 57) * 9 & _MASK
-
-
-def _seed(first_seed: int, second_seed: int) -> _Generator:
-    generator = _Generator(first_seed, second_seed)
+def _seed(first_seed: int, second_seed: int) -> Xoshiro:
+    generator = Xoshiro(first_seed, second_seed)
     raw_set(current_state().registry, _REGISTRY_KEY, generator)
     return generator
 
@@ -57,9 +31,9 @@ def _arbitrary_seeds() -> tuple[int, int]:
 @builtin
 def random(low: Value = MISSING, high: Value = MISSING, *rest: Value) -> int | float:
     generator = current_state().registry.hash_.get(_REGISTRY_KEY)
-    if type(generator) is not _Generator:
+    if type(generator) is not Xoshiro:
         generator = _seed(*_arbitrary_seeds())
-    bits = generator.draw()
+    bits = (generator.draws_ or generator.refill_()).pop()
     if low is MISSING:
         return (bits >> 11) * 2.0**-53
     if rest:
@@ -78,7 +52,7 @@ def random(low: Value = MISSING, high: Value = MISSING, *rest: Value) -> int | f
     mask = (1 << span.bit_length()) - 1
     bits &= mask
     while bits > span:
-        bits = generator.draw() & mask
+        bits = (generator.draws_ or generator.refill_()).pop() & mask
     return low + bits
 
 
