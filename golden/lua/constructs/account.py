@@ -2,7 +2,7 @@
 
 from intopy.runtime.lua import Results, Value, add, boolean, callee, fields, finish
 from intopy.runtime.lua import greater, new_table, open_face, or_else, start, stored_in
-from intopy.runtime.lua import tail_call
+from intopy.runtime.lua import tail_function
 
 _ENV = start(interface=1, source="account.lua")
 
@@ -14,7 +14,9 @@ Account.__index = Account
 
 @stored_in(Account, "new")
 def account_new(balance: Value = None, *_: Value) -> Results:
-    return tail_call(_ENV.setmetatable, new_table(balance=or_else(balance, 0)), Account)
+    return tail_function(_ENV.setmetatable)(
+        new_table(balance=or_else(balance, 0)), Account
+    )
 
 
 @stored_in(Account, "deposit")
@@ -43,4 +45,4 @@ def deposit(amount: object = None) -> object:
 
 __getattr__ = _face.attribute
 
-# intopy-map 1 75a34906 *_ENV|Account|_ENV|assert|_|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|t!Account|upvalue '_ENV'|assert'|aaaagaaahhaajadaabbcagecccabkliebdevbccealaeaceaheehaabccgagealfbihaabeaaceamaceajiafiaceajbdghaa1pcae1aaraocaavbaazaaapdbazbabb2ybea2uaha2nakaratm1gdbaDbabfxceatbea1Aaaa1Aaqisbea1laaapasazaeimbeatahamdaap
+# intopy-map 1 d346780a *_ENV|Account|_ENV|assert|_|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|t!Account|upvalue '_ENV'|assert'|aaaagaaahhaajadaabbcagecccabkliebdevbccealaeaceaheehaabccgagealfbihaabeaaceamaceajiafiaceajbdghaa1pcae1aaraocaavbaazaaapdbazbabdfbebcfahbcfaoarbim1gebaDbabfxceatbea1Aaaa1Aaqisbea1laaapasazaeimbeatahamdaap

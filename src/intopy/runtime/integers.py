@@ -8,6 +8,7 @@ MAX_INTEGER: Final = 2**63 - 1
 
 def wrap(integer: int) -> int:
     """Brings an integer into 64 bits, as overflow does."""
-    if -0x8000_0000_0000_0000 <= integer <= 0x7FFF_FFFF_FFFF_FFFF:
+    # CPython compares quickest below 2**30.
+    if integer < 0x3FFF_FFFF and integer > -0x3FFF_FFFF or integer.bit_length() < 64:
         return integer
     return (integer - MIN_INTEGER & 0xFFFF_FFFF_FFFF_FFFF) + MIN_INTEGER

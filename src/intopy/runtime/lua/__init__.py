@@ -5,9 +5,25 @@ Stored files depend on every name here, so none may go or change its meaning.
 
 from typing import TYPE_CHECKING
 
-from intopy.runtime.lua.access import append, fields, invoke, method, viewed
-from intopy.runtime.lua.calls import call, callee, first, spread, tail_call, take
+from intopy.runtime.lua.access import (
+    append,
+    fields,
+    invoke,
+    method,
+    tail_method,
+    viewed,
+)
+from intopy.runtime.lua.calls import (
+    call,
+    callee,
+    first,
+    spread,
+    tail_call,
+    tail_function,
+    take,
+)
 from intopy.runtime.lua.closing import closing
+from intopy.runtime.lua.comparisons import at_least, at_most, greater, less
 from intopy.runtime.lua.constructors import keyed_table, new_table
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
@@ -30,8 +46,6 @@ from intopy.runtime.lua.loops import (
 from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.operators import (
     add,
-    at_least,
-    at_most,
     bit_and,
     bit_not,
     bit_or,
@@ -43,13 +57,11 @@ from intopy.runtime.lua.operators import (
     float_modulo,
     float_power,
     floor_divide,
-    greater,
     integer_floor_divide,
     integer_modulo,
     integer_shift_left,
     integer_shift_right,
     length,
-    less,
     modulo,
     multiply,
     negate,
@@ -70,10 +82,8 @@ from intopy.runtime.lua.support import (
     as_optional_table,
     as_string,
     as_table,
-    call_all,
     encoded,
     equal,
-    invoke_all,
     stored_in,
     subtract_zero,
     suffix,
@@ -127,7 +137,6 @@ __all__ = [
     "bit_xor",
     "boolean",
     "call",
-    "call_all",
     "callee",
     "chunk_arguments",
     "closing",
@@ -157,7 +166,6 @@ __all__ = [
     "integer_shift_left",
     "integer_shift_right",
     "invoke",
-    "invoke_all",
     "iterate",
     "iterate_rows",
     "keyed_table",
@@ -184,6 +192,8 @@ __all__ = [
     "subtract_zero",
     "suffix",
     "tail_call",
+    "tail_function",
+    "tail_method",
     "take",
     "true",
     "truthy",

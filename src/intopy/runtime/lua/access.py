@@ -6,8 +6,13 @@ from functools import partial
 from types import MethodType, ModuleType
 from typing import Final
 
-from intopy.runtime.lua.calls import callee
-from intopy.runtime.lua.classes import watch_of
+from intopy.runtime.lua.calls import (
+    callee,
+    direct_tail_callees,
+    tail_callee,
+    tail_function,
+)
+from intopy.runtime.lua.classes import Defaulting, watch_of
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
 from intopy.runtime.lua.tables import declared_fields, own_entries, raw_append, set_slot
@@ -16,6 +21,7 @@ from intopy.runtime.lua.values import (
     NO_ITEMS,
     Function,
     Table,
+    Userdata,
     Value,
     is_attribute,
 )
@@ -95,25 +101,60 @@ def find_method(receiver: Value, name: str) -> Value:
 
 def method(receiver: Value, name: str) -> Function:
     """`receiver:name`, looked up now and called later."""
-    if type(receiver) is View:
-        receiver = receiver.meta_
-    function = callee(find_method(receiver, name))
-    return (
-        partial(function, None) if receiver is None else MethodType(function, receiver)
-    )
+    if isinstance(receiver, Defaulting) and name in declared_fields:
+        function = getattr(receiver, name)
+    else:
+        receiver = viewed(receiver)
+        function = find_method(receiver, name)
+        if receiver is None:
+            return partial(callee(function), None)
+    return MethodType(function if callable(function) else callee(function), receiver)
 
 
-def invoke(receiver: Value, name: str, *arguments: Value) -> Value:
+def tail_method(receiver: Value, name: str) -> Function:
+    """As `tail_function`, for `return receiver:name(...)`."""
+    if isinstance(receiver, Defaulting) and name in declared_fields:
+        function = getattr(receiver, name)
+        if not (next(direct_tail_callees) and callable(function)):
+            function = tail_callee(function)
+        return MethodType(function, receiver)
+    return tail_function(method(receiver, name))
+
+
+_ABSENT: Final = Userdata()
+
+
+def invoke(
+    receiver: Value,
+    name: str,
+    a: Value = _ABSENT,
+    b: Value = _ABSENT,
+    c: Value = _ABSENT,
+    /,
+    *rest: Value,
+) -> Value:
     """The first result of `receiver:name(...)`."""
-    if type(receiver) is View:
-        receiver = receiver.meta_
-    function = find_method(receiver, name)
-    results = (function if callable(function) else callee(function))(
-        receiver, *arguments
-    )
-    if type(results) is tuple:
-        return results[0] if results else None
-    return results  # type: ignore[return-value]  # as in `first`
+    if isinstance(receiver, Defaulting) and name in declared_fields:
+        function: Value = getattr(receiver, name)
+    else:
+        receiver = viewed(receiver)
+        function = find_method(receiver, name)
+    if not callable(function):
+        function = callee(function)
+    # A call with `*` copies its arguments twice, and in CPython 3.11 uses the C stack.
+    if a is _ABSENT:
+        results = function(receiver)
+    elif b is _ABSENT:
+        results = function(receiver, a)
+    elif c is _ABSENT:
+        results = function(receiver, a, b)
+    elif not rest:
+        results = function(receiver, a, b, c)
+    else:
+        results = function(receiver, a, b, c, *rest)
+    if type(results) is not tuple:
+        return results  # type: ignore[return-value]  # as in `first`
+    return results[0] if results else None
 
 
 def append(table: Value, value: Value) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from sys import _getframe
 from types import FunctionType, MethodType
 from typing import Final
@@ -18,41 +19,36 @@ _NILS: Final = [(None,) * count for count in range(256)]
 
 
 def first(results: Results) -> Value:
-    if type(results) is tuple:
-        return results[0] if results else None
-    return results  # type: ignore[return-value]  # isinstance would cost twice as much
+    if type(results) is not tuple:
+        return results  # type: ignore[return-value]  # isinstance would cost twice as much
+    return results[0] if results else None
 
 
 def spread(results: Results) -> tuple[Value, ...]:
-    return results if isinstance(results, tuple) else (results,)
+    return results if type(results) is tuple else (results,)  # type: ignore[return-value]
 
 
 def take(count: int, results: Results) -> tuple[Value, ...]:
     """Exactly `count` values, padded with nil."""
-    if type(results) is tuple:
-        missing = count - len(results)
-        return results + _NILS[missing] if missing > 0 else results[:count]
-    return (results,) + _NILS[count - 1]  # type: ignore[return-value]  # as in `first`
+    if type(results) is not tuple:
+        return (results,) + _NILS[count - 1]  # type: ignore[return-value]  # as in `first`
+    if len(results) == count:
+        return results
+    missing = count - len(results)
+    return results + _NILS[missing] if missing > 0 else results[:count]
 
 
 def callee(value: Value) -> Function:
     """Something to call in a value's place. A failure waits for the call."""
-    if callable(value):
-        return value
-
-    @relay
-    def call_through_metamethod(*arguments: Value) -> Results:
-        return _call_through_metamethod(value, *arguments)
-
-    return call_through_metamethod
+    return value if callable(value) else partial(_call_through_metamethod, value)
 
 
 def call(function: Value, *arguments: Value) -> Value:
     """Calls a value and keeps its first result."""
     results = (function if callable(function) else callee(function))(*arguments)
-    if type(results) is tuple:
-        return results[0] if results else None
-    return results  # type: ignore[return-value]  # as in `first`
+    if type(results) is not tuple:
+        return results  # type: ignore[return-value]  # as in `first`
+    return results[0] if results else None
 
 
 @relay
@@ -92,8 +88,15 @@ def tail_call(function: Value, *arguments: Value) -> Results:
     return checked_tail_call(function, *arguments)
 
 
+def tail_function(function: Value) -> Function:
+    """`return tail_function(f)(...)` is a `tail_call` that its caller makes itself."""
+    if next(direct_tail_callees) and callable(function):
+        return function
+    return tail_callee(function)
+
+
 def tail_callee(function: Value) -> Function:
-    """What optimised code calls when it may not make a tail call directly."""
+    """What to call when a tail call may not be made directly."""
     return MethodType(checked_tail_call, callee(function))
 
 

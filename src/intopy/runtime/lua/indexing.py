@@ -18,14 +18,20 @@ _INDEXED: Final = -1
 def index(value: Value, key: Value) -> Value:
     if not isinstance(value, Table):
         return inherited(value, key)
-    return _get_item(value, key) if value.meta_ is None and value.size_ else value[key]
+    if type(key) is int and key > 0 and key <= value.size_:
+        return value.array_[key]
+    if value.meta_ is None and (found := value.hash_.get(key)) is not None:
+        return found
+    return value[key]
 
 
 def store(value: Value, key: Value, new: Value) -> None:
-    if isinstance(value, Table):
-        value[key] = new
-    else:
+    if not isinstance(value, Table):
         store_absent(value, key, new)
+    elif type(key) is int and key > 0 and key <= value.size_ and new is not None:
+        value.array_[key] = new
+    else:
+        value[key] = new
 
 
 def inherited(value: Value, key: Value) -> Value:
@@ -75,40 +81,45 @@ def store_absent(value: Value, key: Value, new: Value) -> None:
 
 
 def _get_item(table: Table, key: Value) -> Value:
-    if type(key) is int and 0 < key < len(table.array_):
-        value = table.array_[key]
-    else:
-        value = table.hash_.get(key)
-        if value is not None:
-            return value
-        if type(key) is str:
-            if table.hash_ is NO_ENTRIES:
-                value = own_entries(table).get(key)
-        elif type(key) is float:
-            value = raw_get(table, key)
+    if type(key) is int and key > 0:
+        if key <= table.size_:
+            return table.array_[key]
+        items = table.array_
+        value = items[key] if key < len(items) else table.hash_.get(key)
+    elif (value := table.hash_.get(key)) is not None:
+        return value
+    elif type(key) is str:
+        if table.hash_ is NO_ENTRIES:
+            value = own_entries(table).get(key)
+    elif type(key) is float:
+        value = raw_get(table, key)
     if value is None and table.meta_ is not None:
         return inherited(table, key)
     return value
 
 
 def _set_item(table: Table, key: Value, value: Value) -> None:
+    if value is None:
+        pass
+    elif type(key) is int:
+        size = table.size_
+        if key <= size:
+            if key > 0:
+                table.array_[key] = value
+                return None
+        elif key == size + 1 and size and key + 1 not in table.hash_:
+            table.array_.append(value)
+            table.size_ = key
+            return None
+    elif key in (entries := table.hash_) and table.watch_ is None:
+        entries[key] = value
+        return None
     metatable = table.meta_
     if metatable is not None and "__newindex" in metatable.hash_:
         if raw_get(table, key) is None:
             return store_absent(table, key, value)
     elif type(key) is int and 0 < key <= len(table.array_):
-        if value is None:
-            pass
-        elif key <= (size := table.size_):
-            table.array_[key] = value
-            return None
-        elif key + 1 in table.hash_:
-            pass
-        elif size:
-            table.array_.append(value)
-            table.size_ = key
-            return None
-        elif table.array_ is NO_ITEMS:
+        if table.array_ is NO_ITEMS and value is not None and 2 not in table.hash_:
             table.array_ = [None, value]
             table.size_ = 1
             return None

@@ -1,9 +1,16 @@
-"""Lua's operators, for operands whose types are not proven."""
+"""Lua's operators, for operands whose types are not proven.
+
+The commonest try Python's operator first, as one check of its result costs less than a
+check of each operand. It refuses every value but a number, save that it joins and
+repeats strings. A table gives NaN, which is quicker than failing.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
+from itertools import repeat
 from types import FunctionType
 from typing import Final
 
@@ -18,7 +25,7 @@ from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Table, Value, exact_integer, truthy, wrap
 
-_NUMBERS = (int, float)
+_NUMBERS: Final = (int, float)
 
 
 def _handler(event: str, left: Value, right: Value) -> Value:
@@ -29,8 +36,8 @@ def _handler(event: str, left: Value, right: Value) -> Value:
 def _by_metamethod(
     event: str, left: Value, right: Value, action: str = "perform arithmetic on"
 ) -> Value:
-    if isinstance(left, Table) and left.meta_ is not None:
-        handler = left.meta_.hash_.get(event)
+    if isinstance(left, Table) and (metatable := left.meta_) is not None:
+        handler = metatable.hash_.get(event)
         if type(handler) is FunctionType:
             results = handler(left, right)
             return first(results) if type(results) is tuple else results
@@ -43,35 +50,48 @@ def _by_metamethod(
 
 
 def add(left: Value, right: Value) -> Value:
-    if type(left) is int and type(right) is int:
-        total = left + right
-        return total if -(2**63) <= total < 2**63 else wrap(total)
-    if (type(left) is float or type(left) is int) and (
-        type(right) is float or type(right) is int
-    ):
-        return left + right
+    try:
+        total: float = left + right  # type: ignore[operator, assignment]
+        if type(total) is float:
+            if total == total or type(left) in _NUMBERS and type(right) in _NUMBERS:
+                return total
+        elif total < 0x3FFF_FFFF and total > -0x3FFF_FFFF:
+            return total
+        elif type(total) is int:
+            return total if total.bit_length() < 64 else wrap(total)
+    except TypeError:
+        pass
     return _by_metamethod("__add", left, right)
 
 
 def subtract(left: Value, right: Value) -> Value:
-    if type(left) is int and type(right) is int:
-        difference = left - right
-        return difference if -(2**63) <= difference < 2**63 else wrap(difference)
-    if (type(left) is float or type(left) is int) and (
-        type(right) is float or type(right) is int
-    ):
-        return left - right
+    try:
+        rest: float = left - right  # type: ignore[operator, assignment]
+        if type(rest) is float:
+            if rest == rest or type(left) in _NUMBERS and type(right) in _NUMBERS:
+                return rest
+        elif rest < 0x3FFF_FFFF and rest > -0x3FFF_FFFF:
+            return rest
+        elif type(rest) is int:
+            return rest if rest.bit_length() < 64 else wrap(rest)
+    except TypeError:
+        pass
     return _by_metamethod("__sub", left, right)
 
 
 def multiply(left: Value, right: Value) -> Value:
-    if type(left) is int and type(right) is int:
-        product = left * right
-        return product if -(2**63) <= product < 2**63 else wrap(product)
-    if (type(left) is float or type(left) is int) and (
-        type(right) is float or type(right) is int
-    ):
-        return left * right
+    try:
+        # The signs refuse a string before it can be repeated.
+        product: float = +left * +right  # type: ignore[operator, assignment]
+        if type(product) is float:
+            if product == product or type(left) in _NUMBERS and type(right) in _NUMBERS:
+                return product
+        elif product < 0x3FFF_FFFF and product > -0x3FFF_FFFF:
+            return product
+        elif type(product) is int:
+            return product if product.bit_length() < 64 else wrap(product)
+    except TypeError:
+        pass
     return _by_metamethod("__mul", left, right)
 
 
@@ -79,13 +99,13 @@ def divide(left: Value, right: Value) -> Value:
     if (type(left) is float or type(left) is int) and (
         type(right) is float or type(right) is int
     ):
-        return float(left) / right if right else float_divide(left, right)
+        return left * 1.0 / right if right else float_divide(left, right)
     return _by_metamethod("__div", left, right)
 
 
 def floor_divide(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
-        return integer_floor_divide(left, right)
+        return left // right if right > 0 else integer_floor_divide(left, right)
     if (type(left) is float or type(left) is int) and (
         type(right) is float or type(right) is int
     ):
@@ -290,6 +310,8 @@ def length(value: Value) -> Value:
     if type(value) is str:
         return len(value)
     if isinstance(value, Table):
+        if size := value.size_:
+            return size
         metatable = value.meta_
         handler = None if metatable is None else metatable.hash_.get("__len")
         if handler is None:
@@ -303,11 +325,18 @@ def length(value: Value) -> Value:
 
 def concat(*operands: Value) -> Value:
     """A chain of `..`, which groups from the right."""
+    for operand in operands:
+        if type(operand) is not str:
+            break
+    else:
+        return "".join(operands)  # type: ignore[arg-type]  # checked just above
     pieces: list[str] = []
     for operand in operands:
         if type(operand) is str:
             pieces.append(operand)
-        elif type(operand) is int or type(operand) is float:
+        elif type(operand) is int:
+            pieces.append(f"{operand}")
+        elif type(operand) is float:
             pieces.append(format_number(operand))
         else:
             return _concat_with_metamethods(operands)
@@ -328,3 +357,22 @@ def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
         else:
             raise operand_error("concatenate", left, position)
     return right
+
+
+def _install_operators() -> None:
+    """Lets Python's operators be tried on a table without an exception."""
+    # It gives NaN with or without an operand, and runs no Python code.
+    give_nan = staticmethod(partial(next, repeat(math.nan)))
+    for name in ("add", "sub", "mul", "truediv"):
+        type.__setattr__(Table, f"__{name}__", give_nan)
+        type.__setattr__(Table, f"__r{name}__", give_nan)
+    for name in ("pos", "neg"):
+        type.__setattr__(Table, f"__{name}__", give_nan)
+    # Only `table += suffix(...)` adds in place, and the suffix has the answer.
+    type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
+    orders = {"lt": less, "le": at_most, "gt": greater, "ge": at_least}
+    for name, order in orders.items():
+        type.__setattr__(Table, f"__{name}__", order)
+
+
+_install_operators()

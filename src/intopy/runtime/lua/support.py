@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Generic, TypeVar
 
-from intopy.runtime.lua.access import method
-from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.indexing import store
 from intopy.runtime.lua.operators import concat, subtract
 from intopy.runtime.lua.values import Boolean, Function, Table, Value, from_text
@@ -39,18 +37,6 @@ def stored_in(table: Value, key: str) -> Callable[[Defined], Defined]:
         return function
 
     return store_function
-
-
-def call_all(function: Value, *arguments: Value) -> tuple[Value, ...]:
-    """Calls a value and keeps all of its results."""
-    results = (function if callable(function) else callee(function))(*arguments)
-    return results if isinstance(results, tuple) else (results,)
-
-
-def invoke_all(receiver: Value, name: str, *arguments: Value) -> tuple[Value, ...]:
-    """All the results of `receiver:name(...)`."""
-    results = method(receiver, name)(*arguments)
-    return results if isinstance(results, tuple) else (results,)
 
 
 def equal(left: Value, right: Value) -> bool:

@@ -2,6 +2,7 @@
 
 call(f, x)      invoke(o, "m", x)         the first result of an unknown function
 callee(f)(x)    method(o, "m")(x)         all of its results
+tail_function(f)(x)                       likewise, in constant stack
 f(x)                                      a known function
 """
 
@@ -41,7 +42,7 @@ from intopy.languages.lua.types.lattice import (
 from intopy.languages.lua.walking import AnyNode, children
 
 # What becomes of a call's results.
-Use: TypeAlias = Literal["first", "all", "tail"]
+Use: TypeAlias = Literal["none", "first", "all", "tail"]
 # None of these reads what a table holds, unless through a metamethod.
 _SETTLED: Final = (
     nodes.Binary,
@@ -97,11 +98,6 @@ def spread(lowering: Lowering, many: Many) -> ast.expr:
         return lowering.lua(many.operand)
     node = many.operand.node
     if many.shape == "tuple":
-        return build.starred(node)
-    if node in lowering.spreading_helpers:
-        assert type(node) is ast.Call and type(node.func) is ast.Call
-        node.args[:0] = node.func.args
-        node.func = lowering.runtime(lowering.spreading_helpers[node])
         return build.starred(node)
     return build.starred(lowering.helper("spread", node))
 
@@ -207,7 +203,7 @@ def _hint(callee: nodes.Expression) -> str:
 def _call(
     lowering: Lowering, call: nodes.Call, use: Use
 ) -> tuple[ast.expr, Shape, int]:
-    if use == "first" and (asked := standard.type_of(lowering, call)):
+    if use in ("none", "first") and (asked := standard.type_of(lowering, call)):
         return asked, "single", ANY_KIND
     operands = [
         standard.function(lowering, call.callee)
@@ -244,14 +240,16 @@ def _library_call(
 def _unknown_call(
     lowering: Lowering, function: ast.expr, arguments: list[ast.expr], use: Use
 ) -> tuple[ast.expr, Shape, int]:
-    if use == "first":
+    # Readable code makes the call itself wherever that is quicker.
+    is_spread = bool(arguments) and type(arguments[-1]) is ast.Starred
+    if use in ("first", "none") and not (
+        lowering.is_annotated and (use == "none" or is_spread)
+    ):
         return lowering.helper("call", function, *arguments), "single", ANY_KIND
-    if use == "tail":
+    if use == "tail" and not lowering.is_annotated:
         return lowering.helper("tail_call", function, *arguments), "results", ANY_KIND
-    node = ast.Call(lowering.helper("callee", function), arguments, [])
-    if lowering.is_annotated:
-        lowering.spreading_helpers[node] = "call_all"
-    return node, "results", ANY_KIND
+    guard = lowering.helper("tail_function" if use == "tail" else "callee", function)
+    return ast.Call(guard, arguments, []), "results", ANY_KIND
 
 
 def _method_call(
@@ -267,7 +265,10 @@ def _method_call(
         return _library_call(lowering.library(member), member, arguments)
     receiver = _receiver(lowering, call.receiver)
     name = strings.literal(lowering, call.method.value).node
-    lookup = lowering.helper("method", receiver, name)
+    is_direct_tail = use == "tail" and lowering.is_annotated
+    lookup = lowering.helper(
+        "tail_method" if is_direct_tail else "method", receiver, name
+    )
     names = (
         f"method '{call.method.value}'",
         variables.describe(lowering, call.receiver),
@@ -278,25 +279,22 @@ def _method_call(
     _, rest = value_list(lowering, call.arguments, operands, hint)
     bound = operands.pop(0).node
     arguments = items(lowering, operands, rest)
-    if use == "tail":
+    if use == "tail" and not is_direct_tail:
         return lowering.helper("tail_call", bound, *arguments), "results", ANY_KIND
     # `invoke` looks the method up after its arguments, which must not show.
-    node = ast.Call(bound, arguments, [])
     if (
-        bound is lookup
+        use in ("none", "first")
+        and bound is lookup
         and lowering.is_annotated
         and call.method.line == call.line
         and all(
             operand.is_stable or (operand.is_pure and _is_settled(lowering, argument))
             for operand, argument in zip(operands, call.arguments, strict=False)
         )
-        and (rest is None or rest.operand.is_stable)
+        and rest is None
     ):
-        if use == "first":
-            node = lowering.helper("invoke", receiver, name, *arguments)
-            return node, "single", ANY_KIND
-        lowering.spreading_helpers[node] = "invoke_all"
-    return node, "results", ANY_KIND
+        return lowering.helper("invoke", receiver, name, *arguments), "single", ANY_KIND
+    return ast.Call(bound, arguments, []), "results", ANY_KIND
 
 
 def _is_settled(lowering: Lowering, expression: nodes.Expression) -> bool:

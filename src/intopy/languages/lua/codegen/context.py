@@ -158,8 +158,6 @@ class Lowering:
         self.descent = Descent()
         self.docstring: ast.stmt | None = None
         self.narrowing = Narrowing()
-        # For `lookup(a)(b)`, the helper that gives its results as a tuple in one call.
-        self.spreading_helpers: dict[ast.expr, str] = {}
         # Each function's storages; the module's are those of its frame.
         self.storages_of: dict[ast.AST, dict[str, Storage]] = {}
         self.storage: dict[Variable, Storage] = {}

@@ -1,6 +1,6 @@
 """Reading and storing the fields of tables, and globals.
 
-fields(t).name      fields(t)[key]      t.name = not_nil      t["name"] = anything
+fields(t).name      index(t, key)      t.name = not_nil      t["name"] = anything
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, strings, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
-from intopy.languages.lua.types.lattice import ANY, NIL
+from intopy.languages.lua.types.lattice import ANY, NIL, TABLE
 from intopy.runtime.lua.values import is_attribute
 
 
@@ -95,9 +95,27 @@ def _access(
     return lowering.mark(node, line, field.description)
 
 
+def _needs_guard(lowering: Lowering, field: Place) -> bool:
+    """Whether readable code would put `fields` around the table."""
+    table = field.table
+    return (
+        lowering.is_annotated
+        and table.static != TABLE
+        and not table.type.is_only(TABLE)
+    )
+
+
 def read(lowering: Lowering, expression: nodes.Index) -> Operand:
     field = place(lowering, expression)
-    node = _access(lowering, field, expression.line, build.LOAD)
+    node: ast.expr
+    if _needs_guard(lowering, field) and attribute_name(field.key.node) is None:
+        node = lowering.mark(
+            lowering.helper("index", *map(lowering.lua, (field.table, field.key))),
+            expression.line,
+            field.description,
+        )
+    else:
+        node = _access(lowering, field, expression.line, build.LOAD)
     return Operand(
         node, is_pure=field.is_raw and field.table.is_pure and field.key.is_pure
     )
@@ -164,20 +182,21 @@ def _is_past_the_end(lowering: Lowering, target: nodes.Index | nodes.Name) -> bo
 def store(lowering: Lowering, field: Place, value: Operand) -> None:
     """Python evaluates the value first; where that shows, a helper keeps order."""
     early = [part for part in early_parts(field) if not part.is_stable]
-    if early and not value.is_stable and not all(p.is_pure for p in (*early, value)):
-        has_late = any(
-            is_late and not part.is_stable
-            for part, is_late in zip(
-                (field.table, field.key), field.is_late, strict=True
-            )
-        )
-        if not has_late:
-            parts = map(lowering.lua, (field.table, field.key, value))
-            node = lowering.helper("store", *parts)
-            lowering.emit(
-                ast.Expr(lowering.mark(node, lowering.line, field.description))
-            )
-            return
+    shows_order = (
+        early and not value.is_stable and not all(p.is_pure for p in (*early, value))
+    )
+    has_late = any(
+        is_late and not part.is_stable
+        for part, is_late in zip((field.table, field.key), field.is_late, strict=True)
+    )
+    # One call is quicker than a guard and a subscript.
+    is_subscript = value.type.may_be(NIL) or attribute_name(field.key.node) is None
+    if not has_late and (shows_order or is_subscript and _needs_guard(lowering, field)):
+        parts = map(lowering.lua, (field.table, field.key, value))
+        node = lowering.helper("store", *parts)
+        lowering.emit(ast.Expr(lowering.mark(node, lowering.line, field.description)))
+        return
+    if shows_order:
         replace_early_parts(field, [lowering.save(part) for part in early_parts(field)])
     lowering.emit(build.assign(target_for(lowering, field, value), lowering.lua(value)))
 

@@ -1,6 +1,6 @@
 """Short forms for the standard library, where other code may have replaced it.
 
-table.insert(t, v)      for  call(fields(_ENV.table).insert, t, v)
+table.insert(t, v)      for  callee(fields(_ENV.table).insert)(t, v)
 type_of(x)              for  call(_ENV.type, x)
 """
 

@@ -123,7 +123,7 @@ def _dispatch(
             functions.lower_return(lowering, statement)
         case nodes.CallStatement():
             lowering.emit(
-                ast.Expr(calls.lower(lowering, statement.call, "first").operand.node)
+                ast.Expr(calls.lower(lowering, statement.call, "none").operand.node)
             )
         case nodes.FunctionStatement():
             assignments.assign_one(
