@@ -66,7 +66,7 @@ def add(left: Value, right: Value) -> Value:
 
 def subtract(left: Value, right: Value) -> Value:
     try:
-        rest: float = left - right  # type: ignore[operator, assignment]
+        rest: float = left - right  # type: ignore[operator]
         if type(rest) is float:
             if rest == rest or type(left) in _NUMBERS and type(right) in _NUMBERS:
                 return rest
@@ -82,7 +82,7 @@ def subtract(left: Value, right: Value) -> Value:
 def multiply(left: Value, right: Value) -> Value:
     try:
         # The signs refuse a string before it can be repeated.
-        product: float = +left * +right  # type: ignore[operator, assignment]
+        product: float = +left * +right  # type: ignore[operator]
         if type(product) is float:
             if product == product or type(left) in _NUMBERS and type(right) in _NUMBERS:
                 return product
