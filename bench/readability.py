@@ -5,8 +5,8 @@ python -m bench.readability /usr/share/lua
 
 from __future__ import annotations
 
+import argparse
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -94,13 +94,20 @@ def shares(paths: Iterable[Path]) -> dict[str, tuple[int, int]]:
     }
 
 
-def main(names: list[str]) -> None:
-    """Takes files and folders."""
-    places = [Path(name) for name in names]
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "python -m bench.readability", description=__doc__.partition("\n")[0]
+    )
+    parser.add_argument(
+        "places", nargs="+", type=Path, metavar="PATH", help="a Lua file or a folder"
+    )
+    places = parser.parse_args().places
     found = (path for place in places for path in (place, *place.rglob("*.lua")))
     paths = sorted({path.resolve() for path in found if path.is_file()})
-    outputs = {path: generated(path) for path in paths}
     before = sum(non_blank_lines(_source(path).text) for path in paths)
+    if not before:
+        parser.error("found no Lua code")
+    outputs = {path: generated(path) for path in paths}
     after = sum(map(non_blank_lines, outputs.values()))
     print(f"{len(paths)} files")
     print(f"non-blank lines: {after} from {before}, {after / before:.3f} times")
@@ -111,4 +118,4 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

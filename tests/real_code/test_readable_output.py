@@ -61,6 +61,14 @@ def test_libraries_keep_their_comments_their_length_and_their_types():
     assert int(narrow) >= 0.4 * int(total)
 
 
+@pytest.mark.parametrize("paths", [[], ["absent"]])
+def test_the_report_shows_its_usage_if_there_is_no_code(paths):
+    status, _, errors = python("-m", "bench.readability", *paths, cwd=ROOT)
+
+    assert status == 2
+    assert errors.startswith("usage: python -m bench.readability")
+
+
 def test_the_manual_shows_each_construct_as_it_is_translated():
     manual = (ROOT / "docs" / "translation.md").read_text()
     folder = ROOT / "golden" / "lua" / "constructs"
