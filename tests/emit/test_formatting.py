@@ -123,7 +123,7 @@ def test_black_goes_again_only_if_it_could_change_something(
     real, calls = formatting._format_str_once, []
 
     def once(text, mode):
-        if text == "x\n":
+        if text == "x ** 2\n":
             calls.append(text)
             return first_pass
         if text == first_pass:
@@ -131,7 +131,7 @@ def test_black_goes_again_only_if_it_could_change_something(
         return real(text, mode=mode)
 
     monkeypatch.setattr(formatting, "_format_str_once", once)
-    assert format_module(ast.parse("x")) == real(first_pass, mode=black.Mode())
+    assert format_module(ast.parse("x**2")) == real(first_pass, mode=black.Mode())
     assert len(calls) == passes
 
 

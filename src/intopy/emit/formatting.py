@@ -10,11 +10,13 @@ from black import _format_str_once
 from black.mode import Mode, TargetVersion
 from black.parsing import InvalidInput
 
+from intopy.emit.abridging import abridge, restore
 from intopy.emit.comments import BLANK_MARK, TRAILING_MARK
+from intopy.emit.spelling import LINE_LENGTH
 from intopy.emit.unparsing import unparse
 from intopy.syntax.depth import on_fresh_stack
 
-_MODE: Final = Mode(target_versions={TargetVersion.PY311})
+_MODE: Final = Mode({TargetVersion.PY311}, LINE_LENGTH)
 # A statement that black has spread over several lines, and its margin.
 _FOLDED: Final = re.compile(
     r"^( *+)[^#\n].*[(\[{]\n(?:\1 .*\n|\1[)\]}].*[(\[{]\n)*+\1[)\]}].*\n", re.MULTILINE
@@ -31,10 +33,11 @@ def format_module(module: ast.Module) -> str:
 def _format(module: ast.Module) -> str:
     """`format_str` always makes a second pass, in case the trailing commas from its
     first change their statements. Trying those alone halves the time."""
-    text = _format_str_once(_place_comments(unparse(module)), mode=_MODE)
-    if all(map(_is_settled, _FOLDED.finditer(text))):
-        return text
-    return _format_str_once(text, mode=_MODE)
+    text, originals = abridge(_place_comments(unparse(module)))
+    text = _format_str_once(text, mode=_MODE)
+    if not all(map(_is_settled, _FOLDED.finditer(text))):
+        text = _format_str_once(text, mode=_MODE)
+    return restore(text, originals)
 
 
 def _is_settled(folded: re.Match[str]) -> bool:

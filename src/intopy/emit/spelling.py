@@ -6,6 +6,7 @@
 import re
 from typing import Final
 
+LINE_LENGTH: Final = 88
 # Controls, format characters, odd spaces, surrogates and the private use areas.
 _INVISIBLE: Final = re.compile(
     r"[\0-\x1f\x7f-\xa0\xad\u0600-\u0605\u061c\u06dd\u070f\u0890\u0891\u08e2\u1680"
