@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from typing import TypeAlias
 
 from intopy.emit import build
+from intopy.emit.walking import walk
 
 ScopeNode: TypeAlias = ast.FunctionDef | ast.Module
 # The annotation for a variable of a function or module.
@@ -25,7 +26,7 @@ def _mentions(roots: Iterable[ast.AST], blocks: list[ast.FunctionDef]) -> Counte
     """A `global` counts, unless it is a block's own."""
     own = {statement for block in blocks for statement in block.body}
     names: Counter[str] = Counter()
-    for node in (node for root in roots for node in ast.walk(root)):
+    for node in walk(roots):
         if isinstance(node, ast.Name):
             names[node.id] += 1
         elif isinstance(node, ast.FunctionDef):
@@ -68,6 +69,8 @@ def declare_shared(
     The rest become the block's, and have their types inferred there. The blocks are not
     yet in the scope's body.
     """
+    if not blocks:
+        return []
     everywhere = _mentions([scope, *blocks], blocks)
     parameters = scope.args.args if isinstance(scope, ast.FunctionDef) else []
     declared = {parameter.arg for parameter in parameters}
@@ -76,7 +79,7 @@ def declare_shared(
         inside = _mentions([block], blocks)
         inside.subtract(
             name
-            for node in ast.walk(block)
+            for node in walk([block])
             if isinstance(node, ast.Global) and node not in block.body
             for name in node.names
         )

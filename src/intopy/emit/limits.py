@@ -24,6 +24,9 @@ _ROOM_IN_A_FUNCTION: Final = 8
 _MAX_CHAIN: Final = 64
 _WEIGHT_OF_AN_INDENTED_LINK: Final = 4
 _MAX_WITH_ITEMS: Final = 4
+# The levels of indentation that a block or an `else` counts as, so that too many of
+# either are also too many levels.
+_ROUGH_COST: Final = 3
 
 _COMPOUND: Final = frozenset(
     {ast.If, ast.For, ast.While, ast.With, ast.Try, ast.Match, ast.FunctionDef}
@@ -41,11 +44,30 @@ def fit_limits(
     module: ast.Module, sites: SiteTable, for_text: bool, type_of: TypeOf | None = None
 ) -> ast.Module:
     """Changes the module in place, and returns it. `type_of` asks for annotations."""
+    if _is_shallow(module.body, _MAX_INDENTATION - _ROOM_IN_A_FUNCTION):
+        return module
     outliner = Outliner(module, sites, type_of)
     _cut_chains(module, outliner)
     _outline(module, outliner, _MAX_INDENTATION if for_text else _MAX_TREE_DEPTH)
     outliner.finish()
     return module
+
+
+def _is_shallow(suite: list[ast.stmt], room: int) -> bool:
+    """Most modules are far from every limit, which one rough measure shows quickly."""
+    if room <= 0:
+        return False
+    for statement in suite:
+        if type(statement) in _COMPOUND:
+            if type(statement) is ast.With and len(statement.items) > _MAX_WITH_ITEMS:
+                return False
+            for inner, steps, blocks in _suites(statement):
+                cost = _ROUGH_COST * blocks or steps or 1
+                if steps and type(statement) is ast.If and inner is statement.orelse:
+                    cost = _ROUGH_COST
+                if inner and not _is_shallow(inner, room - cost):
+                    return False
+    return True
 
 
 def _suites(statement: ast.stmt) -> Iterator[tuple[list[ast.stmt], int, int]]:

@@ -13,6 +13,7 @@ from intopy.emit.block_types import TypeOf, declare_shared, outcome_type
 from intopy.emit.comments import is_comment
 from intopy.emit.jumps import falls_through
 from intopy.emit.positions import SiteTable, site_of
+from intopy.emit.walking import CHILDREN, walk
 
 Statement = TypeVar("Statement", bound=ast.stmt)
 
@@ -60,7 +61,7 @@ def _in_same_scope(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
         elif isinstance(node, ast.comprehension):
             pending += (node.iter, *node.ifs)
         elif not isinstance(node, ast.ClassDef):
-            pending += ast.iter_child_nodes(node)
+            pending += CHILDREN[type(node)](node)
 
 
 def _bound_names(roots: Iterable[ast.AST]) -> set[str]:
@@ -78,7 +79,7 @@ def _bound_names(roots: Iterable[ast.AST]) -> set[str]:
 
 def _mentioned_names(root: ast.AST) -> set[str]:
     names: set[str] = set()
-    for node in ast.walk(root):
+    for node in walk([root]):
         if isinstance(node, ast.Global | ast.Nonlocal):
             names.update(node.names)
         for field in ("id", "name", "asname", "arg"):

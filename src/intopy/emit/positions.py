@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any, Final, TypeVar
 
 from intopy.emit.comments import is_comment
+from intopy.emit.walking import CHILD_FIELDS, CHILDREN, LEAVES
 from intopy.runtime.positions import (
     NO_FUNCTION,
     NOWHERE,
@@ -79,74 +80,54 @@ class SiteTable:
         return marshal.dumps(rows)
 
 
-_FIELDS_WITHOUT_POSITIONS: Final = frozenset(
-    {"ctx", "op", "ops", "id", "attr", "name", "asname", "arg", "module", "level"}
-    | {"kind", "type_comment", "type_ignores", "conversion", "is_async", "simple"}
-    | {"rest", "kwd_attrs"}
-)
-
-
-class _ChildFields(dict[type[ast.AST], tuple[str, ...]]):
-    def __missing__(self, kind: type[ast.AST]) -> tuple[str, ...]:
-        fields = (
-            name for name in kind._fields if name not in _FIELDS_WITHOUT_POSITIONS
-        )
-        self[kind] = tuple(fields)
-        return self[kind]
-
-
-_CHILD_FIELDS: Final = _ChildFields(
-    dict.fromkeys((ast.Constant, ast.MatchSingleton, ast.Global, ast.Nonlocal), ())
-)
-_LEAVES: Final = frozenset({ast.Name, ast.Constant})
-
-
 def prepare_for_compile(module: ast.Module) -> None:
     """Gives every node a position, and removes the comments."""
     pending: list[Any] = [module]
     module.__dict__.update(lineno=1, col_offset=0)
-    child_fields, push = _CHILD_FIELDS, pending.append
-    # The list grows as it is read, which is quicker than popping.
+    has_comments = False
     for node in pending:
-        kind = type(node)
-        attributes = node.__dict__
-        line, site = attributes["lineno"], attributes["col_offset"]
-        if kind is ast.Call:
-            # Python would move the call's column, were its method on another line.
-            if type(node.func) is ast.Attribute:
-                node.func.lineno = line
-        elif "body" in attributes and kind is not ast.IfExp:
-            _prepare_compound(node, site)
-        for name in child_fields[kind]:
-            children = attributes.get(name)
-            for child in children if type(children) is list else (children,):
-                if child is not None:
-                    own = child.__dict__
-                    if "col_offset" not in own:
-                        own["lineno"] = line
-                        own["col_offset"] = site
-                    if type(child) not in _LEAVES:
-                        push(child)
+        kind, own = type(node), node.__dict__
+        line, site = own["lineno"], own["col_offset"]
+        if kind in _SPECIAL:
+            if kind is ast.Call:
+                # Python would move the call's column, were its method on another line.
+                if type(node.func) is ast.Attribute:
+                    node.func.lineno = line
+            elif kind is ast.Expr:
+                has_comments = has_comments or is_comment(node)
+            else:
+                for head in filter(site_of, _heads(node)):
+                    head.end_col_offset = site_of(head) + site
+        for child in CHILDREN[kind](node):
+            own = child.__dict__
+            if "col_offset" not in own:
+                own["lineno"] = line
+                own["col_offset"] = site
+            if type(child) not in LEAVES:
+                pending.append(child)
+    if has_comments:
+        for node in pending:
+            if "body" in node.__dict__:
+                _remove_comments(node)
 
 
-def _prepare_compound(node: ast.AST, site: int) -> None:
+_SPECIAL: Final = frozenset({ast.Call, ast.Expr, ast.For, ast.With})
+
+
+def _remove_comments(node: ast.stmt) -> None:
     for name in _BLOCK_FIELDS:
-        block = node.__dict__.get(name)
+        block = getattr(node, name, None)
         if type(block) is list and any(map(is_comment, block)):
             code = [statement for statement in block if not is_comment(statement)]
-            setattr(node, name, code or [ast.Pass()])
-    for head in _heads(node):
-        if site_of(head):
-            head.end_col_offset = site_of(head) + site
+            filler = ast.Pass(lineno=node.lineno, col_offset=node.col_offset)
+            setattr(node, name, code or [filler])
 
 
-def _heads(node: ast.AST) -> list[ast.expr]:
+def _heads(node: ast.For | ast.With) -> list[ast.expr]:
     """The expressions whose position Python may give to their statement's steps."""
-    if type(node) is ast.For:
+    if isinstance(node, ast.For):
         return [node.iter]
-    if type(node) is ast.With:
-        return [item.context_expr for item in node.items]
-    return []
+    return [item.context_expr for item in node.items]
 
 
 def trailer(formatted_text: str, module: ast.Module, sites: SiteTable) -> str:
@@ -184,7 +165,7 @@ def _spans(module: ast.Module, parsed: ast.Module) -> Iterator[Span]:
             fields = zip(_fields_of(node), _fields_of(twin), strict=True)
             pending += ((field, other, site, False) for field, other in fields)
             continue
-        for name in _CHILD_FIELDS[kind]:
+        for name in CHILD_FIELDS[kind]:
             children = attributes.get(name)
             if not children:
                 continue

@@ -9,7 +9,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Final
 
-_LINE_LENGTH: Final = 88
+from intopy.emit.spelling import LINE_LENGTH
+from intopy.emit.walking import CHILDREN, walk
+
+# The commonest of the nodes that bind no name.
+_MERE_USES: Final = frozenset(
+    {ast.Attribute, ast.Call, ast.Compare, ast.Constant, ast.Expr, ast.If, ast.Return}
+    | {ast.Subscript, ast.arg}
+)
 _MEANT_TO_BE_UNUSED: Final = re.compile(r"_+(\w*[^\W_])?")
 
 
@@ -95,37 +102,38 @@ def _survey(scope: _Scope) -> list[_Scope]:
         signature = ast.iter_child_nodes(scope.node.args)
         scope.bindings += (part for part in signature if isinstance(part, ast.arg))
     for node in pending:
-        if isinstance(node, ast.Name):
-            if isinstance(node.ctx, ast.Store):
+        if type(node) is ast.Name:
+            if type(node.ctx) is ast.Store:
                 scope.bindings.append(node)
             else:
                 scope.reads.append(node)
-            continue
-        if isinstance(node, ast.FunctionDef):
+        elif type(node) is ast.FunctionDef:
             inner.append(_Scope(node, scope))
             scope.definitions.add(node.name)
             pending += filter(None, (node.args, node.returns, *node.decorator_list))
-            continue
-        match node:
-            case ast.Global(names) | ast.Nonlocal(names):
-                scope.shared.update(names)
-            case ast.AugAssign(target=ast.Name(name)):
-                scope.used.add(name)
-            case ast.For(target=target):
-                parts = ast.walk(target)
-                scope.looped.update(p.id for p in parts if type(p) is ast.Name)
-            case ast.alias(name, alias):
-                scope.definitions.add(alias or name)
-            case ast.ClassDef(name):
-                scope.definitions.add(name)
-            case ast.Assign([ast.Tuple(targets)], ast.Tuple()) | ast.Assign(targets):
-                scope.assigned.update(t.id for t in targets if type(t) is ast.Name)
-            case ast.AnnAssign(target=ast.Name(name)) | ast.NamedExpr(
-                target=ast.Name(name)
-            ):
-                scope.assigned.add(name)
-        pending += ast.iter_child_nodes(node)
+        else:
+            if type(node) not in _MERE_USES:
+                _note_names(scope, node)
+            pending += CHILDREN[type(node)](node)
     return inner
+
+
+def _note_names(scope: _Scope, node: ast.AST) -> None:
+    match node:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple()) | ast.Assign(targets):
+            scope.assigned.update(t.id for t in targets if type(t) is ast.Name)
+        case ast.AnnAssign(ast.Name(name)) | ast.NamedExpr(ast.Name(name)):
+            scope.assigned.add(name)
+        case ast.Global(names) | ast.Nonlocal(names):
+            scope.shared.update(names)
+        case ast.AugAssign(target=ast.Name(name)):
+            scope.used.add(name)
+        case ast.For(target=target):
+            scope.looped.update(p.id for p in walk([target]) if type(p) is ast.Name)
+        case ast.alias(name, alias):
+            scope.definitions.add(alias or name)
+        case ast.ClassDef(name):
+            scope.definitions.add(name)
 
 
 def _mark_as_unused(scope: _Scope, name: str, bound: set[str]) -> None:
@@ -159,7 +167,7 @@ def _in_lines(
         width = len(f", {ast.unparse(alias)}")
         if width > room:
             lines.append(ast.ImportFrom(statement.module, [], statement.level))
-            room = _LINE_LENGTH - len(f"from {statement.module} import ") + len(", ")
+            room = LINE_LENGTH - len(f"from {statement.module} import ") + len(", ")
         lines[-1].names.append(alias)
         room -= width
     return lines

@@ -38,6 +38,8 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
     if exports is not None:
         body += write_face(lowering, source, chunk, exports)
     module = assemble(lowering, body)
-    # It points back at the lowering, whose trees would then wait for the collector.
+    # These point back at their owners, whose trees would then wait for the collector.
     del lowering.out
+    for scope in scopes.functions.values():
+        del scope.variables, scope.upvalues, scope.assigned_upvalues
     return Translation(module, lowering.sites)

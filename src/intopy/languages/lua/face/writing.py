@@ -20,6 +20,7 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.comments import blank_line, comment, docstring
 from intopy.emit.names import Imports, legal
+from intopy.emit.walking import walk
 from intopy.languages.lua import nodes
 from intopy.languages.lua.annotations import (
     Entry,
@@ -79,8 +80,7 @@ def write_face(
 
 
 def _names_in(statements: list[ast.stmt]) -> Iterator[ast.Name]:
-    nodes_in = ast.walk(ast.Module(statements, []))
-    return (node for node in nodes_in if type(node) is ast.Name)
+    return (node for node in walk(statements) if type(node) is ast.Name)
 
 
 def _quote_forward_references(classes: list[ast.ClassDef]) -> None:
