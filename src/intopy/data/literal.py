@@ -10,6 +10,7 @@ from typing import Final, TypeAlias
 from intopy.data.faults import MAXIMUM_DEPTH, Unrepresentable, is_name
 from intopy.data.shapes import Entries, decoded, decoded_key, shaped
 from intopy.languages.lua import lexer
+from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.languages.lua.strings import BadEscape, is_finished, string_value
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER, wrap
 from intopy.runtime.lua.numerals import parse_number
@@ -20,8 +21,6 @@ Span: TypeAlias = tuple[int, int]
 # `_merged`, and the inner one's key and opening.
 _Waiting: TypeAlias = tuple[list[object], Entries, bool, object, re.Match[bytes]]
 
-# Lua stores a constructor's items in batches, each over any keyed field before it.
-_BATCH: Final = 50
 _REMEMBERED_KEYS: Final = 4096
 # The last few aren't literals, but serialisers write them for lack of any.
 _CONSTANTS: Final[dict[bytes, object]] = {
@@ -213,7 +212,10 @@ class LiteralReader:
                     entries[key] = value
                 else:
                     is_irregular = True
-                    if type(key) is int and 0 < key <= len(items) // _BATCH * _BATCH:
+                    if (
+                        type(key) is int
+                        and 0 < key <= len(items) // ITEM_BATCH * ITEM_BATCH
+                    ):
                         items[key - 1] = value
                     else:
                         entries[key] = value

@@ -9,13 +9,13 @@ from math import isfinite
 from typing import Final
 
 from intopy.data.faults import Unrepresentable, is_name, spelled
+from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
 
 # Lua has about 250 registers. Each open table takes one, and so do its key and up to
 # 50 items before it. So 120 levels always fit, if their items are given keys.
 DEEPEST: Final = 120
 _REGISTERS: Final = 248
-_BATCH: Final = 50
 _WIDTH: Final = 88
 _INDENT: Final = "  "
 _SPECIAL_IN_TEXT: Final = re.compile(r'["\\\x00-\x1f\x7f]')
@@ -117,7 +117,7 @@ class _Writer:
         for index, item in enumerate(items):
             pieces.append(", ")
             gap = len(pieces) - 1
-            self._field(index + 1, item, registers + 1 + index % _BATCH)
+            self._field(index + 1, item, registers + 1 + index % ITEM_BATCH)
             width = _WIDTH if isinstance(item, _TABLES) else len(pieces[-1]) + 2
             if width > room:
                 pieces[gap] = "," + margin

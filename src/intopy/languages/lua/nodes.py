@@ -7,7 +7,7 @@ one code point for each byte, as Lua strings do at run time.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Final, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 ArithmeticOperator: TypeAlias = Literal["+", "-", "*", "/", "//", "%", "^"]
 BitwiseOperator: TypeAlias = Literal["&", "|", "~", "<<", ">>"]
@@ -20,8 +20,6 @@ BinaryOperator: TypeAlias = (
 )
 UnaryOperator: TypeAlias = Literal["-", "not", "#", "~"]
 Attribute: TypeAlias = Literal["const", "close"]
-# Lua stores a constructor's positional items in batches of this size.
-ITEM_BATCH: Final = 50
 
 
 @dataclass(slots=True, eq=False)

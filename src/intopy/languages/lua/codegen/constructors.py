@@ -12,6 +12,7 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
+from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.languages.lua.codegen import calls, expressions, indexing, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
@@ -59,9 +60,9 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
             special[len(entries)] = operand.node
         elif line is None and operand.type.may_be(NIL | FLOAT):
             is_pure, line = False, lowering.source.line_of(field.end - 1)
-        if len(items) >= nodes.ITEM_BATCH and operand.type.may_be(NUMBER):
+        if len(items) >= ITEM_BATCH and operand.type.may_be(NUMBER):
             pair = (build.starred(operand.node),) if field in checked else entry
-            stored = ast.Constant(len(items) // nodes.ITEM_BATCH * nodes.ITEM_BATCH)
+            stored = ast.Constant(len(items) // ITEM_BATCH * ITEM_BATCH)
             special[len(entries)] = build.tuple_of((*pair, stored))
         entries.append(entry)
     node = _call(lowering, items + last, entries)

@@ -7,6 +7,7 @@ short-lived ones, so no program that Lua accepts is refused for lack of them.
 from typing import Final, assert_never
 
 from intopy.languages.lua import nodes
+from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.languages.lua.nodes import Binary, Call, Expression, Index, MethodCall, Name
 from intopy.languages.lua.scopes.resolver import (
     MAXIMUM_REGISTERS,
@@ -281,4 +282,4 @@ class Walker(Resolver):
                     is_last = index == len(table.fields)
                     reached = table.end if is_last else table.fields[index].start
                     self.overflow(field, reached)
-                waiting = (waiting + 1) % nodes.ITEM_BATCH
+                waiting = (waiting + 1) % ITEM_BATCH
