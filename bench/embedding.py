@@ -23,6 +23,21 @@ def double(number):
     return number * 2
 def same(value):
     return value
+idle = lua.eval("function() end")
+less = lua.eval("function(a, b) return a < b end")
+feed_none = lua.eval("function(f, n) for i = 1, n do f() end end")
+record = lua.eval("{inner = {}, is_on = true}")
+def rest():
+    pass
+# The floors convert and check nothing of ours. lupa's functions stay as they are.
+from intopy.runtime.lua.face.entrances import lua_function_of
+def bare(function):
+    return lua_function_of(None, function) or function
+def wrapped(function):
+    inner = bare(function)
+    return function if inner is function else lambda a=None, b=None, *_: inner(a, b)
+bare_add, bare_add_three, bare_repeat = bare(add), bare(add_three), bare(repeat)
+wrapped_add = wrapped(add)
 """
 # Each statement, and how many crossings it makes.
 CASES: Final = {
@@ -34,14 +49,27 @@ CASES: Final = {
     "call, two strings out": ("swap('a', 'b')", 1),
     "call, a table": ("get_x(point)", 1),
     "call, varargs": ("head(1, 2)", 1),
+    "call, no values": ("idle()", 1),
+    "call, a boolean out": ("less(1, 2)", 1),
+    "call, a table out": ("echo(point)", 1),
+    "call, beyond ASCII": ("echo('thé')", 1),
     "callback, an integer": ("repeat(double, 1000)", 1000),
     "callback, a float": ("feed(same, 1000, 1.5)", 1000),
     "callback, a string": ("feed(same, 1000, 'text')", 1000),
+    "callback, no values": ("feed_none(rest, 1000)", 1000),
+    "callback, a table": ("feed(same, 1000, point)", 1000),
     "field, table.x": ("point.x", 1),
     "field, table['x']": ("point['x']", 1),
     "field, table.name": ("point.name", 1),
     "field, table['name']": ("point['name']", 1),
     "field, table[1]": ("items[1]", 1),
+    "field, table['is_on']": ("record['is_on']", 1),
+    "field, table['absent']": ("record['absent']", 1),
+    "field, table['inner']": ("record['inner']", 1),
+    "floor, two integers": ("bare_add(1, 2)", 1),
+    "floor, and one frame": ("wrapped_add(1, 2)", 1),
+    "floor, three integers": ("bare_add_three(1, 2, 3)", 1),
+    "floor, a callback": ("bare_repeat(double, 1000)", 1000),
 }
 CROSSINGS: Final = 10_000
 ROUNDS: Final = 15

@@ -12,9 +12,10 @@ from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import message_handler
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
+from intopy.runtime.lua.face.encodings import check_encoding
 from intopy.runtime.lua.face.entrances import entrance, lua_function_of
 from intopy.runtime.lua.face.foreign import AttributeFilter, Foreigners, PythonObject
-from intopy.runtime.lua.face.proxies import Dynamic, LuaCoroutine, LuaObject, LuaTable
+from intopy.runtime.lua.face.proxies import Dynamic, LuaCoroutine, LuaObject, view_of
 from intopy.runtime.lua.protection import raise_barrier
 from intopy.runtime.lua.public_errors import LuaError
 from intopy.runtime.lua.stack import CHUNK_KEY, level
@@ -42,7 +43,6 @@ Copies: TypeAlias = dict[int, tuple[object, Table]]
 
 # After this many switches to a state, it is left as the thread's current one.
 _SWITCHES_TO_SETTLE: Final = 32
-_ASCII: Final = bytes(range(128))
 
 
 class Bridge:
@@ -64,8 +64,8 @@ class Bridge:
         unpacks_tuples: bool = True,
         attribute_filter: AttributeFilter | None = None,
     ) -> None:
-        if encoding and _ASCII.decode(encoding, "replace") != _ASCII.decode():
-            raise ValueError(f"Lua's strings need an extension of ASCII: {encoding}")
+        if encoding:
+            check_encoding(encoding)
         self.state = state
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
@@ -141,12 +141,12 @@ class Bridge:
             if value.isascii():
                 return value
             return value.encode("latin-1").decode(self.encoding, "surrogateescape")
-        if value is None or type(value) is int or type(value) is float:
-            return value
         if type(value) is Boolean:
             return value is true
+        if value is None or type(value) is int or type(value) is float:
+            return value
         if isinstance(value, Table):
-            return LuaTable(self, value)
+            return view_of(self, value)
         if type(value) is FunctionType:
             return self._function_to_python(value)
         if type(value) is PythonObject:

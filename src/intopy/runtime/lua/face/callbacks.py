@@ -9,7 +9,7 @@ from intopy.runtime.lua.face.crossing import inward
 from intopy.runtime.lua.face.proxies import Dynamic
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import active_state, current_state
-from intopy.runtime.lua.values import Function, Results
+from intopy.runtime.lua.values import Function, Results, false, true
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.face.bridge import Bridge
@@ -29,14 +29,25 @@ def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
     ) -> Results:
         bridge.busy += 1
         try:
-            if type(first) is int or type(first) is float or first is _ABSENT:
-                pass
-            elif not (type(first) is str and first.isascii() and bridge.encoding):
-                first = bridge.to_python(first)
             if second is _ABSENT:
-                result = target() if first is _ABSENT else target(first)
+                if (
+                    type(first) is int
+                    or type(first) is float
+                    or (type(first) is str and first.isascii() and bridge.encoding)
+                ):
+                    result = target(first)
+                elif first is _ABSENT:
+                    result = target()
+                else:
+                    result = target(bridge.to_python(first))
             else:
-                if type(second) is not int and type(second) is not float:
+                if type(first) is int or type(first) is float:
+                    pass
+                elif not (type(first) is str and first.isascii() and bridge.encoding):
+                    first = bridge.to_python(first)
+                if type(second) is int or type(second) is float:
+                    pass
+                elif not (type(second) is str and second.isascii() and bridge.encoding):
                     second = bridge.to_python(second)
                 if not rest:
                     result = target(first, second)
@@ -46,12 +57,14 @@ def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
                             rest = tuple(map(bridge.to_python, rest))
                             break
                     result = target(first, second, *rest)
-            if type(result) is int and result >= -0x3FFF_FFFF and result <= 0x3FFF_FFFF:
-                return result
             if result is None or type(result) is float:
+                return result
+            if type(result) is int and result >= -0x3FFF_FFFF and result <= 0x3FFF_FFFF:
                 return result
             if type(result) is str and result.isascii():
                 return result
+            if type(result) is bool:
+                return true if result else false
             if type(result) is tuple and bridge.unpacks_tuples:
                 return bridge.all_to_lua(result)
             return bridge.to_lua(result)

@@ -1,121 +1,116 @@
 """Lua's functions as Python's.
 
 A crossing is only as quick as its simplest form: a plain function, with a parameter for
-each of Lua's, that calls no helper for the usual values. So one text is filled in for
-each number of parameters, as `dataclasses` does for `__init__`.
+each of Lua's, that tests for just the kinds of value that come, and calls no helper.
+So an entrance begins by converting everything through the bridge, and one that is much
+used has its code written again for what it has met.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, partial
-from types import CodeType, FunctionType
+from contextlib import suppress
+from functools import partial
+from types import FunctionType
 from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
-from intopy.runtime.lua.face.proxies import LuaTable, start_coroutine
+from intopy.runtime.lua.face.entrance_code import ABSENT, Shape, entrance_code, present
+from intopy.runtime.lua.face.kinds import ANY, NAMES, Kind, argument_kind, result_kind
+from intopy.runtime.lua.face.proxies import start_coroutine
 from intopy.runtime.lua.stack import CHUNK_KEY
 from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.values import Function, false, true
+from intopy.runtime.lua.values import Function, Results, Value
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.face.bridge import Bridge
 
 # `inspect.CO_VARARGS`, which is slow to import.
 _HAS_STAR: Final = 4
-_MOST_PARAMETERS: Final = 8
-
-_FIXED: Final = """
-def lua_function({parameters}*_):
-    if bridge.busy or current_state() is not state:
-        return bridge.call(function, ({arguments}))
-    made = None{conversions}
-    try:
-        results = function({arguments})
-"""
-# Python compares integers of one digit fastest.
-_CONVERSION: Final = """
-    if not (
-        (type(X) is int and X >= -0x3FFF_FFFF and X <= 0x3FFF_FFFF)
-        or type(X) is float
-        or (type(X) is str and X.isascii())
-        or X is None
-    ):
-        if type(X) is LuaTable and X._bridge is bridge:
-            X = X._value
-        else:
-            X = bridge.to_lua(X, made := made or {})"""
-_VARIABLE: Final = """
-def lua_function(*arguments):
-    if bridge.busy or current_state() is not state:
-        return bridge.call(function, arguments)
-    for each in arguments:
-        if type(each) is int and each <= 0x3FFF_FFFF and each >= -0x3FFF_FFFF:
-            continue
-        if not (type(each) is float or (type(each) is str and each.isascii())):
-            arguments = bridge.all_to_lua(arguments)
-            break
-    try:
-        results = function(*arguments)
-"""
-_ENDING: Final = """
-    except LUA_FAILURES as error:
-        failure = outward(bridge, error)
-    else:
-        if type(results) is int or type(results) is float or results is None:
-            return results
-        if type(results) is text and results.isascii():
-            return results
-        if type(results) is tuple and len(results) == 2:
-            a, b = results
-            if type(a) is int or type(a) is float or (type(a) is text and a.isascii()):
-                if type(b) is int or type(b) is float:
-                    return results
-                if type(b) is text and b.isascii():
-                    return results
-        elif results is true or results is false:
-            return results is true
-        return bridge.results(results)
-    raise failure
-"""
-_NAMES: Final[dict[str, object]] = {
+_MOST_VALUES: Final = 8
+# How many conversions an entrance leaves to the bridge before it is first rewritten.
+# The number then doubles, so that compiling stays a small part of the time.
+_FIRST_REWRITE: Final = 8
+_NAMES: Final = NAMES | {
     "__name__": __name__,
+    "ABSENT": ABSENT,
     "LUA_FAILURES": LUA_FAILURES,
-    "LuaTable": LuaTable,
     "current_state": current_state,
-    "false": false,
     "outward": outward,
-    "true": true,
-    # Python finds a global a little sooner than a builtin.
-    **{kind.__name__: kind for kind in (type, int, float, str, tuple)},
+    "present": present,
 }
 
 
-@cache
-def _code(count: int | None) -> CodeType:
-    head = _VARIABLE
-    if count is not None:
-        names = [f"argument_{place + 1}" for place in range(count)]
-        arguments = "".join(f"{name}, " for name in names)
-        head = _FIXED.format(
-            parameters=arguments and f"{arguments}/, ",
-            arguments=arguments,
-            conversions="".join(_CONVERSION.replace("X", name) for name in names),
-        )
-    module = compile(head + _ENDING, "<call into Lua>", "exec")
-    return next(each for each in module.co_consts if type(each) is CodeType)
+class _Learner:
+    """Converts the values that an entrance has no code for, and notes their kinds."""
+
+    __slots__ = (
+        "_entrance",
+        "_bridge",
+        "_count",
+        "_arguments",
+        "_bare_results",
+        "_results",
+        "_misses",
+        "_next_rewrite",
+    )
+
+    def __init__(
+        self, entrance: FunctionType, bridge: Bridge, count: int | None
+    ) -> None:
+        self._entrance = entrance
+        self._bridge = bridge
+        self._count = count
+        # By the number of values.
+        self._arguments: dict[int, Shape] = {}
+        self._bare_results: dict[int, Shape] = {}
+        self._results: dict[int, Shape] = {}
+        self._misses = 0
+        self._next_rewrite = _FIRST_REWRITE
+
+    def arguments(self, values: tuple[object, ...]) -> tuple[Value, ...]:
+        if len(values) <= _MOST_VALUES:
+            self._note(self._arguments, list(map(argument_kind, values)))
+        return self._bridge.all_to_lua(values)
+
+    def results(self, results: Results) -> object:
+        encoding = self._bridge.encoding
+        if type(results) is not tuple:
+            self._note(self._bare_results, [result_kind(results, encoding)])
+        elif len(results) <= _MOST_VALUES:
+            self._note(self._results, [result_kind(each, encoding) for each in results])
+        return self._bridge.results(results)
+
+    def _note(self, shapes: dict[int, Shape], kinds: list[Kind]) -> None:
+        known = shapes.get(len(kinds), ((),) * len(kinds))
+        shapes[len(kinds)] = tuple(map(_widened, known, kinds))
+        self._misses += 1
+        if self._misses >= self._next_rewrite:
+            self._next_rewrite *= 2
+            notes = self._arguments, self._bare_results, self._results
+            # Near the recursion limit, the old code must serve.
+            with suppress(RecursionError):
+                code = entrance_code(self._count, *[tuple(it.values()) for it in notes])
+                self._entrance.__code__ = code.replace()
+
+
+def _widened(known: tuple[Kind, ...], kind: Kind) -> tuple[Kind, ...]:
+    """The newest kind is tested first, unless it takes any value."""
+    if kind in known:
+        return known
+    return (*known, kind) if kind[0] == ANY else (kind, *known)
 
 
 def entrance(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
     count = _fixed_count(function)
     names = dict(_NAMES, bridge=bridge, state=bridge.state, function=function)
-    names["text"] = str if bridge.encoding else None
     # Code adapts to its globals and callees, so each entrance has its own.
-    made = FunctionType(_code(count).replace(), names, None, (None,) * (count or 0))
-    made.__dict__.update(
-        in_lua=(bridge, function, made.__code__),
-        coroutine=partial(start_coroutine, bridge, function),
-    )
+    code = entrance_code(count).replace()
+    # Python ignores spare defaults, so these serve for any later code too.
+    defaults = (ABSENT,) * _MOST_VALUES if count is None else (None,) * count
+    made = FunctionType(code, names, None, defaults)
+    names["learner"] = _Learner(made, bridge, count)
+    made.__dict__["coroutine"] = partial(start_coroutine, bridge, function)
     return made
 
 
@@ -123,7 +118,7 @@ def _fixed_count(function: FunctionType) -> int | None:
     """How many arguments it takes, if they are few and it can't tell nil from none."""
     code = function.__code__
     count = code.co_argcount
-    if count > _MOST_PARAMETERS or CHUNK_KEY not in function.__globals__:
+    if count > _MOST_VALUES or CHUNK_KEY not in function.__globals__:
         return None
     ignores_the_rest = code.co_varnames[count : count + 1] in (("_",), ("_unused",))
     has_star = code.co_flags & _HAS_STAR and not code.co_kwonlyargcount
@@ -132,9 +127,10 @@ def _fixed_count(function: FunctionType) -> int | None:
 
 def lua_function_of(bridge: Bridge | None, candidate: object) -> Function | None:
     """Undoes `entrance`, of this bridge or of any."""
-    if type(candidate) is not FunctionType or "in_lua" not in candidate.__dict__:
+    if type(candidate) is not FunctionType:
         return None
-    function: Function
-    owner, function, code = candidate.__dict__["in_lua"]
-    # `functools.wraps` copies the attribute to other functions.
-    return function if code is candidate.__code__ and bridge in (owner, None) else None
+    names = candidate.__globals__
+    if type(names.get("learner")) is not _Learner:
+        return None
+    function: Function = names["function"]
+    return function if bridge in (names["bridge"], None) else None

@@ -15,7 +15,16 @@ from intopy.runtime.lua.operators import length
 from intopy.runtime.lua.tables import own_entries, raw_get
 from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.traversal import raw_pairs
-from intopy.runtime.lua.values import Function, Table, Value, false, type_name
+from intopy.runtime.lua.values import (
+    NO_ENTRIES,
+    Boolean,
+    Function,
+    Table,
+    Value,
+    false,
+    true,
+    type_name,
+)
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.face.bridge import Bridge
@@ -37,13 +46,17 @@ class LuaFunction(Protocol):
         """A coroutine that will call the function with these arguments."""
 
 
-class LuaObject:
-    """A Lua value. Attributes, subscripts and calls are Lua's, with metamethods."""
-
+class _Handle:
     __slots__ = ("_bridge", "_value")
 
     _bridge: Bridge
     _value: Dynamic
+
+
+class LuaObject(_Handle):
+    """A Lua value. Attributes, subscripts and calls are Lua's, with metamethods."""
+
+    __slots__ = ()
 
     def __init__(self, bridge: Bridge, value: Value) -> None:
         _set_bridge(self, bridge)
@@ -103,8 +116,8 @@ class LuaObject:
         raise TypeError(f"cannot pickle a Lua {type_name(self._value)}")
 
 
-_set_bridge: Final = vars(LuaObject)["_bridge"].__set__
-_set_value: Final = vars(LuaObject)["_value"].__set__
+_set_bridge: Final = vars(_Handle)["_bridge"].__set__
+_set_value: Final = vars(_Handle)["_value"].__set__
 
 
 def _read(bridge: Bridge, owner: Value, key: object) -> object:
@@ -142,19 +155,31 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
     def __getitem__(self, key: object) -> Item:
         # Only annotations say what it holds.
         item: Item
+        table = self._value
         if type(key) is str and key.isascii():
-            item = self._value.hash_.get(key)
-        elif type(key) is int and key > 0 and key < len(items := self._value.array_):
-            item = items[key]
-        else:
+            item = table.hash_.get(key)
+        elif type(key) is int and key > 0 and key < len(table.array_):
+            item = table.array_[key]
+        elif (
+            type(key) is not int
+            or key.bit_length() > 63
+            or (item := table.hash_.get(key)) is None
+        ):
             return _read_slowly(self, key)
         if type(item) is int or type(item) is float:
             return item
+        if type(item) is str and item.isascii() and self._bridge.encoding:
+            return item
         if item is None:
+            if table.meta_ is None and table.hash_ is not NO_ENTRIES:
+                return item
             return _read_slowly(self, key)
-        bridge = self._bridge
-        if type(item) is not str or not (item.isascii() and bridge.encoding):
-            item = bridge.to_python(item)
+        if type(item) is Boolean:
+            return item is true  # type: ignore[return-value]  # then `Item` is bool
+        if isinstance(item, Table):
+            item = view_of(self._bridge, item)
+        else:
+            item = self._bridge.to_python(item)
         return item
 
     def __setitem__(self, key: object, value: object) -> None:
@@ -197,6 +222,15 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
 
     def __reduce__(self) -> tuple[Callable[[object], object], tuple[object]]:
         return _itself, (self.to_python(),)
+
+
+def view_of(bridge: Bridge, table: Table) -> Dynamic:
+    """A quicker `LuaTable(...)`, as nothing intercepts a bare handle's stores."""
+    view: Dynamic = _Handle()
+    view._bridge = bridge
+    view._value = table
+    view.__class__ = LuaTable
+    return view
 
 
 def _read_slowly(proxy: LuaTable[Key, Item], key: object) -> Item:

@@ -1,0 +1,85 @@
+"""The usual kinds of value, each with the text that tells and converts it in place.
+
+Each gives what `Bridge.to_lua` or `Bridge.to_python` would, without the call.
+"""
+
+from __future__ import annotations
+
+from typing import Final, TypeAlias
+
+from intopy.runtime.lua.face.proxies import LuaTable, view_of
+from intopy.runtime.lua.values import (
+    MAX_INTEGER,
+    MIN_INTEGER,
+    Boolean,
+    Table,
+    false,
+    true,
+)
+
+# A test and a conversion, of the value `X`.
+Kind: TypeAlias = tuple[str, str]
+
+# Python compares integers of one digit fastest.
+_SMALL: Final = 0x3FFF_FFFF
+_BETWEEN: Final = "type(X) is int and X >= {} and X <= {}"
+_SMALL_INTEGER: Final = _BETWEEN.format(-_SMALL, _SMALL), "X"
+_ASCII: Final = "type(X) is str and X.isascii()", "X"
+_IS_TEXT: Final = "type(X) is str and not X.isascii()"
+_TEXT_IN: Final = (
+    _IS_TEXT,
+    "X.encode(bridge.encoding or 'utf-8', 'surrogateescape').decode('latin-1')",
+)
+_TEXT_OUT: Final = (
+    _IS_TEXT,
+    "X.encode('latin-1').decode(bridge.encoding, 'surrogateescape')",
+)
+_BYTES_OUT: Final = "type(X) is str", "X.encode('latin-1')"
+_TABLE_OUT: Final = "isinstance(X, Table)", "view_of(bridge, X)"
+# The kinds that take any value. `made` keeps a list that is given twice one table.
+ANY: Final = "True"
+ANY_IN: Final = ANY, "bridge.to_lua(X, made)"
+_ANY_OUT: Final = ANY, "bridge.to_python(X)"
+
+_ALIKE: Final[dict[type, Kind]] = {
+    type(None): ("X is None", "X"),
+    float: ("type(X) is float", "X"),
+}
+_INWARD: Final = _ALIKE | {
+    int: (_BETWEEN.format(MIN_INTEGER, MAX_INTEGER), "X"),
+    bool: ("type(X) is bool", "(true if X else false)"),
+    bytes: ("type(X) is bytes", "X.decode('latin-1')"),
+    LuaTable: ("type(X) is LuaTable and X._bridge is bridge", "X._value"),
+}
+_OUTWARD: Final = _ALIKE | {
+    int: ("type(X) is int", "X"),
+    Boolean: ("type(X) is Boolean", "X is true"),
+}
+# What those texts name, but for `bridge`.
+NAMES: Final[dict[str, object]] = {
+    "true": true,
+    "false": false,
+    # Python finds a global a little sooner than a builtin.
+    **{
+        each.__name__: each
+        for each in (type, int, float, str, Boolean, Table, LuaTable, view_of)
+    },
+}
+
+
+def argument_kind(value: object) -> Kind:
+    if type(value) is int and abs(value) <= _SMALL:
+        return _SMALL_INTEGER
+    if type(value) is str:
+        return _ASCII if value.isascii() else _TEXT_IN
+    return _INWARD.get(type(value), ANY_IN)
+
+
+def result_kind(value: object, encoding: str | None) -> Kind:
+    if type(value) is str and encoding is None:
+        return _BYTES_OUT
+    if type(value) is str:
+        return _ASCII if value.isascii() else _TEXT_OUT
+    if isinstance(value, Table):
+        return _TABLE_OUT
+    return _OUTWARD.get(type(value), _ANY_OUT)
