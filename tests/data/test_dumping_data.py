@@ -165,3 +165,23 @@ def test_the_command_names_each_fault(workspace, name, content, message):
     assert (status, output, listing(workspace)) == (1, "", [name])
     assert message in errors
     assert "Traceback" not in errors
+
+
+def test_dump_takes_what_load_took(workspace):
+    write({"save.lua": r'return {name = "Ren\233"}'})
+    lua.dump(lua.load(b"save.lua", encoding=None), b"save.lua", encoding=None)
+    assert lua.load("save.lua", encoding="latin-1") == {"name": "René"}
+
+
+@pytest.mark.parametrize("key", [2**63, "\ud800"], ids=["integer", "text"])
+def test_a_faulty_key_is_named(key):
+    with pytest.raises(lua.LuaDataError, match="in the key") as caught:
+        lua.dumps({"ids": {key: 1}})
+    assert caught.value.keys == ("ids", key)
+    str(caught.value).encode()
+
+
+def test_a_cycle_in_a_live_table_is_named():
+    table = lua.LuaRuntime().execute("local t = {} t.again = t return t")
+    with pytest.raises(lua.LuaDataError, match="at again: the value holds itself"):
+        lua.dumps(table)

@@ -1,5 +1,6 @@
 import math
 import re
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -315,3 +316,38 @@ def plain(value):
     if lua54.lua_type(value) != "table":
         return value
     return {key: plain(item) for key, item in value.items()}
+
+
+def test_bytes_that_a_computing_file_only_uses_need_no_encoding():
+    assert lua.loads(r'local magic = "\x89PNG" return {size = #magic}') == {"size": 4}
+    with pytest.raises(lua.LuaDataError, match=r"at \[1\]: the string is not utf-8"):
+        lua.loads(r'local magic = "\x89PNG" return {magic}')
+
+
+def test_a_global_called_math_leaves_a_file_literal():
+    assert LiteralReader(b"math = 7 art = 1/0", "f", "utf-8").read() == {
+        "math": 7,
+        "art": math.inf,
+    }
+    assert lua.loads("math = {huge = 1} art = math.huge")["art"] == 1
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff-- saved\r\n"])
+def test_a_table_alone_is_told_to_be_returned(start):
+    with pytest.raises(lua.LuaSyntaxError, match="put 'return' before it"):
+        lua.loads(start + "{a = 1}")
+    with pytest.raises(lua.LuaSyntaxError) as caught:
+        lua.loads(start + "a = 1; {2}")
+    assert "put 'return'" not in str(caught.value)
+
+
+def test_text_that_the_encoding_lacks_has_its_line():
+    with pytest.raises(lua.LuaDataError, match="f:2: latin-1 can't encode"):
+        lua.loads('a = 1\nb = "€"', encoding="latin-1", name="f")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-7", "utf-8-sig", "unicode_escape"])
+def test_an_encoding_must_leave_ascii_alone(encoding):
+    for use in (partial(lua.loads, ""), partial(lua.dumps, ""), lua.LuaRuntime):
+        with pytest.raises(ValueError, match="extension of ASCII"):
+            use(encoding=encoding)

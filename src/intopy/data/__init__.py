@@ -5,6 +5,9 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Final
 
+from intopy.runtime.lua.face.encodings import check_encoding as check_encoding
+from intopy.runtime.lua.public_errors import LuaDataError
+
 if TYPE_CHECKING:
     from intopy.runtime.lua.face.proxies import Dynamic
 
@@ -40,19 +43,18 @@ def loads(
     name: str = "<data>",
 ) -> Dynamic:
     """As `load`, for a file's content. Errors call it `name`."""
-    from intopy.data.literal import LiteralReader, NotLiteral
+    from intopy.data.literal import NotLiteral, read_literals
 
     check_encoding(encoding or "utf-8")
     if max_seconds is not None and not max_seconds > 0:
         raise ValueError("max_seconds must be above 0, or None")
     if isinstance(content, str):
-        text = content.removeprefix("\ufeff")
-        content = text.encode(encoding or "utf-8", "surrogateescape")
+        content = _encoded(content.removeprefix("\ufeff"), encoding or "utf-8", name)
     elif not isinstance(content, bytes | bytearray):
         raise TypeError(f"expected str or bytes, not {type(content).__name__}")
     content = bytes(content)
     try:
-        return LiteralReader(content, name, encoding).read()
+        return read_literals(content, name, encoding)
     except NotLiteral as stop:
         offset, settled = stop.offset, stop.settled
     from intopy.data.computed import compute, refuse_if_large
@@ -62,12 +64,24 @@ def loads(
     return compute(content, name, encoding, max_seconds)
 
 
+def _encoded(text: str, encoding: str, name: str) -> bytes:
+    try:
+        return text.encode(encoding, "surrogateescape")
+    except UnicodeEncodeError as error:
+        start = error.start
+    line = text.count("\n", 0, start) + 1
+    raise LuaDataError(
+        f"{name}:{line}: {encoding} can't encode {text[start]!a}; name another"
+        " encoding, or give bytes"
+    )
+
+
 def dumps(
     value: object,
     *,
     as_globals: bool = False,
     drop_none: bool = False,
-    encoding: str = "utf-8",
+    encoding: str | None = "utf-8",
 ) -> str:
     """The text of a Lua file that returns a value. Raises `LuaDataError`.
 
@@ -75,10 +89,11 @@ def dumps(
         as_globals: assign a global for each key of a dict, and return nothing.
         drop_none: leave out each None in a table, which can't hold nil.
         encoding: of the text in Lua's strings. Unless it is UTF-8, the result is ASCII.
+            None, with which `load` keeps bytes, means UTF-8.
     """
     from intopy.data.writing import write
 
-    check_encoding(encoding)
+    check_encoding(encoding := encoding or "utf-8")
     return write(value, as_globals, drop_none, encoding)
 
 
@@ -88,15 +103,10 @@ def dump(
     *,
     as_globals: bool = False,
     drop_none: bool = False,
-    encoding: str = "utf-8",
+    encoding: str | None = "utf-8",
 ) -> None:
     """Writes what `dumps` gives to a file, whole or not at all."""
     from intopy.host.files import replace_file
 
     text = dumps(value, as_globals=as_globals, drop_none=drop_none, encoding=encoding)
-    replace_file(os.fspath(path), text.encode())
-
-
-def check_encoding(encoding: str) -> None:
-    if "a=".encode(encoding) != b"a=":
-        raise ValueError(f"Lua's strings need an extension of ASCII, not {encoding}")
+    replace_file(os.fsdecode(path), text.encode())

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from math import ceil
 from typing import Final
 
 from intopy.data.faults import MAXIMUM_DEPTH, Unrepresentable
 from intopy.data.literal import Span, place, source_offset
 from intopy.data.shapes import Entries, decoded, decoded_key, shaped
-from intopy.languages.lua.lexer import lua_source
+from intopy.languages.lua.lexer import lua_source, tokenize
 from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.runtime.lua.embedding.runtime import LuaRuntime
@@ -36,6 +37,7 @@ _ENTRY_SIZE: Final = 16
 _WINDOW: Final = 4096
 _ALL_BUT_LINE_BREAKS_TO_SPACES: Final = re.sub(rb"[^\n\r]", b" ", bytes(range(256)))
 _LIFTING: Final = "max_seconds=None (--no-limits) lifts the limits"
+_BARE_TABLE: Final = "a table alone is not a Lua file; put 'return' before it"
 
 
 def compute(
@@ -98,7 +100,12 @@ def _check_syntax(source: Source) -> None:
 
 
 def _syntax_error(source: Source, error: SourceError) -> LuaSyntaxError:
-    return LuaSyntaxError(str(SourceError(source, error.diagnostics[:1])))
+    first = error.diagnostics[0]
+    if first.code == "expected-statement" and first.reference_message.endswith("'{'"):
+        opening = next(each for each in tokenize(source) if each.kind != "comment")
+        if opening.start == first.labels[0].start:
+            first = replace(first, hint=_BARE_TABLE)
+    return LuaSyntaxError(str(SourceError(source, [first])))
 
 
 def refuse_if_large(

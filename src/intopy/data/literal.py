@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from itertools import count
 from math import inf, nan
 from typing import Final, TypeAlias
@@ -14,6 +15,7 @@ from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.languages.lua.strings import BadEscape, is_finished, string_value
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER, wrap
 from intopy.runtime.lua.numerals import parse_number
+from intopy.runtime.lua.public_errors import LuaDataError
 from intopy.runtime.lua.values import boolean, exact_integer
 
 Span: TypeAlias = tuple[int, int]
@@ -82,6 +84,9 @@ _STATEMENT: Final = _compile(r"""
     )""")
 _VALUE: Final = _compile(r"(?P<opening> \{ ) | SCALAR")
 _END: Final = _compile(r"~ (?: ; ~ )? \Z")
+_MATH_CONSTANT: Final = re.compile(
+    b"|".join(re.escape(each) for each in _CONSTANTS if each.startswith(b"math."))
+)
 _PREAMBLE: Final = re.compile(rb"(?:\xef\xbb\xbf)?(?:#[^\n]*)?")
 
 
@@ -90,6 +95,17 @@ class NotLiteral(Exception):
 
     offset: int
     settled: list[Span]
+
+
+def read_literals(content: bytes, name: str, encoding: str | None) -> object:
+    """Raises `NotLiteral` or `LuaDataError`."""
+    try:
+        return LiteralReader(content, name, encoding).read()
+    except LuaDataError:
+        # If the file goes on to compute, these bytes may be no part of its result.
+        with suppress(LuaDataError):
+            LiteralReader(content, name, None).read()
+        raise
 
 
 class LiteralReader:
@@ -135,7 +151,9 @@ class LiteralReader:
                 if not _END.match(content, self._offset):
                     break
                 return value
-            if found["name"] in (b"math", b"_ENV"):
+            if found["name"] == b"_ENV":
+                break
+            if found["name"] == b"math" and _MATH_CONSTANT.search(content, found.end()):
                 break
             name = self._key(found["name"])
             self._offset = found.end()

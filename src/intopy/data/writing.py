@@ -11,6 +11,7 @@ from typing import Final
 from intopy.data.faults import Unrepresentable, is_name, spelled
 from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
+from intopy.runtime.lua.face.proxies import LuaTable
 
 # Lua has about 250 registers. Each open table takes one, and so do its key and up to
 # 50 items before it. So 120 levels always fit, if their items are given keys.
@@ -69,21 +70,23 @@ class _Writer:
         if not isinstance(value, _TABLES):
             self._pieces.append(self._scalar(value))
             return
-        if id(value) in self._open:
+        # Each read of a Lua table gives a new view of it.
+        identity = id(value._value if type(value) is LuaTable else value)
+        if identity in self._open:
             raise Unrepresentable("the value holds itself; break the cycle")
         if len(self._open) == DEEPEST:
             raise Unrepresentable(
                 f"tables are nested more than {DEEPEST} deep, which Lua may not read;"
                 " flatten them"
             )
-        self._open.add(id(value))
+        self._open.add(identity)
         if isinstance(value, Mapping):
             self._keyed(value.items(), registers)
         elif self._numbers_items:
             self._keyed(enumerate(value, 1), registers)
         else:
             self._listed(value, registers)
-        self._open.remove(id(value))
+        self._open.remove(identity)
 
     def _field(self, key: object, item: object, registers: int) -> None:
         if registers > _REGISTERS:
@@ -146,7 +149,10 @@ class _Writer:
                     f"a Lua table can't have the key {key!r:.60}; use a string or a"
                     " number"
                 )
-            text = self._scalar(key)
+            try:
+                text = self._scalar(key)
+            except Unrepresentable as fault:
+                raise Unrepresentable(f"in the key, {fault.problem}", [key]) from None
             if isinstance(key, str | bytes):
                 data = self._encoded(key)
                 if data in strings:
