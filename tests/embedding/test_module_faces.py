@@ -4,6 +4,7 @@ import re
 import sys
 import traceback
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from command_line import ROOT, output_of, python, write
@@ -106,6 +107,41 @@ def load(workspace, monkeypatch):
     for name in set(sys.modules) - before:
         if str(workspace) in repr(sys.modules[name]):
             del sys.modules[name]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_module_lists_its_fields_and_face_alone(form, load):
+    place(form, "shapes", LIBRARY)
+    shapes, found = load("shapes"), {}
+    shapes.late = 1
+    exec("from shapes import *", {}, found)
+    assert set(found) == {
+        *("limit", "title", "text", "double", "apply", "wrong", "raise_", "len_"),
+        *("fail", "add", "call", "hidden", "square", "late"),
+        *("ShapeInstance", "SquareInstance"),
+    }
+    assert found["limit"] == 3 and found["add"](1) == 2
+    assert {name for name in dir(shapes) if name[0] != "_"} == set(found)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_field_can_be_patched_or_deleted(form, load):
+    place(form, "shapes", LIBRARY)
+    shapes = load("shapes")
+    with mock.patch("shapes.limit", 9):
+        assert to_python(shapes)["limit"] == 9
+    assert shapes.limit == 3
+    del shapes.limit
+    assert "limit" not in to_python(shapes)
+    with pytest.raises(AttributeError):
+        del shapes.limit
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(("text", "value"), [("5", 5), ("'é'", "é"), ("true", True)])
+def test_a_module_may_be_a_scalar(form, text, value, load):
+    place(form, "scalar", f"return {text}")
+    assert repr(to_python(load("scalar"))) == repr(value)
 
 
 @pytest.mark.parametrize("form", FORMS)

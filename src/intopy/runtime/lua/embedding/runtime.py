@@ -162,6 +162,8 @@ def to_python(value: object) -> Dynamic:
         return tuple(map(to_python, value))
     if isinstance(value, ModuleType):
         value = getattr(type(value), "lua_exports", value)
+        if isinstance(value, LuaObject):
+            value = value._bridge.to_python(value._value)
     if isinstance(value, LuaObject) and lua_type(value) == "table":
         return LuaTable(value._bridge, value._value).to_python()
     return value

@@ -112,14 +112,23 @@ class Face:
         exports = LuaObject(IMPORTS, self._exports)
         names = [key for key in self._entries if type(key) is str]
         # A reload finds the face of the first import still in the namespace.
-        earlier = _earlier_face(namespace)
+        earlier = _face_names(namespace)
+
+        def is_field(name: str) -> bool:
+            return not _is_special(name) and (name in members or name not in namespace)
 
         def assign(module: ModuleType, name: str, value: object) -> None:
-            is_own = name in namespace and name not in members
-            if is_own or _is_special(name) or isinstance(value, ModuleType):
-                ModuleType.__setattr__(module, name, value)
-            else:
+            if is_field(name) and not isinstance(value, ModuleType):
                 exports[name] = value
+            else:
+                ModuleType.__setattr__(module, name, value)
+
+        def delete(module: ModuleType, name: str) -> None:
+            if is_field(name):
+                self.attribute(name)  # An absent one is an error.
+                del exports[name]
+            else:
+                ModuleType.__delattr__(module, name)
 
         members: dict[str, object] = {
             # The chunk's own variables and imports must not hide a field.
@@ -130,17 +139,37 @@ class Face:
         members |= {
             "lua_exports": exports,
             "__setattr__": assign,
-            "__dir__": lambda _: sorted({*namespace, *names}),
+            "__delattr__": delete,
+            "__all__": property(
+                lambda _: namespace.get("__all__") or self._names(namespace)
+            ),
+            "__dir__": lambda _: [
+                *filter(_is_special, namespace),
+                *self._names(namespace),
+            ],
         }
         if callable(self._exports):
             members["__call__"] = lambda _, *arguments: exports(*arguments)
         return type("LuaModule", (ModuleType,), members)
 
+    def _names(self, namespace: dict[str, object]) -> list[str]:
+        """The face's and the fields', without the chunk's variables or any import."""
+        face = {it for it in _face_names(namespace) if self._defines(namespace[it])}
+        keys = (key for key in self._entries if type(key) is str and key.isascii())
+        # The face spells a field such as `len` so that it hides nothing of Python's.
+        names = face.union(key for key in keys if f"{key}_" not in face)
+        return sorted(name for name in names if name.isidentifier() and name[0] != "_")
+
+    def _defines(self, value: object) -> bool:
+        if isinstance(value, ModuleType):
+            return value.__name__.startswith(f"{self._name}.")
+        return getattr(value, "__module__", None) == self._name
+
     def _uncovered(self, name: str, _: ModuleType) -> object:
         return self.attribute(name)
 
 
-def _earlier_face(namespace: dict[str, object]) -> set[str]:
+def _face_names(namespace: dict[str, object]) -> set[str]:
     return set(dropwhile(lambda name: type(namespace[name]) is not Face, namespace))
 
 
