@@ -150,6 +150,29 @@ def test_pytest_collects_a_golden_folder(workspace):
     assert "gone.out has no source" in report
 
 
+@pytest.mark.parametrize("golden", ["cases", "build/cases", ".cases"])
+def test_pytest_finds_cases_in_folders_that_it_would_skip(workspace, golden):
+    write(
+        {
+            "pyproject.toml": f'[tool.intopy]\ngolden = "{golden}"',
+            f"{golden}/a.lua": "",
+            f"{golden}/dist/b.lua": "",
+            f"{golden}/dist/test_stale.py": "def test_stale(): pass",
+            "build/test_stale.py": "def test_stale(): pass",
+        }
+    )
+    assert "2 passed" in run_pytest("--update-golden")
+    assert "1 passed" in run_pytest("--ignore", f"{golden}/dist")
+    assert "2 passed" in run_pytest(f"{golden}/dist")
+
+
+def test_updating_needs_a_golden_folder(workspace):
+    words = "-m", "pytest", "-p", "intopy.pytest_plugin", "--update-golden"
+    ended = python(*words, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    assert ended[0] == pytest.ExitCode.USAGE_ERROR
+    assert "needs --golden-folder" in ended[2]
+
+
 @pytest.fixture
 def game(workspace):
     write({"game.lua": GAME, "inventory.lua": INVENTORY, "host.py": HOST})
@@ -169,6 +192,17 @@ def test_coverage_reports_lua_lines(game, words, missing):
     files = json.loads(output_of(python("-m", "coverage", "json", "-qo-")))["files"]
     assert {name: files[f"{name}.lua"]["missing_lines"] for name in missing} == missing
     assert files["inventory.lua"]["summary"]["num_statements"] == 7
+
+
+def test_coverage_names_a_faulty_source_or_skips_it(game):
+    settings = "[run]\nplugins = intopy.coverage_plugin\nsource = .\n"
+    write({".coveragerc": settings, "draft.lua": "x = = 1"})
+    output_of(python("-m", "coverage", "run", "host.py"))
+    status, output, errors = python("-m", "coverage", "report")
+    assert status == 1 and "draft.lua:1:5" in output + errors
+    assert "Traceback" not in errors
+    status, output, _ = python("-m", "coverage", "report", "--ignore-errors")
+    assert status == 0 and "inventory.lua" in output
 
 
 def stops(transcript):

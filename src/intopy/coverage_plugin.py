@@ -82,6 +82,10 @@ class _Reporter(FileReporter):
         numbers = range(1, len(self._source.line_starts) + 1)
         return "\n".join(map(self._source.line_text, numbers))
 
+    def should_be_python(self) -> bool:
+        """coverage.py asks this before it reports `NotPython`, or skips the file."""
+        return True
+
     def lines(self) -> set[int]:
         return self._lines
 

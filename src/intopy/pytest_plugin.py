@@ -21,6 +21,9 @@ class _Folder(NamedTuple):
     translations: set[Path]
     orphans: set[Path]
     time_limit: float
+    # The folders that lead to a case, and those of them that pytest would pass by.
+    ways: set[Path]
+    passed_by: set[Path]
 
 
 _FOLDER: Final = pytest.StashKey[_Folder]()
@@ -62,6 +65,10 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         settings = find_settings(str(config.rootpath))
         chosen = config.getoption("golden_folder") or settings.get("golden")
         if chosen is None:
+            if config.getoption("update_golden"):
+                raise Failure(
+                    "--update-golden needs --golden-folder, or golden in [tool.intopy]"
+                )
             return
         from intopy.host import golden
 
@@ -71,23 +78,44 @@ def pytest_sessionstart(session: pytest.Session) -> None:
         cases, orphans = golden.collect(folder)
     except Failure as failure:
         raise pytest.UsageError(f"intopy: {failure}") from None
-    config.stash[_FOLDER] = _Folder(
-        {case.source: case for case in cases},
-        {case.record("py") for case in cases},
-        set(orphans),
-        settings.get("timeout", golden.TIME_LIMIT),
-    )
     # `testpaths` may leave the folder out.
     if config.args_source is config.ArgsSource.TESTPATHS and not any(
         folder.is_relative_to(os.path.abspath(path)) for path in config.args
     ):
         config.args.append(str(folder))
+    ways = {way for case in cases for way in case.source.parents}
+    config.stash[_FOLDER] = _Folder(
+        {case.source: case for case in cases},
+        {case.record("py") for case in cases},
+        set(orphans),
+        settings.get("timeout", golden.TIME_LIMIT),
+        ways,
+        {way for way in ways if _is_passed_by(way, config)},
+    )
+
+
+def _is_passed_by(way: Path, config: pytest.Config) -> bool:
+    """Whether it is skipped for a name such as `build`, and not at the user's word."""
+    if any(Path(os.path.abspath(it)).is_relative_to(way) for it in config.args):
+        return False
+    if any(way == Path(os.path.abspath(it)) for it in config.option.ignore or ()):
+        return False
+    return any(map(way.match, config.getini("norecursedirs")))
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
-    """The translation of `test_x.lua` is a record, and no module of tests."""
     folder = config.stash.get(_FOLDER, None)
-    return True if folder and collection_path in folder.translations else None
+    if folder is None:
+        return None
+    if collection_path in folder.passed_by:
+        return False
+    # The translation of `test_x.lua` is a record, and no module of tests.
+    if collection_path in folder.translations:
+        return True
+    is_wanted = collection_path in folder.ways or collection_path in folder.cases
+    if not is_wanted and not folder.passed_by.isdisjoint(collection_path.parents):
+        return True
+    return None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> GoldenFile | None:
