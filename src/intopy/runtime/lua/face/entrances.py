@@ -30,7 +30,9 @@ _HAS_STAR: Final = 4
 _MOST_VALUES: Final = 8
 # How many conversions an entrance leaves to the bridge before it is first rewritten.
 # The number then doubles, so that compiling stays a small part of the time.
-_FIRST_REWRITE: Final = 8
+_FIRST_REWRITE: Final = 16
+# The first of those go unnoted, since many a function is called only once or twice.
+_UNNOTED: Final = 12
 _NAMES: Final = NAMES | {
     "__name__": __name__,
     "ABSENT": ABSENT,
@@ -69,24 +71,26 @@ class _Learner:
         self._next_rewrite = _FIRST_REWRITE
 
     def arguments(self, values: tuple[object, ...]) -> tuple[Value, ...]:
-        if len(values) <= _MOST_VALUES:
+        self._misses += 1
+        if self._misses > _UNNOTED and len(values) <= _MOST_VALUES:
             self._note(self._arguments, list(map(argument_kind, values)))
         return self._bridge.all_to_lua(values)
 
     def results(self, results: Results) -> object:
-        encoding = self._bridge.encoding
-        if type(results) is not tuple:
-            self._note(self._bare_results, [result_kind(results, encoding)])
-        elif len(results) <= _MOST_VALUES:
-            self._note(self._results, [result_kind(each, encoding) for each in results])
+        self._misses += 1
+        if self._misses > _UNNOTED:
+            encoding = self._bridge.encoding
+            if type(results) is not tuple:
+                self._note(self._bare_results, [result_kind(results, encoding)])
+            elif len(results) <= _MOST_VALUES:
+                self._note(self._results, [result_kind(it, encoding) for it in results])
         return self._bridge.results(results)
 
     def _note(self, shapes: dict[int, Shape], kinds: list[Kind]) -> None:
         known = shapes.get(len(kinds), ((),) * len(kinds))
         shapes[len(kinds)] = tuple(map(_widened, known, kinds))
-        self._misses += 1
         if self._misses >= self._next_rewrite:
-            self._next_rewrite *= 2
+            self._next_rewrite = 2 * self._misses
             notes = self._arguments, self._bare_results, self._results
             # Near the recursion limit, the old code must serve.
             with suppress(RecursionError):
