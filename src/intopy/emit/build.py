@@ -55,8 +55,8 @@ def subscript(owner: ast.expr, key: ast.expr) -> ast.Subscript:
 
 
 def call(function: ast.expr, *arguments: ast.expr, **keywords: ast.expr) -> ast.Call:
-    named = [ast.keyword(key, value) for key, value in keywords.items()]
-    return ast.Call(function, list(arguments), named)
+    named = [*map(ast.keyword, keywords, keywords.values())] if keywords else []
+    return ast.Call(function, [*arguments], named)
 
 
 def starred(value: ast.expr) -> ast.Starred:
@@ -110,9 +110,9 @@ def assign(
     destination: str | ast.expr, value: ast.expr, annotation: ast.expr | None = None
 ) -> ast.stmt:
     if isinstance(destination, str):
+        destination = ast.Name(destination, STORE)
         if annotation is not None:
-            return ast.AnnAssign(target(destination), annotation, value, 1)
-        destination = target(destination)
+            return ast.AnnAssign(destination, annotation, value, 1)
     return ast.Assign([destination], value)
 
 

@@ -78,8 +78,8 @@ def comment_lines(text: str) -> list[str]:
 def is_comment(statement: object) -> bool:
     """True of all three kinds."""
     return (
-        isinstance(statement, ast.Expr)
-        and isinstance(statement.value, ast.Name)
+        type(statement) is ast.Expr
+        and type(statement.value) is ast.Name
         and statement.value.id.startswith("#")
     )
 

@@ -84,7 +84,7 @@ class Sequencer(Generic[Operand]):
 
 
 def has_effects(statements: list[ast.stmt]) -> bool:
-    return not all(
-        type(statement) is ast.FunctionDef or is_comment(statement)
-        for statement in statements
-    )
+    for statement in statements:
+        if type(statement) is not ast.FunctionDef and not is_comment(statement):
+            return True
+    return False

@@ -59,6 +59,7 @@ CHILDREN: Final[dict[type[ast.AST], Reader]] = {
     ast.IfExp: attrgetter("test", "body", "orelse"),
     ast.Name: lambda _: (),
     ast.NamedExpr: attrgetter("target", "value"),
+    ast.Return: lambda node: (node.value,) if node.value else (),
     ast.Subscript: attrgetter("value", "slice"),
     ast.Try: lambda node: node.body + node.handlers + node.orelse + node.finalbody,
     ast.Tuple: attrgetter("elts"),

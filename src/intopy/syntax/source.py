@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Final
 
 LINE_BREAK: Final = re.compile(r"\n\r?|\r\n?")
+# `re` finds a literal several times faster.
+_NEWLINE: Final = re.compile("\n")
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,8 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *map(re.Match.end, LINE_BREAK.finditer(self.text))]
+        breaks = LINE_BREAK if "\r" in self.text else _NEWLINE
+        return [0, *map(re.Match.end, breaks.finditer(self.text))]
 
     def line_of(self, offset: int) -> int:
         """Lines count from 1."""

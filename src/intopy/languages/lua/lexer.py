@@ -46,8 +46,8 @@ def _classify(text: str) -> TokenKind:
         return _FIXED_KINDS[text]
     first = text[0]
     if first == "-":
-        is_open = long_opening(text[2:]) and not is_finished(text[2:])
-        return "malformed" if is_open else "comment"
+        is_long = text[2:3] == "[" and long_opening(text[2:])
+        return "malformed" if is_long and not is_finished(text[2:]) else "comment"
     if first in "\"'[":
         if first != "[" and "\\" in text:
             try:

@@ -1,13 +1,14 @@
 """Lua's syntax tree.
 
 Nodes compare by identity, so later passes key their results on them. Strings hold
-one code point for each byte, as Lua strings do at run time.
+one code point for each byte, as Lua strings do at run time. The commonest kinds are
+final, so that hot paths can tell them by `type`, which is far quicker than `match`.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, final
 
 ArithmeticOperator: TypeAlias = Literal["+", "-", "*", "/", "//", "%", "^"]
 BitwiseOperator: TypeAlias = Literal["&", "|", "~", "<<", ">>"]
@@ -74,6 +75,7 @@ class Number(Node):
     value: int | float
 
 
+@final
 @dataclass(slots=True, eq=False)
 class String(Node):
     value: str
@@ -84,11 +86,13 @@ class Vararg(Node):
     pass
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Name(Node):
     name: str
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Index(Node):
     """`table[key]`, or `table.name` with a `String` key."""
@@ -97,12 +101,14 @@ class Index(Node):
     key: Expression
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Call(Node):
     callee: Expression
     arguments: list[Expression]
 
 
+@final
 @dataclass(slots=True, eq=False)
 class MethodCall(Node):
     receiver: Expression
@@ -138,6 +144,7 @@ class Unary(Node):
     operand: Expression
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Binary(Node):
     operator: BinaryOperator

@@ -19,15 +19,19 @@ from intopy.syntax.source import Source
 
 def translate(source: Source, options: Options) -> Translation:
     """Raises `SourceError` for a program that Lua would refuse."""
-    return translate_tree(parse(source), source, options)
+    return translate_tree(parse(source, _has_face(options)), source, options)
+
+
+def _has_face(options: Options) -> bool:
+    """Without one, nothing reads the comments either."""
+    return options.extra == "face" or not options.is_direct
 
 
 def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translation:
     scopes = analyse_scopes(chunk, source)
     facts = infer(chunk, scopes, options.role)
     lowering = Lowering(source, chunk, scopes, facts, options)
-    has_face = options.extra == "face" or not options.is_direct
-    exports = find_exports(chunk, scopes, facts) if has_face else None
+    exports = find_exports(chunk, scopes, facts) if _has_face(options) else None
     if exports is not None:
         lowering.imports.public.update(attribute_names(exports).values())
     body = lower_chunk(lowering, chunk, source.name)

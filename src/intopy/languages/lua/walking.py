@@ -14,15 +14,17 @@ AnyNode: TypeAlias = (
 
 def children(node: AnyNode) -> Sequence[AnyNode]:
     """In the order of the source, without bindings."""
+    if type(node) is nodes.Name or type(node) is nodes.String:
+        return ()
+    if type(node) is nodes.Call:
+        return node.callee, *node.arguments
+    if type(node) is nodes.Index:
+        return node.table, node.key
+    if type(node) is nodes.Binary:
+        return node.left, node.right
     match node:
-        case nodes.Name() | nodes.String() | nodes.Number() | nodes.Nil():
+        case nodes.Number() | nodes.Nil():
             return ()
-        case nodes.Index():
-            return node.table, node.key
-        case nodes.Call():
-            return node.callee, *node.arguments
-        case nodes.Binary():
-            return node.left, node.right
         case nodes.Block():
             return node.statements
         case nodes.Local() | nodes.Return():

@@ -8,7 +8,7 @@ from intopy.syntax.diagnostics import MAXIMUM_ERRORS, SourceError
 from intopy.syntax.source import Source
 
 
-def parse(source: Source) -> nodes.Chunk:
+def parse(source: Source, keeps_comments: bool = True) -> nodes.Chunk:
     """Raises `SourceError`, whose first diagnostic is the one that Lua would give."""
     table = LEXER.scan(source)
     parser = StatementParser(table.without("comment"))
@@ -23,6 +23,8 @@ def parse(source: Source) -> nodes.Chunk:
         faults = (earlier + parser.faults)[:MAXIMUM_ERRORS]
         summary = not_text(table, faults[0])
         raise SourceError(source, [summary] if summary else faults)
+    if not keeps_comments:
+        return chunk
     comments = table.only("comment")
     chunk.comments = [
         nodes.Comment(start, end, source.line_of(start), *comment_text(text))

@@ -213,27 +213,27 @@ class Walker(Resolver):
         """Follows first operands in a loop, since Lua puts no limit on their depth."""
         links: list[Index | Call | Binary | MethodCall] = []
         while True:
+            if type(node) is Call:
+                links.append(node)
+                node = node.callee
+            elif type(node) is Index:
+                links.append(node)
+                node = node.table
+            elif type(node) is Binary:
+                links.append(node)
+                node = node.left
+            elif type(node) is MethodCall:
+                links.append(node)
+                node = node.receiver
+            else:
+                break
+        if type(node) is Name:
+            user = type(links[-1]) if links else None
+            self.read(node, user is Index)
+            if user is MethodCall:
+                self.receive(node)
+        else:
             match node:
-                case Name():
-                    self.read(node, bool(links) and type(links[-1]) is Index)
-                    if links and type(links[-1]) is MethodCall:
-                        self.receive(node)
-                case Call():
-                    links.append(node)
-                    node = node.callee
-                    continue
-                case Index():
-                    links.append(node)
-                    node = node.table
-                    continue
-                case Binary():
-                    links.append(node)
-                    node = node.left
-                    continue
-                case MethodCall():
-                    links.append(node)
-                    node = node.receiver
-                    continue
                 case nodes.Unary():
                     self._expression(node.operand, used)
                 case nodes.Table():
@@ -248,24 +248,19 @@ class Walker(Resolver):
                     pass
                 case _:
                     assert_never(node)
-            break
-        while links:
-            link = links.pop()
-            match link:
-                case Index():
-                    self._expression(link.key, used)
-                case Call():
-                    if used >= MAXIMUM_REGISTERS:
-                        self.overflow(link.callee, link.callee.end)
-                    self._values(link.arguments, used + 1, link.end)
-                case Binary():
-                    self._expression(link.right, used + (link.operator == ".."))
-                case MethodCall():
-                    if used + 1 >= MAXIMUM_REGISTERS:
-                        self.overflow(link.method, link.method.end)
-                    self._values(link.arguments, used + 2, link.end)
-                case _:
-                    assert_never(link)
+        for link in reversed(links):
+            if type(link) is Call:
+                if used >= MAXIMUM_REGISTERS:
+                    self.overflow(link.callee, link.callee.end)
+                self._values(link.arguments, used + 1, link.end)
+            elif type(link) is Index:
+                self._expression(link.key, used)
+            elif type(link) is Binary:
+                self._expression(link.right, used + (link.operator == ".."))
+            else:
+                if used + 1 >= MAXIMUM_REGISTERS:
+                    self.overflow(link.method, link.method.end)
+                self._values(link.arguments, used + 2, link.end)
 
     def _table(self, table: nodes.Table, used: int) -> None:
         if used >= MAXIMUM_REGISTERS:

@@ -56,52 +56,54 @@ _TRUE: Final = Cell(Type(TRUE))
 _FALSE: Final = Cell(Type(FALSE))
 _FLOAT: Final = Cell(Type(FLOAT))
 _NO_VALUES: Final = exactly(())
+_COMPOUNDS: Final = (
+    nodes.Call,
+    nodes.Index,
+    nodes.Binary,
+    nodes.MethodCall,
+    nodes.Unary,
+)
 
 
 def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
-    match node:
-        case nodes.Name():
-            variable = analysis.scopes.locals.get(node)
-            if node.name == "setfenv":
-                analysis.words.add(node.name)
-            if variable is None:
-                cell = _global(analysis, node) if analysis.is_closed else ANY_CELL
-            elif variable in analysis.signatures:
-                cell = FUNCTION_CELL
-            else:
-                cell = analysis.read(variable)
-                if variable in analysis.aliases:
-                    analysis.library[node] = analysis.aliases[variable]
-        case nodes.String():
-            if node.value in WATCHED_WORDS:
-                analysis.words.add(node.value)
-            cell = STRING_CELL
-        case (
-            nodes.Call()
-            | nodes.Index()
-            | nodes.Binary()
-            | nodes.MethodCall()
-            | nodes.Unary()
-        ):
-            return analysis.descent.into(_chain, analysis, node)
-        case nodes.Number():
-            is_float = isinstance(node.value, float)
-            cell = _FLOAT if is_float else integer(analysis, int(node.value))
-        case nodes.Function():
-            analysis.descent.into(statements.walk_function, analysis, node)
+    if type(node) is nodes.Name:
+        variable = analysis.scopes.locals.get(node)
+        if node.name == "setfenv":
+            analysis.words.add(node.name)
+        if variable is None:
+            cell = _global(analysis, node) if analysis.is_closed else ANY_CELL
+        elif variable in analysis.signatures:
             cell = FUNCTION_CELL
-        case nodes.Table():
-            cell = analysis.descent.into(_construct, analysis, node)
-        case nodes.Nil():
-            cell = NIL_CELL
-        case nodes.Boolean():
-            cell = _TRUE if node.value else _FALSE
-        case nodes.Parenthesized():
-            cell = analysis.descent.into(evaluate, analysis, node.inner)
-        case nodes.Vararg():
-            cell = analysis.frame.varargs.at(0)
-        case _:
-            assert_never(node)
+        else:
+            cell = analysis.read(variable)
+            if variable in analysis.aliases:
+                analysis.library[node] = analysis.aliases[variable]
+    elif type(node) is nodes.String:
+        if node.value in WATCHED_WORDS:
+            analysis.words.add(node.value)
+        cell = STRING_CELL
+    elif isinstance(node, _COMPOUNDS):
+        return analysis.descent.into(_chain, analysis, node)
+    else:
+        match node:
+            case nodes.Number():
+                is_float = isinstance(node.value, float)
+                cell = _FLOAT if is_float else integer(analysis, int(node.value))
+            case nodes.Function():
+                analysis.descent.into(statements.walk_function, analysis, node)
+                cell = FUNCTION_CELL
+            case nodes.Table():
+                cell = analysis.descent.into(_construct, analysis, node)
+            case nodes.Nil():
+                cell = NIL_CELL
+            case nodes.Boolean():
+                cell = _TRUE if node.value else _FALSE
+            case nodes.Parenthesized():
+                cell = analysis.descent.into(evaluate, analysis, node.inner)
+            case nodes.Vararg():
+                cell = analysis.frame.varargs.at(0)
+            case _:
+                assert_never(node)
     if cell is not ANY_CELL:
         analysis.cells[node] = cell
     return cell
@@ -126,9 +128,9 @@ def evaluate_list(analysis: Analysis, expressions: list[nodes.Expression]) -> Va
 
 def _all_values(analysis: Analysis, last: nodes.Expression) -> Values | None:
     """The list that an evaluated expression gives, if it may give several values."""
-    if isinstance(last, (nodes.Call, nodes.MethodCall)):
+    if type(last) is nodes.Call or type(last) is nodes.MethodCall:
         return analysis.calls.get(last, ANY_VALUES)
-    return analysis.frame.varargs if isinstance(last, nodes.Vararg) else None
+    return analysis.frame.varargs if type(last) is nodes.Vararg else None
 
 
 def _global(analysis: Analysis, node: nodes.Name) -> Cell:
@@ -144,19 +146,19 @@ def _chain(analysis: Analysis, node: nodes.Expression) -> Cell:
     """Follows first operands in a loop, since such a chain may be of any length."""
     links: list[tuple[Callable[..., Cell], Compound]] = []
     while True:
-        if isinstance(node, nodes.Index):
+        if type(node) is nodes.Index:
             links.append((_index, node))
             node = node.table
-        elif isinstance(node, nodes.Call):
+        elif type(node) is nodes.Call:
             links.append((_call, node))
             node = node.callee
-        elif isinstance(node, nodes.Binary):
+        elif type(node) is nodes.Binary:
             links.append((_binary, node))
             node = node.left
-        elif isinstance(node, nodes.MethodCall):
+        elif type(node) is nodes.MethodCall:
             links.append((_method_call, node))
             node = node.receiver
-        elif isinstance(node, nodes.Unary):
+        elif type(node) is nodes.Unary:
             links.append((_unary, node))
             node = node.operand
         else:

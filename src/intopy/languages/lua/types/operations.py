@@ -53,6 +53,10 @@ _STRING: Final = Type(STRING)
 
 def join(first: Type, second: Type) -> Type:
     """The union; `first` itself when that holds all of `second`."""
+    if first is second or first is ANY:
+        return first
+    if first is NEVER and second.kinds & INTEGER:
+        return second
     kinds, low, high = first
     other_kinds, other_low, other_high = second
     if not other_kinds & INTEGER:
