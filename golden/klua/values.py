@@ -16,8 +16,8 @@ callee(_ENV.print)(add("10", 5))
 callee(_ENV.print)(
     *spread(callee(_ENV.type)(*spread(callee(_ENV.tostring)(boolean(1 > 2)))))
 )
-_ENV["total"] = divide(call(_ENV.tonumber, "4"), 2)
+_ENV.total = divide(call(_ENV.tonumber, "4"), 2)
 callee(_ENV.print)(_ENV.total)
 callee(_ENV.print)(encoded("héllo"))
 
-# intopy-map 1 7089c672 |*_ENV|_ENV|constant '10'|global 'print'|tonumber'|string'|ype'|upvalue '_ENV'|aaaaaikjaabaabbcb1gbccaceaeeaiaceaeeaiaceaeeaiaceaeeaiaceaeeaiaceaeeaiaceaeeaiiadaaceaeeaieaheagaceaiiaaaeafaceaeeaiaceaeeaigaa1pcaeCbaa1eaaa1eahakbaa1iaaa1iahakbaaxaaaxahakbaa1jaaa1jahakbaa1waaa1wahakbaa1gaaa1gahakbaa1aaaa1aahakamambabcbaabcbahakbma2bahijata1fahmncaa1taaanaqa1dahayafmnbaaEaaaEahakamekbaa1faaa1fahak
+# intopy-map 1 acc46caf |*_ENV|_ENV|constant '10'|global 'print'|tonumber'|string'|ype'|upvalue '_ENV'|aaaaaikjaabaabbcb1gbccaceaeeaiaceaeeaiaceaeeaiaceaeeaiaceaeeaiaceaeeaiaceaeeaiiadaaceaeeaieaheagaceaiiaaaeafaceaeeaiaceaeeaigaa1pcaeCbaa1eaaa1eahakbaa1iaaa1iahakbaaxaaaxahakbaa1jaaa1jahakbaa1waaa1wahakbaa1gaaa1gahakbaa1aaaa1aahakamambabcbaabcbahakbma2bahijata1fahmncaa1qaaakana1dahayafmnbaaEaaaEahakamekbaa1faaa1fahak

@@ -2,6 +2,9 @@
 
 from intopy.runtime.lua import Results, Value, boolean, callee, closing, closing_loop
 from intopy.runtime.lua import first, iterate, new_table, spread, start, tail_function
+from intopy.runtime.lua.records import record
+
+close_record = record("__close")
 
 _ENV = start(interface=1, source="close_and_const.lua")
 
@@ -15,7 +18,7 @@ def guard(name: str, failure: str | None = None) -> Results:
             callee(_ENV.error)(failure, 0)
         return ()
 
-    return tail_function(_ENV.setmetatable)(new_table(), new_table(__close=close))
+    return tail_function(_ENV.setmetatable)(new_table(), close_record(__close=close))
 
 
 a = first(guard("a"))
@@ -76,4 +79,4 @@ def pcall_callback_2(*_: Value) -> tuple[()]:
 callee(_ENV.print)(*spread(callee(_ENV.pcall)(pcall_callback_2)))
 callee(_ENV.print)(*spread(callee(_ENV.load)("local k <const> = 1; k = 2", "=text")))
 
-# intopy-map 1 3fb58053 *_ENV|_ENV|answer|f!answer|guard|ailure|or iterator 'for iterator'|global 'error'|load'|pcall'|rint'|setmetatable'|uard|local 'guard'|returns'|name|s!failure|s!name|upvalue '_ENV'|answer'|guard'|aaaacbbaiijibahabaajjahaabbbackebbadgedbaprfquaabbavgacmecdAiacmeba1aaaa1Fbccacbccbcceakeasaceaheasachbfleasbbmeanagadaceaneckeaseegaceanaeabaibgaeakeasbfcbiceauaceatbheeakeaseaoacbkceauaeabeauecheasacfjhkeaseajekgaaeaseanacbmaflakeaseajaceakeaseaigaa1xdabj2sdeberbia1gaaa1gahakbibb1kbmaEahakbiajce1a2oaha2haoarat1ilan1iydaavakakbabg1nafopabeapbjg1ebbiavakakbiijbnkpdbma1bahakbabgrbeaDakasbeberafopabibbugabcpbeaFaaaFahakbemldabdxbeaDakasbebbxafopabpaidaaEaaaEahakanajdabgnbeaDaoaobebd1kafoxabia1haoaybnkxcbmaEahakbeajda1e1Faaa1Fahakaua1cahikbabenafdcbbbfaja1kardimfdabenbeakbefbmceejdai2baaa2bahakaua1eahikbaa2vaaa2vahakaua1yahij
+# intopy-map 1 da7d2239 *_ENV|_ENV|answer|f!answer|guard|ailure|or iterator 'for iterator'|global 'error'|load'|pcall'|rint'|setmetatable'|uard|local 'guard'|returns'|name|s!failure|s!name|upvalue '_ENV'|answer'|guard'|aaaacbbaiijibahabaajjahaabbbackebbadgedbaprfquaabbavgacmecdAiacmeba1aaaa1Fbccacbccbcceakeasaceaheasachbfleasbbmeanagadaceaneckeaseegaceanaeabaibgaeakeasbfcbiceauaceatbheeakeaseaoacbkceauaeabeauecheasacfjhkeaseajekgaaeaseanacbmaflakeaseajaceakeaseaijaa1xdabj2vdeberbia1gaaa1gahakbibb1kbmaEahakbiajce1a2raha2kaoarat1ilan1iBdaavakakbabg1nafopabeapbjg1ebbiavakakbiijbnkpdbma1bahakbabgrbeaDakasbeberafopabibbugabcpbeaFaaaFahakbemldabdxbeaDakasbebbxafopabpaidaaEaaaEahakanajdabgnbeaDaoaobebd1kafoxabia1haoaybnkxcbmaEahakbeajda1e1Faaa1Fahakaua1cahikbabenafdcbbbfaja1kardimfdabenbeakbefbmceejdai2baaa2bahakaua1eahikbaa2vaaa2vahakaua1yahij

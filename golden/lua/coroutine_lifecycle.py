@@ -2,8 +2,12 @@
 
 from intopy.runtime.lua import Function, Results, Value, closing, fields, first
 from intopy.runtime.lua import iterate_rows, new_table, spread, start
+from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import coroutine, error, pcall, print, select
 from intopy.runtime.lua.stdlib import setmetatable, string, type
+
+code_record = record("code")
+close_record = record("__close")
 
 start(interface=1, source="coroutine_lifecycle.lua", program=True)
 
@@ -53,7 +57,7 @@ for i, c in iterate_rows(2, letters("abc")):
 
 
 def wrap_callback(*_: Value) -> Results:
-    error(new_table(code=5))
+    error(code_record(code=5))
     return ()
 
 
@@ -66,7 +70,7 @@ def holder_create_callback(*_: Value) -> tuple[()]:
         print("released", e)
         return ()
 
-    g = setmetatable(new_table(), new_table(__close=close))
+    g = setmetatable(new_table(), close_record(__close=close))
     with closing(g, "g"):
         print("never printed", *spread(pcall(coroutine.yield_)))
     return ()
@@ -88,4 +92,4 @@ def wrap_callback_2(*_: Value) -> tuple[()]:
 coroutine.wrap(wrap_callback_2)()
 print("a suspended coroutine does not hold up the exit")
 
-# intopy-map 1 c469a4c4 |*_ENV|_ENV|field 'close'|reate'|isyieldable'|resume'|unning'|status'|wrap'|yield'|or iterator 'for iterator'|global 'error'|pcall'|rint'|select'|tmetatable'|type'|local 'letters'|method 'sub'|nc!outer|outer|s!word|upvalue 'word'|word|aaaaihhihhhbaijikiaaaaaaaajaabbcbdmbccbvugaaccbvuoicbcbpeacywcbuaabcbwgabcbxaebcbFaabcb2Bbccacacbcceaoaceaoeaieafeagacbcagaifbaoeaaeajaceaoeakacbbceleaoeaoeareaieafeapeahaceaoeagaceaoeagaceaoeaieagacbgcfcclaaeakiatxachbdjffileasaaeaoacbkaeamfjajaceaoeaaeapeanacbmcbcaeaofbaqaceaoeanacflfeaieagaceaoeadeaiaceaeaceaoeagaceaoeadacbqaeakfpaaeajaceaoiaa2cdaatdabnxbeauaaaubebefaabefbiaxbiaxbqaxdebb1gbiaEahaxcem1paaa1paoaFaaaDbea1zaaa1zaEazbeatdaa1jaia1bbabfbaabfbbealbeaxbeaxbma1hasatcaa1saaa1saoa1cbaa1haaa1haoaxbaa2aaaa2aagaxa1baxdabg1ibebdrbibb1xbma1laaa1lauawbiajcey1eahaDdabbpaCaobealaaaldabcnbeayaaayagirbeijdam1hakaDbaa2waaa2waga1wana1casaoa1beodabinbebcrbiauaaaubiijcem1xaea1tanqlanqybebb2aafwpabia1yaFaxbeajda1e1yaqa1ibaayaaaybaa1Faaa1FamaxaAaybaa1haqaxbaa1paaa1paoaFbaa1haaa1haoaxdabcnbeasaaasbeijdam1baaa1baaaFbaa1yaaa1y
+# intopy-map 1 2ad2d5a3 |*_ENV|_ENV|field 'close'|reate'|isyieldable'|resume'|unning'|status'|wrap'|yield'|or iterator 'for iterator'|global 'error'|pcall'|rint'|select'|tmetatable'|type'|local 'letters'|method 'sub'|nc!outer|outer|s!word|upvalue 'word'|word|aaaaihhihhhbaijikiaaaaaaaajaabbcbdmbccbvugaaccbvuoicbcbpeacywcbuaabcbwgabcbxaebcbFaabcb2Bbccacacbcceaoaceaoeaieafeagacbcagaifbaoeaaeajaceaoeakacbbceleaoeaoeareaieafeapeahaceaoeagaceaoeagaceaoeaieagacbgcfcclaaeakiatxachbdjffileasaaeaoacbkaeamfjajaceaoeaaeapeanacbmcbcaeaofbaqaceaoeanacflfeaieagaceaoeadeaiaceaeaceaoeagaceaoeadacbqaeakfpaaeajaceaomaa2cdaatdabnxbeauaaaubebefaabefbiaxbiaxbqaxdebb1gbiaEahaxcem1paaa1paoaFaaaDbea1zaaa1zaEazbeatdaa1jaia1bbabfbaabfbbealbeaxbeaxbma1hasatcaa1saaa1saoa1cbaa1haaa1haoaxbaa2aaaa2aagaxa1baxdabg1ibebdrbibb1xbma1laaa1lauawbiajcey1eahaDdabbpaCaobealaaaldabcnbeaAaaaAagitbeijdam1hakaDbaa2waaa2waga1wana1casaoa1beodabinbebcrbiauaaaubiijcem1Aaea1wanqlanqBbebb2aafwpabia1yaFaxbeajda1e1yaqa1ibaayaaaybaa1Faaa1FamaxaAaybaa1haqaxbaa1paaa1paoaFbaa1haaa1haoaxdabcnbeasaaasbeijdam1baaa1baaaFbaa1yaaa1y

@@ -2,8 +2,11 @@
 
 from intopy.runtime.lua import Results, Value, boolean, closing, concat, false, fields
 from intopy.runtime.lua import first, new_table, spread, start, take
+from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import assert_, error, math, pcall, print, select
 from intopy.runtime.lua.stdlib import setmetatable, xpcall
+
+close_record = record("__close")
 
 start(interface=1, source="error_values_and_levels.lua", program=True)
 
@@ -59,7 +62,7 @@ def xpcall_callback_3(*_: Value) -> Results:
         print("unwinding")
         return ()
 
-    g = setmetatable(new_table(), new_table(__close=close))
+    g = setmetatable(new_table(), close_record(__close=close))
     with closing(g, "g"):
         error("late", 0)
     return ()
@@ -72,4 +75,4 @@ def xpcall_callback_4(m: Value = None, *_: Value) -> Value:
 
 print(*spread(xpcall(xpcall_callback_3, xpcall_callback_4)))
 
-# intopy-map 1 b6cd1e1c *_ENV|_ENV|constant 'handled\x3a '|f!fail|ail|ield 'type'|or iterator 'for iterator'|global 'assert'|error'|pcall'|rint'|select'|tmetatable'|xpcall'|local 'err'|m'|upvalue 'fail'|aaaabbbaiijikiahaaiaabbbaceebbafeebedsacatabawgabbaxaabbazacbba2gbccacbcceaiacbbcbeceaqacfdcgaaeakeajaceakeajacaceajaceakeaoaceakeafealeajaceakealeajaceakeajaceakeajaceakealeajeahacbgaiacpffakeanacbiafhakeanaceakeajaceakeajacbkcbcaeakfbamaceaiacbjaboaeakfnfkeaniaa2gdabdpceataaatbealdabcnbeasaaasbeajdabb1qbea1maaa1maoaCbaa1iaaa1iaoaybaazbaa1hasaubaa1saaa1sasimapaqbabdbaabdbbea1zasa1fasarbmeucaa2haaa2hama1cauamazembaa1faaa1faoavbaa1qaaa1qaoa1ababdbaabdbbmi2aaga1qasaCbmateabb1mbea1iahawdam1Aaaa1Aaoa1kdabbpbealdai1Caaa1Caoa1mbaa1maaa1maoaCbaaBaaaBaoaldabinbebcrbiasaaasbiijcem1xaea1tanqlanqybebbyafwpabiaqbeajdabcmbeaBaaaBbeiida1m1Caaa1Caoa1m
+# intopy-map 1 3758c2ba *_ENV|_ENV|constant 'handled\x3a '|f!fail|ail|ield 'type'|or iterator 'for iterator'|global 'assert'|error'|pcall'|rint'|select'|tmetatable'|xpcall'|local 'err'|m'|upvalue 'fail'|aaaabbbaiijikiahaaiaabbbaceebbafeebedsacatabawgabbaxaabbazacbba2gbccacbcceaiacbbcbeceaqacfdcgaaeakeajaceakeajacaceajaceakeaoaceakeafealeajaceakealeajaceakeajaceakeajaceakealeajeahacbgaiacpffakeanacbiafhakeanaceakeajaceakeajacbkcbcaeakfbamaceaiacbjaboaeakfnfkeanlaa2gdabdpceataaatbealdabcnbeasaaasbeajdabb1qbea1maaa1maoaCbaa1iaaa1iaoaybaazbaa1hasaubaa1saaa1sasimapaqbabdbaabdbbea1zasa1fasarbmeucaa2haaa2hama1cauamazembaa1faaa1faoavbaa1qaaa1qaoa1ababdbaabdbbmi2aaga1qasaCbmateabb1mbea1iahawdam1Aaaa1Aaoa1kdabbpbealdai1Caaa1Caoa1mbaa1maaa1maoaCbaaBaaaBaoaldabinbebcrbiasaaasbiijcem1Aaea1wanqlanqBbebbyafwpabiaqbeajdabcmbeaBaaaBbeiida1m1Caaa1Caoa1m

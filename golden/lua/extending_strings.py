@@ -2,7 +2,9 @@
 
 from intopy.runtime.lua import Results, Value, add, call, callee, entries, fields
 from intopy.runtime.lua import length, new_table, spread, start, stored_in, suffix
-from intopy.runtime.lua import tail_function
+from intopy.runtime.lua.records import instance
+
+new_rope = instance("size")
 
 _ENV = start(interface=1, source="extending_strings.lua")
 
@@ -13,8 +15,8 @@ Rope = new_table()
 
 @stored_in(Rope, "__concat")
 def rope_concat(left: Value = None, right: Value = None, *_: Value) -> Results:
-    return tail_function(_ENV.setmetatable)(
-        new_table(size=add(fields(left).size, length(right))), Rope
+    return new_rope(
+        _ENV.setmetatable, size=add(fields(left).size, length(right)), metatable=Rope
     )
 
 
@@ -35,4 +37,4 @@ for i in range(1, 4):
     digits = f"{digits}{i},"
 callee(_ENV.print)(digits)
 
-# intopy-map 1 6b1055a9 |*_ENV|Rope|_ENV|constant ';'|field 'size'|or iterator 'for iterator'|global 'ipairs'|load'|pcall'|rint'|setmetatable'|local 'Rope'|extended'|left'|piece'|right'|whole'|t!Rope|upvalue '_ENV'|aaaaaabaiijiahhhhhaaadaabbdbeeecdbcshidbdb1kbccaceaaeaieatacegmadbccgaleatiafaeaoiaqqbbebececgeaheataamarpeacbdeeakeateanaceakeateaaeanealaceakeateajacecgaaaceakeathaa1zdaa1qaaa1qaha1gafajbaasdbaBbabdfbebcfahbcfaoarbim1vapa1faearataneabeqbeaubebb1kaqc1gbaialanaqbie1cajazbeamdaa1Daaa1DahakamazaBeobabcbaabcbahakbea2qaha2daja1qafqratyrcaa2kaaa2kahakaua1nahikaAqlbaalbabbCbeaybaaAaaaAahak
+# intopy-map 1 03594a16 |*_ENV|Rope|_ENV|constant ';'|field 'size'|or iterator 'for iterator'|global 'ipairs'|load'|pcall'|rint'|setmetatable'|local 'Rope'|extended'|left'|piece'|right'|whole'|t!Rope|upvalue '_ENV'|aaaaaabaiijiahhhhhaaadaabbdbeeecdbcshidbdb1kbccaceaaeaieatacegmadbccgaleatiafaeaoiaqqbbebececgeaheataamarpeacbdeeakeateanaceakeateaaeanealaceakeateajacecgaaaceakeatjaa1zdaa1qaaa1qaha1gafajbaasdbaBbabdfbebcfahbcfbiaraya1faearataneabeqbeaubebb1kaqc1gbaialanaqbie1cajazbeamdaa1Daaa1DahakamazaBeobabcbaabcbahakbea2qaha2daja1qafqratyrcaa2kaaa2kahakaua1nahikaAqlbaalbabbCbeaybaaAaaaAahak

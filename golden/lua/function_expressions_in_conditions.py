@@ -81,7 +81,7 @@ _ENV.counter = 1
 
 
 def counter_apply_callback(*_: Value) -> Value:
-    _ENV["counter"] = add(_ENV.counter, 1)
+    _ENV.counter = add(_ENV.counter, 1)
     return _ENV.counter
 
 
@@ -109,4 +109,4 @@ def apply_callback_4(*_: Value) -> int:
 for i in numeric_range(first(apply(apply_callback_3)), first(apply(apply_callback_4))):
     callee(_ENV.print)(i)
 
-# intopy-map 1 18bbf21b |*_ENV|_ENV|calls|for iterator 'for iterator'|global 'counter'|print'|i!calls|level|n|v|level|ocal 'apply'|f'|keep'|made'|made|n|t!made|upvalue '_ENV'|made'|v|aaaaaaiacccabhhhaaaajaamaabbcbcadaeaabdhfaabdhiacbqsjaabrjsaacdhvkuaabvkzaabcbBaabliCaaaCaaa2gbccacbcaganbbcacbeafdamacbgaffamaceageatacacbiaeauganfhceaabkafjaoacaceageatageageateapeceagbmableboabnhaceageatecmaceageatecaaceageatageatacbqaeatiafafpageateamacacbsafrageateamacbuabcafvaeeameageathaa2kdabc1cceaEahaxdaajdabdnceambeejdai2baxavdabdsceakbeeodai1zaDaBbaa1jaaa1jahakbaafbaesdabcDbeapaaapbeizahasdabl1bcebdDciagbievcyatcebbqceaDaaaDahakbaa2baaa2bahaka1gahalehbabw1kcebgFdmakbmeweebfxcmanbmeAeebf1kbiaBaaaBahakbe1bd1kasaFbia1daaa1dahakbe1jb1kaBasbia1caaa1cahakbaaqaaamdabcxbea1gaaapasauaeimbemtahimdaq2uaaa2uahakamemauaDa1aimbaajdabdqceakbeemdai2eaaa2eahakazaBdabbmbeaidajbmbeaidabbzajs2naauaxa1aexbeuvaaavahak
+# intopy-map 1 d36bf970 |*_ENV|_ENV|calls|for iterator 'for iterator'|global 'counter'|print'|i!calls|level|n|v|level|ocal 'apply'|f'|keep'|made'|made|n|t!made|upvalue '_ENV'|made'|v|aaaaaaiacccabhhhaaaajaamaabbcbcadaeaabdhfaabdhiacbqsjaabrjsaacdhvkuaabvkzaabcbBaabliCaaaCaaa2gbccacbcaganbbcacbeafdamacbgaffamaceageatacacbiaeauganfhceaabkafjaoacaceageatageageateapeceagbmableboabnhaceageatecmaceageatecaaceageatageatacbqaeatiafafpageateamacacbsafrageateamacbuabcafvaeeameageathaa2kdabc1cceaEahaxdaajdabdnceambeejdai2baxavdabdsceakbeeodai1zaDaBbaa1jaaa1jahakbaafbaesdabcDbeapaaapbeizahasdabl1bcebdDciagbievcyatcebbqceaDaaaDahakbaa2baaa2bahaka1gahalehbabw1kcebgFdmakbmeweebfxcmanbmeAeebf1kbiaBaaaBahakbe1bd1kasaFbia1daaa1dahakbe1jb1kaBasbia1caaa1cahakbaaqaaamdabcxbea1daaamapauaeimbemtahimdaq2uaaa2uahakamemauaDa1aimbaajdabdqceakbeemdai2eaaa2eahakazaBdabbmbeaidajbmbeaidabbzajs2naauaxa1aexbeuvaaavahak

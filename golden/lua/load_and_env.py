@@ -44,7 +44,7 @@ callee(_ENV.print)(
 
 def inside(_ENV: Value) -> Value:
     _ENV = fields(_ENV)
-    _ENV["answer"] = add(or_else(_ENV.seed, 0), 1)
+    _ENV.answer = add(or_else(_ENV.seed, 0), 1)
     return _ENV.answer
 
 
@@ -66,4 +66,4 @@ def type(*_: Value) -> str:
 
 callee(_ENV.print)(call(_ENV.type, 1), *spread(real_type(1)))
 
-# intopy-map 1 b14ca462 |*_ENV|_ENV|global '_G'|load'|pcall'|rint'|setmetatable'|type'|i!index|ndex|local '_ENV'|chunk'|env'|inside'|real_type'|pieces|t!pieces|upvalue '_ENV'|pieces'|aaaaiijiiabahhhhaaajaeaabbcbmaackjqrqacaAaaa2tbccacaceaeeasaceageaseafaceanaceageaseamaceageaseanacaceasaceageaseaaeaeacacbcaeatfbageaseaaeaeaceageaseaeaceageaseafeaeaceageaseafeaeacbeaealiaaabdceageaseaoaeeaheasacealaceagealeadaeeadeasaceageaseadaceasecsaabgabfceageaseaieaphaa1udaaybabcbaibcbbeajcaa1waaa1wahakauazahikbaauaaaqbaa1vaaa1vahakauaybaa1jaaa1jahakamajalikbaasbaauaaalbaa2qaaa2qahakaua1taha1jafmjbaa1kbaejdabd1mceakbee1iaAandam2faaa2fahakaua1iahaEafmjbaa2eaaa2eahakaua1hahijbabgbaabgbahakcibcjahikbua1Cahmjeabcbaabcbahakbma2cahikaua1fahmjeabdwbeatbee1oaaaoaraDamijbemsahildaa2qaaa2qahakamaAahqsavetahqlaoilbaa2raqa2aafaratmlanmAasehbaazaaanbaa1Daaa1Dahamaoenapayahijbaa1aaaavahahbabcbaabcbahakbeekaumxaqehasmDaaasahihapihcaaDatajdbaxbabbubeaqdaa1Daaa1Dahakamasafijaxam
+# intopy-map 1 2b3a0362 |*_ENV|_ENV|global '_G'|load'|pcall'|rint'|setmetatable'|type'|i!index|ndex|local '_ENV'|chunk'|env'|inside'|real_type'|pieces|t!pieces|upvalue '_ENV'|pieces'|aaaaiijiiabahhhhaaajaeaabbcbmaackjqrqacaAaaa2tbccacaceaeeasaceageaseafaceanaceageaseamaceageaseanacaceasaceageaseaaeaeacacbcaeatfbageaseaaeaeaceageaseaeaceageaseafeaeaceageaseafeaeacbeaealiaaabdceageaseaoaeeaheasacealaceagealeadaeeadeasaceageaseadaceasecsaabgabfceageaseaieaphaa1udaaybabcbaibcbbeajcaa1waaa1wahakauazahikbaauaaaqbaa1vaaa1vahakauaybaa1jaaa1jahakamajalikbaasbaauaaalbaa2qaaa2qahakaua1taha1jafmjbaa1kbaejdabd1mceakbee1iaAandam2faaa2fahakaua1iahaEafmjbaa2eaaa2eahakaua1hahijbabgbaabgbahakcibcjahikbua1Cahmjeabcbaabcbahakbma2cahikaua1fahmjeabdwbeatbee1laaalaoaDamijbemsahildaa2qaaa2qahakamaAahqsavetahqlaoilbaa2raqa2aafaratmlanmAasehbaazaaanbaa1Daaa1Dahamaoenapayahijbaa1aaaavahahbabcbaabcbahakbeekaumxaqehasmDaaasahihapihcaaDatajdbaxbabbubeaqdaa1Daaa1Dahakamasafijaxam

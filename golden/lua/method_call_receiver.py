@@ -2,6 +2,9 @@
 
 from intopy.runtime.lua import Table, Value, add, call, callee, concat, fields, first
 from intopy.runtime.lua import invoke, method, new_table, spread, start, stored_in
+from intopy.runtime.lua.records import record
+
+name_who_record = record("name", "who")
 
 _ENV = start(interface=1, source="method_call_receiver.lua")
 
@@ -13,7 +16,7 @@ account = new_table(total=0)
 @stored_in(account, "add")
 def account_add(self: Value = None, n: Value = None, *_: Value) -> Value:
     this = fields(self)
-    this["total"] = add(this.total, n)
+    this.total = add(this.total, n)
     return self
 
 
@@ -49,7 +52,7 @@ def swap() -> tuple[()]:
     def who(*_: Value) -> str:
         return "other"
 
-    target = new_table(name="second", who=who)
+    target = name_who_record(name="second", who=who)
     return ()
 
 
@@ -83,4 +86,4 @@ callee(_ENV.print)(
     *spread(method("a,b", "match")("%a$")),
 )
 
-# intopy-map 1 43710588 |*_ENV|_ENV|account|constant '!'|%d'|a,b'|hey'|f!fetch|etch|ed|ield 'branch'|leaf'|main'|size'|total'|global 'pcall'|rint'|setmetatable'|tring'|i!fetched|local 'account'|bank'|y'|fetch'|grow'|n'|s'|elf'|wap'|target'|ree'|method 'add'|format'|grow'|match'|rep'|shout'|upper'|who'|t!account|target|arget|upvalue '_ENV'|fetch'|aaaaakkkabfbhhhhajijaahihhhhiihiaiiiiiiiacbajajaabbcbeaeafaackud1iiaabjinacaoaab1k1joaaaraeauaca2pbccacacecvaabcaeaCiapAbbcbeabdcia1aaeayacearea1leavacbgaga1mffasea1lacia1aneawacia1aaeayeaaacearea1leavacecEaabiaeaCbhcbkabcablcearea1lia1hEeaDacecmealeaFaaboaiaoxeaCbnceamealeaFacearea1lia1cmealeaFeazeaqectea1laabqaiaaeia1gBbpcearea1lia1fhia1eaia1bfia1dggaa1CdaalbaaCdbazbabdpbeatbee1caaanaqasaeikbemldabdsceambeeodaa1Daaa1Davahbaa1kaaa1kahakavandabbsbeaoahahdam2faha1Eafaratulanuybaa1eaaa1eaharbaa2baaa2bahahaqa1jahmBahihbaa1kaaa1kahakavanbaa1adbaybabbCbeayahardabhndebbwbiaocei1kbeijdabcbaabcbahakbkaEaxagasixcaa1Adba1lakayahalbabb1fbea1bahaAaeardaa1maha1fahayahalbabebaabebahakbea1lahayahalbea1balCsbmayahykebaFakalbabb1kbea1gahaFahasdabebaabebahakbeawbea1lahazbmaD
+# intopy-map 1 4e4085df |*_ENV|_ENV|account|constant '!'|%d'|a,b'|hey'|f!fetch|etch|ed|ield 'branch'|leaf'|main'|size'|total'|global 'pcall'|rint'|setmetatable'|tring'|i!fetched|local 'account'|bank'|y'|fetch'|grow'|n'|s'|elf'|wap'|target'|ree'|method 'add'|format'|grow'|match'|rep'|shout'|upper'|who'|t!account|target|arget|upvalue '_ENV'|fetch'|aaaaakkkabfbhhhhajijaahihhhhiihiaiiiiiiiacbajajaabbcbeaeafaackud1iiaabjinacaoaab1k1joaaaraeauaca2pbccacacecvaabcaeaCiapAbbcbeabdcia1aaeayacearea1leavacbgaga1mffasea1lacia1aneawacia1aaeayeaaacearea1leavacecEaabiaeaCbhcbkabcablcearea1lia1hEeaDacecmealeaFaaboaiaoxeaCbnceamealeaFacearea1lia1cmealeaFeazeaqectea1laabqaiaaeia1gBbpcearea1lia1fhia1eaia1bfia1dgjaa1CdaalbaaCdbazbabdpbeatbeeFaaakanasaeikbemldabdsceambeeodaa1Daaa1Davahbaa1kaaa1kahakavandabbsbeaoahahdam2faha1Eafaratulanuybaa1eaaa1eaharbaa2baaa2bahahaqa1jahmBahihbaa1kaaa1kahakavanbaa1adbaybabbCbeayahardabhndebbwbiaocei1qbeijdabcbaabcbahakbkaEaxagasixcaa1Adba1lakayahalbabb1fbea1bahaAaeardaa1maha1fahayahalbabebaabebahakbea1lahayahalbea1balCsbmayahykebaFakalbabb1kbea1gahaFahasdabebaabebahakbeawbea1lahazbmaD

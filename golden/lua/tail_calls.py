@@ -41,7 +41,7 @@ def walker_go(self: Value = None, n: Value = None, *args: Value) -> Results:
     self = fields(self)
     if n == 0:
         return self.steps, *args
-    self["steps"] = add(self.steps, 1)
+    self.steps = add(self.steps, 1)
     return tail_method(self, "go")(subtract(n, 1), *args)
 
 
@@ -80,4 +80,4 @@ def rebound_function_2(*_: Value) -> str:
 rebound = rebound_function_2
 print(*spread(original(5)))
 
-# intopy-map 1 bb2464e9 |*_ENV|_ENV|capture|ount|f!capture|ount|rebound|ield 'integer index'|steps'|global 'print'|i!n|s_even|odd|kept|local 'capture'|ount'|is_even'|kept'|n'|original'|self'|walker'|method 'go'|n|f!is_even|odd|rebound|t!kept|upvalue 'capture'|is_even'|odd'|kept'|rebound'|aaaabadcbhaabdaaihhhhhhaabgaaajmjjajaabbcbcgebegiacbnAjacbmzmifatgccoCdfuaabylzacbBhBaaa1zbccacbcaacacbbeeakeaqaebeagaFbdcbgagaEbfceakearacecwaabiaaceavaceaviajaackaxviaxviatabheeakiaxwacacbkcbcafba1aacgaDacbjceapaceakeaieasacboaga1biatabncacbqabpceakeaujaa1zdabf1jcebd1jbibbycia1bdaayaaayagardabd1ebebbBcee1aahazdabd1ibebbBcee1eahaDdaa1aaaa1aaoaqbaaBdbaxbabf1zbeatbebb1abpakbea1caaanaqasaeikbea1vaha1oaaaxayaodaa1xaaa1xaoa1hbaasdabhnbebbCbiauceixaaahbebb1ybpa1jbeajdaakaaakbaa1Faaa1Faganafahakinafehasirahehdabd1rbebbzcee1naha1gaxaodaq1bbaaAdabbybeaudaiCbaaBaaaBaoal
+# intopy-map 1 3329ba8c |*_ENV|_ENV|capture|ount|f!capture|ount|rebound|ield 'integer index'|steps'|global 'print'|i!n|s_even|odd|kept|local 'capture'|ount'|is_even'|kept'|n'|original'|self'|walker'|method 'go'|n|f!is_even|odd|rebound|t!kept|upvalue 'capture'|is_even'|odd'|kept'|rebound'|aaaabadcbhaabdaaihhhhhhaabgaaajmjjajaabbcbcgebegiacbnAjacbmzmifatgccoCdfuaabylzacbBhBaaa1zbccacbcaacacbbeeakeaqaebeagaFbdcbgagaEbfceakearacecwaabiaaceavaceaviajaackaxviaxviatabheeakiaxwacacbkcbcafba1aacgaDacbjceapaceakeaieasacboaga1biatabncacbqabpceakeaujaa1zdabf1jcebd1jbibbycia1bdaayaaayagardabd1ebebbBcee1aahazdabd1ibebbBcee1eahaDdaa1aaaa1aaoaqbaaBdbaxbabf1zbeatbebb1abpakbeaFaaakanasaeikbea1vaha1oaaaxayaodaa1xaaa1xaoa1hbaasdabhnbebbCbiauceixaaahbebb1ybpa1jbeajdaakaaakbaa1Faaa1Faganafahakinafehasirahehdabd1rbebbzcee1naha1gaxaodaq1bbaaAdabbybeaudaiCbaaBaaaBaoal

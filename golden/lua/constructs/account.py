@@ -2,7 +2,9 @@
 
 from intopy.runtime.lua import Results, Value, add, boolean, callee, fields, finish
 from intopy.runtime.lua import greater, new_table, open_face, or_else, start, stored_in
-from intopy.runtime.lua import tail_function
+from intopy.runtime.lua.records import instance
+
+new_account = instance("balance")
 
 _ENV = start(interface=1, source="account.lua")
 
@@ -14,8 +16,8 @@ Account.__index = Account
 
 @stored_in(Account, "new")
 def account_new(balance: Value = None, *_: Value) -> Results:
-    return tail_function(_ENV.setmetatable)(
-        new_table(balance=or_else(balance, 0)), Account
+    return new_account(
+        _ENV.setmetatable, balance=or_else(balance, 0), metatable=Account
     )
 
 
@@ -24,7 +26,7 @@ def account_deposit(self: Value = None, amount: Value = None, *_: Value) -> Valu
     """Adds to the balance, and gives the new one."""
     self = fields(self)
     assert_(boolean(greater(amount, 0)), "nothing to deposit")
-    self["balance"] = add(self.balance, amount)
+    self.balance = add(self.balance, amount)
     return self.balance
 
 
@@ -45,4 +47,4 @@ def deposit(amount: object = None) -> object:
 
 __getattr__ = _face.attribute
 
-# intopy-map 1 d346780a *_ENV|Account|_ENV|assert|_|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|t!Account|upvalue '_ENV'|assert'|aaaagaaahhaajadaabbcagecccabkliebdevbccealaeaceaheehaabccgagealfbihaabeaaceamaceajiafiaceajbdghaa1pcae1aaraocaavbaazaaapdbazbabdfbebcfahbcfaoarbim1gebaDbabfxceatbea1Aaaa1Aaqisbea1laaapasazaeimbeatahamdaap
+# intopy-map 1 bb94de97 *_ENV|Account|_ENV|assert|_|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|t!Account|upvalue '_ENV'|assert'|aaaagaaahhaajadaabbcagecccabkliebdevbccealaeaceaheehaabccgagealfbihaabeaaceamaceajiafiaceajbdgjaa1pcae1aaraocaavbaazaaapdbazbabdfbebcfahbcfbiarebaDbabfxceatbea1Aaaa1Aaqisbea1iaaamapazaeimbeatahamdaap

@@ -53,9 +53,14 @@ class View(Table):
         store_absent(self.meta_, key, value)
 
 
+_VIEW_OF_NIL: Final = View(None)
+
+
 def fields(value: Value) -> Table:
     """A table itself, or a view of anything else, whose failure waits for its use."""
-    return value if isinstance(value, Table) else View(value)
+    if isinstance(value, Table):
+        return value
+    return _VIEW_OF_NIL if value is None else View(value)
 
 
 def viewed(value: Value) -> Value:
@@ -99,11 +104,14 @@ def find_method(receiver: Value, name: str) -> Value:
     return index(receiver, name)
 
 
+# The three below each look for the usual receivers themselves, to save a call.
+
+
 def method(receiver: Value, name: str) -> Function:
     """`receiver:name`, looked up now and called later."""
     if isinstance(receiver, Defaulting) and name in declared_fields:
         function = getattr(receiver, name)
-    else:
+    elif type(receiver) is not str or not (function := _intact.get(name)):
         receiver = viewed(receiver)
         function = find_method(receiver, name)
         if receiver is None:
@@ -115,10 +123,11 @@ def tail_method(receiver: Value, name: str) -> Function:
     """As `tail_function`, for `return receiver:name(...)`."""
     if isinstance(receiver, Defaulting) and name in declared_fields:
         function = getattr(receiver, name)
-        if not (next(direct_tail_callees) and callable(function)):
-            function = tail_callee(function)
+    elif type(receiver) is not str or not (function := _intact.get(name)):
+        return tail_function(method(receiver, name))
+    if next(direct_tail_callees) and callable(function):
         return MethodType(function, receiver)
-    return tail_function(method(receiver, name))
+    return MethodType(tail_callee(function), receiver)
 
 
 _ABSENT: Final = Userdata()
@@ -136,7 +145,7 @@ def invoke(
     """The first result of `receiver:name(...)`."""
     if isinstance(receiver, Defaulting) and name in declared_fields:
         function: Value = getattr(receiver, name)
-    else:
+    elif type(receiver) is not str or not (function := _intact.get(name)):
         receiver = viewed(receiver)
         function = find_method(receiver, name)
     if not callable(function):

@@ -12,19 +12,24 @@ from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 def new_table(*items: Value, **fields: Value) -> Table:
     """`{item, name = field}`. Every field name must pass `is_attribute`."""
     table = Plain()
-    table.array_ = NO_ITEMS
-    table.size_ = 0
-    table.hash_ = NO_ENTRIES
     table.meta_ = None
-    if items:
-        if items[0] is None or items[-1] is None:
-            replace_array(table, [None, *items])
-        else:
-            table.array_ = [None, *items]
-            table.size_ = len(items)
-    for name in fields:
-        if (value := fields[name]) is not None:
-            setattr(table, name, value)
+    if fields:
+        for value in fields.values():
+            if value is None:
+                fields = {key: each for key, each in fields.items() if each is not None}
+                break
+        table.__dict__ = table.hash_ = fields  # type: ignore[assignment]  # for any key
+        table.cursor_ = table.watch_ = None
+    else:
+        table.hash_ = NO_ENTRIES
+    if not items:
+        table.array_ = NO_ITEMS
+        table.size_ = 0
+    elif items[0] is None or items[-1] is None:
+        replace_array(table, [None, *items])
+    else:
+        table.array_ = [None, *items]
+        table.size_ = len(items)
     return table
 
 

@@ -26,12 +26,23 @@ def index(value: Value, key: Value) -> Value:
 
 
 def store(value: Value, key: Value, new: Value) -> None:
+    """`value[key] = new`. It replaces a value itself, as a subscript is a dear call."""
     if not isinstance(value, Table):
-        store_absent(value, key, new)
-    elif type(key) is int and key > 0 and key <= value.size_ and new is not None:
+        return store_absent(value, key, new)
+    if new is None:
+        pass
+    elif type(key) is int and key > 0 and key <= value.size_:
         value.array_[key] = new
-    else:
-        value[key] = new
+        return None
+    elif key in (entries := value.hash_) and (
+        # Constructors often store `self.__index = self` again each time.
+        value.watch_ is None
+        or entries[key] is new
+    ):
+        entries[key] = new
+        return None
+    value[key] = new
+    return None
 
 
 def inherited(value: Value, key: Value) -> Value:

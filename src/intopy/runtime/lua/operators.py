@@ -11,10 +11,9 @@ import math
 from collections.abc import Callable
 from functools import partial
 from itertools import repeat
-from types import FunctionType
 from typing import Final
 
-from intopy.runtime.lua.calls import call, first
+from intopy.runtime.lua.calls import call, callee, first
 from intopy.runtime.lua.errors import (
     describe_operand,
     describe_type,
@@ -36,17 +35,21 @@ def _handler(event: str, left: Value, right: Value) -> Value:
 def _by_metamethod(
     event: str, left: Value, right: Value, action: str = "perform arithmetic on"
 ) -> Value:
+    handler = None
     if isinstance(left, Table) and (metatable := left.meta_) is not None:
         handler = metatable.hash_.get(event)
-        if type(handler) is FunctionType:
-            results = handler(left, right)
-            return first(results) if type(results) is tuple else results
-    handler = _handler(event, left, right)
-    if handler is not None:
-        return call(handler, left, right)
-    if isinstance(left, _NUMBERS):
-        raise operand_error(action, right, 1)
-    raise operand_error(action, left, 0)
+    if handler is None and (handler := _handler(event, left, right)) is None:
+        if isinstance(left, _NUMBERS):
+            raise operand_error(action, right, 1)
+        raise operand_error(action, left, 0)
+    result = (handler if callable(handler) else callee(handler))(left, right)
+    if type(result) is tuple:
+        result = first(result)
+    if result is None:
+        from intopy.runtime.lua.nil_stores import expect_nil
+
+        expect_nil()
+    return result  # type: ignore[return-value]  # as in `first`
 
 
 def add(left: Value, right: Value) -> Value:
@@ -222,12 +225,16 @@ def bit_xor(left: Value, right: Value) -> Value:
 
 def shift_left(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
+        if right >= 0 and right < 64 and (bits := left << right).bit_length() < 64:
+            return bits
         return integer_shift_left(left, right)
     return _bitwise("__shl", left, right)
 
 
 def shift_right(left: Value, right: Value) -> Value:
     if type(left) is int and type(right) is int:
+        if left >= 0 and right >= 0:
+            return left >> right
         return integer_shift_right(left, right)
     return _bitwise("__shr", left, right)
 
@@ -325,11 +332,6 @@ def length(value: Value) -> Value:
 
 def concat(*operands: Value) -> Value:
     """A chain of `..`, which groups from the right."""
-    for operand in operands:
-        if type(operand) is not str:
-            break
-    else:
-        return "".join(operands)  # type: ignore[arg-type]  # checked just above
     pieces: list[str] = []
     for operand in operands:
         if type(operand) is str:

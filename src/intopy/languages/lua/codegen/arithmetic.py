@@ -12,7 +12,6 @@ from intopy.languages.lua.codegen.context import RUNTIME, Lowering
 from intopy.languages.lua.codegen.folding import is_constant_number
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.types.lattice import (
-    ANY,
     FLOAT,
     INTEGER,
     MAX_INTEGER,
@@ -84,7 +83,7 @@ def binary(lowering: Lowering, expression: nodes.Binary) -> Operand:
         variables.describe(lowering, expression.left),
         variables.describe(lowering, expression.right),
     )
-    return Operand(lowering.mark(node, expression.line, *names))
+    return Operand(lowering.mark(node, expression.line, *names), announces_nil=True)
 
 
 def _is_nonzero(operand: Operand) -> bool:
@@ -179,6 +178,7 @@ def unary(lowering: Lowering, expression: nodes.Unary) -> Operand:
     else:
         node = lowering.helper(_UNARY_HELPERS[operator], lowering.lua(operand))
         name = variables.describe(lowering, inner)
-        return Operand(lowering.mark(node, expression.line, name, name), ANY)
+        node = lowering.mark(node, expression.line, name, name)
+        return Operand(node, announces_nil=operator != "#")
     proven = lowering.facts.expressions.get(expression, Type(static))
     return Operand(node, proven, static, operand.is_pure)

@@ -21,6 +21,7 @@ from intopy.languages.lua.codegen import (
     functions,
     indexing,
     logic,
+    records,
     standard,
     strings,
     variables,
@@ -36,6 +37,7 @@ from intopy.languages.lua.types.lattice import (
     ANY_RESULTS,
     FUNCTION,
     INTEGER,
+    TABLE,
     Results,
     Type,
 )
@@ -168,7 +170,7 @@ def lower(lowering: Lowering, call: AnyCall, use: Use, is_tail: bool = False) ->
         counted = None if notes else _count_of_varargs(lowering, call)
         if counted is not None:
             return Many(counted, "single", results)
-        node, shape, static = _call(lowering, call, use)
+        node, shape, static = _call(lowering, call, use, bool(notes))
         names = (variables.describe(lowering, call.callee),)
         if shape == "tuple" and (known := lowering.conventions.definition_called(call)):
             statics = lowering.conventions.of(known).statics
@@ -201,7 +203,7 @@ def _hint(callee: nodes.Expression) -> str:
 
 
 def _call(
-    lowering: Lowering, call: nodes.Call, use: Use
+    lowering: Lowering, call: nodes.Call, use: Use, has_notes: bool
 ) -> tuple[ast.expr, Shape, int]:
     if use in ("none", "first") and (asked := standard.type_of(lowering, call)):
         return asked, "single", ANY_KIND
@@ -220,6 +222,14 @@ def _call(
         return node, shape, convention.static
     arguments = items(lowering, operands, rest)
     member = lowering.facts.library.get(call.callee)
+    is_proven = member == "setmetatable" and function.static == FUNCTION
+    # An instance's constructor makes a tail call, which some blocks must not.
+    if not (has_notes or use == "all" and lowering.frame.closings) and (
+        made := records.as_instance(
+            lowering, call, None if is_proven else function, arguments
+        )
+    ):
+        return (made, "single", TABLE) if is_proven else (made, "results", ANY_KIND)
     if member is not None and function.static == FUNCTION:
         return _library_call(function.node, member, arguments)
     if function.static == FUNCTION and use != "tail":

@@ -13,7 +13,13 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.batches import ITEM_BATCH
-from intopy.languages.lua.codegen import calls, expressions, indexing, variables
+from intopy.languages.lua.codegen import (
+    calls,
+    expressions,
+    indexing,
+    records,
+    variables,
+)
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.codegen.remarks import attach
@@ -66,6 +72,8 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
             special[len(entries)] = build.tuple_of((*pair, stored))
         entries.append(entry)
     node = _call(lowering, items + last, entries)
+    if table not in lowering.habits.objects:
+        records.as_record(lowering, node)
     for position, argument in special.items():
         node.args[position] = argument
     if notes:

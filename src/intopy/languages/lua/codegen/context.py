@@ -158,6 +158,8 @@ class Lowering:
         self.descent = Descent()
         self.docstring: ast.stmt | None = None
         self.narrowing = Narrowing()
+        # The name of the constructor for each hint, factory and list of fields.
+        self.constructors: dict[tuple[str, ...], str] = {}
         # Each function's storages; the module's are those of its frame.
         self.storages_of: dict[ast.AST, dict[str, Storage]] = {}
         self.storage: dict[Variable, Storage] = {}

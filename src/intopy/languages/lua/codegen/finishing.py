@@ -8,7 +8,7 @@ from functools import partial
 from intopy.emit.block_types import ScopeNode
 from intopy.emit.limits import fit_limits
 from intopy.emit.tidying import tidy
-from intopy.languages.lua.codegen import variables
+from intopy.languages.lua.codegen import records, variables
 from intopy.languages.lua.codegen.context import BUILTINS, Lowering
 from intopy.languages.lua.codegen.standard import CURRENT
 
@@ -18,7 +18,7 @@ def assemble(lowering: Lowering, body: list[ast.stmt]) -> ast.Module:
     is_text = lowering.remarks.is_kept
     type_of = partial(_type_of, lowering) if lowering.is_annotated else None
     fit_limits(module, lowering.sites, is_text, type_of)
-    module.body[:0] = lowering.imports.statements()
+    module.body[:0] = records.heading(lowering)
     if lowering.is_annotated:
         lowering.narrowing.apply(module)
         used = tidy(module, lowering.imports.public | BUILTINS)

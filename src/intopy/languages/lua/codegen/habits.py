@@ -25,6 +25,8 @@ class Habits:
         self.extensions: dict[nodes.Expression, Variable] = {}
         # Functions that nest so deeply that parts of them may be moved out.
         self.deep: set[nodes.Function] = set()
+        # Constructors whose tables will probably get a metatable.
+        self.objects: set[nodes.Expression] = set()
         self._indexings: dict[Variable, list[int]] = {}
         self._last_assigned: dict[Variable, int] = {}
         # The values that a function's outermost statements assign, with their targets.
@@ -51,6 +53,16 @@ class Habits:
                 last = self._last_assigned.get(variable, 0)
                 self._last_assigned[variable] = max(last, target.start)
 
+    def _note_object(self, call: nodes.Call | nodes.MethodCall, scopes: Scopes) -> None:
+        match call:
+            case nodes.Call(
+                callee=nodes.Name(name="setmetatable"), arguments=[table, _]
+            ) | nodes.MethodCall(method=nodes.String(value="new"), arguments=[table]):
+                variable = (
+                    scopes.locals.get(table) if type(table) is nodes.Name else None
+                )
+                self.objects.add(variable and variable.initializer or table)
+
     def learn(self, chunk: nodes.Chunk, scopes: Scopes) -> None:
         pending: list[tuple[AnyNode, float, int, nodes.Function, int]]
         pending = [(chunk.main, 1, 0, chunk.main, 0)]
@@ -59,6 +71,8 @@ class Habits:
                 self._note_assignment(node.targets, scopes)
                 if depth == 1:
                     self._outermost[node.values[0]] = node.targets[0].start
+            elif isinstance(node, (nodes.Call, nodes.MethodCall)):
+                self._note_object(node, scopes)
             match node:
                 case nodes.FunctionStatement():
                     self._note_assignment([node.target], scopes)

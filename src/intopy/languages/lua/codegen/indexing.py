@@ -198,7 +198,22 @@ def store(lowering: Lowering, field: Place, value: Operand) -> None:
         return
     if shows_order:
         replace_early_parts(field, [lowering.save(part) for part in early_parts(field)])
-    lowering.emit(build.assign(target_for(lowering, field, value), lowering.lua(value)))
+    if _may_store_announced_nil(lowering, field, value):
+        target = _access(lowering, field, lowering.line, build.STORE)
+    else:
+        target = target_for(lowering, field, value)
+    lowering.emit(build.assign(target, lowering.lua(value)))
+
+
+def _may_store_announced_nil(lowering: Lowering, field: Place, value: Operand) -> bool:
+    """The runtime's `nil_stores` finds the table by its variable, among the locals."""
+    return (
+        value.announces_nil
+        and lowering.is_annotated
+        and not lowering.minds_lifetimes
+        and type(field.table.node) is ast.Name
+        and field.table.static == TABLE
+    )
 
 
 def target_for(lowering: Lowering, field: Place, value: Operand) -> ast.expr:

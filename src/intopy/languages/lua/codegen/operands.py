@@ -51,6 +51,8 @@ class Operand:
     is_pure: bool = False
     # It is a constant, or a variable that nothing in this statement can change.
     is_stable: bool = False
+    # It is an arithmetic helper's call, which sees to any nil on its way to a field.
+    announces_nil: bool = False
 
 
 # How Python holds a list of values: one bare, a tuple, or whichever the count needs.

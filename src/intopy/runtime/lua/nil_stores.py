@@ -1,0 +1,54 @@
+"""Lets readable code write `t.x = add(a, b)`, though a metamethod may give nil.
+
+An attribute store must not be given nil. So when such a result is on its way to one,
+the table changes its class until the store arrives, and then does it by subscript.
+"""
+
+from __future__ import annotations
+
+from dis import get_instructions
+from functools import lru_cache
+from sys import _getframe
+from types import CodeType, FrameType
+from typing import Final
+
+from intopy.runtime.lua.classes import Forwarding
+from intopy.runtime.lua.stack import CHUNK_KEY
+from intopy.runtime.lua.tables import set_slot
+from intopy.runtime.lua.values import Table, Value
+
+_former_classes: Final[dict[int, type[Table]]] = {}
+
+
+class _AwaitingNil(Forwarding):
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: Value) -> None:
+        set_slot(self, "__class__", _former_classes.pop(id(self)))
+        self[name] = value
+
+
+def expect_nil() -> None:
+    """For an operator that is about to give nil to generated code."""
+    frame: FrameType | None = _getframe(1)
+    while frame is not None and CHUNK_KEY not in frame.f_globals:
+        frame = frame.f_back
+    if frame is None or not (name := _receivers(frame.f_code).get(frame.f_lasti)):
+        return
+    variables = frame.f_locals
+    table = variables[name] if name in variables else frame.f_globals[name]
+    if isinstance(table, Table):
+        _former_classes[id(table)] = type(table)
+        set_slot(table, "__class__", _AwaitingNil)
+
+
+@lru_cache(maxsize=64)
+def _receivers(code: CodeType) -> dict[int, str]:
+    """For each offset in a call whose result goes to `variable.field`, the variable."""
+    steps = [step for step in get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    return {
+        offset: load.argval
+        for call, load, store in zip(steps, steps[1:], steps[2:], strict=False)
+        if store.opname == "STORE_ATTR" and load.opname.startswith("LOAD_")
+        for offset in range(call.offset, load.offset)
+    }

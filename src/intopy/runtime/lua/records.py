@@ -1,0 +1,108 @@
+"""Constructors for tables that start out with just these fields.
+
+    new_point = record("x", "y")        new_point(x=1, y=2)
+
+Each is compiled for its names, which spares a dict of keywords and makes every store a
+quick one. Its tables share a class, so CPython keeps their fields compactly.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, Final, Protocol, overload
+
+from intopy.runtime.lua.calls import tail_call
+from intopy.runtime.lua.classes import Defaulting
+from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.library.base import setmetatable
+from intopy.runtime.lua.values import (
+    NO_ENTRIES,
+    NO_ITEMS,
+    TYPE_NAMES,
+    Results,
+    Table,
+    Value,
+)
+from intopy.runtime.tail_calls import relay
+
+# No field's name has two underscores at each end, so none hides these.
+_GLOBALS: Final = {
+    "__NO_ENTRIES__": NO_ENTRIES,
+    "__NO_ITEMS__": NO_ITEMS,
+    "__Table__": Table,
+    "__isinstance__": isinstance,
+    "__new_table__": new_table,
+    "__setmetatable__": setmetatable,
+    "__tail_call__": tail_call,
+}
+_RECORD: Final = """
+def construct({parameters}):
+    __table__ = __Record__()
+    __table__.meta_ = None{filling}
+    return __table__
+"""
+_INSTANCE: Final = """
+def construct(__function__=__setmetatable__, /, *, {parameters} metatable):
+    if (
+        __function__ is __setmetatable__
+        and __isinstance__(metatable, __Table__)
+        and metatable.hash_
+        and (__watch__ := metatable.watch_)
+        and (__kind__ := __watch__.ordinary_instances)
+    ):
+        __table__ = __kind__()
+    else:
+        return __tail_call__(__function__, __new_table__({keywords}), metatable)
+    __table__.meta_ = metatable{filling}
+    return __table__
+"""
+_BLANK: Final = """
+    __table__.array_ = __NO_ITEMS__
+    __table__.size_ = 0
+    __table__.hash_ = __NO_ENTRIES__"""
+_STORE: Final = """
+    if {0} is not None:
+        __table__.{0} = {0}"""
+
+
+class RecordConstructor(Protocol):
+    def __call__(self, /, **fields: Value) -> Table: ...
+
+
+class InstanceConstructor(Protocol):
+    @overload
+    def __call__(self, /, *, metatable: Value, **fields: Value) -> Table: ...
+    @overload
+    def __call__(
+        self, function: Value, /, *, metatable: Value, **fields: Value
+    ) -> Results: ...
+
+
+@cache
+def record(*names: str) -> RecordConstructor:
+    """For `{name = field}`. Every name must be an identifier that is an attribute."""
+    kind = type("Record", (Defaulting,), {"__slots__": ()})
+    TYPE_NAMES[kind] = "table"
+    construct: RecordConstructor = _compile(_RECORD, names, __Record__=kind)
+    return construct
+
+
+@cache
+def instance(*names: str) -> InstanceConstructor:
+    """For `function({name = field}, metatable)`, where that is likely `setmetatable`.
+
+    The table then starts out in its metatable's class.
+    """
+    construct: InstanceConstructor = relay(_compile(_INSTANCE, names))
+    return construct
+
+
+def _compile(template: str, names: tuple[str, ...], **known: object) -> Any:
+    namespace = _GLOBALS | known
+    text = template.format(
+        parameters="".join(f"{name}, " for name in names),
+        keywords=", ".join(f"{name}={name}" for name in names),
+        filling=_BLANK + "".join(map(_STORE.format, names)),
+    )
+    exec(text, namespace)
+    return namespace["construct"]

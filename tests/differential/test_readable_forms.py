@@ -1,0 +1,151 @@
+"""The quick forms of readable output, on the paths that they seldom take."""
+
+import pytest
+from comparing import our_log, real_log
+
+PROLOGUE = """local log, pcall, tostring, pairs = arg, pcall, tostring, pairs
+local function note(...)
+  for at = 1, select("#", ...) do log[#log + 1] = tostring((select(at, ...))) end
+end
+local function count(t) local n = 0 for _ in pairs(t) do n = n + 1 end return n end
+"""
+NOTHING = """local void = {}
+for _, event in ipairs{"add", "sub", "mul", "div", "mod", "idiv", "unm", "shl"} do
+  void["__" .. event] = function() end
+end
+void = setmetatable({}, void)
+"""
+HOLDERS = {
+    "plain": "{x = 1, y = 2}",
+    "inheriting": "setmetatable({x = 1, y = 2}, {__index = {x = 'inherited'}})",
+    "intercepting": """setmetatable({y = 2}, {
+        __newindex = function(_, key, value) note("store", key, value) end})""",
+    "watched": "getmetatable(setmetatable({}, {x = 1, y = 2}))",
+    "nil": "nil",
+    "string": "'text'",
+}
+
+
+def agree(text, tmp_path, *forms, role="library"):
+    text = PROLOGUE + text
+    assert our_log(text, role, "plain file", tmp_path) == real_log(text)
+    output = (tmp_path / "p.py").read_text()
+    assert [form for form in forms if form not in output] == []
+
+
+@pytest.mark.parametrize("holder", HOLDERS.values(), ids=HOLDERS)
+def test_arithmetic_may_store_nil_in_a_field(holder, tmp_path):
+    text = f"""{NOTHING}
+        function change(t, v)
+          t.x = v + 1      note(t.x, t.y)
+          t.x = 5          note(t.x)
+          t.x = -v         note(t.x)
+          t.x = "1" * v    note(t.x)
+          t.y = 1 << v     note(t.y)
+        end
+        for _ = 1, 20 do
+          local t = {holder}
+          note(pcall(change, t, void))
+          note(pcall(count, t or {{}}), type(t) == "table" and count(t))
+        end"""
+    agree(text, tmp_path, "t.x = add(v, 1)", "t.x = negate(v)")
+
+
+def test_nil_reaches_every_kind_of_variable(tmp_path):
+    text = f"""{NOTHING}
+        local outer = {{x = 1}}
+        total = 1
+        total = void + 1
+        outer.x = void - 1
+        note(total, rawget(_G, "total"), count(outer))
+        local function enclosing()
+          local inner = {{x = 1}}
+          ;(function() inner.x = void / 2 end)()
+          return count(inner)
+        end
+        note(enclosing())
+        for i = 1, 2 do
+          local fresh = i
+          outer[i] = function() fresh = void % fresh return fresh end
+        end
+        note(outer[1](), outer[2]())"""
+    agree(text, tmp_path, "_ENV.total = add(", "outer.x = sub", "inner.x = divide(")
+
+
+METATABLES = {
+    "ordinary": "{__index = {y = 'inherited', z = 3}}",
+    "intercepting": "{__newindex = note, __len = function() return 7 end}",
+    "measured": "{__len = function() return 7 end}",
+    "weak": "{__mode = 'k'}",
+    "empty": "{}",
+    "nil": "nil",
+    "wrong": "5",
+}
+
+
+@pytest.mark.parametrize("role", ["library", "main"])
+@pytest.mark.parametrize("metatable", METATABLES.values(), ids=METATABLES)
+def test_an_instance_is_as_setmetatable_leaves_it(metatable, role, tmp_path):
+    text = f"""
+        local function make(mt, x, y) return setmetatable({{x = x, y = y}}, mt) end
+        local mt = {metatable}
+        for i = 1, 20 do
+          local ok, t = pcall(make, mt, i, i % 2 == 0 and i or nil)
+          if ok then note(t.x, t.y, t.z, #t, count(t), getmetatable(t) == mt)
+          else note(t) end
+        end"""
+    agree(text, tmp_path, 'instance("x", "y")', role=role)
+
+
+def test_an_instance_calls_whatever_replaces_setmetatable(tmp_path):
+    text = """local mt = {}
+        local function make(n) return setmetatable({n = n}, mt) end
+        for i = 1, 20 do make(i) end
+        function setmetatable(t, given)
+          if t.n > 0 then return make(t.n - 1) end
+          return getmetatable(t), given == mt
+        end
+        note(make(300000))
+        function setmetatable() error("blame", 2) end
+        note(pcall(function() local t = setmetatable({}, mt) return t end))
+        setmetatable = nil
+        note(pcall(make, 1))"""
+    agree(text, tmp_path, "new_instance(_ENV.setmetatable, n=n, metatable=mt)")
+
+
+def test_a_record_takes_any_names(tmp_path):
+    text = """local self_record, record = 1, 2
+        for i = 1, 2 do
+          local a = {self = i, construct = nil, isinstance = false, __index = 4}
+          local b = {self = i, construct = 2}
+          local c = {_ = i, metatable = i}
+          local d = setmetatable({metatable = i}, a)
+          note(a.self, a.isinstance, count(a), b.construct, c._, d.metatable)
+          note(self_record, record)
+        end"""
+    agree(text, tmp_path, 'record("self", "construct")')
+
+
+OPERATORS = ["+", "-", "*", "/", "//", "<<", ">>", "<", "<=", ">", ">=", ".."]
+OPERANDS = """{0, -1, 2.5, 0/0, 1/0, (1 << 30) - 1, math.maxinteger, math.mininteger,
+    63, 64, "2", "x", true, print, {}, setmetatable({}, {
+      __add = rawequal, __sub = rawequal, __mul = rawequal, __lt = rawequal,
+      __le = rawequal})}"""
+
+
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_pythons_operator_never_shows(operator, tmp_path):
+    text = f"""local function apply(a, b) return a {operator} b end
+        local operands = {OPERANDS}
+        for _, a in ipairs(operands) do for _, b in ipairs(operands) do
+          local ok, result = pcall(apply, a, b)
+          note(ok, (tostring(result):gsub("%-?nan", "nan")))
+        end end"""
+    agree(text, tmp_path)
+
+
+def test_a_method_gets_each_count_of_arguments(tmp_path):
+    calls = (f"note((o:m({', '.join(['nil'] * count)})))" for count in range(6))
+    text = f"""o = {{m = function(...) return select("#", ...), 0 end}}
+        {" ".join(calls)}"""
+    agree(text, tmp_path, 'invoke(_ENV.o, "m", None, None, None, None, None)')
