@@ -2,13 +2,13 @@
 
 from intopy.runtime.lua import Function, Value, add, as_string, at_least, at_most
 from intopy.runtime.lua import bit_and, bit_not, bit_or, bit_xor, boolean, concat
-from intopy.runtime.lua import divide, each_item, equal, false, fields, floor_divide
+from intopy.runtime.lua import divide, each_value, equal, false, fields, floor_divide
 from intopy.runtime.lua import greater, iterate, keyed_table, length, less, modulo
 from intopy.runtime.lua import multiply, negate, new_table, power, shift_left
 from intopy.runtime.lua import shift_right, spread, start, stored_in, subtract, true
 from intopy.runtime.lua import truthy
-from intopy.runtime.lua.stdlib import io, pcall, print, rawequal, setmetatable, string
-from intopy.runtime.lua.stdlib import tostring, type
+from intopy.runtime.lua.stdlib import io, ipairs, pcall, print, rawequal, setmetatable
+from intopy.runtime.lua.stdlib import string, tostring, type
 
 start(interface=1, source="operator_metamethods.lua", program=True)
 
@@ -76,7 +76,7 @@ print(
     length(p),
 )
 print(concat(1, p), concat(p, "s"), concat("a", "b", p), concat(p, "a", "b"))
-for _, event in each_item(new_table("eq", "lt", "le")):
+for event in each_value(ipairs, new_table("eq", "lt", "le")):
 
     def make_meta_function_2(event: Value) -> Function:
         def meta_function_2(a: Value = None, b: Value = None, *_: Value) -> int:
@@ -112,4 +112,4 @@ def pcall_callback(*_: Value) -> Value:
 
 print(boolean(less(p, q)), *spread(pcall(pcall_callback)))
 
-# intopy-map 1 d8f063c2 |*_ENV|_ENV|constant '('|)'|,'|7'|a'|dd sub mul div mod pow idiv band bor bxor shl shr concat'|b'|not('|s'|unm('|event|f!name|ield 'write'|or iterator 'for iterator'|global 'ipairs'|pcall'|rint'|rawequal'|setmetatable'|tostring'|ype'|local 'meta'|p'|q'|v'|method 'gmatch'|name|p|s!event|t!p|upvalue 'event'|name'|p'|aaaakkkklklkkaabbaijiiijahhhaaaaaajjajaabbcbdacbcbfaecnFDohacbDoiacbDojaaapgedcbnFDozaaaBaabE1a2pbccacacbcaeaweaBeaxfbcqiaCiacbeaya1bdafaeea1cfdayeeyaabgamamaeea1cffcyaabiamakaeea1cfhcyaabkabjceavaceatiazAiaaziazaiagzaceatiazaiaaziazAiazzaceatiaaziazlmahjzmazhjecqearaaacbmceapea1cacblceayaeeataceateauaceataceataceateaaecyaaboabnceayacbqaia1dafpateasnaa2ddaasdabffbebefbialb1aaoasahfabm1Dbea2rdebgCema1Eaha1oatahaoeheeq1zaaaDdbaybabb1hbea1dahaCapahdbazbabb1ibea1eahaDaqahdbaybabbwbeasdaa1laea1hanitbai1laee1hanitbabibaabibbeajbeaobeaobeiobeaobeqlbemvcabjbaabjbbeanbeaobeanbeiqbemubeajbeekbeejcaa2naaa2nagamaoaoaqatavatbabj1Faqc1gbakaBcebfEcma1raaa1ravahaoehbmaieea1BaaaDbaa1haaa1haoigarigbaa1Caaa1CaoigaFaobaa1maaa1maoiCbabfbaabfbbmikbminbminbmiocaa1daaa1dagaCaamzdbaxbabbnbeajdaauaaandabbubeaqahajdam1Aaaa1Aaoqkavav
+# intopy-map 1 2375a6f6 |*_ENV|_ENV|constant '('|)'|,'|7'|a'|dd sub mul div mod pow idiv band bor bxor shl shr concat'|b'|not('|s'|unm('|event|f!name|ield 'write'|or iterator 'for iterator'|global 'ipairs'|pcall'|rint'|rawequal'|setmetatable'|tostring'|ype'|local 'meta'|p'|q'|v'|method 'gmatch'|name|p|s!event|t!p|upvalue 'event'|name'|p'|aaaakkkklklkkaabbaijiiijahhhaaaaaajjajaabbcbdacbcbfaecnFDohacbDoiacbDojaaapgedcbnFDozaaaBaabE1a2pbccacacbcaeaweaBeaxfbcqiaCiacbeaya1bdafaeea1cfdayeeyaabgamamaeea1cffcyaabiamakaeea1cfhcyaabkabjceavaceatiazAiaaziazaiagzaceatiazaiaaziazAiazzaceatiaaziazlmahjzmazhjecqearaaacbmceapea1cacblceayaeeataceateauaceataceataceateaaecyaaboabnceayacbqaia1dafpateasnaa2ddaasdabffbebefbialb1aaoasahfabm1Dbea2rdebgCema1Eaha1oatahaoeheeq1zaaaDdbaybabb1hbea1dahaCapahdbazbabb1ibea1eahaDaqahdbaybabbwbeasdaa1laea1hanitbai1laee1hanitbabibaabibbeajbeaobeaobeiobeaobeqlbemvcabjbaabjbbeanbeaobeanbeiqbemubeajbeekbeejcaa2naaa2nagamaoaoaqatavatbabj1Fanc1pbataBcebfEcma1raaa1ravahaoehbmaieea1BaaaDbaa1haaa1haoigarigbaa1Caaa1CaoigaFaobaa1maaa1maoiCbabfbaabfbbmikbminbminbmiocaa1daaa1dagaCaamzdbaxbabbnbeajdaauaaandabbubeaqahajdam1Aaaa1Aaoqkavav

@@ -149,3 +149,43 @@ def test_a_method_gets_each_count_of_arguments(tmp_path):
     text = f"""o = {{m = function(...) return select("#", ...), 0 end}}
         {" ".join(calls)}"""
     agree(text, tmp_path, 'invoke(_ENV.o, "m", None, None, None, None, None)')
+
+
+@pytest.mark.parametrize("receiver", ["{m = note, x = 1}", "{}", "'text'", "nil", "5"])
+def test_a_method_of_self_is_found_before_its_arguments(receiver, tmp_path):
+    text = f"""o = {{}}
+        function o:run()
+          self:m(note("argument"), self.x)
+          local text = self:upper()
+          return self:len(text)
+        end
+        note(pcall(o.run, {receiver}))
+        string.m = note
+        note(pcall(o.run, {receiver}))"""
+    agree(text, tmp_path, "callee(this.m)(self,", "tail_function(this.len)(self,")
+
+
+DISTURBANCES = {
+    "none": "",
+    "append": "if #t < 6 then t[#t + 1] = 'more' end",
+    "shrink": "t[#t] = nil",
+    "hole": "t[3] = nil",
+    "queue": "t[1] = nil",
+    "replace": "table.move({7, 8, 9, 10, 11}, 1, 5, 1, t)",
+    "inherit": "setmetatable(t, {__index = {[5] = 'inherited'}})",
+    "inherit in a hole": "t[3] = nil setmetatable(t, {__index = {[3] = 'filled'}})",
+    "blame": "setmetatable(t, {__index = function() error('blame', 3) end})",
+    "watch": "setmetatable({}, t)",
+    "other iterator": "ipairs = function() return next, {'own'} end",
+}
+
+
+@pytest.mark.parametrize("change", DISTURBANCES.values(), ids=DISTURBANCES)
+def test_a_loop_without_an_index_sees_every_change(change, tmp_path):
+    text = f"""local function walk(t)
+          for _, v in ipairs(t) do note(v) {change} end
+        end
+        local t = {{1, 2, 3, 4}}
+        note(pcall(walk, t)) note(pcall(walk, t)) note(pcall(walk, {{}}))
+        note(pcall(walk, "text")) note(pcall(walk, nil))"""
+    agree(text, tmp_path, "for v in each_value(_ENV.ipairs, t)")

@@ -125,7 +125,7 @@ def tail_method(receiver: Value, name: str) -> Function:
         function = getattr(receiver, name)
     elif type(receiver) is not str or not (function := _intact.get(name)):
         return tail_function(method(receiver, name))
-    if next(direct_tail_callees) and callable(function):
+    if next(direct_tail_callees) is not None and callable(function):
         return MethodType(function, receiver)
     return MethodType(tail_callee(function), receiver)
 

@@ -90,7 +90,7 @@ def tail_call(function: Value, *arguments: Value) -> Results:
 
 def tail_function(function: Value) -> Function:
     """`return tail_function(f)(...)` is a `tail_call` that its caller makes itself."""
-    if next(direct_tail_callees) and callable(function):
+    if next(direct_tail_callees) is not None and callable(function):
         return function
     return tail_callee(function)
 

@@ -34,14 +34,17 @@ def _global(environment: Table, name: str) -> Value:
 def _library(title: str) -> Library:
     class Current:
         def __getattribute__(self, name: str) -> Function:
+            try:
+                held = _getframe(1).f_globals["_ENV"].hash_[title].hash_[name]
+                if callable(held):
+                    return held  # type: ignore[no-any-return]
+            except (KeyError, AttributeError):
+                pass
             if name[0] == "_":
                 # Python's own tools ask for these.
                 found: Function = object.__getattribute__(self, name)
                 return found
             environment: Table = _getframe(1).f_globals["_ENV"]
-            library = environment.hash_.get(title)
-            if isinstance(library, Table) and callable(held := library.hash_.get(name)):
-                return held
             return callee(index(_global(environment, title), name))
 
     return Current()

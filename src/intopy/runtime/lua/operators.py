@@ -317,9 +317,9 @@ def length(value: Value) -> Value:
     if type(value) is str:
         return len(value)
     if isinstance(value, Table):
-        if size := value.size_:
-            return size
         metatable = value.meta_
+        if metatable is None and (size := value.size_):
+            return size
         handler = None if metatable is None else metatable.hash_.get("__len")
         if handler is None:
             return len(value.array_) - 1
@@ -332,17 +332,17 @@ def length(value: Value) -> Value:
 
 def concat(*operands: Value) -> Value:
     """A chain of `..`, which groups from the right."""
-    pieces: list[str] = []
+    text = ""
     for operand in operands:
         if type(operand) is str:
-            pieces.append(operand)
+            text += operand
         elif type(operand) is int:
-            pieces.append(f"{operand}")
+            text += f"{operand}"
         elif type(operand) is float:
-            pieces.append(format_number(operand))
+            text += format_number(operand)
         else:
             return _concat_with_metamethods(operands)
-    return "".join(pieces)
+    return text
 
 
 def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:

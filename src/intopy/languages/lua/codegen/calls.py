@@ -273,15 +273,25 @@ def _method_call(
             lowering, *value_list(lowering, call.arguments, operands, hint)
         )
         return _library_call(lowering.library(member), member, arguments)
-    receiver = _receiver(lowering, call.receiver)
     name = strings.literal(lowering, call.method.value).node
-    is_direct_tail = use == "tail" and lowering.is_annotated
-    lookup = lowering.helper(
-        "tail_method" if is_direct_tail else "method", receiver, name
-    )
     names = (
         f"method '{call.method.value}'",
         variables.describe(lowering, call.receiver),
+    )
+    if (field := indexing.attribute_name(name)) and _has_fields(
+        lowering, call.receiver
+    ):
+        found = build.attribute(indexing.indexed(lowering, call.receiver).node, field)
+        operands = [Operand(lowering.mark(found, call.method.line, *names))]
+        operands.append(expressions.value(lowering, call.receiver))
+        function, *arguments = items(
+            lowering, *value_list(lowering, call.arguments, operands, hint)
+        )
+        return _unknown_call(lowering, function, arguments, use)
+    receiver = _receiver(lowering, call.receiver)
+    is_direct_tail = use == "tail" and lowering.is_annotated
+    lookup = lowering.helper(
+        "tail_method" if is_direct_tail else "method", receiver, name
     )
     operands = [
         Operand(lowering.mark(lookup, call.method.line, *names), static=FUNCTION)
@@ -305,6 +315,19 @@ def _method_call(
     ):
         return lowering.helper("invoke", receiver, name, *arguments), "single", ANY_KIND
     return ast.Call(bound, arguments, []), "results", ANY_KIND
+
+
+def _has_fields(lowering: Lowering, receiver: nodes.Expression) -> bool:
+    """Whether readable code has it both as a value and as a table, at no cost."""
+    variable = (
+        lowering.scopes.locals.get(receiver) if type(receiver) is nodes.Name else None
+    )
+    if variable is None or not lowering.is_annotated:
+        return False
+    storage = lowering.storage[variable]
+    return variables.is_stable(lowering, variable) and (
+        storage.view_name is not None or storage.static == TABLE and not storage.is_view
+    )
 
 
 def _is_settled(lowering: Lowering, expression: nodes.Expression) -> bool:

@@ -36,7 +36,8 @@ def lower(lowering: Lowering, statement: AnyLoop) -> None:
         case nodes.GenericFor():
             # Lua makes no tail call here, whether or not there is a value to close.
             frame.closings += 1
-            _generic_for(lowering, statement, loop)
+            if not _keyless_for(lowering, statement, loop):
+                _generic_for(lowering, statement, loop)
             frame.closings -= 1
         case nodes.NumericFor():
             _numeric_for(lowering, statement, loop)
@@ -193,12 +194,7 @@ def _bind(
 
 def _placeholder_around(lowering: Lowering, variable: Variable, static: int) -> str:
     """For a `_` that nothing uses, the Python name of another that it can share."""
-    if (
-        lowering.is_annotated
-        and _is_placeholder(variable)
-        and not lowering.minds_lifetimes
-        and "getlocal" not in lowering.source.text
-    ):
+    if _may_drop(lowering, variable):
         for outer in lowering.frame.declared:
             if (
                 _is_placeholder(outer)
@@ -208,6 +204,16 @@ def _placeholder_around(lowering: Lowering, variable: Variable, static: int) -> 
             ):
                 return lowering.storage[outer].name
     return ""
+
+
+def _may_drop(lowering: Lowering, variable: Variable) -> bool:
+    """Whether readable code can do without a variable of its own for it."""
+    return (
+        lowering.is_annotated
+        and _is_placeholder(variable)
+        and not lowering.minds_lifetimes
+        and "getlocal" not in lowering.source.text
+    )
 
 
 def _is_placeholder(variable: Variable) -> bool:
@@ -240,6 +246,29 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
         inner = lowering.mark(whole, line, _ITERATOR)
         whole = ast.With([ast.withitem(guard, build.target(name))], [inner])
     return emit(lowering, loop, whole, line)
+
+
+def _keyless_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) -> bool:
+    """Lowers `for _, v in ipairs(t)` to readable code, if that is what it is."""
+    match statement:
+        case nodes.GenericFor(
+            bindings=[key, value],
+            values=[nodes.Call(callee=callee, arguments=[table]) as call],
+        ) if (
+            _may_drop(lowering, lowering.scopes.declared[key])
+            and _called_name(lowering, call) == "ipairs"
+            and not calls.is_open(lowering, table)
+        ):
+            pass
+        case _:
+            return False
+    parts = map(lowering.lua, expressions.values(lowering, callee, table))
+    values = lowering.helper("each_value", *parts)
+    lowering.mark(values, call.line, variables.describe(lowering, callee))
+    lowering.storage[lowering.scopes.declared[key]] = Storage("_")
+    node = _for(lowering, statement, [value], [ANY_KIND], loop)
+    emit(lowering, loop, node(values), statement.line)
+    return True
 
 
 def _called_name(lowering: Lowering, expression: nodes.Expression) -> str:

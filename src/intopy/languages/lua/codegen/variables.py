@@ -149,6 +149,7 @@ def wants_view(lowering: Lowering, variable: Variable) -> bool:
             or lowering.habits.indexings_once_settled(variable, None) > 1
         )
         and variable.reads == variable.indexings + variable.receptions
+        and not (variable.name == "self" and variable.receptions)
         and not variable.is_assigned
         and variable.binding.attribute != "close"
         and static_of(lowering, variable) in (ANY_KIND, NIL | TABLE)
@@ -278,7 +279,7 @@ def add_view(
         and storage.static in (ANY_KIND, NIL | TABLE)
         and not lowering.facts.type_of_variable(variable).is_only(STRING)
         and lowering.habits.indexings_once_settled(variable, source)
-        >= (2 if is_self else _INDEXINGS_FOR_A_VIEW)
+        >= (2 - bool(variable.receptions) if is_self else _INDEXINGS_FOR_A_VIEW)
         and not storage.is_view
         and not (source and _is_narrowed_by(lowering, variable, source))
         and not (source and lowering.gotos)

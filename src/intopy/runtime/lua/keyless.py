@@ -1,0 +1,33 @@
+"""Loops over `ipairs` that have no use for the index."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Final
+
+from intopy.runtime.lua.calls import spread
+from intopy.runtime.lua.loops import entries, ipairs, iterate_rows
+from intopy.runtime.lua.values import Table, Value
+
+_value_of: Final = itemgetter(1)
+
+
+def each_value(function: Value, table: Value) -> Iterator[Value]:
+    """The turns of `for _, v in function(table)`, quickest for `ipairs`."""
+    if function is ipairs and isinstance(table, Table) and table.meta_ is None:
+        return _items(table)
+    return map(_value_of, entries(function, table))
+
+
+def _items(table: Table) -> Iterator[Value]:
+    position = 1
+    while position <= table.size_:
+        item = table.array_[position]
+        if item is None:
+            return
+        yield item
+        position += 1
+    if table.meta_ is not None or position != len(table.array_):
+        step = spread(ipairs(table))[0]
+        yield from map(_value_of, iterate_rows(2, (step, table, position - 1)))
