@@ -104,7 +104,7 @@ def find_method(receiver: Value, name: str) -> Value:
     return index(receiver, name)
 
 
-# The three below each look for the usual receivers themselves, to save a call.
+# Each of the next three finds the usual receivers' methods itself, to save a call.
 
 
 def method(receiver: Value, name: str) -> Function:

@@ -26,7 +26,7 @@ def index(value: Value, key: Value) -> Value:
 
 
 def store(value: Value, key: Value, new: Value) -> None:
-    """`value[key] = new`. It replaces a value itself, as a subscript is a dear call."""
+    """`value[key] = new`. It does the commonest stores itself, to save a slow call."""
     if not isinstance(value, Table):
         return store_absent(value, key, new)
     if new is None:
@@ -34,13 +34,13 @@ def store(value: Value, key: Value, new: Value) -> None:
     elif type(key) is int and key > 0 and key <= value.size_:
         value.array_[key] = new
         return None
-    elif key in (entries := value.hash_) and (
+    elif key in (entries := value.hash_):
+        if value.watch_ is None:
+            entries[key] = new
+            return None
         # Constructors often store `self.__index = self` again each time.
-        value.watch_ is None
-        or entries[key] is new
-    ):
-        entries[key] = new
-        return None
+        if entries[key] is new:
+            return None
     value[key] = new
     return None
 

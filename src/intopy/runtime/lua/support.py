@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from functools import cache
-from typing import Generic, TypeVar
+from typing import Final, Generic, TypeVar, cast
 
 from intopy.runtime.lua.indexing import store
 from intopy.runtime.lua.operators import concat, subtract
@@ -74,15 +75,9 @@ def suffix(start: Value, *rest: Value) -> Suffix:
 
 # Each of these tells a type checker what inference has proven.
 
-
-def as_integer(value: Value) -> int:
-    assert type(value) is int
-    return value
-
-
-def as_number(value: Value) -> float:
-    assert isinstance(value, (float, int))
-    return value
+# These two give a number back as it is, and run no Python code.
+as_integer: Final = cast(Callable[[Value], int], operator.index)
+as_number: Final = cast(Callable[[Value], float], operator.pos)
 
 
 def as_string(value: Value) -> str:
