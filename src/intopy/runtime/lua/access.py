@@ -15,6 +15,7 @@ from intopy.runtime.lua.calls import (
 from intopy.runtime.lua.classes import Defaulting, watch_of
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
+from intopy.runtime.lua.refusals import refuse_in_attempt
 from intopy.runtime.lua.tables import declared_fields, own_entries, raw_append, set_slot
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
@@ -41,6 +42,7 @@ class View(Table):
     def __getattr__(self, name: str) -> Value:
         if not is_attribute(name):
             raise AttributeError(name)
+        refuse_in_attempt()
         return inherited(self.meta_, name)
 
     def __setattr__(self, name: str, value: Value) -> None:

@@ -15,10 +15,12 @@ from weakref import WeakSet, ref
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.indexing import inherited
+from intopy.runtime.lua.refusals import refuse_in_attempt
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import (
     declared_fields,
     own_entries,
+    raw_get,
     replace_array,
     set_slot,
 )
@@ -46,6 +48,30 @@ _OVERRIDES: Final = ("__setattr__", "__getitem__", "__setitem__")
 _SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
 
 
+class Unsure:
+    """Stands for a value that only Lua code could give."""
+
+    __slots__ = ()
+
+
+_BEHIND_CODE: Final = Unsure()
+
+
+def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
+    """What a table inherits, if only other tables have a say."""
+    for _ in range(_MAX_COPIED_ANCESTORS):
+        parent = None if table.meta_ is None else table.meta_.hash_.get("__index")
+        if parent is None:
+            return None
+        if not isinstance(parent, Table):
+            break
+        found = parent.hash_.get(key)
+        if found is not None or (found := raw_get(parent, key)) is not None:
+            return found
+        table = parent
+    return _BEHIND_CODE
+
+
 class Forwarder:
     """Stands in a class for a field that must be looked up each time."""
 
@@ -59,6 +85,10 @@ class Forwarder:
             return None
         if owner is Dynamic:
             _warm(table)
+        found = inherited_from_tables(table, self.name)
+        if type(found) is not Unsure:
+            return found  # type: ignore[return-value]  # isinstance costs more
+        refuse_in_attempt()
         return inherited(table, self.name)
 
 
@@ -371,7 +401,10 @@ def _equality_for(kind: type[Table | Userdata]) -> Callable[[Value, Value], bool
         handler = metamethod(left, "__eq")
         if handler is None:
             handler = metamethod(right, "__eq")
-        return handler is not None and truthy(call(handler, left, right))
+        if handler is None:
+            return False
+        refuse_in_attempt()
+        return truthy(call(handler, left, right))
 
     return equals
 

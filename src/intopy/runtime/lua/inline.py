@@ -18,7 +18,7 @@ from builtins import (  # noqa: UP029
     type,
 )
 from collections.abc import Iterator
-from math import ceil, cos, floor, nan, sin, sqrt
+from math import ceil, cos, floor, sin, sqrt
 from types import FunctionType
 from typing import Final
 
@@ -31,10 +31,19 @@ from intopy.runtime.lua.calls import (
     take,
 )
 from intopy.runtime.lua.classes import Defaulting, Plain
-from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries, inherited_item
-from intopy.runtime.lua.operators import at_least, at_most, greater, less
+from intopy.runtime.lua.refusals import REFUSED, ensure_refusal, refuse
 from intopy.runtime.lua.tables import replace_array
+from intopy.runtime.lua.unchecked import (
+    UNSURE,
+    exact,
+    of_number,
+    of_text,
+    peek,
+    quotient,
+    remainder,
+    sure,
+)
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -43,28 +52,34 @@ from intopy.runtime.lua.values import (
     Results,
     Table,
     Value,
+    false,
+    true,
 )
 
 __all__ = [
     "CHECKED_KEYS",
+    "NO_ENTRIES",
     "NO_ITEMS",
     "REFUSED",
     "TEXTUAL",
     "TYPE_NAMES",
+    "UNSURE",
     "AttributeError",
     "Plain",
     "Stepper",
     "TypeError",
     "abs",
     "blank",
-    "blank_instance",
     "callable",
     "ceil",
     "chr",
     "cos",
     "dense",
     "direct_tail_callees",
+    "ensure_refusal",
+    "exact",
     "find_method",
+    "first_is_true",
     "floor",
     "intact_strings",
     "isinstance",
@@ -72,16 +87,21 @@ __all__ = [
     "loop_of",
     "next",
     "next_turn",
+    "of_number",
+    "of_text",
     "ord",
+    "peek",
+    "quotient",
+    "refuse",
+    "remainder",
     "shape_of",
     "sin",
     "sqrt",
+    "sure",
     "tail_callee",
     "type",
-    "uncallable",
 ]
 
-REFUSED: Final = (TypeError, ZeroDivisionError)
 # What an f-string writes as `..` does.
 TEXTUAL: Final = frozenset({str, int})
 # Keys that a store can't put straight into the hash.
@@ -109,22 +129,6 @@ def blank(kind: type[Table]) -> Table:
     return table
 
 
-def blank_instance(function: Value, metatable: Value, shape: type[Table]) -> Table:
-    """An empty table for `function(table, metatable)`, with that done if possible."""
-    kind = None
-    if function is setmetatable and isinstance(metatable, Table):
-        watch = metatable.watch_ if metatable.hash_ else None
-        kind = None if watch is None else watch.ordinary_instances
-    if kind is None:
-        return blank(shape)
-    table = kind()
-    table.array_ = NO_ITEMS
-    table.size_ = 0
-    table.hash_ = NO_ENTRIES
-    table.meta_ = metatable  # type: ignore[assignment]  # narrowed above
-    return table
-
-
 def dense(items: list[Value], size: int) -> Table:
     """A table of an array whose first and last items are not nil."""
     table = Plain()
@@ -145,11 +149,8 @@ def listed(items: list[Value]) -> Table:
     return table
 
 
-def uncallable(value: Value) -> Function:
-    """What to call instead of a value, while handling the `TypeError` of calling it."""
-    if callable(value):
-        raise
-    return callee(value)
+def first_is_true(results: tuple[Value, ...]) -> bool:
+    return bool(results) and results[0] is not None and results[0] is not false
 
 
 def loop_of(loop: Results) -> tuple[Function, Value, Value]:
@@ -164,6 +165,8 @@ class Stepper:
 
     __slots__ = ("turns",)
     size_ = 0
+    array_ = NO_ITEMS
+    meta_ = true
 
     def __init__(self, function: Value, arguments: Results) -> None:
         self.turns: Iterator[tuple[Value, ...]] = entries(function, *spread(arguments))
@@ -176,20 +179,3 @@ def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None
         )
         return None if item is None else (position, item)
     return next(items.turns, None)
-
-
-def _install_operators() -> None:
-    """Lets optimised code try Python's operators on a table without an exception."""
-    for name in ("add", "sub", "mul", "truediv"):
-        type.__setattr__(Table, f"__{name}__", lambda *_: nan)
-        type.__setattr__(Table, f"__r{name}__", lambda *_: nan)
-    # Only `table += suffix(...)` adds in place, and the suffix has the answer.
-    type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
-    for name in ("pos", "neg"):
-        type.__setattr__(Table, f"__{name}__", lambda _: nan)
-    orders = {"lt": less, "le": at_most, "gt": greater, "ge": at_least}
-    for name, order in orders.items():
-        type.__setattr__(Table, f"__{name}__", order)
-
-
-_install_operators()

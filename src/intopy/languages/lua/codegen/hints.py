@@ -28,6 +28,8 @@ class Hints:
     likely_library: dict[ast.expr, str] = field(default_factory=dict)
     # Calls of `entries` that probably walk `ipairs`.
     item_loops: set[ast.expr] = field(default_factory=set)
+    # Those, and calls of `each_item`, whose first variable nothing reads.
+    keyless_loops: set[ast.expr] = field(default_factory=set)
     # Calls of `iterate` or `iterate_rows` on the program's own iterator, with no value
     # to close.
     stepped_loops: set[ast.expr] = field(default_factory=set)

@@ -224,6 +224,9 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
     bindings, line = statement.bindings, statement.line
     values = _pairs(lowering, statement) if len(bindings) <= 2 else None
     if values is not None:
+        key = lowering.scopes.declared[bindings[0]]
+        if lowering.hints is not None and not key.reads:
+            lowering.hints.keyless_loops.add(values[0])
         node = _for(lowering, statement, bindings, [values[1], ANY_KIND], loop)
         return emit(lowering, loop, node(values[0]), line)
     triple = calls.as_results(lowering, *calls.value_list(lowering, statement.values))

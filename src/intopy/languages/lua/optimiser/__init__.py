@@ -1,5 +1,5 @@
 """The `-O` pass: expands the runtime's helpers in place.
 
-Each expansion tries Python's own operation behind a guard, or under a `try` that costs
-nothing until it fails, and otherwise calls the helper that it replaces.
+A whole expression is attempted with Python's own operations, under a `try` that costs
+nothing until it fails. The handler is the expression as the lowering wrote it.
 """

@@ -1,163 +1,255 @@
-"""Calls, and the adjustment of their results."""
+"""Calls, and the adjustment of their results.
+
+A call is the last operation of an attempt. Calling what Python can't has no effect.
+"""
 
 from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
+from functools import partial
 from typing import Final, Literal, TypeAlias
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.indexing import attribute_name
-from intopy.languages.lua.optimiser import constructors, expressions, library, tables
-from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, at, when
-from intopy.languages.lua.types.lattice import FUNCTION, STRING, Type
+from intopy.languages.lua.optimiser import (
+    attempts,
+    constructors,
+    expressions,
+    library,
+    stores,
+)
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Term,
+    all_of,
+    any_of,
+    at,
+    is_not_nil,
+)
+from intopy.languages.lua.types.lattice import FUNCTION, STRING
 
 Use: TypeAlias = Literal["first", "all", "tail", "nothing"]
 
 
 @dataclass(slots=True)
-class Callee:
-    term: Term
+class Call:
+    """A call of a Lua value, whichever way the lowering wrote it."""
+
+    site: ast.Call
+    function: ast.expr
+    arguments: list[ast.expr]
+    use: Use
+    # Whether Python can surely call it.
+    is_direct: bool = False
     # The library function that it is, or probably is.
     member: str = ""
-    is_certain: bool = False
 
 
-def parts_of(
-    optimiser: Optimiser, node: ast.expr
-) -> tuple[ast.expr, list[ast.expr], Use] | None:
-    """The function and arguments of a Lua call that goes through the runtime."""
+def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
     if type(node) is not ast.Call:
         return None
-    helper = optimiser.helper_name(node)
-    if helper == "call" or helper == "tail_call":
-        return node.args[0], node.args[1:], "first" if helper == "call" else "tail"
+    helper, hints = optimiser.helper_name(node), optimiser.hints
     if helper == "first":
-        inner = parts_of(optimiser, node.args[0])
-        return (
-            None
-            if inner is None or inner[2] != "all"
-            else (inner[0], inner[1], "first")
-        )
+        found = call_in(optimiser, node.args[0])
+        if found is None or found.use != "all":
+            return None
+        found.use = "first"
+        return found
     wrapper = optimiser.helper_name(node.func)
-    if wrapper == "callee":
+    if helper == "call" or helper == "tail_call":
+        use: Use = "first" if helper == "call" else "tail"
+        found = Call(node, node.args[0], node.args[1:], use)
+    elif wrapper == "callee":
         assert type(node.func) is ast.Call
-        return node.func.args[0], node.args, "all"
-    if wrapper == "method" or node.func in optimiser.hints.library:
-        return node.func, node.args, "all"
-    return None
-
-
-def site_of(optimiser: Optimiser, node: ast.Call) -> ast.expr:
-    return node.args[0] if optimiser.helper_name(node) == "first" else node
-
-
-def direct(optimiser: Optimiser, node: ast.Call) -> ast.expr:
-    parts = parts_of(optimiser, node)
-    if parts is None:
-        return expressions.in_place(optimiser, node)
-    return _call(optimiser, site_of(optimiser, node), *parts)
-
-
-def discard(optimiser: Optimiser, node: ast.expr) -> None:
-    parts = parts_of(optimiser, node)
-    if parts is None:
-        value = expressions.expand(optimiser, node)
+        found = Call(node, node.func.args[0], node.args, "all")
+    elif wrapper == "method" or (not helper and node in hints.results):
+        found = Call(node, node.func, node.args, "all", wrapper != "method")
     else:
-        assert type(node) is ast.Call
-        value = _call(
-            optimiser, site_of(optimiser, node), parts[0], parts[1], "nothing"
-        )
+        return None
+    function = found.function
+    if optimiser.helper_name(function) == "method":
+        assert type(function) is ast.Call
+        name = attribute_name(function.args[1])
+        receiver = optimiser.describe(function.args[0])
+        if name in library.STRING_METHODS and receiver.guess & STRING:
+            found.member = f"string.{name}"
+    elif function in hints.library:
+        found.member, found.is_direct = hints.library[function], True
+    else:
+        found.member = hints.likely_library.get(function, "")
+        found.is_direct |= optimiser.describe(function).type.kinds == FUNCTION
+    return found
+
+
+def written(
+    optimiser: Optimiser, call: Call, function: ast.expr, arguments: list[ast.expr]
+) -> ast.expr:
+    """The call with other operands, as the lowering would write it."""
+    if call.use == "first" or call.use == "tail":
+        helper = optimiser.runtime("call" if call.use == "first" else "tail_call")
+        return at(call.site, build.call(helper, function, *arguments))
+    if not call.is_direct:
+        function = build.call(optimiser.runtime("callee"), function)
+    return at(call.site, build.call(function, *arguments))
+
+
+def direct(optimiser: Optimiser, node: ast.Call) -> Term:
+    call = call_in(optimiser, node)
+    if call is not None:
+        return _reduce(optimiser, call)
+    if type(node.func) is ast.Name and node.func.id == "len":
+        counted = expressions.term(optimiser, node.args[0])
+        node.args = [counted.node]
+        return expressions.native(optimiser, node, [counted])
+    return expressions.in_place(optimiser, node)
+
+
+def all_results(optimiser: Optimiser, node: ast.expr) -> ast.expr | None:
+    """Those of an ordinary call, of which the lowering takes the first."""
+    call = call_in(optimiser, node)
+    if call is None or call.use != "first" or call.member:
+        return None
+    call.use = "all"
+    return _reduce(optimiser, call).node
+
+
+def discard(optimiser: Optimiser, statement: ast.Expr) -> None:
+    call = call_in(optimiser, statement.value)
+    if call is None:
+        value = expressions.expand(optimiser, statement.value)
+    else:
+        call.use = "nothing"
+        value = optimiser.settled(_reduce(optimiser, call)).node
     if not isinstance(value, (ast.Name, ast.Constant)):
         optimiser.emit(ast.Expr(value))
 
 
-def _call(
-    optimiser: Optimiser,
-    site: ast.expr,
-    function: ast.expr,
-    arguments: list[ast.expr],
-    use: Use,
-) -> ast.expr:
-    earlier: list[Term]
-    if optimiser.helper_name(function) == "method":
-        assert type(function) is ast.Call
-        callee, receiver = _method(optimiser, function)
-        earlier = [callee.term, receiver]
+def leave_by(optimiser: Optimiser, call: Call) -> None:
+    """A tail call. Each call is followed by its own return, which they rely on."""
+    found = _reduce(optimiser, call)
+    if found.node in optimiser.shortcuts:
+        library.leave_by(optimiser, found.node)
+    elif type(found.node) is ast.IfExp:
+        optimiser.emit(ast.If(found.node.test, [ast.Return(found.node.body)], []))
+        optimiser.emit(ast.Return(found.node.orelse))
     else:
-        hints = optimiser.hints
-        member = hints.library.get(function)
-        guess = member or hints.likely_library.get(function, "")
-        term = expressions.term(optimiser, function)
-        if member:
-            term = Term(optimiser.member(member), True, Type(FUNCTION))
-        callee = Callee(term, guess, member is not None)
-        earlier = [term]
-    last = (
-        arguments[-1].value
-        if arguments and type(arguments[-1]) is ast.Starred
-        else None
-    )
-    is_pair = len(arguments) == 2 and last is None
+        optimiser.emit(ast.Return(found.node))
+
+
+def spread_results(optimiser: Optimiser, items: list[ast.expr]) -> ast.expr | None:
+    """The call whose results end a list."""
+    match items:
+        case [*_, ast.Starred(ast.Call(args=[results]) as spread)]:
+            return results if optimiser.helper_name(spread) == "spread" else None
+    return None
+
+
+def _reduce(optimiser: Optimiser, call: Call) -> Term:
+    arguments = call.arguments
+    is_pair = len(arguments) == 2 and type(arguments[1]) is not ast.Starred
     if (
         is_pair
-        and callee.member == "setmetatable"
+        and call.member == "setmetatable"
         and constructors.is_record(optimiser, arguments[0])
     ):
-        return _new_instance(optimiser, site, callee, arguments, use)
-    is_spread = last is not None and optimiser.helper_name(last) == "spread"
-    is_guarded = use == "tail" or callee.term.type.kinds == FUNCTION
-    if is_guarded and not is_spread and not library.can_expand(callee.member):
-        callee.term, *terms = expressions.terms(optimiser, arguments, earlier)
-        return _general(optimiser, site, callee, terms, use)
-    earlier[0] = optimiser.atom(earlier[0])
-    if last is not None:
-        arguments = [
-            *arguments[:-1],
-            last.args[0] if is_spread and type(last) is ast.Call else last,
-        ]
-    callee.term, *terms = expressions.atoms(optimiser, arguments, earlier)
-    if last is None:
-        return _with_atoms(optimiser, site, callee, terms, use)
-    several = [*terms[:-1], Term(build.starred(terms[-1].node), True)]
-    if not is_spread:
-        return _with_atoms(optimiser, site, callee, several, use)
-    # Most calls give one result, and passing it by itself is far quicker.
-    is_one = optimiser.has_class(terms[-1].node, "tuple", False)
-    slow = _general(optimiser, site, callee, several, use)
-    before, one = optimiser.branch(
-        lambda: _with_atoms(optimiser, site, callee, terms, use)
-    )
-    if not before:
-        return ast.IfExp(is_one, one, slow)
-    name = one.id if type(one) is ast.Name else optimiser.temporary()
-    if type(one) is not ast.Name:
-        before.append(build.assign(name, one))
-    optimiser.emit(ast.If(is_one, before, [build.assign(name, slow)]))
-    return build.name(name)
+        return Term(constructors.new_instance(optimiser, call))
+    if library.has_shortcut(optimiser, call):
+        return library.waiting(optimiser, call)
+    if optimiser.helper_name(call.function) == "method":
+        parts = _method(optimiser, call)
+    elif call.function in optimiser.hints.library:
+        parts = [optimiser.describe(optimiser.member(call.member))]
+    else:
+        parts = [expressions.operand(optimiser, call.function)]
+        if isinstance(parts[0].node, (ast.Constant, ast.UnaryOp)):
+            parts = [optimiser.save(parts[0])]
+    results = spread_results(optimiser, arguments)
+    if results is None:
+        expressions.operands(optimiser, arguments, False, parts)
+    else:
+        expressions.operands(optimiser, arguments[:-1], False, parts)
+        optimiser.out.extend(
+            parts,
+            [results],
+            lambda node: optimiser.variable(expressions.reduced(optimiser, node)),
+        )
+    nodes = [optimiser.noted(part) for part in parts]
+    if is_pair and call.member == "table.insert" and call.use == "nothing":
+        slow = ast.Expr(written(optimiser, call, nodes[0], nodes[1:]))
+        is_certain = call.function in optimiser.hints.library
+        stores.append(optimiser, slow, call.site, nodes[is_certain:], call.member)
+        return Term(ast.Constant(None))
+    return _attempt(optimiser, call, nodes, results is not None)
 
 
 def _attempt(
+    optimiser: Optimiser, call: Call, nodes: list[ast.expr], is_spread: bool
+) -> Term:
+    statements, fast, failure = attempts.apart(
+        optimiser, partial(_fast, optimiser, call, nodes, is_spread)
+    )
+    function, *arguments = nodes
+    if is_spread:
+        arguments[-1] = build.starred(
+            build.call(optimiser.runtime("spread"), arguments[-1])
+        )
+    use = call.use
+    if use == "tail":
+        return _tail(optimiser, call.site, statements, fast, function, arguments)
+    if not failure:
+        optimiser.out.statements += statements
+        return Term(_first_of(optimiser, fast) if use == "first" else fast)
+    call.use = "all"
+    slow = written(optimiser, call, function, arguments)
+    result: ast.expr = ast.Constant(None)
+    take: attempts.Destination = ast.Expr
+    if use != "nothing":
+        result = build.name(name := optimiser.temporary())
+        take = partial(build.assign, name)
+    statements.append(take(fast))
+    ensure = attempts.ensure_refusal(optimiser)
+    optimiser.attempt(statements, failure, ensure, take(slow))
+    if use == "first":
+        is_several = optimiser.has_class(result, "tuple")
+        optimiser.emit(ast.If(is_several, [take(_head(result))], []))
+    return Term(result, True, form="safe")
+
+
+def _fast(
+    optimiser: Optimiser, call: Call, nodes: list[ast.expr], is_spread: bool
+) -> ast.expr:
+    expand = attempts.atoms if is_spread else attempts.terms
+    function, *arguments = [part.node for part in expand(optimiser, nodes)]
+    if not call.is_direct:
+        optimiser.may_fail()
+    one = at(call.site, build.call(function, *arguments))
+    if not is_spread:
+        return one
+    # Most calls give one result, and passing it by itself is far quicker.
+    several = build.call(function, *arguments[:-1], build.starred(arguments[-1]))
+    is_one = optimiser.has_class(arguments[-1], "tuple", False)
+    return ast.IfExp(is_one, one, at(call.site, several))
+
+
+def _tail(
     optimiser: Optimiser,
     site: ast.expr,
-    function: Term,
-    arguments: list[Term],
-    use: Use,
-) -> ast.expr:
-    """Calls a value unchecked. `uncallable` raises again if the fault lay within."""
-    values = [term.node for term in arguments]
-    other = build.call(optimiser.inline("uncallable"), function.node)
-    slow = at(site, ast.Call(other, values, []))
-    fast = at(site, ast.Call(function.node, values, []))
-    if use == "nothing":
-        optimiser.attempt([ast.Expr(fast)], "TypeError", ast.Expr(slow))
-        return ast.Constant(None)
-    results = optimiser.attempted(fast, "TypeError", slow)
-    if use == "first":
-        assert type(results) is ast.Name
-        head = build.assign(results.id, _head(results))
-        optimiser.emit(ast.If(optimiser.has_class(results, "tuple"), [head], []))
-    return results
+    statements: list[ast.stmt],
+    fast: ast.expr,
+    function: ast.expr,
+    arguments: list[ast.expr],
+) -> Term:
+    """Most are plain calls. The one that looks at the stack follows the attempt."""
+    if type(fast) is ast.IfExp:
+        statements.append(ast.If(fast.test, [ast.Return(fast.body)], []))
+        fast = fast.orelse
+    statements.append(ast.Return(fast))
+    turn = build.call(optimiser.inline("next"), optimiser.inline("direct_tail_callees"))
+    attempt = [ast.If(is_not_nil(turn), statements, [])]
+    optimiser.attempt([*attempt], "REFUSED", attempts.ensure_refusal(optimiser))
+    checked = build.call(optimiser.inline("tail_callee"), function)
+    return Term(at(site, build.call(checked, *arguments)))
 
 
 def _head(values: ast.expr) -> ast.expr:
@@ -166,157 +258,78 @@ def _head(values: ast.expr) -> ast.expr:
     )
 
 
-def _with_atoms(
-    optimiser: Optimiser,
-    site: ast.expr,
-    callee: Callee,
-    arguments: list[Term],
-    use: Use,
-) -> ast.expr:
-    tests: list[ast.expr] = []
-    if callee.member and not callee.is_certain and library.can_expand(callee.member):
-        tests.append(
-            build.compare(callee.term.node, ast.Is(), optimiser.member(callee.member))
-        )
-    is_pair = len(arguments) == 2 and type(arguments[1].node) is not ast.Starred
-    if callee.member == "table.insert" and use == "nothing" and is_pair:
-        slow = _general(optimiser, site, callee, arguments, use)
-        tables.append(optimiser, tests, arguments[0], arguments[1], slow)
-        return ast.Constant(None)
-    shortcut = library.shortcut(optimiser, callee.member, arguments, use)
-    if shortcut is None:
-        is_unproven = callee.term.type.kinds != FUNCTION
-        if is_unproven and use != "tail" and type(callee.term.node) is ast.Name:
-            return _attempt(optimiser, site, callee.term, arguments, use)
-        return _general(optimiser, site, callee, arguments, use)
-    conditions, value = shortcut
-    return when(
-        tests + conditions,
-        at(site, value),
-        compact(optimiser, site, callee, arguments, use),
-    )
-
-
-def compact(
-    optimiser: Optimiser,
-    site: ast.expr,
-    callee: Callee,
-    arguments: list[Term],
-    use: Use,
-) -> ast.expr:
-    """A call as the lowering writes it, for a path that is seldom taken."""
-    if use == "all":
-        function = build.call(optimiser.runtime("callee"), callee.term.node)
-        return at(site, ast.Call(function, [term.node for term in arguments], []))
-    helper = "tail_call" if use == "tail" else "call"
-    return optimiser.slow(site, helper, callee.term, *arguments)
-
-
-def _general(
-    optimiser: Optimiser,
-    site: ast.expr,
-    callee: Callee,
-    arguments: list[Term],
-    use: Use,
-) -> ast.expr:
-    function = callee.term.node
-    if use == "tail" or callee.term.type.kinds != FUNCTION:
-        first, again = optimiser.share(callee.term)
-        test: ast.expr
-        if use == "tail":
-            turn = build.call(
-                optimiser.inline("next"), optimiser.inline("direct_tail_callees")
-            )
-            test = build.compare(
-                build.call(optimiser.inline("type"), first), ast.Is(), turn
-            )
-            other = build.call(optimiser.inline("tail_callee"), again)
-        else:
-            test = build.call(optimiser.inline("callable"), first)
-            other = build.call(optimiser.runtime("callee"), again)
-        function = ast.IfExp(test, again, other)
-    call = at(site, ast.Call(function, [term.node for term in arguments], []))
-    return _first_of(optimiser, call) if use == "first" else call
-
-
 def _first_of(optimiser: Optimiser, results: ast.expr) -> ast.expr:
     first, again = optimiser.share(Term(results))
-    return ast.IfExp(optimiser.has_class(first, "tuple", False), again, _head(again))
+    return ast.IfExp(optimiser.has_class(first, "tuple"), _head(again), again)
 
 
-def _method(optimiser: Optimiser, lookup: ast.Call) -> tuple[Callee, Term]:
-    receiver = expressions.term(optimiser, lookup.args[0])
+def _method(optimiser: Optimiser, call: Call) -> list[Term]:
+    """The function and its receiver. A lookup may run `__index` in its own attempt."""
+    lookup = call.function
+    assert type(lookup) is ast.Call
+    receiver = expressions.reduced(optimiser, lookup.args[0])
     if not receiver.is_stable:
         receiver = optimiser.save(receiver)
-    key = Term(lookup.args[1], True)
-    name = attribute_name(key.node)
-    found: ast.expr = at(
-        lookup, build.call(optimiser.inline("find_method"), receiver.node, key.node)
-    )
+    name = attribute_name(lookup.args[1])
+    if name is None or call.member:
+        found = string_method(optimiser, lookup, receiver)
+    else:
+        view = build.call(optimiser.runtime("fields"), optimiser.noted(receiver))
+        found = at(lookup, build.attribute(view, name))
+        optimiser.hints.accesses[found] = False
+        optimiser.pending[found] = 1
+    return [optimiser.save(Term(found)), receiver]
+
+
+def string_method(optimiser: Optimiser, lookup: ast.Call, receiver: Term) -> ast.expr:
+    """Any method, quickest if it is one that strings have."""
+    key = lookup.args[1]
+    found = at(lookup, build.call(optimiser.inline("find_method"), receiver.node, key))
+    name = attribute_name(key)
     if name is None:
-        return Callee(Term(found)), receiver
-    if name in library.STRING_METHODS and receiver.guess & STRING:
-        intact = build.attribute(optimiser.inline("intact_strings"), name)
-        quick = all_of([*optimiser.guards(STRING, receiver), intact])
-        return (
-            Callee(Term(ast.BoolOp(ast.Or(), [quick, found])), f"string.{name}"),
-            receiver,
-        )
-    found = tables.field(optimiser, lookup, receiver, name)
-    return Callee(Term(found, type(found) is ast.Name)), receiver
+        return found
+    intact = build.attribute(optimiser.inline("intact_strings"), name)
+    return any_of(all_of([*optimiser.guards(STRING, receiver), intact]), found)
 
 
-def _new_instance(
-    optimiser: Optimiser,
-    site: ast.expr,
-    callee: Callee,
-    arguments: list[ast.expr],
-    use: Use,
-) -> ast.expr:
-    """`setmetatable({...}, metatable)`: the table starts out in its final class."""
-    record, metatable = arguments
-    assert type(record) is ast.Call
-    names = constructors.field_names(record)
-    sources = [*(keyword.value for keyword in record.keywords), metatable]
-    callee.term, *values, meta = expressions.atoms(
-        optimiser, sources, [optimiser.atom(callee.term)]
+def value_list(optimiser: Optimiser, node: ast.Tuple) -> Term:
+    results = spread_results(optimiser, node.elts)
+    if results is None:
+        parts = expressions.native_parts(optimiser, node.elts, False)
+        node.elts = [part.node for part in parts]
+        return expressions.native(optimiser, node, parts)
+    *items, last = (
+        part.node for part in expressions.atoms(optimiser, [*node.elts[:-1], results])
     )
-    shape = constructors.shape(optimiser, names)
-    blank = build.call(
-        optimiser.inline("blank_instance"), callee.term.node, meta.node, shape
-    )
-    table = constructors.fill(optimiser, blank, names, values)
-    is_done = build.compare(
-        build.attribute(table, "meta_"), ast.IsNot(), ast.Constant(None)
-    )
-    return ast.IfExp(
-        is_done, table, compact(optimiser, site, callee, [Term(table), meta], use)
-    )
+    is_one = optimiser.has_class(last, "tuple", False)
+    several = build.tuple_of([*items, build.starred(last)])
+    return Term(ast.IfExp(is_one, build.tuple_of([*items, last]), several))
 
 
-def _first(optimiser: Optimiser, node: ast.Call) -> ast.expr:
-    if parts_of(optimiser, node) is not None:
-        return direct(optimiser, node)
-    return _first_of(optimiser, expressions.expand(optimiser, node.args[0]))
+def _first(optimiser: Optimiser, node: ast.Call) -> Term:
+    call = call_in(optimiser, node)
+    if call is not None:
+        return _reduce(optimiser, call)
+    return Term(_first_of(optimiser, expressions.expand(optimiser, node.args[0])))
 
 
-def _take(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+def _take(optimiser: Optimiser, node: ast.Call) -> Term:
     count, results = expressions.atoms(optimiser, node.args)
+    slow = optimiser.slow(node, "take", count, results)
     if type(results.node) is not ast.Name:
-        return optimiser.slow(node, "take", count, results)
+        return Term(slow)
     size = build.call(build.name("len"), results.node)
     tests = [
         optimiser.has_class(results.node, "tuple"),
         build.compare(size, ast.Eq(), count.node),
     ]
-    return when(tests, results.node, optimiser.slow(node, "take", count, results))
+    return Term(ast.IfExp(all_of(tests), results.node, slow))
 
 
-def _spread(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+def _spread(optimiser: Optimiser, node: ast.Call) -> Term:
     first, again = optimiser.share(expressions.term(optimiser, node.args[0]))
-    return ast.IfExp(
-        optimiser.has_class(first, "tuple"), again, build.tuple_of([again])
-    )
+    is_several = optimiser.has_class(first, "tuple")
+    return Term(ast.IfExp(is_several, again, build.tuple_of([again])))
 
 
-EXPANSIONS: Final = {"first": _first, "take": _take, "spread": _spread}
+REDUCTIONS: Final = {"first": _first, "take": _take, "spread": _spread}

@@ -2,7 +2,8 @@
 
 Records of one shape share a class, so CPython stores their fields compactly:
 
-    point = blank(X_Y)
+    point = X_Y_SHAPE()
+    ...  # its slots
     point.x = 1.0
     if y is not None:
         point.y = y
@@ -14,11 +15,13 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import expressions
+from intopy.languages.lua.optimiser import calls, expressions
 from intopy.languages.lua.optimiser.context import (
     Optimiser,
     Term,
     all_of,
+    is_nil,
+    is_not_nil,
     stored,
     unless_nil,
     when,
@@ -53,36 +56,84 @@ def shape(optimiser: Optimiser, names: tuple[str, ...]) -> ast.expr:
     return build.name(optimiser.shapes[names])
 
 
-def fill(
-    optimiser: Optimiser, blank: ast.expr, names: tuple[str, ...], values: list[Term]
-) -> ast.expr:
-    table = optimiser.save(Term(blank)).node
+def _blank(
+    optimiser: Optimiser, name: str, kind: ast.expr, **slots: ast.expr
+) -> list[ast.stmt]:
+    slots = {
+        "array_": optimiser.inline("NO_ITEMS"),
+        "size_": ast.Constant(0),
+        "hash_": optimiser.inline("NO_ENTRIES"),
+        "meta_": ast.Constant(None),
+    } | slots
+    table = build.name(name)
+    return [
+        build.assign(name, build.call(kind)),
+        *(build.assign(stored(build.attribute(table, s)), slots[s]) for s in slots),
+    ]
+
+
+def _fill(
+    optimiser: Optimiser, table: ast.expr, names: tuple[str, ...], values: list[Term]
+) -> None:
     for name, value in zip(names, values, strict=True):
         store = build.assign(stored(build.attribute(table, name)), value.node)
         tests = unless_nil(value)
         optimiser.emit(ast.If(all_of(tests), [store], []) if tests else store)
-    return table
 
 
-def _new_table(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+def new_instance(optimiser: Optimiser, call: calls.Call) -> ast.expr:
+    """`setmetatable({...}, metatable)`: the table starts out in its final class."""
+    record, metatable = call.arguments
+    assert type(record) is ast.Call
+    names = field_names(record)
+    sources = [call.function, *(field.value for field in record.keywords), metatable]
+    function, *values, meta = expressions.atoms(optimiser, sources)
+    meta = optimiser.variable(meta)
+    tests: list[ast.expr] = [build.attribute(meta.node, "hash_")]
+    if call.function not in optimiser.hints.library:
+        original = optimiser.member("setmetatable")
+        function = optimiser.variable(function)
+        tests.insert(0, build.compare(function.node, ast.Is(), original))
+    watch = build.attribute(meta.node, "watch_")
+    kind, table = (build.name(optimiser.temporary()) for _ in range(2))
+    found = when(
+        tests, build.attribute(watch, "ordinary_instances"), ast.Constant(None)
+    )
+    optimiser.attempt(
+        [build.assign(kind.id, found)],
+        "AttributeError",
+        build.assign(kind.id, ast.Constant(None)),
+    )
+    plain = build.call(optimiser.inline("blank"), shape(optimiser, names))
+    instance = _blank(optimiser, table.id, kind, meta_=meta.node)
+    optimiser.emit(ast.If(is_nil(kind), [build.assign(table.id, plain)], instance))
+    _fill(optimiser, table, names, values)
+    slow = calls.written(optimiser, call, function.node, [table, meta.node])
+    return ast.IfExp(is_not_nil(kind), table, slow)
+
+
+def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
     if is_record(optimiser, node):
         names = field_names(node)
         values = expressions.atoms(optimiser, (k.value for k in node.keywords))
-        blank = build.call(optimiser.inline("blank"), shape(optimiser, names))
-        return fill(optimiser, blank, names, values) if names else blank
+        table = build.name(optimiser.temporary())
+        for statement in _blank(optimiser, table.id, shape(optimiser, names)):
+            optimiser.emit(statement)
+        _fill(optimiser, table, names, values)
+        return Term(table, True, form="safe")
     if not node.keywords and type(node.args[-1]) is ast.Starred:
         items = expressions.terms(optimiser, node.args)
         array = ast.List(
             [ast.Constant(None), *(item.node for item in items)], build.LOAD
         )
-        return build.call(optimiser.inline("listed"), array)
+        return Term(build.call(optimiser.inline("listed"), array))
     if node.keywords or len(node.args) > _MAX_ITEMS:
         return expressions.in_place(optimiser, node)
     items = expressions.atoms(optimiser, node.args)
     array = ast.List([ast.Constant(None), *(item.node for item in items)], build.LOAD)
     fast = build.call(optimiser.inline("dense"), array, ast.Constant(len(items)))
     tests = unless_nil(items[0]) + (unless_nil(items[-1]) if len(items) > 1 else [])
-    return when(tests, fast, optimiser.slow(node, "new_table", *items))
+    return Term(when(tests, fast, optimiser.slow(node, "new_table", *items)))
 
 
-EXPANSIONS: Final = {"new_table": _new_table}
+REDUCTIONS: Final = {"new_table": _new_table}

@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Final, TypeVar
+from typing import Final, Literal, TypeAlias, TypeVar
 
 from intopy.emit import build
 from intopy.emit.names import Imports, Namespace, legal
 from intopy.emit.sequencing import Sequencer
-from intopy.languages.lua.codegen.context import LIBRARY, RUNTIME
+from intopy.languages.lua.codegen.context import BUILTINS, LIBRARY, RUNTIME
 from intopy.languages.lua.codegen.hints import Hints
 from intopy.languages.lua.types.lattice import (
     ANY,
@@ -29,25 +29,49 @@ Result = TypeVar("Result")
 INLINE: Final = "intopy.runtime.lua.inline"
 # A bound within which every whole number fits in 64 bits.
 LARGE_FLOAT: Final = 9e18
+# CPython compares quickest when both sides are floats, or both integers below this.
+SMALL_INTEGER: Final = 2**30 - 1
+_IS: Final = ast.Is()
 _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
+
+
+# What an expression still needs before Python can run it:
+#   safe     nothing, and it has no effect
+#   done     nothing
+#   pure     an attempt, which it may share with what it is a part of
+#   formula  the same, but a table as an operand would then cost an exception
+#   last     an attempt that ends with it
+Form: TypeAlias = Literal["safe", "done", "pure", "formula", "last"]
 
 
 @dataclass(slots=True)
 class Term:
-    """An expanded expression, with the hints that the lowering left on it."""
+    """An expression, with the hints that the lowering left on it."""
 
     node: ast.expr
     is_stable: bool = False
     type: Type = ANY
     likely: int = 0
-    # Emits what the node needs, which was put off in the hope of merging it.
-    settle: Callable[[], ast.expr] | None = None
+    form: Form = "done"
 
     @property
     def guess(self) -> int:
         """The kinds that it probably has."""
         kinds = self.type.kinds
         return kinds & self.likely or kinds & ~NIL
+
+
+@dataclass(slots=True)
+class LibraryCall:
+    """A call of what is probably a library function, with one result if so."""
+
+    member: str
+    # What it calls, unless that is proven or a string's method.
+    function: ast.expr | None
+    is_method: bool
+    arguments: list[ast.expr]
+    # Whether the last argument is a list of results, and if so whether it is a tuple.
+    ending: Literal["", "results", "tuple"]
 
 
 @dataclass(slots=True)
@@ -58,17 +82,32 @@ class Scope:
     temporaries: int = 0
     # Variables whose `fields(...)` is at hand, and whether they can be assigned.
     views: dict[str, tuple[str, bool]] = field(default_factory=dict)
+    # Variables that the code so far treats as numbers.
+    numbers: set[str] = field(default_factory=set)
     # Top-level code outside loops runs once, and is left as it is.
     is_hot: bool = True
     loops: int = 0
 
 
 class Optimiser:
-    def __init__(self, imports: Imports, names: Namespace, hints: Hints) -> None:
+    def __init__(
+        self,
+        imports: Imports,
+        names: Namespace,
+        hints: Hints,
+        settle: Callable[[Optimiser, ast.expr], ast.expr],
+    ) -> None:
         self.imports = imports
         self.names = names
         self.hints = hints
         self.out = Sequencer(self.save)
+        self._settle = settle
+        # Operations that wait for an attempt, each with the number that it holds.
+        self.pending: dict[ast.expr, int] = {}
+        # Those among them that are calls of library functions.
+        self.shortcuts: dict[ast.expr, LibraryCall] = {}
+        # What the attempt being built may raise: a name in `inline`, or nothing.
+        self.failure = ""
         self.descent = Descent()
         self.scope = Scope(is_hot=False)
         # Statements for the top of the module.
@@ -127,9 +166,45 @@ class Optimiser:
             name = self._view_names[variable] = self.names.invent(f"{variable}_fields")
         return name
 
+    def describe(self, node: ast.expr) -> Term:
+        """A node that has no effect, with its hints."""
+        hints = self.hints
+        if type(node) is ast.Name:
+            name = node.id
+            is_stable = (
+                node in hints.unshared
+                or name in self._temporary_set
+                or name in self.imports.origins
+                or name in BUILTINS
+            )
+        else:
+            is_stable = is_atom(node)
+        proven, likely = hints.types.get(node, ANY), hints.likely_kinds.get(node, 0)
+        return Term(node, is_stable, proven, likely, "safe")
+
+    def noted(self, term: Term) -> ast.expr:
+        """The term's node, from which `describe` will give the same hints."""
+        if term.type is not ANY:
+            self.hints.types[term.node] = term.type
+        if term.likely:
+            self.hints.likely_kinds[term.node] = term.likely
+        return term.node
+
+    def settled(self, term: Term) -> Term:
+        """The term after any attempt that it needs."""
+        if term.node not in self.pending:
+            return term
+        return self.result(self._settle(self, term.node), term)
+
+    def result(self, node: ast.expr, of: Term) -> Term:
+        """An expansion, with the hints of what it stands for."""
+        is_held = type(node) is ast.Name and node.id in self._temporary_set
+        return Term(node, is_held, of.type, of.likely, "safe" if is_held else "done")
+
     def save(self, term: Term) -> Term:
-        if term.settle is not None:
-            return Term(term.settle(), True, term.type, term.likely)
+        term = self.settled(term)
+        if type(term.node) is ast.Name and term.node.id in self._temporary_set:
+            return Term(term.node, True, term.type, term.likely, "safe")
         name = self.temporary()
         node: ast.expr = build.name(name)
         if type(term.node) is ast.Starred:
@@ -137,7 +212,11 @@ class Optimiser:
             node = build.starred(node)
         else:
             self.emit(build.assign(name, term.node))
-        return Term(node, True, term.type, term.likely)
+        return Term(node, True, term.type, term.likely, "safe")
+
+    def variable(self, term: Term) -> Term:
+        """The term as a name. Python warns of a constant that is called or indexed."""
+        return term if type(term.node) is ast.Name else self.save(term)
 
     def atom(self, term: Term) -> Term:
         """The term as a name or constant, which a guard may repeat."""
@@ -147,6 +226,8 @@ class Optimiser:
         """A term's first use, which evaluates it, and what its later uses are."""
         if is_atom(term.node):
             return term.node, term.node
+        if type(term.node) is ast.NamedExpr:
+            return term.node, build.name(term.node.target.id)
         name = self.temporary()
         return ast.NamedExpr(build.target(name), term.node), build.name(name)
 
@@ -160,17 +241,20 @@ class Optimiser:
         scope.views = {name: view for name, view in before.items() if name in kept}
         return result
 
-    def attempt(self, fast: list[ast.stmt], failure: str, slow: ast.stmt) -> None:
-        handler = ast.ExceptHandler(self.inline(failure), None, [slow])
+    def attempt(self, fast: list[ast.stmt], failure: str, *slow: ast.stmt) -> None:
+        handler = ast.ExceptHandler(self.inline(failure), None, list(slow))
         self.emit(ast.Try(fast, [handler], [], []))
 
-    def attempted(self, fast: ast.expr, failure: str, slow: ast.expr) -> ast.expr:
-        """One expression's value, or another's if that fails before it has effects."""
-        name = self.temporary()
-        self.attempt([build.assign(name, fast)], failure, build.assign(name, slow))
-        return build.name(name)
+    def may_fail(self, failure: str = "REFUSED") -> None:
+        """Only `REFUSED` keeps metamethods out, so others suit one lone operation."""
+        self.failure = "REFUSED" if self.failure else failure
+
+    def refusing(self, helper: str, *arguments: ast.expr) -> ast.expr:
+        self.may_fail()
+        return build.call(self.inline(helper), *arguments)
 
     def has_class(self, node: ast.expr, name: str, holds: bool = True) -> ast.expr:
+        """Quickest where the value's class varies."""
         found = ast.Call(self.inline("type"), [node], [])
         return build.compare(
             found, ast.Is() if holds else ast.IsNot(), build.name(name)
@@ -187,7 +271,7 @@ class Optimiser:
             (
                 self.is_table(term.node)
                 if kind == TABLE
-                else self.has_class(term.node, _CLASS_NAMES[kind])
+                else is_usually(term.node, _CLASS_NAMES[kind])
             )
             for term in terms
             if term.type.kinds != kind
@@ -211,6 +295,22 @@ def is_atom(node: ast.expr) -> bool:
     )
 
 
+def is_usually(node: ast.expr, name: str) -> ast.expr:
+    """A test of a class that is quickest where the class seldom varies."""
+    return ast.Compare(build.attribute(node, "__class__"), [_IS], [build.name(name)])
+
+
+def any_of(*tests: ast.expr) -> ast.expr:
+    return build.boolean_chain(ast.Or(), *tests) if len(tests) > 1 else tests[0]
+
+
+def opposite(test: ast.expr) -> ast.expr:
+    """Unlike `build.negation`, it leaves the test as it is for other uses."""
+    if type(test) is ast.Compare:
+        test = at(test, ast.Compare(test.left, test.ops, test.comparators))
+    return build.negation(test)
+
+
 def all_of(tests: Iterable[ast.expr]) -> ast.expr:
     chain = build.boolean_chain(ast.And(), *tests)
     if len(chain.values) > 1:
@@ -222,6 +322,10 @@ def when(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
     if any(type(test) is ast.Constant and not test.value for test in tests):
         return slow
     return ast.IfExp(all_of(tests), fast, slow) if tests else fast
+
+
+def is_nil(node: ast.expr) -> ast.expr:
+    return build.compare(node, _IS, ast.Constant(None))
 
 
 def is_not_nil(node: ast.expr) -> ast.expr:

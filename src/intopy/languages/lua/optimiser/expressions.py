@@ -1,39 +1,46 @@
-"""Expanding expressions: the dispatcher, and Python's own kinds of node."""
+"""Expanding expressions, first step: finding the parts that can share an attempt.
+
+What has effects is emitted in order. The rest stays as the lowering wrote it, and waits
+in `Optimiser.pending` for `attempts`.
+"""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
 from functools import cache
+from typing import Final
 
-from intopy.emit import build
-from intopy.languages.lua.codegen.context import BUILTINS
 from intopy.languages.lua.optimiser import (
     arithmetic,
     calls,
     constructors,
+    formulas,
     logic,
     strings,
     tables,
 )
-from intopy.languages.lua.optimiser.context import Optimiser, Term
+from intopy.languages.lua.optimiser.context import Form, Optimiser, Term
 from intopy.languages.lua.types.lattice import ANY
 
-Expansion = Callable[[Optimiser, ast.Call], ast.expr]
+Reduction = Callable[[Optimiser, ast.Call], Term]
+
+# So few integers can't multiply to more than a float holds.
+MAX_OPERATIONS: Final = 14
+
+
+def reduced(optimiser: Optimiser, node: ast.expr) -> Term:
+    if type(node) is ast.Name or type(node) is ast.Constant:
+        return optimiser.describe(node)
+    hints = optimiser.hints
+    proven, likely = hints.types.get(node, ANY), hints.likely_kinds.get(node, 0)
+    found = _reduce(optimiser, node)
+    found.type, found.likely = proven, likely or found.likely
+    return found
 
 
 def term(optimiser: Optimiser, node: ast.expr) -> Term:
-    hints = optimiser.hints
-    proven, likely = hints.types.get(node, ANY), hints.likely_kinds.get(node, 0)
-    if type(node) is ast.Name:
-        is_fixed = node.id in optimiser.imports.origins or node.id in BUILTINS
-        is_stable = is_fixed or node in hints.unshared
-        return Term(node, is_stable, proven, likely)
-    if type(node) is ast.Constant:
-        return Term(node, True, proven)
-    expanded = _expand(optimiser, node)
-    is_stable = type(expanded) is ast.Name and optimiser.is_temporary(expanded.id)
-    return Term(expanded, is_stable, proven, likely)
+    return optimiser.settled(reduced(optimiser, node))
 
 
 def expand(optimiser: Optimiser, node: ast.expr) -> ast.expr:
@@ -50,53 +57,139 @@ def atoms(
     optimiser: Optimiser, nodes: Iterable[ast.expr], earlier: list[Term] | None = None
 ) -> list[Term]:
     return optimiser.out.extend(
-        earlier or [], nodes, lambda node: optimiser.atom(term(optimiser, node))
+        earlier or [], nodes, lambda node: optimiser.atom(reduced(optimiser, node))
     )
 
 
+def operand(optimiser: Optimiser, node: ast.expr, is_numeric: bool = False) -> Term:
+    found = reduced(optimiser, node)
+    if found.form == "last" or (found.form == "formula" and not is_numeric):
+        return optimiser.settled(found)
+    return found
+
+
+def operands(
+    optimiser: Optimiser,
+    nodes: Iterable[ast.expr],
+    is_numeric: bool = False,
+    earlier: list[Term] | None = None,
+) -> list[Term]:
+    """Terms with no effects, so that an attempt may evaluate them twice."""
+    found = optimiser.out.extend(
+        earlier or [], nodes, lambda node: operand(optimiser, node, is_numeric)
+    )
+    _save_effects(optimiser, found)
+    return found
+
+
+def _save_effects(optimiser: Optimiser, found: list[Term]) -> None:
+    end = len(found)
+    while end and found[end - 1].form != "done":
+        end -= 1
+    for position in range(end):
+        if not found[position].is_stable:
+            found[position] = optimiser.save(found[position])
+
+
+def waiting(
+    optimiser: Optimiser, node: ast.expr, parts: list[Term], form: Form = "pure"
+) -> Term:
+    """An operation on parts that have no effects."""
+    pending, size = optimiser.pending, 1
+    for part in parts:
+        size += pending.get(part.node, 0)
+    pending[node] = size
+    return Term(node, form=form if size < MAX_OPERATIONS else "last")
+
+
+def operation(
+    optimiser: Optimiser, node: ast.Call, form: Form = "pure", is_numeric: bool = True
+) -> Term:
+    """A helper whose arguments are its operands."""
+    parts = operands(optimiser, node.args, is_numeric)
+    node.args = [optimiser.noted(part) for part in parts]
+    return waiting(optimiser, node, parts, form)
+
+
+def left_to_helper(optimiser: Optimiser, node: ast.Call) -> Term:
+    """Undoes `operation`, for operands that Python would probably refuse."""
+    del optimiser.pending[node]
+    parts = [optimiser.describe(part) for part in node.args]
+    node.args = [t.node for t in optimiser.out.extend([], parts, optimiser.settled)]
+    return Term(node)
+
+
+def native(optimiser: Optimiser, node: ast.expr, parts: list[Term]) -> Term:
+    """One of Python's own operations, which has no effect but those of its parts."""
+    forms = {part.form for part in parts}
+    if "done" in forms:
+        return Term(node)
+    if forms <= {"safe"}:
+        return Term(node, form="safe")
+    return waiting(optimiser, node, parts)
+
+
+def native_parts(
+    optimiser: Optimiser, nodes: Iterable[ast.expr], is_numeric: bool = True
+) -> list[Term]:
+    """Terms of which either none waits or none has effects."""
+    found = optimiser.out.extend(
+        [], nodes, lambda node: operand(optimiser, node, is_numeric)
+    )
+    if any(part.node in optimiser.pending for part in found):
+        _save_effects(optimiser, found)
+    return found
+
+
 @cache
-def _expansions() -> dict[str, Expansion]:
+def _reductions() -> dict[str, Reduction]:
     return {
-        **arithmetic.EXPANSIONS,
-        **calls.EXPANSIONS,
-        **constructors.EXPANSIONS,
-        **logic.EXPANSIONS,
-        **strings.EXPANSIONS,
-        **tables.EXPANSIONS,
+        **arithmetic.REDUCTIONS,
+        **calls.REDUCTIONS,
+        **constructors.REDUCTIONS,
+        **formulas.REDUCTIONS,
+        **logic.REDUCTIONS,
+        **strings.REDUCTIONS,
+        **tables.REDUCTIONS,
     }
 
 
-def _expand(optimiser: Optimiser, node: ast.expr) -> ast.expr:
+def _reduce(optimiser: Optimiser, node: ast.expr) -> Term:
     if type(node) is ast.Call:
-        expansion = _expansions().get(optimiser.helper_name(node))
-        if expansion is not None:
-            return expansion(optimiser, node)
-        return calls.direct(optimiser, node)
+        reduction = _reductions().get(optimiser.helper_name(node), calls.direct)
+        return reduction(optimiser, node)
     if node in optimiser.hints.accesses:
         assert isinstance(node, (ast.Attribute, ast.Subscript))
         return tables.read(optimiser, node)
-    if type(node) is ast.BinOp:
-        left, right = terms(optimiser, (node.left, node.right))
-        node.left, node.right = left.node, right.node
-    elif type(node) is ast.Compare:
+    if type(node) is ast.Compare:
         return logic.comparison(optimiser, node)
-    elif type(node) is ast.BoolOp:
+    if type(node) is ast.BoolOp:
         return logic.chain(optimiser, node)
-    elif type(node) is ast.IfExp:
+    if type(node) is ast.IfExp:
         return logic.choice(optimiser, node)
+    if type(node) is ast.Tuple:
+        return calls.value_list(optimiser, node)
+    if type(node) is ast.BinOp:
+        parts = native_parts(optimiser, (node.left, node.right))
+        node.left, node.right = parts[0].node, parts[1].node
     elif type(node) is ast.UnaryOp:
-        node.operand = expand(optimiser, node.operand)
-    elif type(node) is ast.Tuple:
-        node.elts = [item.node for item in terms(optimiser, node.elts)]
-    elif type(node) is ast.NamedExpr:
-        optimiser.emit(build.assign(node.target.id, expand(optimiser, node.value)))
-        return build.name(node.target.id)
-    elif isinstance(node, (ast.Starred, ast.Subscript)):
-        node.value = expand(optimiser, node.value)
-    return node
+        if type(node.operand) is ast.Constant:
+            return optimiser.describe(node)
+        parts = [operand(optimiser, node.operand, True)]
+        node.operand = parts[0].node
+    elif isinstance(node, (ast.NamedExpr, ast.Starred, ast.Subscript)):
+        parts = [operand(optimiser, node.value)]
+        if type(node) is not ast.NamedExpr:
+            parts = [optimiser.settled(parts[0])]
+        node.value = parts[0].node
+    elif type(node) is ast.Attribute and type(node.value) is ast.Name:
+        parts = []
+    else:
+        return Term(node)
+    return native(optimiser, node, parts)
 
 
-def in_place(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+def in_place(optimiser: Optimiser, node: ast.Call) -> Term:
     """Expands the parts of a call that stays."""
     values = [node.func, *node.args, *(keyword.value for keyword in node.keywords)]
     if type(node.func) is ast.Attribute and node.func not in optimiser.hints.accesses:
@@ -107,4 +200,4 @@ def in_place(optimiser: Optimiser, node: ast.Call) -> ast.expr:
     node.args = parts[1 : len(node.args) + 1]
     for keyword, value in zip(node.keywords, parts[len(node.args) + 1 :], strict=True):
         keyword.value = value
-    return node
+    return Term(node)

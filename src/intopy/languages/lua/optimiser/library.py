@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from typing import Final, TypeAlias
+from functools import partial
+from typing import Final, Literal, TypeAlias
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import calls, expressions
+from intopy.languages.lua.optimiser import attempts, calls, expressions
 from intopy.languages.lua.optimiser.context import (
     LARGE_FLOAT,
+    SMALL_INTEGER,
+    Form,
+    LibraryCall,
     Optimiser,
     Term,
     all_of,
+    any_of,
     is_not_nil,
+    opposite,
     when,
 )
 from intopy.languages.lua.types.lattice import (
     FLOAT,
     INTEGER,
-    MAX_INTEGER,
     NUMBER,
     STRING,
 )
 
 # Tests on the arguments, which are atoms, and the one result that they ensure.
-Shortcut: TypeAlias = tuple[list[ast.expr], ast.expr] | None
+Shortcut: TypeAlias = tuple[list[ast.expr], ast.expr]
 
 STRING_METHODS: Final = frozenset(
     {"byte", "find", "format", "gmatch", "gsub", "len", "lower", "match", "rep"}
@@ -33,28 +38,153 @@ STRING_METHODS: Final = frozenset(
 )
 
 
-def can_expand(member: str) -> bool:
-    return member in _SHORTCUTS or member in ("select", "table.insert", "assert")
-
-
-def shortcut(
-    optimiser: Optimiser, member: str, arguments: list[Term], use: str
-) -> Shortcut:
-    if arguments and type(rest := arguments[-1].node) is ast.Starred:
-        if member == "select" and len(arguments) == 2:
-            return _select(optimiser, arguments[0], rest.value, use)
-        return None
-    if member == "assert" and arguments and type(arguments[0].node) is ast.Name:
-        value = arguments[0].node
-        is_not_false = build.compare(value, ast.IsNot(), optimiser.runtime("false"))
-        is_alone = len(arguments) == 1 or use in ("first", "nothing")
-        return ([is_not_nil(value), is_not_false], value) if is_alone else None
-    counts, expand = _SHORTCUTS.get(member, ((), None))
-    return (
-        expand(optimiser, member, arguments)
-        if expand and len(arguments) in counts
-        else None
+def has_shortcut(optimiser: Optimiser, call: calls.Call) -> bool:
+    is_method = optimiser.helper_name(call.function) == "method"
+    count = len(call.arguments) + is_method
+    last = call.arguments[-1] if call.arguments else None
+    has_tuple = type(last) is ast.Starred and not calls.spread_results(
+        optimiser, call.arguments
     )
+    if call.member == "select":
+        is_counted = count == 2 and _is_counting(call.arguments[0])
+        return count == 2 and has_tuple and (is_counted or call.use == "first")
+    if call.member == "assert" and call.use in ("first", "nothing"):
+        return count > 0 and not has_tuple
+    if has_tuple or count not in _SHORTCUTS.get(call.member, ((),))[0]:
+        return False
+    given = [optimiser.describe(each) for each in call.arguments]
+    if is_method:
+        assert type(call.function) is ast.Call
+        given.insert(0, optimiser.describe(call.function.args[0]))
+    if call.member == "string.rep":
+        # Only padding, which is too short to matter to any limit on size.
+        text = given[0].node
+        return type(text) is ast.Constant and len(str(text.value)) <= 4
+    is_text = call.member in ("string.sub", "string.byte")
+    return not is_text or all(position.type.high > 0 for position in given[1:])
+
+
+def _is_counting(selector: ast.expr) -> bool:
+    return type(selector) is ast.Constant and selector.value == "#"
+
+
+def waiting(optimiser: Optimiser, call: calls.Call) -> Term:
+    function, sources = call.function, list(call.arguments)
+    is_method = optimiser.helper_name(function) == "method"
+    ending: Literal["", "results", "tuple"] = ""
+    if sources and type(last := sources[-1]) is ast.Starred:
+        results = calls.spread_results(optimiser, sources)
+        sources[-1], ending = results or last.value, "results" if results else "tuple"
+    if is_method:
+        assert type(function) is ast.Call
+        parts = expressions.operands(optimiser, function.args[:1])
+        statements, given = optimiser.out.apart(
+            partial(expressions.operands, optimiser, sources, True)
+        )
+        if statements:
+            # The method is looked up before these.
+            receiver = optimiser.save(parts[0])
+            lookup = calls.string_method(optimiser, function, receiver)
+            parts, is_method = [optimiser.save(Term(lookup)), receiver], False
+            optimiser.out.statements += statements
+        parts += given
+    else:
+        parts = expressions.operands(optimiser, [function, *sources], True)
+    nodes = [optimiser.noted(part) for part in parts]
+    arguments = nodes[1:]
+    if ending == "results":
+        arguments[-1] = build.call(optimiser.runtime("spread"), arguments[-1])
+    if ending:
+        arguments[-1] = build.starred(arguments[-1])
+    if is_method:
+        assert type(function) is ast.Call
+        function.args[0] = nodes[0]
+    node = calls.written(
+        optimiser, call, function if is_method else nodes[0], arguments
+    )
+    callee = None if is_method or function in optimiser.hints.library else nodes[0]
+    optimiser.shortcuts[node] = LibraryCall(
+        call.member, callee, is_method, nodes[not is_method :], ending
+    )
+    form: Form = "last" if call.member in ("string.rep", "assert") else "pure"
+    return expressions.waiting(optimiser, node, parts, form)
+
+
+def _guarded(
+    optimiser: Optimiser, call: LibraryCall
+) -> tuple[list[ast.expr], list[ast.expr], ast.expr, list[Term]]:
+    """Tests of the function, tests of the arguments, the result and the arguments."""
+    member = optimiser.member(call.member)
+    identity: list[ast.expr] = []
+    if call.function is not None:
+        function = attempts.fast(optimiser, call.function).node
+        identity.append(build.compare(function, ast.Is(), member))
+    elif call.is_method:
+        name = call.member.removeprefix("string.")
+        intact = build.attribute(optimiser.inline("intact_strings"), name)
+        identity.append(build.compare(intact, ast.Is(), member))
+    # Only an attempt, where nothing has effects, may read the function out of turn.
+    if any(node in optimiser.pending for node in (call.function, *call.arguments)):
+        optimiser.may_fail()
+    sources = call.arguments
+    is_repeated = len(sources) == 3 and _are_alike(sources[1], sources[2])
+    arguments = attempts.atoms(optimiser, sources[: 2 if is_repeated else None])
+    if is_repeated:
+        arguments.append(arguments[1])
+    if call.ending == "results" and sources[-1] not in optimiser.shortcuts:
+        identity.append(optimiser.has_class(arguments[-1].node, "tuple", False))
+    tests, value = _SHORTCUTS[call.member][1](optimiser, call.member, arguments)
+    return identity, tests, value, arguments
+
+
+def _are_alike(left: ast.expr, right: ast.expr) -> bool:
+    return type(left) is type(right) and ast.dump(left) == ast.dump(right)
+
+
+def fast(optimiser: Optimiser, node: ast.expr) -> ast.expr:
+    """Inside an attempt that goes on."""
+    call = optimiser.shortcuts[node]
+    identity, tests, value, arguments = _guarded(optimiser, call)
+    if identity:
+        refusal = ast.Expr(optimiser.refusing("refuse"))
+        optimiser.emit(ast.If(opposite(all_of(identity)), [refusal], []))
+    if not tests:
+        return value
+    given = [optimiser.member(call.member), *(each.node for each in arguments)]
+    if call.member.startswith("math.") and len(arguments) == 1:
+        return when(tests, value, optimiser.refusing("of_number", *given))
+    if call.member in ("string.sub", "string.byte") and len(arguments) > 1:
+        return when(tests, value, optimiser.refusing("of_text", *given))
+    return when(tests, value, optimiser.refusing("refuse"))
+
+
+def checked(optimiser: Optimiser, node: ast.expr) -> ast.expr:
+    """In an attempt of its own, which other arguments leave without an exception."""
+    statements, (identity, tests, value, _), failure = attempts.apart(
+        optimiser, partial(_guarded, optimiser, optimiser.shortcuts[node])
+    )
+    if not failure:
+        optimiser.out.statements += statements
+        return when(identity + tests, value, node)
+    result, unsure = build.name(optimiser.temporary()), optimiser.inline("UNSURE")
+    statements.append(build.assign(result.id, when(identity + tests, value, unsure)))
+    optimiser.attempt(statements, failure, build.assign(result.id, unsure))
+    is_unsure = build.compare(result, ast.Is(), unsure)
+    optimiser.emit(ast.If(is_unsure, [build.assign(result.id, node)], []))
+    return result
+
+
+def leave_by(optimiser: Optimiser, node: ast.expr) -> None:
+    """As a tail call."""
+    statements, (identity, tests, value, _), failure = attempts.apart(
+        optimiser, partial(_guarded, optimiser, optimiser.shortcuts[node])
+    )
+    statements.append(ast.If(all_of(identity + tests), [ast.Return(value)], []))
+    if failure:
+        optimiser.attempt(statements, failure, ast.Pass())
+    else:
+        optimiser.out.statements += statements
+    optimiser.emit(ast.Return(node))
 
 
 def _above(term: Term, bound: int) -> list[ast.expr]:
@@ -71,26 +201,34 @@ def _length(node: ast.expr) -> ast.expr:
     return build.call(build.name("len"), node)
 
 
-def _select(
-    optimiser: Optimiser, selector: Term, values: ast.expr, use: str
-) -> Shortcut:
-    if type(selector.node) is ast.Constant and selector.node.value == "#":
+def _assert(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
+    value = optimiser.variable(arguments[0]).node
+    is_not_false = build.compare(value, ast.IsNot(), optimiser.runtime("false"))
+    return [is_not_nil(value), is_not_false], value
+
+
+def _select(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
+    selector, values = arguments[0], arguments[1].node
+    if _is_counting(selector.node):
         return [], _length(values)
-    if use != "first":
-        return None
     tests = [*optimiser.guards(INTEGER, selector), *_above(selector, 0)]
     tests.append(build.compare(selector.node, ast.LtE(), _length(values)))
     return tests, build.subscript(values, _less_one(selector))
+
+
+def _is_moderate(number: Term) -> list[ast.expr]:
+    return [
+        build.compare(number.node, ast.Lt(), ast.Constant(LARGE_FLOAT)),
+        build.compare(number.node, ast.Gt(), build.constant(-LARGE_FLOAT)),
+    ]
 
 
 def _rounded(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     number = arguments[0]
     if number.guess == INTEGER:
         return optimiser.guards(INTEGER, number), number.node
-    limits = [number.node, ast.Constant(LARGE_FLOAT)]
-    fits = ast.Compare(build.constant(-LARGE_FLOAT), [ast.Lt(), ast.Lt()], limits)
     rounded = build.call(optimiser.inline(member.removeprefix("math.")), number.node)
-    return [*optimiser.guards(FLOAT, number), fits], rounded
+    return [*optimiser.guards(FLOAT, number), *_is_moderate(number)], rounded
 
 
 def _real_function(
@@ -101,10 +239,7 @@ def _real_function(
     if member == "math.sqrt":
         tests.append(build.compare(number.node, ast.GtE(), ast.Constant(0.0)))
     else:
-        limits = [number.node, ast.Constant(LARGE_FLOAT)]
-        tests.append(
-            ast.Compare(build.constant(-LARGE_FLOAT), [ast.Lt(), ast.Lt()], limits)
-        )
+        tests += _is_moderate(number)
     return tests, build.call(
         optimiser.inline(member.removeprefix("math.")), number.node
     )
@@ -116,17 +251,22 @@ def _are_numbers(optimiser: Optimiser, arguments: list[Term]) -> list[ast.expr]:
         if not number.type.is_only(NUMBER):
             kinds = (FLOAT, INTEGER) if number.guess == FLOAT else (INTEGER, FLOAT)
             either = [test for kind in kinds for test in optimiser.guards(kind, number)]
-            tests.append(ast.BoolOp(ast.Or(), either))
+            tests.append(any_of(*either))
     return tests
 
 
 def _absolute(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     number = arguments[0]
-    tests = _are_numbers(optimiser, arguments)
-    if number.type.may_be(INTEGER):
-        bound = -LARGE_FLOAT if number.guess == FLOAT else -MAX_INTEGER
-        tests.append(build.compare(number.node, ast.Gt(), build.constant(bound)))
-    return tests, build.call(optimiser.inline("abs"), number.node)
+    value = build.call(optimiser.inline("abs"), number.node)
+    if number.type.kinds == FLOAT:
+        return [], value
+    real = all_of(optimiser.guards(FLOAT, number))
+    whole = all_of(
+        [*optimiser.guards(INTEGER, number), *_above(number, -SMALL_INTEGER)]
+    )
+    return [
+        any_of(real, whole) if number.guess == FLOAT else any_of(whole, real)
+    ], value
 
 
 def _extreme(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
@@ -142,9 +282,7 @@ def _extreme(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortc
 
 def _sub(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     text, start, *rest = arguments
-    if start.type.high <= 0 or (rest and rest[0].type.high < 0):
-        return None
-    is_one = bool(rest) and ast.dump(rest[0].node) == ast.dump(start.node)
+    is_one = bool(rest) and rest[0] is start
     tests = [
         *optimiser.guards(STRING, text),
         *optimiser.guards(INTEGER, start),
@@ -166,14 +304,11 @@ def _byte(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
         found: Shortcut = [*optimiser.guards(STRING, text), text.node], character
     else:
         found = _sub(optimiser, member, [text, arguments[1], arguments[1]])
-    return found and (found[0], build.call(optimiser.inline("ord"), found[1]))
+    return found[0], build.call(optimiser.inline("ord"), found[1])
 
 
 def _rep(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
-    """Only padding, which is too short to matter to any limit on size."""
     text, count = arguments
-    if type(text.node) is not ast.Constant or len(str(text.node.value)) > 4:
-        return None
     tests = [*optimiser.guards(STRING, text), *optimiser.guards(INTEGER, count)]
     tests.append(build.compare(count.node, ast.Lt(), ast.Constant(256)))
     return tests, ast.BinOp(text.node, ast.Mult(), count.node)
@@ -215,26 +350,27 @@ _SHORTCUTS: Final[
     "type": ((1,), _type),
     "string.len": ((1,), _len),
     "string.char": ((1,), _char),
+    "assert": ((1,), _assert),
+    "select": ((), _select),
 }
 
 
 def type_test(optimiser: Optimiser, node: ast.Compare) -> ast.expr | None:
     """`type(value) == "name"`, without the name."""
-    parts, name = calls.parts_of(optimiser, node.left), node.comparators[0]
-    if parts is None or type(name) is not ast.Constant or name.value not in _TYPE_TESTS:
+    call, name = calls.call_in(optimiser, node.left), node.comparators[0]
+    if call is None or call.member != "type" or len(call.arguments) != 1:
         return None
-    function, arguments, _ = parts
-    hints = optimiser.hints
-    is_certain = hints.library.get(function) == "type"
-    if not (is_certain or hints.likely_library.get(function) == "type"):
+    if type(name) is not ast.Constant or name.value not in _TYPE_TESTS:
         return None
-    if (
-        len(arguments) != 1
-        or type(arguments[0]) is ast.Starred
-        or not isinstance(node.ops[0], (ast.Eq, ast.NotEq))
+    if type(call.arguments[0]) is ast.Starred or not isinstance(
+        node.ops[0], (ast.Eq, ast.NotEq)
     ):
         return None
-    callee, value = expressions.atoms(optimiser, [function, arguments[0]])
+    callee, value = optimiser.out.extend(
+        expressions.terms(optimiser, [call.function]),
+        call.arguments,
+        lambda argument: optimiser.atom(expressions.reduced(optimiser, argument)),
+    )
     test: ast.expr
     if name.value == "table":
         test = optimiser.is_table(value.node)
@@ -244,15 +380,11 @@ def type_test(optimiser: Optimiser, node: ast.Compare) -> ast.expr | None:
         test = all_of(_are_numbers(optimiser, [Term(value.node, likely=value.likely)]))
     if type(node.ops[0]) is ast.NotEq:
         test = build.negation(test)
-    if is_certain:
+    if call.function in optimiser.hints.library:
         return test
-    assert type(node.left) is ast.Call
-    node.left = optimiser.slow(
-        calls.site_of(optimiser, node.left), "call", callee, value
-    )
-    return when(
-        [build.compare(callee.node, ast.Is(), optimiser.member("type"))], test, node
-    )
+    first, again = optimiser.share(callee)
+    node.left = optimiser.slow(call.site, "call", Term(again), value)
+    return when([build.compare(first, ast.Is(), optimiser.member("type"))], test, node)
 
 
 _TYPE_TESTS: Final = ("table", "string", "number")

@@ -11,7 +11,9 @@ from intopy.languages.lua.optimiser.context import (
     Optimiser,
     Term,
     all_of,
+    any_of,
     at,
+    is_nil,
     when,
 )
 from intopy.languages.lua.types.lattice import INTEGER, TABLE
@@ -60,6 +62,8 @@ def for_loop(optimiser: Optimiser, loop: ast.For) -> None:
         loop.iter = _range(optimiser, source)
     else:
         loop.iter = statements.hot(optimiser, source)
+    if helper == "numeric_range" and type(loop.target) is ast.Name:
+        optimiser.scope.numbers.add(loop.target.id)
     statements.forget(optimiser, loop.target)
     loop.body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
     return optimiser.emit(loop)
@@ -108,12 +112,11 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
 
     while True:
         position += 1
-        if position <= items.size_:
-            key, item = position, items.array_[position]
-            if item is None: break
-        else:
+        if position > items.size_ or (item := items.array_[position]) is None:
             if (turn := next_turn(items, position)) is None: break
             key, item = turn
+        else:
+            key = position
     """
     *parts, last = source.args
     if type(last) is ast.Starred:
@@ -134,28 +137,27 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     assert type(loop.target) is ast.Tuple
     key, item = loop.target.elts
     assert type(item) is ast.Name
-    size = build.attribute(items, "size_")
-    is_nil = build.compare(build.name(item.id), ast.Is(), ast.Constant(None))
-    direct: list[ast.stmt] = [
-        build.assign(key, position),
-        build.assign(item, build.subscript(build.attribute(items, "array_"), position)),
-        ast.If(is_nil, [ast.Break()], []),
-    ]
+    array = build.attribute(items, "array_")
+    found = ast.NamedExpr(item, build.subscript(array, position))
+    is_absent = any_of(
+        build.compare(position, ast.Gt(), build.attribute(items, "size_")),
+        is_nil(found),
+    )
     first, turn = optimiser.share(
         Term(build.call(optimiser.inline("next_turn"), items, position))
     )
-    is_plain = build.compare(
-        build.attribute(items, "meta_"), ast.Is(), ast.Constant(None)
-    )
-    is_over = ast.BoolOp(
-        ast.Or(),
-        [all_of([size, is_plain]), build.compare(first, ast.Is(), ast.Constant(None))],
-    )
+    # The hash never holds the key that follows the array.
+    is_past = build.compare(position, ast.Eq(), build.call(build.name("len"), array))
+    is_plain = is_nil(build.attribute(items, "meta_"))
+    is_over = any_of(all_of([is_plain, is_past]), is_nil(first))
     checked = [ast.If(is_over, [ast.Break()], []), build.assign(loop.target, turn)]
+    assert type(key) is ast.Name
+    is_read = source not in optimiser.hints.keyless_loops
     step: list[ast.stmt] = [
         ast.AugAssign(build.target(position.id), ast.Add(), ast.Constant(1)),
-        ast.If(build.compare(position, ast.LtE(), size), direct, checked),
+        ast.If(is_absent, checked, [build.assign(key, position)] if is_read else []),
     ]
+    optimiser.scope.numbers.add(key.id)
     statements.forget(optimiser, loop.target)
     body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
     optimiser.emit(build.loop_forever(step + body))

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import ast
 from functools import partial
-from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import is_comment
 from intopy.emit.names import Imports, Namespace
 from intopy.languages.lua.codegen.hints import Hints
-from intopy.languages.lua.optimiser import calls, expressions, loops, strings, tables
+from intopy.languages.lua.optimiser import (
+    attempts,
+    branches,
+    calls,
+    expressions,
+    loops,
+    stores,
+    strings,
+)
 from intopy.languages.lua.optimiser.context import Optimiser, Scope
-
-_MAX_NESTED_TESTS: Final = 24
 
 
 def optimise(
@@ -22,7 +27,7 @@ def optimise(
     """Takes a chunk in function form."""
     # One namespace serves every function, so it must avoid the names of them all.
     names.reserve(imports.invented)
-    optimiser = Optimiser(imports, names, hints)
+    optimiser = Optimiser(imports, names, hints, attempts.settle)
     opener = body[0]
     assert type(opener) is ast.FunctionDef and type(opener.body[0]) is ast.FunctionDef
     main = opener.body[0]
@@ -65,7 +70,7 @@ def _statement(optimiser: Optimiser, statement: ast.stmt) -> None:
         statement.body = block(optimiser, statement.body)
         optimiser.scope = outer
     elif type(statement) is ast.If:
-        return _branches(optimiser, statement)
+        return branches.branch(optimiser, statement)
     elif type(statement) is ast.For:
         return loops.for_loop(optimiser, statement)
     elif type(statement) is ast.While:
@@ -79,9 +84,9 @@ def _statement(optimiser: Optimiser, statement: ast.stmt) -> None:
     elif type(statement) is ast.Assign:
         return _assign(optimiser, statement)
     elif type(statement) is ast.Expr and type(statement.value) is not ast.Constant:
-        return _effect(optimiser, statement.value)
+        return _effect(optimiser, statement)
     elif type(statement) is ast.Return and statement.value is not None:
-        return _return(optimiser, expressions.expand(optimiser, statement.value))
+        return _return(optimiser, statement.value)
     optimiser.out.statements.append(statement)
     return None
 
@@ -100,60 +105,33 @@ def forget(optimiser: Optimiser, target: ast.expr) -> None:
 def _assign(optimiser: Optimiser, statement: ast.Assign) -> None:
     target = statement.targets[0]
     if target in optimiser.hints.accesses:
-        assert isinstance(target, (ast.Attribute, ast.Subscript))
-        return tables.assign(optimiser, target, statement.value)
+        return stores.assign(optimiser, statement)
     if type(target) is ast.Name:
         strings.assign(optimiser, target.id, statement.value)
     else:
-        statement.value = expressions.expand(optimiser, statement.value)
-        optimiser.emit(statement)
+        value = expressions.reduced(optimiser, statement.value).node
+        attempts.deliver(optimiser, value, partial(ast.Assign, statement.targets))
     return forget(optimiser, target)
 
 
-def _effect(optimiser: Optimiser, node: ast.expr) -> None:
+def _effect(optimiser: Optimiser, statement: ast.Expr) -> None:
+    node = statement.value
     helper = optimiser.helper_name(node)
     if helper == "store" and type(node) is ast.Call:
-        tables.store(optimiser, node)
+        stores.store(optimiser, statement, node)
     elif helper == "append" and type(node) is ast.Call:
-        table, value = expressions.atoms(optimiser, node.args)
-        tables.append(
-            optimiser, [], table, value, optimiser.slow(node, helper, table, value)
-        )
+        parts = expressions.operands(optimiser, node.args)
+        node.args = [optimiser.noted(part) for part in parts]
+        stores.append(optimiser, statement, node, node.args)
     else:
-        calls.discard(optimiser, node)
+        calls.discard(optimiser, statement)
 
 
 def _return(optimiser: Optimiser, value: ast.expr) -> None:
-    """Each call is followed by its own return, which tail calls rely on."""
-    while type(value) is ast.IfExp:
-        statements, _ = optimiser.out.apart(partial(_return, optimiser, value.body))
-        optimiser.emit(ast.If(value.test, statements, []))
-        value = value.orelse
-    optimiser.emit(ast.Return(value))
-
-
-def _branches(optimiser: Optimiser, statement: ast.If) -> None:
-    """Follows a chain of `elif` in a loop. A test's statements nest it further."""
-    statement.test = hot(optimiser, statement.test)
-    optimiser.emit(statement)
-
-    def expand_chain() -> None:
-        link = statement
-        nested = 0
-        while True:
-            link.body = block(optimiser, link.body)
-            if len(link.orelse) != 1 or type(link.orelse[0]) is not ast.If:
-                link.orelse = block(optimiser, link.orelse)
-                return
-            previous, link = link, link.orelse[0]
-            optimiser.origin = (
-                link if "col_offset" in link.__dict__ else optimiser.origin
-            )
-            if nested < _MAX_NESTED_TESTS:
-                before, link.test = optimiser.out.apart(
-                    partial(hot, optimiser, link.test)
-                )
-                previous.orelse[:0] = before
-                nested += bool(before)
-
-    optimiser.branch(expand_chain)
+    call = calls.call_in(optimiser, value)
+    if call is not None and call.use == "tail":
+        calls.leave_by(optimiser, call)
+    else:
+        attempts.deliver(
+            optimiser, expressions.reduced(optimiser, value).node, ast.Return
+        )

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from functools import partial
 from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.strings import suits_a_template, template
-from intopy.languages.lua.optimiser import expressions
+from intopy.languages.lua.optimiser import attempts, expressions
 from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, when
 from intopy.languages.lua.types.lattice import ANY, FLOAT, INTEGER, STRING, TABLE
 
@@ -45,11 +46,11 @@ def _joined(
     )
 
 
-def _concat(optimiser: Optimiser, node: ast.Call) -> ast.expr:
+def _concat(optimiser: Optimiser, node: ast.Call) -> Term:
     parts = expressions.atoms(optimiser, node.args)
     slow = optimiser.slow(node, "concat", *parts)
     joined = _joined(optimiser, parts)
-    return slow if joined is None else when(*joined, slow)
+    return Term(slow if joined is None else when(*joined, slow))
 
 
 def assign(optimiser: Optimiser, name: str, value: ast.expr) -> None:
@@ -60,8 +61,10 @@ def assign(optimiser: Optimiser, name: str, value: ast.expr) -> None:
         ):
             head, *rest = expressions.atoms(optimiser, value.args)
         case _:
-            expanded = expressions.expand(optimiser, _regroup(optimiser, name, value))
-            return optimiser.emit(build.update(name, expanded))
+            found = expressions.reduced(optimiser, _regroup(optimiser, name, value))
+            if found.node not in optimiser.pending:
+                return optimiser.emit(build.update(name, found.node))
+            return attempts.deliver(optimiser, found.node, partial(build.assign, name))
     ending = optimiser.slow(value, "suffix", head, *rest)
     statement = build.update(name, ast.BinOp(head.node, ast.Add(), ending))
     if type(statement) is not ast.AugAssign:
@@ -98,4 +101,4 @@ def _regroup(optimiser: Optimiser, name: str, value: ast.expr) -> ast.expr:
     return ast.BinOp(start, ast.Add(), value)
 
 
-EXPANSIONS: Final = {"concat": _concat}
+REDUCTIONS: Final = {"concat": _concat}

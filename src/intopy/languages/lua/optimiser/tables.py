@@ -1,4 +1,4 @@
-"""Reading and storing fields, by the direct paths that `Table` describes."""
+"""Reading fields and lengths, by the direct paths that `Table` describes."""
 
 from __future__ import annotations
 
@@ -6,37 +6,39 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.codegen.indexing import attribute_name
-from intopy.languages.lua.optimiser import expressions
+from intopy.languages.lua.optimiser import attempts, expressions, formulas
 from intopy.languages.lua.optimiser.attributes import only_tables_have
 from intopy.languages.lua.optimiser.context import (
     Optimiser,
     Term,
     all_of,
+    any_of,
     at,
+    is_nil,
     is_not_nil,
-    stored,
-    unless_nil,
     when,
 )
-from intopy.languages.lua.types.lattice import (
-    INTEGER,
-    NIL,
-    NUMBER,
-    STRING,
-    TABLE,
-    Type,
-)
+from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE, Type
 
 
-def subject(optimiser: Optimiser, node: ast.expr) -> Term:
+def unviewed(optimiser: Optimiser, node: ast.expr) -> ast.expr:
     """What is indexed, as a Lua value. Unless guarded, it is a table or a view."""
-    if optimiser.helper_name(node) == "fields":
-        assert type(node) is ast.Call
-        return expressions.term(optimiser, node.args[0])
-    term = expressions.term(optimiser, node)
-    term.type = Type(TABLE)
-    return term
+    if type(node) is ast.Call and optimiser.helper_name(node) == "fields":
+        return node.args[0]
+    return node
+
+
+def put_subject(
+    optimiser: Optimiser, access: ast.Attribute | ast.Subscript, table: Term
+) -> None:
+    if (
+        type(access.value) is ast.Call
+        and optimiser.helper_name(access.value) == "fields"
+    ):
+        access.value.args = [optimiser.noted(table)]
+    else:
+        access.value = table.node
+        optimiser.hints.types[table.node] = Type(TABLE)
 
 
 def known_view(optimiser: Optimiser, table: Term) -> ast.expr | None:
@@ -48,242 +50,163 @@ def known_view(optimiser: Optimiser, table: Term) -> ast.expr | None:
     return None
 
 
-def view(optimiser: Optimiser, table: Term) -> ast.expr:
-    """`fields(table)`, which for a variable is kept for its next use."""
-    known = known_view(optimiser, table)
-    if known is not None:
-        return known
+def read(optimiser: Optimiser, node: ast.Attribute | ast.Subscript) -> Term:
+    table = expressions.operand(optimiser, unviewed(optimiser, node.value))
+    keys = [node.slice] if isinstance(node, ast.Subscript) else []
+    parts = expressions.operands(optimiser, keys, True, [table])
+    put_subject(optimiser, node, parts[0])
+    is_raw = optimiser.hints.accesses[node]
+    if isinstance(node, ast.Subscript):
+        node.slice = optimiser.noted(parts[1])
+    elif is_raw and parts[0].form == "safe" and node.value is parts[0].node:
+        return Term(node, form="safe")
+    return expressions.waiting(optimiser, node, parts)
+
+
+def fast_read(
+    optimiser: Optimiser, node: ast.Attribute | ast.Subscript, is_last: bool
+) -> ast.expr:
+    source = unviewed(optimiser, node.value)
+    table = attempts.fast(optimiser, source)
+    if isinstance(node, ast.Subscript):
+        return _item(optimiser, node, optimiser.variable(table), is_last)
+    is_alone = is_last and source not in optimiser.pending
+    holder = known_view(optimiser, table) if is_alone else None
+    if holder is not None or table.type.kinds == TABLE:
+        holder = holder or table.node
+    elif only_tables_have(node.attr):
+        holder = table.node
+        optimiser.may_fail("AttributeError" if is_alone else "REFUSED")
+    elif is_alone:
+        # A file's methods have such names.
+        holder = guarded_view(optimiser, table)
+    else:
+        holder = optimiser.variable(table).node
+        insist_on_table(optimiser, holder)
+    return at(node, build.attribute(holder, node.attr))
+
+
+def guarded_view(optimiser: Optimiser, table: Term) -> ast.expr:
     first, again = optimiser.share(table)
     other = build.call(optimiser.runtime("fields"), again)
-    guarded = ast.IfExp(optimiser.is_table(first), again, other)
-    name = _keep_view(optimiser, table.node)
-    if name is None:
-        return guarded
-    optimiser.emit(build.assign(name, guarded))
-    return build.name(name)
+    return ast.IfExp(optimiser.is_table(first), again, other)
 
 
-def _keep_view(optimiser: Optimiser, node: ast.expr) -> str | None:
-    hints = optimiser.hints
-    if (
-        type(node) is not ast.Name
-        or node not in hints.unshared
-        or hints.minds_lifetimes
-    ):
-        return None
-    name = optimiser.view_name(node.id)
-    optimiser.scope.views[node.id] = name, node not in hints.unchanging
-    return name
+def insist_on_table(optimiser: Optimiser, value: ast.expr) -> None:
+    """Reading a slot is the quickest test."""
+    optimiser.may_fail()
+    optimiser.emit(ast.Expr(build.attribute(value, "meta_")))
 
 
-def field(optimiser: Optimiser, site: ast.expr, table: Term, name: str) -> ast.expr:
-    """`fields(table).name`.
-
-    try:
-        value = table.name
-        table_fields = table
-    except AttributeError:
-        value = (table_fields := fields(table)).name
-    """
-    if known_view(optimiser, table) is not None or not only_tables_have(name):
-        return at(site, build.attribute(view(optimiser, table), name))
-    holder = optimiser.atom(table).node
-    value = optimiser.temporary()
-    fast = [build.assign(value, at(site, build.attribute(holder, name)))]
-    other: ast.expr = build.call(optimiser.runtime("fields"), holder)
-    kept = (
-        _keep_view(optimiser, table.node)
-        if table.node in optimiser.hints.reindexed
-        else None
-    )
-    if kept is not None:
-        fast.append(build.assign(kept, holder))
-        other = ast.NamedExpr(build.target(kept), other)
-    slow = build.assign(value, at(site, build.attribute(other, name)))
-    optimiser.attempt(fast, "AttributeError", slow)
-    return build.name(value)
-
-
-def _size(table: ast.expr) -> ast.expr:
+def size(table: ast.expr) -> ast.expr:
     return build.attribute(table, "size_")
 
 
-def _item(table: ast.expr, key: Term) -> ast.Subscript:
+def array_item(table: ast.expr, key: Term) -> ast.Subscript:
     return build.subscript(build.attribute(table, "array_"), key.node)
 
 
-def _is_in_array(optimiser: Optimiser, table: ast.expr, key: Term) -> list[ast.expr]:
-    tests = optimiser.guards(INTEGER, key)
-    if key.type.low <= 0:
-        tests.append(build.compare(key.node, ast.Gt(), ast.Constant(0)))
-    return [*tests, build.compare(key.node, ast.LtE(), _size(table))]
-
-
-def _may_be_in_array(key: Term) -> bool:
+def may_be_in_array(key: Term) -> bool:
     return bool(key.guess & INTEGER) and key.type.high > 0
 
 
-def _is_plain_map(table: ast.expr) -> list[ast.expr]:
+def is_integer(optimiser: Optimiser, key: formulas.Unchecked) -> list[ast.expr]:
+    """A key that is surely meant as a number goes untested, as a list refuses it."""
+    node = key.term.node
+    if key.term.type.kinds == INTEGER:
+        return []
+    if key.term.guess & ~NUMBER:
+        return [optimiser.has_class(node, "int")]
+    if key.tests or (type(node) is ast.Name and node.id in optimiser.scope.numbers):
+        optimiser.may_fail()
+        return []
+    return optimiser.guards(INTEGER, key.term)
+
+
+def is_in_array(
+    optimiser: Optimiser, table: ast.expr, key: formulas.Unchecked
+) -> list[ast.expr]:
+    tests, node = is_integer(optimiser, key), key.term.node
+    if key.term.type.low <= 0:
+        tests.append(build.compare(node, ast.Gt(), ast.Constant(0)))
+    return [*tests, build.compare(node, ast.LtE(), size(table))]
+
+
+def exact_key(optimiser: Optimiser, key: formulas.Unchecked) -> ast.expr:
+    """The first use of a key outside the array, which settles any formula."""
+    node = key.term.node
+    if not key.tests:
+        return node
+    assert type(node) is ast.Name
+    mended = ast.NamedExpr(build.target(node.id), key.sure(optimiser))
+    return ast.IfExp(all_of(key.tests), node, mended)
+
+
+def is_plain_map(table: ast.expr) -> list[ast.expr]:
     """Tests that `hash_` is the table's own, and that no metatable applies."""
-    return [build.attribute(table, "hash_"), _is_none(table, "meta_")]
+    return [build.attribute(table, "hash_"), is_nil(build.attribute(table, "meta_"))]
 
 
-def _is_none(table: ast.expr, slot: str) -> ast.expr:
-    return build.compare(build.attribute(table, slot), ast.Is(), ast.Constant(None))
-
-
-def read(optimiser: Optimiser, node: ast.Attribute | ast.Subscript) -> ast.expr:
-    table = subject(optimiser, node.value)
-    if isinstance(node, ast.Attribute):
-        return field(optimiser, node, table, node.attr)
-    table, key = expressions.atoms(optimiser, [node.slice], [optimiser.atom(table)])
-    known = known_view(optimiser, table)
-    holder = known or table.node
-    slow: ast.expr = optimiser.slow(node, "index", table, key)
-    get = build.attribute(build.attribute(holder, "hash_"), "get")
-    first, again = optimiser.share(Term(build.call(get, key.node)))
-    absent = slow if known is None else at(node, build.subscript(known, key.node))
-    is_settled = is_not_nil(first)
-    if key.guess != INTEGER:
-        has_no_items = build.compare(
-            build.attribute(holder, "array_"), ast.Is(), optimiser.inline("NO_ITEMS")
-        )
-        is_whole = all_of([*_is_plain_map(holder), has_no_items])
-        is_settled = ast.BoolOp(ast.Or(), [is_settled, is_whole])
-    found: ast.expr = ast.IfExp(is_settled, again, absent)
-    if _may_be_in_array(key):
-        found = when(_is_in_array(optimiser, holder, key), _item(holder, key), found)
-    return found if known else optimiser.attempted(found, "AttributeError", slow)
-
-
-def assign(
-    optimiser: Optimiser, target: ast.Attribute | ast.Subscript, source: ast.expr
-) -> None:
-    """As in Python, the value comes first."""
-    value = expressions.term(optimiser, source)
-    is_attribute = isinstance(target, ast.Attribute)
-    earlier = [value if is_attribute else optimiser.atom(value)]
-    table = optimiser.out.after(
-        earlier, lambda: optimiser.atom(subject(optimiser, target.value))
+def _item(
+    optimiser: Optimiser, node: ast.Subscript, table: Term, is_last: bool
+) -> ast.expr:
+    earlier = [table]
+    key = optimiser.out.after(
+        earlier, lambda: formulas.unchecked(optimiser, node.slice)
     )
-    if isinstance(target, ast.Attribute):
-        target.value = optimiser.out.after(earlier, lambda: view(optimiser, table))
-        optimiser.emit(build.assign(target, earlier[0].node))
-        return
-    value, table, key = expressions.atoms(
-        optimiser, [target.slice], [earlier[0], table]
-    )
-    _store(optimiser, target, table, key, value)
-
-
-def store(optimiser: Optimiser, node: ast.Call) -> None:
-    _store(optimiser, node, *expressions.atoms(optimiser, node.args))
-
-
-def _store(
-    optimiser: Optimiser, site: ast.expr, table: Term, key: Term, value: Term
-) -> None:
-    holder = optimiser.atom(Term(view(optimiser, table))).node
-    anywhere = at(site, stored(build.subscript(holder, key.node)))
-    slow = [build.assign(anywhere, value.node)]
-    name = attribute_name(key.node)
-    is_nil = type(value.node) is ast.Constant and value.node.value is None
-    if not is_nil and name is None and key.guess & ~NUMBER:
-        slow = [_put_in_hash(optimiser, holder, key, value, slow)]
-    if is_nil or (name is None and not _may_be_in_array(key)):
-        optimiser.emit(slow[0])
-        return
-    tests = unless_nil(value)
-    if name is not None:
-        place = at(site, stored(build.attribute(holder, name)))
-    else:
-        place = stored(_item(holder, key))
-        if optimiser.scope.loops and not key.guess & ~NUMBER:
-            is_next = build.compare(
-                ast.BinOp(key.node, ast.Sub(), ast.Constant(1)), ast.Eq(), _size(holder)
-            )
-            checks = [*tests, *optimiser.guards(INTEGER, key), is_next]
-            slow = [_append_if(optimiser, checks, holder, value, slow)]
-        tests += _is_in_array(optimiser, holder, key)
-    fast = build.assign(place, value.node)
-    if name == "__index":
-        # Constructors store `self.__index = self` each time, which is watched and slow.
-        get = build.attribute(build.attribute(holder, "hash_"), "get")
-        present = build.call(get, key.node)
-        if type(value.node) is ast.Name:
-            is_new = build.compare(present, ast.IsNot(), value.node)
-            fast = ast.If(is_new, [fast], [])
-    optimiser.emit(ast.If(all_of(tests), [fast], slow) if tests else fast)
-
-
-def _put_in_hash(
-    optimiser: Optimiser, holder: ast.expr, key: Term, value: Term, slow: list[ast.stmt]
-) -> ast.stmt:
-    tests = [*unless_nil(value), *_is_plain_map(holder), _is_none(holder, "watch_")]
-    if key.guess == STRING:
-        tests += optimiser.guards(STRING, key)
-    elif key.type.may_be(NIL | NUMBER):
-        kind = build.call(optimiser.inline("type"), key.node)
-        tests.append(build.compare(kind, ast.NotIn(), optimiser.inline("CHECKED_KEYS")))
-    place = stored(build.subscript(build.attribute(holder, "hash_"), key.node))
-    return ast.If(all_of(tests), [build.assign(place, value.node)], slow)
-
-
-def _append_if(
-    optimiser: Optimiser,
-    tests: list[ast.expr],
-    holder: ast.expr,
-    value: Term,
-    slow: list[ast.stmt],
-) -> ast.stmt:
-    """A key in the hash might have to follow the new item into the array."""
-    entries = build.attribute(holder, "hash_")
-    following = ast.BinOp(_size(holder), ast.Add(), ast.Constant(2))
-    is_last = ast.BoolOp(
-        ast.Or(),
-        [build.negation(entries), build.compare(following, ast.NotIn(), entries)],
-    )
-    push = build.attribute(build.attribute(holder, "array_"), "append")
-    size = build.attribute(holder, "size_")
-    size.ctx = build.STORE
-    fast: list[ast.stmt] = [
-        ast.Expr(build.call(push, value.node)),
-        ast.AugAssign(size, ast.Add(), ast.Constant(1)),
-    ]
-    return ast.If(all_of([*tests, _size(holder), is_last]), fast, slow)
-
-
-def append(
-    optimiser: Optimiser,
-    tests: list[ast.expr],
-    table: Term,
-    value: Term,
-    slow: ast.expr,
-) -> None:
-    """`table[#table + 1] = value` where the tests hold, on atoms."""
-    holder = known_view(optimiser, table)
+    table, plain_key = earlier[0], key.term.node
+    holder = known_view(optimiser, table) if is_last else None
     if holder is None:
-        holder, tests = table.node, [*tests, optimiser.is_table(table.node)]
-    tests = [*tests, *unless_nil(value)]
-    optimiser.emit(_append_if(optimiser, tests, holder, value, [ast.Expr(slow)]))
+        holder = table.node
+        if table.type.kinds != TABLE:
+            optimiser.may_fail()
+    if is_last:
+        absent: ast.expr = at(node, build.subscript(holder, plain_key))
+    else:
+        absent = optimiser.refusing("peek", holder, plain_key)
+    get = build.attribute(build.attribute(holder, "hash_"), "get")
+    first, again = optimiser.share(Term(build.call(get, exact_key(optimiser, key))))
+    is_settled = is_not_nil(first)
+    if key.term.guess != INTEGER:
+        is_whole = is_plain_map(holder)
+        if key.term.type.may_be(NUMBER):
+            array, empty = build.attribute(holder, "array_"), optimiser.inline(
+                "NO_ITEMS"
+            )
+            is_whole.append(build.compare(array, ast.Is(), empty))
+        is_settled = any_of(is_settled, all_of(is_whole))
+    found: ast.expr = ast.IfExp(is_settled, again, absent)
+    if may_be_in_array(key.term):
+        tests = is_in_array(optimiser, holder, key)
+        found = when(tests, array_item(holder, key.term), found)
+    return found
 
 
-def _length(optimiser: Optimiser, node: ast.Call) -> ast.expr:
-    (value,) = expressions.atoms(optimiser, node.args)
+def _length(optimiser: Optimiser, node: ast.Call) -> Term:
+    """`__len` is common enough that it must not cost an exception."""
+    is_raw = optimiser.helper_name(node) == "raw_length"
+    found = expressions.operation(optimiser, node, "pure" if is_raw else "last", False)
+    found.likely = INTEGER
+    return found
+
+
+def _fast_length(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr:
+    (value,) = attempts.atoms(optimiser, node.args)
     helper = optimiser.helper_name(node)
     slow = optimiser.slow(node, helper, value)
     known = value.node if helper == "raw_length" else known_view(optimiser, value)
     if value.guess != STRING and (known is not None or value.guess == TABLE):
-        size = ast.BoolOp(ast.Or(), [_size(known or value.node), slow])
-        return size if known else optimiser.attempted(size, "AttributeError", slow)
+        if known is None:
+            optimiser.may_fail()
+        return any_of(size(known or value.node), slow)
     found: ast.expr = slow
     if value.guess != STRING:
-        direct = all_of([optimiser.is_table(value.node), _size(value.node)])
-        found = ast.BoolOp(ast.Or(), [direct, slow])
+        found = any_of(all_of([optimiser.is_table(value.node), size(value.node)]), slow)
     if value.guess & STRING:
         counted = build.call(build.name("len"), value.node)
         found = when(optimiser.guards(STRING, value), counted, found)
     return found
 
 
-EXPANSIONS: Final = {"length": _length, "raw_length": _length}
+REDUCTIONS: Final = {"length": _length, "raw_length": _length}
+EXPANSIONS: Final = {"length": _fast_length, "raw_length": _fast_length}

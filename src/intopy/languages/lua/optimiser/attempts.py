@@ -1,0 +1,208 @@
+"""Expanding expressions, second step: Python's own form of the operations that wait.
+
+    try:
+        t1 = self.position.x < limit
+    except REFUSED:
+        t1 = less(fields(fields(self).position).x, limit)
+
+The handler starts again, so nothing in an attempt but its last operation has effects.
+Building one leaves the lowering's nodes as they are.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from typing import TypeAlias
+
+from intopy.emit import build
+from intopy.languages.lua.optimiser import (
+    arithmetic,
+    formulas,
+    library,
+    logic,
+    tables,
+)
+from intopy.languages.lua.optimiser.context import Optimiser, Result, Term, at
+
+# Makes the statement that takes a value. It may be asked for two.
+Destination: TypeAlias = Callable[[ast.expr], ast.stmt]
+# The last argument says whether nothing follows in the attempt.
+Expansion: TypeAlias = Callable[[Optimiser, ast.Call, bool], ast.expr]
+
+
+def apart(
+    optimiser: Optimiser, expand: Callable[[], Result]
+) -> tuple[list[ast.stmt], Result, str]:
+    """The statements of an attempt, what `expand` gives, and how they may fail."""
+    optimiser.failure = ""
+    statements, result = optimiser.out.apart(expand)
+    return statements, result, optimiser.failure
+
+
+def run(
+    optimiser: Optimiser,
+    expand: Callable[[], None],
+    slow: ast.stmt,
+    ends_in_call: bool = False,
+) -> None:
+    """Attempts a whole statement."""
+    statements, _, failure = apart(optimiser, expand)
+    if not failure:
+        optimiser.out.statements += statements
+    elif ends_in_call:
+        optimiser.attempt(statements, failure, ensure_refusal(optimiser), slow)
+    else:
+        optimiser.attempt(statements, failure, slow)
+
+
+def ensure_refusal(optimiser: Optimiser) -> ast.stmt:
+    return ast.Expr(build.call(optimiser.inline("ensure_refusal")))
+
+
+def settle(optimiser: Optimiser, node: ast.expr) -> ast.expr:
+    found = _resolve(optimiser, node, None)
+    assert found is not None
+    return found
+
+
+def deliver(optimiser: Optimiser, node: ast.expr, destination: Destination) -> None:
+    """Spares the temporary that `settle` would use."""
+    found = (
+        _resolve(optimiser, node, destination) if node in optimiser.pending else node
+    )
+    if found is not None:
+        optimiser.emit(destination(found))
+
+
+def _resolve(
+    optimiser: Optimiser, node: ast.expr, destination: Destination | None
+) -> ast.expr | None:
+    if type(node) is ast.Call:
+        if formulas.needs_check(optimiser, node):
+            return formulas.checked(optimiser, node)
+        if node in optimiser.shortcuts:
+            return library.checked(optimiser, node)
+    elif node not in optimiser.hints.accesses and (
+        hoisted := _hoist_lone_part(optimiser, node)
+    ):
+        return hoisted
+    statements, value, failure = apart(optimiser, partial(_fast, optimiser, node, True))
+    if not failure:
+        optimiser.out.statements += statements
+        return value
+    result = None
+    if destination is None:
+        result = build.name(optimiser.temporary())
+        destination = partial(build.assign, result.id)
+    taken = destination(value)
+    is_test = type(value) is ast.Compare or type(value) is ast.BoolOp
+    if type(taken) is ast.Assign and is_test and logic.is_condition(optimiser, node):
+        # CPython 3.11 specialises only a comparison that a jump follows.
+        taken.value = ast.IfExp(value, ast.Constant(True), ast.Constant(False))
+    optimiser.attempt([*statements, taken], failure, destination(node))
+    return result
+
+
+def _hoist_lone_part(optimiser: Optimiser, node: ast.expr) -> ast.expr | None:
+    """Python's own operation needs no attempt, if at most its first part waits."""
+    parts, pending = _parts(node), optimiser.pending
+    waiting = [position for position, part in enumerate(parts) if part in pending]
+    if len(waiting) > 1:
+        return None
+    if waiting:
+        position = waiting[0]
+        if position and type(node) in (ast.BoolOp, ast.IfExp):
+            return None
+        if not all(optimiser.describe(part).is_stable for part in parts[:position]):
+            return None
+        if type(node) is ast.NamedExpr:
+            name = node.target.id
+            deliver(optimiser, node.value, partial(build.assign, name))
+            return build.name(name)
+        parts[position] = settle(optimiser, parts[position])
+    return _with_parts(node, parts)
+
+
+def _parts(node: ast.expr) -> list[ast.expr]:
+    if type(node) is ast.Compare:
+        return [node.left, node.comparators[0]]
+    if type(node) is ast.BoolOp:
+        return list(node.values)
+    if type(node) is ast.NamedExpr:
+        return [node.value]
+    if type(node) is ast.UnaryOp:
+        return [node.operand]
+    if type(node) is ast.IfExp:
+        return [node.test, node.body, node.orelse]
+    if type(node) is ast.BinOp:
+        return [node.left, node.right]
+    assert type(node) is ast.Tuple
+    return list(node.elts)
+
+
+def _with_parts(node: ast.expr, parts: list[ast.expr]) -> ast.expr:
+    if type(node) is ast.Compare:
+        return at(node, ast.Compare(parts[0], node.ops, parts[1:]))
+    if type(node) is ast.BoolOp:
+        return ast.BoolOp(node.op, parts)
+    if type(node) is ast.NamedExpr:
+        return ast.NamedExpr(node.target, parts[0])
+    if type(node) is ast.UnaryOp:
+        return ast.UnaryOp(node.op, parts[0])
+    if type(node) is ast.IfExp:
+        return ast.IfExp(parts[0], parts[1], parts[2])
+    if type(node) is ast.BinOp:
+        return ast.BinOp(parts[0], node.op, parts[1])
+    return build.tuple_of(parts)
+
+
+def fast(optimiser: Optimiser, node: ast.expr, is_last: bool = False) -> Term:
+    """An operand, inside an attempt."""
+    found = optimiser.describe(node)
+    if node not in optimiser.pending:
+        return found
+    return optimiser.result(_fast(optimiser, node, is_last), found)
+
+
+def terms(optimiser: Optimiser, nodes: Iterable[ast.expr]) -> list[Term]:
+    return optimiser.out.extend([], nodes, partial(fast, optimiser))
+
+
+def atoms(
+    optimiser: Optimiser, nodes: Iterable[ast.expr], earlier: list[Term] | None = None
+) -> list[Term]:
+    return optimiser.out.extend(
+        earlier or [], nodes, lambda node: optimiser.atom(fast(optimiser, node))
+    )
+
+
+def lone(optimiser: Optimiser, failure: str, *operands: ast.expr) -> str:
+    """An operation that is alone in its attempt may run a metamethod there."""
+    return "REFUSED" if any(part in optimiser.pending for part in operands) else failure
+
+
+@cache
+def _expansions() -> dict[str, Expansion]:
+    return {
+        **arithmetic.EXPANSIONS,
+        **formulas.EXPANSIONS,
+        **logic.EXPANSIONS,
+        **tables.EXPANSIONS,
+    }
+
+
+def _fast(optimiser: Optimiser, node: ast.expr, is_last: bool) -> ast.expr:
+    if type(node) is ast.Call:
+        if node in optimiser.shortcuts:
+            return library.fast(optimiser, node)
+        return _expansions()[optimiser.helper_name(node)](optimiser, node, is_last)
+    if node in optimiser.hints.accesses:
+        assert isinstance(node, (ast.Attribute, ast.Subscript))
+        return tables.fast_read(optimiser, node, is_last)
+    if type(node) is ast.BoolOp:
+        return logic.fast_chain(optimiser, node)
+    if type(node) is ast.IfExp:
+        return logic.fast_choice(optimiser, node)
+    return _with_parts(node, [part.node for part in terms(optimiser, _parts(node))])

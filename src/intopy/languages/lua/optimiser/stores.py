@@ -1,0 +1,204 @@
+"""Storing fields, by the direct paths that `Table` describes."""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+
+from intopy.emit import build
+from intopy.languages.lua.codegen.indexing import attribute_name
+from intopy.languages.lua.optimiser import attempts, expressions, formulas, tables
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Term,
+    all_of,
+    any_of,
+    at,
+    is_nil,
+    stored,
+    unless_nil,
+)
+from intopy.languages.lua.types.lattice import INTEGER, NIL, NUMBER, STRING, Type
+
+
+def assign(optimiser: Optimiser, statement: ast.Assign) -> None:
+    """As in Python, the value comes first."""
+    target = statement.targets[0]
+    assert isinstance(target, (ast.Attribute, ast.Subscript))
+    parts = expressions.operands(
+        optimiser, [statement.value, tables.unviewed(optimiser, target.value)]
+    )
+    if isinstance(target, ast.Attribute):
+        parts.append(optimiser.describe(ast.Constant(target.attr)))
+        optimiser.hints.types[parts[2].node] = parts[2].type = Type(STRING)
+    else:
+        expressions.operands(optimiser, [target.slice], True, parts)
+        target.slice = optimiser.noted(parts[2])
+    statement.value = optimiser.noted(parts[0])
+    tables.put_subject(optimiser, target, parts[1])
+    nodes = [part.node for part in parts]
+    _attempt(optimiser, statement, target, nodes, (1, 2, 0))
+
+
+def store(optimiser: Optimiser, statement: ast.Expr, node: ast.Call) -> None:
+    parts = expressions.operands(optimiser, node.args[:1])
+    expressions.operands(optimiser, node.args[1:2], True, parts)
+    expressions.operands(optimiser, node.args[2:], False, parts)
+    node.args = [optimiser.noted(part) for part in parts]
+    _attempt(optimiser, statement, node, node.args, (0, 1, 2))
+
+
+def _attempt(
+    optimiser: Optimiser,
+    statement: ast.stmt,
+    site: ast.expr,
+    nodes: list[ast.expr],
+    places: tuple[int, int, int],
+) -> None:
+    """`places` says where the table, the key and the value stand among the nodes."""
+    name = attribute_name(nodes[places[1]])
+    if name is not None:
+        _keep_view(optimiser, optimiser.describe(nodes[places[0]]))
+    keys: list[formulas.Unchecked] = []
+
+    def operand(position: int) -> Term:
+        if position == places[1]:
+            keys.append(formulas.unchecked(optimiser, nodes[position]))
+            return keys[0].term
+        found = attempts.fast(optimiser, nodes[position])
+        return (optimiser.variable if position == places[0] else optimiser.atom)(found)
+
+    def expand() -> None:
+        parts = optimiser.out.extend([], range(3), operand)
+        table, keys[0].term, value = (parts[place] for place in places)
+        holder = tables.known_view(optimiser, table)
+        if holder is None:
+            holder = table.node
+            optimiser.may_fail()
+            if name is not None:
+                tables.insist_on_table(optimiser, holder)
+        is_checked = type(site) is not ast.Attribute
+        _store(optimiser, site, holder, keys[0], value, is_checked)
+
+    attempts.run(optimiser, expand, statement)
+
+
+def _keep_view(optimiser: Optimiser, table: Term) -> None:
+    """Keeps `fields(variable)` for the stores that probably follow."""
+    hints, node = optimiser.hints, table.node
+    if type(node) is not ast.Name or node not in hints.reindexed:
+        return
+    if hints.minds_lifetimes or tables.known_view(optimiser, table) is not None:
+        return
+    name = optimiser.view_name(node.id)
+    optimiser.scope.views[node.id] = name, node not in hints.unchanging
+    fast = [ast.Expr(build.attribute(node, "meta_")), build.assign(name, node)]
+    other = build.call(optimiser.runtime("fields"), node)
+    optimiser.attempt(fast, "AttributeError", build.assign(name, other))
+
+
+def _store(
+    optimiser: Optimiser,
+    site: ast.expr,
+    holder: ast.expr,
+    key: formulas.Unchecked,
+    value: Term,
+    may_be_nil: bool,
+) -> None:
+    anywhere = build.subscript(holder, tables.exact_key(optimiser, key))
+    slow = [build.assign(at(site, stored(anywhere)), value.node)]
+    name = attribute_name(key.term.node)
+    is_cleared = type(value.node) is ast.Constant and value.node.value is None
+    if not is_cleared and name is None and key.term.guess & ~NUMBER:
+        slow = [_put_in_hash(optimiser, holder, key.term, value, slow)]
+    if is_cleared or (name is None and not tables.may_be_in_array(key.term)):
+        optimiser.emit(slow[0])
+        return
+    tests = unless_nil(value) if may_be_nil else []
+    if name is not None:
+        place = at(site, stored(build.attribute(holder, name)))
+    else:
+        place = stored(tables.array_item(holder, key.term))
+        if not key.term.guess & ~NUMBER:
+            previous = ast.BinOp(key.term.node, ast.Sub(), ast.Constant(1))
+            is_next = build.compare(previous, ast.Eq(), tables.size(holder))
+            checks = [*tests, *optimiser.guards(INTEGER, key.term), is_next]
+            slow = [_append_if(optimiser, checks, holder, value, slow)]
+        tests += tables.is_in_array(optimiser, holder, key)
+    fast = build.assign(place, value.node)
+    if name == "__index" and type(value.node) is ast.Name:
+        # Constructors store `self.__index = self` each time, which is watched and slow.
+        get = build.attribute(build.attribute(holder, "hash_"), "get")
+        is_new = build.compare(build.call(get, key.term.node), ast.IsNot(), value.node)
+        fast = ast.If(is_new, [fast], [])
+    optimiser.emit(ast.If(all_of(tests), [fast], slow) if tests else fast)
+
+
+def _put_in_hash(
+    optimiser: Optimiser, holder: ast.expr, key: Term, value: Term, slow: list[ast.stmt]
+) -> ast.stmt:
+    is_unwatched = is_nil(build.attribute(holder, "watch_"))
+    tests = [*unless_nil(value), *tables.is_plain_map(holder), is_unwatched]
+    if key.guess == STRING:
+        tests += optimiser.guards(STRING, key)
+    elif key.type.may_be(NIL | NUMBER):
+        kind = build.call(optimiser.inline("type"), key.node)
+        tests.append(build.compare(kind, ast.NotIn(), optimiser.inline("CHECKED_KEYS")))
+    place = stored(build.subscript(build.attribute(holder, "hash_"), key.node))
+    return ast.If(all_of(tests), [build.assign(place, value.node)], slow)
+
+
+def _append_if(
+    optimiser: Optimiser,
+    tests: list[ast.expr],
+    holder: ast.expr,
+    value: Term,
+    slow: list[ast.stmt],
+) -> ast.stmt:
+    """A key in the hash might have to follow the new item into the array."""
+    entries = build.attribute(holder, "hash_")
+    first, size = optimiser.share(Term(tables.size(holder)))
+    following = ast.BinOp(size, ast.Add(), ast.Constant(2))
+    is_last = any_of(
+        build.negation(entries), build.compare(following, ast.NotIn(), entries)
+    )
+    push = build.attribute(build.attribute(holder, "array_"), "append")
+    grown = ast.BinOp(size, ast.Add(), ast.Constant(1))
+    fast: list[ast.stmt] = [
+        ast.Expr(build.call(push, value.node)),
+        build.assign(stored(build.attribute(holder, "size_")), grown),
+    ]
+    return ast.If(all_of([*tests, first, is_last]), fast, slow)
+
+
+def append(
+    optimiser: Optimiser,
+    statement: ast.stmt,
+    site: ast.expr,
+    nodes: list[ast.expr],
+    member: str = "",
+) -> None:
+    """`table[#table + 1] = value`, or a call of what is probably `table.insert`."""
+    attempts.run(
+        optimiser, partial(_append, optimiser, site, nodes, member), statement, True
+    )
+
+
+def _append(
+    optimiser: Optimiser, site: ast.expr, nodes: list[ast.expr], member: str
+) -> None:
+    *function, table, value = attempts.atoms(optimiser, nodes)
+    tests: list[ast.expr] = []
+    slow = optimiser.slow(site, "append", table, value)
+    if member:
+        callee = function[0].node if function else optimiser.member(member)
+        slow = at(site, build.call(callee, table.node, value.node))
+        if function:
+            optimiser.may_fail()
+            tests.append(build.compare(callee, ast.Is(), optimiser.member(member)))
+    holder = tables.known_view(optimiser, table)
+    if holder is None:
+        holder = table.node
+        optimiser.may_fail()
+    tests += unless_nil(value)
+    optimiser.emit(_append_if(optimiser, tests, holder, value, [ast.Expr(slow)]))
