@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -123,6 +124,36 @@ def test_watch_follows_changes_and_survives_faults(workspace, source):
     assert process.returncode == 130
 
 
+@pytest.mark.parametrize("change", ["moved", "deleted", "linked"])
+def test_watch_follows_a_replaced_folder_and_a_link(workspace, change):
+    def wait_for(text):
+        while "watching" not in (line := process.stderr.readline()):
+            assert line
+        if text not in Path("build/a.py").read_text():
+            wait_for(text)
+
+    write({"src/a.lua": "print('one')", "new/a.lua": "print('two')"})
+    words = [*INTOPY, "transpile", "src", "-o", "build/", "--watch"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            wait_for("one")
+            # A folder that is seen to be missing ends the watch.
+            process.send_signal(signal.SIGSTOP)
+            if change == "linked":
+                os.remove("src/a.lua")
+                os.symlink("../new/a.lua", "src/a.lua")
+            else:
+                os.rename("src", "old") if change == "moved" else shutil.rmtree("src")
+                shutil.copytree("new", "src")
+            process.send_signal(signal.SIGCONT)
+            wait_for("two")
+            Path("src/a.lua").write_text("print('three')")
+            wait_for("three")
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+
+
 def run_pytest(*arguments):
     # By name, so that the test doesn't depend on how intopy was installed.
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
@@ -235,6 +266,15 @@ def test_run_with_pdb_steps_through_lua_alone(game):
         "inventory.lua(5)",
     ]
     assert transcript.endswith("(Pdb) 42\n(Pdb) 42\n")
+
+
+def test_pdb_steps_through_a_source_that_is_not_utf_8(game):
+    for name in ("game.lua", "inventory.lua"):
+        Path(name).write_bytes(Path(name).read_bytes() + b"-- caf\xe9\r\n")
+    keys = "break inventory.lua:5\ncontinue\ncontinue\n"
+    transcript = output_of(intopy("run", "--pdb", "game.lua", input=keys))
+    assert stops(transcript) == ["game.lua(2)", "inventory.lua(5)"]
+    assert "-> if weight > 100 then" in transcript
 
 
 def test_each_hook_of_pre_commit_passes_and_fails(workspace):

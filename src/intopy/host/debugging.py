@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import linecache
 import os
+from contextlib import suppress
 from itertools import islice
-from linecache import getline
 from pdb import Pdb
 from types import FrameType, TracebackType
 
@@ -29,6 +30,7 @@ class Debugger(Pdb):
     def lookupmodule(self, filename: str) -> str | None:
         """From Python 3.13, pdb takes `game.lua` for the module `lua` of a package."""
         if os.path.isfile(filename):
+            _supply_lines(os.path.abspath(filename))
             return os.path.abspath(filename)
         return super().lookupmodule(filename)
 
@@ -45,7 +47,19 @@ def _stands_for_source(frame: FrameType) -> bool:
     """What starts a module has site 0, and its last return may lie past its end."""
     code = frame.f_code
     line, _, site, _ = next(islice(code.co_positions(), frame.f_lasti // 2, None))
-    return bool(site and getline(code.co_filename, line or 0))
+    _supply_lines(code.co_filename)
+    return bool(site and linecache.getline(code.co_filename, line or 0))
+
+
+def _supply_lines(path: str) -> None:
+    """Python reads no line of a file that isn't UTF-8, though a source need not be."""
+    language = None if path.endswith(".py") else registry.name_for(path)
+    if language is None or linecache.getlines(path):
+        return
+    with suppress(OSError), open(path, "rb") as file:
+        lines = [f"{it.decode(errors='replace')}\n" for it in file.read().splitlines()]
+        for name in (path, os.path.abspath(path)):
+            linecache.cache[name] = len(lines), None, lines, name
 
 
 def _is_source(frame: FrameType) -> bool:
