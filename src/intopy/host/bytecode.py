@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from functools import partial
 from threading import RLock
 from types import CodeType
 from typing import Final
@@ -11,11 +12,14 @@ from intopy.emit.spelling import visible
 from intopy.emit.translation import Extra, Options, Role, Translation
 from intopy.host.pausing import collector_paused
 from intopy.languages import registry
+from intopy.runtime.main_program import with_room_for_frames
 from intopy.runtime.searching import Inputs
 from intopy.syntax.source import Source
 
 # The filters belong to the whole interpreter.
 _WARNING_FILTERS: Final = RLock()
+# Room for the passes' recursion over any usual source.
+_FRAME_WORDS: Final = 1 << 14
 
 
 @collector_paused()
@@ -28,7 +32,8 @@ def build(
 ) -> tuple[CodeType, bytes]:
     """The code and its encoded sites."""
     options = Options(role, optimise=True, is_direct=True, extra=extra, inputs=inputs)
-    translation = registry.load(language).translate(source, options)
+    translate = partial(registry.load(language).translate, source, options)
+    translation = with_room_for_frames(translate, _FRAME_WORDS)
     return compile_translation(translation, source.name)
 
 

@@ -11,6 +11,7 @@ from contextvars import copy_context
 from typing import Final, TypeVar, TypeVarTuple
 
 from intopy.runtime.main_program import RECURSION_LIMIT, STACK_BYTES, wait_for
+from intopy.runtime.tail_calls import space_the_checks
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -66,6 +67,7 @@ def _raised_limit() -> Iterator[None]:
     finally:
         with _changing:
             sys.setrecursionlimit(_host_limits.pop())
+            space_the_checks()
 
 
 def with_full_depth(

@@ -74,7 +74,9 @@ def _discard_output() -> None:
     os.close(null)
 
 
-def _with_room_for_frames(program: Callable[[], Result]) -> Result:
+def with_room_for_frames(
+    program: Callable[[], Result], words: int = _HUGE_FRAME_WORDS
+) -> Result:
     """CPython keeps frames in blocks of 16 KiB, and a call that crosses into a new one
     pays to map it and unmap it. One huge frame gets a block of twice its size instead,
     and all later frames share the other half.
@@ -83,7 +85,7 @@ def _with_room_for_frames(program: Callable[[], Result]) -> Result:
     def call() -> Result:
         return program()
 
-    call.__code__ = call.__code__.replace(co_stacksize=_HUGE_FRAME_WORDS)
+    call.__code__ = call.__code__.replace(co_stacksize=words)
     return call()
 
 
@@ -111,7 +113,7 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
         gc.freeze()  # What Python has loaded so far is not garbage.
         try:
             sys.settrace(tracer)
-            outcome.append(_with_room_for_frames(program))
+            outcome.append(with_room_for_frames(program))
         except BaseException as error:
             failures.append(error)
         finally:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Container
 from typing import Final
 
 from intopy.emit import build
@@ -13,10 +14,12 @@ METERING: Final = "intopy.runtime.lua.embedding.metering"
 _METER: Final = "__meter__"
 
 
-def add_limits(body: list[ast.stmt], imports: Imports) -> None:
-    """Changes a module's statements in place."""
+def add_limits(
+    body: list[ast.stmt], imports: Imports, free: Container[ast.stmt]
+) -> None:
+    """Changes a module's statements in place. `free` are loops that never repeat."""
     for node in list(ast.walk(ast.Module(body, []))):
-        if isinstance(node, ast.For | ast.While | ast.FunctionDef):
+        if isinstance(node, ast.For | ast.While | ast.FunctionDef) and node not in free:
             node.body[:0] = _step()
         elif isinstance(node, ast.Lambda):
             node.body = ast.BoolOp(ast.Or(), [build.call(_meter("charge")), node.body])

@@ -38,7 +38,8 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
     if lowering.hints is not None:
         body = optimise(body, lowering.imports, lowering.frame.names, lowering.hints)
     if lowering.has_limits:
-        add_limits(body, lowering.imports)
+        free = () if lowering.hints is None else lowering.hints.single_turns
+        add_limits(body, lowering.imports, free)
     if exports is not None:
         body += write_face(lowering, source, chunk, exports)
     module = assemble(lowering, body)

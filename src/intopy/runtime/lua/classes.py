@@ -15,12 +15,13 @@ from weakref import WeakSet, ref
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.indexing import inherited
-from intopy.runtime.lua.refusals import refuse_in_attempt
+from intopy.runtime.lua.refusals import UNSURE, Unsure, refuse_in_attempt
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import (
     declared_fields,
     own_entries,
     raw_get,
+    reconsider_array,
     replace_array,
     set_slot,
 )
@@ -40,21 +41,13 @@ _HEAT_FOR_A_CLASS: Final = 128
 _HEAT_OF_A_NEW_TABLE: Final = 24
 _MAX_COPIED_FIELDS: Final = 1024
 _MAX_COPIED_ANCESTORS: Final = 32
+_FEW_ANCESTORS: Final = (None,) * 8
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode", "__gc"})
 # Not `size_`: once hidden it stays so, as the slots behind it are no longer kept true.
 _OVERRIDES: Final = ("__setattr__", "__getitem__", "__setitem__")
 _SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
-
-
-class Unsure:
-    """Stands for a value that only Lua code could give."""
-
-    __slots__ = ()
-
-
-_BEHIND_CODE: Final = Unsure()
 
 
 def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
@@ -69,7 +62,21 @@ def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
         if found is not None or (found := raw_get(parent, key)) is not None:
             return found
         table = parent
-    return _BEHIND_CODE
+    return UNSURE
+
+
+def may_inherit_item(table: Table, index: int) -> bool:
+    """Each `ipairs` over an object asks this at its end."""
+    metatable = table.meta_
+    for _ in _FEW_ANCESTORS:
+        if metatable is None or (parent := metatable.hash_.get("__index")) is None:
+            return False
+        if type(parent) is not Watched or parent.array_ is not NO_ITEMS:
+            break
+        if index in parent.hash_:
+            break
+        metatable = parent.meta_
+    return True
 
 
 class Forwarder:
@@ -86,7 +93,7 @@ class Forwarder:
         if owner is Dynamic:
             _warm(table)
         found = inherited_from_tables(table, self.name)
-        if type(found) is not Unsure:
+        if found is not UNSURE:
             return found  # type: ignore[return-value]  # isinstance costs more
         refuse_in_attempt()
         return inherited(table, self.name)
@@ -364,7 +371,8 @@ def _change_class(table: Table, instances: type[Table]) -> None:
 def set_metatable(table: Table, metatable: Table | None) -> None:
     if metatable is table.meta_:
         return
-    if table.hash_ is NO_ENTRIES:
+    is_new = table.hash_ is NO_ENTRIES
+    if is_new:
         own_entries(table)
     table.meta_ = metatable
     instances: type[Table] = Plain
@@ -372,7 +380,14 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
         watch = metatable.hash_ and metatable.watch_ or watch_of(metatable)
         instances = watch.instances or watch.class_for(table)
     if table.watch_ is None:
-        _change_class(table, instances)
+        table.__class__ = instances
+        if table.array_ is NO_ITEMS:
+            pass
+        elif is_new:
+            # Filling the array has paid for one search of it.
+            replace_array(table, table.array_)
+        else:
+            reconsider_array(table)
     elif table.watch_.dependents:
         table.watch_.reshape_classes()
 

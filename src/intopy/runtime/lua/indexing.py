@@ -7,7 +7,14 @@ from typing import Final
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.errors import fault, operand_error
 from intopy.runtime.lua.state import metamethod, metatable_of
-from intopy.runtime.lua.tables import declared_fields, own_entries, raw_get, raw_set
+from intopy.runtime.lua.tables import (
+    SHORT_ARRAY,
+    declared_fields,
+    own_entries,
+    raw_get,
+    raw_set,
+    reconsider_array,
+)
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 _MAX_CHAIN: Final = 2000
@@ -96,7 +103,12 @@ def _get_item(table: Table, key: Value) -> Value:
         if key <= table.size_:
             return table.array_[key]
         items = table.array_
-        value = items[key] if key < len(items) else table.hash_.get(key)
+        if key >= len(items):
+            value = table.hash_.get(key)
+        else:
+            value = items[key]
+            if table.meta_ is not None and len(items) > SHORT_ARRAY:
+                reconsider_array(table)
     elif (value := table.hash_.get(key)) is not None:
         return value
     elif type(key) is str:
@@ -110,30 +122,39 @@ def _get_item(table: Table, key: Value) -> Value:
 
 
 def _set_item(table: Table, key: Value, value: Value) -> None:
-    if value is None:
-        pass
-    elif type(key) is int:
-        size = table.size_
-        if key <= size:
-            if key > 0:
-                table.array_[key] = value
-                return None
-        elif key == size + 1 and size and key + 1 not in table.hash_:
-            table.array_.append(value)
-            table.size_ = key
+    if type(key) is not int:
+        if (
+            value is not None
+            and key in (entries := table.hash_)
+            and table.watch_ is None
+        ):
+            entries[key] = value
             return None
-    elif key in (entries := table.hash_) and table.watch_ is None:
-        entries[key] = value
+    elif not (size := table.size_):
+        is_first = key == 1 and table.array_ is NO_ITEMS and value is not None
+        if is_first and table.meta_ is None and 2 not in table.hash_:
+            table.array_ = [None, value]
+            table.size_ = 1
+            return None
+    elif value is None:
+        if key == size and (items := table.array_)[key - 1] is not None:
+            items.pop()
+            table.size_ = key - 1
+            return None
+    elif key <= size:
+        if key > 0:
+            table.array_[key] = value
+            return None
+    elif key == size + 1 and key + 1 not in table.hash_:
+        table.array_.append(value)
+        table.size_ = key
         return None
     metatable = table.meta_
     if metatable is not None and "__newindex" in metatable.hash_:
         if raw_get(table, key) is None:
             return store_absent(table, key, value)
-    elif type(key) is int and 0 < key <= len(table.array_):
-        if table.array_ is NO_ITEMS and value is not None and 2 not in table.hash_:
-            table.array_ = [None, value]
-            table.size_ = 1
-            return None
+    elif type(key) is int and key <= len(table.array_) and key > 0:
+        pass
     elif (entries := table.hash_) is NO_ENTRIES:
         if type(key) is str and value is not None and metatable is None:
             own_entries(table)[key] = value

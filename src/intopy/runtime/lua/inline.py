@@ -30,12 +30,11 @@ from intopy.runtime.lua.calls import (
     tail_callee,
     take,
 )
-from intopy.runtime.lua.classes import Defaulting, Plain
+from intopy.runtime.lua.classes import Defaulting, Plain, may_inherit_item
 from intopy.runtime.lua.loops import entries, inherited_item
-from intopy.runtime.lua.refusals import REFUSED, ensure_refusal, refuse
+from intopy.runtime.lua.refusals import REFUSED, UNSURE, ensure_refusal, refuse
 from intopy.runtime.lua.tables import replace_array
 from intopy.runtime.lua.unchecked import (
-    UNSURE,
     exact,
     of_number,
     of_text,
@@ -173,9 +172,9 @@ class Stepper:
 
 
 def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:
-    if isinstance(items, Table):
-        item = (
-            items[position] if items.meta_ is None else inherited_item(items, position)
-        )
-        return None if item is None else (position, item)
-    return next(items.turns, None)
+    if not isinstance(items, Table):
+        return next(items.turns, None)
+    if position == len(items.array_) and not may_inherit_item(items, position):
+        return None
+    item = items[position] if items.meta_ is None else inherited_item(items, position)
+    return None if item is None else (position, item)

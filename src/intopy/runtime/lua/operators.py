@@ -21,6 +21,7 @@ from intopy.runtime.lua.errors import (
     operand_error,
 )
 from intopy.runtime.lua.numerals import format_number
+from intopy.runtime.lua.refusals import UNSURE, Unsure, refuse_in_attempt
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Table, Value, exact_integer, truthy, wrap
 
@@ -55,12 +56,9 @@ def _by_metamethod(
 def add(left: Value, right: Value) -> Value:
     try:
         total: float = left + right  # type: ignore[operator, assignment]
-        if type(total) is float:
-            if total == total or type(left) in _NUMBERS and type(right) in _NUMBERS:
-                return total
-        elif total < 0x3FFF_FFFF and total > -0x3FFF_FFFF:
+        if type(total) is float or (total < 0x3FFF_FFFF and total > -0x3FFF_FFFF):
             return total
-        elif type(total) is int:
+        if type(total) is int:
             return total if total.bit_length() < 64 else wrap(total)
     except TypeError:
         pass
@@ -70,12 +68,9 @@ def add(left: Value, right: Value) -> Value:
 def subtract(left: Value, right: Value) -> Value:
     try:
         rest: float = left - right  # type: ignore[operator]
-        if type(rest) is float:
-            if rest == rest or type(left) in _NUMBERS and type(right) in _NUMBERS:
-                return rest
-        elif rest < 0x3FFF_FFFF and rest > -0x3FFF_FFFF:
+        if type(rest) is float or (rest < 0x3FFF_FFFF and rest > -0x3FFF_FFFF):
             return rest
-        elif type(rest) is int:
+        if type(rest) is int:
             return rest if rest.bit_length() < 64 else wrap(rest)
     except TypeError:
         pass
@@ -86,12 +81,9 @@ def multiply(left: Value, right: Value) -> Value:
     try:
         # The signs refuse a string before it can be repeated.
         product: float = +left * +right  # type: ignore[operator]
-        if type(product) is float:
-            if product == product or type(left) in _NUMBERS and type(right) in _NUMBERS:
-                return product
-        elif product < 0x3FFF_FFFF and product > -0x3FFF_FFFF:
+        if type(product) is float or (product < 0x3FFF_FFFF and product > -0x3FFF_FFFF):
             return product
-        elif type(product) is int:
+        if type(product) is int:
             return product if product.bit_length() < 64 else wrap(product)
     except TypeError:
         pass
@@ -326,7 +318,8 @@ def length(value: Value) -> Value:
     else:
         handler = metamethod(value, "__len")
     if handler is not None:
-        return call(handler, value, value)
+        function = handler if callable(handler) else callee(handler)
+        return first(function(value, value))
     raise operand_error("get length of", value, 0)
 
 
@@ -362,19 +355,30 @@ def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
 
 
 def _install_operators() -> None:
-    """Lets Python's operators be tried on a table without an exception."""
-    # It gives NaN with or without an operand, and runs no Python code.
-    give_nan = staticmethod(partial(next, repeat(math.nan)))
-    for name in ("add", "sub", "mul", "truediv"):
-        type.__setattr__(Table, f"__{name}__", give_nan)
-        type.__setattr__(Table, f"__r{name}__", give_nan)
-    for name in ("pos", "neg"):
-        type.__setattr__(Table, f"__{name}__", give_nan)
+    """Arithmetic on a table gives `UNSURE`, which is quicker than an exception."""
+    # Neither binds nor makes a frame, and ignores any operand.
+    unsure = staticmethod(partial(next, repeat(UNSURE)))
+    never = staticmethod(partial(next, repeat(False)))
+    for kind in (Table, Unsure):
+        for name in ("add", "sub", "mul", "truediv"):
+            type.__setattr__(kind, f"__{name}__", unsure)
+            type.__setattr__(kind, f"__r{name}__", unsure)
+        for name in ("pos", "neg"):
+            type.__setattr__(kind, f"__{name}__", unsure)
     # Only `table += suffix(...)` adds in place, and the suffix has the answer.
     type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
     orders = {"lt": less, "le": at_most, "gt": greater, "ge": at_least}
     for name, order in orders.items():
-        type.__setattr__(Table, f"__{name}__", order)
+        type.__setattr__(Table, f"__{name}__", _refusable(order))
+        type.__setattr__(Unsure, f"__{name}__", never)
+
+
+def _refusable(order: Callable[[Value, Value], bool]) -> Callable[[Value, Value], bool]:
+    def compare(left: Value, right: Value) -> bool:
+        refuse_in_attempt()
+        return order(left, right)
+
+    return compare
 
 
 _install_operators()

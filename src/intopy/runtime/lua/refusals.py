@@ -17,6 +17,13 @@ class Refusal(Exception):
     """Never leaves the attempt whose operation raised it."""
 
 
+class Unsure:
+    """Stands for a value that only Lua code could give."""
+
+    __slots__ = ()
+
+
+UNSURE: Final = Unsure()
 REFUSED: Final = (TypeError, AttributeError, ArithmeticError, Refusal)
 # The offsets of each function's attempts. By identity, since hashing code is slow.
 _attempts: Final[dict[int, frozenset[int]]] = {}

@@ -42,7 +42,6 @@ _ROLES: Final = {
     ("classes", "equals"): ("metamethod", "eq"),
     ("closing", "_close"): ("metamethod", "close"),
     ("loops", "_rows"): _ITERATOR,
-    ("loops", "iterate"): _ITERATOR,
     ("loops", "each_item"): _ITERATOR,
     ("inline", "next_turn"): _ITERATOR,
     ("collector", "run_finalizers"): ("metamethod", "__gc"),

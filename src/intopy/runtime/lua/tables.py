@@ -17,6 +17,9 @@ from intopy.runtime.lua.values import (
 set_slot: Final = object.__setattr__
 # The names that every table has as an attribute, present or not.
 declared_fields: Final[set[str]] = set()
+SHORT_ARRAY: Final = 32
+# The items that `reconsider_array` may search.
+_credit = 0
 
 
 def own_entries(table: Table) -> dict[Value, Value]:
@@ -120,6 +123,24 @@ def replace_array(table: Table, items: list[Value]) -> None:
     if not needs_checks and table.meta_ is not None:
         needs_checks = items.count(None) > 1
     table.size_ = 0 if needs_checks else len(items) - 1
+
+
+def reconsider_array(table: Table) -> None:
+    """Lets generated code use the array directly again, if it may.
+
+    Under a metatable that takes a search for holes. A long array waits for it until
+    slow accesses have cost as much, so each takes constant amortised time.
+    """
+    global _credit
+    items = table.array_
+    if table.meta_ is None or len(items) <= SHORT_ARRAY:
+        return replace_array(table, items)
+    _credit += SHORT_ARRAY
+    if _credit < len(items):
+        table.size_ = 0
+        return None
+    _credit = 0
+    return replace_array(table, items)
 
 
 def _replace_item(table: Table, index: int, value: Value) -> None:

@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
-from itertools import repeat
-from typing import Final, TypeAlias
+from typing import Final
 
-from intopy.runtime.lua.classes import Unsure, inherited_from_tables
+from intopy.runtime.lua.classes import inherited_from_tables
 from intopy.runtime.lua.operators import (
-    at_least,
-    at_most,
     floor_divide,
-    greater,
-    less,
     modulo,
 )
-from intopy.runtime.lua.refusals import Refusal, refuse_in_attempt
+from intopy.runtime.lua.refusals import UNSURE, Refusal, Unsure
 from intopy.runtime.lua.tables import raw_get
 from intopy.runtime.lua.values import Function, Results, Table, Value, wrap
 
-Order: TypeAlias = Callable[[Value, Value], bool]
-
 _NUMBERS: Final = frozenset({int, float})
-UNSURE: Final = Unsure()
 
 
 def exact(result: float | Unsure, *parts: float | Unsure) -> float | Unsure:
@@ -80,33 +70,3 @@ def of_text(function: Function, text: Value, *positions: Value) -> Results:
         if type(result) is not tuple:
             return result
     raise Refusal
-
-
-def _install_operators() -> None:
-    """Arithmetic on a table gives `UNSURE`, which is quicker than an exception."""
-    # Neither binds nor makes a frame, and ignores any operand.
-    unsure = staticmethod(partial(next, repeat(UNSURE)))
-    never = staticmethod(partial(next, repeat(False)))
-    for kind in (Table, Unsure):
-        for name in ("add", "sub", "mul", "truediv"):
-            type.__setattr__(kind, f"__{name}__", unsure)
-            type.__setattr__(kind, f"__r{name}__", unsure)
-        for name in ("pos", "neg"):
-            type.__setattr__(kind, f"__{name}__", unsure)
-    # Only `table += suffix(...)` adds in place, and the suffix has the answer.
-    type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
-    orders = {"lt": less, "le": at_most, "gt": greater, "ge": at_least}
-    for name, order in orders.items():
-        type.__setattr__(Table, f"__{name}__", _refusable(order))
-        type.__setattr__(Unsure, f"__{name}__", never)
-
-
-def _refusable(order: Order) -> Order:
-    def compare(left: Value, right: Value) -> bool:
-        refuse_in_attempt()
-        return order(left, right)
-
-    return compare
-
-
-_install_operators()

@@ -51,6 +51,10 @@ def lower_into_current(
     loop: Loop | None = None,
     ending: Step | None = None,
 ) -> None:
+    if not (lowering.gotos or lowering.remarks.is_kept or lowering.closes or ending):
+        for statement in block.statements:
+            statements.lower(lowering, statement)
+        return
     items: list[Item] = [*block.statements]
     if ending is not None:
         items.append(ending)

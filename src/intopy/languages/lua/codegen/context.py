@@ -142,6 +142,7 @@ class Lowering:
         self.minds_upvalues = "upvalue" in source.text or "setfenv" in source.text
         # Long strings that are made at run time must then differ from literals.
         self.minds_addresses = "%p" in source.text
+        self.closes = any(each.attribute == "close" for each in scopes.declared)
         self.has_limits = options.extra == "limits"
         self.hints = Hints() if options.optimise else None
         if self.hints is not None:
@@ -193,7 +194,7 @@ class Lowering:
         return self.imports.use(RUNTIME, name)
 
     def helper(self, name: str, *arguments: ast.expr) -> ast.Call:
-        return ast.Call(self.imports.use(RUNTIME, name), list(arguments), [])
+        return ast.Call(self.imports.use(RUNTIME, name), [*arguments], [])
 
     def library(self, member: str) -> ast.expr:
         table, _, name = member.partition(".")

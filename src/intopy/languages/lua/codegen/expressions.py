@@ -38,6 +38,8 @@ def value(lowering: Lowering, expression: nodes.Expression, hint: str = "") -> O
     """The first value of an expression. `hint` names any function that it defines."""
     if type(expression) is nodes.Name:
         operand = _name(lowering, expression)
+    elif type(expression) is nodes.String:
+        operand = strings.literal(lowering, expression.value)
     else:
         lowering.nesting += 1
         operand = lowering.descent.into(_compound, lowering, expression, hint)
@@ -106,17 +108,15 @@ def number(literal: int | float) -> Operand:
 
 
 def _compound(lowering: Lowering, expression: nodes.Expression, hint: str) -> Operand:
+    if type(expression) is nodes.Call or type(expression) is nodes.MethodCall:
+        return calls.first_result(lowering, expression)
+    if type(expression) is nodes.Index:
+        if _is_library_member(lowering, expression):
+            return _library_member(lowering, expression)
+        return indexing.read(lowering, expression)
+    if type(expression) is nodes.Binary:
+        return _binary(lowering, expression)
     match expression:
-        case nodes.String():
-            return strings.literal(lowering, expression.value)
-        case nodes.Index():
-            if _is_library_member(lowering, expression):
-                return _library_member(lowering, expression)
-            return indexing.read(lowering, expression)
-        case nodes.Call() | nodes.MethodCall():
-            return calls.first_result(lowering, expression)
-        case nodes.Binary():
-            return _binary(lowering, expression)
         case nodes.Number():
             operand = number(expression.value)
             if type(operand.node) is ast.Constant and lowering.source.text.startswith(
@@ -143,6 +143,8 @@ def _compound(lowering: Lowering, expression: nodes.Expression, hint: str) -> Op
             return value(lowering, expression.inner, hint)
         case nodes.Vararg():
             return calls.first_of(lowering, calls.varargs(lowering))
+        case nodes.String():
+            return strings.literal(lowering, expression.value)
         case nodes.Name():
             return _name(lowering, expression)
         case _:
@@ -166,14 +168,13 @@ def _binary(lowering: Lowering, expression: nodes.Binary) -> Operand:
 
 def _name(lowering: Lowering, name: nodes.Name) -> Operand:
     variable = lowering.scopes.locals.get(name)
-    member = lowering.facts.library.get(name)
     if variable is None:
         if _is_library_member(lowering, name):
             return _library_member(lowering, name)
         return indexing.read_global(lowering, name)
     operand = variables.read(lowering, variable, lowering.facts.type_of(name))
-    if member is not None and lowering.hints is not None:
-        lowering.hints.library[operand.node] = member
+    if name in lowering.facts.library and lowering.hints is not None:
+        lowering.hints.library[operand.node] = lowering.facts.library[name]
     return operand
 
 

@@ -38,23 +38,23 @@ def reduced(
 def named(scopes: Scopes, expression: nodes.Expression) -> nodes.Expression:
     """Also sees through `f() and nil or x`, whose value can only be that of `x`."""
     while True:
-        match expression := reduced(scopes, expression):
-            case nodes.Binary(operator="and" | "or" as operator):
-                left = reduced(scopes, expression.left)
-                if (
-                    type(left) is nodes.Binary
-                    and {left.operator, operator} == {"and", "or"}
-                    and _truth(scopes, left.right, _DEPTH) is (operator == "and")
-                ):
-                    expression = expression.right
-                    continue
-            case nodes.Name():
-                # A `<const>` whose value comes to a literal in this way is folded too.
-                variable = scopes.locals.get(expression)
-                if variable and variable.may_be_folded and variable.initializer:
-                    value = named(scopes, variable.initializer)
-                    if isinstance(value, _LITERALS):
-                        return value
+        expression = reduced(scopes, expression)
+        if type(expression) is nodes.Name:
+            # A `<const>` whose value comes to a literal in this way is folded too.
+            variable = scopes.locals.get(expression)
+            if variable and variable.may_be_folded and variable.initializer:
+                value = named(scopes, variable.initializer)
+                if isinstance(value, _LITERALS):
+                    return value
+        elif type(expression) is nodes.Binary and expression.operator in ("and", "or"):
+            operator, left = expression.operator, reduced(scopes, expression.left)
+            if (
+                type(left) is nodes.Binary
+                and {left.operator, operator} == {"and", "or"}
+                and _truth(scopes, left.right, _DEPTH) is (operator == "and")
+            ):
+                expression = expression.right
+                continue
         return expression
 
 

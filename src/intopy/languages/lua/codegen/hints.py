@@ -33,6 +33,8 @@ class Hints:
     # Calls of `iterate` or `iterate_rows` on the program's own iterator, with no value
     # to close.
     stepped_loops: set[ast.expr] = field(default_factory=set)
+    # Loops that the optimiser made only to jump out of.
+    single_turns: set[ast.stmt] = field(default_factory=set)
     # The chunk shifts bits, so its integers are probably large.
     shifts_bits: bool = False
     # The chunk watches its garbage, so no temporary may keep a value alive.

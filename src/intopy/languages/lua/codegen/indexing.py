@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 import keyword
 from dataclasses import dataclass
+from functools import lru_cache
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
@@ -32,11 +33,14 @@ class Place:
 
 def attribute_name(key: ast.expr) -> str | None:
     if type(key) is ast.Constant and type(key.value) is str:
-        name = key.value
-        is_identifier = name.isascii() and name.isidentifier()
-        if is_identifier and not keyword.iskeyword(name) and is_attribute(name):
-            return name
+        return key.value if _can_be_attribute(key.value) else None
     return None
+
+
+@lru_cache(maxsize=1024)
+def _can_be_attribute(name: str) -> bool:
+    is_identifier = name.isascii() and name.isidentifier()
+    return is_identifier and not keyword.iskeyword(name) and is_attribute(name)
 
 
 def indexed(lowering: Lowering, expression: nodes.Expression) -> Operand:

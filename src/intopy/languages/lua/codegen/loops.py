@@ -239,9 +239,12 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
     else:
         rows = lowering.helper("iterate_rows", ast.Constant(len(bindings)), source)
     start = statement.values[0]
-    is_next = type(start) is nodes.Name and start.name == "next"
+    # The runtime has native iterators for these.
+    is_native = _called_name(lowering, start) == "gmatch" or (
+        type(start) is nodes.Name and start.name == "next"
+    )
     is_unclosed = may_close or not calls.is_open(lowering, statement.values[-1])
-    if lowering.hints is not None and is_unclosed and not is_next:
+    if lowering.hints is not None and is_unclosed and not is_native:
         lowering.hints.stepped_loops.add(rows)
     whole = node(lowering.mark(rows, line, _ITERATOR))
     if name is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from functools import cache
 from typing import Final
 
 from intopy.emit import build
@@ -323,7 +324,7 @@ def place_of(storage: Storage, context: ast.expr_context = build.LOAD) -> ast.ex
 
 def read(lowering: Lowering, variable: Variable, proven: Type) -> Operand:
     storage = lowering.storage[variable]
-    operand = read_for_indexing(lowering, variable, proven, may_be_view=False)
+    operand = read_for_indexing(lowering, variable, proven, False)
     if storage.is_view:
         operand.node = lowering.helper("viewed", operand.node)
         operand.static = ANY_KIND
@@ -337,14 +338,14 @@ def read_for_indexing(
     if storage.view_name is not None and may_be_view:
         return Operand(build.name(storage.view_name), proven, TABLE, True, True)
     node = place_of(storage)
-    hints = lowering.hints
-    if hints is not None and is_stable(lowering, variable) and not storage.is_cell:
+    hints, stays = lowering.hints, is_stable(lowering, variable)
+    if hints is not None and stays and not storage.is_cell:
         hints.unshared.add(node)
         if variable.indexings + variable.receptions > 1:
             hints.reindexed.add(node)
         if not variable.is_assigned:
             hints.unchanging.add(node)
-    return Operand(node, proven, storage.static, True, is_stable(lowering, variable))
+    return Operand(node, proven, storage.static, True, stays)
 
 
 def is_stable(lowering: Lowering, variable: Variable) -> bool:
@@ -435,9 +436,13 @@ def upvalue_name(lowering: Lowering, variable: Variable) -> str:
     """Its Python name, after what `debug.setupvalue` must know of its form and type."""
     storage = lowering.storage[variable]
     proven = lowering.facts.type_of_variable(variable)
-    letters = "".join(text for kinds, text in _LETTERS.items() if proven.may_be(kinds))
-    prefix = "" if proven.kinds == ANY_KIND else f"{letters}!"
+    prefix = "" if proven.kinds == ANY_KIND else _letters(proven.kinds)
     return prefix + "*" * storage.is_view + storage.name
+
+
+@cache
+def _letters(kinds: int) -> str:
+    return "".join(text for each, text in _LETTERS.items() if kinds & each) + "!"
 
 
 def describe_variable(lowering: Lowering, variable: Variable) -> str:

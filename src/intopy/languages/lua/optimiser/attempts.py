@@ -24,7 +24,8 @@ from intopy.languages.lua.optimiser import (
     logic,
     tables,
 )
-from intopy.languages.lua.optimiser.context import Optimiser, Result, Term, at
+from intopy.languages.lua.optimiser.context import Optimiser, Result, Term, at, is_atom
+from intopy.languages.lua.types.lattice import ANY_KIND, FLOAT, NUMBER
 
 # Makes the statement that takes a value. It may be asked for two.
 Destination: TypeAlias = Callable[[ast.expr], ast.stmt]
@@ -84,10 +85,8 @@ def _resolve(
             return formulas.checked(optimiser, node)
         if node in optimiser.shortcuts:
             return library.checked(optimiser, node)
-    elif node not in optimiser.hints.accesses and (
-        hoisted := _hoist_lone_part(optimiser, node)
-    ):
-        return hoisted
+    elif node not in optimiser.hints.accesses and _has_lone_operation(optimiser, node):
+        return _hoist(optimiser, node)
     statements, value, failure = apart(optimiser, partial(_fast, optimiser, node, True))
     if not failure:
         optimiser.out.statements += statements
@@ -97,31 +96,40 @@ def _resolve(
         result = build.name(optimiser.temporary())
         destination = partial(build.assign, result.id)
     taken = destination(value)
-    is_test = type(value) is ast.Compare or type(value) is ast.BoolOp
-    if type(taken) is ast.Assign and is_test and logic.is_condition(optimiser, node):
-        # CPython 3.11 specialises only a comparison that a jump follows.
-        taken.value = ast.IfExp(value, ast.Constant(True), ast.Constant(False))
+    if type(taken) is ast.Assign and logic.is_condition(optimiser, node):
+        taken.value = logic.by_jumps(value)
     optimiser.attempt([*statements, taken], failure, destination(node))
     return result
 
 
-def _hoist_lone_part(optimiser: Optimiser, node: ast.expr) -> ast.expr | None:
-    """Python's own operation needs no attempt, if at most its first part waits."""
-    parts, pending = _parts(node), optimiser.pending
-    waiting = [position for position, part in enumerate(parts) if part in pending]
-    if len(waiting) > 1:
-        return None
-    if waiting:
-        position = waiting[0]
-        if position and type(node) in (ast.BoolOp, ast.IfExp):
-            return None
-        if not all(optimiser.describe(part).is_stable for part in parts[:position]):
-            return None
-        if type(node) is ast.NamedExpr:
-            name = node.target.id
-            deliver(optimiser, node.value, partial(build.assign, name))
-            return build.name(name)
-        parts[position] = settle(optimiser, parts[position])
+def _has_lone_operation(optimiser: Optimiser, node: ast.expr) -> bool:
+    """Whether Python's own operations can stay outside the attempt of a first part."""
+    while type(node) is not ast.Call and node not in optimiser.hints.accesses:
+        parts = _parts(node)
+        waiting = [part for part in parts if part in optimiser.pending]
+        if len(waiting) != 1:
+            return not waiting
+        earlier = parts[: parts.index(waiting[0])]
+        if earlier and type(node) in (ast.BoolOp, ast.IfExp):
+            return False
+        if not all(optimiser.describe(part).is_stable for part in earlier):
+            return False
+        node = waiting[0]
+    # A `bool` in a temporary would only be tested again.
+    return not logic.is_condition(optimiser, node)
+
+
+def is_test(optimiser: Optimiser, node: ast.expr) -> bool:
+    """Whether a condition's attempt would end in a `bool`."""
+    return node in optimiser.pending and not _has_lone_operation(optimiser, node)
+
+
+def _hoist(optimiser: Optimiser, node: ast.expr) -> ast.expr:
+    if type(node) is ast.NamedExpr:
+        deliver(optimiser, node.value, partial(build.assign, node.target.id))
+        return build.name(node.target.id)
+    pending = optimiser.pending
+    parts = [settle(optimiser, p) if p in pending else p for p in _parts(node)]
     return _with_parts(node, parts)
 
 
@@ -158,12 +166,28 @@ def _with_parts(node: ast.expr, parts: list[ast.expr]) -> ast.expr:
     return build.tuple_of(parts)
 
 
-def fast(optimiser: Optimiser, node: ast.expr, is_last: bool = False) -> Term:
+def fast(optimiser: Optimiser, node: ast.expr) -> Term:
     """An operand, inside an attempt."""
     found = optimiser.describe(node)
     if node not in optimiser.pending:
         return found
-    return optimiser.result(_fast(optimiser, node, is_last), found)
+    found = optimiser.result(_fast(optimiser, node, False), found)
+    if type(node) is ast.Call and found.type.kinds & ~(
+        kinds := _kinds(optimiser, node)
+    ):
+        found.type = found.type._replace(kinds=found.type.kinds & kinds or kinds)
+    return found
+
+
+def _kinds(optimiser: Optimiser, node: ast.Call) -> int:
+    """What an operation gives, unless it refuses."""
+    if node in optimiser.shortcuts:
+        return library.result_kinds(optimiser.shortcuts[node].member)
+    helper = optimiser.helper_name(node)
+    if helper == "divide":
+        return FLOAT
+    is_arithmetic = helper in formulas.EXPANSIONS or helper in arithmetic.EXPANSIONS
+    return NUMBER if is_arithmetic else ANY_KIND
 
 
 def terms(optimiser: Optimiser, nodes: Iterable[ast.expr]) -> list[Term]:
@@ -203,6 +227,11 @@ def _fast(optimiser: Optimiser, node: ast.expr, is_last: bool) -> ast.expr:
         return tables.fast_read(optimiser, node, is_last)
     if type(node) is ast.BoolOp:
         return logic.fast_chain(optimiser, node)
+    if type(node) is ast.UnaryOp and type(node.op) is ast.Not:
+        return ast.UnaryOp(node.op, _fast(optimiser, node.operand, is_last))
     if type(node) is ast.IfExp:
+        if is_atom(node.body) and is_atom(node.orelse):
+            test = _fast(optimiser, node.test, is_last)
+            return ast.IfExp(test, node.body, node.orelse)
         return logic.fast_choice(optimiser, node)
     return _with_parts(node, [part.node for part in terms(optimiser, _parts(node))])

@@ -6,21 +6,43 @@ import ast
 from functools import partial
 from typing import Final
 
+from intopy.emit import build
 from intopy.languages.lua.optimiser import attempts, expressions, logic, statements
 from intopy.languages.lua.optimiser.context import Optimiser, at, is_atom, opposite
 
 _MAX_NESTED_TESTS: Final = 24
 _MAX_SPLIT_OPERANDS: Final = 6
+# Larger operands need statements, and so a `bool` between them.
+_MAX_JOINED_OPERATIONS: Final = 7
+_MAX_BLOCKS: Final = 8
+# `emit.limits` cuts a longer chain of nested `else`s.
+_MAX_CHAIN_DEPTH: Final = 17
 
 
 def branch(optimiser: Optimiser, statement: ast.If) -> None:
     is_lone = not statement.orelse and not optimiser.hints.minds_lifetimes
-    if not is_lone or not optimiser.scope.is_hot:
+    if not is_lone or not optimiser.expands:
         _chain(optimiser, statement)
     elif _only_leaves(statement.body):
-        _exit(optimiser, statement)
+        _exit(optimiser, statement.body, _runs(optimiser, statement.test, ast.Or))
     else:
-        _nest(optimiser, statement)
+        runs = _runs(optimiser, statement.test, ast.And)
+        is_attempted = any(attempts.is_test(optimiser, test.node) for _, test in runs)
+        if is_attempted and optimiser.scope.blocks < _MAX_BLOCKS and _stays(statement):
+            _skip(optimiser, statement.body, runs)
+        else:
+            _nest(optimiser, statement.body, runs)
+
+
+def _stays(statement: ast.If) -> bool:
+    """Whether it has no `break` or `continue` of a loop around it."""
+    pending: list[ast.stmt] = [statement]
+    for inner in pending:
+        if isinstance(inner, (ast.Break, ast.Continue)):
+            return False
+        if isinstance(inner, (ast.If, ast.With)):
+            pending += inner.body + getattr(inner, "orelse", [])
+    return True
 
 
 def _only_leaves(body: list[ast.stmt]) -> bool:
@@ -46,27 +68,50 @@ def _runs(
         and type(test.op) is operator
         and len(test.values) <= _MAX_SPLIT_OPERANDS
     ):
-        return logic.runs_of(optimiser, test)
+        return logic.runs_of(optimiser, test, _MAX_JOINED_OPERATIONS)
     return [optimiser.out.apart(partial(expressions.reduced, optimiser, test))]
 
 
-def _exit(optimiser: Optimiser, statement: ast.If) -> None:
-    def leave_if(test: ast.expr) -> ast.stmt:
-        return ast.If(test, list(statement.body), [])
-
-    for before, test in _runs(optimiser, statement.test, ast.Or):
+def _exit(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> None:
+    for before, test in runs:
         optimiser.out.statements += before
-        attempts.deliver(optimiser, test.node, leave_if)
+        attempts.deliver(optimiser, test.node, lambda t: ast.If(t, list(body), []))
 
 
-def _nest(optimiser: Optimiser, statement: ast.If) -> None:
-    body = optimiser.out.statements
-    for before, test in _runs(optimiser, statement.test, ast.And):
+def _skip(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> None:
+    """A loop of one turn lets both an attempt and its handler jump past the body.
+
+    while True:
+        try:
+            if not a.x < b: break
+        except REFUSED:
+            if not less(fields(a).x, b): break
+        ...
+        break
+    """
+    failures: list[logic.Run] = []
+    for before, test in runs:
+        failed = ast.UnaryOp(ast.Not(), test.node)
+        failures.append((before, expressions.native(optimiser, failed, [test])))
+    tests, _ = optimiser.out.apart(partial(_exit, optimiser, [ast.Break()], failures))
+    optimiser.scope.blocks += 1
+    inner = statements.block(optimiser, body)
+    optimiser.scope.blocks -= 1
+    once = build.loop_forever([*tests, *inner, ast.Break()])
+    optimiser.hints.single_turns.add(once)
+    optimiser.emit(once)
+
+
+def _nest(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> None:
+    suite = optimiser.out.statements
+    for before, test in runs:
         settling, settled = optimiser.out.apart(partial(optimiser.settled, test))
         link = at(optimiser.origin, ast.If(settled.node, [], []))
-        body += [*before, *settling, link]
-        body = link.body
-    body += statements.block(optimiser, statement.body) or [ast.Pass()]
+        suite += [*before, *settling, link]
+        suite = link.body
+    optimiser.depth += len(runs) - 1
+    suite += statements.block(optimiser, body)
+    optimiser.depth -= len(runs) - 1
 
 
 def _chain(optimiser: Optimiser, statement: ast.If) -> None:
@@ -76,11 +121,13 @@ def _chain(optimiser: Optimiser, statement: ast.If) -> None:
 
     def expand_chain() -> None:
         link = statement
-        nested = 0
+        nested, depth = 0, optimiser.depth
         while True:
-            link.body = statements.block(optimiser, link.body) or [ast.Pass()]
+            optimiser.depth = depth + min(nested, _MAX_CHAIN_DEPTH)
+            link.body = statements.block(optimiser, link.body)
             if len(link.orelse) != 1 or type(link.orelse[0]) is not ast.If:
                 link.orelse = statements.block(optimiser, link.orelse)
+                optimiser.depth = depth
                 return
             previous, link = link, link.orelse[0]
             optimiser.origin = (

@@ -19,6 +19,7 @@ from intopy.languages.lua.optimiser import (
     library,
     stores,
 )
+from intopy.languages.lua.optimiser.attributes import only_tables_have
 from intopy.languages.lua.optimiser.context import (
     Optimiser,
     Term,
@@ -27,7 +28,7 @@ from intopy.languages.lua.optimiser.context import (
     at,
     is_not_nil,
 )
-from intopy.languages.lua.types.lattice import FUNCTION, STRING
+from intopy.languages.lua.types.lattice import FUNCTION, STRING, TABLE
 
 Use: TypeAlias = Literal["first", "all", "tail", "nothing"]
 
@@ -44,6 +45,8 @@ class Call:
     is_direct: bool = False
     # The library function that it is, or probably is.
     member: str = ""
+    # The variable that its first result is for, which can hold them all meanwhile.
+    destination: str = ""
 
 
 def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
@@ -68,8 +71,7 @@ def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
     else:
         return None
     function = found.function
-    if optimiser.helper_name(function) == "method":
-        assert type(function) is ast.Call
+    if type(function) is ast.Call and optimiser.helper_name(function) == "method":
         name = attribute_name(function.args[1])
         receiver = optimiser.describe(function.args[0])
         if name in library.STRING_METHODS and receiver.guess & STRING:
@@ -97,7 +99,7 @@ def written(
 def direct(optimiser: Optimiser, node: ast.Call) -> Term:
     call = call_in(optimiser, node)
     if call is not None:
-        return _reduce(optimiser, call)
+        return reduced(optimiser, call)
     if type(node.func) is ast.Name and node.func.id == "len":
         counted = expressions.term(optimiser, node.args[0])
         node.args = [counted.node]
@@ -111,7 +113,7 @@ def all_results(optimiser: Optimiser, node: ast.expr) -> ast.expr | None:
     if call is None or call.use != "first" or call.member:
         return None
     call.use = "all"
-    return _reduce(optimiser, call).node
+    return reduced(optimiser, call).node
 
 
 def discard(optimiser: Optimiser, statement: ast.Expr) -> None:
@@ -120,14 +122,14 @@ def discard(optimiser: Optimiser, statement: ast.Expr) -> None:
         value = expressions.expand(optimiser, statement.value)
     else:
         call.use = "nothing"
-        value = optimiser.settled(_reduce(optimiser, call)).node
+        value = optimiser.settled(reduced(optimiser, call)).node
     if not isinstance(value, (ast.Name, ast.Constant)):
         optimiser.emit(ast.Expr(value))
 
 
 def leave_by(optimiser: Optimiser, call: Call) -> None:
     """A tail call. Each call is followed by its own return, which they rely on."""
-    found = _reduce(optimiser, call)
+    found = reduced(optimiser, call)
     if found.node in optimiser.shortcuts:
         library.leave_by(optimiser, found.node)
     elif type(found.node) is ast.IfExp:
@@ -145,7 +147,7 @@ def spread_results(optimiser: Optimiser, items: list[ast.expr]) -> ast.expr | No
     return None
 
 
-def _reduce(optimiser: Optimiser, call: Call) -> Term:
+def reduced(optimiser: Optimiser, call: Call) -> Term:
     arguments = call.arguments
     is_pair = len(arguments) == 2 and type(arguments[1]) is not ast.Starred
     if (
@@ -205,7 +207,7 @@ def _attempt(
     result: ast.expr = ast.Constant(None)
     take: attempts.Destination = ast.Expr
     if use != "nothing":
-        result = build.name(name := optimiser.temporary())
+        result = build.name(name := call.destination or optimiser.temporary())
         take = partial(build.assign, name)
     statements.append(take(fast))
     ensure = attempts.ensure_refusal(optimiser)
@@ -223,6 +225,9 @@ def _fast(
     function, *arguments = [part.node for part in expand(optimiser, nodes)]
     if not call.is_direct:
         optimiser.may_fail()
+    if type(function) is ast.Attribute:
+        # CPython 3.11 specialises a method's load only for what a class holds.
+        function = optimiser.share(Term(function))[0]
     one = at(call.site, build.call(function, *arguments))
     if not is_spread:
         return one
@@ -271,8 +276,18 @@ def _method(optimiser: Optimiser, call: Call) -> list[Term]:
     if not receiver.is_stable:
         receiver = optimiser.save(receiver)
     name = attribute_name(lookup.args[1])
+    is_own = type(receiver.node) is ast.Name and receiver.node.id == "self"
     if name is None or call.member:
         found = string_method(optimiser, lookup, receiver)
+    elif not (is_own or only_tables_have(name) or receiver.type.kinds == TABLE):
+        # A file's methods have such names.
+        receiver = optimiser.variable(receiver)
+        search = optimiser.inline("find_method")
+        found = ast.IfExp(
+            optimiser.is_table(receiver.node),
+            at(lookup, build.attribute(receiver.node, name)),
+            at(lookup, build.call(search, receiver.node, lookup.args[1])),
+        )
     else:
         view = build.call(optimiser.runtime("fields"), optimiser.noted(receiver))
         found = at(lookup, build.attribute(view, name))
@@ -309,7 +324,7 @@ def value_list(optimiser: Optimiser, node: ast.Tuple) -> Term:
 def _first(optimiser: Optimiser, node: ast.Call) -> Term:
     call = call_in(optimiser, node)
     if call is not None:
-        return _reduce(optimiser, call)
+        return reduced(optimiser, call)
     return Term(_first_of(optimiser, expressions.expand(optimiser, node.args[0])))
 
 

@@ -31,6 +31,7 @@ INLINE: Final = "intopy.runtime.lua.inline"
 LARGE_FLOAT: Final = 9e18
 # CPython compares quickest when both sides are floats, or both integers below this.
 SMALL_INTEGER: Final = 2**30 - 1
+_MAX_DEPTH: Final = 30
 _IS: Final = ast.Is()
 _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 
@@ -86,7 +87,10 @@ class Scope:
     numbers: set[str] = field(default_factory=set)
     # Top-level code outside loops runs once, and is left as it is.
     is_hot: bool = True
-    loops: int = 0
+    # Guesses for variables that have none of their own, from what they were given.
+    likely: dict[str, int] = field(default_factory=dict)
+    # Loops and `with`s around the statement.
+    blocks: int = 0
 
 
 class Optimiser:
@@ -108,6 +112,8 @@ class Optimiser:
         self.shortcuts: dict[ast.expr, LibraryCall] = {}
         # What the attempt being built may raise: a name in `inline`, or nothing.
         self.failure = ""
+        # At least the indentation of the statement, less that of the chunk.
+        self.depth = 0
         self.descent = Descent()
         self.scope = Scope(is_hot=False)
         # Statements for the top of the module.
@@ -117,6 +123,15 @@ class Optimiser:
         self._temporary_names: list[str] = []
         self._temporary_set: set[str] = set()
         self._view_names: dict[str, str] = {}
+
+    @property
+    def is_too_deep(self) -> bool:
+        """Such code may be cut into functions, which an attempt must never be."""
+        return self.depth > _MAX_DEPTH
+
+    @property
+    def expands(self) -> bool:
+        return self.scope.is_hot and self.depth <= _MAX_DEPTH
 
     def emit(self, statement: ast.stmt) -> None:
         self.out.statements.append(at(self.origin, statement))
@@ -169,8 +184,10 @@ class Optimiser:
     def describe(self, node: ast.expr) -> Term:
         """A node that has no effect, with its hints."""
         hints = self.hints
+        likely = hints.likely_kinds.get(node, 0)
         if type(node) is ast.Name:
             name = node.id
+            likely = likely or self.scope.likely.get(name, 0)
             is_stable = (
                 node in hints.unshared
                 or name in self._temporary_set
@@ -179,8 +196,7 @@ class Optimiser:
             )
         else:
             is_stable = is_atom(node)
-        proven, likely = hints.types.get(node, ANY), hints.likely_kinds.get(node, 0)
-        return Term(node, is_stable, proven, likely, "safe")
+        return Term(node, is_stable, hints.types.get(node, ANY), likely, "safe")
 
     def noted(self, term: Term) -> ast.expr:
         """The term's node, from which `describe` will give the same hints."""
@@ -235,10 +251,11 @@ class Optimiser:
         """Expands code that may not run, whose views must not outlive it."""
         scope = self.scope
         before = scope.views
-        scope.views = dict(before)
+        scope.views = before.copy()
         result = self.out.apart(expand)
-        kept = scope.views
-        scope.views = {name: view for name, view in before.items() if name in kept}
+        if not before.keys() <= scope.views.keys():
+            before = {name: before[name] for name in before if name in scope.views}
+        scope.views = before
         return result
 
     def attempt(self, fast: list[ast.stmt], failure: str, *slow: ast.stmt) -> None:
@@ -282,7 +299,9 @@ def at(site: ast.AST, node: Node) -> Node:
     """Gives a node the site of another, if that has one."""
     source = site.__dict__
     if "col_offset" in source:
-        node.__dict__.update(lineno=source["lineno"], col_offset=source["col_offset"])
+        own = node.__dict__
+        own["lineno"] = source["lineno"]
+        own["col_offset"] = source["col_offset"]
     return node
 
 

@@ -62,7 +62,10 @@ def atoms(
 
 
 def operand(optimiser: Optimiser, node: ast.expr, is_numeric: bool = False) -> Term:
-    found = reduced(optimiser, node)
+    return as_operand(optimiser, reduced(optimiser, node), is_numeric)
+
+
+def as_operand(optimiser: Optimiser, found: Term, is_numeric: bool = False) -> Term:
     if found.form == "last" or (found.form == "formula" and not is_numeric):
         return optimiser.settled(found)
     return found

@@ -94,6 +94,8 @@ def _numeric(optimiser: Optimiser, node: ast.Call) -> Term:
             optimiser.scope.numbers.add(part.node.id)
     is_sum = optimiser.helper_name(node) in ("add", "subtract")
     is_of_numbers = is_sum and any(part.type.is_only(NUMBER) for part in parts)
+    if is_sum and INTEGER in [part.guess for part in parts]:
+        found.likely = FLOAT if FLOAT in [part.guess for part in parts] else INTEGER
     if found.form == "formula" and is_of_numbers:
         found.form = "pure"
     return found
@@ -369,7 +371,16 @@ def wrapped(integer: ast.expr) -> ast.expr:
 
 
 def checked(optimiser: Optimiser, node: ast.Call) -> ast.expr:
-    """A formula in an attempt of its own, which a table leaves without an exception."""
+    value, is_wrong = attempted(optimiser, node)
+    optimiser.emit(ast.If(is_wrong, [build.assign(value.id, node)], []))
+    return value
+
+
+def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]:
+    """A formula in an attempt of its own, which a table leaves without an exception.
+
+    It gives a variable, and the test that this does not hold the result.
+    """
     statements, found, _ = attempts.apart(
         optimiser, partial(unchecked, optimiser, node)
     )
@@ -380,14 +391,14 @@ def checked(optimiser: Optimiser, node: ast.Call) -> ast.expr:
     if found.term.type.kinds == INTEGER:
         tests = [build.compare(value, ast.IsNot(), unsure), *tests]
     is_wrong = [opposite(all_of(tests))]
-    if optimiser.pending[node] > 1:
+    may_be_mended = found.evidence[1:] or found.term.type.kinds != FLOAT
+    if optimiser.pending[node] > 1 and may_be_mended:
         mended = build.call(optimiser.inline("exact"), *found.evidence)
         again = ast.NamedExpr(build.target(value.id), mended)
         is_wrong.append(
             any_of(*(build.compare(v, ast.Is(), unsure) for v in (value, again)))
         )
-    optimiser.emit(ast.If(all_of(is_wrong), [build.assign(value.id, node)], []))
-    return value
+    return value, all_of(is_wrong)
 
 
 def _bitwise(optimiser: Optimiser, node: ast.Call) -> Term:

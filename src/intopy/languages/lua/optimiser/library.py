@@ -23,6 +23,7 @@ from intopy.languages.lua.optimiser.context import (
     when,
 )
 from intopy.languages.lua.types.lattice import (
+    ANY_KIND,
     FLOAT,
     INTEGER,
     NUMBER,
@@ -62,6 +63,16 @@ def has_shortcut(optimiser: Optimiser, call: calls.Call) -> bool:
         return type(text) is ast.Constant and len(str(text.value)) <= 4
     is_text = call.member in ("string.sub", "string.byte")
     return not is_text or all(position.type.high > 0 for position in given[1:])
+
+
+def result_kinds(member: str) -> int:
+    if member in ("select", "assert"):
+        return ANY_KIND
+    if member in ("string.byte", "string.len"):
+        return INTEGER
+    if member.startswith("math."):
+        return FLOAT if _SHORTCUTS[member][1] is _real_function else NUMBER
+    return STRING
 
 
 def _is_counting(selector: ast.expr) -> bool:
@@ -260,6 +271,8 @@ def _absolute(optimiser: Optimiser, member: str, arguments: list[Term]) -> Short
     value = build.call(optimiser.inline("abs"), number.node)
     if number.type.kinds == FLOAT:
         return [], value
+    if number.type.is_only(NUMBER) and number.guess != FLOAT:
+        return _above(number, -SMALL_INTEGER), value
     real = all_of(optimiser.guards(FLOAT, number))
     whole = all_of(
         [*optimiser.guards(INTEGER, number), *_above(number, -SMALL_INTEGER)]

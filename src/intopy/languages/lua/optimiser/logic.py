@@ -26,8 +26,17 @@ Run: TypeAlias = tuple[list[ast.stmt], Term]
 
 
 def is_condition(optimiser: Optimiser, node: ast.expr) -> bool:
+    if type(node) is ast.UnaryOp:
+        return type(node.op) is ast.Not
     is_order = optimiser.helper_name(node) in _OPERATORS
     return is_order or isinstance(node, (ast.Compare, ast.BoolOp))
+
+
+def by_jumps(test: ast.expr) -> ast.expr:
+    """CPython 3.11 specialises only a comparison that a jump follows."""
+    if type(test) is ast.Name:
+        return test
+    return ast.IfExp(test, ast.Constant(True), ast.Constant(False))
 
 
 def _order(optimiser: Optimiser, node: ast.Call) -> Term:
@@ -97,14 +106,18 @@ def comparison(optimiser: Optimiser, node: ast.Compare) -> Term:
     return found
 
 
-def runs_of(optimiser: Optimiser, node: ast.BoolOp) -> list[Run]:
-    """Its operands are all Python's `bool`."""
+def runs_of(optimiser: Optimiser, node: ast.BoolOp, most: int) -> list[Run]:
+    """Its operands are all Python's `bool`. A run has at most so many operations."""
     groups: list[tuple[list[ast.stmt], list[Term]]] = []
     for operand in node.values:
         statements, found = optimiser.out.apart(
             partial(expressions.reduced, optimiser, operand)
         )
-        if groups and not statements and _can_join(optimiser, groups[-1][1], found):
+        if (
+            groups
+            and not statements
+            and _can_join(optimiser, [*groups[-1][1], found], most)
+        ):
             groups[-1][1].append(found)
         else:
             groups.append((statements, [found]))
@@ -118,16 +131,16 @@ def runs_of(optimiser: Optimiser, node: ast.BoolOp) -> list[Run]:
     return runs
 
 
-def _can_join(optimiser: Optimiser, earlier: list[Term], later: Term) -> bool:
-    forms = {later.form, *(part.form for part in earlier)}
+def _can_join(optimiser: Optimiser, parts: list[Term], most: int) -> bool:
+    forms = {part.form for part in parts}
     if "pure" not in forms:
         return forms <= {"safe", "done"}
-    size = sum(optimiser.pending.get(part.node, 0) for part in (*earlier, later))
-    return forms <= {"safe", "pure"} and size < expressions.MAX_OPERATIONS
+    size = sum(optimiser.pending.get(part.node, 0) for part in parts)
+    return forms <= {"safe", "pure"} and size < most
 
 
 def chain(optimiser: Optimiser, node: ast.BoolOp) -> Term:
-    runs = runs_of(optimiser, node)
+    runs = runs_of(optimiser, node, expressions.MAX_OPERATIONS)
     if len(runs) == 1:
         optimiser.out.statements += runs[0][0]
         return runs[0][1]
@@ -158,13 +171,14 @@ def fast_chain(optimiser: Optimiser, node: ast.BoolOp) -> ast.expr:
             groups.append((statements, []))
         groups[-1][1].append(test.node)
     runs = [
-        (statements, Term(ast.BoolOp(node.op, tests) if tests[1:] else tests[0]))
+        (statements, ast.BoolOp(node.op, tests) if tests[1:] else tests[0])
         for statements, tests in groups
     ]
     if len(runs) > 1:
-        return _in_turn(optimiser, node.op, runs)
+        jumping = [(statements, Term(by_jumps(test))) for statements, test in runs]
+        return _in_turn(optimiser, node.op, jumping)
     optimiser.out.statements += runs[0][0]
-    return runs[0][1].node
+    return runs[0][1]
 
 
 def choice(optimiser: Optimiser, node: ast.IfExp) -> Term:

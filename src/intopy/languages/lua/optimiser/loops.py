@@ -26,9 +26,9 @@ def _repeated(
     was_hot = scope.is_hot
     scope.views = {name: view for name, view in scope.views.items() if not view[1]}
     scope.is_hot = True
-    scope.loops += 1
+    scope.blocks += 1
     body = expand()
-    scope.loops -= 1
+    scope.blocks -= 1
     scope.is_hot = was_hot
     if not was_hot:
         scope.views = {}
@@ -47,18 +47,16 @@ def while_loop(optimiser: Optimiser, loop: ast.While) -> None:
 def for_loop(optimiser: Optimiser, loop: ast.For) -> None:
     source = loop.iter
     helper = optimiser.helper_name(source)
-    if type(source) is ast.Call and (
+    if optimiser.is_too_deep:
+        pass
+    elif type(source) is ast.Call and (
         helper == "each_item"
         or (helper == "entries" and source in optimiser.hints.item_loops)
     ):
         return _over_items(optimiser, loop, source)
-    if type(source) is ast.Call and source in optimiser.hints.stepped_loops:
+    elif type(source) is ast.Call and source in optimiser.hints.stepped_loops:
         return _stepped(optimiser, loop, source)
-    if (
-        helper == "numeric_range"
-        and type(source) is ast.Call
-        and optimiser.scope.is_hot
-    ):
+    if helper == "numeric_range" and type(source) is ast.Call and optimiser.expands:
         loop.iter = _range(optimiser, source)
     else:
         loop.iter = statements.hot(optimiser, source)

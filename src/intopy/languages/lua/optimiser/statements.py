@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from functools import partial
+from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import is_comment
@@ -14,11 +15,17 @@ from intopy.languages.lua.optimiser import (
     branches,
     calls,
     expressions,
+    formulas,
     loops,
     stores,
     strings,
+    swaps,
 )
 from intopy.languages.lua.optimiser.context import Optimiser, Scope
+from intopy.languages.lua.types.lattice import NUMBER
+
+# Deeper code may be cut into functions, where a `try` would spoil the tail call.
+_MAX_BLOCKS_AROUND_A_TAIL_CALL: Final = 12
 
 
 def optimise(
@@ -41,24 +48,36 @@ def block(optimiser: Optimiser, statements: list[ast.stmt]) -> list[ast.stmt]:
     stale = _clearing(optimiser)
     expand = partial(optimiser.descent.into, _each, optimiser, statements)
     origin, temporaries = optimiser.origin, optimiser.scope.temporaries
+    optimiser.depth += 1
     expanded, _ = optimiser.branch(expand)
+    optimiser.depth -= 1
     optimiser.origin, optimiser.scope.temporaries = origin, temporaries
-    return expanded and build.suite(stale + expanded)
+    return statements and build.suite(stale + expanded)
 
 
 def _clearing(optimiser: Optimiser) -> list[ast.stmt]:
-    names = optimiser.temporaries_in_use() if optimiser.hints.minds_lifetimes else []
+    if not optimiser.hints.minds_lifetimes:
+        return []
+    names = optimiser.temporaries_in_use()
     targets: list[ast.expr] = [build.target(name) for name in names]
     return [ast.Assign(targets, ast.Constant(None))] if names else []
 
 
 def _each(optimiser: Optimiser, statements: list[ast.stmt]) -> None:
     scope = optimiser.scope
-    for statement in statements:
+    position = 0
+    while position < len(statements):
+        statement = statements[position]
         scope.temporaries = 0
         if "col_offset" in statement.__dict__:
             optimiser.origin = statement
-        _statement(optimiser, statement)
+        if type(statement) is ast.Assign and swaps.expand(
+            optimiser, statements, position
+        ):
+            position += swaps.LENGTH
+        else:
+            _statement(optimiser, statement)
+            position += 1
         if scope.temporaries:
             optimiser.out.statements += _clearing(optimiser)
 
@@ -78,9 +97,13 @@ def _statement(optimiser: Optimiser, statement: ast.stmt) -> None:
     elif type(statement) is ast.With:
         item = statement.items[0]
         item.context_expr = hot(optimiser, item.context_expr)
+        optimiser.scope.blocks += 1
         statement.body = block(optimiser, statement.body)
-    elif not optimiser.scope.is_hot or is_comment(statement):
+        optimiser.scope.blocks -= 1
+    elif is_comment(statement):
         pass
+    elif not optimiser.expands:
+        optimiser.scope.views.clear()
     elif type(statement) is ast.Assign:
         return _assign(optimiser, statement)
     elif type(statement) is ast.Expr and type(statement.value) is not ast.Constant:
@@ -92,7 +115,7 @@ def _statement(optimiser: Optimiser, statement: ast.stmt) -> None:
 
 
 def hot(optimiser: Optimiser, node: ast.expr) -> ast.expr:
-    return expressions.expand(optimiser, node) if optimiser.scope.is_hot else node
+    return expressions.expand(optimiser, node) if optimiser.expands else node
 
 
 def forget(optimiser: Optimiser, target: ast.expr) -> None:
@@ -107,11 +130,31 @@ def _assign(optimiser: Optimiser, statement: ast.Assign) -> None:
     if target in optimiser.hints.accesses:
         return stores.assign(optimiser, statement)
     if type(target) is ast.Name:
-        strings.assign(optimiser, target.id, statement.value)
+        _assign_variable(optimiser, target.id, statement.value)
     else:
         value = expressions.reduced(optimiser, statement.value).node
         attempts.deliver(optimiser, value, partial(ast.Assign, statement.targets))
     return forget(optimiser, target)
+
+
+def _assign_variable(optimiser: Optimiser, name: str, value: ast.expr) -> None:
+    if strings.extend(optimiser, name, value):
+        return
+    call = calls.call_in(optimiser, value)
+    if call is not None and call.use == "first":
+        call.destination = name
+        found = calls.reduced(optimiser, call)
+    else:
+        found = expressions.reduced(
+            optimiser, strings.regrouped(optimiser, name, value)
+        )
+    if found.form == "formula" or formulas.is_formula(optimiser, found.node):
+        optimiser.scope.likely[name] = found.likely & NUMBER or NUMBER
+        optimiser.scope.numbers.add(name)
+    if found.node in optimiser.pending:
+        attempts.deliver(optimiser, found.node, partial(build.assign, name))
+    elif type(found.node) is not ast.Name or found.node.id != name:
+        optimiser.emit(build.update(name, found.node))
 
 
 def _effect(optimiser: Optimiser, statement: ast.Expr) -> None:
@@ -130,7 +173,10 @@ def _effect(optimiser: Optimiser, statement: ast.Expr) -> None:
 def _return(optimiser: Optimiser, value: ast.expr) -> None:
     call = calls.call_in(optimiser, value)
     if call is not None and call.use == "tail":
-        calls.leave_by(optimiser, call)
+        if optimiser.scope.blocks > _MAX_BLOCKS_AROUND_A_TAIL_CALL:
+            optimiser.emit(ast.Return(value))
+        else:
+            calls.leave_by(optimiser, call)
     else:
         attempts.deliver(
             optimiser, expressions.reduced(optimiser, value).node, ast.Return

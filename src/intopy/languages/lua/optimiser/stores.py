@@ -25,8 +25,13 @@ def assign(optimiser: Optimiser, statement: ast.Assign) -> None:
     """As in Python, the value comes first."""
     target = statement.targets[0]
     assert isinstance(target, (ast.Attribute, ast.Subscript))
+    value = expressions.reduced(optimiser, statement.value)
+    if value.form == "formula" and _update(optimiser, target, value):
+        return
     parts = expressions.operands(
-        optimiser, [statement.value, tables.unviewed(optimiser, target.value)]
+        optimiser,
+        [tables.unviewed(optimiser, target.value)],
+        earlier=[expressions.as_operand(optimiser, value)],
     )
     if isinstance(target, ast.Attribute):
         parts.append(optimiser.describe(ast.Constant(target.attr)))
@@ -38,6 +43,23 @@ def assign(optimiser: Optimiser, statement: ast.Assign) -> None:
     tables.put_subject(optimiser, target, parts[1])
     nodes = [part.node for part in parts]
     _attempt(optimiser, statement, target, nodes, (1, 2, 0))
+
+
+def _update(
+    optimiser: Optimiser, target: ast.Attribute | ast.Subscript, value: Term
+) -> bool:
+    """`t.x = t.x + y`: once the sum is known to be a number, `t` is a table."""
+    table = tables.unviewed(optimiser, target.value)
+    if isinstance(target, ast.Attribute):
+        return False
+    name = attribute_name(target.slice)
+    if name is None or not _reads_field_of(optimiser, value.node, table):
+        return False
+    assert type(value.node) is ast.Call
+    number, is_wrong = formulas.attempted(optimiser, value.node)
+    fast = build.assign(at(target, stored(build.attribute(table, name))), number)
+    optimiser.emit(ast.If(is_wrong, [build.assign(target, value.node)], [fast]))
+    return True
 
 
 def store(optimiser: Optimiser, statement: ast.Expr, node: ast.Call) -> None:
@@ -57,8 +79,10 @@ def _attempt(
 ) -> None:
     """`places` says where the table, the key and the value stand among the nodes."""
     name = attribute_name(nodes[places[1]])
-    if name is not None:
-        _keep_view(optimiser, optimiser.describe(nodes[places[0]]))
+    subject = nodes[places[0]]
+    is_read = _reads_field_of(optimiser, nodes[places[2]], subject)
+    if name is not None and nodes[places[2]] not in optimiser.pending:
+        _keep_view(optimiser, optimiser.describe(subject))
     keys: list[formulas.Unchecked] = []
 
     def operand(position: int) -> Term:
@@ -75,12 +99,26 @@ def _attempt(
         if holder is None:
             holder = table.node
             optimiser.may_fail()
-            if name is not None:
-                tables.insist_on_table(optimiser, holder)
+            if name is not None and not is_read:
+                tables.insist_on_table(optimiser, holder, "REFUSED")
         is_checked = type(site) is not ast.Attribute
         _store(optimiser, site, holder, keys[0], value, is_checked)
 
     attempts.run(optimiser, expand, statement)
+
+
+def _reads_field_of(optimiser: Optimiser, node: ast.expr, table: ast.expr) -> bool:
+    """Whether an attempt at a value fails unless this variable holds a table."""
+    while node in optimiser.pending and type(table) is ast.Name:
+        if type(node) is ast.Attribute:
+            node = tables.unviewed(optimiser, node.value)
+            if type(node) is ast.Name:
+                return node.id == table.id
+        elif type(node) is ast.Call and node not in optimiser.shortcuts:
+            return any(_reads_field_of(optimiser, part, table) for part in node.args)
+        else:
+            break
+    return False
 
 
 def _keep_view(optimiser: Optimiser, table: Term) -> None:
@@ -105,8 +143,8 @@ def _store(
     value: Term,
     may_be_nil: bool,
 ) -> None:
-    anywhere = build.subscript(holder, tables.exact_key(optimiser, key))
-    slow = [build.assign(at(site, stored(anywhere)), value.node)]
+    exact = tables.exact_key(optimiser, key)
+    slow = [build.assign(at(site, stored(build.subscript(holder, exact))), value.node)]
     name = attribute_name(key.term.node)
     is_cleared = type(value.node) is ast.Constant and value.node.value is None
     if not is_cleared and name is None and key.term.guess & ~NUMBER:

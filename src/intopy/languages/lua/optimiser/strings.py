@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-from functools import partial
 from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.strings import suits_a_template, template
-from intopy.languages.lua.optimiser import attempts, expressions
+from intopy.languages.lua.optimiser import expressions
 from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, when
 from intopy.languages.lua.types.lattice import ANY, FLOAT, INTEGER, STRING, TABLE
 
@@ -53,18 +52,15 @@ def _concat(optimiser: Optimiser, node: ast.Call) -> Term:
     return Term(slow if joined is None else when(*joined, slow))
 
 
-def assign(optimiser: Optimiser, name: str, value: ast.expr) -> None:
-    """Assigns a variable; `s = s .. x` is `s += x`, which CPython does in place."""
+def extend(optimiser: Optimiser, name: str, value: ast.expr) -> bool:
+    """If it is `s = s .. x`, emits `s += x`, which CPython does in place."""
     match value:
         case ast.Call(args=[ast.Name(id=start), _, *_]) if (
             start == name and optimiser.helper_name(value) == "concat"
         ):
             head, *rest = expressions.atoms(optimiser, value.args)
         case _:
-            found = expressions.reduced(optimiser, _regroup(optimiser, name, value))
-            if found.node not in optimiser.pending:
-                return optimiser.emit(build.update(name, found.node))
-            return attempts.deliver(optimiser, found.node, partial(build.assign, name))
+            return False
     ending = optimiser.slow(value, "suffix", head, *rest)
     statement = build.update(name, ast.BinOp(head.node, ast.Add(), ending))
     if type(statement) is not ast.AugAssign:
@@ -74,10 +70,11 @@ def assign(optimiser: Optimiser, name: str, value: ast.expr) -> None:
         fast = build.update(name, ast.BinOp(head.node, ast.Add(), joined[1]))
         test = all_of([*optimiser.guards(STRING, head), *joined[0]])
         statement = ast.If(test, [fast], [statement])
-    return optimiser.emit(statement)
+    optimiser.emit(statement)
+    return True
 
 
-def _regroup(optimiser: Optimiser, name: str, value: ast.expr) -> ast.expr:
+def regrouped(optimiser: Optimiser, name: str, value: ast.expr) -> ast.expr:
     """Makes a joining of proven strings that starts with `s` into `s + (the rest)`."""
     types = optimiser.hints.types
     if type(value) is ast.JoinedStr:

@@ -77,24 +77,15 @@ def fast_read(
     elif only_tables_have(node.attr):
         holder = table.node
         optimiser.may_fail("AttributeError" if is_alone else "REFUSED")
-    elif is_alone:
-        # A file's methods have such names.
-        holder = guarded_view(optimiser, table)
     else:
         holder = optimiser.variable(table).node
-        insist_on_table(optimiser, holder)
+        insist_on_table(optimiser, holder, "AttributeError" if is_alone else "REFUSED")
     return at(node, build.attribute(holder, node.attr))
 
 
-def guarded_view(optimiser: Optimiser, table: Term) -> ast.expr:
-    first, again = optimiser.share(table)
-    other = build.call(optimiser.runtime("fields"), again)
-    return ast.IfExp(optimiser.is_table(first), again, other)
-
-
-def insist_on_table(optimiser: Optimiser, value: ast.expr) -> None:
+def insist_on_table(optimiser: Optimiser, value: ast.expr, failure: str) -> None:
     """Reading a slot is the quickest test."""
-    optimiser.may_fail()
+    optimiser.may_fail(failure)
     optimiser.emit(ast.Expr(build.attribute(value, "meta_")))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Final
 
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER, STRING, TABLE
@@ -62,10 +63,10 @@ class Evidence:
         """A table that is assigned or passed has the same items at both ends."""
         for _ in range(_DIMENSIONS):
             links, self._links = self._links, []
-            neighbours: dict[Subject, list[Subject]] = {}
+            neighbours: defaultdict[Subject, list[Subject]] = defaultdict(list)
             for source, target in links:
-                neighbours.setdefault(source, []).append(target)
-                neighbours.setdefault(target, []).append(source)
+                neighbours[source].append(target)
+                neighbours[target].append(source)
             waiting = [subject for subject in neighbours if ITEM in subject.parts]
             for subject in waiting:
                 for other in neighbours[subject]:

@@ -30,6 +30,7 @@ from intopy.languages.lua.variables import Variable
 
 _GUESSED: Final = NUMBER | STRING | TABLE
 
+_UNGUESSED: Final = frozenset({nodes.Nil, nodes.Boolean, nodes.Function})
 _COUNTING: Final = frozenset({"+", "-", "//", "%"})
 _LIKELY_RESULTS: Final = {
     "math.ceil": INTEGER,
@@ -74,9 +75,9 @@ class _Guesser:
     def run(self) -> None:
         analysis = self._analysis
         for node in analysis.compounds:
-            if isinstance(node, nodes.Index):
+            if type(node) is nodes.Index:
                 self._subjects[node] = self._index(node)
-            elif isinstance(node, nodes.Binary):
+            elif type(node) is nodes.Binary:
                 self._binary(node)
             elif isinstance(node, nodes.Unary):
                 self._unary(node)
@@ -110,12 +111,13 @@ class _Guesser:
         return subject
 
     def _subject(self, node: nodes.Expression) -> Subject:
-        if isinstance(node, nodes.Name):
-            return self._name(self._analysis.scopes.locals.get(node) or node.name)
+        if type(node) is nodes.Name:
+            name = self._analysis.scopes.locals.get(node) or node.name
+            return self._named.get(name) or self._name(name)
         while isinstance(node, nodes.Parenthesized):
             node = node.inner
-        if isinstance(node, nodes.Name):
-            return self._subject(node)
+            if type(node) is nodes.Name:
+                return self._subject(node)
         return self._subjects.get(node) or Subject()
 
     def _proven(self, node: nodes.Expression) -> int:
@@ -138,7 +140,7 @@ class _Guesser:
                 self._evidence.give(
                     subject.part(ITEM), self._proven(value.fields[0].value)
                 )
-        elif not isinstance(value, (nodes.Nil, nodes.Boolean, nodes.Function)):
+        elif type(value) not in _UNGUESSED:
             self._evidence.give(subject, kinds)
             self._evidence.link(self._subject(value), subject)
 
