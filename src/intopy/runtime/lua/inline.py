@@ -99,6 +99,7 @@ __all__ = [
     "sure",
     "tail_callee",
     "type",
+    "uncallable",
 ]
 
 # What an f-string writes as `..` does.
@@ -146,6 +147,12 @@ def listed(items: list[Value]) -> Table:
     if items[-1] is not None or len(items) > 2:
         replace_array(table, items)
     return table
+
+
+def uncallable(value: Value) -> Function:
+    """What to call in a value's place, in the handler of an attempt that called it."""
+    ensure_refusal()
+    return callee(value)
 
 
 def first_is_true(results: tuple[Value, ...]) -> bool:

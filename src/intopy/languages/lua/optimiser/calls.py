@@ -21,6 +21,8 @@ from intopy.languages.lua.optimiser import (
 )
 from intopy.languages.lua.optimiser.attributes import only_tables_have
 from intopy.languages.lua.optimiser.context import (
+    NONE,
+    ZERO,
     Optimiser,
     Term,
     all_of,
@@ -47,6 +49,7 @@ class Call:
     member: str = ""
     # The variable that its first result is for, which can hold them all meanwhile.
     destination: str = ""
+    is_returned: bool = False
 
 
 def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
@@ -118,7 +121,9 @@ def all_results(optimiser: Optimiser, node: ast.expr) -> ast.expr | None:
 
 def discard(optimiser: Optimiser, statement: ast.Expr) -> None:
     call = call_in(optimiser, statement.value)
-    if call is None:
+    if call is not None and call.member == "error":
+        value = statement.value
+    elif call is None:
         value = expressions.expand(optimiser, statement.value)
     else:
         call.use = "nothing"
@@ -128,7 +133,8 @@ def discard(optimiser: Optimiser, statement: ast.Expr) -> None:
 
 
 def leave_by(optimiser: Optimiser, call: Call) -> None:
-    """A tail call. Each call is followed by its own return, which they rely on."""
+    """Each call is followed by its own return, which tail calls rely on."""
+    call.is_returned = True
     found = reduced(optimiser, call)
     if found.node in optimiser.shortcuts:
         library.leave_by(optimiser, found.node)
@@ -196,22 +202,21 @@ def _attempt(
         arguments[-1] = build.starred(
             build.call(optimiser.runtime("spread"), arguments[-1])
         )
+    if call.is_returned:
+        return _leave(optimiser, call, statements, fast, failure, function, arguments)
     use = call.use
-    if use == "tail":
-        return _tail(optimiser, call.site, statements, fast, function, arguments)
     if not failure:
         optimiser.out.statements += statements
         return Term(_first_of(optimiser, fast) if use == "first" else fast)
-    call.use = "all"
-    slow = written(optimiser, call, function, arguments)
+    other = build.call(optimiser.inline("uncallable"), function)
+    slow = at(call.site, build.call(other, *arguments))
     result: ast.expr = ast.Constant(None)
     take: attempts.Destination = ast.Expr
     if use != "nothing":
         result = build.name(name := call.destination or optimiser.temporary())
         take = partial(build.assign, name)
     statements.append(take(fast))
-    ensure = attempts.ensure_refusal(optimiser)
-    optimiser.attempt(statements, failure, ensure, take(slow))
+    optimiser.attempt(statements, failure, take(slow))
     if use == "first":
         is_several = optimiser.has_class(result, "tuple")
         optimiser.emit(ast.If(is_several, [take(_head(result))], []))
@@ -237,30 +242,37 @@ def _fast(
     return ast.IfExp(is_one, one, at(call.site, several))
 
 
-def _tail(
+def _leave(
     optimiser: Optimiser,
-    site: ast.expr,
+    call: Call,
     statements: list[ast.stmt],
     fast: ast.expr,
+    failure: str,
     function: ast.expr,
     arguments: list[ast.expr],
 ) -> Term:
-    """Most are plain calls. The one that looks at the stack follows the attempt."""
+    """The slow call follows the attempt, as a handler can't make a tail call."""
+    if call.use != "tail" and not failure:
+        optimiser.out.statements += statements
+        return Term(fast)
     if type(fast) is ast.IfExp:
         statements.append(ast.If(fast.test, [ast.Return(fast.body)], []))
         fast = fast.orelse
     statements.append(ast.Return(fast))
-    turn = build.call(optimiser.inline("next"), optimiser.inline("direct_tail_callees"))
-    attempt = [ast.If(is_not_nil(turn), statements, [])]
-    optimiser.attempt([*attempt], "REFUSED", attempts.ensure_refusal(optimiser))
-    checked = build.call(optimiser.inline("tail_callee"), function)
-    return Term(at(site, build.call(checked, *arguments)))
+    if call.use == "tail":
+        # Now and then a tail call takes the slow way, and looks at the stack.
+        turns = optimiser.inline("direct_tail_callees")
+        is_direct = is_not_nil(build.call(optimiser.inline("next"), turns))
+        statements = [ast.If(is_direct, statements, [])]
+        function = build.call(optimiser.inline("tail_callee"), function)
+    elif not call.is_direct:
+        function = build.call(optimiser.runtime("callee"), function)
+    optimiser.attempt(statements, "REFUSED", attempts.ensure_refusal(optimiser))
+    return Term(at(call.site, build.call(function, *arguments)))
 
 
 def _head(values: ast.expr) -> ast.expr:
-    return ast.IfExp(
-        values, build.subscript(values, ast.Constant(0)), ast.Constant(None)
-    )
+    return ast.IfExp(values, build.subscript(values, ZERO), NONE)
 
 
 def _first_of(optimiser: Optimiser, results: ast.expr) -> ast.expr:

@@ -17,6 +17,8 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua.optimiser import calls, expressions
 from intopy.languages.lua.optimiser.context import (
+    NONE,
+    ZERO,
     Optimiser,
     Term,
     all_of,
@@ -61,9 +63,9 @@ def _blank(
 ) -> list[ast.stmt]:
     slots = {
         "array_": optimiser.inline("NO_ITEMS"),
-        "size_": ast.Constant(0),
+        "size_": ZERO,
         "hash_": optimiser.inline("NO_ENTRIES"),
-        "meta_": ast.Constant(None),
+        "meta_": NONE,
     } | slots
     table = build.name(name)
     return [
@@ -96,13 +98,11 @@ def new_instance(optimiser: Optimiser, call: calls.Call) -> ast.expr:
         tests.insert(0, build.compare(function.node, ast.Is(), original))
     watch = build.attribute(meta.node, "watch_")
     kind, table = (build.name(optimiser.temporary()) for _ in range(2))
-    found = when(
-        tests, build.attribute(watch, "ordinary_instances"), ast.Constant(None)
-    )
+    found = when(tests, build.attribute(watch, "ordinary_instances"), NONE)
     optimiser.attempt(
         [build.assign(kind.id, found)],
         "AttributeError",
-        build.assign(kind.id, ast.Constant(None)),
+        build.assign(kind.id, NONE),
     )
     plain = build.call(optimiser.inline("blank"), shape(optimiser, names))
     instance = _blank(optimiser, table.id, kind, meta_=meta.node)
@@ -123,14 +123,12 @@ def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
         return Term(table, True, form="safe")
     if not node.keywords and type(node.args[-1]) is ast.Starred:
         items = expressions.terms(optimiser, node.args)
-        array = ast.List(
-            [ast.Constant(None), *(item.node for item in items)], build.LOAD
-        )
+        array = ast.List([NONE, *(item.node for item in items)], build.LOAD)
         return Term(build.call(optimiser.inline("listed"), array))
     if node.keywords or len(node.args) > _MAX_ITEMS:
         return expressions.in_place(optimiser, node)
     items = expressions.atoms(optimiser, node.args)
-    array = ast.List([ast.Constant(None), *(item.node for item in items)], build.LOAD)
+    array = ast.List([NONE, *(item.node for item in items)], build.LOAD)
     fast = build.call(optimiser.inline("dense"), array, ast.Constant(len(items)))
     tests = unless_nil(items[0]) + (unless_nil(items[-1]) if len(items) > 1 else [])
     return Term(when(tests, fast, optimiser.slow(node, "new_table", *items)))

@@ -33,6 +33,7 @@ LARGE_FLOAT: Final = 9e18
 SMALL_INTEGER: Final = 2**30 - 1
 _MAX_DEPTH: Final = 30
 _IS: Final = ast.Is()
+_IS_NOT: Final = ast.IsNot()
 _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 
 
@@ -43,6 +44,19 @@ _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 #   formula  the same, but a table as an operand would then cost an exception
 #   last     an attempt that ends with it
 Form: TypeAlias = Literal["safe", "done", "pure", "formula", "last"]
+
+
+def placeless(node: Node) -> Node:
+    """A leaf on no line can stand in many places, which makes compiling quicker."""
+    node.__dict__.update(lineno=-1, col_offset=0)
+    return node
+
+
+NONE: Final = placeless(ast.Constant(None))
+ZERO: Final = placeless(ast.Constant(0))
+_CLASSES: Final = {
+    name: placeless(build.name(name)) for name in ("int", "float", "str", "tuple")
+}
 
 
 @dataclass(slots=True)
@@ -120,6 +134,7 @@ class Optimiser:
         self.prelude: list[ast.stmt] = []
         self.shapes: dict[tuple[str, ...], str] = {}
         self.origin: ast.AST = ast.Pass(lineno=1, col_offset=0)
+        self._imported: dict[str, ast.Name] = {}
         self._temporary_names: list[str] = []
         self._temporary_set: set[str] = set()
         self._view_names: dict[str, str] = {}
@@ -137,10 +152,14 @@ class Optimiser:
         self.out.statements.append(at(self.origin, statement))
 
     def runtime(self, name: str) -> ast.Name:
-        return self.imports.use(RUNTIME, name)
+        return self._imported.get(name) or self._import(RUNTIME, name)
 
     def inline(self, name: str) -> ast.Name:
-        return self.imports.use(INLINE, name)
+        return self._imported.get(name) or self._import(INLINE, name)
+
+    def _import(self, module: str, name: str) -> ast.Name:
+        node = self._imported[name] = placeless(self.imports.use(module, name))
+        return node
 
     def member(self, member: str) -> ast.Name:
         """A function of the library, as it is before any program replaces it."""
@@ -273,9 +292,7 @@ class Optimiser:
     def has_class(self, node: ast.expr, name: str, holds: bool = True) -> ast.expr:
         """Quickest where the value's class varies."""
         found = ast.Call(self.inline("type"), [node], [])
-        return build.compare(
-            found, ast.Is() if holds else ast.IsNot(), build.name(name)
-        )
+        return build.compare(found, _IS if holds else _IS_NOT, _CLASSES[name])
 
     def is_table(self, node: ast.expr) -> ast.expr:
         return ast.Call(self.inline("isinstance"), [node, self.runtime("Table")], [])
@@ -316,7 +333,7 @@ def is_atom(node: ast.expr) -> bool:
 
 def is_usually(node: ast.expr, name: str) -> ast.expr:
     """A test of a class that is quickest where the class seldom varies."""
-    return ast.Compare(build.attribute(node, "__class__"), [_IS], [build.name(name)])
+    return ast.Compare(build.attribute(node, "__class__"), [_IS], [_CLASSES[name]])
 
 
 def any_of(*tests: ast.expr) -> ast.expr:
@@ -344,11 +361,11 @@ def when(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
 
 
 def is_nil(node: ast.expr) -> ast.expr:
-    return build.compare(node, _IS, ast.Constant(None))
+    return build.compare(node, _IS, NONE)
 
 
 def is_not_nil(node: ast.expr) -> ast.expr:
-    return build.compare(node, ast.IsNot(), ast.Constant(None))
+    return build.compare(node, _IS_NOT, NONE)
 
 
 def unless_nil(term: Term) -> list[ast.expr]:

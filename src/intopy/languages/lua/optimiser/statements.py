@@ -172,7 +172,7 @@ def _effect(optimiser: Optimiser, statement: ast.Expr) -> None:
 
 def _return(optimiser: Optimiser, value: ast.expr) -> None:
     call = calls.call_in(optimiser, value)
-    if call is not None and call.use == "tail":
+    if call is not None and call.use != "first":
         if optimiser.scope.blocks > _MAX_BLOCKS_AROUND_A_TAIL_CALL:
             optimiser.emit(ast.Return(value))
         else:

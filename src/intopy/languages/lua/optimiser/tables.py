@@ -9,6 +9,7 @@ from intopy.emit import build
 from intopy.languages.lua.optimiser import attempts, expressions, formulas
 from intopy.languages.lua.optimiser.attributes import only_tables_have
 from intopy.languages.lua.optimiser.context import (
+    ZERO,
     Optimiser,
     Term,
     all_of,
@@ -119,7 +120,7 @@ def is_in_array(
 ) -> list[ast.expr]:
     tests, node = is_integer(optimiser, key), key.term.node
     if key.term.type.low <= 0:
-        tests.append(build.compare(node, ast.Gt(), ast.Constant(0)))
+        tests.append(build.compare(node, ast.Gt(), ZERO))
     return [*tests, build.compare(node, ast.LtE(), size(table))]
 
 
