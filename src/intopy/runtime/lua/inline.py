@@ -32,6 +32,7 @@ from intopy.runtime.lua.calls import (
 )
 from intopy.runtime.lua.classes import Defaulting, Plain, may_inherit_item
 from intopy.runtime.lua.loops import entries, inherited_item
+from intopy.runtime.lua.operators import operate
 from intopy.runtime.lua.refusals import REFUSED, UNSURE, ensure_refusal, refuse
 from intopy.runtime.lua.tables import replace_array
 from intopy.runtime.lua.unchecked import (
@@ -88,6 +89,7 @@ __all__ = [
     "next_turn",
     "of_number",
     "of_text",
+    "operate",
     "ord",
     "peek",
     "quotient",

@@ -11,6 +11,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from itertools import repeat
+from types import FunctionType
 from typing import Final
 
 from intopy.runtime.lua.calls import call, callee, first
@@ -51,6 +52,16 @@ def _by_metamethod(
 
         expect_nil()
     return result  # type: ignore[return-value]  # as in `first`
+
+
+def operate(event: str, left: Value, right: Value) -> Value:
+    """For optimised code, where an operand of an operator is probably a table."""
+    if isinstance(left, Table) and (metatable := left.meta_) is not None:
+        handler = metatable.hash_.get(event)
+        if type(handler) is FunctionType:
+            result = handler(left, right)
+            return first(result) if type(result) is tuple else result
+    return _ARITHMETIC[event](left, right)
 
 
 def add(left: Value, right: Value) -> Value:
@@ -96,6 +107,14 @@ def divide(left: Value, right: Value) -> Value:
     ):
         return left * 1.0 / right if right else float_divide(left, right)
     return _by_metamethod("__div", left, right)
+
+
+_ARITHMETIC: Final = {
+    "__add": add,
+    "__sub": subtract,
+    "__mul": multiply,
+    "__div": divide,
+}
 
 
 def floor_divide(left: Value, right: Value) -> Value:

@@ -34,6 +34,7 @@ _UNNAMED: Final = "", ""
 # What a helper calls, by its module and name. "" stands for its local `event`.
 _ROLES: Final = {
     ("operators", "_by_metamethod"): ("metamethod", ""),
+    ("operators", "operate"): ("metamethod", ""),
     ("operators", "_order"): ("metamethod", ""),
     ("operators", "length"): ("metamethod", "len"),
     ("operators", "_concat_with_metamethods"): ("metamethod", "concat"),

@@ -7,8 +7,8 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.arithmetic import NATIVE
-from intopy.languages.lua.optimiser import attempts, expressions, formulas
-from intopy.languages.lua.optimiser.context import Optimiser, Term, when
+from intopy.languages.lua.optimiser import attempts, expressions, formulas, snippets
+from intopy.languages.lua.optimiser.context import Optimiser, Term, usually, when
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER
 
 _DIVISIONS: Final = ("floor_divide", "modulo", "integer_floor_divide", "integer_modulo")
@@ -36,7 +36,7 @@ def _fast_division(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.e
         tests.append(formulas.fits(left.node))
         left = Term(dividend.sure(optimiser))
     if right.type.low <= 0:
-        tests.append(build.compare(right.node, ast.Gt(), ast.Constant(0)))
+        tests.append(snippets.is_positive(right.node))
     operator = formulas.OPERATORS[helper.removeprefix("integer_")]
     if is_last:
         slow: ast.expr = optimiser.slow(node, helper, left, right)
@@ -44,7 +44,7 @@ def _fast_division(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.e
         fallback = "remainder" if operator == "%" else "quotient"
         slow = optimiser.refusing(fallback, left.node, right.node)
     value = dividend.term.node if dividend.tests else left.node
-    return when(tests, ast.BinOp(value, NATIVE[operator], right.node), slow)
+    return usually(tests, ast.BinOp(value, NATIVE[operator], right.node), slow)
 
 
 def _float_divide(optimiser: Optimiser, node: ast.Call) -> Term:
@@ -89,7 +89,7 @@ def _fast_shift(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr
     bits, count = attempts.atoms(optimiser, node.args)
     slow = optimiser.slow(node, helper, bits, count)
     tests = optimiser.guards(INTEGER, bits, count)
-    tests.append(build.compare(count.node, ast.Gt(), ast.Constant(0)))
+    tests.append(snippets.is_positive(count.node))
     tests.append(build.compare(count.node, ast.Lt(), ast.Constant(64)))
     if helper.endswith("right"):
         unsigned = ast.BinOp(bits.node, ast.BitAnd(), ast.Constant(formulas.ALL_BITS))

@@ -22,6 +22,7 @@ from intopy.languages.lua.optimiser import (
     formulas,
     library,
     logic,
+    snippets,
     tables,
 )
 from intopy.languages.lua.optimiser.context import Optimiser, Result, Term, at, is_atom
@@ -94,7 +95,7 @@ def _resolve(
     result = None
     if destination is None:
         result = build.name(optimiser.temporary())
-        destination = partial(build.assign, result.id)
+        destination = partial(snippets.assign, result.id)
     taken = destination(value)
     if type(taken) is ast.Assign and logic.is_condition(optimiser, node):
         taken.value = logic.by_jumps(value)
@@ -194,6 +195,12 @@ def terms(optimiser: Optimiser, nodes: Iterable[ast.expr]) -> list[Term]:
     return optimiser.out.extend([], nodes, partial(fast, optimiser))
 
 
+def nodes_of(optimiser: Optimiser, nodes: list[ast.expr]) -> list[ast.expr]:
+    if optimiser.pending.keys().isdisjoint(nodes):
+        return nodes
+    return [part.node for part in terms(optimiser, nodes)]
+
+
 def atoms(
     optimiser: Optimiser, nodes: Iterable[ast.expr], earlier: list[Term] | None = None
 ) -> list[Term]:
@@ -234,4 +241,4 @@ def _fast(optimiser: Optimiser, node: ast.expr, is_last: bool) -> ast.expr:
             test = _fast(optimiser, node.test, is_last)
             return ast.IfExp(test, node.body, node.orelse)
         return logic.fast_choice(optimiser, node)
-    return _with_parts(node, [part.node for part in terms(optimiser, _parts(node))])
+    return _with_parts(node, nodes_of(optimiser, _parts(node)))

@@ -7,7 +7,12 @@ from functools import partial
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import attempts, expressions, logic, statements
+from intopy.languages.lua.optimiser import (
+    attempts,
+    expressions,
+    logic,
+    statements,
+)
 from intopy.languages.lua.optimiser.context import Optimiser, at, is_atom, opposite
 
 _MAX_NESTED_TESTS: Final = 24

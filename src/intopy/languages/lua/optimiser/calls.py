@@ -17,17 +17,12 @@ from intopy.languages.lua.optimiser import (
     constructors,
     expressions,
     library,
+    snippets,
     stores,
 )
 from intopy.languages.lua.optimiser.attributes import only_tables_have
-from intopy.languages.lua.optimiser.context import (
-    NONE,
-    ZERO,
-    Optimiser,
-    Term,
-    all_of,
-    any_of,
-    at,
+from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, any_of, at
+from intopy.languages.lua.optimiser.snippets import (
     is_not_nil,
 )
 from intopy.languages.lua.types.lattice import FUNCTION, STRING, TABLE
@@ -214,20 +209,22 @@ def _attempt(
     take: attempts.Destination = ast.Expr
     if use != "nothing":
         result = build.name(name := call.destination or optimiser.temporary())
-        take = partial(build.assign, name)
+        take = partial(snippets.assign, name)
     statements.append(take(fast))
     optimiser.attempt(statements, failure, take(slow))
     if use == "first":
-        is_several = optimiser.has_class(result, "tuple")
-        optimiser.emit(ast.If(is_several, [take(_head(result))], []))
+        keep_first = snippets.keep_first(result, optimiser.inline("type").id)
+        optimiser.out.statements.append(keep_first)
     return Term(result, True, form="safe")
 
 
 def _fast(
     optimiser: Optimiser, call: Call, nodes: list[ast.expr], is_spread: bool
 ) -> ast.expr:
-    expand = attempts.atoms if is_spread else attempts.terms
-    function, *arguments = [part.node for part in expand(optimiser, nodes)]
+    if is_spread:
+        function, *arguments = [part.node for part in attempts.atoms(optimiser, nodes)]
+    else:
+        function, *arguments = attempts.nodes_of(optimiser, nodes)
     if not call.is_direct:
         optimiser.may_fail()
     if type(function) is ast.Attribute:
@@ -271,13 +268,9 @@ def _leave(
     return Term(at(call.site, build.call(function, *arguments)))
 
 
-def _head(values: ast.expr) -> ast.expr:
-    return ast.IfExp(values, build.subscript(values, ZERO), NONE)
-
-
 def _first_of(optimiser: Optimiser, results: ast.expr) -> ast.expr:
     first, again = optimiser.share(Term(results))
-    return ast.IfExp(optimiser.has_class(first, "tuple"), _head(again), again)
+    return ast.IfExp(optimiser.has_class(first, "tuple"), snippets.head(again), again)
 
 
 def _method(optimiser: Optimiser, call: Call) -> list[Term]:

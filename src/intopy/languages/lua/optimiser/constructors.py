@@ -15,18 +15,21 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import calls, expressions
+from intopy.languages.lua.optimiser import calls, expressions, snippets
 from intopy.languages.lua.optimiser.context import (
-    NONE,
-    ZERO,
     Optimiser,
     Term,
     all_of,
-    is_nil,
-    is_not_nil,
+    at,
     stored,
     unless_nil,
     when,
+)
+from intopy.languages.lua.optimiser.snippets import (
+    NONE,
+    is_nil,
+    is_not_nil,
+    slot,
 )
 
 _MAX_FIELDS: Final = 28
@@ -59,18 +62,14 @@ def shape(optimiser: Optimiser, names: tuple[str, ...]) -> ast.expr:
 
 
 def _blank(
-    optimiser: Optimiser, name: str, kind: ast.expr, **slots: ast.expr
+    optimiser: Optimiser, table: ast.Name, kind: ast.expr, metatable: str | None = None
 ) -> list[ast.stmt]:
-    slots = {
-        "array_": optimiser.inline("NO_ITEMS"),
-        "size_": ZERO,
-        "hash_": optimiser.inline("NO_ENTRIES"),
-        "meta_": NONE,
-    } | slots
-    table = build.name(name)
     return [
-        build.assign(name, build.call(kind)),
-        *(build.assign(stored(build.attribute(table, s)), slots[s]) for s in slots),
+        at(optimiser.origin, snippets.assign(table.id, build.call(kind))),
+        snippets.set_slot(table, "array_", optimiser.inline("NO_ITEMS").id),
+        snippets.set_slot(table, "size_", 0),
+        snippets.set_slot(table, "hash_", optimiser.inline("NO_ENTRIES").id),
+        snippets.set_slot(table, "meta_", metatable),
     ]
 
 
@@ -91,22 +90,23 @@ def new_instance(optimiser: Optimiser, call: calls.Call) -> ast.expr:
     sources = [call.function, *(field.value for field in record.keywords), metatable]
     function, *values, meta = expressions.atoms(optimiser, sources)
     meta = optimiser.variable(meta)
-    tests: list[ast.expr] = [build.attribute(meta.node, "hash_")]
+    tests: list[ast.expr] = [slot(meta.node, "hash_")]
     if call.function not in optimiser.hints.library:
         original = optimiser.member("setmetatable")
         function = optimiser.variable(function)
         tests.insert(0, build.compare(function.node, ast.Is(), original))
-    watch = build.attribute(meta.node, "watch_")
+    watch = slot(meta.node, "watch_")
     kind, table = (build.name(optimiser.temporary()) for _ in range(2))
     found = when(tests, build.attribute(watch, "ordinary_instances"), NONE)
     optimiser.attempt(
-        [build.assign(kind.id, found)],
+        [snippets.assign(kind.id, found)],
         "AttributeError",
-        build.assign(kind.id, NONE),
+        snippets.assign(kind.id, NONE),
     )
     plain = build.call(optimiser.inline("blank"), shape(optimiser, names))
-    instance = _blank(optimiser, table.id, kind, meta_=meta.node)
-    optimiser.emit(ast.If(is_nil(kind), [build.assign(table.id, plain)], instance))
+    assert type(meta.node) is ast.Name
+    instance = _blank(optimiser, table, kind, meta.node.id)
+    optimiser.emit(ast.If(is_nil(kind), [snippets.assign(table.id, plain)], instance))
     _fill(optimiser, table, names, values)
     slow = calls.written(optimiser, call, function.node, [table, meta.node])
     return ast.IfExp(is_not_nil(kind), table, slow)
@@ -117,8 +117,7 @@ def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
         names = field_names(node)
         values = expressions.atoms(optimiser, (k.value for k in node.keywords))
         table = build.name(optimiser.temporary())
-        for statement in _blank(optimiser, table.id, shape(optimiser, names)):
-            optimiser.emit(statement)
+        optimiser.out.statements += _blank(optimiser, table, shape(optimiser, names))
         _fill(optimiser, table, names, values)
         return Term(table, True, form="safe")
     if not node.keywords and type(node.args[-1]) is ast.Starred:

@@ -9,9 +9,12 @@ from typing import Final, Literal, TypeAlias, TypeVar
 
 from intopy.emit import build
 from intopy.emit.names import Imports, Namespace, legal
+from intopy.emit.positions import placeless
 from intopy.emit.sequencing import Sequencer
 from intopy.languages.lua.codegen.context import BUILTINS, LIBRARY, RUNTIME
 from intopy.languages.lua.codegen.hints import Hints
+from intopy.languages.lua.optimiser import snippets
+from intopy.languages.lua.optimiser.snippets import is_not_nil, is_usually
 from intopy.languages.lua.types.lattice import (
     ANY,
     FLOAT,
@@ -32,8 +35,6 @@ LARGE_FLOAT: Final = 9e18
 # CPython compares quickest when both sides are floats, or both integers below this.
 SMALL_INTEGER: Final = 2**30 - 1
 _MAX_DEPTH: Final = 30
-_IS: Final = ast.Is()
-_IS_NOT: Final = ast.IsNot()
 _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 
 
@@ -44,19 +45,6 @@ _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 #   formula  the same, but a table as an operand would then cost an exception
 #   last     an attempt that ends with it
 Form: TypeAlias = Literal["safe", "done", "pure", "formula", "last"]
-
-
-def placeless(node: Node) -> Node:
-    """A leaf on no line can stand in many places, which makes compiling quicker."""
-    node.__dict__.update(lineno=-1, col_offset=0)
-    return node
-
-
-NONE: Final = placeless(ast.Constant(None))
-ZERO: Final = placeless(ast.Constant(0))
-_CLASSES: Final = {
-    name: placeless(build.name(name)) for name in ("int", "float", "str", "tuple")
-}
 
 
 @dataclass(slots=True)
@@ -203,19 +191,20 @@ class Optimiser:
     def describe(self, node: ast.expr) -> Term:
         """A node that has no effect, with its hints."""
         hints = self.hints
-        likely = hints.likely_kinds.get(node, 0)
-        if type(node) is ast.Name:
-            name = node.id
-            likely = likely or self.scope.likely.get(name, 0)
-            is_stable = (
-                node in hints.unshared
-                or name in self._temporary_set
-                or name in self.imports.origins
-                or name in BUILTINS
-            )
-        else:
-            is_stable = is_atom(node)
-        return Term(node, is_stable, hints.types.get(node, ANY), likely, "safe")
+        proven = hints.types.get(node, ANY)
+        if type(node) is not ast.Name:
+            likely = hints.likely_kinds.get(node, 0)
+            is_stable = type(node) is ast.Constant or is_atom(node)
+            return Term(node, is_stable, proven, likely, "safe")
+        name = node.id
+        likely = hints.likely_kinds.get(node) or self.scope.likely.get(name, 0)
+        is_stable = (
+            node in hints.unshared
+            or name in self._temporary_set
+            or name in self.imports.origins
+            or name in BUILTINS
+        )
+        return Term(node, is_stable, proven, likely, "safe")
 
     def noted(self, term: Term) -> ast.expr:
         """The term's node, from which `describe` will give the same hints."""
@@ -243,10 +232,10 @@ class Optimiser:
         name = self.temporary()
         node: ast.expr = build.name(name)
         if type(term.node) is ast.Starred:
-            self.emit(build.assign(name, term.node.value))
+            self.emit(snippets.assign(name, term.node.value))
             node = build.starred(node)
         else:
-            self.emit(build.assign(name, term.node))
+            self.emit(snippets.assign(name, term.node))
         return Term(node, True, term.type, term.likely, "safe")
 
     def variable(self, term: Term) -> Term:
@@ -264,7 +253,7 @@ class Optimiser:
         if type(term.node) is ast.NamedExpr:
             return term.node, build.name(term.node.target.id)
         name = self.temporary()
-        return ast.NamedExpr(build.target(name), term.node), build.name(name)
+        return ast.NamedExpr(snippets.target(name), term.node), build.name(name)
 
     def branch(self, expand: Callable[[], Result]) -> tuple[list[ast.stmt], Result]:
         """Expands code that may not run, whose views must not outlive it."""
@@ -291,8 +280,10 @@ class Optimiser:
 
     def has_class(self, node: ast.expr, name: str, holds: bool = True) -> ast.expr:
         """Quickest where the value's class varies."""
-        found = ast.Call(self.inline("type"), [node], [])
-        return build.compare(found, _IS if holds else _IS_NOT, _CLASSES[name])
+        return snippets.has_class(node, self.inline("type").id, name, holds)
+
+    def is_global(self, node: ast.expr, name: ast.Name, holds: bool = True) -> ast.expr:
+        return snippets.is_global(node, name.id, holds)
 
     def is_table(self, node: ast.expr) -> ast.expr:
         return ast.Call(self.inline("isinstance"), [node, self.runtime("Table")], [])
@@ -331,11 +322,6 @@ def is_atom(node: ast.expr) -> bool:
     )
 
 
-def is_usually(node: ast.expr, name: str) -> ast.expr:
-    """A test of a class that is quickest where the class seldom varies."""
-    return ast.Compare(build.attribute(node, "__class__"), [_IS], [_CLASSES[name]])
-
-
 def any_of(*tests: ast.expr) -> ast.expr:
     return build.boolean_chain(ast.Or(), *tests) if len(tests) > 1 else tests[0]
 
@@ -360,12 +346,12 @@ def when(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
     return ast.IfExp(all_of(tests), fast, slow) if tests else fast
 
 
-def is_nil(node: ast.expr) -> ast.expr:
-    return build.compare(node, _IS, NONE)
-
-
-def is_not_nil(node: ast.expr) -> ast.expr:
-    return build.compare(node, _IS_NOT, NONE)
+def usually(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
+    """As `when`, for a short `slow`. The arm that comes last needs no jump after it."""
+    found = when(tests, fast, slow)
+    if tests and type(found) is ast.IfExp and found.body is fast:
+        return ast.IfExp(ast.UnaryOp(ast.Not(), found.test), slow, fast)
+    return found
 
 
 def unless_nil(term: Term) -> list[ast.expr]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Final
 
 from intopy.languages.lua.optimiser import (
@@ -62,6 +62,8 @@ def atoms(
 
 
 def operand(optimiser: Optimiser, node: ast.expr, is_numeric: bool = False) -> Term:
+    if type(node) is ast.Name or type(node) is ast.Constant:
+        return optimiser.describe(node)
     return as_operand(optimiser, reduced(optimiser, node), is_numeric)
 
 
@@ -78,10 +80,20 @@ def operands(
     earlier: list[Term] | None = None,
 ) -> list[Term]:
     """Terms with no effects, so that an attempt may evaluate them twice."""
-    found = optimiser.out.extend(
-        earlier or [], nodes, lambda node: operand(optimiser, node, is_numeric)
-    )
+    found = _extended(optimiser, earlier or [], nodes, is_numeric)
     _save_effects(optimiser, found)
+    return found
+
+
+def _extended(
+    optimiser: Optimiser, found: list[Term], nodes: Iterable[ast.expr], is_numeric: bool
+) -> list[Term]:
+    for node in nodes:
+        if type(node) is ast.Name or type(node) is ast.Constant:
+            found.append(optimiser.describe(node))
+        else:
+            lower = partial(operand, optimiser, node, is_numeric)
+            found.append(optimiser.out.after(found, lower))
     return found
 
 
@@ -136,9 +148,7 @@ def native_parts(
     optimiser: Optimiser, nodes: Iterable[ast.expr], is_numeric: bool = True
 ) -> list[Term]:
     """Terms of which either none waits or none has effects."""
-    found = optimiser.out.extend(
-        [], nodes, lambda node: operand(optimiser, node, is_numeric)
-    )
+    found = _extended(optimiser, [], nodes, is_numeric)
     if any(part.node in optimiser.pending for part in found):
         _save_effects(optimiser, found)
     return found

@@ -23,15 +23,17 @@ from typing import Final, Literal, TypeAlias
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.arithmetic import HELPERS, NATIVE, converts_exactly
-from intopy.languages.lua.optimiser import attempts, expressions
+from intopy.languages.lua.optimiser import attempts, expressions, snippets
 from intopy.languages.lua.optimiser.context import (
     SMALL_INTEGER,
     Optimiser,
     Term,
     all_of,
     any_of,
-    is_usually,
     opposite,
+)
+from intopy.languages.lua.optimiser.snippets import (
+    is_usually,
 )
 from intopy.languages.lua.types.lattice import (
     FLOAT,
@@ -45,6 +47,12 @@ from intopy.languages.lua.types.lattice import (
 
 OPERATORS: Final = {helper: operator for operator, helper in HELPERS.items()}
 _NUMERIC: Final = ("add", "subtract", "multiply", "divide", "negate")
+_EVENTS: Final = {
+    "add": "__add",
+    "subtract": "__sub",
+    "multiply": "__mul",
+    "divide": "__div",
+}
 _BITWISE: Final = ("bit_and", "bit_or", "bit_xor", "bit_not")
 _SHIFTS: Final = ("shift_left", "shift_right")
 # A larger operand suggests that the result is not a small integer.
@@ -88,7 +96,9 @@ def _numeric(optimiser: Optimiser, node: ast.Call) -> Term:
     found = expressions.operation(optimiser, node, "formula")
     parts = [optimiser.describe(part) for part in node.args]
     if any(part.guess in (TABLE, STRING) for part in parts):
-        return expressions.left_to_helper(optimiser, node)
+        found = expressions.left_to_helper(optimiser, node)
+        expect_tables(optimiser, node)
+        return found
     for part in parts:
         if type(part.node) is ast.Name and not optimiser.is_temporary(part.node.id):
             optimiser.scope.numbers.add(part.node.id)
@@ -348,7 +358,7 @@ def fast(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr:
         limit = MAX_INTEGER if optimiser.hints.shifts_bits else SMALL_INTEGER
         bound = build.constant(limit * step)
         tests = [build.compare(value, ast.Lt() if step > 0 else ast.Gt(), bound)]
-    mend = build.assign(value.id, mended)
+    mend = snippets.assign(value.id, mended)
     optimiser.emit(ast.If(opposite(all_of(tests)), [mend], []))
     return value
 
@@ -372,8 +382,20 @@ def wrapped(integer: ast.expr) -> ast.expr:
 
 def checked(optimiser: Optimiser, node: ast.Call) -> ast.expr:
     value, is_wrong = attempted(optimiser, node)
-    optimiser.emit(ast.If(is_wrong, [build.assign(value.id, node)], []))
+    expect_tables(optimiser, node)
+    optimiser.emit(ast.If(is_wrong, [snippets.assign(value.id, node)], []))
     return value
+
+
+def expect_tables(optimiser: Optimiser, node: ast.expr) -> None:
+    """Makes a formula's slow form look for a metamethod first, if tables may occur."""
+    event = _EVENTS.get(optimiser.helper_name(node))
+    if event and type(node) is ast.Call:
+        for part in node.args:
+            expect_tables(optimiser, part)
+        if not any(optimiser.describe(part).guess == INTEGER for part in node.args):
+            node.func = optimiser.inline("operate")
+            node.args.insert(0, ast.Constant(event))
 
 
 def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]:
@@ -386,7 +408,7 @@ def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]
     )
     value, unsure = found.term.node, optimiser.inline("UNSURE")
     assert type(value) is ast.Name
-    optimiser.attempt(statements, "REFUSED", build.assign(value.id, unsure))
+    optimiser.attempt(statements, "REFUSED", snippets.assign(value.id, unsure))
     tests = found.tests
     if found.term.type.kinds == INTEGER:
         tests = [build.compare(value, ast.IsNot(), unsure), *tests]
@@ -396,7 +418,7 @@ def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]
         mended = build.call(optimiser.inline("exact"), *found.evidence)
         again = ast.NamedExpr(build.target(value.id), mended)
         is_wrong.append(
-            any_of(*(build.compare(v, ast.Is(), unsure) for v in (value, again)))
+            any_of(*(optimiser.is_global(v, unsure) for v in (value, again)))
         )
     return value, all_of(is_wrong)
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Final, Literal, TypeAlias
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import attempts, calls, expressions
+from intopy.languages.lua.optimiser import attempts, calls, expressions, snippets
 from intopy.languages.lua.optimiser.context import (
     LARGE_FLOAT,
     SMALL_INTEGER,
@@ -18,9 +18,12 @@ from intopy.languages.lua.optimiser.context import (
     Term,
     all_of,
     any_of,
-    is_not_nil,
     opposite,
+    usually,
     when,
+)
+from intopy.languages.lua.optimiser.snippets import (
+    is_not_nil,
 )
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
@@ -163,10 +166,10 @@ def fast(optimiser: Optimiser, node: ast.expr) -> ast.expr:
         return value
     given = [optimiser.member(call.member), *(each.node for each in arguments)]
     if call.member.startswith("math.") and len(arguments) == 1:
-        return when(tests, value, optimiser.refusing("of_number", *given))
+        return usually(tests, value, optimiser.refusing("of_number", *given))
     if call.member in ("string.sub", "string.byte") and len(arguments) > 1:
-        return when(tests, value, optimiser.refusing("of_text", *given))
-    return when(tests, value, optimiser.refusing("refuse"))
+        return usually(tests, value, optimiser.refusing("of_text", *given))
+    return usually(tests, value, optimiser.refusing("refuse"))
 
 
 def checked(optimiser: Optimiser, node: ast.expr) -> ast.expr:
@@ -178,10 +181,12 @@ def checked(optimiser: Optimiser, node: ast.expr) -> ast.expr:
         optimiser.out.statements += statements
         return when(identity + tests, value, node)
     result, unsure = build.name(optimiser.temporary()), optimiser.inline("UNSURE")
-    statements.append(build.assign(result.id, when(identity + tests, value, unsure)))
-    optimiser.attempt(statements, failure, build.assign(result.id, unsure))
-    is_unsure = build.compare(result, ast.Is(), unsure)
-    optimiser.emit(ast.If(is_unsure, [build.assign(result.id, node)], []))
+    statements.append(
+        snippets.assign(result.id, usually(identity + tests, value, unsure))
+    )
+    optimiser.attempt(statements, failure, snippets.assign(result.id, unsure))
+    is_unsure = optimiser.is_global(result, unsure)
+    optimiser.emit(ast.If(is_unsure, [snippets.assign(result.id, node)], []))
     return result
 
 
@@ -214,7 +219,7 @@ def _length(node: ast.expr) -> ast.expr:
 
 def _assert(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     value = optimiser.variable(arguments[0]).node
-    is_not_false = build.compare(value, ast.IsNot(), optimiser.runtime("false"))
+    is_not_false = optimiser.is_global(value, optimiser.runtime("false"), False)
     return [is_not_nil(value), is_not_false], value
 
 
@@ -392,7 +397,7 @@ def type_test(optimiser: Optimiser, node: ast.Compare) -> ast.expr | None:
     else:
         test = all_of(_are_numbers(optimiser, [Term(value.node, likely=value.likely)]))
     if type(node.ops[0]) is ast.NotEq:
-        test = build.negation(test)
+        test = opposite(test)
     if call.function in optimiser.hints.library:
         return test
     first, again = optimiser.share(callee)

@@ -8,13 +8,15 @@ from typing import Final, TypeAlias
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.logic import ORDERS
-from intopy.languages.lua.optimiser import attempts, calls, expressions, library
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
-    all_of,
-    any_of,
-    at,
+from intopy.languages.lua.optimiser import (
+    attempts,
+    calls,
+    expressions,
+    library,
+    snippets,
+)
+from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, any_of, at
+from intopy.languages.lua.optimiser.snippets import (
     is_not_nil,
 )
 from intopy.languages.lua.types.lattice import BOOLEAN, FALSE, NIL, TABLE, USERDATA
@@ -45,12 +47,12 @@ def _order(optimiser: Optimiser, node: ast.Call) -> Term:
 
 def _fast_order(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr:
     """Python orders just what Lua does, and tables pass it on to their metamethods."""
-    left, right = attempts.terms(optimiser, node.args)
+    left, right = attempts.nodes_of(optimiser, node.args)
     optimiser.may_fail(
         attempts.lone(optimiser, "TypeError", *node.args) if is_last else "REFUSED"
     )
     operator = _OPERATORS[optimiser.helper_name(node)]
-    return at(node, build.compare(left.node, operator, right.node))
+    return at(node, build.compare(left, operator, right))
 
 
 def _truthy(optimiser: Optimiser, node: ast.Call) -> Term:
@@ -70,15 +72,15 @@ def _truthy(optimiser: Optimiser, node: ast.Call) -> Term:
     exists = expressions.native(optimiser, is_not_nil(first), [operand])
     if not operand.type.may_be(FALSE | NIL):
         return exists
-    is_not_false = build.compare(again, ast.IsNot(), optimiser.runtime("false"))
+    is_not_false = optimiser.is_global(again, optimiser.runtime("false"), False)
     return expressions.native(optimiser, all_of([exists.node, is_not_false]), [exists])
 
 
 def _first_is_true(optimiser: Optimiser, results: ast.expr) -> ast.expr:
     """Most calls in a condition give a boolean."""
     first, again = optimiser.share(Term(results))
-    is_true = build.compare(first, ast.Is(), optimiser.runtime("true"))
-    is_not_false = build.compare(again, ast.IsNot(), optimiser.runtime("false"))
+    is_true = optimiser.is_global(first, optimiser.runtime("true"))
+    is_not_false = optimiser.is_global(again, optimiser.runtime("false"), False)
     starts_true = any_of(
         optimiser.has_class(again, "tuple", False),
         build.call(optimiser.inline("first_is_true"), again),
@@ -150,7 +152,7 @@ def chain(optimiser: Optimiser, node: ast.BoolOp) -> Term:
 def _in_turn(optimiser: Optimiser, operator: ast.boolop, runs: list[Run]) -> ast.expr:
     result = build.name(optimiser.temporary())
     goes_on = result if type(operator) is ast.And else build.negation(result)
-    keep = partial(build.assign, result.id)
+    keep = partial(snippets.assign, result.id)
     for position, (statements, test) in enumerate(runs):
         deliver = partial(attempts.deliver, optimiser, test.node, keep)
         statements += optimiser.out.apart(deliver)[0]

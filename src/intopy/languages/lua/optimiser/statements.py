@@ -71,9 +71,10 @@ def _each(optimiser: Optimiser, statements: list[ast.stmt]) -> None:
         scope.temporaries = 0
         if "col_offset" in statement.__dict__:
             optimiser.origin = statement
-        if type(statement) is ast.Assign and swaps.expand(
-            optimiser, statements, position
-        ):
+        is_read = (
+            type(statement) is ast.Assign and type(statement.value) is ast.Subscript
+        )
+        if is_read and swaps.expand(optimiser, statements, position):
             position += swaps.LENGTH
         else:
             _statement(optimiser, statement)
@@ -170,10 +171,21 @@ def _effect(optimiser: Optimiser, statement: ast.Expr) -> None:
         calls.discard(optimiser, statement)
 
 
+def _is_nil_and_message(value: ast.expr) -> bool:
+    """A failure is too rare to be worth expanding."""
+    match value:
+        case ast.Tuple([ast.Constant(None), _]):
+            return True
+    return False
+
+
 def _return(optimiser: Optimiser, value: ast.expr) -> None:
     call = calls.call_in(optimiser, value)
-    if call is not None and call.use != "first":
-        if optimiser.scope.blocks > _MAX_BLOCKS_AROUND_A_TAIL_CALL:
+    if _is_nil_and_message(value):
+        optimiser.emit(ast.Return(value))
+    elif call is not None and call.use != "first":
+        is_deep = optimiser.scope.blocks > _MAX_BLOCKS_AROUND_A_TAIL_CALL
+        if is_deep or call.member == "error":
             optimiser.emit(ast.Return(value))
         else:
             calls.leave_by(optimiser, call)

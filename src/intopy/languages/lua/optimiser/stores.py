@@ -7,16 +7,25 @@ from functools import partial
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.indexing import attribute_name
-from intopy.languages.lua.optimiser import attempts, expressions, formulas, tables
+from intopy.languages.lua.optimiser import (
+    attempts,
+    expressions,
+    formulas,
+    snippets,
+    tables,
+)
 from intopy.languages.lua.optimiser.context import (
     Optimiser,
     Term,
     all_of,
     any_of,
     at,
-    is_nil,
+    opposite,
     stored,
     unless_nil,
+)
+from intopy.languages.lua.optimiser.snippets import (
+    slot,
 )
 from intopy.languages.lua.types.lattice import INTEGER, NIL, NUMBER, STRING, Type
 
@@ -57,6 +66,7 @@ def _update(
         return False
     assert type(value.node) is ast.Call
     number, is_wrong = formulas.attempted(optimiser, value.node)
+    formulas.expect_tables(optimiser, value.node)
     fast = build.assign(at(target, stored(build.attribute(table, name))), number)
     optimiser.emit(ast.If(is_wrong, [build.assign(target, value.node)], [fast]))
     return True
@@ -130,7 +140,7 @@ def _keep_view(optimiser: Optimiser, table: Term) -> None:
         return
     name = optimiser.view_name(node.id)
     optimiser.scope.views[node.id] = name, node not in hints.unchanging
-    fast = [ast.Expr(build.attribute(node, "meta_")), build.assign(name, node)]
+    fast = [ast.Expr(slot(node, "meta_")), build.assign(name, node)]
     other = build.call(optimiser.runtime("fields"), node)
     optimiser.attempt(fast, "AttributeError", build.assign(name, other))
 
@@ -158,31 +168,32 @@ def _store(
     else:
         place = stored(tables.array_item(holder, key.term))
         if not key.term.guess & ~NUMBER:
-            previous = ast.BinOp(key.term.node, ast.Sub(), ast.Constant(1))
-            is_next = build.compare(previous, ast.Eq(), tables.size(holder))
-            checks = [*tests, *optimiser.guards(INTEGER, key.term), is_next]
-            slow = [_append_if(optimiser, checks, holder, value, slow)]
+            checks = [*tests, *optimiser.guards(INTEGER, key.term)]
+            slow = [_append_if(optimiser, checks, holder, value, slow, key.term.node)]
         tests += tables.is_in_array(optimiser, holder, key)
     fast = build.assign(place, value.node)
     if name == "__index" and type(value.node) is ast.Name:
         # Constructors store `self.__index = self` each time, which is watched and slow.
-        get = build.attribute(build.attribute(holder, "hash_"), "get")
+        get = build.attribute(slot(holder, "hash_"), "get")
         is_new = build.compare(build.call(get, key.term.node), ast.IsNot(), value.node)
         fast = ast.If(is_new, [fast], [])
-    optimiser.emit(ast.If(all_of(tests), [fast], slow) if tests else fast)
+    if tests:
+        # The branch that comes last needs no jump after it.
+        fast = ast.If(opposite(all_of(tests)), slow, [fast])
+    optimiser.emit(fast)
 
 
 def _put_in_hash(
     optimiser: Optimiser, holder: ast.expr, key: Term, value: Term, slow: list[ast.stmt]
 ) -> ast.stmt:
-    is_unwatched = is_nil(build.attribute(holder, "watch_"))
+    is_unwatched = snippets.lacks(holder, "watch_")
     tests = [*unless_nil(value), *tables.is_plain_map(holder), is_unwatched]
     if key.guess == STRING:
         tests += optimiser.guards(STRING, key)
     elif key.type.may_be(NIL | NUMBER):
         kind = build.call(optimiser.inline("type"), key.node)
         tests.append(build.compare(kind, ast.NotIn(), optimiser.inline("CHECKED_KEYS")))
-    place = stored(build.subscript(build.attribute(holder, "hash_"), key.node))
+    place = stored(build.subscript(slot(holder, "hash_"), key.node))
     return ast.If(all_of(tests), [build.assign(place, value.node)], slow)
 
 
@@ -192,21 +203,31 @@ def _append_if(
     holder: ast.expr,
     value: Term,
     slow: list[ast.stmt],
+    key: ast.expr | None = None,
 ) -> ast.stmt:
     """A key in the hash might have to follow the new item into the array."""
-    entries = build.attribute(holder, "hash_")
-    first, size = optimiser.share(Term(tables.size(holder)))
-    following = ast.BinOp(size, ast.Add(), ast.Constant(2))
+    entries, size = slot(holder, "hash_"), tables.size(holder)
+    if key is None:
+        first, again = optimiser.share(Term(size))
+        tests = [*tests, first]
+        key, following = _plus(again, 1), _plus(again, 2)
+    else:
+        is_next = build.compare(key, ast.Eq(), _plus(size, 1))
+        tests = [*tests, is_next, build.compare(key, ast.Gt(), ast.Constant(1))]
+        following = _plus(key, 1)
     is_last = any_of(
         build.negation(entries), build.compare(following, ast.NotIn(), entries)
     )
-    push = build.attribute(build.attribute(holder, "array_"), "append")
-    grown = ast.BinOp(size, ast.Add(), ast.Constant(1))
+    push = build.attribute(slot(holder, "array_"), "append")
     fast: list[ast.stmt] = [
         ast.Expr(build.call(push, value.node)),
-        build.assign(stored(build.attribute(holder, "size_")), grown),
+        build.assign(stored(build.attribute(holder, "size_")), key),
     ]
-    return ast.If(all_of([*tests, first, is_last]), fast, slow)
+    return ast.If(all_of([*tests, is_last]), fast, slow)
+
+
+def _plus(number: ast.expr, step: int) -> ast.expr:
+    return ast.BinOp(number, ast.Add(), ast.Constant(step))
 
 
 def append(

@@ -13,13 +13,11 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import formulas, logic, tables
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
-    all_of,
+from intopy.languages.lua.optimiser import formulas, logic, snippets, tables
+from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, stored
+from intopy.languages.lua.optimiser.snippets import (
     is_not_nil,
-    stored,
+    slot,
 )
 
 LENGTH: Final = 3
@@ -72,17 +70,15 @@ def _swap(
         tests += tables.is_in_array(
             optimiser, table.node, formulas.Unchecked(key, [], [])
         )
-    source: ast.expr = ast.NamedExpr(
-        build.target(array.id), build.attribute(table.node, "array_")
-    )
+    source: ast.expr = ast.NamedExpr(build.target(array.id), slot(table.node, "array_"))
     for key, value in zip(keys, (one, other), strict=True):
         item = build.subscript(source, key.node)
         tests.append(is_not_nil(ast.NamedExpr(build.target(value.id), item)))
         source = array
     optimiser.attempt(
-        [build.assign(is_direct.id, logic.by_jumps(all_of(tests)))],
+        [snippets.assign(is_direct.id, logic.by_jumps(all_of(tests)))],
         "REFUSED",
-        build.assign(is_direct.id, ast.Constant(False)),
+        snippets.assign(is_direct.id, ast.Constant(False)),
     )
     fast = [
         build.assign(stored(build.subscript(array, keys[0].node)), other),
