@@ -27,7 +27,6 @@ __all__ = [
     "FunctionInfo",
     "SiteTable",
     "is_unedited",
-    "placeless",
     "prepare_for_compile",
     "site_of",
     "trailer",
@@ -40,14 +39,6 @@ def site_of(node: ast.AST) -> int:
     """The number of a node's own site, or 0."""
     site: int = getattr(node, "col_offset", 0)
     return site
-
-
-def placeless(tree: Node) -> Node:
-    """Puts a tree on no line, so that it can stand in many places as it is."""
-    for node in ast.walk(tree):
-        if isinstance(node, (ast.expr, ast.stmt)):
-            node.__dict__.update(lineno=-1, col_offset=0)
-    return tree
 
 
 class SiteTable:
@@ -112,8 +103,6 @@ def prepare_for_compile(module: ast.Module) -> None:
             if "col_offset" not in own:
                 own["lineno"] = line
                 own["col_offset"] = site
-            elif own["lineno"] < 0:
-                continue
             if type(child) not in LEAVES:
                 pending.append(child)
     if has_comments:

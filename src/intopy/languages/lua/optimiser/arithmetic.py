@@ -7,8 +7,14 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.arithmetic import NATIVE
-from intopy.languages.lua.optimiser import attempts, expressions, formulas, snippets
-from intopy.languages.lua.optimiser.context import Optimiser, Term, usually, when
+from intopy.languages.lua.optimiser import attempts, expressions, formulas
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Term,
+    is_positive,
+    usually,
+    when,
+)
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER
 
 _DIVISIONS: Final = ("floor_divide", "modulo", "integer_floor_divide", "integer_modulo")
@@ -36,7 +42,7 @@ def _fast_division(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.e
         tests.append(formulas.fits(left.node))
         left = Term(dividend.sure(optimiser))
     if right.type.low <= 0:
-        tests.append(snippets.is_positive(right.node))
+        tests.append(is_positive(right.node))
     operator = formulas.OPERATORS[helper.removeprefix("integer_")]
     if is_last:
         slow: ast.expr = optimiser.slow(node, helper, left, right)
@@ -89,7 +95,7 @@ def _fast_shift(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr
     bits, count = attempts.atoms(optimiser, node.args)
     slow = optimiser.slow(node, helper, bits, count)
     tests = optimiser.guards(INTEGER, bits, count)
-    tests.append(snippets.is_positive(count.node))
+    tests.append(is_positive(count.node))
     tests.append(build.compare(count.node, ast.Lt(), ast.Constant(64)))
     if helper.endswith("right"):
         unsigned = ast.BinOp(bits.node, ast.BitAnd(), ast.Constant(formulas.ALL_BITS))

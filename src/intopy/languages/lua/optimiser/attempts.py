@@ -22,10 +22,15 @@ from intopy.languages.lua.optimiser import (
     formulas,
     library,
     logic,
-    snippets,
     tables,
 )
-from intopy.languages.lua.optimiser.context import Optimiser, Result, Term, at, is_atom
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Result,
+    Term,
+    at,
+    is_atom,
+)
 from intopy.languages.lua.types.lattice import ANY_KIND, FLOAT, NUMBER
 
 # Makes the statement that takes a value. It may be asked for two.
@@ -95,7 +100,7 @@ def _resolve(
     result = None
     if destination is None:
         result = build.name(optimiser.temporary())
-        destination = partial(snippets.assign, result.id)
+        destination = partial(build.assign, result.id)
     taken = destination(value)
     if type(taken) is ast.Assign and logic.is_condition(optimiser, node):
         taken.value = logic.by_jumps(value)

@@ -17,12 +17,15 @@ from intopy.languages.lua.optimiser import (
     constructors,
     expressions,
     library,
-    snippets,
     stores,
 )
 from intopy.languages.lua.optimiser.attributes import only_tables_have
-from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, any_of, at
-from intopy.languages.lua.optimiser.snippets import (
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Term,
+    all_of,
+    any_of,
+    at,
     is_not_nil,
 )
 from intopy.languages.lua.types.lattice import FUNCTION, STRING, TABLE
@@ -209,12 +212,12 @@ def _attempt(
     take: attempts.Destination = ast.Expr
     if use != "nothing":
         result = build.name(name := call.destination or optimiser.temporary())
-        take = partial(snippets.assign, name)
+        take = partial(build.assign, name)
     statements.append(take(fast))
     optimiser.attempt(statements, failure, take(slow))
     if use == "first":
-        keep_first = snippets.keep_first(result, optimiser.inline("type").id)
-        optimiser.out.statements.append(keep_first)
+        is_several = optimiser.has_class(result, "tuple")
+        optimiser.emit(ast.If(is_several, [take(_head(result))], []))
     return Term(result, True, form="safe")
 
 
@@ -268,9 +271,14 @@ def _leave(
     return Term(at(call.site, build.call(function, *arguments)))
 
 
+def _head(values: ast.expr) -> ast.expr:
+    first = build.subscript(values, ast.Constant(0))
+    return ast.IfExp(values, first, ast.Constant(None))
+
+
 def _first_of(optimiser: Optimiser, results: ast.expr) -> ast.expr:
     first, again = optimiser.share(Term(results))
-    return ast.IfExp(optimiser.has_class(first, "tuple"), snippets.head(again), again)
+    return ast.IfExp(optimiser.has_class(first, "tuple"), _head(again), again)
 
 
 def _method(optimiser: Optimiser, call: Call) -> list[Term]:

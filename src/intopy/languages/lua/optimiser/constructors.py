@@ -15,21 +15,17 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import calls, expressions, snippets
+from intopy.languages.lua.optimiser import calls, expressions
 from intopy.languages.lua.optimiser.context import (
     Optimiser,
     Term,
     all_of,
     at,
+    is_nil,
+    is_not_nil,
     stored,
     unless_nil,
     when,
-)
-from intopy.languages.lua.optimiser.snippets import (
-    NONE,
-    is_nil,
-    is_not_nil,
-    slot,
 )
 
 _MAX_FIELDS: Final = 28
@@ -62,14 +58,20 @@ def shape(optimiser: Optimiser, names: tuple[str, ...]) -> ast.expr:
 
 
 def _blank(
-    optimiser: Optimiser, table: ast.Name, kind: ast.expr, metatable: str | None = None
+    optimiser: Optimiser, table: ast.Name, kind: ast.expr, metatable: ast.expr
 ) -> list[ast.stmt]:
+    slots = {
+        "array_": optimiser.inline("NO_ITEMS"),
+        "size_": ast.Constant(0),
+        "hash_": optimiser.inline("NO_ENTRIES"),
+        "meta_": metatable,
+    }
     return [
-        at(optimiser.origin, snippets.assign(table.id, build.call(kind))),
-        snippets.set_slot(table, "array_", optimiser.inline("NO_ITEMS").id),
-        snippets.set_slot(table, "size_", 0),
-        snippets.set_slot(table, "hash_", optimiser.inline("NO_ENTRIES").id),
-        snippets.set_slot(table, "meta_", metatable),
+        at(optimiser.origin, build.assign(table.id, build.call(kind))),
+        *(
+            build.assign(stored(build.attribute(table, name)), value)
+            for name, value in slots.items()
+        ),
     ]
 
 
@@ -90,23 +92,24 @@ def new_instance(optimiser: Optimiser, call: calls.Call) -> ast.expr:
     sources = [call.function, *(field.value for field in record.keywords), metatable]
     function, *values, meta = expressions.atoms(optimiser, sources)
     meta = optimiser.variable(meta)
-    tests: list[ast.expr] = [slot(meta.node, "hash_")]
+    tests: list[ast.expr] = [build.attribute(meta.node, "hash_")]
     if call.function not in optimiser.hints.library:
         original = optimiser.member("setmetatable")
         function = optimiser.variable(function)
         tests.insert(0, build.compare(function.node, ast.Is(), original))
-    watch = slot(meta.node, "watch_")
+    watch = build.attribute(meta.node, "watch_")
     kind, table = (build.name(optimiser.temporary()) for _ in range(2))
-    found = when(tests, build.attribute(watch, "ordinary_instances"), NONE)
+    found = when(
+        tests, build.attribute(watch, "ordinary_instances"), ast.Constant(None)
+    )
     optimiser.attempt(
-        [snippets.assign(kind.id, found)],
+        [build.assign(kind.id, found)],
         "AttributeError",
-        snippets.assign(kind.id, NONE),
+        build.assign(kind.id, ast.Constant(None)),
     )
     plain = build.call(optimiser.inline("blank"), shape(optimiser, names))
-    assert type(meta.node) is ast.Name
-    instance = _blank(optimiser, table, kind, meta.node.id)
-    optimiser.emit(ast.If(is_nil(kind), [snippets.assign(table.id, plain)], instance))
+    instance = _blank(optimiser, table, kind, meta.node)
+    optimiser.emit(ast.If(is_nil(kind), [build.assign(table.id, plain)], instance))
     _fill(optimiser, table, names, values)
     slow = calls.written(optimiser, call, function.node, [table, meta.node])
     return ast.IfExp(is_not_nil(kind), table, slow)
@@ -117,17 +120,21 @@ def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
         names = field_names(node)
         values = expressions.atoms(optimiser, (k.value for k in node.keywords))
         table = build.name(optimiser.temporary())
-        optimiser.out.statements += _blank(optimiser, table, shape(optimiser, names))
+        optimiser.out.statements += _blank(
+            optimiser, table, shape(optimiser, names), ast.Constant(None)
+        )
         _fill(optimiser, table, names, values)
         return Term(table, True, form="safe")
     if not node.keywords and type(node.args[-1]) is ast.Starred:
         items = expressions.terms(optimiser, node.args)
-        array = ast.List([NONE, *(item.node for item in items)], build.LOAD)
+        array = ast.List(
+            [ast.Constant(None), *(item.node for item in items)], build.LOAD
+        )
         return Term(build.call(optimiser.inline("listed"), array))
     if node.keywords or len(node.args) > _MAX_ITEMS:
         return expressions.in_place(optimiser, node)
     items = expressions.atoms(optimiser, node.args)
-    array = ast.List([NONE, *(item.node for item in items)], build.LOAD)
+    array = ast.List([ast.Constant(None), *(item.node for item in items)], build.LOAD)
     fast = build.call(optimiser.inline("dense"), array, ast.Constant(len(items)))
     tests = unless_nil(items[0]) + (unless_nil(items[-1]) if len(items) > 1 else [])
     return Term(when(tests, fast, optimiser.slow(node, "new_table", *items)))

@@ -9,12 +9,9 @@ from typing import Final, Literal, TypeAlias, TypeVar
 
 from intopy.emit import build
 from intopy.emit.names import Imports, Namespace, legal
-from intopy.emit.positions import placeless
 from intopy.emit.sequencing import Sequencer
 from intopy.languages.lua.codegen.context import BUILTINS, LIBRARY, RUNTIME
 from intopy.languages.lua.codegen.hints import Hints
-from intopy.languages.lua.optimiser import snippets
-from intopy.languages.lua.optimiser.snippets import is_not_nil, is_usually
 from intopy.languages.lua.types.lattice import (
     ANY,
     FLOAT,
@@ -35,6 +32,8 @@ LARGE_FLOAT: Final = 9e18
 # CPython compares quickest when both sides are floats, or both integers below this.
 SMALL_INTEGER: Final = 2**30 - 1
 _MAX_DEPTH: Final = 30
+_IS: Final = ast.Is()
+_IS_NOT: Final = ast.IsNot()
 _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 
 
@@ -122,7 +121,6 @@ class Optimiser:
         self.prelude: list[ast.stmt] = []
         self.shapes: dict[tuple[str, ...], str] = {}
         self.origin: ast.AST = ast.Pass(lineno=1, col_offset=0)
-        self._imported: dict[str, ast.Name] = {}
         self._temporary_names: list[str] = []
         self._temporary_set: set[str] = set()
         self._view_names: dict[str, str] = {}
@@ -140,14 +138,10 @@ class Optimiser:
         self.out.statements.append(at(self.origin, statement))
 
     def runtime(self, name: str) -> ast.Name:
-        return self._imported.get(name) or self._import(RUNTIME, name)
+        return self.imports.use(RUNTIME, name)
 
     def inline(self, name: str) -> ast.Name:
-        return self._imported.get(name) or self._import(INLINE, name)
-
-    def _import(self, module: str, name: str) -> ast.Name:
-        node = self._imported[name] = placeless(self.imports.use(module, name))
-        return node
+        return self.imports.use(INLINE, name)
 
     def member(self, member: str) -> ast.Name:
         """A function of the library, as it is before any program replaces it."""
@@ -232,10 +226,10 @@ class Optimiser:
         name = self.temporary()
         node: ast.expr = build.name(name)
         if type(term.node) is ast.Starred:
-            self.emit(snippets.assign(name, term.node.value))
+            self.emit(build.assign(name, term.node.value))
             node = build.starred(node)
         else:
-            self.emit(snippets.assign(name, term.node))
+            self.emit(build.assign(name, term.node))
         return Term(node, True, term.type, term.likely, "safe")
 
     def variable(self, term: Term) -> Term:
@@ -253,7 +247,7 @@ class Optimiser:
         if type(term.node) is ast.NamedExpr:
             return term.node, build.name(term.node.target.id)
         name = self.temporary()
-        return ast.NamedExpr(snippets.target(name), term.node), build.name(name)
+        return ast.NamedExpr(build.target(name), term.node), build.name(name)
 
     def branch(self, expand: Callable[[], Result]) -> tuple[list[ast.stmt], Result]:
         """Expands code that may not run, whose views must not outlive it."""
@@ -280,10 +274,8 @@ class Optimiser:
 
     def has_class(self, node: ast.expr, name: str, holds: bool = True) -> ast.expr:
         """Quickest where the value's class varies."""
-        return snippets.has_class(node, self.inline("type").id, name, holds)
-
-    def is_global(self, node: ast.expr, name: ast.Name, holds: bool = True) -> ast.expr:
-        return snippets.is_global(node, name.id, holds)
+        found = ast.Call(self.inline("type"), [node], [])
+        return is_same(found, build.name(name), holds)
 
     def is_table(self, node: ast.expr) -> ast.expr:
         return ast.Call(self.inline("isinstance"), [node, self.runtime("Table")], [])
@@ -320,6 +312,27 @@ def is_atom(node: ast.expr) -> bool:
         or kind is ast.Constant
         or (type(node) is ast.UnaryOp and type(node.operand) is ast.Constant)
     )
+
+
+def is_same(node: ast.expr, other: ast.expr, holds: bool = True) -> ast.expr:
+    return ast.Compare(node, [_IS if holds else _IS_NOT], [other])
+
+
+def is_usually(node: ast.expr, name: str) -> ast.expr:
+    """A test of a class that is quickest where the class seldom varies."""
+    return is_same(build.attribute(node, "__class__"), build.name(name))
+
+
+def is_nil(node: ast.expr) -> ast.expr:
+    return ast.Compare(node, [_IS], [ast.Constant(None)])
+
+
+def is_not_nil(node: ast.expr) -> ast.expr:
+    return ast.Compare(node, [_IS_NOT], [ast.Constant(None)])
+
+
+def is_positive(node: ast.expr) -> ast.expr:
+    return build.compare(node, ast.Gt(), ast.Constant(0))
 
 
 def any_of(*tests: ast.expr) -> ast.expr:

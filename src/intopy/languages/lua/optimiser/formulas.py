@@ -23,17 +23,16 @@ from typing import Final, Literal, TypeAlias
 
 from intopy.emit import build
 from intopy.languages.lua.codegen.arithmetic import HELPERS, NATIVE, converts_exactly
-from intopy.languages.lua.optimiser import attempts, expressions, snippets
+from intopy.languages.lua.optimiser import attempts, expressions
 from intopy.languages.lua.optimiser.context import (
     SMALL_INTEGER,
     Optimiser,
     Term,
     all_of,
     any_of,
-    opposite,
-)
-from intopy.languages.lua.optimiser.snippets import (
+    is_same,
     is_usually,
+    opposite,
 )
 from intopy.languages.lua.types.lattice import (
     FLOAT,
@@ -358,7 +357,7 @@ def fast(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr:
         limit = MAX_INTEGER if optimiser.hints.shifts_bits else SMALL_INTEGER
         bound = build.constant(limit * step)
         tests = [build.compare(value, ast.Lt() if step > 0 else ast.Gt(), bound)]
-    mend = snippets.assign(value.id, mended)
+    mend = build.assign(value.id, mended)
     optimiser.emit(ast.If(opposite(all_of(tests)), [mend], []))
     return value
 
@@ -383,7 +382,7 @@ def wrapped(integer: ast.expr) -> ast.expr:
 def checked(optimiser: Optimiser, node: ast.Call) -> ast.expr:
     value, is_wrong = attempted(optimiser, node)
     expect_tables(optimiser, node)
-    optimiser.emit(ast.If(is_wrong, [snippets.assign(value.id, node)], []))
+    optimiser.emit(ast.If(is_wrong, [build.assign(value.id, node)], []))
     return value
 
 
@@ -408,7 +407,7 @@ def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]
     )
     value, unsure = found.term.node, optimiser.inline("UNSURE")
     assert type(value) is ast.Name
-    optimiser.attempt(statements, "REFUSED", snippets.assign(value.id, unsure))
+    optimiser.attempt(statements, "REFUSED".assign(value.id, unsure))
     tests = found.tests
     if found.term.type.kinds == INTEGER:
         tests = [build.compare(value, ast.IsNot(), unsure), *tests]
@@ -417,9 +416,7 @@ def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]
     if optimiser.pending[node] > 1 and may_be_mended:
         mended = build.call(optimiser.inline("exact"), *found.evidence)
         again = ast.NamedExpr(build.target(value.id), mended)
-        is_wrong.append(
-            any_of(*(optimiser.is_global(v, unsure) for v in (value, again)))
-        )
+        is_wrong.append(any_of(*(is_same(v, unsure) for v in (value, again))))
     return value, all_of(is_wrong)
 
 

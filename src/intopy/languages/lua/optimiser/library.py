@@ -8,7 +8,7 @@ from functools import partial
 from typing import Final, Literal, TypeAlias
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import attempts, calls, expressions, snippets
+from intopy.languages.lua.optimiser import attempts, calls, expressions
 from intopy.languages.lua.optimiser.context import (
     LARGE_FLOAT,
     SMALL_INTEGER,
@@ -18,12 +18,11 @@ from intopy.languages.lua.optimiser.context import (
     Term,
     all_of,
     any_of,
+    is_not_nil,
+    is_same,
     opposite,
     usually,
     when,
-)
-from intopy.languages.lua.optimiser.snippets import (
-    is_not_nil,
 )
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
@@ -181,12 +180,10 @@ def checked(optimiser: Optimiser, node: ast.expr) -> ast.expr:
         optimiser.out.statements += statements
         return when(identity + tests, value, node)
     result, unsure = build.name(optimiser.temporary()), optimiser.inline("UNSURE")
-    statements.append(
-        snippets.assign(result.id, usually(identity + tests, value, unsure))
-    )
-    optimiser.attempt(statements, failure, snippets.assign(result.id, unsure))
-    is_unsure = optimiser.is_global(result, unsure)
-    optimiser.emit(ast.If(is_unsure, [snippets.assign(result.id, node)], []))
+    statements.append(build.assign(result.id, usually(identity + tests, value, unsure)))
+    optimiser.attempt(statements, failure.assign(result.id, unsure))
+    is_unsure = is_same(result, unsure)
+    optimiser.emit(ast.If(is_unsure, [build.assign(result.id, node)], []))
     return result
 
 
@@ -219,7 +216,7 @@ def _length(node: ast.expr) -> ast.expr:
 
 def _assert(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     value = optimiser.variable(arguments[0]).node
-    is_not_false = optimiser.is_global(value, optimiser.runtime("false"), False)
+    is_not_false = is_same(value, optimiser.runtime("false"), False)
     return [is_not_nil(value), is_not_false], value
 
 

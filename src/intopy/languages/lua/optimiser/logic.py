@@ -13,11 +13,15 @@ from intopy.languages.lua.optimiser import (
     calls,
     expressions,
     library,
-    snippets,
 )
-from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, any_of, at
-from intopy.languages.lua.optimiser.snippets import (
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Term,
+    all_of,
+    any_of,
+    at,
     is_not_nil,
+    is_same,
 )
 from intopy.languages.lua.types.lattice import BOOLEAN, FALSE, NIL, TABLE, USERDATA
 
@@ -72,15 +76,15 @@ def _truthy(optimiser: Optimiser, node: ast.Call) -> Term:
     exists = expressions.native(optimiser, is_not_nil(first), [operand])
     if not operand.type.may_be(FALSE | NIL):
         return exists
-    is_not_false = optimiser.is_global(again, optimiser.runtime("false"), False)
+    is_not_false = is_same(again, optimiser.runtime("false"), False)
     return expressions.native(optimiser, all_of([exists.node, is_not_false]), [exists])
 
 
 def _first_is_true(optimiser: Optimiser, results: ast.expr) -> ast.expr:
     """Most calls in a condition give a boolean."""
     first, again = optimiser.share(Term(results))
-    is_true = optimiser.is_global(first, optimiser.runtime("true"))
-    is_not_false = optimiser.is_global(again, optimiser.runtime("false"), False)
+    is_true = is_same(first, optimiser.runtime("true"))
+    is_not_false = is_same(again, optimiser.runtime("false"), False)
     starts_true = any_of(
         optimiser.has_class(again, "tuple", False),
         build.call(optimiser.inline("first_is_true"), again),
@@ -152,7 +156,7 @@ def chain(optimiser: Optimiser, node: ast.BoolOp) -> Term:
 def _in_turn(optimiser: Optimiser, operator: ast.boolop, runs: list[Run]) -> ast.expr:
     result = build.name(optimiser.temporary())
     goes_on = result if type(operator) is ast.And else build.negation(result)
-    keep = partial(snippets.assign, result.id)
+    keep = partial(build.assign, result.id)
     for position, (statements, test) in enumerate(runs):
         deliver = partial(attempts.deliver, optimiser, test.node, keep)
         statements += optimiser.out.apart(deliver)[0]

@@ -6,18 +6,15 @@ import ast
 from collections.abc import Callable
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import expressions, snippets, statements
+from intopy.languages.lua.optimiser import expressions, statements
 from intopy.languages.lua.optimiser.context import (
     Optimiser,
     Term,
     all_of,
     any_of,
     at,
-    when,
-)
-from intopy.languages.lua.optimiser.snippets import (
     is_nil,
-    slot,
+    when,
 )
 from intopy.languages.lua.types.lattice import INTEGER, TABLE
 
@@ -138,10 +135,10 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     assert type(loop.target) is ast.Tuple
     key, item = loop.target.elts
     assert type(item) is ast.Name
-    array = slot(items, "array_")
+    array = build.attribute(items, "array_")
     found = ast.NamedExpr(item, build.subscript(array, position))
     is_absent = any_of(
-        build.compare(position, ast.Gt(), slot(items, "size_")),
+        build.compare(position, ast.Gt(), build.attribute(items, "size_")),
         is_nil(found),
     )
     first, turn = optimiser.share(
@@ -149,7 +146,7 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     )
     # The hash never holds the key that follows the array.
     is_past = build.compare(position, ast.Eq(), build.call(build.name("len"), array))
-    is_plain = snippets.lacks(items, "meta_")
+    is_plain = is_nil(build.attribute(items, "meta_"))
     is_over = any_of(all_of([is_plain, is_past]), is_nil(first))
     checked = [ast.If(is_over, [ast.Break()], []), build.assign(loop.target, turn)]
     assert type(key) is ast.Name

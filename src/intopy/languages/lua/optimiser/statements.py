@@ -21,7 +21,10 @@ from intopy.languages.lua.optimiser import (
     strings,
     swaps,
 )
-from intopy.languages.lua.optimiser.context import Optimiser, Scope
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Scope,
+)
 from intopy.languages.lua.types.lattice import NUMBER
 
 # Deeper code may be cut into functions, where a `try` would spoil the tail call.

@@ -11,7 +11,6 @@ from intopy.languages.lua.optimiser import (
     attempts,
     expressions,
     formulas,
-    snippets,
     tables,
 )
 from intopy.languages.lua.optimiser.context import (
@@ -20,12 +19,10 @@ from intopy.languages.lua.optimiser.context import (
     all_of,
     any_of,
     at,
+    is_nil,
     opposite,
     stored,
     unless_nil,
-)
-from intopy.languages.lua.optimiser.snippets import (
-    slot,
 )
 from intopy.languages.lua.types.lattice import INTEGER, NIL, NUMBER, STRING, Type
 
@@ -140,7 +137,7 @@ def _keep_view(optimiser: Optimiser, table: Term) -> None:
         return
     name = optimiser.view_name(node.id)
     optimiser.scope.views[node.id] = name, node not in hints.unchanging
-    fast = [ast.Expr(slot(node, "meta_")), build.assign(name, node)]
+    fast = [ast.Expr(build.attribute(node, "meta_")), build.assign(name, node)]
     other = build.call(optimiser.runtime("fields"), node)
     optimiser.attempt(fast, "AttributeError", build.assign(name, other))
 
@@ -174,7 +171,7 @@ def _store(
     fast = build.assign(place, value.node)
     if name == "__index" and type(value.node) is ast.Name:
         # Constructors store `self.__index = self` each time, which is watched and slow.
-        get = build.attribute(slot(holder, "hash_"), "get")
+        get = build.attribute(build.attribute(holder, "hash_"), "get")
         is_new = build.compare(build.call(get, key.term.node), ast.IsNot(), value.node)
         fast = ast.If(is_new, [fast], [])
     if tests:
@@ -186,14 +183,14 @@ def _store(
 def _put_in_hash(
     optimiser: Optimiser, holder: ast.expr, key: Term, value: Term, slow: list[ast.stmt]
 ) -> ast.stmt:
-    is_unwatched = snippets.lacks(holder, "watch_")
+    is_unwatched = is_nil(build.attribute(holder, "watch_"))
     tests = [*unless_nil(value), *tables.is_plain_map(holder), is_unwatched]
     if key.guess == STRING:
         tests += optimiser.guards(STRING, key)
     elif key.type.may_be(NIL | NUMBER):
         kind = build.call(optimiser.inline("type"), key.node)
         tests.append(build.compare(kind, ast.NotIn(), optimiser.inline("CHECKED_KEYS")))
-    place = stored(build.subscript(slot(holder, "hash_"), key.node))
+    place = stored(build.subscript(build.attribute(holder, "hash_"), key.node))
     return ast.If(all_of(tests), [build.assign(place, value.node)], slow)
 
 
@@ -206,7 +203,7 @@ def _append_if(
     key: ast.expr | None = None,
 ) -> ast.stmt:
     """A key in the hash might have to follow the new item into the array."""
-    entries, size = slot(holder, "hash_"), tables.size(holder)
+    entries, size = build.attribute(holder, "hash_"), tables.size(holder)
     if key is None:
         first, again = optimiser.share(Term(size))
         tests = [*tests, first]
@@ -218,7 +215,7 @@ def _append_if(
     is_last = any_of(
         build.negation(entries), build.compare(following, ast.NotIn(), entries)
     )
-    push = build.attribute(slot(holder, "array_"), "append")
+    push = build.attribute(build.attribute(holder, "array_"), "append")
     fast: list[ast.stmt] = [
         ast.Expr(build.call(push, value.node)),
         build.assign(stored(build.attribute(holder, "size_")), key),

@@ -13,11 +13,13 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import formulas, logic, snippets, tables
-from intopy.languages.lua.optimiser.context import Optimiser, Term, all_of, stored
-from intopy.languages.lua.optimiser.snippets import (
+from intopy.languages.lua.optimiser import formulas, logic, tables
+from intopy.languages.lua.optimiser.context import (
+    Optimiser,
+    Term,
+    all_of,
     is_not_nil,
-    slot,
+    stored,
 )
 
 LENGTH: Final = 3
@@ -70,15 +72,17 @@ def _swap(
         tests += tables.is_in_array(
             optimiser, table.node, formulas.Unchecked(key, [], [])
         )
-    source: ast.expr = ast.NamedExpr(build.target(array.id), slot(table.node, "array_"))
+    source: ast.expr = ast.NamedExpr(
+        build.target(array.id), build.attribute(table.node, "array_")
+    )
     for key, value in zip(keys, (one, other), strict=True):
         item = build.subscript(source, key.node)
         tests.append(is_not_nil(ast.NamedExpr(build.target(value.id), item)))
         source = array
     optimiser.attempt(
-        [snippets.assign(is_direct.id, logic.by_jumps(all_of(tests)))],
+        [build.assign(is_direct.id, logic.by_jumps(all_of(tests)))],
         "REFUSED",
-        snippets.assign(is_direct.id, ast.Constant(False)),
+        build.assign(is_direct.id, ast.Constant(False)),
     )
     fast = [
         build.assign(stored(build.subscript(array, keys[0].node)), other),

@@ -6,7 +6,7 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import attempts, expressions, formulas, snippets
+from intopy.languages.lua.optimiser import attempts, expressions, formulas
 from intopy.languages.lua.optimiser.attributes import only_tables_have
 from intopy.languages.lua.optimiser.context import (
     Optimiser,
@@ -14,12 +14,10 @@ from intopy.languages.lua.optimiser.context import (
     all_of,
     any_of,
     at,
+    is_not_nil,
+    is_positive,
     usually,
     when,
-)
-from intopy.languages.lua.optimiser.snippets import (
-    is_not_nil,
-    slot,
 )
 from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE, Type
 
@@ -89,15 +87,15 @@ def fast_read(
 def insist_on_table(optimiser: Optimiser, value: ast.expr, failure: str) -> None:
     """Reading a slot is the quickest test."""
     optimiser.may_fail(failure)
-    optimiser.emit(ast.Expr(slot(value, "meta_")))
+    optimiser.emit(ast.Expr(build.attribute(value, "meta_")))
 
 
 def size(table: ast.expr) -> ast.expr:
-    return slot(table, "size_")
+    return build.attribute(table, "size_")
 
 
 def array_item(table: ast.expr, key: Term) -> ast.Subscript:
-    return build.subscript(slot(table, "array_"), key.node)
+    return build.subscript(build.attribute(table, "array_"), key.node)
 
 
 def may_be_in_array(key: Term) -> bool:
@@ -122,7 +120,7 @@ def is_in_array(
 ) -> list[ast.expr]:
     tests, node = is_integer(optimiser, key), key.term.node
     if key.term.type.low <= 0:
-        tests.append(snippets.is_positive(node))
+        tests.append(is_positive(node))
     return [*tests, build.compare(node, ast.LtE(), size(table))]
 
 
@@ -138,7 +136,7 @@ def exact_key(optimiser: Optimiser, key: formulas.Unchecked) -> ast.expr:
 
 def is_plain_map(table: ast.expr) -> list[ast.expr]:
     """Tests that `hash_` is the table's own, and that no metatable applies."""
-    return [slot(table, "hash_"), snippets.lacks(table, "meta_")]
+    return [build.attribute(table, "hash_").lacks(table, "meta_")]
 
 
 def _item(
@@ -158,13 +156,15 @@ def _item(
         absent: ast.expr = at(node, build.subscript(holder, plain_key))
     else:
         absent = optimiser.refusing("peek", holder, plain_key)
-    get = build.attribute(slot(holder, "hash_"), "get")
+    get = build.attribute(build.attribute(holder, "hash_"), "get")
     first, again = optimiser.share(Term(build.call(get, exact_key(optimiser, key))))
     is_settled = is_not_nil(first)
     if key.term.guess != INTEGER:
         is_whole = is_plain_map(holder)
         if key.term.type.may_be(NUMBER):
-            array, empty = slot(holder, "array_"), optimiser.inline("NO_ITEMS")
+            array, empty = build.attribute(holder, "array_"), optimiser.inline(
+                "NO_ITEMS"
+            )
             is_whole.append(build.compare(array, ast.Is(), empty))
         is_settled = any_of(is_settled, all_of(is_whole))
     found: ast.expr = ast.IfExp(is_settled, again, absent)
