@@ -407,7 +407,7 @@ def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]
     )
     value, unsure = found.term.node, optimiser.inline("UNSURE")
     assert type(value) is ast.Name
-    optimiser.attempt(statements, "REFUSED".assign(value.id, unsure))
+    optimiser.attempt(statements, "REFUSED", build.assign(value.id, unsure))
     tests = found.tests
     if found.term.type.kinds == INTEGER:
         tests = [build.compare(value, ast.IsNot(), unsure), *tests]

@@ -181,7 +181,7 @@ def checked(optimiser: Optimiser, node: ast.expr) -> ast.expr:
         return when(identity + tests, value, node)
     result, unsure = build.name(optimiser.temporary()), optimiser.inline("UNSURE")
     statements.append(build.assign(result.id, usually(identity + tests, value, unsure)))
-    optimiser.attempt(statements, failure.assign(result.id, unsure))
+    optimiser.attempt(statements, failure, build.assign(result.id, unsure))
     is_unsure = is_same(result, unsure)
     optimiser.emit(ast.If(is_unsure, [build.assign(result.id, node)], []))
     return result

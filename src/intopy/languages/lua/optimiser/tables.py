@@ -14,6 +14,7 @@ from intopy.languages.lua.optimiser.context import (
     all_of,
     any_of,
     at,
+    is_nil,
     is_not_nil,
     is_positive,
     usually,
@@ -136,7 +137,7 @@ def exact_key(optimiser: Optimiser, key: formulas.Unchecked) -> ast.expr:
 
 def is_plain_map(table: ast.expr) -> list[ast.expr]:
     """Tests that `hash_` is the table's own, and that no metatable applies."""
-    return [build.attribute(table, "hash_").lacks(table, "meta_")]
+    return [build.attribute(table, "hash_"), is_nil(build.attribute(table, "meta_"))]
 
 
 def _item(
