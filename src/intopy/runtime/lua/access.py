@@ -13,9 +13,11 @@ from intopy.runtime.lua.calls import (
     tail_function,
 )
 from intopy.runtime.lua.classes import Defaulting, watch_of
+from intopy.runtime.lua.errors import operand_error
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
 from intopy.runtime.lua.refusals import refuse_in_attempt
+from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import declared_fields, own_entries, raw_append, set_slot
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
@@ -179,4 +181,9 @@ def append(table: Value, value: Value) -> None:
         if table.meta_ is None:
             raw_append(table, value)
             return
-    store(table, add(length(viewed(table)), 1), value)
+    count = length(viewed(table))
+    handlers = metamethod(count, "__add"), metamethod(1, "__add")
+    if not isinstance(count, (int, float)) and handlers == (None, None):
+        # The site names the table, which is not to blame for what `__len` gave.
+        raise operand_error("perform arithmetic on", count, None)
+    store(table, add(count, 1), value)

@@ -47,6 +47,8 @@ _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode", "__gc"})
 # Not `size_`: once hidden it stays so, as the slots behind it are no longer kept true.
 _OVERRIDES: Final = ("__setattr__", "__getitem__", "__setitem__")
+_MAX_SHAPES: Final = 4096
+_shapes: Final[dict[tuple[str, ...], type[Table]]] = {}
 _SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
 
 
@@ -390,6 +392,16 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
             reconsider_array(table)
     elif table.watch_.dependents:
         table.watch_.reshape_classes()
+
+
+def shape_of(*names: str) -> type[Table]:
+    """The class for records that start out with these fields."""
+    if names not in _shapes:
+        if len(_shapes) == _MAX_SHAPES:
+            return Plain
+        _shapes[names] = type("Record", (Defaulting,), {"__slots__": ()})
+        TYPE_NAMES[_shapes[names]] = "table"
+    return _shapes[names]
 
 
 def declare_fields(names: Iterable[str]) -> None:

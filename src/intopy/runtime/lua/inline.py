@@ -30,7 +30,7 @@ from intopy.runtime.lua.calls import (
     tail_callee,
     take,
 )
-from intopy.runtime.lua.classes import Defaulting, Plain, may_inherit_item
+from intopy.runtime.lua.classes import Plain, may_inherit_item, shape_of
 from intopy.runtime.lua.loops import entries, inherited_item
 from intopy.runtime.lua.operators import operate
 from intopy.runtime.lua.refusals import REFUSED, UNSURE, ensure_refusal, refuse
@@ -108,18 +108,6 @@ __all__ = [
 TEXTUAL: Final = frozenset({str, int})
 # Keys that a store can't put straight into the hash.
 CHECKED_KEYS: Final = frozenset({int, float, type(None)})
-_MAX_SHAPES: Final = 4096
-_shapes: Final[dict[tuple[str, ...], type[Table]]] = {}
-
-
-def shape_of(*names: str) -> type[Table]:
-    """The class for records that start out with these fields."""
-    if names not in _shapes:
-        if len(_shapes) == _MAX_SHAPES:
-            return Plain
-        _shapes[names] = type("Record", (Defaulting,), {"__slots__": ()})
-        TYPE_NAMES[_shapes[names]] = "table"
-    return _shapes[names]
 
 
 def blank(kind: type[Table]) -> Table:

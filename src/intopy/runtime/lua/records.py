@@ -12,13 +12,12 @@ from functools import cache
 from typing import Any, Final, Protocol, overload
 
 from intopy.runtime.lua.calls import tail_call
-from intopy.runtime.lua.classes import Defaulting
+from intopy.runtime.lua.classes import shape_of
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
-    TYPE_NAMES,
     Results,
     Table,
     Value,
@@ -81,9 +80,7 @@ class InstanceConstructor(Protocol):
 @cache
 def record(*names: str) -> RecordConstructor:
     """For `{name = field}`. Every name must be an identifier that is an attribute."""
-    kind = type("Record", (Defaulting,), {"__slots__": ()})
-    TYPE_NAMES[kind] = "table"
-    construct: RecordConstructor = _compile(_RECORD, names, __Record__=kind)
+    construct: RecordConstructor = _compile(_RECORD, names, __Record__=shape_of(*names))
     return construct
 
 

@@ -7,10 +7,14 @@ runs it in its turn. Stored files depend on that.
 
 from __future__ import annotations
 
+from itertools import pairwise
 from sys import _getframe, exception
 from types import CodeType
-from typing import Final, NoReturn
+from typing import TYPE_CHECKING, Final, NoReturn
 from weakref import finalize
+
+if TYPE_CHECKING:
+    from dis import Instruction
 
 
 class Refusal(Exception):
@@ -25,6 +29,10 @@ class Unsure:
 
 UNSURE: Final = Unsure()
 REFUSED: Final = (TypeError, AttributeError, ArithmeticError, Refusal)
+_HARMLESS: Final = (
+    *("LOAD_CONST", "LOAD_DEREF", "LOAD_FAST", "LOAD_GLOBAL", "STORE_DEREF"),
+    *("STORE_FAST", "JUMP", "POP_JUMP", "NOP", "RETURN", "TO_BOOL", "UNARY_NOT"),
+)
 # The offsets of each function's attempts. By identity, since hashing code is slow.
 _attempts: Final[dict[int, frozenset[int]]] = {}
 
@@ -39,6 +47,9 @@ def ensure_refusal() -> None:
     assert error is not None and error.__traceback__ is not None
     if error.__traceback__.tb_next is not None and type(error) is not Refusal:
         raise
+    # The call is redone in the handler. Each `raise` within would walk this chain,
+    # and these frames would keep their tables alive.
+    error.__context__ = error.__traceback__ = None
 
 
 def refuse_in_attempt() -> None:
@@ -54,20 +65,30 @@ def refuse_in_attempt() -> None:
 def _find_attempts(code: CodeType, names: dict[str, object]) -> frozenset[int]:
     offsets: set[int] = set()
     if any(names.get(name) is REFUSED for name in code.co_names):
-        from dis import Bytecode
-
-        bytecode = Bytecode(code)
-        handlers, start = set(), None
-        for instruction in bytecode:
-            if instruction.opname == "PUSH_EXC_INFO":
-                start = instruction.offset
-            elif start is not None and instruction.opname != "EXTENDED_ARG":
-                if names.get(instruction.argval) is REFUSED:
-                    handlers.add(start)
-                start = None
-        for entry in bytecode.exception_entries:  # type: ignore[attr-defined]
-            if entry.target in handlers:
-                offsets.update(range(entry.start, entry.end, 2))
+        for steps in _attempts_in(code, names):
+            offsets.update(step.offset for step in steps)
+            # Nothing can fail after a last comparison, so it is never redone.
+            failable = [step for step in steps if not step.opname.startswith(_HARMLESS)]
+            if failable and failable[-1].opname == "COMPARE_OP":
+                offsets.remove(failable[-1].offset)
     found = _attempts[id(code)] = frozenset(offsets)
     finalize(code, _attempts.pop, id(code), None).atexit = False
     return found
+
+
+def _attempts_in(code: CodeType, names: dict[str, object]) -> list[list[Instruction]]:
+    from dis import Bytecode
+
+    bytecode = Bytecode(code)
+    steps = {step.offset: step for step in bytecode if step.opname != "EXTENDED_ARG"}
+    # By the offset of its handler, whose second step loads what it catches.
+    attempts: dict[int, list[Instruction]] = {
+        step.offset: []
+        for step, following in pairwise(steps.values())
+        if step.opname == "PUSH_EXC_INFO" and names.get(following.argval) is REFUSED
+    }
+    for entry in bytecode.exception_entries:  # type: ignore[attr-defined]
+        if entry.target in attempts:
+            covered = range(entry.start, entry.end, 2)
+            attempts[entry.target] += filter(None, map(steps.get, covered))
+    return list(attempts.values())

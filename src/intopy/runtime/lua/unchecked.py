@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.classes import inherited_from_tables
 from intopy.runtime.lua.operators import (
     floor_divide,
@@ -64,9 +65,7 @@ def of_number(function: Function, number: Value) -> Results:
 
 
 def of_text(function: Function, text: Value, *positions: Value) -> Results:
-    """For a function of `string` that takes any integers as positions."""
+    """The first result of a function of `string` that takes any positions."""
     if type(text) is str and type(positions[0]) is int is type(positions[-1]):
-        result = function(text, *positions)
-        if type(result) is not tuple:
-            return result
+        return first(function(text, *positions))
     raise Refusal

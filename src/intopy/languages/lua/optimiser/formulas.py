@@ -312,6 +312,9 @@ def _tests(optimiser: Optimiser, root: _Part) -> list[ast.expr]:
     if root.sort == "value":
         return []
     if root.guess == INTEGER:
+        if root.sort == "number" and root.is_large and not _has_inner_parts(root):
+            whole = all_of(_as_integer(root))
+            return [any_of(whole, is_usually(root.node, "float"))]
         return _as_integer(root)
     tests: list[ast.expr] = []
     _as_real(root, tests)
@@ -353,7 +356,7 @@ def fast(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr:
     else:
         mended = build.call(optimiser.runtime("wrap"), value)
     tests = found.tests
-    if root.sort == "integer" and (step := _step(node)):
+    if root.sort == "integer" and (step := _step(optimiser, node)):
         limit = MAX_INTEGER if optimiser.hints.shifts_bits else SMALL_INTEGER
         bound = build.constant(limit * step)
         tests = [build.compare(value, ast.Lt() if step > 0 else ast.Gt(), bound)]
@@ -362,11 +365,14 @@ def fast(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr:
     return value
 
 
-def _step(node: ast.Call) -> int:
+def _step(optimiser: Optimiser, node: ast.Call) -> int:
     """The direction of `wrap(n + 1)` or `wrap(n - 1)`, or else 0."""
     match node.args:
         case [ast.BinOp(left, ast.Add() | ast.Sub() as sign, ast.Constant(int(step)))]:
-            if step >= 0 and not isinstance(left, (ast.BinOp, ast.UnaryOp)):
+            # A temporary may hold a part that is not wrapped yet.
+            is_held = type(left) is ast.Name and optimiser.is_temporary(left.id)
+            is_part = is_held or isinstance(left, (ast.BinOp, ast.UnaryOp))
+            if step >= 0 and not is_part:
                 return 1 if type(sign) is ast.Add else -1
     return 0
 

@@ -28,6 +28,7 @@ from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     FLOAT,
     INTEGER,
+    NIL,
     NUMBER,
     STRING,
 )
@@ -71,7 +72,7 @@ def result_kinds(member: str) -> int:
     if member in ("select", "assert"):
         return ANY_KIND
     if member in ("string.byte", "string.len"):
-        return INTEGER
+        return INTEGER | NIL
     if member.startswith("math."):
         return FLOAT if _SHORTCUTS[member][1] is _real_function else NUMBER
     return STRING
@@ -166,7 +167,12 @@ def fast(optimiser: Optimiser, node: ast.expr) -> ast.expr:
     given = [optimiser.member(call.member), *(each.node for each in arguments)]
     if call.member.startswith("math.") and len(arguments) == 1:
         return usually(tests, value, optimiser.refusing("of_number", *given))
-    if call.member in ("string.sub", "string.byte") and len(arguments) > 1:
+    if call.member == "type":
+        return usually(tests, value, build.call(*given))
+    gives_one = call.member == "string.sub" or (
+        call.member == "string.byte" and optimiser.helper_name(node) == "call"
+    )
+    if gives_one and len(arguments) > 1:
         return usually(tests, value, optimiser.refusing("of_text", *given))
     return usually(tests, value, optimiser.refusing("refuse"))
 
