@@ -262,6 +262,16 @@ def test_an_import_from_a_callback_keeps_the_states_apart(load, ending):
     ) == (None, None)
 
 
+def test_a_reload_from_a_callback_keeps_the_states_apart(workspace):
+    place("plain", "again", "string.marked = 1 return {}")
+    code = """if True:
+        import again, importlib, intopy.lua
+        print(intopy.lua.LuaRuntime().execute(
+            "for i = 1, 50 do (...)(i) end return ('').marked, load('return io')()",
+            lambda turn: turn == 50 and importlib.reload(again)))"""
+    assert output_of(python("-c", code)) == "(None, None)\n"
+
+
 def test_the_hook_hides_no_python_module_and_reports_faults(load):
     write({"both.py": "kind = 'python'", "both.lua": "return {kind = 'lua'}"})
     write({"pack/inner.lua": "return {name = ...}", "bad.lua": "\nx = = 1"})

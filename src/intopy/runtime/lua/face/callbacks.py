@@ -1,81 +1,191 @@
-"""Python's callables as Lua's functions."""
+"""Python's callables as Lua's functions.
+
+Like an entrance, a callback has its code written for the kinds of value that it has
+met. Callbacks are often made afresh for one call, so those of one `def` learn together.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache
+from sys import _getframe
+from types import CellType, CodeType, FrameType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Final
+from weakref import ref
 
 from intopy.runtime.lua.face.crossing import inward
-from intopy.runtime.lua.face.proxies import Dynamic
-from intopy.runtime.lua.stack import builtin
+from intopy.runtime.lua.face.kinds import NAMES, Kind, argument_kind, result_kind
+from intopy.runtime.lua.face.shapes import (
+    ABSENT,
+    MOST_VALUES,
+    UNNOTED,
+    Notes,
+    Shape,
+    calling,
+    code_within,
+    present,
+    return_bare,
+)
+from intopy.runtime.lua.stack import makes_builtin
 from intopy.runtime.lua.state import active_state, current_state
-from intopy.runtime.lua.values import Function, Results, false, true
+from intopy.runtime.lua.values import Function, Results, Value
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.face.bridge import Bridge
 
-_ABSENT: Final = object()
+# While `busy` is raised, a call back into Lua goes behind a barrier.
+_CALLBACK: Final = """
+def maker(bridge, function, learner):
+  def python_function({parameters}):
+    bridge.busy = bridge.busy + 1
+    try:{calls}{returns}
+        return learner.results(results)
+    except Exception as error:
+        failure = error
+    finally:
+        bridge.busy = bridge.busy - 1
+        if may_lose_state and current_state() is not bridge.state:
+            active_state.set(bridge.state)
+    raise inward(bridge, failure)
+"""
+_MISS: Final = f"""
+        values = {{arguments}}
+        if len(values) <= {MOST_VALUES}:
+            return learner.results(function(*learner.arguments(values)))
+        results = function(*all_to_python(bridge, values))"""
+_TUPLE: Final = """
+        if type(results) is tuple:
+            return from_tuple(bridge, results)"""
+# Python ignores spare defaults, so these serve for any code.
+_DEFAULTS: Final = (ABSENT,) * MOST_VALUES
+
+
+def _all_to_python(bridge: Bridge, values: tuple[Value, ...]) -> tuple[object, ...]:
+    for value in values:
+        if type(value) is not int and type(value) is not float:
+            return tuple(map(bridge.to_python, values))
+    return values
+
+
+def _from_tuple(bridge: Bridge, results: tuple[object, ...]) -> Results:
+    if bridge.unpacks_tuples:
+        return bridge.all_to_lua(results)
+    return bridge.to_lua(results)
+
+
+_NAMES: Final = NAMES | {
+    "__name__": __name__,
+    "ABSENT": ABSENT,
+    "active_state": active_state,
+    "all_to_python": _all_to_python,
+    "current_state": current_state,
+    "from_tuple": _from_tuple,
+    "inward": inward,
+    "may_lose_state": False,
+    "present": present,
+}
+
+
+def guard_states() -> None:
+    """Must precede a change of the current state that nothing will undo.
+
+    From then on, each callback checks that it returns to Lua in its own state.
+    """
+    _NAMES["may_lose_state"] = True
+
+
+@cache
+def _code(
+    arguments: tuple[Shape, ...] = (),
+    results: tuple[Shape, ...] = (),
+    has_tuples: bool = False,
+) -> CodeType:
+    """Callbacks share it, since the code of a builtin is kept for ever."""
+    returns = "".join(map(return_bare, results)) + _TUPLE * has_tuples
+    text = _CALLBACK.format(**calling(None, arguments, _MISS), returns=returns)
+    maker = code_within(compile(text, "<call from Lua>", "exec"))
+    makes_builtin(FunctionType(maker, _NAMES))
+    return code_within(maker)
+
+
+class _Habits(Notes):
+    """What the callbacks of one `def` have met, and the code for that."""
+
+    __slots__ = ("code", "arguments", "results", "has_tuples")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.code = _code()
+        self.arguments: dict[int, Shape] = {}
+        self.results: dict[int, Shape] = {}
+        self.has_tuples = False
+
+    def note(self, shapes: dict[int, Shape], kinds: list[Kind]) -> None:
+        if self.widen(shapes, kinds):
+            notes = tuple(self.arguments.values()), tuple(self.results.values())
+            # Near the recursion limit, the old code must serve.
+            with suppress(RecursionError):
+                self.code = _code(*notes, self.has_tuples)
+
+
+@lru_cache(maxsize=1024)
+def _habits_of(origin: int, encoding: str | None) -> _Habits:
+    """`origin` is an `id`. If another object comes to have it, only speed suffers."""
+    return _Habits()
+
+
+class _Learner:
+    """Converts the values that a callback has no code for, and notes their kinds."""
+
+    __slots__ = ("_bridge", "_habits", "callback")
+
+    callback: ref[FunctionType]
+
+    def __init__(self, bridge: Bridge, habits: _Habits) -> None:
+        self._bridge = bridge
+        self._habits = habits
+
+    def arguments(self, values: tuple[Value, ...]) -> tuple[object, ...]:
+        bridge, habits = self._bridge, self._habits
+        habits.misses += 1
+        if habits.misses > UNNOTED:
+            kinds = [result_kind(each, bridge.encoding) for each in values]
+            habits.note(habits.arguments, kinds)
+        return _all_to_python(bridge, values)
+
+    def results(self, results: object) -> Results:
+        bridge, habits = self._bridge, self._habits
+        if type(results) is tuple:
+            converted, habits.has_tuples = _from_tuple(bridge, results), True
+        else:
+            converted = bridge.to_lua(results)
+        habits.misses += 1
+        if habits.misses > UNNOTED:
+            habits.note(habits.results, [argument_kind(results, bridge.encoding)])
+        running = self.callback()
+        is_stale = running is not None and running.__code__ is not habits.code
+        # A traceback names a function by its code, so no call may be under way.
+        if running and is_stale and not self._runs_below(_getframe(1)):
+            running.__code__ = habits.code
+        return converted
+
+    def _runs_below(self, top: FrameType) -> bool:
+        frame = top.f_back
+        while frame is not None:
+            if frame.f_code is top.f_code and frame.f_locals["learner"] is self:
+                return True
+            frame = frame.f_back
+        return False
 
 
 def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
-    """Short calls and usual values are spelled out, which halves their time.
-
-    While `busy` is raised, a call back into Lua goes behind a barrier.
-    """
-
-    @builtin
-    def python_function(
-        first: Dynamic = _ABSENT, second: Dynamic = _ABSENT, /, *rest: Dynamic
-    ) -> Results:
-        bridge.busy += 1
-        try:
-            if second is _ABSENT:
-                if (
-                    type(first) is int
-                    or type(first) is float
-                    or (type(first) is str and first.isascii() and bridge.encoding)
-                ):
-                    result = target(first)
-                elif first is _ABSENT:
-                    result = target()
-                else:
-                    result = target(bridge.to_python(first))
-            else:
-                if type(first) is int or type(first) is float:
-                    pass
-                elif not (type(first) is str and first.isascii() and bridge.encoding):
-                    first = bridge.to_python(first)
-                if type(second) is int or type(second) is float:
-                    pass
-                elif not (type(second) is str and second.isascii() and bridge.encoding):
-                    second = bridge.to_python(second)
-                if not rest:
-                    result = target(first, second)
-                else:
-                    for each in rest:
-                        if type(each) is not int and type(each) is not float:
-                            rest = tuple(map(bridge.to_python, rest))
-                            break
-                    result = target(first, second, *rest)
-            if result is None or type(result) is float:
-                return result
-            if type(result) is int and result >= -0x3FFF_FFFF and result <= 0x3FFF_FFFF:
-                return result
-            if type(result) is str and result.isascii():
-                return result
-            if type(result) is bool:
-                return true if result else false
-            if type(result) is tuple and bridge.unpacks_tuples:
-                return bridge.all_to_lua(result)
-            return bridge.to_lua(result)
-        except Exception as error:
-            failure = error
-        finally:
-            bridge.busy -= 1
-            # Reloading a generated module makes the default state the current one.
-            if current_state() is not bridge.state:
-                active_state.set(bridge.state)
-        raise inward(bridge, failure)
-
-    python_function.__dict__["in_python_"] = target
-    return python_function
+    plain = target.__func__ if type(target) is MethodType else target
+    origin = plain.__code__ if type(plain) is FunctionType else type(plain)
+    habits = _habits_of(id(origin), bridge.encoding)
+    learner = _Learner(bridge, habits)
+    cells = CellType(bridge), CellType(target), CellType(learner)
+    made = FunctionType(habits.code, _NAMES, None, _DEFAULTS, cells)
+    learner.callback = ref(made)
+    made.__dict__["in_python_"] = target
+    return made

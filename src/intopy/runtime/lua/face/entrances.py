@@ -15,9 +15,17 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
-from intopy.runtime.lua.face.entrance_code import ABSENT, Shape, entrance_code, present
-from intopy.runtime.lua.face.kinds import ANY, NAMES, Kind, argument_kind, result_kind
+from intopy.runtime.lua.face.entrance_code import entrance_code
+from intopy.runtime.lua.face.kinds import NAMES, Kind, argument_kind, result_kind
 from intopy.runtime.lua.face.proxies import start_coroutine
+from intopy.runtime.lua.face.shapes import (
+    ABSENT,
+    MOST_VALUES,
+    UNNOTED,
+    Notes,
+    Shape,
+    present,
+)
 from intopy.runtime.lua.stack import CHUNK_KEY
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Function, Results, Value
@@ -27,12 +35,6 @@ if TYPE_CHECKING:
 
 # `inspect.CO_VARARGS`, which is slow to import.
 _HAS_STAR: Final = 4
-_MOST_VALUES: Final = 8
-# How many conversions an entrance leaves to the bridge before it is first rewritten.
-# The number then doubles, so that compiling stays a small part of the time.
-_FIRST_REWRITE: Final = 16
-# The first of those go unnoted, since many a function is called only once or twice.
-_UNNOTED: Final = 12
 _NAMES: Final = NAMES | {
     "__name__": __name__,
     "ABSENT": ABSENT,
@@ -43,7 +45,7 @@ _NAMES: Final = NAMES | {
 }
 
 
-class _Learner:
+class _Learner(Notes):
     """Converts the values that an entrance has no code for, and notes their kinds."""
 
     __slots__ = (
@@ -53,13 +55,12 @@ class _Learner:
         "_arguments",
         "_bare_results",
         "_results",
-        "_misses",
-        "_next_rewrite",
     )
 
     def __init__(
         self, entrance: FunctionType, bridge: Bridge, count: int | None
     ) -> None:
+        super().__init__()
         self._entrance = entrance
         self._bridge = bridge
         self._count = count
@@ -67,42 +68,31 @@ class _Learner:
         self._arguments: dict[int, Shape] = {}
         self._bare_results: dict[int, Shape] = {}
         self._results: dict[int, Shape] = {}
-        self._misses = 0
-        self._next_rewrite = _FIRST_REWRITE
 
     def arguments(self, values: tuple[object, ...]) -> tuple[Value, ...]:
-        self._misses += 1
-        if self._misses > _UNNOTED and len(values) <= _MOST_VALUES:
-            self._note(self._arguments, list(map(argument_kind, values)))
+        self.misses += 1
+        if self.misses > UNNOTED and len(values) <= MOST_VALUES:
+            encoding = self._bridge.encoding
+            self._note(self._arguments, [argument_kind(it, encoding) for it in values])
         return self._bridge.all_to_lua(values)
 
     def results(self, results: Results) -> object:
-        self._misses += 1
-        if self._misses > _UNNOTED:
+        self.misses += 1
+        if self.misses > UNNOTED:
             encoding = self._bridge.encoding
             if type(results) is not tuple:
                 self._note(self._bare_results, [result_kind(results, encoding)])
-            elif len(results) <= _MOST_VALUES:
+            elif len(results) <= MOST_VALUES:
                 self._note(self._results, [result_kind(it, encoding) for it in results])
         return self._bridge.results(results)
 
     def _note(self, shapes: dict[int, Shape], kinds: list[Kind]) -> None:
-        known = shapes.get(len(kinds), ((),) * len(kinds))
-        shapes[len(kinds)] = tuple(map(_widened, known, kinds))
-        if self._misses >= self._next_rewrite:
-            self._next_rewrite = 2 * self._misses
+        if self.widen(shapes, kinds):
             notes = self._arguments, self._bare_results, self._results
             # Near the recursion limit, the old code must serve.
             with suppress(RecursionError):
                 code = entrance_code(self._count, *[tuple(it.values()) for it in notes])
                 self._entrance.__code__ = code.replace()
-
-
-def _widened(known: tuple[Kind, ...], kind: Kind) -> tuple[Kind, ...]:
-    """The newest kind is tested first, unless it takes any value."""
-    if kind in known:
-        return known
-    return (*known, kind) if kind[0] == ANY else (kind, *known)
 
 
 def entrance(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
@@ -111,7 +101,7 @@ def entrance(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
     # Code adapts to its globals and callees, so each entrance has its own.
     code = entrance_code(count).replace()
     # Python ignores spare defaults, so these serve for any later code too.
-    defaults = (ABSENT,) * _MOST_VALUES if count is None else (None,) * count
+    defaults = (ABSENT,) * MOST_VALUES if count is None else (None,) * count
     made = FunctionType(code, names, None, defaults)
     names["learner"] = _Learner(made, bridge, count)
     made.__dict__["coroutine"] = partial(start_coroutine, bridge, function)
@@ -122,7 +112,7 @@ def _fixed_count(function: FunctionType) -> int | None:
     """How many arguments it takes, if they are few and it can't tell nil from none."""
     code = function.__code__
     count = code.co_argcount
-    if count > _MOST_VALUES or CHUNK_KEY not in function.__globals__:
+    if count > MOST_VALUES or CHUNK_KEY not in function.__globals__:
         return None
     ignores_the_rest = code.co_varnames[count : count + 1] in (("_",), ("_unused",))
     has_star = code.co_flags & _HAS_STAR and not code.co_kwonlyargcount

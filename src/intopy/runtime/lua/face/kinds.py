@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from typing import Final, TypeAlias
 
-from intopy.runtime.lua.face.proxies import LuaTable, view_of
+from intopy.runtime.lua.classes import Plain
+from intopy.runtime.lua.face.proxies import Handle, LuaTable, view_of
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
     MIN_INTEGER,
@@ -17,7 +18,8 @@ from intopy.runtime.lua.values import (
     true,
 )
 
-# A test and a conversion, of the value `X`.
+# A test and a conversion, of the value `X`. Reading `__class__` is quicker than `type`,
+# but only Lua's values can be trusted to tell the truth.
 Kind: TypeAlias = tuple[str, str]
 
 # Python compares integers of one digit fastest.
@@ -25,17 +27,14 @@ _SMALL: Final = 0x3FFF_FFFF
 _BETWEEN: Final = "type(X) is int and X >= {} and X <= {}"
 _SMALL_INTEGER: Final = _BETWEEN.format(-_SMALL, _SMALL), "X"
 _ASCII: Final = "type(X) is str and X.isascii()", "X"
-_IS_TEXT: Final = "type(X) is str and not X.isascii()"
-_TEXT_IN: Final = (
-    _IS_TEXT,
-    "X.encode(bridge.encoding or 'utf-8', 'surrogateescape').decode('latin-1')",
-)
-_TEXT_OUT: Final = (
-    _IS_TEXT,
-    "X.encode('latin-1').decode(bridge.encoding, 'surrogateescape')",
-)
+_ASCII_OUT: Final = "X.__class__ is str and X.isascii()", "X"
+_TEXT_IN: Final = "X.encode({!r}, 'surrogateescape').decode('latin-1')"
+_TEXT_OUT: Final = "X.encode('latin-1').decode({!r}, 'surrogateescape')"
 _BYTES_OUT: Final = "type(X) is str", "X.encode('latin-1')"
-_TABLE_OUT: Final = "isinstance(X, Table)", "view_of(bridge, X)"
+TABLE_OUT: Final = (
+    "(X.__class__ is Plain or isinstance(X, Table))",
+    "view_of(bridge, X)",
+)
 # The kinds that take any value. `made` keeps a list that is given twice one table.
 ANY: Final = "True"
 ANY_IN: Final = ANY, "bridge.to_lua(X, made)"
@@ -52,7 +51,7 @@ _INWARD: Final = _ALIKE | {
     LuaTable: ("type(X) is LuaTable and X._bridge is bridge", "X._value"),
 }
 _OUTWARD: Final = _ALIKE | {
-    int: ("type(X) is int", "X"),
+    int: ("X.__class__ is int", "X"),
     Boolean: ("type(X) is Boolean", "X is true"),
 }
 # What those texts name, but for `bridge`.
@@ -62,24 +61,43 @@ NAMES: Final[dict[str, object]] = {
     # Python finds a global a little sooner than a builtin.
     **{
         each.__name__: each
-        for each in (type, int, float, str, Boolean, Table, LuaTable, view_of)
+        for each in (
+            type,
+            int,
+            float,
+            str,
+            Boolean,
+            Table,
+            Plain,
+            Handle,
+            LuaTable,
+            view_of,
+        )
     },
 }
 
 
-def argument_kind(value: object) -> Kind:
+def argument_kind(value: object, encoding: str | None) -> Kind:
     if type(value) is int and abs(value) <= _SMALL:
         return _SMALL_INTEGER
     if type(value) is str:
-        return _ASCII if value.isascii() else _TEXT_IN
+        if value.isascii():
+            return _ASCII
+        return "type(X) is str and not X.isascii()", _in(encoding or "utf-8", _TEXT_IN)
     return _INWARD.get(type(value), ANY_IN)
 
 
 def result_kind(value: object, encoding: str | None) -> Kind:
-    if type(value) is str and encoding is None:
-        return _BYTES_OUT
     if type(value) is str:
-        return _ASCII if value.isascii() else _TEXT_OUT
+        if encoding is None:
+            return _BYTES_OUT
+        if value.isascii():
+            return _ASCII_OUT
+        return "X.__class__ is str and not X.isascii()", _in(encoding, _TEXT_OUT)
     if isinstance(value, Table):
-        return _TABLE_OUT
+        return TABLE_OUT
     return _OUTWARD.get(type(value), _ANY_OUT)
+
+
+def _in(encoding: str, conversion: str) -> str:
+    return conversion.format(encoding.lower())  # so that it holds no `X`

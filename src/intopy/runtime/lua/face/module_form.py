@@ -15,7 +15,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 
 from intopy.runtime.lua.calls import callee
-from intopy.runtime.lua.face.callbacks import callback
+from intopy.runtime.lua.face.callbacks import callback, guard_states
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.modules import IMPORTS
 from intopy.runtime.lua.indexing import index, store
@@ -26,9 +26,12 @@ from intopy.runtime.lua.values import Results, Value
 def enter_module(spec: object) -> None:
     """Makes the state of imports current, until `import` is done with `spec`."""
     _require_by_import()
-    outer = active_state.set(IMPORTS.state)
     if type(spec) is not ModuleSpec or not vars(spec).get("_initializing"):
+        # Nothing tells when a reload or an `exec` ends.
+        guard_states()
+        active_state.set(IMPORTS.state)
         return
+    outer = active_state.set(IMPORTS.state)
 
     class Watched(ModuleSpec):
         def __setattr__(self, name: str, value: object) -> None:

@@ -46,14 +46,16 @@ class LuaFunction(Protocol):
         """A coroutine that will call the function with these arguments."""
 
 
-class _Handle:
+class Handle:
+    """What a proxy holds. Nothing intercepts the stores of a bare one."""
+
     __slots__ = ("_bridge", "_value")
 
     _bridge: Bridge
     _value: Dynamic
 
 
-class LuaObject(_Handle):
+class LuaObject(Handle):
     """A Lua value. Attributes, subscripts and calls are Lua's, with metamethods."""
 
     __slots__ = ()
@@ -116,8 +118,8 @@ class LuaObject(_Handle):
         raise TypeError(f"cannot pickle a Lua {type_name(self._value)}")
 
 
-_set_bridge: Final = vars(_Handle)["_bridge"].__set__
-_set_value: Final = vars(_Handle)["_value"].__set__
+_set_bridge: Final = vars(Handle)["_bridge"].__set__
+_set_value: Final = vars(Handle)["_value"].__set__
 
 
 def _read(bridge: Bridge, owner: Value, key: object) -> object:
@@ -166,15 +168,22 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
             or (item := table.hash_.get(key)) is None
         ):
             return _read_slowly(self, key)
-        if type(item) is int or type(item) is float:
+        kind = type(item)
+        if kind is int or kind is float:
             return item
-        if type(item) is str and item.isascii() and self._bridge.encoding:
+        if kind is Plain:
+            view: Dynamic = Handle()  # `view_of`, without the call
+            view._bridge = self._bridge
+            view._value = item
+            view.__class__ = LuaTable
+            return view  # type: ignore[no-any-return]
+        if kind is str and item.isascii() and self._bridge.encoding:
             return item
         if item is None:
             if table.meta_ is None and table.hash_ is not NO_ENTRIES:
                 return item
             return _read_slowly(self, key)
-        if type(item) is Boolean:
+        if kind is Boolean:
             return item is true  # type: ignore[return-value]  # then `Item` is bool
         if isinstance(item, Table):
             item = view_of(self._bridge, item)
@@ -226,7 +235,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
 
 def view_of(bridge: Bridge, table: Table) -> Dynamic:
     """A quicker `LuaTable(...)`, as nothing intercepts a bare handle's stores."""
-    view: Dynamic = _Handle()
+    view: Dynamic = Handle()
     view._bridge = bridge
     view._value = table
     view.__class__ = LuaTable
