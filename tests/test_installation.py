@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
+import tomllib
 
 import pytest
 from command_line import ROOT, command, output_of, write
+from packaging.specifiers import SpecifierSet
 
 PROGRAM = 'print(("%s %d"):format(require("word"), #arg))'
 
@@ -55,3 +57,11 @@ def test_installed_copy_transpiles_and_runs(
     output_of(command([intopy, "transpile", ".", "-o", "../built"]))
     assert output_of(command([python, "hello.py"], cwd="../built")) == "HI 0\n"
     assert list(home.glob("lib/*/site-packages/intopy/py.typed"))
+
+
+def test_only_the_releases_with_no_recursion_limit_are_excluded():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    allowed = SpecifierSet(project["requires-python"])
+    releases = [f"3.{minor}.{micro}" for minor in (11, 12, 13) for micro in range(20)]
+    excluded = [release for release in releases if release not in allowed]
+    assert excluded == [f"3.13.{micro}" for micro in range(8)]
