@@ -2,6 +2,8 @@
   name: intopy check
   description: Find faults in the Lua files that changed.
   entry: intopy check
+  # A file's name may start with a dash. In `entry`, this would hide the user's options.
+  args: [--]
   language: python
   types: [lua]
   require_serial: true

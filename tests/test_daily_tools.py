@@ -94,6 +94,18 @@ def test_faulty_settings(workspace, text, status, message):
     assert message in ended[2]
 
 
+@pytest.mark.parametrize("encoding", ["UTF-16", "UTF-32"])
+@pytest.mark.parametrize("order", ["", "-LE", "-BE"])
+def test_settings_in_a_wide_encoding_are_refused(workspace, encoding, order):
+    write({"a.lua": ""})
+    Path("pyproject.toml").write_text(SETTINGS, encoding + order)
+    status, _, message = intopy("check", "a.lua")
+    assert status == 1
+    assert f"pyproject.toml is in {encoding}, but TOML must be in UTF-8" in message
+    Path("pyproject.toml").write_text("[tool.other]", encoding + order)
+    assert intopy("check", "a.lua")[0] == 0
+
+
 @pytest.mark.parametrize("source", ["src", "src/a.lua"])
 def test_watch_follows_changes_and_survives_faults(workspace, source):
     def save(text):
@@ -197,6 +209,17 @@ def test_pytest_finds_cases_in_folders_that_it_would_skip(workspace, golden):
     assert "2 passed" in run_pytest(f"{golden}/dist")
 
 
+def test_a_case_named_conftest_is_refused(workspace):
+    write({"pyproject.toml": SETTINGS, "cases/conftest.lua": "", "cases/a.lua": ""})
+    status, _, message = intopy("golden", "--update")
+    assert status == 1
+    assert "conftest.lua needs another name" in message
+    report = run_pytest("--update-golden")
+    assert "1 failed, 1 passed" in report
+    assert "conftest.lua needs another name" in report
+    assert listing("cases") == ["a.lua", "a.py", "conftest.lua"]
+
+
 def test_updating_needs_a_golden_folder(workspace):
     words = "-m", "pytest", "-p", "intopy.pytest_plugin", "--update-golden"
     ended = python(*words, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
@@ -286,3 +309,11 @@ def test_each_hook_of_pre_commit_passes_and_fails(workspace):
     assert [intopy(*entry)[0] for entry in entries] == [0, 0, 0]
     write({"src/a.lua": "x =", "cases/b.lua": "print()"})
     assert [intopy(*entry)[0] for entry in entries] == [1, 1, 1]
+
+
+def test_the_check_hook_takes_a_name_that_starts_with_a_dash(workspace):
+    hooks = (ROOT / ".pre-commit-hooks.yaml").read_text()
+    (arguments,) = re.findall(r"args: \[(.*)\]", hooks.split("- id: ")[1])
+    write({"-a.lua": "", "--b.lua": "x ="})
+    assert intopy("check", *arguments.split(", "), "-a.lua")[0] == 0
+    assert intopy("check", "--globals", "vim", "--", "-a.lua", "--b.lua")[0] == 1

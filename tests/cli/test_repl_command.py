@@ -23,6 +23,11 @@ def test_expressions_print_as_in_lua():
     assert output_of(answers(*lines)) == "7\t3.5\té\tnil\n3\n7\n1\n"
 
 
+def test_arg_holds_the_command_as_with_no_script():
+    lines = "#arg, arg[-1], arg[0], arg[1]", "select('#', ...)"
+    assert output_of(answers(*lines)) == "1\tnil\tintopy\trepl\n0\n"
+
+
 def test_a_semicolon_silences_a_call():
     assert output_of(answers("math.abs(-1);", "math.abs(-2)", "3;")) == "2\n3\n"
 

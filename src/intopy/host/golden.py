@@ -90,7 +90,12 @@ def collect(folder: Path) -> tuple[list[Case], list[Path]]:
 def compare(
     case: Case, kinds: Collection[Kind] = KINDS, time_limit: float = TIME_LIMIT
 ) -> list[Mismatch]:
-    """Raises `Failure` if a file can't be read, or the program runs too long."""
+    """Raises `Failure` for an unfit name, an unreadable file, or too long a run."""
+    if case.record("py").name.lower() == "conftest.py":
+        raise Failure(
+            f"{case.source} needs another name, since pytest would run its record,"
+            " conftest.py"
+        )
     actual = _observe(case, kinds, time_limit)
     mismatches = []
     for kind in kinds:

@@ -74,6 +74,10 @@ def _read(path: str) -> dict[str, object]:
         raise cannot("read", path, error) from None
     # Another project's file is none of our business, even if it is broken.
     if b"intopy" not in data:
+        for encoding in ("UTF-16", "UTF-32"):
+            # Without the last zeros, this serves for either order of bytes.
+            if "intopy".encode(f"{encoding}-LE").rstrip(b"\0") in data:
+                raise Failure(f"{path} is in {encoding}, but TOML must be in UTF-8")
         return {}
     import tomllib
 

@@ -13,13 +13,14 @@ from intopy.languages.lua.carrying import DECLARED, CarriedLocals
 from intopy.languages.lua.lexer import LEXER
 from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.chunks import instantiate
-from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.constructors import keyed_table, new_table
 from intopy.runtime.lua.exiting import ClosingExit, Exit
 from intopy.runtime.lua.library.collector import finalize_all
 from intopy.runtime.lua.library.files import flush_all
 from intopy.runtime.lua.program import run_protected, start_state
 from intopy.runtime.lua.stack import ChunkInfo
 from intopy.runtime.lua.state import State
+from intopy.runtime.main_program import PROGRAM_NAME
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.nesting import Nesting
 from intopy.syntax.source import Source
@@ -38,6 +39,8 @@ class LuaSession:
     def __init__(self, parse: Callable[[Source], nodes.Chunk]) -> None:
         self._parse = parse
         self._state = start_state()
+        # With no script, Lua's own name has index 0, and its options follow.
+        self._state.globals["arg"] = keyed_table((0, PROGRAM_NAME), (1, "repl"))
         self._locals = CarriedLocals()
         self._slots = new_table()
         self._nesting = Nesting(LEXER, _DEPTH_CHANGES, ["malformed"])
