@@ -418,8 +418,7 @@ def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]
     if found.term.type.kinds == INTEGER:
         tests = [build.compare(value, ast.IsNot(), unsure), *tests]
     is_wrong = [opposite(all_of(tests))]
-    may_be_mended = found.evidence[1:] or found.term.type.kinds != FLOAT
-    if optimiser.pending[node] > 1 and may_be_mended:
+    if found.evidence[1:] or found.term.type.kinds != FLOAT:
         mended = build.call(optimiser.inline("exact"), *found.evidence)
         again = ast.NamedExpr(build.target(value.id), mended)
         is_wrong.append(any_of(*(is_same(v, unsure) for v in (value, again))))
