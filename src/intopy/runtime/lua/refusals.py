@@ -68,7 +68,13 @@ def _find_attempts(code: CodeType, names: dict[str, object]) -> frozenset[int]:
         for steps in _attempts_in(code, names):
             offsets.update(step.offset for step in steps)
             # Nothing can fail after a last comparison, so it is never redone.
-            failable = [step for step in steps if not step.opname.startswith(_HARMLESS)]
+            # An attempt that may give up without an exception mentions `UNSURE`.
+            failable = [
+                step
+                for step in steps
+                if not step.opname.startswith(_HARMLESS)
+                or (step.opname == "LOAD_GLOBAL" and names.get(step.argval) is UNSURE)
+            ]
             if failable and failable[-1].opname == "COMPARE_OP":
                 offsets.remove(failable[-1].offset)
     found = _attempts[id(code)] = frozenset(offsets)

@@ -225,7 +225,7 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
     values = _pairs(lowering, statement) if len(bindings) <= 2 else None
     if values is not None:
         key = lowering.scopes.declared[bindings[0]]
-        if lowering.hints is not None and not key.reads:
+        if lowering.hints is not None and not (key.reads or key.is_assigned):
             lowering.hints.keyless_loops.add(values[0])
         node = _for(lowering, statement, bindings, [values[1], ANY_KIND], loop)
         return emit(lowering, loop, node(values[0]), line)

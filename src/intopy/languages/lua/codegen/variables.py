@@ -9,7 +9,7 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen.context import BUILTINS, Lowering, Storage
-from intopy.languages.lua.codegen.folding import named, reduced
+from intopy.languages.lua.codegen.folding import is_constant_number, named, reduced
 from intopy.languages.lua.codegen.operands import (
     NARROWERS,
     NATIVE_BOOL,
@@ -420,11 +420,12 @@ def describe(lowering: Lowering, expression: nodes.Expression) -> str:
         kind = "global" if is_global else "field"
         if type(key) is nodes.String:
             return f"{kind} '{key.value}'"
-        if (
-            type(key) is nodes.Number
-            and type(key.value) is int
-            and 0 <= key.value < 256
-        ):
+        if type(key) is nodes.Number:
+            is_small = type(key.value) is int and 0 <= key.value < 256
+        else:
+            kinds, low, high = lowering.facts.type_of(key)
+            is_small = kinds == INTEGER and 0 <= low <= high < 256
+        if is_small and is_constant_number(lowering.scopes, key):
             return "field 'integer index'"
         return f"{kind} '?'"
     if type(expression) is nodes.String:

@@ -200,6 +200,8 @@ def leave_by(optimiser: Optimiser, node: ast.expr) -> None:
     )
     statements.append(ast.If(all_of(identity + tests), [ast.Return(value)], []))
     if failure:
+        # It tells the runtime that this attempt may give up without an exception.
+        statements.append(ast.Expr(optimiser.inline("UNSURE")))
         optimiser.attempt(statements, failure, ast.Pass())
     else:
         optimiser.out.statements += statements

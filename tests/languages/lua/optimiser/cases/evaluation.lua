@@ -380,3 +380,13 @@ case("multi line", function() local function f(a, b)
    + b
    * 2.0
  end return select(2, pcall(f, {})), select(2, pcall(f, {x={}}, 1)), select(2, pcall(f, {x={y=1}}, {})) end)
+
+case("an ipairs key that is assigned and never read", function()
+  local total = 0
+  for key, item in ipairs({ 1, 2 }) do
+    local function reset() key = "x" end
+    reset()
+    total = total + item
+  end
+  return total
+end)

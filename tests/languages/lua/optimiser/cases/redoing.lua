@@ -63,3 +63,15 @@ case("holes in a long array that changes its metatable", function()
   end
   return found
 end)
+
+case("a comparison among the arguments of a library function", function()
+  local calls = 0
+  local object = setmetatable({}, { __lt = function() calls = calls + 1 return true end })
+  local function root(a, b) local r = math.sqrt(a < b and "4" or "9") return r end
+  local function floor(a, b) return math.floor(a < b and "4" or "9") end
+  return root(object, object), floor(object, object), calls
+end)
+
+case("a folded key in a message", function()
+  return pcall(function(t) t[1 + 1]() end, {})
+end)
