@@ -155,3 +155,10 @@ def test_a_read_tells_the_keys_and_values_apart():
     assert exactly(tuple(found)) == exactly(tuple(expected))
     with pytest.raises(OverflowError):
         table[2**63]
+
+
+def test_text_and_tables_convert_among_other_values():
+    lua = LuaRuntime()
+    turn, table = lua.eval("function(a, b, c) return c, #b, b, a end"), lua.table()
+    assert often(turn, table, "é", table) == (table, 2, "é", table)
+    assert turn(table, "é\udcff", table) == (table, 3, "é\udcff", table)

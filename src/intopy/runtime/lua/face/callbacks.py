@@ -50,10 +50,10 @@ def maker(bridge, function, learner):
     raise inward(bridge, failure)
 """
 _MISS: Final = f"""
-        values = {{arguments}}
-        if len(values) <= {MOST_VALUES}:
-            return learner.results(function(*learner.arguments(values)))
-        results = function(*all_to_python(bridge, values))"""
+        rest = {{arguments}}
+        if len(rest) <= {MOST_VALUES}:
+            return learner.results(function(*learner.arguments(rest)))
+        results = function(*all_to_python(bridge, rest))"""
 _TUPLE: Final = """
         if type(results) is tuple:
             return from_tuple(bridge, results)"""

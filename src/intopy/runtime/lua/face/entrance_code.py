@@ -12,6 +12,7 @@ from intopy.runtime.lua.face.shapes import (
     calling,
     code_within,
     converted,
+    indented,
     listed,
     numbered,
     return_bare,
@@ -33,8 +34,8 @@ _MISS: Final = """
         results = function(*learner.arguments({arguments}))"""
 _RESULTS: Final = """
         match results:
-            case ({names}) if {test}:
-                {start}return {value}"""
+            case ({names}) if {test}:{start}
+                return {value}"""
 
 
 @lru_cache(maxsize=512)
@@ -58,4 +59,6 @@ def _return(shape: Shape) -> str:
     else:
         value = "results" if values == names else as_tuple(values)
     test = " and ".join(tests(names, shape)) or "True"
-    return _RESULTS.format(names=listed(names), test=test, start=start, value=value)
+    return _RESULTS.format(
+        names=listed(names), test=test, start=indented(start, 4), value=value
+    )

@@ -28,10 +28,11 @@ _BETWEEN: Final = "type(X) is int and X >= {} and X <= {}"
 _SMALL_INTEGER: Final = _BETWEEN.format(-_SMALL, _SMALL), "X"
 _ASCII: Final = "type(X) is str and X.isascii()", "X"
 _ASCII_OUT: Final = "X.__class__ is str and X.isascii()", "X"
+_IS_TEXT: Final = "type(X) is str and not X.isascii()"
 _TEXT_IN: Final = "X.encode({!r}, 'surrogateescape').decode('latin-1')"
 _TEXT_OUT: Final = "X.encode('latin-1').decode({!r}, 'surrogateescape')"
 _BYTES_OUT: Final = "type(X) is str", "X.encode('latin-1')"
-TABLE_OUT: Final = (
+_TABLE_OUT: Final = (
     "(X.__class__ is Plain or isinstance(X, Table))",
     "view_of(bridge, X)",
 )
@@ -53,6 +54,19 @@ _INWARD: Final = _ALIKE | {
 _OUTWARD: Final = _ALIKE | {
     int: ("X.__class__ is int", "X"),
     Boolean: ("type(X) is Boolean", "X is true"),
+}
+# Where a kind is the only one in its branch, statements that convert `X` to `X_new`.
+QUICKER_ALONE: Final = {
+    _TABLE_OUT: """
+X_new = Handle()
+X_new._bridge = bridge
+X_new._value = X
+X_new.__class__ = LuaTable""",
+    (_IS_TEXT, _TEXT_IN.format("utf-8")): f"""
+try:
+    X_new = X.encode().decode('latin-1')
+except UnicodeEncodeError:
+    X_new = {_TEXT_IN.format("utf-8")}""",
 }
 # What those texts name, but for `bridge`.
 NAMES: Final[dict[str, object]] = {
@@ -83,7 +97,7 @@ def argument_kind(value: object, encoding: str | None) -> Kind:
     if type(value) is str:
         if value.isascii():
             return _ASCII
-        return "type(X) is str and not X.isascii()", _in(encoding or "utf-8", _TEXT_IN)
+        return _IS_TEXT, _in(encoding or "utf-8", _TEXT_IN)
     return _INWARD.get(type(value), ANY_IN)
 
 
@@ -95,7 +109,7 @@ def result_kind(value: object, encoding: str | None) -> Kind:
             return _ASCII_OUT
         return "X.__class__ is str and not X.isascii()", _in(encoding, _TEXT_OUT)
     if isinstance(value, Table):
-        return TABLE_OUT
+        return _TABLE_OUT
     return _OUTWARD.get(type(value), _ANY_OUT)
 
 

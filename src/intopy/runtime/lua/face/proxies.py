@@ -162,6 +162,8 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
             item = table.hash_.get(key)
         elif type(key) is int and key > 0 and key < len(table.array_):
             item = table.array_[key]
+            if type(item) is float:
+                return item
         elif (
             type(key) is not int
             or key.bit_length() > 63
@@ -169,7 +171,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
         ):
             return _read_slowly(self, key)
         kind = type(item)
-        if kind is int or kind is float:
+        if kind is int:
             return item
         if kind is Plain:
             view: Dynamic = Handle()  # `view_of`, without the call
@@ -177,6 +179,8 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
             view._value = item
             view.__class__ = LuaTable
             return view  # type: ignore[no-any-return]
+        if kind is float:
+            return item
         if kind is str and item.isascii() and self._bridge.encoding:
             return item
         if item is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import CodeType
 from typing import Final, TypeAlias
 
-from intopy.runtime.lua.face.kinds import ANY, ANY_IN, TABLE_OUT, Kind
+from intopy.runtime.lua.face.kinds import ANY, ANY_IN, QUICKER_ALONE, Kind
 
 # For each place in a list of values, the kinds met there.
 Shape: TypeAlias = tuple[tuple[Kind, ...], ...]
@@ -23,16 +23,11 @@ UNNOTED: Final = 12
 # Python falls through to what follows an `else`, with no jump.
 _CALL: Final = """
         if not ({test}):{otherwise}
-        else:
-            {start}results = function({values})"""
+        else:{start}
+            results = function({values})"""
 _BARE_RESULT: Final = """
-        if {test}:
-            {start}return {value}"""
-# `view_of`, without the call.
-_VIEW: Final = (
-    "X_view = Handle(); X_view._bridge = bridge; X_view._value = X; "
-    "X_view.__class__ = LuaTable; "
-)
+        if {test}:{start}
+            return {value}"""
 
 
 class Notes:
@@ -78,10 +73,15 @@ def calling(count: int | None, shapes: tuple[Shape, ...], miss: str) -> dict[str
     else:
         rest, given = "rest", f"present({as_tuple(names)}) + rest" if names else "rest"
     calls = miss.format(arguments=given)
-    for shape in reversed(shapes):
+    for shape in reversed([part for each in shapes for part in _apart(each)]):
         calls = _call(names, shape, count is None, otherwise=calls)
     parameters = f"{listed(names)}/, *{rest}" if names else f"*{rest}"
     return {"parameters": parameters, "arguments": given, "calls": calls}
+
+
+def _apart(shape: Shape) -> list[Shape]:
+    """A lone value gets a branch for each kind, so that no test is made twice."""
+    return [((kind,),) for kind in shape[0]] if len(shape) == 1 else [shape]
 
 
 def _call(parameters: list[str], shape: Shape, is_counted: bool, otherwise: str) -> str:
@@ -94,16 +94,20 @@ def _call(parameters: list[str], shape: Shape, is_counted: bool, otherwise: str)
     start, values = converted(names, shape)
     return _CALL.format(
         test=" and ".join(checks) or "True",
-        otherwise=otherwise.replace("\n", "\n    "),
-        start=start,
+        otherwise=indented(otherwise, 1),
+        start=indented(start, 3),
         values=listed(values),
     )
 
 
 def return_bare(shape: Shape) -> str:
+    return "".join(map(_return_one, _apart(shape)))
+
+
+def _return_one(shape: Shape) -> str:
     (test,) = tests(["results"], shape) or ["type(results) is not tuple"]
     start, (value,) = converted(["results"], shape)
-    return _BARE_RESULT.format(test=test, start=start, value=value)
+    return _BARE_RESULT.format(test=test, start=indented(start, 3), value=value)
 
 
 def tests(names: list[str], shape: Shape) -> list[str]:
@@ -116,17 +120,21 @@ def tests(names: list[str], shape: Shape) -> list[str]:
 
 def converted(names: list[str], shape: Shape) -> tuple[str, list[str]]:
     """Statements to run first, and expressions for values that have passed `tests`."""
-    start = "made = {}; " if any(ANY_IN in kinds for kinds in shape) else ""
+    start = "\nmade = {}" if any(ANY_IN in kinds for kinds in shape) else ""
     values = []
     for name, kinds in zip(names, shape, strict=True):
         value = kinds[-1][1]
-        if kinds == (TABLE_OUT,):
-            start, value = start + _VIEW.replace("X", name), "X_view"
+        if len(kinds) == 1 and kinds[0] in QUICKER_ALONE:
+            start, value = start + QUICKER_ALONE[kinds[0]].replace("X", name), "X_new"
         for test, conversion in reversed(kinds[:-1]):
             if conversion != value:
                 value = f"{conversion} if {test} else {value}"
         values.append(value.replace("X", name))
     return start, values
+
+
+def indented(lines: str, depth: int) -> str:
+    return lines.replace("\n", "\n" + "    " * depth)
 
 
 def code_within(code: CodeType) -> CodeType:
