@@ -52,6 +52,16 @@ def ensure_refusal() -> None:
     error.__context__ = error.__traceback__ = None
 
 
+def hide_refusal(error: BaseException) -> None:
+    """For a host's exception that was raised while an attempt was being redone."""
+    while (context := error.__context__) is not None:
+        is_spent = isinstance(context, REFUSED) and context.__traceback__ is None
+        if is_spent or type(context) is Refusal:
+            error.__context__ = None
+        else:
+            error = context
+
+
 def refuse_in_attempt() -> None:
     """For a special method that is about to run Lua code."""
     frame = _getframe(2)

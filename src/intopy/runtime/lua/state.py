@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Final
 
@@ -58,3 +59,13 @@ def metamethod(value: Value, event: str) -> Value:
         return None
     entries: dict[str, Value] = metatable.__dict__
     return entries.get(event)
+
+
+# Each is called before a change of the current state that nothing will undo.
+lasting_change_listeners: Final[list[Callable[[], None]]] = []
+
+
+def make_current(state: State) -> None:
+    for listener in lasting_change_listeners:
+        listener()
+    active_state.set(state)

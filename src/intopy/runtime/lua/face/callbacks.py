@@ -28,7 +28,11 @@ from intopy.runtime.lua.face.shapes import (
     return_bare,
 )
 from intopy.runtime.lua.stack import makes_builtin
-from intopy.runtime.lua.state import active_state, current_state
+from intopy.runtime.lua.state import (
+    active_state,
+    current_state,
+    lasting_change_listeners,
+)
 from intopy.runtime.lua.values import Function, Results, Value
 
 if TYPE_CHECKING:
@@ -87,12 +91,12 @@ _NAMES: Final = NAMES | {
 }
 
 
-def guard_states() -> None:
-    """Must precede a change of the current state that nothing will undo.
-
-    From then on, each callback checks that it returns to Lua in its own state.
-    """
+def _guard_states() -> None:
+    """From now on, each callback checks that it returns to Lua in its own state."""
     _NAMES["may_lose_state"] = True
+
+
+lasting_change_listeners.append(_guard_states)
 
 
 @cache

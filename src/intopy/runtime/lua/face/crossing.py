@@ -10,6 +10,7 @@ from intopy.runtime.lua import public_errors
 from intopy.runtime.lua.arguments import to_string
 from intopy.runtime.lua.errors import LuaError, as_lua_error, throw
 from intopy.runtime.lua.exiting import Stop
+from intopy.runtime.lua.refusals import hide_refusal
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.values import Table, Value
 from intopy.runtime.positions import NO_FUNCTION
@@ -33,6 +34,7 @@ def inward(bridge: Bridge, error: Exception) -> Exception:
         # An error that came out of this state goes back as the value that it was.
         with suppress(public_errors.LuaError, OverflowError, UnicodeError):
             return throw(bridge.to_lua(error.value))
+    hide_refusal(error)
     return throw(bridge.foreigners.opaque(error))
 
 

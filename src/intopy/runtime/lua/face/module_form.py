@@ -15,11 +15,11 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 
 from intopy.runtime.lua.calls import callee
-from intopy.runtime.lua.face.callbacks import callback, guard_states
+from intopy.runtime.lua.face.callbacks import callback
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.modules import IMPORTS
 from intopy.runtime.lua.indexing import index, store
-from intopy.runtime.lua.state import active_state
+from intopy.runtime.lua.state import active_state, make_current
 from intopy.runtime.lua.values import Results, Value
 
 
@@ -28,8 +28,7 @@ def enter_module(spec: object) -> None:
     _require_by_import()
     if type(spec) is not ModuleSpec or not vars(spec).get("_initializing"):
         # Nothing tells when a reload or an `exec` ends.
-        guard_states()
-        active_state.set(IMPORTS.state)
+        make_current(IMPORTS.state)
         return
     outer = active_state.set(IMPORTS.state)
 
