@@ -42,12 +42,12 @@ def refuse() -> NoReturn:
 
 
 def ensure_refusal() -> None:
-    """For an attempt that ends in a call: a fault inside that is not to be redone."""
+    """Starts a handler. A fault inside something that was called is not redone."""
     error = exception()
     assert error is not None and error.__traceback__ is not None
     if error.__traceback__.tb_next is not None and type(error) is not Refusal:
         raise
-    # The call is redone in the handler. Each `raise` within would walk this chain,
+    # Lua code runs in the handler. Each `raise` within would walk this chain,
     # and these frames would keep their tables alive.
     error.__context__ = error.__traceback__ = None
 

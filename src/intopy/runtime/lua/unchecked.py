@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from intopy.runtime.lua.access import View
 from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.classes import inherited_from_tables
 from intopy.runtime.lua.operators import (
@@ -48,6 +49,8 @@ def quotient(left: Value, right: Value) -> Value:
 
 
 def peek(table: Table, key: Value) -> Value:
+    if type(table) is View:
+        raise Refusal
     value = raw_get(table, key)
     if value is not None or table.meta_ is None:
         return value

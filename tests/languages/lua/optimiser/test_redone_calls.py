@@ -1,5 +1,7 @@
 """A call that an attempt gave up on is redone in a handler, which must not show."""
 
+import sys
+
 import pytest
 
 from intopy.lua import LuaRuntime
@@ -20,6 +22,37 @@ def test_a_callbacks_exception_has_only_its_own_context():
 
     assert type(raised.value.__context__) is KeyError
     assert raised.value.__context__.__context__ is None
+
+
+@pytest.mark.parametrize(
+    ("event", "body"),
+    [
+        ("index", "local r = t.x.y"),
+        ("index", "local r = t[1][2]"),
+        ("shl", "t.y = t << 1"),
+    ],
+)
+def test_recursion_through_handlers_builds_no_chain_of_exceptions(event, body):
+    """Each `raise` walks that chain, so a runaway recursion would take for ever."""
+    lua = LuaRuntime()
+    lua.globals().chain_length = lambda: len(list(contexts(sys.exception())))
+    script = f"""
+        local depth = 0
+        local function handler(t)
+          depth = depth + 1
+          if depth == 20 then error({{length = chain_length()}}) end
+          {body}
+        end
+        local object = setmetatable({{}}, {{__{event} = handler}})
+        return select(2, pcall(handler, object)).length
+    """
+    assert lua.execute(script) == 1
+
+
+def contexts(error):
+    while error is not None:
+        yield error
+        error = error.__context__
 
 
 def test_a_fault_of_pythons_inside_a_call_does_not_repeat_it():

@@ -3,6 +3,7 @@
     try:
         t1 = self.position.x < limit
     except REFUSED:
+        ensure_refusal()
         t1 = less(fields(fields(self).position).x, limit)
 
 The handler starts again, so nothing in an attempt but its last operation has effects.
@@ -48,20 +49,22 @@ def apart(
     return statements, result, optimiser.failure
 
 
-def run(
-    optimiser: Optimiser,
-    expand: Callable[[], None],
-    slow: ast.stmt,
-    ends_in_call: bool = False,
-) -> None:
+def run(optimiser: Optimiser, expand: Callable[[], None], slow: ast.stmt) -> None:
     """Attempts a whole statement."""
     statements, _, failure = apart(optimiser, expand)
-    if not failure:
-        optimiser.out.statements += statements
-    elif ends_in_call:
-        optimiser.attempt(statements, failure, ensure_refusal(optimiser), slow)
+    if failure:
+        _emit(optimiser, statements, failure, slow)
     else:
-        optimiser.attempt(statements, failure, slow)
+        optimiser.out.statements += statements
+
+
+def _emit(
+    optimiser: Optimiser, fast: list[ast.stmt], failure: str, slow: ast.stmt
+) -> None:
+    if failure == "REFUSED":
+        optimiser.attempt(fast, failure, ensure_refusal(optimiser), slow)
+    else:
+        optimiser.attempt(fast, failure, slow)
 
 
 def ensure_refusal(optimiser: Optimiser) -> ast.stmt:
@@ -104,7 +107,7 @@ def _resolve(
     taken = destination(value)
     if type(taken) is ast.Assign and logic.is_condition(optimiser, node):
         taken.value = logic.by_jumps(value)
-    optimiser.attempt([*statements, taken], failure, destination(node))
+    _emit(optimiser, [*statements, taken], failure, destination(node))
     return result
 
 

@@ -235,9 +235,7 @@ def append(
     member: str = "",
 ) -> None:
     """`table[#table + 1] = value`, or a call of what is probably `table.insert`."""
-    attempts.run(
-        optimiser, partial(_append, optimiser, site, nodes, member), statement, True
-    )
+    attempts.run(optimiser, partial(_append, optimiser, site, nodes, member), statement)
 
 
 def _append(
