@@ -12,6 +12,9 @@ from intopy.emit.comments import is_comment
 
 LOAD: Final = ast.Load()
 STORE: Final = ast.Store()
+AND: Final = ast.And()
+OR: Final = ast.Or()
+NOT: Final = ast.Not()
 
 # Kinds of constant, which say how to spell them.
 HEXADECIMAL: Final = "x"
@@ -86,7 +89,7 @@ def negation(condition: ast.expr) -> ast.expr:
         return condition.operand
     if type(condition) is ast.Constant:
         return ast.Constant(not condition.value)
-    return ast.UnaryOp(ast.Not(), condition)
+    return ast.UnaryOp(NOT, condition)
 
 
 def boolean_chain(operator: ast.boolop, *operands: ast.expr) -> ast.BoolOp:
@@ -158,8 +161,10 @@ def function(
 
 def suite(statements: list[ast.stmt]) -> list[ast.stmt]:
     """A body that Python accepts, even if it holds only comments."""
-    if all(map(is_comment, statements)):
-        statements.append(ast.Pass())
+    for statement in statements:
+        if not is_comment(statement):
+            return statements
+    statements.append(ast.Pass())
     return statements
 
 

@@ -58,13 +58,21 @@ def _is_shallow(suite: list[ast.stmt], room: int) -> bool:
     if room <= 0:
         return False
     for statement in suite:
-        if type(statement) in _COMPOUND:
-            if type(statement) is ast.With and len(statement.items) > _MAX_WITH_ITEMS:
+        if type(statement) not in _COMPOUND:
+            continue
+        if type(statement) is ast.If:
+            rest = statement.orelse
+            if not _is_shallow(statement.body, room - 1):
                 return False
+            if rest and not _is_shallow(
+                rest, room - (1 if _has_elif(statement) else _ROUGH_COST)
+            ):
+                return False
+        elif type(statement) is ast.With and len(statement.items) > _MAX_WITH_ITEMS:
+            return False
+        else:
             for inner, steps, blocks in _suites(statement):
-                cost = _ROUGH_COST * blocks or steps or 1
-                if steps and type(statement) is ast.If and inner is statement.orelse:
-                    cost = _ROUGH_COST
+                cost = _ROUGH_COST * blocks or steps
                 if inner and not _is_shallow(inner, room - cost):
                     return False
     return True
@@ -72,25 +80,28 @@ def _is_shallow(suite: list[ast.stmt], room: int) -> bool:
 
 def _suites(statement: ast.stmt) -> Iterator[tuple[list[ast.stmt], int, int]]:
     """Each list of statements inside, and the indentation and blocks that it adds."""
-    if isinstance(statement, ast.If):
-        yield statement.body, 1, 0
-        if statement.orelse:
-            yield statement.orelse, 0 if _has_elif(statement) else 1, 0
-    elif isinstance(statement, ast.For | ast.While):
-        yield statement.body, 1, 1
-        yield getattr(statement, "orelse", []), 1, 0
-    elif isinstance(statement, ast.FunctionDef):
-        yield statement.body, 1, 0
-    elif isinstance(statement, ast.With):
-        yield statement.body, 1, len(statement.items)
-    elif isinstance(statement, ast.Try):
-        cleanup = 1 if statement.finalbody else 0
+    if type(statement) is ast.Try:
+        last = statement.finalbody
+        cleanup = 1 if last else 0
         yield statement.body, 1, cleanup + 1
         for handler in statement.handlers:
             yield handler.body, 1, cleanup + 2
-        yield statement.orelse, 1, cleanup
-        yield statement.finalbody, 1, 1
-    elif isinstance(statement, ast.Match):
+        if statement.orelse:
+            yield statement.orelse, 1, cleanup
+        if last:
+            yield last, 1, 1
+    elif type(statement) is ast.FunctionDef:
+        yield statement.body, 1, 0
+    elif type(statement) is ast.If:
+        yield statement.body, 1, 0
+        if statement.orelse:
+            yield statement.orelse, 0 if _has_elif(statement) else 1, 0
+    elif type(statement) is ast.For or type(statement) is ast.While:
+        yield statement.body, 1, 1
+        yield getattr(statement, "orelse", []), 1, 0
+    elif type(statement) is ast.With:
+        yield statement.body, 1, len(statement.items)
+    elif type(statement) is ast.Match:
         for case in statement.cases:
             yield case.body, 2, 0
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import ast
 import marshal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Final, TypeVar
 
 from intopy.emit.comments import is_comment
-from intopy.emit.walking import CHILD_FIELDS, CHILDREN, LEAVES
+from intopy.emit.walking import CHILD_FIELDS, CHILDREN, Reader, walk
 from intopy.runtime.positions import (
     NO_FUNCTION,
     NOWHERE,
@@ -82,39 +83,59 @@ class SiteTable:
 
 def prepare_for_compile(module: ast.Module) -> None:
     """Gives every node a position, and removes the comments."""
-    pending: list[Any] = [module]
     module.__dict__.update(lineno=1, col_offset=0)
-    has_comments = False
-    for node in pending:
-        kind, own = type(node), node.__dict__
-        line, site = own["lineno"], own["col_offset"]
-        if kind in _SPECIAL:
-            if kind is ast.Call:
-                # Python would move the call's column, were its method on another line.
-                if type(node.func) is ast.Attribute:
-                    node.func.lineno = line
-            elif kind is ast.Expr:
-                has_comments = has_comments or is_comment(node)
-            else:
-                for head in filter(site_of, _heads(node)):
-                    head.end_col_offset = site_of(head) + site
-        for child in CHILDREN[kind](node):
-            own = child.__dict__
+    comments: list[ast.Expr] = []
+    readers = _READERS.copy()
+    readers[ast.Expr] = partial(_enter_expression, comments)
+    marked: list[Any] = [module]
+    for root in marked:
+        line, site = root.lineno, root.col_offset
+        below = [*readers[type(root)](root)]
+        for node in below:
+            own, kind = node.__dict__, type(node)
             if "col_offset" not in own:
                 own["lineno"] = line
                 own["col_offset"] = site
-            if type(child) not in LEAVES:
-                pending.append(child)
-    if has_comments:
-        for node in pending:
+                if kind is not ast.Name and kind is not ast.Constant:
+                    below += readers[kind](node)
+            elif kind is not ast.Name:
+                marked.append(node)
+    if comments:
+        for node in walk([module]):
             if "body" in node.__dict__:
                 _remove_comments(node)
 
 
-_SPECIAL: Final = frozenset({ast.Call, ast.Expr, ast.For, ast.With})
+def _enter_expression(comments: list[ast.Expr], node: ast.Expr) -> Sequence[ast.AST]:
+    if is_comment(node):
+        comments.append(node)
+    return (node.value,)
 
 
-def _remove_comments(node: ast.stmt) -> None:
+def _enter_call(node: ast.Call) -> Sequence[ast.AST]:
+    function = node.func
+    # Python would move the call's column, were its method on another line.
+    if type(function) is ast.Attribute:
+        function.lineno = node.lineno
+    return [function, *node.args, *node.keywords]
+
+
+def _enter_headed(node: ast.For | ast.With) -> Sequence[ast.AST]:
+    for head in filter(site_of, _heads(node)):
+        head.end_col_offset = site_of(head) + node.col_offset
+    return CHILDREN[type(node)](node)
+
+
+# Each gives the children of a node that has its position, and sees to any special need.
+_READERS: Final[dict[type[ast.AST], Reader]] = {
+    **CHILDREN,
+    ast.Call: _enter_call,
+    ast.For: _enter_headed,
+    ast.With: _enter_headed,
+}
+
+
+def _remove_comments(node: Any) -> None:
     for name in _BLOCK_FIELDS:
         block = getattr(node, name, None)
         if type(block) is list and any(map(is_comment, block)):

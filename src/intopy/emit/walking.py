@@ -55,15 +55,18 @@ CHILDREN: Final[dict[type[ast.AST], Reader]] = {
         [node.type, *node.body] if node.type else node.body
     ),
     ast.Expr: lambda node: (node.value,),
+    ast.For: lambda node: [node.target, node.iter, *node.body, *node.orelse],
     ast.If: lambda node: [node.test, *node.body, *node.orelse],
     ast.IfExp: attrgetter("test", "body", "orelse"),
     ast.Name: lambda _: (),
     ast.NamedExpr: attrgetter("target", "value"),
     ast.Return: lambda node: (node.value,) if node.value else (),
+    ast.Starred: lambda node: (node.value,),
     ast.Subscript: attrgetter("value", "slice"),
     ast.Try: lambda node: node.body + node.handlers + node.orelse + node.finalbody,
     ast.Tuple: attrgetter("elts"),
     ast.UnaryOp: lambda node: (node.operand,),
+    ast.While: lambda node: [node.test, *node.body, *node.orelse],
     ast.alias: lambda _: (),
     ast.arg: lambda node: (node.annotation,) if node.annotation else (),
 }

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Final, TypeVar, TypeVarTuple
 
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
 Arguments = TypeVarTuple("Arguments")
+First = TypeVar("First")
+Second = TypeVar("Second")
 Result = TypeVar("Result")
 
 # A level may take up to about twenty frames of the default thousand.
@@ -29,15 +32,29 @@ class Descent:
     def into(
         self, step: Callable[[*Arguments], Result], *arguments: *Arguments
     ) -> Result:
-        self.depth += 1
+        outer = self.depth
+        self.depth = outer + 1
         try:
             if self.depth % _LEVELS_PER_STACK:
                 return step(*arguments)
-            return self._thread().submit(lambda: step(*arguments)).result()
+            return self._thread().submit(partial(step, *arguments)).result()
         finally:
-            self.depth -= 1
-            if self._threads and self.depth % _LEVELS_PER_STACK == 0:
-                self._release(self.depth + _LEVELS_PER_STACK)
+            self.depth = outer
+            if self._threads and outer % _LEVELS_PER_STACK == 0:
+                self._release(outer + _LEVELS_PER_STACK)
+
+    def visit(
+        self, step: Callable[[First, Second], Result], first: First, second: Second
+    ) -> Result:
+        """`into` for two arguments, which CPython passes far quicker than a tuple."""
+        outer = self.depth
+        if (outer + 1) % _LEVELS_PER_STACK <= 1:
+            return self.into(step, first, second)
+        self.depth = outer + 1
+        try:
+            return step(first, second)
+        finally:
+            self.depth = outer
 
     def _thread(self) -> ThreadPoolExecutor:
         from concurrent.futures import ThreadPoolExecutor

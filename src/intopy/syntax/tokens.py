@@ -1,10 +1,10 @@
 """Tokens, a lexer driven by one regular expression, and a cursor for parsers."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress, repeat
+from itertools import chain, compress, count, repeat
 from operator import sub
 from typing import Generic, TypeVar
 
@@ -76,7 +76,7 @@ class TokenCursor(Generic[Kind]):
         self.starts = table.starts
         self.ends = table.ends
         # The line on which each token ends.
-        self.lines = list(map(bisect_right, repeat(self.source.line_starts), self.ends))
+        self.lines = _lines_of(self.ends, self.source)
         self.last = len(self.kinds) - 1
         self.position = 0
 
@@ -115,6 +115,13 @@ class TokenCursor(Generic[Kind]):
         start = self.source.line_starts[self.token(index).line - 1]
         margin = _MARGIN.match(self.source.text, start)
         return len(margin[0].expandtabs(4)) if margin else 0
+
+
+def _lines_of(offsets: list[int], source: Source) -> list[int]:
+    """The offsets ascend. There are far fewer lines to look up than offsets."""
+    firsts = [*map(bisect_left, repeat(offsets), source.line_starts), len(offsets)]
+    sizes = map(sub, firsts[1:], firsts)
+    return list(chain.from_iterable(map(repeat, count(1), sizes)))
 
 
 _MARGIN = re.compile(r"[ \t]+")

@@ -1,7 +1,7 @@
 """Lua's syntax tree.
 
 Nodes compare by identity, so later passes key their results on them. Strings hold
-one code point for each byte, as Lua strings do at run time. The commonest kinds are
+one code point for each byte, as Lua strings do at run time. Each kind is
 final, so that hot paths can tell them by `type`, which is far quicker than `match`.
 """
 
@@ -37,6 +37,7 @@ class Node:
     line: int
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Comment(Node):
     """`text` is without the leading `--` and any long brackets."""
@@ -45,6 +46,7 @@ class Comment(Node):
     is_long: bool
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Binding(Node):
     """The declaration of a local variable or parameter."""
@@ -53,6 +55,7 @@ class Binding(Node):
     attribute: Attribute | None = None
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Block(Node):
     """Spans all the text between its delimiters; `line` is that of the closing one."""
@@ -60,16 +63,19 @@ class Block(Node):
     statements: list[Statement]
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Nil(Node):
     pass
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Boolean(Node):
     value: bool
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Number(Node):
     value: int | float
@@ -81,6 +87,7 @@ class String(Node):
     value: str
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Vararg(Node):
     pass
@@ -116,6 +123,7 @@ class MethodCall(Node):
     arguments: list[Expression]
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Function(Node):
     """A method's `self` is among its parameters."""
@@ -125,6 +133,7 @@ class Function(Node):
     body: Block
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Field(Node):
     """An item of a table constructor; a positional one has no key."""
@@ -133,11 +142,13 @@ class Field(Node):
     value: Expression
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Table(Node):
     fields: list[Field]
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Unary(Node):
     operator: UnaryOperator
@@ -152,6 +163,7 @@ class Binary(Node):
     right: Expression
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Parenthesized(Node):
     inner: Expression
@@ -175,18 +187,21 @@ Expression: TypeAlias = (
 )
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Local(Node):
     bindings: list[Binding]
     values: list[Expression]
 
 
+@final
 @dataclass(slots=True, eq=False)
 class LocalFunction(Node):
     binding: Binding
     function: Function
 
 
+@final
 @dataclass(slots=True, eq=False)
 class FunctionStatement(Node):
     """`function a.b:c() end`, whose target is `a.b.c`."""
@@ -196,40 +211,47 @@ class FunctionStatement(Node):
     is_method: bool
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Assign(Node):
     targets: list[Name | Index]
     values: list[Expression]
 
 
+@final
 @dataclass(slots=True, eq=False)
 class CallStatement(Node):
     call: Call | MethodCall
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Do(Node):
     body: Block
 
 
+@final
 @dataclass(slots=True, eq=False)
 class While(Node):
     condition: Expression
     body: Block
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Repeat(Node):
     body: Block
     condition: Expression
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Branch(Node):
     condition: Expression
     body: Block
 
 
+@final
 @dataclass(slots=True, eq=False)
 class If(Node):
     """`branches` holds the `if` and every `elseif`."""
@@ -238,6 +260,7 @@ class If(Node):
     otherwise: Block | None
 
 
+@final
 @dataclass(slots=True, eq=False)
 class NumericFor(Node):
     binding: Binding
@@ -247,6 +270,7 @@ class NumericFor(Node):
     body: Block
 
 
+@final
 @dataclass(slots=True, eq=False)
 class GenericFor(Node):
     bindings: list[Binding]
@@ -254,21 +278,25 @@ class GenericFor(Node):
     body: Block
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Return(Node):
     values: list[Expression]
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Break(Node):
     pass
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Goto(Node):
     label: str
 
 
+@final
 @dataclass(slots=True, eq=False)
 class Label(Node):
     name: str

@@ -9,6 +9,7 @@ from intopy.languages.lua import nodes
 
 @dataclass(slots=True, eq=False)
 class Variable:
+    name: str
     binding: nodes.Binding
     owner: FunctionScope
     # The expression that its declaration gives it, if it has one to itself.
@@ -32,10 +33,6 @@ class Variable:
     indexings: int = 0
     # How many are the receiver of a method call.
     receptions: int = 0
-
-    @property
-    def name(self) -> str:
-        return self.binding.name
 
 
 @dataclass(slots=True, eq=False)

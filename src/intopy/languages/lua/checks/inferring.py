@@ -79,7 +79,7 @@ def _without_replaced(unit: Unit, world: World) -> Scopes:
     """Makes each global that may not be the library's a variable of unknown value."""
     scopes = unit.scopes
     binding = nodes.Binding(0, 0, 0, "")
-    unknown = Variable(binding, scopes.environment.owner)
+    unknown = Variable(binding.name, binding, scopes.environment.owner)
     foreign: dict[nodes.Name, Variable] = {}
     for node in scopes.globals:
         name = unit.names.get(unit.parents[node]) or unit.names.get(node)

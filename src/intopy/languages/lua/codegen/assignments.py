@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
@@ -31,6 +32,8 @@ def adjust(
 ) -> list[Operand]:
     """Just so many values. Any others are still evaluated, in their turn."""
     missing = count - len(operands)
+    if rest is None and not missing:
+        return operands
     if rest is not None and missing == 1:
         return [*operands, calls.first_of(lowering, rest)]
     surplus = operands[count:] + ([rest.operand] if rest else [])
@@ -198,6 +201,7 @@ def function_name(target: nodes.Expression) -> str:
     return "_".join(word for word in reversed(words) if word) or "function"
 
 
+@lru_cache(maxsize=64)
 def _snake_case(name: str) -> str:
     letters = [
         f"_{letter}" if letter.isupper() and before.islower() else letter
@@ -215,11 +219,7 @@ def assign_one(
     variable = (
         lowering.scopes.locals.get(target) if type(target) is nodes.Name else None
     )
-    hint = (
-        function_name(target)
-        if isinstance(source, (nodes.Function, nodes.Table))
-        else ""
-    )
+    hint = function_name(target) if type(source) is nodes.Table else ""
     if type(source) is nodes.Function:
         if (
             variable is not None
@@ -231,7 +231,7 @@ def assign_one(
             return
         if variable is None:
             return _store_function(lowering, target, source, docstring)
-        value = functions.closure(lowering, source, hint, docstring)
+        value = functions.closure(lowering, source, function_name(target), docstring)
     elif variable is None:
         return indexing.assign(lowering, target, source, hint)
     elif defaults.assign(lowering, variable, source):

@@ -39,8 +39,12 @@ def lower(
     """`loop` is the one whose body this is; `ending` comes last, in its scope."""
     count = len(lowering.frame.declared)
     body, _ = lowering.out.apart(
-        lambda: lowering.descent.into(lower_into_current, lowering, block, loop, ending)
+        partial(
+            lowering.descent.into, lower_into_current, lowering, block, loop, ending
+        )
     )
+    if len(lowering.frame.declared) == count:
+        return body
     clearings = variables.release(lowering, count)
     return body + clearings if clearings and falls_through(body) else body
 

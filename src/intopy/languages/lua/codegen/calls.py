@@ -159,10 +159,10 @@ def as_results(
 def lower(lowering: Lowering, call: AnyCall, use: Use, is_tail: bool = False) -> Many:
     """`is_tail` is for the stack's sake; only the use "tail" also saves stack."""
     results = lowering.facts.results_of(call)
-    opening = call.method if isinstance(call, nodes.MethodCall) else call.callee
+    opening = call.method if type(call) is nodes.MethodCall else call.callee
     notes = lowering.notes_among(opening.end, call.arguments, call.end)
     statics: tuple[int, ...] = ()
-    if isinstance(call, nodes.MethodCall):
+    if type(call) is nodes.MethodCall:
         node, shape, static = _method_call(lowering, call, use)
         receiver = variables.describe(lowering, call.receiver)
         names: tuple[str, ...] = (f"method '{call.method.value}'", receiver)
@@ -205,12 +205,12 @@ def _hint(callee: nodes.Expression) -> str:
 def _call(
     lowering: Lowering, call: nodes.Call, use: Use, has_notes: bool
 ) -> tuple[ast.expr, Shape, int]:
-    if use in ("none", "first") and (asked := standard.type_of(lowering, call)):
-        return asked, "single", ANY_KIND
-    operands = [
-        standard.function(lowering, call.callee)
-        or expressions.value(lowering, call.callee)
-    ]
+    imported = None
+    if lowering.is_module_form:
+        if use in ("none", "first") and (asked := standard.type_of(lowering, call)):
+            return asked, "single", ANY_KIND
+        imported = standard.function(lowering, call.callee)
+    operands = [imported or expressions.value(lowering, call.callee)]
     _, rest = value_list(lowering, call.arguments, operands, _hint(call.callee))
     function = operands.pop(0)
     definition = None if use == "tail" else lowering.conventions.definition_called(call)

@@ -167,12 +167,14 @@ def _keep_order(
     lowering: Lowering, fields: list[nodes.Field], operands: list[Operand]
 ) -> None:
     """Python takes items and keyed fields apart, so saves them where that shows."""
+    moving = [index for index, operand in enumerate(operands) if not operand.is_stable]
+    if len(moving) < 2:
+        return
     is_keyed = [
         field.key is not None
         for field in fields
         for _ in range(1 + (field.key is not None))
     ]
-    moving = [index for index, operand in enumerate(operands) if not operand.is_stable]
     if len({is_keyed[index] for index in moving}) == 2 and not all(
         operands[index].is_pure for index in moving
     ):

@@ -142,7 +142,9 @@ class Lowering:
         self.minds_upvalues = "upvalue" in source.text or "setfenv" in source.text
         # Long strings that are made at run time must then differ from literals.
         self.minds_addresses = "%p" in source.text
-        self.closes = any(each.attribute == "close" for each in scopes.declared)
+        attributes = {each.attribute for each in scopes.declared}
+        self.closes = "close" in attributes
+        self.folds_constants = "const" in attributes
         self.has_limits = options.extra == "limits"
         self.hints = Hints() if options.optimise else None
         if self.hints is not None:

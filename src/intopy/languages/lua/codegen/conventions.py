@@ -184,7 +184,7 @@ class Conventions:
         self._break_cycles(edges)
 
     def _calls_library(self, call: nodes.Call | nodes.MethodCall) -> bool:
-        if isinstance(call, nodes.MethodCall):
+        if type(call) is nodes.MethodCall:
             return call in self._facts.library_methods
         return call.callee in self._facts.library
 
@@ -222,7 +222,7 @@ class Conventions:
 
 def is_open(facts: Facts, expression: nodes.Expression) -> bool:
     """Whether, last in a list, it may give other than one value."""
-    if isinstance(expression, (nodes.Call, nodes.MethodCall)):
+    if type(expression) is nodes.Call or type(expression) is nodes.MethodCall:
         return facts.results_of(expression).exact_count != 1
     return type(expression) is nodes.Vararg
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from typing import Final, assert_never
+from typing import Final, TypeAlias, assert_never
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
@@ -32,6 +32,17 @@ from intopy.languages.lua.types.lattice import (
 
 # CPython and black recurse over expressions, so deeper ones are cut into statements.
 _MAX_NESTING: Final = 16
+_SHARED: Final = (FUNCTION, INTEGER, FLOAT)
+
+_Rarer: TypeAlias = (
+    nodes.Table
+    | nodes.Unary
+    | nodes.Nil
+    | nodes.Boolean
+    | nodes.Function
+    | nodes.Parenthesized
+    | nodes.Vararg
+)
 
 
 def value(lowering: Lowering, expression: nodes.Expression, hint: str = "") -> Operand:
@@ -40,9 +51,19 @@ def value(lowering: Lowering, expression: nodes.Expression, hint: str = "") -> O
         operand = _name(lowering, expression)
     elif type(expression) is nodes.String:
         operand = strings.literal(lowering, expression.value)
+    elif type(expression) is nodes.Number:
+        operand = _numeral(lowering, expression)
     else:
         lowering.nesting += 1
-        operand = lowering.descent.into(_compound, lowering, expression, hint)
+        descent = lowering.descent
+        if type(expression) is nodes.Call or type(expression) is nodes.MethodCall:
+            operand = descent.visit(calls.first_result, lowering, expression)
+        elif type(expression) is nodes.Index:
+            operand = descent.visit(_index, lowering, expression)
+        elif type(expression) is nodes.Binary:
+            operand = descent.visit(_binary, lowering, expression)
+        else:
+            operand = descent.into(_rarer, lowering, expression, hint)
         operand = unnest(lowering, operand)
         if operand.type is ANY:
             operand.type = lowering.facts.type_of(expression)
@@ -107,48 +128,40 @@ def number(literal: int | float) -> Operand:
     return Operand(build.constant(literal), Type(FLOAT), FLOAT, True, True)
 
 
-def _compound(lowering: Lowering, expression: nodes.Expression, hint: str) -> Operand:
-    if type(expression) is nodes.Call or type(expression) is nodes.MethodCall:
-        return calls.first_result(lowering, expression)
-    if type(expression) is nodes.Index:
-        if _is_library_member(lowering, expression):
-            return _library_member(lowering, expression)
-        return indexing.read(lowering, expression)
-    if type(expression) is nodes.Binary:
-        return _binary(lowering, expression)
-    match expression:
-        case nodes.Number():
-            operand = number(expression.value)
-            if type(operand.node) is ast.Constant and lowering.source.text.startswith(
-                ("0x", "0X"), expression.start
-            ):
-                operand.node.kind = build.HEXADECIMAL
-            return operand
-        case nodes.Table():
-            return constructors.construct(lowering, expression, hint)
-        case nodes.Unary():
-            if expression.operator == "not":
-                return logic.negate(lowering, expression)
-            return arithmetic.unary(lowering, expression)
-        case nodes.Nil():
-            return nil()
-        case nodes.Boolean():
-            proven = Type(TRUE if expression.value else FALSE)
-            return Operand(
-                ast.Constant(expression.value), proven, NATIVE_BOOL, True, True
-            )
-        case nodes.Function():
-            return functions.closure(lowering, expression, hint or "function")
-        case nodes.Parenthesized():
-            return value(lowering, expression.inner, hint)
-        case nodes.Vararg():
-            return calls.first_of(lowering, calls.varargs(lowering))
-        case nodes.String():
-            return strings.literal(lowering, expression.value)
-        case nodes.Name():
-            return _name(lowering, expression)
-        case _:
-            assert_never(expression)
+def _numeral(lowering: Lowering, literal: nodes.Number) -> Operand:
+    operand = number(literal.value)
+    if type(operand.node) is ast.Constant and lowering.source.text.startswith(
+        ("0x", "0X"), literal.start
+    ):
+        operand.node.kind = build.HEXADECIMAL
+    return operand
+
+
+def _index(lowering: Lowering, expression: nodes.Index) -> Operand:
+    if _is_library_member(lowering, expression):
+        return _library_member(lowering, expression)
+    return indexing.read(lowering, expression)
+
+
+def _rarer(lowering: Lowering, expression: _Rarer, hint: str) -> Operand:
+    if type(expression) is nodes.Table:
+        return constructors.construct(lowering, expression, hint)
+    if type(expression) is nodes.Unary:
+        if expression.operator == "not":
+            return logic.negate(lowering, expression)
+        return arithmetic.unary(lowering, expression)
+    if type(expression) is nodes.Nil:
+        return nil()
+    if type(expression) is nodes.Boolean:
+        proven = Type(TRUE if expression.value else FALSE)
+        return Operand(ast.Constant(expression.value), proven, NATIVE_BOOL, True, True)
+    if type(expression) is nodes.Function:
+        return functions.closure(lowering, expression, hint or "function")
+    if type(expression) is nodes.Parenthesized:
+        return value(lowering, expression.inner, hint)
+    if type(expression) is nodes.Vararg:
+        return calls.first_of(lowering, calls.varargs(lowering))
+    assert_never(expression)
 
 
 def _binary(lowering: Lowering, expression: nodes.Binary) -> Operand:
@@ -172,17 +185,17 @@ def _name(lowering: Lowering, name: nodes.Name) -> Operand:
         if _is_library_member(lowering, name):
             return _library_member(lowering, name)
         return indexing.read_global(lowering, name)
-    operand = variables.read(lowering, variable, lowering.facts.type_of(name))
-    if name in lowering.facts.library and lowering.hints is not None:
-        lowering.hints.library[operand.node] = lowering.facts.library[name]
+    facts = lowering.facts
+    operand = variables.read(lowering, variable, facts.expressions.get(name, ANY))
+    if name in facts.library and lowering.hints is not None:
+        lowering.hints.library[operand.node] = facts.library[name]
     return operand
 
 
 def _is_library_member(lowering: Lowering, expression: nodes.Expression) -> bool:
     """Only functions and numbers are the same in every state."""
     facts = lowering.facts
-    kinds = (FUNCTION, INTEGER, FLOAT)
-    return expression in facts.library and facts.type_of(expression).kinds in kinds
+    return expression in facts.library and facts.type_of(expression).kinds in _SHARED
 
 
 def _library_member(

@@ -125,7 +125,7 @@ def definition_of(
     subject = lowering.subject
     lowering.nesting, lowering.line = 0, max(function.line, 1)
     body, signature = lowering.out.apart(
-        lambda: lowering.descent.into(_body, lowering, function)
+        lambda: lowering.descent.visit(_body, lowering, function)
     )
     body[:0] = _outer_names(lowering, scope)
     if docstring is not None:
@@ -172,8 +172,9 @@ def _body(lowering: Lowering, function: nodes.Function) -> ast.arguments:
 
 def _statements(lowering: Lowering, function: nodes.Function) -> None:
     frame = lowering.frame
-    for binding in function.parameters:
-        variables.guard_once(lowering, lowering.scopes.declared[binding])
+    if lowering.is_annotated:
+        for binding in function.parameters:
+            variables.guard_once(lowering, lowering.scopes.declared[binding])
     body = lowering.out.statements
     blocks.lower_into_current(lowering, function.body)
     if not falls_through(body):
@@ -241,15 +242,14 @@ def _signature(lowering: Lowering, function: nodes.Function) -> ast.arguments:
         calls_of_it = lowering.facts.private[function]
         required, has_surplus = _arguments_passed(lowering, function, calls_of_it)
     positional: list[ast.arg] = []
-    defaults: list[ast.expr] = []
     for position, binding in enumerate(function.parameters):
-        static = parameter_static(lowering, function, position)
+        static = ANY_KIND
+        if frame.convention.is_private:
+            static = parameter_static(lowering, function, position)
         storage, _ = variables.allocate(
             lowering, lowering.scopes.declared[binding], static
         )
         positional.append(ast.arg(storage.name, lowering.annotation(static)))
-        if position >= required:
-            defaults.append(ast.Constant(None))
     if frame.scope.uses_vararg:
         frame.vararg = frame.names.invent(
             "args" if frame.names.is_free("args") else "varargs"
@@ -265,6 +265,7 @@ def _signature(lowering: Lowering, function: nodes.Function) -> ast.arguments:
     rest = (
         ast.arg(frame.vararg, lowering.annotation(ANY_KIND)) if frame.vararg else None
     )
+    defaults: list[ast.expr] = [ast.Constant(None)] * (len(positional) - required)
     return build.parameters(positional, defaults, rest)
 
 

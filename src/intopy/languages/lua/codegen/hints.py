@@ -18,11 +18,11 @@ class Hints:
     accesses: dict[ast.expr, bool] = field(default_factory=dict)
     # Callees that are this function of the library, such as "math.floor".
     library: dict[ast.expr, str] = field(default_factory=dict)
-    # Names that no other function can assign, and names that nothing assigns again.
+    # Names that no other function can assign.
     unshared: set[ast.expr] = field(default_factory=set)
-    unchanging: set[ast.expr] = field(default_factory=set)
-    # Names of variables that are indexed more than once.
+    # Those whose variable is indexed more than once, and is also never assigned again.
     reindexed: set[ast.expr] = field(default_factory=set)
+    unchanging: set[ast.expr] = field(default_factory=set)
     # Guesses, which need a guard.
     likely_kinds: dict[ast.expr, int] = field(default_factory=dict)
     likely_library: dict[ast.expr, str] = field(default_factory=dict)

@@ -57,7 +57,7 @@ def indexed(lowering: Lowering, expression: nodes.Expression) -> Operand:
 
 
 def place(lowering: Lowering, target: nodes.Index | nodes.Name) -> Place:
-    if isinstance(target, nodes.Name):
+    if type(target) is nodes.Name:
         environment = lowering.scopes.globals[target]
         table = variables.read_for_indexing(lowering, environment, ANY)
         description = variables.describe_variable(lowering, environment)
@@ -109,7 +109,21 @@ def _needs_guard(lowering: Lowering, field: Place) -> bool:
     )
 
 
+def _read_attribute(lowering: Lowering, expression: nodes.Index, name: str) -> Operand:
+    """The commonest read, which needs no `Place`."""
+    table = indexed(lowering, expression.table)
+    node = ast.Attribute(variables.view_of(lowering, table), name, build.LOAD)
+    is_raw = expression in lowering.facts.raw_accesses
+    if lowering.hints is not None:
+        lowering.hints.accesses[node] = is_raw
+    lowering.mark(node, expression.line, variables.describe(lowering, expression.table))
+    return Operand(node, is_pure=is_raw and table.is_pure)
+
+
 def read(lowering: Lowering, expression: nodes.Index) -> Operand:
+    key = expression.key
+    if type(key) is nodes.String and _can_be_attribute(key.value):
+        return _read_attribute(lowering, expression, key.value)
     field = place(lowering, expression)
     node: ast.expr
     if _needs_guard(lowering, field) and attribute_name(field.key.node) is None:
@@ -132,10 +146,8 @@ def read_global(lowering: Lowering, name: nodes.Name) -> Operand:
 
 def early_parts(field: Place) -> list[Operand]:
     """The parts that Lua evaluates before the value that it stores."""
-    parts = (field.table, field.key)
-    return [
-        part for part, is_late in zip(parts, field.is_late, strict=True) if not is_late
-    ]
+    parts = [] if field.is_late[0] else [field.table]
+    return parts if field.is_late[1] else [*parts, field.key]
 
 
 def replace_early_parts(field: Place, parts: list[Operand]) -> None:
@@ -189,9 +201,8 @@ def store(lowering: Lowering, field: Place, value: Operand) -> None:
     shows_order = (
         early and not value.is_stable and not all(p.is_pure for p in (*early, value))
     )
-    has_late = any(
-        is_late and not part.is_stable
-        for part, is_late in zip((field.table, field.key), field.is_late, strict=True)
+    has_late = (field.is_late[0] and not field.table.is_stable) or (
+        field.is_late[1] and not field.key.is_stable
     )
     # One call is quicker than a guard and a subscript.
     is_subscript = value.type.may_be(NIL) or attribute_name(field.key.node) is None

@@ -40,11 +40,10 @@ def as_instance(
     arguments: list[ast.expr],
 ) -> ast.Call | None:
     """For `setmetatable({...}, shared)`. It needs no function if that is proven."""
-    match call:
-        case nodes.Call(
-            callee=nodes.Name(name="setmetatable"),
-            arguments=[nodes.Table(), nodes.Name() | nodes.Index()],
-        ):
+    if type(call.callee) is not nodes.Name or call.callee.name != "setmetatable":
+        return None
+    match call.arguments:
+        case [nodes.Table(), nodes.Name() | nodes.Index()]:
             table, metatable = arguments
         case _:
             return None

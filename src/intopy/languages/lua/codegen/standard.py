@@ -40,8 +40,10 @@ def function(lowering: Lowering, expression: nodes.Expression) -> Operand | None
     if type(expression) is not nodes.Index or type(expression.key) is not nodes.String:
         return None
     library = _global_name(lowering, expression.table, expression.line)
+    if library not in MODULES:
+        return None
     name = indexing.attribute_name(ast.Constant(expression.key.value))
-    if library not in MODULES or name is None or name.startswith("_"):
+    if name is None or name.startswith("_"):
         return None
     node = build.attribute(lowering.imports.use(CURRENT, library), name)
     description = variables.describe(lowering, expression.table)
@@ -50,12 +52,12 @@ def function(lowering: Lowering, expression: nodes.Expression) -> Operand | None
 
 def type_of(lowering: Lowering, call: nodes.Call) -> ast.expr | None:
     """It looks `type` up last, so that must be unable to change the argument."""
+    if _global_name(lowering, call.callee, call.line) != "type":
+        return None
     match call.arguments:
         case [nodes.Name() as argument] if (
-            _global_name(lowering, call.callee, call.line) == "type"
-            and (variable := lowering.scopes.locals.get(argument))
-            and variables.is_stable(lowering, variable)
-        ):
+            variable := lowering.scopes.locals.get(argument)
+        ) and variables.is_stable(lowering, variable):
             value = lowering.lua(expressions.value(lowering, argument))
             return build.call(lowering.imports.use(CURRENT, "type_of"), value)
     return None

@@ -108,46 +108,45 @@ def defines_a_function(statement: nodes.Statement) -> bool:
 def _dispatch(
     lowering: Lowering, statement: nodes.Statement, docstring: ast.stmt | None
 ) -> None:
-    match statement:
-        case nodes.Local():
-            assignments.local(lowering, statement, docstring)
-        case nodes.Assign():
-            if len(statement.targets) == len(statement.values) == 1:
-                target, source = statement.targets[0], statement.values[0]
-                assignments.assign_one(lowering, target, source, docstring)
-            else:
-                assignments.assign_many(lowering, statement)
-        case nodes.If():
-            _branches(lowering, statement)
-        case nodes.Return():
-            functions.lower_return(lowering, statement)
-        case nodes.CallStatement():
-            lowering.emit(
-                ast.Expr(calls.lower(lowering, statement.call, "none").operand.node)
-            )
-        case nodes.FunctionStatement():
-            assignments.assign_one(
-                lowering, statement.target, statement.function, docstring
-            )
-        case nodes.LocalFunction():
-            variable = lowering.scopes.declared[statement.binding]
-            assignments.local_function(
-                lowering, variable, statement.function, docstring
-            )
-        case nodes.GenericFor() | nodes.NumericFor() | nodes.While() | nodes.Repeat():
-            loops.lower(lowering, statement)
-        case nodes.Do():
-            lowering.out.statements += blocks.lower(lowering, statement.body)
-        case nodes.Break():
-            loop, count = lowering.frame.loops[-1]
-            lowering.out.statements += variables.clearings(lowering, count)
-            jump(lowering, Destination(loop, "break", "done"))
-        case nodes.Goto():
-            blocks.goto(lowering, statement)
-        case nodes.Label():
-            pass
-        case _:
-            assert_never(statement)
+    if type(statement) is nodes.Local:
+        assignments.local(lowering, statement, docstring)
+    elif type(statement) is nodes.Assign:
+        if len(statement.targets) == len(statement.values) == 1:
+            target, source = statement.targets[0], statement.values[0]
+            assignments.assign_one(lowering, target, source, docstring)
+        else:
+            assignments.assign_many(lowering, statement)
+    elif type(statement) is nodes.If:
+        _branches(lowering, statement)
+    elif type(statement) is nodes.Return:
+        functions.lower_return(lowering, statement)
+    elif type(statement) is nodes.CallStatement:
+        lowering.emit(
+            ast.Expr(calls.lower(lowering, statement.call, "none").operand.node)
+        )
+    elif type(statement) is nodes.FunctionStatement:
+        assignments.assign_one(
+            lowering, statement.target, statement.function, docstring
+        )
+    elif type(statement) is nodes.LocalFunction:
+        variable = lowering.scopes.declared[statement.binding]
+        assignments.local_function(lowering, variable, statement.function, docstring)
+    elif isinstance(
+        statement, (nodes.GenericFor, nodes.NumericFor, nodes.While, nodes.Repeat)
+    ):
+        loops.lower(lowering, statement)
+    elif type(statement) is nodes.Do:
+        lowering.out.statements += blocks.lower(lowering, statement.body)
+    elif type(statement) is nodes.Break:
+        loop, count = lowering.frame.loops[-1]
+        lowering.out.statements += variables.clearings(lowering, count)
+        jump(lowering, Destination(loop, "break", "done"))
+    elif type(statement) is nodes.Goto:
+        blocks.goto(lowering, statement)
+    elif type(statement) is nodes.Label:
+        pass
+    else:
+        assert_never(statement)
 
 
 def jump(lowering: Lowering, destination: Destination) -> None:

@@ -131,6 +131,8 @@ def release(lowering: Lowering, count: int) -> list[ast.stmt]:
 def clearings(lowering: Lowering, count: int) -> list[ast.stmt]:
     """Drops the values of all but the function's first `count` variables."""
     statements: list[ast.stmt] = []
+    if not lowering.minds_lifetimes:
+        return statements
     for variable in reversed(lowering.frame.declared[count:]):
         storage = lowering.storage[variable]
         if storage.declared_as is not None and must_be_cleared(lowering, variable):
@@ -167,7 +169,8 @@ def _is_read_often(variable: Variable) -> bool:
 def wants_callee(lowering: Lowering, variable: Variable) -> bool:
     """Whether to guard it once, with `callee`, as it is only ever called."""
     return (
-        0 < variable.reads == lowering.habits.calls[variable]
+        lowering.is_annotated
+        and 0 < variable.reads == lowering.habits.calls[variable]
         and not variable.is_assigned
         and variable.binding.attribute != "close"
         and not lowering.minds_upvalues
@@ -205,7 +208,7 @@ def declare_as(
     if storage.is_cell:
         node = lowering.helper("Cell", node)
         annotation = annotation_of(lowering, storage) if is_new else None
-    elif is_new and not _is_evident(value, static):
+    elif is_new and lowering.is_annotated and not _is_evident(value, static):
         annotation = lowering.annotation(static)
     _note_narrowing(lowering, storage, value, node)
     lowering.emit(build.assign(storage.name, node, annotation))
@@ -214,6 +217,8 @@ def declare_as(
 def _note_narrowing(
     lowering: Lowering, storage: Storage, value: Operand, node: ast.expr
 ) -> None:
+    if not lowering.is_annotated:
+        return
     storage.narrowings.add(as_lua_static(value.static))
     if (
         storage.static & NIL
@@ -274,10 +279,11 @@ def add_view(
 
     That is its declaration, or else the assignment of `source`, if no other follows.
     """
+    if not lowering.is_annotated:
+        return
     storage, is_self = lowering.storage[variable], variable.name == "self"
     if (
-        lowering.is_annotated
-        and storage.static in (ANY_KIND, NIL | TABLE)
+        storage.static in (ANY_KIND, NIL | TABLE)
         and not lowering.facts.type_of_variable(variable).is_only(STRING)
         and lowering.habits.indexings_once_settled(variable, source)
         >= (2 - bool(variable.receptions) if is_self else _INDEXINGS_FOR_A_VIEW)
@@ -323,9 +329,8 @@ def place_of(storage: Storage, context: ast.expr_context = build.LOAD) -> ast.ex
 
 
 def read(lowering: Lowering, variable: Variable, proven: Type) -> Operand:
-    storage = lowering.storage[variable]
     operand = read_for_indexing(lowering, variable, proven, False)
-    if storage.is_view:
+    if lowering.storage[variable].is_view:
         operand.node = lowering.helper("viewed", operand.node)
         operand.static = ANY_KIND
     return operand
@@ -337,14 +342,16 @@ def read_for_indexing(
     storage = lowering.storage[variable]
     if storage.view_name is not None and may_be_view:
         return Operand(build.name(storage.view_name), proven, TABLE, True, True)
-    node = place_of(storage)
-    hints, stays = lowering.hints, is_stable(lowering, variable)
-    if hints is not None and stays and not storage.is_cell:
+    stays = not variable.is_assigned or is_stable(lowering, variable)
+    if storage.is_cell:
+        return Operand(place_of(storage), proven, storage.static, True, stays)
+    node, hints = ast.Name(storage.name, build.LOAD), lowering.hints
+    if hints is not None and stays:
         hints.unshared.add(node)
         if variable.indexings + variable.receptions > 1:
             hints.reindexed.add(node)
-        if not variable.is_assigned:
-            hints.unchanging.add(node)
+            if not variable.is_assigned:
+                hints.unchanging.add(node)
     return Operand(node, proven, storage.static, True, stays)
 
 
@@ -384,7 +391,8 @@ def assign(lowering: Lowering, variable: Variable, value: Operand) -> None:
 
 def is_read_late(lowering: Lowering, expression: nodes.Expression) -> bool:
     """Lua uses a function's own locals in place, after any later operand's effects."""
-    expression = reduced(lowering.scopes, expression)
+    if lowering.folds_constants or type(expression) is not nodes.Name:
+        expression = reduced(lowering.scopes, expression)
     if type(expression) is not nodes.Name:
         return False
     variable = lowering.scopes.locals.get(expression)
@@ -407,7 +415,8 @@ def may_change_in_place(lowering: Lowering, expression: nodes.Expression) -> boo
 
 def describe(lowering: Lowering, expression: nodes.Expression) -> str:
     """How Lua's messages name an operand."""
-    expression = named(lowering.scopes, expression)
+    if lowering.folds_constants or type(expression) is not nodes.Name:
+        expression = named(lowering.scopes, expression)
     if type(expression) is nodes.Name:
         variable = lowering.scopes.locals.get(expression)
         if variable is None:

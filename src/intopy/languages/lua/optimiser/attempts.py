@@ -103,7 +103,7 @@ def _resolve(
     result = None
     if destination is None:
         result = build.name(optimiser.temporary())
-        destination = partial(build.assign, result.id)
+        destination = partial(ast.Assign, [build.target(result.id)])
     taken = destination(value)
     if type(taken) is ast.Assign and logic.is_condition(optimiser, node):
         taken.value = logic.by_jumps(value)

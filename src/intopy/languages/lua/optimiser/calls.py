@@ -28,7 +28,7 @@ from intopy.languages.lua.optimiser.context import (
     at,
     is_not_nil,
 )
-from intopy.languages.lua.types.lattice import FUNCTION, STRING, TABLE
+from intopy.languages.lua.types.lattice import ANY, FUNCTION, STRING, TABLE
 
 Use: TypeAlias = Literal["first", "all", "tail", "nothing"]
 
@@ -81,7 +81,7 @@ def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
         found.member, found.is_direct = hints.library[function], True
     else:
         found.member = hints.likely_library.get(function, "")
-        found.is_direct |= optimiser.describe(function).type.kinds == FUNCTION
+        found.is_direct |= hints.types.get(function, ANY).kinds == FUNCTION
     return found
 
 
@@ -145,9 +145,10 @@ def leave_by(optimiser: Optimiser, call: Call) -> None:
 
 def spread_results(optimiser: Optimiser, items: list[ast.expr]) -> ast.expr | None:
     """The call whose results end a list."""
-    match items:
-        case [*_, ast.Starred(ast.Call(args=[results]) as spread)]:
-            return results if optimiser.helper_name(spread) == "spread" else None
+    if items and type(last := items[-1]) is ast.Starred:
+        spread = last.value
+        if type(spread) is ast.Call and optimiser.helper_name(spread) == "spread":
+            return spread.args[0]
     return None
 
 
@@ -206,18 +207,19 @@ def _attempt(
     if not failure:
         optimiser.out.statements += statements
         return Term(_first_of(optimiser, fast) if use == "first" else fast)
-    other = build.call(optimiser.inline("uncallable"), function)
-    slow = at(call.site, build.call(other, *arguments))
-    result: ast.expr = ast.Constant(None)
-    take: attempts.Destination = ast.Expr
-    if use != "nothing":
-        result = build.name(name := call.destination or optimiser.temporary())
-        take = partial(build.assign, name)
-    statements.append(take(fast))
-    optimiser.attempt(statements, failure, take(slow))
+    other = ast.Call(optimiser.inline("uncallable"), [function], [])
+    slow = at(call.site, ast.Call(other, arguments, []))
+    if use == "nothing":
+        optimiser.attempt([*statements, ast.Expr(fast)], failure, ast.Expr(slow))
+        return Term(ast.Constant(None), True, form="safe")
+    name = call.destination or optimiser.temporary()
+    result = build.name(name)
+    targets: list[ast.expr] = [build.target(name)]
+    statements.append(ast.Assign(targets, fast))
+    optimiser.attempt(statements, failure, ast.Assign(targets, slow))
     if use == "first":
         is_several = optimiser.has_class(result, "tuple")
-        optimiser.emit(ast.If(is_several, [take(_head(result))], []))
+        optimiser.emit(ast.If(is_several, [ast.Assign(targets, _head(result))], []))
     return Term(result, True, form="safe")
 
 
@@ -232,8 +234,8 @@ def _fast(
         optimiser.may_fail()
     if type(function) is ast.Attribute:
         # CPython 3.11 specialises a method's load only for what a class holds.
-        function = optimiser.share(Term(function))[0]
-    one = at(call.site, build.call(function, *arguments))
+        function = ast.NamedExpr(build.target(optimiser.temporary()), function)
+    one = at(call.site, ast.Call(function, arguments, []))
     if not is_spread:
         return one
     # Most calls give one result, and passing it by itself is far quicker.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Final, Literal, TypeAlias, TypeVar
 
@@ -151,8 +151,8 @@ class Optimiser:
 
     def helper_name(self, node: ast.expr) -> str:
         """The runtime helper that a node calls, if it does."""
-        if type(node) is ast.Call and type(node.func) is ast.Name:
-            origin = self.imports.origins.get(node.func.id)
+        if type(node) is ast.Call and type(function := node.func) is ast.Name:
+            origin = self.imports.origins.get(function.id)
             if origin is not None and origin[0] == RUNTIME:
                 return origin[1]
         return ""
@@ -255,7 +255,7 @@ class Optimiser:
         before = scope.views
         scope.views = before.copy()
         result = self.out.apart(expand)
-        if not before.keys() <= scope.views.keys():
+        if before and not before.keys() <= scope.views.keys():
             before = {name: before[name] for name in before if name in scope.views}
         scope.views = before
         return result
@@ -336,7 +336,7 @@ def is_positive(node: ast.expr) -> ast.expr:
 
 
 def any_of(*tests: ast.expr) -> ast.expr:
-    return build.boolean_chain(ast.Or(), *tests) if len(tests) > 1 else tests[0]
+    return build.boolean_chain(build.OR, *tests) if len(tests) > 1 else tests[0]
 
 
 def opposite(test: ast.expr) -> ast.expr:
@@ -346,25 +346,27 @@ def opposite(test: ast.expr) -> ast.expr:
     return build.negation(test)
 
 
-def all_of(tests: Iterable[ast.expr]) -> ast.expr:
-    chain = build.boolean_chain(ast.And(), *tests)
-    if len(chain.values) > 1:
-        return chain
-    return chain.values[0] if chain.values else ast.Constant(True)
+def all_of(tests: list[ast.expr]) -> ast.expr:
+    if len(tests) > 1:
+        return build.boolean_chain(build.AND, *tests)
+    return tests[0] if tests else ast.Constant(True)
+
+
+def _any_fails(tests: list[ast.expr]) -> bool:
+    return any(type(test) is ast.Constant and not test.value for test in tests)
 
 
 def when(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
-    if any(type(test) is ast.Constant and not test.value for test in tests):
+    if _any_fails(tests):
         return slow
     return ast.IfExp(all_of(tests), fast, slow) if tests else fast
 
 
 def usually(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
     """As `when`, for a short `slow`. The arm that comes last needs no jump after it."""
-    found = when(tests, fast, slow)
-    if tests and type(found) is ast.IfExp and found.body is fast:
-        return ast.IfExp(ast.UnaryOp(ast.Not(), found.test), slow, fast)
-    return found
+    if not tests or _any_fails(tests):
+        return when(tests, fast, slow)
+    return ast.IfExp(ast.UnaryOp(build.NOT, all_of(tests)), slow, fast)
 
 
 def unless_nil(term: Term) -> list[ast.expr]:

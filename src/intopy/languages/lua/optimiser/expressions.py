@@ -95,6 +95,8 @@ def _extended(
     for node in nodes:
         if type(node) is ast.Name or type(node) is ast.Constant:
             found.append(optimiser.describe(node))
+        elif not found:
+            found.append(operand(optimiser, node, is_numeric))
         else:
             lower = partial(operand, optimiser, node, is_numeric)
             found.append(optimiser.out.after(found, lower))
@@ -140,12 +142,12 @@ def left_to_helper(optimiser: Optimiser, node: ast.Call) -> Term:
 
 def native(optimiser: Optimiser, node: ast.expr, parts: list[Term]) -> Term:
     """One of Python's own operations, which has no effect but those of its parts."""
-    forms = {part.form for part in parts}
-    if "done" in forms:
-        return Term(node)
-    if forms <= {"safe"}:
-        return Term(node, form="safe")
-    return waiting(optimiser, node, parts)
+    waits = False
+    for part in parts:
+        if part.form == "done":
+            return Term(node)
+        waits = waits or part.form != "safe"
+    return waiting(optimiser, node, parts) if waits else Term(node, form="safe")
 
 
 def native_parts(

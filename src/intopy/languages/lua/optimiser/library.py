@@ -43,6 +43,8 @@ STRING_METHODS: Final = frozenset(
 
 
 def has_shortcut(optimiser: Optimiser, call: calls.Call) -> bool:
+    if not call.member:
+        return False
     is_method = optimiser.helper_name(call.function) == "method"
     count = len(call.arguments) + is_method
     last = call.arguments[-1] if call.arguments else None

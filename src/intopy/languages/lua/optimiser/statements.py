@@ -49,7 +49,7 @@ def optimise(
 def block(optimiser: Optimiser, statements: list[ast.stmt]) -> list[ast.stmt]:
     """Expands statements that may not run."""
     stale = _clearing(optimiser)
-    expand = partial(optimiser.descent.into, _each, optimiser, statements)
+    expand = partial(optimiser.descent.visit, _each, optimiser, statements)
     origin, temporaries = optimiser.origin, optimiser.scope.temporaries
     optimiser.depth += 1
     expanded, _ = optimiser.branch(expand)
@@ -82,7 +82,7 @@ def _each(optimiser: Optimiser, statements: list[ast.stmt]) -> None:
         else:
             _statement(optimiser, statement)
             position += 1
-        if scope.temporaries:
+        if scope.temporaries and optimiser.hints.minds_lifetimes:
             optimiser.out.statements += _clearing(optimiser)
 
 
@@ -104,7 +104,7 @@ def _statement(optimiser: Optimiser, statement: ast.stmt) -> None:
         optimiser.scope.blocks += 1
         statement.body = block(optimiser, statement.body)
         optimiser.scope.blocks -= 1
-    elif is_comment(statement):
+    elif type(statement) is ast.Expr and is_comment(statement):
         pass
     elif not optimiser.expands:
         optimiser.scope.views.clear()
@@ -134,14 +134,15 @@ def _assign(optimiser: Optimiser, statement: ast.Assign) -> None:
     if target in optimiser.hints.accesses:
         return stores.assign(optimiser, statement)
     if type(target) is ast.Name:
-        _assign_variable(optimiser, target.id, statement.value)
+        _assign_variable(optimiser, target.id, statement)
     else:
         value = expressions.reduced(optimiser, statement.value).node
         attempts.deliver(optimiser, value, partial(ast.Assign, statement.targets))
     return forget(optimiser, target)
 
 
-def _assign_variable(optimiser: Optimiser, name: str, value: ast.expr) -> None:
+def _assign_variable(optimiser: Optimiser, name: str, statement: ast.Assign) -> None:
+    value = statement.value
     if strings.extend(optimiser, name, value):
         return
     call = calls.call_in(optimiser, value)
@@ -156,9 +157,12 @@ def _assign_variable(optimiser: Optimiser, name: str, value: ast.expr) -> None:
         optimiser.scope.likely[name] = found.likely & NUMBER or NUMBER
         optimiser.scope.numbers.add(name)
     if found.node in optimiser.pending:
-        attempts.deliver(optimiser, found.node, partial(build.assign, name))
-    elif type(found.node) is not ast.Name or found.node.id != name:
+        attempts.deliver(optimiser, found.node, partial(ast.Assign, statement.targets))
+    elif type(found.node) is ast.BinOp:
         optimiser.emit(build.update(name, found.node))
+    elif type(found.node) is not ast.Name or found.node.id != name:
+        statement.value = found.node
+        optimiser.emit(statement)
 
 
 def _effect(optimiser: Optimiser, statement: ast.Expr) -> None:

@@ -59,10 +59,10 @@ def _concat(optimiser: Optimiser, node: ast.Call) -> Term:
 
 def extend(optimiser: Optimiser, name: str, value: ast.expr) -> bool:
     """If it is `s = s .. x`, emits `s += x`, which CPython does in place."""
+    if optimiser.helper_name(value) != "concat":
+        return False
     match value:
-        case ast.Call(args=[ast.Name(id=start), _, *_]) if (
-            start == name and optimiser.helper_name(value) == "concat"
-        ):
+        case ast.Call(args=[ast.Name(id=start), _, *_]) if start == name:
             head, *rest = expressions.atoms(optimiser, value.args)
         case _:
             return False

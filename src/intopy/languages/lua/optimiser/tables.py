@@ -54,15 +54,18 @@ def known_view(optimiser: Optimiser, table: Term) -> ast.expr | None:
 
 def read(optimiser: Optimiser, node: ast.Attribute | ast.Subscript) -> Term:
     table = expressions.operand(optimiser, unviewed(optimiser, node.value))
-    keys = [node.slice] if isinstance(node, ast.Subscript) else []
-    parts = expressions.operands(optimiser, keys, True, [table])
-    put_subject(optimiser, node, parts[0])
-    is_raw = optimiser.hints.accesses[node]
-    if isinstance(node, ast.Subscript):
+    if type(node) is ast.Subscript:
+        parts = expressions.operands(optimiser, [node.slice], True, [table])
+        put_subject(optimiser, node, parts[0])
         node.slice = optimiser.noted(parts[1])
-    elif is_raw and parts[0].form == "safe" and node.value is parts[0].node:
+        return expressions.waiting(optimiser, node, parts)
+    if table.form == "done" and not table.is_stable:
+        table = optimiser.save(table)
+    put_subject(optimiser, node, table)
+    is_raw = optimiser.hints.accesses[node]
+    if is_raw and table.form == "safe" and node.value is table.node:
         return Term(node, form="safe")
-    return expressions.waiting(optimiser, node, parts)
+    return expressions.waiting(optimiser, node, [table])
 
 
 def fast_read(

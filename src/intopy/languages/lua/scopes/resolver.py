@@ -53,7 +53,7 @@ class Resolver:
     def __init__(self, main: nodes.Function, source: Source) -> None:
         self.source = source
         scope = FunctionScope(main, None)
-        environment = Variable(nodes.Binding(0, 0, 0, "_ENV"), scope)
+        environment = Variable("_ENV", nodes.Binding(0, 0, 0, "_ENV"), scope)
         self.scopes = Scopes(environment, {}, {}, {}, {main: scope}, {})
         self.constants = Constants(self.scopes.locals)
         self.frame = Frame(scope, None)
@@ -86,15 +86,15 @@ class Resolver:
     def declare(
         self, binding: nodes.Binding, initializer: nodes.Expression | None = None
     ) -> Variable:
-        frame = self.frame
-        variable = Variable(binding, frame.scope, initializer, frame.loops > 0)
+        frame, name = self.frame, binding.name
+        variable = Variable(name, binding, frame.scope, initializer, frame.loops > 0)
         variable.is_in_inner_block = frame.blocks > 1
         self.scopes.declared[binding] = variable
         frame.scope.variables.append(variable)
         frame.unrepeated.append(variable)
-        frame.active.append((variable, self.visible.get(binding.name)))
+        frame.active.append((variable, self.visible.get(name)))
         frame.registers += 1
-        self.visible[binding.name] = variable
+        self.visible[name] = variable
         return variable
 
     def forget(self, count: int) -> None:
@@ -103,9 +103,9 @@ class Resolver:
         while len(active) > count:
             variable, hidden = active.pop()
             if hidden is None:
-                del self.visible[variable.binding.name]
+                del self.visible[variable.name]
             else:
-                self.visible[variable.binding.name] = hidden
+                self.visible[variable.name] = hidden
 
     def read(self, name: nodes.Name, is_indexed: bool = False) -> None:
         variable = self.visible.get(name.name)
@@ -139,7 +139,7 @@ class Resolver:
             frame.scope.assigned_upvalues.append(variable)
 
     def check_writable(self, target: nodes.Name | nodes.Index, reached: int) -> None:
-        if isinstance(target, nodes.Name):
+        if type(target) is nodes.Name:
             variable = self.scopes.locals.get(target)
             if variable is not None and variable.binding.attribute:
                 self.faults.constant_assigned(target, variable.binding, reached)
@@ -203,7 +203,7 @@ class Resolver:
             lost += gotos
         reached = past_end(frame.scope.function)
         for jump in sorted(lost, key=lambda jump: jump.start):
-            if isinstance(jump, nodes.Goto):
+            if type(jump) is nodes.Goto:
                 self.faults.missing_label(jump, reached)
             else:
                 self.faults.misplaced_break(jump, reached)

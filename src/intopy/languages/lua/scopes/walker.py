@@ -52,7 +52,7 @@ class Walker(Resolver):
         active, labels = len(frame.active), len(frame.labels)
         counts = frame.locals, frame.registers
         frame.blocks += 1
-        self.descent.into(self._statements, block)
+        self.descent.visit(Walker._statements, self, block)
         frame.blocks -= 1
         if until is not None:
             self._expression(until, frame.registers)
@@ -94,56 +94,55 @@ class Walker(Resolver):
                 self._labels(labels, block, is_last=False)
             used = frame.registers
             # The commonest come first, as each arm costs a test.
-            match node:
-                case nodes.Local():
-                    self._local(node)
-                case nodes.Assign():
-                    for target in node.targets:
-                        self._target(target)
-                        self.check_writable(target, target.end)
-                    self._values(node.values, used, node.end, len(node.targets))
-                case nodes.Return():
-                    frame.scope.returns.append(node)
-                    self._values(node.values, used, node.end)
-                case nodes.If():
-                    for branch in node.branches:
-                        self._expression(branch.condition, used)
-                        self._block(branch.body)
-                    if node.otherwise is not None:
-                        self._block(node.otherwise)
-                case nodes.CallStatement():
-                    self.scopes.wanted[node.call] = 0
-                    self._chain(node.call, used)
-                case nodes.FunctionStatement():
-                    self._target(node.target)
-                    self._function(node.function)
-                    self.check_writable(node.target, past_end(node.function))
-                case nodes.LocalFunction():
-                    self.reserve([node.binding])
-                    self.declare(node.binding, node.function)
-                    self._function(node.function)
-                case nodes.GenericFor():
-                    self._for(node.bindings, 4, node.values, node.body)
-                case nodes.NumericFor():
-                    step = [node.step] if node.step else []
-                    values = [node.first, node.limit, *step]
-                    self._for([node.binding], 3, values, node.body)
-                case nodes.While():
-                    self._expression(node.condition, used)
-                    self._loop(node.body)
-                case nodes.Break():
-                    if not frame.loops:
-                        frame.misplaced_breaks.append(node)
-                case nodes.Do():
-                    self._block(node.body)
-                case nodes.Repeat():
-                    self._loop(node.body, node.condition)
-                case nodes.Goto():
-                    self.jump(node)
-                case nodes.Label():
-                    labels.append(node)
-                case _:
-                    assert_never(node)
+            if type(node) is nodes.Local:
+                self._local(node)
+            elif type(node) is nodes.Assign:
+                for target in node.targets:
+                    self._target(target)
+                    self.check_writable(target, target.end)
+                self._values(node.values, used, node.end, len(node.targets))
+            elif type(node) is nodes.Return:
+                frame.scope.returns.append(node)
+                self._values(node.values, used, node.end)
+            elif type(node) is nodes.If:
+                for branch in node.branches:
+                    self._expression(branch.condition, used)
+                    self._block(branch.body)
+                if node.otherwise is not None:
+                    self._block(node.otherwise)
+            elif type(node) is nodes.CallStatement:
+                self.scopes.wanted[node.call] = 0
+                self._chain(node.call, used)
+            elif type(node) is nodes.FunctionStatement:
+                self._target(node.target)
+                self._function(node.function)
+                self.check_writable(node.target, past_end(node.function))
+            elif type(node) is nodes.LocalFunction:
+                self.reserve([node.binding])
+                self.declare(node.binding, node.function)
+                self._function(node.function)
+            elif type(node) is nodes.GenericFor:
+                self._for(node.bindings, 4, node.values, node.body)
+            elif type(node) is nodes.NumericFor:
+                step = [node.step] if node.step else []
+                values = [node.first, node.limit, *step]
+                self._for([node.binding], 3, values, node.body)
+            elif type(node) is nodes.While:
+                self._expression(node.condition, used)
+                self._loop(node.body)
+            elif type(node) is nodes.Break:
+                if not frame.loops:
+                    frame.misplaced_breaks.append(node)
+            elif type(node) is nodes.Do:
+                self._block(node.body)
+            elif type(node) is nodes.Repeat:
+                self._loop(node.body, node.condition)
+            elif type(node) is nodes.Goto:
+                self.jump(node)
+            elif type(node) is nodes.Label:
+                labels.append(node)
+            else:
+                assert_never(node)
         if labels:
             # The condition after `until` still sees the block's locals.
             is_last = not self.source.text.startswith("until", block.end)
@@ -193,7 +192,7 @@ class Walker(Resolver):
             if type(value) is Name:
                 self.read(value)
             elif type(value) not in _LITERALS:
-                self.descent.into(self._chain, value, used)
+                self.descent.visit(self._chain, value, used)
             used += 1
 
     def _crowded_values(self, values: list[Expression], used: int, end: int) -> None:
@@ -207,7 +206,7 @@ class Walker(Resolver):
         if type(node) is Name:
             self.read(node)
         elif type(node) not in _LITERALS:
-            self.descent.into(self._chain, node, used)
+            self.descent.visit(self._chain, node, used)
 
     def _chain(self, node: Expression, used: int) -> None:
         """Follows first operands in a loop, since Lua puts no limit on their depth."""
@@ -232,23 +231,22 @@ class Walker(Resolver):
             self.read(node, user is Index)
             if user is MethodCall:
                 self.receive(node)
+        elif type(node) is nodes.Unary:
+            self._expression(node.operand, used)
+        elif type(node) is nodes.Table:
+            self._table(node, used)
+        elif type(node) is nodes.Function:
+            self._function(node)
+        elif type(node) is nodes.Parenthesized:
+            self._expression(node.inner, used)
+        elif type(node) is nodes.Vararg:
+            self.frame.scope.uses_vararg = True
+        elif isinstance(node, (nodes.String, nodes.Number, nodes.Boolean, nodes.Nil)):
+            pass
         else:
-            match node:
-                case nodes.Unary():
-                    self._expression(node.operand, used)
-                case nodes.Table():
-                    self._table(node, used)
-                case nodes.Function():
-                    self._function(node)
-                case nodes.Parenthesized():
-                    self._expression(node.inner, used)
-                case nodes.Vararg():
-                    self.frame.scope.uses_vararg = True
-                case nodes.String() | nodes.Number() | nodes.Boolean() | nodes.Nil():
-                    pass
-                case _:
-                    assert_never(node)
-        for link in reversed(links):
+            assert_never(node)
+        while links:
+            link = links.pop()
             if type(link) is Call:
                 if used >= MAXIMUM_REGISTERS:
                     self.overflow(link.callee, link.callee.end)

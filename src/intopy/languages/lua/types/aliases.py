@@ -16,7 +16,7 @@ class Aliases:
         self._names: dict[Variable, str] = {}
         for target, value in analysis.definitions:
             variable = (
-                self._locals.get(target) if isinstance(target, nodes.Name) else target
+                self._locals.get(target) if type(target) is nodes.Name else target
             )
             if isinstance(variable, Variable) and variable not in self._names:
                 name = self._first_name(value)
@@ -26,7 +26,7 @@ class Aliases:
     def _first_name(self, node: nodes.Expression) -> str | None:
         """Sees through `math and math.floor` and `table.unpack or unpack`."""
         name = None
-        while isinstance(node, nodes.Binary):
+        while type(node) is nodes.Binary:
             if node.operator not in ("and", "or"):
                 return None
             name = self.name_of(node.right) or name
@@ -37,18 +37,18 @@ class Aliases:
 
     def name_of(self, node: nodes.Expression) -> str | None:
         """A member's name such as "math.floor", or a module's, or "_G"."""
-        if isinstance(node, nodes.Name):
+        if type(node) is nodes.Name:
             variable = self._locals.get(node)
             return _global(node.name) if variable is None else self._names.get(variable)
-        if isinstance(node, nodes.Index):
+        if type(node) is nodes.Index:
             key = node.key
-            if isinstance(node.table, nodes.Name) and isinstance(key, nodes.String):
+            if type(node.table) is nodes.Name and type(key) is nodes.String:
                 module = self.name_of(node.table)
                 if module == "_G":
                     return _global(key.value)
                 if module in MODULES and key.value in members(module):
                     return f"{module}.{key.value}"
-        elif isinstance(node, nodes.Call) and isinstance(node.callee, nodes.Name):
+        elif type(node) is nodes.Call and type(node.callee) is nodes.Name:
             match node.arguments:
                 case [nodes.String(value=module)] if module in MODULES:
                     return module if node.callee.name == "require" else None

@@ -132,7 +132,7 @@ class Analysis:
         return (
             assumptions.trusts_locals
             and (assumptions.trusts_upvalues or not variable.captured_by)
-            and variable.binding.name != "_ENV"
+            and variable.name != "_ENV"
         )
 
     def declare(self, variable: Variable, cell: Cell) -> None:

@@ -36,7 +36,7 @@ _KINDS_BY_NAME: Final = {
 
 
 def _followed(analysis: Analysis, expression: nodes.Expression) -> Variable | None:
-    if isinstance(expression, nodes.Name):
+    if type(expression) is nodes.Name:
         variable = analysis.scopes.locals.get(expression)
         if variable is not None and analysis.follows(variable):
             return variable
@@ -68,9 +68,9 @@ def assume(
 ) -> None:
     if depth > _DEEPEST:
         return
-    if isinstance(condition, nodes.Name):
+    if type(condition) is nodes.Name:
         require(analysis, condition, operations.TRUTHY if truth else FALSY)
-    elif isinstance(condition, nodes.Binary):
+    elif type(condition) is nodes.Binary:
         operator, left, right = condition.operator, condition.left, condition.right
         if operator in ("==", "~="):
             is_equal = truth == (operator == "==")
@@ -83,22 +83,22 @@ def assume(
             order = operator if truth else _NEGATED[operator]
             _assume_order(analysis, left, order, right)
             _assume_order(analysis, right, _MIRRORED[order], left)
-    elif isinstance(condition, nodes.Unary):
+    elif type(condition) is nodes.Unary:
         if condition.operator == "not":
             assume(analysis, condition.operand, not truth, depth + 1)
-    elif isinstance(condition, nodes.Parenthesized):
+    elif type(condition) is nodes.Parenthesized:
         assume(analysis, condition.inner, truth, depth + 1)
 
 
 def _assume_equality(
     analysis: Analysis, side: nodes.Expression, other: nodes.Expression, is_equal: bool
 ) -> None:
-    if isinstance(side, nodes.Name):
+    if type(side) is nodes.Name:
         if is_equal:
             narrow(analysis, side, operations.if_equal, analysis.cell_of(other))
         elif isinstance(other, nodes.Nil | nodes.Boolean) or _has_range(analysis, side):
             narrow(analysis, side, operations.if_unequal, analysis.cell_of(other))
-    elif isinstance(side, nodes.Call) and isinstance(other, nodes.String):
+    elif type(side) is nodes.Call and type(other) is nodes.String:
         function = analysis.library.get(side.callee, "")
         kinds = _KINDS_BY_NAME.get((function, other.value))
         if kinds is not None and side.arguments:

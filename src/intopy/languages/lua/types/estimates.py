@@ -30,18 +30,18 @@ def estimator(
     analysis: Analysis, node: nodes.Expression, inputs: list[Cell], depth: int = 0
 ) -> _Estimator:
     """Gives a function of the types so far, and adds the cells it reads to `inputs`."""
-    if isinstance(node, nodes.Number):
+    if type(node) is nodes.Number:
         constant = _Estimate(node.value, node.value)
         return lambda: constant
     if depth < _DEEPEST:
         inner = partial(estimator, analysis, inputs=inputs, depth=depth + 1)
-        if isinstance(node, nodes.Parenthesized):
+        if type(node) is nodes.Parenthesized:
             return inner(node.inner)
-        if isinstance(node, nodes.Binary) and node.operator in ("+", "-", "*", "/"):
+        if type(node) is nodes.Binary and node.operator in ("+", "-", "*", "/"):
             operator, left, right = node.operator, inner(node.left), inner(node.right)
             whole = _from_cell(analysis.cell_of(node), inputs)
             return lambda: _tighter(whole(), _combine(operator, left(), right()))
-        if isinstance(node, nodes.Call):
+        if type(node) is nodes.Call:
             name = analysis.library.get(node.callee)
             if name == "math.sqrt" and node.arguments:
                 square = inner(node.arguments[0])

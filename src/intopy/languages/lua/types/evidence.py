@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cache
 from typing import Final
 
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER, STRING, TABLE
@@ -33,17 +34,6 @@ class Subject:
     def part(self, key: int) -> Subject:
         return self.parts.get(key) or self.parts.setdefault(key, Subject())
 
-    def guess(self, possible: int) -> int:
-        """One kind or `NUMBER`, from among those possible, or 0."""
-        is_integral = (self.given | self.used_as) & (INTEGER | INTEGRAL | KEY)
-        for evidence in (self.given, self.used_as):
-            if evidence & (SOME_NUMBER | INTEGRAL) and not evidence & FLOAT:
-                evidence |= INTEGER if is_integral else NUMBER
-            evidence &= possible
-            if evidence in (INTEGER, FLOAT, NUMBER, STRING, TABLE):
-                return evidence
-        return 0
-
 
 class Evidence:
     def __init__(self) -> None:
@@ -61,28 +51,45 @@ class Evidence:
 
     def _share_items(self) -> None:
         """A table that is assigned or passed has the same items at both ends."""
-        for _ in range(_DIMENSIONS):
-            links, self._links = self._links, []
-            neighbours: defaultdict[Subject, list[Subject]] = defaultdict(list)
-            for source, target in links:
-                neighbours[source].append(target)
-                neighbours[target].append(source)
-            waiting = [subject for subject in neighbours if ITEM in subject.parts]
-            for subject in waiting:
-                for other in neighbours[subject]:
-                    if ITEM not in other.parts:
-                        waiting.append(other)
-                    self.link(subject.parts[ITEM], other.part(ITEM))
+        neighbours: defaultdict[Subject, list[Subject]] = defaultdict(list)
+        for source, target in self._links:
+            neighbours[source].append(target)
+            neighbours[target].append(source)
+        self._links = []
+        for table in [subject for subject in neighbours if ITEM in subject.parts]:
+            items, waiting = table.parts[ITEM], neighbours.pop(table, [])
+            for other in waiting:
+                if other in neighbours:
+                    waiting += neighbours.pop(other)
+                    theirs = other.part(ITEM)
+                    self.link(items, theirs)
+                    theirs.takers.append(items)
 
     def spread(self) -> None:
-        self._share_items()
+        for _ in range(_DIMENSIONS):
+            self._share_items()
         changed = self._changed
         while changed:
             subject = changed.pop()
+            given = subject.given
             for taker in subject.takers:
-                self.give(taker, subject.given)
+                if taker.given != given:
+                    self.give(taker, given)
             for user in subject.users:
-                self.give(user, computed_from(subject.given))
+                self.give(user, computed_from(given))
+
+
+@cache
+def guess(given: int, used_as: int, possible: int) -> int:
+    """One kind or `NUMBER`, from among those possible, or 0."""
+    is_integral = (given | used_as) & (INTEGER | INTEGRAL | KEY)
+    for evidence in (given, used_as):
+        if evidence & (SOME_NUMBER | INTEGRAL) and not evidence & FLOAT:
+            evidence |= INTEGER if is_integral else NUMBER
+        evidence &= possible
+        if evidence in (INTEGER, FLOAT, NUMBER, STRING, TABLE):
+            return evidence
+    return 0
 
 
 def computed_from(kinds: int) -> int:

@@ -56,13 +56,6 @@ _TRUE: Final = Cell(Type(TRUE))
 _FALSE: Final = Cell(Type(FALSE))
 _FLOAT: Final = Cell(Type(FLOAT))
 _NO_VALUES: Final = exactly(())
-_COMPOUNDS: Final = (
-    nodes.Call,
-    nodes.Index,
-    nodes.Binary,
-    nodes.MethodCall,
-    nodes.Unary,
-)
 
 
 def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
@@ -82,28 +75,32 @@ def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
         if node.value in WATCHED_WORDS:
             analysis.words.add(node.value)
         cell = STRING_CELL
-    elif isinstance(node, _COMPOUNDS):
-        return analysis.descent.into(_chain, analysis, node)
+    elif (
+        type(node) is nodes.Call
+        or type(node) is nodes.Index
+        or type(node) is nodes.Binary
+        or type(node) is nodes.MethodCall
+        or type(node) is nodes.Unary
+    ):
+        return analysis.descent.visit(_chain, analysis, node)
+    elif type(node) is nodes.Number:
+        is_float = isinstance(node.value, float)
+        cell = _FLOAT if is_float else integer(analysis, int(node.value))
+    elif type(node) is nodes.Function:
+        analysis.descent.visit(statements.walk_function, analysis, node)
+        cell = FUNCTION_CELL
+    elif type(node) is nodes.Table:
+        cell = analysis.descent.visit(_construct, analysis, node)
+    elif type(node) is nodes.Nil:
+        cell = NIL_CELL
+    elif type(node) is nodes.Boolean:
+        cell = _TRUE if node.value else _FALSE
+    elif type(node) is nodes.Parenthesized:
+        cell = analysis.descent.visit(evaluate, analysis, node.inner)
+    elif type(node) is nodes.Vararg:
+        cell = analysis.frame.varargs.at(0)
     else:
-        match node:
-            case nodes.Number():
-                is_float = isinstance(node.value, float)
-                cell = _FLOAT if is_float else integer(analysis, int(node.value))
-            case nodes.Function():
-                analysis.descent.into(statements.walk_function, analysis, node)
-                cell = FUNCTION_CELL
-            case nodes.Table():
-                cell = analysis.descent.into(_construct, analysis, node)
-            case nodes.Nil():
-                cell = NIL_CELL
-            case nodes.Boolean():
-                cell = _TRUE if node.value else _FALSE
-            case nodes.Parenthesized():
-                cell = analysis.descent.into(evaluate, analysis, node.inner)
-            case nodes.Vararg():
-                cell = analysis.frame.varargs.at(0)
-            case _:
-                assert_never(node)
+        assert_never(node)
     if cell is not ANY_CELL:
         analysis.cells[node] = cell
     return cell
@@ -175,12 +172,12 @@ def _chain(analysis: Analysis, node: nodes.Expression) -> Cell:
 
 def _index(analysis: Analysis, node: nodes.Index, table: Cell) -> Cell:
     key = evaluate(analysis, node.key)
-    name = node.key.value if isinstance(node.key, nodes.String) else None
+    name = node.key.value if type(node.key) is nodes.String else None
     if analysis.is_closed:
         require(analysis, node.table, INDEXABLE)
         module = node.table
         if (
-            isinstance(module, nodes.Name)
+            type(module) is nodes.Name
             and module.name in MODULES
             and module in analysis.scopes.globals
         ):
@@ -211,7 +208,7 @@ def _pass_out(analysis: Analysis, arguments: list[nodes.Expression]) -> Cell:
 
 def _call(analysis: Analysis, node: nodes.Call, _: Cell) -> Cell:
     callee = node.callee
-    if isinstance(callee, nodes.Name):
+    if type(callee) is nodes.Name:
         variable = analysis.scopes.locals.get(callee)
         if variable is not None and variable in analysis.signatures:
             signature = analysis.signatures[variable]
@@ -324,7 +321,7 @@ def _unary(analysis: Analysis, node: nodes.Unary, operand: Cell) -> Cell:
 def _construct(analysis: Analysis, node: nodes.Table) -> Cell:
     tables, fields = analysis.tables, node.fields
     table = tables.construct(
-        {field.key.value for field in fields if isinstance(field.key, nodes.String)}
+        {field.key.value for field in fields if type(field.key) is nodes.String}
     )
     count = 0
     for field in fields:
@@ -333,7 +330,7 @@ def _construct(analysis: Analysis, node: nodes.Table) -> Cell:
             tables.store_slot(table, Part.ITEMS, evaluate(analysis, field.value))
             continue
         key, value = evaluate(analysis, field.key), evaluate(analysis, field.value)
-        if isinstance(field.key, nodes.String):
+        if type(field.key) is nodes.String:
             tables.store_slot(table, field.key.value, value)
             analysis.definitions.append((field.key.value, field.value))
         else:

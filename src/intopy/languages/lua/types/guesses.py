@@ -22,9 +22,17 @@ from intopy.languages.lua.types.evidence import (
     Evidence,
     Subject,
     computed_from,
+    guess,
 )
 from intopy.languages.lua.types.facts import AnyCall, Facts
-from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER, STRING, TABLE
+from intopy.languages.lua.types.lattice import (
+    ANY,
+    FLOAT,
+    INTEGER,
+    NUMBER,
+    STRING,
+    TABLE,
+)
 from intopy.languages.lua.types.operations import ARITHMETIC, BITWISE, ORDER
 from intopy.languages.lua.variables import Variable
 
@@ -48,23 +56,25 @@ class _Guesser:
     def __init__(self, analysis: Analysis, facts: Facts) -> None:
         self._analysis = analysis
         self._facts = facts
+        self._proofs = facts.expressions
+        self._locals = analysis.scopes.locals
         self._aliases = Aliases(analysis)
         self._named: dict[Variable | str, Subject] = {}
         self._subjects: dict[nodes.Expression, Subject] = {}
         # A local that only names another subject is that subject.
-        self._copies = {
+        self._copies: dict[Variable | str, nodes.Expression] = {
             variable: value
             for variable, value in analysis.definitions
-            if isinstance(variable, Variable)
+            if type(variable) is Variable
             and not variable.is_assigned
             and isinstance(value, (nodes.Index, nodes.Call, nodes.MethodCall))
         }
         self._methods = {
             target.key.value
             for target, value in analysis.definitions
-            if isinstance(value, nodes.Function)
-            and isinstance(target, nodes.Index)
-            and isinstance(target.key, nodes.String)
+            if type(value) is nodes.Function
+            and type(target) is nodes.Index
+            and type(target.key) is nodes.String
             and value.parameters
             and value.parameters[0].name == "self"
         }
@@ -79,42 +89,41 @@ class _Guesser:
                 self._subjects[node] = self._index(node)
             elif type(node) is nodes.Binary:
                 self._binary(node)
-            elif isinstance(node, nodes.Unary):
+            elif type(node) is nodes.Unary:
                 self._unary(node)
             else:
                 self._call(node)
         for target in analysis.stores:
             self._subjects[target] = self._index(target)
         for defined, value in analysis.definitions:
-            if isinstance(defined, (Variable, str)):
-                self._define(self._name(defined), value)
-            else:
+            if type(defined) is nodes.Name or type(defined) is nodes.Index:
                 self._define(self._subject(defined), value)
+            else:
+                self._define(self._name(defined), value)
         for loop in analysis.loops:
-            if isinstance(loop, nodes.NumericFor):
+            if type(loop) is nodes.NumericFor:
                 self._numeric_for(loop)
             else:
                 self._generic_for(loop)
         self._evidence.spread()
         for expression, subject, possible in self._wanted:
-            kinds = subject.guess(possible & self._facts.type_of(expression).kinds)
-            if kinds:
+            possible &= self._proofs.get(expression, ANY).kinds
+            if kinds := guess(subject.given, subject.used_as, possible):
                 self._facts.likely_kinds[expression] = kinds
 
     def _name(self, name: Variable | str) -> Subject:
         subject = self._named.get(name)
         if subject is None:
-            subject = Subject()
-            if isinstance(name, Variable) and name in self._copies:
-                subject = self._subjects.get(self._copies[name], subject)
-            self._named[name] = subject
+            if name in self._copies:
+                subject = self._subjects.get(self._copies[name])
+            subject = self._named[name] = subject or Subject()
         return subject
 
     def _subject(self, node: nodes.Expression) -> Subject:
         if type(node) is nodes.Name:
-            name = self._analysis.scopes.locals.get(node) or node.name
+            name = self._locals.get(node) or node.name
             return self._named.get(name) or self._name(name)
-        while isinstance(node, nodes.Parenthesized):
+        while type(node) is nodes.Parenthesized:
             node = node.inner
             if type(node) is nodes.Name:
                 return self._subject(node)
@@ -122,7 +131,7 @@ class _Guesser:
 
     def _proven(self, node: nodes.Expression) -> int:
         """The one sort of value, nil and booleans aside, that it is known to be."""
-        value = self._facts.expressions.get(node)
+        value = self._proofs.get(node)
         if value is None:
             return 0
         kinds = value.kinds & _GUESSED
@@ -134,14 +143,15 @@ class _Guesser:
         kinds = self._proven(value)
         if kinds and kinds != TABLE:
             self._evidence.give(subject, kinds)
-        elif isinstance(value, nodes.Table):
+        elif type(value) is nodes.Table:
             self._evidence.give(subject, TABLE)
             if value.fields and value.fields[0].key is None:
                 self._evidence.give(
                     subject.part(ITEM), self._proven(value.fields[0].value)
                 )
         elif type(value) not in _UNGUESSED:
-            self._evidence.give(subject, kinds)
+            if kinds:
+                self._evidence.give(subject, kinds)
             self._evidence.link(self._subject(value), subject)
 
     def _compute(self, subject: Subject, operand: nodes.Expression) -> None:
@@ -151,7 +161,7 @@ class _Guesser:
             self._subject(operand).users.append(subject)
 
     def _use(self, node: nodes.Expression, kinds: int, possible: int) -> None:
-        if not self._proven(node) or self._facts.expressions[node].kinds & ~_GUESSED:
+        if not self._proven(node) or self._proofs[node].kinds & ~_GUESSED:
             subject = self._subject(node)
             subject.used_as |= kinds
             self._wanted.append((node, subject, possible))
@@ -159,7 +169,7 @@ class _Guesser:
     def _index(self, node: nodes.Index) -> Subject:
         table = self._subject(node.table)
         table.used_as |= TABLE
-        if isinstance(node.key, nodes.String):
+        if type(node.key) is nodes.String:
             return self._name(node.key.value)
         self._use(node.key, KEY, INTEGER | STRING | TABLE)
         return table.part(ITEM)
@@ -209,7 +219,7 @@ class _Guesser:
 
     def _call(self, node: AnyCall) -> None:
         arguments = node.arguments
-        if isinstance(node, nodes.Call):
+        if type(node) is nodes.Call:
             name = self._aliases.function_of(node.callee)
             if name is not None and node.callee not in self._facts.library:
                 self._facts.likely_library[node.callee] = name
@@ -260,7 +270,7 @@ class _Guesser:
         return result
 
     def _define(self, subject: Subject, value: nodes.Expression) -> None:
-        if isinstance(value, nodes.Function):
+        if type(value) is nodes.Function:
             scope = self._analysis.scopes.functions[value]
             for position in range(len(value.parameters)):
                 if position in subject.parts:
@@ -286,13 +296,13 @@ class _Guesser:
         call, declared = loop.values[0], self._analysis.scopes.declared
         subjects = [self._name(declared[binding]) for binding in loop.bindings]
         name = None
-        if isinstance(call, nodes.Call):
+        if type(call) is nodes.Call:
             name = self._aliases.function_of(call.callee)
             if name in ("ipairs", "pairs") and call.arguments and len(subjects) > 1:
                 self._evidence.link(
                     self._subject(call.arguments[0]).part(ITEM), subjects[1]
                 )
-        elif isinstance(call, nodes.MethodCall):
+        elif type(call) is nodes.MethodCall:
             name = f"string.{call.method.value}"
         if name == "ipairs":
             self._evidence.give(subjects[0], INTEGER)

@@ -95,15 +95,15 @@ def _collect_functions(analysis: Analysis, facts: Facts) -> None:
 def _collect_operations(analysis: Analysis, facts: Facts) -> None:
     cell_of, type_of = analysis.cell_of, facts.type_of
     for node in analysis.compounds:
-        if isinstance(node, nodes.Index):
+        if type(node) is nodes.Index:
             if node.table in facts.expressions and is_raw(cell_of(node.table)):
                 facts.raw_accesses.add(node)
-        elif isinstance(node, nodes.Binary):
+        elif type(node) is nodes.Binary:
             if node.operator in ("+", "-", "*") and operations.cannot_overflow(
                 node.operator, type_of(node.left), type_of(node.right)
             ):
                 facts.cannot_overflow.add(node)
-        elif isinstance(node, nodes.Unary):
+        elif type(node) is nodes.Unary:
             if node.operator == "#" and is_raw(cell_of(node.operand)):
                 facts.raw_accesses.add(node)
             elif node.operator == "-" and operations.cannot_overflow(
@@ -112,7 +112,7 @@ def _collect_operations(analysis: Analysis, facts: Facts) -> None:
                 facts.cannot_overflow.add(node)
         elif (
             analysis.is_closed
-            and isinstance(node, nodes.MethodCall)
+            and type(node) is nodes.MethodCall
             and type_of(node.receiver).is_only(STRING)
             and node.method.value in members("string")
         ):

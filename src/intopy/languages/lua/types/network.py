@@ -7,6 +7,7 @@ bounded number of times. So the work is linear in the rules, however loops nest.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Final
 
@@ -107,6 +108,8 @@ class Network:
 
     def add(self, cell: Cell, value: Type, shape: Shape | None = None) -> None:
         old = cell.type
+        if shape is cell.shape and (value is old or old is ANY):
+            return
         if value.kinds & TABLE:
             _add_tables(cell, shape)
         new = join(old, value)
@@ -130,7 +133,10 @@ class Network:
         elif source.readers is None:
             self.add(target, source.type, source.shape)
         elif source is not target:
-            self.watch(lambda: self.add(target, source.type, source.shape), source)
+            self.watch(partial(self._pass_on, source, target), source)
+
+    def _pass_on(self, source: Cell, target: Cell) -> None:
+        self.add(target, source.type, source.shape)
 
     def union(self, cells: Sequence[Cell]) -> Cell:
         if ANY_CELL in cells:

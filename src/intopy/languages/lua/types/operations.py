@@ -69,7 +69,8 @@ def join(first: Type, second: Type) -> Type:
     other_kinds |= kinds
     if other_kinds == kinds and other_low == low and other_high == high:
         return first
-    return Type(other_kinds, other_low, other_high)
+    joined = other_kinds, other_low, other_high
+    return second if joined == second else Type(*joined)
 
 
 def restrict(value: Type, kinds: int) -> Type:

@@ -43,6 +43,9 @@ class Part(Enum):
     KEYS = auto()
     LENGTH = auto()
 
+    # An `Enum` hashes its name in Python code.
+    __hash__ = object.__hash__
+
 
 class Shape:
     """The tables of one constructor, and of all those that it has been merged with."""

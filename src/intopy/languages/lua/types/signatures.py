@@ -53,7 +53,7 @@ def register_forward(
     position = bisect_right(statements, variable.binding.start, key=lambda s: s.start)
     later = statements[position:] if analysis.scopes.labels else ()
     analysis.paths.spend(len(later))
-    if any(isinstance(statement, nodes.Label) for statement in later):
+    if any(type(statement) is nodes.Label for statement in later):
         return
     position = bisect_right(statements, first_use, key=lambda s: s.start) - 1
     for index in range(position, len(statements)):
@@ -82,10 +82,10 @@ def _names_of(analysis: Analysis, variable: Variable) -> list[nodes.Name]:
 def _definition(
     statement: nodes.Statement,
 ) -> tuple[nodes.Name, nodes.Function] | tuple[None, None]:
-    if isinstance(statement, nodes.FunctionStatement):
-        if isinstance(statement.target, nodes.Name):
+    if type(statement) is nodes.FunctionStatement:
+        if type(statement.target) is nodes.Name:
             return statement.target, statement.function
-    elif isinstance(statement, nodes.Assign):
+    elif type(statement) is nodes.Assign:
         match statement.targets, statement.values:
             case [nodes.Name() as target], [nodes.Function() as function]:
                 return target, function
@@ -94,13 +94,13 @@ def _definition(
 
 def _is_inert(statement: nodes.Statement) -> bool:
     """Whether it reads no variable and runs no other code."""
-    if isinstance(statement, nodes.Local):
+    if type(statement) is nodes.Local:
         return all(map(_is_constant, statement.values))
-    return isinstance(statement, nodes.LocalFunction)
+    return type(statement) is nodes.LocalFunction
 
 
 def _is_constant(value: nodes.Expression) -> bool:
-    if isinstance(value, nodes.Table):
+    if type(value) is nodes.Table:
         return all(
             isinstance(field.value, _CONSTANTS)
             and (field.key is None or isinstance(field.key, _CONSTANTS))

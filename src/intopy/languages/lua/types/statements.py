@@ -58,60 +58,59 @@ def walk_function(analysis: Analysis, function: nodes.Function) -> None:
 
 def _walk_block(analysis: Analysis, block: nodes.Block) -> None:
     size = len(analysis.paths.current)
-    analysis.descent.into(_walk_statements, analysis, block.statements)
+    analysis.descent.visit(_walk_statements, analysis, block.statements)
     analysis.paths.close_scope(size)
 
 
 def _walk_statements(analysis: Analysis, statements: list[nodes.Statement]) -> None:
     paths = analysis.paths
     for position, node in enumerate(statements):
-        match node:
-            case nodes.Local():
-                _local(analysis, node, statements)
-            case nodes.Assign():
-                _assign(analysis, node.targets, node.values)
-            case nodes.If():
-                _if(analysis, node)
-            case nodes.Return():
-                values = expressions.evaluate_list(analysis, node.values)
-                flow_values(analysis.network, values, analysis.frame.results)
+        if type(node) is nodes.Local:
+            _local(analysis, node, statements)
+        elif type(node) is nodes.Assign:
+            _assign(analysis, node.targets, node.values)
+        elif type(node) is nodes.If:
+            _if(analysis, node)
+        elif type(node) is nodes.Return:
+            values = expressions.evaluate_list(analysis, node.values)
+            flow_values(analysis.network, values, analysis.frame.results)
+            paths.is_reachable = False
+        elif type(node) is nodes.CallStatement:
+            expressions.evaluate(analysis, node.call)
+            if analysis.calls.get(node.call) is NO_RETURN:
                 paths.is_reachable = False
-            case nodes.CallStatement():
-                expressions.evaluate(analysis, node.call)
-                if analysis.calls.get(node.call) is NO_RETURN:
-                    paths.is_reachable = False
-            case nodes.FunctionStatement():
-                _assign(analysis, [node.target], [node.function])
-            case nodes.LocalFunction():
-                variable = analysis.scopes.declared[node.binding]
-                if not variable.is_assigned:
-                    signatures.register(analysis, variable, node.function)
-                analysis.declare(variable, FUNCTION_CELL)
-                analysis.definitions.append((variable, node.function))
-                expressions.evaluate(analysis, node.function)
-            case nodes.NumericFor():
-                _numeric_for(analysis, node)
-            case nodes.GenericFor():
-                _generic_for(analysis, node)
-            case nodes.While():
-                _while(analysis, node)
-            case nodes.Repeat():
-                _repeat(analysis, node)
-            case nodes.Do():
-                _walk_block(analysis, node.body)
-            case nodes.Break():
-                assert analysis.frame.loop_exit is not None
-                paths.leave_for(analysis.frame.loop_exit)
-            case nodes.Goto():
-                label, frame = analysis.scopes.labels[node], analysis.frame
-                if label in frame.behind:
-                    paths.go_back(frame.behind[label])
-                else:
-                    paths.leave_for(frame.ahead.setdefault(label, Junction()))
-            case nodes.Label():
-                _label(analysis, node, statements, position)
-            case _:
-                assert_never(node)
+        elif type(node) is nodes.FunctionStatement:
+            _assign(analysis, [node.target], [node.function])
+        elif type(node) is nodes.LocalFunction:
+            variable = analysis.scopes.declared[node.binding]
+            if not variable.is_assigned:
+                signatures.register(analysis, variable, node.function)
+            analysis.declare(variable, FUNCTION_CELL)
+            analysis.definitions.append((variable, node.function))
+            expressions.evaluate(analysis, node.function)
+        elif type(node) is nodes.NumericFor:
+            _numeric_for(analysis, node)
+        elif type(node) is nodes.GenericFor:
+            _generic_for(analysis, node)
+        elif type(node) is nodes.While:
+            _while(analysis, node)
+        elif type(node) is nodes.Repeat:
+            _repeat(analysis, node)
+        elif type(node) is nodes.Do:
+            _walk_block(analysis, node.body)
+        elif type(node) is nodes.Break:
+            assert analysis.frame.loop_exit is not None
+            paths.leave_for(analysis.frame.loop_exit)
+        elif type(node) is nodes.Goto:
+            label, frame = analysis.scopes.labels[node], analysis.frame
+            if label in frame.behind:
+                paths.go_back(frame.behind[label])
+            else:
+                paths.leave_for(frame.ahead.setdefault(label, Junction()))
+        elif type(node) is nodes.Label:
+            _label(analysis, node, statements, position)
+        else:
+            assert_never(node)
 
 
 def _local(
@@ -120,7 +119,7 @@ def _local(
     variables = [analysis.scopes.declared[binding] for binding in node.bindings]
     for variable, value in zip(variables, node.values, strict=False):
         analysis.definitions.append((variable, value))
-        if isinstance(value, nodes.Function) and not variable.is_assigned:
+        if type(value) is nodes.Function and not variable.is_assigned:
             signatures.register(analysis, variable, value)
     values = expressions.evaluate_list(analysis, node.values)
     for position, variable in enumerate(variables):
@@ -137,18 +136,18 @@ def _assign(
     sources: list[nodes.Expression],
 ) -> None:
     for target in targets:
-        if isinstance(target, nodes.Index):
+        if type(target) is nodes.Index:
             expressions.evaluate(analysis, target.table)
             expressions.evaluate(analysis, target.key)
     values = expressions.evaluate_list(analysis, sources)
     analysis.definitions.extend(zip(targets, sources, strict=False))
     for position, target in enumerate(targets):
-        if isinstance(target, nodes.Index):
+        if type(target) is nodes.Index:
             _store(analysis, target, values.at(position))
     # Lua assigns from the right, which shows when a variable is named twice.
     for position in range(len(targets) - 1, -1, -1):
         target = targets[position]
-        if isinstance(target, nodes.Name):
+        if type(target) is nodes.Name:
             _assign_name(analysis, target, values.at(position))
 
 
@@ -166,7 +165,7 @@ def _assign_name(analysis: Analysis, target: nodes.Name, value: Cell) -> None:
 def _store(analysis: Analysis, target: nodes.Index, value: Cell) -> None:
     table = analysis.cell_of(target.table)
     analysis.stores.append(target)
-    if isinstance(target.key, nodes.String):
+    if type(target.key) is nodes.String:
         analysis.tables.store_slot(table, target.key.value, value)
     else:
         analysis.tables.store(table, analysis.cell_of(target.key), value)
@@ -203,10 +202,10 @@ def _assigned_in(
             match node:
                 case nodes.Assign():
                     for target in node.targets:
-                        if isinstance(target, nodes.Name) and target in variables:
+                        if type(target) is nodes.Name and target in variables:
                             yield variables[target]
                 case nodes.FunctionStatement():
-                    if isinstance(node.target, nodes.Name) and node.target in variables:
+                    if type(node.target) is nodes.Name and node.target in variables:
                         yield variables[node.target]
                 case nodes.If():
                     waiting.extend(branch.body.statements for branch in node.branches)
@@ -246,12 +245,12 @@ class _Loop:
         self.exit = frame.loop_exit = Junction()
 
     def run(self, body: nodes.Block) -> None:
-        self._analysis.descent.into(_walk_statements, self._analysis, body.statements)
+        self._analysis.descent.visit(_walk_statements, self._analysis, body.statements)
 
     def leave_if(self, condition: nodes.Expression, truth: bool) -> None:
         analysis, paths = self._analysis, self._analysis.paths
         expressions.evaluate(analysis, condition)
-        if isinstance(condition, nodes.Boolean) and condition.value != truth:
+        if type(condition) is nodes.Boolean and condition.value != truth:
             return
         tested = Junction()
         paths.arrive(tested)

@@ -60,7 +60,7 @@ def keeps_metatables(analysis: Analysis) -> bool:
         return True
     compared: set[nodes.Expression] = set()
     for node in analysis.compounds:
-        if isinstance(node, nodes.Binary) and node.operator in ("==", "~="):
+        if type(node) is nodes.Binary and node.operator in ("==", "~="):
             # If the other side has an `__eq`, that receives the metatable.
             compared.update(
                 side
@@ -68,7 +68,7 @@ def keeps_metatables(analysis: Analysis) -> bool:
                 if not analysis.cell_of(other).type.kinds & TABLE
             )
     for node in analysis.compounds:
-        if isinstance(node, nodes.Call) and node.callee in uses:
+        if type(node) is nodes.Call and node.callee in uses:
             kinds = (
                 analysis.cell_of(node.arguments[0]).type.kinds if node.arguments else 0
             )
