@@ -98,7 +98,7 @@ def prepare_for_compile(module: ast.Module) -> None:
                 own["col_offset"] = site
                 if kind is not ast.Name and kind is not ast.Constant:
                     below += readers[kind](node)
-            elif kind is not ast.Name:
+            elif kind is not ast.Name and kind is not ast.Constant:
                 marked.append(node)
     if comments:
         for node in walk([module]):

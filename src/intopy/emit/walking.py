@@ -31,11 +31,14 @@ CHILD_FIELDS: Final = {
 
 def _in_fields(names: tuple[str, ...], node: ast.AST) -> list[ast.AST]:
     found: list[ast.AST] = []
+    fields = node.__dict__
     for name in names:
-        value = getattr(node, name, None)
+        value = fields.get(name)
+        if not value:
+            continue
         if type(value) is list:
             found += filter(None, value)
-        elif value is not None:
+        else:
             found.append(value)
     return found
 

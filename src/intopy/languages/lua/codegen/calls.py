@@ -45,6 +45,7 @@ from intopy.languages.lua.walking import AnyNode, children
 
 # What becomes of a call's results.
 Use: TypeAlias = Literal["none", "first", "all", "tail"]
+_MAY_DEFINE: Final = frozenset({nodes.Function, nodes.Table, nodes.Parenthesized})
 # None of these reads what a table holds, unless through a metamethod.
 _SETTLED: Final = (
     nodes.Binary,
@@ -194,8 +195,10 @@ def _count_of_varargs(lowering: Lowering, call: nodes.Call) -> Operand | None:
     return None
 
 
-def _hint(callee: nodes.Expression) -> str:
+def _hint(callee: nodes.Expression, arguments: list[nodes.Expression]) -> str:
     """A name for a function that is passed to this one."""
+    if _MAY_DEFINE.isdisjoint(map(type, arguments)):
+        return ""
     if type(callee) is nodes.String:
         return f"{constructors.identifier_or(callee.value, 'the')}_callback"
     name = logic.name_for(callee).strip("_")
@@ -211,7 +214,9 @@ def _call(
             return asked, "single", ANY_KIND
         imported = standard.function(lowering, call.callee)
     operands = [imported or expressions.value(lowering, call.callee)]
-    _, rest = value_list(lowering, call.arguments, operands, _hint(call.callee))
+    _, rest = value_list(
+        lowering, call.arguments, operands, _hint(call.callee, call.arguments)
+    )
     function = operands.pop(0)
     definition = None if use == "tail" else lowering.conventions.definition_called(call)
     if definition is not None:
@@ -265,7 +270,7 @@ def _unknown_call(
 def _method_call(
     lowering: Lowering, call: nodes.MethodCall, use: Use
 ) -> tuple[ast.expr, Shape, int]:
-    hint = _hint(call.method)
+    hint = _hint(call.method, call.arguments)
     member = lowering.facts.library_methods.get(call)
     if member is not None:
         operands = [expressions.value(lowering, call.receiver)]

@@ -206,6 +206,9 @@ def terms(optimiser: Optimiser, nodes: Iterable[ast.expr]) -> list[Term]:
 def nodes_of(optimiser: Optimiser, nodes: list[ast.expr]) -> list[ast.expr]:
     if optimiser.pending.keys().isdisjoint(nodes):
         return nodes
+    if optimiser.pending.keys().isdisjoint(nodes[1:]):
+        # Nothing comes before the first, so nothing needs saving.
+        return [_fast(optimiser, nodes[0], False), *nodes[1:]]
     return [part.node for part in terms(optimiser, nodes)]
 
 

@@ -60,7 +60,7 @@ def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
             return None
         found.use = "first"
         return found
-    wrapper = optimiser.helper_name(node.func)
+    wrapper = "" if helper else optimiser.helper_name(node.func)
     if helper == "call" or helper == "tail_call":
         use: Use = "first" if helper == "call" else "tail"
         found = Call(node, node.args[0], node.args[1:], use)

@@ -121,6 +121,7 @@ class Optimiser:
         self.prelude: list[ast.stmt] = []
         self.shapes: dict[tuple[str, ...], str] = {}
         self.origin: ast.AST = ast.Pass(lineno=1, col_offset=0)
+        self._inlined: dict[str, str] = {}
         self._temporary_names: list[str] = []
         self._temporary_set: set[str] = set()
         self._view_names: dict[str, str] = {}
@@ -141,7 +142,10 @@ class Optimiser:
         return self.imports.use(RUNTIME, name)
 
     def inline(self, name: str) -> ast.Name:
-        return self.imports.use(INLINE, name)
+        alias = self._inlined.get(name)
+        if alias is None:
+            alias = self._inlined[name] = self.imports.use(INLINE, name).id
+        return ast.Name(alias, build.LOAD)
 
     def member(self, member: str) -> ast.Name:
         """A function of the library, as it is before any program replaces it."""
@@ -320,7 +324,7 @@ def is_same(node: ast.expr, other: ast.expr, holds: bool = True) -> ast.expr:
 
 def is_usually(node: ast.expr, name: str) -> ast.expr:
     """A test of a class that is quickest where the class seldom varies."""
-    return is_same(build.attribute(node, "__class__"), build.name(name))
+    return is_same(ast.Attribute(node, "__class__", build.LOAD), build.name(name))
 
 
 def is_nil(node: ast.expr) -> ast.expr:

@@ -48,6 +48,8 @@ def optimise(
 
 def block(optimiser: Optimiser, statements: list[ast.stmt]) -> list[ast.stmt]:
     """Expands statements that may not run."""
+    if not statements:
+        return statements
     stale = _clearing(optimiser)
     expand = partial(optimiser.descent.visit, _each, optimiser, statements)
     origin, temporaries = optimiser.origin, optimiser.scope.temporaries
@@ -55,7 +57,7 @@ def block(optimiser: Optimiser, statements: list[ast.stmt]) -> list[ast.stmt]:
     expanded, _ = optimiser.branch(expand)
     optimiser.depth -= 1
     optimiser.origin, optimiser.scope.temporaries = origin, temporaries
-    return statements and build.suite(stale + expanded)
+    return build.suite(stale + expanded)
 
 
 def _clearing(optimiser: Optimiser) -> list[ast.stmt]:

@@ -161,7 +161,8 @@ class _Guesser:
             self._subject(operand).users.append(subject)
 
     def _use(self, node: nodes.Expression, kinds: int, possible: int) -> None:
-        if not self._proven(node) or self._proofs[node].kinds & ~_GUESSED:
+        proof = self._proofs.get(node)
+        if proof is None or proof.kinds & ~_GUESSED or not self._proven(node):
             subject = self._subject(node)
             subject.used_as |= kinds
             self._wanted.append((node, subject, possible))
