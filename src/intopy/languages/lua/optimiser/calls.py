@@ -169,7 +169,8 @@ def reduced(optimiser: Optimiser, call: Call) -> Term:
         parts = [optimiser.describe(optimiser.member(call.member))]
     else:
         parts = [expressions.operand(optimiser, call.function)]
-        if isinstance(parts[0].node, (ast.Constant, ast.UnaryOp)):
+        # A dispatch table often has an `__index` function, which must not be refused.
+        if isinstance(parts[0].node, (ast.Constant, ast.UnaryOp, ast.Subscript)):
             parts = [optimiser.save(parts[0])]
     results = spread_results(optimiser, arguments)
     if results is None:
