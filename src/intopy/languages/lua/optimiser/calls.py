@@ -72,6 +72,11 @@ def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
     else:
         return None
     function = found.function
+    if function in hints.library and not hints.types.get(function, ANY).may_be(
+        FUNCTION
+    ):
+        # A constant, such as `math.pi`.
+        del hints.library[function]
     if type(function) is ast.Call and optimiser.helper_name(function) == "method":
         name = attribute_name(function.args[1])
         receiver = optimiser.describe(function.args[0])

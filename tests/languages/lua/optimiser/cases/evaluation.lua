@@ -390,3 +390,10 @@ case("an ipairs key that is assigned and never read", function()
   end
   return total
 end)
+
+case("calling a constant of the library", function()
+  local _, statement = pcall(function() (math.huge)() end)
+  local _, value = pcall(function() local x = math.pi(1) return x end)
+  local _, tail = pcall(function() return math.maxinteger() end)
+  return statement, value, tail
+end)
