@@ -18,3 +18,8 @@ def test_only_taken_names_change():
 def test_a_renamed_file_takes_no_other_sources_name():
     stems = ["json", "json_lua", "json_lua_lua"]
     assert len(set(map(generated_stem, stems))) == len(stems)
+
+
+def test_no_tool_loads_a_generated_file_unasked():
+    assert generated_stem("conftest") == "conftest_lua"
+    assert generated_stem("sitecustomize") == "sitecustomize_lua"

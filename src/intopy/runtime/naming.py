@@ -43,7 +43,7 @@ _STANDARD_LIBRARY: Final = """
     winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo
 """
 _IMPORTED_OR_SPECIAL: Final = """
-    __init__ __main__ sitecustomize usercustomize
+    __init__ __main__ conftest sitecustomize usercustomize
     intopy greenlet black blib2to3 click mypy_extensions packaging pathspec
     platformdirs pytokens
 """
