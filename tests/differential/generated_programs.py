@@ -204,7 +204,11 @@ class Statements(Expressions):
             2,
             *(f"note(${sort}$)" for sort in SORTS[:5]),
             *("note($any$, $values$)", "note($any$)", "$@object$:add($integer$)"),
-            *(f"{items}[#{items} + 1] = $integer$", f"{items}[#{items}] = nil"),
+            # A value that shortened the list after `#` would leave a hole.
+            f"do local last = $integer$; {items}[#{items} + 1] = last end",
+            f"{items}[#{items} + 1] = traced({self.variable('integer') or 1})",
+            f"{items}[#{items} + 1] = {self.variable('integer') or 1} * $small$",
+            f"{items}[#{items}] = nil",
             *(f"table.insert({items}, $integer$)", f"note(table.remove({items}))"),
             *(f"table.insert({items}, 1, $integer$)", f"note(next({items}, nil) ~= 0)"),
             f"for i = 1, #{items} - 1 do note({items}[i] + {items}[i + 1]) end",
