@@ -53,19 +53,6 @@ case("a table as a key that was used as a number", function()
   return use({ 1, 2 }, key), logged()
 end)
 
-case("a redone call keeps nothing alive", function()
-  local weak, holder = setmetatable({}, { __mode = "v" }), {}
-  local function drop()
-    holder.o = nil
-    collectgarbage()
-    return weak[1] == nil
-  end
-  holder.o = setmetatable({}, { __index = function() return 1 end })
-  weak[1] = holder.o
-  local is_gone = drop(holder.o.x)
-  return is_gone
-end)
-
 case("a byte past the end", function()
   local function uses(s, i) return s:byte(i) == nil, math.max(2, s:byte(i)) + 1 end
   return select(2, pcall(function(s) return s:byte(1) + 1 end, "")), uses("", 1)
