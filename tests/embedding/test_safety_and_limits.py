@@ -186,6 +186,18 @@ def test_limits_change_no_result(expression):
     )
 
 
+@pytest.mark.parametrize(
+    "use",
+    ["_ = s + s", "_ = 1 - s", "_ = -s", "math.sqrt(s)", "for _ = 1, s do end"],
+)
+@pytest.mark.parametrize("byte", "x0")
+def test_reading_a_long_string_as_a_number_takes_steps(use, byte):
+    lua = LuaRuntime(max_steps=5000)
+    lua.execute("s = (...):rep(100000)", byte)
+    with pytest.raises(LuaLimitError):
+        lua.execute(f"for _ = 1, 10 do pcall(function() {use} end) end")
+
+
 def test_each_call_has_the_whole_allowance():
     count = LuaRuntime(max_steps=1000).eval("function(n) for _ = 1, n do end end")
     for _ in range(3):

@@ -91,7 +91,11 @@ def check_integer(value: Value, position: int) -> int:
 def to_number(value: Value) -> int | float | None:
     if isinstance(value, (int, float)):
         return value
-    return parse_number(value) if type(value) is str else None
+    if type(value) is not str:
+        return None
+    if (meter := current_state().meter) is not None:
+        meter.scan(value)
+    return parse_number(value)
 
 
 def to_integer(value: Value) -> int | None:

@@ -95,7 +95,7 @@ def _by_arguments(meter: Meter, function: Function, arguments: Arguments) -> Res
 
 
 def _scan(meter: Meter, function: Function, arguments: Arguments) -> Results:
-    meter.charge(len(_text(arguments, 0)) // BYTES_PER_STEP)
+    meter.scan(_text(arguments, 0))
     return function(*arguments)
 
 
@@ -136,7 +136,7 @@ def _rep(meter: Meter, function: Function, arguments: Arguments) -> Results:
 def _gsub(meter: Meter, function: Function, arguments: Arguments) -> Results:
     subject, replacement = _text(arguments, 0), _at(arguments, 2)
     head, tail = arguments[:2], arguments[3:]
-    meter.charge(len(subject) // BYTES_PER_STEP)
+    meter.scan(subject)
     if callable(replacement):
         arguments = (*head, _tallied(meter, replacement), *tail)
     elif template := _text(arguments, 2):

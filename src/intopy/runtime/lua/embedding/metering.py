@@ -88,6 +88,10 @@ class Meter:
         if self.fuel < 0:
             self.refuel()
 
+    def scan(self, text: str) -> None:
+        """Comes before a pass over a string."""
+        self.charge(len(text) // BYTES_PER_STEP)
+
     def allocate(self, size: int) -> None:
         """Comes before the making of a string."""
         if size > self.max_size:
