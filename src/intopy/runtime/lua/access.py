@@ -16,7 +16,7 @@ from intopy.runtime.lua.classes import Defaulting, watch_of
 from intopy.runtime.lua.errors import operand_error
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
-from intopy.runtime.lua.refusals import refuse_in_attempt
+from intopy.runtime.lua.refusals import drop_earlier_refusals, refuse_in_attempt
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import declared_fields, own_entries, raw_append, set_slot
 from intopy.runtime.lua.values import (
@@ -45,6 +45,7 @@ class View(Table):
         if not is_attribute(name):
             raise AttributeError(name)
         refuse_in_attempt()
+        drop_earlier_refusals()
         return inherited(self.meta_, name)
 
     def __setattr__(self, name: str, value: Value) -> None:

@@ -22,7 +22,12 @@ from intopy.runtime.lua.errors import (
     operand_error,
 )
 from intopy.runtime.lua.numerals import format_number
-from intopy.runtime.lua.refusals import UNSURE, Unsure, refuse_in_attempt
+from intopy.runtime.lua.refusals import (
+    UNSURE,
+    Unsure,
+    drop_earlier_refusals,
+    refuse_in_attempt,
+)
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Table, Value, exact_integer, truthy, wrap
 
@@ -313,6 +318,7 @@ def at_least(left: Value, right: Value) -> bool:
 def _order(event: str, left: Value, right: Value) -> bool:
     handler = _handler(event, left, right)
     if handler is not None:
+        drop_earlier_refusals()
         return truthy(call(handler, left, right))
     left_type, right_type = describe_type(left), describe_type(right)
     if left_type == right_type:

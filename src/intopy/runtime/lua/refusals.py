@@ -13,6 +13,8 @@ from types import CodeType
 from typing import TYPE_CHECKING, Final, NoReturn
 from weakref import finalize
 
+from intopy.runtime.lua.stack import CHUNK_KEY
+
 if TYPE_CHECKING:
     from dis import Instruction
 
@@ -50,6 +52,15 @@ def ensure_refusal() -> None:
     # Lua code runs in the handler. Each `raise` within would walk this chain,
     # and these frames would keep their tables alive.
     error.__context__ = error.__traceback__ = None
+
+
+def drop_earlier_refusals() -> None:
+    """Comes before Lua code that a handler with no `ensure_refusal` may be running."""
+    error = exception()
+    if error is not None and error.__context__ is not None:
+        entry = error.__traceback__
+        if entry and entry.tb_next is None and CHUNK_KEY in entry.tb_frame.f_globals:
+            error.__context__ = None
 
 
 def hide_refusal(error: BaseException) -> None:

@@ -25,16 +25,20 @@ def test_a_callbacks_exception_has_only_its_own_context():
 
 
 @pytest.mark.parametrize(
-    ("event", "body"),
+    ("value", "event", "body"),
     [
-        ("index", "local r = t.x.y"),
-        ("index", "local r = t[1][2]"),
-        ("shl", "t.y = t << 1"),
+        ("{}", "index", "local r = t.x.y"),
+        ("{}", "index", "local r = t[1][2]"),
+        ("{}", "shl", "t.y = t << 1"),
+        ("true", "index", "local r = t.x"),
+        ("1", "index", "t:method()"),
+        ("true", "lt", "if t < 1 then return end"),
+        ("print", "le", "return t <= 1"),
     ],
 )
-def test_recursion_through_handlers_builds_no_chain_of_exceptions(event, body):
+def test_recursion_through_handlers_builds_no_chain_of_exceptions(value, event, body):
     """Each `raise` walks that chain, so a runaway recursion would take for ever."""
-    lua = LuaRuntime()
+    lua = LuaRuntime(full_library=True)
     lua.globals().chain_length = lambda: len(list(contexts(sys.exception())))
     script = f"""
         local depth = 0
@@ -43,7 +47,7 @@ def test_recursion_through_handlers_builds_no_chain_of_exceptions(event, body):
           if depth == 20 then error({{length = chain_length()}}) end
           {body}
         end
-        local object = setmetatable({{}}, {{__{event} = handler}})
+        local object = debug.setmetatable({value}, {{__{event} = handler}})
         return select(2, pcall(handler, object)).length
     """
     assert lua.execute(script) == 1
