@@ -286,6 +286,19 @@ def test_coroutines_in_turn_share_a_greenlet():
     assert len(seen) == 1
 
 
+@pytest.mark.parametrize("source", ["return 7", "return coroutine.wrap(math.abs)(7)"])
+def test_a_hosts_greenlet_outlives_the_coroutine_that_made_it(source):
+    def outlive():
+        context, made = fresh_context(), []
+        context[active_state].globals["make"] = lambda: made.append(
+            greenlet.greenlet(lambda: run(source, context))
+        )
+        run("coroutine.wrap(make)()", context)
+        return made[0].switch(), run("return coroutine.wrap(math.abs)(8)", context)
+
+    assert on_a_shallow_stack(outlive) == (7, 8)
+
+
 @pytest.mark.parametrize("offset", range(12))
 def test_overflowing_at_any_point_of_a_coroutine_s_start(offset):
     source = f"""

@@ -50,8 +50,12 @@ def hire(
     if generation > _LAST_GENERATION or _is_deep():
         generation = _LAST_GENERATION
     elif (idle := _pool.idle) and (worker := idle.pop())[0]:
-        worker[0].parent = getcurrent()
-        return worker
+        try:
+            worker[0].parent = getcurrent()
+        except ValueError:  # The running greenlet is a host's, and its descendant.
+            pass
+        else:
+            return worker
     started = greenlet(_work)
     # A greenlet holds its first arguments for life, so they aren't the body's.
     started.switch(generation + 1, take_body, leave_body)
@@ -70,7 +74,8 @@ def _work(
     generation: int, take_body: Callable[[], Function], leave_body: Callable[[], None]
 ) -> Results:
     arguments: Results = _resumer().switch()
-    while True:
+    # Without a context nothing has hired it: a host's greenlet, its child, has ended.
+    while getcurrent().gr_context is not None:
         try:
             # A call without a star leaves less C stack for each switch to copy.
             if not isinstance(arguments, tuple):
@@ -96,6 +101,7 @@ def _work(
         getcurrent().gr_context = None
         _pool.idle.append((getcurrent(), generation))
         arguments = heir.switch()
+    return arguments
 
 
 def _resumer() -> greenlet:
