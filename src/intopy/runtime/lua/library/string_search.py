@@ -34,11 +34,9 @@ def find(
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
     if start is None:
-        offset = 0
-    elif type(start) is int and 0 < start <= len(subject):
-        offset = start - 1
-    elif (offset := start_offset(start, 3, len(subject))) > len(subject):
-        return None
+        start = 1
+    elif type(start) is not int or start < 1:
+        start = start_offset(start, 3, len(subject)) + 1
     if plain is not None and plain is not false:
         compiled = None
     else:
@@ -46,15 +44,16 @@ def find(
         if compiled is None and not SPECIAL_CHARACTERS.isdisjoint(pattern):
             compiled = compile_pattern(pattern)
     if compiled is None or compiled.is_text:
-        offset = subject.find(pattern, offset)
+        offset = subject.find(pattern, start - 1)
         return None if offset < 0 else (offset + 1, offset + len(pattern))
-    verdicts = compiled.verdicts
-    if verdicts is not None and offset < len(subject):
-        byte = subject[offset]
-        if byte in verdicts:
-            return (offset + 1, offset + 1) if verdicts[byte] else None
+    if start <= len(subject):
+        verdicts = compiled.verdicts
+        if verdicts is not None and (byte := subject[start - 1]) in verdicts:
+            return (start, start) if verdicts[byte] else None
+    elif start > len(subject) + 1:
+        return None
     search = compiled.search
-    found = search(subject, offset)
+    found = search(subject, start - 1)
     if found is None:
         return None
     offset, end = found.span()
