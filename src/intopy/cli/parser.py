@@ -8,8 +8,6 @@ from intopy import __version__
 from intopy.cli import check, data, golden, repl, run, tokens, transpile, tree
 from intopy.cli.common import Command, UsageError, complain
 
-_OBJECTS_BETWEEN_COLLECTIONS: Final = 1_000_000
-
 COMMANDS: Final[dict[str, Command]] = {
     "transpile": transpile,
     "run": run,
@@ -57,8 +55,6 @@ def dispatch(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if options.command is None:
         parser.exit(2, parser.format_help())
-    # Trees are big and long-lived, so looking for cycles often wastes a quarter.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         return COMMANDS[options.command].execute(options)
     except UsageError as error:
