@@ -4,7 +4,9 @@
 """
 
 import re
+from keyword import iskeyword
 from typing import Final
+from unicodedata import lookup
 
 LINE_LENGTH: Final = 88
 # Controls, format characters, odd spaces, surrogates and the private use areas.
@@ -47,3 +49,11 @@ def docstring_literal(text: str) -> str:
     body = "\n".join(map(visible, text.replace("\\", "\\\\").split("\n")))
     # A quote needs an escape only where it could end the literal.
     return '"""' + re.sub(r'"(?=""|"?\Z)', r'\\"', body) + '"""'
+
+
+def disguised(name: str) -> str:
+    """Python reads a bold letter as a plain one, but only after it finds keywords."""
+    if not iskeyword(name):
+        return name
+    case = "CAPITAL" if name[0].isupper() else "SMALL"
+    return lookup(f"MATHEMATICAL BOLD {case} {name[0].upper()}") + name[1:]

@@ -74,7 +74,11 @@ def unparse(module: ast.Module) -> str:
                 (part, 0) for part in node.values if not isinstance(part, ast.Constant)
             ]
             continue
-        if isinstance(node, _DOCUMENTED):
+        if isinstance(node, ast.Attribute):
+            node.attr = spelling.disguised(node.attr)
+        elif isinstance(node, ast.keyword) and node.arg is not None:
+            node.arg = spelling.disguised(node.arg)
+        elif isinstance(node, _DOCUMENTED):
             node.body = _with_docstring_spelled(node.body)
         for name, value in ast.iter_fields(node):
             if isinstance(value, list):

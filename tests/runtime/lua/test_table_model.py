@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intopy.runtime.lua import LuaError, Table, append, false, length, new_table, true
-from intopy.runtime.lua.classes import Dynamic, declare_fields, set_metatable
+from intopy.runtime.lua.classes import Dynamic, declare_fields
 from intopy.runtime.lua.constructors import keyed_table
+from intopy.runtime.lua.metatables import set_metatable
 from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
 from intopy.runtime.lua.traversal import raw_next, raw_pairs
 

@@ -12,11 +12,11 @@ from intopy.runtime.lua.calls import (
     tail_callee,
     tail_function,
 )
-from intopy.runtime.lua.classes import Defaulting, watch_of
+from intopy.runtime.lua.classes import Defaulting, clear_by_subscript, watch_of
 from intopy.runtime.lua.errors import operand_error
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
-from intopy.runtime.lua.refusals import drop_earlier_refusals, refuse_in_attempt
+from intopy.runtime.lua.refusals import Unsure, drop_earlier_refusals, refuse_in_attempt
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import declared_fields, own_entries, raw_append, set_slot
 from intopy.runtime.lua.values import (
@@ -48,8 +48,11 @@ class View(Table):
         drop_earlier_refusals()
         return inherited(self.meta_, name)
 
-    def __setattr__(self, name: str, value: Value) -> None:
-        store_absent(self.meta_, name, value)
+    def __setattr__(self, name: str, value: Value | Unsure) -> None:
+        if not isinstance(value, Unsure):
+            store_absent(self.meta_, name, value)
+
+    __delattr__ = clear_by_subscript
 
     def __getitem__(self, key: Value) -> Value:
         return inherited(self.meta_, key)

@@ -14,19 +14,16 @@ from typing import ClassVar, Final
 from weakref import WeakSet, ref
 
 from intopy.runtime.lua.calls import call
-from intopy.runtime.lua.indexing import inherited
+from intopy.runtime.lua.indexing import inherited, inherited_from_tables
 from intopy.runtime.lua.refusals import UNSURE, Unsure, refuse_in_attempt
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import (
     declared_fields,
     own_entries,
-    raw_get,
-    reconsider_array,
     replace_array,
     set_slot,
 )
 from intopy.runtime.lua.values import (
-    NO_ENTRIES,
     NO_ITEMS,
     TYPE_NAMES,
     Table,
@@ -38,47 +35,16 @@ from intopy.runtime.lua.values import (
 
 # Making a class costs about as much as this many slow accesses.
 _HEAT_FOR_A_CLASS: Final = 128
-_HEAT_OF_A_NEW_TABLE: Final = 24
 _MAX_COPIED_FIELDS: Final = 1024
 _MAX_COPIED_ANCESTORS: Final = 32
-_FEW_ANCESTORS: Final = (None,) * 8
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode", "__gc"})
 # Not `size_`: once hidden it stays so, as the slots behind it are no longer kept true.
-_OVERRIDES: Final = ("__setattr__", "__getitem__", "__setitem__")
+_OVERRIDES: Final = ("__setattr__", "__delattr__", "__getitem__", "__setitem__")
 _MAX_SHAPES: Final = 4096
 _shapes: Final[dict[tuple[str, ...], type[Table]]] = {}
 _SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
-
-
-def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
-    """What a table inherits, if only other tables have a say."""
-    for _ in range(_MAX_COPIED_ANCESTORS):
-        parent = None if table.meta_ is None else table.meta_.hash_.get("__index")
-        if parent is None:
-            return None
-        if not isinstance(parent, Table):
-            break
-        found = parent.hash_.get(key)
-        if found is not None or (found := raw_get(parent, key)) is not None:
-            return found
-        table = parent
-    return UNSURE
-
-
-def may_inherit_item(table: Table, index: int) -> bool:
-    """Each `ipairs` over an object asks this at its end."""
-    metatable = table.meta_
-    for _ in _FEW_ANCESTORS:
-        if metatable is None or (parent := metatable.hash_.get("__index")) is None:
-            return False
-        if type(parent) is not Watched or parent.array_ is not NO_ITEMS:
-            break
-        if index in parent.hash_:
-            break
-        metatable = parent.meta_
-    return True
 
 
 class Forwarder:
@@ -117,12 +83,17 @@ class Plain(Defaulting):
     __slots__ = ()
 
 
-def _store_by_subscript(table: Table, name: str, value: Value) -> None:
+def _store_by_subscript(table: Table, name: str, value: Value | Unsure) -> None:
     if name in _SLOTS:
         set_slot(table, name, value)
     # Constructors often store `self.__index = self` again each time.
-    elif table.hash_.get(name) is not value:
+    elif table.hash_.get(name) is not value and not isinstance(value, Unsure):
         table[name] = value
+
+
+def clear_by_subscript(table: Table, name: str) -> None:
+    """Optimised code clears a field with `t.name = UNSURE` and then `del t.name`."""
+    table[name] = None
 
 
 class WeakHooks:
@@ -165,6 +136,7 @@ class Watched(Forwarding):
     __slots__ = ()
     size_ = _NO_DIRECT_ACCESS
     __setattr__ = _store_by_subscript
+    __delattr__ = clear_by_subscript
 
     def __setitem__(self, key: Value, value: Value) -> None:
         is_weak = self.meta_ is not None and "__mode" in self.meta_.hash_
@@ -175,6 +147,7 @@ class Dynamic(Forwarding):
     __slots__ = ()
     size_ = _NO_DIRECT_ACCESS
     __setattr__ = _store_by_subscript
+    __delattr__ = clear_by_subscript
 
     def __getitem__(self, key: Value) -> Value:
         _warm(self)
@@ -195,7 +168,8 @@ class Watch:
         "ordinary_instances",
         "ancestors",
         "listener",
-        "stand_in",
+        "shared_metatable",
+        "is_shared",
         "borrower",
         "dependents",
         "changes",
@@ -211,9 +185,10 @@ class Watch:
         # That class again, if a new table may start in it and then get its fields.
         self.ordinary_instances: type[Table] | None = None
         self.listener: Callable[[Value], None] | None = None
-        # Some programs give each object a metatable `{__index = parent}` of its own.
-        # The parent's stand-in has the class that they borrow, until theirs changes.
-        self.stand_in: Watch | None = None
+        # For objects that each have a metatable `{__index = this table}`: see
+        # `metatables`. One that a program holds lends its table that class instead.
+        self.shared_metatable: Table | None = None
+        self.is_shared = False
         self.borrower: ref[Table] | None = None
         # As a link of an `__index` chain: the metatables whose classes rely on it.
         self.dependents: WeakSet[Watch] | None = None
@@ -271,6 +246,7 @@ class Watch:
             type.__setattr__(instances, "__setitem__", _store_weak)
         if "__newindex" in self.entries:
             type.__setattr__(instances, "__setattr__", _store_by_subscript)
+            type.__setattr__(instances, "__delattr__", clear_by_subscript)
         if not self.entries.keys().isdisjoint(("__newindex", "__len", "__mode")):
             type.__setattr__(instances, "size_", _NO_DIRECT_ACCESS)
 
@@ -315,16 +291,6 @@ class Watch:
             watch.dependents = WeakSet()
         watch.dependents.add(self)
 
-    def class_for(self, table: Table) -> type[Table]:
-        """The class for a table that has just been given this metatable."""
-        parent = self.entries.get("__index")
-        if not self.heat and len(self.entries) == 1 and isinstance(parent, Table):
-            owner = watch_of(parent)
-            owner.stand_in = owner.stand_in or Watch({"__index": parent})
-            self.heat, self.borrower = _HEAT_OF_A_NEW_TABLE, ref(table)
-            return owner.stand_in.class_after(_HEAT_OF_A_NEW_TABLE)
-        return self.class_after(_HEAT_OF_A_NEW_TABLE)
-
     def class_after(self, heat: int) -> type[Table]:
         """The class for a table with this metatable, which has had some more use."""
         if self.instances is None:
@@ -368,30 +334,6 @@ def _change_class(table: Table, instances: type[Table]) -> None:
     table.__class__ = instances
     if table.array_ is not NO_ITEMS:
         replace_array(table, table.array_)
-
-
-def set_metatable(table: Table, metatable: Table | None) -> None:
-    if metatable is table.meta_:
-        return
-    is_new = table.hash_ is NO_ENTRIES
-    if is_new:
-        own_entries(table)
-    table.meta_ = metatable
-    instances: type[Table] = Plain
-    if metatable is not None:
-        watch = metatable.hash_ and metatable.watch_ or watch_of(metatable)
-        instances = watch.instances or watch.class_for(table)
-    if table.watch_ is None:
-        table.__class__ = instances
-        if table.array_ is NO_ITEMS:
-            pass
-        elif is_new:
-            # Filling the array has paid for one search of it.
-            replace_array(table, table.array_)
-        else:
-            reconsider_array(table)
-    elif table.watch_.dependents:
-        table.watch_.reshape_classes()
 
 
 def shape_of(*names: str) -> type[Table]:

@@ -6,6 +6,7 @@ from typing import Final
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.errors import fault, operand_error
+from intopy.runtime.lua.refusals import UNSURE, Unsure
 from intopy.runtime.lua.state import metamethod, metatable_of
 from intopy.runtime.lua.tables import (
     SHORT_ARRAY,
@@ -18,6 +19,7 @@ from intopy.runtime.lua.tables import (
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 _MAX_CHAIN: Final = 2000
+_FEW_ANCESTORS: Final = (None,) * 32
 # A site lists the indexed value last, after the name of any method.
 _INDEXED: Final = -1
 
@@ -80,6 +82,24 @@ def inherited(value: Value, key: Value) -> Value:
     raise fault("'__index' chain too long; possible loop")
 
 
+def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
+    """What a table inherits, if only a few other tables have a say."""
+    for _ in _FEW_ANCESTORS:
+        if (metatable := table.meta_) is None:
+            return None
+        if (parent := metatable.hash_.get("__index")) is None:
+            return None
+        if not isinstance(parent, Table):
+            break
+        if (found := parent.hash_.get(key)) is not None:
+            return found
+        is_elsewhere = parent.array_ is not NO_ITEMS or parent.hash_ is NO_ENTRIES
+        if is_elsewhere and (found := raw_get(parent, key)) is not None:
+            return found
+        table = parent
+    return UNSURE
+
+
 def store_absent(value: Value, key: Value, new: Value) -> None:
     """`value[key] = new`, where the value does not hold the key itself."""
     for steps in range(_MAX_CHAIN):
@@ -122,17 +142,21 @@ def _get_item(table: Table, key: Value) -> Value:
 
 
 def _set_item(table: Table, key: Value, value: Value) -> None:
-    if type(key) is not int:
-        if (
-            value is not None
-            and key in (entries := table.hash_)
-            and table.watch_ is None
-        ):
+    if key in (entries := table.hash_):
+        if table.watch_ is not None:
+            pass
+        elif value is not None:
             entries[key] = value
             return None
+        elif table.cursor_ is None:
+            del entries[key]
+            return None
+        return raw_set(table, key, value)
+    if type(key) is not int:
+        pass
     elif not (size := table.size_):
         is_first = key == 1 and table.array_ is NO_ITEMS and value is not None
-        if is_first and table.meta_ is None and 2 not in table.hash_:
+        if is_first and table.meta_ is None and 2 not in entries:
             table.array_ = [None, value]
             table.size_ = 1
             return None
@@ -145,7 +169,7 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
         if key > 0:
             table.array_[key] = value
             return None
-    elif key == size + 1 and key + 1 not in table.hash_:
+    elif key == size + 1 and key + 1 not in entries:
         table.array_.append(value)
         table.size_ = key
         return None
@@ -155,7 +179,7 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
             return store_absent(table, key, value)
     elif type(key) is int and key <= len(table.array_) and key > 0:
         pass
-    elif (entries := table.hash_) is NO_ENTRIES:
+    elif entries is NO_ENTRIES:
         if type(key) is str and value is not None and metatable is None:
             own_entries(table)[key] = value
             return None
@@ -166,10 +190,7 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
     elif table.watch_ is None and type(key) is not float and key is not None:
         if value is not None:
             entries[key] = value
-            return None
-        if table.cursor_ is None:
-            entries.pop(key, None)
-            return None
+        return None
     return raw_set(table, key, value)
 
 

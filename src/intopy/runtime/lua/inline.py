@@ -17,8 +17,9 @@ from builtins import (  # noqa: UP029
     ord,
     type,
 )
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil, cos, floor, sin, sqrt
+from operator import itemgetter
 from types import FunctionType
 from typing import Final
 
@@ -26,12 +27,17 @@ from intopy.runtime.lua.access import find_method, intact_strings
 from intopy.runtime.lua.calls import (
     callee,
     direct_tail_callees,
+    first,
     spread,
     tail_callee,
     take,
 )
-from intopy.runtime.lua.classes import Plain, may_inherit_item, shape_of
+from intopy.runtime.lua.classes import Plain, shape_of
+from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.indexing import inherited_from_tables
+from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries, inherited_item
+from intopy.runtime.lua.metatables import shared_metatable
 from intopy.runtime.lua.operators import operate
 from intopy.runtime.lua.refusals import REFUSED, UNSURE, ensure_refusal, refuse
 from intopy.runtime.lua.tables import replace_array
@@ -52,8 +58,8 @@ from intopy.runtime.lua.values import (
     Results,
     Table,
     Value,
-    false,
     true,
+    truthy,
 )
 
 __all__ = [
@@ -61,6 +67,7 @@ __all__ = [
     "NO_ENTRIES",
     "NO_ITEMS",
     "REFUSED",
+    "SHORT_COUNTS",
     "TEXTUAL",
     "TYPE_NAMES",
     "UNSURE",
@@ -81,6 +88,7 @@ __all__ = [
     "find_method",
     "first_is_true",
     "floor",
+    "inheriting",
     "intact_strings",
     "isinstance",
     "listed",
@@ -102,12 +110,17 @@ __all__ = [
     "tail_callee",
     "type",
     "uncallable",
+    "values_for",
 ]
 
 # What an f-string writes as `..` does.
 TEXTUAL: Final = frozenset({str, int})
 # Keys that a store can't put straight into the hash.
 CHECKED_KEYS: Final = frozenset({int, float, type(None)})
+# The turns of `for i = 1, n`. Even for none they are true, as a spent iterator.
+SHORT_COUNTS: Final[dict[Value, Iterable[int]]] = {
+    limit: tuple(range(1, limit + 1)) or iter(()) for limit in range(33)
+}
 
 
 def blank(kind: type[Table]) -> Table:
@@ -139,6 +152,14 @@ def listed(items: list[Value]) -> Table:
     return table
 
 
+def inheriting(function: Value, parent: Value) -> Table:
+    """`{__index = parent}`, as the second argument of what is likely `setmetatable`."""
+    if function is setmetatable and isinstance(parent, Table):
+        watch = parent.hash_ and parent.watch_
+        return watch and watch.shared_metatable or shared_metatable(parent)
+    return new_table(__index=parent)
+
+
 def uncallable(value: Value) -> Function:
     """What to call in a value's place, in the handler of an attempt that called it."""
     ensure_refusal()
@@ -146,7 +167,7 @@ def uncallable(value: Value) -> Function:
 
 
 def first_is_true(results: tuple[Value, ...]) -> bool:
-    return bool(results) and results[0] is not None and results[0] is not false
+    return truthy(first(results))
 
 
 def loop_of(loop: Results) -> tuple[Function, Value, Value]:
@@ -168,10 +189,15 @@ class Stepper:
         self.turns: Iterator[tuple[Value, ...]] = entries(function, *spread(arguments))
 
 
+def values_for(function: Value, items: tuple[Value, ...]) -> Iterator[Value]:
+    """The second variable of a loop over `function({...})`."""
+    return map(itemgetter(1), entries(function, new_table(*items)))
+
+
 def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:
     if not isinstance(items, Table):
         return next(items.turns, None)
-    if position == len(items.array_) and not may_inherit_item(items, position):
+    if position == len(items.array_) and inherited_from_tables(items, position) is None:
         return None
     item = items[position] if items.meta_ is None else inherited_item(items, position)
     return None if item is None else (position, item)

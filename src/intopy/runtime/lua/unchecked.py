@@ -6,7 +6,7 @@ from typing import Final
 
 from intopy.runtime.lua.access import View
 from intopy.runtime.lua.calls import first
-from intopy.runtime.lua.classes import inherited_from_tables
+from intopy.runtime.lua.indexing import inherited_from_tables
 from intopy.runtime.lua.operators import (
     floor_divide,
     modulo,

@@ -45,14 +45,17 @@ EXPRESSIONS = [
 ]
 
 
-@pytest.mark.parametrize("role", ["main", "library"])
+@pytest.mark.parametrize(
+    ("role", "form"),
+    [("main", "run"), ("library", "run"), ("library", "optimised file")],
+)
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_cases(path, role, tmp_path):
+def test_cases(path, role, form, tmp_path):
     text = f"{PRELUDE} {path.read_text()}"
     expected = real_log(text)
 
     assert len(expected) >= text.count("\ncase(") > 0
-    assert our_log(text, role, "run", tmp_path) == expected
+    assert our_log(text, role, form, tmp_path) == expected
 
 
 @pytest.mark.parametrize("expression", EXPRESSIONS)

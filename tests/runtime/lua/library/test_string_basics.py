@@ -17,8 +17,8 @@ from library_oracle import (
     real_call,
 )
 
-from intopy.runtime.lua.classes import set_metatable
 from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.metatables import set_metatable
 
 
 @pytest.mark.parametrize("name", LIBRARIES)

@@ -7,7 +7,7 @@ from library_oracle import LUA, assert_same, fuzz
 from whole_state import agree, ours, real
 
 from intopy.runtime.lua import boolean, false, new_table, true
-from intopy.runtime.lua.classes import set_metatable
+from intopy.runtime.lua.metatables import set_metatable
 from intopy.runtime.lua.traversal import raw_pairs
 
 ITEMS = st.sampled_from([1, 2, 3, 2.5, 2.0, "a", "b", "10"])

@@ -283,7 +283,7 @@ def _method_call(
         f"method '{call.method.value}'",
         variables.describe(lowering, call.receiver),
     )
-    if (field := indexing.attribute_name(name)) and _has_fields(
+    if (field := indexing.field_name(lowering, name)) and _has_fields(
         lowering, call.receiver
     ):
         found = build.attribute(indexing.indexed(lowering, call.receiver).node, field)

@@ -185,7 +185,7 @@ def _keep_order(
 def _call(
     lowering: Lowering, items: list[ast.expr], entries: list[tuple[ast.expr, ast.expr]]
 ) -> ast.Call:
-    names = [indexing.attribute_name(key) for key, _ in entries]
+    names = [indexing.field_name(lowering, key) for key, _ in entries]
     if None not in names and len(set(names)) == len(names) <= _MAX_KEYWORDS:
         named = [
             ast.keyword(name, value)

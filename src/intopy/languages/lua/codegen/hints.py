@@ -23,6 +23,8 @@ class Hints:
     # Those whose variable is indexed more than once, and is also never assigned again.
     reindexed: set[ast.expr] = field(default_factory=set)
     unchanging: set[ast.expr] = field(default_factory=set)
+    # Assignments that start a variable's life, so that no closure sees it yet.
+    declarations: set[ast.stmt] = field(default_factory=set)
     # Guesses, which need a guard.
     likely_kinds: dict[ast.expr, int] = field(default_factory=dict)
     likely_library: dict[ast.expr, str] = field(default_factory=dict)

@@ -31,16 +31,21 @@ class Place:
     is_late: tuple[bool, bool] = (False, False)
 
 
-def attribute_name(key: ast.expr) -> str | None:
+def attribute_name(key: ast.expr, may_be_keyword: bool = True) -> str | None:
+    """Only optimised code, which need not be readable, has keywords as attributes."""
     if type(key) is ast.Constant and type(key.value) is str:
-        return key.value if _can_be_attribute(key.value) else None
+        return key.value if _can_be_attribute(key.value, may_be_keyword) else None
     return None
 
 
+def field_name(lowering: Lowering, key: ast.expr) -> str | None:
+    return attribute_name(key, lowering.hints is not None)
+
+
 @lru_cache(maxsize=1024)
-def _can_be_attribute(name: str) -> bool:
-    is_identifier = name.isascii() and name.isidentifier()
-    return is_identifier and not keyword.iskeyword(name) and is_attribute(name)
+def _can_be_attribute(name: str, may_be_keyword: bool) -> bool:
+    is_identifier = name.isascii() and name.isidentifier() and is_attribute(name)
+    return is_identifier and (may_be_keyword or not keyword.iskeyword(name))
 
 
 def indexed(lowering: Lowering, expression: nodes.Expression) -> Operand:
@@ -88,7 +93,7 @@ def _access(
     may_be_attribute: bool = True,
 ) -> ast.expr:
     table = variables.view_of(lowering, field.table)
-    name = attribute_name(field.key.node) if may_be_attribute else None
+    name = field_name(lowering, field.key.node) if may_be_attribute else None
     node: ast.expr
     if name is None:
         node = ast.Subscript(table, lowering.lua(field.key), context)
@@ -122,11 +127,13 @@ def _read_attribute(lowering: Lowering, expression: nodes.Index, name: str) -> O
 
 def read(lowering: Lowering, expression: nodes.Index) -> Operand:
     key = expression.key
-    if type(key) is nodes.String and _can_be_attribute(key.value):
+    if type(key) is nodes.String and _can_be_attribute(
+        key.value, lowering.hints is not None
+    ):
         return _read_attribute(lowering, expression, key.value)
     field = place(lowering, expression)
     node: ast.expr
-    if _needs_guard(lowering, field) and attribute_name(field.key.node) is None:
+    if _needs_guard(lowering, field) and field_name(lowering, field.key.node) is None:
         node = lowering.mark(
             lowering.helper("index", *map(lowering.lua, (field.table, field.key))),
             expression.line,
@@ -205,7 +212,9 @@ def store(lowering: Lowering, field: Place, value: Operand) -> None:
         field.is_late[1] and not field.key.is_stable
     )
     # One call is quicker than a guard and a subscript.
-    is_subscript = value.type.may_be(NIL) or attribute_name(field.key.node) is None
+    is_subscript = (
+        value.type.may_be(NIL) or field_name(lowering, field.key.node) is None
+    )
     if not has_late and (shows_order or is_subscript and _needs_guard(lowering, field)):
         parts = map(lowering.lua, (field.table, field.key, value))
         node = lowering.helper("store", *parts)

@@ -42,7 +42,7 @@ def function(lowering: Lowering, expression: nodes.Expression) -> Operand | None
     library = _global_name(lowering, expression.table, expression.line)
     if library not in MODULES:
         return None
-    name = indexing.attribute_name(ast.Constant(expression.key.value))
+    name = indexing.field_name(lowering, ast.Constant(expression.key.value))
     if name is None or name.startswith("_"):
         return None
     node = build.attribute(lowering.imports.use(CURRENT, library), name)

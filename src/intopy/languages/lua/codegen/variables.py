@@ -211,7 +211,10 @@ def declare_as(
     elif is_new and lowering.is_annotated and not _is_evident(value, static):
         annotation = lowering.annotation(static)
     _note_narrowing(lowering, storage, value, node)
-    lowering.emit(build.assign(storage.name, node, annotation))
+    declaration = build.assign(storage.name, node, annotation)
+    if lowering.hints is not None and not lowering.minds_lifetimes:
+        lowering.hints.declarations.add(declaration)
+    lowering.emit(declaration)
 
 
 def _note_narrowing(

@@ -8,13 +8,8 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua.codegen.arithmetic import NATIVE
 from intopy.languages.lua.optimiser import attempts, expressions, formulas
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
-    is_positive,
-    usually,
-    when,
-)
+from intopy.languages.lua.optimiser.context import Optimiser, Term
+from intopy.languages.lua.optimiser.pieces import is_positive, usually, when
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER
 
 _DIVISIONS: Final = ("floor_divide", "modulo", "integer_floor_divide", "integer_modulo")

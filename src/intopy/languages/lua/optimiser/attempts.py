@@ -25,13 +25,8 @@ from intopy.languages.lua.optimiser import (
     logic,
     tables,
 )
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Result,
-    Term,
-    at,
-    is_atom,
-)
+from intopy.languages.lua.optimiser.context import Optimiser, Result, Term
+from intopy.languages.lua.optimiser.pieces import at, is_atom
 from intopy.languages.lua.types.lattice import ANY_KIND, FLOAT, NUMBER
 
 # Makes the statement that takes a value. It may be asked for two.
@@ -82,7 +77,8 @@ def deliver(optimiser: Optimiser, node: ast.expr, destination: Destination) -> N
     found = (
         _resolve(optimiser, node, destination) if node in optimiser.pending else node
     )
-    if found is not None:
+    is_home = type(found) is ast.Name and found.id == optimiser.homes.get(node)
+    if found is not None and not is_home:
         optimiser.emit(destination(found))
 
 

@@ -13,12 +13,8 @@ from intopy.languages.lua.optimiser import (
     logic,
     statements,
 )
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    at,
-    is_atom,
-    opposite,
-)
+from intopy.languages.lua.optimiser.context import Optimiser
+from intopy.languages.lua.optimiser.pieces import at, is_atom, opposite
 
 _MAX_NESTED_TESTS: Final = 24
 _MAX_SPLIT_OPERANDS: Final = 6

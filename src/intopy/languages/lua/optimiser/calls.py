@@ -14,19 +14,20 @@ from intopy.emit import build
 from intopy.languages.lua.codegen.indexing import attribute_name
 from intopy.languages.lua.optimiser import (
     attempts,
-    constructors,
     expressions,
     library,
+    objects,
     stores,
 )
 from intopy.languages.lua.optimiser.attributes import only_tables_have
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
+from intopy.languages.lua.optimiser.context import Optimiser, Term
+from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
     at,
     is_not_nil,
+    is_same,
+    usually,
 )
 from intopy.languages.lua.types.lattice import ANY, FUNCTION, STRING, TABLE
 
@@ -160,12 +161,8 @@ def spread_results(optimiser: Optimiser, items: list[ast.expr]) -> ast.expr | No
 def reduced(optimiser: Optimiser, call: Call) -> Term:
     arguments = call.arguments
     is_pair = len(arguments) == 2 and type(arguments[1]) is not ast.Starred
-    if (
-        is_pair
-        and call.member == "setmetatable"
-        and constructors.is_record(optimiser, arguments[0])
-    ):
-        return Term(constructors.new_instance(optimiser, call))
+    if call.member == "setmetatable" and objects.is_special(optimiser, call):
+        return Term(objects.expand(optimiser, call))
     if library.has_shortcut(optimiser, call):
         return library.waiting(optimiser, call)
     if optimiser.helper_name(call.function) == "method":
@@ -177,6 +174,8 @@ def reduced(optimiser: Optimiser, call: Call) -> Term:
         # A dispatch table often has an `__index` function, which must not be refused.
         if isinstance(parts[0].node, (ast.Constant, ast.UnaryOp, ast.Subscript)):
             parts = [optimiser.save(parts[0])]
+        elif call.member and call.use == "tail":
+            parts = [optimiser.variable(parts[0])]
     results = spread_results(optimiser, arguments)
     if results is None:
         expressions.operands(optimiser, arguments, False, parts)
@@ -271,6 +270,11 @@ def _leave(
         # Now and then a tail call takes the slow way, and looks at the stack.
         turns = optimiser.inline("direct_tail_callees")
         is_direct = is_not_nil(build.call(optimiser.inline("next"), turns))
+        if call.member and type(function) is ast.Name:
+            # The library's functions never bounce.
+            is_direct = any_of(
+                is_same(function, optimiser.member(call.member)), is_direct
+            )
         statements = [ast.If(is_direct, statements, [])]
         function = build.call(optimiser.inline("tail_callee"), function)
     elif not call.is_direct:
@@ -359,7 +363,7 @@ def _take(optimiser: Optimiser, node: ast.Call) -> Term:
         optimiser.has_class(results.node, "tuple"),
         build.compare(size, ast.Eq(), count.node),
     ]
-    return Term(ast.IfExp(all_of(tests), results.node, slow))
+    return Term(usually(tests, results.node, slow))
 
 
 def _spread(optimiser: Optimiser, node: ast.Call) -> Term:

@@ -15,20 +15,11 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import calls, expressions
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
-    all_of,
-    at,
-    is_nil,
-    is_not_nil,
-    stored,
-    unless_nil,
-    when,
-)
+from intopy.languages.lua.optimiser import expressions
+from intopy.languages.lua.optimiser.context import Optimiser, Term, unless_nil
+from intopy.languages.lua.optimiser.pieces import all_of, at, stored, when
 
-_MAX_FIELDS: Final = 28
+MAX_FIELDS: Final = 28
 _MAX_ITEMS: Final = 16
 
 
@@ -37,7 +28,7 @@ def is_record(optimiser: Optimiser, node: ast.expr) -> bool:
         optimiser.helper_name(node) == "new_table"
         and type(node) is ast.Call
         and not node.args
-        and len(node.keywords) <= _MAX_FIELDS
+        and len(node.keywords) <= MAX_FIELDS
     )
 
 
@@ -57,7 +48,7 @@ def shape(optimiser: Optimiser, names: tuple[str, ...]) -> ast.expr:
     return build.name(optimiser.shapes[names])
 
 
-def _blank(
+def blank(
     optimiser: Optimiser, table: ast.Name, kind: ast.expr, metatable: ast.expr
 ) -> list[ast.stmt]:
     slots = {
@@ -75,7 +66,7 @@ def _blank(
     ]
 
 
-def _fill(
+def fill(
     optimiser: Optimiser, table: ast.expr, names: tuple[str, ...], values: list[Term]
 ) -> None:
     for name, value in zip(names, values, strict=True):
@@ -84,46 +75,15 @@ def _fill(
         optimiser.emit(ast.If(all_of(tests), [store], []) if tests else store)
 
 
-def new_instance(optimiser: Optimiser, call: calls.Call) -> ast.expr:
-    """`setmetatable({...}, metatable)`: the table starts out in its final class."""
-    record, metatable = call.arguments
-    assert type(record) is ast.Call
-    names = field_names(record)
-    sources = [call.function, *(field.value for field in record.keywords), metatable]
-    function, *values, meta = expressions.atoms(optimiser, sources)
-    meta = optimiser.variable(meta)
-    tests: list[ast.expr] = [build.attribute(meta.node, "hash_")]
-    if call.function not in optimiser.hints.library:
-        original = optimiser.member("setmetatable")
-        function = optimiser.variable(function)
-        tests.insert(0, build.compare(function.node, ast.Is(), original))
-    watch = build.attribute(meta.node, "watch_")
-    kind, table = (build.name(optimiser.temporary()) for _ in range(2))
-    found = when(
-        tests, build.attribute(watch, "ordinary_instances"), ast.Constant(None)
-    )
-    optimiser.attempt(
-        [build.assign(kind.id, found)],
-        "AttributeError",
-        build.assign(kind.id, ast.Constant(None)),
-    )
-    plain = build.call(optimiser.inline("blank"), shape(optimiser, names))
-    instance = _blank(optimiser, table, kind, meta.node)
-    optimiser.emit(ast.If(is_nil(kind), [build.assign(table.id, plain)], instance))
-    _fill(optimiser, table, names, values)
-    slow = calls.written(optimiser, call, function.node, [table, meta.node])
-    return ast.IfExp(is_not_nil(kind), table, slow)
-
-
 def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
     if is_record(optimiser, node):
         names = field_names(node)
         values = expressions.atoms(optimiser, (k.value for k in node.keywords))
-        table = build.name(optimiser.temporary())
-        optimiser.out.statements += _blank(
+        table = optimiser.home_of(node)
+        optimiser.out.statements += blank(
             optimiser, table, shape(optimiser, names), ast.Constant(None)
         )
-        _fill(optimiser, table, names, values)
+        fill(optimiser, table, names, values)
         return Term(table, True, form="safe")
     if not node.keywords and type(node.args[-1]) is ast.Starred:
         items = expressions.terms(optimiser, node.args)

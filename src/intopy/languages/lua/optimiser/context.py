@@ -12,6 +12,13 @@ from intopy.emit.names import Imports, Namespace, legal
 from intopy.emit.sequencing import Sequencer
 from intopy.languages.lua.codegen.context import BUILTINS, LIBRARY, RUNTIME
 from intopy.languages.lua.codegen.hints import Hints
+from intopy.languages.lua.optimiser.pieces import (
+    at,
+    is_atom,
+    is_not_nil,
+    is_same,
+    is_usually,
+)
 from intopy.languages.lua.types.lattice import (
     ANY,
     FLOAT,
@@ -23,7 +30,6 @@ from intopy.languages.lua.types.lattice import (
 )
 from intopy.syntax.depth import Descent
 
-Node = TypeVar("Node", bound=ast.AST)
 Result = TypeVar("Result")
 
 INLINE: Final = "intopy.runtime.lua.inline"
@@ -32,8 +38,6 @@ LARGE_FLOAT: Final = 9e18
 # CPython compares quickest when both sides are floats, or both integers below this.
 SMALL_INTEGER: Final = 2**30 - 1
 _MAX_DEPTH: Final = 30
-_IS: Final = ast.Is()
-_IS_NOT: Final = ast.IsNot()
 _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 
 
@@ -111,6 +115,8 @@ class Optimiser:
         self.pending: dict[ast.expr, int] = {}
         # Those among them that are calls of library functions.
         self.shortcuts: dict[ast.expr, LibraryCall] = {}
+        # Values that may be built in the variable that they are for, with its name.
+        self.homes: dict[ast.expr, str] = {}
         # What the attempt being built may raise: a name in `inline`, or nothing.
         self.failure = ""
         # At least the indentation of the statement, less that of the chunk.
@@ -173,6 +179,9 @@ class Optimiser:
             self._temporary_set.add(names[-1])
         scope.temporaries += 1
         return names[scope.temporaries - 1]
+
+    def home_of(self, node: ast.expr) -> ast.Name:
+        return build.name(self.homes.get(node) or self.temporary())
 
     def is_temporary(self, name: str) -> bool:
         return name in self._temporary_set
@@ -299,88 +308,9 @@ class Optimiser:
         ]
 
 
-def at(site: ast.AST, node: Node) -> Node:
-    """Gives a node the site of another, if that has one."""
-    source = site.__dict__
-    if "col_offset" in source:
-        own = node.__dict__
-        own["lineno"] = source["lineno"]
-        own["col_offset"] = source["col_offset"]
-    return node
-
-
-def is_atom(node: ast.expr) -> bool:
-    kind = type(node)
-    return (
-        kind is ast.Name
-        or kind is ast.Constant
-        or (type(node) is ast.UnaryOp and type(node.operand) is ast.Constant)
-    )
-
-
-def is_same(node: ast.expr, other: ast.expr, holds: bool = True) -> ast.expr:
-    return ast.Compare(node, [_IS if holds else _IS_NOT], [other])
-
-
-def is_usually(node: ast.expr, name: str) -> ast.expr:
-    """A test of a class that is quickest where the class seldom varies."""
-    return is_same(ast.Attribute(node, "__class__", build.LOAD), build.name(name))
-
-
-def is_nil(node: ast.expr) -> ast.expr:
-    return ast.Compare(node, [_IS], [ast.Constant(None)])
-
-
-def is_not_nil(node: ast.expr) -> ast.expr:
-    return ast.Compare(node, [_IS_NOT], [ast.Constant(None)])
-
-
-def is_positive(node: ast.expr) -> ast.expr:
-    return build.compare(node, ast.Gt(), ast.Constant(0))
-
-
-def any_of(*tests: ast.expr) -> ast.expr:
-    return build.boolean_chain(build.OR, *tests) if len(tests) > 1 else tests[0]
-
-
-def opposite(test: ast.expr) -> ast.expr:
-    """Unlike `build.negation`, it leaves the test as it is for other uses."""
-    if type(test) is ast.Compare:
-        test = at(test, ast.Compare(test.left, test.ops, test.comparators))
-    return build.negation(test)
-
-
-def all_of(tests: list[ast.expr]) -> ast.expr:
-    if len(tests) > 1:
-        return build.boolean_chain(build.AND, *tests)
-    return tests[0] if tests else ast.Constant(True)
-
-
-def _any_fails(tests: list[ast.expr]) -> bool:
-    return any(type(test) is ast.Constant and not test.value for test in tests)
-
-
-def when(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
-    if _any_fails(tests):
-        return slow
-    return ast.IfExp(all_of(tests), fast, slow) if tests else fast
-
-
-def usually(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
-    """As `when`, for a short `slow`. The arm that comes last needs no jump after it."""
-    if not tests or _any_fails(tests):
-        return when(tests, fast, slow)
-    return ast.IfExp(ast.UnaryOp(build.NOT, all_of(tests)), slow, fast)
-
-
 def unless_nil(term: Term) -> list[ast.expr]:
     """The test that an atom is not nil, if one is needed."""
     if type(term.node) is ast.Constant:
         return [] if term.node.value is not None else [ast.Constant(False)]
     is_number = type(term.node) is ast.UnaryOp
     return [is_not_nil(term.node)] if term.type.may_be(NIL) and not is_number else []
-
-
-def stored(node: ast.Attribute | ast.Subscript) -> ast.expr:
-    node.ctx = build.STORE
-    return node

@@ -20,11 +20,7 @@ from intopy.languages.lua.optimiser import (
     strings,
     tables,
 )
-from intopy.languages.lua.optimiser.context import (
-    Form,
-    Optimiser,
-    Term,
-)
+from intopy.languages.lua.optimiser.context import Form, Optimiser, Term
 from intopy.languages.lua.types.lattice import ANY
 
 Reduction = Callable[[Optimiser, ast.Call], Term]

@@ -24,10 +24,8 @@ from typing import Final, Literal, TypeAlias
 from intopy.emit import build
 from intopy.languages.lua.codegen.arithmetic import HELPERS, NATIVE, converts_exactly
 from intopy.languages.lua.optimiser import attempts, expressions
-from intopy.languages.lua.optimiser.context import (
-    SMALL_INTEGER,
-    Optimiser,
-    Term,
+from intopy.languages.lua.optimiser.context import SMALL_INTEGER, Optimiser, Term
+from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
     is_same,
@@ -331,12 +329,14 @@ def unchecked(optimiser: Optimiser, node: ast.expr) -> Unchecked:
     """Any operand of an attempt, as an atom."""
     if not is_formula(optimiser, node):
         return Unchecked(optimiser.atom(attempts.fast(optimiser, node)), [], [])
-    return _named(optimiser, _tree(optimiser, node))
+    return _named(optimiser, node, _tree(optimiser, node))
 
 
-def _named(optimiser: Optimiser, root: _Part) -> Unchecked:
+def _named(optimiser: Optimiser, node: ast.expr, root: _Part) -> Unchecked:
     evidence: list[ast.expr] = []
-    root.node = optimiser.save(Term(_render(optimiser, root, evidence))).node
+    value = _render(optimiser, root, evidence)
+    home = root.node = optimiser.home_of(node)
+    optimiser.emit(build.assign(home.id, value))
     proven = Type(FLOAT) if root.sort == "float" else root.type
     term = Term(root.node, True, proven, root.likely or NUMBER, "safe")
     return Unchecked(term, _tests(optimiser, root), [root.node, *evidence])
@@ -346,7 +346,7 @@ def fast(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr:
     root = _tree(optimiser, node)
     if root.sort == "value":
         return root.node
-    found = _named(optimiser, root)
+    found = _named(optimiser, node, root)
     value = found.term.node
     assert type(value) is ast.Name
     if root.sort != "integer":

@@ -16,6 +16,8 @@ from intopy.languages.lua.optimiser.context import (
     LibraryCall,
     Optimiser,
     Term,
+)
+from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
     is_not_nil,

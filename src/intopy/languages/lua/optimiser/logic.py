@@ -14,9 +14,8 @@ from intopy.languages.lua.optimiser import (
     expressions,
     library,
 )
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
+from intopy.languages.lua.optimiser.context import Optimiser, Term
+from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
     at,

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.optimiser import expressions, statements
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
+from intopy.languages.lua.optimiser.context import Optimiser, Term
+from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
     at,
     is_nil,
+    is_same,
+    usually,
     when,
 )
 from intopy.languages.lua.types.lattice import INTEGER, TABLE
+
+_SHORT_LOOP: Final = 8
 
 
 def _repeated(
@@ -56,7 +60,9 @@ def for_loop(optimiser: Optimiser, loop: ast.For) -> None:
         return _over_items(optimiser, loop, source)
     elif type(source) is ast.Call and source in optimiser.hints.stepped_loops:
         return _stepped(optimiser, loop, source)
-    if helper == "numeric_range" and type(source) is ast.Call and optimiser.expands:
+    if optimiser.expands and (short := _short_range(optimiser, source)):
+        loop.iter = short
+    elif helper == "numeric_range" and type(source) is ast.Call and optimiser.expands:
         loop.iter = _range(optimiser, source)
     else:
         loop.iter = statements.hot(optimiser, source)
@@ -90,6 +96,32 @@ def _stepped(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     optimiser.emit(ast.Assign([*map(build.target, parts)], ast.Constant(None)))
 
 
+def _short_range(optimiser: Optimiser, source: ast.expr) -> ast.expr | None:
+    """Making a `range` takes longer than a few turns of most loops."""
+    match source:
+        case ast.Call(
+            ast.Name("range"), [ast.Constant(int(first)), ast.Constant(int(stop))]
+        ) if (stop - first <= _SHORT_LOOP):
+            return build.tuple_of(map(build.constant, range(first, stop)))
+        case ast.Call(
+            ast.Name("range"),
+            [ast.Constant(1), ast.BinOp(limit, ast.Add(), ast.Constant(1)) as stop_at],
+        ):
+            limit = stop_at.left = optimiser.variable(
+                expressions.reduced(optimiser, limit)
+            ).node
+        case ast.Call(args=[ast.Constant(int(1)), limit]) if (
+            optimiser.helper_name(source) == "numeric_range"
+        ):
+            limit = source.args[1] = optimiser.variable(
+                expressions.reduced(optimiser, limit)
+            ).node
+        case _:
+            return None
+    get = build.attribute(optimiser.inline("SHORT_COUNTS"), "get")
+    return any_of(build.call(get, limit), source)
+
+
 def _range(optimiser: Optimiser, node: ast.Call) -> ast.expr:
     first, limit, *step = terms = expressions.atoms(optimiser, node.args)
     slow = optimiser.slow(node, "numeric_range", *terms)
@@ -117,6 +149,10 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
             key = position
     """
     *parts, last = source.args
+    is_read = source not in optimiser.hints.keyless_loops
+    if optimiser.helper_name(last) == "new_table" and type(last) is ast.Call:
+        if not (last.keywords or is_read):
+            return _over_values(optimiser, loop, source, last.args)
     if type(last) is ast.Starred:
         # A list of results, which is a table only if it is that one value.
         last = last.value
@@ -150,7 +186,6 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     is_over = any_of(all_of([is_plain, is_past]), is_nil(first))
     checked = [ast.If(is_over, [ast.Break()], []), build.assign(loop.target, turn)]
     assert type(key) is ast.Name
-    is_read = source not in optimiser.hints.keyless_loops
     step: list[ast.stmt] = [
         ast.AugAssign(build.target(position.id), ast.Add(), ast.Constant(1)),
         ast.If(is_absent, checked, [build.assign(key, position)] if is_read else []),
@@ -159,4 +194,30 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     statements.forget(optimiser, loop.target)
     body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
     optimiser.emit(build.loop_forever(step + body))
-    optimiser.emit(build.assign(items.id, ast.Constant(None)))
+    return optimiser.emit(build.assign(items.id, ast.Constant(None)))
+
+
+def _over_values(
+    optimiser: Optimiser, loop: ast.For, source: ast.Call, values: list[ast.expr]
+) -> None:
+    """`for _, item in ipairs({...})` needs no table."""
+    ipairs = optimiser.member("ipairs")
+    function = build.name(optimiser.names.invent("iterator"))
+    found = expressions.expand(optimiser, source.args[0]) if source.args[1:] else ipairs
+    optimiser.emit(build.assign(function.id, found))
+    items: ast.expr = build.tuple_of(values)
+    match values:
+        case [ast.Starred(ast.Name() as all_values)]:
+            items = all_values
+    items = optimiser.variable(expressions.reduced(optimiser, items)).node
+    other = at(source, build.call(optimiser.inline("values_for"), function, items))
+    is_intact = is_same(function, ipairs)
+    assert (
+        type(loop.target) is ast.Tuple and type(item := loop.target.elts[1]) is ast.Name
+    )
+    is_over = all_of([is_nil(build.name(item.id)), is_intact])
+    statements.forget(optimiser, loop.target)
+    body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
+    loop.target, loop.iter = item, usually([is_intact], items, other)
+    loop.body = [ast.If(is_over, [ast.Break()], []), *body]
+    optimiser.emit(loop)

@@ -14,17 +14,16 @@ from intopy.languages.lua.optimiser import (
     attempts,
     branches,
     calls,
+    constructors,
     expressions,
     formulas,
     loops,
+    objects,
     stores,
     strings,
     swaps,
 )
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Scope,
-)
+from intopy.languages.lua.optimiser.context import Optimiser, Scope
 from intopy.languages.lua.types.lattice import NUMBER
 
 # Deeper code may be cut into functions, where a `try` would spoil the tail call.
@@ -73,6 +72,15 @@ def _each(optimiser: Optimiser, statements: list[ast.stmt]) -> None:
     position = 0
     while position < len(statements):
         statement = statements[position]
+        if (
+            statement in optimiser.hints.declarations
+            and type(statement) is ast.Assign
+            and constructors.is_record(optimiser, statement.value)
+            and optimiser.expands
+        ):
+            objects.delay(optimiser, statements, position)
+            if statements[position] is not statement:
+                continue
         scope.temporaries = 0
         if "col_offset" in statement.__dict__:
             optimiser.origin = statement
@@ -147,6 +155,11 @@ def _assign_variable(optimiser: Optimiser, name: str, statement: ast.Assign) -> 
     value = statement.value
     if strings.extend(optimiser, name, value):
         return
+    # Nothing can come between a wrap and its sum, to see the variable.
+    if statement in optimiser.hints.declarations or (
+        optimiser.helper_name(value) == "wrap"
+    ):
+        optimiser.homes[value] = name
     call = calls.call_in(optimiser, value)
     if call is not None and call.use == "first":
         call.destination = name

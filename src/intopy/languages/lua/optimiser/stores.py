@@ -13,18 +13,17 @@ from intopy.languages.lua.optimiser import (
     formulas,
     tables,
 )
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
+from intopy.languages.lua.optimiser.context import Optimiser, Term, unless_nil
+from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
     at,
     is_nil,
+    is_same,
     opposite,
     stored,
-    unless_nil,
 )
-from intopy.languages.lua.types.lattice import INTEGER, NIL, NUMBER, STRING, Type
+from intopy.languages.lua.types.lattice import INTEGER, NIL, NUMBER, STRING, TABLE, Type
 
 
 def assign(optimiser: Optimiser, statement: ast.Assign) -> None:
@@ -154,6 +153,10 @@ def _store(
     slow = [build.assign(at(site, stored(build.subscript(holder, exact))), value.node)]
     name = attribute_name(key.term.node)
     is_cleared = type(value.node) is ast.Constant and value.node.value is None
+    if name is not None and (
+        is_cleared or not value.guess & (NUMBER | STRING) or value.guess & TABLE
+    ):
+        slow = [_clear(optimiser, site, holder, name, slow)]
     if not is_cleared and name is None and key.term.guess & ~NUMBER:
         slow = [_put_in_hash(optimiser, holder, key.term, value, slow)]
     if is_cleared or (name is None and not tables.may_be_in_array(key.term)):
@@ -178,6 +181,25 @@ def _store(
         # The branch that comes last needs no jump after it.
         fast = ast.If(opposite(all_of(tests)), slow, [fast])
     optimiser.emit(fast)
+
+
+def _clear(
+    optimiser: Optimiser,
+    site: ast.expr,
+    holder: ast.expr,
+    name: str,
+    slow: list[ast.stmt],
+) -> ast.stmt:
+    """`del` needs something to delete, and a walk of the table must hear of it."""
+    is_compact = is_same(
+        build.attribute(holder, "hash_"), optimiser.inline("NO_ENTRIES")
+    )
+    is_unwalked = any_of(is_compact, is_nil(build.attribute(holder, "cursor_")))
+    fast: list[ast.stmt] = [
+        build.assign(stored(build.attribute(holder, name)), optimiser.inline("UNSURE")),
+        ast.Delete([at(site, ast.Attribute(holder, name, ast.Del()))]),
+    ]
+    return ast.If(is_unwalked, fast, slow)
 
 
 def _put_in_hash(

@@ -8,12 +8,8 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua.codegen.strings import suits_a_template, template
 from intopy.languages.lua.optimiser import expressions
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
-    all_of,
-    when,
-)
+from intopy.languages.lua.optimiser.context import Optimiser, Term
+from intopy.languages.lua.optimiser.pieces import all_of, when
 from intopy.languages.lua.types.lattice import ANY, FLOAT, INTEGER, STRING, TABLE
 
 _MAX_PARTS: Final = 12

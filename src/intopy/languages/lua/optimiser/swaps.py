@@ -14,13 +14,8 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.optimiser import formulas, logic, tables
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
-    all_of,
-    is_not_nil,
-    stored,
-)
+from intopy.languages.lua.optimiser.context import Optimiser, Term
+from intopy.languages.lua.optimiser.pieces import all_of, is_not_nil, stored
 
 LENGTH: Final = 3
 

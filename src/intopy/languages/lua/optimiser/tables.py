@@ -8,9 +8,8 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua.optimiser import attempts, expressions, formulas
 from intopy.languages.lua.optimiser.attributes import only_tables_have
-from intopy.languages.lua.optimiser.context import (
-    Optimiser,
-    Term,
+from intopy.languages.lua.optimiser.context import Optimiser, Term
+from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
     at,

@@ -10,11 +10,11 @@ from typing import Final, TypeAlias
 
 from intopy.runtime.lua.arguments import check_string, to_integer
 from intopy.runtime.lua.calls import first, spread
-from intopy.runtime.lua.classes import set_metatable
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.embedding.metering import BYTES_PER_STEP, Meter, size_of
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.library.patterns import Pattern
+from intopy.runtime.lua.metatables import set_metatable
 from intopy.runtime.lua.operators import length
 from intopy.runtime.lua.stack import chunk_of
 from intopy.runtime.lua.state import State, metamethod

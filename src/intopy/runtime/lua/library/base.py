@@ -14,10 +14,10 @@ from intopy.runtime.lua.arguments import (
     to_string,
     type_error,
 )
-from intopy.runtime.lua.classes import set_metatable
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.library.collector import note_metatable
 from intopy.runtime.lua.library.files import write_output
+from intopy.runtime.lua.metatables import own_metatable, set_metatable
 from intopy.runtime.lua.numerals import format_number, parse_number
 from intopy.runtime.lua.operators import raw_equal
 from intopy.runtime.lua.stack import builtin
@@ -136,6 +136,8 @@ def select(selector: Value = MISSING, *values: Value) -> Results:
 def getmetatable(value: Value = MISSING, *_: Value) -> Value:
     if isinstance(value, Table):
         metatable = value.meta_
+        if metatable is not None and len(metatable.hash_) == 1:
+            metatable = own_metatable(value)
     else:
         metatable = metatable_of(check_any(value, 1))
     return None if metatable is None else metatable.hash_.get("__metatable", metatable)

@@ -14,9 +14,10 @@ from intopy.runtime.lua.arguments import (
     check_integer,
     type_error,
 )
-from intopy.runtime.lua.classes import set_metatable, watch_of
+from intopy.runtime.lua.classes import watch_of
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.library.collector import note_metatable
+from intopy.runtime.lua.metatables import own_metatable, set_metatable
 from intopy.runtime.lua.stack import builtin, chunk_of
 from intopy.runtime.lua.state import current_state, metatable_of
 from intopy.runtime.lua.threads import MAX_NESTING
@@ -33,6 +34,8 @@ from intopy.runtime.lua.values import (
 
 @builtin
 def getmetatable(value: Value = MISSING, *_: Value) -> Value:
+    if isinstance(value, Table):
+        return own_metatable(value)
     return metatable_of(check_any(value, 1))
 
 

@@ -1,0 +1,68 @@
+"""Giving a table its metatable, and with it a class.
+
+Many programs make a new `{__index = parent}` for each object. Optimised code gives them
+all one, which the parent keeps, and a table gets a copy when a program asks to see it.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+from weakref import ref
+
+from intopy.runtime.lua.classes import Plain, Watch, watch_of
+from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.tables import own_entries, reconsider_array, replace_array
+from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table
+
+_HEAT_OF_A_NEW_TABLE: Final = 24
+
+
+def set_metatable(table: Table, metatable: Table | None) -> None:
+    if metatable is table.meta_:
+        return
+    is_new = table.hash_ is NO_ENTRIES
+    if is_new:
+        own_entries(table)
+    table.meta_ = metatable
+    instances: type[Table] = Plain
+    if metatable is not None:
+        watch = metatable.hash_ and metatable.watch_ or watch_of(metatable)
+        instances = watch.instances or _class_for(watch, table)
+    if table.watch_ is None:
+        table.__class__ = instances
+        if table.array_ is NO_ITEMS:
+            pass
+        elif is_new:
+            # Filling the array has paid for one search of it.
+            replace_array(table, table.array_)
+        else:
+            reconsider_array(table)
+    elif table.watch_.dependents:
+        table.watch_.reshape_classes()
+
+
+def _class_for(watch: Watch, table: Table) -> type[Table]:
+    """For a table that has just been given a metatable with no class of its own."""
+    parent = watch.entries.get("__index")
+    is_first = not watch.heat and not watch.is_shared
+    if is_first and len(watch.entries) == 1 and isinstance(parent, Table):
+        watch.heat, watch.borrower = _HEAT_OF_A_NEW_TABLE, ref(table)
+        watch = watch_of(shared_metatable(parent))
+    return watch.class_after(_HEAT_OF_A_NEW_TABLE)
+
+
+def shared_metatable(parent: Table) -> Table:
+    owner = watch_of(parent)
+    if owner.shared_metatable is None:
+        owner.shared_metatable = new_table(__index=parent)
+        watch_of(owner.shared_metatable).is_shared = True
+    return owner.shared_metatable
+
+
+def own_metatable(table: Table) -> Table | None:
+    """The metatable, for a program to hold."""
+    metatable = table.meta_
+    if metatable is not None and (watch := metatable.watch_) and watch.is_shared:
+        metatable = new_table(__index=watch.entries["__index"])
+        set_metatable(table, metatable)
+    return metatable
