@@ -7,6 +7,7 @@ from functools import partial
 from typing import Final
 
 from intopy.emit import build
+from intopy.emit.jumps import falls_through
 from intopy.languages.lua.optimiser import (
     attempts,
     expressions,
@@ -38,6 +39,14 @@ def branch(optimiser: Optimiser, statement: ast.If) -> None:
             _skip(optimiser, statement.body, runs)
         else:
             _nest(optimiser, statement.body, runs)
+
+
+def drop_else(block: list[ast.stmt], position: int) -> None:
+    """After an arm that leaves it is needless, and a lone `if` is quicker."""
+    statement = block[position]
+    assert type(statement) is ast.If
+    if not falls_through(statement.body):
+        block[position + 1 : position + 1], statement.orelse = statement.orelse, []
 
 
 def _stays(statement: ast.If) -> bool:
@@ -103,7 +112,8 @@ def _skip(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> 
     optimiser.scope.blocks += 1
     inner = statements.block(optimiser, body)
     optimiser.scope.blocks -= 1
-    once = build.loop_forever([*tests, *inner, ast.Break()])
+    ending = [ast.Break()] if type(inner[-1]) is not ast.Return else []
+    once = build.loop_forever([*tests, *inner, *ending])
     optimiser.hints.single_turns.add(once)
     optimiser.emit(once)
 

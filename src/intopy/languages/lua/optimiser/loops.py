@@ -150,9 +150,9 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     """
     *parts, last = source.args
     is_read = source not in optimiser.hints.keyless_loops
-    if optimiser.helper_name(last) == "new_table" and type(last) is ast.Call:
-        if not (last.keywords or is_read):
-            return _over_values(optimiser, loop, source, last.args)
+    is_made_here = optimiser.helper_name(last) == "new_table" and not is_read
+    if is_made_here and type(last) is ast.Call and not last.keywords:
+        return _over_values(optimiser, loop, source, last.args)
     if type(last) is ast.Starred:
         # A list of results, which is a table only if it is that one value.
         last = last.value

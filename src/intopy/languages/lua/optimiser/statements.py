@@ -81,6 +81,8 @@ def _each(optimiser: Optimiser, statements: list[ast.stmt]) -> None:
             objects.delay(optimiser, statements, position)
             if statements[position] is not statement:
                 continue
+        if type(statement) is ast.If and statement.orelse:
+            branches.drop_else(statements, position)
         scope.temporaries = 0
         if "col_offset" in statement.__dict__:
             optimiser.origin = statement

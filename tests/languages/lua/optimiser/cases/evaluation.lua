@@ -397,3 +397,24 @@ case("calling a constant of the library", function()
   local _, tail = pcall(function() return math.maxinteger() end)
   return statement, value, tail
 end)
+
+case("short counts to any limit", function()
+  local function count(limit)
+    local last, turns = nil, 0
+    for i = 1, limit do last, turns = i, turns + 1 end
+    return tostring(last) .. "/" .. turns
+  end
+  return count(0), count(-0.0), count(-1), count(3), count(3.0), count(2.5), count(32),
+    count(33), select(2, pcall(count, true)), select(2, pcall(count, {})), pcall(count)
+end)
+
+case("a failed formula leaves a shared variable as it was", function()
+  local total = 1
+  local function add(x) total = total + x end
+  local function set(x) total = x * 2 end
+  local spy = setmetatable({}, { __mul = function() return total end })
+  set(spy)
+  pcall(add, {})
+  pcall(set, "text")
+  return total
+end)

@@ -110,3 +110,21 @@ case("string meta swap", function()
   debug.setmetatable("", old)
   return r, f("ab")
 end)
+
+case("loops over a list that is written in place", function()
+  local function walk(...)
+    local seen = {}
+    for _, item in ipairs({ ... }) do seen[#seen + 1] = tostring(item) end
+    for _, item in ipairs({ "a", (...), select(2, ...) }) do
+      seen[#seen + 1] = tostring(item)
+    end
+    return table.concat(seen, " ")
+  end
+  local intact, original = walk(1, false, nil, 4) .. walk(), ipairs
+  _G["i" .. "pairs"] = function(t)
+    return function(_, i) if i < 4 then return i + 1, t[i + 1] end end, nil, 0
+  end
+  local replaced = walk(1, false, nil, 4)
+  _G["i" .. "pairs"] = original
+  return intact, replaced
+end)
