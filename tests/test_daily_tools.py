@@ -209,15 +209,11 @@ def test_pytest_finds_cases_in_folders_that_it_would_skip(workspace, golden):
     assert "2 passed" in run_pytest(f"{golden}/dist")
 
 
-def test_a_case_named_conftest_is_refused(workspace):
+def test_pytest_does_not_load_the_record_of_a_case_named_conftest(workspace):
     write({"pyproject.toml": SETTINGS, "cases/conftest.lua": "", "cases/a.lua": ""})
-    status, _, message = intopy("golden", "--update")
-    assert status == 1
-    assert "conftest.lua needs another name" in message
-    report = run_pytest("--update-golden")
-    assert "1 failed, 1 passed" in report
-    assert "conftest.lua needs another name" in report
-    assert listing("cases") == ["a.lua", "a.py", "conftest.lua"]
+    assert intopy("golden", "--update")[0] == 0
+    assert listing("cases") == ["a.lua", "a.py", "conftest.lua", "conftest_lua.py"]
+    assert "2 passed" in run_pytest()
 
 
 def test_updating_needs_a_golden_folder(workspace):

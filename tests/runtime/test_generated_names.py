@@ -22,4 +22,5 @@ def test_a_renamed_file_takes_no_other_sources_name():
 
 def test_no_tool_loads_a_generated_file_unasked():
     assert generated_stem("conftest") == "conftest_lua"
+    assert generated_stem("Conftest") == "Conftest_lua"
     assert generated_stem("sitecustomize") == "sitecustomize_lua"

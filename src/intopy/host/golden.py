@@ -90,12 +90,7 @@ def collect(folder: Path) -> tuple[list[Case], list[Path]]:
 def compare(
     case: Case, kinds: Collection[Kind] = KINDS, time_limit: float = TIME_LIMIT
 ) -> list[Mismatch]:
-    """Raises `Failure` for an unfit name, an unreadable file, or too long a run."""
-    if case.record("py").name.lower() == "conftest.py":
-        raise Failure(
-            f"{case.source} needs another name, since pytest would run its record,"
-            " conftest.py"
-        )
+    """Raises `Failure` for an unreadable file, or too long a run."""
     actual = _observe(case, kinds, time_limit)
     mismatches = []
     for kind in kinds:

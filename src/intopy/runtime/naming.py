@@ -43,7 +43,7 @@ _STANDARD_LIBRARY: Final = """
     winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo
 """
 _IMPORTED_OR_SPECIAL: Final = """
-    __init__ __main__ conftest sitecustomize usercustomize
+    __init__ __main__ sitecustomize usercustomize
     intopy greenlet black blib2to3 click mypy_extensions packaging pathspec
     platformdirs pytokens
 """
@@ -59,4 +59,5 @@ def generated_stem(stem: str, ending: str = "lua") -> str:
     root = stem
     while root.endswith(suffix):
         root = root.removesuffix(suffix)
-    return stem + suffix if root in _TAKEN else stem
+    # pytest asks the file system for `conftest.py`, and that may ignore case.
+    return stem + suffix if root in _TAKEN or root.lower() == "conftest" else stem
