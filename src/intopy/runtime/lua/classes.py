@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import cycle
+from operator import not_
 from typing import ClassVar, Final
 from weakref import WeakSet, ref
 
@@ -58,8 +59,12 @@ class Forwarder:
     def __get__(self, table: Table | None, owner: type) -> Value:
         if table is None or table.meta_ is None:
             return None
-        if owner is Dynamic:
+        watch = table.meta_.watch_
+        assert watch is not None
+        if watch.instances is None or owner is Dynamic:
             _warm(table)
+        elif (copy := watch.copies.get(self.name)) is not None:
+            return copy
         found = inherited_from_tables(table, self.name)
         if found is not UNSURE:
             return found  # type: ignore[return-value]  # isinstance costs more
@@ -86,6 +91,8 @@ class Plain(Defaulting):
 def _store_by_subscript(table: Table, name: str, value: Value | Unsure) -> None:
     if name in _SLOTS:
         set_slot(table, name, value)
+        if name == "array_" and type(table) is Watched and table.watch_ is not None:
+            table.watch_.note_items()
     # Constructors often store `self.__index = self` again each time.
     elif table.hash_.get(name) is not value and not isinstance(value, Unsure):
         table[name] = value
@@ -126,9 +133,10 @@ def _store_weak(table: Table, key: Value, value: Value) -> None:
     Table.__setitem__(table, key, value)
 
 
-# Hides `size_`, so that generated code leaves the array to the subscripts.
+# Hides `size_`, so that generated code leaves the array to the subscripts. It reads
+# as False, which is as good as 0 and needs no Python frame.
 _NO_DIRECT_ACCESS: Final = property(
-    lambda _: 0, lambda table, _: vars(Table)["size_"].__set__(table, 0)
+    not_, lambda table, _: vars(Table)["size_"].__set__(table, 0)
 )
 
 
@@ -167,6 +175,9 @@ class Watch:
         "instances",
         "ordinary_instances",
         "ancestors",
+        "copies",
+        "inherits_items",
+        "has_items",
         "listener",
         "shared_metatable",
         "is_shared",
@@ -182,6 +193,10 @@ class Watch:
         # As a metatable: the class of its tables, and those that the class copies.
         self.instances: type[Table] | None = None
         self.ancestors: list[Watch] = []
+        # What it has copied, for tables that can't have the class as they are watched.
+        self.copies: dict[str, Value] = {}
+        # False only if `__index` surely gives nothing for an integer.
+        self.inherits_items = True
         # That class again, if a new table may start in it and then get its fields.
         self.ordinary_instances: type[Table] | None = None
         self.listener: Callable[[Value], None] | None = None
@@ -193,6 +208,8 @@ class Watch:
         # As a link of an `__index` chain: the metatables whose classes rely on it.
         self.dependents: WeakSet[Watch] | None = None
         self.changes: dict[str, int] = {}
+        # Whether it has had an integer key; None until a class needs to know.
+        self.has_items: bool | None = None
 
     def changed(self, key: Value) -> None:
         if self.listener is not None:
@@ -203,6 +220,8 @@ class Watch:
             WeakHooks.mode_set(self)
         if key in _SHAPING_EVENTS:
             self.reshape_classes()
+        elif type(key) is int:
+            self.note_items()
         elif self.dependents and type(key) is str and is_attribute(key):
             count = self.changes[key] = self.changes.get(key, 0) + 1
             if len(self.changes) > _MAX_COPIED_FIELDS:
@@ -210,6 +229,12 @@ class Watch:
             elif count <= _MAX_CHANGES_OF_A_FIELD:
                 for dependent in self.dependents:
                     dependent.copy_field(key)
+
+    def note_items(self) -> None:
+        was_free, self.has_items = self.has_items is False, True
+        if was_free:
+            for dependent in self.dependents or ():
+                dependent.inherits_items = True
 
     def reshape_classes(self) -> None:
         dependents, self.dependents = self.dependents, None
@@ -232,7 +257,11 @@ class Watch:
         for name in list(vars(instances)):
             if is_attribute(name) or name in _OVERRIDES:
                 delattr(instances, name)
+        self.copies.clear()
         base = Defaulting if self._find_ancestors() else Forwarding
+        self.inherits_items = base is Forwarding or any(
+            ancestor.has_items for ancestor in self.ancestors
+        )
         if instances.__base__ is not base:
             instances.__bases__ = (base,)
         for ancestor in self.ancestors:
@@ -252,11 +281,13 @@ class Watch:
 
     def copy_field(self, name: str) -> None:
         assert self.instances is not None
+        self.copies.pop(name, None)
         for ancestor in self.ancestors:
             if ancestor.changes.get(name, 0) >= _MAX_CHANGES_OF_A_FIELD:
                 return setattr(self.instances, name, Forwarder(name))
             value = ancestor.entries.get(name)
             if value is not None:
+                self.copies[name] = value
                 is_function = callable(value) and not isinstance(value, Table)
                 copy = staticmethod(value) if callable(value) and is_function else value
                 return setattr(self.instances, name, copy)
@@ -276,6 +307,9 @@ class Watch:
             if size > _MAX_COPIED_FIELDS or len(self.ancestors) > _MAX_COPIED_ANCESTORS:
                 return False
             self._depend_on(ancestor)
+            if ancestor.has_items is None:
+                has_array = parent.array_ is not NO_ITEMS
+                ancestor.has_items = has_array or int in map(type, ancestor.entries)
             if parent.meta_ is not None:
                 link = watch_of(parent.meta_)
                 self._depend_on(link)

@@ -153,13 +153,22 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
             return None
         return raw_set(table, key, value)
     if type(key) is not int:
-        pass
-    elif not (size := table.size_):
-        is_first = key == 1 and table.array_ is NO_ITEMS and value is not None
-        if is_first and table.meta_ is None and 2 not in entries:
-            table.array_ = [None, value]
-            table.size_ = 1
+        is_first = entries is NO_ENTRIES and table.meta_ is None
+        if is_first and type(key) is str and value is not None:
+            own_entries(table)[key] = value
             return None
+    elif not (size := table.size_):
+        if table.meta_ is not None or value is None:
+            pass
+        elif key == 1:
+            if table.array_ is NO_ITEMS and 2 not in entries:
+                table.array_ = [None, value]
+                table.size_ = 1
+                return None
+        elif key > len(table.array_) and entries is not NO_ENTRIES:
+            if table.watch_ is None:
+                entries[key] = value
+                return None
     elif value is None:
         if key == size and (items := table.array_)[key - 1] is not None:
             items.pop()
@@ -180,9 +189,6 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
     elif type(key) is int and key <= len(table.array_) and key > 0:
         pass
     elif entries is NO_ENTRIES:
-        if type(key) is str and value is not None and metatable is None:
-            own_entries(table)[key] = value
-            return None
         # An object keeps its compact form for as long as only known names are stored.
         if type(key) is str and key in declared_fields:
             setattr(table, key, value)

@@ -34,7 +34,6 @@ from intopy.runtime.lua.calls import (
 )
 from intopy.runtime.lua.classes import Plain, shape_of
 from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.indexing import inherited_from_tables
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries, inherited_item
 from intopy.runtime.lua.metatables import shared_metatable
@@ -197,7 +196,10 @@ def values_for(function: Value, items: tuple[Value, ...]) -> Iterator[Value]:
 def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:
     if not isinstance(items, Table):
         return next(items.turns, None)
-    if position == len(items.array_) and inherited_from_tables(items, position) is None:
+    if (metatable := items.meta_) is None:
+        item = items[position]
+    elif position != len(items.array_) or metatable.watch_.inherits_items:  # type: ignore[union-attr]  # a metatable is watched
+        item = inherited_item(items, position)
+    else:
         return None
-    item = items[position] if items.meta_ is None else inherited_item(items, position)
     return None if item is None else (position, item)

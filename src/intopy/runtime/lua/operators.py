@@ -343,8 +343,8 @@ def length(value: Value) -> Value:
     else:
         handler = metamethod(value, "__len")
     if handler is not None:
-        function = handler if callable(handler) else callee(handler)
-        return first(function(value, value))
+        result = (handler if callable(handler) else callee(handler))(value, value)
+        return result if type(result) is int else first(result)
     raise operand_error("get length of", value, 0)
 
 

@@ -26,9 +26,8 @@ def own_entries(table: Table) -> dict[Value, Value]:
     """The dict that holds every key outside the array."""
     entries = table.hash_
     if entries is NO_ENTRIES:
-        entries = table.__dict__  # type: ignore[assignment]  # any key may go there
         # CPython 3.11 reads attributes slowly from a dict that shares its keys.
-        entries = table.__dict__ = table.hash_ = {**entries}  # type: ignore[assignment]
+        entries = table.__dict__ = table.hash_ = {**table.__dict__}  # type: ignore[assignment, dict-item]
         table.cursor_ = table.watch_ = None
     return entries
 

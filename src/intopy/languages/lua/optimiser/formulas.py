@@ -92,7 +92,8 @@ class Unchecked:
 def _numeric(optimiser: Optimiser, node: ast.Call) -> Term:
     found = expressions.operation(optimiser, node, "formula")
     parts = [optimiser.describe(part) for part in node.args]
-    if any(part.guess in (TABLE, STRING) for part in parts):
+    gives_a_table = optimiser.hints.likely_kinds.get(node) == TABLE
+    if gives_a_table or any(part.guess in (TABLE, STRING) for part in parts):
         found = expressions.left_to_helper(optimiser, node)
         expect_tables(optimiser, node)
         return found

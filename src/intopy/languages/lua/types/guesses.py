@@ -67,7 +67,10 @@ class _Guesser:
             for variable, value in analysis.definitions
             if type(variable) is Variable
             and not variable.is_assigned
-            and isinstance(value, (nodes.Index, nodes.Call, nodes.MethodCall))
+            and (
+                isinstance(value, (nodes.Index, nodes.Call, nodes.MethodCall))
+                or (type(value) is nodes.Binary and value.operator in ARITHMETIC)
+            )
         }
         self._methods = {
             target.key.value
@@ -79,6 +82,7 @@ class _Guesser:
             and value.parameters[0].name == "self"
         }
         self._evidence = Evidence()
+        self._formulas: list[nodes.Binary] = []
         # Where a guess is wanted, and the kinds that would make sense there.
         self._wanted: list[tuple[nodes.Expression, Subject, int]] = []
 
@@ -110,6 +114,10 @@ class _Guesser:
             possible &= self._proofs.get(expression, ANY).kinds
             if kinds := guess(subject.given, subject.used_as, possible):
                 self._facts.likely_kinds[expression] = kinds
+        for formula in self._formulas:
+            # A result that is indexed comes from a metamethod.
+            if self._subjects[formula].used_as & TABLE:
+                self._facts.likely_kinds[formula] = TABLE
 
     def _name(self, name: Variable | str) -> Subject:
         subject = self._named.get(name)
@@ -187,6 +195,7 @@ class _Guesser:
             return
         result = self._subjects[node] = Subject()
         if operator in ARITHMETIC:
+            self._formulas.append(node)
             is_float = operator in ("/", "^")
             self._evidence.give(result, FLOAT if is_float else SOME_NUMBER)
             for side, other in ((left, right), (right, left)):

@@ -80,7 +80,7 @@ def insert(
                 table.size_ = size + 1
                 return ()
             is_one_value = third is not None and not surplus
-            if is_one_value and type(second) is int and 0 < second <= size:
+            if is_one_value and type(second) is int and 0 < second <= size + 1:
                 table.array_.insert(second, third)
                 table.size_ = size + 1
                 return ()
@@ -110,6 +110,9 @@ def insert(
 def remove(table: Value = MISSING, position: Value = None, *_: Value) -> Value:
     if isinstance(table, Table) and (size := table.size_):
         if position is None:
+            if (items := table.array_)[size - 1] is not None:
+                table.size_ = size - 1
+                return items.pop()
             position = size
         if type(position) is int and 0 < position <= size:
             items = table.array_

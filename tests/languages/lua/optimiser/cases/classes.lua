@@ -384,3 +384,43 @@ for _, ev in ipairs({ "__len", "__newindex", "__mode" }) do
     return table.concat(r, " ")
   end)
 end
+
+case("an ancestor gains items after loops have ended without any", function()
+  local counts = {}
+  for _, give in ipairs({
+    function(t) t[2] = "hash" end,
+    function(t) t[1], t[2] = "array", "array" end,
+    function(t) table.insert(t, "a") table.insert(t, "b") end,
+    function(t) rawset(t, 2.0, "raw") end,
+    function(t) table.move({ 1, 2, 3 }, 1, 3, 1, t) end,
+    function(t) setmetatable(t, { __index = { 1, 2 } }) end,
+  }) do
+    local Root = {}
+    local Class = setmetatable({}, { __index = Root })
+    Class.__index = Class
+    local object = heat(Class)[12]
+    object[1] = "own"
+    for turn = 1, 2 do
+      local count = 0
+      for _ in ipairs(object) do count = count + 1 end
+      counts[#counts + 1] = count
+      if turn == 1 then give(Root) end
+    end
+  end
+  return table.concat(counts, " ")
+end)
+
+case("what a class inherits follows its ancestors", function()
+  local Root = { kind = 0 }
+  Root.__index = Root
+  local Class = setmetatable({}, Root)
+  Class.__index = Class
+  heat(Class)
+  local seen = {}
+  for turn = 1, 8 do
+    for _ = 1, 200 do seen[turn] = tostring(Class.kind) end
+    Root.kind = turn % 3 ~= 0 and turn or nil
+  end
+  Root.__index = function() return "computed" end
+  return table.concat(seen, " "), Class.kind
+end)
