@@ -126,29 +126,118 @@ def test_a_record_takes_any_names(tmp_path):
     agree(text, tmp_path, 'record("self", "construct")')
 
 
-OPERATORS = ["+", "-", "*", "/", "//", "<<", ">>", "<", "<=", ">", ">=", ".."]
-OPERANDS = """{0, -1, 2.5, 0/0, 1/0, (1 << 30) - 1, math.maxinteger, math.mininteger,
-    63, 64, "2", "x", true, print, {}, setmetatable({}, {
-      __add = rawequal, __sub = rawequal, __mul = rawequal, __lt = rawequal,
-      __le = rawequal})}"""
+OPERATORS = ["+", "-", "*", "/", "//", "%", "<<", ">>", "<", "<=", ">", ">=", ".."]
+# Made by `load`, so that the file itself shows no sign of floats.
+OPERANDS = """load[[return {0, -1, 2.5, -0.0, 0/0, 1/0, (1 << 30) - 1, 1 << 32,
+    math.maxinteger, math.mininteger, -2.0^64, 63, 64, "2", "x", "%d", true, print, {},
+    setmetatable({}, {
+      __add = rawequal, __sub = rawequal, __mul = rawequal, __mod = rawequal,
+      __lt = rawequal, __le = rawequal})}]]()"""
 
 
+@pytest.mark.parametrize("has_floats", [False, True])
 @pytest.mark.parametrize("operator", OPERATORS)
-def test_pythons_operator_never_shows(operator, tmp_path):
+def test_pythons_operator_never_shows(operator, has_floats, tmp_path):
     text = f"""local function apply(a, b) return a {operator} b end
         local operands = {OPERANDS}
         for _, a in ipairs(operands) do for _, b in ipairs(operands) do
           local ok, result = pcall(apply, a, b)
           note(ok, (tostring(result):gsub("%-?nan", "nan")))
-        end end"""
+        end end
+        return apply, {0.5 if has_floats else 1}"""
     agree(text, tmp_path)
+    is_integral = "lua.integral" in (tmp_path / "p.py").read_text()
+    assert is_integral == (not has_floats and operator != "/")
 
 
-def test_a_method_gets_each_count_of_arguments(tmp_path):
-    calls = (f"note((o:m({', '.join(['nil'] * count)})))" for count in range(6))
-    text = f"""o = {{m = function(...) return select("#", ...), 0 end}}
+def test_a_product_and_a_sum_are_still_two_operations(tmp_path):
+    text = f"""local function apply(a, b, c) return a * b + c end
+        local operands = {OPERANDS}
+        for _, a in ipairs(operands) do for _, b in ipairs(operands) do
+          for _, c in ipairs(operands) do
+            note((tostring(select(2, pcall(apply, a, b, c))):gsub("%-?nan", "nan")))
+          end
+        end end
+        return apply"""
+    agree(text, tmp_path, "multiply_add(a, b, c)")
+
+
+GIVEN = ["nil", "7", "spy", "{}", "spy, 1"]
+
+
+@pytest.mark.parametrize("total", GIVEN)
+@pytest.mark.parametrize("product", GIVEN)
+def test_a_product_and_a_sum_run_metamethods_in_turn(product, total, tmp_path):
+    text = f"""local spy, events = {{}}, {{}}
+        local function tell() note(debug.getinfo(2, "n").name) end
+        function events.__mul() tell() return {product} end
+        function events.__add(a, b) tell() note(type(a), type(b)) return {total} end
+        setmetatable(spy, events)
+        function change(t, a, c)
+          note(t.x, t.y)
+          t.x = a * 2 + c
+          note(t.x)
+        end
+        local function apart(a, c)
+          return a * 2
+            + c
+        end
+        local function late(a, c)
+          events.__mul = function() c = 100 return 1 end
+          return a * 2 + c, a * 2 + events.absent
+        end
+        for _, c in ipairs{{1, spy, true}} do
+          local t = {{x = 1, y = 2}}
+          note(pcall(change, t, spy, c))
+          t.y = 3
+          note(count(t), t.x, t.y, pcall(apart, spy, c))
+        end
+        note(pcall(late, spy, 1))
+        events.__mul = 5
+        note(pcall(change, {{}}, spy, 1))"""
+    agree(text, tmp_path, "t.x = multiply_add(a, 2, c)", "add(multiply(a, 2), c)")
+
+
+def test_one_of_the_varargs_is_read_in_place(tmp_path):
+    text = """local function show(...)
+          for at = 1, 4 do note((select(at, ...)), select(at, ...)) end
+          for at = -1, 0 do note((select(at, ...))) end
+        end
+        note(pcall(show, 1, nil, false))
+        note(pcall(show))"""
+    agree(text, tmp_path, "nth(at, args)", role="main")
+
+
+CALLABLES = {
+    "function": "function(...) return select('#', ...), 0 end",
+    "table": "setmetatable({}, {__call = function(...) return select('#', ...) end})",
+    "number with __call": "5 debug.setmetatable(0, {__call = note})",
+    "number": "5",
+    "nil": "nil",
+}
+
+
+@pytest.mark.parametrize("function", CALLABLES.values(), ids=CALLABLES)
+def test_a_call_gets_each_count_of_arguments(function, tmp_path):
+    calls = (
+        f"note(pcall(function() return ({callee}({', '.join(['nil'] * count)})) end))"
+        for count in range(8)
+        for callee in ("o:m", "o.m")
+    )
+    text = f"""o = {{}} o.m = {function}
         {" ".join(calls)}"""
     agree(text, tmp_path, 'invoke(_ENV.o, "m", None, None, None, None, None)')
+
+
+@pytest.mark.parametrize("name", ["size_", "__class__", "__init__", "lambda", "items"])
+def test_a_method_is_never_one_of_pythons(name, tmp_path):
+    text = f"""local function try(o) return (o:{name}()) end
+        local class = {{{name} = function() return "found" end}}
+        class.__index = class
+        for _ = 1, 20 do
+          note(pcall(try, {{}})) note(pcall(try, setmetatable({{}}, class)))
+        end"""
+    agree(text, tmp_path)
 
 
 @pytest.mark.parametrize("receiver", ["{m = note, x = 1}", "{}", "'text'", "nil", "5"])
@@ -189,3 +278,26 @@ def test_a_loop_without_an_index_sees_every_change(change, tmp_path):
         note(pcall(walk, t)) note(pcall(walk, t)) note(pcall(walk, {{}}))
         note(pcall(walk, "text")) note(pcall(walk, nil))"""
     agree(text, tmp_path, "for v in each_value(_ENV.ipairs, t)")
+
+
+PARENTS = {
+    "no items": "{name = 1}",
+    "next item": "{[3] = 'third', [5] = 'fifth'}",
+    "array": "{1, 2, 3, 4}",
+    "grandparent": "setmetatable({}, {__index = {[3] = 'third'}})",
+    "function": "function(_, at) note('asked', at) return at < 4 and at or nil end",
+    "blame": "function() error('blame', 3) end",
+}
+
+
+@pytest.mark.parametrize("key", ["_", "at"])
+@pytest.mark.parametrize("parent", PARENTS.values(), ids=PARENTS)
+def test_a_loop_over_an_object_goes_on_to_what_it_inherits(parent, key, tmp_path):
+    text = f"""local function walk(t) for {key}, v in ipairs(t) do note(v) end end
+        local class = {{__index = {parent}}}
+        for _ = 1, 10 do
+          note(pcall(walk, setmetatable({{1, 2}}, class)))
+          note(pcall(walk, setmetatable({{1, nil, 3}}, class)))
+          note(pcall(walk, setmetatable({{}}, class)))
+        end"""
+    agree(text, tmp_path)

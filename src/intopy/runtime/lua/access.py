@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from functools import partial
 from types import MethodType, ModuleType
-from typing import Final
+from typing import Any, Final
 
 from intopy.runtime.lua.calls import (
+    Argument,
     callee,
+    callee_after_refusal,
     direct_tail_callees,
     tail_callee,
     tail_function,
@@ -23,8 +25,8 @@ from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
     Function,
+    Results,
     Table,
-    Userdata,
     Value,
     is_attribute,
 )
@@ -124,7 +126,10 @@ def method(receiver: Value, name: str) -> Function:
         function = find_method(receiver, name)
         if receiver is None:
             return partial(callee(function), None)
-    return MethodType(function if callable(function) else callee(function), receiver)
+    try:
+        return MethodType(function, receiver)
+    except TypeError:
+        return MethodType(callee(function), receiver)
 
 
 def tail_method(receiver: Value, name: str) -> Function:
@@ -138,40 +143,42 @@ def tail_method(receiver: Value, name: str) -> Function:
     return MethodType(tail_callee(function), receiver)
 
 
-_ABSENT: Final = Userdata()
-
-
 def invoke(
     receiver: Value,
     name: str,
-    a: Value = _ABSENT,
-    b: Value = _ABSENT,
-    c: Value = _ABSENT,
+    a: Argument = ...,
+    b: Argument = ...,
+    c: Argument = ...,
+    d: Argument = ...,
+    e: Argument = ...,
     /,
-    *rest: Value,
 ) -> Value:
-    """The first result of `receiver:name(...)`."""
-    if isinstance(receiver, Defaulting) and name in declared_fields:
-        function: Value = getattr(receiver, name)
+    """The first result of `receiver:name(...)`. The name must pass `is_attribute`."""
+    if isinstance(receiver, Defaulting):
+        function: Any = getattr(receiver, name, None)
     elif type(receiver) is not str or not (function := _intact.get(name)):
         receiver = viewed(receiver)
         function = find_method(receiver, name)
-    if not callable(function):
-        function = callee(function)
-    # A call with `*` copies its arguments twice, and in CPython 3.11 uses the C stack.
-    if a is _ABSENT:
-        results = function(receiver)
-    elif b is _ABSENT:
-        results = function(receiver, a)
-    elif c is _ABSENT:
-        results = function(receiver, a, b)
-    elif not rest:
-        results = function(receiver, a, b, c)
-    else:
-        results = function(receiver, a, b, c, *rest)
-    if type(results) is not tuple:
-        return results  # type: ignore[return-value]  # as in `first`
-    return results[0] if results else None
+    while True:
+        try:
+            if a is ...:
+                results: Results = function(receiver)
+            elif b is ...:
+                results = function(receiver, a)
+            elif c is ...:
+                results = function(receiver, a, b)
+            elif d is ...:
+                results = function(receiver, a, b, c)
+            elif e is ...:
+                results = function(receiver, a, b, c, d)
+            else:
+                results = function(receiver, a, b, c, d, e)
+        except TypeError:
+            function = callee_after_refusal(function)
+            continue
+        if type(results) is not tuple:
+            return results  # type: ignore[return-value]  # as in `first`
+        return results[0] if results else None
 
 
 def append(table: Value, value: Value) -> None:

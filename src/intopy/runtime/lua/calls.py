@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 from sys import _getframe
-from types import FunctionType, MethodType
-from typing import Final
+from types import EllipsisType, FunctionType, MethodType
+from typing import Final, TypeAlias
 
 from intopy.runtime.lua.errors import operand_error
 from intopy.runtime.lua.stack import CHUNK_KEY
@@ -22,6 +22,11 @@ def first(results: Results) -> Value:
     if type(results) is not tuple:
         return results  # type: ignore[return-value]  # isinstance would cost twice as much
     return results[0] if results else None
+
+
+def nth(position: int, values: tuple[Value, ...]) -> Value:
+    """`(select(position, ...))`, for a position of 1 or more."""
+    return values[position - 1] if position <= len(values) else None
 
 
 def spread(results: Results) -> tuple[Value, ...]:
@@ -43,12 +48,46 @@ def callee(value: Value) -> Function:
     return value if callable(value) else partial(_call_through_metamethod, value)
 
 
-def call(function: Value, *arguments: Value) -> Value:
+# A call with `*` copies its arguments twice, and in CPython 3.11 uses the C stack. So
+# the helpers that make calls spell out the first few, with `...` for one not given.
+Argument: TypeAlias = Value | EllipsisType
+
+
+def call(
+    value: Value,
+    a: Argument = ...,
+    b: Argument = ...,
+    c: Argument = ...,
+    /,
+    *rest: Value,
+) -> Value:
     """Calls a value and keeps its first result."""
-    results = (function if callable(function) else callee(function))(*arguments)
-    if type(results) is not tuple:
-        return results  # type: ignore[return-value]  # as in `first`
-    return results[0] if results else None
+    function: Function = value  # type: ignore[assignment]  # until it refuses
+    while True:
+        try:
+            if a is ...:
+                results = function()
+            elif b is ...:
+                results = function(a)
+            elif c is ...:
+                results = function(a, b)
+            elif not rest:
+                results = function(a, b, c)
+            else:
+                results = function(a, b, c, *rest)
+        except TypeError:
+            function = callee_after_refusal(function)
+            continue
+        if type(results) is not tuple:
+            return results  # type: ignore[return-value]  # as in `first`
+        return results[0] if results else None
+
+
+def callee_after_refusal(value: Value) -> Function:
+    """For the handler of a call's `TypeError`, which costs less than `callable`."""
+    if callable(value):
+        raise
+    return callee(value)
 
 
 @relay

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Final
 
-from intopy.runtime.lua.calls import spread
-from intopy.runtime.lua.loops import entries, ipairs, iterate_rows
+from intopy.runtime.lua.indexing import inherited_from_tables
+from intopy.runtime.lua.loops import each_item, entries, ipairs
 from intopy.runtime.lua.values import Table, Value
 
 _value_of: Final = itemgetter(1)
@@ -15,7 +15,7 @@ _value_of: Final = itemgetter(1)
 
 def each_value(function: Value, table: Value) -> Iterator[Value]:
     """The turns of `for _, v in function(table)`, quickest for `ipairs`."""
-    if function is ipairs and isinstance(table, Table) and table.meta_ is None:
+    if function is ipairs and isinstance(table, Table):
         return _items(table)
     return map(_value_of, entries(function, table))
 
@@ -28,6 +28,8 @@ def _items(table: Table) -> Iterator[Value]:
             return
         yield item
         position += 1
-    if table.meta_ is not None or position != len(table.array_):
-        step = spread(ipairs(table))[0]
-        yield from map(_value_of, iterate_rows(2, (step, table, position - 1)))
+    if position != len(table.array_) or (
+        table.meta_ is not None and inherited_from_tables(table, position) is not None
+    ):
+        for _, item in each_item(table, position):
+            yield item

@@ -14,10 +14,10 @@ from intopy.runtime.lua.arguments import (
     check_table,
     to_number,
 )
-from intopy.runtime.lua.calls import callee, take
+from intopy.runtime.lua.calls import Argument, callee, take
 from intopy.runtime.lua.closing import closing
 from intopy.runtime.lua.errors import describe_type, fault
-from intopy.runtime.lua.indexing import index, inherited
+from intopy.runtime.lua.indexing import index, inherited, inherited_from_tables
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.traversal import raw_next, raw_pairs
@@ -118,9 +118,8 @@ def inherited_item(table: Table, position: int) -> Value:
     return inherited(table, position) if is_past_the_end else table[position]
 
 
-def each_item(table: Value) -> Iterator[tuple[int, Value]]:
+def each_item(table: Value, position: int = 1) -> Iterator[tuple[int, Value]]:
     """The turns of `for i, v in ipairs(table)`."""
-    position = 1
     if not isinstance(table, Table):
         while isinstance(turn := _next_item(table, position - 1), tuple):
             yield position, turn[1]
@@ -129,12 +128,14 @@ def each_item(table: Value) -> Iterator[tuple[int, Value]]:
     while True:
         if position <= table.size_:
             item = table.array_[position]
+        elif table.meta_ is None:
+            item = None if position == len(table.array_) else table[position]
+        elif position == len(table.array_) and (
+            inherited_from_tables(table, position) is None
+        ):
+            return
         else:
-            item = (
-                table[position]
-                if table.meta_ is None
-                else inherited_item(table, position)
-            )
+            item = inherited_item(table, position)
         if item is None:
             return
         yield position, item
@@ -148,17 +149,19 @@ def each_pair(table: Value) -> Iterator[tuple[Value, ...]]:
     return entries(pairs, table)
 
 
-def entries(function: Value, *arguments: Value) -> Iterator[tuple[Value, ...]]:
+def entries(
+    function: Value, table: Argument = ..., /, *rest: Value
+) -> Iterator[tuple[Value, ...]]:
     """The turns of `for k, v in function(table)`, quickest for `pairs` and `ipairs`."""
-    if arguments:
-        table = arguments[0]
-        if function is ipairs:
-            return each_item(table)
-        if function is pairs and isinstance(table, Table):
-            metatable = table.meta_
-            if metatable is None or "__pairs" not in metatable.hash_:
-                return raw_pairs(table)
-    return iterate_rows(2, callee(function)(*arguments))
+    if table is ...:
+        return iterate_rows(2, callee(function)())
+    if function is ipairs:
+        return each_item(table)
+    if function is pairs and isinstance(table, Table):
+        metatable = table.meta_
+        if metatable is None or "__pairs" not in metatable.hash_:
+            return raw_pairs(table)
+    return iterate_rows(2, callee(function)(table, *rest))
 
 
 def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:

@@ -40,19 +40,24 @@ def _handler(event: str, left: Value, right: Value) -> Value:
 
 
 def _by_metamethod(
-    event: str, left: Value, right: Value, action: str = "perform arithmetic on"
+    event: str,
+    left: Value,
+    right: Value,
+    action: str = "perform arithmetic on",
+    is_inner: bool = False,
 ) -> Value:
+    """The site names an inner operation's operands after those of the outer one."""
     handler = None
     if isinstance(left, Table) and (metatable := left.meta_) is not None:
         handler = metatable.hash_.get(event)
     if handler is None and (handler := _handler(event, left, right)) is None:
         if isinstance(left, _NUMBERS):
-            raise operand_error(action, right, 1)
-        raise operand_error(action, left, 0)
+            raise operand_error(action, right, 3 if is_inner else 1)
+        raise operand_error(action, left, 2 if is_inner else 0)
     result = (handler if callable(handler) else callee(handler))(left, right)
     if type(result) is tuple:
         result = first(result)
-    if result is None:
+    if result is None and not is_inner:
         from intopy.runtime.lua.nil_stores import expect_nil
 
         expect_nil()
@@ -106,6 +111,13 @@ def multiply(left: Value, right: Value) -> Value:
     return _by_metamethod("__mul", left, right)
 
 
+def inner_product(left: Value, right: Value) -> Value:
+    """`multiply`, for a helper that goes on to another operation at the same site."""
+    if isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS):
+        return multiply(left, right)
+    return _by_metamethod("__mul", left, right, is_inner=True)
+
+
 def divide(left: Value, right: Value) -> Value:
     if (type(left) is float or type(left) is int) and (
         type(right) is float or type(right) is int
@@ -154,7 +166,7 @@ def negate(operand: Value) -> Value:
     if type(operand) is float:
         return -operand
     if type(operand) is int:
-        return wrap(-operand)
+        return -operand if operand > -0x3FFF_FFFF else wrap(-operand)
     return _by_metamethod("__unm", operand, operand)
 
 
@@ -334,9 +346,9 @@ def length(value: Value) -> Value:
     if type(value) is str:
         return len(value)
     if isinstance(value, Table):
-        metatable = value.meta_
-        if metatable is None and (size := value.size_):
+        if size := value.size_:
             return size
+        metatable = value.meta_
         handler = None if metatable is None else metatable.hash_.get("__len")
         if handler is None:
             return len(value.array_) - 1

@@ -21,6 +21,8 @@ from intopy.languages.lua.types.lattice import (
     TABLE,
     Type,
 )
+from intopy.languages.lua.types.operations import cannot_overflow
+from intopy.languages.lua.types.ranges import LENGTH
 
 HELPERS: Final = {
     "+": "add",
@@ -50,6 +52,8 @@ NATIVE: Final[dict[str, ast.operator]] = {
     ">>": ast.RShift(),
 }
 _UNARY_HELPERS: Final = {"-": "negate", "~": "bit_not", "#": "length"}
+_INTEGRAL: Final = "intopy.runtime.lua.integral"
+_INTEGRAL_OPERATORS: Final = frozenset("+-*%")
 # Up to here every integer is a float too.
 _EXACT: Final = 2**53
 
@@ -78,12 +82,36 @@ def binary(lowering: Lowering, expression: nodes.Binary) -> Operand:
             may_fail = operator in ("//", "%") and not _is_nonzero(right)
             proven = lowering.facts.expressions.get(expression, Type(INTEGER))
             return Operand(node, proven, INTEGER, is_pure and not may_fail)
-    node = lowering.helper(HELPERS[operator], lowering.lua(left), lowering.lua(right))
-    names = (
+    names = [
         variables.describe(lowering, expression.left),
         variables.describe(lowering, expression.right),
-    )
+    ]
+    helper, arguments = HELPERS[operator], [lowering.lua(left), lowering.lua(right)]
+    # One call does for both where nothing can happen between them.
+    if operator == "+" and right.is_stable and _is_product(lowering, left, expression):
+        assert type(left.node) is ast.Call
+        helper, arguments[:1] = "multiply_add", left.node.args
+        names += lowering.sites.rows[lowering.sites.site_of(left.node)][2]
+    is_integral = lowering.is_annotated and not lowering.habits.has_floats
+    module = _INTEGRAL if is_integral and operator in _INTEGRAL_OPERATORS else RUNTIME
+    node = build.call(lowering.imports.use(module, helper), *arguments)
     return Operand(lowering.mark(node, expression.line, *names), announces_nil=True)
+
+
+def _is_product(lowering: Lowering, operand: Operand, outer: nodes.Binary) -> bool:
+    """Whether it is an integral helper's product, on the outer operator's line."""
+    node = operand.node
+    return (
+        _is_call_of(lowering, node, _INTEGRAL, "multiply") and node.lineno == outer.line
+    )
+
+
+def _is_call_of(lowering: Lowering, node: ast.expr, module: str, name: str) -> bool:
+    return (
+        type(node) is ast.Call
+        and type(node.func) is ast.Name
+        and lowering.imports.origins.get(node.func.id) == (module, name)
+    )
 
 
 def _is_nonzero(operand: Operand) -> bool:
@@ -120,7 +148,12 @@ def _on_integers(
     low, high = right.type.low, right.type.high
     is_small_shift = 0 <= low <= high < 64
     if operator in ("+", "-", "*"):
-        if expression not in lowering.facts.cannot_overflow:
+        if expression not in lowering.facts.cannot_overflow and not (
+            # Inference allows for any border, but the runtime's is an array's length.
+            lowering.is_annotated
+            and _is_call_of(lowering, first, RUNTIME, "raw_length")
+            and cannot_overflow(operator, LENGTH, right.type)
+        ):
             first, second = _unwrapped(lowering, first), _unwrapped(lowering, second)
             return lowering.helper("wrap", ast.BinOp(first, NATIVE[operator], second))
     elif operator == "&":
@@ -146,11 +179,7 @@ def _on_integers(
 
 def _unwrapped(lowering: Lowering, node: ast.expr) -> ast.expr:
     """One wrap at the end of a sum or product does for all of its parts."""
-    if (
-        type(node) is ast.Call
-        and type(node.func) is ast.Name
-        and lowering.imports.origins.get(node.func.id) == (RUNTIME, "wrap")
-    ):
+    if type(node) is ast.Call and _is_call_of(lowering, node, RUNTIME, "wrap"):
         return node.args[0]
     return node
 

@@ -42,10 +42,13 @@ from intopy.languages.lua.types.lattice import (
     Type,
 )
 from intopy.languages.lua.walking import AnyNode, children
+from intopy.runtime.lua.values import is_attribute
 
 # What becomes of a call's results.
 Use: TypeAlias = Literal["none", "first", "all", "tail"]
 _MAY_DEFINE: Final = frozenset({nodes.Function, nodes.Table, nodes.Parenthesized})
+# How many arguments `invoke` takes.
+_MOST_INVOKED: Final = 5
 # None of these reads what a table holds, unless through a metamethod.
 _SETTLED: Final = (
     nodes.Binary,
@@ -168,9 +171,9 @@ def lower(lowering: Lowering, call: AnyCall, use: Use, is_tail: bool = False) ->
         receiver = variables.describe(lowering, call.receiver)
         names: tuple[str, ...] = (f"method '{call.method.value}'", receiver)
     else:
-        counted = None if notes else _count_of_varargs(lowering, call)
-        if counted is not None:
-            return Many(counted, "single", results)
+        selected = None if notes else _selection(lowering, call, use)
+        if selected is not None:
+            return Many(selected, "single", results)
         node, shape, static = _call(lowering, call, use, bool(notes))
         names = (variables.describe(lowering, call.callee),)
         if shape == "tuple" and (known := lowering.conventions.definition_called(call)):
@@ -185,13 +188,24 @@ def lower(lowering: Lowering, call: AnyCall, use: Use, is_tail: bool = False) ->
     return Many(Operand(node, proven, static), shape, results, statics)
 
 
-def _count_of_varargs(lowering: Lowering, call: nodes.Call) -> Operand | None:
-    if lowering.facts.library.get(call.callee) == "select":
-        match call.arguments:
-            case [nodes.String(value="#"), nodes.Vararg()]:
-                node = build.call(build.name("len"), varargs(lowering).operand.node)
-                proven = lowering.facts.expressions.get(call, Type(INTEGER))
-                return Operand(node, proven, INTEGER, True, True)
+def _selection(lowering: Lowering, call: nodes.Call, use: Use) -> Operand | None:
+    """`select("#", ...)`, or the first result of `select(n, ...)`."""
+    if lowering.facts.library.get(call.callee) != "select":
+        return None
+    match call.arguments:
+        case [nodes.String(value="#"), nodes.Vararg()]:
+            node = build.call(build.name("len"), varargs(lowering).operand.node)
+            proven = lowering.facts.expressions.get(call, Type(INTEGER))
+            return Operand(node, proven, INTEGER, True, True)
+        case [selector, nodes.Vararg()] if lowering.is_annotated and use == "first":
+            proven = lowering.facts.type_of(selector)
+            if proven.kinds == INTEGER and proven.low > 0:
+                position = expressions.value(lowering, selector)
+                values = varargs(lowering).operand.node
+                node = lowering.helper(
+                    "nth", lowering.coerce(position, INTEGER), values
+                )
+                return Operand(node, is_pure=position.is_pure)
     return None
 
 
@@ -317,6 +331,8 @@ def _method_call(
             for operand, argument in zip(operands, call.arguments, strict=False)
         )
         and rest is None
+        and len(arguments) <= _MOST_INVOKED
+        and is_attribute(call.method.value)
     ):
         return lowering.helper("invoke", receiver, name, *arguments), "single", ANY_KIND
     return ast.Call(bound, arguments, []), "results", ANY_KIND
