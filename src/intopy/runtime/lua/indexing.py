@@ -165,10 +165,9 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
                 table.array_ = [None, value]
                 table.size_ = 1
                 return None
-        elif key > len(table.array_) and entries is not NO_ENTRIES:
-            if table.watch_ is None:
-                entries[key] = value
-                return None
+        elif entries is not NO_ENTRIES and key > len(table.array_) and not table.watch_:
+            entries[key] = value
+            return None
     elif value is None:
         if key == size and (items := table.array_)[key - 1] is not None:
             items.pop()

@@ -15,6 +15,11 @@ from intopy.runtime.lua.traversal import raw_next, raw_pairs
 declare_fields(["x", "__mode"])
 
 
+@pytest.fixture(autouse=True, scope="module")
+def no_earlier_states():
+    gc.collect()
+
+
 @pytest.fixture(autouse=True)
 def state():
     # What the other tests have left need not be looked at in each cycle.
