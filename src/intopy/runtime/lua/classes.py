@@ -11,13 +11,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from itertools import cycle
 from operator import not_
+from types import FunctionType
 from typing import ClassVar, Final
 from weakref import WeakSet, ref
 
-from intopy.runtime.lua.calls import call
+from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.indexing import inherited, inherited_from_tables
 from intopy.runtime.lua.refusals import UNSURE, Unsure, refuse_in_attempt
-from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.table_comparisons import (
+    ORDERINGS,
+    enable_equality,
+    enable_ordering,
+)
 from intopy.runtime.lua.tables import (
     declared_fields,
     own_entries,
@@ -27,11 +32,10 @@ from intopy.runtime.lua.tables import (
 from intopy.runtime.lua.values import (
     NO_ITEMS,
     TYPE_NAMES,
+    Results,
     Table,
-    Userdata,
     Value,
     is_attribute,
-    truthy,
 )
 
 # Making a class costs about as much as this many slow accesses.
@@ -40,9 +44,17 @@ _MAX_COPIED_FIELDS: Final = 1024
 _MAX_COPIED_ANCESTORS: Final = 32
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
-_SHAPING_EVENTS: Final = frozenset({"__index", "__newindex", "__len", "__mode", "__gc"})
+_SHAPING_EVENTS: Final = frozenset(
+    {"__index", "__newindex", "__len", "__mode", "__gc", "__lt", "__le"}
+)
 # Not `size_`: once hidden it stays so, as the slots behind it are no longer kept true.
-_OVERRIDES: Final = ("__setattr__", "__delattr__", "__getitem__", "__setitem__")
+_OVERRIDES: Final = (
+    "__setattr__",
+    "__delattr__",
+    "__getitem__",
+    "__setitem__",
+    *ORDERINGS,
+)
 _MAX_SHAPES: Final = 4096
 _shapes: Final[dict[tuple[str, ...], type[Table]]] = {}
 _SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
@@ -65,6 +77,11 @@ class Forwarder:
             _warm(table)
         elif (copy := watch.copies.get(self.name)) is not None:
             return copy
+        handler = watch.entries.get("__index")
+        if type(handler) is FunctionType:
+            refuse_in_attempt()
+            result: Results = handler(table, self.name)
+            return first(result) if type(result) is tuple else result  # type: ignore[return-value]  # as in `first`
         found = inherited_from_tables(table, self.name)
         if found is not UNSURE:
             return found  # type: ignore[return-value]  # isinstance costs more
@@ -93,9 +110,17 @@ def _store_by_subscript(table: Table, name: str, value: Value | Unsure) -> None:
         set_slot(table, name, value)
         if name == "array_" and type(table) is Watched and table.watch_ is not None:
             table.watch_.note_items()
+    elif value is UNSURE:
+        pass
+    elif name in (entries := table.hash_) and (
+        type(table) is not Dynamic
+        if (watch := table.watch_) is None
+        else name in watch.unheeded
+    ):
+        entries[name] = value  # type: ignore[assignment]  # isinstance costs more
     # Constructors often store `self.__index = self` again each time.
-    elif table.hash_.get(name) is not value and not isinstance(value, Unsure):
-        table[name] = value
+    elif entries.get(name) is not value:
+        table[name] = value  # type: ignore[assignment]  # as above
 
 
 def clear_by_subscript(table: Table, name: str) -> None:
@@ -184,6 +209,7 @@ class Watch:
         "borrower",
         "dependents",
         "changes",
+        "unheeded",
         "__weakref__",
     )
 
@@ -194,7 +220,7 @@ class Watch:
         self.instances: type[Table] | None = None
         self.ancestors: list[Watch] = []
         # What it has copied, for tables that can't have the class as they are watched.
-        self.copies: dict[str, Value] = {}
+        self.copies: dict[Value, Value] = {}
         # False only if `__index` surely gives nothing for an integer.
         self.inherits_items = True
         # That class again, if a new table may start in it and then get its fields.
@@ -208,6 +234,8 @@ class Watch:
         # As a link of an `__index` chain: the metatables whose classes rely on it.
         self.dependents: WeakSet[Watch] | None = None
         self.changes: dict[str, int] = {}
+        # Fields whose changes have been found to concern nothing.
+        self.unheeded: set[Value] = set()
         # Whether it has had an integer key; None until a class needs to know.
         self.has_items: bool | None = None
 
@@ -215,20 +243,28 @@ class Watch:
         if self.listener is not None:
             self.listener(key)
         if key == "__eq":
-            enable_equality_metamethods()
+            enable_equality()
         if key == "__mode" and key in self.entries:
             WeakHooks.mode_set(self)
         if key in _SHAPING_EVENTS:
             self.reshape_classes()
         elif type(key) is int:
             self.note_items()
-        elif self.dependents and type(key) is str and is_attribute(key):
-            count = self.changes[key] = self.changes.get(key, 0) + 1
-            if len(self.changes) > _MAX_COPIED_FIELDS:
-                self.reshape_classes()
-            elif count <= _MAX_CHANGES_OF_A_FIELD:
-                for dependent in self.dependents:
-                    dependent.copy_field(key)
+        elif type(key) is str and is_attribute(key):
+            is_heeded = self.dependents is not None and self._update_copies(key)
+            has_room = len(self.unheeded) < _MAX_COPIED_FIELDS and key[:2] != "__"
+            if has_room and not is_heeded and self.listener is None:
+                self.unheeded.add(key)
+
+    def _update_copies(self, name: str) -> bool:
+        """Whether any class may still hold a copy."""
+        count = self.changes[name] = self.changes.get(name, 0) + 1
+        if len(self.changes) > _MAX_COPIED_FIELDS:
+            self.reshape_classes()
+        elif count <= _MAX_CHANGES_OF_A_FIELD:
+            for dependent in self.dependents or ():
+                dependent.copy_field(name)
+        return count < _MAX_CHANGES_OF_A_FIELD
 
     def note_items(self) -> None:
         was_free, self.has_items = self.has_items is False, True
@@ -273,6 +309,8 @@ class Watch:
         if "__mode" in self.entries:
             type.__setattr__(instances, "__getitem__", _read_weak)
             type.__setattr__(instances, "__setitem__", _store_weak)
+        if "__lt" in self.entries or "__le" in self.entries:
+            enable_ordering(instances)
         if "__newindex" in self.entries:
             type.__setattr__(instances, "__setattr__", _store_by_subscript)
             type.__setattr__(instances, "__delattr__", clear_by_subscript)
@@ -324,6 +362,7 @@ class Watch:
         if watch.dependents is None:
             watch.dependents = WeakSet()
         watch.dependents.add(self)
+        watch.unheeded.clear()
 
     def class_after(self, heat: int) -> type[Table]:
         """The class for a table with this metatable, which has had some more use."""
@@ -344,7 +383,7 @@ def watch_of(table: Table) -> Watch:
         table.size_ = 0
         table.__class__ = Watched
         if "__eq" in entries:
-            enable_equality_metamethods()
+            enable_equality()
     return watch
 
 
@@ -389,29 +428,7 @@ def declare_fields(names: Iterable[str]) -> None:
             declared_fields.add(name)
 
 
-def enable_equality_metamethods() -> None:
-    """Makes `==` consult `__eq`; until some metatable has one, it is identity."""
-    for kind in (Table, Userdata):
-        if "__eq__" not in vars(kind):
-            type.__setattr__(kind, "__eq__", _equality_for(kind))
-
-
-def _equality_for(kind: type[Table | Userdata]) -> Callable[[Value, Value], bool]:
-    # No concrete class derives from another, so Python never swaps these operands.
-    def equals(left: Value, right: Value) -> bool:
-        if left is right or not isinstance(right, kind):
-            return left is right
-        handler = metamethod(left, "__eq")
-        if handler is None:
-            handler = metamethod(right, "__eq")
-        if handler is None:
-            return False
-        refuse_in_attempt()
-        return truthy(call(handler, left, right))
-
-    return equals
-
-
+enable_ordering(Dynamic)
 TYPE_NAMES.update(dict.fromkeys((Plain, Watched, Dynamic), "table"))
 # CPython reserves room in each instance for keys that its class may yet share, and
 # stops after thirty instances. Plain tables have nothing in common.

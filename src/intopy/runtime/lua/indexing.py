@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.runtime.lua.calls import call
+from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.errors import fault, operand_error
 from intopy.runtime.lua.refusals import UNSURE, Unsure
-from intopy.runtime.lua.state import metamethod, metatable_of
+from intopy.runtime.lua.state import metatable_of
 from intopy.runtime.lua.tables import (
     SHORT_ARRAY,
     declared_fields,
     own_entries,
+    raw_append,
     raw_get,
     raw_set,
     reconsider_array,
+    replace_item,
 )
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
@@ -74,7 +76,7 @@ def inherited(value: Value, key: Value) -> Value:
             if found is not None or metatable is None:
                 return found
         elif callable(handler):
-            return call(handler, value, key)
+            return first(handler(value, key))
         else:
             metatable = metatable_of(handler)
         value = handler
@@ -102,8 +104,10 @@ def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
 
 def store_absent(value: Value, key: Value, new: Value) -> None:
     """`value[key] = new`, where the value does not hold the key itself."""
-    for steps in range(_MAX_CHAIN):
-        handler = metamethod(value, "__newindex")
+    steps = 0
+    while steps < _MAX_CHAIN:
+        metatable = value.meta_ if isinstance(value, Table) else metatable_of(value)
+        handler = None if metatable is None else metatable.hash_.get("__newindex")
         if handler is None:
             if isinstance(value, Table):
                 return raw_set(value, key, new)
@@ -115,6 +119,7 @@ def store_absent(value: Value, key: Value, new: Value) -> None:
             handler(value, key, new)
             return None
         value = handler
+        steps += 1
     raise fault("'__newindex' chain too long; possible loop")
 
 
@@ -136,14 +141,16 @@ def _get_item(table: Table, key: Value) -> Value:
             value = own_entries(table).get(key)
     elif type(key) is float:
         value = raw_get(table, key)
-    if value is None and table.meta_ is not None:
-        return inherited(table, key)
+    if value is None and (metatable := table.meta_) is not None:
+        if metatable.watch_ is not None:
+            value = metatable.watch_.copies.get(key)
+        return inherited(table, key) if value is None else value
     return value
 
 
 def _set_item(table: Table, key: Value, value: Value) -> None:
     if key in (entries := table.hash_):
-        if table.watch_ is not None:
+        if table.watch_ is not None and key not in table.watch_.unheeded:
             pass
         elif value is not None:
             entries[key] = value
@@ -158,21 +165,29 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
             own_entries(table)[key] = value
             return None
     elif not (size := table.size_):
-        if table.meta_ is not None or value is None:
+        items = table.array_
+        if table.meta_ is not None:
             pass
-        elif key == 1:
-            if table.array_ is NO_ITEMS and 2 not in entries:
-                table.array_ = [None, value]
-                table.size_ = 1
-                return None
-        elif entries is not NO_ENTRIES and key > len(table.array_) and not table.watch_:
+        elif key == 1 and len(items) == 1 and value is not None and 2 not in entries:
+            table.array_ = [None, value]
+            table.size_ = 1
+            return None
+        elif key > 0 and key < len(items):
+            return replace_item(table, key, value)
+        elif value is None:
+            return None
+        elif key == len(items):
+            return raw_append(table, value)
+        elif entries is not NO_ENTRIES and table.watch_ is None:
             entries[key] = value
             return None
     elif value is None:
-        if key == size and (items := table.array_)[key - 1] is not None:
+        if key == size and ((items := table.array_)[key - 1] is not None or key == 1):
             items.pop()
             table.size_ = key - 1
             return None
+        if key > 0 and key <= size:
+            return replace_item(table, key, value)
     elif key <= size:
         if key > 0:
             table.array_[key] = value

@@ -34,11 +34,18 @@ from intopy.runtime.lua.calls import (
 )
 from intopy.runtime.lua.classes import Plain, shape_of
 from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.indexing import index
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries, inherited_item
 from intopy.runtime.lua.metatables import shared_metatable
 from intopy.runtime.lua.operators import operate
-from intopy.runtime.lua.refusals import REFUSED, UNSURE, ensure_refusal, refuse
+from intopy.runtime.lua.refusals import (
+    REFUSED,
+    UNSURE,
+    drop_earlier_refusals,
+    ensure_refusal,
+    refuse,
+)
 from intopy.runtime.lua.tables import replace_array
 from intopy.runtime.lua.unchecked import (
     exact,
@@ -87,6 +94,7 @@ __all__ = [
     "find_method",
     "first_is_true",
     "floor",
+    "foreign_field",
     "inheriting",
     "intact_strings",
     "isinstance",
@@ -157,6 +165,12 @@ def inheriting(function: Value, parent: Value) -> Table:
         watch = parent.hash_ and parent.watch_
         return watch and watch.shared_metatable or shared_metatable(parent)
     return new_table(__index=parent)
+
+
+def foreign_field(value: Value, name: str) -> Value:
+    """In the handler of an attempt that has found a value not to be a table."""
+    drop_earlier_refusals()
+    return index(value, name)
 
 
 def uncallable(value: Value) -> Function:

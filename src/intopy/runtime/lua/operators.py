@@ -26,7 +26,6 @@ from intopy.runtime.lua.refusals import (
     UNSURE,
     Unsure,
     drop_earlier_refusals,
-    refuse_in_attempt,
 )
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Table, Value, exact_integer, truthy, wrap
@@ -404,18 +403,8 @@ def _install_operators() -> None:
             type.__setattr__(kind, f"__{name}__", unsure)
     # Only `table += suffix(...)` adds in place, and the suffix has the answer.
     type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
-    orders = {"lt": less, "le": at_most, "gt": greater, "ge": at_least}
-    for name, order in orders.items():
-        type.__setattr__(Table, f"__{name}__", _refusable(order))
+    for name in ("lt", "le", "gt", "ge"):
         type.__setattr__(Unsure, f"__{name}__", never)
-
-
-def _refusable(order: Callable[[Value, Value], bool]) -> Callable[[Value, Value], bool]:
-    def compare(left: Value, right: Value) -> bool:
-        refuse_in_attempt()
-        return order(left, right)
-
-    return compare
 
 
 _install_operators()

@@ -67,7 +67,7 @@ def raw_set(table: Table, key: Value, value: Value) -> None:
     if type(key) is int:
         length = len(table.array_)
         if 0 < key < length:
-            return _replace_item(table, key, value)
+            return replace_item(table, key, value)
         if key == length:
             return None if value is None else raw_append(table, value)
     elif key is None:
@@ -142,7 +142,7 @@ def reconsider_array(table: Table) -> None:
     return replace_array(table, items)
 
 
-def _replace_item(table: Table, index: int, value: Value) -> None:
+def replace_item(table: Table, index: int, value: Value) -> None:
     items = table.array_
     items[index] = value
     if value is not None:

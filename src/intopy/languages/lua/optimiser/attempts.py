@@ -103,6 +103,8 @@ def _resolve(
     taken = destination(value)
     if type(taken) is ast.Assign and logic.is_condition(optimiser, node):
         taken.value = logic.by_jumps(value)
+    if failure == "AttributeError" and type(node) is ast.Attribute:
+        node = tables.without_view(optimiser, node)
     _emit(optimiser, [*statements, taken], failure, destination(node))
     return result
 

@@ -33,6 +33,11 @@ from intopy.languages.lua.types.lattice import ANY, FUNCTION, STRING, TABLE
 
 Use: TypeAlias = Literal["first", "all", "tail", "nothing"]
 
+_ADDED_TO_STRINGS: Final = frozenset(
+    {"trim", "ltrim", "rtrim", "starts", "ends", "lines", "chars", "escape"}
+    | {"startsWith", "endsWith", "starts_with", "ends_with"}
+)
+
 
 @dataclass(slots=True)
 class Call:
@@ -172,7 +177,11 @@ def reduced(optimiser: Optimiser, call: Call) -> Term:
     else:
         parts = [expressions.operand(optimiser, call.function)]
         # A dispatch table often has an `__index` function, which must not be refused.
-        if isinstance(parts[0].node, (ast.Constant, ast.UnaryOp, ast.Subscript)):
+        # So may a base class.
+        is_inherited = bool(arguments) and _is_self(arguments[0])
+        if isinstance(parts[0].node, (ast.Constant, ast.UnaryOp, ast.Subscript)) or (
+            is_inherited and parts[0].form == "pure" and not call.member
+        ):
             parts = [optimiser.save(parts[0])]
         elif call.member and call.use == "tail":
             parts = [optimiser.variable(parts[0])]
@@ -301,11 +310,15 @@ def _method(optimiser: Optimiser, call: Call) -> list[Term]:
     if not receiver.is_stable:
         receiver = optimiser.save(receiver)
     name = attribute_name(lookup.args[1])
-    is_own = type(receiver.node) is ast.Name and receiver.node.id == "self"
+    is_own = _is_self(receiver.node)
     if name is None or call.member:
         found = string_method(optimiser, lookup, receiver)
-    elif not (is_own or only_tables_have(name) or receiver.type.kinds == TABLE):
-        # A file's methods have such names.
+    elif receiver.type.kinds != TABLE and (
+        receiver.guess == STRING
+        or not is_own
+        and (name in _ADDED_TO_STRINGS or not only_tables_have(name))
+    ):
+        # A string or a file would cost an exception.
         receiver = optimiser.variable(receiver)
         search = optimiser.inline("find_method")
         found = ast.IfExp(
@@ -319,6 +332,10 @@ def _method(optimiser: Optimiser, call: Call) -> list[Term]:
         optimiser.hints.accesses[found] = False
         optimiser.pending[found] = 1
     return [optimiser.save(Term(found)), receiver]
+
+
+def _is_self(node: ast.expr) -> bool:
+    return type(node) is ast.Name and node.id == "self"
 
 
 def string_method(optimiser: Optimiser, lookup: ast.Call, receiver: Term) -> ast.expr:
@@ -359,11 +376,12 @@ def _take(optimiser: Optimiser, node: ast.Call) -> Term:
     if type(results.node) is not ast.Name:
         return Term(slow)
     size = build.call(build.name("len"), results.node)
-    tests = [
-        optimiser.has_class(results.node, "tuple"),
-        build.compare(size, ast.Eq(), count.node),
-    ]
-    return Term(usually(tests, results.node, slow))
+    is_several = optimiser.has_class(results.node, "tuple")
+    is_exact = build.compare(size, ast.Eq(), count.node)
+    assert type(count.node) is ast.Constant and type(count.node.value) is int
+    nils = [ast.Constant(None)] * (count.node.value - 1)
+    several = usually([is_exact], results.node, slow)
+    return Term(usually([is_several], several, build.tuple_of([results.node, *nils])))
 
 
 def _spread(optimiser: Optimiser, node: ast.Call) -> Term:

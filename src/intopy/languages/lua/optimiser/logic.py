@@ -86,7 +86,12 @@ def _first_is_true(optimiser: Optimiser, results: ast.expr) -> ast.expr:
     is_not_false = is_same(again, optimiser.runtime("false"), False)
     starts_true = any_of(
         optimiser.has_class(again, "tuple", False),
-        build.call(optimiser.inline("first_is_true"), again),
+        all_of(
+            [
+                build.compare(again, ast.NotEq(), build.tuple_of([])),
+                build.call(optimiser.inline("first_is_true"), again),
+            ]
+        ),
     )
     return any_of(is_true, all_of([is_not_false, is_not_nil(again), starts_true]))
 

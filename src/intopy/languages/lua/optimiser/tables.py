@@ -87,6 +87,13 @@ def fast_read(
     return at(node, build.attribute(holder, node.attr))
 
 
+def without_view(optimiser: Optimiser, read: ast.Attribute) -> ast.expr:
+    """For what is not a table, the quicker of two ways to read a field."""
+    subject = unviewed(optimiser, read.value)
+    helper = optimiser.inline("foreign_field")
+    return at(read, build.call(helper, subject, ast.Constant(read.attr)))
+
+
 def insist_on_table(optimiser: Optimiser, value: ast.expr, failure: str) -> None:
     """Reading a slot is the quickest test."""
     optimiser.may_fail(failure)
@@ -162,7 +169,7 @@ def _item(
     get = build.attribute(build.attribute(holder, "hash_"), "get")
     first, again = optimiser.share(Term(build.call(get, exact_key(optimiser, key))))
     is_settled = is_not_nil(first)
-    if key.term.guess != INTEGER:
+    if key.term.guess != INTEGER or (is_last and key.term.type.low <= 0):
         is_whole = is_plain_map(holder)
         if key.term.type.may_be(NUMBER):
             array, empty = build.attribute(holder, "array_"), optimiser.inline(

@@ -424,3 +424,37 @@ case("what a class inherits follows its ancestors", function()
   Root.__index = function() return "computed" end
   return table.concat(seen, " "), Class.kind
 end)
+
+case("a busy field of a class that gains heirs", function()
+  local Class = { count = 0 }
+  Class.__index = Class
+  local first, seen = setmetatable({}, Class), {}
+  local function step() Class.count = Class.count + 1 end
+  for _ = 1, 3 do step() end
+  local objects = heat(Class)
+  for turn = 1, 8 do
+    step()
+    local heirs = heat({ __index = first })
+    seen[turn] = objects[12].count .. "/" .. heirs[12].count .. "/" .. heirs[12]["co" .. "unt"]
+  end
+  Class.count = nil
+  return table.concat(seen, " "), objects[12].count, first.count
+end)
+
+case("order metamethods come and go", function()
+  local Class = {}
+  local objects, other = heat(Class), {}
+  local function compare(a, b) return a < b, a <= b, a > b, a == b end
+  local function outcome(a, b)
+    local results = { pcall(compare, a, b) }
+    for i = 1, #results do results[i] = tostring(results[i]) end
+    return table.concat(results, " ")
+  end
+  local before = outcome(objects[11], objects[12])
+  function Class.__lt(a) return a == other end
+  function Class.__le(_, b) return b == other end
+  local during = outcome(other, objects[12]) .. outcome(objects[12], other)
+    .. outcome(setmetatable(Class, Class), 1) .. outcome("a", objects[1])
+  Class.__le = nil
+  return before, during, outcome(objects[12], other), outcome(other, {})
+end)
