@@ -16,6 +16,7 @@ from library_oracle import (
 )
 
 from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.library import pattern_cache
 from intopy.runtime.lua.library.patterns import Pattern
 from intopy.runtime.lua.loops import iterate, iterate_rows
 from intopy.runtime.lua.stdlib import string
@@ -55,9 +56,17 @@ def callback(*captures):
     return special.get(captures[0], f"<{','.join(map(str, captures))}>")
 
 
-@fuzz(500)
-@given(subjects, patterns, st.none() | positions)
-def test_searches(subject, pattern, start):
+def prepare(pattern, is_compiled):
+    pattern_cache.known_patterns.clear()
+    pattern_cache._drafts.clear()
+    if is_compiled:
+        pattern_cache.compile_now(pattern)
+
+
+@fuzz(1000)
+@given(subjects, patterns, st.none() | positions, st.booleans())
+def test_searches(subject, pattern, start, is_compiled):
+    prepare(pattern, is_compiled)
     agree("string.find", subject, pattern, start)
     agree("string.find", subject, pattern, start, True)
     agree("string.match", subject, pattern, start)
@@ -66,9 +75,10 @@ def test_searches(subject, pattern, start):
         assert_same(our_call(ours[1]), real_call(real[1]))
 
 
-@fuzz(500)
-@given(subjects, patterns, templates, st.none() | st.integers(-1, 3))
-def test_replacements(subject, pattern, template, limit):
+@fuzz(1000)
+@given(subjects, patterns, templates, st.none() | st.integers(-1, 3), st.booleans())
+def test_replacements(subject, pattern, template, limit, is_compiled):
+    prepare(pattern, is_compiled)
     agree("string.gsub", subject, pattern, template, limit)
     table = new_table("first", a="A", b=false, ab=7)
     table[" "] = true
@@ -79,13 +89,50 @@ def test_replacements(subject, pattern, template, limit):
         )
 
 
+@pytest.mark.parametrize("before", ["", "^", "%s*", "(.-)", "(%a)%1", "%f[%w]", "^b?"])
+@pytest.mark.parametrize(
+    "after", ["", "$", "%$", "%%$", "?", "(%a*)()", "%d", "[", ")"]
+)
+def test_a_draft_agrees_until_and_after_it_is_compiled(before, after):
+    for text in "a", "aa", "%(a%)", "a]", "b%-", "\xe9%\xe9":
+        pattern = before + text + after
+        prepare(pattern, is_compiled=False)
+        plain = text.replace("%", "")
+        for subject in plain, f"bb{plain}$ {plain}a{plain}%", "b", f" {plain}1" * 9:
+            for start in 1, 3, len(subject) + 1:
+                agree("string.find", subject, pattern, start)
+            agree("string.gsub", subject, pattern, "<%0%1>")
+            agree("string.gsub", subject, pattern, "\\", 2)
+
+
+@pytest.mark.parametrize("pattern", ["^key", "key%-$", "key=(%d+)", "%s*key"])
+def test_a_pattern_is_compiled_once_it_is_much_used(pattern):
+    prepare(pattern, is_compiled=False)
+    agree("string.match", "key=1 key-", pattern)
+    assert pattern not in pattern_cache.known_patterns
+    for _ in range(100):
+        agree("string.match", "key=1 key-", pattern)
+    for number in range(3000):
+        string.match("key", f"{number}{pattern}")
+    assert pattern in pattern_cache.known_patterns
+
+
+@pytest.mark.parametrize("subject", ["x" * 5000 + "=1", "x=1 " * 20])
+def test_one_long_task_compiles_a_pattern(subject):
+    prepare("%a+=1", is_compiled=False)
+    agree("string.gsub", subject, "%a+=1", "")
+    assert "%a+=1" in pattern_cache.known_patterns
+
+
 @pytest.mark.parametrize("repeat", "*+-?")
 @pytest.mark.parametrize("single", [".", "a", "%S"])
 def test_a_repeat_before_each_kind_of_item(single, repeat):
     endings = ["", "$", "a", "b", " *$", "(.*)$", "b?a", "b-$", "%1", "%f[b]", "() +"]
     for ending in endings:
         for subject in "", "  ", "aab", " aa b  ", "baba", "aaaa":
-            agree("string.find", subject, f"({single}{repeat}){ending}")
+            for is_compiled in False, True:
+                prepare(pattern := f"({single}{repeat}){ending}", is_compiled)
+                agree("string.find", subject, pattern)
 
 
 @pytest.mark.parametrize("pattern", ["(.)=", "<(.)(.)", "(.)(=)(.)", "((.)(=))(.)"])

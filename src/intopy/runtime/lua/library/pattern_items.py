@@ -5,6 +5,9 @@ from __future__ import annotations
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 _MAX_CAPTURES: Final = 32
+# How many choices and captures Lua's matcher can have pending.
+MAX_DEPTH: Final = 199
+
 
 # A set of bytes is an integer with one bit for each.
 EVERY_BYTE: Final = (1 << 256) - 1
@@ -25,6 +28,9 @@ Kind: TypeAlias = Literal[
     "fault",
 ]
 _REPEATS: Final[dict[str, Kind]] = {"?": "?", "*": "*", "+": "+", "-": "-"}
+MARKS: Final = frozenset({"open", "close", "position"})
+REPEATS: Final = frozenset(_REPEATS)
+DEEPENING: Final = MARKS | REPEATS
 
 
 class Item(NamedTuple):
@@ -34,6 +40,10 @@ class Item(NamedTuple):
     capture: int = 0
     # The two delimiters of a balance, or the message of a fault.
     text: str = ""
+
+
+# Filled as each byte is first met.
+_PLAIN_ITEMS: Final[dict[str, Item]] = {}
 
 
 class _Malformed(Exception):
@@ -62,6 +72,17 @@ _CLASSES: Final = {
 _CLASSES.update({name.upper(): bits ^ EVERY_BYTE for name, bits in _CLASSES.items()})
 
 
+def is_regular(items: list[Item]) -> bool:
+    """Whether `re` can match the items, and matching them can raise no error."""
+    kinds = [item.kind for item in items]
+    return not (
+        "balance" in kinds
+        or "fault" in kinds
+        or kinds.count("open") != kinds.count("close")
+        or sum(map(DEEPENING.__contains__, kinds)) > MAX_DEPTH
+    )
+
+
 def parse_pattern(pattern: str) -> list[Item]:
     """The items of a pattern without its anchor.
 
@@ -70,8 +91,14 @@ def parse_pattern(pattern: str) -> list[Item]:
     reader = _Reader(pattern)
     items: list[Item] = []
     try:
-        while reader.offset < len(pattern):
-            items.append(reader.item())
+        while (offset := reader.offset) < len(pattern):
+            # Most items are one byte, and no repeat follows.
+            plain = _PLAIN_ITEMS.get(pattern[offset])
+            if plain is None or pattern[offset + 1 : offset + 2] in _REPEATS:
+                items.append(reader.item())
+            else:
+                items.append(plain)
+                reader.offset += 1
     except _Malformed as mistake:
         items.append(Item("fault", text=str(mistake)))
     return items
@@ -111,6 +138,8 @@ class _Reader:
             return self.escape()
         if character == "[":
             return self.repeated(self.bracketed())
+        if character not in ".$":
+            _PLAIN_ITEMS[character] = Item("one", 1 << ord(character))
         return self.repeated(EVERY_BYTE if character == "." else 1 << ord(character))
 
     def repeated(self, members: int) -> Item:

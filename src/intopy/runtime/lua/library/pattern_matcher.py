@@ -8,37 +8,12 @@ from functools import lru_cache
 from typing import assert_never
 
 from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.library.pattern_items import Item
+from intopy.runtime.lua.library.pattern_items import MAX_DEPTH, Item
 from intopy.runtime.lua.library.pattern_regex import (
-    MAX_DEPTH,
     compile_regex,
     set_expression,
 )
-
-
-class Captures:
-    """A match, with the same methods as one that `re` finds."""
-
-    __slots__ = ("subject", "starts", "ends")
-
-    def __init__(self, subject: str, starts: list[int], ends: list[int]) -> None:
-        self.subject = subject
-        self.starts = starts
-        self.ends = ends
-
-    def __getitem__(self, group: int, /) -> str:
-        if self.ends[group] < 0:
-            raise library_error("unfinished capture")
-        return self.subject[self.starts[group] : self.ends[group]]
-
-    def groups(self) -> tuple[str, ...]:
-        return tuple([self[group] for group in range(1, len(self.starts))])
-
-    def span(self) -> tuple[int, int]:
-        return self.starts[0], self.ends[0]
-
-    def end(self, group: int = 0, /) -> int:
-        return self.ends[group]
+from intopy.runtime.lua.library.patterns import Captures
 
 
 @lru_cache(maxsize=256)
@@ -54,19 +29,20 @@ class Matcher:
     ) -> None:
         self.items = items
         self.charge = charge
-        self.capture_count = max((item.capture for item in items), default=0)
+        self.capture_count = max([0] + [item.capture for item in items])
         # The bytes that a match can start with, where that is plain to see.
-        self.opening: re.Pattern[str] | None = None
+        self.opening: int | None = None
         for item in items[:MAX_DEPTH]:
             if item.kind in ("one", "+", "balance"):
-                self.opening = _set_regex(item.members)
+                self.opening = item.members
             if item.kind not in ("open", "position"):
                 break
 
     def search(self, subject: str, start: int, /) -> Captures | None:
+        opening = None if self.opening is None else _set_regex(self.opening)
         while start <= len(subject):
-            if self.opening is not None:
-                candidate = self.opening.search(subject, start)
+            if opening is not None:
+                candidate = opening.search(subject, start)
                 reached = len(subject) if candidate is None else candidate.start()
                 if self.charge is not None:
                     self.charge(reached - start)

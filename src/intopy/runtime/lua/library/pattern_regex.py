@@ -7,32 +7,27 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, Final, assert_never
 
-from intopy.runtime.lua.library.pattern_items import EVERY_BYTE, Item
-
-# How many choices and captures Lua's matcher can have pending.
-MAX_DEPTH: Final = 199
-_MARKS: Final = frozenset({"open", "close", "position"})
-_REPEATS: Final = frozenset({"?", "*", "+", "-"})
-_DEEPENING: Final = _MARKS | _REPEATS
+from intopy.runtime.lua.library.pattern_items import (
+    DEEPENING,
+    EVERY_BYTE,
+    MARKS,
+    REPEATS,
+    Item,
+    is_regular,
+)
 
 groups_of: Final[Callable[[Any], tuple[str, ...]]] = re.Match.groups
 
 
 def translate(items: list[Item]) -> re.Pattern[str] | None:
-    """None if `re` can't match the items, or if matching them may raise an error.
+    """None unless the items are regular.
 
     With no captures, group 1 is the whole match, which is what Lua then captures.
     """
-    kinds = [item.kind for item in items]
-    if (
-        "balance" in kinds
-        or "fault" in kinds
-        or kinds.count("open") != kinds.count("close")
-        or sum(kind in _DEEPENING for kind in kinds) > MAX_DEPTH
-    ):
+    if not is_regular(items):
         return None
     source = "".join(_expressions(items))
-    has_captures = "open" in kinds or "position" in kinds
+    has_captures = any(item.capture for item in items)
     return compile_regex(source if has_captures else f"({source})")
 
 
@@ -44,7 +39,7 @@ def first_byte_verdicts(items: list[Item], is_anchored: bool) -> dict[str, bool]
     for item in items if is_anchored else ():
         if item.kind in ("one", "+"):
             return _verdicts(members | item.members, False, True)
-        if item.kind not in _DEEPENING:
+        if item.kind not in DEEPENING:
             break
         members |= item.members
     return None
@@ -63,8 +58,8 @@ def compile_regex(source: str) -> re.Pattern[str]:
 def _expressions(items: list[Item]) -> Iterator[str]:
     is_first = True
     for index, item in enumerate(items):
-        if item.kind in _REPEATS:
-            rest = [each for each in items[index + 1 :] if each.kind not in _MARKS]
+        if item.kind in REPEATS:
+            rest = [each for each in items[index + 1 :] if each.kind not in MARKS]
             if is_first and item.kind == "+":
                 # `re` skips quickly to a first byte, but only to one written alone.
                 yield set_expression(item.members)
@@ -72,7 +67,7 @@ def _expressions(items: list[Item]) -> Iterator[str]:
             yield (_shortest if item.kind == "-" else _longest)(item, rest)
         else:
             yield _expression(item)
-        is_first = is_first and item.kind in _MARKS
+        is_first = is_first and item.kind in MARKS
 
 
 def _first_bytes(items: list[Item]) -> int:
@@ -82,7 +77,7 @@ def _first_bytes(items: list[Item]) -> int:
         members |= item.members
         if item.kind in ("one", "+", "end"):
             return members
-        if item.kind not in _REPEATS:
+        if item.kind not in REPEATS:
             break
     return EVERY_BYTE
 

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, Final, Protocol, TypeAlias
 
-from intopy.runtime.lua.library.remembering import remember
+from intopy.runtime.lua.errors import library_error
 
 if TYPE_CHECKING:
     import re
 
+    from intopy.runtime.lua.library.pattern_items import Item
+
 # `find` searches for a pattern that has none of these as plain text.
 SPECIAL_CHARACTERS: Final = frozenset("^$*+?.([%-")
+NOT_LITERAL: Final = SPECIAL_CHARACTERS | {")"}
 
 Capture: TypeAlias = str | int
 
@@ -26,12 +30,38 @@ class Found(Protocol):
     def end(self, group: int = 0, /) -> int: ...
 
 
+class Captures:
+    """A match, with the same methods as one that `re` finds."""
+
+    __slots__ = ("subject", "starts", "ends")
+
+    def __init__(self, subject: str, starts: list[int], ends: list[int]) -> None:
+        self.subject = subject
+        self.starts = starts
+        self.ends = ends
+
+    def __getitem__(self, group: int, /) -> str:
+        if self.ends[group] < 0:
+            raise library_error("unfinished capture")
+        return self.subject[self.starts[group] : self.ends[group]]
+
+    def groups(self) -> tuple[str, ...]:
+        return tuple([self[group] for group in range(1, len(self.starts))])
+
+    def span(self) -> tuple[int, int]:
+        return self.starts[0], self.ends[0]
+
+    def end(self, group: int = 0, /) -> int:
+        return self.ends[group]
+
+
 class Pattern:
     """With `charge`, matching reports its steps there, and so can be cut short."""
 
     __slots__ = (
         "is_text",
         "is_anchored",
+        "literal",
         "capture_count",
         "positions",
         "search",
@@ -45,6 +75,8 @@ class Pattern:
         "verdicts",
     )
 
+    captures: Callable[[Found], Capture | tuple[Capture, ...]]
+
     def __init__(self, text: str, charge: Callable[[int], None] | None = None) -> None:
         from intopy.runtime.lua.library.pattern_items import parse_pattern
         from intopy.runtime.lua.library.pattern_regex import (
@@ -56,8 +88,9 @@ class Pattern:
         self.is_text = SPECIAL_CHARACTERS.isdisjoint(text)
         self.is_anchored = text.startswith("^")
         items = parse_pattern(text.removeprefix("^"))
-        self.capture_count = max((item.capture for item in items), default=0)
-        self.positions = [item.capture for item in items if item.kind == "position"]
+        self._describe_captures(items)
+        # The text that it stands for, where `str.replace` should serve it.
+        self.literal = ""
 
         regex = translate(items) if charge is None else None
         self.never_fails = regex is not None
@@ -74,23 +107,29 @@ class Pattern:
             self.search = matcher.match if self.is_anchored else matcher.search
         else:
             self.search = regex.match if self.is_anchored else regex.search
-
-        # What `string.match` returns.
-        self.captures: Callable[[Found], Capture | tuple[Capture, ...]]
-        if self.capture_count > 1:
-            is_native = regex is not None and not self.positions
-            self.captures = groups_of if is_native else self._every_capture
-        else:
-            self.captures = _only_position if self.positions else itemgetter(1)
+            if self.capture_count > 1 and not self.positions:
+                self.captures = groups_of
 
         # `re` goes from one match to the next as Lua does, unless a match is empty.
         consumes = any(item.kind in ("one", "+") for item in items)
         self.scanner: re.Pattern[str] | None = (
             regex if consumes and not self.is_anchored else None
         )
-        # The same, if all captures are text. Its `split` gives this many pieces for
-        # each match: the text before it, and then its captures.
+        # The same, if all captures are text.
         self.splitter = None if self.positions else self.scanner
+
+    def _describe_captures(self, items: list[Item]) -> None:
+        self.capture_count = max([0] + [item.capture for item in items])
+        self.positions: Sequence[int] = [
+            item.capture for item in items if item.kind == "position"
+        ]
+        # What `string.match` returns.
+        if self.capture_count > 1:
+            self.captures = partial(_every_capture, self.positions)
+        else:
+            self.captures = _only_position if self.positions else itemgetter(1)
+        # A `splitter` gives this many pieces for each match: the text before it, and
+        # then its captures.
         self.stride = (self.capture_count or 1) + 1
         # Whether its only group is the whole match.
         self.captures_all = not self.capture_count or (
@@ -98,11 +137,9 @@ class Pattern:
             and (items[0].kind, items[-1].kind) == ("open", "close")
         )
 
-    def _every_capture(self, found: Found) -> tuple[Capture, ...]:
-        captures: list[Capture] = [*found.groups()]
-        for group in self.positions:
-            captures[group - 1] = found.end(group) + 1
-        return tuple(captures)
+    def suited_to(self, subject: str) -> Pattern:
+        """The same pattern, in the form for finding every match in a subject."""
+        return self
 
     def capture(self, found: Found, group: int) -> Capture:
         return found.end(group) + 1 if group in self.positions else found[group]
@@ -127,13 +164,12 @@ class Pattern:
         return iter(next_match, None)
 
 
+def _every_capture(positions: Sequence[int], found: Found) -> tuple[Capture, ...]:
+    captures: list[Capture] = [*found.groups()]
+    for group in positions:
+        captures[group - 1] = found.end(group) + 1
+    return tuple(captures)
+
+
 def _only_position(found: Found) -> int:
     return found.end(1) + 1
-
-
-# Hot paths look here first. Under limits they are given other values for both names.
-known_patterns: Final[dict[str, Pattern]] = {}
-
-
-def compile_pattern(text: str) -> Pattern:
-    return known_patterns.get(text) or remember(known_patterns, text, Pattern(text))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
-from typing import Any, Final
+from typing import Any
 
 from intopy.runtime.lua.arguments import (
     MISSING,
@@ -16,19 +16,12 @@ from intopy.runtime.lua.arguments import (
 )
 from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.library.patterns import (
-    SPECIAL_CHARACTERS,
-    Found,
-    Pattern,
-    compile_pattern,
-    known_patterns,
-)
+from intopy.runtime.lua.library.pattern_cache import compile_pattern, known_patterns
+from intopy.runtime.lua.library.patterns import NOT_LITERAL, Found, Pattern
 from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.protection import raise_barrier
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Function, Results, Table, Value, false, type_name
-
-_NOT_LITERAL: Final = SPECIAL_CHARACTERS | {")"}
 
 
 @builtin
@@ -51,7 +44,9 @@ def gsub(
     if most <= 0:
         return subject, 0
     if callable(replacement):
-        compiled = known_patterns.get(pattern) or compile_pattern(pattern)
+        compiled = known_patterns.get(pattern) or compile_pattern(pattern).suited_to(
+            subject
+        )
         if compiled.splitter is None:
             return _consult_for_matches(subject, compiled, replacement, most)
         pieces = compiled.splitter.split(subject, most)
@@ -61,12 +56,17 @@ def gsub(
 
     is_text = "%" not in replacement
     known = known_patterns.get(pattern)
-    if known is None and is_text and _NOT_LITERAL.isdisjoint(pattern):
-        count = subject.count(pattern)
-        if count > most:
-            count = most
-        return subject.replace(pattern, replacement, count), count
-    compiled = known or compile_pattern(pattern)
+    if known is None:
+        if is_text and (
+            NOT_LITERAL.isdisjoint(literal := pattern)
+            or (literal := compile_pattern(pattern).literal)
+        ):
+            count = subject.count(literal)
+            if count > most:
+                count = most
+            return subject.replace(literal, replacement, count), count
+        known = compile_pattern(pattern).suited_to(subject)
+    compiled = known
     if compiled.splitter is not None:
         if is_text and "\\" not in replacement:
             return compiled.splitter.subn(replacement, subject, most)

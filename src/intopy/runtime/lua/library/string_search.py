@@ -6,12 +6,8 @@ from collections.abc import Iterator
 from typing import Final
 
 from intopy.runtime.lua.arguments import MISSING, check_string
-from intopy.runtime.lua.library.patterns import (
-    SPECIAL_CHARACTERS,
-    Capture,
-    compile_pattern,
-    known_patterns,
-)
+from intopy.runtime.lua.library.pattern_cache import compile_pattern, known_patterns
+from intopy.runtime.lua.library.patterns import SPECIAL_CHARACTERS, Capture
 from intopy.runtime.lua.library.string_basics import start_offset
 from intopy.runtime.lua.loops import Offer
 from intopy.runtime.lua.stack import builtin, makes_builtin
@@ -104,10 +100,12 @@ def gmatch(
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
     offset = 0 if start is None else start_offset(start, 3, len(subject))
-    compiled = known_patterns.get(pattern) or compile_pattern(pattern)
+    compiled = known_patterns.get(pattern) or compile_pattern(pattern).suited_to(
+        subject
+    )
     if compiled.is_anchored:
         # Here a caret is no anchor, but stands for itself.
-        compiled = compile_pattern("%" + pattern)
+        compiled = compile_pattern("%" + pattern).suited_to(subject)
     splitter = compiled.splitter
     turns: Iterator[Results]
     if splitter is not None and len(subject) - offset < _SHORT_SUBJECT:
