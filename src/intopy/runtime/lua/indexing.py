@@ -12,7 +12,6 @@ from intopy.runtime.lua.tables import (
     SHORT_ARRAY,
     declared_fields,
     own_entries,
-    raw_append,
     raw_get,
     raw_set,
     reconsider_array,
@@ -165,21 +164,19 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
             own_entries(table)[key] = value
             return None
     elif not (size := table.size_):
-        items = table.array_
         if table.meta_ is not None:
             pass
-        elif key == 1 and len(items) == 1 and value is not None and 2 not in entries:
+        elif key > (end := len(table.array_)) or key <= 0:
+            if value is None:
+                return None
+            if entries is not NO_ENTRIES and table.watch_ is None:
+                entries[key] = value
+                return None
+        elif key < end:
+            return replace_item(table, key, value)
+        elif key == 1 and value is not None and 2 not in entries:
             table.array_ = [None, value]
             table.size_ = 1
-            return None
-        elif key > 0 and key < len(items):
-            return replace_item(table, key, value)
-        elif value is None:
-            return None
-        elif key == len(items):
-            return raw_append(table, value)
-        elif entries is not NO_ENTRIES and table.watch_ is None:
-            entries[key] = value
             return None
     elif value is None:
         if key == size and ((items := table.array_)[key - 1] is not None or key == 1):

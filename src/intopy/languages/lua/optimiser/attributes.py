@@ -30,7 +30,22 @@ _OF_COROUTINES: Final = """
 _TAKEN: Final = frozenset(
     f"{_OF_NUMBERS} {_OF_STRINGS} {_OF_USERDATA} {_OF_COROUTINES}".split()
 )
+_OF_FILES: Final = "close flush lines read seek setvbuf write"
+_ADDED_TO_STRINGS: Final = """
+    capitalize chars ends ends_with endswith endsWith escape lstrip ltrim replace rstrip
+    rtrim split starts starts_with startswith startsWith strip trim
+"""
+STRING_METHODS: Final = frozenset(
+    {"byte", "find", "format", "gmatch", "gsub", "len", "lower", "match", "rep"}
+    | {"reverse", "sub", "upper", "pack", "unpack"}
+)
+_FOREIGN_METHODS: Final = STRING_METHODS | {*f"{_OF_FILES} {_ADDED_TO_STRINGS}".split()}
 
 
 def only_tables_have(name: str) -> bool:
     return name not in _TAKEN and not name.endswith("_")
+
+
+def may_be_foreign_method(name: str) -> bool:
+    """Whether its receiver is often a string or a file."""
+    return name in _FOREIGN_METHODS

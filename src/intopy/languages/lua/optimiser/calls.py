@@ -19,7 +19,10 @@ from intopy.languages.lua.optimiser import (
     objects,
     stores,
 )
-from intopy.languages.lua.optimiser.attributes import only_tables_have
+from intopy.languages.lua.optimiser.attributes import (
+    STRING_METHODS,
+    may_be_foreign_method,
+)
 from intopy.languages.lua.optimiser.context import Optimiser, Term
 from intopy.languages.lua.optimiser.pieces import (
     all_of,
@@ -32,11 +35,6 @@ from intopy.languages.lua.optimiser.pieces import (
 from intopy.languages.lua.types.lattice import ANY, FUNCTION, STRING, TABLE
 
 Use: TypeAlias = Literal["first", "all", "tail", "nothing"]
-
-_ADDED_TO_STRINGS: Final = frozenset(
-    {"trim", "ltrim", "rtrim", "starts", "ends", "lines", "chars", "escape"}
-    | {"startsWith", "endsWith", "starts_with", "ends_with"}
-)
 
 
 @dataclass(slots=True)
@@ -86,7 +84,7 @@ def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
     if type(function) is ast.Call and optimiser.helper_name(function) == "method":
         name = attribute_name(function.args[1])
         receiver = optimiser.describe(function.args[0])
-        if name in library.STRING_METHODS and receiver.guess & STRING:
+        if name in STRING_METHODS and receiver.guess & STRING:
             found.member = f"string.{name}"
     elif function in hints.library:
         found.member, found.is_direct = hints.library[function], True
@@ -314,9 +312,7 @@ def _method(optimiser: Optimiser, call: Call) -> list[Term]:
     if name is None or call.member:
         found = string_method(optimiser, lookup, receiver)
     elif receiver.type.kinds != TABLE and (
-        receiver.guess == STRING
-        or not is_own
-        and (name in _ADDED_TO_STRINGS or not only_tables_have(name))
+        receiver.guess == STRING or (not is_own and may_be_foreign_method(name))
     ):
         # A string or a file would cost an exception.
         receiver = optimiser.variable(receiver)

@@ -38,11 +38,6 @@ from intopy.languages.lua.types.lattice import (
 # Tests on the arguments, which are atoms, and the one result that they ensure.
 Shortcut: TypeAlias = tuple[list[ast.expr], ast.expr]
 
-STRING_METHODS: Final = frozenset(
-    {"byte", "find", "format", "gmatch", "gsub", "len", "lower", "match", "rep"}
-    | {"reverse", "sub", "upper", "pack", "unpack"}
-)
-
 
 def has_shortcut(optimiser: Optimiser, call: calls.Call) -> bool:
     if not call.member:
