@@ -87,7 +87,6 @@ __all__ = [
     "ceil",
     "chr",
     "cos",
-    "dense",
     "direct_tail_callees",
     "ensure_refusal",
     "exact",
@@ -139,22 +138,18 @@ def blank(kind: type[Table]) -> Table:
     return table
 
 
-def dense(items: list[Value], size: int) -> Table:
-    """A table of an array whose first and last items are not nil."""
-    table = Plain()
-    table.array_ = items
-    table.size_ = size
-    table.hash_ = NO_ENTRIES
-    table.meta_ = None
-    return table
-
-
 def listed(items: list[Value]) -> Table:
     """A table of any array."""
+    table = Plain()
+    table.hash_ = NO_ENTRIES
+    table.meta_ = None
     if items[-1] is not None and items[1] is not None:
-        return dense(items, len(items) - 1)
-    table = blank(Plain)
-    if items[-1] is not None or len(items) > 2:
+        table.array_ = items
+        table.size_ = len(items) - 1
+    elif items[-1] is None and len(items) <= 2:
+        table.array_ = NO_ITEMS
+        table.size_ = 0
+    else:
         replace_array(table, items)
     return table
 

@@ -12,12 +12,13 @@ Records of one shape share a class, so CPython stores their fields compactly:
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.optimiser import expressions
 from intopy.languages.lua.optimiser.context import Optimiser, Term, unless_nil
-from intopy.languages.lua.optimiser.pieces import all_of, at, stored, when
+from intopy.languages.lua.optimiser.pieces import all_of, at, opposite, stored
 
 MAX_FIELDS: Final = 28
 _MAX_ITEMS: Final = 16
@@ -49,11 +50,16 @@ def shape(optimiser: Optimiser, names: tuple[str, ...]) -> ast.expr:
 
 
 def blank(
-    optimiser: Optimiser, table: ast.Name, kind: ast.expr, metatable: ast.expr
+    optimiser: Optimiser,
+    table: ast.Name,
+    kind: ast.expr,
+    metatable: ast.expr,
+    items: Sequence[Term] = (),
 ) -> list[ast.stmt]:
+    """Neither the first item nor the last may be nil."""
     slots = {
-        "array_": optimiser.inline("NO_ITEMS"),
-        "size_": ast.Constant(0),
+        "array_": _array(items) if items else optimiser.inline("NO_ITEMS"),
+        "size_": ast.Constant(len(items)),
         "hash_": optimiser.inline("NO_ENTRIES"),
         "meta_": metatable,
     }
@@ -64,6 +70,10 @@ def blank(
             for name, value in slots.items()
         ),
     ]
+
+
+def _array(items: Sequence[Term]) -> ast.expr:
+    return ast.List([ast.Constant(None), *(item.node for item in items)], build.LOAD)
 
 
 def fill(
@@ -87,17 +97,19 @@ def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
         return Term(table, True, form="safe")
     if not node.keywords and type(node.args[-1]) is ast.Starred:
         items = expressions.terms(optimiser, node.args)
-        array = ast.List(
-            [ast.Constant(None), *(item.node for item in items)], build.LOAD
-        )
-        return Term(build.call(optimiser.inline("listed"), array))
+        return Term(build.call(optimiser.inline("listed"), _array(items)))
     if node.keywords or len(node.args) > _MAX_ITEMS:
         return expressions.in_place(optimiser, node)
     items = expressions.atoms(optimiser, node.args)
-    array = ast.List([ast.Constant(None), *(item.node for item in items)], build.LOAD)
-    fast = build.call(optimiser.inline("dense"), array, ast.Constant(len(items)))
+    table, plain = optimiser.home_of(node), optimiser.inline("Plain")
+    made = blank(optimiser, table, plain, ast.Constant(None), items)
     tests = unless_nil(items[0]) + (unless_nil(items[-1]) if len(items) > 1 else [])
-    return Term(when(tests, fast, optimiser.slow(node, "new_table", *items)))
+    if tests:
+        holed = build.call(optimiser.inline("listed"), _array(items))
+        is_holed = opposite(all_of(tests))
+        made = [ast.If(is_holed, [build.assign(table.id, holed)], made)]
+    optimiser.out.statements += made
+    return Term(table, True, form="safe")
 
 
 REDUCTIONS: Final = {"new_table": _new_table}
