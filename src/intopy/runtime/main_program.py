@@ -46,8 +46,9 @@ def _flush_output() -> None:
 def run_main(program: Callable[[], int]) -> int:
     """Runs a program on a deep stack, and gives its exit status.
 
-    An `OSError` from it counts as a failure to write its output. Any other exception
-    reaches the caller. Ctrl-C ends the process, since nothing can stop a thread.
+    An `OSError` from it is a failure to write its output, unless it names a file. Any
+    other exception reaches the caller. Ctrl-C ends the process, since nothing can stop
+    a thread.
     """
     if _deep_thread == _thread.get_ident():
         return program()
@@ -56,7 +57,10 @@ def run_main(program: Callable[[], int]) -> int:
         status = _on_deep_stack(program)
         _flush_output()
     except OSError as error:
-        report(os.fsencode(f"cannot write the output: {error.strerror}"))
+        action = "write the output"
+        if error.filename is not None:
+            action = f"use {os.path.normpath(str(error.filename))}"
+        report(os.fsencode(f"cannot {action}: {error.strerror or error}"))
         _discard_output()
         return 1
     except KeyboardInterrupt:

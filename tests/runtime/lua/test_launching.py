@@ -179,6 +179,14 @@ def test_a_closed_pipe_gives_one_line(tmp_path):
     assert (status, errors) == (1, "intopy: cannot write the output: Broken pipe\n")
 
 
+def test_a_missing_file_is_no_failure_to_write(tmp_path):
+    lost = tmp_path / "lost.pyi"
+    body = f"_ENV.print('y'); __import__('io').open({str(lost)!r})"
+    outcome = python(generate(tmp_path / "main.py", "function", body))
+    message = f"intopy: cannot use {lost}: No such file or directory\n"
+    assert outcome == (1, b"y\n", message)
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_a_full_disk_gives_one_line(tmp_path):
     main = generate(tmp_path / "main.py", "module", "_ENV.print('y')")
