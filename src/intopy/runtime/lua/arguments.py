@@ -113,10 +113,12 @@ def text_is_plain() -> bool:
 
 def to_string(value: Value) -> str:
     """What `tostring` gives."""
+    if isinstance(value, Table) and value.meta_ is None:
+        return f"table: {address_of(value)}"
     handler = metamethod(value, "__tostring")
     if handler is not None:
         value = call(handler, value)
-        if not isinstance(value, str | int | float):
+        if not isinstance(value, (str, int, float)):
             raise library_error("'__tostring' must return a string")
     if type(value) is str:
         return value
@@ -128,4 +130,4 @@ def to_string(value: Value) -> str:
 
 
 def address_of(value: Value) -> str:
-    return f"0x{id(value):014x}"
+    return "0x%014x" % id(value)  # noqa: UP031  # an f-string is slower

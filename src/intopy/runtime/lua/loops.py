@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import count as count_from
 from types import FunctionType
 from typing import Any, Final, TypeAlias, overload
 
@@ -35,6 +36,8 @@ from intopy.runtime.lua.values import (
 # iterator, never fail, and give no nil.
 Offer: TypeAlias = tuple[int, Iterator[Results]]
 _NO_OFFER: Final[Offer] = 0, iter(())
+# No loop that starts small lives to count this high.
+_FAR: Final = 2.0**60
 
 
 @overload
@@ -47,14 +50,22 @@ def numeric_range(first: Value, limit: Value, step: Value = 1) -> Iterable[float
         if not step:
             raise fault("'for' step is zero")
         if type(limit) is not int:
+            if type(limit) is float and step == 1:
+                if limit < _FAR and limit > -_FAR:
+                    return range(first, math.floor(limit) + 1)
+                if limit >= _FAR and first < 0x3FFF_FFFF:
+                    return count_from(first)
             limit = _integer_limit(_loop_number(limit, "limit"), step)
         return range(first, limit + 1 if step > 0 else limit - 1, step)
-    last = float(_loop_number(limit, "limit"))
-    stride = float(_loop_number(step, "step"))
-    start = float(_loop_number(first, "initial value"))
-    if not stride:
+    if type(limit) is not float and type(limit) is not int:
+        limit = _loop_number(limit, "limit")
+    if type(step) is not float and type(step) is not int:
+        step = _loop_number(step, "step")
+    if type(first) is not float and type(first) is not int:
+        first = _loop_number(first, "initial value")
+    if not step:
         raise fault("'for' step is zero")
-    return _float_range(start, last, stride)
+    return _float_range(first * 1.0, limit * 1.0, step * 1.0)
 
 
 def _loop_number(value: Value, role: str) -> float:
@@ -73,13 +84,16 @@ def _integer_limit(limit: float, step: int) -> int:
 
 
 def _float_range(value: float, limit: float, step: float) -> Iterator[float]:
-    if limit < value if step > 0 else value < limit:
-        return
-    while True:
+    """A NaN lets the first turn run, and no other."""
+    if step > 0.0:
+        if not limit < value:
+            yield value
+            while (value := value + step) <= limit:
+                yield value
+    elif not value < limit:
         yield value
-        value += step
-        if not (value <= limit if step > 0 else limit <= value):
-            return
+        while (value := value + step) >= limit:
+            yield value
 
 
 @builtin

@@ -14,6 +14,8 @@ def parse_number(text: str) -> int | float | None:
     """The number that Lua reads from `text`, or None if it isn't a numeral."""
     if len(text) < 19 and text.isdigit() and text.isascii():
         return int(text)
+    if text >= "A":  # Most text that is no numeral starts with a letter.
+        return None
     if not text.strip("0123456789.-"):
         try:
             if "." in text:

@@ -31,6 +31,7 @@ from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Table, Value, exact_integer, truthy, wrap
 
 _NUMBERS: Final = (int, float)
+_TEXTUAL: Final = frozenset({str, int, float})
 
 
 def _handler(event: str, left: Value, right: Value) -> Value:
@@ -139,6 +140,9 @@ def floor_divide(left: Value, right: Value) -> Value:
     if (type(left) is float or type(left) is int) and (
         type(right) is float or type(right) is int
     ):
+        # An infinite quotient gives NaN here.
+        if right and (whole := left * 1.0 / right // 1) == whole:
+            return whole
         return float_floor_divide(left, right)
     return _by_metamethod("__idiv", left, right)
 
@@ -149,6 +153,8 @@ def modulo(left: Value, right: Value) -> Value:
     if (type(left) is float or type(left) is int) and (
         type(right) is float or type(right) is int
     ):
+        if right and (rest := left % right) > 0.0:
+            return rest
         return float_modulo(left, right)
     return _by_metamethod("__mod", left, right)
 
@@ -196,12 +202,12 @@ def float_floor_divide(left: float, right: float) -> float:
 
 
 def float_modulo(left: float, right: float) -> float:
+    if right and (rest := left * 1.0 % right) == rest:
+        # Python's zero has the sign of the divisor.
+        return rest or left * 0.0
     if not right or math.isinf(left):
         return left * 0.0 * math.inf
-    remainder = math.fmod(left, right)
-    return (
-        remainder + right if remainder and (remainder < 0) != (right < 0) else remainder
-    )
+    return math.fmod(left, right)
 
 
 def float_power(base: float, exponent: float) -> float:
@@ -214,16 +220,11 @@ def float_power(base: float, exponent: float) -> float:
         return math.copysign(math.inf, base) if is_odd else math.inf
 
 
-def _as_bits(value: Value) -> int | None:
-    if type(value) is float:
-        return exact_integer(value)
-    return value if type(value) is int else None
-
-
 def _bitwise(event: str, left: Value, right: Value) -> Value:
     """Any case but two integers."""
-    left_bits, right_bits = _as_bits(left), _as_bits(right)
-    if left_bits is not None and right_bits is not None:
+    left_bits = exact_integer(left) if type(left) is float else left
+    right_bits = exact_integer(right) if type(right) is float else right
+    if type(left_bits) is int and type(right_bits) is int:
         return _BITWISE[event](left_bits, right_bits)
     are_numbers = isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS)
     if are_numbers and _handler(event, left, right) is None:
@@ -376,10 +377,12 @@ def concat(*operands: Value) -> Value:
 
 def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
     right = operands[-1]
-    for position in range(len(operands) - 2, -1, -1):
+    position = len(operands) - 1
+    while position:
+        position -= 1
         left = operands[position]
-        left_is_text = isinstance(left, (str, int, float))
-        if left_is_text and isinstance(right, (str, int, float)):
+        left_is_text = type(left) in _TEXTUAL
+        if left_is_text and type(right) in _TEXTUAL:
             right = concat(left, right)
         elif (handler := _handler("__concat", left, right)) is not None:
             right = call(handler, left, right)

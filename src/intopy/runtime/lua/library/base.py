@@ -80,6 +80,12 @@ def tostring(value: Value = MISSING, *_: Value) -> str:
     elif type(value) is float:
         if "number" not in current_state().type_metatables:
             return format_number(value)
+    elif value is None:
+        if "nil" not in current_state().type_metatables:
+            return "nil"
+    elif type(value) is Boolean:
+        if "boolean" not in current_state().type_metatables:
+            return "true" if value is true else "false"
     elif value is MISSING:
         check_any(value, 1)
     return to_string(value)

@@ -245,10 +245,12 @@ def _discard(fiber: Fiber) -> None:
     try:
         for waiting in _discarded:
             # Only the Python thread that started a greenlet can end it.
-            with suppress(ValueError, Dismissal):
+            try:
                 waiting.attach()
                 assert waiting.greenlet is not None
                 waiting.greenlet.throw(Dismissal)
+            except (ValueError, Dismissal):
+                pass
             waiting.greenlet = None
     finally:
         _discarded.clear()

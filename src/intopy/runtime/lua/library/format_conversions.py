@@ -15,6 +15,7 @@ from intopy.runtime.lua.arguments import (
     to_string,
 )
 from intopy.runtime.lua.errors import library_error
+from intopy.runtime.lua.library.remembering import remember
 from intopy.runtime.lua.values import MIN_INTEGER, Boolean, Value
 
 _EXTENT: Final = re.compile(r"%[-+#0-9 .]*.?", re.DOTALL)
@@ -34,13 +35,22 @@ _ALLOWED_FLAGS: Final = {
 }
 
 
-class Conversion:
-    """Reads the conversion at an offset. Its mistakes are raised when it is used."""
+# Formats that a program builds are many, but their conversions are few.
+_conversions: Final[dict[str, Conversion]] = {}
 
-    def __init__(self, format_text: str, offset: int) -> None:
-        extent = _EXTENT.match(format_text, offset)
-        assert extent is not None
-        self.text = extent[0]
+
+def read_conversion(format_text: str, offset: int) -> Conversion:
+    extent = _EXTENT.match(format_text, offset)
+    assert extent is not None
+    text = extent[0]
+    return _conversions.get(text) or remember(_conversions, text, Conversion(text))
+
+
+class Conversion:
+    """Its mistakes are raised when it is used."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
         self.letter = letter = self.text[-1]
         modifiers = _MODIFIERS.fullmatch(self.text[1:-1])
         flags, width, precision = modifiers.groups() if modifiers else ("", "", None)

@@ -65,11 +65,13 @@ def byte(
     if type(first) is not int:
         first = 1 if first is None else check_integer(first, 2)
     if last is None:
-        if 0 < first <= len(text):
-            return ord(text[first - 1])
+        if first > 0:
+            return ord(text[first - 1]) if first <= len(text) else ()
         last = first
     elif type(last) is not int:
         last = check_integer(last, 3)
+    elif last == first + 1 and 0 < first < len(text):
+        return ord(text[first - 1]), ord(text[first])
     if first > 0:
         first -= 1
     piece = text[first:last] if last >= 0 else text[first : last + 1 or None]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Final
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.lua.arguments import (
     MISSING,
@@ -15,6 +17,16 @@ from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Value
 
+if TYPE_CHECKING:
+    from intopy.runtime.lua.library.format_conversions import Conversion
+
+
+@cache
+def _conversion_reader() -> Callable[[str, int], Conversion]:
+    from intopy.runtime.lua.library.format_conversions import read_conversion
+
+    return read_conversion
+
 
 class _Format:
     """A format, and how to hand the whole of it to Python's `%` where that is exact."""
@@ -22,8 +34,7 @@ class _Format:
     __slots__ = ("literals", "conversions", "native_types", "suspects", "has_text")
 
     def __init__(self, text: str) -> None:
-        from intopy.runtime.lua.library.format_conversions import Conversion
-
+        read_conversion = _conversion_reader()
         # One literal comes before each conversion, and one after the last.
         self.literals: list[str] = []
         self.conversions: list[Conversion] = []
@@ -37,14 +48,17 @@ class _Format:
             else:
                 self.literals.append("".join(literal))
                 literal.clear()
-                self.conversions.append(conversion := Conversion(text, percent))
+                self.conversions.append(conversion := read_conversion(text, percent))
                 offset = percent + len(conversion.text)
         self.literals.append("".join(literal) + text[offset:])
-        self.native_types = [each.native_types for each in self.conversions]
-        self.suspects = tuple(
-            {suspect for each in self.conversions for suspect in each.suspects}
-        )
-        self.has_text = any(each.letter == "s" for each in self.conversions)
+        self.native_types: list[tuple[type, ...]] = []
+        suspects: set[str] = set()
+        self.has_text = False
+        for conversion in self.conversions:
+            self.native_types.append(conversion.native_types)
+            suspects.update(conversion.suspects)
+            self.has_text |= conversion.letter == "s"
+        self.suspects = tuple(suspects)
 
 
 _formats: Final[dict[str, _Format]] = {}
