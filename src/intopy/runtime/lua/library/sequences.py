@@ -211,6 +211,8 @@ def unpack(
     table: Value = None, first: Value = None, last: Value = None, *_: Value
 ) -> Results:
     size = table.size_ if isinstance(table, Table) else 0
+    if first is None and last is None and size > 1 and size < _MOST_RESULTS:
+        return tuple(table.array_[1 : size + 1])  # type: ignore[union-attr]
     if type(first) is not int:
         first = 1 if first is None else check_integer(first, 2)
     if type(last) is not int:

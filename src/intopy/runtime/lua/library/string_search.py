@@ -35,18 +35,17 @@ def find(
         start = start_offset(start, 3, len(subject)) + 1
     if plain is not None and plain is not false:
         compiled = None
-    else:
-        compiled = known_patterns.get(pattern)
-        if compiled is None and not SPECIAL_CHARACTERS.isdisjoint(pattern):
+    elif (compiled := known_patterns.get(pattern)) is None:
+        if not SPECIAL_CHARACTERS.isdisjoint(pattern):
             compiled = compile_pattern(pattern)
+    elif (verdicts := compiled.verdicts) is not None and start <= len(subject):
+        verdict = verdicts.get(subject[start - 1])
+        if verdict is not None:
+            return (start, start) if verdict else None
     if compiled is None or compiled.is_text:
         offset = subject.find(pattern, start - 1)
         return None if offset < 0 else (offset + 1, offset + len(pattern))
-    if start <= len(subject):
-        verdicts = compiled.verdicts
-        if verdicts is not None and (byte := subject[start - 1]) in verdicts:
-            return (start, start) if verdicts[byte] else None
-    elif start > len(subject) + 1:
+    if start - 1 > len(subject):
         return None
     search = compiled.search
     found = search(subject, start - 1)
