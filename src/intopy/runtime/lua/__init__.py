@@ -28,7 +28,7 @@ from intopy.runtime.lua.comparisons import at_least, at_most, greater, less
 from intopy.runtime.lua.constructors import keyed_table, new_table
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
-from intopy.runtime.lua.keyless import each_value
+from intopy.runtime.lua.keyless import each_argument, each_value
 from intopy.runtime.lua.launching import (
     chunk_arguments,
     finish,
@@ -145,6 +145,7 @@ __all__ = [
     "closing_loop",
     "concat",
     "divide",
+    "each_argument",
     "each_item",
     "each_pair",
     "each_value",

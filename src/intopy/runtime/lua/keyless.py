@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Final
 
+from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.indexing import inherited_from_tables
 from intopy.runtime.lua.loops import each_item, entries, ipairs
 from intopy.runtime.lua.values import Table, Value
@@ -18,6 +19,13 @@ def each_value(function: Value, table: Value) -> Iterator[Value]:
     if function is ipairs and isinstance(table, Table):
         return _items(table)
     return map(_value_of, entries(function, table))
+
+
+def each_argument(function: Value, values: tuple[Value, ...]) -> Iterable[Value]:
+    """The turns of `for _, v in function({...})`, which needs no table for `ipairs`."""
+    if function is ipairs and None not in values:
+        return values
+    return each_value(function, new_table(*values))
 
 
 def _items(table: Table) -> Iterator[Value]:

@@ -268,8 +268,13 @@ def _keyless_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
             pass
         case _:
             return False
-    parts = map(lowering.lua, expressions.values(lowering, callee, table))
-    values = lowering.helper("each_value", *parts)
+    match table:
+        case nodes.Table(fields=[nodes.Field(key=None, value=nodes.Vararg())]):
+            helper = "each_argument"
+            parts = [expressions.value(lowering, callee), calls.varargs(lowering).operand]
+        case _:
+            helper, parts = "each_value", expressions.values(lowering, callee, table)
+    values = lowering.helper(helper, *map(lowering.lua, parts))
     lowering.mark(values, call.line, variables.describe(lowering, callee))
     lowering.storage[lowering.scopes.declared[key]] = Storage("_")
     node = _for(lowering, statement, [value], [ANY_KIND], loop)
