@@ -113,6 +113,30 @@ def test_an_instance_calls_whatever_replaces_setmetatable(tmp_path):
     agree(text, tmp_path, "new_instance(_ENV.setmetatable, n=n, metatable=mt)")
 
 
+@pytest.mark.parametrize("parent", ["{y = 2}", "note", "'text'", "nil"])
+def test_each_heir_seems_to_have_its_own_metatable(parent, tmp_path):
+    text = f"""local parent = {parent}
+        local function make(t) return setmetatable(t, {{__index = parent}}) end
+        local heirs = {{}}
+        for i = 1, 20 do heirs[i] = make({{x = i}}) end
+        local changed = getmetatable(heirs[20])
+        note(changed == getmetatable(heirs[19]), changed == getmetatable(heirs[20]))
+        note(changed.__index == parent, count(changed))
+        changed.__index = {{y = "own"}}
+        for i = 17, 20 do note(heirs[i].x, heirs[i].y) end
+        note(pcall(make, 5))
+        note(pcall(make, setmetatable({{}}, {{__metatable = 1}})))
+        function setmetatable(n, given)
+          given.seen = (given.seen or 0) + 1
+          if n > 0 then return make(n - 1) end
+          return given.seen, given.__index == parent
+        end
+        note(make(300000))
+        setmetatable = nil
+        note(pcall(make, {{}}))"""
+    agree(text, tmp_path, "inherit(_ENV.setmetatable, t, parent=parent)")
+
+
 def test_a_record_takes_any_names(tmp_path):
     text = """local self_record, record = 1, 2
         for i = 1, 2 do
@@ -301,3 +325,27 @@ def test_a_loop_over_an_object_goes_on_to_what_it_inherits(parent, key, tmp_path
           note(pcall(walk, setmetatable({{}}, class)))
         end"""
     agree(text, tmp_path)
+
+
+def test_a_loop_over_varargs_stops_at_nil_and_sees_another_ipairs(tmp_path):
+    text = """local function walk(...) for _, v in ipairs{...} do note(v) end end
+        local equal = setmetatable({}, {__eq = note})
+        walk() walk(1, false, equal, equal) walk(1, nil, 3) walk(nil, 2)
+        function ipairs(t) note(#t) return next, {"own"} end
+        walk(1, 2)
+        ipairs = nil
+        note(pcall(walk, 1))"""
+    agree(text, tmp_path, "for v in each_argument(_ENV.ipairs, args)")
+
+
+@pytest.mark.parametrize("parent", PARENTS.values(), ids=PARENTS)
+def test_a_method_is_found_on_a_class_and_behind_a_function(parent, tmp_path):
+    text = f"""local function try(o) return (o:name()) end
+        local class = {{__index = {parent.replace("at < 4 and at or nil", "type")}}}
+        local middle = setmetatable({{}}, class)
+        middle.__index = middle
+        for _ = 1, 10 do
+          note(pcall(try, class)) note(pcall(try, middle))
+          note(pcall(try, setmetatable({{}}, middle)))
+        end"""
+    agree(text, tmp_path, 'invoke(o, "name")')

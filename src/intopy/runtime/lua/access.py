@@ -14,7 +14,12 @@ from intopy.runtime.lua.calls import (
     tail_callee,
     tail_function,
 )
-from intopy.runtime.lua.classes import Defaulting, clear_by_subscript, watch_of
+from intopy.runtime.lua.classes import (
+    Defaulting,
+    Forwarding,
+    clear_by_subscript,
+    watch_of,
+)
 from intopy.runtime.lua.errors import operand_error
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operators import add, length
@@ -156,9 +161,13 @@ def invoke(
     """The first result of `receiver:name(...)`. The name must pass `is_attribute`."""
     if isinstance(receiver, Defaulting):
         function: Any = getattr(receiver, name, None)
-    elif type(receiver) is not str or not (function := _intact.get(name)):
+    elif type(receiver) is str:
+        function = _intact.get(name) or index(receiver, name)
+    elif isinstance(receiver, Forwarding) and name in declared_fields:
+        function = getattr(receiver, name)
+    else:
         receiver = viewed(receiver)
-        function = find_method(receiver, name)
+        function = index(receiver, name)
     while True:
         try:
             if a is ...:

@@ -15,6 +15,7 @@ from intopy.runtime.lua.calls import tail_call
 from intopy.runtime.lua.classes import shape_of
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.library.base import setmetatable
+from intopy.runtime.lua.metatables import shared_metatable
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -92,6 +93,14 @@ def instance(*names: str) -> InstanceConstructor:
     """
     construct: InstanceConstructor = relay(_compile(_INSTANCE, names))
     return construct
+
+
+@relay
+def inherit(function: Value, table: Value, /, *, parent: Value) -> Results:
+    """`function(table, {__index = parent})`, where that is likely `setmetatable`."""
+    if function is setmetatable and isinstance(parent, Table):
+        return setmetatable(table, shared_metatable(parent))
+    return tail_call(function, table, new_table(__index=parent))
 
 
 def _compile(template: str, names: tuple[str, ...], **known: object) -> Any:

@@ -222,6 +222,10 @@ def _hint(callee: nodes.Expression, arguments: list[nodes.Expression]) -> str:
 def _call(
     lowering: Lowering, call: nodes.Call, use: Use, has_notes: bool
 ) -> tuple[ast.expr, Shape, int]:
+    # The helpers for objects make a tail call, which some blocks must not.
+    is_bare = not (has_notes or use == "all" and lowering.frame.closings)
+    if lowering.is_annotated and is_bare and (heir := records.as_heir(lowering, call)):
+        return heir, "results", ANY_KIND
     imported = None
     if lowering.is_module_form:
         if use in ("none", "first") and (asked := standard.type_of(lowering, call)):
@@ -242,8 +246,7 @@ def _call(
     arguments = items(lowering, operands, rest)
     member = lowering.facts.library.get(call.callee)
     is_proven = member == "setmetatable" and function.static == FUNCTION
-    # An instance's constructor makes a tail call, which some blocks must not.
-    if not (has_notes or use == "all" and lowering.frame.closings) and (
+    if is_bare and (
         made := records.as_instance(
             lowering, call, None if is_proven else function, arguments
         )

@@ -2,6 +2,7 @@
 
 x_y_record = record("x", "y")    x_y_record(x=1, y=2)
 new_point = instance("x", "y")   new_point(_ENV.setmetatable, x=1, y=2, metatable=Point)
+                                 inherit(_ENV.setmetatable, point, parent=Point)
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.comments import blank_line
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen import logic
+from intopy.languages.lua.codegen import expressions, logic
 from intopy.languages.lua.codegen.context import RUNTIME, Lowering
 from intopy.languages.lua.codegen.operands import Operand
 
@@ -59,15 +60,47 @@ def as_instance(
     return table
 
 
+def as_heir(lowering: Lowering, call: nodes.Call) -> ast.Call | None:
+    """For `setmetatable(table, {__index = parent})`, if the callee is not proven."""
+    match call:
+        case nodes.Call(
+            callee=nodes.Name(name="setmetatable"),
+            arguments=[
+                table,
+                nodes.Table(
+                    fields=[
+                        nodes.Field(
+                            key=nodes.String(value="__index"),
+                            value=nodes.Name() | nodes.Index() as parent,
+                        )
+                    ]
+                ),
+            ],
+        ) if (
+            _may_run_often(lowering)
+            and call.callee not in lowering.facts.library
+            and lowering.conventions.definition_called(call) is None
+        ):
+            operands = expressions.values(lowering, call.callee, table, parent)
+            *arguments, last = map(lowering.lua, operands)
+            helper = lowering.imports.use(_RECORDS, "inherit")
+            return build.call(helper, *arguments, parent=last)
+    return None
+
+
+def _may_run_often(lowering: Lowering) -> bool:
+    """Whether this is readable code in a function or a loop."""
+    frame = lowering.frame
+    return lowering.is_annotated and bool(frame.scope.parent or frame.loops)
+
+
 def _fields_of(lowering: Lowering, node: ast.expr) -> list[str] | None:
     """The names in a `new_table` that has only names, and that may run often."""
-    frame = lowering.frame
     match node:
         case ast.Call(ast.Name(helper), [], keywords) if (
-            lowering.is_annotated
+            _may_run_often(lowering)
             and lowering.imports.origins.get(helper) == (RUNTIME, "new_table")
             and len(keywords) <= _MAX_FIELDS
-            and (frame.scope.parent is not None or frame.loops)
         ):
             return [keyword.arg or "" for keyword in keywords]
     return None
