@@ -24,6 +24,7 @@ from types import FunctionType
 from typing import Final
 
 from intopy.runtime.lua.access import find_method, intact_strings
+from intopy.runtime.lua.bulk import copy_all, fill
 from intopy.runtime.lua.calls import (
     callee,
     direct_tail_callees,
@@ -86,10 +87,12 @@ __all__ = [
     "callable",
     "ceil",
     "chr",
+    "copy_all",
     "cos",
     "direct_tail_callees",
     "ensure_refusal",
     "exact",
+    "fill",
     "find_method",
     "first_is_true",
     "floor",

@@ -37,6 +37,8 @@ class Hints:
     stepped_loops: set[ast.expr] = field(default_factory=set)
     # Loops that the optimiser made only to jump out of.
     single_turns: set[ast.stmt] = field(default_factory=set)
+    # Each turn of a loop will be counted.
+    counts_steps: bool = False
     # The chunk shifts bits, so its integers are probably large.
     shifts_bits: bool = False
     # The chunk watches its garbage, so no temporary may keep a value alive.

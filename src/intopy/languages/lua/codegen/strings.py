@@ -71,10 +71,16 @@ def _chain(
 ) -> tuple[list[Operand], int, list[str]]:
     """The operands, the line that an error blames, and how it names each."""
     parts: list[nodes.Expression] = []
-    rest: nodes.Expression = expression
-    while type(rest) is nodes.Binary and rest.operator == "..":
-        parts.append(rest.left)
-        line, rest = rest.line, rest.right
+    link: nodes.Expression = expression
+    while type(link) is nodes.Binary and link.operator == "..":
+        parts.append(link.left)
+        line, rest = link.line, link.right
+        link = rest
+        # Lua makes one chain of `a .. (b .. c)` too, which shows only in an error.
+        while type(link) is nodes.Parenthesized and not (
+            lowering.facts.type_of(link).is_only(STRING)
+        ):
+            link = link.inner
     parts.append(rest)
     operands = expressions.values(lowering, *parts)
     return operands, line, [variables.describe(lowering, part) for part in parts]

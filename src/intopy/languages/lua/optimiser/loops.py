@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.optimiser import expressions, statements
+from intopy.languages.lua.optimiser import bulk, expressions, statements
 from intopy.languages.lua.optimiser.context import Optimiser, Term
 from intopy.languages.lua.optimiser.pieces import (
     all_of,
@@ -49,6 +50,16 @@ def while_loop(optimiser: Optimiser, loop: ast.While) -> None:
 
 
 def for_loop(optimiser: Optimiser, loop: ast.For) -> None:
+    at_once = bulk.shortcut(optimiser, loop)
+    if at_once is None:
+        return _turn_by_turn(optimiser, loop)
+    optimiser.depth += 1
+    turns, _ = optimiser.branch(partial(_turn_by_turn, optimiser, loop))
+    optimiser.depth -= 1
+    return optimiser.emit(ast.If(build.negation(at_once), turns, []))
+
+
+def _turn_by_turn(optimiser: Optimiser, loop: ast.For) -> None:
     source = loop.iter
     helper = optimiser.helper_name(source)
     if optimiser.is_too_deep:
@@ -96,28 +107,36 @@ def _stepped(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     optimiser.emit(ast.Assign([*map(build.target, parts)], ast.Constant(None)))
 
 
+def limit_from_one(optimiser: Optimiser, source: ast.expr) -> ast.expr | None:
+    """That of `for i = 1, limit`, which it makes an atom in the loop's range too."""
+    match source:
+        case ast.Call(ast.Name("range"), [ast.Constant(1), ast.Constant(int(stop))]):
+            return build.constant(stop - 1)
+        case ast.Call(
+            ast.Name("range"),
+            [ast.Constant(1), ast.BinOp(limit, ast.Add(), ast.Constant(1)) as stop_at],
+        ):
+            stop_at.left = expressions.atoms(optimiser, [limit])[0].node
+            return stop_at.left
+        case ast.Call(args=[ast.Constant(int(1)), limit]) if (
+            optimiser.helper_name(source) == "numeric_range"
+        ):
+            source.args[1] = expressions.atoms(optimiser, [limit])[0].node
+            return source.args[1]
+    return None
+
+
 def _short_range(optimiser: Optimiser, source: ast.expr) -> ast.expr | None:
     """Making a `range` takes longer than a few turns of most loops."""
     match source:
         case ast.Call(
             ast.Name("range"), [ast.Constant(int(first)), ast.Constant(int(stop))]
-        ) if (stop - first <= _SHORT_LOOP):
-            return build.tuple_of(map(build.constant, range(first, stop)))
-        case ast.Call(
-            ast.Name("range"),
-            [ast.Constant(1), ast.BinOp(limit, ast.Add(), ast.Constant(1)) as stop_at],
         ):
-            limit = stop_at.left = optimiser.variable(
-                expressions.reduced(optimiser, limit)
-            ).node
-        case ast.Call(args=[ast.Constant(int(1)), limit]) if (
-            optimiser.helper_name(source) == "numeric_range"
-        ):
-            limit = source.args[1] = optimiser.variable(
-                expressions.reduced(optimiser, limit)
-            ).node
-        case _:
-            return None
+            turns = map(build.constant, range(first, stop))
+            return build.tuple_of(turns) if stop - first <= _SHORT_LOOP else None
+    limit = limit_from_one(optimiser, source)
+    if limit is None:
+        return None
     get = build.attribute(optimiser.inline("SHORT_COUNTS"), "get")
     return any_of(build.call(get, limit), source)
 

@@ -418,3 +418,14 @@ case("a failed formula leaves a shared variable as it was", function()
   pcall(set, "text")
   return total
 end)
+
+case("brackets on the right do not end a chain of ..", function()
+  local function join(s, p)
+    return s ..
+      ((p.s ..
+      p.c))
+  end
+  local vanishing = setmetatable({}, { __concat = function() end })
+  return join("a", { s = 1, c = "c" }), select(2, pcall(join, nil, { s = 1, c = 2 })),
+    pcall(join, "a", { s = "b", c = vanishing })
+end)

@@ -1,0 +1,57 @@
+"""Whole loops that only store into a table. Each says if it could do the loop's work."""
+
+from __future__ import annotations
+
+from itertools import islice, repeat
+from operator import is_
+from typing import Final
+
+from intopy.runtime.lua.loops import pairs
+from intopy.runtime.lua.tables import own_entries, replace_array
+from intopy.runtime.lua.values import NO_ITEMS, Table, Value
+
+# A loop this long may be meant to run out of memory.
+_LONGEST_FILL: Final = 1 << 26
+
+
+def copy_all(function: Value, source: Value, target: Value) -> bool:
+    """`for key, value in function(source) do target[key] = value end`."""
+    if not (
+        function is pairs
+        and isinstance(source, Table)
+        and isinstance(target, Table)
+        and (source.meta_ is None or "__pairs" not in source.meta_.hash_)
+        and target.meta_ is None
+        and target.array_ is NO_ITEMS
+    ):
+        return False
+    items, entries = source.array_, own_entries(target)
+    has_items = len(items) > 1
+    # Items after a hole would go to the hash, and so come later in a walk.
+    if target.watch_ is not None or (has_items and (entries or _has_hole(items))):
+        return False
+    entries.update(own_entries(source))
+    if has_items:
+        replace_array(target, items.copy())
+    return True
+
+
+def _has_hole(items: list[Value]) -> bool:
+    return any(map(is_, islice(items, 1, None), repeat(None)))
+
+
+def fill(table: Value, limit: Value, item: Value) -> bool:
+    """`for i = 1, limit do table[i] = item end`."""
+    if not (
+        type(limit) is int
+        and 0 < limit < _LONGEST_FILL
+        and item is not None
+        and isinstance(table, Table)
+        and table.meta_ is None
+        and not table.hash_
+    ):
+        return False
+    items = [None] if table.array_ is NO_ITEMS else table.array_
+    items[1 : limit + 1] = [item] * limit
+    replace_array(table, items)
+    return True
