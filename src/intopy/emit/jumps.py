@@ -137,4 +137,8 @@ def _breaks(
             pending += (*statement.body, *statement.orelse)
         elif isinstance(statement, ast.With):
             pending += statement.body
+        elif isinstance(statement, ast.Try):
+            pending += statement.body
+            for handler in statement.handlers:
+                pending += handler.body
     return False

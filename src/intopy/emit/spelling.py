@@ -55,5 +55,4 @@ def disguised(name: str) -> str:
     """Python reads a bold letter as a plain one, but only after it finds keywords."""
     if not iskeyword(name):
         return name
-    case = "CAPITAL" if name[0].isupper() else "SMALL"
-    return lookup(f"MATHEMATICAL BOLD {case} {name[0].upper()}") + name[1:]
+    return lookup(f"MATHEMATICAL BOLD SMALL {name[0].upper()}") + name[1:]

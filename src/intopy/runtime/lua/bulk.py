@@ -1,4 +1,4 @@
-"""Whole loops that only store into a table. Each says if it could do the loop's work."""
+"""Loops that only store into a table. Each says if it has done the loop's work."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def fill(table: Value, limit: Value, item: Value) -> bool:
         and not table.hash_
     ):
         return False
-    items = [None] if table.array_ is NO_ITEMS else table.array_
+    items: list[Value] = [None] if table.array_ is NO_ITEMS else table.array_
     items[1 : limit + 1] = [item] * limit
     replace_array(table, items)
     return True

@@ -32,7 +32,6 @@ from intopy.runtime.lua.tables import (
 from intopy.runtime.lua.values import (
     NO_ITEMS,
     TYPE_NAMES,
-    Results,
     Table,
     Value,
     is_attribute,
@@ -80,8 +79,7 @@ class Forwarder:
         handler = watch.entries.get("__index")
         if type(handler) is FunctionType:
             refuse_in_attempt()
-            result: Results = handler(table, self.name)
-            return first(result) if type(result) is tuple else result  # type: ignore[return-value]  # as in `first`
+            return first(handler(table, self.name))
         found = inherited_from_tables(table, self.name)
         if found is not UNSURE:
             return found  # type: ignore[return-value]  # isinstance costs more
@@ -219,7 +217,7 @@ class Watch:
         # As a metatable: the class of its tables, and those that the class copies.
         self.instances: type[Table] | None = None
         self.ancestors: list[Watch] = []
-        # What it has copied, for tables that can't have the class as they are watched.
+        # What it has copied, for computed keys and for tables that are watched.
         self.copies: dict[Value, Value] = {}
         # False only if `__index` surely gives nothing for an integer.
         self.inherits_items = True

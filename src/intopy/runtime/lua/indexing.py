@@ -20,7 +20,8 @@ from intopy.runtime.lua.tables import (
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 _MAX_CHAIN: Final = 2000
-_FEW_ANCESTORS: Final = (None,) * 32
+# Quicker to loop over than a range.
+_STEPS_UP: Final = (None,) * 32
 # A site lists the indexed value last, after the name of any method.
 _INDEXED: Final = -1
 
@@ -85,7 +86,7 @@ def inherited(value: Value, key: Value) -> Value:
 
 def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
     """What a table inherits, if only a few other tables have a say."""
-    for _ in _FEW_ANCESTORS:
+    for _ in _STEPS_UP:
         if (metatable := table.meta_) is None:
             return None
         if (parent := metatable.hash_.get("__index")) is None:
@@ -99,6 +100,11 @@ def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
             return found
         table = parent
     return UNSURE
+
+
+def may_inherit_items(metatable: Table) -> bool:
+    """Each `ipairs` over an object asks this at its end."""
+    return metatable.watch_ is None or metatable.watch_.inherits_items
 
 
 def store_absent(value: Value, key: Value, new: Value) -> None:

@@ -35,7 +35,7 @@ from intopy.runtime.lua.calls import (
 )
 from intopy.runtime.lua.classes import Plain, shape_of
 from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.indexing import index
+from intopy.runtime.lua.indexing import index, may_inherit_items
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries, inherited_item
 from intopy.runtime.lua.metatables import shared_metatable
@@ -210,7 +210,7 @@ def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None
         return next(items.turns, None)
     if (metatable := items.meta_) is None:
         item = items[position]
-    elif position != len(items.array_) or metatable.watch_.inherits_items:  # type: ignore[union-attr]  # a metatable is watched
+    elif position != len(items.array_) or may_inherit_items(metatable):
         item = inherited_item(items, position)
     else:
         return None

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Final
 
 from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.indexing import inherited_from_tables
+from intopy.runtime.lua.indexing import may_inherit_items
 from intopy.runtime.lua.loops import each_item, entries, ipairs
 from intopy.runtime.lua.values import Table, Value
 
@@ -37,7 +37,7 @@ def _items(table: Table) -> Iterator[Value]:
         yield item
         position += 1
     if position != len(table.array_) or (
-        table.meta_ is not None and inherited_from_tables(table, position) is not None
+        table.meta_ is not None and may_inherit_items(table.meta_)
     ):
         for _, item in each_item(table, position):
             yield item

@@ -18,7 +18,7 @@ from intopy.runtime.lua.arguments import (
 from intopy.runtime.lua.calls import Argument, callee, take
 from intopy.runtime.lua.closing import closing
 from intopy.runtime.lua.errors import describe_type, fault
-from intopy.runtime.lua.indexing import index, inherited, inherited_from_tables
+from intopy.runtime.lua.indexing import index, inherited, may_inherit_items
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.traversal import raw_next, raw_pairs
@@ -144,9 +144,7 @@ def each_item(table: Value, position: int = 1) -> Iterator[tuple[int, Value]]:
             item = table.array_[position]
         elif table.meta_ is None:
             item = None if position == len(table.array_) else table[position]
-        elif position == len(table.array_) and (
-            inherited_from_tables(table, position) is None
-        ):
+        elif position == len(table.array_) and not may_inherit_items(table.meta_):
             return
         else:
             item = inherited_item(table, position)

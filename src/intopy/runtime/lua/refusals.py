@@ -24,7 +24,7 @@ class Refusal(Exception):
 
 
 class Unsure:
-    """Stands for a value that only Lua code could give."""
+    """Stands for a value that only Lua code could give, or one about to be deleted."""
 
     __slots__ = ()
 

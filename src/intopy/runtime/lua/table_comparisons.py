@@ -7,12 +7,12 @@ A `<` that Python refuses is redone by a helper, and so is right without one.
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.operators import at_least, at_most, greater, less
 from intopy.runtime.lua.refusals import refuse_in_attempt
-from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Table, Userdata, Value, truthy
 
 Comparison: TypeAlias = Callable[[Value, Value], bool]
@@ -40,33 +40,27 @@ def enable_ordering(kind: type[Table]) -> None:
 
 
 def enable_equality() -> None:
-    """On every class, or Python would swap the operands of an `__eq`."""
-    if "__eq__" not in vars(Table):
-        type.__setattr__(Table, "__eq__", _are_equal_tables)
-        type.__setattr__(Userdata, "__eq__", _are_equal_userdata)
+    """Makes `==` consult `__eq`, on every class, or Python would swap the operands."""
+    for kind in (Table, Userdata):
+        if "__eq__" not in vars(kind):
+            type.__setattr__(kind, "__eq__", _equality_for(kind))
 
 
-# No concrete class derives from another, so Python never swaps these operands.
+def _equality_for(kind: type[Table | Userdata]) -> Comparison:
+    metatable_of: Callable[[Value], Table | None]
+    metatable_of = attrgetter("meta_" if kind is Table else "metatable")
 
+    # No concrete class derives from another, so Python never swaps these operands.
+    def equals(left: Value, right: Value) -> bool:
+        if left is right or not isinstance(right, kind):
+            return left is right
+        own, other = metatable_of(left), metatable_of(right)
+        handler = None if own is None else own.hash_.get("__eq")
+        if handler is None and other is not None:
+            handler = other.hash_.get("__eq")
+        if handler is None:
+            return False
+        refuse_in_attempt()
+        return truthy(call(handler, left, right))
 
-def _are_equal_tables(left: Table, right: Value) -> bool:
-    if left is right or not isinstance(right, Table):
-        return left is right
-    handler = None if left.meta_ is None else left.meta_.hash_.get("__eq")
-    if handler is None and right.meta_ is not None:
-        handler = right.meta_.hash_.get("__eq")
-    if handler is None:
-        return False
-    refuse_in_attempt()
-    return truthy(call(handler, left, right))
-
-
-def _are_equal_userdata(left: Userdata, right: Value) -> bool:
-    if left is right or not isinstance(right, Userdata):
-        return left is right
-    if (handler := metamethod(left, "__eq")) is None:
-        handler = metamethod(right, "__eq")
-    if handler is None:
-        return False
-    refuse_in_attempt()
-    return truthy(call(handler, left, right))
+    return equals

@@ -53,7 +53,7 @@ class Table:
 
     # Keys 1 to n at their own index, with None for a hole. The last is never a hole.
     array_: list[Value]
-    # n, or 0 when `array_` can't be used without the checks that subscripts make.
+    # n, or 0 or False when `array_` can't be used without the checks of a subscript.
     size_: int
     # All other keys. It is `__dict__`, or `NO_ENTRIES` until a dynamic key needs it.
     hash_: dict[Value, Value]

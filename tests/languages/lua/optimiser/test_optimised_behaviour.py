@@ -1,10 +1,25 @@
 """Hot code, and tables that have earned a class, behave as under real Lua."""
 
+import keyword
 from pathlib import Path
 
 import pytest
 from differential.comparing import our_log, real_log
 
+from intopy.languages.lua.types.declarations import MODULES, members
+
+LUA_KEYWORDS = {
+    "and",
+    "break",
+    "else",
+    "for",
+    "if",
+    "in",
+    "not",
+    "or",
+    "return",
+    "while",
+}
 CASES = sorted((Path(__file__).parent / "cases").glob("*.lua"))
 # On one line, so that positions in messages are those of the case's file.
 PRELUDE = """
@@ -63,3 +78,39 @@ def test_an_operation_on_every_pair_of_edge_values(expression, tmp_path):
     text = f"local function hot(a, b) local r = {expression} return r end{OPERANDS}"
 
     assert our_log(text, "library", "run", tmp_path) == real_log(text)
+
+
+def test_every_keyword_of_python_is_a_field(tmp_path):
+    names = sorted(set(keyword.kwlist) - LUA_KEYWORDS)
+    text = "".join(
+        f"arg[#arg + 1] = (function(t) t.{name} = t.{name} .. '!' return t.{name} end)"
+        f"({{{name} = '{name}'}});"
+        for name in names
+    )
+
+    assert our_log(text, "library", "optimised file", tmp_path) == real_log(text)
+
+
+def test_a_tail_call_of_any_name_in_the_library_loads(tmp_path):
+    names = [*members("base"), *(f"{m}.{n}" for m in MODULES for n in members(m))]
+    text = "".join(f"_G[{{}}] = function(a) return {name}(a) end " for name in names)
+
+    assert our_log(f"{text} arg[1] = 'ran'", "library", "run", tmp_path) == ["ran"]
+
+
+@pytest.mark.parametrize(
+    "making", ["{x = i}", "setmetatable({}, C)", "setmetatable({x = i}, {__index = C})"]
+)
+def test_making_any_table_leads_to_a_collection(making, tmp_path):
+    text = f"""
+        local done, C = false, {{}}
+        local function finish() done = true end;
+        (function() setmetatable({{}}, {{__gc = finish}}) end)()
+        for i = 1, 2000000 do
+          local made = {making}
+          if done then break end
+        end
+        arg[1] = tostring(done)
+    """
+
+    assert our_log(text, "main", "run", tmp_path) == real_log(text)

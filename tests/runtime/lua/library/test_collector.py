@@ -4,13 +4,14 @@ import pytest
 from library_oracle import running
 
 from intopy.runtime.lua import LuaError, false, keyed_table, new_table, true
-from intopy.runtime.lua.classes import Plain, declare_fields
+from intopy.runtime.lua.classes import declare_fields
 from intopy.runtime.lua.library import file_methods
 from intopy.runtime.lua.library.collector import collectgarbage, finalize_all
 from intopy.runtime.lua.opening import open_state
 from intopy.runtime.lua.state import State
 from intopy.runtime.lua.stdlib import coroutine, io, setmetatable
 from intopy.runtime.lua.traversal import raw_next, raw_pairs
+from intopy.runtime.lua.values import Table
 
 declare_fields(["x", "__mode"])
 
@@ -221,7 +222,7 @@ def test_new_tables_cost_nothing_once_there_is_nothing_to_collect():
     collectgarbage()
     for _ in range(2000):
         new_table()
-    assert "__init__" not in vars(Plain)
+    assert "__init__" not in vars(Table)
 
 
 def test_count_rises_and_falls():

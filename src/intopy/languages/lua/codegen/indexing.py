@@ -45,7 +45,10 @@ def field_name(lowering: Lowering, key: ast.expr) -> str | None:
 @lru_cache(maxsize=1024)
 def _can_be_attribute(name: str, may_be_keyword: bool) -> bool:
     is_identifier = name.isascii() and name.isidentifier() and is_attribute(name)
-    return is_identifier and (may_be_keyword or not keyword.iskeyword(name))
+    if may_be_keyword and name.islower():
+        # Python 3.13 refuses `None`, `True` and `False` in any disguise.
+        return is_identifier
+    return is_identifier and not keyword.iskeyword(name)
 
 
 def indexed(lowering: Lowering, expression: nodes.Expression) -> Operand:

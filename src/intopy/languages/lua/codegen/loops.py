@@ -271,7 +271,10 @@ def _keyless_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
     match table:
         case nodes.Table(fields=[nodes.Field(key=None, value=nodes.Vararg())]):
             helper = "each_argument"
-            parts = [expressions.value(lowering, callee), calls.varargs(lowering).operand]
+            parts = [
+                expressions.value(lowering, callee),
+                calls.varargs(lowering).operand,
+            ]
         case _:
             helper, parts = "each_value", expressions.values(lowering, callee, table)
     values = lowering.helper(helper, *map(lowering.lua, parts))

@@ -53,6 +53,14 @@ class Call:
     destination: str = ""
     is_returned: bool = False
 
+    def is_pair_for(self, member: str) -> bool:
+        """Whether it gives just two arguments to what is likely this function."""
+        return (
+            self.member == member
+            and len(self.arguments) == 2
+            and type(self.arguments[1]) is not ast.Starred
+        )
+
 
 def call_in(optimiser: Optimiser, node: ast.expr) -> Call | None:
     if type(node) is not ast.Call:
@@ -163,8 +171,7 @@ def spread_results(optimiser: Optimiser, items: list[ast.expr]) -> ast.expr | No
 
 def reduced(optimiser: Optimiser, call: Call) -> Term:
     arguments = call.arguments
-    is_pair = len(arguments) == 2 and type(arguments[1]) is not ast.Starred
-    if call.member == "setmetatable" and objects.is_special(optimiser, call):
+    if objects.makes_an_operand(optimiser, call):
         return Term(objects.expand(optimiser, call))
     if library.has_shortcut(optimiser, call):
         return library.waiting(optimiser, call)
@@ -181,7 +188,7 @@ def reduced(optimiser: Optimiser, call: Call) -> Term:
             is_inherited and parts[0].form == "pure" and not call.member
         ):
             parts = [optimiser.save(parts[0])]
-        elif call.member and call.use == "tail":
+        elif call.use == "tail" and _is_much_used(call.member):
             parts = [optimiser.variable(parts[0])]
     results = spread_results(optimiser, arguments)
     if results is None:
@@ -194,7 +201,7 @@ def reduced(optimiser: Optimiser, call: Call) -> Term:
             lambda node: optimiser.variable(expressions.reduced(optimiser, node)),
         )
     nodes = [optimiser.noted(part) for part in parts]
-    if is_pair and call.member == "table.insert" and call.use == "nothing":
+    if call.use == "nothing" and call.is_pair_for("table.insert"):
         slow = ast.Expr(written(optimiser, call, nodes[0], nodes[1:]))
         is_certain = call.function in optimiser.hints.library
         stores.append(optimiser, slow, call.site, nodes[is_certain:], call.member)
@@ -277,7 +284,7 @@ def _leave(
         # Now and then a tail call takes the slow way, and looks at the stack.
         turns = optimiser.inline("direct_tail_callees")
         is_direct = is_not_nil(build.call(optimiser.inline("next"), turns))
-        if call.member and type(function) is ast.Name:
+        if _is_much_used(call.member) and type(function) is ast.Name:
             # The library's functions never bounce.
             is_direct = any_of(
                 is_same(function, optimiser.member(call.member)), is_direct
@@ -288,6 +295,11 @@ def _leave(
         function = build.call(optimiser.runtime("callee"), function)
     optimiser.attempt(statements, "REFUSED", attempts.ensure_refusal(optimiser))
     return Term(at(call.site, build.call(function, *arguments)))
+
+
+def _is_much_used(member: str) -> bool:
+    """To test for any other function would load its library with the chunk."""
+    return member == "setmetatable" or member.startswith(("string.", "table."))
 
 
 def _head(values: ast.expr) -> ast.expr:

@@ -168,9 +168,9 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
             key = position
     """
     *parts, last = source.args
-    is_read = source not in optimiser.hints.keyless_loops
-    is_made_here = optimiser.helper_name(last) == "new_table" and not is_read
-    if is_made_here and type(last) is ast.Call and not last.keywords:
+    reads_key = source not in optimiser.hints.keyless_loops
+    is_new = optimiser.helper_name(last) == "new_table"
+    if is_new and not reads_key and type(last) is ast.Call and not last.keywords:
         return _over_values(optimiser, loop, source, last.args)
     if type(last) is ast.Starred:
         # A list of results, which is a table only if it is that one value.
@@ -207,7 +207,7 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     assert type(key) is ast.Name
     step: list[ast.stmt] = [
         ast.AugAssign(build.target(position.id), ast.Add(), ast.Constant(1)),
-        ast.If(is_absent, checked, [build.assign(key, position)] if is_read else []),
+        ast.If(is_absent, checked, [build.assign(key, position)] if reads_key else []),
     ]
     optimiser.scope.numbers.add(key.id)
     statements.forget(optimiser, loop.target)

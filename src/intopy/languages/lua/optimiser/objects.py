@@ -20,22 +20,16 @@ from intopy.languages.lua.codegen.indexing import attribute_name
 from intopy.languages.lua.optimiser import calls, constructors, expressions, tables
 from intopy.languages.lua.optimiser.context import Optimiser, Term
 from intopy.languages.lua.optimiser.pieces import at, is_atom, is_nil, is_not_nil, when
+from intopy.languages.lua.types.lattice import NUMBER
 
 _MAX_STATEMENTS: Final = 32
 
 
-def is_special(optimiser: Optimiser, call: calls.Call) -> bool:
-    return _sets_metatable(call) and (
+def makes_an_operand(optimiser: Optimiser, call: calls.Call) -> bool:
+    """Whether it is `setmetatable` of a new record, or with a new `{__index = t}`."""
+    return call.is_pair_for("setmetatable") and (
         constructors.is_record(optimiser, call.arguments[0])
         or _parent_in(optimiser, call.arguments[1]) is not None
-    )
-
-
-def _sets_metatable(call: calls.Call) -> bool:
-    return (
-        call.member == "setmetatable"
-        and len(call.arguments) == 2
-        and type(call.arguments[1]) is not ast.Starred
     )
 
 
@@ -112,7 +106,11 @@ def delay(optimiser: Optimiser, block: list[ast.stmt], start: int) -> None:
         if not isinstance(statement, (ast.Assign, ast.Expr, ast.Return)):
             return
         call = statement.value and calls.call_in(optimiser, statement.value)
-        if call and _sets_metatable(call) and _is(call.arguments[0], target.id):
+        if (
+            call
+            and call.is_pair_for("setmetatable")
+            and _is(call.arguments[0], target.id)
+        ):
             break
     else:
         return
@@ -136,19 +134,24 @@ def delay(optimiser: Optimiser, block: list[ast.stmt], start: int) -> None:
         return
     assigned = {each.id for each in variables if type(each.ctx) is ast.Store}
     rewritten: list[ast.stmt] = []
+    spent: list[ast.expr] = []
     for step in steps:
         if isinstance(step, ast.stmt):
             rewritten.append(step)
-        elif not _stays(optimiser, value := fields[step], assigned):
+        elif not _keeps_its_value(optimiser, value := fields[step], assigned):
             held = build.name(optimiser.names.invent(f"{target.id}_{step}"))
             rewritten.append(at(declaration, build.assign(held.id, value)))
             optimiser.hints.declarations.add(rewritten[-1])
             optimiser.hints.unshared.add(held)
             known = optimiser.describe(value)
+            if not known.type.is_only(NUMBER):
+                spent.append(build.target(held.id))
             fields[step] = optimiser.noted(Term(held, True, known.type, known.likely))
     record.keywords = [ast.keyword(name, value) for name, value in fields.items()]
     optimiser.homes[record] = target.id
     call.site.args[-2] = record
+    if spent and ast.Return not in map(type, block[end : end + 2]):
+        block.insert(end + 1, at(statement, ast.Assign(spent, ast.Constant(None))))
     block[start:end] = rewritten
 
 
@@ -156,7 +159,7 @@ def _is(node: ast.expr, name: str) -> bool:
     return type(node) is ast.Name and node.id == name
 
 
-def _stays(optimiser: Optimiser, value: ast.expr, assigned: set[str]) -> bool:
+def _keeps_its_value(optimiser: Optimiser, value: ast.expr, assigned: set[str]) -> bool:
     if type(value) is ast.Name:
         return optimiser.describe(value).is_stable and value.id not in assigned
     return is_atom(value)

@@ -153,9 +153,9 @@ def _store(
     slow = [build.assign(at(site, stored(build.subscript(holder, exact))), value.node)]
     name = attribute_name(key.term.node)
     is_cleared = type(value.node) is ast.Constant and value.node.value is None
-    if name is not None and (
-        is_cleared or not value.guess & (NUMBER | STRING) or value.guess & TABLE
-    ):
+    # A link to another table is often nil, and a number or a string seldom is.
+    is_link = value.guess & TABLE or not value.guess & (NUMBER | STRING)
+    if name is not None and (is_cleared or is_link):
         slow = [_clear(optimiser, site, holder, name, slow)]
     if not is_cleared and name is None and key.term.guess & ~NUMBER:
         slow = [_put_in_hash(optimiser, holder, key.term, value, slow)]

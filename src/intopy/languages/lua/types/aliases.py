@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from intopy.languages.lua import nodes
 from intopy.languages.lua.types.analysis import Analysis
-from intopy.languages.lua.types.declarations import MODULES, members
+from intopy.languages.lua.types.declarations import MODULES, declared_type, members
+from intopy.languages.lua.types.lattice import FUNCTION
 from intopy.languages.lua.variables import Variable
 
 
@@ -56,7 +57,9 @@ class Aliases:
 
     def function_of(self, callee: nodes.Expression) -> str | None:
         name = self.name_of(callee)
-        return None if name == "_G" or name in MODULES else name
+        if name is None or name == "_G" or name in MODULES:
+            return None
+        return name if declared_type(name).kinds == FUNCTION else None
 
 
 def _global(name: str) -> str | None:

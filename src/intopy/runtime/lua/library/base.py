@@ -142,6 +142,7 @@ def select(selector: Value = MISSING, *values: Value) -> Results:
 def getmetatable(value: Value = MISSING, *_: Value) -> Value:
     if isinstance(value, Table):
         metatable = value.meta_
+        # Only one with nothing but `__index` can be shared.
         if metatable is not None and len(metatable.hash_) == 1:
             metatable = own_metatable(value)
     else:

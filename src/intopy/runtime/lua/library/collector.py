@@ -16,7 +16,7 @@ from typing import Final
 from weakref import WeakSet
 
 from intopy.runtime.lua.arguments import check_integer
-from intopy.runtime.lua.classes import Plain, Watch, WeakHooks
+from intopy.runtime.lua.classes import Watch, WeakHooks
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.failures import emit_warning
 from intopy.runtime.lua.library.files import close_files
@@ -157,8 +157,8 @@ class Collector(Userdata):
         if self not in _awake:
             _awake.add(self)
             self.fruitless_cycles_ = 0
-            if "__init__" not in vars(Plain):
-                type.__setattr__(Plain, "__init__", _count_new_table)
+            if "__init__" not in vars(Table):
+                type.__setattr__(Table, "__init__", _count_new_table)
 
 
 def _collector() -> Collector:
@@ -174,8 +174,8 @@ def _collector() -> Collector:
 
 def _charge_for_tables() -> None:
     if not _awake:
-        if "__init__" in vars(Plain):
-            delattr(Plain, "__init__")
+        if "__init__" in vars(Table):
+            delattr(Table, "__init__")
     elif (collector := _collector()) in _awake:
         collector.owe(_TABLE_SAMPLE >> collector.fruitless_cycles_)
 
