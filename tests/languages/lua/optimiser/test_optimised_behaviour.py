@@ -55,6 +55,7 @@ SIGNS = ["+", "-", "*", "/", "%", "//", "&", "<<", ">>", "..", "<", ">="]
 EXPRESSIONS = [
     *(f"a {sign} b" for sign in SIGNS),
     *("a * 0.5 + b", "a / b * 2", "a / b + a * b", "-a + 1", "a * 3 - #b", "a[b]"),
+    *("a / 2 + 3 / b", "a / 0", "a / b * 3 + 1", "(a / b + 1) / 9007199254740993"),
     *("math.max(a, b)", "math.floor(a)", "math.abs(a)", "math.sqrt(a)", "a.real"),
     *("string.sub(a, b)", "('hello'):sub(a, b)", "('hello'):byte(a)", "a:len()"),
 ]

@@ -21,7 +21,8 @@ from intopy.languages.lua.optimiser import (
     tables,
 )
 from intopy.languages.lua.optimiser.context import Form, Optimiser, Term
-from intopy.languages.lua.types.lattice import ANY
+from intopy.languages.lua.optimiser.pieces import beside_a_float
+from intopy.languages.lua.types.lattice import ANY, FLOAT
 
 Reduction = Callable[[Optimiser, ast.Call], Term]
 
@@ -146,6 +147,14 @@ def native(optimiser: Optimiser, node: ast.expr, parts: list[Term]) -> Term:
     return waiting(optimiser, node, parts) if waits else Term(node, form="safe")
 
 
+def alike(left: Term, right: Term) -> tuple[ast.expr, ast.expr]:
+    """The operands of one of Python's own operators."""
+    return (
+        beside_a_float(left.node) if right.type.kinds == FLOAT else left.node,
+        beside_a_float(right.node) if left.type.kinds == FLOAT else right.node,
+    )
+
+
 def native_parts(
     optimiser: Optimiser, nodes: Iterable[ast.expr], is_numeric: bool = True
 ) -> list[Term]:
@@ -186,7 +195,7 @@ def _reduce(optimiser: Optimiser, node: ast.expr) -> Term:
         return calls.value_list(optimiser, node)
     if type(node) is ast.BinOp:
         parts = native_parts(optimiser, (node.left, node.right))
-        node.left, node.right = parts[0].node, parts[1].node
+        node.left, node.right = alike(*parts)
     elif type(node) is ast.UnaryOp:
         if type(node.operand) is ast.Constant:
             return optimiser.describe(node)

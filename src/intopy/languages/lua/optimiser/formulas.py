@@ -28,6 +28,7 @@ from intopy.languages.lua.optimiser.context import SMALL_INTEGER, Optimiser, Ter
 from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
+    beside_a_float,
     is_same,
     is_usually,
     opposite,
@@ -225,6 +226,10 @@ def _render(
         return ast.UnaryOp(ast.USub(), nodes[0])
     (left, right), (first, second) = part.operands, nodes
     operator = part.operator
+    if _is_float(right) or operator == "/":
+        first = beside_a_float(first)
+    if _is_float(left) or operator == "/":
+        second = beside_a_float(second)
     if operator == "^":
         first = first if _is_float(left) else _as_float(first)
         first, second = optimiser.share(Term(first))
@@ -234,7 +239,8 @@ def _render(
             o.sort == "value" and o.type.kinds == INTEGER and converts_exactly(o.type)
             for o in part.operands
         )
-        if not (are_exact or _is_float(left) or _is_float(right)):
+        is_converted = first is not nodes[0] or second is not nodes[1]
+        if not (are_exact or is_converted or _is_float(left) or _is_float(right)):
             first = _as_float(first)
     elif operator == "+" and _may_be_text(left) and _may_be_text(right):
         first = ast.UnaryOp(ast.UAdd(), first)

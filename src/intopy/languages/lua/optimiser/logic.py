@@ -107,7 +107,7 @@ def comparison(optimiser: Optimiser, node: ast.Compare) -> Term:
     if tested is not None:
         return Term(tested)
     parts = expressions.native_parts(optimiser, (node.left, node.comparators[0]))
-    node.left, node.comparators = parts[0].node, [parts[1].node]
+    node.left, *node.comparators = expressions.alike(*parts)
     found = expressions.native(optimiser, node, parts)
     # It may run `__eq`, so it must keep its place in an attempt.
     shared = parts[0].type.kinds & parts[1].type.kinds & (TABLE | USERDATA)

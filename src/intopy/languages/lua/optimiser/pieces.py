@@ -90,3 +90,10 @@ def usually(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
     if not tests or _any_fails(tests):
         return when(tests, fast, slow)
     return ast.IfExp(ast.UnaryOp(build.NOT, all_of(tests)), slow, fast)
+
+
+def beside_a_float(node: ast.expr) -> ast.expr:
+    """CPython is quickest with two floats, so a small constant becomes one."""
+    if type(node) is ast.Constant and type(node.value) is int and node.value < 2**53:
+        return ast.Constant(float(node.value))
+    return node

@@ -429,3 +429,18 @@ case("brackets on the right do not end a chain of ..", function()
   return join("a", { s = 1, c = "c" }), select(2, pcall(join, nil, { s = 1, c = 2 })),
     pcall(join, "a", { s = "b", c = vanishing })
 end)
+
+case("integer constants beside floats", function()
+  local function mix(count)
+    local results = {}
+    for i = 1, count do
+      local x = 2 ^ 53 * i
+      results[i] = table.concat({
+        x * 2, 3 - x, x / 3, x % 7, x // 2, tostring(x < 9007199254740993),
+        tostring(x == 9007199254740992), tostring(x == 9007199254740993),
+      }, " ")
+    end
+    return table.concat(results, "; ")
+  end
+  return mix(2)
+end)
