@@ -8,7 +8,7 @@ from typing import Final
 
 from intopy.runtime.lua.loops import pairs
 from intopy.runtime.lua.tables import own_entries, replace_array
-from intopy.runtime.lua.values import NO_ITEMS, Table, Value
+from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 # A loop this long may be meant to run out of memory.
 _LONGEST_FILL: Final = 1 << 26
@@ -25,14 +25,18 @@ def copy_all(function: Value, source: Value, target: Value) -> bool:
         and target.array_ is NO_ITEMS
     ):
         return False
-    items, entries = source.array_, own_entries(target)
-    has_items = len(items) > 1
-    # Items after a hole would go to the hash, and so come later in a walk.
-    if target.watch_ is not None or (has_items and (entries or _has_hole(items))):
+    if (entries := target.hash_) is NO_ENTRIES:
+        entries = own_entries(target)
+    elif target.watch_ is not None:
         return False
-    entries.update(own_entries(source))
-    if has_items:
+    if (items := source.array_) is not NO_ITEMS and len(items) > 1:
+        # Items after a hole would go to the hash, and so come later in a walk.
+        if entries or _has_hole(items):
+            return False
+        entries |= own_entries(source)
         replace_array(target, items.copy())
+    else:
+        entries |= source.hash_ or own_entries(source)
     return True
 
 
