@@ -151,27 +151,23 @@ def test_a_record_takes_any_names(tmp_path):
 
 
 OPERATORS = ["+", "-", "*", "/", "//", "%", "<<", ">>", "<", "<=", ">", ">=", ".."]
-# Made by `load`, so that the file itself shows no sign of floats.
-OPERANDS = """load[[return {0, -1, 2.5, -0.0, 0/0, 1/0, (1 << 30) - 1, 1 << 32,
+OPERANDS = """{0, -1, 2.5, -0.0, 0/0, 1/0, (1 << 30) - 1, 1 << 32,
     math.maxinteger, math.mininteger, -2.0^64, 63, 64, "2", "x", "%d", true, print, {},
     setmetatable({}, {
       __add = rawequal, __sub = rawequal, __mul = rawequal, __mod = rawequal,
-      __lt = rawequal, __le = rawequal})}]]()"""
+      __lt = rawequal, __le = rawequal})}"""
 
 
-@pytest.mark.parametrize("has_floats", [False, True])
 @pytest.mark.parametrize("operator", OPERATORS)
-def test_pythons_operator_never_shows(operator, has_floats, tmp_path):
+def test_pythons_operator_never_shows(operator, tmp_path):
     text = f"""local function apply(a, b) return a {operator} b end
         local operands = {OPERANDS}
         for _, a in ipairs(operands) do for _, b in ipairs(operands) do
           local ok, result = pcall(apply, a, b)
           note(ok, (tostring(result):gsub("%-?nan", "nan")))
         end end
-        return apply, {0.5 if has_floats else 1}"""
+        return apply"""
     agree(text, tmp_path)
-    is_integral = "lua.integral" in (tmp_path / "p.py").read_text()
-    assert is_integral == (not has_floats and operator != "/")
 
 
 def test_a_product_and_a_sum_are_still_two_operations(tmp_path):
@@ -183,7 +179,7 @@ def test_a_product_and_a_sum_are_still_two_operations(tmp_path):
           end
         end end
         return apply"""
-    agree(text, tmp_path, "multiply_add(a, b, c)")
+    agree(text, tmp_path)
 
 
 GIVEN = ["nil", "7", "spy", "{}", "spy, 1"]
@@ -219,7 +215,7 @@ def test_a_product_and_a_sum_run_metamethods_in_turn(product, total, tmp_path):
         note(pcall(late, spy, 1))
         events.__mul = 5
         note(pcall(change, {{}}, spy, 1))"""
-    agree(text, tmp_path, "t.x = multiply_add(a, 2, c)", "add(multiply(a, 2), c)")
+    agree(text, tmp_path, "t.x = add(multiply(a, 2), c)")
 
 
 def test_one_of_the_varargs_is_read_in_place(tmp_path):

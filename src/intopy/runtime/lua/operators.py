@@ -40,24 +40,19 @@ def _handler(event: str, left: Value, right: Value) -> Value:
 
 
 def _by_metamethod(
-    event: str,
-    left: Value,
-    right: Value,
-    action: str = "perform arithmetic on",
-    is_inner: bool = False,
+    event: str, left: Value, right: Value, action: str = "perform arithmetic on"
 ) -> Value:
-    """The site names an inner operation's operands after those of the outer one."""
     handler = None
     if isinstance(left, Table) and (metatable := left.meta_) is not None:
         handler = metatable.hash_.get(event)
     if handler is None and (handler := _handler(event, left, right)) is None:
         if isinstance(left, _NUMBERS):
-            raise operand_error(action, right, 3 if is_inner else 1)
-        raise operand_error(action, left, 2 if is_inner else 0)
+            raise operand_error(action, right, 1)
+        raise operand_error(action, left, 0)
     result = (handler if callable(handler) else callee(handler))(left, right)
     if type(result) is tuple:
         result = first(result)
-    if result is None and not is_inner:
+    if result is None:
         from intopy.runtime.lua.nil_stores import expect_nil
 
         expect_nil()
@@ -109,13 +104,6 @@ def multiply(left: Value, right: Value) -> Value:
     except TypeError:
         pass
     return _by_metamethod("__mul", left, right)
-
-
-def inner_product(left: Value, right: Value) -> Value:
-    """`multiply`, for a helper that goes on to another operation at the same site."""
-    if isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS):
-        return multiply(left, right)
-    return _by_metamethod("__mul", left, right, is_inner=True)
 
 
 def divide(left: Value, right: Value) -> Value:

@@ -52,8 +52,6 @@ NATIVE: Final[dict[str, ast.operator]] = {
     ">>": ast.RShift(),
 }
 _UNARY_HELPERS: Final = {"-": "negate", "~": "bit_not", "#": "length"}
-_INTEGRAL: Final = "intopy.runtime.lua.integral"
-_INTEGRAL_OPERATORS: Final = frozenset("+-*%")
 # Up to here every integer is a float too.
 _EXACT: Final = 2**53
 
@@ -86,24 +84,8 @@ def binary(lowering: Lowering, expression: nodes.Binary) -> Operand:
         variables.describe(lowering, expression.left),
         variables.describe(lowering, expression.right),
     ]
-    helper, arguments = HELPERS[operator], [lowering.lua(left), lowering.lua(right)]
-    # One call does for both where nothing can happen between them.
-    if operator == "+" and right.is_stable and _is_product(lowering, left, expression):
-        assert type(left.node) is ast.Call
-        helper, arguments[:1] = "multiply_add", left.node.args
-        names += lowering.sites.rows[lowering.sites.site_of(left.node)][2]
-    is_integral = lowering.is_annotated and not lowering.habits.has_floats
-    module = _INTEGRAL if is_integral and operator in _INTEGRAL_OPERATORS else RUNTIME
-    node = build.call(lowering.imports.use(module, helper), *arguments)
+    node = lowering.helper(HELPERS[operator], lowering.lua(left), lowering.lua(right))
     return Operand(lowering.mark(node, expression.line, *names), announces_nil=True)
-
-
-def _is_product(lowering: Lowering, operand: Operand, outer: nodes.Binary) -> bool:
-    """Whether it is an integral helper's product, on the outer operator's line."""
-    node = operand.node
-    return (
-        _is_call_of(lowering, node, _INTEGRAL, "multiply") and node.lineno == outer.line
-    )
 
 
 def _is_call_of(lowering: Lowering, node: ast.expr, module: str, name: str) -> bool:

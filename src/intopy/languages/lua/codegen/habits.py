@@ -27,8 +27,6 @@ class Habits:
         self.deep: set[nodes.Function] = set()
         # Constructors whose tables will probably get a metatable.
         self.objects: set[nodes.Expression] = set()
-        # Whether anything in the chunk suggests arithmetic on floats.
-        self.has_floats = False
         self._indexings: dict[Variable, list[int]] = {}
         self._last_assigned: dict[Variable, int] = {}
         # The values that a function's outermost statements assign, with their targets.
@@ -76,8 +74,6 @@ class Habits:
             elif isinstance(node, (nodes.Call, nodes.MethodCall)):
                 self._note_object(node, scopes)
             match node:
-                case nodes.Number(value=float()) | nodes.Binary(operator="/" | "^"):
-                    self.has_floats = True
                 case nodes.FunctionStatement():
                     self._note_assignment([node.target], scopes)
                 case nodes.Index(
