@@ -21,6 +21,7 @@ STACK_BYTES: Final = 512 << 20
 _HUGE_FRAME_WORDS: Final = 1 << 22
 # Reference counts free most garbage, so looking for cycles often is wasted work.
 _COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
+_FEW_OBJECTS: Final = 200
 _INTERRUPTED: Final = 130
 _SIGNAL_SECONDS: Final = 0.1
 
@@ -99,6 +100,16 @@ def wait_for(lock: _thread.LockType) -> None:
         pass
 
 
+def _pace_collector_until(lock: _thread.LockType) -> None:
+    """Waits as `wait_for` does. Python counts objects, not bytes, so a few cycles may
+    hold much memory: those that have waited a while are looked for soon."""
+    searches = gc.get_stats()[0]["collections"]
+    while not lock.acquire(timeout=_SIGNAL_SECONDS):
+        before, searches = searches, gc.get_stats()[0]["collections"]
+        is_due = searches == before and gc.get_count()[0] > _FEW_OBJECTS
+        gc.set_threshold(_FEW_OBJECTS if is_due else _COLLECTION_THRESHOLDS[0])
+
+
 def _on_deep_stack(program: Callable[[], Result]) -> Result:
     outcome: list[Result] = []
     failures: list[BaseException] = []
@@ -111,7 +122,7 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
         global _deep_thread
         outer, _deep_thread = _deep_thread, _thread.get_ident()
         _thread.stack_size(stack_bytes)
-        limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+        limit = sys.getrecursionlimit()
         sys.setrecursionlimit(RECURSION_LIMIT)
         gc.set_threshold(*_COLLECTION_THRESHOLDS)
         gc.freeze()  # What Python has loaded so far is not garbage.
@@ -123,14 +134,15 @@ def _on_deep_stack(program: Callable[[], Result]) -> Result:
         finally:
             _deep_thread = outer
             sys.setrecursionlimit(limit)
-            gc.set_threshold(*thresholds)
             gc.unfreeze()
             running.release()
 
     running.acquire()
+    thresholds = gc.get_threshold()
     stack_bytes = _thread.stack_size(STACK_BYTES)
     _thread.start_new_thread(run, ())
-    wait_for(running)
+    _pace_collector_until(running)
+    gc.set_threshold(*thresholds)
     if failures:
         raise failures[0]
     return outcome[0]

@@ -1,4 +1,7 @@
-"""Loops that only store into a table. Each says if it has done the loop's work."""
+"""Loops that only store into a table. Each says if it has done the loop's work.
+
+A `Defaulting` target is neither watched nor a view.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ from itertools import islice, repeat
 from operator import is_
 from typing import Final
 
+from intopy.runtime.lua.classes import Defaulting
 from intopy.runtime.lua.loops import pairs
 from intopy.runtime.lua.tables import own_entries, replace_array
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
@@ -19,7 +23,7 @@ def copy_all(function: Value, source: Value, target: Value) -> bool:
     if not (
         function is pairs
         and isinstance(source, Table)
-        and isinstance(target, Table)
+        and isinstance(target, Defaulting)
         and (source.meta_ is None or "__pairs" not in source.meta_.hash_)
         and target.meta_ is None
         and target.array_ is NO_ITEMS
@@ -27,8 +31,6 @@ def copy_all(function: Value, source: Value, target: Value) -> bool:
         return False
     if (entries := target.hash_) is NO_ENTRIES:
         entries = own_entries(target)
-    elif target.watch_ is not None:
-        return False
     if (items := source.array_) is not NO_ITEMS and len(items) > 1:
         # Items after a hole would go to the hash, and so come later in a walk.
         if entries or _has_hole(items):
@@ -50,7 +52,7 @@ def fill(table: Value, limit: Value, item: Value) -> bool:
         type(limit) is int
         and 0 < limit < _LONGEST_FILL
         and item is not None
-        and isinstance(table, Table)
+        and isinstance(table, Defaulting)
         and table.meta_ is None
         and not table.hash_
     ):

@@ -203,6 +203,7 @@ class Watch:
         "has_items",
         "listener",
         "shared_metatable",
+        "requests",
         "is_shared",
         "borrower",
         "dependents",
@@ -227,6 +228,7 @@ class Watch:
         # For objects that each have a metatable `{__index = this table}`: see
         # `metatables`. One that a program holds lends its table that class instead.
         self.shared_metatable: Table | None = None
+        self.requests = 0
         self.is_shared = False
         self.borrower: ref[Table] | None = None
         # As a link of an `__index` chain: the metatables whose classes rely on it.

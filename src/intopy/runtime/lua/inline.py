@@ -38,7 +38,7 @@ from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.indexing import index, may_inherit_items
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries, inherited_item
-from intopy.runtime.lua.metatables import shared_metatable
+from intopy.runtime.lua.metatables import metatable_for_heir
 from intopy.runtime.lua.operators import operate
 from intopy.runtime.lua.refusals import (
     REFUSED,
@@ -161,7 +161,7 @@ def inheriting(function: Value, parent: Value) -> Table:
     """`{__index = parent}`, as the second argument of what is likely `setmetatable`."""
     if function is setmetatable and isinstance(parent, Table):
         watch = parent.hash_ and parent.watch_
-        return watch and watch.shared_metatable or shared_metatable(parent)
+        return watch and watch.shared_metatable or metatable_for_heir(parent)
     return new_table(__index=parent)
 
 

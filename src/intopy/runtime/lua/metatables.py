@@ -1,6 +1,6 @@
 """Giving a table its metatable, and with it a class.
 
-Many programs make a new `{__index = parent}` for each object. Optimised code gives them
+Many programs make a new `{__index = parent}` for each object. Generated code gives them
 all one, which the parent keeps, and a table gets a copy when a program asks to see it.
 """
 
@@ -15,6 +15,7 @@ from intopy.runtime.lua.tables import own_entries, reconsider_array, replace_arr
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table
 
 _HEAT_OF_A_NEW_TABLE: Final = 24
+_FEW_REQUESTS: Final = 6
 
 
 def set_metatable(table: Table, metatable: Table | None) -> None:
@@ -46,16 +47,26 @@ def _class_for(watch: Watch, table: Table) -> type[Table]:
     parent = watch.entries.get("__index")
     is_first = not watch.heat and not watch.is_shared
     if is_first and len(watch.entries) == 1 and isinstance(parent, Table):
-        watch.heat, watch.borrower = _HEAT_OF_A_NEW_TABLE, ref(table)
-        watch = watch_of(shared_metatable(parent))
+        shared = _shared_metatable(parent)
+        if shared is not None:
+            watch.heat, watch.borrower = _HEAT_OF_A_NEW_TABLE, ref(table)
+            watch = watch_of(shared)
     return watch.class_after(_HEAT_OF_A_NEW_TABLE)
 
 
-def shared_metatable(parent: Table) -> Table:
+def metatable_for_heir(parent: Table) -> Table:
+    """`{__index = parent}`, which must go nowhere but to `set_metatable`."""
+    return _shared_metatable(parent) or new_table(__index=parent)
+
+
+def _shared_metatable(parent: Table) -> Table | None:
+    """It puts the parent in a cycle, which is slow to be freed, so a few get none."""
     owner = watch_of(parent)
     if owner.shared_metatable is None:
-        owner.shared_metatable = new_table(__index=parent)
-        watch_of(owner.shared_metatable).is_shared = True
+        owner.requests += 1
+        if owner.requests > _FEW_REQUESTS:
+            owner.shared_metatable = new_table(__index=parent)
+            watch_of(owner.shared_metatable).is_shared = True
     return owner.shared_metatable
 
 

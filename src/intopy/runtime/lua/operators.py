@@ -193,7 +193,7 @@ def float_modulo(left: float, right: float) -> float:
     if right and (rest := left * 1.0 % right) == rest:
         # Python's zero has the sign of the divisor.
         return rest or left * 0.0
-    if not right or math.isinf(left):
+    if not right or (math.isinf(left) and right == right):
         return left * 0.0 * math.inf
     return math.fmod(left, right)
 

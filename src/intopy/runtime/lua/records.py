@@ -15,7 +15,7 @@ from intopy.runtime.lua.calls import tail_call
 from intopy.runtime.lua.classes import shape_of
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.library.base import setmetatable
-from intopy.runtime.lua.metatables import shared_metatable
+from intopy.runtime.lua.metatables import metatable_for_heir
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -99,7 +99,7 @@ def instance(*names: str) -> InstanceConstructor:
 def inherit(function: Value, table: Value, /, *, parent: Value) -> Results:
     """`function(table, {__index = parent})`, where that is likely `setmetatable`."""
     if function is setmetatable and isinstance(parent, Table):
-        return setmetatable(table, shared_metatable(parent))
+        return setmetatable(table, metatable_for_heir(parent))
     return tail_call(function, table, new_table(__index=parent))
 
 

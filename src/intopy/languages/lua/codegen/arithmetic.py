@@ -80,10 +80,10 @@ def binary(lowering: Lowering, expression: nodes.Binary) -> Operand:
             may_fail = operator in ("//", "%") and not _is_nonzero(right)
             proven = lowering.facts.expressions.get(expression, Type(INTEGER))
             return Operand(node, proven, INTEGER, is_pure and not may_fail)
-    names = [
+    names = (
         variables.describe(lowering, expression.left),
         variables.describe(lowering, expression.right),
-    ]
+    )
     node = lowering.helper(HELPERS[operator], lowering.lua(left), lowering.lua(right))
     return Operand(lowering.mark(node, expression.line, *names), announces_nil=True)
 

@@ -149,7 +149,7 @@ class Lowering:
         self.hints = Hints() if options.optimise else None
         if self.hints is not None:
             self.hints.minds_lifetimes = self.minds_lifetimes
-            self.hints.counts_steps = options.extra == "limits"
+            self.hints.counts_steps = self.has_limits
             self.hints.shifts_bits = "<<" in source.text
         self.conventions = Conventions(
             scopes, facts, self.minds_lifetimes, self.is_annotated

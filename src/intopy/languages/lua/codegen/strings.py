@@ -74,8 +74,7 @@ def _chain(
     link: nodes.Expression = expression
     while type(link) is nodes.Binary and link.operator == "..":
         parts.append(link.left)
-        line, rest = link.line, link.right
-        link = rest
+        link = rest = link.right
         # Lua makes one chain of `a .. (b .. c)` too, which shows only in an error.
         while type(link) is nodes.Parenthesized and not (
             lowering.facts.type_of(link).is_only(STRING)
@@ -83,7 +82,11 @@ def _chain(
             link = link.inner
     parts.append(rest)
     operands = expressions.values(lowering, *parts)
-    return operands, line, [variables.describe(lowering, part) for part in parts]
+    return (
+        operands,
+        expression.line,
+        [variables.describe(lowering, part) for part in parts],
+    )
 
 
 def _concatenate(

@@ -141,10 +141,7 @@ def select(selector: Value = MISSING, *values: Value) -> Results:
 @builtin
 def getmetatable(value: Value = MISSING, *_: Value) -> Value:
     if isinstance(value, Table):
-        metatable = value.meta_
-        # Only one with nothing but `__index` can be shared.
-        if metatable is not None and len(metatable.hash_) == 1:
-            metatable = own_metatable(value)
+        metatable = own_metatable(value)
     else:
         metatable = metatable_of(check_any(value, 1))
     return None if metatable is None else metatable.hash_.get("__metatable", metatable)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 _MAX_CAPTURES: Final = 32
 # How many choices and captures Lua's matcher can have pending.
 MAX_DEPTH: Final = 199
-
 
 # A set of bytes is an integer with one bit for each.
 EVERY_BYTE: Final = (1 << 256) - 1
@@ -210,3 +210,7 @@ def _set_members(pattern: str, offset: int, stop: int) -> int:
             members |= 1 << ord(character)
             offset += 1
     return members
+
+
+def count_captures(items: Iterable[Item]) -> int:
+    return max([0] + [item.capture for item in items])

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import assert_never
 
 from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.library.pattern_items import MAX_DEPTH, Item
+from intopy.runtime.lua.library.pattern_items import MAX_DEPTH, Item, count_captures
 from intopy.runtime.lua.library.pattern_regex import (
     compile_regex,
     set_expression,
@@ -29,7 +29,7 @@ class Matcher:
     ) -> None:
         self.items = items
         self.charge = charge
-        self.capture_count = max([0] + [item.capture for item in items])
+        self.capture_count = count_captures(items)
         # The bytes that a match can start with, where that is plain to see.
         self.opening: int | None = None
         for item in items[:MAX_DEPTH]:

@@ -68,3 +68,11 @@ case("filling any table to any limit", function()
   return table.concat(results), listed(row), select(2, pcall(fill, nil, 1, 1)),
     pcall(fill, {}, "many", 1)
 end)
+
+case("a nil _ENV is no table", function()
+  local pairs, pcall, select = pairs, pcall, select
+  local _ENV = nil
+  local function copy(source) for key, value in pairs(source) do _ENV[key] = value end end
+  local function fill() for i = 1, 3 do _ENV[i] = 0 end end
+  return pcall(copy, {}), select(2, pcall(copy, { 1 })), pcall(fill)
+end)
