@@ -19,7 +19,6 @@ from builtins import (  # noqa: UP029
 )
 from collections.abc import Iterable, Iterator
 from math import ceil, cos, floor, sin, sqrt
-from operator import itemgetter
 from types import FunctionType
 from typing import Final
 
@@ -119,7 +118,6 @@ __all__ = [
     "tail_callee",
     "type",
     "uncallable",
-    "values_for",
 ]
 
 # What an f-string writes as `..` does.
@@ -198,11 +196,6 @@ class Stepper:
 
     def __init__(self, function: Value, arguments: Results) -> None:
         self.turns: Iterator[tuple[Value, ...]] = entries(function, *spread(arguments))
-
-
-def values_for(function: Value, items: tuple[Value, ...]) -> Iterator[Value]:
-    """The second variable of a loop over `function({...})`."""
-    return map(itemgetter(1), entries(function, new_table(*items)))
 
 
 def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:

@@ -15,8 +15,6 @@ from intopy.languages.lua.optimiser.pieces import (
     any_of,
     at,
     is_nil,
-    is_same,
-    usually,
     when,
 )
 from intopy.languages.lua.types.lattice import INTEGER, TABLE
@@ -220,23 +218,15 @@ def _over_values(
     optimiser: Optimiser, loop: ast.For, source: ast.Call, values: list[ast.expr]
 ) -> None:
     """`for _, item in ipairs({...})` needs no table."""
-    ipairs = optimiser.member("ipairs")
-    function = build.name(optimiser.names.invent("iterator"))
-    found = expressions.expand(optimiser, source.args[0]) if source.args[1:] else ipairs
-    optimiser.emit(build.assign(function.id, found))
+    function = source.args[0] if source.args[1:] else optimiser.member("ipairs")
     items: ast.expr = build.tuple_of(values)
     match values:
         case [ast.Starred(ast.Name() as all_values)]:
             items = all_values
-    items = optimiser.variable(expressions.reduced(optimiser, items)).node
-    other = at(source, build.call(optimiser.inline("values_for"), function, items))
-    is_intact = is_same(function, ipairs)
-    assert (
-        type(loop.target) is ast.Tuple and type(item := loop.target.elts[1]) is ast.Name
-    )
-    is_over = all_of([is_nil(build.name(item.id)), is_intact])
+    parts = [part.node for part in expressions.terms(optimiser, [function, items])]
+    assert type(loop.target) is ast.Tuple
     statements.forget(optimiser, loop.target)
-    body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
-    loop.target, loop.iter = item, usually([is_intact], items, other)
-    loop.body = [ast.If(is_over, [ast.Break()], []), *body]
+    loop.target = loop.target.elts[1]
+    loop.iter = at(source, build.call(optimiser.runtime("each_argument"), *parts))
+    loop.body = _repeated(optimiser, lambda: statements.block(optimiser, loop.body))
     optimiser.emit(loop)
