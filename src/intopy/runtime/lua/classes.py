@@ -38,7 +38,7 @@ from intopy.runtime.lua.values import (
 )
 
 # Making a class costs about as much as this many slow accesses.
-_HEAT_FOR_A_CLASS: Final = 128
+HEAT_FOR_A_CLASS: Final = 128
 _MAX_COPIED_FIELDS: Final = 1024
 _MAX_COPIED_ANCESTORS: Final = 32
 # Each change to a class slows the code that uses it, so busy fields are not copied.
@@ -46,6 +46,8 @@ _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset(
     {"__index", "__newindex", "__len", "__mode", "__gc", "__lt", "__le"}
 )
+# With any of these, a table must have its fields before it gets its metatable.
+UNUSUAL_EVENTS: Final = ("__newindex", "__mode", "__gc")
 # Not `size_`: once hidden it stays so, as the slots behind it are no longer kept true.
 _OVERRIDES: Final = (
     "__setattr__",
@@ -304,7 +306,7 @@ class Watch:
             for key in (*ancestor.entries, *ancestor.changes):
                 if type(key) is str and is_attribute(key):
                     self.copy_field(key)
-        is_ordinary = self.entries.keys().isdisjoint(("__newindex", "__mode", "__gc"))
+        is_ordinary = self.entries.keys().isdisjoint(UNUSUAL_EVENTS)
         self.ordinary_instances = instances if is_ordinary else None
         if "__mode" in self.entries:
             type.__setattr__(instances, "__getitem__", _read_weak)
@@ -368,7 +370,7 @@ class Watch:
         """The class for a table with this metatable, which has had some more use."""
         if self.instances is None:
             self.heat += heat
-            if self.heat < _HEAT_FOR_A_CLASS:
+            if self.heat < HEAT_FOR_A_CLASS:
                 return Dynamic
             self.instances = type("Instance", (Defaulting,), {"__slots__": ()})
             self.shape_class()

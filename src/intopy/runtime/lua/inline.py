@@ -37,7 +37,7 @@ from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.indexing import index, may_inherit_items
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loops import entries, inherited_item
-from intopy.runtime.lua.metatables import metatable_for_heir
+from intopy.runtime.lua.metatables import metatable_for_heir, starting_class
 from intopy.runtime.lua.operators import operate
 from intopy.runtime.lua.refusals import (
     REFUSED,
@@ -59,11 +59,11 @@ from intopy.runtime.lua.unchecked import (
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
-    TYPE_NAMES,
     Function,
     Results,
     Table,
     Value,
+    name_of_class,
     true,
     truthy,
 )
@@ -73,9 +73,7 @@ __all__ = [
     "NO_ENTRIES",
     "NO_ITEMS",
     "REFUSED",
-    "SHORT_COUNTS",
     "TEXTUAL",
-    "TYPE_NAMES",
     "UNSURE",
     "AttributeError",
     "Plain",
@@ -101,6 +99,7 @@ __all__ = [
     "isinstance",
     "listed",
     "loop_of",
+    "name_of_class",
     "next",
     "next_turn",
     "of_number",
@@ -112,8 +111,10 @@ __all__ = [
     "refuse",
     "remainder",
     "shape_of",
+    "short_count",
     "sin",
     "sqrt",
+    "starting_class",
     "sure",
     "tail_callee",
     "type",
@@ -125,9 +126,10 @@ TEXTUAL: Final = frozenset({str, int})
 # Keys that a store can't put straight into the hash.
 CHECKED_KEYS: Final = frozenset({int, float, type(None)})
 # The turns of `for i = 1, n`. Even for none they are true, as a spent iterator.
-SHORT_COUNTS: Final[dict[Value, Iterable[int]]] = {
+_SHORT_COUNTS: Final[dict[Value, Iterable[int]]] = {
     limit: tuple(range(1, limit + 1)) or iter(()) for limit in range(33)
 }
+short_count: Final = _SHORT_COUNTS.get
 
 
 def blank(kind: type[Table]) -> Table:

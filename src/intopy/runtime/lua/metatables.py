@@ -6,16 +6,27 @@ all one, which the parent keeps, and a table gets a copy when a program asks to 
 
 from __future__ import annotations
 
+from itertools import islice
+from types import FunctionType
 from typing import Final
 from weakref import ref
 
-from intopy.runtime.lua.classes import Plain, Watch, watch_of
+from intopy.runtime.lua.classes import (
+    HEAT_FOR_A_CLASS,
+    UNUSUAL_EVENTS,
+    Plain,
+    Watch,
+    watch_of,
+)
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.tables import own_entries, reconsider_array, replace_array
-from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table
+from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 _HEAT_OF_A_NEW_TABLE: Final = 24
 _FEW_REQUESTS: Final = 6
+_ENTRIES_SEARCHED: Final = 32
+# How many more times a class may be made before it is earned.
+_advances = 256
 
 
 def set_metatable(table: Table, metatable: Table | None) -> None:
@@ -54,6 +65,34 @@ def _class_for(watch: Watch, table: Table) -> type[Table]:
     return watch.class_after(_HEAT_OF_A_NEW_TABLE)
 
 
+def starting_class(metatable: Value) -> type[Table] | None:
+    """One that a new table with this metatable may start in, though none is earned.
+
+    A program's first objects are often its busiest. Code that meets both those that
+    have changed their class and those that have not is slow for all of them.
+    """
+    if not (_advances and isinstance(metatable, Table)):
+        return None
+    entries = own_entries(metatable)
+    if not entries.keys().isdisjoint(UNUSUAL_EVENTS):
+        return None
+    parent = entries.get("__index")
+    if not (isinstance(parent, Table) and _is_advanced(parent)):
+        return None
+    return watch_of(metatable).class_after(HEAT_FOR_A_CLASS)
+
+
+def _is_advanced(parent: Table) -> bool:
+    """Whether a parent looks like one of a program's first classes."""
+    global _advances
+    entries = own_entries(parent)
+    kinds = map(type, islice(entries.values(), _ENTRIES_SEARCHED))
+    if not (_advances and (entries.get("__index") is parent or FunctionType in kinds)):
+        return False
+    _advances -= 1
+    return True
+
+
 def metatable_for_heir(parent: Table) -> Table:
     """`{__index = parent}`, which must go nowhere but to `set_metatable`."""
     return _shared_metatable(parent) or new_table(__index=parent)
@@ -64,7 +103,7 @@ def _shared_metatable(parent: Table) -> Table | None:
     owner = watch_of(parent)
     if owner.shared_metatable is None:
         owner.requests += 1
-        if owner.requests > _FEW_REQUESTS:
+        if owner.requests > _FEW_REQUESTS or _is_advanced(parent):
             owner.shared_metatable = new_table(__index=parent)
             watch_of(owner.shared_metatable).is_shared = True
     return owner.shared_metatable

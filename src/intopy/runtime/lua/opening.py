@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from _thread import RLock
 from collections.abc import Iterator
+from sys import intern
 from types import ModuleType
 from typing import Final
 
@@ -45,7 +46,8 @@ _opening: Final = RLock()
 
 def members(library: ModuleType) -> Iterator[tuple[str, Value]]:
     for name in library.__all__:
-        yield name.removesuffix("_"), getattr(library, name)
+        # CPython reads an attribute quickly only if its key is interned.
+        yield intern(name.removesuffix("_")), getattr(library, name)
 
 
 def open_state(state: State) -> State:

@@ -334,12 +334,9 @@ def length(value: Value) -> Value:
     if type(value) is str:
         return len(value)
     if isinstance(value, Table):
-        if size := value.size_:
-            return size
         metatable = value.meta_
-        handler = None if metatable is None else metatable.hash_.get("__len")
-        if handler is None:
-            return len(value.array_) - 1
+        if metatable is None or (handler := metatable.hash_.get("__len")) is None:
+            return value.size_ or len(value.array_) - 1
     else:
         handler = metamethod(value, "__len")
     if handler is not None:

@@ -15,7 +15,7 @@ from intopy.runtime.lua.calls import tail_call
 from intopy.runtime.lua.classes import shape_of
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.library.base import setmetatable
-from intopy.runtime.lua.metatables import metatable_for_heir
+from intopy.runtime.lua.metatables import metatable_for_heir, starting_class
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -33,6 +33,7 @@ _GLOBALS: Final = {
     "__isinstance__": isinstance,
     "__new_table__": new_table,
     "__setmetatable__": setmetatable,
+    "__starting_class__": starting_class,
     "__tail_call__": tail_call,
 }
 _RECORD: Final = """
@@ -43,12 +44,12 @@ def construct({parameters}):
 """
 _INSTANCE: Final = """
 def construct(__function__=__setmetatable__, /, *, {parameters} metatable):
-    if (
-        __function__ is __setmetatable__
-        and __isinstance__(metatable, __Table__)
+    if __function__ is __setmetatable__ and (
+        __kind__ := __isinstance__(metatable, __Table__)
         and metatable.hash_
         and (__watch__ := metatable.watch_)
-        and (__kind__ := __watch__.ordinary_instances)
+        and __watch__.ordinary_instances
+        or __starting_class__(metatable)
     ):
         __table__ = __kind__()
     else:

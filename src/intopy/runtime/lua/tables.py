@@ -27,7 +27,12 @@ def own_entries(table: Table) -> dict[Value, Value]:
     entries = table.hash_
     if entries is NO_ENTRIES:
         # CPython 3.11 reads attributes slowly from a dict that shares its keys.
-        entries = table.__dict__ = table.hash_ = {**table.__dict__}  # type: ignore[assignment, dict-item]
+        # Neither a copy nor one that has been cleared does.
+        if entries := table.__dict__:  # type: ignore[assignment]  # for any key
+            entries = table.__dict__ = {**entries}  # type: ignore[assignment]  # too
+        else:
+            entries.clear()
+        table.hash_ = entries
         table.cursor_ = table.watch_ = None
     return entries
 

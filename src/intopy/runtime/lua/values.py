@@ -107,10 +107,12 @@ TYPE_NAMES: Final[dict[type, str]] = {
     str: "string",
     type(lambda: None): "function",
 }
+# Bound here, since CPython binds a method of an imported name anew for each call.
+name_of_class: Final = TYPE_NAMES.get
 
 
 def type_name(value: Value) -> str:
-    name = TYPE_NAMES.get(type(value))
+    name = name_of_class(type(value))
     if name is not None:
         return name
     if isinstance(value, Table):

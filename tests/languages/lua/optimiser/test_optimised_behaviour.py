@@ -62,16 +62,22 @@ EXPRESSIONS = [
 
 
 @pytest.mark.parametrize(
-    ("role", "form"),
-    [("main", "run"), ("library", "run"), ("library", "optimised file")],
+    ("role", "form", "is_early"),
+    [
+        ("main", "run", True),
+        ("library", "run", True),
+        ("library", "run", False),
+        ("library", "optimised file", False),
+        ("library", "plain", True),
+    ],
 )
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_cases(path, role, form, tmp_path):
+def test_cases(path, role, form, is_early, tmp_path):
     text = f"{PRELUDE} {path.read_text()}"
     expected = real_log(text)
 
     assert len(expected) >= text.count("\ncase(") > 0
-    assert our_log(text, role, form, tmp_path) == expected
+    assert our_log(text, role, form, tmp_path, is_early) == expected
 
 
 @pytest.mark.parametrize("expression", EXPRESSIONS)

@@ -30,6 +30,7 @@ from intopy.languages.lua.optimiser.pieces import (
     at,
     is_not_nil,
     is_same,
+    joined,
     usually,
 )
 from intopy.languages.lua.types.lattice import ANY, FUNCTION, STRING, TABLE
@@ -254,13 +255,19 @@ def _fast(
     if type(function) is ast.Attribute:
         # CPython 3.11 specialises a method's load only for what a class holds.
         function = ast.NamedExpr(build.target(optimiser.temporary()), function)
-    one = at(call.site, ast.Call(function, arguments, []))
+    one = at(call.site, _called(function, arguments))
     if not is_spread:
         return one
     # Most calls give one result, and passing it by itself is far quicker.
-    several = build.call(function, *arguments[:-1], build.starred(arguments[-1]))
+    several = _called(function, [*arguments[:-1], build.starred(arguments[-1])])
     is_one = optimiser.has_class(arguments[-1], "tuple", False)
     return ast.IfExp(is_one, one, at(call.site, several))
+
+
+def _called(function: ast.expr, arguments: list[ast.expr]) -> ast.expr:
+    if arguments[1:] and type(arguments[-1]) is ast.Starred:
+        arguments = [build.starred(joined(arguments))]
+    return ast.Call(function, arguments, [])
 
 
 def _leave(
@@ -361,13 +368,13 @@ def value_list(optimiser: Optimiser, node: ast.Tuple) -> Term:
     results = spread_results(optimiser, node.elts)
     if results is None:
         parts = expressions.native_parts(optimiser, node.elts, False)
-        node.elts = [part.node for part in parts]
-        return expressions.native(optimiser, node, parts)
+        values = joined([part.node for part in parts])
+        return expressions.native(optimiser, values, parts)
     *items, last = (
         part.node for part in expressions.atoms(optimiser, [*node.elts[:-1], results])
     )
     is_one = optimiser.has_class(last, "tuple", False)
-    several = build.tuple_of([*items, build.starred(last)])
+    several = joined([*items, build.starred(last)])
     return Term(ast.IfExp(is_one, build.tuple_of([*items, last]), several))
 
 

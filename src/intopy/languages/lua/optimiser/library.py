@@ -338,8 +338,8 @@ def _rep(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
 
 def _type(optimiser: Optimiser, member: str, arguments: list[Term]) -> Shortcut:
     value = arguments[0].node
-    get = build.attribute(optimiser.inline("TYPE_NAMES"), "get")
-    found = build.call(get, build.call(optimiser.inline("type"), value))
+    kind = build.call(optimiser.inline("type"), value)
+    found = build.call(optimiser.inline("name_of_class"), kind)
     is_table = all_of([optimiser.is_table(value), ast.Constant("table")])
     first, again = optimiser.share(Term(ast.BoolOp(ast.Or(), [found, is_table])))
     return [first], again

@@ -135,8 +135,7 @@ def _short_range(optimiser: Optimiser, source: ast.expr) -> ast.expr | None:
     limit = limit_from_one(optimiser, source)
     if limit is None:
         return None
-    get = build.attribute(optimiser.inline("SHORT_COUNTS"), "get")
-    return any_of(build.call(get, limit), source)
+    return any_of(build.call(optimiser.inline("short_count"), limit), source)
 
 
 def _range(optimiser: Optimiser, node: ast.Call) -> ast.expr:

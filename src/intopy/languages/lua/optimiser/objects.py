@@ -19,7 +19,16 @@ from intopy.emit.walking import walk
 from intopy.languages.lua.codegen.indexing import attribute_name
 from intopy.languages.lua.optimiser import calls, constructors, expressions, tables
 from intopy.languages.lua.optimiser.context import Optimiser, Term
-from intopy.languages.lua.optimiser.pieces import at, is_atom, is_nil, is_not_nil, when
+from intopy.languages.lua.optimiser.pieces import (
+    all_of,
+    any_of,
+    at,
+    is_atom,
+    is_nil,
+    is_not_nil,
+    is_same,
+    when,
+)
 from intopy.languages.lua.types.lattice import NUMBER
 
 _MAX_STATEMENTS: Final = 32
@@ -71,21 +80,19 @@ def _instance(
     metatable: ast.expr,
 ) -> ast.expr:
     names = constructors.field_names(record)
-    tests: list[ast.expr] = [build.attribute(metatable, "hash_")]
+    tests: list[ast.expr] = []
     if call.function not in optimiser.hints.library:
-        original = optimiser.member("setmetatable")
-        tests.insert(0, build.compare(function, ast.Is(), original))
-    watch = build.attribute(metatable, "watch_")
+        tests.append(is_same(function, optimiser.member("setmetatable")))
+    earned = build.attribute(build.attribute(metatable, "watch_"), "ordinary_instances")
+    early = build.call(optimiser.inline("starting_class"), metatable)
+    found = any_of(all_of([build.attribute(metatable, "hash_"), earned]), early)
     kind = build.name(optimiser.temporary())
     table = optimiser.home_of(record)
     optimiser.scope.views.pop(table.id, None)
-    found = when(
-        tests, build.attribute(watch, "ordinary_instances"), ast.Constant(None)
-    )
     optimiser.attempt(
-        [build.assign(kind.id, found)],
+        [build.assign(kind.id, when(tests, found, ast.Constant(None)))],
         "AttributeError",
-        build.assign(kind.id, ast.Constant(None)),
+        build.assign(kind.id, early),
     )
     plain = build.call(optimiser.inline("blank"), constructors.shape(optimiser, names))
     instance = constructors.blank(optimiser, table, kind, metatable)

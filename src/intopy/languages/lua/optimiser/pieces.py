@@ -92,6 +92,16 @@ def usually(tests: list[ast.expr], fast: ast.expr, slow: ast.expr) -> ast.expr:
     return ast.IfExp(ast.UnaryOp(build.NOT, all_of(tests)), slow, fast)
 
 
+def joined(items: list[ast.expr]) -> ast.expr:
+    """A tuple. CPython makes a list on the way to `(a, *rest)`, and none for a sum."""
+    match items:
+        case [*firsts, ast.Starred(ast.Name() as rest)]:
+            return (
+                ast.BinOp(build.tuple_of(firsts), ast.Add(), rest) if firsts else rest
+            )
+    return build.tuple_of(items)
+
+
 def beside_a_float(node: ast.expr) -> ast.expr:
     """CPython is quickest with two floats, so a small constant becomes one."""
     if type(node) is ast.Constant and type(node.value) is int and node.value < 2**53:

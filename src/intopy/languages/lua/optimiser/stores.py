@@ -150,7 +150,9 @@ def _store(
     may_be_nil: bool,
 ) -> None:
     exact = tables.exact_key(optimiser, key)
-    slow = [build.assign(at(site, stored(build.subscript(holder, exact))), value.node)]
+    # As a subscript, the call would go through C and take twice as long.
+    set_item = build.attribute(holder, "__setitem__")
+    slow: list[ast.stmt] = [ast.Expr(at(site, build.call(set_item, exact, value.node)))]
     name = attribute_name(key.term.node)
     is_cleared = type(value.node) is ast.Constant and value.node.value is None
     # A link to another table is often nil, and a number or a string seldom is.

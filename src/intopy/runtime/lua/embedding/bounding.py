@@ -43,7 +43,7 @@ def bound_library(state: State, meter: Meter) -> None:
         assert type(function) is FunctionType
         if "compile_pattern" in function.__code__.co_names:
             function = _rebound(
-                function, compile_pattern=counted_pattern, known_patterns={}
+                function, compile_pattern=counted_pattern, recall_pattern={}.get
             )
         store(holder, name, _bounded(meter, function, bound))
 

@@ -25,12 +25,12 @@ from intopy.runtime.lua.state import current_state, metatable_of
 from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
-    TYPE_NAMES,
     Boolean,
     Results,
     Table,
     Value,
     false,
+    name_of_class,
     true,
     type_name,
     wrap,
@@ -64,7 +64,7 @@ def lua_print(*values: Value) -> tuple[()]:
 
 @builtin
 def lua_type(value: Value = MISSING, *_: Value) -> str:
-    return TYPE_NAMES.get(type(value)) or (
+    return name_of_class(type(value)) or (
         "table" if isinstance(value, Table) else type_name(check_any(value, 1))
     )
 

@@ -19,15 +19,16 @@ STEPS_OF_A_SEARCH: Final = 3
 _LONG_SUBJECT: Final = 4096
 _MANY_MATCHES: Final = 8
 
-# Hot paths look here first. Under limits they are given other values for this name and
-# for `compile_pattern`.
 known_patterns: Final[dict[str, Pattern]] = {}
+# Hot paths ask this first. Under limits they are given other values for this name and
+# for `compile_pattern`.
+recall_pattern: Final = known_patterns.get
 # Apart, so that a flood of patterns that are used once evicts none that is compiled.
 _drafts: Final[dict[str, Pattern]] = {}
 
 
 def compile_pattern(text: str) -> Pattern:
-    known = known_patterns.get(text) or _drafts.get(text)
+    known = recall_pattern(text) or _drafts.get(text)
     if known is not None:
         return known
     body = text.removeprefix("^")
@@ -51,7 +52,7 @@ def _literal_text(pattern: str) -> str:
 
 
 def compile_now(text: str) -> Pattern:
-    return known_patterns.get(text) or remember(known_patterns, text, Pattern(text))
+    return recall_pattern(text) or remember(known_patterns, text, Pattern(text))
 
 
 class Draft(Pattern):

@@ -16,7 +16,7 @@ from intopy.runtime.lua.arguments import (
 )
 from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.library.pattern_cache import compile_pattern, known_patterns
+from intopy.runtime.lua.library.pattern_cache import compile_pattern, recall_pattern
 from intopy.runtime.lua.library.patterns import NOT_LITERAL, Found, Pattern
 from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.protection import raise_barrier
@@ -44,7 +44,7 @@ def gsub(
     if most <= 0:
         return subject, 0
     if callable(replacement):
-        compiled = known_patterns.get(pattern) or compile_pattern(pattern).suited_to(
+        compiled = recall_pattern(pattern) or compile_pattern(pattern).suited_to(
             subject
         )
         if compiled.splitter is None:
@@ -55,7 +55,7 @@ def gsub(
         return _consult_for_pieces(subject, compiled, replacement, pieces)
 
     is_text = "%" not in replacement
-    known = known_patterns.get(pattern)
+    known = recall_pattern(pattern)
     if known is None:
         if is_text and (
             NOT_LITERAL.isdisjoint(literal := pattern)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from intopy.runtime.lua.arguments import MISSING, check_string
-from intopy.runtime.lua.library.pattern_cache import compile_pattern, known_patterns
+from intopy.runtime.lua.library.pattern_cache import compile_pattern, recall_pattern
 from intopy.runtime.lua.library.patterns import SPECIAL_CHARACTERS, Capture
 from intopy.runtime.lua.library.string_basics import start_offset
 from intopy.runtime.lua.loops import Offer
@@ -35,7 +35,7 @@ def find(
         start = start_offset(start, 3, len(subject)) + 1
     if plain is not None and plain is not false:
         compiled = None
-    elif (compiled := known_patterns.get(pattern)) is None:
+    elif (compiled := recall_pattern(pattern)) is None:
         if not SPECIAL_CHARACTERS.isdisjoint(pattern):
             compiled = compile_pattern(pattern)
     elif (verdicts := compiled.verdicts) is not None and start <= len(subject):
@@ -75,7 +75,7 @@ def match(
         offset = start - 1
     elif (offset := start_offset(start, 3, len(subject))) > len(subject):
         return None
-    compiled = known_patterns.get(pattern) or compile_pattern(pattern)
+    compiled = recall_pattern(pattern) or compile_pattern(pattern)
     verdicts = compiled.verdicts
     if verdicts is not None and offset < len(subject):
         byte = subject[offset]
@@ -99,9 +99,7 @@ def gmatch(
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
     offset = 0 if start is None else start_offset(start, 3, len(subject))
-    compiled = known_patterns.get(pattern) or compile_pattern(pattern).suited_to(
-        subject
-    )
+    compiled = recall_pattern(pattern) or compile_pattern(pattern).suited_to(subject)
     if compiled.is_anchored:
         # Here a caret is no anchor, but stands for itself.
         compiled = compile_pattern("%" + pattern).suited_to(subject)

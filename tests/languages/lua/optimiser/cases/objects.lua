@@ -144,3 +144,29 @@ case("clearing a field during a walk", function()
   end
   return next(t, key), turns
 end)
+
+case("a class that changes after its first object", function()
+  local function make(class, x) return setmetatable({ x = x }, class) end
+  local Class = {}
+  Class.__index = Class
+  local first, log = make(Class, 1), {}
+  function Class:double() return self.x * 2 end
+  log[1] = first:double()
+  Class.__newindex = function(t, key, value) rawset(t, key, value + 1) end
+  local second = make(Class, 2)
+  first.y, second.y = 10, 20
+  Class.__index = function(_, key) return key .. "?" end
+  Class.__metatable = "locked"
+  local third = make(Class, nil)
+  return log[1], listed(first), listed(second), third.x, first.double,
+    getmetatable(third), pcall(setmetatable, third, nil)
+end)
+
+case("the first heirs of a class have metatables of their own", function()
+  local Base = { greet = function() return "base" end }
+  local function make() return setmetatable({}, { __index = Base }) end
+  local one, other = make(), make()
+  getmetatable(one).__index = { greet = function() return "one" end }
+  return one:greet(), other:greet(), make():greet(),
+    getmetatable(other) == getmetatable(make())
+end)
