@@ -28,7 +28,7 @@ from intopy.runtime.lua.refusals import (
     drop_earlier_refusals,
 )
 from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.values import Table, Value, exact_integer, truthy, wrap
+from intopy.runtime.lua.values import Table, Value, exact_integer, false, wrap
 
 _NUMBERS: Final = (int, float)
 _TEXTUAL: Final = frozenset({str, int, float})
@@ -287,7 +287,7 @@ def less(left: Value, right: Value) -> bool:
             return left < right
     elif type(left) is str and type(right) is str:
         return left < right
-    return _order("__lt", left, right)
+    return order("__lt", left, right)
 
 
 def at_most(left: Value, right: Value) -> bool:
@@ -296,7 +296,7 @@ def at_most(left: Value, right: Value) -> bool:
             return left <= right
     elif type(left) is str and type(right) is str:
         return left <= right
-    return _order("__le", left, right)
+    return order("__le", left, right)
 
 
 def greater(left: Value, right: Value) -> bool:
@@ -315,11 +315,13 @@ def at_least(left: Value, right: Value) -> bool:
     return at_most(right, left)
 
 
-def _order(event: str, left: Value, right: Value) -> bool:
+def order(event: str, left: Value, right: Value) -> bool:
+    """Any case but two numbers or two strings."""
     handler = _handler(event, left, right)
     if handler is not None:
         drop_earlier_refusals()
-        return truthy(call(handler, left, right))
+        verdict = call(handler, left, right)
+        return verdict is not false and verdict is not None
     left_type, right_type = describe_type(left), describe_type(right)
     if left_type == right_type:
         raise fault(f"attempt to compare two {left_type} values")

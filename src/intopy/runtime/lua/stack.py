@@ -35,7 +35,7 @@ _UNNAMED: Final = "", ""
 _ROLES: Final = {
     ("operators", "_by_metamethod"): ("metamethod", ""),
     ("operators", "operate"): ("metamethod", ""),
-    ("operators", "_order"): ("metamethod", ""),
+    ("operators", "order"): ("metamethod", ""),
     ("operators", "length"): ("metamethod", "len"),
     ("operators", "_concat_with_metamethods"): ("metamethod", "concat"),
     ("indexing", "inherited"): ("metamethod", "index"),

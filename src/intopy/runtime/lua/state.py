@@ -54,11 +54,8 @@ def metatable_of(value: Value) -> Table | None:
 
 
 def metamethod(value: Value, event: str) -> Value:
-    metatable = metatable_of(value)
-    if metatable is None:
-        return None
-    entries: dict[str, Value] = metatable.__dict__
-    return entries.get(event)
+    metatable = value.meta_ if isinstance(value, Table) else metatable_of(value)
+    return None if metatable is None else metatable.hash_.get(event)
 
 
 # Each is called before a change of the current state that nothing will undo.

@@ -11,26 +11,26 @@ from operator import attrgetter
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.calls import call
-from intopy.runtime.lua.operators import at_least, at_most, greater, less
+from intopy.runtime.lua.operators import order
 from intopy.runtime.lua.refusals import refuse_in_attempt
 from intopy.runtime.lua.values import Table, Userdata, Value, truthy
 
 Comparison: TypeAlias = Callable[[Value, Value], bool]
 
 
-def _refusable(order: Comparison) -> Comparison:
+def _refusable(event: str, is_swapped: bool) -> Comparison:
     def compare(left: Value, right: Value) -> bool:
         refuse_in_attempt()
-        return order(left, right)
+        return order(event, right, left) if is_swapped else order(event, left, right)
 
     return compare
 
 
 ORDERINGS: Final = {
-    "__lt__": _refusable(less),
-    "__le__": _refusable(at_most),
-    "__gt__": _refusable(greater),
-    "__ge__": _refusable(at_least),
+    "__lt__": _refusable("__lt", False),
+    "__le__": _refusable("__le", False),
+    "__gt__": _refusable("__lt", True),
+    "__ge__": _refusable("__le", True),
 }
 
 

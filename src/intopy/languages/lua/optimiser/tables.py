@@ -19,7 +19,14 @@ from intopy.languages.lua.optimiser.pieces import (
     usually,
     when,
 )
-from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE, Type
+from intopy.languages.lua.types.lattice import (
+    FLOAT,
+    INTEGER,
+    NUMBER,
+    STRING,
+    TABLE,
+    Type,
+)
 
 
 def unviewed(optimiser: Optimiser, node: ast.expr) -> ast.expr:
@@ -109,15 +116,15 @@ def array_item(table: ast.expr, key: Term) -> ast.Subscript:
 
 
 def may_be_in_array(key: Term) -> bool:
-    return bool(key.guess & INTEGER) and key.type.high > 0
+    return bool(key.guess & NUMBER) and key.type.may_be(INTEGER) and key.type.high > 0
 
 
 def is_integer(optimiser: Optimiser, key: formulas.Unchecked) -> list[ast.expr]:
-    """A key that is surely meant as a number goes untested, as a list refuses it."""
+    """A key that is surely meant as an integer goes untested: a list refuses others."""
     node = key.term.node
     if key.term.type.kinds == INTEGER:
         return []
-    if key.term.guess & ~NUMBER:
+    if key.term.guess & ~NUMBER or key.term.likely & FLOAT:
         return [optimiser.has_class(node, "int")]
     if key.tests or (type(node) is ast.Name and node.id in optimiser.scope.numbers):
         optimiser.may_fail()

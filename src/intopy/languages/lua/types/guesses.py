@@ -180,7 +180,7 @@ class _Guesser:
         table.used_as |= TABLE
         if type(node.key) is nodes.String:
             return self._name(node.key.value)
-        self._use(node.key, KEY, INTEGER | STRING | TABLE)
+        self._use(node.key, KEY, _GUESSED)
         return table.part(ITEM)
 
     def _binary(self, node: nodes.Binary) -> None:

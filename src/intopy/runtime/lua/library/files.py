@@ -35,7 +35,7 @@ from intopy.runtime.lua.library.system import (
 )
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import State, current_state
-from intopy.runtime.lua.tables import raw_get, raw_set
+from intopy.runtime.lua.tables import own_entries, raw_get, raw_set
 from intopy.runtime.lua.values import Boolean, Function, Table, Value
 
 # Keys of the registry.
@@ -90,6 +90,7 @@ def _metatable() -> Table:
     metatable = raw_get(current_state().registry, _METATABLE)
     if not isinstance(metatable, Table):
         raise library_error("the registry has no metatable for files")
+    own_entries(metatable)
     return metatable
 
 

@@ -68,3 +68,14 @@ case("an environment that is not a table", function()
   end
   return table.concat(messages, "; ")
 end)
+
+case("keys that a division may have made floats", function()
+  local function ancestors(heap, index, found)
+    found[#found + 1] = tostring(heap[index])
+    heap[index] = heap[index] and heap[index] + 1
+    if index <= 1 then return table.concat(found, " ") end
+    return ancestors(heap, index % 2 == 0 and index / 2 or (index - 1) / 2, found)
+  end
+  local heap = { 10, 20, 30, 40, 50, 60, 70 }
+  return ancestors(heap, 7, {}), ancestors(heap, 8, {}), ancestors(heap, 2.5, {}), #heap
+end)
