@@ -239,6 +239,37 @@ def test_a_queue_does_not_grow():
     assert len(queue.array_) < 100
 
 
+@pytest.mark.parametrize("has_metatable", [False, True])
+@pytest.mark.parametrize("first", [1, 2])
+@pytest.mark.parametrize("walk", [raw_pairs, by_next])
+def test_keys_that_come_and_go_beside_a_lasting_one(walk, first, has_metatable):
+    table = new_table(name="entities")
+    set_metatable(table, new_table() if has_metatable else None)
+    for last in range(first, 3000):
+        table[last] = last
+        for key, _ in walk(table):
+            if key == last - 70 > first:
+                table[key] = None
+    keys = [key for key, _ in walk(table)]
+
+    assert len(keys) == 72 and set(keys) == {"name", first, *range(2930, 3000)}
+    assert [table[first], table[first + 1], table[2999]] == [first, None, 2999]
+    assert len(table.array_) < 1000
+
+
+def test_a_sieve_is_an_array_however_many_holes_it_gets():
+    sieve = new_table()
+    for number in range(2, 1000):
+        sieve[number] = true
+    for number in range(2, 32):
+        for multiple in range(number * number, 1000, number):
+            sieve[multiple] = None
+
+    assert [key for key, _ in raw_pairs(sieve)][:5] == [2, 3, 5, 7, 11]
+    assert len(dict(by_next(sieve))) == 168
+    assert sieve.size_ == 997 and not sieve.hash_
+
+
 @pytest.mark.parametrize("key", [None, float("nan")])
 def test_nil_and_nan_are_not_keys(key):
     with pytest.raises(LuaError, match="table index is (nil|NaN)"):

@@ -9,8 +9,10 @@ from intopy.runtime.lua.errors import fault, operand_error
 from intopy.runtime.lua.refusals import UNSURE, Unsure
 from intopy.runtime.lua.state import metatable_of
 from intopy.runtime.lua.tables import (
+    LONG_RUN,
     SHORT_ARRAY,
     declared_fields,
+    gather_from_two,
     own_entries,
     raw_get,
     raw_set,
@@ -177,7 +179,7 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
                 return None
             if entries is not NO_ENTRIES and table.watch_ is None:
                 entries[key] = value
-                return None
+                return gather_from_two(table) if key == LONG_RUN else None
         elif key < end:
             return replace_item(table, key, value)
         elif key == 1 and value is not None and 2 not in entries:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.runtime.lua.errors import fault
+from intopy.runtime.lua.remembering import remember
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -20,6 +21,10 @@ declared_fields: Final[set[str]] = set()
 SHORT_ARRAY: Final = 32
 # The items that `reconsider_array` may search.
 _credit = 0
+# No shorter run of keys moves between the array and the hash.
+LONG_RUN: Final = 64
+# By identity, how long each array with holes was when they were last counted.
+_counted_at: Final[dict[int, int]] = {}
 
 
 def own_entries(table: Table) -> dict[Value, Value]:
@@ -109,8 +114,11 @@ def raw_append(table: Table, value: Value) -> None:
         _pull_items_from_hash(table)
     if is_plain:
         table.size_ = len(items) - 1
-    elif items[1] is None and len(items) & (len(items) - 1) == 0:
-        _scatter_if_sparse(table)
+    elif len(items) >= LONG_RUN and len(items) & (len(items) - 1) == 0:
+        if _is_sparse(items):
+            _scatter(table)
+        elif table.meta_ is None:
+            replace_array(table, items)
 
 
 def replace_array(table: Table, items: list[Value]) -> None:
@@ -158,8 +166,21 @@ def replace_item(table: Table, index: int, value: Value) -> None:
             items.pop()
         table.size_ = table.size_ and len(items) - 1
     elif index == 1 or table.meta_ is not None:
-        # A hole must reach `__index`; one at the front may be a queue's, see below.
+        # A hole must reach `__index`; one at the front may be a queue's.
         table.size_ = 0
+    elif len(items) >= LONG_RUN and _has_doubled(items) and _is_sparse(items):
+        # Only a new key may move items, as a walk may be clearing them.
+        table.size_ = 0
+
+
+def gather_from_two(table: Table) -> None:
+    """Moves a run of keys that starts at 2, as a sieve's does, to the array."""
+    if len(table.array_) == 1 and all(
+        map(table.hash_.__contains__, range(2, LONG_RUN))
+    ):
+        table.array_ = [None, None]
+        _pull_items_from_hash(table)
+        table.size_ = len(table.array_) - 1
 
 
 def _pull_items_from_hash(table: Table) -> None:
@@ -170,10 +191,24 @@ def _pull_items_from_hash(table: Table) -> None:
         items.append(entries.pop(len(items)))
 
 
-def _scatter_if_sparse(table: Table) -> None:
-    """Moves a mostly empty array to the hash, or a queue would grow for ever."""
+def _has_doubled(items: list[Value]) -> bool:
+    earlier = _counted_at.get(id(items))
+    if earlier is not None and len(items) < 2 * earlier:
+        return False
+    remember(_counted_at, id(items), len(items))
+    return earlier is not None
+
+
+def _is_sparse(items: list[Value]) -> bool:
+    """A sample comes first, as a stack may pass one length again and again."""
+    return None in items[2 :: len(items) // 8] and items.count(None) * 2 > len(items)
+
+
+def _scatter(table: Table) -> None:
+    """Moves items to the hash, or a table that gains and loses keys would only grow."""
     items = table.array_
-    if len(items) >= 64 and items.count(None) * 2 > len(items):
-        live = {index: item for index, item in enumerate(items) if item is not None}
-        own_entries(table).update(live.items())
-        table.array_ = NO_ITEMS
+    live = {index: item for index, item in enumerate(items) if item is not None}
+    own_entries(table).update(live.items())
+    table.array_ = NO_ITEMS
+    if 1 in live:
+        replace_array(table, [None])

@@ -15,7 +15,7 @@ from intopy.runtime.lua.arguments import (
     to_string,
 )
 from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.library.remembering import remember
+from intopy.runtime.lua.remembering import remember
 from intopy.runtime.lua.values import MIN_INTEGER, Boolean, Value
 
 _EXTENT: Final = re.compile(r"%[-+#0-9 .]*.?", re.DOTALL)

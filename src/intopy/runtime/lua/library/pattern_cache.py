@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import Final
 
 from intopy.runtime.lua.library.patterns import NOT_LITERAL, Captures, Found, Pattern
-from intopy.runtime.lua.library.remembering import remember
+from intopy.runtime.lua.remembering import remember
 
 STEPS_OF_COMPILING: Final = 100
 STEPS_OF_A_SEARCH: Final = 3

@@ -12,7 +12,7 @@ from intopy.runtime.lua.arguments import (
     check_string,
     text_is_plain,
 )
-from intopy.runtime.lua.library.remembering import remember
+from intopy.runtime.lua.remembering import remember
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Value

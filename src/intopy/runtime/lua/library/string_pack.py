@@ -12,8 +12,8 @@ from intopy.runtime.lua.arguments import (
     check_string,
 )
 from intopy.runtime.lua.errors import LuaError, library_error
-from intopy.runtime.lua.library.remembering import remember
 from intopy.runtime.lua.library.string_basics import MAX_SIZE, start_offset
+from intopy.runtime.lua.remembering import remember
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Value, wrap
 

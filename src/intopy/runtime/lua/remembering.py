@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Final, TypeVar
 
-Parsed = TypeVar("Parsed")
+Key = TypeVar("Key")
+Fact = TypeVar("Fact")
 
 _CAPACITY: Final = 1024
 
 
-def remember(known: dict[str, Parsed], text: str, parsed: Parsed) -> Parsed:
+def remember(known: dict[Key, Fact], key: Key, fact: Fact) -> Fact:
     if len(known) >= _CAPACITY:
         known.clear()
-    known[text] = parsed
-    return parsed
+    known[key] = fact
+    return fact
