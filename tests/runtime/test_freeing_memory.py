@@ -27,6 +27,44 @@ def program():
 
 run_main(program)
 """
+ENTITIES = """
+from intopy.lua import LuaRuntime
+from intopy.runtime.lua.library.workers import workforce
+
+lua = LuaRuntime()
+lua.execute('''
+  for i = 1, 8000 do
+    local entity = {age = 0}
+    entity.step = coroutine.wrap(function()
+      while true do entity.age = entity.age + 1 coroutine.yield() end
+    end)
+    entity.step()
+  end
+''')
+print(len(workforce) < 3000)
+"""
+RESUMING_FINALIZER = """
+import gc
+from intopy.lua import LuaRuntime
+
+lua = LuaRuntime(full_library=True)
+step = lua.eval('''coroutine.wrap(function()
+  local list = {count = 0}
+  while true do list = {count = list.count + 1} coroutine.yield(list.count) end
+end)''')
+
+class Cycle:
+    def __del__(self):
+        step()
+
+gc.disable()
+for _ in range(20):
+    cycle = Cycle()
+    cycle.itself = cycle
+    del cycle
+    lua.execute("collectgarbage()")
+print(step())
+"""
 
 
 def test_a_main_program_that_makes_few_objects_still_frees_its_cycles():
@@ -42,3 +80,11 @@ def test_a_parent_of_one_object_is_freed_with_it():
         del parent, heir
 
         assert watched() is None
+
+
+def test_dropped_owners_of_suspended_coroutines_are_freed_unasked():
+    assert output_of(python("-c", ENTITIES)) == "True\n"
+
+
+def test_a_finalizer_of_pythons_may_resume_a_coroutine_during_a_collection():
+    assert output_of(python("-X", "dev", "-c", RESUMING_FINALIZER)) == "21\n"

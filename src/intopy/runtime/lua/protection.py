@@ -50,7 +50,12 @@ def protected_call(
     try:
         if strand.protections > MAX_NESTING:
             return throw("C stack overflow")
-        return (function if callable(function) else callee(function))(*arguments)
+        if not callable(function):
+            function = callee(function)
+        # A call with a star takes C stack, and hides its operands from `reclaiming`.
+        if not arguments:
+            return function()
+        return function(arguments[0]) if len(arguments) == 1 else function(*arguments)
     except LuaError as error:
         return error
     except PYTHON_LIMITS as error:

@@ -24,7 +24,7 @@ ANYONE: Final = object()
 class Thread(Coroutine):
     """A main thread, and what every thread can be asked."""
 
-    __slots__ = ("strand_", "switch", "current_greenlet_")
+    __slots__ = ("strand_", "switch", "current_greenlet_", "tag_")
 
     switch: Callable[..., Results]
     # Kept here so that `coroutine.resume` can use it without loading greenlet.

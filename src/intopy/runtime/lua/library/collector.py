@@ -23,7 +23,7 @@ from intopy.runtime.lua.library.files import close_files
 from intopy.runtime.lua.library.memory import bytes_in_large_objects, bytes_in_use
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.library.streams import File
-from intopy.runtime.lua.library.sweeping import Heap, Sweep
+from intopy.runtime.lua.library.sweeping import Heap, Sweep, collect_cycles
 from intopy.runtime.lua.protection import barrier, protected_call
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state, metamethod
@@ -74,21 +74,21 @@ class Collector(Userdata):
         self.least_bytes_ = sys.maxsize
         self.last_read_: object = None
 
-    def collect(self) -> None:
+    def collect(self, is_thorough: bool = False) -> None:
         with _one_at_a_time:
-            self._collect()
+            self._collect(is_thorough)
 
-    def _collect(self) -> None:
+    def _collect(self, is_thorough: bool) -> None:
         self.is_busy_ = True
         outer, File.dropped = File.dropped, []
         try:
             if self.heap_.has_work():
                 self._sweep()
-            elif current_state().is_confined:
+            elif current_state().is_confined and not is_thorough:
                 # It has no files to close, so the host's older objects can be spared.
                 gc.collect(1)
             else:
-                gc.collect()
+                collect_cycles()
             self.run_finalizers()
         finally:
             dropped, File.dropped = File.dropped, outer
@@ -170,6 +170,12 @@ def _collector() -> Collector:
     if not isinstance(collector, Collector):
         raw_set(registry, _REGISTRY_KEY, collector := Collector())
     return collector
+
+
+def collect_unasked() -> None:
+    collector = _collector()
+    if collector.is_running_ and not collector.is_busy_:
+        collector.collect(is_thorough=True)
 
 
 def _charge_for_tables() -> None:

@@ -1,16 +1,13 @@
-"""Coroutines as greenlets. This module is loaded when the first one is created.
-
-Python's collector can't see into a greenlet's frames, so a suspended coroutine that
-its own stack refers to stays in memory until it is closed.
-"""
+"""Coroutines as greenlets. This module is loaded when the first one is created."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
-from sys import is_finalizing
+from sys import getallocatedblocks, is_finalizing
 from types import FrameType
-from typing import Final
+from typing import ClassVar, Final
 from weakref import ref
 
 from greenlet import getcurrent, greenlet
@@ -22,7 +19,8 @@ from intopy.runtime.lua.errors import (
     message_handler,
     throw,
 )
-from intopy.runtime.lua.library.workers import Dismissal, hire
+from intopy.runtime.lua.library.collector import collect_unasked
+from intopy.runtime.lua.library.workers import Dismissal, hire, workforce
 from intopy.runtime.lua.stack import makes_builtin, where
 from intopy.runtime.lua.threads import (
     ANYONE,
@@ -34,6 +32,12 @@ from intopy.runtime.lua.threads import (
     running_strand,
 )
 from intopy.runtime.lua.values import Function, Results, Value
+
+_FEW_STACKS: Final = 1000
+# A stack takes about as much memory as this many of Python's objects.
+_OBJECTS_PER_STACK: Final = 100
+# With this many stacks, it is time to look for those that only they themselves keep.
+_crowd = _FEW_STACKS
 
 
 class _Closing(Unwinding, Dismissal):
@@ -51,6 +55,7 @@ class Fiber(Strand):
         "depth",
         "defers_closing",
         "error",
+        "repay",
     )
 
     def __init__(
@@ -69,6 +74,8 @@ class Fiber(Strand):
         self.defers_closing = defers_closing
         # What it died of, until it is closed.
         self.error: LuaError | None = None
+        # Must be called before its frames run again; see `reclaiming`.
+        self.repay: Callable[[], None] | None = None
 
     def thread(self) -> Thread | None:
         return self.owner()
@@ -105,8 +112,15 @@ class Fiber(Strand):
         resumer = getcurrent()
         if self.greenlet is not None and self.greenlet.parent is not resumer:
             self.greenlet.parent = resumer
+        if self.repay is not None:
+            self.end_loan()
         self.resumer = resumer
         self.switch_back = resumer.switch
+
+    def end_loan(self) -> None:
+        if self.repay is not None:
+            self.repay()
+            self.repay = None
 
 
 def _runs_a_fiber(candidate: greenlet) -> bool:
@@ -128,24 +142,36 @@ def _leave_body() -> None:
 
 
 class FiberThread(Thread):
-    __slots__ = ()
+    __slots__ = ("held_", "keeper_")
 
     strand_: Fiber
+    # These three serve `reclaiming`.
+    held_: list[object] | None
+    keeper_: object
+    dropped: ClassVar[list[FiberThread] | None] = None
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
+        if len(workforce) >= _crowd:
+            _thin_out()
         self.strand_ = Fiber(self, function, defers_closing)
         self.current_greenlet_ = getcurrent
 
     def __del__(self) -> None:
-        try:
-            stack = self.strand_.greenlet
-        except AttributeError:  # The stack overflowed while it was being made.
-            return
+        if not hasattr(self, "strand_"):
+            pass  # The stack overflowed while it was being made.
+        elif FiberThread.dropped is None:
+            self.free_()
+        else:
+            FiberThread.dropped.append(self)
+
+    def free_(self) -> None:
+        stack = self.strand_.greenlet
         if stack is None:
             return
         if not stack:
             stack.gr_context = None  # It leads back to the fiber.
         elif not is_finalizing():
+            self.strand_.end_loan()
             _discard(self.strand_)
 
     def status(self) -> Status:
@@ -231,6 +257,14 @@ class FiberThread(Thread):
         # Without the resumer's frame, which would keep this thread alive.
         entry = error.__traceback__
         return failure.with_traceback(None if entry is None else entry.tb_next)
+
+
+def _thin_out() -> None:
+    global _crowd
+    _crowd = 2 * len(workforce)  # Finalizers may create coroutines.
+    collect_unasked()
+    room = getallocatedblocks() // _OBJECTS_PER_STACK
+    _crowd = len(workforce) + max(_FEW_STACKS, len(workforce), room)
 
 
 # Freeing one coroutine may free others, which wait here rather than nest.

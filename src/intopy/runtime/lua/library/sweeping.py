@@ -12,6 +12,9 @@ makes the table an ephemeron.
 from __future__ import annotations
 
 import gc
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
 from types import FunctionType
 from typing import Final, TypeAlias
 from weakref import ReferenceType, WeakSet, getweakrefcount, ref
@@ -19,6 +22,7 @@ from weakref import ReferenceType, WeakSet, getweakrefcount, ref
 from intopy.runtime.lua.classes import Watch, end_lost_loan
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import own_entries, replace_array, set_slot
+from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.traversal import Cursor
 from intopy.runtime.lua.values import Boolean, Table, Userdata, Value
 
@@ -102,7 +106,7 @@ class Sweep:
             self._taken += self._taken, _Limbo([*heap.finalizable.values()], rescued)
             heap.finalizable = {}
             self._tags, self._taken = {}, []
-            gc.collect()
+            collect_cycles(partial(_doomed, marked, rescued))
         finally:
             self._restore_all()
             self._sort_out(marked, rescued)
@@ -171,7 +175,7 @@ class Sweep:
         return self._references[-1]
 
     def _tag(self, value: Value) -> _Tag | None:
-        """A coroutine has no slot to lend."""
+        """A function that Python provides may have no slot to lend."""
         tag = self._tags.get(id(value))
         if tag is not None:
             return tag
@@ -179,6 +183,8 @@ class Sweep:
             slot = "cursor_"
         elif isinstance(value, Userdata):
             slot = "metatable"
+        elif isinstance(value, Thread):
+            slot = "tag_"
         elif isinstance(value, FunctionType):
             slot = "__doc__"
         else:
@@ -235,15 +241,29 @@ class Sweep:
         self, marked: list[ReferenceType[Finalizable]], rescued: list[Finalizable]
     ) -> None:
         """Tells the finalizable objects that are still in use from the others."""
-        for position, reference in enumerate(marked):
-            value = reference()
-            if value is None:
-                self.heap.doomed.append(rescued[position])
-            else:
+        self.heap.doomed += _doomed(marked, rescued)
+        for reference in marked:
+            if (value := reference()) is not None:
                 self.heap.finalizable[id(value)] = value
         self.freed += len(self.heap.doomed)
         if self.heap.doomed:
             _repair_watches()
+
+
+def _doomed(
+    marked: list[ReferenceType[Finalizable]], rescued: list[Finalizable]
+) -> list[Finalizable]:
+    return [rescued[at] for at, reference in enumerate(marked) if reference() is None]
+
+
+def collect_cycles(resurrected: Callable[[], Sequence[object]] = tuple) -> None:
+    """A full collection by Python."""
+    if f"{__package__}.fibers" in sys.modules:
+        from intopy.runtime.lua.library import reclaiming
+
+        reclaiming.collect(resurrected)
+    else:
+        gc.collect()
 
 
 def _repair_watches() -> None:

@@ -10,6 +10,7 @@ from _thread import _local
 from collections.abc import Callable
 from sys import _getframe
 from typing import Final, TypeAlias
+from weakref import ref
 
 from greenlet import getcurrent, greenlet
 
@@ -37,6 +38,8 @@ class _Pool(_local):
 
 
 _pool: Final = _Pool()
+# Every worker, busy or idle. A `WeakSet` is slow to count.
+workforce: Final[set[ref[greenlet]]] = set()
 
 
 def hire(
@@ -57,6 +60,7 @@ def hire(
         else:
             return worker
     started = greenlet(_work)
+    workforce.add(ref(started, workforce.discard))
     # A greenlet holds its first arguments for life, so they aren't the body's.
     started.switch(generation + 1, take_body, leave_body)
     return started, generation + 1

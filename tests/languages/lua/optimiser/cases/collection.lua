@@ -129,3 +129,81 @@ case("weak metatable itself", function()
   collectgarbage()
   return o.v
 end)
+
+local function count(t)
+  collectgarbage() collectgarbage()
+  local found = 0
+  for _ in pairs(t) do found = found + 1 end
+  return found
+end
+
+case("a coroutine as a weak key of what refers to it", function()
+  local tasks = setmetatable({}, { __mode = "k" })
+  local function spawn(body)
+    local co = coroutine.create(body)
+    tasks[co] = { co = co }
+    coroutine.resume(co)
+    return co
+  end
+  local function spawn_all() spawn(function() end) spawn(coroutine.yield) end
+  spawn_all()
+  local kept = spawn(function() return coroutine.yield() end)
+  return count(tasks), tasks[kept].co == kept, coroutine.resume(kept, "on")
+end)
+
+case("suspended coroutines that only their own stacks refer to", function()
+  local seen, log = setmetatable({}, { __mode = "k" }), {}
+  local function live(self) while true do self.age = self.age + 1 coroutine.yield() end end
+  local bodies = {
+    function(e) return function() live(e) end end,
+    function() return live end,
+    function(e) return function() xpcall(function() live(e) end, print) end end,
+    function() return function(self) pcall(live, self) end end,
+    function(e)
+      return function()
+        local guard <close> = setmetatable({}, { __close = function() log[1] = "closed" end })
+        for _ = 1, 2 do live(e) end
+      end
+    end,
+  }
+  local function spawn(body)
+    local e = { age = 0 }
+    e.step, seen[e] = coroutine.wrap(body(e)), true
+    e.step(e)
+    return e
+  end
+  local function spawn_all() for _, body in ipairs(bodies) do spawn(body) end end
+  spawn_all()
+  local kept = spawn(bodies[1])
+  local left = count(seen)
+  kept.step()
+  return left, kept.age, log[1]
+end)
+
+case("a finalizer may use the coroutines of its object", function()
+  local log, saved = {}, nil
+  local function make()
+    local e = {}
+    e.fresh = coroutine.create(function() return coroutine.running() == e.fresh end)
+    e.co = coroutine.create(function()
+      local guard <close> = setmetatable({}, { __close = function() log[#log + 1] = "closed" end })
+      local inner = coroutine.wrap(function() coroutine.yield() return e and "inner" end)
+      inner()
+      local given = coroutine.yield()
+      coroutine.yield(given .. inner())
+      coroutine.yield("again")
+    end)
+    coroutine.resume(e.co)
+    setmetatable(e, { __gc = function(self)
+      log[#log + 1] = select(2, coroutine.resume(self.co, "x"))
+      log[#log + 1] = tostring(select(2, coroutine.resume(self.fresh)))
+      saved = self.co
+    end })
+  end
+  make()
+  count({})
+  log[#log + 1] = select(2, coroutine.resume(saved))
+  local seen = setmetatable({ [saved] = true }, { __mode = "k" })
+  saved = nil
+  return table.concat(log, " "), count(seen), #log
+end)

@@ -1,0 +1,104 @@
+"""Python's collection, in a process that has coroutines.
+
+The collector can't see into a greenlet, and takes all that its frames hold to be in
+use. So for one collection those references are lent to the coroutine's Lua value: it
+holds them, and the frames' own counts are taken off. A coroutine that proves to be
+garbage waits, with all that it holds, until the counts have been put back.
+"""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Sequence
+from functools import partial
+from weakref import ref
+
+from greenlet import getcurrent, greenlet
+
+from intopy.runtime.lending import forgo, held_by, regain
+from intopy.runtime.lua.library.fibers import Fiber, FiberThread
+from intopy.runtime.lua.threads import ANYONE
+
+
+class _Keeper:
+    """Python finalizes an object only once, so this does it for a resurrected one."""
+
+    __slots__ = ("thread",)
+
+    def __init__(self, thread: FiberThread) -> None:
+        self.thread = thread
+
+    def __del__(self) -> None:
+        self.thread.__del__()
+
+
+def collect(resurrected: Callable[[], Sequence[object]]) -> None:
+    """`resurrected` tells, afterwards, of garbage that finalizers are yet to use."""
+    if FiberThread.dropped is not None:
+        return  # Python is already collecting.
+    dropped: list[FiberThread] = []
+    lenders: list[Fiber] = []
+    FiberThread.dropped = dropped
+    try:
+        _lend_all(lenders)
+        gc.collect()
+    finally:
+        FiberThread.dropped = None
+        for fiber in lenders:
+            fiber.end_loan()
+        _sort_out(dropped, _reached_from(resurrected() if dropped else ()))
+        for fiber in lenders:
+            if (thread := fiber.owner()) is not None:
+                thread.held_ = None
+    if dropped:
+        dropped.clear()
+        gc.collect()
+
+
+def _lend_all(lenders: list[Fiber]) -> None:
+    home = _main_greenlet(getcurrent())
+    for thread in gc.get_referrers(FiberThread):
+        if type(thread) is not FiberThread or not hasattr(thread, "strand_"):
+            continue
+        fiber = thread.strand_
+        stack = fiber.greenlet
+        # Another Python thread might resume its own at any moment. And were greenlet
+        # to show its frames to the collector, they would be counted twice.
+        if (
+            stack
+            and fiber.awaited is not None
+            and not gc.is_tracked(stack)
+            and _main_greenlet(stack) is home
+        ):
+            fiber.end_loan()  # An interruption may have left one.
+            thread.held_ = held = held_by(stack.gr_frame)
+            fiber.awaited = ANYONE  # A resume must then attach it, which ends the loan.
+            lenders.append(fiber)
+            addresses = [*map(id, held)]
+            fiber.repay = partial(regain, addresses)
+            forgo(addresses)
+
+
+def _main_greenlet(stack: greenlet) -> greenlet:
+    while stack.parent is not None:
+        stack = stack.parent
+    return stack
+
+
+def _reached_from(objects: Sequence[object]) -> dict[int, object]:
+    reached: dict[int, object] = {}
+    while objects:
+        found = {id(each): each for each in objects if id(each) not in reached}
+        reached |= found
+        objects = [*filter(gc.is_tracked, gc.get_referents(*found.values()))]
+    return reached
+
+
+def _sort_out(dropped: list[FiberThread], needed: dict[int, object]) -> None:
+    for thread in dropped:
+        thread.held_ = None
+        if id(thread) in needed:
+            thread.strand_.owner = ref(thread)
+            thread.keeper_ = _Keeper(thread)
+        else:
+            thread.free_()
