@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intopy.runtime.lua import LuaError, Table, append, false, length, new_table, true
-from intopy.runtime.lua.classes import Dynamic, declare_fields
+from intopy.runtime.lua.classes import Dynamic, Watch, declare_fields
 from intopy.runtime.lua.constructors import keyed_table
 from intopy.runtime.lua.metatables import set_metatable
 from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
@@ -219,7 +219,7 @@ def test_a_hot_class_follows_a_field_that_keeps_changing():
 
 
 @pytest.mark.parametrize("walk", [raw_pairs, by_next])
-@pytest.mark.parametrize("size", [7, 8, 9, 64, 65, 300])
+@pytest.mark.parametrize("size", [7, 8, 9, 64, 65, 300, 5000])
 def test_a_walk_may_clear_keys_behind_and_ahead(walk, size):
     table = keyed_table(*((f"key {number}", number) for number in range(size)))
     seen = []
@@ -228,6 +228,47 @@ def test_a_walk_may_clear_keys_behind_and_ahead(walk, size):
         table[key] = table[f"key {number + 1}"] = None
     assert seen == list(range(0, size, 2))
     assert raw_next(table, None) is None
+
+
+def test_a_walk_that_stops_early_copies_few_keys():
+    table = keyed_table(*((f"key {number}", number) for number in range(5000)))
+    walk = raw_pairs(table)
+
+    assert [next(walk)[1] for _ in range(20)] == list(range(20))
+    assert len(table.cursor_) < 100
+
+
+@pytest.mark.parametrize("walk", [raw_pairs, by_next])
+def test_a_walk_finds_each_item_among_many_holes(walk):
+    kept = [1, 63, 64, 128, 191, 193, 700, 1024]
+    table = new_table(*range(1, 1025))
+    for key in set(range(1, 1025)) - set(kept):
+        table[key] = None
+    seen = []
+    for key, _ in walk(table):
+        seen.append(key)
+        table[key] = None
+
+    assert seen == kept
+
+
+@pytest.mark.parametrize("event", ["__index", "__lt"])
+def test_a_metatable_that_keeps_changing_is_seldom_copied(event, monkeypatch):
+    parents = [new_table(x=n, **{f"m{i}": i for i in range(50)}) for n in range(2)]
+    metatable = new_table(__index=parents[0])
+    instance = hot_instance(metatable)
+    copied, copy_field = [], Watch.copy_field
+    monkeypatch.setattr(
+        Watch, "copy_field", lambda *both: (copied.append(1), copy_field(*both))
+    )
+    for turn in range(1000):
+        is_index = event == "__index"
+        metatable[event] = parents[turn % 2] if is_index else lambda *_: None
+        assert instance.x == (turn % 2 if is_index else 0)
+
+    assert len(copied) < 2000
+    assert {instance.x for _ in range(100)} == {int(is_index)}
+    assert "x" in vars(type(instance))
 
 
 def test_a_queue_does_not_grow():

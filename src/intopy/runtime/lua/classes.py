@@ -41,6 +41,9 @@ from intopy.runtime.lua.values import (
 HEAT_FOR_A_CLASS: Final = 128
 _MAX_COPIED_FIELDS: Final = 1024
 _MAX_COPIED_ANCESTORS: Final = 32
+# A class may copy this many fields, and one more for each slow access to one.
+_FIRST_CREDIT: Final = 256
+_COST_OF_A_SHAPE: Final = 16
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset(
@@ -76,6 +79,8 @@ class Forwarder:
         assert watch is not None
         if watch.instances is None or owner is Dynamic:
             _warm(table)
+        elif watch.shortfall:
+            watch.earn_copies()
         elif (copy := watch.copies.get(self.name)) is not None:
             return copy
         handler = watch.entries.get("__index")
@@ -197,6 +202,9 @@ class Watch:
     __slots__ = (
         "entries",
         "heat",
+        "credit",
+        "shortfall",
+        "events",
         "instances",
         "ordinary_instances",
         "ancestors",
@@ -217,6 +225,11 @@ class Watch:
     def __init__(self, entries: dict[Value, Value]) -> None:
         self.entries = entries
         self.heat = 0
+        # How many fields it may copy; and how many more it needs, if it copies none.
+        self.credit = _FIRST_CREDIT
+        self.shortfall = 0
+        # What its classes last heard of each: a table's id, or whether it was there.
+        self.events: dict[Value, int] = {}
         # As a metatable: the class of its tables, and those that the class copies.
         self.instances: type[Table] | None = None
         self.ancestors: list[Watch] = []
@@ -249,7 +262,11 @@ class Watch:
         if key == "__mode" and key in self.entries:
             WeakHooks.mode_set(self)
         if key in _SHAPING_EVENTS:
-            self.reshape_classes()
+            handler = self.entries.get(key)
+            event = id(handler) if isinstance(handler, Table) else handler is not None
+            if event != self.events.get(key):
+                self.events[key] = event
+                self.reshape_classes()
         elif type(key) is int:
             self.note_items()
         elif type(key) is str and is_attribute(key):
@@ -260,6 +277,8 @@ class Watch:
 
     def _update_copies(self, name: str) -> bool:
         """Whether any class may still hold a copy."""
+        if len(self.changes) > _MAX_COPIED_FIELDS:
+            return False
         count = self.changes[name] = self.changes.get(name, 0) + 1
         if len(self.changes) > _MAX_COPIED_FIELDS:
             self.reshape_classes()
@@ -296,7 +315,14 @@ class Watch:
             if is_attribute(name) or name in _OVERRIDES:
                 delattr(instances, name)
         self.copies.clear()
-        base = Defaulting if self._find_ancestors() else Forwarding
+        is_whole = self._find_ancestors()
+        cost = _COST_OF_A_SHAPE + sum(len(each.entries) for each in self.ancestors)
+        self.shortfall = max(cost - self.credit, 0) if self.ancestors else 0
+        if self.shortfall:
+            self.ancestors = []
+        else:
+            self.credit = max(self.credit - cost, 0)
+        base = Defaulting if is_whole and not self.shortfall else Forwarding
         self.inherits_items = base is Forwarding or any(
             ancestor.has_items for ancestor in self.ancestors
         )
@@ -318,6 +344,12 @@ class Watch:
             type.__setattr__(instances, "__delattr__", clear_by_subscript)
         if not self.entries.keys().isdisjoint(("__newindex", "__len", "__mode")):
             type.__setattr__(instances, "size_", _NO_DIRECT_ACCESS)
+
+    def earn_copies(self) -> None:
+        self.credit += 1
+        self.shortfall -= 1
+        if not self.shortfall:
+            self.shape_class()
 
     def copy_field(self, name: str) -> None:
         assert self.instances is not None

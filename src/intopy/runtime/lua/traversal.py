@@ -20,10 +20,13 @@ from intopy.runtime.lua.values import (
     exact_integer,
 )
 
-# A walk of a large table copies this many keys before the rest, as many stop early.
+# A walk of a large table copies its keys in growing batches, as many stop early.
 _FIRST_KEYS: Final = 8
 _LARGE: Final = 64
 _LONG_STRING: Final = 1024
+_LONG_ARRAY: Final = 256
+_STRIDE: Final = 64
+_HOLES: Final[list[Value]] = [None] * _STRIDE
 
 
 def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
@@ -38,9 +41,15 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
                 table.cursor_ = keys
             elif type(cursor) is Cursor:
                 cursor.reach(len(table.array_))
-            for index, value in enumerate(table.array_):
-                if value is not None:
-                    yield index, value
+            items = table.array_
+            if len(items) > _LONG_ARRAY and items[:: len(items) // 8].count(None) > 7:
+                index = 0
+                while index := _item_after(items, index):
+                    yield index, items[index]
+            else:
+                for index, value in enumerate(items):
+                    if value is not None:
+                        yield index, value
         if not entries:
             return
         if table.cursor_ is None:
@@ -49,13 +58,16 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
             keys += entries
             ahead = keys
         else:
-            keys += islice(entries, _FIRST_KEYS)
-            for key in keys:
-                if (value := entries.get(key)) is not None:
-                    yield key, value
-            visited = set(keys)
-            ahead = [*filterfalse(visited.__contains__, entries)]
-            keys += ahead
+            wanted: int | None = _FIRST_KEYS
+            while True:
+                ahead = [*filterfalse(set(keys).__contains__, islice(entries, wanted))]
+                keys += ahead
+                if wanted is None:
+                    break
+                for key in ahead:
+                    if (value := entries.get(key)) is not None:
+                        yield key, value
+                wanted = 4 * len(keys) if 32 * len(keys) < len(entries) else None
         for key in ahead:
             value = entries.get(key)
             if value is not None:
@@ -98,10 +110,18 @@ def raw_next(table: Table, key: Value) -> tuple[Value, Value] | None:
             return cursor.entry_from(position)
         if type(key) is not int or not 0 < key < cursor.array_reach:
             raise fault("invalid key to 'next'")
-    for index in range(key + 1, len(items)):
+    index = _item_after(items, key)
+    return (index, items[index]) if index else cursor.first_entry()
+
+
+def _item_after(items: list[Value], index: int) -> int:
+    """The next index that is no hole, or 0."""
+    while (index := index + 1) < len(items):
         if items[index] is not None:
-            return index, items[index]
-    return cursor.first_entry()
+            return index
+        if not index % _STRIDE and items[index : index + _STRIDE] == _HOLES:
+            index += _STRIDE - 1
+    return 0
 
 
 class Cursor:

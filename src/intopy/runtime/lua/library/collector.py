@@ -20,7 +20,7 @@ from intopy.runtime.lua.classes import Watch, WeakHooks
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.failures import emit_warning
 from intopy.runtime.lua.library.files import close_files
-from intopy.runtime.lua.library.memory import bytes_in_large_objects, bytes_in_use
+from intopy.runtime.lua.library.memory import Gauge, bytes_in_use
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.library.streams import File
 from intopy.runtime.lua.library.sweeping import Heap, Sweep, collect_cycles
@@ -72,6 +72,7 @@ class Collector(Userdata):
         self.fruitless_cycles_ = 0
         self.marks_ = 0
         self.least_bytes_ = sys.maxsize
+        self.gauge_ = Gauge()
         self.last_read_: object = None
 
     def collect(self, is_thorough: bool = False) -> None:
@@ -142,7 +143,7 @@ class Collector(Userdata):
     def grow(self) -> None:
         """Accounts for one sample of weak entries or finalizable objects."""
         self.wake()
-        used = bytes_in_large_objects()
+        used = self.gauge_.read()
         self.least_bytes_ = min(self.least_bytes_, used)
         room = self.least_bytes_ + _LEAST_GROWTH_IN_BYTES + self.allowance_
         if used - self.least_bytes_ > room:
@@ -150,7 +151,7 @@ class Collector(Userdata):
         # Lua collects as it allocates, so the next new table gets the first chance.
         self.owe(WeakHooks.STORE_SAMPLE * _DEBT_PER_OBJECT, allowances=2)
         if not self.debt_:
-            self.least_bytes_ = bytes_in_large_objects()
+            self.least_bytes_ = self.gauge_.read(is_afresh=True)
 
     def wake(self) -> None:
         """Starts to count new tables."""

@@ -148,7 +148,9 @@ class FiberThread(Thread):
     # These three serve `reclaiming`.
     held_: list[object] | None
     keeper_: object
-    dropped: ClassVar[list[FiberThread] | None] = None
+    dropped_: ClassVar[list[FiberThread] | None] = None
+    # As Python exits, this module's globals may be gone.
+    is_exiting_ = staticmethod(is_finalizing)
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
         if len(workforce) >= _crowd:
@@ -157,12 +159,13 @@ class FiberThread(Thread):
         self.current_greenlet_ = getcurrent
 
     def __del__(self) -> None:
-        if not hasattr(self, "strand_"):
-            pass  # The stack overflowed while it was being made.
-        elif FiberThread.dropped is None:
+        # The stack may have overflowed while it was being made.
+        if self.is_exiting_() or not hasattr(self, "strand_"):
+            pass
+        elif self.dropped_ is None:
             self.free_()
         else:
-            FiberThread.dropped.append(self)
+            self.dropped_.append(self)
 
     def free_(self) -> None:
         stack = self.strand_.greenlet
@@ -170,7 +173,7 @@ class FiberThread(Thread):
             return
         if not stack:
             stack.gr_context = None  # It leads back to the fiber.
-        elif not is_finalizing():
+        else:
             self.strand_.end_loan()
             _discard(self.strand_)
 

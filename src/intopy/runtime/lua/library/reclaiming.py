@@ -34,16 +34,16 @@ class _Keeper:
 
 def collect(resurrected: Callable[[], Sequence[object]]) -> None:
     """`resurrected` tells, afterwards, of garbage that finalizers are yet to use."""
-    if FiberThread.dropped is not None:
+    if FiberThread.dropped_ is not None:
         return  # Python is already collecting.
     dropped: list[FiberThread] = []
     lenders: list[Fiber] = []
-    FiberThread.dropped = dropped
+    FiberThread.dropped_ = dropped
     try:
         _lend_all(lenders)
         gc.collect()
     finally:
-        FiberThread.dropped = None
+        FiberThread.dropped_ = None
         for fiber in lenders:
             fiber.end_loan()
         _sort_out(dropped, _reached_from(resurrected() if dropped else ()))

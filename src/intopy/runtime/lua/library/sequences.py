@@ -101,6 +101,9 @@ def insert(
     if _unsigned(position - 1) >= _unsigned(end):
         raise argument_error(2, "position out of bounds")
     for target in range(end, position, -1):
+        if target == end - 1 and (items := _holding(table, position, target)):
+            items[position + 1 : end] = items[position:target]
+            break
         store(table, target, index(table, target - 1))
     store(table, position, third)
     return ()
@@ -126,10 +129,20 @@ def remove(table: Value = MISSING, position: Value = None, *_: Value) -> Value:
     if position != size and _unsigned(position - 1) > _unsigned(size):
         raise argument_error(2, "position out of bounds")
     removed = index(table, position)
-    for target in range(position, size):
-        store(table, target, index(table, target + 1))
+    if items := _holding(table, position, size):
+        items[position:size] = items[position + 1 : size + 1]
+    else:
+        for target in range(position, size):
+            store(table, target, index(table, target + 1))
     store(table, max(position, size), None)
     return removed
+
+
+def _holding(table: Value, first: int, last: int) -> list[Value]:
+    """The array if it has all these keys, which no metamethod then concerns."""
+    if isinstance(table, Table) and 0 < first < last < len(items := table.array_):
+        return [] if None in items[first : last + 1] else items
+    return []
 
 
 def _unsigned(integer: int) -> int:

@@ -458,3 +458,19 @@ case("order metamethods come and go", function()
   Class.__le = nil
   return before, during, outcome(objects[12], other), outcome(other, {})
 end)
+
+case("inserting and removing in front, under any metatable", function()
+  local log = {}
+  local function noting(t, key, value) log[#log + 1] = key rawset(t, key, value) end
+  local function filling(_, key) return "f" .. key end
+  for _, events in ipairs({ { __newindex = noting, __index = filling }, { __mode = "v" } }) do
+    local list = setmetatable({ "a", "b", "c", "d", "e", "f", "g", "h" }, events)
+    log[#log + 1] = table.remove(list, 2)
+    table.insert(list, 1, "x")
+    list[4] = nil
+    table.insert(list, 2, "y")
+    log[#log + 1] = table.remove(list, 1)
+    for i = 1, 9 do log[#log + 1] = tostring(rawget(list, i)) end
+  end
+  return table.concat(log, " ")
+end)
