@@ -5,6 +5,8 @@ from __future__ import annotations
 import ctypes
 import gc
 from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
 from types import FrameType
 from typing import Final
 
@@ -35,10 +37,21 @@ def held_by(frame: FrameType | None) -> list[object]:
     return [*filter(gc.is_tracked, objects)]
 
 
-def forgo(addresses: list[int]) -> None:
-    """Something else must hold each object until `regain`."""
-    deque(map(_decrease, addresses), 0)
+class Loan:
+    """Takes a count off each of some objects, until the next collection at the latest.
 
+    It is garbage from the start, so that collection finalizes it before freeing any.
+    """
 
-def regain(addresses: list[int]) -> None:
-    deque(map(_increase, addresses), 0)
+    __slots__ = ("__del__", "repay", "_addresses", "_kept")
+
+    def __init__(self, holders: object, objects: Iterable[object]) -> None:
+        self._kept = self, holders
+        self._addresses = [*map(id, objects)]
+        # It acts only once, and runs no Python code that might be interrupted.
+        increases = map(_increase, self._addresses)
+        self.__del__: Callable[[], object] = partial(deque, increases, 0)
+        self.repay = self.__del__
+
+    def start(self) -> None:
+        deque(map(_decrease, self._addresses), 0)

@@ -267,6 +267,8 @@ class Watch:
             if event != self.events.get(key):
                 self.events[key] = event
                 self.reshape_classes()
+            elif self.dependents is not None:
+                self._update_copies(str(key))
         elif type(key) is int:
             self.note_items()
         elif type(key) is str and is_attribute(key):

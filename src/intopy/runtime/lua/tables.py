@@ -23,7 +23,8 @@ SHORT_ARRAY: Final = 32
 _credit = 0
 # No shorter run of keys moves between the array and the hash.
 LONG_RUN: Final = 64
-# By identity, how long each array with holes was when they were last counted.
+# By identity, how long each array with holes was when they were last counted. A dead
+# array's length only makes its successor's count come sooner or later.
 _counted_at: Final[dict[int, int]] = {}
 
 
@@ -115,7 +116,8 @@ def raw_append(table: Table, value: Value) -> None:
     if is_plain:
         table.size_ = len(items) - 1
     elif len(items) >= LONG_RUN and len(items) & (len(items) - 1) == 0:
-        if _is_sparse(items):
+        # A stack may pass this length again and again.
+        if _counted_at.get(id(items)) != len(items) and _proves_sparse(items):
             _scatter(table)
         elif table.meta_ is None:
             replace_array(table, items)
@@ -168,7 +170,7 @@ def replace_item(table: Table, index: int, value: Value) -> None:
     elif index == 1 or table.meta_ is not None:
         # A hole must reach `__index`; one at the front may be a queue's.
         table.size_ = 0
-    elif len(items) >= LONG_RUN and _has_doubled(items) and _is_sparse(items):
+    elif len(items) >= LONG_RUN and _has_grown_sparse(items):
         # Only a new key may move items, as a walk may be clearing them.
         table.size_ = 0
 
@@ -191,17 +193,15 @@ def _pull_items_from_hash(table: Table) -> None:
         items.append(entries.pop(len(items)))
 
 
-def _has_doubled(items: list[Value]) -> bool:
-    earlier = _counted_at.get(id(items))
-    if earlier is not None and len(items) < 2 * earlier:
-        return False
+def _has_grown_sparse(items: list[Value]) -> bool:
+    """A board or a sieve has holes too, but keeps its length."""
+    earlier = _counted_at.get(id(items)) or remember(_counted_at, id(items), len(items))
+    return len(items) >= 2 * earlier and _proves_sparse(items)
+
+
+def _proves_sparse(items: list[Value]) -> bool:
     remember(_counted_at, id(items), len(items))
-    return earlier is not None
-
-
-def _is_sparse(items: list[Value]) -> bool:
-    """A sample comes first, as a stack may pass one length again and again."""
-    return None in items[2 :: len(items) // 8] and items.count(None) * 2 > len(items)
+    return items.count(None) * 2 > len(items)
 
 
 def _scatter(table: Table) -> None:

@@ -150,9 +150,12 @@ def _store(
     may_be_nil: bool,
 ) -> None:
     exact = tables.exact_key(optimiser, key)
-    # As a subscript, the call would go through C and take twice as long.
-    set_item = build.attribute(holder, "__setitem__")
-    slow: list[ast.stmt] = [ast.Expr(at(site, build.call(set_item, exact, value.node)))]
+    # As a subscript, the call would go through C and take twice as long. A key
+    # could hide the method of a table, but not that of its class.
+    set_item = build.attribute(build.attribute(holder, "__class__"), "__setitem__")
+    slow: list[ast.stmt] = [
+        ast.Expr(at(site, build.call(set_item, holder, exact, value.node)))
+    ]
     name = attribute_name(key.term.node)
     is_cleared = type(value.node) is ast.Constant and value.node.value is None
     # A link to another table is often nil, and a number or a string seldom is.

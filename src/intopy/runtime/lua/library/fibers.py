@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from sys import getallocatedblocks, is_finalizing
@@ -75,7 +75,7 @@ class Fiber(Strand):
         # What it died of, until it is closed.
         self.error: LuaError | None = None
         # Must be called before its frames run again; see `reclaiming`.
-        self.repay: Callable[[], None] | None = None
+        self.repay: Callable[[], object] | None = None
 
     def thread(self) -> Thread | None:
         return self.owner()
@@ -146,7 +146,7 @@ class FiberThread(Thread):
 
     strand_: Fiber
     # These three serve `reclaiming`.
-    held_: list[object] | None
+    held_: Sequence[object]
     keeper_: object
     dropped_: ClassVar[list[FiberThread] | None] = None
     # As Python exits, this module's globals may be gone.
@@ -288,6 +288,6 @@ def _discard(fiber: Fiber) -> None:
                 waiting.greenlet.throw(Dismissal)
             except (ValueError, Dismissal):
                 pass
-            waiting.greenlet = None
+            waiting.greenlet = waiting.awaited = None
     finally:
         _discarded.clear()

@@ -90,7 +90,7 @@ def _metatable() -> Table:
     metatable = raw_get(current_state().registry, _METATABLE)
     if not isinstance(metatable, Table):
         raise library_error("the registry has no metatable for files")
-    own_entries(metatable)
+    own_entries(metatable)  # Events are looked up in `hash_`.
     return metatable
 
 

@@ -1,4 +1,4 @@
-"""Estimates of the memory in use, which are quick and fall when it is freed."""
+"""Estimates of the memory in use, which fall when it is freed."""
 
 from __future__ import annotations
 

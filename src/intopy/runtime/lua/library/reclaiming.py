@@ -3,19 +3,18 @@
 The collector can't see into a greenlet, and takes all that its frames hold to be in
 use. So for one collection those references are lent to the coroutine's Lua value: it
 holds them, and the frames' own counts are taken off. A coroutine that proves to be
-garbage waits, with all that it holds, until the counts have been put back.
+garbage is freed afterwards, unless a finalizer of Lua's may still use it.
 """
 
 from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Sequence
-from functools import partial
 from weakref import ref
 
 from greenlet import getcurrent, greenlet
 
-from intopy.runtime.lending import forgo, held_by, regain
+from intopy.runtime.lending import Loan, held_by
 from intopy.runtime.lua.library.fibers import Fiber, FiberThread
 from intopy.runtime.lua.threads import ANYONE
 
@@ -38,18 +37,22 @@ def collect(resurrected: Callable[[], Sequence[object]]) -> None:
         return  # Python is already collecting.
     dropped: list[FiberThread] = []
     lenders: list[Fiber] = []
-    FiberThread.dropped_ = dropped
+    was_enabled = gc.isenabled()
     try:
+        gc.disable()  # A finalizer might resume the frames that are being read.
+        FiberThread.dropped_ = dropped
         _lend_all(lenders)
         gc.collect()
     finally:
         FiberThread.dropped_ = None
+        if was_enabled:
+            gc.enable()
         for fiber in lenders:
             fiber.end_loan()
         _sort_out(dropped, _reached_from(resurrected() if dropped else ()))
         for fiber in lenders:
             if (thread := fiber.owner()) is not None:
-                thread.held_ = None
+                thread.held_ = ()
     if dropped:
         dropped.clear()
         gc.collect()
@@ -57,6 +60,7 @@ def collect(resurrected: Callable[[], Sequence[object]]) -> None:
 
 def _lend_all(lenders: list[Fiber]) -> None:
     home = _main_greenlet(getcurrent())
+    threads: list[FiberThread] = []
     for thread in gc.get_referrers(FiberThread):
         if type(thread) is not FiberThread or not hasattr(thread, "strand_"):
             continue
@@ -71,12 +75,14 @@ def _lend_all(lenders: list[Fiber]) -> None:
             and _main_greenlet(stack) is home
         ):
             fiber.end_loan()  # An interruption may have left one.
-            thread.held_ = held = held_by(stack.gr_frame)
             fiber.awaited = ANYONE  # A resume must then attach it, which ends the loan.
-            lenders.append(fiber)
-            addresses = [*map(id, held)]
-            fiber.repay = partial(regain, addresses)
-            forgo(addresses)
+            thread.held_ = held_by(stack.gr_frame)
+            threads.append(thread)
+    loan = Loan(threads, (each for thread in threads for each in thread.held_))
+    lenders += (thread.strand_ for thread in threads)
+    for fiber in lenders:
+        fiber.repay = loan.repay
+    loan.start()
 
 
 def _main_greenlet(stack: greenlet) -> greenlet:
@@ -96,7 +102,7 @@ def _reached_from(objects: Sequence[object]) -> dict[int, object]:
 
 def _sort_out(dropped: list[FiberThread], needed: dict[int, object]) -> None:
     for thread in dropped:
-        thread.held_ = None
+        thread.held_ = ()
         if id(thread) in needed:
             thread.strand_.owner = ref(thread)
             thread.keeper_ = _Keeper(thread)

@@ -14,12 +14,12 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
 from types import FunctionType
 from typing import Final, TypeAlias
 from weakref import ReferenceType, WeakSet, getweakrefcount, ref
 
 from intopy.runtime.lua.classes import Watch, end_lost_loan
+from intopy.runtime.lua.library.streams import File
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import own_entries, replace_array, set_slot
 from intopy.runtime.lua.threads import Thread
@@ -106,7 +106,7 @@ class Sweep:
             self._taken += self._taken, _Limbo([*heap.finalizable.values()], rescued)
             heap.finalizable = {}
             self._tags, self._taken = {}, []
-            collect_cycles(partial(_doomed, marked, rescued))
+            collect_cycles(lambda: [*_doomed(marked, rescued), *(File.dropped or ())])
         finally:
             self._restore_all()
             self._sort_out(marked, rescued)

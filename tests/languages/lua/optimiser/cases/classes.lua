@@ -474,3 +474,21 @@ case("inserting and removing in front, under any metatable", function()
   end
   return table.concat(log, " ")
 end)
+
+case("an inherited event that is replaced, read as a field", function()
+  local Base = {}
+  Base.__index = Base
+  local object, seen = heat(Base)[12], {}
+  for i = 1, 7 do
+    Base.__len = function() return i end
+    seen[i] = #object .. object:__len()
+  end
+  return table.concat(seen, " ")
+end)
+
+case("keys that are named like Python's special methods", function()
+  local t, keys = {}, { "__setitem__", "__getitem__", "__class__", "__setattr__" }
+  for _, key in ipairs(keys) do t[key] = error end
+  for i = 1, 3 do t[i * 2], t.x = i, nil end
+  return t[2], t[6], t[7], t.__setitem__ == error
+end)
