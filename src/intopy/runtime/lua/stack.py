@@ -11,6 +11,7 @@ from sys import _getframe
 from types import CodeType, FrameType, FunctionType, TracebackType
 from typing import Final, TypeVar
 
+from intopy.runtime.code_objects import code_within
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Table, Value, from_text
 from intopy.runtime.positions import NO_FUNCTION, Site, SiteMap
@@ -59,7 +60,7 @@ def builtin(function: Builtin) -> Builtin:
 
 def makes_builtin(function: Builtin) -> Builtin:
     """Marks the closure that a function defines, once for all that it will make."""
-    (code,) = (each for each in function.__code__.co_consts if type(each) is CodeType)
+    code = code_within(function.__code__)
     _builtins[id(code)] = code
     return function
 

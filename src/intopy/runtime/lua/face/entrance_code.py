@@ -6,11 +6,11 @@ from functools import lru_cache
 from types import CodeType
 from typing import Final
 
+from intopy.runtime.code_objects import code_within
 from intopy.runtime.lua.face.shapes import (
     Shape,
     as_tuple,
     calling,
-    code_within,
     converted,
     indented,
     listed,

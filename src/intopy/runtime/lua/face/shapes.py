@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from types import CodeType
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.face.kinds import ANY, ANY_IN, QUICKER_ALONE, Kind
@@ -135,11 +134,6 @@ def converted(names: list[str], shape: Shape) -> tuple[str, list[str]]:
 
 def indented(lines: str, depth: int) -> str:
     return lines.replace("\n", "\n" + "    " * depth)
-
-
-def code_within(code: CodeType) -> CodeType:
-    """Of the function that it defines."""
-    return next(each for each in code.co_consts if type(each) is CodeType)
 
 
 def numbered(stem: str, count: int) -> list[str]:
