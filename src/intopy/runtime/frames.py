@@ -12,10 +12,17 @@ from typing import Final
 
 _WORD: Final = ctypes.sizeof(ctypes.c_void_p)
 _SEARCHED_WORDS: Final = 12
+# From 3.14, a frame marks in these bits each reference that it only borrows.
+_TAG_BITS: Final = 0b11
 
 
 def _word_at(address: int) -> int:
     return ctypes.c_size_t.from_address(address).value
+
+
+def _id_at(address: int) -> int:
+    """The `id` of the object that a frame's function or variable refers to."""
+    return _word_at(address) & ~_TAG_BITS
 
 
 def _data_of(frame: FrameType) -> int:
@@ -25,7 +32,7 @@ def _data_of(frame: FrameType) -> int:
 
 def _offset_of(held: object, address: int) -> int:
     offsets = range(0, _SEARCHED_WORDS * _WORD, _WORD)
-    return next(at for at in offsets if _word_at(address + at) == id(held))
+    return next(at for at in offsets if _id_at(address + at) == id(held))
 
 
 def _measure_frame(first_local: object) -> tuple[int, int, int]:
@@ -44,8 +51,8 @@ _FUNCTION_GLOBALS: Final = _offset_of(globals(), id(_measure_frame))
 
 def function_of(frame: FrameType) -> FunctionType:
     """The function that a frame is running, or ran."""
-    address = _data_of(frame) + _FRAME_FUNCTION
-    function: object = ctypes.py_object.from_address(address).value
+    address = _id_at(_data_of(frame) + _FRAME_FUNCTION)
+    function: object = ctypes.cast(address, ctypes.py_object).value
     assert isinstance(function, FunctionType)
     return function
 
@@ -76,7 +83,7 @@ def replace_globals(
 
 
 def _swap(address: int, old: object, new: object) -> None:
-    """Replaces a counted reference, if it is the one expected."""
+    """Replaces a counted reference, which has no tag, if it is the one expected."""
     if _word_at(address) == id(old):
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(new))
         ctypes.c_size_t.from_address(address).value = id(new)

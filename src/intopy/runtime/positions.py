@@ -184,6 +184,8 @@ def _belongs_to_statement(bytecode: bytes, offset: int) -> bool:
     name = opname[bytecode[offset]]
     if name != "CALL":
         return name in ("FOR_ITER", "BEFORE_WITH", "WITH_EXCEPT_START")
+    if opname[bytecode[offset - 2]] == "LOAD_SPECIAL":  # `__enter__`, from 3.14
+        return True
     while not bytecode[following]:
         following += 2
     return opname[bytecode[following]] == "POP_TOP"

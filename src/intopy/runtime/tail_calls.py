@@ -61,11 +61,16 @@ def _returns_next(bytecode: bytes, offset: int) -> bool:
     offset += 2
     while not bytecode[offset]:  # an inline cache
         offset += 2
-    # Leaving a `for` first drops its iterator from under the result.
-    while bytecode[offset : offset + 3] == _DROP_ITERATOR:
-        offset += 4
+    # Leaving a `for` first drops its iterator from under the result, and from 3.15
+    # its index too.
+    while bytecode[offset] == _SWAP:
+        depth = bytecode[offset + 1]
+        start, offset = offset + 2, offset + 2 * depth
+        if bytecode[start:offset:2].strip(_POP_TOP):
+            return False
     return bytecode[offset] == _RETURN_VALUE
 
 
 _RETURN_VALUE: Final = opmap["RETURN_VALUE"]
-_DROP_ITERATOR: Final = bytes((opmap["SWAP"], 2, opmap["POP_TOP"]))
+_SWAP: Final = opmap["SWAP"]
+_POP_TOP: Final = bytes([opmap["POP_TOP"]])

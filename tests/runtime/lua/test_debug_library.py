@@ -152,3 +152,18 @@ def test_what_is_not_offered_says_so(tmp_path):
         f"'debug.{name}' is not available in intopy"
         for name in ("sethook", "getlocal", "setlocal", "debug")
     ]
+
+
+@every_form
+def test_a_function_that_a_level_gave_can_still_be_freed(form, tmp_path):
+    source = """
+        local weak = setmetatable({}, {__mode = 'k'})
+        local function note(f) local found = f() weak[found] = true end
+        local function make(n)
+          note(function() n = n + 1 return debug.getinfo(1, 'f').func end)
+        end
+        make(1)
+        collectgarbage()
+        print(next(weak))
+    """
+    agree(source, form, tmp_path)

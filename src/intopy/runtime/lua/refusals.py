@@ -34,6 +34,7 @@ REFUSED: Final = (TypeError, AttributeError, ArithmeticError, Refusal)
 _HARMLESS: Final = (
     *("LOAD_CONST", "LOAD_DEREF", "LOAD_FAST", "LOAD_GLOBAL", "STORE_DEREF"),
     *("STORE_FAST", "JUMP", "POP_JUMP", "NOP", "RETURN", "TO_BOOL", "UNARY_NOT"),
+    *("LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT", "NOT_TAKEN"),
 )
 # The offsets of each function's attempts. By identity, since hashing code is slow.
 _attempts: Final[dict[int, frozenset[int]]] = {}

@@ -72,3 +72,22 @@ def test_a_fault_of_pythons_inside_a_call_does_not_repeat_it():
         lua.execute("local function run(t) edited(t.x) end run({})")
 
     assert calls == [1]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if a.v < b.v then return 1 end",
+        "local r = a.v < b.v return r",
+        "local r = a.v < b.v and 1 or -1 return r",
+    ],
+)
+def test_a_last_comparison_is_not_redone(body):
+    lua, handled = LuaRuntime(), []
+    lua.globals().note = lambda: handled.append(sys.exception())
+    lua.execute(f"""
+        local metatable = {{__lt = function() note() return true end}}
+        function compare(a, b) {body} end
+        compare({{v = setmetatable({{}}, metatable)}}, {{v = 1}})
+    """)
+    assert handled == [None]
