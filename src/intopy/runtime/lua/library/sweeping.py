@@ -15,7 +15,7 @@ import gc
 import sys
 from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import Final, TypeAlias
+from typing import Final, TypeAlias, TypeVar
 from weakref import ReferenceType, WeakSet, getweakrefcount, ref
 
 from intopy.runtime.lua.classes import Watch, end_lost_loan
@@ -26,12 +26,18 @@ from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.traversal import Cursor
 from intopy.runtime.lua.values import Boolean, Table, Userdata, Value
 
+Referent = TypeVar("Referent")
 Finalizable: TypeAlias = Table | Userdata
 # A strong reference, a weak one, or a number in a tuple: for a key its address, and
 # for a value its place in the key's tag.
 _Token: TypeAlias = Value | ReferenceType[Value] | tuple[int]
 
 _UNCOLLECTABLE: Final = frozenset({type(None), Boolean, int, float, str})
+
+
+def _early_ref(value: Referent) -> ReferenceType[Referent]:
+    """Cleared before `_Limbo` resurrects anything. From 3.15 that takes a callback."""
+    return ref(value, id)
 
 
 class _Tag:
@@ -96,7 +102,7 @@ class Sweep:
         heap = self.heap
         if heap.newly_weak:
             self._find_newly_weak_tables()
-        marked = [ref(value) for value in heap.finalizable.values()]
+        marked = [_early_ref(value) for value in heap.finalizable.values()]
         rescued: list[Finalizable] = []
         # Tags are many, and would set off Python's collector again and again.
         was_enabled = gc.isenabled()
@@ -171,7 +177,7 @@ class Sweep:
 
     def _weakly(self, value: Value) -> ReferenceType[Value]:
         self._taken.append(value)
-        self._references.append(ref(value))
+        self._references.append(_early_ref(value))
         return self._references[-1]
 
     def _tag(self, value: Value) -> _Tag | None:
