@@ -16,6 +16,7 @@ from intopy.runtime.lua.classes import declare_fields
 from intopy.runtime.lua.errors import LuaError, throw
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.values import Function, Results, Table, Value, from_text
+from intopy.runtime.star_calls import limit_star_calls
 
 RUN_KEY: Final = "__lua_run__"
 Stage: TypeAlias = Literal["loading", "running", "imported"]
@@ -60,7 +61,7 @@ def instantiate(
     def run_afresh(*arguments: Value) -> Results:
         return execute(Run("running", scope, arguments))
 
-    declare_names(code)
+    prepare_code(code)
     loading = Run("loading", scope)
     try:
         execute(loading)
@@ -104,11 +105,12 @@ def verify_assumptions(
         )
 
 
-def declare_names(module: CodeType) -> None:
-    """Declares every name that the code may use as a table's field."""
+def prepare_code(module: CodeType) -> None:
+    """Declares each name that may be a table's field, and limits the recursion."""
     pending = [module]
     while pending:
         code = pending.pop()
+        limit_star_calls(code)
         declare_fields(code.co_names)
         pending += [each for each in code.co_consts if type(each) is CodeType]
         if "invoke" in code.co_names or "method" in code.co_names:

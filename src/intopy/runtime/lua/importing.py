@@ -7,7 +7,7 @@ from types import FrameType
 
 from intopy.runtime.generated import ORIGIN_KEY, Origin
 from intopy.runtime.lua.calls import first
-from intopy.runtime.lua.chunks import RUN_KEY, Run, declare_names, verify_assumptions
+from intopy.runtime.lua.chunks import RUN_KEY, Run, prepare_code, verify_assumptions
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.opening import LIBRARIES, default_state
 from intopy.runtime.lua.sources import from_path
@@ -49,7 +49,7 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
             verify_assumptions(source, run.environment, run.arguments, ImportError)
         finally:
             active_state.reset(outer)
-    declare_names(frame.f_code)
+    prepare_code(frame.f_code)
     namespace[RUN_KEY] = run
     return run
 

@@ -17,7 +17,7 @@ from typing import Any, Final
 
 from intopy.runtime.lua.access import fields
 from intopy.runtime.lua.arguments import MISSING, check_function
-from intopy.runtime.lua.chunks import declare_names
+from intopy.runtime.lua.chunks import prepare_code
 from intopy.runtime.lua.classes import Plain
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, builtin, chunk_of
@@ -194,7 +194,7 @@ def _follow(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
     if kind == "constant":
         return subject
     if kind == "function":
-        declare_names(subject)
+        prepare_code(subject)
         return FunctionType(subject, namespace, None, rest[0])
     module = import_module(subject)
     return getattr(module, rest[0]) if kind == "export" else module
@@ -204,7 +204,7 @@ def undump(text: str, chunk_name: str, env: Value) -> Function:
     """The first upvalue is `env`, and the others nil. Refusals are `LuaError`s."""
     payload = _checked_payload(text.encode("latin-1"), chunk_name)
     name, sites, code, defaults, upvalues, recipes = marshal.loads(payload)
-    declare_names(code)
+    prepare_code(code)
     namespace: dict[str, object] = {CHUNK_KEY: ChunkInfo(name, _unpacked(sites))}
     namespace["__builtins__"] = import_module("builtins")
     try:
