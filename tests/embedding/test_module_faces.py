@@ -338,3 +338,13 @@ def test_a_typed_script_round_trips_through_dkjson(workspace):
     write({"script.py": ROUND_TRIP})
     output_of(python("script.py"))
     assert check_types("script.py") == []
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_an_import_hides_no_field_from_hot_code(form, load):
+    place(form, "hot", "local M = {n = 1} M[('new_table'):lower()] = 2 return M")
+    hot = load("hot")
+    # Fresh code, since Python remembers what each instruction has met.
+    assert eval("{hot.new_table for _ in range(100)}", {"hot": hot}) == {2}
+    with pytest.raises(AttributeError, match="'hot' has no attribute 'absent'"):
+        _ = hot.absent

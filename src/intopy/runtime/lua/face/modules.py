@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from itertools import dropwhile
 from types import FunctionType, ModuleType
-from typing import Final, TypeVar
+from typing import Final, NoReturn, TypeVar
 
 from intopy.runtime.lua.calls import callee, take
 from intopy.runtime.lua.face.bridge import Bridge
@@ -84,11 +84,14 @@ class Face:
         if isinstance(self._exports, Table) and not _is_special(name):
             value = LuaObject(IMPORTS, self._exports)[name]
         if value is None:
-            raise AttributeError(f"module {self._name!r} has no attribute {name!r}")
+            self._refuse(name)
         if lua_function_of(IMPORTS, value) and _qualified_name(value) == "lua_function":
             value.__module__ = self._name
             setattr(value, "__qualname__", name)  # noqa: B010
         return value
+
+    def _refuse(self, name: str) -> NoReturn:
+        raise AttributeError(f"module {self._name!r} has no attribute {name!r}")
 
     def _find(self, path: str) -> Value:
         found = self._exports
@@ -136,6 +139,10 @@ class Face:
             for name in names
             if name in namespace and name not in earlier and not _is_special(name)
         }
+        if members:
+            # From 3.15, hot code reads a module's globals past its class's properties,
+            # unless the class has a hook of its own.
+            members["__getattr__"] = lambda _, name: self._refuse(name)
         members |= {
             "lua_exports": exports,
             "__setattr__": assign,
