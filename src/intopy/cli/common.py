@@ -36,12 +36,9 @@ class UsageError(Exception):
 def add_language_option(
     parser: ArgumentParser, default: str = "from the file's ending"
 ) -> None:
-    parser.add_argument(
-        "--lang",
-        choices=registry.Names(),
-        metavar="LANG",
-        help=f"the source's language: %(choices)s (default: {default})",
-    )
+    option = parser.add_argument("--lang", choices=registry.Names(), metavar="LANG")
+    # From 3.14 `add_argument` tries out the help, which would look for every language.
+    option.help = f"the source's language: %(choices)s (default: {default})"
 
 
 def add_search_option(parser: ArgumentParser) -> None:

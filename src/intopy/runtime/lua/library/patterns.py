@@ -8,7 +8,6 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Final, Protocol, TypeAlias
 
 from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.library.pattern_items import count_captures
 
 if TYPE_CHECKING:
     import re
@@ -120,6 +119,8 @@ class Pattern:
         self.splitter = None if self.positions else self.scanner
 
     def _describe_captures(self, items: list[Item]) -> None:
+        from intopy.runtime.lua.library.pattern_items import count_captures
+
         self.capture_count = count_captures(items)
         self.positions: Sequence[int] = [
             item.capture for item in items if item.kind == "position"
