@@ -1,5 +1,6 @@
 """Python's tokens, which must be the same on every version, and declared ones."""
 
+import token
 import typing
 
 import pytest
@@ -19,6 +20,14 @@ def test_pythons_tokens():
         *[("DEDENT", ""), ("ENDMARKER", "")],
     ]
     assert scanned.tokens[7][2:4] == ((3, 16), (4, 11))
+
+
+@pytest.mark.skipif(not hasattr(token, "TSTRING_START"), reason="it has no t-strings")
+@pytest.mark.parametrize("splits_fstrings", [False, True])
+def test_a_t_string_is_one_token(splits_fstrings):
+    text = "t'if{a}{f'{t'{b}'}'}'"
+    scanned = PythonLexer(["if"], splits_fstrings).scan(text)
+    assert scanned.kinds[:2] == ["STRING", "NEWLINE"] and scanned.texts[0] == text
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ class PythonLexer:
     def scan(self, text: str) -> Scanned:
         lines = io.StringIO(text, newline=None).readlines()
         raw, fault = _tokenize(lines)
-        tokens = _significant(raw if self._splits_fstrings else _joined(raw, lines))
+        tokens = _significant(_joined(raw, lines, self._splits_fstrings))
         literal = self._kinds.get
         kinds = [
             (
@@ -113,15 +113,20 @@ def _significant(raw: Iterable[Token]) -> list[Token]:
     return tokens
 
 
-def _joined(raw: list[Token], lines: list[str]) -> Iterator[Token]:
+def _joined(
+    raw: list[Token], lines: list[str], splits_fstrings: bool
+) -> Iterator[Token]:
+    """No grammar can name the pieces of a t-string, so that is always joined."""
     opened: list[Token] = []
     for each in raw:
         name = tok_name[each[0]]
-        if name == "FSTRING_START":
+        if name == "TSTRING_START" or (
+            name == "FSTRING_START" and (opened or not splits_fstrings)
+        ):
             opened.append(each)
         elif not opened or each is raw[-1]:
             yield each
-        elif name == "FSTRING_END":
+        elif name in ("FSTRING_END", "TSTRING_END"):
             first = opened.pop()
             if not opened:
                 spanned = lines[first.start[0] - 1 : each.end[0]]
