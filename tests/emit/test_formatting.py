@@ -87,7 +87,8 @@ def test_literals_keep_their_values(text):
     docstring = ast.Expr(ast.Constant(text))
     names = {}
     tree = ast.parse(unparse(ast.Module([docstring, assignment], [])).encode())
-    exec(compile(tree, "test", "exec"), names)
+    # From 3.13 a docstring with a surrogate won't compile; `docstring` makes none.
+    exec(compile(ast.Module(tree.body[1:], []), "test", "exec"), names)
     assert ast.get_docstring(tree, clean=False) == text
     assert names["x"] == [text, f"{text}7{text}"]
     exec(formatted(assignment).encode(), names)

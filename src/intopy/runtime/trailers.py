@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from binascii import crc32
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 from typing import Final
 
 from intopy.runtime.positions import NOWHERE, FunctionRow, Rows, SiteRow, Span
@@ -34,7 +33,7 @@ def write_trailer(text: str, rows: Rows) -> str:
         }
     )
     neighbours = zip(["", *strings], strings, strict=False)
-    shared = [len(commonprefix(pair)) for pair in neighbours]
+    shared = [_shared_length(*pair) for pair in neighbours]
     endings = [
         string[count:].encode("unicode_escape").decode().translate(_ESCAPES)
         for string, count in zip(strings, shared, strict=True)
@@ -46,6 +45,12 @@ def write_trailer(text: str, rows: Rows) -> str:
     numbers += _flatten_spans(spans or [])
     payload = "|".join([*endings, "".join(map(_write_number, numbers))])
     return f"{_MARK} {_VERSION} {_checksum(text, payload)} {payload}\n"
+
+
+def _shared_length(earlier: str, later: str) -> int:
+    """Of the start that they have in common. The two are in order."""
+    differences = (at for at, each in enumerate(earlier) if each != later[at])
+    return next(differences, len(earlier))
 
 
 def intact_trailer(text: str) -> tuple[str, str] | None:
