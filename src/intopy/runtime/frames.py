@@ -1,19 +1,22 @@
 """What CPython knows of a running function, but offers no attribute for.
 
-This is the one module that uses `ctypes`. Only debugging facilities import it.
+It takes `ctypes`, so only debugging and the freeing of coroutines import it.
 """
 
 from __future__ import annotations
 
 import ctypes
+import gc
 from sys import _getframe
-from types import CellType, FrameType, FunctionType
+from types import CellType, CodeType, FrameType, FunctionType
 from typing import Final
 
 _WORD: Final = ctypes.sizeof(ctypes.c_void_p)
 _SEARCHED_WORDS: Final = 12
 # From 3.14, a frame marks in these bits each reference that it only borrows.
 _TAG_BITS: Final = 0b11
+# The flags of a generator, a coroutine and an asynchronous generator.
+_RESUMABLE: Final = 0x20 | 0x80 | 0x200
 
 
 def _word_at(address: int) -> int:
@@ -57,6 +60,30 @@ def function_of(frame: FrameType) -> FunctionType:
     return function
 
 
+def _own_slots(code: CodeType) -> int:
+    """How many of a frame's variables come before its free ones."""
+    return len({*code.co_varnames, *code.co_cellvars})
+
+
+def held_by(frame: FrameType | None) -> list[object]:
+    """The counted references in the functions and variables of a paused stack.
+
+    Only those to containers, and none of a generator's, which the collector sees.
+    """
+    addresses: list[int] = []
+    while frame is not None:
+        code, data = frame.f_code, _data_of(frame)
+        if not code.co_flags & _RESUMABLE:
+            count = _own_slots(code) + len(code.co_freevars)
+            addresses += (ctypes.c_size_t * count).from_address(data + _FRAME_LOCALS)
+            addresses.append(_word_at(data + _FRAME_FUNCTION))
+        frame = frame.f_back
+    counted = [each for each in addresses if each and not each & _TAG_BITS]
+    words = (ctypes.c_size_t * len(counted))(*counted)
+    objects = (ctypes.py_object * len(counted)).from_buffer(words)
+    return [*filter(gc.is_tracked, objects)]
+
+
 def replace_cell(
     function: FunctionType, name: str, cell: CellType, frames: list[FrameType]
 ) -> None:
@@ -65,7 +92,7 @@ def replace_cell(
     index = code.co_freevars.index(name)
     cells = list(function.__closure__ or ())
     old, cells[index] = cells[index], cell
-    slot = len({*code.co_varnames, *code.co_cellvars}) + index
+    slot = _own_slots(code) + index
     for frame in frames:
         _swap(_data_of(frame) + _FRAME_LOCALS + slot * _WORD, old, cell)
     closure = ctypes.py_object(tuple(cells))

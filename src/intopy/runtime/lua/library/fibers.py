@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 from sys import getallocatedblocks, is_finalizing
-from types import FrameType
+from types import FrameType, NoneType
 from typing import ClassVar, Final
 from weakref import ref
 
@@ -64,7 +64,7 @@ class Fiber(Strand):
         Strand.__init__(self)
         self.barriers = 0
         self.awaited = ANYONE
-        self.owner = ref(owner)
+        self.owner: Callable[[], FiberThread | None] = ref(owner)
         self.body: Function | None = body
         # None before it starts, and None or dead once it has ended.
         self.greenlet: greenlet | None = None
@@ -276,6 +276,7 @@ _discarded: Final[list[Fiber]] = []
 
 def _discard(fiber: Fiber) -> None:
     """Frees a stack that nothing can resume. No Lua code runs."""
+    fiber.owner = NoneType  # A weak reference may outlast the finalizer's start.
     _discarded.append(fiber)
     if len(_discarded) > 1:
         return

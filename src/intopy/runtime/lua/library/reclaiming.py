@@ -14,7 +14,8 @@ from weakref import ref
 
 from greenlet import getcurrent, greenlet
 
-from intopy.runtime.lending import Loan, held_by
+from intopy.runtime.frames import held_by
+from intopy.runtime.lending import Loan
 from intopy.runtime.lua.library.fibers import Fiber, FiberThread
 from intopy.runtime.lua.threads import ANYONE
 
