@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import copy_context
@@ -162,10 +163,16 @@ class FiberThread(Thread):
         # The stack may have overflowed while it was being made.
         if self.is_exiting_() or not hasattr(self, "strand_"):
             pass
-        elif self.dropped_ is None:
-            self.free_()
-        else:
+        elif self.dropped_ is not None:
             self.dropped_.append(self)
+        elif (
+            gc.is_finalized(self)  # Only a collection marks that in advance.
+            and (stack := self.strand_.greenlet)
+            and gc.is_tracked(stack)
+        ):
+            _free_after_collection(self)
+        else:
+            self.free_()
 
     def free_(self) -> None:
         stack = self.strand_.greenlet
@@ -260,6 +267,23 @@ class FiberThread(Thread):
         # Without the resumer's frame, which would keep this thread alive.
         entry = error.__traceback__
         return failure.with_traceback(None if entry is None else entry.tb_next)
+
+
+_collected: Final[list[FiberThread]] = []
+
+
+def _free_after_collection(thread: FiberThread) -> None:
+    """From Python 3.15, what a greenlet's frames hold may be in the list of garbage.
+    That starts on the collector's C stack, which a switch puts out of reach."""
+    _collected.append(thread)
+    if _free_collected not in gc.callbacks:
+        gc.callbacks.append(_free_collected)
+
+
+def _free_collected(*_: object) -> None:
+    gc.callbacks.remove(_free_collected)
+    while _collected:
+        _collected.pop().free_()
 
 
 def _thin_out() -> None:

@@ -1,8 +1,8 @@
 """Python's collection, in a process that has coroutines.
 
-The collector can't see into a greenlet, and takes all that its frames hold to be in
-use. So for one collection those references are lent to the coroutine's Lua value: it
-holds them, and the frames' own counts are taken off. A coroutine that proves to be
+Before Python 3.15 it can't see into a greenlet, and takes all that its frames hold to
+be in use. So for one collection those references are lent to the coroutine's Lua value:
+it holds them, and the frames' own counts are taken off. A coroutine that proves to be
 garbage is freed afterwards, unless a finalizer of Lua's may still use it.
 """
 
@@ -67,8 +67,8 @@ def _lend_all(lenders: list[Fiber]) -> None:
             continue
         fiber = thread.strand_
         stack = fiber.greenlet
-        # Another Python thread might resume its own at any moment. And were greenlet
-        # to show its frames to the collector, they would be counted twice.
+        # Another Python thread might resume its own at any moment. And from Python
+        # 3.15 greenlet itself shows its frames to the collector.
         if (
             stack
             and fiber.awaited is not None
