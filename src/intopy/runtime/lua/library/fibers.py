@@ -6,9 +6,9 @@ import gc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import copy_context
-from sys import getallocatedblocks, is_finalizing
-from types import FrameType, NoneType
-from typing import ClassVar, Final
+from sys import is_finalizing
+from types import FrameType
+from typing import ClassVar
 from weakref import ref
 
 from greenlet import getcurrent, greenlet
@@ -20,7 +20,7 @@ from intopy.runtime.lua.errors import (
     message_handler,
     throw,
 )
-from intopy.runtime.lua.library.collector import collect_unasked
+from intopy.runtime.lua.library import discarding
 from intopy.runtime.lua.library.workers import Dismissal, hire, workforce
 from intopy.runtime.lua.stack import makes_builtin, where
 from intopy.runtime.lua.threads import (
@@ -33,12 +33,6 @@ from intopy.runtime.lua.threads import (
     running_strand,
 )
 from intopy.runtime.lua.values import Function, Results, Value
-
-_FEW_STACKS: Final = 1000
-# A stack takes about as much memory as this many of Python's objects.
-_OBJECTS_PER_STACK: Final = 100
-# With this many stacks, it is time to look for those that only they themselves keep.
-_crowd = _FEW_STACKS
 
 
 class _Closing(Unwinding, Dismissal):
@@ -154,8 +148,8 @@ class FiberThread(Thread):
     is_exiting_ = staticmethod(is_finalizing)
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
-        if len(workforce) >= _crowd:
-            _thin_out()
+        if len(workforce) >= discarding.crowd:
+            discarding.thin_out()
         self.strand_ = Fiber(self, function, defers_closing)
         self.current_greenlet_ = getcurrent
 
@@ -170,7 +164,7 @@ class FiberThread(Thread):
             and (stack := self.strand_.greenlet)
             and gc.is_tracked(stack)
         ):
-            _free_after_collection(self)
+            discarding.free_after_collection(self)
         else:
             self.free_()
 
@@ -182,7 +176,7 @@ class FiberThread(Thread):
             stack.gr_context = None  # It leads back to the fiber.
         else:
             self.strand_.end_loan()
-            _discard(self.strand_)
+            discarding.discard(self.strand_)
 
     def status(self) -> Status:
         fiber = self.strand_
@@ -267,52 +261,3 @@ class FiberThread(Thread):
         # Without the resumer's frame, which would keep this thread alive.
         entry = error.__traceback__
         return failure.with_traceback(None if entry is None else entry.tb_next)
-
-
-_collected: Final[list[FiberThread]] = []
-
-
-def _free_after_collection(thread: FiberThread) -> None:
-    """From Python 3.15, what a greenlet's frames hold may be in the list of garbage.
-    That starts on the collector's C stack, which a switch puts out of reach."""
-    _collected.append(thread)
-    if _free_collected not in gc.callbacks:
-        gc.callbacks.append(_free_collected)
-
-
-def _free_collected(*_: object) -> None:
-    gc.callbacks.remove(_free_collected)
-    while _collected:
-        _collected.pop().free_()
-
-
-def _thin_out() -> None:
-    global _crowd
-    _crowd = 2 * len(workforce)  # Finalizers may create coroutines.
-    collect_unasked()
-    room = getallocatedblocks() // _OBJECTS_PER_STACK
-    _crowd = len(workforce) + max(_FEW_STACKS, len(workforce), room)
-
-
-# Freeing one coroutine may free others, which wait here rather than nest.
-_discarded: Final[list[Fiber]] = []
-
-
-def _discard(fiber: Fiber) -> None:
-    """Frees a stack that nothing can resume. No Lua code runs."""
-    fiber.owner = NoneType  # A weak reference may outlast the finalizer's start.
-    _discarded.append(fiber)
-    if len(_discarded) > 1:
-        return
-    try:
-        for waiting in _discarded:
-            # Only the Python thread that started a greenlet can end it.
-            try:
-                waiting.attach()
-                assert waiting.greenlet is not None
-                waiting.greenlet.throw(Dismissal)
-            except (ValueError, Dismissal):
-                pass
-            waiting.greenlet = waiting.awaited = None
-    finally:
-        _discarded.clear()
