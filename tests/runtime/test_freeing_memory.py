@@ -4,10 +4,10 @@ import weakref
 
 from command_line import output_of, python
 
-from intopy.host.pausing import collector_paused
 from intopy.runtime.lua import new_table
 from intopy.runtime.lua.records import inherit
 from intopy.runtime.lua.stdlib import setmetatable
+from intopy.runtime.pausing import collector_paused
 
 SLOW_PROGRAM = """
 import time, weakref

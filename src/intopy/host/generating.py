@@ -9,9 +9,9 @@ from intopy.emit.formatting import format_module
 from intopy.emit.positions import trailer
 from intopy.emit.spelling import visible
 from intopy.emit.translation import Options, Role
-from intopy.host.pausing import collector_paused
 from intopy.languages import registry
 from intopy.runtime.naming import HEADER_START
+from intopy.runtime.pausing import collector_paused
 from intopy.runtime.searching import Inputs
 from intopy.syntax.diagnostics import SourceError
 

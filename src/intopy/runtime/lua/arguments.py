@@ -130,4 +130,4 @@ def to_string(value: Value) -> str:
 
 
 def address_of(value: Value) -> str:
-    return "0x%014x" % id(value)  # noqa: UP031  # an f-string is slower
+    return f"0x{id(value):014x}"

@@ -17,7 +17,7 @@ from intopy.runtime.lua.protection import protected_call
 from intopy.runtime.lua.stack import after_error, after_unwinding
 from intopy.runtime.lua.state import current_state, metamethod
 from intopy.runtime.lua.threads import running_strand
-from intopy.runtime.lua.values import Table, Value, false, truthy
+from intopy.runtime.lua.values import Value, false, truthy
 
 
 class closing:
@@ -26,10 +26,7 @@ class closing:
     __slots__ = ("value", "state")
 
     def __init__(self, value: Value, name: str) -> None:
-        metatable = value.meta_ if isinstance(value, Table) else None
-        if (metatable is None or metatable.hash_.get("__close") is None) and (
-            truthy(value) and metamethod(value, "__close") is None
-        ):
+        if truthy(value) and metamethod(value, "__close") is None:
             raise fault(f"variable '{name}' got a non-closable value")
         self.value = value
         self.state = current_state()
@@ -78,15 +75,9 @@ class closing:
             unwinding.error = outcome
 
     def _close(self, error: Value) -> None:
-        value = self.value
-        if isinstance(value, Table) and (metatable := value.meta_) is not None:
-            handler = metatable.hash_.get("__close")
-            if callable(handler):
-                handler(value, error)
-                return
-        handler = metamethod(value, "__close")
+        handler = metamethod(self.value, "__close")
         if not callable(handler) and metamethod(handler, "__call") is None:
             raise fault(
                 f"attempt to call a {describe_type(handler)} value (metamethod 'close')"
             )
-        callee(handler)(value, error)
+        callee(handler)(self.value, error)

@@ -7,7 +7,7 @@ from typing import Final
 from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.errors import fault, operand_error
 from intopy.runtime.lua.refusals import UNSURE, Unsure
-from intopy.runtime.lua.state import metatable_of
+from intopy.runtime.lua.state import metamethod, metatable_of
 from intopy.runtime.lua.tables import (
     LONG_RUN,
     SHORT_ARRAY,
@@ -113,8 +113,7 @@ def store_absent(value: Value, key: Value, new: Value) -> None:
     """`value[key] = new`, where the value does not hold the key itself."""
     steps = 0
     while steps < _MAX_CHAIN:
-        metatable = value.meta_ if isinstance(value, Table) else metatable_of(value)
-        handler = None if metatable is None else metatable.hash_.get("__newindex")
+        handler = metamethod(value, "__newindex")
         if handler is None:
             if isinstance(value, Table):
                 return raw_set(value, key, new)

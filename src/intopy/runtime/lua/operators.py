@@ -31,7 +31,7 @@ from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Table, Value, exact_integer, false, wrap
 
 _NUMBERS: Final = (int, float)
-_TEXTUAL: Final = frozenset({str, int, float})
+CONCATENABLE: Final = frozenset({str, int, float})
 
 
 def _handler(event: str, left: Value, right: Value) -> Value:
@@ -368,8 +368,8 @@ def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
     while position:
         position -= 1
         left = operands[position]
-        left_is_text = type(left) in _TEXTUAL
-        if left_is_text and type(right) in _TEXTUAL:
+        left_is_text = type(left) in CONCATENABLE
+        if left_is_text and type(right) in CONCATENABLE:
             right = concat(left, right)
         elif (handler := _handler("__concat", left, right)) is not None:
             right = call(handler, left, right)

@@ -7,12 +7,12 @@ A `<` that Python refuses is redone by a helper, and so is right without one.
 from __future__ import annotations
 
 from collections.abc import Callable
-from operator import attrgetter
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.operators import order
 from intopy.runtime.lua.refusals import refuse_in_attempt
+from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Table, Userdata, Value, truthy
 
 Comparison: TypeAlias = Callable[[Value, Value], bool]
@@ -47,17 +47,13 @@ def enable_equality() -> None:
 
 
 def _equality_for(kind: type[Table | Userdata]) -> Comparison:
-    metatable_of: Callable[[Value], Table | None]
-    metatable_of = attrgetter("meta_" if kind is Table else "metatable")
-
     # No concrete class derives from another, so Python never swaps these operands.
     def equals(left: Value, right: Value) -> bool:
         if left is right or not isinstance(right, kind):
             return left is right
-        own, other = metatable_of(left), metatable_of(right)
-        handler = None if own is None else own.hash_.get("__eq")
-        if handler is None and other is not None:
-            handler = other.hash_.get("__eq")
+        handler = metamethod(left, "__eq")
+        if handler is None:
+            handler = metamethod(right, "__eq")
         if handler is None:
             return False
         refuse_in_attempt()

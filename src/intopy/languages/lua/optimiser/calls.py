@@ -28,6 +28,7 @@ from intopy.languages.lua.optimiser.pieces import (
     all_of,
     any_of,
     at,
+    is_named,
     is_not_nil,
     is_same,
     joined,
@@ -184,7 +185,7 @@ def reduced(optimiser: Optimiser, call: Call) -> Term:
         parts = [expressions.operand(optimiser, call.function)]
         # A dispatch table often has an `__index` function, which must not be refused.
         # So may a base class.
-        is_inherited = bool(arguments) and _is_self(arguments[0])
+        is_inherited = bool(arguments) and is_named(arguments[0], "self")
         if isinstance(parts[0].node, (ast.Constant, ast.UnaryOp, ast.Subscript)) or (
             is_inherited and parts[0].form == "pure" and not call.member
         ):
@@ -327,7 +328,7 @@ def _method(optimiser: Optimiser, call: Call) -> list[Term]:
     if not receiver.is_stable:
         receiver = optimiser.save(receiver)
     name = attribute_name(lookup.args[1])
-    is_own = _is_self(receiver.node)
+    is_own = is_named(receiver.node, "self")
     if name is None or call.member:
         found = string_method(optimiser, lookup, receiver)
     elif receiver.type.kinds != TABLE and (
@@ -347,10 +348,6 @@ def _method(optimiser: Optimiser, call: Call) -> list[Term]:
         optimiser.hints.accesses[found] = False
         optimiser.pending[found] = 1
     return [optimiser.save(Term(found)), receiver]
-
-
-def _is_self(node: ast.expr) -> bool:
-    return type(node) is ast.Name and node.id == "self"
 
 
 def string_method(optimiser: Optimiser, lookup: ast.Call, receiver: Term) -> ast.expr:

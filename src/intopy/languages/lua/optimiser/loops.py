@@ -15,6 +15,7 @@ from intopy.languages.lua.optimiser.pieces import (
     any_of,
     at,
     is_nil,
+    joined,
     when,
 )
 from intopy.languages.lua.types.lattice import INTEGER, TABLE
@@ -218,11 +219,8 @@ def _over_values(
 ) -> None:
     """`for _, item in ipairs({...})` needs no table."""
     function = source.args[0] if source.args[1:] else optimiser.member("ipairs")
-    items: ast.expr = build.tuple_of(values)
-    match values:
-        case [ast.Starred(ast.Name() as all_values)]:
-            items = all_values
-    parts = [part.node for part in expressions.terms(optimiser, [function, items])]
+    terms = expressions.terms(optimiser, [function, joined(values)])
+    parts = [term.node for term in terms]
     assert type(loop.target) is ast.Tuple
     statements.forget(optimiser, loop.target)
     loop.target = loop.target.elts[1]

@@ -24,6 +24,7 @@ from intopy.languages.lua.optimiser.pieces import (
     any_of,
     at,
     is_atom,
+    is_named,
     is_nil,
     is_not_nil,
     is_same,
@@ -116,7 +117,7 @@ def delay(optimiser: Optimiser, block: list[ast.stmt], start: int) -> None:
         if (
             call
             and call.is_pair_for("setmetatable")
-            and _is(call.arguments[0], target.id)
+            and is_named(call.arguments[0], target.id)
         ):
             break
     else:
@@ -162,10 +163,6 @@ def delay(optimiser: Optimiser, block: list[ast.stmt], start: int) -> None:
     block[start:end] = rewritten
 
 
-def _is(node: ast.expr, name: str) -> bool:
-    return type(node) is ast.Name and node.id == name
-
-
 def _keeps_its_value(optimiser: Optimiser, value: ast.expr, assigned: set[str]) -> bool:
     if type(value) is ast.Name:
         return optimiser.describe(value).is_stable and value.id not in assigned
@@ -179,7 +176,7 @@ def _field_stored(
     match statement:
         case ast.Assign(
             [ast.Attribute() | ast.Subscript() as place], value
-        ) if place in optimiser.hints.accesses and _is(
+        ) if place in optimiser.hints.accesses and is_named(
             tables.unviewed(optimiser, place.value), table
         ):
             if isinstance(place, ast.Attribute):

@@ -32,6 +32,10 @@ def is_atom(node: ast.expr) -> bool:
     )
 
 
+def is_named(node: ast.expr, name: str) -> bool:
+    return type(node) is ast.Name and node.id == name
+
+
 def stored(node: ast.Attribute | ast.Subscript) -> ast.expr:
     node.ctx = build.STORE
     return node

@@ -226,10 +226,9 @@ def note_metatable(value: Value, metatable: Table) -> None:
     if not isinstance(value, (Table, Userdata)):
         return
     collector = _collector()
-    events = vars(metatable)
-    if events.get("__gc") is not None:
+    if metamethod(value, "__gc") is not None:
         collector.heap_.finalizable.setdefault(id(value), value)
-    if isinstance(value, Table) and events.get("__mode") is not None:
+    if isinstance(value, Table) and metamethod(value, "__mode") is not None:
         collector.heap_.weak_tables.add(value)
     collector.wake()
     collector.marks_ += 1

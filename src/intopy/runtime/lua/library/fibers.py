@@ -107,8 +107,7 @@ class Fiber(Strand):
         resumer = getcurrent()
         if self.greenlet is not None and self.greenlet.parent is not resumer:
             self.greenlet.parent = resumer
-        if self.repay is not None:
-            self.end_loan()
+        self.end_loan()
         self.resumer = resumer
         self.switch_back = resumer.switch
 

@@ -18,6 +18,7 @@ from intopy.runtime.frames import held_by
 from intopy.runtime.lending import Loan
 from intopy.runtime.lua.library.fibers import Fiber, FiberThread
 from intopy.runtime.lua.threads import ANYONE
+from intopy.runtime.pausing import collector_paused
 
 
 class _Keeper:
@@ -38,16 +39,14 @@ def collect(resurrected: Callable[[], Sequence[object]]) -> None:
         return  # Python is already collecting.
     dropped: list[FiberThread] = []
     lenders: list[Fiber] = []
-    was_enabled = gc.isenabled()
     try:
-        gc.disable()  # A finalizer might resume the frames that are being read.
-        FiberThread.dropped_ = dropped
-        _lend_all(lenders)
-        gc.collect()
+        # A finalizer might resume the frames that are being read.
+        with collector_paused():
+            FiberThread.dropped_ = dropped
+            _lend_all(lenders)
+            gc.collect()
     finally:
         FiberThread.dropped_ = None
-        if was_enabled:
-            gc.enable()
         for fiber in lenders:
             fiber.end_loan()
         _sort_out(dropped, _reached_from(resurrected() if dropped else ()))

@@ -20,7 +20,7 @@ from intopy.runtime.lua.classes import Defaulting
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.numerals import format_number
-from intopy.runtime.lua.operators import length
+from intopy.runtime.lua.operators import CONCATENABLE, length
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import raw_append, replace_array
@@ -38,7 +38,6 @@ from intopy.runtime.lua.values import (
 
 # The size of Lua's stack.
 _MOST_RESULTS: Final = 1_000_000
-_TEXTUAL: Final = frozenset({str, int, float})
 
 
 def _check_like_table(value: Value, position: int, *events: str) -> None:
@@ -180,7 +179,7 @@ def concat(
         pieces = [
             format_number(item) if type(item) is float else f"{item}"
             for item in items
-            if type(item) in _TEXTUAL
+            if type(item) in CONCATENABLE
         ]
         if len(pieces) == len(items):
             return separator.join(pieces)

@@ -25,6 +25,7 @@ from intopy.runtime.lua.tables import own_entries, replace_array, set_slot
 from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.traversal import Cursor
 from intopy.runtime.lua.values import Boolean, Table, Userdata, Value
+from intopy.runtime.pausing import collector_paused
 
 Referent = TypeVar("Referent")
 Finalizable: TypeAlias = Table | Userdata
@@ -105,19 +106,20 @@ class Sweep:
         marked = [_early_ref(value) for value in heap.finalizable.values()]
         rescued: list[Finalizable] = []
         # Tags are many, and would set off Python's collector again and again.
-        was_enabled = gc.isenabled()
-        gc.disable()
-        try:
-            self._detach_all()
-            self._taken += self._taken, _Limbo([*heap.finalizable.values()], rescued)
-            heap.finalizable = {}
-            self._tags, self._taken = {}, []
-            collect_cycles(lambda: [*_doomed(marked, rescued), *(File.dropped or ())])
-        finally:
-            self._restore_all()
-            self._sort_out(marked, rescued)
-            if was_enabled:
-                gc.enable()
+        with collector_paused():
+            try:
+                self._detach_all()
+                self._taken += self._taken, _Limbo(
+                    [*heap.finalizable.values()], rescued
+                )
+                heap.finalizable = {}
+                self._tags, self._taken = {}, []
+                collect_cycles(
+                    lambda: [*_doomed(marked, rescued), *(File.dropped or ())]
+                )
+            finally:
+                self._restore_all()
+                self._sort_out(marked, rescued)
 
     def _find_newly_weak_tables(self) -> None:
         watches, self.heap.newly_weak = self.heap.newly_weak, WeakSet()

@@ -1,4 +1,4 @@
-"""Keeping Python's cycle collector from slowing the compiler."""
+"""Keeping Python's cycle collector from starting by itself."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A tree's nodes live until the end, so searching them again and again is waste."""
+    """For work that it would only slow, such as building a tree, or would upset."""
     if not gc.isenabled():
         yield
         return
