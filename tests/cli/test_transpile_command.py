@@ -155,3 +155,50 @@ def test_a_terminal_shows_progress(cache_folder):
     shown = on_terminal("transpile", "src", "-o", "out")
     assert "] 2/4 src/" in shown
     assert shown.endswith("\r\x1b[Kintopy: 4 files: 4 written\r\n")
+
+
+def test_a_hard_link_to_the_source_is_never_the_output():
+    write({"src/a.lua": "print(1)"})
+    os.link("src/a.lua", "src/a.py")
+    for words in (["src/a.lua", "-o", "src/a.py"], ["src", "-o", "src"]):
+        status, _, errors = intopy("transpile", *words, "--force")
+        assert status == 1 and "src/a.py is the source itself" in errors
+    assert Path("src/a.lua").read_text() == "print(1)"
+
+
+def test_two_sources_of_one_name_never_take_turns():
+    write({"src/a.lua": "print(1)", "src/a.scm": "(display 2)"})
+    output_of(intopy("transpile", "src/a.lua", "-o", "out/"))
+    for words in (["src/a.scm"], ["src", "--lang", "scheme"]):
+        status, _, errors = intopy("transpile", *words, "-o", "out")
+        assert status == 1 and "out/a.py is the translation of src/a.lua" in errors
+    Path("src/a.lua").unlink()
+    output_of(intopy("transpile", "src", "-o", "out"))
+    assert output_of(python("out/a.py")) == "2"
+
+
+def test_check_passes_on_a_crlf_checkout():
+    write({"src/a.lua": "--[[ a\nb ]]\nprint([[c\nd]], 'e\\r\\n')\n"})
+    words = "transpile", "src", "-o", "src"
+    output_of(intopy(*words))
+    for path in Path("src").iterdir():
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    output_of(intopy(*words, "--check"))
+
+
+def test_data_follows_the_same_rule():
+    words = "data", "a.lua", "-o", "a.json"
+    output = Path("a.json")
+    write({"a.lua": "return 1", "a.json": "[0]\n"})
+    message = "intopy: a.json may be your own file; use --force to overwrite it\n"
+    assert intopy(*words) == (1, "", message)
+    output_of(intopy(*words, "--force"))
+    write({"a.lua": "return 2"})
+    output_of(intopy(*words))
+    assert output.read_text() == "2\n"
+    output.write_text("3\n")
+    assert "a.json has been edited" in intopy(*words)[2]
+    assert output.read_text() == "3\n"
+    output.write_text("")
+    output_of(intopy(*words))
+    assert "source itself" in intopy("data", "a.lua", "-o", "a.lua", "--force")[2]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
@@ -14,7 +13,7 @@ EXAMPLES = """\
 examples:
   intopy data save.lua                      print what it returns or assigns, as JSON
   intopy data save.lua --encoding cp1252
-  intopy data save.json -o save.lua         a file that returns the value
+  intopy data save.json -o new.lua          a file that returns the value
   intopy data save.json --globals           a global for each key"""
 
 
@@ -22,6 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a file, or - for standard input")
     add("-o", "--output", metavar="OUT", help="the file to write, whole or not at all")
+    add("--force", action="store_true", help="overwrite an edited or foreign OUT")
     add(
         "--to",
         choices=("json", "lua"),
@@ -60,11 +60,6 @@ def execute(options: Namespace) -> int:
         raise UsageError("--globals and --drop-null are for turning JSON into Lua")
     if options.output == "":
         raise UsageError("OUT is empty")
-    is_shown = options.output in (None, STANDARD_STREAM)
-    if not is_shown and os.path.realpath(options.output) == os.path.realpath(
-        options.file
-    ):
-        raise Failure(f"{options.output} is the source itself")
     convert = _as_lua if writes_lua else _as_json
     try:
         text = convert(read(options.file), display_name(options.file), options)
@@ -73,10 +68,11 @@ def execute(options: Namespace) -> int:
         return 1
     except LuaError as error:
         raise Failure(str(error)) from None
-    if is_shown:
+    if options.output in (None, STANDARD_STREAM):
         show(text)
     else:
-        outputs.write(Path(options.output), text.encode())
+        target, source = Path(options.output), Path(options.file)
+        outputs.deliver_data(target, text.encode(), source, force=options.force)
     return 0
 
 

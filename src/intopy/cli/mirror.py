@@ -85,10 +85,11 @@ class Mirror:
                 advance(job.path)
 
     def _deliver(self, job: Job, text: bytes) -> None:
-        target = self._target(Path(job.path))
+        source = Path(job.path)
+        target = self._target(source)
         check, force = self.options.check, self.options.force
         try:
-            if outputs.deliver(target, text, check=check, force=force):
+            if outputs.deliver(target, text, source, check=check, force=force):
                 self.written += 1
             else:
                 self.unchanged += 1

@@ -109,7 +109,6 @@ def _transpile_file(options: Namespace) -> int:
     from pathlib import Path
 
     from intopy.host import outputs, transpiling
-    from intopy.host.faults import Failure
     from intopy.host.sources import generated_name
 
     language = language_of(options.source, options.lang)
@@ -127,9 +126,9 @@ def _transpile_file(options: Namespace) -> int:
     target = Path(options.output)
     if os.path.isdir(target) or options.output.endswith(("/", os.sep)):
         target /= generated_name(Path(job.path))
-    if os.path.realpath(target) == os.path.realpath(options.source):
-        raise Failure(f"{target} is the source itself")
-    is_written = outputs.deliver(target, text, check=options.check, force=options.force)
+    is_written = outputs.deliver(
+        target, text, Path(options.source), check=options.check, force=options.force
+    )
     if is_written and target.stem in sys.stdlib_module_names and target.suffix == ".py":
         better = generated_name(target.with_suffix(registry.entry(language).endings[0]))
         say(f"warning: {target} shadows Python's own module; {better} would not")

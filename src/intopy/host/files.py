@@ -1,7 +1,11 @@
 """Writing a file whole or not at all."""
 
 import os
-from contextlib import suppress
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedWriter, FileIO
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
@@ -9,29 +13,95 @@ def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
 
     The umask applies to `mode`.
     """
-    draft = os.path.join(os.path.dirname(path), f".intopy-{os.urandom(8).hex()}.tmp")
-    try:
-        with open(
-            draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)
-        ) as file:
-            file.write(data)
-        os.replace(draft, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(draft)
-        raise
+    with _draft_beside(path, mode) as draft:
+        draft.write(data)
+        draft.close()
+        os.replace(draft.name, path)
 
 
 def replace_file(path: str, data: bytes) -> None:
-    """Keeps a link a link, a device a device, and an old file's permissions."""
-    exists = os.path.exists(path)
-    if exists and not os.path.isfile(path):
-        with open(path, "wb") as device:
-            device.write(data)
-        return
-    mode = os.stat(path).st_mode & 0o777 if exists else 0o666
+    """Changes only what a file holds: its mode, owner, group and links all stay."""
     try:
-        write_atomically(os.path.realpath(path), data, mode)
+        if not os.path.exists(path):
+            write_atomically(os.path.realpath(path), data)
+        elif os.path.isfile(path):
+            _replace_regular(os.path.realpath(path), data)
+        else:
+            with open(path, "wb") as device:
+                device.write(data)
     except OSError as error:
         # The draft's name would mean nothing to the caller.
         raise OSError(error.errno, error.strerror, path) from None
+
+
+@contextmanager
+def _draft_beside(path: str, mode: int) -> Iterator[BufferedWriter]:
+    """A new file, which is removed unless it has been renamed."""
+    name = os.path.join(os.path.dirname(path), f".intopy-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(name, "xb", opener=lambda it, how: os.open(it, how, mode)) as draft:
+            yield draft
+    finally:
+        with suppress(OSError):
+            os.unlink(name)
+
+
+def _replace_regular(path: str, data: bytes) -> None:
+    old = os.stat(path)
+    with _draft_beside(path, 0o600) as draft:
+        draft.write(data)
+        draft.flush()
+        os.fsync(draft.fileno())
+        if old.st_nlink <= 1 and _copy_metadata(path, old, draft):
+            draft.close()
+            os.replace(draft.name, path)
+        else:
+            # Should the process be killed now, the draft is left as a whole copy.
+            _overwrite(path, data)
+
+
+def _copy_metadata(path: str, old: os.stat_result, draft: BufferedWriter) -> bool:
+    """False if the system refuses, as it does to give a file to another user."""
+    number = draft.fileno()
+    new = os.fstat(number)
+    try:
+        if sys.platform != "win32" and (
+            new.st_uid != old.st_uid or new.st_gid != old.st_gid
+        ):
+            os.fchown(number, old.st_uid, old.st_gid)
+        if sys.platform == "linux":
+            for name in _extended_attributes(path):
+                os.setxattr(number, name, os.getxattr(path, name))
+        target = number if os.chmod in os.supports_fd else draft.name
+        os.chmod(target, stat.S_IMODE(old.st_mode))
+    except OSError:
+        return False
+    return True
+
+
+def _extended_attributes(path: str) -> list[str]:
+    """They hold a file's access list, on a file system that has them."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return os.listxattr(path)
+    return []
+
+
+def _overwrite(path: str, data: bytes) -> None:
+    """Writes into the file itself, and puts its old bytes back after a failure."""
+    with FileIO(path, "r+") as file:
+        old = file.readall()
+        try:
+            _fill(file, data)
+        except BaseException:
+            _fill(file, old)
+            raise
+
+
+def _fill(file: FileIO, data: bytes) -> None:
+    file.seek(0)
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+    file.truncate()
+    os.fsync(file.fileno())

@@ -63,7 +63,7 @@ class Mismatch:
     def mend(self, *, force: bool = False) -> None:
         is_python = self.path.suffix == ".py"
         if is_python and self.recorded and not has_header(self.recorded) and not force:
-            outputs.protect(self.path, self.recorded)
+            outputs.protect(self.path, self.recorded, self.path)
         if self.actual is None:
             self.path.unlink()
         else:

@@ -34,6 +34,11 @@ def has_header(data: bytes) -> bool:
     return data.startswith(HEADER_START.encode())
 
 
+def source_named_in(generated: bytes) -> str:
+    line = generated.partition(b"\n")[0].decode("utf-8", "replace")
+    return line.removeprefix(HEADER_START).rstrip().removesuffix(".")
+
+
 def is_generated(path: Path) -> bool:
     if path.suffix != ".py" or not path.is_file():
         return False
