@@ -14,7 +14,6 @@ from intopy.emit.positions import (
     NO_FUNCTION,
     FunctionInfo,
     SiteTable,
-    is_unedited,
     prepare_for_compile,
     site_of,
     trailer,
@@ -168,26 +167,16 @@ def generated():
     return text + trailer(text, module, sites)
 
 
-def test_only_line_endings_may_change():
-    text = generated()
-    assert is_unedited(text)
-    assert is_unedited(text.replace("\n", "\r\n"))
-    assert not is_unedited(text.replace("x = 1", "x = 2"))
-    assert not is_unedited(text + "y = 1\n")
-    assert not is_unedited(text[:-2] + "\n")
-    assert not is_unedited("x = 1\n")
-    assert not is_unedited("")
-
-
 @pytest.mark.parametrize(
     ("change", "line"),
     [
         (lambda text: text.replace("\n", "\r\n"), 50),
         (lambda text: "y = 2\n" + text, 3),
-        (lambda text: text.replace("intopy-map 1", "intopy-map 2"), 2),
+        (lambda text: text.replace("intopy-map 2", "intopy-map 3"), 2),
+        (lambda text: text.replace("p()", "\n(\n\tp(\n)\n)"), 50),
     ],
 )
-def test_an_edited_file_reports_its_own_lines(change, line, tmp_path):
+def test_only_an_edited_file_reports_its_own_lines(change, line, tmp_path):
     text = change(generated())
     (tmp_path / "out.py").write_bytes(text.encode())
     [place] = run(compile(text, "out.py", "exec"))
@@ -233,7 +222,7 @@ def test_a_trailer_holds_any_rows(seed, tmp_path):
         for site, (line, column) in enumerate(starts, 1)
     ]
     rows = functions, sites, [word()], spans
-    line = write_trailer("x = 1\n", rows)
+    line = write_trailer("x = 1\n", rows, 0, [number() for _ in spans])
     assert line.isascii() and line[:-1].isprintable()
     (tmp_path / "out.py").write_text("x = 1\n" + line)
     assert read_trailer(str(tmp_path / "out.py")) == rows

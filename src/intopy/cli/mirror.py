@@ -8,7 +8,7 @@ from intopy.cli.progress import progress
 from intopy.host import outputs, transpiling
 from intopy.host.faults import Failure, cannot
 from intopy.host.parallel import in_parallel
-from intopy.host.sources import files_under, generated_name, is_generated
+from intopy.host.sources import files_under, generated_name, is_adopted, is_generated
 from intopy.host.transpiling import Job
 from intopy.languages import registry
 
@@ -22,7 +22,7 @@ class Mirror:
         self.output = Path(options.output)
         self.faults: list[tuple[str, Exception]] = []
         self.sources_by_target: dict[Path, Path] = {}
-        self.written = self.unchanged = 0
+        self.written = self.unchanged = self.adopted = 0
 
     def run(self) -> int:
         try:
@@ -35,6 +35,7 @@ class Mirror:
         counts = {
             "written": self.written,
             "up to date": self.unchanged,
+            "adopted": self.adopted,
             "failed": len(self.faults),
         }
         total = sum(counts.values())
@@ -58,6 +59,9 @@ class Mirror:
                 rival = self.sources_by_target.setdefault(target, path)
                 if rival != path:
                     raise Failure(f"{rival} and {path} would both become {target}")
+                if is_adopted(target):
+                    self.adopted += 1
+                    continue
                 data = read(str(path))
             except Failure as failure:
                 self.faults.append((str(path), failure))
@@ -99,7 +103,10 @@ class Mirror:
     def _find_orphans(self) -> None:
         for path in files_under(self.output, self._note_unreadable):
             if path not in self.sources_by_target and is_generated(path):
-                failure = Failure(f"{path} has no source in {self.source}; delete it")
+                advice = "delete it"
+                if outputs.is_edited(outputs.existing(path) or b""):
+                    advice = f"it is edited: {outputs.HOW_TO_ADOPT}"
+                failure = Failure(f"{path} has no source in {self.source}; {advice}")
                 self.faults.append((str(path), failure))
 
     def _target(self, path: Path) -> Path:

@@ -109,7 +109,7 @@ def _transpile_file(options: Namespace) -> int:
     from pathlib import Path
 
     from intopy.host import outputs, transpiling
-    from intopy.host.sources import generated_name
+    from intopy.host.sources import generated_name, is_adopted
 
     language = language_of(options.source, options.lang)
     job = transpiling.Job(
@@ -126,6 +126,9 @@ def _transpile_file(options: Namespace) -> int:
     target = Path(options.output)
     if os.path.isdir(target) or options.output.endswith(("/", os.sep)):
         target /= generated_name(Path(job.path))
+    if is_adopted(target):
+        say(f"{target} is adopted, and no longer follows {job.path}")
+        return 0
     is_written = outputs.deliver(
         target, text, Path(options.source), check=options.check, force=options.force
     )

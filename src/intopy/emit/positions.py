@@ -10,7 +10,8 @@ import ast
 import marshal
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, Final, TypeVar
+from itertools import count
+from typing import Any, Final, TypeAlias, TypeVar
 
 from intopy.emit.comments import is_comment
 from intopy.emit.walking import CHILD_FIELDS, CHILDREN, Reader, walk
@@ -27,7 +28,6 @@ __all__ = [
     "NO_FUNCTION",
     "FunctionInfo",
     "SiteTable",
-    "is_unedited",
     "prepare_for_compile",
     "site_of",
     "trailer",
@@ -153,31 +153,43 @@ def _heads(node: ast.For | ast.With) -> list[ast.expr]:
 
 def trailer(formatted_text: str, module: ast.Module, sites: SiteTable) -> str:
     """What to append to a module's final text: black's blank lines, and the map."""
+    from intopy.runtime.fingerprints import fingerprint
     from intopy.runtime.trailers import write_trailer
 
     parsed = ast.parse(formatted_text)
+    checksum, nodes = fingerprint(formatted_text, parsed)
+    indexes = dict(zip(nodes, count()))
     numbers = {0: 0}
     spans: list[Span] = []
-    found = sorted(_spans(module, parsed), key=lambda s: (s[:2], -s[2], -s[3]))
-    for line, column, end_line, end_column, site, statement in found:
+    found = sorted(_marked_twins(module, parsed), key=_outer_first)
+    for twin, site, statement in found:
         number = numbers.setdefault(site, len(numbers))
-        spans.append((line, column, end_line, end_column, number, numbers[statement]))
+        start, end = (twin.lineno, twin.col_offset), twin.end_lineno
+        spans.append((*start, end, twin.end_col_offset, number, numbers[statement]))
     functions = [info.row() for info in sites.functions]
     rows = functions, [sites.rows[site] for site in numbers], sites.blocks, spans
     gap = "\n\n" if _ends_in_definition(parsed) else "\n" if formatted_text else ""
-    return gap + write_trailer(formatted_text, rows)
+    covered = [indexes[twin] for twin, _, _ in found]
+    return gap + write_trailer(formatted_text, rows, checksum, covered)
 
 
-def _spans(module: ast.Module, parsed: ast.Module) -> Iterator[Span]:
+# A node of the parsed text, its site, and the site of the statement that it heads.
+_Twin: TypeAlias = tuple[Any, int, int]
+
+
+def _outer_first(marked: _Twin) -> tuple[int, int, int, int]:
+    node = marked[0]
+    return node.lineno, node.col_offset, -node.end_lineno, -node.end_col_offset
+
+
+def _marked_twins(module: ast.Module, parsed: ast.Module) -> Iterator[_Twin]:
     """Walks a tree beside the tree of its text, parents first."""
     pending: list[tuple[Any, Any, int, bool]] = [(module, parsed, 0, False)]
     for node, twin, outer, is_head in pending:
         attributes = node.__dict__
         site = attributes.get("col_offset") or outer
         if site != outer and hasattr(twin, "end_col_offset"):
-            start = twin.lineno, twin.col_offset
-            end = twin.end_lineno, twin.end_col_offset
-            yield *start, *end, site, outer if is_head else 0
+            yield twin, site, outer if is_head else 0
         kind = type(node)
         # A constant may come back as an operation, and an f-string in other pieces.
         if kind is not type(twin):
@@ -218,10 +230,3 @@ def _ends_in_definition(node: ast.AST) -> bool:
             return False
         node = block[-1]
     return True
-
-
-def is_unedited(text: str) -> bool:
-    """Whether a text ends in a trailer, and is still what that was made for."""
-    from intopy.runtime.trailers import intact_trailer
-
-    return intact_trailer(text) is not None

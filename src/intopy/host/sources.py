@@ -1,10 +1,11 @@
 """Finding the sources in a folder, and naming what is generated from them."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from intopy.runtime.naming import HEADER_START, generated_stem
+from intopy.runtime.naming import ADOPTED_START, HEADER_START, generated_stem, header_of
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
@@ -31,16 +32,21 @@ def generated_name(source: Path) -> str:
 
 
 def has_header(data: bytes) -> bool:
-    return data.startswith(HEADER_START.encode())
+    return data.removeprefix(BOM_UTF8).startswith(HEADER_START.encode())
 
 
 def source_named_in(generated: bytes) -> str:
-    line = generated.partition(b"\n")[0].decode("utf-8", "replace")
+    line = generated.partition(b"\n")[0].decode("utf-8-sig", "replace")
     return line.removeprefix(HEADER_START).rstrip().removesuffix(".")
 
 
 def is_generated(path: Path) -> bool:
-    if path.suffix != ".py" or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return has_header(file.read(len(HEADER_START)))
+    return path.suffix == ".py" and _header(path).startswith(HEADER_START)
+
+
+def is_adopted(path: Path) -> bool:
+    return _header(path).startswith(ADOPTED_START)
+
+
+def _header(path: Path) -> str:
+    return header_of(str(path)) if os.path.isfile(path) else ""

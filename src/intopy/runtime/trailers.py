@@ -1,20 +1,28 @@
 """The last line of a generated file, which maps its text back to the source.
 
-    # intopy-map VERSION CHECKSUM STRING|STRING|...|NUMBERS
+    # intopy-map 2 TEXT_CHECKSUM CODE_CHECKSUM NODES STRING|STRING|...|NUMBERS
 
 The strings are sorted, and each omits the start that it shares with the one before.
+The numbers end with spans of the text as it was generated, which hold while the first
+checksum does. After a formatter, only the second holds, which is of the text's
+fingerprint. The file is then parsed, and NODES says which node each span covers.
+Each checksum also covers the rest of the line. Version 1 lacks CODE_CHECKSUM and NODES.
 """
 
 from __future__ import annotations
 
 from binascii import crc32
 from collections.abc import Iterable, Iterator
-from typing import Final
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.positions import NOWHERE, FunctionRow, Rows, SiteRow, Span
 
+if TYPE_CHECKING:
+    from intopy.runtime.fingerprints import Fingerprint
+
 _MARK: Final = "# intopy-map"
-_VERSION: Final = "1"
+_VERSION: Final = "2"
 # A number is written in base 32, and its last digit comes from the second set.
 _LEADING_DIGITS: Final = "0123456789+-*/<>()[]{}!?$%&@^~_."
 _LAST_DIGITS: Final = "abcdefghijklmnopqrstuvwxyzABCDEF"
@@ -22,8 +30,11 @@ _LAST_DIGITS: Final = "abcdefghijklmnopqrstuvwxyzABCDEF"
 _ESCAPES: Final = {ord(character): f"\\x{ord(character):x}" for character in "|:=#"}
 
 
-def write_trailer(text: str, rows: Rows) -> str:
-    """The line to put after a text. Sites must be numbered in order of first use."""
+def write_trailer(text: str, rows: Rows, code_checksum: int, nodes: list[int]) -> str:
+    """The line to put after a text. Sites must be numbered in order of first use.
+
+    The last two arguments are of the text's fingerprint: `nodes` has each span's node.
+    """
     functions, sites, blocks, spans = rows
     strings = sorted(
         {
@@ -43,8 +54,11 @@ def write_trailer(text: str, rows: Rows) -> str:
     numbers += _flatten_functions(functions, indexes)
     numbers += _flatten_sites(sites, indexes)
     numbers += _flatten_spans(spans or [])
-    payload = "|".join([*endings, "".join(map(_write_number, numbers))])
-    return f"{_MARK} {_VERSION} {_checksum(text, payload)} {payload}\n"
+    steps = (_fold(later - earlier) for earlier, later in pairwise([0, *nodes]))
+    payload = "".join(map(_write_number, steps)) + " "
+    payload += "|".join([*endings, "".join(map(_write_number, numbers))])
+    payload = f"{_checksum(payload, code_checksum)} {payload}"
+    return f"{_MARK} {_VERSION} {_text_checksum(text, payload)} {payload}\n"
 
 
 def _shared_length(earlier: str, later: str) -> int:
@@ -53,26 +67,83 @@ def _shared_length(earlier: str, later: str) -> int:
     return next(differences, len(earlier))
 
 
-def intact_trailer(text: str) -> tuple[str, str] | None:
-    """The version and payload of a text's trailer, unless either has been changed."""
-    above, _, line = text.rstrip("\r\n").rpartition("\n")
-    parts = line.removeprefix(f"{_MARK} ").split(" ", 2)
-    if not line.startswith(_MARK) or len(parts) != 3:
-        return None
-    version, checksum, payload = parts
-    return (version, payload) if checksum == _checksum(above, payload) else None
+class GeneratedText:
+    """A file's code, and the parts of its trailer, which are empty if it has none."""
+
+    def __init__(self, text: str) -> None:
+        self._code = text.removeprefix("\ufeff").replace("\r\n", "\n")
+        self._version = self._checksum = self._payload = ""
+        self._fingerprints: list[Fingerprint | None] = []
+        above, _, line = self._code.rstrip("\n").rpartition("\n")
+        parts = line.removeprefix(f"{_MARK} ").split(" ", 2)
+        # Any other "#" starts a comment that somebody added.
+        if line.startswith(_MARK) and len(parts) == 3 and line.count("#") == 1:
+            self._code = above
+            self._version, self._checksum, self._payload = parts
+
+    def is_as_good_as(self, new: GeneratedText) -> bool:
+        """Whether it has the code, comments and positions of a new translation."""
+        rows = self._rows_from(new)
+        return rows is not None and rows == self.rows()
+
+    def may_give_way_to(self, new: GeneratedText) -> bool:
+        """Whether nobody's work is lost if a new translation replaces it."""
+        # Version 1 can't tell reformatting from editing, but the new text may.
+        witness = new if self._version == "1" else self
+        return self._is_verbatim() or self._has_code_of(witness)
+
+    def rows(self) -> Rows | None:
+        """Nothing for a file that is edited, or in a later version's format."""
+        if not self._is_verbatim():
+            return self._rows_from(self)
+        if self._version == _VERSION:
+            return _read_rows(self._payload.split(" ", 2)[2])
+        return _read_rows(self._payload) if self._version == "1" else None
+
+    def _rows_from(self, other: GeneratedText) -> Rows | None:
+        """The other's map, moved onto this text, if the two have the same code."""
+        if not self._has_code_of(other) or (fingerprint := self._fingerprint()) is None:
+            return None
+        _, steps, encoded = other._payload.split(" ", 2)
+        functions, sites, blocks, spans = _read_rows(encoded)
+        indexes = accumulate(map(_unfold, _read_numbers(steps)))
+        nodes = (fingerprint.nodes[index] for index in indexes)
+        moved = [
+            (at.lineno, at.col_offset, at.end_lineno, at.end_col_offset, *span[4:])
+            for at, span in zip(nodes, spans or [], strict=True)
+        ]
+        return functions, sites, blocks, moved
+
+    def _has_code_of(self, other: GeneratedText) -> bool:
+        """Whether its code and comments are those that the other was generated with."""
+        if other._version != _VERSION or (fingerprint := self._fingerprint()) is None:
+            return False
+        checksum, _, rest = other._payload.partition(" ")
+        return checksum == _checksum(rest, fingerprint.checksum)
+
+    def _is_verbatim(self) -> bool:
+        return self._checksum == _text_checksum(self._code, self._payload)
+
+    def _fingerprint(self) -> Fingerprint | None:
+        from intopy.runtime.fingerprints import parse_and_fingerprint
+
+        if not self._fingerprints:
+            self._fingerprints.append(parse_and_fingerprint(self._code))
+        return self._fingerprints[0]
 
 
 def read_trailer(path: str) -> Rows | None:
-    """Nothing for a file that is edited, gone, or in another version's format."""
+    """The rows of a file, as `GeneratedText.rows` gives them, unless it is gone."""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
-            trailer = intact_trailer(file.read())
+            text = file.read()
     except OSError:
         return None
-    if trailer is None or trailer[0] != _VERSION:
-        return None
-    *endings, digits = trailer[1].split("|")
+    return GeneratedText(text).rows()
+
+
+def _read_rows(encoded: str) -> Rows:
+    *endings, digits = encoded.split("|")
     numbers = _read_numbers(digits)
     strings: list[str] = []
     string = ""
@@ -85,9 +156,12 @@ def read_trailer(path: str) -> Rows | None:
     return functions, sites, blocks, list(_read_spans(numbers))
 
 
-def _checksum(text: str, payload: str) -> str:
-    content = text.replace("\r\n", "\n").rstrip("\r\n") + payload
-    return f"{crc32(content.encode('utf-8', 'surrogatepass')):08x}"
+def _text_checksum(text: str, payload: str) -> str:
+    return _checksum(text.rstrip("\n") + payload)
+
+
+def _checksum(text: str, start: int = 0) -> str:
+    return f"{crc32(text.encode('utf-8', 'surrogatepass'), start):08x}"
 
 
 def _flatten_functions(

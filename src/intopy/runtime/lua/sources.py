@@ -20,7 +20,7 @@ from intopy.runtime.lua.library.system import system_error
 from intopy.runtime.lua.stack import ChunkInfo, short_source
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Function, Value, from_text
-from intopy.runtime.naming import HEADER_START, generated_stem
+from intopy.runtime.naming import generated_stem, header_of
 
 _BYTE_ORDER_MARK: Final = "\xef\xbb\xbf"
 
@@ -141,18 +141,9 @@ def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:
         for name, (folder, base) in places:
             stem, ending = os.path.splitext(base)
             path = os.path.join(root, folder, f"{generated_stem(stem)}.py")
-            if ending == ".lua" and _is_generated(path):
+            if ending == ".lua" and header_of(path).endswith("lua."):
                 return name, os.path.abspath(path)
     return None
-
-
-def _is_generated(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            header = file.readline(4096).rstrip()
-    except OSError:
-        return False
-    return header.startswith(HEADER_START.encode()) and header.endswith(b"lua.")
 
 
 def load_generated(file_name: str, path: str, environment: Value) -> Function:
