@@ -23,4 +23,4 @@ else:
 print()
 print("a\\b")
 
-# intopy-map 1 d47fd4ec *_ENV|_ENV|global 'print'|aaaabaabbbasbccaceacacaceacacacaceacaeeacaceacaceacaceacgaa1AcaeubaaiaaaibaafbabdAbeavceewbabcobeanbeakaaakbaaiaaaibabdrbeaoceenbaahaaahbaanaaan
+# intopy-map 2 525b7757 7a44139a 4aphchxmhBkhclcBmhjcjc *_ENV|_ENV|global 'print'|aaaabaabbbasbccaceacacaceacacacaceacaeeacaceacaceacaceacgaa1AcaeubaaiaaaibaafbabdAbeavceewbabcobeanbeakaaakbaaiaaaibabdrbeaoceenbaahaaahbaanaaan

@@ -16,4 +16,4 @@ for i in range(1, 4):
 collectgarbage()
 print(seen[1], seen[2])
 
-# intopy-map 1 0dff8f92 *_ENV|_ENV|for iterator 'for iterator'|global 'collectgarbage'|print'|setmetatable'|local 'seen'|aaaaiiaabaabbbambcceafeccacaceagacaeeadaceaeeaggaa2bcae1xaha1qanilanivbabgrbeaBbeaqaaahbebcneaaqaaaqbaaxaaaxagahajeh
+# intopy-map 2 fc37d18b 8d1302d2 3kvcmj1D1ejevnctcif *_ENV|_ENV|for iterator 'for iterator'|global 'collectgarbage'|print'|setmetatable'|local 'seen'|aaaaiiaabaabbbambcceafeccacaceagacaeeadaceaeeaggaa2bcae1xaha1qanilanivbabgrbeaBbeaqaaahbebcneaaqaaaqbaaxaaaxagahajeh

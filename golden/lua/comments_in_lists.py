@@ -59,4 +59,4 @@ print(
     ),
 )
 
-# intopy-map 1 f0025e55 *_ENV|_ENV|constant 'x'|global 'print'|select'|local 'id'|mixed'|method 'rep'|aaaaiahaadaabbbababahaaapbccbcabbmbeabdjegfekfagageadeigaceadiahceaehaa2abaeydafbpbealdabcnceajdabgbbebefgajmbjqaieabcbdabebaabebceajdabmbaabmbbebdfgibdj
+# intopy-map 2 4aa6b562 967c3c35 5qhreDixe1nmtrcc1jcwr *_ENV|_ENV|constant 'x'|global 'print'|select'|local 'id'|mixed'|method 'rep'|aaaaiahaadaabbbababahaaapbccbcabbmbeabdjegfekfagageadeigaceadiahceaehaa2abaeydafbpbealdabcnceajdabgbbebefgajmbjqaieabcbdabebaabebceajdabmbaabmbbebdfgibdj

@@ -46,4 +46,4 @@ print(math.exp(1000), math.log(0), math.sqrt(16), math.log(8, 2), math.log(1000,
 slots = new_table("a", "b", "c", "d")
 print(slots[4 / 2], slots[float_power(2, 2)], slots[3 / 2], f"n={format_number(4 / 2)}")
 
-# intopy-map 1 b4e8a270 *_ENV|_ENV|constant '%.17g'|field 'exp'|log'|sqrt'|type'|global 'print'|type'|local 'slots'|method 'format'|aaaahhhaiaaabaabbba1dbccaceaheagacaceahaceahaceahaceahiakcaceahaceahaceahaceahacaceaheaiaceaheadeaeeafacaceaheajhaa2bdaa1uaaa1uauaqbaaibaerbabgbaabgbhabebaabebfaa2naaa2nbaa1Aaaa1Aaga1tbabhbaabhbiabfbaabfbgaa2waaa2wbaa2vaaa2vbaaEbaa1iaaa1iagakbaa2vaaa2vagaoaqalananapioaqisbaa1fbaa2yaaa2yagamaoeyaAem
+# intopy-map 2 0e758cc2 25626c89 }o1zcwDj1zc2tc1lcDcc2bc2dc1lc1pcxxco2lc1ojjllt1Dc1oll *_ENV|_ENV|constant '%.17g'|field 'exp'|log'|sqrt'|type'|global 'print'|type'|local 'slots'|method 'format'|aaaahhhaiaaabaabbba1dbccaceaheagacaceahaceahaceahaceahiakcaceahaceahaceahaceahacaceaheaiaceaheadeaeeafacaceaheajhaa2bdaa1uaaa1uauaqbaaibaerbabgbaabgbhabebaabebfaa2naaa2nbaa1Aaaa1Aaga1tbabhbaabhbiabfbaabfbgaa2waaa2wbaa2vaaa2vbaaEbaa1iaaa1iagakbaa2vaaa2vagaoaqalananapioaqisbaa1fbaa2yaaa2yagamaoeyaAem

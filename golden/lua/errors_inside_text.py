@@ -45,4 +45,4 @@ def pcall_callback_3(*_: Value) -> str:
 
 print(*spread(pcall(pcall_callback_3)))
 
-# intopy-map 1 dfca80a9 *_ENV|_ENV|describe|f!describe|level|size|global 'error'|pcall'|rint'|level|ocal 't'|size|upvalue 'describe'|level'|size'|aaaaccaijabaajjahaabbbabacacieblfhacbbajaabcdkaabcdlkabjeEbccbcaeakbbcbeceaoecoaceaobdebgaeagbfebiagamfhaieahacbkagamfjaieahacbmceanecnecnacflhieahkaa2bdafb1jbea1fawaddabb2vbea2ramahasahana1eayahdabdmbebbCbiaubeiidabb1rbea1naha1gajinapindam1faaa1faoavdabb1rbea1naha1gajinapindam1haaa1haoaxdabcpbea1kakaialaialaibealday1haaa1haoax
+# intopy-map 2 5aa3adcd 634c7c1c +w1feq2Be1mlxi1zieh1lecmjzcg1pecmjzcg2bi1alllvcg *_ENV|_ENV|describe|f!describe|level|size|global 'error'|pcall'|rint'|level|ocal 't'|size|upvalue 'describe'|level'|size'|aaaaccaijabaajjahaabbbabacacieblfhacbbajaabcdkaabcdlkabjeEbccbcaeakbbcbeceaoecoaceaobdebgaeagbfebiagamfhaieahacbkagamfjaieahacbmceanecnecnacflhieahkaa2bdafb1jbea1fawaddabb2vbea2ramahasahana1eayahdabdmbebbCbiaubeiidabb1rbea1naha1gajinapindam1faaa1faoavdabb1rbea1naha1gajinapindam1haaa1haoaxdabcpbea1kakaialaialaibealday1haaa1haoax

@@ -33,4 +33,4 @@ def pcall_callback(missing: Value = None, *_: Value) -> Value:
 
 print(*spread(pcall(pcall_callback)))
 
-# intopy-map 1 3179e99c |*_ENV|_ENV|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|setmetatable'|local 'missing'|proven'|value'|zero'|aaaaaijiahhhadaabbcbfaeajacaubccacaceagiajaaebcafbahecdeaeaaaceagiakaiaklaebeaiaiafdageafhaa1Fcaeibaaibaenbabgbaabgbbeavbeevbeevgabbqbeamdai1yaja1panmlanmubabb1wanc1tbataFbea1saaa1sagauawavdabb1bbeaDahawdam1faaa1faoav
+# intopy-map 2 c4af7429 4c627093 6wffj1hcEff1vezcmj1rwcvckh1decxcg |*_ENV|_ENV|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|setmetatable'|local 'missing'|proven'|value'|zero'|aaaaaijiahhhadaabbcbfaeajacaubccacaceagiajaaebcafbahecdeaeaaaceagiakaiaklaebeaiaiafdageafhaa1Fcaeibaaibaenbabgbaabgbbeavbeevbeevgabbqbeamdai1yaja1panmlanmubabb1wanc1tbataFbea1saaa1sagauawavdabb1bbeaDahawdam1faaa1faoav

@@ -52,4 +52,4 @@ if truthy(6 & 1):
     print("a mask of zero is true")
 print(first(assert_(0)), first(assert_("")))
 
-# intopy-map 1 45ce2756 *_ENV|_ENV|field 'pack'|or iterator 'for iterator'|global 'assert'|print'|setmetatable'|type'|local 'hollow'|samples'|aaabaiiiahacaabbbaraaa1dbccaceacecdaaeajaceajacacacecdacacaeeafeahaeecdaaaceafacbcafbagaceafaciaiieafaceafaceafeaehaa1zdabnbakbnbheilhabk2qajcBbarajbeaoaeakbeapbebbxceajbebdrbiakbibbrcea2maaa2majahbaakbabcjbealcaaxaaaxdabbmbeaidai1Faja1wanmlanmBbabb1bbeaDbabb1fakaobea1bbabb1dbeaFbaa1maaa1mamakatel
+# intopy-map 2 e5125e87 7823ed8b +g1pcs4n3mclchnfBol1lcE1hnenctezcmjtexmhzeDcoj *_ENV|_ENV|field 'pack'|or iterator 'for iterator'|global 'assert'|print'|setmetatable'|type'|local 'hollow'|samples'|aaabaiiiahacaabbbaraaa1dbccaceacecdaaeajaceajacacacecdacacaeeafeahaeecdaaaceafacbcafbagaceafaciaiieafaceafaceafeaehaa1zdabnbakbnbheilhabk2qajcBbarajbeaoaeakbeapbebbxceajbebdrbiakbibbrcea2maaa2majahbaakbabcjbealcaaxaaaxdabbmbeaidai1Faja1wanmlanmBbabb1bbeaDbabb1fakaobea1bbabb1dbeaFbaa1maaa1mamakatel

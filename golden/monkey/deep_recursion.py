@@ -13,4 +13,4 @@ def depth(n: int) -> int:
 
 puts(depth(100000))
 
-# intopy-map 1 4a1f70d9 1|50|6|aaaaadecbecaeaclpamdaatafan
+# intopy-map 2 63a488d5 cd8570b2 wrc 1|50|6|aaaaadecbecaeaclpamdaatafan

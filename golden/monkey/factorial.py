@@ -13,4 +13,4 @@ def factorial(n: Value, *_: Value) -> int:
 
 factorial(5) == 120
 
-# intopy-map 1 658cf74a 1|31|52|4|66|aaabaaafecbeaceadeaeecajhakcla1gamazakaodaam
+# intopy-map 2 9056993c 898ff319 1oxccp 1|31|52|4|66|aaabaaafecbeaceadeaeecajhakcla1gamazakaodaam

@@ -7,4 +7,4 @@ value: NameList = [[[[[[[[[[[[[[[[_part_1]]]]]]]]]]]]]]]]
 if __name__ == "__main__":
     show(value)
 
-# intopy-map 1 e1d747f3 aaa
+# intopy-map 2 41467926 ed787040  aaa

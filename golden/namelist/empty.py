@@ -6,4 +6,4 @@ value: NameList = []
 if __name__ == "__main__":
     show(value)
 
-# intopy-map 1 3f478235 aaa
+# intopy-map 2 a5872f17 de723e50  aaa

@@ -6,4 +6,4 @@ value: NameList = ["abc", "def", ["g", "h", "i"], []]
 if __name__ == "__main__":
     show(value)
 
-# intopy-map 1 e6d7facb aaa
+# intopy-map 2 eb03581d d99779ff  aaa

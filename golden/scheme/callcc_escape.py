@@ -117,4 +117,4 @@ def procedure(k: Value) -> Value:
 show(call_with_escape(procedure))
 show(reverse(trail))
 
-# intopy-map 1 21e87450 aatagaeacacaeacagacacacaeacaeacacagacafam1fabcnfabk1gbebhtjee1cdabcbdabfbgabhbkabi1gdebd1Dbibb1pcie1vcei1cdaaubabgbhabebfaaxdabcAfabi2lbebf2pbibcBgea2hdaq1bbaau
+# intopy-map 2 3ff5dd2e a4be6baf ]u3dmh1f1r1B3fm1g1blr1p1jpD3j1a1a1Bpl aatagaeacacaeacagacacacaeacaeacacagacafam1fabcnfabk1gbebhtjee1cdabcbdabfbgabhbkabi1gdebd1Dbibb1pcie1vcei1cdaaubabgbhabebfaaxdabcAfabi2lbebf2pbibcBgea2hdaq1bbaau

@@ -109,4 +109,4 @@ def body() -> None:
 parameterize(body, current_output_port, port)
 show(get_output_string(port), string_to_list(text))
 
-# intopy-map 1 6feb67b8 aaqagaeacacacacaeacacacaeacaeacacac1pabdngabcbdaafbaezbae2fbaa1sbaexbaexbae1ubaeBbaeAbaexbaa1odaa1Fdabb1seabgFbebd1nfeeBdaa1jdabcpfafebfaa1ibaa1cbae1cbaazdabcpfae1nbaa1t
+# intopy-map 2 ada9610e 6bc76a71 }etfj1fznnznnnv1z1j2jmhD1x2hDpllBlr aaqagaeacacacacaeacacacaeacaeacacac1pabdngabcbdaafbaezbae2fbaa1sbaexbaexbae1ubaeBbaeAbaexbaa1odaa1Fdabb1seabgFbebd1nfeeBdaa1jdabcpfafebfaa1ibaa1cbae1cbaazdabcpfae1nbaa1t

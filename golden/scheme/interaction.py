@@ -56,4 +56,4 @@ def main() -> Value:
 
 drive(main)
 
-# intopy-map 1 bfe0b1b8 aafaiacaiacad1gaaqdabc1lfaeufiambiajcCa1g
+# intopy-map 2 9980b5a4 7c145a87 3o1fjpfr aafaiacaiacad1gaaqdabc1lfaeufiambiajcCa1g

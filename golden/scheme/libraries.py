@@ -71,4 +71,4 @@ show(
     )
 )
 
-# intopy-map 1 7051b157 shapes/counter.sld|aaaqekaecaecaafaeacacacacacacacaeacacacDaaqdabbseabdsjabcnfaaubaahbaavbaehbaeBbaambaajbaa1nbaa2bbaa1zbaa1ababfbeea2tcabfb
+# intopy-map 2 5191e496 870e2060 +elxBjfjfnjhzxpl2re1f shapes/counter.sld|aaaqekaecaecaafaeacacacacacacacaeacacacDaaqdabbseabdsjabcnfaaubaahbaavbaehbaeBbaambaajbaa1nbaa2bbaa1zbaa1ababfbeea2tcabfb

@@ -87,4 +87,4 @@ for i in range(1, 6):
     display(" ")
 newline()
 
-# intopy-map 1 88b9c2e4 aaxaiaiacacacaeaeacacaeacacaiacaeaeacaiacacacacacBabiAlabi2bcebg2bcebe2bbia1zdia1zdabepbea1dbefb1raganbie1jbeeldabdobebb2ybia2qbeikdabgqceajbefcsagagdeimdabgtbebftkaa1FbaajbabdqceaCbeambaaj
+# intopy-map 2 078f2123 afdb9dfe (k4jec1aD2D1y1fEBf2xicf2B2e1B1u1x2fexf1dkhh aaxaiaiacacacaeaeacacaeacacaiacaeaeacaiacacacacacBabiAlabi2bcebg2bcebe2bbia1zdia1zdabepbea1dbefb1raganbie1jbeeldabdobebb2ybia2qbeikdabgqceajbefcsagagdeimdabgtbebftkaa1FbaajbabdqceaCbeambaaj

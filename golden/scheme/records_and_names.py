@@ -115,4 +115,4 @@ show(
 show(e is same, Link(1, 2) is Link(1, 2))
 show(map_(link_from, map_(make_link, quoted_list("(1 2)"), quoted_list("(3 4)"))))
 
-# intopy-map 1 d8a2628b aauagaeacacaeacacaeacacaeaeacacacacacacacac1babdngaahbaejbaekbaembaehbaajbaegbaelbaeibaejbaejbaa2ndabc1gfabf1siaaDdabbpeaa2xbaa2ldabg1ejabfuiafbAeafb1keaaubaaobaalbaakbaaEbabhbiaa1jbaa2s
+# intopy-map 2 7088c015 a6f3768a !offfffffffffB1F2dvrz1f2p1BDBpjjjx1v1bD aauagaeacacaeacacaeacacaeaeacacacacacacacac1babdngaahbaejbaekbaembaehbaajbaegbaelbaeibaejbaejbaa2ndabc1gfabf1siaaDdabbpeaa2xbaa2ldabg1ejabfuiafbAeafb1keaaubaaobaalbaakbaaEbabhbiaa1jbaa2s

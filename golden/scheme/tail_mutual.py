@@ -131,4 +131,4 @@ def sum_k(n: int, k: Procedure) -> Value:
 
 show(sum_k(50000, lambda v: v))
 
-# intopy-map 1 77866afc aaragaeacacacaeacacacagacagacacacaeac1cabcnimbe1egmbfEgibe1ahanb1eeajb1geafb1leaarbaa1fdabd2egaeudabd2fgaewbaa1hdabezhaaDdabe1rhae1cbaaCbaa1dbaaodabkpnaaF
+# intopy-map 2 f16c78c8 980bbd5a &g2h1v1h1dzFlp2jj2jjv2Br1tjjtl3zv aaragaeacacacaeacacacagacagacacacaeac1cabcnimbe1egmbfEgibe1ahanb1eeajb1geafb1leaarbaa1fdabd2egaeudabd2fgaewbaa1hdabezhaaDdabe1rhae1cbaaCbaa1dbaaodabkpnaaF

@@ -24,4 +24,4 @@ def wrap_callback(*_: Value) -> tuple[()]:
 for word in iterate(coroutine.wrap(wrap_callback)):
     print(word)
 
-# intopy-map 1 c59b3153 *_ENV|_ENV|field 'wrap'|yield'|or iterator 'for iterator'|global 'print'|setmetatable'|aaahbaiadaabbbabaebbaiaabbaobccbcaeafbbgeagaceafagbeaeadfdaeeacaceafgaa1wdafcnbeaAaaaAbeijdaa1Caha1vanilaniAbabbuafovabeaqdabcnbeayaaaybeijdabbpauaDbealaaal
+# intopy-map 2 5f05aad2 ccf5c132 4y1pmcfDcmjxmh1fmcf1bmjc *_ENV|_ENV|field 'wrap'|yield'|or iterator 'for iterator'|global 'print'|setmetatable'|aaahbaiadaabbbabaebbaiaabbaobccbcaeafbbgeagaceafagbeaeadfdaeeacaceafgaa1wdafcnbeaAaaaAbeijdaa1Caha1vanilaniAbabbuafovabeaqdabcnbeayaaaybeijdabbpauaDbealaaal

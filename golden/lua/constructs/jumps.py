@@ -29,4 +29,4 @@ def gcd(a: int, b: int) -> int:
 
 print(gcd(84, 36))
 
-# intopy-map 1 0ae1be36 *_ENV|_ENV|f!gcd|or iterator 'for iterator'|gcd|lobal 'print'|local 'gcd'|aaababaacaabbbaqgebectbcceadacaceafaiecdacacaeaceafagbcaacacbbeeafeaggaa1ucabdmbebbqceaiaaaicaajbabdnbeakbebbndabbAbeawaaawdabexbebdxbibbuciapdaasaaasagal
+# intopy-map 2 aa7c2756 17cdd510 5a1fkhcjxoltcc1Dewttcc *_ENV|_ENV|f!gcd|or iterator 'for iterator'|gcd|lobal 'print'|local 'gcd'|aaababaacaabbbaqgebectbcceadacaceafaiecdacacaeaceafagbcaacacbbeeafeaggaa1ucabdmbebbqceaiaaaicaajbabdnbeakbebbndabbAbeawaaawdabexbebdxbibbuciapdaasaaasagal

@@ -33,4 +33,4 @@ def add_word(words: object = None, word: object = None, width: object = None) ->
 
 __getattr__ = _face.attribute
 
-# intopy-map 1 8c24b1a8 |*_ENV|_ENV|field 'insert'|rep'|loor|global 'math'|string'|table'|ype'|local 'width'|ord'|upvalue 'floor'|aaaahbaiijaiaacaabbcbdkgccbffqbcceagaebcceajacaceadeaiiaaleaeeaheamiakaaebbehaa1pcaesaiakdabjndeauahanbebejbibdjaabdjaaamcma2gana1raaakayaxagaqceajdaa1f
+# intopy-map 2 922e972a 2431d709 6yjc3z2mc2bcc1k1hgwpcxx |*_ENV|_ENV|field 'insert'|rep'|loor|global 'math'|string'|table'|ype'|local 'width'|ord'|upvalue 'floor'|aaaahbaiijaiaacaabbcbdkgccbffqbcceagaebcceajacaceadeaiiaaleaeeaheamiakaaebbehaa1pcaesaiakdabjndeauahanbebejbibdjaabdjaaamcma2gana1raaakayaxagaqceajdaa1f

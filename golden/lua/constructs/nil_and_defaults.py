@@ -26,4 +26,4 @@ if root is not None:
     print(root + 1, "large" if root > 3 else "small")
 print(label(), label(new_table(unit="cm")))
 
-# intopy-map 1 cec56f1f *_ENV|_ENV|for iterator 'for iterator'|global 'print'|local 'first_square_above'|label'|options'|aaaaahhadaabbbabicahgcapbccfcccacaebbebecaceagbdgeaeaceadaceadeafjaa1Fdafepbebcubibbucealdabc1cbea1kbeaEaramdaa1jatawbabb1vbea1rbaa1laaa1lagahajeBagmu
+# intopy-map 2 c4db4455 1fd636e2 6c1xocf1FqleBe1jeBcqnc *_ENV|_ENV|for iterator 'for iterator'|global 'print'|local 'first_square_above'|label'|options'|aaaaahhadaabbbabicahgcapbccfcccacaebbebecaceagbdgeaeaceadaceadeafjaa1Fdafepbebcubibbucealdabc1cbea1kbeaEaramdaa1jatawbabb1vbea1rbaa1laaa1lagahajeBagmu

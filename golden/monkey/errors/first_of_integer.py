@@ -5,4 +5,4 @@ from intopy.runtime.monkey import first, puts, start
 start(interface=1, source="first_of_integer.monkey")
 puts(first(1))
 
-# intopy-map 1 9c8e13cc 1|6|aaaacecaeabgaaoafai
+# intopy-map 2 a3f5af83 eea1917c ec 1|6|aaaacecaeabgaaoafai

@@ -21,4 +21,4 @@ def _next_() -> int:
 next_ = exported(_next_)
 peek = exported(_peek)
 
-# intopy-map 1 b9bff490 aadakacaciaaodabbqeabdq
+# intopy-map 2 490c4d80 6dc2ba78 1Alx aadakacaciaaodabbqeabdq
