@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from lupa import lua54
 
 from intopy import lua
+from intopy.data.json_text import from_json, to_json
 
 # Real Lua reads a file, and writes its value again in a form of its own.
 REWRITE = lua54.LuaRuntime(encoding=None).eval("""function(text)
@@ -137,8 +138,9 @@ def test_the_command_goes_both_ways(workspace):
     write({"a.lua": b"db = { 'caf\xe9', { [5] = 1.0 } }"})
     output_of(intopy("data", "a.lua", "--encoding", "cp1252", "-o", "a.json"))
     assert json.loads(Path("a.json").read_bytes()) == {"db": ["café", {"5": 1.0}]}
-    text = output_of(intopy("data", "a.json", "--globals"))
-    assert text == 'db = {\n  "café",\n  {\n    ["5"] = 1.0,\n  },\n}\n'
+    text = output_of(intopy("data", "a.json", "--globals", "--keys", "numbers"))
+    assert text == 'db = {\n  "café",\n  {\n    [5] = 1.0,\n  },\n}\n'
+    assert '["5"]' in output_of(intopy("data", "a.json", "--keys", "strings"))
     ended = intopy("data", "-", "--to", "lua", "--drop-null", input="[null, 2]")
     assert output_of(ended) == "return { nil, 2 }\n"
 
@@ -156,8 +158,19 @@ def test_the_command_goes_both_ways(workspace):
         ("a.json", b'"\xe9"', "a.json:1: JSON must be UTF-8"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", "9" * 5000, "64 bits"),
+        ("a.lua", "t = { [1/0] = 1 }", "JSON has no inf"),
+        ("a.lua", "", "the file is empty"),
+        ("a.json", b"\xef\xbb\xbf \n", "the file is empty"),
+        ("a.json", '{"a": [1e400]}', "at a[1]: 1e400 is beyond Lua's floats"),
+        ("a.json", "[-0.1e-400]", "would become -0.0"),
+        ("a.json", "[9223372036854775808]", "at [1]: the integer needs more"),
+        ("a.json", "[NaN]", "at [1]: JSON has no NaN"),
+        ("a.json", "[-Infinity]", "JSON has no -Infinity"),
+        ("a.json", '["\\udc80"]', "at [1]: '\\udc80' is half of a surrogate pair"),
+        ("a.json", '{"\\ud800": 1}', "half of a surrogate pair"),
+        ("a.json", '{"a": {"5": 1}}', 'may be [5] or ["5"]; choose with --keys'),
     ],
-    ids=range(10),
+    ids=range(21),
 )
 def test_the_command_names_each_fault(workspace, name, content, message):
     write({name: content})
@@ -165,6 +178,19 @@ def test_the_command_names_each_fault(workspace, name, content, message):
     assert (status, output, listing(workspace)) == (1, "", [name])
     assert message in errors
     assert "Traceback" not in errors
+
+
+def test_json_keeps_what_lua_can_hold():
+    text = r'{"05": 0e999, "1.0": 5e-324, "-0": "\ud83d\ude00", "1e+999": 0.0e-999}'
+    assert exact(from_json(text.encode(), "f", None)) == exact(json.loads(text))
+    keyed = {-5: 1, 0.5: 2, 1e300: 3, False: 4}
+    assert exact(from_json(to_json(keyed, "f").encode(), "f", "numbers")) == exact(
+        keyed
+    )
+
+
+def test_no_globals_load_again():
+    assert lua.loads(lua.dumps({"a": None}, as_globals=True, drop_none=True)) == {}
 
 
 def test_dump_takes_what_load_took(workspace):

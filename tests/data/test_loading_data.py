@@ -56,7 +56,7 @@ def loads(request):
         data = text.encode() if isinstance(text, str) else text
         if request.param == "computed":
             return lua.loads(COMPUTING + data, name="f.lua", **options)
-        return LiteralReader(data, "f.lua", options.get("encoding", "utf-8")).read()
+        return LiteralReader(data, "f.lua", options.get("encoding", "utf-8"), {}).read()
 
     return read
 
@@ -103,7 +103,7 @@ def test_a_key_overrides_only_the_items_that_lua_has_stored():
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        ("", {}),
+        ("-- nothing yet", {}),
         ("return nil", None),
         ("return 'a';", "a"),
         ("a = 1; b = {} a = nil local c = 2 c = 3 type = 't'", {"b": {}, "type": "t"}),
@@ -135,7 +135,7 @@ def test_values(loads, text, value):
         ("math = { huge = 1 } x = math.huge", {"math": {"huge": 1}, "x": 1}),
         ("a, b = 1, 2 _G.c = ('x'):rep(2) print(a)", {"a": 1, "b": 2, "c": "xx"}),
         ("return { math.floor(2.5), - 1, 'a' .. 'b' }", [2, -1, "ab"]),
-        ("#!/bin/lua\nreturn missing", None),
+        ("#!/bin/lua\nreturn missing or 1", 1),
     ],
 )
 def test_files_that_compute(text, value, capfd):
@@ -172,6 +172,16 @@ def test_files_that_are_not_lua_text(content):
         lua.loads(content)
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["", " \r\n\t", "\ufeff", b"\xef\xbb\xbf\n", b"\xff\xfe", bytes(4096)],
+    ids=range(6),
+)
+def test_an_empty_file_is_an_error(content):
+    with pytest.raises(lua.LuaSyntaxError, match="^f:1:1: error: the file is empty"):
+        lua.loads(content, name="f")
+
+
 def test_nesting_is_as_deep_as_luas(loads):
     assert str(loads("return " + "{" * 197 + "}" * 197)).count("[") == 196
     with pytest.raises(lua.LuaSyntaxError, match="nest"):
@@ -193,9 +203,9 @@ def test_a_fault_has_its_place_and_keys():
         ("return { [{}] = 1 }", "a key is a table"),
         ("return 1, 2", "returns 2 values"),
         ("return setmetatable({}, { __index = { a = 1 } })", "inherits"),
-        ("for i = 1, 5000 do t = { t } end", "nested more than 197"),
+        ("t = 0 for i = 1, 5000 do t = { t } end", "nested more than 197"),
         ("a = {} for i = 1, 300 do a[i] = { a[i - 1] } end", "nested more than 197"),
-        ("for i = 1, 60 do t = { t, t } end", "would pass 256 MiB"),
+        ("t = 0 for i = 1, 60 do t = { t, t } end", "would pass 256 MiB"),
     ],
 )
 def test_what_is_not_data(text, message):
@@ -303,8 +313,11 @@ PIECES = (
 def test_literals_are_read_as_real_lua_reads_them(pieces):
     content = ("return {" + "".join(pieces) + "}").encode()
     try:
-        ours = LiteralReader(content, "f", None).read()
+        ours = LiteralReader(content, "f", None, {}).read()
     except NotLiteral:
+        return
+    except lua.LuaDataError as error:
+        assert "is not defined" in str(error)
         return
     assert listing(ours) == listing(plain(REAL.execute(content)))
 
@@ -325,7 +338,7 @@ def test_bytes_that_a_computing_file_only_uses_need_no_encoding():
 
 
 def test_a_global_called_math_leaves_a_file_literal():
-    assert LiteralReader(b"math = 7 art = 1/0", "f", "utf-8").read() == {
+    assert LiteralReader(b"math = 7 art = 1/0", "f", "utf-8", {}).read() == {
         "math": 7,
         "art": math.inf,
     }

@@ -13,6 +13,7 @@ EXAMPLES = """\
 examples:
   intopy data save.lua                      print what it returns or assigns, as JSON
   intopy data save.lua --encoding cp1252
+  intopy data save.lua --names 'Sword = 1'  for a name that only the game defines
   intopy data save.json -o new.lua          a file that returns the value
   intopy data save.json --globals           a global for each key"""
 
@@ -33,9 +34,21 @@ def configure(parser: ArgumentParser) -> None:
         default="utf-8",
         help="of the text in Lua's strings (default: utf-8)",
     )
+    add(
+        "--names",
+        action="append",
+        default=[],
+        metavar="LUA",
+        help="assignments to the globals that the file uses but doesn't define",
+    )
     add("--no-limits", action="store_true", help="let a file compute without bound")
     add("--globals", action="store_true", help="write Lua that assigns globals")
     add("--drop-null", action="store_true", help="leave JSON's nulls out of the Lua")
+    add(
+        "--keys",
+        choices=("numbers", "strings"),
+        help='what keys of JSON such as "5" and "true" are in Lua',
+    )
 
 
 def _encoding(name: str) -> str:
@@ -56,8 +69,12 @@ def execute(options: Namespace) -> int:
 
     is_json = options.file.lower().endswith(".json")
     writes_lua = options.to == "lua" if options.to else is_json
-    if not writes_lua and (options.globals or options.drop_null):
-        raise UsageError("--globals and --drop-null are for turning JSON into Lua")
+    if not writes_lua and (options.globals or options.drop_null or options.keys):
+        raise UsageError(
+            "--globals, --drop-null and --keys are for turning JSON into Lua"
+        )
+    if writes_lua and options.names:
+        raise UsageError("--names is for turning Lua into JSON")
     if options.output == "":
         raise UsageError("OUT is empty")
     convert = _as_lua if writes_lua else _as_json
@@ -81,15 +98,32 @@ def _as_json(content: bytes, name: str, options: Namespace) -> str:
     from intopy.data.json_text import to_json
 
     seconds = None if options.no_limits else MAX_SECONDS
-    value = loads(content, encoding=options.encoding, max_seconds=seconds, name=name)
+    names = _names("\n".join(options.names), options.encoding) if options.names else {}
+    value = loads(
+        content, encoding=options.encoding, names=names, max_seconds=seconds, name=name
+    )
     return to_json(value, name)
+
+
+def _names(text: str, encoding: str) -> dict[str, object]:
+    from intopy.data import loads
+    from intopy.data.faults import is_name
+    from intopy.data.guarding import assigned_names
+
+    values = loads(text, encoding=encoding, name="--names")
+    if not isinstance(values, dict) or not all(is_name(str(key)) for key in values):
+        raise UsageError("--names takes assignments, as in --names 'Sword = 1'")
+    # One that is set to nil is defined too.
+    return (
+        dict.fromkeys(assigned_names(text.encode(encoding, "surrogateescape"))) | values
+    )
 
 
 def _as_lua(content: bytes, name: str, options: Namespace) -> str:
     from intopy.data.json_text import from_json
     from intopy.lua import LuaDataError, dumps
 
-    value = from_json(content, name)
+    value = from_json(content, name, options.keys)
     try:
         return dumps(
             value,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.lua.face.encodings import check_encoding as check_encoding
@@ -18,31 +19,37 @@ def load(
     path: str | os.PathLike[str],
     *,
     encoding: str | None = "utf-8",
+    names: Mapping[str, object] | None = None,
     max_seconds: float | None = MAX_SECONDS,
 ) -> Dynamic:
     """What a file returns, or else a dict of the globals that it assigns.
 
     Args:
         encoding: of the text in its strings. With None they are `bytes`.
+        names: the values of globals that the file uses but doesn't define.
         max_seconds: for a file that computes. None lifts this limit and the others.
 
-    Raises `OSError`, or `LuaError`: `LuaSyntaxError` for what isn't Lua,
-    `LuaDataError` for what Python can't hold, and `LuaLimitError`.
+    Raises `OSError`, or `LuaError`: `LuaSyntaxError` for what is empty or isn't Lua,
+    `LuaDataError` for an undefined name or what Python can't hold, and `LuaLimitError`.
     """
     with open(os.fspath(path), "rb") as file:
         content = file.read()
     name = os.fsdecode(path)
-    return loads(content, encoding=encoding, max_seconds=max_seconds, name=name)
+    return loads(
+        content, encoding=encoding, names=names, max_seconds=max_seconds, name=name
+    )
 
 
 def loads(
     content: str | bytes | bytearray,
     *,
     encoding: str | None = "utf-8",
+    names: Mapping[str, object] | None = None,
     max_seconds: float | None = MAX_SECONDS,
     name: str = "<data>",
 ) -> Dynamic:
     """As `load`, for a file's content. Errors call it `name`."""
+    from intopy.data.faults import is_name, refuse_if_empty
     from intopy.data.literal import NotLiteral, read_literals
 
     check_encoding(encoding or "utf-8")
@@ -52,16 +59,23 @@ def loads(
         content = _encoded(content.removeprefix("\ufeff"), encoding or "utf-8", name)
     elif not isinstance(content, bytes | bytearray):
         raise TypeError(f"expected str or bytes, not {type(content).__name__}")
+    names = {} if names is None else names
+    if not isinstance(names, Mapping):
+        raise TypeError(f"names must be a mapping, not {type(names).__name__}")
+    for key in names:
+        if not (isinstance(key, str) and is_name(key)):
+            raise ValueError(f"{key!r:.60} in names is not a Lua name")
     content = bytes(content)
+    refuse_if_empty(content, name)
     try:
-        return read_literals(content, name, encoding)
+        return read_literals(content, name, encoding, names)
     except NotLiteral as stop:
         offset, settled = stop.offset, stop.settled
     from intopy.data.computed import compute, refuse_if_large
 
     if max_seconds is not None:
         refuse_if_large(content, name, offset, settled)
-    return compute(content, name, encoding, max_seconds)
+    return compute(content, name, encoding, names, max_seconds)
 
 
 def _encoded(text: str, encoding: str, name: str) -> bytes:

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from math import ceil
 from typing import Final
 
-from intopy.data.faults import MAXIMUM_DEPTH, Unrepresentable
+from intopy.data.faults import BARE_NUMBERS, MAXIMUM_DEPTH, SUPPLYING, Unrepresentable
 from intopy.data.literal import Span, place, source_offset
 from intopy.data.shapes import Entries, decoded, decoded_key, shaped
+from intopy.data.undefined_names import Guard, UndefinedName
 from intopy.languages.lua.lexer import lua_source, tokenize
 from intopy.languages.lua.parser import parse
-from intopy.languages.lua.scopes import analyse_scopes
 from intopy.runtime.lua.embedding.runtime import LuaRuntime
+from intopy.runtime.lua.face.foreign import PythonObject
 from intopy.runtime.lua.public_errors import (
+    LuaDataError,
     LuaError,
     LuaLimitError,
     LuaSyntaxError,
 )
-from intopy.runtime.lua.sources import SyntaxFailure, from_path, load_string
+from intopy.runtime.lua.sources import from_path, load_string
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.traversal import raw_pairs
 from intopy.runtime.lua.values import Boolean, Function, Table, Value, type_name
@@ -37,34 +40,37 @@ _ENTRY_SIZE: Final = 16
 _WINDOW: Final = 4096
 _ALL_BUT_LINE_BREAKS_TO_SPACES: Final = re.sub(rb"[^\n\r]", b" ", bytes(range(256)))
 _LIFTING: Final = "max_seconds=None (--no-limits) lifts the limits"
+_NIL_GLOBAL: Final = re.compile(r"a nil value \(global '(\w+)'\)$")
 _BARE_TABLE: Final = "a table alone is not a Lua file; put 'return' before it"
 
 
 def compute(
-    content: bytes, name: str, encoding: str | None, max_seconds: float | None
+    content: bytes,
+    name: str,
+    encoding: str | None,
+    names: Mapping[str, object],
+    max_seconds: float | None,
 ) -> object:
     source = lua_source(name, content)
     steps = None if max_seconds is None else _steps_in(max_seconds)
-    bridge = LuaRuntime(None, max_steps=steps)._bridge
+    bridge = LuaRuntime(encoding, max_steps=steps)._bridge
     environment = bridge.state.globals
     environment["print"] = environment["warn"] = lambda *_: ()
-    library = dict(raw_pairs(environment))
+    guard = Guard(bridge, {**BARE_NUMBERS, **names})
 
-    def load() -> Function:
-        try:
-            return load_string(source.text, f"@{from_path(name)}", environment, "t")
-        except SyntaxFailure:
-            _check_syntax(source)
-            raise
+    def load(text: str) -> Function:
+        return load_string(text, f"@{from_path(name)}", environment, "t")
 
-    if content.startswith(b"\x1b"):
-        _check_syntax(source)
     try:
-        main = bridge.enter(load)
+        main = bridge.enter(guard.compile, source, load)
         # Only now, so that compiling takes none of the file's time.
         if bridge.state.meter is not None:
             bridge.state.meter.max_seconds = max_seconds
         results = bridge.enter(main)
+    except SourceError as error:
+        raise _syntax_error(source, error) from None
+    except UndefinedName as error:
+        raise LuaDataError(str(error)) from None
     except LuaLimitError as error:
         error.args = (f"{name}: {error}; {_LIFTING}",)
         raise
@@ -72,6 +78,8 @@ def compute(
         # The message of a failed `assert`, for one, has no position.
         if not str(error).startswith((f"{name}:", "...")):
             error.args = (f"{name}: {error}",)
+        if (nil := _NIL_GLOBAL.search(str(error))) and not guard.defines(nil[1]):
+            error.args = (f"{error}; {SUPPLYING}",)
         raise
     copier = _Copier(encoding, is_bounded=max_seconds is not None)
     values = results if isinstance(results, tuple) else (results,)
@@ -81,22 +89,13 @@ def compute(
             raise Unrepresentable(problem)
         if values:
             return copier.copy(values[0], 0)
-        pairs = raw_pairs(environment)
-        assigned = [pair for pair in pairs if library.get(pair[0]) is not pair[1]]
-        return copier.table(assigned, 0)
+        return copier.table(guard.assigned_globals(), 0)
     except Unrepresentable as fault:
         raise fault.public(name) from None
 
 
 def _steps_in(seconds: float) -> int:
     return ceil(min(seconds, 1e9) * _STEPS_PER_SECOND)
-
-
-def _check_syntax(source: Source) -> None:
-    try:
-        analyse_scopes(parse(source), source)
-    except SourceError as error:
-        raise _syntax_error(source, error) from None
 
 
 def _syntax_error(source: Source, error: SourceError) -> LuaSyntaxError:
@@ -161,6 +160,8 @@ class _Copier:
             return value
         if isinstance(value, Boolean):
             return bool(value)
+        if isinstance(value, PythonObject):
+            return value.held_
         if not isinstance(value, Table):
             raise Unrepresentable(
                 f"a {type_name(value)} is not data; remove it or make it local, or run"
@@ -196,6 +197,10 @@ class _Copier:
             if isinstance(raw_key, str):
                 key = decoded_key(raw_key.encode("latin-1"), self._encoding)
                 self._size += len(raw_key)
+            elif isinstance(raw_key, PythonObject) and isinstance(
+                raw_key.held_, Hashable
+            ):
+                key = raw_key.held_
             elif not isinstance(raw_key, int | float | Boolean):
                 raise Unrepresentable(
                     f"a key is a {type_name(raw_key)}; use a string or a number, or run"

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from math import inf, nan
 from typing import Final
 
 from intopy.languages.lua.tokens import KEYWORDS
-from intopy.runtime.lua.public_errors import LuaDataError
+from intopy.runtime.lua.public_errors import LuaDataError, LuaSyntaxError
 from intopy.syntax.diagnostics import harmless
 
 # Lua's parser takes no more tables, one inside another.
 MAXIMUM_DEPTH: Final = 197
+# As serialisers that use C's printf write them. A file may define them otherwise.
+BARE_NUMBERS: Final = {"inf": inf, "nan": nan}
+SUPPLYING: Final = "give its value with names= (--names)"
+_NOTHING: Final = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*+")
 _LONGEST_KEY: Final = 60
 _KEYS_AT_EACH_END: Final = 6
 
@@ -35,6 +41,18 @@ class Unrepresentable(Exception):
         error = LuaDataError(harmless(f"{place}: {message}" if place else message))
         error.keys = tuple(self.keys)
         return error
+
+
+def undefined(name: str) -> str:
+    return f"'{name}' is not defined, and would be lost as nil; {SUPPLYING}"
+
+
+def refuse_if_empty(content: bytes, name: str) -> None:
+    if _NOTHING.fullmatch(content):
+        state = "empty but for zero bytes" if b"\0\0" in content else "empty"
+        raise LuaSyntaxError(
+            f"{name}:1:1: error: the file is {state}, as after a failed save"
+        )
 
 
 def is_name(text: str) -> bool:

@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 import json
+import re
 from math import isfinite
+from typing import Final
 
-from intopy.data.faults import Unrepresentable, spelled
+from intopy.data.faults import Unrepresentable, refuse_if_empty, spelled
+from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
 from intopy.runtime.lua.public_errors import LuaDataError
+from intopy.runtime.lua.values import exact_integer
+
+_NOT_ZERO: Final = re.compile(r"[-0.]*[1-9]")
+_SURROGATE: Final = re.compile("[\ud800-\udfff]")
+_SCALAR_KEY: Final = re.compile(
+    r"true|false|-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?(e[-+][0-9]+)?"
+)
 
 
 def to_json(value: object, name: str) -> str:
@@ -33,14 +43,23 @@ def _check(value: object) -> None:
                 " change one, or read the file with intopy.lua.load"
             )
         try:
+            _check(key)
             _check(item)
         except Unrepresentable as fault:
             raise fault.under(key) from None
 
 
-def from_json(content: bytes, name: str) -> object:
+def from_json(content: bytes, name: str, keys: str | None) -> object:
+    """`keys` says whether one such as "5" is among Lua's "numbers" or "strings"."""
+    refuse_if_empty(content, name)
     try:
-        return json.loads(content, object_pairs_hook=_object)
+        value = json.loads(
+            content,
+            object_pairs_hook=tuple,
+            parse_float=_float,
+            parse_constant=_constant,
+        )
+        return _converted(value, keys)
     except json.JSONDecodeError as error:
         message = f"{name}:{error.lineno}:{error.colno}: not JSON: {error.msg}"
     except UnicodeDecodeError as error:
@@ -51,14 +70,60 @@ def from_json(content: bytes, name: str) -> object:
     except ValueError:
         message = f"{name}: an integer needs more than Lua's 64 bits; make it a string"
     except Unrepresentable as fault:
-        message = f"{name}: {fault.problem}"
+        raise fault.public(name) from None
     raise LuaDataError(message)
 
 
-def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    made: dict[str, object] = {}
-    for key, value in pairs:
+def _float(text: str) -> float | Unrepresentable:
+    """A fault stands in for its value, until `_converted` finds the keys to it."""
+    number = float(text)
+    if isfinite(number) and (number or not _NOT_ZERO.match(text)):
+        return number
+    return Unrepresentable(
+        f"{text:.40} is beyond Lua's floats, and would become {number}; make it"
+        " a string"
+    )
+
+
+def _constant(text: str) -> Unrepresentable:
+    return Unrepresentable(f"JSON has no {text}; make it a string or a number")
+
+
+def _converted(value: object, keys: str | None) -> object:
+    """An object comes as a tuple of pairs."""
+    if isinstance(value, Unrepresentable):
+        raise value
+    if isinstance(value, str) and (half := _SURROGATE.search(value)):
+        raise Unrepresentable(
+            f"{half[0]!a} is half of a surrogate pair, and no character; remove it"
+        )
+    if not isinstance(value, list | tuple):
+        return value
+    made: dict[object, object] = {}
+    for label, item in value if isinstance(value, tuple) else enumerate(value, 1):
+        try:
+            key = _key(label, keys) if isinstance(label, str) else label
+            converted = _converted(item, keys)
+        except Unrepresentable as fault:
+            raise fault.under(label) from None
         if key in made:
             raise Unrepresentable(f"an object has {spelled(key)} twice; remove one")
-        made[key] = value
-    return made
+        made[key] = converted
+    return made if isinstance(value, tuple) else list(made.values())
+
+
+def _key(text: str, keys: str | None) -> object:
+    """JSON's keys are all strings, so one that `to_json` wrote may have been either."""
+    if keys == "strings" or not _SCALAR_KEY.fullmatch(text):
+        return _converted(text, keys)
+    key = json.loads(text)
+    is_whole_float = isinstance(key, float) and exact_integer(key) is not None
+    is_too_large = isinstance(key, int) and not MIN_INTEGER <= key <= MAX_INTEGER
+    if json.dumps(key) != text or is_whole_float or is_too_large:
+        return text
+    if keys is None:
+        raise Unrepresentable(
+            f"in Lua this key may be [{text}] or [{spelled(text)}]; choose with"
+            " --keys numbers or --keys strings"
+        )
+    return key

@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from math import inf, nan
 from typing import Final, TypeAlias
 
-from intopy.data.faults import MAXIMUM_DEPTH, Unrepresentable, is_name
+from intopy.data.faults import (
+    BARE_NUMBERS,
+    MAXIMUM_DEPTH,
+    Unrepresentable,
+    is_name,
+    undefined,
+)
 from intopy.data.shapes import Entries, decoded, decoded_key, shaped
 from intopy.languages.lua import lexer
 from intopy.languages.lua.batches import ITEM_BATCH
@@ -24,6 +31,8 @@ Span: TypeAlias = tuple[int, int]
 _Waiting: TypeAlias = tuple[list[object], Entries, bool, object, re.Match[bytes]]
 
 _REMEMBERED_KEYS: Final = 4096
+# With longer strings, references could make a result far larger than its file.
+_LONGEST_REFERENT: Final = 256
 # The last few aren't literals, but serialisers write them for lack of any.
 _CONSTANTS: Final[dict[bytes, object]] = {
     b"true": True,
@@ -41,13 +50,17 @@ _CONSTANTS: Final[dict[bytes, object]] = {
 
 
 def _compile(pattern: str) -> re.Pattern[bytes]:
-    """`SCALAR`, `NAME` and `~`, for spaces and comments, follow the lexer's rules."""
+    """`SCALAR`, `NAME` and `~`, for spaces and comments, follow the lexer's rules.
+
+    A `REFERENCE` is such as `Sword`, `Items.Sword` or `-inf`.
+    """
     long = f"{lexer.LONG_OPENING} .*? {lexer.LONG_CLOSING}"
     constants = "|".join(re.escape(each.decode()) for each in _CONSTANTS)
     scalar = rf"""(?> (?:{constants})(?![\w.])
         | {lexer.SHORT_STRING} | {long} | -?(?:{lexer.NUMERAL}) )"""
     comment = rf"-- (?: {long} | (?!\[=*\[) {lexer.REST_OF_LINE} )"
     gap = f"(?> {lexer.SPACE} (?: {comment} {lexer.SPACE} )* )"
+    pattern = pattern.replace("REFERENCE", r"(?> -? NAME (?: \. NAME )* )")
     pattern = pattern.replace("SCALAR", scalar).replace("~", gap)
     pattern = pattern.replace("NAME", f"(?>{lexer.NAME})")
     # Each use of long brackets names its group twice, and needs a name of its own.
@@ -61,12 +74,12 @@ def _compile(pattern: str) -> re.Pattern[bytes]:
 _FIELD: Final = _compile(r"""
     ~ (?: (?P<closing> \} ) (?P<parted> ~ (?: [,;] | (?=\}) ) )?
         | (?P<run> (?> -?[0-9]{1,18} , [ \t\r\n]* ){2,1000} )
-        | (?: (?P<key> NAME | \[ (?![\[=]) ~ SCALAR ~ \] ) ~ = ~ )?
+        | (?: (?P<key> NAME | \[ (?![\[=]) ~ (?: SCALAR | REFERENCE ) ~ \] ) ~ = ~ )?
           (?: (?P<opening> \{ )
             | (?: " (?P<text> (?>[^"\\\n\r]*) ) "
                 | (?P<integer> -?(?>[0-9]{1,18}) )
                 | (?P<decimal> -?(?>[0-9]+\.[0-9]+) )
-                | (?P<scalar> SCALAR )
+                | (?P<scalar> SCALAR | REFERENCE )
               ) (?: , | ~ (?: [,;] | (?=\}) ) )
           )
       )
@@ -75,14 +88,18 @@ _KEY, _TEXT, _INTEGER, _DECIMAL, _SCALAR, _OPENING, _CLOSING, _PARTED, _RUN = ma
     _FIELD.groupindex.__getitem__,
     "key text integer decimal scalar opening closing parted run".split(),  # noqa: SIM905
 )
-_BRACKETED: Final = _compile(r"\[ ~ (?P<scalar> SCALAR )")
+_BRACKETED: Final = _compile(r"\[ ~ (?: (?P<scalar> SCALAR ) | (?P<name> REFERENCE ) )")
 _STATEMENT: Final = _compile(r"""
     (?> ~ (?: ; ~ )* )
     (?: (?P<end> \Z )
       | (?P<return> return ) \b ~ (?: (?P<variable> NAME ) (?= ~ (?: ; ~ )? \Z ) )?
       | (?: (?P<local> local ) \b ~ )? (?P<name> NAME ) ~ = ~
     )""")
-_VALUE: Final = _compile(r"(?P<opening> \{ ) | SCALAR")
+_VALUE: Final = _compile(r"""
+    (?P<opening> \{ ) | SCALAR
+    | REFERENCE (?= ~ (?: ; | \Z | (?! (?:and|or)\b ) NAME ) )
+    """)
+_REFERENCE: Final = _compile("REFERENCE")
 _END: Final = _compile(r"~ (?: ; ~ )? \Z")
 _MATH_CONSTANT: Final = re.compile(
     b"|".join(re.escape(each) for each in _CONSTANTS if each.startswith(b"math."))
@@ -97,22 +114,33 @@ class NotLiteral(Exception):
     settled: list[Span]
 
 
-def read_literals(content: bytes, name: str, encoding: str | None) -> object:
+def read_literals(
+    content: bytes, name: str, encoding: str | None, names: Mapping[str, object]
+) -> object:
     """Raises `NotLiteral` or `LuaDataError`."""
     try:
-        return LiteralReader(content, name, encoding).read()
+        return LiteralReader(content, name, encoding, names).read()
     except LuaDataError:
         # If the file goes on to compute, these bytes may be no part of its result.
         with suppress(LuaDataError):
-            LiteralReader(content, name, None).read()
+            LiteralReader(content, name, None, names).read()
         raise
 
 
 class LiteralReader:
-    def __init__(self, content: bytes, name: str, encoding: str | None) -> None:
+    def __init__(
+        self,
+        content: bytes,
+        name: str,
+        encoding: str | None,
+        names: Mapping[str, object],
+    ) -> None:
         self._content = content
         self._name = name
         self._encoding = encoding
+        self._names = {**BARE_NUMBERS, **names}
+        self._globals: Entries = {}
+        self._locals: Entries = {}
         self._keys: dict[bytes, object] = {}
         self._settled: list[Span] = []
         self._offset = 0
@@ -129,8 +157,9 @@ class LiteralReader:
 
     def _statements(self) -> object:
         content = self._content
-        assigned: Entries = {}
-        declared: Entries = {}
+        assigned, declared = self._globals, self._locals
+        if "math" in self._names and _MATH_CONSTANT.search(content):
+            raise NotLiteral
         preamble = _PREAMBLE.match(content)
         self._offset = preamble.end() if preamble else 0
         while found := _STATEMENT.match(content, self._offset):
@@ -140,9 +169,8 @@ class LiteralReader:
                 }
             if found["variable"] and found["variable"] not in _CONSTANTS:
                 name = self._key(found["variable"])
-                if name not in declared and name not in assigned:
-                    break
-                return declared[name] if name in declared else assigned[name]
+                if name in declared or name in assigned:
+                    return declared[name] if name in declared else assigned[name]
             if found["return"]:
                 self._offset = (
                     found.start("variable") if found["variable"] else found.end()
@@ -157,11 +185,15 @@ class LiteralReader:
                 break
             name = self._key(found["name"])
             self._offset = found.end()
+            is_local = found["local"] or name in declared
             try:
                 value = self._value()
             except Unrepresentable as fault:
+                if is_local and self._offset == found.end():
+                    # A local's scalar may be only tested, and never stored.
+                    break
                 raise fault.under(name) from None
-            (declared if found["local"] or name in declared else assigned)[name] = value
+            (declared if is_local else assigned)[name] = value
         raise NotLiteral
 
     def _value(self) -> object:
@@ -259,27 +291,82 @@ class LiteralReader:
     def _key(self, spelling: bytes) -> object:
         key: object
         if bracketed := _BRACKETED.match(spelling):
+            if bracketed["name"]:
+                try:
+                    # Not remembered, as a variable may change.
+                    return self._as_key(self._referent(bracketed["name"]))
+                except Unrepresentable as fault:
+                    raise fault.under(bracketed["name"].decode()) from None
             key = _literal(bracketed["scalar"])
         elif is_name(spelling.decode()):
             key = spelling
         else:
             raise NotLiteral
-        if isinstance(key, bytes):
-            key = decoded_key(key, self._encoding)
-        elif key is None or key != key:
-            raise NotLiteral
-        elif isinstance(key, bool):
-            key = boolean(key)
-        elif isinstance(key, float) and (integer := exact_integer(key)) is not None:
-            key = integer
         if len(self._keys) == _REMEMBERED_KEYS:
             self._keys.clear()
-        self._keys[spelling] = key
+        key = self._keys[spelling] = self._as_key(key)
+        return key
+
+    def _as_key(self, key: object) -> object:
+        if isinstance(key, bytes):
+            return decoded_key(key, self._encoding)
+        if key is None or key != key:
+            raise NotLiteral
+        if isinstance(key, bool):
+            return boolean(key)
+        if isinstance(key, float) and (integer := exact_integer(key)) is not None:
+            return integer
         return key
 
     def _scalar(self, spelling: bytes) -> object:
-        value = _literal(spelling)
+        if spelling in _CONSTANTS:
+            return _CONSTANTS[spelling]
+        is_reference = _REFERENCE.match(spelling)
+        value = self._referent(spelling) if is_reference else _literal(spelling)
         return decoded(value, self._encoding) if type(value) is bytes else value
+
+    def _referent(self, spelling: bytes) -> object:
+        """A variable's scalar. Tables, which could multiply, are left to be run."""
+        variable, *fields = spelling.removeprefix(b"-").split(b".")
+        key = self._key(variable)
+        scope = self._locals if key in self._locals else self._globals
+        if key not in scope:
+            value = self._given([name.decode() for name in (variable, *fields)])
+        else:
+            value = scope[key]
+            is_long = isinstance(value, str | bytes) and len(value) > _LONGEST_REFERENT
+            if fields or is_long or isinstance(value, list | dict):
+                raise NotLiteral
+        if not spelling.startswith(b"-"):
+            return value
+        if type(value) is float:
+            return -value
+        if type(value) is int:
+            return wrap(-value)
+        raise NotLiteral
+
+    def _given(self, path: list[str]) -> object:
+        if path[0] not in self._names:
+            from intopy.runtime.lua.embedding.confining import SAFE_GLOBALS
+
+            if len(path) > 1 or path[0] in SAFE_GLOBALS or path[0] == "_ENV":
+                raise NotLiteral
+            raise Unrepresentable(undefined(path[0]))
+        value: object = self._names
+        for reached, name in enumerate(path, 1):
+            if not isinstance(value, Mapping):
+                raise NotLiteral
+            if name not in value:
+                raise Unrepresentable(undefined(".".join(path[:reached])))
+            value = value[name]
+        if type(value) is str:
+            with suppress(UnicodeEncodeError):
+                return value.encode(self._encoding or "utf-8", "surrogateescape")
+        if value is None or type(value) in (bool, float, bytes):
+            return value
+        if type(value) is int and MIN_INTEGER <= value <= MAX_INTEGER:
+            return value
+        raise NotLiteral
 
 
 def _literal(spelling: bytes) -> object:

@@ -64,7 +64,8 @@ class _Writer:
             self._pieces.append(label)
             self._field(key, item, 2)
             self._pieces.append("\n")
-        return "".join(self._pieces)
+        # An empty file is taken for a failed save.
+        return "".join(self._pieces) or "-- No globals.\n"
 
     def _value(self, value: object, registers: int) -> None:
         if not isinstance(value, _TABLES):

@@ -28,6 +28,7 @@ _KEPT: Final = {
     "os": "clock date difftime time",
     "package": "config loaded preload searchers",
 }
+SAFE_GLOBALS: Final = frozenset(_KEPT["_G"].split())
 _MODULE_NAME: Final = r"[\w-]+(\.[\w-]+)*"
 
 

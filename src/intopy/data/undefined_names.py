@@ -1,0 +1,182 @@
+"""Which names a running data file has defined, and refusing to store the others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Final, NoReturn
+
+from intopy.data.faults import Unrepresentable, undefined
+from intopy.data.guarding import Site, guarded
+from intopy.languages.lua.parser import parse
+from intopy.languages.lua.scopes import analyse_scopes
+from intopy.runtime.lua.calls import callee, first, spread
+from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.face.bridge import Bridge, Copies
+from intopy.runtime.lua.public_errors import LuaDataError
+from intopy.runtime.lua.sources import to_path
+from intopy.runtime.lua.stack import short_source
+from intopy.runtime.lua.tables import raw_get
+from intopy.runtime.lua.traversal import raw_pairs
+from intopy.runtime.lua.values import Boolean, Function, Results, Table, Userdata, Value
+from intopy.syntax.diagnostics import harmless
+from intopy.syntax.source import Source
+
+_LIBRARIES: Final = [
+    "coroutine",
+    "debug",
+    "math",
+    "os",
+    "package",
+    "string",
+    "table",
+    "utf8",
+]
+_IN_LIBRARY: Final = (
+    "this would be lost in Lua's library; begin the file with {0} = {{}}, or give that"
+    " with names= (--names)"
+)
+
+
+class UndefinedName(Exception):
+    """Not a Lua error, so that no `pcall` in the file can hide it."""
+
+
+class _Absent(Userdata):
+    """What a local holds in place of an undefined name's nil, until it is used."""
+
+    __slots__ = ("site",)
+
+    site: Site
+
+    def refuse(self, *_: Value) -> NoReturn:
+        source = self.site.source
+        line, column = source.position(self.site.offset)
+        problem = undefined(".".join(self.site.names))
+        raise UndefinedName(harmless(f"{source.name}:{line}:{column}: {problem}"))
+
+
+class Guard:
+    """Gives a state the host's names, and compiles chunks that report to it."""
+
+    def __init__(self, bridge: Bridge, names: Mapping[str, object]) -> None:
+        self._globals = environment = bridge.state.globals
+        self._sites: list[Site] = []
+        self._load = callee(environment["load"])
+        environment["load"] = self._guarded_load()
+        self._absence = new_table()
+        for event in ("__index", "__newindex", "__call"):
+            self._absence[event] = _Absent.refuse  # type: ignore[assignment]  # its own
+        # The keys that each table has been given, even as nil, by its identity.
+        self._assigned: dict[int, tuple[Table, set[object]]] = {}
+        # The tables that the file did not make, and what each first held.
+        self._provided: dict[int, tuple[Table, dict[Value, Value]]] = {}
+        self._names = names
+        self._given: dict[str, list[Table]] = {}
+        for name, value in names.items():
+            copies: Copies = {}
+            try:
+                environment[name] = bridge.to_lua(value, copies)
+            except (OverflowError, ValueError) as error:
+                raise LuaDataError(f"names[{name!r}]: {error}") from None
+            self._given[name] = [table for _, table in copies.values()]
+            for original, table in copies.values():
+                self._provide(table)
+                if isinstance(original, Mapping):
+                    self._keys_of(table).update(map(bridge.to_lua, original))
+        for library in (environment, *map(environment.__getitem__, _LIBRARIES)):
+            if isinstance(library, Table):
+                self._provide(library)
+
+    def _provide(self, table: Table) -> None:
+        self._provided[id(table)] = table, dict(raw_pairs(table))
+
+    def _keys_of(self, table: Table) -> set[object]:
+        return self._assigned.setdefault(id(table), (table, set()))[1]
+
+    def compile(self, source: Source, load: Callable[[str], Function]) -> Function:
+        """Raises `SourceError`."""
+        chunk = parse(source)
+        predefined = self._provided[id(self._globals)][1].keys() | self._names.keys()
+        scopes = analyse_scopes(chunk, source)
+        text = guarded(source, chunk, scopes, predefined, self._sites)
+        del chunk, scopes
+        if text is None:
+            return load(source.text)
+        return callee(first(load(text)(lambda *each: self._visit(*each))))
+
+    def _visit(self, number: Value, value: Value, holder: Value) -> Value:
+        assert isinstance(number, int)
+        site = self._sites[number]
+        if value is None:
+            value = self._nil_at(site, holder)
+        if not isinstance(value, _Absent) or site.action == "carry":
+            return value
+        return value.refuse() if site.action == "store" else None
+
+    def _nil_at(self, site: Site, holder: Value) -> _Absent | None:
+        keys = site.names if site.is_global else site.names[1:]
+        for key in keys[:-1]:
+            holder = raw_get(holder, key) if isinstance(holder, Table) else None
+        if not keys or not isinstance(holder, Table):
+            return None
+        # A field of the file's own table is often absent on purpose.
+        if len(site.names) > 1 and id(holder) not in self._provided:
+            return None
+        if site.action == "assign":
+            self._keys_of(holder).add(keys[-1])
+        if self.defines(keys[-1], holder):
+            return None
+        absent = _Absent(self._absence)
+        absent.site = site
+        return absent
+
+    def defines(self, name: str, holder: Table | None = None) -> bool:
+        holder = self._globals if holder is None else holder
+        return name in self._keys_of(holder) or (
+            holder is self._globals and name in self._names
+        )
+
+    def _guarded_load(self) -> Function:
+        def load(chunk: Value = None, name: Value = None, *rest: Value) -> Results:
+            pieces: list[Value] = []
+
+            def read(*_: Value) -> Value:
+                pieces.append(first(callee(chunk)()))
+                return pieces[-1]
+
+            is_reader = callable(chunk) and not isinstance(chunk, Table)
+            results = self._load(read if is_reader else chunk, name, *rest)
+            if len(spread(results)) > 1:
+                return results
+            text = "".join(map(str, pieces[:-1])) if is_reader else str(chunk)
+            title = str(name or ("=(load)" if is_reader else text))
+
+            def load_again(text: str) -> Function:
+                return callee(first(self._load(text, title, *rest)))
+
+            source = Source(to_path(short_source(title)), text, is_bytes=True)
+            return self.compile(source, load_again)
+
+        return load
+
+    def assigned_globals(self) -> list[tuple[Value, Value]]:
+        """Those that the file set, and the host's tables that it changed."""
+        before = self._provided[id(self._globals)][1]
+        assigned = self._keys_of(self._globals)
+        pairs = []
+        for name, value in raw_pairs(self._globals):
+            if name in assigned or before.get(name) is not value:
+                pairs.append((name, value))
+            elif isinstance(name, str) and name in self._given:
+                if any(map(self._changes, self._given[name])):
+                    pairs.append((name, value))
+            elif name in _LIBRARIES and isinstance(value, Table):
+                for key in self._changes(value):
+                    item = raw_get(value, key)
+                    if isinstance(item, str | int | float | Boolean | Table):
+                        raise Unrepresentable(_IN_LIBRARY.format(name), [name, key])
+        return pairs
+
+    def _changes(self, table: Table) -> list[Value]:
+        before, now = self._provided[id(table)][1], dict(raw_pairs(table))
+        return [key for key in before | now if before.get(key) is not now.get(key)]
