@@ -1,9 +1,11 @@
 import os
 import shutil
+from functools import partial
 
 import pytest
-from command_line import ROOT, output_of, python
+from command_line import ROOT, output_of, python, write
 
+from intopy.cli import editor
 from intopy.host import cache, compiling
 
 KEY = ("code", b"source")
@@ -118,3 +120,50 @@ def test_only_a_file_may_start_with_a_shebang():
     with pytest.raises(compiling.Refused) as caught:
         compiling.compile_string("a", "#!x\n", "lua")
     assert caught.value.reference_message("b") == "b:1: unexpected symbol near '#'"
+
+
+def test_a_relative_xdg_path_is_ignored(workspace, tmp_path, monkeypatch):
+    monkeypatch.delenv("INTOPY_CACHE")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("XDG_CACHE_HOME", "XDG_STATE_HOME"):
+        monkeypatch.setenv(variable, "relative")
+    cache.keep(KEY, b"value")
+    editor._history("lua")
+    assert os.listdir() == []
+    assert len(os.listdir(tmp_path / ".cache/intopy")) == 1
+    assert os.listdir(tmp_path / ".local/state/intopy") == ["lua_history"]
+
+
+NAMING = "local t = {} print(select(2, pcall(function() return t.a.b end)))"
+
+
+@pytest.fixture(params=["option", "variable"])
+def without_columns(request, workspace, cache_folder):
+    write({"m.lua": NAMING})
+    if request.param == "option":
+        return partial(python, "-Xno_debug_ranges")
+    return partial(python, env=os.environ | {"PYTHONNODEBUGRANGES": "1"})
+
+
+def test_the_command_is_exact_without_columns(without_columns):
+    for run in (without_columns, python):
+        status, output, errors = run("-m", "intopy", "run", "m.lua")
+        assert (status, errors) == (0, "") and "(field 'a')" in output
+
+
+@pytest.mark.parametrize("is_generated", [False, True])
+def test_a_host_without_columns_warns_and_spoils_nothing(without_columns, is_generated):
+    if is_generated:
+        output_of(python("-m", "intopy", "transpile", "m.lua", "-o", "m.py"))
+    host = "-c", "import intopy; intopy.install(); import m"
+    status, output, errors = without_columns(*host)
+    assert status == 0 and "m.lua:1: attempt to index a nil value" in output
+    assert errors.count("RuntimeWarning") == 1
+    assert "(field 'a')" in output_of(python(*host))
+
+
+def test_the_limit_on_digits_is_part_of_the_key(workspace, cache_folder):
+    write({"a.gram": "start: NAME { " + "7" * 5000 + " }\n"})
+    words = "-m", "intopy", "transpile", "a.gram"
+    output_of(python("-X", "int_max_str_digits=0", *words))
+    assert python(*words)[0] == 1

@@ -16,6 +16,7 @@ from prompt_toolkit.styles import Style
 from pygments.lexers import find_lexer_class_by_name, get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from intopy.host.cache import user_folder
 from intopy.host.terminal import wants_colour
 from intopy.languages import registry
 
@@ -115,8 +116,10 @@ class _SavedHistory(FileHistory):
 
 
 def _history(language: str) -> History:
-    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    path = Path(base, "intopy", f"{language}_history")
+    folder = user_folder("XDG_STATE_HOME", "~/.local/state")
+    if folder is None:
+        return InMemoryHistory()
+    path = Path(folder, f"{language}_history")
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))

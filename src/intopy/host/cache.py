@@ -16,13 +16,13 @@ from typing import Final
 from zlib import adler32, crc32
 
 import intopy
+from intopy.runtime import columns
 
 VARIABLE: Final = "INTOPY_CACHE"
 MAXIMUM_BYTES: Final = 256 << 20
 # Counting a small entry as this much bounds the number of files too.
 _LEAST_CHARGE: Final = 32 << 10
 _ENDING: Final = ".intopy"
-
 Key = tuple[str | bytes | bool, ...]
 
 # Bytes that this process may write before it looks at the folder's size.
@@ -73,8 +73,15 @@ def _folder() -> str | None:
     chosen = os.environ.get(VARIABLE)
     if chosen:
         return None if chosen == "off" else chosen
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(base, "intopy") if os.path.isabs(base) else None
+    return user_folder("XDG_CACHE_HOME", "~/.cache")
+
+
+def user_folder(variable: str, default: str) -> str | None:
+    """Ours, under an XDG base folder. The standard has a relative path ignored."""
+    for base in (os.environ.get(variable, ""), os.path.expanduser(default)):
+        if os.path.isabs(base):
+            return os.path.join(base, "intopy")
+    return None
 
 
 def _is_ours(status: os.stat_result) -> bool:
@@ -86,7 +93,17 @@ def _is_ours(status: os.stat_result) -> bool:
 
 def _label(key: Key) -> bytes:
     # Later versions of the format depend on reference counts.
-    return marshal.dumps((_compiler_identity(), key), 2)
+    return marshal.dumps((_compiler_identity(), _interpreter_options(), key), 2)
+
+
+def _interpreter_options() -> tuple[bool, int, int, str]:
+    """Those that bear on what compiles, and on the code that comes of it."""
+    return (
+        columns.are_kept(),
+        sys.flags.optimize,
+        sys.get_int_max_str_digits(),
+        sys.getfilesystemencoding(),
+    )
 
 
 def _path(folder: str, label: bytes) -> str:

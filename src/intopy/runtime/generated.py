@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType, TracebackType
 from typing import TYPE_CHECKING, Final, TypeAlias
 
+from intopy.runtime import columns
 from intopy.runtime.main_program import PROGRAM_NAME, run_main
 
 if TYPE_CHECKING:
@@ -51,6 +52,8 @@ def refusal(frame: FrameType, reason: str) -> BaseException:
 
 
 def check_interface(frame: FrameType, wanted: int, present: int, source: str) -> None:
+    if not columns.are_kept():
+        columns.discard_bytecode_of(frame.f_code.co_filename)
     if wanted != present:
         raise refusal(
             frame,

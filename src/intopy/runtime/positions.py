@@ -11,6 +11,8 @@ from bisect import bisect_right
 from types import CodeType
 from typing import Final, TypeAlias
 
+from intopy.runtime.columns import warn_of_loss
+
 # First line, last line, parameter count, whether vararg, upvalues.
 FunctionRow: TypeAlias = tuple[int, int, int, bool, tuple[tuple[str, str], ...]]
 # Source function, line, names of operands, whether a tail call.
@@ -155,6 +157,7 @@ class SiteMap:
 
     def _row_on_line(self, line: int) -> SiteRow:
         """The best that can be done when Python was told to keep no columns."""
+        warn_of_loss()
         if self._spans is None:
             rows = [row for row in self._sites if row[1] == line]
         else:
