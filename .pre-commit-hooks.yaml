@@ -7,6 +7,8 @@
   language: python
   types: [lua]
   require_serial: true
+  # Warnings don't fail the hook, and pre-commit hides what a passing hook prints.
+  verbose: true
 - id: intopy-transpile
   name: intopy transpile
   description: Fail if the generated Python is out of date.

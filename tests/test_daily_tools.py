@@ -184,7 +184,7 @@ def test_pytest_collects_a_golden_folder(workspace):
     )
     assert "1 failed, 1 passed" in run_pytest()
     assert "2 passed" in run_pytest("--update-golden")
-    assert listing("cases") == ["test_a.lua", "test_a.out", "test_a.py"]
+    assert listing("cases")[1:] == ["test_a.lua", "test_a.out", "test_a.py"]
     assert "2 passed" in run_pytest(".")
     write({"cases/test_a.lua": "print(2)", "cases/gone.out": "x"})
     report = run_pytest("cases")
@@ -212,7 +212,7 @@ def test_pytest_finds_cases_in_folders_that_it_would_skip(workspace, golden):
 def test_pytest_does_not_load_the_record_of_a_case_named_conftest(workspace):
     write({"pyproject.toml": SETTINGS, "cases/conftest.lua": "", "cases/a.lua": ""})
     assert intopy("golden", "--update")[0] == 0
-    assert listing("cases") == ["a.lua", "a.py", "conftest.lua", "conftest_lua.py"]
+    assert listing("cases")[2:] == ["a.lua", "a.py", "conftest.lua", "conftest_lua.py"]
     assert "2 passed" in run_pytest()
 
 
@@ -221,6 +221,82 @@ def test_updating_needs_a_golden_folder(workspace):
     ended = python(*words, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     assert ended[0] == pytest.ExitCode.USAGE_ERROR
     assert "needs --golden-folder" in ended[2]
+
+
+OWN_TEST = {"tests/test_own.py": "def test_own(): pass"}
+OWN_OPTIONS = """\
+def pytest_addoption(parser):
+    parser.addoption("--update-golden", action="store_true")
+    parser.addoption("--golden-folder")
+"""
+
+
+def test_pytest_updates_by_the_commands_rule(workspace):
+    write({"pyproject.toml": SETTINGS, "src/m.lua": "return 7", "cases/b.lua": "f()"})
+    write({"cases/a.lua": "print((require('m')))", "cases/a.out": "mine"})
+    report = run_pytest("--update-golden")
+    assert "a.out may be your own file; use --intopy-force" in report
+    assert re.search(r"recorded as failing: \S+b.lua \(exit status 1\)", report)
+    assert Path("cases/a.out").read_text() == "mine"
+    assert "2 passed" in run_pytest("--update-golden", "--intopy-force")
+    assert Path("cases/a.out").read_text() == "7\n"
+
+
+@pytest.mark.parametrize("place", ["conftest.py", "deep/er/conftest.py"])
+def test_pytest_leaves_a_project_its_own_options(workspace, place):
+    write({place: OWN_OPTIONS, "deep/er/test_own.py": "def test_own(): pass"})
+    assert "1 passed" in run_pytest("-W", "error")
+    assert "1 passed" in run_pytest("deep/er", "--update-golden", "--golden-folder=x")
+
+
+def test_a_projects_own_option_updates_no_record(workspace):
+    write({"conftest.py": OWN_OPTIONS, "pyproject.toml": SETTINGS, "cases/a.lua": ""})
+    assert "1 failed" in run_pytest("--update-golden")
+    assert "1 passed" in run_pytest("--intopy-update")
+
+
+def test_naming_a_golden_folder_hides_no_conftest(workspace):
+    own = "def pytest_addoption(parser): parser.addoption('--own', action='store_true')"
+    write({**OWN_TEST, "tests/conftest.py": own, "cases/a.lua": ""})
+    words = "--golden-folder", "cases", "--update-golden", "--own"
+    assert "2 passed" in run_pytest(*words)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "dependencies = ['intopy'",
+        "[tool.intopy]\nnewer = 1\n# golden = 'cases'",
+        "tool = 'intopy'",
+        "[tool.intopy]".encode("utf-16"),
+        "[tool.intopy]\ngolden = 'gone'",
+    ],
+)
+def test_pytest_ignores_faulty_settings_that_it_does_not_need(workspace, settings):
+    # pytest itself reads no further than the folder that has its own settings.
+    write({**OWN_TEST, "tests/pytest.ini": "[pytest]", "pyproject.toml": settings})
+    assert "1 passed" in run_pytest("tests", "-W", "error")
+
+
+@pytest.mark.parametrize("ending", ["'gone'", "'cases'\nnewer = 1", "3"])
+def test_pytest_never_drops_golden_cases_silently(workspace, ending):
+    write({**OWN_TEST, "pytest.ini": "[pytest]", "cases/a.lua": ""})
+    write({"pyproject.toml": f"[tool.intopy]\ngolden = {ending}"})
+    status, _, errors = python("-m", "pytest")
+    assert status == pytest.ExitCode.USAGE_ERROR and "intopy: " in errors
+
+
+def test_pytest_does_not_warn_that_intopy_is_imported(workspace):
+    write(OWN_TEST)
+    # pytest marks an installed plugin's package in this way.
+    write({"conftest.py": "import pytest\npytest.register_assert_rewrite('intopy')"})
+    code = "import intopy, pytest; pytest.main(['-W', 'error'])"
+    assert "1 passed in" in python("-c", code)[1]
+
+
+def test_the_check_hook_shows_warnings():
+    hooks = (ROOT / ".pre-commit-hooks.yaml").read_text()
+    assert "\n  verbose: true\n" in hooks.split("- id: ")[1]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from command_line import ROOT
 
 from intopy.host import golden, transpiling
-from intopy.pytest_plugin import check_case
+from intopy.pytest_golden import check_case
 
 FOLDER = ROOT / "golden"
 CASES, ORPHANS = golden.collect(FOLDER)

@@ -1,4 +1,7 @@
-"""Translate programs into exact, readable and fast Python."""
+"""Translate programs into exact, readable and fast Python.
+
+PYTEST_DONT_REWRITE keeps pytest from warning if this was imported before it started.
+"""
 
 # Every generated module imports this one, so it imports nothing itself.
 TYPE_CHECKING = False

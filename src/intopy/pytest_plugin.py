@@ -1,142 +1,130 @@
-"""Makes a test of each case in a golden folder. Every run of pytest imports this."""
+"""Turns golden tests on for the runs of pytest that want them.
+
+Every run imports this, so it uses only what all releases of pytest have, and takes no
+name that a project may have a use for.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from glob import glob
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import Final
 
 import pytest
 
 from intopy.host.faults import Failure
-from intopy.host.settings import find_settings
+from intopy.host.settings import find_project_file, find_settings
 
-if TYPE_CHECKING:
-    from intopy.host.golden import Case
-
-
-class _Folder(NamedTuple):
-    cases: dict[Path, Case]
-    translations: set[Path]
-    orphans: set[Path]
-    time_limit: float
-    # The folders that lead to a case, and those of them that pytest would pass by.
-    ways: set[Path]
-    passed_by: set[Path]
-
-
-_FOLDER: Final = pytest.StashKey[_Folder]()
-
-
-def check_case(case: Case, time_limit: float, *, update: bool = False) -> None:
-    """Fails the running test if a record differs; with `update`, mends it instead."""
-    from intopy.host.golden import compare
-
-    try:
-        mismatches = compare(case, time_limit=time_limit)
-        if update:
-            for mismatch in mismatches:
-                mismatch.mend()
-            return
-        report = "\n".join(mismatch.describe() for mismatch in mismatches)
-    except Failure as failure:
-        report = str(failure)
-    if report:
-        pytest.fail(report, pytrace=False)
+# These are ours only if neither the project nor another plugin defines them.
+_ALIASES: Final = {
+    "--golden-folder": "--intopy-folder",
+    "--update-golden": "--intopy-update",
+}
+_OLDEST_PYTEST: Final = 7
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("intopy")
-    group.addoption(
-        "--golden-folder",
+    add = parser.getgroup("intopy").addoption
+    add(
+        "--intopy-folder",
         metavar="DIR",
-        help="test the sources here against their records (default: golden, in"
-        " [tool.intopy])",
+        help="or --golden-folder: test the sources here against their records"
+        " (default: golden, in [tool.intopy])",
     )
-    group.addoption(
-        "--update-golden", action="store_true", help="rewrite the records that differ"
+    add(
+        "--intopy-update",
+        action="store_true",
+        help="or --update-golden: rewrite the records that differ",
     )
+    add(
+        "--intopy-force",
+        action="store_true",
+        help="let the update overwrite edited and foreign files",
+    )
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Iterator[None]:
+    """Respells the aliases that are still unknown once the project has had its say."""
+    paths = early_config.known_args_namespace.file_or_dir
+    if len(paths) == 1 and ("--golden-folder", paths[0]) in pairwise(args):
+        # pytest has taken the option's value for the only path to load conftests from.
+        paths += _test_paths(early_config) or [os.curdir]
+    yield
+    if any(word.partition("=")[0] in _ALIASES for word in args):
+        # pytest finds and reports the same fault next.
+        with suppress(pytest.UsageError):
+            unknown = parser.parse_known_and_unknown_args(args)[1]
+            for index, word in enumerate(args):
+                name, equals, value = word.partition("=")
+                if name in _ALIASES and word in unknown:
+                    args[index] = _ALIASES[name] + equals + value
 
 
 def pytest_sessionstart(session: pytest.Session) -> None:
-    config = session.config
     try:
-        settings = find_settings(str(config.rootpath))
-        chosen = config.getoption("golden_folder") or settings.get("golden")
-        if chosen is None:
-            if config.getoption("update_golden"):
-                raise Failure(
-                    "--update-golden needs --golden-folder, or golden in [tool.intopy]"
-                )
-            return
-        from intopy.host import golden
-
-        folder = Path(os.path.abspath(chosen))
-        if not folder.is_dir():
-            raise Failure(f"{chosen} is not a folder")
-        cases, orphans = golden.collect(folder)
+        _start(session.config)
     except Failure as failure:
         raise pytest.UsageError(f"intopy: {failure}") from None
-    # `testpaths` may leave the folder out.
-    if config.args_source is config.ArgsSource.TESTPATHS and not any(
-        folder.is_relative_to(os.path.abspath(path)) for path in config.args
-    ):
-        config.args.append(str(folder))
-    ways = {way for case in cases for way in case.source.parents}
-    config.stash[_FOLDER] = _Folder(
-        {case.source: case for case in cases},
-        {case.record("py") for case in cases},
-        set(orphans),
-        settings.get("timeout", golden.TIME_LIMIT),
-        ways,
-        {way for way in ways if _is_passed_by(way, config)},
+
+
+def _start(config: pytest.Config) -> None:
+    option = config.option
+    is_asked = option.intopy_folder or option.intopy_update
+    if not is_asked and not _may_name_a_folder(_root(config)):
+        return
+    settings = find_settings(_root(config))
+    chosen = option.intopy_folder or settings.get("golden")
+    if chosen is None:
+        if is_asked:
+            raise Failure(
+                "--update-golden needs --golden-folder, or golden in [tool.intopy]"
+            )
+        return
+    folder = Path(os.path.abspath(chosen))
+    paths = [Path(os.path.abspath(it.partition("::")[0])) for it in config.args]
+    is_inside = any(map(folder.is_relative_to, paths))
+    if not option.file_or_dir and _test_paths(config):
+        if not is_inside:
+            config.args.append(str(folder))
+    elif not (is_asked or is_inside or any(it.is_relative_to(folder) for it in paths)):
+        return
+    if int(pytest.__version__.partition(".")[0]) < _OLDEST_PYTEST:
+        raise Failure(
+            f"golden cases need pytest {_OLDEST_PYTEST} or later;"
+            " -p no:intopy leaves them out"
+        )
+    from intopy import pytest_golden
+
+    pytest_golden.find_cases(config, chosen, settings)
+    config.pluginmanager.register(pytest_golden)
+
+
+def _root(config: pytest.Config) -> str:
+    # `rootpath` came with pytest 6.1.
+    return str(getattr(config, "rootpath", None) or getattr(config, "rootdir", ""))
+
+
+def _test_paths(config: pytest.Config) -> list[str]:
+    """What `testpaths` names. It counts only in the root folder."""
+    patterns = config.getini("testpaths") if os.getcwd() == _root(config) else []
+    return [path for pattern in patterns for path in glob(pattern, recursive=True)]
+
+
+def _may_name_a_folder(root: str) -> bool:
+    """Told without parsing, since a fault in any other project's file is not ours."""
+    path = find_project_file(root)
+    if path is None or not os.access(path, os.R_OK):
+        return False
+    # UTF-16 has zeros between the letters.
+    text = Path(path).read_bytes().replace(b"\0", b"")
+    return bool(re.search(rb"(?m)^[^#\n]*\bgolden[\"']?\s*=", text)) and (
+        b"intopy" in text
     )
-
-
-def _is_passed_by(way: Path, config: pytest.Config) -> bool:
-    """Whether it is skipped for a name such as `build`, and not at the user's word."""
-    if any(Path(os.path.abspath(it)).is_relative_to(way) for it in config.args):
-        return False
-    if any(way == Path(os.path.abspath(it)) for it in config.option.ignore or ()):
-        return False
-    return any(map(way.match, config.getini("norecursedirs")))
-
-
-def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
-    folder = config.stash.get(_FOLDER, None)
-    if folder is None:
-        return None
-    if collection_path in folder.passed_by:
-        return False
-    # The translation of `test_x.lua` is a record, and no module of tests.
-    if collection_path in folder.translations:
-        return True
-    is_wanted = collection_path in folder.ways or collection_path in folder.cases
-    if not is_wanted and not folder.passed_by.isdisjoint(collection_path.parents):
-        return True
-    return None
-
-
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> GoldenFile | None:
-    folder = parent.config.stash.get(_FOLDER, None)
-    if folder and (file_path in folder.cases or file_path in folder.orphans):
-        return GoldenFile.from_parent(parent, path=file_path)
-    return None
-
-
-class GoldenFile(pytest.File):
-    def collect(self) -> Iterator[GoldenItem]:
-        yield GoldenItem.from_parent(self, name="golden")
-
-
-class GoldenItem(pytest.Item):
-    def runtest(self) -> None:
-        folder = self.config.stash[_FOLDER]
-        if self.path in folder.orphans:
-            pytest.fail(f"{self.path} has no source; delete it", pytrace=False)
-        update = self.config.getoption("update_golden")
-        check_case(folder.cases[self.path], folder.time_limit, update=update)
-
-    def reportinfo(self) -> tuple[Path, None, str]:
-        return self.path, None, f"golden: {self.path.name}"

@@ -46,7 +46,7 @@ def add_search_option(parser: ArgumentParser) -> None:
         "-I",
         type=search_also,
         metavar="DIR",
-        help="also look here for Scheme's libraries and includes; may be repeated",
+        help="also look here for modules, libraries and includes; may be repeated",
     )
 
 

@@ -21,7 +21,7 @@ from intopy.cli.common import (
 from intopy.host.faults import Failure
 
 if TYPE_CHECKING:
-    from intopy.host.golden import Case, Mismatch
+    from intopy.host.golden import Case, Comparison
 
 SUMMARY = "compare sources with their recorded translation and output"
 EXAMPLES = """\
@@ -46,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
         choices=["py", "out", "err"],
         help="deal with this kind of record alone; may be repeated",
     )
-    add("--force", action="store_true", help="let --update replace foreign .py files")
+    add("--force", action="store_true", help="overwrite edited and foreign files")
     add(
         "--timeout",
         type=positive,
@@ -69,7 +69,7 @@ def execute(options: Namespace) -> int:
         raise Failure(f"{folder} is not a folder")
     options.only = [kind for kind in golden.KINDS if kind in (options.only or [kind])]
     options.timeout = options.timeout or golden.TIME_LIMIT
-    cases, orphans = golden.collect(folder)
+    cases, orphans = golden.collect(folder, settings.get("source"))
     orphans = [path for path in orphans if path.suffix[1:] in options.only]
     if not cases and not orphans:
         raise Failure(f"found no source files in {folder}")
@@ -96,7 +96,7 @@ def execute(options: Namespace) -> int:
     return 1 if orphans or "failed" in states else 0
 
 
-def _attempt(options: Namespace, case: Case) -> list[Mismatch] | Exception:
+def _attempt(options: Namespace, case: Case) -> Comparison | Exception:
     from intopy.host.golden import compare
 
     try:
@@ -105,23 +105,24 @@ def _attempt(options: Namespace, case: Case) -> list[Mismatch] | Exception:
         return portable(error, str(case.source))
 
 
-def _settle(result: list[Mismatch] | Exception, options: Namespace) -> str:
+def _settle(result: Comparison | Exception, options: Namespace) -> str:
+    from intopy.host.golden import update
+
     if isinstance(result, Exception):
         complain(result)
         return "failed"
-    if not result:
+    if not result.mismatches:
         return "passed"
     if not options.update:
-        for mismatch in result:
+        for mismatch in result.mismatches:
             _show_diff(mismatch.describe())
         return "failed"
-    for mismatch in result:
-        try:
-            mismatch.mend(force=options.force)
-        except Failure as failure:
-            complain(failure)
-            return "failed"
-        show(f"{'removed' if mismatch.actual is None else 'wrote'}: {mismatch.path}\n")
+    try:
+        notes = update(result, force=options.force)
+    except Failure as failure:
+        complain(failure)
+        return "failed"
+    show("".join(f"{note}\n" for note in notes))
     return "updated"
 
 

@@ -1,6 +1,7 @@
 """Comparing sources with their recorded translation, output and diagnostics."""
 
 import difflib
+import os
 import re
 import subprocess
 import sys
@@ -9,10 +10,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Literal, TypeAlias, get_args
 
-from intopy.host import outputs, transpiling
+from intopy.host import outputs, records, transpiling
 from intopy.host.faults import Failure, cannot
-from intopy.host.sources import files_under, generated_name, has_header, is_generated
+from intopy.host.sources import (
+    files_under,
+    generated_name,
+    has_header,
+    is_adopted,
+    is_generated,
+)
 from intopy.languages import registry
+from intopy.runtime.searching import PATH_VARIABLE
 from intopy.syntax.diagnostics import SourceError, harmless
 
 Kind: TypeAlias = Literal["py", "out", "err"]
@@ -26,6 +34,10 @@ _LONGEST_DIFF: Final = 2000
 class Case:
     source: Path
     language: str
+    # Where to look for modules after the case's own folder.
+    modules: Path | None = None
+    # Another source that would have one of the same records.
+    rival: Path | None = None
 
     def record(self, kind: Kind) -> Path:
         if kind == "py":
@@ -47,8 +59,12 @@ class Mismatch:
             return f"orphaned: {name}"
         if self.recorded is None and self.path.suffix != ".err":
             return f"missing: {name}"
+        recorded = self.recorded or b""
+        plain = outputs.with_unix_line_ends(recorded)
+        # On a CRLF checkout, every line would differ.
+        hides_line_ends = b"\r" not in self.actual and plain != self.actual
         diff = difflib.unified_diff(
-            _lines(self.recorded or b""),
+            _lines(plain if hides_line_ends else recorded),
             _lines(self.actual),
             f"{name} (recorded)",
             f"{name} (actual)",
@@ -60,55 +76,153 @@ class Mismatch:
         state = "missing" if self.recorded is None else "differs"
         return "\n".join([f"{state}: {name}", *lines])
 
-    def mend(self, *, force: bool = False) -> None:
-        is_python = self.path.suffix == ".py"
-        if is_python and self.recorded and not has_header(self.recorded) and not force:
-            outputs.protect(self.path, self.recorded, self.path)
-        if self.actual is None:
-            self.path.unlink()
-        else:
-            outputs.write(self.path, self.actual)
+    @property
+    def kind(self) -> str:
+        return self.path.suffix[1:]
 
 
-def collect(folder: Path) -> tuple[list[Case], list[Path]]:
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    case: Case
+    mismatches: list[Mismatch]
+    # How the program failed, if it did.
+    failure: str = ""
+
+
+def collect(
+    folder: Path, project_source: str | None = None
+) -> tuple[list[Case], list[Path]]:
     """The cases under a folder, and the records that belong to none of them."""
+    modules = None if project_source is None else Path(project_source).absolute()
+    if modules is not None and modules.is_file():
+        modules = modules.parent
     files = list(files_under(folder, _refuse))
     cases = [
-        Case(path, language)
+        Case(path, language, modules)
         for path in files
         if (language := registry.name_for(path.name))
     ]
-    owned = {case.record(kind) for case in cases for kind in KINDS}
+    owners: dict[Path, list[Path]] = {}
+    for case in cases:
+        for kind in KINDS:
+            owners.setdefault(case.record(kind), []).append(case.source)
     orphans = [
         path
         for path in files
-        if path not in owned and (path.suffix in (".out", ".err") or is_generated(path))
+        if path not in owners
+        and (path.suffix in (".out", ".err") or is_generated(path))
     ]
-    return cases, orphans
+    return [replace(case, rival=_rival(case, owners)) for case in cases], orphans
+
+
+def _rival(case: Case, owners: dict[Path, list[Path]]) -> Path | None:
+    sharers = (source for kind in KINDS for source in owners[case.record(kind)])
+    return next((source for source in sharers if source != case.source), None)
 
 
 def compare(
     case: Case, kinds: Collection[Kind] = KINDS, time_limit: float = TIME_LIMIT
-) -> list[Mismatch]:
-    """Raises `Failure` for an unreadable file, or too long a run."""
-    actual = _observe(case, kinds, time_limit)
+) -> Comparison:
+    """Raises `Failure` for an unreadable file, a shared name, or too long a run."""
+    if case.rival is not None:
+        raise Failure(
+            f"{case.source} would share records with {case.rival}; rename one"
+        )
+    try:
+        data = case.source.read_bytes()
+    except OSError as error:
+        raise cannot("read", case.source, error) from None
+    actual, failure = _observe(case, data, kinds, time_limit)
+    checksums = records.read_checksums(case.source)
+    translation = outputs.existing(case.record("py")) or b""
+    is_crlf = b"\r\n" in data or b"\r\n" in translation
     mismatches = []
     for kind in kinds:
         path = case.record(kind)
+        if kind == "py" and is_adopted(path):
+            continue
         recorded = outputs.existing(path)
         # Silence needs no record, so a module that others require needs no `.out`.
-        if (recorded or None) != (actual.get(kind) or None):
+        old, new = recorded or b"", actual.get(kind, b"")
+        if kind == "py" and old and new:
+            agrees = outputs.is_fresh(old, new)
+        else:
+            written = checksums.get(kind, "")
+            agrees = records.is_same_output(old, new, written, is_crlf_checkout=is_crlf)
+        if not agrees:
             mismatches.append(Mismatch(path, recorded, actual.get(kind)))
-    return mismatches
+    return Comparison(case, mismatches, failure)
+
+
+def update(comparison: Comparison, *, force: bool = False) -> list[str]:
+    """Mends all of a case's records, or none, and tells what it did.
+
+    Raises `Failure` if any may be somebody's work.
+    """
+    case, mismatches = comparison.case, comparison.mismatches
+    if not mismatches:
+        return []
+    before = records.read_checksums(case.source)
+    checksums = dict(before)
+    if not checksums and not _looks_recorded(case):
+        checksums = dict.fromkeys(("out", "err"), records.NEVER_WRITTEN)
+    # Records from before checksums were kept are replaced, but a copy is saved.
+    unproven = [it for it in mismatches if it.kind not in ("py", *checksums)]
+    for each in mismatches:
+        outputs.protect_source(each.path, case.source)
+        if not force and each not in unproven:
+            written = checksums.get(each.kind, "")
+            known = "" if written == records.NEVER_WRITTEN else written
+            outputs.protect(
+                each.path, each.recorded, case.source, known, each.actual or b""
+            )
+    notes = [
+        f"kept: {records.keep_copy(each.path, each.recorded)}"
+        for each in unproven
+        if each.recorded and not force
+    ]
+    if not before and checksums:
+        # First, or an interrupted update would leave what looks like an older case.
+        records.write_checksums(case.source, checksums)
+    for each in mismatches:
+        if each.actual is None:
+            outputs.remove(each.path)
+        else:
+            outputs.write(each.path, each.actual)
+        if each.kind != "py":
+            checksums[each.kind] = outputs.checksum(each.actual or b"")
+            records.write_checksums(case.source, checksums)
+        notes.append(f"{'removed' if each.actual is None else 'wrote'}: {each.path}")
+    if comparison.failure:
+        notes.append(f"recorded as failing: {case.source} ({comparison.failure})")
+    return list(map(harmless, notes))
+
+
+def _looks_recorded(case: Case) -> bool:
+    """Whether its translation, or its diagnostics, lie beside it."""
+    name = re.escape(os.fsencode(case.source.name))
+    diagnostics = outputs.existing(case.record("err")) or b""
+    is_refusal = re.match(name + rb"(:\d+:\d+)?: error: ", diagnostics)
+    return has_header(outputs.existing(case.record("py")) or b"") or bool(is_refusal)
 
 
 def execute(
-    arguments: list[str], folder: Path, time_limit: float = TIME_LIMIT
+    arguments: list[str],
+    folder: Path,
+    time_limit: float = TIME_LIMIT,
+    modules: Path | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     """Runs Python in a folder, whose files `-P` keeps from shadowing any module."""
+    environment = os.environ.copy()
+    if modules is not None:
+        # Relative, since messages hold a module's path, and records move about.
+        path = Path(os.path.relpath(modules.resolve(), folder.resolve())).as_posix()
+        folders = filter(None, [path, environment.get(PATH_VARIABLE)])
+        environment[PATH_VARIABLE] = os.pathsep.join(folders)
     return subprocess.run(
         [sys.executable, "-P", *arguments],
         cwd=folder,
+        env=environment,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         timeout=time_limit,
@@ -122,33 +236,31 @@ def failure_record(ended: subprocess.CompletedProcess[bytes]) -> bytes:
 
 
 def _observe(
-    case: Case, kinds: Collection[Kind], time_limit: float
-) -> dict[Kind, bytes]:
+    case: Case, data: bytes, kinds: Collection[Kind], time_limit: float
+) -> tuple[dict[Kind, bytes], str]:
+    """What each record should hold, and how the case failed, if it did."""
     name = case.source.name
-    try:
-        data = case.source.read_bytes()
-    except OSError as error:
-        raise cannot("read", case.source, error) from None
     job = transpiling.Job(str(case.source), data, case.language, "script", False)
+    first = [str(case.modules)] if case.modules else []
     try:
         actual: dict[Kind, bytes] = {
-            "py": transpiling.recall(job) or transpiling.translate(job)
+            "py": transpiling.recall(job, first) or transpiling.translate(job, first)
         }
     except SourceError as error:
         if error.source.name == job.path:
             error.source = replace(error.source, name=name)
-        return {"err": f"{error}\n".encode()}
+        return {"err": f"{error}\n".encode()}, "refused"
     if "out" not in kinds and "err" not in kinds:
-        return actual
+        return actual, ""
     try:
         command = ["-m", "intopy", "run", "--", name]
-        ended = execute(command, case.source.parent, time_limit)
+        ended = execute(command, case.source.parent, time_limit, case.modules)
     except subprocess.TimeoutExpired:
         raise Failure(f"{case.source} still ran after {time_limit:g} s") from None
     actual["out"] = ended.stdout
     if failure := failure_record(ended):
         actual["err"] = failure
-    return actual
+    return actual, f"exit status {ended.returncode}" if ended.returncode else ""
 
 
 def _refuse(error: OSError) -> None:

@@ -13,7 +13,7 @@ from typing import Final
 from intopy.host import cache
 from intopy.host.faults import Failure, cannot
 from intopy.host.files import replace_file
-from intopy.host.sources import generated_name, has_header, source_named_in
+from intopy.host.sources import generated_name, has_header, is_adopted, source_named_in
 from intopy.runtime.trailers import GeneratedText
 
 HOW_TO_ADOPT: Final = (
@@ -47,6 +47,8 @@ def _state(old: bytes | None, text: bytes) -> str:
 def deliver_data(path: Path, data: bytes, source: Path, *, force: bool) -> None:
     """JSON has no room for a checksum, so the cache keeps it."""
     protect_source(path, source)
+    if is_adopted(path):
+        raise Failure(f"{path} is adopted, so no command replaces it")
     old = existing(path)
     key = "written", os.fsencode(os.path.realpath(path))
     if old is None or with_unix_line_ends(old) != data:
@@ -149,3 +151,10 @@ def write(path: Path, data: bytes) -> None:
         replace_file(str(path), data)
     except OSError as error:
         raise cannot("write", path, error) from None
+
+
+def remove(path: Path) -> None:
+    try:
+        path.unlink()
+    except OSError as error:
+        raise cannot("remove", path, error) from None

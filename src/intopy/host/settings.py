@@ -46,13 +46,21 @@ _RULES: Final = {
 }
 
 
-def find_settings(folder: str = os.curdir) -> Settings:
-    """Its paths come relative to the current folder. Raises `Failure`."""
+def find_project_file(folder: str) -> str | None:
     folder = os.path.abspath(folder)
     while not os.path.isfile(path := os.path.join(folder, "pyproject.toml")):
         if folder == os.path.dirname(folder):
-            return {}
+            return None
         folder = os.path.dirname(folder)
+    return path
+
+
+def find_settings(folder: str = os.curdir) -> Settings:
+    """Its paths come relative to the current folder. Raises `Failure`."""
+    path = find_project_file(folder)
+    if path is None:
+        return {}
+    folder = os.path.dirname(path)
     table = _read(path)
     for key, value in table.items():
         if key not in _RULES:

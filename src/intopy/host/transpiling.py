@@ -13,6 +13,8 @@ from intopy.languages import registry
 from intopy.runtime.searching import Inputs
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from intopy.emit.translation import Role
 
 
@@ -24,19 +26,19 @@ class Job(NamedTuple):
     optimise: bool
 
 
-def recall(job: Job) -> bytes | None:
+def recall(job: Job, folders: Sequence[str] = ()) -> bytes | None:
     stored = cache.fetch(_key(job))
     if stored is None:
         return None
     text, evidence = marshal.loads(stored)
-    return text if Inputs(job.path).agrees_with(evidence) else None
+    return text if Inputs(job.path, folders).agrees_with(evidence) else None
 
 
-def translate(job: Job) -> bytes:
-    """Raises `SourceError`."""
+def translate(job: Job, folders: Sequence[str] = ()) -> bytes:
+    """Seeks libraries in `folders` too. Raises `SourceError`."""
     from intopy.host.generating import generate
 
-    inputs = Inputs(job.path)
+    inputs = Inputs(job.path, folders)
     text = generate(*job, inputs).encode()
     cache.keep(_key(job), marshal.dumps((text, inputs.evidence())))
     return text

@@ -23,6 +23,10 @@ def _contents(path: str) -> bytes | None:
     return None
 
 
+def search_path() -> list[str]:
+    return list(filter(None, os.environ.get(PATH_VARIABLE, "").split(os.pathsep)))
+
+
 def search_also(folder: str) -> str:
     """Through the environment, which worker processes and `eval` see too."""
     earlier = os.environ.get(PATH_VARIABLE)
@@ -31,9 +35,8 @@ def search_also(folder: str) -> str:
 
 
 class Inputs:
-    def __init__(self, source_path: str) -> None:
-        others = filter(None, os.environ.get(PATH_VARIABLE, "").split(os.pathsep))
-        self.folders = [os.path.dirname(source_path), *others]
+    def __init__(self, source_path: str, folders: Iterable[str] = ()) -> None:
+        self.folders = [os.path.dirname(source_path), *folders, *search_path()]
         self._tried: dict[str, bytes | None] = {}
 
     def find(self, relative: str, folders: Iterable[str]) -> tuple[str, bytes] | None:

@@ -22,6 +22,7 @@ from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import State, current_state
 from intopy.runtime.lua.tables import raw_get
 from intopy.runtime.lua.values import Results, Table, Value, true, truthy, type_name
+from intopy.runtime.searching import search_path
 
 CONFIG: Final = f"{os.sep}\n;\n?\n!\n-\n"
 
@@ -42,11 +43,23 @@ def open_package(state: State, package: Table) -> None:
     state.package = package
     package["loaded"] = state.registry["_LOADED"]
     package["preload"] = state.registry["_PRELOAD"] = new_table()
-    package["path"] = _initial_path("LUA_PATH", _DEFAULT_PATH)
+    package["path"] = _initial_lua_path()
     package["cpath"] = _initial_path("LUA_CPATH", _DEFAULT_C_PATH)
     package["searchers"] = new_table(
         _search_preload, _search_lua, _search_c, _search_c_root
     )
+
+
+def _initial_lua_path() -> str:
+    """The folders of `-I` come after the current one, but before installed modules."""
+    folders = map(from_path, search_path())
+    added = [f"{folder}/?.lua;{folder}/?/init.lua" for folder in folders]
+    if not added:
+        return _initial_path("LUA_PATH", _DEFAULT_PATH)
+    installed = _DEFAULT_PATH.removesuffix(f";{_LOCAL_PATH}")
+    default = ";".join([_LOCAL_PATH, *added, installed])
+    path = _initial_path("LUA_PATH", default)
+    return path if default in path else ";".join(filter(None, [path, *added]))
 
 
 def _initial_path(variable: str, default: str) -> str:
