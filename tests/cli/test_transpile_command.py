@@ -179,6 +179,7 @@ def test_two_sources_of_one_name_never_take_turns():
 
 def test_check_passes_on_a_crlf_checkout():
     write({"src/a.lua": "--[[ a\nb ]]\nprint([[c\nd]], 'e\\r\\n')\n"})
+    write({"src/b.monkey": 'puts("a\nb")\n', "src/c.scm": '(display "a\nb")\n'})
     words = "transpile", "src", "-o", "src"
     output_of(intopy(*words))
     for path in Path("src").iterdir():

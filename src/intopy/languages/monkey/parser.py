@@ -144,7 +144,8 @@ class _MonkeyParser(Parser[TokenKind]):
         if self.accept("number"):
             return nodes.Integer(*place, self._integer(token), token.text)
         if self.accept("string"):
-            return nodes.String(*place, token.text[1:-1])
+            # How a file was checked out must not change its strings.
+            return nodes.String(*place, token.text[1:-1].replace("\r\n", "\n"))
         if self.accept("true") or self.accept("false"):
             return nodes.Boolean(*place, token.kind == "true")
         if self.accept("-"):
