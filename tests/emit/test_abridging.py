@@ -67,7 +67,7 @@ def test_black_sees_only_what_it_may_change():
         "    if x:\n        pass\n    elif y:\n        y = x ** 2\n"
     )
     assert check(text) == (
-        "import ǂ\n@ǂ\ndef ǂ():\n    ǂ\n    if ǂ:\n        y = a[x + 1:]\n"
+        "import ǂ\ndef ǂ():\n    ǂ\n    if ǂ:\n        y = a[x + 1:]\n"
         "    if ǂ:\n        ǂ\n    elif ǂ:\n        y = x ** 2\n"
     )
 
@@ -83,6 +83,27 @@ def test_black_sees_only_what_it_may_change():
         "if a:\n    x = 1\n\nelse:\n    x = 2  # Two.\n",
         *(f"x = f({'a' * count})\n" for count in (81, 82)),
         *(f"def f({'a' * count}: T=None):\n    pass\n" for count in (70, 71)),
+        *(
+            f"if a:\n    @g(a)\n    def f({'a' * count}: T=None, *_: T) -> {result}:\n"
+            "        pass\n"
+            for count in (46, 47, 48, 54, 55, 62, 63, 69, 70)
+            for result in ("T", "tuple[()]")
+        ),
+        *(
+            f'def f():\n    """{text}"""\n    {below}\n'
+            for text in (
+                "One.",
+                "a" * 83,
+                '"A" b',
+                "A \nb\n",
+                "A\nb",
+                'A "b"\n\n  c\n d\n',
+            )
+            for below in ("x = 1", "def g():\n        pass", "# Why.\n    pass")
+        ),
+        f"def f({'a' * 60}: tuple[A, B], {'b' * 60}: T):\n    pass\n",
+        f"x = 1\n@g({'a' * 90})\n@h\ndef f():\n    pass\n@h\nclass C:\n    pass\n",
+        "@h\ndef f():\n    ...\n@h\ndef f():\n    ...\n@h\ndef f():\n    pass\n",
     ],
 )
 def test_awkward_lines(text):

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from intopy.emit import formatting
 from intopy.emit.comments import blank_line, comment, trailing_comment
 from intopy.emit.formatting import format_module
 from intopy.emit.unparsing import unparse
@@ -108,32 +107,6 @@ def test_literals_keep_their_values(text):
 )
 def test_spelling_does_not_depend_on_the_python(text):
     assert formatted(*code(text)) == text
-
-
-@pytest.mark.parametrize(
-    ("first_pass", "passes"),
-    [
-        ("if b:\n    pass\nelif f(\n    b,\n    c,\n):\n    pass\n", 1),
-        ("if a:\n    x = (\n        f(\n            b,\n        )\n    )\n", 2),
-        ('def f():\n    """One (\n        two,\n    )\n    """\n', 2),
-    ],
-)
-def test_black_goes_again_only_if_it_could_change_something(
-    first_pass, passes, monkeypatch
-):
-    real, calls = formatting._format_str_once, []
-
-    def once(text, mode):
-        if text == "x ** 2\n":
-            calls.append(text)
-            return first_pass
-        if text == first_pass:
-            calls.append(text)
-        return real(text, mode=mode)
-
-    monkeypatch.setattr(formatting, "_format_str_once", once)
-    assert format_module(ast.parse("x**2")) == real(first_pass, mode=black.Mode())
-    assert len(calls) == passes
 
 
 def test_a_string_in_a_field_is_refused():

@@ -2,6 +2,7 @@
 
 Black's time goes by the token, and most of `unparse`'s lines are short and already in
 its style. Those give way to stand-ins, around which black puts the same blank lines.
+So do the headers and docstrings of functions, which are simple to lay out here.
 
     def f(a: Items) -> None:        def ǂ():
         x = g(a)                        ǂ
@@ -12,6 +13,7 @@ its style. Those give way to stand-ins, around which black puts the same blank l
 """
 
 import re
+from textwrap import dedent, indent
 from typing import Final
 
 from intopy.emit.spelling import LINE_LENGTH
@@ -22,11 +24,10 @@ _STAND_INS: Final = {
     "run": _MARK,
     "head": f"if {_MARK}:",
     "clause": f"elif {_MARK}:",
-    "decorator": f"@{_MARK}",
     "import": f"import {_MARK}",
     "definition": f"def {_MARK}():",
 }
-_STAND_IN: Final = re.compile(rf"^[ @a-z]*+{_MARK}.*", re.MULTILINE)
+_STAND_IN: Final = re.compile(rf"^[ a-z]*+{_MARK}.*", re.MULTILINE)
 
 # Whatever black might respell is left out: slices, powers, exponents, most escapes,
 # trailing commas, brackets that could be redundant, and characters that could be wide.
@@ -50,6 +51,8 @@ _PARAMETERS: Final = rf"""(?:
       (?: \*? \w++ :\ {_TYPE} (?: =None )? (?: ,\ )? )++
     | (?: \*? \w++ (?: =None )? (?: ,\ )? )*+
 )"""
+_PROSE_LINE: Final = r'(?: [ !\#-\[\]-~] | "(?!") )*+ (?<!\ )'
+_PROSE: Final = rf"(?=[!\#-~]) {_PROSE_LINE} (?: (?: \n {_PROSE_LINE} )++ (?<=\n) )?"
 _FITS: Final = rf"(?= .{{,{LINE_LENGTH}}}+ $ )"
 _SETTLED: Final = re.compile(
     rf"""^ (?:
@@ -63,12 +66,17 @@ _SETTLED: Final = re.compile(
             (?! \n++ (?P=margin) (?: \ | else: | elif\ ) )
           | (?P<head> {_HEAD} ) $
           | (?P<clause> {_CLAUSE} ) $
-          | (?P<decorator> @ (?=\w) {_CODE} ) $
           | (?P<import> from\ [\w.]++ \ import\ [\w ,]++ ) $
-          | (?P<definition> def\ \w++ \( {_PARAMETERS} \) (?: \ ->\ {_TYPE} )? : ) $
-            # A body of `...` would join its header.
-            (?! \n \ *+ \. )
         )
+      | (?P<decorators> (?: {_FITS} \ *+ @ (?=\w) {_CODE} \n )*+ )
+        (?P<opening> (?P<indent> \ *+ ) def\ \w++ \( ) (?P<parameters> {_PARAMETERS} )
+        (?P<closing> \) (?: \ ->\ {_TYPE} )? : ) $
+        # Only above a statement that black would not set apart with a blank line.
+        (?: \n (?P=indent) \ {{4}} "{{3}} (?P<docstring> {_PROSE} ) "{{3}}
+            (?= \n (?P=indent) \ {{4}} (?! def\ | class\ | async\ ) \w ) )?
+        (?P<definition>)
+        # A body of `...` would join its header.
+        (?! \n \ *+ \. )
     )""",
     re.ASCII | re.MULTILINE | re.VERBOSE,
 )
@@ -79,16 +87,35 @@ def abridge(text: str) -> tuple[str, list[str]]:
     originals: list[str] = []
 
     def replace(found: re.Match[str]) -> str:
-        lines, kind = found[0], found.lastgroup
-        if kind == "definition" and ": " in lines:
-            lines = lines.replace("=", " = ")
-            kind = kind if len(lines) <= LINE_LENGTH else None
-        if kind is None:
-            return lines
+        kind = found.lastgroup
+        lines = _header(found) if kind == "definition" else found[0]
+        if kind is None or lines is None:
+            return found[0]
         originals.append(lines)
-        return found["margin"] + _STAND_INS[kind]
+        return (found["margin"] or found["indent"] or "") + _STAND_INS[kind]
 
     return text if _MARK in text else _SETTLED.sub(replace, text), originals
+
+
+def _header(found: re.Match[str]) -> str | None:
+    """A function's decorators, `def` and docstring as black lays them out, if simple."""
+    opening, parameters, closing = found.group("opening", "parameters", "closing")
+    margin = found["indent"] + "    "
+    if ": " in parameters:
+        parameters = parameters.replace("=", " = ")
+    lines = [opening + parameters + closing]
+    if len(lines[0]) > LINE_LENGTH and ", " in parameters and "[" not in parameters:
+        inner = [margin + parameters]
+        if len(inner[0]) > LINE_LENGTH:
+            inner = [f"{margin}{each}," for each in parameters.split(", ")]
+        lines = [opening, *inner, found["indent"] + closing]
+    if max(map(len, lines)) > LINE_LENGTH:
+        return None
+    if found["docstring"]:
+        summary, newline, rest = found["docstring"].partition("\n")
+        rest = newline and f"\n{indent(dedent(rest), margin)}{margin}"
+        lines.append(f'{margin}"""{summary}{rest}"""')
+    return found["decorators"] + "\n".join(lines)
 
 
 def restore(formatted: str, originals: list[str]) -> str:

@@ -2,13 +2,9 @@
 
 import ast
 import re
-from dataclasses import replace
-from textwrap import dedent
 from typing import Final
 
-from black import _format_str_once
-from black.mode import Mode, TargetVersion
-from black.parsing import InvalidInput
+from black import Mode, TargetVersion, format_str
 
 from intopy.emit.abridging import abridge, restore
 from intopy.emit.comments import BLANK_MARK, TRAILING_MARK
@@ -17,10 +13,6 @@ from intopy.emit.unparsing import unparse
 from intopy.syntax.depth import on_fresh_stack
 
 _MODE: Final = Mode({TargetVersion.PY311}, LINE_LENGTH)
-# A statement that black has spread over several lines, and its margin.
-_FOLDED: Final = re.compile(
-    r"^( *+)[^#\n].*[(\[{]\n(?:\1 .*\n|\1[)\]}].*[(\[{]\n)*+\1[)\]}].*\n", re.MULTILINE
-)
 # `unparse` would part a `def` from such a line above it.
 _OPENING: Final = re.compile(r" *(#.*|def .*:)")
 
@@ -31,29 +23,8 @@ def format_module(module: ast.Module) -> str:
 
 
 def _format(module: ast.Module) -> str:
-    """`format_str` always makes a second pass, in case the trailing commas from its
-    first change their statements. Trying those alone halves the time."""
     text, originals = abridge(_place_comments(unparse(module)))
-    text = _format_str_once(text, mode=_MODE)
-    if not all(map(_is_settled, _FOLDED.finditer(text))):
-        text = _format_str_once(text, mode=_MODE)
-    return restore(text, originals)
-
-
-def _is_settled(folded: re.Match[str]) -> bool:
-    if ",\n" not in folded[0]:
-        return True
-    text = dedent(folded[0])
-    if text.endswith(":\n"):
-        text += "    pass\n"
-    if text.startswith("elif "):
-        text = "if x:\n    pass\n" + text
-    mode = replace(_MODE, line_length=_MODE.line_length - len(folded[1]))
-    try:
-        return _format_str_once(text, mode=mode) == text
-    except InvalidInput:
-        # Such as a piece of a docstring.
-        return False
+    return restore(format_str(text, mode=_MODE), originals)
 
 
 def _place_comments(text: str) -> str:
