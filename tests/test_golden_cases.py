@@ -18,6 +18,13 @@ def name_of(case):
     return str(case.source.relative_to(FOLDER))
 
 
+def translation_of(case, optimise):
+    job = transpiling.Job(
+        str(case.source), case.source.read_bytes(), case.language, "script", optimise
+    )
+    return transpiling.recall(job) or transpiling.translate(job)
+
+
 def test_every_record_has_a_source():
     assert CASES
     assert ORPHANS == []
@@ -26,6 +33,9 @@ def test_every_record_has_a_source():
 @pytest.mark.parametrize("case", CASES, ids=name_of)
 def test_case_matches_its_records(case):
     check_case(case, TIME_LIMIT)
+    if case.record("py").exists():
+        # Users' records may differ in layout. Ours are made with one release of black.
+        assert case.record("py").read_text() == translation_of(case, False).decode()
 
 
 @pytest.mark.parametrize("optimise", [False, True], ids=["plain", "optimised"])
@@ -33,11 +43,8 @@ def test_case_matches_its_records(case):
 def test_generated_file_prints_the_same(case, optimise, tmp_path):
     folder = tmp_path / "case"
     shutil.copytree(case.source.parent, folder, ignore=shutil.ignore_patterns("*.py"))
-    job = transpiling.Job(
-        str(case.source), case.source.read_bytes(), case.language, "script", optimise
-    )
     program = folder / case.record("py").name
-    program.write_bytes(transpiling.recall(job) or transpiling.translate(job))
+    program.write_bytes(translation_of(case, optimise))
 
     ended = golden.execute([program.name], folder, TIME_LIMIT)
 

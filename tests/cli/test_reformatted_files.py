@@ -168,6 +168,17 @@ def test_an_edited_file_can_be_adopted():
     assert output_of(python("-c", "import b; print(b.n)", cwd="out")) == "2\n"
 
 
+def test_golden_passes_reformatted_and_adopted_records():
+    write({"cases/a.lua": "print('a')", "cases/b.lua": "print('b')"})
+    output_of(intopy("golden", "cases", "--update"))
+    a, b = Path("cases/a.py"), Path("cases/b.py")
+    a.write_text(a.read_text().replace('"', "'"))
+    b.write_text(b.read_text().replace("Generated", "Originally generated"))
+    before = a.read_text(), b.read_text()
+    assert "2 passed" in output_of(intopy("golden", "cases", "--update", "--force"))
+    assert (a.read_text(), b.read_text()) == before
+
+
 def test_nobody_is_told_to_delete_an_edited_orphan():
     write({"src/a.lua": "", "src/b.lua": "return 1"})
     output_of(intopy("transpile", "src", "-o", "out"))

@@ -98,7 +98,7 @@ def abridge(text: str) -> tuple[str, list[str]]:
 
 
 def _header(found: re.Match[str]) -> str | None:
-    """A function's decorators, `def` and docstring as black lays them out, if simple."""
+    """A function's decorators, `def` and docstring in black's layout, if simple."""
     opening, parameters, closing = found.group("opening", "parameters", "closing")
     margin = found["indent"] + "    "
     if ": " in parameters:

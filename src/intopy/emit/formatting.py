@@ -4,7 +4,8 @@ import ast
 import re
 from typing import Final
 
-from black import Mode, TargetVersion, format_str
+from black import format_str
+from black.mode import Mode, TargetVersion
 
 from intopy.emit.abridging import abridge, restore
 from intopy.emit.comments import BLANK_MARK, TRAILING_MARK
