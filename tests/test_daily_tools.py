@@ -320,6 +320,17 @@ def test_coverage_reports_lua_lines(game, words, missing):
     assert files["inventory.lua"]["summary"]["num_statements"] == 7
 
 
+def test_coverage_counts_a_long_statement_once(workspace):
+    lines = ["local function f(a, b)", "if a < b and", "b < 9 then", "return a", "+ b"]
+    lines += ["* b", "end", "return a ..", "b", "end", "print(f(1, tonumber('2')))"]
+    write({"a.lua": "\n".join(lines)})
+    write({".coveragerc": "[run]\nplugins = intopy.coverage_plugin\nsource = .\n"})
+    output_of(python("-m", "coverage", "run", "-m", "intopy", "run", "a.lua"))
+    files = json.loads(output_of(python("-m", "coverage", "json", "-qo-")))["files"]
+    assert files["a.lua"]["executed_lines"] == [1, 2, 4, 11]
+    assert files["a.lua"]["missing_lines"] == [8]
+
+
 def test_coverage_names_a_faulty_source_or_skips_it(game):
     settings = "[run]\nplugins = intopy.coverage_plugin\nsource = .\n"
     write({".coveragerc": settings, "draft.lua": "x = = 1"})

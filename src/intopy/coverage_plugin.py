@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -57,6 +58,21 @@ def _is_source(path: str) -> bool:
     return registry.name_for(path) is not None
 
 
+def _lines_by_statement(module: ast.Module) -> Iterator[set[int]]:
+    """A body or a branch stands apart, even in an expression."""
+    roots: list[ast.AST] = [module]
+    for root in roots:
+        nodes = [root]
+        for node in nodes:
+            for child in ast.iter_child_nodes(node):
+                is_apart = isinstance(child, ast.stmt) or (
+                    isinstance(node, ast.IfExp | ast.Lambda)
+                    and child is not getattr(node, "test", None)
+                )
+                (roots if is_apart else nodes).append(child)
+        yield {getattr(node, "lineno", 0) for node in nodes}
+
+
 class _Tracer(FileTracer):
     def __init__(self, path: str) -> None:
         self._path = path
@@ -87,10 +103,31 @@ class _Reporter(FileReporter):
         return True
 
     def lines(self) -> set[int]:
-        return self._lines
+        return set(self._first_lines.values())
 
     def translate_lines(self, lines: Iterable[int]) -> set[int]:
-        return self._lines.intersection(lines)
+        first = self._first_lines
+        return {first[line] for line in lines if line in first}
+
+    @cached_property
+    def _first_lines(self) -> dict[int, int]:
+        """A statement counts once, at its first line, as one of Python's does.
+
+        A later line may hold only instructions for a case that seldom arises.
+        """
+        from intopy.emit.translation import Options
+
+        first = {line: line for line in self._lines}
+        language = registry.load(self._language)
+        module = language.translate(self._source, Options("library", False)).module
+        for lines in _lines_by_statement(module):
+            measured = lines & self._lines
+            head = min(measured, default=0)
+            first |= {line: min(first[line], head) for line in measured}
+        # A statement may start on a later line of another.
+        for line in sorted(first):
+            first[line] = first[first[line]]
+        return first
 
     @cached_property
     def _lines(self) -> set[int]:
