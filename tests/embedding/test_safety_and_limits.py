@@ -62,7 +62,7 @@ def test_optimised_reads_find_no_attribute_of_the_runtimes_own():
     lua = LuaRuntime()
     values = lua.eval("{coroutine.create(print), coroutine.running(), ...}", 1j, len)
     reader = "function(v) for _ = 1, 2 do if v.%s then return true end end end"
-    for place, value in enumerate(values._value.array_[1:], 1):
+    for place, value in enumerate(values.__value__.array_[1:], 1):
         for name in {*dir(value), "__class__"} - {*dir(object), "function"}:
             with suppress(LuaError):
                 assert not lua.eval(reader % name)(values[place]), name

@@ -72,7 +72,7 @@ class _Writer:
             self._pieces.append(self._scalar(value))
             return
         # Each read of a Lua table gives a new view of it.
-        identity = id(value._value if type(value) is LuaTable else value)
+        identity = id(value.__value__ if type(value) is LuaTable else value)
         if identity in self._open:
             raise Unrepresentable("the value holds itself; break the cycle")
         if len(self._open) == DEEPEST:

@@ -21,6 +21,8 @@ _changing: Final = _thread.allocate_lock()
 _host_limits: Final[list[int]] = []
 _deep_threads: Final[set[int]] = set()
 _callers: Final = _thread._local()
+# For each caller that is waiting, the deep thread that works for it.
+awaited_threads: Final[dict[int, int]] = {}
 
 
 class _Partner:
@@ -96,6 +98,8 @@ def with_full_depth(
             running.release()
 
     running.acquire()
+    caller = _thread.get_ident()
+    awaited_threads[caller] = partner.thread
     partner.jobs.put(job)
     try:
         wait_for(running)
@@ -106,6 +110,8 @@ def with_full_depth(
             partner.interrupt()
             running.acquire()
         raise
+    finally:
+        awaited_threads.pop(caller, None)
     if failures:
         raise failures.pop()
     return outcome[0]

@@ -60,8 +60,13 @@ def launch(
         from intopy.runtime.lua.face.modules import IMPORTS
         from intopy.runtime.lua.importing import already_required
 
-        if not already_required(run, _getframe(1).f_code.co_filename):
-            run.results = IMPORTS.enter(chunk(run.environment), *run.arguments)
+        path = _getframe(1).f_code.co_filename
+
+        def run_once() -> None:
+            if not already_required(run, path):
+                run.results = chunk(run.environment)(*run.arguments)
+
+        IMPORTS.enter(run_once)
 
 
 def open_face() -> Face:
@@ -70,10 +75,11 @@ def open_face() -> Face:
     run: Run = frame.f_globals[RUN_KEY]
     if run.stage != "imported":
         raise ChunkEnd
-    from intopy.runtime.lua.face.modules import Face
+    from intopy.runtime.lua.face.modules import IMPORTS, Face
     from intopy.runtime.lua.importing import publish
 
-    return Face(publish(run, frame.f_code.co_filename), frame.f_globals)
+    path = frame.f_code.co_filename
+    return IMPORTS.lock.hold(lambda: Face(publish(run, path), frame.f_globals))
 
 
 def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
@@ -87,6 +93,7 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
         from intopy.runtime.lua.program import run_generated
 
         raise SystemExit(run_generated(frame.f_code, source))
+    from intopy.runtime.lua.face.modules import IMPORTS
     from intopy.runtime.lua.importing import begin_import
 
-    return begin_import(frame, source, program)
+    return IMPORTS.lock.hold(begin_import, frame, source, program)

@@ -76,7 +76,7 @@ def test_a_script_can_read_no_attribute_that_a_value_has_gained(source):
     lua.execute("function crossed() end")
     assert callable(lua.globals().crossed)
     lua.execute(f"value = {source}")
-    value = lua.globals()._value["value"]
+    value = lua.globals().__value__["value"]
     names = [name for name in dir(value) if is_attribute(name)]
 
     assert exposed(names) == []

@@ -67,7 +67,7 @@ def test_a_fault_of_pythons_inside_a_call_does_not_repeat_it():
         raise TypeError("a bug")
 
     lua = LuaRuntime()
-    lua.globals()._value["edited"] = edited_by_hand
+    lua.globals().__value__["edited"] = edited_by_hand
     with pytest.raises(TypeError, match="a bug"):
         lua.execute("local function run(t) edited(t.x) end run({})")
 

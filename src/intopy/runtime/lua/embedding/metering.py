@@ -68,6 +68,10 @@ class Meter:
             raise Stop(*self._stop)
         return result
 
+    def abandon(self) -> None:
+        """The call under way will never end, so the next is the outermost."""
+        self._is_running = False
+
     def check(self) -> None:
         """A stop lasts, even if a callback or a finalizer has swallowed it."""
         if self._stop is not None:

@@ -120,18 +120,18 @@ class LuaRuntime:
         Unless `recursive`, the lists and dicts inside stay Python's, and are shared.
         """
         bridge = self._bridge
-        entries: dict[object, object] = {}
+        entries: list[tuple[object, object]] = []
         count = 0
         for source in sources:
             if isinstance(source, Mapping):
-                entries.update(source.items())
+                entries += source.items()
             else:
-                numbered = dict(enumerate(source, count + 1))
+                numbered = list(enumerate(source, count + 1))
                 count += len(numbered)
-                entries.update(numbered.items())
-        if not recursive:
-            entries = {key: bridge.foreigners.shared(entries[key]) for key in entries}
-        return LuaTable(bridge, bridge.to_lua(entries))
+                entries += numbered
+        share = bridge.foreigners.shared
+        rows = entries if recursive else ((key, share(it)) for key, it in entries)
+        return LuaTable(bridge, bridge.lock.hold(bridge.table_of, rows))
 
     def _load(self, prefix: str, code: str | bytes, name: str | None) -> Function:
         text = self._bridge.to_lua(code)
@@ -152,7 +152,7 @@ def _load(text: str, name: str, state: State) -> Function:
 def lua_type(value: object) -> str | None:
     """ "table", "function", "thread" or "userdata"; None for Python's own values."""
     if isinstance(value, LuaObject):
-        return type_name(value._value)
+        return type_name(value.__value__)
     return None if lua_function_of(None, value) is None else "function"
 
 
@@ -163,7 +163,7 @@ def to_python(value: object) -> Dynamic:
     if isinstance(value, ModuleType):
         value = getattr(type(value), "lua_exports", value)
         if isinstance(value, LuaObject):
-            value = value._bridge.to_python(value._value)
+            value = value.__bridge__.to_python(value.__value__)
     if isinstance(value, LuaObject) and lua_type(value) == "table":
-        return LuaTable(value._bridge, value._value).to_python()
+        return LuaTable(value.__bridge__, value.__value__).to_python()
     return value

@@ -4,8 +4,8 @@ Stored files depend on every name here.
 """
 
 from intopy.runtime.lua.face.accepted import ArrayOf, Callback, MapOf, TableLike
+from intopy.runtime.lua.face.coroutines import LuaCoroutine
 from intopy.runtime.lua.face.proxies import (
-    LuaCoroutine,
     LuaFunction,
     LuaInstance,
     LuaObject,

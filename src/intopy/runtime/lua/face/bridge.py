@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import index as integer_of
 from types import FunctionType, ModuleType
 from typing import Final, TypeAlias, TypeVar, TypeVarTuple
+from weakref import WeakSet
 
 from intopy.runtime.deep_calls import with_full_depth
+from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import message_handler
+from intopy.runtime.lua.face.coroutines import LuaCoroutine
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.encodings import check_encoding
 from intopy.runtime.lua.face.entrances import entrance, lua_function_of
 from intopy.runtime.lua.face.foreign import AttributeFilter, Foreigners, PythonObject
-from intopy.runtime.lua.face.proxies import Dynamic, LuaCoroutine, LuaObject, view_of
+from intopy.runtime.lua.face.proxies import Dynamic, LuaObject, view_of
 from intopy.runtime.lua.protection import raise_barrier
 from intopy.runtime.lua.public_errors import LuaError
 from intopy.runtime.lua.stack import CHUNK_KEY, level
@@ -51,10 +55,12 @@ class Bridge:
         "encoding",
         "unpacks_tuples",
         "foreigners",
-        "busy",
+        "lock",
+        "direct_state",
         "_is_deep",
         "_switches",
         "_library",
+        "__weakref__",
     )
 
     def __init__(
@@ -70,26 +76,38 @@ class Bridge:
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
         self.foreigners = Foreigners(self, attribute_filter)
-        # Not 0 while a call must go by `switch`: in a callback, with limits or depth.
-        self.busy = int(state.meter is not None)
+        self.lock = CallLock()
+        # The state, unless limits or depth make each call go by `switch`.
+        self.direct_state = None if state.meter else state
         self._is_deep = False
         self._switches = 0
         self._library: dict[Function, object] = {}
+        _bridges.add(self)
 
     def set_full_depth(self, is_deep: bool) -> None:
-        self.busy += is_deep - self._is_deep
+        self.direct_state = None if is_deep or self.state.meter else self.state
         self._is_deep = is_deep
 
     def enter(
         self, action: Callable[[*Arguments], Result], *arguments: *Arguments
     ) -> Result:
-        """Does what may run Lua code, and raises its errors as Python's."""
+        """Does what may run Lua code, under the lock, and converts its errors."""
+        lock = self.lock
+        if self._is_deep:
+            # The deep thread takes the lock, since callbacks run there.
+            return with_full_depth(lock.hold, self._run, True, action, arguments)
+        return lock.hold(self._run, lock.owner > 0, action, arguments)
+
+    def _run(
+        self,
+        may_be_nested: bool,
+        action: Callable[[*Arguments], Result],
+        arguments: tuple[*Arguments],
+    ) -> Result:
         try:
-            if current_state() is self.state and not self.busy:
-                return action(*arguments)
-            if self._is_deep:
-                return with_full_depth(self.switch, action, arguments)
-            return self.switch(action, arguments)
+            if may_be_nested or current_state() is not self.direct_state:
+                return self.switch(action, arguments)
+            return action(*arguments)
         except LUA_FAILURES as error:
             failure = outward(self, error)
         raise failure
@@ -122,7 +140,10 @@ class Bridge:
 
     def call(self, function: Value, arguments: tuple[object, ...]) -> Dynamic:
         """Calls a Lua value with Python's arguments."""
-        return self.results(self.enter(callee(function), *self.all_to_lua(arguments)))
+        return self.enter(self._call, function, arguments)
+
+    def _call(self, function: Value, arguments: tuple[object, ...]) -> Dynamic:
+        return self.results(callee(function)(*self.all_to_lua(arguments)))
 
     def results(self, results: Results) -> Dynamic:
         """None for no results, a single one bare, and a tuple of several."""
@@ -161,9 +182,9 @@ class Bridge:
             # Every state has the same library functions.
             if not (function.__closure__ or CHUNK_KEY in function.__globals__):
                 if function not in self._library:
-                    self._library[function] = entrance(self, function)
+                    self._library.setdefault(function, entrance(self, function))
                 return self._library[function]
-            known["in_python_"] = entrance(self, function)
+            known.setdefault("in_python_", entrance(self, function))
         return known["in_python_"]
 
     def to_lua(self, value: object, made: Copies | None = None) -> Value:
@@ -180,9 +201,9 @@ class Bridge:
         if type(value) is bytes:
             return value.decode("latin-1")
         if isinstance(value, LuaObject):
-            if value._bridge is not self:
+            if value.__bridge__ is not self:
                 raise LuaError("cannot mix objects from different Lua runtimes")
-            held: Value = value._value
+            held: Value = value.__value__
             return held
         if type(value) is FunctionType:
             return lua_function_of(self, value) or self.foreigners.admit(value)
@@ -213,7 +234,7 @@ class Bridge:
             return self._copy(list(value), {})
         if isinstance(value, ModuleType):
             exported = getattr(type(value), "lua_exports", None)
-            if isinstance(exported, LuaObject) and exported._bridge is self:
+            if isinstance(exported, LuaObject) and exported.__bridge__ is self:
                 return self.to_lua(exported)
         return self.foreigners.admit(value)
 
@@ -244,13 +265,37 @@ class Bridge:
                 replace_array(table, [None, *map(convert, source)])
             else:
                 for key, item in source.items():
-                    if key is None or key != key:
-                        raise ValueError(f"a Lua table can't have the key {key}")
-                    raw_set(table, convert(key), convert(item))
+                    raw_set(table, convert(_as_key(key)), convert(item))
         return copy
+
+    def table_of(self, entries: Iterable[tuple[object, object]]) -> Table:
+        """Keys that Python finds equal, such as 1 and True, may differ in Lua."""
+        table = new_table()
+        made: Copies = {}
+        for key, item in entries:
+            raw_set(table, self.to_lua(_as_key(key), made), self.to_lua(item, made))
+        return table
 
 
 _SCALARS: Final = frozenset({str, int, float, bool, bytes})
+_bridges: Final[WeakSet[Bridge]] = WeakSet()
+
+
+def _as_key(key: object) -> object:
+    if key is None or (isinstance(key, float) and key != key):
+        raise ValueError(f"a Lua table can't have the key {key}")
+    return key
+
+
+def _abandon_other_threads() -> None:
+    """In the child of a fork, their calls end where they were, as if interrupted."""
+    for bridge in _bridges:
+        if bridge.lock.reset_after_fork() and bridge.state.meter is not None:
+            bridge.state.meter.abandon()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_other_threads)
 
 
 def _is_inside_lua() -> bool:

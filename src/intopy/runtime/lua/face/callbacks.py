@@ -38,17 +38,14 @@ from intopy.runtime.lua.values import Function, Results, Value
 if TYPE_CHECKING:
     from intopy.runtime.lua.face.bridge import Bridge
 
-# While `busy` is raised, a call back into Lua goes behind a barrier.
 _CALLBACK: Final = """
 def maker(bridge, function, learner):
   def python_function({parameters}):
-    bridge.busy = bridge.busy + 1
     try:{calls}{returns}
         return learner.results(results)
     except Exception as error:
         failure = error
     finally:
-        bridge.busy = bridge.busy - 1
         if may_lose_state and current_state() is not bridge.state:
             active_state.set(bridge.state)
     raise inward(bridge, failure)

@@ -19,16 +19,23 @@ from intopy.runtime.lua.face.shapes import (
     tests,
 )
 
+# It takes a free lock as `CallLock.hold` does, and leaves all else to the bridge.
 _ENTRANCE: Final = """
 def lua_function({parameters}):
-    if bridge.busy or current_state() is not state:
-        return bridge.call(function, {arguments})
+  thread = get_ident()
+  if current_state() is bridge.direct_state and not lock.owner: lock.owner = thread
+  else: return bridge.call(function, {arguments})
+  try:
     try:{calls}
     except LUA_FAILURES as error:
         failure = outward(bridge, error)
     else:{returns}
         return learner.results(results)
     raise failure
+  finally:
+    lock.owner = NOBODY
+    if lock.waiters:
+        lock.wake()
 """
 _MISS: Final = """
         results = function(*learner.arguments({arguments}))"""

@@ -8,16 +8,18 @@ used has its code written again for what it has met.
 
 from __future__ import annotations
 
+from _thread import get_ident
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from types import FunctionType
 from typing import TYPE_CHECKING, Final
 
+from intopy.runtime.locking import NOBODY
+from intopy.runtime.lua.face.coroutines import start_coroutine
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.entrance_code import entrance_code
 from intopy.runtime.lua.face.kinds import NAMES, Kind, argument_kind, result_kind
-from intopy.runtime.lua.face.proxies import start_coroutine
 from intopy.runtime.lua.face.shapes import (
     ABSENT,
     MOST_VALUES,
@@ -39,6 +41,8 @@ _NAMES: Final = NAMES | {
     "__name__": __name__,
     "ABSENT": ABSENT,
     "LUA_FAILURES": LUA_FAILURES,
+    "NOBODY": NOBODY,
+    "get_ident": get_ident,
     "current_state": current_state,
     "outward": outward,
     "present": present,
@@ -97,7 +101,7 @@ class _Learner(Notes):
 
 def entrance(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
     count = _fixed_count(function)
-    names = dict(_NAMES, bridge=bridge, state=bridge.state, function=function)
+    names = dict(_NAMES, bridge=bridge, lock=bridge.lock, function=function)
     # Code adapts to its globals and callees, so each entrance has its own.
     code = entrance_code(count).replace()
     # Python ignores spare defaults, so these serve for any later code too.

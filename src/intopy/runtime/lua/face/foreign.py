@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Final, TypeAlias
@@ -10,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.face.callbacks import callback
+from intopy.runtime.lua.face.containers import container_metatable
 from intopy.runtime.lua.face.proxies import Dynamic, LuaObject
 from intopy.runtime.lua.public_errors import LuaError
 from intopy.runtime.lua.values import Function, Table, Userdata, Value
@@ -23,6 +25,7 @@ AttributeFilter: TypeAlias = Callable[[Dynamic, Dynamic, bool], str | bytes]
 _METHODS: Final = (MethodType, BuiltinMethodType)
 _ROUTINES: Final = (FunctionType, partial, *_METHODS)
 _CONTAINERS: Final = (dict, list, tuple)
+_STRINGS: Final = (str, bytes, bytearray, memoryview)
 
 
 class PythonObject(Userdata):
@@ -41,6 +44,8 @@ class Foreigners:
         self._granted = granted
         self._functions: WeakValueDictionary[object, Function] = WeakValueDictionary()
         self._objects: WeakValueDictionary[int, PythonObject] = WeakValueDictionary()
+        self._live: WeakValueDictionary[int, PythonObject] = WeakValueDictionary()
+        self._live_metatable: Table | None = None
         self._metatable = new_table()
         for event, handler in (
             ("__index", self._read),
@@ -73,6 +78,19 @@ class Foreigners:
             return LuaObject(self._bridge, self.opaque(value))
         return value
 
+    def live(self, value: object) -> object:
+        """As `shared`, but the container follows the rules of a table."""
+        if isinstance(value, (LuaObject, *_STRINGS)):
+            return value
+        if not isinstance(value, (Mapping, Sequence)):
+            return value
+        known = self._live.get(id(value))
+        if known is None:
+            if self._live_metatable is None:
+                self._live_metatable = container_metatable(self._bridge, self._live)
+            known = self._live[id(value)] = PythonObject(value, self._live_metatable)
+        return LuaObject(self._bridge, known)
+
     def _admitted(self, owner: object) -> Dynamic:
         """A script can call the metamethods with anything, which Python must not."""
         if id(owner) not in self._objects:
@@ -90,14 +108,40 @@ class Foreigners:
     def _read(self, owner: object, key: object) -> object:
         if isinstance(self._admitted(owner), _CONTAINERS):
             return self.shared(self._admitted(owner)[key])
+        if not self._shows_items(owner):
+            return self._read_attribute(owner, key)
+        try:
+            return self.live(self._admitted(owner)[key])
+        except (LookupError, TypeError):
+            # Its methods stay within reach.
+            if isinstance(key, (str, bytes)):
+                with suppress(AttributeError):
+                    return self._read_attribute(owner, key)
+            raise
+
+    def _shows_items(self, owner: object) -> bool:
+        return self._granted is not None and hasattr(type(owner), "__getitem__")
+
+    def _read_attribute(self, owner: object, key: object) -> object:
         found = getattr(owner, self._attribute(owner, key, False))
-        if isinstance(found, _METHODS) and found.__self__ is owner:
-            return partial(_call_method, found)
-        # A tuple would otherwise be unpacked.
-        return list(found) if type(found) is tuple else found
+        if isinstance(found, _METHODS) and (
+            found.__self__ is owner or found.__self__ is type(owner)
+        ):
+            return partial(self._call_method, found)
+        return self.live(found)
+
+    def _call_method(
+        self, method: MethodType | BuiltinMethodType, *arguments: object
+    ) -> object:
+        """Serves both `object.method()` and `object:method()`."""
+        has_self = bool(arguments) and arguments[0] is method.__self__
+        results = method(*arguments[has_self:])
+        if type(results) is tuple:
+            return tuple(map(self.live, results))
+        return self.live(results)
 
     def _write(self, owner: object, key: object, value: object) -> None:
-        if isinstance(self._admitted(owner), _CONTAINERS):
+        if isinstance(self._admitted(owner), _CONTAINERS) or self._shows_items(owner):
             self._admitted(owner)[key] = value
         else:
             setattr(owner, self._attribute(owner, key, True), value)
@@ -111,9 +155,3 @@ class Foreigners:
         if self._granted or isinstance(owner, BaseException):
             return str(self._admitted(owner))
         return f"userdata: 0x{id(self._objects.get(id(owner))):014x}"
-
-
-def _call_method(method: MethodType | BuiltinMethodType, *arguments: object) -> object:
-    """Serves both `object.method()` and `object:method()`."""
-    has_self = bool(arguments) and arguments[0] is method.__self__
-    return method(*arguments[has_self:])

@@ -49,7 +49,7 @@ _INWARD: Final = _ALIKE | {
     int: (_BETWEEN.format(MIN_INTEGER, MAX_INTEGER), "X"),
     bool: ("type(X) is bool", "(true if X else false)"),
     bytes: ("type(X) is bytes", "X.decode('latin-1')"),
-    LuaTable: ("type(X) is LuaTable and X._bridge is bridge", "X._value"),
+    LuaTable: ("type(X) is LuaTable and X.__bridge__ is bridge", "X.__value__"),
 }
 _OUTWARD: Final = _ALIKE | {
     int: ("X.__class__ is int", "X"),
@@ -59,8 +59,8 @@ _OUTWARD: Final = _ALIKE | {
 QUICKER_ALONE: Final = {
     _TABLE_OUT: """
 X_new = Handle()
-X_new._bridge = bridge
-X_new._value = X
+X_new.__bridge__ = bridge
+X_new.__value__ = X
 X_new.__class__ = LuaTable""",
     (_IS_TEXT, _TEXT_IN.format("utf-8")): f"""
 try:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
+from _thread import get_ident
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -24,13 +25,16 @@ from intopy.runtime.lua.values import Results, Value
 
 
 def enter_module(spec: object) -> None:
-    """Makes the state of imports current, until `import` is done with `spec`."""
-    _require_by_import()
+    """Locks the state of imports and makes it current, until `import` is done."""
+    lock = IMPORTS.lock
+    lock.hold(_require_by_import)
     if type(spec) is not ModuleSpec or not vars(spec).get("_initializing"):
         # Nothing tells when a reload or an `exec` ends.
         make_current(IMPORTS.state)
         return
     outer = active_state.set(IMPORTS.state)
+    is_nested = lock.owner == get_ident()
+    lender: list[int] = []
 
     class Watched(ModuleSpec):
         def __setattr__(self, name: str, value: object) -> None:
@@ -41,9 +45,13 @@ def enter_module(spec: object) -> None:
                 try:
                     _convert_failure(self.name)
                 finally:
+                    if not is_nested:
+                        lock.release(lender)
                     active_state.reset(outer)
 
     spec.__class__ = Watched
+    if not is_nested:
+        lock.acquire(get_ident(), lender)
 
 
 def _convert_failure(name: str) -> None:

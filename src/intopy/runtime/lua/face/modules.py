@@ -43,12 +43,7 @@ class Face:
 
     def call(self, path: str, /, *arguments: object) -> Promised:  # type: ignore[type-var]
         """Calls a field. Several results are a tuple."""
-        function = self._entries.get(path)
-        results: Promised
-        if type(function) is FunctionType:
-            results = IMPORTS.call(function, arguments)
-        else:
-            results = IMPORTS.enter(self._call, None, path, arguments)
+        results: Promised = IMPORTS.enter(self._call, None, path, arguments)
         return results
 
     def run(self, path: str, /, *arguments: object) -> None:
@@ -64,7 +59,11 @@ class Face:
         """Gives each table among the results the class that is named for its place."""
         values: Dynamic = results if len(kinds) > 1 else (results,)
         viewed: Dynamic = tuple(
-            kind(IMPORTS, value._value) if kind and type(value) is LuaTable else value
+            (
+                kind(IMPORTS, value.__value__)
+                if kind and type(value) is LuaTable
+                else value
+            )
             for kind, value in zip(kinds, values, strict=False)
         )
         promised: Promised = viewed if len(kinds) > 1 else viewed[0]
@@ -101,13 +100,15 @@ class Face:
 
     def _call(self, count: int | None, path: str, given: tuple[object, ...]) -> Dynamic:
         arguments = IMPORTS.all_to_lua(given)
-        owner, colon, method = path.rpartition(":")
-        if not colon:
-            function = self._find(path)
-        else:
-            if owner != ":":
-                arguments = (self._find(owner), *arguments)
-            function = index(arguments[0], method)
+        function = self._entries.get(path)
+        if type(function) is not FunctionType:
+            owner, colon, method = path.rpartition(":")
+            if not colon:
+                function = self._find(path)
+            else:
+                if owner != ":":
+                    arguments = (self._find(owner), *arguments)
+                function = index(arguments[0], method)
         results = callee(function)(*arguments)
         return IMPORTS.results(results if count is None else take(count, results))
 
@@ -162,7 +163,8 @@ class Face:
     def _names(self, namespace: dict[str, object]) -> list[str]:
         """The face's and the fields', without the chunk's variables or any import."""
         face = {it for it in _face_names(namespace) if self._defines(namespace[it])}
-        keys = (key for key in self._entries if type(key) is str and key.isascii())
+        entries = IMPORTS.lock.hold(list, self._entries)
+        keys = (key for key in entries if type(key) is str and key.isascii())
         # The face spells a field such as `len` so that it hides nothing of Python's.
         names = face.union(key for key in keys if f"{key}_" not in face)
         return sorted(name for name in names if name.isidentifier() and name[0] != "_")

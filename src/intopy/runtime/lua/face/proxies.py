@@ -1,33 +1,36 @@
-"""Python's handles on Lua's tables, userdata and coroutines."""
+"""Python's views of Lua's tables and userdata."""
 
 from __future__ import annotations
 
+from _thread import get_ident
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Final, Protocol, TypeAlias, TypeVar
 
+from intopy.runtime.lua import operators, public_errors
 from intopy.runtime.lua.access import find_method
 from intopy.runtime.lua.arguments import to_string
+from intopy.runtime.lua.calls import call, callee
 from intopy.runtime.lua.classes import Plain
-from intopy.runtime.lua.errors import LuaError
+from intopy.runtime.lua.errors import describe_type
+from intopy.runtime.lua.face.iteration import Entries, Items, Values, walk
 from intopy.runtime.lua.indexing import index, store
-from intopy.runtime.lua.library.coroutines import resume
-from intopy.runtime.lua.operators import length
-from intopy.runtime.lua.tables import own_entries, raw_get
-from intopy.runtime.lua.threads import Thread
-from intopy.runtime.lua.traversal import raw_pairs
+from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.tables import raw_get
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     Boolean,
-    Function,
     Table,
+    Userdata,
     Value,
-    false,
     true,
+    truthy,
     type_name,
 )
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.face.bridge import Bridge
+    from intopy.runtime.lua.face.coroutines import LuaCoroutine
 
 # What only the running Lua code decides.
 Dynamic: TypeAlias = Any
@@ -47,16 +50,56 @@ class LuaFunction(Protocol):
 
 
 class Handle:
-    """What a proxy holds. Nothing intercepts the stores of a bare one."""
+    """What a proxy holds. Nothing intercepts the stores of a bare one.
 
-    __slots__ = ("_bridge", "_value")
+    Its names are special ones, so that they hide no field such as `_value`.
+    """
 
-    _bridge: Bridge
-    _value: Dynamic
+    __slots__ = ("__bridge__", "__value__")
+
+    __bridge__: Bridge
+    __value__: Dynamic
+
+
+def _operator(
+    operation: Callable[..., Value], *events: str, is_reflected: bool = False
+) -> Callable[[LuaObject, object], Dynamic]:
+    """A special method that leaves to Python what no operand has a metamethod for."""
+
+    def compute(bridge: Bridge, operands: tuple[object, ...]) -> object:
+        views = [each.__value__ for each in operands if isinstance(each, LuaObject)]
+        if all(metamethod(view, event) is None for view in views for event in events):
+            return NotImplemented
+        result = operation(*bridge.all_to_lua(operands))
+        return result if type(result) is bool else bridge.to_python(result)
+
+    def method(view: LuaObject, other: object) -> Dynamic:
+        operands = (other, view) if is_reflected else (view, other)
+        return view.__bridge__.enter(compute, view.__bridge__, operands)
+
+    return method
+
+
+def _both_ways(
+    operation: Callable[..., Value], *events: str
+) -> tuple[Callable[[LuaObject, object], Dynamic], ...]:
+    reflected = _operator(operation, *events, is_reflected=True)
+    return _operator(operation, *events), reflected
+
+
+def _unary(event: str, symbol: str) -> Callable[[LuaObject], Dynamic]:
+    def compute(bridge: Bridge, value: Value) -> object:
+        handler = metamethod(value, event)
+        if handler is None:
+            kind = describe_type(value)
+            raise TypeError(f"bad operand for unary {symbol}: a Lua {kind}")
+        return bridge.to_python(call(handler, value, value))
+
+    return lambda view: view.__bridge__.enter(compute, view.__bridge__, view.__value__)
 
 
 class LuaObject(Handle):
-    """A Lua value. Attributes, subscripts and calls are Lua's, with metamethods."""
+    """A Lua value. Attributes, subscripts, calls and operators follow its metatable."""
 
     __slots__ = ()
 
@@ -67,6 +110,9 @@ class LuaObject(Handle):
     def __getattr__(self, name: str) -> Dynamic:
         if name[:2] == "__" == name[-2:]:
             raise AttributeError(name)
+        if not (isinstance(self.__value__, Table) or _has_event(self, "__index")):
+            kind = type_name(self.__value__)
+            raise AttributeError(f"a Lua {kind} has no attribute {name!r}")
         if type(self) is LuaTable and len(vars(LuaTable)) < _MOST_READERS:
             setattr(LuaTable, name, _reader(name))
         return self[name]
@@ -78,48 +124,83 @@ class LuaObject(Handle):
         self[name] = None
 
     def __getitem__(self, key: object) -> Dynamic:
-        return self._bridge.enter(_read, self._bridge, self._value, key)
+        return self.__bridge__.enter(_read, self.__bridge__, self.__value__, key)
 
     def __setitem__(self, key: object, value: object) -> None:
-        self._bridge.enter(_write, self._bridge, self._value, key, value)
+        self.__bridge__.enter(_write, self.__bridge__, self.__value__, key, value)
 
     def __delitem__(self, key: object) -> None:
         self[key] = None
 
     def __call__(self, *arguments: object) -> Dynamic:
-        return self._bridge.call(self._value, arguments)
+        return self.__bridge__.call(self.__value__, arguments)
 
     def call_method(self, name: str, /, *arguments: object) -> Dynamic:
         """Lua's `object:name(...)`."""
-        bridge = self._bridge
-        method = bridge.enter(find_method, self._value, str(bridge.to_lua(name)))
-        return bridge.call(method, (self, *arguments))
+        return self.__bridge__.enter(_call_method, self, name, arguments)
 
     def __iter__(self) -> Iterator[Dynamic]:
-        return (self._bridge.to_python(key) for key, _ in _pairs(self))
+        bridge = self.__bridge__
+        return (bridge.to_python(key) for key, _ in walk(bridge, self.__value__))
+
+    # Python would read from `len - 1` down to 0.
+    __reversed__ = None
 
     def __bool__(self) -> bool:
         return True
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, LuaObject) and self._value is other._value
+        if not isinstance(other, LuaObject) or other.__bridge__ is not self.__bridge__:
+            return NotImplemented
+        if self.__value__ is other.__value__:
+            return True
+        may_equal = _has_event(self, "__eq") or _has_event(other, "__eq")
+        return may_equal and self.__bridge__.enter(
+            _equal, self.__value__, other.__value__
+        )
 
     def __hash__(self) -> int:
-        return id(self._value) >> 4
+        """Nothing tells which values `__eq` finds equal, so those all hash alike."""
+        return 0 if _has_event(self, "__eq") else id(self.__value__) >> 4
+
+    __lt__, __gt__ = _both_ways(operators.less, "__lt")
+    __le__, __ge__ = _both_ways(operators.at_most, "__le", "__lt")
+    __add__, __radd__ = _both_ways(operators.add, "__add")
+    __sub__, __rsub__ = _both_ways(operators.subtract, "__sub")
+    __mul__, __rmul__ = _both_ways(operators.multiply, "__mul")
+    __truediv__, __rtruediv__ = _both_ways(operators.divide, "__div")
+    __floordiv__, __rfloordiv__ = _both_ways(operators.floor_divide, "__idiv")
+    __mod__, __rmod__ = _both_ways(operators.modulo, "__mod")
+    __pow__, __rpow__ = _both_ways(operators.power, "__pow")
+    __and__, __rand__ = _both_ways(operators.bit_and, "__band")
+    __or__, __ror__ = _both_ways(operators.bit_or, "__bor")
+    __xor__, __rxor__ = _both_ways(operators.bit_xor, "__bxor")
+    __lshift__, __rlshift__ = _both_ways(operators.shift_left, "__shl")
+    __rshift__, __rrshift__ = _both_ways(operators.shift_right, "__shr")
+    __neg__ = _unary("__unm", "-")
+    __invert__ = _unary("__bnot", "~")
 
     def __repr__(self) -> str:
-        return f"<Lua {type_name(self._value)} at {id(self._value):#x}>"
+        if _has_event(self, "__tostring"):
+            with suppress(public_errors.LuaError):
+                return str(self)
+        kind = _as_text(self.__bridge__, describe_type(self.__value__))
+        return f"<Lua {kind} at {id(self.__value__):#x}>"
 
     def __str__(self) -> str:
-        text = self._bridge.to_python(self._bridge.enter(to_string, self._value))
-        return text if isinstance(text, str) else text.decode("utf-8", "replace")
+        return _as_text(
+            self.__bridge__, self.__bridge__.enter(to_string, self.__value__)
+        )
+
+    def __format__(self, specification: str) -> str:
+        return format(str(self), specification)
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        raise TypeError(f"cannot pickle a Lua {type_name(self._value)}")
+        raise TypeError(f"cannot pickle a Lua {type_name(self.__value__)}")
 
 
-_set_bridge: Final = vars(Handle)["_bridge"].__set__
-_set_value: Final = vars(Handle)["_value"].__set__
+_set_bridge: Final = vars(Handle)["__bridge__"].__set__
+_set_value: Final = vars(Handle)["__value__"].__set__
 
 
 def _read(bridge: Bridge, owner: Value, key: object) -> object:
@@ -130,21 +211,44 @@ def _write(bridge: Bridge, owner: Value, key: object, value: object) -> None:
     store(owner, bridge.to_lua(key), bridge.to_lua(value))
 
 
-def _pairs(proxy: LuaObject) -> Iterator[tuple[Value, Value]]:
-    if not isinstance(proxy._value, Table):
-        raise TypeError(f"a Lua {type_name(proxy._value)} is not iterable")
-    return raw_pairs(proxy._value)
+def _call_method(view: LuaObject, name: str, arguments: tuple[object, ...]) -> object:
+    bridge = view.__bridge__
+    method = callee(find_method(view.__value__, str(bridge.to_lua(name))))
+    return bridge.results(method(view.__value__, *bridge.all_to_lua(arguments)))
+
+
+def _has_event(view: LuaObject, event: str) -> bool:
+    """Only a table or a userdata has a metatable that is found without its state."""
+    value = view.__value__
+    if not isinstance(value, (Table, Userdata)):
+        return False
+    return view.__bridge__.lock.hold(metamethod, value, event) is not None
+
+
+def _equal(left: Value, right: Value) -> bool:
+    handler = metamethod(left, "__eq")
+    if handler is None:
+        handler = metamethod(right, "__eq")
+    is_comparable = handler is not None and type_name(left) == type_name(right)
+    return is_comparable and truthy(call(handler, left, right))
+
+
+def _as_text(bridge: Bridge, string: str) -> str:
+    text = bridge.to_python(string)
+    return text if isinstance(text, str) else text.decode("utf-8", "replace")
 
 
 def _reader(name: str) -> property:
     """Python reaches a property several times as fast as it does `__getattr__`."""
     key = name if name.isascii() else None
 
-    def read(table: LuaObject) -> object:
-        value = table._value.hash_.get(key)
+    def read(table: LuaTable[object, object]) -> object:
+        if (owner := table.__bridge__.lock.owner) and owner != get_ident():
+            return _read_slowly(table, name)
+        value = table.__value__.hash_.get(key)
         if type(value) is int or type(value) is float:
             return value
-        return table[name] if value is None else table._bridge.to_python(value)
+        return table[name] if value is None else table.__bridge__.to_python(value)
 
     return property(read)
 
@@ -157,48 +261,51 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
     def __getitem__(self, key: object) -> Item:
         # Only annotations say what it holds.
         item: Item
-        table = self._value
+        table = self.__value__
+        # No call may come between the test of the lock and the read; see `locking`.
         if type(key) is str and key.isascii():
-            item = table.hash_.get(key)
-        elif type(key) is int and key > 0 and key < len(table.array_):
+            if (owner := self.__bridge__.lock.owner) and owner != get_ident():
+                return _read_slowly(self, key)
+            item = (entries := table.hash_).get(key)
+        elif type(key) is not int or (
+            (owner := self.__bridge__.lock.owner) and owner != get_ident()
+        ):
+            return _read_slowly(self, key)
+        elif key > 0 and key <= table.size_:
             item = table.array_[key]
             if type(item) is float:
                 return item
-        elif (
-            type(key) is not int
-            or key.bit_length() > 63
-            or (item := table.hash_.get(key)) is None
-        ):
+            entries = NO_ENTRIES
+        elif (item := table.hash_.get(key)) is None or key.bit_length() > 63:
             return _read_slowly(self, key)
         kind = type(item)
         if kind is int:
             return item
         if kind is Plain:
             view: Dynamic = Handle()  # `view_of`, without the call
-            view._bridge = self._bridge
-            view._value = item
+            view.__bridge__ = self.__bridge__
+            view.__value__ = item
             view.__class__ = LuaTable
             return view  # type: ignore[no-any-return]
         if kind is float:
             return item
-        if kind is str and item.isascii() and self._bridge.encoding:
+        if kind is str and item.isascii() and self.__bridge__.encoding:
             return item
         if item is None:
-            if table.meta_ is None and table.hash_ is not NO_ENTRIES:
+            if table.meta_ is None and entries is not NO_ENTRIES:
                 return item
             return _read_slowly(self, key)
         if kind is Boolean:
             return item is true  # type: ignore[return-value]  # then `Item` is bool
         if isinstance(item, Table):
-            item = view_of(self._bridge, item)
+            item = view_of(self.__bridge__, item)
         else:
-            item = self._bridge.to_python(item)
+            item = self.__bridge__.to_python(item)
         return item
 
     def __setitem__(self, key: object, value: object) -> None:
-        bridge, table = self._bridge, self._value
-        if type(table) is Plain and (type(key) is str or type(key) is int):
-            table[bridge.to_lua(key)] = bridge.to_lua(value)
+        if type(self.__value__) is Plain:
+            self.__bridge__.lock.hold(_write_plainly, self, key, value)
         else:
             LuaObject.__setitem__(self, key, value)
 
@@ -208,7 +315,9 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
         return LuaObject.__iter__(self)
 
     def __len__(self) -> int:
-        size: int = self._bridge.to_python(self._bridge.enter(length, self._value))
+        size: int = self.__bridge__.to_python(
+            self.__bridge__.enter(operators.length, self.__value__)
+        )
         return size
 
     def __contains__(self, key: object) -> bool:
@@ -219,19 +328,19 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
         return default if item is None else item
 
     def keys(self) -> KeysView[Key]:
-        return KeysView(_Entries(self))
+        return KeysView(Entries(self.__bridge__, self.__value__))
 
     def values(self) -> ValuesView[Item]:
-        return ValuesView(_Entries(self))
+        return Values(Entries(self.__bridge__, self.__value__))
 
     def items(self) -> ItemsView[Key, Item]:
-        return ItemsView(_Entries(self))
+        return Items(Entries(self.__bridge__, self.__value__))
 
     def to_python(self) -> Dynamic:
-        """A deep copy: a list if the keys are 1 to n, and otherwise a dict."""
+        """A deep copy: a list if `pairs` gives the keys 1 to n, or else a dict."""
         from intopy.runtime.lua.face.copying import plain_copy
 
-        return plain_copy(self._bridge, self._value)
+        return self.__bridge__.enter(plain_copy, self.__bridge__, self.__value__)
 
     def __reduce__(self) -> tuple[Callable[[object], object], tuple[object]]:
         return _itself, (self.to_python(),)
@@ -240,20 +349,38 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
 def view_of(bridge: Bridge, table: Table) -> Dynamic:
     """A quicker `LuaTable(...)`, as nothing intercepts a bare handle's stores."""
     view: Dynamic = Handle()
-    view._bridge = bridge
-    view._value = table
+    view.__bridge__ = bridge
+    view.__value__ = table
     view.__class__ = LuaTable
     return view
 
 
 def _read_slowly(proxy: LuaTable[Key, Item], key: object) -> Item:
-    bridge, table = proxy._bridge, proxy._value
     item: Item
-    if table.meta_ is None:
-        item = bridge.to_python(raw_get(table, bridge.to_lua(key)))
+    if proxy.__value__.meta_ is None:
+        item = proxy.__bridge__.lock.hold(_read_plainly, proxy, key)
     else:
         item = LuaObject.__getitem__(proxy, key)
     return item
+
+
+# A table with no metatable runs no Lua code, so these two need only the lock. It
+# may have gained one while they waited for that.
+
+
+def _read_plainly(proxy: LuaObject, key: object) -> Dynamic:
+    bridge, table = proxy.__bridge__, proxy.__value__
+    if table.meta_ is None:
+        return bridge.to_python(raw_get(table, bridge.to_lua(key)))
+    return LuaObject.__getitem__(proxy, key)
+
+
+def _write_plainly(proxy: LuaObject, key: object, value: object) -> None:
+    bridge, table = proxy.__bridge__, proxy.__value__
+    if type(table) is Plain and (type(key) is str or type(key) is int):
+        table[bridge.to_lua(key)] = bridge.to_lua(value)
+    else:
+        LuaObject.__setitem__(proxy, key, value)
 
 
 class LuaInstance(LuaObject):
@@ -262,97 +389,11 @@ class LuaInstance(LuaObject):
     __slots__ = ()
 
     def __len__(self) -> int:
-        return len(LuaTable(self._bridge, self._value))
+        return len(LuaTable(self.__bridge__, self.__value__))
 
     def __reduce__(self) -> str | tuple[object, ...]:
-        return LuaTable(self._bridge, self._value).__reduce__()
+        return LuaTable(self.__bridge__, self.__value__).__reduce__()
 
 
 def _itself(value: object) -> object:
     return value
-
-
-class _Entries(Mapping[Key, Item]):
-    """A table's own entries, by the rules of a dict."""
-
-    def __init__(self, table: LuaTable[Key, Item]) -> None:
-        self._table = table
-
-    def __getitem__(self, key: Key) -> Item:
-        bridge = self._table._bridge
-        item: Item = bridge.to_python(raw_get(self._table._value, bridge.to_lua(key)))
-        if item is None:
-            raise KeyError(key)
-        return item
-
-    def __iter__(self) -> Iterator[Key]:
-        return iter(self._table)
-
-    def __len__(self) -> int:
-        table: Table = self._table._value
-        return len(table.array_) - table.array_.count(None) + len(own_entries(table))
-
-
-class LuaCoroutine(LuaObject, Iterator[Dynamic]):
-    """Iterates over what a coroutine yields, and then what it returns, if anything."""
-
-    __slots__ = ("_first_arguments",)
-
-    _first_arguments: tuple[object, ...]
-
-    def __init__(
-        self, bridge: Bridge, thread: Value, arguments: tuple[object, ...] = ()
-    ) -> None:
-        super().__init__(bridge, thread)
-        object.__setattr__(self, "_first_arguments", arguments)
-
-    def __iter__(self) -> LuaCoroutine:
-        return self
-
-    def __next__(self) -> Dynamic:
-        return self.send()
-
-    def send(self, *values: object) -> Dynamic:
-        """Resumes it, with these as the results of its `coroutine.yield`."""
-        if not self:
-            raise StopIteration
-        arguments = self._first_arguments or values
-        object.__setattr__(self, "_first_arguments", ())
-        results = self._bridge.enter(_resume, self._bridge, self._value, arguments)
-        if not results and not self:
-            raise StopIteration
-        return self._bridge.results(results)
-
-    def close(self) -> None:
-        """Ends it, closing its pending variables."""
-        self._bridge.enter(_close, self._value)
-
-    def __bool__(self) -> bool:
-        return bool(self._value.status() != "dead")
-
-
-def _resume(
-    bridge: Bridge, thread: Thread, arguments: tuple[object, ...]
-) -> tuple[Value, ...]:
-    outcome = resume(thread, *bridge.all_to_lua(arguments))
-    if not isinstance(outcome, tuple):
-        return ()
-    if outcome[0] is false:
-        raise thread.failure_() or LuaError(outcome[1])
-    return outcome[1:]
-
-
-def _close(thread: Thread) -> None:
-    from intopy.runtime.lua.library.coroutines import close
-
-    outcome = close(thread)
-    if isinstance(outcome, tuple):
-        raise LuaError(outcome[1])
-
-
-def start_coroutine(
-    bridge: Bridge, function: Function, *arguments: object
-) -> LuaCoroutine:
-    from intopy.runtime.lua.library.coroutines import create
-
-    return LuaCoroutine(bridge, create(function), arguments)

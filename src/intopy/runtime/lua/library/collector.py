@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import gc
 import sys
-from _thread import RLock
 from itertools import cycle
 from operator import call
 from types import FrameType
 from typing import Final
 from weakref import WeakSet
 
+from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.arguments import check_integer
 from intopy.runtime.lua.classes import Watch, WeakHooks
 from intopy.runtime.lua.errors import LuaError
@@ -52,8 +52,8 @@ _TABLE_SAMPLE: Final = 1024
 _PATIENCE: Final = 3
 _FRAMES_OF_A_SITE: Final = 8
 
-# The states of all Python threads share one heap.
-_one_at_a_time: Final = RLock()
+# The states of all Python threads share one heap. A finalizer may wait for a runtime.
+_one_at_a_time: Final = CallLock()
 
 
 class Collector(Userdata):
@@ -76,8 +76,7 @@ class Collector(Userdata):
         self.last_read_: object = None
 
     def collect(self, is_thorough: bool = False) -> None:
-        with _one_at_a_time:
-            self._collect(is_thorough)
+        _one_at_a_time.hold(self._collect, is_thorough)
 
     def _collect(self, is_thorough: bool) -> None:
         self.is_busy_ = True
