@@ -40,7 +40,7 @@ class LuaSession:
         self._parse = parse
         self._state = start_state()
         # With no script, Lua's own name has index 0, and its options follow.
-        self._state.globals["arg"] = keyed_table((0, PROGRAM_NAME), (1, "repl"))
+        self._state.globals["arg"] = keyed_table((0, PROGRAM_NAME), items=["repl"])
         self._locals = CarriedLocals()
         self._slots = new_table()
         self._nesting = Nesting(LEXER, _DEPTH_CHANGES, ["malformed"])

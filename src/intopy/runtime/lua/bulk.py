@@ -12,6 +12,7 @@ from typing import Final
 from intopy.runtime.lua.classes import Defaulting
 from intopy.runtime.lua.loops import pairs
 from intopy.runtime.lua.tables import own_entries, replace_array
+from intopy.runtime.lua.traversal import has_written_order
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 # A loop this long may be meant to run out of memory.
@@ -27,6 +28,7 @@ def copy_all(function: Value, source: Value, target: Value) -> bool:
         and (source.meta_ is None or "__pairs" not in source.meta_.hash_)
         and target.meta_ is None
         and target.array_ is NO_ITEMS
+        and not has_written_order(source)
     ):
         return False
     if (entries := target.hash_) is NO_ENTRIES:

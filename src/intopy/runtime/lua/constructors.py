@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from intopy.runtime.lua.classes import Plain
 from intopy.runtime.lua.tables import replace_array
+from intopy.runtime.lua.traversal import keep_order
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 
@@ -46,7 +47,8 @@ def keyed_table(
     for entry in entries:
         table[entry[0]] = entry[1]
     array: list[Value] = [None, *items]
-    if len(array) > 1:
+    positions = range(1, len(array))
+    if positions:
         array += table.array_[len(array) :]
         if table.hash_:
             for index in range(1, len(array)):
@@ -60,4 +62,7 @@ def keyed_table(
             ):
                 array[int(key)] = entry[1]
         replace_array(table, array)
+    # Otherwise no named key has joined the array, which a walk visits first.
+    if len(table.array_) > len(positions) + 1:
+        keep_order(table, [*positions, *(entry[0] for entry in entries)])
     return table

@@ -28,7 +28,7 @@ from intopy.runtime.lua.refusals import (
     drop_earlier_refusals,
 )
 from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.values import Table, Value, exact_integer, false, wrap
+from intopy.runtime.lua.values import Table, Value, exact_integer, false, truthy, wrap
 
 _NUMBERS: Final = (int, float)
 CONCATENABLE: Final = frozenset({str, int, float})
@@ -322,6 +322,10 @@ def order(event: str, left: Value, right: Value) -> bool:
         drop_earlier_refusals()
         verdict = call(handler, left, right)
         return verdict is not false and verdict is not None
+    # Stock Lua 5.4 keeps 5.3's rule: with no `__le`, `a <= b` is `not (b < a)`.
+    if event == "__le" and (handler := _handler("__lt", right, left)) is not None:
+        drop_earlier_refusals()
+        return not truthy(call(handler, right, left))
     left_type, right_type = describe_type(left), describe_type(right)
     if left_type == right_type:
         raise fault(f"attempt to compare two {left_type} values")

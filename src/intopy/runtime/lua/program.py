@@ -77,8 +77,8 @@ def run_generated(code: CodeType, source: str) -> int:
 
 def _set_arg(state: State, before: list[str], words: list[str]) -> None:
     """The first of the words has index 0."""
-    numbered = enumerate(map(from_path, before + words), -len(before))
-    state.globals["arg"] = keyed_table(*numbered)
+    numbered = enumerate(map(from_path, before + words[:1]), -len(before))
+    state.globals["arg"] = keyed_table(*numbered, items=map(from_path, words[1:]))
 
 
 def _script_arguments(state: State) -> list[Value]:

@@ -15,7 +15,7 @@ from typing import Final
 
 from intopy.runtime.lua.chunks import instantiate
 from intopy.runtime.lua.errors import LuaError
-from intopy.runtime.lua.library.dumping import is_dumped, undump
+from intopy.runtime.lua.library.dumping import is_cut_short, is_dumped, undump
 from intopy.runtime.lua.library.system import system_error
 from intopy.runtime.lua.stack import ChunkInfo, short_source
 from intopy.runtime.lua.state import current_state
@@ -91,6 +91,18 @@ def load_file(
     if _check_mode(text, mode):
         return undump(text, name, environment)
     return _compile(data, name, environment, language, is_main)
+
+
+def is_beyond_repair(start: str, mode: str) -> bool:
+    """Whether `load_string` gives the same for any text that starts like this."""
+    try:
+        if _check_mode(start, mode):
+            return not is_cut_short(start)
+    except LuaError:
+        return True
+    parser = import_module("intopy.languages.lua.parser")
+    has_fault: bool = parser.has_fault_before_end(start)
+    return has_fault
 
 
 def _check_mode(text: str, mode: str) -> bool:

@@ -1,5 +1,6 @@
 """Walking a table's own entries: the array in order, then keys as they were added.
 
+The keys that a constructor names come in the order written, wherever they are kept.
 A walk may change or clear any entry, which Python's dicts don't allow.
 """
 
@@ -7,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import filterfalse, islice
+from operator import is_not
 from typing import Final
 from weakref import ref
 
 from intopy.runtime.lua.errors import fault
-from intopy.runtime.lua.tables import own_entries
+from intopy.runtime.lua.tables import own_entries, raw_get
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
     NO_ENTRIES,
@@ -41,6 +43,9 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
                 table.cursor_ = keys
             elif type(cursor) is Cursor:
                 cursor.reach(len(table.array_))
+            elif type(cursor) is _OrderedCursor:
+                yield from cursor.pairs(table)
+                return
             items = table.array_
             if len(items) > _LONG_ARRAY and items[:: len(items) // 8].count(None) > 7:
                 index = 0
@@ -52,8 +57,11 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
                         yield index, value
         if not entries:
             return
-        if table.cursor_ is None:
+        if (cursor := table.cursor_) is None:
             table.cursor_ = keys
+        elif type(cursor) is _OrderedCursor:
+            yield from cursor.pairs(table)
+            return
         if len(entries) <= _LARGE:
             keys += entries
             ahead = keys
@@ -77,15 +85,20 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
             table.cursor_ = None
 
 
-def raw_next(table: Table, key: Value) -> tuple[Value, Value] | None:
+def raw_next(
+    table: Table, key: Value, is_as_written: bool = True
+) -> tuple[Value, Value] | None:
     items, entries = table.array_, table.hash_
     if entries is NO_ENTRIES:
         entries = own_entries(table)
     if key is None and len(items) == 1 and not entries:
         return None
     cursor = table.cursor_
-    if not isinstance(cursor, Cursor):
-        cursor = table.cursor_ = Cursor(entries, cursor)
+    if type(cursor) is not Cursor:
+        if not isinstance(cursor, Cursor):
+            cursor = table.cursor_ = Cursor(entries, cursor)
+        elif is_as_written and type(cursor) is _OrderedCursor:
+            return cursor.entry_after(table, key)
     if len(cursor.live) == len(entries):
         # The usual steps through the hash, with no key added and none to skip.
         if key is not None:
@@ -217,6 +230,68 @@ class Cursor:
             self.live = {key: position for position, key in enumerate(self.keys)}
             self.cleared = {}
             self.start = 0
+
+
+def keep_order(table: Table, written: list[Value]) -> None:
+    """Makes walks of a new table visit its keys in this order."""
+    keys = [key for key, _ in raw_pairs(table)]
+    # Of two equal keys, such as 1 and 1.0, this keeps the table's own.
+    present = dict(zip(map(_identity, keys), keys, strict=True))
+    ordered = [present.pop(each) for each in map(_identity, written) if each in present]
+    if any(map(is_not, ordered, keys)):
+        table.cursor_ = _OrderedCursor(own_entries(table), ordered)
+
+
+def has_written_order(table: Table) -> bool:
+    """Whether a walk's order may be other than the array's and then the hash's."""
+    return table.hash_ is not NO_ENTRIES and type(table.cursor_) is _OrderedCursor
+
+
+def _identity(key: Value) -> object:
+    """Equal for equal keys, with no `__eq` consulted and nothing kept alive."""
+    return key if isinstance(key, (str, int, float)) else (id(key),)
+
+
+class _OrderedCursor(Cursor):
+    """Visits a constructor's keys as they were written, and then any others."""
+
+    __slots__ = ("written", "places")
+
+    def __init__(self, entries: dict[Value, Value], written: list[Value]) -> None:
+        super().__init__(entries, None)
+        self.written = [
+            key if isinstance(key, (str, int, float)) else ref(key) for key in written
+        ]
+        self.places = {_identity(key): place for place, key in enumerate(written)}
+
+    def pairs(self, table: Table) -> Iterator[tuple[Value, Value]]:
+        key: Value = None
+        while entry := self.entry_after(table, key):
+            key = entry[0]
+            yield entry
+
+    def entry_after(self, table: Table, key: Value) -> tuple[Value, Value] | None:
+        place = -1 if key is None else self._place_of(key)
+        if place is not None:
+            for following in range(place + 1, len(self.written)):
+                key = self._key_at(following)
+                if (value := raw_get(table, key)) is not None:
+                    return key, value
+            key = None
+        while entry := raw_next(table, key, False):
+            key = entry[0]
+            if self._place_of(key) is None:
+                break
+        return entry
+
+    def _key_at(self, place: int) -> Value:
+        key = self.written[place]
+        return key() if isinstance(key, ref) else key
+
+    def _place_of(self, key: Value) -> int | None:
+        place = self.places.get(_identity(key))
+        # A new object may have taken a freed key's address.
+        return None if place is None or self._key_at(place) is None else place
 
 
 def _weakly(key: Value) -> object:

@@ -1,6 +1,7 @@
 """Faults planted in a working program, and look-alikes that real Lua runs."""
 
 import itertools
+import subprocess
 
 import pytest
 from lupa.lua54 import LuaRuntime
@@ -116,7 +117,7 @@ ERRORS = [
 WARNINGS = [
     ("total + amount", "total + amuont", "undefined-global", "'amount'"),
     ("tostring(", "toString(", "undefined-global", "'tostring'"),
-    ("floor(total)", "math.ldexp(total, 1)", "other-version", "2.0^e"),
+    ("floor(total)", "math.mod(total, 1)", "other-version", "math.fmod"),
     ("total + amount", "total + amount * settings.tx", "nil-operand", "'tax'"),
     ("subtotal(2, 3)", 'subtotal("2", 3)', "annotated-argument", ""),
     ("subtotal(2, 3)", "subtotal(2, 3.5)", "annotated-argument", ""),
@@ -248,9 +249,11 @@ def test_a_loaded_module_may_have_added_a_member():
 
 
 def test_known_names_are_real():
-    lua = LuaRuntime().globals()
     for module in MODULES:
-        assert names_in(module) <= set(lua[module])
+        listing = f"for name in pairs({module}) do print(name) end"
+        real = subprocess.check_output(["lua5.4", "-e", listing], text=True)
+        assert names_in(module) <= set(real.split())
+    lua = LuaRuntime().globals()
 
 
 @pytest.mark.parametrize("module", ["", "coroutine", "math", "string", "table", "utf8"])

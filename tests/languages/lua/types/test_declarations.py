@@ -30,7 +30,7 @@ from intopy.runtime.lua import values
 ALL_MODULES = ["base", *sorted(MODULES)]
 # The state makes these, so they are not in the runtime's modules.
 STANDARD_FILES = {"stdin", "stdout", "stderr"}
-# lupa's Lua is built with the functions that 5.3 deprecated, and with its bridge.
+# Stock Lua keeps the functions that 5.3 deprecated. lupa's has a bridge instead.
 DEPRECATED = {"atan2", "cosh", "sinh", "tanh", "pow", "frexp", "ldexp", "log10"}
 OTHER_GLOBALS = {"_G", "debug", "package", "python", *MODULES}
 
@@ -59,8 +59,9 @@ def runtime_members(module):
 @pytest.mark.parametrize("module", ALL_MODULES)
 def test_stubs_name_what_lua_has(module):
     table = lua54.LuaRuntime().eval("_G" if module == "base" else module)
-    extra = {"base": OTHER_GLOBALS, "math": DEPRECATED}.get(module, set())
-    assert set(members(module)) == set(table) - extra
+    expected = set(table) | DEPRECATED if module == "math" else set(table)
+    extra = OTHER_GLOBALS if module == "base" else set()
+    assert set(members(module)) == expected - extra
 
 
 @pytest.mark.parametrize("module", ALL_MODULES)

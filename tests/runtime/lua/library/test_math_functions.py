@@ -25,7 +25,9 @@ from intopy.runtime.lua.numerals import format_number, parse_number
 from intopy.runtime.lua.stdlib import math
 
 CONSTANTS = {"pi", "huge", "maxinteger", "mininteger"}
-FUNCTIONS = sorted(set(math.__all__) - CONSTANTS - {"random", "randomseed"})
+# lupa lacks the deprecated ones, which `test_stock_lua` compares.
+IN_LUPA = {key.decode() for key in LUA.eval("math")}
+FUNCTIONS = sorted(IN_LUPA - CONSTANTS - {"random", "randomseed"})
 SPECIAL = [0, -0.0, 1, -1, 2, 10.0, -2.5, 1e308, math.huge, -math.huge, float("nan")]
 
 

@@ -11,6 +11,7 @@ from intopy.emit.comments import notes_of
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, variables
 from intopy.languages.lua.codegen.context import RUNTIME, Lowering
+from intopy.languages.lua.codegen.folding import reduced
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.limiting import METERING
 from intopy.languages.lua.types.lattice import (
@@ -76,10 +77,8 @@ def _chain(
         parts.append(link.left)
         link = rest = link.right
         # Lua makes one chain of `a .. (b .. c)` too, which shows only in an error.
-        while type(link) is nodes.Parenthesized and not (
-            lowering.facts.type_of(link).is_only(STRING)
-        ):
-            link = link.inner
+        if not lowering.facts.type_of(link).is_only(STRING):
+            link = reduced(lowering.scopes, link)
     parts.append(rest)
     operands = expressions.values(lowering, *parts)
     return (

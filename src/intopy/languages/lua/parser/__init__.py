@@ -33,3 +33,14 @@ def parse(source: Source, keeps_comments: bool = True) -> nodes.Chunk:
         )
     ]
     return chunk
+
+
+def has_fault_before_end(text: str) -> bool:
+    """Whether the start of a chunk has a fault that no more text could change."""
+    from intopy.languages.lua.scopes import scope_faults
+
+    source = Source("", text, is_bytes=True)
+    parser = StatementParser(LEXER.scan(source).without("comment"))
+    faults = scope_faults(nodes.Chunk(parser.main_function(), []), source)
+    stop = parser.first_fault if parser.faults else parser.last
+    return parser.ends[min([stop, *(at for at, _ in faults)])] < len(text)

@@ -28,6 +28,7 @@ from intopy.runtime.positions import NO_FUNCTION, NOWHERE, FunctionRow, SiteMap
 
 _FORMAT_VERSION: Final = b"\x02"
 _NUMBER_SIZE: Final = 4
+_TRUNCATED: Final = "truncated chunk"
 _CONSTANTS: Final = (type(None), bool, int, float, str)
 _OMITTED: Final[FunctionRow] = (0, 0, 0, False, ())
 
@@ -221,6 +222,14 @@ def undump(text: str, chunk_name: str, env: Value) -> Function:
     return FunctionType(code, namespace, None, defaults, closure)
 
 
+def is_cut_short(text: str) -> bool:
+    try:
+        _checked_payload(text.encode("latin-1"), "")
+    except LuaError as error:
+        return error.value == _refusal("", _TRUNCATED).value
+    return False
+
+
 def _checked_payload(data: bytes, chunk_name: str) -> bytes:
     position = 0
 
@@ -228,7 +237,7 @@ def _checked_payload(data: bytes, chunk_name: str) -> bytes:
         nonlocal position
         position += size
         if position > len(data):
-            raise _refusal(chunk_name, "truncated chunk")
+            raise _refusal(chunk_name, _TRUNCATED)
         return data[position - size : position]
 
     for part, complaint in _header():

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from intopy.runtime.lua.arguments import MISSING, check_function, check_string
 from intopy.runtime.lua.calls import call
 from intopy.runtime.lua.errors import LuaError, library_error, message_handler, throw
 from intopy.runtime.lua.protection import barrier, protected_call
-from intopy.runtime.lua.sources import load_file, load_string
+from intopy.runtime.lua.sources import is_beyond_repair, load_file, load_string
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Function, Results, Value
+
+# Each check parses all that has been read. These keep the total, in bytes, linear:
+# a short chunk is checked after every piece, and a long one each time it has doubled.
+_FIRST_ALLOWANCE: Final = 50_000
+_ALLOWANCE_PER_BYTE: Final = 2
+_COST_OF_A_CHECK: Final = 100
 
 
 @builtin
@@ -27,7 +35,9 @@ def load(
         title = text if title is None else title
     else:
         reader = check_function(chunk, 1)
-        outcome = protected_call(message_handler.get(), lambda *_: _read(reader), ())
+        outcome = protected_call(
+            message_handler.get(), lambda *_: _read(reader, kinds), ()
+        )
         if isinstance(outcome, LuaError):
             return None, outcome.value
         assert isinstance(outcome, str)
@@ -39,13 +49,29 @@ def load(
         return None, error.value
 
 
-def _read(reader: Function) -> str:
+def _read(reader: Function, mode: str) -> str:
+    """Lua parses as it reads, and so stops at a piece that spoils the chunk."""
     pieces: list[str] = []
+    size, allowance = 0, _FIRST_ALLOWANCE
     with barrier():
-        while (piece := call(reader)) is not None and piece != "":
-            if not isinstance(piece, (str, int, float)):
-                raise library_error("reader function must return a string")
+        while True:
+            try:
+                piece = call(reader)
+                if piece is not None and not isinstance(piece, (str, int, float)):
+                    raise library_error("reader function must return a string")
+            except LuaError:
+                if pieces and is_beyond_repair("".join(pieces), mode):
+                    break
+                raise
+            if piece is None or piece == "":
+                break
             pieces.append(check_string(piece, 1))
+            size += len(pieces[-1])
+            allowance += _ALLOWANCE_PER_BYTE * len(pieces[-1])
+            if allowance >= size + _COST_OF_A_CHECK:
+                allowance -= size + _COST_OF_A_CHECK
+                if is_beyond_repair("".join(pieces), mode):
+                    break
     return "".join(pieces)
 
 

@@ -17,7 +17,7 @@ from intopy.runtime.lua.arguments import (
     check_number,
     to_integer,
 )
-from intopy.runtime.lua.operators import float_divide, less
+from intopy.runtime.lua.operators import float_divide, float_power, less
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import (
     MIN_INTEGER,
@@ -161,7 +161,7 @@ def log(number: Value = MISSING, base: Value = None, *_: Value) -> float:
     if base == 2:
         return _logarithm(math.log2, number)
     if base == 10:
-        return math.nan if number < 0 else _logarithm(math.log10, number)
+        return log10(number)
     return float_divide(_logarithm(math.log, number), _logarithm(math.log, base))
 
 
@@ -226,3 +226,55 @@ def lua_type(value: Value = MISSING, *_: Value) -> str | None:
 def ult(left: Value = MISSING, right: Value = MISSING, *_: Value) -> Boolean:
     is_below = check_integer(left, 1) % 2**64 < check_integer(right, 2) % 2**64
     return true if is_below else false
+
+
+# Deprecated since 5.3, but stock Lua 5.4 is built with them.
+
+
+@builtin
+def cosh(number: Value = MISSING, *_: Value) -> float:
+    try:
+        return math.cosh(_check_float(number, 1))
+    except OverflowError:
+        return math.inf
+
+
+@builtin
+def sinh(number: Value = MISSING, *_: Value) -> float:
+    number = _check_float(number, 1)
+    try:
+        return math.sinh(number)
+    except OverflowError:
+        return math.copysign(math.inf, number)
+
+
+@builtin
+def tanh(number: Value = MISSING, *_: Value) -> float:
+    return math.tanh(_check_float(number, 1))
+
+
+@builtin
+def lua_pow(base: Value = MISSING, exponent: Value = MISSING, *_: Value) -> float:
+    return float_power(_check_float(base, 1), _check_float(exponent, 2))
+
+
+@builtin
+def frexp(number: Value = MISSING, *_: Value) -> tuple[float, int]:
+    return math.frexp(_check_float(number, 1))
+
+
+@builtin
+def ldexp(number: Value = MISSING, exponent: Value = MISSING, *_: Value) -> float:
+    number = _check_float(number, 1)
+    # Lua casts the exponent to C's `int`.
+    bits = (check_integer(exponent, 2) + 2**31) % 2**32 - 2**31
+    try:
+        return math.ldexp(number, bits)
+    except OverflowError:
+        return math.copysign(math.inf, number)
+
+
+@builtin
+def log10(number: Value = MISSING, *_: Value) -> float:
+    number = _check_float(number, 1)
+    return math.nan if number < 0 else _logarithm(math.log10, number)

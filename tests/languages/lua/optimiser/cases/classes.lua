@@ -455,7 +455,7 @@ case("order metamethods come and go", function()
   function Class.__le(_, b) return b == other end
   local during = outcome(other, objects[12]) .. outcome(objects[12], other)
     .. outcome(setmetatable(Class, Class), 1) .. outcome("a", objects[1])
-  Class.__le = nil
+  Class.__lt = nil
   return before, during, outcome(objects[12], other), outcome(other, {})
 end)
 
