@@ -38,14 +38,13 @@ def test_every_command_serves_it(site):
     assert output_of(python("-c", importing)) == "321\n322\n"
 
 
-def test_a_new_release_is_not_served_from_the_cache(site):
+def test_an_edited_package_is_not_served_from_the_cache(site):
     assert output_of(intopy("run", "bill.sum")) == "321\n"
-    for path, old, new in (
-        (site / "intopy_sums" / "translate.py", '"sum"), terms', '"max" ), terms'),
-        (site / "intopy_sums-1.0.dist-info" / "METADATA", "n: 1.0", "n: 1.1"),
-    ):
-        path.write_text(path.read_text().replace(old, new))
+    assert "max" not in output_of(intopy("transpile", "bill.sum"))
+    path = site / "intopy_sums" / "translate.py"
+    path.write_text(path.read_text().replace('"sum"), terms', '"max" ), terms'))
     assert output_of(intopy("run", "bill.sum")) == "300\n"
+    assert "max" in output_of(intopy("transpile", "bill.sum"))
 
 
 def test_a_broken_package_is_named_and_passed_over(site):

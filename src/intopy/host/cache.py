@@ -126,6 +126,17 @@ def _compiler_identity() -> tuple[str, bytes, int]:
     return intopy.__version__, MAGIC_NUMBER, crc32(marshal.dumps(stamps, 2))
 
 
+@cache
+def package_identity(name: str, version: str) -> str:
+    """Of an outside language, whose author may edit it between releases."""
+    if name.startswith("intopy."):
+        return ""
+    from importlib import import_module
+
+    stamps = [sorted(_stamps(each)) for each in import_module(name).__path__]
+    return f"{version} {crc32(marshal.dumps(stamps, 2))}"
+
+
 def _stamps(folder: str) -> Iterator[tuple[int, int]]:
     with os.scandir(folder) as entries:
         for entry in entries:

@@ -99,10 +99,11 @@ _remembered: Final = lru_cache(_STRINGS_IN_MEMORY)(_compile_string)
 def _through_disk(
     name: str, content: str | bytes, language: str, role: Role, extra: Extra = None
 ) -> Compiled:
+    entry = registry.entry(language)
     key = (
         "code",
         language,
-        registry.entry(language).version,
+        cache.package_identity(entry.package, entry.version),
         role,
         extra or "",
         name,

@@ -45,11 +45,11 @@ def translate(job: Job, folders: Sequence[str] = ()) -> bytes:
 
 
 def _key(job: Job) -> cache.Key:
-    version = registry.entry(job.language).version
+    entry = registry.entry(job.language)
     return (
         "text",
         _formatter_identity(),
-        version,
+        cache.package_identity(entry.package, entry.version),
         os.path.basename(job.path),
         *job[1:],
     )
