@@ -22,6 +22,18 @@ def test_pythons_tokens():
     assert scanned.tokens[7][2:4] == ((3, 16), (4, 11))
 
 
+@pytest.mark.parametrize("number", ["05", "007", "0_7", "00", "007.5", "0"])
+def test_a_leading_zero_does_not_split_a_number(number):
+    scanned = PythonLexer([]).scan(f"2024-{number} 1")
+    assert scanned.texts[:4] == ["2024", "-", number, "1"]
+    assert scanned.kinds[:4] == ["NUMBER", "OP", "NUMBER", "NUMBER"]
+
+
+@pytest.mark.parametrize("text", ["0b12", "0o78", "a€b", "€", "a ×"])
+def test_what_is_neither_name_nor_number_is_an_error(text):
+    assert "ERRORTOKEN" in PythonLexer([]).scan(text).kinds
+
+
 @pytest.mark.skipif(not hasattr(token, "TSTRING_START"), reason="it has no t-strings")
 @pytest.mark.parametrize("splits_fstrings", [False, True])
 def test_a_t_string_is_one_token(splits_fstrings):

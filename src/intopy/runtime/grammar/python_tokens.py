@@ -4,7 +4,18 @@ import io
 import re
 import tokenize
 from collections.abc import Iterable, Iterator
-from token import COMMENT, ENDMARKER, ERRORTOKEN, NEWLINE, NL, OP, STRING, tok_name
+from token import (
+    COMMENT,
+    ENDMARKER,
+    ERRORTOKEN,
+    NAME,
+    NEWLINE,
+    NL,
+    NUMBER,
+    OP,
+    STRING,
+    tok_name,
+)
 from typing import Final
 
 from intopy.runtime.grammar.tokens import Scanned, Token, literal_kind
@@ -12,6 +23,9 @@ from intopy.runtime.grammar.tokens import Scanned, Token, literal_kind
 _QUOTES: Final = "'\""
 # Python 3.11 takes these for errors, and later versions for operators.
 _ODD_OPERATORS: Final = frozenset("$?!`")
+_WORD: Final = re.compile(r"\w+")
+_DIGITS: Final = re.compile("_?[0-9]")
+_DECIMAL: Final = re.compile("[0-9](?:_?[0-9])*")
 _UNTERMINATED: Final = "unterminated string literal"
 _OPEN_STRING: Final = re.compile("EOF in multi-line string|unterminated .*string")
 
@@ -107,10 +121,26 @@ def _significant(raw: Iterable[Token]) -> list[Token]:
                 continue
             if each.string in _ODD_OPERATORS:
                 each = each._replace(type=OP)
+        elif kind == NAME and not (each[1].isidentifier() or _WORD.fullmatch(each[1])):
+            # From Python 3.12, any character beyond ASCII may pass as part of a name.
+            each = each._replace(type=ERRORTOKEN)
+        elif tokens and tokens[-1][0] == NUMBER and _continues_number(tokens[-1], each):
+            each = _longer_number(tokens.pop(), each)
         elif kind == NEWLINE and (not tokens or tokens[-1][0] == NEWLINE):
             continue
         tokens.append(each)
     return tokens
+
+
+def _continues_number(number: Token, following: Token) -> bool:
+    """Python 3.11 cuts `05`, `0_5` and `0b12` in two."""
+    return number.end == following.start and bool(_DIGITS.match(following.string))
+
+
+def _longer_number(start: Token, rest: Token) -> Token:
+    text = start.string + rest.string
+    kind = NUMBER if _DECIMAL.fullmatch(text) else ERRORTOKEN
+    return Token(kind, text, start.start, rest.end, start.line)
 
 
 def _joined(
