@@ -103,3 +103,47 @@ def test_check_tokens_and_ast(workspace):
         assert text in output + errors
     assert "open" in output_of(intopy("tokens", "main.scm"))
     assert "Atom text='define'" in output_of(intopy("ast", "main.scm"))
+
+
+def test_python_sees_a_variable_change(workspace):
+    text = "(define the-count 0) (define (next!) (set! the-count (+ the-count 1)))"
+    write({"hooked.scm": text, "made.scm": text})
+    output_of(intopy("transpile", "made.scm", "--library", "-o", "made.py"))
+    for name in ("hooked", "made"):
+        program = f"import intopy; intopy.install(); import {name} as m; m.next_();"
+        program += "print(m.the_count, hasattr(m, 'other'))"
+        assert output_of(python("-c", program)) == "1 False\n"
+
+
+@pytest.mark.parametrize(
+    "imports",
+    ["(rename (geo shapes) (area square))", "(rename (scheme cxr) (caddr square))"],
+)
+def test_eval_never_takes_an_import_for_its_standard_namesake(library, imports):
+    text = f"""(import (except (scheme base) square) (scheme write) (scheme eval)
+      (scheme repl) {imports})
+      (write (eval '(abs -1) (interaction-environment)))
+      (write (eval '(square 2) (interaction-environment)))"""
+    write({"main.scm": text})
+    status, printed, errors = intopy("run", "-I", "lib", "main.scm")
+    assert (status, printed) == (1, "1")
+    assert "lacks this program's own 'square'" in errors
+
+
+def test_nor_a_definition_of_an_imported_module(workspace):
+    write({"m.scm": "(define (square x) 0) (define (f) (eval '(square 2)))"})
+    program = "import intopy; intopy.install(); import m; m.f()"
+    assert "lacks this program's own 'square'" in python("-c", program)[2]
+
+
+def test_a_continuation_does_not_return_into_a_finished_lookup(workspace):
+    text = """(import (scheme base) (scheme write) (srfi 69))
+      (define k #f)
+      (define (hasher x) (call/cc (lambda (c) (set! k c) 1)))
+      (hash-table-set! (make-hash-table (lambda (a b) (eq? a b)) hasher) 'a 1)
+      (display "once")
+      (k 1)"""
+    write({"main.scm": text})
+    status, printed, errors = intopy("run", "main.scm")
+    assert (status, printed) == (1, "once")
+    assert "a continuation cannot re-enter" in errors

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from intopy.languages.scheme import nodes
 from intopy.languages.scheme.expander.macros import Macro
 from intopy.languages.scheme.expander.scopes import Binding, plain
 from intopy.languages.scheme.nodes import Constant, Lambda, Node, Variable, invoke
-from intopy.runtime.scheme.values import String, symbol, to_list
+from intopy.runtime.scheme.values import NIL, String, Value, cons, symbol, to_list
 
 
-def share_definitions(root: nodes.Block, defined: Mapping[str, Binding]) -> None:
+def share_definitions(
+    root: nodes.Block, defined: Mapping[str, Binding], redefined: Mapping[str, Binding]
+) -> None:
+    """A standard name that is `redefined` but can't be shared becomes an error there,
+    rather than keep a meaning that the program has given up."""
     if _may_interact(root):
-        root.items[:0] = [
-            _offer(name, meaning)
+        offers = {
+            name: _offer(name, meaning)
             for name, meaning in defined.items()
             if isinstance(meaning, Macro)
             or (isinstance(meaning, Variable) and not meaning.is_class)
-        ]
+        }
+        refusals = [_refusal(name) for name in redefined if name not in offers]
+        root.items[:0] = [*refusals, *offers.values()]
 
 
 def _may_interact(root: Node) -> bool:
@@ -36,11 +42,24 @@ def _may_interact(root: Node) -> bool:
     return False
 
 
+def _refusal(name: str) -> Node:
+    reason = f"interaction-environment lacks this program's own '{name}'"
+    rule = [
+        cons(symbol("_"), symbol("_")),
+        to_list([symbol("syntax-error"), String(reason)]),
+    ]
+    return _shared_syntax(name, [NIL, to_list(rule)])
+
+
+def _shared_syntax(name: str, specification: Iterable[Value]) -> Node:
+    rules = to_list([symbol("syntax-rules"), *specification])
+    definition = to_list([symbol("define-syntax"), symbol(name), rules])
+    return invoke("share-syntax", Constant(plain(definition)))
+
+
 def _offer(name: str, meaning: Variable | Macro) -> Node:
     if isinstance(meaning, Macro):
-        rules = to_list([symbol("syntax-rules"), *meaning.specification])
-        definition = to_list([symbol("define-syntax"), symbol(name), rules])
-        return invoke("share-syntax", Constant(plain(definition)))
+        return _shared_syntax(name, meaning.specification)
     meaning.is_assigned = True
     value = Variable("value")
     read = Lambda([], nodes.Reference(meaning))

@@ -26,19 +26,20 @@ def translate(source: Source, options: Options) -> Translation:
     document = read_document(source)
     libraries = Libraries(options.inputs or Inputs(source.name))
     libraries.expander.places |= document.places
-    items, offered = libraries.expand_program(document.forms)
+    items, offered, redefined = libraries.expand_program(document.forms)
     exports = {}
     if options.role == "library" or is_library_file(document.forms):
         for name, meaning in offered.items():
             if isinstance(meaning, nodes.Variable) and not meaning.is_class:
                 meaning.is_exported, exports[name] = True, meaning
+    changing = {name for name, variable in exports.items() if variable.is_assigned}
     root = nodes.Block(items, is_recursive=True)
-    if not exports:
-        share_definitions(root, offered)
+    # Modules would take each other's names in the process's one such environment.
+    share_definitions(root, {} if exports else offered, redefined)
     analyse(root, source, options, is_open=False)
     remarks = Remarks([] if options.is_direct else document.comments)
     return lower_module(
-        Lowering(source, options, ModuleNames(), remarks), root, exports
+        Lowering(source, options, ModuleNames(), remarks), root, exports, changing
     )
 
 

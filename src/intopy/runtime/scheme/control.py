@@ -169,11 +169,22 @@ def call_with_current_continuation(receiver: Value) -> Value:
     raise Capture(as_procedure(receiver))
 
 
-def drive(thunk: Thunk) -> Value:
-    """Runs code that may capture its continuation, which reaches back to here."""
+def drive(thunk: Thunk, is_callback: bool = False) -> Value:
+    """Runs code that may capture its continuation, which reaches back to here.
+
+    A callback's caller has more to do, which no continuation holds.
+    """
     driver, outer = object(), _state.drivers
     _state.drivers = (*outer, driver)
-    frames: Frames = None
+
+    def finish(value: Value) -> Value:
+        """Only an outermost driver can stand in for another, as at a REPL."""
+        running = _state.drivers
+        if running[-1] is not driver and (is_callback or outer or len(running) > 1):
+            error("a continuation cannot re-enter Python's code, or a hash table's")
+        return value
+
+    frames: Frames = finish, None
     step: Procedure = _attempt
     value: Value = thunk
     try:

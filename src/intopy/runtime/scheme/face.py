@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from fractions import Fraction
 from functools import wraps
@@ -60,6 +61,19 @@ def exported(procedure: Procedure) -> Callable[..., object]:
     call.__name__ = call.__qualname__ = procedure.__name__.lstrip("_")
     _procedures[call] = procedure
     return call
+
+
+def variables(*pairs: tuple[str, str]) -> Callable[[str], object]:
+    """A module's `__getattr__`. Each pair is an attribute, and the global it shows."""
+    namespace, held = sys._getframe(1).f_globals, dict(pairs)
+
+    def attribute(name: str) -> object:
+        if name not in held:
+            module = namespace["__name__"]
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        return to_python(namespace[held[name]])
+
+    return attribute
 
 
 def to_python(value: Value) -> object:

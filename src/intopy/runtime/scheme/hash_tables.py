@@ -55,6 +55,10 @@ class _Key:
         return type(other) is _Key and self.same(self.value, other.value) is not False
 
 
+def _call_back(procedure: Procedure, *arguments: Value) -> Value:
+    return drive(lambda: procedure(*arguments), is_callback=True)
+
+
 def _identity_key(value: Value) -> Hashable:
     if type(value) is int or type(value) is Symbol or type(value) is str:
         return value
@@ -130,8 +134,8 @@ class HashTable(Opaque):
     def _custom_key(self, value: Value) -> Hashable:
         """A dictionary's search can't be resumed, so continuations stop at it."""
         takes_bound = getattr(getattr(self.hasher, "__code__", 0), "co_argcount", 1) > 1
-        code = drive(lambda: self.hasher(*(value, _BOUND)[: 1 + takes_bound]))
-        return _Key(value, as_int(code), lambda a, b: drive(lambda: self.same(a, b)))
+        code = _call_back(self.hasher, *(value, _BOUND)[: 1 + takes_bound])
+        return _Key(value, as_int(code), lambda a, b: _call_back(self.same, a, b))
 
 
 def _table(value: Value) -> HashTable:

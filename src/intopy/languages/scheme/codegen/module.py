@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import PurePath
 
 from intopy.emit import build
@@ -17,7 +17,10 @@ from intopy.runtime.scheme.program import INTERFACE
 
 
 def lower_module(
-    lowering: Lowering, root: nodes.Block, exports: Mapping[str, nodes.Variable]
+    lowering: Lowering,
+    root: nodes.Block,
+    exports: Mapping[str, nodes.Variable],
+    changing: Collection[str] = (),
 ) -> Translation:
     module = lowering.module
     module.authors.update(
@@ -48,10 +51,20 @@ def lower_module(
     for item in root.items:
         statements.lower(lowering, item, DISCARD)
     for name, variable in exports.items():
+        if name in changing:
+            continue
         face = lowering.helper("face", "to_python", build.name(variable.python_name))
         if variable.function is not None:
             face = lowering.helper("face", "exported", build.name(variable.python_name))
         lowering.emit(build.assign(public[name], face))
+    if changing:
+        held = {public[n]: v.python_name for n, v in exports.items() if n in changing}
+        pairs = (
+            ast.Tuple([*map(ast.Constant, each)], build.LOAD) for each in held.items()
+        )
+        lowering.emit(
+            build.assign("__getattr__", lowering.helper("face", "variables", *pairs))
+        )
     body = [
         *lowering.constants,
         *lowering.frame.declarations,

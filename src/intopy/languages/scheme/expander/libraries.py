@@ -61,20 +61,30 @@ class Libraries:
         code, self._code = self._code, []
         return code + items
 
-    def expand_program(self, forms: list[Form]) -> tuple[list[Node], Exports]:
-        """A file of nothing but libraries offers what its last one exports."""
+    def expand_program(self, forms: list[Form]) -> tuple[list[Node], Exports, Exports]:
+        """Gives the code, the definitions, and the standard names that have another
+        meaning. A file of nothing but libraries defines what its last one exports."""
         heads = [_head(form.datum) for form in forms]
         scope = self.top_scope(sees_all="import" not in heads)
         items = self.expand_top(forms, scope)
         if not is_library_file(forms):
-            return items, {
+            standard = self.top_scope(sees_all=True).parent
+            assert standard is not None
+            redefined = {
+                name.name: meaning
+                for name in standard.bindings
+                if (meaning := scope.resolve(name)) != name.name
+                and not isinstance(meaning, Symbol)
+            }
+            defined = {
                 name.name: meaning
                 for name, meaning in scope.bindings.items()
                 if type(name) is Symbol
             }
+            return items, defined, redefined
         name, use = list(self._defined.items())[-1]
         exports = self._library(name, use)
-        return items + self._code, exports
+        return items + self._code, exports, {}
 
     def rehearsal(self) -> Callable[[], None]:
         """Gives what forgets the libraries that are defined or expanded from now on."""
