@@ -34,7 +34,7 @@ def test_a_generated_file_names_the_place_in_its_source(generated):
 
 
 def test_an_edited_file_names_its_own_line(generated):
-    generated.write_text("\n" + generated.read_text())
+    generated.write_text(generated.read_text() + "# Mine.\n")
     lines = generated.read_text().splitlines()
     line = next(at for at, text in enumerate(lines, 1) if "return" in text)
     assert f"made.py:{line}: type mismatch" in python(generated)[2]
@@ -71,6 +71,44 @@ def test_a_library_or_a_program_with_only_data_is_imported(workspace):
     program = "from doubles import twice; import plain;"
     program += "print(twice('a'), twice(2**62), plain.n)"
     assert output_of(python("-c", program)) == f"2\n7\naa {-2**63} 7\n"
+
+
+SHARED = """let xs = [1]; let none = []; let h = {"a": 1};
+let twice = fn() { first(xs) + first(xs) };
+let found = fn() { [h["a"], h["b"], first(none), if (xs) { 1 } else { 0 }] };
+let adder = fn(a) { fn(b) { a + b } };
+let same = fn(a, b) { a == b };"""
+
+
+@pytest.fixture(params=["hook", "plain", "optimised"])
+def importing(request, workspace):
+    if request.param == "hook":
+        write({"m.monkey": SHARED})
+    else:
+        optimise = request.param == "optimised"
+        write({"m.py": transpile(SHARED, "monkey", optimise=optimise)})
+    start = "import intopy; intopy.install(); import m\n"
+    return lambda program: python("-c", start + program)
+
+
+def test_python_may_change_what_monkey_holds(importing):
+    program = """m.xs[0] = 2**62; print(m.twice())
+m.xs.clear(); m.none.append("x"); m.h["b"] = m.h.pop("a"); print(m.found())"""
+    assert output_of(importing(program)) == f"{-2**63}\n[None, 1, 'x', 1]\n"
+
+
+def test_arguments_that_monkey_cannot_hold_are_refused(importing):
+    program = """from intopy.runtime.monkey import MonkeyError
+loop = []; loop.append(loop)
+print(m.adder(1)(2**63 - 1), m.same(loop, loop), m.same(m.twice, b=m.twice))
+for bad in (2**63, [{"k": -2**63 - 1}], {2**64: 1}, {True: 1}):
+    for function in (m.adder, m.adder(1)):
+        try:
+            function(bad)
+        except MonkeyError as error:
+            print(str(error).split()[-1])"""
+    expected = f"{-2**63} True True\n" + "bits\n" * 6 + "bool\n" * 2
+    assert output_of(importing(program)) == expected
 
 
 def test_containers_name_their_elements_and_a_remainder_is_one_operation():

@@ -112,9 +112,21 @@ class _Inference:
                     flow.escape(self._enter(origin, [ANY] * len(origin.parameters)))
                 else:
                     flow.escape(flow.at(("all", origin)))
+                    if self._is_changeable(origin):
+                        flow.store(origin, None, ANY)
             for function in list(self._called):
                 if function not in self._walked:
                     self._walk(function)
+
+    def _is_changeable(self, origin: Origin) -> bool:
+        """Whether Python may get hold of an array or a hash, and so change it."""
+        is_shared = self._audience == "anyone" and origin in self._flow.escaped
+        return is_shared and not isinstance(origin, str)
+
+    def _array(self, kinds: int, origin: Origin) -> Type:
+        return self._flow.made_by(
+            ARRAY if self._is_changeable(origin) else kinds, origin
+        )
 
     def _enter(self, function: nodes.Function, arguments: list[Type]) -> Type:
         self._called[function] = None
@@ -195,9 +207,7 @@ class _Inference:
             case nodes.Array():
                 for position, element in enumerate(node.elements):
                     self._flow.store(node, position, self._type(element))
-                return self._flow.made_by(
-                    FULL_ARRAY if node.elements else EMPTY_ARRAY, node
-                )
+                return self._array(FULL_ARRAY if node.elements else EMPTY_ARRAY, node)
             case nodes.Hash():
                 for pair in node.pairs:
                     self._type(pair.key)
@@ -310,7 +320,7 @@ class _Inference:
         found = self._flow.contents(array)
         if name == "push":
             self._flow.store(node, None, join(found, arguments[1]))
-            return self._flow.made_by(FULL_ARRAY, node)
+            return self._array(FULL_ARRAY, node)
         if name == "rest":
             self._flow.store(node, None, found)
             found = self._flow.made_by(ARRAY, node)

@@ -23,7 +23,7 @@ from intopy.runtime.monkey.operators import (
     truthy,
     unquote,
 )
-from intopy.runtime.monkey.program import start
+from intopy.runtime.monkey.program import imported, start
 from intopy.runtime.monkey.proofs import (
     as_array,
     as_bool,
@@ -71,6 +71,7 @@ __all__ = [
     "equal",
     "first",
     "greater",
+    "imported",
     "index",
     "inspect",
     "key",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Final
 
 from intopy.runtime.generated import begin, check_interface, places, refusal
@@ -26,6 +27,19 @@ def start(*, interface: int, source: str, importable: bool = True) -> None:
             f" to import it, transpile {source} with --library",
         )
     begin(frame, source, supervise)
+    if frame.f_globals.get("__name__") != "__main__":
+        _check_calls(frame)
+
+
+def imported() -> None:
+    """Takes the place of `start` in a module that the import hook compiles."""
+    _check_calls(sys._getframe(1))
+
+
+def _check_calls(frame: FrameType) -> None:
+    from intopy.runtime.monkey.interop import check_calls
+
+    check_calls(frame.f_globals)
 
 
 def supervise(program: Callable[[], object]) -> int:

@@ -85,9 +85,14 @@ def _is_sure_to_hold(
     lowering: Lowering, container: Type, key: nodes.Expression
 ) -> bool:
     wanted = literal_key(key)
-    return wanted is not None and all(
-        isinstance(origin, nodes.Hash) and lowering.facts.flow.has_key(origin, wanted)
-        for origin in container.origins
+    return (
+        wanted is not None
+        and lowering.facts.flow.escaped.keys().isdisjoint(container.origins)
+        and all(
+            isinstance(origin, nodes.Hash)
+            and lowering.facts.flow.has_key(origin, wanted)
+            for origin in container.origins
+        )
     )
 
 
