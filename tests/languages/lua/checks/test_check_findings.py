@@ -253,7 +253,6 @@ def test_known_names_are_real():
         listing = f"for name in pairs({module}) do print(name) end"
         real = subprocess.check_output(["lua5.4", "-e", listing], text=True)
         assert names_in(module) <= set(real.split())
-    lua = LuaRuntime().globals()
 
 
 @pytest.mark.parametrize("module", ["", "coroutine", "math", "string", "table", "utf8"])
