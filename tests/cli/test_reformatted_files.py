@@ -108,6 +108,7 @@ def test_a_reformatted_file_is_fresh_until_its_source_changes(formatter, form):
         ("def total", "def def total"),
         ("def total", "\0def total"),
         ("|", "|x"),
+        pytest.param("euro=1", "euro=1" + "+1" * 20_000, id="deep"),
     ],
 )
 def test_an_edit_is_never_taken_for_layout(old, new):

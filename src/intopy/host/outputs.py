@@ -7,6 +7,7 @@ carries its own checksum. For any other, the writer keeps a `checksum` elsewhere
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
@@ -16,6 +17,8 @@ from intopy.host.files import replace_file
 from intopy.host.sources import generated_name, has_header, is_adopted, source_named_in
 from intopy.runtime.trailers import GeneratedText
 
+# How Python's parser refuses an edit that nests too deeply.
+_TOO_DEEP: Final = (RecursionError, MemoryError)
 HOW_TO_ADOPT: Final = (
     'to keep it for good, change "Generated" in its first line to'
     ' "Originally generated"'
@@ -62,12 +65,16 @@ def is_fresh(old: bytes, text: bytes) -> bool:
     """Whether a generated file that holds `old` is as good as one that holds `text`."""
     if with_unix_line_ends(old) == text:
         return True
-    return has_header(old) and _generated(old).is_as_good_as(_generated(text))
+    with suppress(*_TOO_DEEP):
+        return has_header(old) and _generated(old).is_as_good_as(_generated(text))
+    return False
 
 
 def is_edited(old: bytes, new: bytes = b"") -> bool:
     """Whether a generated file holds work that is not in `new`, its replacement."""
-    return not _generated(old).may_give_way_to(_generated(new))
+    with suppress(*_TOO_DEEP):
+        return not _generated(old).may_give_way_to(_generated(new))
+    return True
 
 
 def _generated(data: bytes) -> GeneratedText:
