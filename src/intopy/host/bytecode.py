@@ -11,7 +11,7 @@ from intopy.emit.positions import prepare_for_compile
 from intopy.emit.spelling import visible
 from intopy.emit.translation import Extra, Options, Role, Translation
 from intopy.languages import registry
-from intopy.runtime.main_program import with_room_for_frames
+from intopy.runtime.cpython.frame_blocks import with_room_for_frames
 from intopy.runtime.pausing import collector_paused
 from intopy.runtime.searching import Inputs
 from intopy.syntax.source import Source

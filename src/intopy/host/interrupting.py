@@ -1,10 +1,11 @@
 """Ctrl-C for work on another thread than the main one, which alone gets signals."""
 
-import ctypes
 import signal
 from _thread import get_ident
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from intopy.runtime.cpython.interrupts import interrupt_thread
 
 
 class Interrupter:
@@ -33,6 +34,4 @@ class Interrupter:
         if self._presses > 2:
             # The thread waits in the system, so only ending the process is left.
             raise KeyboardInterrupt
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(
-            ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt)
-        )
+        interrupt_thread(thread)

@@ -4,72 +4,99 @@ from __future__ import annotations
 
 import _thread
 import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import copy_context
-from typing import Final, TypeVar, TypeVarTuple
+from functools import partial
+from typing import Final, Generic, TypeVar, TypeVarTuple
 
-from intopy.runtime.main_program import RECURSION_LIMIT, STACK_BYTES, wait_for
-from intopy.runtime.tail_calls import space_the_checks
+from intopy.runtime.cpython.recursion_limit import allow_depth, prepare_thread
+from intopy.runtime.deep_threads import has_finished, start_deep_thread
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
-_changing: Final = _thread.allocate_lock()
-# The host's recursion limit, once for each deep call that is under way.
-_host_limits: Final[list[int]] = []
-_deep_threads: Final[set[int]] = set()
-_callers: Final = _thread._local()
 # For each caller that is waiting, the deep thread that works for it.
 awaited_threads: Final[dict[int, int]] = {}
 
 
-class _Partner:
+class _Worker:
     """The deep thread of one caller. It stays, since coroutines are bound to it."""
 
     def __init__(self) -> None:
         from queue import SimpleQueue
 
         self.process = os.getpid()
-        self.jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
-        with _changing:
-            usual = _thread.stack_size(STACK_BYTES)
-            try:
-                self.thread = _thread.start_new_thread(_serve, (self.jobs.get,))
-            finally:
-                _thread.stack_size(usual)
+        self.jobs: SimpleQueue[Callable[[int], None] | None] = SimpleQueue()
+        self.thread = start_deep_thread(partial(_serve, self.jobs.get))
 
     def __del__(self) -> None:
         self.jobs.put(None)
 
-    def interrupt(self) -> None:
-        from ctypes import c_ulong, py_object, pythonapi
 
-        thread = c_ulong(self.thread)
-        pythonapi.PyThreadState_SetAsyncExc(thread, py_object(KeyboardInterrupt))
+class _ThisThread(_thread._local):
+    is_deep = False
+    worker: _Worker | None = None
 
 
-def _serve(next_job: Callable[[], Callable[[], None] | None]) -> None:
-    _deep_threads.add(_thread.get_ident())
+_this_thread: Final = _ThisThread()
+
+
+def _serve(next_job: Callable[[], Callable[[int], None] | None], depth: int) -> None:
+    _this_thread.is_deep = True
     while job := next_job():
-        job()
+        job(depth)
         del job
-    _deep_threads.remove(_thread.get_ident())
 
 
-@contextmanager
-def _raised_limit() -> Iterator[None]:
-    """Lowering the limit under a thread that is deep would abort the process."""
-    with _changing:
-        _host_limits.append(sys.getrecursionlimit())
-        sys.setrecursionlimit(max(RECURSION_LIMIT, _host_limits[0]))
-    try:
-        yield
-    finally:
-        with _changing:
-            sys.setrecursionlimit(_host_limits.pop())
-            space_the_checks()
+class _Job(Generic[Result]):
+    """One call on a worker. An interrupt lands in that call, or nowhere."""
+
+    def __init__(self, action: Callable[[], Result]) -> None:
+        self.action = action
+        self.results: list[Result] = []
+        self.failures: list[BaseException] = []
+        self.running = _thread.allocate_lock()
+        self.running.acquire()
+        self._guard = _thread.allocate_lock()
+        self._thread: int | None = None
+        self._is_cancelled = False
+
+    def run(self, depth: int) -> None:
+        try:
+            prepare_thread(depth)
+            with allow_depth(depth):
+                self._run_interruptibly()
+        except BaseException as error:
+            self.failures.append(error)
+        finally:
+            self.running.release()
+
+    def _run_interruptibly(self) -> None:
+        try:
+            with self._guard:
+                if self._is_cancelled:
+                    return
+                self._thread = _thread.get_ident()
+            self.results.append(self.action())
+        finally:
+            # An interrupt that was sent before the lock is ours lands by its release.
+            with self._guard:
+                self._thread = None
+
+    def cancel(self) -> bool:
+        """Whether the call was under way, and so must be waited for."""
+        from intopy.runtime.cpython.interrupts import interrupt_thread
+
+        with self._guard:
+            self._is_cancelled = True
+            if self._thread is None:
+                return False
+            interrupt_thread(self._thread)
+            return True
+
+    def wait(self) -> None:
+        while not has_finished(self.running):
+            pass
 
 
 def with_full_depth(
@@ -77,41 +104,31 @@ def with_full_depth(
 ) -> Result:
     """Calls a function on a thread with a deep stack, and waits for it.
 
-    Until it returns, the whole interpreter's recursion limit is raised.
+    Where no such thread can be had, this is a plain call.
     """
-    if _thread.get_ident() in _deep_threads:
+    if _this_thread.is_deep:
         return function(*arguments)
-    partner: _Partner | None = getattr(_callers, "partner", None)
-    if partner is None or partner.process != os.getpid():
-        partner = _callers.partner = _Partner()
-    context, running = copy_context(), _thread.allocate_lock()
-    outcome: list[Result] = []
-    failures: list[BaseException] = []
-
-    def job() -> None:
-        try:
-            with _raised_limit():
-                outcome.append(context.run(function, *arguments))
-        except BaseException as error:
-            failures.append(error)
-        finally:
-            running.release()
-
-    running.acquire()
+    worker = _this_thread.worker
+    if worker is None or worker.process != os.getpid():
+        worker = _this_thread.worker = _Worker()
+    if worker.thread is None:
+        return function(*arguments)
+    job = _Job(partial(copy_context().run, function, *arguments))
     caller = _thread.get_ident()
-    awaited_threads[caller] = partner.thread
-    partner.jobs.put(job)
     try:
-        wait_for(running)
+        awaited_threads[caller] = worker.thread
+        worker.jobs.put(job.run)
+        job.wait()
     except BaseException:
-        # A signal's handler has raised, and only this thread hears of it.
-        if not (outcome or failures):
-            del _callers.partner
-            partner.interrupt()
-            running.acquire()
+        # A signal's handler has raised, and only this thread hears of it. If another
+        # ends the wait below, the worker is still busy, and is given up.
+        _this_thread.worker = None
+        if job.cancel():
+            job.wait()
+        _this_thread.worker = worker
         raise
     finally:
         awaited_threads.pop(caller, None)
-    if failures:
-        raise failures.pop()
-    return outcome[0]
+    if job.failures:
+        raise job.failures.pop()
+    return job.results[0]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import chain, cycle
 from opcode import opmap
-from sys import getrecursionlimit
 from types import CodeType, FrameType, FunctionType
 from typing import Final, TypeVar
 
@@ -30,14 +29,16 @@ _runs: Final[list[list[type | None]]] = [[None] for _ in _GAPS]
 direct_tail_callees: Final = chain.from_iterable(cycle(_runs))
 
 
-def space_the_checks() -> None:
-    """Checks cost less when they are rare, which a deep stack allows."""
+def space_the_checks(depth: int) -> None:
+    """Checks cost less when they are rare, if every thread has that many frames."""
     # The extra turns keep the sum prime.
-    scale, extra = (16, 5) if getrecursionlimit() > 100_000 else (1, 0)
-    if len(_runs[1]) != _GAPS[1] * scale + 1:
-        for run, gap in zip(_runs, _GAPS, strict=True):
-            run[1:] = [FunctionType] * (gap * scale)
-        _runs[0] += [FunctionType] * extra
+    scale, extra = (16, 5) if depth > 100_000 else (1, 0)
+    for run, gap in zip(_runs, _GAPS, strict=True):
+        run[1:] = [FunctionType] * (gap * scale)
+    _runs[0] += [FunctionType] * extra
+
+
+space_the_checks(0)
 
 
 def leads_to_trampoline(

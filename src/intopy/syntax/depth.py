@@ -3,31 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Final, TypeVar, TypeVarTuple
+from typing import Final, TypeVar, TypeVarTuple
 
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
+from intopy.runtime.cpython.recursion_limit import allow_depth, allowed_depth
+from intopy.runtime.deep_threads import is_memory_scarce
 
 Arguments = TypeVarTuple("Arguments")
 First = TypeVar("First")
 Second = TypeVar("Second")
 Result = TypeVar("Result")
 
-# A level may take up to about twenty frames of the default thousand.
+_FRAMES_PER_STACK: Final = 1000
+# A level may take up to about twenty frames.
 _LEVELS_PER_STACK: Final = 40
 
 
+class _FreshStack:
+    """A thread, or where none can be spared, more frames for the running one."""
+
+    def __init__(self) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._thread = None if is_memory_scarce() else ThreadPoolExecutor(max_workers=1)
+
+    def run(self, step: Callable[[], Result]) -> Result:
+        if self._thread is not None:
+            try:
+                future = self._thread.submit(step)
+            except RuntimeError:  # It can't start.
+                self._thread = None
+            else:
+                return future.result()
+        with allow_depth(allowed_depth() + _FRAMES_PER_STACK):
+            return step()
+
+    def close(self) -> None:
+        if self._thread is not None:
+            self._thread.shutdown()
+
+
 class Descent:
-    """Counts the levels of one recursive pass, and moves to another thread when deep.
+    """Counts the levels of one recursive pass, and moves to a fresh stack when deep.
 
     The limit belongs to the host program, but each thread has its own count.
     """
 
     def __init__(self) -> None:
         self.depth = 0
-        # A boundary keeps its thread until the pass leaves the boundary before it.
-        self._threads: dict[int, ThreadPoolExecutor] = {}
+        # A boundary keeps its stack until the pass leaves the boundary before it.
+        self._stacks: dict[int, _FreshStack] = {}
 
     def into(
         self, step: Callable[[*Arguments], Result], *arguments: *Arguments
@@ -37,10 +63,10 @@ class Descent:
         try:
             if self.depth % _LEVELS_PER_STACK:
                 return step(*arguments)
-            return self._thread().submit(partial(step, *arguments)).result()
+            return self._stack().run(partial(step, *arguments))
         finally:
             self.depth = outer
-            if self._threads and outer % _LEVELS_PER_STACK == 0:
+            if self._stacks and outer % _LEVELS_PER_STACK == 0:
                 self._release(outer + _LEVELS_PER_STACK)
 
     def visit(
@@ -56,22 +82,18 @@ class Descent:
         finally:
             self.depth = outer
 
-    def _thread(self) -> ThreadPoolExecutor:
-        from concurrent.futures import ThreadPoolExecutor
-
-        if self.depth not in self._threads:
-            self._threads[self.depth] = ThreadPoolExecutor(max_workers=1)
-        return self._threads[self.depth]
+    def _stack(self) -> _FreshStack:
+        if self.depth not in self._stacks:
+            self._stacks[self.depth] = _FreshStack()
+        return self._stacks[self.depth]
 
     def _release(self, depth: int) -> None:
-        if depth in self._threads:
-            self._threads.pop(depth).shutdown()
+        if depth in self._stacks:
+            self._stacks.pop(depth).close()
 
 
 def on_fresh_stack(
     step: Callable[[*Arguments], Result], *arguments: *Arguments
 ) -> Result:
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(max_workers=1) as executor:
-        return executor.submit(lambda: step(*arguments)).result()
+    with closing(_FreshStack()) as stack:
+        return stack.run(partial(step, *arguments))

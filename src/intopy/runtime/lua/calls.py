@@ -12,7 +12,7 @@ from intopy.runtime.lua.stack import CHUNK_KEY
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.values import Function, Results, Table, Value
 from intopy.runtime.tail_calls import direct_tail_callees as direct_tail_callees
-from intopy.runtime.tail_calls import leads_to_trampoline, relay, space_the_checks
+from intopy.runtime.tail_calls import leads_to_trampoline, relay
 
 # No statement of Lua's takes more values than it has registers.
 _NILS: Final = [(None,) * count for count in range(256)]
@@ -141,7 +141,6 @@ def tail_callee(function: Value) -> Function:
 
 @relay
 def checked_tail_call(function: Value, *arguments: Value) -> Results:
-    space_the_checks()
     # A library function keeps its caller's frame, since its errors blame that frame.
     if not _runs_lua_code(function):
         return callee(function)(*arguments)

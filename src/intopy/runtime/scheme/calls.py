@@ -19,12 +19,7 @@ from intopy.runtime.scheme.values import (
     fail,
     to_list,
 )
-from intopy.runtime.tail_calls import (
-    direct_tail_callees,
-    leads_to_trampoline,
-    relay,
-    space_the_checks,
-)
+from intopy.runtime.tail_calls import direct_tail_callees, leads_to_trampoline, relay
 
 __all__ = ["direct_tail_callees"]
 
@@ -64,7 +59,6 @@ def tail_callee(function: Value) -> Procedure:
 
 
 def _checked_tail_call(function: Procedure, *arguments: Value) -> Value:
-    space_the_checks()
     bounce = _Bounce()
     bounce.function, bounce.arguments = function, arguments
     if leads_to_trampoline(_getframe(1), ORIGIN_KEY, _trampoline.__code__):

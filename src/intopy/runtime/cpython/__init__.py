@@ -1,0 +1,1 @@
+"""All that reads frames, or depends on one release of CPython."""
