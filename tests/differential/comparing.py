@@ -3,7 +3,6 @@
 import ast
 import re
 import warnings
-from unittest.mock import patch
 
 from lupa.lua54 import LuaRuntime
 
@@ -12,7 +11,7 @@ from intopy.emit.positions import prepare_for_compile
 from intopy.emit.translation import Options
 from intopy.host.generating import generate
 from intopy.languages.lua.translate import translate
-from intopy.runtime.lua import LuaError, metatables, new_table, raw_length
+from intopy.runtime.lua import LuaError, new_table, raw_length
 from intopy.runtime.lua.chunks import instantiate
 from intopy.runtime.lua.opening import open_state
 from intopy.runtime.lua.stack import ChunkInfo
@@ -43,18 +42,18 @@ def _without_addresses(lines):
 
 
 def our_log(text, role, form, folder, is_early=None):
-    """Unless told, half of all texts run with the early classes of a new process."""
+    """Unless told, half of all texts run with the early classes of a new state."""
     advances = 256 * (len(text) % 2 if is_early is None else is_early)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore" if form == "run" else "error", SyntaxWarning)
         code, chunk = _compile(text.encode(), role, form, folder)
     state = open_state(State())
+    state.classes.advances = advances
     token = active_state.set(state)
     log = state.globals["arg"] = new_table()
     ending = []
     try:
-        with patch.object(metatables, "_advances", advances):
-            instantiate(code, chunk, state.globals, is_main=True)(*ARGUMENTS)
+        instantiate(code, chunk, state.globals, is_main=True)(*ARGUMENTS)
     except LuaError as error:
         ending = [error.value if isinstance(error.value, str) else "failed"]
     finally:

@@ -10,7 +10,6 @@ from intopy.data.guarding import Site, guarded
 from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.runtime.lua.calls import callee, first, spread
-from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.face.bridge import Bridge, Copies
 from intopy.runtime.lua.public_errors import LuaDataError
 from intopy.runtime.lua.sources import to_path
@@ -44,14 +43,15 @@ class UndefinedName(Exception):
 class _Absent(Userdata):
     """What a local holds in place of an undefined name's nil, until it is used."""
 
-    __slots__ = ("site",)
+    # Optimised code would read a name with no final underscore as a Lua field.
+    __slots__ = ("site_",)
 
-    site: Site
+    site_: Site
 
-    def refuse(self, *_: Value) -> NoReturn:
-        source = self.site.source
-        line, column = source.position(self.site.offset)
-        problem = undefined(".".join(self.site.names))
+    def refuse_(self, *_: Value) -> NoReturn:
+        source = self.site_.source
+        line, column = source.position(self.site_.offset)
+        problem = undefined(".".join(self.site_.names))
         raise UndefinedName(harmless(f"{source.name}:{line}:{column}: {problem}"))
 
 
@@ -63,9 +63,9 @@ class Guard:
         self._sites: list[Site] = []
         self._load = callee(environment["load"])
         environment["load"] = self._guarded_load()
-        self._absence = new_table()
+        self._absence = bridge.state.classes.new_table()
         for event in ("__index", "__newindex", "__call"):
-            self._absence[event] = _Absent.refuse  # type: ignore[assignment]  # its own
+            self._absence[event] = _Absent.refuse_  # type: ignore[assignment]  # its own
         # The keys that each table has been given, even as nil, by its identity.
         self._assigned: dict[int, tuple[Table, set[object]]] = {}
         # The tables that the file did not make, and what each first held.
@@ -111,7 +111,7 @@ class Guard:
             value = self._nil_at(site, holder)
         if not isinstance(value, _Absent) or site.action == "carry":
             return value
-        return value.refuse() if site.action == "store" else None
+        return value.refuse_() if site.action == "store" else None
 
     def _nil_at(self, site: Site, holder: Value) -> _Absent | None:
         keys = site.names if site.is_global else site.names[1:]
@@ -127,7 +127,7 @@ class Guard:
         if self.defines(keys[-1], holder):
             return None
         absent = _Absent(self._absence)
-        absent.site = site
+        absent.site_ = site
         return absent
 
     def defines(self, name: str, holder: Table | None = None) -> bool:

@@ -29,7 +29,7 @@ _strings_compiled: Final = count()
 class Compiled:
     """A module's code, and its encoded table of sites."""
 
-    __slots__ = ("code", "sites")
+    __slots__ = ("code", "sites", "__weakref__")
 
     def __init__(self, code: CodeType, sites: bytes) -> None:
         self.code = code

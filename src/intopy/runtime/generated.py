@@ -51,6 +51,14 @@ def refusal(frame: FrameType, reason: str) -> BaseException:
     return ImportError(f"{frame.f_code.co_filename}: {reason}")
 
 
+def missing_export(frame: FrameType, name: str, reason: str) -> BaseException:
+    """What the `__getattr__` of a module that generated code imports from raises."""
+    # Only a generated module's own import, not a probe for a submodule or `__path__`.
+    if frame.f_code.co_name != "<module>" or name.startswith("__"):
+        return AttributeError(name)
+    return refusal(frame, reason)
+
+
 def check_interface(frame: FrameType, wanted: int, present: int, source: str) -> None:
     if not columns.are_kept():
         columns.discard_bytecode_of(frame.f_code.co_filename)

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain, cycle
 from opcode import opmap
 from types import CodeType, FrameType, FunctionType
 from typing import Final, TypeVar
+from weakref import ref
 
 Relay = TypeVar("Relay", bound=Callable[..., object])
 
 # By identity, since hashing code is slow.
-_relays: Final[dict[int, CodeType]] = {}
+_relays: Final[dict[int, ref[CodeType]]] = {}
 
 
 def relay(function: Relay) -> Relay:
     """Lets a bounce cross this code wherever it returns a call's result at once."""
-    _relays[id(function.__code__)] = function.__code__
+    key, forget = id(function.__code__), _relays.pop
+    _relays[key] = ref(function.__code__, lambda _: forget(key))
     return function
 
 
@@ -25,8 +27,15 @@ def relay(function: Relay) -> Relay:
 # becomes one. The gaps vary, and their sum is prime, so no loop keeps dodging them.
 _GAPS: Final = (1, *(step * 37 % 64 for step in range(1, 64)))
 _runs: Final[list[list[type | None]]] = [[None] for _ in _GAPS]
-# Each turn gives the type that may be called directly, so one test does both jobs.
-direct_tail_callees: Final = chain.from_iterable(cycle(_runs))
+
+
+def new_turns() -> Iterator[type | None]:
+    """Each turn gives the type that may be called directly, or None for a check."""
+    return chain.from_iterable(cycle(_runs))
+
+
+# For Scheme, which has no states. Each Lua state has turns of its own.
+direct_tail_callees: Final = new_turns()
 
 
 def space_the_checks(depth: int) -> None:

@@ -2,9 +2,10 @@
 
 import pytest
 
-from intopy.runtime.lua import metatables, new_table
+from intopy.runtime.lua import new_table
 from intopy.runtime.lua.classes import Dynamic
 from intopy.runtime.lua.records import instance
+from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import NO_ENTRIES
 
 new_point = instance("x")
@@ -18,7 +19,7 @@ def new_class():
 
 @pytest.fixture(autouse=True)
 def few_advances(monkeypatch):
-    monkeypatch.setattr(metatables, "_advances", 3)
+    monkeypatch.setattr(current_state().classes, "advances", 3)
 
 
 def test_the_first_object_of_a_class_is_like_the_rest():
@@ -32,10 +33,10 @@ def test_the_first_object_of_a_class_is_like_the_rest():
 def test_a_flood_of_metatables_gets_few_classes():
     points = [new_point(x=x, metatable=new_class()) for x in range(20)]
 
-    assert sum(type(point) is not Dynamic for point in points) == 3
+    assert sum(not isinstance(point, Dynamic) for point in points) == 3
 
 
 def test_a_parent_of_mere_data_must_earn_its_class():
     defaults = new_table(__index=new_table(y=1))
 
-    assert type(new_point(x=1, metatable=defaults)) is Dynamic
+    assert isinstance(new_point(x=1, metatable=defaults), Dynamic)

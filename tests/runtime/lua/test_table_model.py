@@ -8,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intopy.runtime.lua import LuaError, Table, append, false, length, new_table, true
-from intopy.runtime.lua.classes import Dynamic, Watch, declare_fields
+from intopy.runtime.lua.classes import Dynamic
 from intopy.runtime.lua.constructors import keyed_table
+from intopy.runtime.lua.metatable_cache import MetatableCache
 from intopy.runtime.lua.metatables import set_metatable
+from intopy.runtime.lua.state import DEFAULT_STATE
 from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
 from intopy.runtime.lua.traversal import raw_next, raw_pairs
 
@@ -18,7 +20,7 @@ NAMES = ["x", "y", "items", "__index", "__newindex", "__len", "__mode"]
 PLAIN_NAMES = NAMES[:3]
 KEYS = [*range(-1, 9), 2.0, 2.5, true, false, "size_", "__class__", *PLAIN_NAMES]
 TABLE_COUNT = 5
-declare_fields(NAMES)
+DEFAULT_STATE.classes.declare_fields(NAMES)
 
 
 def function_value(*_):
@@ -133,7 +135,7 @@ class World:
         except Loop:
             return
         for _ in range(200):
-            if type(table) is Dynamic:
+            if isinstance(table, Dynamic):
                 table["absent"]
 
     def walk(self, table):
@@ -201,7 +203,7 @@ def test_tables_behave_as_their_model(seed, steps):
 def hot_instance(metatable):
     for _ in range(10):
         set_metatable(table := new_table(), metatable)
-    assert type(table) is not Dynamic
+    assert not isinstance(table, Dynamic)
     return table
 
 
@@ -257,9 +259,11 @@ def test_a_metatable_that_keeps_changing_is_seldom_copied(event, monkeypatch):
     parents = [new_table(x=n, **{f"m{i}": i for i in range(50)}) for n in range(2)]
     metatable = new_table(__index=parents[0])
     instance = hot_instance(metatable)
-    copied, copy_field = [], Watch.copy_field
+    copied, copy_field = [], MetatableCache.copy_field
     monkeypatch.setattr(
-        Watch, "copy_field", lambda *both: (copied.append(1), copy_field(*both))
+        MetatableCache,
+        "copy_field",
+        lambda *both: (copied.append(1), copy_field(*both)),
     )
     for turn in range(1000):
         is_index = event == "__index"

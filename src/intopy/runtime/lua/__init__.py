@@ -3,8 +3,10 @@
 Stored files depend on every name here, so none may go or change its meaning.
 """
 
+from sys import _getframe
 from typing import TYPE_CHECKING
 
+from intopy.runtime.generated import missing_export
 from intopy.runtime.lua.access import (
     append,
     fields,
@@ -209,15 +211,9 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name):
-        import sys
-
-        # Only a generated module's own import, not a probe for a submodule.
-        if sys._getframe(1).f_code.co_name != "<module>":
-            raise AttributeError(name)
-        from intopy.runtime.generated import refusal
-
-        raise refusal(
-            sys._getframe(1),
+        raise missing_export(
+            _getframe(1),
+            name,
             f"this intopy's runtime has no {name!r}; if a newer intopy generated"
             " the file, upgrade intopy or transpile the source again",
         )

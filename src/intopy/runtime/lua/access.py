@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from types import MethodType, ModuleType
 from typing import Any, Final
@@ -10,7 +11,6 @@ from intopy.runtime.lua.calls import (
     Argument,
     callee,
     callee_after_refusal,
-    direct_tail_callees,
     tail_callee,
     tail_function,
 )
@@ -18,14 +18,14 @@ from intopy.runtime.lua.classes import (
     Defaulting,
     Forwarding,
     clear_by_subscript,
-    watch_of,
 )
 from intopy.runtime.lua.errors import operand_error
 from intopy.runtime.lua.indexing import index, inherited, store, store_absent
+from intopy.runtime.lua.metatable_cache import watch_of
 from intopy.runtime.lua.operators import add, length
 from intopy.runtime.lua.refusals import Unsure, drop_earlier_refusals, refuse_in_attempt
-from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.tables import declared_fields, own_entries, raw_append, set_slot
+from intopy.runtime.lua.state import State, current_state, metamethod
+from intopy.runtime.lua.tables import own_entries, raw_append, set_slot
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -83,37 +83,34 @@ def viewed(value: Value) -> Value:
     return value.meta_ if type(value) is View else value
 
 
-# Each method that strings have in every state so far, or None once one has changed it.
-intact_strings: Final = ModuleType("intact_strings")
-_intact: Final[dict[Value, Value]] = {}
-
-
-def watch_string_methods(metatable: Table, methods: Table) -> None:
-    """Tells of a new state's strings."""
-    for name, function in own_entries(methods).items():
-        _set_intact(name, function if _intact.get(name, function) is function else None)
-    watch_of(methods).listener = lambda name: (
-        _set_intact(name, None) if name in _intact else None
-    )
+def watch_string_methods(state: State, metatable: Table, methods: Table) -> None:
+    """Keeps the state's shortcuts to the methods of strings true."""
+    shortcuts, module = state.string_methods, state.intact_strings
+    shortcuts.update(own_entries(methods))
+    vars(module).update(vars(methods))
+    watch_of(methods).listener = lambda name: _forget(shortcuts, module, [name])
     watch_of(metatable).listener = lambda event: (
-        forget_string_methods() if event == "__index" else None
+        _forget(shortcuts, module, shortcuts) if event == "__index" else None
     )
 
 
 def forget_string_methods() -> None:
-    for name in _intact:
-        _set_intact(name, None)
+    """For when strings get another metatable."""
+    state = current_state()
+    _forget(state.string_methods, state.intact_strings, state.string_methods)
 
 
-def _set_intact(name: Value, function: Value) -> None:
-    _intact[name] = function
-    setattr(intact_strings, str(name), function)
+def _forget(
+    shortcuts: dict[Value, Value], module: ModuleType, names: Iterable[Value]
+) -> None:
+    for name in shortcuts.keys() & names:
+        shortcuts[name] = vars(module)[str(name)] = None
 
 
 def find_method(receiver: Value, name: str) -> Value:
     if type(receiver) is str:
-        return _intact.get(name) or index(receiver, name)
-    if isinstance(receiver, Table) and name in declared_fields:
+        return current_state().string_methods.get(name) or index(receiver, name)
+    if isinstance(receiver, Table) and name in type(receiver).__fields__:
         found: Value = getattr(receiver, name)
         return found
     return index(receiver, name)
@@ -124,9 +121,11 @@ def find_method(receiver: Value, name: str) -> Value:
 
 def method(receiver: Value, name: str) -> Function:
     """`receiver:name`, looked up now and called later."""
-    if isinstance(receiver, Defaulting) and name in declared_fields:
+    if isinstance(receiver, Defaulting) and name in type(receiver).__fields__:
         function = getattr(receiver, name)
-    elif type(receiver) is not str or not (function := _intact.get(name)):
+    elif type(receiver) is not str or not (
+        function := current_state().string_methods.get(name)
+    ):
         receiver = viewed(receiver)
         function = find_method(receiver, name)
         if receiver is None:
@@ -139,11 +138,13 @@ def method(receiver: Value, name: str) -> Function:
 
 def tail_method(receiver: Value, name: str) -> Function:
     """As `tail_function`, for `return receiver:name(...)`."""
-    if isinstance(receiver, Defaulting) and name in declared_fields:
+    if isinstance(receiver, Defaulting) and name in type(receiver).__fields__:
         function = getattr(receiver, name)
-    elif type(receiver) is not str or not (function := _intact.get(name)):
+    elif type(receiver) is not str or not (
+        function := current_state().string_methods.get(name)
+    ):
         return tail_function(method(receiver, name))
-    if next(direct_tail_callees) is not None and callable(function):
+    if next(current_state().tail_turns) is not None and callable(function):
         return MethodType(function, receiver)
     return MethodType(tail_callee(function), receiver)
 
@@ -162,8 +163,8 @@ def invoke(
     if isinstance(receiver, Defaulting):
         function: Any = getattr(receiver, name, None)
     elif type(receiver) is str:
-        function = _intact.get(name) or index(receiver, name)
-    elif isinstance(receiver, Forwarding) and name in declared_fields:
+        function = current_state().string_methods.get(name) or index(receiver, name)
+    elif isinstance(receiver, Forwarding) and name in type(receiver).__fields__:
         function = getattr(receiver, name)
     else:
         receiver = viewed(receiver)

@@ -9,9 +9,8 @@ from typing import Final, TypeAlias
 
 from intopy.runtime.lua.errors import operand_error
 from intopy.runtime.lua.stack import CHUNK_KEY
-from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.state import current_state, metamethod
 from intopy.runtime.lua.values import Function, Results, Table, Value
-from intopy.runtime.tail_calls import direct_tail_callees as direct_tail_callees
 from intopy.runtime.tail_calls import leads_to_trampoline, relay
 
 # No statement of Lua's takes more values than it has registers.
@@ -122,14 +121,14 @@ class _Bounce(tuple[Value, ...]):
 @relay
 def tail_call(function: Value, *arguments: Value) -> Results:
     """`return function(...)`, in constant stack however long the chain."""
-    if next(direct_tail_callees):
+    if next(current_state().tail_turns):
         return (function if callable(function) else callee(function))(*arguments)
     return checked_tail_call(function, *arguments)
 
 
 def tail_function(function: Value) -> Function:
     """`return tail_function(f)(...)` is a `tail_call` that its caller makes itself."""
-    if next(direct_tail_callees) is not None and callable(function):
+    if next(current_state().tail_turns) is not None and callable(function):
         return function
     return tail_callee(function)
 

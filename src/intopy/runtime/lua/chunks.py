@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Final, Literal, TypeAlias
 
 from intopy.runtime.lua.access import fields
-from intopy.runtime.lua.classes import declare_fields
 from intopy.runtime.lua.errors import LuaError, throw
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, short_source
+from intopy.runtime.lua.state import DEFAULT_STATE, State, current_state
 from intopy.runtime.lua.values import Function, Results, Table, Value, from_text
 from intopy.runtime.star_calls import limit_star_calls
 
@@ -61,7 +61,7 @@ def instantiate(
     def run_afresh(*arguments: Value) -> Results:
         return execute(Run("running", scope, arguments))
 
-    prepare_code(code)
+    prepare_code(code, current_state())
     loading = Run("loading", scope)
     try:
         execute(loading)
@@ -105,19 +105,31 @@ def verify_assumptions(
         )
 
 
-def prepare_code(module: CodeType) -> None:
+def state_of_module(frame: FrameType) -> State:
+    """The state that a module's heading is for, which runs before its chunk starts."""
+    run: Run | None = frame.f_globals.get(RUN_KEY)
+    return DEFAULT_STATE if run is None or run.stage == "imported" else current_state()
+
+
+def own_copy(code: CodeType) -> CodeType:
+    """CPython adapts code to the classes that it meets, so states mustn't share any."""
+    constants = [own_copy(it) if type(it) is CodeType else it for it in code.co_consts]
+    return code.replace(co_consts=tuple(constants))
+
+
+def prepare_code(module: CodeType, state: State) -> None:
     """Declares each name that may be a table's field, and limits the recursion."""
+    names: list[str] = []
     pending = [module]
     while pending:
         code = pending.pop()
         limit_star_calls(code)
-        declare_fields(code.co_names)
+        names += code.co_names
         pending += [each for each in code.co_consts if type(each) is CodeType]
         if "invoke" in code.co_names or "method" in code.co_names:
-            declare_fields(
-                each for each in code.co_consts if type(each) is str and _is_name(each)
-            )
+            names += filter(_is_name, code.co_consts)
+    state.classes.declare_fields(names)
 
 
-def _is_name(text: str) -> bool:
-    return text.isidentifier() and text.isascii()
+def _is_name(constant: object) -> bool:
+    return type(constant) is str and constant.isidentifier() and constant.isascii()

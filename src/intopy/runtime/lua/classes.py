@@ -1,67 +1,39 @@
-"""The Python class of each table, which makes attributes follow Lua's rules.
+"""The Python classes of a state's tables, which make attributes follow Lua's rules.
 
-A table's own fields are instance attributes, and its class supplies the rest: None for
-a table with no metatable, or a copy of what it inherits through `__index`. A metatable
-earns such a class once it is in heavy use. Until then its tables are `Dynamic`, and
-look everything up. Metatables and their ancestors are `Watched`, to keep copies true.
+A table's own fields are instance attributes, and its class supplies the rest. Lua code
+changes those classes as it runs, so each state has a set of its own: a `TableClasses`.
+The classes defined here hold only what never changes, and have no instances.
 """
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from itertools import cycle
 from operator import not_
 from types import FunctionType
-from typing import ClassVar, Final
-from weakref import WeakSet, ref
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.indexing import inherited, inherited_from_tables
 from intopy.runtime.lua.refusals import UNSURE, Unsure, refuse_in_attempt
-from intopy.runtime.lua.table_comparisons import (
-    ORDERINGS,
-    enable_equality,
-    enable_ordering,
-)
-from intopy.runtime.lua.tables import (
-    declared_fields,
-    own_entries,
-    replace_array,
-    set_slot,
-)
-from intopy.runtime.lua.values import (
-    NO_ITEMS,
-    TYPE_NAMES,
-    Table,
-    Value,
-    is_attribute,
-)
+from intopy.runtime.lua.state import DEFAULT_STATE
+from intopy.runtime.lua.table_comparisons import enable_ordering
+from intopy.runtime.lua.tables import replace_array, set_slot
+from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value, is_attribute
 
-# Making a class costs about as much as this many slow accesses.
-HEAT_FOR_A_CLASS: Final = 128
-_MAX_COPIED_FIELDS: Final = 1024
-_MAX_COPIED_ANCESTORS: Final = 32
-# A class may copy this many fields, and one more for each slow access to one.
-_FIRST_CREDIT: Final = 256
-_COST_OF_A_SHAPE: Final = 16
-# Each change to a class slows the code that uses it, so busy fields are not copied.
-_MAX_CHANGES_OF_A_FIELD: Final = 4
-_SHAPING_EVENTS: Final = frozenset(
-    {"__index", "__newindex", "__len", "__mode", "__gc", "__lt", "__le"}
-)
-# With any of these, a table must have its fields before it gets its metatable.
-UNUSUAL_EVENTS: Final = ("__newindex", "__mode", "__gc")
-# Not `size_`: once hidden it stays so, as the slots behind it are no longer kept true.
-_OVERRIDES: Final = (
-    "__setattr__",
-    "__delattr__",
-    "__getitem__",
-    "__setitem__",
-    *ORDERINGS,
-)
+if TYPE_CHECKING:
+    from intopy.runtime.lua.metatable_cache import MetatableCache
+
 _MAX_SHAPES: Final = 4096
-_shapes: Final[dict[tuple[str, ...], type[Table]]] = {}
+_CLASSES_IN_ADVANCE: Final = 256
 _SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
+# From 3.13, CPython stops specialising for a class that has changed 1,000 times. There
+# `__getattr__` slows no other read, so it serves the names of all later chunks.
+_PROMPT_DECLARATIONS: Final = 200 if sys.version_info >= (3, 13) else sys.maxsize
+# How many reads it serves before their names are declared after all. This grows each
+# time, so that no state lives to make 1,000 changes.
+_FIRST_PATIENCE: Final = 1024
 
 
 class Forwarder:
@@ -77,7 +49,7 @@ class Forwarder:
             return None
         watch = table.meta_.watch_
         assert watch is not None
-        if watch.instances is None or owner is Dynamic:
+        if watch.instances is None or owner is watch.classes.dynamic:
             _warm(table)
         elif watch.shortfall:
             watch.earn_copies()
@@ -106,21 +78,15 @@ class Forwarding(Table):
     __slots__ = ()
 
 
-class Plain(Defaulting):
-    __slots__ = ()
-
-
-def _store_by_subscript(table: Table, name: str, value: Value | Unsure) -> None:
+def store_by_subscript(table: Table, name: str, value: Value | Unsure) -> None:
     if name in _SLOTS:
         set_slot(table, name, value)
-        if name == "array_" and type(table) is Watched and table.watch_ is not None:
+        if name == "array_" and isinstance(table, Watched) and table.watch_ is not None:
             table.watch_.note_items()
     elif value is UNSURE:
         pass
     elif name in (entries := table.hash_) and (
-        type(table) is not Dynamic
-        if (watch := table.watch_) is None
-        else name in watch.unheeded
+        (watch := table.watch_) is None or name in watch.unheeded
     ):
         entries[name] = value  # type: ignore[assignment]  # isinstance costs more
     # Constructors often store `self.__index = self` again each time.
@@ -144,48 +110,57 @@ class WeakHooks:
     # Before one store of each sample.
     stored: ClassVar[Callable[[], None]] = lambda: None
     # When `__mode` is set in a table that is already a metatable.
-    mode_set: ClassVar[Callable[[Watch], None]] = lambda _: None
+    mode_set: ClassVar[Callable[[MetatableCache], None]] = lambda _: None
 
 
-_weak_reads: Final = cycle([0] * (WeakHooks.READ_SAMPLE - 2) + [1, 2])
-_weak_stores: Final = cycle([False] * (WeakHooks.STORE_SAMPLE - 1) + [True])
+_WEAK_READS: Final = (0,) * (WeakHooks.READ_SAMPLE - 2) + (1, 2)
+_WEAK_STORES: Final = (False,) * (WeakHooks.STORE_SAMPLE - 1) + (True,)
 
 
-def _read_weak(table: Table, key: Value) -> Value:
-    if turn := next(_weak_reads):
+def read_weak(table: Table, key: Value) -> Value:
+    if turn := next(type(table).__classes__.weak_reads):
         WeakHooks.read(table, key, turn == 2)
     return Table.__getitem__(table, key)
 
 
-def _store_weak(table: Table, key: Value, value: Value) -> None:
-    if next(_weak_stores):
+def store_weak(table: Table, key: Value, value: Value) -> None:
+    if next(type(table).__classes__.weak_stores):
         WeakHooks.stored()
     Table.__setitem__(table, key, value)
 
 
 # Hides `size_`, so that generated code leaves the array to the subscripts. It reads
 # as False, which is as good as 0 and needs no Python frame.
-_NO_DIRECT_ACCESS: Final = property(
+NO_DIRECT_ACCESS: Final = property(
     not_, lambda table, _: vars(Table)["size_"].__set__(table, 0)
 )
 
 
-class Watched(Forwarding):
+class Watched(Table):
+    """A metatable, or an ancestor of one."""
+
     __slots__ = ()
-    size_ = _NO_DIRECT_ACCESS
-    __setattr__ = _store_by_subscript
+    size_ = NO_DIRECT_ACCESS
+    __setattr__ = store_by_subscript
     __delattr__ = clear_by_subscript
 
     def __setitem__(self, key: Value, value: Value) -> None:
         is_weak = self.meta_ is not None and "__mode" in self.meta_.hash_
-        (_store_weak if is_weak else Table.__setitem__)(self, key, value)
+        (store_weak if is_weak else Table.__setitem__)(self, key, value)
 
 
-class Dynamic(Forwarding):
+class Dynamic(Table):
+    """A table whose metatable has no class yet. Each access helps to earn one."""
+
     __slots__ = ()
-    size_ = _NO_DIRECT_ACCESS
-    __setattr__ = _store_by_subscript
+    size_ = NO_DIRECT_ACCESS
     __delattr__ = clear_by_subscript
+
+    def __setattr__(self, name: str, value: Value | Unsure) -> None:
+        if name in _SLOTS:
+            set_slot(self, name, value)
+        elif value is not UNSURE and self.hash_.get(name) is not value:
+            self[name] = value  # type: ignore[assignment]  # isinstance costs more
 
     def __getitem__(self, key: Value) -> Value:
         _warm(self)
@@ -196,277 +171,117 @@ class Dynamic(Forwarding):
         Table.__setitem__(self, key, value)
 
 
-class Watch:
-    """What depends on a table that is a metatable, or an ancestor of one."""
-
-    __slots__ = (
-        "entries",
-        "heat",
-        "credit",
-        "shortfall",
-        "events",
-        "instances",
-        "ordinary_instances",
-        "ancestors",
-        "copies",
-        "inherits_items",
-        "has_items",
-        "listener",
-        "shared_metatable",
-        "requests",
-        "is_shared",
-        "borrower",
-        "dependents",
-        "changes",
-        "unheeded",
-        "__weakref__",
-    )
-
-    def __init__(self, entries: dict[Value, Value]) -> None:
-        self.entries = entries
-        self.heat = 0
-        # How many fields it may copy; and how many more it needs, if it copies none.
-        self.credit = _FIRST_CREDIT
-        self.shortfall = 0
-        # What its classes last heard of each: a table's id, or whether it was there.
-        self.events: dict[Value, int] = {}
-        # As a metatable: the class of its tables, and those that the class copies.
-        self.instances: type[Table] | None = None
-        self.ancestors: list[Watch] = []
-        # What it has copied, for computed keys and for tables that are watched.
-        self.copies: dict[Value, Value] = {}
-        # False only if `__index` surely gives nothing for an integer.
-        self.inherits_items = True
-        # That class again, if a new table may start in it and then get its fields.
-        self.ordinary_instances: type[Table] | None = None
-        self.listener: Callable[[Value], None] | None = None
-        # For objects that each have a metatable `{__index = this table}`: see
-        # `metatables`. One that a program holds lends its table that class instead.
-        self.shared_metatable: Table | None = None
-        self.requests = 0
-        self.is_shared = False
-        self.borrower: ref[Table] | None = None
-        # As a link of an `__index` chain: the metatables whose classes rely on it.
-        self.dependents: WeakSet[Watch] | None = None
-        self.changes: dict[str, int] = {}
-        # Fields whose changes have been found to concern nothing.
-        self.unheeded: set[Value] = set()
-        # Whether it has had an integer key; None until a class needs to know.
-        self.has_items: bool | None = None
-
-    def changed(self, key: Value) -> None:
-        if self.listener is not None:
-            self.listener(key)
-        if key == "__eq":
-            enable_equality()
-        if key == "__mode" and key in self.entries:
-            WeakHooks.mode_set(self)
-        if key in _SHAPING_EVENTS:
-            handler = self.entries.get(key)
-            event = id(handler) if isinstance(handler, Table) else handler is not None
-            if event != self.events.get(key):
-                self.events[key] = event
-                self.reshape_classes()
-            elif self.dependents is not None:
-                self._update_copies(str(key))
-        elif type(key) is int:
-            self.note_items()
-        elif type(key) is str and is_attribute(key):
-            is_heeded = self.dependents is not None and self._update_copies(key)
-            has_room = len(self.unheeded) < _MAX_COPIED_FIELDS and key[:2] != "__"
-            if has_room and not is_heeded and self.listener is None:
-                self.unheeded.add(key)
-
-    def _update_copies(self, name: str) -> bool:
-        """Whether any class may still hold a copy."""
-        if len(self.changes) > _MAX_COPIED_FIELDS:
-            return False
-        count = self.changes[name] = self.changes.get(name, 0) + 1
-        if len(self.changes) > _MAX_COPIED_FIELDS:
-            self.reshape_classes()
-        elif count <= _MAX_CHANGES_OF_A_FIELD:
-            for dependent in self.dependents or ():
-                dependent.copy_field(name)
-        return count < _MAX_CHANGES_OF_A_FIELD
-
-    def note_items(self) -> None:
-        was_free, self.has_items = self.has_items is False, True
-        if was_free:
-            for dependent in self.dependents or ():
-                dependent.inherits_items = True
-
-    def reshape_classes(self) -> None:
-        dependents, self.dependents = self.dependents, None
-        for watch in (self, *(dependents or ())):
-            watch.shape_class()
-
-    def shape_class(self) -> None:
-        table = None if self.borrower is None else self.borrower()
-        self.borrower = None
-        if (
-            table is not None
-            and table.meta_ is not None
-            and table.meta_.watch_ is self
-            and table.watch_ is None
-        ):
-            _change_class(table, self.instances or Dynamic)
-        instances = self.instances
-        if instances is None:
-            return
-        for name in list(vars(instances)):
-            if is_attribute(name) or name in _OVERRIDES:
-                delattr(instances, name)
-        self.copies.clear()
-        is_whole = self._find_ancestors()
-        cost = _COST_OF_A_SHAPE + sum(len(each.entries) for each in self.ancestors)
-        self.shortfall = max(cost - self.credit, 0) if self.ancestors else 0
-        if self.shortfall:
-            self.ancestors = []
-        else:
-            self.credit = max(self.credit - cost, 0)
-        base = Defaulting if is_whole and not self.shortfall else Forwarding
-        self.inherits_items = base is Forwarding or any(
-            ancestor.has_items for ancestor in self.ancestors
-        )
-        if instances.__base__ is not base:
-            instances.__bases__ = (base,)
-        for ancestor in self.ancestors:
-            for key in (*ancestor.entries, *ancestor.changes):
-                if type(key) is str and is_attribute(key):
-                    self.copy_field(key)
-        is_ordinary = self.entries.keys().isdisjoint(UNUSUAL_EVENTS)
-        self.ordinary_instances = instances if is_ordinary else None
-        if "__mode" in self.entries:
-            type.__setattr__(instances, "__getitem__", _read_weak)
-            type.__setattr__(instances, "__setitem__", _store_weak)
-        if "__lt" in self.entries or "__le" in self.entries:
-            enable_ordering(instances)
-        if "__newindex" in self.entries:
-            type.__setattr__(instances, "__setattr__", _store_by_subscript)
-            type.__setattr__(instances, "__delattr__", clear_by_subscript)
-        if not self.entries.keys().isdisjoint(("__newindex", "__len", "__mode")):
-            type.__setattr__(instances, "size_", _NO_DIRECT_ACCESS)
-
-    def earn_copies(self) -> None:
-        self.credit += 1
-        self.shortfall -= 1
-        if not self.shortfall:
-            self.shape_class()
-
-    def copy_field(self, name: str) -> None:
-        assert self.instances is not None
-        self.copies.pop(name, None)
-        for ancestor in self.ancestors:
-            if ancestor.changes.get(name, 0) >= _MAX_CHANGES_OF_A_FIELD:
-                return setattr(self.instances, name, Forwarder(name))
-            value = ancestor.entries.get(name)
-            if value is not None:
-                self.copies[name] = value
-                is_function = callable(value) and not isinstance(value, Table)
-                copy = staticmethod(value) if callable(value) and is_function else value
-                return setattr(self.instances, name, copy)
-        if name in vars(self.instances):
-            delattr(self.instances, name)
-        return None
-
-    def _find_ancestors(self) -> bool:
-        """Follows `__index` as far as it can be copied; true if that is to its end."""
-        self.ancestors = []
-        link = self
-        while (parent := link.entries.get("__index")) is not None:
-            if not isinstance(parent, Table):
-                return False
-            ancestor = watch_of(parent)
-            size = max(len(ancestor.entries), len(ancestor.changes))
-            if size > _MAX_COPIED_FIELDS or len(self.ancestors) > _MAX_COPIED_ANCESTORS:
-                return False
-            self._depend_on(ancestor)
-            if ancestor.has_items is None:
-                has_array = parent.array_ is not NO_ITEMS
-                ancestor.has_items = has_array or int in map(type, ancestor.entries)
-            if parent.meta_ is not None:
-                link = watch_of(parent.meta_)
-                self._depend_on(link)
-                if "__mode" in link.entries:
-                    return False
-            self.ancestors.append(ancestor)
-            if parent.meta_ is None:
-                break
-        return True
-
-    def _depend_on(self, watch: Watch) -> None:
-        if watch.dependents is None:
-            watch.dependents = WeakSet()
-        watch.dependents.add(self)
-        watch.unheeded.clear()
-
-    def class_after(self, heat: int) -> type[Table]:
-        """The class for a table with this metatable, which has had some more use."""
-        if self.instances is None:
-            self.heat += heat
-            if self.heat < HEAT_FOR_A_CLASS:
-                return Dynamic
-            self.instances = type("Instance", (Defaulting,), {"__slots__": ()})
-            self.shape_class()
-        return self.instances
-
-
-def watch_of(table: Table) -> Watch:
-    entries = own_entries(table)
-    watch = table.watch_
-    if watch is None:
-        watch = table.watch_ = Watch(entries)
-        table.size_ = 0
-        table.__class__ = Watched
-        if "__eq" in entries:
-            enable_equality()
-    return watch
+enable_ordering(Dynamic)
 
 
 def _warm(table: Table) -> None:
-    assert table.meta_ is not None
-    instances = watch_of(table.meta_).class_after(1)
-    if instances is not Dynamic and table.watch_ is None:
-        _change_class(table, instances)
+    assert table.meta_ is not None and table.meta_.watch_ is not None
+    watch = table.meta_.watch_
+    instances = watch.class_after(1)
+    if instances is not watch.classes.dynamic and table.watch_ is None:
+        change_class(table, instances)
 
 
-def end_lost_loan(table: Table) -> None:
-    """A metatable forgets that a resurrected table has a borrowed class."""
-    # A table that is being made has no slots yet.
-    watch = getattr(getattr(table, "meta_", None), "watch_", None)
-    is_lost = watch is not None and watch.borrower and watch.borrower() is None
-    if watch is not None and is_lost and table.watch_ is None:
-        _change_class(table, watch.instances or Dynamic)
-
-
-def _change_class(table: Table, instances: type[Table]) -> None:
+def change_class(table: Table, instances: type[Table]) -> None:
     table.__class__ = instances
     if table.array_ is not NO_ITEMS:
         replace_array(table, table.array_)
 
 
-def shape_of(*names: str) -> type[Table]:
-    """The class for records that start out with these fields."""
-    if names not in _shapes:
-        if len(_shapes) == _MAX_SHAPES:
-            return Plain
-        _shapes[names] = type("Record", (Defaulting,), {"__slots__": ()})
-        TYPE_NAMES[_shapes[names]] = "table"
-    return _shapes[names]
+def subclass(name: str, *bases: type[Table], **attributes: object) -> type[Table]:
+    return type(name, bases, {"__slots__": (), "__module__": __name__, **attributes})
 
 
-def declare_fields(names: Iterable[str]) -> None:
-    """Makes names readable as attributes of every table, present or not."""
-    for name in names:
-        if name not in declared_fields and is_attribute(name):
-            setattr(Defaulting, name, None)
-            setattr(Forwarding, name, Forwarder(name))
-            declared_fields.add(name)
+def blank(kind: type[Table]) -> Table:
+    table = kind()
+    table.array_ = NO_ITEMS
+    table.size_ = 0
+    table.hash_ = NO_ENTRIES
+    table.meta_ = None
+    return table
 
 
-enable_ordering(Dynamic)
-TYPE_NAMES.update(dict.fromkeys((Plain, Watched, Dynamic), "table"))
-# CPython reserves room in each instance for keys that its class may yet share, and
-# stops after thirty instances. Plain tables have nothing in common.
-for _ in range(32):
-    Plain()
+class TableClasses:
+    """The classes of one state's tables. Nothing here refers to the state itself."""
+
+    def __init__(self) -> None:
+        # The names that every table has as an attribute, present or not.
+        self.fields: set[str] = set()
+        # Every other class of the state derives from this one.
+        self.base = subclass("Table", Table, __classes__=self, __fields__=self.fields)
+        self.defaulting = subclass("Defaulting", self.base, Defaulting)
+        self.forwarding = subclass("Forwarding", self.base, Forwarding)
+        self.plain = subclass("Plain", self.defaulting)
+        self.watched = subclass("Watched", Watched, self.forwarding)
+        self.dynamic = subclass("Dynamic", Dynamic, self.forwarding)
+        # For `table.pack`, whose tables then need no dict of their own for `n`.
+        self.packed = subclass("Packed", self.defaulting)
+        # The class that `nil_stores` lends, once one is needed.
+        self.awaiting_nil: type[Table] | None = None
+        # How many more times a metatable may get a class before it has earned one.
+        self.advances = _CLASSES_IN_ADVANCE
+        self.weak_reads = cycle(_WEAK_READS)
+        self.weak_stores = cycle(_WEAK_STORES)
+        self._shapes: dict[tuple[str, ...], type[Table]] = {(): self.plain}
+        self._prompt_declarations = _PROMPT_DECLARATIONS
+        self._missed: set[str] = set()
+        self._misses = 0
+        self._patience = _FIRST_PATIENCE
+        # CPython reserves room in each instance for keys that its class may yet share,
+        # and stops after thirty instances. Plain tables have nothing in common.
+        for _ in range(32):
+            self.plain()
+
+    def new_table(self) -> Table:
+        """An empty one, whichever state is running."""
+        return blank(self.plain)
+
+    def shape_of(self, names: tuple[str, ...]) -> type[Table]:
+        """The class for records that start out with these fields."""
+        if names not in self._shapes:
+            if len(self._shapes) > _MAX_SHAPES:
+                return self.plain
+            self._shapes[names] = subclass("Record", self.defaulting)
+        return self._shapes[names]
+
+    def declare_fields(self, names: Iterable[str]) -> None:
+        """Makes names readable as attributes of every table, present or not."""
+        if not self._prompt_declarations:
+            return
+        if self._add_fields(names):
+            self._prompt_declarations -= 1
+            if not self._prompt_declarations:
+                type.__setattr__(self.base, "__getattr__", _read_undeclared)
+
+    def note_undeclared(self, name: str) -> None:
+        self._missed.add(name)
+        self._misses += 1
+        if self._misses >= self._patience:
+            self._add_fields(self._missed)
+            self._missed.clear()
+            self._misses = 0
+            self._patience += self._patience // 16
+
+    def _add_fields(self, names: Iterable[str]) -> bool:
+        """Whether any was new."""
+        new = [name for name in names if name not in self.fields and is_attribute(name)]
+        for name in new:
+            setattr(self.defaulting, name, None)
+            setattr(self.forwarding, name, Forwarder(name))
+            self.fields.add(name)
+        return bool(new)
+
+
+def _read_undeclared(table: Table, name: str) -> Value:
+    if not is_attribute(name):
+        raise AttributeError(name)
+    type(table).__classes__.note_undeclared(name)
+    found = inherited_from_tables(table, name)
+    if not isinstance(found, Unsure):
+        return found
+    refuse_in_attempt()
+    return inherited(table, name)
+
+
+# Python code may make tables before any module has opened this state.
+DEFAULT_STATE.classes = TableClasses()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from intopy.runtime.lua.classes import Plain
+from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.tables import replace_array
 from intopy.runtime.lua.traversal import keep_order
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
@@ -12,7 +12,8 @@ from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 def new_table(*items: Value, **fields: Value) -> Table:
     """`{item, name = field}`. Every field name must pass `is_attribute`."""
-    table = Plain()
+    plain = current_state().classes.plain
+    table = plain()
     table.meta_ = None
     if fields:
         for value in fields.values():

@@ -49,7 +49,7 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
             verify_assumptions(source, run.environment, run.arguments, ImportError)
         finally:
             active_state.reset(outer)
-    prepare_code(frame.f_code)
+    prepare_code(frame.f_code, state)
     namespace[RUN_KEY] = run
     return run
 

@@ -11,7 +11,6 @@ from intopy.runtime.lua.state import metamethod, metatable_of
 from intopy.runtime.lua.tables import (
     LONG_RUN,
     SHORT_ARRAY,
-    declared_fields,
     gather_from_two,
     own_entries,
     raw_get,
@@ -208,7 +207,7 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
         pass
     elif entries is NO_ENTRIES:
         # An object keeps its compact form for as long as only known names are stored.
-        if type(key) is str and key in declared_fields:
+        if type(key) is str and key in type(table).__fields__:
             setattr(table, key, value)
             return delattr(table, key) if value is None else None
     elif table.watch_ is None and type(key) is not float and key is not None:

@@ -1,6 +1,7 @@
 """What optimised code imports, besides the helpers that it falls back on.
 
-Stored files depend on every name here, and on `Table`'s slots.
+An `-O` file that asks for a name that has gone is told to be transpiled again. So a
+name whose meaning changes, as with the layout of `Table`, must change too.
 """
 
 from __future__ import annotations
@@ -19,20 +20,22 @@ from builtins import (  # noqa: UP029
 )
 from collections.abc import Iterable, Iterator
 from math import ceil, cos, floor, sin, sqrt
-from types import FunctionType
-from typing import Final
+from sys import _getframe
+from types import FunctionType, ModuleType
+from typing import TYPE_CHECKING, Final
 
-from intopy.runtime.lua.access import find_method, intact_strings
+from intopy.runtime.generated import missing_export
+from intopy.runtime.lua.access import find_method
 from intopy.runtime.lua.bulk import copy_all, fill
 from intopy.runtime.lua.calls import (
     callee,
-    direct_tail_callees,
     first,
     spread,
     tail_callee,
     take,
 )
-from intopy.runtime.lua.classes import Plain, shape_of
+from intopy.runtime.lua.chunks import state_of_module
+from intopy.runtime.lua.classes import blank
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.indexing import index, may_inherit_items
 from intopy.runtime.lua.library.base import setmetatable
@@ -46,6 +49,7 @@ from intopy.runtime.lua.refusals import (
     ensure_refusal,
     refuse,
 )
+from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.tables import replace_array
 from intopy.runtime.lua.unchecked import (
     exact,
@@ -76,7 +80,6 @@ __all__ = [
     "TEXTUAL",
     "UNSURE",
     "AttributeError",
-    "Plain",
     "Stepper",
     "TypeError",
     "abs",
@@ -86,7 +89,6 @@ __all__ = [
     "chr",
     "copy_all",
     "cos",
-    "direct_tail_callees",
     "ensure_refusal",
     "exact",
     "fill",
@@ -95,7 +97,6 @@ __all__ = [
     "floor",
     "foreign_field",
     "inheriting",
-    "intact_strings",
     "isinstance",
     "listed",
     "loop_of",
@@ -115,8 +116,10 @@ __all__ = [
     "sin",
     "sqrt",
     "starting_class",
+    "string_methods",
     "sure",
     "tail_callee",
+    "tail_turns",
     "type",
     "uncallable",
 ]
@@ -132,18 +135,25 @@ _SHORT_COUNTS: Final[dict[Value, Iterable[int]]] = {
 short_count: Final = _SHORT_COUNTS.get
 
 
-def blank(kind: type[Table]) -> Table:
-    table = kind()
-    table.array_ = NO_ITEMS
-    table.size_ = 0
-    table.hash_ = NO_ENTRIES
-    table.meta_ = None
-    return table
+# Optimised code calls these three in its heading, to bind what belongs to its state.
+
+
+def shape_of(*names: str) -> type[Table]:
+    return state_of_module(_getframe(1)).classes.shape_of(names)
+
+
+def string_methods() -> ModuleType:
+    return state_of_module(_getframe(1)).intact_strings
+
+
+def tail_turns() -> Iterator[type | None]:
+    return state_of_module(_getframe(1)).tail_turns
 
 
 def listed(items: list[Value]) -> Table:
     """A table of any array."""
-    table = Plain()
+    plain = current_state().classes.plain
+    table = plain()
     table.hash_ = NO_ENTRIES
     table.meta_ = None
     if items[-1] is not None and items[1] is not None:
@@ -210,3 +220,13 @@ def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None
     else:
         return None
     return None if item is None else (position, item)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        raise missing_export(
+            _getframe(1),
+            name,
+            "optimised for another intopy; transpile its source again",
+        )

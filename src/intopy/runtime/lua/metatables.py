@@ -11,22 +11,19 @@ from types import FunctionType
 from typing import Final
 from weakref import ref
 
-from intopy.runtime.lua.classes import (
+from intopy.runtime.lua.constructors import new_table
+from intopy.runtime.lua.metatable_cache import (
     HEAT_FOR_A_CLASS,
     UNUSUAL_EVENTS,
-    Plain,
-    Watch,
+    MetatableCache,
     watch_of,
 )
-from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.tables import own_entries, reconsider_array, replace_array
 from intopy.runtime.lua.values import NO_ENTRIES, NO_ITEMS, Table, Value
 
 _HEAT_OF_A_NEW_TABLE: Final = 24
 _FEW_REQUESTS: Final = 6
 _ENTRIES_SEARCHED: Final = 32
-# How many more times a class may be made before it is earned.
-_advances = 256
 
 
 def set_metatable(table: Table, metatable: Table | None) -> None:
@@ -36,8 +33,9 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
     if is_new:
         own_entries(table)
     table.meta_ = metatable
-    instances: type[Table] = Plain
-    if metatable is not None:
+    if metatable is None:
+        instances = type(table).__classes__.plain
+    else:
         watch = metatable.hash_ and metatable.watch_ or watch_of(metatable)
         instances = watch.instances or _class_for(watch, table)
     if table.watch_ is None:
@@ -53,7 +51,7 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
         table.watch_.reshape_classes()
 
 
-def _class_for(watch: Watch, table: Table) -> type[Table]:
+def _class_for(watch: MetatableCache, table: Table) -> type[Table]:
     """For a table that has just been given a metatable with no class of its own."""
     parent = watch.entries.get("__index")
     is_first = not watch.heat and not watch.is_shared
@@ -71,7 +69,7 @@ def starting_class(metatable: Value) -> type[Table] | None:
     A program's first objects are often its busiest. Code that meets both those that
     have changed their class and those that have not is slow for all of them.
     """
-    if not (_advances and isinstance(metatable, Table)):
+    if not (isinstance(metatable, Table) and type(metatable).__classes__.advances):
         return None
     entries = own_entries(metatable)
     if not entries.keys().isdisjoint(UNUSUAL_EVENTS):
@@ -84,12 +82,13 @@ def starting_class(metatable: Value) -> type[Table] | None:
 
 def _is_advanced(parent: Table) -> bool:
     """Whether a parent looks like one of a program's first classes."""
-    global _advances
+    classes = type(parent).__classes__
     entries = own_entries(parent)
     kinds = map(type, islice(entries.values(), _ENTRIES_SEARCHED))
-    if not (_advances and (entries.get("__index") is parent or FunctionType in kinds)):
+    looks_like_a_class = entries.get("__index") is parent or FunctionType in kinds
+    if not (classes.advances and looks_like_a_class):
         return False
-    _advances -= 1
+    classes.advances -= 1
     return True
 
 

@@ -12,7 +12,8 @@ from sys import _getframe
 from types import CodeType, FrameType
 from typing import Final
 
-from intopy.runtime.lua.classes import Forwarding
+from intopy.runtime.lua.access import View
+from intopy.runtime.lua.classes import subclass
 from intopy.runtime.lua.stack import CHUNK_KEY
 from intopy.runtime.lua.tables import set_slot
 from intopy.runtime.lua.values import Table, Value
@@ -20,12 +21,9 @@ from intopy.runtime.lua.values import Table, Value
 _former_classes: Final[dict[int, type[Table]]] = {}
 
 
-class _AwaitingNil(Forwarding):
-    __slots__ = ()
-
-    def __setattr__(self, name: str, value: Value) -> None:
-        set_slot(self, "__class__", _former_classes.pop(id(self)))
-        self[name] = value
+def _store_nil(table: Table, name: str, value: Value) -> None:
+    set_slot(table, "__class__", _former_classes.pop(id(table)))
+    table[name] = value
 
 
 def expect_nil() -> None:
@@ -37,9 +35,14 @@ def expect_nil() -> None:
         return
     variables = frame.f_locals
     table = variables[name] if name in variables else frame.f_globals[name]
-    if isinstance(table, Table):
+    if isinstance(table, Table) and type(table) is not View:
+        classes = type(table).__classes__
+        if classes.awaiting_nil is None:
+            classes.awaiting_nil = subclass(
+                "AwaitingNil", classes.forwarding, __setattr__=_store_nil
+            )
         _former_classes[id(table)] = type(table)
-        set_slot(table, "__class__", _AwaitingNil)
+        set_slot(table, "__class__", classes.awaiting_nil)
 
 
 @lru_cache(maxsize=64)

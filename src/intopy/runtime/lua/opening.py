@@ -10,6 +10,7 @@ from typing import Final
 
 from intopy.runtime.lua import stdlib
 from intopy.runtime.lua.access import watch_string_methods
+from intopy.runtime.lua.classes import TableClasses
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.library.files import open_standard_files
 from intopy.runtime.lua.library.packages import open_package
@@ -51,6 +52,17 @@ def members(library: ModuleType) -> Iterator[tuple[str, Value]]:
 
 
 def open_state(state: State) -> State:
+    if state is not DEFAULT_STATE:
+        state.classes = TableClasses()
+    outer = active_state.set(state)
+    try:
+        _open_libraries(state)
+    finally:
+        active_state.reset(outer)
+    return state
+
+
+def _open_libraries(state: State) -> None:
     tables = {name: new_table() for name in LIBRARIES}
     loaded = new_table()
     for name, library in LIBRARIES.items():
@@ -59,15 +71,10 @@ def open_state(state: State) -> State:
     state.globals = tables["_G"]
     state.registry = new_table(state.main_thread, state.globals)
     state.registry["_LOADED"] = loaded
-    outer = active_state.set(state)
-    try:
-        state.type_metatables["string"] = string_metatable(tables["string"])
-        watch_string_methods(state.type_metatables["string"], tables["string"])
-        open_package(state, tables["package"])
-        open_standard_files(state, tables["io"])
-    finally:
-        active_state.reset(outer)
-    return state
+    state.type_metatables["string"] = string_metatable(tables["string"])
+    watch_string_methods(state, state.type_metatables["string"], tables["string"])
+    open_package(state, tables["package"])
+    open_standard_files(state, tables["io"])
 
 
 def default_state() -> State:

@@ -8,11 +8,13 @@ quick one. Its tables share a class, so CPython keeps their fields compactly.
 
 from __future__ import annotations
 
-from functools import cache
+from functools import lru_cache
+from sys import _getframe
+from types import CodeType
 from typing import Any, Final, Protocol, overload
 
 from intopy.runtime.lua.calls import tail_call
-from intopy.runtime.lua.classes import shape_of
+from intopy.runtime.lua.chunks import own_copy, state_of_module
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.metatables import metatable_for_heir, starting_class
@@ -79,20 +81,19 @@ class InstanceConstructor(Protocol):
     ) -> Results: ...
 
 
-@cache
 def record(*names: str) -> RecordConstructor:
     """For `{name = field}`. Every name must be an identifier that is an attribute."""
-    construct: RecordConstructor = _compile(_RECORD, names, __Record__=shape_of(*names))
+    shape = state_of_module(_getframe(1)).classes.shape_of(names)
+    construct: RecordConstructor = _define(_RECORD, names, __Record__=shape)
     return construct
 
 
-@cache
 def instance(*names: str) -> InstanceConstructor:
     """For `function({name = field}, metatable)`, where that is likely `setmetatable`.
 
     The table then starts out in its metatable's class.
     """
-    construct: InstanceConstructor = relay(_compile(_INSTANCE, names))
+    construct: InstanceConstructor = relay(_define(_INSTANCE, names))
     return construct
 
 
@@ -104,12 +105,17 @@ def inherit(function: Value, table: Value, /, *, parent: Value) -> Results:
     return tail_call(function, table, new_table(__index=parent))
 
 
-def _compile(template: str, names: tuple[str, ...], **known: object) -> Any:
+def _define(template: str, names: tuple[str, ...], **known: object) -> Any:
     namespace = _GLOBALS | known
+    exec(own_copy(_compile(template, names)), namespace)
+    return namespace.pop("construct")
+
+
+@lru_cache(maxsize=1024)
+def _compile(template: str, names: tuple[str, ...]) -> CodeType:
     text = template.format(
         parameters="".join(f"{name}, " for name in names),
         keywords=", ".join(f"{name}={name}" for name in names),
         filling=_BLANK + "".join(map(_STORE.format, names)),
     )
-    exec(text, namespace)
-    return namespace["construct"]
+    return compile(text, "<string>", "exec")

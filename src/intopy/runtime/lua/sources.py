@@ -13,7 +13,7 @@ from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from typing import Final
 
-from intopy.runtime.lua.chunks import instantiate
+from intopy.runtime.lua.chunks import instantiate, own_copy
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.dumping import is_cut_short, is_dumped, undump
 from intopy.runtime.lua.library.system import system_error
@@ -128,17 +128,20 @@ def _compile(
         if isinstance(content, bytes):
             path = to_path(name[1:])
             compiled = compiling.compile_file(path, content, language, role, extra)
+            code = compiled.code
         else:
             shown = to_path(short_source(name))
             if state.is_confined:
                 # Python's tracebacks would quote any file that a script named.
                 shown = f"<{shown}>"
             compiled = compiling.compile_string(shown, content, language, role, extra)
+            if (code := state.compiled_strings.get(compiled)) is None:
+                code = state.compiled_strings[compiled] = own_copy(compiled.code)
     except compiling.Refused as refused:
         message = refused.reference_message(short_source(name))
         raise SyntaxFailure(message, refused.report) from None
     chunk = ChunkInfo(name, compiled.sites)
-    return instantiate(compiled.code, chunk, environment, is_main)
+    return instantiate(code, chunk, environment, is_main)
 
 
 def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:

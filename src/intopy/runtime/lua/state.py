@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextvars import ContextVar
+from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Final
+from weakref import WeakKeyDictionary
 
 from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.values import Table, Userdata, Value, type_name
+from intopy.runtime.tail_calls import new_turns
 
 if TYPE_CHECKING:
+    from intopy.runtime.lua.classes import TableClasses
     from intopy.runtime.lua.embedding.metering import Meter
 
 
 class State:
     """`opening` fills a state with its library."""
 
+    classes: TableClasses
     globals: Table
     # Holds `_LOADED`, `_PRELOAD`, the default files and the like, as Lua's does.
     registry: Table
@@ -25,6 +30,16 @@ class State:
     def __init__(self) -> None:
         # For the types whose values all share one metatable, by type name.
         self.type_metatables: dict[str, Table] = {}
+        # Each method that strings started with, or None once it has been changed.
+        self.string_methods: dict[Value, Value] = {}
+        # The same for optimised code, as CPython reads a module's attributes quickest.
+        self.intact_strings = ModuleType("intact_strings")
+        # Which tail calls may be plain calls.
+        self.tail_turns = new_turns()
+        # How many items `reconsider_array` may search for holes.
+        self.search_credit = 0
+        # Its own copy of each chunk that the compiler's cache of strings still holds.
+        self.compiled_strings: WeakKeyDictionary[object, CodeType] = WeakKeyDictionary()
         self.main_thread = Thread()
         self.shows_warnings = False
         # The folders of the generated files that Python ran or imported.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from typing import Final, Generic, TypeVar, cast
 
 from intopy.runtime.lua.indexing import store
@@ -24,7 +24,7 @@ class Cell(Generic[Held]):
         self.value = value
 
 
-@cache
+@lru_cache(maxsize=4096)
 def encoded(literal: str) -> str:
     """The Lua string for a literal that is not ASCII."""
     return from_text(literal)

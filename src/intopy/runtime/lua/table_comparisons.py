@@ -39,11 +39,10 @@ def enable_ordering(kind: type[Table]) -> None:
         type.__setattr__(kind, name, compare)
 
 
-def enable_equality() -> None:
-    """Makes `==` consult `__eq`, on every class, or Python would swap the operands."""
-    for kind in (Table, Userdata):
-        if "__eq__" not in vars(kind):
-            type.__setattr__(kind, "__eq__", _equality_for(kind))
+def enable_equality(base: type[Table]) -> None:
+    """For all of a state's tables at once, or Python would swap the operands."""
+    if "__eq__" not in vars(base):
+        type.__setattr__(base, "__eq__", _equality_for(Table))
 
 
 def _equality_for(kind: type[Table | Userdata]) -> Comparison:
@@ -60,3 +59,7 @@ def _equality_for(kind: type[Table | Userdata]) -> Comparison:
         return truthy(call(handler, left, right))
 
     return equals
+
+
+# All states share the classes of userdata, which programs seldom compare.
+type.__setattr__(Userdata, "__eq__", _equality_for(Userdata))

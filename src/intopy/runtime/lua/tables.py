@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.runtime.lua.errors import fault
-from intopy.runtime.lua.remembering import remember
+from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     NO_ITEMS,
@@ -16,16 +16,9 @@ from intopy.runtime.lua.values import (
 
 # Bypasses the `__setattr__` of tables whose stores are intercepted.
 set_slot: Final = object.__setattr__
-# The names that every table has as an attribute, present or not.
-declared_fields: Final[set[str]] = set()
 SHORT_ARRAY: Final = 32
-# The items that `reconsider_array` may search.
-_credit = 0
 # No shorter run of keys moves between the array and the hash.
 LONG_RUN: Final = 64
-# By identity, how long each array with holes was when they were last counted. A dead
-# array's length only makes its successor's count come sooner or later.
-_counted_at: Final[dict[int, int]] = {}
 
 
 def own_entries(table: Table) -> dict[Value, Value]:
@@ -117,7 +110,7 @@ def raw_append(table: Table, value: Value) -> None:
         table.size_ = len(items) - 1
     elif len(items) >= LONG_RUN and len(items) & (len(items) - 1) == 0:
         # A stack may pass this length again and again.
-        if _counted_at.get(id(items)) != len(items) and _proves_sparse(items):
+        if getattr(table, "__counted__", 0) != len(items) and _proves_sparse(table):
             _scatter(table)
         elif table.meta_ is None:
             replace_array(table, items)
@@ -145,15 +138,15 @@ def reconsider_array(table: Table) -> None:
     Under a metatable that takes a search for holes. A long array waits for it until
     slow accesses have cost as much, so each takes constant amortised time.
     """
-    global _credit
     items = table.array_
     if table.meta_ is None or len(items) <= SHORT_ARRAY:
         return replace_array(table, items)
-    _credit += SHORT_ARRAY
-    if _credit < len(items):
+    state = current_state()
+    state.search_credit += SHORT_ARRAY
+    if state.search_credit < len(items):
         table.size_ = 0
         return None
-    _credit = 0
+    state.search_credit = 0
     return replace_array(table, items)
 
 
@@ -170,7 +163,7 @@ def replace_item(table: Table, index: int, value: Value) -> None:
     elif index == 1 or table.meta_ is not None:
         # A hole must reach `__index`; one at the front may be a queue's.
         table.size_ = 0
-    elif len(items) >= LONG_RUN and _has_grown_sparse(items):
+    elif len(items) >= LONG_RUN and _has_grown_sparse(table):
         # Only a new key may move items, as a walk may be clearing them.
         table.size_ = 0
 
@@ -193,14 +186,17 @@ def _pull_items_from_hash(table: Table) -> None:
         items.append(entries.pop(len(items)))
 
 
-def _has_grown_sparse(items: list[Value]) -> bool:
+def _has_grown_sparse(table: Table) -> bool:
     """A board or a sieve has holes too, but keeps its length."""
-    earlier = _counted_at.get(id(items)) or remember(_counted_at, id(items), len(items))
-    return len(items) >= 2 * earlier and _proves_sparse(items)
+    length = len(table.array_)
+    if not (earlier := getattr(table, "__counted__", 0)):
+        earlier = table.__counted__ = length
+    return length >= 2 * earlier and _proves_sparse(table)
 
 
-def _proves_sparse(items: list[Value]) -> bool:
-    remember(_counted_at, id(items), len(items))
+def _proves_sparse(table: Table) -> bool:
+    items = table.array_
+    table.__counted__ = len(items)
     return items.count(None) * 2 > len(items)
 
 
@@ -210,5 +206,6 @@ def _scatter(table: Table) -> None:
     live = {index: item for index, item in enumerate(items) if item is not None}
     own_entries(table).update(live.items())
     table.array_ = NO_ITEMS
+    table.__counted__ = 0
     if 1 in live:
         replace_array(table, [None])

@@ -6,10 +6,12 @@ point for each byte. A function returns one result bare, and others as a tuple.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final, Protocol, TypeAlias
+from collections.abc import Container
+from typing import TYPE_CHECKING, ClassVar, Final, Protocol, TypeAlias
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.classes import Watch
+    from intopy.runtime.lua.classes import TableClasses
+    from intopy.runtime.lua.metatable_cache import MetatableCache
     from intopy.runtime.lua.traversal import Cursor
 
 from intopy.runtime.integers import MAX_INTEGER as MAX_INTEGER
@@ -37,7 +39,7 @@ class Table:
     """A Lua table. String keys are attributes; subscripts take any key.
 
     Both honour metatables. An attribute store must not be given nil.
-    This class is abstract: `classes` chooses the subclass of each table.
+    This class is abstract: each state has subclasses of its own, in `classes`.
     """
 
     __slots__ = (
@@ -47,6 +49,7 @@ class Table:
         "meta_",
         "cursor_",
         "watch_",
+        "__counted__",
         "__dict__",
         "__weakref__",
     )
@@ -60,7 +63,13 @@ class Table:
     meta_: Table | None
     # These two are set together with `hash_`.
     cursor_: Cursor | list[Value] | None
-    watch_: Watch | None
+    watch_: MetatableCache | None
+    # The array's length when its holes were last counted; unset until then.
+    __counted__: int
+
+    # Those of its state. Read them from its class, as a Lua key may have either name.
+    __classes__: ClassVar[TableClasses]
+    __fields__: ClassVar[Container[str]] = frozenset()
 
     __iter__ = None
 
@@ -99,7 +108,7 @@ Results: TypeAlias = Value | tuple[Value, ...]
 NO_ITEMS: Final[list[Value]] = [None]
 NO_ENTRIES: Final[dict[Value, Value]] = {}
 
-TYPE_NAMES: Final[dict[type, str]] = {
+_TYPE_NAMES: Final[dict[type, str]] = {
     type(None): "nil",
     Boolean: "boolean",
     int: "number",
@@ -108,7 +117,7 @@ TYPE_NAMES: Final[dict[type, str]] = {
     type(lambda: None): "function",
 }
 # Bound here, since CPython binds a method of an imported name anew for each call.
-name_of_class: Final = TYPE_NAMES.get
+name_of_class: Final = _TYPE_NAMES.get
 
 
 def type_name(value: Value) -> str:

@@ -11,7 +11,7 @@ from intopy.runtime.lua.calls import spread
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.string_metamethods import string_metatable
-from intopy.runtime.lua.state import State, active_state
+from intopy.runtime.lua.state import DEFAULT_STATE, State, active_state
 from intopy.runtime.lua.stdlib import math, string, utf8
 from intopy.runtime.lua.tables import raw_set
 from intopy.runtime.lua.values import Boolean, boolean
@@ -54,6 +54,7 @@ positions = st.integers(-12, 12) | st.sampled_from([None, 2**63 - 1, -(2**63)])
 
 def new_state():
     state = State()
+    state.classes = DEFAULT_STATE.classes  # It shares the tables that tests make.
     loaded = new_table()
     for name, module in LIBRARIES.items():
         raw_set(loaded, name, library := new_table())

@@ -4,7 +4,6 @@ import pytest
 from library_oracle import running
 
 from intopy.runtime.lua import LuaError, false, keyed_table, new_table, true
-from intopy.runtime.lua.classes import declare_fields
 from intopy.runtime.lua.library import file_methods
 from intopy.runtime.lua.library.collector import collectgarbage, finalize_all
 from intopy.runtime.lua.opening import open_state
@@ -12,8 +11,6 @@ from intopy.runtime.lua.state import State
 from intopy.runtime.lua.stdlib import coroutine, io, setmetatable
 from intopy.runtime.lua.traversal import raw_next, raw_pairs
 from intopy.runtime.lua.values import Table
-
-declare_fields(["x", "__mode"])
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -26,6 +23,7 @@ def state():
     # What the other tests have left need not be looked at in each cycle.
     gc.freeze()
     with running(open_state(State())) as opened:
+        opened.classes.declare_fields(["x", "__mode"])
         yield opened
         finalize_all()
     gc.unfreeze()

@@ -290,7 +290,7 @@ def _leave(
     statements.append(ast.Return(fast))
     if call.use == "tail":
         # Now and then a tail call takes the slow way, and looks at the stack.
-        turns = optimiser.inline("direct_tail_callees")
+        turns = optimiser.of_state("direct_tail_callees", "tail_turns")
         is_direct = is_not_nil(build.call(optimiser.inline("next"), turns))
         if _is_much_used(call.member) and type(function) is ast.Name:
             # The library's functions never bounce.
@@ -357,7 +357,7 @@ def string_method(optimiser: Optimiser, lookup: ast.Call, receiver: Term) -> ast
     name = attribute_name(key)
     if name is None:
         return found
-    intact = build.attribute(optimiser.inline("intact_strings"), name)
+    intact = optimiser.string_method(name)
     return any_of(all_of([*optimiser.guards(STRING, receiver), intact]), found)
 
 

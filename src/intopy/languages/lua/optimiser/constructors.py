@@ -38,15 +38,8 @@ def field_names(node: ast.Call) -> tuple[str, ...]:
 
 
 def shape(optimiser: Optimiser, names: tuple[str, ...]) -> ast.expr:
-    if not names:
-        return optimiser.inline("Plain")
-    if names not in optimiser.shapes:
-        name = optimiser.shapes[names] = optimiser.names.invent(
-            "_".join(names[:3]).upper() + "_SHAPE"
-        )
-        made = build.call(optimiser.inline("shape_of"), *map(ast.Constant, names))
-        optimiser.prelude.append(build.assign(name, made))
-    return build.name(optimiser.shapes[names])
+    hint = "_".join(names[:3]).upper() + "_SHAPE" if names else "Plain"
+    return optimiser.of_state(hint, "shape_of", *names)
 
 
 def blank(
@@ -101,7 +94,7 @@ def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
     if node.keywords or len(node.args) > _MAX_ITEMS:
         return expressions.in_place(optimiser, node)
     items = expressions.atoms(optimiser, node.args)
-    table, plain = optimiser.home_of(node), optimiser.inline("Plain")
+    table, plain = optimiser.home_of(node), shape(optimiser, ())
     made = blank(optimiser, table, plain, ast.Constant(None), items)
     tests = unless_nil(items[0]) + (unless_nil(items[-1]) if len(items) > 1 else [])
     if tests:

@@ -125,7 +125,7 @@ class Optimiser:
         self.scope = Scope(is_hot=False)
         # Statements for the top of the module.
         self.prelude: list[ast.stmt] = []
-        self.shapes: dict[tuple[str, ...], str] = {}
+        self._bound: dict[tuple[str, ...], str] = {}
         self.origin: ast.AST = ast.Pass(lineno=1, col_offset=0)
         self._inlined: dict[str, str] = {}
         self._temporary_names: list[str] = []
@@ -152,6 +152,19 @@ class Optimiser:
         if alias is None:
             alias = self._inlined[name] = self.imports.use(INLINE, name).id
         return ast.Name(alias, build.LOAD)
+
+    def of_state(self, hint: str, getter: str, *names: str) -> ast.Name:
+        """Something of the chunk's state, which the module's heading asks for once."""
+        key = getter, *names
+        if key not in self._bound:
+            name = self._bound[key] = self.names.invent(hint)
+            asked = build.call(self.inline(getter), *map(ast.Constant, names))
+            self.prelude.append(build.assign(name, asked))
+        return build.name(self._bound[key])
+
+    def string_method(self, name: str) -> ast.expr:
+        """The method that strings started with, or None if it has been changed."""
+        return build.attribute(self.of_state("intact_strings", "string_methods"), name)
 
     def member(self, member: str) -> ast.Name:
         """A function of the library, as it is before any program replaces it."""

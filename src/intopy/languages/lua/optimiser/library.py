@@ -134,7 +134,7 @@ def _guarded(
         identity.append(build.compare(function, ast.Is(), member))
     elif call.is_method:
         name = call.member.removeprefix("string.")
-        intact = build.attribute(optimiser.inline("intact_strings"), name)
+        intact = optimiser.string_method(name)
         identity.append(build.compare(intact, ast.Is(), member))
     # Only an attempt, where nothing has effects, may read the function out of turn.
     if any(node in optimiser.pending for node in (call.function, *call.arguments)):

@@ -9,7 +9,6 @@ from typing import Final
 
 from intopy.runtime.lua.arguments import MISSING, check_string
 from intopy.runtime.lua.calls import first
-from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.library.debug_info import getinfo
@@ -41,7 +40,9 @@ def confine(state: State) -> None:
             table[name] = None
     store(state.registry["_LOADED"], "io", None)
     store(state.globals["debug"], "getinfo", _getinfo)
-    state.package["searchers"] = new_table(index(state.package["searchers"], 1))
+    searchers = state.classes.new_table()
+    searchers[1] = index(state.package["searchers"], 1)
+    state.package["searchers"] = searchers
 
 
 def _getinfo(*arguments: Value) -> Value:

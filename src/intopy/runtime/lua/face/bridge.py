@@ -12,7 +12,6 @@ from weakref import WeakSet
 from intopy.runtime.deep_calls import with_full_depth
 from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.calls import callee
-from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import message_handler
 from intopy.runtime.lua.face.coroutines import LuaCoroutine
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
@@ -52,6 +51,7 @@ _SWITCHES_TO_SETTLE: Final = 32
 class Bridge:
     __slots__ = (
         "state",
+        "plain",
         "encoding",
         "unpacks_tuples",
         "foreigners",
@@ -73,6 +73,8 @@ class Bridge:
         if encoding:
             check_encoding(encoding)
         self.state = state
+        # The class of most of its tables, for the quickest tests.
+        self.plain = state.classes.plain
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
         self.foreigners = Foreigners(self, attribute_filter)
@@ -248,7 +250,7 @@ class Bridge:
 
         def table_for(source: Container) -> Table:
             if id(source) not in made:
-                made[id(source)] = entry = source, new_table()
+                made[id(source)] = entry = source, self.state.classes.new_table()
                 waiting.append(entry)
             return made[id(source)][1]
 
@@ -270,7 +272,7 @@ class Bridge:
 
     def table_of(self, entries: Iterable[tuple[object, object]]) -> Table:
         """Keys that Python finds equal, such as 1 and True, may differ in Lua."""
-        table = new_table()
+        table = self.state.classes.new_table()
         made: Copies = {}
         for key, item in entries:
             raw_set(table, self.to_lua(_as_key(key), made), self.to_lua(item, made))

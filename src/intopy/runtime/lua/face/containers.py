@@ -5,10 +5,9 @@ A list counts from 1, an absent item is nil, and storing nil removes one.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.face.callbacks import callback
 from intopy.runtime.lua.face.crossing import inward
 from intopy.runtime.lua.face.proxies import Dynamic, LuaObject
@@ -41,12 +40,16 @@ def container_metatable(bridge: Bridge, admitted: Container[int]) -> Table:
 
         return LuaObject(bridge, step)
 
-    return new_table(
-        __index=callback(bridge, lambda owner, key: live(_read(checked(owner), key))),
-        __newindex=callback(bridge, lambda owner, *pair: _write(checked(owner), *pair)),
-        __len=callback(bridge, lambda owner, *_: _length(checked(owner))),
-        __pairs=callback(bridge, pairs),
-    )
+    handlers: dict[str, Callable[..., object]] = {
+        "__index": lambda owner, key: live(_read(checked(owner), key)),
+        "__newindex": lambda owner, *pair: _write(checked(owner), *pair),
+        "__len": lambda owner, *_: _length(checked(owner)),
+        "__pairs": pairs,
+    }
+    metatable = bridge.state.classes.new_table()
+    for event, handler in handlers.items():
+        metatable[event] = callback(bridge, handler)
+    return metatable
 
 
 def _key_in(container: Dynamic, key: object) -> object:

@@ -9,7 +9,6 @@ from types import BuiltinMethodType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Final, TypeAlias
 from weakref import WeakValueDictionary
 
-from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.face.callbacks import callback
 from intopy.runtime.lua.face.containers import container_metatable
 from intopy.runtime.lua.face.proxies import Dynamic, LuaObject
@@ -46,7 +45,7 @@ class Foreigners:
         self._objects: WeakValueDictionary[int, PythonObject] = WeakValueDictionary()
         self._live: WeakValueDictionary[int, PythonObject] = WeakValueDictionary()
         self._live_metatable: Table | None = None
-        self._metatable = new_table()
+        self._metatable = bridge.state.classes.new_table()
         for event, handler in (
             ("__index", self._read),
             ("__newindex", self._write),

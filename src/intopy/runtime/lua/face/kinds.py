@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from typing import Final, TypeAlias
 
-from intopy.runtime.lua.classes import Plain
 from intopy.runtime.lua.face.proxies import Handle, LuaTable, view_of
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
@@ -33,7 +32,7 @@ _TEXT_IN: Final = "X.encode({!r}, 'surrogateescape').decode('latin-1')"
 _TEXT_OUT: Final = "X.encode('latin-1').decode({!r}, 'surrogateescape')"
 _BYTES_OUT: Final = "type(X) is str", "X.encode('latin-1')"
 _TABLE_OUT: Final = (
-    "(X.__class__ is Plain or isinstance(X, Table))",
+    "(X.__class__ is bridge.plain or isinstance(X, Table))",
     "view_of(bridge, X)",
 )
 # The kinds that take any value. `made` keeps a list that is given twice one table.
@@ -82,7 +81,6 @@ NAMES: Final[dict[str, object]] = {
             str,
             Boolean,
             Table,
-            Plain,
             Handle,
             LuaTable,
             view_of,

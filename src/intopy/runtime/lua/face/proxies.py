@@ -11,7 +11,6 @@ from intopy.runtime.lua import operators, public_errors
 from intopy.runtime.lua.access import find_method
 from intopy.runtime.lua.arguments import to_string
 from intopy.runtime.lua.calls import call, callee
-from intopy.runtime.lua.classes import Plain
 from intopy.runtime.lua.errors import describe_type
 from intopy.runtime.lua.face.iteration import Entries, Items, Values, walk
 from intopy.runtime.lua.indexing import index, store
@@ -281,7 +280,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
         kind = type(item)
         if kind is int:
             return item
-        if kind is Plain:
+        if kind is self.__bridge__.plain:
             view: Dynamic = Handle()  # `view_of`, without the call
             view.__bridge__ = self.__bridge__
             view.__value__ = item
@@ -304,7 +303,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
         return item
 
     def __setitem__(self, key: object, value: object) -> None:
-        if type(self.__value__) is Plain:
+        if type(self.__value__) is self.__bridge__.plain:
             self.__bridge__.lock.hold(_write_plainly, self, key, value)
         else:
             LuaObject.__setitem__(self, key, value)
@@ -377,7 +376,7 @@ def _read_plainly(proxy: LuaObject, key: object) -> Dynamic:
 
 def _write_plainly(proxy: LuaObject, key: object, value: object) -> None:
     bridge, table = proxy.__bridge__, proxy.__value__
-    if type(table) is Plain and (type(key) is str or type(key) is int):
+    if type(table) is bridge.plain and (type(key) is str or type(key) is int):
         table[bridge.to_lua(key)] = bridge.to_lua(value)
     else:
         LuaObject.__setitem__(proxy, key, value)

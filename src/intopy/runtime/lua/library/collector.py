@@ -16,7 +16,7 @@ from weakref import WeakSet
 
 from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.arguments import check_integer
-from intopy.runtime.lua.classes import Watch, WeakHooks
+from intopy.runtime.lua.classes import WeakHooks
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.failures import emit_warning
 from intopy.runtime.lua.library.files import close_files
@@ -24,6 +24,7 @@ from intopy.runtime.lua.library.memory import Gauge, bytes_in_use
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.library.streams import File
 from intopy.runtime.lua.library.sweeping import Heap, Sweep, collect_cycles
+from intopy.runtime.lua.metatable_cache import MetatableCache
 from intopy.runtime.lua.protection import barrier, protected_call
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state, metamethod
@@ -209,7 +210,7 @@ def _note_weak_read(table: Table, key: Value, is_second: bool) -> None:
     collector.last_read_ = read
 
 
-def _note_newly_weak(metatable: Watch) -> None:
+def _note_newly_weak(metatable: MetatableCache) -> None:
     collector = _collector()
     collector.heap_.newly_weak.add(metatable)
     collector.wake()

@@ -14,9 +14,9 @@ from intopy.runtime.lua.arguments import (
     check_integer,
     type_error,
 )
-from intopy.runtime.lua.classes import watch_of
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.library.collector import note_metatable
+from intopy.runtime.lua.metatable_cache import watch_of
 from intopy.runtime.lua.metatables import own_metatable, set_metatable
 from intopy.runtime.lua.stack import builtin, chunk_of
 from intopy.runtime.lua.state import current_state, metatable_of

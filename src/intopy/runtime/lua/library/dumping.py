@@ -18,9 +18,9 @@ from typing import Any, Final
 from intopy.runtime.lua.access import fields
 from intopy.runtime.lua.arguments import MISSING, check_function
 from intopy.runtime.lua.chunks import prepare_code
-from intopy.runtime.lua.classes import Plain
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, builtin, chunk_of
+from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.support import Cell
 from intopy.runtime.lua.upvalues import global_names, upvalues_of
 from intopy.runtime.lua.values import Function, Table, Value, truthy
@@ -186,7 +186,10 @@ def _recipe(value: object, exports: dict[int, tuple[str, str]]) -> tuple[Any, ..
         return "export", *exports[id(value)]
     if isinstance(value, type) and issubclass(value, Table):
         # The class of a constructor's records only makes them smaller.
-        return "export", *exports[id(Plain)]
+        return "plain", None
+    for name in ("intact_strings", "tail_turns"):
+        if value is getattr(current_state(), name):
+            return "state", name
     raise _undumpable()
 
 
@@ -194,8 +197,12 @@ def _follow(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
     kind, subject, *rest = recipe
     if kind == "constant":
         return subject
+    if kind == "plain":
+        return current_state().classes.plain
+    if kind == "state":
+        return getattr(current_state(), subject)
     if kind == "function":
-        prepare_code(subject)
+        prepare_code(subject, current_state())
         return FunctionType(subject, namespace, None, rest[0])
     module = import_module(subject)
     return getattr(module, rest[0]) if kind == "export" else module
@@ -205,7 +212,7 @@ def undump(text: str, chunk_name: str, env: Value) -> Function:
     """The first upvalue is `env`, and the others nil. Refusals are `LuaError`s."""
     payload = _checked_payload(text.encode("latin-1"), chunk_name)
     name, sites, code, defaults, upvalues, recipes = marshal.loads(payload)
-    prepare_code(code)
+    prepare_code(code, current_state())
     namespace: dict[str, object] = {CHUNK_KEY: ChunkInfo(name, _unpacked(sites))}
     namespace["__builtins__"] = import_module("builtins")
     try:

@@ -16,19 +16,17 @@ from intopy.runtime.lua.arguments import (
     to_integer,
     type_error,
 )
-from intopy.runtime.lua.classes import Defaulting
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.operators import CONCATENABLE, length
 from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.state import current_state, metamethod
 from intopy.runtime.lua.tables import raw_append, replace_array
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
     NO_ENTRIES,
     NO_ITEMS,
-    TYPE_NAMES,
     Results,
     Table,
     Value,
@@ -197,18 +195,10 @@ def _piece(table: Value, key: int) -> str:
     )
 
 
-class _Packed(Defaulting):
-    """Tables of one class share the name `n`, and so need no dict of their own."""
-
-    __slots__ = ()
-
-
-TYPE_NAMES[_Packed] = "table"
-
-
 @builtin
 def pack(*items: Value) -> Table:
-    table = _Packed()
+    packed = current_state().classes.packed
+    table = packed()
     table.array_ = [None, *items]
     table.hash_ = NO_ENTRIES
     table.meta_ = None

@@ -18,8 +18,8 @@ from types import FunctionType
 from typing import Final, TypeAlias, TypeVar
 from weakref import ReferenceType, WeakSet, getweakrefcount, ref
 
-from intopy.runtime.lua.classes import Watch, end_lost_loan
 from intopy.runtime.lua.library.streams import File
+from intopy.runtime.lua.metatable_cache import MetatableCache, end_lost_loan
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.tables import own_entries, replace_array, set_slot
 from intopy.runtime.lua.threads import Thread
@@ -77,7 +77,7 @@ class Heap:
     def __init__(self) -> None:
         self.weak_tables: WeakSet[Table] = WeakSet()
         # Metatables that gained `__mode` when some tables already had them.
-        self.newly_weak: WeakSet[Watch] = WeakSet()
+        self.newly_weak: WeakSet[MetatableCache] = WeakSet()
         # By address, in the order that they were marked.
         self.finalizable: dict[int, Finalizable] = {}
         # Unreachable, and to be finalized from the last to the first.
@@ -277,7 +277,11 @@ def collect_cycles(resurrected: Callable[[], Sequence[object]] = tuple) -> None:
 def _repair_watches() -> None:
     """A resurrected metatable is no longer in its ancestors' weak sets."""
     for each in gc.get_objects():
-        if type(each) is Watch and each.ancestors and not getweakrefcount(each):
+        if (
+            type(each) is MetatableCache
+            and each.ancestors
+            and not getweakrefcount(each)
+        ):
             each.shape_class()
         elif issubclass(type(each), Table):
             end_lost_loan(each)
