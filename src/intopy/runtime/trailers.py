@@ -92,6 +92,9 @@ class GeneratedText:
         witness = new if self._version == "1" else self
         return self._is_verbatim() or self._has_code_of(witness)
 
+    def is_edited(self) -> bool:
+        return not (self._is_verbatim() or self._has_code_of(self))
+
     def rows(self) -> Rows | None:
         """Nothing for a file that is edited, or in a later version's format."""
         if not self._is_verbatim():

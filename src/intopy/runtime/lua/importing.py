@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import os
-from types import FrameType
+from types import CodeType, FrameType
+from typing import Final
 
 from intopy.runtime.generated import ORIGIN_KEY, Origin
-from intopy.runtime.lua.calls import first
+from intopy.runtime.lua.calls import first, spread
 from intopy.runtime.lua.chunks import RUN_KEY, Run, prepare_code, verify_assumptions
+from intopy.runtime.lua.editing import checked_if_edited
+from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.opening import LIBRARIES, default_state
 from intopy.runtime.lua.sources import from_path
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo
 from intopy.runtime.lua.state import DEFAULT_STATE, State, active_state
 from intopy.runtime.lua.values import Value, from_text
+
+# Holds the checked code of an edited module, until its functions have it.
+_CHECKED_KEY: Final = "__lua_checked__"
 
 
 def begin_import(frame: FrameType, source: str, program: bool) -> Run:
@@ -50,8 +56,33 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
         finally:
             active_state.reset(outer)
     prepare_code(frame.f_code, state)
+    if (checked := checked_if_edited(frame.f_code)) is not frame.f_code:
+        prepare_code(checked, state)
+        namespace[_CHECKED_KEY] = checked
     namespace[RUN_KEY] = run
     return run
+
+
+def check_edits(namespace: dict[str, object]) -> None:
+    """Python has already begun an imported file, so its top level can't have checks.
+
+    Its functions get theirs here, and what the top level has stored is converted.
+    """
+    checked, run = namespace.pop(_CHECKED_KEY, None), namespace[RUN_KEY]
+    if isinstance(checked, CodeType) and isinstance(run, Run):
+        from intopy.runtime.lua.edited_code import replace_functions
+        from intopy.runtime.lua.edited_values import convert_tables, lua_results
+
+        replace_functions(namespace, checked)
+        try:
+            run.results = lua_results(run.results)
+            convert_tables([*spread(run.results), *namespace.values()])
+        except LuaError as error:
+            if isinstance(error.value, str):
+                # The place is the end of the chunk, which is not to blame.
+                reason = "a Python " + error.value.partition("a Python ")[2]
+                error.value = f"{from_text(checked.co_filename)}: {reason}"
+            raise
 
 
 def _search_first(state: State, folder: str) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.generated import check_interface
 from intopy.runtime.lua.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
+from intopy.runtime.lua.editing import checked_if_edited
 from intopy.runtime.lua.values import Function, Table, Value
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def start(*, interface: int, source: str, program: bool = False) -> Table:
     if run.stage == "imported":
         from intopy.runtime.lua.face.module_form import enter_module
 
-        enter_module(_getframe(1).f_globals.get("__spec__"))
+        enter_module(_getframe(1).f_globals)
     return run.environment
 
 
@@ -58,12 +59,13 @@ def launch(
         run.results = chunk(run.environment)(*run.arguments)
     else:
         from intopy.runtime.lua.face.modules import IMPORTS
-        from intopy.runtime.lua.importing import already_required
+        from intopy.runtime.lua.importing import already_required, check_edits
 
-        path = _getframe(1).f_code.co_filename
+        path, namespace = _getframe(1).f_code.co_filename, _getframe(1).f_globals
 
         def run_once() -> None:
             if not already_required(run, path):
+                check_edits(namespace)
                 run.results = chunk(run.environment)(*run.arguments)
 
         IMPORTS.enter(run_once)
@@ -76,9 +78,10 @@ def open_face() -> Face:
     if run.stage != "imported":
         raise ChunkEnd
     from intopy.runtime.lua.face.modules import IMPORTS, Face
-    from intopy.runtime.lua.importing import publish
+    from intopy.runtime.lua.importing import check_edits, publish
 
     path = frame.f_code.co_filename
+    IMPORTS.lock.hold(check_edits, frame.f_globals)
     return IMPORTS.lock.hold(lambda: Face(publish(run, path), frame.f_globals))
 
 
@@ -92,7 +95,7 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
     if namespace.get("__name__") == "__main__":
         from intopy.runtime.lua.program import run_generated
 
-        raise SystemExit(run_generated(frame.f_code, source))
+        raise SystemExit(run_generated(checked_if_edited(frame.f_code), source))
     from intopy.runtime.lua.face.modules import IMPORTS
     from intopy.runtime.lua.importing import begin_import
 

@@ -14,6 +14,7 @@ from importlib.machinery import SourceFileLoader
 from typing import Final
 
 from intopy.runtime.lua.chunks import instantiate, own_copy
+from intopy.runtime.lua.editing import checked_if_edited
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.dumping import is_cut_short, is_dumped, undump
 from intopy.runtime.lua.library.system import system_error
@@ -167,4 +168,5 @@ def load_generated(file_name: str, path: str, environment: Value) -> Function:
     except (OSError, SyntaxError, ValueError) as error:
         raise LuaError(from_text(f"cannot load {path}: {error}")) from None
     assert code is not None
+    code = checked_if_edited(code)
     return instantiate(code, ChunkInfo.for_file(f"@{file_name}", path), environment)

@@ -19,14 +19,15 @@ from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.face.callbacks import callback
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.modules import IMPORTS
+from intopy.runtime.lua.importing import check_edits
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.state import active_state, make_current
 from intopy.runtime.lua.values import Results, Value
 
 
-def enter_module(spec: object) -> None:
+def enter_module(namespace: dict[str, object]) -> None:
     """Locks the state of imports and makes it current, until `import` is done."""
-    lock = IMPORTS.lock
+    lock, spec = IMPORTS.lock, namespace.get("__spec__")
     lock.hold(_require_by_import)
     if type(spec) is not ModuleSpec or not vars(spec).get("_initializing"):
         # Nothing tells when a reload or an `exec` ends.
@@ -44,6 +45,8 @@ def enter_module(spec: object) -> None:
                 object.__setattr__(self, "__class__", ModuleSpec)
                 try:
                     _convert_failure(self.name)
+                    if self.name in sys.modules:
+                        IMPORTS.enter(check_edits, namespace)
                 finally:
                     if not is_nested:
                         lock.release(lender)
