@@ -2,7 +2,6 @@
 
 import ast
 import random
-import subprocess
 import sys
 
 import black
@@ -185,18 +184,6 @@ def test_only_an_edited_file_reports_its_own_lines(change, line, tmp_path):
 
 def test_a_missing_file_has_no_map(tmp_path):
     assert SiteMap.read(str(tmp_path / "gone.py")).rows is None
-
-
-def test_lines_survive_without_columns(tmp_path):
-    script = (
-        "import sys\nfrom intopy.runtime.positions import SiteMap\n"
-        "def p():\n frame = sys._getframe(1)\n"
-        " print(SiteMap.read('out.py').site(frame.f_code, frame.f_lasti).line)\n"
-        "exec(open('out.py').read())"
-    )
-    (tmp_path / "out.py").write_text(generated())
-    command = [sys.executable, "-X", "no_debug_ranges", "-c", script]
-    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "50\n"
 
 
 @pytest.mark.parametrize("seed", range(5))

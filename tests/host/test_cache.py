@@ -152,14 +152,33 @@ def test_the_command_is_exact_without_columns(without_columns):
 
 
 @pytest.mark.parametrize("is_generated", [False, True])
-def test_a_host_without_columns_warns_and_spoils_nothing(without_columns, is_generated):
+def test_a_host_without_columns_is_refused(without_columns, is_generated):
     if is_generated:
         output_of(python("-m", "intopy", "transpile", "m.lua", "-o", "m.py"))
     host = "-c", "import intopy; intopy.install(); import m"
     status, output, errors = without_columns(*host)
-    assert status == 0 and "m.lua:1: attempt to index a nil value" in output
-    assert errors.count("RuntimeWarning") == 1
+    assert (status, output) == (1, "") and "run it without them" in errors
     assert "(field 'a')" in output_of(python(*host))
+
+
+def test_a_generated_program_without_columns_says_so_in_one_line(without_columns):
+    output_of(python("-m", "intopy", "transpile", "m.lua", "-o", "m.py"))
+    status, output, errors = without_columns("m.py")
+    assert (status, output, errors.count("\n")) == (1, "", 1)
+    assert "no_debug_ranges" in errors
+
+
+def test_a_runtime_without_columns_runs_no_code(without_columns):
+    host = "from intopy.lua import LuaRuntime; print(LuaRuntime().eval('1'))"
+    status, output, errors = without_columns("-c", host)
+    assert (status, output) == (1, "") and "run it without them" in errors
+
+
+def test_bytecode_that_was_compiled_without_columns_is_discarded(without_columns):
+    output_of(python("-m", "intopy", "transpile", "m.lua", "-o", "m.py", "--library"))
+    output_of(without_columns("-m", "py_compile", "m.py"))
+    assert "no_debug_ranges" in python("-c", "import m")[2]
+    assert "(field 'a')" in output_of(python("-c", "import m"))
 
 
 def test_the_limit_on_digits_is_part_of_the_key(workspace, cache_folder):

@@ -6,14 +6,17 @@ import gc
 import os
 import sys
 
-from intopy.runtime import columns
-
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def main(arguments: list[str] | None = None) -> int:
+    try:
+        from intopy.runtime.cpython import columns
+    except ImportError as error:  # It has found this Python unfit.
+        print(f"intopy: {error}", file=sys.stderr)
+        return 1
     if arguments is None and not columns.are_kept():
-        _restart_with_columns()
+        _restart_without(columns.OPTION, columns.VARIABLE)
     arguments = sys.argv[1:] if arguments is None else arguments
     # Modules and trees are long-lived, so looking for cycles among them is waste.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
@@ -32,14 +35,14 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
 
 
-def _restart_with_columns() -> None:
+def _restart_without(option: str, variable: str) -> None:
     """Programs run exactly only with columns, and Python chooses when it starts."""
     count = len(sys.orig_argv) - len(sys.argv[1:])
     if sys.orig_argv[count:] != sys.argv[1:]:
         return  # Another program made up the arguments, and must not run twice.
     # Python accepts any name after -X, however that is joined to other options.
-    options = [it.replace(columns.OPTION, "unused") for it in sys.orig_argv[1:count]]
-    if os.environ.pop(columns.VARIABLE, None) or options != sys.orig_argv[1:count]:
+    options = [it.replace(option, "unused") for it in sys.orig_argv[1:count]]
+    if os.environ.pop(variable, None) or options != sys.orig_argv[1:count]:
         words = [sys.executable, *options, *sys.argv[1:]]
         if sys.platform == "win32":
             import subprocess

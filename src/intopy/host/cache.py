@@ -16,7 +16,7 @@ from typing import Final
 from zlib import adler32, crc32
 
 import intopy
-from intopy.runtime import columns
+from intopy.runtime.cpython import columns
 
 VARIABLE: Final = "INTOPY_CACHE"
 MAXIMUM_BYTES: Final = 256 << 20

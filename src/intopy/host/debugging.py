@@ -5,11 +5,11 @@ from __future__ import annotations
 import linecache
 import os
 from contextlib import suppress
-from itertools import islice
 from pdb import Pdb
 from types import FrameType, TracebackType
 
 from intopy.languages import registry
+from intopy.runtime.cpython.bytecode import position_at
 
 
 class Debugger(Pdb):
@@ -46,7 +46,7 @@ class Debugger(Pdb):
 def _stands_for_source(frame: FrameType) -> bool:
     """What starts a module has site 0, and its last return may lie past its end."""
     code = frame.f_code
-    line, _, site, _ = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+    line, _, site, _ = position_at(code, frame.f_lasti)
     _supply_lines(code.co_filename)
     return bool(site and linecache.getline(code.co_filename, line or 0))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType, TracebackType
 from typing import TYPE_CHECKING, Final, TypeAlias
 
-from intopy.runtime import columns
+from intopy.runtime.cpython import columns
 from intopy.runtime.main_program import PROGRAM_NAME, run_main
 
 if TYPE_CHECKING:
@@ -60,8 +60,9 @@ def missing_export(frame: FrameType, name: str, reason: str) -> BaseException:
 
 
 def check_interface(frame: FrameType, wanted: int, present: int, source: str) -> None:
-    if not columns.are_kept():
+    if not columns.has_columns(frame.f_code):
         columns.discard_bytecode_of(frame.f_code.co_filename)
+        raise refusal(frame, columns.MISSING)
     if wanted != present:
         raise refusal(
             frame,

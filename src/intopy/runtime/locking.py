@@ -1,17 +1,16 @@
 """The lock that makes each call into a runtime whole.
 
 Unlike `threading.RLock` it knows its owner, which lets it see a deadlock. It also costs
-less: the GIL changes hands only at calls and loops, and between lines under a debugger,
-so a test and a store on one line are atomic.
+less, where a test and a store on one line are atomic.
 """
 
 from __future__ import annotations
 
-import sys
 from _thread import LockType, RLock, allocate_lock, get_ident
 from collections.abc import Callable
 from typing import Final, TypeVar, TypeVarTuple
 
+from intopy.runtime.cpython.threads import PLAIN_LINES_ARE_ATOMIC, awaited_importer
 from intopy.runtime.deep_calls import awaited_threads
 
 Result = TypeVar("Result")
@@ -19,7 +18,7 @@ Arguments = TypeVarTuple("Arguments")
 
 # A lock's owner is a thread, or 0 if anyone may take it, or this if only `acquire` may.
 _RESERVED: Final = -1
-NOBODY: Final = 0 if getattr(sys, "_is_gil_enabled", lambda: True)() else _RESERVED
+NOBODY: Final = 0 if PLAIN_LINES_ARE_ATOMIC else _RESERVED
 # How often a waiting thread looks for a deadlock.
 _POLL_SECONDS: Final = 0.05
 # The lock that each thread waits for.
@@ -134,14 +133,5 @@ def _waits_between(lock: CallLock, thread: int) -> list[int]:
         if (wanted := _wanted.get(waiter)) is not None:
             waiter = wanted.owner
         else:
-            waiter = awaited_threads.get(waiter) or _awaited_importer(waiter)
+            waiter = awaited_threads.get(waiter) or awaited_importer(waiter)
     return chain
-
-
-def _awaited_importer(thread: int) -> int | None:
-    """The thread that is running a module which this one is waiting to import."""
-    waits = getattr(sys.modules.get("_frozen_importlib"), "_blocking_on", {})
-    found = waits.get(thread)
-    # From Python 3.12 it is a list of locks.
-    locks = found[-1:] if isinstance(found, list) else [found]
-    return next((getattr(lock, "owner", None) for lock in locks), None)

@@ -11,7 +11,13 @@ from bisect import bisect_right
 from types import CodeType
 from typing import Final, TypeAlias
 
-from intopy.runtime.columns import warn_of_loss
+from intopy.runtime.cpython.bytecode import (
+    Position,
+    belongs_to_statement,
+    offsets_from_the_end,
+    positions_by_offset,
+)
+from intopy.runtime.cpython.columns import MISSING, has_columns
 
 # First line, last line, parameter count, whether vararg, upvalues.
 FunctionRow: TypeAlias = tuple[int, int, int, bool, tuple[tuple[str, str], ...]]
@@ -22,7 +28,6 @@ SiteRow: TypeAlias = tuple[int, int, tuple[str, ...], bool]
 Span: TypeAlias = tuple[int, int, int, int, int, int]
 # Functions, sites, names of blocks, and spans, which only a file has.
 Rows: TypeAlias = tuple[list[FunctionRow], list[SiteRow], list[str], list[Span] | None]
-_Position: TypeAlias = tuple[int | None, int | None, int | None, int | None]
 
 NO_FUNCTION: Final = -1
 # Site 0, for code that stands for nothing in the source.
@@ -73,7 +78,7 @@ class SiteMap:
         self._blocks = frozenset((*blocks, *_COMPREHENSIONS))
         # By identity, since hashing code is slow. `_positions` keeps the code alive.
         self._found: dict[tuple[int, int], Site] = {}
-        self._positions: dict[int, tuple[CodeType, list[_Position]]] = {}
+        self._positions: dict[int, tuple[CodeType, list[Position]]] = {}
         self._owners: dict[int, int] = {}
 
     @staticmethod
@@ -123,26 +128,23 @@ class SiteMap:
         if self.rows is None:
             return NO_FUNCTION
         if id(code) not in self._owners:
-            from opcode import opname
-
-            bytecode = code.co_code
-            offsets = range(len(bytecode) - 2, -1, -2)
-            returns = [at for at in offsets if opname[bytecode[at]][:7] == "RETURN_"]
-            owners = (self._row_at(code, at)[0] for at in (*returns, *offsets))
+            owners = (self._row_at(code, at)[0] for at in offsets_from_the_end(code))
             known = (owner for owner in owners if owner != NO_FUNCTION)
             self._owners[id(code)] = next(known, NO_FUNCTION)
         return self._owners[id(code)]
 
     def _row_at(self, code: CodeType, offset: int) -> SiteRow:
         if id(code) not in self._positions:
-            self._positions[id(code)] = code, list(code.co_positions())
-        line, end_line, column, end_column = self._positions[id(code)][1][offset // 2]
+            self._positions[id(code)] = code, positions_by_offset(code)
+        line, end_line, column, end_column = self._positions[id(code)][1][offset]
         if line is None or end_line is None:
             return NOWHERE
         if self.rows is None:
             return 0, line, (), False
         if column is None or end_column is None:
-            return self._row_on_line(line)
+            if not has_columns(code):
+                raise RuntimeError(f"{code.co_filename}: {MISSING}")
+            return NOWHERE
         if self._spans is None:
             site, statement = column, end_column - column
         elif end_column:
@@ -151,19 +153,9 @@ class SiteMap:
             )
         else:
             return NOWHERE
-        if statement and _belongs_to_statement(code.co_code, offset):
+        if statement and belongs_to_statement(code, offset):
             site = statement
         return self._sites[site]
-
-    def _row_on_line(self, line: int) -> SiteRow:
-        """The best that can be done when Python was told to keep no columns."""
-        warn_of_loss()
-        if self._spans is None:
-            rows = [row for row in self._sites if row[1] == line]
-        else:
-            spans = (span for span in self._spans if span[0] <= line <= span[2])
-            rows = [self._sites[span[4]] for span in spans]
-        return (rows[-1][0], rows[-1][1], (), False) if rows else NOWHERE
 
 
 def _enclosing(
@@ -175,20 +167,3 @@ def _enclosing(
         if spans[index][2:4] >= (end_line, end_column):
             return spans[index][4:]
     return 0, 0
-
-
-def _belongs_to_statement(bytecode: bytes, offset: int) -> bool:
-    """From 3.12, the steps of `for` and `with` take their expression's position."""
-    from opcode import opname
-
-    following = offset + 2
-    while not bytecode[offset]:  # an inline cache
-        offset -= 2
-    name = opname[bytecode[offset]]
-    if name != "CALL":
-        return name in ("FOR_ITER", "BEFORE_WITH", "WITH_EXCEPT_START")
-    if opname[bytecode[offset - 2]] == "LOAD_SPECIAL":  # `__enter__`, from 3.14
-        return True
-    while not bytecode[following]:
-        following += 2
-    return opname[bytecode[following]] == "POP_TOP"

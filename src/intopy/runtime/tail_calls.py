@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import chain, cycle
-from opcode import opmap
 from types import CodeType, FrameType, FunctionType
 from typing import Final, TypeVar
 from weakref import ref
+
+from intopy.runtime.cpython.bytecode import returns_next
 
 Relay = TypeVar("Relay", bound=Callable[..., object])
 
@@ -60,27 +61,7 @@ def leads_to_trampoline(
             return True
         if key not in frame.f_globals and id(code) not in _relays:
             return False
-        if not _returns_next(code.co_code, frame.f_lasti):
+        if not returns_next(code, frame.f_lasti):
             return False
         frame = frame.f_back
     return False
-
-
-def _returns_next(bytecode: bytes, offset: int) -> bool:
-    """Whether the instruction after this one returns its result."""
-    offset += 2
-    while not bytecode[offset]:  # an inline cache
-        offset += 2
-    # Leaving a `for` first drops its iterator from under the result, and from 3.15
-    # its index too.
-    while bytecode[offset] == _SWAP:
-        depth = bytecode[offset + 1]
-        start, offset = offset + 2, offset + 2 * depth
-        if bytecode[start:offset:2].strip(_POP_TOP):
-            return False
-    return bytecode[offset] == _RETURN_VALUE
-
-
-_RETURN_VALUE: Final = opmap["RETURN_VALUE"]
-_SWAP: Final = opmap["SWAP"]
-_POP_TOP: Final = bytes([opmap["POP_TOP"]])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from types import FrameType, TracebackType
 from typing import Final
 
+from intopy.runtime.cpython.columns import has_columns
 from intopy.runtime.positions import SiteMap
 
 _RAISE: Final = compile("raise LookupError", "", "exec")
@@ -36,7 +37,9 @@ def point_into_grammar(error: Exception, path: str, grammar: str) -> None:
     rebuilt = None
     for entry in reversed(list(entries(error))):
         frame, offset, line = entry.tb_frame, entry.tb_lasti, entry.tb_lineno
-        is_generated = frame.f_globals.get("__file__") == path
+        is_generated = frame.f_globals.get("__file__") == path and has_columns(
+            frame.f_code
+        )
         if is_generated and (origin := sites.site(frame.f_code, offset).line):
             frame, offset, line = _twin(frame, grammar), -1, origin
         rebuilt = TracebackType(rebuilt, frame, offset, line)

@@ -11,12 +11,12 @@ from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Final, Literal, TypeAlias
 
+from intopy.runtime.cpython.star_calls import limit_star_calls
 from intopy.runtime.lua.access import fields
 from intopy.runtime.lua.errors import LuaError, throw
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.state import DEFAULT_STATE, State, current_state
 from intopy.runtime.lua.values import Function, Results, Table, Value, from_text
-from intopy.runtime.star_calls import limit_star_calls
 
 RUN_KEY: Final = "__lua_run__"
 Stage: TypeAlias = Literal["loading", "running", "imported"]

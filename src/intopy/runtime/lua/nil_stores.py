@@ -6,18 +6,19 @@ the table changes its class until the store arrives, and then does it by subscri
 
 from __future__ import annotations
 
-from dis import get_instructions
 from functools import lru_cache
 from sys import _getframe
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Final
 
+from intopy.runtime.cpython.disassembly import store_receivers
 from intopy.runtime.lua.access import View
 from intopy.runtime.lua.classes import subclass
 from intopy.runtime.lua.stack import CHUNK_KEY
 from intopy.runtime.lua.tables import set_slot
 from intopy.runtime.lua.values import Table, Value
 
+_receivers: Final = lru_cache(maxsize=64)(store_receivers)
 _former_classes: Final[dict[int, type[Table]]] = {}
 
 
@@ -43,15 +44,3 @@ def expect_nil() -> None:
             )
         _former_classes[id(table)] = type(table)
         set_slot(table, "__class__", classes.awaiting_nil)
-
-
-@lru_cache(maxsize=64)
-def _receivers(code: CodeType) -> dict[int, str]:
-    """For each offset in a call whose result goes to `variable.field`, the variable."""
-    steps = [step for step in get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    return {
-        offset: load.argval
-        for call, load, store in zip(steps, steps[1:], steps[2:], strict=False)
-        if store.opname == "STORE_ATTR" and load.opname.startswith("LOAD_")
-        for offset in range(call.offset, load.offset)
-    }

@@ -7,16 +7,12 @@ runs it in its turn. Stored files depend on that.
 
 from __future__ import annotations
 
-from itertools import pairwise
 from sys import _getframe, exception
 from types import CodeType
-from typing import TYPE_CHECKING, Final, NoReturn
+from typing import Final, NoReturn
 from weakref import finalize
 
 from intopy.runtime.lua.stack import CHUNK_KEY
-
-if TYPE_CHECKING:
-    from dis import Instruction
 
 
 class Refusal(Exception):
@@ -31,11 +27,6 @@ class Unsure:
 
 UNSURE: Final = Unsure()
 REFUSED: Final = (TypeError, AttributeError, ArithmeticError, Refusal)
-_HARMLESS: Final = (
-    *("LOAD_CONST", "LOAD_DEREF", "LOAD_FAST", "LOAD_GLOBAL", "STORE_DEREF"),
-    *("STORE_FAST", "JUMP", "POP_JUMP", "NOP", "RETURN", "TO_BOOL", "UNARY_NOT"),
-    *("LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT", "NOT_TAKEN"),
-)
 # The offsets of each function's attempts. By identity, since hashing code is slow.
 _attempts: Final[dict[int, frozenset[int]]] = {}
 
@@ -85,38 +76,12 @@ def refuse_in_attempt() -> None:
 
 
 def _find_attempts(code: CodeType, names: dict[str, object]) -> frozenset[int]:
-    offsets: set[int] = set()
+    found: frozenset[int] = frozenset()
     if any(names.get(name) is REFUSED for name in code.co_names):
-        for steps in _attempts_in(code, names):
-            offsets.update(step.offset for step in steps)
-            # Nothing can fail after a last comparison, so it is never redone.
-            # An attempt that may give up without an exception mentions `UNSURE`.
-            failable = [
-                step
-                for step in steps
-                if not step.opname.startswith(_HARMLESS)
-                or (step.opname == "LOAD_GLOBAL" and names.get(step.argval) is UNSURE)
-            ]
-            if failable and failable[-1].opname == "COMPARE_OP":
-                offsets.remove(failable[-1].offset)
-    found = _attempts[id(code)] = frozenset(offsets)
+        from intopy.runtime.cpython.disassembly import repeatable_offsets
+
+        # An attempt that may give up without an exception mentions `UNSURE`.
+        found = repeatable_offsets(code, names, REFUSED, UNSURE)
+    _attempts[id(code)] = found
     finalize(code, _attempts.pop, id(code), None).atexit = False
     return found
-
-
-def _attempts_in(code: CodeType, names: dict[str, object]) -> list[list[Instruction]]:
-    from dis import Bytecode
-
-    bytecode = Bytecode(code)
-    steps = {step.offset: step for step in bytecode if step.opname != "EXTENDED_ARG"}
-    # By the offset of its handler, whose second step loads what it catches.
-    attempts: dict[int, list[Instruction]] = {
-        step.offset: []
-        for step, following in pairwise(steps.values())
-        if step.opname == "PUSH_EXC_INFO" and names.get(following.argval) is REFUSED
-    }
-    for entry in bytecode.exception_entries:  # type: ignore[attr-defined]
-        if entry.target in attempts:
-            covered = range(entry.start, entry.end, 2)
-            attempts[entry.target] += filter(None, map(steps.get, covered))
-    return list(attempts.values())

@@ -11,7 +11,7 @@ from sys import _getframe
 from types import CodeType, FrameType, FunctionType, TracebackType
 from typing import Final, TypeVar
 
-from intopy.runtime.code_objects import code_within
+from intopy.runtime.cpython.code_objects import code_within
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Table, Value, from_text
 from intopy.runtime.positions import NO_FUNCTION, Site, SiteMap

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from sys import _getframe
 from types import FunctionType, MethodType
-from typing import Final, TypeAlias, final
+from typing import TypeAlias, final
 
+from intopy.runtime.cpython.code_objects import takes_any_count
 from intopy.runtime.generated import ORIGIN_KEY
 from intopy.runtime.scheme.values import (
     Opaque,
@@ -26,8 +27,6 @@ __all__ = ["direct_tail_callees"]
 # What remains to be done with a value.
 Rest: TypeAlias = Callable[[Value], Value]
 Thunk: TypeAlias = Callable[[], Value]
-
-_VARIADIC: Final = 0x04
 
 
 class Capture(BaseException):
@@ -143,7 +142,7 @@ def case_lambda(*clauses: Procedure) -> Procedure:
     for clause in clauses:
         assert isinstance(clause, FunctionType)
         code = clause.__code__
-        shapes.append((code.co_argcount, code.co_flags & _VARIADIC, clause))
+        shapes.append((code.co_argcount, takes_any_count(code), clause))
 
     @relay
     def dispatch(*arguments: Value) -> Value:

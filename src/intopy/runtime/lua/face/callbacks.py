@@ -14,7 +14,7 @@ from types import CellType, CodeType, FrameType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Final
 from weakref import ref
 
-from intopy.runtime.code_objects import code_within
+from intopy.runtime.cpython.code_objects import code_within
 from intopy.runtime.lua.face.crossing import inward
 from intopy.runtime.lua.face.kinds import NAMES, Kind, argument_kind, result_kind
 from intopy.runtime.lua.face.shapes import (

@@ -6,7 +6,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Final
 
-from intopy.runtime.code_objects import code_within
+from intopy.runtime.cpython.code_objects import code_within
 from intopy.runtime.lua.face.shapes import (
     Shape,
     as_tuple,

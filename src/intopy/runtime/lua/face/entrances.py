@@ -15,6 +15,7 @@ from functools import partial
 from types import FunctionType
 from typing import TYPE_CHECKING, Final
 
+from intopy.runtime.cpython.code_objects import takes_any_count
 from intopy.runtime.locking import NOBODY
 from intopy.runtime.lua.face.coroutines import start_coroutine
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
     from intopy.runtime.lua.face.bridge import Bridge
 
 # `inspect.CO_VARARGS`, which is slow to import.
-_HAS_STAR: Final = 4
 _NAMES: Final = NAMES | {
     "__name__": __name__,
     "ABSENT": ABSENT,
@@ -119,7 +119,7 @@ def _fixed_count(function: FunctionType) -> int | None:
     if count > MOST_VALUES or CHUNK_KEY not in function.__globals__:
         return None
     ignores_the_rest = code.co_varnames[count : count + 1] in (("_",), ("_unused",))
-    has_star = code.co_flags & _HAS_STAR and not code.co_kwonlyargcount
+    has_star = takes_any_count(code) and not code.co_kwonlyargcount
     return count if has_star and ignores_the_rest else None
 
 

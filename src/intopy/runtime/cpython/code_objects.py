@@ -1,6 +1,14 @@
-"""The code that lies inside other code."""
+"""What a code object tells of its function, without the cost of `inspect`."""
 
 from types import CodeType
+from typing import Final
+
+_VARARGS: Final = 0x04
+
+
+def takes_any_count(code: CodeType) -> bool:
+    """Whether it has a `*` parameter."""
+    return bool(code.co_flags & _VARARGS)
 
 
 def code_within(code: CodeType) -> CodeType:

@@ -1,0 +1,62 @@
+"""What a running instruction is, told by its code and a frame's `f_lasti`."""
+
+from __future__ import annotations
+
+from itertools import islice
+from opcode import opmap, opname
+from types import CodeType
+from typing import Final, TypeAlias
+
+# Line, end line, column, end column.
+Position: TypeAlias = tuple[int | None, int | None, int | None, int | None]
+
+_RETURN_VALUE: Final = opmap["RETURN_VALUE"]
+_SWAP: Final = opmap["SWAP"]
+_POP_TOP: Final = bytes([opmap["POP_TOP"]])
+
+
+def positions_by_offset(code: CodeType) -> list[Position]:
+    return [position for position in code.co_positions() for _ in range(2)]
+
+
+def position_at(code: CodeType, offset: int) -> Position:
+    return next(islice(code.co_positions(), offset // 2, None))
+
+
+def offsets_from_the_end(code: CodeType) -> list[int]:
+    """Of every instruction, with those that return first."""
+    bytecode = code.co_code
+    offsets = range(len(bytecode) - 2, -1, -2)
+    return [at for at in offsets if opname[bytecode[at]][:7] == "RETURN_"] + [*offsets]
+
+
+def returns_next(code: CodeType, offset: int) -> bool:
+    """Whether the instruction after this one returns its result."""
+    bytecode = code.co_code
+    offset += 2
+    while not bytecode[offset]:  # an inline cache
+        offset += 2
+    # Leaving a `for` first drops its iterator from under the result, and from 3.15
+    # its index too.
+    while bytecode[offset] == _SWAP:
+        depth = bytecode[offset + 1]
+        start, offset = offset + 2, offset + 2 * depth
+        if bytecode[start:offset:2].strip(_POP_TOP):
+            return False
+    return bytecode[offset] == _RETURN_VALUE
+
+
+def belongs_to_statement(code: CodeType, offset: int) -> bool:
+    """From 3.12, the steps of `for` and `with` take their expression's position."""
+    bytecode = code.co_code
+    following = offset + 2
+    while not bytecode[offset]:  # an inline cache
+        offset -= 2
+    name = opname[bytecode[offset]]
+    if name != "CALL":
+        return name in ("FOR_ITER", "BEFORE_WITH", "WITH_EXCEPT_START")
+    if opname[bytecode[offset - 2]] == "LOAD_SPECIAL":  # `__enter__`, from 3.14
+        return True
+    while not bytecode[following]:
+        following += 2
+    return opname[bytecode[following]] == "POP_TOP"
