@@ -14,7 +14,7 @@ from typing import Final, Literal, TypeAlias
 from intopy.runtime.cpython.star_calls import limit_star_calls
 from intopy.runtime.lua.access import fields
 from intopy.runtime.lua.errors import LuaError, throw
-from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, short_source
+from intopy.runtime.lua.stack import CHUNK_KEY, STATE_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.state import DEFAULT_STATE, State, current_state
 from intopy.runtime.lua.values import Function, Results, Table, Value, from_text
 
@@ -52,10 +52,11 @@ def instantiate(
 ) -> Function:
     """The chunk as a function. A `LuaError` from here has met no message handler."""
     scope = fields(environment)
+    names = {"__name__": "<lua>", CHUNK_KEY: chunk, STATE_KEY: id(current_state())}
 
     def execute(run: Run) -> Results:
         with suppress(ChunkEnd):
-            exec(code, {"__name__": "<lua>", CHUNK_KEY: chunk, RUN_KEY: run})
+            exec(code, {**names, RUN_KEY: run})
         return run.results
 
     def run_afresh(*arguments: Value) -> Results:

@@ -20,6 +20,8 @@ Builtin = TypeVar("Builtin", bound=Callable[..., object])
 
 # The global that marks a module as generated from Lua. It holds a `ChunkInfo`.
 CHUNK_KEY: Final = "__lua_chunk__"
+# Holds the `id` of the state that loaded the module, unless Python itself did.
+STATE_KEY: Final = "__lua_state__"
 _MAX_SOURCE_LENGTH: Final = 59
 # By identity, since hashing code is slow.
 _builtins: Final[dict[int, CodeType]] = {}

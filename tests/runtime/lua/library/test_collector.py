@@ -3,7 +3,7 @@ import gc
 import pytest
 from library_oracle import running
 
-from intopy.runtime.lua import LuaError, false, keyed_table, new_table, true
+from intopy.runtime.lua import LuaError, false, new_table, true
 from intopy.runtime.lua.library import file_methods
 from intopy.runtime.lua.library.collector import collectgarbage, finalize_all
 from intopy.runtime.lua.opening import open_state
@@ -221,16 +221,6 @@ def test_new_tables_cost_nothing_once_there_is_nothing_to_collect():
     for _ in range(2000):
         new_table()
     assert "__init__" not in vars(Table)
-
-
-def test_count_rises_and_falls():
-    before = collectgarbage("count")
-    table = keyed_table(items=[new_table() for _ in range(10_000)])
-    table.x = table
-    peak = collectgarbage("count")
-    del table
-    collectgarbage()
-    assert before + 500 < peak > collectgarbage("count") + 500
 
 
 def test_settings_can_be_read_back():

@@ -20,7 +20,7 @@ from intopy.runtime.lua.classes import WeakHooks
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.failures import emit_warning
 from intopy.runtime.lua.library.files import close_files
-from intopy.runtime.lua.library.memory import Gauge, bytes_in_use
+from intopy.runtime.lua.library.memory import Gauge
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.library.streams import File
 from intopy.runtime.lua.library.sweeping import Heap, Sweep, collect_cycles
@@ -95,6 +95,7 @@ class Collector(Userdata):
             dropped, File.dropped = File.dropped, outer
             self.is_busy_ = False
             self.debt_ = 0
+            self.gauge_.forget()
             self.least_bytes_ = sys.maxsize
             for file in dropped:
                 file.discard()
@@ -151,7 +152,7 @@ class Collector(Userdata):
         # Lua collects as it allocates, so the next new table gets the first chance.
         self.owe(WeakHooks.STORE_SAMPLE * _DEBT_PER_OBJECT, allowances=2)
         if not self.debt_:
-            self.least_bytes_ = self.gauge_.read(is_afresh=True)
+            self.least_bytes_ = self.gauge_.read()
 
     def wake(self) -> None:
         """Starts to count new tables."""
@@ -266,7 +267,7 @@ def collectgarbage(
     if collector.is_busy_:
         return None
     if option == "count":
-        return bytes_in_use() / 1024
+        return collector.gauge_.read() / 1024
     if option == "step":
         return boolean(collector.step(numbers[0]))
     if option == "isrunning":

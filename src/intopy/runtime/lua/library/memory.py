@@ -1,56 +1,77 @@
-"""Estimates of the memory in use, which fall when it is freed."""
+"""How much memory a state keeps alive."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
-from functools import cache
+from gc import get_referents
+from itertools import islice
+from sys import _getframe, getsizeof
 from time import perf_counter
+from types import CodeType
 from typing import Final
 
-# Python counts its small objects, but not their sizes.
-_AVERAGE_BLOCK: Final = 64
-_REST_PER_READING: Final = 10
+from intopy.runtime.lua.reachability import reachable, roots, waiting_frame
+from intopy.runtime.lua.state import State, current_state
+from intopy.runtime.lua.threads import Thread
+from intopy.runtime.lua.values import NO_ENTRIES, Table
+
+# A coroutine's stack, before it has any frames.
+STACK_SIZE: Final = 12 << 10
+# What the allocator adds to an object, on average.
+_PADDING: Final = 8
+# `getsizeof` leaves out an instance's attributes, and the room that is kept for more.
+_ATTRIBUTE_SIZE: Final = 12
+_BATCH: Final = 1024
+# A gauge may take this share of the time, and save up so many seconds of it.
+_SHARE_OF_TIME: Final = 0.03
+_MOST_SAVED: Final = 0.05
 
 
-def bytes_in_use() -> int:
-    return sys.getallocatedblocks() * _AVERAGE_BLOCK + bytes_in_large_objects()
-
-
-def bytes_in_large_objects() -> int:
-    """What `malloc` has given out, which only the GNU C library tells; otherwise 0."""
-    return _malloc_meter()()
+def bytes_in_use(state: State, check: Callable[[], None] = lambda: None) -> int:
+    """Takes time by the number of objects. `check` is called often, and may raise."""
+    total = 0
+    objects = reachable(state, roots(state, _getframe(1)))
+    while batch := [*islice(objects, _BATCH)]:
+        total += sum(map(getsizeof, batch)) + _PADDING * len(batch)
+        for each in batch:
+            if isinstance(each, Table):
+                if getattr(each, "hash_", None) is NO_ENTRIES:
+                    total += _ATTRIBUTE_SIZE * len(get_referents(each))
+            elif type(each) is CodeType:
+                total += len(each.co_code)
+            elif isinstance(each, Thread) and waiting_frame(each):
+                total += STACK_SIZE
+        check()
+    return total
 
 
 class Gauge:
-    """Reads `bytes_in_large_objects` seldom, as a fragmented heap makes that slow."""
+    """Measures the running state, but repeats itself to a program that asks often."""
 
     def __init__(self) -> None:
-        self._reading = 0
-        self._due = 0.0
+        self._reading: int | None = None
+        self._last_cost = 0.0
+        # The seconds that it may spend, as of a moment.
+        self._credit = _MOST_SAVED
+        self._moment = perf_counter()
 
-    def read(self, is_afresh: bool = False) -> int:
-        if (start := perf_counter()) >= self._due or is_afresh:
-            self._reading = bytes_in_large_objects()
-            self._due = start + (perf_counter() - start) * _REST_PER_READING
+    def read(self) -> int:
+        start = perf_counter()
+        credit = min(
+            self._credit + (start - self._moment) * _SHARE_OF_TIME, _MOST_SAVED
+        )
+        # However large the state, a reading before a job and one after it are both new.
+        if self._reading is None or credit > -2 * self._last_cost:
+            state = current_state()
+            if state.meter is None:
+                self._reading = bytes_in_use(state)
+            else:
+                self._reading = bytes_in_use(state, state.meter.refuel)
+            self._moment = perf_counter()
+            self._last_cost = self._moment - start
+            self._credit = max(credit - self._last_cost, -3 * self._last_cost)
         return self._reading
 
-
-@cache
-def _malloc_meter() -> Callable[[], int]:
-    import ctypes
-
-    class Statistics(ctypes.Structure):
-        _fields_ = (("sizes", ctypes.c_size_t * 10),)
-
-    statistics = getattr(ctypes.CDLL(None), "mallinfo2", None)
-    if statistics is None:
-        return int
-    statistics.restype = Statistics
-
-    def measure() -> int:
-        sizes: list[int] = statistics().sizes[:]
-        mapped, allocated = sizes[4], sizes[7]
-        return mapped + allocated
-
-    return measure
+    def forget(self) -> None:
+        """Makes the next reading a new one."""
+        self._reading = None
