@@ -122,6 +122,28 @@ def test_ctrl_c_stops_a_program(name):
     assert line == "intopy: interrupted"
 
 
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        (
+            "a.lua",
+            """log = io.open("log", "w") log:write("kept")
+            io.open("started", "w"):close() while true do end""",
+        ),
+        (
+            "a.scm",
+            """(define log (open-output-file "log")) (write-string "kept" log)
+            (close-port (open-output-file "started")) (let loop () (loop))""",
+        ),
+    ],
+    ids=["lua", "scheme"],
+)
+def test_ctrl_c_keeps_what_a_program_has_written(name, source):
+    write({name: source})
+    only_line(interrupt(["run", name], "started", os.kill), 130)
+    assert Path("log").read_text() == "kept"
+
+
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_stops_a_folder(kill, jobs, cache_folder):

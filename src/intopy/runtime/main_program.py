@@ -47,7 +47,7 @@ def run_main(program: Callable[[], int]) -> int:
 
     An `OSError` from it is a failure to write its output, unless it names a file. Any
     other exception reaches the caller. Ctrl-C ends the process, since nothing can stop
-    a thread.
+    a thread that waits for input.
     """
     if _deep_thread == _thread.get_ident():
         return program()
@@ -65,6 +65,8 @@ def run_main(program: Callable[[], int]) -> int:
     except KeyboardInterrupt:
         try:
             report(b"interrupted")
+            # Each language writes out its open files there.
+            atexit._run_exitfuncs()
         finally:
             os._exit(_INTERRUPTED)
     return status
@@ -118,9 +120,17 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
 
     running.acquire()
     thresholds = gc.get_threshold()
-    if start_deep_thread(run) is None:
+    if (thread := start_deep_thread(run)) is None:
         return program()
-    _pace_collector_until(running)
+    try:
+        _pace_collector_until(running)
+    except KeyboardInterrupt:
+        from intopy.runtime.cpython.interrupts import interrupt_thread
+
+        # It must not write to its files while they are being flushed.
+        interrupt_thread(thread)
+        has_finished(running)
+        raise
     gc.set_threshold(*thresholds)
     if failures:
         raise failures[0]
