@@ -136,6 +136,26 @@ def test_watch_follows_changes_and_survives_faults(workspace, source):
     assert process.returncode == 130
 
 
+@pytest.mark.parametrize("source", ["src", "src/a.scm"])
+def test_watch_follows_what_a_source_includes(workspace, source):
+    def wait_for(text):
+        while not (output.exists() and text in output.read_text()):
+            assert process.stderr.readline()
+
+    output = Path("build/a.py")
+    write({"src/a.scm": '(include "part.txt")', "src/b.scm": "1"})
+    write({"lib/part.txt": '(display "one")'})
+    words = [*INTOPY, "transpile", source, "-o", "build/", "-Ilib", "-j2", "--watch"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            wait_for('"one"')
+            write({"lib/part.txt": '(display "two")'})
+            wait_for('"two"')
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+
+
 @pytest.mark.parametrize("change", ["moved", "deleted", "linked"])
 def test_watch_follows_a_replaced_folder_and_a_link(workspace, change):
     def wait_for(text):

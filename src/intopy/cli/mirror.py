@@ -81,7 +81,8 @@ class Mirror:
             progress(len(jobs)) as advance,
             in_parallel(_attempt, jobs, self.options.jobs) as results,
         ):
-            for job, result in results:
+            for job, (result, paths) in results:
+                transpiling.paths_sought.update(paths)
                 if isinstance(result, Exception):
                     self.faults.append((job.path, result))
                 else:
@@ -116,8 +117,9 @@ class Mirror:
         self.faults.append((str(error.filename), cannot("read", error.filename, error)))
 
 
-def _attempt(job: Job) -> bytes | Exception:
+def _attempt(job: Job) -> tuple[bytes | Exception, set[str]]:
+    """It may run in another process, so it also gives the paths that were sought."""
     try:
-        return transpiling.translate(job)
+        return transpiling.translate(job), transpiling.paths_sought
     except Exception as error:
-        return portable(error, job.path)
+        return portable(error, job.path), transpiling.paths_sought

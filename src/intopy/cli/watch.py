@@ -14,6 +14,7 @@ from typing import Final, NoReturn, TypeAlias
 from intopy.cli.common import UsageError, complain, say
 from intopy.host.faults import Failure
 from intopy.host.sources import files_under
+from intopy.host.transpiling import paths_sought
 from intopy.languages import registry
 
 _PAUSE_SECONDS: Final = 0.1
@@ -54,10 +55,11 @@ def _snapshots(source: Path) -> Iterator[_Snapshot]:
 
 
 def _stamps(source: Path) -> Iterator[tuple[Path, tuple[int, ...]]]:
-    for path in files_under(source, lambda error: None):
-        if path == source or registry.name_for(path.name):
-            stamp: tuple[int, ...] = ()
-            with suppress(OSError):
-                it = path.stat()
-                stamp = it.st_ino, it.st_size, it.st_mtime_ns, it.st_ctime_ns
-            yield path, stamp
+    files = files_under(source, lambda error: None)
+    sources = [path for path in files if path == source or registry.name_for(path.name)]
+    for path in *sources, *map(Path, paths_sought):
+        stamp: tuple[int, ...] = ()
+        with suppress(OSError):
+            it = path.stat()
+            stamp = it.st_ino, it.st_size, it.st_mtime_ns, it.st_ctime_ns
+        yield path, stamp

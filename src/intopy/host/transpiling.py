@@ -6,16 +6,19 @@ import marshal
 import os
 from functools import cache as once
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from intopy.host import cache
 from intopy.languages import registry
-from intopy.runtime.searching import Inputs
+from intopy.runtime.searching import Evidence, Inputs
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from intopy.emit.translation import Role
+
+# Where this process's translations have looked for libraries and included files.
+paths_sought: Final[set[str]] = set()
 
 
 class Job(NamedTuple):
@@ -31,6 +34,7 @@ def recall(job: Job, folders: Sequence[str] = ()) -> bytes | None:
     if stored is None:
         return None
     text, evidence = marshal.loads(stored)
+    _note_paths(evidence)
     return text if Inputs(job.path, folders).agrees_with(evidence) else None
 
 
@@ -39,9 +43,16 @@ def translate(job: Job, folders: Sequence[str] = ()) -> bytes:
     from intopy.host.generating import generate
 
     inputs = Inputs(job.path, folders)
-    text = generate(*job, inputs).encode()
+    try:
+        text = generate(*job, inputs).encode()
+    finally:
+        _note_paths(inputs.evidence())
     cache.keep(_key(job), marshal.dumps((text, inputs.evidence())))
     return text
+
+
+def _note_paths(evidence: Evidence) -> None:
+    paths_sought.update(evidence[1] if evidence else ())
 
 
 def _key(job: Job) -> cache.Key:
