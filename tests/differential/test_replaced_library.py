@@ -57,6 +57,21 @@ def test_a_change_shows_as_in_lua(change, tmp_path):
     assert "type_of(x)" in output and "string.rep(" in output
 
 
+@pytest.mark.parametrize("form", ["run", "plain file"])
+@pytest.mark.parametrize(
+    "loop", ["k, v in pairs(t)", "_, v in ipairs(t)", "v in t:gmatch()"]
+)
+def test_a_closing_value_that_would_miss_an_error_is_refused(loop, form, tmp_path):
+    text = f"""local log, t = arg, {{1}}
+        local closer = setmetatable({{}}, {{__close = function(_, e) log[1] = e end}})
+        function t.gmatch() return next, t, nil, closer end
+        load("pairs, ipairs = ...")(t.gmatch, t.gmatch)
+        pcall(function() for {loop} do error("lost") end end)"""
+
+    [error] = our_log(text, "library", form, tmp_path)
+    assert error.startswith("p.lua:5: a replaced pairs, ipairs or gmatch can't")
+
+
 @pytest.mark.parametrize(
     ("lua", "python"),
     [

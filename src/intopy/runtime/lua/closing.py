@@ -15,7 +15,7 @@ from intopy.runtime.lua.errors import (
 )
 from intopy.runtime.lua.protection import protected_call
 from intopy.runtime.lua.stack import after_error, after_unwinding
-from intopy.runtime.lua.state import current_state, metamethod
+from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.threads import running_strand
 from intopy.runtime.lua.values import Value, false, truthy
 
@@ -23,13 +23,12 @@ from intopy.runtime.lua.values import Value, false, truthy
 class closing:
     """`local name <close> = value`, around the rest of its block."""
 
-    __slots__ = ("value", "state")
+    __slots__ = ("value",)
 
     def __init__(self, value: Value, name: str) -> None:
         if truthy(value) and metamethod(value, "__close") is None:
             raise fault(f"variable '{name}' got a non-closable value")
         self.value = value
-        self.state = current_state()
 
     def __enter__(self) -> None:
         pass
@@ -46,10 +45,6 @@ class closing:
             self._close(None)
         elif isinstance(error, Unwinding):
             self._close_while_unwinding(error)
-        elif isinstance(error, GeneratorExit):
-            # Python may free a loop long after its state has stopped running.
-            if current_state() is self.state and not running_strand().is_discarded():
-                self._close(None)
         elif isinstance(error, (LuaError, *PYTHON_LIMITS)):
             converted = as_lua_error(error)
             try:

@@ -28,6 +28,7 @@ from intopy.runtime.lua.values import (
     Results,
     Table,
     Value,
+    truthy,
     wrap,
 )
 
@@ -184,8 +185,8 @@ def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
             return offer[1]  # type: ignore[return-value]  # several results each
         return _rows(count, loop, None, None)
     step, subject, control, closed = take(4, loop)
-    if closed is not None:
-        return _closed_after(iterate_rows(count, (step, subject, control)), closed)
+    if truthy(closed):
+        _refuse_closing(closed)
     if count == 2 and isinstance(subject, Table):
         if step is lua_next and control is None:
             return raw_pairs(subject)
@@ -228,12 +229,13 @@ def iterate(loop: Results) -> Iterator[Value]:
     return _rows(1, step, subject, control)
 
 
-def _closed_after(
-    rows: Iterator[tuple[Value, ...]], closed: Value
-) -> Iterator[tuple[Value, ...]]:
-    """For a replaced `pairs` or `gmatch`: Python closes a generator that it leaves."""
+def _refuse_closing(closed: Value) -> None:
+    """A loop over `pairs` or `gmatch` has no `with`, so can't see an error go by."""
     with closing(closed, "(for state)"):
-        yield from rows
+        raise fault(
+            "a replaced pairs, ipairs or gmatch can't give a loop a closing value;"
+            " put its four results in locals, and loop over those"
+        )
 
 
 class closing_loop(closing):

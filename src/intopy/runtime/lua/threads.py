@@ -98,10 +98,6 @@ class Strand:
     def before_closing(self, error: LuaError) -> None:
         """Called when an error is about to close a variable."""
 
-    def is_discarded(self) -> bool:
-        """Whether it is unwinding only so that its memory can be freed."""
-        return False
-
 
 active_strand: Final[ContextVar[Strand]] = ContextVar("active_strand")
 # Hot paths use `find_strand(None) or running_strand()`, which saves a frame.

@@ -87,9 +87,6 @@ class Fiber(Strand):
             self.defers_closing = False
             self.resumer.throw(LuaError, error, error.__traceback__)
 
-    def is_discarded(self) -> bool:
-        return self.owner() is None
-
     def adopt(self, outer: Strand) -> str:
         """Puts it under the running strand, or says why that can't be."""
         depth = outer.depth + 1 if type(outer) is Fiber else 1
