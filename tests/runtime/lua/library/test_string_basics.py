@@ -1,6 +1,7 @@
 """The simple `string` functions, and arithmetic on strings, agree with real Lua."""
 
 import itertools
+import subprocess
 
 import pytest
 from hypothesis import given
@@ -23,7 +24,10 @@ from intopy.runtime.lua.metatables import set_metatable
 
 @pytest.mark.parametrize("name", LIBRARIES)
 def test_contents(name):
-    assert set(LIBRARIES[name].__all__) == {key.decode() for key in LUA.eval(name)}
+    """lupa's build lacks the functions that lua5.4 keeps from 5.3."""
+    listing = f"for name in pairs({name}) do print(name) end"
+    real = subprocess.check_output(["lua5.4", "-e", listing], text=True)
+    assert set(LIBRARIES[name].__all__) == set(real.split())
 
 
 @pytest.mark.parametrize("name", ["sub", "byte"])
