@@ -2,6 +2,9 @@ import signal
 
 import pytest
 
+from intopy.runtime.lua.state import DEFAULT_STATE
+from intopy.runtime.lua.switching import enter_state
+
 # A shell's background job ignores Ctrl-C, and so would each program that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -34,3 +37,10 @@ def cache_folder(tmp_path, monkeypatch):
     folder = tmp_path / "cache"
     monkeypatch.setenv("INTOPY_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def default_lua_state():
+    """A runtime in steady use stays current, and would own a later test's tables."""
+    yield
+    enter_state(DEFAULT_STATE)

@@ -7,15 +7,14 @@ from typing import Final
 
 from intopy.runtime.lua import public_errors, stack
 from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.threads import MAX_NESTING, find_strand
+from intopy.runtime.lua.threads import MAX_NESTING, running_strand
 from intopy.runtime.lua.values import Function, Table, Userdata, Value, type_name
 
-# The handler of the innermost protected call, and how many of its runs are under way.
+# The handler of the innermost protected call. It may be left over from another state or
+# a copied context, so it counts only while the running strand has such a call.
 message_handler: Final[ContextVar[Function | None]] = ContextVar(
     "message_handler", default=None
 )
-_handler_depth: Final = ContextVar("handler_depth", default=0)
-_is_overflowing: Final = ContextVar("is_overflowing", default=False)
 _HANDLER_FAILED: Final = "error in error handling"
 
 # What a protected call catches; `as_lua_error` converts each.
@@ -45,16 +44,13 @@ class Unwinding(BaseException):
 
 def throw(value: Value) -> LuaError:
     """The error to raise for a value. An `xpcall` handler sees the stack intact."""
-    handler = message_handler.get()
+    strand = running_strand()
+    handler = message_handler.get() if strand.protections else strand.last_handler
     if handler is None:
-        strand = find_strand(None)
-        if strand is None or strand.protections or strand.last_handler is None:
-            return LuaError(value)
-        handler = strand.last_handler
-    depth = _handler_depth.get()
-    if depth > MAX_NESTING:
+        return LuaError(value)
+    if strand.handler_depth > MAX_NESTING:
         return LuaError(_HANDLER_FAILED)
-    _handler_depth.set(depth + 1)
+    strand.handler_depth += 1
     try:
         results = handler(value)
     except LuaError as error:
@@ -62,7 +58,7 @@ def throw(value: Value) -> LuaError:
     except RecursionError:
         return LuaError(_HANDLER_FAILED)
     finally:
-        _handler_depth.set(depth)
+        strand.handler_depth -= 1
     if isinstance(results, tuple):
         return LuaError(results[0] if results else None)
     return LuaError(results)
@@ -75,14 +71,17 @@ def as_lua_error(
         return error
     if isinstance(error, MemoryError):
         return LuaError("not enough memory")
-    if _is_overflowing.get():
+    strand = running_strand()
+    if use_handler and strand.is_overflowing:
         return LuaError(_HANDLER_FAILED)
-    outer = _is_overflowing.set(True)
-    try:
-        with stack.unwound_by(error) as place:
-            return (throw if use_handler else LuaError)(f"{place}stack overflow")
-    finally:
-        _is_overflowing.reset(outer)
+    with stack.unwound_by(error) as place:
+        if not use_handler:
+            return LuaError(f"{place}stack overflow")
+        try:
+            strand.is_overflowing = True
+            return throw(f"{place}stack overflow")
+        finally:
+            strand.is_overflowing = False
 
 
 def fault(message: str) -> LuaError:

@@ -14,7 +14,7 @@ from typing import Final
 from intopy.runtime.cpython.disassembly import store_receivers
 from intopy.runtime.lua.access import View
 from intopy.runtime.lua.classes import subclass
-from intopy.runtime.lua.stack import CHUNK_KEY
+from intopy.runtime.lua.stack import CHUNK_KEY, is_entry
 from intopy.runtime.lua.tables import set_slot
 from intopy.runtime.lua.values import Table, Value
 
@@ -31,7 +31,7 @@ def expect_nil() -> None:
     """For an operator that is about to give nil to generated code."""
     frame: FrameType | None = _getframe(1)
     while frame is not None and CHUNK_KEY not in frame.f_globals:
-        frame = frame.f_back
+        frame = None if is_entry(frame) else frame.f_back
     if frame is None or not (name := _receivers(frame.f_code).get(frame.f_lasti)):
         return
     variables = frame.f_locals

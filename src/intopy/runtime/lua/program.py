@@ -20,7 +20,8 @@ from intopy.runtime.lua.opening import open_state
 from intopy.runtime.lua.operators import length
 from intopy.runtime.lua.sources import SyntaxFailure, from_path, load_file, load_string
 from intopy.runtime.lua.stack import ChunkInfo, builtin, catches_errors
-from intopy.runtime.lua.state import State, make_current, metamethod
+from intopy.runtime.lua.state import State, metamethod
+from intopy.runtime.lua.switching import make_current
 from intopy.runtime.lua.tables import raw_get
 from intopy.runtime.lua.threads import running_strand
 from intopy.runtime.lua.values import Table, Value, type_name

@@ -11,7 +11,7 @@ from intopy.runtime.lua.errors import (
     throw,
 )
 from intopy.runtime.lua.stack import catches_errors
-from intopy.runtime.lua.threads import MAX_NESTING, Strand, find_strand, running_strand
+from intopy.runtime.lua.threads import MAX_NESTING, Strand, running_strand
 from intopy.runtime.lua.values import Function, Results, Value
 
 
@@ -20,7 +20,7 @@ def raise_barrier() -> Strand:
 
     The caller takes one from `barriers` after them. `with` would cost three times more.
     """
-    strand = find_strand(None) or running_strand()
+    strand = running_strand()
     if strand.barriers >= MAX_NESTING:
         raise throw("C stack overflow")
     strand.barriers += 1
@@ -44,7 +44,7 @@ def protected_call(
     handler: Function | None, function: Value, arguments: tuple[Value, ...]
 ) -> Results | LuaError:
     """Gives a call's results, or the error that ended it."""
-    strand = find_strand(None) or running_strand()
+    strand = running_strand()
     outer = message_handler.set(handler)
     strand.protections += 1
     try:

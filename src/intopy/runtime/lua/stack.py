@@ -2,6 +2,9 @@
 
 A level is a frame of generated code or of a `@builtin` function. The frames of the
 runtime's helpers lie between levels, and tell how one came to call the next.
+
+A state's stack ends where Python entered it, since all below may be another state's.
+It goes on only where one of the state's own callbacks has called it again.
 """
 
 from __future__ import annotations
@@ -22,6 +25,8 @@ Builtin = TypeVar("Builtin", bound=Callable[..., object])
 CHUNK_KEY: Final = "__lua_chunk__"
 # Holds the `id` of the state that loaded the module, unless Python itself did.
 STATE_KEY: Final = "__lua_state__"
+# The global that marks generated code through which Python calls Lua.
+ENTRANCE_KEY: Final = "__lua_entrance__"
 _MAX_SOURCE_LENGTH: Final = 59
 # By identity, since hashing code is slow.
 _builtins: Final[dict[int, CodeType]] = {}
@@ -31,6 +36,8 @@ _detours: Final[dict[FrameType, FrameType | None]] = {}
 # code of the frames that stop such an error.
 _discarding: Final[dict[int, Container[int]]] = {}
 _catchers: Final[set[int]] = set()
+_entries: Final[set[int]] = set()
+_reentries: Final[set[int]] = set()
 
 _ITERATOR: Final = "for iterator", "for iterator"
 _UNNAMED: Final = "", ""
@@ -85,6 +92,36 @@ def after_unwinding(function: Builtin) -> Builtin:
     return function
 
 
+def enters_state(function: Builtin) -> Builtin:
+    """Marks a function through which Python calls Lua."""
+    _entries.add(id(function.__code__))
+    return function
+
+
+def reenters_state(function: Builtin) -> Builtin:
+    """Marks a helper of such a function, for a state that is already running."""
+    _reentries.add(id(function.__code__))
+    return function
+
+
+def is_entry(frame: FrameType) -> bool:
+    """Whether Python called Lua here."""
+    chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
+    if chunk is not None:
+        return chunk.is_entry and frame.f_code.co_name == "<module>"
+    return id(frame.f_code) in _entries or ENTRANCE_KEY in frame.f_globals
+
+
+def has_lua_frames() -> bool:
+    """Whether any state has a level on the running stack."""
+    frame: FrameType | None = _getframe(1)
+    while frame is not None:
+        if CHUNK_KEY in frame.f_globals or id(frame.f_code) in _builtins:
+            return True
+        frame = frame.f_back
+    return False
+
+
 def short_source(name: str) -> str:
     """A chunk's name as messages show it."""
     if name[:1] == "=":
@@ -101,13 +138,15 @@ def short_source(name: str) -> str:
 class ChunkInfo:
     """A chunk's name and sites. The sites are decoded when first needed."""
 
-    __slots__ = ("_name", "_encoded_sites", "_python_path", "_sites")
+    __slots__ = ("_name", "_encoded_sites", "_python_path", "_sites", "is_entry")
 
     def __init__(self, name: str, encoded_sites: bytes) -> None:
         self._name = name
         self._encoded_sites = encoded_sites
         self._python_path: str | None = None
         self._sites: SiteMap | None = None
+        # Whether it is a module whose import entered the state, with no helper between.
+        self.is_entry = False
 
     @staticmethod
     def for_file(name: str, python_path: str) -> ChunkInfo:
@@ -262,10 +301,10 @@ def _below(frame: FrameType) -> FrameType | None:
 
 
 def levels(frame: FrameType | None) -> Iterator[Level]:
-    """The levels from a frame down to the start of its coroutine."""
+    """The levels from a frame down to the start of its coroutine, or of its state."""
     top = frame
     block_site: Site | None = None
-    callee_is_lua = False
+    callee_is_lua = is_reentered = False
     while frame is not None:
         below = _below(frame) if _detours else frame.f_back
         chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
@@ -278,14 +317,29 @@ def levels(frame: FrameType | None) -> Iterator[Level]:
                 if not (callee_is_lua and found._makes_tail_call()):
                     yield found
                 top, block_site, callee_is_lua = below, None, True
+            if chunk.is_entry and is_entry(frame):
+                return
         elif id(frame.f_code) in _builtins:
             yield Level(frame, None, None, top)
             top, block_site, callee_is_lua = below, None, False
         elif (survivors := _discarding.get(id(frame.f_code))) is not None:
-            while below is not None and id(below.f_code) not in survivors:
-                below = _below(below)
-            top = below
+            top = below = _next_survivor(below, survivors)
+        elif id(frame.f_code) in _reentries:
+            is_reentered = True
+        elif not is_reentered and is_entry(frame):
+            return
+        if top is below:
+            is_reentered = False
         frame = below
+
+
+def _next_survivor(
+    frame: FrameType | None, survivors: Container[int]
+) -> FrameType | None:
+    """An error is never caught below the place where Python called Lua."""
+    while frame is not None and id(frame.f_code) not in survivors:
+        frame = None if is_entry(frame) else _below(frame)
+    return frame
 
 
 def level(depth: int, frame: FrameType | None = None) -> Level | None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextvars import ContextVar
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Final
 from weakref import WeakKeyDictionary
 
-from intopy.runtime.lua.threads import Thread
+from intopy.runtime.locking import CallLock
+from intopy.runtime.lua.threads import DEFAULT_THREAD, Strand, Thread
 from intopy.runtime.lua.values import Table, Userdata, Value, type_name
 from intopy.runtime.tail_calls import new_turns
 
@@ -27,7 +27,9 @@ class State:
     # The table that `require` consults, whatever becomes of the global.
     package: Table
 
-    def __init__(self) -> None:
+    def __init__(self, main_thread: Thread | None = None) -> None:
+        # Held during each call from Python.
+        self.lock = CallLock()
         # For the types whose values all share one metatable, by type name.
         self.type_metatables: dict[str, Table] = {}
         # Each method that strings started with, or None once it has been changed.
@@ -40,7 +42,9 @@ class State:
         self.search_credit = 0
         # Its own copy of each chunk that the compiler's cache of strings still holds.
         self.compiled_strings: WeakKeyDictionary[object, CodeType] = WeakKeyDictionary()
-        self.main_thread = Thread()
+        self.main_thread = main_thread or Thread()
+        # Where callbacks were running when `make_current` chose another state.
+        self.displaced_strands: list[Strand] = []
         self.shows_warnings = False
         # The folders of the generated files that Python ran or imported.
         self.generated_roots: list[str] = []
@@ -55,7 +59,7 @@ class State:
         return not self.is_confined and self.meter is None
 
 
-DEFAULT_STATE: Final = State()
+DEFAULT_STATE: Final = State(DEFAULT_THREAD)
 active_state: Final = ContextVar("active_state", default=DEFAULT_STATE)
 current_state: Final = active_state.get
 
@@ -71,13 +75,3 @@ def metatable_of(value: Value) -> Table | None:
 def metamethod(value: Value, event: str) -> Value:
     metatable = value.meta_ if isinstance(value, Table) else metatable_of(value)
     return None if metatable is None else metatable.hash_.get(event)
-
-
-# Each is called before a change of the current state that nothing will undo.
-lasting_change_listeners: Final[list[Callable[[], None]]] = []
-
-
-def make_current(state: State) -> None:
-    for listener in lasting_change_listeners:
-        listener()
-    active_state.set(state)

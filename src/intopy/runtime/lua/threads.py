@@ -68,6 +68,8 @@ class Strand:
         "protections",
         "barriers",
         "last_handler",
+        "handler_depth",
+        "is_overflowing",
         "switch_back",
         "resumer",
         "awaited",
@@ -84,6 +86,9 @@ class Strand:
         self.barriers = 1
         # The message handler of errors that no protected call catches.
         self.last_handler: Function | None = None
+        # The message handlers that are running, and whether one is for an overflow.
+        self.handler_depth = 0
+        self.is_overflowing = False
         # While it is suspended, its last resumer, or `ANYONE` if it has had none.
         self.awaited: object = None
 
@@ -99,13 +104,7 @@ class Strand:
         """Called when an error is about to close a variable."""
 
 
-active_strand: Final[ContextVar[Strand]] = ContextVar("active_strand")
-# Hot paths use `find_strand(None) or running_strand()`, which saves a frame.
-find_strand: Final = active_strand.get
-
-
-def running_strand() -> Strand:
-    strand = find_strand(None)
-    if strand is None:
-        active_strand.set(strand := Strand())
-    return strand
+# The main thread of the default state.
+DEFAULT_THREAD: Final = Thread()
+active_strand: Final = ContextVar("active_strand", default=DEFAULT_THREAD.strand_)
+running_strand: Final = active_strand.get

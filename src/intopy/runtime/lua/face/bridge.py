@@ -10,7 +10,6 @@ from typing import Final, TypeAlias, TypeVar, TypeVarTuple
 from weakref import WeakSet
 
 from intopy.runtime.deep_calls import with_full_depth
-from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.errors import message_handler
 from intopy.runtime.lua.face.coroutines import LuaCoroutine
@@ -21,10 +20,16 @@ from intopy.runtime.lua.face.foreign import AttributeFilter, Foreigners, PythonO
 from intopy.runtime.lua.face.proxies import Dynamic, LuaObject, view_of
 from intopy.runtime.lua.protection import raise_barrier
 from intopy.runtime.lua.public_errors import LuaError
-from intopy.runtime.lua.stack import CHUNK_KEY, level
-from intopy.runtime.lua.state import State, active_state, current_state
+from intopy.runtime.lua.stack import (
+    CHUNK_KEY,
+    enters_state,
+    has_lua_frames,
+    reenters_state,
+)
+from intopy.runtime.lua.state import State, current_state
+from intopy.runtime.lua.switching import enter_state, is_in_call, return_to
 from intopy.runtime.lua.tables import raw_set, replace_array
-from intopy.runtime.lua.threads import running_strand
+from intopy.runtime.lua.threads import Strand, running_strand
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
     MIN_INTEGER,
@@ -56,7 +61,7 @@ class Bridge:
         "unpacks_tuples",
         "foreigners",
         "lock",
-        "direct_state",
+        "direct_strand",
         "_is_deep",
         "_switches",
         "_library",
@@ -78,27 +83,35 @@ class Bridge:
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
         self.foreigners = Foreigners(self, attribute_filter)
-        self.lock = CallLock()
-        # The state, unless limits or depth make each call go by `switch`.
-        self.direct_state = None if state.meter else state
-        self._is_deep = False
+        self.lock = state.lock
+        self.set_full_depth(False)
         self._switches = 0
         self._library: dict[Function, object] = {}
         _bridges.add(self)
 
     def set_full_depth(self, is_deep: bool) -> None:
-        self.direct_state = None if is_deep or self.state.meter else self.state
+        is_direct = not (is_deep or self.state.meter)
+        # While this one is running, a call needs nothing of what `switch` does.
+        self.direct_strand = self.state.main_thread.strand_ if is_direct else None
         self._is_deep = is_deep
 
+    @enters_state
     def enter(
         self, action: Callable[[*Arguments], Result], *arguments: *Arguments
     ) -> Result:
         """Does what may run Lua code, under the lock, and converts its errors."""
         lock = self.lock
+        is_nested = lock.owner > 0
+        if is_nested and self.is_running():
+            return self._reenter(action, arguments)
         if self._is_deep:
             # The deep thread takes the lock, since callbacks run there.
             return with_full_depth(lock.hold, self._run, True, action, arguments)
-        return lock.hold(self._run, lock.owner > 0, action, arguments)
+        return lock.hold(self._run, is_nested, action, arguments)
+
+    def is_running(self) -> bool:
+        """Whether the latest call into Lua that is under way was into this state."""
+        return current_state() is self.state and is_in_call(self.state)
 
     def _run(
         self,
@@ -107,22 +120,35 @@ class Bridge:
         arguments: tuple[*Arguments],
     ) -> Result:
         try:
-            if may_be_nested or current_state() is not self.direct_state:
+            if may_be_nested or running_strand() is not self.direct_strand:
                 return self.switch(action, arguments)
             return action(*arguments)
         except LUA_FAILURES as error:
             failure = outward(self, error)
         raise failure
 
-    def switch(
+    @reenters_state
+    def _reenter(
         self, action: Callable[[*Arguments], Result], arguments: tuple[*Arguments]
+    ) -> Result:
+        try:
+            return self.switch(action, arguments, stays_in_coroutine=True)
+        except LUA_FAILURES as error:
+            failure = outward(self, error)
+        raise failure
+
+    def switch(
+        self,
+        action: Callable[[*Arguments], Result],
+        arguments: tuple[*Arguments],
+        stays_in_coroutine: bool = False,
     ) -> Result:
         """Runs in this state, behind a barrier, with no handler, and on the meter."""
         state, outer, handler = self.state, None, None
-        if current_state() is not state:
+        if not (stays_in_coroutine or running_strand() is state.main_thread.strand_):
             self._switches += 1
-            outer = active_state.set(state)
-            if not (self._switches % _SWITCHES_TO_SETTLE or _is_inside_lua()):
+            outer = enter_state(state)
+            if not (self._switches % _SWITCHES_TO_SETTLE or _is_needed(outer[0])):
                 outer = None
         if message_handler.get() is not None:
             handler = message_handler.set(None)
@@ -138,7 +164,7 @@ class Bridge:
             if handler is not None:
                 message_handler.reset(handler)
             if outer is not None:
-                active_state.reset(outer)
+                return_to(outer)
 
     def call(self, function: Value, arguments: tuple[object, ...]) -> Dynamic:
         """Calls a Lua value with Python's arguments."""
@@ -292,14 +318,16 @@ def _as_key(key: object) -> object:
 def _abandon_other_threads() -> None:
     """In the child of a fork, their calls end where they were, as if interrupted."""
     for bridge in _bridges:
-        if bridge.lock.reset_after_fork() and bridge.state.meter is not None:
-            bridge.state.meter.abandon()
+        if bridge.lock.reset_after_fork():
+            Strand.__init__(bridge.state.main_thread.strand_)
+            if bridge.state.meter is not None:
+                bridge.state.meter.abandon()
 
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_abandon_other_threads)
 
 
-def _is_inside_lua() -> bool:
-    """Whether a caller relies on the current state, as when Lua set off a `__del__`."""
-    return level(0) is not None or running_strand().barriers != 1
+def _is_needed(state: State) -> bool:
+    """Whether it must be current again afterwards, as when Lua set off a `__del__`."""
+    return is_in_call(state) or has_lua_frames()

@@ -28,11 +28,8 @@ from intopy.runtime.lua.face.shapes import (
     return_bare,
 )
 from intopy.runtime.lua.stack import makes_builtin
-from intopy.runtime.lua.state import (
-    active_state,
-    current_state,
-    lasting_change_listeners,
-)
+from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.switching import lasting_change_listeners, regain
 from intopy.runtime.lua.values import Function, Results, Value
 
 if TYPE_CHECKING:
@@ -47,7 +44,7 @@ def maker(bridge, function, learner):
         failure = error
     finally:
         if may_lose_state and current_state() is not bridge.state:
-            active_state.set(bridge.state)
+            regain(bridge.state)
     raise inward(bridge, failure)
 """
 _MISS: Final = f"""
@@ -78,13 +75,13 @@ def _from_tuple(bridge: Bridge, results: tuple[object, ...]) -> Results:
 _NAMES: Final = NAMES | {
     "__name__": __name__,
     "ABSENT": ABSENT,
-    "active_state": active_state,
     "all_to_python": _all_to_python,
     "current_state": current_state,
     "from_tuple": _from_tuple,
     "inward": inward,
     "may_lose_state": False,
     "present": present,
+    "regain": regain,
 }
 
 

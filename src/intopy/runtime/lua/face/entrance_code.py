@@ -23,7 +23,7 @@ from intopy.runtime.lua.face.shapes import (
 _ENTRANCE: Final = """
 def lua_function({parameters}):
   thread = get_ident()
-  if current_state() is bridge.direct_state and not lock.owner: lock.owner = thread
+  if running_strand() is bridge.direct_strand and not lock.owner: lock.owner = thread
   else: return bridge.call(function, {arguments})
   try:
     try:{calls}

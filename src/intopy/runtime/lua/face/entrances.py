@@ -29,8 +29,8 @@ from intopy.runtime.lua.face.shapes import (
     Shape,
     present,
 )
-from intopy.runtime.lua.stack import CHUNK_KEY
-from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.stack import CHUNK_KEY, ENTRANCE_KEY
+from intopy.runtime.lua.threads import running_strand
 from intopy.runtime.lua.values import Function, Results, Value
 
 if TYPE_CHECKING:
@@ -39,11 +39,12 @@ if TYPE_CHECKING:
 # `inspect.CO_VARARGS`, which is slow to import.
 _NAMES: Final = NAMES | {
     "__name__": __name__,
+    ENTRANCE_KEY: True,
     "ABSENT": ABSENT,
     "LUA_FAILURES": LUA_FAILURES,
     "NOBODY": NOBODY,
     "get_ident": get_ident,
-    "current_state": current_state,
+    "running_strand": running_strand,
     "outward": outward,
     "present": present,
 }

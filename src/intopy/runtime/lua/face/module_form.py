@@ -21,7 +21,8 @@ from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.modules import IMPORTS
 from intopy.runtime.lua.importing import check_edits
 from intopy.runtime.lua.indexing import index, store
-from intopy.runtime.lua.state import active_state, make_current
+from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo
+from intopy.runtime.lua.switching import enter_state, make_current, return_to
 from intopy.runtime.lua.values import Results, Value
 
 
@@ -29,11 +30,15 @@ def enter_module(namespace: dict[str, object]) -> None:
     """Locks the state of imports and makes it current, until `import` is done."""
     lock, spec = IMPORTS.lock, namespace.get("__spec__")
     lock.hold(_require_by_import)
+    chunk = namespace[CHUNK_KEY]
+    assert isinstance(chunk, ChunkInfo)
+    chunk.is_entry = not IMPORTS.is_running()
     if type(spec) is not ModuleSpec or not vars(spec).get("_initializing"):
         # Nothing tells when a reload or an `exec` ends.
-        make_current(IMPORTS.state)
+        if chunk.is_entry:
+            make_current(IMPORTS.state)
         return
-    outer = active_state.set(IMPORTS.state)
+    outer = enter_state(IMPORTS.state) if chunk.is_entry else None
     is_nested = lock.owner == get_ident()
     lender: list[int] = []
 
@@ -50,7 +55,8 @@ def enter_module(namespace: dict[str, object]) -> None:
                 finally:
                     if not is_nested:
                         lock.release(lender)
-                    active_state.reset(outer)
+                    if outer is not None:
+                        return_to(outer)
 
     spec.__class__ = Watched
     if not is_nested:

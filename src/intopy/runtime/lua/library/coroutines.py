@@ -9,7 +9,7 @@ from intopy.runtime.lua.arguments import MISSING, check_function, type_error
 from intopy.runtime.lua.errors import PYTHON_LIMITS, LuaError, library_error, throw
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.threads import Thread, find_strand, running_strand
+from intopy.runtime.lua.threads import Thread, running_strand
 from intopy.runtime.lua.values import (
     Boolean,
     Coroutine,
@@ -68,7 +68,7 @@ def resume(thread: Value = MISSING, *arguments: Value) -> Results:
 
 @builtin
 def lua_yield(*values: Value) -> Results:
-    strand = find_strand(None) or running_strand()
+    strand = running_strand()
     if strand.barriers:
         if strand.thread() is None:
             raise throw("attempt to yield from outside a coroutine")

@@ -24,7 +24,7 @@ from intopy.runtime.lua.library.standard_streams import write_error
 from intopy.runtime.lua.protection import protected_call
 from intopy.runtime.lua.stack import builtin, catches_errors, where
 from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.threads import MAX_NESTING, find_strand, running_strand
+from intopy.runtime.lua.threads import MAX_NESTING, running_strand
 from intopy.runtime.lua.values import Results, Value, false, true
 
 _current_handler = message_handler.get
@@ -57,7 +57,7 @@ def pcall(
     second: Value = MISSING,
     *rest: Value,
 ) -> Results:
-    strand = find_strand(None) or running_strand()
+    strand = running_strand()
     if (
         not callable(function)
         or _current_handler() is not None

@@ -185,7 +185,11 @@ class FiberThread(Thread):
     def frame(self) -> FrameType | None:
         fiber = self.strand_
         if fiber.error is None:
-            return None if fiber.greenlet is None else fiber.greenlet.gr_frame
+            if fiber.greenlet is None or (frame := fiber.greenlet.gr_frame) is None:
+                return None
+            # While it waits for another state, its innermost frames are that state's.
+            context = fiber.greenlet.gr_context
+            return frame if context and context.get(active_strand) is fiber else None
         entry = fiber.error.__traceback__
         while entry is not None and entry.tb_next is not None:
             entry = entry.tb_next
