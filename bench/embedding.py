@@ -29,15 +29,6 @@ feed_none = lua.eval("function(f, n) for i = 1, n do f() end end")
 record = lua.eval("{inner = {}, is_on = true}")
 def rest():
     pass
-# The floors convert and check nothing of ours. lupa's functions stay as they are.
-from intopy.runtime.lua.face.entrances import lua_function_of
-def bare(function):
-    return lua_function_of(None, function) or function
-def wrapped(function):
-    inner = bare(function)
-    return function if inner is function else lambda a=None, b=None, *_: inner(a, b)
-bare_add, bare_add_three, bare_repeat = bare(add), bare(add_three), bare(repeat)
-wrapped_add = wrapped(add)
 """
 # Each statement, and how many crossings it makes.
 CASES: Final = {
@@ -66,10 +57,6 @@ CASES: Final = {
     "field, table['is_on']": ("record['is_on']", 1),
     "field, table['absent']": ("record['absent']", 1),
     "field, table['inner']": ("record['inner']", 1),
-    "floor, two integers": ("bare_add(1, 2)", 1),
-    "floor, and one frame": ("wrapped_add(1, 2)", 1),
-    "floor, three integers": ("bare_add_three(1, 2, 3)", 1),
-    "floor, a callback": ("bare_repeat(double, 1000)", 1000),
 }
 CROSSINGS: Final = 10_000
 ROUNDS: Final = 15
