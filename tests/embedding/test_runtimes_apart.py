@@ -1,7 +1,10 @@
 """Nothing that one runtime does changes another's results or work, or outlives it."""
 
+import contextvars
 import gc
 import sys
+import threading
+import tracemalloc
 import weakref
 
 import pytest
@@ -141,3 +144,81 @@ def test_field_names_of_many_chunks_are_all_readable():
             f"parent.{name} = 1 return plain.{name}, heir.{name}, proxy.{name}"
         )
         assert found == (None, 1, name)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "string.format(long .. '%d', 1)",
+        "pcall(string.format, '%' .. ('0'):rep(#long) .. 'd', 1)",
+        "string.pack((' '):rep(#long) .. 'b', 1)",
+        "string.match('a', long .. '$')",
+        "string.match('a', '%a' .. long)",
+        "string.gsub('a', '(%a)', long .. '%1')",
+        "string.gsub('a', '()', long .. '%1')",
+    ],
+)
+def test_a_dropped_runtime_leaves_no_long_text(use):
+    def run(size):
+        LuaRuntime().execute(f"local long = ('x'):rep(...) {use} {use}", size)
+        gc.collect()
+
+    run(300)
+    tracemalloc.start()
+    try:
+        run(20_000)
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+
+    assert kept < 10_000
+
+
+def test_a_neighbour_teaches_a_callback_nothing():
+    def relay(*_):
+        return 1
+
+    repeat = "local f, value = ... for i = 1, 100 do f(value) end"
+    first, second = LuaRuntime(), LuaRuntime()
+    first.execute(repeat, relay, 1)
+    before = calls_in(lambda: first.execute(repeat, relay, 1))
+    for value in 1.5, "a", True, None, {}:
+        second.execute(repeat, relay, value)
+
+    assert calls_in(lambda: first.execute(repeat, relay, 1)) == before
+    assert "widen" in calls_in(lambda: LuaRuntime().execute(repeat, relay, 1))
+
+
+def test_a_command_flushes_only_the_files_of_its_runtime(tmp_path):
+    path = tmp_path / "notes"
+    writer, other = LuaRuntime(full_library=True), LuaRuntime(full_library=True)
+    writer.execute("file = io.open(..., 'w') file:write('text')", str(path))
+
+    other.execute("os.execute('exit 0')")
+    assert path.read_text() == ""
+    writer.execute("os.execute('exit 0')")
+    assert path.read_text() == "text"
+
+
+def test_threads_with_copies_of_one_context_count_their_calls_apart():
+    nest = """
+        local bottom = ...
+        local function nest(n)
+          if n == 0 then return bottom() end
+          return select(2, assert(pcall(nest, n - 1)))
+        end
+        return nest(120)"""
+    LuaRuntime().execute("pcall(type, 1)")
+    context, results = contextvars.copy_context(), []
+
+    def work():
+        results.append(LuaRuntime().execute(nest, lambda: 1))
+
+    def wait_for_a_thread():
+        thread = threading.Thread(target=context.run, args=[work])
+        thread.start()
+        thread.join()
+
+    LuaRuntime().execute(nest, wait_for_a_thread)
+
+    assert results == [1]

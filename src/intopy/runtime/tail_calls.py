@@ -6,20 +6,18 @@ from collections.abc import Callable, Iterator
 from itertools import chain, cycle
 from types import CodeType, FrameType, FunctionType
 from typing import Final, TypeVar
-from weakref import ref
 
 from intopy.runtime.cpython.bytecode import returns_next
+from intopy.runtime.cpython.code_objects import CodeSet, add_code
 
 Relay = TypeVar("Relay", bound=Callable[..., object])
 
-# By identity, since hashing code is slow.
-_relays: Final[dict[int, ref[CodeType]]] = {}
+_relays: Final[CodeSet] = {}
 
 
 def relay(function: Relay) -> Relay:
     """Lets a bounce cross this code wherever it returns a call's result at once."""
-    key, forget = id(function.__code__), _relays.pop
-    _relays[key] = ref(function.__code__, lambda _: forget(key))
+    add_code(_relays, function.__code__)
     return function
 
 

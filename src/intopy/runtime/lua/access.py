@@ -117,12 +117,13 @@ def find_method(receiver: Value, name: str) -> Value:
 
 
 # Each of the next three finds the usual receivers' methods itself, to save a call.
+# Every name without a final underscore passes `is_attribute`.
 
 
 def method(receiver: Value, name: str) -> Function:
     """`receiver:name`, looked up now and called later."""
-    if isinstance(receiver, Defaulting) and name in type(receiver).__fields__:
-        function = getattr(receiver, name)
+    if isinstance(receiver, Defaulting) and name[-1] != "_":
+        function: Any = getattr(receiver, name, None)
     elif type(receiver) is not str or not (
         function := current_state().string_methods.get(name)
     ):
@@ -138,8 +139,8 @@ def method(receiver: Value, name: str) -> Function:
 
 def tail_method(receiver: Value, name: str) -> Function:
     """As `tail_function`, for `return receiver:name(...)`."""
-    if isinstance(receiver, Defaulting) and name in type(receiver).__fields__:
-        function = getattr(receiver, name)
+    if isinstance(receiver, Defaulting) and name[-1] != "_":
+        function: Any = getattr(receiver, name, None)
     elif type(receiver) is not str or not (
         function := current_state().string_methods.get(name)
     ):

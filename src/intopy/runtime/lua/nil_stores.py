@@ -6,10 +6,10 @@ the table changes its class until the store arrives, and then does it by subscri
 
 from __future__ import annotations
 
-from functools import lru_cache
 from sys import _getframe
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Final
+from weakref import WeakKeyDictionary
 
 from intopy.runtime.cpython.disassembly import store_receivers
 from intopy.runtime.lua.access import View
@@ -18,7 +18,7 @@ from intopy.runtime.lua.stack import CHUNK_KEY, is_entry
 from intopy.runtime.lua.tables import set_slot
 from intopy.runtime.lua.values import Table, Value
 
-_receivers: Final = lru_cache(maxsize=64)(store_receivers)
+_receivers: Final[WeakKeyDictionary[CodeType, dict[int, str]]] = WeakKeyDictionary()
 _former_classes: Final[dict[int, type[Table]]] = {}
 
 
@@ -32,7 +32,11 @@ def expect_nil() -> None:
     frame: FrameType | None = _getframe(1)
     while frame is not None and CHUNK_KEY not in frame.f_globals:
         frame = None if is_entry(frame) else frame.f_back
-    if frame is None or not (name := _receivers(frame.f_code).get(frame.f_lasti)):
+    if frame is None:
+        return
+    if (receivers := _receivers.get(frame.f_code)) is None:
+        receivers = _receivers[frame.f_code] = store_receivers(frame.f_code)
+    if not (name := receivers.get(frame.f_lasti)):
         return
     variables = frame.f_locals
     table = variables[name] if name in variables else frame.f_globals[name]

@@ -11,10 +11,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
 from sys import _getframe
-from types import CodeType, FrameType, FunctionType, TracebackType
+from types import FrameType, FunctionType, TracebackType
 from typing import Final, TypeVar
 
-from intopy.runtime.cpython.code_objects import code_within
+from intopy.runtime.cpython.code_objects import CodeSet, add_code, code_within
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Table, Value, from_text
 from intopy.runtime.positions import NO_FUNCTION, Site, SiteMap
@@ -28,8 +28,7 @@ STATE_KEY: Final = "__lua_state__"
 # The global that marks generated code through which Python calls Lua.
 ENTRANCE_KEY: Final = "__lua_entrance__"
 _MAX_SOURCE_LENGTH: Final = 59
-# By identity, since hashing code is slow.
-_builtins: Final[dict[int, CodeType]] = {}
+_builtins: Final[CodeSet] = {}
 # Where the stack goes on from a frame, while that is not its `f_back`.
 _detours: Final[dict[FrameType, FrameType | None]] = {}
 # Helpers that run as if an error had already removed the frames below them, with the
@@ -63,14 +62,13 @@ _ROLES: Final = {
 
 def builtin(function: Builtin) -> Builtin:
     """Marks a library function, whose frames count as levels of the stack."""
-    _builtins[id(function.__code__)] = function.__code__
+    add_code(_builtins, function.__code__)
     return function
 
 
 def makes_builtin(function: Builtin) -> Builtin:
     """Marks the closure that a function defines, once for all that it will make."""
-    code = code_within(function.__code__)
-    _builtins[id(code)] = code
+    add_code(_builtins, code_within(function.__code__))
     return function
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from contextvars import ContextVar
 from types import CodeType, ModuleType
-from typing import TYPE_CHECKING, Final
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any, Final
+from weakref import WeakKeyDictionary, WeakSet
 
 from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.threads import DEFAULT_THREAD, Strand, Thread
@@ -15,6 +15,7 @@ from intopy.runtime.tail_calls import new_turns
 if TYPE_CHECKING:
     from intopy.runtime.lua.classes import TableClasses
     from intopy.runtime.lua.embedding.metering import Meter
+    from intopy.runtime.lua.library.streams import File
 
 
 class State:
@@ -42,6 +43,9 @@ class State:
         self.search_credit = 0
         # Its own copy of each chunk that the compiler's cache of strings still holds.
         self.compiled_strings: WeakKeyDictionary[object, CodeType] = WeakKeyDictionary()
+        # By the `id` of the shared cache that each stands in for; see `remembering`.
+        self.own_caches: dict[int, dict[Any, Any]] = {}
+        self.open_files: WeakSet[File] = WeakSet()
         self.main_thread = main_thread or Thread()
         # Where callbacks were running when `make_current` chose another state.
         self.displaced_strands: list[Strand] = []

@@ -12,6 +12,7 @@ from weakref import WeakSet
 from intopy.runtime.deep_calls import with_full_depth
 from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.errors import message_handler
+from intopy.runtime.lua.face.callbacks import Habits
 from intopy.runtime.lua.face.coroutines import LuaCoroutine
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.encodings import check_encoding
@@ -59,6 +60,7 @@ class Bridge:
         "plain",
         "encoding",
         "unpacks_tuples",
+        "callback_habits",
         "foreigners",
         "lock",
         "direct_strand",
@@ -82,6 +84,7 @@ class Bridge:
         self.plain = state.classes.plain
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
+        self.callback_habits: dict[int, Habits] = {}
         self.foreigners = Foreigners(self, attribute_filter)
         self.lock = state.lock
         self.set_full_depth(False)

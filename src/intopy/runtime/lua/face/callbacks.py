@@ -1,14 +1,15 @@
 """Python's callables as Lua's functions.
 
 Like an entrance, a callback has its code written for the kinds of value that it has
-met. Callbacks are often made afresh for one call, so those of one `def` learn together.
+met. Callbacks are often made afresh for one call, so in each runtime those of one
+`def` learn together.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from sys import _getframe
 from types import CellType, CodeType, FrameType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Final
@@ -27,6 +28,7 @@ from intopy.runtime.lua.face.shapes import (
     present,
     return_bare,
 )
+from intopy.runtime.lua.remembering import remember
 from intopy.runtime.lua.stack import makes_builtin
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.switching import lasting_change_listeners, regain
@@ -93,13 +95,12 @@ def _guard_states() -> None:
 lasting_change_listeners.append(_guard_states)
 
 
-@cache
+@lru_cache(maxsize=512)
 def _code(
     arguments: tuple[Shape, ...] = (),
     results: tuple[Shape, ...] = (),
     has_tuples: bool = False,
 ) -> CodeType:
-    """Callbacks share it, since the code of a builtin is kept for ever."""
     returns = "".join(map(return_bare, results)) + _TUPLE * has_tuples
     text = _CALLBACK.format(**calling(None, arguments, _MISS), returns=returns)
     maker = code_within(compile(text, "<call from Lua>", "exec"))
@@ -107,7 +108,7 @@ def _code(
     return code_within(maker)
 
 
-class _Habits(Notes):
+class Habits(Notes):
     """What the callbacks of one `def` have met, and the code for that."""
 
     __slots__ = ("code", "arguments", "results", "has_tuples")
@@ -127,12 +128,6 @@ class _Habits(Notes):
                 self.code = _code(*notes, self.has_tuples)
 
 
-@lru_cache(maxsize=1024)
-def _habits_of(origin: int, encoding: str | None) -> _Habits:
-    """`origin` is an `id`. If another object comes to have it, only speed suffers."""
-    return _Habits()
-
-
 class _Learner:
     """Converts the values that a callback has no code for, and notes their kinds."""
 
@@ -140,7 +135,7 @@ class _Learner:
 
     callback: ref[FunctionType]
 
-    def __init__(self, bridge: Bridge, habits: _Habits) -> None:
+    def __init__(self, bridge: Bridge, habits: Habits) -> None:
         self._bridge = bridge
         self._habits = habits
 
@@ -180,7 +175,9 @@ class _Learner:
 def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
     plain = target.__func__ if type(target) is MethodType else target
     origin = plain.__code__ if type(plain) is FunctionType else type(plain)
-    habits = _habits_of(id(origin), bridge.encoding)
+    # If another object comes to have this `id`, only speed suffers.
+    known, key = bridge.callback_habits, id(origin)
+    habits = known.get(key) or remember(known, key, Habits())
     learner = _Learner(bridge, habits)
     cells = CellType(bridge), CellType(target), CellType(learner)
     made = FunctionType(habits.code, _NAMES, None, _DEFAULTS, cells)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Final
 
@@ -65,25 +66,25 @@ def open_standard_files(state: State, io_table: Table) -> None:
 
 
 def flush_all() -> None:
-    """Writes out every file. Only standard output's failure is raised."""
-    _flush_open_files()
+    """Writes out the state's files. Only standard output's failure is raised."""
+    _flush(current_state().open_files)
     flush_output()
 
 
-@atexit.register
-def _flush_open_files() -> None:
-    for file in list(open_files):
+def _flush(files: Iterable[File]) -> None:
+    for file in list(files):
         if file.is_open:
             with suppress(OSError):
                 file.flush()
 
 
+atexit.register(_flush, open_files)
+
+
 def close_files() -> None:
     """Closes what the running state has left open, and waits for its commands."""
-    metatable = raw_get(current_state().registry, _METATABLE)
-    for file in list(open_files):
-        if file.metatable is metatable:
-            file.discard()
+    for file in list(current_state().open_files):
+        file.discard()
 
 
 def _metatable() -> Table:
@@ -96,6 +97,7 @@ def _metatable() -> Table:
 
 def _remember(file: File) -> File:
     open_files.add(file)
+    current_state().open_files.add(file)
     return file
 
 

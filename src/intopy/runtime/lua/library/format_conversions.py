@@ -15,7 +15,7 @@ from intopy.runtime.lua.arguments import (
     to_string,
 )
 from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.remembering import remember
+from intopy.runtime.lua.remembering import recall
 from intopy.runtime.lua.values import MIN_INTEGER, Boolean, Value
 
 _EXTENT: Final = re.compile(r"%[-+#0-9 .]*.?", re.DOTALL)
@@ -43,7 +43,7 @@ def read_conversion(format_text: str, offset: int) -> Conversion:
     extent = _EXTENT.match(format_text, offset)
     assert extent is not None
     text = extent[0]
-    return _conversions.get(text) or remember(_conversions, text, Conversion(text))
+    return _conversions.get(text) or recall(_conversions, text, Conversion)
 
 
 class Conversion:

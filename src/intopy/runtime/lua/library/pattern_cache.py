@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import Final
 
 from intopy.runtime.lua.library.patterns import NOT_LITERAL, Captures, Found, Pattern
-from intopy.runtime.lua.remembering import remember
+from intopy.runtime.lua.remembering import cache_for, recall, remember
 
 STEPS_OF_COMPILING: Final = 100
 STEPS_OF_A_SEARCH: Final = 3
@@ -28,17 +28,18 @@ _drafts: Final[dict[str, Pattern]] = {}
 
 
 def compile_pattern(text: str) -> Pattern:
-    known = recall_pattern(text) or _drafts.get(text)
+    drafts = cache_for(_drafts, len(text))
+    known = cache_for(known_patterns, len(text)).get(text) or drafts.get(text)
     if known is not None:
         return known
     body = text.removeprefix("^")
     ends = body[-1:] == "$" and body[-2:] != "%$"
     if literal := _literal_text(body[:-1] if ends else body):
-        return remember(_drafts, text, _LiteralDraft(text, literal, ends))
+        return remember(drafts, text, _LiteralDraft(text, literal, ends))
     from intopy.runtime.lua.library.pattern_drafts import matcher_draft
 
     draft = matcher_draft(text)
-    return compile_now(text) if draft is None else remember(_drafts, text, draft)
+    return compile_now(text) if draft is None else remember(drafts, text, draft)
 
 
 def _literal_text(pattern: str) -> str:
@@ -52,7 +53,7 @@ def _literal_text(pattern: str) -> str:
 
 
 def compile_now(text: str) -> Pattern:
-    return recall_pattern(text) or remember(known_patterns, text, Pattern(text))
+    return recall(known_patterns, text, Pattern)
 
 
 class Draft(Pattern):

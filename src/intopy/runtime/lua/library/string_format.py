@@ -12,7 +12,7 @@ from intopy.runtime.lua.arguments import (
     check_string,
     text_is_plain,
 )
-from intopy.runtime.lua.remembering import remember
+from intopy.runtime.lua.remembering import recall
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Value
@@ -68,7 +68,7 @@ _formats: Final[dict[str, _Format]] = {}
 def lua_format(text: Value = MISSING, *arguments: Value) -> str:
     if type(text) is not str:
         text = check_string(text, 1)
-    parsed = _formats.get(text) or remember(_formats, text, _Format(text))
+    parsed = _formats.get(text) or recall(_formats, text, _Format)
     native_types = parsed.native_types
     if len(arguments) == len(native_types):
         index = 0

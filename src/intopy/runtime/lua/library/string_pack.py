@@ -13,7 +13,7 @@ from intopy.runtime.lua.arguments import (
 )
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.library.string_basics import MAX_SIZE, start_offset
-from intopy.runtime.lua.remembering import remember
+from intopy.runtime.lua.remembering import recall
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Value, wrap
 
@@ -27,8 +27,7 @@ _layouts: Final[dict[str, tuple[list[Field], Struct | None]]] = {}
 
 
 def _layout(value: Value) -> tuple[list[Field], Struct | None]:
-    text = check_string(value, 1)
-    return _layouts.get(text) or remember(_layouts, text, _parse(text))
+    return recall(_layouts, check_string(value, 1), _parse)
 
 
 def _parse(text: str) -> tuple[list[Field], Struct | None]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 from typing import Any
@@ -20,6 +19,7 @@ from intopy.runtime.lua.library.pattern_cache import compile_pattern, recall_pat
 from intopy.runtime.lua.library.patterns import NOT_LITERAL, Found, Pattern
 from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.protection import raise_barrier
+from intopy.runtime.lua.remembering import Fact, cache_for, remember
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Function, Results, Table, Value, false, type_name
 
@@ -213,7 +213,20 @@ def _consulter(
     return lambda found: replacement(read(found))
 
 
-@lru_cache(maxsize=256)
+def _cached(prepare: Callable[[str, str], Fact]) -> Callable[[str, str], Fact]:
+    shared: dict[tuple[str, str], tuple[Fact]] = {}
+
+    def recall(pattern: str, template: str) -> Fact:
+        key = pattern, template
+        if (found := shared.get(key)) is None:
+            known = cache_for(shared, len(pattern) + len(template))
+            found = known.get(key) or remember(known, key, (prepare(*key),))
+        return found[0]
+
+    return recall
+
+
+@_cached
 def _piece_template(
     pattern: str, template: str
 ) -> tuple[list[str], dict[int, int]] | None:
@@ -227,7 +240,7 @@ def _piece_template(
     return parts, {2 * index: source for index, source in enumerate(sources)}
 
 
-@lru_cache(maxsize=256)
+@_cached
 def _expander(pattern: str, template: str) -> Callable[[Found], Results]:
     """Fills in a replacement string. A mistake in it waits for the first match."""
     compiled = compile_pattern(pattern)
