@@ -222,3 +222,26 @@ def test_threads_with_copies_of_one_context_count_their_calls_apart():
     LuaRuntime().execute(nest, wait_for_a_thread)
 
     assert results == [1]
+
+
+def test_coroutines_that_nest_across_runtimes_leave_others_their_depth():
+    room = LuaRuntime().compile("""
+        local depth = 0
+        local function sink() depth = depth + 1 return 1 + sink() end
+        coroutine.wrap(pcall)(sink)
+        return depth""")
+    # It keeps every idle greenlet busy, and leaves a new one for the next coroutine.
+    inner = LuaRuntime().compile("""
+        for i = 1, 20 do
+          local held = coroutine.wrap(coroutine.yield)
+          _G[held] = held(true)
+        end
+        coroutine.wrap(type)(1)""")
+    outer = LuaRuntime().compile("""
+        local held = coroutine.wrap(function(f) f() coroutine.yield(true) end)
+        _G[held] = held(...)""")
+    before = room()
+    for _ in range(60):
+        outer(lambda: inner())
+
+    assert room() > before - 200

@@ -46,7 +46,6 @@ class Fiber(Strand):
         "owner",
         "body",
         "greenlet",
-        "generation",
         "depth",
         "defers_closing",
         "error",
@@ -63,7 +62,6 @@ class Fiber(Strand):
         self.body: Function | None = body
         # None before it starts, and None or dead once it has ended.
         self.greenlet: greenlet | None = None
-        self.generation = 0
         self.resumer = None
         self.depth = 0
         self.defers_closing = defers_closing
@@ -246,8 +244,7 @@ class FiberThread(Thread):
         if refusal := fiber.adopt(outer):
             return refusal
         if fiber.greenlet is None:
-            generation = outer.generation if type(outer) is Fiber else 0
-            stack, fiber.generation = hire(generation, _take_body, _leave_body)
+            stack = hire(_take_body, _leave_body)
             # The copy carries the state, and a Python host's own variables.
             stack.gr_context = context = copy_context()
             if message_handler.get() is not None:

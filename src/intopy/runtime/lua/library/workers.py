@@ -9,15 +9,12 @@ from __future__ import annotations
 from _thread import _local
 from collections.abc import Callable
 from sys import _getframe
-from typing import Final, TypeAlias
+from typing import Final
 from weakref import ref
 
 from greenlet import getcurrent, greenlet
 
 from intopy.runtime.lua.values import Function, Results
-
-# A greenlet, and its generation: one more than that of the greenlet that started it.
-Worker: TypeAlias = tuple[greenlet, int]
 
 # A greenlet stays at the depth where it started. A deep one would leave a coroutine
 # little room, and a switch from deep down to a shallow one copies the stack between.
@@ -30,11 +27,18 @@ class Dismissal(BaseException):
     """Thrown into a worker, it ends the body with no results."""
 
 
+class Worker(greenlet):
+    __slots__ = ("generation",)
+
+    # One more than that of the worker that started it, in whichever state.
+    generation: int
+
+
 class _Pool(_local):
     """A greenlet belongs to one Python thread."""
 
     def __init__(self) -> None:
-        self.idle: list[Worker] = []
+        self.idle: list[greenlet] = []
 
 
 _pool: Final = _Pool()
@@ -42,28 +46,29 @@ _pool: Final = _Pool()
 workforce: Final[set[ref[greenlet]]] = set()
 
 
-def hire(
-    generation: int, take_body: Callable[[], Function], leave_body: Callable[[], None]
-) -> Worker:
-    """A child of the running greenlet, whose generation is given.
+def hire(take_body: Callable[[], Function], leave_body: Callable[[], None]) -> greenlet:
+    """A child of the running greenlet.
 
     The next switch to it calls what `take_body` gives there. Then it either ends, or
     calls `leave_body` and waits for more work; its parent gets the results.
     """
+    running = getcurrent()
+    generation = running.generation if type(running) is Worker else 0
     if generation > _LAST_GENERATION or _is_deep():
         generation = _LAST_GENERATION
-    elif (idle := _pool.idle) and (worker := idle.pop())[0]:
+    elif (idle := _pool.idle) and (worker := idle.pop()):
         try:
-            worker[0].parent = getcurrent()
+            worker.parent = running
         except ValueError:  # The running greenlet is a host's, and its descendant.
             pass
         else:
             return worker
-    started = greenlet(_work)
+    started = Worker(_work)
+    started.generation = generation + 1
     workforce.add(ref(started, workforce.discard))
     # A greenlet holds its first arguments for life, so they aren't the body's.
     started.switch(generation + 1, take_body, leave_body)
-    return started, generation + 1
+    return started
 
 
 def _is_deep() -> bool:
@@ -103,7 +108,7 @@ def _work(
             heir = greenlet([results].pop, heir)
         del results
         getcurrent().gr_context = None
-        _pool.idle.append((getcurrent(), generation))
+        _pool.idle.append(getcurrent())
         arguments = heir.switch()
     return arguments
 
