@@ -3,8 +3,15 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+WINDOWS_PYTHON ?= 3.13
+WINDOWS := build/windows-$(WINDOWS_PYTHON)
+WINDOWS_TESTS := tests/test_golden_cases.py tests/cli tests/data tests/embedding \
+	tests/host tests/platforms
+# With Microsoft's C library, which comes with that Python, in place of Wine's.
+WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n,b \
+	LC_ALL=C.UTF-8 wine
 
-.PHONY: demo test lint format golden bench clean
+.PHONY: demo test test-windows test-pyodide lint format golden bench clean
 
 demo: $(VENV)/.intopy
 	$(BIN)/intopy transpile examples/inventory.lua -o build/demo/inventory.py
@@ -15,6 +22,16 @@ demo: $(VENV)/.intopy
 
 test: lint
 	$(BIN)/pytest -n auto $(ARGS)
+
+# These two are not part of .ci/run. The first needs wine and micromamba, the second npm.
+test-windows: SHELL := bash -o pipefail
+test-windows: $(WINDOWS)/.tools
+	@# Windows' Python can use pipes for its streams under Wine, but not a terminal.
+	: | $(WINE) $(WINDOWS)/python.exe -m pytest $(or $(ARGS),$(WINDOWS_TESTS)) 2>&1 | cat
+
+test-pyodide: $(VENV)/.tools build/pyodide/node_modules
+	PYODIDE=$(abspath build/pyodide/node_modules/pyodide) \
+		$(BIN)/pytest tests/platforms/test_pyodide.py $(ARGS)
 
 lint: $(VENV)/.tools
 	$(BIN)/black --check --quiet --diff .
@@ -49,3 +66,19 @@ $(VENV)/.intopy: pyproject.toml | $(BIN)/pip
 $(VENV)/.tools: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ $(VENV)/.intopy
+
+$(WINDOWS)/.tools: pyproject.toml | $(BIN)/pip
+	rm -rf $(WINDOWS)
+	CONDA_OVERRIDE_WIN=10 micromamba create --quiet --yes --prefix $(abspath $(WINDOWS)) \
+		--platform win-64 --channel conda-forge python=$(WINDOWS_PYTHON)
+	$(BIN)/pip install --quiet --disable-pip-version-check --platform win_amd64 \
+		--python-version $(WINDOWS_PYTHON) --only-binary :all: --no-compile \
+		--ignore-requires-python --target $(WINDOWS)/Lib/site-packages '.[dev]' colorama
+	rm -r $(WINDOWS)/Lib/site-packages/intopy
+	echo ../../../../src > $(WINDOWS)/Lib/site-packages/intopy.pth
+	$(WINE) winecfg -v win10
+	@touch $@
+
+build/pyodide/node_modules:
+	mkdir -p build/pyodide && echo {} > build/pyodide/package.json
+	cd build/pyodide && npm install --silent pyodide

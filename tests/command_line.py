@@ -1,14 +1,20 @@
 """Using intopy as a person does."""
 
 import os
-import pty
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 INTOPY = [sys.executable, "-P", "-m", "intopy"]
+IS_WINDOWS = sys.platform == "win32"
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(IS_WINDOWS, reason=f"Windows {reason}")
 
 
 def command(words, **options):
@@ -40,6 +46,7 @@ def output_of(ended):
 
 def on_terminal(*arguments):
     """All that a terminal is sent."""
+    pty = pytest.importorskip("pty", reason="Windows has no pseudo-terminals")
     ours, theirs = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(
@@ -63,7 +70,7 @@ def write(files):
 
 def listing(folder):
     paths = (path for path in Path(folder).rglob("*") if path.is_file())
-    return sorted(str(path.relative_to(folder)) for path in paths)
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
 def modules_imported(*arguments):

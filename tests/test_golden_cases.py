@@ -15,7 +15,7 @@ TIME_LIMIT = 240
 
 
 def name_of(case):
-    return str(case.source.relative_to(FOLDER))
+    return case.source.relative_to(FOLDER).as_posix()
 
 
 def translation_of(case, optimise):
@@ -35,7 +35,7 @@ def test_case_matches_its_records(case):
     check_case(case, TIME_LIMIT)
     if case.record("py").exists():
         # Users' records may differ in layout. Ours are made with one release of black.
-        assert case.record("py").read_text() == translation_of(case, False).decode()
+        assert case.record("py").read_bytes() == translation_of(case, False)
 
 
 @pytest.mark.parametrize("optimise", [False, True], ids=["plain", "optimised"])

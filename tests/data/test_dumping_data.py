@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from command_line import intopy, listing, output_of, write
+from command_line import intopy, listing, not_on_windows, output_of, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lupa import lua54
@@ -114,24 +114,29 @@ def test_what_lua_cannot_hold(value, options, message):
         lua.dumps(value, **options)
 
 
-def test_dump_replaces_a_file_whole_or_not_at_all(workspace, monkeypatch):
+@not_on_windows("needs a privilege for symbolic links")
+def test_dump_follows_a_link(workspace):
     lua.dump([1], "real.lua")
     os.chmod("real.lua", 0o600)
     os.symlink("real.lua", "save.lua")
     lua.dump([2], Path("save.lua"))
-    assert os.path.islink("save.lua")
+    assert os.path.islink("save.lua") and lua.load("real.lua") == [2]
     assert os.stat("real.lua").st_mode & 0o777 == 0o600
+
+
+def test_dump_replaces_a_file_whole_or_not_at_all(workspace, monkeypatch):
+    lua.dump([2], "save.lua")
 
     def fail(*_):
         raise OSError(28, "No space left on device")
 
     with pytest.raises(lua.LuaDataError):
         lua.dump([3, print], "save.lua")
-    monkeypatch.setattr(os, "replace", fail)
+    monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(OSError, match="save.lua"):
         lua.dump([3], "save.lua")
-    assert lua.load("real.lua") == [2]
-    assert listing(workspace) == ["real.lua", "save.lua"]
+    assert lua.load("save.lua") == [2]
+    assert listing(workspace) == ["save.lua"]
 
 
 def test_the_command_goes_both_ways(workspace):

@@ -3,7 +3,6 @@ import functools
 import pickle
 import signal
 import sys
-import threading
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -250,11 +249,10 @@ def test_full_depth_is_an_option():
 
 def test_an_interrupt_ends_a_deep_call():
     limit, lua = sys.getrecursionlimit(), LuaRuntime(full_depth=True)
-    caller = threading.get_ident()
 
     def interrupt():
         time.sleep(0.05)
-        signal.pthread_kill(caller, signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt):
         lua.execute("(...)() while true do end", interrupt)

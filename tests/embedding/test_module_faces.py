@@ -105,7 +105,7 @@ def load(workspace, monkeypatch):
     yield importlib.import_module
     intopy.uninstall()
     for name in set(sys.modules) - before:
-        if str(workspace) in repr(sys.modules[name]):
+        if repr(str(workspace))[1:-1] in repr(sys.modules[name]):
             del sys.modules[name]
 
 

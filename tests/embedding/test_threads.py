@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from command_line import output_of, python, write
+from command_line import not_on_windows, output_of, python, write
 
 import intopy
 from intopy.lua import LuaRuntime, with_full_depth
@@ -154,13 +154,13 @@ def test_runtimes_that_wait_for_each_other_fail():
 
 
 def test_an_interrupt_ends_a_wait_and_frees_its_place():
-    lua, main = LuaRuntime(), threading.get_ident()
+    lua = LuaRuntime()
     entered, leave = threading.Event(), threading.Event()
 
     def occupy():
         entered.set()
         until_one_waits(lua)
-        signal.pthread_kill(main, signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
         return leave.wait(WAIT)
 
     result = in_background(lua.eval, "(...)()", occupy)
@@ -171,6 +171,7 @@ def test_an_interrupt_ends_a_wait_and_frees_its_place():
     assert result() is True and in_background(lua.eval, "2")() == 2
 
 
+@not_on_windows("has no timer signals")
 def test_an_interrupt_never_leaves_it_locked(workspace):
     code = """if True:
         import signal, intopy.lua
@@ -189,6 +190,7 @@ def test_an_interrupt_never_leaves_it_locked(workspace):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@not_on_windows("can't fork")
 def test_a_forked_child_can_use_what_another_thread_held():
     lua, entered, leave = (
         LuaRuntime(max_steps=500),

@@ -3,7 +3,7 @@ import shutil
 from functools import partial
 
 import pytest
-from command_line import ROOT, output_of, python, write
+from command_line import IS_WINDOWS, ROOT, not_on_windows, output_of, python, write
 
 from intopy.cli import editor
 from intopy.host import cache, compiling
@@ -19,6 +19,7 @@ def entry(cache_folder):
     return path
 
 
+@not_on_windows("has no modes or owners of this kind")
 def test_it_is_private(entry):
     assert entry.stat().st_mode & 0o077 == entry.parent.stat().st_mode & 0o077 == 0
 
@@ -42,6 +43,7 @@ def test_another_keys_entry_is_a_miss(entry):
 
 
 @pytest.mark.parametrize("mode", [0o720, 0o702, 0o1777])
+@not_on_windows("has no modes or owners of this kind")
 def test_what_others_can_write_is_not_used(entry, mode):
     entry.parent.chmod(mode)
     assert cache.fetch(KEY) is None
@@ -52,6 +54,7 @@ def test_what_others_can_write_is_not_used(entry, mode):
     assert cache.fetch(KEY) is None
 
 
+@not_on_windows("has no modes or owners of this kind")
 def test_another_users_cache_is_not_used(entry, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: entry.stat().st_uid + 1)
     assert cache.fetch(KEY) is None
@@ -68,7 +71,7 @@ def test_it_can_be_off_or_unusable(setting, workspace, monkeypatch):
 
 def test_its_usual_places(tmp_path, monkeypatch):
     monkeypatch.delenv("INTOPY_CACHE")
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE" if IS_WINDOWS else "HOME", str(tmp_path))
     for base, place in [("", ".cache"), (str(tmp_path / "chosen"), "chosen")]:
         monkeypatch.setenv("XDG_CACHE_HOME", base)
         cache.keep(KEY, b"value")
@@ -124,7 +127,7 @@ def test_only_a_file_may_start_with_a_shebang():
 
 def test_a_relative_xdg_path_is_ignored(workspace, tmp_path, monkeypatch):
     monkeypatch.delenv("INTOPY_CACHE")
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE" if IS_WINDOWS else "HOME", str(tmp_path))
     for variable in ("XDG_CACHE_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(variable, "relative")
     cache.keep(KEY, b"value")

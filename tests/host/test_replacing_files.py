@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from command_line import listing
+from command_line import listing, not_on_windows
 
 from intopy import lua
 from intopy.host import files
@@ -26,6 +26,7 @@ def refuse(*_):
 
 
 @pytest.mark.parametrize("mode", [0o664, 0o777, 0o444, 0o2775], ids=oct)
+@not_on_windows("has no modes or owners of this kind")
 def test_the_mode_stays_whatever_the_umask(save, mode):
     save.chmod(mode)
     with save.open("rb") as reader:
@@ -34,12 +35,14 @@ def test_the_mode_stays_whatever_the_umask(save, mode):
     assert (save.read_bytes(), save.stat().st_mode & 0o7777) == (NEW, mode)
 
 
+@not_on_windows("has no modes or owners of this kind")
 def test_a_new_file_obeys_the_umask(save):
     lua.dump(2, "new.lua")
     assert os.stat("new.lua").st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize("may_give_away", [True, False])
+@not_on_windows("has no modes or owners of this kind")
 def test_the_owner_and_group_stay(save, may_give_away, monkeypatch):
     is_root = os.geteuid() == 0
     owner = (12, 34) if is_root else (os.geteuid(), max(os.getgroups()))
@@ -52,6 +55,7 @@ def test_the_owner_and_group_stay(save, may_give_away, monkeypatch):
     assert listing(".") == ["save.lua"]
 
 
+@not_on_windows("needs a privilege for symbolic links")
 def test_both_kinds_of_link_stay(save):
     os.link(save, "hard.lua")
     os.symlink(save, "soft.lua")
@@ -77,3 +81,9 @@ def test_a_failure_leaves_a_linked_file_whole(save, failure, failing_call, monke
         files.replace_file("save.lua", NEW)
     assert save.read_bytes() == b"return 'the old value'"
     assert listing(".") == ["hard.lua", "save.lua"]
+
+
+def test_a_file_that_is_open_elsewhere_is_replaced(save):
+    with save.open("rb"):
+        lua.dump(2, save)
+    assert (save.read_bytes(), listing(".")) == (NEW, ["save.lua"])

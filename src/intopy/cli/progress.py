@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Final
 
 from intopy.emit.spelling import visible
+from intopy.host.terminal import takes_escapes
 
 _BAR: Final = 24
 _ERASE: Final = "\r\x1b[K"
@@ -15,7 +16,7 @@ _ERASE: Final = "\r\x1b[K"
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[str], None]]:
     """Gives a function to call with the name of each thing that is done."""
-    if total < 2 or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+    if total < 2 or not takes_escapes(sys.stderr):
         yield lambda name: None
         return
     done = -1

@@ -40,9 +40,10 @@ def configure(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     from intopy.host.interrupting import Interrupter
     from intopy.host.sessions import open_session
+    from intopy.host.terminal import is_terminal
 
     language = options.lang or registry.DEFAULT
-    is_typed = sys.stdin is not None and sys.stdin.isatty()
+    is_typed = sys.stdin is not None and is_terminal(sys.stdin)
     interrupter = Interrupter() if is_typed else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):

@@ -16,13 +16,14 @@ from intopy.languages.lua.lexer import lua_source, tokenize
 from intopy.languages.lua.parser import parse
 from intopy.runtime.lua.embedding.runtime import LuaRuntime
 from intopy.runtime.lua.face.foreign import PythonObject
+from intopy.runtime.lua.library.system import from_path
 from intopy.runtime.lua.public_errors import (
     LuaDataError,
     LuaError,
     LuaLimitError,
     LuaSyntaxError,
 )
-from intopy.runtime.lua.sources import from_path, load_string
+from intopy.runtime.lua.sources import load_string
 from intopy.runtime.lua.state import metamethod
 from intopy.runtime.lua.traversal import raw_pairs
 from intopy.runtime.lua.values import Boolean, Function, Table, Value, type_name

@@ -11,8 +11,8 @@ from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.runtime.lua.calls import callee, first, spread
 from intopy.runtime.lua.face.bridge import Bridge, Copies
+from intopy.runtime.lua.library.system import to_path
 from intopy.runtime.lua.public_errors import LuaDataError
-from intopy.runtime.lua.sources import to_path
 from intopy.runtime.lua.stack import short_source
 from intopy.runtime.lua.tables import raw_get
 from intopy.runtime.lua.traversal import raw_pairs

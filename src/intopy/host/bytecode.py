@@ -12,6 +12,7 @@ from intopy.emit.spelling import visible
 from intopy.emit.translation import Extra, Options, Role, Translation
 from intopy.languages import registry
 from intopy.runtime.cpython.frame_blocks import with_room_for_frames
+from intopy.runtime.cpython.wasm_stack import with_hosts_depth
 from intopy.runtime.pausing import collector_paused
 from intopy.runtime.searching import Inputs
 from intopy.syntax.source import Source
@@ -33,8 +34,11 @@ def build(
     """The code and its encoded sites."""
     options = Options(role, optimise=True, is_direct=True, extra=extra, inputs=inputs)
     translate = partial(registry.load(language).translate, source, options)
-    translation = with_room_for_frames(translate, _FRAME_WORDS)
-    return compile_translation(translation, source.name)
+    return with_hosts_depth(
+        lambda: compile_translation(
+            with_room_for_frames(translate, _FRAME_WORDS), source.name
+        )
+    )
 
 
 def compile_translation(translation: Translation, name: str) -> tuple[CodeType, bytes]:

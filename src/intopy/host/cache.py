@@ -86,7 +86,7 @@ def user_folder(variable: str, default: str) -> str | None:
 
 def _is_ours(status: os.stat_result) -> bool:
     """Entries hold code that will run, so nobody else may be able to write them."""
-    if sys.platform == "win32":
+    if not hasattr(os, "geteuid"):  # Windows and Pyodide
         return True
     return status.st_uid == os.geteuid() and not status.st_mode & 0o022
 

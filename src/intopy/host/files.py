@@ -19,6 +19,14 @@ def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
         os.replace(draft.name, path)
 
 
+def short_path(path: str, start: str = os.curdir) -> str:
+    """Relative, unless it is on another of Windows' drives."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return os.path.abspath(path)
+
+
 def replace_file(path: str, data: bytes) -> None:
     """Changes only what a file holds: its mode, owner, group and links all stay."""
     try:
@@ -62,18 +70,18 @@ def _replace_regular(path: str, data: bytes) -> None:
 
 def _copy_metadata(path: str, old: os.stat_result, draft: BufferedWriter) -> bool:
     """False if the system refuses, as it does to give a file to another user."""
+    if sys.platform == "win32":
+        # Python can't copy an access list there, nor replace a file that is open.
+        return False
     number = draft.fileno()
     new = os.fstat(number)
     try:
-        if sys.platform != "win32" and (
-            new.st_uid != old.st_uid or new.st_gid != old.st_gid
-        ):
+        if new.st_uid != old.st_uid or new.st_gid != old.st_gid:
             os.fchown(number, old.st_uid, old.st_gid)
         if sys.platform == "linux":
             for name in _extended_attributes(path):
                 os.setxattr(number, name, os.getxattr(path, name))
-        target = number if os.chmod in os.supports_fd else draft.name
-        os.chmod(target, stat.S_IMODE(old.st_mode))
+        os.fchmod(number, stat.S_IMODE(old.st_mode))
     except OSError:
         return False
     return True

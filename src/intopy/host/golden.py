@@ -12,6 +12,7 @@ from typing import Final, Literal, TypeAlias, get_args
 
 from intopy.host import outputs, records, transpiling
 from intopy.host.faults import Failure, cannot
+from intopy.host.files import short_path
 from intopy.host.sources import (
     files_under,
     generated_name,
@@ -216,10 +217,12 @@ def execute(
     environment = os.environ.copy()
     if modules is not None:
         # Relative, since messages hold a module's path, and records move about.
-        path = Path(os.path.relpath(modules.resolve(), folder.resolve())).as_posix()
+        path = Path(
+            short_path(str(modules.resolve()), str(folder.resolve()))
+        ).as_posix()
         folders = filter(None, [path, environment.get(PATH_VARIABLE)])
         environment[PATH_VARIABLE] = os.pathsep.join(folders)
-    return subprocess.run(
+    ended = subprocess.run(
         [sys.executable, "-P", *arguments],
         cwd=folder,
         env=environment,
@@ -227,6 +230,10 @@ def execute(
         capture_output=True,
         timeout=time_limit,
     )
+    # Records are the same on every system.
+    ended.stdout = ended.stdout.replace(os.linesep.encode(), b"\n")
+    ended.stderr = ended.stderr.replace(os.linesep.encode(), b"\n")
+    return ended
 
 
 def failure_record(ended: subprocess.CompletedProcess[bytes]) -> bytes:

@@ -5,10 +5,13 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Final, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+# Windows can wait for no more.
+_MOST_PROCESSES: Final = 61
 
 
 def core_count() -> int:
@@ -22,7 +25,7 @@ def in_parallel(
     work: Callable[[Job], Result], jobs: Sequence[Job], processes: int | None = None
 ) -> Iterator[Iterator[tuple[Job, Result]]]:
     """Gives each job with its result as it ends. No process outlives the block."""
-    processes = min(processes or core_count(), len(jobs))
+    processes = min(processes or core_count(), len(jobs), _MOST_PROCESSES)
     if processes <= 1:
         yield ((job, work(job)) for job in jobs)
         return

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Final, TypedDict, cast
 
 from intopy.host.faults import Failure, cannot
+from intopy.host.files import short_path
 
 
 class Settings(TypedDict, total=False):
@@ -70,7 +71,7 @@ def find_settings(folder: str = os.curdir) -> Settings:
         if not is_valid(value):
             raise Failure(f"{path}: [tool.intopy] {key} must be {wanted}")
         if _RULES[key] is _PATH:
-            table[key] = os.path.relpath(os.path.join(folder, str(value)))
+            table[key] = short_path(os.path.join(folder, str(value)))
     return cast(Settings, table)
 
 

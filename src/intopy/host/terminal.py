@@ -8,9 +8,23 @@ from typing import TextIO
 from intopy.syntax.diagnostics import Diagnostic, SourceError, render
 
 
+def is_terminal(stream: TextIO) -> bool:
+    if sys.platform == "win32":  # There `NUL` passes for one too.
+        raw = getattr(getattr(stream, "buffer", None), "raw", None)
+        return type(raw).__name__ == "_WindowsConsoleIO"
+    return stream.isatty()
+
+
+def takes_escapes(stream: TextIO) -> bool:
+    """Windows' older console would show them as text, and sets none of these."""
+    names = "TERM", "TERM_PROGRAM", "WT_SESSION"
+    if sys.platform == "win32" and not any(map(os.environ.get, names)):
+        return False
+    return is_terminal(stream) and os.environ.get("TERM") != "dumb"
+
+
 def wants_colour(stream: TextIO) -> bool:
-    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return stream.isatty() and not is_plain
+    return takes_escapes(stream) and not os.environ.get("NO_COLOR")
 
 
 def report(error: SourceError) -> None:

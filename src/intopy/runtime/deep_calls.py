@@ -10,6 +10,7 @@ from functools import partial
 from typing import Final, Generic, TypeVar, TypeVarTuple
 
 from intopy.runtime.cpython.recursion_limit import allow_depth, prepare_thread
+from intopy.runtime.cpython.wasm_stack import with_safe_depth
 from intopy.runtime.deep_threads import has_finished, start_deep_thread
 
 Result = TypeVar("Result")
@@ -104,7 +105,7 @@ def with_full_depth(
 ) -> Result:
     """Calls a function on a thread with a deep stack, and waits for it.
 
-    Where no such thread can be had, this is a plain call.
+    Where no such thread can be had, it runs on the caller's.
     """
     if _this_thread.is_deep:
         return function(*arguments)
@@ -112,7 +113,7 @@ def with_full_depth(
     if worker is None or worker.process != os.getpid():
         worker = _this_thread.worker = _Worker()
     if worker.thread is None:
-        return function(*arguments)
+        return with_safe_depth(partial(function, *arguments))
     job = _Job(partial(copy_context().run, function, *arguments))
     caller = _thread.get_ident()
     try:

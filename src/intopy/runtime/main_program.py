@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import Final
 
 from intopy.runtime.cpython.frame_blocks import with_room_for_frames
+from intopy.runtime.cpython.wasm_stack import with_safe_depth
 from intopy.runtime.deep_threads import has_finished, start_deep_thread
 from intopy.runtime.tail_calls import space_the_checks
 
@@ -33,8 +34,14 @@ def report(message: bytes) -> None:
     if sys.stderr is not None:
         with suppress(OSError):
             sys.stderr.flush()
-            sys.stderr.buffer.write(b"%s: %s\n" % (PROGRAM_NAME.encode(), message))
+            lines = b"%s: %s\n" % (PROGRAM_NAME.encode(), message)
+            sys.stderr.buffer.write(lines.replace(b"\n", os.linesep.encode()))
             sys.stderr.buffer.flush()
+
+
+def exit_status(code: int) -> int:
+    """As much of it as the system keeps: a byte, or on Windows a C `int`."""
+    return (code + 2**31) % 2**32 - 2**31 if sys.platform == "win32" else code & 0xFF
 
 
 def _flush_output() -> None:
@@ -121,7 +128,7 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
     running.acquire()
     thresholds = gc.get_threshold()
     if (thread := start_deep_thread(run)) is None:
-        return program()
+        return with_safe_depth(program)
     try:
         _pace_collector_until(running)
     except KeyboardInterrupt:

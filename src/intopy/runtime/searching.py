@@ -51,7 +51,7 @@ class Inputs:
         """Its path from the folder where it was found, so output names no other."""
         for folder in filter(None, self.folders):
             if path.startswith(os.path.join(folder, "")):
-                return os.path.relpath(path, folder)
+                return os.path.relpath(path, folder).replace(os.sep, "/")
         return path
 
     def evidence(self) -> Evidence:

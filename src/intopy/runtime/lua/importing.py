@@ -12,8 +12,8 @@ from intopy.runtime.lua.chunks import RUN_KEY, Run, prepare_code, verify_assumpt
 from intopy.runtime.lua.editing import checked_if_edited
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.library.system import from_path
 from intopy.runtime.lua.opening import LIBRARIES, default_state
-from intopy.runtime.lua.sources import from_path
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo
 from intopy.runtime.lua.state import DEFAULT_STATE, State, active_state
 from intopy.runtime.lua.values import Value, from_text
@@ -42,7 +42,7 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
     # As `require` would give them.
     name = from_text(".".join([*packages, *stems]))
     if origin is None:
-        file_name = from_text("/".join([".", *packages, source]))
+        file_name = from_text(os.sep.join([".", *packages, source]))
         namespace[CHUNK_KEY] = ChunkInfo.for_file(f"@{file_name}", path)
     else:
         file_name = from_path(origin.name)

@@ -15,10 +15,11 @@ from intopy.runtime.lua.exiting import ClosingExit, Exit
 from intopy.runtime.lua.library.collector import finalize_all
 from intopy.runtime.lua.library.files import flush_all
 from intopy.runtime.lua.library.standard_streams import claim_standard_streams
+from intopy.runtime.lua.library.system import from_path
 from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.opening import open_state
 from intopy.runtime.lua.operators import length
-from intopy.runtime.lua.sources import SyntaxFailure, from_path, load_file, load_string
+from intopy.runtime.lua.sources import SyntaxFailure, load_file, load_string
 from intopy.runtime.lua.stack import ChunkInfo, builtin, catches_errors
 from intopy.runtime.lua.state import State, metamethod
 from intopy.runtime.lua.switching import make_current

@@ -17,7 +17,7 @@ from intopy.runtime.lua.chunks import instantiate, own_copy
 from intopy.runtime.lua.editing import checked_if_edited
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.library.dumping import is_cut_short, is_dumped, undump
-from intopy.runtime.lua.library.system import system_error
+from intopy.runtime.lua.library.system import system_error, to_path
 from intopy.runtime.lua.stack import ChunkInfo, short_source
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Function, Value, from_text
@@ -32,15 +32,6 @@ class SyntaxFailure(LuaError):
     def __init__(self, message: str, report: Callable[[], None]) -> None:
         super().__init__(message)
         self.report = report
-
-
-def to_path(name: str) -> str:
-    """The path that a Lua string means. C ends it at any zero byte."""
-    return os.fsdecode(name.partition("\0")[0].encode("latin-1"))
-
-
-def from_path(path: str) -> str:
-    return os.fsencode(path).decode("latin-1")
 
 
 def load_string(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 from io import BytesIO, StringIO
@@ -314,9 +315,23 @@ def is_char_ready(port: Value = None) -> bool:
     source = _source(port)
     if source.position < len(source.text) or source._more is str:
         return True
+    return _has_input(sys.stdin.fileno())
+
+
+def _has_input(descriptor: int) -> bool:
+    if sys.platform == "win32":  # There `select` takes only sockets.
+        from _winapi import PeekNamedPipe
+        from msvcrt import get_osfhandle, kbhit
+
+        if os.isatty(descriptor):
+            return kbhit()
+        try:
+            return bool(PeekNamedPipe(get_osfhandle(descriptor))[0])
+        except OSError:  # It is a file, or a pipe that has ended.
+            return True
     from select import select
 
-    return bool(select([sys.stdin], [], [], 0)[0])
+    return bool(select([descriptor], [], [], 0)[0])
 
 
 def read_u8(port: Value = None) -> Value:

@@ -9,6 +9,7 @@ import time
 from typing import Final, NoReturn
 from weakref import WeakSet
 
+from intopy.runtime.main_program import exit_status
 from intopy.runtime.scheme.control import leave_all_extents, parameterize
 from intopy.runtime.scheme.ports import (
     BinaryInputPort,
@@ -130,7 +131,9 @@ def command_line() -> Pair | Nil:
 
 
 def emergency_exit(status: Value = True) -> NoReturn:
-    raise SystemExit(status & 0xFF if type(status) is int else int(status is False))
+    raise SystemExit(
+        exit_status(status) if type(status) is int else int(status is False)
+    )
 
 
 def exit_(status: Value = True) -> Value:

@@ -12,7 +12,8 @@ from intopy.runtime.lua.calls import first
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.indexing import index, store
 from intopy.runtime.lua.library.debug_info import getinfo
-from intopy.runtime.lua.sources import from_path, load_file
+from intopy.runtime.lua.library.system import from_path
+from intopy.runtime.lua.sources import load_file
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import State, current_state
 from intopy.runtime.lua.tables import own_entries

@@ -9,6 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Final, TypeAlias, TypeVar, TypeVarTuple
 from weakref import WeakSet
 
+from intopy.runtime.cpython.wasm_stack import IS_STACK_UNGUARDED
 from intopy.runtime.deep_calls import with_full_depth
 from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.errors import message_handler
@@ -93,6 +94,8 @@ class Bridge:
         _bridges.add(self)
 
     def set_full_depth(self, is_deep: bool) -> None:
+        # There `with_full_depth` gives as much as is safe, which is less than usual.
+        is_deep = is_deep or IS_STACK_UNGUARDED
         is_direct = not (is_deep or self.state.meter)
         # While this one is running, a call needs nothing of what `switch` does.
         self.direct_strand = self.state.main_thread.strand_ if is_direct else None

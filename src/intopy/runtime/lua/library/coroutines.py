@@ -27,8 +27,14 @@ if TYPE_CHECKING:
 
 @cache
 def _fiber_thread() -> type[FiberThread]:
-    from intopy.runtime.lua.library.fibers import FiberThread
-
+    try:
+        from intopy.runtime.lua.library.fibers import FiberThread
+    except ModuleNotFoundError as error:
+        if error.name != "greenlet":
+            raise
+        raise library_error(
+            "coroutines are not available, since this Python has no greenlet package"
+        ) from None
     return FiberThread
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from typing import Final
 
@@ -15,6 +16,7 @@ from intopy.runtime.lua.arguments import (
 )
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.library.system import from_path
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.values import Table, Value, boolean, truthy
 
@@ -23,6 +25,7 @@ _CONVERSIONS: Final = frozenset(
         *"aAbBcCdDeFgGhHIjmMnprRStTuUVwWxXyYzZ%",
         *("E" + letter for letter in "cCxXyY"),
         *("O" + letter for letter in "deHImMSuUVwWy"),
+        *("#" + letter for letter in "cxdHIjmMSUwWyY" if sys.platform == "win32"),
     ]
 )
 # What C's `struct tm` can hold, and what it subtracts from a field first.
@@ -31,10 +34,13 @@ _OFFSETS: Final = {"year": 1900, "month": 1}
 # The calendar repeats, weekdays included, after this long.
 _ERA_YEARS: Final = 400_000
 _ERA_SECONDS: Final = 146_097_000 * 86_400
+_STARTED: Final = time.perf_counter() - time.process_time()
 
 
 @builtin
 def clock(*_: Value) -> float:
+    if sys.platform == "win32":  # C's `clock` goes on while a program waits there.
+        return time.perf_counter() - _STARTED
     return time.process_time()
 
 
@@ -63,11 +69,12 @@ def _format_date(template: str, moment: time.struct_time) -> str:
     pieces: list[str] = []
     start = 0
     while (percent := template.find("%", start)) >= 0:
-        end = percent + (3 if template.startswith(("E", "O"), percent + 1) else 2)
+        end = percent + (3 if template.startswith(("E", "O", "#"), percent + 1) else 2)
         if template[percent + 1 : end] not in _CONVERSIONS:
             rest = template[percent:].partition("\0")[0]
             raise argument_error(1, f"invalid conversion specifier '{rest}'")
-        pieces += template[start:percent], time.strftime(template[percent:end], moment)
+        converted = time.strftime(template[percent:end], moment)
+        pieces += template[start:percent], from_path(converted)
         start = end
     return "".join(pieces) + template[start:]
 

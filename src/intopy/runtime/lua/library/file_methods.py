@@ -15,11 +15,12 @@ from intopy.runtime.lua.arguments import (
 )
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.library.commands import Termination
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.library.reading import Items, read_formats
 from intopy.runtime.lua.library.standard_streams import StandardFile
 from intopy.runtime.lua.library.streams import File
-from intopy.runtime.lua.library.system import Failure, Termination, failure
+from intopy.runtime.lua.library.system import Failure, failure
 from intopy.runtime.lua.numerals import format_number
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.tables import own_entries

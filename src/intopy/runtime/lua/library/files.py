@@ -10,6 +10,7 @@ from typing import Final
 
 from intopy.runtime.lua.arguments import MISSING, argument_error, check_any
 from intopy.runtime.lua.errors import library_error
+from intopy.runtime.lua.library.commands import start_command
 from intopy.runtime.lua.library.file_methods import (
     Closure,
     check_open_file,
@@ -32,8 +33,9 @@ from intopy.runtime.lua.library.system import (
     Failure,
     check_c_string,
     failure,
-    start_command,
+    to_path,
 )
+from intopy.runtime.lua.library.text_mode import HAS_TEXT_MODE
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import State, current_state
 from intopy.runtime.lua.tables import own_entries, raw_get, raw_set
@@ -52,6 +54,9 @@ _FLAGS: Final = {
     "a": os.O_WRONLY | os.O_CREAT | os.O_APPEND,
     "a+": os.O_RDWR | os.O_CREAT | os.O_APPEND,
 }
+_ACCESS: Final = os.O_RDONLY | os.O_WRONLY | os.O_RDWR
+_UNTRANSLATED: Final[int] = getattr(os, "O_BINARY", 0)
+_PIPE_MODES: Final = ("r", "w", *(("rb", "rt", "wb", "wt") if HAS_TEXT_MODE else ()))
 
 
 def open_standard_files(state: State, io_table: Table) -> None:
@@ -101,13 +106,13 @@ def _remember(file: File) -> File:
     return file
 
 
-def _open(name: str, mode: str) -> File:
+def _open(name: str, mode: str, is_text: bool = True) -> File:
     metatable, flags = _metatable(), _FLAGS[mode]
-    descriptor = os.open(name.encode("latin-1"), flags, 0o666)
+    descriptor = os.open(to_path(name), flags | _UNTRANSLATED, 0o666)
     if mode == "a":
         with suppress(OSError):
             os.lseek(descriptor, 0, os.SEEK_END)
-    file = File(metatable, descriptor, flags & os.O_ACCMODE)
+    file = File(metatable, descriptor, flags & _ACCESS, is_text)
     if mode == "r":
         return file
     if os.isatty(descriptor):
@@ -143,11 +148,11 @@ def _choose_default(key: str, choice: Value, mode: str) -> Value:
 @builtin
 def io_open(name: Value = MISSING, mode: Value = None, *_: Value) -> File | Failure:
     path = check_c_string(name, 1)
-    mode = "r" if mode is None else check_c_string(mode, 2).rstrip("b")
-    if mode not in _FLAGS:
+    mode = "r" if mode is None else check_c_string(mode, 2)
+    if mode.rstrip("b") not in _FLAGS:
         raise argument_error(2, "invalid mode")
     try:
-        return _open(path, mode)
+        return _open(path, mode.rstrip("b"), is_text="b" not in mode)
     except OSError as error:
         return failure(error, path)
 
@@ -156,7 +161,7 @@ def io_open(name: Value = MISSING, mode: Value = None, *_: Value) -> File | Fail
 def popen(command: Value = MISSING, mode: Value = None, *_: Value) -> File | Failure:
     command = check_c_string(command, 1)
     mode = "r" if mode is None else check_c_string(mode, 2)
-    if mode not in ("r", "w"):
+    if mode not in _PIPE_MODES:
         raise argument_error(2, "invalid mode")
     with suppress(OSError):
         flush_all()
@@ -168,16 +173,18 @@ def popen(command: Value = MISSING, mode: Value = None, *_: Value) -> File | Fai
 
 def _start_pipe(metatable: Table, command: str, mode: str) -> Pipe:
     ours, theirs = os.pipe()
-    if mode == "w":
+    is_read = mode[0] == "r"
+    if not is_read:
         ours, theirs = theirs, ours
     try:
-        process = start_command(command, (theirs, 1 if mode == "r" else 0))
+        streams = (None, theirs) if is_read else (theirs, None)
+        process = start_command(command, *streams)
     except OSError:
         os.close(ours)
         raise
     finally:
         os.close(theirs)
-    return Pipe(metatable, ours, _FLAGS[mode] & os.O_ACCMODE, process)
+    return Pipe(metatable, ours, _FLAGS[mode[0]] & _ACCESS, "b" not in mode, process)
 
 
 @builtin
@@ -186,7 +193,8 @@ def tmpfile(*_: Value) -> File | Failure:
 
     try:
         with TemporaryFile(buffering=0) as unnamed:
-            return _remember(File(_metatable(), os.dup(unnamed.fileno()), os.O_RDWR))
+            descriptor = os.dup(unnamed.fileno())
+            return _remember(File(_metatable(), descriptor, os.O_RDWR, is_text=False))
     except OSError as error:
         return failure(error)
 

@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import os
+import sys
 from contextlib import suppress
 from typing import Final, NoReturn
 
 from intopy.runtime.lua.arguments import MISSING, check_integer
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.exiting import ClosingExit, Exit
+from intopy.runtime.lua.library.commands import (
+    Termination,
+    await_command,
+    shell,
+    start_command,
+)
 from intopy.runtime.lua.library.files import flush_all
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.library.system import (
     Failure,
-    Termination,
-    await_command,
     check_c_string,
     failure,
-    start_command,
+    from_path,
+    to_path,
 )
 from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.values import Boolean, Value, true, truthy
+from intopy.runtime.lua.values import Boolean, Value, boolean, true, truthy
+from intopy.runtime.main_program import exit_status
 
 _LOCALE_CATEGORIES: Final = ("all", "collate", "ctype", "monetary", "numeric", "time")
 
@@ -28,7 +35,7 @@ _LOCALE_CATEGORIES: Final = ("all", "collate", "ctype", "monetary", "numeric", "
 @builtin
 def execute(command: Value = None, *_: Value) -> Boolean | Termination:
     if command is None:
-        return true
+        return boolean(os.path.exists(shell()))
     command = check_c_string(command, 1)
     with suppress(OSError):
         flush_all()
@@ -43,21 +50,24 @@ def os_exit(code: Value = None, close: Value = None, *_: Value) -> NoReturn:
     if isinstance(code, Boolean):
         status = 0 if code is true else 1
     else:
-        status = 0 if code is None else check_integer(code, 1) & 0xFF
+        status = 0 if code is None else exit_status(check_integer(code, 1))
     raise (ClosingExit if truthy(close) else Exit)(status)
 
 
 @builtin
 def getenv(name: Value = MISSING, *_: Value) -> str | None:
-    value = os.environb.get(check_c_string(name, 1).encode("latin-1"))
-    return None if value is None else value.decode("latin-1")
+    value = os.environ.get(to_path(check_c_string(name, 1)))
+    return None if value is None else from_path(value)
 
 
 @builtin
 def remove(name: Value = MISSING, *_: Value) -> Boolean | Failure:
     name = check_c_string(name, 1)
-    path = name.encode("latin-1")
-    is_folder = os.path.isdir(path) and not os.path.islink(path)
+    path = to_path(name)
+    # C's `remove` takes an empty folder too, but not on Windows.
+    is_folder = (
+        sys.platform != "win32" and os.path.isdir(path) and not os.path.islink(path)
+    )
     try:
         (os.rmdir if is_folder else os.unlink)(path)
     except OSError as error:
@@ -69,7 +79,7 @@ def remove(name: Value = MISSING, *_: Value) -> Boolean | Failure:
 def rename(old: Value = MISSING, new: Value = MISSING, *_: Value) -> Boolean | Failure:
     old, new = check_c_string(old, 1), check_c_string(new, 2)
     try:
-        os.rename(old.encode("latin-1"), new.encode("latin-1"))
+        os.rename(to_path(old), to_path(new))
     except OSError as error:
         return failure(error)
     return true
@@ -80,11 +90,14 @@ def tmpname(*_: Value) -> str:
     from tempfile import mkstemp
 
     try:
-        descriptor, path = mkstemp(prefix=b"lua_")
+        descriptor, path = mkstemp(prefix="lua_")
     except OSError:
         raise library_error("unable to generate a unique filename") from None
     os.close(descriptor)
-    return path.decode("latin-1")
+    if sys.platform == "win32":
+        # C makes no file there, and `os.rename` would refuse to replace one.
+        os.unlink(path)
+    return from_path(path)
 
 
 @builtin

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import Final
 
 from intopy.runtime.lua.arguments import MISSING, check_string
@@ -10,13 +11,12 @@ from intopy.runtime.lua.calls import call, callee, take
 from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.errors import LuaError, library_error
 from intopy.runtime.lua.indexing import index, store
+from intopy.runtime.lua.library.system import from_path, to_path
 from intopy.runtime.lua.protection import barrier
 from intopy.runtime.lua.sources import (
     find_generated,
-    from_path,
     load_file,
     load_generated,
-    to_path,
 )
 from intopy.runtime.lua.stack import builtin
 from intopy.runtime.lua.state import State, current_state
@@ -26,15 +26,24 @@ from intopy.runtime.searching import search_path
 
 CONFIG: Final = f"{os.sep}\n;\n?\n!\n-\n"
 
-_LOCAL_PATH: Final = "./?.lua;./?/init.lua"
-_DEFAULT_PATH: Final = (
-    "/usr/local/share/lua/5.4/?.lua;/usr/local/share/lua/5.4/?/init.lua;"
-    "/usr/local/lib/lua/5.4/?.lua;/usr/local/lib/lua/5.4/?/init.lua;"
-    f"/usr/share/lua/5.4/?.lua;/usr/share/lua/5.4/?/init.lua;{_LOCAL_PATH}"
-)
-_DEFAULT_C_PATH: Final = (
-    "/usr/local/lib/lua/5.4/?.so;/usr/local/lib/lua/5.4/loadall.so;./?.so"
-)
+
+def _templates(*folders: str) -> str:
+    endings = "?.lua", f"?{os.sep}init.lua"
+    return ";".join(f"{it}{os.sep}{ending}" for it in folders for ending in endings)
+
+
+_LOCAL_PATH: Final = _templates(".")
+if sys.platform == "win32":
+    # Lua installs its modules beside `lua.exe` there.
+    _INSTALLED_PATH: Final = ""
+    _DEFAULT_C_PATH: Final = r".\?.dll"
+else:
+    _INSTALLED_PATH: Final = _templates(
+        "/usr/local/share/lua/5.4", "/usr/local/lib/lua/5.4", "/usr/share/lua/5.4"
+    )
+    _DEFAULT_C_PATH: Final = (
+        "/usr/local/lib/lua/5.4/?.so;/usr/local/lib/lua/5.4/loadall.so;./?.so"
+    )
 _NO_C_LIBRARIES: Final = "intopy cannot load C libraries"
 
 
@@ -52,20 +61,22 @@ def open_package(state: State, package: Table) -> None:
 
 def _initial_lua_path() -> str:
     """The folders of `-I` come after the current one, but before installed modules."""
-    folders = map(from_path, search_path())
-    added = [f"{folder}/?.lua;{folder}/?/init.lua" for folder in folders]
+    added = _templates(*map(from_path, search_path()))
     if not added:
-        return _initial_path("LUA_PATH", _DEFAULT_PATH)
-    installed = _DEFAULT_PATH.removesuffix(f";{_LOCAL_PATH}")
-    default = ";".join([_LOCAL_PATH, *added, installed])
+        return _initial_path("LUA_PATH", _joined(_INSTALLED_PATH, _LOCAL_PATH))
+    default = _joined(_LOCAL_PATH, added, _INSTALLED_PATH)
     path = _initial_path("LUA_PATH", default)
-    return path if default in path else ";".join(filter(None, [path, *added]))
+    return path if default in path else _joined(path, added)
+
+
+def _joined(*paths: str) -> str:
+    return ";".join(filter(None, paths))
 
 
 def _initial_path(variable: str, default: str) -> str:
     setting = os.environ.get(f"{variable}_5_4", os.environ.get(variable, ";;"))
     before, mark, after = from_path(setting).partition(";;")
-    return ";".join(filter(None, (before, default, after))) if mark else before
+    return _joined(before, default, after) if mark else before
 
 
 @builtin

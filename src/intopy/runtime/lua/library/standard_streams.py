@@ -14,6 +14,7 @@ from typing import Final, TextIO
 
 from intopy.runtime.lua.library.streams import File
 from intopy.runtime.lua.library.system import system_error
+from intopy.runtime.lua.library.text_mode import HAS_TEXT_MODE, with_crlf
 from intopy.runtime.lua.values import Table
 
 _UTF_8: Final = ("utf-8", "UTF-8", "utf8")
@@ -76,7 +77,8 @@ def _write_bytes(stream: TextIO | None, text: str) -> None:
         stream.write(data.decode("utf-8", "surrogateescape"))
     else:
         stream.flush()
-        stream.buffer.write(data)
+        adds_returns = HAS_TEXT_MODE and stream in (sys.__stdout__, sys.__stderr__)
+        stream.buffer.write(with_crlf(data) if adds_returns else data)
         if stream.line_buffering:
             stream.flush()
 
@@ -92,7 +94,7 @@ class StandardInput(StandardFile):
     __slots__ = ()
 
     def __init__(self, metatable: Table) -> None:
-        super().__init__(metatable, 0, os.O_RDONLY)
+        super().__init__(metatable, 0, os.O_RDONLY, is_text=True)
 
     def fetch(self, count: int) -> bytes:
         _flush_printed()
@@ -121,7 +123,7 @@ class StandardOutput(StandardWriter):
     __slots__ = ()
 
     def __init__(self, metatable: Table) -> None:
-        super().__init__(metatable, 1, os.O_WRONLY)
+        super().__init__(metatable, 1, os.O_WRONLY, is_text=True)
 
     def write(self, text: str) -> None:
         stream = sys.stdout
@@ -140,7 +142,7 @@ class StandardError(StandardWriter):
     __slots__ = ()
 
     def __init__(self, metatable: Table) -> None:
-        super().__init__(metatable, 2, os.O_WRONLY)
+        super().__init__(metatable, 2, os.O_WRONLY, is_text=True)
 
     def write(self, text: str) -> None:
         write_error(text)

@@ -9,15 +9,16 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from errno import EBADF
-from typing import ClassVar, Final
+from typing import TYPE_CHECKING, ClassVar, Final
 from weakref import WeakSet
 
-from intopy.runtime.lua.library.system import (
-    Termination,
-    await_command,
-    system_error,
-)
+from intopy.runtime.lua.library.commands import Termination, await_command
+from intopy.runtime.lua.library.system import system_error
+from intopy.runtime.lua.library.text_mode import HAS_TEXT_MODE, TextReader, with_crlf
 from intopy.runtime.lua.values import Boolean, Table, Userdata, true
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _WRITE_BUFFER: Final = 4096
 _READ_BUFFER: Final = 8192
@@ -37,12 +38,15 @@ class File(Userdata):
         "_room",
         "_ahead",
         "_position",
+        "_text",
     )
 
     # During a collection, dropped files wait here for the finalizers that use them.
     dropped: ClassVar[list[File] | None] = None
 
-    def __init__(self, metatable: Table, descriptor: int, access: int) -> None:
+    def __init__(
+        self, metatable: Table, descriptor: int, access: int, is_text: bool
+    ) -> None:
         self.metatable = metatable
         self.descriptor = descriptor
         self.access = access
@@ -53,6 +57,7 @@ class File(Userdata):
         # What was read from the system; the program has had it up to `_position`.
         self._ahead = ""
         self._position = 0
+        self._text = TextReader() if is_text and HAS_TEXT_MODE else None
 
     def __del__(self) -> None:
         if File.dropped is None:
@@ -96,12 +101,12 @@ class File(Userdata):
     def seek(self, offset: int, whence: int) -> int:
         self._write_out()
         if whence == os.SEEK_CUR:
-            unread = len(self._ahead) - self._position
+            unread = self._bytes_ahead()
             if not offset:
                 return os.lseek(self.descriptor, 0, whence) - unread
             offset = max(offset - unread, -(2**63))
         position = os.lseek(self.descriptor, offset, whence)
-        self._ahead, self._position = "", 0
+        self._forget_ahead()
         return position
 
     def peek(self) -> str:
@@ -152,12 +157,15 @@ class File(Userdata):
     def _refill(self, count: int = _READ_BUFFER) -> str:
         self._write_out()
         self._ahead, self._position = "", 0
-        self._ahead = self.fetch(count).decode("latin-1")
+        text = self._text
+        data = self.fetch(count) if text is None else text.read(self.fetch, count)
+        self._ahead = data.decode("latin-1")
         return self._ahead
 
     def _write_out(self) -> None:
         if self._unwritten:
-            data = memoryview("".join(self._unwritten).encode("latin-1"))
+            whole = "".join(self._unwritten).encode("latin-1")
+            data = memoryview(whole if self._text is None else with_crlf(whole))
             self._unwritten.clear()
             self._room = _WRITE_BUFFER
             while data:
@@ -165,11 +173,20 @@ class File(Userdata):
 
     def _unread(self) -> None:
         """Gives back what was read ahead, if the file is one that can seek."""
-        if self._ahead:
+        if unread := self._bytes_ahead():
             with suppress(OSError):
-                unread = len(self._ahead) - self._position
                 os.lseek(self.descriptor, -unread, os.SEEK_CUR)
-                self._ahead, self._position = "", 0
+                self._forget_ahead()
+
+    def _bytes_ahead(self) -> int:
+        if self._text is None:
+            return len(self._ahead) - self._position
+        return self._text.bytes_after(self._position)
+
+    def _forget_ahead(self) -> None:
+        self._ahead, self._position = "", 0
+        if self._text is not None:
+            self._text = TextReader()
 
 
 class Pipe(File):
@@ -178,12 +195,20 @@ class Pipe(File):
     __slots__ = ("process",)
 
     def __init__(
-        self, metatable: Table, descriptor: int, access: int, process: int
+        self,
+        metatable: Table,
+        descriptor: int,
+        access: int,
+        is_text: bool,
+        process: Popen[bytes],
     ) -> None:
-        super().__init__(metatable, descriptor, access)
+        super().__init__(metatable, descriptor, access, is_text)
         self.process = process
 
     def close(self) -> Termination:
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # The command may have ended without reading.
             super().close()
         return await_command(self.process)
+
+    def _unread(self) -> None:
+        """Windows would let a pipe pretend to seek, and what was read would be lost."""

@@ -1,4 +1,4 @@
-"""What `io` and `os` share: C's strings, error results and shell commands."""
+"""What `io` and `os` share: C's strings, paths and error results."""
 
 from __future__ import annotations
 
@@ -7,15 +7,27 @@ import os
 from typing import TypeAlias
 
 from intopy.runtime.lua.arguments import check_string
-from intopy.runtime.lua.values import Boolean, Value, true
+from intopy.runtime.lua.values import Value
 
 Failure: TypeAlias = tuple[None, str, int]
-Termination: TypeAlias = tuple[Boolean | None, str, int]
 
 
 def check_c_string(value: Value, position: int) -> str:
     """A string argument as C sees it: up to the first zero byte."""
     return check_string(value, position).partition("\0")[0]
+
+
+def to_path(name: str) -> str:
+    """The path or other system name that a Lua string means, up to any zero byte."""
+    data = name.partition("\0")[0].encode("latin-1")
+    try:
+        return os.fsdecode(data)
+    except UnicodeDecodeError:  # Only on Windows, where C would use the code page.
+        return data.decode("mbcs", "replace")
+
+
+def from_path(path: str) -> str:
+    return os.fsencode(path).decode("latin-1")
 
 
 def system_error(code: int) -> OSError:
@@ -27,24 +39,3 @@ def failure(error: OSError, name: str | None = None) -> Failure:
     code = error.errno or errno.EBADF
     reason = os.strerror(code)
     return None, reason if name is None else f"{name}: {reason}", code
-
-
-def start_command(command: str, *redirections: tuple[int, int]) -> int:
-    """Starts a shell, given (ours, theirs) pairs of descriptors. Gives its id."""
-    import signal
-
-    return os.posix_spawn(
-        "/bin/sh",
-        [b"sh", b"-c", command.encode("latin-1")],
-        os.environb,
-        file_actions=[(os.POSIX_SPAWN_DUP2, *pair) for pair in redirections],
-        # Python ignores these two, which its children would inherit.
-        setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-    )
-
-
-def await_command(process: int) -> Termination:
-    code = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
-    if code < 0:
-        return None, "signal", -code
-    return None if code else true, "exit", code
