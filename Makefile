@@ -25,7 +25,8 @@ test: lint
 
 # These two are not part of .ci/run. The first needs wine and micromamba, the second npm.
 test-windows: SHELL := bash -o pipefail
-test-windows: $(WINDOWS)/.tools
+test-windows: $(VENV)/.tools $(WINDOWS)/.tools
+	$(BIN)/mypy --platform win32 src
 	@# Windows' Python can use pipes for its streams under Wine, but not a terminal.
 	: | $(WINE) $(WINDOWS)/python.exe -m pytest $(or $(ARGS),$(WINDOWS_TESTS)) 2>&1 | cat
 

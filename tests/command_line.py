@@ -1,6 +1,7 @@
 """Using intopy as a person does."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -11,6 +12,12 @@ import pytest
 ROOT = Path(__file__).parent.parent
 INTOPY = [sys.executable, "-P", "-m", "intopy"]
 IS_WINDOWS = sys.platform == "win32"
+
+
+not_under_wine = pytest.mark.skipif(
+    IS_WINDOWS and "WINEPREFIX" in os.environ,
+    reason="Wine 8 can't load the Rust code in ruff and mypy",
+)
 
 
 def not_on_windows(reason):
@@ -27,7 +34,13 @@ def command(words, **options):
         errors="surrogateescape",
         **options,
     )
-    return ended.returncode, ended.stdout, ended.stderr
+    return ended.returncode, _as_posix(ended.stdout), _as_posix(ended.stderr)
+
+
+def _as_posix(text):
+    """Tests spell the paths of sources and records with slashes."""
+    separator = r"\\(?=[\w.\\]*\.(lua|scm|py|out|err)\b)"
+    return re.sub(separator, "/", text) if IS_WINDOWS and text else text
 
 
 def intopy(*arguments, **options):

@@ -1,14 +1,22 @@
 """Odd files work as under Lua, and each fault is one line that leaves no debris."""
 
 import os
-import resource
 import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from command_line import INTOPY, intopy, listing, output_of, python, write
+from command_line import (
+    INTOPY,
+    IS_WINDOWS,
+    intopy,
+    listing,
+    not_on_windows,
+    output_of,
+    python,
+    write,
+)
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -60,10 +68,13 @@ def test_what_is_not_a_source(name, content, cause):
 def test_an_unwritable_output():
     write({"a.lua": "", "file": ""})
     line = only_line(intopy("transpile", "a.lua", "-o", "file/a.py"))
-    assert line == "intopy: cannot write file/a.py: Not a directory"
+    reason = "No such file or directory" if IS_WINDOWS else "Not a directory"
+    assert line == f"intopy: cannot write file/a.py: {reason}"
 
 
 def test_a_write_that_fails_midway_keeps_the_old_file(cache_folder):
+    resource = pytest.importorskip("resource", reason="Windows has no limit on sizes")
+
     def limit_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
 
@@ -79,6 +90,7 @@ def test_a_write_that_fails_midway_keeps_the_old_file(cache_folder):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@not_on_windows("has no SIGPIPE, so Lua goes on")
 def test_a_closed_pipe(name):
     write({"a.lua": "while true do print(1) end"})
     reader, writer = os.pipe()
@@ -115,6 +127,7 @@ def interrupt(words, sign, kill):
 
 
 @pytest.mark.parametrize("name", ["run", "golden"])
+@not_on_windows("can't send Ctrl-C to one process")
 def test_ctrl_c_stops_a_program(name):
     write({"a.lua": "io.open('started', 'w'):close() while true do end"})
     words = [name, "a.lua" if name == "run" else "."]
@@ -138,20 +151,22 @@ def test_ctrl_c_stops_a_program(name):
     ],
     ids=["lua", "scheme"],
 )
+@not_on_windows("can't send Ctrl-C to one process")
 def test_ctrl_c_keeps_what_a_program_has_written(name, source):
     write({name: source})
     only_line(interrupt(["run", name], "started", os.kill), 130)
     assert Path("log").read_text() == "kept"
 
 
-@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+@pytest.mark.parametrize("kill", ["kill", "killpg"])
 @pytest.mark.parametrize("jobs", ["1", "2"])
+@not_on_windows("can't send Ctrl-C to one process")
 def test_ctrl_c_stops_a_folder(kill, jobs, cache_folder):
     # Longer files go first, and this one is quick.
     write({"src/first.lua": " " * 200_000})
     write({f"src/{name}.lua": "f(a.b + c)\n" * 15_000 for name in "abc"})
     ended = interrupt(
-        ["transpile", "src", "-o", "out", "-j", jobs], "out/first.py", kill
+        ["transpile", "src", "-o", "out", "-j", jobs], "out/first.py", getattr(os, kill)
     )
     assert only_line(ended, 130) == "intopy: interrupted"
     assert listing("out") == ["first.py"]

@@ -202,7 +202,9 @@ def test_cases_find_the_modules_of_the_source_folder(monkeypatch):
         }
     )
     assert "failing" not in output_of(golden("--update"))
-    assert contents()["deep/a.out"] == b"../../src/m/init.lua\tnear\n"
+    assert (
+        contents()["deep/a.out"].replace(b"\\", b"/") == b"../../src/m/init.lua\tnear\n"
+    )
     assert contents()["b.out"] == b"7"
     monkeypatch.setenv("LUA_PATH", "./?.lua")
     output_of(intopy("golden", ".", cwd="cases"))

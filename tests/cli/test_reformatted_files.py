@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from command_line import intopy, output_of, python, write
+from command_line import intopy, not_under_wine, output_of, python, write
 
 import intopy as library
 from intopy.host import outputs
@@ -65,7 +65,11 @@ def texts():
 
 @pytest.mark.parametrize(
     ("formatter", "form"),
-    [("narrow", "-O"), ("wide", "--no-optimise"), ("ruff", "--no-optimise")],
+    [
+        ("narrow", "-O"),
+        ("wide", "--no-optimise"),
+        pytest.param("ruff", "--no-optimise", marks=not_under_wine),
+    ],
 )
 def test_a_reformatted_file_is_fresh_until_its_source_changes(formatter, form):
     write({f"src/{name}": text for name, text in FAILING.items()})

@@ -1,5 +1,4 @@
 import os
-import pty
 import re
 import select
 import signal
@@ -8,7 +7,7 @@ import sys
 import time
 
 import pytest
-from command_line import INTOPY, intopy, output_of
+from command_line import INTOPY, intopy, not_on_windows, output_of
 
 from intopy.host import sessions
 from intopy.languages import registry
@@ -130,7 +129,7 @@ class Terminal:
     """The REPL on a pseudo-terminal that is its controlling one, so Ctrl-C signals."""
 
     def __init__(self, state):
-        self.end, theirs = pty.openpty()
+        self.end, theirs = os.openpty()
         start = (
             "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0);"
             " os.execv(sys.argv[1], sys.argv[1:])"
@@ -171,6 +170,7 @@ def terminal(tmp_path):
         os.close(each.end)
 
 
+@not_on_windows("has no pseudo-terminals")
 def test_on_a_terminal(terminal):
     first = terminal()
     first.type("local function twice(n)\rreturn 2 * n\rend\r")
@@ -200,6 +200,7 @@ def test_on_a_terminal(terminal):
     second.expect("12321\r\n")
 
 
+@not_on_windows("can't send Ctrl-C to one process")
 def test_ctrl_c_ends_a_piped_session():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*INTOPY, "repl"], **pipes) as process:

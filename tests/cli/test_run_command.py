@@ -3,7 +3,15 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command_line import INTOPY, intopy, modules_imported, output_of, python, write
+from command_line import (
+    INTOPY,
+    intopy,
+    modules_imported,
+    not_on_windows,
+    output_of,
+    python,
+    write,
+)
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -81,11 +89,14 @@ def test_an_edit_is_never_hidden_by_the_cache(cache_folder):
 def test_concurrent_first_runs_agree(cache_folder):
     write({"a.lua": "print(6 * 7)"})
     words = [*INTOPY, "run", "a.lua"]
-    runs = [subprocess.Popen(words, stdout=subprocess.PIPE) for _ in range(4)]
-    assert [run.communicate()[0] for run in runs] == [b"42\n"] * 4
+    runs = [
+        subprocess.Popen(words, stdout=subprocess.PIPE, text=True) for _ in range(4)
+    ]
+    assert [run.communicate()[0] for run in runs] == ["42\n"] * 4
     assert len(list(cache_folder.iterdir())) == 1
 
 
+@not_on_windows("starts no process with a closed stream")
 def test_a_closed_standard_input_is_reported():
     ended = intopy("run", "-", preexec_fn=lambda: os.close(0))
     assert ended == (1, "", "intopy: cannot read stdin: Bad file descriptor\n")

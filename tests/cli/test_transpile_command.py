@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pytest
 from command_line import (
+    IS_WINDOWS,
     intopy,
     listing,
     modules_imported,
+    not_on_windows,
     on_terminal,
     output_of,
     python,
@@ -61,6 +63,7 @@ def test_the_source_is_never_the_output():
     assert ended == (1, "", "intopy: a.lua is the source itself\n")
 
 
+@not_on_windows("needs a privilege for symbolic links")
 def test_a_link_and_permissions_survive():
     write({"a.lua": "print(1)", "real.py": ""})
     Path("real.py").chmod(0o700)
@@ -92,8 +95,9 @@ def test_check_writes_nothing():
 @pytest.mark.parametrize("options", [["-j", "1"], ["-j", "2", "-O"]], ids=str)
 def test_a_mirrored_folder_runs_without_its_sources(options):
     write(PROJECT)
-    Path("src/pack/circle").symlink_to("..")
-    os.mkfifo("src/pipe.lua")
+    if not IS_WINDOWS:
+        Path("src/pack/circle").symlink_to("..")
+        os.mkfifo("src/pipe.lua")
     ended = intopy("transpile", "src", "-o", "out", *options)
     assert ended == (0, "", "intopy: 4 files: 4 written\n")
     assert listing("out") == ["json_lua.py", "main.py", "pack/a.py", "re/init.py"]

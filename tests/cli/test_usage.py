@@ -54,7 +54,8 @@ def test_colour_is_for_terminals(name, monkeypatch):
 
 def test_tokens_are_laid_out_as_pythons_are():
     source = 'x = "é" .. [[\ny]] -- z'
-    assert output_of(intopy("tokens", "-", input=source)).splitlines() == [
+    write({"a.lua": source})
+    assert output_of(intopy("tokens", "a.lua")).splitlines() == [
         "1,0-1,1:            name           'x'",
         "1,2-1,3:            =              '='",
         "1,4-1,7:            string         '\"é\"'",

@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -18,6 +19,6 @@ def test_every_example_runs(page, workspace):
             assert rest in (workspace / heading.split()[1]).read_text(encoding="utf-8")
         else:
             assert kind == "pycon"
-    write({"page.txt": text})
+    write({"page.txt": text.replace(": ./", f": .{os.sep}")})
     status, output, errors = python("-m", "doctest", "-o", "ELLIPSIS", "page.txt")
-    assert (status, output, errors) == (0, "", "")
+    assert (status, output, errors) == (0, "", ""), output

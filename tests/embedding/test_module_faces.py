@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from command_line import ROOT, output_of, python, write
+from command_line import ROOT, not_under_wine, output_of, python, write
 
 import intopy
 from intopy.lua import LuaError, LuaRuntime, to_python
@@ -322,6 +322,7 @@ def check_types(*files):
     return re.findall(r"^(\S+):(\d+): error", output, re.MULTILINE)
 
 
+@not_under_wine
 def test_mypy_sees_the_annotations(workspace):
     place("plain", "shapes", LIBRARY)
     write({"caller.py": CALLER})
@@ -330,6 +331,7 @@ def test_mypy_sees_the_annotations(workspace):
     assert check_types("caller.py", "shapes.py") == rejected
 
 
+@not_under_wine
 def test_a_typed_script_round_trips_through_dkjson(workspace):
     source = Path("/usr/share/lua/5.1/dkjson.lua")
     if not source.exists():
