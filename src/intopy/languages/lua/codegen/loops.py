@@ -251,7 +251,10 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
         guard = lowering.mark(lowering.helper("closing_loop", triple), line)
         inner = lowering.mark(whole, line, _ITERATOR)
         whole = ast.With([ast.withitem(guard, build.target(name))], [inner])
-    return emit(lowering, loop, whole, line)
+    emit(lowering, loop, whole, line)
+    if name is not None and lowering.minds_lifetimes:
+        # The iterator may hold a file, which Windows can't remove while it is open.
+        lowering.emit(build.assign(name, ast.Constant(None)))
 
 
 def _keyless_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) -> bool:
