@@ -59,3 +59,16 @@ def test_scheme_tells_whether_a_pipe_has_input():
     ) as waiting:
         assert waiting.stdout.read() == b"#f"
     assert output_of(intopy(*words, input="x")) == "#t"
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.gram", 'start: NAME { "ж" }\n'),
+        ("a.monkey", 'puts("ж")'),
+        ("a.scm", '(display "ж") (newline)'),
+    ],
+)
+def test_programs_write_utf_8_to_a_pipe(name, source, workspace):
+    write({name: source})
+    assert output_of(intopy("run", name, input="x")) == "ж\n"

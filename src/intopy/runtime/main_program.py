@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from io import TextIOWrapper
 from typing import Final
 
 from intopy.runtime.cpython.frame_blocks import with_room_for_frames
@@ -37,6 +38,13 @@ def report(message: bytes) -> None:
             lines = b"%s: %s\n" % (PROGRAM_NAME.encode(), message)
             sys.stderr.buffer.write(lines.replace(b"\n", os.linesep.encode()))
             sys.stderr.buffer.flush()
+
+
+def use_utf_8(*streams: object) -> None:
+    """Whatever the locale, or the code page that Windows gives a pipe."""
+    for stream in streams:
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def exit_status(code: int) -> int:

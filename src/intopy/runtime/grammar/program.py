@@ -16,7 +16,9 @@ class _Parse(Protocol):
 
 def main(parse: _Parse) -> None:
     """With no argument, or `-`, reads standard input. Exits with a status."""
-    from intopy.runtime.main_program import run_main
+    from intopy.runtime.main_program import run_main, use_utf_8
+
+    use_utf_8(sys.stdout, sys.stderr)
 
     def parse_all() -> int:
         return max(_parse_file(parse, path) for path in sys.argv[1:] or ["-"])

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import sys
 from collections.abc import Callable
 from types import FrameType
 from typing import Final
 
 from intopy.runtime.generated import begin, check_interface, places, refusal
-from intopy.runtime.main_program import report
+from intopy.runtime.main_program import report, use_utf_8
 from intopy.runtime.monkey.values import MonkeyError
 
 # Changes whenever files generated earlier would no longer run correctly.
@@ -43,9 +42,7 @@ def _check_calls(frame: FrameType) -> None:
 
 
 def supervise(program: Callable[[], object]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Strings are bytes to Monkey, whatever the terminal's encoding.
-        sys.stdout.reconfigure(encoding="utf-8")
+    use_utf_8(sys.stdout)
     try:
         program()
     except FAILURES as error:
