@@ -9,6 +9,7 @@ from intopy.runtime.lua.public_errors import (
     LuaDataError,
     LuaError,
     LuaLimitError,
+    LuaMemoryError,
     LuaSyntaxError,
 )
 
@@ -18,6 +19,7 @@ __all__ = [
     "LuaError",
     "LuaFunction",
     "LuaLimitError",
+    "LuaMemoryError",
     "LuaObject",
     "LuaRuntime",
     "LuaSyntaxError",

@@ -41,6 +41,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="LUA",
         help="assignments to the globals that the file uses but doesn't define",
     )
+    add(
+        "--max-memory",
+        type=_mebibytes,
+        metavar="MIB",
+        help="what a file that computes may keep in memory (default: 256)",
+    )
     add("--no-limits", action="store_true", help="let a file compute without bound")
     add("--globals", action="store_true", help="write Lua that assigns globals")
     add("--drop-null", action="store_true", help="leave JSON's nulls out of the Lua")
@@ -59,6 +65,12 @@ def _encoding(name: str) -> str:
     except (LookupError, ValueError) as error:
         raise ArgumentTypeError(str(error)) from None
     return name
+
+
+def _mebibytes(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text)):
+        raise ArgumentTypeError("give a whole number of MiB, above 0")
+    return int(text) << 20
 
 
 def execute(options: Namespace) -> int:
@@ -100,7 +112,12 @@ def _as_json(content: bytes, name: str, options: Namespace) -> str:
     seconds = None if options.no_limits else MAX_SECONDS
     names = _names("\n".join(options.names), options.encoding) if options.names else {}
     value = loads(
-        content, encoding=options.encoding, names=names, max_seconds=seconds, name=name
+        content,
+        encoding=options.encoding,
+        names=names,
+        max_seconds=seconds,
+        max_memory=options.max_memory,
+        name=name,
     )
     return to_json(value, name)
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from intopy.runtime.lua.face.proxies import Dynamic
 
 MAX_SECONDS: Final = 5.0
+MAX_MEMORY: Final = 256 << 20
 
 
 def load(
@@ -21,22 +22,30 @@ def load(
     encoding: str | None = "utf-8",
     names: Mapping[str, object] | None = None,
     max_seconds: float | None = MAX_SECONDS,
+    max_memory: int | None = None,
 ) -> Dynamic:
     """What a file returns, or else a dict of the globals that it assigns.
 
     Args:
         encoding: of the text in its strings. With None they are `bytes`.
         names: the values of globals that the file uses but doesn't define.
-        max_seconds: for a file that computes. None lifts this limit and the others.
+        max_seconds: for a file that computes. None lifts every default limit.
+        max_memory: the bytes that such a file may keep alive; by default 256 MiB.
 
     Raises `OSError`, or `LuaError`: `LuaSyntaxError` for what is empty or isn't Lua,
-    `LuaDataError` for an undefined name or what Python can't hold, and `LuaLimitError`.
+    `LuaDataError` for an undefined name or what Python can't hold, `LuaLimitError`
+    and `LuaMemoryError`.
     """
     with open(os.fspath(path), "rb") as file:
         content = file.read()
     name = os.fsdecode(path)
     return loads(
-        content, encoding=encoding, names=names, max_seconds=max_seconds, name=name
+        content,
+        encoding=encoding,
+        names=names,
+        max_seconds=max_seconds,
+        max_memory=max_memory,
+        name=name,
     )
 
 
@@ -46,6 +55,7 @@ def loads(
     encoding: str | None = "utf-8",
     names: Mapping[str, object] | None = None,
     max_seconds: float | None = MAX_SECONDS,
+    max_memory: int | None = None,
     name: str = "<data>",
 ) -> Dynamic:
     """As `load`, for a file's content. Errors call it `name`."""
@@ -55,6 +65,8 @@ def loads(
     check_encoding(encoding or "utf-8")
     if max_seconds is not None and not max_seconds > 0:
         raise ValueError("max_seconds must be above 0, or None")
+    if max_memory is not None and not max_memory > 0:
+        raise ValueError("max_memory must be above 0, or None")
     if isinstance(content, str):
         content = _encoded(content.removeprefix("\ufeff"), encoding or "utf-8", name)
     elif not isinstance(content, bytes | bytearray):
@@ -75,7 +87,8 @@ def loads(
 
     if max_seconds is not None:
         refuse_if_large(content, name, offset, settled)
-    return compute(content, name, encoding, names, max_seconds)
+        max_memory = max_memory or MAX_MEMORY
+    return compute(content, name, encoding, names, max_seconds, max_memory)
 
 
 def _encoded(text: str, encoding: str, name: str) -> bytes:

@@ -21,6 +21,7 @@ from intopy.runtime.lua.public_errors import (
     LuaDataError,
     LuaError,
     LuaLimitError,
+    LuaMemoryError,
     LuaSyntaxError,
 )
 from intopy.runtime.lua.sources import load_string
@@ -32,7 +33,7 @@ from intopy.syntax.source import Source
 
 # Compiling takes far more time and memory than running does, and can't be stopped.
 LARGEST_FILE: Final = 1 << 20
-# Making a string takes steps by its length, so these bound memory as time would not.
+_LARGEST_OPTIMISED: Final = 1 << 14
 _STEPS_PER_SECOND: Final = 2_000_000
 # A table or string counts at each place that holds it, as it would once written out.
 _LARGEST_RESULT: Final = 1 << 28
@@ -41,6 +42,7 @@ _ENTRY_SIZE: Final = 16
 _WINDOW: Final = 4096
 _ALL_BUT_LINE_BREAKS_TO_SPACES: Final = re.sub(rb"[^\n\r]", b" ", bytes(range(256)))
 _LIFTING: Final = "max_seconds=None (--no-limits) lifts the limits"
+_RAISING: Final = "max_memory (--max-memory) sets that limit"
 _NIL_GLOBAL: Final = re.compile(r"a nil value \(global '(\w+)'\)$")
 _BARE_TABLE: Final = "a table alone is not a Lua file; put 'return' before it"
 
@@ -51,10 +53,13 @@ def compute(
     encoding: str | None,
     names: Mapping[str, object],
     max_seconds: float | None,
+    max_memory: int | None,
 ) -> object:
     source = lua_source(name, content)
     steps = None if max_seconds is None else _steps_in(max_seconds)
-    bridge = LuaRuntime(encoding, max_steps=steps)._bridge
+    bridge = LuaRuntime(encoding, max_steps=steps, max_memory=max_memory)._bridge
+    if bridge.state.meter is not None:
+        bridge.state.meter.optimises = len(content) <= _LARGEST_OPTIMISED
     environment = bridge.state.globals
     environment["print"] = environment["warn"] = lambda *_: ()
     guard = Guard(bridge, {**BARE_NUMBERS, **names})
@@ -73,7 +78,13 @@ def compute(
     except UndefinedName as error:
         raise LuaDataError(str(error)) from None
     except LuaLimitError as error:
-        error.args = (f"{name}: {error}; {_LIFTING}",)
+        if not isinstance(error, LuaMemoryError):
+            error.args = (f"{name}: {error}; {_LIFTING}",)
+        elif max_memory is not None:
+            need = f"it needs more than {max_memory} bytes"
+            error.args = (f"{name}: {error}: {need}; {_RAISING}",)
+        else:
+            error.args = (f"{name}: {error}",)
         raise
     except LuaError as error:
         # The message of a failed `assert`, for one, has no position.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from intopy.emit.positions import SiteTable
+from intopy.runtime.limits import Limits
 from intopy.runtime.searching import Inputs
 
 # "main" is run as the main program at once. A "script" is a file translated alone, and
@@ -14,7 +15,7 @@ from intopy.runtime.searching import Inputs
 Role: TypeAlias = Literal["main", "script", "library"]
 # What directly compiled code may add: the attributes that Python's `import` expects,
 # which a file always has, or the counting of steps. A language may ignore either.
-Extra: TypeAlias = Literal["face", "limits"] | None
+Extra: TypeAlias = Literal["face"] | Limits | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.host import cache
 from intopy.languages import registry
+from intopy.runtime.limits import Limits
 from intopy.runtime.searching import Inputs
 
 if TYPE_CHECKING:
@@ -67,6 +68,8 @@ def compile_string(
     name: str, text: str, language: str, role: Role = "library", extra: Extra = None
 ) -> Compiled:
     """Compiles a string of one code point for each byte, as is. Raises `Refused`."""
+    if isinstance(extra, Limits) and not extra.is_cached:
+        return _afresh(name, text, language, role, extra)
     if len(text) > _LONGEST_IN_MEMORY:
         return _compile_string(name, text, language, role, extra)
     return _remembered(name, text, language, role, extra)
@@ -105,7 +108,7 @@ def _through_disk(
         language,
         cache.package_identity(entry.package, entry.version),
         role,
-        extra or "",
+        str(extra or ""),
         name,
         content,
     )

@@ -37,9 +37,9 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
     body = lower_chunk(lowering, chunk, source.name)
     if lowering.hints is not None:
         body = optimise(body, lowering.imports, lowering.frame.names, lowering.hints)
-    if lowering.has_limits:
+    if lowering.limits is not None:
         free = () if lowering.hints is None else lowering.hints.single_turns
-        add_limits(body, lowering.imports, free)
+        add_limits(body, lowering.imports, free, lowering.limits)
     if exports is not None:
         body += write_face(lowering, source, chunk, exports)
     module = assemble(lowering, body)

@@ -208,4 +208,5 @@ def append(table: Value, value: Value) -> None:
     if not isinstance(count, (int, float)) and handlers == (None, None):
         # The site names the table, which is not to blame for what `__len` gave.
         raise operand_error("perform arithmetic on", count, None)
-    store(table, add(count, 1), value)
+    key, meter = add(count, 1), current_state().meter
+    store(table, key if meter is None else meter.key(key), value)

@@ -10,9 +10,14 @@ from typing import Final
 
 from intopy.runtime.lua import stack
 from intopy.runtime.lua.calls import call
-from intopy.runtime.lua.errors import LuaError, describe_type, library_error
+from intopy.runtime.lua.errors import (
+    NAME_COPIES,
+    LuaError,
+    describe_type,
+    library_error,
+)
 from intopy.runtime.lua.numerals import format_number, parse_number
-from intopy.runtime.lua.state import current_state, metamethod
+from intopy.runtime.lua.state import charge, current_state, metamethod
 from intopy.runtime.lua.values import (
     Boolean,
     Function,
@@ -41,6 +46,7 @@ def type_error(position: int, expected: str, value: Value) -> LuaError:
         return argument_error(position, f"{expected} expected, got no value")
     name = metamethod(value, "__name")
     found = name if isinstance(name, str) else type_name(value)
+    charge(0, NAME_COPIES * len(found))
     return argument_error(position, f"{expected} expected, got {found}")
 
 
@@ -94,7 +100,7 @@ def to_number(value: Value) -> int | float | None:
     if type(value) is not str:
         return None
     if (meter := current_state().meter) is not None:
-        meter.scan(value)
+        meter.parse(value)
     return parse_number(value)
 
 

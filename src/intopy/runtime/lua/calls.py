@@ -9,7 +9,7 @@ from typing import Final, TypeAlias
 
 from intopy.runtime.lua.errors import operand_error
 from intopy.runtime.lua.stack import CHUNK_KEY
-from intopy.runtime.lua.state import current_state, metamethod
+from intopy.runtime.lua.state import charge, current_state, metamethod
 from intopy.runtime.lua.values import Function, Results, Table, Value
 from intopy.runtime.tail_calls import leads_to_trampoline, relay
 
@@ -101,6 +101,8 @@ def _call_through_metamethod(value: Value, /, *arguments: Value) -> Results:
         if handler is None:
             raise operand_error("call", value, 0)
         receivers.append(value)
+        if not len(receivers) % LINKS_PER_STEP:
+            charge(1)
         if callable(handler) and not isinstance(handler, Table):
             return handler(*reversed(receivers), *arguments)
         if len(receivers) > _MAX_CALL_CHAIN:
@@ -108,6 +110,8 @@ def _call_through_metamethod(value: Value, /, *arguments: Value) -> Results:
         value = handler
 
 
+# Of a chain of metamethods, under limits.
+LINKS_PER_STEP: Final = 16
 _MAX_CALL_CHAIN: Final = 200_000
 Table.__call__ = _call_through_metamethod  # type: ignore[assignment]
 
@@ -157,8 +161,10 @@ def _trampoline(results: Results) -> Results:
 def _runs_lua_code(function: object) -> bool:
     if type(function) is MethodType:
         function = function.__func__
-    for _ in range(_MAX_CALL_CHAIN):
+    for links in range(1, _MAX_CALL_CHAIN):
         if not isinstance(function, Table):
             break
+        if not links % LINKS_PER_STEP:
+            charge(1)
         function = metamethod(function, "__call")
     return type(function) is FunctionType and CHUNK_KEY in function.__globals__

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import Final
 
 from intopy.runtime.lua import public_errors, stack
-from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.state import charge, current_state, metamethod
 from intopy.runtime.lua.threads import MAX_NESTING, running_strand
 from intopy.runtime.lua.values import Function, Table, Userdata, Value, type_name
 
@@ -15,6 +15,9 @@ from intopy.runtime.lua.values import Function, Table, Userdata, Value, type_nam
 message_handler: Final[ContextVar[Function | None]] = ContextVar(
     "message_handler", default=None
 )
+_MESSAGE_SIZE: Final = 64
+# How many times the making of a message may copy a `__name`.
+NAME_COPIES: Final = 3
 _HANDLER_FAILED: Final = "error in error handling"
 
 # What a protected call catches; `as_lua_error` converts each.
@@ -44,6 +47,10 @@ class Unwinding(BaseException):
 
 def throw(value: Value) -> LuaError:
     """The error to raise for a value. An `xpcall` handler sees the stack intact."""
+    if type(value) is str and (meter := current_state().meter) is not None:
+        # Most messages have just been made, and some hold a script's long strings.
+        meter.scan(len(value))
+        meter.owe(len(value) + _MESSAGE_SIZE)
     strand = running_strand()
     handler = message_handler.get() if strand.protections else strand.last_handler
     if handler is None:
@@ -70,7 +77,7 @@ def as_lua_error(
     if isinstance(error, LuaError):
         return error
     if isinstance(error, MemoryError):
-        return LuaError("not enough memory")
+        return LuaError(public_errors.NO_MEMORY)
     strand = running_strand()
     if use_handler and strand.is_overflowing:
         return LuaError(_HANDLER_FAILED)
@@ -98,6 +105,7 @@ def describe_type(value: Value) -> str:
     if isinstance(value, (Table, Userdata)):
         name = metamethod(value, "__name")
         if isinstance(name, str):
+            charge(0, NAME_COPIES * len(name))
             return name
     return type_name(value)
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.runtime.lua.calls import first
+from intopy.runtime.lua.calls import LINKS_PER_STEP, first
 from intopy.runtime.lua.errors import fault, operand_error
 from intopy.runtime.lua.refusals import UNSURE, Unsure
-from intopy.runtime.lua.state import metamethod, metatable_of
+from intopy.runtime.lua.state import charge, metamethod, metatable_of
 from intopy.runtime.lua.tables import (
     LONG_RUN,
     SHORT_ARRAY,
@@ -82,6 +82,8 @@ def inherited(value: Value, key: Value) -> Value:
             metatable = metatable_of(handler)
         value = handler
         steps += 1
+        if not steps % LINKS_PER_STEP:
+            charge(1)
     raise fault("'__index' chain too long; possible loop")
 
 
@@ -125,6 +127,8 @@ def store_absent(value: Value, key: Value, new: Value) -> None:
             return None
         value = handler
         steps += 1
+        if not steps % LINKS_PER_STEP:
+            charge(1)
     raise fault("'__newindex' chain too long; possible loop")
 
 

@@ -188,11 +188,18 @@ def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
     if truthy(closed):
         _refuse_closing(closed)
     if count == 2 and isinstance(subject, Table):
-        if step is lua_next and control is None:
+        if control is None and _is_next(step):
             return raw_pairs(subject)
         if step is _next_item and type(control) is int and not control:
             return each_item(subject)
     return _rows(count, step, subject, control)
+
+
+def _is_next(step: Value) -> bool:
+    """Under limits, `next` has a wrapper."""
+    return step is lua_next or (
+        type(step) is FunctionType and getattr(step, "__wrapped__", None) is lua_next
+    )
 
 
 def _rows(count: int, step: Value, subject: Value, control: Value) -> Iterator[Any]:
@@ -224,7 +231,7 @@ def iterate(loop: Results) -> Iterator[Value]:
             return offer[1]  # type: ignore[return-value]  # one result each
         return _rows(1, loop, None, None)
     step, subject, control, closed = take(4, loop)
-    if closed is not None or step is lua_next:
+    if closed is not None or _is_next(step):
         return (row[0] for row in iterate_rows(2, loop))
     return _rows(1, step, subject, control)
 

@@ -23,6 +23,7 @@ from intopy.runtime.lua.classes import (
     store_weak,
     subclass,
 )
+from intopy.runtime.lua.state import charge, current_state
 from intopy.runtime.lua.table_comparisons import (
     ORDERINGS,
     enable_equality,
@@ -38,6 +39,9 @@ _MAX_COPIED_ANCESTORS: Final = 32
 # A class may copy this many fields, and one more for each slow access to one.
 _FIRST_CREDIT: Final = 256
 _COST_OF_A_SHAPE: Final = 16
+# In bytes, for limits.
+_CLASS_SIZE: Final = 1024
+_COPY_SIZE: Final = 128
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
 _SHAPING_EVENTS: Final = frozenset(
@@ -160,6 +164,7 @@ class MetatableCache:
         dependents, self.dependents = self.dependents, None
         for watch in (self, *(dependents or ())):
             watch.shape_class()
+        charge(len(dependents or ()))
 
     def shape_class(self) -> None:
         table = None if self.borrower is None else self.borrower()
@@ -186,6 +191,8 @@ class MetatableCache:
         else:
             self.credit = max(self.credit - cost, 0)
         is_copied = is_whole and not self.shortfall
+        if (meter := current_state().meter) is not None:
+            meter.owe(_CLASS_SIZE + is_copied * cost * _COPY_SIZE)
         base = self.classes.defaulting if is_copied else self.classes.forwarding
         self.inherits_items = not is_copied or any(
             ancestor.has_items for ancestor in self.ancestors

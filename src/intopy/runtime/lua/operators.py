@@ -27,7 +27,7 @@ from intopy.runtime.lua.refusals import (
     Unsure,
     drop_earlier_refusals,
 )
-from intopy.runtime.lua.state import metamethod
+from intopy.runtime.lua.state import current_state, metamethod
 from intopy.runtime.lua.values import Table, Value, exact_integer, false, truthy, wrap
 
 _NUMBERS: Final = (int, float)
@@ -374,6 +374,8 @@ def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
         left = operands[position]
         left_is_text = type(left) in CONCATENABLE
         if left_is_text and type(right) in CONCATENABLE:
+            if (meter := current_state().meter) is not None:
+                meter.allocate(len(str(left)) + len(str(right)))
             right = concat(left, right)
         elif (handler := _handler("__concat", left, right)) is not None:
             right = call(handler, left, right)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+# The value of Lua's memory error.
+NO_MEMORY = "not enough memory"
+
 
 class LuaError(Exception):
     """A Lua error. `value` is what Lua raised, and `traceback` lists Lua's lines."""
@@ -24,6 +27,12 @@ class LuaSyntaxError(LuaError):
 
 class LuaLimitError(LuaError):
     """A script was stopped. `value` names the limit: "steps", "time" or "size"."""
+
+    __module__ = "intopy.lua"
+
+
+class LuaMemoryError(LuaLimitError, MemoryError):
+    """A script ran out of memory, and no `pcall` of its own caught that."""
 
     __module__ = "intopy.lua"
 

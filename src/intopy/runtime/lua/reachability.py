@@ -8,7 +8,6 @@ operand that waits on the value stack of a frame, or the subject of a search by 
 from __future__ import annotations
 
 import builtins
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from gc import get_referents
@@ -39,6 +38,7 @@ _PARTS: Final[tuple[type, ...]] = (
     *(set, CellType, GeneratorType, MethodType, partial, map),
     *(type(iter([])), type(iter(int, 0))),
 )
+_BITS: Final = [1 << place for place in range(256)]
 # The flag of code whose variables are not in a dict.
 _IS_FUNCTION: Final = 1
 
@@ -46,17 +46,17 @@ _IS_FUNCTION: Final = 1
 def reachable(state: State, found: Iterable[object]) -> Iterator[object]:
     """Each object once, from some roots. No Lua code may run meanwhile."""
     # A set of addresses would take as much memory as the objects themselves. This has
-    # a byte for each 16 of a page.
-    marks: defaultdict[int, bytearray] = defaultdict(partial(bytearray, 256))
+    # a bit for each 16 bytes of a page.
+    marks: dict[int, int] = {}
     readers: dict[type, Reader | None] = {}
     pending: list[object] = []
     while True:
         for each in found:
             address = id(each)
-            page, place = marks[address >> 12], address >> 4 & 255
-            if page[place]:
+            page, bit = address >> 12, _BITS[address >> 4 & 255]
+            if (marked := marks.get(page, 0)) & bit:
                 continue
-            page[place] = 1
+            marks[page] = marked | bit
             if (kind := type(each)) in _LEAVES:
                 yield each
                 continue

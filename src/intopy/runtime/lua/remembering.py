@@ -15,7 +15,7 @@ Key = TypeVar("Key")
 Fact = TypeVar("Fact")
 
 _CAPACITY: Final = 1024
-_LONGEST_SHARED: Final = 256
+LONGEST_SHARED: Final = 256
 
 
 def remember(known: dict[Key, Fact], key: Key, fact: Fact) -> Fact:
@@ -27,7 +27,7 @@ def remember(known: dict[Key, Fact], key: Key, fact: Fact) -> Fact:
 
 def cache_for(shared: dict[Key, Fact], length: int) -> dict[Key, Fact]:
     """The shared cache for a text of this length, or the running state's stand-in."""
-    if length <= _LONGEST_SHARED:
+    if length <= LONGEST_SHARED:
         return shared
     return current_state().own_caches.setdefault(id(shared), {})
 

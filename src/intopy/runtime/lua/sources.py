@@ -23,6 +23,8 @@ from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.values import Function, Value, from_text
 from intopy.runtime.naming import generated_stem, header_of
 
+# The memory that code takes for each byte of its source, for limits.
+_CODE_PER_BYTE: Final = 64
 _BYTE_ORDER_MARK: Final = "\xef\xbb\xbf"
 
 
@@ -115,7 +117,7 @@ def _compile(
     compiling = import_module("intopy.host.compiling")
     role = "main" if is_main else "library"
     state = current_state()
-    extra = None if state.meter is None else "limits"
+    extra = None if state.meter is None else state.meter.limits()
     try:
         if isinstance(content, bytes):
             path = to_path(name[1:])
@@ -132,6 +134,8 @@ def _compile(
     except compiling.Refused as refused:
         message = refused.reference_message(short_source(name))
         raise SyntaxFailure(message, refused.report) from None
+    if state.meter is not None:
+        state.meter.room -= len(content) * _CODE_PER_BYTE + len(name)
     chunk = ChunkInfo(name, compiled.sites)
     return instantiate(code, chunk, environment, is_main)
 

@@ -15,7 +15,7 @@ from types import FrameType, FunctionType, TracebackType
 from typing import Final, TypeVar
 
 from intopy.runtime.cpython.code_objects import CodeSet, add_code, code_within
-from intopy.runtime.lua.state import current_state
+from intopy.runtime.lua.state import charge, current_state
 from intopy.runtime.lua.values import Table, Value, from_text
 from intopy.runtime.positions import NO_FUNCTION, Site, SiteMap
 
@@ -28,6 +28,8 @@ STATE_KEY: Final = "__lua_state__"
 # The global that marks generated code through which Python calls Lua.
 ENTRANCE_KEY: Final = "__lua_entrance__"
 _MAX_SOURCE_LENGTH: Final = 59
+_NAMES_PER_STEP: Final = 64
+_FRAMES_PER_STEP: Final = 32
 _builtins: Final[CodeSet] = {}
 # Where the stack goes on from a frame, while that is not its `f_back`.
 _detours: Final[dict[FrameType, FrameType | None]] = {}
@@ -242,6 +244,8 @@ class Level:
         """Such as "string.rep", if a loaded module holds this function."""
         code = self.frame.f_code
         for name, function in _loaded_values():
+            if type(function) is FunctionType:
+                function = getattr(function, "__wrapped__", function)  # Under limits.
             if getattr(function, "__code__", None) is code and (
                 not code.co_freevars or function is self.function()
             ):
@@ -283,10 +287,12 @@ def _loaded_values() -> Iterator[tuple[str, Value]]:
     loaded = None if registry is None else vars(registry).get("_LOADED")
     if not isinstance(loaded, Table):
         return
+    charge(len(vars(loaded)) // _NAMES_PER_STEP)
     for prefix, module in vars(loaded).items():
         if type(prefix) is not str:
             continue
         if isinstance(module, Table):
+            charge(len(vars(module)) // _NAMES_PER_STEP)
             for name, value in vars(module).items():
                 if type(name) is str and not isinstance(value, Table):
                     yield f"{prefix}.{name}", value
@@ -303,7 +309,10 @@ def levels(frame: FrameType | None) -> Iterator[Level]:
     top = frame
     block_site: Site | None = None
     callee_is_lua = is_reentered = False
+    count = 0
     while frame is not None:
+        if not (count := count + 1) % _FRAMES_PER_STEP:
+            charge(1)
         below = _below(frame) if _detours else frame.f_back
         chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
         if chunk is not None:

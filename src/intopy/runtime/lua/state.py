@@ -68,6 +68,14 @@ active_state: Final = ContextVar("active_state", default=DEFAULT_STATE)
 current_state: Final = active_state.get
 
 
+def charge(steps: int, size: int = 0) -> None:
+    """Under limits, pays for slow work that no caller could foresee, and its memory."""
+    if (meter := current_state().meter) is not None:
+        meter.charge(steps)
+        if size:
+            meter.reserve(size)
+
+
 def metatable_of(value: Value) -> Table | None:
     if isinstance(value, Table):
         return value.meta_

@@ -13,6 +13,7 @@ from typing import Final
 from weakref import ref
 
 from intopy.runtime.lua.errors import fault
+from intopy.runtime.lua.state import charge, current_state
 from intopy.runtime.lua.tables import own_entries, raw_get
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
@@ -28,6 +29,8 @@ _LARGE: Final = 64
 _LONG_STRING: Final = 1024
 _LONG_ARRAY: Final = 256
 _STRIDE: Final = 64
+# The bytes that a cursor takes for each key.
+_POSITION_SIZE: Final = 96
 _HOLES: Final[list[Value]] = [None] * _STRIDE
 
 
@@ -47,7 +50,7 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
                 yield from cursor.pairs(table)
                 return
             items = table.array_
-            if len(items) > _LONG_ARRAY and items[:: len(items) // 8].count(None) > 7:
+            if len(items) > _LONG_ARRAY and _may_be_sparse(items):
                 index = 0
                 while index := _item_after(items, index):
                     yield index, items[index]
@@ -96,6 +99,7 @@ def raw_next(
     cursor = table.cursor_
     if type(cursor) is not Cursor:
         if not isinstance(cursor, Cursor):
+            charge(len(entries) // _STRIDE, len(entries) * _POSITION_SIZE)
             cursor = table.cursor_ = Cursor(entries, cursor)
         elif is_as_written and type(cursor) is _OrderedCursor:
             return cursor.entry_after(table, key)
@@ -127,6 +131,12 @@ def raw_next(
     return (index, items[index]) if index else cursor.first_entry()
 
 
+def _may_be_sparse(items: list[Value]) -> bool:
+    """Under limits a sample won't do, as every run of holes must be paid for."""
+    has_limits = current_state().meter is not None
+    return has_limits or items[:: len(items) // 8].count(None) > 7
+
+
 def _item_after(items: list[Value], index: int) -> int:
     """The next index that is no hole, or 0."""
     while (index := index + 1) < len(items):
@@ -134,6 +144,7 @@ def _item_after(items: list[Value], index: int) -> int:
             return index
         if not index % _STRIDE and items[index : index + _STRIDE] == _HOLES:
             index += _STRIDE - 1
+            charge(1)
     return 0
 
 

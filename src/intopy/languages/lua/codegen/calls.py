@@ -15,6 +15,7 @@ from typing import Final, Literal, TypeAlias
 from intopy.emit import build
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
+    charges,
     constructors,
     conventions,
     expressions,
@@ -83,6 +84,11 @@ def all_values(lowering: Lowering, expression: nodes.Expression) -> Many:
     return many
 
 
+def spread_values(lowering: Lowering, expression: nodes.Expression) -> Many:
+    """For values that will all be copied."""
+    return charges.spread(lowering, all_values(lowering, expression))
+
+
 def first_result(lowering: Lowering, call: AnyCall) -> Operand:
     return first_of(lowering, lower(lowering, call, "first"))
 
@@ -137,8 +143,9 @@ def value_list(
     lowering.out.extend(operands, fixed, lambda e: expressions.value(lowering, e, hint))
     if is_fixed:
         return operands, None
+    lower_rest = spread_values if count is None else all_values
     return operands, lowering.out.after(
-        operands, lambda: all_values(lowering, sources[-1])
+        operands, lambda: lower_rest(lowering, sources[-1])
     )
 
 

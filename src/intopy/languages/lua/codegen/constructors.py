@@ -15,6 +15,7 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.languages.lua.codegen import (
     calls,
+    charges,
     expressions,
     indexing,
     records,
@@ -42,7 +43,7 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> Operand:
     lowering.out.extend(operands, _parts(lowering, fields, checked, hint), _force)
     last: list[ast.expr] = []
     if rest is not None:
-        many = lowering.out.after(operands, lambda: calls.all_values(lowering, rest))
+        many = lowering.out.after(operands, lambda: calls.spread_values(lowering, rest))
         operands.append(many.operand)
     _keep_order(lowering, table.fields, operands)
     if rest is not None:
@@ -123,7 +124,10 @@ def _parts(
 
     def value_first(key: nodes.Expression, value: nodes.Expression) -> Operand:
         saved.append(lowering.save(lower(value, hint)))
-        return lower(key)
+        return lower_key(key)
+
+    def lower_key(key: nodes.Expression) -> Operand:
+        return charges.key_in_place(lowering, lower(key))
 
     def whole_entry(field: nodes.Field, pair: list[Callable[[], Operand]]) -> Operand:
         key, value = map(lowering.lua, lowering.out.extend([], pair, _force))
@@ -140,7 +144,7 @@ def _parts(
             pair = [partial(value_first, key, value), saved.pop]
         else:
             pair = [
-                partial(lower, key),
+                partial(lower_key, key),
                 partial(lower, value, _name_at(lowering, key, hint)),
             ]
         if field in checked:

@@ -41,6 +41,7 @@ from intopy.languages.lua.types.lattice import (
     TABLE,
 )
 from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
+from intopy.runtime.limits import Limits
 from intopy.syntax.depth import Descent
 from intopy.syntax.source import Source
 
@@ -135,7 +136,10 @@ class Lowering:
             self.habits.learn(chunk, scopes)
         # The chunk's top level is the module's, rather than a function's.
         self.is_module_form = self.is_annotated and self._suits_a_module(chunk)
-        self.minds_lifetimes = any(
+        self.limits = options.extra if isinstance(options.extra, Limits) else None
+        # A measure of memory sees only what is in a variable, and all that is there.
+        self.counts_memory = self.limits is not None and self.limits.counts_memory
+        self.minds_lifetimes = self.counts_memory or any(
             name.name == "collectgarbage" for name in scopes.globals
         )
         # Closures must then share one variable, even where copies would do.
@@ -145,11 +149,11 @@ class Lowering:
         attributes = {each.attribute for each in scopes.declared}
         self.closes = "close" in attributes
         self.folds_constants = "const" in attributes
-        self.has_limits = options.extra == "limits"
-        self.hints = Hints() if options.optimise else None
+        is_spared = self.limits is not None and not self.limits.is_optimised
+        self.hints = Hints() if options.optimise and not is_spared else None
         if self.hints is not None:
             self.hints.minds_lifetimes = self.minds_lifetimes
-            self.hints.counts_steps = self.has_limits
+            self.hints.counts_steps = self.limits is not None
             self.hints.shifts_bits = "<<" in source.text
         self.conventions = Conventions(
             scopes, facts, self.minds_lifetimes, self.is_annotated

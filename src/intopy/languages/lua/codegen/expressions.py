@@ -74,7 +74,10 @@ def value(lowering: Lowering, expression: nodes.Expression, hint: str = "") -> O
 
 def unnest(lowering: Lowering, operand: Operand) -> Operand:
     """Ends a level of nesting."""
-    if lowering.nesting % _MAX_NESTING == 0 and not operand.is_stable:
+    is_due = lowering.nesting % _MAX_NESTING == 0
+    # No operand may wait unseen on Python's stack while Lua code runs.
+    is_due |= lowering.counts_memory and not operand.is_pure
+    if is_due and not operand.is_stable:
         operand = lowering.save(operand)
     lowering.nesting -= 1
     return operand

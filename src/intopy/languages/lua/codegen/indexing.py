@@ -8,11 +8,11 @@ from __future__ import annotations
 import ast
 import keyword
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen import expressions, strings, variables
+from intopy.languages.lua.codegen import charges, expressions, strings, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.types.lattice import ANY, NIL, TABLE
@@ -82,6 +82,12 @@ def place(lowering: Lowering, target: nodes.Index | nodes.Name) -> Place:
         is_own or (is_variable and type(target.key) is nodes.String),
         variables.is_read_late(lowering, target.key),
     )
+    if is_late[1] and not key.is_stable:
+        key = charges.key_in_place(lowering, key)
+    elif lowering.limits is not None and not _is_past_the_end(lowering, target):
+        earlier = [] if is_late[0] else [table]
+        key = lowering.out.after(earlier, partial(charges.key, lowering, key))
+        table = earlier[0] if earlier else table
     description = variables.describe(lowering, target.table)
     return Place(
         table, key, description, target in lowering.facts.raw_accesses, is_late

@@ -7,7 +7,7 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen import expressions
+from intopy.languages.lua.codegen import charges, expressions
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import (
     NATIVE_BOOL,
@@ -126,6 +126,7 @@ def compare(
     lowering: Lowering, expression: nodes.Binary, operator: nodes.ComparisonOperator
 ) -> Operand:
     left, right = expressions.operator_pair(lowering, expression.left, expression.right)
+    left, right = charges.comparison(lowering, left, right, operator in ORDERS)
     is_pure = left.is_pure and right.is_pure
     if operator in ("==", "~="):
         if lowering.is_annotated and _look_unequal(lowering, expression, left, right):
@@ -286,8 +287,9 @@ def _keep_or_replace(
     replacement = lowering.lua(right)
     is_pure = left.is_pure and right.is_pure
     is_named = type(left.node) is ast.Name
+    keeps_a_value = not is_named and type(left.node) is not ast.Constant
     if statements or (
-        lowering.minds_lifetimes and not is_named and not right.is_stable
+        lowering.minds_lifetimes and keeps_a_value and not right.is_stable
     ):
         name = lowering.invent_temporary("chosen")
         lowering.emit(build.assign(name, left.node, lowering.annotation(ANY_KIND)))

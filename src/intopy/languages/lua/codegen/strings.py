@@ -92,9 +92,9 @@ def _concatenate(
     lowering: Lowering, operands: list[Operand], line: int, names: list[str]
 ) -> Operand:
     are_text = all(operand.type.is_only(STRING | NUMBER) for operand in operands)
-    if lowering.has_limits or not are_text:
+    if lowering.limits or not are_text:
         helper = (
-            (METERING, "metered_concat") if lowering.has_limits else (RUNTIME, "concat")
+            (METERING, "metered_concat") if lowering.limits else (RUNTIME, "concat")
         )
         node = build.call(lowering.imports.use(*helper), *map(lowering.lua, operands))
         return Operand(lowering.mark(node, line, *names))

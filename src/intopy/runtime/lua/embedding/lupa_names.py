@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from types import ModuleType
 
 from intopy.runtime.lua.embedding.runtime import LuaRuntime, lua_type
-from intopy.runtime.lua.public_errors import LuaError, LuaSyntaxError
+from intopy.runtime.lua.public_errors import LuaError, LuaMemoryError, LuaSyntaxError
 
 
 def stand_in_for_lupa() -> None:
@@ -13,6 +13,7 @@ def stand_in_for_lupa() -> None:
     module = ModuleType("lupa")
     vars(module).update(
         LuaError=LuaError,
+        LuaMemoryError=LuaMemoryError,
         LuaRuntime=LuaRuntime,
         LuaSyntaxError=LuaSyntaxError,
         LUA_VERSION=LuaRuntime.lua_version,

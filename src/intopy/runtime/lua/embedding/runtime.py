@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from math import inf
 from types import ModuleType
 
 from intopy.runtime.lua.access import append
 from intopy.runtime.lua.embedding.confining import confine, folder_searcher
+from intopy.runtime.lua.embedding.memory_limit import MemoryLimit
 from intopy.runtime.lua.embedding.metering import Meter
 from intopy.runtime.lua.errors import LuaError
 from intopy.runtime.lua.face.bridge import Bridge
@@ -35,7 +37,8 @@ class LuaRuntime:
         module_folders: where `require` may find Lua files.
         full_depth: allows Lua's own depth of calls, on a thread with a large stack.
         max_steps, max_seconds: what each call from Python may spend.
-        max_size: the bytes in one string; 64 MiB if only another limit is given.
+        max_size: the bytes in one string; 64 MiB if steps or seconds are limited.
+        max_memory: the bytes that the runtime may keep alive. 0 sets no limit for now.
         register_eval, register_builtins: lupa's options, which must be False.
     """
 
@@ -54,6 +57,7 @@ class LuaRuntime:
         max_steps: int | None = None,
         max_seconds: float | None = None,
         max_size: int | None = None,
+        max_memory: int | None = None,
         register_eval: bool = False,
         register_builtins: bool = False,
     ) -> None:
@@ -68,12 +72,13 @@ class LuaRuntime:
         ]
         if not all(limit > 0 for limit in limits):
             raise ValueError("a limit must be above 0, or None")
+        _check_memory(max_memory or 0)
         state = open_state(State())
         if not full_library:
             confine(state)
         if module_folders:
             append(state.package["searchers"], folder_searcher(module_folders))
-        if limits:
+        if limits or max_memory is not None:
             from intopy.runtime.lua.embedding.bounding import bound_library
 
             state.meter = Meter(max_steps, max_seconds, max_size)
@@ -82,6 +87,9 @@ class LuaRuntime:
             store(state.globals["string"], "dump", None)
         self._bridge = Bridge(state, encoding, unpack_returned_tuples, attribute_filter)
         self._bridge.set_full_depth(full_depth)
+        if state.meter is not None and max_memory is not None:
+            state.meter.memory = memory = self._bridge.enter(MemoryLimit, state)
+            memory.change(state.meter, max_memory or inf, used=0)
 
     def eval(
         self, code: str | bytes, *arguments: object, name: str | None = None
@@ -133,12 +141,39 @@ class LuaRuntime:
         rows = entries if recursive else ((key, share(it)) for key, it in entries)
         return LuaTable(bridge, bridge.lock.hold(bridge.table_of, rows))
 
+    def get_memory_used(self, total: bool = False) -> int | None:
+        """In bytes, with the library's if `total`. None without `max_memory`."""
+        if (meter := self._bridge.state.meter) is None or meter.memory is None:
+            return None
+        return self._bridge.enter(meter.memory.used) + total * meter.memory.base
+
+    def get_max_memory(self, total: bool = False) -> int | None:
+        """0 if there is no limit for now. None without `max_memory`."""
+        if (meter := self._bridge.state.meter) is None or meter.memory is None:
+            return None
+        most = meter.memory.most
+        return 0 if most == inf else int(most) + total * meter.memory.base
+
+    def set_max_memory(self, max_memory: int, total: bool = False) -> None:
+        """0 lifts the limit. With `total`, the library counts against it."""
+        if (meter := self._bridge.state.meter) is None or meter.memory is None:
+            raise RuntimeError("max_memory must be given when the runtime is made")
+        _check_memory(max_memory)
+        memory = meter.memory
+        most = max(max_memory - total * memory.base, 1) if max_memory else inf
+        self._bridge.enter(lambda: memory.change(meter, most, memory.used()))
+
     def _load(self, prefix: str, code: str | bytes, name: str | None) -> Function:
         text = self._bridge.to_lua(code)
         if not isinstance(text, str):
             raise TypeError(f"Lua code must be str or bytes, not {type(code).__name__}")
         title = str(self._bridge.to_lua(name or "<python>"))
         return self._bridge.enter(_load, prefix + text, title, self._bridge.state)
+
+
+def _check_memory(size: int) -> None:
+    if not size >= 0:
+        raise ValueError("max_memory must not be below 0")
 
 
 def _load(text: str, name: str, state: State) -> Function:

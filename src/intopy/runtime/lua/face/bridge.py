@@ -19,6 +19,11 @@ from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.face.encodings import check_encoding
 from intopy.runtime.lua.face.entrances import entrance, lua_function_of
 from intopy.runtime.lua.face.foreign import AttributeFilter, Foreigners, PythonObject
+from intopy.runtime.lua.face.metered import (
+    pay_for_arguments,
+    pay_for_table,
+    pay_outward,
+)
 from intopy.runtime.lua.face.proxies import Dynamic, LuaObject, view_of
 from intopy.runtime.lua.protection import raise_barrier
 from intopy.runtime.lua.public_errors import LuaError
@@ -163,7 +168,8 @@ class Bridge:
             try:
                 if state.meter is None:
                     return action(*arguments)
-                return state.meter.run(action, arguments)
+                # The lambda hides the host's values from a measure of memory.
+                return state.meter.run(lambda: action(*arguments))
             finally:
                 strand.barriers -= 1
         finally:
@@ -183,6 +189,8 @@ class Bridge:
         """None for no results, a single one bare, and a tuple of several."""
         if not isinstance(results, tuple):
             return self.to_python(results)
+        if self.state.meter is not None:
+            pay_outward(self, self.state.meter, results)
         if len(results) > 1:
             if len(results) == 2:
                 return self.to_python(results[0]), self.to_python(results[1])
@@ -247,11 +255,16 @@ class Bridge:
 
     def all_to_lua(self, values: tuple[object, ...]) -> tuple[Value, ...]:
         """A list or dict that is given twice is one table."""
+        if self.state.meter is not None:
+            made: Copies = {}
+            converted = tuple([self.to_lua(each, made) for each in values])
+            pay_for_arguments(self.state.meter, converted)
+            return converted
         for value in values:
             if type(value) is int and value <= 0x3FFF_FFFF and value >= -0x3FFF_FFFF:
                 continue
             if not (type(value) is float or (type(value) is str and value.isascii())):
-                made: Copies = {}
+                made = {}
                 return tuple([self.to_lua(each, made) for each in values])
         return values  # type: ignore[return-value]  # each is a Lua value as it stands
 
@@ -300,6 +313,8 @@ class Bridge:
             else:
                 for key, item in source.items():
                     raw_set(table, convert(_as_key(key)), convert(item))
+            if self.state.meter is not None:
+                pay_for_table(self.state.meter, table)
         return copy
 
     def table_of(self, entries: Iterable[tuple[object, object]]) -> Table:

@@ -18,6 +18,7 @@ from weakref import ref
 from intopy.runtime.cpython.code_objects import code_within
 from intopy.runtime.lua.face.crossing import inward
 from intopy.runtime.lua.face.kinds import NAMES, Kind, argument_kind, result_kind
+from intopy.runtime.lua.face.metered import metered_callback
 from intopy.runtime.lua.face.shapes import (
     ABSENT,
     MOST_VALUES,
@@ -183,4 +184,5 @@ def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
     made = FunctionType(habits.code, _NAMES, None, _DEFAULTS, cells)
     learner.callback = ref(made)
     made.__dict__["in_python_"] = target
-    return made
+    meter = bridge.state.meter
+    return made if meter is None else metered_callback(bridge, meter, made)

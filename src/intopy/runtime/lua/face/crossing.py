@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Failure: TypeAlias = LuaError | Stop | RecursionError | MemoryError
 LUA_FAILURES: Final = (LuaError, Stop, RecursionError, MemoryError)
+_RETURNING: Final = (public_errors.LuaError, public_errors.LuaMemoryError)
 # How many levels are shown from each end of a long stack.
 _LEVELS: Final = 10
 
@@ -30,7 +31,7 @@ def inward(bridge: Bridge, error: Exception) -> Exception:
         bridge.state.meter.check()
     if isinstance(error, RecursionError):
         return error  # Lua's `stack overflow`, whichever language went deepest
-    if type(error) is public_errors.LuaError:
+    if isinstance(error, public_errors.LuaError) and type(error) in _RETURNING:
         # An error that came out of this state goes back as the value that it was.
         with suppress(public_errors.LuaError, OverflowError, UnicodeError):
             return throw(bridge.to_lua(error.value))
@@ -50,7 +51,10 @@ def outward(bridge: Bridge, error: Failure) -> BaseException:
         value = bridge.to_python(raw.value)
         if isinstance(value, BaseException):
             return value.with_traceback(_chain(entries, value.__traceback__))
-        failure = public_errors.LuaError(_own_words(bridge, raw.value) or str(raw))
+        # As in Lua, its value is all that marks a memory error that is raised again.
+        is_memory = type(raw.value) is str and raw.value == public_errors.NO_MEMORY
+        kind = public_errors.LuaMemoryError if is_memory else public_errors.LuaError
+        failure = kind(_own_words(bridge, raw.value) or str(raw))
         failure.value = value
     failure.traceback = _describe(entries)
     if any(_chunk(entry).is_generated for entry in entries):

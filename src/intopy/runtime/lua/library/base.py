@@ -21,7 +21,7 @@ from intopy.runtime.lua.metatables import own_metatable, set_metatable
 from intopy.runtime.lua.numerals import format_number, parse_number
 from intopy.runtime.lua.operators import raw_equal
 from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.state import current_state, metatable_of
+from intopy.runtime.lua.state import charge, current_state, metatable_of
 from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
@@ -118,6 +118,8 @@ def _parse_in_base(text: str, radix: int) -> int | None:
         return None
     number = 0
     for start in range(0, len(digits), 64):
+        if start:
+            charge(1)
         piece = digits[start : start + 64]
         number = wrap(number * radix ** len(piece) + int(piece, radix))
     return wrap(-number) if text[0] == "-" else number

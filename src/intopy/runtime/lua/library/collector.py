@@ -180,6 +180,14 @@ def collect_unasked() -> None:
         collector.collect(is_thorough=True)
 
 
+def collect_for_room() -> None:
+    """Frees all garbage, even if the program has stopped the collector."""
+    if (collector := _collector()).is_busy_:
+        gc.collect()
+    else:
+        collector.collect(is_thorough=True)
+
+
 def _charge_for_tables() -> None:
     if not _awake:
         if "__init__" in vars(Table):

@@ -16,10 +16,12 @@ from intopy.runtime.lua.arguments import (
 )
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.remembering import recall
+from intopy.runtime.lua.state import charge
 from intopy.runtime.lua.values import MIN_INTEGER, Boolean, Value
 
 _EXTENT: Final = re.compile(r"%[-+#0-9 .]*.?", re.DOTALL)
 _MODIFIERS: Final = re.compile(r"([-+#0 ]*)([0-9]{0,2})(?:\.([0-9]{0,2}))?")
+_BLOCK_SIZE: Final = 1024
 _NEEDS_ESCAPE: Final = re.compile(r'["\\\n]|[\0-\x1f\x7f](?=([0-9])?)')
 _MAX_LENGTH: Final = 22
 _MAX_SHARED_STRING: Final = 40
@@ -177,7 +179,7 @@ class Conversion:
         if self.text != "%q":
             raise library_error("specifier '%q' cannot have modifiers")
         if type(value) is str:
-            return f'"{_NEEDS_ESCAPE.sub(_escape, value)}"'
+            return f'"{_escaped(value)}"'
         if type(value) is int:
             return hex(-value) if value == MIN_INTEGER else str(value)
         if type(value) is float:
@@ -190,6 +192,19 @@ class Conversion:
         if value is None or type(value) is Boolean:
             return to_string(value)
         raise argument_error(position, "value has no literal form")
+
+
+def _escaped(text: str) -> str:
+    """A long text goes a block at a time, which limits can interrupt."""
+    if len(text) <= _BLOCK_SIZE:
+        return _NEEDS_ESCAPE.sub(_escape, text)
+    pieces: list[str] = []
+    # An escape depends on whether a digit follows it.
+    for block in re.finditer(f"(?s).{{1,{_BLOCK_SIZE}}}[0-9]?", text):
+        pieces.append(_NEEDS_ESCAPE.sub(_escape, block[0]))
+        charge(1 + len(pieces[-1]) - len(block[0]), len(pieces[-1]))
+    charge(0, 2 * sum(map(len, pieces)))
+    return "".join(pieces)
 
 
 def _escape(found: re.Match[str]) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from gc import get_referents
 from itertools import islice
 from sys import _getframe, getsizeof
 from time import perf_counter
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Final
 
 from intopy.runtime.lua.reachability import reachable, roots, waiting_frame
@@ -21,22 +21,30 @@ STACK_SIZE: Final = 12 << 10
 _PADDING: Final = 8
 # `getsizeof` leaves out an instance's attributes, and the room that is kept for more.
 _ATTRIBUTE_SIZE: Final = 12
+# Python makes an object for a frame that is read, beside the frame itself.
+_FRAME_COPY_SIZE: Final = 192
 _BATCH: Final = 1024
 # A gauge may take this share of the time, and save up so many seconds of it.
 _SHARE_OF_TIME: Final = 0.03
 _MOST_SAVED: Final = 0.05
 
 
-def bytes_in_use(state: State, check: Callable[[], None] = lambda: None) -> int:
+def bytes_in_use(
+    state: State,
+    check: Callable[[], None] = lambda: None,
+    more_roots: Iterable[object] = (),
+) -> int:
     """Takes time by the number of objects. `check` is called often, and may raise."""
     total = 0
-    objects = reachable(state, roots(state, _getframe(1)))
+    objects = reachable(state, [*roots(state, _getframe(1)), *more_roots])
     while batch := [*islice(objects, _BATCH)]:
         total += sum(map(getsizeof, batch)) + _PADDING * len(batch)
         for each in batch:
             if isinstance(each, Table):
                 if getattr(each, "hash_", None) is NO_ENTRIES:
                     total += _ATTRIBUTE_SIZE * len(get_referents(each))
+            elif type(each) is FrameType:
+                total += _FRAME_COPY_SIZE
             elif type(each) is CodeType:
                 total += len(each.co_code)
             elif isinstance(each, Thread) and waiting_frame(each):
@@ -66,7 +74,7 @@ class Gauge:
             if state.meter is None:
                 self._reading = bytes_in_use(state)
             else:
-                self._reading = bytes_in_use(state, state.meter.refuel)
+                self._reading = bytes_in_use(state, state.meter.check_clock)
             self._moment = perf_counter()
             self._last_cost = self._moment - start
             self._credit = max(credit - self._last_cost, -3 * self._last_cost)

@@ -107,6 +107,9 @@ def _find_loader(module: str) -> tuple[Value, Value]:
             return found, detail
         if isinstance(found, (str, int, float)):
             message += f"\n\t{check_string(found, 1)}"
+        if (meter := current_state().meter) is not None:
+            meter.charge()
+            meter.allocate(len(message))
         position += 1
     raise library_error(message)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.library.pattern_items import MAX_DEPTH, Item, count_captures
@@ -15,6 +15,9 @@ from intopy.runtime.lua.library.pattern_regex import (
 )
 from intopy.runtime.lua.library.patterns import Captures
 
+if TYPE_CHECKING:
+    from intopy.runtime.lua.embedding.metering import Meter
+
 
 @lru_cache(maxsize=256)
 def _set_regex(members: int, repeat: str = "") -> re.Pattern[str]:
@@ -22,12 +25,19 @@ def _set_regex(members: int, repeat: str = "") -> re.Pattern[str]:
 
 
 class Matcher:
-    """Tells `charge` of its steps as it takes them, so that `charge` may raise."""
+    """Tells `charge` of its steps as it takes them, so that `charge` may raise.
+
+    It pays a meter for the text that it captures.
+    """
 
     def __init__(
-        self, items: list[Item], charge: Callable[[int], None] | None = None
+        self,
+        items: list[Item],
+        charge: Callable[[int], None] | None = None,
+        meter: Meter | None = None,
     ) -> None:
         self.items = items
+        self.meter = meter
         self.charge = charge
         self.capture_count = count_captures(items)
         # The bytes that a match can start with, where that is plain to see.
@@ -69,6 +79,9 @@ class Matcher:
                 ends[0] = offset
                 if not self.capture_count:
                     ends[1] = offset
+                elif self.meter is not None and len(ends) > 2:
+                    # Captures nest, so together they may be far longer than the match.
+                    self.meter.reserve(max(sum(ends[1:]) - sum(starts[1:]), 0))
                 return Captures(subject, starts, ends)
             kind, members, capture, text = items[index]
             index += 1
@@ -106,6 +119,8 @@ class Matcher:
                     starts[capture] = ends[capture] = offset
                     depth += 1
                 case "reference":
+                    if self.meter is not None:
+                        self.meter.scan(max(ends[capture] - starts[capture], 0))
                     earlier = subject[starts[capture] : ends[capture]]
                     is_same = subject.startswith(earlier, offset)
                     following = offset + len(earlier) if is_same else -1
@@ -145,6 +160,8 @@ class Matcher:
                 if self.charge is not None:
                     self.charge(len(subject) - start)
                 return -1
+            if self.charge is not None:
+                self.charge(1)
             unclosed += subject.count(opener, offset, closed_at) - 1
             offset = closed_at + 1
         return offset

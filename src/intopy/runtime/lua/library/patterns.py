@@ -12,6 +12,7 @@ from intopy.runtime.lua.errors import library_error
 if TYPE_CHECKING:
     import re
 
+    from intopy.runtime.lua.embedding.metering import Meter
     from intopy.runtime.lua.library.pattern_items import Item
 
 # `find` searches for a pattern that has none of these as plain text.
@@ -77,7 +78,12 @@ class Pattern:
 
     captures: Callable[[Found], Capture | tuple[Capture, ...]]
 
-    def __init__(self, text: str, charge: Callable[[int], None] | None = None) -> None:
+    def __init__(
+        self,
+        text: str,
+        charge: Callable[[int], None] | None = None,
+        meter: Meter | None = None,
+    ) -> None:
         from intopy.runtime.lua.library.pattern_items import parse_pattern
         from intopy.runtime.lua.library.pattern_regex import (
             first_byte_verdicts,
@@ -103,7 +109,7 @@ class Pattern:
         if regex is None:
             from intopy.runtime.lua.library.pattern_matcher import Matcher
 
-            matcher = Matcher(items, charge)
+            matcher = Matcher(items, charge, meter)
             self.search = matcher.match if self.is_anchored else matcher.search
         else:
             self.search = regex.match if self.is_anchored else regex.search

@@ -91,7 +91,11 @@ def lua_format(text: Value = MISSING, *arguments: Value) -> str:
         if index == len(arguments):
             raise argument_error(index + 2, "no value")
         converted = conversion.convert(arguments[index], index + 2)
-        if meter is not None and (size := size + len(converted)) > meter.max_size:
-            meter.allocate(size)
+        if meter is not None:
+            # A `__tostring` may give far more than the arguments hold.
+            meter.admit(size := size + len(converted))
+            meter.allocate(len(converted))
         pieces += converted, parsed.literals[index + 1]
+    if meter is not None:
+        meter.reserve(size)
     return "".join(pieces)

@@ -242,8 +242,11 @@ def _piece_template(
 
 @_cached
 def _expander(pattern: str, template: str) -> Callable[[Found], Results]:
+    return expander_for(compile_pattern(pattern), template)
+
+
+def expander_for(compiled: Pattern, template: str) -> Callable[[Found], Results]:
     """Fills in a replacement string. A mistake in it waits for the first match."""
-    compiled = compile_pattern(pattern)
     literals, groups, mistake = _parse_template(template, compiled.stride - 1)
     layout = "%s".join([literal.replace("%", "%%") for literal in literals])
     if groups and not mistake and not compiled.positions:

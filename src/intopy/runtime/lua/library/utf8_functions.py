@@ -16,6 +16,7 @@ from intopy.runtime.lua.encoding import encode_code_point
 from intopy.runtime.lua.errors import library_error
 from intopy.runtime.lua.library.string_basics import check_slice_fits_stack
 from intopy.runtime.lua.stack import builtin, makes_builtin
+from intopy.runtime.lua.state import charge
 from intopy.runtime.lua.values import Function, Results, Value, truthy
 
 CHARACTER_PATTERN: Final = "[\0-\x7f\xc2-\xfd][\x80-\xbf]*"
@@ -26,6 +27,8 @@ _THRESHOLDS: Final = (0x80, 0x800, 0x1_0000, 0x20_0000, 0x400_0000)
 _MAX_CODE: Final = 0x7FFF_FFFF
 # Decoding a block at a time keeps an early mistake from costing the whole string.
 _BLOCK_SIZE: Final = 4096
+# Under limits, for the loops that go byte by byte.
+_BYTES_PER_STEP: Final = 64
 _FEW: Final = 8
 _CONTINUATIONS: Final = bytes(range(0x80, 0xC0))
 
@@ -104,6 +107,7 @@ def lua_len(
         count += len(run)
         offset += used
         if not used:
+            charge(1)
             code, offset = _decode(text, offset, truthy(lax))
             if code < 0:
                 return None, offset + 1
@@ -156,6 +160,8 @@ def lua_offset(
     if not count:
         while offset and _continues(text, offset):
             offset -= 1
+            if not offset % _BYTES_PER_STEP:
+                charge(1)
         return offset + 1
     if _continues(text, offset):
         raise library_error("initial position is a continuation byte")
@@ -167,10 +173,13 @@ def lua_offset(
     while _FEW < count < size - offset:
         block = text[offset + 1 : offset + count].encode("latin-1")
         offset += len(block)
+        charge(1)
         count -= len(block.translate(None, _CONTINUATIONS))
     step, boundary = (1, size) if count > 0 else (-1, 0)
     while count and offset != boundary:
         offset += step
+        if not offset % _BYTES_PER_STEP:
+            charge(1)
         if offset == boundary or not "\x80" <= text[offset] <= "\xbf":
             count -= step
     return None if count else offset + 1
@@ -200,6 +209,8 @@ def _code_stepper(is_lax: bool) -> Function:
             if code < 0x80 or code >= 0xC0:
                 break
             offset += 1
+            if not offset % _BYTES_PER_STEP:
+                charge(1)
         end = offset + 1
         if code >= 0x80:
             code, end = _decode(text, offset, is_lax)

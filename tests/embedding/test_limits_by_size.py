@@ -1,0 +1,89 @@
+"""Each operator and library function, in a loop on large operands."""
+
+import gc
+import tracemalloc
+from random import Random
+
+import pytest
+
+from bench import greedy_scripts as scripts
+from intopy.lua import LuaError, LuaLimitError, LuaRuntime
+
+LENGTH, COUNT = 1 << 15, 4200
+ROOM = 1 << 17
+# What a measure, or the compiler, takes however little there is to do.
+OVERHEAD = 1 << 17
+
+
+def prepared(statement, max_steps, max_memory=None):
+    lua = LuaRuntime(max_steps=10**9, max_memory=max_memory)
+    scripts.grant_callbacks(lua)
+    lua.execute(scripts.preparation(statement, LENGTH, COUNT))
+    lua._bridge.state.meter.max_steps = max_steps
+    return lua
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [*(f"local _ = {each}" for each in scripts.EXPRESSIONS), *scripts.STATEMENTS],
+)
+def test_work_takes_steps_by_its_size(statement):
+    lua = prepared(statement, 3000)
+    with pytest.raises(LuaLimitError):
+        lua.execute(scripts.loop(statement))
+    # On small operands there would be a thousand turns.
+    assert lua.globals().turns < 60
+
+
+@pytest.mark.parametrize(
+    "expression", ["text < twin", "text == twin", "keyed[twin]", "{...}"]
+)
+def test_a_long_source_that_a_script_loads_pays_too(expression):
+    lua = prepared(expression, 5000)
+    source = scripts.loop(f"local _ = {expression}") + " " * 2000
+    with pytest.raises(LuaLimitError):
+        lua.execute("load(...)()", source)
+    assert 0 < lua.globals().turns < 60
+
+
+@pytest.mark.parametrize("statement", ["x = x + 1", "x = {}", "x = function() end"])
+def test_a_long_run_of_statements_takes_steps(statement):
+    lua = LuaRuntime(max_steps=1000)
+    with pytest.raises(LuaLimitError):
+        lua.execute(f"x, n = 0, 0 while true do n = n + 1 {f'{statement} ' * 300} end")
+    assert lua.globals().n < 200
+
+
+@pytest.fixture(scope="module")
+def settled_process():
+    """Loads the modules that load on first use, and spares collections the rest."""
+    LuaRuntime(max_memory=1 << 20).execute("""
+        coroutine.wrap(string.gsub)(('%q'):format(1), '.', string.pack('b', 1))
+        pcall(require, 'absent')
+        local held = ('x'):rep(6e5) pcall(string.rep, held, 1)""")
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        *map(scripts.keeping, scripts.EXPRESSIONS),
+        *map(scripts.keeping, scripts.library_calls(Random(1))),
+        *scripts.HOARDS,
+    ],
+)
+def test_memory_stays_within_twice_its_limit(statement, settled_process):
+    lua = prepared(statement, 16_000, max_memory=0)
+    run = lua.compile(scripts.loop(statement, persists=False))
+    used = lua.get_memory_used()
+    lua.set_max_memory(used + ROOM)
+    tracemalloc.start()
+    try:
+        with pytest.raises(LuaError):
+            run()
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert used + peak < 2 * (used + ROOM) + OVERHEAD
