@@ -77,6 +77,8 @@ $(WINDOWS)/.tools: pyproject.toml | $(BIN)/pip
 		--ignore-requires-python --target $(WINDOWS)/Lib/site-packages '.[dev]' colorama
 	rm -r $(WINDOWS)/Lib/site-packages/intopy
 	echo ../../../../src > $(WINDOWS)/Lib/site-packages/intopy.pth
+	@# Wine 8 crashes in this module, and Python's `platform` can do without it.
+	rm -f $(WINDOWS)/DLLs/_wmi.pyd
 	$(WINE) winecfg -v win10
 	@touch $@
 

@@ -128,7 +128,7 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
             failures.append(error)
         finally:
             _deep_thread = outer
-            space_the_checks(limit)
+            space_the_checks(0)
             sys.setrecursionlimit(limit)
             gc.unfreeze()
             running.release()
