@@ -7,9 +7,10 @@ WINDOWS_PYTHON ?= 3.13
 WINDOWS := build/windows-$(WINDOWS_PYTHON)
 WINDOWS_TESTS := tests/test_golden_cases.py tests/cli tests/data tests/embedding \
 	tests/host tests/platforms
-# With Microsoft's C library, which comes with that Python, in place of Wine's.
-WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n,b \
-	LC_ALL=C.UTF-8 wine
+# With Microsoft's C library, which comes with that Python, in place of Wine's, and
+# without the debugger, which would wait for ever after a crash.
+WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all \
+	WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8 wine
 
 .PHONY: demo test test-windows test-pyodide lint format golden bench clean
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -79,6 +80,11 @@ def write(files):
         path = Path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def copy_folder(source, target, **options):
+    """Wine 8 lacks the call by which Python 3.12 and later keep a file's times."""
+    return shutil.copytree(source, target, copy_function=shutil.copy, **options)
 
 
 def listing(folder):

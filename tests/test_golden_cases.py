@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from command_line import ROOT
+from command_line import ROOT, copy_folder
 
 from intopy.host import golden, transpiling
 from intopy.pytest_golden import check_case
@@ -42,7 +42,7 @@ def test_case_matches_its_records(case):
 @pytest.mark.parametrize("case", RUNNABLE, ids=name_of)
 def test_generated_file_prints_the_same(case, optimise, tmp_path):
     folder = tmp_path / "case"
-    shutil.copytree(case.source.parent, folder, ignore=shutil.ignore_patterns("*.py"))
+    copy_folder(case.source.parent, folder, ignore=shutil.ignore_patterns("*.py"))
     program = folder / case.record("py").name
     program.write_bytes(translation_of(case, optimise))
 

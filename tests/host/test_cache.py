@@ -1,9 +1,16 @@
 import os
-import shutil
 from functools import partial
 
 import pytest
-from command_line import IS_WINDOWS, ROOT, not_on_windows, output_of, python, write
+from command_line import (
+    IS_WINDOWS,
+    ROOT,
+    copy_folder,
+    not_on_windows,
+    output_of,
+    python,
+    write,
+)
 
 from intopy.cli import editor
 from intopy.host import cache, compiling
@@ -91,7 +98,7 @@ def test_its_size_is_bounded(cache_folder, monkeypatch):
 
 
 def test_a_change_to_the_compiler_is_a_miss(cache_folder, tmp_path):
-    package = shutil.copytree(ROOT / "src" / "intopy", tmp_path / "copy" / "intopy")
+    package = copy_folder(ROOT / "src" / "intopy", tmp_path / "copy" / "intopy")
     code = "from intopy.host import cache as c; print(c.fetch(())); c.keep((), b'x')"
 
     def fetched():
