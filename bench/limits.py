@@ -17,7 +17,7 @@ from random import Random
 from time import process_time
 
 from bench import greedy_scripts as scripts
-from intopy.lua import LuaLimitError, LuaMemoryError, LuaRuntime
+from intopy.lua import LuaLimitError, LuaRuntime
 
 _ADDRESS_SPACE = 2 << 30
 _PATIENCE = 30
@@ -32,7 +32,7 @@ def _run(
     statement: str, random: Random, seconds: float, memory: int
 ) -> tuple[float, float]:
     """The seconds of CPU time past the limit, and the peak as a share of the limit."""
-    lua = LuaRuntime(max_seconds=seconds, max_memory=memory)
+    lua = LuaRuntime(max_seconds=_PATIENCE, max_memory=memory)
     scripts.grant_callbacks(lua)
     length = memory // random.choice([3, 5, 16, 256])
     count = min(memory // random.choice([200, 800]), 900_000)
@@ -40,13 +40,15 @@ def _run(
     prepare = lua.compile(scripts.preparation(statement, length, count))
     before = _resident("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    longest = 0.0
-    for chunk in (prepare, main):
-        start = process_time()
-        with suppress(LuaLimitError, LuaMemoryError):
-            chunk()
-        longest = max(longest, process_time() - start)
-    return longest - seconds, (_resident("VmHWM") - before) / memory
+    with suppress(LuaLimitError):
+        prepare()
+    # Only now, so that the operands are complete.
+    assert (meter := lua._bridge.state.meter) is not None
+    meter.max_seconds = seconds
+    start = process_time()
+    with suppress(LuaLimitError):
+        main()
+    return process_time() - start - seconds, (_resident("VmHWM") - before) / memory
 
 
 def _run_apart(

@@ -80,6 +80,22 @@ def test_garbage_does_not_count(garbage):
     """)
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "if big() then big() end",
+        "if #big() > 0 and big() ~= nil then big() end",
+        "while big() do big() break end",
+        "local n = big and #big() big()",
+        "do local s = big() end big()",
+    ],
+)
+def test_a_value_stops_counting_once_it_has_been_used(script):
+    lua = LuaRuntime(max_memory=LIMIT)
+    lua.execute("function big() return ('x'):rep(7e5) end")
+    assert lua.execute(f"for _ = 1, 2 do {script} end return true")
+
+
 def test_neither_the_host_nor_another_runtime_counts():
     lua, other = LuaRuntime(max_memory=LIMIT), LuaRuntime()
     churn = lua.compile("for i = 1, 50 do local _ = ('x'):rep(1e5) end return true")

@@ -232,6 +232,11 @@ class Lowering:
             self.frame.temporaries.append(name)
         return name
 
+    def clear(self, temporaries: list[str]) -> None:
+        """Unlike `del`, this serves for those that may never have been assigned."""
+        for name in temporaries:
+            self.emit(build.assign(name, ast.Constant(None)))
+
     def temporary(self, name: str, held: Operand) -> Operand:
         node = build.name(name)
         if self.is_annotated:

@@ -50,6 +50,22 @@ def _bare(expression: nodes.Expression) -> nodes.Expression:
 
 def condition(lowering: Lowering, expression: nodes.Expression) -> Operand:
     """Whether an expression is true, as a Python `bool`."""
+    if not lowering.counts_memory:
+        return _condition(lowering, expression)
+    # Its operands are in temporaries, which must not last through a loop or a branch.
+    temporaries = lowering.frame.temporaries
+    count = len(temporaries)
+    test = _condition(lowering, expression)
+    if len(temporaries) == count:
+        return test
+    name = lowering.frame.names.invent("holds")
+    test = lowering.save_as(name, test)
+    lowering.clear(temporaries[count:])
+    del temporaries[count:]
+    return test
+
+
+def _condition(lowering: Lowering, expression: nodes.Expression) -> Operand:
     expression = _bare(expression)
     if type(expression) is nodes.Binary and expression.operator in ("and", "or"):
         lowering.nesting += 1

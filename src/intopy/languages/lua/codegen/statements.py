@@ -74,6 +74,10 @@ def _dispatch_and_forget(
     _dispatch(lowering, statement, docstring)
     bound = _always_bound(out[start:])
     names = [name for name in frame.temporaries[count:] if name in bound]
+    if lowering.counts_memory and falls_through(out[start:]):
+        lowering.clear(
+            [name for name in frame.temporaries[count:] if name not in bound]
+        )
     del frame.temporaries[count:]
     if names and falls_through(out[start:]):
         lowering.emit(ast.Delete([ast.Name(name, ast.Del()) for name in names]))

@@ -30,6 +30,7 @@ from intopy.runtime.lua.embedding.metering import (
     size_of,
 )
 from intopy.runtime.lua.library.patterns import NOT_LITERAL, Found, Pattern
+from intopy.runtime.lua.library.string_basics import MAX_SIZE
 from intopy.runtime.lua.library.string_replace import expander_for
 from intopy.runtime.lua.remembering import LONGEST_SHARED
 from intopy.runtime.lua.values import Function, Results, Table, Value
@@ -131,6 +132,8 @@ def _rep(meter: Meter, function: Function, arguments: Arguments) -> Results:
     text, separator = text_at(arguments, 0), text_at(arguments, 2)
     count = max(integer_at(arguments, 1), 0)
     length = max((len(text) + len(separator)) * count - len(separator), 0)
+    if length + len(separator) > MAX_SIZE and length <= meter.max_size:
+        return function(*arguments)  # It refuses.
     meter.allocate(length)
     if separator:
         meter.scan(len(text) + len(separator))
