@@ -6,6 +6,7 @@ import warnings
 
 from lupa.lua54 import LuaRuntime
 
+from intopy import lua
 from intopy.emit.comments import is_comment
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.translation import Options
@@ -24,7 +25,7 @@ FORMS = ("plain", "run", "plain file", "optimised file")
 ARGUMENTS = ("a", "7")
 _REAL = """function(text, ...)
   arg = {}
-  local main = assert(load(text, "@p.lua"))
+  local main = type(text) == "function" and text or assert(load(text, "@p.lua"))
   local ok, failure = pcall(main, ...)
   if not ok then arg[#arg + 1] = type(failure) == "string" and failure or "failed" end
   return arg
@@ -32,8 +33,17 @@ end"""
 
 
 def real_log(text):
-    run = LuaRuntime(encoding=None).eval(_REAL)
-    log = run(text.encode(), *map(str.encode, ARGUMENTS))
+    return _log(LuaRuntime(encoding=None), text.encode())
+
+
+def limited_log(text, is_loaded=False, **limits):
+    """The script's own `load` optimises less than the host's `compile`."""
+    runtime = lua.LuaRuntime(None, full_library=True, **limits)
+    return _log(runtime, text if is_loaded else runtime.compile(text, "@p.lua"))
+
+
+def _log(runtime, chunk):
+    log = runtime.eval(_REAL)(chunk, *map(str.encode, ARGUMENTS))
     return _without_addresses(log[at + 1].decode("latin-1") for at in range(len(log)))
 
 

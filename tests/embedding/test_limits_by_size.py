@@ -11,8 +11,8 @@ from intopy.lua import LuaError, LuaLimitError, LuaRuntime
 
 LENGTH, COUNT = 1 << 15, 4200
 ROOM = 1 << 17
-# What a measure, or the compiler, takes however little there is to do.
-OVERHEAD = 1 << 17
+# What a measure, the compiler and the free lists of Python take, whatever the limit.
+OVERHEAD = 1 << 18
 
 
 def prepared(statement, max_steps, max_memory=None):

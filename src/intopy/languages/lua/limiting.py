@@ -21,6 +21,7 @@ from intopy.runtime.lua.embedding.metering import (
     OBJECT_BYTES_PER_STEP,
     VALUES_PER_STEP,
 )
+from intopy.runtime.lua.state import current_state
 from intopy.syntax.depth import Descent
 
 METERING: Final = "intopy.runtime.lua.embedding.metering"
@@ -54,6 +55,13 @@ def add_limits(
                     limiter.function(main)
     meter = build.call(imports.use(METERING, "current_meter"))
     body.insert(0, build.assign(METER, meter))
+
+
+def check_clock(limits: Limits | None) -> None:
+    """Between two passes, stops a script whose `load` has used up its time."""
+    meter = None if limits is None else current_state().meter
+    if meter is not None and meter.is_loading:
+        meter.check_clock()
 
 
 def meter_call(method: str, *arguments: ast.expr) -> ast.Call:

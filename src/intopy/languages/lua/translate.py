@@ -8,7 +8,7 @@ from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.finishing import assemble
 from intopy.languages.lua.face.exports import find_exports
 from intopy.languages.lua.face.writing import attribute_names, write_face
-from intopy.languages.lua.limiting import add_limits
+from intopy.languages.lua.limiting import add_limits, check_clock
 from intopy.languages.lua.nodes import Chunk
 from intopy.languages.lua.optimiser.statements import optimise
 from intopy.languages.lua.parser import parse
@@ -31,6 +31,7 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
     scopes = analyse_scopes(chunk, source)
     facts = infer(chunk, scopes, options.role)
     lowering = Lowering(source, chunk, scopes, facts, options)
+    check_clock(lowering.limits)
     exports = find_exports(chunk, scopes, facts) if _has_face(options) else None
     if exports is not None:
         lowering.imports.public.update(attribute_names(exports).values())
@@ -38,8 +39,10 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
     if lowering.hints is not None:
         body = optimise(body, lowering.imports, lowering.frame.names, lowering.hints)
     if lowering.limits is not None:
+        check_clock(lowering.limits)
         free = () if lowering.hints is None else lowering.hints.single_turns
         add_limits(body, lowering.imports, free, lowering.limits)
+        check_clock(lowering.limits)
     if exports is not None:
         body += write_face(lowering, source, chunk, exports)
     module = assemble(lowering, body)
