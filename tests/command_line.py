@@ -40,7 +40,7 @@ def command(words, **options):
 
 def _as_posix(text):
     """Tests spell the paths of sources and records with slashes."""
-    separator = r"\\(?=[\w.\\]*\.(lua|scm|py|out|err)\b)"
+    separator = r"\\+(?=[\w.\\]*\.(lua|scm|py|out|err)\b)"
     return re.sub(separator, "/", text) if IS_WINDOWS and text else text
 
 

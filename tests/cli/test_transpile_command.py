@@ -133,6 +133,7 @@ def test_check_of_a_folder_names_every_stale_file():
     ]
 
 
+@not_on_windows("needs a privilege for symbolic links")
 def test_faulty_files_do_not_stop_the_others():
     write({f"src/{name}.lua": "print(1)" for name in "cde"})
     write({"src/a.lua": "x = = 1", "src/e.LUA": "print(2)", "out/d.py": "mine = 1"})
