@@ -9,4 +9,4 @@ x: Value = None
 print("before")
 print(multiply(1 + 2, x))
 
-# intopy-map 2 245eae5e 25977252 1ijhcvcc |*_ENV|_ENV|global 'print'|local 'x'|aaaaaabaabbcbgbccaceadaceadiaaegaa1xcaepbaapaaapbaazaaazagas
+# intopy-map 2 07c65038 9052a8c1 1ijhcvcc |*_ENV|_ENV|global 'print'|local 'x'|aaaaaabaabbcbaagfcccaciadaciadqaaegaa1xcaepbaapaaapbaazaaazagas

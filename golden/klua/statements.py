@@ -23,4 +23,4 @@ else:
 print()
 print("a\\b")
 
-# intopy-map 2 525b7757 7a44139a 4aphchxmhBkhclcBmhjcjc *_ENV|_ENV|global 'print'|aaaabaabbbasbccaceacacaceacacacaceacaeeacaceacaceacaceacgaa1AcaeubaaiaaaibaafbabdAbeavceewbabcobeanbeakaaakbaaiaaaibabdrbeaoceenbaahaaahbaanaaan
+# intopy-map 2 64fc5d07 0e4664fe 4aphchxmhBkhclcBmhjcjc |*_ENV|_ENV|global 'print'|x_2|aaaaaabaabbcbabeasfcccaciadacaciadaceccaciadebeiadaciadaciadaciadgaa1AcaeubaaiaaaibaafbabdAbeavceewbabcobeanbeakaaakbaaiaaaibabdrbeaoceenbaahaaahbaanaaan

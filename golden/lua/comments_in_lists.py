@@ -59,4 +59,4 @@ print(
     ),
 )
 
-# intopy-map 2 4aa6b562 967c3c35 5qhreDixe1nmtrcc1jcwr *_ENV|_ENV|constant 'x'|global 'print'|select'|local 'id'|mixed'|method 'rep'|aaaaiahaadaabbbababahaaapbccbcabbmbeabdjegfekfagageadeigaceadiahceaehaa2abaeydafbpbealdabcnceajdabgbbebefgajmbjqaieabcbdabebaabebceajdabmbaabmbbebdfgibdj
+# intopy-map 2 f758df41 a7258211 5qhreDixe1ncktctcc1jcwr |*_ENV|_ENV|constant 'x'|empty|global 'print'|select'|id|local 'id'|mixed'|method 'rep'|ixed|aaaaaaiaahabadaabbcbadhalaeababaaahaaaaasfcccecafcbafbcmfebafdcjigiecfmbqieegebaecgiafiijaciafqakdiaghaa2abaeydabbpbealdabcnceajdabgbbebefgabmbainmbjqaieabcbaibcbdabebaabebceajdabmbaabmbbebdfgibdj

@@ -68,4 +68,4 @@ t = keyed_table(
 )
 print(t[1], t[2], t[3], t[4], t[5], t[51])
 
-# intopy-map 2 bfca0d31 0dbef0cf 6g4zc1lc1afffff *_ENV|_ENV|global 'print'|local 't'|aaaaabaabbbagbccacakaeeaceadgaa2cdab1Bbaeb1Bb1Caa1kaaa1kagaeageeageeageeageeagef
+# intopy-map 2 f5296998 d1b13724 6g4zc1lc1afffff |*_ENV|_ENV|global 'print'|local 't'|t|aaaaaaabaabbcbabfagfccceccebkeceiadiaegaa2cdab1Bbaeb1Bb1Caa1kaaa1kagaeageeageeageeageeagef

@@ -23,4 +23,4 @@ print(build("fine").fine)
 print(*spread(pcall(build, None)))
 print(*spread(pcall(build, float_divide(0, 0))))
 
-# intopy-map 2 c05d8c59 a4857ee2 5kFicf2n1ocrccDo1bcceBcg1bcg |*_ENV|_ENV|f!noted|global 'pcall'|rint'|local 'build'|noted|upvalue 'noted'|aaaaajaaaadaabbcbcgcbcbgmcbhdvbccacbcceafacbbebececiaceaiecibdgeafeaaeagaceafeaeaceafeaehaa2ldabdqceazaaazbeamdabd2kbeavaianbei1eakaAalaobeq2ga1gaodaazaaazagasaaanbaa1caaa1caoasbaa1qaaa1qaoa1a
+# intopy-map 2 89b97362 d1894300 5kFicf2n1ocrccDo1bcceBcg1bcg |*_ENV|_ENV|build|global 'pcall'|rint'|key|local 'build'|noted|upvalue 'noted'|value|aaaaajaaaaaadaabbcbaciadacgcbcbabkagmcbiiabgavfccceccbcciafacfbcefebcicjaciajicjfdcgiafiaaiahaciafiaeaciafiaehaa2ldabdqceazaaazbeamdabd2kbeavaianbei1eakaAalaobeq2ga1gaodaazaaazagasaaanbaa1caaa1caoasbaa1qaaa1qaoa1a

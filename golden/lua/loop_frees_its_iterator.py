@@ -16,7 +16,7 @@ def counting(name: Value = None, *_: Value) -> Function:
     seen[name] = counter
 
     def inner(*_: Value) -> Results:
-        counter["n"] = add(counter.n, 1)
+        counter.n = add(counter.n, 1)
         if less(counter.n, 3):
             return counter.n
         return ()
@@ -28,14 +28,10 @@ fields(_ENV._G).counting = counting
 with closing_loop(callee(fields(_ENV._G).counting)("ended")) as loop:
     for n in iterate(loop):
         callee(_ENV.print)(n)
-n = None
-loop = None
 with closing_loop(callee(fields(_ENV._G).counting)("left")) as loop_2:
     for _ in iterate(loop_2):
         break
-_ = None
-loop_2 = None
 callee(_ENV.collectgarbage)()
 callee(_ENV.print)(seen.ended, seen.left)
 
-# intopy-map 2 b615c500 02b393d3 +iFeqdj3t2oje1FEoleBojhhveg2d1acgg1jcgrf1lscggBjfnceFcqhf |*_ENV|seen|_ENV|counter|field 'counting'|n'|or iterator 'for iterator'|global '_G'|collectgarbage'|print'|setmetatable'|local 'seen'|seen|t!counter|upvalue '_ENV'|counter'|seen'|aabaaahbaiiiaaaajjadaabbdbcocbncfgabeo1dbccealeapacbccacearacbcceaqiagaaceaqacbdeeaieapechaaeafeaieapeakechaaeafeaieapaceajeapaceakeapeamjaa1Fcae2kaoa1Bafaratmlanmvdabkqbeaxbeauaaakceberbia1aaaamaparaeijbibbCaiajbtejbiajceCmdaa1daaayahahbabcDafc1xbana1jahayahahciqvaaavahikbayibaulbabcnafc1wbana1iahayahahciqfbauibaqnbaaDaaaDahatbaa1jaaa1jahakamakamej
+# intopy-map 2 980ca15c faee9f9f 9qFeqdj3t2ocle1FEoleBojhhveg2d1acgg1jcg1xscggBrceFcqhf |*_ENV|seen|_|ENV|counter|ing|field 'counting'|n'|or iterator 'for iterator'|global '_G'|collectgarbage'|print'|setmetatable'|local 'seen'|n|ame|seen|t!counter|upvalue '_ENV'|counter'|seen'|aababafahbaiiiaabaaajjadaabbebaeragapadbcocbrcacqafafgabfsaa1ifcccecambaniateecbccebaecciavacfcdciauqaiaaciauacfdeeiakiaticjaaiahiakiatecaiamiatmbcjaaiahiakiateeaedcialiataciamiatiaojaa1Fcaa2kaoa1BafaratqlanqvdabkqbeaxakanbeauaaakceberbiaDaaajamaraeijbibbCaiajbtejbiajceCmdaa1daaayahahbabcDafc1xbana1jahayahahciavaaavahakbabcnafc1wbana1iahayahahciafbaaDaaaDahatbaa1jaaa1jahakamakamej

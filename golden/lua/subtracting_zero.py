@@ -33,4 +33,4 @@ def pcall_callback(missing: Value = None, *_: Value) -> Value:
 
 print(*spread(pcall(pcall_callback)))
 
-# intopy-map 2 c4af7429 4c627093 6wffj1hcEff1vezcmj1rwcvckh1decxcg |*_ENV|_ENV|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|setmetatable'|local 'missing'|proven'|value'|zero'|aaaaaijiahhhadaabbcbfaeajacaubccacaceagiajaaebcafbahecdeaeaaaceagiakaiaklaebeaiaiafdageafhaa1Fcaeibaaibaenbabgbaabgbbeavbeevbeevgabbqbeamdai1yaja1panmlanmubabb1wanc1tbataFbea1saaa1sagauawavdabb1bbeaDahawdam1faaa1faoav
+# intopy-map 2 58e9ecfc 5055cdb5 6wffj1hcEff1vezcmj1rwcvckh1decxcg |*_ENV|_|ENV|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|setmetatable'|local 'missing'|proven'|value'|zero'|gged|missing|right|value|aaabaaijiahhhcaaaadaabbdbacnaqafaeaaccapajacaaboavfcccacaciahqakaaefceafbbambaimcceiafaaecciahqalaqalmebebeaqajajdahiaghaa1Fcaeibaaibaenbabgbaabgbbeavbeevbeevgabbqbeamdaa1yaja1panqlanqubabb1wanc1tbataFbea1saaa1sagauawavdabb1bbeaDahawdam1faaa1faoav

@@ -33,4 +33,4 @@ def assign() -> None:
 assign()
 print(old.late, new.late, old.early, new.early)
 
-# intopy-map 2 c425f505 a1132d07 5qhhfvid3b2ghclejffhchfjencFcufff *_ENV|_ENV|f!switch|global 'print'|local 'assign'|new'|old'|new|old|switch|t|!new|old|t|upvalue 'switch'|t'|aaaaahhaaaabccajadaabbbadaacknhleiadknjcimsbccacacbcabbcbecaceaoeapaceaoeapbdeeaeaceadeageafgaa2fcaerbaerbaahdabdmceahbeeidablxceaBbeauamaibeipaaagbemhbemubeahbeeuamaibeihbeiubeitaaajdaaiaaaibaa1paaa1pagaiakaiakijalej
+# intopy-map 2 fa96fc1c ff65d647 5qhcjchvid3b2ghclejffhchfjencFcufff |*_ENV|_ENV|assign|global 'print'|local 'assign'|new'|old'|new|old|switch|t|upvalue 'switch'|t'|aaaaaahhaaaaajadaabbcbafjaialakadadaaclliiaaeiadllkkjjaaufcccecaecaecceccfchafbkcfejcaciamianaciamianfdkeiafaciaeiahiaggaa2fcaaragilbaaragmlbaahdabdmceahbeeidablxceaBbeauamaibeipaaagbemhbemubeahbeeuamaibeihbeiubeitaaajdaaiaaaibaa1paaa1pagaiakaiakijalej

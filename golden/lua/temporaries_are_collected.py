@@ -17,15 +17,9 @@ def w_anonymous(*_: Value) -> Table:
     return w
 
 
-del w_anonymous
-
-
 @stored_in(w, "named")
 def w_named(*_: Value) -> Table:
     return w
-
-
-del w_named
 
 
 def pass_callback(*_: Value) -> Table:
@@ -33,17 +27,11 @@ def pass_callback(*_: Value) -> Table:
 
 
 w["passed"] = pass_(pass_callback)
-del pass_callback
 w.second, w.first = new_table(), new_table()
-chosen: Value = pass_(new_table())
-if chosen is None:
-    chosen = pass_(None)
-w["chosen"] = chosen
-del chosen
+w["chosen"] = pass_(new_table()) or pass_(None)
 spread = pass_(new_table())
 w["padding"] = None
 w["spread"] = spread
-del spread
 collectgarbage()
 print(w.anonymous, w.named, w.passed, w.first, w.second, w.chosen, w.spread)
 
@@ -53,11 +41,10 @@ def inside() -> None:
     def w_inner(*_: Value) -> Table:
         return w
 
-    del w_inner
     collectgarbage()
     print(w.inner)
 
 
 inside()
 
-# intopy-map 2 2536e725 b55b740c -ovcmjvezdmpvdmpreriffzufDeczenehlccnenehfc1rc1gffffff1BEdmpfcnccnc *_ENV|_ENV|global 'collectgarbage'|print'|setmetatable'|local 'inside'|pass'|w'|t!w|upvalue 'w'|w|aaaiiahhaaaahaabbbacacaeaabkifaabkigaabkiniackibaoaabki1gbcceaeacbcafbehaabeafdchaabgabfcbiafhaheagaceahaceageahaceageahaceacaceadeahaefkcjaabcabbceacaceadeajbjeeafgaa2icae1uaea1qanilanivdabbqbeamdbazbabbmbeaidaipdbavbabbmbeaidaildabbmbeaidai1caaalaoaubaqrbaa1maaaiakehbaa1caqasagilbajbybnelbaiuaaalbamkbaaBajasagilbaitaaambamuaaelbamkbaaqaaaqbaa2maaa2magalanehajeiakehajeiakeiakeidabhsbfavbebbqbiaiceilbeaqaaaqbeaoaaaoagahdaaiaaai
+# intopy-map 2 92dddb50 2be386f3 +cvcmjvezdm1bdmDerifBuf1hujchpccnenejc1rc1gffffff1xAdmrcnccnc |*_ENV|_ENV|global 'collectgarbage'|print'|setmetatable'|inside|local 'inside'|pass'|w'|pass_|upvalue 'w'|value|w|aaaaiiaahhaaaaahaabbcbadnakagacacaabmaeaabnnaafaabnnaagaabnnaaniacnncbaaoaabnnaa1hfcccecambafeecfcbanbcejaafedandecjaafgdaffecfidanheajiaiaciajaciajiaiaciaiiajaciadaciaeiajecenkfclaabcabbciadaciaeialfjgeiahgaa2icaa1uaea1qanmlanmvdabbqbeamdbazbabbmbeaidbavbabbmbeaidabbmbeaidai1caaalaoaubaa1maaaiakehbaa1paaalaoasagmlaqelbaaBajasagilbaitaaambamuaaelbaaqaaaqbaa2maaa2magalanehajeiakehajeiakeiakeidabgsbfavbebbqbiaiceaqaaaqbeaoaaaoagahdaaiaaai

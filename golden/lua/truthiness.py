@@ -52,4 +52,4 @@ if truthy(6 & 1):
     print("a mask of zero is true")
 print(first(assert_(0)), first(assert_("")))
 
-# intopy-map 2 e5125e87 7823ed8b +g1pcs4n3mclchnfBol1lcE1hnenctezcmjtexmhzeDcoj *_ENV|_ENV|field 'pack'|or iterator 'for iterator'|global 'assert'|print'|setmetatable'|type'|local 'hollow'|samples'|aaabaiiiahacaabbbaraaa1dbccaceacecdaaeajaceajacacacecdacacaeeafeahaeecdaaaceafacbcafbagaceafaciaiieafaceafaceafeaehaa1zdabnbakbnbheilhabk2qajcBbarajbeaoaeakbeapbebbxceajbebdrbiakbibbrcea2maaa2majahbaakbabcjbealcaaxaaaxdabbmbeaidai1Faja1wanmlanmBbabb1bbeaDbabb1fakaobea1bbabb1dbeaFbaa1maaa1mamakatel
+# intopy-map 2 0d476e2e 08141e1d +g1pcs4n3mclchnfBol1lcE1hnenctezcmjtexmhzeDcoj |*_ENV|_ENV|branch|field 'pack'|or iterator 'for iterator'|global 'assert'|print'|setmetatable'|type'|hollow|local 'hollow'|samples'|samples|v|aaaaabaiiiaahaaacaabbcbaenaoadakcraaaaa1ffccceccmbaeaamccfaaiameccmbameecacacicfacacaeiahiajedeicfaaaciahacfcbafbiamfaiegciahacqalliahaciahaciahiaghaa1zdabnbakbnbhealhabk2qajcBbarajbeaoaeakbeapbebbxceajbebdrbiakbibbrcea2maaa2majahbaakbabcjbealcaaxaaaxdabbmbeaidaa1Faja1wanqlanqBbabb1bbeaDbabb1fakaobea1bbabb1dbeaFbaa1maaa1mamakatel

@@ -15,7 +15,6 @@ def size(t: Table) -> int:
     n = 0
     for _, _unused in each_pair(t):
         n += 1
-    _ = None
     return n
 
 
@@ -35,7 +34,6 @@ def populate() -> None:
     key = held
     key_2 = new_table()
     keys.name, keys[key_2], keys[key] = new_table(), "lost", "held"
-    del key, key_2
     circular = new_table()
     keys[circular] = owner_record(owner=circular)
 
@@ -45,7 +43,6 @@ def populate() -> None:
         return ()
 
     setmetatable(new_table(), gc_record(__gc=gc))
-    del gc
 
 
 populate()
@@ -60,4 +57,4 @@ held = None
 collectgarbage()
 print(size(values), size(keys), math.type(collectgarbage("count")))
 
-# intopy-map 2 db2a1f8a b52c7db5 <i1x1evkhhdzcmjzcmjvf5x4m1cfffvhFAffthrm1nmdBcmjhjchchc1pc1engnffFcsfjcpchfc1bcwfnc *_ENV|_ENV|field 'type'|nalized|or iterator 'for iterator'|global 'collectgarbage'|pairs'|rint'|setmetatable'|type'|held|i!finalized|keys|local 'keys'|populate'|size'|values'|nt!held|t!keys|values|upvalue 'keys'|values'|values|aaacbaijiiaaaahhhaacajaaeaabbbacicbbalmafwtkrmsbadlqaabdl1rbccacbcceceeagaaacbbeeaiaceaiacacacbeceavaceauacaceauacbcafbaibdeeaoaceafaceafaceaheapeaqaceaheapeaneajaceahacaceafaceaheapeaceafkaa1Adabgmceafbebboascmbbiagbemibeaidaa1zaja1qanilanivbaa1xaha1qanilanivbaa1abaandabukbebffaaanapelanelaneogeakbeetbee1Faaajalelanejbeiobeawbea1naaaocebdrciaobiejcei1naaa1nanmlanmsbemgdaakaaakbaaqaaaqbaaqaaaqbabcbaabcbbeamawmtaaalawelanelanencaa1oaaa1oagakamakamapafijbaaDaaaDbaalbaaqaaaqbaa2daaa2dagamaoekama1cakax
+# intopy-map 2 c1b59676 248bb3ad /y1rEvkhfzcmjzcmjvej5n4c1cfffvhFAffvctm1nmdBcmjnchchc1pc1engnffFcsfjcpchfc1bcwfnc |*_ENV|_|ENV|circular|field 'type'|nalized|or iterator 'for iterator'|global 'collectgarbage'|pairs'|rint'|setmetatable'|type'|held|keys|local 'keys'|populate'|size'|values'|populate|size|t|upvalue 'keys'|values'|values|aaabaacbaijiiaaahhhaaaajaaeaabbdbafuayaoanatacicbdbacvacalmafyynnoodbggabeaqaabggaa1vfccceccbccichiajecaebcfbcembalaaeecmbalaaeecebaecceccfejciaxaciaweccebaecciawacfcbanbcalfdieiaqaciaiaciaiaciakiariasaciakiariapiamaciakacaciaiaciakiariafiaikaa1Adabfmceafbebboascmbbiagbeaidaa1zaja1qanalanevbaa1xaha1qanalanevbaa1aavalbaandabs1rbebffaaanapelanelaneogeakbeetbee1Faaajalelanejbeawalalbea1naaaocebdrciaobiejcei1naaa1nanmlanmsdaakaaakbaaqaaaqbaaqaaaqbabcbaabcbbeamawmtaaalawelanelanencaa1oaaa1oagakamakamapafijbaaDaaaDbaalbaaqaaaqbaa2daaa2dagamaoekama1cakax

@@ -13,4 +13,4 @@ def depth(n: int) -> int:
 
 puts(depth(100000))
 
-# intopy-map 2 63a488d5 cd8570b2 wrc 1|50|6|aaaaadecbecaeaclpamdaatafan
+# intopy-map 2 8a993c49 a382ad91 wrc 1|50|6|aaaaadicbicaiaclpamdaatafan

@@ -60,4 +60,4 @@ def leave() -> str:
 
 puts(leave())
 
-# intopy-map 2 04ada6e4 68e09ec8 +etth1fccctlpr1b1Det1nifrc 1|3|7|9|20|7|32|3|49|55|7|6|3|5|7|8|abbbababaababbaaaavecdecleadeageaaeabeajeakecoeaceafeaieaaegaeapeeeeameaheanecaealseaheragckajbeageaa1uafa1oawaxaqagbkanbraibkandeaieaa1sjaa1hafaEevamgsa1yanaCaEamdaanafah
+# intopy-map 2 febdd7d6 4c751caa +etth1fccctlpr1b1Det1nifrc 1|3|7|9|20|7|32|3|49|55|7|6|3|5|7|8|abbbababaababbaaaavicdicliadiagiaaiabiajiakicoiaciafiaiiaaigaiapieeiamiahianicaialseaheragckajbeageaa1uafa1oawaxaqagbkanbraibkandeaieaa1sjaa1hafaEevamgsa1yanaCaEamdaanafah

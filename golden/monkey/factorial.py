@@ -13,4 +13,4 @@ def factorial(n: Value, *_: Value) -> int:
 
 factorial(5) == 120
 
-# intopy-map 2 9056993c 898ff319 1oxccp 1|31|52|4|66|aaabaaafecbeaceadeaeecajhakcla1gamazakaodaam
+# intopy-map 2 b5221639 a76d55ba 1oxccp 1|31|52|4|66|aaabaaaficbiaciadiaeicajhakcla1gamazakaodaam

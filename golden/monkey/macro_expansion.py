@@ -36,4 +36,4 @@ puts(
     quote(unquote(1 < 2)),
 )
 
-# intopy-map 2 961b0601 797f1d77 8alr1f1bj1ncz2f1enr 1|24|30|3|41|7|6|70|aaababaaaameibecaeedeceecaekaeageiaegaeaceafeahg1javbaamdeargeerepaybaaniaarafalcaamcabebcpaoaxaobkao
+# intopy-map 2 ee0d3db2 1dc857f4 8alr1f1bj1ncz2f1enr 1|24|30|3|41|7|6|70|aaababaaaamiibicaiediceicaikaiagiiaigaiaciafiahg1javbaamdeargeerepaybaaniaarafalcaamcabebcpaoaxaobkao

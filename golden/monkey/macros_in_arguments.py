@@ -18,4 +18,4 @@ puts(value_2, value_3, value)
 puts((1 + 1) * ((1 + 1) * (1 + 1)))
 puts(quote("((a[0]) + (-f(1, x)))"))
 
-# intopy-map 2 eb9e69ed 2db60dee 4y3b1fl 1|aaaeecaecaeoaegagaarlaaDbaa1dbaa1e
+# intopy-map 2 6eeb0181 cb808d2c 4y3b1fl 1|aaaeicaicaioaigagaarlaaDbaa1dbaa1e

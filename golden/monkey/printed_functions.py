@@ -33,4 +33,4 @@ def function(*_: Value) -> dict[Key, bool]:
 
 puts(pick, [function])
 
-# intopy-map 2 1e25e1ae ca5705bf 3q1ri2b 1|36|85|9|aaabaaeecbeadeacecaxtajdlaEahaqiaaw
+# intopy-map 2 27d79783 13b26508 3q1ri2b 1|36|85|9|aaabaaeicbiadiacicaxtajdlaEahaqiaaw

@@ -71,4 +71,4 @@ show(
     )
 )
 
-# intopy-map 2 5191e496 870e2060 +elxBjfjfnjhzxpl2re1f shapes/counter.sld|aaaqekaecaecaafaeacacacacacacacaeacacacDaaqdabbseabdsjabcnfaaubaahbaavbaehbaeBbaambaajbaa1nbaa2bbaa1zbaa1ababfbeea2tcabfb
+# intopy-map 2 2b47ea49 1b00441a +elxBjfjfnjhzxpl2re1f shapes/counter.sld|aaaqikaicaicaafaeacacacacacacacaeacacacDaaqdabbseabdsjabcnfaaubaahbaavbaehbaeBbaambaajbaa1nbaa2bbaa1zbaa1ababfbeea2tcabfb

@@ -60,6 +60,7 @@ def settled_process():
     LuaRuntime(max_memory=1 << 20).execute("""
         coroutine.wrap(string.gsub)(('%q'):format(1), '.', string.pack('b', 1))
         pcall(require, 'absent')
+        do local weak = setmetatable({{}}, {__mode = 'v'}) collectgarbage() end
         local held = ('x'):rep(6e5) pcall(string.rep, held, 1)""")
     gc.freeze()
     yield

@@ -83,7 +83,7 @@ def test_neither_the_host_nor_another_runtime_counts():
 def test_asking_in_a_loop_seldom_measures(monkeypatch):
     clock = [0.0]
 
-    def measure(state):
+    def measure(*_, **__):
         clock[0] += 0.01
         return 1
 

@@ -156,7 +156,7 @@ def test_copy_location_carries_a_site():
     sites = SiteTable()
     node = sites.mark(ast.Name("x", ast.Load()), 3, ("local 'x'",), is_tail=True)
     copy = ast.copy_location(ast.Constant(1), node)
-    assert sites.rows[site_of(copy)] == (NO_FUNCTION, 3, ("local 'x'",), True)
+    assert sites.rows[site_of(copy)] == (NO_FUNCTION, 3, ("local 'x'",), True, 0)
     assert site_of(ast.Constant(1)) == 0
 
 
@@ -198,9 +198,19 @@ def test_a_trailer_holds_any_rows(seed, tmp_path):
     def number():
         return rng.randrange(10 ** rng.randrange(1, 7))
 
-    functions = [(number(), number(), 2, True, ((word(), word()),)) for _ in range(5)]
+    variables = ((word(), 1), (word(), 2), (word(), 1))
+    functions = [
+        (number(), number(), 2, True, ((word(), word()),), word(), variables[:n])
+        for n in range(5)
+    ]
     sites = [NOWHERE] + [
-        (rng.randrange(-1, 5), number(), (word(),) * rng.randrange(3), site % 2 == 0)
+        (
+            rng.randrange(-1, 5),
+            number(),
+            (word(),) * rng.randrange(3),
+            site % 2 == 0,
+            site // 3 % 5,
+        )
         for site in range(40)
     ]
     starts = sorted((number(), number()) for _ in range(40))

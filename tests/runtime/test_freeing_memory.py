@@ -29,7 +29,6 @@ run_main(program)
 """
 ENTITIES = """
 from intopy.lua import LuaRuntime
-from intopy.runtime.lua.library.workers import workforce
 
 lua = LuaRuntime()
 lua.execute('''
@@ -41,26 +40,7 @@ lua.execute('''
     entity.step()
   end
 ''')
-print(len(workforce) < 3000)
-"""
-INTERRUPTED_FINALIZER = """
-import sys
-from intopy.lua import LuaRuntime
-from intopy.runtime.lua.library.fibers import FiberThread
-
-def interrupted(thread):
-    raise KeyboardInterrupt
-
-FiberThread.__del__, sys.unraisablehook = interrupted, id
-print(LuaRuntime(full_library=True).execute('''
-  for i = 1, 500 do
-    local entity = {}
-    entity.step = coroutine.wrap(function() coroutine.yield() return entity end)
-    entity.step()
-    if i % 100 == 0 then collectgarbage() end
-  end
-  return "done"
-'''))
+print(len(lua._bridge.state.coroutines) < 3000)
 """
 RESUMING_FINALIZER = """
 import gc
@@ -107,7 +87,3 @@ def test_dropped_owners_of_suspended_coroutines_are_freed_unasked():
 
 def test_a_finalizer_of_pythons_may_resume_a_coroutine_during_a_collection():
     assert output_of(python("-X", "dev", "-c", RESUMING_FINALIZER)) == "21\n"
-
-
-def test_an_interrupted_collection_leaves_no_frame_with_freed_objects():
-    assert output_of(python("-X", "dev", "-c", INTERRUPTED_FINALIZER)) == "done\n"

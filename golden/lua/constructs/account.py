@@ -47,4 +47,4 @@ def deposit(amount: object = None) -> object:
 
 __getattr__ = _face.attribute
 
-# intopy-map 2 93e594cc 63612a5f 8Cnelje1Bdmcu4bd1CtcgBolencv *_ENV|Account|_ENV|assert|_|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|t!Account|upvalue '_ENV'|assert'|aaaagaaahhaajadaabbcagecccabkliebdevbccealaeaceaheehaabccgagealfbihaabeaaceamaceajiafiaceajbdgjaa1pcae1aaraocaavbaazaaapdbazbabdfbebcfahbcfbiarebaDbabfxceatbea1Aaaa1Aaqisbea1iaaamapazaeimbeatahamdaap
+# intopy-map 2 dab500aa ea78a845 8Cnelcle1Bdmcu4bd1CtcgBolencv |&assert_|*_ENV|Account|_ENV|amount|ssert|_|balance|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|self|t!Account|upvalue '_ENV'|assert'|aaaaaabgaaaahhaaajadaabbecachadageccecdpabialiebgbacoafaxfcccecambaqeeeebaeccialielaafcbckakiaqnbcilaabeaaciaracianqajmacianbdgjaa1pcaa1aaraocaavakalbaazaaapdbazbabdfbebcfahbcfbiarebaDbabfxceatbea1Aaaa1Aaqisbea1iaaamapazaeimbeatahamdaap

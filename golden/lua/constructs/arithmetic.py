@@ -21,4 +21,4 @@ def collatz(n: int) -> int:
 for i in range(1, 4):
     print(f"{i}: {collatz(i)} steps, low byte {i * 100 & 0xFF}")
 
-# intopy-map 2 00d89931 3d612b76 4y2B2i1Fkhf1DccC *_ENV|_ENV|for iterator 'for iterator'|global 'print'|local 'collatz'|aaaaaacaabbbacocalbccacbcceccacacaefbgcaceadeaegaa1zdabjqceajbebfsbibdFeiakbeamdabb2abea1Caaa1Caoak
+# intopy-map 2 49da822c 4ec200eb 4y2B2i1Fkhf1DccC |*_ENV|_ENV|collatz|for iterator 'for iterator'|global 'print'|local 'collatz'|aaaaaaaacaabbcbabdacocaaalfccceccfcbciceacacaenbcgeaciafiaggaa1zdabjqceajbebfsbibdFeiakbeamdabb2abea1Caaa1Caoak

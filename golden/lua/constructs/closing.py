@@ -24,4 +24,4 @@ def wrap_callback(*_: Value) -> tuple[()]:
 for word in iterate(coroutine.wrap(wrap_callback)):
     print(word)
 
-# intopy-map 2 5f05aad2 ccf5c132 4y1pmcfDcmjxmh1fmcf1bmjc *_ENV|_ENV|field 'wrap'|yield'|or iterator 'for iterator'|global 'print'|setmetatable'|aaahbaiadaabbbabaebbaiaabbaobccbcaeafbbgeagaceafagbeaeadfdaeeacaceafgaa1wdafcnbeaAaaaAbeijdaa1Caha1vanilaniAbabbuafovabeaqdabcnbeayaaaybeijdabbpauaDbealaaal
+# intopy-map 2 f813eb42 3ba94adc 4y1pmcfDcmjxmh1fmcf1bmjc |*_ENV|_|ENV|failure|ield 'wrap'|yield'|or iterator 'for iterator'|global 'print'|setmetatable'|lock|release|word|aaababhbaiaaaadaabbdbadlakambbaebdbaccaeaiaabdbaaqfcccecafccaiaibbgmbajaaecciaiebgfebaiagndcahiafeeciaigaa1wdabcnbeaAaaaAbeijdaa1Caha1vanalaneAbabbuafsvabeaqdabcnbeayaaaybeijdabbpauaDbealaaal

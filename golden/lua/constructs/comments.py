@@ -27,4 +27,4 @@ room = new_table(
 )
 print(area(as_integer(room.width), as_integer(room.height)))
 
-# intopy-map 2 9354d0e6 a9c824df 2w1bexDccoj *_ENV|_ENV|global 'print'|local 'area'|room'|aaaahacaabbbaheeaibccambccbbgakeaceadeaeiaa1xdabjzjeavdabebfaa1Caaa1Caga1vaqakayel
+# intopy-map 2 1df0127b ae5c8624 2w1bexcFccoj |*_ENV|_ENV|area|global 'print'|local 'area'|room'|room|aaaaaahaacaabbcbacdahaheeaaajfcccecmfcbcfbegebaeckiaeiafiagiaa1xdabjzjeavdabebahbebfaa1Caaa1Caga1vaqakayel

@@ -14,4 +14,4 @@ append(names, "oak")
 for i, name in each_item(names):
     print(i, string.upper(name), codes[200], point.x)
 
-# intopy-map 2 e8595513 6809c5b9 4ktltDyfhfnc1n1aDcoff *_ENV|_ENV|for iterator 'for iterator'|global 'ipairs'|print'|local 'codes'|name'|s'|point'|method 'upper'|aaaaiahlhaabaabbbaobccacacaeeaiaceahecceadaceaeiajgeafeaigaa1vcaeBbaaFbaa1ucaa1daaahajehakehajehbaauaaaubabb1vapcqbbea1raaa1rajasauakamah
+# intopy-map 2 d8c30abe 7449be20 4ktcncvcFyfhfnc1n1aDcoff |*_ENV|_ENV|codes|for iterator 'for iterator'|global 'ipairs'|print'|local 'codes'|name'|s'|point'|method 'upper'|name|s|point|aaaaaaiahlhaaeaabaabbcbaeoanadamarfcccecaeccebaeecebaeceiakaciajiceiafecciagqaliiahiakgaa1vcaaBaiitbaaFaiaxbaa1uaia1mcaa1daaahajehakehajehbaauaaaubabb1vapcqbbea1raaa1rajasauakamah

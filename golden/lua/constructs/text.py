@@ -15,4 +15,4 @@ def ruler(width: int) -> str:
 
 print(encoded("café"), len(encoded("café")), boolean("\xff" < "a"), ruler(4))
 
-# intopy-map 2 42df396b 8c48b8ad 3k1F1q1hcf1lcc *_ENV|_ENV|for iterator 'for iterator'|global 'print'|local 'ruler'|aaaaaacaabbbabmcaibccbcceccacaebbgeadeaegaa1tdafepbeajbebbCbiaubealdaa2paaa2pa2gai
+# intopy-map 2 82510289 7b95683d 3k1F1q1hcf1lcc |*_ENV|_ENV|for iterator 'for iterator'|global 'print'|line|ocal 'ruler'|ruler|aaaaaabaacaabbcbabhabmcaabfajfcccecabccicdacaebbgiaeiaggaa1tdabepbeajbebbCbiaubealdaa2paaa2pa2gai

@@ -5,4 +5,4 @@ from intopy.runtime.monkey import length, puts, start
 start(interface=1, source="builtin_count.monkey")
 puts(length([], []))
 
-# intopy-map 2 699fcf38 763f07cc ec 1|6|aaaacecaeabgaauafao
+# intopy-map 2 020b0447 56d00426 ec 1|6|aaaacicaiabgaauafao

@@ -11,4 +11,4 @@ def share(n: int) -> int:
 
 puts(share(4) + share(0))
 
-# intopy-map 2 c3e2deba 97ecea1e Ezmh 1|7|24|6|abaaaaeeccecaeadeabjlandaazafaialai
+# intopy-map 2 e83d0eae 4e098aa9 Ezmh 1|7|24|6|abaaaaeiccicaiadiabjlandaazafaialai

@@ -11,4 +11,4 @@ def add(a: Value, b: Value, *_: Value) -> Value:
 
 puts(callee(add, 1)(1))
 
-# intopy-map 2 075608e0 3d0c5d8e Avc 1|24|6|aaaaadecbecaeacjlaqdaaxafar
+# intopy-map 2 117f3d12 530b80ad Avc 1|24|6|aaaaadicbicaiacjlaqdaaxafar

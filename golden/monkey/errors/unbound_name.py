@@ -13,4 +13,4 @@ def show() -> Value:
 show()
 late = 1
 
-# intopy-map 2 bd9992ff 5c506e6b ucl 1|9|24|abaaadecbeacecaklazafatdaag
+# intopy-map 2 8d55715e 3257b348 ucl 1|9|24|abaaadicbiacicaklazafatdaag

@@ -5,4 +5,4 @@ from intopy.runtime.monkey import key, puts, start
 start(interface=1, source="unusable_key.monkey")
 puts({key([1]): puts("never")})
 
-# intopy-map 2 fa366fa9 27ed494f ekf 1|2|7|abaaadecaeaceabgaaFagaiakan
+# intopy-map 2 14888070 49ea946c ekf 1|2|7|abaaadicaiaciabgaaFagaiakan

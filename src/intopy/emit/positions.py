@@ -16,8 +16,10 @@ from typing import Any, Final, TypeAlias, TypeVar
 from intopy.emit.comments import is_comment
 from intopy.emit.walking import CHILD_FIELDS, CHILDREN, Reader, walk
 from intopy.runtime.positions import (
+    EMPTY_SCOPE,
     NO_FUNCTION,
     NOWHERE,
+    UNKNOWN_SCOPE,
     FunctionInfo,
     Rows,
     SiteRow,
@@ -25,6 +27,7 @@ from intopy.runtime.positions import (
 )
 
 __all__ = [
+    "EMPTY_SCOPE",
     "NO_FUNCTION",
     "FunctionInfo",
     "SiteTable",
@@ -46,6 +49,8 @@ class SiteTable:
     def __init__(self) -> None:
         # The source function being lowered. Frames of `NO_FUNCTION` are never shown.
         self.function = NO_FUNCTION
+        # Its variables in scope, for a language whose collector must know them.
+        self.scope = UNKNOWN_SCOPE
         self.functions: list[FunctionInfo] = []
         self.rows: list[SiteRow] = [NOWHERE]
         self.blocks: list[str] = []
@@ -55,6 +60,11 @@ class SiteTable:
         self.functions.append(info)
         return len(self.functions) - 1
 
+    def declare(self, python_name: str) -> None:
+        variables = self.functions[self.function].variables
+        variables.append((python_name, self.scope))
+        self.scope = len(variables) + 1
+
     def add_block(self, name: str) -> None:
         """Says that a `def` of this name is a piece of the function that calls it."""
         self.blocks.append(name)
@@ -62,7 +72,7 @@ class SiteTable:
     def mark(
         self, node: Node, line: int, names: tuple[str, ...] = (), is_tail: bool = False
     ) -> Node:
-        row = self.function, line, names, is_tail
+        row = self.function, line, names, is_tail, self.scope
         number = self._numbers.get(row)
         if number is None:
             number = self._numbers[row] = len(self.rows)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import marshal
 from bisect import bisect_right
+from collections.abc import Iterable
 from types import CodeType
 from typing import Final, TypeAlias
 
@@ -19,10 +20,12 @@ from intopy.runtime.cpython.bytecode import (
 )
 from intopy.runtime.cpython.columns import MISSING, has_columns
 
-# First line, last line, parameter count, whether vararg, upvalues.
-FunctionRow: TypeAlias = tuple[int, int, int, bool, tuple[tuple[str, str], ...]]
-# Source function, line, names of operands, whether a tail call.
-SiteRow: TypeAlias = tuple[int, int, tuple[str, ...], bool]
+# First line, last line, parameter count, whether vararg, upvalues, contract, variables.
+FunctionRow: TypeAlias = tuple[
+    int, int, int, bool, tuple[tuple[str, str], ...], str, tuple[tuple[str, int], ...]
+]
+# Source function, line, names of operands, whether a tail call, scope.
+SiteRow: TypeAlias = tuple[int, int, tuple[str, ...], bool, int]
 # Line, column, end line, end column, site, and the site of the statement that it heads.
 # Spans are ordered by start, and the outer of two comes first.
 Span: TypeAlias = tuple[int, int, int, int, int, int]
@@ -30,15 +33,28 @@ Span: TypeAlias = tuple[int, int, int, int, int, int]
 Rows: TypeAlias = tuple[list[FunctionRow], list[SiteRow], list[str], list[Span] | None]
 
 NO_FUNCTION: Final = -1
+# A scope is one of these, or else the number of the newest variable in it, from 2.
+UNKNOWN_SCOPE: Final = 0
+EMPTY_SCOPE: Final = 1
 # Site 0, for code that stands for nothing in the source.
-NOWHERE: Final[SiteRow] = (NO_FUNCTION, 0, (), False)
+NOWHERE: Final[SiteRow] = (NO_FUNCTION, 0, (), False, UNKNOWN_SCOPE)
+# The file name of code that runs in a generated module, but is no part of it.
+NO_SOURCE: Final = "<no source>"
 _COMPREHENSIONS: Final = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 
 
 class FunctionInfo:
     """A function of the source. The main chunk's first line is 0."""
 
-    __slots__ = ("first_line", "last_line", "parameter_count", "is_vararg", "upvalues")
+    __slots__ = (
+        "first_line",
+        "last_line",
+        "parameter_count",
+        "is_vararg",
+        "upvalues",
+        "contract",
+        "variables",
+    )
 
     def __init__(
         self,
@@ -47,24 +63,30 @@ class FunctionInfo:
         parameter_count: int,
         is_vararg: bool,
         upvalues: tuple[tuple[str, str], ...],
+        contract: str = "",
+        variables: Iterable[tuple[str, int]] = (),
     ) -> None:
         self.first_line = first_line
         self.last_line = last_line
         self.parameter_count = parameter_count
         self.is_vararg = is_vararg
-        # The source name and the Python name of each.
+        # The source name of each, and how Python keeps it.
         self.upvalues = upvalues
+        # What it assumes of its callers, if it was compiled for those in its chunk.
+        self.contract = contract
+        # The Python name of each, and the scope in which it was declared.
+        self.variables = [*variables]
 
     def row(self) -> FunctionRow:
-        lines = self.first_line, self.last_line
-        return *lines, self.parameter_count, self.is_vararg, self.upvalues
+        heading = self.first_line, self.last_line, self.parameter_count, self.is_vararg
+        return *heading, self.upvalues, self.contract, tuple(self.variables)
 
 
 class Site:
-    __slots__ = ("function", "line", "names", "is_tail", "is_in_block")
+    __slots__ = ("function", "line", "names", "is_tail", "scope", "is_in_block")
 
     def __init__(self, row: SiteRow, is_in_block: bool) -> None:
-        self.function, self.line, self.names, self.is_tail = row
+        self.function, self.line, self.names, self.is_tail, self.scope = row
         # The code is only a piece of its source function, whose frame lies below.
         self.is_in_block = is_in_block
 
@@ -117,12 +139,22 @@ class SiteMap:
             tuple((name, name) for name in code.co_freevars),
         )
 
+    def names_in_scope(self, site: Site) -> set[str] | None:
+        """The Python names of the source's variables there, if they were recorded."""
+        if site.scope == UNKNOWN_SCOPE:
+            return None
+        names, scope = set(), site.scope
+        while scope != EMPTY_SCOPE:
+            name, scope = self._functions[site.function][6][scope - 2]
+            names.add(name)
+        return names
+
     def lines(self, code: CodeType) -> set[int]:
         """The lines at which a function does something."""
         owner = self._owner(code)
         if owner == NO_FUNCTION:
             return {line for _, _, line in code.co_lines() if line}
-        return {line for function, line, _, _ in self._sites if function == owner}
+        return {line for function, line, *_ in self._sites if function == owner}
 
     def _owner(self, code: CodeType) -> int:
         if self.rows is None:
@@ -137,10 +169,10 @@ class SiteMap:
         if id(code) not in self._positions:
             self._positions[id(code)] = code, positions_by_offset(code)
         line, end_line, column, end_column = self._positions[id(code)][1][offset]
-        if line is None or end_line is None:
+        if line is None or end_line is None or code.co_filename == NO_SOURCE:
             return NOWHERE
         if self.rows is None:
-            return 0, line, (), False
+            return 0, line, (), False, UNKNOWN_SCOPE
         if column is None or end_column is None:
             if not has_columns(code):
                 raise RuntimeError(f"{code.co_filename}: {MISSING}")

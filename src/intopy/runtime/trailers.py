@@ -6,7 +6,8 @@ The strings are sorted, and each omits the start that it shares with the one bef
 The numbers end with spans of the text as it was generated, which hold while the first
 checksum does. After a formatter, only the second holds, which is of the text's
 fingerprint. The file is then parsed, and NODES says which node each span covers.
-Each checksum also covers the rest of the line. Version 1 lacks CODE_CHECKSUM and NODES.
+Each checksum also covers the rest of the line. Version 1 lacks CODE_CHECKSUM and NODES,
+and the numbers for contracts, variables and scopes.
 """
 
 from __future__ import annotations
@@ -39,6 +40,8 @@ def write_trailer(text: str, rows: Rows, code_checksum: int, nodes: list[int]) -
     strings = sorted(
         {
             *(name for row in functions for pair in row[4] for name in pair),
+            *(row[5] for row in functions),
+            *(name for row in functions for name, _ in row[6]),
             *(name for row in sites for name in row[2]),
             *blocks,
         }
@@ -83,8 +86,10 @@ class GeneratedText:
 
     def is_as_good_as(self, new: GeneratedText) -> bool:
         """Whether it has the code, comments and positions of a new translation."""
-        rows = self._rows_from(new)
-        return rows is not None and rows == self.rows()
+        rows, own = self._rows_from(new), self.rows()
+        if rows is None or own is None:
+            return False
+        return _places(rows) == _places(own) if self._version == "1" else rows == own
 
     def may_give_way_to(self, new: GeneratedText) -> bool:
         """Whether nobody's work is lost if a new translation replaces it."""
@@ -101,7 +106,11 @@ class GeneratedText:
             return self._rows_from(self)
         if self._version == _VERSION:
             return _read_rows(self._payload.split(" ", 2)[2])
-        return _read_rows(self._payload) if self._version == "1" else None
+        return (
+            _read_rows(self._payload, has_scopes=False)
+            if self._version == "1"
+            else None
+        )
 
     def _rows_from(self, other: GeneratedText) -> Rows | None:
         """The other's map, moved onto this text, if the two have the same code."""
@@ -135,6 +144,11 @@ class GeneratedText:
         return self._fingerprints[0]
 
 
+def _places(rows: Rows) -> tuple[object, object]:
+    """What version 1 also records of the functions and the sites."""
+    return [row[:4] for row in rows[0]], {row[:4] for row in rows[1]}
+
+
 def read_trailer(path: str) -> Rows | None:
     """The rows of a file, as `GeneratedText.rows` gives them, unless it is gone."""
     try:
@@ -145,7 +159,7 @@ def read_trailer(path: str) -> Rows | None:
     return GeneratedText(text).rows()
 
 
-def _read_rows(encoded: str) -> Rows:
+def _read_rows(encoded: str, has_scopes: bool = True) -> Rows:
     *endings, digits = encoded.split("|")
     numbers = _read_numbers(digits)
     strings: list[str] = []
@@ -154,8 +168,8 @@ def _read_rows(encoded: str) -> Rows:
         string = string[: next(numbers)] + ending.encode().decode("unicode_escape")
         strings.append(string)
     blocks = list(_take_strings(next(numbers), numbers, strings))
-    functions = list(_read_functions(numbers, strings))
-    sites = list(_read_sites(numbers, strings))
+    functions = list(_read_functions(numbers, strings, has_scopes))
+    sites = list(_read_sites(numbers, strings, has_scopes))
     return functions, sites, blocks, list(_read_spans(numbers))
 
 
@@ -171,43 +185,59 @@ def _flatten_functions(
     functions: list[FunctionRow], indexes: dict[str, int]
 ) -> Iterator[int]:
     yield len(functions)
-    for first_line, last_line, parameter_count, is_vararg, upvalues in functions:
-        yield from (first_line, _fold(last_line - first_line))
-        yield from (parameter_count * 2 + is_vararg, len(upvalues))
+    for first, last, count, is_vararg, upvalues, contract, variables in functions:
+        yield from (first, _fold(last - first), count * 2 + is_vararg, len(upvalues))
         yield from (indexes[name] for pair in upvalues for name in pair)
+        yield from (indexes[contract], len(variables))
+        for previous, (name, outer) in enumerate(variables, 1):
+            yield from (indexes[name], previous - outer)
 
 
 def _read_functions(
-    numbers: Iterator[int], strings: list[str]
+    numbers: Iterator[int], strings: list[str], has_scopes: bool
 ) -> Iterator[FunctionRow]:
     for _ in range(next(numbers)):
-        first_line = next(numbers)
-        last_line = first_line + _unfold(next(numbers))
-        parameter_count, is_vararg = divmod(next(numbers), 2)
+        first = next(numbers)
+        last = first + _unfold(next(numbers))
+        count, is_vararg = divmod(next(numbers), 2)
         names = _take_strings(next(numbers) * 2, numbers, strings)
         upvalues = tuple(zip(names[::2], names[1::2], strict=True))
-        yield first_line, last_line, parameter_count, bool(is_vararg), upvalues
+        contract = strings[next(numbers)] if has_scopes else ""
+        variables = tuple(
+            (strings[next(numbers)], previous - next(numbers))
+            for previous in range(1, next(numbers) + 1 if has_scopes else 0)
+        )
+        yield first, last, count, bool(is_vararg), upvalues, contract, variables
 
 
 def _flatten_sites(sites: list[SiteRow], indexes: dict[str, int]) -> Iterator[int]:
     yield len(sites) - 1
-    for before, (function, line, names, is_tail) in zip(sites, sites[1:], strict=False):
-        yield len(names) * 4 + is_tail * 2 + (function != before[0])
+    for before, (function, line, names, is_tail, scope) in pairwise(sites):
+        # The low bits say which of the optional numbers follow.
+        flags = (scope != before[4]) * 4 + is_tail * 2 + (function != before[0])
+        yield len(names) * 8 + flags
         if function != before[0]:
             yield _fold(function - before[0])
+        if scope != before[4]:
+            yield _fold(scope - before[4])
         yield _fold(line - before[1])
         yield from (indexes[name] for name in names)
 
 
-def _read_sites(numbers: Iterator[int], strings: list[str]) -> Iterator[SiteRow]:
+def _read_sites(
+    numbers: Iterator[int], strings: list[str], has_scopes: bool
+) -> Iterator[SiteRow]:
     yield NOWHERE
-    function, line, _, _ = NOWHERE
+    function, line, _, _, scope = NOWHERE
     for _ in range(next(numbers)):
-        count, flags = divmod(next(numbers), 4)
+        count, flags = divmod(next(numbers), 8 if has_scopes else 4)
         if flags & 1:
             function += _unfold(next(numbers))
+        if flags & 4:
+            scope += _unfold(next(numbers))
         line += _unfold(next(numbers))
-        yield function, line, _take_strings(count, numbers, strings), flags > 1
+        names = _take_strings(count, numbers, strings)
+        yield function, line, names, bool(flags & 2), scope
 
 
 def _flatten_spans(spans: Iterable[Span]) -> Iterator[int]:

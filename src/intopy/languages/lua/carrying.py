@@ -96,8 +96,8 @@ class CarriedLocals:
         translation = translate_tree(_enclose(chunk, holder), source, options)
         names = {f"field '{s.key}'": f"local '{s.name}'" for s in slots.values()}
         translation.sites.rows[:] = [
-            (function, line, tuple(names.get(each, each) for each in operands), is_tail)
-            for function, line, operands, is_tail in translation.sites.rows
+            (*row[:2], tuple(names.get(each, each) for each in row[2]), *row[3:])
+            for row in translation.sites.rows
         ]
         return translation
 

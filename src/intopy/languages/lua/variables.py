@@ -16,8 +16,8 @@ class Variable:
     initializer: nodes.Expression | None = None
     # Declared inside a loop of its owner, or under a label that a goto returns to.
     is_in_loop: bool = False
-    # Its scope ends before its owner does.
-    is_in_inner_block: bool = False
+    # How many of its owner's loops surround its scope.
+    loops: int = 0
     # A constant that Lua folds away, which takes no register and no upvalue.
     is_folded: bool = False
     # A `<const>` that is last in its statement, which alone Lua tries to fold.
@@ -27,12 +27,28 @@ class Variable:
     is_assigned_by_closure: bool = False
     # The owner's own child functions that use it, themselves or through theirs.
     captured_by: list[FunctionScope] = field(default_factory=list)
+    # One of those functions may be made many times while it lives.
+    is_captured_in_loop: bool = False
+    # Later in the text than one of them, its owner reads it, or anything assigns it.
+    is_read_after_capture: bool = False
+    is_assigned_after_capture: bool = False
     # How often it is read, and how many of those reads only index it (`v.x`, `v[k]`,
     # to read or to store). Each global name counts as both for its `_ENV`.
     reads: int = 0
     indexings: int = 0
     # How many are the receiver of a method call.
     receptions: int = 0
+    # How many are a whole value of a `return`.
+    returnings: int = 0
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether more than one closure may take it from its owner."""
+        return len(self.captured_by) > 1 or self.is_captured_in_loop
+
+    @property
+    def is_upvalue(self) -> bool:
+        return bool(self.captured_by) and not self.is_folded
 
 
 @dataclass(slots=True, eq=False)

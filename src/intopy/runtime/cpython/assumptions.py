@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from types import CodeType, SimpleNamespace
 from typing import Any, Final
+from weakref import ReferenceType, ref
 
 # CPython rewrites the instructions of code that has run often.
 _RUNS: Final = 100
@@ -193,6 +194,39 @@ def _shows_waits_for_imports() -> bool:
     )
 
 
+def _counts_references_of_frames() -> bool:
+    from intopy.runtime.cpython.frame_references import references_of
+    from intopy.runtime.cpython.frame_variables import frames_from
+
+    def unseen(value: ReferenceType[object]) -> int:
+        stack = references_of(frames_from(sys._getframe(1))[:2])
+        seen = sum(it is value() for _, held in stack for _, it in held.direct)
+        return sys.getrefcount(value()) - seen
+
+    inner = _define("b = spy\nreturn unseen(ref(b))", unseen=unseen, ref=ref)
+    calls = ("inner(a)", "inner(*[a])", "inner([a][0])", "inner(*t)")
+    for call in calls:
+        run = _define(f"a = Spy()\nt = (a,)\nreturn {call}", inner=inner, Spy=_Spy)
+        # The tuple has one that is not a frame's, and `getrefcount` has its own.
+        if any(run() < 2 for _ in range(_RUNS)):  # type: ignore[operator]
+            return False
+    return True
+
+
+def _finds_live_variables() -> bool:
+    from intopy.runtime.cpython.liveness import flow_of
+
+    return _answers(
+        lambda code, offset: flow_of(code).is_live("a", offset),
+        {
+            "a = 1\ncall()\nb = a\ncall()": [True, False],
+            "a = 1\nfor b in (1, 2):\n c = a\n call()": [True, True],
+            "a = 1\ncall()\na = 2\nreturn a": [False],
+            "a = 1\ntry:\n call()\nexcept KeyError:\n return a": [True],
+        },
+    )
+
+
 _CHECKS: Final[dict[str, Callable[[], bool]]] = {
     "the bytecode of tail calls": _finds_tail_calls,
     "the positions of instructions": _finds_positions,
@@ -200,6 +234,8 @@ _CHECKS: Final[dict[str, Callable[[], bool]]] = {
     "the bytecode of stores": _finds_stores,
     "its exception tables": _finds_try_blocks,
     "its code objects": _finds_inner_code,
+    "the references of frames": _counts_references_of_frames,
+    "the bytecode of variables": _finds_live_variables,
     "its recursion limit": _limits_recursion,
     "its locks for imports": _shows_waits_for_imports,
 }

@@ -60,3 +60,7 @@ def belongs_to_statement(code: CodeType, offset: int) -> bool:
     while not bytecode[following]:
         following += 2
     return opname[bytecode[following]] == "POP_TOP"
+
+
+def is_star_call(code: CodeType, offset: int) -> bool:
+    return opname[code.co_code[offset]] == "CALL_FUNCTION_EX"

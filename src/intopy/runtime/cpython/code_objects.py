@@ -1,5 +1,6 @@
 """What a code object tells of its function, without the cost of `inspect`."""
 
+from functools import partial
 from types import CodeType
 from typing import Final, TypeAlias
 from weakref import ref
@@ -8,6 +9,7 @@ from weakref import ref
 CodeSet: TypeAlias = dict[int, ref[CodeType]]
 
 _VARARGS: Final = 0x04
+_NESTED: Final = 0x10
 
 
 def takes_any_count(code: CodeType) -> bool:
@@ -25,4 +27,9 @@ def code_within(code: CodeType) -> CodeType:
 def add_code(codes: CodeSet, code: CodeType) -> None:
     """It leaves the set when it is freed."""
     key = id(code)
-    codes[key] = ref(code, lambda _: codes.pop(key, None))
+    codes[key] = ref(code, partial(codes.pop, key))
+
+
+def as_nested(code: CodeType) -> CodeType:
+    """A copy. Without a GIL, Python counts the references only to nested functions."""
+    return code.replace(co_flags=code.co_flags | _NESTED)

@@ -67,3 +67,13 @@ def _tried_steps(
             covered = range(entry.start, entry.end, 2)
             bodies[entry.target] += filter(None, map(steps.get, covered))
     return list(bodies.values())
+
+
+def global_names(code: CodeType, operation: str) -> set[str]:
+    """The globals that some code, or any defined inside it, loads or stores."""
+    names: set[str] = set()
+    pending = [code]
+    for each in pending:
+        pending += (inner for inner in each.co_consts if isinstance(inner, CodeType))
+        names.update(step.argval for step in _steps(each) if step.opname == operation)
+    return names

@@ -147,7 +147,7 @@ def tail_method(receiver: Value, name: str) -> Function:
         return tail_function(method(receiver, name))
     if next(current_state().tail_turns) is not None and callable(function):
         return MethodType(function, receiver)
-    return MethodType(tail_callee(function), receiver)
+    return tail_callee(function, receiver)
 
 
 def invoke(

@@ -73,13 +73,22 @@ def call(
             elif not rest:
                 results = function(a, b, c)
             else:
-                results = function(a, b, c, *rest)
+                arguments = (a, b, c, *rest)
+                results = function(*arguments)
         except TypeError:
             function = callee_after_refusal(function)
             continue
         if type(results) is not tuple:
             return results  # type: ignore[return-value]  # as in `first`
         return results[0] if results else None
+
+
+def call_with(function: Function, arguments: tuple[Value, ...]) -> Results:
+    """A call with a star may keep its operands where only their variables show them.
+
+    So the runtime spells such a call `function(*arguments)`, for the collector's sake.
+    """
+    return function(*arguments)
 
 
 def callee_after_refusal(value: Value) -> Function:
@@ -126,8 +135,11 @@ class _Bounce(tuple[Value, ...]):
 def tail_call(function: Value, *arguments: Value) -> Results:
     """`return function(...)`, in constant stack however long the chain."""
     if next(current_state().tail_turns):
-        return (function if callable(function) else callee(function))(*arguments)
-    return checked_tail_call(function, *arguments)
+        if not callable(function):
+            function = callee(function)
+        return function(*arguments)
+    check, arguments = checked_tail_call, (function, *arguments)  # See `call_with`.
+    return check(*arguments)
 
 
 def tail_function(function: Value) -> Function:
@@ -137,16 +149,24 @@ def tail_function(function: Value) -> Function:
     return tail_callee(function)
 
 
-def tail_callee(function: Value) -> Function:
+def tail_callee(function: Value, *receiver: Value) -> Function:
     """What to call when a tail call may not be made directly."""
+    if receiver:
+        return MethodType(_checked_tail_method, (callee(function), *receiver))
     return MethodType(checked_tail_call, callee(function))
+
+
+@relay
+def _checked_tail_method(start: tuple[Value, ...], *rest: Value) -> Results:
+    check, arguments = checked_tail_call, start + rest  # See `call_with`.
+    return check(*arguments)
 
 
 @relay
 def checked_tail_call(function: Value, *arguments: Value) -> Results:
     # A library function keeps its caller's frame, since its errors blame that frame.
     if not _runs_lua_code(function):
-        return callee(function)(*arguments)
+        return call_with(callee(function), arguments)
     if leads_to_trampoline(_getframe(1), CHUNK_KEY, _trampoline.__code__):
         return _Bounce((function, *arguments))
     return _trampoline(_Bounce((function, *arguments)))
@@ -154,7 +174,8 @@ def checked_tail_call(function: Value, *arguments: Value) -> Results:
 
 def _trampoline(results: Results) -> Results:
     while type(results) is _Bounce:
-        results = callee(results[0])(*results[1:])
+        function, arguments = callee(results[0]), results[1:]
+        results = function(*arguments)
     return results
 
 

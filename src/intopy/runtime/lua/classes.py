@@ -220,6 +220,8 @@ class TableClasses:
         self.awaiting_nil: type[Table] | None = None
         # How many more times a metatable may get a class before it has earned one.
         self.advances = _CLASSES_IN_ADVANCE
+        # Whether a new table may start in its metatable's class.
+        self.allows_direct_starts = True
         self.weak_reads = cycle(_WEAK_READS)
         self.weak_stores = cycle(_WEAK_STORES)
         self._shapes: dict[tuple[str, ...], type[Table]] = {(): self.plain}

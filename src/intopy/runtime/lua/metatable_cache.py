@@ -8,9 +8,11 @@ that each change to one reaches the copies.
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import NoneType
 from typing import Final
-from weakref import WeakSet, ref
+from weakref import ref
 
+from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.lua.classes import (
     NO_DIRECT_ACCESS,
     Forwarder,
@@ -112,7 +114,7 @@ class MetatableCache:
         self.is_shared = False
         self.borrower: ref[Table] | None = None
         # As a link of an `__index` chain: the metatables whose classes rely on it.
-        self.dependents: WeakSet[MetatableCache] | None = None
+        self.dependents: WeakMembers[MetatableCache] | None = None
         self.changes: dict[str, int] = {}
         # Fields whose changes have been found to concern nothing.
         self.unheeded: set[Value] = set()
@@ -203,8 +205,7 @@ class MetatableCache:
             for key in (*ancestor.entries, *ancestor.changes):
                 if type(key) is str and is_attribute(key):
                     self.copy_field(key)
-        is_ordinary = self.entries.keys().isdisjoint(UNUSUAL_EVENTS)
-        self.ordinary_instances = instances if is_ordinary else None
+        self.decide_on_direct_starts()
         if "__mode" in self.entries:
             type.__setattr__(instances, "__getitem__", read_weak)
             type.__setattr__(instances, "__setitem__", store_weak)
@@ -215,6 +216,11 @@ class MetatableCache:
             type.__setattr__(instances, "__delattr__", clear_by_subscript)
         if not self.entries.keys().isdisjoint(("__newindex", "__len", "__mode")):
             type.__setattr__(instances, "size_", NO_DIRECT_ACCESS)
+
+    def decide_on_direct_starts(self) -> None:
+        is_ordinary = self.entries.keys().isdisjoint(UNUSUAL_EVENTS)
+        is_allowed = is_ordinary and self.classes.allows_direct_starts
+        self.ordinary_instances = self.instances if is_allowed else None
 
     def earn_copies(self) -> None:
         self.credit += 1
@@ -265,7 +271,7 @@ class MetatableCache:
 
     def _depend_on(self, watch: MetatableCache) -> None:
         if watch.dependents is None:
-            watch.dependents = WeakSet()
+            watch.dependents = WeakMembers()
         watch.dependents.add(self)
         watch.unheeded.clear()
 
@@ -275,7 +281,9 @@ class MetatableCache:
             self.heat += heat
             if self.heat < HEAT_FOR_A_CLASS:
                 return self.classes.dynamic
-            self.instances = subclass("Instance", self.classes.defaulting)
+            self.instances = subclass(
+                "Instance", self.classes.defaulting, __cache__=ref(self)
+            )
             self.shape_class()
         return self.instances
 
@@ -293,10 +301,11 @@ def watch_of(table: Table) -> MetatableCache:
     return watch
 
 
-def end_lost_loan(table: Table) -> None:
-    """A metatable forgets that a resurrected table has a borrowed class."""
-    # A table that is being made has no slots yet.
-    watch = getattr(getattr(table, "meta_", None), "watch_", None)
-    is_lost = watch is not None and watch.borrower and watch.borrower() is None
-    if watch is not None and is_lost and table.watch_ is None:
-        change_class(table, watch.instances or watch.classes.dynamic)
+def allow_direct_starts(classes: TableClasses, is_allowed: bool) -> None:
+    """Sets whether new tables may start in the classes of their metatables."""
+    if classes.allows_direct_starts != is_allowed:
+        classes.allows_direct_starts = is_allowed
+        for base in (classes.defaulting, classes.forwarding):
+            for kind in type.__subclasses__(base):
+                if cache := vars(kind).get("__cache__", NoneType)():
+                    cache.decide_on_direct_starts()

@@ -72,7 +72,8 @@ def starting_class(metatable: Value) -> type[Table] | None:
     if not (isinstance(metatable, Table) and type(metatable).__classes__.advances):
         return None
     entries = own_entries(metatable)
-    if not entries.keys().isdisjoint(UNUSUAL_EVENTS):
+    is_allowed = type(metatable).__classes__.allows_direct_starts
+    if not (is_allowed and entries.keys().isdisjoint(UNUSUAL_EVENTS)):
         return None
     parent = entries.get("__index")
     if not (isinstance(parent, Table) and _is_advanced(parent)):

@@ -9,16 +9,16 @@ from __future__ import annotations
 from sys import _getframe
 from types import CodeType, FrameType
 from typing import Final
-from weakref import WeakKeyDictionary
 
 from intopy.runtime.cpython.disassembly import store_receivers
+from intopy.runtime.cpython.weak_containers import ByIdentity
 from intopy.runtime.lua.access import View
 from intopy.runtime.lua.classes import subclass
 from intopy.runtime.lua.stack import CHUNK_KEY, is_entry
 from intopy.runtime.lua.tables import set_slot
 from intopy.runtime.lua.values import Table, Value
 
-_receivers: Final[WeakKeyDictionary[CodeType, dict[int, str]]] = WeakKeyDictionary()
+_receivers: Final[ByIdentity[CodeType, dict[int, str]]] = ByIdentity()
 _former_classes: Final[dict[int, type[Table]]] = {}
 
 

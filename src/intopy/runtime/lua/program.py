@@ -97,6 +97,7 @@ def start_state() -> State:
     """Makes a fresh state the running one, and gives it the standard streams."""
     claim_standard_streams()
     state = open_state(State())
+    state.has_the_process = True
     make_current(state)
     return state
 

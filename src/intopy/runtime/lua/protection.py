@@ -52,10 +52,12 @@ def protected_call(
             return throw("C stack overflow")
         if not callable(function):
             function = callee(function)
-        # A call with a star takes C stack, and hides its operands from `reclaiming`.
+        # A call with a star takes C stack.
         if not arguments:
             return function()
-        return function(arguments[0]) if len(arguments) == 1 else function(*arguments)
+        if len(arguments) == 1:
+            return function(arguments[0])
+        return function(*arguments)
     except LuaError as error:
         return error
     except PYTHON_LIMITS as error:

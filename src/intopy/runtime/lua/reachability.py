@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import Token
 from functools import partial
 from gc import get_referents
 from itertools import chain
-from sys import gettrace
 from types import (
     CellType,
     CodeType,
@@ -20,35 +20,47 @@ from types import (
     FunctionType,
     GeneratorType,
     MethodType,
+    NoneType,
     TracebackType,
 )
 from typing import Any, Final, TypeAlias
 
+from intopy.runtime.cpython.frame_variables import (
+    is_function,
+    lasting_names,
+    variables_of,
+)
 from intopy.runtime.lua.stack import CHUNK_KEY, STATE_KEY
 from intopy.runtime.lua.state import State
 from intopy.runtime.lua.threads import Thread, running_strand
-from intopy.runtime.lua.values import Table
+from intopy.runtime.lua.values import Boolean, Table
 
 # Gives what an object refers to.
 Reader: TypeAlias = Callable[[Any], Iterable[object]]
 
+_SMALL: Final = (NoneType, bool, Boolean, int, float)
 _LEAVES: Final = (str, bytes, bytearray, int, float, range)
 # What the runtime builds its own objects from, besides lists, tuples and dicts.
 _PARTS: Final[tuple[type, ...]] = (
-    *(set, CellType, GeneratorType, MethodType, partial, map),
+    *(set, CellType, GeneratorType, MethodType, partial, map, staticmethod, Token),
     *(type(iter([])), type(iter(int, 0))),
 )
 _BITS: Final = [1 << place for place in range(256)]
-# The flag of code whose variables are not in a dict.
-_IS_FUNCTION: Final = 1
 
 
-def reachable(state: State, found: Iterable[object]) -> Iterator[object]:
-    """Each object once, from some roots. No Lua code may run meanwhile."""
+def reachable(
+    state: State, found: Iterable[object], is_as_lua: bool = False
+) -> Iterator[object]:
+    """Each object once, from some roots. No Lua code may run meanwhile.
+
+    With `is_as_lua`, it leaves out the variables that only Python still keeps.
+    """
     # A set of addresses would take as much memory as the objects themselves. This has
     # a bit for each 16 bytes of a page.
     marks: dict[int, int] = {}
     readers: dict[type, Reader | None] = {}
+    if is_as_lua:
+        readers[FrameType] = lambda frame: live_variables(frame).values()
     pending: list[object] = []
     while True:
         for each in found:
@@ -62,7 +74,7 @@ def reachable(state: State, found: Iterable[object]) -> Iterator[object]:
                 continue
             if kind not in readers:
                 readers[kind] = reader_for(kind, state)
-            if readers[kind] is not None and not _is_foreign(each):
+            if readers[kind] is not None and not is_foreign(each):
                 pending.append(each)
         if not pending:
             return
@@ -96,7 +108,9 @@ def reader_for(kind: type, state: State) -> Reader | None:
         return lambda it: (*get_referents(it), *own_frames(waiting_frame(it), state))
     if kind is type or kind in _PARTS or issubclass(kind, Table):
         return get_referents
-    return get_referents if _is_own(kind.__module__) and kind is not State else None
+    # From Python 3.15 a greenlet shows its frames, with references that they don't own.
+    is_closed = kind is State or hasattr(kind, "gr_frame")
+    return get_referents if _is_own(kind.__module__) and not is_closed else None
 
 
 def waiting_frame(thread: Thread) -> FrameType | None:
@@ -135,7 +149,7 @@ def _is_own(module: object) -> bool:
     )
 
 
-def _is_foreign(each: object) -> bool:
+def is_foreign(each: object) -> bool:
     """For the classes whose instances may also be the host's, or every state's."""
     if type(each) is FunctionType:
         names = each.__globals__
@@ -160,12 +174,42 @@ def _entries(entries: dict[object, object]) -> Iterable[object]:
 
 
 def _variables(frame: FrameType) -> Iterable[object]:
-    if not frame.f_code.co_flags & _IS_FUNCTION:
-        return frame.f_code, _namespace(frame.f_globals)
-    variables = frame.f_locals
-    values = [*variables.values()]
-    # Before Python 3.13 the frame keeps this copy, and so would keep stale values
-    # alive. A debugger writes the copy back to the variables.
-    if type(variables) is dict and gettrace() is None:
-        variables.clear()
-    return *values, frame.f_code, _namespace(frame.f_globals)
+    return *variables_of(frame).values(), frame.f_code, _namespace(frame.f_globals)
+
+
+def live_variables(frame: FrameType) -> dict[str, object]:
+    """Those that are in Lua's scope, or that the code will read again.
+
+    Python keeps the others too, until they are assigned or their function ends.
+    """
+    code, chunk = frame.f_code, frame.f_globals.get(CHUNK_KEY)
+    variables = variables_of(frame) if is_function(frame) else frame.f_globals
+    if chunk is None:
+        return variables
+    names = chunk.sites.names_in_scope(chunk.sites.site(code, frame.f_lasti))
+    if names is None:
+        return variables
+    names = {_stem(name) for name in (*names, *lasting_names(code), "_ENV")}
+    return {
+        name: value
+        for name, value in variables.items()
+        if _stem(name) in names or type(value) in _SMALL or _is_read_again(frame, name)
+    }
+
+
+def _stem(name: str) -> str:
+    """Readable code renames a variable that it never reads, to `_name`."""
+    return name.partition("_unused")[0].strip("_")
+
+
+def _is_read_again(frame: FrameType, name: str) -> bool:
+    from intopy.runtime.cpython.liveness import flow_of
+
+    return flow_of(frame.f_code).is_live(name, frame.f_lasti)
+
+
+def stack_tops(state: State, top: FrameType) -> Iterator[FrameType]:
+    """The innermost frame of each stack of a state. `top` is the running one's."""
+    yield top
+    threads = (state.main_thread, *state.coroutines)
+    yield from filter(None, (thread.stack_top_() for thread in threads))

@@ -9,7 +9,7 @@ It goes on only where one of the state's own callbacks has called it again.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from sys import _getframe
 from types import FrameType, FunctionType, TracebackType
 from typing import Final, TypeVar
@@ -252,10 +252,10 @@ class Level:
                 return name.removeprefix("_G.")
         return ""
 
-    def function(self) -> Value:
-        from intopy.runtime.frames import function_of
+    def function(self, known: Callable[[], Iterable[object]] = tuple) -> Value:
+        from intopy.runtime.cpython.frame_functions import function_of
 
-        return function_of(self.frame)
+        return function_of(self.frame, known)
 
     def _makes_tail_call(self) -> bool:
         if self.site is None or not self.site.is_tail:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from _thread import RLock
+from collections.abc import Callable
 from contextvars import ContextVar
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any, Final
-from weakref import WeakKeyDictionary, WeakSet
 
+from intopy.runtime.cpython.weak_containers import ByIdentity, WeakMembers
 from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.threads import DEFAULT_THREAD, Strand, Thread
-from intopy.runtime.lua.values import Table, Userdata, Value, type_name
+from intopy.runtime.lua.values import Function, Table, Userdata, Value, type_name
 from intopy.runtime.tail_calls import new_turns
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.classes import TableClasses
     from intopy.runtime.lua.embedding.metering import Meter
+    from intopy.runtime.lua.library.collector import Collector
     from intopy.runtime.lua.library.streams import File
 
 
@@ -42,10 +45,22 @@ class State:
         # How many items `reconsider_array` may search for holes.
         self.search_credit = 0
         # Its own copy of each chunk that the compiler's cache of strings still holds.
-        self.compiled_strings: WeakKeyDictionary[object, CodeType] = WeakKeyDictionary()
+        self.compiled_strings: ByIdentity[object, CodeType] = ByIdentity()
         # By the `id` of the shared cache that each stands in for; see `remembering`.
         self.own_caches: dict[int, dict[Any, Any]] = {}
-        self.open_files: WeakSet[File] = WeakSet()
+        self.open_files: WeakMembers[File] = WeakMembers()
+        # The coroutines that have been started.
+        self.coroutines: WeakMembers[Thread] = WeakMembers()
+        # Held while their stacks are read, or freed by a thread that is ending.
+        self.stacks_lock = RLock()
+        # Python's functions as Lua's, and Lua's as Python's.
+        self.interop_functions: WeakMembers[Function] = WeakMembers()
+        # Made when it is first needed.
+        self.collector: Collector | None = None
+        # Called when it gains something that Python's collector can't dispose of.
+        self.needs_closing: Callable[[], object] = int
+        # It is the main program's, so all of Python's garbage is its own.
+        self.has_the_process = False
         self.main_thread = main_thread or Thread()
         # Where callbacks were running when `make_current` chose another state.
         self.displaced_strands: list[Strand] = []

@@ -24,7 +24,7 @@ ANYONE: Final = object()
 class Thread(Coroutine):
     """A main thread, and what every thread can be asked."""
 
-    __slots__ = ("strand_", "switch", "current_greenlet_", "tag_")
+    __slots__ = ("strand_", "switch", "current_greenlet_")
 
     switch: Callable[..., Results]
     # Kept here so that `coroutine.resume` can use it without loading greenlet.
@@ -40,6 +40,24 @@ class Thread(Coroutine):
     def frame(self) -> FrameType | None:
         """The innermost frame, if the thread has any and is not the running one."""
         return running_strand().main_frame()
+
+    def stack_top_(self) -> FrameType | None:
+        """The same, but never a frame that an error has ended."""
+        return self.frame()
+
+    def has_stack_(self) -> bool:
+        return True
+
+    def is_paused_(self) -> bool:
+        """Whether only a resume or a close can make its stack run again."""
+        return False
+
+    def message_handler_(self) -> object:
+        """That of the innermost protected call of a paused stack."""
+        return None
+
+    def discard_(self) -> None:
+        """Frees a paused stack. No Lua code runs."""
 
     def is_yieldable(self) -> bool:
         return False

@@ -1,62 +1,166 @@
-"""Where Python keeps each of a function's upvalues, and in what form."""
+"""Reading, setting and joining a function's upvalues.
+
+Compiled code relies on what was proven of each, which `contracts` records. Whatever
+would break such a proof is refused.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import gc
+from functools import partial
 from sys import _getframe
-from types import CellType, CodeType, FrameType, FunctionType
+from types import CellType, FunctionType
 from typing import Any, Final
 
+from intopy.runtime.cpython.disassembly import global_names
+from intopy.runtime.cpython.frame_functions import function_of
+from intopy.runtime.cpython.frame_variables import frames_from
+from intopy.runtime.cpython.weak_containers import WeakValues
 from intopy.runtime.lua.access import fields, viewed
+from intopy.runtime.lua.calls import callee
+from intopy.runtime.lua.contracts import (
+    ASSIGNED,
+    CALLEE,
+    CONSTANT,
+    VIEW,
+    UpvalueContract,
+    read_upvalue,
+)
 from intopy.runtime.lua.errors import LuaError, library_error
-from intopy.runtime.lua.stack import CHUNK_KEY, chunk_of
+from intopy.runtime.lua.function_wrappers import adapted, forward, innermost, public
+from intopy.runtime.lua.reachability import stack_tops
+from intopy.runtime.lua.stack import chunk_of
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.support import Cell
-from intopy.runtime.lua.values import Boolean, Value, boolean, type_name
+from intopy.runtime.lua.values import Userdata, Value, boolean, type_name
 
-# A function's attribute for the upvalues that its Python code has no use for.
+# A function's attributes: the upvalues that its Python code has no use for, and the
+# variables that its upvalues were joined to.
 _SPARE_CELLS: Final = "spare_cells_"
+_JOINED: Final = "joined_"
 # What `chunks` gives for a chunk whose code is a module's top level.
 _MODULE_RUNNER: Final = "instantiate.<locals>.run_afresh"
 
 
 class _Overlay(dict[str, Any]):
-    """A module's globals as one function sees them, with one variable rebound."""
+    """A module's globals as one function sees them, with some variables rebound."""
 
-    def __init__(self, base: dict[str, Any], name: str, cell: CellType) -> None:
-        super().__init__({key: base[key] for key in (CHUNK_KEY, "__builtins__")})
-        self.base, self.name, self.cell = base, name, cell
+    __slots__ = ("base", "cells")
+
+    base: dict[str, Any]
+    cells: dict[str, CellType]
+
+    def __init__(self, base: dict[str, Any], cells: dict[str, CellType]) -> None:
+        super().__init__({key: base[key] for key in base if key.startswith("__")})
+        if isinstance(base, _Overlay):
+            cells, base = base.cells | cells, base.base
+        self.base, self.cells = base, cells
 
     def __missing__(self, name: str) -> Any:
-        return self.cell.cell_contents if name == self.name else self.base[name]
+        cell = self.cells.get(name)
+        return self.base[name] if cell is None else cell.cell_contents
 
 
-def _letter(value: Value) -> str:
-    if isinstance(value, (int, float)):
-        return "i" if type(value) is int else "r"
-    return "c" if type_name(value) == "thread" else type_name(value)[0]
+class Place:
+    """A Python variable that holds an upvalue, and what its users assume of it."""
+
+    __slots__ = ("name", "contract", "holder", "key")
+
+    def __init__(
+        self, name: str, contract: UpvalueContract, holder: CellType | dict[str, Any]
+    ) -> None:
+        self.name, self.contract = name, contract
+        self.holder: CellType | dict[str, Any] | Cell[Any] = holder
+        if isinstance(held := self.held(), Cell):
+            self.holder = held
+        is_global = isinstance(self.holder, dict)
+        self.key = id(self.holder), contract.name if is_global else ""
+
+    def held(self) -> Any:
+        if isinstance(self.holder, dict):
+            return self.holder.get(self.contract.name)
+        if isinstance(self.holder, Cell):
+            return self.holder.value
+        try:
+            return self.holder.cell_contents
+        except ValueError:
+            return None
+
+    def get(self) -> Value:
+        held = self.held()
+        if type(held) is partial and CALLEE in self.contract.flags:
+            held = held.args[0]
+        return boolean(held) if type(held) is bool else public(viewed(held))
+
+    def form_of(self, value: Value) -> Any:
+        """What the variable must hold for a value, which it may refuse."""
+        _, flags, allowed, function, _ = self.contract
+        if not self.contract.name and self.name != "_ENV":
+            raise self.refusal("was compiled away")
+        if not allowed.admits(value):
+            raise self.refusal(f"was compiled never to hold this {type_name(value)}")
+        if function is not None:
+            return adapted(value, function, self.name)
+        if allowed.is_native_bool or type(self.held()) is bool:
+            return bool(value)
+        if CALLEE in flags:
+            return callee(value)
+        return fields(value) if VIEW in flags else value
+
+    def store(self, held: Any) -> None:
+        if isinstance(self.holder, dict):
+            self.holder[self.contract.name] = held
+        elif isinstance(self.holder, Cell):
+            self.holder.value = held
+        else:
+            self.holder.cell_contents = held
+
+    def can_share(self, other: Place) -> bool:
+        """Whether both hold every value in the same form."""
+        mine, theirs = self.contract, other.contract
+        return (
+            isinstance(self.holder, Cell) == isinstance(other.holder, Cell)
+            and not isinstance(other.holder, dict)
+            and all((it in mine.flags) == (it in theirs.flags) for it in VIEW + CALLEE)
+            and mine.type.is_native_bool == theirs.type.is_native_bool
+            and mine.function == theirs.function
+            and not mine.second_name
+        )
+
+    def refusal(self, reason: str) -> LuaError:
+        return library_error(f"cannot change upvalue '{self.name}', which {reason}")
+
+
+class UpvalueId(Userdata):
+    """One variable of Lua's. A join may spread it over several places."""
+
+    __slots__ = ("places",)
+
+    def __init__(self, places: list[Any]) -> None:
+        super().__init__()
+        # They keep their holders alive, so that no other takes the same address.
+        self.places = places
+
+
+# By the key of each of their places.
+variables: Final[WeakValues[tuple[int, str], UpvalueId]] = WeakValues()
 
 
 class Upvalue:
-    def __init__(self, function: FunctionType, name: str, python_name: str) -> None:
+    def __init__(self, function: FunctionType, name: str, contract: str) -> None:
         self.function = function
         self.name = name
-        # Before a "!", the `_letter` of each type that inference proved it may hold.
-        self.proven, _, python_name = python_name.rpartition("!")
-        self.python_name = python_name.removeprefix("*")
-        # The variable is only ever indexed, so it holds what `fields` gives.
-        self.is_view = python_name.startswith("*")
+        self.contract = read_upvalue(contract)
+        self.place = Place(name, self.contract, self._holder(self.contract.name))
 
-    def _variable(self) -> CellType | dict[str, Any]:
-        """Its cell, or the globals that hold it."""
-        function, name = self.function, self.python_name
-        code = function.__code__
+    def _holder(self, name: str) -> CellType | dict[str, Any]:
+        function = self.function
+        code, namespace = function.__code__, function.__globals__
         if function.__closure__ and name in code.co_freevars:
             return function.__closure__[code.co_freevars.index(name)]
-        namespace = function.__globals__
-        while isinstance(namespace, _Overlay):
-            if namespace.name == name:
-                return namespace.cell
+        if isinstance(namespace, _Overlay):
+            if name in namespace.cells:
+                return namespace.cells[name]
             namespace = namespace.base
         if name in namespace or name in code.co_names:
             return namespace
@@ -64,113 +168,142 @@ class Upvalue:
         initial = current_state().globals if self.name == "_ENV" else None
         return spares.setdefault(self.name, CellType(initial))
 
-    def held(self) -> Any:
-        """What the Python variable holds."""
-        variable = self._variable()
-        if isinstance(variable, dict):
-            return variable.get(self.python_name)
-        try:
-            return variable.cell_contents
-        except ValueError:
-            return None
+    def _places(self) -> list[Place]:
+        if not (second := self.contract.second_name):
+            return [self.place]
+        view = UpvalueContract(second, VIEW)
+        return [self.place, Place(self.name, view, self._holder(second))]
 
-    def identity(self) -> tuple[object, str]:
-        """An object and a name in it, the same for all who share the variable."""
-        held, variable = self.held(), self._variable()
-        if isinstance(held, Cell):
-            return held, ""
-        return variable, self.python_name if isinstance(variable, dict) else ""
+    def variable(self) -> UpvalueId:
+        return variables.setdefault(self.place.key, UpvalueId(self._places()))
 
     def get(self) -> Value:
-        held = self.held()
-        value = held.value if isinstance(held, Cell) else held
-        return boolean(value) if type(value) is bool else viewed(value)
+        return self.place.get()
 
     def set(self, value: Value) -> None:
-        held, variable = self.held(), self._variable()
-        if isinstance(held, Cell):
-            held.value = self._stored_form(value)
-        elif isinstance(variable, dict):
-            variable[self.python_name] = self._stored_form(value)
-        else:
-            variable.cell_contents = self._stored_form(value)
+        if self._is_kept_constant(value):
+            return
+        places = self.variable().places
+        forms = [place.form_of(value) for place in places]
+        for place, form in zip(places, forms, strict=True):
+            place.store(form)
 
-    def _holds_bool(self) -> bool:
-        held = self.held()
-        return type(held.value if isinstance(held, Cell) else held) is bool
-
-    def _stored_form(self, value: Value) -> Value:
-        if not self.python_name and self.name != "_ENV":
-            raise self._fixed("was compiled away")
-        if self.proven and _letter(value) not in self.proven:
-            raise self._fixed(f"was compiled never to hold this {type_name(value)}")
-        if not self._holds_bool():
-            return fields(value) if self.is_view else value
-        if not isinstance(value, Boolean):
-            raise self._fixed("was compiled as a boolean")
-        return bool(value)
-
-    def _fixed(self, reason: str) -> LuaError:
-        return library_error(f"cannot change upvalue '{self.name}', which {reason}")
+    def _is_kept_constant(self, value: Value) -> bool:
+        if CONSTANT not in self.contract.flags or self.place.held() is None:
+            return False
+        if self.get() is not value:
+            raise self.place.refusal("was compiled as a constant")
+        return True
 
     def join(self, source: Upvalue) -> None:
-        """Shares the source's variable; or takes its value, if their forms differ."""
-        stored = self._stored_form(source.get())
-        held, variable = source.held(), source._variable()
-        if isinstance(self.held(), Cell):
-            is_alike = isinstance(held, Cell) and held.value is stored
-            self._rebind(CellType(held if is_alike else Cell(stored)))
+        """Shares the source's Python variable, or else keeps a copy in step with it."""
+        variable = source.variable()
+        if variables.get(self.place.key) is variable:
+            return
+        is_running = self._is_running()
+        is_shared = self.place.can_share(source.place) and not is_running
+        for other in variable.places:
+            self._check_assignments(other, is_shared and other.key == source.place.key)
+        value, places = source.get(), self._places()
+        forms = [place.form_of(value) for place in places]
+        if is_running:
+            self._check_sole_holder()
+            for place, form in zip(places, forms, strict=True):
+                place.store(form)
         else:
-            is_alike = held is stored and isinstance(variable, CellType)
-            self._rebind(variable if is_alike else CellType(stored))
+            is_cell = isinstance(self.place.holder, Cell)
+            cells = [CellType(Cell(form) if is_cell else form) for form in forms]
+            if is_shared:
+                held: Any = source.place.holder
+                cells = [CellType(held) if is_cell else held]
+            names = [place.contract.name for place in places]
+            self._rebind(dict(zip(names, cells, strict=True)))
+            pairs = zip(places, cells, strict=True)
+            places = [Place(self.name, place.contract, cell) for place, cell in pairs]
+        for place in places:
+            variables[place.key] = variable
+            known = ((each.key, each.contract) for each in variable.places)
+            if (place.key, place.contract) not in known:
+                variable.places.append(place)
+        vars(self.function).setdefault(_JOINED, {})[self.name] = variable
 
-    def _rebind(self, cell: Any) -> None:
-        from intopy.runtime import frames
+    def _check_assignments(self, other: Place, is_shared: bool) -> None:
+        """Compiled code assigns only its own place, and checks nothing."""
+        for writer, reader in ((self.place, other), (other, self.place)):
+            if ASSIGNED in writer.contract.flags and not (
+                is_shared and reader.contract.type.covers(writer.contract.type)
+            ):
+                raise self.place.refusal(f"was compiled unlike '{other.name}'")
 
-        function, name = self.function, self.python_name
-        code = function.__code__
-        running = [
-            frame
-            for frame in _frames()
-            if frame.f_code is code and frames.function_of(frame) is function
-        ]
-        if name in code.co_freevars:
-            frames.replace_cell(function, name, cell, running)
-        elif self._variable() is vars(function).get(_SPARE_CELLS, {}).get(self.name):
-            vars(function)[_SPARE_CELLS][self.name] = cell
+    def _is_running(self) -> bool:
+        code = self.function.__code__
+        return any(
+            frame.f_code is code and function_of(frame) is self.function
+            for top in stack_tops(current_state(), _getframe())
+            for frame in frames_from(top)
+        )
+
+    def _check_sole_holder(self) -> None:
+        """A running function keeps its variable, so no other may be using that."""
+        function, holder = self.function, self._holder(self.contract.name)
+        if isinstance(holder, dict):
+            is_sole = function.__code__.co_name == "<module>" and not any(
+                type(other) is FunctionType and other is not function
+                for other in gc.get_referrers(holder)
+            )
+        elif isinstance(self.place.holder, Cell):
+            is_sole = False
+        else:
+            tuples = [each for each in gc.get_referrers(holder) if type(each) is tuple]
+            is_sole = tuples == [function.__closure__] or not tuples
+            is_sole = is_sole and not self._is_held_by_its_owner()
+        if not is_sole:
+            remedy = "; declare a local _ENV instead" * (self.name == "_ENV")
+            raise self.place.refusal(f"a running function shares with others{remedy}")
+
+    def _is_held_by_its_owner(self) -> bool:
+        name, namespace = self.contract.name, self.function.__globals__
+        return any(
+            name in frame.f_code.co_cellvars and frame.f_globals is namespace
+            for top in stack_tops(current_state(), _getframe())
+            for frame in frames_from(top)
+        )
+
+    def _rebind(self, cells: dict[str, CellType]) -> None:
+        function = self.function
+        code, namespace = function.__code__, function.__globals__
+        closure = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        spares: dict[str, CellType] = vars(function).get(_SPARE_CELLS, {})
+        if spares.get(self.name) is self.place.holder:
+            spares[self.name] = cells[self.contract.name]
+            return
+        if cells.keys() <= closure.keys():
+            closure |= cells
         elif code.co_name == "<module>" or global_names(code, "STORE_GLOBAL"):
             # Python stores a global without asking an overlay.
-            raise self._fixed("is a Python global here (transpile with -O)")
+            raise self.place.refusal("is a Python global here (transpile with -O)")
         else:
-            overlay = _Overlay(function.__globals__, name, cell)
-            frames.replace_globals(function, overlay, running)
+            namespace = _Overlay(namespace, cells)
+        self.function = FunctionType(
+            code, namespace, None, function.__defaults__, tuple(closure.values())
+        )
+        for attribute in {_SPARE_CELLS, _JOINED} & vars(function).keys():
+            vars(self.function)[attribute] = vars(function).pop(attribute)
+        forward(function, self.function)
 
 
-def _frames() -> Iterator[FrameType]:
-    frame: FrameType | None = _getframe(2)
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
+def find_upvalue(value: Value, number: int) -> Upvalue | None:
+    function = innermost(value)
+    described = _described(function)
+    if not isinstance(function, FunctionType) or not 1 <= number <= len(described):
+        return None
+    return Upvalue(function, *described[number - 1])
 
 
-def upvalues_of(function: object) -> list[Upvalue]:
+def _described(function: Value) -> tuple[tuple[str, str], ...]:
     if not isinstance(function, FunctionType):
-        return []
-    if function.__qualname__ == _MODULE_RUNNER:
-        return [Upvalue(function, "_ENV", "*scope")]
+        return ()
+    if function.__code__.co_qualname == _MODULE_RUNNER:
+        return (("_ENV", f"{VIEW}scope"),)
     chunk = chunk_of(function)
-    pairs = () if chunk is None else chunk.sites.function(function.__code__).upvalues
-    return [Upvalue(function, name, python_name) for name, python_name in pairs]
-
-
-def global_names(code: CodeType, operation: str) -> set[str]:
-    """The globals that some code, or any defined inside it, loads or stores."""
-    from dis import get_instructions
-
-    names: set[str] = set()
-    pending = [code]
-    for each in pending:
-        pending += (inner for inner in each.co_consts if isinstance(inner, CodeType))
-        steps = get_instructions(each)
-        names.update(step.argval for step in steps if step.opname == operation)
-    return names
+    return () if chunk is None else chunk.sites.function(function.__code__).upvalues

@@ -7,10 +7,11 @@ point for each byte. A function returns one result bare, and others as a tuple.
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import TYPE_CHECKING, ClassVar, Final, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Protocol, TypeAlias
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.classes import TableClasses
+    from intopy.runtime.lua.face.bridge import Bridge
     from intopy.runtime.lua.metatable_cache import MetatableCache
     from intopy.runtime.lua.traversal import Cursor
 
@@ -93,6 +94,18 @@ class Coroutine:
     """A Lua thread. The `coroutine` library gives it its behaviour."""
 
     __slots__ = ("__weakref__",)
+
+
+class HostReference:
+    """What a Python host holds in place of a Lua value. A bare one takes any store.
+
+    Its names are special ones, so that they hide no field such as `_value`.
+    """
+
+    __slots__ = ("__bridge__", "__value__", "__weakref__")
+
+    __bridge__: Bridge
+    __value__: Any
 
 
 class Function(Protocol):

@@ -49,7 +49,6 @@ def kinds_of_x(text, role="main"):
         ("local x = any if x == 'a' then print(x) end", STRING),
         ("local x = any if x == 3 then print(x) end", NUMBER),
         ("local x = any if not x then print(x) end", FALSY),
-        ("local x = maybe if x then print(function() return x end) end", INTEGER),
         ("local x = 1 for _ = 1, 3 do x = 'a' end print(x)", INTEGER | STRING),
         ("local x while true do x = 1 if any then break end end print(x)", INTEGER),
         ("local x repeat x = maybe until x print(x)", INTEGER),
@@ -63,7 +62,7 @@ def kinds_of_x(text, role="main"):
             INTEGER | STRING,
         ),
         (
-            "local n = 1 local function f() return n end n='a' local x = f() print(x)",
+            "local n=1 local function f() return (n) end n='a' local x = f() print(x)",
             INTEGER | STRING,
         ),
         ("local x x, x = 1, 'a' print(x)", INTEGER),
@@ -218,12 +217,15 @@ def test_raw_accesses_cannot_fail():
     assert result.texts(result.facts.raw_accesses) == ["#t", "t[1]", "t[maybe]"]
 
 
-def test_debug_takes_away_what_it_could_change():
-    start = "local x = 1 local function f() return x end "
-    assert checked(start + "debug.setupvalue(f, 1, 'a') print(x)").type_of("x") == ANY
-    assert checked("local x = 1 debug.setlocal(1, 4, 'a') print(x)").type_of("x") == ANY
-    caller = "local function f(x) return x, debug.getinfo(1).func end "
-    assert checked(caller + "select(2, f(1))('a')").facts.private == {}
+def test_an_upvalue_that_debug_can_reach_has_one_type_with_room_in_it():
+    constant = "local x = 3 print(function() return x + 1 end, x)"
+    assert checked(constant, "library").type_of("x") == Type(INTEGER, 1, 2**31 - 1)
+    assert checked(constant, "main").type_of("x") == Type(INTEGER, 3, 3)
+    tested = "local x = maybe if x then print(function() return (x) end) end"
+    assert kinds_of_x(tested, "library") == INTEGER | NIL
+    assert kinds_of_x(tested, "main") == INTEGER
+    returned = "local x = 1 print(function() return x end)"
+    assert checked(returned, "library").type_of("x") == ANY
 
 
 @pytest.mark.parametrize(

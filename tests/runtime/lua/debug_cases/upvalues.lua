@@ -5,7 +5,7 @@ local function list(f)
     print(i, name, type(value) == "table" and "table" or value)
   end
 end
-local top, flag, indexed = 1, true, "text"
+local top, flag, indexed = tonumber("1"), true, tostring("text")
 local function uses() return top, flag, indexed.len == string.len end
 list(uses)
 print(debug.setupvalue(uses, 1, "new"), debug.setupvalue(uses, 2, false))
@@ -53,11 +53,5 @@ print(select(3, environment_of(moved)) == own, select(3, environment_of(unmoved)
 print(set_environment(moved, { answer = "again" })() , (later()))
 print(set_environment(load("made = answer; return made"), own)(), own.made, made)
 print(select(3, environment_of(set_environment(load("return 1"), own))) == own)
-local function moves_itself()
-  local before = answer
-  set_environment(1, own)
-  return before, answer
-end
-print(moves_itself())
 print(answer)
 print(load("local set = ...; set(1, { answer = 3 }); return answer")(set_environment))

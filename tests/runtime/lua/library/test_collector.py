@@ -10,7 +10,6 @@ from intopy.runtime.lua.opening import open_state
 from intopy.runtime.lua.state import State
 from intopy.runtime.lua.stdlib import coroutine, io, setmetatable
 from intopy.runtime.lua.traversal import raw_next, raw_pairs
-from intopy.runtime.lua.values import Table
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -215,12 +214,12 @@ def test_stop_holds_back_cycles_that_nobody_asked_for():
     assert table[1] is None
 
 
-def test_new_tables_cost_nothing_once_there_is_nothing_to_collect():
+def test_new_tables_cost_nothing_once_there_is_nothing_to_collect(state):
     finalized_by(new_function())
     collectgarbage()
     for _ in range(2000):
         new_table()
-    assert "__init__" not in vars(Table)
+    assert "__init__" not in vars(state.classes.base)
 
 
 def test_settings_can_be_read_back():

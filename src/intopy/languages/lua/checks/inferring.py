@@ -62,10 +62,7 @@ def infer_for_checking(unit: Unit, world: World) -> Facts:
             walk_function(analysis, unit.chunk.main)
         except TooTangledError:
             assumptions = assumptions._replace(follows_paths=False)
-            continue
-        assumptions = assumptions.given_words(analysis.words)
-        assumptions = assumptions._replace(trusts_callers=False)
-        if assumptions == analysis.assumptions:
+        else:
             break
     signatures.connect_calls(analysis)
     analysis.network.solve()

@@ -127,9 +127,7 @@ def _declare_unpacked(lowering: Lowering, declared: list[Variable], rest: Many) 
     targets: list[ast.expr] = []
     for variable, value in zip(declared, _unpacked(rest, len(declared)), strict=True):
         static = value.static
-        if static != ANY_KIND and (
-            variable.is_assigned or variables.must_be_cleared(lowering, variable)
-        ):
+        if static != ANY_KIND and variable.is_assigned:
             wanted = as_lua_static(variables.static_of(lowering, variable))
             static = wanted if fits(static, wanted) else ANY_KIND
         storage, is_new = variables.allocate(lowering, variable, static)
@@ -162,9 +160,8 @@ def local_function(
     function: nodes.Function,
     docstring: ast.stmt | None,
 ) -> None:
-    if variable in lowering.conventions.definitions or (
-        _is_plain_constant(lowering, variable)
-        and not variables.must_be_cleared(lowering, variable)
+    if variable in lowering.conventions.definitions or _is_plain_constant(
+        lowering, variable
     ):
         name = variables.allocate_definition(lowering, variable).name
         made = functions.define(lowering, function, name, docstring, variable)

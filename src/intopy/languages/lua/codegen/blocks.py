@@ -37,15 +37,13 @@ def lower(
     ending: Step | None = None,
 ) -> list[ast.stmt]:
     """`loop` is the one whose body this is; `ending` comes last, in its scope."""
-    count = len(lowering.frame.declared)
+    start = variables.open_scope(lowering)
     body, _ = lowering.out.apart(
         partial(
             lowering.descent.into, lower_into_current, lowering, block, loop, ending
         )
     )
-    if len(lowering.frame.declared) == count:
-        return body
-    clearings = variables.release(lowering, count)
+    clearings = variables.close_scope(lowering, start)
     return body + clearings if clearings and falls_through(body) else body
 
 

@@ -74,12 +74,16 @@ class Storage:
     # It is a `Cell`, or holds `fields(value)` rather than the value.
     is_cell: bool = False
     is_view: bool = False
+    # It holds `callee(value)`.
+    is_callee: bool = False
     # A second variable that holds `fields(value)`.
     view_name: str | None = None
     # What the Python name was declared as; None if no other variable may reuse it.
     declared_as: object = None
     # The static types of the values assigned so far, to which mypy narrows it.
     narrowings: set[int] = field(default_factory=set)
+    # What the map says of it as an upvalue, once that has been worked out.
+    contract: str = ""
 
 
 @dataclass(slots=True)
@@ -95,8 +99,8 @@ class Frame:
     labels: dict[nodes.Label, tuple[Destination, tuple[str, int] | None]] = field(
         default_factory=dict
     )
-    # The Python loop of each enclosing Lua loop, with how many variables precede it.
-    loops: list[tuple[Loop, int]] = field(default_factory=list)
+    # The Python loop of each enclosing Lua loop.
+    loops: list[Loop] = field(default_factory=list)
     # The loop that tail calls start again.
     restart: Loop | None = None
     # For the Lua loop about to be lowered, when a label right after it needs to know.
@@ -106,7 +110,7 @@ class Frame:
     # The variables of the enclosing blocks.
     declared: list[Variable] = field(default_factory=list)
     returns_values: bool = False
-    # The temporaries of the statements under way.
+    # The temporaries of the statements under way, if they must be cleared.
     temporaries: list[str] = field(default_factory=list)
     # Each Python name's storage.
     storages: dict[str, Storage] = field(default_factory=dict)
@@ -138,26 +142,18 @@ class Lowering:
         self.is_module_form = self.is_annotated and self._suits_a_module(chunk)
         self.limits = options.extra if isinstance(options.extra, Limits) else None
         # A measure of memory sees only what is in a variable, and all that is there.
+        # So operands go into temporaries, and each variable is cleared after its use.
         self.counts_memory = self.limits is not None and self.limits.counts_memory
-        self.minds_lifetimes = self.counts_memory or any(
-            name.name == "collectgarbage" for name in scopes.globals
-        )
-        # Closures must then share one variable, even where copies would do.
-        self.minds_upvalues = "upvalue" in source.text or "setfenv" in source.text
-        # Long strings that are made at run time must then differ from literals.
-        self.minds_addresses = "%p" in source.text
         attributes = {each.attribute for each in scopes.declared}
         self.closes = "close" in attributes
         self.folds_constants = "const" in attributes
         is_spared = self.limits is not None and not self.limits.is_optimised
         self.hints = Hints() if options.optimise and not is_spared else None
         if self.hints is not None:
-            self.hints.minds_lifetimes = self.minds_lifetimes
+            self.hints.counts_memory = self.counts_memory
             self.hints.counts_steps = self.limits is not None
-            self.hints.shifts_bits = "<<" in source.text
-        self.conventions = Conventions(
-            scopes, facts, self.minds_lifetimes, self.is_annotated
-        )
+            self.hints.shifts_bits = facts.shifts_bits
+        self.conventions = Conventions(scopes, facts, self.is_annotated)
         self.authors_names = {binding.name for binding in scopes.declared} | {"_ENV"}
         self.imports = Imports(self.authors_names | BUILTINS, "lua")
         self.sites = SiteTable()
@@ -181,15 +177,11 @@ class Lowering:
         self.subject = ""
 
     def _suits_a_module(self, chunk: nodes.Chunk) -> bool:
-        """A global can't be given another cell, nor can its string grow in place."""
-        main, text = self.scopes.functions[chunk.main], self.source.text
-        return (
-            endings.count_final_returns(endings.folded(chunk.main.body))
-            == len(main.returns)
-            and "setfenv" not in text
-            and "upvaluejoin" not in text
-            and all(each.owner is not main for each in self.habits.extensions.values())
-        )
+        """A module can't return early, nor can a global's string grow in place."""
+        main = self.scopes.functions[chunk.main]
+        return endings.count_final_returns(endings.folded(chunk.main.body)) == len(
+            main.returns
+        ) and all(each.owner is not main for each in self.habits.extensions.values())
 
     def emit(self, statement: ast.stmt) -> None:
         self.out.statements.append(self.sites.mark(statement, self.line))
@@ -228,14 +220,18 @@ class Lowering:
     def invent_temporary(self, hint: str) -> str:
         """A name for a value that only the present statement needs."""
         name = self.frame.names.invent(hint)
-        if self.minds_lifetimes:
+        if self.counts_memory:
             self.frame.temporaries.append(name)
         return name
 
-    def clear(self, temporaries: list[str]) -> None:
-        """Unlike `del`, this serves for those that may never have been assigned."""
-        for name in temporaries:
-            self.emit(build.assign(name, ast.Constant(None)))
+    def is_exposed(self, variable: Variable) -> bool:
+        """Whether `debug` can read and change it, as some function's upvalue."""
+        return not self.facts.is_whole_program and variable.is_upvalue
+
+    def clear_temporaries(self, count: int) -> None:
+        """Drops the values of all but the first `count`, which may not be assigned."""
+        self.out.statements += clearings(self.frame.temporaries[count:])
+        del self.frame.temporaries[count:]
 
     def temporary(self, name: str, held: Operand) -> Operand:
         node = build.name(name)
@@ -314,6 +310,11 @@ class Lowering:
         if name == "None":
             return ast.Constant(None)
         return build.name(name) if name in BUILTINS else self.runtime(name)
+
+
+def clearings(names: list[str]) -> list[ast.stmt]:
+    targets: list[ast.expr] = [build.target(name) for name in names]
+    return [ast.Assign(targets, ast.Constant(None))] if names else []
 
 
 _TYPE_NAMES: Final = {

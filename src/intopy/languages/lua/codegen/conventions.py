@@ -8,7 +8,7 @@ from typing import Literal
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen.operands import as_lua_static, static_for
 from intopy.languages.lua.types.facts import Facts
-from intopy.languages.lua.types.lattice import ANY_KIND, BOOLEAN
+from intopy.languages.lua.types.lattice import ANY_KIND, BOOLEAN, NIL
 from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
 
 
@@ -27,13 +27,10 @@ class Convention:
 
 
 class Conventions:
-    def __init__(
-        self, scopes: Scopes, facts: Facts, minds_lifetimes: bool, is_annotated: bool
-    ) -> None:
+    def __init__(self, scopes: Scopes, facts: Facts, is_annotated: bool) -> None:
         self._is_annotated = is_annotated
         self._scopes = scopes
         self._facts = facts
-        self._minds_lifetimes = minds_lifetimes
         self._conventions: dict[nodes.Function, Convention] = {}
         # Variables that are a plain `def`, whose signature callers can rely on.
         self.definitions: dict[Variable, nodes.Function] = {}
@@ -44,9 +41,8 @@ class Conventions:
             and (
                 variable.initializer is function and not variable.is_assigned
                 if variable.initializer
-                else variable.is_assigned and not self._is_repeated(variable)
+                else variable.is_assigned and not variable.is_in_loop
             )
-            and not (minds_lifetimes and self._is_repeated(variable))
         }
         # Functions whose own closures could keep a variable of the turn around them.
         self._passing_on = {
@@ -55,7 +51,7 @@ class Conventions:
             for variable in scope.upvalues
             if scope.parent
             and variable.owner is scope.parent.parent
-            and self._is_repeated(variable)
+            and variable.is_in_loop
         }
         # Tail calls that start their own function again, and those that take no stack.
         self.loops: set[nodes.Call] = set()
@@ -74,13 +70,40 @@ class Conventions:
             convention = self._conventions[function] = self._choose(function)
         return convention
 
+    def parameter_static(self, function: nodes.Function, position: int) -> int:
+        if position >= len(function.parameters) or not self.of(function).is_private:
+            return ANY_KIND
+        fewest, has_surplus = self.arguments_passed(function)
+        variable = self._scopes.declared[function.parameters[position]]
+        static = static_for(self._facts.type_of_variable(variable), self._is_annotated)
+        is_optional = static & NIL and not has_surplus
+        return static if position < fewest or is_optional else ANY_KIND
+
+    def arguments_passed(self, function: nodes.Function) -> tuple[int, bool]:
+        """How many every call passes one by one, and if any may pass too many."""
+        convention, wanted = self.of(function), len(function.parameters)
+        if convention.arguments is None:
+            calls = self._facts.private[function]
+            counts = [len(call.arguments) for call in calls]
+            open_counts = [
+                len(call.arguments) - 1
+                for call in calls
+                if call.arguments and is_open(self._facts, call.arguments[-1])
+            ]
+            has_surplus = bool(open_counts) or max(counts, default=0) > wanted
+            convention.arguments = (
+                min(counts + open_counts, default=wanted),
+                has_surplus,
+            )
+        return convention.arguments
+
     def definition_called(self, call: nodes.Call) -> nodes.Function | None:
         variable = self._variable_called(call)
         return None if variable is None else self.definitions.get(variable)
 
     def is_fresh(self, variable: Variable) -> bool:
         """Whether closures may tell one turn's variable from the next."""
-        return self._is_repeated(variable) and any(
+        return variable.is_in_loop and any(
             not self._stays_in_its_turn(scope) and not self._names(variable, scope)
             for scope in variable.captured_by
         )
@@ -92,16 +115,11 @@ class Conventions:
         return [
             variable
             for variable in scope.upvalues
-            if variable.owner is scope.parent and self._is_repeated(variable)
+            if variable.owner is scope.parent and variable.is_in_loop
         ]
 
     def _names(self, variable: Variable, scope: FunctionScope) -> bool:
         return variable.initializer is scope.function and not variable.is_assigned
-
-    def _is_repeated(self, variable: Variable) -> bool:
-        return variable.is_in_loop or (
-            self._minds_lifetimes and variable.is_in_inner_block
-        )
 
     def _stays_in_its_turn(self, scope: FunctionScope) -> bool:
         """A private function that no other closure can keep."""

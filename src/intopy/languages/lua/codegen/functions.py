@@ -9,12 +9,13 @@ from intopy.emit import build
 from intopy.emit.closures import factory
 from intopy.emit.jumps import Destination, Loop, falls_through
 from intopy.emit.names import Namespace
-from intopy.emit.positions import FunctionInfo
+from intopy.emit.positions import EMPTY_SCOPE, FunctionInfo
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     assignments,
     blocks,
     calls,
+    contracts,
     variables,
 )
 from intopy.languages.lua.codegen.context import BUILTINS, Frame, Lowering, Storage
@@ -23,7 +24,7 @@ from intopy.languages.lua.codegen.operands import (
     Many,
     Operand,
 )
-from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, NIL, Type
+from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, Type
 from intopy.languages.lua.variables import FunctionScope, Variable
 
 
@@ -44,12 +45,10 @@ def closure(
         hint = f"{subject}_{hint}"
     elif is_taken and hint in lowering.authors_names:
         hint = f"{hint.rstrip('_')}_function"
-    name = lowering.frame.names.invent(hint)
+    name = lowering.invent_temporary(hint)
     if docstring is None and lowering.remarks.is_kept:
         comments, docstring = lowering.remarks.above(function.start)
         lowering.out.statements += comments
-    if lowering.minds_lifetimes:
-        lowering.frame.temporaries.append(name)
     node = define(lowering, function, name, docstring)
     return Operand(node, Type(FUNCTION), FUNCTION, True, type(node) is ast.Name)
 
@@ -107,11 +106,14 @@ def enter(lowering: Lowering, scope: FunctionScope, convention: Convention) -> F
         len(function.parameters),
         function.is_vararg,
         tuple(
-            (variable.name, variables.upvalue_name(lowering, variable))
+            (variable.name, contracts.of_upvalue(lowering, variable))
             for variable in upvalues
+            if not variable.is_folded
         ),
+        contracts.of_private_function(lowering, function),
     )
     lowering.sites.function = lowering.sites.add_function(info)
+    lowering.sites.scope = EMPTY_SCOPE
     return frame
 
 
@@ -120,9 +122,8 @@ def definition_of(
 ) -> ast.FunctionDef:
     function = scope.function
     outer = lowering.frame, lowering.sites.function, lowering.nesting, lowering.line
-    convention = lowering.conventions.of(function)
-    frame = enter(lowering, scope, convention)
-    subject = lowering.subject
+    subject, site_scope = lowering.subject, lowering.sites.scope
+    frame = enter(lowering, scope, lowering.conventions.of(function))
     lowering.nesting, lowering.line = 0, max(function.line, 1)
     body, signature = lowering.out.apart(
         lambda: lowering.descent.visit(_body, lowering, function)
@@ -132,7 +133,7 @@ def definition_of(
         body.insert(0, docstring)
     returns = _return_annotation(lowering, frame) if lowering.is_annotated else None
     lowering.frame, lowering.sites.function, lowering.nesting, lowering.line = outer
-    lowering.subject = subject
+    lowering.subject, lowering.sites.scope = subject, site_scope
     definition = build.function(name, signature, build.suite(body), returns)
     if lowering.is_annotated:
         lowering.storages_of[definition] = frame.storages
@@ -198,54 +199,14 @@ def _ends_in_error(lowering: Lowering, block: nodes.Block) -> bool:
     return False
 
 
-def parameter_static(
-    lowering: Lowering, function: nodes.Function, position: int
-) -> int:
-    if (
-        position >= len(function.parameters)
-        or not lowering.conventions.of(function).is_private
-    ):
-        return ANY_KIND
-    calls_of_it = lowering.facts.private[function]
-    fewest, has_surplus = _arguments_passed(lowering, function, calls_of_it)
-    static = variables.static_of(
-        lowering, lowering.scopes.declared[function.parameters[position]]
-    )
-    is_optional = static & NIL and not has_surplus
-    return static if position < fewest or is_optional else ANY_KIND
-
-
-def _arguments_passed(
-    lowering: Lowering, function: nodes.Function, calls_of_it: list[nodes.Call]
-) -> tuple[int, bool]:
-    """How many arguments every call passes one by one, and if any may pass too many."""
-    convention = lowering.conventions.of(function)
-    if convention.arguments is None:
-        counts = [len(call.arguments) for call in calls_of_it]
-        open_counts = [
-            len(call.arguments) - 1
-            for call in calls_of_it
-            if call.arguments and calls.is_open(lowering, call.arguments[-1])
-        ]
-        fewest = min(counts + open_counts, default=len(function.parameters))
-        has_surplus = bool(open_counts) or max(counts, default=0) > len(
-            function.parameters
-        )
-        convention.arguments = fewest, has_surplus
-    return convention.arguments
-
-
 def _signature(lowering: Lowering, function: nodes.Function) -> ast.arguments:
     frame = lowering.frame
     required, has_surplus = 0, True
     if frame.convention.is_private:
-        calls_of_it = lowering.facts.private[function]
-        required, has_surplus = _arguments_passed(lowering, function, calls_of_it)
+        required, has_surplus = lowering.conventions.arguments_passed(function)
     positional: list[ast.arg] = []
     for position, binding in enumerate(function.parameters):
-        static = ANY_KIND
-        if frame.convention.is_private:
-            static = parameter_static(lowering, function, position)
+        static = lowering.conventions.parameter_static(function, position)
         storage, _ = variables.allocate(
             lowering, lowering.scopes.declared[binding], static
         )
@@ -276,7 +237,9 @@ def arguments_for(
     rest: Many | None,
 ) -> list[ast.expr]:
     arguments = [
-        lowering.coerce(operand, parameter_static(lowering, function, position))
+        lowering.coerce(
+            operand, lowering.conventions.parameter_static(function, position)
+        )
         for position, operand in enumerate(operands)
     ]
     return arguments if rest is None else [*arguments, calls.spread(lowering, rest)]

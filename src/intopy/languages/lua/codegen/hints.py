@@ -41,5 +41,5 @@ class Hints:
     counts_steps: bool = False
     # The chunk shifts bits, so its integers are probably large.
     shifts_bits: bool = False
-    # The chunk watches its garbage, so no temporary may keep a value alive.
-    minds_lifetimes: bool = False
+    # Memory is measured, so no temporary may keep a value alive.
+    counts_memory: bool = False

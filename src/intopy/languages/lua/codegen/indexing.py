@@ -243,7 +243,6 @@ def _may_store_announced_nil(lowering: Lowering, field: Place, value: Operand) -
     return (
         value.announces_nil
         and lowering.is_annotated
-        and not lowering.minds_lifetimes
         and type(field.table.node) is ast.Name
         and field.table.static == TABLE
     )

@@ -60,8 +60,7 @@ def condition(lowering: Lowering, expression: nodes.Expression) -> Operand:
         return test
     name = lowering.frame.names.invent("holds")
     test = lowering.save_as(name, test)
-    lowering.clear(temporaries[count:])
-    del temporaries[count:]
+    lowering.clear_temporaries(count)
     return test
 
 
@@ -303,10 +302,7 @@ def _keep_or_replace(
     replacement = lowering.lua(right)
     is_pure = left.is_pure and right.is_pure
     is_named = type(left.node) is ast.Name
-    keeps_a_value = not is_named and type(left.node) is not ast.Constant
-    if statements or (
-        lowering.minds_lifetimes and keeps_a_value and not right.is_stable
-    ):
+    if statements:
         name = lowering.invent_temporary("chosen")
         lowering.emit(build.assign(name, left.node, lowering.annotation(ANY_KIND)))
         test = lowering.test(lowering.temporary(name, left))
@@ -326,18 +322,8 @@ def _keep_or_replace(
         )
         return Operand(chain, proven, static | as_lua_static(right.static), is_pure)
     is_empty_table = type(last := expression.right) is nodes.Table and not last.fields
-    is_free = right.is_stable or (
-        is_empty_table
-        and not is_named
-        and lowering.is_annotated
-        and not lowering.minds_lifetimes
-    )
-    if is_free and (
-        lowering.is_annotated
-        and left.type.may_be(FALSE)
-        or lowering.minds_lifetimes
-        and not is_named
-    ):
+    is_free = right.is_stable or (is_empty_table and not is_named)
+    if is_free and lowering.is_annotated and left.type.may_be(FALSE):
         node = lowering.helper(
             "and_then" if is_and else "or_else", left.node, replacement
         )
@@ -348,7 +334,7 @@ def _keep_or_replace(
         hint = name_for(expression.left)
         if lowering.is_annotated and not lowering.frame.names.is_free(hint):
             hint = f"found_{hint.strip('_')}"
-        kept = build.name(lowering.frame.names.invent(hint))
+        kept = build.name(lowering.invent_temporary(hint))
         tested = Operand(ast.NamedExpr(build.target(kept.id), left.node), left.type)
         if lowering.hints is not None:
             lowering.hints.types[tested.node] = left.type

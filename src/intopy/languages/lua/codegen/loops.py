@@ -61,7 +61,7 @@ def _body(
     ending: blocks.Step | None = None,
 ) -> list[ast.stmt]:
     frame = lowering.frame
-    frame.loops.append((loop, len(frame.declared)))
+    frame.loops.append(loop)
     with frame.jumps.inside(loop):
         body = blocks.lower(lowering, block, loop, ending)
     frame.loops.pop()
@@ -157,11 +157,10 @@ def _for(
     loop: Loop,
 ) -> Callable[[ast.expr], ast.stmt]:
     """Lowers the variables and the body; the result takes what they iterate over."""
-    frame = lowering.frame
-    count = len(frame.declared)
+    start = variables.open_scope(lowering)
     prologue, names = lowering.out.apart(lambda: _bind(lowering, bindings, statics))
     body = build.suite(prologue + _body(lowering, statement.body, loop))
-    loop.after[:0] = variables.release(lowering, count)
+    loop.after[:0] = variables.close_scope(lowering, start)
     target = build.targets([build.target(name) for name in names])
     return lambda values: ast.For(target, values, body, [])
 
@@ -208,12 +207,7 @@ def _placeholder_around(lowering: Lowering, variable: Variable, static: int) -> 
 
 def _may_drop(lowering: Lowering, variable: Variable) -> bool:
     """Whether readable code can do without a variable of its own for it."""
-    return (
-        lowering.is_annotated
-        and _is_placeholder(variable)
-        and not lowering.minds_lifetimes
-        and "getlocal" not in lowering.source.text
-    )
+    return lowering.is_annotated and _is_placeholder(variable)
 
 
 def _is_placeholder(variable: Variable) -> bool:
@@ -232,7 +226,7 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
     triple = calls.as_results(lowering, *calls.value_list(lowering, statement.values))
     may_close = _may_close(lowering, statement.values)
     node = _for(lowering, statement, bindings, [ANY_KIND] * len(bindings), loop)
-    name = lowering.frame.names.invent("loop") if may_close else None
+    name = lowering.invent_temporary("loop") if may_close else None
     source = triple if name is None else build.name(name)
     if len(bindings) == 1:
         rows = lowering.helper("iterate", source)
@@ -251,10 +245,7 @@ def _generic_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) ->
         guard = lowering.mark(lowering.helper("closing_loop", triple), line)
         inner = lowering.mark(whole, line, _ITERATOR)
         whole = ast.With([ast.withitem(guard, build.target(name))], [inner])
-    emit(lowering, loop, whole, line)
-    if name is not None and lowering.minds_lifetimes:
-        # The iterator may hold a file, which Windows can't remove while it is open.
-        lowering.emit(build.assign(name, ast.Constant(None)))
+    return emit(lowering, loop, whole, line)
 
 
 def _keyless_for(lowering: Lowering, statement: nodes.GenericFor, loop: Loop) -> bool:

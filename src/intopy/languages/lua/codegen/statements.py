@@ -17,7 +17,6 @@ from intopy.languages.lua.codegen import (
     functions,
     logic,
     loops,
-    variables,
 )
 from intopy.languages.lua.codegen.context import Lowering
 
@@ -26,7 +25,11 @@ def lower(lowering: Lowering, statement: nodes.Statement) -> None:
     lowering.line = statement.line
     remarks, out = lowering.remarks, lowering.out.statements
     if not remarks.is_kept:
-        return _dispatch_and_forget(lowering, statement, None)
+        count = len(lowering.frame.temporaries)
+        _dispatch(lowering, statement, None)
+        if lowering.counts_memory and falls_through(out):
+            lowering.clear_temporaries(count)
+        return None
     docstring = None
     if lowering.is_annotated:
         lowering.subject = _subject(statement)
@@ -36,7 +39,7 @@ def lower(lowering: Lowering, statement: nodes.Statement) -> None:
     else:
         out += remarks.before(statement.start) + remarks.gap_before(statement.start)
     start = len(out)
-    _dispatch_and_forget(lowering, statement, docstring)
+    _dispatch(lowering, statement, docstring)
     # Comments from inside an expression go above the statement that holds it.
     remarks.open_block()
     last = max(start, len(out) - 1)
@@ -61,41 +64,6 @@ def _subject(statement: nodes.Statement) -> str:
         ):
             return first.name
     return ""
-
-
-def _dispatch_and_forget(
-    lowering: Lowering, statement: nodes.Statement, docstring: ast.stmt | None
-) -> None:
-    """Where a collection would show it, temporaries end with their statement."""
-    if not lowering.minds_lifetimes:
-        return _dispatch(lowering, statement, docstring)
-    frame, out = lowering.frame, lowering.out.statements
-    count, start = len(frame.temporaries), len(out)
-    _dispatch(lowering, statement, docstring)
-    bound = _always_bound(out[start:])
-    names = [name for name in frame.temporaries[count:] if name in bound]
-    if lowering.counts_memory and falls_through(out[start:]):
-        lowering.clear(
-            [name for name in frame.temporaries[count:] if name not in bound]
-        )
-    del frame.temporaries[count:]
-    if names and falls_through(out[start:]):
-        lowering.emit(ast.Delete([ast.Name(name, ast.Del()) for name in names]))
-    return None
-
-
-def _always_bound(statements: list[ast.stmt]) -> set[str]:
-    names: set[str] = set()
-    for statement in statements:
-        match statement:
-            case ast.FunctionDef(name=name) | ast.AnnAssign(target=ast.Name(name)):
-                names.add(name)
-            case ast.Assign(targets=[target]):
-                parts = target.elts if type(target) is ast.Tuple else [target]
-                names.update(part.id for part in parts if type(part) is ast.Name)
-            case ast.If(orelse=[*_, ast.Assign() as last]):
-                names |= _always_bound([last]) & _always_bound(statement.body[-1:])
-    return names
 
 
 def defines_a_function(statement: nodes.Statement) -> bool:
@@ -142,9 +110,7 @@ def _dispatch(
     elif type(statement) is nodes.Do:
         lowering.out.statements += blocks.lower(lowering, statement.body)
     elif type(statement) is nodes.Break:
-        loop, count = lowering.frame.loops[-1]
-        lowering.out.statements += variables.clearings(lowering, count)
-        jump(lowering, Destination(loop, "break", "done"))
+        jump(lowering, Destination(lowering.frame.loops[-1], "break", "done"))
     elif type(statement) is nodes.Goto:
         blocks.goto(lowering, statement)
     elif type(statement) is nodes.Label:

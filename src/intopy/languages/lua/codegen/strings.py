@@ -28,6 +28,7 @@ _A_STRING: Final = Type(STRING)
 # What every Python writes alike inside an f-string.
 _PLAIN_TEXT: Final = re.compile(r"[\t\n !#-&(-\[\]-~]*")
 _QUOTABLE: Final = re.compile(r"[\t\n\r !#-~]*")
+_SHORT: Final = 40
 _MAX_SUM: Final = 12
 _MAX_FIELD: Final = 12
 _LONG_LITERAL: Final = 80
@@ -106,7 +107,8 @@ def _join(lowering: Lowering, operands: list[Operand]) -> ast.expr:
     is_sum_of_two = len(operands) == 2 and all(
         operand.type.is_only(STRING) for operand in operands
     )
-    may_fold = not lowering.minds_addresses
+    # Python would fold literals into one constant, whose address `%p` could show.
+    may_fold = not _is_long_literal(operands)
     if may_fold and not is_sum_of_two and all(map(_suits_a_template, operands)):
         return template([operand.node for operand in operands])
     if (
@@ -130,6 +132,12 @@ def _join(lowering: Lowering, operands: list[Operand]) -> ast.expr:
     for piece in pieces[1:]:
         total = ast.BinOp(total, ast.Add(), piece)
     return total
+
+
+def _is_long_literal(operands: list[Operand]) -> bool:
+    """Lua keeps one copy of each short string, but makes a long one anew."""
+    values = [each.node.value for each in operands if type(each.node) is ast.Constant]
+    return len(values) == len(operands) and sum(len(str(v)) for v in values) > _SHORT
 
 
 def template(pieces: list[ast.expr]) -> ast.expr:

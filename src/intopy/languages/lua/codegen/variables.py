@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-from functools import cache
 from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua import nodes
-from intopy.languages.lua.codegen.context import BUILTINS, Lowering, Storage
+from intopy.languages.lua.codegen.context import BUILTINS, Lowering, Storage, clearings
 from intopy.languages.lua.codegen.folding import is_constant_number, named, reduced
 from intopy.languages.lua.codegen.operands import (
     NARROWERS,
@@ -29,26 +28,12 @@ from intopy.languages.lua.types.lattice import (
     NUMBER,
     STRING,
     TABLE,
-    THREAD,
-    USERDATA,
     Type,
 )
 from intopy.languages.lua.variables import Variable
 
 # How many indexings earn a variable a second name, which holds `fields(value)`.
 _INDEXINGS_FOR_A_VIEW: Final = 3
-
-_LETTERS: Final = {
-    NIL: "n",
-    BOOLEAN: "b",
-    INTEGER: "i",
-    FLOAT: "r",
-    STRING: "s",
-    TABLE: "t",
-    FUNCTION: "f",
-    THREAD: "c",
-    USERDATA: "u",
-}
 
 
 def python_name(variable: Variable) -> str:
@@ -82,6 +67,8 @@ def allocate(
     )
     frame.storages[name] = storage
     frame.declared.append(variable)
+    if not lowering.facts.type_of_variable(variable).is_only(NIL | BOOLEAN | NUMBER):
+        lowering.sites.declare(name)
     return storage, is_new
 
 
@@ -89,58 +76,42 @@ def allocate_definition(lowering: Lowering, variable: Variable) -> Storage:
     """For a variable that Python's `def` declares, or whose type mypy infers."""
     name, _ = _claim(lowering, variable)
     storage = lowering.storage[variable] = Storage(name, FUNCTION)
+    lowering.sites.declare(name)
     return storage
 
 
 def needs_cell(lowering: Lowering, variable: Variable) -> bool:
+    """Whether copies of one turn's variable, in its closures, could come to differ."""
+    if not variable.captured_by:
+        return False
     return (
-        bool(variable.captured_by)
-        and (variable.is_assigned or lowering.minds_upvalues)
-        and lowering.conventions.is_fresh(variable)
-    )
+        variable.is_assigned
+        or variable.is_shared
+        and lowering.is_exposed(variable)
+        and variable not in lowering.facts.functions
+    ) and lowering.conventions.is_fresh(variable)
 
 
 def static_of(lowering: Lowering, variable: Variable) -> int:
-    if must_be_cleared(lowering, variable):
-        return ANY_KIND
     return static_for(lowering.facts.type_of_variable(variable), lowering.is_annotated)
 
 
-def must_be_cleared(lowering: Lowering, variable: Variable) -> bool:
-    """Python keeps a variable until its function ends, which a collection shows."""
-    return (
-        lowering.minds_lifetimes
-        and variable.is_in_inner_block
-        and not lowering.facts.type_of_variable(variable).is_only(
-            NIL | BOOLEAN | NUMBER | STRING
-        )
-    )
+def open_scope(lowering: Lowering) -> tuple[int, int]:
+    """Gives what `close_scope` needs, to end the variables declared in between."""
+    return len(lowering.frame.declared), lowering.sites.scope
 
 
-def release(lowering: Lowering, count: int) -> list[ast.stmt]:
-    """Ends the scope of all but the function's first `count` variables."""
+def close_scope(lowering: Lowering, start: tuple[int, int]) -> list[ast.stmt]:
+    """Gives any statements that must follow, to drop the variables' values."""
     frame = lowering.frame
-    statements = clearings(lowering, count)
+    count, lowering.sites.scope = start
+    names: list[str] = []
     while len(frame.declared) > count:
         storage = lowering.storage[frame.declared.pop()]
         if storage.declared_as is not None:
             frame.names.vacate(storage.name, storage.declared_as)
-    return statements
-
-
-def clearings(lowering: Lowering, count: int) -> list[ast.stmt]:
-    """Drops the values of all but the function's first `count` variables."""
-    statements: list[ast.stmt] = []
-    if not lowering.minds_lifetimes:
-        return statements
-    for variable in reversed(lowering.frame.declared[count:]):
-        storage = lowering.storage[variable]
-        if storage.declared_as is not None and must_be_cleared(lowering, variable):
-            nothing: ast.expr = ast.Constant(None)
-            if storage.is_cell:
-                nothing = lowering.helper("Cell", nothing)
-            statements.append(build.assign(storage.name, nothing))
-    return statements
+            names.append(storage.name)
+    return clearings(names) if lowering.counts_memory else []
 
 
 def wants_view(lowering: Lowering, variable: Variable) -> bool:
@@ -157,7 +128,6 @@ def wants_view(lowering: Lowering, variable: Variable) -> bool:
         and variable.binding.attribute != "close"
         and static_of(lowering, variable) in (ANY_KIND, NIL | TABLE)
         and not needs_cell(lowering, variable)
-        and not must_be_cleared(lowering, variable)
     )
 
 
@@ -173,8 +143,6 @@ def wants_callee(lowering: Lowering, variable: Variable) -> bool:
         and 0 < variable.reads == lowering.habits.calls[variable]
         and not variable.is_assigned
         and variable.binding.attribute != "close"
-        and not lowering.minds_upvalues
-        and not must_be_cleared(lowering, variable)
     )
 
 
@@ -185,10 +153,9 @@ def declare(lowering: Lowering, variable: Variable, value: Operand) -> None:
         lowering.emit(build.assign(storage.name, view_of(lowering, value)))
         return
     static = static_of(lowering, variable)
-    is_constant = not variable.is_assigned and not must_be_cleared(lowering, variable)
-    if wants_callee(lowering, variable):
+    if is_callee := wants_callee(lowering, variable):
         static = FUNCTION
-    elif is_constant and static != NATIVE_BOOL and static & NIL:
+    elif not variable.is_assigned and static != NATIVE_BOOL and static & NIL:
         evident = as_lua_static(value.static)
         if evident != NIL and is_shown(evident):
             static = evident
@@ -196,6 +163,7 @@ def declare(lowering: Lowering, variable: Variable, value: Operand) -> None:
             # Only a variable that is both tested and used gains from a narrower type.
             static = ANY_KIND
     declare_as(lowering, variable, value, static)
+    lowering.storage[variable].is_callee = is_callee
     add_view(lowering, variable)
 
 
@@ -212,7 +180,7 @@ def declare_as(
         annotation = lowering.annotation(static)
     _note_narrowing(lowering, storage, value, node)
     declaration = build.assign(storage.name, node, annotation)
-    if lowering.hints is not None and not lowering.minds_lifetimes:
+    if lowering.hints is not None:
         lowering.hints.declarations.add(declaration)
     lowering.emit(declaration)
 
@@ -294,8 +262,9 @@ def add_view(
         and not (source and _is_narrowed_by(lowering, variable, source))
         and not (source and lowering.gotos)
         and not lowering.conventions.is_fresh(variable)
-        and not (lowering.minds_upvalues and variable.captured_by)
-        and not must_be_cleared(lowering, variable)
+        and (
+            not lowering.is_exposed(variable) or lowering.frame.is_module and not source
+        )
     ):
         hint = "this" if is_self else f"{storage.name.rstrip('_')}_fields"
         storage.view_name = lowering.frame.names.invent(hint)
@@ -351,7 +320,8 @@ def read_for_indexing(
     node, hints = ast.Name(storage.name, build.LOAD), lowering.hints
     if hints is not None and stays:
         hints.unshared.add(node)
-        if variable.indexings + variable.receptions > 1:
+        is_reindexed = variable.indexings + variable.receptions > 1
+        if is_reindexed and not lowering.is_exposed(variable):
             hints.reindexed.add(node)
             if not variable.is_assigned:
                 hints.unchanging.add(node)
@@ -443,19 +413,6 @@ def describe(lowering: Lowering, expression: nodes.Expression) -> str:
     if type(expression) is nodes.String:
         return f"constant '{expression.value}'"
     return ""
-
-
-def upvalue_name(lowering: Lowering, variable: Variable) -> str:
-    """Its Python name, after what `debug.setupvalue` must know of its form and type."""
-    storage = lowering.storage[variable]
-    proven = lowering.facts.type_of_variable(variable)
-    prefix = "" if proven.kinds == ANY_KIND else _letters(proven.kinds)
-    return prefix + "*" * storage.is_view + storage.name
-
-
-@cache
-def _letters(kinds: int) -> str:
-    return "".join(text for each, text in _LETTERS.items() if kinds & each) + "!"
 
 
 def describe_variable(lowering: Lowering, variable: Variable) -> str:

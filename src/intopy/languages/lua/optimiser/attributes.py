@@ -18,10 +18,9 @@ _OF_STRINGS: Final = """
     splitlines startswith strip swapcase title translate upper zfill
 """
 _OF_USERDATA: Final = """
-    _ahead _collect _position _refill _room _sweep _unread _unwritten _write_out access
-    advance buffering close collect descriptor discard draw dropped fetch flush grow
-    holder is_open metatable must_flush owe peek process read read_line run_finalizers
-    seek step wake words write
+    _ahead _bytes_ahead _forget_ahead _position _refill _room _text _unread _unwritten
+    _write_out access advance buffering close descriptor discard draw fetch flush
+    is_open metatable must_flush peek places process read read_line seek words write
 """
 _OF_COROUTINES: Final = """
     _adopt _prepare _record close fiber frame function is_yieldable resume status switch

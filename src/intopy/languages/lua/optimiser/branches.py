@@ -27,8 +27,7 @@ _MAX_CHAIN_DEPTH: Final = 17
 
 
 def branch(optimiser: Optimiser, statement: ast.If) -> None:
-    is_lone = not statement.orelse and not optimiser.hints.minds_lifetimes
-    if not is_lone or not optimiser.expands:
+    if statement.orelse or optimiser.hints.counts_memory or not optimiser.expands:
         _chain(optimiser, statement)
     elif _only_leaves(statement.body):
         _exit(optimiser, statement.body, _runs(optimiser, statement.test, ast.Or))

@@ -9,6 +9,7 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.comments import is_comment
 from intopy.emit.names import Imports, Namespace
+from intopy.languages.lua.codegen.context import clearings
 from intopy.languages.lua.codegen.hints import Hints
 from intopy.languages.lua.optimiser import (
     attempts,
@@ -60,11 +61,8 @@ def block(optimiser: Optimiser, statements: list[ast.stmt]) -> list[ast.stmt]:
 
 
 def _clearing(optimiser: Optimiser) -> list[ast.stmt]:
-    if not optimiser.hints.minds_lifetimes:
-        return []
-    names = optimiser.temporaries_in_use()
-    targets: list[ast.expr] = [build.target(name) for name in names]
-    return [ast.Assign(targets, ast.Constant(None))] if names else []
+    counts_memory = optimiser.hints.counts_memory
+    return clearings(optimiser.temporaries_in_use()) if counts_memory else []
 
 
 def _each(optimiser: Optimiser, statements: list[ast.stmt]) -> None:
@@ -94,7 +92,7 @@ def _each(optimiser: Optimiser, statements: list[ast.stmt]) -> None:
         else:
             _statement(optimiser, statement)
             position += 1
-        if scope.temporaries and optimiser.hints.minds_lifetimes:
+        if scope.temporaries:
             optimiser.out.statements += _clearing(optimiser)
 
 

@@ -132,7 +132,7 @@ def _keep_view(optimiser: Optimiser, table: Term) -> None:
     hints, node = optimiser.hints, table.node
     if type(node) is not ast.Name or node not in hints.reindexed:
         return
-    if hints.minds_lifetimes or tables.known_view(optimiser, table) is not None:
+    if hints.counts_memory or tables.known_view(optimiser, table) is not None:
         return
     name = optimiser.view_name(node.id)
     optimiser.scope.views[node.id] = name, node not in hints.unchanging

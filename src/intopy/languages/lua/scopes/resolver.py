@@ -33,7 +33,6 @@ class Frame:
     upvalues: int = 0
     is_over_limit: bool = False
     loops: int = 0
-    blocks: int = 0
     captured: set[Variable] = field(default_factory=set)
     assigned: set[Variable] = field(default_factory=set)
     # Its locals that aren't yet known to be in a loop, in order.
@@ -88,7 +87,7 @@ class Resolver:
     ) -> Variable:
         frame, name = self.frame, binding.name
         variable = Variable(name, binding, frame.scope, initializer, frame.loops > 0)
-        variable.is_in_inner_block = frame.blocks > 1
+        variable.loops = frame.loops
         self.scopes.declared[binding] = variable
         frame.scope.variables.append(variable)
         frame.unrepeated.append(variable)
@@ -117,8 +116,23 @@ class Resolver:
             variable.indexings += is_indexed
         variable.reads += 1
         frame = self.frame
-        if variable.owner is not frame.scope and variable not in frame.captured:
+        if variable.owner is frame.scope:
+            if variable.captured_by:
+                variable.is_read_after_capture = True
+        elif variable not in frame.captured:
             self._capture(variable, name)
+
+    def note_returned(self, values: list[nodes.Expression]) -> None:
+        for value in values:
+            if type(value) is nodes.Name and value in self.scopes.locals:
+                self.scopes.locals[value].returnings += 1
+
+    def note_stored(self, target: nodes.Name | nodes.Index) -> None:
+        """Follows the values of an assignment, which may capture its target."""
+        if type(target) is nodes.Name:
+            variable = self.scopes.locals.get(target)
+            if variable is not None and variable.captured_by:
+                variable.is_assigned_after_capture = True
 
     def receive(self, name: nodes.Name) -> None:
         if name in self.scopes.locals:
@@ -151,6 +165,8 @@ class Resolver:
             frames.append(frame)
             assert frame.parent is not None
             frame = frame.parent
+        if frame.scope is variable.owner and frame.loops > variable.loops:
+            variable.is_captured_in_loop = True
         for frame in reversed(frames):
             frame.captured.add(variable)
             frame.scope.upvalues.append(variable)
@@ -171,6 +187,9 @@ class Resolver:
         self.scopes.labels[goto] = label
         while frame.unrepeated and frame.unrepeated[-1].binding.start > label.start:
             frame.unrepeated.pop().is_in_loop = True
+        for variable, _ in frame.active:
+            if variable.captured_by and variable.binding.start < label.start:
+                variable.is_captured_in_loop = True
 
     def place(
         self, label: nodes.Label, block: nodes.Block, is_last: bool, reached: int

@@ -51,9 +51,7 @@ class Walker(Resolver):
         frame = self.frame
         active, labels = len(frame.active), len(frame.labels)
         counts = frame.locals, frame.registers
-        frame.blocks += 1
         self.descent.visit(Walker._statements, self, block)
-        frame.blocks -= 1
         if until is not None:
             self._expression(until, frame.registers)
         if len(frame.active) > active:
@@ -81,7 +79,8 @@ class Walker(Resolver):
         frame.registers += hidden
         for binding in bindings:
             variable = self.declare(binding)
-            variable.is_in_loop = variable.is_in_inner_block = True
+            variable.is_in_loop = True
+            variable.loops += 1
         self._loop(body)
         self.forget(active)
         frame.locals, frame.registers = counts
@@ -101,9 +100,12 @@ class Walker(Resolver):
                     self._target(target)
                     self.check_writable(target, target.end)
                 self._values(node.values, used, node.end, len(node.targets))
+                for target in node.targets:
+                    self.note_stored(target)
             elif type(node) is nodes.Return:
                 frame.scope.returns.append(node)
                 self._values(node.values, used, node.end)
+                self.note_returned(node.values)
             elif type(node) is nodes.If:
                 for branch in node.branches:
                     self._expression(branch.condition, used)
@@ -116,6 +118,7 @@ class Walker(Resolver):
             elif type(node) is nodes.FunctionStatement:
                 self._target(node.target)
                 self._function(node.function)
+                self.note_stored(node.target)
                 self.check_writable(node.target, past_end(node.function))
             elif type(node) is nodes.LocalFunction:
                 self.reserve([node.binding])

@@ -17,19 +17,13 @@ from intopy.languages.lua.types.network import (
     escape,
     hub,
 )
+from intopy.languages.lua.types.operations import generalised
 from intopy.languages.lua.types.paths import Junction, Paths
 from intopy.languages.lua.types.shapes import Tables
 from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
 from intopy.syntax.depth import Descent
 
 Compound = nodes.Index | nodes.Call | nodes.MethodCall | nodes.Binary | nodes.Unary
-
-_UPVALUE_WORDS: Final = frozenset(
-    {"getupvalue", "setupvalue", "upvalueid", "upvaluejoin", "setfenv"}
-)
-_LOCAL_WORDS: Final = frozenset({"getlocal", "setlocal"})
-_CALLER_WORDS: Final = frozenset({"getinfo", "func"})
-WATCHED_WORDS: Final = _UPVALUE_WORDS | _LOCAL_WORDS | _CALLER_WORDS
 
 # Steps of path tracking allowed for any source, and for each byte of it.
 _BUDGET: Final = 300_000
@@ -41,17 +35,8 @@ class Assumptions(NamedTuple):
 
     is_whole_program: bool
     follows_paths: bool = True
-    trusts_locals: bool = True
-    trusts_upvalues: bool = True
+    # A function that is only ever called by name takes just what those calls pass.
     trusts_callers: bool = True
-
-    def given_words(self, words: set[str]) -> Assumptions:
-        """Gives up what a chunk could upset with the parts of `debug` that it names."""
-        return self._replace(
-            trusts_locals=words.isdisjoint(_LOCAL_WORDS),
-            trusts_upvalues=words.isdisjoint(_UPVALUE_WORDS),
-            trusts_callers=not words >= _CALLER_WORDS,
-        )
 
 
 @dataclass(slots=True, eq=False)
@@ -115,7 +100,6 @@ class Analysis:
         self.iterated: dict[nodes.Expression, Values | None] = {}
 
         # What the passes after the walk look at, inner expressions first.
-        self.words: set[str] = set()
         self.compounds: list[Compound] = []
         self.stores: list[nodes.Index] = []
         self.definitions: list[
@@ -126,26 +110,39 @@ class Analysis:
     def cell_of(self, expression: nodes.Expression) -> Cell:
         return self.cells.get(expression, ANY_CELL)
 
+    def is_exposed(self, variable: Variable) -> bool:
+        """Whether `debug` can read and change it, as some function's upvalue."""
+        return not self.is_closed and variable.is_upvalue
+
     def trusts(self, variable: Variable) -> bool:
-        """Whether it is read and assigned only by name."""
-        assumptions = self.assumptions
-        return (
-            assumptions.trusts_locals
-            and (assumptions.trusts_upvalues or not variable.captured_by)
-            and variable.name != "_ENV"
+        """Whether to prove a type for it, which `debug.setupvalue` must then keep."""
+        if self.is_exposed(variable) and variable.reads == variable.returnings:
+            return False
+        return variable.name != "_ENV"
+
+    def expose(self, cell: Cell) -> None:
+        """Leaves room in a hub for the values that `debug` is likely to bring."""
+        escape(cell)
+        self.network.watch(
+            lambda: self.network.add(cell, generalised(cell.type), cell.shape), cell
         )
 
     def declare(self, variable: Variable, cell: Cell) -> None:
         if not self.trusts(variable):
             escape(cell)
             return
+        is_exposed = self.is_exposed(variable)
         if cell is not ANY_CELL:
             lifetime = cell
-            if variable.is_assigned:
+            if variable.is_assigned or is_exposed:
                 lifetime = hub()
+                if is_exposed:
+                    self.expose(lifetime)
                 self.network.flow(cell, lifetime)
             self.lifetimes[variable] = lifetime
-        if self.assumptions.follows_paths and not variable.is_assigned_by_closure:
+        if self.assumptions.follows_paths and not (
+            variable.is_assigned_by_closure or is_exposed
+        ):
             self.paths.current[variable] = cell
 
     def follows(self, variable: Variable) -> bool:

@@ -8,7 +8,7 @@ from typing import Final, assert_never
 
 from intopy.languages.lua import nodes
 from intopy.languages.lua.types import operations, ranges, statements
-from intopy.languages.lua.types.analysis import WATCHED_WORDS, Analysis, Compound
+from intopy.languages.lua.types.analysis import Analysis, Compound
 from intopy.languages.lua.types.conditions import assume, narrow, require
 from intopy.languages.lua.types.declarations import MODULES, members
 from intopy.languages.lua.types.facts import AnyCall
@@ -61,8 +61,6 @@ _NO_VALUES: Final = exactly(())
 def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
     if type(node) is nodes.Name:
         variable = analysis.scopes.locals.get(node)
-        if node.name == "setfenv":
-            analysis.words.add(node.name)
         if variable is None:
             cell = _global(analysis, node) if analysis.is_closed else ANY_CELL
         elif variable in analysis.signatures:
@@ -72,8 +70,6 @@ def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
             if variable in analysis.aliases:
                 analysis.library[node] = analysis.aliases[variable]
     elif type(node) is nodes.String:
-        if node.value in WATCHED_WORDS:
-            analysis.words.add(node.value)
         cell = STRING_CELL
     elif (
         type(node) is nodes.Call

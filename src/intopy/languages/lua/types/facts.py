@@ -31,6 +31,8 @@ class Facts:
     functions: dict[Variable, nodes.Function] = field(default_factory=dict)
     # Functions reached only by calling such a variable, with all of those calls.
     private: dict[nodes.Function, list[nodes.Call]] = field(default_factory=dict)
+    # What those calls pass for each parameter.
+    parameters: dict[nodes.Function, list[Type]] = field(default_factory=dict)
     # Integer `+`, `-`, `*` and negations whose exact result fits in 64 bits.
     cannot_overflow: set[nodes.Binary | nodes.Unary] = field(default_factory=set)
     # Operations that run no metamethod and can't fail: indexings (to read or to
@@ -42,6 +44,7 @@ class Facts:
     library_methods: dict[nodes.MethodCall, str] = field(default_factory=dict)
 
     # Guesses only choose which guard to try first.
+    shifts_bits: bool = False
     likely_kinds: dict[nodes.Expression, int] = field(default_factory=dict)
     likely_library: dict[nodes.Expression, str] = field(default_factory=dict)
 

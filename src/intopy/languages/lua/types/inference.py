@@ -51,11 +51,8 @@ def _solve(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> Analysis:
         except TooTangledError:
             assumptions = assumptions._replace(follows_paths=False)
             continue
-        if not analysis.is_closed:
-            assumptions = assumptions.given_words(analysis.words)
-        elif not whole.keeps_library(analysis, role):
+        if analysis.is_closed and not whole.keeps_library(analysis, role):
             assumptions = assumptions._replace(is_whole_program=False)
-        if assumptions != analysis.assumptions:
             continue
         signatures.connect_calls(analysis)
         analysis.network.solve()
@@ -90,6 +87,8 @@ def _collect_functions(analysis: Analysis, facts: Facts) -> None:
         facts.functions[variable] = signature.function
         if signatures.is_private(analysis, variable, signature):
             facts.private[signature.function] = [call for call, _ in signature.calls]
+            passed = [cell.type for cell in signature.parameters]
+            facts.parameters[signature.function] = passed
 
 
 def _collect_operations(analysis: Analysis, facts: Facts) -> None:
@@ -99,6 +98,7 @@ def _collect_operations(analysis: Analysis, facts: Facts) -> None:
             if node.table in facts.expressions and is_raw(cell_of(node.table)):
                 facts.raw_accesses.add(node)
         elif type(node) is nodes.Binary:
+            facts.shifts_bits |= node.operator == "<<"
             if node.operator in ("+", "-", "*") and operations.cannot_overflow(
                 node.operator, type_of(node.left), type_of(node.right)
             ):

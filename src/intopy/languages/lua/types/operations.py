@@ -232,3 +232,14 @@ def if_computed_with(value: Type, other: Type) -> Type:
     if other.kinds & OBJECT:
         return value
     return restrict(value, NUMBER | STRING | OBJECT) if other.kinds else NEVER
+
+
+def generalised(value: Type) -> Type:
+    """Adds both booleans to either, and 32 bits of integers of the same sign to any."""
+    kinds, low, high = value
+    if kinds & BOOLEAN:
+        kinds |= BOOLEAN
+    if kinds & INTEGER:
+        low = min(low, 1) if low >= 0 else min(low, -(2**31))
+        high = max(high, 2**31 - 1)
+    return Type(kinds, low, high)

@@ -44,7 +44,11 @@ def register_forward(
     analysis: Analysis, variable: Variable, statements: list[nodes.Statement]
 ) -> None:
     """Handles `local f ... function f() end`, if nothing can read `f` in between."""
-    if not variable.is_assigned or not analysis.follows(variable):
+    if (
+        not variable.is_assigned
+        or variable.is_assigned_by_closure
+        or not analysis.assumptions.follows_paths
+    ):
         return
     names = _names_of(analysis, variable)
     if len(names) != variable.reads + 1:
@@ -118,7 +122,15 @@ def connect_calls(analysis: Analysis) -> None:
     """Gives each function its arguments, once all the calls are known."""
     network = analysis.network
     for variable, signature in analysis.signatures.items():
-        parameters = signature.parameters
+        parameters, results = signature.parameters, signature.results
+        if analysis.is_exposed(variable):
+            for cell in (*parameters, *results.leading, results.rest):
+                analysis.expose(cell)
+        if not analysis.is_closed:
+            # `debug` may hand the function out, or put another in its place.
+            escape_values(results)
+            for _, arguments in signature.calls:
+                escape_values(arguments)
         if is_private(analysis, variable, signature):
             for _, arguments in signature.calls:
                 for position, parameter in enumerate(parameters):
@@ -130,4 +142,4 @@ def connect_calls(analysis: Analysis) -> None:
             network.flow(ANY_CELL, parameter)
         for _, arguments in signature.calls:
             escape_values(arguments)
-        escape_values(signature.results)
+        escape_values(results)

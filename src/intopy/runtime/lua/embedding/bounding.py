@@ -29,7 +29,6 @@ from intopy.runtime.lua.loops import lua_next, pairs
 from intopy.runtime.lua.opening import LIBRARIES
 from intopy.runtime.lua.state import State
 from intopy.runtime.lua.tables import own_entries
-from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.values import Function, Results, Table, Value
 
 # These, and all of `math`, take constant time for each argument, which the caller has
@@ -120,14 +119,7 @@ def _collect(meter: Meter, function: Function, arguments: Arguments) -> Results:
 
 def _create(meter: Meter, function: Function, arguments: Arguments) -> Results:
     meter.build(STACK_SIZE)
-    made = function(*arguments)
-    if meter.memory is not None:
-        # The function that `wrap` gives has its coroutine in its closure.
-        held = [cell.cell_contents for cell in getattr(made, "__closure__", ())]
-        meter.memory.coroutines.update(
-            it for it in (made, *held) if isinstance(it, Thread)
-        )
-    return made
+    return function(*arguments)
 
 
 def _wrap(meter: Meter, function: Function, arguments: Arguments) -> Results:

@@ -12,7 +12,6 @@ import gc
 from math import inf
 from sys import getallocatedblocks
 from typing import Final
-from weakref import WeakSet
 
 from intopy.runtime.lua.embedding.metering import (
     OBJECT_BYTES_PER_STEP,
@@ -22,7 +21,6 @@ from intopy.runtime.lua.embedding.metering import (
 from intopy.runtime.lua.library.collector import collect_for_room
 from intopy.runtime.lua.library.memory import bytes_in_use
 from intopy.runtime.lua.state import State
-from intopy.runtime.lua.threads import Thread
 
 # These three are shares of the limit.
 _LEAST_ROOM: Final = 1 / 4
@@ -35,15 +33,13 @@ _BYTES_PER_OBJECT: Final = 16
 
 
 class MemoryLimit:
-    __slots__ = ("most", "base", "coroutines", "_state", "_granted", "_uncollected")
+    __slots__ = ("most", "base", "_state", "_granted", "_uncollected")
 
     def __init__(self, state: State) -> None:
         """What the state holds now, which is its library, will not count."""
         self._state = state
         self.most = inf
         self.base = bytes_in_use(state)
-        # One that a collection can't free takes memory, though nothing reaches it.
-        self.coroutines: WeakSet[Thread] = WeakSet()
         self._granted = 0.0
         # What has been charged since the last collection, and so may be garbage.
         self._uncollected = 0.0
@@ -91,7 +87,9 @@ class MemoryLimit:
                 self._grant(meter, 0)
         else:
             gc.collect(1)  # Most cycles die young.
-        return bytes_in_use(self._state, meter.check_clock, self.coroutines) - self.base
+        # A coroutine that can't be freed takes memory, though nothing reaches it.
+        state = self._state
+        return bytes_in_use(state, meter.check_clock, state.coroutines) - self.base
 
     def _grant(self, meter: Meter, room: float) -> None:
         meter.room = self._granted = float(room)

@@ -8,6 +8,7 @@ from math import inf
 from types import ModuleType
 
 from intopy.runtime.lua.access import append
+from intopy.runtime.lua.embedding.abandonment import watch
 from intopy.runtime.lua.embedding.confining import confine, folder_searcher
 from intopy.runtime.lua.embedding.memory_limit import MemoryLimit
 from intopy.runtime.lua.embedding.metering import Meter
@@ -90,6 +91,7 @@ class LuaRuntime:
         if state.meter is not None and max_memory is not None:
             state.meter.memory = memory = self._bridge.enter(MemoryLimit, state)
             memory.change(state.meter, max_memory or inf, used=0)
+        self._closer = watch(self._bridge)
 
     def eval(
         self, code: str | bytes, *arguments: object, name: str | None = None

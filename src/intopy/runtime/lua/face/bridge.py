@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import index as integer_of
 from types import FunctionType, ModuleType
 from typing import Final, TypeAlias, TypeVar, TypeVarTuple
-from weakref import WeakSet
 
 from intopy.runtime.cpython.wasm_stack import IS_STACK_UNGUARDED
+from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.deep_calls import with_full_depth
 from intopy.runtime.lua.calls import callee
 from intopy.runtime.lua.errors import message_handler
@@ -161,6 +161,7 @@ class Bridge:
             outer = enter_state(state)
             if not (self._switches % _SWITCHES_TO_SETTLE or _is_needed(outer[0])):
                 outer = None
+                state.needs_closing()
         if message_handler.get() is not None:
             handler = message_handler.set(None)
         try:
@@ -327,7 +328,7 @@ class Bridge:
 
 
 _SCALARS: Final = frozenset({str, int, float, bool, bytes})
-_bridges: Final[WeakSet[Bridge]] = WeakSet()
+_bridges: Final[WeakMembers[Bridge]] = WeakMembers()
 
 
 def _as_key(key: object) -> object:

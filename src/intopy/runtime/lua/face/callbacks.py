@@ -183,6 +183,11 @@ def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
     cells = CellType(bridge), CellType(target), CellType(learner)
     made = FunctionType(habits.code, _NAMES, None, _DEFAULTS, cells)
     learner.callback = ref(made)
+    bridge.state.interop_functions.add(made)
     made.__dict__["in_python_"] = target
     meter = bridge.state.meter
-    return made if meter is None else metered_callback(bridge, meter, made)
+    if meter is None:
+        return made
+    metered = metered_callback(bridge, meter, made)
+    bridge.state.interop_functions.add(metered)
+    return metered

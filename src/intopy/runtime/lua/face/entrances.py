@@ -15,7 +15,7 @@ from functools import partial
 from types import FunctionType
 from typing import TYPE_CHECKING, Final
 
-from intopy.runtime.cpython.code_objects import takes_any_count
+from intopy.runtime.cpython.code_objects import as_nested, takes_any_count
 from intopy.runtime.locking import NOBODY
 from intopy.runtime.lua.face.coroutines import start_coroutine
 from intopy.runtime.lua.face.crossing import LUA_FAILURES, outward
@@ -104,11 +104,12 @@ def entrance(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
     count = _fixed_count(function)
     names = dict(_NAMES, bridge=bridge, lock=bridge.lock, function=function)
     # Code adapts to its globals and callees, so each entrance has its own.
-    code = entrance_code(count).replace()
+    code = as_nested(entrance_code(count))
     # Python ignores spare defaults, so these serve for any later code too.
     defaults = (ABSENT,) * MOST_VALUES if count is None else (None,) * count
     made = FunctionType(code, names, None, defaults)
     names["learner"] = _Learner(made, bridge, count)
+    bridge.state.interop_functions.add(made)
     made.__dict__["coroutine"] = partial(start_coroutine, bridge, function)
     return made
 

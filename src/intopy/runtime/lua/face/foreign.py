@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Final, TypeAlias
-from weakref import WeakValueDictionary
 
+from intopy.runtime.cpython.weak_containers import WeakValues
 from intopy.runtime.lua.face.callbacks import callback
 from intopy.runtime.lua.face.containers import container_metatable
 from intopy.runtime.lua.face.proxies import Dynamic, LuaObject
@@ -41,9 +41,9 @@ class Foreigners:
     def __init__(self, bridge: Bridge, granted: AttributeFilter | None) -> None:
         self._bridge = bridge
         self._granted = granted
-        self._functions: WeakValueDictionary[object, Function] = WeakValueDictionary()
-        self._objects: WeakValueDictionary[int, PythonObject] = WeakValueDictionary()
-        self._live: WeakValueDictionary[int, PythonObject] = WeakValueDictionary()
+        self._functions: WeakValues[object, Function] = WeakValues()
+        self._objects: WeakValues[int, PythonObject] = WeakValues()
+        self._live: WeakValues[int, PythonObject] = WeakValues()
         self._live_metatable: Table | None = None
         self._metatable = bridge.state.classes.new_table()
         for event, handler in (
@@ -53,6 +53,9 @@ class Foreigners:
             ("__tostring", self._describe),
         ):
             self._metatable[event] = callback(bridge, handler)
+
+    def wrappers(self) -> list[PythonObject]:
+        return [*self._objects.values(), *self._live.values()]
 
     def admit(self, value: object) -> Value:
         """A callable is a function, unless it may have attributes to show."""

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from typing import Final, TypeAlias
 
-from intopy.runtime.lua.face.proxies import Handle, LuaTable, view_of
+from intopy.runtime.lua.face.proxies import LuaTable, view_of
 from intopy.runtime.lua.values import (
     MAX_INTEGER,
     MIN_INTEGER,
     Boolean,
+    HostReference,
     Table,
     false,
     true,
@@ -57,7 +58,7 @@ _OUTWARD: Final = _ALIKE | {
 # Where a kind is the only one in its branch, statements that convert `X` to `X_new`.
 QUICKER_ALONE: Final = {
     _TABLE_OUT: """
-X_new = Handle()
+X_new = HostReference()
 X_new.__bridge__ = bridge
 X_new.__value__ = X
 X_new.__class__ = LuaTable""",
@@ -81,7 +82,7 @@ NAMES: Final[dict[str, object]] = {
             str,
             Boolean,
             Table,
-            Handle,
+            HostReference,
             LuaTable,
             view_of,
         )

@@ -19,6 +19,7 @@ from intopy.runtime.lua.tables import raw_get
 from intopy.runtime.lua.values import (
     NO_ENTRIES,
     Boolean,
+    HostReference,
     Table,
     Userdata,
     Value,
@@ -46,18 +47,6 @@ class LuaFunction(Protocol):
 
     def coroutine(self, *arguments: object) -> LuaCoroutine:
         """A coroutine that will call the function with these arguments."""
-
-
-class Handle:
-    """What a proxy holds. Nothing intercepts the stores of a bare one.
-
-    Its names are special ones, so that they hide no field such as `_value`.
-    """
-
-    __slots__ = ("__bridge__", "__value__")
-
-    __bridge__: Bridge
-    __value__: Dynamic
 
 
 def _operator(
@@ -97,7 +86,7 @@ def _unary(event: str, symbol: str) -> Callable[[LuaObject], Dynamic]:
     return lambda view: view.__bridge__.enter(compute, view.__bridge__, view.__value__)
 
 
-class LuaObject(Handle):
+class LuaObject(HostReference):
     """A Lua value. Attributes, subscripts, calls and operators follow its metatable."""
 
     __slots__ = ()
@@ -198,8 +187,8 @@ class LuaObject(Handle):
         raise TypeError(f"cannot pickle a Lua {type_name(self.__value__)}")
 
 
-_set_bridge: Final = vars(Handle)["__bridge__"].__set__
-_set_value: Final = vars(Handle)["__value__"].__set__
+_set_bridge: Final = vars(HostReference)["__bridge__"].__set__
+_set_value: Final = vars(HostReference)["__value__"].__set__
 
 
 def _read(bridge: Bridge, owner: Value, key: object) -> object:
@@ -281,7 +270,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
         if kind is int:
             return item
         if kind is self.__bridge__.plain:
-            view: Dynamic = Handle()  # `view_of`, without the call
+            view: Dynamic = HostReference()  # `view_of`, without the call
             view.__bridge__ = self.__bridge__
             view.__value__ = item
             view.__class__ = LuaTable
@@ -347,7 +336,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
 
 def view_of(bridge: Bridge, table: Table) -> Dynamic:
     """A quicker `LuaTable(...)`, as nothing intercepts a bare handle's stores."""
-    view: Dynamic = Handle()
+    view: Dynamic = HostReference()
     view.__bridge__ = bridge
     view.__value__ = table
     view.__class__ = LuaTable

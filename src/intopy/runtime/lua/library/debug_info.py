@@ -14,7 +14,10 @@ from intopy.runtime.lua.arguments import (
     check_string,
 )
 from intopy.runtime.lua.constructors import keyed_table, new_table
+from intopy.runtime.lua.function_wrappers import innermost, public
+from intopy.runtime.lua.reachability import reachable, roots
 from intopy.runtime.lua.stack import ChunkInfo, Level, builtin, chunk_of, short_source
+from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.threads import Thread
 from intopy.runtime.lua.values import Table, Value, boolean, true, type_name
 from intopy.runtime.positions import FunctionInfo
@@ -66,7 +69,8 @@ def _get_info(
         raise argument_error(position + 1, "invalid option '>'")
     level = None
     if type_name(subject) == "function":
-        chunk, code = chunk_of(subject), getattr(subject, "__code__", None)
+        function = innermost(subject)
+        chunk, code = chunk_of(function), getattr(function, "__code__", None)
     else:
         depth = check_integer(subject, position)
         level = None if frame is None else stack.level(depth, frame)
@@ -77,8 +81,13 @@ def _get_info(
         raise argument_error(position + 1, "invalid option")
     fields = _describe_function(options, chunk, code) | _describe_call(options, level)
     if "f" in options:
-        fields["func"] = subject if level is None else level.function()
+        fields["func"] = subject if level is None else _function_at(level)
     return new_table(**fields)
+
+
+def _function_at(level: Level) -> Value:
+    state = current_state()
+    return public(level.function(lambda: reachable(state, roots(state, level.frame))))
 
 
 def _describe_function(

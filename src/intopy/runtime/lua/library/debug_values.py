@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, NoReturn
-from weakref import WeakValueDictionary
+from typing import NoReturn
 
 from intopy.runtime.lua.access import forget_string_methods
 from intopy.runtime.lua.arguments import (
@@ -15,13 +14,14 @@ from intopy.runtime.lua.arguments import (
     type_error,
 )
 from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.function_wrappers import innermost
 from intopy.runtime.lua.library.collector import note_metatable
 from intopy.runtime.lua.metatable_cache import watch_of
 from intopy.runtime.lua.metatables import own_metatable, set_metatable
 from intopy.runtime.lua.stack import builtin, chunk_of
 from intopy.runtime.lua.state import current_state, metatable_of
 from intopy.runtime.lua.threads import MAX_NESTING
-from intopy.runtime.lua.upvalues import Upvalue, upvalues_of
+from intopy.runtime.lua.upvalues import Upvalue, UpvalueId, find_upvalue, variables
 from intopy.runtime.lua.values import (
     Coroutine,
     Results,
@@ -87,8 +87,7 @@ def setuservalue(
 
 def _find_upvalue(function: Value, index: Value, position: int) -> Upvalue | None:
     number = check_integer(index, position + 1)
-    upvalues = upvalues_of(check_function(function, position))
-    return upvalues[number - 1] if 1 <= number <= len(upvalues) else None
+    return find_upvalue(check_function(function, position), number)
 
 
 @builtin
@@ -109,34 +108,19 @@ def setupvalue(
     return upvalue.name
 
 
-class UpvalueId(Userdata):
-    """Keeps a variable alive, so that no other takes its address."""
-
-    __slots__ = ("holder",)
-
-    def __init__(self, holder: object) -> None:
-        super().__init__()
-        self.holder = holder
-
-
-_upvalue_ids: Final[WeakValueDictionary[tuple[int, str], UpvalueId]] = (
-    WeakValueDictionary()
-)
-
-
 @builtin
 def upvalueid(function: Value = MISSING, index: Value = MISSING, *_: Value) -> Value:
     upvalue = _find_upvalue(function, index, 1)
     if upvalue is not None:
-        holder, name = upvalue.identity()
-    else:
-        # The state of a library's closure has an identity, though it is never shown.
-        cells = None if chunk_of(function) else getattr(function, "__closure__", None)
-        number = check_integer(index, 2)
-        if cells is None or not 1 <= number <= len(cells):
-            return None
-        holder, name = cells[number - 1], ""
-    return _upvalue_ids.setdefault((id(holder), name), UpvalueId(holder))
+        return upvalue.variable()
+    # The state of a library's closure has an identity, though it is never shown.
+    is_lua = chunk_of(innermost(function)) is not None
+    cells = None if is_lua else getattr(function, "__closure__", None)
+    number = check_integer(index, 2)
+    if cells is None or not 1 <= number <= len(cells):
+        return None
+    cell = cells[number - 1]
+    return variables.setdefault((id(cell), ""), UpvalueId([cell]))
 
 
 @builtin

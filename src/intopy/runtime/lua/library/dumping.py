@@ -15,22 +15,25 @@ from importlib import import_module
 from types import CellType, FunctionType, ModuleType
 from typing import Any, Final
 
+from intopy.runtime.cpython.disassembly import global_names
 from intopy.runtime.lua.access import fields
 from intopy.runtime.lua.arguments import MISSING, check_function
 from intopy.runtime.lua.chunks import prepare_code
+from intopy.runtime.lua.contracts import read_upvalue
 from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.function_wrappers import innermost, public
 from intopy.runtime.lua.stack import CHUNK_KEY, ChunkInfo, builtin, chunk_of
 from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.support import Cell
-from intopy.runtime.lua.upvalues import global_names, upvalues_of
+from intopy.runtime.lua.upvalues import Place, Upvalue
 from intopy.runtime.lua.values import Function, Table, Value, truthy
 from intopy.runtime.positions import NO_FUNCTION, NOWHERE, FunctionRow, SiteMap
 
-_FORMAT_VERSION: Final = b"\x02"
+_FORMAT_VERSION: Final = b"\x03"
 _NUMBER_SIZE: Final = 4
 _TRUNCATED: Final = "truncated chunk"
 _CONSTANTS: Final = (type(None), bool, int, float, str)
-_OMITTED: Final[FunctionRow] = (0, 0, 0, False, ())
+_OMITTED: Final[FunctionRow] = (0, 0, 0, False, (), "", ())
 
 
 def _header() -> list[tuple[bytes, str]]:
@@ -51,12 +54,13 @@ def is_dumped(text: str) -> bool:
 
 @builtin
 def dump(function: Value = MISSING, strip: Value = None, *_: Value) -> str:
-    chunk = chunk_of(check_function(function, 1))
+    function = innermost(check_function(function, 1))
+    chunk = chunk_of(function)
     if chunk is None or not isinstance(function, FunctionType):
         raise _undumpable()
     if function.__code__.co_name == "<module>":
         raise _undumpable()
-    flattened = _flatten(function)
+    flattened = _flatten(function, chunk.sites)
     name, sites = chunk.name, _sites_of(function, flattened[-1], chunk.sites)
     if truthy(strip):
         name, sites = "=?", _stripped(sites)
@@ -125,7 +129,7 @@ def _stripped(sites: SiteMap) -> SiteMap:
         (
             row
             if row is NOWHERE
-            else (row[0], -1, tuple(map(_stripped_name, row[2])), row[3])
+            else (row[0], -1, tuple(map(_stripped_name, row[2])), *row[3:])
         )
         for row in rows
     ]
@@ -139,14 +143,15 @@ def _stripped_name(name: str) -> str:
     )
 
 
-def _flatten(function: FunctionType) -> tuple[Any, ...]:
+def _flatten(function: FunctionType, sites: SiteMap) -> tuple[Any, ...]:
     """Its code, the form of each upvalue, and a recipe for all else that it names."""
     code = function.__code__
     upvalues = [
-        (upvalue.python_name, upvalue.is_view, isinstance(upvalue.held(), Cell))
-        for upvalue in upvalues_of(function)
+        Upvalue(function, name, contract)
+        for name, contract in sites.function(code).upvalues
     ]
-    fresh = {name for name, _, _ in upvalues}
+    forms = [(str(it.contract), isinstance(it.place.holder, Cell)) for it in upvalues]
+    fresh = {name for it in upvalues for name in (it.contract.name, it.contract[-1])}
     exports = _runtime_exports()
     recipes = {
         name: _recipe(cell.cell_contents, exports)
@@ -162,7 +167,7 @@ def _flatten(function: FunctionType) -> tuple[Any, ...]:
                 continue
             if recipes[name][0] == "function":
                 codes.append(recipes[name][1])
-    return code, function.__defaults__, upvalues, recipes
+    return code, function.__defaults__, forms, recipes
 
 
 def _runtime_exports() -> dict[int, tuple[str, str]]:
@@ -219,14 +224,28 @@ def undump(text: str, chunk_name: str, env: Value) -> Function:
         values = {key: _follow(recipe, namespace) for key, recipe in recipes.items()}
     except (ImportError, AttributeError):
         raise _refusal(chunk_name, "version mismatch") from None
-    for index, (python_name, is_view, is_cell) in enumerate(upvalues):
-        value = None if index else env
-        value = fields(value) if is_view else value
-        if python_name:
-            values[python_name] = Cell(value) if is_cell else value
-    closure = tuple(CellType(values.pop(key)) for key in code.co_freevars)
+    # An upvalue that the code can't take as nil stays unbound until it is set.
+    unset: set[str] = set()
+    for index, (text, is_cell) in enumerate(upvalues):
+        contract, value = read_upvalue(text), None if index else env
+        place = Place("", contract._replace(name="_"), CellType())
+        if is_set := contract.type.admits(value):
+            place.store(place.form_of(value))
+        else:
+            unset.add(contract.name)
+        if is_cell:
+            values[contract.name] = Cell(place.held())
+        elif is_set:
+            values[contract.name] = place.held()
+        if contract.second_name:
+            values[contract.second_name] = fields(value)
+    closure = tuple(
+        CellType(values.pop(key)) if key in values else CellType()
+        for key in code.co_freevars
+    )
     namespace.update(values)
-    return FunctionType(code, namespace, None, defaults, closure)
+    function = FunctionType(code, namespace, None, defaults, closure)
+    return check_function(public(function, has_unset_upvalues=bool(unset)), 1)
 
 
 def is_cut_short(text: str) -> bool:

@@ -74,7 +74,8 @@ def pcall(
         elif not rest:
             results = function(first, second)
         else:
-            results = function(first, second, *rest)
+            arguments = (first, second, *rest)
+            results = function(*arguments)
     except LuaError as failure:
         return false, failure.value
     except PYTHON_LIMITS as failure:

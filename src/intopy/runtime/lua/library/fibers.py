@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
-from sys import is_finalizing
+from functools import partial
 from types import FrameType
-from typing import ClassVar
+from typing import Final
 from weakref import ref
 
 from greenlet import getcurrent, greenlet
@@ -20,9 +19,11 @@ from intopy.runtime.lua.errors import (
     message_handler,
     throw,
 )
-from intopy.runtime.lua.library import discarding
-from intopy.runtime.lua.library.workers import Dismissal, hire, workforce
+from intopy.runtime.lua.library.collector import collector_of
+from intopy.runtime.lua.library.discarding import free_dropped, queues
+from intopy.runtime.lua.library.workers import Dismissal, hire
 from intopy.runtime.lua.stack import makes_builtin, where
+from intopy.runtime.lua.state import current_state
 from intopy.runtime.lua.threads import (
     ANYONE,
     MAX_NESTING,
@@ -33,6 +34,10 @@ from intopy.runtime.lua.threads import (
     running_strand,
 )
 from intopy.runtime.lua.values import Function, Results, Value
+
+_OF_ANOTHER_THREAD: Final = (
+    "cannot resume a coroutine that another Python thread started"
+)
 
 
 class _Closing(Unwinding, Dismissal):
@@ -49,7 +54,6 @@ class Fiber(Strand):
         "depth",
         "defers_closing",
         "error",
-        "repay",
     )
 
     def __init__(
@@ -67,8 +71,6 @@ class Fiber(Strand):
         self.defers_closing = defers_closing
         # What it died of, until it is closed.
         self.error: LuaError | None = None
-        # Must be called before its frames run again; see `reclaiming`.
-        self.repay: Callable[[], object] | None = None
 
     def thread(self) -> Thread | None:
         return self.owner()
@@ -93,7 +95,7 @@ class Fiber(Strand):
         try:
             self.attach()
         except ValueError:
-            return "cannot resume a coroutine that another Python thread started"
+            return _OF_ANOTHER_THREAD
         self.depth = depth
         return ""
 
@@ -102,14 +104,19 @@ class Fiber(Strand):
         resumer = getcurrent()
         if self.greenlet is not None and self.greenlet.parent is not resumer:
             self.greenlet.parent = resumer
-        self.end_loan()
         self.resumer = resumer
         self.switch_back = resumer.switch
 
-    def end_loan(self) -> None:
-        if self.repay is not None:
-            self.repay()
-            self.repay = None
+    def unwind(self) -> None:
+        stack = self.greenlet
+        if stack:
+            # A host's greenlet that descends from it is running.
+            with suppress(ValueError, Dismissal):
+                self.attach()
+                stack.throw(Dismissal)
+        elif stack is not None:
+            stack.gr_context = None  # It leads back to the fiber.
+        self.greenlet = self.awaited = None
 
 
 def _runs_a_fiber(candidate: greenlet) -> bool:
@@ -131,46 +138,18 @@ def _leave_body() -> None:
 
 
 class FiberThread(Thread):
-    __slots__ = ("held_", "keeper_")
+    # A finalizer that is written in Python would swallow an interrupt.
+    __slots__ = ("__del__",)
 
     strand_: Fiber
-    # These three serve `reclaiming`.
-    held_: Sequence[object]
-    keeper_: object
-    dropped_: ClassVar[list[FiberThread] | None] = None
-    # As Python exits, this module's globals may be gone.
-    is_exiting_ = staticmethod(is_finalizing)
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
-        if len(workforce) >= discarding.crowd:
-            discarding.thin_out()
+        self.__del__: Callable[[], object] = int
+        collector = (state := current_state()).collector or collector_of(state)
+        if len(state.coroutines) >= collector.crowd:
+            collector.thin_out()
         self.strand_ = Fiber(self, function, defers_closing)
         self.current_greenlet_ = getcurrent
-
-    def __del__(self) -> None:
-        # The stack may have overflowed while it was being made.
-        if self.is_exiting_() or not hasattr(self, "strand_"):
-            pass
-        elif self.dropped_ is not None:
-            self.dropped_.append(self)
-        elif (
-            gc.is_finalized(self)  # Only a collection marks that in advance.
-            and (stack := self.strand_.greenlet)
-            and gc.is_tracked(stack)
-        ):
-            discarding.free_after_collection(self)
-        else:
-            self.free_()
-
-    def free_(self) -> None:
-        stack = self.strand_.greenlet
-        if stack is None:
-            return
-        if not stack:
-            stack.gr_context = None  # It leads back to the fiber.
-        else:
-            self.strand_.end_loan()
-            discarding.discard(self.strand_)
 
     def status(self) -> Status:
         fiber = self.strand_
@@ -180,14 +159,36 @@ class FiberThread(Thread):
             return "dead"
         return "running" if running_strand() is fiber else "normal"
 
+    def stack_top_(self) -> FrameType | None:
+        fiber = getattr(
+            self, "strand_", None
+        )  # An error may have cut its making short.
+        if fiber is None or fiber.greenlet is None:
+            return None
+        frame: FrameType | None = fiber.greenlet.gr_frame
+        # While it waits for another state, its innermost frames are that state's.
+        context = frame and fiber.greenlet.gr_context
+        return frame if context and context.get(active_strand) is fiber else None
+
+    def has_stack_(self) -> bool:
+        return bool(self.strand_.greenlet)
+
+    def is_paused_(self) -> bool:
+        return self.strand_.awaited is not None or self.strand_.error is not None
+
+    def message_handler_(self) -> object:
+        stack = self.strand_.greenlet
+        return stack and stack.gr_context and stack.gr_context.get(message_handler)
+
+    def discard_(self) -> None:
+        self.__del__, queue_it = int, self.__del__
+        queue_it()
+        free_dropped()
+
     def frame(self) -> FrameType | None:
         fiber = self.strand_
         if fiber.error is None:
-            if fiber.greenlet is None or (frame := fiber.greenlet.gr_frame) is None:
-                return None
-            # While it waits for another state, its innermost frames are that state's.
-            context = fiber.greenlet.gr_context
-            return frame if context and context.get(active_strand) is fiber else None
+            return self.stack_top_()
         entry = fiber.error.__traceback__
         while entry is not None and entry.tb_next is not None:
             entry = entry.tb_next
@@ -237,6 +238,12 @@ class FiberThread(Thread):
 
     def prepare_(self) -> str:
         fiber = self.strand_
+        if (
+            fiber.awaited is not None
+            and fiber.greenlet is not None
+            and not fiber.greenlet
+        ):
+            return _OF_ANOTHER_THREAD  # which has ended
         if fiber.awaited is None:
             kind = "dead" if self.status() == "dead" else "non-suspended"
             return f"cannot resume {kind} coroutine"
@@ -244,6 +251,7 @@ class FiberThread(Thread):
         if refusal := fiber.adopt(outer):
             return refusal
         if fiber.greenlet is None:
+            self.register_()
             stack = hire(_take_body, _leave_body)
             # The copy carries the state, and a Python host's own variables.
             stack.gr_context = context = copy_context()
@@ -253,8 +261,21 @@ class FiberThread(Thread):
             fiber.greenlet, self.switch = stack, stack.switch
         return ""
 
+    def register_(self) -> None:
+        state, fiber, queue = current_state(), self.strand_, queues.dropped
+        if queue:
+            free_dropped()
+        self.__del__ = partial(queue.append, fiber)
+        state.needs_closing()
+        state.coroutines.add(self)
+
     def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
         self.strand_.error = failure = as_lua_error(error, use_handler=False)
+        if (stack := self.strand_.greenlet) is not None and not stack:
+            stack.gr_context, self.__del__ = (
+                None,
+                int,
+            )  # The context leads to the error.
         # Without the resumer's frame, which would keep this thread alive.
         entry = error.__traceback__
         return failure.with_traceback(None if entry is None else entry.tb_next)

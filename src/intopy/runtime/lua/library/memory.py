@@ -33,10 +33,11 @@ def bytes_in_use(
     state: State,
     check: Callable[[], None] = lambda: None,
     more_roots: Iterable[object] = (),
+    is_as_lua: bool = False,
 ) -> int:
     """Takes time by the number of objects. `check` is called often, and may raise."""
     total = 0
-    objects = reachable(state, [*roots(state, _getframe(1)), *more_roots])
+    objects = reachable(state, [*roots(state, _getframe(1)), *more_roots], is_as_lua)
     while batch := [*islice(objects, _BATCH)]:
         total += sum(map(getsizeof, batch)) + _PADDING * len(batch)
         for each in batch:
@@ -71,10 +72,8 @@ class Gauge:
         # However large the state, a reading before a job and one after it are both new.
         if self._reading is None or credit > -2 * self._last_cost:
             state = current_state()
-            if state.meter is None:
-                self._reading = bytes_in_use(state)
-            else:
-                self._reading = bytes_in_use(state, state.meter.check_clock)
+            check = state.meter.check_clock if state.meter else lambda: None
+            self._reading = bytes_in_use(state, check, is_as_lua=True)
             self._moment = perf_counter()
             self._last_cost = self._moment - start
             self._credit = max(credit - self._last_cost, -3 * self._last_cost)

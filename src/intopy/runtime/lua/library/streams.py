@@ -9,9 +9,9 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from errno import EBADF
-from typing import TYPE_CHECKING, ClassVar, Final
-from weakref import WeakSet
+from typing import TYPE_CHECKING, Final
 
+from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.lua.library.commands import Termination, await_command
 from intopy.runtime.lua.library.system import system_error
 from intopy.runtime.lua.library.text_mode import HAS_TEXT_MODE, TextReader, with_crlf
@@ -25,7 +25,7 @@ _READ_BUFFER: Final = 8192
 _LARGEST_READ: Final = 1 << 20
 
 # Those that may hold unwritten text or a running command, in every state.
-open_files: Final[WeakSet[File]] = WeakSet()
+open_files: Final[WeakMembers[File]] = WeakMembers()
 
 
 class File(Userdata):
@@ -40,9 +40,6 @@ class File(Userdata):
         "_position",
         "_text",
     )
-
-    # During a collection, dropped files wait here for the finalizers that use them.
-    dropped: ClassVar[list[File] | None] = None
 
     def __init__(
         self, metatable: Table, descriptor: int, access: int, is_text: bool
@@ -60,10 +57,7 @@ class File(Userdata):
         self._text = TextReader() if is_text and HAS_TEXT_MODE else None
 
     def __del__(self) -> None:
-        if File.dropped is None:
-            self.discard()
-        else:
-            File.dropped.append(self)
+        self.discard()
 
     def discard(self) -> None:
         """Closes the file if it is open, with nobody to tell of a failure."""

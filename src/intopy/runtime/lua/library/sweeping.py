@@ -1,287 +1,206 @@
-"""One cycle of collection, which Python's own collector decides.
+"""One cycle of collection: finding what is dead, and then acting on it.
 
-Between cycles a weak table is an ordinary one. For a cycle, its weak references are
-taken out, and those whose objects live through `gc.collect` are put back in order.
-
-Python clears a weak reference even if its object is then resurrected. Lua does that
-for values, but keeps keys. So values get weak references, while each key is given a
-tag that lives exactly as long as it does. The tag also carries the key's values, which
-makes the table an ephemeron.
+Python frees the objects themselves. A cycle is for those whose death Lua must see: the
+keys and values of weak tables, objects with finalizers, files, and suspended
+coroutines, which are closed to Python's collector. The search only reads, so it may be
+interrupted anywhere. Each later change removes something dead, and stands on its own.
 """
 
 from __future__ import annotations
 
 import gc
-import sys
-from collections.abc import Callable, Sequence
-from types import FunctionType
-from typing import Final, TypeAlias, TypeVar
-from weakref import ReferenceType, WeakSet, getweakrefcount, ref
+from collections.abc import Callable, Iterator
+from itertools import chain
+from types import FrameType, FunctionType
+from typing import TYPE_CHECKING, Any
 
+from intopy.runtime.cpython.weak_containers import WeakMembers
+from intopy.runtime.lua.library.marking import (
+    ENTRANCES,
+    UNCOLLECTABLE,
+    Marking,
+    WeakTable,
+    weak_tables,
+)
 from intopy.runtime.lua.library.streams import File
-from intopy.runtime.lua.metatable_cache import MetatableCache, end_lost_loan
-from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.tables import own_entries, replace_array, set_slot
-from intopy.runtime.lua.threads import Thread
-from intopy.runtime.lua.traversal import Cursor
-from intopy.runtime.lua.values import Boolean, Table, Userdata, Value
-from intopy.runtime.pausing import collector_paused
+from intopy.runtime.lua.metatable_cache import MetatableCache
+from intopy.runtime.lua.state import State
+from intopy.runtime.lua.tables import raw_set, set_slot
+from intopy.runtime.lua.threads import Thread, running_strand
+from intopy.runtime.lua.values import HostReference, Table, Userdata, Value
 
-Referent = TypeVar("Referent")
-Finalizable: TypeAlias = Table | Userdata
-# A strong reference, a weak one, or a number in a tuple: for a key its address, and
-# for a value its place in the key's tag.
-_Token: TypeAlias = Value | ReferenceType[Value] | tuple[int]
-
-_UNCOLLECTABLE: Final = frozenset({type(None), Boolean, int, float, str})
-
-
-def _early_ref(value: Referent) -> ReferenceType[Referent]:
-    """Cleared before `_Limbo` resurrects anything. From 3.15 that takes a callback."""
-    return ref(value, id)
-
-
-class _Tag:
-    """Borrows a slot of an object for the length of a cycle."""
-
-    __slots__ = ("owner", "slot", "displaced", "values", "items", "entries")
-
-    def __init__(self, owner: Value, slot: str) -> None:
-        self.owner = owner
-        self.slot = slot
-        self.displaced: object = getattr(owner, slot, None)
-        self.values: list[Value] = []
-        # What was taken out of the owner, if that is a weak table.
-        self.items: list[tuple[int, ReferenceType[Value]]] | None = None
-        self.entries: list[tuple[_Token, _Token]] | None = None
-        set_slot(owner, slot, self)
-
-
-class _Limbo:
-    """Garbage that holds the finalizable objects, and resurrects them all."""
-
-    __slots__ = ("objects", "rescued", "itself")
-
-    def __init__(self, objects: list[Finalizable], rescued: list[Finalizable]) -> None:
-        self.objects = objects
-        self.rescued = rescued
-        self.itself = self
-
-    def __del__(self) -> None:
-        self.rescued += self.objects
+if TYPE_CHECKING:
+    from intopy.runtime.lua.library.trial_deletion import TrialDeletion
 
 
 class Heap:
     """The objects of one state that a collection treats specially."""
 
     def __init__(self) -> None:
-        self.weak_tables: WeakSet[Table] = WeakSet()
+        self.weak_tables: WeakMembers[Table] = WeakMembers()
         # Metatables that gained `__mode` when some tables already had them.
-        self.newly_weak: WeakSet[MetatableCache] = WeakSet()
+        self.newly_weak: WeakMembers[MetatableCache] = WeakMembers()
         # By address, in the order that they were marked.
-        self.finalizable: dict[int, Finalizable] = {}
+        self.finalizable: dict[int, Table | Userdata] = {}
         # Unreachable, and to be finalized from the last to the first.
-        self.doomed: list[Finalizable] = []
+        self.doomed: list[Table | Userdata] = []
+        # The host's, as of the last thorough search. They spare the next its doubts.
+        self.views: WeakMembers[HostReference] = WeakMembers()
+
+    def find_newly_weak_tables(self) -> None:
+        if self.newly_weak:
+            entries = {id(cache.entries) for cache in self.newly_weak}
+            metatables = _tables_holding(entries, "hash_")
+            for table in _tables_holding({*map(id, metatables)}, "meta_"):
+                self.weak_tables.add(table)
+            self.newly_weak = WeakMembers()
 
     def has_work(self) -> bool:
         return bool(self.finalizable or self.weak_tables or self.newly_weak)
 
 
+def _tables_holding(identities: set[int], slot: str) -> list[Table]:
+    # A table that is being made has no slots yet.
+    return [
+        each
+        for each in gc.get_objects()
+        if issubclass(type(each), Table) and id(getattr(each, slot, None)) in identities
+    ]
+
+
+def _is_entrance(root: object) -> bool:
+    """Only the host can hold one of those unseen, so there is no doubt about it."""
+    return type(root) is FunctionType and root.__globals__.get("__name__") == ENTRANCES
+
+
 class Sweep:
-    def __init__(self, heap: Heap) -> None:
-        self.heap = heap
-        # How many entries it looked at, and how many things it found dead.
-        self.entries = 0
+    """`top` is the innermost frame of the running stack that may hold Lua's values."""
+
+    def __init__(
+        self, state: State, heap: Heap, top: FrameType, check: Callable[[], None]
+    ) -> None:
+        self._state, self._heap, self._top, self._check = state, heap, top, check
+        # The identities of the objects whose death would show, and aren't yet marked.
+        self._suspects: set[int] = set()
+        # Keeps them all until the end, so that no finalizer of Python's runs midway.
+        self._region: object = None
+        # Whether some seem held from elsewhere, perhaps only by garbage or by a frame.
+        self.is_in_doubt = False
+        # How many objects it found alive, and how many things it removed.
+        self.survivors = 0
         self.freed = 0
-        self._tags: dict[int, _Tag] = {}
-        # Python would clear these if only a resurrected table held them.
-        self._references: list[ReferenceType[Value]] = []
-        # Keeps what was taken out until `gc.collect`, so that all of it dies at once.
-        self._taken: list[object] = []
 
-    def run(self) -> None:
-        heap = self.heap
-        if heap.newly_weak:
-            self._find_newly_weak_tables()
-        marked = [_early_ref(value) for value in heap.finalizable.values()]
-        rescued: list[Finalizable] = []
-        # Tags are many, and would set off Python's collector again and again.
-        with collector_paused():
-            try:
-                self._detach_all()
-                self._taken += self._taken, _Limbo(
-                    [*heap.finalizable.values()], rescued
-                )
-                heap.finalizable = {}
-                self._tags, self._taken = {}, []
-                collect_cycles(
-                    lambda: [*_doomed(marked, rescued), *(File.dropped or ())]
-                )
-            finally:
-                self._restore_all()
-                self._sort_out(marked, rescued)
+    def search(self, is_thorough: bool) -> None:
+        """A thorough search also looks through all of Python's objects."""
+        state, heap = self._state, self._heap
+        heap.find_newly_weak_tables()
+        marking = self._marking = Marking(
+            state, weak_tables(heap.weak_tables), self._check
+        )
+        marking.marked.add(id(heap.finalizable))
+        roots = [*vars(state).values(), running_strand().thread()]
+        roots += (view.__value__ for view in heap.views)
+        roots += (each for each in self._coroutines() if not each.is_paused_())
+        marking.mark([*roots, *marking.read_stack(self._top)])
+        self._suspects = {
+            id(each) for each in self._watched() if type(each) not in UNCOLLECTABLE
+        } - marking.marked
+        if self._suspects:
+            with state.stacks_lock:
+                self._find_other_roots(is_thorough)
+        self.survivors = len(marking.marked)
 
-    def _find_newly_weak_tables(self) -> None:
-        watches, self.heap.newly_weak = self.heap.newly_weak, WeakSet()
-        for value in gc.get_objects():
-            if issubclass(type(value), Table):
-                # A table that is being made has no slots yet.
-                metatable = getattr(value, "meta_", None)
-                watch = getattr(metatable, "watch_", None)
-                if watch is not None and watch in watches:
-                    self.heap.weak_tables.add(value)
+    def _coroutines(self) -> list[Thread]:
+        return [each for each in self._state.coroutines if each.has_stack_()]
 
-    def _detach_all(self) -> None:
-        tables = list(self.heap.weak_tables)
-        for table in tables:
-            self._tag(table)
-        for table in tables:
-            mode = metamethod(table, "__mode")
-            mode = mode if type(mode) is str else ""
-            self._detach(table, "k" in mode, "v" in mode)
+    def _watched(self) -> Iterator[object]:
+        yield from self._heap.finalizable.values()
+        yield from self._coroutines()
+        yield from (file for file in self._state.open_files if file.is_open)
+        for table, _, _ in self._marking.weak.values():
+            for part in (table.array_, table.hash_, table.hash_.values()):
+                yield from part
 
-    def _detach(self, table: Table, weak_keys: bool, weak_values: bool) -> None:
-        tag, items, entries = self._tags[id(table)], table.array_, own_entries(table)
-        self.entries += len(items) + len(entries)
-        tag.items = []
-        if weak_values:
-            for index, item in enumerate(items):
-                if type(item) not in _UNCOLLECTABLE:
-                    tag.items.append((index, self._weakly(item)))
-                    items[index] = None
-        if not (weak_keys or weak_values):
-            return
-        tag.entries = [
-            self._tokens(key, value, weak_keys, weak_values)
-            for key, value in entries.items()
+    def _find_other_roots(self, is_thorough: bool) -> None:
+        from intopy.runtime.lua.library.trial_deletion import TrialDeletion
+
+        marking = self._marking
+        trial = TrialDeletion(marking)
+        self._add_suspects(trial)
+        if is_thorough:
+            self._take_census(trial)
+        roots, self._region = trial.roots(), trial.region
+        marking.mark(filter(_is_entrance, roots))
+        unreached = self._suspects - marking.marked
+        marking.mark(roots)
+        # A coroutine that has turned out to be alive keeps the functions that it runs.
+        while live := marking.marked & trial.functions_run.keys():
+            keys = (key for thread in live for key in trial.functions_run.pop(thread))
+            marking.mark([trial.region.get(key) for key in keys])
+        self.is_in_doubt = not unreached.isdisjoint(marking.marked)
+
+    def _add_suspects(self, trial: TrialDeletion) -> None:
+        weak = self._marking.weak.values()
+        trial.add_weak_holders([self._heap.finalizable, *(each.table for each in weak)])
+        trial.add_weak_holders(part for each in weak for part in each.parts())
+        trial.add_weak_holders([*weak, *self._marking.awaiting.values()])
+        trial.add_suspects(it for it in self._watched() if id(it) in self._suspects)
+        trial.add_suspects(each.table for each in weak)
+        trial.add_dead_variables()
+        trial.add_suspects(self._state.interop_functions)
+
+    def _take_census(self, trial: TrialDeletion) -> None:
+        objects: list[Any] = gc.get_objects()
+        trial.add_hidden_holders(objects)
+        for each in objects:
+            # Its `__getattr__` would ask Lua for a slot that is not yet set.
+            if issubclass(type(each), HostReference) and (
+                len(gc.get_referents(each)) > 2 and each.__bridge__.state is self._state
+            ):
+                self._heap.views.add(each)
+
+    def remove_dead(self) -> list[File]:
+        """Gives the dead files, which the doomed objects' finalizers don't need."""
+        marking, heap = self._marking, self._heap
+        if marking.marked.issuperset(self._suspects):
+            return []
+        doomed = [*marking.unmarked([*heap.finalizable.values()]).values()]
+        # An object that awaits its finalizer leaves weak values, but stays as a key.
+        for key, weak in marking.weak.items():
+            if key in marking.marked and doomed:
+                self._clear(weak._replace(has_weak_keys=False))
+        marking.mark(doomed)
+        for weak in marking.weak.values():
+            self._clear(weak)
+        kept = heap.finalizable.copy()
+        for each in doomed:
+            del kept[id(each)]
+        heap.finalizable, heap.doomed = kept, [*doomed, *heap.doomed]  # type: ignore[list-item]
+        self.freed += len(doomed)
+        dead = self._suspects - marking.marked
+        files = [file for file in self._state.open_files if id(file) in dead]
+        for thread in [each for each in self._coroutines() if id(each) in dead]:
+            thread.discard_()
+            self.freed += 1
+        return files
+
+    def _clear(self, weak: WeakTable) -> None:
+        table, has_weak_keys, has_weak_values = weak
+        suspects, marked = self._suspects, self._marking.marked
+
+        def is_dead(value: Value) -> bool:
+            return id(value) in suspects and id(value) not in marked
+
+        keys: list[Value] = [
+            key
+            for key, value in chain(table.hash_.items(), enumerate(table.array_))
+            if has_weak_values and is_dead(value) or has_weak_keys and is_dead(key)
         ]
-        if isinstance(tag.displaced, Cursor):
-            # It remembers the place of each key, should the key come back.
-            for key in list(entries):
-                tag.displaced.forget(key)
-                del entries[key]
-        entries.clear()
-
-    def _tokens(
-        self, key: Value, value: Value, weak_keys: bool, weak_values: bool
-    ) -> tuple[_Token, _Token]:
-        is_collectable = type(value) not in _UNCOLLECTABLE
-        held = self._weakly(value) if weak_values and is_collectable else value
-        if not weak_keys or type(key) in _UNCOLLECTABLE:
-            return key, held
-        tag = self._tag(key)
-        if tag is None:
-            return self._weakly(key), held
-        if weak_values or not is_collectable:
-            return (id(key),), held
-        tag.values.append(value)
-        return (id(key),), (len(tag.values) - 1,)
-
-    def _weakly(self, value: Value) -> ReferenceType[Value]:
-        self._taken.append(value)
-        self._references.append(_early_ref(value))
-        return self._references[-1]
-
-    def _tag(self, value: Value) -> _Tag | None:
-        """A function that Python provides may have no slot to lend."""
-        tag = self._tags.get(id(value))
-        if tag is not None:
-            return tag
-        if isinstance(value, Table):
-            slot = "cursor_"
-        elif isinstance(value, Userdata):
-            slot = "metatable"
-        elif isinstance(value, Thread):
-            slot = "tag_"
-        elif isinstance(value, FunctionType):
-            slot = "__doc__"
-        else:
-            return None
-        tag = self._tags[id(value)] = _Tag(value, slot)
-        return tag
-
-    def _restore_all(self) -> None:
-        self._tags = {
-            id(tag.owner): tag for tag in gc.get_objects() if type(tag) is _Tag
-        }
-        for tag in self._tags.values():
-            set_slot(tag.owner, tag.slot, tag.displaced)
-        for tag in self._tags.values():
-            if tag.items is not None and isinstance(tag.owner, Table):
-                self.heap.weak_tables.add(tag.owner)
-                self._restore_items(tag.owner, tag.items)
-                self._restore_entries(tag.owner, tag.entries or [])
-        self._tags, self._references = {}, []
-
-    def _restore_items(
-        self, table: Table, items: list[tuple[int, ReferenceType[Value]]]
-    ) -> None:
-        for index, reference in items:
-            item = table.array_[index] = reference()
-            self.freed += item is None
-        if items:
-            replace_array(table, table.array_)
-
-    def _restore_entries(
-        self, table: Table, entries: list[tuple[_Token, _Token]]
-    ) -> None:
-        lost: list[Value] = []
-        for key, value in entries:
-            if isinstance(key, tuple):
-                tag = self._tags.get(key[0])
-                key = None if tag is None else tag.owner
-                if tag is not None and isinstance(value, tuple):
-                    value = tag.values[value[0]]
-            elif isinstance(key, ReferenceType):
-                key = key()
-            if isinstance(value, ReferenceType):
-                value = value()
-            if key is None or value is None or isinstance(value, tuple):
-                lost.append(key)
-            else:
-                table.hash_[key] = value
-        self.freed += len(lost)
-        if table.watch_ is not None:
-            for key in lost:
-                table.watch_.changed(key)
-
-    def _sort_out(
-        self, marked: list[ReferenceType[Finalizable]], rescued: list[Finalizable]
-    ) -> None:
-        """Tells the finalizable objects that are still in use from the others."""
-        self.heap.doomed += _doomed(marked, rescued)
-        for reference in marked:
-            if (value := reference()) is not None:
-                self.heap.finalizable[id(value)] = value
-        self.freed += len(self.heap.doomed)
-        if self.heap.doomed:
-            _repair_watches()
-
-
-def _doomed(
-    marked: list[ReferenceType[Finalizable]], rescued: list[Finalizable]
-) -> list[Finalizable]:
-    return [rescued[at] for at, reference in enumerate(marked) if reference() is None]
-
-
-def collect_cycles(resurrected: Callable[[], Sequence[object]] = tuple) -> None:
-    """A full collection by Python."""
-    if f"{__package__}.fibers" in sys.modules:
-        from intopy.runtime.lua.library import reclaiming
-
-        reclaiming.collect(resurrected)
-    else:
-        gc.collect()
-
-
-def _repair_watches() -> None:
-    """A resurrected metatable is no longer in its ancestors' weak sets."""
-    for each in gc.get_objects():
-        if (
-            type(each) is MetatableCache
-            and each.ancestors
-            and not getweakrefcount(each)
-        ):
-            each.shape_class()
-        elif issubclass(type(each), Table):
-            end_lost_loan(each)
+        try:
+            for key in keys:
+                raw_set(table, key, None)
+        except BaseException:
+            # The record of a walk's place may be half changed, and is made afresh.
+            set_slot(table, "cursor_", None)
+            raise
+        self.freed += len(keys)

@@ -6,14 +6,20 @@ times more than all the rest of a short coroutine.
 
 from __future__ import annotations
 
-from _thread import _local
+from _thread import _local, get_ident
 from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from functools import partial
 from sys import _getframe
 from typing import Final
-from weakref import ref
 
 from greenlet import getcurrent, greenlet
 
+from intopy.runtime.cpython.finalizers import when_freed
+from intopy.runtime.cpython.weak_containers import WeakMembers
+from intopy.runtime.lua.calls import call_with
+from intopy.runtime.lua.state import DEFAULT_STATE, active_state
 from intopy.runtime.lua.values import Function, Results
 
 # A greenlet stays at the depth where it started. A deep one would leave a coroutine
@@ -39,11 +45,24 @@ class _Pool(_local):
 
     def __init__(self) -> None:
         self.idle: list[greenlet] = []
+        # Busy or idle.
+        self.workers: WeakMembers[greenlet] = WeakMembers()
+        self.end = when_freed(partial(_end_workers, self.workers, get_ident()))
+
+
+def _end_workers(workers: WeakMembers[greenlet], thread: int) -> None:
+    """For a thread that is ending, since greenlet would leak all that they hold."""
+    # The child of a fork drops the other threads' data.
+    if get_ident() != thread:
+        return
+    for worker in filter(None, workers):
+        state = (worker.gr_context or Context()).get(active_state, DEFAULT_STATE)
+        with state.stacks_lock, suppress(ValueError):
+            worker.parent = getcurrent()
+            worker.throw()
 
 
 _pool: Final = _Pool()
-# Every worker, busy or idle. A `WeakSet` is slow to count.
-workforce: Final[set[ref[greenlet]]] = set()
 
 
 def hire(take_body: Callable[[], Function], leave_body: Callable[[], None]) -> greenlet:
@@ -65,7 +84,7 @@ def hire(take_body: Callable[[], Function], leave_body: Callable[[], None]) -> g
             return worker
     started = Worker(_work)
     started.generation = generation + 1
-    workforce.add(ref(started, workforce.discard))
+    _pool.workers.add(started)
     # A greenlet holds its first arguments for life, so they aren't the body's.
     started.switch(generation + 1, take_body, leave_body)
     return started
@@ -94,7 +113,7 @@ def _work(
             elif len(arguments) == 2:
                 results = take_body()(arguments[0], arguments[1])
             else:
-                results = take_body()(*arguments)
+                results = call_with(take_body(), arguments)
         except Dismissal:
             results = ()
         del arguments

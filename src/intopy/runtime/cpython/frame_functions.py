@@ -1,0 +1,126 @@
+"""Which function a frame is running. CPython has no attribute for that.
+
+So the functions that have the frame's code are found among the collector's objects, and
+the one with the frame's cells is picked out. A search takes as long as a collection, so
+its result is kept for as long as the code's reference count shows it to be complete.
+"""
+
+from __future__ import annotations
+
+import gc
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import chain
+from sys import getrefcount
+from types import CellType, CodeType, FrameType, FunctionType
+from typing import Final, NamedTuple, TypeAlias
+from weakref import ReferenceType, ref
+
+from intopy.runtime.cpython.frame_variables import frames_from, variables_of
+from intopy.runtime.cpython.weak_containers import ByIdentity
+
+Objects: TypeAlias = Callable[[], Iterable[object]]
+
+
+class _Search(NamedTuple):
+    functions: list[ReferenceType[FunctionType]]
+    # The references to the code from anything but those and the stack's frames.
+    other_references: int
+
+
+_searches: Final[ByIdentity[CodeType, _Search]] = ByIdentity()
+UNBOUND: Final = object()
+
+
+def contents(cell: CellType) -> object:
+    """What a cell holds, or else a value that no variable has."""
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return UNBOUND
+
+
+def function_of(frame: FrameType, known: Objects = tuple) -> FunctionType | None:
+    """`known` gives more objects to look among, if the collector's are not enough."""
+    stack = frames_from(frame)
+    depth = sum(each.f_code is frame.f_code for each in stack)
+    for is_afresh, elsewhere in ((False, frame.f_globals.values), (True, known)):
+        functions = _functions_with(frame.f_code, depth, is_afresh, elsewhere)
+        if matches := [*_matching(functions, frame)]:
+            del functions
+            return matches[0] if len(matches) == 1 else _running(matches, stack)
+    return None
+
+
+def _functions_with(
+    code: CodeType, depth: int, is_afresh: bool, elsewhere: Objects
+) -> list[FunctionType]:
+    references = getrefcount(code) - depth
+    earlier = None if is_afresh else _searches.get(code)
+    found: list[FunctionType] = []
+    if earlier is not None:
+        found = [each for weak in earlier.functions if (each := weak()) is not None]
+        if references - len(found) == earlier.other_references:
+            return found
+        found = [*{*found, *_having(code, gc.get_objects(generation=0))}]
+    if earlier is None or references - len(found) != earlier.other_references:
+        # The collector hides frozen objects, as a module's functions often are.
+        found = [*{*_having(code, chain(gc.get_referrers(code), elsewhere()))}]
+    _searches[code] = _Search([*map(ref, found)], references - len(found))
+    return found
+
+
+def _having(code: CodeType, objects: Iterable[object]) -> list[FunctionType]:
+    return [it for it in objects if type(it) is FunctionType and it.__code__ is code]
+
+
+def _matching(functions: list[FunctionType], frame: FrameType) -> list[FunctionType]:
+    variables = variables_of(frame)
+    functions = [each for each in functions if each.__globals__ is frame.f_globals]
+    for position, name in enumerate(frame.f_code.co_freevars):
+        cells = {
+            id(c): c for f in functions for c in (f.__closure__ or ())[position:][:1]
+        }
+        value = variables.get(name, UNBOUND)
+        alike = [cell for cell in cells.values() if contents(cell) is value]
+        if len(alike) > 1 and value is not UNBOUND:
+            alike = _seen_by(frame, name, alike)
+        kept = {*map(id, alike)}
+        functions = [
+            f for f in functions if id((f.__closure__ or ())[position]) in kept
+        ]
+    return functions
+
+
+def _seen_by(frame: FrameType, name: str, cells: list[CellType]) -> list[CellType]:
+    """Of cells that hold the same value, finds the frame's by changing them briefly."""
+    value = cells[0].cell_contents
+    try:
+        for cell in cells:
+            cell.cell_contents = cell
+        seen = variables_of(frame)[name]
+    finally:
+        for cell in cells:
+            cell.cell_contents = value
+    return [cell for cell in cells if cell is seen]
+
+
+def _running(twins: list[FunctionType], stack: list[FrameType]) -> FunctionType:
+    """Of closures that differ only in identity, the one that is being called.
+
+    The frame has a reference to it, unless it has borrowed its caller's variable.
+    """
+    from intopy.runtime.cpython.liveness import flow_of
+
+    for caller in stack[1:2]:
+        operands = flow_of(caller.f_code).operands(caller.f_lasti) or ()
+        name = next((each.name for each in operands if each.is_callee), "")
+        named = id(variables_of(caller).get(name))
+        if named in map(id, twins):
+            return next(twin for twin in twins if id(twin) == named)
+    held = Counter(map(id, gc.get_referents(*gc.get_referrers(*twins))))
+    for frame in stack:
+        variables = variables_of(frame)
+        held.update(id(variables.get(name)) for name in frame.f_code.co_varnames)
+        del variables
+    return max(twins, key=lambda twin: getrefcount(twin) - held[id(twin)])

@@ -1,0 +1,150 @@
+"""Which variables a paused frame will read again, and what its call still holds."""
+
+from __future__ import annotations
+
+import dis
+import sys
+from bisect import bisect_right
+from types import CodeType
+from typing import Final, NamedTuple
+
+from intopy.runtime.cpython.weak_containers import ByIdentity
+
+_ENDINGS: Final = ("RETURN_VALUE", "RETURN_CONST", "RAISE", "RERAISE")
+_JUMPS: Final = ("JUMP_FORWARD", "JUMP_BACKWARD")
+_VARIABLES: Final = frozenset({*dis.haslocal, *dis.hasfree})
+_LONGEST_CALL: Final = 40
+_GLOBALS: Final = ("_NAME", "_GLOBAL")
+
+
+class Operand(NamedTuple):
+    name: str
+    # Loaded without adding to its count.
+    is_borrowed: bool
+    is_callee: bool
+
+
+class Flow:
+    """The analysis of one code object. Sets of variables are bits."""
+
+    def __init__(self, code: CodeType) -> None:
+        bytecode = dis.Bytecode(code)
+        steps = [*bytecode]
+        self._offsets = [step.offset for step in steps]
+        self._bits: dict[str, int] = {}
+        self._star_operands = {
+            at: _star_operands(steps[max(at - 4, 0) : at + 1])
+            for at, step in enumerate(steps)
+            if step.opname == "CALL_FUNCTION_EX"
+        }
+        self._operands = {
+            at: _operands(steps, at)
+            for at, it in enumerate(steps)
+            if it.opname == "CALL"
+        }
+        handlers = [len(steps)] * len(steps)
+        for entry in bytecode.exception_entries:  # type: ignore[attr-defined]
+            for at in range(self._index(entry.start), self._index(entry.end - 1) + 1):
+                handlers[at] = self._index(entry.target)
+        rows = [
+            (at, *self._effects(step), self._successors(step, at), handlers[at])
+            for at, step in enumerate(steps)
+        ]
+        # Before each instruction. The last stands for no instruction.
+        self._live = live = [0] * (len(steps) + 1)
+        has_changed = True
+        while has_changed:
+            has_changed = False
+            for at, read, written, successors, handler in reversed(rows):
+                after = 0
+                for successor in successors:
+                    after |= live[successor]
+                before = read | after & ~written | live[handler]
+                if before != live[at]:
+                    live[at], has_changed = before, True
+
+    def is_live(self, name: str, offset: int) -> bool:
+        return bool(self._live[self._index(offset)] & self._bits.get(name, 0))
+
+    def star_operands(self, offset: int) -> tuple[str, ...]:
+        """In `f(*t)`, the variables `t` and then `f`, as far as they are plain ones."""
+        return self._star_operands.get(self._index(offset), ())
+
+    def operands(self, offset: int) -> list[Operand] | None:
+        """The variables that a plain call passes on or calls, from the last.
+
+        Nothing for any other instruction, or if the code doesn't show them plainly.
+        """
+        return self._operands.get(self._index(offset))
+
+    def _index(self, offset: int) -> int:
+        return max(bisect_right(self._offsets, offset) - 1, 0)
+
+    def _effects(self, step: dis.Instruction) -> tuple[int, int]:
+        """The variables that it reads, and those that it replaces."""
+        if step.opcode not in _VARIABLES and not step.opname.endswith(_GLOBALS):
+            return 0, 0
+        names = step.argval if type(step.argval) is tuple else (step.argval,)
+        bits = [self._bits.setdefault(name, 1 << len(self._bits)) for name in names]
+        if step.opname == "STORE_FAST_LOAD_FAST":
+            return bits[1] & ~bits[0], bits[0]
+        both = bits[0] | bits[-1]
+        return (0, both) if step.opname.startswith(("STORE", "DELETE")) else (both, 0)
+
+    def _successors(self, step: dis.Instruction, at: int) -> tuple[int, ...]:
+        targets = (self._index(step.argval),) if step.opcode in dis.hasjrel else ()
+        is_last = step.opname.startswith(_ENDINGS + _JUMPS)
+        return targets if is_last else (*targets, at + 1)
+
+
+def _operands(steps: list[dis.Instruction], call: int) -> list[Operand] | None:
+    """Walks back from a call. A step that takes the stack higher starts an operand."""
+    if sys.version_info < (3, 14):
+        return None
+    # Beside its arguments, a call has a function and a slot for a receiver.
+    count, height, highest = (steps[call].arg or 0) + 2, 0, 0
+    found: list[Operand] = []
+    is_shuffled = False
+    for at in range(call - 1, max(call - _LONGEST_CALL, -1), -1):
+        step, following = steps[at], steps[at + 1]
+        if following.is_jump_target:
+            break
+        # Any value that is loaded before such a step may become an operand.
+        is_shuffled |= step.opname in ("COPY", "SWAP")
+        height += _effect(step)
+        if (height > highest or is_shuffled) and "LOAD_FAST" in step.opname:
+            names = step.argval if type(step.argval) is tuple else (step.argval,)
+            is_replaced = following.opname == "LOAD_ATTR" and not _effect(following)
+            found += (
+                Operand(name, "BORROW" in step.opname, height >= count)
+                for name in names[: len(names) - is_replaced][::-1]
+            )
+        if (highest := max(highest, height)) >= count:
+            return found
+    return None
+
+
+def _effect(step: dis.Instruction) -> int:
+    return dis.stack_effect(step.opcode, step.arg)
+
+
+def _star_operands(steps: list[dis.Instruction]) -> tuple[str, ...]:
+    names: list[str] = []
+    for step, following in zip(steps[-2::-1], steps[::-1], strict=False):
+        if following.is_jump_target or len(names) == 2:
+            break
+        if step.opname == "LOAD_FAST":
+            names.append(step.argval)
+        elif step.opname != "PUSH_NULL":
+            break
+    return tuple(names) if not steps[-1].arg else ()
+
+
+_flows: Final[ByIdentity[CodeType, Flow]] = ByIdentity()
+
+
+def flow_of(code: CodeType) -> Flow:
+    flow = _flows.get(code)
+    if flow is None:
+        flow = _flows[code] = Flow(code)
+    return flow
