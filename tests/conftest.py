@@ -2,8 +2,8 @@ import signal
 
 import pytest
 
-from intopy.runtime.lua.state import DEFAULT_STATE
-from intopy.runtime.lua.switching import enter_state
+from intopy.runtime.lua.core.state import DEFAULT_STATE
+from intopy.runtime.lua.core.switching import enter_state
 
 # A shell's background job ignores Ctrl-C, and so would each program that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -12,8 +12,8 @@ from lupa import lua54
 from intopy import lua
 from intopy.data import computed
 from intopy.data.literal import LiteralReader, NotLiteral
-from intopy.runtime.lua.embedding import metering
-from intopy.runtime.lua.sources import load_string
+from intopy.runtime.lua.loader.sources import load_string
+from intopy.runtime.lua.sandbox import metering
 
 CASES = Path(__file__).parent / "cases"
 NAMES = sorted(path.stem for path in CASES.glob("*.lua"))

@@ -13,10 +13,10 @@ from intopy.emit.translation import Options
 from intopy.host.generating import generate
 from intopy.languages.lua.translate import translate
 from intopy.runtime.lua import LuaError, new_table, raw_length
-from intopy.runtime.lua.chunks import instantiate
-from intopy.runtime.lua.opening import open_state
-from intopy.runtime.lua.stack import ChunkInfo
-from intopy.runtime.lua.state import State, active_state
+from intopy.runtime.lua.core.stack import ChunkInfo
+from intopy.runtime.lua.core.state import State, active_state
+from intopy.runtime.lua.loader.chunks import instantiate
+from intopy.runtime.lua.startup.opening import open_state
 from intopy.syntax.source import Source
 
 ROLES = ("main", "script", "library")

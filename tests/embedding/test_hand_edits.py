@@ -4,7 +4,7 @@ import pytest
 from command_line import output_of, python, write
 
 import intopy
-from intopy.runtime.lua.edited_values import lua_value
+from intopy.runtime.lua.loader.edited_values import lua_value
 
 LIBRARY = """
 local M = {}
@@ -121,5 +121,7 @@ def test_bytes_stay_and_text_is_encoded_at_any_length(size):
 
 def test_an_unedited_file_gets_no_checks(workspace):
     write({"m.py": intopy.transpile(LIBRARY, name="m.lua")})
-    code = "import m, sys; print('intopy.runtime.lua.edited_code' in sys.modules)"
+    code = (
+        "import m, sys; print('intopy.runtime.lua.loader.edited_code' in sys.modules)"
+    )
     assert output_of(python("-c", code)) == "False\n"

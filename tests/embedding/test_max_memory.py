@@ -4,7 +4,7 @@ from lupa import lua54
 
 from intopy import lua as intopy_lua
 from intopy.lua import LuaLimitError, LuaMemoryError, LuaRuntime
-from intopy.runtime.lua.embedding import memory_limit, metering
+from intopy.runtime.lua.sandbox import memory_limit, metering
 
 LIMIT = 1 << 20
 FILL = "t = {} for i = 1, 1e7 do t[i] = {} end"

@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from intopy.lua import LuaRuntime
-from intopy.runtime.lua.library import memory
+from intopy.runtime.lua.collector import memory
 
 COUNT = "collectgarbage() return collectgarbage('count') * 1024"
 ITEMS = [

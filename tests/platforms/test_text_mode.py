@@ -5,7 +5,7 @@ import io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from intopy.runtime.lua.library.text_mode import TextReader
+from intopy.runtime.lua.streams.text_mode import TextReader
 
 CONTENTS = st.lists(st.sampled_from(b"ab\r\r\r\n\n\n\x1a"), max_size=12).map(bytes)
 

@@ -6,11 +6,11 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Final
 
-from intopy.runtime.lua.face.encodings import check_encoding as check_encoding
-from intopy.runtime.lua.public_errors import LuaDataError
+from intopy.runtime.lua.core.public_errors import LuaDataError
+from intopy.runtime.lua.interop.encodings import check_encoding as check_encoding
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.face.proxies import Dynamic
+    from intopy.runtime.lua.interop.proxies import Dynamic
 
 MAX_SECONDS: Final = 5.0
 MAX_MEMORY: Final = 256 << 20

@@ -14,20 +14,20 @@ from intopy.data.shapes import Entries, decoded, decoded_key, shaped
 from intopy.data.undefined_names import Guard, UndefinedName
 from intopy.languages.lua.lexer import lua_source, tokenize
 from intopy.languages.lua.parser import parse
-from intopy.runtime.lua.embedding.runtime import LuaRuntime
-from intopy.runtime.lua.face.foreign import PythonObject
-from intopy.runtime.lua.library.system import from_path
-from intopy.runtime.lua.public_errors import (
+from intopy.runtime.lua.core.public_errors import (
     LuaDataError,
     LuaError,
     LuaLimitError,
     LuaMemoryError,
     LuaSyntaxError,
 )
-from intopy.runtime.lua.sources import load_string
-from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.traversal import raw_pairs
-from intopy.runtime.lua.values import Boolean, Function, Table, Value, type_name
+from intopy.runtime.lua.core.state import metamethod
+from intopy.runtime.lua.core.values import Boolean, Function, Table, Value, type_name
+from intopy.runtime.lua.embedding.runtime import LuaRuntime
+from intopy.runtime.lua.interop.foreign import PythonObject
+from intopy.runtime.lua.loader.sources import load_string
+from intopy.runtime.lua.streams.system import from_path
+from intopy.runtime.lua.tables.traversal import raw_pairs
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 

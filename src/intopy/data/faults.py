@@ -8,7 +8,7 @@ from math import inf, nan
 from typing import Final
 
 from intopy.languages.lua.tokens import KEYWORDS
-from intopy.runtime.lua.public_errors import LuaDataError, LuaSyntaxError
+from intopy.runtime.lua.core.public_errors import LuaDataError, LuaSyntaxError
 from intopy.syntax.diagnostics import harmless
 
 # Lua's parser takes no more tables, one inside another.

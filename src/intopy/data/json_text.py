@@ -9,8 +9,8 @@ from typing import Final
 
 from intopy.data.faults import Unrepresentable, refuse_if_empty, spelled
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
-from intopy.runtime.lua.public_errors import LuaDataError
-from intopy.runtime.lua.values import exact_integer
+from intopy.runtime.lua.core.public_errors import LuaDataError
+from intopy.runtime.lua.core.values import exact_integer
 
 _NOT_ZERO: Final = re.compile(r"[-0.]*[1-9]")
 _SURROGATE: Final = re.compile("[\ud800-\udfff]")

@@ -21,9 +21,9 @@ from intopy.languages.lua import lexer
 from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.languages.lua.strings import BadEscape, is_finished, string_value
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER, wrap
-from intopy.runtime.lua.numerals import parse_number
-from intopy.runtime.lua.public_errors import LuaDataError
-from intopy.runtime.lua.values import boolean, exact_integer
+from intopy.runtime.lua.core.numerals import parse_number
+from intopy.runtime.lua.core.public_errors import LuaDataError
+from intopy.runtime.lua.core.values import boolean, exact_integer
 
 Span: TypeAlias = tuple[int, int]
 # A table that waits for an inner one: its items, its entries, whether those need
@@ -347,7 +347,7 @@ class LiteralReader:
 
     def _given(self, path: list[str]) -> object:
         if path[0] not in self._names:
-            from intopy.runtime.lua.embedding.confining import SAFE_GLOBALS
+            from intopy.runtime.lua.sandbox.confining import SAFE_GLOBALS
 
             if len(path) > 1 or path[0] in SAFE_GLOBALS or path[0] == "_ENV":
                 raise NotLiteral

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from intopy.data.faults import Unrepresentable, spelled
-from intopy.runtime.lua.values import false, true
+from intopy.runtime.lua.core.values import false, true
 
 Entries: TypeAlias = dict[object, object]
 

@@ -9,14 +9,21 @@ from intopy.data.faults import Unrepresentable, undefined
 from intopy.data.guarding import Site, guarded
 from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
-from intopy.runtime.lua.calls import callee, first, spread
-from intopy.runtime.lua.face.bridge import Bridge, Copies
-from intopy.runtime.lua.library.system import to_path
-from intopy.runtime.lua.public_errors import LuaDataError
-from intopy.runtime.lua.stack import short_source
-from intopy.runtime.lua.tables import raw_get
-from intopy.runtime.lua.traversal import raw_pairs
-from intopy.runtime.lua.values import Boolean, Function, Results, Table, Userdata, Value
+from intopy.runtime.lua.core.public_errors import LuaDataError
+from intopy.runtime.lua.core.stack import short_source
+from intopy.runtime.lua.core.values import (
+    Boolean,
+    Function,
+    Results,
+    Table,
+    Userdata,
+    Value,
+)
+from intopy.runtime.lua.interop.bridge import Bridge, Copies
+from intopy.runtime.lua.operations.calls import callee, first, spread
+from intopy.runtime.lua.streams.system import to_path
+from intopy.runtime.lua.tables.raw import raw_get
+from intopy.runtime.lua.tables.traversal import raw_pairs
 from intopy.syntax.diagnostics import harmless
 from intopy.syntax.source import Source
 

@@ -11,7 +11,7 @@ from typing import Final
 from intopy.data.faults import Unrepresentable, is_name, spelled
 from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
-from intopy.runtime.lua.face.proxies import LuaTable
+from intopy.runtime.lua.interop.proxies import LuaTable
 
 # Lua has about 250 registers. Each open table takes one, and so do its key and up to
 # 50 items before it. So 120 levels always fit, if their items are given keys.

@@ -124,7 +124,7 @@ def _without_ending(path: str) -> str:
 
 _SOURCES: Final = SourceFinder()
 _FOLDERS: Final = FolderFinder()
-_LUA_MODULES: Final = "intopy.runtime.lua.face.modules"
+_LUA_MODULES: Final = "intopy.runtime.lua.interop.modules"
 
 
 def install(full_depth: bool = False) -> None:

@@ -10,9 +10,9 @@ import greenlet
 import pytest
 from lupa.lua54 import LuaRuntime
 
-from intopy.runtime.lua.opening import open_state
-from intopy.runtime.lua.sources import load_string
-from intopy.runtime.lua.state import State, active_state
+from intopy.runtime.lua.core.state import State, active_state
+from intopy.runtime.lua.loader.sources import load_string
+from intopy.runtime.lua.startup.opening import open_state
 
 PRELUDE = (
     "local lines = {} local function log(...) local row = table.pack(...)"

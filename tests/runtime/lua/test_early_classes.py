@@ -3,10 +3,10 @@
 import pytest
 
 from intopy.runtime.lua import new_table
-from intopy.runtime.lua.classes import Dynamic
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.values import NO_ENTRIES
+from intopy.runtime.lua.metatables.classes import Dynamic
 from intopy.runtime.lua.records import instance
-from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.values import NO_ENTRIES
 
 new_point = instance("x")
 

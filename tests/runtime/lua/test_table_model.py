@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from intopy.runtime.lua import LuaError, Table, append, false, length, new_table, true
-from intopy.runtime.lua.classes import Dynamic
-from intopy.runtime.lua.constructors import keyed_table
-from intopy.runtime.lua.metatable_cache import MetatableCache
-from intopy.runtime.lua.metatables import set_metatable
-from intopy.runtime.lua.state import DEFAULT_STATE
-from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
-from intopy.runtime.lua.traversal import raw_next, raw_pairs
+from intopy.runtime.lua.core.state import DEFAULT_STATE
+from intopy.runtime.lua.metatables.classes import Dynamic
+from intopy.runtime.lua.metatables.metatable_cache import MetatableCache
+from intopy.runtime.lua.metatables.setting import set_metatable
+from intopy.runtime.lua.tables.constructors import keyed_table
+from intopy.runtime.lua.tables.raw import raw_get, raw_length, raw_set
+from intopy.runtime.lua.tables.traversal import raw_next, raw_pairs
 
 NAMES = ["x", "y", "items", "__index", "__newindex", "__len", "__mode"]
 PLAIN_NAMES = NAMES[:3]

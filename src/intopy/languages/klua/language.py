@@ -39,7 +39,7 @@ class Klua(FrontEnd):
     def run(
         self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]
     ) -> int:
-        from intopy.runtime.lua.program import run_program
+        from intopy.runtime.lua.startup.program import run_program
 
         return run_program(script, arguments, chunks, self.name)
 

@@ -12,8 +12,8 @@ from typing import Final
 
 from intopy.emit.names import Imports
 from intopy.emit.walking import walk
-from intopy.runtime.lua.embedding.metering import ENTRY_SIZE, ITEM_SIZE, TABLE_SIZE
-from intopy.runtime.lua.values import Table
+from intopy.runtime.lua.core.values import Table
+from intopy.runtime.lua.sandbox.metering import ENTRY_SIZE, ITEM_SIZE, TABLE_SIZE
 
 _NUMBER_SIZE: Final = 32
 _FIELD_SIZE: Final = 72

@@ -5,7 +5,7 @@ from typing import Final
 
 from intopy.languages.lua.strings import BadEscape, is_finished, long_opening, unescape
 from intopy.languages.lua.tokens import KEYWORDS, SYMBOLS, TokenKind
-from intopy.runtime.lua.numerals import parse_number
+from intopy.runtime.lua.core.numerals import parse_number
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import Lexer, Token

@@ -16,15 +16,15 @@ from intopy.emit.names import Imports
 from intopy.emit.walking import walk
 from intopy.languages.lua import allocations
 from intopy.runtime.limits import Limits
-from intopy.runtime.lua.embedding.metering import (
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.sandbox.metering import (
     BYTES_PER_STEP,
     OBJECT_BYTES_PER_STEP,
     VALUES_PER_STEP,
 )
-from intopy.runtime.lua.state import current_state
 from intopy.syntax.depth import Descent
 
-METERING: Final = "intopy.runtime.lua.embedding.metering"
+METERING: Final = "intopy.runtime.lua.sandbox.metering"
 # No Lua variable keeps a name of this form.
 METER: Final = "__meter__"
 # Running code is weighed as if it allocated a byte for so many of its nodes.

@@ -11,15 +11,15 @@ from intopy.emit.translation import Options, Translation
 from intopy.languages.lua import nodes
 from intopy.languages.lua.carrying import DECLARED, CarriedLocals
 from intopy.languages.lua.lexer import LEXER
-from intopy.runtime.lua.calls import callee
-from intopy.runtime.lua.chunks import instantiate
-from intopy.runtime.lua.constructors import keyed_table, new_table
-from intopy.runtime.lua.exiting import ClosingExit, Exit
-from intopy.runtime.lua.library.collector import finalize_all
-from intopy.runtime.lua.library.files import flush_all
-from intopy.runtime.lua.program import run_protected, start_state
-from intopy.runtime.lua.stack import ChunkInfo
-from intopy.runtime.lua.state import State
+from intopy.runtime.lua.collector.pacing import finalize_all
+from intopy.runtime.lua.core.exiting import ClosingExit, Exit
+from intopy.runtime.lua.core.stack import ChunkInfo
+from intopy.runtime.lua.core.state import State
+from intopy.runtime.lua.library.system.files import flush_all
+from intopy.runtime.lua.loader.chunks import instantiate
+from intopy.runtime.lua.operations.calls import callee
+from intopy.runtime.lua.startup.program import run_protected, start_state
+from intopy.runtime.lua.tables.constructors import keyed_table, new_table
 from intopy.runtime.main_program import PROGRAM_NAME
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.nesting import Nesting

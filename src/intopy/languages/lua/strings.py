@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from intopy.runtime.lua.encoding import encode_code_point
+from intopy.runtime.lua.core.encoding import encode_code_point
 from intopy.syntax.source import LINE_BREAK
 
 _LONG_OPENING: Final = re.compile(r"\[=*\[")

@@ -7,7 +7,25 @@ from sys import _getframe
 from typing import TYPE_CHECKING
 
 from intopy.runtime.generated import missing_export
-from intopy.runtime.lua.access import (
+from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.numerals import format_number
+from intopy.runtime.lua.core.values import (
+    Boolean,
+    Coroutine,
+    Function,
+    Results,
+    Table,
+    Userdata,
+    Value,
+    and_then,
+    boolean,
+    false,
+    or_else,
+    true,
+    truthy,
+    wrap,
+)
+from intopy.runtime.lua.helpers.access import (
     append,
     fields,
     invoke,
@@ -15,7 +33,33 @@ from intopy.runtime.lua.access import (
     tail_method,
     viewed,
 )
-from intopy.runtime.lua.calls import (
+from intopy.runtime.lua.helpers.keyless import each_argument, each_value
+from intopy.runtime.lua.helpers.support import (
+    Cell,
+    as_integer,
+    as_number,
+    as_optional_boolean,
+    as_optional_function,
+    as_optional_integer,
+    as_optional_number,
+    as_optional_string,
+    as_optional_table,
+    as_string,
+    as_table,
+    encoded,
+    equal,
+    stored_in,
+    subtract_zero,
+    suffix,
+)
+from intopy.runtime.lua.launching import (
+    chunk_arguments,
+    finish,
+    launch,
+    open_face,
+    start,
+)
+from intopy.runtime.lua.operations.calls import (
     call,
     callee,
     first,
@@ -25,20 +69,10 @@ from intopy.runtime.lua.calls import (
     tail_function,
     take,
 )
-from intopy.runtime.lua.closing import closing
-from intopy.runtime.lua.comparisons import at_least, at_most, greater, less
-from intopy.runtime.lua.constructors import keyed_table, new_table
-from intopy.runtime.lua.errors import LuaError
-from intopy.runtime.lua.indexing import index, store
-from intopy.runtime.lua.keyless import each_argument, each_value
-from intopy.runtime.lua.launching import (
-    chunk_arguments,
-    finish,
-    launch,
-    open_face,
-    start,
-)
-from intopy.runtime.lua.loops import (
+from intopy.runtime.lua.operations.closing import closing
+from intopy.runtime.lua.operations.comparisons import at_least, at_most, greater, less
+from intopy.runtime.lua.operations.indexing import index, store
+from intopy.runtime.lua.operations.loops import (
     closing_loop,
     each_item,
     each_pair,
@@ -47,8 +81,7 @@ from intopy.runtime.lua.loops import (
     iterate_rows,
     numeric_range,
 )
-from intopy.runtime.lua.numerals import format_number
-from intopy.runtime.lua.operators import (
+from intopy.runtime.lua.operations.operators import (
     add,
     bit_and,
     bit_not,
@@ -74,41 +107,8 @@ from intopy.runtime.lua.operators import (
     shift_right,
     subtract,
 )
-from intopy.runtime.lua.support import (
-    Cell,
-    as_integer,
-    as_number,
-    as_optional_boolean,
-    as_optional_function,
-    as_optional_integer,
-    as_optional_number,
-    as_optional_string,
-    as_optional_table,
-    as_string,
-    as_table,
-    encoded,
-    equal,
-    stored_in,
-    subtract_zero,
-    suffix,
-)
-from intopy.runtime.lua.tables import entry, raw_length
-from intopy.runtime.lua.values import (
-    Boolean,
-    Coroutine,
-    Function,
-    Results,
-    Table,
-    Userdata,
-    Value,
-    and_then,
-    boolean,
-    false,
-    or_else,
-    true,
-    truthy,
-    wrap,
-)
+from intopy.runtime.lua.tables.constructors import keyed_table, new_table
+from intopy.runtime.lua.tables.raw import entry, raw_length
 
 __all__ = [
     "Boolean",

@@ -9,12 +9,12 @@ from __future__ import annotations
 from sys import _getframe
 from typing import Final, Protocol
 
-from intopy.runtime.lua.access import View
-from intopy.runtime.lua.calls import callee, first
-from intopy.runtime.lua.errors import describe_type, fault
-from intopy.runtime.lua.indexing import index
-from intopy.runtime.lua.state import metamethod
-from intopy.runtime.lua.values import Function, Table, Value
+from intopy.runtime.lua.core.errors import describe_type, fault
+from intopy.runtime.lua.core.state import metamethod
+from intopy.runtime.lua.core.values import Function, Table, Value
+from intopy.runtime.lua.helpers.access import View
+from intopy.runtime.lua.operations.calls import callee, first
+from intopy.runtime.lua.operations.indexing import index
 
 
 class Library(Protocol):

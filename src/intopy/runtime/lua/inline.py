@@ -25,42 +25,8 @@ from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.generated import missing_export
-from intopy.runtime.lua.access import find_method
-from intopy.runtime.lua.bulk import copy_all, fill
-from intopy.runtime.lua.calls import (
-    callee,
-    first,
-    spread,
-    tail_callee,
-    take,
-)
-from intopy.runtime.lua.chunks import state_of_module
-from intopy.runtime.lua.classes import blank
-from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.indexing import index, may_inherit_items
-from intopy.runtime.lua.library.base import setmetatable
-from intopy.runtime.lua.loops import entries, inherited_item
-from intopy.runtime.lua.metatables import metatable_for_heir, starting_class
-from intopy.runtime.lua.operators import operate
-from intopy.runtime.lua.refusals import (
-    REFUSED,
-    UNSURE,
-    drop_earlier_refusals,
-    ensure_refusal,
-    refuse,
-)
-from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.tables import replace_array
-from intopy.runtime.lua.unchecked import (
-    exact,
-    of_number,
-    of_text,
-    peek,
-    quotient,
-    remainder,
-    sure,
-)
-from intopy.runtime.lua.values import (
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.values import (
     NO_ENTRIES,
     NO_ITEMS,
     Function,
@@ -71,6 +37,40 @@ from intopy.runtime.lua.values import (
     true,
     truthy,
 )
+from intopy.runtime.lua.helpers.access import find_method
+from intopy.runtime.lua.helpers.bulk import copy_all, fill
+from intopy.runtime.lua.helpers.unchecked import (
+    exact,
+    of_number,
+    of_text,
+    peek,
+    quotient,
+    remainder,
+    sure,
+)
+from intopy.runtime.lua.library.base import setmetatable
+from intopy.runtime.lua.loader.chunks import state_of_module
+from intopy.runtime.lua.metatables.classes import blank
+from intopy.runtime.lua.metatables.setting import metatable_for_heir, starting_class
+from intopy.runtime.lua.operations.calls import (
+    callee,
+    first,
+    spread,
+    tail_callee,
+    take,
+)
+from intopy.runtime.lua.operations.indexing import index, may_inherit_items
+from intopy.runtime.lua.operations.loops import entries, inherited_item
+from intopy.runtime.lua.operations.operators import operate
+from intopy.runtime.lua.operations.refusals import (
+    REFUSED,
+    UNSURE,
+    drop_earlier_refusals,
+    ensure_refusal,
+    refuse,
+)
+from intopy.runtime.lua.tables.constructors import new_table
+from intopy.runtime.lua.tables.raw import replace_array
 
 __all__ = [
     "CHECKED_KEYS",

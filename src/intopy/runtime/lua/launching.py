@@ -8,12 +8,12 @@ from types import FrameType
 from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.generated import check_interface
-from intopy.runtime.lua.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
-from intopy.runtime.lua.editing import checked_if_edited
-from intopy.runtime.lua.values import Function, Table, Value
+from intopy.runtime.lua.core.values import Function, Table, Value
+from intopy.runtime.lua.loader.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
+from intopy.runtime.lua.loader.editing import checked_if_edited
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.face.modules import Face
+    from intopy.runtime.lua.interop.modules import Face
 
 # Changes whenever files generated earlier would no longer run correctly.
 INTERFACE: Final = 1
@@ -25,7 +25,7 @@ def start(*, interface: int, source: str, program: bool = False) -> Table:
     if run.stage == "loading":
         raise ModuleForm
     if run.stage == "imported":
-        from intopy.runtime.lua.face.module_form import enter_module
+        from intopy.runtime.lua.interop.module_form import enter_module
 
         enter_module(_getframe(1).f_globals)
     return run.environment
@@ -58,8 +58,8 @@ def launch(
     elif run.stage == "running":
         run.results = chunk(run.environment)(*run.arguments)
     else:
-        from intopy.runtime.lua.face.modules import IMPORTS
-        from intopy.runtime.lua.importing import already_required, check_edits
+        from intopy.runtime.lua.interop.modules import IMPORTS
+        from intopy.runtime.lua.startup.importing import already_required, check_edits
 
         path, namespace = _getframe(1).f_code.co_filename, _getframe(1).f_globals
 
@@ -77,8 +77,8 @@ def open_face() -> Face:
     run: Run = frame.f_globals[RUN_KEY]
     if run.stage != "imported":
         raise ChunkEnd
-    from intopy.runtime.lua.face.modules import IMPORTS, Face
-    from intopy.runtime.lua.importing import check_edits, publish
+    from intopy.runtime.lua.interop.modules import IMPORTS, Face
+    from intopy.runtime.lua.startup.importing import check_edits, publish
 
     path = frame.f_code.co_filename
     IMPORTS.lock.hold(check_edits, frame.f_globals)
@@ -93,10 +93,10 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
         run.is_program = program
         return run
     if namespace.get("__name__") == "__main__":
-        from intopy.runtime.lua.program import run_generated
+        from intopy.runtime.lua.startup.program import run_generated
 
         raise SystemExit(run_generated(checked_if_edited(frame.f_code), source))
-    from intopy.runtime.lua.face.modules import IMPORTS
-    from intopy.runtime.lua.importing import begin_import
+    from intopy.runtime.lua.interop.modules import IMPORTS
+    from intopy.runtime.lua.startup.importing import begin_import
 
     return IMPORTS.lock.hold(begin_import, frame, source, program)

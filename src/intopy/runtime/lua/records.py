@@ -13,18 +13,18 @@ from sys import _getframe
 from types import CodeType
 from typing import Any, Final, Protocol, overload
 
-from intopy.runtime.lua.calls import tail_call
-from intopy.runtime.lua.chunks import own_copy, state_of_module
-from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.library.base import setmetatable
-from intopy.runtime.lua.metatables import metatable_for_heir, starting_class
-from intopy.runtime.lua.values import (
+from intopy.runtime.lua.core.values import (
     NO_ENTRIES,
     NO_ITEMS,
     Results,
     Table,
     Value,
 )
+from intopy.runtime.lua.library.base import setmetatable
+from intopy.runtime.lua.loader.chunks import own_copy, state_of_module
+from intopy.runtime.lua.metatables.setting import metatable_for_heir, starting_class
+from intopy.runtime.lua.operations.calls import tail_call
+from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.tail_calls import relay
 
 # No field's name has two underscores at each end, so none hides these.

@@ -11,7 +11,7 @@ import pytest
 import intopy
 from intopy.languages.lua.optimiser.attributes import only_tables_have
 from intopy.lua import LuaError, LuaRuntime
-from intopy.runtime.lua.values import Boolean, Coroutine, Userdata, is_attribute
+from intopy.runtime.lua.core.values import Boolean, Coroutine, Userdata, is_attribute
 
 PYTHON_KINDS = [str, int, float, type(None), Boolean]
 FUNCTION_KINDS = [types.FunctionType, types.MethodType, types.BuiltinFunctionType]

@@ -25,7 +25,7 @@ from intopy.languages.lua.types.lattice import (
     Results,
     Type,
 )
-from intopy.runtime.lua import values
+from intopy.runtime.lua.core import values
 
 ALL_MODULES = ["base", *sorted(MODULES)]
 # The state makes these, so they are not in the runtime's modules.

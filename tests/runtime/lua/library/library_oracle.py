@@ -7,14 +7,14 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from lupa.lua54 import LuaRuntime
 
-from intopy.runtime.lua.calls import spread
-from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.errors import LuaError
-from intopy.runtime.lua.library.string_metamethods import string_metatable
-from intopy.runtime.lua.state import DEFAULT_STATE, State, active_state
+from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.state import DEFAULT_STATE, State, active_state
+from intopy.runtime.lua.core.values import Boolean, boolean
+from intopy.runtime.lua.library.strings.metamethods import string_metatable
+from intopy.runtime.lua.operations.calls import spread
 from intopy.runtime.lua.stdlib import math, string, utf8
-from intopy.runtime.lua.tables import raw_set
-from intopy.runtime.lua.values import Boolean, boolean
+from intopy.runtime.lua.tables.constructors import new_table
+from intopy.runtime.lua.tables.raw import raw_set
 
 SCALE = float(os.environ.get("INTOPY_FUZZ_SCALE", "1"))
 LIBRARIES = {"string": string, "utf8": utf8, "math": math}

@@ -4,12 +4,13 @@ import pytest
 from library_oracle import running
 
 from intopy.runtime.lua import LuaError, false, new_table, true
-from intopy.runtime.lua.library import file_methods
-from intopy.runtime.lua.library.collector import collectgarbage, finalize_all
-from intopy.runtime.lua.opening import open_state
-from intopy.runtime.lua.state import State
+from intopy.runtime.lua.collector.pacing import finalize_all
+from intopy.runtime.lua.core.state import State
+from intopy.runtime.lua.library.garbage import collectgarbage
+from intopy.runtime.lua.library.system import file_methods
+from intopy.runtime.lua.startup.opening import open_state
 from intopy.runtime.lua.stdlib import coroutine, io, setmetatable
-from intopy.runtime.lua.traversal import raw_next, raw_pairs
+from intopy.runtime.lua.tables.traversal import raw_next, raw_pairs
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -12,8 +12,8 @@ from library_oracle import LUA, assert_same, fuzz, real_call, texts
 from whole_state import STATE, agree, call_here, ours, real
 
 from intopy.runtime.lua import new_table
-from intopy.runtime.lua.library.files import write_output
-from intopy.runtime.lua.values import from_text, true
+from intopy.runtime.lua.core.values import from_text, true
+from intopy.runtime.lua.library.system.files import write_output
 
 CONTENTS = texts(
     *["\n", "\r\n", " ", "\0", "\xff", "word", "x" * 5000, "7" * 120],

@@ -21,7 +21,7 @@ from library_oracle import (
     texts,
 )
 
-from intopy.runtime.lua.numerals import format_number, parse_number
+from intopy.runtime.lua.core.numerals import format_number, parse_number
 from intopy.runtime.lua.stdlib import math
 
 CONSTANTS = {"pi", "huge", "maxinteger", "mininteger"}

@@ -8,9 +8,9 @@ from library_oracle import LUA, assert_same, fuzz, texts
 from whole_state import agree, ours, real
 
 from intopy.runtime.lua import new_table
-from intopy.runtime.lua.errors import Unwinding
-from intopy.runtime.lua.exiting import Exit
-from intopy.runtime.lua.values import boolean, from_text, true
+from intopy.runtime.lua.core.errors import Unwinding
+from intopy.runtime.lua.core.exiting import Exit
+from intopy.runtime.lua.core.values import boolean, from_text, true
 
 FIELDS = ["year", "month", "day", "hour", "min", "sec", "yday", "wday", "isdst"]
 MOMENTS = st.integers(-(2**33), 2**33) | st.sampled_from([0, 2**40, 2**60, 1.5, "7"])

@@ -18,8 +18,8 @@ from library_oracle import (
     real_call,
 )
 
-from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.metatables import set_metatable
+from intopy.runtime.lua.metatables.setting import set_metatable
+from intopy.runtime.lua.tables.constructors import new_table
 
 
 @pytest.mark.parametrize("name", LIBRARIES)

@@ -14,8 +14,8 @@ from library_oracle import (
     texts,
 )
 
-from intopy.runtime.lua.constructors import new_table
 from intopy.runtime.lua.stdlib import string
+from intopy.runtime.lua.tables.constructors import new_table
 
 strings = texts(*'ab1"\\\n\r\0\x7f\xff-', "nan", "x" * 60, max_size=4)
 values = integers | floats | strings | oddities

@@ -15,12 +15,12 @@ from library_oracle import (
     texts,
 )
 
-from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.library import pattern_cache
-from intopy.runtime.lua.library.patterns import Pattern
-from intopy.runtime.lua.loops import iterate, iterate_rows
+from intopy.runtime.lua.core.values import false, true
+from intopy.runtime.lua.operations.loops import iterate, iterate_rows
+from intopy.runtime.lua.patterns import cache as pattern_cache
+from intopy.runtime.lua.patterns.pattern import Pattern
 from intopy.runtime.lua.stdlib import string
-from intopy.runtime.lua.values import false, true
+from intopy.runtime.lua.tables.constructors import new_table
 
 subjects = texts(*"aaabb1 ()^-]%\\\0\n\xe9", "ab", "(a)", max_size=12)
 singles = st.sampled_from(

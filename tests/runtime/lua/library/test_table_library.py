@@ -7,8 +7,8 @@ from library_oracle import LUA, assert_same, fuzz
 from whole_state import agree, ours, real
 
 from intopy.runtime.lua import boolean, false, new_table, true
-from intopy.runtime.lua.metatables import set_metatable
-from intopy.runtime.lua.traversal import raw_pairs
+from intopy.runtime.lua.metatables.setting import set_metatable
+from intopy.runtime.lua.tables.traversal import raw_pairs
 
 ITEMS = st.sampled_from([1, 2, 3, 2.5, 2.0, "a", "b", "10"])
 PLACES = st.integers(-1, 9) | st.sampled_from([None, 2.0, "3", 1.5, "x"])

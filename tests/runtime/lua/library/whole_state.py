@@ -3,8 +3,8 @@
 from library_oracle import LUA, assert_same, real_call, running
 
 from intopy.runtime.lua import LuaError, boolean, spread
-from intopy.runtime.lua.opening import open_state
-from intopy.runtime.lua.state import State
+from intopy.runtime.lua.core.state import State
+from intopy.runtime.lua.startup.opening import open_state
 
 STATE = open_state(State())
 

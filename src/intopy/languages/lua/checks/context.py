@@ -15,7 +15,7 @@ from intopy.languages.lua.checks.survey import Unit, World
 from intopy.languages.lua.types import lattice
 from intopy.languages.lua.variables import Variable
 from intopy.languages.lua.walking import AnyNode
-from intopy.runtime.lua.numerals import parse_number
+from intopy.runtime.lua.core.numerals import parse_number
 from intopy.syntax.diagnostics import Diagnostic, Label, Severity, quote
 
 # None of these gives its first argument a metatable, or hands it on.

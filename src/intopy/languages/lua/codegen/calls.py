@@ -43,7 +43,7 @@ from intopy.languages.lua.types.lattice import (
     Type,
 )
 from intopy.languages.lua.walking import AnyNode, children
-from intopy.runtime.lua.values import is_attribute
+from intopy.runtime.lua.core.values import is_attribute
 
 # What becomes of a call's results.
 Use: TypeAlias = Literal["none", "first", "all", "tail"]

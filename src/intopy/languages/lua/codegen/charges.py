@@ -12,7 +12,7 @@ from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Many, Operand
 from intopy.languages.lua.limiting import meter_call
 from intopy.languages.lua.types.lattice import STRING
-from intopy.runtime.lua.embedding.metering import BYTES_PER_STEP, VALUES_PER_STEP
+from intopy.runtime.lua.sandbox.metering import BYTES_PER_STEP, VALUES_PER_STEP
 
 
 def comparison(

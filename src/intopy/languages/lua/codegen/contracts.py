@@ -10,7 +10,7 @@ from intopy.languages.lua.codegen.conventions import tail_call_of
 from intopy.languages.lua.codegen.operands import NATIVE_BOOL
 from intopy.languages.lua.types.lattice import TABLE, Type
 from intopy.languages.lua.variables import Variable
-from intopy.runtime.lua.contracts import (
+from intopy.runtime.lua.upvalues.contracts import (
     ASSIGNED,
     CALLEE,
     CONSTANT,

@@ -16,7 +16,7 @@ from intopy.languages.lua.codegen import charges, expressions, strings, variable
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.types.lattice import ANY, NIL, TABLE
-from intopy.runtime.lua.values import is_attribute
+from intopy.runtime.lua.core.values import is_attribute
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ from intopy.languages.lua import nodes
 from intopy.languages.lua.nodes import Binary, Call, Expression, Index, Name, String
 from intopy.languages.lua.parser.recovery import MAXIMUM_LEVEL, RecoveringParser
 from intopy.languages.lua.strings import string_value
-from intopy.runtime.lua.numerals import parse_number
+from intopy.runtime.lua.core.numerals import parse_number
 
 _COMPARISON: Final = 3
 _UNARY_POWER: Final = 12

@@ -7,8 +7,8 @@ from typing import Final
 
 from intopy.languages.lua import nodes
 from intopy.languages.lua.variables import Variable
-from intopy.runtime.lua import operators
-from intopy.runtime.lua.values import Value, boolean, exact_integer, truthy
+from intopy.runtime.lua.core.values import Value, boolean, exact_integer, truthy
+from intopy.runtime.lua.operations import operators
 
 _OPERATIONS: Final[dict[str, Callable[[Value, Value], Value]]] = {
     "+": operators.add,

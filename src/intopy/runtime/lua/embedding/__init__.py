@@ -1,1 +1,1 @@
-"""Lua states that a Python host makes, confines and limits."""
+"""`LuaRuntime`: a state of a Python host's own."""

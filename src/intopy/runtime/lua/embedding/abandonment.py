@@ -29,15 +29,15 @@ from weakref import ReferenceType, ref
 
 from intopy.runtime.cpython.finalizers import FullCollections, when_freed
 from intopy.runtime.cpython.threads import PLAIN_LINES_ARE_ATOMIC
-from intopy.runtime.lua.face.bridge import Bridge
-from intopy.runtime.lua.face.entrances import lua_function_of
-from intopy.runtime.lua.face.foreign import PythonObject
-from intopy.runtime.lua.library.collector import finalize_all
-from intopy.runtime.lua.public_errors import LuaError
-from intopy.runtime.lua.stack import CHUNK_KEY
-from intopy.runtime.lua.state import DEFAULT_STATE, State, current_state
-from intopy.runtime.lua.switching import enter_state
-from intopy.runtime.lua.values import Coroutine, Table
+from intopy.runtime.lua.collector.pacing import finalize_all
+from intopy.runtime.lua.core.public_errors import LuaError
+from intopy.runtime.lua.core.stack import CHUNK_KEY
+from intopy.runtime.lua.core.state import DEFAULT_STATE, State, current_state
+from intopy.runtime.lua.core.switching import enter_state
+from intopy.runtime.lua.core.values import Coroutine, Table
+from intopy.runtime.lua.interop.bridge import Bridge
+from intopy.runtime.lua.interop.entrances import lua_function_of
+from intopy.runtime.lua.interop.foreign import PythonObject
 from intopy.runtime.pausing import collector_paused
 
 # A search leaves these alone: they are Lua's, or shared, or have frames.

@@ -4,8 +4,12 @@ import sys
 from contextlib import nullcontext
 from types import ModuleType
 
+from intopy.runtime.lua.core.public_errors import (
+    LuaError,
+    LuaMemoryError,
+    LuaSyntaxError,
+)
 from intopy.runtime.lua.embedding.runtime import LuaRuntime, lua_type
-from intopy.runtime.lua.public_errors import LuaError, LuaMemoryError, LuaSyntaxError
 
 
 def stand_in_for_lupa() -> None:

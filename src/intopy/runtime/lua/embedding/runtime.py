@@ -7,23 +7,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from types import ModuleType
 
-from intopy.runtime.lua.access import append
+from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.public_errors import LuaSyntaxError
+from intopy.runtime.lua.core.state import State
+from intopy.runtime.lua.core.values import Function, type_name
 from intopy.runtime.lua.embedding.abandonment import watch
-from intopy.runtime.lua.embedding.confining import confine, folder_searcher
-from intopy.runtime.lua.embedding.memory_limit import MemoryLimit
-from intopy.runtime.lua.embedding.metering import Meter
-from intopy.runtime.lua.errors import LuaError
-from intopy.runtime.lua.face.bridge import Bridge
-from intopy.runtime.lua.face.entrances import lua_function_of
-from intopy.runtime.lua.face.foreign import AttributeFilter
-from intopy.runtime.lua.face.proxies import Dynamic, LuaFunction, LuaObject, LuaTable
-from intopy.runtime.lua.indexing import store
+from intopy.runtime.lua.helpers.access import append
+from intopy.runtime.lua.interop.bridge import Bridge
+from intopy.runtime.lua.interop.entrances import lua_function_of
+from intopy.runtime.lua.interop.foreign import AttributeFilter
+from intopy.runtime.lua.interop.proxies import Dynamic, LuaFunction, LuaObject, LuaTable
 from intopy.runtime.lua.library.packages import require
-from intopy.runtime.lua.opening import open_state
-from intopy.runtime.lua.public_errors import LuaSyntaxError
-from intopy.runtime.lua.sources import load_string
-from intopy.runtime.lua.state import State
-from intopy.runtime.lua.values import Function, type_name
+from intopy.runtime.lua.loader.sources import load_string
+from intopy.runtime.lua.operations.indexing import store
+from intopy.runtime.lua.sandbox.confining import confine, folder_searcher
+from intopy.runtime.lua.sandbox.memory_limit import MemoryLimit
+from intopy.runtime.lua.sandbox.metering import Meter
+from intopy.runtime.lua.startup.opening import open_state
 
 
 class LuaRuntime:
@@ -80,7 +80,7 @@ class LuaRuntime:
         if module_folders:
             append(state.package["searchers"], folder_searcher(module_folders))
         if limits or max_memory is not None:
-            from intopy.runtime.lua.embedding.bounding import bound_library
+            from intopy.runtime.lua.sandbox.metered_library import bound_library
 
             state.meter = Meter(max_steps, max_seconds, max_size)
             bound_library(state, state.meter)

@@ -4,26 +4,12 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.runtime.lua.arguments import (
-    MISSING,
-    argument_error,
-    check_any,
-    check_integer,
-    check_table,
-    text_is_plain,
-    to_string,
-    type_error,
-)
-from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.library.collector import note_metatable
-from intopy.runtime.lua.library.files import write_output
-from intopy.runtime.lua.metatables import own_metatable, set_metatable
-from intopy.runtime.lua.numerals import format_number, parse_number
-from intopy.runtime.lua.operators import raw_equal
-from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.state import charge, current_state, metatable_of
-from intopy.runtime.lua.tables import raw_get, raw_length, raw_set
-from intopy.runtime.lua.values import (
+from intopy.runtime.lua.collector.pacing import note_metatable
+from intopy.runtime.lua.core.errors import library_error
+from intopy.runtime.lua.core.numerals import format_number, parse_number
+from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import charge, current_state, metatable_of
+from intopy.runtime.lua.core.values import (
     NO_ENTRIES,
     Boolean,
     Results,
@@ -35,6 +21,20 @@ from intopy.runtime.lua.values import (
     type_name,
     wrap,
 )
+from intopy.runtime.lua.library.system.files import write_output
+from intopy.runtime.lua.metatables.setting import own_metatable, set_metatable
+from intopy.runtime.lua.operations.arguments import (
+    MISSING,
+    argument_error,
+    check_any,
+    check_integer,
+    check_table,
+    text_is_plain,
+    to_string,
+    type_error,
+)
+from intopy.runtime.lua.operations.operators import raw_equal
+from intopy.runtime.lua.tables.raw import raw_get, raw_length, raw_set
 
 _DIGITS: Final = "0123456789abcdefghijklmnopqrstuvwxyz"
 _DIGITS_OF: Final = {

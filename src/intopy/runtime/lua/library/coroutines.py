@@ -5,12 +5,11 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING
 
-from intopy.runtime.lua.arguments import MISSING, check_function, type_error
-from intopy.runtime.lua.errors import PYTHON_LIMITS, LuaError, library_error, throw
-from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.threads import Thread, running_strand
-from intopy.runtime.lua.values import (
+from intopy.runtime.lua.core.errors import PYTHON_LIMITS, LuaError, library_error, throw
+from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.threads import Thread, running_strand
+from intopy.runtime.lua.core.values import (
     Boolean,
     Coroutine,
     Function,
@@ -20,15 +19,16 @@ from intopy.runtime.lua.values import (
     false,
     true,
 )
+from intopy.runtime.lua.operations.arguments import MISSING, check_function, type_error
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.library.fibers import FiberThread
+    from intopy.runtime.lua.coroutines.fibers import FiberThread
 
 
 @cache
 def _fiber_thread() -> type[FiberThread]:
     try:
-        from intopy.runtime.lua.library.fibers import FiberThread
+        from intopy.runtime.lua.coroutines.fibers import FiberThread
     except ModuleNotFoundError as error:
         if error.name != "greenlet":
             raise

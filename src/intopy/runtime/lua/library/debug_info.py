@@ -6,20 +6,26 @@ from sys import _getframe
 from types import CodeType, FrameType
 from typing import Final
 
-from intopy.runtime.lua import stack, tracebacks
-from intopy.runtime.lua.arguments import (
+from intopy.runtime.lua.collector.reachability import reachable, roots
+from intopy.runtime.lua.core import stack, tracebacks
+from intopy.runtime.lua.core.stack import (
+    ChunkInfo,
+    Level,
+    builtin,
+    chunk_of,
+    short_source,
+)
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.threads import Thread
+from intopy.runtime.lua.core.values import Table, Value, boolean, true, type_name
+from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
     check_integer,
     check_string,
 )
-from intopy.runtime.lua.constructors import keyed_table, new_table
-from intopy.runtime.lua.function_wrappers import innermost, public
-from intopy.runtime.lua.reachability import reachable, roots
-from intopy.runtime.lua.stack import ChunkInfo, Level, builtin, chunk_of, short_source
-from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.threads import Thread
-from intopy.runtime.lua.values import Table, Value, boolean, true, type_name
+from intopy.runtime.lua.tables.constructors import keyed_table, new_table
+from intopy.runtime.lua.upvalues.function_wrappers import innermost, public
 from intopy.runtime.positions import FunctionInfo
 
 _OPTIONS: Final = frozenset("SlnrutLf")

@@ -4,8 +4,23 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from intopy.runtime.lua.access import forget_string_methods
-from intopy.runtime.lua.arguments import (
+from intopy.runtime.lua.collector.pacing import note_metatable
+from intopy.runtime.lua.core.errors import LuaError, library_error
+from intopy.runtime.lua.core.stack import builtin, chunk_of
+from intopy.runtime.lua.core.state import current_state, metatable_of
+from intopy.runtime.lua.core.threads import MAX_NESTING
+from intopy.runtime.lua.core.values import (
+    Coroutine,
+    Results,
+    Table,
+    Userdata,
+    Value,
+    type_name,
+)
+from intopy.runtime.lua.helpers.access import forget_string_methods
+from intopy.runtime.lua.metatables.metatable_cache import watch_of
+from intopy.runtime.lua.metatables.setting import own_metatable, set_metatable
+from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
     check_any,
@@ -13,22 +28,12 @@ from intopy.runtime.lua.arguments import (
     check_integer,
     type_error,
 )
-from intopy.runtime.lua.errors import LuaError, library_error
-from intopy.runtime.lua.function_wrappers import innermost
-from intopy.runtime.lua.library.collector import note_metatable
-from intopy.runtime.lua.metatable_cache import watch_of
-from intopy.runtime.lua.metatables import own_metatable, set_metatable
-from intopy.runtime.lua.stack import builtin, chunk_of
-from intopy.runtime.lua.state import current_state, metatable_of
-from intopy.runtime.lua.threads import MAX_NESTING
-from intopy.runtime.lua.upvalues import Upvalue, UpvalueId, find_upvalue, variables
-from intopy.runtime.lua.values import (
-    Coroutine,
-    Results,
-    Table,
-    Userdata,
-    Value,
-    type_name,
+from intopy.runtime.lua.upvalues.function_wrappers import innermost
+from intopy.runtime.lua.upvalues.places import (
+    Upvalue,
+    UpvalueId,
+    find_upvalue,
+    variables,
 )
 
 

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import NoReturn
 
-from intopy.runtime.lua.arguments import (
+from intopy.runtime.lua.core.errors import (
+    PYTHON_LIMITS,
+    LuaError,
+    as_lua_error,
+    message_handler,
+    throw,
+)
+from intopy.runtime.lua.core.stack import builtin, catches_errors, where
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.threads import MAX_NESTING, running_strand
+from intopy.runtime.lua.core.values import Results, Value, false, true
+from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
     check_any,
@@ -13,19 +23,8 @@ from intopy.runtime.lua.arguments import (
     check_integer,
     check_string,
 )
-from intopy.runtime.lua.errors import (
-    PYTHON_LIMITS,
-    LuaError,
-    as_lua_error,
-    message_handler,
-    throw,
-)
-from intopy.runtime.lua.library.standard_streams import write_error
-from intopy.runtime.lua.protection import protected_call
-from intopy.runtime.lua.stack import builtin, catches_errors, where
-from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.threads import MAX_NESTING, running_strand
-from intopy.runtime.lua.values import Results, Value, false, true
+from intopy.runtime.lua.operations.protection import protected_call
+from intopy.runtime.lua.streams.standard_streams import emit_warning
 
 _current_handler = message_handler.get
 
@@ -114,9 +113,3 @@ def warn(message: Value = MISSING, *rest: Value) -> tuple[()]:
     elif message in ("@on", "@off"):
         current_state().shows_warnings = message == "@on"
     return ()
-
-
-def emit_warning(text: str) -> None:
-    if current_state().shows_warnings:
-        with suppress(OSError):
-            write_error(f"Lua warning: {text}\n")

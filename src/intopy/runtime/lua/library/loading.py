@@ -4,14 +4,23 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.runtime.lua.arguments import MISSING, check_function, check_string
-from intopy.runtime.lua.calls import call
-from intopy.runtime.lua.errors import LuaError, library_error, message_handler, throw
-from intopy.runtime.lua.protection import barrier, protected_call
-from intopy.runtime.lua.sources import is_beyond_repair, load_file, load_string
-from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.state import current_state
-from intopy.runtime.lua.values import Function, Results, Value
+from intopy.runtime.lua.core.errors import (
+    LuaError,
+    library_error,
+    message_handler,
+    throw,
+)
+from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.values import Function, Results, Value
+from intopy.runtime.lua.loader.sources import is_beyond_repair, load_file, load_string
+from intopy.runtime.lua.operations.arguments import (
+    MISSING,
+    check_function,
+    check_string,
+)
+from intopy.runtime.lua.operations.calls import call
+from intopy.runtime.lua.operations.protection import barrier, protected_call
 
 # Each check parses all that has been read. These keep the total, in bytes, linear:
 # a short chunk is checked after every piece, and a long one each time it has doubled.

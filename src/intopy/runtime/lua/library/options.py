@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 
-from intopy.runtime.lua.arguments import argument_error
-from intopy.runtime.lua.library.system import check_c_string
-from intopy.runtime.lua.values import Value
+from intopy.runtime.lua.core.values import Value
+from intopy.runtime.lua.operations.arguments import argument_error
+from intopy.runtime.lua.streams.system import check_c_string
 
 
 def check_option(value: Value, position: int, options: Container[str]) -> str:

@@ -6,22 +6,29 @@ import os
 import sys
 from typing import Final
 
-from intopy.runtime.lua.arguments import MISSING, check_string
-from intopy.runtime.lua.calls import call, callee, take
-from intopy.runtime.lua.constructors import new_table
-from intopy.runtime.lua.errors import LuaError, library_error
-from intopy.runtime.lua.indexing import index, store
-from intopy.runtime.lua.library.system import from_path, to_path
-from intopy.runtime.lua.protection import barrier
-from intopy.runtime.lua.sources import (
+from intopy.runtime.lua.core.errors import LuaError, library_error
+from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import State, current_state
+from intopy.runtime.lua.core.values import (
+    Results,
+    Table,
+    Value,
+    true,
+    truthy,
+    type_name,
+)
+from intopy.runtime.lua.loader.sources import (
     find_generated,
     load_file,
     load_generated,
 )
-from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.state import State, current_state
-from intopy.runtime.lua.tables import raw_get
-from intopy.runtime.lua.values import Results, Table, Value, true, truthy, type_name
+from intopy.runtime.lua.operations.arguments import MISSING, check_string
+from intopy.runtime.lua.operations.calls import call, callee, take
+from intopy.runtime.lua.operations.indexing import index, store
+from intopy.runtime.lua.operations.protection import barrier
+from intopy.runtime.lua.streams.system import from_path, to_path
+from intopy.runtime.lua.tables.constructors import new_table
+from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.searching import search_path
 
 CONFIG: Final = f"{os.sep}\n;\n?\n!\n-\n"

@@ -8,22 +8,11 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.runtime.lua.arguments import (
-    MISSING,
-    argument_error,
-    check_integer,
-    check_string,
-    to_integer,
-    type_error,
-)
-from intopy.runtime.lua.errors import library_error
-from intopy.runtime.lua.indexing import index, store
-from intopy.runtime.lua.numerals import format_number
-from intopy.runtime.lua.operators import CONCATENABLE, length
-from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.state import current_state, metamethod
-from intopy.runtime.lua.tables import raw_append, replace_array
-from intopy.runtime.lua.values import (
+from intopy.runtime.lua.core.errors import library_error
+from intopy.runtime.lua.core.numerals import format_number
+from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state, metamethod
+from intopy.runtime.lua.core.values import (
     MAX_INTEGER,
     NO_ENTRIES,
     NO_ITEMS,
@@ -33,6 +22,17 @@ from intopy.runtime.lua.values import (
     type_name,
     wrap,
 )
+from intopy.runtime.lua.operations.arguments import (
+    MISSING,
+    argument_error,
+    check_integer,
+    check_string,
+    to_integer,
+    type_error,
+)
+from intopy.runtime.lua.operations.indexing import index, store
+from intopy.runtime.lua.operations.operators import CONCATENABLE, length
+from intopy.runtime.lua.tables.raw import raw_append, replace_array
 
 # The size of Lua's stack.
 _MOST_RESULTS: Final = 1_000_000

@@ -10,16 +10,20 @@ from collections.abc import Callable
 from math import copysign, isnan
 from typing import Final, TypeAlias
 
-from intopy.runtime.lua.access import fields
-from intopy.runtime.lua.arguments import MISSING, argument_error, check_function
-from intopy.runtime.lua.calls import first
-from intopy.runtime.lua.errors import LuaError, library_error
+from intopy.runtime.lua.core.errors import LuaError, library_error
+from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.values import Results, Table, Value, false, true, truthy
+from intopy.runtime.lua.helpers.access import fields
 from intopy.runtime.lua.library.sequences import writable_length
-from intopy.runtime.lua.operators import less
-from intopy.runtime.lua.protection import barrier
-from intopy.runtime.lua.stack import builtin
-from intopy.runtime.lua.tables import replace_array
-from intopy.runtime.lua.values import Results, Table, Value, false, true, truthy
+from intopy.runtime.lua.operations.arguments import (
+    MISSING,
+    argument_error,
+    check_function,
+)
+from intopy.runtime.lua.operations.calls import first
+from intopy.runtime.lua.operations.operators import less
+from intopy.runtime.lua.operations.protection import barrier
+from intopy.runtime.lua.tables.raw import replace_array
 
 _Order: TypeAlias = Callable[[Value, Value], Results]
 

@@ -18,13 +18,13 @@ from intopy.runtime.lua.library.base import (
 )
 from intopy.runtime.lua.library.base import lua_print as print
 from intopy.runtime.lua.library.base import lua_type as type
-from intopy.runtime.lua.library.collector import collectgarbage
 from intopy.runtime.lua.library.failures import error, pcall, warn, xpcall
 from intopy.runtime.lua.library.failures import lua_assert as assert_
+from intopy.runtime.lua.library.garbage import collectgarbage
 from intopy.runtime.lua.library.loading import dofile, load, loadfile
 from intopy.runtime.lua.library.packages import require
-from intopy.runtime.lua.loops import ipairs, pairs
-from intopy.runtime.lua.loops import lua_next as next
+from intopy.runtime.lua.operations.loops import ipairs, pairs
+from intopy.runtime.lua.operations.loops import lua_next as next
 
 _VERSION: Final = "Lua 5.4"
 

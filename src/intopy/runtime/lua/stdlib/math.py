@@ -3,7 +3,9 @@
 from math import inf as huge
 from math import pi
 
-from intopy.runtime.lua.library.math_functions import (
+from intopy.runtime.lua.core.values import MAX_INTEGER as maxinteger
+from intopy.runtime.lua.core.values import MIN_INTEGER as mininteger
+from intopy.runtime.lua.library.numbers.math_functions import (
     acos,
     asin,
     atan,
@@ -28,15 +30,13 @@ from intopy.runtime.lua.library.math_functions import (
     tointeger,
     ult,
 )
-from intopy.runtime.lua.library.math_functions import atan as atan2
-from intopy.runtime.lua.library.math_functions import lua_abs as abs
-from intopy.runtime.lua.library.math_functions import lua_max as max
-from intopy.runtime.lua.library.math_functions import lua_min as min
-from intopy.runtime.lua.library.math_functions import lua_pow as pow
-from intopy.runtime.lua.library.math_functions import lua_type as type
-from intopy.runtime.lua.library.math_random import random, randomseed
-from intopy.runtime.lua.values import MAX_INTEGER as maxinteger
-from intopy.runtime.lua.values import MIN_INTEGER as mininteger
+from intopy.runtime.lua.library.numbers.math_functions import atan as atan2
+from intopy.runtime.lua.library.numbers.math_functions import lua_abs as abs
+from intopy.runtime.lua.library.numbers.math_functions import lua_max as max
+from intopy.runtime.lua.library.numbers.math_functions import lua_min as min
+from intopy.runtime.lua.library.numbers.math_functions import lua_pow as pow
+from intopy.runtime.lua.library.numbers.math_functions import lua_type as type
+from intopy.runtime.lua.library.numbers.math_random import random, randomseed
 
 __all__ = [
     "abs",

@@ -1,8 +1,8 @@
 """Lua's `os` library."""
 
-from intopy.runtime.lua.library.dates import clock, date, difftime
-from intopy.runtime.lua.library.dates import os_time as time
-from intopy.runtime.lua.library.operating_system import (
+from intopy.runtime.lua.library.system.dates import clock, date, difftime
+from intopy.runtime.lua.library.system.dates import os_time as time
+from intopy.runtime.lua.library.system.operating_system import (
     execute,
     getenv,
     remove,
@@ -10,7 +10,7 @@ from intopy.runtime.lua.library.operating_system import (
     setlocale,
     tmpname,
 )
-from intopy.runtime.lua.library.operating_system import os_exit as exit
+from intopy.runtime.lua.library.system.operating_system import os_exit as exit
 
 __all__ = [
     "clock",

@@ -1,7 +1,6 @@
 """Lua's `string` library."""
 
-from intopy.runtime.lua.library.dumping import dump
-from intopy.runtime.lua.library.string_basics import (
+from intopy.runtime.lua.library.strings.basics import (
     byte,
     char,
     lower,
@@ -10,11 +9,12 @@ from intopy.runtime.lua.library.string_basics import (
     sub,
     upper,
 )
-from intopy.runtime.lua.library.string_basics import lua_len as len
-from intopy.runtime.lua.library.string_format import lua_format as format
-from intopy.runtime.lua.library.string_pack import pack, packsize, unpack
-from intopy.runtime.lua.library.string_replace import gsub
-from intopy.runtime.lua.library.string_search import find, gmatch, match
+from intopy.runtime.lua.library.strings.basics import lua_len as len
+from intopy.runtime.lua.library.strings.formatting import lua_format as format
+from intopy.runtime.lua.library.strings.packing import pack, packsize, unpack
+from intopy.runtime.lua.library.strings.replacing import gsub
+from intopy.runtime.lua.library.strings.searching import find, gmatch, match
+from intopy.runtime.lua.loader.dumping import dump
 
 __all__ = [
     "byte",

@@ -1,0 +1,1 @@
+"""Weak tables, finalizers, dropped coroutines, and the measure of memory."""

@@ -1,0 +1,307 @@
+"""When to collect without being asked, and running finalizers.
+
+Python frees ordinary garbage. Weak tables, finalizers and suspended coroutines need a
+cycle of `sweeping`, which is due once the program has run up a debt in proportion to
+its own heap. A thorough cycle costs as much as the host's heap, and waits accordingly.
+"""
+
+from __future__ import annotations
+
+import gc
+import sys
+from itertools import cycle
+from operator import call
+from types import FrameType
+from typing import Final
+
+from intopy.runtime.lua.collector.discarding import free_dropped
+from intopy.runtime.lua.collector.memory import Gauge
+from intopy.runtime.lua.collector.sweeping import Heap, Sweep
+from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.state import State, current_state, metamethod
+from intopy.runtime.lua.core.values import Table, Userdata, Value
+from intopy.runtime.lua.metatables.classes import WeakHooks
+from intopy.runtime.lua.metatables.metatable_cache import (
+    MetatableCache,
+    allow_direct_starts,
+)
+from intopy.runtime.lua.operations.protection import barrier, protected_call
+from intopy.runtime.lua.streams.handles import File
+from intopy.runtime.lua.streams.standard_streams import emit_warning
+from intopy.runtime.pausing import collector_paused
+
+# Debt is counted in new tables. A weak entry or a finalizer counts for several, so
+# that about one of them for each object of the heap brings a cycle.
+_DEBT_PER_OBJECT: Final = 8
+_LEAST_DEBT: Final = 100_000
+_BYTES_PER_OBJECT: Final = 64
+_DEBT_PER_KILOBYTE: Final = 256
+_KILOBYTES_OF_A_STEP: Final = 32
+_LEAST_GROWTH_IN_BYTES: Final = 32 << 20
+# Only one new table in so many is looked at.
+_TABLE_SAMPLE: Final = 1024
+# After this many cycles in a row that free nothing, new tables are no longer counted.
+_PATIENCE: Final = 3
+_FRAMES_OF_A_SITE: Final = 8
+# To start or stop that count changes every class, which CPython allows only so often.
+_MOST_SLEEPS: Final = 16
+_FEW_COROUTINES: Final = 1000
+# A coroutine's stack takes about as much memory as this many of Python's objects.
+_OBJECTS_PER_STACK: Final = 100
+
+
+class Collector:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.heap = Heap()
+        self.is_running = True
+        self.is_busy = False
+        # These change nothing, but can be read back. `lua5.4` starts in this mode.
+        self.mode = "generational"
+        self.parameters = {"setpause": 200, "setstepmul": 100}
+        self.gauge = Gauge()
+        self._debt = 0
+        self._allowance = _LEAST_DEBT
+        # The work of the program since the last thorough cycle, in objects.
+        self._work = 0
+        # With this many coroutines, it is time to look for those that were dropped.
+        self.crowd = _FEW_COROUTINES
+        # What steps must still pay for the next cycle; the first step gets one free.
+        self._steps_owed = 0
+        self._fruitless_cycles = 0
+        self._marks = 0
+        self._least_bytes = sys.maxsize
+        self._last_read: object = None
+        self._is_awake = False
+        self._sleeps = 0
+
+    def collect(self, is_asked: bool = True, runs_finalizers: bool = True) -> None:
+        self.is_busy = True
+        try:
+            files = self._sweep(sys._getframe(1), is_asked)
+            if runs_finalizers:
+                self.run_finalizers()
+            for file in files:
+                file.discard()
+        finally:
+            self.is_busy = False
+            self._debt = 0
+            self.gauge.forget()
+            self._least_bytes = sys.maxsize
+        heap = self.heap
+        is_bored = self._fruitless_cycles == _PATIENCE and not heap.finalizable
+        if (is_bored or not heap.has_work()) and not heap.doomed:
+            self._sleep()
+
+    def _sweep(self, top: FrameType, is_asked: bool) -> list[File]:
+        state = self._state
+        free_dropped()
+        is_process_clean = is_asked and state.has_the_process
+        if is_asked:
+            gc.collect(2 if is_process_clean else 1)
+        if not (self.heap.has_work() or state.coroutines or state.open_files):
+            return []
+        # A finalizer of Python's might change what is being read.
+        with collector_paused():
+            sweep = self._search(top, is_thorough=False)
+        if sweep.is_in_doubt and (is_asked or self._work >= sys.getallocatedblocks()):
+            self._work = 0
+            del sweep
+            if not is_process_clean:
+                gc.collect()
+            with collector_paused():
+                sweep = self._search(top, is_thorough=True)
+        files = sweep.remove_dead()
+        # Only survivors count, or garbage would earn room for more garbage.
+        self._allowance = max(sweep.survivors * _DEBT_PER_OBJECT, _LEAST_DEBT)
+        is_fruitful = sweep.freed or sweep.is_in_doubt and self._work
+        self._fruitless_cycles = (
+            0 if is_fruitful else min(self._fruitless_cycles + 1, _PATIENCE)
+        )
+        for thread in state.coroutines:
+            if not thread.has_stack_():
+                state.coroutines.discard(thread)
+        stacks = len(state.coroutines)
+        room = max(_FEW_COROUTINES, stacks, sweep.survivors // _OBJECTS_PER_STACK)
+        self.crowd = stacks + room
+        return files
+
+    def _search(self, top: FrameType, is_thorough: bool) -> Sweep:
+        meter = self._state.meter
+        check = meter.check_clock if meter else lambda: None
+        sweep = Sweep(self._state, self.heap, top, check)
+        sweep.search(is_thorough)
+        return sweep
+
+    def run_finalizers(self) -> None:
+        doomed = self.heap.doomed
+        while doomed:
+            value = doomed[-1]
+            with barrier():
+                finalizer = metamethod(value, "__gc")
+                del doomed[-1]
+                outcome = finalizer and protected_call(None, finalizer, (value,))
+            if isinstance(outcome, LuaError):
+                is_text = isinstance(outcome.value, str)
+                reason = outcome.value if is_text else "error object is not a string"
+                emit_warning(f"error in __gc ({reason})")
+        allow_direct_starts(self._state.classes, True)
+
+    def step(self, kilobytes: int) -> bool:
+        """Pays towards a cycle, and tells whether that ran one."""
+        self._steps_owed -= max(kilobytes, _KILOBYTES_OF_A_STEP) * _DEBT_PER_KILOBYTE
+        if self._steps_owed > 0:
+            return False
+        self.collect()
+        self._steps_owed = self._allowance
+        return True
+
+    def _owe(
+        self, debt: int, allowances: int = 1, runs_finalizers: bool = True
+    ) -> None:
+        self._debt += debt
+        self._work += debt // _DEBT_PER_OBJECT
+        is_due = self._debt >= self._allowance * allowances
+        if is_due and self.is_running and not self.is_busy:
+            self.collect(is_asked=False, runs_finalizers=runs_finalizers)
+
+    def thin_out(self) -> None:
+        """Called when there are as many coroutines as `crowd`."""
+        count = len(self._state.coroutines)
+        self.crowd = 2 * count  # Finalizers may create coroutines.
+        self._work += count * _OBJECTS_PER_STACK
+        if self.is_running and not self.is_busy:
+            self.collect(is_asked=False)
+
+    def note_mark(self) -> None:
+        """Accounts for one more weak table or finalizable object."""
+        self.wake()
+        self._marks += 1
+        if self._marks % WeakHooks.STORE_SAMPLE == 0:
+            self.grow()
+
+    def grow(self) -> None:
+        """Accounts for one sample of weak entries or finalizable objects."""
+        self.wake()
+        used = self.gauge.read()
+        self._least_bytes = min(self._least_bytes, used)
+        room = self._least_bytes + _LEAST_GROWTH_IN_BYTES + self._allowance
+        if used - self._least_bytes > room:
+            self._debt += 2 * self._allowance
+            self._work += (used - self._least_bytes) // _BYTES_PER_OBJECT
+        # Lua collects as it allocates, so the next new table gets the first chance.
+        self._owe(WeakHooks.STORE_SAMPLE * _DEBT_PER_OBJECT, allowances=2)
+        if not self._debt:
+            self._least_bytes = self.gauge.read()
+
+    def note_read(self, read: object, is_second: bool) -> None:
+        if is_second and read == self._last_read:
+            self._owe(WeakHooks.READ_SAMPLE >> self._fruitless_cycles)
+        self._last_read = read
+
+    def wake(self) -> None:
+        """Starts to count new tables."""
+        if not self._is_awake:
+            self._fruitless_cycles = 0
+            # No Python code runs between samples: `reverse` is a quick way to None.
+            turns = [self._count_tables, *[list[None]().reverse] * (_TABLE_SAMPLE - 1)]
+            counter = map(call, cycle(turns)).__next__
+            type.__setattr__(self._state.classes.base, "__init__", counter)
+            self._is_awake = True
+
+    def _sleep(self) -> None:
+        if self._is_awake and self._sleeps < _MOST_SLEEPS:
+            self._is_awake = False
+            self._sleeps += 1
+            delattr(self._state.classes.base, "__init__")
+
+    def _count_tables(self) -> None:
+        """Runs inside a table that is being made.
+
+        That may be starting in its metatable's class, which a finalizer could change
+        under it. So finalizers wait for the next sample, and until then no table does.
+        """
+        state = self._state
+        if self.is_busy or current_state() is not state:
+            return
+        if not state.classes.allows_direct_starts and self.is_running:
+            self.finalize_doomed()
+            return
+        self._owe(_TABLE_SAMPLE >> self._fruitless_cycles, runs_finalizers=False)
+        if self.heap.doomed:
+            allow_direct_starts(state.classes, False)
+
+    def finalize_doomed(self) -> None:
+        self.is_busy = True
+        try:
+            self.run_finalizers()
+        finally:
+            self.is_busy = False
+
+
+def collector_of(state: State) -> Collector:
+    if state.collector is None:
+        state.collector = Collector(state)
+    return state.collector
+
+
+def _collector() -> Collector:
+    return collector_of(current_state())
+
+
+def collect_for_room() -> None:
+    """Frees all garbage, even if the program has stopped the collector."""
+    gc.collect()
+    if not (collector := _collector()).is_busy:
+        collector.collect()
+
+
+def _note_weak_read(table: Table, key: Value, is_second: bool) -> None:
+    """Lets a loop end that waits for an entry to go, and makes no tables.
+
+    Any other read must not collect: `if cache[k] then return cache[k] end` is safe.
+    """
+    read: list[object] = [id(table), hash(key)]
+    frame: FrameType | None = sys._getframe(2)
+    while frame is not None and len(read) < _FRAMES_OF_A_SITE + 2:
+        read.append((id(frame.f_code), frame.f_lasti))
+        frame = frame.f_back
+    _collector().note_read(read, is_second)
+
+
+def _note_newly_weak(metatable: MetatableCache) -> None:
+    collector = _collector()
+    collector.heap.newly_weak.add(metatable)
+    collector.wake()
+
+
+WeakHooks.read = _note_weak_read
+WeakHooks.stored = lambda: _collector().grow()
+WeakHooks.mode_set = _note_newly_weak
+
+
+def note_metatable(value: Value, metatable: Table) -> None:
+    """Called after a value is given a metatable that has `__gc` or `__mode`."""
+    if not isinstance(value, (Table, Userdata)):
+        return
+    collector = _collector()
+    if metamethod(value, "__gc") is not None:
+        current_state().needs_closing()
+        collector.heap.finalizable.setdefault(id(value), value)
+    if isinstance(value, Table) and metamethod(value, "__mode") is not None:
+        collector.heap.weak_tables.add(value)
+    collector.note_mark()
+
+
+def finalize_all() -> None:
+    """Closes the running state: runs every finalizer, then closes its files."""
+    collector = _collector()
+    heap = collector.heap
+    heap.finalizable, heap.doomed = {}, [*heap.finalizable.values(), *heap.doomed]
+    try:
+        collector.finalize_doomed()
+    finally:
+        # As in Lua, what these finalizers mark is not finalized.
+        heap.finalizable = {}
+    for file in current_state().open_files:
+        file.discard()

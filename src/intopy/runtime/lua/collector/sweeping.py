@@ -1,0 +1,206 @@
+"""One cycle of collection: finding what is dead, and then acting on it.
+
+Python frees the objects themselves. A cycle is for those whose death Lua must see: the
+keys and values of weak tables, objects with finalizers, files, and suspended
+coroutines, which are closed to Python's collector. The search only reads, so it may be
+interrupted anywhere. Each later change removes something dead, and stands on its own.
+"""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterator
+from itertools import chain
+from types import FrameType, FunctionType
+from typing import TYPE_CHECKING, Any
+
+from intopy.runtime.cpython.weak_containers import WeakMembers
+from intopy.runtime.lua.collector.marking import (
+    ENTRANCES,
+    UNCOLLECTABLE,
+    Marking,
+    WeakTable,
+    weak_tables,
+)
+from intopy.runtime.lua.core.state import State
+from intopy.runtime.lua.core.threads import Thread, running_strand
+from intopy.runtime.lua.core.values import HostReference, Table, Userdata, Value
+from intopy.runtime.lua.metatables.metatable_cache import MetatableCache
+from intopy.runtime.lua.streams.handles import File
+from intopy.runtime.lua.tables.raw import raw_set, set_slot
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.collector.trial_deletion import TrialDeletion
+
+
+class Heap:
+    """The objects of one state that a collection treats specially."""
+
+    def __init__(self) -> None:
+        self.weak_tables: WeakMembers[Table] = WeakMembers()
+        # Metatables that gained `__mode` when some tables already had them.
+        self.newly_weak: WeakMembers[MetatableCache] = WeakMembers()
+        # By address, in the order that they were marked.
+        self.finalizable: dict[int, Table | Userdata] = {}
+        # Unreachable, and to be finalized from the last to the first.
+        self.doomed: list[Table | Userdata] = []
+        # The host's, as of the last thorough search. They spare the next its doubts.
+        self.views: WeakMembers[HostReference] = WeakMembers()
+
+    def find_newly_weak_tables(self) -> None:
+        if self.newly_weak:
+            entries = {id(cache.entries) for cache in self.newly_weak}
+            metatables = _tables_holding(entries, "hash_")
+            for table in _tables_holding({*map(id, metatables)}, "meta_"):
+                self.weak_tables.add(table)
+            self.newly_weak = WeakMembers()
+
+    def has_work(self) -> bool:
+        return bool(self.finalizable or self.weak_tables or self.newly_weak)
+
+
+def _tables_holding(identities: set[int], slot: str) -> list[Table]:
+    # A table that is being made has no slots yet.
+    return [
+        each
+        for each in gc.get_objects()
+        if issubclass(type(each), Table) and id(getattr(each, slot, None)) in identities
+    ]
+
+
+def _is_entrance(root: object) -> bool:
+    """Only the host can hold one of those unseen, so there is no doubt about it."""
+    return type(root) is FunctionType and root.__globals__.get("__name__") == ENTRANCES
+
+
+class Sweep:
+    """`top` is the innermost frame of the running stack that may hold Lua's values."""
+
+    def __init__(
+        self, state: State, heap: Heap, top: FrameType, check: Callable[[], None]
+    ) -> None:
+        self._state, self._heap, self._top, self._check = state, heap, top, check
+        # The identities of the objects whose death would show, and aren't yet marked.
+        self._suspects: set[int] = set()
+        # Keeps them all until the end, so that no finalizer of Python's runs midway.
+        self._region: object = None
+        # Whether some seem held from elsewhere, perhaps only by garbage or by a frame.
+        self.is_in_doubt = False
+        # How many objects it found alive, and how many things it removed.
+        self.survivors = 0
+        self.freed = 0
+
+    def search(self, is_thorough: bool) -> None:
+        """A thorough search also looks through all of Python's objects."""
+        state, heap = self._state, self._heap
+        heap.find_newly_weak_tables()
+        marking = self._marking = Marking(
+            state, weak_tables(heap.weak_tables), self._check
+        )
+        marking.marked.add(id(heap.finalizable))
+        roots = [*vars(state).values(), running_strand().thread()]
+        roots += (view.__value__ for view in heap.views)
+        roots += (each for each in self._coroutines() if not each.is_paused_())
+        marking.mark([*roots, *marking.read_stack(self._top)])
+        self._suspects = {
+            id(each) for each in self._watched() if type(each) not in UNCOLLECTABLE
+        } - marking.marked
+        if self._suspects:
+            with state.stacks_lock:
+                self._find_other_roots(is_thorough)
+        self.survivors = len(marking.marked)
+
+    def _coroutines(self) -> list[Thread]:
+        return [each for each in self._state.coroutines if each.has_stack_()]
+
+    def _watched(self) -> Iterator[object]:
+        yield from self._heap.finalizable.values()
+        yield from self._coroutines()
+        yield from (file for file in self._state.open_files if file.is_open)
+        for table, _, _ in self._marking.weak.values():
+            for part in (table.array_, table.hash_, table.hash_.values()):
+                yield from part
+
+    def _find_other_roots(self, is_thorough: bool) -> None:
+        from intopy.runtime.lua.collector.trial_deletion import TrialDeletion
+
+        marking = self._marking
+        trial = TrialDeletion(marking)
+        self._add_suspects(trial)
+        if is_thorough:
+            self._take_census(trial)
+        roots, self._region = trial.roots(), trial.region
+        marking.mark(filter(_is_entrance, roots))
+        unreached = self._suspects - marking.marked
+        marking.mark(roots)
+        # A coroutine that has turned out to be alive keeps the functions that it runs.
+        while live := marking.marked & trial.functions_run.keys():
+            keys = (key for thread in live for key in trial.functions_run.pop(thread))
+            marking.mark([trial.region.get(key) for key in keys])
+        self.is_in_doubt = not unreached.isdisjoint(marking.marked)
+
+    def _add_suspects(self, trial: TrialDeletion) -> None:
+        weak = self._marking.weak.values()
+        trial.add_weak_holders([self._heap.finalizable, *(each.table for each in weak)])
+        trial.add_weak_holders(part for each in weak for part in each.parts())
+        trial.add_weak_holders([*weak, *self._marking.awaiting.values()])
+        trial.add_suspects(it for it in self._watched() if id(it) in self._suspects)
+        trial.add_suspects(each.table for each in weak)
+        trial.add_dead_variables()
+        trial.add_suspects(self._state.interop_functions)
+
+    def _take_census(self, trial: TrialDeletion) -> None:
+        objects: list[Any] = gc.get_objects()
+        trial.add_hidden_holders(objects)
+        for each in objects:
+            # Its `__getattr__` would ask Lua for a slot that is not yet set.
+            if issubclass(type(each), HostReference) and (
+                len(gc.get_referents(each)) > 2 and each.__bridge__.state is self._state
+            ):
+                self._heap.views.add(each)
+
+    def remove_dead(self) -> list[File]:
+        """Gives the dead files, which the doomed objects' finalizers don't need."""
+        marking, heap = self._marking, self._heap
+        if marking.marked.issuperset(self._suspects):
+            return []
+        doomed = [*marking.unmarked([*heap.finalizable.values()]).values()]
+        # An object that awaits its finalizer leaves weak values, but stays as a key.
+        for key, weak in marking.weak.items():
+            if key in marking.marked and doomed:
+                self._clear(weak._replace(has_weak_keys=False))
+        marking.mark(doomed)
+        for weak in marking.weak.values():
+            self._clear(weak)
+        kept = heap.finalizable.copy()
+        for each in doomed:
+            del kept[id(each)]
+        heap.finalizable, heap.doomed = kept, [*doomed, *heap.doomed]  # type: ignore[list-item]
+        self.freed += len(doomed)
+        dead = self._suspects - marking.marked
+        files = [file for file in self._state.open_files if id(file) in dead]
+        for thread in [each for each in self._coroutines() if id(each) in dead]:
+            thread.discard_()
+            self.freed += 1
+        return files
+
+    def _clear(self, weak: WeakTable) -> None:
+        table, has_weak_keys, has_weak_values = weak
+        suspects, marked = self._suspects, self._marking.marked
+
+        def is_dead(value: Value) -> bool:
+            return id(value) in suspects and id(value) not in marked
+
+        keys: list[Value] = [
+            key
+            for key, value in chain(table.hash_.items(), enumerate(table.array_))
+            if has_weak_values and is_dead(value) or has_weak_keys and is_dead(key)
+        ]
+        try:
+            for key in keys:
+                raw_set(table, key, None)
+        except BaseException:
+            # The record of a walk's place may be half changed, and is made afresh.
+            set_slot(table, "cursor_", None)
+            raise
+        self.freed += len(keys)

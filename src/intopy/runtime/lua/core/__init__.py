@@ -1,0 +1,1 @@
+"""Values, states, Lua's view of the stack, and errors."""

@@ -1,0 +1,127 @@
+"""Raising Lua errors, in Lua's words."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+from typing import Final
+
+from intopy.runtime.lua.core import public_errors, stack
+from intopy.runtime.lua.core.state import charge, current_state, metamethod
+from intopy.runtime.lua.core.threads import MAX_NESTING, running_strand
+from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, type_name
+
+# The handler of the innermost protected call. It may be left over from another state or
+# a copied context, so it counts only while the running strand has such a call.
+message_handler: Final[ContextVar[Function | None]] = ContextVar(
+    "message_handler", default=None
+)
+_MESSAGE_SIZE: Final = 64
+# How many times the making of a message may copy a `__name`.
+NAME_COPIES: Final = 3
+_HANDLER_FAILED: Final = "error in error handling"
+
+# What a protected call catches; `as_lua_error` converts each.
+PYTHON_LIMITS: Final = (RecursionError, MemoryError)
+
+
+class LuaError(public_errors.LuaError):
+    """A Lua error, which may carry any value. Its handler has already run."""
+
+    value: Value
+
+    def __init__(self, value: Value) -> None:
+        self.value = value
+
+    def __str__(self) -> str:
+        if isinstance(self.value, str | int | float):
+            return str(self.value).encode("latin-1").decode("utf-8", "replace")
+        return f"(error object is a {type_name(self.value)} value)"
+
+
+class Unwinding(BaseException):
+    """Leaves Lua code without an error, closing its pending variables."""
+
+    # The latest error of a closing method. No protected call on the way may catch it.
+    error: LuaError | None = None
+
+
+def throw(value: Value) -> LuaError:
+    """The error to raise for a value. An `xpcall` handler sees the stack intact."""
+    if type(value) is str and (meter := current_state().meter) is not None:
+        # Most messages have just been made, and some hold a script's long strings.
+        meter.scan(len(value))
+        meter.owe(len(value) + _MESSAGE_SIZE)
+    strand = running_strand()
+    handler = message_handler.get() if strand.protections else strand.last_handler
+    if handler is None:
+        return LuaError(value)
+    if strand.handler_depth > MAX_NESTING:
+        return LuaError(_HANDLER_FAILED)
+    strand.handler_depth += 1
+    try:
+        results = handler(value)
+    except LuaError as error:
+        return error
+    except RecursionError:
+        return LuaError(_HANDLER_FAILED)
+    finally:
+        strand.handler_depth -= 1
+    if isinstance(results, tuple):
+        return LuaError(results[0] if results else None)
+    return LuaError(results)
+
+
+def as_lua_error(
+    error: LuaError | RecursionError | MemoryError, use_handler: bool = True
+) -> LuaError:
+    if isinstance(error, LuaError):
+        return error
+    if isinstance(error, MemoryError):
+        return LuaError(public_errors.NO_MEMORY)
+    strand = running_strand()
+    if use_handler and strand.is_overflowing:
+        return LuaError(_HANDLER_FAILED)
+    with stack.unwound_by(error) as place:
+        if not use_handler:
+            return LuaError(f"{place}stack overflow")
+        try:
+            strand.is_overflowing = True
+            return throw(f"{place}stack overflow")
+        finally:
+            strand.is_overflowing = False
+
+
+def fault(message: str) -> LuaError:
+    """An error in an operation of the running function."""
+    return throw(stack.where(0) + message)
+
+
+def library_error(message: str) -> LuaError:
+    """An error of a library function, which blames its caller."""
+    return throw(stack.where(1) + message)
+
+
+def describe_type(value: Value) -> str:
+    if isinstance(value, (Table, Userdata)):
+        name = metamethod(value, "__name")
+        if isinstance(name, str):
+            charge(0, NAME_COPIES * len(name))
+            return name
+    return type_name(value)
+
+
+def describe_operand(operand: int | None) -> str:
+    """Such as " (local 'x')", for an operand of the operation that is running."""
+    return "" if operand is None else _named(stack.level(0), operand)
+
+
+def _named(running: stack.Level | None, operand: int | None) -> str:
+    name = "" if running is None or operand is None else running.operand(operand)
+    return f" ({name})" if name else ""
+
+
+def operand_error(action: str, value: Value, operand: int | None) -> LuaError:
+    running = stack.level(0)
+    place = "" if running is None else running.place()
+    culprit = f"a {describe_type(value)} value{_named(running, operand)}"
+    return throw(f"{place}attempt to {action} {culprit}")

@@ -1,0 +1,400 @@
+"""Lua's view of Python's call stack.
+
+A level is a frame of generated code or of a `@builtin` function. The frames of the
+runtime's helpers lie between levels, and tell how one came to call the next.
+
+A state's stack ends where Python entered it, since all below may be another state's.
+It goes on only where one of the state's own callbacks has called it again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from sys import _getframe
+from types import FrameType, FunctionType, TracebackType
+from typing import Final, TypeVar
+
+from intopy.runtime.cpython.code_objects import CodeSet, add_code, code_within
+from intopy.runtime.lua.core.state import charge, current_state
+from intopy.runtime.lua.core.values import Table, Value, from_text
+from intopy.runtime.positions import NO_FUNCTION, Site, SiteMap
+
+Builtin = TypeVar("Builtin", bound=Callable[..., object])
+
+# The global that marks a module as generated from Lua. It holds a `ChunkInfo`.
+CHUNK_KEY: Final = "__lua_chunk__"
+# Holds the `id` of the state that loaded the module, unless Python itself did.
+STATE_KEY: Final = "__lua_state__"
+# The global that marks generated code through which Python calls Lua.
+ENTRANCE_KEY: Final = "__lua_entrance__"
+_MAX_SOURCE_LENGTH: Final = 59
+_NAMES_PER_STEP: Final = 64
+_FRAMES_PER_STEP: Final = 32
+_builtins: Final[CodeSet] = {}
+# Where the stack goes on from a frame, while that is not its `f_back`.
+_detours: Final[dict[FrameType, FrameType | None]] = {}
+# Helpers that run as if an error had already removed the frames below them, with the
+# code of the frames that stop such an error.
+_discarding: Final[dict[int, Container[int]]] = {}
+_catchers: Final[set[int]] = set()
+_entries: Final[set[int]] = set()
+_reentries: Final[set[int]] = set()
+
+_ITERATOR: Final = "for iterator", "for iterator"
+_UNNAMED: Final = "", ""
+# What a helper calls, by its module and name. "" stands for its local `event`.
+_ROLES: Final = {
+    ("operators", "_by_metamethod"): ("metamethod", ""),
+    ("operators", "operate"): ("metamethod", ""),
+    ("operators", "order"): ("metamethod", ""),
+    ("operators", "length"): ("metamethod", "len"),
+    ("operators", "_concat_with_metamethods"): ("metamethod", "concat"),
+    ("indexing", "inherited"): ("metamethod", "index"),
+    ("indexing", "store_absent"): ("metamethod", "newindex"),
+    ("classes", "__get__"): ("metamethod", "index"),
+    ("table_comparisons", "equals"): ("metamethod", "eq"),
+    ("closing", "_close"): ("metamethod", "close"),
+    ("loops", "_rows"): _ITERATOR,
+    ("loops", "each_item"): _ITERATOR,
+    ("inline", "next_turn"): _ITERATOR,
+    ("pacing", "run_finalizers"): ("metamethod", "__gc"),
+    ("errors", "throw"): _UNNAMED,
+}
+
+
+def builtin(function: Builtin) -> Builtin:
+    """Marks a library function, whose frames count as levels of the stack."""
+    add_code(_builtins, function.__code__)
+    return function
+
+
+def makes_builtin(function: Builtin) -> Builtin:
+    """Marks the closure that a function defines, once for all that it will make."""
+    add_code(_builtins, code_within(function.__code__))
+    return function
+
+
+def catches_errors(function: Builtin) -> Builtin:
+    """Marks a function that makes a protected call."""
+    _catchers.add(id(function.__code__))
+    return function
+
+
+def after_error(function: Builtin) -> Builtin:
+    """Marks a helper that runs as if called by what will catch the error."""
+    _discarding[id(function.__code__)] = _catchers
+    return function
+
+
+def after_unwinding(function: Builtin) -> Builtin:
+    """Marks a helper that runs as if on an empty stack."""
+    _discarding[id(function.__code__)] = ()
+    return function
+
+
+def enters_state(function: Builtin) -> Builtin:
+    """Marks a function through which Python calls Lua."""
+    _entries.add(id(function.__code__))
+    return function
+
+
+def reenters_state(function: Builtin) -> Builtin:
+    """Marks a helper of such a function, for a state that is already running."""
+    _reentries.add(id(function.__code__))
+    return function
+
+
+def is_entry(frame: FrameType) -> bool:
+    """Whether Python called Lua here."""
+    chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
+    if chunk is not None:
+        return chunk.is_entry and frame.f_code.co_name == "<module>"
+    return id(frame.f_code) in _entries or ENTRANCE_KEY in frame.f_globals
+
+
+def has_lua_frames() -> bool:
+    """Whether any state has a level on the running stack."""
+    frame: FrameType | None = _getframe(1)
+    while frame is not None:
+        if CHUNK_KEY in frame.f_globals or id(frame.f_code) in _builtins:
+            return True
+        frame = frame.f_back
+    return False
+
+
+def short_source(name: str) -> str:
+    """A chunk's name as messages show it."""
+    if name[:1] == "=":
+        return name[1 : _MAX_SOURCE_LENGTH + 1]
+    if name[:1] == "@":
+        fits = len(name) - 1 <= _MAX_SOURCE_LENGTH
+        return name[1:] if fits else "..." + name[3 - _MAX_SOURCE_LENGTH :]
+    room = _MAX_SOURCE_LENGTH - len('[string "..."]')
+    if len(name) >= room or "\n" in name:
+        name = name.partition("\n")[0][:room] + "..."
+    return f'[string "{name}"]'
+
+
+class ChunkInfo:
+    """A chunk's name and sites. The sites are decoded when first needed."""
+
+    __slots__ = ("_name", "_encoded_sites", "_python_path", "_sites", "is_entry")
+
+    def __init__(self, name: str, encoded_sites: bytes) -> None:
+        self._name = name
+        self._encoded_sites = encoded_sites
+        self._python_path: str | None = None
+        self._sites: SiteMap | None = None
+        # Whether it is a module whose import entered the state, with no helper between.
+        self.is_entry = False
+
+    @staticmethod
+    def for_file(name: str, python_path: str) -> ChunkInfo:
+        chunk = ChunkInfo(name, b"")
+        chunk._python_path = python_path
+        return chunk
+
+    @property
+    def is_generated(self) -> bool:
+        return self._python_path is not None
+
+    @property
+    def sites(self) -> SiteMap:
+        if self._sites is None:
+            if self._python_path is None:
+                self._sites = SiteMap.decode(self._encoded_sites)
+            else:
+                self._sites = SiteMap.read(self._python_path)
+        return self._sites
+
+    @property
+    def name(self) -> str:
+        """An edited file goes by its own name, as its lines are its own."""
+        if self._python_path is not None and self.sites.rows is None:
+            return "@" + from_text(self._python_path)
+        return self._name
+
+
+def chunk_of(function: object) -> ChunkInfo | None:
+    """Nothing for a function that was not written in Lua."""
+    if type(function) is not FunctionType:
+        return None
+    chunk: ChunkInfo | None = function.__globals__.get(CHUNK_KEY)
+    return chunk
+
+
+class Level:
+    """One call in progress. A library function's has no chunk and no site."""
+
+    __slots__ = ("frame", "chunk", "site", "_top")
+
+    def __init__(
+        self,
+        frame: FrameType,
+        chunk: ChunkInfo | None,
+        site: Site | None,
+        top: FrameType | None,
+    ) -> None:
+        self.frame = frame
+        self.chunk = chunk
+        self.site = site
+        # The innermost of the helpers that work for it, or else its own frame.
+        self._top = top
+
+    @property
+    def line(self) -> int:
+        return -1 if self.site is None else self.site.line
+
+    def place(self) -> str:
+        if self.chunk is None:
+            return ""
+        return f"{short_source(self.chunk.name)}:{self.line}: "
+
+    def operand(self, position: int) -> str:
+        """Such as "local 'x'", for an operand of the operation under way."""
+        if self.site is None:
+            return ""
+        helpers = [frame.f_code.co_name for frame in self._helpers()]
+        if "_call_through_metamethod" in helpers and (role := self._role()):
+            return "" if role == _UNNAMED else f"{role[0]} '{role[1]}'"
+        names = self.site.names
+        return names[position] if -len(names) <= position < len(names) else ""
+
+    def called_as(self) -> tuple[str, str]:
+        """Such as ("method", "rep"), or ("", "string.rep"), or ("", "?")."""
+        kind, name = self.name_at_call()
+        return (kind, name) if kind else ("", self.global_name() or "?")
+
+    def name_at_call(self) -> tuple[str, str]:
+        """What the caller's code names this function, or two empty strings."""
+        caller = next(levels(_below(self.frame)), None)
+        if caller is None or caller.site is None or self.was_tail_called():
+            return _UNNAMED
+        role = caller._role()
+        if role is not None:
+            return role
+        kind, _, name = "".join(caller.site.names[:1]).partition(" '")
+        return kind, name[:-1]
+
+    def was_tail_called(self) -> bool:
+        caller = None if self.site is None else next(levels(_below(self.frame)), None)
+        return caller is not None and caller._makes_tail_call()
+
+    def global_name(self) -> str:
+        """Such as "string.rep", if a loaded module holds this function."""
+        code = self.frame.f_code
+        for name, function in _loaded_values():
+            if type(function) is FunctionType:
+                function = getattr(function, "__wrapped__", function)  # Under limits.
+            if getattr(function, "__code__", None) is code and (
+                not code.co_freevars or function is self.function()
+            ):
+                return name.removeprefix("_G.")
+        return ""
+
+    def function(self, known: Callable[[], Iterable[object]] = tuple) -> Value:
+        from intopy.runtime.cpython.frame_functions import function_of
+
+        return function_of(self.frame, known)
+
+    def _makes_tail_call(self) -> bool:
+        if self.site is None or not self.site.is_tail:
+            return False
+        return self._top is self.frame or self._role() is None
+
+    def _helpers(self) -> list[FrameType]:
+        helpers, frame = [], self._top
+        while frame is not None and frame is not self.frame:
+            helpers.append(frame)
+            frame = _below(frame) if _detours else frame.f_back
+        return helpers
+
+    def _role(self) -> tuple[str, str] | None:
+        """What it is calling, if that is not the callee that its site names."""
+        for frame in self._helpers():
+            module = frame.f_globals.get("__name__", "").rpartition(".")[2]
+            role = _ROLES.get((module, frame.f_code.co_name))
+            if role == ("metamethod", ""):
+                return "metamethod", frame.f_locals["event"][2:]
+            if role is not None:
+                return role
+        return None
+
+
+def _loaded_values() -> Iterator[tuple[str, Value]]:
+    """Modules and their fields, each with its qualified name."""
+    registry = getattr(current_state(), "registry", None)
+    loaded = None if registry is None else vars(registry).get("_LOADED")
+    if not isinstance(loaded, Table):
+        return
+    charge(len(vars(loaded)) // _NAMES_PER_STEP)
+    for prefix, module in vars(loaded).items():
+        if type(prefix) is not str:
+            continue
+        if isinstance(module, Table):
+            charge(len(vars(module)) // _NAMES_PER_STEP)
+            for name, value in vars(module).items():
+                if type(name) is str and not isinstance(value, Table):
+                    yield f"{prefix}.{name}", value
+        else:
+            yield prefix, module
+
+
+def _below(frame: FrameType) -> FrameType | None:
+    return _detours.get(frame, frame.f_back)
+
+
+def levels(frame: FrameType | None) -> Iterator[Level]:
+    """The levels from a frame down to the start of its coroutine, or of its state."""
+    top = frame
+    block_site: Site | None = None
+    callee_is_lua = is_reentered = False
+    count = 0
+    while frame is not None:
+        if not (count := count + 1) % _FRAMES_PER_STEP:
+            charge(1)
+        below = _below(frame) if _detours else frame.f_back
+        chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
+        if chunk is not None:
+            site = (chunk._sites or chunk.sites).site(frame.f_code, frame.f_lasti)
+            if site.is_in_block:
+                block_site = block_site or site
+            elif site.function != NO_FUNCTION:
+                found = Level(frame, chunk, block_site or site, top)
+                if not (callee_is_lua and found._makes_tail_call()):
+                    yield found
+                top, block_site, callee_is_lua = below, None, True
+            if chunk.is_entry and is_entry(frame):
+                return
+        elif id(frame.f_code) in _builtins:
+            yield Level(frame, None, None, top)
+            top, block_site, callee_is_lua = below, None, False
+        elif (survivors := _discarding.get(id(frame.f_code))) is not None:
+            top = below = _next_survivor(below, survivors)
+        elif id(frame.f_code) in _reentries:
+            is_reentered = True
+        elif not is_reentered and is_entry(frame):
+            return
+        if top is below:
+            is_reentered = False
+        frame = below
+
+
+def _next_survivor(
+    frame: FrameType | None, survivors: Container[int]
+) -> FrameType | None:
+    """An error is never caught below the place where Python called Lua."""
+    while frame is not None and id(frame.f_code) not in survivors:
+        frame = None if is_entry(frame) else _below(frame)
+    return frame
+
+
+def level(depth: int, frame: FrameType | None = None) -> Level | None:
+    """0 is the running Lua or library function, 1 its caller, and so on."""
+    if depth >= 0:
+        for found in levels(frame or _getframe(1)):
+            if not depth:
+                return found
+            depth -= 1
+    return None
+
+
+def where(depth: int) -> str:
+    """Such as "game.lua:3: ", or nothing for a library function."""
+    found = level(depth, _getframe(1))
+    return "" if found is None or (depth and found.line < 0) else found.place()
+
+
+class unwound_by:
+    """Gives where a Python error struck; inside, levels include the frames it left."""
+
+    def __init__(self, error: BaseException) -> None:
+        self._traceback = error.__traceback__
+        self._added: dict[FrameType, FrameType | None] = {}
+
+    def __enter__(self) -> str:
+        here = _getframe(1)
+        outer = here.f_back
+        # The first entry is the frame that caught the error, and is still running.
+        entry = self._traceback and self._traceback.tb_next
+        while entry is not None:
+            frame = entry.tb_frame
+            if frame is not outer and frame is not here:
+                if frame.f_back is not outer:
+                    self._added[frame] = outer
+                outer = frame
+            entry = entry.tb_next
+        self._added[here] = outer
+        _detours.update(self._added)
+        found = next((found for found in levels(here) if found.chunk), None)
+        return "" if found is None else found.place()
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        for frame in self._added:
+            _detours.pop(frame, None)
+        self._added.clear()

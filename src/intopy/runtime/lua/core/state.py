@@ -1,0 +1,104 @@
+"""All that one Lua universe owns, and which one is running."""
+
+from __future__ import annotations
+
+from _thread import RLock
+from collections.abc import Callable
+from contextvars import ContextVar
+from types import CodeType, ModuleType
+from typing import TYPE_CHECKING, Any, Final
+
+from intopy.runtime.cpython.weak_containers import ByIdentity, WeakMembers
+from intopy.runtime.locking import CallLock
+from intopy.runtime.lua.core.threads import DEFAULT_THREAD, Strand, Thread
+from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, type_name
+from intopy.runtime.tail_calls import new_turns
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.collector.pacing import Collector
+    from intopy.runtime.lua.metatables.classes import TableClasses
+    from intopy.runtime.lua.sandbox.metering import Meter
+    from intopy.runtime.lua.streams.handles import File
+
+
+class State:
+    """`opening` fills a state with its library."""
+
+    classes: TableClasses
+    globals: Table
+    # Holds `_LOADED`, `_PRELOAD`, the default files and the like, as Lua's does.
+    registry: Table
+    # The table that `require` consults, whatever becomes of the global.
+    package: Table
+
+    def __init__(self, main_thread: Thread | None = None) -> None:
+        # Held during each call from Python.
+        self.lock = CallLock()
+        # For the types whose values all share one metatable, by type name.
+        self.type_metatables: dict[str, Table] = {}
+        # Each method that strings started with, or None once it has been changed.
+        self.string_methods: dict[Value, Value] = {}
+        # The same for optimised code, as CPython reads a module's attributes quickest.
+        self.intact_strings = ModuleType("intact_strings")
+        # Which tail calls may be plain calls.
+        self.tail_turns = new_turns()
+        # How many items `reconsider_array` may search for holes.
+        self.search_credit = 0
+        # Its own copy of each chunk that the compiler's cache of strings still holds.
+        self.compiled_strings: ByIdentity[object, CodeType] = ByIdentity()
+        # By the `id` of the shared cache that each stands in for; see `bounded_cache`.
+        self.own_caches: dict[int, dict[Any, Any]] = {}
+        self.open_files: WeakMembers[File] = WeakMembers()
+        # The coroutines that have been started.
+        self.coroutines: WeakMembers[Thread] = WeakMembers()
+        # Held while their stacks are read, or freed by a thread that is ending.
+        self.stacks_lock = RLock()
+        # Python's functions as Lua's, and Lua's as Python's.
+        self.interop_functions: WeakMembers[Function] = WeakMembers()
+        # Made when it is first needed.
+        self.collector: Collector | None = None
+        # Called when it gains something that Python's collector can't dispose of.
+        self.needs_closing: Callable[[], object] = int
+        # It is the main program's, so all of Python's garbage is its own.
+        self.has_the_process = False
+        self.main_thread = main_thread or Thread()
+        # Where callbacks were running when `make_current` chose another state.
+        self.displaced_strands: list[Strand] = []
+        self.shows_warnings = False
+        # The folders of the generated files that Python ran or imported.
+        self.generated_roots: list[str] = []
+        # The file that each module in `package.loaded` was required from.
+        self.module_files: dict[str, str] = {}
+        # A host sets these two for a script that it doesn't trust.
+        self.is_confined = False
+        self.meter: Meter | None = None
+
+    def trusts_code(self) -> bool:
+        """Whether it may run dumps and generated files, which can do anything."""
+        return not self.is_confined and self.meter is None
+
+
+DEFAULT_STATE: Final = State(DEFAULT_THREAD)
+active_state: Final = ContextVar("active_state", default=DEFAULT_STATE)
+current_state: Final = active_state.get
+
+
+def charge(steps: int, size: int = 0) -> None:
+    """Under limits, pays for slow work that no caller could foresee, and its memory."""
+    if (meter := current_state().meter) is not None:
+        meter.charge(steps)
+        if size:
+            meter.reserve(size)
+
+
+def metatable_of(value: Value) -> Table | None:
+    if isinstance(value, Table):
+        return value.meta_
+    if isinstance(value, Userdata):
+        return value.metatable
+    return current_state().type_metatables.get(type_name(value))
+
+
+def metamethod(value: Value, event: str) -> Value:
+    metatable = value.meta_ if isinstance(value, Table) else metatable_of(value)
+    return None if metatable is None else metatable.hash_.get(event)

@@ -1,0 +1,128 @@
+"""Lua's threads, and which one is running. `fibers` makes them switch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from types import FrameType
+from typing import TYPE_CHECKING, Final, Literal, TypeAlias
+
+from intopy.runtime.lua.core.values import Coroutine, Function, Results
+
+if TYPE_CHECKING:
+    from greenlet import greenlet
+
+    from intopy.runtime.lua.core.errors import LuaError
+
+Status: TypeAlias = Literal["suspended", "running", "normal", "dead"]
+
+# How deeply Lua lets protected calls, callbacks of the library, and coroutines nest.
+MAX_NESTING: Final = 200
+ANYONE: Final = object()
+
+
+class Thread(Coroutine):
+    """A main thread, and what every thread can be asked."""
+
+    __slots__ = ("strand_", "switch", "current_greenlet_")
+
+    switch: Callable[..., Results]
+    # Kept here so that `coroutine.resume` can use it without loading greenlet.
+    current_greenlet_: Callable[[], object]
+
+    def __init__(self) -> None:
+        self.strand_ = Strand()
+        self.current_greenlet_ = object  # Nothing awaits a new object.
+
+    def status(self) -> Status:
+        return "running" if running_strand().thread() is None else "normal"
+
+    def frame(self) -> FrameType | None:
+        """The innermost frame, if the thread has any and is not the running one."""
+        return running_strand().main_frame()
+
+    def stack_top_(self) -> FrameType | None:
+        """The same, but never a frame that an error has ended."""
+        return self.frame()
+
+    def has_stack_(self) -> bool:
+        return True
+
+    def is_paused_(self) -> bool:
+        """Whether only a resume or a close can make its stack run again."""
+        return False
+
+    def message_handler_(self) -> object:
+        """That of the innermost protected call of a paused stack."""
+        return None
+
+    def discard_(self) -> None:
+        """Frees a paused stack. No Lua code runs."""
+
+    def is_yieldable(self) -> bool:
+        return False
+
+    def prepare_(self) -> str:
+        """Readies a first resume, or one by a new resumer; or says why it can't be."""
+        return "cannot resume non-suspended coroutine"
+
+    def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
+        """Notes the error that a resume has ended in."""
+        raise AssertionError("a main thread is never resumed")
+
+    def failure_(self) -> LuaError | None:
+        """What it died of, until it is closed."""
+        return None
+
+    def close(self) -> LuaError | None:
+        """Ends a suspended or dead thread, and gives the error that it ends with."""
+        raise AssertionError("a main thread is never suspended or dead")
+
+
+class Strand:
+    """The running side of a thread, which must not keep its Lua value alive."""
+
+    __slots__ = (
+        "protections",
+        "barriers",
+        "last_handler",
+        "handler_depth",
+        "is_overflowing",
+        "switch_back",
+        "resumer",
+        "awaited",
+    )
+
+    # Gives control, and what is yielded, to the resumer.
+    switch_back: Callable[..., Results]
+    resumer: greenlet | None
+
+    def __init__(self) -> None:
+        # The protected calls under way.
+        self.protections = 0
+        # The calls under way that no yield may cross; a main thread is one itself.
+        self.barriers = 1
+        # The message handler of errors that no protected call catches.
+        self.last_handler: Function | None = None
+        # The message handlers that are running, and whether one is for an overflow.
+        self.handler_depth = 0
+        self.is_overflowing = False
+        # While it is suspended, its last resumer, or `ANYONE` if it has had none.
+        self.awaited: object = None
+
+    def thread(self) -> Thread | None:
+        """The coroutine, or None for a main thread."""
+        return None
+
+    def main_frame(self) -> FrameType | None:
+        """Where the main thread waits for this one."""
+        return None
+
+    def before_closing(self, error: LuaError) -> None:
+        """Called when an error is about to close a variable."""
+
+
+# The main thread of the default state.
+DEFAULT_THREAD: Final = Thread()
+active_strand: Final = ContextVar("active_strand", default=DEFAULT_THREAD.strand_)
+running_strand: Final = active_strand.get

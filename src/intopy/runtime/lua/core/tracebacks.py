@@ -1,0 +1,49 @@
+"""The text of `debug.traceback`, and of an uncaught error's report."""
+
+from __future__ import annotations
+
+from collections import deque
+from itertools import islice
+from sys import _getframe
+from types import FrameType
+from typing import Final
+
+from intopy.runtime.lua.core.stack import Level, levels, short_source
+
+# How many levels are shown from each end of a long stack.
+_FIRST_LEVELS: Final = 10
+_LAST_LEVELS: Final = 11
+_HEADING: Final = "stack traceback:"
+
+
+def traceback(message: str | None, level: int, frame: FrameType | None = None) -> str:
+    """Lists the levels from `level` down, counting from a frame or from the caller."""
+    lines = [_HEADING] if message is None else [message, _HEADING]
+    if level >= 0:
+        remaining = islice(levels(frame or _getframe(1)), level, None)
+        lines += map(_describe, islice(remaining, _FIRST_LEVELS))
+        last = deque(enumerate(remaining), _LAST_LEVELS + 1)
+        if last and last[0][0]:
+            # As in Lua, the count is one short of the levels left out.
+            lines.append(f"\t...\t(skipping {last.popleft()[0]} levels)")
+        lines += (_describe(found) for _, found in last)
+    return "\n".join(lines)
+
+
+def _describe(level: Level) -> str:
+    source = "[C]" if level.chunk is None else short_source(level.chunk.name)
+    place = f"{source}:{level.line}" if level.line > 0 else source
+    tail = "\n\t(...tail calls...)" if level.was_tail_called() else ""
+    return f"\t{place}: in {_function_name(level, source)}{tail}"
+
+
+def _function_name(level: Level, source: str) -> str:
+    if name := level.global_name():
+        return f"function '{name}'"
+    kind, name = level.name_at_call()
+    if kind:
+        return f"{kind} '{name}'"
+    if level.chunk is None:
+        return "?"
+    line = level.chunk.sites.function(level.frame.f_code).first_line
+    return f"function <{source}:{line}>" if line else "main chunk"

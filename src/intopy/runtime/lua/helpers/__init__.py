@@ -1,0 +1,1 @@
+"""What generated code calls for Python's sake, or for speed."""

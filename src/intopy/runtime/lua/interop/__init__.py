@@ -1,0 +1,1 @@
+"""How Python sees Lua's values, and Lua sees Python's."""

@@ -1,0 +1,193 @@
+"""Python's callables as Lua's functions.
+
+Like an entrance, a callback has its code written for the kinds of value that it has
+met. Callbacks are often made afresh for one call, so in each runtime those of one
+`def` learn together.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from sys import _getframe
+from types import CellType, CodeType, FrameType, FunctionType, MethodType
+from typing import TYPE_CHECKING, Final
+from weakref import ref
+
+from intopy.runtime.cpython.code_objects import code_within
+from intopy.runtime.lua.core.bounded_cache import remember
+from intopy.runtime.lua.core.stack import makes_builtin
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.switching import lasting_change_listeners, regain
+from intopy.runtime.lua.core.values import Function, Results, Value
+from intopy.runtime.lua.interop.crossing import inward
+from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
+from intopy.runtime.lua.interop.metered import metered_callback
+from intopy.runtime.lua.interop.shapes import (
+    ABSENT,
+    MOST_VALUES,
+    UNNOTED,
+    Notes,
+    Shape,
+    calling,
+    present,
+    return_bare,
+)
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.interop.bridge import Bridge
+
+_CALLBACK: Final = """
+def maker(bridge, function, learner):
+  def python_function({parameters}):
+    try:{calls}{returns}
+        return learner.results(results)
+    except Exception as error:
+        failure = error
+    finally:
+        if may_lose_state and current_state() is not bridge.state:
+            regain(bridge.state)
+    raise inward(bridge, failure)
+"""
+_MISS: Final = f"""
+        rest = {{arguments}}
+        if len(rest) <= {MOST_VALUES}:
+            return learner.results(function(*learner.arguments(rest)))
+        results = function(*all_to_python(bridge, rest))"""
+_TUPLE: Final = """
+        if type(results) is tuple:
+            return from_tuple(bridge, results)"""
+# Python ignores spare defaults, so these serve for any code.
+_DEFAULTS: Final = (ABSENT,) * MOST_VALUES
+
+
+def _all_to_python(bridge: Bridge, values: tuple[Value, ...]) -> tuple[object, ...]:
+    for value in values:
+        if type(value) is not int and type(value) is not float:
+            return tuple(map(bridge.to_python, values))
+    return values
+
+
+def _from_tuple(bridge: Bridge, results: tuple[object, ...]) -> Results:
+    if bridge.unpacks_tuples:
+        return bridge.all_to_lua(results)
+    return bridge.to_lua(results)
+
+
+_NAMES: Final = NAMES | {
+    "__name__": __name__,
+    "ABSENT": ABSENT,
+    "all_to_python": _all_to_python,
+    "current_state": current_state,
+    "from_tuple": _from_tuple,
+    "inward": inward,
+    "may_lose_state": False,
+    "present": present,
+    "regain": regain,
+}
+
+
+def _guard_states() -> None:
+    """From now on, each callback checks that it returns to Lua in its own state."""
+    _NAMES["may_lose_state"] = True
+
+
+lasting_change_listeners.append(_guard_states)
+
+
+@lru_cache(maxsize=512)
+def _code(
+    arguments: tuple[Shape, ...] = (),
+    results: tuple[Shape, ...] = (),
+    has_tuples: bool = False,
+) -> CodeType:
+    returns = "".join(map(return_bare, results)) + _TUPLE * has_tuples
+    text = _CALLBACK.format(**calling(None, arguments, _MISS), returns=returns)
+    maker = code_within(compile(text, "<call from Lua>", "exec"))
+    makes_builtin(FunctionType(maker, _NAMES))
+    return code_within(maker)
+
+
+class Habits(Notes):
+    """What the callbacks of one `def` have met, and the code for that."""
+
+    __slots__ = ("code", "arguments", "results", "has_tuples")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.code = _code()
+        self.arguments: dict[int, Shape] = {}
+        self.results: dict[int, Shape] = {}
+        self.has_tuples = False
+
+    def note(self, shapes: dict[int, Shape], kinds: list[Kind]) -> None:
+        if self.widen(shapes, kinds):
+            notes = tuple(self.arguments.values()), tuple(self.results.values())
+            # Near the recursion limit, the old code must serve.
+            with suppress(RecursionError):
+                self.code = _code(*notes, self.has_tuples)
+
+
+class _Learner:
+    """Converts the values that a callback has no code for, and notes their kinds."""
+
+    __slots__ = ("_bridge", "_habits", "callback")
+
+    callback: ref[FunctionType]
+
+    def __init__(self, bridge: Bridge, habits: Habits) -> None:
+        self._bridge = bridge
+        self._habits = habits
+
+    def arguments(self, values: tuple[Value, ...]) -> tuple[object, ...]:
+        bridge, habits = self._bridge, self._habits
+        habits.misses += 1
+        if habits.misses > UNNOTED:
+            kinds = [result_kind(each, bridge.encoding) for each in values]
+            habits.note(habits.arguments, kinds)
+        return _all_to_python(bridge, values)
+
+    def results(self, results: object) -> Results:
+        bridge, habits = self._bridge, self._habits
+        if type(results) is tuple:
+            converted, habits.has_tuples = _from_tuple(bridge, results), True
+        else:
+            converted = bridge.to_lua(results)
+        habits.misses += 1
+        if habits.misses > UNNOTED:
+            habits.note(habits.results, [argument_kind(results, bridge.encoding)])
+        running = self.callback()
+        is_stale = running is not None and running.__code__ is not habits.code
+        # A traceback names a function by its code, so no call may be under way.
+        if running and is_stale and not self._runs_below(_getframe(1)):
+            running.__code__ = habits.code
+        return converted
+
+    def _runs_below(self, top: FrameType) -> bool:
+        frame = top.f_back
+        while frame is not None:
+            if frame.f_code is top.f_code and frame.f_locals["learner"] is self:
+                return True
+            frame = frame.f_back
+        return False
+
+
+def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
+    plain = target.__func__ if type(target) is MethodType else target
+    origin = plain.__code__ if type(plain) is FunctionType else type(plain)
+    # If another object comes to have this `id`, only speed suffers.
+    known, key = bridge.callback_habits, id(origin)
+    habits = known.get(key) or remember(known, key, Habits())
+    learner = _Learner(bridge, habits)
+    cells = CellType(bridge), CellType(target), CellType(learner)
+    made = FunctionType(habits.code, _NAMES, None, _DEFAULTS, cells)
+    learner.callback = ref(made)
+    bridge.state.interop_functions.add(made)
+    made.__dict__["in_python_"] = target
+    meter = bridge.state.meter
+    if meter is None:
+        return made
+    metered = metered_callback(bridge, meter, made)
+    bridge.state.interop_functions.add(metered)
+    return metered

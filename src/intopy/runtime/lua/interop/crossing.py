@@ -1,0 +1,111 @@
+"""Errors, as they cross between the two languages."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from types import TracebackType
+from typing import TYPE_CHECKING, Final, TypeAlias
+
+from intopy.runtime.lua.core import public_errors
+from intopy.runtime.lua.core.errors import LuaError, as_lua_error, throw
+from intopy.runtime.lua.core.exiting import Stop
+from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo, short_source
+from intopy.runtime.lua.core.values import Table, Value
+from intopy.runtime.lua.operations.arguments import to_string
+from intopy.runtime.lua.operations.refusals import hide_refusal
+from intopy.runtime.positions import NO_FUNCTION
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.interop.bridge import Bridge
+
+Failure: TypeAlias = LuaError | Stop | RecursionError | MemoryError
+LUA_FAILURES: Final = (LuaError, Stop, RecursionError, MemoryError)
+_RETURNING: Final = (public_errors.LuaError, public_errors.LuaMemoryError)
+# How many levels are shown from each end of a long stack.
+_LEVELS: Final = 10
+
+
+def inward(bridge: Bridge, error: Exception) -> Exception:
+    """What a callback's exception is in Lua. Optimised code must never see it bare."""
+    if bridge.state.meter is not None:
+        bridge.state.meter.check()
+    if isinstance(error, RecursionError):
+        return error  # Lua's `stack overflow`, whichever language went deepest
+    if isinstance(error, public_errors.LuaError) and type(error) in _RETURNING:
+        # An error that came out of this state goes back as the value that it was.
+        with suppress(public_errors.LuaError, OverflowError, UnicodeError):
+            return throw(bridge.to_lua(error.value))
+    hide_refusal(error)
+    return throw(bridge.foreigners.opaque(error))
+
+
+def outward(bridge: Bridge, error: Failure) -> BaseException:
+    """What Python's caller sees. A Python exception is itself again."""
+    entries = _lua_entries(error.__traceback__)
+    failure: public_errors.LuaError
+    if isinstance(error, Stop):
+        failure = public_errors.LuaLimitError(error.message)
+        failure.value = error.limit
+    else:
+        raw = as_lua_error(error, use_handler=False)
+        value = bridge.to_python(raw.value)
+        if isinstance(value, BaseException):
+            return value.with_traceback(_chain(entries, value.__traceback__))
+        # As in Lua, its value is all that marks a memory error that is raised again.
+        is_memory = type(raw.value) is str and raw.value == public_errors.NO_MEMORY
+        kind = public_errors.LuaMemoryError if is_memory else public_errors.LuaError
+        failure = kind(_own_words(bridge, raw.value) or str(raw))
+        failure.value = value
+    failure.traceback = _describe(entries)
+    if any(_chunk(entry).is_generated for entry in entries):
+        failure.add_note(failure.traceback)
+    return failure.with_traceback(_chain(entries, None))
+
+
+def _own_words(bridge: Bridge, value: Value) -> str:
+    if type(value) is str and bridge.encoding:
+        return value.encode("latin-1").decode(bridge.encoding, "replace")
+    metatable = value.meta_ if isinstance(value, Table) else None
+    if metatable is not None and "__tostring" in metatable.hash_:
+        with suppress(*LUA_FAILURES):
+            return _own_words(bridge, bridge.switch(to_string, (value,)))
+    return ""
+
+
+def _chunk(entry: TracebackType) -> ChunkInfo:
+    chunk: ChunkInfo = entry.tb_frame.f_globals[CHUNK_KEY]
+    return chunk
+
+
+def _lua_entries(entry: TracebackType | None) -> list[TracebackType]:
+    """Outermost first, without the runtime's frames or the middle of a long stack."""
+    entries: list[TracebackType] = []
+    while entry is not None:
+        if CHUNK_KEY in entry.tb_frame.f_globals:
+            entries.append(entry)
+        entry = entry.tb_next
+    del entries[_LEVELS:-_LEVELS]
+    return entries
+
+
+def _chain(
+    entries: list[TracebackType], rest: TracebackType | None
+) -> TracebackType | None:
+    for entry in reversed(entries):
+        # The columns of directly compiled code are not columns, so none is shown.
+        offset = entry.tb_lasti if _chunk(entry).is_generated else -1
+        rest = TracebackType(rest, entry.tb_frame, offset, entry.tb_lineno or 0)
+    return rest
+
+
+def _describe(entries: list[TracebackType]) -> str:
+    lines = ["stack traceback:"]
+    for entry in reversed(entries):
+        chunk, code = _chunk(entry), entry.tb_frame.f_code
+        site = chunk.sites.site(code, entry.tb_lasti)
+        if site.function != NO_FUNCTION:
+            source = short_source(chunk.name)
+            start = chunk.sites.function(code).first_line
+            name = f"function <{source}:{start}>" if start else "main chunk"
+            lines.append(f"\t{source}:{site.line}: in {name}")
+    return "\n".join(lines).encode("latin-1").decode("utf-8", "replace")

@@ -1,0 +1,136 @@
+"""Lua's functions as Python's.
+
+A crossing is only as quick as its simplest form: a plain function, with a parameter for
+each of Lua's, that tests for just the kinds of value that come, and calls no helper.
+So an entrance begins by converting everything through the bridge, and one that is much
+used has its code written again for what it has met.
+"""
+
+from __future__ import annotations
+
+from _thread import get_ident
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from types import FunctionType
+from typing import TYPE_CHECKING, Final
+
+from intopy.runtime.cpython.code_objects import as_nested, takes_any_count
+from intopy.runtime.locking import NOBODY
+from intopy.runtime.lua.core.stack import CHUNK_KEY, ENTRANCE_KEY
+from intopy.runtime.lua.core.threads import running_strand
+from intopy.runtime.lua.core.values import Function, Results, Value
+from intopy.runtime.lua.interop.coroutines import start_coroutine
+from intopy.runtime.lua.interop.crossing import LUA_FAILURES, outward
+from intopy.runtime.lua.interop.entrance_code import entrance_code
+from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
+from intopy.runtime.lua.interop.shapes import (
+    ABSENT,
+    MOST_VALUES,
+    UNNOTED,
+    Notes,
+    Shape,
+    present,
+)
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.interop.bridge import Bridge
+
+# `inspect.CO_VARARGS`, which is slow to import.
+_NAMES: Final = NAMES | {
+    "__name__": __name__,
+    ENTRANCE_KEY: True,
+    "ABSENT": ABSENT,
+    "LUA_FAILURES": LUA_FAILURES,
+    "NOBODY": NOBODY,
+    "get_ident": get_ident,
+    "running_strand": running_strand,
+    "outward": outward,
+    "present": present,
+}
+
+
+class _Learner(Notes):
+    """Converts the values that an entrance has no code for, and notes their kinds."""
+
+    __slots__ = (
+        "_entrance",
+        "_bridge",
+        "_count",
+        "_arguments",
+        "_bare_results",
+        "_results",
+    )
+
+    def __init__(
+        self, entrance: FunctionType, bridge: Bridge, count: int | None
+    ) -> None:
+        super().__init__()
+        self._entrance = entrance
+        self._bridge = bridge
+        self._count = count
+        # By the number of values.
+        self._arguments: dict[int, Shape] = {}
+        self._bare_results: dict[int, Shape] = {}
+        self._results: dict[int, Shape] = {}
+
+    def arguments(self, values: tuple[object, ...]) -> tuple[Value, ...]:
+        self.misses += 1
+        if self.misses > UNNOTED and len(values) <= MOST_VALUES:
+            encoding = self._bridge.encoding
+            self._note(self._arguments, [argument_kind(it, encoding) for it in values])
+        return self._bridge.all_to_lua(values)
+
+    def results(self, results: Results) -> object:
+        self.misses += 1
+        if self.misses > UNNOTED:
+            encoding = self._bridge.encoding
+            if type(results) is not tuple:
+                self._note(self._bare_results, [result_kind(results, encoding)])
+            elif len(results) <= MOST_VALUES:
+                self._note(self._results, [result_kind(it, encoding) for it in results])
+        return self._bridge.results(results)
+
+    def _note(self, shapes: dict[int, Shape], kinds: list[Kind]) -> None:
+        if self.widen(shapes, kinds):
+            notes = self._arguments, self._bare_results, self._results
+            # Near the recursion limit, the old code must serve.
+            with suppress(RecursionError):
+                code = entrance_code(self._count, *[tuple(it.values()) for it in notes])
+                self._entrance.__code__ = code.replace()
+
+
+def entrance(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
+    count = _fixed_count(function)
+    names = dict(_NAMES, bridge=bridge, lock=bridge.lock, function=function)
+    # Code adapts to its globals and callees, so each entrance has its own.
+    code = as_nested(entrance_code(count))
+    # Python ignores spare defaults, so these serve for any later code too.
+    defaults = (ABSENT,) * MOST_VALUES if count is None else (None,) * count
+    made = FunctionType(code, names, None, defaults)
+    names["learner"] = _Learner(made, bridge, count)
+    bridge.state.interop_functions.add(made)
+    made.__dict__["coroutine"] = partial(start_coroutine, bridge, function)
+    return made
+
+
+def _fixed_count(function: FunctionType) -> int | None:
+    """How many arguments it takes, if they are few and it can't tell nil from none."""
+    code = function.__code__
+    count = code.co_argcount
+    if count > MOST_VALUES or CHUNK_KEY not in function.__globals__:
+        return None
+    ignores_the_rest = code.co_varnames[count : count + 1] in (("_",), ("_unused",))
+    has_star = takes_any_count(code) and not code.co_kwonlyargcount
+    return count if has_star and ignores_the_rest else None
+
+
+def lua_function_of(bridge: Bridge | None, candidate: object) -> Function | None:
+    """Undoes `entrance`, of this bridge or of any."""
+    if type(candidate) is not FunctionType:
+        return None
+    names = candidate.__globals__
+    if type(names.get("learner")) is not _Learner:
+        return None
+    function: Function = names["function"]
+    return function if bridge in (names["bridge"], None) else None

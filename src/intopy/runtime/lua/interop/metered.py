@@ -1,0 +1,62 @@
+"""What values cost as they cross into, or out of, a state that has limits."""
+
+from __future__ import annotations
+
+from functools import wraps
+from typing import TYPE_CHECKING
+
+from intopy.runtime.lua.core.values import Function, Results, Table, Value
+from intopy.runtime.lua.sandbox.costs import pay_for_results
+from intopy.runtime.lua.sandbox.metering import (
+    ENTRY_SIZE,
+    ITEM_SIZE,
+    STRING_SIZE,
+    TABLE_SIZE,
+    Meter,
+    size_of,
+)
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.interop.bridge import Bridge
+
+
+def pay_outward(bridge: Bridge, meter: Meter, values: tuple[Value, ...]) -> None:
+    """Comes before values go to Python. Text that is ASCII goes without a copy."""
+    length = 0
+    for value in values:
+        if type(value) is str and not (bridge.encoding and value.isascii()):
+            length += len(value)
+    if length:
+        meter.scan(length)
+        meter.reserve(length)
+
+
+def pay_for_arguments(meter: Meter, values: tuple[Value, ...]) -> None:
+    """What the host passes takes memory, but none of the script's steps."""
+    meter.room -= size_of(values) + STRING_SIZE * len(values)
+
+
+def pay_for_table(meter: Meter, table: Table) -> None:
+    """Follows the copying of a list or a dict."""
+    entries, items = table.hash_, table.array_
+    size = TABLE_SIZE + ITEM_SIZE * len(items) + ENTRY_SIZE * len(entries)
+    size += size_of(items) + size_of(entries) + size_of(entries.values())
+    if meter.is_in_callback:
+        meter.owe(size)
+    else:
+        meter.room -= size
+
+
+def metered_callback(bridge: Bridge, meter: Meter, function: Function) -> Function:
+    @wraps(function, assigned=())
+    def pay_and_call(*arguments: Value) -> Results:
+        pay_outward(bridge, meter, arguments)
+        was_in_callback, meter.is_in_callback = meter.is_in_callback, True
+        try:
+            results = function(*arguments)
+        finally:
+            meter.is_in_callback = was_in_callback
+        meter.check_clock()
+        return pay_for_results(meter, results)
+
+    return pay_and_call

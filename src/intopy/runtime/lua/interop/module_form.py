@@ -1,0 +1,98 @@
+"""Importing a chunk in module form, which is the module's own statements.
+
+No frame of the runtime lies around such a chunk, to catch its errors or to skip it. So
+its errors are converted as they leave `import`, and `require` goes through `import`.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from _thread import get_ident
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+
+from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo
+from intopy.runtime.lua.core.switching import enter_state, make_current, return_to
+from intopy.runtime.lua.core.values import Results, Value
+from intopy.runtime.lua.interop.callbacks import callback
+from intopy.runtime.lua.interop.crossing import LUA_FAILURES, outward
+from intopy.runtime.lua.interop.modules import IMPORTS
+from intopy.runtime.lua.operations.calls import callee
+from intopy.runtime.lua.operations.indexing import index, store
+from intopy.runtime.lua.startup.importing import check_edits
+
+
+def enter_module(namespace: dict[str, object]) -> None:
+    """Locks the state of imports and makes it current, until `import` is done."""
+    lock, spec = IMPORTS.lock, namespace.get("__spec__")
+    lock.hold(_require_by_import)
+    chunk = namespace[CHUNK_KEY]
+    assert isinstance(chunk, ChunkInfo)
+    chunk.is_entry = not IMPORTS.is_running()
+    if type(spec) is not ModuleSpec or not vars(spec).get("_initializing"):
+        # Nothing tells when a reload or an `exec` ends.
+        if chunk.is_entry:
+            make_current(IMPORTS.state)
+        return
+    outer = enter_state(IMPORTS.state) if chunk.is_entry else None
+    is_nested = lock.owner == get_ident()
+    lender: list[int] = []
+
+    class Watched(ModuleSpec):
+        def __setattr__(self, name: str, value: object) -> None:
+            super().__setattr__(name, value)
+            # `import` clears this in a `finally` around the module's code.
+            if name == "_initializing":
+                object.__setattr__(self, "__class__", ModuleSpec)
+                try:
+                    _convert_failure(self.name)
+                    if self.name in sys.modules:
+                        IMPORTS.enter(check_edits, namespace)
+                finally:
+                    if not is_nested:
+                        lock.release(lender)
+                    if outer is not None:
+                        return_to(outer)
+
+    spec.__class__ = Watched
+    if not is_nested:
+        lock.acquire(get_ident(), lender)
+
+
+def _convert_failure(name: str) -> None:
+    error = sys.exception()
+    if name not in sys.modules and isinstance(error, LUA_FAILURES):
+        failure = outward(IMPORTS, error)
+        raise failure from failure.__cause__
+
+
+@cache
+def _require_by_import() -> None:
+    """A generated file that both languages know by one name then runs only once."""
+    searchers = IMPORTS.state.package["searchers"]
+    search_files = callee(index(searchers, 2))
+
+    def search(name: Value = None, *_: Value) -> Results:
+        found = search_files(name)
+        if type(found) is tuple and type(name) is str and _awaits_import(name):
+            return callback(IMPORTS, lambda *_: _import(name)), *found[1:]
+        return found
+
+    store(searchers, 2, search)
+
+
+def _awaits_import(name: str) -> bool:
+    path = IMPORTS.state.module_files.get(name, "")
+    if name not in sys.modules and path.endswith(".py"):
+        with suppress(ImportError, ValueError):
+            spec = find_spec(name)
+            return spec is not None and os.path.abspath(spec.origin or "") == path
+    return False
+
+
+def _import(name: str) -> object:
+    return getattr(type(import_module(name)), "lua_exports", None)

@@ -1,0 +1,196 @@
+"""The table that an imported chunk returned, as the attributes of its module."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from itertools import dropwhile
+from types import FunctionType, ModuleType
+from typing import Final, NoReturn, TypeVar
+
+from intopy.runtime.lua.core.values import NO_ENTRIES, Table, Value
+from intopy.runtime.lua.interop.bridge import Bridge
+from intopy.runtime.lua.interop.entrances import lua_function_of
+from intopy.runtime.lua.interop.proxies import Dynamic, LuaInstance, LuaObject, LuaTable
+from intopy.runtime.lua.operations.calls import callee, take
+from intopy.runtime.lua.operations.indexing import index
+from intopy.runtime.lua.startup.opening import default_state
+from intopy.runtime.lua.tables.raw import own_entries
+
+# What the annotations of the function that makes the call have promised.
+Promised = TypeVar("Promised")
+Nested = TypeVar("Nested", bound=LuaObject)
+
+# Imported modules share one state.
+IMPORTS: Final = Bridge(default_state())
+
+
+class Face:
+    """A field's path has dots between its names, and a colon before a method's.
+
+    Two colons begin that of a method of the first argument.
+    """
+
+    def __init__(self, exports: Value, namespace: dict[str, object]) -> None:
+        self._exports = exports
+        self._entries = (
+            own_entries(exports) if isinstance(exports, Table) else NO_ENTRIES
+        )
+        self._name = str(namespace.get("__name__"))
+        module = sys.modules.get(self._name)
+        if module is not None and vars(module) is namespace:
+            object.__setattr__(module, "__class__", self._module_class(namespace))
+
+    def call(self, path: str, /, *arguments: object) -> Promised:  # type: ignore[type-var]
+        """Calls a field. Several results are a tuple."""
+        results: Promised = IMPORTS.enter(self._call, None, path, arguments)
+        return results
+
+    def run(self, path: str, /, *arguments: object) -> None:
+        """Calls a field that returns nothing."""
+        IMPORTS.enter(self._call, 0, path, arguments)
+
+    def take(self, count: int, path: str, /, *arguments: object) -> Promised:  # type: ignore[type-var]
+        """Calls a field for exactly `count` results, as a Lua assignment would."""
+        results: Promised = IMPORTS.enter(self._call, count, path, arguments)
+        return results
+
+    def view(self, results: object, *kinds: type[LuaInstance] | None) -> Promised:  # type: ignore[type-var]
+        """Gives each table among the results the class that is named for its place."""
+        values: Dynamic = results if len(kinds) > 1 else (results,)
+        viewed: Dynamic = tuple(
+            (
+                kind(IMPORTS, value.__value__)
+                if kind and type(value) is LuaTable
+                else value
+            )
+            for kind, value in zip(kinds, values, strict=False)
+        )
+        promised: Promised = viewed if len(kinds) > 1 else viewed[0]
+        return promised
+
+    def nested(self, kind: type[Nested], path: str) -> Nested:
+        """A table inside, as an instance of the class that declares its functions."""
+        nested = kind(IMPORTS, IMPORTS.enter(self._find, path))
+        # Pickled by name, as a function is.
+        reduction = _field_of, (self._name, path)
+        type.__setattr__(kind, "__reduce__", lambda _: reduction)
+        return nested
+
+    def attribute(self, name: str) -> object:
+        """The module's `__getattr__`, which reads the field as it is now."""
+        value: object = None
+        if isinstance(self._exports, Table) and not _is_special(name):
+            value = LuaObject(IMPORTS, self._exports)[name]
+        if value is None:
+            self._refuse(name)
+        if lua_function_of(IMPORTS, value) and _qualified_name(value) == "lua_function":
+            value.__module__ = self._name
+            setattr(value, "__qualname__", name)  # noqa: B010
+        return value
+
+    def _refuse(self, name: str) -> NoReturn:
+        raise AttributeError(f"module {self._name!r} has no attribute {name!r}")
+
+    def _find(self, path: str) -> Value:
+        found = self._exports
+        for name in path.split(".") if path else ():
+            found = index(found, name)
+        return found
+
+    def _call(self, count: int | None, path: str, given: tuple[object, ...]) -> Dynamic:
+        arguments = IMPORTS.all_to_lua(given)
+        function = self._entries.get(path)
+        if type(function) is not FunctionType:
+            owner, colon, method = path.rpartition(":")
+            if not colon:
+                function = self._find(path)
+            else:
+                if owner != ":":
+                    arguments = (self._find(owner), *arguments)
+                function = index(arguments[0], method)
+        results = callee(function)(*arguments)
+        return IMPORTS.results(results if count is None else take(count, results))
+
+    def _module_class(self, namespace: dict[str, object]) -> type:
+        exports = LuaObject(IMPORTS, self._exports)
+        names = [key for key in self._entries if type(key) is str]
+        # A reload finds the face of the first import still in the namespace.
+        earlier = _face_names(namespace)
+
+        def is_field(name: str) -> bool:
+            return not _is_special(name) and (name in members or name not in namespace)
+
+        def assign(module: ModuleType, name: str, value: object) -> None:
+            if is_field(name) and not isinstance(value, ModuleType):
+                exports[name] = value
+            else:
+                ModuleType.__setattr__(module, name, value)
+
+        def delete(module: ModuleType, name: str) -> None:
+            if is_field(name):
+                self.attribute(name)  # An absent one is an error.
+                del exports[name]
+            else:
+                ModuleType.__delattr__(module, name)
+
+        members: dict[str, object] = {
+            # The chunk's own variables and imports must not hide a field.
+            name: property(partial(self._uncovered, name))
+            for name in names
+            if name in namespace and name not in earlier and not _is_special(name)
+        }
+        if members:
+            # From 3.15, hot code reads a module's globals past its class's properties,
+            # unless the class has a hook of its own.
+            members["__getattr__"] = lambda _, name: self._refuse(name)
+        members |= {
+            "lua_exports": exports,
+            "__setattr__": assign,
+            "__delattr__": delete,
+            "__all__": property(
+                lambda _: namespace.get("__all__") or self._names(namespace)
+            ),
+            "__dir__": lambda _: [
+                *filter(_is_special, namespace),
+                *self._names(namespace),
+            ],
+        }
+        if callable(self._exports):
+            members["__call__"] = lambda _, *arguments: exports(*arguments)
+        return type("LuaModule", (ModuleType,), members)
+
+    def _names(self, namespace: dict[str, object]) -> list[str]:
+        """The face's and the fields', without the chunk's variables or any import."""
+        face = {it for it in _face_names(namespace) if self._defines(namespace[it])}
+        entries = IMPORTS.lock.hold(list, self._entries)
+        keys = (key for key in entries if type(key) is str and key.isascii())
+        # The face spells a field such as `len` so that it hides nothing of Python's.
+        names = face.union(key for key in keys if f"{key}_" not in face)
+        return sorted(name for name in names if name.isidentifier() and name[0] != "_")
+
+    def _defines(self, value: object) -> bool:
+        if isinstance(value, ModuleType):
+            return value.__name__.startswith(f"{self._name}.")
+        return getattr(value, "__module__", None) == self._name
+
+    def _uncovered(self, name: str, _: ModuleType) -> object:
+        return self.attribute(name)
+
+
+def _face_names(namespace: dict[str, object]) -> set[str]:
+    return set(dropwhile(lambda name: type(namespace[name]) is not Face, namespace))
+
+
+def _is_special(name: str) -> bool:
+    return name[:2] == "__" == name[-2:]
+
+
+def _qualified_name(function: Dynamic) -> str:
+    return str(function.__qualname__)
+
+
+def _field_of(module: str, path: str) -> object:
+    from pkgutil import resolve_name
+
+    return resolve_name(f"{module}:{path}")

@@ -1,0 +1,1 @@
+"""The `string` and `utf8` libraries."""

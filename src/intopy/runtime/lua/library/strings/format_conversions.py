@@ -1,0 +1,231 @@
+"""One conversion of `string.format`, such as `%5.2f`, as C's `printf` does it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from typing import Final
+
+from intopy.runtime.lua.core.bounded_cache import recall
+from intopy.runtime.lua.core.errors import library_error
+from intopy.runtime.lua.core.state import charge
+from intopy.runtime.lua.core.values import MIN_INTEGER, Boolean, Value
+from intopy.runtime.lua.operations.arguments import (
+    address_of,
+    argument_error,
+    check_integer,
+    check_number,
+    to_string,
+)
+
+_EXTENT: Final = re.compile(r"%[-+#0-9 .]*.?", re.DOTALL)
+_MODIFIERS: Final = re.compile(r"([-+#0 ]*)([0-9]{0,2})(?:\.([0-9]{0,2}))?")
+_BLOCK_SIZE: Final = 1024
+_NEEDS_ESCAPE: Final = re.compile(r'["\\\n]|[\0-\x1f\x7f](?=([0-9])?)')
+_MAX_LENGTH: Final = 22
+_MAX_SHARED_STRING: Final = 40
+_MANTISSA_DIGITS: Final = 13
+_UNSIGNED: Final = 2**64 - 1
+
+_ALLOWED_FLAGS: Final = {
+    **dict.fromkeys("aAeEfgG", "-+#0 "),
+    **dict.fromkeys("oxX", "-#0"),
+    **dict.fromkeys("di", "-+0 "),
+    "u": "-0",
+    **dict.fromkeys("cps", "-"),
+}
+
+
+# Formats that a program builds are many, but their conversions are few.
+_conversions: Final[dict[str, Conversion]] = {}
+
+
+def read_conversion(format_text: str, offset: int) -> Conversion:
+    extent = _EXTENT.match(format_text, offset)
+    assert extent is not None
+    text = extent[0]
+    return _conversions.get(text) or recall(_conversions, text, Conversion)
+
+
+class Conversion:
+    """Its mistakes are raised when it is used."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.letter = letter = self.text[-1]
+        modifiers = _MODIFIERS.fullmatch(self.text[1:-1])
+        flags, width, precision = modifiers.groups() if modifiers else ("", "", None)
+        self.flags: str = flags
+        self.width = int(width or 0)
+        self.precision = None if precision is None else int(precision or 0)
+        self.is_valid = (
+            modifiers is not None
+            and not flags.strip(_ALLOWED_FLAGS.get(letter, ""))
+            and (precision is None or letter not in "cp")
+        )
+        self.convert: Callable[[Value, int], str] = self._choose_converter()
+        # Python's `%` is exact for these types, unless its result holds a suspect.
+        self.native_types: tuple[type, ...] = ()
+        self.suspects: tuple[str, ...] = ()
+        if self.is_valid and len(self.text) <= _MAX_LENGTH:
+            self._find_native_cases()
+
+    def _choose_converter(self) -> Callable[[Value, int], str]:
+        if len(self.text) > _MAX_LENGTH:
+            return self._refuse
+        if self.letter in "diuoxX":
+            return self._integer
+        if self.letter in "aAeEfgG":
+            return self._float
+        return {
+            "s": self._string,
+            "c": self._character,
+            "p": self._pointer,
+            "q": self._literal,
+        }.get(self.letter, self._refuse)
+
+    def _find_native_cases(self) -> None:
+        if self.letter in "efg":
+            self.native_types = (float, int)
+            self.suspects = ("nan", "inf") if "0" in self.flags else ("nan",)
+        elif self.precision is not None or "#" in self.flags:
+            return
+        elif self.letter in "diuoxX":
+            self.native_types = (int,)
+            self.suspects = () if self.letter in "di" else ("-",)
+        elif self.letter == "s":
+            self.native_types = (str, int)
+            self.suspects = () if self.text == "%s" else ("\0",)
+
+    def _refuse(self, value: Value, position: int) -> str:
+        if len(self.text) > _MAX_LENGTH:
+            raise library_error("invalid format (too long)")
+        shown = self.text.removesuffix("\0")
+        raise library_error(f"invalid conversion '{shown}' to 'format'")
+
+    def _check_modifiers(self) -> None:
+        if not self.is_valid:
+            raise library_error(f"invalid conversion specification: '{self.text}'")
+
+    def _pad(self, body: str, prefix: str = "", may_use_zeros: bool = False) -> str:
+        if "-" in self.flags:
+            return (prefix + body).ljust(self.width)
+        if may_use_zeros and "0" in self.flags:
+            return prefix + body.rjust(self.width - len(prefix), "0")
+        return (prefix + body).rjust(self.width)
+
+    def _sign(self, is_negative: bool) -> str:
+        if is_negative:
+            return "-"
+        return "+" if "+" in self.flags else " " if " " in self.flags else ""
+
+    def _integer(self, value: Value, position: int) -> str:
+        integer = check_integer(value, position)
+        self._check_modifiers()
+        if self.letter in "di":
+            prefix, digits = self._sign(integer < 0), str(abs(integer))
+        else:
+            base = "d" if self.letter == "u" else self.letter
+            prefix, digits = "", format(integer & _UNSIGNED, base)
+        if self.precision is not None:
+            digits = digits.lstrip("0").zfill(self.precision)
+        if "#" in self.flags:
+            if self.letter == "o":
+                digits = digits if digits.startswith("0") else "0" + digits
+            elif integer:
+                prefix = "0" + self.letter
+        return self._pad(digits, prefix, self.precision is None)
+
+    def _float(self, value: Value, position: int) -> str:
+        is_hexadecimal = self.letter in "aA"
+        if is_hexadecimal:
+            self._check_modifiers()
+        number = float(check_number(value, position))
+        self._check_modifiers()
+        if math.isfinite(number) and not is_hexadecimal:
+            return self.text % number
+        sign = self._sign(math.copysign(1.0, number) < 0)
+        if math.isfinite(number):
+            digits = _hexadecimal(abs(number), self.precision, "#" in self.flags)
+            text = self._pad(digits, sign + "0x", may_use_zeros=True)
+        else:
+            text = self._pad(str(abs(number)), sign)
+        return text.upper() if self.letter.isupper() else text
+
+    def _string(self, value: Value, position: int) -> str:
+        text = to_string(value)
+        if self.text == "%s":
+            return text
+        if "\0" in text:
+            raise argument_error(position, "string contains zeros")
+        self._check_modifiers()
+        return self._pad(text[: self.precision])
+
+    def _character(self, value: Value, position: int) -> str:
+        self._check_modifiers()
+        return self._pad(chr(check_integer(value, position) & 255))
+
+    def _pointer(self, value: Value, position: int) -> str:
+        self._check_modifiers()
+        if value is None or isinstance(value, (Boolean, int, float)):
+            return self._pad("(null)")
+        if type(value) is str and len(value) <= _MAX_SHARED_STRING:
+            # Equal short strings are one object in Lua, but need not be in Python.
+            return self._pad(f"0x{hash(value) % 16**14:014x}")
+        return self._pad(address_of(value))
+
+    def _literal(self, value: Value, position: int) -> str:
+        if self.text != "%q":
+            raise library_error("specifier '%q' cannot have modifiers")
+        if type(value) is str:
+            return f'"{_escaped(value)}"'
+        if type(value) is int:
+            return hex(-value) if value == MIN_INTEGER else str(value)
+        if type(value) is float:
+            if value != value:
+                return "(0/0)"
+            sign = "-" if math.copysign(1.0, value) < 0 else ""
+            if math.isinf(value):
+                return sign + "1e9999"
+            return f"{sign}0x{_hexadecimal(abs(value), None, False)}"
+        if value is None or type(value) is Boolean:
+            return to_string(value)
+        raise argument_error(position, "value has no literal form")
+
+
+def _escaped(text: str) -> str:
+    """A long text goes a block at a time, which limits can interrupt."""
+    if len(text) <= _BLOCK_SIZE:
+        return _NEEDS_ESCAPE.sub(_escape, text)
+    pieces: list[str] = []
+    # An escape depends on whether a digit follows it.
+    for block in re.finditer(f"(?s).{{1,{_BLOCK_SIZE}}}[0-9]?", text):
+        pieces.append(_NEEDS_ESCAPE.sub(_escape, block[0]))
+        charge(1 + len(pieces[-1]) - len(block[0]), len(pieces[-1]))
+    charge(0, 2 * sum(map(len, pieces)))
+    return "".join(pieces)
+
+
+def _escape(found: re.Match[str]) -> str:
+    if found[0] in '"\\\n':
+        return "\\" + found[0]
+    return f"\\{ord(found[0]):03}" if found[1] else f"\\{ord(found[0])}"
+
+
+def _hexadecimal(magnitude: float, precision: int | None, keeps_point: bool) -> str:
+    """What `%a` writes after `0x`."""
+    mantissa, _, exponent = magnitude.hex()[2:].partition("p")
+    whole, _, fraction = mantissa.partition(".")
+    if precision is None:
+        fraction = fraction.rstrip("0")
+    elif precision >= _MANTISSA_DIGITS or not magnitude:
+        fraction = fraction.rstrip("0").ljust(precision, "0")
+    else:
+        unit = 1 << 4 * (_MANTISSA_DIGITS - precision)
+        kept, dropped = divmod(int(whole + fraction, 16), unit)
+        kept += 2 * dropped + kept % 2 > unit  # a tie goes to the even digit
+        digits = f"{kept:0{precision + 1}x}"
+        whole, fraction = digits[0], digits[1:]
+    point = "." if fraction or keeps_point else ""
+    return f"{whole}{point}{fraction}p{exponent}"

@@ -1,0 +1,291 @@
+"""`string.gsub`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import islice
+from operator import itemgetter
+from typing import Any
+
+from intopy.runtime.lua.core.bounded_cache import Fact, cache_for, remember
+from intopy.runtime.lua.core.errors import library_error
+from intopy.runtime.lua.core.numerals import format_number
+from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.values import (
+    Function,
+    Results,
+    Table,
+    Value,
+    false,
+    type_name,
+)
+from intopy.runtime.lua.operations.arguments import (
+    MISSING,
+    check_integer,
+    check_string,
+    type_error,
+)
+from intopy.runtime.lua.operations.calls import first
+from intopy.runtime.lua.operations.protection import raise_barrier
+from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
+from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Found, Pattern
+
+
+@builtin
+def gsub(
+    subject: Value = MISSING,
+    pattern: Value = MISSING,
+    replacement: Value = MISSING,
+    limit: Value = None,
+    *_: Value,
+) -> tuple[str, int]:
+    if type(subject) is not str:
+        subject = check_string(subject, 1)
+    if type(pattern) is not str:
+        pattern = check_string(pattern, 2)
+    most = len(subject) + 1 if limit is None else check_integer(limit, 4)
+    if type(replacement) is not str and not callable(replacement):
+        if not isinstance(replacement, (int, float)):
+            raise type_error(3, "string/function/table", replacement)
+        replacement = format_number(replacement)
+    if most <= 0:
+        return subject, 0
+    if callable(replacement):
+        compiled = recall_pattern(pattern) or compile_pattern(pattern).suited_to(
+            subject
+        )
+        if compiled.splitter is None:
+            return _consult_for_matches(subject, compiled, replacement, most)
+        pieces = compiled.splitter.split(subject, most)
+        if len(pieces) == 1:
+            return subject, 0
+        return _consult_for_pieces(subject, compiled, replacement, pieces)
+
+    is_text = "%" not in replacement
+    known = recall_pattern(pattern)
+    if known is None:
+        if is_text and (
+            NOT_LITERAL.isdisjoint(literal := pattern)
+            or (literal := compile_pattern(pattern).literal)
+        ):
+            count = subject.count(literal)
+            if count > most:
+                count = most
+            return subject.replace(literal, replacement, count), count
+        known = compile_pattern(pattern).suited_to(subject)
+    compiled = known
+    if compiled.splitter is not None:
+        if is_text and "\\" not in replacement:
+            return compiled.splitter.subn(replacement, subject, most)
+        pieces = compiled.splitter.split(subject, most)
+        if len(pieces) == 1:
+            return subject, 0
+        if (template := _piece_template(pattern, replacement)) is not None:
+            return _fill_pieces(pieces, compiled.stride, *template)
+
+    search = compiled.search
+    found = search(subject, 0)
+    if found is None:
+        return subject, 0
+    if is_text and compiled.matches_once:
+        start, end = found.span()
+        return subject[:start] + replacement + subject[end:], 1
+    expand = _expander(pattern, replacement)
+    return _replace_matches(subject, compiled, found, expand, most)
+
+
+def _consult_for_matches(
+    subject: str, compiled: Pattern, replacement: Table | Function, most: int
+) -> tuple[str, int]:
+    found = compiled.search(subject, 0)
+    if found is None:
+        return subject, 0
+    replace = _consulter(compiled, replacement)
+    strand = raise_barrier()
+    try:
+        return _replace_matches(subject, compiled, found, replace, most)
+    finally:
+        strand.barriers -= 1
+
+
+def _replace_matches(
+    subject: str,
+    compiled: Pattern,
+    found: Found,
+    replace: Callable[[Found], Results],
+    most: int,
+) -> tuple[str, int]:
+    """Replaces a first match, and those that follow."""
+    start, end = found.span()
+    if compiled.matches_once or end == len(subject):
+        value = replace(found)
+        text = value if type(value) is str else _as_text(value)
+        return subject if text is None else subject[:start] + text + subject[end:], 1
+
+    pieces: list[str] = []
+    count = copied = 0
+    for found in islice(compiled.scan(subject, start), most):
+        count += 1
+        value = replace(found)
+        text = value if type(value) is str else _as_text(value)
+        if text is not None:
+            start, end = found.span()
+            pieces += subject[copied:start], text
+            copied = end
+    if not pieces:
+        return subject, count
+    pieces.append(subject[copied:])
+    return "".join(pieces), count
+
+
+def _consult_for_pieces(
+    subject: str, compiled: Pattern, replacement: Table | Function, pieces: list[str]
+) -> tuple[str, int]:
+    """Each match's new text takes the place of its first capture."""
+    stride = compiled.stride
+    count = len(pieces) // stride
+    table = replacement if isinstance(replacement, Table) else None
+    matches: list[str] = []
+    kept = 0
+    strand = raise_barrier()
+    try:
+        for index in range(1, len(pieces), stride):
+            value: Results
+            if table is not None:
+                value = table.hash_.get(pieces[index])
+                if value is None and (table.meta_ is not None or not table.hash_):
+                    value = table[pieces[index]]
+            elif stride == 2:
+                value = replacement(pieces[index])
+            elif stride == 3:
+                value = replacement(pieces[index], pieces[index + 1])
+            else:
+                value = replacement(*pieces[index : index + stride - 1])
+            if type(value) is str or (
+                value is not None and (value := _as_text(value)) is not None
+            ):
+                pieces[index] = value
+            else:
+                kept += 1
+                if not compiled.captures_all:
+                    matches = matches or _whole_matches(subject, compiled, count)
+                    pieces[index] = matches[index // stride]
+    finally:
+        strand.barriers -= 1
+    if kept == count:
+        return subject, count
+    while stride > 2:
+        del pieces[2::stride]
+        stride -= 1
+    return "".join(pieces), count
+
+
+def _whole_matches(subject: str, compiled: Pattern, count: int) -> list[str]:
+    return [found[0] for found in islice(compiled.scan(subject, 0), count)]
+
+
+def _fill_pieces(
+    pieces: list[str], stride: int, parts: list[str], slots: dict[int, int]
+) -> tuple[str, int]:
+    """Repeats a template's parts for every match, and fills one slot at a time."""
+    ending = pieces.pop()
+    count = len(pieces) // stride
+    filled = parts * count
+    for slot, group in slots.items():
+        filled[slot :: len(parts)] = pieces[group::stride]
+    filled.append(ending)
+    return "".join(filled), count
+
+
+def _as_text(results: Results) -> str | None:
+    """What a function or table gave for a match, or None to keep the match."""
+    value = first(results)
+    if type(value) is str or value is None:
+        return value
+    if value is false:
+        return None
+    if isinstance(value, (int, float)):
+        return format_number(value)
+    raise library_error(f"invalid replacement value (a {type_name(value)})")
+
+
+def _consulter(
+    compiled: Pattern, replacement: Table | Function
+) -> Callable[[Found], Results]:
+    if isinstance(replacement, Table):
+        return lambda found: replacement[compiled.capture(found, 1)]
+    read: Callable[[Found], Any] = compiled.captures
+    if compiled.capture_count > 1:
+        return lambda found: replacement(*read(found))
+    return lambda found: replacement(read(found))
+
+
+def _cached(prepare: Callable[[str, str], Fact]) -> Callable[[str, str], Fact]:
+    shared: dict[tuple[str, str], tuple[Fact]] = {}
+
+    def recall(pattern: str, template: str) -> Fact:
+        key = pattern, template
+        if (found := shared.get(key)) is None:
+            known = cache_for(shared, len(pattern) + len(template))
+            found = known.get(key) or remember(known, key, (prepare(*key),))
+        return found[0]
+
+    return recall
+
+
+@_cached
+def _piece_template(
+    pattern: str, template: str
+) -> tuple[list[str], dict[int, int]] | None:
+    """The parts that replace a match's pieces, and which piece fills each empty one."""
+    compiled = compile_pattern(pattern)
+    literals, groups, mistake = _parse_template(template, compiled.stride - 1)
+    if mistake or (0 in groups and not compiled.captures_all):
+        return None
+    parts = [part for literal in literals for part in ("", literal)]
+    sources = [0, *(group or 1 for group in groups)]
+    return parts, {2 * index: source for index, source in enumerate(sources)}
+
+
+@_cached
+def _expander(pattern: str, template: str) -> Callable[[Found], Results]:
+    return expander_for(compile_pattern(pattern), template)
+
+
+def expander_for(compiled: Pattern, template: str) -> Callable[[Found], Results]:
+    """Fills in a replacement string. A mistake in it waits for the first match."""
+    literals, groups, mistake = _parse_template(template, compiled.stride - 1)
+    layout = "%s".join([literal.replace("%", "%%") for literal in literals])
+    if groups and not mistake and not compiled.positions:
+        read = itemgetter(*groups)
+        return lambda found: layout % read(found)
+
+    def expand(found: Found) -> str:
+        captures = tuple([compiled.capture(found, group) for group in groups])
+        if mistake:
+            raise library_error(mistake)
+        return layout % captures
+
+    return expand
+
+
+def _parse_template(
+    template: str, group_count: int
+) -> tuple[list[str], list[int], str]:
+    """The literal texts, the groups that come between them, and any mistake after."""
+    literals: list[str] = []
+    groups: list[int] = []
+    start = offset = 0
+    while (escape := template.find("%", offset)) >= 0:
+        code = template[escape + 1 : escape + 2]
+        offset = escape + 2
+        if code == "%":
+            continue
+        if not "0" <= code <= "9":
+            return [], groups, "invalid use of '%' in replacement string"
+        if int(code) > group_count:
+            return [], groups, f"invalid capture index %{code}"
+        literals.append(template[start:escape].replace("%%", "%"))
+        groups.append(int(code))
+        start = offset
+    return [*literals, template[start:].replace("%%", "%")], groups, ""

@@ -1,0 +1,119 @@
+"""`string.find`, `string.match` and `string.gmatch`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from intopy.runtime.lua.core.stack import builtin, makes_builtin
+from intopy.runtime.lua.core.values import Function, Results, Value, false
+from intopy.runtime.lua.library.strings.basics import start_offset
+from intopy.runtime.lua.operations.arguments import MISSING, check_string
+from intopy.runtime.lua.operations.loops import Offer
+from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
+from intopy.runtime.lua.patterns.pattern import SPECIAL_CHARACTERS, Capture
+
+# In a subject this short, finding all matches at once costs less than waiting to.
+_SHORT_SUBJECT: Final = 128
+
+
+@builtin
+def find(
+    subject: Value = MISSING,
+    pattern: Value = MISSING,
+    start: Value = None,
+    plain: Value = None,
+    *_: Value,
+) -> tuple[Capture, ...] | None:
+    if type(subject) is not str:
+        subject = check_string(subject, 1)
+    if type(pattern) is not str:
+        pattern = check_string(pattern, 2)
+    if start is None:
+        start = 1
+    elif type(start) is not int or start < 1:
+        start = start_offset(start, 3, len(subject)) + 1
+    if plain is not None and plain is not false:
+        compiled = None
+    elif (compiled := recall_pattern(pattern)) is None:
+        if not SPECIAL_CHARACTERS.isdisjoint(pattern):
+            compiled = compile_pattern(pattern)
+    elif (verdicts := compiled.verdicts) is not None and start <= len(subject):
+        verdict = verdicts.get(subject[start - 1])
+        if verdict is not None:
+            return (start, start) if verdict else None
+    if compiled is None or compiled.is_text:
+        offset = subject.find(pattern, start - 1)
+        return None if offset < 0 else (offset + 1, offset + len(pattern))
+    if start - 1 > len(subject):
+        return None
+    search = compiled.search
+    found = search(subject, start - 1)
+    if found is None:
+        return None
+    offset, end = found.span()
+    if not compiled.capture_count:
+        return offset + 1, end
+    read = compiled.captures
+    captures = read(found)
+    if isinstance(captures, tuple):
+        return (offset + 1, end) + captures
+    return offset + 1, end, captures
+
+
+@builtin
+def match(
+    subject: Value = MISSING, pattern: Value = MISSING, start: Value = None, *_: Value
+) -> Capture | tuple[Capture, ...] | None:
+    if type(subject) is not str:
+        subject = check_string(subject, 1)
+    if type(pattern) is not str:
+        pattern = check_string(pattern, 2)
+    if start is None:
+        offset = 0
+    elif type(start) is int and 0 < start <= len(subject):
+        offset = start - 1
+    elif (offset := start_offset(start, 3, len(subject))) > len(subject):
+        return None
+    compiled = recall_pattern(pattern) or compile_pattern(pattern)
+    verdicts = compiled.verdicts
+    if verdicts is not None and offset < len(subject):
+        byte = subject[offset]
+        if byte in verdicts:
+            return byte if verdicts[byte] else None
+    search = compiled.search
+    found = search(subject, offset)
+    if found is None:
+        return None
+    read = compiled.captures
+    return read(found)
+
+
+@builtin
+@makes_builtin
+def gmatch(
+    subject: Value = MISSING, pattern: Value = MISSING, start: Value = None, *_: Value
+) -> Function:
+    if type(subject) is not str:
+        subject = check_string(subject, 1)
+    if type(pattern) is not str:
+        pattern = check_string(pattern, 2)
+    offset = 0 if start is None else start_offset(start, 3, len(subject))
+    compiled = recall_pattern(pattern) or compile_pattern(pattern).suited_to(subject)
+    if compiled.is_anchored:
+        # Here a caret is no anchor, but stands for itself.
+        compiled = compile_pattern("%" + pattern).suited_to(subject)
+    splitter = compiled.splitter
+    turns: Iterator[Results]
+    if splitter is not None and len(subject) - offset < _SHORT_SUBJECT:
+        turns = iter(splitter.findall(subject, offset))
+    else:
+        turns = map(compiled.captures, compiled.scan(subject, offset))
+
+    def next_match(*_: Value) -> Results:
+        return next(turns, ())
+
+    if compiled.never_fails:
+        offer: Offer = compiled.stride - 1, turns
+        next_match.offer_ = offer  # type: ignore[attr-defined]
+    return next_match

@@ -1,0 +1,1 @@
+"""The `io` and `os` libraries."""

@@ -1,0 +1,140 @@
+"""The dates and times of the `os` library."""
+
+from __future__ import annotations
+
+import sys
+import time
+from typing import Final
+
+from intopy.runtime.lua.core.errors import LuaError, library_error
+from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.values import Table, Value, boolean, truthy
+from intopy.runtime.lua.operations.arguments import (
+    MISSING,
+    argument_error,
+    check_integer,
+    check_string,
+    check_table,
+    to_integer,
+)
+from intopy.runtime.lua.streams.system import from_path
+from intopy.runtime.lua.tables.constructors import new_table
+
+_CONVERSIONS: Final = frozenset(
+    [
+        *"aAbBcCdDeFgGhHIjmMnprRStTuUVwWxXyYzZ%",
+        *("E" + letter for letter in "cCxXyY"),
+        *("O" + letter for letter in "deHImMSuUVwWy"),
+        *("#" + letter for letter in "cxdHIjmMSUwWyY" if sys.platform == "win32"),
+    ]
+)
+# What C's `struct tm` can hold, and what it subtracts from a field first.
+_C_INT: Final = range(-(2**31), 2**31)
+_OFFSETS: Final = {"year": 1900, "month": 1}
+# The calendar repeats, weekdays included, after this long.
+_ERA_YEARS: Final = 400_000
+_ERA_SECONDS: Final = 146_097_000 * 86_400
+_STARTED: Final = time.perf_counter() - time.process_time()
+
+
+@builtin
+def clock(*_: Value) -> float:
+    if sys.platform == "win32":  # C's `clock` goes on while a program waits there.
+        return time.perf_counter() - _STARTED
+    return time.process_time()
+
+
+@builtin
+def difftime(later: Value = MISSING, earlier: Value = MISSING, *_: Value) -> float:
+    return float(check_integer(later, 1) - check_integer(earlier, 2))
+
+
+@builtin
+def date(template: Value = None, when: Value = None, *_: Value) -> str | Table:
+    template = "%c" if template is None else check_string(template, 1)
+    seconds = int(time.time()) if when is None else check_integer(when, 2)
+    try:
+        moment = (time.gmtime if template[:1] == "!" else time.localtime)(seconds)
+    except (OverflowError, OSError):
+        raise _unrepresentable("date") from None
+    template = template.removeprefix("!")
+    if template.partition("\0")[0] != "*t":
+        return _format_date(template, moment)
+    fields = new_table()
+    _store_fields(fields, moment, moment.tm_year)
+    return fields
+
+
+def _format_date(template: str, moment: time.struct_time) -> str:
+    pieces: list[str] = []
+    start = 0
+    while (percent := template.find("%", start)) >= 0:
+        end = percent + (3 if template.startswith(("E", "O", "#"), percent + 1) else 2)
+        if template[percent + 1 : end] not in _CONVERSIONS:
+            rest = template[percent:].partition("\0")[0]
+            raise argument_error(1, f"invalid conversion specifier '{rest}'")
+        converted = time.strftime(template[percent:end], moment)
+        pieces += template[start:percent], from_path(converted)
+        start = end
+    return "".join(pieces) + template[start:]
+
+
+@builtin
+def os_time(fields: Value = None, *_: Value) -> int:
+    if fields is None:
+        return int(time.time())
+    fields = check_table(fields, 1)
+    year, month, day = (_field(fields, name) for name in ("year", "month", "day"))
+    hour = _field(fields, "hour", 12)
+    minute, second = _field(fields, "min", 0), _field(fields, "sec", 0)
+    is_summer = fields["isdst"]
+    summer = -1 if is_summer is None else int(truthy(is_summer))
+    # Python gives a float, which is exact only for years nearer to ours.
+    # One era is left, so that a time zone's rules for the far past or future apply.
+    eras = max(abs(year) // _ERA_YEARS - 1, 0) * (1 if year > 0 else -1)
+    near_year = year - eras * _ERA_YEARS
+    try:
+        seconds = int(
+            time.mktime((near_year, month, day, hour, minute, second, 0, 1, summer))
+        )
+        moment = time.localtime(seconds)
+    except (OverflowError, OSError):
+        raise _unrepresentable("time") from None
+    year += moment.tm_year - near_year
+    seconds += eras * _ERA_SECONDS
+    if year - _OFFSETS["year"] not in _C_INT:
+        raise _unrepresentable("time")
+    _store_fields(fields, moment, year)
+    if seconds == -1:
+        raise _unrepresentable("time")
+    return seconds
+
+
+def _field(fields: Table, name: str, default: int | None = None) -> int:
+    value = fields[name]
+    if value is None:
+        if default is None:
+            raise library_error(f"field '{name}' missing in date table")
+        return default
+    integer = to_integer(value)
+    if integer is None:
+        raise library_error(f"field '{name}' is not an integer")
+    if integer - _OFFSETS.get(name, 0) not in _C_INT:
+        raise library_error(f"field '{name}' is out-of-bound")
+    return integer
+
+
+def _store_fields(fields: Table, moment: time.struct_time, year: int) -> None:
+    fields["year"] = year
+    fields["month"] = moment.tm_mon
+    fields["day"] = moment.tm_mday
+    fields["hour"] = moment.tm_hour
+    fields["min"] = moment.tm_min
+    fields["sec"] = moment.tm_sec
+    fields["yday"] = moment.tm_yday
+    fields["wday"] = (moment.tm_wday + 1) % 7 + 1
+    fields["isdst"] = boolean(moment.tm_isdst > 0)
+
+
+def _unrepresentable(what: str) -> LuaError:
+    return library_error(f"{what} result cannot be represented in this installation")

@@ -1,0 +1,1 @@
+"""Making functions of sources, generated files and binary chunks."""

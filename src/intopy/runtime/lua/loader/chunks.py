@@ -1,0 +1,136 @@
+"""Making a Lua function of a chunk's Python code, in either of its two forms.
+
+The loader puts a `Run` in a fresh namespace, where `start` or `launch` finds it. Code
+in module form is the chunk itself. Code in function form only defines it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from types import CodeType, FrameType
+from typing import Final, Literal, TypeAlias
+
+from intopy.runtime.cpython.star_calls import limit_star_calls
+from intopy.runtime.lua.core.errors import LuaError, throw
+from intopy.runtime.lua.core.stack import CHUNK_KEY, STATE_KEY, ChunkInfo, short_source
+from intopy.runtime.lua.core.state import DEFAULT_STATE, State, current_state
+from intopy.runtime.lua.core.values import Function, Results, Table, Value, from_text
+from intopy.runtime.lua.helpers.access import fields
+
+RUN_KEY: Final = "__lua_run__"
+Stage: TypeAlias = Literal["loading", "running", "imported"]
+
+
+class Run:
+    """What one execution of a generated module is given, and what it leaves."""
+
+    __slots__ = ("stage", "environment", "arguments", "results", "main", "is_program")
+
+    def __init__(
+        self, stage: Stage, environment: Table, arguments: tuple[Value, ...] = ()
+    ) -> None:
+        self.stage: Stage = stage
+        self.environment = environment
+        self.arguments = arguments
+        self.results: Results = ()
+        # Loading learns these two.
+        self.main: Function | None = None
+        self.is_program = False
+
+
+class ModuleForm(Exception):
+    """Stops code that is only being loaded before the chunk's first statement."""
+
+
+class ChunkEnd(Exception):
+    """Stops code that Lua runs before the part that only Python's import needs."""
+
+
+def instantiate(
+    code: CodeType, chunk: ChunkInfo, environment: Value, is_main: bool = False
+) -> Function:
+    """The chunk as a function. A `LuaError` from here has met no message handler."""
+    scope = fields(environment)
+    names = {"__name__": "<lua>", CHUNK_KEY: chunk, STATE_KEY: id(current_state())}
+
+    def execute(run: Run) -> Results:
+        with suppress(ChunkEnd):
+            exec(code, {**names, RUN_KEY: run})
+        return run.results
+
+    def run_afresh(*arguments: Value) -> Results:
+        return execute(Run("running", scope, arguments))
+
+    prepare_code(code, current_state())
+    loading = Run("loading", scope)
+    try:
+        execute(loading)
+    except ModuleForm:
+        main: Function = run_afresh
+    except ImportError as error:
+        raise LuaError(from_text(str(error))) from None
+    else:
+        if loading.main is None:
+            raise LuaError(f"{short_source(chunk.name)} holds no Lua chunk")
+        main, loading.main = loading.main, None
+    if is_main or not loading.is_program:
+        return main
+    return _verifying(main, chunk, scope)
+
+
+def _verifying(main: Function, chunk: ChunkInfo, scope: Table) -> Function:
+    def verify_and_run(*arguments: Value) -> Results:
+        verify_assumptions(short_source(chunk.name), scope, arguments, throw)
+        return main(*arguments)
+
+    return verify_and_run
+
+
+def verify_assumptions(
+    name: str,
+    environment: Table,
+    arguments: tuple[Value, ...],
+    failure: Callable[[str], Exception],
+) -> None:
+    """Refuses to run a whole program anywhere that differs from a fresh start."""
+    from intopy.runtime.lua.startup.opening import find_alteration
+
+    difference = find_alteration(environment)
+    if not all(type(argument) is str for argument in arguments):
+        difference = "it was given an argument that is not a string"
+    if difference:
+        raise failure(
+            f"{name} was transpiled as a whole program, but {difference};"
+            " transpile it with --library"
+        )
+
+
+def state_of_module(frame: FrameType) -> State:
+    """The state that a module's heading is for, which runs before its chunk starts."""
+    run: Run | None = frame.f_globals.get(RUN_KEY)
+    return DEFAULT_STATE if run is None or run.stage == "imported" else current_state()
+
+
+def own_copy(code: CodeType) -> CodeType:
+    """CPython adapts code to the classes that it meets, so states mustn't share any."""
+    constants = [own_copy(it) if type(it) is CodeType else it for it in code.co_consts]
+    return code.replace(co_consts=tuple(constants))
+
+
+def prepare_code(module: CodeType, state: State) -> None:
+    """Declares each name that may be a table's field, and limits the recursion."""
+    names: list[str] = []
+    pending = [module]
+    while pending:
+        code = pending.pop()
+        limit_star_calls(code)
+        names += code.co_names
+        pending += [each for each in code.co_consts if type(each) is CodeType]
+        if "invoke" in code.co_names or "method" in code.co_names:
+            names += filter(_is_name, code.co_consts)
+    state.classes.declare_fields(names)
+
+
+def _is_name(constant: object) -> bool:
+    return type(constant) is str and constant.isidentifier() and constant.isascii()

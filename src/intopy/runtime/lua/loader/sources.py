@@ -1,0 +1,167 @@
+"""Loading chunks from strings, Lua files and generated Python files.
+
+Paths are Lua strings. A failure is a `LuaError` that has met no message handler.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from errno import EBADF
+from importlib import import_module
+from importlib.machinery import SourceFileLoader
+from typing import Final
+
+from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.stack import ChunkInfo, short_source
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.values import Function, Value, from_text
+from intopy.runtime.lua.loader.chunks import instantiate, own_copy
+from intopy.runtime.lua.loader.dumping import is_cut_short, is_dumped, undump
+from intopy.runtime.lua.loader.editing import checked_if_edited
+from intopy.runtime.lua.streams.system import system_error, to_path
+from intopy.runtime.naming import generated_stem, header_of
+
+# The memory that code takes for each byte of its source, for limits.
+_CODE_PER_BYTE: Final = 64
+_BYTE_ORDER_MARK: Final = "\xef\xbb\xbf"
+
+
+class SyntaxFailure(LuaError):
+    """Carries Lua's wording, and a way to show a person the full diagnostics."""
+
+    def __init__(self, message: str, report: Callable[[], None]) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+def load_string(
+    text: str,
+    name: str,
+    environment: Value,
+    mode: str = "bt",
+    is_main: bool = False,
+    language: str = "lua",
+) -> Function:
+    if _check_mode(text, mode):
+        return undump(text, name, environment)
+    return _compile(text, name, environment, language, is_main)
+
+
+def load_file(
+    file_name: str | None,
+    environment: Value,
+    mode: str = "bt",
+    *,
+    language: str = "lua",
+    is_main: bool = False,
+) -> Function:
+    """Loads a file, or else what was generated from it. None is standard input."""
+    name = "=stdin" if file_name is None else f"@{file_name}"
+    action = "open"
+    try:
+        if file_name is None:
+            action = "read"
+            if sys.stdin is None:
+                raise system_error(EBADF)
+            data = sys.stdin.buffer.read()
+        else:
+            with open(to_path(file_name), "rb") as file:
+                action = "read"
+                data = file.read()
+    except OSError as error:
+        generated = find_generated([file_name or ""])
+        if generated is not None:
+            _check_mode("", mode)
+            return load_generated(*generated, environment)
+        if isinstance(error, IsADirectoryError):
+            action = "read"
+        reason = from_text(str(error.strerror))
+        raise LuaError(f"cannot {action} {name[1:]}: {reason}") from None
+    text = data.decode("latin-1").removeprefix(_BYTE_ORDER_MARK)
+    if text.startswith("#"):
+        text = text.partition("\n")[2]
+    if _check_mode(text, mode):
+        return undump(text, name, environment)
+    return _compile(data, name, environment, language, is_main)
+
+
+def is_beyond_repair(start: str, mode: str) -> bool:
+    """Whether `load_string` gives the same for any text that starts like this."""
+    try:
+        if _check_mode(start, mode):
+            return not is_cut_short(start)
+    except LuaError:
+        return True
+    parser = import_module("intopy.languages.lua.parser")
+    has_fault: bool = parser.has_fault_before_end(start)
+    return has_fault
+
+
+def _check_mode(text: str, mode: str) -> bool:
+    """Whether the chunk is binary."""
+    is_binary = is_dumped(text)
+    if not current_state().trusts_code():
+        mode = mode.replace("b", "")
+    kind = "binary" if is_binary else "text"
+    if kind[0] not in mode:
+        raise LuaError(f"attempt to load a {kind} chunk (mode is '{mode}')")
+    return is_binary
+
+
+def _compile(
+    content: str | bytes, name: str, environment: Value, language: str, is_main: bool
+) -> Function:
+    # By name, since the runtime must work, and start, without the compiler.
+    compiling = import_module("intopy.host.compiling")
+    role = "main" if is_main else "library"
+    state = current_state()
+    extra = None if state.meter is None else state.meter.limits()
+    try:
+        if isinstance(content, bytes):
+            path = to_path(name[1:])
+            compiled = compiling.compile_file(path, content, language, role, extra)
+            code = compiled.code
+        else:
+            shown = to_path(short_source(name))
+            if state.is_confined:
+                # Python's tracebacks would quote any file that a script named.
+                shown = f"<{shown}>"
+            compiled = compiling.compile_string(shown, content, language, role, extra)
+            if (code := state.compiled_strings.get(compiled)) is None:
+                code = state.compiled_strings[compiled] = own_copy(compiled.code)
+    except compiling.Refused as refused:
+        message = refused.reference_message(short_source(name))
+        raise SyntaxFailure(message, refused.report) from None
+    if state.meter is not None:
+        state.meter.room -= len(content) * _CODE_PER_BYTE + len(name)
+    chunk = ChunkInfo(name, compiled.sites)
+    return instantiate(code, chunk, environment, is_main)
+
+
+def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:
+    """The first of these Lua files that has a generated file, and that file's path.
+
+    A relative name may start from the folder of any generated program or import.
+    """
+    if not current_state().trusts_code():
+        return None
+    places = [(name, os.path.split(to_path(name))) for name in file_names]
+    for root in (*current_state().generated_roots, ""):
+        for name, (folder, base) in places:
+            stem, ending = os.path.splitext(base)
+            path = os.path.join(root, folder, f"{generated_stem(stem)}.py")
+            if ending == ".lua" and header_of(path).endswith("lua."):
+                return name, os.path.abspath(path)
+    return None
+
+
+def load_generated(file_name: str, path: str, environment: Value) -> Function:
+    try:
+        code = SourceFileLoader("chunk", path).get_code("chunk")
+    except (OSError, SyntaxError, ValueError) as error:
+        raise LuaError(from_text(f"cannot load {path}: {error}")) from None
+    assert code is not None
+    code = checked_if_edited(code)
+    return instantiate(code, ChunkInfo.for_file(f"@{file_name}", path), environment)

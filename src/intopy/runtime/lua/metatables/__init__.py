@@ -1,0 +1,1 @@
+"""The Python classes that make a table's attributes follow its metatable."""

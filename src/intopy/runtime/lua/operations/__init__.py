@@ -1,0 +1,1 @@
+"""Lua's calls, indexing, operators and loops, with their metamethods."""

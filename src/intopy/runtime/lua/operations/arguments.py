@@ -1,0 +1,139 @@
+"""Checking and converting the arguments of library functions.
+
+A library function gives each parameter the default `MISSING`, or None where Lua treats
+an absent argument as nil, and ends in `*_: Value`. Positions count from 1.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.runtime.lua.core import stack
+from intopy.runtime.lua.core.errors import (
+    NAME_COPIES,
+    LuaError,
+    describe_type,
+    library_error,
+)
+from intopy.runtime.lua.core.numerals import format_number, parse_number
+from intopy.runtime.lua.core.state import charge, current_state, metamethod
+from intopy.runtime.lua.core.values import (
+    Boolean,
+    Function,
+    Table,
+    Userdata,
+    Value,
+    exact_integer,
+    type_name,
+)
+from intopy.runtime.lua.operations.calls import call
+
+MISSING: Final = Userdata()
+
+
+def argument_error(position: int, reason: str) -> LuaError:
+    running = stack.level(0)
+    kind, name = ("", "?") if running is None else running.called_as()
+    if kind == "method":
+        position -= 1
+        if not position:
+            return library_error(f"calling '{name}' on bad self ({reason})")
+    return library_error(f"bad argument #{position} to '{name}' ({reason})")
+
+
+def type_error(position: int, expected: str, value: Value) -> LuaError:
+    if value is MISSING:
+        return argument_error(position, f"{expected} expected, got no value")
+    name = metamethod(value, "__name")
+    found = name if isinstance(name, str) else type_name(value)
+    charge(0, NAME_COPIES * len(found))
+    return argument_error(position, f"{expected} expected, got {found}")
+
+
+def check_any(value: Value, position: int) -> Value:
+    if value is MISSING:
+        raise argument_error(position, "value expected")
+    return value
+
+
+def check_table(value: Value, position: int) -> Table:
+    if isinstance(value, Table):
+        return value
+    raise type_error(position, "table", value)
+
+
+def check_function(value: Value, position: int) -> Function:
+    if callable(value) and not isinstance(value, Table):
+        return value
+    raise type_error(position, "function", value)
+
+
+def check_string(value: Value, position: int) -> str:
+    if type(value) is str:
+        return value
+    if isinstance(value, (int, float)):
+        return format_number(value)
+    raise type_error(position, "string", value)
+
+
+def check_number(value: Value, position: int) -> int | float:
+    if type(value) is float or type(value) is int:
+        return value
+    number = to_number(value)
+    if number is None:
+        raise type_error(position, "number", value)
+    return number
+
+
+def check_integer(value: Value, position: int) -> int:
+    if type(value) is int:
+        return value
+    integer = to_integer(check_number(value, position))
+    if integer is None:
+        raise argument_error(position, "number has no integer representation")
+    return integer
+
+
+def to_number(value: Value) -> int | float | None:
+    if isinstance(value, (int, float)):
+        return value
+    if type(value) is not str:
+        return None
+    if (meter := current_state().meter) is not None:
+        meter.parse(value)
+    return parse_number(value)
+
+
+def to_integer(value: Value) -> int | None:
+    number = to_number(value)
+    return exact_integer(number) if isinstance(number, float) else number
+
+
+def text_is_plain() -> bool:
+    """Whether strings and numbers are sure to have no `__tostring`."""
+    metatables = current_state().type_metatables
+    return "number" not in metatables and (
+        "string" not in metatables or "__tostring" not in metatables["string"].__dict__
+    )
+
+
+def to_string(value: Value) -> str:
+    """What `tostring` gives."""
+    if isinstance(value, Table) and value.meta_ is None:
+        return f"table: {address_of(value)}"
+    handler = metamethod(value, "__tostring")
+    if handler is not None:
+        value = call(handler, value)
+        if not isinstance(value, (str, int, float)):
+            raise library_error("'__tostring' must return a string")
+    if type(value) is str:
+        return value
+    if isinstance(value, (int, float)):
+        return format_number(value)
+    if value is None or type(value) is Boolean:
+        return "nil" if value is None else repr(value)
+    return f"{describe_type(value)}: {address_of(value)}"
+
+
+def address_of(value: Value) -> str:
+    return f"0x{id(value):014x}"

@@ -1,0 +1,413 @@
+"""Lua's operators, for operands whose types are not proven.
+
+The commonest try Python's operator first, as one check of its result costs less than a
+check of each operand. It refuses every value but a number, save that it joins and
+repeats strings. A table gives NaN, which is quicker than failing.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import partial
+from itertools import repeat
+from types import FunctionType
+from typing import Final
+
+from intopy.runtime.lua.core.errors import (
+    describe_operand,
+    describe_type,
+    fault,
+    operand_error,
+)
+from intopy.runtime.lua.core.numerals import format_number
+from intopy.runtime.lua.core.state import current_state, metamethod
+from intopy.runtime.lua.core.values import (
+    Table,
+    Value,
+    exact_integer,
+    false,
+    truthy,
+    wrap,
+)
+from intopy.runtime.lua.operations.calls import call, callee, first
+from intopy.runtime.lua.operations.refusals import (
+    UNSURE,
+    Unsure,
+    drop_earlier_refusals,
+)
+
+_NUMBERS: Final = (int, float)
+CONCATENABLE: Final = frozenset({str, int, float})
+
+
+def _handler(event: str, left: Value, right: Value) -> Value:
+    handler = metamethod(left, event)
+    return metamethod(right, event) if handler is None else handler
+
+
+def _by_metamethod(
+    event: str, left: Value, right: Value, action: str = "perform arithmetic on"
+) -> Value:
+    handler = None
+    if isinstance(left, Table) and (metatable := left.meta_) is not None:
+        handler = metatable.hash_.get(event)
+    if handler is None and (handler := _handler(event, left, right)) is None:
+        if isinstance(left, _NUMBERS):
+            raise operand_error(action, right, 1)
+        raise operand_error(action, left, 0)
+    result = (handler if callable(handler) else callee(handler))(left, right)
+    if type(result) is tuple:
+        result = first(result)
+    if result is None:
+        from intopy.runtime.lua.helpers.nil_stores import expect_nil
+
+        expect_nil()
+    return result  # type: ignore[return-value]  # as in `first`
+
+
+def operate(event: str, left: Value, right: Value) -> Value:
+    """For optimised code, where an operand of an operator is probably a table."""
+    if isinstance(left, Table) and (metatable := left.meta_) is not None:
+        handler = metatable.hash_.get(event)
+        if type(handler) is FunctionType:
+            result = handler(left, right)
+            return first(result) if type(result) is tuple else result
+    return _ARITHMETIC[event](left, right)
+
+
+def add(left: Value, right: Value) -> Value:
+    try:
+        total: float = left + right  # type: ignore[operator, assignment]
+        if type(total) is float or (total < 0x3FFF_FFFF and total > -0x3FFF_FFFF):
+            return total
+        if type(total) is int:
+            return total if total.bit_length() < 64 else wrap(total)
+    except TypeError:
+        pass
+    return _by_metamethod("__add", left, right)
+
+
+def subtract(left: Value, right: Value) -> Value:
+    try:
+        rest: float = left - right  # type: ignore[operator]
+        if type(rest) is float or (rest < 0x3FFF_FFFF and rest > -0x3FFF_FFFF):
+            return rest
+        if type(rest) is int:
+            return rest if rest.bit_length() < 64 else wrap(rest)
+    except TypeError:
+        pass
+    return _by_metamethod("__sub", left, right)
+
+
+def multiply(left: Value, right: Value) -> Value:
+    try:
+        # The signs refuse a string before it can be repeated.
+        product: float = +left * +right  # type: ignore[operator]
+        if type(product) is float or (product < 0x3FFF_FFFF and product > -0x3FFF_FFFF):
+            return product
+        if type(product) is int:
+            return product if product.bit_length() < 64 else wrap(product)
+    except TypeError:
+        pass
+    return _by_metamethod("__mul", left, right)
+
+
+def divide(left: Value, right: Value) -> Value:
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
+        return left * 1.0 / right if right else float_divide(left, right)
+    return _by_metamethod("__div", left, right)
+
+
+_ARITHMETIC: Final = {
+    "__add": add,
+    "__sub": subtract,
+    "__mul": multiply,
+    "__div": divide,
+}
+
+
+def floor_divide(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left // right if right > 0 else integer_floor_divide(left, right)
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
+        # An infinite quotient gives NaN here.
+        if right and (whole := left * 1.0 / right // 1) == whole:
+            return whole
+        return float_floor_divide(left, right)
+    return _by_metamethod("__idiv", left, right)
+
+
+def modulo(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left % right if right else integer_modulo(left, right)
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
+        if right and (rest := left % right) > 0.0:
+            return rest
+        return float_modulo(left, right)
+    return _by_metamethod("__mod", left, right)
+
+
+def power(left: Value, right: Value) -> Value:
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
+        return float_power(left, right)
+    return _by_metamethod("__pow", left, right)
+
+
+def negate(operand: Value) -> Value:
+    if type(operand) is float:
+        return -operand
+    if type(operand) is int:
+        return -operand if operand > -0x3FFF_FFFF else wrap(-operand)
+    return _by_metamethod("__unm", operand, operand)
+
+
+def integer_floor_divide(left: int, right: int) -> int:
+    if right > 0:
+        return left // right
+    if right:
+        return wrap(left // right)
+    raise fault("attempt to divide by zero")
+
+
+def integer_modulo(left: int, right: int) -> int:
+    if right:
+        return left % right
+    raise fault("attempt to perform 'n%0'")
+
+
+def float_divide(left: float, right: float) -> float:
+    if right:
+        return float(left) / right
+    # The product has the sign, or the NaN, that the processor's division gives.
+    return left * math.copysign(math.inf, right)
+
+
+def float_floor_divide(left: float, right: float) -> float:
+    quotient = float_divide(left, right)
+    return quotient // 1 if math.isfinite(quotient) else quotient
+
+
+def float_modulo(left: float, right: float) -> float:
+    if right and (rest := left * 1.0 % right) == rest:
+        # Python's zero has the sign of the divisor.
+        return rest or left * 0.0
+    if not right or (math.isinf(left) and right == right):
+        return left * 0.0 * math.inf
+    return math.fmod(left, right)
+
+
+def float_power(base: float, exponent: float) -> float:
+    try:
+        return float(base) * base if exponent == 2 else math.pow(base, exponent)
+    except (OverflowError, ValueError):
+        if base < 0 and exponent % 1:
+            return 0.0 * math.inf
+        is_odd = float(exponent) % 2 == 1
+        return math.copysign(math.inf, base) if is_odd else math.inf
+
+
+def _bitwise(event: str, left: Value, right: Value) -> Value:
+    """Any case but two integers."""
+    left_bits = exact_integer(left) if type(left) is float else left
+    right_bits = exact_integer(right) if type(right) is float else right
+    if type(left_bits) is int and type(right_bits) is int:
+        return _BITWISE[event](left_bits, right_bits)
+    are_numbers = isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS)
+    if are_numbers and _handler(event, left, right) is None:
+        culprit = describe_operand(0 if left_bits is None else 1)
+        raise fault(f"number{culprit} has no integer representation")
+    return _by_metamethod(event, left, right, "perform bitwise operation on")
+
+
+def bit_and(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left & right
+    return _bitwise("__band", left, right)
+
+
+def bit_or(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left | right
+    return _bitwise("__bor", left, right)
+
+
+def bit_xor(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left ^ right
+    return _bitwise("__bxor", left, right)
+
+
+def shift_left(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        if right >= 0 and right < 64 and (bits := left << right).bit_length() < 64:
+            return bits
+        return integer_shift_left(left, right)
+    return _bitwise("__shl", left, right)
+
+
+def shift_right(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        if left >= 0 and right >= 0:
+            return left >> right
+        return integer_shift_right(left, right)
+    return _bitwise("__shr", left, right)
+
+
+def bit_not(operand: Value) -> Value:
+    return ~operand if type(operand) is int else _bitwise("__bnot", operand, operand)
+
+
+def integer_shift_left(bits: int, count: int) -> int:
+    if count < 0:
+        return integer_shift_right(bits, -count)
+    return wrap(bits << count) if count < 64 else 0
+
+
+def integer_shift_right(bits: int, count: int) -> int:
+    if count <= 0:
+        return integer_shift_left(bits, -count)
+    return (bits & 0xFFFF_FFFF_FFFF_FFFF) >> count
+
+
+_BITWISE: Final[dict[str, Callable[[int, int], Value]]] = {
+    "__band": bit_and,
+    "__bor": bit_or,
+    "__bxor": bit_xor,
+    "__shl": shift_left,
+    "__shr": shift_right,
+    "__bnot": lambda left, right: ~left,
+}
+
+
+def less(left: Value, right: Value) -> bool:
+    if type(left) is int or type(left) is float:
+        if type(right) is int or type(right) is float:
+            return left < right
+    elif type(left) is str and type(right) is str:
+        return left < right
+    return order("__lt", left, right)
+
+
+def at_most(left: Value, right: Value) -> bool:
+    if type(left) is int or type(left) is float:
+        if type(right) is int or type(right) is float:
+            return left <= right
+    elif type(left) is str and type(right) is str:
+        return left <= right
+    return order("__le", left, right)
+
+
+def greater(left: Value, right: Value) -> bool:
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
+        return left > right
+    return less(right, left)
+
+
+def at_least(left: Value, right: Value) -> bool:
+    if (type(left) is float or type(left) is int) and (
+        type(right) is float or type(right) is int
+    ):
+        return left >= right
+    return at_most(right, left)
+
+
+def order(event: str, left: Value, right: Value) -> bool:
+    """Any case but two numbers or two strings."""
+    handler = _handler(event, left, right)
+    if handler is not None:
+        drop_earlier_refusals()
+        verdict = call(handler, left, right)
+        return verdict is not false and verdict is not None
+    # Stock Lua 5.4 keeps 5.3's rule: with no `__le`, `a <= b` is `not (b < a)`.
+    if event == "__le" and (handler := _handler("__lt", right, left)) is not None:
+        drop_earlier_refusals()
+        return not truthy(call(handler, right, left))
+    left_type, right_type = describe_type(left), describe_type(right)
+    if left_type == right_type:
+        raise fault(f"attempt to compare two {left_type} values")
+    raise fault(f"attempt to compare {left_type} with {right_type}")
+
+
+def raw_equal(left: Value, right: Value) -> bool:
+    return left == right if isinstance(left, (str, int, float)) else left is right
+
+
+def length(value: Value) -> Value:
+    if type(value) is str:
+        return len(value)
+    if isinstance(value, Table):
+        metatable = value.meta_
+        if metatable is None or (handler := metatable.hash_.get("__len")) is None:
+            return value.size_ or len(value.array_) - 1
+    else:
+        handler = metamethod(value, "__len")
+    if handler is not None:
+        result = (handler if callable(handler) else callee(handler))(value, value)
+        return result if type(result) is int else first(result)
+    raise operand_error("get length of", value, 0)
+
+
+def concat(*operands: Value) -> Value:
+    """A chain of `..`, which groups from the right."""
+    text = ""
+    for operand in operands:
+        if type(operand) is str:
+            text += operand
+        elif type(operand) is int:
+            text += f"{operand}"
+        elif type(operand) is float:
+            text += format_number(operand)
+        else:
+            return _concat_with_metamethods(operands)
+    return text
+
+
+def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
+    right = operands[-1]
+    position = len(operands) - 1
+    while position:
+        position -= 1
+        left = operands[position]
+        left_is_text = type(left) in CONCATENABLE
+        if left_is_text and type(right) in CONCATENABLE:
+            if (meter := current_state().meter) is not None:
+                meter.allocate(len(str(left)) + len(str(right)))
+            right = concat(left, right)
+        elif (handler := _handler("__concat", left, right)) is not None:
+            right = call(handler, left, right)
+        elif left_is_text:
+            raise operand_error("concatenate", right, position + 1)
+        else:
+            raise operand_error("concatenate", left, position)
+    return right
+
+
+def _install_operators() -> None:
+    """Arithmetic on a table gives `UNSURE`, which is quicker than an exception."""
+    # Neither binds nor makes a frame, and ignores any operand.
+    unsure = staticmethod(partial(next, repeat(UNSURE)))
+    never = staticmethod(partial(next, repeat(False)))
+    for kind in (Table, Unsure):
+        for name in ("add", "sub", "mul", "truediv"):
+            type.__setattr__(kind, f"__{name}__", unsure)
+            type.__setattr__(kind, f"__r{name}__", unsure)
+        for name in ("pos", "neg"):
+            type.__setattr__(kind, f"__{name}__", unsure)
+    # Only `table += suffix(...)` adds in place, and the suffix has the answer.
+    type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
+    for name in ("lt", "le", "gt", "ge"):
+        type.__setattr__(Unsure, f"__{name}__", never)
+
+
+_install_operators()

@@ -1,0 +1,1 @@
+"""Lua's patterns: parsing, matching, and translation to `re`."""

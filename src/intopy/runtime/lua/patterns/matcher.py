@@ -1,0 +1,167 @@
+"""A backtracking matcher, for `%b`, for patterns that may fail, and to count steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, assert_never
+
+from intopy.runtime.lua.core.errors import library_error
+from intopy.runtime.lua.patterns.items import MAX_DEPTH, Item, count_captures
+from intopy.runtime.lua.patterns.pattern import Captures
+from intopy.runtime.lua.patterns.regex import (
+    compile_regex,
+    set_expression,
+)
+
+if TYPE_CHECKING:
+    from intopy.runtime.lua.sandbox.metering import Meter
+
+
+@lru_cache(maxsize=256)
+def _set_regex(members: int, repeat: str = "") -> re.Pattern[str]:
+    return compile_regex(set_expression(members) + repeat)
+
+
+class Matcher:
+    """Tells `charge` of its steps as it takes them, so that `charge` may raise.
+
+    It pays a meter for the text that it captures.
+    """
+
+    def __init__(
+        self,
+        items: list[Item],
+        charge: Callable[[int], None] | None = None,
+        meter: Meter | None = None,
+    ) -> None:
+        self.items = items
+        self.meter = meter
+        self.charge = charge
+        self.capture_count = count_captures(items)
+        # The bytes that a match can start with, where that is plain to see.
+        self.opening: int | None = None
+        for item in items[:MAX_DEPTH]:
+            if item.kind in ("one", "+", "balance"):
+                self.opening = item.members
+            if item.kind not in ("open", "position"):
+                break
+
+    def search(self, subject: str, start: int, /) -> Captures | None:
+        opening = None if self.opening is None else _set_regex(self.opening)
+        while start <= len(subject):
+            if opening is not None:
+                candidate = opening.search(subject, start)
+                reached = len(subject) if candidate is None else candidate.start()
+                if self.charge is not None:
+                    self.charge(reached - start)
+                start = reached
+            found = self.match(subject, start)
+            if found is not None:
+                return found
+            start += 1
+        return None
+
+    def match(self, subject: str, start: int, /) -> Captures | None:
+        items, charge, size = self.items, self.charge, len(subject)
+        # No capture is ever undone: going forward again overwrites it.
+        starts = [start] * ((self.capture_count or 1) + 1)
+        ends = [-1] * len(starts)
+        # Where to resume: the next item, the depth, the set that a lazy repeat must
+        # take each further byte from, and the offsets still to try.
+        choices: list[tuple[int, int, int, range]] = []
+        index, offset, depth = 0, start, 0
+        while True:
+            if depth > MAX_DEPTH:
+                raise library_error("pattern too complex")
+            if index == len(items):
+                ends[0] = offset
+                if not self.capture_count:
+                    ends[1] = offset
+                elif self.meter is not None and len(ends) > 2:
+                    # Captures nest, so together they may be far longer than the match.
+                    self.meter.reserve(max(sum(ends[1:]) - sum(starts[1:]), 0))
+                return Captures(subject, starts, ends)
+            kind, members, capture, text = items[index]
+            index += 1
+            is_member = offset < size and members >> ord(subject[offset]) & 1
+            following = offset
+            match kind:
+                case "one":
+                    following = offset + 1 if is_member else -1
+                case "?":
+                    if is_member:
+                        choices.append((index, depth, 0, range(offset, offset + 1)))
+                        following += 1
+                        depth += 1
+                case "*" | "+":
+                    if is_member:
+                        depth += 1
+                        run = _set_regex(members, "*").match(subject, offset)
+                        following = run.end() if run else offset
+                        shorter = range(following - 1, offset - (kind == "*"), -1)
+                        choices.append((index, depth, 0, shorter))
+                    elif kind == "+":
+                        following = -1
+                case "-":
+                    if is_member:
+                        depth += 1
+                        longer = range(offset + 1, size + 1)
+                        choices.append((index, depth, members, longer))
+                case "open":
+                    starts[capture] = offset
+                    depth += 1
+                case "close":
+                    ends[capture] = offset
+                    depth += 1
+                case "position":
+                    starts[capture] = ends[capture] = offset
+                    depth += 1
+                case "reference":
+                    if self.meter is not None:
+                        self.meter.scan(max(ends[capture] - starts[capture], 0))
+                    earlier = subject[starts[capture] : ends[capture]]
+                    is_same = subject.startswith(earlier, offset)
+                    following = offset + len(earlier) if is_same else -1
+                case "balance":
+                    following = self.balance(subject, offset, text) if is_member else -1
+                case "frontier":
+                    before = ord(subject[offset - 1]) if offset else 0
+                    after = ord(subject[offset]) if offset < size else 0
+                    if members >> before & 1 or not members >> after & 1:
+                        following = -1
+                case "end":
+                    following = offset if offset == size else -1
+                case "fault":
+                    raise library_error(text)
+                case _:
+                    assert_never(kind)
+            if charge is not None:
+                charge(1 + max(following - offset, 0))
+            while following < 0:
+                if not choices:
+                    return None
+                index, depth, required, offsets = choices.pop()
+                if offsets and (
+                    not required or required >> ord(subject[offsets[0] - 1]) & 1
+                ):
+                    following = offsets[0]
+                    choices.append((index, depth, required, offsets[1:]))
+            offset = following
+
+    def balance(self, subject: str, start: int, delimiters: str) -> int:
+        """The end of the balanced text that opens at `start`, or -1."""
+        opener, closer = delimiters[0], delimiters[1]
+        offset, unclosed = start + 1, 1
+        while unclosed:
+            closed_at = subject.find(closer, offset)
+            if closed_at < 0:
+                if self.charge is not None:
+                    self.charge(len(subject) - start)
+                return -1
+            if self.charge is not None:
+                self.charge(1)
+            unclosed += subject.count(opener, offset, closed_at) - 1
+            offset = closed_at + 1
+        return offset

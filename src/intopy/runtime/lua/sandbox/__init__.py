@@ -1,0 +1,1 @@
+"""Confining a state, and holding it to limits."""

@@ -1,0 +1,1 @@
+"""Opening a state, and running a program or an import in it."""

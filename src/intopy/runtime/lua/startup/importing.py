@@ -1,0 +1,115 @@
+"""A chunk that Python's `import` runs, and its place among the modules of `require`."""
+
+from __future__ import annotations
+
+import os
+from types import CodeType, FrameType
+from typing import Final
+
+from intopy.runtime.generated import ORIGIN_KEY, Origin
+from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo
+from intopy.runtime.lua.core.state import DEFAULT_STATE, State, active_state
+from intopy.runtime.lua.core.values import Value, from_text
+from intopy.runtime.lua.loader.chunks import (
+    RUN_KEY,
+    Run,
+    prepare_code,
+    verify_assumptions,
+)
+from intopy.runtime.lua.loader.editing import checked_if_edited
+from intopy.runtime.lua.operations.calls import first, spread
+from intopy.runtime.lua.operations.indexing import index, store
+from intopy.runtime.lua.startup.opening import LIBRARIES, default_state
+from intopy.runtime.lua.streams.system import from_path
+
+# Holds the checked code of an edited module, until its functions have it.
+_CHECKED_KEY: Final = "__lua_checked__"
+
+
+def begin_import(frame: FrameType, source: str, program: bool) -> Run:
+    namespace, path = frame.f_globals, frame.f_code.co_filename
+    state = default_state()
+    *packages, last = namespace.get("__name__", "").split(".")
+    stems = [os.path.splitext(source)[0]]
+    if stems == ["init"] and "__path__" in namespace:
+        packages, stems = [*packages, last], []
+    # Only a source that the import hook has compiled comes with its origin.
+    origin: Origin | None = namespace.get(ORIGIN_KEY)
+    # Any folder from the root that its name implies down to its own may be the mirror.
+    folder = os.path.abspath(path)
+    for _ in range(len(packages) + 1 if "__file__" in namespace else 0):
+        folder = os.path.dirname(folder)
+        if origin is None:
+            if folder in state.generated_roots:
+                state.generated_roots.remove(folder)
+            state.generated_roots.insert(0, folder)
+    # As `require` would give them.
+    name = from_text(".".join([*packages, *stems]))
+    if origin is None:
+        file_name = from_text(os.sep.join([".", *packages, source]))
+        namespace[CHUNK_KEY] = ChunkInfo.for_file(f"@{file_name}", path)
+    else:
+        file_name = from_path(origin.name)
+        namespace[CHUNK_KEY] = ChunkInfo(f"@{file_name}", origin.encoded_sites())
+        _search_first(state, from_path(folder))
+    run = Run("imported", state.globals, (name, file_name))
+    if program:
+        outer = active_state.set(state)
+        try:
+            verify_assumptions(source, run.environment, run.arguments, ImportError)
+        finally:
+            active_state.reset(outer)
+    prepare_code(frame.f_code, state)
+    if (checked := checked_if_edited(frame.f_code)) is not frame.f_code:
+        prepare_code(checked, state)
+        namespace[_CHECKED_KEY] = checked
+    namespace[RUN_KEY] = run
+    return run
+
+
+def check_edits(namespace: dict[str, object]) -> None:
+    """Python has already begun an imported file, so its top level can't have checks.
+
+    Its functions get theirs here, and what the top level has stored is converted.
+    """
+    checked, run = namespace.pop(_CHECKED_KEY, None), namespace[RUN_KEY]
+    if isinstance(checked, CodeType) and isinstance(run, Run):
+        from intopy.runtime.lua.loader.edited_code import replace_functions
+        from intopy.runtime.lua.loader.edited_values import convert_tables, lua_results
+
+        replace_functions(namespace, checked)
+        try:
+            run.results = lua_results(run.results)
+            convert_tables([*spread(run.results), *namespace.values()])
+        except LuaError as error:
+            if isinstance(error.value, str):
+                # The place is the end of the chunk, which is not to blame.
+                reason = "a Python " + error.value.partition("a Python ")[2]
+                error.value = f"{from_text(checked.co_filename)}: {reason}"
+            raise
+
+
+def _search_first(state: State, folder: str) -> None:
+    templates = f"{folder}{os.sep}?.lua;{folder}{os.sep}?{os.sep}init.lua;"
+    path = state.package["path"]
+    if isinstance(path, str):
+        state.package["path"] = templates + path.replace(templates, "")
+
+
+def already_required(run: Run, path: str) -> Value:
+    """The module, if Lua code has required this very file before any import of it."""
+    name = str(run.arguments[0])
+    if DEFAULT_STATE.module_files.get(name) != os.path.abspath(path):
+        return None
+    return index(DEFAULT_STATE.registry["_LOADED"], name)
+
+
+def publish(run: Run, path: str) -> Value:
+    """The chunk's module, which `require` gives too from now on."""
+    name = str(run.arguments[0])
+    exports = already_required(run, path) or first(run.results)
+    DEFAULT_STATE.module_files.pop(name, None)
+    if name not in LIBRARIES and exports is not None:
+        store(DEFAULT_STATE.registry["_LOADED"], name, exports)
+    return exports

@@ -1,0 +1,111 @@
+"""Filling a state with the standard library."""
+
+from __future__ import annotations
+
+from _thread import RLock
+from collections.abc import Iterator
+from sys import intern
+from types import ModuleType
+from typing import Final
+
+from intopy.runtime.lua import stdlib
+from intopy.runtime.lua.core.state import (
+    DEFAULT_STATE,
+    State,
+    active_state,
+    current_state,
+)
+from intopy.runtime.lua.core.values import Table, Value
+from intopy.runtime.lua.helpers.access import watch_string_methods
+from intopy.runtime.lua.library.packages import open_package
+from intopy.runtime.lua.library.strings.metamethods import string_metatable
+from intopy.runtime.lua.library.system.files import open_standard_files
+from intopy.runtime.lua.metatables.classes import TableClasses
+from intopy.runtime.lua.stdlib import (
+    coroutine,
+    debug,
+    io,
+    math,
+    os,
+    package,
+    string,
+    table,
+    utf8,
+)
+from intopy.runtime.lua.tables.constructors import new_table
+from intopy.runtime.lua.tables.raw import own_entries
+
+LIBRARIES: Final[dict[str, ModuleType]] = {
+    "_G": stdlib,
+    "package": package,
+    "coroutine": coroutine,
+    "table": table,
+    "io": io,
+    "os": os,
+    "string": string,
+    "math": math,
+    "utf8": utf8,
+    "debug": debug,
+}
+_opening: Final = RLock()
+
+
+def members(library: ModuleType) -> Iterator[tuple[str, Value]]:
+    for name in library.__all__:
+        # CPython reads an attribute quickly only if its key is interned.
+        yield intern(name.removesuffix("_")), getattr(library, name)
+
+
+def open_state(state: State) -> State:
+    if state is not DEFAULT_STATE:
+        state.classes = TableClasses()
+    outer = active_state.set(state)
+    try:
+        _open_libraries(state)
+    finally:
+        active_state.reset(outer)
+    return state
+
+
+def _open_libraries(state: State) -> None:
+    tables = {name: new_table() for name in LIBRARIES}
+    loaded = new_table()
+    for name, library in LIBRARIES.items():
+        own_entries(tables[name]).update(members(library))
+        loaded[name] = tables["_G"][name] = tables[name]
+    state.globals = tables["_G"]
+    state.registry = new_table(state.main_thread, state.globals)
+    state.registry["_LOADED"] = loaded
+    state.type_metatables["string"] = string_metatable(tables["string"])
+    watch_string_methods(state, state.type_metatables["string"], tables["string"])
+    open_package(state, tables["package"])
+    open_standard_files(state, tables["io"])
+
+
+def default_state() -> State:
+    """The state that imported modules share."""
+    with _opening:
+        if not hasattr(DEFAULT_STATE, "globals"):
+            open_state(DEFAULT_STATE)
+    return DEFAULT_STATE
+
+
+def find_alteration(environment: Table) -> str:
+    """How the library, seen from an `_ENV`, differs from a fresh one, if it does."""
+    for name, library in LIBRARIES.items():
+        holder = environment if name == "_G" else environment.hash_.get(name)
+        if not isinstance(holder, Table):
+            return f"'{name}' has been replaced"
+        for key, value in members(library):
+            found = holder.hash_.get(key)
+            if type(found) is not type(value) or found != value:
+                return f"'{f'{name}.{key}'.removeprefix('_G.')}' has been replaced"
+    metatables = current_state().type_metatables
+    for kind in metatables.keys() - {"string"}:
+        return f"{kind} values have a metatable"
+    strings = environment.hash_["string"]
+    assert isinstance(strings, Table)
+    actual = metatables.get("string")
+    if actual is None or vars(actual) != vars(string_metatable(strings)):
+        return "the metatable of strings has been changed"
+    return ""

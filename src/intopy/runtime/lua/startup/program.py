@@ -1,0 +1,162 @@
+"""Running a main program, as the `lua` command does."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from types import CodeType
+
+from intopy.runtime.lua.collector.pacing import finalize_all
+from intopy.runtime.lua.core.errors import PYTHON_LIMITS, LuaError, as_lua_error
+from intopy.runtime.lua.core.exiting import ClosingExit, Exit
+from intopy.runtime.lua.core.numerals import format_number
+from intopy.runtime.lua.core.stack import ChunkInfo, builtin, catches_errors
+from intopy.runtime.lua.core.state import State, metamethod
+from intopy.runtime.lua.core.switching import make_current
+from intopy.runtime.lua.core.threads import running_strand
+from intopy.runtime.lua.core.values import Table, Value, type_name
+from intopy.runtime.lua.library.system.files import flush_all
+from intopy.runtime.lua.loader.chunks import instantiate
+from intopy.runtime.lua.loader.sources import SyntaxFailure, load_file, load_string
+from intopy.runtime.lua.operations.calls import call
+from intopy.runtime.lua.operations.operators import length
+from intopy.runtime.lua.startup.opening import open_state
+from intopy.runtime.lua.streams.standard_streams import claim_standard_streams
+from intopy.runtime.lua.streams.system import from_path
+from intopy.runtime.lua.tables.constructors import keyed_table
+from intopy.runtime.lua.tables.raw import raw_get
+from intopy.runtime.main_program import PROGRAM_NAME, report, run_main
+
+
+def run_program(
+    script: str | None,
+    arguments: Sequence[str] = (),
+    statements: Sequence[str] = (),
+    language: str = "lua",
+) -> int:
+    """Runs each `-e` statement, then the script, and gives the exit status.
+
+    The script is a path, or "-" for standard input. Every failure is reported here.
+    """
+    command = [PROGRAM_NAME, "run"]
+    for statement in statements:
+        command += ["-e", statement]
+    # Only a chunk that runs alone is a whole program.
+    is_main = len(statements) + (script is not None) == 1
+
+    def run_chunks(state: State) -> None:
+        if script is None:
+            _set_arg(state, [], command)
+        else:
+            _set_arg(state, command, [script, *arguments])
+        for statement in statements:
+            text = from_path(statement)
+            load_string(
+                text, "=(command line)", state.globals, "t", is_main, language
+            )()
+        if script is not None:
+            name = None if script == "-" else from_path(script)
+            main = load_file(name, state.globals, language=language, is_main=is_main)
+            main(*_script_arguments(state))
+
+    return run_main(lambda: _run(run_chunks))
+
+
+def run_generated(code: CodeType, source: str) -> int:
+    """Runs the generated module that Python was asked to, and gives the exit status."""
+    path = os.path.abspath(code.co_filename)
+    script = os.path.join(os.path.dirname(sys.argv[0]), source)
+
+    def run_chunk(state: State) -> None:
+        state.generated_roots.append(os.path.dirname(os.path.realpath(path)))
+        _set_arg(state, [PROGRAM_NAME, "run"], [script, *sys.argv[1:]])
+        chunk = ChunkInfo.for_file(f"@{from_path(source)}", path)
+        instantiate(code, chunk, state.globals, is_main=True)(*_script_arguments(state))
+
+    return run_main(lambda: _run(run_chunk))
+
+
+def _set_arg(state: State, before: list[str], words: list[str]) -> None:
+    """The first of the words has index 0."""
+    numbered = enumerate(map(from_path, before + words[:1]), -len(before))
+    state.globals["arg"] = keyed_table(*numbered, items=map(from_path, words[1:]))
+
+
+def _script_arguments(state: State) -> list[Value]:
+    table = state.globals["arg"]
+    if not isinstance(table, Table):
+        raise LuaError("'arg' is not a table")
+    count = length(table)
+    if type(count) is not int:
+        raise LuaError("object length is not an integer")
+    return [raw_get(table, position + 1) for position in range(count)]
+
+
+def start_state() -> State:
+    """Makes a fresh state the running one, and gives it the standard streams."""
+    claim_standard_streams()
+    state = open_state(State())
+    state.has_the_process = True
+    make_current(state)
+    return state
+
+
+def _run(chunks: Callable[[State], None]) -> int:
+    state = start_state()
+    try:
+        try:
+            status = run_protected(chunks, state)
+        except ClosingExit as closing:
+            status = closing.status
+        finalize_all()
+    except Exit as exiting:
+        status = exiting.status
+    flush_all()
+    return status
+
+
+def run_protected(chunks: Callable[[State], None], state: State) -> int:
+    """Reports any error with its traceback, and gives a status."""
+    strand = running_strand()
+    strand.last_handler = _add_traceback
+    try:
+        _call_from_host(chunks, state)
+    except SyntaxFailure as failure:
+        flush_all()
+        failure.report()
+    except (LuaError, *PYTHON_LIMITS) as error:
+        message = as_lua_error(error).value
+        report(_describe(message).encode("latin-1"))
+    else:
+        return 0
+    finally:
+        strand.last_handler = None
+    return 1
+
+
+@builtin
+@catches_errors
+def _call_from_host(chunks: Callable[[State], None], state: State) -> None:
+    """The outermost level of the stack, which tracebacks show as `[C]: in ?`."""
+    chunks(state)
+
+
+@builtin
+def _add_traceback(message: Value = None, *_: Value) -> str:
+    from intopy.runtime.lua.core.tracebacks import traceback
+
+    if not isinstance(message, (str, int, float)):
+        handler = metamethod(message, "__tostring")
+        text = None if handler is None else call(handler, message)
+        if type(text) is str:
+            return text
+    return traceback(_describe(message), 1)
+
+
+def _describe(message: Value) -> str:
+    if isinstance(message, (int, float)):
+        return format_number(message)
+    if isinstance(message, str):
+        return message
+    return f"(error object is a {type_name(message)} value)"

@@ -1,0 +1,1 @@
+"""A table's own contents, with no regard for metamethods."""

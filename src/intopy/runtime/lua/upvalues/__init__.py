@@ -1,0 +1,1 @@
+"""What `debug` may do to a compiled function and its upvalues."""
