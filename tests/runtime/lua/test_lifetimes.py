@@ -1,8 +1,10 @@
 """What a collection frees and keeps, in every form, when another file asks for it."""
 
 import gc
+import re
 import sys
 import sysconfig
+from random import Random
 
 import pytest
 from lupa.lua54 import LuaRuntime as RealLua
@@ -141,6 +143,43 @@ def test_what_only_the_host_holds_is_kept(wait):
     assert status(table) == status(function()) == "suspended"
     del table, function
     assert lua.eval("count()") == 0
+
+
+OPERANDS = """
+local function alive(...)
+  for _, each in ipairs({...}) do assert(not each.is_finalized, "finalized early") end
+end
+local class = {__gc = function(self) self.is_finalized = true end}
+class.__index = class
+local function new() return setmetatable({}, class) end
+local function late() collectgarbage() return new() end
+local function use(...) alive(...) return new() end
+class.use, class.__add, class.__concat, class.__call = use, use, use, use
+local function all(t)
+  for k, v in pairs(t) do alive(v, type(k) == 'table' and k or v) end
+  return new()
+end
+"""
+SHAPES = [
+    *("use($, $)", "($ + $)", "$:use($, $)", "($ and $)", "($ .. $ .. $)", "$($)"),
+    *("all{$, $, x = $, y = $}", "all{[$] = $, $, $}", "all{x = $, [1] = $, z = $}"),
+    *("(function() local z = $ return use(z, $) end)()", "use($, pass($, $))"),
+]
+
+
+@every_form
+def test_no_waiting_operand_is_taken_for_dead(form, tmp_path):
+    random = Random(1)
+
+    def expression(depth):
+        if not depth:
+            return random.choice(["new()", "late()"])
+        shape = random.choice(SHAPES)
+        return re.sub(r"\$", lambda _: expression(random.randrange(depth)), shape)
+
+    cases = "".join(f"function() alive({expression(2)}) end,\n" for _ in range(40))
+    run = "for _, f in ipairs(cases) do f() coroutine.wrap(f)() end count()"
+    agree(f"{OPERANDS} local cases = {{{cases}}} {run}", form, tmp_path)
 
 
 def test_a_file_that_has_gone_out_of_scope_is_closed(tmp_path):

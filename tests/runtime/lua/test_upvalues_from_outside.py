@@ -128,7 +128,7 @@ HONOURED = {
 }
 REFUSED = {
     "local n = 2 function f() return n + n end set(f, 'n', '5')": "this string",
-    "local n = 2 function f() return n * n end set(f, 'n', 1 << 40)": "this number",
+    "local n = 2 function f() return n * n end set(f, 'n', 1 << 40)": "from 1 to",
     "for i = 1, 2 do function f() return -i end"
     " set(f, 'i', 5) show(i) end": "constant",
     "local function g(n) if n > 0 then return g(n - 1) end end function f() g(3) end"

@@ -216,7 +216,16 @@ def _counts_references_of_frames() -> bool:
 def _finds_live_variables() -> bool:
     from intopy.runtime.cpython.liveness import flow_of
 
-    return _answers(
+    # An operand that waits has a count of its own, or else keeps its variable live.
+    def is_kept() -> bool:
+        frame = sys._getframe(1)
+        is_live = flow_of(frame.f_code).is_live("a", frame.f_lasti)
+        return is_live or sys.getrefcount(watched()) > 2
+
+    held = [_Spy()]
+    watched = ref(held[0])
+    waits = _define("a = spy.pop()\nreturn [a, call()][1]")
+    return bool(waits(held, is_kept)) and _answers(
         lambda code, offset: flow_of(code).is_live("a", offset),
         {
             "a = 1\ncall()\nb = a\ncall()": [True, False],

@@ -43,12 +43,31 @@ def contents(cell: CellType) -> object:
 def function_of(frame: FrameType, known: Objects = tuple) -> FunctionType | None:
     """`known` gives more objects to look among, if the collector's are not enough."""
     stack = frames_from(frame)
+    if (function := _plainly_running(stack)) is not None:
+        return function
     depth = sum(each.f_code is frame.f_code for each in stack)
     for is_afresh, elsewhere in ((False, frame.f_globals.values), (True, known)):
         functions = _functions_with(frame.f_code, depth, is_afresh, elsewhere)
         if matches := [*_matching(functions, frame)]:
             del functions
             return matches[0] if len(matches) == 1 else _running(matches, stack)
+    return None
+
+
+def _plainly_running(stack: list[FrameType]) -> FunctionType | None:
+    """A caller's variable, if it shares a cell with the frame and with nothing else."""
+    frame = stack[0]
+    nearby = (value for each in stack[1:3] for value in variables_of(each).values())
+    for function in _having(frame.f_code, nearby):
+        lone = [CellType()]
+        (unshared,) = map(getrefcount, lone)
+        counts = [*map(getrefcount, cells := function.__closure__ or ())]
+        for name, cell, count in zip(
+            frame.f_code.co_freevars, cells, counts, strict=True
+        ):
+            is_bound = contents(cell) is not UNBOUND and name in variables_of(frame)
+            if count == unshared + 1 and is_bound and _seen_by(frame, name, [cell]):
+                return function
     return None
 
 

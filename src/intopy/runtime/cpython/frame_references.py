@@ -14,10 +14,8 @@ from typing import Final, NamedTuple, TypeAlias
 from intopy.runtime.cpython.bytecode import is_star_call
 from intopy.runtime.cpython.frame_functions import UNBOUND, contents
 from intopy.runtime.cpython.frame_variables import variables_of
-from intopy.runtime.cpython.liveness import flow_of
+from intopy.runtime.cpython.liveness import BORROWS, flow_of
 
-# A caller may pass its variables on without counting them.
-_BORROWS: Final = sys.version_info >= (3, 14)
 # A call with a star keeps its operands, even while it runs a Python function.
 _KEEPS_STAR_OPERANDS: Final = sys.version_info < (3, 12)
 
@@ -48,7 +46,7 @@ def references_of(
     caller: FrameType | None = None
     lent: dict[int, object] = {}
     for frame in reversed(frames):
-        if _BORROWS:
+        if BORROWS:
             lent = _lent_by(frame.f_back, lent if frame.f_back is caller else None)
         keeps_operands = _KEEPS_STAR_OPERANDS or is_paused and frame is frames[0]
         yield frame, _references(frame, lent, keeps_operands)

@@ -5,11 +5,16 @@ from __future__ import annotations
 import dis
 import sys
 from bisect import bisect_right
+from functools import reduce
+from itertools import zip_longest
+from operator import or_
 from types import CodeType
 from typing import Final, NamedTuple
 
 from intopy.runtime.cpython.weak_containers import ByIdentity
 
+# An operand may be a variable's value with no count of its own, also as an argument.
+BORROWS: Final = sys.version_info >= (3, 14)
 _ENDINGS: Final = ("RETURN_VALUE", "RETURN_CONST", "RAISE", "RERAISE")
 _JUMPS: Final = ("JUMP_FORWARD", "JUMP_BACKWARD")
 _VARIABLES: Final = frozenset({*dis.haslocal, *dis.hasfree})
@@ -43,9 +48,12 @@ class Flow:
             if it.opname == "CALL"
         }
         handlers = [len(steps)] * len(steps)
+        # How many operands each handler keeps, and how many it is given.
+        depths: dict[int, tuple[int, int]] = {}
         for entry in bytecode.exception_entries:  # type: ignore[attr-defined]
             for at in range(self._index(entry.start), self._index(entry.end - 1) + 1):
                 handlers[at] = self._index(entry.target)
+                depths[at] = entry.depth, 1 + entry.lasti
         rows = [
             (at, *self._effects(step), self._successors(step, at), handlers[at])
             for at, step in enumerate(steps)
@@ -62,6 +70,40 @@ class Flow:
                 before = read | after & ~written | live[handler]
                 if before != live[at]:
                     live[at], has_changed = before, True
+        if BORROWS:
+            self._keep_lenders(steps, handlers, depths)
+
+    def _keep_lenders(
+        self,
+        steps: list[dis.Instruction],
+        handlers: list[int],
+        depths: dict[int, tuple[int, int]],
+    ) -> None:
+        """A borrowed operand has no count of its own, so its variable stays live."""
+        # Before each instruction, the variables that each operand may borrow.
+        stacks: dict[int, list[int]] = {}
+        pending: list[tuple[int, list[int]]] = [(0, [])]
+        while pending:
+            at, stack = pending.pop()
+            if (known := stacks.get(at)) is not None:
+                stack = [a | b for a, b in zip_longest(known, stack, fillvalue=0)]
+            if stack == known or at == len(steps):
+                continue
+            stacks[at], step = stack, steps[at]
+            self._live[at] |= reduce(or_, stack, 0)
+            if at in depths:
+                kept, given = depths[at]
+                pending.append((handlers[at], stack[:kept] + [0] * given))
+            if step.opname == "SWAP" and (count := step.arg):
+                stack = stack[:-count] + [reduce(or_, stack[-count:], 0)] * count
+            lent = self._effects(step)[0] if "BORROW" in step.opname else 0
+            for following in self._successors(step, at):
+                # A result keeps what the lowest of its operands borrowed.
+                effect = dis.stack_effect(
+                    step.opcode, step.arg, jump=following != at + 1
+                )
+                after = stack[:effect] if effect < 0 else stack + [lent] * effect
+                pending.append((following, after))
 
     def is_live(self, name: str, offset: int) -> bool:
         return bool(self._live[self._index(offset)] & self._bits.get(name, 0))
@@ -99,7 +141,7 @@ class Flow:
 
 def _operands(steps: list[dis.Instruction], call: int) -> list[Operand] | None:
     """Walks back from a call. A step that takes the stack higher starts an operand."""
-    if sys.version_info < (3, 14):
+    if not BORROWS:
         return None
     # Beside its arguments, a call has a function and a slot for a receiver.
     count, height, highest = (steps[call].arg or 0) + 2, 0, 0

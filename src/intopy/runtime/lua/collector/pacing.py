@@ -153,7 +153,9 @@ class Collector:
         if self._steps_owed > 0:
             return False
         self.collect()
-        self._steps_owed = self._allowance
+        # A main program's cycle also has Python collect.
+        objects = sys.getallocatedblocks() if self._state.has_the_process else 0
+        self._steps_owed = max(self._allowance, objects * _DEBT_PER_OBJECT)
         return True
 
     def _owe(

@@ -68,7 +68,7 @@ def compile_with_checks(text: str, path: str) -> CodeType:
         checker.visit(statement)
     start = start or int(ast.get_docstring(module) is not None)
     checks = ast.alias("edited_values", CHECKS_NAME)
-    module.body.insert(start, ast.ImportFrom(_RUNTIME, [checks], 0))
+    module.body.insert(start, ast.ImportFrom(__package__, [checks], 0))
     return compile(ast.fix_missing_locations(module), path, "exec", dont_inherit=True)
 
 

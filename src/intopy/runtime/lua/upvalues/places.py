@@ -45,6 +45,7 @@ _SPARE_CELLS: Final = "spare_cells_"
 _JOINED: Final = "joined_"
 # What `chunks` gives for a chunk whose code is a module's top level.
 _MODULE_RUNNER: Final = "instantiate.<locals>.run_afresh"
+_IS_GLOBAL: Final = "is a Python global here (transpile with -O)"
 
 
 class _Overlay(dict[str, Any]):
@@ -103,7 +104,12 @@ class Place:
         if not self.contract.name and self.name != "_ENV":
             raise self.refusal("was compiled away")
         if not allowed.admits(value):
-            raise self.refusal(f"was compiled never to hold this {type_name(value)}")
+            is_out_of_range = type(value) is int and "i" in allowed.kinds
+            raise self.refusal(
+                f"was compiled for integers from {allowed.low} to {allowed.high}"
+                if is_out_of_range
+                else f"was compiled never to hold this {type_name(value)}"
+            )
         if function is not None:
             return adapted(value, function, self.name)
         if allowed.is_native_bool or type(self.held()) is bool:
@@ -238,6 +244,10 @@ class Upvalue:
             if ASSIGNED in writer.contract.flags and not (
                 is_shared and reader.contract.type.covers(writer.contract.type)
             ):
+                if isinstance(self.place.holder, dict) or isinstance(
+                    other.holder, dict
+                ):
+                    raise self.place.refusal(_IS_GLOBAL)
                 raise self.place.refusal(f"was compiled unlike '{other.name}'")
 
     def _is_running(self) -> bool:
@@ -286,7 +296,7 @@ class Upvalue:
             closure |= cells
         elif code.co_name == "<module>" or global_names(code, "STORE_GLOBAL"):
             # Python stores a global without asking an overlay.
-            raise self.place.refusal("is a Python global here (transpile with -O)")
+            raise self.place.refusal(_IS_GLOBAL)
         else:
             namespace = _Overlay(namespace, cells)
         self.function = FunctionType(
