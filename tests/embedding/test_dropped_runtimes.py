@@ -1,6 +1,7 @@
 """A dropped runtime is freed whole, and one that the host can still reach is not."""
 
 import gc
+import sys
 import threading
 import weakref
 from functools import partial
@@ -140,3 +141,20 @@ def test_a_script_that_allocates_little_searches_none_of_the_hosts_heap(monkeypa
         lua.execute("collectgarbage()")
         assert (cache.weak[1], cache.weak[2]) == (cache.kept, None)
     assert generations == [1] * 3
+
+
+def test_dropping_a_runtime_runs_no_finalizer_that_could_lose_an_interrupt():
+    called = set()
+    gc.collect()
+    lua = LuaRuntime(full_library=True)
+    lua.execute(SCRIPT, Owner([]), id)
+    lua.execute("file = io.tmpfile() setmetatable({}, {__index = {}, __mode = 'k'})")
+    sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_name))
+    try:
+        del lua
+        collect()
+    finally:
+        sys.setprofile(None)
+    assert "finalize_all" in called and called.isdisjoint(
+        {"__del__", "_remove", "remove"}
+    )

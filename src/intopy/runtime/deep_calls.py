@@ -9,6 +9,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import Final, Generic, TypeVar, TypeVarTuple
 
+from intopy.runtime.cpython.finalizers import when_freed
 from intopy.runtime.cpython.recursion_limit import allow_depth, prepare_thread
 from intopy.runtime.cpython.wasm_stack import with_safe_depth
 from intopy.runtime.deep_threads import has_finished, start_deep_thread
@@ -29,9 +30,7 @@ class _Worker:
         self.process = os.getpid()
         self.jobs: SimpleQueue[Callable[[int], None] | None] = SimpleQueue()
         self.thread = start_deep_thread(partial(_serve, self.jobs.get))
-
-    def __del__(self) -> None:
-        self.jobs.put(None)
+        self._end = when_freed(partial(self.jobs.put, None))
 
 
 class _ThisThread(_thread._local):

@@ -11,6 +11,7 @@ from contextlib import suppress
 from errno import EBADF
 from typing import TYPE_CHECKING, Final
 
+from intopy.runtime.cpython.finalizers import when_freed
 from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.lua.core.values import Boolean, Table, Userdata, true
 from intopy.runtime.lua.streams.commands import Termination, await_command
@@ -39,6 +40,8 @@ class File(Userdata):
         "_ahead",
         "_position",
         "_text",
+        "twin_",
+        "closer_",
     )
 
     def __init__(
@@ -55,9 +58,14 @@ class File(Userdata):
         self._ahead = ""
         self._position = 0
         self._text = TextReader() if is_text and HAS_TEXT_MODE else None
+        self.twin_: File | None = None
 
-    def __del__(self) -> None:
-        self.discard()
+    def close_when_dropped_(self) -> None:
+        """A `__del__` would swallow Ctrl-C. So a twin with its buffer is closed."""
+        from copy import copy
+
+        self.twin_ = copy(self)
+        self.closer_ = when_freed(self.twin_.discard)
 
     def discard(self) -> None:
         """Closes the file if it is open, with nobody to tell of a failure."""
@@ -66,7 +74,7 @@ class File(Userdata):
                 self.close()
 
     def close(self) -> Boolean | Termination | tuple[None, str]:
-        self.is_open = False
+        self.is_open = (self.twin_ or self).is_open = False
         try:
             self._write_out()
         finally:

@@ -95,6 +95,7 @@ def _metatable() -> Table:
 
 
 def _remember(file: File) -> File:
+    file.close_when_dropped_()
     open_files.add(file)
     current_state().open_files.add(file)
     return file
