@@ -274,3 +274,15 @@ def test_a_collection_at_the_recursion_limit_loses_nothing():
         for extra = -25, 25 do pcall(fall, depth + extra) end
         collectgarbage()
         return weak[key][1], next(weak, key)""") == ("kept", None)
+
+
+@pytest.mark.parametrize("mode", ["r", "w", "r+"])
+def test_a_dropped_file_gives_back_its_descriptor(mode, tmp_path):
+    (path := tmp_path / "file").touch()
+    drop = LuaRuntime(full_library=True).compile("io.open(...)")
+    lowest = []
+    for _ in range(2):
+        drop(str(path), mode)
+        with path.open() as file:
+            lowest.append(file.fileno())
+    assert lowest[0] == lowest[1]

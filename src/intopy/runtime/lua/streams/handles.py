@@ -25,7 +25,7 @@ _WRITE_BUFFER: Final = 4096
 _READ_BUFFER: Final = 8192
 _LARGEST_READ: Final = 1 << 20
 
-# Those that may hold unwritten text or a running command, in every state.
+# Those that scripts have opened, in every state.
 open_files: Final[WeakMembers[File]] = WeakMembers()
 
 

@@ -78,7 +78,7 @@ def flush_all() -> None:
 
 def _flush(files: Iterable[File]) -> None:
     for file in list(files):
-        if file.is_open:
+        if file.is_open and file.access != os.O_RDONLY:
             with suppress(OSError):
                 file.flush()
 
@@ -108,9 +108,7 @@ def _open(name: str, mode: str, is_text: bool = True) -> File:
         with suppress(OSError):
             os.lseek(descriptor, 0, os.SEEK_END)
     file = File(metatable, descriptor, flags & _ACCESS, is_text)
-    if mode == "r":
-        return file
-    if os.isatty(descriptor):
+    if mode != "r" and os.isatty(descriptor):
         file.buffering = "line"
     return _remember(file)
 
