@@ -86,7 +86,8 @@ class _Limiter:
         self._suite(definition.body)
         size, self._frame = self._frame.size(), outer
         # Unchecked, so that a function can be called to free what fills the runtime.
-        frame = [_take("room", float(size))] if self._counts_memory else []
+        # Measuring a frame makes an object for it, which is as large again.
+        frame = [_take("room", 2.0 * size)] if self._counts_memory else []
         definition.body[:0] = (*frame, *_steps(1 + size // _BYTES_OF_A_DEEP_STEP))
 
     def _suite(self, statements: list[ast.stmt]) -> int:

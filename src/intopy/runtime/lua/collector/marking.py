@@ -89,7 +89,8 @@ class Marking:
                     pending += self.awaiting.pop(key)
             for thread in batch.values():
                 if isinstance(thread, Thread) and (top := thread.stack_top_()):
-                    pending += self.read_stack(top)
+                    pending += self.unmarked(self.read_stack(top)).values()
+                    self.check()
             pending += filter(is_tracked, get_referents(*holders))
             self.check()
 

@@ -23,6 +23,7 @@ _PADDING: Final = 8
 _ATTRIBUTE_SIZE: Final = 12
 # Python makes an object for a frame that is read, beside the frame itself.
 _FRAME_COPY_SIZE: Final = 192
+_EMPTY_DICT_SIZE: Final = getsizeof({})
 _BATCH: Final = 1024
 # A gauge may take this share of the time, and save up so many seconds of it.
 _SHARE_OF_TIME: Final = 0.03
@@ -46,6 +47,9 @@ def bytes_in_use(
                     total += _ATTRIBUTE_SIZE * len(get_referents(each))
             elif type(each) is FrameType:
                 total += _FRAME_COPY_SIZE
+            elif type(each) is FrameType:
+                # The stack has the frame itself, and reading it has made this object.
+                total += getsizeof(each) + _EMPTY_DICT_SIZE
             elif type(each) is CodeType:
                 total += len(each.co_code)
             elif isinstance(each, Thread) and waiting_frame(each):

@@ -63,7 +63,8 @@ class TrialDeletion:
             pending += self._count(marking.entered(batch.values(), pending))
             for thread in batch.values():
                 if isinstance(thread, Thread):
-                    pending += self._count_stack(thread)
+                    pending += marking.unmarked(self._count_stack(thread)).values()
+                    marking.check()
             marking.check()
 
     def add_weak_holders(self, holders: Iterable[object]) -> None:
@@ -82,6 +83,7 @@ class TrialDeletion:
                     [item for item in direct if item[0] and item[0] not in live],
                     [item for item in in_cells if item[0] not in live],
                 )
+            self._marking.check()
         self.add_suspects(suspects)
 
     def _count(self, holders: Iterable[object]) -> list[object]:
