@@ -12,6 +12,7 @@ from lupa.lua54 import LuaRuntime as RealLua
 import intopy
 from intopy.lua import LuaRuntime
 from intopy.runtime.cpython.frame_variables import frames_from
+from intopy.runtime.lua.collector.trial_deletion import TrialDeletion
 
 HAS_NO_GIL = sysconfig.get_config_var("Py_GIL_DISABLED")
 TOOLS = """
@@ -286,3 +287,20 @@ def test_a_dropped_file_gives_back_its_descriptor(mode, tmp_path):
         with path.open() as file:
             lowest.append(file.fileno())
     assert lowest[0] == lowest[1]
+
+
+def test_a_thorough_search_holds_none_of_the_hosts_other_objects(monkeypatch):
+    """If it did, the searches of several threads would keep each other's garbage."""
+    other = [[]]
+    counts = []
+    take = TrialDeletion.add_hidden_holders
+
+    def spy(trial, objects):
+        counts.append(sys.getrefcount(other))
+        take(trial, objects)
+
+    monkeypatch.setattr(TrialDeletion, "add_hidden_holders", spy)
+    lua = LuaRuntime()
+    lua.execute(TOOLS)
+    lua.execute(ENTITIES % WAITS[0])
+    assert counts and max(counts) <= sys.getrefcount(other)

@@ -32,6 +32,8 @@ def _wait(action: Callable[[], None], is_exiting: Callable[[], bool]) -> Iterato
     except (KeyboardInterrupt, SystemExit) as error:
         from intopy.runtime.cpython.interrupts import Postponed
 
+        # Either would keep this frame, whose end must free the variable.
+        error.__traceback__ = error.__context__ = None
         _freed_last = Postponed(type(error))
 
 

@@ -11,9 +11,10 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable, Iterator
 from itertools import chain
-from types import FrameType, FunctionType
-from typing import TYPE_CHECKING, Any
+from types import CellType, FrameType, FunctionType
+from typing import TYPE_CHECKING
 
+from intopy.runtime.cpython.census import objects_of, with_subclasses
 from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.lua.collector.marking import (
     ENTRANCES,
@@ -47,11 +48,12 @@ class Heap:
         # The host's, as of the last thorough search. They spare the next its doubts.
         self.views: WeakMembers[HostReference] = WeakMembers()
 
-    def find_newly_weak_tables(self) -> None:
+    def find_newly_weak_tables(self, state: State) -> None:
         if self.newly_weak:
             entries = {id(cache.entries) for cache in self.newly_weak}
-            metatables = _tables_holding(entries, "hash_")
-            for table in _tables_holding({*map(id, metatables)}, "meta_"):
+            tables = objects_of(with_subclasses(state.classes.base))
+            metatables = _holding(tables, entries, "hash_")
+            for table in _holding(tables, {*map(id, metatables)}, "meta_"):
                 self.weak_tables.add(table)
             self.newly_weak = WeakMembers()
 
@@ -59,13 +61,9 @@ class Heap:
         return bool(self.finalizable or self.weak_tables or self.newly_weak)
 
 
-def _tables_holding(identities: set[int], slot: str) -> list[Table]:
+def _holding(tables: list[Table], identities: set[int], slot: str) -> list[Table]:
     # A table that is being made has no slots yet.
-    return [
-        each
-        for each in gc.get_objects()
-        if issubclass(type(each), Table) and id(getattr(each, slot, None)) in identities
-    ]
+    return [each for each in tables if id(getattr(each, slot, None)) in identities]
 
 
 def _is_entrance(root: object) -> bool:
@@ -93,7 +91,7 @@ class Sweep:
     def search(self, is_thorough: bool) -> None:
         """A thorough search also looks through all of Python's objects."""
         state, heap = self._state, self._heap
-        heap.find_newly_weak_tables()
+        heap.find_newly_weak_tables(state)
         marking = self._marking = Marking(
             state, weak_tables(heap.weak_tables), self._check
         )
@@ -150,7 +148,7 @@ class Sweep:
         trial.add_suspects(self._state.interop_functions)
 
     def _take_census(self, trial: TrialDeletion) -> None:
-        objects: list[Any] = gc.get_objects()
+        objects = objects_of({CellType, FunctionType, *with_subclasses(HostReference)})
         trial.add_hidden_holders(objects)
         for each in objects:
             # Its `__getattr__` would ask Lua for a slot that is not yet set.

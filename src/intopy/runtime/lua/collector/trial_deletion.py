@@ -15,6 +15,7 @@ from sys import getrefcount
 from types import CellType, FunctionType
 from typing import Final
 
+from intopy.runtime.cpython.census import unfrozen
 from intopy.runtime.cpython.frame_functions import contents
 from intopy.runtime.cpython.frame_references import (
     Likeness,
@@ -123,9 +124,10 @@ class TrialDeletion:
         """
         marking = self._marking
         codes = {likeness[0] for likeness in self._functions}
-        # One that is missing has been frozen, and so may its functions be.
-        unfrozen = marking.namespaces.keys() & map(id, objects)
-        namespaces = {key: marking.namespaces[key] for key in unfrozen}
+        # The functions of a frozen module may be hidden too.
+        namespaces = {
+            it: marking.namespaces[it] for it in unfrozen(marking.namespaces.keys())
+        }
         found: list[object] = []
         for each in objects:
             if type(each) is CellType:

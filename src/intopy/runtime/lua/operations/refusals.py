@@ -7,11 +7,13 @@ runs it in its turn. Stored files depend on that.
 
 from __future__ import annotations
 
+from functools import partial
 from sys import _getframe, exception
 from types import CodeType
 from typing import Final, NoReturn
-from weakref import finalize
+from weakref import ref
 
+from intopy.runtime.cpython.weak_containers import ByIdentity
 from intopy.runtime.lua.core.stack import CHUNK_KEY
 
 
@@ -29,6 +31,8 @@ UNSURE: Final = Unsure()
 REFUSED: Final = (TypeError, AttributeError, ArithmeticError, Refusal)
 # The offsets of each function's attempts. By identity, since hashing code is slow.
 _attempts: Final[dict[int, frozenset[int]]] = {}
+# Each removes its code's entry when that is freed.
+_codes: Final[ByIdentity[CodeType, object]] = ByIdentity()
 
 
 def refuse() -> NoReturn:
@@ -83,5 +87,5 @@ def _find_attempts(code: CodeType, names: dict[str, object]) -> frozenset[int]:
         # An attempt that may give up without an exception mentions `UNSURE`.
         found = repeatable_offsets(code, names, REFUSED, UNSURE)
     _attempts[id(code)] = found
-    finalize(code, _attempts.pop, id(code), None).atexit = False
+    _codes[code] = ref(code, partial(_attempts.pop, id(code)))
     return found
