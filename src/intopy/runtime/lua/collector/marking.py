@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable, Iterable
 from gc import get_referents, is_tracked
 from sys import modules
@@ -64,6 +65,7 @@ class Marking:
         self.check = check
         # Identities. It also has those of objects that must not be looked into.
         self.marked = {id(part) for each in weak.values() for part in each.parts()}
+        self.marked.add(id(vars(builtins)))
         # The globals of each generated module that has been met, by identity.
         self.namespaces: dict[int, dict[str, object]] = {}
         # The frames of each live stack that has been read.
@@ -144,7 +146,6 @@ class Marking:
         if type(each) is not FunctionType:
             return not is_foreign(each)
         names = each.__globals__
-        self.marked.add(id(each.__builtins__))  # type: ignore[attr-defined]
         if names.get("__name__") == ENTRANCES:
             return names is not vars(modules[ENTRANCES])
         if is_foreign(each):

@@ -8,6 +8,7 @@ bridge. That is asked when its `LuaRuntime` is freed, and after each full collec
 from __future__ import annotations
 
 import atexit
+import builtins
 import gc
 from collections import Counter
 from collections.abc import Iterable
@@ -145,7 +146,7 @@ class _Search:
             self._lua_sides[id(bridge)] = [*map(id, lua_side)]
             pending += (bridge, *lua_side)
         budget = _LEAST_BUDGET + _BUDGET_PER_RUNTIME * len(keys) + 16 * len(pending)
-        closed: set[int] = set()
+        closed = {id(vars(builtins))}
         for each in pending:
             if id(each) in self._objects or id(each) in closed:
                 continue
@@ -162,7 +163,6 @@ class _Search:
         if kind is Bridge:
             return id(each) in self._lua_sides
         if type(each) is FunctionType:
-            closed.add(id(each.__builtins__))  # type: ignore[attr-defined]
             if (function := lua_function_of(None, each)) is not None:
                 closed.add(id(function))
                 return True
