@@ -4,6 +4,7 @@ import gc
 import sys
 import threading
 import weakref
+from contextvars import Context, copy_context
 from functools import partial
 from operator import call
 
@@ -47,8 +48,7 @@ def test_it_is_closed_with_its_last_reference(options):
     notes = []
     lua, owner = started(notes, **options)
     cargo = weakref.ref(owner)
-    for _ in range(100):
-        lua.globals().step()
+    lua.globals().step()
     del lua, owner
     collect()
     assert (notes, cargo()) == (["finalized"], None)
@@ -98,6 +98,24 @@ def test_another_runtime_may_be_all_that_holds_it():
     del outer
     collect()
     assert notes == ["finalized"]
+
+
+def test_closing_leaves_the_current_context_alone():
+    """A collection may start while Python is changing that."""
+    notes = []
+    lua, _ = started(notes)
+
+    def use_and_drop(runtimes):
+        for _ in range(100):
+            runtimes[0].globals().step()
+        before = dict(copy_context())
+        runtimes.clear()
+        collect()
+        return dict(copy_context()) == before
+
+    runtimes = [lua]
+    del lua
+    assert Context().run(use_and_drop, runtimes) and notes == ["finalized"]
 
 
 def test_a_thread_that_ends_frees_its_coroutines():

@@ -13,6 +13,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from contextvars import copy_context
 from functools import partial
 from itertools import chain
 from sys import getrefcount
@@ -33,8 +34,7 @@ from intopy.runtime.cpython.threads import PLAIN_LINES_ARE_ATOMIC
 from intopy.runtime.lua.collector.pacing import finalize_all
 from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.stack import CHUNK_KEY
-from intopy.runtime.lua.core.state import DEFAULT_STATE, State, current_state
-from intopy.runtime.lua.core.switching import enter_state
+from intopy.runtime.lua.core.state import State, current_state
 from intopy.runtime.lua.core.values import Coroutine, Table
 from intopy.runtime.lua.interop.bridge import Bridge
 from intopy.runtime.lua.interop.entrances import lua_function_of
@@ -102,8 +102,9 @@ def _close(bridge: Bridge) -> None:
     """It still works afterwards, as a finalizer of the host's may yet use it."""
     # A limit may end the finalizers, and there is nobody to tell.
     with suppress(LuaError):
-        bridge.enter(_close_running)
-    _leave(bridge.state)
+        # Python may collect in the middle of changing the current context, which a
+        # second change would then corrupt.
+        copy_context().run(bridge.enter, _close_running)
 
 
 def _close_running() -> None:
@@ -113,13 +114,6 @@ def _close_running() -> None:
     finally:
         for thread in state.coroutines:
             thread.discard_()
-        _leave(state)
-
-
-def _leave(state: State) -> None:
-    """A state that is much used stays its thread's current one."""
-    if current_state() is state:
-        enter_state(DEFAULT_STATE)
 
 
 def _abandoned(keys: list[int], is_thorough: bool) -> list[int]:

@@ -161,7 +161,6 @@ class Bridge:
             outer = enter_state(state)
             if not (self._switches % _SWITCHES_TO_SETTLE or _is_needed(outer[0])):
                 outer = None
-                state.needs_closing()
         if message_handler.get() is not None:
             handler = message_handler.set(None)
         try:
