@@ -163,12 +163,15 @@ def test_a_script_that_allocates_little_searches_none_of_the_hosts_heap(monkeypa
 
 def test_dropping_a_runtime_runs_no_finalizer_that_could_lose_an_interrupt():
     called = set()
-    gc.collect()
+    collect()
+    LuaRuntime().execute("collectgarbage()")  # Frees earlier tests' coroutines.
     lua = LuaRuntime(full_library=True)
-    lua.execute(SCRIPT, Owner([]), id)
     lua.execute("file = io.tmpfile() setmetatable({}, {__index = {}, __mode = 'k'})")
+    # On Python 3.15, greenlet crashes if a profiler starts while one is suspended.
     sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_name))
     try:
+        lua.execute(SCRIPT, Owner([]), id)
+        called.clear()
         del lua
         collect()
     finally:

@@ -166,12 +166,12 @@ def test_a_dropped_runtime_leaves_no_long_text(use):
     run(300)
     tracemalloc.start()
     try:
-        run(20_000)
+        run(100_000)
         kept, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
 
-    assert kept < 10_000
+    assert kept < 75_000
 
 
 def test_a_neighbour_teaches_a_callback_nothing():

@@ -66,7 +66,11 @@ def _references(
     upvalues = (variables.get(name, UNBOUND) for name in code.co_freevars)
     is_lent = any(type(f) is FunctionType and f.__code__ is code for f in lent.values())
     return References(
-        [item for item in held if id(item[1]) not in lent],
+        [
+            (name, it)
+            for name, it in held
+            if id(it) not in lent or flow_of(code).is_owned(name, frame.f_lasti)
+        ],
         [item for item in variables.items() if item[0] in cells],
         None if is_lent else tuple(map(id, (code, frame.f_globals, *upvalues))),
     )

@@ -6,11 +6,12 @@ import dis
 import sys
 from bisect import bisect_right
 from functools import reduce
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from operator import or_
 from types import CodeType
 from typing import Final, NamedTuple
 
+from intopy.runtime.cpython.frame_variables import lasting_names
 from intopy.runtime.cpython.weak_containers import ByIdentity
 
 # An operand may be a variable's value with no count of its own, also as an argument.
@@ -47,6 +48,7 @@ class Flow:
             for at, it in enumerate(steps)
             if it.opname == "CALL"
         }
+        self._owned = _owned_variables(code, steps) if BORROWS else {}
         handlers = [len(steps)] * len(steps)
         # How many operands each handler keeps, and how many it is given.
         depths: dict[int, tuple[int, int]] = {}
@@ -108,6 +110,10 @@ class Flow:
     def is_live(self, name: str, offset: int) -> bool:
         return bool(self._live[self._index(offset)] & self._bits.get(name, 0))
 
+    def is_owned(self, name: str, offset: int) -> bool:
+        """Whether a variable surely has a count of its own, rather than a loan."""
+        return name in self._owned and offset > self._owned[name]
+
     def star_operands(self, offset: int) -> tuple[str, ...]:
         """In `f(*t)`, the variables `t` and then `f`, as far as they are plain ones."""
         return self._star_operands.get(self._index(offset), ())
@@ -137,6 +143,24 @@ class Flow:
         targets = (self._index(step.argval),) if step.opcode in dis.hasjrel else ()
         is_last = step.opname.startswith(_ENDINGS + _JUMPS)
         return targets if is_last else (*targets, at + 1)
+
+
+def _owned_variables(code: CodeType, steps: list[dis.Instruction]) -> dict[str, int]:
+    """Those that are given only the results of calls, and from which offset."""
+    parameters = {*lasting_names(code)}
+    owned: dict[str, int] = {}
+    others: set[str] = set()
+    is_straight = True
+    for before, step in pairwise(steps):
+        is_straight &= not step.is_jump_target and before.opcode not in dis.hasjrel
+        if step.opname.startswith("STORE_FAST"):
+            first, *rest = step.argval if type(step.argval) is tuple else [step.argval]
+            others.update(rest if step.opname == "STORE_FAST_STORE_FAST" else ())
+            if step.is_jump_target or before.opname not in ("CALL", "CALL_KW"):
+                others.add(first)
+            elif is_straight or first not in parameters:
+                owned.setdefault(first, step.offset if first in parameters else -1)
+    return {name: offset for name, offset in owned.items() if name not in others}
 
 
 def _operands(steps: list[dis.Instruction], call: int) -> list[Operand] | None:
