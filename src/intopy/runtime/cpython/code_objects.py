@@ -33,3 +33,11 @@ def add_code(codes: CodeSet, code: CodeType) -> None:
 def as_nested(code: CodeType) -> CodeType:
     """A copy. Without a GIL, Python counts the references only to nested functions."""
     return code.replace(co_flags=code.co_flags | _NESTED)
+
+
+def with_inner_code(code: CodeType) -> list[CodeType]:
+    """The code, and all that is defined inside it at any depth."""
+    found = [code]
+    for each in found:
+        found += (inner for inner in each.co_consts if type(inner) is CodeType)
+    return found

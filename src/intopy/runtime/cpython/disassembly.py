@@ -8,6 +8,8 @@ from itertools import pairwise
 from types import CodeType
 from typing import Final
 
+from intopy.runtime.cpython.code_objects import with_inner_code
+
 _CANNOT_FAIL: Final = (
     *("LOAD_CONST", "LOAD_DEREF", "LOAD_FAST", "LOAD_GLOBAL", "STORE_DEREF"),
     *("STORE_FAST", "JUMP", "POP_JUMP", "NOP", "RETURN", "TO_BOOL", "UNARY_NOT"),
@@ -71,9 +73,5 @@ def _tried_steps(
 
 def global_names(code: CodeType, operation: str) -> set[str]:
     """The globals that some code, or any defined inside it, loads or stores."""
-    names: set[str] = set()
-    pending = [code]
-    for each in pending:
-        pending += (inner for inner in each.co_consts if isinstance(inner, CodeType))
-        names.update(step.argval for step in _steps(each) if step.opname == operation)
-    return names
+    steps = (step for each in with_inner_code(code) for step in _steps(each))
+    return {step.argval for step in steps if step.opname == operation}

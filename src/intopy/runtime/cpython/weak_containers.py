@@ -20,9 +20,6 @@ class WeakValues(Generic[Key, Item]):
     def __init__(self) -> None:
         self._references: dict[Key, ReferenceType[Item]] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self._references)
-
     def __len__(self) -> int:
         return len(self._references)
 

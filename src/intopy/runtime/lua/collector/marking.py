@@ -9,6 +9,7 @@ from sys import modules
 from types import CodeType, FrameType, FunctionType, GeneratorType, NoneType
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
+from intopy.runtime.cpython.code_objects import with_inner_code
 from intopy.runtime.lua.collector.reachability import (
     is_foreign,
     live_variables,
@@ -172,11 +173,8 @@ class Marking:
 
     def _names_in(self, code: CodeType) -> set[str]:
         if id(code) not in self._names:
-            names, pending = {"_ENV"}, [code]
-            for each in pending:
-                names.update(each.co_names)
-                pending += (it for it in each.co_consts if type(it) is CodeType)
-            self._names[id(code)] = names
+            names = (name for each in with_inner_code(code) for name in each.co_names)
+            self._names[id(code)] = {"_ENV", *names}
         return self._names[id(code)]
 
     def _held_strongly(self, weak: WeakTable) -> list[object]:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Final, Literal, TypeAlias
 
+from intopy.runtime.cpython.code_objects import with_inner_code
 from intopy.runtime.cpython.star_calls import limit_star_calls
 from intopy.runtime.lua.core.errors import LuaError, throw
 from intopy.runtime.lua.core.stack import CHUNK_KEY, STATE_KEY, ChunkInfo, short_source
@@ -121,12 +122,9 @@ def own_copy(code: CodeType) -> CodeType:
 def prepare_code(module: CodeType, state: State) -> None:
     """Declares each name that may be a table's field, and limits the recursion."""
     names: list[str] = []
-    pending = [module]
-    while pending:
-        code = pending.pop()
+    for code in with_inner_code(module):
         limit_star_calls(code)
         names += code.co_names
-        pending += [each for each in code.co_consts if type(each) is CodeType]
         if "invoke" in code.co_names or "method" in code.co_names:
             names += filter(_is_name, code.co_consts)
     state.classes.declare_fields(names)

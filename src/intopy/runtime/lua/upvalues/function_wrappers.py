@@ -98,7 +98,7 @@ def _native(contract: TypeContract, value: Value, what: str) -> Any:
     return bool(value) if contract.is_native_bool else value
 
 
-def _from_native(value: Any) -> Value:
+def from_native(value: Any) -> Value:
     return boolean(value) if type(value) is bool else value
 
 
@@ -123,7 +123,7 @@ def _public_results(contract: FunctionContract, results: Any) -> Results:
         return results  # type: ignore[no-any-return]
     if contract.most != 1 or (results is None and not contract.fewest):
         raise _refusal("a local function was compiled to give only its first result")
-    return _from_native(results)
+    return from_native(results)
 
 
 def adapted(value: Value, contract: FunctionContract, name: str) -> Value:
@@ -132,7 +132,7 @@ def adapted(value: Value, contract: FunctionContract, name: str) -> Value:
         return vars(value)[_INNER]  # type: ignore[no-any-return]  # behind its guard
 
     def adapter(*arguments: Any) -> Any:
-        results = spread(callee(value)(*map(_from_native, arguments)))
+        results = spread(callee(value)(*map(from_native, arguments)))
         if contract.shape == "nothing":
             return None
         count, fewest, most = len(results), contract.fewest, contract.most

@@ -20,7 +20,7 @@ from intopy.runtime.lua.collector.reachability import stack_tops
 from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import chunk_of
 from intopy.runtime.lua.core.state import current_state
-from intopy.runtime.lua.core.values import Userdata, Value, boolean, type_name
+from intopy.runtime.lua.core.values import Userdata, Value, type_name
 from intopy.runtime.lua.helpers.access import fields, viewed
 from intopy.runtime.lua.helpers.support import Cell
 from intopy.runtime.lua.operations.calls import callee
@@ -35,6 +35,7 @@ from intopy.runtime.lua.upvalues.contracts import (
 from intopy.runtime.lua.upvalues.function_wrappers import (
     adapted,
     forward,
+    from_native,
     innermost,
     public,
 )
@@ -96,7 +97,7 @@ class Place:
         held = self.held()
         if type(held) is partial and CALLEE in self.contract.flags:
             held = held.args[0]
-        return boolean(held) if type(held) is bool else public(viewed(held))
+        return public(viewed(from_native(held)))
 
     def form_of(self, value: Value) -> Any:
         """What the variable must hold for a value, which it may refuse."""
