@@ -15,10 +15,10 @@ from intopy.emit.positions import (
     SiteTable,
     prepare_for_compile,
     site_of,
-    trailer,
+    source_map_comment,
 )
 from intopy.runtime.positions import NOWHERE, SiteMap
-from intopy.runtime.trailers import read_trailer, write_trailer
+from intopy.runtime.source_map import read_source_map, write_source_map
 
 MAIN = FunctionInfo(0, 0, 0, True, (("_ENV", "*_ENV"),))
 
@@ -89,7 +89,7 @@ def load_directly(module, sites, tmp_path):
 
 def load_from_file(module, sites, tmp_path):
     text = format_module(module)
-    text += trailer(text, module, sites)
+    text += source_map_comment(text, module, sites)
     assert black.format_str(text, mode=black.Mode()) == text
     (tmp_path / "out.py").write_text(text, encoding="utf-8")
     return compile(text, "out.py", "exec"), SiteMap.read(str(tmp_path / "out.py"))
@@ -163,7 +163,7 @@ def test_copy_location_carries_a_site():
 def generated():
     module, sites = marked("line(40); x = 1\nline(50); p()")
     text = format_module(module)
-    return text + trailer(text, module, sites)
+    return text + source_map_comment(text, module, sites)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,7 @@ def test_a_trailer_holds_any_rows(seed, tmp_path):
         for site, (line, column) in enumerate(starts, 1)
     ]
     rows = functions, sites, [word()], spans
-    line = write_trailer("x = 1\n", rows, 0, [number() for _ in spans])
+    line = write_source_map("x = 1\n", rows, 0, [number() for _ in spans])
     assert line.isascii() and line[:-1].isprintable()
     (tmp_path / "out.py").write_text("x = 1\n" + line)
-    assert read_trailer(str(tmp_path / "out.py")) == rows
+    assert read_source_map(str(tmp_path / "out.py")) == rows

@@ -33,7 +33,7 @@ __all__ = [
     "SiteTable",
     "prepare_for_compile",
     "site_of",
-    "trailer",
+    "source_map_comment",
 ]
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -161,10 +161,12 @@ def _heads(node: ast.For | ast.With) -> list[ast.expr]:
     return [item.context_expr for item in node.items]
 
 
-def trailer(formatted_text: str, module: ast.Module, sites: SiteTable) -> str:
+def source_map_comment(
+    formatted_text: str, module: ast.Module, sites: SiteTable
+) -> str:
     """What to append to a module's final text: black's blank lines, and the map."""
     from intopy.runtime.fingerprints import fingerprint
-    from intopy.runtime.trailers import write_trailer
+    from intopy.runtime.source_map import write_source_map
 
     parsed = ast.parse(formatted_text)
     checksum, nodes = fingerprint(formatted_text, parsed)
@@ -180,7 +182,7 @@ def trailer(formatted_text: str, module: ast.Module, sites: SiteTable) -> str:
     rows = functions, [sites.rows[site] for site in numbers], sites.blocks, spans
     gap = "\n\n" if _ends_in_definition(parsed) else "\n" if formatted_text else ""
     covered = [indexes[twin] for twin, _, _ in found]
-    return gap + write_trailer(formatted_text, rows, checksum, covered)
+    return gap + write_source_map(formatted_text, rows, checksum, covered)
 
 
 # A node of the parsed text, its site, and the site of the statement that it heads.

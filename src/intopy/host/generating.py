@@ -6,7 +6,7 @@ from os.path import basename
 
 from intopy.emit.comments import blank_line, comment
 from intopy.emit.formatting import format_module
-from intopy.emit.positions import trailer
+from intopy.emit.positions import source_map_comment
 from intopy.emit.spelling import visible
 from intopy.emit.translation import Options, Role
 from intopy.languages import registry
@@ -38,4 +38,4 @@ def generate(
     header = comment(f"{HEADER_START.removeprefix('#')}{visible(source.name)}.")
     body = [*header, blank_line(), *translation.module.body]
     text = format_module(ast.Module(body, []))
-    return text + trailer(text, translation.module, translation.sites)
+    return text + source_map_comment(text, translation.module, translation.sites)

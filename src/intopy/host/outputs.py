@@ -15,7 +15,7 @@ from intopy.host import cache
 from intopy.host.faults import Failure, cannot
 from intopy.host.files import replace_file
 from intopy.host.sources import generated_name, has_header, is_adopted, source_named_in
-from intopy.runtime.trailers import GeneratedText
+from intopy.runtime.source_map import GeneratedText
 
 # How Python's parser refuses an edit that nests too deeply.
 _TOO_DEEP: Final = (RecursionError, MemoryError)

@@ -109,9 +109,9 @@ class SiteMap:
 
     @staticmethod
     def read(path: str) -> SiteMap:
-        from intopy.runtime.trailers import read_trailer
+        from intopy.runtime.source_map import read_source_map
 
-        return SiteMap(read_trailer(path))
+        return SiteMap(read_source_map(path))
 
     def encode(self) -> bytes:
         return marshal.dumps(self.rows)

@@ -15,7 +15,7 @@ Relay = TypeVar("Relay", bound=Callable[..., object])
 _relays: Final[CodeSet] = {}
 
 
-def relay(function: Relay) -> Relay:
+def forwards_tail_calls(function: Relay) -> Relay:
     """Lets a bounce cross this code wherever it returns a call's result at once."""
     add_code(_relays, function.__code__)
     return function
@@ -28,13 +28,13 @@ _GAPS: Final = (1, *(step * 37 % 64 for step in range(1, 64)))
 _runs: Final[list[list[type | None]]] = [[None] for _ in _GAPS]
 
 
-def new_turns() -> Iterator[type | None]:
+def new_schedule() -> Iterator[type | None]:
     """Each turn gives the type that may be called directly, or None for a check."""
     return chain.from_iterable(cycle(_runs))
 
 
 # For Scheme, which has no states. Each Lua state has turns of its own.
-direct_tail_callees: Final = new_turns()
+direct_tail_callees: Final = new_schedule()
 
 
 def space_the_checks(depth: int) -> None:

@@ -24,10 +24,10 @@ _VARIABLE_SIZE: Final = 16
 _HELPERS: Final = {
     "Cell": (_FIELD_SIZE, 0),
     "append": (ENTRY_SIZE // 2, 0),
-    "blank": (TABLE_SIZE, 0),
-    "inheriting": (2 * TABLE_SIZE, 0),
+    "empty_table": (TABLE_SIZE, 0),
+    "index_metatable": (2 * TABLE_SIZE, 0),
     "keyed_table": (2 * TABLE_SIZE, ENTRY_SIZE),
-    "listed": (TABLE_SIZE, 0),
+    "table_from_array": (TABLE_SIZE, 0),
     "new_table": (TABLE_SIZE, ITEM_SIZE),
 }
 
@@ -86,7 +86,7 @@ def _helper(node: ast.expr, imports: Imports) -> str:
 
 def _is_nil(node: ast.expr, imports: Imports) -> bool:
     is_none = type(node) is ast.Constant and node.value is None
-    return is_none or _helper(node, imports) == "UNSURE"
+    return is_none or _helper(node, imports) == "POISON"
 
 
 class FrameSize:

@@ -23,7 +23,7 @@ from intopy.runtime.scheme.calls import tail_call
 from intopy.runtime.scheme.evaluation import Environment
 from intopy.runtime.scheme.values import Procedure, Value, fail, symbol
 from intopy.runtime.searching import Inputs
-from intopy.runtime.tail_calls import relay
+from intopy.runtime.tail_calls import forwards_tail_calls
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 
@@ -150,7 +150,7 @@ class OpenEnvironment(Environment):
         self._globals |= lowering.injected
         return translation
 
-    @relay
+    @forwards_tail_calls
     def run(self, code: CodeType, sites: bytes) -> Value:
         label = f"{code.co_filename} {len(self._origins.by_file)}"
         if code.co_filename == _NOWHERE.source.name:
@@ -160,7 +160,7 @@ class OpenEnvironment(Environment):
         entry = self._globals.pop(self._entry, None)
         return tail_call(entry) if callable(entry) else None
 
-    @relay
+    @forwards_tail_calls
     def evaluate(self, expression: Value) -> Value:
         try:
             forms = [Form(expression, _NOWHERE)]

@@ -40,18 +40,18 @@ from intopy.runtime.lua.core.values import (
 from intopy.runtime.lua.helpers.access import find_method
 from intopy.runtime.lua.helpers.bulk import copy_all, fill
 from intopy.runtime.lua.helpers.unchecked import (
-    exact,
-    of_number,
-    of_text,
-    peek,
+    call_on_number,
+    call_on_string,
+    index_or_deoptimise,
     quotient,
     remainder,
-    sure,
+    wrap_or_deoptimise,
+    wrap_or_poison,
 )
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loader.chunks import state_of_module
-from intopy.runtime.lua.metatables.classes import blank
-from intopy.runtime.lua.metatables.setting import metatable_for_heir, starting_class
+from intopy.runtime.lua.metatables.classes import empty_table
+from intopy.runtime.lua.metatables.setting import index_metatable_for, starting_class
 from intopy.runtime.lua.operations.calls import (
     callee,
     first,
@@ -59,16 +59,16 @@ from intopy.runtime.lua.operations.calls import (
     tail_callee,
     take,
 )
+from intopy.runtime.lua.operations.deoptimisation import (
+    POISON,
+    SPECULATION_ERRORS,
+    begin_fallback,
+    deoptimise,
+    drop_earlier_failures,
+)
 from intopy.runtime.lua.operations.indexing import index, may_inherit_items
 from intopy.runtime.lua.operations.loops import entries, inherited_item
 from intopy.runtime.lua.operations.operators import operate
-from intopy.runtime.lua.operations.refusals import (
-    REFUSED,
-    UNSURE,
-    drop_earlier_refusals,
-    ensure_refusal,
-    refuse,
-)
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import replace_array
 
@@ -76,56 +76,56 @@ __all__ = [
     "CHECKED_KEYS",
     "NO_ENTRIES",
     "NO_ITEMS",
-    "REFUSED",
-    "TEXTUAL",
-    "UNSURE",
+    "SPECULATION_ERRORS",
+    "CONCAT_TYPES",
+    "POISON",
     "AttributeError",
-    "Stepper",
+    "GenericIterator",
     "TypeError",
     "abs",
-    "blank",
+    "empty_table",
     "callable",
     "ceil",
     "chr",
     "copy_all",
     "cos",
-    "ensure_refusal",
-    "exact",
+    "begin_fallback",
+    "wrap_or_poison",
     "fill",
     "find_method",
     "first_is_true",
     "floor",
-    "foreign_field",
-    "inheriting",
+    "index_non_table",
+    "index_metatable",
     "isinstance",
-    "listed",
-    "loop_of",
+    "table_from_array",
+    "iterator_triple",
     "name_of_class",
     "next",
-    "next_turn",
-    "of_number",
-    "of_text",
+    "next_iteration",
+    "call_on_number",
+    "call_on_string",
     "operate",
     "ord",
-    "peek",
+    "index_or_deoptimise",
     "quotient",
-    "refuse",
+    "deoptimise",
     "remainder",
-    "shape_of",
+    "record_class",
     "short_count",
     "sin",
     "sqrt",
     "starting_class",
     "string_methods",
-    "sure",
+    "wrap_or_deoptimise",
     "tail_callee",
-    "tail_turns",
+    "tail_call_schedule",
     "type",
-    "uncallable",
+    "callee_in_fallback",
 ]
 
 # What an f-string writes as `..` does.
-TEXTUAL: Final = frozenset({str, int})
+CONCAT_TYPES: Final = frozenset({str, int})
 # Keys that a store can't put straight into the hash.
 CHECKED_KEYS: Final = frozenset({int, float, type(None)})
 # The turns of `for i = 1, n`. Even for none they are true, as a spent iterator.
@@ -138,19 +138,19 @@ short_count: Final = _SHORT_COUNTS.get
 # Optimised code calls these three in its heading, to bind what belongs to its state.
 
 
-def shape_of(*names: str) -> type[Table]:
-    return state_of_module(_getframe(1)).classes.shape_of(names)
+def record_class(*names: str) -> type[Table]:
+    return state_of_module(_getframe(1)).classes.record_class(names)
 
 
 def string_methods() -> ModuleType:
     return state_of_module(_getframe(1)).intact_strings
 
 
-def tail_turns() -> Iterator[type | None]:
-    return state_of_module(_getframe(1)).tail_turns
+def tail_call_schedule() -> Iterator[type | None]:
+    return state_of_module(_getframe(1)).tail_call_schedule
 
 
-def listed(items: list[Value]) -> Table:
+def table_from_array(items: list[Value]) -> Table:
     """A table of any array."""
     plain = current_state().classes.plain
     table = plain()
@@ -167,23 +167,23 @@ def listed(items: list[Value]) -> Table:
     return table
 
 
-def inheriting(function: Value, parent: Value) -> Table:
+def index_metatable(function: Value, parent: Value) -> Table:
     """`{__index = parent}`, as the second argument of what is likely `setmetatable`."""
     if function is setmetatable and isinstance(parent, Table):
         watch = parent.hash_ and parent.watch_
-        return watch and watch.shared_metatable or metatable_for_heir(parent)
+        return watch and watch.shared_metatable or index_metatable_for(parent)
     return new_table(__index=parent)
 
 
-def foreign_field(value: Value, name: str) -> Value:
+def index_non_table(value: Value, name: str) -> Value:
     """In the handler of an attempt that has found a value not to be a table."""
-    drop_earlier_refusals()
+    drop_earlier_failures()
     return index(value, name)
 
 
-def uncallable(value: Value) -> Function:
+def callee_in_fallback(value: Value) -> Function:
     """What to call in a value's place, in the handler of an attempt that called it."""
-    ensure_refusal()
+    begin_fallback()
     return callee(value)
 
 
@@ -191,14 +191,14 @@ def first_is_true(results: tuple[Value, ...]) -> bool:
     return truthy(first(results))
 
 
-def loop_of(loop: Results) -> tuple[Function, Value, Value]:
+def iterator_triple(loop: Results) -> tuple[Function, Value, Value]:
     if type(loop) is FunctionType:
         return loop, None, None
     step, subject, control = take(3, loop)
     return callee(step), subject, control
 
 
-class Stepper:
+class GenericIterator:
     """Any loop over `function(table)`, in the place of a table that `ipairs` walks."""
 
     __slots__ = ("turns",)
@@ -210,7 +210,9 @@ class Stepper:
         self.turns: Iterator[tuple[Value, ...]] = entries(function, *spread(arguments))
 
 
-def next_turn(items: Table | Stepper, position: int) -> tuple[Value, ...] | None:
+def next_iteration(
+    items: Table | GenericIterator, position: int
+) -> tuple[Value, ...] | None:
     if not isinstance(items, Table):
         return next(items.turns, None)
     if (metatable := items.meta_) is None:

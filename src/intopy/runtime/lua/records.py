@@ -22,10 +22,10 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.library.base import setmetatable
 from intopy.runtime.lua.loader.chunks import own_copy, state_of_module
-from intopy.runtime.lua.metatables.setting import metatable_for_heir, starting_class
+from intopy.runtime.lua.metatables.setting import index_metatable_for, starting_class
 from intopy.runtime.lua.operations.calls import tail_call
 from intopy.runtime.lua.tables.constructors import new_table
-from intopy.runtime.tail_calls import relay
+from intopy.runtime.tail_calls import forwards_tail_calls
 
 # No field's name has two underscores at each end, so none hides these.
 _GLOBALS: Final = {
@@ -83,7 +83,7 @@ class InstanceConstructor(Protocol):
 
 def record(*names: str) -> RecordConstructor:
     """For `{name = field}`. Every name must be an identifier that is an attribute."""
-    shape = state_of_module(_getframe(1)).classes.shape_of(names)
+    shape = state_of_module(_getframe(1)).classes.record_class(names)
     construct: RecordConstructor = _define(_RECORD, names, __Record__=shape)
     return construct
 
@@ -93,15 +93,15 @@ def instance(*names: str) -> InstanceConstructor:
 
     The table then starts out in its metatable's class.
     """
-    construct: InstanceConstructor = relay(_define(_INSTANCE, names))
+    construct: InstanceConstructor = forwards_tail_calls(_define(_INSTANCE, names))
     return construct
 
 
-@relay
+@forwards_tail_calls
 def inherit(function: Value, table: Value, /, *, parent: Value) -> Results:
     """`function(table, {__index = parent})`, where that is likely `setmetatable`."""
     if function is setmetatable and isinstance(parent, Table):
-        return setmetatable(table, metatable_for_heir(parent))
+        return setmetatable(table, index_metatable_for(parent))
     return tail_call(function, table, new_table(__index=parent))
 
 

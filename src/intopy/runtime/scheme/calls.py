@@ -20,7 +20,11 @@ from intopy.runtime.scheme.values import (
     fail,
     to_list,
 )
-from intopy.runtime.tail_calls import direct_tail_callees, leads_to_trampoline, relay
+from intopy.runtime.tail_calls import (
+    direct_tail_callees,
+    forwards_tail_calls,
+    leads_to_trampoline,
+)
 
 __all__ = ["direct_tail_callees"]
 
@@ -44,7 +48,7 @@ class _Bounce(Opaque):
     arguments: tuple[Value, ...]
 
 
-@relay
+@forwards_tail_calls
 def tail_call(function: Value, *arguments: Value) -> Value:
     """`return function(...)`, in constant stack however long the chain."""
     if type(function) is next(direct_tail_callees):
@@ -71,7 +75,7 @@ def _trampoline(result: Value) -> Value:
     return result
 
 
-@relay
+@forwards_tail_calls
 def then(step: Thunk, rest: Rest) -> Value:
     """`rest(step())`, where a continuation captured in the step includes the rest."""
     try:
@@ -84,13 +88,13 @@ def then(step: Thunk, rest: Rest) -> Value:
     return _checked_tail_call(rest, value)
 
 
-@relay
+@forwards_tail_calls
 def sequence(*steps: Thunk) -> Value:
     """`begin`, for steps that may capture their continuation."""
     return _continue_sequence(steps, 0, None)
 
 
-@relay
+@forwards_tail_calls
 def _continue_sequence(steps: tuple[Thunk, ...], start: int, _: Value) -> Value:
     for index in range(start, len(steps) - 1):
         try:
@@ -106,7 +110,7 @@ def resumption(function: Procedure, *state: object) -> Rest:
     return lambda value: function(*state, value)
 
 
-@relay
+@forwards_tail_calls
 def apply(function: Value, first: Value, *more: Value) -> Value:
     *leading, last = first, *more
     return tail_call(function, *leading, *elements(last))
@@ -128,9 +132,9 @@ def unpack(result: Value, count: int, has_rest: bool = False) -> Vector:
     return [*items[:count], to_list(items[count:])] if has_rest else list(items)
 
 
-@relay
+@forwards_tail_calls
 def call_with_values(producer: Value, consumer: Value) -> Value:
-    @relay
+    @forwards_tail_calls
     def consume(result: Value) -> Value:
         return tail_call(consumer, *spread(result))
 
@@ -144,7 +148,7 @@ def case_lambda(*clauses: Procedure) -> Procedure:
         code = clause.__code__
         shapes.append((code.co_argcount, takes_any_count(code), clause))
 
-    @relay
+    @forwards_tail_calls
     def dispatch(*arguments: Value) -> Value:
         given = len(arguments)
         for count, is_variadic, clause in shapes:

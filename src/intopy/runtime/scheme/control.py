@@ -35,7 +35,7 @@ from intopy.runtime.scheme.values import (
     expected,
     to_list,
 )
-from intopy.runtime.tail_calls import relay
+from intopy.runtime.tail_calls import forwards_tail_calls
 
 Frames: TypeAlias = "tuple[Rest, Frames] | None"
 Handlers: TypeAlias = "tuple[Procedure, Handlers] | None"
@@ -83,7 +83,7 @@ def _depth(wind: _Wind | None) -> int:
     return 0 if wind is None else wind.depth
 
 
-@relay
+@forwards_tail_calls
 def _travel(target: _Wind | None, handlers: Handlers, arrive: Thunk) -> Value:
     """Leaves and enters extents until the dynamic environment is the one given."""
 
@@ -94,7 +94,7 @@ def _travel(target: _Wind | None, handlers: Handlers, arrive: Thunk) -> Value:
 
         return run
 
-    @relay
+    @forwards_tail_calls
     def finish() -> Value:
         _state.wind, _state.handlers = target, handlers
         return arrive()
@@ -247,7 +247,7 @@ def restoring() -> Iterator[None]:
         _state.handlers = handlers
 
 
-@relay
+@forwards_tail_calls
 def leave_all_extents(arrive: Thunk) -> Value:
     return _travel(None, None, arrive)
 
@@ -290,7 +290,7 @@ def error(message: Value, *irritants: Value) -> NoReturn:
     raise_(ErrorObject(text, to_list(irritants)))
 
 
-@relay
+@forwards_tail_calls
 def guard(body: Thunk, choose: Rest) -> Value:
     """`choose` gives the clause to run for a raised object, or False for none.
 

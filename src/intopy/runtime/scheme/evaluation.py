@@ -17,7 +17,7 @@ from intopy.runtime.scheme.values import (
     symbol,
     to_list,
 )
-from intopy.runtime.tail_calls import relay
+from intopy.runtime.tail_calls import forwards_tail_calls
 
 
 class Environment(Opaque):
@@ -87,7 +87,7 @@ def _chosen(scope: Value) -> Environment:
     return as_instance(chosen, Environment)  # type: ignore[type-abstract]
 
 
-@relay
+@forwards_tail_calls
 def eval_(expression: Value, scope: Value = None) -> Value:
     return _chosen(scope).evaluate(expression)
 

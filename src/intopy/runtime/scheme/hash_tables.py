@@ -30,7 +30,7 @@ from intopy.runtime.scheme.values import (
     fail,
     to_list,
 )
-from intopy.runtime.tail_calls import relay
+from intopy.runtime.tail_calls import forwards_tail_calls
 
 _BOUND: Final = 1 << 32
 # How many parts of a structure go into its hash, which must end on a circle too.
@@ -171,7 +171,7 @@ def _entry(table: Value, key: Value) -> tuple[Value, Value] | None:
     return own.entries.get(own.key_of(key))
 
 
-@relay
+@forwards_tail_calls
 def hash_table_ref(
     table: Value, key: Value, missing: Value = None, found: Value = None
 ) -> Value:

@@ -35,7 +35,7 @@ from intopy.runtime.scheme.values import (
     to_list,
     unchain,
 )
-from intopy.runtime.tail_calls import relay
+from intopy.runtime.tail_calls import forwards_tail_calls
 
 
 def xcons(cdr: Value, car: Value) -> Pair:
@@ -215,19 +215,19 @@ def reduce_right(function: Value, identity: Value, items: Value) -> Value:
     return fold_right(function, last(items), drop_right(items, 1))
 
 
-@relay
+@forwards_tail_calls
 def _unfold(
     steps: Row, seed: Value, made: Value, finish: Callable[[Value, Value], Value]
 ) -> Value:
     stop, mapper, successor = map(as_procedure, steps)
 
-    @relay
+    @forwards_tail_calls
     def decide(has_ended: Value) -> Value:
         if has_ended is not False:
             return finish(seed, made)
         return then(lambda: mapper(seed), advance)
 
-    @relay
+    @forwards_tail_calls
     def advance(item: Value) -> Value:
         again = partial(_unfold, steps, made=cons(item, made), finish=finish)
         return then(lambda: successor(seed), again)

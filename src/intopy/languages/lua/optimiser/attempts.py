@@ -2,8 +2,8 @@
 
     try:
         t1 = self.position.x < limit
-    except REFUSED:
-        ensure_refusal()
+    except SPECULATION_ERRORS:
+        begin_fallback()
         t1 = less(fields(fields(self).position).x, limit)
 
 The handler starts again, so nothing in an attempt but its last operation has effects.
@@ -56,14 +56,14 @@ def run(optimiser: Optimiser, expand: Callable[[], None], slow: ast.stmt) -> Non
 def _emit(
     optimiser: Optimiser, fast: list[ast.stmt], failure: str, slow: ast.stmt
 ) -> None:
-    if failure == "REFUSED":
-        optimiser.attempt(fast, failure, ensure_refusal(optimiser), slow)
+    if failure == "SPECULATION_ERRORS":
+        optimiser.attempt(fast, failure, begin_fallback(optimiser), slow)
     else:
         optimiser.attempt(fast, failure, slow)
 
 
-def ensure_refusal(optimiser: Optimiser) -> ast.stmt:
-    return ast.Expr(build.call(optimiser.inline("ensure_refusal")))
+def begin_fallback(optimiser: Optimiser) -> ast.stmt:
+    return ast.Expr(build.call(optimiser.inline("begin_fallback")))
 
 
 def settle(optimiser: Optimiser, node: ast.expr) -> ast.expr:
@@ -220,7 +220,11 @@ def atoms(
 
 def lone(optimiser: Optimiser, failure: str, *operands: ast.expr) -> str:
     """An operation that is alone in its attempt may run a metamethod there."""
-    return "REFUSED" if any(part in optimiser.pending for part in operands) else failure
+    return (
+        "SPECULATION_ERRORS"
+        if any(part in optimiser.pending for part in operands)
+        else failure
+    )
 
 
 @cache

@@ -98,7 +98,7 @@ def _skip(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> 
     while True:
         try:
             if not a.x < b: break
-        except REFUSED:
+        except SPECULATION_ERRORS:
             if not less(fields(a).x, b): break
         ...
         break

@@ -228,7 +228,7 @@ def _attempt(
     if not failure:
         optimiser.out.statements += statements
         return Term(_first_of(optimiser, fast) if use == "first" else fast)
-    other = ast.Call(optimiser.inline("uncallable"), [function], [])
+    other = ast.Call(optimiser.inline("callee_in_fallback"), [function], [])
     slow = at(call.site, ast.Call(other, arguments, []))
     if use == "nothing":
         optimiser.attempt([*statements, ast.Expr(fast)], failure, ast.Expr(slow))
@@ -290,7 +290,7 @@ def _leave(
     statements.append(ast.Return(fast))
     if call.use == "tail":
         # Now and then a tail call takes the slow way, and looks at the stack.
-        turns = optimiser.of_state("direct_tail_callees", "tail_turns")
+        turns = optimiser.of_state("direct_tail_callees", "tail_call_schedule")
         is_direct = is_not_nil(build.call(optimiser.inline("next"), turns))
         if _is_much_used(call.member) and type(function) is ast.Name:
             # The library's functions never bounce.
@@ -301,7 +301,9 @@ def _leave(
         function = build.call(optimiser.inline("tail_callee"), function)
     elif not call.is_direct:
         function = build.call(optimiser.runtime("callee"), function)
-    optimiser.attempt(statements, "REFUSED", attempts.ensure_refusal(optimiser))
+    optimiser.attempt(
+        statements, "SPECULATION_ERRORS", attempts.begin_fallback(optimiser)
+    )
     return Term(at(call.site, build.call(function, *arguments)))
 
 

@@ -39,7 +39,7 @@ def field_names(node: ast.Call) -> tuple[str, ...]:
 
 def shape(optimiser: Optimiser, names: tuple[str, ...]) -> ast.expr:
     hint = "_".join(names[:3]).upper() + "_SHAPE" if names else "Plain"
-    return optimiser.of_state(hint, "shape_of", *names)
+    return optimiser.of_state(hint, "record_class", *names)
 
 
 def blank(
@@ -90,7 +90,7 @@ def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
         return Term(table, True, form="safe")
     if not node.keywords and type(node.args[-1]) is ast.Starred:
         items = expressions.terms(optimiser, node.args)
-        return Term(build.call(optimiser.inline("listed"), _array(items)))
+        return Term(build.call(optimiser.inline("table_from_array"), _array(items)))
     if node.keywords or len(node.args) > _MAX_ITEMS:
         return expressions.in_place(optimiser, node)
     items = expressions.atoms(optimiser, node.args)
@@ -98,7 +98,7 @@ def _new_table(optimiser: Optimiser, node: ast.Call) -> Term:
     made = blank(optimiser, table, plain, ast.Constant(None), items)
     tests = unless_nil(items[0]) + (unless_nil(items[-1]) if len(items) > 1 else [])
     if tests:
-        holed = build.call(optimiser.inline("listed"), _array(items))
+        holed = build.call(optimiser.inline("table_from_array"), _array(items))
         is_holed = opposite(all_of(tests))
         made = [ast.If(is_holed, [build.assign(table.id, holed)], made)]
     optimiser.out.statements += made

@@ -290,9 +290,9 @@ class Optimiser:
         handler = ast.ExceptHandler(self.inline(failure), None, list(slow))
         self.emit(ast.Try(fast, [handler], [], []))
 
-    def may_fail(self, failure: str = "REFUSED") -> None:
-        """Only `REFUSED` keeps metamethods out, so others suit one lone operation."""
-        self.failure = "REFUSED" if self.failure else failure
+    def may_fail(self, failure: str = "SPECULATION_ERRORS") -> None:
+        """Only the default keeps metamethods out; others suit one lone operation."""
+        self.failure = "SPECULATION_ERRORS" if self.failure else failure
 
     def refusing(self, helper: str, *arguments: ast.expr) -> ast.expr:
         self.may_fail()

@@ -1,15 +1,15 @@
 """Trees of arithmetic on unproven operands, which share one check.
 
 Python's operators refuse every Lua value but a number, save that they join and repeat
-strings, which a unary `+` prevents, and that a table gives `UNSURE`. An integer result
+strings, which a unary `+` prevents, and that a table gives `POISON`. An integer result
 needs one wrap at the end. A float is right unless an integer part had overflowed:
 
     try:
         t1 = (t2 := +a.x * +b.x) + c
-    except REFUSED:
-        t1 = UNSURE
-    if not (t1 is not UNSURE and t2.__class__ is float) and (
-        t1 is UNSURE or (t1 := exact(t1, t2)) is UNSURE
+    except SPECULATION_ERRORS:
+        t1 = POISON
+    if not (t1 is not POISON and t2.__class__ is float) and (
+        t1 is POISON or (t1 := exact(t1, t2)) is POISON
     ):
         t1 = add(multiply(fields(a).x, fields(b).x), c)
 """
@@ -59,9 +59,9 @@ ALL_BITS: Final = 2**64 - 1
 
 # What Python's value of a part is:
 #   value    Lua's
-#   number   Lua's, or an integer that needs wrapping, or `UNSURE`
+#   number   Lua's, or an integer that needs wrapping, or `POISON`
 #   integer  an integer that may need wrapping
-#   float    Lua's, a float, or `UNSURE`
+#   float    Lua's, a float, or `POISON`
 Sort: TypeAlias = Literal["value", "number", "integer", "float"]
 
 
@@ -87,7 +87,7 @@ class Unchecked:
     def sure(self, optimiser: Optimiser) -> ast.expr:
         if not self.tests:
             return self.term.node
-        return optimiser.refusing("sure", *self.evidence)
+        return optimiser.refusing("wrap_or_deoptimise", *self.evidence)
 
 
 def _numeric(optimiser: Optimiser, node: ast.Call) -> Term:
@@ -313,7 +313,7 @@ def _as_real(part: _Part, tests: list[ast.expr]) -> bool:
 
 
 def _tests(optimiser: Optimiser, root: _Part) -> list[ast.expr]:
-    """The first fails on `UNSURE`, when the inner parts may have no value."""
+    """The first fails on `POISON`, when the inner parts may have no value."""
     if root.sort == "value":
         return []
     if root.guess == INTEGER:
@@ -325,7 +325,7 @@ def _tests(optimiser: Optimiser, root: _Part) -> list[ast.expr]:
     _as_real(root, tests)
     if root.sort == "float" or _has_inner_parts(root):
         tests.insert(
-            0, build.compare(root.node, ast.IsNot(), optimiser.inline("UNSURE"))
+            0, build.compare(root.node, ast.IsNot(), optimiser.inline("POISON"))
         )
     if root.sort == "float" or (root.guess == FLOAT and _has_inner_parts(root)):
         return tests
@@ -418,15 +418,15 @@ def attempted(optimiser: Optimiser, node: ast.Call) -> tuple[ast.Name, ast.expr]
     statements, found, _ = attempts.apart(
         optimiser, partial(unchecked, optimiser, node)
     )
-    value, unsure = found.term.node, optimiser.inline("UNSURE")
+    value, unsure = found.term.node, optimiser.inline("POISON")
     assert type(value) is ast.Name
-    optimiser.attempt(statements, "REFUSED", build.assign(value.id, unsure))
+    optimiser.attempt(statements, "SPECULATION_ERRORS", build.assign(value.id, unsure))
     tests = found.tests
     if found.term.type.kinds == INTEGER:
         tests = [build.compare(value, ast.IsNot(), unsure), *tests]
     is_wrong = [opposite(all_of(tests))]
     if found.evidence[1:] or found.term.type.kinds != FLOAT:
-        mended = build.call(optimiser.inline("exact"), *found.evidence)
+        mended = build.call(optimiser.inline("wrap_or_poison"), *found.evidence)
         again = ast.NamedExpr(build.target(value.id), mended)
         is_wrong.append(any_of(*(is_same(v, unsure) for v in (value, again))))
     return value, all_of(is_wrong)

@@ -159,21 +159,21 @@ def fast(optimiser: Optimiser, node: ast.expr) -> ast.expr:
     call = optimiser.shortcuts[node]
     identity, tests, value, arguments = _guarded(optimiser, call)
     if identity:
-        refusal = ast.Expr(optimiser.refusing("refuse"))
+        refusal = ast.Expr(optimiser.refusing("deoptimise"))
         optimiser.emit(ast.If(opposite(all_of(identity)), [refusal], []))
     if not tests:
         return value
     given = [optimiser.member(call.member), *(each.node for each in arguments)]
     if call.member.startswith("math.") and len(arguments) == 1:
-        return usually(tests, value, optimiser.refusing("of_number", *given))
+        return usually(tests, value, optimiser.refusing("call_on_number", *given))
     if call.member == "type":
         return usually(tests, value, build.call(*given))
     gives_one = call.member == "string.sub" or (
         call.member == "string.byte" and optimiser.helper_name(node) == "call"
     )
     if gives_one and len(arguments) > 1:
-        return usually(tests, value, optimiser.refusing("of_text", *given))
-    return usually(tests, value, optimiser.refusing("refuse"))
+        return usually(tests, value, optimiser.refusing("call_on_string", *given))
+    return usually(tests, value, optimiser.refusing("deoptimise"))
 
 
 def checked(optimiser: Optimiser, node: ast.expr) -> ast.expr:
@@ -184,7 +184,7 @@ def checked(optimiser: Optimiser, node: ast.expr) -> ast.expr:
     if not failure:
         optimiser.out.statements += statements
         return when(identity + tests, value, node)
-    result, unsure = build.name(optimiser.temporary()), optimiser.inline("UNSURE")
+    result, unsure = build.name(optimiser.temporary()), optimiser.inline("POISON")
     statements.append(build.assign(result.id, usually(identity + tests, value, unsure)))
     optimiser.attempt(statements, failure, build.assign(result.id, unsure))
     is_unsure = is_same(result, unsure)
@@ -200,7 +200,7 @@ def leave_by(optimiser: Optimiser, node: ast.expr) -> None:
     statements.append(ast.If(all_of(identity + tests), [ast.Return(value)], []))
     if failure:
         # It tells the runtime that this attempt may give up without an exception.
-        statements.append(ast.Expr(optimiser.inline("UNSURE")))
+        statements.append(ast.Expr(optimiser.inline("POISON")))
         optimiser.attempt(statements, failure, ast.Pass())
     else:
         optimiser.out.statements += statements

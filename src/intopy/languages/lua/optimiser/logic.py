@@ -52,7 +52,9 @@ def _fast_order(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr
     """Python orders just what Lua does, and tables pass it on to their metamethods."""
     left, right = attempts.nodes_of(optimiser, node.args)
     optimiser.may_fail(
-        attempts.lone(optimiser, "TypeError", *node.args) if is_last else "REFUSED"
+        attempts.lone(optimiser, "TypeError", *node.args)
+        if is_last
+        else "SPECULATION_ERRORS"
     )
     operator = _OPERATORS[optimiser.helper_name(node)]
     return at(node, build.compare(left, operator, right))

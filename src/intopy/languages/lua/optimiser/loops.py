@@ -87,7 +87,8 @@ def _stepped(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     """Calls the iterator from the loop's own frame, with no generator between."""
     parts = [optimiser.names.invent(hint) for hint in ("step", "subject", "control")]
     start = build.call(
-        optimiser.inline("loop_of"), expressions.expand(optimiser, source.args[-1])
+        optimiser.inline("iterator_triple"),
+        expressions.expand(optimiser, source.args[-1]),
     )
     optimiser.emit(build.assign(build.targets([*map(build.target, parts)]), start))
     call = at(source, build.call(*map(build.name, parts)))
@@ -160,7 +161,7 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     while True:
         position += 1
         if position > items.size_ or (item := items.array_[position]) is None:
-            if (turn := next_turn(items, position)) is None: break
+            if (turn := next_iteration(items, position)) is None: break
             key, item = turn
         else:
             key = position
@@ -179,7 +180,9 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     ipairs = optimiser.member("ipairs")
     tests: list[ast.expr] = [build.compare(f.node, ast.Is(), ipairs) for f in function]
     iterator = function[0].node if function else ipairs
-    other = at(source, build.call(optimiser.inline("Stepper"), iterator, table.node))
+    other = at(
+        source, build.call(optimiser.inline("GenericIterator"), iterator, table.node)
+    )
     items = build.name(optimiser.names.invent("items"))
     position = build.name(optimiser.names.invent("position"))
     tests += optimiser.guards(TABLE, table)
@@ -195,7 +198,7 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
         is_nil(found),
     )
     first, turn = optimiser.share(
-        Term(build.call(optimiser.inline("next_turn"), items, position))
+        Term(build.call(optimiser.inline("next_iteration"), items, position))
     )
     # The hash never holds the key that follows the array.
     is_past = build.compare(position, ast.Eq(), build.call(build.name("len"), array))

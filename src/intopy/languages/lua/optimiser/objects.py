@@ -64,7 +64,7 @@ def expand(optimiser: Optimiser, call: calls.Call) -> ast.expr:
     function = optimiser.variable(function)
     if parent is not None:
         meta = Term(
-            build.call(optimiser.inline("inheriting"), function.node, meta.node)
+            build.call(optimiser.inline("index_metatable"), function.node, meta.node)
         )
     meta = optimiser.variable(meta)
     if type(record) is ast.Call:
@@ -95,7 +95,9 @@ def _instance(
         "AttributeError",
         build.assign(kind.id, early),
     )
-    plain = build.call(optimiser.inline("blank"), constructors.shape(optimiser, names))
+    plain = build.call(
+        optimiser.inline("empty_table"), constructors.shape(optimiser, names)
+    )
     instance = constructors.blank(optimiser, table, kind, metatable)
     optimiser.emit(ast.If(is_nil(kind), [build.assign(table.id, plain)], instance))
     constructors.fill(optimiser, table, names, values)

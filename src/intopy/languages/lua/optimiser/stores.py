@@ -106,7 +106,7 @@ def _attempt(
             holder = table.node
             optimiser.may_fail()
             if name is not None and not is_read:
-                tables.insist_on_table(optimiser, holder, "REFUSED")
+                tables.insist_on_table(optimiser, holder, "SPECULATION_ERRORS")
         is_checked = type(site) is not ast.Attribute
         _store(optimiser, site, holder, keys[0], value, is_checked)
 
@@ -201,7 +201,7 @@ def _clear(
     )
     is_unwalked = any_of(is_compact, is_nil(build.attribute(holder, "cursor_")))
     fast: list[ast.stmt] = [
-        build.assign(stored(build.attribute(holder, name)), optimiser.inline("UNSURE")),
+        build.assign(stored(build.attribute(holder, name)), optimiser.inline("POISON")),
         ast.Delete([at(site, ast.Attribute(holder, name, ast.Del()))]),
     ]
     return ast.If(is_unwalked, fast, slow)

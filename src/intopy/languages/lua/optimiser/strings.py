@@ -32,7 +32,7 @@ def _joined(
             if not part.type.is_only(STRING | INTEGER):
                 found = build.call(optimiser.inline("type"), part.node)
                 tests.append(
-                    build.compare(found, ast.In(), optimiser.inline("TEXTUAL"))
+                    build.compare(found, ast.In(), optimiser.inline("CONCAT_TYPES"))
                 )
         pieces.append(part.node)
     if are_strings and len(pieces) <= 2:

@@ -76,7 +76,7 @@ def _swap(
         source = array
     optimiser.attempt(
         [build.assign(is_direct.id, logic.by_jumps(all_of(tests)))],
-        "REFUSED",
+        "SPECULATION_ERRORS",
         build.assign(is_direct.id, ast.Constant(False)),
     )
     fast = [

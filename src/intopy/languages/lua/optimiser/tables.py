@@ -87,17 +87,19 @@ def fast_read(
         holder = holder or table.node
     elif only_tables_have(node.attr):
         holder = table.node
-        optimiser.may_fail("AttributeError" if is_alone else "REFUSED")
+        optimiser.may_fail("AttributeError" if is_alone else "SPECULATION_ERRORS")
     else:
         holder = optimiser.variable(table).node
-        insist_on_table(optimiser, holder, "AttributeError" if is_alone else "REFUSED")
+        insist_on_table(
+            optimiser, holder, "AttributeError" if is_alone else "SPECULATION_ERRORS"
+        )
     return at(node, build.attribute(holder, node.attr))
 
 
 def without_view(optimiser: Optimiser, read: ast.Attribute) -> ast.expr:
     """For what is not a table, the quicker of two ways to read a field."""
     subject = unviewed(optimiser, read.value)
-    helper = optimiser.inline("foreign_field")
+    helper = optimiser.inline("index_non_table")
     return at(read, build.call(helper, subject, ast.Constant(read.attr)))
 
 
@@ -172,7 +174,7 @@ def _item(
     if is_last:
         absent: ast.expr = at(node, build.subscript(holder, plain_key))
     else:
-        absent = optimiser.refusing("peek", holder, plain_key)
+        absent = optimiser.refusing("index_or_deoptimise", holder, plain_key)
     get = build.attribute(build.attribute(holder, "hash_"), "get")
     first, again = optimiser.share(Term(build.call(get, exact_key(optimiser, key))))
     is_settled = is_not_nil(first)

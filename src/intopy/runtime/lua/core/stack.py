@@ -56,7 +56,7 @@ _ROLES: Final = {
     ("closing", "_close"): ("metamethod", "close"),
     ("loops", "_rows"): _ITERATOR,
     ("loops", "each_item"): _ITERATOR,
-    ("inline", "next_turn"): _ITERATOR,
+    ("inline", "next_iteration"): _ITERATOR,
     ("pacing", "run_finalizers"): ("metamethod", "__gc"),
     ("errors", "throw"): _UNNAMED,
 }

@@ -12,7 +12,7 @@ from intopy.runtime.cpython.weak_containers import ByIdentity, WeakMembers
 from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.core.threads import DEFAULT_THREAD, Strand, Thread
 from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, type_name
-from intopy.runtime.tail_calls import new_turns
+from intopy.runtime.tail_calls import new_schedule
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.collector.pacing import Collector
@@ -41,7 +41,7 @@ class State:
         # The same for optimised code, as CPython reads a module's attributes quickest.
         self.intact_strings = ModuleType("intact_strings")
         # Which tail calls may be plain calls.
-        self.tail_turns = new_turns()
+        self.tail_call_schedule = new_schedule()
         # How many items `reconsider_array` may search for holes.
         self.search_credit = 0
         # Its own copy of each chunk that the compiler's cache of strings still holds.

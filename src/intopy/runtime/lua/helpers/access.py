@@ -23,21 +23,21 @@ from intopy.runtime.lua.metatables.classes import (
     Forwarding,
     clear_by_subscript,
 )
-from intopy.runtime.lua.metatables.metatable_cache import watch_of
+from intopy.runtime.lua.metatables.metatable_cache import cache_of
 from intopy.runtime.lua.operations.calls import (
     Argument,
     callee,
-    callee_after_refusal,
+    callee_after_type_error,
     tail_callee,
     tail_function,
 )
+from intopy.runtime.lua.operations.deoptimisation import (
+    Poison,
+    deoptimise_if_speculating,
+    drop_earlier_failures,
+)
 from intopy.runtime.lua.operations.indexing import index, inherited, store, store_absent
 from intopy.runtime.lua.operations.operators import add, length
-from intopy.runtime.lua.operations.refusals import (
-    Unsure,
-    drop_earlier_refusals,
-    refuse_in_attempt,
-)
 from intopy.runtime.lua.tables.raw import own_entries, raw_append, set_slot
 
 
@@ -55,12 +55,12 @@ class View(Table):
     def __getattr__(self, name: str) -> Value:
         if not is_attribute(name):
             raise AttributeError(name)
-        refuse_in_attempt()
-        drop_earlier_refusals()
+        deoptimise_if_speculating()
+        drop_earlier_failures()
         return inherited(self.meta_, name)
 
-    def __setattr__(self, name: str, value: Value | Unsure) -> None:
-        if not isinstance(value, Unsure):
+    def __setattr__(self, name: str, value: Value | Poison) -> None:
+        if not isinstance(value, Poison):
             store_absent(self.meta_, name, value)
 
     __delattr__ = clear_by_subscript
@@ -92,8 +92,8 @@ def watch_string_methods(state: State, metatable: Table, methods: Table) -> None
     shortcuts, module = state.string_methods, state.intact_strings
     shortcuts.update(own_entries(methods))
     vars(module).update(vars(methods))
-    watch_of(methods).listener = lambda name: _forget(shortcuts, module, [name])
-    watch_of(metatable).listener = lambda event: (
+    cache_of(methods).listener = lambda name: _forget(shortcuts, module, [name])
+    cache_of(metatable).listener = lambda event: (
         _forget(shortcuts, module, shortcuts) if event == "__index" else None
     )
 
@@ -149,7 +149,7 @@ def tail_method(receiver: Value, name: str) -> Function:
         function := current_state().string_methods.get(name)
     ):
         return tail_function(method(receiver, name))
-    if next(current_state().tail_turns) is not None and callable(function):
+    if next(current_state().tail_call_schedule) is not None and callable(function):
         return MethodType(function, receiver)
     return tail_callee(function, receiver)
 
@@ -189,7 +189,7 @@ def invoke(
             else:
                 results = function(receiver, a, b, c, d, e)
         except TypeError:
-            function = callee_after_refusal(function)
+            function = callee_after_type_error(function)
             continue
         if type(results) is not tuple:
             return results  # type: ignore[return-value]  # as in `first`

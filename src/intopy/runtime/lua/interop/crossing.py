@@ -12,7 +12,7 @@ from intopy.runtime.lua.core.exiting import Stop
 from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.core.values import Table, Value
 from intopy.runtime.lua.operations.arguments import to_string
-from intopy.runtime.lua.operations.refusals import hide_refusal
+from intopy.runtime.lua.operations.deoptimisation import hide_failed_speculation
 from intopy.runtime.positions import NO_FUNCTION
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def inward(bridge: Bridge, error: Exception) -> Exception:
         # An error that came out of this state goes back as the value that it was.
         with suppress(public_errors.LuaError, OverflowError, UnicodeError):
             return throw(bridge.to_lua(error.value))
-    hide_refusal(error)
+    hide_failed_speculation(error)
     return throw(bridge.foreigners.opaque(error))
 
 

@@ -18,7 +18,7 @@ from intopy.runtime.lua.core.values import (
     type_name,
 )
 from intopy.runtime.lua.helpers.access import forget_string_methods
-from intopy.runtime.lua.metatables.metatable_cache import watch_of
+from intopy.runtime.lua.metatables.metatable_cache import cache_of
 from intopy.runtime.lua.metatables.setting import own_metatable, set_metatable
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -59,7 +59,7 @@ def setmetatable(value: Value = None, metatable: Value = MISSING, *_: Value) -> 
     if type(value) is str:
         forget_string_methods()
     if metatable is not None:
-        watch_of(metatable)
+        cache_of(metatable)
         if isinstance(value, Table):
             note_metatable(value, metatable)
     return value

@@ -192,7 +192,7 @@ def _recipe(value: object, exports: dict[int, tuple[str, str]]) -> tuple[Any, ..
     if isinstance(value, type) and issubclass(value, Table):
         # The class of a constructor's records only makes them smaller.
         return "plain", None
-    for name in ("intact_strings", "tail_turns"):
+    for name in ("intact_strings", "tail_call_schedule"):
         if value is getattr(current_state(), name):
             return "state", name
     raise _undumpable()

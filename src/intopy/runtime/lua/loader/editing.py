@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from types import CodeType
 
-from intopy.runtime.trailers import GeneratedText
+from intopy.runtime.source_map import GeneratedText
 
 
 def checked_if_edited(code: CodeType) -> CodeType:

@@ -24,8 +24,12 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.metatables.table_comparisons import enable_ordering
 from intopy.runtime.lua.operations.calls import first
+from intopy.runtime.lua.operations.deoptimisation import (
+    POISON,
+    Poison,
+    deoptimise_if_speculating,
+)
 from intopy.runtime.lua.operations.indexing import inherited, inherited_from_tables
-from intopy.runtime.lua.operations.refusals import UNSURE, Unsure, refuse_in_attempt
 from intopy.runtime.lua.tables.raw import replace_array, set_slot
 
 if TYPE_CHECKING:
@@ -63,12 +67,12 @@ class Forwarder:
             return copy
         handler = watch.entries.get("__index")
         if type(handler) is FunctionType:
-            refuse_in_attempt()
+            deoptimise_if_speculating()
             return first(handler(table, self.name))
         found = inherited_from_tables(table, self.name)
-        if found is not UNSURE:
+        if found is not POISON:
             return found  # type: ignore[return-value]  # isinstance costs more
-        refuse_in_attempt()
+        deoptimise_if_speculating()
         return inherited(table, self.name)
 
 
@@ -84,12 +88,12 @@ class Forwarding(Table):
     __slots__ = ()
 
 
-def store_by_subscript(table: Table, name: str, value: Value | Unsure) -> None:
+def store_by_subscript(table: Table, name: str, value: Value | Poison) -> None:
     if name in _SLOTS:
         set_slot(table, name, value)
         if name == "array_" and isinstance(table, Watched) and table.watch_ is not None:
             table.watch_.note_items()
-    elif value is UNSURE:
+    elif value is POISON:
         pass
     elif name in (entries := table.hash_) and (
         (watch := table.watch_) is None or name in watch.unheeded
@@ -101,7 +105,7 @@ def store_by_subscript(table: Table, name: str, value: Value | Unsure) -> None:
 
 
 def clear_by_subscript(table: Table, name: str) -> None:
-    """Optimised code clears a field with `t.name = UNSURE` and then `del t.name`."""
+    """Optimised code clears a field with `t.name = POISON` and then `del t.name`."""
     table[name] = None
 
 
@@ -162,10 +166,10 @@ class Dynamic(Table):
     size_ = NO_DIRECT_ACCESS
     __delattr__ = clear_by_subscript
 
-    def __setattr__(self, name: str, value: Value | Unsure) -> None:
+    def __setattr__(self, name: str, value: Value | Poison) -> None:
         if name in _SLOTS:
             set_slot(self, name, value)
-        elif value is not UNSURE and self.hash_.get(name) is not value:
+        elif value is not POISON and self.hash_.get(name) is not value:
             self[name] = value  # type: ignore[assignment]  # isinstance costs more
 
     def __getitem__(self, key: Value) -> Value:
@@ -198,7 +202,7 @@ def subclass(name: str, *bases: type[Table], **attributes: object) -> type[Table
     return type(name, bases, {"__slots__": (), "__module__": __name__, **attributes})
 
 
-def blank(kind: type[Table]) -> Table:
+def empty_table(kind: type[Table]) -> Table:
     table = kind()
     table.array_ = NO_ITEMS
     table.size_ = 0
@@ -242,9 +246,9 @@ class TableClasses:
 
     def new_table(self) -> Table:
         """An empty one, whichever state is running."""
-        return blank(self.plain)
+        return empty_table(self.plain)
 
-    def shape_of(self, names: tuple[str, ...]) -> type[Table]:
+    def record_class(self, names: tuple[str, ...]) -> type[Table]:
         """The class for records that start out with these fields."""
         if names not in self._shapes:
             if len(self._shapes) > _MAX_SHAPES:
@@ -285,9 +289,9 @@ def _read_undeclared(table: Table, name: str) -> Value:
         raise AttributeError(name)
     type(table).__classes__.note_undeclared(name)
     found = inherited_from_tables(table, name)
-    if not isinstance(found, Unsure):
+    if not isinstance(found, Poison):
         return found
-    refuse_in_attempt()
+    deoptimise_if_speculating()
     return inherited(table, name)
 
 

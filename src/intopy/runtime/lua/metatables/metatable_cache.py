@@ -251,7 +251,7 @@ class MetatableCache:
         while (parent := link.entries.get("__index")) is not None:
             if not isinstance(parent, Table):
                 return False
-            ancestor = watch_of(parent)
+            ancestor = cache_of(parent)
             size = max(len(ancestor.entries), len(ancestor.changes))
             if size > _MAX_COPIED_FIELDS or len(self.ancestors) > _MAX_COPIED_ANCESTORS:
                 return False
@@ -260,7 +260,7 @@ class MetatableCache:
                 has_array = parent.array_ is not NO_ITEMS
                 ancestor.has_items = has_array or int in map(type, ancestor.entries)
             if parent.meta_ is not None:
-                link = watch_of(parent.meta_)
+                link = cache_of(parent.meta_)
                 self._depend_on(link)
                 if "__mode" in link.entries:
                     return False
@@ -288,7 +288,7 @@ class MetatableCache:
         return self.instances
 
 
-def watch_of(table: Table) -> MetatableCache:
+def cache_of(table: Table) -> MetatableCache:
     entries = own_entries(table)
     watch = table.watch_
     if watch is None:

@@ -16,7 +16,7 @@ from intopy.runtime.lua.metatables.metatable_cache import (
     HEAT_FOR_A_CLASS,
     UNUSUAL_EVENTS,
     MetatableCache,
-    watch_of,
+    cache_of,
 )
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import own_entries, reconsider_array, replace_array
@@ -36,7 +36,7 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
     if metatable is None:
         instances = type(table).__classes__.plain
     else:
-        watch = metatable.hash_ and metatable.watch_ or watch_of(metatable)
+        watch = metatable.hash_ and metatable.watch_ or cache_of(metatable)
         instances = watch.instances or _class_for(watch, table)
     if table.watch_ is None:
         table.__class__ = instances
@@ -59,7 +59,7 @@ def _class_for(watch: MetatableCache, table: Table) -> type[Table]:
         shared = _shared_metatable(parent)
         if shared is not None:
             watch.heat, watch.borrower = _HEAT_OF_A_NEW_TABLE, ref(table)
-            watch = watch_of(shared)
+            watch = cache_of(shared)
     return watch.class_after(_HEAT_OF_A_NEW_TABLE)
 
 
@@ -78,7 +78,7 @@ def starting_class(metatable: Value) -> type[Table] | None:
     parent = entries.get("__index")
     if not (isinstance(parent, Table) and _is_advanced(parent)):
         return None
-    return watch_of(metatable).class_after(HEAT_FOR_A_CLASS)
+    return cache_of(metatable).class_after(HEAT_FOR_A_CLASS)
 
 
 def _is_advanced(parent: Table) -> bool:
@@ -93,19 +93,19 @@ def _is_advanced(parent: Table) -> bool:
     return True
 
 
-def metatable_for_heir(parent: Table) -> Table:
+def index_metatable_for(parent: Table) -> Table:
     """`{__index = parent}`, which must go nowhere but to `set_metatable`."""
     return _shared_metatable(parent) or new_table(__index=parent)
 
 
 def _shared_metatable(parent: Table) -> Table | None:
     """It puts the parent in a cycle, which is slow to be freed, so a few get none."""
-    owner = watch_of(parent)
+    owner = cache_of(parent)
     if owner.shared_metatable is None:
         owner.requests += 1
         if owner.requests > _FEW_REQUESTS or _is_advanced(parent):
             owner.shared_metatable = new_table(__index=parent)
-            watch_of(owner.shared_metatable).is_shared = True
+            cache_of(owner.shared_metatable).is_shared = True
     return owner.shared_metatable
 
 

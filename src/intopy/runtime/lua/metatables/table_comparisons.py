@@ -12,15 +12,15 @@ from typing import Final, TypeAlias
 from intopy.runtime.lua.core.state import metamethod
 from intopy.runtime.lua.core.values import Table, Userdata, Value, truthy
 from intopy.runtime.lua.operations.calls import call
+from intopy.runtime.lua.operations.deoptimisation import deoptimise_if_speculating
 from intopy.runtime.lua.operations.operators import order
-from intopy.runtime.lua.operations.refusals import refuse_in_attempt
 
 Comparison: TypeAlias = Callable[[Value, Value], bool]
 
 
 def _refusable(event: str, is_swapped: bool) -> Comparison:
     def compare(left: Value, right: Value) -> bool:
-        refuse_in_attempt()
+        deoptimise_if_speculating()
         return order(event, right, left) if is_swapped else order(event, left, right)
 
     return compare
@@ -55,7 +55,7 @@ def _equality_for(kind: type[Table | Userdata]) -> Comparison:
             handler = metamethod(right, "__eq")
         if handler is None:
             return False
-        refuse_in_attempt()
+        deoptimise_if_speculating()
         return truthy(call(handler, left, right))
 
     return equals

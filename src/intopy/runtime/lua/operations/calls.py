@@ -11,7 +11,7 @@ from intopy.runtime.lua.core.errors import operand_error
 from intopy.runtime.lua.core.stack import CHUNK_KEY
 from intopy.runtime.lua.core.state import charge, current_state, metamethod
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
-from intopy.runtime.tail_calls import leads_to_trampoline, relay
+from intopy.runtime.tail_calls import forwards_tail_calls, leads_to_trampoline
 
 # No statement of Lua's takes more values than it has registers.
 _NILS: Final = [(None,) * count for count in range(256)]
@@ -76,7 +76,7 @@ def call(
                 arguments = (a, b, c, *rest)
                 results = function(*arguments)
         except TypeError:
-            function = callee_after_refusal(function)
+            function = callee_after_type_error(function)
             continue
         if type(results) is not tuple:
             return results  # type: ignore[return-value]  # as in `first`
@@ -91,14 +91,14 @@ def call_with(function: Function, arguments: tuple[Value, ...]) -> Results:
     return function(*arguments)
 
 
-def callee_after_refusal(value: Value) -> Function:
+def callee_after_type_error(value: Value) -> Function:
     """For the handler of a call's `TypeError`, which costs less than `callable`."""
     if callable(value):
         raise
     return callee(value)
 
 
-@relay
+@forwards_tail_calls
 def _call_through_metamethod(value: Value, /, *arguments: Value) -> Results:
     if isinstance(value, Table) and value.meta_ is not None:
         handler = value.meta_.hash_.get("__call")
@@ -131,10 +131,10 @@ class _Bounce(tuple[Value, ...]):
     __slots__ = ()
 
 
-@relay
+@forwards_tail_calls
 def tail_call(function: Value, *arguments: Value) -> Results:
     """`return function(...)`, in constant stack however long the chain."""
-    if next(current_state().tail_turns):
+    if next(current_state().tail_call_schedule):
         if not callable(function):
             function = callee(function)
         return function(*arguments)
@@ -144,7 +144,7 @@ def tail_call(function: Value, *arguments: Value) -> Results:
 
 def tail_function(function: Value) -> Function:
     """`return tail_function(f)(...)` is a `tail_call` that its caller makes itself."""
-    if next(current_state().tail_turns) is not None and callable(function):
+    if next(current_state().tail_call_schedule) is not None and callable(function):
         return function
     return tail_callee(function)
 
@@ -156,13 +156,13 @@ def tail_callee(function: Value, *receiver: Value) -> Function:
     return MethodType(checked_tail_call, callee(function))
 
 
-@relay
+@forwards_tail_calls
 def _checked_tail_method(start: tuple[Value, ...], *rest: Value) -> Results:
     check, arguments = checked_tail_call, start + rest  # See `call_with`.
     return check(*arguments)
 
 
-@relay
+@forwards_tail_calls
 def checked_tail_call(function: Value, *arguments: Value) -> Results:
     # A library function keeps its caller's frame, since its errors blame that frame.
     if not _runs_lua_code(function):

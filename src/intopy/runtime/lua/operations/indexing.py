@@ -8,7 +8,7 @@ from intopy.runtime.lua.core.errors import fault, operand_error
 from intopy.runtime.lua.core.state import charge, metamethod, metatable_of
 from intopy.runtime.lua.core.values import NO_ENTRIES, NO_ITEMS, Table, Value
 from intopy.runtime.lua.operations.calls import LINKS_PER_STEP, first
-from intopy.runtime.lua.operations.refusals import UNSURE, Unsure
+from intopy.runtime.lua.operations.deoptimisation import POISON, Poison
 from intopy.runtime.lua.tables.raw import (
     LONG_RUN,
     SHORT_ARRAY,
@@ -87,7 +87,7 @@ def inherited(value: Value, key: Value) -> Value:
     raise fault("'__index' chain too long; possible loop")
 
 
-def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
+def inherited_from_tables(table: Table, key: Value) -> Value | Poison:
     """What a table inherits, if only a few other tables have a say."""
     for _ in _STEPS_UP:
         if (metatable := table.meta_) is None:
@@ -102,7 +102,7 @@ def inherited_from_tables(table: Table, key: Value) -> Value | Unsure:
         if is_elsewhere and (found := raw_get(parent, key)) is not None:
             return found
         table = parent
-    return UNSURE
+    return POISON
 
 
 def may_inherit_items(metatable: Table) -> bool:

@@ -31,10 +31,10 @@ from intopy.runtime.lua.core.values import (
     wrap,
 )
 from intopy.runtime.lua.operations.calls import call, callee, first
-from intopy.runtime.lua.operations.refusals import (
-    UNSURE,
-    Unsure,
-    drop_earlier_refusals,
+from intopy.runtime.lua.operations.deoptimisation import (
+    POISON,
+    Poison,
+    drop_earlier_failures,
 )
 
 _NUMBERS: Final = (int, float)
@@ -326,12 +326,12 @@ def order(event: str, left: Value, right: Value) -> bool:
     """Any case but two numbers or two strings."""
     handler = _handler(event, left, right)
     if handler is not None:
-        drop_earlier_refusals()
+        drop_earlier_failures()
         verdict = call(handler, left, right)
         return verdict is not false and verdict is not None
     # Stock Lua 5.4 keeps 5.3's rule: with no `__le`, `a <= b` is `not (b < a)`.
     if event == "__le" and (handler := _handler("__lt", right, left)) is not None:
-        drop_earlier_refusals()
+        drop_earlier_failures()
         return not truthy(call(handler, right, left))
     left_type, right_type = describe_type(left), describe_type(right)
     if left_type == right_type:
@@ -394,11 +394,11 @@ def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
 
 
 def _install_operators() -> None:
-    """Arithmetic on a table gives `UNSURE`, which is quicker than an exception."""
+    """Arithmetic on a table gives `POISON`, which is quicker than an exception."""
     # Neither binds nor makes a frame, and ignores any operand.
-    unsure = staticmethod(partial(next, repeat(UNSURE)))
+    unsure = staticmethod(partial(next, repeat(POISON)))
     never = staticmethod(partial(next, repeat(False)))
-    for kind in (Table, Unsure):
+    for kind in (Table, Poison):
         for name in ("add", "sub", "mul", "truediv"):
             type.__setattr__(kind, f"__{name}__", unsure)
             type.__setattr__(kind, f"__r{name}__", unsure)
@@ -407,7 +407,7 @@ def _install_operators() -> None:
     # Only `table += suffix(...)` adds in place, and the suffix has the answer.
     type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
     for name in ("lt", "le", "gt", "ge"):
-        type.__setattr__(Unsure, f"__{name}__", never)
+        type.__setattr__(Poison, f"__{name}__", never)
 
 
 _install_operators()

@@ -31,7 +31,9 @@ _LAST_DIGITS: Final = "abcdefghijklmnopqrstuvwxyzABCDEF"
 _ESCAPES: Final = {ord(character): f"\\x{ord(character):x}" for character in "|:=#"}
 
 
-def write_trailer(text: str, rows: Rows, code_checksum: int, nodes: list[int]) -> str:
+def write_source_map(
+    text: str, rows: Rows, code_checksum: int, nodes: list[int]
+) -> str:
     """The line to put after a text. Sites must be numbered in order of first use.
 
     The last two arguments are of the text's fingerprint: `nodes` has each span's node.
@@ -149,7 +151,7 @@ def _places(rows: Rows) -> tuple[object, object]:
     return [row[:4] for row in rows[0]], {row[:4] for row in rows[1]}
 
 
-def read_trailer(path: str) -> Rows | None:
+def read_source_map(path: str) -> Rows | None:
     """The rows of a file, as `GeneratedText.rows` gives them, unless it is gone."""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
