@@ -48,7 +48,7 @@ def lost_comments(path: Path, output: str) -> list[str]:
     left = Counter(re.findall(r"[A-Za-z0-9]+", " ".join(remarks)))
     source, lost = _source(path), []
     for comment in parse(source).comments:
-        words = _words(source.legible(comment.text))
+        words = _words(source.decode(comment.text))
         left.subtract(words)
         if any(left[word] < 0 for word in words):
             left.update(words)

@@ -92,14 +92,14 @@ def test_invented_names_clash_with_nothing():
     imports.use("a", "first")
     names = Namespace(imports, ["len"], authors)
     assert [names.claim("x"), names.claim("x")] == [("x", True), ("x_3", True)]
-    assert [names.invent("first"), names.claim("len")[0]] == ["first_2", "len_2"]
+    assert [names.fresh("first"), names.claim("len")[0]] == ["first_2", "len_2"]
     assert names.discard() == names.discard() == "_unused"
-    assert imports.use("a", names.invent("call")).id == "lua_call"
+    assert imports.use("a", names.fresh("call")).id == "lua_call"
 
 
 def test_a_vacant_name_is_reused_once_and_only_as_the_same_type():
     names = Namespace(Imports({"x"}, "lua"), [], {"x"})
-    names.vacate(names.claim("x", int)[0], int)
+    names.release(names.claim("x", int)[0], int)
     claims = [names.claim("x", kind) for kind in (str, int, int)]
     assert claims == [("x_2", True), ("x", False), ("x_3", True)]
 
@@ -142,9 +142,9 @@ def test_only_an_effect_saves_what_came_earlier(out, before, expected):
 
 
 def test_only_definitions_leave_their_condition(out):
-    kept, _ = out.conditionally(lambda: lowered(out, "f()", "a"))
+    kept, _ = out.capture_conditional(lambda: lowered(out, "f()", "a"))
     assert (text_of(kept), out.statements) == ("f()", [])
-    kept, _ = out.conditionally(lambda: lowered(out, "def f(): pass", "a"))
+    kept, _ = out.capture_conditional(lambda: lowered(out, "def f(): pass", "a"))
     assert (kept, len(out.statements)) == ([], 1)
 
 

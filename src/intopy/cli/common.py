@@ -125,7 +125,7 @@ def show(text: str | bytes) -> None:
 
 
 def say(line: str) -> None:
-    from intopy.emit.spelling import visible
+    from intopy.emit.literals import visible
 
     print(f"intopy: {visible(line)}", file=sys.stderr)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Final
 
-from intopy.emit.spelling import visible
+from intopy.emit.literals import visible
 from intopy.host.terminal import takes_escapes
 
 _BAR: Final = 24

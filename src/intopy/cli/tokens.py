@@ -31,9 +31,7 @@ def execute(options: Namespace) -> int:
     try:
         for token in registry.load(language).tokenize(source):
             span = f"{places.at(token.start)}-{places.at(token.end)}:"
-            lines.append(
-                f"{span:<19} {token.kind:<14} {source.legible(token.text)!r}\n"
-            )
+            lines.append(f"{span:<19} {token.kind:<14} {source.decode(token.text)!r}\n")
     finally:
         show("".join(lines))
     return 0
@@ -51,6 +49,6 @@ class _Places:
         line = source.line_of(offset)
         if source.line_starts[line - 1] > self._offset:
             self._offset, self._column = source.line_starts[line - 1], 0
-        self._column += len(source.legible(source.text[self._offset : offset]))
+        self._column += len(source.decode(source.text[self._offset : offset]))
         self._offset = offset
         return f"{line},{self._column}"

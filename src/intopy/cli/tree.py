@@ -26,7 +26,7 @@ def execute(options: Namespace) -> int:
     name = language_of(options.file, options.lang)
     source = read_source(options.file, name)
     if options.python:
-        from intopy.emit.listing import as_dataclasses
+        from intopy.emit.ast_records import as_dataclasses
         from intopy.emit.translation import Options
 
         tree = as_dataclasses(registry.load(name).translate(source, Options()).module)

@@ -9,7 +9,7 @@ from typing import Final
 
 from intopy.languages.lua.tokens import KEYWORDS
 from intopy.runtime.lua.core.public_errors import LuaDataError, LuaSyntaxError
-from intopy.syntax.diagnostics import harmless
+from intopy.syntax.diagnostics import escape_controls
 
 # Lua's parser takes no more tables, one inside another.
 MAXIMUM_DEPTH: Final = 197
@@ -38,7 +38,9 @@ class Unrepresentable(Exception):
             steps[_KEYS_AT_EACH_END:-_KEYS_AT_EACH_END] = [" ... "]
         path = "".join(steps).removeprefix(".") or "the top level"
         message = f"at {path}: {self.problem}"
-        error = LuaDataError(harmless(f"{place}: {message}" if place else message))
+        error = LuaDataError(
+            escape_controls(f"{place}: {message}" if place else message)
+        )
         error.keys = tuple(self.keys)
         return error
 

@@ -24,7 +24,7 @@ from intopy.runtime.lua.operations.calls import callee, first, spread
 from intopy.runtime.lua.streams.system import to_path
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.lua.tables.traversal import raw_pairs
-from intopy.syntax.diagnostics import harmless
+from intopy.syntax.diagnostics import escape_controls
 from intopy.syntax.source import Source
 
 _LIBRARIES: Final = [
@@ -59,7 +59,9 @@ class _Absent(Userdata):
         source = self.site_.source
         line, column = source.position(self.site_.offset)
         problem = undefined(".".join(self.site_.names))
-        raise UndefinedName(harmless(f"{source.name}:{line}:{column}: {problem}"))
+        raise UndefinedName(
+            escape_controls(f"{source.name}:{line}:{column}: {problem}")
+        )
 
 
 class Guard:

@@ -16,7 +16,7 @@ import re
 from textwrap import dedent, indent
 from typing import Final
 
-from intopy.emit.spelling import LINE_LENGTH
+from intopy.emit.literals import LINE_LENGTH
 
 # One column wide, so that no stand-in is longer than what it replaces.
 _MARK: Final = "ǂ"

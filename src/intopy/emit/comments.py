@@ -8,7 +8,7 @@ import re
 import textwrap
 from typing import Final, NamedTuple
 
-from intopy.emit.spelling import visible
+from intopy.emit.literals import visible
 
 # No literal or comment can hold these control characters unescaped.
 BLANK_MARK: Final = "#\0"
@@ -47,7 +47,7 @@ def docstring(text: str) -> ast.stmt | None:
     return ast.Expr(ast.Constant(f"{body}\n" if "\n" in body else body))
 
 
-class Notes(NamedTuple):
+class ElementComments(NamedTuple):
     """The comments above one element of a call or tuple, and beside it."""
 
     above: list[str]
@@ -60,14 +60,16 @@ def elements_of(node: ast.Call | ast.Tuple) -> list[ast.expr]:
     return [*node.args, *(keyword.value for keyword in node.keywords)]
 
 
-def add_notes(node: ast.Call | ast.Tuple, key: ast.AST, notes: Notes) -> None:
+def attach_comments(
+    node: ast.Call | ast.Tuple, key: ast.AST, notes: ElementComments
+) -> None:
     """The key is one of the node's elements, or the node itself for its end."""
     if notes.above or notes.beside:
         vars(node).setdefault("notes", {})[key] = notes
 
 
-def notes_of(node: ast.AST) -> dict[ast.AST, Notes]:
-    notes: dict[ast.AST, Notes] = vars(node).get("notes", {})
+def attached_comments(node: ast.AST) -> dict[ast.AST, ElementComments]:
+    notes: dict[ast.AST, ElementComments] = vars(node).get("notes", {})
     return notes
 
 

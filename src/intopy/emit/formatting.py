@@ -9,7 +9,7 @@ from black.mode import Mode, TargetVersion
 
 from intopy.emit.abridging import abridge, restore
 from intopy.emit.comments import BLANK_MARK, TRAILING_MARK
-from intopy.emit.spelling import LINE_LENGTH
+from intopy.emit.literals import LINE_LENGTH
 from intopy.emit.unparsing import unparse
 from intopy.syntax.depth import on_fresh_stack
 

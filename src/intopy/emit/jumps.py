@@ -43,8 +43,8 @@ class Jumps:
         continue
     """
 
-    def __init__(self, invent_name: Callable[[str], str]) -> None:
-        self._invent_name = invent_name
+    def __init__(self, fresh_name: Callable[[str], str]) -> None:
+        self._fresh_name = fresh_name
         self._loops: list[Loop] = []
 
     @contextmanager
@@ -67,7 +67,7 @@ class Jumps:
             return [arrival]
         flag = crossed[0].flags.get(destination)
         if flag is None:
-            flag = self._invent_name(destination.hint)
+            flag = self._fresh_name(destination.hint)
             crossed[0].before.append(build.assign(flag, ast.Constant(False)))
         for loop in crossed:
             loop.is_left_by_break = loop.is_left_early = True

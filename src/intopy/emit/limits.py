@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-from intopy.emit.block_types import TypeOf
+from intopy.emit.outlined_types import TypeOf
 from intopy.emit.outlining import Outliner, Scope, assign, located
 from intopy.emit.positions import SiteTable, site_of
 

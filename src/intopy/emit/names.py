@@ -19,13 +19,13 @@ def legal(name: str) -> str:
 class Imports:
     """The runtime names that a module uses. They give way to the author's names."""
 
-    def __init__(self, authors_names: Container[str], prefix: str) -> None:
-        self._authors_names = authors_names
+    def __init__(self, source_names: Container[str], prefix: str) -> None:
+        self._source_names = source_names
         self._prefix = prefix
         self._aliases: dict[tuple[str, str], str] = {}
         self.origins: dict[str, tuple[str, str]] = {}
         # Names that the module has made up for itself so far.
-        self.invented: set[str] = set()
+        self.generated: set[str] = set()
         # Names kept for what the module offers its importers.
         self.public: set[str] = set()
 
@@ -34,9 +34,9 @@ class Imports:
         if alias is None:
             alias = name
             while (
-                alias in self._authors_names
+                alias in self._source_names
                 or alias in self.origins
-                or alias in self.invented
+                or alias in self.generated
                 or alias in self.public
             ):
                 prefix = (
@@ -60,10 +60,10 @@ class Namespace:
     """The names of one Python function, or of the module."""
 
     def __init__(
-        self, imports: Imports, taken: Iterable[str], authors_names: Container[str]
+        self, imports: Imports, taken: Iterable[str], source_names: Container[str]
     ) -> None:
         self._imports = imports
-        self._authors_names = authors_names
+        self._source_names = source_names
         self._taken = set(taken)
         # Names whose variable has gone, with what a type checker knows them as.
         self._vacant: dict[str, object] = {}
@@ -81,38 +81,38 @@ class Namespace:
             if declared_as is not None and self._vacant.get(candidate) == declared_as:
                 del self._vacant[candidate]
                 return candidate, False
-        return self.invent(name), True
+        return self.fresh(name), True
 
     def discard(self) -> str:
         """A name for values that nothing reads."""
         if self._discarded is None:
-            is_free = "_" not in self._taken and "_" not in self._authors_names
-            self._discarded = self.invent("_" if is_free else "_unused")
+            is_free = "_" not in self._taken and "_" not in self._source_names
+            self._discarded = self.fresh("_" if is_free else "_unused")
         return self._discarded
 
     def is_free(self, name: str) -> bool:
         return not (
             name in self._taken
-            or name in self._authors_names
+            or name in self._source_names
             or name in self._imports.origins
         )
 
     def reserve(self, names: Iterable[str]) -> None:
         self._taken.update(names)
 
-    def make_way(self) -> None:
+    def avoid_public_names(self) -> None:
         """For the module: its own names get an underscore rather than be public."""
         self._public = self._imports.public
         self.reserve(self._imports.public)
 
-    def vacate(self, name: str, declared_as: object) -> None:
+    def release(self, name: str, declared_as: object) -> None:
         self._vacant[name] = declared_as
 
-    def invent(self, hint: str) -> str:
+    def fresh(self, hint: str) -> str:
         name = stem = f"_{hint}" if legal(hint) in self._public else legal(hint)
         while not self.is_free(name):
             number = self._last_number[stem] = self._last_number.get(stem, 1) + 1
             name = f"{stem}{number}" if stem.endswith("_") else f"{stem}_{number}"
         self._taken.add(name)
-        self._imports.invented.add(name)
+        self._imports.generated.add(name)
         return name

@@ -9,9 +9,9 @@ from itertools import count
 from typing import Final, TypeVar
 
 from intopy.emit import build
-from intopy.emit.block_types import TypeOf, declare_shared, outcome_type
 from intopy.emit.comments import is_comment
 from intopy.emit.jumps import falls_through
+from intopy.emit.outlined_types import TypeOf, declare_shared, outcome_type
 from intopy.emit.positions import SiteTable, site_of
 from intopy.emit.walking import CHILDREN, walk
 

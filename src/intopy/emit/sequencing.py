@@ -28,18 +28,18 @@ class Sequencer(Generic[Operand]):
         self.statements: list[ast.stmt] = []
         self._save = save
 
-    def apart(self, lower: Callable[[], Result]) -> tuple[list[ast.stmt], Result]:
+    def capture(self, lower: Callable[[], Result]) -> tuple[list[ast.stmt], Result]:
         """Lowers something, and hands over its statements instead of emitting them."""
         outer, self.statements = self.statements, []
         result = lower()
         statements, self.statements = self.statements, outer
         return statements, result
 
-    def conditionally(
+    def capture_conditional(
         self, lower: Callable[[], Result]
     ) -> tuple[list[ast.stmt], Result]:
-        """Like `apart`, but emits mere definitions, which may run unconditionally."""
-        statements, result = self.apart(lower)
+        """Like `capture`, but emits mere definitions, which may run unconditionally."""
+        statements, result = self.capture(lower)
         if statements and not has_effects(statements):
             self.statements += statements
             return [], result

@@ -15,7 +15,7 @@ from intopy.runtime.searching import Inputs
 Role: TypeAlias = Literal["main", "script", "library"]
 # What directly compiled code may add: the attributes that Python's `import` expects,
 # which a file always has, or the counting of steps. A language may ignore either.
-Extra: TypeAlias = Literal["face"] | Limits | None
+Extra: TypeAlias = Literal["bindings"] | Limits | None
 
 
 @dataclass(frozen=True, slots=True)

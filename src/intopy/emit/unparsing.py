@@ -4,9 +4,15 @@ import ast
 import re
 from typing import Final, TypeVar
 
-from intopy.emit import spelling
+from intopy.emit import literals
 from intopy.emit.build import BYTES, HEXADECIMAL, LINE_BY_LINE, RAW
-from intopy.emit.comments import Notes, comment_lines, elements_of, is_comment, notes_of
+from intopy.emit.comments import (
+    ElementComments,
+    attached_comments,
+    comment_lines,
+    elements_of,
+    is_comment,
+)
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -47,11 +53,13 @@ def unparse(module: ast.Module) -> str:
             return _literal(child)
         copy = _copy(child)
         is_bare = _needs_no_brackets(child, parent)
-        if notes := notes_of(child):
+        if notes := attached_comments(child):
             # The copy's arguments will be copies too, so these go by position.
             assert isinstance(child, ast.Call | ast.Tuple)
             parts = (*elements_of(child), child)
-            vars(copy)["placed_notes"] = [notes.get(each, Notes([])) for each in parts]
+            vars(copy)["placed_notes"] = [
+                notes.get(each, ElementComments([])) for each in parts
+            ]
         if (
             is_bare
             or notes
@@ -75,9 +83,9 @@ def unparse(module: ast.Module) -> str:
             ]
             continue
         if isinstance(node, ast.Attribute):
-            node.attr = spelling.disguised(node.attr)
+            node.attr = literals.escape_keyword(node.attr)
         elif isinstance(node, ast.keyword) and node.arg is not None:
-            node.arg = spelling.disguised(node.arg)
+            node.arg = literals.escape_keyword(node.arg)
         elif isinstance(node, _DOCUMENTED):
             node.body = _with_docstring_spelled(node.body)
         for name, value in ast.iter_fields(node):
@@ -96,14 +104,14 @@ def unparse(module: ast.Module) -> str:
 def _literal(constant: ast.Constant) -> ast.expr:
     value = constant.value
     if isinstance(value, str) and constant.kind == BYTES:
-        text = spelling.string_literal(value)
+        text = literals.string_literal(value)
         return _verbatim(text.encode("ascii", "backslashreplace").decode())
     if isinstance(value, str) and constant.kind == RAW:
-        return _verbatim(spelling.raw_literal(value))
+        return _verbatim(literals.raw_literal(value))
     if isinstance(value, str):
         is_long = constant.kind == LINE_BY_LINE
         parts = re.split(r"(?<=\n)(?=[^\n])", value) if is_long else [value]
-        return _verbatim(" ".join(map(spelling.string_literal, parts)))
+        return _verbatim(" ".join(map(literals.string_literal, parts)))
     if constant.kind == HEXADECIMAL and isinstance(value, int):
         return _verbatim(f"0x{value:02X}")
     return constant
@@ -129,7 +137,7 @@ def _spell_bare(node: ast.AST) -> str:
 
 
 def _with_comments(node: ast.Call | ast.Tuple) -> str:
-    notes: list[Notes] = vars(node)["placed_notes"]
+    notes: list[ElementComments] = vars(node)["placed_notes"]
     parts: list[ast.AST]
     if isinstance(node, ast.Tuple):
         lines, parts = ["("], [*node.elts]
@@ -158,7 +166,7 @@ def _with_docstring_spelled(body: list[ast.stmt]) -> list[ast.stmt]:
     for place, statement in enumerate(body):
         match statement:
             case ast.Expr(ast.Constant(str(text))):
-                literal = ast.Expr(_verbatim(spelling.docstring_literal(text)))
+                literal = ast.Expr(_verbatim(literals.docstring_literal(text)))
                 return [*body[:place], literal, *body[place + 1 :]]
         if not is_comment(statement):
             break
@@ -167,9 +175,9 @@ def _with_docstring_spelled(body: list[ast.stmt]) -> list[ast.stmt]:
 
 def _spell(node: ast.AST) -> str:
     if isinstance(node, ast.JoinedStr):
-        quote = spelling.best_quote("".join(map(_plain_text, node.values)))
+        quote = literals.best_quote("".join(map(_plain_text, node.values)))
         return f"f{quote}{_formatted(node, quote)}{quote}"
-    if isinstance(node, ast.Call | ast.Tuple) and notes_of(node):
+    if isinstance(node, ast.Call | ast.Tuple) and attached_comments(node):
         return _with_comments(node)
     text = ast.unparse(node)
     return f"({text})" if isinstance(node, _OPERATIONS) else text
@@ -185,7 +193,7 @@ def _formatted(string: ast.JoinedStr, quote: str) -> str:
         if isinstance(part, ast.FormattedValue):
             pieces.append(_field(part, quote))
         else:
-            text = spelling.escaped(_plain_text(part), quote)
+            text = literals.escaped(_plain_text(part), quote)
             pieces.append(text.replace("{", "{{").replace("}", "}}"))
     return "".join(pieces)
 

@@ -7,8 +7,8 @@ from threading import RLock
 from types import CodeType
 from typing import Final
 
+from intopy.emit.literals import visible
 from intopy.emit.positions import prepare_for_compile
-from intopy.emit.spelling import visible
 from intopy.emit.translation import Extra, Options, Role, Translation
 from intopy.languages import registry
 from intopy.runtime.cpython.frame_blocks import with_room_for_frames

@@ -6,8 +6,8 @@ from os.path import basename
 
 from intopy.emit.comments import blank_line, comment
 from intopy.emit.formatting import format_module
+from intopy.emit.literals import visible
 from intopy.emit.positions import source_map_comment
-from intopy.emit.spelling import visible
 from intopy.emit.translation import Options, Role
 from intopy.languages import registry
 from intopy.runtime.naming import HEADER_START

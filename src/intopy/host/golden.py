@@ -22,7 +22,7 @@ from intopy.host.sources import (
 )
 from intopy.languages import registry
 from intopy.runtime.searching import PATH_VARIABLE
-from intopy.syntax.diagnostics import SourceError, harmless
+from intopy.syntax.diagnostics import SourceError, escape_controls
 
 Kind: TypeAlias = Literal["py", "out", "err"]
 
@@ -55,7 +55,7 @@ class Mismatch:
     actual: bytes | None
 
     def describe(self) -> str:
-        name = harmless(str(self.path))
+        name = escape_controls(str(self.path))
         if self.actual is None:
             return f"orphaned: {name}"
         if self.recorded is None and self.path.suffix != ".err":
@@ -196,7 +196,7 @@ def update(comparison: Comparison, *, force: bool = False) -> list[str]:
         notes.append(f"{'removed' if each.actual is None else 'wrote'}: {each.path}")
     if comparison.failure:
         notes.append(f"recorded as failing: {case.source} ({comparison.failure})")
-    return list(map(harmless, notes))
+    return list(map(escape_controls, notes))
 
 
 def _looks_recorded(case: Case) -> bool:
@@ -280,5 +280,5 @@ def _lines(data: bytes) -> list[str]:
 
 def _shown(text: str) -> Iterator[str]:
     for line, ending in re.findall(r"(?=[\s\S])([^\n]*)(\n?)", text):
-        shown = "\t".join(map(harmless, line.split("\t")))
+        shown = "\t".join(map(escape_controls, line.split("\t")))
         yield shown if ending else shown + "\n\\ No newline at end of file"

@@ -33,7 +33,9 @@ class SourceLoader:
         with open(self.path, "rb") as file:
             data = file.read()
         try:
-            compiled = compile_file(self.path, data, self.language, "library", "face")
+            compiled = compile_file(
+                self.path, data, self.language, "library", "bindings"
+            )
         except Refused as refused:
             raise _as_syntax_error(refused.error) from None
         namespace = vars(module)

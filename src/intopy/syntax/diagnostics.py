@@ -77,7 +77,7 @@ def render(
     return "\n\n".join(_render_one(source, each, colour) for each in diagnostics)
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """`text` with escapes for whatever a terminal would obey or hide."""
     if text.isprintable():
         return text
@@ -86,7 +86,7 @@ def harmless(text: str) -> str:
 
 def quote(source: Source, text: str) -> str:
     """A piece of the source, short enough to stand in a title."""
-    text = source.legible(text)
+    text = source.decode(text)
     return f"'{text}'" if len(text) <= 40 else f"'{text[:37]}...'"
 
 
@@ -95,12 +95,12 @@ def _render_one(source: Source, diagnostic: Diagnostic, colour: bool) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
     style = _SEVERITY_STYLES[diagnostic.severity]
-    place = harmless(source.name)
+    place = escape_controls(source.name)
     labels = diagnostic.labels
     if labels:
         place += ":{}:{}".format(*source.position(labels[0].start))
     severity = paint(f"{diagnostic.severity}:", style)
-    title = paint(harmless(diagnostic.title), _BOLD)
+    title = paint(escape_controls(diagnostic.title), _BOLD)
     lines = [f"{place}: {severity} {title} [{diagnostic.code}]"]
     width = max((len(str(source.line_of(each.start))) for each in labels), default=0)
     margin = " " * (width + 1)
@@ -109,13 +109,15 @@ def _render_one(source: Source, diagnostic: Diagnostic, colour: bool) -> str:
         before, inside, after = _excerpt(source, line, label)
         is_primary = label is labels[0]
         marks = ("^" if is_primary else "-") * max(_width(inside), 1)
-        note = f"{marks} {harmless(label.message)}".rstrip()
+        note = f"{marks} {escape_controls(label.message)}".rstrip()
         note = " " * _width(before) + paint(note, style if is_primary else _ASIDE)
         gutter = paint(f" {line:>{width}} |", _ASIDE)
         lines.append(f"{gutter} {before}{inside}{after}".rstrip())
         lines.append(f"{paint(f'{margin} |', _ASIDE)} {note}")
     if diagnostic.hint:
-        lines.append(f"{margin} {paint('hint:', _BOLD)} {harmless(diagnostic.hint)}")
+        lines.append(
+            f"{margin} {paint('hint:', _BOLD)} {escape_controls(diagnostic.hint)}"
+        )
     return "\n".join(lines)
 
 
@@ -123,9 +125,9 @@ def _excerpt(source: Source, line: int, label: Label) -> tuple[str, str, str]:
     """What to show of a line before a label, under it and after it."""
     line_start, line_end = source.line_span(line)
     start, end = min(label.start, line_end), min(label.end, line_end)
-    before = source.legible(source.text[line_start:start])
-    inside = source.legible(source.text[start:end])
-    after = source.legible(source.text[end:line_end])
+    before = source.decode(source.text[line_start:start])
+    inside = source.decode(source.text[start:end])
+    after = source.decode(source.text[end:line_end])
     if len(before) + len(inside) + len(after) > 2 * _WINDOW:
         if len(before) > _WINDOW:
             before = "..." + before[-_WINDOW:]
@@ -137,7 +139,7 @@ def _excerpt(source: Source, line: int, label: Label) -> tuple[str, str, str]:
 
 
 def _shown(text: str) -> str:
-    return harmless(text.replace("\t", "    "))
+    return escape_controls(text.replace("\t", "    "))
 
 
 def _width(text: str) -> int:

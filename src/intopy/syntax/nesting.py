@@ -10,7 +10,7 @@ from intopy.syntax.tokens import Kind, Lexer
 _ALWAYS_PARSED: Final = 2000
 
 
-class Nesting(Generic[Kind]):
+class NestingCounter(Generic[Kind]):
     """Counts the open brackets and blocks of a growing input, each token once."""
 
     def __init__(

@@ -26,7 +26,7 @@ SHEBANG: Final = r"(?:\A\#![^\r\n]*)?"
 _BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
 
 
-class Fault(Exception):
+class ParseError(Exception):
     """Abandons a construct, as far as the nearest place that can recover."""
 
     def __init__(self, diagnostic: Diagnostic) -> None:
@@ -104,7 +104,7 @@ def is_complete(parse: Callable[[Source], object], source: Source) -> bool:
 
 
 class Parser(TokenCursor[Kind]):
-    """A rule that can't go on raises `Fault`, which `attempt` or `whole` records."""
+    """A rule that fails raises `ParseError`, which `attempt` or `whole` records."""
 
     def __init__(
         self,
@@ -113,7 +113,7 @@ class Parser(TokenCursor[Kind]):
         maximum_depth: int,
     ) -> None:
         super().__init__(table)
-        self.faults: list[Diagnostic] = []
+        self.errors: list[Diagnostic] = []
         self._faulty = faulty
         self._maximum_depth = maximum_depth
         self._descent = Descent()
@@ -132,26 +132,26 @@ class Parser(TokenCursor[Kind]):
             result = rule()
             if self.position != self.last:
                 self.fail("the end of the file")
-        except Fault as fault:
+        except ParseError as fault:
             self.record(fault.diagnostic)
-        if self.faults:
-            raise SourceError(self.source, self.faults)
+        if self.errors:
+            raise SourceError(self.source, self.errors)
         return result
 
     def attempt(self, rule: Callable[[], Result]) -> Result | None:
         """None after a fault, and then the caller finds a place to resume."""
         try:
             return rule()
-        except Fault as fault:
+        except ParseError as fault:
             self.record(fault.diagnostic)
             return None
 
     def record(self, fault: Diagnostic) -> None:
         """One place gets one fault, however many constructs it cuts short."""
-        if not self.faults or self.faults[-1].labels[0].start != fault.labels[0].start:
-            self.faults.append(fault)
-        if len(self.faults) >= MAXIMUM_ERRORS:
-            raise SourceError(self.source, self.faults)
+        if not self.errors or self.errors[-1].labels[0].start != fault.labels[0].start:
+            self.errors.append(fault)
+        if len(self.errors) >= MAXIMUM_ERRORS:
+            raise SourceError(self.source, self.errors)
 
     def nested(
         self, rule: Callable[[*Arguments], Result], *arguments: *Arguments
@@ -161,7 +161,7 @@ class Parser(TokenCursor[Kind]):
             token = self.peek()
             title = f"nested more than {self._maximum_depth} levels deep"
             self.record(Diagnostic("too-deep", title, (Label(token.start, token.end),)))
-            raise SourceError(self.source, self.faults)
+            raise SourceError(self.source, self.errors)
         return self._descent.into(rule, *arguments)
 
     def separated(self, rule: Callable[[], Result], separator: Kind) -> list[Result]:
@@ -188,7 +188,7 @@ class Parser(TokenCursor[Kind]):
     def fail(self, wanted: str, hint: str = "", *asides: Label) -> NoReturn:
         token = self.peek()
         if token.kind in self._faulty:
-            raise Fault(self._faulty[token.kind](self.source, token))
+            raise ParseError(self._faulty[token.kind](self.source, token))
         if self.position == self.last:
             code, found = "unexpected-end", "the end of the file"
             place = Label(self.previous_end, self.previous_end)
@@ -196,4 +196,4 @@ class Parser(TokenCursor[Kind]):
             code, found = "unexpected-token", quote(self.source, token.text)
             place = Label(token.start, token.end)
         title = f"expected {wanted}, found {found}"
-        raise Fault(Diagnostic(code, title, (place, *asides), hint))
+        raise ParseError(Diagnostic(code, title, (place, *asides), hint))

@@ -32,7 +32,7 @@ class Source:
         """The line and column, both from 1; columns count characters, not bytes."""
         line = self.line_of(offset)
         before = self.text[self.line_starts[line - 1] : offset]
-        return line, len(self.legible(before)) + 1
+        return line, len(self.decode(before)) + 1
 
     def line_span(self, line: int) -> tuple[int, int]:
         """Where a line starts, and where it ends before its line break."""
@@ -42,9 +42,9 @@ class Source:
 
     def line_text(self, line: int) -> str:
         start, end = self.line_span(line)
-        return self.legible(self.text[start:end])
+        return self.decode(self.text[start:end])
 
-    def legible(self, text: str) -> str:
+    def decode(self, text: str) -> str:
         """A piece of this source as characters; bytes that aren't UTF-8 show as �."""
         if self.is_bytes:
             return text.encode("latin-1", "replace").decode("utf-8", "replace")

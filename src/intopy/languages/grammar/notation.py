@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Final, assert_never
 
-from intopy.emit.spelling import escaped
+from intopy.emit.literals import escaped
 from intopy.languages.grammar.nodes import (
     Alternative,
     Cut,

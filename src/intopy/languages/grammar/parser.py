@@ -25,7 +25,7 @@ from intopy.languages.grammar.nodes import (
     Text,
 )
 from intopy.syntax.diagnostics import Diagnostic, Label
-from intopy.syntax.parsing import Fault, Parser
+from intopy.syntax.parsing import ParseError, Parser
 from intopy.syntax.source import LINE_BREAK, Source
 from intopy.syntax.tokens import Token
 
@@ -67,7 +67,7 @@ class _GrammarParser(Parser[TokenKind]):
             else:
                 self.position = min(max(self.position, start + 1), self.last)
                 self._skip_to_rule()
-        if not rules and not self.faults:
+        if not rules and not self.errors:
             self.fail("a rule")
         return Grammar(tuple(directives), tuple(rules))
 
@@ -247,5 +247,7 @@ def _string_value(token: Token[TokenKind]) -> str:
     return value
 
 
-def _fault(code: str, title: str, token: Token[TokenKind], hint: str = "") -> Fault:
-    return Fault(Diagnostic(code, title, (Label(token.start, token.end),), hint))
+def _fault(
+    code: str, title: str, token: Token[TokenKind], hint: str = ""
+) -> ParseError:
+    return ParseError(Diagnostic(code, title, (Label(token.start, token.end),), hint))

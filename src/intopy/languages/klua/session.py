@@ -8,7 +8,7 @@ from intopy.languages.klua.lexer import FAULTY, LEXER
 from intopy.languages.klua.parser import parse, parse_input
 from intopy.languages.lua import nodes
 from intopy.languages.lua.session import LuaSession
-from intopy.syntax.nesting import Nesting
+from intopy.syntax.nesting import NestingCounter
 from intopy.syntax.parsing import byte_source, is_complete
 from intopy.syntax.source import Source
 
@@ -18,7 +18,7 @@ _DEPTH_CHANGES: Final = {"(": 1, "if": 1, ")": -1, "end": -1}
 class KluaSession(LuaSession):
     def __init__(self) -> None:
         super().__init__(parse)
-        self._open_blocks = Nesting(LEXER, _DEPTH_CHANGES, FAULTY)
+        self._open_blocks = NestingCounter(LEXER, _DEPTH_CHANGES, FAULTY)
 
     def is_complete(self, data: bytes) -> bool:
         if self._open_blocks.is_open(data):

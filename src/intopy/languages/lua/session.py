@@ -22,7 +22,7 @@ from intopy.runtime.lua.startup.program import run_protected, start_state
 from intopy.runtime.lua.tables.constructors import keyed_table, new_table
 from intopy.runtime.main_program import PROGRAM_NAME
 from intopy.syntax.diagnostics import SourceError
-from intopy.syntax.nesting import Nesting
+from intopy.syntax.nesting import NestingCounter
 from intopy.syntax.source import Source
 
 _NAME: Final = "stdin"
@@ -43,7 +43,7 @@ class LuaSession:
         self._state.globals["arg"] = keyed_table((0, PROGRAM_NAME), items=["repl"])
         self._locals = CarriedLocals()
         self._slots = new_table()
-        self._nesting = Nesting(LEXER, _DEPTH_CHANGES, ["malformed"])
+        self._nesting = NestingCounter(LEXER, _DEPTH_CHANGES, ["malformed"])
         self._finalizes = True
 
     def is_complete(self, data: bytes) -> bool:

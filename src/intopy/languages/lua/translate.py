@@ -24,7 +24,7 @@ def translate(source: Source, options: Options) -> Translation:
 
 def _has_face(options: Options) -> bool:
     """Without one, nothing reads the comments either."""
-    return options.extra == "face" or not options.is_direct
+    return options.extra == "bindings" or not options.is_direct
 
 
 def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translation:

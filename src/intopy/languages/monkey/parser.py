@@ -7,7 +7,7 @@ from intopy.languages.monkey.lexer import FAULTY, LEXER, TokenKind
 from intopy.languages.monkey.nodes import Expression, InfixOperator, Statement
 from intopy.runtime.integers import MAX_INTEGER
 from intopy.syntax.diagnostics import Diagnostic, Label, quote
-from intopy.syntax.parsing import Fault, Parser
+from intopy.syntax.parsing import ParseError, Parser
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import Token
 
@@ -34,8 +34,10 @@ def parse(source: Source) -> nodes.Program:
     return parser.whole(parser.program)
 
 
-def _fault(code: str, title: str, token: Token[TokenKind], hint: str = "") -> Fault:
-    return Fault(Diagnostic(code, title, (Label(token.start, token.end),), hint))
+def _fault(
+    code: str, title: str, token: Token[TokenKind], hint: str = ""
+) -> ParseError:
+    return ParseError(Diagnostic(code, title, (Label(token.start, token.end),), hint))
 
 
 class _MonkeyParser(Parser[TokenKind]):

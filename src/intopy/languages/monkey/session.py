@@ -19,7 +19,7 @@ from intopy.runtime.monkey.library import puts
 from intopy.runtime.monkey.operators import bound
 from intopy.runtime.monkey.program import supervise
 from intopy.runtime.monkey.values import BUILTINS, Value
-from intopy.syntax.nesting import Nesting
+from intopy.syntax.nesting import NestingCounter
 from intopy.syntax.parsing import is_complete, text_source
 
 _DEPTH_CHANGES: Final = {**dict.fromkeys("([{", 1), **dict.fromkeys(")]}", -1)}
@@ -33,7 +33,7 @@ class _Names(dict[str, Value]):
 class MonkeySession:
     def __init__(self) -> None:
         self._names = _Names(BUILTINS)
-        self._nesting = Nesting(LEXER, _DEPTH_CHANGES, FAULTY)
+        self._nesting = NestingCounter(LEXER, _DEPTH_CHANGES, FAULTY)
         self._macros: dict[str, nodes.Function] = {}
 
     def is_complete(self, data: bytes) -> bool:

@@ -40,7 +40,7 @@ def translate(source: Source, options: Options) -> Translation:
         if audience == "nobody" and _offers_functions(scopes, facts):
             settings["importable"] = ast.Constant(False)
         lowering.emit(ast.Expr(build.call(lowering.runtime("start"), **settings)))
-    elif options.extra == "face":
+    elif options.extra == "bindings":
         lowering.emit(ast.Expr(build.call(lowering.runtime("imported"))))
     return _finish(lowering, body)
 

@@ -50,7 +50,7 @@ class OpenEnvironment(Environment):
         self._names = ModuleNames()
         self._origins = _Origins()
         self._globals: dict[str, object] = {ORIGIN_KEY: self._origins}
-        self._entry = self._names.names.invent("evaluate")
+        self._entry = self._names.names.fresh("evaluate")
         # For each of the program's own variables, what reads it and what writes it.
         self._shared: dict[nodes.Variable, list[nodes.Variable]] = {}
         if imports and self._scope.parent:
@@ -66,7 +66,7 @@ class OpenEnvironment(Environment):
     def share(self, name: str, read: Procedure, write: Procedure) -> None:
         accessors = self._shared[self._scope.bind(symbol(name))] = []
         for procedure in (read, write):
-            held = self._names.names.invent(f"shared_{len(self._globals)}")
+            held = self._names.names.fresh(f"shared_{len(self._globals)}")
             self._globals[held] = procedure
             accessors.append(nodes.Variable(name, True, is_open=True, python_name=held))
 

@@ -3,6 +3,7 @@
 import pytest
 from inference_support import inferred, run_checked
 
+from intopy.analysis.ranges import COUNTER
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_KIND,
@@ -11,6 +12,7 @@ from intopy.languages.lua.types.lattice import (
     FLOAT,
     FUNCTION,
     INTEGER,
+    LENGTH,
     NIL,
     NUMBER,
     STRING,
@@ -18,7 +20,6 @@ from intopy.languages.lua.types.lattice import (
     Results,
     Type,
 )
-from intopy.languages.lua.types.ranges import COUNTER, LENGTH
 
 # `any` is 3, and `maybe` is 3 or nil, for all that inference can tell.
 GIVEN = "local any = select(1, 3) local maybe = any and 3 or nil\n"

@@ -5,7 +5,9 @@ import itertools
 import pytest
 from lupa import lua54
 
-from intopy.languages.lua.types import operations, ranges
+from intopy.analysis import ranges
+from intopy.analysis.ranges import COUNTER, SMALL
+from intopy.languages.lua.types import operations
 from intopy.languages.lua.types.lattice import (
     ANY,
     FLOAT,
@@ -19,7 +21,6 @@ from intopy.languages.lua.types.lattice import (
     TABLE,
     Type,
 )
-from intopy.languages.lua.types.ranges import COUNTER, SMALL
 
 BOUNDS = [MIN_INTEGER, -(2**59), -70, -1, 0, 1, 5, 64, SMALL, COUNTER, MAX_INTEGER]
 SPANS = list(itertools.combinations_with_replacement(BOUNDS, 2))
@@ -35,7 +36,9 @@ def samples(low, high):
 def test_integer_results_lie_in_their_range(operator):
     compute = lua54.LuaRuntime().eval(f"function(a, b) return a {operator} b end")
     for left, right in itertools.product(SPANS, SPANS):
-        first, second = ranges.between(*left), ranges.between(*right)
+        first, second = (
+            Type(INTEGER, *ranges.between(*each)) for each in (left, right)
+        )
         result = operations.binary(operator, first, second, False)
         is_exact = operator in "+-*" and operations.cannot_overflow(
             operator, first, second

@@ -24,7 +24,7 @@ def read_annotations(chunk: nodes.Chunk, source: Source) -> Annotations:
     above: dict[int, Doc] = {}
     beside: dict[int, Doc] = {}
     for run, is_trailing in _runs(chunk.comments, source):
-        doc = read_doc((source.legible(c.text), c.start, c.end) for c in run)
+        doc = read_doc((source.decode(c.text), c.start, c.end) for c in run)
         _declare(found, doc)
         if is_trailing:
             beside[run[0].start] = doc
@@ -121,7 +121,7 @@ def _attach(
 
 def _literal(value: nodes.Expression | None, source: Source) -> terms.Term:
     if isinstance(value, nodes.String):
-        return terms.Constant(source.legible(value.value))
+        return terms.Constant(source.decode(value.value))
     if isinstance(value, nodes.Number) and isinstance(value.value, int):
         return terms.Constant(value.value)
     return terms.UNKNOWN

@@ -14,6 +14,7 @@ from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.types.lattice import (
     FLOAT,
     INTEGER,
+    LENGTH,
     MAX_INTEGER,
     MIN_INTEGER,
     NUMBER,
@@ -22,7 +23,6 @@ from intopy.languages.lua.types.lattice import (
     Type,
 )
 from intopy.languages.lua.types.operations import cannot_overflow
-from intopy.languages.lua.types.ranges import LENGTH
 
 HELPERS: Final = {
     "+": "add",

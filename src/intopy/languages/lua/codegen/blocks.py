@@ -38,7 +38,7 @@ def lower(
 ) -> list[ast.stmt]:
     """`loop` is the one whose body this is; `ending` comes last, in its scope."""
     start = variables.open_scope(lowering)
-    body, _ = lowering.out.apart(
+    body, _ = lowering.out.capture(
         partial(
             lowering.descent.into, lower_into_current, lowering, block, loop, ending
         )
@@ -113,7 +113,7 @@ def _closed_scope(lowering: Lowering, local: nodes.Local, rest: list[Item]) -> N
     value = variables.read(lowering, lowering.scopes.declared[binding], ANY)
     guard = lowering.helper("closing", lowering.lua(value), ast.Constant(binding.name))
     lowering.frame.closings += 1
-    body, _ = lowering.out.apart(
+    body, _ = lowering.out.capture(
         lambda: lowering.descent.into(_sequence, lowering, rest, [])
     )
     lowering.frame.closings -= 1
@@ -182,7 +182,7 @@ def _dispatch(
         break
     """
     loop = Loop()
-    name = lowering.frame.names.invent("label")
+    name = lowering.frame.names.fresh("label")
     for number, position in enumerate(positions, 1):
         label = items[position]
         assert type(label) is nodes.Label
@@ -195,7 +195,7 @@ def _dispatch(
     def segments() -> None:
         bounds = zip([start, *positions], [*positions, len(items)], strict=True)
         for number, (first, end) in enumerate(bounds):
-            body, _ = lowering.out.apart(partial(_each, lowering, items[first:end]))
+            body, _ = lowering.out.capture(partial(_each, lowering, items[first:end]))
             if body:
                 test = build.compare(build.name(name), ast.LtE(), ast.Constant(number))
                 lowering.emit(ast.If(test, build.suite(body), []))
@@ -207,7 +207,7 @@ def _once(lowering: Lowering, loop: Loop, lower_body: Callable[[], None]) -> Non
     """A loop that ends after one turn, unless a jump starts another."""
     line = lowering.line
     with lowering.frame.jumps.inside(loop):
-        body, _ = lowering.out.apart(lower_body)
+        body, _ = lowering.out.capture(lower_body)
     is_alone = not loop.before and not loop.after
     if lowering.is_annotated and is_alone and (plain := without_loop(body)):
         lowering.out.statements += plain

@@ -41,10 +41,10 @@ def lower_chunk(lowering: Lowering, chunk: nodes.Chunk, name: str) -> list[ast.s
     )
     if lowering.is_module_form:
         return _as_module(lowering, chunk, settings)
-    names = Namespace(lowering.imports, [*BUILTINS, "_ENV"], lowering.authors_names)
-    names.make_way()
+    names = Namespace(lowering.imports, [*BUILTINS, "_ENV"], lowering.source_names)
+    names.avoid_public_names()
     lowering.frame = Frame(scope, names, Convention(False, "results"))
-    opener, main = names.invent("chunk"), names.invent("main")
+    opener, main = names.fresh("chunk"), names.fresh("main")
     body = [
         functions.definition_of(lowering, scope, main, None),
         ast.Return(build.name(main)),
@@ -61,11 +61,11 @@ def _as_module(
     scope = lowering.scopes.functions[chunk.main]
     frame = functions.enter(lowering, scope, Convention(False, "results"))
     frame.is_module = True
-    frame.names.make_way()
+    frame.names.avoid_public_names()
     start = ast.Call(lowering.runtime("start"), [], settings)
     lowering.emit(build.assign("_ENV", start))
     if scope.uses_vararg:
-        frame.vararg = frame.names.invent("args")
+        frame.vararg = frame.names.fresh("args")
         lowering.emit(build.assign(frame.vararg, lowering.helper("chunk_arguments")))
     lowering.out.statements.append(blank_line())
     lowering.remarks.open_block()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Final, TypeVar
 
 from intopy.emit import build
-from intopy.emit.comments import Notes
+from intopy.emit.comments import ElementComments
 from intopy.emit.jumps import Destination, Jumps, Loop
 from intopy.emit.names import Imports, Namespace, legal
 from intopy.emit.positions import SiteTable
@@ -117,7 +117,7 @@ class Frame:
     jumps: Jumps = field(init=False)
 
     def __post_init__(self) -> None:
-        self.jumps = Jumps(self.names.invent)
+        self.jumps = Jumps(self.names.fresh)
 
 
 class Lowering:
@@ -154,8 +154,8 @@ class Lowering:
             self.hints.counts_steps = self.limits is not None
             self.hints.shifts_bits = facts.shifts_bits
         self.conventions = Conventions(scopes, facts, self.is_annotated)
-        self.authors_names = {binding.name for binding in scopes.declared} | {"_ENV"}
-        self.imports = Imports(self.authors_names | BUILTINS, "lua")
+        self.source_names = {binding.name for binding in scopes.declared} | {"_ENV"}
+        self.imports = Imports(self.source_names | BUILTINS, "lua")
         self.sites = SiteTable()
         self.remarks = Remarks(source, None if options.is_direct else chunk.comments)
         self.out = Sequencer(self.save)
@@ -213,13 +213,13 @@ class Lowering:
 
     def notes_among(
         self, start: int, parts: Sequence[nodes.Node], end: int
-    ) -> list[Notes]:
+    ) -> list[ElementComments]:
         """The comments in a list of arguments or fields. Optimising would lose them."""
         return self.remarks.among(start, parts, end) if self.is_annotated else []
 
     def invent_temporary(self, hint: str) -> str:
         """A name for a value that only the present statement needs."""
-        name = self.frame.names.invent(hint)
+        name = self.frame.names.fresh(hint)
         if self.counts_memory:
             self.frame.temporaries.append(name)
         return name

@@ -71,5 +71,5 @@ def _fall_back(lowering: Lowering, variable: Variable, choice: nodes.Binary) -> 
         variables.assign(lowering, variable, default)
 
     held = variables.read(lowering, variable, lowering.facts.type_of(choice.left))
-    body, _ = lowering.out.apart(replace)
+    body, _ = lowering.out.capture(replace)
     lowering.emit(ast.If(build.negation(lowering.test(held)), body, []))

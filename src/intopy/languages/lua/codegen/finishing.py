@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from functools import partial
 
-from intopy.emit.block_types import ScopeNode
 from intopy.emit.limits import fit_limits
-from intopy.emit.tidying import tidy
+from intopy.emit.outlined_types import ScopeNode
+from intopy.emit.unused_names import clean_up_unused
 from intopy.languages.lua.codegen import records, variables
 from intopy.languages.lua.codegen.context import BUILTINS, Lowering
 from intopy.languages.lua.codegen.standard import CURRENT
@@ -21,7 +21,7 @@ def assemble(lowering: Lowering, body: list[ast.stmt]) -> ast.Module:
     module.body[:0] = records.heading(lowering)
     if lowering.is_annotated:
         lowering.narrowing.apply(module)
-        used = tidy(module, lowering.imports.public | BUILTINS)
+        used = clean_up_unused(module, lowering.imports.public | BUILTINS)
         origins = lowering.imports.origins.values()
         if "_ENV" not in used and all(source != CURRENT for source, _ in origins):
             _drop_environment(module)

@@ -43,7 +43,7 @@ def closure(
         and subject not in hint.lower()
     ):
         hint = f"{subject}_{hint}"
-    elif is_taken and hint in lowering.authors_names:
+    elif is_taken and hint in lowering.source_names:
         hint = f"{hint.rstrip('_')}_function"
     name = lowering.invent_temporary(hint)
     if docstring is None and lowering.remarks.is_kept:
@@ -77,7 +77,7 @@ def define(
                 ast.arg(storage.name, variables.annotation_of(lowering, storage))
             )
     maker, made = factory(
-        lowering.frame.names.invent(f"make_{name}"),
+        lowering.frame.names.fresh(f"make_{name}"),
         definition,
         captured,
         lowering.annotation(FUNCTION),
@@ -95,7 +95,7 @@ def enter(lowering: Lowering, scope: FunctionScope, convention: Convention) -> F
     taken = [*BUILTINS, *(storage.name for storage in storages)]
     taken += [storage.view_name for storage in storages if storage.view_name]
     # The optimiser, and a module, have names that every function can see.
-    authors = lowering.authors_names
+    authors = lowering.source_names
     if lowering.is_annotated and scope.parent is not None:
         authors = {variables.python_name(each) for each in scope.variables}
     names = Namespace(lowering.imports, taken, authors)
@@ -125,7 +125,7 @@ def definition_of(
     subject, site_scope = lowering.subject, lowering.sites.scope
     frame = enter(lowering, scope, lowering.conventions.of(function))
     lowering.nesting, lowering.line = 0, max(function.line, 1)
-    body, signature = lowering.out.apart(
+    body, signature = lowering.out.capture(
         lambda: lowering.descent.visit(_body, lowering, function)
     )
     body[:0] = _outer_names(lowering, scope)
@@ -163,7 +163,7 @@ def _body(lowering: Lowering, function: nodes.Function) -> ast.arguments:
         _statements(lowering, function)
         return signature
     with frame.jumps.inside(Loop()) as frame.restart:
-        body, _ = lowering.out.apart(lambda: _statements(lowering, function))
+        body, _ = lowering.out.capture(lambda: _statements(lowering, function))
     if type(body[-1]) is ast.Continue:
         body.pop()
     lowering.line = function.line
@@ -212,7 +212,7 @@ def _signature(lowering: Lowering, function: nodes.Function) -> ast.arguments:
         )
         positional.append(ast.arg(storage.name, lowering.annotation(static)))
     if frame.scope.uses_vararg:
-        frame.vararg = frame.names.invent(
+        frame.vararg = frame.names.fresh(
             "args" if frame.names.is_free("args") else "varargs"
         )
     elif has_surplus:
@@ -221,7 +221,7 @@ def _signature(lowering: Lowering, function: nodes.Function) -> ast.arguments:
             for variable in (*frame.scope.variables, *frame.scope.upvalues)
         )
         frame.vararg = (
-            frame.names.claim("_")[0] if is_free else frame.names.invent("_extra")
+            frame.names.claim("_")[0] if is_free else frame.names.fresh("_extra")
         )
     rest = (
         ast.arg(frame.vararg, lowering.annotation(ANY_KIND)) if frame.vararg else None

@@ -58,7 +58,7 @@ def condition(lowering: Lowering, expression: nodes.Expression) -> Operand:
     test = _condition(lowering, expression)
     if len(temporaries) == count:
         return test
-    name = lowering.frame.names.invent("holds")
+    name = lowering.frame.names.fresh("holds")
     test = lowering.save_as(name, test)
     lowering.clear_temporaries(count)
     return test
@@ -80,7 +80,7 @@ def _condition(lowering: Lowering, expression: nodes.Expression) -> Operand:
 def _connective(lowering: Lowering, expression: nodes.Binary) -> Operand:
     is_and = expression.operator == "and"
     left = condition(lowering, expression.left)
-    statements, right = lowering.out.conditionally(
+    statements, right = lowering.out.capture_conditional(
         lambda: condition(lowering, expression.right)
     )
     if not statements:
@@ -90,7 +90,7 @@ def _connective(lowering: Lowering, expression: nodes.Binary) -> Operand:
         return _truth(
             _with_membership(node) if lowering.is_annotated else node, is_pure
         )
-    name = lowering.frame.names.invent("holds")
+    name = lowering.frame.names.fresh("holds")
     lowering.emit(build.assign(name, left.node))
     test = build.name(name) if is_and else build.negation(build.name(name))
     lowering.emit(ast.If(test, [*statements, build.assign(name, right.node)], []))
@@ -270,10 +270,10 @@ def _select(
     when_false: nodes.Expression,
 ) -> Operand:
     out = lowering.out
-    before_first, first = out.conditionally(
+    before_first, first = out.capture_conditional(
         lambda: expressions.value(lowering, when_true)
     )
-    before_second, second = out.conditionally(
+    before_second, second = out.capture_conditional(
         lambda: expressions.value(lowering, when_false)
     )
     static = as_lua_static(first.static) | as_lua_static(second.static)
@@ -296,7 +296,7 @@ def _keep_or_replace(
 ) -> Operand:
     is_and = expression.operator == "and"
     proven = lowering.facts.type_of(expression)
-    statements, right = lowering.out.conditionally(
+    statements, right = lowering.out.capture_conditional(
         lambda: expressions.value(lowering, expression.right)
     )
     replacement = lowering.lua(right)

@@ -69,7 +69,7 @@ def _body(
 
 
 def _while(lowering: Lowering, statement: nodes.While, loop: Loop) -> None:
-    before, test = lowering.out.apart(
+    before, test = lowering.out.capture(
         lambda: logic.condition(lowering, statement.condition)
     )
     body = _body(lowering, statement.body, loop)
@@ -158,7 +158,7 @@ def _for(
 ) -> Callable[[ast.expr], ast.stmt]:
     """Lowers the variables and the body; the result takes what they iterate over."""
     start = variables.open_scope(lowering)
-    prologue, names = lowering.out.apart(lambda: _bind(lowering, bindings, statics))
+    prologue, names = lowering.out.capture(lambda: _bind(lowering, bindings, statics))
     body = build.suite(prologue + _body(lowering, statement.body, loop))
     loop.after[:0] = variables.close_scope(lowering, start)
     target = build.targets([build.target(name) for name in names])
@@ -175,7 +175,7 @@ def _bind(
         if variables.needs_cell(lowering, variable) or (
             variable.is_assigned and not fits(proven.kinds, static)
         ):
-            names.append(lowering.frame.names.invent(f"next_{binding.name}"))
+            names.append(lowering.frame.names.fresh(f"next_{binding.name}"))
             given = Type(static) if static != ANY_KIND else proven
             turn = lowering.temporary(
                 names[-1], Operand(ast.Constant(None), given, static)

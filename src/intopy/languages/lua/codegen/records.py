@@ -112,7 +112,7 @@ def _constructor(
     key = hint, factory, *fields
     if key not in lowering.constructors:
         name, number = hint, 1
-        while name in lowering.imports.origins or name in lowering.authors_names:
+        while name in lowering.imports.origins or name in lowering.source_names:
             number += 1
             name = f"{hint}_{number}"
         lowering.constructors[key] = lowering.imports.use(_THIS_MODULE, name).id

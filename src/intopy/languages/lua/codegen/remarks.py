@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import Final
 
 from intopy.emit.comments import (
-    Notes,
-    add_notes,
+    ElementComments,
+    attach_comments,
     blank_line,
     comment,
     docstring,
@@ -90,13 +90,15 @@ class Remarks:
         return docstring("\n\n".join(map(self._prose, paragraphs)))
 
     def _prose(self, remarks: list[nodes.Comment]) -> str:
-        return docstring_text(self._source.legible(remark.text) for remark in remarks)
+        return docstring_text(self._source.decode(remark.text) for remark in remarks)
 
-    def among(self, start: int, parts: Sequence[nodes.Node], end: int) -> list[Notes]:
+    def among(
+        self, start: int, parts: Sequence[nodes.Node], end: int
+    ) -> list[ElementComments]:
         """The comments of each part of a list, then of its end; or none at all."""
         if not self._waiting or self._waiting[-1].start >= end:
             return []
-        notes: list[Notes] = []
+        notes: list[ElementComments] = []
         for part in (*parts, None):
             low, high = self._span(start, end if part is None else part.start)
             found = self._waiting[low:high][::-1]
@@ -105,13 +107,15 @@ class Remarks:
                 and found
                 and not LINE_BREAK.search(self._source.text, start, found[0].end)
             ):
-                notes[-1] = Notes(notes[-1].above, self._text(found.pop(0)))
+                notes[-1] = ElementComments(notes[-1].above, self._text(found.pop(0)))
                 low = high - 1 if _is_function(part) else low
             elif _is_function(part):
                 low = high
             # Those above a function are left for its `def`.
             del self._waiting[low:high]
-            notes.append(Notes([] if _is_function(part) else [*map(self._text, found)]))
+            notes.append(
+                ElementComments([] if _is_function(part) else [*map(self._text, found)])
+            )
             start = end if part is None else part.end
         return notes if any(n.above or n.beside for n in notes) else []
 
@@ -139,7 +143,7 @@ class Remarks:
         return comment(text)
 
     def _text(self, remark: nodes.Comment) -> str:
-        text = self._source.legible(remark.text)
+        text = self._source.decode(remark.text)
         if remark.is_long:
             return text.strip("\r\n")
         return _DOC_MARK.sub("", text)
@@ -149,7 +153,7 @@ def _is_function(part: nodes.Node | None) -> bool:
     return type(part.value if type(part) is nodes.Field else part) is nodes.Function
 
 
-def attach(call: ast.Call, parts: list[ast.expr], notes: list[Notes]) -> None:
+def attach(call: ast.Call, parts: list[ast.expr], notes: list[ElementComments]) -> None:
     """Gives a call what `among` found, given the Python of each part."""
     holders: dict[ast.expr, ast.Call | ast.Tuple] = {}
     for keyword in call.keywords:
@@ -157,4 +161,4 @@ def attach(call: ast.Call, parts: list[ast.expr], notes: list[Notes]) -> None:
             holders.update(dict.fromkeys(keyword.value.elts, keyword.value))
     holders.update(dict.fromkeys(elements_of(call), call))
     for part, note in zip([*parts, call], notes, strict=True):
-        add_notes(holders.get(part, call), part, note)
+        attach_comments(holders.get(part, call), part, note)

@@ -132,12 +132,12 @@ def _branches(lowering: Lowering, statement: nodes.If) -> None:
     all_leave = lowering.is_annotated
     for branch in statement.branches:
         lowering.line = branch.line
-        before, test = lowering.out.conditionally(
+        before, test = lowering.out.capture_conditional(
             partial(logic.condition, lowering, branch.condition)
         )
         if before and chain is not top:
             # Start again at the top, or a long chain of these would nest too deeply.
-            undecided = lowering.frame.names.invent("undecided")
+            undecided = lowering.frame.names.fresh("undecided")
             top.insert(0, build.assign(undecided, ast.Constant(False)))
             chain.append(build.assign(undecided, ast.Constant(True)))
             chain = []

@@ -7,7 +7,7 @@ import re
 from typing import Final
 
 from intopy.emit import build
-from intopy.emit.comments import notes_of
+from intopy.emit.comments import attached_comments
 from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, variables
 from intopy.languages.lua.codegen.context import RUNTIME, Lowering
@@ -167,7 +167,7 @@ def _can_be_spelled(operand: Operand) -> bool:
     return len(parts) <= _MAX_FIELD and not any(
         isinstance(part, (ast.JoinedStr, ast.NamedExpr, ast.IfExp))
         or (type(part) is ast.Constant and type(part.value) is str)
-        or notes_of(part)
+        or attached_comments(part)
         for part in parts
     )
 

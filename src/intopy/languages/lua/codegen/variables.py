@@ -48,8 +48,8 @@ def _claim(
     lowering: Lowering, variable: Variable, declared_as: object = None
 ) -> tuple[str, bool]:
     name, names = python_name(variable), lowering.frame.names
-    if name != variable.name and name in lowering.authors_names:
-        return names.invent(name), True
+    if name != variable.name and name in lowering.source_names:
+        return names.fresh(name), True
     return names.claim(name, declared_as)
 
 
@@ -109,7 +109,7 @@ def close_scope(lowering: Lowering, start: tuple[int, int]) -> list[ast.stmt]:
     while len(frame.declared) > count:
         storage = lowering.storage[frame.declared.pop()]
         if storage.declared_as is not None:
-            frame.names.vacate(storage.name, storage.declared_as)
+            frame.names.release(storage.name, storage.declared_as)
             names.append(storage.name)
     return clearings(names) if lowering.counts_memory else []
 
@@ -267,7 +267,7 @@ def add_view(
         )
     ):
         hint = "this" if is_self else f"{storage.name.rstrip('_')}_fields"
-        storage.view_name = lowering.frame.names.invent(hint)
+        storage.view_name = lowering.frame.names.fresh(hint)
         view = lowering.helper("fields", build.name(storage.name))
         lowering.save_as(storage.view_name, Operand(view, static=TABLE))
 

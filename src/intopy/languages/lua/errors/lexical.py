@@ -88,7 +88,7 @@ def _short_string(source: Source, token: Token[TokenKind]) -> Diagnostic:
 
 
 def _stray(source: Source, token: Token[TokenKind]) -> Diagnostic:
-    character = source.legible(source.text[token.start : token.start + 4])[0]
+    character = source.decode(source.text[token.start : token.start + 4])[0]
     is_sequence = source.is_bytes and character != "\ufffd"
     length = len(character.encode()) if is_sequence else 1
     hint = "" if character.isascii() else "only strings and comments may hold non-ASCII"

@@ -106,11 +106,11 @@ class _Writer:
         self.lowering = lowering
         self.annotations = read_annotations(chunk, source)
         widen(contradictions(self.annotations, chunk, lowering.scopes, lowering.facts))
-        self.face = lowering.frame.names.invent("_face")
+        self.face = lowering.frame.names.fresh("_face")
         # The tables that have a class, and every name that an import must avoid.
         self.declared = {exports}
         own = lowering.imports
-        self.taken = {*lowering.authors_names, *own.origins, *own.invented, *own.public}
+        self.taken = {*lowering.source_names, *own.origins, *own.generated, *own.public}
         self.imports = Imports(self.taken, "lua")
         self.types = Types(self.annotations, self.imports.use)
         self.instances = Instances(self.annotations, exports)
@@ -151,7 +151,7 @@ class _Writer:
     def nested(self, name: str, table: Export, path: str) -> list[ast.stmt]:
         self.declared.add(table)
         self.taken.update(attribute_names(table))
-        kind = self.lowering.frame.names.invent(f"_{name[0].upper()}{name[1:]}Table")
+        kind = self.lowering.frame.names.fresh(f"_{name[0].upper()}{name[1:]}Table")
         base = self.imports.use(FACE, "LuaObject")
         definition = _class(kind, base, [*self.members(table, path)])
         instance = self.call("nested", build.name(kind), ast.Constant(path))
@@ -164,7 +164,7 @@ class _Writer:
         if name not in dict(self.classes):
             word = re.sub(r"[^A-Za-z0-9]", "", name.rpartition(".")[2]).lstrip(digits)
             wanted = f"{word[:1].upper()}{word[1:]}Instance"
-            self.classes.append((name, self.lowering.frame.names.invent(wanted)))
+            self.classes.append((name, self.lowering.frame.names.fresh(wanted)))
         return dict(self.classes)[name]
 
     def instance_classes(self) -> list[ast.ClassDef]:

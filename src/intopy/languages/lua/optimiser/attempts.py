@@ -40,7 +40,7 @@ def apart(
 ) -> tuple[list[ast.stmt], Result, str]:
     """The statements of an attempt, what `expand` gives, and how they may fail."""
     optimiser.failure = ""
-    statements, result = optimiser.out.apart(expand)
+    statements, result = optimiser.out.capture(expand)
     return statements, result, optimiser.failure
 
 

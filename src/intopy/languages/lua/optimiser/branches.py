@@ -83,7 +83,7 @@ def _runs(
         and len(test.values) <= _MAX_SPLIT_OPERANDS
     ):
         return logic.runs_of(optimiser, test, _MAX_JOINED_OPERATIONS)
-    return [optimiser.out.apart(partial(expressions.reduced, optimiser, test))]
+    return [optimiser.out.capture(partial(expressions.reduced, optimiser, test))]
 
 
 def _exit(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> None:
@@ -107,7 +107,7 @@ def _skip(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> 
     for before, test in runs:
         failed = ast.UnaryOp(ast.Not(), test.node)
         failures.append((before, expressions.native(optimiser, failed, [test])))
-    tests, _ = optimiser.out.apart(partial(_exit, optimiser, [ast.Break()], failures))
+    tests, _ = optimiser.out.capture(partial(_exit, optimiser, [ast.Break()], failures))
     optimiser.scope.blocks += 1
     inner = statements.block(optimiser, body)
     optimiser.scope.blocks -= 1
@@ -120,7 +120,7 @@ def _skip(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> 
 def _nest(optimiser: Optimiser, body: list[ast.stmt], runs: list[logic.Run]) -> None:
     suite = optimiser.out.statements
     for before, test in runs:
-        settling, settled = optimiser.out.apart(partial(optimiser.settled, test))
+        settling, settled = optimiser.out.capture(partial(optimiser.settled, test))
         link = at(optimiser.origin, ast.If(settled.node, [], []))
         suite += [*before, *settling, link]
         suite = link.body
@@ -149,7 +149,7 @@ def _chain(optimiser: Optimiser, statement: ast.If) -> None:
                 link if "col_offset" in link.__dict__ else optimiser.origin
             )
             if nested < _MAX_NESTED_TESTS:
-                before, link.test = optimiser.out.apart(
+                before, link.test = optimiser.out.capture(
                     partial(statements.hot, optimiser, link.test)
                 )
                 previous.orelse[:0] = before

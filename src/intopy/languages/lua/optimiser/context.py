@@ -157,7 +157,7 @@ class Optimiser:
         """Something of the chunk's state, which the module's heading asks for once."""
         key = getter, *names
         if key not in self._bound:
-            name = self._bound[key] = self.names.invent(hint)
+            name = self._bound[key] = self.names.fresh(hint)
             asked = build.call(self.inline(getter), *map(ast.Constant, names))
             self.prelude.append(build.assign(name, asked))
         return build.name(self._bound[key])
@@ -188,7 +188,7 @@ class Optimiser:
     def temporary(self) -> str:
         scope, names = self.scope, self._temporary_names
         if scope.temporaries == len(names):
-            names.append(self.names.invent(f"t{len(names) + 1}"))
+            names.append(self.names.fresh(f"t{len(names) + 1}"))
             self._temporary_set.add(names[-1])
         scope.temporaries += 1
         return names[scope.temporaries - 1]
@@ -205,7 +205,7 @@ class Optimiser:
     def view_name(self, variable: str) -> str:
         name = self._view_names.get(variable)
         if name is None:
-            name = self._view_names[variable] = self.names.invent(f"{variable}_fields")
+            name = self._view_names[variable] = self.names.fresh(f"{variable}_fields")
         return name
 
     def describe(self, node: ast.expr) -> Term:
@@ -280,7 +280,7 @@ class Optimiser:
         scope = self.scope
         before = scope.views
         scope.views = before.copy()
-        result = self.out.apart(expand)
+        result = self.out.capture(expand)
         if before and not before.keys() <= scope.views.keys():
             before = {name: before[name] for name in before if name in scope.views}
         scope.views = before

@@ -91,7 +91,7 @@ def waiting(optimiser: Optimiser, call: calls.Call) -> Term:
     if is_method:
         assert type(function) is ast.Call
         parts = expressions.operands(optimiser, function.args[:1])
-        statements, given = optimiser.out.apart(
+        statements, given = optimiser.out.capture(
             partial(expressions.operands, optimiser, sources, True)
         )
         if statements:

@@ -122,7 +122,7 @@ def runs_of(optimiser: Optimiser, node: ast.BoolOp, most: int) -> list[Run]:
     """Its operands are all Python's `bool`. A run has at most so many operations."""
     groups: list[tuple[list[ast.stmt], list[Term]]] = []
     for operand in node.values:
-        statements, found = optimiser.out.apart(
+        statements, found = optimiser.out.capture(
             partial(expressions.reduced, optimiser, operand)
         )
         if (
@@ -165,7 +165,7 @@ def _in_turn(optimiser: Optimiser, operator: ast.boolop, runs: list[Run]) -> ast
     keep = partial(build.assign, result.id)
     for position, (statements, test) in enumerate(runs):
         deliver = partial(attempts.deliver, optimiser, test.node, keep)
-        statements += optimiser.out.apart(deliver)[0]
+        statements += optimiser.out.capture(deliver)[0]
         if position:
             optimiser.emit(ast.If(goes_on, statements, []))
         else:
@@ -176,7 +176,7 @@ def _in_turn(optimiser: Optimiser, operator: ast.boolop, runs: list[Run]) -> ast
 def fast_chain(optimiser: Optimiser, node: ast.BoolOp) -> ast.expr:
     groups: list[tuple[list[ast.stmt], list[ast.expr]]] = []
     for operand in node.values:
-        statements, test = optimiser.out.apart(
+        statements, test = optimiser.out.capture(
             partial(attempts.fast, optimiser, operand)
         )
         if statements or not groups:
@@ -196,7 +196,7 @@ def fast_chain(optimiser: Optimiser, node: ast.BoolOp) -> ast.expr:
 def choice(optimiser: Optimiser, node: ast.IfExp) -> Term:
     test = expressions.operand(optimiser, node.test)
     arms = [
-        optimiser.out.apart(partial(expressions.reduced, optimiser, arm))
+        optimiser.out.capture(partial(expressions.reduced, optimiser, arm))
         for arm in (node.body, node.orelse)
     ]
     parts = [test, arms[0][1], arms[1][1]]
@@ -213,7 +213,7 @@ def choice(optimiser: Optimiser, node: ast.IfExp) -> Term:
 def fast_choice(optimiser: Optimiser, node: ast.IfExp) -> ast.expr:
     test = attempts.fast(optimiser, node.test).node
     arms = [
-        optimiser.out.apart(partial(attempts.fast, optimiser, arm))
+        optimiser.out.capture(partial(attempts.fast, optimiser, arm))
         for arm in (node.body, node.orelse)
     ]
     if arms[0][0] or arms[1][0]:
@@ -224,7 +224,7 @@ def fast_choice(optimiser: Optimiser, node: ast.IfExp) -> ast.expr:
 def _select(optimiser: Optimiser, test: ast.expr, arms: list[Run]) -> ast.expr:
     name = optimiser.temporary()
     for statements, value in arms:
-        statements += optimiser.out.apart(
+        statements += optimiser.out.capture(
             partial(
                 attempts.deliver, optimiser, value.node, partial(build.assign, name)
             )

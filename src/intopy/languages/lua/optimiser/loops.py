@@ -85,7 +85,7 @@ def _turn_by_turn(optimiser: Optimiser, loop: ast.For) -> None:
 
 def _stepped(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     """Calls the iterator from the loop's own frame, with no generator between."""
-    parts = [optimiser.names.invent(hint) for hint in ("step", "subject", "control")]
+    parts = [optimiser.names.fresh(hint) for hint in ("step", "subject", "control")]
     start = build.call(
         optimiser.inline("iterator_triple"),
         expressions.expand(optimiser, source.args[-1]),
@@ -183,8 +183,8 @@ def _over_items(optimiser: Optimiser, loop: ast.For, source: ast.Call) -> None:
     other = at(
         source, build.call(optimiser.inline("GenericIterator"), iterator, table.node)
     )
-    items = build.name(optimiser.names.invent("items"))
-    position = build.name(optimiser.names.invent("position"))
+    items = build.name(optimiser.names.fresh("items"))
+    position = build.name(optimiser.names.fresh("position"))
     tests += optimiser.guards(TABLE, table)
     optimiser.emit(build.assign(items.id, when(tests, table.node, other)))
     optimiser.emit(build.assign(position.id, ast.Constant(0)))

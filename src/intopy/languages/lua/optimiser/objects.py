@@ -149,7 +149,7 @@ def delay(optimiser: Optimiser, block: list[ast.stmt], start: int) -> None:
         if isinstance(step, ast.stmt):
             rewritten.append(step)
         elif not _keeps_its_value(optimiser, value := fields[step], assigned):
-            held = build.name(optimiser.names.invent(f"{target.id}_{step}"))
+            held = build.name(optimiser.names.fresh(f"{target.id}_{step}"))
             rewritten.append(at(declaration, build.assign(held.id, value)))
             optimiser.hints.declarations.add(rewritten[-1])
             optimiser.hints.unshared.add(held)

@@ -36,7 +36,7 @@ def optimise(
 ) -> list[ast.stmt]:
     """Takes a chunk in function form."""
     # One namespace serves every function, so it must avoid the names of them all.
-    names.reserve(imports.invented)
+    names.reserve(imports.generated)
     optimiser = Optimiser(imports, names, hints, attempts.settle)
     opener = body[0]
     assert type(opener) is ast.FunctionDef and type(opener.body[0]) is ast.FunctionDef

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final, assert_never
 
+from intopy.analysis import ranges
 from intopy.languages.lua import nodes
-from intopy.languages.lua.types import operations, ranges, statements
+from intopy.languages.lua.types import operations, statements
 from intopy.languages.lua.types.analysis import Analysis, Compound
 from intopy.languages.lua.types.conditions import assume, narrow, require
 from intopy.languages.lua.types.declarations import MODULES, members
@@ -17,6 +18,7 @@ from intopy.languages.lua.types.lattice import (
     FALSY,
     FLOAT,
     FUNCTION,
+    INTEGER,
     NUMBER,
     STRING,
     TABLE,
@@ -105,7 +107,9 @@ def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
 def integer(analysis: Analysis, value: int) -> Cell:
     cell = analysis.integers.get(value)
     if cell is None:
-        cell = analysis.integers[value] = Cell(ranges.between(value, value))
+        cell = analysis.integers[value] = Cell(
+            Type(INTEGER, *ranges.between(value, value))
+        )
     return cell
 
 
@@ -338,5 +342,7 @@ def _construct(analysis: Analysis, node: nodes.Table) -> Cell:
             count += ranges.LONGEST
             for cell in (*tail.leading, tail.rest):
                 tables.store_slot(table, Part.ITEMS, cell)
-        tables.store_slot(table, Part.KEYS, Cell(ranges.between(1, count)))
+        tables.store_slot(
+            table, Part.KEYS, Cell(Type(INTEGER, *ranges.between(1, count)))
+        )
     return table

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, NamedTuple
 
+from intopy.analysis.ranges import LONGEST
+
 # Kinds are bits of a plain int, since `enum.Flag` operators are slow.
 NIL: Final = 1
 FALSE: Final = 2
@@ -40,6 +42,8 @@ class Type(NamedTuple):
 
 ANY: Final = Type(ANY_KIND)
 NEVER: Final = Type(0)
+ANY_INTEGER: Final = Type(INTEGER)
+LENGTH: Final = Type(INTEGER, 0, LONGEST)
 
 
 class Results(NamedTuple):

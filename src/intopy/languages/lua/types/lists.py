@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final, NamedTuple
 
-from intopy.languages.lua.types import ranges
-from intopy.languages.lua.types.lattice import INTEGER, NEVER, Results, Type
+from intopy.analysis import ranges
+from intopy.languages.lua.types.lattice import INTEGER, LENGTH, NEVER, Results, Type
 from intopy.languages.lua.types.network import (
     ANY_CELL,
     NEVER_CELL,
@@ -39,7 +39,7 @@ class Values(NamedTuple):
         return low if self.size.readers is None and low == high else None
 
 
-ANY_VALUES: Final = Values((), ANY_CELL, Cell(ranges.LENGTH))
+ANY_VALUES: Final = Values((), ANY_CELL, Cell(LENGTH))
 NO_RETURN: Final = Values((), NEVER_CELL, NEVER_CELL)
 
 

@@ -11,7 +11,7 @@ from functools import partial
 from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Final
 
-from intopy.languages.lua.types import ranges
+from intopy.analysis import ranges
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_KIND,
@@ -119,7 +119,7 @@ class Network:
             if old.kinds & INTEGER and (new.low < old.low or new.high > old.high):
                 cell.patience -= 1
                 if cell.patience < 0 or self._allowance < 0:
-                    new = ranges.widen(old, new, self._allowance < 0)
+                    new = Type(new.kinds, *ranges.widen(old, new, self._allowance < 0))
             is_waiting = self._is_waiting
             for number in cell.readers or ():
                 if not is_waiting[number]:

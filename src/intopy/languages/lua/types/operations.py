@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from intopy.languages.lua.types import ranges
+from intopy.analysis import ranges
 from intopy.languages.lua.types.lattice import (
     ANY,
+    ANY_INTEGER,
     ANY_KIND,
     BOOLEAN,
     FALSE,
@@ -35,7 +36,7 @@ ARITHMETIC: Final = frozenset({"+", "-", "*", "/", "//", "%", "^"})
 BITWISE: Final = frozenset({"&", "|", "~", "<<", ">>"})
 ORDER: Final = frozenset({"<", "<=", ">", ">="})
 
-_ON_INTEGERS: Final[dict[str, Callable[[Type, Type], Type]]] = {
+_ON_INTEGERS: Final[dict[str, Callable[[Type, Type], ranges.Range]]] = {
     "+": ranges.add,
     "-": ranges.subtract,
     "*": ranges.multiply,
@@ -92,7 +93,7 @@ def clip(value: Type, low: int, high: int) -> Type:
 def to_integer(value: Type) -> Type:
     """The integer that a value gives where Lua converts it to one."""
     if value.kinds & (FLOAT | STRING):
-        return ranges.ANY_INTEGER
+        return ANY_INTEGER
     return restrict(value, INTEGER)
 
 
@@ -113,7 +114,7 @@ def arithmetic(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
         kinds = left.kinds | right.kinds
     if operator in ("/", "^") or not left.kinds & right.kinds & INTEGER:
         return _FLOAT
-    result = _ON_INTEGERS[operator](left, right)
+    result = Type(INTEGER, *_ON_INTEGERS[operator](left, right))
     return join(result, _FLOAT) if kinds & FLOAT else result
 
 
@@ -128,7 +129,7 @@ def bitwise(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
         left, right = to_integer(left), to_integer(right)
         if not left.kinds or not right.kinds:
             return NEVER
-    return _ON_INTEGERS[operator](left, right)
+    return Type(INTEGER, *_ON_INTEGERS[operator](left, right))
 
 
 def concatenate(left: Type, right: Type, is_closed: bool) -> Type:
@@ -176,7 +177,7 @@ def loop_variable(first: Type, limit: Type, step: Type) -> Type:
     if not first.kinds & step.kinds & INTEGER:
         return result
     if limit.kinds & (FLOAT | STRING):
-        limit = ranges.ANY_INTEGER
+        limit = ANY_INTEGER
     low, high = first.low, first.high
     is_counter = ranges.is_step(step)
     if step.high > 0:

@@ -10,18 +10,20 @@ from collections.abc import Callable
 from functools import cache, partial, reduce
 from typing import Final, NamedTuple
 
+from intopy.analysis import ranges
 from intopy.languages.lua import nodes
-from intopy.languages.lua.types import ranges
 from intopy.languages.lua.types.analysis import Analysis
 from intopy.languages.lua.types.conditions import assume
 from intopy.languages.lua.types.declarations import declared_results, declared_type
 from intopy.languages.lua.types.estimates import estimator
 from intopy.languages.lua.types.lattice import (
     ANY,
+    ANY_INTEGER,
     BOOLEAN,
     FLOAT,
     FUNCTION,
     INTEGER,
+    LENGTH,
     MAX_INTEGER,
     MIN_INTEGER,
     NEVER,
@@ -53,7 +55,7 @@ _ONE: Final = Type(INTEGER, 1, 1)
 _BYTE: Final = Type(NIL | INTEGER, 0, 255)
 _POSITION: Final = Type(NIL | INTEGER, 0, ranges.LONGEST)
 _STATUS: Final = Results(1, None, (Type(BOOLEAN),), ANY)
-_LENGTH: Final = Results(1, 1, (ranges.LENGTH,), _NIL)
+_LENGTH: Final = Results(1, 1, (LENGTH,), _NIL)
 _FILE: Final = Results(1, 1, (Type(USERDATA),), _NIL)
 _INDEX: Final = Cell(Type(INTEGER, 1, ranges.COUNTER))
 
@@ -70,7 +72,7 @@ _RESULTS: Final = {
     "pcall": _STATUS,
     "xpcall": _STATUS,
     "string.byte": Results(0, None, (), _BYTE),
-    "string.gsub": Results(2, 2, (Type(STRING), ranges.LENGTH), _NIL),
+    "string.gsub": Results(2, 2, (Type(STRING), LENGTH), _NIL),
     "string.len": _LENGTH,
     "utf8.codepoint": Results(0, None, (), Type(NIL | INTEGER, 0, 2**31 - 1)),
     "utf8.offset": Results(1, 1, (_POSITION,), _NIL),
@@ -175,7 +177,7 @@ def _absolute(value: Type) -> Type:
     if not value.kinds & INTEGER:
         return result
     if value.low == MIN_INTEGER:
-        return join(result, ranges.ANY_INTEGER)
+        return join(result, ANY_INTEGER)
     return join(result, Type(INTEGER, 0, max(-value.low, value.high)))
 
 
@@ -213,7 +215,7 @@ def _random(call: LibraryCall) -> Values | None:
         limit = to_integer(limit)
         # `math.random(0)` gives any integer.
         is_positive = limit.low > 0 or not limit.kinds
-        return between(_ONE, limit) if is_positive else ranges.ANY_INTEGER
+        return between(_ONE, limit) if is_positive else ANY_INTEGER
 
     def between(first: Type, last: Type) -> Type:
         first, last = to_integer(first), to_integer(last)
@@ -242,7 +244,7 @@ def _round(call: LibraryCall) -> Values | None:
         low, high = estimate()
         if not -(2.0**63) < low <= high < 2.0**63:
             return Type(NUMBER)
-        return ranges.between(math.floor(low), math.ceil(high))
+        return Type(INTEGER, *ranges.between(math.floor(low), math.ceil(high)))
 
     return _computed(rule, call, *inputs)
 
@@ -254,7 +256,7 @@ def _items(call: LibraryCall) -> Cell:
 def _insert(call: LibraryCall) -> Values:
     def after(length: Type) -> Type:
         length = to_integer(length)
-        return ranges.add(length, _ONE) if length.kinds else NEVER
+        return Type(INTEGER, *ranges.add(length, _ONE)) if length.kinds else NEVER
 
     analysis, _, values = call
     table = values.at(0)
@@ -277,7 +279,8 @@ def _move(call: LibraryCall) -> Values | None:
         first, last, position = map(to_integer, bounds)
         if NEVER in (first, last, position):
             return NEVER
-        return join(position, ranges.add(position, ranges.subtract(last, first)))
+        end = ranges.add(position, ranges.subtract(last, first))
+        return join(position, Type(INTEGER, *end))
 
     analysis, _, values = call
     if values.exact_count() not in (4, 5):
@@ -307,7 +310,7 @@ def loop_values(name: str, call: LibraryCall) -> Values | None:
         rest = network.derive(lambda value: ANY if value == ANY else _NIL, value)
         return Values([key, present], rest, ANY_VALUES.size)
     if name == "utf8.codes":
-        return exactly([Cell(ranges.LENGTH), Cell(Type(INTEGER, 0, 2**31 - 1))])
+        return exactly([Cell(LENGTH), Cell(Type(INTEGER, 0, 2**31 - 1))])
     if name == "string.gmatch":
         return Values((), Cell(_capture(call)), ANY_VALUES.size)
     return None

@@ -10,8 +10,10 @@ from enum import Enum, auto
 
 from intopy.languages.lua.types.lattice import (
     ANY,
+    ANY_INTEGER,
     FLOAT,
     INTEGER,
+    LENGTH,
     STRING,
     TABLE,
     USERDATA,
@@ -28,7 +30,6 @@ from intopy.languages.lua.types.network import (
     hub,
 )
 from intopy.languages.lua.types.operations import join, restrict
-from intopy.languages.lua.types.ranges import ANY_INTEGER, LENGTH
 
 
 class Part(Enum):

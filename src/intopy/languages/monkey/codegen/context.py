@@ -115,7 +115,7 @@ class Lowering:
 
     def _identifier(self, variable: Variable) -> str:
         if variable.hides_another or legal(variable.name) != variable.name:
-            return self.names.invent(variable.name)
+            return self.names.fresh(variable.name)
         return variable.name
 
     @property
@@ -201,7 +201,7 @@ class Lowering:
         )
 
     def save(self, operand: Operand) -> Operand:
-        name = self.names.invent("value")
+        name = self.names.fresh("value")
         static = operand.static
         scalars = 0 if static == "Value" else operand.scalars
         annotation = None if static.islower() else self.annotation(static, scalars)

@@ -63,7 +63,7 @@ def _lower(lowering: Lowering, node: nodes.Expression) -> Operand:
         case nodes.If():
             return statements.if_value(lowering, node)
         case nodes.Function():
-            name = lowering.names.invent("function")
+            name = lowering.names.fresh("function")
             statements.define(lowering, node, name)
             return Operand(build.name(name), "Function", is_stable=True)
         case nodes.Call():

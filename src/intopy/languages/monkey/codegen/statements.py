@@ -23,7 +23,7 @@ def lower_program(lowering: Lowering, body: list[nodes.Statement]) -> None:
     """A `return` at the top level is a `break` from a loop around the whole."""
     _declare_unbound(lowering)
     sink = _conclude if body else _discard
-    lowered, _ = lowering.out.apart(lambda: _block(lowering, body, sink))
+    lowered, _ = lowering.out.capture(lambda: _block(lowering, body, sink))
     if lowered and isinstance(lowered[-1], ast.Break):
         lowered.pop()
         lowering.breaks -= 1
@@ -125,7 +125,7 @@ def _test(lowering: Lowering, node: nodes.If) -> ast.expr:
 def _if(lowering: Lowering, node: nodes.If, sink: Sink) -> None:
     test = _test(lowering, node)
     body, otherwise = (
-        lowering.out.apart(partial(_block, lowering, block, sink))[0]
+        lowering.out.capture(partial(_block, lowering, block, sink))[0]
         for block in (node.consequence, node.alternative or [])
     )
     if falls_through(body):
@@ -146,13 +146,13 @@ def if_value(lowering: Lowering, node: nodes.If) -> Operand:
 
     test = _test(lowering, node)
     body, otherwise = (
-        lowering.out.apart(partial(_block, lowering, block, keep))[0]
+        lowering.out.capture(partial(_block, lowering, block, keep))[0]
         for block in (node.consequence, node.alternative or [])
     )
     if len(assignments) == 2 and body + otherwise == assignments:
         either = ast.IfExp(test, *(each.value for each in assignments))
         return lowering.annotated(either, proved)
-    name = lowering.names.invent("value")
+    name = lowering.names.fresh("value")
     for assignment in assignments:
         assignment.targets = [build.target(name)]
     if (annotation := lowering.annotation_of(proved)) is not None:
@@ -183,7 +183,7 @@ def define(lowering: Lowering, function: nodes.Function, name: str) -> None:
         _declare_unbound(lowering)
         _block(lowering, function.body, _return)
 
-    body, _ = lowering.out.apart(lambda: lowering.descent.into(lower_body))
+    body, _ = lowering.out.capture(lambda: lowering.descent.into(lower_body))
     signature = build.parameters(parameters, rest=surplus)
     returns = lowering.annotation_of(lowering.result_of(function))
     definition = build.function(name, signature, body, returns)

@@ -24,7 +24,7 @@ def literal(lowering: Lowering, node: nodes.Constant) -> ast.expr:
         return _built(lowering, value)
     key = value if type(value) is Symbol else id(value)
     if key not in lowering.constant_names:
-        name = lowering.constant_names[key] = lowering.module.names.invent(_hint(value))
+        name = lowering.constant_names[key] = lowering.module.names.fresh(_hint(value))
         lowering.module.shared.add(name)
         if lowering.injected is None:
             lowering.constants.append(build.assign(name, _built(lowering, value)))

@@ -93,7 +93,7 @@ class Lowering:
         self.sites = SiteTable()
         self.out = Sequencer(self.save)
         self.descent = Descent()
-        self.frame = Frame(None, module.names, Jumps(module.names.invent))
+        self.frame = Frame(None, module.names, Jumps(module.names.fresh))
         # How many expressions enclose the one being lowered, in its statement.
         self.nesting = 0
         self.place: Place | None = None
@@ -126,7 +126,7 @@ class Lowering:
             is_taken = (
                 wanted in self.module.imports.origins or wanted in self.module.shared
             )
-            chosen = names.invent(wanted) if is_taken else names.claim(wanted)[0]
+            chosen = names.fresh(wanted) if is_taken else names.claim(wanted)[0]
             variable.python_name = chosen
         return variable.python_name
 
@@ -166,7 +166,7 @@ class Lowering:
         self.emit(ast.AnnAssign(build.target(name), annotation, None, 1))
 
     def save(self, operand: Operand) -> Operand:
-        name = self.frame.names.invent("value")
+        name = self.frame.names.fresh("value")
         self.emit(build.assign(name, operand.expression))
         return Operand(build.name(name), operand.kinds, True)
 
@@ -192,5 +192,5 @@ class Lowering:
             return expression, build.name(expression.id)
         if isinstance(expression, ast.Constant):
             return expression, ast.Constant(expression.value)
-        name = self.frame.names.invent("value")
+        name = self.frame.names.fresh("value")
         return ast.NamedExpr(build.target(name), expression), build.name(name)

@@ -102,7 +102,7 @@ def _builtin(lowering: Lowering, primitive: Primitive) -> ast.expr:
 
 
 def _held(lowering: Lowering, node: Node) -> ast.expr:
-    name = lowering.frame.names.invent("result")
+    name = lowering.frame.names.fresh("result")
     lowering.declare(name, node.kinds)
     statements.lower(lowering, node, Destination("assign", name))
     return build.name(name)
@@ -114,10 +114,10 @@ def _select(
     condition: ast.expr,
     *branches: Callable[[], ast.expr],
 ) -> ast.expr:
-    lowered = [lowering.out.apart(branch) for branch in branches]
+    lowered = [lowering.out.capture(branch) for branch in branches]
     if not any(before for before, _ in lowered):
         return ast.IfExp(condition, lowered[0][1], lowered[1][1])
-    name = lowering.frame.names.invent("result")
+    name = lowering.frame.names.fresh("result")
     lowering.declare(name, kinds)
     suites = [
         [*before, lowering.mark(build.assign(name, last))] for before, last in lowered

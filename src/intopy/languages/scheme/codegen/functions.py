@@ -32,7 +32,7 @@ def anonymous(lowering: Lowering, function: nodes.Lambda) -> ast.expr:
     if not function.copied and (expression := _as_lambda(function, definition)):
         return expression
     # A name of the module's own could be one that the function has come to import.
-    definition.name = lowering.frame.names.invent(python_name(function.name))
+    definition.name = lowering.frame.names.fresh(python_name(function.name))
     if function.copied:
         return _made(lowering, function, definition)
     lowering.emit(definition)
@@ -59,7 +59,7 @@ def _made(
         ast.arg(variable.python_name, _type_of(lowering, variable))
         for variable in function.copied
     ]
-    name = lowering.frame.names.invent(f"make_{definition.name}")
+    name = lowering.frame.names.fresh(f"make_{definition.name}")
     result = _signature(lowering, function)
     maker, call = factory(name, definition, copied, result, lowering.mark)
     lowering.emit(maker)
@@ -90,7 +90,7 @@ def _definition(
     module, outer = lowering.module, lowering.frame
     visible = [*RESERVED, *map(lowering.name, function.free)]
     names = Namespace(module.imports, visible, module.authors)
-    frame = lowering.frame = Frame(function, names, jumps.Jumps(names.invent))
+    frame = lowering.frame = Frame(function, names, jumps.Jumps(names.fresh))
     parameters = [
         ast.arg(lowering.name(each), lowering.annotation(each.kinds))
         for each in function.parameters
@@ -99,7 +99,7 @@ def _definition(
     rest = None
     if function.is_variadic:
         listed = parameters.pop()
-        rest = ast.arg(names.invent("arguments"), lowering.annotation(k.ANY))
+        rest = ast.arg(names.fresh("arguments"), lowering.annotation(k.ANY))
         items = lowering.helper("values", "to_list", build.name(rest.arg))
         opening.append(build.assign(listed.arg, items, listed.annotation))
     result = function.result.kinds

@@ -60,7 +60,7 @@ def lower_loop(lowering: Lowering, node: nodes.Loop, destination: Destination) -
 def _while(
     lowering: Lowering, loop: jumps.Loop, choice: nodes.If, again: Node, to: Destination
 ) -> None:
-    before, condition = lowering.out.apart(
+    before, condition = lowering.out.capture(
         lambda: expressions.test(lowering, choice.test)
     )
     if (again is choice.consequent) == bool(before):

@@ -32,7 +32,7 @@ def lower_module(
     public = {name: module.names.claim(python_name(name))[0] for name in exports}
     for variable in exports.values():
         if not variable.python_name:
-            variable.python_name = module.names.invent(
+            variable.python_name = module.names.fresh(
                 f"_{wanted_name(variable).lstrip('_')}"
             )
     if lowering.is_optimised and not exports and lowering.injected is None:

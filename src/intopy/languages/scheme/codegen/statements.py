@@ -25,7 +25,7 @@ def lower(lowering: Lowering, node: Node, destination: Destination) -> None:
 
 
 def suite(lowering: Lowering, node: Node, destination: Destination) -> list[ast.stmt]:
-    return lowering.out.apart(lambda: lower(lowering, node, destination))[0]
+    return lowering.out.capture(lambda: lower(lowering, node, destination))[0]
 
 
 def _lower(lowering: Lowering, node: Node, destination: Destination) -> None:
@@ -44,7 +44,7 @@ def _lower(lowering: Lowering, node: Node, destination: Destination) -> None:
         )
     elif type(node) is nodes.Or and not _is_one_test(node, destination):
         condition, first = expressions.first_of(lowering, node)
-        found = lowering.out.apart(lambda: _deliver(lowering, first, destination))[0]
+        found = lowering.out.capture(lambda: _deliver(lowering, first, destination))[0]
         _branch(lowering, node.first, condition, found, node.second, destination)
     elif type(node) is nodes.Call and destination.action == "discard":
         _deliver(lowering, expressions.call(lowering, node), destination)

@@ -1,4 +1,4 @@
-"""Integer ranges, and the rule that a counter never overflows.
+"""Interval analysis of 64-bit integers, with the rule that a counter never overflows.
 
 A bound of exactly `COUNTER` says more than its number does: that the value is at most
 `SMALL`, plus `STEP` for each addition that the run has made so far. One more small step
@@ -9,14 +9,9 @@ made in another way, such as the sum of two counters, passes for one.
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, NamedTuple, Protocol
 
-from intopy.languages.lua.types.lattice import (
-    INTEGER,
-    MAX_INTEGER,
-    MIN_INTEGER,
-    Type,
-)
+from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
 
 STEP: Final = 256
 SMALL: Final = 2**56
@@ -24,8 +19,22 @@ COUNTER: Final = 2**60
 # No address space holds a longer string or list of values.
 LONGEST: Final = 2**48
 
-ANY_INTEGER: Final = Type(INTEGER)
-LENGTH: Final = Type(INTEGER, 0, LONGEST)
+
+class Bounded(Protocol):
+    """A `Range`, or a language's own type with the same two inclusive bounds."""
+
+    @property
+    def low(self) -> int: ...
+    @property
+    def high(self) -> int: ...
+
+
+class Range(NamedTuple):
+    low: int
+    high: int
+
+
+FULL: Final = Range(MIN_INTEGER, MAX_INTEGER)
 
 _HIGHS: Final = (0, 255, 2**32 - 1, 2 * LONGEST, COUNTER, MAX_INTEGER)
 _LOWS: Final = (1, 0, -1, -(2**32), -COUNTER, MIN_INTEGER)
@@ -35,18 +44,18 @@ def fits(low: int, high: int) -> bool:
     return low >= MIN_INTEGER and high <= MAX_INTEGER
 
 
-def between(low: int, high: int) -> Type:
+def between(low: int, high: int) -> Range:
     """The integers whose exact value, before any wrapping, lies in this range."""
     if not fits(low, high):
-        return ANY_INTEGER
+        return FULL
     if SMALL < high <= COUNTER:
         high = COUNTER + 1
     if -COUNTER <= low < -SMALL:
         low = -COUNTER - 1
-    return Type(INTEGER, low, high)
+    return Range(low, high)
 
 
-def is_step(value: Type) -> bool:
+def is_step(value: Bounded) -> bool:
     return value.low >= -STEP and value.high <= STEP
 
 
@@ -55,9 +64,9 @@ def counts_from(bound: int) -> bool:
     return bound <= SMALL or bound == COUNTER
 
 
-def add(left: Type, right: Type) -> Type:
+def add(left: Bounded, right: Bounded) -> Range:
     total = between(left.low + right.low, left.high + right.high)
-    if total.low >= -SMALL and total.high <= SMALL or total is ANY_INTEGER:
+    if total.low >= -SMALL and total.high <= SMALL or total is FULL:
         return total
     if not is_step(right):
         if not is_step(left):
@@ -65,20 +74,20 @@ def add(left: Type, right: Type) -> Type:
         left = right
     low = max(total.low, -COUNTER) if counts_from(-left.low) else total.low
     high = min(total.high, COUNTER) if counts_from(left.high) else total.high
-    return Type(INTEGER, low, high)
+    return Range(low, high)
 
 
-def negate(operand: Type) -> Type:
+def negate(operand: Bounded) -> Range:
     if operand.low == MIN_INTEGER:
-        return ANY_INTEGER
-    return Type(INTEGER, -operand.high, -operand.low)
+        return FULL
+    return Range(-operand.high, -operand.low)
 
 
-def subtract(left: Type, right: Type) -> Type:
-    return ANY_INTEGER if right.low == MIN_INTEGER else add(left, negate(right))
+def subtract(left: Bounded, right: Bounded) -> Range:
+    return FULL if right.low == MIN_INTEGER else add(left, negate(right))
 
 
-def product_bounds(left: Type, right: Type) -> tuple[int, int]:
+def product_bounds(left: Bounded, right: Bounded) -> tuple[int, int]:
     corners = (
         left.low * right.low,
         left.low * right.high,
@@ -88,11 +97,11 @@ def product_bounds(left: Type, right: Type) -> tuple[int, int]:
     return min(corners), max(corners)
 
 
-def multiply(left: Type, right: Type) -> Type:
+def multiply(left: Bounded, right: Bounded) -> Range:
     return between(*product_bounds(left, right))
 
 
-def floor_divide(left: Type, right: Type) -> Type:
+def floor_divide(left: Bounded, right: Bounded) -> Range:
     if right.low < 0:
         largest = max(-left.low, left.high)
         return between(-largest, largest)
@@ -102,8 +111,7 @@ def floor_divide(left: Type, right: Type) -> Type:
         max(left.high // least, left.high // most),
     )
     # Division moves a value towards zero, so a counter remains one.
-    return Type(
-        INTEGER,
+    return Range(
         max(quotient.low, min(left.low, 0)),
         min(quotient.high, max(left.high, 0)),
     )
@@ -118,44 +126,47 @@ def above(bound: int) -> int:
     return -below(-bound)
 
 
-def modulo(left: Type, right: Type) -> Type:
-    return Type(INTEGER, min(above(right.low), 0), max(below(right.high), 0))
+def modulo(left: Bounded, right: Bounded) -> Range:
+    return Range(min(above(right.low), 0), max(below(right.high), 0))
 
 
-def bitwise_and(left: Type, right: Type) -> Type:
-    # A constant mask alone gives a range that holds at once on every turn of a loop.
+def bitwise_and(left: Bounded, right: Bounded) -> Range:
+    # A constant mask alone gives a range that no later iteration of a loop widens.
     if 0 <= right.low == right.high:
-        return Type(INTEGER, 0, right.high)
+        return Range(0, right.high)
     highs = [side.high for side in (left, right) if side.low >= 0]
-    return Type(INTEGER, 0, min(highs)) if highs else ANY_INTEGER
+    return Range(0, min(highs)) if highs else FULL
 
 
-def bitwise_or(left: Type, right: Type) -> Type:
+def bitwise_or(left: Bounded, right: Bounded) -> Range:
     """Also holds for exclusive or."""
     if left.low < 0 or right.low < 0:
-        return ANY_INTEGER
+        return FULL
     return between(0, (1 << max(left.high, right.high).bit_length()) - 1)
 
 
-def shift_left(left: Type, right: Type) -> Type:
+def shift_left(left: Bounded, right: Bounded) -> Range:
     if right.low < 0 or right.high > 63:
-        return ANY_INTEGER
-    return multiply(left, Type(INTEGER, 1 << right.low, 1 << right.high))
+        return FULL
+    return multiply(left, Range(1 << right.low, 1 << right.high))
 
 
-def shift_right(left: Type, right: Type) -> Type:
+def shift_right(left: Bounded, right: Bounded) -> Range:
     if right.low < 0:
-        return ANY_INTEGER
+        return FULL
     largest = left.high if left.low >= 0 else 2**64 - 1
     return between(0, largest >> min(right.low, 64))
 
 
-def widen(old: Type, new: Type, is_hurried: bool) -> Type:
-    """Moves each bound that grew out to the next of a few fixed ones."""
-    lows, highs = (_LOWS[-2:], _HIGHS[-2:]) if is_hurried else (_LOWS, _HIGHS)
+def widen(old: Bounded, new: Bounded, is_coarse: bool) -> Range:
+    """Moves each bound that grew to the next of a few thresholds, so growth ends.
+
+    With `is_coarse` there are only two, which takes fewer steps.
+    """
+    lows, highs = (_LOWS[-2:], _HIGHS[-2:]) if is_coarse else (_LOWS, _HIGHS)
     low, high = new.low, new.high
     if low < old.low:
         low = next(bound for bound in lows if bound <= new.low)
     if high > old.high:
         high = next(bound for bound in highs if bound >= new.high)
-    return Type(new.kinds, low, high)
+    return Range(low, high)

@@ -51,7 +51,7 @@ def docstring_literal(text: str) -> str:
     return '"""' + re.sub(r'"(?=""|"?\Z)', r'\\"', body) + '"""'
 
 
-def disguised(name: str) -> str:
+def escape_keyword(name: str) -> str:
     """Python reads a bold letter as a plain one, but only after it finds keywords."""
     if not iskeyword(name):
         return name

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Final
 
-from intopy.emit.spelling import LINE_LENGTH
+from intopy.emit.literals import LINE_LENGTH
 from intopy.emit.walking import CHILDREN, walk
 
 # The commonest of the nodes that bind no name.
@@ -45,7 +45,7 @@ class _Scope:
         return scope is not None
 
 
-def tidy(module: ast.Module, reserved: Container[str] = ()) -> set[str]:
+def clean_up_unused(module: ast.Module, reserved: Container[str] = ()) -> set[str]:
     """Mends unused locals and imports, and returns the globals in use.
 
     No import takes back its own name if that is `reserved`.

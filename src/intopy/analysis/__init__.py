@@ -1,0 +1,1 @@
+"""Static analysis that several languages share."""
