@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final, Protocol
 
 from intopy.host.faults import Failure, cannot
 from intopy.languages import registry
-from intopy.runtime.searching import search_also
+from intopy.runtime.dependencies import search_also
 
 if TYPE_CHECKING:
     from intopy.host.settings import Settings

@@ -24,7 +24,7 @@ from intopy.runtime.lua.core.public_errors import (
 from intopy.runtime.lua.core.state import metamethod
 from intopy.runtime.lua.core.values import Boolean, Function, Table, Value, type_name
 from intopy.runtime.lua.embedding.runtime import LuaRuntime
-from intopy.runtime.lua.interop.foreign import PythonObject
+from intopy.runtime.lua.interop.python_objects import PythonObject
 from intopy.runtime.lua.loader.sources import load_string
 from intopy.runtime.lua.streams.system import from_path
 from intopy.runtime.lua.tables.traversal import raw_pairs

@@ -347,7 +347,7 @@ class LiteralReader:
 
     def _given(self, path: list[str]) -> object:
         if path[0] not in self._names:
-            from intopy.runtime.lua.sandbox.confining import SAFE_GLOBALS
+            from intopy.runtime.lua.sandbox.safe_library import SAFE_GLOBALS
 
             if len(path) > 1 or path[0] in SAFE_GLOBALS or path[0] == "_ENV":
                 raise NotLiteral

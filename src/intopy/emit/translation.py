@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from intopy.emit.positions import SiteTable
+from intopy.runtime.dependencies import Inputs
 from intopy.runtime.limits import Limits
-from intopy.runtime.searching import Inputs
 
 # "main" is run as the main program at once. A "script" is a file translated alone, and
 # may turn out to be a whole program. Nothing is assumed of who loads a "library".

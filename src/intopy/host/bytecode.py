@@ -13,8 +13,8 @@ from intopy.emit.translation import Extra, Options, Role, Translation
 from intopy.languages import registry
 from intopy.runtime.cpython.frame_blocks import with_room_for_frames
 from intopy.runtime.cpython.wasm_stack import with_hosts_depth
+from intopy.runtime.dependencies import Inputs
 from intopy.runtime.pausing import collector_paused
-from intopy.runtime.searching import Inputs
 from intopy.syntax.source import Source
 
 # The filters belong to the whole interpreter.

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.host import cache
 from intopy.languages import registry
+from intopy.runtime.dependencies import Inputs
 from intopy.runtime.limits import Limits
-from intopy.runtime.searching import Inputs
 
 if TYPE_CHECKING:
     from types import CodeType
@@ -114,11 +114,11 @@ def _through_disk(
     )
     stored, inputs = cache.fetch(key), Inputs(name)
     if stored is not None:
-        code, sites, evidence = marshal.loads(stored)
-        if inputs.agrees_with(evidence):
+        code, sites, snapshot = marshal.loads(stored)
+        if inputs.match(snapshot):
             return Compiled(code, sites)
     compiled = _afresh(name, content, language, role, extra, inputs)
-    cache.keep(key, marshal.dumps((compiled.code, compiled.sites, inputs.evidence())))
+    cache.keep(key, marshal.dumps((compiled.code, compiled.sites, inputs.snapshot())))
     return compiled
 
 

@@ -10,9 +10,9 @@ from intopy.emit.literals import visible
 from intopy.emit.positions import source_map_comment
 from intopy.emit.translation import Options, Role
 from intopy.languages import registry
+from intopy.runtime.dependencies import Inputs
 from intopy.runtime.naming import HEADER_START
 from intopy.runtime.pausing import collector_paused
-from intopy.runtime.searching import Inputs
 from intopy.syntax.diagnostics import SourceError
 
 

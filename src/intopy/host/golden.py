@@ -21,7 +21,7 @@ from intopy.host.sources import (
     is_generated,
 )
 from intopy.languages import registry
-from intopy.runtime.searching import PATH_VARIABLE
+from intopy.runtime.dependencies import PATH_VARIABLE
 from intopy.syntax.diagnostics import SourceError, escape_controls
 
 Kind: TypeAlias = Literal["py", "out", "err"]

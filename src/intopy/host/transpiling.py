@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from intopy.host import cache
 from intopy.languages import registry
-from intopy.runtime.searching import Evidence, Inputs
+from intopy.runtime.dependencies import Inputs, Snapshot
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -33,9 +33,9 @@ def recall(job: Job, folders: Sequence[str] = ()) -> bytes | None:
     stored = cache.fetch(_key(job))
     if stored is None:
         return None
-    text, evidence = marshal.loads(stored)
-    _note_paths(evidence)
-    return text if Inputs(job.path, folders).agrees_with(evidence) else None
+    text, snapshot = marshal.loads(stored)
+    _note_paths(snapshot)
+    return text if Inputs(job.path, folders).match(snapshot) else None
 
 
 def translate(job: Job, folders: Sequence[str] = ()) -> bytes:
@@ -46,13 +46,13 @@ def translate(job: Job, folders: Sequence[str] = ()) -> bytes:
     try:
         text = generate(*job, inputs).encode()
     finally:
-        _note_paths(inputs.evidence())
-    cache.keep(_key(job), marshal.dumps((text, inputs.evidence())))
+        _note_paths(inputs.snapshot())
+    cache.keep(_key(job), marshal.dumps((text, inputs.snapshot())))
     return text
 
 
-def _note_paths(evidence: Evidence) -> None:
-    paths_sought.update(evidence[1] if evidence else ())
+def _note_paths(snapshot: Snapshot) -> None:
+    paths_sought.update(snapshot[1] if snapshot else ())
 
 
 def _key(job: Job) -> cache.Key:

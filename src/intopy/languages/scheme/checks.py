@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from intopy.languages.scheme import nodes
 from intopy.languages.scheme.expander.libraries import Libraries
 from intopy.languages.scheme.reading import Place, read_document
-from intopy.runtime.searching import Inputs
+from intopy.runtime.dependencies import Inputs
 from intopy.syntax.diagnostics import Diagnostic, Label, SourceError
 from intopy.syntax.source import Source
 

@@ -17,12 +17,12 @@ from intopy.languages.scheme.expander.core import Use
 from intopy.languages.scheme.expander.libraries import Libraries
 from intopy.languages.scheme.reading import Form, Place, read_document, scheme_source
 from intopy.languages.scheme.translate import analyse
+from intopy.runtime.dependencies import Inputs
 from intopy.runtime.generated import ORIGIN_KEY, Origin
 from intopy.runtime.positions import Site
 from intopy.runtime.scheme.calls import tail_call
 from intopy.runtime.scheme.evaluation import Environment
 from intopy.runtime.scheme.values import Procedure, Value, fail, symbol
-from intopy.runtime.searching import Inputs
 from intopy.runtime.tail_calls import forwards_tail_calls
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source

@@ -17,7 +17,7 @@ from intopy.languages.scheme.codegen.remarks import Remarks
 from intopy.languages.scheme.expander.libraries import Libraries, is_library_file
 from intopy.languages.scheme.reading import read_document
 from intopy.languages.scheme.sharing import share_definitions
-from intopy.runtime.searching import Inputs
+from intopy.runtime.dependencies import Inputs
 from intopy.syntax.source import Source
 
 

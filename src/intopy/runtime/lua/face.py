@@ -3,7 +3,12 @@
 Stored files depend on every name here.
 """
 
-from intopy.runtime.lua.interop.accepted import ArrayOf, Callback, MapOf, TableLike
+from intopy.runtime.lua.interop.argument_types import (
+    ArrayOf,
+    Callback,
+    MapOf,
+    TableLike,
+)
 from intopy.runtime.lua.interop.coroutines import LuaCoroutine
 from intopy.runtime.lua.interop.proxies import (
     LuaFunction,

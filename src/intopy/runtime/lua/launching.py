@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final
 from intopy.runtime.generated import check_interface
 from intopy.runtime.lua.core.values import Function, Table, Value
 from intopy.runtime.lua.loader.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
-from intopy.runtime.lua.loader.editing import checked_if_edited
+from intopy.runtime.lua.loader.edited_files import checked_if_edited
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.modules import Face

@@ -6,7 +6,7 @@ from library_oracle import running
 from intopy.runtime.lua import LuaError, false, new_table, true
 from intopy.runtime.lua.collector.pacing import finalize_all
 from intopy.runtime.lua.core.state import State
-from intopy.runtime.lua.library.garbage import collectgarbage
+from intopy.runtime.lua.library.garbage_collection import collectgarbage
 from intopy.runtime.lua.library.system import file_methods
 from intopy.runtime.lua.startup.opening import open_state
 from intopy.runtime.lua.stdlib import coroutine, io, setmetatable

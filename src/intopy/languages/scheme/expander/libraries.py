@@ -14,9 +14,9 @@ from intopy.languages.scheme.expander.scopes import Binding, Scope
 from intopy.languages.scheme.nodes import Node
 from intopy.languages.scheme.reading import Form, read_document, scheme_source
 from intopy.languages.scheme.standard import LIBRARIES
+from intopy.runtime.dependencies import Inputs
 from intopy.runtime.scheme.system import FEATURES
 from intopy.runtime.scheme.values import Pair, String, Symbol, Value, symbol
-from intopy.runtime.searching import Inputs
 from intopy.syntax.source import Source
 
 Exports: TypeAlias = dict[str, Binding]

@@ -24,7 +24,7 @@ from intopy.runtime.lua.tables.raw import own_entries
 
 UNCOLLECTABLE: Final = frozenset({NoneType, Boolean, int, float, str})
 # The module that makes Python's functions for Lua's. Each holds the other.
-ENTRANCES: Final = "intopy.runtime.lua.interop.entrances"
+ENTRANCES: Final = "intopy.runtime.lua.interop.call_wrappers"
 _BATCH: Final = 4096
 
 # Whether the objects of a class lead on to the state's, or each must be asked.

@@ -1,4 +1,4 @@
-"""Lua's threads, and which one is running. `fibers` makes them switch."""
+"""Lua's threads, and which one is running. `coroutines.greenlets` makes them switch."""
 
 from __future__ import annotations
 

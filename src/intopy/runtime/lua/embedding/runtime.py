@@ -11,18 +11,18 @@ from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.public_errors import LuaSyntaxError
 from intopy.runtime.lua.core.state import State
 from intopy.runtime.lua.core.values import Function, type_name
-from intopy.runtime.lua.embedding.abandonment import watch
+from intopy.runtime.lua.embedding.dropped_runtimes import watch
 from intopy.runtime.lua.helpers.access import append
 from intopy.runtime.lua.interop.bridge import Bridge
-from intopy.runtime.lua.interop.entrances import lua_function_of
-from intopy.runtime.lua.interop.foreign import AttributeFilter
+from intopy.runtime.lua.interop.call_wrappers import lua_function_of
 from intopy.runtime.lua.interop.proxies import Dynamic, LuaFunction, LuaObject, LuaTable
+from intopy.runtime.lua.interop.python_objects import AttributeFilter
 from intopy.runtime.lua.library.packages import require
 from intopy.runtime.lua.loader.sources import load_string
 from intopy.runtime.lua.operations.indexing import store
-from intopy.runtime.lua.sandbox.confining import confine, folder_searcher
 from intopy.runtime.lua.sandbox.memory_limit import MemoryLimit
 from intopy.runtime.lua.sandbox.metering import Meter
+from intopy.runtime.lua.sandbox.safe_library import confine, folder_searcher
 from intopy.runtime.lua.startup.opening import open_state
 
 
@@ -139,7 +139,7 @@ class LuaRuntime:
                 numbered = list(enumerate(source, count + 1))
                 count += len(numbered)
                 entries += numbered
-        share = bridge.foreigners.shared
+        share = bridge.objects.shared
         rows = entries if recursive else ((key, share(it)) for key, it in entries)
         return LuaTable(bridge, bridge.lock.hold(bridge.table_of, rows))
 

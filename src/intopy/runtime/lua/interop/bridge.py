@@ -34,18 +34,22 @@ from intopy.runtime.lua.core.values import (
     false,
     true,
 )
+from intopy.runtime.lua.interop.call_wrappers import entrance, lua_function_of
 from intopy.runtime.lua.interop.callbacks import Habits
 from intopy.runtime.lua.interop.coroutines import LuaCoroutine
-from intopy.runtime.lua.interop.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.interop.encodings import check_encoding
-from intopy.runtime.lua.interop.entrances import entrance, lua_function_of
-from intopy.runtime.lua.interop.foreign import AttributeFilter, Foreigners, PythonObject
+from intopy.runtime.lua.interop.errors import LUA_FAILURES, outward
 from intopy.runtime.lua.interop.metered import (
     pay_for_arguments,
     pay_for_table,
     pay_outward,
 )
 from intopy.runtime.lua.interop.proxies import Dynamic, LuaObject, view_of
+from intopy.runtime.lua.interop.python_objects import (
+    AttributeFilter,
+    ObjectRegistry,
+    PythonObject,
+)
 from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.lua.tables.raw import raw_set, replace_array
@@ -67,7 +71,7 @@ class Bridge:
         "encoding",
         "unpacks_tuples",
         "callback_habits",
-        "foreigners",
+        "objects",
         "lock",
         "direct_strand",
         "_is_deep",
@@ -91,7 +95,7 @@ class Bridge:
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
         self.callback_habits: dict[int, Habits] = {}
-        self.foreigners = Foreigners(self, attribute_filter)
+        self.objects = ObjectRegistry(self, attribute_filter)
         self.lock = state.lock
         self.set_full_depth(False)
         self._switches = 0
@@ -248,7 +252,7 @@ class Bridge:
             held: Value = value.__value__
             return held
         if type(value) is FunctionType:
-            return lua_function_of(self, value) or self.foreigners.admit(value)
+            return lua_function_of(self, value) or self.objects.admit(value)
         if isinstance(value, (list, tuple, Mapping)):
             return self._copy(value, {} if made is None else made)
         return self._rare_to_lua(value)
@@ -283,7 +287,7 @@ class Bridge:
             exported = getattr(type(value), "lua_exports", None)
             if isinstance(exported, LuaObject) and exported.__bridge__ is self:
                 return self.to_lua(exported)
-        return self.foreigners.admit(value)
+        return self.objects.admit(value)
 
     def _encode(self, text: str) -> str:
         data = str.encode(text, self.encoding or "utf-8", "surrogateescape")

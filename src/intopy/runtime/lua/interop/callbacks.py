@@ -21,7 +21,7 @@ from intopy.runtime.lua.core.stack import makes_builtin
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.switching import lasting_change_listeners, regain
 from intopy.runtime.lua.core.values import Function, Results, Value
-from intopy.runtime.lua.interop.crossing import inward
+from intopy.runtime.lua.interop.errors import inward
 from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
 from intopy.runtime.lua.interop.metered import metered_callback
 from intopy.runtime.lua.interop.shapes import (

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.values import Results, Table, Value
 from intopy.runtime.lua.interop.callbacks import callback
-from intopy.runtime.lua.interop.crossing import inward
+from intopy.runtime.lua.interop.errors import inward
 from intopy.runtime.lua.interop.proxies import Dynamic, LuaObject
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def container_metatable(bridge: Bridge, admitted: Container[int]) -> Table:
     """`admitted` holds the identity of each container that Lua has been given."""
-    live = bridge.foreigners.live
+    live = bridge.objects.live
 
     def checked(owner: object) -> Dynamic:
         """A script can call the metamethods with anything."""

@@ -19,7 +19,7 @@ from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo
 from intopy.runtime.lua.core.switching import enter_state, make_current, return_to
 from intopy.runtime.lua.core.values import Results, Value
 from intopy.runtime.lua.interop.callbacks import callback
-from intopy.runtime.lua.interop.crossing import LUA_FAILURES, outward
+from intopy.runtime.lua.interop.errors import LUA_FAILURES, outward
 from intopy.runtime.lua.interop.modules import IMPORTS
 from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.operations.indexing import index, store

@@ -10,7 +10,7 @@ from typing import Final, NoReturn, TypeVar
 
 from intopy.runtime.lua.core.values import NO_ENTRIES, Table, Value
 from intopy.runtime.lua.interop.bridge import Bridge
-from intopy.runtime.lua.interop.entrances import lua_function_of
+from intopy.runtime.lua.interop.call_wrappers import lua_function_of
 from intopy.runtime.lua.interop.proxies import Dynamic, LuaInstance, LuaObject, LuaTable
 from intopy.runtime.lua.operations.calls import callee, take
 from intopy.runtime.lua.operations.indexing import index

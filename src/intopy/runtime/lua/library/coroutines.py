@@ -22,13 +22,13 @@ from intopy.runtime.lua.core.values import (
 from intopy.runtime.lua.operations.arguments import MISSING, check_function, type_error
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.coroutines.fibers import FiberThread
+    from intopy.runtime.lua.coroutines.greenlets import FiberThread
 
 
 @cache
 def _fiber_thread() -> type[FiberThread]:
     try:
-        from intopy.runtime.lua.coroutines.fibers import FiberThread
+        from intopy.runtime.lua.coroutines.greenlets import FiberThread
     except ModuleNotFoundError as error:
         if error.name != "greenlet":
             raise

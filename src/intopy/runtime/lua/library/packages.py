@@ -6,6 +6,7 @@ import os
 import sys
 from typing import Final
 
+from intopy.runtime.dependencies import search_path
 from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import State, current_state
@@ -29,7 +30,6 @@ from intopy.runtime.lua.operations.protection import barrier
 from intopy.runtime.lua.streams.system import from_path, to_path
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import raw_get
-from intopy.runtime.searching import search_path
 
 CONFIG: Final = f"{os.sep}\n;\n?\n!\n-\n"
 

@@ -19,7 +19,7 @@ from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Value, from_text
 from intopy.runtime.lua.loader.chunks import instantiate, own_copy
 from intopy.runtime.lua.loader.dumping import is_cut_short, is_dumped, undump
-from intopy.runtime.lua.loader.editing import checked_if_edited
+from intopy.runtime.lua.loader.edited_files import checked_if_edited
 from intopy.runtime.lua.streams.system import system_error, to_path
 from intopy.runtime.naming import generated_stem, header_of
 

@@ -17,7 +17,7 @@ from intopy.runtime.lua.loader.chunks import (
     prepare_code,
     verify_assumptions,
 )
-from intopy.runtime.lua.loader.editing import checked_if_edited
+from intopy.runtime.lua.loader.edited_files import checked_if_edited
 from intopy.runtime.lua.operations.calls import first, spread
 from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.startup.opening import LIBRARIES, default_state

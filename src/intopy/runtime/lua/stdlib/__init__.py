@@ -18,9 +18,9 @@ from intopy.runtime.lua.library.base import (
 )
 from intopy.runtime.lua.library.base import lua_print as print
 from intopy.runtime.lua.library.base import lua_type as type
-from intopy.runtime.lua.library.failures import error, pcall, warn, xpcall
-from intopy.runtime.lua.library.failures import lua_assert as assert_
-from intopy.runtime.lua.library.garbage import collectgarbage
+from intopy.runtime.lua.library.errors import error, pcall, warn, xpcall
+from intopy.runtime.lua.library.errors import lua_assert as assert_
+from intopy.runtime.lua.library.garbage_collection import collectgarbage
 from intopy.runtime.lua.library.loading import dofile, load, loadfile
 from intopy.runtime.lua.library.packages import require
 from intopy.runtime.lua.operations.loops import ipairs, pairs

@@ -21,8 +21,8 @@ from intopy.runtime.lua.core.stack import CHUNK_KEY, ENTRANCE_KEY
 from intopy.runtime.lua.core.threads import running_strand
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.interop.coroutines import start_coroutine
-from intopy.runtime.lua.interop.crossing import LUA_FAILURES, outward
 from intopy.runtime.lua.interop.entrance_code import entrance_code
+from intopy.runtime.lua.interop.errors import LUA_FAILURES, outward
 from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
 from intopy.runtime.lua.interop.shapes import (
     ABSENT,

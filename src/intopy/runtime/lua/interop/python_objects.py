@@ -35,7 +35,7 @@ class PythonObject(Userdata):
         self.held_ = held
 
 
-class Foreigners:
+class ObjectRegistry:
     """Gives each Python object one Lua value, for as long as Lua holds that."""
 
     def __init__(self, bridge: Bridge, granted: AttributeFilter | None) -> None:

@@ -6,7 +6,7 @@ from random import Random
 from unittest import mock
 
 import pytest
-from test_much_used_functions import FOREIGN, OFTEN, VALUES, exactly, often, packed
+from test_call_wrappers import FOREIGN, OFTEN, VALUES, exactly, often, packed
 
 from intopy.lua import LuaError, LuaRuntime, lua_type
 

@@ -36,7 +36,7 @@ def inward(bridge: Bridge, error: Exception) -> Exception:
         with suppress(public_errors.LuaError, OverflowError, UnicodeError):
             return throw(bridge.to_lua(error.value))
     hide_failed_speculation(error)
-    return throw(bridge.foreigners.opaque(error))
+    return throw(bridge.objects.opaque(error))
 
 
 def outward(bridge: Bridge, error: Failure) -> BaseException:

@@ -37,8 +37,8 @@ from intopy.runtime.lua.core.stack import CHUNK_KEY
 from intopy.runtime.lua.core.state import State, current_state
 from intopy.runtime.lua.core.values import Coroutine, Table
 from intopy.runtime.lua.interop.bridge import Bridge
-from intopy.runtime.lua.interop.entrances import lua_function_of
-from intopy.runtime.lua.interop.foreign import PythonObject
+from intopy.runtime.lua.interop.call_wrappers import lua_function_of
+from intopy.runtime.lua.interop.python_objects import PythonObject
 from intopy.runtime.pausing import collector_paused
 
 # A search leaves these alone: they are Lua's, or shared, or have frames.
@@ -203,7 +203,7 @@ class _Search:
 def _lua_side_of(bridge: Bridge) -> Iterable[object]:
     """The callbacks and wrapped objects, and the attributes of functions that have
     crossed to Python."""
-    yield from bridge.foreigners.wrappers()
+    yield from bridge.objects.wrappers()
     for made in bridge.state.interop_functions:
         function = lua_function_of(bridge, made)
         yield made if function is None else vars(function)

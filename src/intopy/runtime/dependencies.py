@@ -10,7 +10,7 @@ from typing import Final, TypeAlias
 PATH_VARIABLE: Final = "INTOPY_PATH"
 
 # The folders, and what each path that was tried held. Nothing if none was tried.
-Evidence: TypeAlias = tuple[list[str], dict[str, bytes | None]] | None
+Snapshot: TypeAlias = tuple[list[str], dict[str, bytes | None]] | None
 
 
 def _contents(path: str) -> bytes | None:
@@ -54,11 +54,11 @@ class Inputs:
                 return os.path.relpath(path, folder).replace(os.sep, "/")
         return path
 
-    def evidence(self) -> Evidence:
+    def snapshot(self) -> Snapshot:
         return (self.folders, self._tried) if self._tried else None
 
-    def agrees_with(self, evidence: Evidence) -> bool:
-        return evidence is None or (
-            evidence[0] == self.folders
-            and all(_contents(path) == data for path, data in evidence[1].items())
+    def match(self, snapshot: Snapshot) -> bool:
+        return snapshot is None or (
+            snapshot[0] == self.folders
+            and all(_contents(path) == data for path, data in snapshot[1].items())
         )

@@ -33,7 +33,7 @@ from intopy.runtime.lua.core.threads import (
     running_strand,
 )
 from intopy.runtime.lua.core.values import Function, Results, Value
-from intopy.runtime.lua.coroutines.workers import Dismissal, hire
+from intopy.runtime.lua.coroutines.pool import Dismissal, hire
 
 _OF_ANOTHER_THREAD: Final = (
     "cannot resume a coroutine that another Python thread started"
