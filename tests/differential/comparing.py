@@ -1,4 +1,7 @@
-"""Runs a program under real Lua and in each of our forms."""
+"""Runs a program under real Lua and in each form that intopy compiles it to.
+
+A program logs what it sees by appending strings to the global table `arg`.
+"""
 
 import ast
 import re
@@ -11,17 +14,24 @@ from intopy.emit.comments import is_comment
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.translation import Options
 from intopy.host.generating import generate
+from intopy.languages.lua.lexer import lua_source
 from intopy.languages.lua.translate import translate
 from intopy.runtime.lua import LuaError, new_table, raw_length
 from intopy.runtime.lua.core.stack import ChunkInfo
 from intopy.runtime.lua.core.state import State, active_state
 from intopy.runtime.lua.loader.chunks import instantiate
 from intopy.runtime.lua.startup.opening import open_state
-from intopy.syntax.source import Source
 
 ROLES = ("main", "script", "library")
-# The last two go through black and the trailer, which is slow.
+# "plain" is readable code and "run" is what `intopy run` executes. The files hold the
+# same two after black and with a source map, which takes several times as long.
 FORMS = ("plain", "run", "plain file", "optimised file")
+# Arguments of `limited_log`. The limits are too high to stop any generated program.
+LIMITED_FORMS = {
+    "max_steps": {"max_steps": 10**9},
+    "max_memory": {"max_memory": 1 << 30},
+    "load under max_memory": {"is_loaded": True, "max_memory": 1 << 30},
+}
 ARGUMENTS = ("a", "7")
 _REAL = """function(text, ...)
   arg = {}
@@ -37,7 +47,7 @@ def real_log(text):
 
 
 def limited_log(text, is_loaded=False, **limits):
-    """The script's own `load` optimises less than the host's `compile`."""
+    """With `is_loaded`, Lua's `load` compiles the text, and optimises it less."""
     runtime = lua.LuaRuntime(None, full_library=True, **limits)
     return _log(runtime, text if is_loaded else runtime.compile(text, "@p.lua"))
 
@@ -52,11 +62,12 @@ def _without_addresses(lines):
 
 
 def our_log(text, role, form, folder, is_early=None):
-    """Unless told, half of all texts run with the early classes of a new state."""
+    """`is_early` gives metatables a Python class at once, as a new state does.
+
+    Without it they get one only after heavy use. By default half of all texts have it.
+    """
     advances = 256 * (len(text) % 2 if is_early is None else is_early)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore" if form == "run" else "error", SyntaxWarning)
-        code, chunk = _compile(text.encode(), role, form, folder)
+    code, chunk = compiled(text.encode(), role, form, folder)
     state = open_state(State())
     state.classes.advances = advances
     token = active_state.set(state)
@@ -71,13 +82,20 @@ def our_log(text, role, form, folder, is_early=None):
     return _without_addresses([log[at + 1] for at in range(raw_length(log))] + ending)
 
 
+def compiled(data, role, form, folder):
+    """The code object and its chunk. Code that a user may import must not warn."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore" if form == "run" else "error", SyntaxWarning)
+        return _compile(data, role, form, folder)
+
+
 def _compile(data, role, form, folder):
     if form.endswith("file"):
         text = generate("p.lua", data, "lua", role, form == "optimised file")
         path = folder / "p.py"
         path.write_text(text, encoding="utf-8")
         return compile(text, path, "exec"), ChunkInfo.for_file("@p.lua", str(path))
-    source = Source("p.lua", data.decode("latin-1"), is_bytes=True)
+    source = lua_source("p.lua", data)
     translation = translate(source, Options(role, form == "run", form == "run"))
     if form == "plain":
         _drop_comments(translation.module.body)

@@ -314,19 +314,22 @@ class Statements(Expressions):
             return f"for {', '.join(names)} in {values} do{self.loop_body(depth)}end"
 
     def loop(self, depth):
-        turn = self.unique("turn")
-        self.names.append(Name(turn, "integer", False))
-        start, step = f"local {turn} = 0\n", f"{turn} = {turn} + 1"
+        counter = self.unique("counter")
+        self.names.append(Name(counter, "integer", False))
+        start, step = f"local {counter} = 0\n", f"{counter} = {counter} + 1"
         if self.chance(0.6):
             test = self.fill(
-                2, f"{turn} < 3", f"$any$ and {turn} < 2", f"$boolean$ and {turn} <= 2"
+                2,
+                f"{counter} < 3",
+                f"$any$ and {counter} < 2",
+                f"$boolean$ and {counter} <= 2",
             )
             return f"{start}while {test} do {step}{self.loop_body(depth)}end"
         with self.scope(is_in_loop=True):
             body = self.lines(depth)
             return (
                 f"{start}repeat {step}\n{body}\nuntil {self.value('boolean')}"
-                f" or {turn} > 2"
+                f" or {counter} > 2"
             )
 
     def jumps(self, depth):
@@ -478,20 +481,23 @@ class Statements(Expressions):
         return f"{start}\n{self.fill(1, resume)}\n{last}"
 
     def kept_closures(self, depth):
-        kept, turn = self.unique("kept"), self.unique("turn")
+        kept, counter = self.unique("kept"), self.unique("counter")
         head, tail = self.pick(
-            (f"for {turn} = 1, 2 do", "end"),
-            (f"for {turn}, self in ipairs({{{{x = 1}}, {{x = 2}}}}) do", "end"),
-            (f"local {turn} = 0 repeat {turn} = {turn} + 1", f"until {turn} > 1"),
+            (f"for {counter} = 1, 2 do", "end"),
+            (f"for {counter}, self in ipairs({{{{x = 1}}, {{x = 2}}}}) do", "end"),
             (
-                f"do local {turn} = 0 ::{turn}:: {turn} = {turn} + 1",
-                f"if {turn} < 2 then goto {turn} end end",
+                f"local {counter} = 0 repeat {counter} = {counter} + 1",
+                f"until {counter} > 1",
+            ),
+            (
+                f"do local {counter} = 0 ::{counter}:: {counter} = {counter} + 1",
+                f"if {counter} < 2 then goto {counter} end end",
             ),
         )
         with self.scope(labels=[], is_in_loop=False):
-            self.names.append(Name(turn, "integer", False))
+            self.names.append(Name(counter, "integer", False))
             self.names += [Name("self", "record")] * ("self" in head)
-            before = f"local {self.declare('integer')} = {turn}\n{self.lines(depth)}"
+            before = f"local {self.declare('integer')} = {counter}\n{self.lines(depth)}"
             with self.inside_function(("integer",)):
                 closure = f"function()\n{self.lines(1)}\n{self.report()}\n"
                 closure += f"{self.returning()}\nend"

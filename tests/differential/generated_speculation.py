@@ -1,7 +1,8 @@
 """Random statements whose operands log every metamethod that they run.
 
-Each function of a program is called many times. In a calm turn its operands are numbers
-and plain tables, so the quick paths run. In a wild one they are anything.
+Each function of a program is called many times. In some rounds its operands are numbers
+and plain tables, so speculation succeeds. In others they may be anything, so it fails
+midway, and the log shows any metamethod that then runs twice or out of order.
 """
 
 import random
@@ -12,7 +13,8 @@ local log, type, select, tostring, pcall = arg, type, select, tostring, pcall
 local setmetatable, rawset, rawget, next = setmetatable, rawset, rawget, next
 local format, concat, sort, kind = string.format, table.concat, table.sort, math.type
 local yield, wrap, can_yield = coroutine.yield, coroutine.wrap, coroutine.isyieldable
-local state, wildness, tables, count, meddle = 1, 0, {}, 0, nil
+-- `unusual_share` is in sixteenths. Metamethods call `side_effect`, if it is set.
+local state, unusual_share, tables, count, side_effect = 1, 0, {}, 0, nil
 local function roll(sides)
   state = (state * 1103515245 + 12345) % 2147483648
   return (state >> 8) % sides + 1
@@ -33,25 +35,25 @@ local EDGES = {0, -1, 63, 64, 255, 1 << 30, -(1 << 30), 1 << 32, (1 << 53) + 1, 
   -1 / 0, 0 / 0, 2 ^ 53, 2 ^ 63, 1e308}
 local ODD = {false, true, "2", "0x10", "1.5", "x", "", note, {id = "bare"}}
 local number, table_, text, callable
-local function happen(...)
+local function record(...)
   note(...)
-  local turn = roll(24)
-  if turn == 1 then error("blamed", 3) end
-  if turn == 2 and can_yield() then yield() end
-  if turn > 12 and meddle then meddle(roll(8)) end
+  local choice = roll(24)
+  if choice == 1 then error("blamed", 3) end
+  if choice == 2 and can_yield() then yield() end
+  if choice > 12 and side_effect then side_effect(roll(8)) end
 end
-local Loud = {}
+local Logged = {}
 for event in ("add sub mul div mod idiv pow unm band bor bxor shl shr bnot concat")
   :gmatch("%a+") do
-  Loud["__" .. event] = function(a, b)
+  Logged["__" .. event] = function(a, b)
     -- Real Lua can't yield through the metamethods of strings.
-    ;(type(a) == "string" and note or happen)(event, a, b)
+    ;(type(a) == "string" and note or record)(event, a, b)
     if roll(8) > 1 then return number(), "extra" end
   end
 end
 for event in ("eq lt le"):gmatch("%a+") do
-  Loud["__" .. event] = function(a, b)
-    happen(event, a, b)
+  Logged["__" .. event] = function(a, b)
+    record(event, a, b)
     return roll(2) == 1 and 0 or nil
   end
 end
@@ -61,13 +63,13 @@ local function field(key)
   if key == "m" or key == "sub" or key == "close" then return callable() end
   return number()
 end
-function Loud.__index(t, k) happen("index", t, k) return field(k) end
-function Loud.__newindex(t, k, v) happen("newindex", t, k, v) end
-function Loud.__len(t) happen("len", t) return ({0, 1, 2, 1.0, 1.5})[roll(5)] end
-function Loud.__call(...) happen("call", ...) return number() end
-local function echo(...) happen("echo", ...) return number() end
-local function several(...) happen("several", ...) return number(), number() end
-local function nothing(...) happen("nothing", ...) end
+function Logged.__index(t, k) record("index", t, k) return field(k) end
+function Logged.__newindex(t, k, v) record("newindex", t, k, v) end
+function Logged.__len(t) record("len", t) return ({0, 1, 2, 1.0, 1.5})[roll(5)] end
+function Logged.__call(...) record("call", ...) return number() end
+local function echo(...) record("echo", ...) return number() end
+local function several(...) record("several", ...) return number(), number() end
+local function nothing(...) record("nothing", ...) end
 local function named(t) count = count + 1 rawset(t, "id", count) return t end
 local function filled()
   local t = named{roll(9), roll(9) / 2, roll(9), x = roll(5), y = roll(9) / 4}
@@ -75,35 +77,35 @@ local function filled()
   return t
 end
 local Parent = filled()
-local Heir = {__index = Parent}
-local Distant = {__index = setmetatable(named{x = 7}, Loud)}
-local Reader = {__index = Loud.__index, __eq = Loud.__eq}
-local METATABLES = {Loud, Heir, Distant, Reader, {__newindex = Loud.__newindex}}
+local Child = {__index = Parent}
+local Distant = {__index = setmetatable(named{x = 7}, Logged)}
+local Reader = {__index = Logged.__index, __eq = Logged.__eq}
+local METATABLES = {Logged, Child, Distant, Reader, {__newindex = Logged.__newindex}}
 local function metatable()
   local shared = METATABLES[roll(#METATABLES)]
   if roll(3) > 1 then return shared end
-  local cold = {}
-  for k, v in next, shared do cold[k] = v end
-  return cold
+  local copy = {}
+  for k, v in next, shared do copy[k] = v end
+  return copy
 end
-local function is_wild() return roll(16) <= wildness end
+local function is_unusual() return roll(16) <= unusual_share end
 local function odd() return ODD[roll(#ODD + 1)] end
-local function loud() return setmetatable(named{}, Loud) end
+local function logged() return setmetatable(named{}, Logged) end
 function number()
-  if is_wild() then return roll(5) == 1 and odd() or loud() end
-  local turn = roll(8)
-  if turn <= 2 then return EDGES[roll(#EDGES)] end
-  return turn == 3 and roll(12) / 4 or roll(4)
+  if is_unusual() then return roll(5) == 1 and odd() or logged() end
+  local choice = roll(8)
+  if choice <= 2 then return EDGES[roll(#EDGES)] end
+  return choice == 3 and roll(12) / 4 or roll(4)
 end
 function table_()
-  if is_wild() and roll(8) == 1 then
+  if is_unusual() and roll(8) == 1 then
     local v = odd()
     return type(v) == "table" and named{} or v
   end
   local t = filled()
   tables[#tables + 1] = t
   t.x, t.y = number(), number()
-  if is_wild() then
+  if is_unusual() then
     for _, k in next, {"x", "y", "t", "s", "m", "real", 2} do
       if roll(2) == 1 then t[k] = nil end
     end
@@ -112,16 +114,16 @@ function table_()
   return t
 end
 function text()
-  if is_wild() then return number() end
+  if is_unusual() then return number() end
   return ("hey"):rep(roll(3) - 1)
 end
 function callable()
-  if is_wild() then return roll(4) == 1 and odd() or loud() end
+  if is_unusual() then return roll(4) == 1 and odd() or logged() end
   return ({echo, echo, several, nothing})[roll(4)]
 end
 local function list()
   local t = named(roll(3) == 1 and {} or {1, 2})
-  return is_wild() and setmetatable(t, metatable()) or t
+  return is_unusual() and setmetatable(t, metatable()) or t
 end
 local function dump(t)
   local parts = {}
@@ -130,31 +132,31 @@ local function dump(t)
   note(concat(parts, ","))
 end
 local u, U, capture
-local function disturb(turn)
+local function change_operands(choice)
   local t = tables[roll(#tables + 1)] or Parent
-  if capture and roll(2) == 1 then capture(turn)
-  elseif turn == 1 then u = number()
-  elseif turn == 2 then U = table_()
-  elseif turn == 3 then g = number()
-  elseif turn == 4 then rawset(t, "x", number())
-  elseif turn == 5 then rawset(t, "y", nil)
-  elseif turn == 6 then rawset(t, 1, roll(9))
-  elseif turn == 7 then Parent.y = roll(9)
+  if capture and roll(2) == 1 then capture(choice)
+  elseif choice == 1 then u = number()
+  elseif choice == 2 then U = table_()
+  elseif choice == 3 then g = number()
+  elseif choice == 4 then rawset(t, "x", number())
+  elseif choice == 5 then rawset(t, "y", nil)
+  elseif choice == 6 then rawset(t, 1, roll(9))
+  elseif choice == 7 then Parent.y = roll(9)
   elseif t ~= nil and not rawequal(t, Parent) then setmetatable(t, metatable()) end
 end
-local function try(name, body, turns, may_yield)
-  for turn = 1, turns do
-    state, wildness, tables = name * 1000 + turn, turn % 4 * 2, {}
-    meddle = turn % 3 ~= 0 and disturb or nil
+local function try(name, body, rounds, may_yield)
+  for round = 1, rounds do
+    state, unusual_share, tables = name * 1000 + round, round % 4 * 2, {}
+    side_effect = round % 3 ~= 0 and change_operands or nil
     u, U, g, G = number(), table_(), number(), table_()
     capture = nil
     local l = list()
     local function run()
-      note(name, turn, pcall(body, number(), number(), number(), table_(), table_(),
+      note(name, round, pcall(body, number(), number(), number(), table_(), table_(),
         text(), callable(), l, roll(3), number(), number()))
       return true
     end
-    if may_yield and turn % 5 == 0 then
+    if may_yield and round % 5 == 0 then
       local resume = wrap(run)
       while not resume() do note("yielded") end
     else run() end
@@ -164,17 +166,19 @@ local function try(name, body, turns, may_yield)
   end
 end
 """
-# What changes for a whole program. Each is on one line.
+# Changes to the global state. A program starts with one of them.
 SETTINGS = [
     *[""] * 6,
-    "debug.setmetatable(nil, Loud)",
-    "debug.setmetatable(0, Loud) debug.setmetatable(true, Loud)",
-    "debug.setmetatable(note, Loud)",
-    "local m = getmetatable('') m.__add, m.__mul, m.__lt = echo, echo, echo",
+    "debug.setmetatable(nil, Logged)",
+    "debug.setmetatable(0, Logged) debug.setmetatable(true, Logged)",
+    "debug.setmetatable(note, Logged)",
+    # `__lt` needs `__le` beside it: unlike lua5.4, lupa never tries `__lt` for `<=`.
+    "local m = getmetatable('') m.__add, m.__mul, m.__lt = echo, echo, echo"
+    " m.__le = echo",
     "math.floor, math.max, string.sub, table.insert = echo, several, echo, echo",
-    "math.abs, string.byte, math.sqrt = nil, nothing, loud()",
-    "local _ENV = setmetatable({math = math, string = string, table = table}, Loud)",
-    "debug.setmetatable(0, Loud) local _ENV = 5",
+    "math.abs, string.byte, math.sqrt = nil, nothing, logged()",
+    "local _ENV = setmetatable({math = math, string = string, table = table}, Logged)",
+    "debug.setmetatable(0, Logged) local _ENV = 5",
 ]
 # Lets metamethods assign the function's own variables.
 _CAPTURE = """ capture = function(n) if n < 4 then a = number() elseif n < 7 then \
@@ -189,7 +193,7 @@ _CONSTANTS = [
     *("0x7fffffffffffffff", "0x100000000", "4611686018427387904", "1e308"),
 ]
 # Operands whose proven type is seldom the right one.
-_STRAYS = [
+_MISTYPED = [
     *("nil", "true", "false", "0", "1", "-1", "-2.5", "1 / 0", "0 / 0", "'x'", "''"),
     *("'3'", "{}", "echo", "i", "r", "n", "own", "k < 2", "not a", "function() end"),
     *("s .. ''", "...", "1 << 63", "-0.0", "2 ^ 53", "$C", "$C and '4' or '9'"),
@@ -228,7 +232,7 @@ _KEYS = ["k", "k", "1", "2", "i", "(k + 1)", "(i - 1)", "(a + b)", "$N", "$N"]
 _VALUES = [
     *["$N"] * 8,
     *("$C", "$C", "$T", "$S", "nil", "({x = $N, y = $V}).y", "({$N, $V})[k]"),
-    "setmetatable({x = $V, y = $N}, Heir).x",
+    "setmetatable({x = $V, y = $N}, Child).x",
     "setmetatable({x = $V}, metatable()).x",
 ]
 _STATEMENTS = [
@@ -255,7 +259,7 @@ _STATEMENTS = [
     "for _ = 1, 2 do local p, a = $T, $N; (function(...) a = $N $P.x = a + $N end)()"
     " note(a) end",
 ]
-# Each nearly always runs what stands for its `@`, once.
+# Blocks to nest. Each runs the code that replaces its `@` once, in nearly all cases.
 _BLOCKS = [
     *("if k < 9 then @ end", "if k + 1 > 0 and k < 9 then @ end note(a)"),
     *("if k > 9 then a = 1 else @ end", "if k > 9 then elseif k * 2 < 9 then @ end"),
@@ -266,8 +270,8 @@ _BLOCKS = [
 ]
 _SIZES = [4, 7, 9, 12, 14, 16, 18, 22, 26, 29, 31, 35, 45]
 _NUMERIC = [form for form in _NUMBERS if not re.search(r"\$[TSFCK]|\.\.\.", form)]
-# Long formulas of proven numbers, where the lowering has left Python's own operators.
-_WHOLE = [
+# Long expressions of proven integers, which need no check but for overflow.
+_INTEGERS = [
     *["($W + $W)", "($W - $W)", "($W * $W)"] * 3,
     *("($W % $W)", "($W // $W)", "($W + 1)", "($W - 1)", "(- $W)", "($W & $W)"),
     *("($W ~ $W)", "($W >> 3)", "($W << 9)", "($W << i)", "($W % 7)", "($W & 255)"),
@@ -276,12 +280,12 @@ _WHOLE = [
 
 
 class _Writer:
-    def __init__(self, seed, oddity):
+    def __init__(self, seed, large_share):
         self.random = random.Random(seed)
         self.labels = 0
-        self.strays = self.random.choice([0, 0.02, 0.15])
+        self.mistyped = self.random.choice([0, 0.02, 0.15])
         self.numbers = self.random.choice([_NUMBERS, _NUMBERS, _NUMERIC])
-        self.oddity = oddity
+        self.large_share = large_share
 
     def fill(self, forms, depth):
         """One of these forms, with each `$` part made at random."""
@@ -298,8 +302,8 @@ class _Writer:
     def part(self, letter, depth):
         pick = self.random.choice
         is_leaf = depth <= 0 or self.random.random() < 0.2
-        if letter in "NTSCKV" and self.random.random() < self.strays:
-            return f"({self.fill(_STRAYS, depth)})"
+        if letter in "NTSCKV" and self.random.random() < self.mistyped:
+            return f"({self.fill(_MISTYPED, depth)})"
         match letter:
             case "A" | "O":
                 sign = pick(_ARITHMETIC if letter == "A" else _ORDERS)
@@ -319,19 +323,19 @@ class _Writer:
             case "B":
                 return ";" + self.fill(_STATEMENTS if depth > 1 else ["a = $N"], depth)
         forms = {"N": self.numbers, "C": _CONDITIONS, "T": _TABLES, "S": _TEXTS}
-        forms |= {"F": _CALLS, "K": _KEYS, "V": _VALUES, "W": _WHOLE}
+        forms |= {"F": _CALLS, "K": _KEYS, "V": _VALUES, "W": _INTEGERS}
         return self.fill(forms[letter], depth)
 
     def statement(self):
         pick = self.random.choice
         text = ";" + self.fill(_STATEMENTS, pick([2, 3, 3, 4, 5]))
-        turn = self.random.random()
-        if turn < self.oddity:
+        choice = self.random.random()
+        if choice < self.large_share:
             links = [
                 f"k + {n % 7} == q.x + 7 then a = {n}" for n in range(pick(_SIZES))
             ]
             text = f";if {' elseif '.join(links)} else {text} end"
-        elif turn < 2 * self.oddity:
+        elif choice < 2 * self.large_share:
             blocks = self.random.sample(_BLOCKS, 3)
             for _ in range(pick(_SIZES)):
                 text = self.fill(blocks, 2).replace("@", text)
@@ -350,14 +354,14 @@ class _Writer:
         return "\n".join(lines)
 
 
-def program(seed, functions=12, turns=16, oddity=0.01):
-    """`oddity` is the share of statements in long chains, and that in deep blocks."""
-    writer = _Writer(seed, oddity)
+def program(seed, functions=12, rounds=16, large_share=0.01):
+    """`large_share` of the statements are in long chains, as many in deep blocks."""
+    writer = _Writer(seed, large_share)
     setting = writer.random.choice(SETTINGS)
     trials = []
     for name in range(functions):
         body = writer.function()
         # Real Lua can't yield through these, and intopy can.
         may_yield = not re.search(r"math\.(min|max)|table\.insert", body)
-        trials.append(f"try({name}, {body}, {turns}, {str(may_yield).lower()})")
+        trials.append(f"try({name}, {body}, {rounds}, {str(may_yield).lower()})")
     return "\n".join([PRELUDE, setting, *trials])
