@@ -12,7 +12,8 @@ WINDOWS_TESTS := tests/test_golden_cases.py tests/cli tests/data tests/embedding
 WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all \
 	WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8 wine
 
-.PHONY: demo test test-windows test-pyodide lint format golden bench clean
+.PHONY: demo test test-windows test-pyodide lint format golden bench conformance \
+	fuzz fuzz-programs fuzz-mutants clean
 
 demo: $(VENV)/.intopy
 	$(BIN)/intopy transpile examples/inventory.lua -o build/demo/inventory.py
@@ -54,6 +55,20 @@ golden: $(VENV)/.tools
 bench: $(VENV)/.intopy
 	@$(BIN)/python -m compileall -q src
 	$(BIN)/python -m bench $(ARGS)
+
+# Lua's own suite and real projects' tests. SUITES is a folder of clones, and a run says
+# which are missing.
+conformance: $(VENV)/.intopy
+	$(if $(SUITES),,$(error Name a folder for the clones: make conformance SUITES=DIR))
+	$(BIN)/python tests/real_code/conformance.py $(SUITES) $(ARGS)
+
+# Long runs, which save failing inputs in build/fuzz. SEED is the first input's seed.
+fuzz: fuzz-programs fuzz-mutants
+
+fuzz-programs: COUNT ?= 20000
+fuzz-mutants: COUNT ?= 100000
+fuzz-programs fuzz-mutants: fuzz-%: $(VENV)/.tools
+	$(BIN)/python tests/differential/fuzz.py $* $(COUNT) --seed $(or $(SEED),0) $(ARGS)
 
 clean:
 	rm -rf build dist .hypothesis .*_cache

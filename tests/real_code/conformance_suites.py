@@ -1,0 +1,131 @@
+"""The outside test suites that `conformance.py` runs, and what each must reach."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Project:
+    repository: str
+    revision: str
+
+    @property
+    def name(self):
+        return self.repository.partition("/")[2]
+
+
+@dataclass(frozen=True)
+class Block:
+    file: str
+    first: int
+    last: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Suite:
+    title: str
+    project: Project
+    files: list[str]
+    expected: int
+    # Where in the project the files run.
+    folder: str = "."
+    # Lua code that runs before each file.
+    setup: str = ""
+    arguments: tuple[str, ...] = ()
+    lua_path: str = "./?.lua"
+    # Matches the output once for each test that passes. Without it, files are counted.
+    # A file that ends with an error counts for nothing either way.
+    pass_pattern: str = ""
+    blocks_left_out: tuple[Block, ...] = ()
+    # Pairs of names and a reason.
+    files_left_out: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def unit(self):
+        return "tests" if self.pass_pattern else "files"
+
+
+# The tag v5.4.8.
+_LUA = Project("lua/lua", "6e22fedb74cf0c9b6656e9fce8b7331db847c605")
+_LUA_SETUP = "_port=true _soft=true"
+# The slowest comes first, so that the others run beside it.
+_LUA_UNMODIFIED = """constructs attrib bitwise closure errors events goto literals math
+nextvar pm sort strings tpack utf8 vararg"""
+_LUA_BLOCKS = (
+    Block("calls.lua", 474, 487, "`string.dump` has its own format"),
+    Block("coroutine.lua", 339, 356, "It sets a hook"),
+    Block("files.lua", 425, 459, "It finds the loop's file with `debug.getlocal`"),
+    Block("locals.lua", 784, 808, "It sets a hook"),
+)
+_PENLIGHT = """__vector class class3 class4 compat comprehension config data data2 date
+func lapp lexer list list2 map orderedmap pretty seq sip stringio tablex tablex3
+template template2 types url utils2 utils3 xml"""
+
+SUITES = [
+    Suite(
+        "Lua's suite, unmodified",
+        _LUA,
+        [f"{name}.lua" for name in _LUA_UNMODIFIED.split()],
+        expected=16,
+        folder="testes",
+        setup=_LUA_SETUP,
+        files_left_out=(
+            ("cstack db gc gengc", "They test the C implementation"),
+            ("api big code main verybig", "They skip themselves under these settings"),
+        ),
+    ),
+    Suite(
+        "Lua's suite, less one block each",
+        _LUA,
+        [block.file for block in _LUA_BLOCKS],
+        expected=4,
+        folder="testes",
+        setup=_LUA_SETUP,
+        blocks_left_out=_LUA_BLOCKS,
+    ),
+    Suite(
+        "json.lua",
+        Project("rxi/json.lua", "dbf4b2dd2eb7c23be2773c89eb059dadd6436f94"),
+        ["test.lua"],
+        expected=14,
+        folder="test",
+        pass_pattern=r"^\[pass\] ",
+    ),
+    Suite(
+        "lume",
+        Project("rxi/lume", "98847e7812cf28d3d64b289b03fad71dc704547d"),
+        ["test.lua"],
+        expected=262,
+        folder="test",
+        pass_pattern=r"^\[\x1b\[32mPASS",
+    ),
+    Suite(
+        "luaunit",
+        Project("bluebird75/luaunit", "9678c933e71cb26adcdfa6cf1baceb926398eb48"),
+        ["run_unit_tests.lua"],
+        expected=214,
+        arguments=("--output", "tap"),
+        pass_pattern=r"^ok +\d+\t",
+    ),
+    Suite(
+        "plc",
+        Project("philanc/plc", "9efed4113a1a5dcb12a1f526cd65561756e6d648"),
+        ["test_all.lua"],
+        expected=22,
+        pass_pattern=r"^test_\w+: ok",
+    ),
+    Suite(
+        "Penlight",
+        Project("lunarmodules/Penlight", "c317508c90cb384da22e79f6bd405eb4e406fc79"),
+        [f"tests/test-{name}.lua" for name in _PENLIGHT.split()],
+        expected=30,
+        setup="package.loaded.lfs = {}",
+        lua_path="lua/?.lua;lua/?/init.lua;./?.lua",
+        files_left_out=(
+            (
+                "app class2 dir import_into path strict utils",
+                "They need the C module `lfs`, and fail without it under lua5.4 too",
+            ),
+        ),
+    ),
+]
