@@ -8,18 +8,23 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from intopy.emit.translation import Role
     from intopy.syntax.diagnostics import SourceError
+
+    __version__: str
 else:
 
     def __getattr__(name):
-        if name != "SourceError":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from intopy.syntax.diagnostics import SourceError
+        if name == "SourceError":
+            from intopy.syntax.diagnostics import SourceError
 
-        return SourceError
+            return SourceError
+        if name == "__version__":
+            from intopy.version import VERSION
+
+            return VERSION
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 __all__ = ["SourceError", "install", "transpile", "uninstall"]
-__version__ = "0.1.0"
 
 
 def install(*, full_depth: bool = False) -> None:

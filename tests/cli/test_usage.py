@@ -28,6 +28,7 @@ def test_help_has_examples(words):
         ("transpile notes.txt", "--lang lua"),
         ("transpile a.lua --lang cobol", "invalid choice"),
         ("transpile a.lua --check", "--check needs -o"),
+        ("ast a.lua --ir --python", "not allowed with"),
         ("transpile .", "needs -o OUT"),
         ("transpile . -o notes.txt", "notes.txt is a file"),
         ("transpile . -o out -j 0", "a whole number from 1"),
@@ -67,12 +68,20 @@ def test_tokens_are_laid_out_as_pythons_are():
 
 
 def test_both_trees_are_indented_dumps():
-    write({"a.txt": "-- Remark.\nwhile ready do print(nil) end"})
+    write({"a.txt": "-- Comment.\nwhile ready do print(nil) end"})
     lua = output_of(intopy("ast", "a.txt", "--lang", "lua"))
     python = output_of(intopy("ast", "a.txt", "--lang", "lua", "--python"))
     assert lua.startswith("Chunk") and "  While" in lua
     assert python.startswith("Module") and "  While" in python
     assert "Constant value=None" in python
+
+
+def test_a_language_without_an_ir_says_so():
+    assert intopy("ast", "-", "--ir", "--lang", "namelist", input="[a]") == (
+        1,
+        "",
+        "intopy: namelist has no intermediate representation for --ir to show\n",
+    )
 
 
 def test_a_deep_tree_is_dumped():

@@ -38,6 +38,12 @@ def test_every_command_serves_it(site):
     assert output_of(python("-c", importing)) == "321\n322\n"
 
 
+def test_its_hook_gives_the_ir(site):
+    with (site / "intopy_sums" / "language.py").open("a") as file:
+        file.write("LANGUAGE.dump_ir = lambda source: f'ir of {source.name}'\n")
+    assert output_of(intopy("ast", "bill.sum", "--ir")) == "ir of bill.sum\n"
+
+
 def test_an_edited_package_is_not_served_from_the_cache(site):
     assert output_of(intopy("run", "bill.sum")) == "321\n"
     assert "max" not in output_of(intopy("transpile", "bill.sum"))

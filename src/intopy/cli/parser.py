@@ -4,9 +4,9 @@ import gc
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Final
 
-from intopy import __version__
 from intopy.cli import check, data, golden, repl, run, tokens, transpile, tree
 from intopy.cli.common import Command, UsageError, complain
+from intopy.version import VERSION
 
 COMMANDS: Final[dict[str, Command]] = {
     "transpile": transpile,
@@ -38,7 +38,7 @@ def dispatch(arguments: list[str]) -> int:
         allow_abbrev=False,
     )
     parser.add_argument(
-        "-v", "--version", action="version", version=f"intopy {__version__}"
+        "-v", "--version", action="version", version=f"intopy {VERSION}"
     )
     choices = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for name, command in COMMANDS.items():

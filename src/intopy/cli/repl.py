@@ -8,10 +8,10 @@ from contextlib import closing
 from io import BufferedReader, FileIO, TextIOWrapper
 from typing import TYPE_CHECKING
 
-from intopy import __version__
 from intopy.cli.common import add_language_option, add_search_option, complain, say
 from intopy.languages import registry
 from intopy.runtime.main_program import run_main
+from intopy.version import VERSION
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -92,7 +92,7 @@ def _read_typed(
     from intopy.cli.editor import Editor
 
     editor = Editor(language, session.is_complete)
-    editor.greet(f"intopy {__version__} ({language}). Ctrl-D ends the session.")
+    editor.greet(f"intopy {VERSION} ({language}). Ctrl-D ends the session.")
     while True:
         try:
             data = editor.read()

@@ -3,9 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from intopy.cli.common import add_language_option, language_of, read_source, show
+from intopy.host.faults import Failure
 from intopy.languages import registry
 
-SUMMARY = "show a source's syntax tree, or that of its Python"
+SUMMARY = "show a source's syntax tree, its IR, or the tree of its Python"
 EXAMPLES = """\
 examples:
   intopy ast game.lua
@@ -14,7 +15,13 @@ examples:
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a file, or - for standard input")
-    parser.add_argument(
+    stage = parser.add_mutually_exclusive_group()
+    stage.add_argument(
+        "--ir",
+        action="store_true",
+        help="show the intermediate representation, with its types",
+    )
+    stage.add_argument(
         "--python", action="store_true", help="show the tree of the translation"
     )
     add_language_option(parser)
@@ -24,13 +31,18 @@ def execute(options: Namespace) -> int:
     from intopy.syntax.dump import dump
 
     name = language_of(options.file, options.lang)
-    source = read_source(options.file, name)
-    if options.python:
+    language, source = registry.load(name), read_source(options.file, name)
+    if options.ir:
+        dump_ir: registry.DumpIR | None = getattr(language, "dump_ir", None)
+        if dump_ir is None:
+            raise Failure(f"{name} has no intermediate representation for --ir to show")
+        text = dump_ir(source)
+    elif options.python:
         from intopy.emit.ast_records import as_dataclasses
         from intopy.emit.translation import Options
 
-        tree = as_dataclasses(registry.load(name).translate(source, Options()).module)
+        text = dump(as_dataclasses(language.translate(source, Options()).module))
     else:
-        tree = registry.load(name).parse(source)
-    show(dump(tree) + "\n")
+        text = dump(language.parse(source))
+    show(text + "\n")
     return 0

@@ -2,7 +2,6 @@
 
 import ast
 import warnings
-from functools import partial
 from threading import RLock
 from types import CodeType
 from typing import Final
@@ -11,7 +10,6 @@ from intopy.emit.literals import visible
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.translation import Extra, Options, Role, Translation
 from intopy.languages import registry
-from intopy.runtime.cpython.frame_blocks import with_room_for_frames
 from intopy.runtime.cpython.wasm_stack import with_hosts_depth
 from intopy.runtime.dependencies import Inputs
 from intopy.runtime.pausing import collector_paused
@@ -19,8 +17,6 @@ from intopy.syntax.source import Source
 
 # The filters belong to the whole interpreter.
 _WARNING_FILTERS: Final = RLock()
-# Room for the passes' recursion over any usual source.
-_FRAME_WORDS: Final = 1 << 14
 
 
 @collector_paused()
@@ -33,11 +29,9 @@ def build(
 ) -> tuple[CodeType, bytes]:
     """The code and its encoded sites."""
     options = Options(role, optimise=True, is_direct=True, extra=extra, inputs=inputs)
-    translate = partial(registry.load(language).translate, source, options)
+    translate = registry.load(language).translate
     return with_hosts_depth(
-        lambda: compile_translation(
-            with_room_for_frames(translate, _FRAME_WORDS), source.name
-        )
+        lambda: compile_translation(translate(source, options), source.name)
     )
 
 

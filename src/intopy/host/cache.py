@@ -15,8 +15,8 @@ from functools import cache
 from typing import Final
 from zlib import adler32, crc32
 
-import intopy
 from intopy.runtime.cpython import columns
+from intopy.version import VERSION
 
 VARIABLE: Final = "INTOPY_CACHE"
 MAXIMUM_BYTES: Final = 256 << 20
@@ -119,11 +119,11 @@ def _compiler_identity() -> tuple[str, bytes, int]:
     """Installs from a checkout or from git share a version, so files count too."""
     from importlib._bootstrap_external import MAGIC_NUMBER
 
-    package = intopy.__path__[0]
+    package = os.path.dirname(os.path.dirname(__file__))
     # A checkout keeps the stubs, which analysis reads, outside the package.
     folders = package, os.path.join(package, os.pardir, os.pardir, "stubs")
     stamps = [sorted(_stamps(each)) for each in folders if os.path.isdir(each)]
-    return intopy.__version__, MAGIC_NUMBER, crc32(marshal.dumps(stamps, 2))
+    return VERSION, MAGIC_NUMBER, crc32(marshal.dumps(stamps, 2))
 
 
 @cache

@@ -49,6 +49,10 @@ if TYPE_CHECKING:
     # program by itself. An attribute `highlighter` may name its lexer in Pygments.
     OpenSession = Callable[[], Session]
 
+    # A `Language` may have this as its method `dump_ir`: a source's intermediate
+    # representation as text, with no final line break. Raises `SourceError`.
+    DumpIR = Callable[[Source], str]
+
     class AnyToken(Protocol):
         @property
         def kind(self) -> str: ...

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.expander.macros import Macro
-from intopy.languages.scheme.expander.scopes import Binding, plain
+from intopy.languages.scheme.expander.scopes import Binding, Macro, plain
 from intopy.languages.scheme.nodes import Constant, Lambda, Node, Variable, invoke
 from intopy.runtime.scheme.values import NIL, String, Value, cons, symbol, to_list
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, Literal, TypeAlias
 
+from intopy.runtime.scheme.characters import CHARACTER_NAMES, ESCAPES
 from intopy.runtime.scheme.numerals import format_number, parse_number
 from intopy.runtime.scheme.values import (
     EOF,
@@ -128,8 +129,6 @@ def _reads_as_symbol(name: str) -> bool:
 
 
 def _character(char: str) -> str:
-    from intopy.runtime.scheme.reader import CHARACTER_NAMES
-
     for name, named in CHARACTER_NAMES.items():
         if named == char:
             return f"#\\{name}"
@@ -139,8 +138,6 @@ def _character(char: str) -> str:
 def _quoted(text: str, quote: str) -> str:
     text = text.replace("\\", "\\\\").replace(quote, "\\" + quote)
     if not text.isprintable():
-        from intopy.runtime.scheme.reader import ESCAPES
-
         letters = {char: letter for letter, char in ESCAPES.items()}
         text = "".join(
             char if char.isprintable() else "\\" + letters.get(char, f"x{ord(char):x};")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final, assert_never
 
+from intopy.runtime.scheme.characters import CHARACTER_NAMES, ESCAPES
 from intopy.runtime.scheme.lexer import TokenKind, scan
 from intopy.runtime.scheme.numerals import parse_number
 from intopy.runtime.scheme.values import (
@@ -21,18 +22,6 @@ from intopy.runtime.scheme.values import (
     symbol,
 )
 
-CHARACTER_NAMES: Final = {
-    "alarm": "\a",
-    "backspace": "\b",
-    "delete": "\x7f",
-    "escape": "\x1b",
-    "newline": "\n",
-    "null": "\0",
-    "return": "\r",
-    "space": " ",
-    "tab": "\t",
-}
-ESCAPES: Final = {"a": "\a", "b": "\b", "t": "\t", "n": "\n", "r": "\r"}
 _ABBREVIATIONS: Final = {
     "'": "quote",
     "`": "quasiquote",

@@ -7,8 +7,8 @@ from typing import Final, TypeAlias
 
 from intopy.languages.scheme import nodes
 from intopy.languages.scheme.expander.core import Expander, Use, define
-from intopy.languages.scheme.expander.macros import Macro, MacroError
-from intopy.languages.scheme.expander.scopes import Binding, Scope
+from intopy.languages.scheme.expander.macros import MacroError, SyntaxRules
+from intopy.languages.scheme.expander.scopes import Binding, Macro, Scope
 from intopy.languages.scheme.nodes import Node, Variable
 from intopy.languages.scheme.reading import Form
 from intopy.runtime.scheme.values import NIL, Pair, Symbol, Value, Vector, cons, unchain
@@ -188,7 +188,7 @@ def transformer(use: Use, specification: Value, scope: Scope) -> Binding:
     if not isinstance(rules, Use) or rules.keyword != "syntax-rules":
         raise use.error("expected (syntax-rules ...)")
     try:
-        return Macro(rules.operands, scope)
+        return SyntaxRules(rules.operands, scope)
     except MacroError as error:
         raise rules.error(str(error)) from None
     except RecursionError:

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import Final, Protocol, TypeAlias
 
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.expander.macros import Macro, MacroError
-from intopy.languages.scheme.expander.scopes import Alias, Binding, Scope, plain
+from intopy.languages.scheme.expander.macros import MacroError
+from intopy.languages.scheme.expander.scopes import Alias, Binding, Macro, Scope, plain
 from intopy.languages.scheme.nodes import Node, Variable
 from intopy.languages.scheme.primitives import primitive
 from intopy.languages.scheme.reading import Form, Place
 from intopy.runtime.scheme.values import NIL, Pair, Symbol, Value, Vector, unchain
 from intopy.syntax.depth import Descent
 from intopy.syntax.diagnostics import SourceError
-
-if TYPE_CHECKING:
-    from intopy.languages.scheme.expander.libraries import Libraries
 
 _DEEPEST: Final = 4_000
 # What macros may spend on one top-level form, in pieces matched and built.
@@ -78,8 +75,19 @@ class Use:
 Special: TypeAlias = Callable[[Use], Node]
 
 
+class LibraryForms(Protocol):
+    """Handles the forms that involve libraries and other files."""
+
+    def define(self, use: Use) -> None: ...
+    def import_into(self, scope: Scope, use: Use) -> None: ...
+    def included(self, use: Use) -> list[Form]: ...
+    def chosen_clause(self, use: Use) -> list[Form]: ...
+
+
 class Expander:
-    def __init__(self, specials: Mapping[str, Special], libraries: Libraries) -> None:
+    def __init__(
+        self, specials: Mapping[str, Special], libraries: LibraryForms
+    ) -> None:
         self.specials = specials
         self.libraries = libraries
         self.places: dict[Pair, Place] = {}

@@ -1,4 +1,4 @@
-"""`syntax-rules`."""
+"""Matching and instantiating the patterns and templates of `syntax-rules`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from intopy.languages.scheme.expander.scopes import Alias, Scope
+from intopy.languages.scheme.expander.scopes import Alias, Macro, Scope
 from intopy.runtime.scheme.equality import is_equal
 from intopy.runtime.scheme.values import (
     NIL,
@@ -34,7 +34,7 @@ class _Repeated:
 _Matches: TypeAlias = dict[Symbol, "Value | _Repeated"]
 
 
-class Macro:
+class SyntaxRules(Macro):
     def __init__(self, specification: Vector, scope: Scope) -> None:
         """Takes what follows `syntax-rules`."""
         self.specification = specification
@@ -47,7 +47,6 @@ class Macro:
         if end is not NIL or not all(isinstance(each, Symbol) for each in literals):
             raise MacroError("expected a list of literal identifiers")
         self._rules = list(map(self._rule, specification[1:]))
-        # A measure of the work that the last expansion took.
         self.cost = 0
 
     def _rule(self, rule: Value) -> tuple[Value, Value]:

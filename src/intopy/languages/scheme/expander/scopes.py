@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from intopy.languages.scheme.nodes import Variable
-from intopy.runtime.scheme.values import Pair, Symbol, Value, cons, symbol
+from intopy.runtime.scheme.values import Pair, Symbol, Value, Vector, cons, symbol
 
-if TYPE_CHECKING:
-    from intopy.languages.scheme.expander.macros import Macro
+
+class Macro(ABC):
+    # What follows `syntax-rules` in its definition.
+    specification: Vector
+    # A measure of the work that the last expansion took.
+    cost: int
+
+    @abstractmethod
+    def expand(self, form: Pair, scope: Scope) -> Value: ...
+
 
 # A string names a built-in form or procedure.
-Binding: TypeAlias = "Variable | Macro | str"
+Binding: TypeAlias = Variable | Macro | str
 
 
 @dataclass(slots=True, eq=False)
