@@ -232,12 +232,15 @@ def _reader(name: str) -> property:
     key = name if name.isascii() else None
 
     def read(table: LuaTable[object, object]) -> object:
-        if (owner := table.__bridge__.lock.owner) and owner != get_ident():
+        bridge = table.__bridge__
+        if (owner := bridge.lock.owner) and owner != get_ident():
             return _read_slowly(table, name)
         value = table.__value__.hash_.get(key)
         if type(value) is int or type(value) is float:
             return value
-        return table[name] if value is None else table.__bridge__.to_python(value)
+        if type(value) is str and value.isascii() and bridge.encoding:
+            return value
+        return table[name] if value is None else bridge.to_python(value)
 
     return property(read)
 
@@ -250,14 +253,15 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
     def __getitem__(self, key: object) -> Item:
         # Only annotations say what it holds.
         item: Item
-        table = self.__value__
+        # `__getattr__` makes every attribute of a view slow, so each is read once.
+        bridge, table = self.__bridge__, self.__value__
         # No call may come between the test of the lock and the read; see `locking`.
         if type(key) is str and key.isascii():
-            if (owner := self.__bridge__.lock.owner) and owner != get_ident():
+            if (owner := bridge.lock.owner) and owner != get_ident():
                 return _read_slowly(self, key)
             item = (entries := table.hash_).get(key)
         elif type(key) is not int or (
-            (owner := self.__bridge__.lock.owner) and owner != get_ident()
+            (owner := bridge.lock.owner) and owner != get_ident()
         ):
             return _read_slowly(self, key)
         elif key > 0 and key <= table.size_:
@@ -270,15 +274,15 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
         kind = type(item)
         if kind is int:
             return item
-        if kind is self.__bridge__.plain:
+        if kind is bridge.plain:
             view: Dynamic = HostReference()  # `view_of`, without the call
-            view.__bridge__ = self.__bridge__
+            view.__bridge__ = bridge
             view.__value__ = item
             view.__class__ = LuaTable
             return view  # type: ignore[no-any-return]
         if kind is float:
             return item
-        if kind is str and item.isascii() and self.__bridge__.encoding:
+        if kind is str and item.isascii() and bridge.encoding:
             return item
         if item is None:
             if table.meta_ is None and entries is not NO_ENTRIES:
@@ -287,9 +291,9 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
         if kind is Boolean:
             return item is true  # type: ignore[return-value]  # then `Item` is bool
         if isinstance(item, Table):
-            item = view_of(self.__bridge__, item)
+            item = view_of(bridge, item)
         else:
-            item = self.__bridge__.to_python(item)
+            item = bridge.to_python(item)
         return item
 
     def __setitem__(self, key: object, value: object) -> None:
