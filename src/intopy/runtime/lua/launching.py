@@ -8,6 +8,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.generated import check_interface
+from intopy.runtime.lua.core.errors import throw
 from intopy.runtime.lua.core.values import Function, Table, Value
 from intopy.runtime.lua.loader.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
 from intopy.runtime.lua.loader.edited_files import checked_if_edited
@@ -85,12 +86,20 @@ def open_face() -> Face:
     return IMPORTS.lock.hold(lambda: Face(publish(run, path), frame.f_globals))
 
 
+def _verify_program(
+    name: str, environment: Table, arguments: tuple[Value, ...]
+) -> None:
+    from intopy.runtime.lua.startup.whole_programs import verify_assumptions
+
+    verify_assumptions(name, environment, arguments, throw)
+
+
 def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
     check_interface(frame, interface, INTERFACE, source)
     namespace = frame.f_globals
     run: Run | None = namespace.get(RUN_KEY)
     if run is not None and run.stage != "imported":
-        run.is_program = program
+        run.verify = _verify_program if program else None
         return run
     if namespace.get("__name__") == "__main__":
         from intopy.runtime.lua.startup.program import run_generated

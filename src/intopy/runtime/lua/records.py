@@ -140,14 +140,13 @@ def instance(*names: str) -> InstanceConstructor:
             table.f8 = f8
         return table
 
-    construct: InstanceConstructor = forwards_tail_calls(
-        _specialised(few_fields, names)
-        if len(names) <= len(_PLACEHOLDERS)
-        else _instance_of_many_fields
-    )
-    return construct
+    construct: Any = _instance_of_many_fields
+    if len(names) <= len(_PLACEHOLDERS):
+        construct = forwards_tail_calls(_specialised(few_fields, names))
+    return construct  # type: ignore[no-any-return]
 
 
+@forwards_tail_calls
 def _instance_of_many_fields(
     function: Value = setmetatable, /, *, metatable: Any, **fields: Value
 ) -> Results:
@@ -188,7 +187,9 @@ def _specialised(function: Callable[..., object], names: tuple[str, ...]) -> Any
     hidden = {name: f"__{name}__" for name in code.co_varnames if name != "metatable"}
     fields = dict(zip(_PLACEHOLDERS, names, strict=False))
     function.__code__ = code.replace(
-        co_varnames=tuple(fields.get(it) or hidden.get(it, it) for it in code.co_varnames),
+        co_varnames=tuple(
+            fields.get(it) or hidden.get(it, it) for it in code.co_varnames
+        ),
         co_names=tuple(fields.get(it, it) for it in code.co_names),
     )
     return function

@@ -1,7 +1,6 @@
 """The stubs say what real Lua has, and what the runtime's annotations say."""
 
 import ast
-import importlib
 import typing
 
 import pytest
@@ -26,6 +25,7 @@ from intopy.languages.lua.types.lattice import (
     Type,
 )
 from intopy.runtime.lua.core import values
+from intopy.runtime.lua.startup import opening
 
 ALL_MODULES = ["base", *sorted(MODULES)]
 # The state makes these, so they are not in the runtime's modules.
@@ -51,9 +51,7 @@ def spell(hint):
 
 
 def runtime_members(module):
-    suffix = "" if module == "base" else f".{module}"
-    loaded = importlib.import_module(f"intopy.runtime.lua.stdlib{suffix}")
-    return {name.removesuffix("_"): getattr(loaded, name) for name in loaded.__all__}
+    return opening.members(opening.LIBRARIES["_G" if module == "base" else module])
 
 
 @pytest.mark.parametrize("module", ALL_MODULES)

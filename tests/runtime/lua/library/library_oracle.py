@@ -12,6 +12,7 @@ from intopy.runtime.lua.core.state import DEFAULT_STATE, State, active_state
 from intopy.runtime.lua.core.values import Boolean, boolean
 from intopy.runtime.lua.library.strings.metamethods import string_metatable
 from intopy.runtime.lua.operations.calls import spread
+from intopy.runtime.lua.startup.opening import members
 from intopy.runtime.lua.stdlib import math, string, utf8
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import raw_set
@@ -58,8 +59,8 @@ def new_state():
     loaded = new_table()
     for name, module in LIBRARIES.items():
         raw_set(loaded, name, library := new_table())
-        for key in module.__all__:
-            raw_set(library, key, getattr(module, key))
+        for key, member in members(module).items():
+            raw_set(library, key, member)
     state.registry = new_table(_LOADED=loaded)
     state.type_metatables["string"] = string_metatable(loaded["string"])
     return state

@@ -13,7 +13,7 @@ from whole_state import STATE, agree, call_here, ours, real
 
 from intopy.runtime.lua import new_table
 from intopy.runtime.lua.core.values import from_text, true
-from intopy.runtime.lua.library.system.files import write_output
+from intopy.runtime.lua.streams.standard_streams import write_output
 
 CONTENTS = texts(
     *["\n", "\r\n", " ", "\0", "\xff", "word", "x" * 5000, "7" * 120],

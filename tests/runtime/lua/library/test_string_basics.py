@@ -19,6 +19,7 @@ from library_oracle import (
 )
 
 from intopy.runtime.lua.metatables.setting import set_metatable
+from intopy.runtime.lua.startup.opening import members
 from intopy.runtime.lua.tables.constructors import new_table
 
 
@@ -27,7 +28,7 @@ def test_contents(name):
     """lupa's build lacks the functions that lua5.4 keeps from 5.3."""
     listing = f"for name in pairs({name}) do print(name) end"
     real = subprocess.check_output(["lua5.4", "-e", listing], text=True)
-    assert set(LIBRARIES[name].__all__) == set(real.split())
+    assert set(members(LIBRARIES[name])) == set(real.split())
 
 
 @pytest.mark.parametrize("name", ["sub", "byte"])
@@ -46,7 +47,7 @@ def test_every_byte(name):
 @fuzz(200)
 @given(st.lists(oddities | st.integers(-2, 3) | st.just(256), max_size=4))
 def test_any_arguments(arguments):
-    for name in set(LIBRARIES["string"].__all__) - {"dump", "gmatch"}:
+    for name in set(members(LIBRARIES["string"])) - {"dump", "gmatch"}:
         agree(f"string.{name}", *arguments)
 
 

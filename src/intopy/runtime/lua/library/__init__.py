@@ -1,1 +1,4 @@
-"""The implementations of the standard library, whose contents `stdlib` lists."""
+"""The functions of Lua's standard library.
+
+A module's `__all__` lists the functions that it gives to its table in `stdlib`.
+"""

@@ -21,7 +21,6 @@ from intopy.runtime.lua.core.values import (
     type_name,
     wrap,
 )
-from intopy.runtime.lua.library.system.files import write_output
 from intopy.runtime.lua.metatables.setting import own_metatable, set_metatable
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -34,7 +33,20 @@ from intopy.runtime.lua.operations.arguments import (
     type_error,
 )
 from intopy.runtime.lua.operations.operators import raw_equal
+from intopy.runtime.lua.streams.standard_streams import write_output
 from intopy.runtime.lua.tables.raw import raw_get, raw_length, raw_set
+
+__all__ = [
+    "getmetatable",
+    "rawequal",
+    "rawget",
+    "rawlen",
+    "rawset",
+    "select",
+    "setmetatable",
+    "tonumber",
+    "tostring",
+]
 
 _DIGITS: Final = "0123456789abcdefghijklmnopqrstuvwxyz"
 _DIGITS_OF: Final = {

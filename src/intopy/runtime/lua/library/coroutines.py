@@ -24,6 +24,8 @@ from intopy.runtime.lua.operations.arguments import MISSING, check_function, typ
 if TYPE_CHECKING:
     from intopy.runtime.lua.coroutines.greenlets import FiberThread
 
+__all__ = ["close", "create", "isyieldable", "resume", "running", "status", "wrap"]
+
 
 @cache
 def _fiber_thread() -> type[FiberThread]:

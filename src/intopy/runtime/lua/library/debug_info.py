@@ -28,6 +28,8 @@ from intopy.runtime.lua.tables.constructors import keyed_table, new_table
 from intopy.runtime.lua.upvalues.function_wrappers import innermost, public
 from intopy.runtime.positions import FunctionInfo
 
+__all__ = ["getinfo", "traceback"]
+
 _OPTIONS: Final = frozenset("SlnrutLf")
 _LIBRARY_FUNCTION: Final = FunctionInfo(-1, -1, 0, True, ())
 

@@ -36,6 +36,24 @@ from intopy.runtime.lua.upvalues.places import (
     variables,
 )
 
+__all__ = [
+    "debug",
+    "gethook",
+    "getlocal",
+    "getmetatable",
+    "getregistry",
+    "getupvalue",
+    "getuservalue",
+    "setcstacklimit",
+    "sethook",
+    "setlocal",
+    "setmetatable",
+    "setupvalue",
+    "setuservalue",
+    "upvalueid",
+    "upvaluejoin",
+]
+
 
 @builtin
 def getmetatable(value: Value = MISSING, *_: Value) -> Value:

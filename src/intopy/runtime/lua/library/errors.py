@@ -26,6 +26,8 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.operations.protection import protected_call
 from intopy.runtime.lua.streams.standard_streams import emit_warning
 
+__all__ = ["error", "pcall", "warn", "xpcall"]
+
 _current_handler = message_handler.get
 
 

@@ -11,6 +11,8 @@ from intopy.runtime.lua.core.values import Boolean, Value, boolean
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.operations.arguments import check_integer
 
+__all__ = ["collectgarbage"]
+
 # With the number of integers that each takes.
 _OPTIONS: Final = {
     **dict.fromkeys(("collect", "count", "stop", "restart", "isrunning"), 0),

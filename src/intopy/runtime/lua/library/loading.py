@@ -22,6 +22,8 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.operations.protection import barrier, protected_call
 
+__all__ = ["dofile", "load", "loadfile"]
+
 # Each check parses all that has been read. These keep the total, in bytes, linear:
 # a short chunk is checked after every piece, and a long one each time it has doubled.
 _FIRST_ALLOWANCE: Final = 50_000

@@ -31,6 +31,8 @@ from intopy.runtime.lua.streams.system import from_path, to_path
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import raw_get
 
+__all__ = ["loadlib", "searchpath"]
+
 CONFIG: Final = f"{os.sep}\n;\n?\n!\n-\n"
 
 

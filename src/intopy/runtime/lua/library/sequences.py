@@ -34,6 +34,8 @@ from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.operations.operators import CONCATENABLE, length
 from intopy.runtime.lua.tables.raw import raw_append, replace_array
 
+__all__ = ["concat", "insert", "move", "pack", "remove", "unpack"]
+
 # The size of Lua's stack.
 _MOST_RESULTS: Final = 1_000_000
 

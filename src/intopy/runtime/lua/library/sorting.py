@@ -25,6 +25,8 @@ from intopy.runtime.lua.operations.operators import less
 from intopy.runtime.lua.operations.protection import barrier
 from intopy.runtime.lua.tables.raw import replace_array
 
+__all__ = ["sort"]
+
 _Order: TypeAlias = Callable[[Value, Value], Results]
 
 _LONGEST: Final = 2**31 - 2

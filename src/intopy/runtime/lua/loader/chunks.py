@@ -13,7 +13,7 @@ from typing import Final, Literal, TypeAlias
 
 from intopy.runtime.cpython.code_objects import with_inner_code
 from intopy.runtime.cpython.star_calls import limit_star_calls
-from intopy.runtime.lua.core.errors import LuaError, throw
+from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.stack import CHUNK_KEY, STATE_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.core.state import DEFAULT_STATE, State, current_state
 from intopy.runtime.lua.core.values import Function, Results, Table, Value, from_text
@@ -21,12 +21,14 @@ from intopy.runtime.lua.helpers.access import fields
 
 RUN_KEY: Final = "__lua_run__"
 Stage: TypeAlias = Literal["loading", "running", "imported"]
+# Given a chunk's name, its `_ENV` and its arguments, it may raise a Lua error.
+Verifier: TypeAlias = Callable[[str, Table, tuple[Value, ...]], None]
 
 
 class Run:
     """What one execution of a generated module is given, and what it leaves."""
 
-    __slots__ = ("stage", "environment", "arguments", "results", "main", "is_program")
+    __slots__ = ("stage", "environment", "arguments", "results", "main", "verify")
 
     def __init__(
         self, stage: Stage, environment: Table, arguments: tuple[Value, ...] = ()
@@ -35,9 +37,10 @@ class Run:
         self.environment = environment
         self.arguments = arguments
         self.results: Results = ()
-        # Loading learns these two.
+        # What loading leaves: the chunk if it is in function form, and for a whole
+        # program the check of its assumptions.
         self.main: Function | None = None
-        self.is_program = False
+        self.verify: Verifier | None = None
 
 
 class ModuleForm(Exception):
@@ -75,36 +78,17 @@ def instantiate(
         if loading.main is None:
             raise LuaError(f"{short_source(chunk.name)} holds no Lua chunk")
         main, loading.main = loading.main, None
-    if is_main or not loading.is_program:
+    if is_main or loading.verify is None:
         return main
-    return _verifying(main, chunk, scope)
+    return _verifying(main, loading.verify, short_source(chunk.name), scope)
 
 
-def _verifying(main: Function, chunk: ChunkInfo, scope: Table) -> Function:
+def _verifying(main: Function, verify: Verifier, name: str, scope: Table) -> Function:
     def verify_and_run(*arguments: Value) -> Results:
-        verify_assumptions(short_source(chunk.name), scope, arguments, throw)
+        verify(name, scope, arguments)
         return main(*arguments)
 
     return verify_and_run
-
-
-def verify_assumptions(
-    name: str,
-    environment: Table,
-    arguments: tuple[Value, ...],
-    failure: Callable[[str], Exception],
-) -> None:
-    """Refuses to run a whole program anywhere that differs from a fresh start."""
-    from intopy.runtime.lua.startup.opening import find_alteration
-
-    difference = find_alteration(environment)
-    if not all(type(argument) is str for argument in arguments):
-        difference = "it was given an argument that is not a string"
-    if difference:
-        raise failure(
-            f"{name} was transpiled as a whole program, but {difference};"
-            " transpile it with --library"
-        )
 
 
 def state_of_module(frame: FrameType) -> State:

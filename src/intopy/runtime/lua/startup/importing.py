@@ -15,12 +15,12 @@ from intopy.runtime.lua.loader.chunks import (
     RUN_KEY,
     Run,
     prepare_code,
-    verify_assumptions,
 )
 from intopy.runtime.lua.loader.edited_files import checked_if_edited
 from intopy.runtime.lua.operations.calls import first, spread
 from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.startup.opening import LIBRARIES, default_state
+from intopy.runtime.lua.startup.whole_programs import verify_assumptions
 from intopy.runtime.lua.streams.system import from_path
 
 # Holds the checked code of an edited module, until its functions have it.

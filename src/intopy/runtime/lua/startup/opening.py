@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _thread import RLock
-from collections.abc import Iterator
+from functools import cache
 from sys import intern
 from types import ModuleType
 from typing import Final
@@ -13,9 +13,8 @@ from intopy.runtime.lua.core.state import (
     DEFAULT_STATE,
     State,
     active_state,
-    current_state,
 )
-from intopy.runtime.lua.core.values import Table, Value
+from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.helpers.access import watch_string_methods
 from intopy.runtime.lua.library.packages import open_package
 from intopy.runtime.lua.library.strings.metamethods import string_metatable
@@ -50,10 +49,15 @@ LIBRARIES: Final[dict[str, ModuleType]] = {
 _opening: Final = RLock()
 
 
-def members(library: ModuleType) -> Iterator[tuple[str, Value]]:
-    for name in library.__all__:
+@cache
+def members(library: ModuleType) -> dict[str, Value]:
+    """What a module of `stdlib` contains, by Lua's names, in alphabetical order."""
+    return {
         # CPython reads an attribute quickly only if its key is interned.
-        yield intern(name.removesuffix("_")), getattr(library, name)
+        intern(name.removesuffix("_")): value
+        for name, value in sorted(vars(library).items())
+        if name[:2] != "__" and not isinstance(value, ModuleType)
+    }
 
 
 def open_state(state: State) -> State:
@@ -71,7 +75,7 @@ def _open_libraries(state: State) -> None:
     tables = {name: new_table() for name in LIBRARIES}
     loaded = new_table()
     for name, library in LIBRARIES.items():
-        own_entries(tables[name]).update(members(library))
+        own_entries(tables[name]).update(members(library).items())
         loaded[name] = tables["_G"][name] = tables[name]
     state.globals = tables["_G"]
     state.registry = new_table(state.main_thread, state.globals)
@@ -88,24 +92,3 @@ def default_state() -> State:
         if not hasattr(DEFAULT_STATE, "globals"):
             open_state(DEFAULT_STATE)
     return DEFAULT_STATE
-
-
-def find_alteration(environment: Table) -> str:
-    """How the library, seen from an `_ENV`, differs from a fresh one, if it does."""
-    for name, library in LIBRARIES.items():
-        holder = environment if name == "_G" else environment.hash_.get(name)
-        if not isinstance(holder, Table):
-            return f"'{name}' has been replaced"
-        for key, value in members(library):
-            found = holder.hash_.get(key)
-            if type(found) is not type(value) or found != value:
-                return f"'{f'{name}.{key}'.removeprefix('_G.')}' has been replaced"
-    metatables = current_state().type_metatables
-    for kind in metatables.keys() - {"string"}:
-        return f"{kind} values have a metatable"
-    strings = environment.hash_["string"]
-    assert isinstance(strings, Table)
-    actual = metatables.get("string")
-    if actual is None or vars(actual) != vars(string_metatable(strings)):
-        return "the metatable of strings has been changed"
-    return ""

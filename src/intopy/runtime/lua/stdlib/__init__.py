@@ -1,57 +1,25 @@
-"""What Lua's standard library contains: the basic functions here, a module a table.
+"""What Lua's standard library contains, under Lua's names. Generated files import it.
 
-A name that is a keyword of Python's ends in an underscore.
+The basic functions are here, and each library table is a submodule. Every name in one
+of these modules is a member, unless it is a module. A name that is a keyword of
+Python's ends in an underscore.
+
+To add a function, define it in a module of `library` and list it in that module's
+`__all__`. Only a name that would hide something there needs a line here.
 """
 
-from typing import Final
+from intopy.runtime.lua.library import base, errors, packages
+from intopy.runtime.lua.library.base import *
+from intopy.runtime.lua.library.errors import *
+from intopy.runtime.lua.library.garbage_collection import *
+from intopy.runtime.lua.library.loading import *
+from intopy.runtime.lua.operations import loops
 
-from intopy.runtime.lua.library.base import (
-    getmetatable,
-    rawequal,
-    rawget,
-    rawlen,
-    rawset,
-    select,
-    setmetatable,
-    tonumber,
-    tostring,
-)
-from intopy.runtime.lua.library.base import lua_print as print
-from intopy.runtime.lua.library.base import lua_type as type
-from intopy.runtime.lua.library.errors import error, pcall, warn, xpcall
-from intopy.runtime.lua.library.errors import lua_assert as assert_
-from intopy.runtime.lua.library.garbage_collection import collectgarbage
-from intopy.runtime.lua.library.loading import dofile, load, loadfile
-from intopy.runtime.lua.library.packages import require
-from intopy.runtime.lua.operations.loops import ipairs, pairs
-from intopy.runtime.lua.operations.loops import lua_next as next
-
-_VERSION: Final = "Lua 5.4"
-
-__all__ = [
-    "_VERSION",
-    "assert_",
-    "collectgarbage",
-    "dofile",
-    "error",
-    "getmetatable",
-    "ipairs",
-    "load",
-    "loadfile",
-    "next",
-    "pairs",
-    "pcall",
-    "print",
-    "rawequal",
-    "rawget",
-    "rawlen",
-    "rawset",
-    "require",
-    "select",
-    "setmetatable",
-    "tonumber",
-    "tostring",
-    "type",
-    "warn",
-    "xpcall",
-]
+_VERSION = "Lua 5.4"
+assert_ = errors.lua_assert
+ipairs = loops.ipairs
+next = loops.lua_next
+pairs = loops.pairs
+print = base.lua_print
+require = packages.require
+type = base.lua_type

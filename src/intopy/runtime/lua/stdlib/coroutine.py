@@ -1,23 +1,6 @@
-"""What the `coroutine` table holds."""
+"""Lua's `coroutine` table."""
 
-from intopy.runtime.lua.library.coroutines import (
-    close,
-    create,
-    isyieldable,
-    resume,
-    running,
-    status,
-    wrap,
-)
-from intopy.runtime.lua.library.coroutines import lua_yield as yield_
+from intopy.runtime.lua.library import coroutines
+from intopy.runtime.lua.library.coroutines import *
 
-__all__ = [
-    "close",
-    "create",
-    "isyieldable",
-    "resume",
-    "running",
-    "status",
-    "wrap",
-    "yield_",
-]
+yield_ = coroutines.lua_yield

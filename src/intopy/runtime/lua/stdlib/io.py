@@ -1,29 +1,9 @@
-"""Lua's `io` library. `open_standard_files` adds each state's three files."""
+"""Lua's `io` table. `open_standard_files` adds each state's three files."""
 
-from intopy.runtime.lua.library.system.files import (
-    close,
-    flush,
-    lines,
-    popen,
-    read,
-    tmpfile,
-    write,
-)
-from intopy.runtime.lua.library.system.files import io_input as input
-from intopy.runtime.lua.library.system.files import io_open as open
-from intopy.runtime.lua.library.system.files import io_output as output
-from intopy.runtime.lua.library.system.files import io_type as type
+from intopy.runtime.lua.library.system import files
+from intopy.runtime.lua.library.system.files import *
 
-__all__ = [
-    "close",
-    "flush",
-    "input",
-    "lines",
-    "open",
-    "output",
-    "popen",
-    "read",
-    "tmpfile",
-    "type",
-    "write",
-]
+input = files.io_input
+open = files.io_open
+output = files.io_output
+type = files.io_type

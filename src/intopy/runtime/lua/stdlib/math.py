@@ -1,77 +1,19 @@
-"""Lua's `math` library."""
+"""Lua's `math` table."""
 
-from math import inf as huge
-from math import pi
+import math
 
-from intopy.runtime.lua.core.values import MAX_INTEGER as maxinteger
-from intopy.runtime.lua.core.values import MIN_INTEGER as mininteger
-from intopy.runtime.lua.library.numbers.math_functions import (
-    acos,
-    asin,
-    atan,
-    ceil,
-    cos,
-    cosh,
-    deg,
-    exp,
-    floor,
-    fmod,
-    frexp,
-    ldexp,
-    log,
-    log10,
-    modf,
-    rad,
-    sin,
-    sinh,
-    sqrt,
-    tan,
-    tanh,
-    tointeger,
-    ult,
-)
-from intopy.runtime.lua.library.numbers.math_functions import atan as atan2
-from intopy.runtime.lua.library.numbers.math_functions import lua_abs as abs
-from intopy.runtime.lua.library.numbers.math_functions import lua_max as max
-from intopy.runtime.lua.library.numbers.math_functions import lua_min as min
-from intopy.runtime.lua.library.numbers.math_functions import lua_pow as pow
-from intopy.runtime.lua.library.numbers.math_functions import lua_type as type
-from intopy.runtime.lua.library.numbers.math_random import random, randomseed
+from intopy.runtime import integers
+from intopy.runtime.lua.library.numbers import math_functions
+from intopy.runtime.lua.library.numbers.math_functions import *
+from intopy.runtime.lua.library.numbers.math_random import *
 
-__all__ = [
-    "abs",
-    "acos",
-    "asin",
-    "atan",
-    "atan2",
-    "ceil",
-    "cos",
-    "cosh",
-    "deg",
-    "exp",
-    "floor",
-    "fmod",
-    "frexp",
-    "huge",
-    "ldexp",
-    "log",
-    "log10",
-    "max",
-    "maxinteger",
-    "min",
-    "mininteger",
-    "modf",
-    "pi",
-    "pow",
-    "rad",
-    "random",
-    "randomseed",
-    "sin",
-    "sinh",
-    "sqrt",
-    "tan",
-    "tanh",
-    "tointeger",
-    "type",
-    "ult",
-]
+abs = math_functions.lua_abs
+atan2 = math_functions.atan
+huge = math.inf
+max = math_functions.lua_max
+maxinteger = integers.MAX_INTEGER
+min = math_functions.lua_min
+mininteger = integers.MIN_INTEGER
+pi = math.pi
+pow = math_functions.lua_pow
+type = math_functions.lua_type

@@ -1,27 +1,8 @@
-"""Lua's `os` library."""
+"""Lua's `os` table."""
 
-from intopy.runtime.lua.library.system.dates import clock, date, difftime
-from intopy.runtime.lua.library.system.dates import os_time as time
-from intopy.runtime.lua.library.system.operating_system import (
-    execute,
-    getenv,
-    remove,
-    rename,
-    setlocale,
-    tmpname,
-)
-from intopy.runtime.lua.library.system.operating_system import os_exit as exit
+from intopy.runtime.lua.library.system import dates, operating_system
+from intopy.runtime.lua.library.system.dates import *
+from intopy.runtime.lua.library.system.operating_system import *
 
-__all__ = [
-    "clock",
-    "date",
-    "difftime",
-    "execute",
-    "exit",
-    "getenv",
-    "remove",
-    "rename",
-    "setlocale",
-    "time",
-    "tmpname",
-]
+exit = operating_system.os_exit
+time = dates.os_time

@@ -1,6 +1,6 @@
-"""What every state's `package` table holds. `open_package` adds the rest."""
+"""Lua's `package` table. `open_package` adds what each state has its own of."""
 
-from intopy.runtime.lua.library.packages import CONFIG as config
-from intopy.runtime.lua.library.packages import loadlib, searchpath
+from intopy.runtime.lua.library import packages
+from intopy.runtime.lua.library.packages import *
 
-__all__ = ["config", "loadlib", "searchpath"]
+config = packages.CONFIG

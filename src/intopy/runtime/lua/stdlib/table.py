@@ -1,13 +1,4 @@
-"""Lua's `table` library."""
+"""Lua's `table` table."""
 
-from intopy.runtime.lua.library.sequences import (
-    concat,
-    insert,
-    move,
-    pack,
-    remove,
-    unpack,
-)
-from intopy.runtime.lua.library.sorting import sort
-
-__all__ = ["concat", "insert", "move", "pack", "remove", "sort", "unpack"]
+from intopy.runtime.lua.library.sequences import *
+from intopy.runtime.lua.library.sorting import *

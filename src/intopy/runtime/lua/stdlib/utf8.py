@@ -1,17 +1,8 @@
-"""Lua's `utf8` library."""
+"""Lua's `utf8` table."""
 
-from intopy.runtime.lua.library.strings.utf8_functions import (
-    CHARACTER_PATTERN as charpattern,
-)
-from intopy.runtime.lua.library.strings.utf8_functions import char, codepoint, codes
-from intopy.runtime.lua.library.strings.utf8_functions import lua_len as len
-from intopy.runtime.lua.library.strings.utf8_functions import lua_offset as offset
+from intopy.runtime.lua.library.strings import utf8_functions
+from intopy.runtime.lua.library.strings.utf8_functions import *
 
-__all__ = [
-    "char",
-    "charpattern",
-    "codepoint",
-    "codes",
-    "len",
-    "offset",
-]
+charpattern = utf8_functions.CHARACTER_PATTERN
+len = utf8_functions.lua_len
+offset = utf8_functions.lua_offset

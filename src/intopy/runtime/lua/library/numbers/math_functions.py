@@ -28,6 +28,32 @@ from intopy.runtime.lua.operations.arguments import (
 )
 from intopy.runtime.lua.operations.operators import float_divide, float_power, less
 
+__all__ = [
+    "acos",
+    "asin",
+    "atan",
+    "ceil",
+    "cos",
+    "cosh",
+    "deg",
+    "exp",
+    "floor",
+    "fmod",
+    "frexp",
+    "ldexp",
+    "log",
+    "log10",
+    "modf",
+    "rad",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+    "tointeger",
+    "ult",
+]
+
 # The processor's own NaN, whose sign shows when it is printed.
 _INVALID: Final = math.inf * 0.0
 

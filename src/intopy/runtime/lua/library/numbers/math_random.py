@@ -17,6 +17,8 @@ from intopy.runtime.lua.operations.arguments import (
 )
 from intopy.runtime.lua.tables.raw import raw_set
 
+__all__ = ["random", "randomseed"]
+
 _REGISTRY_KEY: Final = "_RANDOM"
 
 

@@ -14,6 +14,8 @@ from intopy.runtime.lua.operations.arguments import (
     check_string,
 )
 
+__all__ = ["byte", "char", "lower", "rep", "reverse", "sub", "upper"]
+
 # The longest string that `rep` makes, or that `packsize` measures.
 MAX_SIZE: Final = 2**31 - 1
 _STACK_SLOTS: Final = 1_000_000

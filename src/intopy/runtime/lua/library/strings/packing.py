@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from intopy.runtime.lua.library.strings.pack_layouts import Field
 
+__all__ = ["pack", "packsize", "unpack"]
+
 
 _layouts: Final[dict[str, tuple[list[Field], Struct | None]]] = {}
 

@@ -30,6 +30,8 @@ from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
 from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Found, Pattern
 
+__all__ = ["gsub"]
+
 
 @builtin
 def gsub(

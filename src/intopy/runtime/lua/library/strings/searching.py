@@ -13,6 +13,8 @@ from intopy.runtime.lua.operations.loops import Offer
 from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
 from intopy.runtime.lua.patterns.pattern import SPECIAL_CHARACTERS, Capture
 
+__all__ = ["find", "gmatch", "match"]
+
 # In a subject this short, finding all matches at once costs less than waiting to.
 _SHORT_SUBJECT: Final = 128
 

@@ -19,6 +19,8 @@ from intopy.runtime.lua.operations.arguments import (
     to_integer,
 )
 
+__all__ = ["char", "codepoint", "codes"]
+
 CHARACTER_PATTERN: Final = "[\0-\x7f\xc2-\xfd][\x80-\xbf]*"
 
 _INVALID: Final = "invalid UTF-8 code"

@@ -20,6 +20,8 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.streams.system import from_path
 from intopy.runtime.lua.tables.constructors import new_table
 
+__all__ = ["clock", "date", "difftime"]
+
 _CONVERSIONS: Final = frozenset(
     [
         *"aAbBcCdDeFgGhHIjmMnprRStTuUVwWxXyYzZ%",

@@ -31,7 +31,6 @@ from intopy.runtime.lua.streams.standard_streams import (
     StandardOutput,
     flush_output,
 )
-from intopy.runtime.lua.streams.standard_streams import write_output as write_output
 from intopy.runtime.lua.streams.system import (
     Failure,
     check_c_string,
@@ -40,6 +39,8 @@ from intopy.runtime.lua.streams.system import (
 )
 from intopy.runtime.lua.streams.text_mode import HAS_TEXT_MODE
 from intopy.runtime.lua.tables.raw import own_entries, raw_get, raw_set
+
+__all__ = ["close", "flush", "lines", "popen", "read", "tmpfile", "write"]
 
 # Keys of the registry.
 _METATABLE: Final = "FILE*"

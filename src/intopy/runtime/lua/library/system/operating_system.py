@@ -29,6 +29,8 @@ from intopy.runtime.lua.streams.system import (
 )
 from intopy.runtime.main_program import exit_status
 
+__all__ = ["execute", "getenv", "remove", "rename", "setlocale", "tmpname"]
+
 _LOCALE_CATEGORIES: Final = ("all", "collate", "ctype", "monetary", "numeric", "time")
 
 
