@@ -16,8 +16,8 @@ from bench.measure import INTOPY, Command, Failure, execute
 from bench.report import row
 from intopy.host.bytecode import build
 from intopy.host.generating import generate
-from intopy.languages.lua.lexer import lua_source
-from intopy.languages.lua.parser import parse
+from intopy.languages.lua.syntax.lexer import lua_source
+from intopy.languages.lua.syntax.parser import parse
 
 PENLIGHT = DEBIAN / "5.4" / "pl"
 STARTS = 10

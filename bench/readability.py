@@ -14,13 +14,13 @@ from pathlib import Path
 from intopy.emit.translation import Options
 from intopy.host import transpiling
 from intopy.languages import registry
-from intopy.languages.lua import nodes
+from intopy.languages.lua.analysis.inference import infer
 from intopy.languages.lua.codegen.chunk import lower_chunk
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import is_shown
-from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
-from intopy.languages.lua.types.inference import infer
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.parser import parse
 from intopy.syntax.source import Source
 
 

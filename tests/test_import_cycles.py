@@ -14,6 +14,7 @@ ALLOWED = {
     "languages.scheme.codegen": 4,
     "languages.lua.codegen": 15,
     "languages.lua.optimiser": 12,
+    "languages.lua.analysis": 2,
     "languages.lua.types": 2,
     # A choice holds repetitions, and a repetition holds a choice.
     "languages.grammar": 2,

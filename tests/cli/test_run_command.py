@@ -74,7 +74,7 @@ def test_pythons_warnings_stay_hidden(cache_folder):
 def test_a_cached_run_loads_no_compiler(cache_folder):
     write({"a.lua": "print(require('b'), load('return 1')())", "b.lua": "return 2"})
     first = modules_imported("run", "a.lua")
-    assert "intopy.languages.lua.parser" in first
+    assert "intopy.languages.lua.syntax.parser" in first
     assert "black" not in first
     heavy = {"ast", "dataclasses", "argparse", "intopy.syntax", "intopy.emit"}
     assert not modules_imported("run", "a.lua") & heavy

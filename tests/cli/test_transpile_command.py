@@ -110,7 +110,10 @@ def test_unchanged_files_are_neither_translated_nor_written(cache_folder):
     words = "transpile", "src", "-o", "out"
     output_of(intopy(*words))
     inode = Path("out/main.py").stat().st_ino
-    assert not modules_imported(*words) & {"black", "intopy.languages.lua.parser"}
+    assert not modules_imported(*words) & {
+        "black",
+        "intopy.languages.lua.syntax.parser",
+    }
     write({"src/json.lua": "return {}"})
     assert intopy(*words)[2] == "intopy: 4 files: 1 written, 3 up to date\n"
     assert Path("out/main.py").stat().st_ino == inode

@@ -14,7 +14,7 @@ from intopy.emit.comments import is_comment
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.translation import Options
 from intopy.host.generating import generate
-from intopy.languages.lua.lexer import lua_source
+from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.translate import translate
 from intopy.runtime.lua import LuaError, new_table, raw_length
 from intopy.runtime.lua.core.stack import ChunkInfo

@@ -12,8 +12,8 @@ from intopy.data.faults import BARE_NUMBERS, MAXIMUM_DEPTH, SUPPLYING, Unreprese
 from intopy.data.literal import Span, place, source_offset
 from intopy.data.shapes import Entries, decoded, decoded_key, shaped
 from intopy.data.undefined_names import Guard, UndefinedName
-from intopy.languages.lua.lexer import lua_source, tokenize
-from intopy.languages.lua.parser import parse
+from intopy.languages.lua.syntax.lexer import lua_source, tokenize
+from intopy.languages.lua.syntax.parser import parse
 from intopy.runtime.lua.core.public_errors import (
     LuaDataError,
     LuaError,

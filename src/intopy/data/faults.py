@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from math import inf, nan
 from typing import Final
 
-from intopy.languages.lua.tokens import KEYWORDS
+from intopy.languages.lua.syntax.tokens import KEYWORDS
 from intopy.runtime.lua.core.public_errors import LuaDataError, LuaSyntaxError
 from intopy.syntax.diagnostics import escape_controls
 

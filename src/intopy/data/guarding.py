@@ -14,11 +14,11 @@ from itertools import chain, repeat
 from operator import itemgetter
 from typing import Final, Literal, TypeAlias
 
-from intopy.languages.lua import nodes
-from intopy.languages.lua.lexer import lua_source
-from intopy.languages.lua.parser import parse
-from intopy.languages.lua.variables import Scopes, Variable
-from intopy.languages.lua.walking import AnyNode, children
+from intopy.languages.lua.scopes.variables import Scopes, Variable
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.lexer import lua_source
+from intopy.languages.lua.syntax.parser import parse
+from intopy.languages.lua.syntax.walking import AnyNode, children
 from intopy.syntax.source import Source
 
 # What becomes of a value. One that is "indexed" or called fails by itself if it is nil.

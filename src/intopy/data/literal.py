@@ -17,9 +17,9 @@ from intopy.data.faults import (
     undefined,
 )
 from intopy.data.shapes import Entries, decoded, decoded_key, shaped
-from intopy.languages.lua import lexer
-from intopy.languages.lua.batches import ITEM_BATCH
-from intopy.languages.lua.strings import BadEscape, is_finished, string_value
+from intopy.languages.lua.syntax import lexer
+from intopy.languages.lua.syntax.batches import ITEM_BATCH
+from intopy.languages.lua.syntax.strings import BadEscape, is_finished, string_value
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER, wrap
 from intopy.runtime.lua.core.numerals import parse_number
 from intopy.runtime.lua.core.public_errors import LuaDataError

@@ -7,8 +7,8 @@ from typing import Final, NoReturn
 
 from intopy.data.faults import Unrepresentable, undefined
 from intopy.data.guarding import Site, guarded
-from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
+from intopy.languages.lua.syntax.parser import parse
 from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.core.stack import short_source
 from intopy.runtime.lua.core.values import (

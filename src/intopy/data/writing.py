@@ -9,7 +9,7 @@ from math import isfinite
 from typing import Final
 
 from intopy.data.faults import Unrepresentable, is_name, spelled
-from intopy.languages.lua.batches import ITEM_BATCH
+from intopy.languages.lua.syntax.batches import ITEM_BATCH
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
 from intopy.runtime.lua.interop.proxies import LuaTable
 

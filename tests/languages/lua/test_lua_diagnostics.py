@@ -1,8 +1,8 @@
 import pytest
 
-from intopy.languages.lua.lexer import lua_source
-from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
+from intopy.languages.lua.syntax.lexer import lua_source
+from intopy.languages.lua.syntax.parser import parse
 from intopy.syntax.diagnostics import MAXIMUM_ERRORS, SourceError
 
 

@@ -8,8 +8,8 @@ import pytest
 from lupa.lua54 import LuaRuntime
 
 from intopy.host.compiling import Refused
-from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
+from intopy.languages.lua.syntax.parser import parse
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 

@@ -5,9 +5,9 @@ from dataclasses import fields
 import pytest
 from lupa.lua54 import LuaRuntime
 
-from intopy.languages.lua import nodes
-from intopy.languages.lua.lexer import lua_source, tokenize
-from intopy.languages.lua.parser import parse
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.lexer import lua_source, tokenize
+from intopy.languages.lua.syntax.parser import parse
 from intopy.syntax.diagnostics import SourceError
 
 LUA = LuaRuntime(encoding="latin-1")

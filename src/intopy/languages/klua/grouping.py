@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Final
 
-from intopy.languages.lua import nodes
-from intopy.languages.lua.walking import descendants
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import descendants
 from intopy.syntax.diagnostics import Diagnostic, Label
 from intopy.syntax.source import Source
 

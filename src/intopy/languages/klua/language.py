@@ -27,7 +27,7 @@ class Klua(FrontEnd):
     ) -> Iterator[Sequence[Diagnostic]]:
         from intopy.languages.klua.grouping import grouping_warnings
         from intopy.languages.klua.parser import parse
-        from intopy.languages.lua.checks import check
+        from intopy.languages.lua.lint import check
 
         return check(sources, provided, parse, grouping_warnings)
 

@@ -3,7 +3,7 @@
 from typing import Final, get_args
 
 from intopy.languages.klua.lexer import FAULTY, LEXER, Operator, TokenKind
-from intopy.languages.lua import nodes
+from intopy.languages.lua.syntax import nodes
 from intopy.runtime.lua.core.numerals import parse_number
 from intopy.syntax.parsing import Parser
 from intopy.syntax.source import Source

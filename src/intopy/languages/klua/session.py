@@ -6,8 +6,8 @@ from typing import Final
 
 from intopy.languages.klua.lexer import FAULTY, LEXER
 from intopy.languages.klua.parser import parse, parse_input
-from intopy.languages.lua import nodes
 from intopy.languages.lua.session import LuaSession
+from intopy.languages.lua.syntax import nodes
 from intopy.syntax.nesting import NestingCounter
 from intopy.syntax.parsing import byte_source, is_complete
 from intopy.syntax.source import Source

@@ -8,8 +8,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Sequence
 
     from intopy.emit.translation import Options, Translation
-    from intopy.languages.lua.nodes import Chunk
-    from intopy.languages.lua.tokens import TokenKind
+    from intopy.languages.lua.syntax.nodes import Chunk
+    from intopy.languages.lua.syntax.tokens import TokenKind
     from intopy.languages.registry import Language, Session
     from intopy.syntax.diagnostics import Diagnostic
     from intopy.syntax.source import Source
@@ -18,17 +18,17 @@ if TYPE_CHECKING:
 
 class Lua:
     def read(self, name: str, data: bytes) -> Source:
-        from intopy.languages.lua.lexer import lua_source
+        from intopy.languages.lua.syntax.lexer import lua_source
 
         return lua_source(name, data)
 
     def tokenize(self, source: Source) -> Iterator[Token[TokenKind]]:
-        from intopy.languages.lua.lexer import tokenize
+        from intopy.languages.lua.syntax.lexer import tokenize
 
         return tokenize(source)
 
     def parse(self, source: Source) -> Chunk:
-        from intopy.languages.lua.parser import parse
+        from intopy.languages.lua.syntax.parser import parse
 
         return parse(source)
 
@@ -40,7 +40,7 @@ class Lua:
     def check(
         self, sources: Sequence[Source], provided: Collection[str]
     ) -> Iterator[Sequence[Diagnostic]]:
-        from intopy.languages.lua.checks import check
+        from intopy.languages.lua.lint import check
 
         return check(sources, provided)
 

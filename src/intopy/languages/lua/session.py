@@ -8,9 +8,9 @@ from types import CodeType
 from typing import Final
 
 from intopy.emit.translation import Options, Translation
-from intopy.languages.lua import nodes
-from intopy.languages.lua.carrying import DECLARED, CarriedLocals
-from intopy.languages.lua.lexer import LEXER
+from intopy.languages.lua.repl_locals import DECLARED, CarriedLocals
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.lexer import LEXER
 from intopy.runtime.lua.collector.pacing import finalize_all
 from intopy.runtime.lua.core.exiting import ClosingExit, Exit
 from intopy.runtime.lua.core.stack import ChunkInfo

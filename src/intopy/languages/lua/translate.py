@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from intopy.emit.translation import Options, Translation
+from intopy.languages.lua.analysis.inference import infer
+from intopy.languages.lua.bindings.exports import find_exports
+from intopy.languages.lua.bindings.writing import attribute_names, write_bindings
 from intopy.languages.lua.codegen.chunk import lower_chunk
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.finishing import assemble
-from intopy.languages.lua.face.exports import find_exports
-from intopy.languages.lua.face.writing import attribute_names, write_face
 from intopy.languages.lua.limiting import add_limits, check_clock
-from intopy.languages.lua.nodes import Chunk
 from intopy.languages.lua.optimiser.statements import optimise
-from intopy.languages.lua.parser import parse
 from intopy.languages.lua.scopes import analyse_scopes
-from intopy.languages.lua.types.inference import infer
+from intopy.languages.lua.syntax.nodes import Chunk
+from intopy.languages.lua.syntax.parser import parse
 from intopy.syntax.source import Source
 
 
@@ -44,7 +44,7 @@ def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translatio
         add_limits(body, lowering.imports, free, lowering.limits)
         check_clock(lowering.limits)
     if exports is not None:
-        body += write_face(lowering, source, chunk, exports)
+        body += write_bindings(lowering, source, chunk, exports)
     module = assemble(lowering, body)
     # These point back at their owners, whose trees would then wait for the collector.
     del lowering.out

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from intopy.languages.lua.analysis.inference import infer
 from intopy.languages.lua.annotations import (
     contradictions,
     docstring_text,
@@ -15,7 +16,6 @@ from intopy.languages.lua.annotations.terms import UNKNOWN, spell
 from intopy.languages.lua.language import LANGUAGE
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.types import lattice
-from intopy.languages.lua.types.inference import infer
 
 
 def read(text):

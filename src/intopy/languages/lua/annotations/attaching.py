@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Final
 
-from intopy.languages.lua import nodes
 from intopy.languages.lua.annotations import terms
 from intopy.languages.lua.annotations.records import Annotations, Doc, Entry, Signature
 from intopy.languages.lua.annotations.tags import read_doc
-from intopy.languages.lua.walking import AnyNode, descendants
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import AnyNode, descendants
 from intopy.syntax.source import Source
 
 _GAP: Final = re.compile(r"[ \t]*(?:\n\r?|\r\n?)?[ \t]*")

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, Literal, NamedTuple
 
-from intopy.languages.lua import nodes
+from intopy.languages.lua.analysis.facts import AnyCall, Facts
+from intopy.languages.lua.analysis.signatures import MULTIPLE
 from intopy.languages.lua.annotations import terms
 from intopy.languages.lua.annotations.meaning import kinds_of, term_of
 from intopy.languages.lua.annotations.records import Annotations, Entry, Signature
+from intopy.languages.lua.scopes.variables import Scopes
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import AnyNode, descendants
 from intopy.languages.lua.types import lattice
-from intopy.languages.lua.types.facts import AnyCall, Facts
-from intopy.languages.lua.types.signatures import MULTIPLE
-from intopy.languages.lua.variables import Scopes
-from intopy.languages.lua.walking import AnyNode, descendants
 
 # What a term of the first kinds is also taken to allow, as when a table is callable.
 _LOOKALIKES: Final = (

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from intopy.languages.lua import nodes
 from intopy.languages.lua.annotations.terms import UNKNOWN, Term
+from intopy.languages.lua.syntax import nodes
 
 
 @dataclass(slots=True, eq=False)

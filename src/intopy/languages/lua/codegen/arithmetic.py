@@ -6,11 +6,11 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, variables
 from intopy.languages.lua.codegen.context import RUNTIME, Lowering
 from intopy.languages.lua.codegen.folding import is_constant_number
 from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import (
     FLOAT,
     INTEGER,

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     calls,
     constructors,
@@ -23,8 +22,9 @@ from intopy.languages.lua.codegen import (
 )
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Many, Operand, as_lua_static, fits
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION
-from intopy.languages.lua.variables import Variable
 
 
 def adjust(

@@ -13,9 +13,9 @@ from typing import TypeAlias
 
 from intopy.emit import build
 from intopy.emit.jumps import Destination, Loop, falls_through, without_loop
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, loops, statements, variables
 from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY
 
 

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import Final, Literal, TypeAlias
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
+from intopy.languages.lua.analysis.facts import AnyCall
 from intopy.languages.lua.codegen import (
     charges,
     constructors,
@@ -30,8 +30,9 @@ from intopy.languages.lua.codegen import (
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Many, Operand, Shape
 from intopy.languages.lua.codegen.remarks import attach
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import AnyNode, children
 from intopy.languages.lua.types.declarations import declared_results
-from intopy.languages.lua.types.facts import AnyCall
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_KIND,
@@ -42,7 +43,6 @@ from intopy.languages.lua.types.lattice import (
     Results,
     Type,
 )
-from intopy.languages.lua.walking import AnyNode, children
 from intopy.runtime.lua.core.values import is_attribute
 
 # What becomes of a call's results.

@@ -15,10 +15,10 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.comments import blank_line
 from intopy.emit.names import Namespace
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import blocks, endings, functions, statements
 from intopy.languages.lua.codegen.context import BUILTINS, Frame, Lowering, Storage
 from intopy.languages.lua.codegen.conventions import Convention
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import FUNCTION, TABLE
 
 INTERFACE: Final = 1

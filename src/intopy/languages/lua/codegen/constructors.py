@@ -11,8 +11,6 @@ from functools import partial
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
-from intopy.languages.lua.batches import ITEM_BATCH
 from intopy.languages.lua.codegen import (
     calls,
     charges,
@@ -24,6 +22,8 @@ from intopy.languages.lua.codegen import (
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.codegen.remarks import attach
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.batches import ITEM_BATCH
 from intopy.languages.lua.types.lattice import FLOAT, NIL, NUMBER, TABLE, Type
 
 # CPython compares every keyword of a call with every other.

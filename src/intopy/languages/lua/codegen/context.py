@@ -14,7 +14,7 @@ from intopy.emit.names import Imports, Namespace, legal
 from intopy.emit.positions import SiteTable
 from intopy.emit.sequencing import Sequencer
 from intopy.emit.translation import Options
-from intopy.languages.lua import nodes
+from intopy.languages.lua.analysis.facts import Facts
 from intopy.languages.lua.codegen import endings
 from intopy.languages.lua.codegen.conventions import Convention, Conventions
 from intopy.languages.lua.codegen.habits import Habits
@@ -28,7 +28,8 @@ from intopy.languages.lua.codegen.operands import (
     is_shown,
 )
 from intopy.languages.lua.codegen.remarks import Remarks
-from intopy.languages.lua.types.facts import Facts
+from intopy.languages.lua.scopes.variables import FunctionScope, Scopes, Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     BOOLEAN,
@@ -40,7 +41,6 @@ from intopy.languages.lua.types.lattice import (
     STRING,
     TABLE,
 )
-from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
 from intopy.runtime.limits import Limits
 from intopy.syntax.depth import Descent
 from intopy.syntax.source import Source

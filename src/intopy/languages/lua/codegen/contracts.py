@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.conventions import tail_call_of
 from intopy.languages.lua.codegen.operands import NATIVE_BOOL
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import TABLE, Type
-from intopy.languages.lua.variables import Variable
 from intopy.runtime.lua.upvalues.contracts import (
     ASSIGNED,
     CALLEE,

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from intopy.languages.lua import nodes
+from intopy.languages.lua.analysis.facts import Facts
 from intopy.languages.lua.codegen.operands import as_lua_static, static_for
-from intopy.languages.lua.types.facts import Facts
+from intopy.languages.lua.scopes.variables import FunctionScope, Scopes, Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY_KIND, BOOLEAN, NIL
-from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
 
 
 @dataclass(slots=True)

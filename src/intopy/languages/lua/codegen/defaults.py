@@ -10,11 +10,11 @@ from __future__ import annotations
 import ast
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, logic, variables
 from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY_KIND, BOOLEAN
-from intopy.languages.lua.variables import Variable
 
 _LITERALS = (nodes.String, nodes.Number, nodes.Boolean, nodes.Nil)
 

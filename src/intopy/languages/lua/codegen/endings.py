@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from intopy.languages.lua import nodes
+from intopy.languages.lua.syntax import nodes
 
 
 def folded(block: nodes.Block) -> nodes.Block:

@@ -6,7 +6,6 @@ import ast
 from typing import Final, TypeAlias, assert_never
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     arithmetic,
     calls,
@@ -19,6 +18,7 @@ from intopy.languages.lua.codegen import (
 )
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import NATIVE_BOOL, Operand
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import (
     ANY,
     FALSE,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.languages.lua import nodes
-from intopy.languages.lua.variables import Scopes
+from intopy.languages.lua.scopes.variables import Scopes
+from intopy.languages.lua.syntax import nodes
 
 _ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%", "^", "&", "|", "~", "<<", ">>")
 _LITERALS: Final = (nodes.Nil, nodes.Boolean, nodes.Number, nodes.String)

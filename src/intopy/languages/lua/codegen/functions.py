@@ -10,7 +10,6 @@ from intopy.emit.closures import factory
 from intopy.emit.jumps import Destination, Loop, falls_through
 from intopy.emit.names import Namespace
 from intopy.emit.positions import EMPTY_SCOPE, FunctionInfo
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     assignments,
     blocks,
@@ -24,8 +23,9 @@ from intopy.languages.lua.codegen.operands import (
     Many,
     Operand,
 )
+from intopy.languages.lua.scopes.variables import FunctionScope, Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, Type
-from intopy.languages.lua.variables import FunctionScope, Variable
 
 
 def closure(

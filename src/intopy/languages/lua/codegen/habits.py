@@ -6,9 +6,9 @@ from collections import Counter
 from math import inf
 from typing import Final
 
-from intopy.languages.lua import nodes
-from intopy.languages.lua.variables import Scopes, Variable
-from intopy.languages.lua.walking import AnyNode, children
+from intopy.languages.lua.scopes.variables import Scopes, Variable
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import AnyNode, children
 
 # Copying a string on each of this many turns costs next to nothing.
 _FEW_TURNS: Final = 256

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import charges, expressions, strings, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY, NIL, TABLE
 from intopy.runtime.lua.core.values import is_attribute
 

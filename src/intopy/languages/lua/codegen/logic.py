@@ -6,7 +6,6 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import charges, expressions
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import (
@@ -15,6 +14,7 @@ from intopy.languages.lua.codegen.operands import (
     as_lua_static,
     widened,
 )
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     BOOLEAN,

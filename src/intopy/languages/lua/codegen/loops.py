@@ -8,7 +8,6 @@ from typing import Final, TypeAlias, assert_never
 
 from intopy.emit import build
 from intopy.emit.jumps import Destination, Loop
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     blocks,
     calls,
@@ -18,8 +17,9 @@ from intopy.languages.lua.codegen import (
 )
 from intopy.languages.lua.codegen.context import Lowering, Storage
 from intopy.languages.lua.codegen.operands import Operand, fits
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY_KIND, INTEGER, NUMBER, Type
-from intopy.languages.lua.variables import Variable
 
 AnyLoop: TypeAlias = nodes.While | nodes.Repeat | nodes.NumericFor | nodes.GenericFor
 LOOPS: Final = (nodes.While, nodes.Repeat, nodes.NumericFor, nodes.GenericFor)

@@ -13,10 +13,10 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import blank_line
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, logic
 from intopy.languages.lua.codegen.context import RUNTIME, Lowering
 from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.syntax import nodes
 
 _RECORDS: Final = "intopy.runtime.lua.records"
 # Constructors are named as if imported from here, since every scope avoids an import.

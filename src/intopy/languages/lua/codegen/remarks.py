@@ -17,8 +17,8 @@ from intopy.emit.comments import (
     elements_of,
     trailing_comment,
 )
-from intopy.languages.lua import nodes
 from intopy.languages.lua.annotations.docstrings import docstring_text
+from intopy.languages.lua.syntax import nodes
 from intopy.syntax.source import LINE_BREAK, Source
 
 _BLANK_LINE: Final = re.compile(r"(?:\n\r?+|\r\n?+)[ \t]*[\r\n]")

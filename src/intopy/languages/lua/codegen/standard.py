@@ -10,10 +10,10 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, indexing, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.declarations import MODULES
 from intopy.languages.lua.types.lattice import ANY, FUNCTION
 

@@ -9,7 +9,6 @@ from typing import assert_never
 from intopy.emit import build
 from intopy.emit.comments import is_comment
 from intopy.emit.jumps import Destination, falls_through
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import (
     assignments,
     blocks,
@@ -19,6 +18,7 @@ from intopy.languages.lua.codegen import (
     loops,
 )
 from intopy.languages.lua.codegen.context import Lowering
+from intopy.languages.lua.syntax import nodes
 
 
 def lower(lowering: Lowering, statement: nodes.Statement) -> None:

@@ -8,12 +8,13 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import attached_comments
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen import expressions, variables
 from intopy.languages.lua.codegen.context import RUNTIME, Lowering
 from intopy.languages.lua.codegen.folding import reduced
 from intopy.languages.lua.codegen.operands import Operand
 from intopy.languages.lua.limiting import METERING
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     FLOAT,
@@ -22,7 +23,6 @@ from intopy.languages.lua.types.lattice import (
     STRING,
     Type,
 )
-from intopy.languages.lua.variables import Variable
 
 _A_STRING: Final = Type(STRING)
 # What every Python writes alike inside an f-string.

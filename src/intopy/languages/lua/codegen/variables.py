@@ -6,7 +6,6 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua import nodes
 from intopy.languages.lua.codegen.context import BUILTINS, Lowering, Storage, clearings
 from intopy.languages.lua.codegen.folding import is_constant_number, named, reduced
 from intopy.languages.lua.codegen.operands import (
@@ -18,6 +17,8 @@ from intopy.languages.lua.codegen.operands import (
     is_shown,
     static_for,
 )
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     BOOLEAN,
@@ -30,7 +31,6 @@ from intopy.languages.lua.types.lattice import (
     TABLE,
     Type,
 )
-from intopy.languages.lua.variables import Variable
 
 # How many indexings earn a variable a second name, which holds `fields(value)`.
 _INDEXINGS_FOR_A_VIEW: Final = 3

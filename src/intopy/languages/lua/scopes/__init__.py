@@ -1,8 +1,8 @@
 """Scope analysis: which variable each name means, and where each `goto` lands."""
 
-from intopy.languages.lua import nodes
+from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.scopes.walker import Walker
-from intopy.languages.lua.variables import Scopes
+from intopy.languages.lua.syntax import nodes
 from intopy.syntax.diagnostics import Diagnostic, SourceError
 from intopy.syntax.source import Source
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Final
 
-from intopy.languages.lua import nodes
-from intopy.languages.lua.variables import Variable
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.runtime.lua.core.values import Value, boolean, exact_integer, truthy
 from intopy.runtime.lua.operations import operators
 

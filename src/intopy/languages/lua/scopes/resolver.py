@@ -6,13 +6,13 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final
 
-from intopy.languages.lua import nodes
 from intopy.languages.lua.scopes.constants import Constants
-from intopy.languages.lua.variables import FunctionScope, Scopes, Variable
+from intopy.languages.lua.scopes.variables import FunctionScope, Scopes, Variable
+from intopy.languages.lua.syntax import nodes
 from intopy.syntax.source import Source
 
 if TYPE_CHECKING:
-    from intopy.languages.lua.errors.scoping import ScopeFaults
+    from intopy.languages.lua.syntax.errors.scoping import ScopeFaults
 
 MAXIMUM_LOCALS: Final = 200
 MAXIMUM_UPVALUES: Final = 255
@@ -62,7 +62,7 @@ class Resolver:
     @property
     def faults(self) -> ScopeFaults:
         if self.found is None:
-            from intopy.languages.lua.errors.scoping import ScopeFaults
+            from intopy.languages.lua.syntax.errors.scoping import ScopeFaults
 
             self.found = ScopeFaults(self.source)
         return self.found

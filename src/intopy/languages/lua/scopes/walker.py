@@ -6,16 +6,23 @@ short-lived ones, so no program that Lua accepts is refused for lack of them.
 
 from typing import Final, assert_never
 
-from intopy.languages.lua import nodes
-from intopy.languages.lua.batches import ITEM_BATCH
-from intopy.languages.lua.nodes import Binary, Call, Expression, Index, MethodCall, Name
 from intopy.languages.lua.scopes.resolver import (
     MAXIMUM_REGISTERS,
     Frame,
     Resolver,
     past_end,
 )
-from intopy.languages.lua.variables import FunctionScope
+from intopy.languages.lua.scopes.variables import FunctionScope
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.batches import ITEM_BATCH
+from intopy.languages.lua.syntax.nodes import (
+    Binary,
+    Call,
+    Expression,
+    Index,
+    MethodCall,
+    Name,
+)
 from intopy.syntax.depth import Descent
 from intopy.syntax.diagnostics import Diagnostic
 from intopy.syntax.source import Source

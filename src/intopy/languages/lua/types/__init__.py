@@ -1,1 +1,1 @@
-"""Type inference for Lua."""
+"""Lua's types, and the constraint graph in which inference solves for them."""

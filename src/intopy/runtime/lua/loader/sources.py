@@ -94,7 +94,7 @@ def is_beyond_repair(start: str, mode: str) -> bool:
             return not is_cut_short(start)
     except LuaError:
         return True
-    parser = import_module("intopy.languages.lua.parser")
+    parser = import_module("intopy.languages.lua.syntax.parser")
     has_fault: bool = parser.has_fault_before_end(start)
     return has_fault
 

@@ -1,0 +1,66 @@
+"""Guesses which library function a callee is, where that can't be proven."""
+
+from __future__ import annotations
+
+from intopy.languages.lua.analysis.state import Analysis
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types.declarations import MODULES, declared_type, members
+from intopy.languages.lua.types.lattice import FUNCTION
+
+
+class Aliases:
+    """Takes the library's names at their word, and follows locals that copy them."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._locals = analysis.scopes.locals
+        self._names: dict[Variable, str] = {}
+        for target, value in analysis.definitions:
+            variable = (
+                self._locals.get(target) if type(target) is nodes.Name else target
+            )
+            if isinstance(variable, Variable) and variable not in self._names:
+                name = self._first_name(value)
+                if name is not None:
+                    self._names[variable] = name
+
+    def _first_name(self, node: nodes.Expression) -> str | None:
+        """Sees through `math and math.floor` and `table.unpack or unpack`."""
+        name = None
+        while type(node) is nodes.Binary:
+            if node.operator not in ("and", "or"):
+                return None
+            name = self.name_of(node.right) or name
+            if node.operator == "and":
+                return name
+            node = node.left
+        return self.name_of(node) or name
+
+    def name_of(self, node: nodes.Expression) -> str | None:
+        """A member's name such as "math.floor", or a module's, or "_G"."""
+        if type(node) is nodes.Name:
+            variable = self._locals.get(node)
+            return _global(node.name) if variable is None else self._names.get(variable)
+        if type(node) is nodes.Index:
+            key = node.key
+            if type(node.table) is nodes.Name and type(key) is nodes.String:
+                module = self.name_of(node.table)
+                if module == "_G":
+                    return _global(key.value)
+                if module in MODULES and key.value in members(module):
+                    return f"{module}.{key.value}"
+        elif type(node) is nodes.Call and type(node.callee) is nodes.Name:
+            match node.arguments:
+                case [nodes.String(value=module)] if module in MODULES:
+                    return module if node.callee.name == "require" else None
+        return None
+
+    def function_of(self, callee: nodes.Expression) -> str | None:
+        name = self.name_of(callee)
+        if name is None or name == "_G" or name in MODULES:
+            return None
+        return name if declared_type(name).kinds == FUNCTION else None
+
+
+def _global(name: str) -> str | None:
+    return name if name in members("base") or name in MODULES or name == "_G" else None

@@ -1,0 +1,325 @@
+"""Guesses the kinds of values that have no proven type, to choose their guards.
+
+Everything with one name is taken to be alike: all fields called `x`, or the results of
+all methods called `size`. What such a subject is given spreads along assignments,
+arguments and arithmetic. Where it is given nothing known, its uses decide.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua.analysis.aliases import Aliases
+from intopy.languages.lua.analysis.evidence import (
+    INTEGRAL,
+    ITEM,
+    KEY,
+    RESULT,
+    SOME_NUMBER,
+    Evidence,
+    Subject,
+    computed_from,
+    guess,
+)
+from intopy.languages.lua.analysis.facts import AnyCall, Facts
+from intopy.languages.lua.analysis.state import Analysis
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types.declarations import declared_results, members
+from intopy.languages.lua.types.lattice import (
+    ANY,
+    FLOAT,
+    INTEGER,
+    NUMBER,
+    STRING,
+    TABLE,
+)
+from intopy.languages.lua.types.operations import ARITHMETIC, BITWISE, ORDER
+
+_GUESSED: Final = NUMBER | STRING | TABLE
+
+_UNGUESSED: Final = frozenset({nodes.Nil, nodes.Boolean, nodes.Function})
+_COUNTING: Final = frozenset({"+", "-", "//", "%"})
+_LIKELY_RESULTS: Final = {
+    "math.ceil": INTEGER,
+    "math.floor": INTEGER,
+    "string.match": STRING,
+    "string.find": INTEGER,
+    "tonumber": NUMBER,
+}
+_LIKE_THEIR_ARGUMENTS: Final = frozenset(
+    {"math.abs", "math.fmod", "math.max", "math.min"}
+)
+
+
+class _Guesser:
+    def __init__(self, analysis: Analysis, facts: Facts) -> None:
+        self._analysis = analysis
+        self._facts = facts
+        self._proofs = facts.expressions
+        self._locals = analysis.scopes.locals
+        self._aliases = Aliases(analysis)
+        self._named: dict[Variable | str, Subject] = {}
+        self._subjects: dict[nodes.Expression, Subject] = {}
+        # A local that only names another subject is that subject.
+        self._copies: dict[Variable | str, nodes.Expression] = {
+            variable: value
+            for variable, value in analysis.definitions
+            if type(variable) is Variable
+            and not variable.is_assigned
+            and (
+                isinstance(value, (nodes.Index, nodes.Call, nodes.MethodCall))
+                or (type(value) is nodes.Binary and value.operator in ARITHMETIC)
+            )
+        }
+        self._methods = {
+            target.key.value
+            for target, value in analysis.definitions
+            if type(value) is nodes.Function
+            and type(target) is nodes.Index
+            and type(target.key) is nodes.String
+            and value.parameters
+            and value.parameters[0].name == "self"
+        }
+        self._evidence = Evidence()
+        self._formulas: list[nodes.Binary] = []
+        # Where a guess is wanted, and the kinds that would make sense there.
+        self._wanted: list[tuple[nodes.Expression, Subject, int]] = []
+
+    def run(self) -> None:
+        analysis = self._analysis
+        for node in analysis.compounds:
+            if type(node) is nodes.Index:
+                self._subjects[node] = self._index(node)
+            elif type(node) is nodes.Binary:
+                self._binary(node)
+            elif type(node) is nodes.Unary:
+                self._unary(node)
+            else:
+                self._call(node)
+        for target in analysis.stores:
+            self._subjects[target] = self._index(target)
+        for defined, value in analysis.definitions:
+            if type(defined) is nodes.Name or type(defined) is nodes.Index:
+                self._define(self._subject(defined), value)
+            else:
+                self._define(self._name(defined), value)
+        for loop in analysis.loops:
+            if type(loop) is nodes.NumericFor:
+                self._numeric_for(loop)
+            else:
+                self._generic_for(loop)
+        self._evidence.spread()
+        for expression, subject, possible in self._wanted:
+            possible &= self._proofs.get(expression, ANY).kinds
+            if kinds := guess(subject.given, subject.used_as, possible):
+                self._facts.likely_kinds[expression] = kinds
+        for formula in self._formulas:
+            # A result that is indexed comes from a metamethod.
+            if self._subjects[formula].used_as & TABLE:
+                self._facts.likely_kinds[formula] = TABLE
+
+    def _name(self, name: Variable | str) -> Subject:
+        subject = self._named.get(name)
+        if subject is None:
+            if name in self._copies:
+                subject = self._subjects.get(self._copies[name])
+            subject = self._named[name] = subject or Subject()
+        return subject
+
+    def _subject(self, node: nodes.Expression) -> Subject:
+        if type(node) is nodes.Name:
+            name = self._locals.get(node) or node.name
+            return self._named.get(name) or self._name(name)
+        while type(node) is nodes.Parenthesized:
+            node = node.inner
+            if type(node) is nodes.Name:
+                return self._subject(node)
+        return self._subjects.get(node) or Subject()
+
+    def _proven(self, node: nodes.Expression) -> int:
+        """The one sort of value, nil and booleans aside, that it is known to be."""
+        value = self._proofs.get(node)
+        if value is None:
+            return 0
+        kinds = value.kinds & _GUESSED
+        if kinds == INTEGER and value.low == value.high == 0:
+            return SOME_NUMBER
+        return kinds if kinds in (INTEGER, FLOAT, STRING, TABLE) else 0
+
+    def _take(self, subject: Subject, value: nodes.Expression) -> None:
+        kinds = self._proven(value)
+        if kinds and kinds != TABLE:
+            self._evidence.give(subject, kinds)
+        elif type(value) is nodes.Table:
+            self._evidence.give(subject, TABLE)
+            if value.fields and value.fields[0].key is None:
+                self._evidence.give(
+                    subject.part(ITEM), self._proven(value.fields[0].value)
+                )
+        elif type(value) not in _UNGUESSED:
+            if kinds:
+                self._evidence.give(subject, kinds)
+            self._evidence.link(self._subject(value), subject)
+
+    def _compute(self, subject: Subject, operand: nodes.Expression) -> None:
+        if kinds := self._proven(operand):
+            self._evidence.give(subject, computed_from(kinds))
+        else:
+            self._subject(operand).users.append(subject)
+
+    def _use(self, node: nodes.Expression, kinds: int, possible: int) -> None:
+        proof = self._proofs.get(node)
+        if proof is None or proof.kinds & ~_GUESSED or not self._proven(node):
+            subject = self._subject(node)
+            subject.used_as |= kinds
+            self._wanted.append((node, subject, possible))
+
+    def _index(self, node: nodes.Index) -> Subject:
+        table = self._subject(node.table)
+        table.used_as |= TABLE
+        if type(node.key) is nodes.String:
+            return self._name(node.key.value)
+        self._use(node.key, KEY, _GUESSED)
+        return table.part(ITEM)
+
+    def _binary(self, node: nodes.Binary) -> None:
+        operator, left, right = node.operator, node.left, node.right
+        if operator in ("==", "~=") or operator in ORDER:
+            for side, other in ((left, right), (right, left)):
+                kinds = self._proven(other)
+                if not isinstance(other, (nodes.Nil, nodes.Boolean)):
+                    self._use(side, computed_from(kinds) or kinds, NUMBER | STRING)
+                if not kinds and operator in ORDER:
+                    self._subject(side).used_as |= SOME_NUMBER
+            return
+        result = self._subjects[node] = Subject()
+        if operator in ARITHMETIC:
+            self._formulas.append(node)
+            is_float = operator in ("/", "^")
+            self._evidence.give(result, FLOAT if is_float else SOME_NUMBER)
+            for side, other in ((left, right), (right, left)):
+                self._compute(result, side)
+                is_counted = operator in _COUNTING and self._proven(other) == INTEGER
+                self._use(side, INTEGRAL if is_counted else SOME_NUMBER, NUMBER)
+        elif operator in BITWISE or operator == "..":
+            kinds = STRING if operator == ".." else INTEGER
+            self._evidence.give(result, kinds)
+            for side in (left, right):
+                self._use(side, kinds, kinds | INTEGER)
+        else:
+            self._take(result, right)
+            if operator == "or":
+                self._take(result, left)
+
+    def _unary(self, node: nodes.Unary) -> None:
+        if node.operator == "not":
+            return
+        result = self._subjects[node] = Subject()
+        if node.operator == "-":
+            self._evidence.give(result, SOME_NUMBER)
+            self._compute(result, node.operand)
+            self._use(node.operand, SOME_NUMBER, NUMBER)
+        else:
+            self._evidence.give(result, INTEGER)
+            if node.operator == "#":
+                self._use(node.operand, 0, STRING | TABLE)
+            else:
+                self._use(node.operand, INTEGER, INTEGER)
+
+    def _call(self, node: AnyCall) -> None:
+        arguments = node.arguments
+        if type(node) is nodes.Call:
+            name = self._aliases.function_of(node.callee)
+            if name is not None and node.callee not in self._facts.library:
+                self._facts.likely_library[node.callee] = name
+            function = self._subject(node.callee)
+        else:
+            method = node.method.value
+            is_text = method in members("string") and method not in self._methods
+            name = f"string.{method}" if is_text else None
+            function = self._name(method)
+            arguments = [node.receiver, *arguments]
+            self._use(node.receiver, STRING if is_text else TABLE, STRING | TABLE)
+        if name is None:
+            result = function.part(RESULT)
+            for position, argument in enumerate(arguments):
+                self._take(function.part(position), argument)
+        else:
+            result = self._library_call(name, arguments)
+        self._subjects[node] = result
+        if not self._proven(node):
+            self._wanted.append((node, result, _GUESSED))
+
+    def _library_call(self, name: str, arguments: list[nodes.Expression]) -> Subject:
+        result = Subject()
+        if name in _LIKE_THEIR_ARGUMENTS:
+            self._evidence.give(result, SOME_NUMBER)
+            for argument in arguments:
+                self._compute(result, argument)
+        elif name == "math.random":
+            self._evidence.give(result, INTEGER if arguments else FLOAT)
+        elif name == "table.remove" and arguments:
+            result = self._subject(arguments[0]).part(ITEM)
+        elif name == "table.insert" and arguments:
+            self._take(self._subject(arguments[0]).part(ITEM), arguments[-1])
+        else:
+            declared = declared_results(name).at(0).kinds & _GUESSED
+            declared = 0 if declared == _GUESSED else declared
+            self._evidence.give(result, _LIKELY_RESULTS.get(name, declared))
+        module = name.partition(".")[0]
+        if module == "math":
+            for argument in arguments:
+                self._use(argument, SOME_NUMBER, NUMBER)
+        elif arguments and module in ("string", "table") and name != "string.char":
+            kinds = STRING if module == "string" else TABLE
+            self._use(arguments[0], kinds, kinds)
+            if name in ("string.sub", "string.byte"):
+                for argument in arguments[1:]:
+                    self._use(argument, INTEGER, INTEGER)
+        return result
+
+    def _define(self, subject: Subject, value: nodes.Expression) -> None:
+        if type(value) is nodes.Function:
+            scope = self._analysis.scopes.functions[value]
+            for position in range(len(value.parameters)):
+                if position in subject.parts:
+                    parameter = self._name(scope.variables[position])
+                    self._evidence.link(subject.parts[position], parameter)
+            if RESULT in subject.parts:
+                for statement in scope.returns:
+                    if statement.values:
+                        self._take(subject.parts[RESULT], statement.values[0])
+            return
+        self._take(subject, value)
+
+    def _numeric_for(self, loop: nodes.NumericFor) -> None:
+        counter = self._name(self._analysis.scopes.declared[loop.binding])
+        self._evidence.give(counter, INTEGRAL)
+        for bound in (loop.first, loop.limit, loop.step):
+            if bound is not None:
+                self._use(bound, INTEGER, NUMBER)
+                if bound is not loop.limit:
+                    self._compute(counter, bound)
+
+    def _generic_for(self, loop: nodes.GenericFor) -> None:
+        call, declared = loop.values[0], self._analysis.scopes.declared
+        subjects = [self._name(declared[binding]) for binding in loop.bindings]
+        name = None
+        if type(call) is nodes.Call:
+            name = self._aliases.function_of(call.callee)
+            if name in ("ipairs", "pairs") and call.arguments and len(subjects) > 1:
+                self._evidence.link(
+                    self._subject(call.arguments[0]).part(ITEM), subjects[1]
+                )
+        elif type(call) is nodes.MethodCall:
+            name = f"string.{call.method.value}"
+        if name == "ipairs":
+            self._evidence.give(subjects[0], INTEGER)
+        elif name == "string.gmatch":
+            for subject in subjects:
+                self._evidence.give(subject, STRING)
+
+
+def add_guesses(analysis: Analysis, facts: Facts) -> None:
+    _Guesser(analysis, facts).run()

@@ -1,0 +1,126 @@
+"""Infers what is certain about a chunk's values.
+
+One walk turns the chunk into a network of cells, and solving the network gives every
+expression its type. The walk starts with hopeful `Assumptions`, and is repeated without
+any that the chunk turns out to break.
+"""
+
+from __future__ import annotations
+
+from intopy.languages.lua.analysis import signatures, whole
+from intopy.languages.lua.analysis.facts import Facts
+from intopy.languages.lua.analysis.guesses import add_guesses
+from intopy.languages.lua.analysis.paths import TooTangledError
+from intopy.languages.lua.analysis.state import Analysis, Assumptions
+from intopy.languages.lua.analysis.statements import walk_function
+from intopy.languages.lua.analysis.whole import Role
+from intopy.languages.lua.scopes.variables import Scopes
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types import operations
+from intopy.languages.lua.types.declarations import members
+from intopy.languages.lua.types.lattice import (
+    ANY,
+    ANY_RESULTS,
+    FLOAT,
+    INTEGER,
+    NIL,
+    STRING,
+    Type,
+)
+from intopy.languages.lua.types.lists import to_results
+from intopy.languages.lua.types.shapes import is_raw
+
+__all__ = ["Role", "infer"]
+
+
+def infer(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> Facts:
+    analysis = _solve(chunk, scopes, role)
+    facts = Facts(is_whole_program=analysis.is_closed, library=analysis.library)
+    _collect_types(analysis, facts)
+    _collect_functions(analysis, facts)
+    _collect_operations(analysis, facts)
+    add_guesses(analysis, facts)
+    return facts
+
+
+def _solve(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> Analysis:
+    assumptions = Assumptions(whole.may_be_whole(chunk, scopes, role))
+    while True:
+        analysis = Analysis(chunk, scopes, assumptions)
+        try:
+            walk_function(analysis, chunk.main)
+        except TooTangledError:
+            assumptions = assumptions._replace(follows_paths=False)
+            continue
+        if analysis.is_closed and not whole.keeps_library(analysis, role):
+            assumptions = assumptions._replace(is_whole_program=False)
+            continue
+        signatures.connect_calls(analysis)
+        analysis.network.solve()
+        if not analysis.is_closed or whole.keeps_metatables(analysis):
+            return analysis
+        assumptions = assumptions._replace(is_whole_program=False)
+
+
+def _collect_types(analysis: Analysis, facts: Facts) -> None:
+    facts.expressions = {
+        node: value
+        for node, cell in analysis.cells.items()
+        if (value := cell.type).kinds and value != ANY
+    }
+    facts.variables = {
+        variable: value
+        for variable, cell in analysis.lifetimes.items()
+        if (value := cell.type).kinds and value != ANY
+    }
+    for call, values in analysis.calls.items():
+        results = to_results(values)
+        if results is not None and results != ANY_RESULTS:
+            facts.calls[call] = results
+
+
+def _collect_functions(analysis: Analysis, facts: Facts) -> None:
+    for function, values in analysis.returns.items():
+        results = to_results(values)
+        if results is not None:
+            facts.returns[function] = results
+    for variable, signature in analysis.signatures.items():
+        facts.functions[variable] = signature.function
+        if signatures.is_private(analysis, variable, signature):
+            facts.private[signature.function] = [call for call, _ in signature.calls]
+            passed = [cell.type for cell in signature.parameters]
+            facts.parameters[signature.function] = passed
+
+
+def _collect_operations(analysis: Analysis, facts: Facts) -> None:
+    cell_of, type_of = analysis.cell_of, facts.type_of
+    for node in analysis.compounds:
+        if type(node) is nodes.Index:
+            if node.table in facts.expressions and is_raw(cell_of(node.table)):
+                facts.raw_accesses.add(node)
+        elif type(node) is nodes.Binary:
+            facts.shifts_bits |= node.operator == "<<"
+            if node.operator in ("+", "-", "*") and operations.cannot_overflow(
+                node.operator, type_of(node.left), type_of(node.right)
+            ):
+                facts.cannot_overflow.add(node)
+        elif type(node) is nodes.Unary:
+            if node.operator == "#" and is_raw(cell_of(node.operand)):
+                facts.raw_accesses.add(node)
+            elif node.operator == "-" and operations.cannot_overflow(
+                "-", Type(INTEGER, 0, 0), type_of(node.operand)
+            ):
+                facts.cannot_overflow.add(node)
+        elif (
+            analysis.is_closed
+            and type(node) is nodes.MethodCall
+            and type_of(node.receiver).is_only(STRING)
+            and node.method.value in members("string")
+        ):
+            facts.library_methods[node] = f"string.{node.method.value}"
+    for target in analysis.stores:
+        # A store fails on a key that is nil or NaN.
+        if is_raw(cell_of(target.table)) and not type_of(target.key).may_be(
+            NIL | FLOAT
+        ):
+            facts.raw_accesses.add(target)

@@ -1,0 +1,154 @@
+"""What every rule may ask about a source."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Final, NamedTuple
+
+from intopy.languages.lua.annotations import terms
+from intopy.languages.lua.annotations.meaning import term_of
+from intopy.languages.lua.lint.inferring import infer_for_checking
+from intopy.languages.lua.lint.standard import is_standard
+from intopy.languages.lua.lint.survey import Unit, World
+from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import AnyNode
+from intopy.languages.lua.types import lattice
+from intopy.runtime.lua.core.numerals import parse_number
+from intopy.syntax.diagnostics import Diagnostic, Label, Severity, quote
+
+# None of these gives its first argument a metatable, or hands it on.
+_ONLY_USE: Final = frozenset(
+    {"ipairs", "next", "pairs", "print", "rawget", "rawlen", "tostring", "type"}
+    | {f"table.{name}" for name in ("concat", "insert", "remove", "sort", "unpack")}
+)
+
+
+class Finding(NamedTuple):
+    # What the guards around it are judged by.
+    node: AnyNode
+    diagnostic: Diagnostic
+    # Of the warnings that share a subject, only the first is told.
+    subject: str = ""
+
+
+class Context:
+    def __init__(self, unit: Unit, world: World) -> None:
+        self.unit = unit
+        self.world = world
+        self.facts = infer_for_checking(unit, world)
+        self._handed_on = {
+            variable
+            for name, variable in unit.scopes.locals.items()
+            if isinstance(variable.initializer, nodes.Table) and self._hands_on(name)
+        }
+
+    def _hands_on(self, name: nodes.Name) -> bool:
+        parent = self.unit.parents[name]
+        if isinstance(parent, nodes.Index):
+            return parent.table is not name
+        if isinstance(parent, nodes.Call) and parent.callee is not name:
+            is_first = parent.arguments[0] is name
+            return not is_first or self.library(parent.callee) not in _ONLY_USE
+        if isinstance(parent, nodes.Binary):
+            return parent.operator in ("and", "or")
+        users = nodes.Call | nodes.Unary | nodes.GenericFor | nodes.NumericFor
+        return not isinstance(parent, users)
+
+    def library(self, node: AnyNode) -> str | None:
+        """The standard global or member that this is, if nothing replaces it."""
+        name = self.unit.names.get(node)
+        if name is None or self.world.is_replaced(name) or not is_standard(name):
+            return None
+        return name
+
+    def variable(self, node: AnyNode) -> Variable | None:
+        locals_ = self.unit.scopes.locals
+        return locals_.get(node) if isinstance(node, nodes.Name) else None
+
+    def kinds(self, node: nodes.Expression) -> int:
+        return self.facts.type_of(node).kinds
+
+    def origin(self, node: nodes.Expression) -> nodes.Expression:
+        """The expression behind parentheses, and behind a local that never changes."""
+        variable = self.variable(node := _bare(node))
+        if variable and variable.initializer and not variable.is_assigned:
+            return _bare(variable.initializer)
+        return node
+
+    def text(self, node: nodes.Expression) -> str | None:
+        origin = self.origin(node)
+        return origin.value if isinstance(origin, nodes.String) else None
+
+    def number(self, node: nodes.Expression) -> int | float | None:
+        """The number that a literal gives, or converts to."""
+        origin = self.origin(node)
+        if isinstance(origin, nodes.String):
+            return parse_number(origin.value)
+        return origin.value if isinstance(origin, nodes.Number) else None
+
+    def is_word(self, node: nodes.Expression) -> bool:
+        """Whether it is a string that converts to no number."""
+        return self.text(node) is not None and self.number(node) is None
+
+    def is_fraction(self, node: nodes.Expression) -> bool:
+        number = self.number(node)
+        return isinstance(number, float) and not number.is_integer()
+
+    def is_plain(self, node: nodes.Expression) -> bool:
+        """Whether it has no metamethods but the standard ones of strings."""
+        kinds = self.kinds(node)
+        if kinds == lattice.TABLE:
+            is_kept = self.variable(_bare(node)) not in self._handed_on
+            return is_kept and isinstance(self.origin(node), nodes.Table)
+        return not kinds & (lattice.TABLE | lattice.USERDATA | self.world.hooked_kinds)
+
+    def lacks(self, node: nodes.Expression, kinds: int) -> bool:
+        """Whether it is of none of these kinds, and can't stand in for one."""
+        return not self.kinds(node) & kinds and self.is_plain(node)
+
+    def quote(self, node: nodes.Node) -> str:
+        source = self.unit.source
+        return quote(source, " ".join(source.text[node.start : node.end][:200].split()))
+
+    def describe(self, node: nodes.Expression) -> str:
+        kinds = self.kinds(node)
+        if kinds == lattice.TABLE and self.is_plain(node):
+            return "a table with no metatable"
+        return describe_kinds(kinds)
+
+    def finding(
+        self,
+        node: AnyNode,
+        code: str,
+        title: str,
+        hint: str = "",
+        severity: Severity = "error",
+    ) -> Finding:
+        label = Label(node.start, node.end)
+        return Finding(node, Diagnostic(code, title, (label,), hint, severity))
+
+
+def _bare(node: nodes.Expression) -> nodes.Expression:
+    while isinstance(node, nodes.Parenthesized):
+        node = node.inner
+    return node
+
+
+def describe_kinds(kinds: int) -> str:
+    """Such as "nil or a number"."""
+    if kinds & lattice.INTEGER:
+        kinds |= lattice.FLOAT
+    names = map(terms.spell, terms.alternatives(term_of(kinds)))
+    return " or ".join(name if name == "nil" else f"a {name}" for name in names)
+
+
+def closest(name: str, choices: Iterable[str]) -> str | None:
+    by_lower_case = {choice.lower(): choice for choice in sorted(choices)}
+    found = get_close_matches(name[:60].lower(), by_lower_case, n=1, cutoff=0.75)
+    return by_lower_case[found[0]] if found else None
+
+
+def suggestion(name: str | None) -> str:
+    return f"did you mean '{name}'?" if name else ""

@@ -1,0 +1,91 @@
+"""Inference that takes the library to be in place, except where a source replaces it.
+
+That is no proof, so these facts are only for checking.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Final
+
+from intopy.languages.lua.analysis import signatures
+from intopy.languages.lua.analysis.facts import Facts
+from intopy.languages.lua.analysis.paths import TooTangledError
+from intopy.languages.lua.analysis.state import Analysis, Assumptions, Frame
+from intopy.languages.lua.analysis.statements import walk_function
+from intopy.languages.lua.lint.survey import Unit, World
+from intopy.languages.lua.scopes.variables import Scopes, Variable
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types.lists import ANY_VALUES
+from intopy.languages.lua.types.network import ANY_CELL, Cell, escape
+from intopy.languages.lua.types.shapes import Tables
+
+# The results of the first differ between versions; the rest read under computed keys.
+_UNKNOWN_RESULTS: Final = frozenset(
+    {"os.execute", "next", "table.remove", "table.unpack"}
+)
+
+
+class _NamedFieldsOnly(Tables):
+    """A loop over a list that is empty as yet reads nil, but never runs."""
+
+    def read(self, table: Cell, key: Cell) -> Cell:
+        escape(table)
+        escape(key)
+        return ANY_CELL
+
+
+class _AmongOthers(Analysis):
+    """Unseen code may set any global of a chunk's own, and pass it any arguments."""
+
+    def global_cell(self, name: str) -> Cell:
+        return ANY_CELL
+
+    @property
+    def frame(self) -> Frame:
+        return self._frame
+
+    @frame.setter
+    def frame(self, frame: Frame) -> None:
+        frame.varargs = ANY_VALUES
+        self._frame = frame
+
+
+def infer_for_checking(unit: Unit, world: World) -> Facts:
+    scopes = _without_replaced(unit, world)
+    # Code for arguments that no caller passes yet is not wrong, so callers say nothing.
+    assumptions = Assumptions(is_whole_program=True, trusts_callers=False)
+    while True:
+        analysis = _AmongOthers(unit.chunk, scopes, assumptions)
+        analysis.tables = _NamedFieldsOnly(analysis.network, is_closed=True)
+        try:
+            walk_function(analysis, unit.chunk.main)
+        except TooTangledError:
+            assumptions = assumptions._replace(follows_paths=False)
+        else:
+            break
+    signatures.connect_calls(analysis)
+    analysis.network.solve()
+    return Facts(
+        expressions={n: c.type for n, c in analysis.cells.items() if c.type.kinds},
+        functions={v: each.function for v, each in analysis.signatures.items()},
+    )
+
+
+def _without_replaced(unit: Unit, world: World) -> Scopes:
+    """Makes each global that may not be the library's a variable of unknown value."""
+    scopes = unit.scopes
+    binding = nodes.Binding(0, 0, 0, "")
+    unknown = Variable(binding.name, binding, scopes.environment.owner)
+    foreign: dict[nodes.Name, Variable] = {}
+    for node in scopes.globals:
+        name = unit.names.get(unit.parents[node]) or unit.names.get(node)
+        if (
+            name is None
+            or name in _UNKNOWN_RESULTS
+            or world.is_replaced(name)
+            or node.name in world.defined
+        ):
+            foreign[node] = unknown
+    kept = {node: each for node, each in scopes.globals.items() if node not in foreign}
+    return replace(scopes, locals=scopes.locals | foreign, globals=kept)

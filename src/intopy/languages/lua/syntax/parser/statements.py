@@ -1,0 +1,291 @@
+"""Blocks, statements and function bodies."""
+
+from collections.abc import Callable
+from typing import Final
+
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.nodes import Binding, Block, Index, Name, Statement
+from intopy.languages.lua.syntax.parser.expressions import ExpressionParser, settle
+from intopy.languages.lua.syntax.parser.recovery import MAXIMUM_LEVEL
+from intopy.languages.lua.syntax.tokens import BLOCK_ENDS, TokenKind
+from intopy.syntax.diagnostics import quote
+
+_ATTRIBUTES: Final[dict[str, nodes.Attribute]] = {"const": "const", "close": "close"}
+
+
+class StatementParser(ExpressionParser):
+    """Each statement's step is given the index of its first token, already taken."""
+
+    def main_function(self) -> nodes.Function:
+        body = self._block(1)
+        while self.kinds[self.position] != "eof":
+            self.fail_at_leftover()
+            # The rest is read for its faults alone.
+            self._block(1)
+        body.start = 0
+        return nodes.Function(0, len(self.source.text), 0, [], True, body)
+
+    def _block(self, level: int, keyword: TokenKind | None = None) -> Block:
+        """`keyword` is the token that should have ended the block's header."""
+        if level > self.ceiling:
+            if level <= MAXIMUM_LEVEL:
+                return self.deeper(level, self._block, level, keyword)
+            self._check_innermost_block()
+        kinds = self.kinds
+        start = self.ends[self.position - 1]
+        outer_statement = self.statement_start
+        statements: list[Statement] = []
+        while True:
+            first = self.position
+            kind = kinds[first]
+            if kind in BLOCK_ENDS:
+                if first != self.parked or not self.resume(keyword):
+                    break
+                keyword = None
+                continue
+            keyword = None
+            self.statement_start = first
+            if kind in _STEPS:
+                self.position = first + 1
+                statements.append(_STEPS[kind](self, first, level))
+                if kind == "return" and self.position != self.parked:
+                    break
+            elif kind == ";":
+                self.position = first + 1
+            elif kind == "::":
+                statements += self._labels(level)
+            else:
+                statements.append(self._assignment_or_call(level))
+        self.statement_start = outer_statement
+        closer = self.position
+        return Block(start, self.starts[closer], self.lines[closer], statements)
+
+    def _check_innermost_block(self) -> None:
+        """Past the last level there is room for no statement but `then break`."""
+        first = self.position
+        if self.kinds[first - 1] == "then" and self.accept("break"):
+            while self.accept(";"):
+                pass
+        if self.kinds[self.position] in BLOCK_ENDS:
+            self.position = first
+        else:
+            self.refuse_depth()
+
+    def _span(self, first: int) -> tuple[int, int, int]:
+        """The extent and first line of what has been read since index `first`."""
+        return self.starts[first], self.ends[self.position - 1], self.lines[first]
+
+    def _body(self, keyword: TokenKind, opener: int, level: int) -> Block:
+        self.expect(keyword)
+        body = self._block(level + 1, keyword)
+        self.close("end", opener)
+        return body
+
+    def _binding(self) -> Binding:
+        at = self.expect_name()
+        return Binding(self.starts[at], self.ends[at], self.lines[at], self.texts[at])
+
+    def function(
+        self, opener: int, blamed: int, level: int, is_method: bool = False
+    ) -> nodes.Function:
+        kinds = self.kinds
+        parameters = []
+        if is_method:
+            at = self.starts[self.position]
+            parameters.append(Binding(at, at, self.lines[self.position], "self"))
+        self.expect("(")
+        is_vararg = False
+        while kinds[self.position] != ")" or kinds[self.position - 1] == ",":
+            if kinds[self.position] == "name":
+                parameters.append(self._binding())
+                if self.accept(","):
+                    continue
+            elif self.accept("..."):
+                is_vararg = True
+            else:
+                self.fail("<name> or '...' expected")
+            break
+        self.expect(")")
+        outer_allows_vararg = self.allows_vararg
+        self.allows_vararg = is_vararg or self.position == self.parked
+        body = self._block(level + 1, ")")
+        self.allows_vararg = outer_allows_vararg
+        self.close("end", opener, blamed)
+        start, end = self.starts[opener], self.ends[self.position - 1]
+        line = self.lines[blamed]
+        return nodes.Function(start, end, line, parameters, is_vararg, body)
+
+    def _assignment_or_call(self, level: int) -> Statement:
+        kinds = self.kinds
+        first = self.position
+        node = self.suffixed(level)
+        if kinds[self.position] != "=" and kinds[self.position] != ",":
+            if type(node) is nodes.Call or type(node) is nodes.MethodCall:
+                return nodes.CallStatement(
+                    node.start, node.end, self.lines[first], node
+                )
+            self.fail("syntax error")
+            return nodes.Assign(*self._span(first), [], [node])
+        targets: list[Name | Index] = []
+        while type(node) is Name or type(node) is Index:
+            targets.append(node)
+            if not self.accept(","):
+                self.expect("=")
+                values = self.expressions(level + 1)
+                line = self.lines[self.position - 1]
+                start, end = self.starts[first], values[-1].end
+                return nodes.Assign(start, end, line, targets, values)
+            node = self.suffixed(level)
+            level += 1
+            if level > MAXIMUM_LEVEL:
+                self.refuse_depth()
+                break
+        self.fail("syntax error")
+        return nodes.Assign(*self._span(first), targets, [node])
+
+    def _local(self, first: int, level: int) -> Statement:
+        if self.accept("function"):
+            binding = self._binding()
+            function = self.function(first + 1, self.position, level)
+            return nodes.LocalFunction(*self._span(first), binding, function)
+        bindings = []
+        closes = False
+        while True:
+            name = self.position
+            binding = self._binding()
+            bindings.append(binding)
+            if self.accept("<"):
+                binding.attribute = self._attribute()
+                if closes and binding.attribute == "close":
+                    title = "multiple to-be-closed variables in local list"
+                    hint = "give each one its own 'local' statement"
+                    self.object_to("multiple-close", title, name, hint, title)
+                closes |= binding.attribute == "close"
+            if not self.accept(","):
+                break
+        values = self.expressions(level + 1) if self.accept("=") else []
+        last = self.position - 1
+        line = self.lines[last if closes else first]
+        return nodes.Local(self.starts[first], self.ends[last], line, bindings, values)
+
+    def _attribute(self) -> nodes.Attribute | None:
+        name = self.expect_name()
+        self.expect(">")
+        text = self.texts[name]
+        if text not in _ATTRIBUTES:
+            title = f"unknown attribute {quote(self.source, text)}"
+            hint = "the attributes are <const> and <close>"
+            message = f"unknown attribute '{text}'"
+            self.object_to("unknown-attribute", title, name, hint, message)
+        return _ATTRIBUTES.get(text)
+
+    def _function_statement(self, first: int, level: int) -> Statement:
+        name = self.field_name()
+        target: Name | Index = Name(name.start, name.end, name.line, name.value)
+        is_method = False
+        while not is_method and (self.accept(".") or (is_method := self.accept(":"))):
+            name = self.field_name()
+            target = Index(target.start, name.end, name.line, target, name)
+        function = self.function(first, first, level, is_method)
+        return nodes.FunctionStatement(*self._span(first), target, function, is_method)
+
+    def _if(self, first: int, level: int) -> Statement:
+        branches = []
+        keyword = first
+        while True:
+            condition = self.expression(level + 1)
+            settle(condition, self.lines[self.position])
+            self.expect("then")
+            body = self._block(level + 1, "then")
+            start, line = self.starts[keyword], self.lines[keyword]
+            branches.append(nodes.Branch(start, body.end, line, condition, body))
+            keyword = self.position
+            if not self.accept("elseif"):
+                break
+            self.statement_start = keyword
+        otherwise = self._block(level + 1) if self.accept("else") else None
+        self.close("end", first)
+        return nodes.If(*self._span(first), branches, otherwise)
+
+    def _while(self, first: int, level: int) -> Statement:
+        condition = self.expression(level + 1)
+        body = self._body("do", first, level)
+        return nodes.While(*self._span(first), condition, body)
+
+    def _do(self, first: int, level: int) -> Statement:
+        body = self._block(level + 1)
+        self.close("end", first)
+        return nodes.Do(*self._span(first), body)
+
+    def _repeat(self, first: int, level: int) -> Statement:
+        body = self._block(level + 1)
+        self.close("until", first)
+        condition = self.expression(level + 1)
+        return nodes.Repeat(*self._span(first), body, condition)
+
+    def _for(self, first: int, level: int) -> Statement:
+        bindings = [self._binding()]
+        if self.accept("="):
+            return self._numeric_for(first, level, bindings[0])
+        if self.kinds[self.position] not in (",", "in"):
+            self.fail("'=' or 'in' expected")
+        while self.accept(","):
+            bindings.append(self._binding())
+        self.expect("in")
+        line = self.lines[self.position]
+        values = self.expressions(level + 1)
+        body = self._body("do", first, level)
+        start, end, _ = self._span(first)
+        return nodes.GenericFor(start, end, line, bindings, values, body)
+
+    def _numeric_for(self, first: int, level: int, binding: Binding) -> Statement:
+        initial = self.expression(level + 1)
+        self.expect(",")
+        limit = self.expression(level + 1)
+        step = self.expression(level + 1) if self.accept(",") else None
+        line = self.lines[self.position]
+        body = self._body("do", first, level)
+        start, end, _ = self._span(first)
+        return nodes.NumericFor(start, end, line, binding, initial, limit, step, body)
+
+    def _return(self, first: int, level: int) -> Statement:
+        kind = self.kinds[self.position]
+        is_bare = kind in BLOCK_ENDS or kind == ";"
+        values = [] if is_bare else self.expressions(level + 1)
+        statement = nodes.Return(*self._span(first), values)
+        self.accept(";")
+        return statement
+
+    def _break(self, first: int, level: int) -> Statement:
+        return nodes.Break(*self._span(first))
+
+    def _goto(self, first: int, level: int) -> Statement:
+        label = self.texts[self.expect_name()]
+        return nodes.Goto(*self._span(first), label)
+
+    def _labels(self, level: int) -> list[Statement]:
+        """A run of labels and semicolons, each of which Lua nests in the last label."""
+        labels: list[Statement] = []
+        while self.kinds[first := self.position] in ("::", ";"):
+            if level + len(labels) > MAXIMUM_LEVEL:
+                self.refuse_depth()
+            elif not self.accept(";"):
+                self.position = first + 1
+                name = self.texts[self.expect_name()]
+                self.expect("::")
+                labels.append(nodes.Label(*self._span(first), name))
+        return labels
+
+
+_STEPS: Final[dict[TokenKind, Callable[[StatementParser, int, int], Statement]]] = {
+    "local": StatementParser._local,
+    "function": StatementParser._function_statement,
+    "if": StatementParser._if,
+    "while": StatementParser._while,
+    "do": StatementParser._do,
+    "repeat": StatementParser._repeat,
+    "for": StatementParser._for,
+    "return": StatementParser._return,
+    "break": StatementParser._break,
+    "goto": StatementParser._goto,
+}
