@@ -26,7 +26,7 @@ from intopy.syntax.source import Source
 
 def generated(path: Path) -> str:
     job = transpiling.Job(path.name, path.read_bytes(), "lua", "library", False)
-    return (transpiling.recall(job) or transpiling.translate(job)).decode()
+    return (transpiling.cached(job) or transpiling.translate(job)).decode()
 
 
 def _source(path: Path) -> Source:

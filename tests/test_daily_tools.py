@@ -87,7 +87,7 @@ def test_options_override_settings(workspace):
         ("[another tool", 2, "give SRC, or set source"),
     ],
 )
-def test_faulty_settings(workspace, text, status, message):
+def test_bad_settings(workspace, text, status, message):
     write({"pyproject.toml": text})
     ended = intopy("transpile")
     assert ended[0] == status
@@ -107,7 +107,7 @@ def test_settings_in_a_wide_encoding_are_refused(workspace, encoding, order):
 
 
 @pytest.mark.parametrize("source", ["src", "src/a.lua"])
-def test_watch_follows_changes_and_survives_faults(workspace, source):
+def test_watch_follows_changes_and_survives_errors(workspace, source):
     def save(text):
         write({"draft": text})
         os.replace("draft", "src/a.lua")
@@ -292,7 +292,7 @@ def test_naming_a_golden_folder_hides_no_conftest(workspace):
         "[tool.intopy]\ngolden = 'gone'",
     ],
 )
-def test_pytest_ignores_faulty_settings_that_it_does_not_need(workspace, settings):
+def test_pytest_ignores_bad_settings_that_it_does_not_need(workspace, settings):
     # pytest itself reads no further than the folder that has its own settings.
     write({**OWN_TEST, "tests/pytest.ini": "[pytest]", "pyproject.toml": settings})
     assert "1 passed" in run_pytest("tests", "-W", "error")
@@ -351,7 +351,7 @@ def test_coverage_counts_a_long_statement_once(workspace):
     assert files["a.lua"]["missing_lines"] == [8]
 
 
-def test_coverage_names_a_faulty_source_or_skips_it(game):
+def test_coverage_names_a_bad_source_or_skips_it(game):
     settings = "[run]\nplugins = intopy.coverage_plugin\nsource = .\n"
     write({".coveragerc": settings, "draft.lua": "x = = 1"})
     output_of(python("-m", "coverage", "run", "host.py"))

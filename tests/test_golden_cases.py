@@ -22,7 +22,7 @@ def translation_of(case, optimise):
     job = transpiling.Job(
         str(case.source), case.source.read_bytes(), case.language, "script", optimise
     )
-    return transpiling.recall(job) or transpiling.translate(job)
+    return transpiling.cached(job) or transpiling.translate(job)
 
 
 def test_every_record_has_a_source():

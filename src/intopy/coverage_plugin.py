@@ -59,7 +59,7 @@ def _is_source(path: str) -> bool:
 
 
 def _lines_by_statement(module: ast.Module) -> Iterator[set[int]]:
-    """A body or a branch stands apart, even in an expression."""
+    """A lambda's body and each branch of a conditional count as statements too."""
     roots: list[ast.AST] = [module]
     for root in roots:
         nodes = [root]

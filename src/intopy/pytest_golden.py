@@ -1,4 +1,4 @@
-"""Makes a test of each case in a golden folder. `pytest_plugin` loads it on need."""
+"""Makes a test of each case in a golden folder. `pytest_plugin` loads it if needed."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 import pytest
 
 from intopy.host import golden
-from intopy.host.faults import Failure
+from intopy.host.errors import Failure
 from intopy.host.golden import Case
 
 if TYPE_CHECKING:
@@ -22,9 +22,9 @@ class _Folder(NamedTuple):
     translations: set[Path]
     orphans: set[Path]
     time_limit: float
-    # The folders that lead to a case, and those of them that pytest would pass by.
-    ways: set[Path]
-    passed_by: set[Path]
+    # The folders that lead to a case, and those of them that pytest would skip.
+    ancestors: set[Path]
+    skipped: set[Path]
 
 
 _FOLDER: Final = pytest.StashKey[_Folder]()
@@ -49,37 +49,37 @@ def find_cases(config: pytest.Config, chosen: str, settings: Settings) -> None:
     if not folder.is_dir():
         raise Failure(f"{chosen} is not a folder")
     cases, orphans = golden.collect(folder, settings.get("source"))
-    ways = {way for case in cases for way in case.source.parents}
+    ancestors = {path for case in cases for path in case.source.parents}
     config.stash[_FOLDER] = _Folder(
         {case.source: case for case in cases},
         {case.record("py") for case in cases},
         set(orphans),
         settings.get("timeout", golden.TIME_LIMIT),
-        ways,
-        {way for way in ways if _is_passed_by(way, config)},
+        ancestors,
+        {path for path in ancestors if _is_skipped(path, config)},
     )
 
 
-def _is_passed_by(way: Path, config: pytest.Config) -> bool:
-    """Whether it is skipped for a name such as `build`, and not at the user's word."""
-    if any(Path(os.path.abspath(it)).is_relative_to(way) for it in config.args):
+def _is_skipped(path: Path, config: pytest.Config) -> bool:
+    """Whether pytest skips it for a name such as `build`, not by request."""
+    if any(Path(os.path.abspath(it)).is_relative_to(path) for it in config.args):
         return False
-    if any(way == Path(os.path.abspath(it)) for it in config.option.ignore or ()):
+    if any(path == Path(os.path.abspath(it)) for it in config.option.ignore or ()):
         return False
-    return any(map(way.match, config.getini("norecursedirs")))
+    return any(map(path.match, config.getini("norecursedirs")))
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
     folder = config.stash.get(_FOLDER, None)
     if folder is None:
         return None
-    if collection_path in folder.passed_by:
+    if collection_path in folder.skipped:
         return False
     # The translation of `test_x.lua` is a record, and no module of tests.
     if collection_path in folder.translations:
         return True
-    is_wanted = collection_path in folder.ways or collection_path in folder.cases
-    if not is_wanted and not folder.passed_by.isdisjoint(collection_path.parents):
+    is_wanted = collection_path in folder.ancestors or collection_path in folder.cases
+    if not is_wanted and not folder.skipped.isdisjoint(collection_path.parents):
         return True
     return None
 
@@ -109,8 +109,8 @@ class GoldenItem(pytest.Item):
             comparison = golden.compare(case, time_limit=time_limit)
             notes = golden.update(comparison, force=self.config.option.intopy_force)
         except Failure as failure:
-            refusal = str(failure).replace("use --force", "use --intopy-force")
-            raise pytest.fail.Exception(refusal, pytrace=False) from None
+            message = str(failure).replace("use --force", "use --intopy-force")
+            raise pytest.fail.Exception(message, pytrace=False) from None
         self.add_report_section("call", _UPDATE, "\n".join(notes))
 
     def reportinfo(self) -> tuple[Path, None, str]:

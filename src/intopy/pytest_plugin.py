@@ -17,7 +17,7 @@ from typing import Final
 
 import pytest
 
-from intopy.host.faults import Failure
+from intopy.host.errors import Failure
 from intopy.host.settings import find_project_file, find_settings
 
 # These are ours only if neither the project nor another plugin defines them.
@@ -52,14 +52,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(
     early_config: pytest.Config, parser: pytest.Parser, args: list[str]
 ) -> Iterator[None]:
-    """Respells the aliases that are still unknown once the project has had its say."""
+    """Translates each alias that the project's own conftests have not defined."""
     paths = early_config.known_args_namespace.file_or_dir
     if len(paths) == 1 and ("--golden-folder", paths[0]) in pairwise(args):
         # pytest has taken the option's value for the only path to load conftests from.
         paths += _test_paths(early_config) or [os.curdir]
     yield
     if any(word.partition("=")[0] in _ALIASES for word in args):
-        # pytest finds and reports the same fault next.
+        # pytest finds and reports the same error next.
         with suppress(pytest.UsageError):
             unknown = parser.parse_known_and_unknown_args(args)[1]
             for index, word in enumerate(args):
@@ -119,7 +119,7 @@ def _test_paths(config: pytest.Config) -> list[str]:
 
 
 def _may_name_a_folder(root: str) -> bool:
-    """Told without parsing, since a fault in any other project's file is not ours."""
+    """Doesn't parse the TOML, so that it can't fail a project that doesn't use this."""
     path = find_project_file(root)
     if path is None or not os.access(path, os.R_OK):
         return False

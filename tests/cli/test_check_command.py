@@ -41,7 +41,7 @@ def test_json():
     ]
 
 
-def test_one_faulty_file_stops_no_other():
+def test_one_bad_file_stops_no_other():
     write({"src/a.lua": "x = = 1", "src/b.lua": "f(#1)", "src/c/d.lua": "f = print"})
     write({"src/notes.txt": "not Lua"})
     status, output, errors = intopy(

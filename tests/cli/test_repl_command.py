@@ -61,7 +61,7 @@ def test_a_declaration_that_is_not_reached_hides_nothing():
     assert output == "1\t2\n"
 
 
-def test_faults_are_told_and_the_session_goes_on():
+def test_errors_are_reported_and_the_session_goes_on():
     status, output, errors = answers(
         "local k <const> = 1",
         "k = 2",

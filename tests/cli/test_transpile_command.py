@@ -137,7 +137,7 @@ def test_check_of_a_folder_names_every_stale_file():
 
 
 @not_on_windows("needs a privilege for symbolic links")
-def test_faulty_files_do_not_stop_the_others():
+def test_bad_files_do_not_stop_the_others():
     write({f"src/{name}.lua": "print(1)" for name in "cde"})
     write({"src/a.lua": "x = = 1", "src/e.LUA": "print(2)", "out/d.py": "mine = 1"})
     Path("src/b.lua").symlink_to("nowhere")
@@ -174,7 +174,7 @@ def test_a_hard_link_to_the_source_is_never_the_output():
     assert Path("src/a.lua").read_text() == "print(1)"
 
 
-def test_two_sources_of_one_name_never_take_turns():
+def test_two_sources_of_one_name_never_overwrite_each_other():
     write({"src/a.lua": "print(1)", "src/a.scm": "(display 2)"})
     output_of(intopy("transpile", "src/a.lua", "-o", "out/"))
     for words in (["src/a.scm"], ["src", "--lang", "scheme"]):

@@ -177,7 +177,7 @@ def test_the_command_goes_both_ways(workspace):
     ],
     ids=range(21),
 )
-def test_the_command_names_each_fault(workspace, name, content, message):
+def test_the_command_names_each_error(workspace, name, content, message):
     write({name: content})
     status, output, errors = intopy("data", name, "-o", "out")
     assert (status, output, listing(workspace)) == (1, "", [name])
@@ -205,7 +205,7 @@ def test_dump_takes_what_load_took(workspace):
 
 
 @pytest.mark.parametrize("key", [2**63, "\ud800"], ids=["integer", "text"])
-def test_a_faulty_key_is_named(key):
+def test_a_bad_key_is_named(key):
     with pytest.raises(lua.LuaDataError, match="in the key") as caught:
         lua.dumps({"ids": {key: 1}})
     assert caught.value.keys == ("ids", key)

@@ -188,7 +188,7 @@ def test_nesting_is_as_deep_as_luas(loads):
         lua.loads("return " + "{" * 198 + "}" * 198)
 
 
-def test_a_fault_has_its_place_and_keys():
+def test_an_error_has_its_place_and_keys():
     with pytest.raises(lua.LuaDataError) as raised:
         lua.loads('db = {\n  ["é x"] = { 1, { n = "\\xff" } } }', name="f.lua")
     assert str(raised.value).startswith('f.lua:2:24: at db["é x"][2].n: the string')

@@ -158,7 +158,7 @@ def test_names_follow_the_encoding(loads):
     assert loads("return {Sword}", names=NAMES, encoding="latin-1") == ["épée"]
 
 
-def test_faults_with_names(loads):
+def test_errors_with_names(loads):
     with pytest.raises(lua.LuaDataError, match="f.lua:2:9: .*'Items.Ropy' is not"):
         loads("return {Items.Ropy}", names=NAMES)
     with pytest.raises(lua.LuaDataError, match="names.'Big'.*64 bits"):

@@ -78,7 +78,7 @@ def test_legal_names():
     assert list(map(legal, names)) == expected
 
 
-def test_imports_give_way_to_the_author_and_to_each_other():
+def test_imports_clash_neither_with_source_names_nor_with_each_other():
     imports = Imports({"add", "lua_add", "Table"}, "lua")
     wanted = [("a", "add"), ("a", "Table"), ("a", "wrap"), ("b", "wrap"), ("a", "wrap")]
     aliases = [imports.use(*each).id for each in wanted]
@@ -86,7 +86,7 @@ def test_imports_give_way_to_the_author_and_to_each_other():
     assert text_of(imports.statements({"lua_wrap"})) == "from b import wrap as lua_wrap"
 
 
-def test_invented_names_clash_with_nothing():
+def test_fresh_names_clash_with_nothing():
     authors = {"x", "x_2", "_"}
     imports = Imports(authors, "lua")
     imports.use("a", "first")
@@ -97,7 +97,7 @@ def test_invented_names_clash_with_nothing():
     assert imports.use("a", names.fresh("call")).id == "lua_call"
 
 
-def test_a_vacant_name_is_reused_once_and_only_as_the_same_type():
+def test_a_released_name_is_reused_once_and_only_as_the_same_type():
     names = Namespace(Imports({"x"}, "lua"), [], {"x"})
     names.release(names.claim("x", int)[0], int)
     claims = [names.claim("x", kind) for kind in (str, int, int)]
@@ -186,7 +186,7 @@ def test_falls_through(text, expected):
     assert falls_through(statements(text)) is expected
 
 
-def test_a_factory_gives_each_turn_its_own_variable():
+def test_a_factory_gives_each_iteration_its_own_variable():
     definition = statements("def show(*_): return i")[0]
     maker, made = factory("make", definition, [ast.arg("i")], None, lambda node: node)
     loop = statements("for i in range(3): pass")[0]

@@ -47,9 +47,9 @@ def test_comments_stay_where_they_stood():
 
 
 def test_a_long_trailing_comment_goes_above():
-    remark = "word " * 16 + "end"
-    text = formatted(*code("x = f(1)"), trailing_comment(remark))
-    assert text == f"# {remark}\nx = f(1)\n"
+    comment_text = "word " * 16 + "end"
+    text = formatted(*code("x = f(1)"), trailing_comment(comment_text))
+    assert text == f"# {comment_text}\nx = f(1)\n"
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_long_trailing_comment_goes_above():
         ("its type: any", "its type: any"),
     ],
 )
-def test_directives_are_disarmed(text, expected):
+def test_no_comment_becomes_a_directive(text, expected):
     assert formatted(*comment(text), *code("x = 1")) == f"# {expected}\nx = 1\n"
 
 
@@ -105,7 +105,7 @@ def test_literals_keep_their_values(text):
         "f = lambda: 1\n",
     ],
 )
-def test_spelling_does_not_depend_on_the_python(text):
+def test_literal_text_does_not_depend_on_the_python(text):
     assert formatted(*code(text)) == text
 
 

@@ -187,7 +187,7 @@ def test_a_missing_file_has_no_map(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_trailer_holds_any_rows(seed, tmp_path):
+def test_a_source_map_holds_any_rows(seed, tmp_path):
     rng = random.Random(seed)
 
     def word():

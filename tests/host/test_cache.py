@@ -20,7 +20,7 @@ KEY = ("code", b"source")
 
 @pytest.fixture
 def entry(cache_folder):
-    cache.keep(KEY, b"value")
+    cache.store(KEY, b"value")
     assert cache.fetch(KEY) == b"value"
     (path,) = cache_folder.iterdir()
     return path
@@ -38,12 +38,12 @@ def test_any_damage_is_a_miss(entry):
         for damaged in (whole[:place], flipped):
             entry.write_bytes(damaged)
             assert cache.fetch(KEY) is None
-    cache.keep(KEY, b"value")
+    cache.store(KEY, b"value")
     assert cache.fetch(KEY) == b"value"
 
 
 def test_another_keys_entry_is_a_miss(entry):
-    cache.keep(("code", b"sourcf"), b"other")
+    cache.store(("code", b"sourcf"), b"other")
     (other,) = set(entry.parent.iterdir()) - {entry}
     other.replace(entry)
     assert cache.fetch(KEY) is None
@@ -54,7 +54,7 @@ def test_another_keys_entry_is_a_miss(entry):
 def test_what_others_can_write_is_not_used(entry, mode):
     entry.parent.chmod(mode)
     assert cache.fetch(KEY) is None
-    cache.keep(("new",), b"value")
+    cache.store(("new",), b"value")
     assert list(entry.parent.iterdir()) == [entry]
     entry.parent.chmod(0o700)
     entry.chmod(mode)
@@ -71,7 +71,7 @@ def test_another_users_cache_is_not_used(entry, monkeypatch):
 def test_it_can_be_off_or_unusable(setting, workspace, monkeypatch):
     (workspace / "file").touch()
     monkeypatch.setenv("INTOPY_CACHE", setting)
-    cache.keep(KEY, b"value")
+    cache.store(KEY, b"value")
     assert cache.fetch(KEY) is None
     assert os.listdir() == ["file"]
 
@@ -81,7 +81,7 @@ def test_its_usual_places(tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE" if IS_WINDOWS else "HOME", str(tmp_path))
     for base, place in [("", ".cache"), (str(tmp_path / "chosen"), "chosen")]:
         monkeypatch.setenv("XDG_CACHE_HOME", base)
-        cache.keep(KEY, b"value")
+        cache.store(KEY, b"value")
         assert len(os.listdir(tmp_path / place / "intopy")) == 1
 
 
@@ -91,7 +91,7 @@ def test_its_size_is_bounded(cache_folder, monkeypatch):
     cache_folder.mkdir(0o700)
     (cache_folder / "notes.txt").touch()
     for number in range(100):
-        cache.keep((str(number),), bytes(50_000))
+        cache.store((str(number),), bytes(50_000))
         assert sum(path.stat().st_size for path in cache_folder.iterdir()) <= 1 << 20
     assert cache.fetch(("99",)) is not None
     assert (cache_folder / "notes.txt").exists()
@@ -99,7 +99,7 @@ def test_its_size_is_bounded(cache_folder, monkeypatch):
 
 def test_a_change_to_the_compiler_is_a_miss(cache_folder, tmp_path):
     package = copy_folder(ROOT / "src" / "intopy", tmp_path / "copy" / "intopy")
-    code = "from intopy.host import cache as c; print(c.fetch(())); c.keep((), b'x')"
+    code = "from intopy.host import cache as c; print(c.fetch(())); c.store((), b'x')"
 
     def fetched():
         return output_of(python("-c", code, cwd=package.parent)).strip()
@@ -117,7 +117,7 @@ def test_name_and_role_are_part_of_the_key(cache_folder):
     assert len(os.listdir(cache_folder)) == 3
 
 
-def test_strings_are_remembered_but_do_not_flood_the_disk(cache_folder):
+def test_strings_are_cached_but_do_not_flood_the_disk(cache_folder):
     for number in range(40):
         arguments = "chunk", f"return {number}", "lua"
         compiled = compiling.compile_string(*arguments)
@@ -127,7 +127,7 @@ def test_strings_are_remembered_but_do_not_flood_the_disk(cache_folder):
 
 def test_only_a_file_may_start_with_a_shebang():
     compiling.compile_file("a", b"#!x\n", "lua", "library")
-    with pytest.raises(compiling.Refused) as caught:
+    with pytest.raises(compiling.CompileError) as caught:
         compiling.compile_string("a", "#!x\n", "lua")
     assert caught.value.reference_message("b") == "b:1: unexpected symbol near '#'"
 
@@ -137,7 +137,7 @@ def test_a_relative_xdg_path_is_ignored(workspace, tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE" if IS_WINDOWS else "HOME", str(tmp_path))
     for variable in ("XDG_CACHE_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(variable, "relative")
-    cache.keep(KEY, b"value")
+    cache.store(KEY, b"value")
     editor._history("lua")
     assert os.listdir() == []
     assert len(os.listdir(tmp_path / ".cache/intopy")) == 1

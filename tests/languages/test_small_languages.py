@@ -112,7 +112,7 @@ def test_only_a_first_line_may_be_a_shebang(language, text):
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_another_encoding_is_named_as_the_fault(language):
+def test_another_encoding_is_named_as_the_error(language):
     front_end = registry.load(language)
     with pytest.raises(SourceError, match="byte 0xff is not valid UTF-8"):
         front_end.parse(front_end.read("wide", "[x]".encode("utf-16")))

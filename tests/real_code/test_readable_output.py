@@ -40,7 +40,7 @@ def test_the_tools_accept_golden_cases_and_libraries(tmp_path):
             shutil.copy(path, tmp_path / module_name(path.relative_to(ROOT)))
     for path in library_sources():
         job = transpiling.Job(path.name, path.read_bytes(), "lua", "library", False)
-        text = transpiling.recall(job) or transpiling.translate(job)
+        text = transpiling.cached(job) or transpiling.translate(job)
         (tmp_path / module_name(path)).write_bytes(text)
 
     assert complaints(tmp_path) == ""

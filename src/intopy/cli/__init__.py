@@ -12,7 +12,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 def main(arguments: list[str] | None = None) -> int:
     try:
         from intopy.runtime.cpython import columns
-    except ImportError as error:  # It has found this Python unfit.
+    except ImportError as error:  # This release of Python is not supported.
         print(f"intopy: {error}", file=sys.stderr)
         return 1
     if arguments is None and not columns.are_kept():
@@ -36,11 +36,11 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _restart_without(option: str, variable: str) -> None:
-    """Programs run exactly only with columns, and Python chooses when it starts."""
+    """Restarts Python without `no_debug_ranges`: error positions need the columns."""
     count = len(sys.orig_argv) - len(sys.argv[1:])
     if sys.orig_argv[count:] != sys.argv[1:]:
         return  # Another program made up the arguments, and must not run twice.
-    # Python accepts any name after -X, however that is joined to other options.
+    # Renaming the option disables it, wherever it stands: -X accepts any name.
     options = [it.replace(option, "unused") for it in sys.orig_argv[1:count]]
     if os.environ.pop(variable, None) or options != sys.orig_argv[1:count]:
         words = [sys.executable, *options, *sys.argv[1:]]

@@ -11,15 +11,15 @@ from intopy.cli.common import (
     add_language_option,
     add_search_option,
     apply_settings,
-    complain,
     counted,
     language_of,
     read_source,
+    report_error,
     required,
     say,
     show,
 )
-from intopy.host.faults import Failure, cannot
+from intopy.host.errors import Failure, cannot
 from intopy.languages import registry
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from intopy.syntax.diagnostics import Diagnostic, Label
     from intopy.syntax.source import Source
 
-SUMMARY = "find faults in sources without running them"
+SUMMARY = "find errors in sources without running them"
 EXAMPLES = """\
 examples:
   intopy check game.lua
@@ -68,52 +68,52 @@ def execute(options: Namespace) -> int:
     options.globals = [*settings.get("globals", ()), *options.globals]
     if not options.sources:
         options.sources = [required(settings.get("source"), "SRC", "source")]
-    faults: list[Failure] = []
+    failures: list[Failure] = []
     findings = [
         (source, diagnostics)
-        for name, sources in _read(options, faults).items()
+        for name, sources in _read(options, failures).items()
         for source, diagnostics in zip(
             sources, _check(name, sources, options.globals), strict=True
         )
     ]
     pairs = [(source, each) for source, found in findings for each in found]
     (_show_json if options.format == "json" else _show_text)(pairs)
-    for fault in faults:
-        complain(fault)
+    for failure in failures:
+        report_error(failure)
     errors = sum(diagnostic.severity == "error" for _, diagnostic in pairs)
     if options.format == "text" and findings:
         counts = (
             f"{counted(errors, 'error')}, {counted(len(pairs) - errors, 'warning')}"
         )
         say(f"checked {counted(len(findings), 'file')}: {counts}")
-    return 1 if errors or faults else 0
+    return 1 if errors or failures else 0
 
 
-def _read(options: Namespace, faults: list[Failure]) -> dict[str, list[Source]]:
+def _read(options: Namespace, failures: list[Failure]) -> dict[str, list[Source]]:
     """The sources of each language, each once. One unreadable file stops no other."""
     sources: dict[str, list[Source]] = {}
     seen: set[str] = set()
     for given in options.sources:
-        for path in _files(given, options.lang, faults):
+        for path in _files(given, options.lang, failures):
             if (real := os.path.realpath(path)) not in seen:
                 seen.add(real)
                 try:
                     name = language_of(path, options.lang)
                     source = read_source(path, name)
-                except Failure as fault:
-                    faults.append(fault)
+                except Failure as failure:
+                    failures.append(failure)
                 else:
                     sources.setdefault(name, []).append(source)
     return sources
 
 
-def _files(given: str, language: str | None, faults: list[Failure]) -> list[str]:
+def _files(given: str, language: str | None, failures: list[Failure]) -> list[str]:
     from pathlib import Path
 
     from intopy.host.sources import files_under
 
     def note(error: OSError) -> None:
-        faults.append(cannot("read", error.filename, error))
+        failures.append(cannot("read", error.filename, error))
 
     if not os.path.isdir(given):
         return [given]
@@ -123,7 +123,7 @@ def _files(given: str, language: str | None, faults: list[Failure]) -> list[str]
         if (name := registry.name_for(path.name)) and language in (None, name)
     ]
     if not files:
-        faults.append(Failure(f"found no source files in {given}"))
+        failures.append(Failure(f"found no source files in {given}"))
     return files
 
 

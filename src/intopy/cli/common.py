@@ -7,7 +7,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Final, Protocol
 
-from intopy.host.faults import Failure, cannot
+from intopy.host.errors import Failure, cannot
 from intopy.languages import registry
 from intopy.runtime.dependencies import search_also
 
@@ -130,8 +130,8 @@ def say(line: str) -> None:
     print(f"intopy: {visible(line)}", file=sys.stderr)
 
 
-def complain(error: Exception) -> None:
-    """Tells of any fault. Only a bug in intopy gets a traceback."""
+def report_error(error: Exception) -> None:
+    """Prints any error. Only a bug in intopy gets a traceback."""
     if isinstance(error, Failure | OSError):
         say(str(error))
         return
@@ -149,8 +149,8 @@ def complain(error: Exception) -> None:
         say("this is a bug in intopy; please report it with the source that caused it")
 
 
-def portable(error: Exception, path: str) -> Exception:
-    """Adds what sending a worker's error to the first process would lose."""
+def with_traceback_note(error: Exception, path: str) -> Exception:
+    """Puts the traceback in a note, which survives the trip from a worker process."""
     import traceback
 
     frames = "".join(traceback.format_tb(error.__traceback__, limit=-20))

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from intopy.cli.common import STANDARD_STREAM, UsageError, display_name, read, show
-from intopy.host.faults import Failure
+from intopy.host.errors import Failure
 
 SUMMARY = "turn a Lua data file into JSON, or JSON into Lua"
 EXAMPLES = """\
@@ -101,7 +101,7 @@ def execute(options: Namespace) -> int:
         show(text)
     else:
         target, source = Path(options.output), Path(options.file)
-        outputs.deliver_data(target, text.encode(), source, force=options.force)
+        outputs.write_data(target, text.encode(), source, force=options.force)
     return 0
 
 
@@ -124,8 +124,8 @@ def _as_json(content: bytes, name: str, options: Namespace) -> str:
 
 def _names(text: str, encoding: str) -> dict[str, object]:
     from intopy.data import loads
-    from intopy.data.faults import is_name
-    from intopy.data.guarding import assigned_names
+    from intopy.data.errors import is_name
+    from intopy.data.instrumentation import assigned_names
 
     values = loads(text, encoding=encoding, name="--names")
     if not isinstance(values, dict) or not all(is_name(str(key)) for key in values):

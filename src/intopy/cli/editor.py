@@ -61,7 +61,7 @@ class Editor:
         print_formatted_text(line, output=self._output)
 
     def read(self) -> bytes:
-        """Nothing, for an input abandoned by Ctrl-C. Ctrl-D raises `EOFError`."""
+        """Empty for an input abandoned by Ctrl-C. Ctrl-D raises `EOFError`."""
         self.start_line()
         try:
             return _encode(self._prompt.prompt(handle_sigint=False))
@@ -69,7 +69,7 @@ class Editor:
             return b""
 
     def start_line(self) -> None:
-        """A line's width of spaces wraps only if some output left its line open."""
+        """Ends any unfinished line of output: only then does a row of spaces wrap."""
         if os.environ.get("TERM") != "dumb":
             self._output.enable_autowrap()
             self._output.write_raw(" " * self._output.get_size().columns + "\r")

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Final
 from intopy.cli.common import (
     add_jobs_option,
     apply_settings,
-    complain,
     counted,
-    portable,
     positive,
+    report_error,
     required,
     say,
     show,
+    with_traceback_note,
 )
-from intopy.host.faults import Failure
+from intopy.host.errors import Failure
 
 if TYPE_CHECKING:
     from intopy.host.golden import Case, Comparison
@@ -76,12 +76,12 @@ def execute(options: Namespace) -> int:
     results = {}
     with (
         progress(len(cases)) as advance,
-        in_parallel(partial(_attempt, options), cases, options.jobs) as outcomes,
+        in_parallel(partial(_compare, options), cases, options.jobs) as outcomes,
     ):
         for case, result in outcomes:
             results[case] = result
             advance(str(case.source))
-    states = [_settle(results[case], options) for case in cases]
+    states = [_report_or_update(results[case], options) for case in cases]
     for path in orphans:
         _show_diff(golden.Mismatch(path, b"", None).describe() + " has no source")
     states += ["orphaned"] * len(orphans)
@@ -96,20 +96,20 @@ def execute(options: Namespace) -> int:
     return 1 if orphans or "failed" in states else 0
 
 
-def _attempt(options: Namespace, case: Case) -> Comparison | Exception:
+def _compare(options: Namespace, case: Case) -> Comparison | Exception:
     from intopy.host.golden import compare
 
     try:
         return compare(case, options.only, options.timeout)
     except Exception as error:
-        return portable(error, str(case.source))
+        return with_traceback_note(error, str(case.source))
 
 
-def _settle(result: Comparison | Exception, options: Namespace) -> str:
+def _report_or_update(result: Comparison | Exception, options: Namespace) -> str:
     from intopy.host.golden import update
 
     if isinstance(result, Exception):
-        complain(result)
+        report_error(result)
         return "failed"
     if not result.mismatches:
         return "passed"
@@ -120,7 +120,7 @@ def _settle(result: Comparison | Exception, options: Namespace) -> str:
     try:
         notes = update(result, force=options.force)
     except Failure as failure:
-        complain(failure)
+        report_error(failure)
         return "failed"
     show("".join(f"{note}\n" for note in notes))
     return "updated"

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from pathlib import Path
 
-from intopy.cli.common import complain, counted, portable, read, say
+from intopy.cli.common import counted, read, report_error, say, with_traceback_note
 from intopy.cli.progress import progress
 from intopy.host import outputs, transpiling
-from intopy.host.faults import Failure, cannot
+from intopy.host.errors import Failure, cannot
 from intopy.host.parallel import in_parallel
 from intopy.host.sources import files_under, generated_name, is_adopted, is_generated
 from intopy.host.transpiling import Job
@@ -14,29 +14,29 @@ from intopy.languages import registry
 
 
 class Mirror:
-    """One faulty file doesn't stop the others; faults are told last, in order."""
+    """One bad file doesn't stop the others. Errors are reported last, by path."""
 
     def __init__(self, options: Namespace) -> None:
         self.options = options
         self.source = Path(options.source)
         self.output = Path(options.output)
-        self.faults: list[tuple[str, Exception]] = []
+        self.failures: list[tuple[str, Exception]] = []
         self.sources_by_target: dict[Path, Path] = {}
         self.written = self.unchanged = self.adopted = 0
 
     def run(self) -> int:
         try:
-            self._translate(self._settle_known())
+            self._translate(self._write_cached())
             if self.options.check:
                 self._find_orphans()
         finally:
-            for _, fault in sorted(self.faults, key=lambda pair: pair[0]):
-                complain(fault)
+            for _, failure in sorted(self.failures, key=lambda pair: pair[0]):
+                report_error(failure)
         counts = {
             "written": self.written,
             "up to date": self.unchanged,
             "adopted": self.adopted,
-            "failed": len(self.faults),
+            "failed": len(self.failures),
         }
         total = sum(counts.values())
         if not total:
@@ -45,10 +45,10 @@ class Mirror:
             f"{count} {word}" for word, count in counts.items() if count
         )
         say(f"{counted(total, 'file')}: {summary}")
-        return 1 if self.faults else 0
+        return 1 if self.failures else 0
 
-    def _settle_known(self) -> list[Job]:
-        """Delivers what the cache holds, and gives the rest."""
+    def _write_cached(self) -> list[Job]:
+        """Writes the translations that the cache holds, and returns the other jobs."""
         jobs = []
         for path in files_under(self.source, self._note_unreadable):
             language = registry.name_for(path.name)
@@ -56,20 +56,20 @@ class Mirror:
                 continue
             try:
                 target = self._target(path)
-                rival = self.sources_by_target.setdefault(target, path)
-                if rival != path:
-                    raise Failure(f"{rival} and {path} would both become {target}")
+                other = self.sources_by_target.setdefault(target, path)
+                if other != path:
+                    raise Failure(f"{other} and {path} would both become {target}")
                 if is_adopted(target):
                     self.adopted += 1
                     continue
                 data = read(str(path))
             except Failure as failure:
-                self.faults.append((str(path), failure))
+                self.failures.append((str(path), failure))
                 continue
             optimise = bool(self.options.optimise)
             job = Job(str(path), data, language, "library", optimise)
-            if text := transpiling.recall(job):
-                self._deliver(job, text)
+            if text := transpiling.cached(job):
+                self._write(job, text)
             else:
                 jobs.append(job)
         return jobs
@@ -79,27 +79,29 @@ class Mirror:
         jobs.sort(key=lambda job: len(job.data), reverse=True)
         with (
             progress(len(jobs)) as advance,
-            in_parallel(_attempt, jobs, self.options.jobs) as results,
+            in_parallel(_translate_job, jobs, self.options.jobs) as results,
         ):
             for job, (result, paths) in results:
-                transpiling.paths_sought.update(paths)
+                transpiling.searched_paths.update(paths)
                 if isinstance(result, Exception):
-                    self.faults.append((job.path, result))
+                    self.failures.append((job.path, result))
                 else:
-                    self._deliver(job, result)
+                    self._write(job, result)
                 advance(job.path)
 
-    def _deliver(self, job: Job, text: bytes) -> None:
+    def _write(self, job: Job, text: bytes) -> None:
         source = Path(job.path)
         target = self._target(source)
         check, force = self.options.check, self.options.force
         try:
-            if outputs.deliver(target, text, source, check=check, force=force):
+            if outputs.write_translation(
+                target, text, source, check=check, force=force
+            ):
                 self.written += 1
             else:
                 self.unchanged += 1
         except Failure as failure:
-            self.faults.append((job.path, failure))
+            self.failures.append((job.path, failure))
 
     def _find_orphans(self) -> None:
         for path in files_under(self.output, self._note_unreadable):
@@ -108,18 +110,20 @@ class Mirror:
                 if outputs.is_edited(outputs.existing(path) or b""):
                     advice = f"it is edited: {outputs.HOW_TO_ADOPT}"
                 failure = Failure(f"{path} has no source in {self.source}; {advice}")
-                self.faults.append((str(path), failure))
+                self.failures.append((str(path), failure))
 
     def _target(self, path: Path) -> Path:
         return self.output / path.parent.relative_to(self.source) / generated_name(path)
 
     def _note_unreadable(self, error: OSError) -> None:
-        self.faults.append((str(error.filename), cannot("read", error.filename, error)))
+        self.failures.append(
+            (str(error.filename), cannot("read", error.filename, error))
+        )
 
 
-def _attempt(job: Job) -> tuple[bytes | Exception, set[str]]:
-    """It may run in another process, so it also gives the paths that were sought."""
+def _translate_job(job: Job) -> tuple[bytes | Exception, set[str]]:
+    """May run in another process, so it also returns the paths that it searched."""
     try:
-        return transpiling.translate(job), transpiling.paths_sought
+        return transpiling.translate(job), transpiling.searched_paths
     except Exception as error:
-        return portable(error, job.path), transpiling.paths_sought
+        return with_traceback_note(error, job.path), transpiling.searched_paths

@@ -1,11 +1,11 @@
-"""The command line's grammar, and how a command's faults are told."""
+"""The command line's grammar, and how a command's errors are reported."""
 
 import gc
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Final
 
 from intopy.cli import check, data, golden, repl, run, tokens, transpile, tree
-from intopy.cli.common import Command, UsageError, complain
+from intopy.cli.common import Command, UsageError, report_error
 from intopy.version import VERSION
 
 COMMANDS: Final[dict[str, Command]] = {
@@ -25,7 +25,7 @@ examples:
   intopy transpile src -o build         translate a folder
   intopy transpile --help               more on one command
 
-exit status: 0 success, 1 a faulty program or a failed check, 2 wrong usage"""
+exit status: 0 success, 1 a bad program or a failed check, 2 wrong usage"""
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -60,7 +60,7 @@ def dispatch(arguments: list[str]) -> int:
     except UsageError as error:
         choices.choices[options.command].error(str(error))
     except Exception as error:
-        complain(error)
+        report_error(error)
         return 1
     finally:
         # The process is ending, so the trees need not be freed one node at a time.

@@ -8,7 +8,7 @@ from contextlib import closing
 from io import BufferedReader, FileIO, TextIOWrapper
 from typing import TYPE_CHECKING
 
-from intopy.cli.common import add_language_option, add_search_option, complain, say
+from intopy.cli.common import add_language_option, add_search_option, report_error, say
 from intopy.languages import registry
 from intopy.runtime.main_program import run_main
 from intopy.version import VERSION
@@ -49,7 +49,7 @@ def execute(options: Namespace) -> int:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(line_buffering=True)
 
-    def converse() -> int:
+    def interact() -> int:
         with closing(open_session(language)) as session:
             try:
                 if interrupter is None:
@@ -59,10 +59,10 @@ def execute(options: Namespace) -> int:
                 return int(ending.code or 0)
 
     # One thread serves the whole session, as a coroutine can't move to another.
-    return run_main(converse)
+    return run_main(interact)
 
 
-def _answer(
+def _evaluate(
     session: registry.Session, data: bytes, show: Callable[[str], object] | None
 ) -> bool:
     from intopy.host.sessions import evaluate, python_of
@@ -77,7 +77,7 @@ def _answer(
         raise
     except Exception as error:
         sys.stdout.flush()
-        complain(error)
+        report_error(error)
         return False
     finally:
         sys.stdout.flush()
@@ -97,7 +97,7 @@ def _read_typed(
         try:
             data = editor.read()
             with interrupter.stoppable():
-                _answer(session, data, editor.show_python if shows_python else None)
+                _evaluate(session, data, editor.show_python if shows_python else None)
         except KeyboardInterrupt:
             sys.stdout.flush()
             editor.start_line()
@@ -108,12 +108,12 @@ def _read_typed(
 
 def _read_piped(session: registry.Session, shows_python: bool) -> int:
     show = sys.stdout.write if shows_python else None
-    failures = sum(not _answer(session, data, show) for data in _inputs(session))
+    failures = sum(not _evaluate(session, data, show) for data in _inputs(session))
     return 1 if failures else 0
 
 
 class _LineAtATime(BufferedReader):
-    """Keeps an input that reads a line from taking the inputs that follow too."""
+    """Never reads ahead, so that code that reads a line leaves the later inputs."""
 
     def read1(self, size: int = -1, /) -> bytes:
         return self.readline(size)

@@ -26,19 +26,19 @@ def configure(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     language = language_of(options.file, options.lang)
     source = read_source(options.file, language)
-    places = _Places(source)
+    positions = _Positions(source)
     lines = []
     try:
         for token in registry.load(language).tokenize(source):
-            span = f"{places.at(token.start)}-{places.at(token.end)}:"
+            span = f"{positions.at(token.start)}-{positions.at(token.end)}:"
             lines.append(f"{span:<19} {token.kind:<14} {source.decode(token.text)!r}\n")
     finally:
         show("".join(lines))
     return 0
 
 
-class _Places:
-    """Lines, and columns from 0, for rising offsets. Each byte is counted once."""
+class _Positions:
+    """Lines, and columns from 0, for ascending offsets. Each byte is counted once."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -86,9 +86,9 @@ def execute(options: Namespace) -> int:
         raise UsageError("--watch needs a file or folder and -o OUT, without --check")
     if not os.path.exists(options.source):
         read(options.source)  # Its failure is the explanation.
-    from intopy.cli.watch import keep_up
+    from intopy.cli.watch import watch
 
-    keep_up(options.source, lambda: _transpile(options))
+    watch(options.source, lambda: _transpile(options))
 
 
 def _transpile(options: Namespace) -> int:
@@ -119,7 +119,7 @@ def _transpile_file(options: Namespace) -> int:
         "library" if options.library else "script",
         bool(options.optimise),
     )
-    text = transpiling.recall(job) or transpiling.translate(job)
+    text = transpiling.cached(job) or transpiling.translate(job)
     if options.output is None:
         show(text)
         return 0
@@ -129,7 +129,7 @@ def _transpile_file(options: Namespace) -> int:
     if is_adopted(target):
         say(f"{target} is adopted, and no longer follows {job.path}")
         return 0
-    is_written = outputs.deliver(
+    is_written = outputs.write_translation(
         target, text, Path(options.source), check=options.check, force=options.force
     )
     if is_written and target.stem in sys.stdlib_module_names and target.suffix == ".py":

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from intopy.cli.common import add_language_option, language_of, read_source, show
-from intopy.host.faults import Failure
+from intopy.host.errors import Failure
 from intopy.languages import registry
 
 SUMMARY = "show a source's syntax tree, its IR, or the tree of its Python"

@@ -11,10 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final, NoReturn, TypeAlias
 
-from intopy.cli.common import UsageError, complain, say
-from intopy.host.faults import Failure
+from intopy.cli.common import UsageError, report_error, say
+from intopy.host.errors import Failure
 from intopy.host.sources import files_under
-from intopy.host.transpiling import paths_sought
+from intopy.host.transpiling import searched_paths
 from intopy.languages import registry
 
 _PAUSE_SECONDS: Final = 0.1
@@ -24,12 +24,12 @@ _PAUSE_PER_SECOND_OF_WORK: Final = 20
 _Snapshot: TypeAlias = dict[Path, tuple[int, ...]]
 
 
-def keep_up(source: str, transpile: Callable[[], object]) -> NoReturn:
+def watch(source: str, transpile: Callable[[], object]) -> NoReturn:
     """Transpiles now and after each change, whatever fails, until Ctrl-C."""
     folder = source if os.path.isdir(source) else os.path.dirname(source) or os.curdir
     previous = handled = None
     for snapshot in _snapshots(Path(source)):
-        # Seeing the same twice lets a save, or the move of a folder, finish first.
+        # Waiting for two equal snapshots lets a save, or a folder's move, finish.
         if snapshot == previous != handled:
             if not os.path.isdir(folder):
                 break
@@ -39,7 +39,7 @@ def keep_up(source: str, transpile: Callable[[], object]) -> NoReturn:
             except UsageError:
                 raise
             except Exception as error:
-                complain(error)
+                report_error(error)
             say(f"watching {source}; Ctrl-C stops")
         previous = snapshot
     raise Failure(f"{folder} is gone")
@@ -57,7 +57,7 @@ def _snapshots(source: Path) -> Iterator[_Snapshot]:
 def _stamps(source: Path) -> Iterator[tuple[Path, tuple[int, ...]]]:
     files = files_under(source, lambda error: None)
     sources = [path for path in files if path == source or registry.name_for(path.name)]
-    for path in *sources, *map(Path, paths_sought):
+    for path in *sources, *map(Path, searched_paths):
         stamp: tuple[int, ...] = ()
         with suppress(OSError):
             it = path.stat()

@@ -59,7 +59,7 @@ def loads(
     name: str = "<data>",
 ) -> Dynamic:
     """As `load`, for a file's content. Errors call it `name`."""
-    from intopy.data.faults import is_name, refuse_if_empty
+    from intopy.data.errors import is_name, reject_if_empty
     from intopy.data.literal import NotLiteral, read_literals
 
     check_encoding(encoding or "utf-8")
@@ -78,15 +78,15 @@ def loads(
         if not (isinstance(key, str) and is_name(key)):
             raise ValueError(f"{key!r:.60} in names is not a Lua name")
     content = bytes(content)
-    refuse_if_empty(content, name)
+    reject_if_empty(content, name)
     try:
         return read_literals(content, name, encoding, names)
     except NotLiteral as stop:
-        offset, settled = stop.offset, stop.settled
-    from intopy.data.computed import compute, refuse_if_large
+        offset, parsed = stop.offset, stop.parsed
+    from intopy.data.computed import compute, reject_if_large
 
     if max_seconds is not None:
-        refuse_if_large(content, name, offset, settled)
+        reject_if_large(content, name, offset, parsed)
         max_memory = max_memory or MAX_MEMORY
     return compute(content, name, encoding, names, max_seconds, max_memory)
 

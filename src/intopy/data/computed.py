@@ -8,10 +8,10 @@ from dataclasses import replace
 from math import ceil
 from typing import Final
 
-from intopy.data.faults import BARE_NUMBERS, MAXIMUM_DEPTH, SUPPLYING, Unrepresentable
+from intopy.data.conversion import Entries, decoded, decoded_key, list_or_dict
+from intopy.data.errors import BARE_NUMBERS, MAXIMUM_DEPTH, NAMES_HINT, Unrepresentable
 from intopy.data.literal import Span, place, source_offset
-from intopy.data.shapes import Entries, decoded, decoded_key, shaped
-from intopy.data.undefined_names import Guard, UndefinedName
+from intopy.data.undefined_names import NameChecker, UndefinedName
 from intopy.languages.lua.syntax.lexer import lua_source, tokenize
 from intopy.languages.lua.syntax.parser import parse
 from intopy.runtime.lua.core.public_errors import (
@@ -41,8 +41,8 @@ _ENTRY_SIZE: Final = 16
 # How far past the literals of a large file to look for a syntax error.
 _WINDOW: Final = 4096
 _ALL_BUT_LINE_BREAKS_TO_SPACES: Final = re.sub(rb"[^\n\r]", b" ", bytes(range(256)))
-_LIFTING: Final = "max_seconds=None (--no-limits) lifts the limits"
-_RAISING: Final = "max_memory (--max-memory) sets that limit"
+_LIMITS_HINT: Final = "max_seconds=None (--no-limits) lifts the limits"
+_MEMORY_HINT: Final = "max_memory (--max-memory) sets that limit"
 _NIL_GLOBAL: Final = re.compile(r"a nil value \(global '(\w+)'\)$")
 _BARE_TABLE: Final = "a table alone is not a Lua file; put 'return' before it"
 
@@ -62,13 +62,13 @@ def compute(
         bridge.state.meter.optimises = len(content) <= _LARGEST_OPTIMISED
     environment = bridge.state.globals
     environment["print"] = environment["warn"] = lambda *_: ()
-    guard = Guard(bridge, {**BARE_NUMBERS, **names})
+    checker = NameChecker(bridge, {**BARE_NUMBERS, **names})
 
     def load(text: str) -> Function:
         return load_string(text, f"@{from_path(name)}", environment, "t")
 
     try:
-        main = bridge.enter(guard.compile, source, load)
+        main = bridge.enter(checker.compile, source, load)
         # Only now, so that compiling takes none of the file's time.
         if bridge.state.meter is not None:
             bridge.state.meter.max_seconds = max_seconds
@@ -79,10 +79,10 @@ def compute(
         raise LuaDataError(str(error)) from None
     except LuaLimitError as error:
         if not isinstance(error, LuaMemoryError):
-            error.args = (f"{name}: {error}; {_LIFTING}",)
+            error.args = (f"{name}: {error}; {_LIMITS_HINT}",)
         elif max_memory is not None:
             need = f"it needs more than {max_memory} bytes"
-            error.args = (f"{name}: {error}: {need}; {_RAISING}",)
+            error.args = (f"{name}: {error}: {need}; {_MEMORY_HINT}",)
         else:
             error.args = (f"{name}: {error}",)
         raise
@@ -90,8 +90,8 @@ def compute(
         # The message of a failed `assert`, for one, has no position.
         if not str(error).startswith((f"{name}:", "...")):
             error.args = (f"{name}: {error}",)
-        if (nil := _NIL_GLOBAL.search(str(error))) and not guard.defines(nil[1]):
-            error.args = (f"{error}; {SUPPLYING}",)
+        if (nil := _NIL_GLOBAL.search(str(error))) and not checker.defines(nil[1]):
+            error.args = (f"{error}; {NAMES_HINT}",)
         raise
     copier = _Copier(encoding, is_bounded=max_seconds is not None)
     values = results if isinstance(results, tuple) else (results,)
@@ -101,9 +101,9 @@ def compute(
             raise Unrepresentable(problem)
         if values:
             return copier.copy(values[0], 0)
-        return copier.table(guard.assigned_globals(), 0)
-    except Unrepresentable as fault:
-        raise fault.public(name) from None
+        return copier.table(checker.assigned_globals(), 0)
+    except Unrepresentable as error:
+        raise error.public(name) from None
 
 
 def _steps_in(seconds: float) -> int:
@@ -119,14 +119,12 @@ def _syntax_error(source: Source, error: SourceError) -> LuaSyntaxError:
     return LuaSyntaxError(str(SourceError(source, [first])))
 
 
-def refuse_if_large(
-    content: bytes, name: str, offset: int, settled: list[Span]
-) -> None:
+def reject_if_large(content: bytes, name: str, offset: int, parsed: list[Span]) -> None:
     """Finds any syntax error where the literals stop, without parsing them again."""
     if len(content) <= LARGEST_FILE:
         return
     outline = bytearray(content[: offset + _WINDOW])
-    for start, end in settled:
+    for start, end in parsed:
         outline[start:end] = outline[start:end].translate(
             _ALL_BUT_LINE_BREAKS_TO_SPACES
         )
@@ -142,12 +140,12 @@ def refuse_if_large(
         if len(outline) == len(content) or not is_due_to_cut:
             raise _syntax_error(lua_source(name, content), error) from None
     offset += len(window := content[offset : offset + _WINDOW]) - len(window.lstrip())
-    refusal = LuaLimitError(
+    too_large = LuaLimitError(
         f"{place(content, name, offset)}: this is not literal data, and a file of more"
-        f" than {LARGEST_FILE >> 20} MiB is slow to compile; {_LIFTING}"
+        f" than {LARGEST_FILE >> 20} MiB is slow to compile; {_LIMITS_HINT}"
     )
-    refusal.value = "size"
-    raise refusal
+    too_large.value = "size"
+    raise too_large
 
 
 class _Copier:
@@ -158,7 +156,7 @@ class _Copier:
         self._is_bounded = is_bounded
         self._size = 0
         self._deepest = 0
-        # By identity: the copy, its size and its height; or None while it is open.
+        # By identity: the copy, its size and its height; None while it is being made.
         self._tables: dict[int, tuple[object, int, int] | None] = {}
         self._strings: dict[str, str | bytes] = {}
 
@@ -221,16 +219,16 @@ class _Copier:
             try:
                 self._grow(_ENTRY_SIZE)
                 entries[key] = self.copy(value, depth)
-            except Unrepresentable as fault:
-                raise fault.under(key) from None
-        return shaped(entries)
+            except Unrepresentable as error:
+                raise error.under(key) from None
+        return list_or_dict(entries)
 
     def _grow(self, size: int) -> None:
         self._size += size
         if self._size > _LARGEST_RESULT and self._is_bounded:
             raise Unrepresentable(
                 f"written out, the data would pass {_LARGEST_RESULT >> 20} MiB;"
-                f" {_LIFTING}"
+                f" {_LIMITS_HINT}"
             )
 
     def _reach(self, depth: int) -> None:

@@ -7,7 +7,7 @@ import re
 from math import isfinite
 from typing import Final
 
-from intopy.data.faults import Unrepresentable, refuse_if_empty, spelled
+from intopy.data.errors import Unrepresentable, format_key, reject_if_empty
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
 from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.core.values import exact_integer
@@ -20,11 +20,11 @@ _SCALAR_KEY: Final = re.compile(
 
 
 def to_json(value: object, name: str) -> str:
-    """Of a value that `loads` gave, with an encoding."""
+    """The value must come from `loads`, with strings decoded."""
     try:
         _check(value)
-    except Unrepresentable as fault:
-        raise fault.public(name) from None
+    except Unrepresentable as error:
+        raise error.public(name) from None
     return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
 
 
@@ -39,19 +39,19 @@ def _check(value: object) -> None:
     for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
         if is_dict and not isinstance(key, str) and (text := json.dumps(key)) in value:
             raise Unrepresentable(
-                f"[{spelled(key)}] and [{spelled(text)}] would be one key in JSON;"
-                " change one, or read the file with intopy.lua.load"
+                f"[{format_key(key)}] and [{format_key(text)}] would be one key in"
+                " JSON; change one, or read the file with intopy.lua.load"
             )
         try:
             _check(key)
             _check(item)
-        except Unrepresentable as fault:
-            raise fault.under(key) from None
+        except Unrepresentable as error:
+            raise error.under(key) from None
 
 
 def from_json(content: bytes, name: str, keys: str | None) -> object:
     """`keys` says whether one such as "5" is among Lua's "numbers" or "strings"."""
-    refuse_if_empty(content, name)
+    reject_if_empty(content, name)
     try:
         value = json.loads(
             content,
@@ -69,13 +69,13 @@ def from_json(content: bytes, name: str, keys: str | None) -> object:
         message = f"{name}: the values are nested too deeply for Lua; flatten them"
     except ValueError:
         message = f"{name}: an integer needs more than Lua's 64 bits; make it a string"
-    except Unrepresentable as fault:
-        raise fault.public(name) from None
+    except Unrepresentable as error:
+        raise error.public(name) from None
     raise LuaDataError(message)
 
 
 def _float(text: str) -> float | Unrepresentable:
-    """A fault stands in for its value, until `_converted` finds the keys to it."""
+    """Returns an error rather than raise it, so that `_converted` can add the keys."""
     number = float(text)
     if isfinite(number) and (number or not _NOT_ZERO.match(text)):
         return number
@@ -104,10 +104,10 @@ def _converted(value: object, keys: str | None) -> object:
         try:
             key = _key(label, keys) if isinstance(label, str) else label
             converted = _converted(item, keys)
-        except Unrepresentable as fault:
-            raise fault.under(label) from None
+        except Unrepresentable as error:
+            raise error.under(label) from None
         if key in made:
-            raise Unrepresentable(f"an object has {spelled(key)} twice; remove one")
+            raise Unrepresentable(f"an object has {format_key(key)} twice; remove one")
         made[key] = converted
     return made if isinstance(value, tuple) else list(made.values())
 
@@ -123,7 +123,7 @@ def _key(text: str, keys: str | None) -> object:
         return text
     if keys is None:
         raise Unrepresentable(
-            f"in Lua this key may be [{text}] or [{spelled(text)}]; choose with"
+            f"in Lua this key may be [{text}] or [{format_key(text)}]; choose with"
             " --keys numbers or --keys strings"
         )
     return key

@@ -1,4 +1,4 @@
-"""Reading a file of literals straight into Python's values, one match to a field."""
+"""Reads a file of literals straight into Python's values, without compiling it."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from itertools import count
 from math import inf, nan
 from typing import Final, TypeAlias
 
-from intopy.data.faults import (
+from intopy.data.conversion import Entries, decoded, decoded_key, list_or_dict
+from intopy.data.errors import (
     BARE_NUMBERS,
     MAXIMUM_DEPTH,
     Unrepresentable,
     is_name,
     undefined,
 )
-from intopy.data.shapes import Entries, decoded, decoded_key, shaped
 from intopy.languages.lua.syntax import lexer
 from intopy.languages.lua.syntax.batches import ITEM_BATCH
 from intopy.languages.lua.syntax.strings import BadEscape, is_finished, string_value
@@ -26,11 +26,11 @@ from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.core.values import boolean, exact_integer
 
 Span: TypeAlias = tuple[int, int]
-# A table that waits for an inner one: its items, its entries, whether those need
-# `_merged`, and the inner one's key and opening.
-_Waiting: TypeAlias = tuple[list[object], Entries, bool, object, re.Match[bytes]]
+# A table around the one being read: its items, its entries, whether those need
+# `_merged`, and the inner table's key and opening brace.
+_OpenTable: TypeAlias = tuple[list[object], Entries, bool, object, re.Match[bytes]]
 
-_REMEMBERED_KEYS: Final = 4096
+_CACHED_KEYS: Final = 4096
 # With longer strings, references could make a result far larger than its file.
 _LONGEST_REFERENT: Final = 256
 # The last few aren't literals, but serialisers write them for lack of any.
@@ -108,10 +108,10 @@ _PREAMBLE: Final = re.compile(rb"(?:\xef\xbb\xbf)?(?:#[^\n]*)?")
 
 
 class NotLiteral(Exception):
-    """The file computes or is faulty from `offset`. `settled` spans whole fields."""
+    """From `offset`, the file is not literal. `parsed` spans the fields read so far."""
 
     offset: int
-    settled: list[Span]
+    parsed: list[Span]
 
 
 def read_literals(
@@ -150,10 +150,10 @@ class LiteralReader:
         try:
             return self._statements()
         except NotLiteral as stop:
-            stop.offset, stop.settled = self._offset, self._settled
+            stop.offset, stop.parsed = self._offset, self._settled
             raise
-        except Unrepresentable as fault:
-            raise fault.public(place(self._content, self._name, self._offset)) from None
+        except Unrepresentable as error:
+            raise error.public(place(self._content, self._name, self._offset)) from None
 
     def _statements(self) -> object:
         content = self._content
@@ -188,11 +188,11 @@ class LiteralReader:
             is_local = found["local"] or name in declared
             try:
                 value = self._value()
-            except Unrepresentable as fault:
+            except Unrepresentable as error:
                 if is_local and self._offset == found.end():
                     # A local's scalar may be only tested, and never stored.
                     break
-                raise fault.under(name) from None
+                raise error.under(name) from None
             (declared if is_local else assigned)[name] = value
         raise NotLiteral
 
@@ -208,7 +208,7 @@ class LiteralReader:
 
     def _table(self, start: int) -> object:
         encoding, known_key = self._encoding, self._keys.get
-        waiting: list[_Waiting] = []
+        outer: list[_OpenTable] = []
         items: list[object] = []
         entries: Entries = {}
         is_irregular = False
@@ -216,11 +216,11 @@ class LiteralReader:
         value: object
         try:
             for field in _FIELD.finditer(self._content, start):
-                spelling = field[_KEY]
-                if spelling is None:
+                token = field[_KEY]
+                if token is None:
                     key = None
-                elif (key := known_key(spelling)) is None:
-                    key = self._key(spelling)
+                elif (key := known_key(token)) is None:
+                    key = self._key(token)
                 if (piece := field[_TEXT]) is not None:
                     try:
                         value = piece.decode(encoding) if encoding else piece
@@ -229,9 +229,9 @@ class LiteralReader:
                 elif piece := field[_INTEGER]:
                     value = int(piece)
                 elif field[_OPENING]:
-                    if len(waiting) + 1 == MAXIMUM_DEPTH:
+                    if len(outer) + 1 == MAXIMUM_DEPTH:
                         raise NotLiteral
-                    waiting.append((items, entries, is_irregular, key, field))
+                    outer.append((items, entries, is_irregular, key, field))
                     items, entries, is_irregular = [], {}, False
                     continue
                 elif field[_CLOSING]:
@@ -239,13 +239,13 @@ class LiteralReader:
                         value = _merged(items, entries)
                     else:
                         value = items or entries
-                    if not waiting:
+                    if not outer:
                         self._settled.append((start, field.start(_CLOSING)))
                         self._offset = field.end(_CLOSING)
                         return value
                     if field[_PARTED] is None:
                         raise NotLiteral
-                    items, entries, is_irregular, key, _ = waiting.pop()
+                    items, entries, is_irregular, key, _ = outer.pop()
                 elif piece := field[_DECIMAL]:
                     value = float(piece)
                 elif piece := field[_SCALAR]:
@@ -270,41 +270,41 @@ class LiteralReader:
                     else:
                         entries[key] = value
         except NotLiteral:
-            starts = [start, *(each[-1].end() for each in waiting)]
-            ends = [*(each[-1].start() for each in waiting), field.start()]
+            starts = [start, *(each[-1].end() for each in outer)]
+            ends = [*(each[-1].start() for each in outer), field.start()]
             self._settled += zip(starts, ends, strict=True)
             self._offset = field.start()
             raise
-        except Unrepresentable as fault:
-            path = [len(it[0]) + 1 if it[3] is None else it[3] for it in waiting]
+        except Unrepresentable as error:
+            path = [len(it[0]) + 1 if it[3] is None else it[3] for it in outer]
             if field[_CLOSING]:
-                self._offset = (waiting[-1][-1].end() if waiting else start) - 1
-            elif fault.keys:
+                self._offset = (outer[-1][-1].end() if outer else start) - 1
+            elif error.keys:
                 self._offset = field.start(_KEY)
             else:
                 self._offset = max(field.start(_TEXT) - 1, field.start(_SCALAR))
                 path.append(len(items) + 1 if key is None else key)
-            fault.keys[:0] = path
+            error.keys[:0] = path
             raise
         raise AssertionError("the last match is always empty")
 
-    def _key(self, spelling: bytes) -> object:
+    def _key(self, token: bytes) -> object:
         key: object
-        if bracketed := _BRACKETED.match(spelling):
+        if bracketed := _BRACKETED.match(token):
             if bracketed["name"]:
                 try:
-                    # Not remembered, as a variable may change.
+                    # Not cached, as a variable may change.
                     return self._as_key(self._referent(bracketed["name"]))
-                except Unrepresentable as fault:
-                    raise fault.under(bracketed["name"].decode()) from None
+                except Unrepresentable as error:
+                    raise error.under(bracketed["name"].decode()) from None
             key = _literal(bracketed["scalar"])
-        elif is_name(spelling.decode()):
-            key = spelling
+        elif is_name(token.decode()):
+            key = token
         else:
             raise NotLiteral
-        if len(self._keys) == _REMEMBERED_KEYS:
+        if len(self._keys) == _CACHED_KEYS:
             self._keys.clear()
-        key = self._keys[spelling] = self._as_key(key)
+        key = self._keys[token] = self._as_key(key)
         return key
 
     def _as_key(self, key: object) -> object:
@@ -318,16 +318,16 @@ class LiteralReader:
             return integer
         return key
 
-    def _scalar(self, spelling: bytes) -> object:
-        if spelling in _CONSTANTS:
-            return _CONSTANTS[spelling]
-        is_reference = _REFERENCE.match(spelling)
-        value = self._referent(spelling) if is_reference else _literal(spelling)
+    def _scalar(self, token: bytes) -> object:
+        if token in _CONSTANTS:
+            return _CONSTANTS[token]
+        is_reference = _REFERENCE.match(token)
+        value = self._referent(token) if is_reference else _literal(token)
         return decoded(value, self._encoding) if type(value) is bytes else value
 
-    def _referent(self, spelling: bytes) -> object:
-        """A variable's scalar. Tables, which could multiply, are left to be run."""
-        variable, *fields = spelling.removeprefix(b"-").split(b".")
+    def _referent(self, token: bytes) -> object:
+        """A variable's scalar. A file that shares tables must be run, under limits."""
+        variable, *fields = token.removeprefix(b"-").split(b".")
         key = self._key(variable)
         scope = self._locals if key in self._locals else self._globals
         if key not in scope:
@@ -337,7 +337,7 @@ class LiteralReader:
             is_long = isinstance(value, str | bytes) and len(value) > _LONGEST_REFERENT
             if fields or is_long or isinstance(value, list | dict):
                 raise NotLiteral
-        if not spelling.startswith(b"-"):
+        if not token.startswith(b"-"):
             return value
         if type(value) is float:
             return -value
@@ -369,10 +369,10 @@ class LiteralReader:
         raise NotLiteral
 
 
-def _literal(spelling: bytes) -> object:
-    if spelling in _CONSTANTS:
-        return _CONSTANTS[spelling]
-    text = spelling.decode("latin-1")
+def _literal(token: bytes) -> object:
+    if token in _CONSTANTS:
+        return _CONSTANTS[token]
+    text = token.decode("latin-1")
     if text[0] in "\"'[":
         if not is_finished(text):
             raise NotLiteral
@@ -395,7 +395,7 @@ def _merged(items: list[object], entries: Entries) -> object:
         merged.setdefault(key, value)
     if None in merged.values():
         merged = {key: value for key, value in merged.items() if value is not None}
-    return shaped(merged)
+    return list_or_dict(merged)
 
 
 def source_offset(content: bytes, offset: int) -> int:

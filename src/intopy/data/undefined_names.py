@@ -1,12 +1,12 @@
-"""Which names a running data file has defined, and refusing to store the others."""
+"""Makes it an error for a running data file to store a name that is not defined."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from typing import Final, NoReturn
 
-from intopy.data.faults import Unrepresentable, undefined
-from intopy.data.guarding import Site, guarded
+from intopy.data.errors import Unrepresentable, undefined
+from intopy.data.instrumentation import NameUse, instrument
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.parser import parse
 from intopy.runtime.lua.core.public_errors import LuaDataError
@@ -47,34 +47,34 @@ class UndefinedName(Exception):
     """Not a Lua error, so that no `pcall` in the file can hide it."""
 
 
-class _Absent(Userdata):
+class _Undefined(Userdata):
     """What a local holds in place of an undefined name's nil, until it is used."""
 
     # Optimised code would read a name with no final underscore as a Lua field.
-    __slots__ = ("site_",)
+    __slots__ = ("use_",)
 
-    site_: Site
+    use_: NameUse
 
-    def refuse_(self, *_: Value) -> NoReturn:
-        source = self.site_.source
-        line, column = source.position(self.site_.offset)
-        problem = undefined(".".join(self.site_.names))
+    def fail_(self, *_: Value) -> NoReturn:
+        source = self.use_.source
+        line, column = source.position(self.use_.offset)
+        problem = undefined(".".join(self.use_.names))
         raise UndefinedName(
             escape_controls(f"{source.name}:{line}:{column}: {problem}")
         )
 
 
-class Guard:
-    """Gives a state the host's names, and compiles chunks that report to it."""
+class NameChecker:
+    """Defines the caller's `names` in a state, and compiles instrumented chunks."""
 
     def __init__(self, bridge: Bridge, names: Mapping[str, object]) -> None:
         self._globals = environment = bridge.state.globals
-        self._sites: list[Site] = []
+        self._name_uses: list[NameUse] = []
         self._load = callee(environment["load"])
-        environment["load"] = self._guarded_load()
-        self._absence = bridge.state.classes.new_table()
+        environment["load"] = self._checking_load()
+        self._undefined_metatable = bridge.state.classes.new_table()
         for event in ("__index", "__newindex", "__call"):
-            self._absence[event] = _Absent.refuse_  # type: ignore[assignment]  # its own
+            self._undefined_metatable[event] = _Undefined.fail_  # type: ignore[assignment]
         # The keys that each table has been given, even as nil, by its identity.
         self._assigned: dict[int, tuple[Table, set[object]]] = {}
         # The tables that the file did not make, and what each first held.
@@ -107,7 +107,7 @@ class Guard:
         chunk = parse(source)
         predefined = self._provided[id(self._globals)][1].keys() | self._names.keys()
         scopes = analyse_scopes(chunk, source)
-        text = guarded(source, chunk, scopes, predefined, self._sites)
+        text = instrument(source, chunk, scopes, predefined, self._name_uses)
         del chunk, scopes
         if text is None:
             return load(source.text)
@@ -115,29 +115,29 @@ class Guard:
 
     def _visit(self, number: Value, value: Value, holder: Value) -> Value:
         assert isinstance(number, int)
-        site = self._sites[number]
+        name_use = self._name_uses[number]
         if value is None:
-            value = self._nil_at(site, holder)
-        if not isinstance(value, _Absent) or site.action == "carry":
+            value = self._nil_at(name_use, holder)
+        if not isinstance(value, _Undefined) or name_use.action == "carry":
             return value
-        return value.refuse_() if site.action == "store" else None
+        return value.fail_() if name_use.action == "store" else None
 
-    def _nil_at(self, site: Site, holder: Value) -> _Absent | None:
-        keys = site.names if site.is_global else site.names[1:]
+    def _nil_at(self, name_use: NameUse, holder: Value) -> _Undefined | None:
+        keys = name_use.names if name_use.is_global else name_use.names[1:]
         for key in keys[:-1]:
             holder = raw_get(holder, key) if isinstance(holder, Table) else None
         if not keys or not isinstance(holder, Table):
             return None
         # A field of the file's own table is often absent on purpose.
-        if len(site.names) > 1 and id(holder) not in self._provided:
+        if len(name_use.names) > 1 and id(holder) not in self._provided:
             return None
-        if site.action == "assign":
+        if name_use.action == "assign":
             self._keys_of(holder).add(keys[-1])
         if self.defines(keys[-1], holder):
             return None
-        absent = _Absent(self._absence)
-        absent.site_ = site
-        return absent
+        placeholder = _Undefined(self._undefined_metatable)
+        placeholder.use_ = name_use
+        return placeholder
 
     def defines(self, name: str, holder: Table | None = None) -> bool:
         holder = self._globals if holder is None else holder
@@ -145,7 +145,7 @@ class Guard:
             holder is self._globals and name in self._names
         )
 
-    def _guarded_load(self) -> Function:
+    def _checking_load(self) -> Function:
         def load(chunk: Value = None, name: Value = None, *rest: Value) -> Results:
             pieces: list[Value] = []
 
@@ -169,7 +169,7 @@ class Guard:
         return load
 
     def assigned_globals(self) -> list[tuple[Value, Value]]:
-        """Those that the file set, and the host's tables that it changed."""
+        """The globals that the file set, and the tables of `names` that it changed."""
         before = self._provided[id(self._globals)][1]
         assigned = self._keys_of(self._globals)
         pairs = []

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from math import isfinite
 from typing import Final
 
-from intopy.data.faults import Unrepresentable, is_name, spelled
+from intopy.data.errors import Unrepresentable, format_key, is_name
 from intopy.languages.lua.syntax.batches import ITEM_BATCH
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
 from intopy.runtime.lua.interop.proxies import LuaTable
@@ -37,8 +37,8 @@ def write(value: object, as_globals: bool, drop_none: bool, encoding: str) -> st
             return _Writer(drop_none, encoding, False).file(value, as_globals)
         except _OutOfRegisters:
             return _Writer(drop_none, encoding, True).file(value, as_globals)
-    except Unrepresentable as fault:
-        raise fault.public() from None
+    except Unrepresentable as error:
+        raise error.public() from None
 
 
 class _Writer:
@@ -99,8 +99,8 @@ class _Writer:
                     " with drop_none=True (--drop-null)"
                 )
             self._value(item, registers)
-        except Unrepresentable as fault:
-            raise fault.under(key) from None
+        except Unrepresentable as error:
+            raise error.under(key) from None
 
     def _keyed(self, pairs: Iterable[tuple[object, object]], registers: int) -> None:
         pieces = self._pieces
@@ -152,12 +152,12 @@ class _Writer:
                 )
             try:
                 text = self._scalar(key)
-            except Unrepresentable as fault:
-                raise Unrepresentable(f"in the key, {fault.problem}", [key]) from None
+            except Unrepresentable as error:
+                raise Unrepresentable(f"in the key, {error.problem}", [key]) from None
             if isinstance(key, str | bytes):
                 data = self._encoded(key)
                 if data in strings:
-                    problem = f"two keys are both {spelled(key)} in Lua; remove one"
+                    problem = f"two keys are both {format_key(key)} in Lua; remove one"
                     raise Unrepresentable(problem)
                 strings.add(data)
                 if is_name(text[1:-1]):

@@ -1,5 +1,4 @@
-"""A Python tree as dataclasses, for `syntax.dump`, which unlike `ast.dump` has no
-limit on depth."""
+"""A Python tree as dataclasses, so that `syntax.dump` can list it at any depth."""
 
 import ast
 from dataclasses import make_dataclass

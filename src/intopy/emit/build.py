@@ -16,7 +16,7 @@ AND: Final = ast.And()
 OR: Final = ast.Or()
 NOT: Final = ast.Not()
 
-# Kinds of constant, which say how to spell them.
+# Kinds of constant, which say how to write them.
 HEXADECIMAL: Final = "x"
 LINE_BY_LINE: Final = "lines"
 BYTES: Final = "bytes"
@@ -157,6 +157,21 @@ def function(
     if sys.version_info >= (3, 12):
         definition.type_params = []
     return definition
+
+
+def class_definition(
+    identifier: str, base: ast.expr, body: list[ast.stmt]
+) -> ast.ClassDef:
+    definition = ast.ClassDef(identifier, [base], [], body, [])
+    if sys.version_info >= (3, 12):
+        definition.type_params = []
+    return definition
+
+
+def if_main(statement: ast.stmt) -> ast.If:
+    """Runs a statement only in the main program."""
+    test = compare(name("__name__"), ast.Eq(), ast.Constant("__main__"))
+    return ast.If(test, [statement], [])
 
 
 def suite(statements: list[ast.stmt]) -> list[ast.stmt]:

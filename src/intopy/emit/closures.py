@@ -1,4 +1,4 @@
-"""Closures over variables that are fresh on each turn of a loop."""
+"""Closures over variables that are fresh on each iteration of a loop."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def factory(
     returns: ast.expr | None,
     mark: Callable[[ast.stmt], ast.stmt],
 ) -> tuple[ast.stmt, ast.expr]:
-    """A function that makes the closure from this turn's variables, and its call.
+    """A function that makes the closure from the current values, and its call.
 
     def make_show(i):
         def show(): ...

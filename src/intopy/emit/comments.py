@@ -1,6 +1,7 @@
 """Comments and blank lines, as statements that survive `ast.unparse`.
 
-Each is a name whose id starts with "#". Text is characters, not bytes.
+Each is an expression statement that holds a name whose id starts with "#". Their text
+is characters, not bytes.
 """
 
 import ast
@@ -35,7 +36,7 @@ def blank_line() -> ast.stmt:
 def trailing_comment(text: str) -> ast.stmt:
     """A comment for the end of the line before it."""
     line = " ".join(part.strip() for part in _LINE_BREAK.split(text))
-    return _statement(TRAILING_MARK + _disarmed(line.strip()))
+    return _statement(TRAILING_MARK + _without_directives(line.strip()))
 
 
 def docstring(text: str) -> ast.stmt | None:
@@ -61,24 +62,24 @@ def elements_of(node: ast.Call | ast.Tuple) -> list[ast.expr]:
 
 
 def attach_comments(
-    node: ast.Call | ast.Tuple, key: ast.AST, notes: ElementComments
+    node: ast.Call | ast.Tuple, key: ast.AST, comments: ElementComments
 ) -> None:
     """The key is one of the node's elements, or the node itself for its end."""
-    if notes.above or notes.beside:
-        vars(node).setdefault("notes", {})[key] = notes
+    if comments.above or comments.beside:
+        vars(node).setdefault("comments", {})[key] = comments
 
 
 def attached_comments(node: ast.AST) -> dict[ast.AST, ElementComments]:
-    notes: dict[ast.AST, ElementComments] = vars(node).get("notes", {})
-    return notes
+    comments: dict[ast.AST, ElementComments] = vars(node).get("comments", {})
+    return comments
 
 
 def comment_lines(text: str) -> list[str]:
-    return ["#" + _disarmed(line) for line in _LINE_BREAK.split(text)]
+    return ["#" + _without_directives(line) for line in _LINE_BREAK.split(text)]
 
 
 def is_comment(statement: object) -> bool:
-    """True of all three kinds."""
+    """True of a comment, a trailing comment and a blank line."""
     return (
         type(statement) is ast.Expr
         and type(statement.value) is ast.Name
@@ -90,7 +91,8 @@ def _statement(text: str) -> ast.stmt:
     return ast.Expr(ast.Name(text, ast.Load()))
 
 
-def _disarmed(line: str) -> str:
+def _without_directives(line: str) -> str:
+    """Alters what a tool would obey, such as `noqa`, so that it stays mere text."""
     line = visible(line.expandtabs(4).rstrip())
     line = _NOQA.sub(r"\1-", _DIRECTIVE.sub(r"\1 ", line))
     return line if line[:1] in ("", " ") else " " + line

@@ -7,14 +7,14 @@ from typing import Final
 from black import format_str
 from black.mode import Mode, TargetVersion
 
-from intopy.emit.abridging import abridge, restore
 from intopy.emit.comments import BLANK_MARK, TRAILING_MARK
 from intopy.emit.literals import LINE_LENGTH
+from intopy.emit.preformatted import hide_preformatted, restore
 from intopy.emit.unparsing import unparse
 from intopy.syntax.depth import on_fresh_stack
 
 _MODE: Final = Mode({TargetVersion.PY311}, LINE_LENGTH)
-# `unparse` would part a `def` from such a line above it.
+# `unparse` puts a blank line before every `def`, which is unwanted after these.
 _OPENING: Final = re.compile(r" *(#.*|def .*:)")
 
 
@@ -24,7 +24,7 @@ def format_module(module: ast.Module) -> str:
 
 
 def _format(module: ast.Module) -> str:
-    text, originals = abridge(_place_comments(unparse(module)))
+    text, originals = hide_preformatted(_place_comments(unparse(module)))
     return restore(format_str(text, mode=_MODE), originals)
 
 
@@ -35,25 +35,25 @@ def _place_comments(text: str) -> str:
         if content == BLANK_MARK:
             lines.append("")
         elif content.startswith(TRAILING_MARK):
-            remark = "#" + content.removeprefix(TRAILING_MARK)
-            _place_trailing(lines, _margin(line), remark)
+            comment_text = "#" + content.removeprefix(TRAILING_MARK)
+            _place_trailing(lines, _margin(line), comment_text)
         elif line or not lines or not _OPENING.fullmatch(lines[-1]):
             lines.append(line)
     return "\n".join(lines) + "\n"
 
 
-def _place_trailing(lines: list[str], margin: str, remark: str) -> None:
-    """A comment that doesn't fit gets a line of its own, or black would fold code."""
+def _place_trailing(lines: list[str], margin: str, comment_text: str) -> None:
+    """A comment that doesn't fit gets its own line, or black would split the code."""
     last = lines[-1] if lines else ""
     code = last.lstrip(" ")
     if not code or code.startswith("#") or code.endswith('"""'):
-        lines.append(margin + remark)
-    elif len(f"{last}  {remark}") <= _MODE.line_length:
-        lines[-1] = f"{last}  {remark}"
+        lines.append(margin + comment_text)
+    elif len(f"{last}  {comment_text}") <= _MODE.line_length:
+        lines[-1] = f"{last}  {comment_text}"
     elif _margin(last) == margin:
-        lines.insert(len(lines) - 1, margin + remark)
+        lines.insert(len(lines) - 1, margin + comment_text)
     else:
-        lines.append(margin + remark)
+        lines.append(margin + comment_text)
 
 
 def _margin(line: str) -> str:

@@ -15,12 +15,12 @@ _MAX_EXITS: Final = 3
 
 @dataclass(slots=True, eq=False)
 class Loop:
-    """A Python loop. `before` and `after` are what jumps need around it."""
+    """A Python loop. `before` clears the flags of jumps, and `after` tests them."""
 
     before: list[ast.stmt] = field(default_factory=list)
     after: list[ast.stmt] = field(default_factory=list)
     is_left_by_break: bool = False
-    # Some jump leaves it other than by finishing its turns.
+    # Some jump leaves it other than by running to its end.
     is_left_early: bool = False
     flags: dict[Destination, str] = field(default_factory=dict)
 
@@ -34,6 +34,8 @@ class Destination(NamedTuple):
 
 class Jumps:
     """The Python loops of one function that enclose the code being lowered.
+
+    A jump out of an inner loop sets a flag:
 
     done = False
     for ...:
@@ -97,7 +99,9 @@ def falls_through(statements: list[ast.stmt]) -> bool:
 
 
 def without_loop(body: list[ast.stmt]) -> list[ast.stmt] | None:
-    """What a loop of one turn does, if its few breaks each end an `if` of its own.
+    """The body of a loop that runs once, with `else` in place of its breaks.
+
+    None unless there are few, and each ends an `if` directly in the body.
 
     if c: A; break              if c: A
     B                           else: B

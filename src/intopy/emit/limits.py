@@ -19,13 +19,13 @@ _MAX_BLOCKS: Final = 15
 # The tokenizer allows 99, but `unparse` and black recurse several times for each.
 _MAX_INDENTATION: Final = 48
 _MAX_TREE_DEPTH: Final = 200
-# What a function leaves for its body, so that outlining there makes headway.
+# What a function leaves for its body, or outlining there would never end.
 _ROOM_IN_A_FUNCTION: Final = 8
 _MAX_CHAIN: Final = 64
 _WEIGHT_OF_AN_INDENTED_LINK: Final = 4
 _MAX_WITH_ITEMS: Final = 4
-# The levels of indentation that a block or an `else` counts as, so that too many of
-# either are also too many levels.
+# `_is_shallow` counts a loop, `with`, `try` or `else` as this many levels of
+# indentation, so that one measure covers every limit.
 _ROUGH_COST: Final = 3
 
 _COMPOUND: Final = frozenset(
@@ -111,7 +111,7 @@ def _has_elif(statement: ast.If) -> bool:
 
 
 def _cut_chains(module: ast.Module, outliner: Outliner) -> None:
-    # Each suite, and the `if` at its end, should that continue a chain already cut.
+    # Each suite, with its last statement if that continues a chain that is already cut.
     pending: list[tuple[list[ast.stmt], ast.stmt | None]] = [(module.body, None)]
     for suite, link in pending:
         rebuilt: list[ast.stmt] = []
@@ -133,7 +133,7 @@ def _cut_chains(module: ast.Module, outliner: Outliner) -> None:
 
 
 def _cut_chain(head: ast.If, outliner: Outliner) -> list[ast.stmt]:
-    """Now and then, `else: REST` becomes `else: flag = True`, and `if flag: REST`."""
+    """At intervals, `else: REST` becomes `else: flag = True`, and `if flag: REST`."""
     statements: list[ast.stmt] = [head]
     link, weight, flag = head, 0, ""
     while link.orelse and type(following := link.orelse[-1]) is ast.If:
@@ -161,7 +161,7 @@ def _split_items(statement: ast.With) -> None:
 
 
 def _outline(module: ast.Module, outliner: Outliner, max_indentation: int) -> None:
-    # The last of each is the nearest marked node, whose site an unmarked one inherits.
+    # The last of each tuple is the nearest node with a site, for new statements to use.
     pending: list[tuple[list[ast.stmt], Scope, _Nesting, ast.AST]] = [
         (module.body, outliner.top, _Nesting(0, 0, 0), module)
     ]

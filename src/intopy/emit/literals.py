@@ -1,4 +1,4 @@
-"""Text as Python source, spelled the same by every Python.
+"""String literals that come out the same on every version of Python.
 
 `repr` and `ast.unparse` consult the interpreter's Unicode tables, which differ.
 """
@@ -52,7 +52,10 @@ def docstring_literal(text: str) -> str:
 
 
 def escape_keyword(name: str) -> str:
-    """Python reads a bold letter as a plain one, but only after it finds keywords."""
+    """Makes a keyword usable as an attribute, by writing its first letter in bold.
+
+    Python normalises the letter to a plain one only after it has looked for keywords.
+    """
     if not iskeyword(name):
         return name
     return lookup(f"MATHEMATICAL BOLD SMALL {name[0].upper()}") + name[1:]

@@ -17,16 +17,16 @@ def legal(name: str) -> str:
 
 
 class Imports:
-    """The runtime names that a module uses. They give way to the author's names."""
+    """The runtime names that a module uses. One that the source uses gets an alias."""
 
     def __init__(self, source_names: Container[str], prefix: str) -> None:
         self._source_names = source_names
         self._prefix = prefix
         self._aliases: dict[tuple[str, str], str] = {}
         self.origins: dict[str, tuple[str, str]] = {}
-        # Names that the module has made up for itself so far.
+        # Every name that `Namespace.fresh` has returned, in any scope of the module.
         self.generated: set[str] = set()
-        # Names kept for what the module offers its importers.
+        # Names that are reserved for the module's exports.
         self.public: set[str] = set()
 
     def use(self, module: str, name: str) -> ast.Name:
@@ -65,21 +65,21 @@ class Namespace:
         self._imports = imports
         self._source_names = source_names
         self._taken = set(taken)
-        # Names whose variable has gone, with what a type checker knows them as.
-        self._vacant: dict[str, object] = {}
+        # Names whose variable is out of scope, each with its declared type.
+        self._released: dict[str, object] = {}
         self._discarded: str | None = None
         self._public: Container[str] = ()
         self._last_number: dict[str, int] = {}
 
     def claim(self, wanted: str, declared_as: object = None) -> tuple[str, bool]:
-        """A name for the author's variable, and whether it is new to this scope."""
+        """A name for a variable of the source, and whether it is new to this scope."""
         name = legal(wanted)
         if name == wanted and name not in self._taken:
             self._taken.add(name)
             return name, True
         for candidate in (name, f"{name}_2", f"{name}_3", f"{name}2", f"{name}3"):
-            if declared_as is not None and self._vacant.get(candidate) == declared_as:
-                del self._vacant[candidate]
+            if declared_as is not None and self._released.get(candidate) == declared_as:
+                del self._released[candidate]
                 return candidate, False
         return self.fresh(name), True
 
@@ -101,14 +101,16 @@ class Namespace:
         self._taken.update(names)
 
     def avoid_public_names(self) -> None:
-        """For the module: its own names get an underscore rather than be public."""
+        """From now on, a name that an export needs gets a leading underscore."""
         self._public = self._imports.public
         self.reserve(self._imports.public)
 
     def release(self, name: str, declared_as: object) -> None:
-        self._vacant[name] = declared_as
+        """Lets `claim` reuse a name, for a variable of the same declared type."""
+        self._released[name] = declared_as
 
     def fresh(self, hint: str) -> str:
+        """A name like `hint` that no source name, import or variable here has."""
         name = stem = f"_{hint}" if legal(hint) in self._public else legal(hint)
         while not self.is_free(name):
             number = self._last_number[stem] = self._last_number.get(stem, 1) + 1

@@ -1,4 +1,4 @@
-"""Types for the functions that outlining makes, and the variables that they share."""
+"""Annotations for the functions ("blocks") that outlining makes."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def outcome_type(has_jumps: bool, returned: ast.expr | None) -> ast.expr:
 
 
 def _mentions(roots: Iterable[ast.AST], blocks: list[ast.FunctionDef]) -> Counter[str]:
-    """A `global` counts, unless it is a block's own."""
+    """How often each name occurs. A `global` counts, unless outlining added it."""
     own = {statement for block in blocks for statement in block.body}
     names: Counter[str] = Counter()
     for node in walk(roots):
@@ -39,7 +39,7 @@ def _mentions(roots: Iterable[ast.AST], blocks: list[ast.FunctionDef]) -> Counte
 
 
 def _statements(body: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], int]]:
-    """Where each statement of one scope stands."""
+    """The list and the index of each statement in one scope."""
     pending = [body]
     for suite in pending:
         for position, statement in enumerate(suite):
@@ -51,7 +51,7 @@ def _statements(body: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], int]]:
 def _assign_definitions(
     block: ast.FunctionDef, shared: set[str], taken: Container[str]
 ) -> None:
-    """mypy refuses a `def` of a nonlocal name."""
+    """mypy rejects `def f` for a nonlocal `f`, so it becomes `def _f` and `f = _f`."""
     for suite, position in reversed([*_statements(block.body)]):
         definition = suite[position]
         if isinstance(definition, ast.FunctionDef) and definition.name in shared:

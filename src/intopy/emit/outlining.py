@@ -29,27 +29,16 @@ def located(statement: Statement, anchor: ast.AST) -> Statement:
 
 
 def assign(name: str, value: ast.expr, anchor: ast.AST) -> ast.stmt:
-    return located(ast.Assign([ast.Name(name, ast.Store())], value), anchor)
-
-
-def _read(name: str) -> ast.expr:
-    return ast.Name(name, ast.Load())
-
-
-def _no_parameters() -> ast.arguments:
-    return ast.arguments([], [], None, [], [], None, [])
+    return located(build.assign(name, value), anchor)
 
 
 def _define(name: str, body: list[ast.stmt], anchor: ast.AST) -> ast.FunctionDef:
-    function = ast.FunctionDef(
-        name=name, args=_no_parameters(), body=body, decorator_list=[]
-    )
-    return located(function, anchor)
+    return located(build.function(name, build.parameters([]), body), anchor)
 
 
 def _declare_local(name: str) -> ast.stmt:
     """An annotation makes a name local, and runs no code."""
-    return ast.AnnAssign(ast.Name(name, ast.Store()), _read("object"), None, 1)
+    return ast.AnnAssign(build.target(name), build.name("object"), None, 1)
 
 
 def _in_same_scope(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
@@ -130,9 +119,9 @@ class Scope:
 class _Exits:
     """Makes a statement fit to be the body of a function, which returns how it left.
 
-    A jump returns a number, and is repeated by the caller. So is a `return`, which
-    keeps a tail call in tail position, unless something must be done after its value is
-    found. Then the value comes back in a tuple.
+    A `break`, `continue` or `return` becomes `return NUMBER`, and the caller runs the
+    original, so a tail call stays in tail position. Inside `with` or `try`, a `return`
+    must compute its value in place, and passes it back in a tuple.
     """
 
     def __init__(self, body: list[ast.stmt], keeps_types: bool) -> None:
@@ -188,15 +177,15 @@ class _Exits:
 
     def dispatch(self, outcome: str, anchor: ast.AST) -> Iterator[ast.stmt]:
         for number, statement in enumerate(self.repeated):
-            test = ast.Compare(_read(outcome), [ast.Eq()], [ast.Constant(number)])
+            test = ast.Compare(build.name(outcome), [ast.Eq()], [ast.Constant(number)])
             yield located(ast.If(test, [statement], []), anchor)
         if self.returns_values:
-            holds_value = _read(outcome)
+            holds_value: ast.expr = build.name(outcome)
             if self._keeps_types:
                 holds_value = build.call(
-                    _read("isinstance"), holds_value, _read("tuple")
+                    build.name("isinstance"), holds_value, build.name("tuple")
                 )
-            value = ast.Subscript(_read(outcome), ast.Constant(0), ast.Load())
+            value = ast.Subscript(build.name(outcome), ast.Constant(0), ast.Load())
             yield located(ast.If(holds_value, [ast.Return(value)], []), anchor)
 
 
@@ -248,7 +237,7 @@ class Outliner:
             self._annotate(block, statement, scope, exits)
         self._changed[scope] = None
         self._sites.add_block(name)
-        call = ast.Call(_read(name), [], [])
+        call = ast.Call(build.name(name), [], [])
         ending = [located(build.unreachable(), anchor)] * is_endless
         if not exits.repeated and not exits.returns_values:
             return body, [located(ast.Expr(call), anchor), *ending]
@@ -285,14 +274,14 @@ class Outliner:
         captured = sorted(each for each in mentioned if not scope.is_global(each))
         own = scope.declarations([function.name])
         definer = _define(
-            inner, [*own, function, ast.Return(_read(function.name))], anchor
+            inner, [*own, function, ast.Return(build.name(function.name))], anchor
         )
-        body = [*map(_declare_local, captured), definer, ast.Return(_read(inner))]
+        body = [*map(_declare_local, captured), definer, ast.Return(build.name(inner))]
         self.top.prelude.append(_define(name, body, anchor))
-        variables = ast.Tuple([_read(each) for each in captured], ast.Load())
-        arguments = [_read(name), ast.Lambda(_no_parameters(), variables)]
+        variables = ast.Tuple([build.name(each) for each in captured], ast.Load())
+        arguments = [build.name(name), ast.Lambda(build.parameters([]), variables)]
         return assign(
-            function.name, ast.Call(_read(self._enclose), arguments, []), anchor
+            function.name, ast.Call(build.name(self._enclose), arguments, []), anchor
         )
 
     @cached_property

@@ -29,7 +29,7 @@ class Sequencer(Generic[Operand]):
         self._save = save
 
     def capture(self, lower: Callable[[], Result]) -> tuple[list[ast.stmt], Result]:
-        """Lowers something, and hands over its statements instead of emitting them."""
+        """Lowers something, and returns its statements instead of emitting them."""
         outer, self.statements = self.statements, []
         result = lower()
         statements, self.statements = self.statements, outer
@@ -38,7 +38,7 @@ class Sequencer(Generic[Operand]):
     def capture_conditional(
         self, lower: Callable[[], Result]
     ) -> tuple[list[ast.stmt], Result]:
-        """Like `capture`, but emits mere definitions, which may run unconditionally."""
+        """`capture`, for code that may not run. Mere `def`s are safe to emit anyway."""
         statements, result = self.capture(lower)
         if statements and not has_effects(statements):
             self.statements += statements

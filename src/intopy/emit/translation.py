@@ -13,8 +13,8 @@ from intopy.runtime.limits import Limits
 # "main" is run as the main program at once. A "script" is a file translated alone, and
 # may turn out to be a whole program. Nothing is assumed of who loads a "library".
 Role: TypeAlias = Literal["main", "script", "library"]
-# What directly compiled code may add: the attributes that Python's `import` expects,
-# which a file always has, or the counting of steps. A language may ignore either.
+# What code that is compiled directly may need: bindings for a Python importer, which a
+# generated file always has, or metering under limits. A language may ignore either.
 Extra: TypeAlias = Literal["bindings"] | Limits | None
 
 
@@ -25,7 +25,7 @@ class Options:
     # Bound for `compile()` rather than a file, so it needs no comments or annotations.
     is_direct: bool = False
     extra: Extra = None
-    # Finds any other files that the source draws in.
+    # Finds any other files that the source imports or includes.
     inputs: Inputs | None = None
 
 

@@ -40,37 +40,38 @@ _LEAVES: Final = (
 
 
 def unparse(module: ast.Module) -> str:
-    """Leaves `module` as it was, and the marks of comments in the text."""
+    """Works on a copy. Trailing comments and blank lines come out as their marks."""
     root = _copy(module)
-    # Parts of the copy to spell beforehand, each after any that holds it.
+    # Parts of the copy that are unparsed separately, each listed after any that holds
+    # it, with the name that takes its place and whether it needs no brackets.
     early: list[tuple[ast.AST, ast.Name, bool]] = []
     pending: list[tuple[ast.AST, int]] = [(root, 0)]
 
-    def adopt(child: object, depth: int, parent: ast.AST) -> object:
+    def copy_child(child: object, depth: int, parent: ast.AST) -> object:
         if not isinstance(child, ast.AST) or isinstance(child, _LEAVES):
             return child
         if isinstance(child, ast.Constant):
             return _literal(child)
         copy = _copy(child)
         is_bare = _needs_no_brackets(child, parent)
-        if notes := attached_comments(child):
+        if comments := attached_comments(child):
             # The copy's arguments will be copies too, so these go by position.
             assert isinstance(child, ast.Call | ast.Tuple)
             parts = (*elements_of(child), child)
-            vars(copy)["placed_notes"] = [
-                notes.get(each, ElementComments([])) for each in parts
+            vars(copy)["comments_by_position"] = [
+                comments.get(each, ElementComments([])) for each in parts
             ]
         if (
             is_bare
-            or notes
+            or comments
             or isinstance(copy, ast.JoinedStr)
             or depth >= _DEEPEST_EXPRESSION
             and isinstance(copy, _OPERATIONS + _PRIMARIES)
         ):
-            stand_in = _verbatim("")
-            early.append((copy, stand_in, is_bare))
+            placeholder = _verbatim("")
+            early.append((copy, placeholder, is_bare))
             pending.append((copy, 0))
-            return stand_in
+            return placeholder
         pending.append((copy, 0 if isinstance(copy, ast.stmt) else depth + 1))
         return copy
 
@@ -87,17 +88,17 @@ def unparse(module: ast.Module) -> str:
         elif isinstance(node, ast.keyword) and node.arg is not None:
             node.arg = literals.escape_keyword(node.arg)
         elif isinstance(node, _DOCUMENTED):
-            node.body = _with_docstring_spelled(node.body)
+            node.body = _with_docstring_literal(node.body)
         for name, value in ast.iter_fields(node):
             if isinstance(value, list):
-                items = [adopt(item, depth, node) for item in value]
+                items = [copy_child(item, depth, node) for item in value]
                 if items and node is not root and all(map(is_comment, value)):
                     items.append(ast.Pass())
                 setattr(node, name, items)
             elif name != "format_spec":
-                setattr(node, name, adopt(value, depth, node))
-    for node, stand_in, is_bare in reversed(early):
-        stand_in.id = _spell_bare(node) if is_bare else _spell(node)
+                setattr(node, name, copy_child(value, depth, node))
+    for node, placeholder, is_bare in reversed(early):
+        placeholder.id = _without_brackets(node) if is_bare else _source_of(node)
     return ast.unparse(root)
 
 
@@ -131,13 +132,13 @@ def _needs_no_brackets(node: ast.AST, parent: ast.AST) -> bool:
     return False
 
 
-def _spell_bare(node: ast.AST) -> str:
+def _without_brackets(node: ast.AST) -> str:
     text = ast.unparse(node)
     return text[1:-1] if isinstance(node, ast.Tuple | ast.NamedExpr) else text
 
 
 def _with_comments(node: ast.Call | ast.Tuple) -> str:
-    notes: list[ElementComments] = vars(node)["placed_notes"]
+    comments: list[ElementComments] = vars(node)["comments_by_position"]
     parts: list[ast.AST]
     if isinstance(node, ast.Tuple):
         lines, parts = ["("], [*node.elts]
@@ -145,8 +146,10 @@ def _with_comments(node: ast.Call | ast.Tuple) -> str:
         lines = [ast.unparse(ast.Call(node.func, [], []))[:-1]]
         parts = [*node.args, *node.keywords]
     texts = [ast.unparse(part) + "," for part in parts]
-    for text, (above, beside) in zip([*texts, ")"], notes, strict=True):
-        lines += (line for remark in above for line in comment_lines(remark))
+    for text, (above, beside) in zip([*texts, ")"], comments, strict=True):
+        lines += (
+            line for comment_text in above for line in comment_lines(comment_text)
+        )
         lines.append("  ".join([text, *comment_lines(beside)]) if beside else text)
     return "\n".join(lines)
 
@@ -162,7 +165,7 @@ def _verbatim(text: str) -> ast.Name:
     return ast.Name(text, ast.Load())
 
 
-def _with_docstring_spelled(body: list[ast.stmt]) -> list[ast.stmt]:
+def _with_docstring_literal(body: list[ast.stmt]) -> list[ast.stmt]:
     for place, statement in enumerate(body):
         match statement:
             case ast.Expr(ast.Constant(str(text))):
@@ -173,7 +176,7 @@ def _with_docstring_spelled(body: list[ast.stmt]) -> list[ast.stmt]:
     return body
 
 
-def _spell(node: ast.AST) -> str:
+def _source_of(node: ast.AST) -> str:
     if isinstance(node, ast.JoinedStr):
         quote = literals.best_quote("".join(map(_plain_text, node.values)))
         return f"f{quote}{_formatted(node, quote)}{quote}"

@@ -1,4 +1,4 @@
-"""Leaving a finished module with nothing unused that a linter would report."""
+"""Removes or renames the unused names that a linter would report in a module."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from intopy.emit.literals import LINE_LENGTH
 from intopy.emit.walking import CHILDREN, walk
 
 # The commonest of the nodes that bind no name.
-_MERE_USES: Final = frozenset(
+_BIND_NOTHING: Final = frozenset(
     {ast.Attribute, ast.Call, ast.Compare, ast.Constant, ast.Expr, ast.If, ast.Return}
     | {ast.Subscript, ast.arg}
 )
@@ -32,7 +32,7 @@ class _Scope:
     # Read here, or in a function inside.
     used: set[str] = field(default_factory=set)
     reads: list[ast.Name] = field(default_factory=list)
-    looped: set[str] = field(default_factory=set)
+    loop_targets: set[str] = field(default_factory=set)
 
     @cached_property
     def bound(self) -> set[str]:
@@ -46,13 +46,13 @@ class _Scope:
 
 
 def clean_up_unused(module: ast.Module, reserved: Container[str] = ()) -> set[str]:
-    """Mends unused locals and imports, and returns the globals in use.
+    """Drops unused imports, prefixes unused locals with `_`, and returns used globals.
 
-    No import takes back its own name if that is `reserved`.
+    An import also loses an alias that it doesn't need, unless its name is `reserved`.
     """
     scopes = [_Scope(module, None)]
     for scope in scopes:
-        scopes += _survey(scope)
+        scopes += _collect_names(scope)
     _restore_import_names(module, scopes, reserved)
     for scope in reversed(scopes):
         scope.used.update(read.id for read in scope.reads)
@@ -69,8 +69,8 @@ def clean_up_unused(module: ast.Module, reserved: Container[str] = ()) -> set[st
 def _restore_import_names(
     module: ast.Module, scopes: list[_Scope], reserved: Container[str]
 ) -> None:
-    """An import needs its other name only where a variable hides its own."""
-    taken = scopes[0].bound.union(*(scope.looped for scope in scopes))
+    """An import needs its alias only where a variable hides its own."""
+    taken = scopes[0].bound.union(*(scope.loop_targets for scope in scopes))
     originals: dict[str, str] = {}
     for statement in module.body:
         if isinstance(statement, ast.ImportFrom):
@@ -94,7 +94,7 @@ def _name_of(binding: ast.Name | ast.arg) -> str:
     return binding.id if isinstance(binding, ast.Name) else binding.arg
 
 
-def _survey(scope: _Scope) -> list[_Scope]:
+def _collect_names(scope: _Scope) -> list[_Scope]:
     """Fills in a scope, and gives those directly inside it."""
     inner: list[_Scope] = []
     pending: list[ast.AST] = [*scope.node.body]
@@ -112,7 +112,7 @@ def _survey(scope: _Scope) -> list[_Scope]:
             scope.definitions.add(node.name)
             pending += filter(None, (node.args, node.returns, *node.decorator_list))
         else:
-            if type(node) not in _MERE_USES:
+            if type(node) not in _BIND_NOTHING:
                 _note_names(scope, node)
             pending += CHILDREN[type(node)](node)
     return inner
@@ -129,7 +129,9 @@ def _note_names(scope: _Scope, node: ast.AST) -> None:
         case ast.AugAssign(target=ast.Name(name)):
             scope.used.add(name)
         case ast.For(target=target):
-            scope.looped.update(p.id for p in walk([target]) if type(p) is ast.Name)
+            scope.loop_targets.update(
+                p.id for p in walk([target]) if type(p) is ast.Name
+            )
         case ast.alias(name, alias):
             scope.definitions.add(alias or name)
         case ast.ClassDef(name):

@@ -41,7 +41,7 @@ def compile_translation(translation: Translation, name: str) -> tuple[CodeType, 
 
 
 def _compile(module: ast.Module, name: str) -> CodeType:
-    # Python warns of such things as `(1)()`, which a source is free to attempt.
+    # Python warns of such things as `(1)()`, which a source may validly contain.
     with _WARNING_FILTERS, warnings.catch_warnings():
         warnings.simplefilter("ignore", SyntaxWarning)
         return compile(module, visible(name), "exec", dont_inherit=True, optimize=0)

@@ -20,8 +20,8 @@ from intopy.version import VERSION
 
 VARIABLE: Final = "INTOPY_CACHE"
 MAXIMUM_BYTES: Final = 256 << 20
-# Counting a small entry as this much bounds the number of files too.
-_LEAST_CHARGE: Final = 32 << 10
+# Counting a small entry as this many bytes bounds the number of files too.
+_SMALLEST_COST: Final = 32 << 10
 _ENDING: Final = ".intopy"
 Key = tuple[str | bytes | bool, ...]
 
@@ -33,40 +33,40 @@ def fetch(key: Key) -> bytes | None:
     folder = _folder()
     if folder is None:
         return None
-    label = _label(key)
+    encoded = _encoded_key(key)
     try:
-        with open(_path(folder, label), "rb", buffering=0) as file:
+        with open(_path(folder, encoded), "rb", buffering=0) as file:
             if not (_is_ours(os.stat(folder)) and _is_ours(os.fstat(file.fileno()))):
                 return None
             entry = file.readall()
     except OSError:
         return None
-    value = entry[4 + len(label) :]
-    if entry.startswith(label, 4) and entry.startswith(_checksum(value)):
+    value = entry[4 + len(encoded) :]
+    if entry.startswith(encoded, 4) and entry.startswith(_checksum(value)):
         return value
     return None
 
 
-def keep(key: Key, value: bytes) -> None:
+def store(key: Key, value: bytes) -> None:
     global _allowance
     from intopy.host.files import write_atomically
 
     folder = _folder()
     if folder is None:
         return
-    label = _label(key)
-    entry = _checksum(value) + label + value
+    encoded = _encoded_key(key)
+    entry = _checksum(value) + encoded + value
     if len(entry) > MAXIMUM_BYTES // 4:
         return
     with suppress(OSError):
         os.makedirs(folder, 0o700, exist_ok=True)
         if not _is_ours(os.stat(folder)):
             return
-        _allowance -= max(len(entry), _LEAST_CHARGE)
+        _allowance -= max(len(entry), _SMALLEST_COST)
         if _allowance < 0:
             _shrink(folder, MAXIMUM_BYTES * 3 // 4 - len(entry))
             _allowance = MAXIMUM_BYTES // 8
-        write_atomically(_path(folder, label), entry, 0o600)
+        write_atomically(_path(folder, encoded), entry, 0o600)
 
 
 def _folder() -> str | None:
@@ -77,7 +77,7 @@ def _folder() -> str | None:
 
 
 def user_folder(variable: str, default: str) -> str | None:
-    """Ours, under an XDG base folder. The standard has a relative path ignored."""
+    """intopy's folder under an XDG base. The standard says to ignore a relative one."""
     for base in (os.environ.get(variable, ""), os.path.expanduser(default)):
         if os.path.isabs(base):
             return os.path.join(base, "intopy")
@@ -91,8 +91,8 @@ def _is_ours(status: os.stat_result) -> bool:
     return status.st_uid == os.geteuid() and not status.st_mode & 0o022
 
 
-def _label(key: Key) -> bytes:
-    # Later versions of the format depend on reference counts.
+def _encoded_key(key: Key) -> bytes:
+    # From version 3, marshal's bytes depend on reference counts.
     return marshal.dumps((_compiler_identity(), _interpreter_options(), key), 2)
 
 
@@ -106,8 +106,8 @@ def _interpreter_options() -> tuple[bool, int, int, str]:
     )
 
 
-def _path(folder: str, label: bytes) -> str:
-    return os.path.join(folder, f"{crc32(label):08x}{adler32(label):08x}{_ENDING}")
+def _path(folder: str, encoded: bytes) -> str:
+    return os.path.join(folder, f"{crc32(encoded):08x}{adler32(encoded):08x}{_ENDING}")
 
 
 def _checksum(value: bytes) -> bytes:
@@ -128,7 +128,7 @@ def _compiler_identity() -> tuple[str, bytes, int]:
 
 @cache
 def package_identity(name: str, version: str) -> str:
-    """Of an outside language, whose author may edit it between releases."""
+    """Changes with an outside language's files, even between its releases."""
     if name.startswith("intopy."):
         return ""
     from importlib import import_module
@@ -156,9 +156,11 @@ def _shrink(folder: str, size: int) -> None:
                 with suppress(FileNotFoundError):
                     status = entry.stat()
                     used = max(status.st_atime, status.st_mtime)
-                    found.append((used, max(status.st_size, _LEAST_CHARGE), entry.path))
-    for _, charge, path in sorted(found, reverse=True):
-        size -= charge
+                    found.append(
+                        (used, max(status.st_size, _SMALLEST_COST), entry.path)
+                    )
+    for _, cost, path in sorted(found, reverse=True):
+        size -= cost
         if size < 0:
             with suppress(FileNotFoundError):
                 os.unlink(path)

@@ -37,7 +37,7 @@ class Compiled:
         self.sites = sites
 
 
-class Refused(Exception):
+class CompileError(Exception):
     """A `SourceError`, in a form that can be caught without loading the compiler."""
 
     def __init__(self, error: SourceError) -> None:
@@ -60,19 +60,19 @@ class Refused(Exception):
 def compile_file(
     name: str, data: bytes, language: str, role: Role, extra: Extra = None
 ) -> Compiled:
-    """Compiles a file's bytes, read by the language's rules. Raises `Refused`."""
+    """Compiles a file's bytes, read by the language's rules. Raises `CompileError`."""
     return _through_disk(name, data, language, role, extra)
 
 
 def compile_string(
     name: str, text: str, language: str, role: Role = "library", extra: Extra = None
 ) -> Compiled:
-    """Compiles a string of one code point for each byte, as is. Raises `Refused`."""
+    """Compiles a string with a code point for each byte. Raises `CompileError`."""
     if isinstance(extra, Limits) and not extra.is_cached:
-        return _afresh(name, text, language, role, extra)
+        return _uncached(name, text, language, role, extra)
     if len(text) > _LONGEST_IN_MEMORY:
         return _compile_string(name, text, language, role, extra)
-    return _remembered(name, text, language, role, extra)
+    return _compile_string_cached(name, text, language, role, extra)
 
 
 def compile_source(
@@ -93,10 +93,10 @@ def _compile_string(
 ) -> Compiled:
     if next(_strings_compiled) < _STRINGS_ON_DISK:
         return _through_disk(name, text, language, role, extra)
-    return _afresh(name, text, language, role, extra)
+    return _uncached(name, text, language, role, extra)
 
 
-_remembered: Final = lru_cache(_STRINGS_IN_MEMORY)(_compile_string)
+_compile_string_cached: Final = lru_cache(_STRINGS_IN_MEMORY)(_compile_string)
 
 
 def _through_disk(
@@ -117,12 +117,12 @@ def _through_disk(
         code, sites, snapshot = marshal.loads(stored)
         if inputs.match(snapshot):
             return Compiled(code, sites)
-    compiled = _afresh(name, content, language, role, extra, inputs)
-    cache.keep(key, marshal.dumps((compiled.code, compiled.sites, inputs.snapshot())))
+    compiled = _uncached(name, content, language, role, extra, inputs)
+    cache.store(key, marshal.dumps((compiled.code, compiled.sites, inputs.snapshot())))
     return compiled
 
 
-def _afresh(
+def _uncached(
     name: str,
     content: str | bytes,
     language: str,
@@ -140,4 +140,4 @@ def _afresh(
     try:
         return compile_source(source, language, role, extra, inputs)
     except SourceError as error:
-        raise Refused(error) from None
+        raise CompileError(error) from None

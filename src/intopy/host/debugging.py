@@ -17,7 +17,7 @@ class Debugger(Pdb):
         return _is_source(frame) and super().stop_here(frame)
 
     def user_call(self, frame: FrameType, argument_list: None) -> None:
-        """The stop at the function's first line says as much."""
+        """Doesn't stop: the function's first line comes next anyway."""
 
     def user_line(self, frame: FrameType) -> None:
         if _stands_for_source(frame):
@@ -44,7 +44,7 @@ class Debugger(Pdb):
 
 
 def _stands_for_source(frame: FrameType) -> bool:
-    """What starts a module has site 0, and its last return may lie past its end."""
+    """False in a module's prologue (site 0), and at a return past the last line."""
     code = frame.f_code
     line, _, site, _ = position_at(code, frame.f_lasti)
     _supply_lines(code.co_filename)

@@ -13,10 +13,10 @@ def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
 
     The umask applies to `mode`.
     """
-    with _draft_beside(path, mode) as draft:
-        draft.write(data)
-        draft.close()
-        os.replace(draft.name, path)
+    with _temporary_beside(path, mode) as temporary:
+        temporary.write(data)
+        temporary.close()
+        os.replace(temporary.name, path)
 
 
 def short_path(path: str, start: str = os.curdir) -> str:
@@ -38,17 +38,19 @@ def replace_file(path: str, data: bytes) -> None:
             with open(path, "wb") as device:
                 device.write(data)
     except OSError as error:
-        # The draft's name would mean nothing to the caller.
+        # The temporary file's name would mean nothing to the caller.
         raise OSError(error.errno, error.strerror, path) from None
 
 
 @contextmanager
-def _draft_beside(path: str, mode: int) -> Iterator[BufferedWriter]:
+def _temporary_beside(path: str, mode: int) -> Iterator[BufferedWriter]:
     """A new file, which is removed unless it has been renamed."""
     name = os.path.join(os.path.dirname(path), f".intopy-{os.urandom(8).hex()}.tmp")
     try:
-        with open(name, "xb", opener=lambda it, how: os.open(it, how, mode)) as draft:
-            yield draft
+        with open(
+            name, "xb", opener=lambda it, how: os.open(it, how, mode)
+        ) as temporary:
+            yield temporary
     finally:
         with suppress(OSError):
             os.unlink(name)
@@ -56,24 +58,24 @@ def _draft_beside(path: str, mode: int) -> Iterator[BufferedWriter]:
 
 def _replace_regular(path: str, data: bytes) -> None:
     old = os.stat(path)
-    with _draft_beside(path, 0o600) as draft:
-        draft.write(data)
-        draft.flush()
-        os.fsync(draft.fileno())
-        if old.st_nlink <= 1 and _copy_metadata(path, old, draft):
-            draft.close()
-            os.replace(draft.name, path)
+    with _temporary_beside(path, 0o600) as temporary:
+        temporary.write(data)
+        temporary.flush()
+        os.fsync(temporary.fileno())
+        if old.st_nlink <= 1 and _copy_metadata(path, old, temporary):
+            temporary.close()
+            os.replace(temporary.name, path)
         else:
-            # Should the process be killed now, the draft is left as a whole copy.
+            # If the process is killed now, the temporary file remains as a whole copy.
             _overwrite(path, data)
 
 
-def _copy_metadata(path: str, old: os.stat_result, draft: BufferedWriter) -> bool:
+def _copy_metadata(path: str, old: os.stat_result, temporary: BufferedWriter) -> bool:
     """False if the system refuses, as it does to give a file to another user."""
     if sys.platform == "win32":
         # Python can't copy an access list there, nor replace a file that is open.
         return False
-    number = draft.fileno()
+    number = temporary.fileno()
     new = os.fstat(number)
     try:
         if new.st_uid != old.st_uid or new.st_gid != old.st_gid:

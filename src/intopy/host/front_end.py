@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 
 
 class FrontEnd:
-    """`lexer` has `LEXER` and `FAULTY`, `parser` has `parse`, and `translate` has
-    `translate`. Each is loaded on use, so that running a cached program loads none.
+    """A language made of the modules `lexer`, `parser` and `translate`.
+
+    They define `LEXER` and `FAULTY`, `parse`, and `translate`. Each is loaded on first
+    use, so that running a cached program loads none.
     """
 
     def __init__(self, name: str) -> None:

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Literal, TypeAlias, get_args
 
-from intopy.host import outputs, records, transpiling
-from intopy.host.faults import Failure, cannot
+from intopy.host import golden_checksums, outputs, transpiling
+from intopy.host.errors import Failure, cannot
 from intopy.host.files import short_path
 from intopy.host.sources import (
     files_under,
@@ -38,7 +38,7 @@ class Case:
     # Where to look for modules after the case's own folder.
     modules: Path | None = None
     # Another source that would have one of the same records.
-    rival: Path | None = None
+    conflict: Path | None = None
 
     def record(self, kind: Kind) -> Path:
         if kind == "py":
@@ -97,7 +97,7 @@ def collect(
     modules = None if project_source is None else Path(project_source).absolute()
     if modules is not None and modules.is_file():
         modules = modules.parent
-    files = list(files_under(folder, _refuse))
+    files = list(files_under(folder, _raise_unreadable))
     cases = [
         Case(path, language, modules)
         for path in files
@@ -113,10 +113,12 @@ def collect(
         if path not in owners
         and (path.suffix in (".out", ".err") or is_generated(path))
     ]
-    return [replace(case, rival=_rival(case, owners)) for case in cases], orphans
+    return [
+        replace(case, conflict=_conflicting_source(case, owners)) for case in cases
+    ], orphans
 
 
-def _rival(case: Case, owners: dict[Path, list[Path]]) -> Path | None:
+def _conflicting_source(case: Case, owners: dict[Path, list[Path]]) -> Path | None:
     sharers = (source for kind in KINDS for source in owners[case.record(kind)])
     return next((source for source in sharers if source != case.source), None)
 
@@ -125,16 +127,16 @@ def compare(
     case: Case, kinds: Collection[Kind] = KINDS, time_limit: float = TIME_LIMIT
 ) -> Comparison:
     """Raises `Failure` for an unreadable file, a shared name, or too long a run."""
-    if case.rival is not None:
+    if case.conflict is not None:
         raise Failure(
-            f"{case.source} would share records with {case.rival}; rename one"
+            f"{case.source} would share records with {case.conflict}; rename one"
         )
     try:
         data = case.source.read_bytes()
     except OSError as error:
         raise cannot("read", case.source, error) from None
-    actual, failure = _observe(case, data, kinds, time_limit)
-    checksums = records.read_checksums(case.source)
+    actual, failure = _actual_records(case, data, kinds, time_limit)
+    checksums = golden_checksums.read_checksums(case.source)
     translation = outputs.existing(case.record("py")) or b""
     is_crlf = b"\r\n" in data or b"\r\n" in translation
     mismatches = []
@@ -143,48 +145,50 @@ def compare(
         if kind == "py" and is_adopted(path):
             continue
         recorded = outputs.existing(path)
-        # Silence needs no record, so a module that others require needs no `.out`.
+        # A missing record counts as empty, so a silent module needs no `.out`.
         old, new = recorded or b"", actual.get(kind, b"")
         if kind == "py" and old and new:
             agrees = outputs.is_fresh(old, new)
         else:
             written = checksums.get(kind, "")
-            agrees = records.is_same_output(old, new, written, is_crlf_checkout=is_crlf)
+            agrees = golden_checksums.is_same_output(
+                old, new, written, is_crlf_checkout=is_crlf
+            )
         if not agrees:
             mismatches.append(Mismatch(path, recorded, actual.get(kind)))
     return Comparison(case, mismatches, failure)
 
 
 def update(comparison: Comparison, *, force: bool = False) -> list[str]:
-    """Mends all of a case's records, or none, and tells what it did.
+    """Rewrites all of a case's records, or none, and returns a report.
 
-    Raises `Failure` if any may be somebody's work.
+    Raises `Failure` if the user may have written or edited any of them.
     """
     case, mismatches = comparison.case, comparison.mismatches
     if not mismatches:
         return []
-    before = records.read_checksums(case.source)
+    before = golden_checksums.read_checksums(case.source)
     checksums = dict(before)
     if not checksums and not _looks_recorded(case):
-        checksums = dict.fromkeys(("out", "err"), records.NEVER_WRITTEN)
+        checksums = dict.fromkeys(("out", "err"), golden_checksums.NEVER_WRITTEN)
     # Records from before checksums were kept are replaced, but a copy is saved.
-    unproven = [it for it in mismatches if it.kind not in ("py", *checksums)]
+    unverified = [it for it in mismatches if it.kind not in ("py", *checksums)]
     for each in mismatches:
-        outputs.protect_source(each.path, case.source)
-        if not force and each not in unproven:
+        outputs.check_not_source(each.path, case.source)
+        if not force and each not in unverified:
             written = checksums.get(each.kind, "")
-            known = "" if written == records.NEVER_WRITTEN else written
-            outputs.protect(
+            known = "" if written == golden_checksums.NEVER_WRITTEN else written
+            outputs.check_replaceable(
                 each.path, each.recorded, case.source, known, each.actual or b""
             )
     notes = [
-        f"kept: {records.keep_copy(each.path, each.recorded)}"
-        for each in unproven
+        f"kept: {golden_checksums.keep_copy(each.path, each.recorded)}"
+        for each in unverified
         if each.recorded and not force
     ]
     if not before and checksums:
-        # First, or an interrupted update would leave what looks like an older case.
-        records.write_checksums(case.source, checksums)
+        # Written first, or an interrupted update would look like a case with none.
+        golden_checksums.write_checksums(case.source, checksums)
     for each in mismatches:
         if each.actual is None:
             outputs.remove(each.path)
@@ -192,7 +196,7 @@ def update(comparison: Comparison, *, force: bool = False) -> list[str]:
             outputs.write(each.path, each.actual)
         if each.kind != "py":
             checksums[each.kind] = outputs.checksum(each.actual or b"")
-            records.write_checksums(case.source, checksums)
+            golden_checksums.write_checksums(case.source, checksums)
         notes.append(f"{'removed' if each.actual is None else 'wrote'}: {each.path}")
     if comparison.failure:
         notes.append(f"recorded as failing: {case.source} ({comparison.failure})")
@@ -203,8 +207,8 @@ def _looks_recorded(case: Case) -> bool:
     """Whether its translation, or its diagnostics, lie beside it."""
     name = re.escape(os.fsencode(case.source.name))
     diagnostics = outputs.existing(case.record("err")) or b""
-    is_refusal = re.match(name + rb"(:\d+:\d+)?: error: ", diagnostics)
-    return has_header(outputs.existing(case.record("py")) or b"") or bool(is_refusal)
+    has_errors = re.match(name + rb"(:\d+:\d+)?: error: ", diagnostics)
+    return has_header(outputs.existing(case.record("py")) or b"") or bool(has_errors)
 
 
 def execute(
@@ -216,7 +220,7 @@ def execute(
     """Runs Python in a folder, whose files `-P` keeps from shadowing any module."""
     environment = os.environ.copy()
     if modules is not None:
-        # Relative, since messages hold a module's path, and records move about.
+        # Relative, since messages hold a module's path, and a checkout may move.
         path = Path(
             short_path(str(modules.resolve()), str(folder.resolve()))
         ).as_posix()
@@ -242,7 +246,7 @@ def failure_record(ended: subprocess.CompletedProcess[bytes]) -> bytes:
     return ended.stderr + status
 
 
-def _observe(
+def _actual_records(
     case: Case, data: bytes, kinds: Collection[Kind], time_limit: float
 ) -> tuple[dict[Kind, bytes], str]:
     """What each record should hold, and how the case failed, if it did."""
@@ -251,7 +255,7 @@ def _observe(
     first = [str(case.modules)] if case.modules else []
     try:
         actual: dict[Kind, bytes] = {
-            "py": transpiling.recall(job, first) or transpiling.translate(job, first)
+            "py": transpiling.cached(job, first) or transpiling.translate(job, first)
         }
     except SourceError as error:
         if error.source.name == job.path:
@@ -270,7 +274,7 @@ def _observe(
     return actual, f"exit status {ended.returncode}" if ended.returncode else ""
 
 
-def _refuse(error: OSError) -> None:
+def _raise_unreadable(error: OSError) -> None:
     raise cannot("read", error.filename, error)
 
 

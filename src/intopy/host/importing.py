@@ -27,7 +27,7 @@ class SourceLoader:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        from intopy.host.compiling import Refused, compile_file
+        from intopy.host.compiling import CompileError, compile_file
         from intopy.runtime.generated import ORIGIN_KEY, Origin
 
         with open(self.path, "rb") as file:
@@ -36,8 +36,8 @@ class SourceLoader:
             compiled = compile_file(
                 self.path, data, self.language, "library", "bindings"
             )
-        except Refused as refused:
-            raise _as_syntax_error(refused.error) from None
+        except CompileError as failure:
+            raise _as_syntax_error(failure.error) from None
         namespace = vars(module)
         namespace[ORIGIN_KEY] = Origin(self.path, compiled.sites)
         exec(compiled.code, namespace)
@@ -67,7 +67,7 @@ class SourceFinder:
 
 
 class FolderFinder:
-    """Gives a folder with no `__init__.py` the source beside it, or its `init`."""
+    """Makes `NAME.lua` or `NAME/init.lua` the package of a folder with no Python."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -98,7 +98,7 @@ def _holds_python(folder: str) -> bool:
 
 
 def _files_named(folder: str, stem: str) -> list[str]:
-    """Those with any ending."""
+    """The files that have this stem, with any ending."""
     start = f"{stem}."
     names = sorted(name for name in _names_in(folder) if name.startswith(start))
     paths = (os.path.abspath(os.path.join(folder, name)) for name in names)

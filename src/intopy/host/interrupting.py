@@ -32,6 +32,6 @@ class Interrupter:
             return
         self._presses += 1
         if self._presses > 2:
-            # The thread waits in the system, so only ending the process is left.
+            # The thread is blocked in a system call, so end the whole process.
             raise KeyboardInterrupt
         interrupt_thread(thread)

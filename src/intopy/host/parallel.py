@@ -10,7 +10,7 @@ from typing import Final, TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# Windows can wait for no more.
+# The most that `ProcessPoolExecutor` allows on Windows.
 _MOST_PROCESSES: Final = 61
 
 
@@ -47,5 +47,5 @@ def in_parallel(
 
 
 def _die_quietly() -> None:
-    """Ctrl-C reaches every process, and only the first should speak."""
+    """Ctrl-C reaches every process, and only the parent should report it."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)

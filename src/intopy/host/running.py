@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from intopy.host.compiling import Refused, compile_file
+from intopy.host.compiling import CompileError, compile_file
 from intopy.runtime.generated import main_namespace
 from intopy.runtime.main_program import report, run_main
 
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from intopy.emit.translation import Options, Translation
     from intopy.runtime.generated import Supervisor
 
-    # A source's name and bytes.
+    # The name and bytes of the script, or of the code after one `-e`.
     Part = tuple[str, bytes]
-    # Compiles a part, and gives what runs it. Raises `Refused`.
+    # Compiles a part, and gives what runs it. Raises `CompileError`.
     Preparer = Callable[[str, bytes], Callable[[], object]]
 
     class NamingSession(Protocol):
@@ -60,7 +60,7 @@ def in_one_session(session: NamingSession) -> Preparer:
         try:
             translation = session.translate(data, options, name)
         except SourceError as error:
-            raise Refused(error) from None
+            raise CompileError(error) from None
         return partial(session.run, *compile_translation(translation, name))
 
     return prepare
@@ -96,7 +96,7 @@ def run_parts(
             return 1
     try:
         programs = [prepare(*part) for part in parts]
-    except Refused as refused:
-        refused.report()
+    except CompileError as failure:
+        failure.report()
         return 1
     return run_main(lambda: supervise(lambda: [program() for program in programs]))

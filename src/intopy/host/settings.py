@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import Final, TypedDict, cast
 
-from intopy.host.faults import Failure, cannot
+from intopy.host.errors import Failure, cannot
 from intopy.host.files import short_path
 
 
@@ -84,7 +84,7 @@ def _read(path: str) -> dict[str, object]:
     # Another project's file is none of our business, even if it is broken.
     if b"intopy" not in data:
         for encoding in ("UTF-16", "UTF-32"):
-            # Without the last zeros, this serves for either order of bytes.
+            # Without its trailing zeros, this matches either byte order.
             if "intopy".encode(f"{encoding}-LE").rstrip(b"\0") in data:
                 raise Failure(f"{path} is in {encoding}, but TOML must be in UTF-8")
         return {}

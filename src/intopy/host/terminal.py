@@ -34,7 +34,7 @@ def report(error: SourceError) -> None:
 
 
 def _brief(diagnostic: Diagnostic) -> Diagnostic:
-    """A fault of the whole file takes one line, as a missing file does."""
+    """An error of the whole file takes one line, as a missing file does."""
     if diagnostic.labels or not diagnostic.hint:
         return diagnostic
     return replace(diagnostic, title=f"{diagnostic.title}; {diagnostic.hint}", hint="")

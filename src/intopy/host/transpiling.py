@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from intopy.emit.translation import Role
 
 # Where this process's translations have looked for libraries and included files.
-paths_sought: Final[set[str]] = set()
+searched_paths: Final[set[str]] = set()
 
 
 class Job(NamedTuple):
@@ -29,7 +29,7 @@ class Job(NamedTuple):
     optimise: bool
 
 
-def recall(job: Job, folders: Sequence[str] = ()) -> bytes | None:
+def cached(job: Job, folders: Sequence[str] = ()) -> bytes | None:
     stored = cache.fetch(_key(job))
     if stored is None:
         return None
@@ -39,7 +39,7 @@ def recall(job: Job, folders: Sequence[str] = ()) -> bytes | None:
 
 
 def translate(job: Job, folders: Sequence[str] = ()) -> bytes:
-    """Seeks libraries in `folders` too. Raises `SourceError`."""
+    """Looks for libraries in `folders` too. Raises `SourceError`."""
     from intopy.host.generating import generate
 
     inputs = Inputs(job.path, folders)
@@ -47,12 +47,12 @@ def translate(job: Job, folders: Sequence[str] = ()) -> bytes:
         text = generate(*job, inputs).encode()
     finally:
         _note_paths(inputs.snapshot())
-    cache.keep(_key(job), marshal.dumps((text, inputs.snapshot())))
+    cache.store(_key(job), marshal.dumps((text, inputs.snapshot())))
     return text
 
 
 def _note_paths(snapshot: Snapshot) -> None:
-    paths_sought.update(snapshot[1] if snapshot else ())
+    searched_paths.update(snapshot[1] if snapshot else ())
 
 
 def _key(job: Job) -> cache.Key:

@@ -32,10 +32,10 @@ if TYPE_CHECKING:
         """
 
         def is_complete(self, data: bytes) -> bool:
-            """False only if more lines could mend it. A faulty input is complete."""
+            """False only if more lines could make it valid."""
 
         def translate(self, data: bytes, options: Options) -> Translation:
-            """Raises `SourceError`. Without `options.is_direct`, it is only to show."""
+            """Raises `SourceError`. Only a direct translation will be run."""
 
         def execute(self, code: CodeType, sites: bytes) -> bool:
             """Runs the latest translation, prints its value or failure, and tells
@@ -64,7 +64,7 @@ if TYPE_CHECKING:
         def end(self) -> int: ...
 
     class Language(Protocol):
-        """What the commands need. A faulty source raises `SourceError`."""
+        """What the commands need. An invalid source raises `SourceError`."""
 
         def read(self, name: str, data: bytes) -> Source:
             """The source that a file holds."""
@@ -86,7 +86,7 @@ class Entry:
     def __init__(self, package: str, *endings: str) -> None:
         self.package = package
         self.endings = endings
-        # Of an outside package, so that what an earlier release made is not reused.
+        # An outside package's version, which is part of the cache's key.
         self.version = ""
 
 

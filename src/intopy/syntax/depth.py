@@ -21,7 +21,7 @@ _LEVELS_PER_STACK: Final = 40
 
 
 class _FreshStack:
-    """A thread, or where none can be spared, more frames for the running one."""
+    """A new thread, or if none can start, a higher recursion limit for this one."""
 
     def __init__(self) -> None:
         from concurrent.futures import ThreadPoolExecutor
@@ -47,12 +47,14 @@ class _FreshStack:
 class Descent:
     """Counts the levels of one recursive pass, and moves to a fresh stack when deep.
 
-    The limit belongs to the host program, but each thread has its own count.
+    The recursion limit is the host program's to set. Each thread counts its own frames
+    against it, so a new thread has room again.
     """
 
     def __init__(self) -> None:
         self.depth = 0
-        # A boundary keeps its stack until the pass leaves the boundary before it.
+        # By the depth at which each starts. One is kept until the pass has climbed back
+        # a whole stack, so that siblings at that depth don't each start a thread.
         self._stacks: dict[int, _FreshStack] = {}
 
     def into(

@@ -15,7 +15,7 @@ MAXIMUM_ERRORS: Final = 20
 _WINDOW: Final = 60
 _SEVERITY_STYLES: Final[dict[Severity, str]] = {"error": "1;31", "warning": "1;33"}
 _BOLD: Final = "1"
-_ASIDE: Final = "1;34"
+_SECONDARY: Final = "1;34"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
-    """`code` is a stable name for the kind of fault; the first label is its place.
+    """`code` is a stable name for the kind of error; the first label is its place.
 
     `reference_message` and `reference_line` are what the language's reference
     implementation reports, with line 0 where it names no position.
@@ -45,7 +45,7 @@ class Diagnostic:
 
 
 class SourceError(Exception):
-    """A source was refused. The first diagnostic is the first fault to be met."""
+    """A source is invalid. The first diagnostic is the first error that was found."""
 
     def __init__(self, source: Source, diagnostics: Sequence[Diagnostic]) -> None:
         super().__init__(source, diagnostics)
@@ -61,9 +61,9 @@ class SourceError(Exception):
 
 
 def ends_early(error: SourceError) -> bool:
-    """Whether more text might mend the first fault.
+    """Whether more text might fix the first error.
 
-    It might if a label lies at the source's end, or the code tells of something open.
+    It might if the error lies at the source's end, or is about something unclosed.
     """
     first, end = error.diagnostics[0], len(error.source.text.rstrip())
     is_open = first.code.startswith(("unclosed", "unfinished", "unterminated"))
@@ -78,7 +78,7 @@ def render(
 
 
 def escape_controls(text: str) -> str:
-    """`text` with escapes for whatever a terminal would obey or hide."""
+    """`text` with escapes for control characters and invisible ones."""
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
@@ -110,10 +110,10 @@ def _render_one(source: Source, diagnostic: Diagnostic, colour: bool) -> str:
         is_primary = label is labels[0]
         marks = ("^" if is_primary else "-") * max(_width(inside), 1)
         note = f"{marks} {escape_controls(label.message)}".rstrip()
-        note = " " * _width(before) + paint(note, style if is_primary else _ASIDE)
-        gutter = paint(f" {line:>{width}} |", _ASIDE)
+        note = " " * _width(before) + paint(note, style if is_primary else _SECONDARY)
+        gutter = paint(f" {line:>{width}} |", _SECONDARY)
         lines.append(f"{gutter} {before}{inside}{after}".rstrip())
-        lines.append(f"{paint(f'{margin} |', _ASIDE)} {note}")
+        lines.append(f"{paint(f'{margin} |', _SECONDARY)} {note}")
     if diagnostic.hint:
         lines.append(
             f"{margin} {paint('hint:', _BOLD)} {escape_controls(diagnostic.hint)}"

@@ -24,7 +24,7 @@ class NestingCounter(Generic[Kind]):
         self._depth = 0
 
     def is_open(self, data: bytes) -> bool:
-        """False leaves the question to the parser."""
+        """True if the input is certainly incomplete. Otherwise ask the parser."""
         if len(data) <= _ALWAYS_PARSED:
             return False
         if not data.startswith(self._counted + b"\n"):

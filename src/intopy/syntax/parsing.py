@@ -1,6 +1,7 @@
 """What a small hand-written parser needs: expectations, recovery and a depth limit."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Final, Literal, NoReturn
 
@@ -21,9 +22,8 @@ Explainer = Callable[[Source, Token[Kind]], Diagnostic]
 PlainKind = Literal["name", "number", "string", "unfinished", "stray", "eof"]
 
 NOT_UTF_8: Final = re.compile("[\udc80-\udcff]")
-# For a lexer to skip, in a language that has no such comments.
+# For a lexer to skip, in a language where "#" starts no comment.
 SHEBANG: Final = r"(?:\A\#![^\r\n]*)?"
-_BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
 
 
 class ParseError(Exception):
@@ -34,15 +34,19 @@ class ParseError(Exception):
         self.diagnostic = diagnostic
 
 
+def error_at(token: Token[Kind], code: str, title: str, hint: str = "") -> ParseError:
+    return ParseError(Diagnostic(code, title, (Label(token.start, token.end),), hint))
+
+
 def byte_source(name: str, data: bytes) -> Source:
     """A file's bytes, less any byte order mark."""
-    text = data.removeprefix(_BYTE_ORDER_MARK).decode("latin-1")
+    text = data.removeprefix(BOM_UTF8).decode("latin-1")
     return Source(name, text, is_bytes=True)
 
 
 def text_source(name: str, data: bytes) -> Source:
-    """A file's characters. `NOT_UTF_8` finds the bytes that stand for none."""
-    text = data.removeprefix(_BYTE_ORDER_MARK).decode("utf-8", "surrogateescape")
+    """A file as UTF-8. An invalid byte becomes a surrogate, which `NOT_UTF_8` finds."""
+    text = data.removeprefix(BOM_UTF8).decode("utf-8", "surrogateescape")
     return Source(name, text)
 
 
@@ -68,7 +72,7 @@ def _plain_kind(text: str) -> PlainKind:
 def stray_character(source: Source, token: Token[Kind]) -> Diagnostic:
     text = token.text
     if source.is_bytes:
-        # As characters, to tell a stray one from a byte that stands for none.
+        # Decoded, to tell an unexpected character from invalid UTF-8.
         text = text.encode("latin-1").decode("utf-8", "surrogateescape")
     if found := NOT_UTF_8.search(text):
         title = f"byte 0x{ord(found[0]) & 0xFF:02x} is not valid UTF-8"
@@ -87,7 +91,7 @@ def unfinished_string(source: Source, token: Token[Kind]) -> Diagnostic:
 def checked_tokens(
     table: TokenTable[Kind], faulty: Mapping[Kind, Explainer[Kind]]
 ) -> Iterator[Token[Kind]]:
-    """Every token; raises `SourceError` at the first of a faulty kind."""
+    """Every token; raises `SourceError` at the first of an invalid kind."""
     for token in table:
         if token.kind in faulty:
             raise SourceError(table.source, [faulty[token.kind](table.source, token)])
@@ -95,7 +99,7 @@ def checked_tokens(
 
 
 def is_complete(parse: Callable[[Source], object], source: Source) -> bool:
-    """False only if more lines could mend the source."""
+    """False only if more lines could make the source valid."""
     try:
         parse(source)
     except SourceError as error:
@@ -127,29 +131,29 @@ class Parser(TokenCursor[Kind]):
         return self.ends[self.position - 1] if self.position else 0
 
     def whole(self, rule: Callable[[], Result]) -> Result:
-        """Parses all the tokens by a rule, or raises `SourceError` with every fault."""
+        """Parses all the tokens by a rule, or raises `SourceError` with every error."""
         try:
             result = rule()
             if self.position != self.last:
                 self.fail("the end of the file")
-        except ParseError as fault:
-            self.record(fault.diagnostic)
+        except ParseError as error:
+            self.record(error.diagnostic)
         if self.errors:
             raise SourceError(self.source, self.errors)
         return result
 
     def attempt(self, rule: Callable[[], Result]) -> Result | None:
-        """None after a fault, and then the caller finds a place to resume."""
+        """Records any error and returns None; the caller then skips to recover."""
         try:
             return rule()
-        except ParseError as fault:
-            self.record(fault.diagnostic)
+        except ParseError as error:
+            self.record(error.diagnostic)
             return None
 
-    def record(self, fault: Diagnostic) -> None:
-        """One place gets one fault, however many constructs it cuts short."""
-        if not self.errors or self.errors[-1].labels[0].start != fault.labels[0].start:
-            self.errors.append(fault)
+    def record(self, error: Diagnostic) -> None:
+        """Keeps one error for each position, however many rules fail there."""
+        if not self.errors or self.errors[-1].labels[0].start != error.labels[0].start:
+            self.errors.append(error)
         if len(self.errors) >= MAXIMUM_ERRORS:
             raise SourceError(self.source, self.errors)
 
@@ -179,13 +183,15 @@ class Parser(TokenCursor[Kind]):
     def close(self, kind: Kind, opener: Token[Kind], wanted: str = "") -> Token[Kind]:
         """Expects the token that matches an opening one."""
         if self.kind != kind:
-            aside = Label(opener.start, opener.end, f"to close this '{opener.text}'")
-            blamed = min(self.position, self.last - 1)
-            is_far = self.token(blamed).line > opener.line
-            self.fail(wanted or f"'{kind}'", "", *([aside] if is_far else []))
+            secondary = Label(
+                opener.start, opener.end, f"to close this '{opener.text}'"
+            )
+            last_real = min(self.position, self.last - 1)
+            is_far = self.token(last_real).line > opener.line
+            self.fail(wanted or f"'{kind}'", "", *([secondary] if is_far else []))
         return self.advance()
 
-    def fail(self, wanted: str, hint: str = "", *asides: Label) -> NoReturn:
+    def fail(self, wanted: str, hint: str = "", *secondary: Label) -> NoReturn:
         token = self.peek()
         if token.kind in self._faulty:
             raise ParseError(self._faulty[token.kind](self.source, token))
@@ -196,4 +202,4 @@ class Parser(TokenCursor[Kind]):
             code, found = "unexpected-token", quote(self.source, token.text)
             place = Label(token.start, token.end)
         title = f"expected {wanted}, found {found}"
-        raise ParseError(Diagnostic(code, title, (place, *asides), hint))
+        raise ParseError(Diagnostic(code, title, (place, *secondary), hint))

@@ -56,7 +56,7 @@ class TokenTable(Generic[Kind]):
 
 
 class Lexer(Scanner[Kind]):
-    """A `Scanner` of sources."""
+    """A `Scanner` that takes a `Source`, and also gives each token's offsets."""
 
     def scan(self, source: Source) -> TokenTable[Kind]:
         """Every token, the last being the end of the file."""
@@ -101,7 +101,7 @@ class TokenCursor(Generic[Kind]):
         return token
 
     def accept(self, kind: Kind) -> bool:
-        """Takes the current token if it is of this kind, which isn't the last's."""
+        """Takes the current token if it is of this kind, which must not be "eof"."""
         if self.kinds[self.position] == kind:
             self.position += 1
             return True
@@ -118,7 +118,7 @@ class TokenCursor(Generic[Kind]):
 
 
 def _lines_of(offsets: list[int], source: Source) -> list[int]:
-    """The offsets ascend. There are far fewer lines to look up than offsets."""
+    """The line of each ascending offset, with one search for each line."""
     firsts = [*map(bisect_left, repeat(offsets), source.line_starts), len(offsets)]
     sizes = map(sub, firsts[1:], firsts)
     return list(chain.from_iterable(map(repeat, count(1), sizes)))

@@ -7,7 +7,7 @@ import re
 import pytest
 from lupa.lua54 import LuaRuntime
 
-from intopy.host.compiling import Refused
+from intopy.host.compiling import CompileError
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.parser import parse
 from intopy.syntax.diagnostics import SourceError
@@ -32,7 +32,7 @@ def our_message(text):
         analyse_scopes(parse(source), source)
     except SourceError as error:
         assert str(error).replace("\n", "").isprintable()
-        return Refused(error).reference_message("chunk")
+        return CompileError(error).reference_message("chunk")
     return None
 
 

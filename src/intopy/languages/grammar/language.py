@@ -24,7 +24,7 @@ class Grammars(FrontEnd):
         return map(check, sources)
 
     def session(self) -> NoReturn:
-        from intopy.host.faults import Failure
+        from intopy.host.errors import Failure
 
         raise Failure(
             "a grammar has no REPL; to try one on text that you type,"

@@ -24,8 +24,7 @@ from intopy.languages.grammar.nodes import (
     Rule,
     Text,
 )
-from intopy.syntax.diagnostics import Diagnostic, Label
-from intopy.syntax.parsing import ParseError, Parser
+from intopy.syntax.parsing import Parser, error_at
 from intopy.syntax.source import LINE_BREAK, Source
 from intopy.syntax.tokens import Token
 
@@ -92,7 +91,9 @@ class _GrammarParser(Parser[TokenKind]):
         name = self.expect("name", "a directive's name")
         if name.text not in _DIRECTIVES:
             hint = "the directives are @" + ", @".join(_DIRECTIVES)
-            raise _fault("unknown-directive", f"no directive @{name.text}", name, hint)
+            raise error_at(
+                name, "unknown-directive", f"no directive @{name.text}", hint
+            )
         subject = ""
         if name.text == "token":
             subject = self.expect("name", "a token's name").text
@@ -147,7 +148,7 @@ class _GrammarParser(Parser[TokenKind]):
             )
         if len(items) > _MAXIMUM_ITEMS:
             title = f"an alternative has more than {_MAXIMUM_ITEMS} items"
-            raise _fault("too-long", title, first, "move some to a rule of their own")
+            raise error_at(first, "too-long", title, "move some to a rule of their own")
         end = self.previous_end
         action = self._code() if self.kind == "{" else None
         return Alternative(tuple(items), action, start=first.start, end=end)
@@ -209,7 +210,7 @@ class _GrammarParser(Parser[TokenKind]):
             name = "ENDMARKER" if token.kind == "$" else token.text
             return Reference(name, start=token.start, end=token.end)
         if not (text := _string_value(token)):
-            raise _fault("empty-literal", "no token is empty", token)
+            raise error_at(token, "empty-literal", "no token is empty")
         return Text(text, token.text[-1] == '"', start=token.start, end=token.end)
 
     def _group(self) -> Expression:
@@ -243,11 +244,5 @@ def _string_value(token: Token[TokenKind]) -> str:
     except (SyntaxError, ValueError):
         value = None
     if not isinstance(value, str):
-        raise _fault("bad-string", "this is not a plain Python string", token)
+        raise error_at(token, "bad-string", "this is not a plain Python string")
     return value
-
-
-def _fault(
-    code: str, title: str, token: Token[TokenKind], hint: str = ""
-) -> ParseError:
-    return ParseError(Diagnostic(code, title, (Label(token.start, token.end),), hint))

@@ -161,9 +161,7 @@ def _parser_class(unit: Unit, name: str) -> ast.stmt:
         signature = build.parameters([ast.arg("self")])
         body.append(build.function("reset", signature, tables, build.constant(None)))
     base = build.name(_name(analysis.grammar, "base", "Parser"))
-    definition = ast.ClassDef(name, [base], [], [*body, *methods], [])
-    vars(definition)["type_params"] = []
-    return definition
+    return build.class_definition(name, base, [*body, *methods])
 
 
 def _tables(unit: Unit, memos: set[str]) -> Iterator[ast.stmt]:
@@ -218,6 +216,5 @@ def _entry_point(unit: Unit, class_name: str) -> Iterator[ast.stmt]:
 
 
 def _main(unit: Unit) -> ast.stmt:
-    test = build.compare(build.name("__name__"), ast.Eq(), build.constant("__main__"))
     start = build.call(build.name(unit.imported("main")), build.name("parse"))
-    return ast.If(test, [ast.Expr(start)], [])
+    return build.if_main(ast.Expr(start))

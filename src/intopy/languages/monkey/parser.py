@@ -6,8 +6,8 @@ from intopy.languages.monkey import nodes
 from intopy.languages.monkey.lexer import FAULTY, LEXER, TokenKind
 from intopy.languages.monkey.nodes import Expression, InfixOperator, Statement
 from intopy.runtime.integers import MAX_INTEGER
-from intopy.syntax.diagnostics import Diagnostic, Label, quote
-from intopy.syntax.parsing import ParseError, Parser
+from intopy.syntax.diagnostics import quote
+from intopy.syntax.parsing import Parser, error_at
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import Token
 
@@ -32,12 +32,6 @@ def parse(source: Source) -> nodes.Program:
     """Raises `SourceError`, with a diagnostic for each faulty statement."""
     parser = _MonkeyParser(source)
     return parser.whole(parser.program)
-
-
-def _fault(
-    code: str, title: str, token: Token[TokenKind], hint: str = ""
-) -> ParseError:
-    return ParseError(Diagnostic(code, title, (Label(token.start, token.end),), hint))
 
 
 class _MonkeyParser(Parser[TokenKind]):
@@ -167,7 +161,7 @@ class _MonkeyParser(Parser[TokenKind]):
             return self._hash(token)
         if token.kind == "macro":
             title = "a macro can only be the value of a 'let' at the top level"
-            raise _fault("misplaced-macro", title, token)
+            raise error_at(token, "misplaced-macro", title)
         return self._parenthesized(self.expect("(", "an expression", self._advice()))
 
     def _advice(self) -> str:
@@ -183,10 +177,10 @@ class _MonkeyParser(Parser[TokenKind]):
         base = 8 if token.text[0] == "0" else 10
         if base == 8 and max(digits) > "7":
             hint = "a leading 0 makes an integer octal"
-            raise _fault("bad-integer", f"{shown} is not an integer", token, hint)
+            raise error_at(token, "bad-integer", f"{shown} is not an integer", hint)
         if len(digits) > _MOST_DIGITS or int(digits, base) > MAX_INTEGER:
             hint = f"the largest is {MAX_INTEGER}"
-            raise _fault("huge-integer", f"{shown} needs over 64 bits", token, hint)
+            raise error_at(token, "huge-integer", f"{shown} needs over 64 bits", hint)
         return int(digits, base)
 
     def _parenthesized(self, opener: Token[TokenKind]) -> Expression:

@@ -20,9 +20,8 @@ _MAXIMUM_BRACKETS: Final = 16
 def translate(source: Source, options: Options) -> Translation:
     lowering = _Lowering()
     lowering.bind("value", parse(source))
-    is_main = build.compare(build.name("__name__"), ast.Eq(), ast.Constant("__main__"))
     show = build.call(lowering.imports.use(_RUNTIME, "show"), build.name("value"))
-    body = [*lowering.statements, ast.If(is_main, [ast.Expr(show)], [])]
+    body = [*lowering.statements, build.if_main(ast.Expr(show))]
     module = ast.Module([*lowering.imports.statements(), *body], [])
     return Translation(module, SiteTable())
 

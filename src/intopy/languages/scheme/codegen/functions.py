@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import sys
 
 from intopy.emit import build, comments, jumps
 from intopy.emit.closures import factory
@@ -159,16 +158,9 @@ def define_record(lowering: Lowering, record: nodes.Record) -> None:
             filling.append(ast.AnnAssign(target, annotation, ast.Constant(None), 0))
     slots = build.tuple_of(ast.Constant(slot.python_name) for slot in record.fields)
     signature, result = build.parameters(parameters), lowering.annotation(k.VOID)
-    definition = ast.ClassDef(
-        record.variable.python_name,
-        [lowering.runtime("values", "Record")],
-        [],
-        [
-            build.assign("__slots__", slots),
-            build.function("__init__", signature, build.suite(filling), result),
-        ],
-        [],
-    )
-    if sys.version_info >= (3, 12):
-        definition.type_params = []
-    lowering.emit(definition)
+    body = [
+        build.assign("__slots__", slots),
+        build.function("__init__", signature, build.suite(filling), result),
+    ]
+    base = lowering.runtime("values", "Record")
+    lowering.emit(build.class_definition(record.variable.python_name, base, body))

@@ -131,9 +131,9 @@ def _compile(
             compiled = compiling.compile_string(shown, content, language, role, extra)
             if (code := state.compiled_strings.get(compiled)) is None:
                 code = state.compiled_strings[compiled] = own_copy(compiled.code)
-    except compiling.Refused as refused:
-        message = refused.reference_message(short_source(name))
-        raise SyntaxFailure(message, refused.report) from None
+    except compiling.CompileError as failure:
+        message = failure.reference_message(short_source(name))
+        raise SyntaxFailure(message, failure.report) from None
     if state.meter is not None:
         state.meter.room -= len(content) * _CODE_PER_BYTE + len(name)
     chunk = ChunkInfo(name, compiled.sites)

@@ -1,8 +1,8 @@
 """Rewriting a data file so that a name with no value can be tested, but not stored.
 
 Lua reads such a name as nil, which a table drops. So each read that may be stored is
-passed through a guard: `{Sword}` becomes `{guard(7, Sword, _ENV)}`, where 7 numbers the
-`Site`. Lines stay where they were, and `undefined_names` supplies the guard.
+passed through a function: `{Sword}` becomes `{guard(7, Sword, _ENV)}`, where 7 numbers
+the `NameUse`. Lines stay where they were, and `undefined_names` supplies the function.
 """
 
 from __future__ import annotations
@@ -30,8 +30,8 @@ _TESTING_FUNCTIONS: Final = ("assert", "print", "rawequal", "type")
 
 
 @dataclass(slots=True)
-class Site:
-    """A guarded variable, and the fields that follow it, as in `math.huge`."""
+class NameUse:
+    """A checked variable, and the fields that follow it, as in `math.huge`."""
 
     action: Action
     source: Source
@@ -40,41 +40,41 @@ class Site:
     is_global: bool
 
 
-def guarded(
+def instrument(
     source: Source,
     chunk: nodes.Chunk,
     scopes: Scopes,
     predefined: Container[object],
-    sites: list[Site],
+    name_uses: list[NameUse],
 ) -> str | None:
-    """A chunk that takes the guard and returns the source's function, if one is needed.
+    """A chunk that takes the checking function and returns the source's function.
 
-    Adds to `sites`.
+    None if the source needs no checks. Adds to `name_uses`.
     """
-    guard = "guard"
-    while guard in source.text:
-        guard += str(len(guard))
+    check = "guard"
+    while check in source.text:
+        check += str(len(check))
     uses = list(_uses(chunk.main.body, scopes))
-    carriers = _carriers(uses, scopes)
+    tainted = _tainted_locals(uses, scopes)
     insertions: list[tuple[int, str]] = []
 
     def call(action: Action, root: nodes.Name, names: list[str]) -> tuple[str, str]:
         is_global = root in scopes.globals
-        sites.append(Site(action, source, root.start, names, is_global))
+        name_uses.append(NameUse(action, source, root.start, names, is_global))
         holder = "_ENV" if is_global else root.name
-        return f" {guard}({len(sites) - 1},", f",{holder})"
+        return f" {check}({len(name_uses) - 1},", f",{holder})"
 
-    watched = set()
+    checked_names = set()
     for node, use in uses:
         if use == "indexed" or (path := _path(node)) is None:
             continue
         root, names = path
         if node is root and root in scopes.locals:
-            if scopes.locals[root] not in carriers or isinstance(use, Variable):
+            if scopes.locals[root] not in tainted or isinstance(use, Variable):
                 continue
         elif use == "tested":
             continue
-        watched.add(names[-1])
+        checked_names.add(names[-1])
         action: Action = (
             "test" if use == "tested" else "store" if use == "stored" else "carry"
         )
@@ -84,12 +84,14 @@ def guarded(
         if isinstance(node, nodes.Assign):
             for root, names in filter(None, map(_path, node.targets)):
                 is_local = len(names) == 1 and root in scopes.locals
-                if not is_local and (names[-1] in watched or names[-1] in predefined):
+                if not is_local and (
+                    names[-1] in checked_names or names[-1] in predefined
+                ):
                     opening, closing = call("assign", root, names)
                     insertions.append((node.end, f"{opening}nil{closing};"))
     if not insertions:
         return None
-    pieces, done = [f"local {guard} = ... return function(...) "], 0
+    pieces, done = [f"local {check} = ... return function(...) "], 0
     for offset, text in sorted(insertions, key=itemgetter(0)):
         pieces += source.text[done:offset], text
         done = offset
@@ -116,7 +118,7 @@ def _path(node: AnyNode) -> tuple[nodes.Name, list[str]] | None:
     return (node, [node.name, *names[::-1]]) if isinstance(node, nodes.Name) else None
 
 
-def _carriers(uses: list[tuple[AnyNode, Use]], scopes: Scopes) -> set[Variable]:
+def _tainted_locals(uses: list[tuple[AnyNode, Use]], scopes: Scopes) -> set[Variable]:
     """The locals that an undefined name may reach."""
     receivers: dict[Variable | None, list[Variable]] = defaultdict(list)
     for node, use in uses:
@@ -124,20 +126,20 @@ def _carriers(uses: list[tuple[AnyNode, Use]], scopes: Scopes) -> set[Variable]:
             local = scopes.locals.get(node) if isinstance(node, nodes.Name) else None
             receivers[local].append(use)
     reached: set[Variable] = set()
-    waiting = receivers.pop(None, [])
-    while waiting:
-        reached.add(variable := waiting.pop())
-        waiting += receivers.pop(variable, ())
+    pending = receivers.pop(None, [])
+    while pending:
+        reached.add(variable := pending.pop())
+        pending += receivers.pop(variable, ())
     return reached
 
 
 def _uses(body: nodes.Block, scopes: Scopes) -> Iterator[tuple[AnyNode, Use]]:
-    waiting: list[tuple[AnyNode, Use]] = [(body, "stored")]
-    while waiting:
-        node, use = waiting.pop()
+    pending: list[tuple[AnyNode, Use]] = [(body, "stored")]
+    while pending:
+        node, use = pending.pop()
         if isinstance(node, nodes.Name | nodes.Index | nodes.Assign):
             yield node, use
-        waiting += zip(children(node), _inner_uses(node, use, scopes), strict=False)
+        pending += zip(children(node), _inner_uses(node, use, scopes), strict=False)
 
 
 def _inner_uses(node: AnyNode, use: Use, scopes: Scopes) -> Iterable[Use]:

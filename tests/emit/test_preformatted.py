@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from intopy.emit.abridging import abridge, restore
+from intopy.emit.preformatted import hide_preformatted, restore
 from intopy.emit.unparsing import unparse
 
 ATOMS = ["a", "b.c", "1", "1.5", "1e+70", "()", "None", "'s'", "'\"'", "'\\xad'", "b''"]
@@ -47,7 +47,7 @@ STATEMENTS = st.recursive(
 
 
 def check(text):
-    short, originals = abridge(text)
+    short, originals = hide_preformatted(text)
     mode = black.Mode({black.TargetVersion.PY311})
     whole = black.format_str(text, mode=mode)
     assert restore(black.format_str(short, mode=mode), originals) == whole

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from intopy.data.faults import Unrepresentable, spelled
+from intopy.data.errors import Unrepresentable, format_key
 from intopy.runtime.lua.core.values import false, true
 
 Entries: TypeAlias = dict[object, object]
@@ -25,11 +25,11 @@ def decoded(data: bytes, encoding: str | None, what: str = "the string") -> str 
 def decoded_key(data: bytes, encoding: str | None) -> str | bytes:
     try:
         return decoded(data, encoding, "the key")
-    except Unrepresentable as fault:
-        raise fault.under(data) from None
+    except Unrepresentable as error:
+        raise error.under(data) from None
 
 
-def shaped(entries: Entries) -> list[object] | Entries:
+def list_or_dict(entries: Entries) -> list[object] | Entries:
     """A list for the keys 1 to n. Boolean keys come as Lua's, and leave as Python's."""
     count = len(entries)
     if count and all(map(entries.__contains__, range(1, count + 1))):
@@ -39,7 +39,7 @@ def shaped(entries: Entries) -> list[object] | Entries:
     for boolean, number in ((true, 1), (false, 0)):
         if boolean in entries and number in entries:
             raise Unrepresentable(
-                f"a dict can't hold both [{number}] and [{spelled(boolean)}], which"
+                f"a dict can't hold both [{number}] and [{format_key(boolean)}], which"
                 " Python takes for one key; change one, or run the file in a LuaRuntime"
             )
     return {

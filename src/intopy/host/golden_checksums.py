@@ -1,8 +1,8 @@
 """Telling the `.out` and `.err` files that an update wrote from a user's own.
 
-They hold a program's bytes and no more, so their checksums are kept apart, in
-`.intopy/NAME.sums` beside the source. A file for each case lets cases be updated at
-once, and keeps merges simple. Each line is a kind of record and its checksum.
+They hold a program's bytes and no more, so their checksums are stored in
+`.intopy/NAME.sums` beside the source. A file for each case lets cases be updated in
+parallel, and keeps merges simple. Each line is a kind of record and its checksum.
 """
 
 import re
@@ -51,7 +51,7 @@ def is_same_output(
     checksum = outputs.checksum(actual)
     if outputs.is_same_text(checksum, written):
         return checksum == written
-    # With no checksum to go by, only a CR that the checkout added is let pass.
+    # With no checksum to go by, allow only a CR that the checkout added.
     return is_crlf_checkout and all(
         len(theirs) >= len(ours)
         for theirs, ours in zip(recorded.split(b"\n"), actual.split(b"\n"), strict=True)

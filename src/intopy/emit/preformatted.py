@@ -1,8 +1,9 @@
-"""Sparing black the statements that it would leave as they are.
+"""Speeds up black by hiding the statements that are already in its style.
 
-Black's time goes by the token, and most of `unparse`'s lines are short and already in
-its style. Those give way to stand-ins, around which black puts the same blank lines.
-So do the headers and docstrings of functions, which are simple to lay out here.
+Black's time goes by the token, and most of `unparse`'s lines are short and need no
+change. Each is replaced by a placeholder around which black puts the same blank lines,
+and is restored afterwards. So are the headers and docstrings of functions, which are
+simple to lay out here. This saves a quarter to a half of the time to transpile.
 
     def f(a: Items) -> None:        def ǂ():
         x = g(a)                        ǂ
@@ -18,16 +19,16 @@ from typing import Final
 
 from intopy.emit.literals import LINE_LENGTH
 
-# One column wide, so that no stand-in is longer than what it replaces.
+# One column wide, so that no placeholder is longer than what it replaces.
 _MARK: Final = "ǂ"
-_STAND_INS: Final = {
+_PLACEHOLDERS: Final = {
     "run": _MARK,
     "head": f"if {_MARK}:",
     "clause": f"elif {_MARK}:",
     "import": f"import {_MARK}",
     "definition": f"def {_MARK}():",
 }
-_STAND_IN: Final = re.compile(rf"^[ a-z]*+{_MARK}.*", re.MULTILINE)
+_PLACEHOLDER: Final = re.compile(rf"^[ a-z]*+{_MARK}.*", re.MULTILINE)
 
 # Whatever black might respell is left out: slices, powers, exponents, most escapes,
 # trailing commas, brackets that could be redundant, and characters that could be wide.
@@ -54,7 +55,7 @@ _PARAMETERS: Final = rf"""(?:
 _PROSE_LINE: Final = r'(?: [ !\#-\[\]-~] | "(?!") )*+ (?<!\ )'
 _PROSE: Final = rf"(?=[!\#-~]) {_PROSE_LINE} (?: (?: \n {_PROSE_LINE} )++ (?<=\n) )?"
 _FITS: Final = rf"(?= .{{,{LINE_LENGTH}}}+ $ )"
-_SETTLED: Final = re.compile(
+_PREFORMATTED: Final = re.compile(
     rf"""^ (?:
         # A docstring, whose lines may look like code.
         \ *+ "{{3}} (?s: [^"\\]++ | \\. | "(?!"") )*+ "{{3}}
@@ -82,8 +83,8 @@ _SETTLED: Final = re.compile(
 )
 
 
-def abridge(text: str) -> tuple[str, list[str]]:
-    """Takes `unparse`'s text. Also gives the lines for which each stand-in stands."""
+def hide_preformatted(text: str) -> tuple[str, list[str]]:
+    """Takes `unparse`'s text. Also gives the lines that each placeholder hides."""
     originals: list[str] = []
 
     def replace(found: re.Match[str]) -> str:
@@ -92,9 +93,9 @@ def abridge(text: str) -> tuple[str, list[str]]:
         if kind is None or lines is None:
             return found[0]
         originals.append(lines)
-        return (found["margin"] or found["indent"] or "") + _STAND_INS[kind]
+        return (found["margin"] or found["indent"] or "") + _PLACEHOLDERS[kind]
 
-    return text if _MARK in text else _SETTLED.sub(replace, text), originals
+    return text if _MARK in text else _PREFORMATTED.sub(replace, text), originals
 
 
 def _header(found: re.Match[str]) -> str | None:
@@ -122,4 +123,4 @@ def restore(formatted: str, originals: list[str]) -> str:
     if not originals:
         return formatted
     remaining = iter(originals)
-    return _STAND_IN.sub(lambda _: next(remaining), formatted)
+    return _PLACEHOLDER.sub(lambda _: next(remaining), formatted)

@@ -1,10 +1,10 @@
-"""Faults that a person can mend, each told in one line."""
+"""Errors that the user can fix, each reported in one line."""
 
 import os
 
 
 class Failure(Exception):
-    """Its text is the whole story, so no traceback is shown."""
+    """Its message is all that the user needs, so no traceback is shown."""
 
 
 def cannot(action: str, path: str | os.PathLike[str], error: OSError) -> Failure:

@@ -11,18 +11,18 @@ from intopy.languages.lua.syntax.tokens import KEYWORDS
 from intopy.runtime.lua.core.public_errors import LuaDataError, LuaSyntaxError
 from intopy.syntax.diagnostics import escape_controls
 
-# Lua's parser takes no more tables, one inside another.
+# The deepest nesting of tables that Lua's parser accepts.
 MAXIMUM_DEPTH: Final = 197
 # As serialisers that use C's printf write them. A file may define them otherwise.
 BARE_NUMBERS: Final = {"inf": inf, "nan": nan}
-SUPPLYING: Final = "give its value with names= (--names)"
+NAMES_HINT: Final = "give its value with names= (--names)"
 _NOTHING: Final = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*+")
 _LONGEST_KEY: Final = 60
 _KEYS_AT_EACH_END: Final = 6
 
 
 class Unrepresentable(Exception):
-    """Each table that it passes on its way out adds its key."""
+    """A value that the other side can't hold. Each enclosing table adds its key."""
 
     def __init__(self, problem: str, keys: Iterable[object] = ()) -> None:
         self.problem = problem
@@ -46,10 +46,10 @@ class Unrepresentable(Exception):
 
 
 def undefined(name: str) -> str:
-    return f"'{name}' is not defined, and would be lost as nil; {SUPPLYING}"
+    return f"'{name}' is not defined, and would be lost as nil; {NAMES_HINT}"
 
 
-def refuse_if_empty(content: bytes, name: str) -> None:
+def reject_if_empty(content: bytes, name: str) -> None:
     if _NOTHING.fullmatch(content):
         state = "empty but for zero bytes" if b"\0\0" in content else "empty"
         raise LuaSyntaxError(
@@ -61,7 +61,7 @@ def is_name(text: str) -> bool:
     return text.isascii() and text.isidentifier() and text not in KEYWORDS
 
 
-def spelled(key: object) -> str:
+def format_key(key: object) -> str:
     """A key as it stands between brackets."""
     if isinstance(key, bytes):
         key = key.decode("utf-8", "backslashreplace")
@@ -73,4 +73,4 @@ def spelled(key: object) -> str:
 def _step(key: object) -> str:
     if isinstance(key, str) and is_name(key) and len(key) <= _LONGEST_KEY:
         return f".{key}"
-    return f"[{spelled(key)}]"
+    return f"[{format_key(key)}]"

@@ -1,4 +1,4 @@
-"""Odd files work as under Lua, and each fault is one line that leaves no debris."""
+"""Odd files work as under Lua, and each error is one line that leaves no stray file."""
 
 import os
 import signal
