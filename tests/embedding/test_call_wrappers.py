@@ -1,4 +1,4 @@
-"""A function's entrance is rewritten for the values that it meets, to no effect."""
+"""A call into Lua converts values alike on its fast and its slow paths."""
 
 import functools
 import inspect
@@ -68,8 +68,8 @@ def test_mixed_calls_keep_every_value_and_the_count(seed):
     echo = lua.eval("function(...) return ... end")
     count = lua.eval("function(...) return select('#', ...) end")
     three = lua.eval("function(a, b, c) return a, b, c end")
-    for turn in range(600):
-        if turn % 200 == 0:
+    for step in range(600):
+        if step % 200 == 0:
             pool, sizes = random.sample(VALUES, 3), random.sample(range(11), 3)
         pairs = random.choices(pool, k=random.choice(sizes))
         given, expected = [each[0] for each in pairs], [each[1] for each in pairs]
@@ -159,6 +159,6 @@ def test_a_read_tells_the_keys_and_values_apart():
 
 def test_text_and_tables_convert_among_other_values():
     lua = LuaRuntime()
-    turn, table = lua.eval("function(a, b, c) return c, #b, b, a end"), lua.table()
-    assert often(turn, table, "é", table) == (table, 2, "é", table)
-    assert turn(table, "é\udcff", table) == (table, 3, "é\udcff", table)
+    step, table = lua.eval("function(a, b, c) return c, #b, b, a end"), lua.table()
+    assert often(step, table, "é", table) == (table, 2, "é", table)
+    assert step(table, "é\udcff", table) == (table, 3, "é\udcff", table)

@@ -1,4 +1,4 @@
-"""A callback is rewritten for the values that it meets, to no effect."""
+"""A callback converts values alike on its fast and its slow paths."""
 
 import weakref
 from itertools import product
@@ -10,8 +10,8 @@ from test_call_wrappers import FOREIGN, OFTEN, VALUES, exactly, often, packed
 
 from intopy.lua import LuaError, LuaRuntime, lua_type
 
-RELAY = "function(f, ...) return f(...) end"
-# Callbacks of one `def` learn together, and are known by the address of its code.
+FORWARD = "function(f, ...) return f(...) end"
+# Callbacks of one `def` share a profile, and are known by the address of its code.
 _DEFINED = []
 
 
@@ -21,38 +21,40 @@ def defined(text, **names):
 
 
 def test_any_value_may_follow_any_other():
-    relay, seen = LuaRuntime().eval(RELAY), []
+    forward, seen = LuaRuntime().eval(FORWARD), []
     for (usual, _), (given, expected) in product(VALUES, VALUES):
         echo = defined("lambda it: seen.append(it) or it", seen=seen)
-        often(relay, echo, usual)
-        assert exactly(relay(echo, given)) == exactly(seen[-1]) == exactly(expected)
-        assert exactly(often(relay, echo, given)) == exactly(expected)
+        often(forward, echo, usual)
+        assert exactly(forward(echo, given)) == exactly(seen[-1]) == exactly(expected)
+        assert exactly(often(forward, echo, given)) == exactly(expected)
         assert exactly(seen[-1]) == exactly(expected)
 
 
 def test_any_result_may_follow_any_other():
-    relay, box = LuaRuntime().eval(RELAY), []
+    forward, box = LuaRuntime().eval(FORWARD), []
     for (usual, _), (given, expected) in product(VALUES, VALUES):
         give = defined("lambda: box[-1]", box=box)
         box.append(usual)
-        often(relay, give)
+        often(forward, give)
         box.append(given)
-        assert exactly(relay(give)) == exactly(often(relay, give)) == exactly(expected)
+        assert (
+            exactly(forward(give)) == exactly(often(forward, give)) == exactly(expected)
+        )
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_mixed_calls_keep_every_value_and_the_count(seed):
     lua, random = LuaRuntime(unpack_returned_tuples=True), Random(seed)
-    relay = lua.eval(RELAY)
+    forward = lua.eval(FORWARD)
     lua.globals().echo = echo = defined("lambda *values: values")
     count = defined("lambda *values: len(values)")
-    for turn in range(600):
-        if turn % 200 == 0:
+    for step in range(600):
+        if step % 200 == 0:
             pool, sizes = random.sample(VALUES, 3), random.sample(range(11), 3)
         pairs = random.choices(pool, k=random.choice(sizes))
         given, expected = [each[0] for each in pairs], [each[1] for each in pairs]
-        assert exactly(relay(echo, *given)) == exactly(packed(expected))
-        assert relay(count, *given) == len(given)
+        assert exactly(forward(echo, *given)) == exactly(packed(expected))
+        assert forward(count, *given) == len(given)
 
 
 def test_runtimes_that_share_a_callback_keep_their_options():
@@ -64,24 +66,24 @@ def test_runtimes_that_share_a_callback_keep_their_options():
             lua = LuaRuntime(encoding, unpack_returned_tuples=True)
             assert often(lua.eval(measure), pair, text) == size
             assert seen[-1] == (text if encoding else text.encode())
-            assert lua_type(LuaRuntime(encoding).eval(RELAY)(pair, text)) == "table"
+            assert lua_type(LuaRuntime(encoding).eval(FORWARD)(pair, text)) == "table"
 
 
 def test_what_lua_cannot_take_is_still_refused():
     lua, box = LuaRuntime(), []
-    relay, give = lua.eval(RELAY), defined("lambda: box[-1]", box=box)
+    forward, give = lua.eval(FORWARD), defined("lambda: box[-1]", box=box)
     for usual in (1, 2**40, lua.table()):
         box.append(usual)
-        assert often(relay, give) == usual
+        assert often(forward, give) == usual
         box.append(2**63)
         with pytest.raises(OverflowError):
-            relay(give)
+            forward(give)
         box.append(FOREIGN)
         with pytest.raises(LuaError, match="different Lua runtimes"):
-            relay(give)
+            forward(give)
         box.append(mock.NonCallableMock(spec=int))
         with pytest.raises(TypeError):
-            relay(give)
+            forward(give)
 
 
 def test_a_coroutine_still_cannot_yield_across_it():
@@ -109,7 +111,7 @@ def test_it_is_freed_once_lua_drops_it():
     def target():
         pass
 
-    often(LuaRuntime().eval(RELAY), target)
+    often(LuaRuntime().eval(FORWARD), target)
     watched = weakref.ref(target)
     del target
     assert watched() is None

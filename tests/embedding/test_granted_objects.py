@@ -118,6 +118,6 @@ def test_items_hide_no_method_and_open_no_attribute():
 
 
 @pytest.mark.parametrize("use", ["return g[0]", "return g.name", "g[0] = 1"])
-def test_items_are_shut_by_default(use):
-    with pytest.raises(LuaError, match="shut"):
+def test_items_are_hidden_by_default(use):
+    with pytest.raises(LuaError, match="hidden"):
         LuaRuntime().execute(f"local g = ... {use}", Grid())

@@ -110,7 +110,7 @@ def load(workspace, monkeypatch):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_module_lists_its_fields_and_face_alone(form, load):
+def test_a_module_lists_only_its_fields_and_bindings(form, load):
     place(form, "shapes", LIBRARY)
     shapes, found = load("shapes"), {}
     shapes.late = 1
@@ -246,7 +246,7 @@ def test_full_depth_for_imports(form, load):
         deep.f(9000)
 
 
-def test_require_gets_the_raw_table_and_loads_no_face(workspace):
+def test_require_gets_the_raw_table_and_loads_no_bindings(workspace):
     place("plain", "shapes", LIBRARY)
     place("plain", "main", "print(require('shapes').double(2))")
     _, output, errors = python("-X", "importtime", "main.py")
@@ -268,11 +268,11 @@ def test_a_reload_from_a_callback_keeps_the_states_apart(workspace):
         import again, importlib, intopy.lua
         print(intopy.lua.LuaRuntime().execute(
             "for i = 1, 50 do (...)(i) end return ('').marked, load('return io')()",
-            lambda turn: turn == 50 and importlib.reload(again)))"""
+            lambda step: step == 50 and importlib.reload(again)))"""
     assert output_of(python("-c", code)) == "(None, None)\n"
 
 
-def test_the_hook_hides_no_python_module_and_reports_faults(load):
+def test_the_hook_hides_no_python_module_and_reports_errors(load):
     write({"both.py": "kind = 'python'", "both.lua": "return {kind = 'lua'}"})
     write({"pack/inner.lua": "return {name = ...}", "bad.lua": "\nx = = 1"})
     write({"fails.lua": "error({code = 2})"})

@@ -31,7 +31,7 @@ def test_work_takes_steps_by_its_size(statement):
     lua = prepared(statement, 3000)
     with pytest.raises(LuaLimitError):
         lua.execute(scripts.loop(statement))
-    # On small operands there would be a thousand turns.
+    # On small operands there would be a thousand iterations.
     assert lua.globals().turns < 60
 
 

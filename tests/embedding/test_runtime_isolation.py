@@ -77,7 +77,7 @@ def few_objects_to_collect():
 
 @pytest.mark.parametrize("deed", NEIGHBOURS.values(), ids=NEIGHBOURS)
 def test_a_neighbour_changes_no_work(deed):
-    # In this process, another test may have done the deed already.
+    # It needs a fresh process, since another test may have changed a class already.
     LuaRuntime().execute(WORK)()
     alone = calls_in(LuaRuntime().execute(WORK))
     work = LuaRuntime().execute(WORK)
@@ -136,12 +136,12 @@ def test_tables_from_python_belong_to_their_runtime_whichever_is_running():
 
 def test_field_names_of_many_chunks_are_all_readable():
     lua = LuaRuntime()
-    lua.execute("parent = {} plain, heir = {}, setmetatable({}, {__index = parent})")
+    lua.execute("parent = {} plain, child = {}, setmetatable({}, {__index = parent})")
     lua.execute("proxy = setmetatable({}, {__index = function(_, key) return key end})")
     for number in range(210):
         name = f"name{number}"
         found = lua.execute(
-            f"parent.{name} = 1 return plain.{name}, heir.{name}, proxy.{name}"
+            f"parent.{name} = 1 return plain.{name}, child.{name}, proxy.{name}"
         )
         assert found == (None, 1, name)
 
@@ -174,19 +174,19 @@ def test_a_dropped_runtime_leaves_no_long_text(use):
     assert kept < 75_000
 
 
-def test_a_neighbour_teaches_a_callback_nothing():
-    def relay(*_):
+def test_another_runtime_does_not_specialise_a_callback():
+    def forward(*_):
         return 1
 
     repeat = "local f, value = ... for i = 1, 100 do f(value) end"
     first, second = LuaRuntime(), LuaRuntime()
-    first.execute(repeat, relay, 1)
-    before = calls_in(lambda: first.execute(repeat, relay, 1))
+    first.execute(repeat, forward, 1)
+    before = calls_in(lambda: first.execute(repeat, forward, 1))
     for value in 1.5, "a", True, None, {}:
-        second.execute(repeat, relay, value)
+        second.execute(repeat, forward, value)
 
-    assert calls_in(lambda: first.execute(repeat, relay, 1)) == before
-    assert "widen" in calls_in(lambda: LuaRuntime().execute(repeat, relay, 1))
+    assert calls_in(lambda: first.execute(repeat, forward, 1)) == before
+    assert "widen" in calls_in(lambda: LuaRuntime().execute(repeat, forward, 1))
 
 
 def test_a_command_flushes_only_the_files_of_its_runtime(tmp_path):

@@ -53,7 +53,7 @@ def test_binary_chunks_are_refused(options):
         "(function() object.x = 1 end)()",
     ],
 )
-def test_pythons_attributes_are_shut(use):
+def test_pythons_attributes_are_hidden(use):
     with pytest.raises(LuaError):
         LuaRuntime().execute(f"local object, f = ... return {use}", 1j, lambda: 1 / 0)
 

@@ -1,4 +1,4 @@
-"""A runtime that another calls back into finds what it would if Python alone called."""
+"""A runtime that another's callback calls (a guest) sees nothing of its caller."""
 
 import contextvars
 
@@ -139,7 +139,7 @@ def test_an_error_of_a_guest_is_its_own(caller, source):
 
 
 @callers
-def test_a_library_function_of_a_guest_blames_no_caller(caller):
+def test_a_library_error_of_a_guest_names_no_caller(caller):
     rep = LuaRuntime().eval("string.rep")
 
     def report():
@@ -166,7 +166,7 @@ def test_a_guest_cannot_swallow_the_stop_of_its_caller():
         lua.execute("(...)()", lambda: called_by("pcall(plugin)", spin))
 
 
-def test_a_table_that_a_guest_raises_stays_shut():
+def test_a_table_that_a_guest_raises_stays_opaque():
     fail = LuaRuntime().compile("error({private = 1})")
 
     kind = called_by("return type(select(2, pcall(plugin)))", fail)
@@ -174,7 +174,7 @@ def test_a_table_that_a_guest_raises_stays_shut():
     assert kind == "userdata"
 
 
-def test_a_guest_that_converting_calls_leaves_the_state_as_it_was():
+def test_a_guest_called_during_conversion_leaves_the_state_as_it_was():
     lua, guest = LuaRuntime(), LuaRuntime()
     lua.execute("function string.mine() return true end")
     check, idle = lua.compile("return (''):mine()"), guest.compile("")

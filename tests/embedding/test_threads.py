@@ -77,7 +77,7 @@ def test_no_update_is_lost(use, options):
     assert lua.globals().total == 40
 
 
-def test_much_used_functions_are_whole_too():
+def test_calls_on_the_fast_path_are_atomic_too():
     lua = LuaRuntime()
     count = lua.execute(
         "n = 0 return function() local old = n for _ = 1, 9 do end n = old + 1 end"
@@ -130,15 +130,15 @@ def test_a_suspended_coroutine_holds_nothing():
     assert next(steps) == 1 and in_background(lua.eval, "2")() == 2
 
 
-def test_a_deep_thread_works_in_its_callers_turn():
+def test_a_deep_thread_borrows_its_callers_lock():
     lua, deep = LuaRuntime(), LuaRuntime(full_depth=True)
-    one, relay = lua.eval("function() return 1 end"), deep.eval(
+    one, forward = lua.eval("function() return 1 end"), deep.eval(
         "function(f) return f() end"
     )
     ask = lua.eval("function(f) return f() end")
     assert in_background(ask, lambda: with_full_depth(one))() == 1
-    assert in_background(ask, lambda: relay(lambda: one()))() == 1
-    assert in_background(relay, lambda: ask(lambda: deep.eval("3")))() == 3
+    assert in_background(ask, lambda: forward(lambda: one()))() == 1
+    assert in_background(forward, lambda: ask(lambda: deep.eval("3")))() == 3
 
 
 def test_runtimes_that_wait_for_each_other_fail():
@@ -178,9 +178,9 @@ def test_an_interrupt_never_leaves_it_locked(workspace):
         lua = intopy.lua.LuaRuntime()
         add, table = lua.eval("function(a, b) return a + b end, {}")
         signal.signal(signal.SIGALRM, signal.default_int_handler)
-        for turn in range(500):
+        for step in range(500):
             try:
-                signal.setitimer(signal.ITIMER_REAL, 1e-5 * (1 + turn % 37))
+                signal.setitimer(signal.ITIMER_REAL, 1e-5 * (1 + step % 37))
                 while True:
                     table.x = add(len(table), 2)
             except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-"""Calls that a Python host makes on a deep stack."""
+"""`with_full_depth`: runs a host's call on a worker thread that has a large stack."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from intopy.runtime.deep_threads import has_finished, start_deep_thread
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
-# For each caller that is waiting, the deep thread that works for it.
+# By the id of each waiting caller, its worker thread. Locks find deadlocks with this.
 awaited_threads: Final[dict[int, int]] = {}
 
 
 class _Worker:
-    """The deep thread of one caller. It stays, since coroutines are bound to it."""
+    """One caller's worker thread. It is kept, since coroutines are bound to it."""
 
     def __init__(self) -> None:
         from queue import SimpleQueue
@@ -84,7 +84,7 @@ class _Job(Generic[Result]):
                 self._thread = None
 
     def cancel(self) -> bool:
-        """Whether the call was under way, and so must be waited for."""
+        """Interrupts the call, and tells whether it was running and must be awaited."""
         from intopy.runtime.cpython.interrupts import interrupt_thread
 
         with self._guard:
@@ -120,8 +120,8 @@ def with_full_depth(
         worker.jobs.put(job.run)
         job.wait()
     except BaseException:
-        # A signal's handler has raised, and only this thread hears of it. If another
-        # ends the wait below, the worker is still busy, and is given up.
+        # A signal handler has raised here, and the worker must be told. If a second
+        # signal ends the wait below, the worker is still busy, so it is not reused.
         _this_thread.worker = None
         if job.cancel():
             job.wait()

@@ -8,17 +8,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Final
 
-# A little more than the `lua` command allows.
+# In frames. It is a little more than the `lua` command allows.
 FULL_DEPTH: Final = 480_000
-# On Python 3.11 a frame may use some 400 bytes of it. Only what is used takes memory.
+# In bytes. On Python 3.11 a frame may take 400. Only the part in use takes memory.
 _FULL_STACK: Final = 512 << 20
 # Python refuses 256 MiB or more on Windows.
 _STACK_SIZES: Final = (_FULL_STACK, 255 << 20, 128 << 20, 64 << 20, 32 << 20, 16 << 20)
-# A stack counts in full against a cap on memory, most of which the program needs.
+# A stack counts in full against a cap such as `ulimit -v`, so it takes only a fifth.
 _SHARE_OF_CAP: Final = 5
 _SIGNAL_SECONDS: Final = 0.1
 
-# The size for new threads belongs to the whole process.
+# `stack_size` is a setting of the whole process.
 _sizing: Final = _thread.allocate_lock()
 
 
@@ -30,9 +30,8 @@ def start_deep_thread(run: Callable[[int], object]) -> int | None:
     largest = _largest_stack()
     for size in _STACK_SIZES:
         if size <= largest:
-            with suppress(
-                ValueError, RuntimeError
-            ):  # The size or the thread is refused.
+            # The system may reject the size, or have no thread to give.
+            with suppress(ValueError, RuntimeError):
                 return _start(run, size)
     return None
 

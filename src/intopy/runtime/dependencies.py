@@ -1,4 +1,4 @@
-"""The other files that a translation reads, so a cache can tell when they change."""
+"""Finding the files that a source includes, and telling a cache when they change."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from typing import Final, TypeAlias
 # Folders to search after the source's own. `-I` adds to it.
 PATH_VARIABLE: Final = "INTOPY_PATH"
 
-# The folders, and what each path that was tried held. Nothing if none was tried.
+# The folders searched, and the contents of each path tried (None if it was absent). The
+# whole is None if no path was tried.
 Snapshot: TypeAlias = tuple[list[str], dict[str, bytes | None]] | None
 
 
@@ -28,13 +29,15 @@ def search_path() -> list[str]:
 
 
 def search_also(folder: str) -> str:
-    """Through the environment, which worker processes and `eval` see too."""
+    """Adds to the search path, in the environment so that workers and `eval` see it."""
     earlier = os.environ.get(PATH_VARIABLE)
     os.environ[PATH_VARIABLE] = f"{earlier}{os.pathsep}{folder}" if earlier else folder
     return folder
 
 
 class Inputs:
+    """The files that one translation has looked for."""
+
     def __init__(self, source_path: str, folders: Iterable[str] = ()) -> None:
         self.folders = [os.path.dirname(source_path), *folders, *search_path()]
         self._tried: dict[str, bytes | None] = {}
@@ -48,7 +51,7 @@ class Inputs:
         return None
 
     def short_name(self, path: str) -> str:
-        """Its path from the folder where it was found, so output names no other."""
+        """A path from the folder where it was found, so output has no local path."""
         for folder in filter(None, self.folders):
             if path.startswith(os.path.join(folder, "")):
                 return os.path.relpath(path, folder).replace(os.sep, "/")
@@ -58,6 +61,7 @@ class Inputs:
         return (self.folders, self._tried) if self._tried else None
 
     def match(self, snapshot: Snapshot) -> bool:
+        """Whether the same search would still find the same files."""
         return snapshot is None or (
             snapshot[0] == self.folders
             and all(_contents(path) == data for path, data in snapshot[1].items())

@@ -1,4 +1,7 @@
-"""Support for a function that was nested too deeply to be written in its place."""
+"""Run-time support for functions that nest more deeply than CPython allows.
+
+The compiler moves such a function to the top level, inside a template.
+"""
 
 from collections.abc import Callable
 from types import FunctionType
@@ -6,7 +9,7 @@ from typing import Any
 
 
 def enclose(template: Callable[[], Any], variables: Callable[[], object]) -> Any:
-    """Runs the function that a template gives, on the variables that a lambda sees."""
+    """Runs the function that `template` returns, on the cells of `variables`."""
     cells = variables.__closure__ or ()
     by_name = dict(zip(variables.__code__.co_freevars, cells, strict=True))
     define = template()

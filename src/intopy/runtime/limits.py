@@ -1,13 +1,13 @@
-"""What a runtime with limits asks of the compiler."""
+"""The options with which code is compiled for a runtime that has limits."""
 
 from typing import NamedTuple
 
 
 class Limits(NamedTuple):
-    """The code always counts its steps."""
+    """Code that is compiled with these always counts its steps."""
 
     counts_memory: bool
-    # Optimising takes most of the compiler's time and memory, and is never stopped.
+    # Optimising takes most of the compiler's time and memory, and no limit can stop it.
     is_optimised: bool
-    # No measure of a runtime's memory sees what the compiler's caches keep.
+    # What the compiler's caches keep doesn't count against `max_memory`.
     is_cached: bool

@@ -1,7 +1,8 @@
-"""The lock that makes each call into a runtime whole.
+"""The lock that lets only one thread at a time run a Lua state.
 
-Unlike `threading.RLock` it knows its owner, which lets it see a deadlock. It also costs
-less, where a test and a store on one line are atomic.
+Unlike `threading.RLock` it shows its owner, so a deadlock can be detected. It is also
+quicker: with the GIL, a test and a store on one line are atomic, so a free lock is
+taken with no call.
 """
 
 from __future__ import annotations
@@ -48,16 +49,18 @@ class CallLock:
                 self.acquire(thread, lender := [])
             return action(*arguments)
         finally:
-            # This is `release`, but an interrupt may strike at the start of a call.
+            # `release` in line, since an interrupt may be raised at the start of any
+            # call.
             if self.owner == thread:
                 self.owner = lender[0] if lender else NOBODY
                 if self.waiters:
                     self.wake()
 
     def acquire(self, thread: int, lender: list[int]) -> None:
-        """Takes the lock, or borrows it from an owner that waits for this thread.
+        """Takes the lock, or borrows it from an owner that is waiting for this thread.
 
-        That owner is added to `lender`, as an interrupt could lose a result.
+        That owner is appended to `lender`, since an interrupt could lose a return
+        value.
         """
         if self.waiters or not self._take(thread):
             self._wait(thread, lender)
@@ -68,7 +71,7 @@ class CallLock:
             self.wake()
 
     def wake(self) -> None:
-        """Keeps the lock for the first waiter, or a busy thread would starve it."""
+        """Reserves the lock for the first waiter, or a busy thread would starve it."""
         for _, gate in self.waiters[:1]:
             if not self.owner: self.owner = _RESERVED  # fmt: skip  # noqa: E701
             try:
@@ -77,7 +80,7 @@ class CallLock:
                 break
 
     def reset_after_fork(self) -> bool:
-        """Other threads are gone. Tells whether one of them held the lock."""
+        """Forgets the parent's other threads, and tells whether one held the lock."""
         _wanted.clear()
         self.waiters.clear()
         self._taking = RLock()
@@ -101,7 +104,8 @@ class CallLock:
             _wanted[thread] = self
             while not (self.waiters[0][0] == thread and self._take(thread)):
                 chain = _waits_between(self, thread)
-                # Threads move on while they are looked at, unless they are stuck.
+                # Running threads may change the chain as it is read, so it is read
+                # twice.
                 if chain and chain == _waits_between(self, thread):
                     if any(map(_wanted.get, chain)):
                         raise RuntimeError(
@@ -123,7 +127,7 @@ class CallLock:
 
 
 def _waits_between(lock: CallLock, thread: int) -> list[int]:
-    """The threads from a lock's owner on, if each waits for the next, up to this."""
+    """The chain of threads by which a lock's owner waits for `thread`, if it does."""
     chain: list[int] = []
     waiter: int | None = lock.owner
     while waiter != thread:

@@ -1,4 +1,4 @@
-"""Running a main program of any language: a deep stack, and a tidy end."""
+"""Running a main program of any language, on a large stack and with a clean exit."""
 
 from __future__ import annotations
 
@@ -41,14 +41,14 @@ def report(message: bytes) -> None:
 
 
 def use_utf_8(*streams: object) -> None:
-    """Whatever the locale, or the code page that Windows gives a pipe."""
+    """Makes streams UTF-8, whatever the locale or the code page of a Windows pipe."""
     for stream in streams:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def exit_status(code: int) -> int:
-    """As much of it as the system keeps: a byte, or on Windows a C `int`."""
+    """The part of a code that the system keeps: a byte, or on Windows a C `int`."""
     return (code + 2**31) % 2**32 - 2**31 if sys.platform == "win32" else code & 0xFF
 
 
@@ -95,8 +95,10 @@ def _discard_output() -> None:
 
 
 def _pace_collector_until(running: _thread.LockType) -> None:
-    """Python counts objects, not bytes, so a few cycles may hold much memory: those
-    that have waited a while are looked for soon."""
+    """Lowers the collector's threshold whenever it hasn't run for a while.
+
+    Python counts objects, not bytes, so a few uncollected cycles may hold much memory.
+    """
     searches = gc.get_stats()[0]["collections"]
     while not has_finished(running):
         before, searches = searches, gc.get_stats()[0]["collections"]

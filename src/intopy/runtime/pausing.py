@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For work that it would only slow, such as building a tree, or would upset."""
+    """For work that a collection would slow, such as building a tree, or disturb."""
     if not gc.isenabled():
         yield
         return

@@ -1,4 +1,4 @@
-"""The heart of the lexer kit, which generated parsers use as well as front ends."""
+"""The regular-expression scanner behind every lexer, including generated parsers'."""
 
 import re
 from collections.abc import Callable
@@ -14,8 +14,8 @@ class Scanner(Generic[Kind]):
 
     `space` matches what lies between tokens, perhaps nothing. `token` is a verbose
     pattern that never matches nothing, and both refer to their groups only by name. A
-    character that `token` refuses is a token by itself. `classify` gives the kind of a
-    token's text; the empty text is the end of the file.
+    character that `token` doesn't match is a token by itself. `classify` gives the kind
+    of a token's text; the empty text is the end of the file.
     """
 
     def __init__(self, space: str, token: str, classify: Callable[[str], Kind]) -> None:

@@ -1,7 +1,7 @@
-"""The standard library as the calling module's `_ENV` holds it at this moment.
+"""The library tables for readable code that can't prove them unchanged.
 
-Any code may replace `table` or `table.insert`, so each use looks both up afresh.
-Stored files depend on every public name here.
+Any code may replace `table` or `table.insert`, so each use looks both up in the calling
+module's `_ENV`. Stored files depend on every public name here.
 """
 
 from __future__ import annotations
@@ -25,7 +25,8 @@ class Library(Protocol):
 
 def _global(environment: Table, name: str) -> Value:
     if type(environment) is View and metamethod(environment.meta_, "__index") is None:
-        # The caller's site names only what it does with the global.
+        # `_ENV` is no table. The caller's site doesn't name it, so the message is made
+        # here.
         kind = describe_type(environment.meta_)
         raise fault(f"attempt to index a {kind} value (upvalue '_ENV')")
     return environment[name]
@@ -41,7 +42,7 @@ def _library(title: str) -> Library:
             except (KeyError, AttributeError):
                 pass
             if name[0] == "_":
-                # Python's own tools ask for these.
+                # Such as `__class__`, which Python's own tools ask for.
                 found: Function = object.__getattribute__(self, name)
                 return found
             environment: Table = _getframe(1).f_globals["_ENV"]

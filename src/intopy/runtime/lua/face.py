@@ -1,6 +1,6 @@
-"""What the typed face of a generated library imports.
+"""The types that a generated library's Python bindings import.
 
-Stored files depend on every name here.
+Stored files depend on this module's name, and on every name here.
 """
 
 from intopy.runtime.lua.interop.argument_types import (

@@ -1,4 +1,9 @@
-"""What a generated module calls to become a chunk, however Python came to run it."""
+"""What a generated file calls to start and end its chunk.
+
+Python may run the file as a script, by `import`, or for Lua's `require`. A readable
+file is in module form: its top level is the chunk. An `-O` file is in function form: it
+defines the chunk as a function.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +19,7 @@ from intopy.runtime.lua.loader.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
 from intopy.runtime.lua.loader.edited_files import checked_if_edited
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.modules import Face
+    from intopy.runtime.lua.interop.modules import Bindings
 
 # Changes whenever files generated earlier would no longer run correctly.
 INTERFACE: Final = 1
@@ -72,18 +77,21 @@ def launch(
         IMPORTS.enter(run_once)
 
 
-def open_face() -> Face:
-    """Ends a chunk. Only an import goes on, to what the module offers Python."""
+def open_face() -> Bindings:
+    """Ends a chunk. Only `import` goes on, to the module's Python bindings.
+
+    Stored files call it by this name.
+    """
     frame = _getframe(1)
     run: Run = frame.f_globals[RUN_KEY]
     if run.stage != "imported":
         raise ChunkEnd
-    from intopy.runtime.lua.interop.modules import IMPORTS, Face
+    from intopy.runtime.lua.interop.modules import IMPORTS, Bindings
     from intopy.runtime.lua.startup.importing import check_edits, publish
 
     path = frame.f_code.co_filename
     IMPORTS.lock.hold(check_edits, frame.f_globals)
-    return IMPORTS.lock.hold(lambda: Face(publish(run, path), frame.f_globals))
+    return IMPORTS.lock.hold(lambda: Bindings(publish(run, path), frame.f_globals))
 
 
 def _verify_program(

@@ -49,7 +49,7 @@ def test_no_attribute_of_a_userdata_or_coroutine_is_exposed():
 
     found = {kind: exposed({*dir(kind), *assigned_names(kind)}) for kind in kinds}
 
-    assert {"File", "PythonObject", "FiberThread"} <= {k.__name__ for k in kinds}
+    assert {"File", "PythonObject", "GreenletThread"} <= {k.__name__ for k in kinds}
     assert {kind: names for kind, names in found.items() if names} == {}
     assert [kind for kind in kinds if hasattr(kind, "__getattr__")] == []
 

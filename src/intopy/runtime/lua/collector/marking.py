@@ -24,7 +24,7 @@ from intopy.runtime.lua.tables.raw import own_entries
 
 UNCOLLECTABLE: Final = frozenset({NoneType, Boolean, int, float, str})
 # The module that makes Python's functions for Lua's. Each holds the other.
-ENTRANCES: Final = "intopy.runtime.lua.interop.call_wrappers"
+CALL_WRAPPERS: Final = "intopy.runtime.lua.interop.call_wrappers"
 _BATCH: Final = 4096
 
 # Whether the objects of a class lead on to the state's, or each must be asked.
@@ -138,7 +138,7 @@ class Marking:
     def _role_of(self, kind: type) -> _Role:
         if kind in (FunctionType, FrameType, GeneratorType, type):
             return "varies"
-        is_own = reader_for(kind, self.state) or kind.__module__ == ENTRANCES
+        is_own = reader_for(kind, self.state) or kind.__module__ == CALL_WRAPPERS
         return "inside" if is_own else "outside"
 
     def _enters(self, each: Any, used: list[object]) -> bool:
@@ -147,8 +147,8 @@ class Marking:
         if type(each) is not FunctionType:
             return not is_foreign(each)
         names = each.__globals__
-        if names.get("__name__") == ENTRANCES:
-            return names is not vars(modules[ENTRANCES])
+        if names.get("__name__") == CALL_WRAPPERS:
+            return names is not vars(modules[CALL_WRAPPERS])
         if is_foreign(each):
             return False
         if type(names) is dict:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from intopy.runtime.cpython.census import objects_of, with_subclasses
 from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.lua.collector.marking import (
-    ENTRANCES,
+    CALL_WRAPPERS,
     UNCOLLECTABLE,
     Marking,
     WeakTable,
@@ -66,9 +66,11 @@ def _holding(tables: list[Table], identities: set[int], slot: str) -> list[Table
     return [each for each in tables if id(getattr(each, slot, None)) in identities]
 
 
-def _is_entrance(root: object) -> bool:
+def _is_call_wrapper(root: object) -> bool:
     """Only the host can hold one of those unseen, so there is no doubt about it."""
-    return type(root) is FunctionType and root.__globals__.get("__name__") == ENTRANCES
+    return (
+        type(root) is FunctionType and root.__globals__.get("__name__") == CALL_WRAPPERS
+    )
 
 
 class Sweep:
@@ -128,7 +130,7 @@ class Sweep:
         if is_thorough:
             self._take_census(trial)
         roots, self._region = trial.roots(), trial.region
-        marking.mark(filter(_is_entrance, roots))
+        marking.mark(filter(_is_call_wrapper, roots))
         unreached = self._suspects - marking.marked
         marking.mark(roots)
         # A coroutine that has turned out to be alive keeps the functions that it runs.

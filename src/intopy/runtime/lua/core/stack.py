@@ -26,7 +26,7 @@ CHUNK_KEY: Final = "__lua_chunk__"
 # Holds the `id` of the state that loaded the module, unless Python itself did.
 STATE_KEY: Final = "__lua_state__"
 # The global that marks generated code through which Python calls Lua.
-ENTRANCE_KEY: Final = "__lua_entrance__"
+CALL_WRAPPER_KEY: Final = "__lua_call_wrapper__"
 _MAX_SOURCE_LENGTH: Final = 59
 _NAMES_PER_STEP: Final = 64
 _FRAMES_PER_STEP: Final = 32
@@ -109,7 +109,7 @@ def is_entry(frame: FrameType) -> bool:
     chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
     if chunk is not None:
         return chunk.is_entry and frame.f_code.co_name == "<module>"
-    return id(frame.f_code) in _entries or ENTRANCE_KEY in frame.f_globals
+    return id(frame.f_code) in _entries or CALL_WRAPPER_KEY in frame.f_globals
 
 
 def has_lua_frames() -> bool:

@@ -33,19 +33,19 @@ from intopy.runtime.lua.core.threads import (
     running_strand,
 )
 from intopy.runtime.lua.core.values import Function, Results, Value
-from intopy.runtime.lua.coroutines.pool import Dismissal, hire
+from intopy.runtime.lua.coroutines.pool import Cancel, acquire_worker
 
 _OF_ANOTHER_THREAD: Final = (
     "cannot resume a coroutine that another Python thread started"
 )
 
 
-class _Closing(Unwinding, Dismissal):
+class _Closing(Unwinding, Cancel):
     """Unwinds a coroutine for `coroutine.close`."""
 
 
-class Fiber(Strand):
-    """A coroutine's stack. Its own frames refer to it, so `FiberThread` frees it."""
+class CoroutineStrand(Strand):
+    """A coroutine's stack. Its own frames refer to it, so `GreenletThread` frees it."""
 
     __slots__ = (
         "owner",
@@ -57,12 +57,12 @@ class Fiber(Strand):
     )
 
     def __init__(
-        self, owner: FiberThread, body: Function, defers_closing: bool
+        self, owner: GreenletThread, body: Function, defers_closing: bool
     ) -> None:
         Strand.__init__(self)
         self.barriers = 0
         self.awaited = ANYONE
-        self.owner: Callable[[], FiberThread | None] = ref(owner)
+        self.owner: Callable[[], GreenletThread | None] = ref(owner)
         self.body: Function | None = body
         # None before it starts, and None or dead once it has ended.
         self.greenlet: greenlet | None = None
@@ -77,7 +77,7 @@ class Fiber(Strand):
 
     def main_frame(self) -> FrameType | None:
         waiting = getcurrent()
-        while waiting.parent is not None and _runs_a_fiber(waiting):
+        while waiting.parent is not None and _runs_a_coroutine(waiting):
             waiting = waiting.parent
         return waiting.gr_frame
 
@@ -87,9 +87,9 @@ class Fiber(Strand):
             self.defers_closing = False
             self.resumer.throw(LuaError, error, error.__traceback__)
 
-    def adopt(self, outer: Strand) -> str:
-        """Puts it under the running strand, or says why that can't be."""
-        depth = outer.depth + 1 if type(outer) is Fiber else 1
+    def nest_under(self, outer: Strand) -> str:
+        """Makes the running strand its resumer, or gives the reason why it can't."""
+        depth = outer.depth + 1 if type(outer) is CoroutineStrand else 1
         if depth >= MAX_NESTING:
             return "C stack overflow"
         try:
@@ -110,65 +110,70 @@ class Fiber(Strand):
     def unwind(self) -> None:
         stack = self.greenlet
         if stack:
-            # A host's greenlet that descends from it is running.
-            with suppress(ValueError, Dismissal):
+            # `attach` fails if the running greenlet is a host's, and descends from this
+            # one.
+            with suppress(ValueError, Cancel):
                 self.attach()
-                stack.throw(Dismissal)
+                stack.throw(Cancel)
         elif stack is not None:
-            stack.gr_context = None  # It leads back to the fiber.
+            stack.gr_context = None  # It leads back to the strand.
         self.greenlet = self.awaited = None
 
 
-def _runs_a_fiber(candidate: greenlet) -> bool:
+def _runs_a_coroutine(candidate: greenlet) -> bool:
     context = candidate.gr_context
-    return context is not None and isinstance(context.get(active_strand), Fiber)
+    return context is not None and isinstance(
+        context.get(active_strand), CoroutineStrand
+    )
 
 
 def _take_body() -> Function:
-    fiber = active_strand.get()
-    assert type(fiber) is Fiber and fiber.body is not None
-    body, fiber.body = fiber.body, None
+    strand = active_strand.get()
+    assert type(strand) is CoroutineStrand and strand.body is not None
+    body, strand.body = strand.body, None
     return body
 
 
 def _leave_body() -> None:
-    fiber = active_strand.get()
-    assert type(fiber) is Fiber
-    fiber.greenlet = None
+    strand = active_strand.get()
+    assert type(strand) is CoroutineStrand
+    strand.greenlet = None
 
 
-class FiberThread(Thread):
-    # A finalizer that is written in Python would swallow an interrupt.
+class GreenletThread(Thread):
+    """The coroutine that Lua code holds."""
+
+    # `__del__` is a slot that holds a C callable, such as `int` for none. One written
+    # in Python would swallow an interrupt.
     __slots__ = ("__del__",)
 
-    strand_: Fiber
+    strand_: CoroutineStrand
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
         self.__del__: Callable[[], object] = int
         collector = (state := current_state()).collector or collector_of(state)
         if len(state.coroutines) >= collector.crowd:
             collector.thin_out()
-        self.strand_ = Fiber(self, function, defers_closing)
+        self.strand_ = CoroutineStrand(self, function, defers_closing)
         self.current_greenlet_ = getcurrent
 
     def status(self) -> Status:
-        fiber = self.strand_
-        if fiber.awaited is not None:
+        strand = self.strand_
+        if strand.awaited is not None:
             return "suspended"
-        if not fiber.greenlet or fiber.error is not None:
+        if not strand.greenlet or strand.error is not None:
             return "dead"
-        return "running" if running_strand() is fiber else "normal"
+        return "running" if running_strand() is strand else "normal"
 
     def stack_top_(self) -> FrameType | None:
-        fiber = getattr(
-            self, "strand_", None
-        )  # An error may have cut its making short.
-        if fiber is None or fiber.greenlet is None:
+        # An error may have cut `__init__` short.
+        strand = getattr(self, "strand_", None)
+        if strand is None or strand.greenlet is None:
             return None
-        frame: FrameType | None = fiber.greenlet.gr_frame
+        frame: FrameType | None = strand.greenlet.gr_frame
         # While it waits for another state, its innermost frames are that state's.
-        context = frame and fiber.greenlet.gr_context
-        return frame if context and context.get(active_strand) is fiber else None
+        context = frame and strand.greenlet.gr_context
+        return frame if context and context.get(active_strand) is strand else None
 
     def has_stack_(self) -> bool:
         return bool(self.strand_.greenlet)
@@ -186,10 +191,10 @@ class FiberThread(Thread):
         free_dropped()
 
     def frame(self) -> FrameType | None:
-        fiber = self.strand_
-        if fiber.error is None:
+        strand = self.strand_
+        if strand.error is None:
             return self.stack_top_()
-        entry = fiber.error.__traceback__
+        entry = strand.error.__traceback__
         while entry is not None and entry.tb_next is not None:
             entry = entry.tb_next
         return None if entry is None else entry.tb_frame
@@ -200,19 +205,19 @@ class FiberThread(Thread):
     @makes_builtin
     def wrapped(self) -> Function:
         """What `coroutine.wrap` gives."""
-        fiber = self.strand_
+        strand = self.strand_
 
         def resume_wrapped(*arguments: Value) -> Results:
-            if fiber.awaited is not getcurrent() and (refusal := self.prepare_()):
-                raise throw(where(1) + refusal)
-            fiber.awaited = None
+            if strand.awaited is not getcurrent() and (problem := self.prepare_()):
+                raise throw(where(1) + problem)
+            strand.awaited = None
             try:
                 return self.switch(*arguments)
             except MemoryError:
                 raise
             except (LuaError, RecursionError) as error:
                 value = self.record_(error).value
-            fiber.error = None
+            strand.error = None
             raise throw(where(1) + value if type(value) is str else value)
 
         return resume_wrapped
@@ -221,61 +226,59 @@ class FiberThread(Thread):
         return self.strand_.error
 
     def close(self) -> LuaError | None:
-        fiber = self.strand_
+        strand = self.strand_
         closing = _Closing()
-        closing.error = fiber.error
-        if fiber.greenlet:
-            if refusal := fiber.adopt(running_strand()):
-                raise throw(where(1) + refusal)
-            fiber.defers_closing = False
-            fiber.awaited = fiber.error = None
-            fiber.barriers += 1
+        closing.error = strand.error
+        if strand.greenlet:
+            if problem := strand.nest_under(running_strand()):
+                raise throw(where(1) + problem)
+            strand.defers_closing = False
+            strand.awaited = strand.error = None
+            strand.barriers += 1
             with suppress(_Closing):
-                fiber.greenlet.throw(closing)
-            fiber.barriers -= 1
-        fiber.awaited = fiber.error = fiber.body = None
+                strand.greenlet.throw(closing)
+            strand.barriers -= 1
+        strand.awaited = strand.error = strand.body = None
         return closing.error
 
     def prepare_(self) -> str:
-        fiber = self.strand_
+        strand = self.strand_
         if (
-            fiber.awaited is not None
-            and fiber.greenlet is not None
-            and not fiber.greenlet
+            strand.awaited is not None
+            and strand.greenlet is not None
+            and not strand.greenlet
         ):
             return _OF_ANOTHER_THREAD  # which has ended
-        if fiber.awaited is None:
+        if strand.awaited is None:
             kind = "dead" if self.status() == "dead" else "non-suspended"
             return f"cannot resume {kind} coroutine"
         outer = running_strand()
-        if refusal := fiber.adopt(outer):
-            return refusal
-        if fiber.greenlet is None:
+        if problem := strand.nest_under(outer):
+            return problem
+        if strand.greenlet is None:
             self.register_()
-            stack = hire(_take_body, _leave_body)
+            stack = acquire_worker(_take_body, _leave_body)
             # The copy carries the state, and a Python host's own variables.
             stack.gr_context = context = copy_context()
             if message_handler.get() is not None:
                 context.run(message_handler.set, None)
-            context.run(active_strand.set, fiber)
-            fiber.greenlet, self.switch = stack, stack.switch
+            context.run(active_strand.set, strand)
+            strand.greenlet, self.switch = stack, stack.switch
         return ""
 
     def register_(self) -> None:
-        state, fiber, queue = current_state(), self.strand_, queues.dropped
+        state, strand, queue = current_state(), self.strand_, queues.dropped
         if queue:
             free_dropped()
-        self.__del__ = partial(queue.append, fiber)
+        self.__del__ = partial(queue.append, strand)
         state.needs_closing()
         state.coroutines.add(self)
 
     def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
         self.strand_.error = failure = as_lua_error(error, use_handler=False)
         if (stack := self.strand_.greenlet) is not None and not stack:
-            stack.gr_context, self.__del__ = (
-                None,
-                int,
-            )  # The context leads to the error.
+            stack.gr_context = None  # It refers to the error, which makes a cycle.
+            self.__del__ = int
         # Without the resumer's frame, which would keep this thread alive.
         entry = error.__traceback__
         return failure.with_traceback(None if entry is None else entry.tb_next)

@@ -1,4 +1,4 @@
-"""Greenlets that run one coroutine after another.
+"""A pool of worker greenlets, each of which runs one coroutine after another.
 
 A new greenlet maps memory for its frames, and unmaps it at its end. That costs several
 times more than all the rest of a short coroutine.
@@ -22,14 +22,15 @@ from intopy.runtime.lua.core.state import DEFAULT_STATE, active_state
 from intopy.runtime.lua.core.values import Function, Results
 from intopy.runtime.lua.operations.calls import call_with
 
-# A greenlet stays at the depth where it started. A deep one would leave a coroutine
-# little room, and a switch from deep down to a shallow one copies the stack between.
+# Only greenlets that start on a shallow stack are pooled. A greenlet keeps the depth at
+# which it started, so a deep one would leave a coroutine little room, and a switch from
+# deep down to a shallow one copies the stack between.
 _SHALLOW_FRAMES: Final = 50
 _LAST_GENERATION: Final = 3
 _MOST_IDLE: Final = 16
 
 
-class Dismissal(BaseException):
+class Cancel(BaseException):
     """Thrown into a worker, it ends the body with no results."""
 
 
@@ -65,7 +66,9 @@ def _end_workers(workers: WeakMembers[greenlet], thread: int) -> None:
 _pool: Final = _Pool()
 
 
-def hire(take_body: Callable[[], Function], leave_body: Callable[[], None]) -> greenlet:
+def acquire_worker(
+    take_body: Callable[[], Function], leave_body: Callable[[], None]
+) -> greenlet:
     """A child of the running greenlet.
 
     The next switch to it calls what `take_body` gives there. Then it either ends, or
@@ -102,7 +105,8 @@ def _work(
     generation: int, take_body: Callable[[], Function], leave_body: Callable[[], None]
 ) -> Results:
     arguments: Results = _resumer().switch()
-    # Without a context nothing has hired it: a host's greenlet, its child, has ended.
+    # With no context, this switch came from no coroutine: a host's greenlet has ended,
+    # and this one was its parent.
     while getcurrent().gr_context is not None:
         try:
             # A call without a star leaves less C stack for each switch to copy.
@@ -114,21 +118,21 @@ def _work(
                 results = take_body()(arguments[0], arguments[1])
             else:
                 results = call_with(take_body(), arguments)
-        except Dismissal:
+        except Cancel:
             results = ()
         del arguments
         if generation > _LAST_GENERATION or len(_pool.idle) >= _MOST_IDLE:
             return results
         leave_body()
-        heir = _resumer()
+        receiver = _resumer()
         if type(results) is not tuple or results:
-            # A switch would hold the results until the next body, but a greenlet that
-            # ends gives them up. This one has no frame, and so is cheap.
-            heir = greenlet([results].pop, heir)
+            # A switch would keep the results alive until the next coroutine, but a
+            # greenlet that ends releases them. This one has no frame, and so is cheap.
+            receiver = greenlet([results].pop, receiver)
         del results
         getcurrent().gr_context = None
         _pool.idle.append(getcurrent())
-        arguments = heir.switch()
+        arguments = receiver.switch()
     return arguments
 
 

@@ -1,1 +1,1 @@
-"""`LuaRuntime`: a state of a Python host's own."""
+"""`LuaRuntime`: an independent Lua state inside a Python program."""

@@ -1,8 +1,8 @@
 """Closing the runtimes that their hosts have dropped.
 
-Python can't free a state that has a suspended coroutine, and would run no finalizer of
-Lua's. So such a state is kept here until nothing but its own Lua values leads to its
-bridge. That is asked when its `LuaRuntime` is freed, and after each full collection.
+Python can't free a state that has a suspended coroutine, and would run no `__gc`. So
+such a state is kept here until nothing but its own Lua values refers to its bridge.
+That is checked when its `LuaRuntime` is freed, and after each full collection.
 """
 
 from __future__ import annotations
@@ -42,7 +42,7 @@ from intopy.runtime.lua.interop.python_objects import PythonObject
 from intopy.runtime.pausing import collector_paused
 
 # A search leaves these alone: they are Lua's, or shared, or have frames.
-_CLOSED: Final = (
+_NOT_SEARCHED: Final = (
     *(Table, State, Coroutine, type, ModuleType, CodeType),
     *(FrameType, GeneratorType, CoroutineType, AsyncGeneratorType),
 )
@@ -51,14 +51,15 @@ _LEAST_BUDGET: Final = 50_000
 _BUDGET_PER_RUNTIME: Final = 1000
 _FEW_RUNTIMES: Final = 64
 
-# By identity.
+# The bridges that need closing, by identity.
 _kept: Final[dict[int, Bridge]] = {}
-_crowd = _FEW_RUNTIMES
+# When this many are kept, all are checked.
+_next_check_at = _FEW_RUNTIMES
 
 
-def watch(bridge: Bridge) -> object:
+def close_when_dropped(bridge: Bridge) -> object:
     """Gives an object that the runtime must hold, and drop after its bridge."""
-    if len(_kept) >= _crowd:
+    if len(_kept) >= _next_check_at:
         _close_all_abandoned()
     bridge.state.needs_closing = partial(_keep, ref(bridge))
     return when_freed(partial(_close_abandoned, [id(bridge)], is_thorough=False))
@@ -73,12 +74,12 @@ def _keep(weak: ReferenceType[Bridge]) -> None:
 
 @atexit.register
 def _close_all_abandoned() -> None:
-    global _crowd
-    _crowd = 2 * len(_kept) + _FEW_RUNTIMES  # Finalizers may make runtimes.
+    global _next_check_at
+    _next_check_at = 2 * len(_kept) + _FEW_RUNTIMES  # Finalizers may make runtimes.
     if _kept:
         _collections.await_next()
     _close_abandoned([*_kept], is_thorough=PLAIN_LINES_ARE_ATOMIC)
-    _crowd = 2 * len(_kept) + _FEW_RUNTIMES
+    _next_check_at = 2 * len(_kept) + _FEW_RUNTIMES
 
 
 _collections: Final = FullCollections(_close_all_abandoned)
@@ -99,7 +100,7 @@ def _close_abandoned(keys: list[int], is_thorough: bool) -> None:
 
 
 def _close(bridge: Bridge) -> None:
-    """It still works afterwards, as a finalizer of the host's may yet use it."""
+    """Runs its finalizers. It still works afterwards, for a host's `__del__`."""
     # A limit may end the finalizers, and there is nobody to tell.
     with suppress(LuaError):
         # Python may collect in the middle of changing the current context, which a
@@ -128,7 +129,9 @@ def _abandoned(keys: list[int], is_thorough: bool) -> list[int]:
 
 
 class _Search:
-    """Trial deletion, among bridges and the Python objects that their states hold."""
+    """Finds unreachable bridges by trial deletion: an object with more references than
+    the searched objects hold is in use, and so is all that it refers to.
+    """
 
     def __init__(self, keys: list[int], is_thorough: bool) -> None:
         self._objects: dict[int, object] = {}
@@ -140,27 +143,27 @@ class _Search:
             self._lua_sides[id(bridge)] = [*map(id, lua_side)]
             pending += (bridge, *lua_side)
         budget = _LEAST_BUDGET + _BUDGET_PER_RUNTIME * len(keys) + 16 * len(pending)
-        closed = {id(vars(builtins))}
+        excluded = {id(vars(builtins))}
         for each in pending:
-            if id(each) in self._objects or id(each) in closed:
+            if id(each) in self._objects or id(each) in excluded:
                 continue
             if len(self._objects) < budget and self._may_enter(
-                each, is_thorough, closed
+                each, is_thorough, excluded
             ):
                 self._objects[id(each)] = each
                 pending += filter(gc.is_tracked, gc.get_referents(each)[:budget])
 
-    def _may_enter(self, each: object, is_thorough: bool, closed: set[int]) -> bool:
+    def _may_enter(self, each: object, is_thorough: bool, excluded: set[int]) -> bool:
         kind = type(each)
-        if issubclass(kind, _CLOSED) or hasattr(kind, "gr_frame"):
+        if issubclass(kind, _NOT_SEARCHED) or hasattr(kind, "gr_frame"):
             return False
         if kind is Bridge:
             return id(each) in self._lua_sides
         if type(each) is FunctionType:
             if (function := lua_function_of(None, each)) is not None:
-                closed.add(id(function))
+                excluded.add(id(function))
                 return True
-            closed.add(id(each.__globals__))
+            excluded.add(id(each.__globals__))
             module = each.__globals__.get("__name__")
             if CHUNK_KEY in each.__globals__:
                 return False
@@ -174,9 +177,9 @@ class _Search:
 
     def unreached(self) -> list[int]:
         objects = self._objects
-        # What this method adds to a count shows in that of an object held only here.
+        # A dummy object measures how many references this method itself adds.
         objects[0] = []
-        # One call of C does all the reading, so no other thread can come between.
+        # One C call does all the reading, so no other thread can run in between.
         readings: list[Any] = [
             *chain(
                 map(gc.get_referents, objects.values()),
@@ -201,8 +204,9 @@ class _Search:
 
 
 def _lua_side_of(bridge: Bridge) -> Iterable[object]:
-    """The callbacks and wrapped objects, and the attributes of functions that have
-    crossed to Python."""
+    """The Python objects that a state holds: callbacks, wrapped objects, and the
+    attributes of functions that have been given to Python.
+    """
     yield from bridge.objects.wrappers()
     for made in bridge.state.interop_functions:
         function = lua_function_of(bridge, made)

@@ -1,4 +1,4 @@
-"""A Lua state of a Python host's own."""
+"""`LuaRuntime`, with lupa's interface, and the functions that go with it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.public_errors import LuaSyntaxError
 from intopy.runtime.lua.core.state import State
 from intopy.runtime.lua.core.values import Function, type_name
-from intopy.runtime.lua.embedding.dropped_runtimes import watch
+from intopy.runtime.lua.embedding.dropped_runtimes import close_when_dropped
 from intopy.runtime.lua.helpers.access import append
 from intopy.runtime.lua.interop.bridge import Bridge
 from intopy.runtime.lua.interop.call_wrappers import lua_function_of
@@ -80,10 +80,10 @@ class LuaRuntime:
         if module_folders:
             append(state.package["searchers"], folder_searcher(module_folders))
         if limits or max_memory is not None:
-            from intopy.runtime.lua.sandbox.metered_library import bound_library
+            from intopy.runtime.lua.sandbox.metered_library import meter_library
 
             state.meter = Meter(max_steps, max_seconds, max_size)
-            bound_library(state, state.meter)
+            meter_library(state, state.meter)
         if not state.trusts_code():
             store(state.globals["string"], "dump", None)
         self._bridge = Bridge(state, encoding, unpack_returned_tuples, attribute_filter)
@@ -91,7 +91,7 @@ class LuaRuntime:
         if state.meter is not None and max_memory is not None:
             state.meter.memory = memory = self._bridge.enter(MemoryLimit, state)
             memory.change(state.meter, max_memory or inf, used=0)
-        self._closer = watch(self._bridge)
+        self._closer = close_when_dropped(self._bridge)
 
     def eval(
         self, code: str | bytes, *arguments: object, name: str | None = None
@@ -187,7 +187,7 @@ def _load(text: str, name: str, state: State) -> Function:
 
 
 def lua_type(value: object) -> str | None:
-    """ "table", "function", "thread" or "userdata"; None for Python's own values."""
+    """The name of a Lua object's type, or None for a value that is Python's own."""
     if isinstance(value, LuaObject):
         return type_name(value.__value__)
     return None if lua_function_of(None, value) is None else "function"

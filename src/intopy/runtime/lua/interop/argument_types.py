@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 
 
 class _AnyMapping(Protocol):
-    """`Mapping[object, object]` would refuse a dict with narrower keys."""
+    """`Mapping[object, object]` would reject a dict with narrower keys."""
 
     def items(self) -> Iterable[tuple[object, object]]: ...
 

@@ -1,4 +1,4 @@
-"""The one way between Python and a Lua state: what converts values, and makes calls."""
+"""`Bridge`: converts values between Python and one Lua state, and makes every call."""
 
 from __future__ import annotations
 
@@ -34,15 +34,15 @@ from intopy.runtime.lua.core.values import (
     false,
     true,
 )
-from intopy.runtime.lua.interop.call_wrappers import entrance, lua_function_of
-from intopy.runtime.lua.interop.callbacks import Habits
+from intopy.runtime.lua.interop.call_wrappers import lua_function_of, wrap_function
+from intopy.runtime.lua.interop.callbacks import CallbackProfile
 from intopy.runtime.lua.interop.coroutines import LuaCoroutine
 from intopy.runtime.lua.interop.encodings import check_encoding
-from intopy.runtime.lua.interop.errors import LUA_FAILURES, outward
+from intopy.runtime.lua.interop.errors import LUA_FAILURES, to_python_error
 from intopy.runtime.lua.interop.metered import (
     pay_for_arguments,
+    pay_for_export,
     pay_for_table,
-    pay_outward,
 )
 from intopy.runtime.lua.interop.proxies import Dynamic, LuaObject, view_of
 from intopy.runtime.lua.interop.python_objects import (
@@ -60,7 +60,7 @@ Container: TypeAlias = Mapping[object, object] | list[object] | tuple[object, ..
 # The table made for each container, by identity.
 Copies: TypeAlias = dict[int, tuple[object, Table]]
 
-# After this many switches to a state, it is left as the thread's current one.
+# Switching states is slow, so after this many switches to one it stays current.
 _SWITCHES_TO_SETTLE: Final = 32
 
 
@@ -70,7 +70,7 @@ class Bridge:
         "plain",
         "encoding",
         "unpacks_tuples",
-        "callback_habits",
+        "callback_profiles",
         "objects",
         "lock",
         "direct_strand",
@@ -94,7 +94,7 @@ class Bridge:
         self.plain = state.classes.plain
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
-        self.callback_habits: dict[int, Habits] = {}
+        self.callback_profiles: dict[int, CallbackProfile] = {}
         self.objects = ObjectRegistry(self, attribute_filter)
         self.lock = state.lock
         self.set_full_depth(False)
@@ -103,10 +103,11 @@ class Bridge:
         _bridges.add(self)
 
     def set_full_depth(self, is_deep: bool) -> None:
-        # There `with_full_depth` gives as much as is safe, which is less than usual.
+        # Where the stack is unguarded (Pyodide), `with_full_depth` lowers the limit
+        # instead.
         is_deep = is_deep or IS_STACK_UNGUARDED
         is_direct = not (is_deep or self.state.meter)
-        # While this one is running, a call needs nothing of what `switch` does.
+        # While this strand is running, a call can skip `switch`.
         self.direct_strand = self.state.main_thread.strand_ if is_direct else None
         self._is_deep = is_deep
 
@@ -114,7 +115,9 @@ class Bridge:
     def enter(
         self, action: Callable[[*Arguments], Result], *arguments: *Arguments
     ) -> Result:
-        """Does what may run Lua code, under the lock, and converts its errors."""
+        """Runs an action that may run Lua code, under the lock, and converts its
+        errors.
+        """
         lock = self.lock
         is_nested = lock.owner > 0
         if is_nested and self.is_running():
@@ -139,7 +142,7 @@ class Bridge:
                 return self.switch(action, arguments)
             return action(*arguments)
         except LUA_FAILURES as error:
-            failure = outward(self, error)
+            failure = to_python_error(self, error)
         raise failure
 
     @reenters_state
@@ -149,7 +152,7 @@ class Bridge:
         try:
             return self.switch(action, arguments, stays_in_coroutine=True)
         except LUA_FAILURES as error:
-            failure = outward(self, error)
+            failure = to_python_error(self, error)
         raise failure
 
     def switch(
@@ -158,12 +161,15 @@ class Bridge:
         arguments: tuple[*Arguments],
         stays_in_coroutine: bool = False,
     ) -> Result:
-        """Runs in this state, behind a barrier, with no handler, and on the meter."""
+        """Runs an action in this state, with its limits and no message handler.
+
+        A coroutine can't yield across it.
+        """
         state, outer, handler = self.state, None, None
         if not (stays_in_coroutine or running_strand() is state.main_thread.strand_):
             self._switches += 1
             outer = enter_state(state)
-            if not (self._switches % _SWITCHES_TO_SETTLE or _is_needed(outer[0])):
+            if not (self._switches % _SWITCHES_TO_SETTLE or _must_restore(outer[0])):
                 outer = None
         if message_handler.get() is not None:
             handler = message_handler.set(None)
@@ -172,7 +178,8 @@ class Bridge:
             try:
                 if state.meter is None:
                     return action(*arguments)
-                # The lambda hides the host's values from a measure of memory.
+                # The lambda keeps the host's arguments from counting against
+                # `max_memory`.
                 return state.meter.run(lambda: action(*arguments))
             finally:
                 strand.barriers -= 1
@@ -194,7 +201,7 @@ class Bridge:
         if not isinstance(results, tuple):
             return self.to_python(results)
         if self.state.meter is not None:
-            pay_outward(self, self.state.meter, results)
+            pay_for_export(self, self.state.meter, results)
         if len(results) > 1:
             if len(results) == 2:
                 return self.to_python(results[0]), self.to_python(results[1])
@@ -225,15 +232,16 @@ class Bridge:
     def _function_to_python(self, function: FunctionType) -> object:
         known: dict[str, object] = function.__dict__
         if "in_python_" not in known:
-            # Every state has the same library functions.
+            # Library functions are shared by all states, so each bridge keeps its own
+            # wrappers.
             if not (function.__closure__ or CHUNK_KEY in function.__globals__):
                 if function not in self._library:
-                    self._library.setdefault(function, entrance(self, function))
+                    self._library.setdefault(function, wrap_function(self, function))
                 return self._library[function]
-            known.setdefault("in_python_", entrance(self, function))
+            known.setdefault("in_python_", wrap_function(self, function))
         return known["in_python_"]
 
-    def to_lua(self, value: object, made: Copies | None = None) -> Value:
+    def to_lua(self, value: object, copies: Copies | None = None) -> Value:
         if type(value) is str:
             return value if value.isascii() else self._encode(value)
         if value is None or type(value) is float:
@@ -252,24 +260,24 @@ class Bridge:
             held: Value = value.__value__
             return held
         if type(value) is FunctionType:
-            return lua_function_of(self, value) or self.objects.admit(value)
+            return lua_function_of(self, value) or self.objects.to_lua(value)
         if isinstance(value, (list, tuple, Mapping)):
-            return self._copy(value, {} if made is None else made)
+            return self._copy(value, {} if copies is None else copies)
         return self._rare_to_lua(value)
 
     def all_to_lua(self, values: tuple[object, ...]) -> tuple[Value, ...]:
         """A list or dict that is given twice is one table."""
         if self.state.meter is not None:
-            made: Copies = {}
-            converted = tuple([self.to_lua(each, made) for each in values])
+            copies: Copies = {}
+            converted = tuple([self.to_lua(each, copies) for each in values])
             pay_for_arguments(self.state.meter, converted)
             return converted
         for value in values:
             if type(value) is int and value <= 0x3FFF_FFFF and value >= -0x3FFF_FFFF:
                 continue
             if not (type(value) is float or (type(value) is str and value.isascii())):
-                made = {}
-                return tuple([self.to_lua(each, made) for each in values])
+                copies = {}
+                return tuple([self.to_lua(each, copies) for each in values])
         return values  # type: ignore[return-value]  # each is a Lua value as it stands
 
     def _rare_to_lua(self, value: object) -> Value:
@@ -287,21 +295,21 @@ class Bridge:
             exported = getattr(type(value), "lua_exports", None)
             if isinstance(exported, LuaObject) and exported.__bridge__ is self:
                 return self.to_lua(exported)
-        return self.objects.admit(value)
+        return self.objects.to_lua(value)
 
     def _encode(self, text: str) -> str:
         data = str.encode(text, self.encoding or "utf-8", "surrogateescape")
         return data.decode("latin-1")
 
-    def _copy(self, root: Container, made: Copies) -> Table:
-        """Keeps sharing and cycles, at any depth."""
+    def _copy(self, root: Container, copies: Copies) -> Table:
+        """Converts a container to a table, keeping sharing and cycles at any depth."""
         waiting: list[tuple[Container, Table]] = []
 
         def table_for(source: Container) -> Table:
-            if id(source) not in made:
-                made[id(source)] = entry = source, self.state.classes.new_table()
+            if id(source) not in copies:
+                copies[id(source)] = entry = source, self.state.classes.new_table()
                 waiting.append(entry)
-            return made[id(source)][1]
+            return copies[id(source)][1]
 
         def convert(item: object) -> Value:
             if type(item) in _SCALARS or isinstance(item, LuaObject):
@@ -324,9 +332,9 @@ class Bridge:
     def table_of(self, entries: Iterable[tuple[object, object]]) -> Table:
         """Keys that Python finds equal, such as 1 and True, may differ in Lua."""
         table = self.state.classes.new_table()
-        made: Copies = {}
+        copies: Copies = {}
         for key, item in entries:
-            raw_set(table, self.to_lua(_as_key(key), made), self.to_lua(item, made))
+            raw_set(table, self.to_lua(_as_key(key), copies), self.to_lua(item, copies))
         return table
 
 
@@ -341,7 +349,7 @@ def _as_key(key: object) -> object:
 
 
 def _abandon_other_threads() -> None:
-    """In the child of a fork, their calls end where they were, as if interrupted."""
+    """In the child of a fork, ends other threads' calls as an interrupt would."""
     for bridge in _bridges:
         if bridge.lock.reset_after_fork():
             Strand.__init__(bridge.state.main_thread.strand_)
@@ -353,6 +361,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_abandon_other_threads)
 
 
-def _is_needed(state: State) -> bool:
-    """Whether it must be current again afterwards, as when Lua set off a `__del__`."""
+def _must_restore(state: State) -> bool:
+    """Whether a state is still in use, as when its code set off a host's `__del__`."""
     return is_in_call(state) or has_lua_frames()

@@ -1,9 +1,8 @@
-"""Lua's functions as Python's.
+"""The Python functions through which a host calls Lua's.
 
-A crossing is only as quick as its simplest form: a plain function, with a parameter for
-each of Lua's, that tests for just the kinds of value that come, and calls no helper.
-So an entrance begins by converting everything through the bridge, and one that is much
-used has its code written again for what it has met.
+The quickest wrapper has a parameter for each of Lua's, tests for just the kinds of
+value that it gets, and calls no helper. So a wrapper starts by converting everything
+through the bridge, and once it is hot its code is specialised for the values seen.
 """
 
 from __future__ import annotations
@@ -17,44 +16,44 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.cpython.code_objects import as_nested, takes_any_count
 from intopy.runtime.locking import NOBODY
-from intopy.runtime.lua.core.stack import CHUNK_KEY, ENTRANCE_KEY
+from intopy.runtime.lua.core.stack import CALL_WRAPPER_KEY, CHUNK_KEY
 from intopy.runtime.lua.core.threads import running_strand
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.interop.coroutines import start_coroutine
-from intopy.runtime.lua.interop.entrance_code import entrance_code
-from intopy.runtime.lua.interop.errors import LUA_FAILURES, outward
+from intopy.runtime.lua.interop.errors import LUA_FAILURES, to_python_error
 from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
-from intopy.runtime.lua.interop.shapes import (
+from intopy.runtime.lua.interop.signatures import (
     ABSENT,
     MOST_VALUES,
-    UNNOTED,
-    Notes,
-    Shape,
+    UNPROFILED,
+    Profile,
+    Signature,
     present,
 )
+from intopy.runtime.lua.interop.wrapper_code import wrapper_code
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.bridge import Bridge
 
-# `inspect.CO_VARARGS`, which is slow to import.
+# The globals of a wrapper's code.
 _NAMES: Final = NAMES | {
     "__name__": __name__,
-    ENTRANCE_KEY: True,
+    CALL_WRAPPER_KEY: True,
     "ABSENT": ABSENT,
     "LUA_FAILURES": LUA_FAILURES,
     "NOBODY": NOBODY,
     "get_ident": get_ident,
     "running_strand": running_strand,
-    "outward": outward,
+    "to_python_error": to_python_error,
     "present": present,
 }
 
 
-class _Learner(Notes):
-    """Converts the values that an entrance has no code for, and notes their kinds."""
+class _Profiler(Profile):
+    """Converts the values that a wrapper has no code for, and records their kinds."""
 
     __slots__ = (
-        "_entrance",
+        "_wrapper",
         "_bridge",
         "_count",
         "_arguments",
@@ -63,27 +62,27 @@ class _Learner(Notes):
     )
 
     def __init__(
-        self, entrance: FunctionType, bridge: Bridge, count: int | None
+        self, wrapper: FunctionType, bridge: Bridge, count: int | None
     ) -> None:
         super().__init__()
-        self._entrance = entrance
+        self._wrapper = wrapper
         self._bridge = bridge
         self._count = count
         # By the number of values.
-        self._arguments: dict[int, Shape] = {}
-        self._bare_results: dict[int, Shape] = {}
-        self._results: dict[int, Shape] = {}
+        self._arguments: dict[int, Signature] = {}
+        self._bare_results: dict[int, Signature] = {}
+        self._results: dict[int, Signature] = {}
 
     def arguments(self, values: tuple[object, ...]) -> tuple[Value, ...]:
         self.misses += 1
-        if self.misses > UNNOTED and len(values) <= MOST_VALUES:
+        if self.misses > UNPROFILED and len(values) <= MOST_VALUES:
             encoding = self._bridge.encoding
             self._note(self._arguments, [argument_kind(it, encoding) for it in values])
         return self._bridge.all_to_lua(values)
 
     def results(self, results: Results) -> object:
         self.misses += 1
-        if self.misses > UNNOTED:
+        if self.misses > UNPROFILED:
             encoding = self._bridge.encoding
             if type(results) is not tuple:
                 self._note(self._bare_results, [result_kind(results, encoding)])
@@ -91,24 +90,24 @@ class _Learner(Notes):
                 self._note(self._results, [result_kind(it, encoding) for it in results])
         return self._bridge.results(results)
 
-    def _note(self, shapes: dict[int, Shape], kinds: list[Kind]) -> None:
-        if self.widen(shapes, kinds):
+    def _note(self, signatures: dict[int, Signature], kinds: list[Kind]) -> None:
+        if self.widen(signatures, kinds):
             notes = self._arguments, self._bare_results, self._results
             # Near the recursion limit, the old code must serve.
             with suppress(RecursionError):
-                code = entrance_code(self._count, *[tuple(it.values()) for it in notes])
-                self._entrance.__code__ = code.replace()
+                code = wrapper_code(self._count, *[tuple(it.values()) for it in notes])
+                self._wrapper.__code__ = code.replace()
 
 
-def entrance(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
+def wrap_function(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
     count = _fixed_count(function)
     names = dict(_NAMES, bridge=bridge, lock=bridge.lock, function=function)
-    # Code adapts to its globals and callees, so each entrance has its own.
-    code = as_nested(entrance_code(count))
+    # Code adapts to its globals and callees, so each wrapper has its own.
+    code = as_nested(wrapper_code(count))
     # Python ignores spare defaults, so these serve for any later code too.
     defaults = (ABSENT,) * MOST_VALUES if count is None else (None,) * count
     made = FunctionType(code, names, None, defaults)
-    names["learner"] = _Learner(made, bridge, count)
+    names["profiler"] = _Profiler(made, bridge, count)
     bridge.state.interop_functions.add(made)
     made.__dict__["coroutine"] = partial(start_coroutine, bridge, function)
     return made
@@ -126,11 +125,11 @@ def _fixed_count(function: FunctionType) -> int | None:
 
 
 def lua_function_of(bridge: Bridge | None, candidate: object) -> Function | None:
-    """Undoes `entrance`, of this bridge or of any."""
+    """The function inside a wrapper of this bridge, or of any if that is None."""
     if type(candidate) is not FunctionType:
         return None
     names = candidate.__globals__
-    if type(names.get("learner")) is not _Learner:
+    if type(names.get("profiler")) is not _Profiler:
         return None
     function: Function = names["function"]
     return function if bridge in (names["bridge"], None) else None

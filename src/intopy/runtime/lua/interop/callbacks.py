@@ -1,8 +1,8 @@
-"""Python's callables as Lua's functions.
+"""The Lua functions through which a script calls Python's callables.
 
-Like an entrance, a callback has its code written for the kinds of value that it has
-met. Callbacks are often made afresh for one call, so in each runtime those of one
-`def` learn together.
+Like a call wrapper, a callback has its code specialised for the kinds of value that it
+has seen. Callbacks are often made afresh for one call, so in each runtime those of one
+`def` share a profile.
 """
 
 from __future__ import annotations
@@ -21,15 +21,15 @@ from intopy.runtime.lua.core.stack import makes_builtin
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.switching import lasting_change_listeners, regain
 from intopy.runtime.lua.core.values import Function, Results, Value
-from intopy.runtime.lua.interop.errors import inward
+from intopy.runtime.lua.interop.errors import to_lua_error
 from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
 from intopy.runtime.lua.interop.metered import metered_callback
-from intopy.runtime.lua.interop.shapes import (
+from intopy.runtime.lua.interop.signatures import (
     ABSENT,
     MOST_VALUES,
-    UNNOTED,
-    Notes,
-    Shape,
+    UNPROFILED,
+    Profile,
+    Signature,
     calling,
     present,
     return_bare,
@@ -39,21 +39,21 @@ if TYPE_CHECKING:
     from intopy.runtime.lua.interop.bridge import Bridge
 
 _CALLBACK: Final = """
-def maker(bridge, function, learner):
+def maker(bridge, function, profiler):
   def python_function({parameters}):
     try:{calls}{returns}
-        return learner.results(results)
+        return profiler.results(results)
     except Exception as error:
         failure = error
     finally:
         if may_lose_state and current_state() is not bridge.state:
             regain(bridge.state)
-    raise inward(bridge, failure)
+    raise to_lua_error(bridge, failure)
 """
 _MISS: Final = f"""
         rest = {{arguments}}
         if len(rest) <= {MOST_VALUES}:
-            return learner.results(function(*learner.arguments(rest)))
+            return profiler.results(function(*profiler.arguments(rest)))
         results = function(*all_to_python(bridge, rest))"""
 _TUPLE: Final = """
         if type(results) is tuple:
@@ -81,7 +81,7 @@ _NAMES: Final = NAMES | {
     "all_to_python": _all_to_python,
     "current_state": current_state,
     "from_tuple": _from_tuple,
-    "inward": inward,
+    "to_lua_error": to_lua_error,
     "may_lose_state": False,
     "present": present,
     "regain": regain,
@@ -98,8 +98,8 @@ lasting_change_listeners.append(_guard_states)
 
 @lru_cache(maxsize=512)
 def _code(
-    arguments: tuple[Shape, ...] = (),
-    results: tuple[Shape, ...] = (),
+    arguments: tuple[Signature, ...] = (),
+    results: tuple[Signature, ...] = (),
     has_tuples: bool = False,
 ) -> CodeType:
     returns = "".join(map(return_bare, results)) + _TUPLE * has_tuples
@@ -109,7 +109,7 @@ def _code(
     return code_within(maker)
 
 
-class Habits(Notes):
+class CallbackProfile(Profile):
     """What the callbacks of one `def` have met, and the code for that."""
 
     __slots__ = ("code", "arguments", "results", "has_tuples")
@@ -117,57 +117,57 @@ class Habits(Notes):
     def __init__(self) -> None:
         super().__init__()
         self.code = _code()
-        self.arguments: dict[int, Shape] = {}
-        self.results: dict[int, Shape] = {}
+        self.arguments: dict[int, Signature] = {}
+        self.results: dict[int, Signature] = {}
         self.has_tuples = False
 
-    def note(self, shapes: dict[int, Shape], kinds: list[Kind]) -> None:
-        if self.widen(shapes, kinds):
+    def note(self, signatures: dict[int, Signature], kinds: list[Kind]) -> None:
+        if self.widen(signatures, kinds):
             notes = tuple(self.arguments.values()), tuple(self.results.values())
             # Near the recursion limit, the old code must serve.
             with suppress(RecursionError):
                 self.code = _code(*notes, self.has_tuples)
 
 
-class _Learner:
+class _Profiler:
     """Converts the values that a callback has no code for, and notes their kinds."""
 
-    __slots__ = ("_bridge", "_habits", "callback")
+    __slots__ = ("_bridge", "_profile", "callback")
 
     callback: ref[FunctionType]
 
-    def __init__(self, bridge: Bridge, habits: Habits) -> None:
+    def __init__(self, bridge: Bridge, profile: CallbackProfile) -> None:
         self._bridge = bridge
-        self._habits = habits
+        self._profile = profile
 
     def arguments(self, values: tuple[Value, ...]) -> tuple[object, ...]:
-        bridge, habits = self._bridge, self._habits
-        habits.misses += 1
-        if habits.misses > UNNOTED:
+        bridge, profile = self._bridge, self._profile
+        profile.misses += 1
+        if profile.misses > UNPROFILED:
             kinds = [result_kind(each, bridge.encoding) for each in values]
-            habits.note(habits.arguments, kinds)
+            profile.note(profile.arguments, kinds)
         return _all_to_python(bridge, values)
 
     def results(self, results: object) -> Results:
-        bridge, habits = self._bridge, self._habits
+        bridge, profile = self._bridge, self._profile
         if type(results) is tuple:
-            converted, habits.has_tuples = _from_tuple(bridge, results), True
+            converted, profile.has_tuples = _from_tuple(bridge, results), True
         else:
             converted = bridge.to_lua(results)
-        habits.misses += 1
-        if habits.misses > UNNOTED:
-            habits.note(habits.results, [argument_kind(results, bridge.encoding)])
+        profile.misses += 1
+        if profile.misses > UNPROFILED:
+            profile.note(profile.results, [argument_kind(results, bridge.encoding)])
         running = self.callback()
-        is_stale = running is not None and running.__code__ is not habits.code
+        is_stale = running is not None and running.__code__ is not profile.code
         # A traceback names a function by its code, so no call may be under way.
         if running and is_stale and not self._runs_below(_getframe(1)):
-            running.__code__ = habits.code
+            running.__code__ = profile.code
         return converted
 
     def _runs_below(self, top: FrameType) -> bool:
         frame = top.f_back
         while frame is not None:
-            if frame.f_code is top.f_code and frame.f_locals["learner"] is self:
+            if frame.f_code is top.f_code and frame.f_locals["profiler"] is self:
                 return True
             frame = frame.f_back
         return False
@@ -177,12 +177,12 @@ def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
     plain = target.__func__ if type(target) is MethodType else target
     origin = plain.__code__ if type(plain) is FunctionType else type(plain)
     # If another object comes to have this `id`, only speed suffers.
-    known, key = bridge.callback_habits, id(origin)
-    habits = known.get(key) or remember(known, key, Habits())
-    learner = _Learner(bridge, habits)
-    cells = CellType(bridge), CellType(target), CellType(learner)
-    made = FunctionType(habits.code, _NAMES, None, _DEFAULTS, cells)
-    learner.callback = ref(made)
+    known, key = bridge.callback_profiles, id(origin)
+    profile = known.get(key) or remember(known, key, CallbackProfile())
+    profiler = _Profiler(bridge, profile)
+    cells = CellType(bridge), CellType(target), CellType(profiler)
+    made = FunctionType(profile.code, _NAMES, None, _DEFAULTS, cells)
+    profiler.callback = ref(made)
     bridge.state.interop_functions.add(made)
     made.__dict__["in_python_"] = target
     meter = bridge.state.meter

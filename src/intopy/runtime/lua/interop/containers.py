@@ -1,4 +1,4 @@
-"""A Python object's own lists and dicts, which Lua reads and changes as it does tables.
+"""The metatable that lets Lua read and change a Python list or dict as a table.
 
 A list counts from 1, an absent item is nil, and storing nil removes one.
 """
@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING
 from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.values import Results, Table, Value
 from intopy.runtime.lua.interop.callbacks import callback
-from intopy.runtime.lua.interop.errors import inward
+from intopy.runtime.lua.interop.errors import to_lua_error
 from intopy.runtime.lua.interop.proxies import Dynamic, LuaObject
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.bridge import Bridge
 
 
-def container_metatable(bridge: Bridge, admitted: Container[int]) -> Table:
-    """`admitted` holds the identity of each container that Lua has been given."""
+def container_metatable(bridge: Bridge, known: Container[int]) -> Table:
+    """`known` holds the identity of each container that Lua has been given."""
     live = bridge.objects.live
 
     def checked(owner: object) -> Dynamic:
-        """A script can call the metamethods with anything."""
-        if id(owner) not in admitted:
+        """A script can call a metamethod with any value."""
+        if id(owner) not in known:
             raise LuaError("not a Python container")
         return owner
 
@@ -36,7 +36,7 @@ def container_metatable(bridge: Bridge, admitted: Container[int]) -> Table:
                 return bridge.all_to_lua(next(rows, (None,)))
             except Exception as error:
                 failure = error
-            raise inward(bridge, failure)
+            raise to_lua_error(bridge, failure)
 
         return LuaObject(bridge, step)
 

@@ -1,4 +1,4 @@
-"""Tables as Python's own lists and dicts."""
+"""`to_python`: deep copies of tables as lists and dicts."""
 
 from __future__ import annotations
 

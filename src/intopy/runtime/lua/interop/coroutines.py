@@ -58,7 +58,7 @@ class LuaCoroutine(LuaObject, Iterator[Dynamic]):
         traceback: TracebackType | None = None,
         /,
     ) -> NoReturn:
-        """Closes it, and raises the exception. No `pcall` can refuse a cancellation."""
+        """Closes it, and raises the exception. No `pcall` can catch a cancellation."""
         if isinstance(value, BaseException):
             error = value
         elif isinstance(error, type):
@@ -96,7 +96,7 @@ class LuaCoroutine(LuaObject, Iterator[Dynamic]):
 
 
 def _close(thread: Thread) -> None:
-    """The error that it died of has been raised once already."""
+    """Closes a coroutine, but doesn't raise again the error that it died of."""
     failure = thread.failure_()
     outcome = close(thread)
     if isinstance(outcome, tuple) and not (failure and failure.value is outcome[1]):

@@ -7,7 +7,7 @@ _ASCII: Final = bytes(range(128))
 
 
 def check_encoding(encoding: str) -> None:
-    """ASCII crosses as it stands, so it must mean itself in both directions."""
+    """Raises unless it extends ASCII, since ASCII strings are never converted."""
     text = _ASCII.decode()
     try:
         is_extension = (

@@ -1,4 +1,4 @@
-"""Errors, as they cross between the two languages."""
+"""Converting errors as they pass between Python and Lua."""
 
 from __future__ import annotations
 
@@ -20,18 +20,21 @@ if TYPE_CHECKING:
 
 Failure: TypeAlias = LuaError | Stop | RecursionError | MemoryError
 LUA_FAILURES: Final = (LuaError, Stop, RecursionError, MemoryError)
-_RETURNING: Final = (public_errors.LuaError, public_errors.LuaMemoryError)
+_ROUND_TRIP_ERRORS: Final = (public_errors.LuaError, public_errors.LuaMemoryError)
 # How many levels are shown from each end of a long stack.
 _LEVELS: Final = 10
 
 
-def inward(bridge: Bridge, error: Exception) -> Exception:
-    """What a callback's exception is in Lua. Optimised code must never see it bare."""
+def to_lua_error(bridge: Bridge, error: Exception) -> Exception:
+    """Wraps a callback's exception as a Lua error.
+
+    Optimised code would take a bare `TypeError` for a failed speculation.
+    """
     if bridge.state.meter is not None:
         bridge.state.meter.check()
     if isinstance(error, RecursionError):
         return error  # Lua's `stack overflow`, whichever language went deepest
-    if isinstance(error, public_errors.LuaError) and type(error) in _RETURNING:
+    if isinstance(error, public_errors.LuaError) and type(error) in _ROUND_TRIP_ERRORS:
         # An error that came out of this state goes back as the value that it was.
         with suppress(public_errors.LuaError, OverflowError, UnicodeError):
             return throw(bridge.to_lua(error.value))
@@ -39,8 +42,8 @@ def inward(bridge: Bridge, error: Exception) -> Exception:
     return throw(bridge.objects.opaque(error))
 
 
-def outward(bridge: Bridge, error: Failure) -> BaseException:
-    """What Python's caller sees. A Python exception is itself again."""
+def to_python_error(bridge: Bridge, error: Failure) -> BaseException:
+    """The exception for Python's caller. One that came from Python is unwrapped."""
     entries = _lua_entries(error.__traceback__)
     failure: public_errors.LuaError
     if isinstance(error, Stop):
@@ -54,7 +57,7 @@ def outward(bridge: Bridge, error: Failure) -> BaseException:
         # As in Lua, its value is all that marks a memory error that is raised again.
         is_memory = type(raw.value) is str and raw.value == public_errors.NO_MEMORY
         kind = public_errors.LuaMemoryError if is_memory else public_errors.LuaError
-        failure = kind(_own_words(bridge, raw.value) or str(raw))
+        failure = kind(_message_of(bridge, raw.value) or str(raw))
         failure.value = value
     failure.traceback = _describe(entries)
     if any(_chunk(entry).is_generated for entry in entries):
@@ -62,13 +65,13 @@ def outward(bridge: Bridge, error: Failure) -> BaseException:
     return failure.with_traceback(_chain(entries, None))
 
 
-def _own_words(bridge: Bridge, value: Value) -> str:
+def _message_of(bridge: Bridge, value: Value) -> str:
     if type(value) is str and bridge.encoding:
         return value.encode("latin-1").decode(bridge.encoding, "replace")
     metatable = value.meta_ if isinstance(value, Table) else None
     if metatable is not None and "__tostring" in metatable.hash_:
         with suppress(*LUA_FAILURES):
-            return _own_words(bridge, bridge.switch(to_string, (value,)))
+            return _message_of(bridge, bridge.switch(to_string, (value,)))
     return ""
 
 
@@ -92,7 +95,7 @@ def _chain(
     entries: list[TracebackType], rest: TracebackType | None
 ) -> TracebackType | None:
     for entry in reversed(entries):
-        # The columns of directly compiled code are not columns, so none is shown.
+        # Directly compiled code keeps site numbers in its columns, so none is shown.
         offset = entry.tb_lasti if _chunk(entry).is_generated else -1
         rest = TracebackType(rest, entry.tb_frame, offset, entry.tb_lineno or 0)
     return rest

@@ -1,4 +1,4 @@
-"""Walking a Lua value from Python, as `pairs` does. Each step is a whole call."""
+"""Iterating over a Lua value from Python, as `pairs` does. Each step takes the lock."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What values cost as they cross into, or out of, a state that has limits."""
+"""Charging a state that has limits for the values that pass to and from Python."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from intopy.runtime.lua.interop.bridge import Bridge
 
 
-def pay_outward(bridge: Bridge, meter: Meter, values: tuple[Value, ...]) -> None:
-    """Comes before values go to Python. Text that is ASCII goes without a copy."""
+def pay_for_export(bridge: Bridge, meter: Meter, values: tuple[Value, ...]) -> None:
+    """Call it before values go to Python. ASCII text is free, as it is not copied."""
     length = 0
     for value in values:
         if type(value) is str and not (bridge.encoding and value.isascii()):
@@ -37,7 +37,7 @@ def pay_for_arguments(meter: Meter, values: tuple[Value, ...]) -> None:
 
 
 def pay_for_table(meter: Meter, table: Table) -> None:
-    """Follows the copying of a list or a dict."""
+    """Call it after a list or a dict has been copied to a table."""
     entries, items = table.hash_, table.array_
     size = TABLE_SIZE + ITEM_SIZE * len(items) + ENTRY_SIZE * len(entries)
     size += size_of(items) + size_of(entries) + size_of(entries.values())
@@ -50,7 +50,7 @@ def pay_for_table(meter: Meter, table: Table) -> None:
 def metered_callback(bridge: Bridge, meter: Meter, function: Function) -> Function:
     @wraps(function, assigned=())
     def pay_and_call(*arguments: Value) -> Results:
-        pay_outward(bridge, meter, arguments)
+        pay_for_export(bridge, meter, arguments)
         was_in_callback, meter.is_in_callback = meter.is_in_callback, True
         try:
             results = function(*arguments)

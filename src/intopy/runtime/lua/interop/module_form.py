@@ -1,7 +1,8 @@
-"""Importing a chunk in module form, which is the module's own statements.
+"""Importing a readable file, whose chunk is the module's own top level.
 
-No frame of the runtime lies around such a chunk, to catch its errors or to skip it. So
-its errors are converted as they leave `import`, and `require` goes through `import`.
+No frame of the runtime surrounds such a chunk, to catch its errors or to skip it if it
+has already run. So its errors are converted as they leave `import`, and `require` loads
+it through `import`.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo
 from intopy.runtime.lua.core.switching import enter_state, make_current, return_to
 from intopy.runtime.lua.core.values import Results, Value
 from intopy.runtime.lua.interop.callbacks import callback
-from intopy.runtime.lua.interop.errors import LUA_FAILURES, outward
+from intopy.runtime.lua.interop.errors import LUA_FAILURES, to_python_error
 from intopy.runtime.lua.interop.modules import IMPORTS
 from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.operations.indexing import index, store
@@ -42,7 +43,7 @@ def enter_module(namespace: dict[str, object]) -> None:
     is_nested = lock.owner == get_ident()
     lender: list[int] = []
 
-    class Watched(ModuleSpec):
+    class ObservedSpec(ModuleSpec):
         def __setattr__(self, name: str, value: object) -> None:
             super().__setattr__(name, value)
             # `import` clears this in a `finally` around the module's code.
@@ -58,7 +59,7 @@ def enter_module(namespace: dict[str, object]) -> None:
                     if outer is not None:
                         return_to(outer)
 
-    spec.__class__ = Watched
+    spec.__class__ = ObservedSpec
     if not is_nested:
         lock.acquire(get_ident(), lender)
 
@@ -66,13 +67,13 @@ def enter_module(namespace: dict[str, object]) -> None:
 def _convert_failure(name: str) -> None:
     error = sys.exception()
     if name not in sys.modules and isinstance(error, LUA_FAILURES):
-        failure = outward(IMPORTS, error)
+        failure = to_python_error(IMPORTS, error)
         raise failure from failure.__cause__
 
 
 @cache
 def _require_by_import() -> None:
-    """A generated file that both languages know by one name then runs only once."""
+    """Makes `require` use `import` for a file that both can find, so it runs once."""
     searchers = IMPORTS.state.package["searchers"]
     search_files = callee(index(searchers, 2))
 

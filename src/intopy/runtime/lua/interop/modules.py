@@ -1,4 +1,4 @@
-"""The table that an imported chunk returned, as the attributes of its module."""
+"""Showing the table that an imported chunk returned as its module's attributes."""
 
 from __future__ import annotations
 
@@ -17,18 +17,19 @@ from intopy.runtime.lua.operations.indexing import index
 from intopy.runtime.lua.startup.opening import default_state
 from intopy.runtime.lua.tables.raw import own_entries
 
-# What the annotations of the function that makes the call have promised.
-Promised = TypeVar("Promised")
+# The result type that the generated caller declares. It is never checked.
+Declared = TypeVar("Declared")
 Nested = TypeVar("Nested", bound=LuaObject)
 
 # Imported modules share one state.
 IMPORTS: Final = Bridge(default_state())
 
 
-class Face:
-    """A field's path has dots between its names, and a colon before a method's.
+class Bindings:
+    """What the typed functions at the end of a generated library call.
 
-    Two colons begin that of a method of the first argument.
+    They name a field by its path: `a.b` is a nested field, `a:m` a method of `a`, and
+    `::m` a method of the first argument.
     """
 
     def __init__(self, exports: Value, namespace: dict[str, object]) -> None:
@@ -41,21 +42,21 @@ class Face:
         if module is not None and vars(module) is namespace:
             object.__setattr__(module, "__class__", self._module_class(namespace))
 
-    def call(self, path: str, /, *arguments: object) -> Promised:  # type: ignore[type-var]
+    def call(self, path: str, /, *arguments: object) -> Declared:  # type: ignore[type-var]
         """Calls a field. Several results are a tuple."""
-        results: Promised = IMPORTS.enter(self._call, None, path, arguments)
+        results: Declared = IMPORTS.enter(self._call, None, path, arguments)
         return results
 
     def run(self, path: str, /, *arguments: object) -> None:
         """Calls a field that returns nothing."""
         IMPORTS.enter(self._call, 0, path, arguments)
 
-    def take(self, count: int, path: str, /, *arguments: object) -> Promised:  # type: ignore[type-var]
+    def take(self, count: int, path: str, /, *arguments: object) -> Declared:  # type: ignore[type-var]
         """Calls a field for exactly `count` results, as a Lua assignment would."""
-        results: Promised = IMPORTS.enter(self._call, count, path, arguments)
+        results: Declared = IMPORTS.enter(self._call, count, path, arguments)
         return results
 
-    def view(self, results: object, *kinds: type[LuaInstance] | None) -> Promised:  # type: ignore[type-var]
+    def view(self, results: object, *kinds: type[LuaInstance] | None) -> Declared:  # type: ignore[type-var]
         """Gives each table among the results the class that is named for its place."""
         values: Dynamic = results if len(kinds) > 1 else (results,)
         viewed: Dynamic = tuple(
@@ -66,8 +67,8 @@ class Face:
             )
             for kind, value in zip(kinds, values, strict=False)
         )
-        promised: Promised = viewed if len(kinds) > 1 else viewed[0]
-        return promised
+        declared: Declared = viewed if len(kinds) > 1 else viewed[0]
+        return declared
 
     def nested(self, kind: type[Nested], path: str) -> Nested:
         """A table inside, as an instance of the class that declares its functions."""
@@ -83,13 +84,13 @@ class Face:
         if isinstance(self._exports, Table) and not _is_special(name):
             value = LuaObject(IMPORTS, self._exports)[name]
         if value is None:
-            self._refuse(name)
+            self._raise_missing(name)
         if lua_function_of(IMPORTS, value) and _qualified_name(value) == "lua_function":
             value.__module__ = self._name
             setattr(value, "__qualname__", name)  # noqa: B010
         return value
 
-    def _refuse(self, name: str) -> NoReturn:
+    def _raise_missing(self, name: str) -> NoReturn:
         raise AttributeError(f"module {self._name!r} has no attribute {name!r}")
 
     def _find(self, path: str) -> Value:
@@ -115,8 +116,8 @@ class Face:
     def _module_class(self, namespace: dict[str, object]) -> type:
         exports = LuaObject(IMPORTS, self._exports)
         names = [key for key in self._entries if type(key) is str]
-        # A reload finds the face of the first import still in the namespace.
-        earlier = _face_names(namespace)
+        # A reload finds the bindings of the first import still in the namespace.
+        earlier = _binding_names(namespace)
 
         def is_field(name: str) -> bool:
             return not _is_special(name) and (name in members or name not in namespace)
@@ -136,14 +137,14 @@ class Face:
 
         members: dict[str, object] = {
             # The chunk's own variables and imports must not hide a field.
-            name: property(partial(self._uncovered, name))
+            name: property(partial(self._shadowed_field, name))
             for name in names
             if name in namespace and name not in earlier and not _is_special(name)
         }
         if members:
             # From 3.15, hot code reads a module's globals past its class's properties,
             # unless the class has a hook of its own.
-            members["__getattr__"] = lambda _, name: self._refuse(name)
+            members["__getattr__"] = lambda _, name: self._raise_missing(name)
         members |= {
             "lua_exports": exports,
             "__setattr__": assign,
@@ -161,12 +162,13 @@ class Face:
         return type("LuaModule", (ModuleType,), members)
 
     def _names(self, namespace: dict[str, object]) -> list[str]:
-        """The face's and the fields', without the chunk's variables or any import."""
-        face = {it for it in _face_names(namespace) if self._defines(namespace[it])}
+        """The names of the bindings and the fields, but no variable or import."""
+        bound = {it for it in _binding_names(namespace) if self._defines(namespace[it])}
         entries = IMPORTS.lock.hold(list, self._entries)
         keys = (key for key in entries if type(key) is str and key.isascii())
-        # The face spells a field such as `len` so that it hides nothing of Python's.
-        names = face.union(key for key in keys if f"{key}_" not in face)
+        # The bindings spell a field such as `len` as `len_`, to hide nothing of
+        # Python's.
+        names = bound.union(key for key in keys if f"{key}_" not in bound)
         return sorted(name for name in names if name.isidentifier() and name[0] != "_")
 
     def _defines(self, value: object) -> bool:
@@ -174,12 +176,13 @@ class Face:
             return value.__name__.startswith(f"{self._name}.")
         return getattr(value, "__module__", None) == self._name
 
-    def _uncovered(self, name: str, _: ModuleType) -> object:
+    def _shadowed_field(self, name: str, _: ModuleType) -> object:
         return self.attribute(name)
 
 
-def _face_names(namespace: dict[str, object]) -> set[str]:
-    return set(dropwhile(lambda name: type(namespace[name]) is not Face, namespace))
+def _binding_names(namespace: dict[str, object]) -> set[str]:
+    """The globals that were defined after the chunk, from the `Bindings` object on."""
+    return set(dropwhile(lambda name: type(namespace[name]) is not Bindings, namespace))
 
 
 def _is_special(name: str) -> bool:

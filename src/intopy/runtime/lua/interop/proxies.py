@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from intopy.runtime.lua.interop.bridge import Bridge
     from intopy.runtime.lua.interop.coroutines import LuaCoroutine
 
-# What only the running Lua code decides.
+# A value whose type only the running Lua code decides.
 Dynamic: TypeAlias = Any
 Key = TypeVar("Key")
 Item = TypeVar("Item", covariant=True)
@@ -53,7 +53,7 @@ class LuaFunction(Protocol):
 def _operator(
     operation: Callable[..., Value], *events: str, is_reflected: bool = False
 ) -> Callable[[LuaObject, object], Dynamic]:
-    """A special method that leaves to Python what no operand has a metamethod for."""
+    """A special method for an operator. With no metamethod it is `NotImplemented`."""
 
     def compute(bridge: Bridge, operands: tuple[object, ...]) -> object:
         views = [each.__value__ for each in operands if isinstance(each, LuaObject)]
@@ -132,7 +132,7 @@ class LuaObject(HostReference):
         bridge = self.__bridge__
         return (bridge.to_python(key) for key, _ in walk(bridge, self.__value__))
 
-    # Python would read from `len - 1` down to 0.
+    # Otherwise `reversed` would read the indexes from `len - 1` down to 0.
     __reversed__ = None
 
     def __bool__(self) -> bool:
@@ -228,7 +228,7 @@ def _as_text(bridge: Bridge, string: str) -> str:
 
 
 def _reader(name: str) -> property:
-    """Python reaches a property several times as fast as it does `__getattr__`."""
+    """A property for one field, which is several times as quick as `__getattr__`."""
     key = name if name.isascii() else None
 
     def read(table: LuaTable[object, object]) -> object:
@@ -251,7 +251,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
     __slots__ = ()
 
     def __getitem__(self, key: object) -> Item:
-        # Only annotations say what it holds.
+        # Only the user's annotations say what it holds.
         item: Item
         # `__getattr__` makes every attribute of a view slow, so each is read once.
         bridge, table = self.__bridge__, self.__value__
@@ -340,7 +340,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
 
 
 def view_of(bridge: Bridge, table: Table) -> Dynamic:
-    """A quicker `LuaTable(...)`, as nothing intercepts a bare handle's stores."""
+    """A quicker `LuaTable(...)`: the base class has no `__setattr__` to go round."""
     view: Dynamic = HostReference()
     view.__bridge__ = bridge
     view.__value__ = table
@@ -357,8 +357,8 @@ def _read_slowly(proxy: LuaTable[Key, Item], key: object) -> Item:
     return item
 
 
-# A table with no metatable runs no Lua code, so these two need only the lock. It
-# may have gained one while they waited for that.
+# A table with no metatable runs no Lua code, so these two need only the lock. They test
+# again, since it may have gained one while they waited.
 
 
 def _read_plainly(proxy: LuaObject, key: object) -> Dynamic:
@@ -377,7 +377,7 @@ def _write_plainly(proxy: LuaObject, key: object, value: object) -> None:
 
 
 class LuaInstance(LuaObject):
-    """A table of an annotated class. A face derives from it, and adds the methods."""
+    """A table of an annotated `@class`. Generated bindings add its methods."""
 
     __slots__ = ()
 

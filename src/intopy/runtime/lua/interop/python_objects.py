@@ -1,4 +1,4 @@
-"""Python's objects inside Lua, which shows of them only what the host grants."""
+"""Python objects as Lua values. A script sees only the attributes that are granted."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class PythonObject(Userdata):
 
 
 class ObjectRegistry:
-    """Gives each Python object one Lua value, for as long as Lua holds that."""
+    """Gives each Python object one Lua value, for as long as Lua holds that value."""
 
     def __init__(self, bridge: Bridge, granted: AttributeFilter | None) -> None:
         self._bridge = bridge
@@ -57,7 +57,7 @@ class ObjectRegistry:
     def wrappers(self) -> list[PythonObject]:
         return [*self._objects.values(), *self._live.values()]
 
-    def admit(self, value: object) -> Value:
+    def to_lua(self, value: object) -> Value:
         """A callable is a function, unless it may have attributes to show."""
         if not callable(value) or (self._granted and not isinstance(value, _ROUTINES)):
             return self.opaque(value)
@@ -75,13 +75,13 @@ class ObjectRegistry:
         return known
 
     def shared(self, value: object) -> object:
-        """Stands for a value, so that a container enters Lua without being copied."""
+        """Wraps a container as userdata, so that it enters Lua without being copied."""
         if isinstance(value, _CONTAINERS):
             return LuaObject(self._bridge, self.opaque(value))
         return value
 
     def live(self, value: object) -> object:
-        """As `shared`, but the container follows the rules of a table."""
+        """As `shared`, but Lua indexes the container as it would a table."""
         if isinstance(value, (LuaObject, *_STRINGS)):
             return value
         if not isinstance(value, (Mapping, Sequence)):
@@ -93,8 +93,8 @@ class ObjectRegistry:
             known = self._live[id(value)] = PythonObject(value, self._live_metatable)
         return LuaObject(self._bridge, known)
 
-    def _admitted(self, owner: object) -> Dynamic:
-        """A script can call the metamethods with anything, which Python must not."""
+    def _checked(self, owner: object) -> Dynamic:
+        """A script can call a metamethod with any value, so the owner is checked."""
         if id(owner) not in self._objects:
             raise LuaError("not a Python object")
         return owner
@@ -102,18 +102,18 @@ class ObjectRegistry:
     def _attribute(self, owner: object, name: object, is_setting: bool) -> str:
         if self._granted is None:
             raise LuaError(
-                "attempt to index a Python object, whose attributes are shut"
+                "attempt to index a Python object, whose attributes are hidden"
             )
         allowed = self._granted(owner, name, is_setting)
         return allowed.decode() if isinstance(allowed, bytes) else allowed
 
     def _read(self, owner: object, key: object) -> object:
-        if isinstance(self._admitted(owner), _CONTAINERS):
-            return self.shared(self._admitted(owner)[key])
+        if isinstance(self._checked(owner), _CONTAINERS):
+            return self.shared(self._checked(owner)[key])
         if not self._shows_items(owner):
             return self._read_attribute(owner, key)
         try:
-            return self.live(self._admitted(owner)[key])
+            return self.live(self._checked(owner)[key])
         except (LookupError, TypeError):
             # Its methods stay within reach.
             if isinstance(key, (str, bytes)):
@@ -143,17 +143,17 @@ class ObjectRegistry:
         return self.live(results)
 
     def _write(self, owner: object, key: object, value: object) -> None:
-        if isinstance(self._admitted(owner), _CONTAINERS) or self._shows_items(owner):
-            self._admitted(owner)[key] = value
+        if isinstance(self._checked(owner), _CONTAINERS) or self._shows_items(owner):
+            self._checked(owner)[key] = value
         else:
             setattr(owner, self._attribute(owner, key, True), value)
 
     def _call(self, owner: object, *arguments: object) -> object:
         if not callable(owner):
             raise LuaError("attempt to call a userdata value")
-        return self._admitted(owner)(*arguments)
+        return self._checked(owner)(*arguments)
 
     def _describe(self, owner: object) -> str:
         if self._granted or isinstance(owner, BaseException):
-            return str(self._admitted(owner))
+            return str(self._checked(owner))
         return f"userdata: 0x{id(self._objects.get(id(owner))):014x}"

@@ -22,22 +22,22 @@ from intopy.runtime.lua.core.values import (
 from intopy.runtime.lua.operations.arguments import MISSING, check_function, type_error
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.coroutines.greenlets import FiberThread
+    from intopy.runtime.lua.coroutines.greenlets import GreenletThread
 
 __all__ = ["close", "create", "isyieldable", "resume", "running", "status", "wrap"]
 
 
 @cache
-def _fiber_thread() -> type[FiberThread]:
+def _thread_class() -> type[GreenletThread]:
     try:
-        from intopy.runtime.lua.coroutines.greenlets import FiberThread
+        from intopy.runtime.lua.coroutines.greenlets import GreenletThread
     except ModuleNotFoundError as error:
         if error.name != "greenlet":
             raise
         raise library_error(
             "coroutines are not available, since this Python has no greenlet package"
         ) from None
-    return FiberThread
+    return GreenletThread
 
 
 def _check_thread(value: Value) -> Thread:
@@ -48,12 +48,12 @@ def _check_thread(value: Value) -> Thread:
 
 @builtin
 def create(function: Value = MISSING, *_: Value) -> Coroutine:
-    return _fiber_thread()(check_function(function, 1))
+    return _thread_class()(check_function(function, 1))
 
 
 @builtin
 def wrap(function: Value = MISSING, *_: Value) -> Function:
-    return _fiber_thread()(check_function(function, 1), defers_closing=False).wrapped()
+    return _thread_class()(check_function(function, 1), defers_closing=False).wrapped()
 
 
 @builtin
@@ -62,8 +62,8 @@ def resume(thread: Value = MISSING, *arguments: Value) -> Results:
         raise type_error(1, "thread", thread)
     strand = thread.strand_
     current = thread.current_greenlet_
-    if strand.awaited is not current() and (refusal := thread.prepare_()):
-        return false, refusal
+    if strand.awaited is not current() and (problem := thread.prepare_()):
+        return false, problem
     strand.awaited = None
     try:
         results = thread.switch(*arguments)

@@ -65,7 +65,9 @@ def pcall(
         or strand.protections >= MAX_NESTING
     ):
         given = [each for each in (first, second) if each is not MISSING]
-        return flagged(protected_call(None, check_any(function, 1), (*given, *rest)))
+        return _with_status(
+            protected_call(None, check_any(function, 1), (*given, *rest))
+        )
     # The usual case of `protected_call`, where the handler needs no change.
     strand.protections += 1
     try:
@@ -92,10 +94,10 @@ def pcall(
 def xpcall(
     function: Value = None, handler: Value = MISSING, *arguments: Value
 ) -> Results:
-    return flagged(protected_call(check_function(handler, 2), function, arguments))
+    return _with_status(protected_call(check_function(handler, 2), function, arguments))
 
 
-def flagged(outcome: Results | LuaError) -> Results:
+def _with_status(outcome: Results | LuaError) -> Results:
     """True and the results, or false and the error's value."""
     if isinstance(outcome, tuple):
         return (true,) + outcome if outcome else true

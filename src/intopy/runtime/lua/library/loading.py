@@ -13,7 +13,7 @@ from intopy.runtime.lua.core.errors import (
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Results, Value
-from intopy.runtime.lua.loader.sources import is_beyond_repair, load_file, load_string
+from intopy.runtime.lua.loader.sources import has_certain_error, load_file, load_string
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     check_function,
@@ -24,8 +24,9 @@ from intopy.runtime.lua.operations.protection import barrier, protected_call
 
 __all__ = ["dofile", "load", "loadfile"]
 
-# Each check parses all that has been read. These keep the total, in bytes, linear:
-# a short chunk is checked after every piece, and a long one each time it has doubled.
+# `_read` looks for a syntax error by parsing all that it has read. These budgets, in
+# bytes, keep that linear: a short chunk is checked after every piece, and a long one
+# each time it has doubled.
 _FIRST_ALLOWANCE: Final = 50_000
 _ALLOWANCE_PER_BYTE: Final = 2
 _COST_OF_A_CHECK: Final = 100
@@ -61,7 +62,7 @@ def load(
 
 
 def _read(reader: Function, mode: str) -> str:
-    """Lua parses as it reads, and so stops at a piece that spoils the chunk."""
+    """Calls a reader until it ends or, as Lua does, until a piece has an error."""
     pieces: list[str] = []
     size, allowance = 0, _FIRST_ALLOWANCE
     with barrier():
@@ -71,7 +72,7 @@ def _read(reader: Function, mode: str) -> str:
                 if piece is not None and not isinstance(piece, (str, int, float)):
                     raise library_error("reader function must return a string")
             except LuaError:
-                if pieces and is_beyond_repair("".join(pieces), mode):
+                if pieces and has_certain_error("".join(pieces), mode):
                     break
                 raise
             if piece is None or piece == "":
@@ -81,7 +82,7 @@ def _read(reader: Function, mode: str) -> str:
             allowance += _ALLOWANCE_PER_BYTE * len(pieces[-1])
             if allowance >= size + _COST_OF_A_CHECK:
                 allowance -= size + _COST_OF_A_CHECK
-                if is_beyond_repair("".join(pieces), mode):
+                if has_certain_error("".join(pieces), mode):
                     break
     return "".join(pieces)
 

@@ -140,7 +140,7 @@ def _search_lua(name: Value = MISSING, *_: Value) -> Results:
     generated = find_generated(candidates) if state.generated_roots else None
     file_name = None if generated else _first_readable(candidates)
     if file_name is None and generated is None:
-        # A mirrored folder holds together whatever the path has been set to.
+        # Generated files find their siblings, whatever `package.path` has been set to.
         siblings = _candidates(module, _LOCAL_PATH)
         generated = find_generated(siblings if state.generated_roots else candidates)
     try:
@@ -159,17 +159,17 @@ def _search_lua(name: Value = MISSING, *_: Value) -> Results:
 @builtin
 def _search_c(name: Value = MISSING, *_: Value) -> Results:
     module = check_string(name, 1)
-    return _refuse_c_library(module, module)
+    return _search_c_path(module, module)
 
 
 @builtin
 def _search_c_root(name: Value = MISSING, *_: Value) -> Results:
     module = check_string(name, 1)
     root, dot, _rest = module.partition(".")
-    return _refuse_c_library(module, root) if dot else ()
+    return _search_c_path(module, root) if dot else ()
 
 
-def _refuse_c_library(module: str, library: str) -> str:
+def _search_c_path(module: str, library: str) -> str:
     candidates = _candidates(library, _setting("cpath"))
     file_name = _first_readable(candidates)
     if file_name is not None:
@@ -207,7 +207,7 @@ def searchpath(
     file_name = _first_readable(candidates)
     if file_name is not None:
         return file_name
-    # `loadfile` accepts the name of a file that only its translation stands for.
+    # A Lua file that exists only as its generated file counts, as `loadfile` takes it.
     generated = find_generated(candidates)
     return (None, _not_found(candidates)) if generated is None else generated[0]
 

@@ -138,7 +138,7 @@ def remove(table: Value = MISSING, position: Value = None, *_: Value) -> Value:
 
 
 def _holding(table: Value, first: int, last: int) -> list[Value]:
-    """The array if it has all these keys, which no metamethod then concerns."""
+    """The array if it has a value for each of these keys, so no metamethod applies."""
     if isinstance(table, Table) and 0 < first < last < len(items := table.array_):
         return [] if None in items[first : last + 1] else items
     return []

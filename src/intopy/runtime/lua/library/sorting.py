@@ -30,7 +30,7 @@ __all__ = ["sort"]
 _Order: TypeAlias = Callable[[Value, Value], Results]
 
 _LONGEST: Final = 2**31 - 2
-# After a split this lopsided, spans this long take a pivot from off their middle.
+# After a partition this unbalanced, long spans take their pivot off the middle.
 _LOPSIDED: Final = 128
 _LONG_SPAN: Final = 100
 

@@ -1,7 +1,9 @@
-"""Making a Lua function of a chunk's Python code, in either of its two forms.
+"""Turning a chunk's Python code into a Lua function.
 
-The loader puts a `Run` in a fresh namespace, where `start` or `launch` finds it. Code
-in module form is the chunk itself. Code in function form only defines it.
+The loader puts a `Run` in a fresh namespace, where the code's call of `start` or
+`launch` finds it. Readable code is in module form: its top level is the chunk, so each
+call executes the module again. Optimised code is in function form: its top level only
+defines the chunk.
 """
 
 from __future__ import annotations
@@ -44,17 +46,17 @@ class Run:
 
 
 class ModuleForm(Exception):
-    """Stops code that is only being loaded before the chunk's first statement."""
+    """Raised by `start` while loading, so that the chunk doesn't run yet."""
 
 
 class ChunkEnd(Exception):
-    """Stops code that Lua runs before the part that only Python's import needs."""
+    """Raised at a chunk's end to skip its Python bindings, which are for `import`."""
 
 
 def instantiate(
     code: CodeType, chunk: ChunkInfo, environment: Value, is_main: bool = False
 ) -> Function:
-    """The chunk as a function. A `LuaError` from here has met no message handler."""
+    """The chunk as a function. No message handler runs for an error from here."""
     scope = fields(environment)
     names = {"__name__": "<lua>", CHUNK_KEY: chunk, STATE_KEY: id(current_state())}
 
@@ -92,13 +94,13 @@ def _verifying(main: Function, verify: Verifier, name: str, scope: Table) -> Fun
 
 
 def state_of_module(frame: FrameType) -> State:
-    """The state that a module's heading is for, which runs before its chunk starts."""
+    """The state of a module whose prologue is running, before its chunk has started."""
     run: Run | None = frame.f_globals.get(RUN_KEY)
     return DEFAULT_STATE if run is None or run.stage == "imported" else current_state()
 
 
 def own_copy(code: CodeType) -> CodeType:
-    """CPython adapts code to the classes that it meets, so states mustn't share any."""
+    """CPython specialises code for the classes it meets, so each state has a copy."""
     constants = [own_copy(it) if type(it) is CodeType else it for it in code.co_consts]
     return code.replace(co_consts=tuple(constants))
 

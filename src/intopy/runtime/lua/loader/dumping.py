@@ -101,7 +101,7 @@ def _sites_of(
 
 
 def _packed(sites: SiteMap) -> tuple[Any, ...] | None:
-    """Leaves out the blanks."""
+    """The site map, without the rows that `_sites_of` has blanked."""
     if sites.rows is None:
         return None
     functions, rows, blocks, spans = sites.rows
@@ -144,7 +144,7 @@ def _stripped_name(name: str) -> str:
 
 
 def _flatten(function: FunctionType, sites: SiteMap) -> tuple[Any, ...]:
-    """Its code, the form of each upvalue, and a recipe for all else that it names."""
+    """Its code, defaults and upvalues, and a recipe to rebuild all else it names."""
     code = function.__code__
     upvalues = [
         Upvalue(function, name, contract)
@@ -198,7 +198,7 @@ def _recipe(value: object, exports: dict[int, tuple[str, str]]) -> tuple[Any, ..
     raise _undumpable()
 
 
-def _follow(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
+def _rebuild(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
     kind, subject, *rest = recipe
     if kind == "constant":
         return subject
@@ -214,16 +214,16 @@ def _follow(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
 
 
 def undump(text: str, chunk_name: str, env: Value) -> Function:
-    """The first upvalue is `env`, and the others nil. Refusals are `LuaError`s."""
+    """The first upvalue is `env`, and the others nil. A bad chunk is a `LuaError`."""
     payload = _checked_payload(text.encode("latin-1"), chunk_name)
     name, sites, code, defaults, upvalues, recipes = marshal.loads(payload)
     prepare_code(code, current_state())
     namespace: dict[str, object] = {CHUNK_KEY: ChunkInfo(name, _unpacked(sites))}
     namespace["__builtins__"] = import_module("builtins")
     try:
-        values = {key: _follow(recipe, namespace) for key, recipe in recipes.items()}
+        values = {key: _rebuild(recipe, namespace) for key, recipe in recipes.items()}
     except (ImportError, AttributeError):
-        raise _refusal(chunk_name, "version mismatch") from None
+        raise _bad_format(chunk_name, "version mismatch") from None
     # An upvalue that the code can't take as nil stays unbound until it is set.
     unset: set[str] = set()
     for index, (text, is_cell) in enumerate(upvalues):
@@ -252,7 +252,7 @@ def is_cut_short(text: str) -> bool:
     try:
         _checked_payload(text.encode("latin-1"), "")
     except LuaError as error:
-        return error.value == _refusal("", _TRUNCATED).value
+        return error.value == _bad_format("", _TRUNCATED).value
     return False
 
 
@@ -263,20 +263,20 @@ def _checked_payload(data: bytes, chunk_name: str) -> bytes:
         nonlocal position
         position += size
         if position > len(data):
-            raise _refusal(chunk_name, _TRUNCATED)
+            raise _bad_format(chunk_name, _TRUNCATED)
         return data[position - size : position]
 
-    for part, complaint in _header():
+    for part, reason in _header():
         if read(len(part)) != part:
-            raise _refusal(chunk_name, complaint)
+            raise _bad_format(chunk_name, reason)
     length, checksum = (int.from_bytes(read(_NUMBER_SIZE)) for _ in range(2))
     payload = read(length)
     if crc32(payload) != checksum:
-        raise _refusal(chunk_name, "corrupted chunk")
+        raise _bad_format(chunk_name, "corrupted chunk")
     return payload
 
 
-def _refusal(chunk_name: str, reason: str) -> LuaError:
+def _bad_format(chunk_name: str, reason: str) -> LuaError:
     if is_dumped(chunk_name):
         chunk_name = "binary string"
     elif chunk_name[:1] in ("@", "="):

@@ -62,7 +62,7 @@ def compile_with_checks(text: str, path: str) -> CodeType:
     for place, statement in enumerate(module.body):
         if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
             start = place + 1
-        # The face, which follows, works with Python's values.
+        # The Python bindings, which follow, work with Python's values.
         elif checker.helper(getattr(statement, "value", None)) == "open_face":
             break
         checker.visit(statement)

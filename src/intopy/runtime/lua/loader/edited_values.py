@@ -1,6 +1,6 @@
-"""Python's values, where a hand edit of a generated file gives them to Lua.
+"""The checks that `edited_code` inserts: they convert Python's values to Lua's.
 
-What has one meaning in Lua is converted. All else is an error that gives the remedy.
+A value with one meaning in Lua is converted. Any other is an error that gives the fix.
 """
 
 from __future__ import annotations
@@ -53,7 +53,8 @@ def lua_value(value: object) -> Value:
 
 
 def _lua_string(text: str) -> str:
-    # Other text takes two bytes or more a character. This spares a long string a scan.
+    # CPython stores a string beyond Latin-1 in two bytes or more a character, so its
+    # size can spare a scan.
     if text.__sizeof__() < 2 * len(text):
         return text
     try:
@@ -122,7 +123,7 @@ def lua_fields(fields: Mapping[str, object]) -> dict[Value, Value]:
 
 
 def as_proven(value: object, kind: str) -> Value:
-    """For `as_string` and its kin, whose proof an edit may have broken."""
+    """Replaces `as_string` and its kin, whose type an edit may have made wrong."""
     checked, wanted = lua_value(value), kind.removeprefix("optional_")
     found = type_name(checked)
     is_integer = wanted == "integer" and type(checked) is int
@@ -147,7 +148,7 @@ def lua_key(owner: object, key: object) -> object:
 
 
 def lua_target(owner: object) -> object:
-    """What to store into in an object's place."""
+    """The object itself, or for a table a proxy that converts what is stored."""
     return _CheckedTable(owner) if isinstance(owner, Table) else owner
 
 

@@ -1,6 +1,6 @@
 """Loading chunks from strings, Lua files and generated Python files.
 
-Paths are Lua strings. A failure is a `LuaError` that has met no message handler.
+Paths are Lua strings. A failure is a `LuaError` for which no message handler has run.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ _BYTE_ORDER_MARK: Final = "\xef\xbb\xbf"
 
 
 class SyntaxFailure(LuaError):
-    """Carries Lua's wording, and a way to show a person the full diagnostics."""
+    """Its message is Lua's, and `report` prints the compiler's full diagnostics."""
 
     def __init__(self, message: str, report: Callable[[], None]) -> None:
         super().__init__(message)
@@ -87,16 +87,16 @@ def load_file(
     return _compile(data, name, environment, language, is_main)
 
 
-def is_beyond_repair(start: str, mode: str) -> bool:
-    """Whether `load_string` gives the same for any text that starts like this."""
+def has_certain_error(start: str, mode: str) -> bool:
+    """Whether every text that starts like this fails to load, with the same error."""
     try:
         if _check_mode(start, mode):
             return not is_cut_short(start)
     except LuaError:
         return True
     parser = import_module("intopy.languages.lua.syntax.parser")
-    has_fault: bool = parser.has_fault_before_end(start)
-    return has_fault
+    has_error: bool = parser.has_fault_before_end(start)
+    return has_error
 
 
 def _check_mode(text: str, mode: str) -> bool:

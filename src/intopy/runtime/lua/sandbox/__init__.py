@@ -1,1 +1,1 @@
-"""Confining a state, and holding it to limits."""
+"""Running untrusted scripts: a safe library, and limits on steps, time and memory."""

@@ -1,7 +1,7 @@
-"""What the costs of library functions have in common.
+"""Helpers for the cost functions, which charge a script for its library calls.
 
-A cost stands between a script and a function. It pays for the call, and makes it.
-Arguments that the function will refuse are left for it to refuse.
+A cost function is given the meter, the library function and the arguments. It charges
+for the call, and makes it. Bad arguments are left for the library function to report.
 """
 
 from __future__ import annotations
@@ -37,11 +37,11 @@ def metered(meter: Meter, function: Function, cost: Cost) -> Function:
     return pay_and_call
 
 
-def relayed(meter: Meter, function: Function) -> Function:
-    """For a function that passes values on. Those nest, so this adds only one frame."""
+def metered_forwarder(meter: Meter, function: Function) -> Function:
+    """For `pcall` and its kin. Their calls nest, so this adds one frame and not two."""
 
     @wraps(function, assigned=())
-    def relay(*arguments: Value) -> Results:
+    def forward(*arguments: Value) -> Results:
         if len(arguments) >= VALUES_PER_STEP:
             meter.spread(arguments)
         results = function(*arguments)
@@ -49,7 +49,7 @@ def relayed(meter: Meter, function: Function) -> Function:
             meter.spread(results)
         return results
 
-    return relay
+    return forward
 
 
 def at(arguments: Arguments, position: int) -> Value:
@@ -70,8 +70,8 @@ def integer_at(arguments: Arguments, position: int, default: int = 0) -> int:
     return default if value is None else to_integer(value) or 0
 
 
-def admit_program(meter: Meter, length: int) -> None:
-    """Comes before a pattern, a format, a module's name or a source is read."""
+def pay_for_parsing(meter: Meter, length: int) -> None:
+    """Call it before a pattern, a format, a module's name or a source is parsed."""
     if length > meter.longest_program:
         kinds = "a pattern, format, name or source"
         meter.stop("size", f"{kinds} of more than {meter.longest_program} bytes")
@@ -79,7 +79,7 @@ def admit_program(meter: Meter, length: int) -> None:
 
 
 def pay_for_results(meter: Meter, results: Results) -> Results:
-    """Follows work whose size could not be foreseen."""
+    """Charges afterwards, for work whose size could not be foreseen."""
     if type(results) is str:
         meter.room -= len(results) + STRING_SIZE
         meter.fuel -= len(results) // BYTES_PER_STEP
@@ -97,7 +97,7 @@ def pay_for_results(meter: Meter, results: Results) -> Results:
 def by_results(meter: Meter, function: Function, arguments: Arguments) -> Results:
     results = function(*arguments)
     if type(results) is str:
-        meter.admit(len(results))
+        meter.check_size(len(results))
     return pay_for_results(meter, results)
 
 
@@ -123,10 +123,10 @@ class Tally:
         meter = self._meter
         grown = length + (self._gap if self._length >= 0 else 0)
         self._length += length + self._gap
-        meter.admit(self._length)
+        meter.check_size(self._length)
         meter.charge(1 + grown // BYTES_PER_STEP)
         meter.reserve(length + 2 * (STRING_SIZE + ITEM_SIZE))
-        # The pieces may all be one string, which a measure would count only once.
+        # The pieces may all be one string, which measuring memory counts only once.
         if self._length > self._reserved:
             self._reserved = self._length + self._length // 4
             meter.reserve(self._length)

@@ -1,9 +1,9 @@
-"""Holding a runtime's live memory under a limit.
+"""Enforcing `max_memory`.
 
-Each allocation is charged at the most that it can take, and nothing is given back.
-When the charges could have passed the limit, the memory that is really in use is
-measured. At least a quarter of the limit is charged between two measures, so their
-cost stays in proportion to what a script allocates.
+Each allocation is charged at the most that it can take, and nothing is given back. When
+the charges could have passed the limit, the memory really in use is measured. At least
+a quarter of the limit is charged between two measurements, so their cost stays in
+proportion to what a script allocates.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ class MemoryLimit:
         return max(bytes_in_use(self._state) - self.base, 0)
 
     def is_overdrawn(self, room: float) -> bool:
-        """Some charges are not checked at once, so that a full runtime can be run."""
+        """Small charges may go unchecked up to here, so that a full runtime can run."""
         return room < -self.most * _ROOM_TO_RECOVER
 
     def renew(self, meter: Meter, size: float) -> None:
@@ -72,7 +72,7 @@ class MemoryLimit:
             return self._grant(meter, room)
         if used < self.most * _FAR_OVER:
             self._grant(meter, max(self.most - used, self.most * _ROOM_TO_RECOVER))
-        # No allocation pays for that work, and a script may fail again and again.
+        # Nothing else pays for that measuring, and a script may fail again and again.
         meter.charge(STEPS_OF_A_COLLECTION + used // OBJECT_BYTES_PER_STEP)
         raise MemoryError
 

@@ -1,4 +1,4 @@
-"""The library under limits. Each function pays for the time and space that it takes."""
+"""Wrapping the library for a state with limits, so each call is charged for."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from intopy.runtime.lua.operations.loops import lua_next, pairs
 from intopy.runtime.lua.sandbox.costs import (
     Arguments,
     Cost,
-    admit_program,
     at,
     by_size,
     metered,
+    metered_forwarder,
+    pay_for_parsing,
     pay_for_results,
-    relayed,
     text_at,
 )
 from intopy.runtime.lua.sandbox.metering import (
@@ -31,8 +31,9 @@ from intopy.runtime.lua.sandbox.table_costs import TABLE_COSTS
 from intopy.runtime.lua.startup.opening import LIBRARIES
 from intopy.runtime.lua.tables.raw import own_entries
 
-# These, and all of `math`, take constant time for each argument, which the caller has
-# paid for. Reading a number, walking the stack and raising an error pay for themselves.
+# These, and all of `math`, need no wrapper: they take constant time for each argument,
+# which the caller has paid for. Parsing a number, walking the stack and raising an
+# error charge for themselves.
 _FREE: Final = {
     "_G": "assert error getmetatable ipairs rawlen select type",
     "coroutine": "close isyieldable running status yield",
@@ -40,15 +41,15 @@ _FREE: Final = {
     "string": "len",
     "utf8": "codes",
 }
-_RELAYS: Final = frozenset({"_G.pcall", "_G.xpcall", "coroutine.resume"})
+_FORWARDERS: Final = frozenset({"_G.pcall", "_G.xpcall", "coroutine.resume"})
 # A script's own source is optimised only if it is this short.
 _SHORT_SOURCE: Final = 1024
 # The memory that the compiler takes for a byte of dense source.
 _COMPILED_BYTE_SIZE: Final = 1536
 
 
-def bound_library(state: State, meter: Meter) -> None:
-    """A function that is listed nowhere pays by the size of its values."""
+def meter_library(state: State, meter: Meter) -> None:
+    """Wraps each function. One that is listed nowhere pays by its values' size."""
     count_patterns = pattern_counter(meter)
     for library in LIBRARIES.keys() - {"math"}:
         if not isinstance(holder := state.globals[library], Table):
@@ -60,15 +61,15 @@ def bound_library(state: State, meter: Meter) -> None:
                 continue
             if "compile_pattern" in function.__code__.co_names:
                 function = count_patterns(function)
-            if path in _RELAYS:
-                holder[name] = relayed(meter, function)
+            if path in _FORWARDERS:
+                holder[name] = metered_forwarder(meter, function)
             else:
                 holder[name] = metered(meter, function, _COSTS.get(path, by_size))
     _hide_free_next(state.globals, meter)
 
 
 def _hide_free_next(names: Table, meter: Meter) -> None:
-    """`pairs` must give the `next` that pays."""
+    """Makes `pairs` return the metered `next`, not the original."""
     paying = names["next"]
 
     def cost(meter: Meter, function: Function, arguments: Arguments) -> Results:
@@ -86,7 +87,7 @@ def _load(meter: Meter, function: Function, arguments: Arguments) -> Results:
     def pay(length: int) -> None:
         nonlocal total
         total += length
-        admit_program(meter, total if total > meter.longest_program else 0)
+        pay_for_parsing(meter, total if total > meter.longest_program else 0)
         meter.charge(length)
         meter.check_clock()
         meter.optimises, meter.is_loading = total <= _SHORT_SOURCE, True
@@ -125,7 +126,7 @@ def _create(meter: Meter, function: Function, arguments: Arguments) -> Results:
 def _wrap(meter: Meter, function: Function, arguments: Arguments) -> Results:
     resume = _create(meter, function, arguments)
     assert callable(resume)
-    return relayed(meter, resume)
+    return metered_forwarder(meter, resume)
 
 
 def _tostring(meter: Meter, function: Function, arguments: Arguments) -> Results:

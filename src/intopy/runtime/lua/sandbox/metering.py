@@ -1,7 +1,7 @@
-"""Counting what a script spends. Code compiled with limits imports this.
+"""`Meter`: counts a script's steps, time and memory. Code with limits imports it.
 
 All work is paid for before it is done, at the rates below. Compiled code pays for its
-own statements (`languages.lua.limiting`), and `metered_library` for the rest.
+own statements, and `metered_library` for the library's work.
 """
 
 from __future__ import annotations
@@ -41,14 +41,14 @@ TABLE_SIZE: Final = 256
 DEFAULT_SIZE: Final = 1 << 26
 # Nothing interrupts the reading of a pattern, a format or a source.
 LONGEST_PROGRAM: Final = 1 << 16
-# The clock is read once in this many steps.
+# Steps are handed out in batches of this many, and the clock is read between them.
 _BATCH: Final = 32
 # How many seconds of a call may go to measuring its memory, without being counted.
 _GRACE: Final = 0.5
 
 
 class Meter:
-    """Surrounds each call from Python. The outermost has the whole allowance."""
+    """The budget of one call from Python, which the calls nested in it share."""
 
     __slots__ = (
         "fuel",
@@ -80,13 +80,13 @@ class Meter:
         self.longest_program = LONGEST_PROGRAM if is_bounded else inf
         self.memory: MemoryLimit | None = None
         self.optimises = True
-        # Whether the source that is being compiled is a script's own.
+        # Whether the source being compiled came from a script's `load`, not the host.
         self.is_loading = False
         self.is_in_callback = False
         self._is_running = False
-        # Compiled code takes one for each step, and calls `refuel` below 0.
+        # Steps left in this batch. Compiled code subtracts, and calls `refuel` below 0.
         self.fuel = 0
-        # It also takes the bytes that it may allocate, and calls `make_room` below 0.
+        # Bytes left until memory is measured. Compiled code calls `make_room` below 0.
         self.room = inf
         self._reserve: float = 0
         self._deadline = self._last_moment = inf
@@ -122,7 +122,7 @@ class Meter:
         self._is_running = False
 
     def check(self) -> None:
-        """A stop lasts, even if a callback or a finalizer has swallowed it."""
+        """Raises again after a stop, which a callback may have swallowed."""
         if self._stop is not None:
             raise Stop(*self._stop)
 
@@ -149,11 +149,12 @@ class Meter:
             self.make_room(0)
 
     def make_room(self, size: float) -> None:
-        """`size` has been taken from `room`, but is yet to be allocated."""
+        """Measures memory. `size` has left `room`, but is not allocated yet."""
         assert self.memory is not None
         if not self._is_running:
             return
-        # Were each measure cut short, a large runtime could never allocate again.
+        # After a measurement has run out of time, the next has no deadline. Otherwise a
+        # large runtime could never allocate again.
         was_overdue, self._is_measure_overdue = self._is_measure_overdue, True
         start, deadline = monotonic(), self._deadline
         self._deadline = inf if was_overdue else self._last_moment
@@ -171,68 +172,68 @@ class Meter:
             self.refuel()
 
     def reserve(self, size: float) -> None:
-        """Comes before an allocation. It may raise `MemoryError`, or run finalizers."""
+        """Call it before allocating. It may raise `MemoryError`, or run finalizers."""
         self.room -= size
         if self.room < 0:
             self.make_room(size)
 
     def owe(self, size: int) -> None:
-        """For objects that are made where nothing may be raised."""
+        """Charges without checking, where nothing may be raised."""
         self.room -= size
         self.fuel -= size // OBJECT_BYTES_PER_STEP
 
     def build(self, size: int) -> None:
-        """Comes before the making of objects."""
+        """Call it before the making of objects."""
         self.charge(size // OBJECT_BYTES_PER_STEP)
         self.reserve(size)
 
     def scan(self, length: int) -> None:
-        """Comes before a pass over a string."""
+        """Call it before a pass over a string."""
         self.charge(length // BYTES_PER_STEP)
 
     def parse(self, text: str) -> None:
-        """Comes before a string is read as a number, which may copy it."""
+        """Call it before a string is read as a number, which may copy it."""
         if len(text) >= BYTES_PER_STEP:
             self.scan(len(text))
             self.reserve(len(text))
 
-    def admit(self, length: int) -> None:
-        """Refuses a string that is too long."""
+    def check_size(self, length: int) -> None:
+        """Stops the script if a string would be longer than `max_size`."""
         if length > self.max_size:
             self.stop("size", f"a string of more than {self.max_size} bytes")
 
     def allocate(self, length: int) -> None:
-        """Comes before the making of a string."""
+        """Call it before the making of a string."""
         if length >= BYTES_PER_STEP or length > self.max_size:
-            self.admit(length)
+            self.check_size(length)
             self.scan(length)
         self.room -= length + STRING_SIZE
         if self.room < 0:
             self.make_room(length + STRING_SIZE)
 
     def handle(self, count: int, size: int = ITEM_SIZE) -> None:
-        """Comes before the library's work on items, each of which may take a size."""
+        """Call it before the library's work on items, each of which may take a size."""
         self.charge(count // ITEMS_PER_STEP)
         self.reserve(count * size)
 
     def spread(self, values: Results) -> None:
-        """Comes before values are passed on, which copies them several times."""
+        """Call it before values are passed on, which copies them several times."""
         if type(values) is tuple and len(values) >= VALUES_PER_STEP:
             self.charge(len(values) // VALUES_PER_STEP)
             self.reserve(len(values) * ITEM_SIZE)
 
     def equate(self, text: Value, other: Value) -> None:
-        """Comes before `==`."""
+        """Call it before `==`."""
         if type(text) is str and type(other) is str and text is not other:
             self.scan(len(text) if len(text) == len(other) else 0)
 
     def order(self, text: Value, other: Value) -> None:
-        """Comes before `<` and its kin."""
+        """Call it before `<` and its kin."""
         if type(text) is str and type(other) is str:
             self.scan(min(len(text), len(other)))
 
     def key(self, key: Value) -> Value:
-        """Comes before a table is searched, which may hash and compare the key."""
+        """Call it before a table is searched, which may hash and compare the key."""
         if type(key) is str:
             self.scan(len(key))
         return key
@@ -264,5 +265,5 @@ def metered_concat(*operands: Value) -> Value:
     joined = concat(*operands)
     # Numbers may have added more.
     if type(joined) is str and len(joined) > meter.max_size:
-        meter.admit(len(joined))
+        meter.check_size(len(joined))
     return joined

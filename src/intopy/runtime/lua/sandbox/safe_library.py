@@ -1,4 +1,4 @@
-"""The library of a safe state: nothing in it reaches outside Lua, but `print`."""
+"""Cutting the library down for an untrusted script. Only `print` reaches outside."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.streams.system import from_path
 from intopy.runtime.lua.tables.raw import own_entries
 
-# All that is left of each table. A name added to the library stays out until listed.
+# What is kept of each of these tables. A function that is added to one of them stays
+# out until it is listed. `io` goes whole, and the other tables stay whole.
 _KEPT: Final = {
     "_G": """_G _VERSION assert collectgarbage error getmetatable ipairs load next pairs
         pcall print rawequal rawget rawlen rawset require select setmetatable tonumber

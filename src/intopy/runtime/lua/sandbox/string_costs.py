@@ -18,12 +18,12 @@ from intopy.runtime.lua.sandbox.costs import (
     Arguments,
     Cost,
     Tally,
-    admit_program,
     at,
     by_results,
     by_size,
     integer_at,
     metered,
+    pay_for_parsing,
     pay_for_results,
     text_at,
 )
@@ -35,7 +35,7 @@ from intopy.runtime.lua.sandbox.metering import (
     size_of,
 )
 
-# The library refuses to give more results.
+# Past this many results, the library raises an error.
 MOST_RESULTS: Final = 1_000_000
 _ITERATOR_SIZE: Final = 8 * TABLE_SIZE
 
@@ -47,7 +47,7 @@ def pattern_counter(meter: Meter) -> Callable[[FunctionType], FunctionType]:
     """
 
     def parse(text: str) -> Pattern:
-        admit_program(meter, len(text))
+        pay_for_parsing(meter, len(text))
         return Pattern(text, meter.charge, meter)
 
     remembered = lru_cache(maxsize=128)(parse)
@@ -133,7 +133,7 @@ def _rep(meter: Meter, function: Function, arguments: Arguments) -> Results:
     count = max(integer_at(arguments, 1), 0)
     length = max((len(text) + len(separator)) * count - len(separator), 0)
     if length + len(separator) > MAX_SIZE and length <= meter.max_size:
-        return function(*arguments)  # It refuses.
+        return function(*arguments)  # It raises "resulting string too large".
     meter.allocate(length)
     if separator:
         meter.scan(len(text) + len(separator))
@@ -166,18 +166,18 @@ def _gsub(meter: Meter, function: Function, arguments: Arguments) -> Results:
     if callable(replacement):
         arguments = (*arguments[:2], _tallied(meter, replacement), *arguments[3:])
     elif "%" in template:
-        admit_program(meter, len(template))
+        pay_for_parsing(meter, len(template))
     elif NOT_LITERAL.isdisjoint(pattern):
         count = min(subject.count(pattern), integer_at(arguments, 3, len(subject) + 1))
         meter.allocate(len(subject) + max(count, 0) * (len(template) - len(pattern)))
     results = function(*arguments)
-    meter.admit(length := size_of([first(results)]))
+    meter.check_size(length := size_of([first(results)]))
     meter.owe(length)
     return results
 
 
 def _tallied(meter: Meter, source: Function) -> Function:
-    """Stands for a function, or a table, that gives the replacements."""
+    """Wraps the function or table of a `gsub`, and charges for each replacement."""
     tally = Tally(meter)
 
     def replace(*captures: Value) -> Value:
@@ -193,13 +193,13 @@ def _tallied(meter: Meter, source: Function) -> Function:
 
 
 def _formatted(meter: Meter, function: Function, arguments: Arguments) -> Results:
-    admit_program(meter, len(text_at(arguments, 0)))
+    pay_for_parsing(meter, len(text_at(arguments, 0)))
     return by_size(meter, function, arguments)
 
 
 def _pack(meter: Meter, function: Function, arguments: Arguments) -> Results:
     layout = text_at(arguments, 0)
-    admit_program(meter, len(layout))
+    pay_for_parsing(meter, len(layout))
     padded = sum(map(int, re.findall("c0*([0-9]{1,12})", layout)))
     meter.allocate(padded)
     meter.reserve(2 * max(padded, size_of(arguments)))  # It goes by way of bytes.
@@ -207,7 +207,7 @@ def _pack(meter: Meter, function: Function, arguments: Arguments) -> Results:
 
 
 def _unpack(meter: Meter, function: Function, arguments: Arguments) -> Results:
-    admit_program(meter, len(text_at(arguments, 0)))
+    pay_for_parsing(meter, len(text_at(arguments, 0)))
     return by_results(meter, function, arguments)
 
 

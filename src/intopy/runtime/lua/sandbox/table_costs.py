@@ -42,16 +42,16 @@ _REFERENCE_SIZE: Final = 8
 _METATABLE_SIZE: Final = 4 * TABLE_SIZE
 
 
-def _stand_in(
+def _metered_proxy(
     meter: Meter,
     subject: Value,
     event: str = "__len",
     tally: Tally | None = None,
     compares: bool = False,
 ) -> Value:
-    """Stands for a table, and pays for each access, however many are asked for.
+    """A table that forwards each access to `subject`, and charges for it.
 
-    A value that lacks the event is left for the function to refuse.
+    A value that is no table and lacks `event` is left for the library to report.
     """
     if not isinstance(subject, Table) and metamethod(subject, event) is None:
         return subject
@@ -73,11 +73,11 @@ def _stand_in(
         store(subject, arguments[1], arguments[2])
 
     meter.reserve(2 * _METATABLE_SIZE)
-    metatable, stand_in = new_table(), new_table()
+    metatable, proxy = new_table(), new_table()
     metatable["__index"], metatable["__newindex"] = get, put
     metatable["__len"] = lambda *_: length(subject)
-    set_metatable(stand_in, metatable)
-    return stand_in
+    set_metatable(proxy, metatable)
+    return proxy
 
 
 def _plain_items(value: Value) -> list[Value] | None:
@@ -92,10 +92,10 @@ def _shift(
         return function(*arguments)
     table = arguments[0]
     if not (isinstance(table, Table) and table.meta_ is None):
-        return function(_stand_in(meter, table), *arguments[1:])
+        return function(_metered_proxy(meter, table), *arguments[1:])
     moved = len(table.array_) - max(integer_at(arguments, 1), 0)
     if moved > _SHORT_RANGE and not table.size_:
-        return function(_stand_in(meter, table), *arguments[1:])
+        return function(_metered_proxy(meter, table), *arguments[1:])
     meter.charge(max(moved, 0) // (BYTES_PER_STEP if table.size_ else ITEMS_PER_STEP))
     return function(*arguments)
 
@@ -111,13 +111,13 @@ def _concat(meter: Meter, function: Function, arguments: Arguments) -> Results:
     subject, gap = at(arguments, 0), text_at(arguments, 1)
     if (items := _plain_items(subject)) is None:
         if arguments:
-            watched = _stand_in(meter, subject, tally=Tally(meter, len(gap)))
-            arguments = (watched, *arguments[1:])
+            proxy = _metered_proxy(meter, subject, tally=Tally(meter, len(gap)))
+            arguments = (proxy, *arguments[1:])
         return function(*arguments)
     start, end = integer_at(arguments, 2, 1), integer_at(arguments, 3, len(items) - 1)
     tally = Tally(meter, len(gap))
     if start <= end and not 0 < start <= end < len(items):
-        return function(_stand_in(meter, subject, tally=tally), *arguments[1:])
+        return function(_metered_proxy(meter, subject, tally=tally), *arguments[1:])
 
     def join(low: int, high: int, *given: Value) -> Results:
         run = items[low : high + 1] if low <= high else []
@@ -134,7 +134,7 @@ def _concat(meter: Meter, function: Function, arguments: Arguments) -> Results:
             pieces.append(str(join(low, high, subject, gap, low, high)))
         meter.reserve(size_of(pieces))
         text = gap.join(pieces)
-    meter.admit(size_of([first(text)]))
+    meter.check_size(size_of([first(text)]))
     return text
 
 
@@ -147,8 +147,8 @@ def _move(meter: Meter, function: Function, arguments: Arguments) -> Results:
         meter.reserve(count * ITEM_SIZE)
         meter.owe(count * ENTRY_SIZE // 2)
         return function(*arguments)
-    watched = _stand_in(meter, target, "__newindex")
-    function(watched if source is target else source, *arguments[1:4], watched)
+    proxy = _metered_proxy(meter, target, "__newindex")
+    function(proxy if source is target else source, *arguments[1:4], proxy)
     return target
 
 
@@ -158,8 +158,8 @@ def _sort(meter: Meter, function: Function, arguments: Arguments) -> Results:
         return function(*arguments)
     if items is not None and order is None and _pay_for_native_sort(meter, items):
         return function(*arguments)
-    watched = _stand_in(meter, at(arguments, 0), compares=True)
-    return function(watched, order) if arguments else function()
+    proxy = _metered_proxy(meter, at(arguments, 0), compares=True)
+    return function(proxy, order) if arguments else function()
 
 
 def _pay_for_native_sort(meter: Meter, items: list[Value]) -> bool:
@@ -181,7 +181,7 @@ def _pack(meter: Meter, function: Function, arguments: Arguments) -> Results:
 
 def _unpack(meter: Meter, function: Function, arguments: Arguments) -> Results:
     if (items := _plain_items(subject := at(arguments, 0))) is None:
-        return function(_stand_in(meter, subject), *arguments[1:])
+        return function(_metered_proxy(meter, subject), *arguments[1:])
     count = integer_at(arguments, 2, len(items) - 1) - integer_at(arguments, 1, 1) + 1
     if 0 < count < MOST_RESULTS:
         meter.handle(count, 2 * _REFERENCE_SIZE)

@@ -1,4 +1,4 @@
-"""A chunk that Python's `import` runs, and its place among the modules of `require`."""
+"""Running a chunk for Python's `import`, and sharing its module with `require`."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from intopy.runtime.lua.startup.opening import LIBRARIES, default_state
 from intopy.runtime.lua.startup.whole_programs import verify_assumptions
 from intopy.runtime.lua.streams.system import from_path
 
-# Holds the checked code of an edited module, until its functions have it.
+# The global that holds an edited module's checked code, until `check_edits` runs.
 _CHECKED_KEY: Final = "__lua_checked__"
 
 
@@ -36,7 +36,8 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
         packages, stems = [*packages, last], []
     # Only a source that the import hook has compiled comes with its origin.
     origin: Origin | None = namespace.get(ORIGIN_KEY)
-    # Any folder from the root that its name implies down to its own may be the mirror.
+    # `require` looks for generated files in each folder from this one up to the root of
+    # its package, since any of them may be where a source tree was transpiled to.
     folder = os.path.abspath(path)
     for _ in range(len(packages) + 1 if "__file__" in namespace else 0):
         folder = os.path.dirname(folder)
@@ -44,7 +45,7 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
             if folder in state.generated_roots:
                 state.generated_roots.remove(folder)
             state.generated_roots.insert(0, folder)
-    # As `require` would give them.
+    # The chunk's arguments, as `require` would pass them.
     name = from_text(".".join([*packages, *stems]))
     if origin is None:
         file_name = from_text(os.sep.join([".", *packages, source]))
@@ -69,9 +70,10 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
 
 
 def check_edits(namespace: dict[str, object]) -> None:
-    """Python has already begun an imported file, so its top level can't have checks.
+    """Adds the checks of `edited_code` to an imported file that has been edited.
 
-    Its functions get theirs here, and what the top level has stored is converted.
+    Its top level was already running, and so had none. Its functions get their checked
+    code here, and what the top level has stored is converted.
     """
     checked, run = namespace.pop(_CHECKED_KEY, None), namespace[RUN_KEY]
     if isinstance(checked, CodeType) and isinstance(run, Run):
@@ -84,7 +86,8 @@ def check_edits(namespace: dict[str, object]) -> None:
             convert_tables([*spread(run.results), *namespace.values()])
         except LuaError as error:
             if isinstance(error.value, str):
-                # The place is the end of the chunk, which is not to blame.
+                # The message's position is the end of the chunk, which is not where the
+                # edit is.
                 reason = "a Python " + error.value.partition("a Python ")[2]
                 error.value = f"{from_text(checked.co_filename)}: {reason}"
             raise
@@ -106,7 +109,7 @@ def already_required(run: Run, path: str) -> Value:
 
 
 def publish(run: Run, path: str) -> Value:
-    """The chunk's module, which `require` gives too from now on."""
+    """Records the chunk's result in `package.loaded`, and returns it."""
     name = str(run.arguments[0])
     exports = already_required(run, path) or first(run.results)
     DEFAULT_STATE.module_files.pop(name, None)

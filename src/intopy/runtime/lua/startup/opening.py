@@ -1,4 +1,4 @@
-"""Filling a state with the standard library."""
+"""Creating the globals and library tables of a new state."""
 
 from __future__ import annotations
 

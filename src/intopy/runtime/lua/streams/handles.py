@@ -1,6 +1,6 @@
 """File handles, buffered as C's are. Every operation may raise `OSError`.
 
-Python's own files won't do: they refuse to open a directory, or a pipe for update,
+Python's own files won't do: they can't open a directory, or a pipe for update,
 and lose what they hold when they are collected as part of a cycle.
 """
 
@@ -61,7 +61,11 @@ class File(Userdata):
         self.twin_: File | None = None
 
     def close_when_dropped_(self) -> None:
-        """A `__del__` would swallow Ctrl-C. So a twin with its buffer is closed."""
+        """Arranges for the file to be closed when it is freed.
+
+        A `__del__` would swallow Ctrl-C, so a weak reference's callback closes a copy
+        that shares the buffer.
+        """
         from copy import copy
 
         self.twin_ = copy(self)

@@ -29,11 +29,11 @@ def claim_standard_streams() -> None:
     """For a main program: makes any bytes quick to write, whatever the locale."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
-            is_watched = stream is sys.stderr or stream.isatty()
+            is_interactive = stream is sys.stderr or stream.isatty()
             stream.reconfigure(
                 encoding="utf-8",
                 errors="surrogateescape",
-                line_buffering=stream.line_buffering or is_watched,
+                line_buffering=stream.line_buffering or is_interactive,
                 write_through=False,
             )
 

@@ -1,6 +1,6 @@
 """The text mode of C's files on Windows. A line ends in CRLF, and Ctrl-Z ends a file.
 
-The system's own would hide how many bytes lie behind what was read, which `seek` needs.
+The system's text mode would hide how many bytes were read, which `seek` needs.
 """
 
 from __future__ import annotations

@@ -42,7 +42,7 @@ def keyed_table(
     """A constructor with any keys.
 
     Lua stores positional items in batches, each over any equal keys before it. An
-    entry's third part says how many items were stored by its turn.
+    entry's third part says how many items had been stored before it.
     """
     table = new_table()
     for entry in entries:

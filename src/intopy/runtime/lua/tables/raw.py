@@ -1,4 +1,9 @@
-"""A table's own contents, with no regard for metamethods."""
+"""Reading and storing a table's own contents, with no metamethods.
+
+Keys 1 to n are in the list `array_`, from index 1, and all others in the dict `hash_`.
+Generated code uses the list directly up to `size_`, which is 0 whenever an access needs
+more care, as for a hole under a metatable.
+"""
 
 from __future__ import annotations
 
@@ -109,9 +114,10 @@ def raw_append(table: Table, value: Value) -> None:
     if is_plain:
         table.size_ = len(items) - 1
     elif len(items) >= LONG_RUN and len(items) & (len(items) - 1) == 0:
-        # A stack may pass this length again and again.
+        # A table used as a stack may pass this length again and again, so the length at
+        # which holes were last counted is kept.
         if getattr(table, "__counted__", 0) != len(items) and _proves_sparse(table):
-            _scatter(table)
+            _move_array_to_hash(table)
         elif table.meta_ is None:
             replace_array(table, items)
 
@@ -164,7 +170,7 @@ def replace_item(table: Table, index: int, value: Value) -> None:
         # A hole must reach `__index`; one at the front may be a queue's.
         table.size_ = 0
     elif len(items) >= LONG_RUN and _has_grown_sparse(table):
-        # Only a new key may move items, as a walk may be clearing them.
+        # The next new key will move the items. A walk may be clearing them now.
         table.size_ = 0
 
 
@@ -187,7 +193,7 @@ def _pull_items_from_hash(table: Table) -> None:
 
 
 def _has_grown_sparse(table: Table) -> bool:
-    """A board or a sieve has holes too, but keeps its length."""
+    """Whether it has doubled and is mostly holes. A board or sieve keeps its length."""
     length = len(table.array_)
     if not (earlier := getattr(table, "__counted__", 0)):
         earlier = table.__counted__ = length
@@ -200,7 +206,7 @@ def _proves_sparse(table: Table) -> bool:
     return items.count(None) * 2 > len(items)
 
 
-def _scatter(table: Table) -> None:
+def _move_array_to_hash(table: Table) -> None:
     """Moves items to the hash, or a table that gains and loses keys would only grow."""
     items = table.array_
     live = {index: item for index, item in enumerate(items) if item is not None}

@@ -1,7 +1,8 @@
-"""Walking a table's own entries: the array in order, then keys as they were added.
+"""`next` and `pairs` on a table's own entries.
 
-The keys that a constructor names come in the order written, wherever they are kept.
-A walk may change or clear any entry, which Python's dicts don't allow.
+A walk visits the array in order, then the other keys as they were added. The keys that
+a constructor names come in the order written, wherever they are kept. A walk may change
+or clear any entry, which Python's dicts don't allow.
 """
 
 from __future__ import annotations
@@ -38,7 +39,7 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
     entries = table.hash_
     if entries is NO_ENTRIES:
         entries = own_entries(table)
-    # As the cursor, this lets `next` find its place from a key that has been cleared.
+    # Stored as the table's cursor, this lets `next` go on from a key that is cleared.
     keys: list[Value] = []
     try:
         if len(table.array_) > 1:
@@ -132,7 +133,7 @@ def raw_next(
 
 
 def _may_be_sparse(items: list[Value]) -> bool:
-    """Under limits a sample won't do, as every run of holes must be paid for."""
+    """Samples an array. Under limits it says yes, so runs of holes are charged for."""
     has_limits = current_state().meter is not None
     return has_limits or items[:: len(items) // 8].count(None) > 7
 
@@ -149,7 +150,7 @@ def _item_after(items: list[Value], index: int) -> int:
 
 
 class Cursor:
-    """The position of each key of a hash, kept from the first time `next` needs it."""
+    """The position of each key outside the array, so `next` takes constant time."""
 
     __slots__ = ("entries", "keys", "live", "cleared", "start", "array_reach")
 
@@ -181,7 +182,7 @@ class Cursor:
         self._clear(key, self.live.pop(key))
 
     def reach(self, length: int) -> None:
-        """Called as a walk enters the array, whose keys may once have been here."""
+        """Called as a walk enters the array: forgets cleared keys that are in it."""
         if length > self.array_reach:
             if self.cleared:
                 for index in range(max(self.array_reach, 1), length):
@@ -218,7 +219,7 @@ class Cursor:
             self.array_reach = key
 
     def _catch_up(self) -> None:
-        """Learns of new keys, which generated code stores unseen, at the dict's end."""
+        """Adds the keys at the dict's end, which generated code stores directly."""
         count = len(self.entries) - len(self.live)
         if count:
             self._add(list(islice(reversed(self.entries), count))[::-1])

@@ -90,7 +90,7 @@ def char(*codes: Value) -> str:
         if type(code) is int and 0 <= code <= 255:
             return chr(code)
     try:
-        # `bytes` refuses all but integers in range, which is quicker than looking.
+        # `bytes` accepts only integers in range, which is quicker than checking.
         return bytes(codes).decode("latin-1")  # type: ignore[arg-type]
     except (TypeError, ValueError):
         pass

@@ -49,7 +49,7 @@ def read_conversion(format_text: str, offset: int) -> Conversion:
 
 
 class Conversion:
-    """Its mistakes are raised when it is used."""
+    """A parsed conversion. If it is invalid, the error is raised when it is used."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -65,15 +65,16 @@ class Conversion:
             and (precision is None or letter not in "cp")
         )
         self.convert: Callable[[Value, int], str] = self._choose_converter()
-        # Python's `%` is exact for these types, unless its result holds a suspect.
+        # Python's `%` gives C's text for these types, unless its result contains one of
+        # the marks, such as "nan".
         self.native_types: tuple[type, ...] = ()
-        self.suspects: tuple[str, ...] = ()
+        self.inexact_marks: tuple[str, ...] = ()
         if self.is_valid and len(self.text) <= _MAX_LENGTH:
             self._find_native_cases()
 
     def _choose_converter(self) -> Callable[[Value, int], str]:
         if len(self.text) > _MAX_LENGTH:
-            return self._refuse
+            return self._raise_invalid
         if self.letter in "diuoxX":
             return self._integer
         if self.letter in "aAeEfgG":
@@ -83,22 +84,22 @@ class Conversion:
             "c": self._character,
             "p": self._pointer,
             "q": self._literal,
-        }.get(self.letter, self._refuse)
+        }.get(self.letter, self._raise_invalid)
 
     def _find_native_cases(self) -> None:
         if self.letter in "efg":
             self.native_types = (float, int)
-            self.suspects = ("nan", "inf") if "0" in self.flags else ("nan",)
+            self.inexact_marks = ("nan", "inf") if "0" in self.flags else ("nan",)
         elif self.precision is not None or "#" in self.flags:
             return
         elif self.letter in "diuoxX":
             self.native_types = (int,)
-            self.suspects = () if self.letter in "di" else ("-",)
+            self.inexact_marks = () if self.letter in "di" else ("-",)
         elif self.letter == "s":
             self.native_types = (str, int)
-            self.suspects = () if self.text == "%s" else ("\0",)
+            self.inexact_marks = () if self.text == "%s" else ("\0",)
 
-    def _refuse(self, value: Value, position: int) -> str:
+    def _raise_invalid(self, value: Value, position: int) -> str:
         if len(self.text) > _MAX_LENGTH:
             raise library_error("invalid format (too long)")
         shown = self.text.removesuffix("\0")

@@ -31,7 +31,7 @@ def _conversion_reader() -> Callable[[str, int], Conversion]:
 class _Format:
     """A format, and how to hand the whole of it to Python's `%` where that is exact."""
 
-    __slots__ = ("literals", "conversions", "native_types", "suspects", "has_text")
+    __slots__ = ("literals", "conversions", "native_types", "inexact_marks", "has_text")
 
     def __init__(self, text: str) -> None:
         read_conversion = _conversion_reader()
@@ -52,13 +52,13 @@ class _Format:
                 offset = percent + len(conversion.text)
         self.literals.append("".join(literal) + text[offset:])
         self.native_types: list[tuple[type, ...]] = []
-        suspects: set[str] = set()
+        inexact_marks: set[str] = set()
         self.has_text = False
         for conversion in self.conversions:
             self.native_types.append(conversion.native_types)
-            suspects.update(conversion.suspects)
+            inexact_marks.update(conversion.inexact_marks)
             self.has_text |= conversion.letter == "s"
-        self.suspects = tuple(suspects)
+        self.inexact_marks = tuple(inexact_marks)
 
 
 _formats: Final[dict[str, _Format]] = {}
@@ -79,8 +79,8 @@ def lua_format(text: Value = MISSING, *arguments: Value) -> str:
         else:
             if not parsed.has_text or text_is_plain():
                 formatted = text % arguments
-                for suspect in parsed.suspects:
-                    if suspect in formatted:
+                for mark in parsed.inexact_marks:
+                    if mark in formatted:
                         break
                 else:
                     return formatted
@@ -93,7 +93,7 @@ def lua_format(text: Value = MISSING, *arguments: Value) -> str:
         converted = conversion.convert(arguments[index], index + 2)
         if meter is not None:
             # A `__tostring` may give far more than the arguments hold.
-            meter.admit(size := size + len(converted))
+            meter.check_size(size := size + len(converted))
             meter.allocate(len(converted))
         pieces += converted, parsed.literals[index + 1]
     if meter is not None:

@@ -17,7 +17,7 @@ Kind: TypeAlias = Literal[
     "counted",
     "terminated",
     "padding",
-    "fault",
+    "error",
     "bad argument",
 ]
 Order: TypeAlias = Literal["little", "big"]
@@ -70,7 +70,7 @@ class Field(NamedTuple):
     size: int = 0
     alignment: int = 1
     order: Order = "little"
-    # For the last two kinds. Lua reports a mistake only on reaching it.
+    # For the last two kinds. Lua reports a bad format only on reaching the bad part.
     message: str = ""
 
     def pack_float(self, number: float) -> bytes:
@@ -98,8 +98,8 @@ def parse_layout(text: str) -> list[Field]:
             field = reader.field()
             if field is not None:
                 fields.append(field)
-    except _Malformed as mistake:
-        fields.append(mistake.field)
+    except _Malformed as malformed:
+        fields.append(malformed.field)
     return fields
 
 
@@ -151,14 +151,14 @@ class _Reader:
         if letter == "c":
             length = self.number()
             if length is None:
-                raise _Malformed("fault", "missing size for format option 'c'")
+                raise _Malformed("error", "missing size for format option 'c'")
             return "fixed", length
         if letter in _ORDERS:
             self.order = _ORDERS[letter]
         elif letter == "!":
             self.max_alignment = self.integer_size(_NATIVE_ALIGNMENT)
         elif letter not in " X":
-            raise _Malformed("fault", f"invalid format option '{letter}'")
+            raise _Malformed("error", f"invalid format option '{letter}'")
         return None
 
     def number(self) -> int | None:
@@ -177,5 +177,5 @@ class _Reader:
             return default
         if not 0 < size <= _MAX_INTEGER_SIZE:
             limits = f"[1,{_MAX_INTEGER_SIZE}]"
-            raise _Malformed("fault", f"integral size ({size}) out of limits {limits}")
+            raise _Malformed("error", f"integral size ({size}) out of limits {limits}")
         return size

@@ -39,8 +39,8 @@ def _parse(text: str) -> tuple[list[Field], Struct | None]:
     return fields, as_struct(fields)
 
 
-def _mistake(field: Field) -> LuaError:
-    if field.kind == "fault":
+def _format_error(field: Field) -> LuaError:
+    if field.kind == "error":
         return library_error(field.message)
     return argument_error(1, field.message)
 
@@ -51,7 +51,7 @@ def pack(layout: Value = MISSING, *values: Value) -> str:
     if native is not None:
         try:
             return native.pack(*values).decode("latin-1")
-        except Exception:  # whatever `struct` refuses is converted or reported below
+        except Exception:  # whatever `struct` rejects is converted or reported below
             pass
     packed = bytearray()
     position = 1
@@ -96,8 +96,8 @@ def _pack_field(field: Field, value: Value, position: int) -> bytes:
             return data + b"\0"
         case "padding":
             return bytes(size)
-        case "fault" | "bad argument":
-            raise _mistake(field)
+        case "error" | "bad argument":
+            raise _format_error(field)
         case _:
             assert_never(field.kind)
 
@@ -107,7 +107,7 @@ def packsize(layout: Value = MISSING, *_: Value) -> int:
     total = 0
     for field in _layout(layout)[0]:
         if field.message:
-            raise _mistake(field)
+            raise _format_error(field)
         if field.kind in ("counted", "terminated"):
             raise argument_error(1, "variable-length format")
         total += -total % field.alignment + field.size
@@ -154,8 +154,8 @@ def unpack(
                 offset = end + 1
             case "padding":
                 pass
-            case "fault" | "bad argument":
-                raise _mistake(field)
+            case "error" | "bad argument":
+                raise _format_error(field)
             case _:
                 assert_never(field.kind)
     return (*values, offset + 1) if values else offset + 1

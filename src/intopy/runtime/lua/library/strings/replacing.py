@@ -57,11 +57,11 @@ def gsub(
             subject
         )
         if compiled.splitter is None:
-            return _consult_for_matches(subject, compiled, replacement, most)
+            return _substitute_matches(subject, compiled, replacement, most)
         pieces = compiled.splitter.split(subject, most)
         if len(pieces) == 1:
             return subject, 0
-        return _consult_for_pieces(subject, compiled, replacement, pieces)
+        return _substitute_pieces(subject, compiled, replacement, pieces)
 
     is_text = "%" not in replacement
     known = recall_pattern(pattern)
@@ -96,13 +96,14 @@ def gsub(
     return _replace_matches(subject, compiled, found, expand, most)
 
 
-def _consult_for_matches(
+def _substitute_matches(
     subject: str, compiled: Pattern, replacement: Table | Function, most: int
 ) -> tuple[str, int]:
+    """`gsub` with a function or a table, for any pattern."""
     found = compiled.search(subject, 0)
     if found is None:
         return subject, 0
-    replace = _consulter(compiled, replacement)
+    replace = _replacer(compiled, replacement)
     strand = raise_barrier()
     try:
         return _replace_matches(subject, compiled, found, replace, most)
@@ -140,10 +141,13 @@ def _replace_matches(
     return "".join(pieces), count
 
 
-def _consult_for_pieces(
+def _substitute_pieces(
     subject: str, compiled: Pattern, replacement: Table | Function, pieces: list[str]
 ) -> tuple[str, int]:
-    """Each match's new text takes the place of its first capture."""
+    """`gsub` with a function or a table, on the list that `re.split` gave.
+
+    Each match's new text takes the place of its first capture.
+    """
     stride = compiled.stride
     count = len(pieces) // stride
     table = replacement if isinstance(replacement, Table) else None
@@ -211,7 +215,7 @@ def _as_text(results: Results) -> str | None:
     raise library_error(f"invalid replacement value (a {type_name(value)})")
 
 
-def _consulter(
+def _replacer(
     compiled: Pattern, replacement: Table | Function
 ) -> Callable[[Found], Results]:
     if isinstance(replacement, Table):
@@ -241,8 +245,8 @@ def _piece_template(
 ) -> tuple[list[str], dict[int, int]] | None:
     """The parts that replace a match's pieces, and which piece fills each empty one."""
     compiled = compile_pattern(pattern)
-    literals, groups, mistake = _parse_template(template, compiled.stride - 1)
-    if mistake or (0 in groups and not compiled.captures_all):
+    literals, groups, error = _parse_template(template, compiled.stride - 1)
+    if error or (0 in groups and not compiled.captures_all):
         return None
     parts = [part for literal in literals for part in ("", literal)]
     sources = [0, *(group or 1 for group in groups)]
@@ -255,17 +259,17 @@ def _expander(pattern: str, template: str) -> Callable[[Found], Results]:
 
 
 def expander_for(compiled: Pattern, template: str) -> Callable[[Found], Results]:
-    """Fills in a replacement string. A mistake in it waits for the first match."""
-    literals, groups, mistake = _parse_template(template, compiled.stride - 1)
+    """Fills in a replacement string. An error in it is raised at the first match."""
+    literals, groups, error = _parse_template(template, compiled.stride - 1)
     layout = "%s".join([literal.replace("%", "%%") for literal in literals])
-    if groups and not mistake and not compiled.positions:
+    if groups and not error and not compiled.positions:
         read = itemgetter(*groups)
         return lambda found: layout % read(found)
 
     def expand(found: Found) -> str:
         captures = tuple([compiled.capture(found, group) for group in groups])
-        if mistake:
-            raise library_error(mistake)
+        if error:
+            raise library_error(error)
         return layout % captures
 
     return expand
@@ -274,7 +278,7 @@ def expander_for(compiled: Pattern, template: str) -> Callable[[Found], Results]
 def _parse_template(
     template: str, group_count: int
 ) -> tuple[list[str], list[int], str]:
-    """The literal texts, the groups that come between them, and any mistake after."""
+    """The literal texts, the groups that come between them, and any error after."""
     literals: list[str] = []
     groups: list[int] = []
     start = offset = 0

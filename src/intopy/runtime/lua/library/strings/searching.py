@@ -106,16 +106,16 @@ def gmatch(
         # Here a caret is no anchor, but stands for itself.
         compiled = compile_pattern("%" + pattern).suited_to(subject)
     splitter = compiled.splitter
-    turns: Iterator[Results]
+    matches: Iterator[Results]
     if splitter is not None and len(subject) - offset < _SHORT_SUBJECT:
-        turns = iter(splitter.findall(subject, offset))
+        matches = iter(splitter.findall(subject, offset))
     else:
-        turns = map(compiled.captures, compiled.scan(subject, offset))
+        matches = map(compiled.captures, compiled.scan(subject, offset))
 
     def next_match(*_: Value) -> Results:
-        return next(turns, ())
+        return next(matches, ())
 
     if compiled.never_fails:
-        offer: Offer = compiled.stride - 1, turns
+        offer: Offer = compiled.stride - 1, matches
         next_match.offer_ = offer  # type: ignore[attr-defined]
     return next_match

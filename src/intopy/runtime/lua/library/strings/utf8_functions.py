@@ -27,9 +27,9 @@ _INVALID: Final = "invalid UTF-8 code"
 # The least code that needs one continuation byte, two, and so on.
 _THRESHOLDS: Final = (0x80, 0x800, 0x1_0000, 0x20_0000, 0x400_0000)
 _MAX_CODE: Final = 0x7FFF_FFFF
-# Decoding a block at a time keeps an early mistake from costing the whole string.
+# Decoding a block at a time keeps an early error from costing the whole string.
 _BLOCK_SIZE: Final = 4096
-# Under limits, for the loops that go byte by byte.
+# Under limits, the loops that go byte by byte take a step for this many.
 _BYTES_PER_STEP: Final = 64
 _FEW: Final = 8
 _CONTINUATIONS: Final = bytes(range(0x80, 0xC0))
@@ -171,7 +171,7 @@ def lua_offset(
         count -= 1
     if text.isascii():
         return offset + count + 1 if 0 <= offset + count <= size else None
-    # So many bytes hold no more than so many characters.
+    # Skips a block at a time: n bytes hold no more than n characters.
     while _FEW < count < size - offset:
         block = text[offset + 1 : offset + count].encode("latin-1")
         offset += len(block)

@@ -91,8 +91,9 @@ def os_time(fields: Value = None, *_: Value) -> int:
     minute, second = _field(fields, "min", 0), _field(fields, "sec", 0)
     is_summer = fields["isdst"]
     summer = -1 if is_summer is None else int(truthy(is_summer))
-    # Python gives a float, which is exact only for years nearer to ours.
-    # One era is left, so that a time zone's rules for the far past or future apply.
+    # `mktime` gives a float, which is inexact for distant years, so whole eras are
+    # taken off. One is left, so that a time zone's rules for the far past or future
+    # apply.
     eras = max(abs(year) // _ERA_YEARS - 1, 0) * (1 if year > 0 else -1)
     near_year = year - eras * _ERA_YEARS
     try:

@@ -26,7 +26,7 @@ from intopy.runtime.lua.streams.system import Failure, failure
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import own_entries
 
-Closure: TypeAlias = Boolean | Termination | tuple[None, str]
+CloseResult: TypeAlias = Boolean | Termination | tuple[None, str]
 
 _MOST_LINE_FORMATS: Final = 250
 _WHENCE: Final = {"set": os.SEEK_SET, "cur": os.SEEK_CUR, "end": os.SEEK_END}
@@ -66,7 +66,7 @@ def _unusable(value: Value) -> LuaError:
     return type_error(1, "FILE*", value)
 
 
-def close_file(file: File) -> Closure:
+def close_file(file: File) -> CloseResult:
     try:
         return file.close()
     except OSError as error:
@@ -148,7 +148,7 @@ def flush(file: Value = MISSING, *_: Value) -> Boolean | Failure:
 
 
 @builtin
-def close(file: Value = MISSING, *_: Value) -> Closure:
+def close(file: Value = MISSING, *_: Value) -> CloseResult:
     return close_file(check_open_file(file))
 
 

@@ -13,7 +13,7 @@ from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import State, current_state
 from intopy.runtime.lua.core.values import Boolean, Function, Table, Value
 from intopy.runtime.lua.library.system.file_methods import (
-    Closure,
+    CloseResult,
     check_open_file,
     close_file,
     flush_file,
@@ -212,7 +212,7 @@ def io_output(file: Value = None, *_: Value) -> Value:
 
 
 @builtin
-def close(file: Value = MISSING, *_: Value) -> Closure:
+def close(file: Value = MISSING, *_: Value) -> CloseResult:
     if file is MISSING:
         file = raw_get(current_state().registry, _OUTPUT)
     return close_file(check_open_file(file))

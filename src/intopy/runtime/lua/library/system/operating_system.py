@@ -97,7 +97,7 @@ def tmpname(*_: Value) -> str:
         raise library_error("unable to generate a unique filename") from None
     os.close(descriptor)
     if sys.platform == "win32":
-        # C makes no file there, and `os.rename` would refuse to replace one.
+        # C makes no file there, and `os.rename` couldn't replace one.
         os.unlink(path)
     return from_path(path)
 

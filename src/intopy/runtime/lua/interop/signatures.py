@@ -1,4 +1,4 @@
-"""The kinds of value that a crossing has met, and the code that handles just those."""
+"""The kinds of value that a wrapper or callback has seen, and the code for them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Final, TypeAlias
 from intopy.runtime.lua.interop.kinds import ANY, ANY_IN, QUICKER_ALONE, Kind
 
 # For each place in a list of values, the kinds met there.
-Shape: TypeAlias = tuple[tuple[Kind, ...], ...]
+Signature: TypeAlias = tuple[tuple[Kind, ...], ...]
 
 MOST_VALUES: Final = 8
 # The default of each parameter, where the callee can tell nil from no value.
@@ -16,8 +16,8 @@ ABSENT: Final = object()
 # How many conversions are left to the bridge before code is first rewritten. The number
 # then doubles, so that compiling stays a small part of the time.
 _FIRST_REWRITE: Final = 16
-# The first of those go unnoted, since many a function is called only once or twice.
-UNNOTED: Final = 12
+# The first of those are not profiled, since many functions are called only once.
+UNPROFILED: Final = 12
 
 # Python falls through to what follows an `else`, with no jump.
 _CALL: Final = """
@@ -29,8 +29,8 @@ _BARE_RESULT: Final = """
             return {value}"""
 
 
-class Notes:
-    """Of the values that the present code has missed."""
+class Profile:
+    """Counts the values that the present code has had no fast path for."""
 
     __slots__ = ("misses", "_next_rewrite")
 
@@ -38,10 +38,10 @@ class Notes:
         self.misses = 0
         self._next_rewrite = _FIRST_REWRITE
 
-    def widen(self, shapes: dict[int, Shape], kinds: list[Kind]) -> bool:
-        """Adds to the shape of that length, and tells whether a rewrite is due."""
-        known = shapes.get(len(kinds), ((),) * len(kinds))
-        shapes[len(kinds)] = tuple(map(_widened, known, kinds))
+    def widen(self, signatures: dict[int, Signature], kinds: list[Kind]) -> bool:
+        """Adds to the signature of that length, and tells whether a rewrite is due."""
+        known = signatures.get(len(kinds), ((),) * len(kinds))
+        signatures[len(kinds)] = tuple(map(_widened, known, kinds))
         if self.misses < self._next_rewrite:
             return False
         self._next_rewrite = 2 * self.misses
@@ -61,36 +61,40 @@ def present(values: tuple[object, ...]) -> tuple[object, ...]:
     return values
 
 
-def calling(count: int | None, shapes: tuple[Shape, ...], miss: str) -> dict[str, str]:
+def calling(
+    count: int | None, signatures: tuple[Signature, ...], miss: str
+) -> dict[str, str]:
     """The parameters, a tuple of the arguments, and the calls of `function`.
 
     `count` is of its parameters, or None if it takes any number.
     """
-    names = numbered("argument", max(map(len, shapes), default=count or 0))
+    names = numbered("argument", max(map(len, signatures), default=count or 0))
     if count is not None:
         rest, given = "_", as_tuple(names)
     else:
         rest, given = "rest", f"present({as_tuple(names)}) + rest" if names else "rest"
     calls = miss.format(arguments=given)
-    for shape in reversed([part for each in shapes for part in _apart(each)]):
-        calls = _call(names, shape, count is None, otherwise=calls)
+    for signature in reversed([part for each in signatures for part in _apart(each)]):
+        calls = _call(names, signature, count is None, otherwise=calls)
     parameters = f"{listed(names)}/, *{rest}" if names else f"*{rest}"
     return {"parameters": parameters, "arguments": given, "calls": calls}
 
 
-def _apart(shape: Shape) -> list[Shape]:
+def _apart(signature: Signature) -> list[Signature]:
     """A lone value gets a branch for each kind, so that no test is made twice."""
-    return [((kind,),) for kind in shape[0]] if len(shape) == 1 else [shape]
+    return [((kind,),) for kind in signature[0]] if len(signature) == 1 else [signature]
 
 
-def _call(parameters: list[str], shape: Shape, is_counted: bool, otherwise: str) -> str:
-    names, others = parameters[: len(shape)], parameters[len(shape) :]
-    checks = tests(names, shape)
+def _call(
+    parameters: list[str], signature: Signature, is_counted: bool, otherwise: str
+) -> str:
+    names, others = parameters[: len(signature)], parameters[len(signature) :]
+    checks = tests(names, signature)
     if is_counted:
         checks.append(f"{others[0]} is ABSENT" if others else "not rest")
-        if names and shape[-1][-1][0] == ANY:
+        if names and signature[-1][-1][0] == ANY:
             checks.append(f"{names[-1]} is not ABSENT")
-    start, values = converted(names, shape)
+    start, values = converted(names, signature)
     return _CALL.format(
         test=" and ".join(checks) or "True",
         otherwise=indented(otherwise, 1),
@@ -99,29 +103,29 @@ def _call(parameters: list[str], shape: Shape, is_counted: bool, otherwise: str)
     )
 
 
-def return_bare(shape: Shape) -> str:
-    return "".join(map(_return_one, _apart(shape)))
+def return_bare(signature: Signature) -> str:
+    return "".join(map(_return_one, _apart(signature)))
 
 
-def _return_one(shape: Shape) -> str:
-    (test,) = tests(["results"], shape) or ["type(results) is not tuple"]
-    start, (value,) = converted(["results"], shape)
+def _return_one(signature: Signature) -> str:
+    (test,) = tests(["results"], signature) or ["type(results) is not tuple"]
+    start, (value,) = converted(["results"], signature)
     return _BARE_RESULT.format(test=test, start=indented(start, 3), value=value)
 
 
-def tests(names: list[str], shape: Shape) -> list[str]:
+def tests(names: list[str], signature: Signature) -> list[str]:
     return [
         f"({' or '.join(test for test, _ in kinds)})".replace("X", name)
-        for name, kinds in zip(names, shape, strict=True)
+        for name, kinds in zip(names, signature, strict=True)
         if kinds[-1][0] != ANY
     ]
 
 
-def converted(names: list[str], shape: Shape) -> tuple[str, list[str]]:
+def converted(names: list[str], signature: Signature) -> tuple[str, list[str]]:
     """Statements to run first, and expressions for values that have passed `tests`."""
-    start = "\nmade = {}" if any(ANY_IN in kinds for kinds in shape) else ""
+    start = "\nmade = {}" if any(ANY_IN in kinds for kinds in signature) else ""
     values = []
-    for name, kinds in zip(names, shape, strict=True):
+    for name, kinds in zip(names, signature, strict=True):
         value = kinds[-1][1]
         if len(kinds) == 1 and kinds[0] in QUICKER_ALONE:
             start, value = start + QUICKER_ALONE[kinds[0]].replace("X", name), "X_new"

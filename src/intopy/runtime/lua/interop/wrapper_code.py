@@ -1,4 +1,4 @@
-"""The code of an entrance, written for the kinds of value that it has met."""
+"""The code of a call wrapper, specialised for the kinds of value that it has seen."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from types import CodeType
 from typing import Final
 
 from intopy.runtime.cpython.code_objects import code_within
-from intopy.runtime.lua.interop.shapes import (
-    Shape,
+from intopy.runtime.lua.interop.signatures import (
+    Signature,
     as_tuple,
     calling,
     converted,
@@ -20,7 +20,7 @@ from intopy.runtime.lua.interop.shapes import (
 )
 
 # It takes a free lock as `CallLock.hold` does, and leaves all else to the bridge.
-_ENTRANCE: Final = """
+_WRAPPER: Final = """
 def lua_function({parameters}):
   thread = get_ident()
   if running_strand() is bridge.direct_strand and not lock.owner: lock.owner = thread
@@ -28,9 +28,9 @@ def lua_function({parameters}):
   try:
     try:{calls}
     except LUA_FAILURES as error:
-        failure = outward(bridge, error)
+        failure = to_python_error(bridge, error)
     else:{returns}
-        return learner.results(results)
+        return profiler.results(results)
     raise failure
   finally:
     lock.owner = NOBODY
@@ -38,7 +38,7 @@ def lua_function({parameters}):
         lock.wake()
 """
 _MISS: Final = """
-        results = function(*learner.arguments({arguments}))"""
+        results = function(*profiler.arguments({arguments}))"""
 _RESULTS: Final = """
         match results:
             case ({names}) if {test}:{start}
@@ -46,26 +46,26 @@ _RESULTS: Final = """
 
 
 @lru_cache(maxsize=512)
-def entrance_code(
+def wrapper_code(
     count: int | None,
-    arguments: tuple[Shape, ...] = (),
-    bare_results: tuple[Shape, ...] = (),
-    results: tuple[Shape, ...] = (),
+    arguments: tuple[Signature, ...] = (),
+    bare_results: tuple[Signature, ...] = (),
+    results: tuple[Signature, ...] = (),
 ) -> CodeType:
     """`count` is of the Lua function's parameters, or None if it takes any number."""
     returns = "".join([*map(return_bare, bare_results), *map(_return, results)])
-    text = _ENTRANCE.format(**calling(count, arguments, _MISS), returns=returns)
+    text = _WRAPPER.format(**calling(count, arguments, _MISS), returns=returns)
     return code_within(compile(text, "<call into Lua>", "exec"))
 
 
-def _return(shape: Shape) -> str:
-    names = numbered("result", len(shape))
-    start, values = converted(names, shape)
+def _return(signature: Signature) -> str:
+    names = numbered("result", len(signature))
+    start, values = converted(names, signature)
     if len(values) < 2:
         value = values[0] if values else "None"
     else:
         value = "results" if values == names else as_tuple(values)
-    test = " and ".join(tests(names, shape)) or "True"
+    test = " and ".join(tests(names, signature)) or "True"
     return _RESULTS.format(
         names=listed(names), test=test, start=indented(start, 4), value=value
     )
