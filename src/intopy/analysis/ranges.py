@@ -1,10 +1,10 @@
 """Interval analysis of 64-bit integers, with the rule that a counter never overflows.
 
-A bound of exactly `COUNTER` says more than its number does: that the value is at most
-`SMALL`, plus `STEP` for each addition that the run has made so far. One more small step
-keeps that true, and reaching `COUNTER` would take over 2^51 of them, which is years.
-Every other bound between `SMALL` and `COUNTER` is moved out past it, so that no value
-made in another way, such as the sum of two counters, passes for one.
+A counter is a value that starts within `SMALL` and moves by at most `STEP` at a time.
+To reach `COUNTER` it would need over 2^51 steps, which take years, so it is assumed not
+to. A bound of exactly `COUNTER` marks a counter, and survives adding another step. Any
+other bound between `SMALL` and `COUNTER` is moved just past `COUNTER`, so that no other
+value, such as the sum of two counters, is taken for one.
 """
 
 from __future__ import annotations
@@ -101,6 +101,15 @@ def multiply(left: Bounded, right: Bounded) -> Range:
     return between(*product_bounds(left, right))
 
 
+def may_overflow(operator: str, left: Bounded, right: Bounded) -> bool:
+    """Whether the exact result of `+`, `-` or `*` may need more than 64 bits."""
+    if operator == "+":
+        return not fits(left.low + right.low, left.high + right.high)
+    if operator == "-":
+        return not fits(left.low - right.high, left.high - right.low)
+    return not fits(*product_bounds(left, right))
+
+
 def floor_divide(left: Bounded, right: Bounded) -> Range:
     if right.low < 0:
         largest = max(-left.low, left.high)
@@ -117,6 +126,12 @@ def floor_divide(left: Bounded, right: Bounded) -> Range:
     )
 
 
+def truncating_divide(left: Bounded, right: Bounded) -> Range:
+    """Rounds towards zero, so it lies between the floored quotient and 0."""
+    floored = floor_divide(left, right)
+    return Range(floored.low, max(floored.high, 0))
+
+
 def below(bound: int) -> int:
     """The upper bound of a value that is less than one with this upper bound."""
     return bound - 1 if bound <= SMALL or bound > COUNTER + 1 else bound
@@ -127,7 +142,15 @@ def above(bound: int) -> int:
 
 
 def modulo(left: Bounded, right: Bounded) -> Range:
+    """What `floor_divide` leaves, which has the sign of `right`."""
     return Range(min(above(right.low), 0), max(below(right.high), 0))
+
+
+def remainder(left: Bounded, right: Bounded) -> Range:
+    """What `truncating_divide` leaves, which has the sign of `left`."""
+    low, high = modulo(left, right)
+    largest = max(-low, high)
+    return Range(-largest if left.low < 0 else 0, largest if left.high > 0 else 0)
 
 
 def bitwise_and(left: Bounded, right: Bounded) -> Range:

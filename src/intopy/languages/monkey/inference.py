@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Final, Literal, TypeAlias, assert_never
 
+from intopy.analysis import ranges
 from intopy.languages.monkey import lattice, nodes
 from intopy.languages.monkey.flow import Flow, literal_key
 from intopy.languages.monkey.idioms import division_of_remainder
@@ -47,6 +48,7 @@ _DEEPEST_CALL_FOLLOWED: Final = 10_000
 class Facts:
     flow: Flow
     types: dict[nodes.Expression, Type] = field(default_factory=dict)
+    # Each `+`, `-`, `*` and negation whose result may need wrapping to 64 bits.
     overflows: set[nodes.Expression] = field(default_factory=set)
     # Calls that may meet something other than a function with enough arguments.
     unsure_calls: set[nodes.Call] = field(default_factory=set)
@@ -256,7 +258,8 @@ class _Inference:
         number = self._arithmetic(node, node.operator, left, right)
         if number.kinds and (division := division_of_remainder(node, self._scopes)):
             types = self._facts.types
-            return lattice.remainder(types[division.left], types[division.right])
+            sides = types[division.left], types[division.right]
+            return Type(INTEGER, *ranges.remainder(*sides))
         return join(number, Type(STRING)) if is_joining else number
 
     def _arithmetic(
@@ -265,10 +268,9 @@ class _Inference:
         self._facts.overflows.discard(node)
         if not left.kinds & right.kinds & INTEGER:
             return NEVER
-        result = lattice.arithmetic(operator, left, right)
-        if result is None:
+        if operator != "/" and ranges.may_overflow(operator, left, right):
             self._facts.overflows.add(node)
-        return result or lattice.ANY_INTEGER
+        return lattice.arithmetic(operator, left, right)
 
     def _if(self, node: nodes.If) -> Type:
         known = self._locals

@@ -149,7 +149,7 @@ def _on_integers(
     else:
         result.node = lowering.fallible(helper, node, left.node, right.node)
         return result
-    may_overflow = node in lowering.facts.overflows and not floors
+    may_overflow = node in lowering.facts.overflows
     result.is_unwrapped = may_overflow or left.is_unwrapped or right.is_unwrapped
     return result
 
