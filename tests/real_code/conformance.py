@@ -11,6 +11,7 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,7 @@ from pathlib import Path
 from conformance_suites import SUITES
 
 ENDING_LINES = 8
+SCRIPTS_FOLDER = sysconfig.get_path("scripts")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ def run_file(suite, file, interpreter, scratch, timeout):
     # An installed copy of a library must not stand in for the one under test.
     environment |= {"LUA_PATH": suite.lua_path, "LUA_CPATH": ""}
     environment["INTOPY_CACHE"] = str(scratch / ".cache")
+    # A test may run its own interpreter again, by the name that it finds in `arg`.
+    environment["PATH"] = os.pathsep.join([SCRIPTS_FOLDER, *os.get_exec_path()])
     setup = ["-e", suite.setup] if suite.setup else []
     # A file and not a pipe, which a test's own child could hold open past the timeout.
     with tempfile.TemporaryFile() as log:

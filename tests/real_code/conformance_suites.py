@@ -42,7 +42,7 @@ class Suite:
 
     @property
     def unit(self):
-        return "tests" if self.pass_pattern else "files"
+        return ("test" if self.pass_pattern else "file") + "s" * (self.expected != 1)
 
 
 # The tag v5.4.8.
@@ -57,9 +57,15 @@ _LUA_BLOCKS = (
     Block("files.lua", 425, 459, "It finds the loop's file with `debug.getlocal`"),
     Block("locals.lua", 784, 808, "It sets a hook"),
 )
-_PENLIGHT = """__vector class class3 class4 compat comprehension config data data2 date
-func lapp lexer list list2 map orderedmap pretty seq sip stringio tablex tablex3
-template template2 types url utils2 utils3 xml"""
+_PENLIGHT = Project("lunarmodules/Penlight", "c317508c90cb384da22e79f6bd405eb4e406fc79")
+_PENLIGHT_SETUP = "package.loaded.lfs = {}"
+_PENLIGHT_PATH = "lua/?.lua;lua/?/init.lua;./?.lua"
+_PENLIGHT_BLOCK = Block(
+    "tests/test-utils3.lua", 66, 73, "It replaces the `_ENV` of a running function"
+)
+_PENLIGHT_UNMODIFIED = """__vector class class3 class4 compat comprehension config data
+data2 date func lapp lexer list list2 map orderedmap pretty seq sip stringio tablex
+tablex3 template template2 types url utils2 xml"""
 
 SUITES = [
     Suite(
@@ -115,17 +121,26 @@ SUITES = [
         pass_pattern=r"^test_\w+: ok",
     ),
     Suite(
-        "Penlight",
-        Project("lunarmodules/Penlight", "c317508c90cb384da22e79f6bd405eb4e406fc79"),
-        [f"tests/test-{name}.lua" for name in _PENLIGHT.split()],
-        expected=30,
-        setup="package.loaded.lfs = {}",
-        lua_path="lua/?.lua;lua/?/init.lua;./?.lua",
+        "Penlight, unmodified",
+        _PENLIGHT,
+        [f"tests/test-{name}.lua" for name in _PENLIGHT_UNMODIFIED.split()],
+        expected=29,
+        setup=_PENLIGHT_SETUP,
+        lua_path=_PENLIGHT_PATH,
         files_left_out=(
             (
                 "app class2 dir import_into path strict utils",
                 "They need the C module `lfs`, and fail without it under lua5.4 too",
             ),
         ),
+    ),
+    Suite(
+        "Penlight, less one block",
+        _PENLIGHT,
+        [_PENLIGHT_BLOCK.file],
+        expected=1,
+        setup=_PENLIGHT_SETUP,
+        lua_path=_PENLIGHT_PATH,
+        blocks_left_out=(_PENLIGHT_BLOCK,),
     ),
 ]

@@ -9,7 +9,7 @@ from test_debian_libraries import PACKAGES, lua_files
 
 from intopy.languages.lua.language import LANGUAGE
 
-# A real fault: dkjson's test indexes pcall's status, where it means the decoded table.
+# A real bug: dkjson's test indexes pcall's status, where it means the decoded table.
 REAL_FAULT = 'print ("1e+2 decoded incorrectly:", r[1])'
 
 
