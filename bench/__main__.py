@@ -1,15 +1,16 @@
-"""Compare intopy with hand-written Python and with lua5.4."""
+"""Compare intopy with hand-written Python and lua5.4, or with another checkout."""
 
 import argparse
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import compiler, library_functions
-from bench.catalogue import Group, groups
+from bench import checkouts, compiler, library_functions
+from bench.catalogue import Group, Program, groups
 from bench.chart import svg
 from bench.measure import LABELS, Failure, measure
-from bench.report import Results, markdown
+from bench.report import MEMORY, TIME, Results, markdown
 
 
 def positive(word: str) -> int:
@@ -45,10 +46,30 @@ def command_line() -> argparse.ArgumentParser:
         default=list(LABELS),
         help=f"some of {','.join(LABELS)}; a group's baseline always runs",
     )
+    add(
+        "--against",
+        type=Path,
+        metavar="CHECKOUT",
+        help="compare `intopy run` and the compiler with another checkout's instead",
+    )
+    add("--all-functions", action="store_true", help="list fast library calls too")
     add("--plc", type=Path, metavar="FOLDER", help="a checkout of plc")
     add("--svg", type=Path, metavar="FILE", help="write a bar chart of CPU time")
     add("--timeout", type=positive, default=120, help="seconds for one run (120)")
     return parser
+
+
+def chosen(programs: list[Program], names: set[str]) -> Iterator[Program]:
+    """All of them if there are no names. Prints which can't run, and its progress."""
+    for program in programs:
+        if names and not program.selectors & names:
+            continue
+        if program.skipped:
+            print(f"Skipped {program.name}: {program.skipped}.\n")
+            continue
+        if sys.stderr.isatty():
+            print(f"{program.name}...".ljust(30), end="\r", file=sys.stderr)
+        yield program
 
 
 def run_group(group: Group, options: argparse.Namespace) -> Results:
@@ -58,14 +79,7 @@ def run_group(group: Group, options: argparse.Namespace) -> Results:
     if not all(program.main.endswith(".lua") for program in group.programs):
         others = [side for side in others if side != "lua"]
     results = Results(group.title, [group.baseline, *others], {})
-    for program in group.programs:
-        if options.names and not program.selectors & set(options.names):
-            continue
-        if program.skipped:
-            print(f"Skipped {program.name}: {program.skipped}.\n")
-            continue
-        if sys.stderr.isatty():
-            print(f"{program.name}...".ljust(30), end="\r", file=sys.stderr)
+    for program in chosen(group.programs, set(options.names)):
         results.programs[program.name] = measure(
             program, results.sides, options.repeat, options.timeout
         )
@@ -78,8 +92,26 @@ def other_tables(options: argparse.Namespace) -> dict[str, Iterator[str]]:
     return {
         "compiler": compiler.markdown("The compiler", compiler.COMPILER, *limits),
         "peers": compiler.markdown("Another Lua in Python", compiler.PEERS, *limits),
-        "functions": library_functions.markdown(options.timeout),
+        "functions": library_functions.markdown(options.timeout, options.all_functions),
     }
+
+
+def compare_checkouts(catalogue: list[Group], options: argparse.Namespace) -> int:
+    names = set(options.names) or {*checkouts.FOLDERS, "compiler"}
+    programs = [program for group in catalogue for program in group.programs]
+    with tempfile.TemporaryDirectory() as scratch:
+        limits = options.repeat, options.timeout
+        pair = checkouts.Checkouts(options.against, Path(scratch), *limits)
+        results = pair.programs(chosen(programs, names))
+        if results.programs:
+            print(markdown(results), flush=True)
+        try:
+            if "compiler" in names:
+                print(*map(markdown, pair.compiling()), sep="\n")
+        except Failure as failure:
+            print(f"- Failed: compiler: {failure}")
+            return 1
+    return int(bool(results.failures()))
 
 
 def main() -> int:
@@ -95,11 +127,20 @@ def main() -> int:
         )
     if options.svg and not options.svg.parent.is_dir():
         parser.error(f"no folder {options.svg.parent} for the chart")
+    if options.against:
+        if not (options.against / "src" / "intopy").is_dir():
+            parser.error(f"{options.against} is not a checkout of intopy")
+        if options.svg or {"peers", "functions"} & set(options.names):
+            parser.error("--against takes only programs and compiler, and no --svg")
+        if options.repeat < 2:
+            parser.error("--against needs --repeat 2 or more: one run fills the caches")
+        return compare_checkouts(catalogue, options)
     finished = []
     for group in catalogue:
         results = run_group(group, options)
         if results.programs:
-            print(markdown(results), flush=True)
+            quantity = MEMORY if group.is_about_memory else TIME
+            print(markdown(results, quantity), flush=True)
             finished.append(results)
     if options.svg:
         options.svg.write_text(svg(finished))

@@ -1,10 +1,11 @@
-"""The benchmark's programs, in the groups that it reports apart."""
+"""The benchmark's programs, in groups that each get a table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 ROOT = Path(__file__).parent
 DEBIAN = Path("/usr/share/lua")
+PENLIGHT_FOLDER = DEBIAN / "5.4" / "pl"
 PENLIGHT = "List Map Set class compat lexer operator pretty stringx tablex types utils"
 PLC = "base64 bin blake2b chacha20 md5 sha2"
 
@@ -32,6 +33,7 @@ class Group:
     title: str
     baseline: str
     programs: list[Program]
+    is_about_memory: bool = False
 
 
 def with_twins(title: str, folder: str, main: str = "main.lua") -> Group:
@@ -62,7 +64,7 @@ def groups(plc: Path | None) -> list[Group]:
     return [
         with_twins("Programs", "programs"),
         with_twins("Programs written after tuning", "after_tuning"),
-        with_twins("Memory", "memory"),
+        replace(with_twins("Large tables", "memory"), is_about_memory=True),
         with_twins("Monkey", "monkey", "main.monkey"),
         Group("Real libraries", "lua", workloads),
     ]

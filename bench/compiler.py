@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.catalogue import DEBIAN, ROOT
+from bench.catalogue import PENLIGHT_FOLDER, ROOT
 from bench.measure import INTOPY, Command, Failure, execute
 from bench.report import row
 from intopy.host.bytecode import build
@@ -19,7 +19,6 @@ from intopy.host.generating import generate
 from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.syntax.parser import parse
 
-PENLIGHT = DEBIAN / "5.4" / "pl"
 STARTS = 10
 
 Side = Callable[[], float]
@@ -43,13 +42,15 @@ def require(module: str) -> None:
 
 
 def penlight() -> dict[str, bytes]:
-    if not PENLIGHT.is_dir():
+    if not PENLIGHT_FOLDER.is_dir():
         raise Skipped("install Debian's lua-penlight")
-    return {path.name: path.read_bytes() for path in sorted(PENLIGHT.glob("*.lua"))}
+    return {
+        path.name: path.read_bytes() for path in sorted(PENLIGHT_FOLDER.glob("*.lua"))
+    }
 
 
 def on_each(files: dict[str, bytes], work: Callable[[str, bytes], object]) -> float:
-    # Neither side should pay for searching what the other has left in memory.
+    # Python's collector must not spend one side's time on the other's objects.
     gc.collect()
     gc.freeze()
     start = time.process_time()
@@ -127,19 +128,18 @@ def beside_abstra(name: str, scratch: Path, timeout: int) -> Comparison:
 class Measure(NamedTuple):
     title: str
     prepare: Callable[[Path, int], Comparison]
-    target: float
-    # Whether the target is for how many times faster intopy is, or else how slow.
+    # Whether to say how many times faster intopy is, or else how many times as long.
     is_speedup: bool
 
 
 COMPILER = [
-    Measure("Lexing and parsing Penlight; luaparser", parsing, 15, True),
-    Measure("Penlight to code objects; luaparser's parse", compiling, 2, True),
-    Measure("Transpiling Penlight; black on the output", transpiling, 1.5, False),
-    Measure("A cached one-line program; `python -c pass`", starting, 4, False),
+    Measure("Lexing and parsing Penlight; luaparser", parsing, True),
+    Measure("Penlight to code objects; luaparser's parse", compiling, True),
+    Measure("Transpiling Penlight; black on the output", transpiling, False),
+    Measure("A cached one-line program; `python -c pass`", starting, False),
 ]
 PEERS = [
-    Measure(f"`{name}.lua`; abstra-lua", partial(beside_abstra, name), 50, True)
+    Measure(f"`{name}.lua`; abstra-lua", partial(beside_abstra, name), True)
     for name in ("calls", "loops")
 ]
 
@@ -147,24 +147,23 @@ PEERS = [
 def cells(measure: Measure, repeat: int, timeout: int) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
         sides = measure.prepare(Path(scratch), timeout)
-        turns = [(sides.ours(), sides.theirs()) for _ in range(repeat * sides.repeat)]
-    ours, theirs = map(min, zip(*turns, strict=True))
+        rounds = [(sides.ours(), sides.theirs()) for _ in range(repeat * sides.repeat)]
+    ours, theirs = map(min, zip(*rounds, strict=True))
     ratio = theirs / ours if measure.is_speedup else ours / theirs
     sense = "times faster" if measure.is_speedup else "times as long"
-    return [f"{ours:.3f}", f"{theirs:.3f}", f"{ratio:.2f} {sense}"]
+    return [f"{ours:.3f}", f"{theirs:.3f}", f"{ratio:.3g} {sense}"]
 
 
 def markdown(
     title: str, measures: list[Measure], repeat: int, timeout: int
 ) -> Iterator[str]:
     yield f"### {title}: CPU time\n"
-    yield row("Work; the other side", "intopy, s", "other, s", "Ratio", "Target")
-    yield "|---" + "|--:" * 4 + "|"
+    yield row("Work; the other side", "intopy, s", "other, s", "Ratio")
+    yield "|---" + "|--:" * 3 + "|"
     for measure in measures:
         try:
             figures = cells(measure, repeat, timeout)
         except Skipped as advice:
             figures = ["", "", f"skipped: {advice}"]
-        bound = "at least" if measure.is_speedup else "at most"
-        yield row(measure.title, *figures, f"{bound} {measure.target:g}")
+        yield row(measure.title, *figures)
     yield ""

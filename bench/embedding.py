@@ -1,4 +1,4 @@
-"""Times the crossings between Python and Lua, beside lupa's."""
+"""Times calls and field reads that cross between Python and Lua, beside lupa's."""
 
 import time
 import timeit
@@ -17,7 +17,7 @@ get_x = lua.eval("function(t) return t.x end")
 feed = lua.eval("function(f, n, a) for i = 1, n do f(a) end end")
 point = lua.eval("{x = 1, name = 'origin'}")
 items = lua.eval("{1.5}")
-for _ in range(50):  # A runtime in steady use stays the current one.
+for _ in range(50):  # After many calls, a runtime skips switching to its state.
     add(1, 2)
 def double(number):
     return number * 2
@@ -63,14 +63,14 @@ ROUNDS: Final = 15
 
 
 def nanoseconds(statement: str, crossings: int) -> list[float]:
-    """The two take turns, so that a change in the machine's load meets both."""
+    """The two alternate, so that a change in the machine's load affects both."""
     runtimes = [import_module(each).LuaRuntime for each in ("intopy.lua", "lupa.lua54")]
     timers = [
         timeit.Timer(statement, SETUP, time.process_time, {"LuaRuntime": runtime})
         for runtime in runtimes
     ]
-    turns = CROSSINGS // crossings
-    rounds = [[timer.timeit(turns) for timer in timers] for _ in range(ROUNDS)]
+    repeats = CROSSINGS // crossings
+    rounds = [[timer.timeit(repeats) for timer in timers] for _ in range(ROUNDS)]
     return [min(times) / CROSSINGS * 1e9 for times in zip(*rounds, strict=True)]
 
 

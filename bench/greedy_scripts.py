@@ -104,8 +104,8 @@ STATEMENTS = (
     "for _ = 1, blanks do break end",
     "local key = twin; (function() key = key end)(); keyed[key] = 1",
 )
-# Each keeps a little more on each turn, or hides what it keeps, or makes garbage.
-HOARDS = (
+# Each keeps a little more in each iteration, or hides what it keeps, or makes garbage.
+ALLOCATIONS = (
     *(
         f"kept[#kept + 1] = {item}"
         for item in (
@@ -178,18 +178,20 @@ def preparation(statement: str, length: int, count: int) -> str:
     for name, value in reversed(OPERANDS.items()):
         if re.search(rf"(?<![.:])\b{name}\b", " ".join([statement, *lines])):
             lines.insert(0, f"{name} = {value}")
-    sizes = f"N, M, kept, count, turns = {length}, {count}, {{}}, 0, 0"
+    sizes = f"N, M, kept, count, iterations = {length}, {count}, {{}}, 0, 0"
     idle = "function idle() local co = coroutine.create(function(...)"
     idle += " coroutine.yield() end) coroutine.resume(co) return co end"
     return "\n".join([sizes, _HELPERS, idle, *lines])
 
 
 def loop(statement: str, copies: int = 1, persists: bool = True) -> str:
-    """Runs a statement for ever, if `persists` despite errors, and counts its turns."""
+    """Repeats a statement for ever, counting `iterations`. `persists` hides errors."""
     values = "('a'):rep(M):byte(1, -1)" if "..." in statement else ""
     body = f"do {statement} end " * copies
-    call = "pcall(turn, ...)" if persists else "turn(...)"
+    call = "pcall(once, ...)" if persists else "once(...)"
     return f"""
-        local function turn(...) {body} end
-        local function run(...) while true do {call} turns = turns + 1 end end
+        local function once(...) {body} end
+        local function run(...)
+          while true do {call} iterations = iterations + 1 end
+        end
         run({values})"""

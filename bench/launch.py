@@ -1,7 +1,7 @@
 """Run a command, and write its exit status, CPU seconds and peak memory to a file.
 
-A child's peak memory starts from its parent's. Forking from this bare
-interpreter keeps that floor below the size of any Python side.
+A child's peak memory is never below its parent's size at the fork. This bare
+interpreter is smaller than any Python program that is measured.
 """
 
 import os

@@ -20,7 +20,7 @@ from bench import greedy_scripts as scripts
 from intopy.lua import LuaLimitError, LuaRuntime
 
 _ADDRESS_SPACE = 2 << 30
-_PATIENCE = 30
+_SETUP_SECONDS = 30
 
 
 def _resident(field: str) -> int:
@@ -32,7 +32,7 @@ def _run(
     statement: str, random: Random, seconds: float, memory: int
 ) -> tuple[float, float]:
     """The seconds of CPU time past the limit, and the peak as a share of the limit."""
-    lua = LuaRuntime(max_seconds=_PATIENCE, max_memory=memory)
+    lua = LuaRuntime(max_seconds=_SETUP_SECONDS, max_memory=memory)
     scripts.grant_callbacks(lua)
     length = memory // random.choice([3, 5, 16, 256])
     count = min(memory // random.choice([200, 800]), 900_000)
@@ -42,7 +42,7 @@ def _run(
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     with suppress(LuaLimitError):
         prepare()
-    # Only now, so that the operands are complete.
+    # The real limit starts here, so that it can't cut short the making of operands.
     assert (meter := lua._bridge.state.meter) is not None
     meter.max_seconds = seconds
     start = process_time()
@@ -51,14 +51,14 @@ def _run(
     return process_time() - start - seconds, (_resident("VmHWM") - before) / memory
 
 
-def _run_apart(
+def _run_in_child(
     statement: str, seed: int, seconds: float, memory: int
 ) -> tuple[float, float]:
     """In a process of its own. Both figures are infinite if that fails."""
     reader, writer = os.pipe()
     if not (child := os.fork()):
         resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE, _ADDRESS_SPACE))
-        signal.alarm(_PATIENCE)
+        signal.alarm(_SETUP_SECONDS)
         try:
             figures = _run(statement, Random(f"{seed} {statement}"), seconds, memory)
             os.write(writer, json.dumps(figures).encode())
@@ -83,14 +83,14 @@ def main() -> int:
     statements = [
         *map(scripts.keeping, (*scripts.EXPRESSIONS, *calls)),
         *scripts.STATEMENTS,
-        *scripts.HOARDS,
+        *scripts.ALLOCATIONS,
     ]
-    # Modules that load on first use are the process's, rather than a runtime's.
+    # Loads the modules that load on first use, so no script is charged for them.
     LuaRuntime(max_memory=0).execute("coroutine.wrap(type)(('x'):match('.'))")
     results: list[tuple[float, float, str]] = []
     for statement in statements:
         if any(word in statement for word in options.words or [""]):
-            overrun, share = _run_apart(
+            overrun, share = _run_in_child(
                 statement, options.seed, options.seconds, options.memory << 20
             )
             results.append((overrun, share, statement))

@@ -1,4 +1,7 @@
-"""Run one program on each side, and check that the sides agree."""
+"""Times a program on each side, and checks that their outputs agree.
+
+A side is one way to run it: as its Python twin, under lua5.4, or through intopy.
+"""
 
 import os
 import shutil
@@ -6,7 +9,8 @@ import signal
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.catalogue import ROOT, Program
@@ -44,9 +48,15 @@ class Cost:
 class Command:
     words: list[str]
     folder: Path
+    # Added to `ENVIRONMENT`.
+    environment: dict[str, str] = field(default_factory=dict)
 
 
 Outcomes = dict[str, Cost | Failure]
+
+
+def label(side: str) -> str:
+    return LABELS.get(side, side)
 
 
 def execute(
@@ -57,7 +67,7 @@ def execute(
         process = subprocess.run(
             [*launch, str(timeout), *command.words],
             cwd=command.folder,
-            env=ENVIRONMENT,
+            env=ENVIRONMENT | command.environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE if keeps_output else subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -66,12 +76,12 @@ def execute(
     if int(status) == -signal.SIGALRM:
         raise Failure(f"no end after {timeout} s")
     if int(status) != 0:
-        raise Failure(f"exit status {status}: {complaint(process.stderr)}")
+        raise Failure(f"exit status {status}: {error_line(process.stderr)}")
     return process.stdout or b"", Cost(float(seconds), int(peak) * PEAK_UNIT / 2**20)
 
 
-def complaint(errors: bytes) -> str:
-    """The line that names the fault: last in Python's traceback, first in Lua's."""
+def error_line(errors: bytes) -> str:
+    """The line that names the error: last in Python's traceback, first in Lua's."""
     lines = errors.decode(errors="replace").strip().splitlines() or ["no message"]
     return lines[-1 if lines[0].startswith("Traceback") else 0][:200]
 
@@ -103,7 +113,13 @@ def stage(program: Program, source: Path) -> None:
         shutil.copyfile(original, source / name)
 
 
-def measure(program: Program, sides: list[str], repeat: int, timeout: int) -> Outcomes:
+def measure(
+    program: Program,
+    sides: list[str],
+    repeat: int,
+    timeout: int,
+    prepare: Callable[[str, Path, str, int], Command] = prepare,
+) -> Outcomes:
     """The least cost of each side. The first side gives the expected output."""
     costs: dict[str, list[Cost]] = {side: [] for side in sides}
     failures: dict[str, Failure] = {}
@@ -112,7 +128,7 @@ def measure(program: Program, sides: list[str], repeat: int, timeout: int) -> Ou
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "source")
         stage(program, source)
-        # Taking turns spreads a change in the machine's load over all sides.
+        # The sides alternate, so that a change in the machine's load affects all.
         for side in sides * repeat:
             if side in failures:
                 continue
@@ -123,7 +139,7 @@ def measure(program: Program, sides: list[str], repeat: int, timeout: int) -> Ou
                 if expected is None:
                     expected = side, output
                 if output != expected[1]:
-                    raise Failure(f"output differs from that of {LABELS[expected[0]]}")
+                    raise Failure(f"output differs from that of {label(expected[0])}")
                 costs[side].append(cost)
             except Failure as failure:
                 failures[side] = failure

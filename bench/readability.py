@@ -43,9 +43,9 @@ def _words(text: str) -> list[str]:
 
 
 def lost_comments(path: Path, output: str) -> list[str]:
-    """Those with a word that the output's comments and docstrings hold too seldom."""
-    remarks = re.findall(r'(?s)""".*?"""|#[^\n]*', output.partition("# intopy-map")[0])
-    left = Counter(re.findall(r"[A-Za-z0-9]+", " ".join(remarks)))
+    """The source's comments that lost a word on the way into the output."""
+    prose = re.findall(r'(?s)""".*?"""|#[^\n]*', output.partition("# intopy-map")[0])
+    left = Counter(re.findall(r"[A-Za-z0-9]+", " ".join(prose)))
     source, lost = _source(path), []
     for comment in parse(source).comments:
         words = _words(source.decode(comment.text))

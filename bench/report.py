@@ -1,10 +1,10 @@
-"""Markdown tables of ratios."""
+"""Markdown tables of ratios, in the form that docs/performance.md shows."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from bench.measure import LABELS, Cost, Failure, Outcomes
+from bench.measure import Cost, Failure, Outcomes, label
 
 # A twin this much slower than Lua may flatter intopy.
 SLOW_TWIN = 2.5
@@ -39,7 +39,7 @@ class Results:
 
     def failures(self) -> list[str]:
         return [
-            f"{name}, {LABELS[side]}: {outcome}"
+            f"{name}, {label(side)}: {outcome}"
             for name, outcomes in self.programs.items()
             for side, outcome in outcomes.items()
             if isinstance(outcome, Failure)
@@ -61,9 +61,9 @@ def table(results: Results, quantity: Quantity) -> Iterator[str]:
     baseline, *others = results.sides
     pairs = [(baseline, side) if side == "lua" else (side, baseline) for side in others]
     columns = [results.ratios(side, base, quantity) for side, base in pairs]
-    headings = [f"{LABELS[side]} / {LABELS[base]}" for side, base in pairs]
+    titles = [f"{label(side)} / {label(base)}" for side, base in pairs]
     yield f"### {results.title}: {quantity.title}\n"
-    yield row("Program", f"{LABELS[baseline]}, {quantity.unit}", *headings)
+    yield row("Program", f"{label(baseline)}, {quantity.unit}", *titles)
     yield "|---" + "|--:" * len(results.sides) + "|"
     for name, outcomes in results.programs.items():
         base = outcomes[baseline]
@@ -79,13 +79,17 @@ def table(results: Results, quantity: Quantity) -> Iterator[str]:
     yield ""
 
 
-def markdown(results: Results) -> str:
+def markdown(results: Results, quantity: Quantity = TIME) -> str:
     notes = [f"- Failed: {failure}" for failure in results.failures()]
-    if {"twin", "lua"} <= set(results.sides):
+    if quantity is TIME and {"twin", "run"} <= set(results.sides):
+        mean = mean_cell(results.ratios("run", "twin", MEMORY), len(results.programs))
+        notes.append(f"- Peak memory, intopy run / twin: {mean}.")
+    if quantity is TIME and {"twin", "lua"} <= set(results.sides):
         notes += [
-            f"- Review the twin of {name}: {ratio:.1f} times as long as lua5.4."
+            f"- The twin of `{name}` takes {ratio:.1f} times as long as lua5.4,"
+            " which flatters intopy."
             for name, ratio in results.ratios("twin", "lua", TIME).items()
             if ratio > SLOW_TWIN
         ]
-    lines = [*table(results, TIME), *table(results, MEMORY), *notes]
+    lines = [*table(results, quantity), *notes]
     return "\n".join(lines).rstrip() + "\n"

@@ -1,4 +1,4 @@
-"""Random Lua expressions. Each has a sort, so that most operations succeed."""
+"""Random Lua expressions. Each has a rough type, its sort, so most operations work."""
 
 import random
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Long chains and deep nesting, which CPython would refuse if written as they are."""
+"""Long chains and deep nesting, which CPython would reject if written as they are."""
 
 import pytest
 from comparing import our_log, real_log

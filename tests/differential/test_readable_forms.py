@@ -1,4 +1,4 @@
-"""The quick forms of readable output, on the paths that they seldom take."""
+"""Readable output's short forms give Lua's result for unusual operands too."""
 
 import pytest
 from comparing import our_log, real_log
@@ -114,7 +114,7 @@ def test_an_instance_calls_whatever_replaces_setmetatable(tmp_path):
 
 
 @pytest.mark.parametrize("parent", ["{y = 2}", "note", "'text'", "nil"])
-def test_each_heir_seems_to_have_its_own_metatable(parent, tmp_path):
+def test_each_subclass_seems_to_have_its_own_metatable(parent, tmp_path):
     text = f"""local parent = {parent}
         local function make(t) return setmetatable(t, {{__index = parent}}) end
         local heirs = {{}}
@@ -187,7 +187,7 @@ GIVEN = ["nil", "7", "spy", "{}", "spy, 1"]
 
 @pytest.mark.parametrize("total", GIVEN)
 @pytest.mark.parametrize("product", GIVEN)
-def test_a_product_and_a_sum_run_metamethods_in_turn(product, total, tmp_path):
+def test_a_product_and_a_sum_run_metamethods_in_order(product, total, tmp_path):
     text = f"""local spy, events = {{}}, {{}}
         local function tell() note(debug.getinfo(2, "n").name) end
         function events.__mul() tell() return {product} end

@@ -1,4 +1,4 @@
-"""The short forms for the standard library see whatever a program puts in its place."""
+"""Inlined library calls must notice when a program replaces the function."""
 
 import pytest
 from comparing import our_log, real_log
@@ -61,7 +61,7 @@ def test_a_change_shows_as_in_lua(change, tmp_path):
 @pytest.mark.parametrize(
     "loop", ["k, v in pairs(t)", "_, v in ipairs(t)", "v in t:gmatch()"]
 )
-def test_a_closing_value_that_would_miss_an_error_is_refused(loop, form, tmp_path):
+def test_a_closing_value_that_would_miss_an_error_raises_one(loop, form, tmp_path):
     text = f"""local log, t = arg, {{1}}
         local closer = setmetatable({{}}, {{__close = function(_, e) log[1] = e end}})
         function t.gmatch() return next, t, nil, closer end

@@ -32,7 +32,7 @@ def test_work_takes_steps_by_its_size(statement):
     with pytest.raises(LuaLimitError):
         lua.execute(scripts.loop(statement))
     # On small operands there would be a thousand iterations.
-    assert lua.globals().turns < 60
+    assert lua.globals().iterations < 60
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_long_source_that_a_script_loads_pays_too(expression):
     source = scripts.loop(f"local _ = {expression}") + " " * 2000
     with pytest.raises(LuaLimitError):
         lua.execute("load(...)()", source)
-    assert 0 < lua.globals().turns < 60
+    assert 0 < lua.globals().iterations < 60
 
 
 @pytest.mark.parametrize("statement", ["x = x + 1", "x = {}", "x = function() end"])
@@ -72,7 +72,7 @@ def settled_process():
     [
         *map(scripts.keeping, scripts.EXPRESSIONS),
         *map(scripts.keeping, scripts.library_calls(Random(1))),
-        *scripts.HOARDS,
+        *scripts.ALLOCATIONS,
     ],
 )
 def test_memory_stays_within_twice_its_limit(statement, settled_process):
