@@ -18,6 +18,7 @@ from intopy.languages.lua.analysis.inference import infer
 from intopy.languages.lua.codegen.chunk import lower_chunk
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import is_shown
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.parser import parse
@@ -60,8 +61,8 @@ def typed_things(path: Path) -> Iterator[tuple[str, bool]]:
     """Each variable and function, and whether its Python type is below `Value`."""
     source = _source(path)
     chunk = parse(source)
-    scopes = analyse_scopes(chunk, source)
-    facts = infer(chunk, scopes, "library")
+    scopes = analyse_scopes(chunk, source, primitives_of())
+    facts = infer(chunk, scopes, "library", primitives_of())
     lowering = Lowering(source, chunk, scopes, facts, Options("library"))
     lower_chunk(lowering, chunk, source.name)
     for function, scope in scopes.functions.items():

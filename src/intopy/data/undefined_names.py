@@ -7,6 +7,7 @@ from typing import Final, NoReturn
 
 from intopy.data.errors import Unrepresentable, undefined
 from intopy.data.instrumentation import NameUse, instrument
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.parser import parse
 from intopy.runtime.lua.core.public_errors import LuaDataError
@@ -106,7 +107,7 @@ class NameChecker:
         """Raises `SourceError`."""
         chunk = parse(source)
         predefined = self._provided[id(self._globals)][1].keys() | self._names.keys()
-        scopes = analyse_scopes(chunk, source)
+        scopes = analyse_scopes(chunk, source, primitives_of())
         text = instrument(source, chunk, scopes, predefined, self._name_uses)
         del chunk, scopes
         if text is None:

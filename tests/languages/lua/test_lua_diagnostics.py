@@ -1,5 +1,6 @@
 import pytest
 
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.syntax.parser import parse
@@ -9,7 +10,7 @@ from intopy.syntax.diagnostics import MAXIMUM_ERRORS, SourceError
 def refusal(text):
     source = lua_source("a.lua", text if isinstance(text, bytes) else text.encode())
     with pytest.raises(SourceError) as caught:
-        analyse_scopes(parse(source), source)
+        analyse_scopes(parse(source), source, primitives_of())
     return caught.value
 
 

@@ -8,6 +8,7 @@ import pytest
 from lupa.lua54 import LuaRuntime
 
 from intopy.host.compiling import CompileError
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.parser import parse
 from intopy.syntax.diagnostics import SourceError
@@ -29,7 +30,7 @@ def lua_message(text):
 def our_message(text):
     source = Source("chunk", text, is_bytes=True)
     try:
-        analyse_scopes(parse(source), source)
+        analyse_scopes(parse(source), source, primitives_of())
     except SourceError as error:
         assert str(error).replace("\n", "").isprintable()
         return CompileError(error).reference_message("chunk")

@@ -1,3 +1,4 @@
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.syntax.parser import parse
@@ -5,7 +6,7 @@ from intopy.languages.lua.syntax.parser import parse
 
 def analyse(text):
     source = lua_source("c", text.encode())
-    scopes = analyse_scopes(parse(source), source)
+    scopes = analyse_scopes(parse(source), source, primitives_of())
     return scopes, {each.name: each for each in scopes.declared.values()}
 
 

@@ -19,6 +19,7 @@ from typing import Final
 
 from intopy.emit.comments import is_comment
 from intopy.emit.translation import Options, Translation
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants
@@ -62,7 +63,7 @@ class CarriedLocals:
         body = chunk.main.body
         own = list(body.statements)
         slots = self._declare_earlier(chunk, source)
-        scopes = analyse_scopes(chunk, source)
+        scopes = analyse_scopes(chunk, source, primitives_of())
         holder = "_LOCALS"
         while holder in source.text:
             holder += "_"
@@ -111,7 +112,9 @@ class CarriedLocals:
         self, chunk: nodes.Chunk, source: Source
     ) -> dict[nodes.Binding, Slot]:
         """Opens the chunk with `local a, b = ...`, for the earlier locals it uses."""
-        used = {name.name for name in analyse_scopes(chunk, source).globals}
+        used = {
+            name.name for name in analyse_scopes(chunk, source, primitives_of()).globals
+        }
         slots = {
             nodes.Binding(*_NOWHERE, name, "const" if slot.is_constant else None): slot
             for name, slot in self._visible.items()
@@ -120,7 +123,7 @@ class CarriedLocals:
         if slots:
             chunk.main.body.statements.insert(0, _from_arguments(list(slots)))
             try:
-                analyse_scopes(chunk, source)
+                analyse_scopes(chunk, source, primitives_of())
             except SourceError as error:
                 # The declaration that a second label would show is in another input.
                 faults = [replace(it, labels=it.labels[:1]) for it in error.diagnostics]

@@ -11,6 +11,7 @@ from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.finishing import assemble
 from intopy.languages.lua.limiting import add_limits, check_clock
 from intopy.languages.lua.optimiser.statements import optimise
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.nodes import Chunk
 from intopy.languages.lua.syntax.parser import parse
@@ -28,8 +29,8 @@ def _has_face(options: Options) -> bool:
 
 
 def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translation:
-    scopes = analyse_scopes(chunk, source)
-    facts = infer(chunk, scopes, options.role)
+    scopes = analyse_scopes(chunk, source, primitives_of())
+    facts = infer(chunk, scopes, options.role, primitives_of())
     lowering = Lowering(source, chunk, scopes, facts, options)
     check_clock(lowering.limits)
     exports = find_exports(chunk, scopes, facts) if _has_face(options) else None

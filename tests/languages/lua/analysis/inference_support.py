@@ -7,6 +7,7 @@ from lupa import lua54
 
 from intopy.languages.lua.analysis.facts import Facts
 from intopy.languages.lua.analysis.inference import infer
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
@@ -78,8 +79,8 @@ class Inferred(NamedTuple):
 def inferred(text, role="main"):
     source = Source("case.lua", text)
     chunk = parse(source)
-    scopes = analyse_scopes(chunk, source)
-    return Inferred(text, chunk, scopes, infer(chunk, scopes, role))
+    scopes = analyse_scopes(chunk, source, primitives_of())
+    return Inferred(text, chunk, scopes, infer(chunk, scopes, role, primitives_of()))
 
 
 def walk(root):
@@ -141,7 +142,7 @@ def _claims(result):
         if node in raw:
             claims.append("raw=true")
         if node in facts.library:
-            claims.append(f"member={facts.library[node]}")
+            claims.append(f"member={facts.library[node].name}")
         if claims and not isinstance(node, nodes.Number):
             yield node.start, node.end, ",".join(claims)
 

@@ -6,13 +6,11 @@ import typing
 import pytest
 from lupa import lua54
 
-from intopy.languages.lua.types.declarations import (
-    MODULES,
+from intopy.languages.lua.primitives import primitives_of
+from intopy.languages.lua.primitives.declarations import (
     NEVER_RETURNS,
-    declared_results,
-    declared_type,
-    members,
     read_results,
+    read_stub,
 )
 from intopy.languages.lua.types.lattice import (
     ANY_RESULTS,
@@ -27,6 +25,8 @@ from intopy.languages.lua.types.lattice import (
 from intopy.runtime.lua.core import values
 from intopy.runtime.lua.startup import opening
 
+member_named = primitives_of().member
+MODULES = primitives_of().modules
 ALL_MODULES = ["base", *sorted(MODULES)]
 # The state makes these, so they are not in the runtime's modules.
 STANDARD_FILES = {"stdin", "stdout", "stderr"}
@@ -59,12 +59,12 @@ def test_stubs_name_what_lua_has(module):
     table = lua54.LuaRuntime().eval("_G" if module == "base" else module)
     expected = set(table) | DEPRECATED if module == "math" else set(table)
     extra = OTHER_GLOBALS if module == "base" else set()
-    assert set(members(module)) == expected - extra
+    assert set(read_stub(module)) == expected - extra
 
 
 @pytest.mark.parametrize("module", ALL_MODULES)
 def test_stubs_name_what_the_runtime_has(module):
-    assert set(members(module)) - STANDARD_FILES == set(runtime_members(module))
+    assert set(read_stub(module)) - STANDARD_FILES == set(runtime_members(module))
 
 
 @pytest.mark.parametrize("module", ALL_MODULES)
@@ -75,23 +75,25 @@ def test_stubs_give_the_runtime_s_result_types(module):
         if callable(member):
             annotation = spell(typing.get_type_hints(member)["return"])
             results = read_results(ast.parse(annotation, mode="eval").body)
-            if results != declared_results(full_name):
+            if results != member_named(full_name).results:
                 differences[full_name] = annotation
         else:
             kinds = {int: INTEGER, float: FLOAT, str: STRING}[type(member)]
-            assert declared_type(full_name) == Type(kinds)
+            assert member_named(full_name).type == Type(kinds)
     assert differences == {}
 
 
 def test_results_follow_the_calling_convention():
     nil, text, whole = Type(NIL), Type(STRING), Type(INTEGER)
-    assert declared_results("tostring") == Results(1, 1, (text,), nil)
-    assert declared_results("print") == Results(0, 0, (), nil)
-    assert declared_results("string.gsub") == Results(2, 2, (text, whole), nil)
-    assert declared_results("os.getenv") == Results(1, 1, (Type(STRING | NIL),), nil)
-    assert declared_results("coroutine.yield") == ANY_RESULTS
-    assert declared_results("error") == NEVER_RETURNS
-    assert declared_type("assert") == Type(FUNCTION)
+    assert member_named("tostring").results == Results(1, 1, (text,), nil)
+    assert member_named("print").results == Results(0, 0, (), nil)
+    assert member_named("string.gsub").results == Results(2, 2, (text, whole), nil)
+    assert member_named("os.getenv").results == Results(
+        1, 1, (Type(STRING | NIL),), nil
+    )
+    assert member_named("coroutine.yield").results == ANY_RESULTS
+    assert member_named("error").results == NEVER_RETURNS
+    assert member_named("assert").type == Type(FUNCTION)
 
 
 def test_a_union_of_counts_has_nil_where_a_list_may_end():

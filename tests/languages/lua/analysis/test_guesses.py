@@ -39,4 +39,5 @@ def test_likely_kinds(text, snippet, kinds):
     ],
 )
 def test_likely_library(text, names):
-    assert sorted(inferred(text, "library").facts.likely_library.values()) == names
+    members = inferred(text, "library").facts.likely_library.values()
+    assert sorted(member.name for member in members) == names

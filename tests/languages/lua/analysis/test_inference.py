@@ -263,6 +263,6 @@ def test_library_members_are_named_through_aliases():
         "local floor = math.floor floor(('1'):rep(2)) pcall(function() any:rep() end)"
     )
     result = checked(text)
-    assert result.facts.library[result.find("floor")] == "math.floor"
-    assert list(result.facts.library_methods.values()) == ["string.rep"]
+    assert result.facts.library[result.find("floor")].name == "math.floor"
+    assert [it.name for it in result.facts.library_methods.values()] == ["string.rep"]
     assert checked(text, "library").facts.library == {}

@@ -14,6 +14,7 @@ from intopy.languages.lua.annotations import (
 from intopy.languages.lua.annotations.notation import read_type
 from intopy.languages.lua.annotations.terms import UNKNOWN, spell
 from intopy.languages.lua.language import LANGUAGE
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.types import lattice
 
@@ -164,8 +165,10 @@ def test_a_contradicted_annotation_is_widened():
         name(1) name("x") name(...)"""
     source = LANGUAGE.read("test.lua", text)
     chunk = LANGUAGE.parse(source)
-    scopes, annotations = analyse_scopes(chunk, source), read_annotations(chunk, source)
-    facts = infer(chunk, scopes, "library")
+    scopes, annotations = analyse_scopes(
+        chunk, source, primitives_of()
+    ), read_annotations(chunk, source)
+    facts = infer(chunk, scopes, "library", primitives_of())
     found = contradictions(annotations, chunk, scopes, facts)
     widen(found)
     assert [(each.role, spell(each.entry.term)) for each in found] == [

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from differential.comparing import our_log, real_log
 
-from intopy.languages.lua.types.declarations import MODULES, members
+from intopy.languages.lua.primitives import primitives_of
 
 LUA_KEYWORDS = {
     "and",
@@ -99,7 +99,8 @@ def test_every_keyword_of_python_is_a_field(tmp_path):
 
 
 def test_a_tail_call_of_any_name_in_the_library_loads(tmp_path):
-    names = [*members("base"), *(f"{m}.{n}" for m in MODULES for n in members(m))]
+    members_of, tables = primitives_of().members_of, ["", *primitives_of().modules]
+    names = [it.name for table in tables for it in members_of(table).values()]
     text = "".join(f"_G[{{}}] = function(a) return {name}(a) end " for name in names)
 
     assert our_log(f"{text} arg[1] = 'ran'", "library", "run", tmp_path) == ["ran"]

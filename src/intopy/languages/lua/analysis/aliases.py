@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from intopy.languages.lua.analysis.state import Analysis
+from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types.declarations import MODULES, declared_type, members
-from intopy.languages.lua.types.lattice import FUNCTION
 
 
 class Aliases:
@@ -14,6 +13,8 @@ class Aliases:
 
     def __init__(self, analysis: Analysis) -> None:
         self._locals = analysis.scopes.locals
+        self._primitives = analysis.primitives
+        self._modules = analysis.primitives.modules
         self._names: dict[Variable, str] = {}
         for target, value in analysis.definitions:
             variable = (
@@ -40,27 +41,33 @@ class Aliases:
         """A member's name such as "math.floor", or a module's, or "_G"."""
         if type(node) is nodes.Name:
             variable = self._locals.get(node)
-            return _global(node.name) if variable is None else self._names.get(variable)
+            return (
+                self._global(node.name)
+                if variable is None
+                else self._names.get(variable)
+            )
         if type(node) is nodes.Index:
             key = node.key
             if type(node.table) is nodes.Name and type(key) is nodes.String:
                 module = self.name_of(node.table)
                 if module == "_G":
-                    return _global(key.value)
-                if module in MODULES and key.value in members(module):
+                    return self._global(key.value)
+                if (
+                    module in self._modules
+                    and key.value in self._primitives.members_of(module)
+                ):
                     return f"{module}.{key.value}"
         elif type(node) is nodes.Call and type(node.callee) is nodes.Name:
             match node.arguments:
-                case [nodes.String(value=module)] if module in MODULES:
+                case [nodes.String(value=module)] if module in self._modules:
                     return module if node.callee.name == "require" else None
         return None
 
-    def function_of(self, callee: nodes.Expression) -> str | None:
+    def function_of(self, callee: nodes.Expression) -> Member | None:
         name = self.name_of(callee)
-        if name is None or name == "_G" or name in MODULES:
-            return None
-        return name if declared_type(name).kinds == FUNCTION else None
+        member = None if name is None else self._primitives.find(name)
+        return member if member is not None and member.is_function else None
 
-
-def _global(name: str) -> str | None:
-    return name if name in members("base") or name in MODULES or name == "_G" else None
+    def _global(self, name: str) -> str | None:
+        is_table = name in self._modules or name == "_G"
+        return name if is_table or name in self._primitives.members_of("") else None

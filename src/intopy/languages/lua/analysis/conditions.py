@@ -99,8 +99,8 @@ def _assume_equality(
         elif isinstance(other, nodes.Nil | nodes.Boolean) or _has_range(analysis, side):
             narrow(analysis, side, operations.if_unequal, analysis.cell_of(other))
     elif type(side) is nodes.Call and type(other) is nodes.String:
-        function = analysis.library.get(side.callee, "")
-        kinds = _KINDS_BY_NAME.get((function, other.value))
+        function = analysis.library.get(side.callee)
+        kinds = function and _KINDS_BY_NAME.get((function.name, other.value))
         if kinds is not None and side.arguments:
             require(analysis, side.arguments[0], kinds if is_equal else ~kinds)
 

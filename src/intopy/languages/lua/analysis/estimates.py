@@ -42,7 +42,8 @@ def estimator(
             whole = _from_cell(analysis.cell_of(node), inputs)
             return lambda: _tighter(whole(), _combine(operator, left(), right()))
         if type(node) is nodes.Call:
-            name = analysis.library.get(node.callee)
+            member = analysis.library.get(node.callee)
+            name = member and member.name
             if name == "math.sqrt" and node.arguments:
                 square = inner(node.arguments[0])
                 return lambda: _root(square())

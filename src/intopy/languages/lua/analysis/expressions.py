@@ -19,7 +19,6 @@ from intopy.languages.lua.analysis.refinements import (
 from intopy.languages.lua.analysis.state import Analysis, Compound
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types import operations
-from intopy.languages.lua.types.declarations import MODULES, members
 from intopy.languages.lua.types.lattice import (
     FALSE,
     FALSY,
@@ -132,11 +131,13 @@ def _all_values(analysis: Analysis, last: nodes.Expression) -> Values | None:
 
 
 def _global(analysis: Analysis, node: nodes.Name) -> Cell:
-    if node.name in members("base"):
-        analysis.library[node] = node.name
-        return member_cell(node.name)
+    if member := analysis.primitives.members_of("").get(node.name):
+        analysis.library[node] = member
+        return member_cell(member)
     return (
-        Cell(Type(TABLE)) if node.name in MODULES else analysis.global_cell(node.name)
+        Cell(Type(TABLE))
+        if node.name in analysis.primitives.modules
+        else analysis.global_cell(node.name)
     )
 
 
@@ -179,12 +180,12 @@ def _index(analysis: Analysis, node: nodes.Index, table: Cell) -> Cell:
         module = node.table
         if (
             type(module) is nodes.Name
-            and module.name in MODULES
+            and module.name in analysis.primitives.modules
             and module in analysis.scopes.globals
         ):
             analysis.module_reads.add(module)
-            if name in members(module.name):
-                member = analysis.library[node] = f"{module.name}.{name}"
+            if member := analysis.primitives.members_of(module.name).get(name or ""):
+                analysis.library[node] = member
                 return member_cell(member)
     if name is None:
         return analysis.tables.read(table, key)
@@ -215,14 +216,17 @@ def _call(analysis: Analysis, node: nodes.Call, _: Cell) -> Cell:
             signature = analysis.signatures[variable]
             signature.calls.append((node, evaluate_list(analysis, node.arguments)))
             return _record(analysis, node, signature.results)
-    name = analysis.library.get(callee)
-    if name is not None:
+    member = analysis.library.get(callee)
+    if member is not None:
         arguments = evaluate_list(analysis, node.arguments)
         call = LibraryCall(analysis, node.arguments, arguments)
-        if node in analysis.iterated and (turn := loop_values(name, call)) is not None:
+        if (
+            node in analysis.iterated
+            and (turn := loop_values(member, call)) is not None
+        ):
             analysis.iterated[node] = turn
             return ANY_CELL
-        return _record(analysis, node, call_library(name, call))
+        return _record(analysis, node, call_library(member, call))
     _pass_out(analysis, node.arguments)
     if analysis.is_closed:
         require(analysis, callee, FUNCTION | OBJECT)
@@ -234,7 +238,8 @@ def _method_call(analysis: Analysis, node: nodes.MethodCall, receiver: Cell) -> 
     if not analysis.is_closed:
         return _pass_out(analysis, node.arguments)
     network = analysis.network
-    if node.method.value not in members("string"):
+    member = analysis.primitives.members_of("string").get(node.method.value)
+    if member is None:
         _pass_out(analysis, node.arguments)
         require(analysis, node.receiver, INDEXABLE)
         return ANY_CELL
@@ -242,11 +247,10 @@ def _method_call(analysis: Analysis, node: nodes.MethodCall, receiver: Cell) -> 
     require(analysis, node.receiver, INDEXABLE)
     escape_values(arguments)
     call = LibraryCall(analysis, [node.receiver, *node.arguments], arguments)
-    name = f"string.{node.method.value}"
-    if node in analysis.iterated and (turn := loop_values(name, call)) is not None:
+    if node in analysis.iterated and (turn := loop_values(member, call)) is not None:
         analysis.iterated[node] = _if_string(analysis, receiver, turn)
     return _record(
-        analysis, node, _if_string(analysis, receiver, call_library(name, call))
+        analysis, node, _if_string(analysis, receiver, call_library(member, call))
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY, ANY_RESULTS, Results, Type
@@ -40,13 +41,13 @@ class Facts:
     raw_accesses: set[nodes.Index | nodes.Unary] = field(default_factory=set)
     # In a whole program: expressions that are this member of the library, such as
     # "print", "math.pi" or "math.floor", and method calls that call one.
-    library: dict[nodes.Expression, str] = field(default_factory=dict)
-    library_methods: dict[nodes.MethodCall, str] = field(default_factory=dict)
+    library: dict[nodes.Expression, Member] = field(default_factory=dict)
+    library_methods: dict[nodes.MethodCall, Member] = field(default_factory=dict)
 
     # Guesses only choose which guard to try first.
     shifts_bits: bool = False
     likely_kinds: dict[nodes.Expression, int] = field(default_factory=dict)
-    likely_library: dict[nodes.Expression, str] = field(default_factory=dict)
+    likely_library: dict[nodes.Expression, Member] = field(default_factory=dict)
 
     def type_of(self, expression: nodes.Expression) -> Type:
         return self.expressions.get(expression, ANY)

@@ -25,7 +25,6 @@ from intopy.languages.lua.analysis.facts import AnyCall, Facts
 from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types.declarations import declared_results, members
 from intopy.languages.lua.types.lattice import (
     ANY,
     FLOAT,
@@ -230,13 +229,17 @@ class _Guesser:
     def _call(self, node: AnyCall) -> None:
         arguments = node.arguments
         if type(node) is nodes.Call:
-            name = self._aliases.function_of(node.callee)
-            if name is not None and node.callee not in self._facts.library:
-                self._facts.likely_library[node.callee] = name
+            member = self._aliases.function_of(node.callee)
+            if member is not None and node.callee not in self._facts.library:
+                self._facts.likely_library[node.callee] = member
+            name = member and member.name
             function = self._subject(node.callee)
         else:
             method = node.method.value
-            is_text = method in members("string") and method not in self._methods
+            is_text = (
+                method in self._analysis.primitives.members_of("string")
+                and method not in self._methods
+            )
             name = f"string.{method}" if is_text else None
             function = self._name(method)
             arguments = [node.receiver, *arguments]
@@ -264,7 +267,9 @@ class _Guesser:
         elif name == "table.insert" and arguments:
             self._take(self._subject(arguments[0]).part(ITEM), arguments[-1])
         else:
-            declared = declared_results(name).at(0).kinds & _GUESSED
+            declared = (
+                self._analysis.primitives.member(name).results.at(0).kinds & _GUESSED
+            )
             declared = 0 if declared == _GUESSED else declared
             self._evidence.give(result, _LIKELY_RESULTS.get(name, declared))
         module = name.partition(".")[0]
@@ -307,7 +312,8 @@ class _Guesser:
         subjects = [self._name(declared[binding]) for binding in loop.bindings]
         name = None
         if type(call) is nodes.Call:
-            name = self._aliases.function_of(call.callee)
+            member = self._aliases.function_of(call.callee)
+            name = member and member.name
             if name in ("ipairs", "pairs") and call.arguments and len(subjects) > 1:
                 self._evidence.link(
                     self._subject(call.arguments[0]).part(ITEM), subjects[1]

@@ -14,10 +14,10 @@ from intopy.languages.lua.analysis.paths import TooTangledError
 from intopy.languages.lua.analysis.state import Analysis, Assumptions
 from intopy.languages.lua.analysis.statements import walk_function
 from intopy.languages.lua.analysis.whole import Role
+from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types import operations
-from intopy.languages.lua.types.declarations import members
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_RESULTS,
@@ -33,8 +33,10 @@ from intopy.languages.lua.types.shapes import is_raw
 __all__ = ["Role", "infer"]
 
 
-def infer(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> Facts:
-    analysis = _solve(chunk, scopes, role)
+def infer(
+    chunk: nodes.Chunk, scopes: Scopes, role: Role, primitives: Primitives
+) -> Facts:
+    analysis = _solve(chunk, scopes, role, primitives)
     facts = Facts(is_whole_program=analysis.is_closed, library=analysis.library)
     _collect_types(analysis, facts)
     _collect_functions(analysis, facts)
@@ -43,10 +45,12 @@ def infer(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> Facts:
     return facts
 
 
-def _solve(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> Analysis:
-    assumptions = Assumptions(whole.may_be_whole(chunk, scopes, role))
+def _solve(
+    chunk: nodes.Chunk, scopes: Scopes, role: Role, primitives: Primitives
+) -> Analysis:
+    assumptions = Assumptions(whole.may_be_whole(chunk, scopes, role, primitives))
     while True:
-        analysis = Analysis(chunk, scopes, assumptions)
+        analysis = Analysis(chunk, scopes, assumptions, primitives)
         try:
             walk_function(analysis, chunk.main)
         except TooTangledError:
@@ -115,9 +119,13 @@ def _collect_operations(analysis: Analysis, facts: Facts) -> None:
             analysis.is_closed
             and type(node) is nodes.MethodCall
             and type_of(node.receiver).is_only(STRING)
-            and node.method.value in members("string")
+            and (
+                member := analysis.primitives.members_of("string").get(
+                    node.method.value
+                )
+            )
         ):
-            facts.library_methods[node] = f"string.{node.method.value}"
+            facts.library_methods[node] = member
     for target in analysis.stores:
         # A store fails on a key that is nil or NaN.
         if is_raw(cell_of(target.table)) and not type_of(target.key).may_be(

@@ -14,8 +14,8 @@ from intopy.analysis import ranges
 from intopy.languages.lua.analysis.conditions import assume
 from intopy.languages.lua.analysis.estimates import estimator
 from intopy.languages.lua.analysis.state import Analysis
+from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types.declarations import declared_results, declared_type
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_INTEGER,
@@ -102,23 +102,23 @@ class LibraryCall(NamedTuple):
 
 
 @cache
-def member_cell(name: str) -> Cell:
-    return Cell(_CONSTANTS.get(name) or declared_type(name))
+def member_cell(member: Member) -> Cell:
+    return Cell(_CONSTANTS.get(member.name) or member.type)
 
 
 @cache
-def _usual(name: str) -> Values:
-    return from_results(_RESULTS.get(name) or declared_results(name))
+def _usual(member: Member) -> Values:
+    return from_results(_RESULTS.get(member.name) or member.results)
 
 
-def call_library(name: str, call: LibraryCall) -> Values:
-    refine = _REFINEMENTS.get(name)
+def call_library(member: Member, call: LibraryCall) -> Values:
+    refine = _REFINEMENTS.get(member.name)
     refined = None if refine is None else refine(call)
     if refined is not None:
         return refined
-    if name not in _ONLY_LOOK:
+    if member.name not in _ONLY_LOOK:
         escape_values(call.values)
-    return _usual(name)
+    return _usual(member)
 
 
 def _computed(rule: Callable[..., Type], call: LibraryCall, *inputs: Cell) -> Values:
@@ -298,20 +298,20 @@ def _next(call: LibraryCall) -> Values:
     return Values(analysis.tables.entries(values.at(0)), NIL_CELL, size)
 
 
-def loop_values(name: str, call: LibraryCall) -> Values | None:
+def loop_values(member: Member, call: LibraryCall) -> Values | None:
     """What each turn gets, where this call is all that follows a `for`'s `in`."""
     network, tables = call.analysis.network, call.analysis.tables
-    if name == "ipairs":
+    if member.name == "ipairs":
         return exactly([_INDEX, network.only(_items(call), ~NIL)])
-    if name == "pairs":
+    if member.name == "pairs":
         key, value = tables.entries(call.values.at(0))
         # `__pairs` may give any number of values, and nil among them.
         present = network.narrow(_unless_any, value, NIL_CELL)
         rest = network.derive(lambda value: ANY if value == ANY else _NIL, value)
         return Values([key, present], rest, ANY_VALUES.size)
-    if name == "utf8.codes":
+    if member.name == "utf8.codes":
         return exactly([Cell(LENGTH), Cell(Type(INTEGER, 0, 2**31 - 1))])
-    if name == "string.gmatch":
+    if member.name == "string.gmatch":
         return Values((), Cell(_capture(call)), ANY_VALUES.size)
     return None
 

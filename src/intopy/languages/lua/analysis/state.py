@@ -8,6 +8,8 @@ from typing import Final, NamedTuple
 
 from intopy.languages.lua.analysis.facts import AnyCall
 from intopy.languages.lua.analysis.paths import Junction, Paths
+from intopy.languages.lua.primitives import Primitives
+from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.scopes.variables import FunctionScope, Scopes, Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lists import Values
@@ -66,8 +68,13 @@ class Analysis:
     frame: Frame
 
     def __init__(
-        self, chunk: nodes.Chunk, scopes: Scopes, assumptions: Assumptions
+        self,
+        chunk: nodes.Chunk,
+        scopes: Scopes,
+        assumptions: Assumptions,
+        primitives: Primitives,
     ) -> None:
+        self.primitives = primitives
         self.scopes = scopes
         self.assumptions = assumptions
         self.is_closed = assumptions.is_whole_program
@@ -92,8 +99,8 @@ class Analysis:
 
         # For whole programs.
         self.globals: dict[str, Cell] = {}
-        self.library: dict[nodes.Expression, str] = {}
-        self.aliases: dict[Variable, str] = {}
+        self.library: dict[nodes.Expression, Member] = {}
+        self.aliases: dict[Variable, Member] = {}
         self.module_reads: set[nodes.Name] = set()
         self.assigned_globals: set[str] = set()
         # The call after a `for`'s `in` while it is walked, and what each turn gets.

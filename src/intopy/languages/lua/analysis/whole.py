@@ -9,9 +9,9 @@ from __future__ import annotations
 from typing import Final, Literal, TypeAlias
 
 from intopy.languages.lua.analysis.state import Analysis
+from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types.declarations import MODULES, members
 from intopy.languages.lua.types.lattice import STRING, TABLE, USERDATA
 
 Role: TypeAlias = Literal["main", "script", "library"]
@@ -21,11 +21,13 @@ _OPEN_DOORS: Final = frozenset(
 )
 
 
-def _is_standard(name: str) -> bool:
-    return name in MODULES or name in members("base")
+def _is_standard(name: str, primitives: Primitives) -> bool:
+    return name in primitives.modules or name in primitives.members_of("")
 
 
-def may_be_whole(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> bool:
+def may_be_whole(
+    chunk: nodes.Chunk, scopes: Scopes, role: Role, primitives: Primitives
+) -> bool:
     """What can be told from names alone."""
     if role == "library":
         return False
@@ -37,25 +39,33 @@ def may_be_whole(chunk: nodes.Chunk, scopes: Scopes, role: Role) -> bool:
     if scopes.environment in scopes.locals.values():
         return False
     return role == "main" or (
-        all(_is_standard(name) for name in names - {"arg"})
+        all(_is_standard(name, primitives) for name in names - {"arg"})
         and not any(node.values for node in scopes.functions[chunk.main].returns)
     )
 
 
 def keeps_library(analysis: Analysis, role: Role) -> bool:
     """Whether the walk saw the library only read, and one member at a time."""
-    if any(role != "main" or _is_standard(name) for name in analysis.assigned_globals):
+    primitives = analysis.primitives
+    if any(
+        role != "main" or _is_standard(name, primitives)
+        for name in analysis.assigned_globals
+    ):
         return False
     return all(
         name in analysis.module_reads
         for name in analysis.scopes.globals
-        if name.name in MODULES
+        if name.name in primitives.modules
     )
 
 
 def keeps_metatables(analysis: Analysis) -> bool:
     """Whether, by the solved types, no shared metatable is more than compared."""
-    uses = {node for node, name in analysis.library.items() if name == "getmetatable"}
+    uses = {
+        node
+        for node, member in analysis.library.items()
+        if member.name == "getmetatable"
+    }
     if not uses:
         return True
     compared: set[nodes.Expression] = set()

@@ -30,9 +30,9 @@ from intopy.languages.lua.codegen import (
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Many, Operand, Shape
 from intopy.languages.lua.codegen.remarks import attach
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode, children
-from intopy.languages.lua.types.declarations import declared_results
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_KIND,
@@ -197,7 +197,7 @@ def lower(lowering: Lowering, call: AnyCall, use: Use, is_tail: bool = False) ->
 
 def _selection(lowering: Lowering, call: nodes.Call, use: Use) -> Operand | None:
     """`select("#", ...)`, or the first result of `select(n, ...)`."""
-    if lowering.facts.library.get(call.callee) != "select":
+    if lowering.member_name(call.callee) != "select":
         return None
     match call.arguments:
         case [nodes.String(value="#"), nodes.Vararg()]:
@@ -251,7 +251,7 @@ def _call(
         shape = "single" if convention.shape == "nothing" else convention.shape
         return node, shape, convention.static
     arguments = items(lowering, operands, rest)
-    member = lowering.facts.library.get(call.callee)
+    member = lowering.member_name(call.callee)
     is_proven = member == "setmetatable" and function.static == FUNCTION
     if is_bare and (
         made := records.as_instance(
@@ -270,7 +270,7 @@ def _library_call(
     function: ast.expr, member: str, arguments: list[ast.expr]
 ) -> tuple[ast.expr, Shape, int]:
     node = ast.Call(function, arguments, [])
-    declared: Results = declared_results(member)
+    declared: Results = primitives_of().member(member).results
     if declared.exact_count == 1:
         return node, "single", declared.at(0).kinds or ANY_KIND
     return node, "results", ANY_KIND
@@ -295,13 +295,13 @@ def _method_call(
     lowering: Lowering, call: nodes.MethodCall, use: Use
 ) -> tuple[ast.expr, Shape, int]:
     hint = _hint(call.method, call.arguments)
-    member = lowering.facts.library_methods.get(call)
-    if member is not None:
+    method = lowering.facts.library_methods.get(call)
+    if method is not None:
         operands = [expressions.value(lowering, call.receiver)]
         arguments = items(
             lowering, *value_list(lowering, call.arguments, operands, hint)
         )
-        return _library_call(lowering.library(member), member, arguments)
+        return _library_call(lowering.library(method.name), method.name, arguments)
     name = strings.literal(lowering, call.method.value).node
     names = (
         f"method '{call.method.value}'",

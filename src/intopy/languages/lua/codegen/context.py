@@ -195,6 +195,10 @@ class Lowering:
     def helper(self, name: str, *arguments: ast.expr) -> ast.Call:
         return ast.Call(self.imports.use(RUNTIME, name), [*arguments], [])
 
+    def member_name(self, expression: nodes.Expression) -> str | None:
+        member = self.facts.library.get(expression)
+        return member and member.name
+
     def library(self, member: str) -> ast.expr:
         table, _, name = member.partition(".")
         node: ast.expr = self.imports.use(LIBRARY, legal(table))

@@ -93,7 +93,7 @@ def leave_hints(
     if expression in facts.likely_kinds:
         hints.likely_kinds[operand.node] = facts.likely_kinds[expression]
     if expression in facts.likely_library:
-        hints.likely_library[operand.node] = facts.likely_library[expression]
+        hints.likely_library[operand.node] = facts.likely_library[expression].name
 
 
 def values(lowering: Lowering, *expressions: nodes.Expression) -> list[Operand]:
@@ -191,7 +191,7 @@ def _name(lowering: Lowering, name: nodes.Name) -> Operand:
     facts = lowering.facts
     operand = variables.read(lowering, variable, facts.expressions.get(name, ANY))
     if name in facts.library and lowering.hints is not None:
-        lowering.hints.library[operand.node] = facts.library[name]
+        lowering.hints.library[operand.node] = facts.library[name].name
     return operand
 
 
@@ -205,5 +205,5 @@ def _library_member(
     lowering: Lowering, expression: nodes.Name | nodes.Index
 ) -> Operand:
     proven = lowering.facts.type_of(expression)
-    node = lowering.library(lowering.facts.library[expression])
+    node = lowering.library(lowering.facts.library[expression].name)
     return Operand(node, proven, proven.kinds, True, True)

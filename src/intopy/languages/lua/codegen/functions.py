@@ -195,7 +195,7 @@ def _statements(lowering: Lowering, function: nodes.Function) -> None:
 def _ends_in_error(lowering: Lowering, block: nodes.Block) -> bool:
     match block.statements[-1:]:
         case [nodes.CallStatement(call=nodes.Call(callee=callee))]:
-            return lowering.facts.library.get(callee) == "error"
+            return lowering.member_name(callee) == "error"
     return False
 
 

@@ -285,7 +285,8 @@ def _called_name(lowering: Lowering, expression: nodes.Expression) -> str:
     if type(expression) is not nodes.Call:
         return ""
     callee, facts = expression.callee, lowering.facts
-    member = facts.library.get(callee) or facts.likely_library.get(callee)
+    found = facts.library.get(callee) or facts.likely_library.get(callee)
+    member = found and found.name
     if (
         member is None
         and type(callee) is nodes.Name
@@ -306,7 +307,7 @@ def _pairs(
             pass
         case _:
             return None
-    member = lowering.facts.library.get(callee)
+    member = lowering.member_name(callee)
     if calls.is_open(lowering, table):
         member = None
     if member is None:

@@ -13,8 +13,8 @@ from intopy.emit import build
 from intopy.languages.lua.codegen import expressions, indexing, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types.declarations import MODULES
 from intopy.languages.lua.types.lattice import ANY, FUNCTION
 
 CURRENT: Final = "intopy.runtime.lua.current"
@@ -40,7 +40,7 @@ def function(lowering: Lowering, expression: nodes.Expression) -> Operand | None
     if type(expression) is not nodes.Index or type(expression.key) is not nodes.String:
         return None
     library = _global_name(lowering, expression.table, expression.line)
-    if library not in MODULES:
+    if library not in primitives_of().modules:
         return None
     name = indexing.field_name(lowering, ast.Constant(expression.key.value))
     if name is None or name.startswith("_"):

@@ -11,8 +11,9 @@ from typing import Final, NamedTuple
 from intopy.languages.lua.analysis.facts import AnyCall
 from intopy.languages.lua.analysis.signatures import MULTIPLE
 from intopy.languages.lua.lint.context import Context, Finding, describe_kinds
+from intopy.languages.lua.primitives import declarations, primitives_of
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types import declarations, lattice
+from intopy.languages.lua.types import lattice
 from intopy.languages.lua.types.lattice import ANY_KIND, INTEGER, NIL, NUMBER, STRING
 
 # These refuse less than their declared types suggest, or only when they get that far.
@@ -37,10 +38,8 @@ class _Parameters(NamedTuple):
 
 @cache
 def _parameters(name: str) -> _Parameters | None:
-    module, _, member = name.rpartition(".")
-    if module and module not in declarations.MODULES:
-        return None
-    function = declarations.members(module or "base").get(member)
+    member = primitives_of().find(name)
+    function = member and member.declaration.statement
     if not isinstance(function, ast.FunctionDef):
         return None
 

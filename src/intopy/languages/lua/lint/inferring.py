@@ -14,6 +14,7 @@ from intopy.languages.lua.analysis.paths import TooTangledError
 from intopy.languages.lua.analysis.state import Analysis, Assumptions, Frame
 from intopy.languages.lua.analysis.statements import walk_function
 from intopy.languages.lua.lint.survey import Unit, World
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes.variables import Scopes, Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lists import ANY_VALUES
@@ -56,7 +57,7 @@ def infer_for_checking(unit: Unit, world: World) -> Facts:
     # Code for arguments that no caller passes yet is not wrong, so callers say nothing.
     assumptions = Assumptions(is_whole_program=True, trusts_callers=False)
     while True:
-        analysis = _AmongOthers(unit.chunk, scopes, assumptions)
+        analysis = _AmongOthers(unit.chunk, scopes, assumptions, primitives_of())
         analysis.tables = _NamedFieldsOnly(analysis.network, is_closed=True)
         try:
             walk_function(analysis, unit.chunk.main)

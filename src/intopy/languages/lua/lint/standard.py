@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Final
 
-from intopy.languages.lua.types import declarations
+from intopy.languages.lua.primitives import primitives_of
 
 # These have no declared types.
 _UNDECLARED: Final = {
@@ -14,7 +14,7 @@ _UNDECLARED: Final = {
     " upvalueid upvaluejoin",
     "package": "config cpath loaded loadlib path preload searchers searchpath",
 }
-MODULES: Final = declarations.MODULES.union(_UNDECLARED)
+MODULES: Final = primitives_of().modules.union(_UNDECLARED)
 
 # Each with what Lua 5.4 has in its place, if there is one such thing.
 OTHER_VERSIONS: Final = {
@@ -41,8 +41,8 @@ def names_in(module: str) -> frozenset[str]:
     if module in _UNDECLARED:
         return frozenset(_UNDECLARED[module].split())
     if module:
-        return frozenset(declarations.members(module))
-    return MODULES.union(declarations.members("base"), ("_G", "arg"))
+        return frozenset(primitives_of().members_of(module))
+    return MODULES.union(primitives_of().members_of(""), ("_G", "arg"))
 
 
 def is_standard(name: str) -> bool:

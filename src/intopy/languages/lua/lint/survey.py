@@ -7,6 +7,7 @@ from typing import Final
 
 from intopy.languages.lua.annotations import Entry, read_annotations
 from intopy.languages.lua.lint.standard import MODULES
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
@@ -28,7 +29,7 @@ class Unit:
     def __init__(self, source: Source, chunk: nodes.Chunk) -> None:
         self.source = source
         self.chunk = chunk
-        self.scopes = analyse_scopes(self.chunk, source)
+        self.scopes = analyse_scopes(self.chunk, source, primitives_of())
         self.annotations = read_annotations(self.chunk, source)
         self.nodes = list(descendants(self.chunk.main))
         self.parents: dict[AnyNode, AnyNode] = {}

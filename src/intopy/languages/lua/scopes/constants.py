@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Final
 
+from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.runtime.lua.core.values import Value, boolean, exact_integer, truthy
@@ -32,7 +33,10 @@ _MAX_DEPTH: Final = 40
 class Constants:
     """A value comes in a tuple of one, and None means that there is none."""
 
-    def __init__(self, variables: Mapping[nodes.Name, Variable]) -> None:
+    def __init__(
+        self, variables: Mapping[nodes.Name, Variable], primitives: Primitives
+    ) -> None:
+        self._primitives = primitives
         self._variables = variables
         self.values: dict[Variable | None, tuple[Value]] = {}
 

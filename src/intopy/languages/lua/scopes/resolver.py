@@ -6,6 +6,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final
 
+from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.constants import Constants
 from intopy.languages.lua.scopes.variables import FunctionScope, Scopes, Variable
 from intopy.languages.lua.syntax import nodes
@@ -49,12 +50,14 @@ def past_end(function: nodes.Function) -> int:
 
 
 class Resolver:
-    def __init__(self, main: nodes.Function, source: Source) -> None:
+    def __init__(
+        self, main: nodes.Function, source: Source, primitives: Primitives
+    ) -> None:
         self.source = source
         scope = FunctionScope(main, None)
         environment = Variable("_ENV", nodes.Binding(0, 0, 0, "_ENV"), scope)
         self.scopes = Scopes(environment, {}, {}, {}, {main: scope}, {})
-        self.constants = Constants(self.scopes.locals)
+        self.constants = Constants(self.scopes.locals, primitives)
         self.frame = Frame(scope, None)
         self.visible = {"_ENV": environment}
         self.found: ScopeFaults | None = None

@@ -6,6 +6,7 @@ short-lived ones, so no program that Lua accepts is refused for lack of them.
 
 from typing import Final, assert_never
 
+from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.resolver import (
     MAXIMUM_REGISTERS,
     Frame,
@@ -32,8 +33,10 @@ _MULTIPLE: Final = (Call, MethodCall, nodes.Vararg)
 
 
 class Walker(Resolver):
-    def __init__(self, main: nodes.Function, source: Source) -> None:
-        super().__init__(main, source)
+    def __init__(
+        self, main: nodes.Function, source: Source, primitives: Primitives
+    ) -> None:
+        super().__init__(main, source, primitives)
         self.descent = Descent()
 
     def walk(self) -> list[tuple[int, Diagnostic]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from typing import Final
 
 from intopy.languages.lua.types.lattice import (
@@ -25,7 +25,6 @@ from intopy.languages.lua.types.lattice import (
 )
 from intopy.languages.lua.types.operations import join
 
-MODULES: Final = frozenset({"coroutine", "io", "math", "os", "string", "table", "utf8"})
 NEVER_RETURNS: Final = Results(0, 0, (), NEVER)
 
 _NIL: Final = Type(NIL)
@@ -51,42 +50,41 @@ def _folder() -> str:
     return os.path.join(package, os.pardir, os.pardir, "stubs", "lua")
 
 
+class Declaration:
+    """What a stub says of one member. Without a statement, nothing is known of it."""
+
+    def __init__(self, statement: ast.FunctionDef | ast.AnnAssign | None) -> None:
+        self.statement = statement
+
+    @cached_property
+    def type(self) -> Type:
+        if isinstance(self.statement, ast.AnnAssign):
+            return _read_type(self.statement.annotation)
+        return ANY if self.statement is None else Type(FUNCTION)
+
+    @cached_property
+    def results(self) -> Results:
+        if isinstance(self.statement, ast.FunctionDef) and self.statement.returns:
+            return read_results(self.statement.returns)
+        return ANY_RESULTS
+
+
+UNDECLARED: Final = Declaration(None)
+
+
 @cache
-def members(module: str) -> dict[str, ast.FunctionDef | ast.AnnAssign]:
-    """The declarations of one of `MODULES` or of "base", by their Lua names."""
-    with open(os.path.join(_folder(), f"{module}.pyi"), "rb") as file:
+def read_stub(stub: str) -> dict[str, Declaration]:
+    """The declarations in one file, such as "math", by their names in Lua."""
+    with open(os.path.join(_folder(), f"{stub}.pyi"), "rb") as file:
         tree = ast.parse(file.read())
-    found: dict[str, ast.FunctionDef | ast.AnnAssign] = {}
+    found: dict[str, Declaration] = {}
     for statement in tree.body:
         if isinstance(statement, ast.FunctionDef):
-            found[statement.name.removesuffix("_")] = statement
+            found[statement.name.removesuffix("_")] = Declaration(statement)
         elif isinstance(statement, ast.AnnAssign):
             assert isinstance(statement.target, ast.Name)
-            found[statement.target.id] = statement
+            found[statement.target.id] = Declaration(statement)
     return found
-
-
-def _declaration(name: str) -> ast.FunctionDef | ast.AnnAssign:
-    module, _, member = name.rpartition(".")
-    return members(module or "base")[member]
-
-
-@cache
-def declared_type(name: str) -> Type:
-    """The type of a member itself, such as "math.pi" or "print"."""
-    declaration = _declaration(name)
-    if isinstance(declaration, ast.FunctionDef):
-        return Type(FUNCTION)
-    return _read_type(declaration.annotation)
-
-
-@cache
-def declared_results(name: str) -> Results:
-    """What a call gives, whatever the arguments. It may be `NEVER_RETURNS`."""
-    declaration = _declaration(name)
-    if isinstance(declaration, ast.FunctionDef) and declaration.returns is not None:
-        return read_results(declaration.returns)
-    return ANY_RESULTS
 
 
 def _read_type(annotation: ast.expr) -> Type:
