@@ -100,7 +100,7 @@ def _assume_equality(
             narrow(analysis, side, operations.if_unequal, analysis.cell_of(other))
     elif type(side) is nodes.Call and type(other) is nodes.String:
         function = analysis.library.get(side.callee)
-        kinds = function and _KINDS_BY_NAME.get((function.name, other.value))
+        kinds = _KINDS_BY_NAME.get((function.name if function else "", other.value))
         if kinds is not None and side.arguments:
             require(analysis, side.arguments[0], kinds if is_equal else ~kinds)
 

@@ -232,7 +232,7 @@ class _Guesser:
             member = self._aliases.function_of(node.callee)
             if member is not None and node.callee not in self._facts.library:
                 self._facts.likely_library[node.callee] = member
-            name = member and member.name
+            name = member.name if member else None
             function = self._subject(node.callee)
         else:
             method = node.method.value
@@ -313,7 +313,7 @@ class _Guesser:
         name = None
         if type(call) is nodes.Call:
             member = self._aliases.function_of(call.callee)
-            name = member and member.name
+            name = member.name if member else None
             if name in ("ipairs", "pairs") and call.arguments and len(subjects) > 1:
                 self._evidence.link(
                     self._subject(call.arguments[0]).part(ITEM), subjects[1]

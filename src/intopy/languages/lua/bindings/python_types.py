@@ -10,7 +10,7 @@ from intopy.emit import build
 from intopy.languages.lua.annotations import Annotations, expand, terms
 from intopy.languages.lua.annotations.terms import PrimitiveName, Term
 
-FACE: Final = "intopy.runtime.lua.face"
+BINDINGS_RUNTIME: Final = "intopy.runtime.lua.face"
 _SCALARS: Final[dict[PrimitiveName, str]] = {
     "any": "object",
     "boolean": "bool",
@@ -98,18 +98,18 @@ class Types:
     def _given(self, term: Term, depth: int) -> ast.expr:
         match term:
             case terms.Array():
-                return _applied(self._face("ArrayOf"), self.given(term.item, depth))
+                return _applied(self._runtime("ArrayOf"), self.given(term.item, depth))
             case terms.Map(key=terms.Primitive(name="string")):
                 value = self.given(term.value, depth)
-                return _applied(self._face("MapOf"), build.name("str"), value)
+                return _applied(self._runtime("MapOf"), build.name("str"), value)
             case terms.Function() | terms.Primitive(name="function"):
-                return self._face("Callback")
+                return self._runtime("Callback")
             case terms.Primitive(name="table") | terms.Named() | terms.Map():
-                return self._face("TableLike")
+                return self._runtime("TableLike")
             case terms.Tuple() | terms.Record():
-                return self._face("TableLike")
+                return self._runtime("TableLike")
             case terms.Primitive(name="thread"):
-                return self._face("LuaCoroutine")
+                return self._runtime("LuaCoroutine")
         return _simple(term)
 
     def _received(self, term: Term, depth: int) -> ast.expr:
@@ -119,22 +119,22 @@ class Types:
             case terms.Map():
                 return self._table(term.key, term.value, depth)
             case terms.Function() | terms.Primitive(name="function"):
-                return self._face("LuaFunction")
+                return self._runtime("LuaFunction")
             case terms.Primitive(name="table") | terms.Named() | terms.Record():
                 return self._table(terms.UNKNOWN, terms.UNKNOWN, depth)
             case terms.Tuple():
                 item = terms.union(term.items)
                 return self._table(terms.Primitive("integer"), item, depth)
             case terms.Primitive(name="thread"):
-                return self._face("LuaCoroutine")
+                return self._runtime("LuaCoroutine")
         return _simple(term)
 
     def _table(self, key: Term, value: Term, depth: int) -> ast.expr:
         arguments = self.received(key, depth), self.received(value, depth)
-        return _applied(self._face("LuaTable"), *arguments)
+        return _applied(self._runtime("LuaTable"), *arguments)
 
-    def _face(self, name: str) -> ast.Name:
-        return self._use(FACE, name)
+    def _runtime(self, name: str) -> ast.Name:
+        return self._use(BINDINGS_RUNTIME, name)
 
 
 def is_general(annotation: ast.expr) -> bool:

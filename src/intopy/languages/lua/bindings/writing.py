@@ -1,6 +1,6 @@
 """The statements of a face.
 
-_face = open_face()
+_face = open_runtime()
 version: str
 def add(name: str, count: int | None = None) -> int:
     return _face.call("add", name, count)
@@ -34,7 +34,11 @@ from intopy.languages.lua.annotations.meaning import term_of
 from intopy.languages.lua.annotations.terms import Term
 from intopy.languages.lua.bindings.exports import Export
 from intopy.languages.lua.bindings.instances import Instances
-from intopy.languages.lua.bindings.python_types import FACE, Types, is_general
+from intopy.languages.lua.bindings.python_types import (
+    BINDINGS_RUNTIME,
+    Types,
+    is_general,
+)
 from intopy.languages.lua.codegen.context import BUILTINS, Lowering
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import NIL
@@ -152,7 +156,7 @@ class _Writer:
         self.declared.add(table)
         self.taken.update(attribute_names(table))
         kind = self.lowering.frame.names.fresh(f"_{name[0].upper()}{name[1:]}Table")
-        base = self.imports.use(FACE, "LuaObject")
+        base = self.imports.use(BINDINGS_RUNTIME, "LuaObject")
         definition = _class(kind, base, [*self.members(table, path)])
         instance = self.call("nested", build.name(kind), ast.Constant(path))
         return [definition, build.assign(name, instance)]
@@ -187,7 +191,7 @@ class _Writer:
             else:
                 annotation = self.types.received(fields[key].term)
                 body.append(ast.AnnAssign(build.target(key), annotation, None, 1))
-        base = self.imports.use(FACE, "LuaInstance")
+        base = self.imports.use(BINDINGS_RUNTIME, "LuaInstance")
         return _class(python, base, body or [ast.Pass()])
 
     def call(self, method: str, *arguments: ast.expr) -> ast.expr:

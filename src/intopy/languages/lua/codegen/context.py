@@ -197,7 +197,7 @@ class Lowering:
 
     def member_name(self, expression: nodes.Expression) -> str | None:
         member = self.facts.library.get(expression)
-        return member and member.name
+        return member.name if member else None
 
     def library(self, member: str) -> ast.expr:
         table, _, name = member.partition(".")
