@@ -138,4 +138,4 @@ def parse(text: str, start: str = "statement", *, filename: str = "<string>") ->
 for text in ("(a, (b)) = c", "((a))", "(a, b) -> c"):
     print(parse(text))
 
-# intopy-map 2 c25ceae4 2aaa1066 .q7y1vBFr1vBv4h2E6f+f7c4j2l3t5z5bc aakaoacacacaeacacaeaBactebx1dhqaveyeAcFeucpaybueveCeAc1derbpaucerj1lcrivjebhvjefByhzaxnteEhpajcebhvjefpy1eabbwbeas
+# intopy-map 3 b600f53b 6612ef77 .q7y1vBFr1vBve4l2E6f+f7c4jmj2n3t5z5bc |aaamaoacaccecaaaeacceaacaeaBactebx1dhqaveyeAcFeucpaybueveCeAc1derbpauaaapcevj1lcrmvjebhvjefByhzaxntaEaainaoiphpajcebhvjefpy1eabbwbeas

@@ -136,4 +136,4 @@ def parse(
 for text in ("1 - 2 - 3", "1 - a.b(2 - 3).c", "f()()"):
     print(parse(text))
 
-# intopy-map 2 360dc09f 09fa43cb 13m5j4q2f1d2z4f1t5j1t7v2x5fc aajaoaeabaiacacaeaBacvebkvmefntbpawgqaCdterfebf2ehefk1cmebc2ceefl1dnebc1EeefrEtebgzDabbwbeas
+# intopy-map 3 a500e7f1 5a596be4 13m5j4q2f1d2zmqff4vme2dmqff5z1tmqff8f2x5fc |aaamaoaeabaiceaacceaacceaaeaBacvebkvmefntbpawgqaCdterfebf2efpa1vaaijakisauircejk1ckpetaaiocebc2ccpa1taaijakiratiqcejl1dnebc1Ecpa1paaijakipariocejrEtebgzDabbwbeas

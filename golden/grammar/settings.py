@@ -146,4 +146,4 @@ for text in ("depth 1\n", "depth = 1 2\n", "depth = 1,\n", "7 = 1\n"):
     except ParseError as error:
         print(error.offset, error.msg)
 
-# intopy-map 2 7aa9d57f d8648a86 13o7n4c2tt*f9y3f3d1n1d3t3h9b1pcAxc aaqa1eaeacacaeacaeacaeaea1lacacacacacxebnCpebrvguayitepcmaCdeb1bueqaujCewlxehftaeepafcebgEiebiv1kaa2gbabe1gbebd1gbialbebb1gbiaE
+# intopy-map 3 6b2d8573 61f09886 13ou8b4c2tt*f9y3f3d1n1d3tm3t9b1pcAxc |aaasa1eceaaeacacaeacaeacaeceaaea1lacacacacacxebnCnpancebrvguayitepcmaCdeb1bueqaujCewlxehftaeepafcebgEgpapcebiv1kaa2gbabe1gbebd1gbialbebb1gbiaE

@@ -9,4 +9,4 @@ x: Value = None
 print("before")
 print(multiply(1 + 2, x))
 
-# intopy-map 2 07c65038 9052a8c1 1ijhcvcc |*_ENV|_ENV|global 'print'|local 'x'|aaaaaabaabbcbaagfcccaciadaciadqaaegaa1xcaepbaapaaapbaazaaazagas
+# intopy-map 3 cbaeccb9 ee8a1880 1ijhcvcc |*_ENV|_ENV|global 'print'|local 'x'|aaaaaabaabccbaagfcccaciadaciadqaaegaa1xcaepbaapaaapbaazaaazagas

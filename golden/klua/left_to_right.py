@@ -13,4 +13,4 @@ print(7 / 2)
 print(boolean(1 + 1 == 2))
 print(add(5 if equal(1, 1) else false, 1))
 
-# intopy-map 2 af6dd16b 632bc6af 4wtcvcvczcpczcBcc |*_ENV|_ENV|global 'print'|aaaaabaabbcbaapfccciadaciadaciadaciadaciadaciadaciadqaaagaa1DcaesaaasbaaqaaaqbaaraaarbaaraaarbaamaaambaaAaaaAbaa1kaaa1kaga1d
+# intopy-map 3 59016e95 203c28ee 4wtcvcvczcpczcBcc |*_ENV|_ENV|global 'print'|aaaaabaabccbaapfccciadaciadaciadaciadaciadaciadaciadqaaagaa1DcaesaaasbaaqaaaqbaaraaarbaaraaarbaamaaambaaAaaaAbaa1kaaa1kaga1d

@@ -23,4 +23,4 @@ else:
 print()
 print("a\\b")
 
-# intopy-map 2 64fc5d07 0e4664fe 4aphchxmhBkhclcBmhjcjc |*_ENV|_ENV|global 'print'|x_2|aaaaaabaabbcbabeasfcccaciadacaciadaceccaciadebeiadaciadaciadaciadgaa1AcaeubaaiaaaibaafbabdAbeavceewbabcobeanbeakaaakbaaiaaaibabdrbeaoceenbaahaaahbaanaaan
+# intopy-map 3 fb783a89 607af5ce 4aphchxmhBkhclcBmhjcjc |*_ENV|_ENV|global 'print'|x_2|aaaaaabaabccbabeasfcccaciadacaciadaceccaciadebeiadaciadaciadaciadgaa1AcaeubaaiaaaibaafbabdAbeavceewbabcobeanbeakaaakbaaiaaaibabdrbeaoceenbaahaaahbaanaaan

@@ -20,4 +20,4 @@ _ENV.total = divide(call(_ENV.tonumber, "4"), 2)
 callee(_ENV.print)(_ENV.total)
 callee(_ENV.print)(encoded("héllo"))
 
-# intopy-map 2 677cd520 c3870b35 9qfzcq1bcgFco1jcq1ncs1ncq1hcmj2bc1u1n1cBq1xureeDckhxck |*_ENV|_ENV|constant '10'|global 'print'|tonumber'|string'|ype'|upvalue '_ENV'|aaaaaikjaabaabbcbaa1gfcccaciaeiaiaciaeiaiaciaeiaiaciaeiaiaciaeiaiaciaeiaiaciaeiaiqadaaciaeiaiiahiagaciaiqaaaiafaciaeiaiaciaeiaigaa1pcaeCbaa1eaaa1eahakbaa1iaaa1iahakbaaxaaaxahakbaa1jaaa1jahakbaa1waaa1wahakbaa1gaaa1gahakbaa1aaaa1aahakamambabcbaabcbahakbma2bahijata1fahmncaa1qaaakana1dahayafmnbaaEaaaEahakamekbaa1faaa1fahak
+# intopy-map 3 4582aca9 0f6efac2 9qfzcq1bcgFco1jcq1ncs1ncq1hcmj2bc1u1n1cBq1xureeDckhxck |*_ENV|_ENV|constant '10'|global 'print'|tonumber'|string'|ype'|upvalue '_ENV'|aaaaaikjaabaabccbaa1gfcccaciaeiaiaciaeiaiaciaeiaiaciaeiaiaciaeiaiaciaeiaiaciaeiaiqadaaciaeiaiiahiagaciaisbcaaaiafaciaeiaiaciaeiaigaa1pcaeCbaa1eaaa1eahakbaa1iaaa1iahakbaaxaaaxahakbaa1jaaa1jahakbaa1waaa1wahakbaa1gaaa1gahakbaa1aaaa1aahakamambabcbaabcbahakbma2bahijata1fahmncaa1qaaakana1dahayafmnbaaEaaaEahakamekbaa1faaa1fahak

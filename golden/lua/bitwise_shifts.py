@@ -37,4 +37,4 @@ try_(true, true)
 try_(1, None)
 try_(new_table(), 1)
 
-# intopy-map 2 f566df0d 31640d21 /A3r2cc2bc1oppl2bc1nc1arl2Bc1Fwecxcgvcrcpclclcnce |*_ENV|_ENV|a|b|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|local 'try'|try_|upvalue 'a'|b'|aaaaaaaijaaajadaabbcbabkaieebcbabdajaacddeeaaFfcccicfiagaaaciaiaeiaiaciaiqaaaaciaieccbccfcbaqalmnbcaiiahbbeiajaciajaciajaciajaciajaciajiaa1Ddabjfandcbbbma1Ecebgfaabgfcii1ibii1kbii1jbii1mcaa1Caaa1Cbaa2naaa2nagaoaqeFa1bevbaa2paaa2pdabe1jbebbCbiauahancem1faaa1faoavdaamaaambaaBaaaBbaasaaasbaaqaaaqbaanaaanbaauaaauafil
+# intopy-map 3 5a51ac06 66e6d095 /A3r2cc2bc1oppl2bc1nc1arl2Bc1Fwecxcgvcrcpclclcnce |*_ENV|_ENV|a|b|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|local 'try'|try_|upvalue 'a'|b'|aaaaaaaijaaajadaabccbabkaieeccbabdajaaeddeeaaFfcccicfiagaaaciaiaeiaiaciaiqaaaaciaieccbccfcbasealmnbcaiiahbbeiajaciajaciajaciajaciajaciajiaa1Ddabjfandcbbbma1Ecebgfaabgfcii1ibii1kbii1jbii1mcaa1Caaa1Cbaa2naaa2nagaoaqeFa1bevbaa2paaa2pdabe1jbebbCbiauahancem1faaa1faoavdaamaaambaaBaaaBbaasaaasbaaqaaaqbaanaaanbaauaaauafil

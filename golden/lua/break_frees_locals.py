@@ -14,4 +14,4 @@ for i in range(1, 4):
 collectgarbage()
 print(seen[1], seen[2])
 
-# intopy-map 2 cb06ea0d ec6290ce 2Avcmj1nyclephctcif |*_ENV|_ENV|for iterator 'for iterator'|global 'collectgarbage'|print'|setmetatable'|local 'seen'|object|seen|aaaaaiiaaaabaabbcbacjaiaofcccecambagmccdeccebaecciahacebeiaeaciafiahgaa2bcaa1xaha1qanmlanmvbabenbeauajalbeaqaaahbebbncaaqaaaqbaaxaaaxagahajeh
+# intopy-map 3 3dd73cb5 bd3c8195 2Avcmj1nyclephctcif |*_ENV|_ENV|for iterator 'for iterator'|global 'collectgarbage'|print'|setmetatable'|local 'seen'|object|seen|aaaaaiiaaaabaabccbacjaiaofcccecambagmccdeccebaecciahacebeiaeaciafiahgaa2bcaa1xaha1qanmlanmvbabenbeauajalbeaqaaahbebbncaaqaaaqbaaxaaaxagahajeh

@@ -59,4 +59,4 @@ print(
     ),
 )
 
-# intopy-map 2 f758df41 a7258211 5qhreDixe1ncktctcc1jcwr |*_ENV|_ENV|constant 'x'|empty|global 'print'|select'|id|local 'id'|mixed'|method 'rep'|ixed|aaaaaaiaahabadaabbcbadhalaeababaaahaaaaasfcccecafcbafbcmfebafdcjigiecfmbqieegebaecgiafiijaciafqakdiaghaa2abaeydabbpbealdabcnceajdabgbbebefgabmbainmbjqaieabcbaibcbdabebaabebceajdabmbaabmbbebdfgibdj
+# intopy-map 3 4aa68bf8 ade158fc 5qhreDixe1ncktctcc1jcwr |*_ENV|_ENV|constant 'x'|empty|global 'print'|select'|id|local 'id'|mixed'|method 'rep'|ixed|aaaaaaiaahabadaabccbadhalaeababaaahaaaaasfcccecafcbafbcmfebafdcjigiecfmbqieegebaecgiafiijaciafqakdiaghaa2abaeydabbpbealdabcnceajdabgbbebefgabmbainmbjqaieabcbaibcbdabebaabebceajdabmbaabmbbebdfgibdj

@@ -68,4 +68,4 @@ t = keyed_table(
 )
 print(t[1], t[2], t[3], t[4], t[5], t[51])
 
-# intopy-map 2 f5296998 d1b13724 6g4zc1lc1afffff |*_ENV|_ENV|global 'print'|local 't'|t|aaaaaaabaabbcbabfagfccceccebkeceiadiaegaa2cdab1Bbaeb1Bb1Caa1kaaa1kagaeageeageeageeageeagef
+# intopy-map 3 3b806f42 9a484075 6g4zc1lc1afffff |*_ENV|_ENV|global 'print'|local 't'|t|aaaaaaabaabccbabfagfccceccebkeceiadiaegaa2cdab1Bbaeb1Bb1Caa1kaaa1kagaeageeageeageeageeagef

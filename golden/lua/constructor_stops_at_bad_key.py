@@ -23,4 +23,4 @@ print(build("fine").fine)
 print(*spread(pcall(build, None)))
 print(*spread(pcall(build, float_divide(0, 0))))
 
-# intopy-map 2 89b97362 d1894300 5kFicf2n1ocrccDo1bcceBcg1bcg |*_ENV|_ENV|build|global 'pcall'|rint'|key|local 'build'|noted|upvalue 'noted'|value|aaaaajaaaaaadaabbcbaciadacgcbcbabkagmcbiiabgavfccceccbcciafacfbcefebcicjaciajicjfdcgiafiaaiahaciafiaeaciafiaehaa2ldabdqceazaaazbeamdabd2kbeavaianbei1eakaAalaobeq2ga1gaodaazaaazagasaaanbaa1caaa1caoasbaa1qaaa1qaoa1a
+# intopy-map 3 d46fa5e9 a58f884e 5kFicf2n1ocrccDcm1bcceBcg1bcg |*_ENV|_ENV|build|global 'pcall'|rint'|key|local 'build'|noted|upvalue 'noted'|value|aaaaajaaaaaadaabccbaciadacgcccbabkagmcciiabgawfccceccbcciafacfbcefebcicjaciajcedigjfdcgiafiaaiahaciafiaeaciafiaehaa2ldabdqceazaaazbeamdabd2kbeavaianbei1eakaAalaobeq2gaha1FaFaodaazaaazagasaaanbaa1caaa1caoasbaa1qaaa1qaoa1a

@@ -23,4 +23,4 @@ def pcall_callback(*_: Value) -> tuple[()]:
 
 print(*spread(pcall(pcall_callback)))
 
-# intopy-map 2 1b28975c f5b4a4e0 3wBicfBcmj1rmmjchzcg |*_ENV|_ENV|failing|or iterator 'for iterator'|global 'error'|ipairs'|pcall'|rint'|setmetatable'|item|aaaabaiijiaadaabbcbabdacaabcbaadeaccbddabkaofcccacbcaiaffbcambajeccnebceiagecaiaiebcndcdiiahgaa2heabcnbeasaaasbeijdaa2gaka1Canuuawuydabdnbebbwapcsbbiaoaaaobeajday1faaa1faoav
+# intopy-map 3 5cebe2ba 4d5bcf1f 3wBicfBcmj1rmmjchzcg |*_ENV|_ENV|failing|or iterator 'for iterator'|global 'error'|ipairs'|pcall'|rint'|setmetatable'|item|aaaabaiijiaadaabccbabdacaaccbaadeaecbddabkaofcccacbcaiaffbcambajeccnebceiagecaiaiebcndcdiiahgaa2heabcnbeasaaasbeijdaa2gaka1Canuuawuydabdnbebbwapcsbbiaoaaaobeajday1faaa1faoav

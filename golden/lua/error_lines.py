@@ -35,4 +35,4 @@ def line_of_callback_2(*_extra: Value) -> tuple[()]:
 
 line_of(line_of_callback_2)
 
-# intopy-map 2 87783bdb 1bc91bc2 6s1reccig1licf1zqmclejtc2d1o1bcchpc |*_ENV|_|ENV|action|blame_caller|for iterator 'for iterator'|global 'error'|pairs'|call'|rint'|select'|line_of|ocal 'line_of'|method 'match'|row|upvalue 'blame_caller'|aaabaaaaijjiabaaaafaabbdbacmafabecbdbabeafeabdbaakiacdbffabcaqqaaabpaAfcccecabcciakqaoaialiajfbcgfedciahacfdegngdcgiaiaaecciaqebenfehnamfidcicgeccebeagnhepnhaa1Adabb2pbea2laaa2laga2eana1basandabcnbeataaatbeajeabdnbebb1fascxbakambiaDaoaobeajdaCzaaazdabenbeavbebb2bbia1zaha1sbeajdayBaaaB
+# intopy-map 3 1ebd4da5 ec1b2217 6s1reccig1licf1zqmclccjtc2d1o1bcchpc |*_ENV|_|ENV|action|blame_caller|for iterator 'for iterator'|global 'error'|pairs'|call'|rint'|select'|line_of|ocal 'line_of'|method 'match'|row|upvalue 'blame_caller'|aaabaaaaijjiabaaaafaabcdbacmafabeccdbabeafeacdbaakiaedbffabcaqqaaabpaBfcccecabcciakqaoaialiajfbcgfedciahacfdegngdcgiaiaaeccceaiaqebenfehnamfidcicgeccebeagnhepnhaa1Adabb2pbea2laaa2laga2eana1basandabcnbeataaatbeajeabdnbebb1fascxbakambiaDahawahaobeajda1azaaazdabenbeavbebb2bbia1zaha1sbeajdayBaaaB

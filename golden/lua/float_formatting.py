@@ -45,4 +45,4 @@ print("12", f"{format_number(1.0)}2", f"{format_number(-0.0)}")
 print(len(tostring(1 / 3)), string.rep("x", 2, 1.5))
 print(tostring(None), tostring(true), tostring(false))
 
-# intopy-map 2 e0ac15a2 d3124975 +e3lc1x1m1jcEB1hcce1dc1hc1fcspBcoff |*_ENV|_ENV|constant '%s'|x'|field 'concat'|write'|or iterator 'for iterator'|global 'ipairs'|print'|tostring'|method 'format'|rep'|values|aaaakahbaiiaiaabaabbcbabnaxfccceccebamcmhiaiaciajiakqaldaeiajiafaciagaciajaciajiakqameaciajiakhaa1FdabDbajbDbEabb2tajcAbbea2paaa2pajala1pawbaa2iaaa2iaga2banm1obaa1naaa1nbaa1Faaa1Fbaa1uaaa1uakapasaxbaa1waaa1wagaoaqeoaqep
+# intopy-map 3 74c23317 ef772598 +e3lc1x1m1jcEB1hcce1dc1hc1fcspBcoff |*_ENV|_ENV|constant '%s'|x'|field 'concat'|write'|or iterator 'for iterator'|global 'ipairs'|print'|tostring'|method 'format'|rep'|values|aaaakahbaiiaiaabaabccbabnaxfccceccebamcmhiaiaciajiakqaldaeiajiafaciagaciajaciajiakqameaciajiakhaa1FdabDbajbDbEabb2tajcAbbea2paaa2pajala1pawbaa2iaaa2iaga2banm1obaa1naaa1nbaa1Faaa1Fbaa1uaaa1uakapasaxbaa1waaa1wagaoaqeoaqep

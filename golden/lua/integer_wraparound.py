@@ -46,4 +46,4 @@ print(
     math.ult(top, bottom),
 )
 
-# intopy-map 2 8d3db460 c1911a59 >ojj2xc1vc1evFcvch1pwte2F2g1Dcmev2l1wc1vc1gtcl2Bcc |*_ENV|_ENV|constant '%016x'|field 'abs'|ult'|nv1a|or iterator 'for iterator'|global 'ipairs'|print'|local 'fnv1a'|h'|text'|method 'byte'|format'|text|word|aaaaahbbaiahhaiaaacaabbcbacgaqamicaabpa1bfcccacaciajaciajiaeaciajaciajacichacaciajecebccichaaqalaqanmacjbehiaiaaecciajiakqaodebeiajiafhaa2bdaavbaeybabgbaabgbhaa2xaaa2xagi1aa1paqbaa2haaa2hbaa1faaa1fbaalbabdzbeaBbebbzbiardabembeaybebb2vbia2naua1haraubeaidabffamc1tbataFbebefaabefbiawbia1oaxiwbiiwcabfbaabfbeeav
+# intopy-map 3 cf092889 bcea4842 >ojj2xc1vc1evFcvch1pwte2F2g1Dcmev2l1wc1vc1gtcl2Bcc |*_ENV|_ENV|constant '%016x'|field 'abs'|ult'|nv1a|or iterator 'for iterator'|global 'ipairs'|print'|local 'fnv1a'|h'|text'|method 'byte'|format'|text|word|aaaaahbbaiahhaiaaacaabccbacgaqamicaabpa1bfcccacaciajaciajiaeaciajaciajacichacaciajecebccichaaqalaqanmacjbehiaiaaecciajiakqaodebeiajiafhaa2bdaavbaeybabgbaabgbhaa2xaaa2xagi1aa1paqbaa2haaa2hbaa1faaa1fbaalbabdzbeaBbebbzbiardabembeaybebb2vbia2naua1haraubeaidabffamc1tbataFbebefaabefbiawbia1oaxiwbiiwcabfbaabfbeeav

@@ -24,4 +24,4 @@ print(f"{n}{bump()}")
 value_3 = bump()
 print(*spread(next(keyed_table((n, value_3)))))
 
-# intopy-map 2 647e66f4 c01f73c6 5efxidlcpcjcvcBceBcircBcgc |*_ENV|_ENV|bump|global 'next'|print'|local 'bump'|n|aaaaaiaaacaabbcbabdadgabhhaavfcccaceccfcbcacfbcgiagiafaciagiafaciafiagaciafiagaciagiafiaegaa2ddaafdabdmceahbeaidaaoaiagbaiqaaaqbaaqakagbaiCaaaCbaa1haaa1ha1aagbaavaaavamagbaaqakagbai1paaa1paoaFafqz
+# intopy-map 3 861925de 87a59620 5efxidlcpcjcvcBceBcircBcgc |*_ENV|_ENV|bump|global 'next'|print'|local 'bump'|n|aaaaaiaaacaabccbabdadgadhhaavfcccaceccfcbcacfbcgiagiafaciagiafaciafiagaciafiagaciagiafiaegaa2ddaafdabdmceahbeaidaaoaiagbaiqaaaqbaaqakagbaiCaaaCbaa1haaa1ha1aagbaavaaavamagbaaqakagbai1paaa1paoaFafqz

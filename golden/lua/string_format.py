@@ -49,4 +49,4 @@ print(*spread(pcall(f, "%s %s", "one")))
 print(*spread(pcall(f, "%r", 1)))
 print(*spread(pcall(f, "%q", new_table())))
 
-# intopy-map 2 660a462b 268ae006 *ujDccFccFcc1fccFcc1bcczccvcc1lcczcgDcgDcgDcgDcgFcgc |*_ENV|_ENV|f|global 'pcall'|rint'|local 'f'|aaaaajaabaabbcbabda1pfccceccaciafiagaciafiagaciafiagaciafiagaciafiagaciafiagaciafiagaciafiagaciafiagaciafiaeaciafiaeaciafiaeaciafiaeaciafiaeaciafiaehaa1Cdaarbaa2eaaa2eaga1Dbaa1yaaa1yaga1rbabmbaabmbbebkfmaa1Baaa1Baga1ubaa1vaaa1vaga1obabcbaabcbbea2vcaa1vaaa1vaga1obaa1waaa1waga1pbablbaablbbebjflaa1daaa1daoatbaa1eaaa1eaoaubaa1gaaa1gaoawbaa1iaaa1iaoaybaa1baaa1baoarbaa1laaa1laoaBapml
+# intopy-map 3 df683924 58243124 *ujDccFccFcc1fccFcc1bcczccvcc1lcczcgDcgDcgDcgDcgFcgc |*_ENV|_ENV|f|global 'pcall'|rint'|local 'f'|aaaaajaabaabccbabda1pfccceccaciafiagaciafiagaciafiagaciafiagaciafiagaciafiagaciafiagaciafiagaciafiagaciafiaeaciafiaeaciafiaeaciafiaeaciafiaeaciafiaehaa1Cdaarbaa2eaaa2eaga1Dbaa1yaaa1yaga1rbabmbaabmbbebkfmaa1Baaa1Baga1ubaa1vaaa1vaga1obabcbaabcbbea2vcaa1vaaa1vaga1obaa1waaa1waga1pbablbaablbbebjflaa1daaa1daoatbaa1eaaa1eaoaubaa1gaaa1gaoawbaa1iaaa1iaoaybaa1baaa1baoarbaa1laaa1laoaBapml

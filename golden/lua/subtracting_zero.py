@@ -33,4 +33,4 @@ def pcall_callback(missing: Value = None, *_: Value) -> Value:
 
 print(*spread(pcall(pcall_callback)))
 
-# intopy-map 2 58e9ecfc 5055cdb5 6wffj1hcEff1vezcmj1rwcvckh1decxcg |*_ENV|_|ENV|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|setmetatable'|local 'missing'|proven'|value'|zero'|gged|missing|right|value|aaabaaijiahhhcaaaadaabbdbacnaqafaeaaccapajacaaboavfcccacaciahqakaaefceafbbambaimcceiafaaecciahqalaqalmebebeaqajajdahiaghaa1Fcaeibaaibaenbabgbaabgbbeavbeevbeevgabbqbeamdaa1yaja1panqlanqubabb1wanc1tbataFbea1saaa1sagauawavdabb1bbeaDahawdam1faaa1faoav
+# intopy-map 3 63c350c3 4087a89d 6wffj1hcEff1vezcmj1rwcvckh1decxcg |*_ENV|_|ENV|for iterator 'for iterator'|global 'ipairs'|pcall'|rint'|setmetatable'|local 'missing'|proven'|value'|zero'|gged|missing|right|value|aaabaaijiahhhcaaaadaabcdbacnaqafaeaaccapajacaaboavfcccacaciahqakaaefceafbbambaimcceiafaaecciahqalaqalmebebeaseajajdahiaghaa1Fcaeibaaibaenbabgbaabgbbeavbeevbeevgabbqbeamdaa1yaja1panqlanqubabb1wanc1tbataFbea1saaa1sagauawavdabb1bbeaDahawdam1faaa1faoav

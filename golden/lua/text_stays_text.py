@@ -22,4 +22,4 @@ print(documented())
 name = "x"
 print("{name} {0} %s \\N{BULLET} " + name + " {{}} '\"")
 
-# intopy-map 2 9bd29d47 9ff2be16 1wpenccjtc |*_ENV|_ENV|documented|global 'print'|local 'documented'|name|aaaaaaaacaabbcbacdagaheaaaajfcccecmfcbcfbckiaeiafeccaciaegaa1Edabi1xiea1teaataaatagambaakbaa1yaaa1y
+# intopy-map 3 5e87583a 320f8262 1wpenccjtc |*_ENV|_ENV|documented|global 'print'|local 'documented'|name|aaaaaaaacaabccbacdagaheaaaajfcccecmfcbcfbckiaeiafeccaciaegaa1Edabi1xiea1teaataaatagambaakbaa1yaaa1y

@@ -57,4 +57,4 @@ print(*spread(pcall(tonumber)))
 print(*spread(pcall(tonumber, 10, 16)))
 print(*spread(pcall(tonumber, "1", 37)))
 
-# intopy-map 2 111aa18e 46dedba2 +e2Dc2d1wte1dcg1pcAhhh1bcshh1dcwfhchvcgDcgDcg |*_ENV|_ENV|field 'type'|or iterator 'for iterator'|global 'ipairs'|pcall'|rint'|tonumber'|inputs|s|aaaabaijiaaabaabbcbacjakaCfccceccebamcoeiafecciaiaciahiadebeiahiaiaciahiaiaciahiaiaciahiagaciahiagaciahiaggaa1Ddab1ibajb1ib1jabc1vamcrbbeaDasalbea1raaa1ramambaa2waaa2wagasauesauevaxeqbaa2faaa2fagauawetavetbaa2laaa2lagaoaqeoaqevajmlaoenbaaFaaaFaoapbaa1haaa1haoaxbaa1iaaa1iaoay
+# intopy-map 3 003c6716 52d08b6c +e2Dc2d1wte1dcg1pcAhhh1bcshh1dcwfhchvcgDcgDcg |*_ENV|_ENV|field 'type'|or iterator 'for iterator'|global 'ipairs'|pcall'|rint'|tonumber'|inputs|s|aaaabaijiaaabaabccbacjakaCfccceccebamcoeiafecciaiaciahiadebeiahiaiaciahiaiaciahiaiaciahiagaciahiagaciahiaggaa1Ddab1ibajb1ib1jabc1vamcrbbeaDasalbea1raaa1ramambaa2waaa2wagasauesauevaxeqbaa2faaa2fagauawetavetbaa2laaa2lagaoaqeoaqevajmlaoenbaaFaaaFaoapbaa1haaa1haoaxbaa1iaaa1iaoay

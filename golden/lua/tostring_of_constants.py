@@ -31,4 +31,4 @@ callee(_ENV.print)(
     )
 )
 
-# intopy-map 2 7695bc7e b776d2ad 8u1zc1qnepetg5x4ospl1jcygnne2bc1qnepetg1lcmgn1vc1ezggd |*_ENV|_ENV|field 'setmetatable'|or iterator 'for iterator'|global 'debug'|ipairs'|print'|tostring'|local 'sample'|method 'find'|sample|upvalue '_ENV'|aaaabaiiiaaaaabaabbcbablaDfcccaciahiamiaiiceiagiamaaecaaciadiafiamiajaciahiamiaiaciadiafiamiajebeiahiamqakaiaijaa1DdabebaabebahakbeazafinbeezafinbmeCahincabk1Caoc2ebalalana1lbeaxbebcfaabcfahaFahakbiajalu1faBijcebefaabefahakbiazafinbiezafinbqeCahincea1yaaa1yahaFahakaAajbabebaabebahakcia2caha1aafmnapul
+# intopy-map 3 f3d58384 28344637 8u1zc1qnepetg5x4ospl1jcygnne2bc1qnepetg1lcmgn1vc1ezggd |*_ENV|_ENV|field 'setmetatable'|or iterator 'for iterator'|global 'debug'|ipairs'|print'|tostring'|local 'sample'|method 'find'|sample|upvalue '_ENV'|aaaabaiiiaaaaabaabccbablaDfcccaciahiamiaiiceiagiamaaecaaciadiafiamiajaciahiamiaiaciadiafiamiajebeiahiamqakaiaijaa1DdabebaabebahakbeazafinbeezafinbmeCahincabk1Caoc2ebalalana1lbeaxbebcfaabcfahaFahakbiajalu1faBijcebefaabefahakbiazafinbiezafinbqeCahincea1yaaa1yahaFahakaAajbabebaabebahakcia2caha1aafmnapul

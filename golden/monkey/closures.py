@@ -57,4 +57,4 @@ def function_2(a_2: int, a: int) -> int:
 
 puts(function(1, puts("surplus")), function_2(1, 2))
 
-# intopy-map 2 f68317ba dbdc528c 8Cc1jceif1n1jvif2bqd2vkcj 1|4|6|7|20|1|4|30|4|6|48|53|6|abbbabbabbaaaaatieiiajicaiaiiamiabiagiekickicaiamiacigaiaeiahicaiadiafialrwahacaefaa1hafa1baaaCaiaiakajglakglaldaaxafaiakahkaa2faEagaiaglaa1uafaCamapasaq
+# intopy-map 3 6a50ac13 f0e41ff7 8Cc1jceif1nc1lcxif2bqd2vkcj |1|4|6|7|20|1|4|30|4|6|48|53|6|aabbbabbabbaaaaaviejiakicbiajianiaciahkeelialkeclialicbianiadigbiafiaiicbiaeiagiamrwahacaefaa1hafa1baaaCaiaiakajglakaeafglalafafdaaxafaiakahkaa2faEagaiaglaa1uafaCamapasaq

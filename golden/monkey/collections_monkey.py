@@ -63,4 +63,4 @@ def function(x: int) -> int:
 value_10: Hash = {"rows": [row, {"k": function}]}
 puts(as_function(index(index(value_10["rows"], 1), "k"))(1))
 
-# intopy-map 2 163efbd0 e49a6ecf (kcnnn1f1hp3lvj1F1at1pc1nv2ncge 1|7|21|4|5|7|41|53|6|6|1|2|ababbbaababbaawieaiagicjiabiafiaaieaicaigaiedialicaiaciaiicaiaeicaicaicaiakiaiiahxaa2xa2kambrajbraibraicaa1kcaaEbaasgaa1Cdeajdeakcabhbceasdeatdaa1laxatcaaxbaa1iiaa1Cafa1wama1gagaA
+# intopy-map 3 aada6990 4a0fce08 (kcnnn1f1hp3lvj1F1at1pc1nv2ncge |1|7|21|4|5|7|41|53|6|6|1|2|aababbbaababbaawiebiahickiaciagiabiebicbigbieeiamicbiadiajicbiaficbicbicbialiajiaixaa2xa2kambrajbraibraicaa1kcaaEbaasgaa1Cdeajdeakcabhbceasdeatdaa1laxatcaaxbaa1iiaa1Cafa1wama1gagaA

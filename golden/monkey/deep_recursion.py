@@ -13,4 +13,4 @@ def depth(n: int) -> int:
 
 puts(depth(100000))
 
-# intopy-map 2 8a993c49 a382ad91 wrc 1|50|6|aaaaadicbicaiaclpamdaatafan
+# intopy-map 3 d427e6a9 080e346c wrc |1|50|6|aaaaaadiccicbiadlpamdaatafan

@@ -48,4 +48,4 @@ while True:
     puts("after")
     break
 
-# intopy-map 2 db05d790 3ffe8790 7goffxftc1nif1t1rifjjl 1|6|20|5|3|49|5|6|ababaaaaaasiqaiahiabiadiieiceieaiahigaiahiacigfigaiahiacieaicgicapea1aafaiakahajahgiahbpahceanafahhea1bafamaoanimatfea1bafamaoanbeaoboahcean
+# intopy-map 3 5eb65ea0 cade7749 7goffxftc1nif1t1rifjjl |1|6|20|5|3|49|5|6|aababaaaaaasiqbiaiiaciaeiificfiebiaiigbiaiiadiggigbiaiiadiebichicbpea1aafaiakahajahgiahbpahceanafahhea1bafamaoanimatfea1bafamaoanbeaoboahcean

@@ -60,4 +60,4 @@ def leave() -> str:
 
 puts(leave())
 
-# intopy-map 2 febdd7d6 4c751caa +etth1fccctlpr1b1Det1nifrc 1|3|7|9|20|7|32|3|49|55|7|6|3|5|7|8|abbbababaababbaaaavicdicliadiagiaaiabiajiakicoiaciafiaiiaaigaiapieeiamiahianicaialseaheragckajbeageaa1uafa1oawaxaqagbkanbraibkandeaieaa1sjaa1hafaEevamgsa1yanaCaEamdaanafah
+# intopy-map 3 38e1efb6 3dc63847 +etth1fccctlpr1b1Det1nifrc |1|3|7|9|20|7|32|3|49|55|7|6|3|5|7|8|aabbbababaababbaaaaviceicmiaeiahiabiaciakialicpiadiagiajiabigbiaqiefianiaiiaoicbiamseaheragckajbeageaa1uafa1oawaxaqagbkanbraibkandeaieaa1sjaa1hafaEevamgsa1yanaCaEamdaanafah

@@ -13,4 +13,4 @@ def factorial(n: Value, *_: Value) -> int:
 
 factorial(5) == 120
 
-# intopy-map 2 b5221639 a76d55ba 1oxccp 1|31|52|4|66|aaabaaaficbiaciadiaeicajhakcla1gamazakaodaam
+# intopy-map 3 5dacea61 81b56387 1oxccp |1|31|52|4|66|aaaabaaaficckeadiaeiaficbjhakcla1gamazakaodaam

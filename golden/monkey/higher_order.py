@@ -54,4 +54,4 @@ def function_3(s: Value) -> Value:
 
 puts(map([[1, 2], "four", []], length), last(map(["a"], function_3)))
 
-# intopy-map 2 1c81776e 65822d30 8wi1f2FgDDFcgB1jqnc 1|3|28|3|8|41|3|52|6|1|2|4|abaababaabbbaapiiciahiedigfiajieeiakiaaiaiiabicliaaiaiiaeiagCta1zaCaAdlalgla1Cazayelaoelasdaa1vafa1pahayelajdaa2fafa1ba1daCafaw
+# intopy-map 3 4166cc4e 25c7a340 8wAxg1fc3bupcDDFcgB1jqnc |1|3|28|3|8|41|3|52|6|1|2|4|aabaababaabbbaaskeidiadiaikeeeiaekeggiagiakkeefkealiabiajiackecmiabiajiafiahCta1zafagaie1lapaAdlalaiacgla1Cahajale1aahayelaoelasdaa1vafa1pahayelajdaa2fafa1ba1daCafaw

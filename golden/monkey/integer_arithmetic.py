@@ -29,4 +29,4 @@ def product(n: int) -> int:
 puts(product(20), product(21), product(66))
 puts(15, 64 + 1)
 
-# intopy-map 2 4bf4d9e7 fbc0da14 <g2f1klpl1hAll2x1t1jBc1lc1nFoffr 1|8|9|26|8|31|2|6|43|5|6|abbababbabaaaxiceicaiabiadiahiajicaiakiabiaficaigaicaicaiadicaiaiiegieaiakiaciagicajlapdaa2naoaoaqaoaqaparanbaa1kafakamalanalbaa2kdaa1jbaa1Ebaa1lawaubaa1Fa1caCguaodaa1lafalanalanalbaaq
+# intopy-map 3 1a95bb9f 864b9506 <g2f1klpl1hAll2x1t1jBc1lc1nFoffr |1|8|9|26|8|31|2|6|43|5|6|aabbababbabaaaxkecficbiaciaeiaiiakicbialiaciagicbigbicbicbiaeicbiajiehiebialiadiahicbjlapdaa2naoaoaqaoaqaparanbaa1kafakamalanalbaa2kdaa1jbaa1Ebaa1lawaubaa1Fa1caCguaodaa1lafalanalanalbaaq

@@ -75,4 +75,4 @@ def counter() -> Function:
 tick: Function = counter()
 puts(tick(), tick())
 
-# intopy-map 2 4d899bc7 78ad3289 +Actpc1Be1ppxif1hpptc1Dpgd 1|1|2|4|5|9|21|3|7|6|abbbbbaabaaaviiaiajieiicaiajioaiajigiichieaiajiafiggiceiebieaiajimcicaiajiadyaapafajdeaxbaaDafaxjaavafahhiazbsa1bdaaFafalanamhwa1bcragctagdaamafagnrajbaauafagaiag
+# intopy-map 3 724157a5 7592dcb1 +Actpc1Be1ppxif1hpptc1Dpgd |1|1|2|4|5|9|21|3|7|6|aabbbbbaabaaaviibiakiejicbiakiobiakigjiciiebiakiagighicfieciebiakimdicbiakiaeyaapafajdeaxbaaDafaxjaavafahhiazbsa1bdaaFafalanamhwa1bcragctagdaamafagnrajbaauafagaiag

@@ -36,4 +36,4 @@ puts(
     quote(unquote(1 < 2)),
 )
 
-# intopy-map 2 ee0d3db2 1dc857f4 8alr1f1bj1ncz2f1enr 1|24|30|3|41|7|6|70|aaababaaaamiibicaiediceicaikaiagiiaigaiaciafiahg1javbaamdeargeerepaybaaniaarafalcaamcabebcpaoaxaobkao
+# intopy-map 3 2b9663b9 38fc63ef 8alr1f1bj1ncz2f1enr |1|24|30|3|41|7|6|70|aaaababaaaamiicicbieeicficbikbiahiibigbiadiagiaig1javbaamdeargeerepaybaaniaarafalcaamcabebcpaoaxaobkao

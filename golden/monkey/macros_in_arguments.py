@@ -18,4 +18,4 @@ puts(value_2, value_3, value)
 puts((1 + 1) * ((1 + 1) * (1 + 1)))
 puts(quote("((a[0]) + (-f(1, x)))"))
 
-# intopy-map 2 6eeb0181 cb808d2c 4y3b1fl 1|aaaeicaicaioaigagaarlaaDbaa1dbaa1e
+# intopy-map 3 c765a9cb 4d4480df 4y3b1fl |1|aaaaeicbicbiobigbgaarlaaDbaa1dbaa1e

@@ -33,4 +33,4 @@ def function(*_: Value) -> dict[Key, bool]:
 
 puts(pick, [function])
 
-# intopy-map 2 27d79783 13b26508 3q1ri2b 1|36|85|9|aaabaaeicbiadiacicaxtajdlaEahaqiaaw
+# intopy-map 3 59acbf35 2e6dd0e0 3q1ree2b |1|36|85|9|aaaabaaficckeaeiaeiadicbxtajdlaEaaaBahaqiaaw

@@ -40,4 +40,4 @@ def len(x: list[int]) -> monkey_str:
 
 puts(len([1]), size([1]))
 
-# intopy-map 2 13854b73 e916abea 7kFre1dxpeltkfjlcj1vkh 1|2|6|20|2|4|6|abbabbaaatikfigaicaiabieaicaicaiaeicaieaiagiadicaicaiagicaiiaiagiactlawfaambaa1eamapbaa1ybaa1ibaa1uaxanbaasbaa1safaqasaqbaagbaatafanbaamiaazafaiakaj
+# intopy-map 3 e55aeb33 479bbba2 7kc1bre1dxpeltkfjlcj1vkh |1|2|6|20|2|4|6|aabbabbaaaukekgiagigbicbiaciebicbicbiaficbiebiahiaeicbicbiahicbiibiahiadtlawafaqfaambaa1eamapbaa1ybaa1ibaa1uaxanbaasbaa1safaqasaqbaagbaatafanbaamiaazafaiakaj

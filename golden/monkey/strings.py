@@ -12,4 +12,4 @@ def greet(name: str) -> str:
 puts(greet("wörld"), length(greet("wörld")))
 puts(greet("a") == "Hello, a!", not equal("a", "a"), equal("", "b"))
 
-# intopy-map 2 f7ae961b 78240738 1kmjc1jC 1|22|6|6|aabaaagieaiadiabiacicaiadmaa1oafaparaxahapbaa2eafak
+# intopy-map 3 df7dcb07 39526fb8 1kmjc1jC |1|22|6|6|aaabaaagiebiaeiaciadicbiaemaa1oafaparaxahapbaa2eafak

@@ -27,4 +27,4 @@ puts(equal(1 < 2, True), equal(1 < 2, 1))
 puts(equal(1 < 2, True), equal(equal(2, 2), True), equal(equal(1, 1), 1))
 puts(equal(not truthy(1), 2), equal(False, False))
 
-# intopy-map 2 83f9de84 8420d28f +icncncncncncnc1t1b1bez1b1pD 1|49|6|aaaaawigaiacicaiacicaiacicaiacicaiacicaiacicaiacicaicaicaiabicaicaicaicapaaoafaibaapafajbaapafajbaapafajbaasafambaasafambaauafaobaa2pbaa1zbaa2ja1Eajbaa1fbaa1jbaa2jbaa1s
+# intopy-map 3 f5d1a169 9f1e3f0d +icncncncncncnc1t1b1bez1b1pD |1|49|6|aaaaaawigbiadicbiadicbiadicbiadicbiadicbiadicbiadicbicbicbiacicbicbicbicbpaaoafaibaapafajbaapafajbaapafajbaasafambaasafambaauafaobaa2pbaa1zbaa2ja1Eajbaa1fbaa1jbaa2jbaa1s

@@ -7,4 +7,4 @@ value: NameList = [[[[[[[[[[[[[[[[_part_1]]]]]]]]]]]]]]]]
 if __name__ == "__main__":
     show(value)
 
-# intopy-map 2 41467926 ed787040  aaa
+# intopy-map 3 28f7b9c9 3f8699a5  |aaaa

@@ -6,4 +6,4 @@ value: NameList = []
 if __name__ == "__main__":
     show(value)
 
-# intopy-map 2 a5872f17 de723e50  aaa
+# intopy-map 3 e2d2881c e420d469  |aaaa

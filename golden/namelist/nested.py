@@ -6,4 +6,4 @@ value: NameList = ["abc", "def", ["g", "h", "i"], []]
 if __name__ == "__main__":
     show(value)
 
-# intopy-map 2 eb03581d d99779ff  aaa
+# intopy-map 3 ab0af721 2507a799  |aaaa

@@ -68,4 +68,4 @@ def through_map(n: Value) -> Number:
 
 show(through_map(10000))
 
-# intopy-map 2 429a4854 61184c6c <Ef1D1vvll1drrn1t1npv2jl aaragacaeacacacacacacacacaeacacacagacrabcnfaandabd1cgabd1ogaa1abaasbaarbaa1tbaa1abaa1fbaawdabdDgabdDgaazbaa1gdabe2jhaay
+# intopy-map 3 224b3ce8 e75b6a65 <Ef1Dmc2dvll1drrn1tmc1Bpv2jl |aaatagacaeceaacacacacacacacacaeceaacacacagacrabcnfaandabd1cdlaxaiiodabd1ogaa1abaasbaarbaa1tbaa1abaa1fbaawdabdDdlasagildabdDgaazbaa1gdabe2jhaay

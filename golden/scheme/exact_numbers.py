@@ -92,4 +92,4 @@ for k in range(1, 21):
 result = sum
 show(result)
 
-# intopy-map 2 ecf3cbb6 997b058a }o2p1F1d1j1jx1p2n1l1b1zz1thjxfh aapagaeacacacacacacacacacacacacac1oabdngabhbiabebfaa2gbaa1Abaa1Abaa1abaa2bbabhbiaa2jbaa2abaa2hbaa1xbabfbgaaobaepbafbucaembaem
+# intopy-map 3 3e5ac029 ffdd1b08 }o2p1F1d1j1jx1p2n1l1b1zz1thjxfh |aaapagaeacacacacacacacacacacacacac1oabdngabhbiabebfaa2gbaa1Abaa1Abaa1abaa2bbabhbiaa2jbaa2abaa2hbaa1xbabfbgaaobaepbafbucaembaem

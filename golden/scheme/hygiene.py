@@ -51,4 +51,4 @@ def pick(a: bool, b: int, c: int) -> int:
 
 show(pick(True, 1, 2))
 
-# intopy-map 2 cdf64a25 c654639e 7ojfnpjjnfnfffp1xDp aajagaiaiaeaeakaoaiaexabcnfaatbaekbaezbaapbaavbaaxbaeBdaarbaeEdaafbaehbaehbaeybaa2edabbmeaew
+# intopy-map 3 a328adb6 d0d69408 7ojfnpjjnfnfffp1xDp |aaajagaiaiaeaeakaoaiaexabcnfaatbaekbaezbaapbaavbaaxbaeBdaarbaeEdaafbaehbaehbaeybaa2edabbmeaew

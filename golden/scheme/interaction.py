@@ -56,4 +56,4 @@ def main() -> Value:
 
 drive(main)
 
-# intopy-map 2 9980b5a4 7c145a87 3o1fjpfr aafaiacaiacad1gaaqdabc1lfaeufiambiajcCa1g
+# intopy-map 3 634ac084 b6be5b8c 3o1fjpfrc |aaagaiacaiaccedaa1gaaqdabc1lfaeufiambiajcCa1gamaz

@@ -71,4 +71,4 @@ show(
     )
 )
 
-# intopy-map 2 2b47ea49 1b00441a +elxBjfjfnjhzxpl2re1f shapes/counter.sld|aaaqikaicaicaafaeacacacacacacacaeacacacDaaqdabbseabdsjabcnfaaubaahbaavbaehbaeBbaambaajbaa1nbaa2bbaa1zbaa1ababfbeea2tcabfb
+# intopy-map 3 b52096ca 14cc79ab +elxBjfjfnjhzxkzl2r1me1l1fo |shapes/counter.sld|aaaatikbicbicbafaeacacacacacacceaacaeacceaacacceaDaaqdabbseabdsjabcnfaaubaahbaavbaehbaeBbaambaajbaa1nbaa2baEaAbaa1zbaa1ababfbbqbcfbuiAcea2tcabfbcua1k

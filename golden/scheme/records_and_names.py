@@ -115,4 +115,4 @@ show(
 show(e is same, Link(1, 2) is Link(1, 2))
 show(map_(link_from, map_(make_link, quoted_list("(1 2)"), quoted_list("(3 4)"))))
 
-# intopy-map 2 7088c015 a6f3768a !offfffffffffB1F2dvrz1f2p1BDBpjjjx1v1bD aauagaeacacaeacacaeacacaeaeacacacacacacacac1babdngaahbaejbaekbaembaehbaajbaegbaelbaeibaejbaejbaa2ndabc1gfabf1siaaDdabbpeaa2xbaa2ldabg1ejabfuiafbAeafb1keaaubaaobaalbaakbaaEbabhbiaa1jbaa2s
+# intopy-map 3 d408dc93 61d6dc6c !offfffffffffB1Fm2pm1brz1f2p1BDg1bpjjjx1v1bD |aaaxagaeacacaeceaacceaacaeacacaeaeceaacacacacacacacac1babdngaahbaejbaekbaembaehbaajbaegbaelbaeibaejbaejbaa2ndabc1gclaBdabf1sfla1hdaaDdabbpeaa2xbaa2ldabg1ejabfuiafbAblapdajb1keaaubaaobaalbaakbaaEbabhbiaa1jbaa2s

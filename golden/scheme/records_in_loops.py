@@ -63,4 +63,4 @@ pairs: Pair | Nil = makers(2)
 write(map_(lambda pair: as_procedure(cdr(pair))(as_procedure(caar(pairs))()), pairs))
 newline()
 
-# intopy-map 2 288152b2 d11aa96c 2i8kp7p6e1ll4j1avcj1b1lf aakaiacaeabaeagabagacacAab1bvbeaibeewbefEvcibe1ggibeygie1abibpvembi1akma1wahi1pbmejdaaDbaa2vbaaj
+# intopy-map 3 858a8f1f d5c05eef 2i8kp7p6e1loz4j1avcj1b1lkolr |aaamaiacaeabceaaeagabagacceaacAab1bvbeaibeewbefEvcibe1ggibeycxameii1abibpvembi1akma1wahi1pbmejdaaDbaa2vaya1uaaixayiBbaaj

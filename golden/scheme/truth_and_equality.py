@@ -106,4 +106,4 @@ def kind(x: Value) -> Symbol:
 
 apply(show, map_(kind, list_(True, 1, 1.0, False, 0, NIL)))
 
-# intopy-map 2 d6779a5a 656c0308 }yF1ftfnFj1d1v1j1n1Dvv1vllD1n2jD aaragacaeacacacacacacacacacacacacacac1mabdngabdngaa2sbaa1kbaajbaeubafetfaerbaa2ybabfbgaa2mbaa2ybabfbgaaBbaeBbaa2ebaaubaeubaa1ebabebhabkunaa1B
+# intopy-map 3 abe54160 b47b230d }yF1ftfnFj1d1v1j1n1Dvv1vllD1n2jD |aaaragacaeacacacacacacacacacacacacacac1mabdngabdngaa2sbaa1kbaajbaeubafetfaerbaa2ybabfbgaa2mbaa2ybabfbgaaBbaeBbaa2ebaaubaeubaa1ebabebhabkunaa1B

@@ -19,4 +19,4 @@ display(second(quoted_list("(1 2)")))
 newline()
 display(second(quoted_list("(1)")))
 
-# intopy-map 2 3355af35 0089969c 1ietfp aafagacacacacoabbzbeavdaa1fbaajbaa1d
+# intopy-map 3 a0e1892a 1bcd56b1 1ieccxfp |aaagagacceaacacacoabbzbeavahaoaeijdaa1fbaajbaa1d

@@ -25,4 +25,4 @@ for_each(
     list_(1 * 3, 1 * 3 * 5, square(12), 10 - 2 - 3, divide_reals(6, 4), 1.5 + 2),
 )
 
-# intopy-map 2 87a07c30 fa761701 3eB2fe aadaeacacnabcqfabcnfafdbcea2m
+# intopy-map 3 52388c26 18996bb4 3eB2fe |aaadaeacacnabcqfabcnfafdbcea2m

@@ -94,12 +94,14 @@ def _compile(data, role, form, folder):
         text = generate("p.lua", data, "lua", role, form == "optimised file")
         path = folder / "p.py"
         path.write_text(text, encoding="utf-8")
-        return compile(text, path, "exec"), ChunkInfo.for_file("@p.lua", str(path))
+        return compile(text, path, "exec"), ChunkInfo.for_file(
+            "@p.lua", str(path), text
+        )
     source = lua_source("p.lua", data)
     translation = translate(source, Options(role, form == "run", form == "run"))
     if form == "plain":
         _drop_comments(translation.module.body)
-    prepare_for_compile(translation.module)
+    prepare_for_compile(translation.module, translation.sites)
     code = compile(translation.module, "p.lua", "exec")
     return code, ChunkInfo("@p.lua", translation.sites.encode())
 

@@ -66,7 +66,7 @@ def run_fitted(module, for_text):
     module = fit_limits(module, SiteTable(), for_text)
     if for_text:
         return trace_of(compile(format_module(module), "fitted", "exec"))
-    prepare_for_compile(module)
+    prepare_for_compile(module, SiteTable())
     return trace_of(compile(module, "fitted", "exec"))
 
 

@@ -3,6 +3,7 @@
 import ast
 import random
 import sys
+from textwrap import indent
 
 import black
 import pytest
@@ -13,12 +14,16 @@ from intopy.emit.positions import (
     NO_FUNCTION,
     FunctionInfo,
     SiteTable,
+    declare_speculation,
+    declare_store,
+    end_speculation_before,
     prepare_for_compile,
     site_of,
     source_map_comment,
 )
-from intopy.runtime.positions import NOWHERE, SiteMap
-from intopy.runtime.source_map import read_source_map, write_source_map
+from intopy.runtime.generated import text_of
+from intopy.runtime.positions import NOWHERE, TAIL, SiteMap
+from intopy.runtime.source_map import GeneratedText, write_source_map
 
 MAIN = FunctionInfo(0, 0, 0, True, (("_ENV", "*_ENV"),))
 
@@ -52,10 +57,20 @@ class Marker(ast.NodeTransformer):
                 return None
         return self.generic_visit(node)
 
+    def visit_Try(self, node):
+        if node.handlers and node.handlers[0].type.id == "TypeError":
+            declare_speculation(node)
+        return self.generic_visit(node)
+
     def visit_Call(self, node):
         match node:
             case ast.Call(ast.Name("at"), [ast.Constant(line), inner]):
                 return self.sites.mark(self.visit(inner), line, (f"name '{line}'",))
+            case ast.Call(ast.Name("last"), [inner]):
+                return end_speculation_before(self.visit(inner))
+            case ast.Call(ast.Name("stored"), [inner]):
+                declare_store(self.visit(inner), "p")
+                return inner
         return self.generic_visit(node)
 
 
@@ -83,7 +98,7 @@ class Probe:
 
 
 def load_directly(module, sites, tmp_path):
-    prepare_for_compile(module)
+    prepare_for_compile(module, sites)
     return compile(module, "direct", "exec"), SiteMap.decode(sites.encode())
 
 
@@ -92,7 +107,9 @@ def load_from_file(module, sites, tmp_path):
     text += source_map_comment(text, module, sites)
     assert black.format_str(text, mode=black.Mode()) == text
     (tmp_path / "out.py").write_text(text, encoding="utf-8")
-    return compile(text, "out.py", "exec"), SiteMap.read(str(tmp_path / "out.py"))
+    return compile(text, "out.py", "exec"), SiteMap.of_file(
+        text_of(str(tmp_path / "out.py"))
+    )
 
 
 both_routes = pytest.mark.parametrize("load", [load_directly, load_from_file])
@@ -152,11 +169,49 @@ def test_names_functions_and_comments(load, tmp_path):
     assert sites.site(code, 0).function == NO_FUNCTION
 
 
+@both_routes
+@pytest.mark.parametrize(
+    ("body", "declared"),
+    [
+        # Speculative, returned, stored, or none of those.
+        ("try: at(6, p.a).b < 1\nexcept TypeError: pass\np.a", "sss-"),
+        ("try: last(p.a < at(6, p.b))\nexcept TypeError: pass", "ss-"),
+        ("try: p.a; None()\nexcept TypeError: p.a", "s-"),
+        ("try: p.a\nexcept KeyError: pass", "-"),
+        ("try: p.a; (lambda: [p.b])()\nexcept TypeError: pass", "s-"),
+        ("try:\n def g(): p.b\n g(); p.a\nexcept TypeError: pass", "-s"),
+        ("return p(p())(at(6, p()))", "---r"),
+        (f"return p.{LONG}({LONG}).{LONG}({LONG})", "---r"),
+        ("return p() if p() else 0", "-r"),
+        ("return p() and p()", "-r"),
+        ("return [p()]", "-"),
+        ("(lambda: p(p()))()", "-r"),
+        ("for _ in [1]:\n return p()", "r"),
+        ("with p:\n return p()", "---"),
+        ("try: return p()\nfinally: p()", "--"),
+        ("with p:\n def g(): return p()\n g()", "-r-"),
+        ("p.x = stored(p(p()))", "-p-"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+def test_declarations_reach_just_their_operations(load, body, declared, tmp_path):
+    text = f"line(4)\ndef f():\n line(5)\n{indent(body, ' ')}\nf()"
+    code, sites = load(*marked(text), tmp_path)
+    found = [
+        "s" * sites.is_speculative(*place)
+        + "r" * sites.is_returned(*place)
+        + sites.receiver(*place)
+        or "-"
+        for place in run(code)
+    ]
+    assert "".join(found) == declared
+
+
 def test_copy_location_carries_a_site():
     sites = SiteTable()
     node = sites.mark(ast.Name("x", ast.Load()), 3, ("local 'x'",), is_tail=True)
     copy = ast.copy_location(ast.Constant(1), node)
-    assert sites.rows[site_of(copy)] == (NO_FUNCTION, 3, ("local 'x'",), True, 0)
+    assert sites.rows[site_of(copy)] == (NO_FUNCTION, 3, ("local 'x'",), TAIL, 0, "")
     assert site_of(ast.Constant(1)) == 0
 
 
@@ -171,7 +226,7 @@ def generated():
     [
         (lambda text: text.replace("\n", "\r\n"), 50),
         (lambda text: "y = 2\n" + text, 3),
-        (lambda text: text.replace("intopy-map 2", "intopy-map 3"), 2),
+        (lambda text: text.replace("intopy-map 3", "intopy-map 4"), 2),
         (lambda text: text.replace("p()", "\n(\n\tp(\n)\n)"), 50),
     ],
 )
@@ -179,15 +234,15 @@ def test_only_an_edited_file_reports_its_own_lines(change, line, tmp_path):
     text = change(generated())
     (tmp_path / "out.py").write_bytes(text.encode())
     [place] = run(compile(text, "out.py", "exec"))
-    assert SiteMap.read(str(tmp_path / "out.py")).site(*place).line == line
+    assert SiteMap.of_file(text_of(str(tmp_path / "out.py"))).site(*place).line == line
 
 
 def test_a_missing_file_has_no_map(tmp_path):
-    assert SiteMap.read(str(tmp_path / "gone.py")).rows is None
+    assert SiteMap.of_file(text_of(str(tmp_path / "gone.py"))).rows is None
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_source_map_holds_any_rows(seed, tmp_path):
+def test_a_source_map_holds_any_rows(seed):
     rng = random.Random(seed)
 
     def word():
@@ -200,7 +255,7 @@ def test_a_source_map_holds_any_rows(seed, tmp_path):
 
     variables = ((word(), 1), (word(), 2), (word(), 1))
     functions = [
-        (number(), number(), 2, True, ((word(), word()),), word(), variables[:n])
+        (number(), number(), 2, True, ((word(), word()),), word(), variables[:n], n > 2)
         for n in range(5)
     ]
     sites = [NOWHERE] + [
@@ -208,8 +263,9 @@ def test_a_source_map_holds_any_rows(seed, tmp_path):
             rng.randrange(-1, 5),
             number(),
             (word(),) * rng.randrange(3),
-            site % 2 == 0,
+            site % 8,
             site // 3 % 5,
+            word(),
         )
         for site in range(40)
     ]
@@ -218,8 +274,7 @@ def test_a_source_map_holds_any_rows(seed, tmp_path):
         (line, column, line + site % 2, column + 1, site, rng.randrange(site))
         for site, (line, column) in enumerate(starts, 1)
     ]
-    rows = functions, sites, [word()], spans
+    rows = functions, sites, [word()], spans, True
     line = write_source_map("x = 1\n", rows, 0, [number() for _ in spans])
     assert line.isascii() and line[:-1].isprintable()
-    (tmp_path / "out.py").write_text("x = 1\n" + line)
-    assert read_source_map(str(tmp_path / "out.py")) == rows
+    assert GeneratedText("x = 1\n" + line).rows() == rows

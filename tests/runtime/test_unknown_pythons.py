@@ -25,7 +25,6 @@ CHANGES = {
     "the bytecode of tail calls": "opcode.opmap = {**opcode.opmap, 'RETURN_VALUE': 0}",
     "the bytecode of loops": "opcode.opname[opcode.opmap['FOR_ITER']] = 'NEXT'",
     "the bytecode of stores": "rename('STORE_ATTR')",
-    "its exception tables": "rename('PUSH_EXC_INFO')",
     "its recursion limit": "sys.getrecursionlimit = lambda: 100",
     "it is not CPython": "sys.implementation.name = 'other'",
 }

@@ -47,4 +47,4 @@ def deposit(amount: object = None) -> object:
 
 __getattr__ = _face.attribute
 
-# intopy-map 2 dab500aa ea78a845 8Cnelcle1Bdmcu4bd1CtcgBolencv |&assert_|*_ENV|Account|_ENV|amount|ssert|_|balance|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|self|t!Account|upvalue '_ENV'|assert'|aaaaaabgaaaahhaaajadaabbecachadageccecdpabialiebgbacoafaxfcccecambaqeeeebaeccialielaafcbckakiaqnbcilaabeaaciaracianqajmacianbdgjaa1pcaa1aaraocaavakalbaazaaapdbazbabdfbebcfahbcfbiarebaDbabfxceatbea1Aaaa1Aaqisbea1iaaamapazaeimbeatahamdaap
+# intopy-map 3 16f01ec2 a41822eb 8Cnelcle1Bdmcuj3xd1CtcgBolencv |&assert_|*_ENV|Account|_ENV|amount|ssert|_|balance|field 'balance'|global 'setmetatable'|local 'Account'|amount'|self'|self|t!Account|upvalue '_ENV'|assert'|aaaaaabgaaaahhaaajadaabcecachadageceecdpabialiecgbacoafayfcccecambaqeeeebaeccialielaafcbckgakiaqkcaknbcilaabeaaciaraciansboajmacianbdgjaa1pcaa1aaraocaavakalbaazaaapdbazbabdfbebcfahbcfbiaraBatebaDbabfxceatbea1Aaaa1Aaqisbea1iaaamapazaeimbeatahamdaap

@@ -21,4 +21,4 @@ def collatz(n: int) -> int:
 for i in range(1, 4):
     print(f"{i}: {collatz(i)} steps, low byte {i * 100 & 0xFF}")
 
-# intopy-map 2 49da822c 4ec200eb 4y2B2i1Fkhf1DccC |*_ENV|_ENV|collatz|for iterator 'for iterator'|global 'print'|local 'collatz'|aaaaaaaacaabbcbabdacocaaalfccceccfcbciceacacaenbcgeaciafiaggaa1zdabjqceajbebfsbibdFeiakbeamdabb2abea1Caaa1Caoak
+# intopy-map 3 9ec5ceec bba70129 4y2B2i1Fkhf1DccC |*_ENV|_ENV|collatz|for iterator 'for iterator'|global 'print'|local 'collatz'|aaaaaaaacaabccbabdacocaaalfccceccfcbciceacacaenbcgeaciafiaggaa1zdabjqceajbebfsbibdFeiakbeamdabb2abea1Caaa1Caoak

@@ -24,4 +24,4 @@ def wrap_callback(*_: Value) -> tuple[()]:
 for word in iterate(coroutine.wrap(wrap_callback)):
     print(word)
 
-# intopy-map 2 f813eb42 3ba94adc 4y1pmcfDcmjxmh1fmcf1bmjc |*_ENV|_|ENV|failure|ield 'wrap'|yield'|or iterator 'for iterator'|global 'print'|setmetatable'|lock|release|word|aaababhbaiaaaadaabbdbadlakambbaebdbaccaeaiaabdbaaqfcccecafccaiaibbgmbajaaecciaiebgfebaiagndcahiafeeciaigaa1wdabcnbeaAaaaAbeijdaa1Caha1vanalaneAbabbuafsvabeaqdabcnbeayaaaybeijdabbpauaDbealaaal
+# intopy-map 3 dfe56a45 060ad205 4y1pmcfDcmjxmh1fmcf1bmjc |*_ENV|_|ENV|failure|ield 'wrap'|yield'|or iterator 'for iterator'|global 'print'|setmetatable'|lock|release|word|aaababhbaiaaaadaabcdbadlakambbaecdbaccaeaiaacdbaaqfcccecafccaiaibbgmbajaaecciaiebgfebaiagndcahiafeeciaigaa1wdabcnbeaAaaaAbeijdaa1Caha1vanalaneAbabbuafsvabeaqdabcnbeayaaaybeijdabbpauaDbealaaal

@@ -35,4 +35,4 @@ for start in range(1, 3):
     totals[start] = make_totals_function(total)
 print(call(totals[1]), *spread(callee(totals[2])()))
 
-# intopy-map 2 348ff224 42be907e 7g1p1gDidhlczcohpc3l2i1xuhzi1lcucpe |*_ENV|_ENV|count|er|field 'integer index'|or iterator 'for iterator'|global 'print'|local 'counter'|tick'|otals'|tick|otal|s|aaaafabaahiabfaeaabbcbadealanabmaaaadgabddaapgabmmaayfcccecafcbcacbccacfdeimbaiecciahiajeceebamccgacacfgfcacffgciakaeiahiafiakhaa1Bdabiqbeajcebduciakbiamcemmdaaqahajbaa1faaa1famagaregcaauajalbabk1pbea1dcebfEcmaqbmaseea1laaanbaa1uaaa1uagapafajauitahej
+# intopy-map 3 b8cd4d29 22575999 7g1p1gDidhlczcohpc3l2i1xuhzi1lcucpe |*_ENV|_ENV|count|er|field 'integer index'|or iterator 'for iterator'|global 'print'|local 'counter'|tick'|otals'|tick|otal|s|aaaafabaahiabfaeaabccbadealanabmaaaadgacddaapgacmmaayfcccecafcbcacbccacfdeimbaiecciahiajeceebamccgacacfgfcacffgciakaeiahiafiakhaa1Bdabiqbeajcebduciakbiamcemmdaaqahajbaa1faaa1famagaregcaauajalbabk1pbea1dcebfEcmaqbmaseea1laaanbaa1uaaa1uagapafajauitahej

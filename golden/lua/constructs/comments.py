@@ -27,4 +27,4 @@ room = new_table(
 )
 print(area(as_integer(room.width), as_integer(room.height)))
 
-# intopy-map 2 1df0127b ae5c8624 2w1bexcFccoj |*_ENV|_ENV|area|global 'print'|local 'area'|room'|room|aaaaaahaacaabbcbacdahaheeaaajfcccecmfcbcfbegebaeckiaeiafiagiaa1xdabjzjeavdabebahbebfaa1Caaa1Caga1vaqakayel
+# intopy-map 3 ad7009d4 ff929c3d 2w1bexcFccoj |*_ENV|_ENV|area|global 'print'|local 'area'|room'|room|aaaaaahaacaabccbacdahaheeaaajfcccecmfcbcfbegebaeckiaeiafiagiaa1xdabjzjeavdabebahbebfaa1Caaa1Caga1vaqakayel

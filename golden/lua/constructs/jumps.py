@@ -29,4 +29,4 @@ def gcd(a: int, b: int) -> int:
 
 print(gcd(84, 36))
 
-# intopy-map 2 6d9d2e9e d7791048 5a1fkhcjxoltcc1Dewttcc |*_ENV|_ENV|for iterator 'for iterator'|gcd|lobal 'print'|local 'gcd'|aaaaabaacaabbcbabeaqgebeeaatfccciadacaciafaiicdacacaeaciafecgfcbaacacfbceiafiaggaa1ucabdmbebbqceaiaaaicaajbabdnbeakbebbndabbAbeawaaawdabexbebdxbibbuciapdaasaaasagal
+# intopy-map 3 58f1743d 10c8126e 5a1fkhcjxoltcc1Dewttcc |*_ENV|_ENV|for iterator 'for iterator'|gcd|lobal 'print'|local 'gcd'|aaaaabaacaabccbabeaqgeceeaatfccciadacaciafaiicdacacaeaciafecgfcbaacacfbceiafiaggaa1ucabdmbebbqceaiaaaicaajbabdnbeakbebbndabbAbeawaaawdabexbebdxbibbuciapdaasaaasagal

@@ -33,4 +33,4 @@ def add_word(words: object = None, word: object = None, width: object = None) ->
 
 __getattr__ = _face.attribute
 
-# intopy-map 2 81acbae5 255e983f 6yjc3z2mc2bcc1k1hgwpcxx |&floor|*_ENV|_ENV|add_word|field 'insert'|rep'|loor|global 'math'|string'|table'|ype'|kind|local 'width'|ord'|upvalue 'floor'|width|ord|s|aaaabahbaiijaaiaabeacaabbdcachaeadkgcdchbaesaraqamarfcccecambaieeefcecmbaleccaciafiakqaaoiagiajiapqanaaefbdehaa1pcaasaiakdabjndeauahanbebejbibdjaabdjaaamcma2gana1raaakayaxagaqceajdaa1f
+# intopy-map 3 55992819 3396fec2 6yjc3z2mc2bcc1k1hgwpcxx |&floor|*_ENV|_ENV|add_word|field 'insert'|rep'|loor|global 'math'|string'|table'|ype'|kind|local 'width'|ord'|upvalue 'floor'|width|ord|s|aaaabahbaiijaaiaabeacaabcdcachaeadkgedchbaesaraqamarfcccecambaieeefcecmbaleccaciafiakqaaoiagiajiapqanaaefbdehaa1pcaasaiakdabjndeauahanbebejbibdjaabdjaaamcma2gana1raaakayaxagaqceajdaa1f

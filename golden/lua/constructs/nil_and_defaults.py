@@ -26,4 +26,4 @@ if root is not None:
     print(root + 1, "large" if root > 3 else "small")
 print(label(), label(new_table(unit="cm")))
 
-# intopy-map 2 9583ca3e d8e6d8c5 6c1xocf1FqleBe1jeBcqnc |*_ENV|_ENV|first_square_above|or iterator 'for iterator'|global 'print'|label|ocal 'first_square_above'|label'|options'|options|aaaabaabhhaadaabbcbacdagabicaaahgcaabkaqfcccecancbceacaefbeefebcaciajfdcgiahaciafaciafiaijaa1Fdabepbebcubibbucealdabc1cbea1kbeaEaramdaa1jatawbabb1vbea1rbaa1laaa1lagahajeBagmu
+# intopy-map 3 4d706bc6 9d655a26 6c1xocf1FqlccBe1jeBcqnc |*_ENV|_ENV|first_square_above|or iterator 'for iterator'|global 'print'|label|ocal 'first_square_above'|label'|options'|options|aaaabaabhhaadaabccbacdagabicaaahgcaabkarfcccecancbceacaefbeefebcacceaiajfdcgiahaciafaciafiaijaa1Fdabepbebcubibbucealdabc1cbea1kbeaEahaxakamdaa1jatawbabb1vbea1rbaa1laaa1lagahajeBagmu

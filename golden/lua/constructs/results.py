@@ -21,4 +21,4 @@ print(quotient, remainder, count(*divide(9, 2)))
 ok, message = take(2, pcall(error, "no"))
 print(ok, message)
 
-# intopy-map 2 3655b93c 85b33c65 4E1pm1betcpxcceDenc |*_ENV|_ENV|count|divide|global 'pcall'|rint'|local 'count'|divide'|message|aaaaaajahaadaabbcbadeadajabeeaaafebbcbaaqfcccecafcbcfbegfedcfdegiaiacaciagiahiaiecembafecciaggaa1wdabbybeaudabbubeaqdaa1dawanbaa1jbaa1qaaa1qaBauahamcaa1jawasbaasaaas
+# intopy-map 3 d14a75c8 d74895ed 4E1pm1becvcpxcceDenc |*_ENV|_ENV|count|divide|global 'pcall'|rint'|local 'count'|divide'|message|aaaaaajahaadaabccbadeadajabeeaaafebccbaarfcccecafcbcfbegfedcceafdegiaiacaciagiahiaiecembafecciaggaa1wdabbybeaudabbubeaqahajdaa1dawanbaa1jbaa1qaaa1qaBauahamcaa1jawasbaasaaas

@@ -14,4 +14,4 @@ append(names, "oak")
 for i, name in each_item(names):
     print(i, string.upper(name), codes[200], point.x)
 
-# intopy-map 2 d8c30abe 7449be20 4ktcncvcFyfhfnc1n1aDcoff |*_ENV|_ENV|codes|for iterator 'for iterator'|global 'ipairs'|print'|local 'codes'|name'|s'|point'|method 'upper'|name|s|point|aaaaaaiahlhaaeaabaabbcbaeoanadamarfcccecaeccebaeecebaeceiakaciajiceiafecciagqaliiahiakgaa1vcaaBaiitbaaFaiaxbaa1uaia1mcaa1daaahajehakehajehbaauaaaubabb1vapcqbbea1raaa1rajasauakamah
+# intopy-map 3 05f137af 43794ca8 4ktcncvcFyfhfnc1n1aDcoff |*_ENV|_ENV|codes|for iterator 'for iterator'|global 'ipairs'|print'|local 'codes'|name'|s'|point'|method 'upper'|name|s|point|aaaaaaiahlhaaeaabaabccbaeoanadamarfcccecaeccebaeecebaeceiakaciajiceiafecciagqaliiahiakgaa1vcaaBaiitbaaFaiaxbaa1uaia1mcaa1daaahajehakehajehbaauaaaubabb1vapcqbbea1raaa1rajasauakamah

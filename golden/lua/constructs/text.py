@@ -15,4 +15,4 @@ def ruler(width: int) -> str:
 
 print(encoded("café"), len(encoded("café")), boolean("\xff" < "a"), ruler(4))
 
-# intopy-map 2 82510289 7b95683d 3k1F1q1hcf1lcc |*_ENV|_ENV|for iterator 'for iterator'|global 'print'|line|ocal 'ruler'|ruler|aaaaaabaacaabbcbabhabmcaabfajfcccecabccicdacaebbgiaeiaggaa1tdabepbeajbebbCbiaubealdaa2paaa2pa2gai
+# intopy-map 3 3046ec5b 2196c8f2 3k1F1q1hcf1lcc |*_ENV|_ENV|for iterator 'for iterator'|global 'print'|line|ocal 'ruler'|ruler|aaaaaabaacaabccbabhabmcaabfajfcccecabccicdacaebbgiaeiaggaa1tdabepbeajbebbCbiaubealdaa2paaa2pa2gai

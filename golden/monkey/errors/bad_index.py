@@ -5,4 +5,4 @@ from intopy.runtime.monkey import index, puts, start
 start(interface=1, source="bad_index.monkey")
 puts(index("text", 0))
 
-# intopy-map 2 d41218de a7d36ed8 ec 1|2|abaacicaiabgaawafaq
+# intopy-map 3 b8814622 3c9de885 ec |1|2|aabaacicbiacgaawafaq

@@ -5,4 +5,4 @@ from intopy.runtime.monkey import length, puts, start
 start(interface=1, source="builtin_count.monkey")
 puts(length([], []))
 
-# intopy-map 2 020b0447 56d00426 ec 1|6|aaaacicaiabgaauafao
+# intopy-map 3 5c718660 03ff0e98 ec |1|6|aaaaacicbiacgaauafao

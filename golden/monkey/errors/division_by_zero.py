@@ -11,4 +11,4 @@ def share(n: int) -> int:
 
 puts(share(4) + share(0))
 
-# intopy-map 2 e83d0eae 4e098aa9 Ezmh 1|7|24|6|abaaaaeiccicaiadiabjlandaazafaialai
+# intopy-map 3 798b625c 6a973c9d Ezmh |1|7|24|6|aabaaaaekecdicbiaeiacjlandaazafaialai

@@ -5,4 +5,4 @@ from intopy.runtime.monkey import first, puts, start
 start(interface=1, source="first_of_integer.monkey")
 puts(first(1))
 
-# intopy-map 2 b9186460 ce4e9296 ec 1|6|aaaacicaiabgaaoafai
+# intopy-map 3 b831abd5 fa469beb ec |1|6|aaaaacicbiacgaaoafai

@@ -5,4 +5,4 @@ from intopy.runtime.monkey import length, puts, start
 start(interface=1, source="len_of_integer.monkey")
 puts(length(1))
 
-# intopy-map 2 8a66b8ae 7c3c3a28 ec 1|6|aaaacicaiabgaapafaj
+# intopy-map 3 a300ca8c b06482e2 ec |1|6|aaaaacicbiacgaapafaj

@@ -11,4 +11,4 @@ def add(a: Value, b: Value, *_: Value) -> Value:
 
 puts(callee(add, 1)(1))
 
-# intopy-map 2 117f3d12 530b80ad Avc 1|24|6|aaaaadicbicaiacjlaqdaaxafar
+# intopy-map 3 45fd78b2 ed822e9c Avc |1|24|6|aaaaaadkeccicbiadjlaqdaaxafar

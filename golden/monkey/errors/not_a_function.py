@@ -6,4 +6,4 @@ start(interface=1, source="not_a_function.monkey")
 five: int = 5
 callee(five, 1)(puts("arguments come first"))
 
-# intopy-map 2 d58ec7c8 b97be3a4 ec 1|6|aaaacieaiabhaa1naqaC
+# intopy-map 3 d8867e45 0a0fa175 ec |1|6|aaaaaciebiachaa1naqaC

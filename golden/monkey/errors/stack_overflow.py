@@ -11,4 +11,4 @@ def forever(n: Value, *_: Value) -> Value:
 
 forever(0)
 
-# intopy-map 2 ba3b8b69 3332374c qccp 1|25|7|37|aabaaaeicbiaciadicajla1maqaBaiasdaak
+# intopy-map 3 89693ff2 184ee823 qccp |1|25|7|37|aaabaaaekecciadiaeicbjla1maqaBaiasdaak

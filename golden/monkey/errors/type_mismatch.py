@@ -12,4 +12,4 @@ def join(a: int, b: Value) -> int:
 puts(join(1, 2))
 puts(join(1, "2"))
 
-# intopy-map 2 e5856a2c 15a06431 1ercpc 1|25|6|aaaaaficbicaiacicaiacjlasdaaqafakbaasafam
+# intopy-map 3 491b0c5a cccff357 1ercpc |1|25|6|aaaaaafkeccicbiadicbiadjlasdaaqafakbaasafam

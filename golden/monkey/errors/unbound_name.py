@@ -13,4 +13,4 @@ def show() -> Value:
 show()
 late = 1
 
-# intopy-map 2 8d55715e 3257b348 ucl 1|9|24|abaaadicbiacicaklazafatdaag
+# intopy-map 3 67bc73e8 352e61c1 ucl |1|9|24|aabaaadkecciadicbklazafatdaag

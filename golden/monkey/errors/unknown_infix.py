@@ -5,4 +5,4 @@ from intopy.runtime.monkey import less, puts, start
 start(interface=1, source="unknown_infix.monkey")
 puts(less("a", "b"))
 
-# intopy-map 2 9b04bd53 b3c25758 ec 1|0|abaacicaiabgaauafao
+# intopy-map 3 6858367d 9a3507ee ec |1|0|aabaacicbiacgaauafao

@@ -5,4 +5,4 @@ from intopy.runtime.monkey import negate, puts, start
 start(interface=1, source="unknown_prefix.monkey")
 puts(negate(True))
 
-# intopy-map 2 217fb02a 316d424a ec 1|6|aaaacicaiabgaasafam
+# intopy-map 3 6d328ba0 5412dcf3 ec |1|6|aaaaacicbiacgaasafam

@@ -5,4 +5,4 @@ from intopy.runtime.monkey import puts, quote, start, unquote
 start(interface=1, source="unquoted_array.monkey")
 puts(quote(unquote([1])))
 
-# intopy-map 2 7a379802 ece840be ee 1|2|abaacicaiabgaazalam
+# intopy-map 3 9c66612d 0cb15c0d ee |1|2|aabaacicbiacgaazalam

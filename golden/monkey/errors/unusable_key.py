@@ -5,4 +5,4 @@ from intopy.runtime.monkey import key, puts, start
 start(interface=1, source="unusable_key.monkey")
 puts({key([1]): puts("never")})
 
-# intopy-map 2 14888070 49ea946c ekf 1|2|7|abaaadicaiaciabgaaFagaiakan
+# intopy-map 3 82d523e2 45513f20 ekf |1|2|7|aabaaadicbiadiacgaaFagaiakan

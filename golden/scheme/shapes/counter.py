@@ -21,4 +21,4 @@ def _next_() -> int:
 next_ = exported(_next_)
 peek = exported(_peek)
 
-# intopy-map 2 490c4d80 6dc2ba78 1Alx aadakacaciaaodabbqeabdq
+# intopy-map 3 331fca61 1c1e9982 1Alx |aaadakacaciaaodabbqeabdq

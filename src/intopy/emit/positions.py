@@ -1,24 +1,34 @@
-"""Recording where in the source each piece of Python came from.
+"""Recording where in the source each piece of Python came from, and what it promises.
 
 A site is a place in the source, with what an error there needs to say. A marked node
-holds its site's line as `lineno`, and its site's number as `col_offset`.
+holds its site's line as `lineno`, and its site's number as `col_offset`. An unmarked
+node has the site of its parent.
+
+A site also carries declarations: what the runtime must know about the code that calls
+it. An emitter makes them with `declare_speculation` and `declare_store`. A call whose
+result is returned at once, and which a tail call may therefore unwind, is declared here
+for every language. Only the finished tree shows which those are, since outlining may
+put a call in a block or wrap its result.
 """
 
 from __future__ import annotations
 
 import ast
 import marshal
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import count
 from typing import Any, Final, TypeAlias, TypeVar
 
 from intopy.emit.comments import is_comment
-from intopy.emit.walking import CHILD_FIELDS, CHILDREN, Reader, walk
+from intopy.emit.walking import CHILD_FIELDS, CHILDREN, LEAVES, Reader, walk
 from intopy.runtime.positions import (
     EMPTY_SCOPE,
     NO_FUNCTION,
     NOWHERE,
+    RETURNED,
+    SPECULATIVE,
+    TAIL,
     UNKNOWN_SCOPE,
     FunctionInfo,
     Rows,
@@ -31,6 +41,9 @@ __all__ = [
     "NO_FUNCTION",
     "FunctionInfo",
     "SiteTable",
+    "declare_speculation",
+    "declare_store",
+    "end_speculation_before",
     "prepare_for_compile",
     "site_of",
     "source_map_comment",
@@ -38,11 +51,43 @@ __all__ = [
 
 Node = TypeVar("Node", bound=ast.AST)
 
+# The attributes under which nodes hold their declarations, until they get their sites.
+_SPECULATES: Final = "speculates"
+_ENDS_SPECULATION: Final = "ends_speculation"
+_RECEIVER: Final = "receiver"
+_IS_RETURNED: Final = "is_returned"
+_FUNCTIONS: Final = (ast.FunctionDef, ast.Lambda)
+
 
 def site_of(node: ast.AST) -> int:
     """The number of a node's own site, or 0."""
     site: int = getattr(node, "col_offset", 0)
     return site
+
+
+def declare_speculation(statement: ast.Try) -> ast.Try:
+    """Says that the handler does the body's work again, if the body fails part way.
+
+    An attribute read or a comparison in the body then raises `Deoptimise` rather than
+    run the program's own code. A node that may run such code must not also stand
+    outside the body, since a node has only one site.
+    """
+    statement.__dict__[_SPECULATES] = True
+    return statement
+
+
+def end_speculation_before(comparison: Node) -> Node:
+    """Lets a comparison run a metamethod, as nothing after it in its body can fail.
+
+    This only saves time. The comparison's operands stay speculative.
+    """
+    comparison.__dict__[_ENDS_SPECULATION] = True
+    return comparison
+
+
+def declare_store(call: ast.Call, receiver: str) -> None:
+    """Says that the call is the value in `receiver.field = call`."""
+    call.__dict__[_RECEIVER] = receiver
 
 
 class SiteTable:
@@ -54,7 +99,7 @@ class SiteTable:
         self.functions: list[FunctionInfo] = []
         self.rows: list[SiteRow] = [NOWHERE]
         self.blocks: list[str] = []
-        self._numbers: dict[SiteRow, int] = {}
+        self._numbers: dict[SiteRow, int] = {NOWHERE: 0}
 
     def add_function(self, info: FunctionInfo) -> int:
         self.functions.append(info)
@@ -72,11 +117,9 @@ class SiteTable:
     def mark(
         self, node: Node, line: int, names: tuple[str, ...] = (), is_tail: bool = False
     ) -> Node:
-        row = self.function, line, names, is_tail, self.scope
-        number = self._numbers.get(row)
-        if number is None:
-            number = self._numbers[row] = len(self.rows)
-            self.rows.append(row)
+        number = self._number(
+            (self.function, line, names, is_tail * TAIL, self.scope, "")
+        )
         attributes = node.__dict__
         attributes["lineno"] = line
         attributes["col_offset"] = number
@@ -84,21 +127,80 @@ class SiteTable:
 
     site_of = staticmethod(site_of)
 
+    def with_declarations(self, node: ast.AST, is_speculative: bool, site: int) -> int:
+        """The site that is like the given one, but has what is declared of the node."""
+        own = node.__dict__
+        function, line, names, flags, scope, _ = self.rows[site]
+        flags &= TAIL
+        if is_speculative and _ENDS_SPECULATION not in own:
+            flags |= SPECULATIVE
+        # Code with no site is no part of the program, so no tail call crosses it.
+        if _IS_RETURNED in own and line:
+            flags |= RETURNED
+        receiver = own.get(_RECEIVER, "")
+        return self._number((function, line, names, flags, scope, receiver))
+
+    def _number(self, row: SiteRow) -> int:
+        number = self._numbers.get(row)
+        if number is None:
+            number = self._numbers[row] = len(self.rows)
+            self.rows.append(row)
+        return number
+
     def encode(self) -> bytes:
         """What `SiteMap.decode` needs, for a module that went straight to `compile`."""
         functions = [info.row() for info in self.functions]
-        rows: Rows = functions, self.rows, self.blocks, None
+        rows: Rows = functions, self.rows, self.blocks, None, True
         return marshal.dumps(rows)
 
 
-def prepare_for_compile(module: ast.Module) -> None:
+def prepare_for_compile(module: ast.Module, sites: SiteTable) -> None:
     """Gives every node a position, and removes the comments."""
     module.__dict__.update(lineno=1, col_offset=0)
     comments: list[ast.Expr] = []
-    readers = _READERS.copy()
-    readers[ast.Expr] = partial(_enter_expression, comments)
-    marked: list[Any] = [module]
+    speculative: list[ast.stmt] = []
+    exits: list[ast.AST] = []
+    # Nodes with a declaration that their children don't inherit.
+    singled_out: list[ast.AST] = []
+    readers: dict[type[ast.AST], Reader] = {
+        **_READERS,
+        **{kind: partial(_enter_noting, exits, _READERS[kind]) for kind in _EXITS},
+        ast.Expr: partial(_enter_expression, comments),
+        ast.Try: partial(_enter_try, speculative, exits),
+        ast.Call: partial(_enter_call, singled_out),
+        ast.Compare: partial(_enter_comparison, singled_out),
+    }
+    _inherit_positions([module], readers, None)
+    # A function that is defined in a speculation runs outside it.
+    functions: list[ast.AST] = []
+    inside = readers | dict.fromkeys(_FUNCTIONS, partial(_skip_noting, functions))
+    as_speculative = cache(partial(sites.with_declarations, module, True))
+    while speculative:
+        _inherit_positions(_taken(speculative), inside, as_speculative)
+        as_plain = partial(sites.with_declarations, module, False)
+        _inherit_positions(_taken(functions), readers, as_plain)
+    for node in (*singled_out, *_declare_returned_calls(exits)):
+        node.__dict__["col_offset"] = sites.with_declarations(
+            node, False, site_of(node)
+        )
+    if comments:
+        for node in walk([module]):
+            if "body" in node.__dict__:
+                _remove_comments(node)
+
+
+def _inherit_positions(
+    marked: list[Any],
+    readers: dict[type[ast.AST], Reader],
+    convert: Callable[[int], int] | None,
+) -> None:
+    """Gives each unmarked node below the marked ones the position of its parent."""
     for root in marked:
+        if convert is not None:
+            step = convert(root.col_offset) - root.col_offset
+            root.col_offset += step
+            if root.__dict__.get("end_col_offset"):
+                root.end_col_offset += step
         line, site = root.lineno, root.col_offset
         below = [*readers[type(root)](root)]
         for node in below:
@@ -110,10 +212,45 @@ def prepare_for_compile(module: ast.Module) -> None:
                     below += readers[kind](node)
             elif kind is not ast.Name and kind is not ast.Constant:
                 marked.append(node)
-    if comments:
-        for node in walk([module]):
-            if "body" in node.__dict__:
-                _remove_comments(node)
+
+
+def _taken(nodes: list[Node]) -> list[Node]:
+    taken, nodes[:] = [*nodes], ()
+    return taken
+
+
+def _skip_noting(noted: list[ast.AST], node: ast.AST) -> Sequence[ast.AST]:
+    noted.append(node)
+    return ()
+
+
+def _enter_noting(
+    noted: list[ast.AST], read: Reader, node: ast.AST
+) -> Sequence[ast.AST]:
+    noted.append(node)
+    return read(node)
+
+
+def _enter_try(
+    speculative: list[ast.stmt], exits: list[ast.AST], node: ast.Try
+) -> Sequence[ast.AST]:
+    if node.finalbody:
+        exits.append(node)
+    if _SPECULATES not in node.__dict__:
+        return CHILDREN[ast.Try](node)
+    for statement in node.body:
+        if "col_offset" not in statement.__dict__:
+            statement.lineno, statement.col_offset = node.lineno, node.col_offset
+    speculative += node.body
+    return [*node.handlers, *node.orelse, *node.finalbody]
+
+
+def _enter_comparison(
+    singled_out: list[ast.AST], node: ast.Compare
+) -> Sequence[ast.AST]:
+    if _ENDS_SPECULATION in node.__dict__:
+        singled_out.append(node)
+    return [node.left, *node.comparators]
 
 
 def _enter_expression(comments: list[ast.Expr], node: ast.Expr) -> Sequence[ast.AST]:
@@ -122,7 +259,9 @@ def _enter_expression(comments: list[ast.Expr], node: ast.Expr) -> Sequence[ast.
     return (node.value,)
 
 
-def _enter_call(node: ast.Call) -> Sequence[ast.AST]:
+def _enter_call(singled_out: list[ast.AST], node: ast.Call) -> Sequence[ast.AST]:
+    if _RECEIVER in node.__dict__:
+        singled_out.append(node)
     function = node.func
     # Python would move the call's column, were its method on another line.
     if type(function) is ast.Attribute:
@@ -139,10 +278,64 @@ def _enter_headed(node: ast.For | ast.With) -> Sequence[ast.AST]:
 # Each gives the children of a node that has its position, and sees to any special need.
 _READERS: Final[dict[type[ast.AST], Reader]] = {
     **CHILDREN,
-    ast.Call: _enter_call,
     ast.For: _enter_headed,
     ast.With: _enter_headed,
 }
+
+
+# What `_declare_returned_calls` looks at, with any `try` that has a `finally`.
+_EXITS: Final = (ast.Return, ast.Lambda, ast.With)
+
+
+def _declare_returned_calls(nodes: list[ast.AST]) -> list[ast.Call]:
+    """Finds the calls after which their function does nothing but return the result."""
+    followed_by_cleanup = {
+        statement
+        for node in nodes
+        if type(node) is ast.With or type(node) is ast.Try and node.finalbody
+        for statement in _own_statements(node)
+    }
+    calls: list[ast.Call] = []
+    for node in dict.fromkeys(nodes):
+        if type(node) is ast.Lambda:
+            node.body = _as_returned(node.body, calls)
+        elif (
+            type(node) is ast.Return and node not in followed_by_cleanup and node.value
+        ):
+            node.value = _as_returned(node.value, calls)
+    return calls
+
+
+def _own_statements(statement: ast.AST) -> list[ast.AST]:
+    """Those at any depth within it, but not in the functions that it defines."""
+    found = [statement]
+    for node in found:
+        if not isinstance(node, (ast.FunctionDef, ast.expr)):
+            found += CHILDREN[type(node)](node)
+    return found
+
+
+def _as_returned(value: ast.expr, calls: list[ast.Call]) -> ast.expr:
+    """It copies what it changes, since an emitter may use one node in two places."""
+    if type(value) is ast.Call:
+        value = _copy(value)
+        value.__dict__[_IS_RETURNED] = True
+        calls.append(value)
+    elif type(value) is ast.IfExp:
+        value = _copy(value)
+        value.body = _as_returned(value.body, calls)
+        value.orelse = _as_returned(value.orelse, calls)
+    elif type(value) is ast.BoolOp:
+        value = _copy(value)
+        value.values = [*value.values[:-1], _as_returned(value.values[-1], calls)]
+    return value
+
+
+def _copy(node: Node) -> Node:
+    """Several times quicker than `copy.copy`."""
+    twin = ast.AST.__new__(type(node))
+    twin.__dict__.update(node.__dict__)
+    return twin
 
 
 def _remove_comments(node: Any) -> None:
@@ -173,13 +366,14 @@ def source_map_comment(
     indexes = dict(zip(nodes, count()))
     numbers = {0: 0}
     spans: list[Span] = []
-    found = sorted(_marked_twins(module, parsed), key=_outer_first)
+    _declare_returned_calls(walk([module]))
+    found = sorted(_marked_twins(module, parsed, sites), key=_outer_first)
     for twin, site, statement in found:
         number = numbers.setdefault(site, len(numbers))
         start, end = (twin.lineno, twin.col_offset), twin.end_lineno
         spans.append((*start, end, twin.end_col_offset, number, numbers[statement]))
     functions = [info.row() for info in sites.functions]
-    rows = functions, [sites.rows[site] for site in numbers], sites.blocks, spans
+    rows = functions, [sites.rows[site] for site in numbers], sites.blocks, spans, True
     gap = "\n\n" if _ends_in_definition(parsed) else "\n" if formatted_text else ""
     covered = [indexes[twin] for twin, _, _ in found]
     return gap + write_source_map(formatted_text, rows, checksum, covered)
@@ -194,38 +388,51 @@ def _outer_first(marked: _Twin) -> tuple[int, int, int, int]:
     return node.lineno, node.col_offset, -node.end_lineno, -node.end_col_offset
 
 
-def _marked_twins(module: ast.Module, parsed: ast.Module) -> Iterator[_Twin]:
+def _marked_twins(
+    module: ast.Module, parsed: ast.Module, sites: SiteTable
+) -> Iterator[_Twin]:
     """Walks a tree beside the tree of its text, parents first."""
-    pending: list[tuple[Any, Any, int, bool]] = [(module, parsed, 0, False)]
-    for node, twin, outer, is_head in pending:
-        attributes = node.__dict__
-        site = attributes.get("col_offset") or outer
-        if site != outer and hasattr(twin, "end_col_offset"):
-            yield twin, site, outer if is_head else 0
-        kind = type(node)
+    # After the two nodes: the site that the parent inherits or is marked with, that of
+    # the enclosing span, whether in a speculation, and whether it heads a statement.
+    pending: list[tuple[Any, Any, int, int, bool, bool]]
+    pending = [(module, parsed, 0, 0, False, False)]
+    for node, twin, inherited, outer, is_speculative, is_head in pending:
+        attributes, kind = node.__dict__, type(node)
+        marked = attributes.get("col_offset") or inherited
+        site = outer
+        if hasattr(twin, "end_col_offset") and (
+            marked != inherited or kind not in _RUN_NO_CODE
+        ):
+            site = sites.with_declarations(node, is_speculative, marked)
+            if site != outer:
+                yield twin, site, outer if is_head else 0
         # A constant may come back as an operation, and an f-string in other pieces.
         if kind is not type(twin):
             continue
+        is_speculative = is_speculative and kind not in _FUNCTIONS
         if kind is ast.JoinedStr:
-            fields = zip(_fields_of(node), _fields_of(twin), strict=True)
-            pending += ((field, other, site, False) for field, other in fields)
+            for pair in zip(_fields_of(node), _fields_of(twin), strict=True):
+                pending.append((*pair, marked, site, is_speculative, False))
             continue
         for name in CHILD_FIELDS[kind]:
             children = attributes.get(name)
             if not children:
                 continue
             twins = getattr(twin, name)
+            is_inside = is_speculative or name == "body" and _SPECULATES in attributes
             if type(children) is list:
                 if name in _BLOCK_FIELDS:
                     children = [child for child in children if not is_comment(child)]
                 for child, other in zip(children, twins, strict=False):
                     if child is not None:
-                        pending.append((child, other, site, False))
+                        pending.append((child, other, marked, site, is_inside, False))
             elif type(children) is not ast.Name or "col_offset" in children.__dict__:
                 is_head = name in _HEAD_FIELDS and kind in (ast.For, ast.withitem)
-                pending.append((children, twins, site, is_head))
+                pending.append((children, twins, marked, site, is_inside, is_head))
 
 
+# No declaration concerns these, so they need no span just to shed their parent's.
+_RUN_NO_CODE: Final = LEAVES | {ast.Starred, ast.Tuple, ast.keyword}
 _HEAD_FIELDS: Final = ("iter", "context_expr")
 _BLOCK_FIELDS: Final = ("body", "orelse", "finalbody")
 

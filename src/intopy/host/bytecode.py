@@ -36,7 +36,7 @@ def build(
 
 
 def compile_translation(translation: Translation, name: str) -> tuple[CodeType, bytes]:
-    prepare_for_compile(translation.module)
+    prepare_for_compile(translation.module, translation.sites)
     return _compile(translation.module, name), translation.sites.encode()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from importlib.machinery import SourceFileLoader
 from types import CodeType, FrameType, TracebackType
 from typing import TYPE_CHECKING, Final, TypeAlias
 
@@ -19,7 +20,7 @@ Supervisor: TypeAlias = Callable[[Callable[[], object]], int]
 
 
 class Origin:
-    """A module's source, and its sites: encoded, or the path of its generated file."""
+    """A module's source, and its sites: encoded, or the text of its generated file."""
 
     def __init__(self, name: str, sites: bytes | str) -> None:
         self.name = name
@@ -31,17 +32,35 @@ class Origin:
         assert isinstance(self._sites, bytes)
         return self._sites
 
-    def locate(self, code: CodeType, offset: int) -> tuple[str, Site]:
-        """An edited file has no sites left, and so gives its own name and lines."""
+    def sites_of(self, code: CodeType) -> SiteMap:
         from intopy.runtime.positions import SiteMap
 
         if self._map is None:
             if isinstance(self._sites, bytes):
                 self._map = SiteMap.decode(self._sites)
             else:
-                self._map = SiteMap.read(self._sites)
-        name = code.co_filename if self._map.rows is None else self.name
-        return name, self._map.site(code, offset)
+                self._map = SiteMap.of_file(self._sites)
+        return self._map
+
+    def locate(self, code: CodeType, offset: int) -> tuple[str, Site]:
+        """An edited file has no sites left, and so gives its own name and lines."""
+        sites = self.sites_of(code)
+        name = code.co_filename if sites.rows is None else self.name
+        return name, sites.site(code, offset)
+
+
+def text_of(path: str, loader: object = None) -> str:
+    """A generated file's text, or nothing if only its bytecode is at hand.
+
+    It is read as the module starts, since the file may be replaced while that runs.
+    The module's `__loader__` reads it from wherever it came, such as a zip file.
+    """
+    read = getattr(loader, "get_data", SourceFileLoader("", path).get_data)
+    try:
+        data: bytes = read(path)
+    except OSError:
+        return ""
+    return data.decode("utf-8", "replace")
 
 
 def refusal(frame: FrameType, reason: str) -> BaseException:
@@ -76,7 +95,9 @@ def begin(frame: FrameType, source: str, supervise: Supervisor) -> None:
     namespace, code = frame.f_globals, frame.f_code
     if ORIGIN_KEY in namespace:
         return
-    namespace[ORIGIN_KEY] = Origin(source, code.co_filename)
+    namespace[ORIGIN_KEY] = Origin(
+        source, text_of(code.co_filename, namespace.get("__loader__"))
+    )
     if namespace.get("__name__") == "__main__":
         raise SystemExit(run_main(lambda: supervise(lambda: exec(code, namespace))))
 

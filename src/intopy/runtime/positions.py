@@ -1,7 +1,8 @@
-"""From a running instruction back to the place in the source that it came from.
+"""From a running instruction back to its site: its place in the source, and what the
+compiler declared about it.
 
-Code compiled straight from a tree carries a site's number as its column. A file carries
-a trailer, which lists the span of text that each site covers.
+Code compiled straight from a tree carries a site's number as its column. A file ends
+with a source map, which lists the span of text that each site covers.
 """
 
 from __future__ import annotations
@@ -12,32 +13,51 @@ from collections.abc import Iterable
 from types import CodeType
 from typing import Final, TypeAlias
 
+from intopy.runtime.cpython import undeclared
 from intopy.runtime.cpython.bytecode import (
     Position,
     belongs_to_statement,
     offsets_from_the_end,
     positions_by_offset,
 )
+from intopy.runtime.cpython.code_objects import with_inner_code
 from intopy.runtime.cpython.columns import MISSING, has_columns
 
-# First line, last line, parameter count, whether vararg, upvalues, contract, variables.
+# The fields of `FunctionInfo`, in order.
 FunctionRow: TypeAlias = tuple[
-    int, int, int, bool, tuple[tuple[str, str], ...], str, tuple[tuple[str, int], ...]
+    int,
+    int,
+    int,
+    bool,
+    tuple[tuple[str, str], ...],
+    str,
+    tuple[tuple[str, int], ...],
+    bool,
 ]
-# Source function, line, names of operands, whether a tail call, scope.
-SiteRow: TypeAlias = tuple[int, int, tuple[str, ...], bool, int]
+# Source function, line, names of operands, flags, scope, and receiver: see `Site`.
+SiteRow: TypeAlias = tuple[int, int, tuple[str, ...], int, int, str]
 # Line, column, end line, end column, site, and the site of the statement that it heads.
 # Spans are ordered by start, and the outer of two comes first.
 Span: TypeAlias = tuple[int, int, int, int, int, int]
-# Functions, sites, names of blocks, and spans, which only a file has.
-Rows: TypeAlias = tuple[list[FunctionRow], list[SiteRow], list[str], list[Span] | None]
+# Functions, sites, names of blocks, spans (which only a file has), and whether the
+# sites have declarations (which maps before version 3 lack).
+Rows: TypeAlias = tuple[
+    list[FunctionRow], list[SiteRow], list[str], list[Span] | None, bool
+]
+
+# A site's flags. The source has a tail call here, which its tracebacks leave out.
+TAIL: Final = 1
+# Python's function returns this call's result at once.
+RETURNED: Final = 2
+# A handler may do this operation again, so it must not run the program's own code.
+SPECULATIVE: Final = 4
 
 NO_FUNCTION: Final = -1
 # A scope is one of these, or else the number of the newest variable in it, from 2.
 UNKNOWN_SCOPE: Final = 0
 EMPTY_SCOPE: Final = 1
 # Site 0, for code that stands for nothing in the source.
-NOWHERE: Final[SiteRow] = (NO_FUNCTION, 0, (), False, UNKNOWN_SCOPE)
+NOWHERE: Final[SiteRow] = (NO_FUNCTION, 0, (), 0, UNKNOWN_SCOPE, "")
 # The file name of code that runs in a generated module, but is no part of it.
 NO_SOURCE: Final = "<no source>"
 _COMPREHENSIONS: Final = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
@@ -54,6 +74,7 @@ class FunctionInfo:
         "upvalues",
         "contract",
         "variables",
+        "assigns_globals",
     )
 
     def __init__(
@@ -65,6 +86,7 @@ class FunctionInfo:
         upvalues: tuple[tuple[str, str], ...],
         contract: str = "",
         variables: Iterable[tuple[str, int]] = (),
+        assigns_globals: bool = False,
     ) -> None:
         self.first_line = first_line
         self.last_line = last_line
@@ -76,27 +98,53 @@ class FunctionInfo:
         self.contract = contract
         # The Python name of each, and the scope in which it was declared.
         self.variables = [*variables]
+        # Whether its Python function has a `global` statement.
+        self.assigns_globals = assigns_globals
 
     def row(self) -> FunctionRow:
-        heading = self.first_line, self.last_line, self.parameter_count, self.is_vararg
-        return *heading, self.upvalues, self.contract, tuple(self.variables)
+        return (
+            self.first_line,
+            self.last_line,
+            self.parameter_count,
+            self.is_vararg,
+            self.upvalues,
+            self.contract,
+            tuple(self.variables),
+            self.assigns_globals,
+        )
 
 
 class Site:
-    __slots__ = ("function", "line", "names", "is_tail", "scope", "is_in_block")
+    __slots__ = (
+        "function",
+        "line",
+        "names",
+        "flags",
+        "scope",
+        "receiver",
+        "is_in_block",
+    )
 
     def __init__(self, row: SiteRow, is_in_block: bool) -> None:
-        self.function, self.line, self.names, self.is_tail, self.scope = row
+        self.function, self.line, self.names, self.flags, self.scope = row[:5]
+        # For the call in `variable.field = call()`, that variable's name in Python.
+        self.receiver = row[5]
         # The code is only a piece of its source function, whose frame lies below.
         self.is_in_block = is_in_block
 
 
 class SiteMap:
-    """The sites of one module. Without rows, it reports Python's own lines."""
+    """The sites of one module. Without rows, it reports Python's own lines.
+
+    A readable file that was edited, or stored by an earlier release, has no
+    declarations. For such a file alone, `cpython.undeclared` answers in their place.
+    """
 
     def __init__(self, rows: Rows | None) -> None:
         self.rows = rows
-        self._functions, self._sites, blocks, self._spans = rows or ([], [], [], None)
+        self._functions, self._sites, blocks, self._spans, self.has_declarations = (
+            rows or ([], [], [], None, False)
+        )
         self._blocks = frozenset((*blocks, *_COMPREHENSIONS))
         # By identity, since hashing code is slow. `_positions` keeps the code alive.
         self._found: dict[tuple[int, int], Site] = {}
@@ -108,10 +156,10 @@ class SiteMap:
         return SiteMap(marshal.loads(encoded))
 
     @staticmethod
-    def read(path: str) -> SiteMap:
-        from intopy.runtime.source_map import read_source_map
+    def of_file(text: str) -> SiteMap:
+        from intopy.runtime.source_map import GeneratedText
 
-        return SiteMap(read_source_map(path))
+        return SiteMap(GeneratedText(text).rows())
 
     def encode(self) -> bytes:
         return marshal.dumps(self.rows)
@@ -124,6 +172,40 @@ class SiteMap:
             row = self._row_at(code, max(offset, 0))
             site = self._found[key] = Site(row, code.co_name in self._blocks)
         return site
+
+    def is_speculative(self, code: CodeType, offset: int) -> bool:
+        return bool(self.site(code, offset).flags & SPECULATIVE)
+
+    def is_returned(self, code: CodeType, offset: int) -> bool:
+        """Whether the function returns this call's result at once."""
+        if self.has_declarations:
+            return bool(self.site(code, offset).flags & RETURNED)
+        return undeclared.returns_next(code, offset)
+
+    def receiver(self, code: CodeType, offset: int) -> str:
+        """The variable in `variable.field = call()`, if this is such a call."""
+        if self.has_declarations:
+            return self.site(code, offset).receiver
+        return undeclared.receiver(code, offset)
+
+    def global_names(self, code: CodeType) -> set[str]:
+        """Those that a function may load, apart from the variables of the source.
+
+        With declarations, the names of its attributes are among them too.
+        """
+        codes = with_inner_code(code)
+        if not self.has_declarations:
+            return {name for each in codes for name in undeclared.global_names(each)}
+        chunks = (row for row in self._functions if not row[0])
+        variables = {name for row in chunks for name, _ in row[6]}
+        return {name for each in codes for name in each.co_names} - variables
+
+    def assigns_globals(self, code: CodeType) -> bool:
+        """Whether a function does, or any that it defines."""
+        codes = with_inner_code(code)
+        if self.has_declarations:
+            return any(self.function(each).assigns_globals for each in codes)
+        return any(map(undeclared.assigns_globals, codes))
 
     def function(self, code: CodeType) -> FunctionInfo:
         """The source function that some code was made from."""
@@ -172,7 +254,7 @@ class SiteMap:
         if line is None or end_line is None or code.co_filename == NO_SOURCE:
             return NOWHERE
         if self.rows is None:
-            return 0, line, (), False, UNKNOWN_SCOPE
+            return 0, line, (), 0, UNKNOWN_SCOPE, ""
         if column is None or end_column is None:
             if not has_columns(code):
                 raise RuntimeError(f"{code.co_filename}: {MISSING}")

@@ -1,13 +1,15 @@
 """The last line of a generated file, which maps its text back to the source.
 
-    # intopy-map 2 TEXT_CHECKSUM CODE_CHECKSUM NODES STRING|STRING|...|NUMBERS
+    # intopy-map 3 TEXT_CHECKSUM CODE_CHECKSUM NODES STRING|STRING|...|NUMBERS
 
 The strings are sorted, and each omits the start that it shares with the one before.
 The numbers end with spans of the text as it was generated, which hold while the first
 checksum does. After a formatter, only the second holds, which is of the text's
 fingerprint. The file is then parsed, and NODES says which node each span covers.
-Each checksum also covers the rest of the line. Version 1 lacks CODE_CHECKSUM and NODES,
-and the numbers for contracts, variables and scopes.
+Each checksum also covers the rest of the line.
+
+Version 2 lacks the declarations of sites and functions. Version 1 also lacks
+CODE_CHECKSUM and NODES, and the numbers for contracts, variables and scopes.
 """
 
 from __future__ import annotations
@@ -17,13 +19,14 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Final
 
-from intopy.runtime.positions import NOWHERE, FunctionRow, Rows, SiteRow, Span
+from intopy.runtime.positions import NOWHERE, TAIL, FunctionRow, Rows, SiteRow, Span
 
 if TYPE_CHECKING:
     from intopy.runtime.fingerprints import Fingerprint
 
 _MARK: Final = "# intopy-map"
-_VERSION: Final = "2"
+_VERSION: Final = "3"
+_FINGERPRINTED_VERSIONS: Final = ("2", _VERSION)
 # A number is written in base 32, and its last digit comes from the second set.
 _LEADING_DIGITS: Final = "0123456789+-*/<>()[]{}!?$%&@^~_."
 _LAST_DIGITS: Final = "abcdefghijklmnopqrstuvwxyzABCDEF"
@@ -38,13 +41,14 @@ def write_source_map(
 
     The last two arguments are of the text's fingerprint: `nodes` has each span's node.
     """
-    functions, sites, blocks, spans = rows
+    functions, sites, blocks, spans, _ = rows
     strings = sorted(
         {
             *(name for row in functions for pair in row[4] for name in pair),
             *(row[5] for row in functions),
             *(name for row in functions for name, _ in row[6]),
             *(name for row in sites for name in row[2]),
+            *(row[5] for row in sites),
             *blocks,
         }
     )
@@ -73,7 +77,7 @@ def _shared_length(earlier: str, later: str) -> int:
 
 
 class GeneratedText:
-    """A file's code, and the parts of its trailer, which are empty if it has none."""
+    """A file's code, and the parts of its source map, if it has one."""
 
     def __init__(self, text: str) -> None:
         self._code = text.removeprefix("\ufeff").replace("\r\n", "\n")
@@ -91,7 +95,9 @@ class GeneratedText:
         rows, own = self._rows_from(new), self.rows()
         if rows is None or own is None:
             return False
-        return _places(rows) == _places(own) if self._version == "1" else rows == own
+        if self._version == _VERSION:
+            return rows == own
+        return _as_in_version(rows, self._version) == _as_in_version(own, self._version)
 
     def may_give_way_to(self, new: GeneratedText) -> bool:
         """Whether nobody's work is lost if a new translation replaces it."""
@@ -102,35 +108,38 @@ class GeneratedText:
     def is_edited(self) -> bool:
         return not (self._is_verbatim() or self._has_code_of(self))
 
+    def has_declarations(self) -> bool:
+        return self._version == _VERSION and not self.is_edited()
+
     def rows(self) -> Rows | None:
         """Nothing for a file that is edited, or in a later version's format."""
         if not self._is_verbatim():
             return self._rows_from(self)
-        if self._version == _VERSION:
-            return _read_rows(self._payload.split(" ", 2)[2])
-        return (
-            _read_rows(self._payload, has_scopes=False)
-            if self._version == "1"
-            else None
-        )
+        if self._version in _FINGERPRINTED_VERSIONS:
+            return _read_rows(self._payload.split(" ", 2)[2], int(self._version))
+        return _read_rows(self._payload, 1) if self._version == "1" else None
 
     def _rows_from(self, other: GeneratedText) -> Rows | None:
         """The other's map, moved onto this text, if the two have the same code."""
         if not self._has_code_of(other) or (fingerprint := self._fingerprint()) is None:
             return None
         _, steps, encoded = other._payload.split(" ", 2)
-        functions, sites, blocks, spans = _read_rows(encoded)
+        functions, sites, blocks, spans, has_declarations = _read_rows(
+            encoded, int(other._version)
+        )
         indexes = accumulate(map(_unfold, _read_numbers(steps)))
         nodes = (fingerprint.nodes[index] for index in indexes)
         moved = [
             (at.lineno, at.col_offset, at.end_lineno, at.end_col_offset, *span[4:])
             for at, span in zip(nodes, spans or [], strict=True)
         ]
-        return functions, sites, blocks, moved
+        return functions, sites, blocks, moved, has_declarations
 
     def _has_code_of(self, other: GeneratedText) -> bool:
         """Whether its code and comments are those that the other was generated with."""
-        if other._version != _VERSION or (fingerprint := self._fingerprint()) is None:
+        if other._version not in _FINGERPRINTED_VERSIONS:
+            return False
+        if (fingerprint := self._fingerprint()) is None:
             return False
         checksum, _, rest = other._payload.partition(" ")
         return checksum == _checksum(rest, fingerprint.checksum)
@@ -146,22 +155,13 @@ class GeneratedText:
         return self._fingerprints[0]
 
 
-def _places(rows: Rows) -> tuple[object, object]:
-    """What version 1 also records of the functions and the sites."""
-    return [row[:4] for row in rows[0]], {row[:4] for row in rows[1]}
+def _as_in_version(rows: Rows, version: str) -> tuple[object, object]:
+    """What an earlier version also records of the functions and the sites."""
+    functions = [row[: 4 if version == "1" else 7] for row in rows[0]]
+    return functions, {(*row[:3], row[3] & TAIL) for row in rows[1]}
 
 
-def read_source_map(path: str) -> Rows | None:
-    """The rows of a file, as `GeneratedText.rows` gives them, unless it is gone."""
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            text = file.read()
-    except OSError:
-        return None
-    return GeneratedText(text).rows()
-
-
-def _read_rows(encoded: str, has_scopes: bool = True) -> Rows:
+def _read_rows(encoded: str, version: int) -> Rows:
     *endings, digits = encoded.split("|")
     numbers = _read_numbers(digits)
     strings: list[str] = []
@@ -170,9 +170,9 @@ def _read_rows(encoded: str, has_scopes: bool = True) -> Rows:
         string = string[: next(numbers)] + ending.encode().decode("unicode_escape")
         strings.append(string)
     blocks = list(_take_strings(next(numbers), numbers, strings))
-    functions = list(_read_functions(numbers, strings, has_scopes))
-    sites = list(_read_sites(numbers, strings, has_scopes))
-    return functions, sites, blocks, list(_read_spans(numbers))
+    functions = list(_read_functions(numbers, strings, version))
+    sites = list(_read_sites(numbers, strings, version))
+    return functions, sites, blocks, list(_read_spans(numbers)), version >= 3
 
 
 def _text_checksum(text: str, payload: str) -> str:
@@ -187,8 +187,10 @@ def _flatten_functions(
     functions: list[FunctionRow], indexes: dict[str, int]
 ) -> Iterator[int]:
     yield len(functions)
-    for first, last, count, is_vararg, upvalues, contract, variables in functions:
-        yield from (first, _fold(last - first), count * 2 + is_vararg, len(upvalues))
+    for row in functions:
+        first, last, count, is_vararg, upvalues, contract, variables, assigns = row
+        yield from (first, _fold(last - first), count * 2 + is_vararg)
+        yield len(upvalues) * 2 + assigns
         yield from (indexes[name] for pair in upvalues for name in pair)
         yield from (indexes[contract], len(variables))
         for previous, (name, outer) in enumerate(variables, 1):
@@ -196,50 +198,67 @@ def _flatten_functions(
 
 
 def _read_functions(
-    numbers: Iterator[int], strings: list[str], has_scopes: bool
+    numbers: Iterator[int], strings: list[str], version: int
 ) -> Iterator[FunctionRow]:
+    has_scopes = version >= 2
     for _ in range(next(numbers)):
         first = next(numbers)
         last = first + _unfold(next(numbers))
         count, is_vararg = divmod(next(numbers), 2)
-        names = _take_strings(next(numbers) * 2, numbers, strings)
+        pairs, assigns = divmod(next(numbers), 2 if version >= 3 else 1)
+        names = _take_strings(pairs * 2, numbers, strings)
         upvalues = tuple(zip(names[::2], names[1::2], strict=True))
         contract = strings[next(numbers)] if has_scopes else ""
         variables = tuple(
             (strings[next(numbers)], previous - next(numbers))
             for previous in range(1, next(numbers) + 1 if has_scopes else 0)
         )
-        yield first, last, count, bool(is_vararg), upvalues, contract, variables
+        yield first, last, count, bool(is_vararg), upvalues, contract, variables, bool(
+            assigns
+        )
 
 
 def _flatten_sites(sites: list[SiteRow], indexes: dict[str, int]) -> Iterator[int]:
     yield len(sites) - 1
-    for before, (function, line, names, is_tail, scope) in pairwise(sites):
+    for before, (function, line, names, flags, scope, receiver) in pairwise(sites):
+        extras = flags * 2 + bool(receiver)
         # The low bits say which of the optional numbers follow.
-        flags = (scope != before[4]) * 4 + is_tail * 2 + (function != before[0])
-        yield len(names) * 8 + flags
+        present = (scope != before[4]) * 4 + bool(extras) * 2 + (function != before[0])
+        yield len(names) * 8 + present
         if function != before[0]:
             yield _fold(function - before[0])
         if scope != before[4]:
             yield _fold(scope - before[4])
+        if extras:
+            yield extras
+        if receiver:
+            yield indexes[receiver]
         yield _fold(line - before[1])
         yield from (indexes[name] for name in names)
 
 
 def _read_sites(
-    numbers: Iterator[int], strings: list[str], has_scopes: bool
+    numbers: Iterator[int], strings: list[str], version: int
 ) -> Iterator[SiteRow]:
     yield NOWHERE
-    function, line, _, _, scope = NOWHERE
+    function, line, scope = NOWHERE[0], NOWHERE[1], NOWHERE[4]
     for _ in range(next(numbers)):
-        count, flags = divmod(next(numbers), 8 if has_scopes else 4)
-        if flags & 1:
+        count, present = divmod(next(numbers), 8 if version >= 2 else 4)
+        if present & 1:
             function += _unfold(next(numbers))
-        if flags & 4:
+        if present & 4:
             scope += _unfold(next(numbers))
+        flags = has_receiver = 0
+        if present & 2:
+            # Before version 3, the bit itself was the only flag.
+            flags, has_receiver = (
+                divmod(next(numbers), 2) if version >= 3 else (TAIL, 0)
+            )
+        receiver = strings[next(numbers)] if has_receiver else ""
         line += _unfold(next(numbers))
-        names = _take_strings(count, numbers, strings)
-        yield function, line, names, bool(flags & 2), scope
+        yield function, line, _take_strings(
+            count, numbers, strings
+        ), flags, scope, receiver
 
 
 def _flatten_spans(spans: Iterable[Span]) -> Iterator[int]:

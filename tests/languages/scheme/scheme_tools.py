@@ -26,7 +26,7 @@ def output_of(text, form="run"):
         code, namespace = compiled.code, main_namespace("test.scm", compiled.sites)
     else:
         code = compile(python_of(text, form == "optimised"), "test.py", "exec")
-        namespace = {ORIGIN_KEY: Origin("test.scm", "test.py")}
+        namespace = {ORIGIN_KEY: Origin("test.scm", "")}
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         try:
             with restoring():

@@ -19,7 +19,7 @@ from intopy.languages.scheme.reading import Form, Place, read_document, scheme_s
 from intopy.languages.scheme.translate import analyse
 from intopy.runtime.dependencies import Inputs
 from intopy.runtime.generated import ORIGIN_KEY, Origin
-from intopy.runtime.positions import Site
+from intopy.runtime.positions import Site, SiteMap
 from intopy.runtime.scheme.calls import tail_call
 from intopy.runtime.scheme.evaluation import Environment
 from intopy.runtime.scheme.values import Procedure, Value, fail, symbol
@@ -36,6 +36,9 @@ class _Origins(Origin):
 
     def __init__(self) -> None:
         self.by_file: dict[str, Origin] = {}
+
+    def sites_of(self, code: CodeType) -> SiteMap:
+        return self.by_file[code.co_filename].sites_of(code)
 
     def locate(self, code: CodeType, offset: int) -> tuple[str, Site]:
         return self.by_file[code.co_filename].locate(code, offset)

@@ -79,7 +79,7 @@ def _answers(
 
 
 def _finds_tail_calls() -> bool:
-    from intopy.runtime.cpython.bytecode import returns_next
+    from intopy.runtime.cpython.undeclared import returns_next
 
     return _answers(
         returns_next,
@@ -123,42 +123,18 @@ def _finds_steps_of_statements() -> bool:
 
 
 def _finds_stores() -> bool:
-    from intopy.runtime.cpython.disassembly import store_receivers
+    from intopy.runtime.cpython.undeclared import receiver
 
     return _answers(
-        lambda code, offset: store_receivers(code).get(offset),
+        receiver,
         {
             "spy.x = call(1)": ["spy"],
-            "table.x = call(call())": [None, "table"],
+            "table.x = call(call())": ["", "table"],
             "a = table\nlambda: a\na.x = call()": ["a"],
-            "a = call()\nspy.x = a": [None],
+            "a = call()\nspy.x = a": [""],
         },
         table=SimpleNamespace(),
     )
-
-
-def _finds_try_blocks() -> bool:
-    from intopy.runtime.cpython.disassembly import repeatable_offsets
-
-    names = {"CAUGHT": KeyError, "DOUBT": object()}
-
-    def is_repeatable(code: CodeType, offset: int) -> bool:
-        return offset in repeatable_offsets(code, names, *names.values())
-
-    template = "spy.field\ntry:\n {}\nexcept CAUGHT:\n pass\nspy.field"
-    bodies = {
-        "a = spy.field.field": [True, True],
-        "a = spy.field < 1": [True, False],
-        "a = 1 if spy < 1 else None": [False],
-        "a = (spy < 1).field": [True, True],
-        "a = (spy < 1) and DOUBT": [True],
-    }
-    cases: dict[str, list[object]] = {
-        template.format(body): [False, *inside, False]
-        for body, inside in bodies.items()
-    }
-    cases["try:\n spy.field\nexcept LookupError:\n pass"] = [False]
-    return _answers(is_repeatable, cases, **names)
 
 
 def _finds_inner_code() -> bool:
@@ -241,7 +217,6 @@ _CHECKS: Final[dict[str, Callable[[], bool]]] = {
     "the positions of instructions": _finds_positions,
     "the bytecode of loops and `with`": _finds_steps_of_statements,
     "the bytecode of stores": _finds_stores,
-    "its exception tables": _finds_try_blocks,
     "its code objects": _finds_inner_code,
     "the references of frames": _counts_references_of_frames,
     "the bytecode of variables": _finds_live_variables,

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from itertools import islice
-from opcode import opmap, opname
+from opcode import opname
 from types import CodeType
-from typing import Final, TypeAlias
+from typing import TypeAlias
 
 # Line, end line, column, end column.
 Position: TypeAlias = tuple[int | None, int | None, int | None, int | None]
-
-_RETURN_VALUE: Final = opmap["RETURN_VALUE"]
-_SWAP: Final = opmap["SWAP"]
-_POP_TOP: Final = bytes([opmap["POP_TOP"]])
 
 
 def positions_by_offset(code: CodeType) -> list[Position]:
@@ -28,22 +24,6 @@ def offsets_from_the_end(code: CodeType) -> list[int]:
     bytecode = code.co_code
     offsets = range(len(bytecode) - 2, -1, -2)
     return [at for at in offsets if opname[bytecode[at]][:7] == "RETURN_"] + [*offsets]
-
-
-def returns_next(code: CodeType, offset: int) -> bool:
-    """Whether the instruction after this one returns its result."""
-    bytecode = code.co_code
-    offset += 2
-    while not bytecode[offset]:  # an inline cache
-        offset += 2
-    # Leaving a `for` first drops its iterator from under the result, and from 3.15
-    # its index too.
-    while bytecode[offset] == _SWAP:
-        depth = bytecode[offset + 1]
-        start, offset = offset + 2, offset + 2 * depth
-        if bytecode[start:offset:2].strip(_POP_TOP):
-            return False
-    return bytecode[offset] == _RETURN_VALUE
 
 
 def belongs_to_statement(code: CodeType, offset: int) -> bool:

@@ -1,12 +1,7 @@
 """What a code object tells of its function, without the cost of `inspect`."""
 
-from functools import partial
 from types import CodeType
-from typing import Final, TypeAlias
-from weakref import ref
-
-# By `id`, since hashing code is slow.
-CodeSet: TypeAlias = dict[int, ref[CodeType]]
+from typing import Final
 
 _VARARGS: Final = 0x04
 _NESTED: Final = 0x10
@@ -22,12 +17,6 @@ def code_within(code: CodeType) -> CodeType:
     inner = (each for each in code.co_consts if type(each) is CodeType)
     (function,) = (each for each in inner if each.co_name != "__annotate__")
     return function
-
-
-def add_code(codes: CodeSet, code: CodeType) -> None:
-    """It leaves the set when it is freed."""
-    key = id(code)
-    codes[key] = ref(code, partial(codes.pop, key))
 
 
 def as_nested(code: CodeType) -> CodeType:

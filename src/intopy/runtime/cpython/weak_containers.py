@@ -60,16 +60,22 @@ class WeakMembers(WeakValues[int, Item]):
 
 
 class ByIdentity(Generic[Key, Item]):
-    """Keeps an item for as long as its key lives."""
+    """Keeps an item for as long as its key lives. Hashing a code object is slow."""
 
-    __slots__ = ("_entries",)
+    __slots__ = ("by_id", "_references")
 
     def __init__(self) -> None:
-        self._entries: dict[int, tuple[ReferenceType[Key], Item]] = {}
+        # Hot paths read this directly, to save a call.
+        self.by_id: dict[int, Item] = {}
+        self._references: dict[int, tuple[object, object]] = {}
 
     def __setitem__(self, key: Key, item: Item) -> None:
-        self._entries[id(key)] = ref(key, partial(self._entries.pop, id(key))), item
+        identity = id(key)
+        self._references[identity] = (
+            ref(key, partial(self.by_id.pop, identity)),
+            ref(key, partial(self._references.pop, identity)),
+        )
+        self.by_id[identity] = item
 
     def get(self, key: Key) -> Item | None:
-        entry = self._entries.get(id(key))
-        return None if entry is None else entry[1]
+        return self.by_id.get(id(key))

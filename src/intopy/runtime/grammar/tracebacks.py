@@ -6,6 +6,7 @@ from types import FrameType, TracebackType
 from typing import Final
 
 from intopy.runtime.cpython.columns import has_columns
+from intopy.runtime.generated import text_of
 from intopy.runtime.positions import SiteMap
 
 _RAISE: Final = compile("raise LookupError", "", "exec")
@@ -30,7 +31,7 @@ def deepest_position(error: RecursionError) -> int | None:
 
 def point_into_grammar(error: Exception, path: str, grammar: str) -> None:
     """Code compiled straight from a grammar names it already. A file has a map."""
-    sites = SiteMap.read(path) if path.endswith(".py") else SiteMap(None)
+    sites = SiteMap.of_file(text_of(path)) if path.endswith(".py") else SiteMap(None)
     if sites.rows is None:
         return
     grammar = os.path.join(os.path.dirname(path), grammar)

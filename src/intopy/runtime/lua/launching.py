@@ -12,11 +12,11 @@ from sys import _getframe
 from types import FrameType
 from typing import TYPE_CHECKING, Final
 
-from intopy.runtime.generated import check_interface
+from intopy.runtime.generated import ORIGIN_KEY, check_interface, refusal, text_of
 from intopy.runtime.lua.core.errors import throw
 from intopy.runtime.lua.core.values import Function, Table, Value
 from intopy.runtime.lua.loader.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
-from intopy.runtime.lua.loader.edited_files import checked_if_edited
+from intopy.runtime.lua.loader.edited_files import checked_if_edited, objection_to
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.modules import Bindings
@@ -109,11 +109,17 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
     if run is not None and run.stage != "imported":
         run.verify = _verify_program if program else None
         return run
+    code, text = frame.f_code, ""
+    # Code that the import hook has compiled comes with its sites, and has no file.
+    if ORIGIN_KEY not in namespace:
+        text = text_of(code.co_filename, namespace.get("__loader__"))
+        if reason := objection_to(code, text, source):
+            raise refusal(frame, reason)
     if namespace.get("__name__") == "__main__":
         from intopy.runtime.lua.startup.program import run_generated
 
-        raise SystemExit(run_generated(checked_if_edited(frame.f_code), source))
+        raise SystemExit(run_generated(checked_if_edited(code, text), text, source))
     from intopy.runtime.lua.interop.modules import IMPORTS
     from intopy.runtime.lua.startup.importing import begin_import
 
-    return IMPORTS.lock.hold(begin_import, frame, source, program)
+    return IMPORTS.lock.hold(begin_import, frame, text, source, program)

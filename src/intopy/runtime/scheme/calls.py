@@ -75,11 +75,16 @@ def _trampoline(result: Value) -> Value:
     return result
 
 
+def _awaited(step: Thunk) -> Value:
+    """No tail call unwinds this frame, so its caller gets a real result."""
+    return step()
+
+
 @forwards_tail_calls
 def then(step: Thunk, rest: Rest) -> Value:
     """`rest(step())`, where a continuation captured in the step includes the rest."""
     try:
-        value = step()
+        value = _awaited(step)
     except Capture as capture:
         capture.frames.append(rest)
         raise
@@ -98,7 +103,7 @@ def sequence(*steps: Thunk) -> Value:
 def _continue_sequence(steps: tuple[Thunk, ...], start: int, _: Value) -> Value:
     for index in range(start, len(steps) - 1):
         try:
-            steps[index]()
+            _awaited(steps[index])
         except Capture as capture:
             capture.frames.append(resumption(_continue_sequence, steps, index + 1))
             raise

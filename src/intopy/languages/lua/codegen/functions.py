@@ -152,6 +152,9 @@ def _outer_names(lowering: Lowering, scope: FunctionScope) -> list[ast.stmt]:
             is_global = lowering.is_module_form and variable.owner.parent is None
             kind = ast.Global if is_global else ast.Nonlocal
             shared.setdefault(kind, []).append(storage.name)
+    lowering.sites.functions[lowering.sites.function].assigns_globals = (
+        ast.Global in shared
+    )
     return [kind(names) for kind, names in shared.items()]
 
 

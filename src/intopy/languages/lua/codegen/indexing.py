@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from intopy.emit import build
+from intopy.emit.positions import declare_store
 from intopy.languages.lua.codegen import charges, expressions, strings, variables
 from intopy.languages.lua.codegen.context import Lowering
 from intopy.languages.lua.codegen.operands import Operand
@@ -233,6 +234,9 @@ def store(lowering: Lowering, field: Place, value: Operand) -> None:
         replace_early_parts(field, [lowering.save(part) for part in early_parts(field)])
     if _may_store_announced_nil(lowering, field, value):
         target = _access(lowering, field, lowering.line, build.STORE)
+        if type(target) is ast.Attribute:
+            assert type(value.node) is ast.Call and type(target.value) is ast.Name
+            declare_store(value.node, target.value.id)
     else:
         target = target_for(lowering, field, value)
     lowering.emit(build.assign(target, lowering.lua(value)))

@@ -18,6 +18,7 @@ from functools import cache, partial
 from typing import TypeAlias
 
 from intopy.emit import build
+from intopy.emit.positions import end_speculation_before
 from intopy.languages.lua.optimiser import (
     arithmetic,
     formulas,
@@ -254,4 +255,9 @@ def _fast(optimiser: Optimiser, node: ast.expr, is_last: bool) -> ast.expr:
             test = _fast(optimiser, node.test, is_last)
             return ast.IfExp(test, node.body, node.orelse)
         return logic.fast_choice(optimiser, node)
-    return _with_parts(node, nodes_of(optimiser, _parts(node)))
+    found = _with_parts(node, nodes_of(optimiser, _parts(node)))
+    return (
+        end_speculation_before(found)
+        if is_last and type(found) is ast.Compare
+        else found
+    )

@@ -9,6 +9,7 @@ from typing import Final, Literal, TypeAlias, TypeVar
 
 from intopy.emit import build
 from intopy.emit.names import Imports, Namespace, legal
+from intopy.emit.positions import declare_speculation
 from intopy.emit.sequencing import Sequencer
 from intopy.languages.lua.codegen.context import BUILTINS, LIBRARY, RUNTIME
 from intopy.languages.lua.codegen.hints import Hints
@@ -288,7 +289,10 @@ class Optimiser:
 
     def attempt(self, fast: list[ast.stmt], failure: str, *slow: ast.stmt) -> None:
         handler = ast.ExceptHandler(self.inline(failure), None, list(slow))
-        self.emit(ast.Try(fast, [handler], [], []))
+        statement = ast.Try(fast, [handler], [], [])
+        if failure == "SPECULATION_ERRORS":
+            declare_speculation(statement)
+        self.emit(statement)
 
     def may_fail(self, failure: str = "SPECULATION_ERRORS") -> None:
         """Only the default keeps metamethods out; others suit one lone operation."""

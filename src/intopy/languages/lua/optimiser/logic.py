@@ -7,6 +7,7 @@ from functools import partial
 from typing import Final, TypeAlias
 
 from intopy.emit import build
+from intopy.emit.positions import end_speculation_before
 from intopy.languages.lua.codegen.logic import ORDERS
 from intopy.languages.lua.optimiser import (
     attempts,
@@ -57,7 +58,8 @@ def _fast_order(optimiser: Optimiser, node: ast.Call, is_last: bool) -> ast.expr
         else "SPECULATION_ERRORS"
     )
     operator = _OPERATORS[optimiser.helper_name(node)]
-    return at(node, build.compare(left, operator, right))
+    found = at(node, build.compare(left, operator, right))
+    return end_speculation_before(found) if is_last else found
 
 
 def _truthy(optimiser: Optimiser, node: ast.Call) -> Term:

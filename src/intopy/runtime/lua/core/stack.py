@@ -11,13 +11,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from sys import _getframe
-from types import FrameType, FunctionType, TracebackType
+from types import CodeType, FrameType, FunctionType, TracebackType
 from typing import Final, TypeVar
 
-from intopy.runtime.cpython.code_objects import CodeSet, add_code, code_within
+from intopy.runtime.cpython.code_objects import code_within
+from intopy.runtime.cpython.weak_containers import ByIdentity
 from intopy.runtime.lua.core.state import charge, current_state
 from intopy.runtime.lua.core.values import Table, Value, from_text
-from intopy.runtime.positions import NO_FUNCTION, Site, SiteMap
+from intopy.runtime.positions import NO_FUNCTION, TAIL, Site, SiteMap
 
 Builtin = TypeVar("Builtin", bound=Callable[..., object])
 
@@ -27,10 +28,12 @@ CHUNK_KEY: Final = "__lua_chunk__"
 STATE_KEY: Final = "__lua_state__"
 # The global that marks generated code through which Python calls Lua.
 CALL_WRAPPER_KEY: Final = "__lua_call_wrapper__"
+# All optimised code that speculates imports this, and no readable code does.
+INLINE_MODULE: Final = "intopy.runtime.lua.inline"
 _MAX_SOURCE_LENGTH: Final = 59
 _NAMES_PER_STEP: Final = 64
 _FRAMES_PER_STEP: Final = 32
-_builtins: Final[CodeSet] = {}
+_builtins: Final[ByIdentity[CodeType, None]] = ByIdentity()
 # Where the stack goes on from a frame, while that is not its `f_back`.
 _detours: Final[dict[FrameType, FrameType | None]] = {}
 # Helpers that run as if an error had already removed the frames below them, with the
@@ -64,13 +67,13 @@ _ROLES: Final = {
 
 def builtin(function: Builtin) -> Builtin:
     """Marks a library function, whose frames count as levels of the stack."""
-    add_code(_builtins, function.__code__)
+    _builtins[function.__code__] = None
     return function
 
 
 def makes_builtin(function: Builtin) -> Builtin:
     """Marks the closure that a function defines, once for all that it will make."""
-    add_code(_builtins, code_within(function.__code__))
+    _builtins[code_within(function.__code__)] = None
     return function
 
 
@@ -116,7 +119,7 @@ def has_lua_frames() -> bool:
     """Whether any state has a level on the running stack."""
     frame: FrameType | None = _getframe(1)
     while frame is not None:
-        if CHUNK_KEY in frame.f_globals or id(frame.f_code) in _builtins:
+        if CHUNK_KEY in frame.f_globals or id(frame.f_code) in _builtins.by_id:
             return True
         frame = frame.f_back
     return False
@@ -138,20 +141,31 @@ def short_source(name: str) -> str:
 class ChunkInfo:
     """A chunk's name and sites. The sites are decoded when first needed."""
 
-    __slots__ = ("_name", "_encoded_sites", "_python_path", "_sites", "is_entry")
+    __slots__ = (
+        "_name",
+        "_encoded_sites",
+        "_python_path",
+        "_sites",
+        "is_entry",
+        "may_speculate",
+    )
 
-    def __init__(self, name: str, encoded_sites: bytes) -> None:
+    def __init__(self, name: str, encoded_sites: bytes | str) -> None:
         self._name = name
+        # Or the text of a generated file.
         self._encoded_sites = encoded_sites
+        # False for a readable file, whose sites then need no decoding to tell.
+        self.may_speculate = True
         self._python_path: str | None = None
         self._sites: SiteMap | None = None
         # Whether it is a module whose import entered the state, with no helper between.
         self.is_entry = False
 
     @staticmethod
-    def for_file(name: str, python_path: str) -> ChunkInfo:
-        chunk = ChunkInfo(name, b"")
+    def for_file(name: str, python_path: str, text: str) -> ChunkInfo:
+        chunk = ChunkInfo(name, text)
         chunk._python_path = python_path
+        chunk.may_speculate = INLINE_MODULE in text
         return chunk
 
     @property
@@ -161,11 +175,15 @@ class ChunkInfo:
     @property
     def sites(self) -> SiteMap:
         if self._sites is None:
-            if self._python_path is None:
-                self._sites = SiteMap.decode(self._encoded_sites)
+            encoded = self._encoded_sites
+            if isinstance(encoded, bytes):
+                self._sites = SiteMap.decode(encoded)
             else:
-                self._sites = SiteMap.read(self._python_path)
+                self._sites = SiteMap.of_file(encoded)
         return self._sites
+
+    def sites_of(self, code: CodeType) -> SiteMap:
+        return self.sites
 
     @property
     def name(self) -> str:
@@ -258,7 +276,7 @@ class Level:
         return function_of(self.frame, known)
 
     def _makes_tail_call(self) -> bool:
-        if self.site is None or not self.site.is_tail:
+        if self.site is None or not self.site.flags & TAIL:
             return False
         return self._top is self.frame or self._role() is None
 
@@ -326,7 +344,7 @@ def levels(frame: FrameType | None) -> Iterator[Level]:
                 top, block_site, callee_is_lua = below, None, True
             if chunk.is_entry and is_entry(frame):
                 return
-        elif id(frame.f_code) in _builtins:
+        elif id(frame.f_code) in _builtins.by_id:
             yield Level(frame, None, None, top)
             top, block_site, callee_is_lua = below, None, False
         elif (survivors := _discarding.get(id(frame.f_code))) is not None:

@@ -15,7 +15,6 @@ from importlib import import_module
 from types import CellType, FunctionType, ModuleType
 from typing import Any, Final
 
-from intopy.runtime.cpython.disassembly import global_names
 from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo, builtin, chunk_of
 from intopy.runtime.lua.core.state import current_state
@@ -29,11 +28,12 @@ from intopy.runtime.lua.upvalues.function_wrappers import innermost, public
 from intopy.runtime.lua.upvalues.places import Place, Upvalue
 from intopy.runtime.positions import NO_FUNCTION, NOWHERE, FunctionRow, SiteMap
 
-_FORMAT_VERSION: Final = b"\x03"
+_FORMAT_VERSION: Final = b"\x04"
 _NUMBER_SIZE: Final = 4
 _TRUNCATED: Final = "truncated chunk"
+_RECORDS: Final = "intopy.runtime.lua.records"
 _CONSTANTS: Final = (type(None), bool, int, float, str)
-_OMITTED: Final[FunctionRow] = (0, 0, 0, False, (), "", ())
+_OMITTED: Final[FunctionRow] = (0, 0, 0, False, (), "", (), False)
 
 
 def _header() -> list[tuple[bytes, str]]:
@@ -84,7 +84,7 @@ def _sites_of(
     roots = [sites.function(code) for code in (function.__code__, *helpers)]
     if sites.rows is None or not all(root.first_line for root in roots):
         return sites
-    functions, rows, blocks, spans = sites.rows
+    functions, rows, blocks, spans, has_declarations = sites.rows
     kept = {NO_FUNCTION} | {
         number
         for number, (first, last, *_) in enumerate(functions)
@@ -96,6 +96,7 @@ def _sites_of(
             [row if row[0] in kept else NOWHERE for row in rows],
             blocks,
             spans and [span for span in spans if rows[span[4]][0] in kept],
+            has_declarations,
         )
     )
 
@@ -104,8 +105,8 @@ def _packed(sites: SiteMap) -> tuple[Any, ...] | None:
     """The site map, without the rows that `_sites_of` has blanked."""
     if sites.rows is None:
         return None
-    functions, rows, blocks, spans = sites.rows
-    return _sparse(functions, _OMITTED), _sparse(rows, NOWHERE), blocks, spans
+    functions, rows, *rest = sites.rows
+    return _sparse(functions, _OMITTED), _sparse(rows, NOWHERE), *rest
 
 
 def _sparse(rows: Sequence[object], blank: object) -> tuple[int, dict[int, object]]:
@@ -115,16 +116,18 @@ def _sparse(rows: Sequence[object], blank: object) -> tuple[int, dict[int, objec
 def _unpacked(packed: tuple[Any, ...] | None) -> bytes:
     if packed is None:
         return SiteMap(None).encode()
-    (function_count, functions), (row_count, rows), blocks, spans = packed
+    (function_count, functions), (row_count, rows), blocks, spans, has_declarations = (
+        packed
+    )
     functions = [functions.get(at, _OMITTED) for at in range(function_count)]
     rows = [rows.get(at, NOWHERE) for at in range(row_count)]
-    return SiteMap((functions, rows, blocks, spans)).encode()
+    return SiteMap((functions, rows, blocks, spans, has_declarations)).encode()
 
 
 def _stripped(sites: SiteMap) -> SiteMap:
     if sites.rows is None:
         return sites
-    functions, rows, blocks, spans = sites.rows
+    functions, rows, blocks, spans, has_declarations = sites.rows
     rows = [
         (
             row
@@ -133,7 +136,7 @@ def _stripped(sites: SiteMap) -> SiteMap:
         )
         for row in rows
     ]
-    return SiteMap((functions, rows, blocks, spans))
+    return SiteMap((functions, rows, blocks, spans, has_declarations))
 
 
 def _stripped_name(name: str) -> str:
@@ -160,13 +163,23 @@ def _flatten(function: FunctionType, sites: SiteMap) -> tuple[Any, ...]:
     }
     codes = [code]
     for each in codes:
-        for name in sorted(global_names(each, "LOAD_GLOBAL") - fresh - recipes.keys()):
+        for name in sorted(sites.global_names(each) - fresh - recipes.keys()):
             try:
-                recipes[name] = _recipe(function.__globals__[name], exports)
-            except KeyError:  # one of Python's own
+                value = function.__globals__[name]
+            except KeyError:  # one of Python's own, or a field
                 continue
-            if recipes[name][0] == "function":
-                codes.append(recipes[name][1])
+            recipe = _recipe(value, exports)
+            # Of the globals that generated code loads, only constructors of records
+            # have no recipe. Any other just shares its name with a field.
+            is_constructor = (
+                type(value) is FunctionType and value.__module__ == _RECORDS
+            )
+            if recipe or is_constructor or not sites.has_declarations:
+                recipes[name] = recipe
+            if recipe and recipe[0] == "function":
+                codes.append(recipe[1])
+    if None in recipes.values():
+        raise _undumpable()
     return code, function.__defaults__, forms, recipes
 
 
@@ -180,7 +193,9 @@ def _runtime_exports() -> dict[int, tuple[str, str]]:
     }
 
 
-def _recipe(value: object, exports: dict[int, tuple[str, str]]) -> tuple[Any, ...]:
+def _recipe(
+    value: object, exports: dict[int, tuple[str, str]]
+) -> tuple[Any, ...] | None:
     if type(value) in _CONSTANTS:
         return "constant", value
     if isinstance(value, ModuleType) and value.__name__ in sys.modules:
@@ -195,7 +210,7 @@ def _recipe(value: object, exports: dict[int, tuple[str, str]]) -> tuple[Any, ..
     for name in ("intact_strings", "tail_call_schedule"):
         if value is getattr(current_state(), name):
             return "state", name
-    raise _undumpable()
+    return None
 
 
 def _rebuild(recipe: tuple[Any, ...], namespace: dict[str, object]) -> object:
@@ -243,6 +258,9 @@ def undump(text: str, chunk_name: str, env: Value) -> Function:
         CellType(values.pop(key)) if key in values else CellType()
         for key in code.co_freevars
     )
+    # An edited file lists no upvalues, but its use of the library needs this one.
+    if sites is None:
+        values["_ENV"] = fields(env)
     namespace.update(values)
     function = FunctionType(code, namespace, None, defaults, closure)
     return check_function(public(function, has_unset_upvalues=bool(unset)), 1)

@@ -13,13 +13,14 @@ from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from typing import Final
 
+from intopy.runtime.generated import text_of
 from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.stack import ChunkInfo, short_source
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Value, from_text
 from intopy.runtime.lua.loader.chunks import instantiate, own_copy
 from intopy.runtime.lua.loader.dumping import is_cut_short, is_dumped, undump
-from intopy.runtime.lua.loader.edited_files import checked_if_edited
+from intopy.runtime.lua.loader.edited_files import checked_if_edited, objection_to
 from intopy.runtime.lua.streams.system import system_error, to_path
 from intopy.runtime.naming import generated_stem, header_of
 
@@ -163,5 +164,8 @@ def load_generated(file_name: str, path: str, environment: Value) -> Function:
     except (OSError, SyntaxError, ValueError) as error:
         raise LuaError(from_text(f"cannot load {path}: {error}")) from None
     assert code is not None
-    code = checked_if_edited(code)
-    return instantiate(code, ChunkInfo.for_file(f"@{file_name}", path), environment)
+    text = text_of(path)
+    if reason := objection_to(code, text, os.path.basename(to_path(file_name))):
+        raise LuaError(from_text(f"{path}: {reason}"))
+    chunk = ChunkInfo.for_file(f"@{file_name}", path, text)
+    return instantiate(checked_if_edited(code, text), chunk, environment)

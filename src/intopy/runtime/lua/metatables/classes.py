@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from itertools import cycle
 from operator import not_
 from types import FunctionType
@@ -30,6 +31,7 @@ from intopy.runtime.lua.operations.deoptimisation import (
     deoptimise_if_speculating,
 )
 from intopy.runtime.lua.operations.indexing import inherited, inherited_from_tables
+from intopy.runtime.lua.operations.nil_stores import store_nil
 from intopy.runtime.lua.tables.raw import replace_array, set_slot
 
 if TYPE_CHECKING:
@@ -226,8 +228,6 @@ class TableClasses:
         self.dynamic = subclass("Dynamic", Dynamic, self.forwarding)
         # For `table.pack`, whose tables then need no dict of their own for `n`.
         self.packed = subclass("Packed", self.defaulting)
-        # The class that `nil_stores` lends, once one is needed.
-        self.awaiting_nil: type[Table] | None = None
         # How many more times a metatable may get a class before it has earned one.
         self.advances = _CLASSES_IN_ADVANCE
         # Whether a new table may start in its metatable's class.
@@ -243,6 +243,11 @@ class TableClasses:
         # and stops after thirty instances. Plain tables have nothing in common.
         for _ in range(32):
             self.plain()
+
+    @cached_property
+    def awaiting_nil(self) -> type[Table]:
+        """The class that `nil_stores` lends to a table for one store."""
+        return subclass("AwaitingNil", self.forwarding, __setattr__=store_nil)
 
     def new_table(self) -> Table:
         """An empty one, whichever state is running."""

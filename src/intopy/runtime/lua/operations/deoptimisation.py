@@ -1,24 +1,25 @@
-"""Keeps the attempts of optimised code free of effects, so that they can be redone.
+"""Keeps the speculative code of `-O` free of effects, so that it can be done again.
 
-An attempt is a `try` that catches `SPECULATION_ERRORS`. A metamethod that Python's own
-attribute reads or comparisons would run inside one is refused instead, and the handler
-runs it in its turn. Stored files depend on that.
+Optimised code tries an expression with Python's own operations, in a `try` that catches
+`SPECULATION_ERRORS`. Its handler, the fallback, starts again with the exact helpers. So
+a metamethod that Python would run in the middle must not run there: the special method
+raises `Deoptimise` instead, and the fallback runs the metamethod in its turn.
+
+The compiler declares which operations are speculative, in their sites.
 """
 
 from __future__ import annotations
 
-from functools import partial
 from sys import _getframe, exception
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Final, NoReturn
-from weakref import ref
 
 from intopy.runtime.cpython.weak_containers import ByIdentity
-from intopy.runtime.lua.core.stack import CHUNK_KEY
+from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo
 
 
 class Deoptimise(Exception):
-    """Never leaves the attempt whose operation raised it."""
+    """Never leaves the speculation whose operation raised it."""
 
 
 class Poison:
@@ -29,10 +30,9 @@ class Poison:
 
 POISON: Final = Poison()
 SPECULATION_ERRORS: Final = (TypeError, AttributeError, ArithmeticError, Deoptimise)
-# The offsets of each function's attempts. By identity, since hashing code is slow.
-_attempts: Final[dict[int, frozenset[int]]] = {}
-# Each removes its code's entry when that is freed.
-_codes: Final[ByIdentity[CodeType, object]] = ByIdentity()
+# Whether the instruction at each offset that has been met is speculative.
+_speculative: Final[ByIdentity[CodeType, dict[int, bool]]] = ByIdentity()
+_speculative_by_id: Final = _speculative.by_id
 
 
 def deoptimise() -> NoReturn:
@@ -40,7 +40,7 @@ def deoptimise() -> NoReturn:
 
 
 def begin_fallback() -> None:
-    """Starts a handler. A fault inside something that was called is not redone."""
+    """Starts a handler. It passes on an error from inside a call, which had effects."""
     error = exception()
     assert error is not None and error.__traceback__ is not None
     if error.__traceback__.tb_next is not None and type(error) is not Deoptimise:
@@ -51,7 +51,7 @@ def begin_fallback() -> None:
 
 
 def drop_earlier_failures() -> None:
-    """Comes before Lua code that a handler with no `begin_fallback` may be running."""
+    """Does as much, before Lua code runs under a handler with no `begin_fallback`."""
     error = exception()
     if error is not None and error.__context__ is not None:
         entry = error.__traceback__
@@ -60,34 +60,36 @@ def drop_earlier_failures() -> None:
 
 
 def hide_failed_speculation(error: BaseException) -> None:
-    """For a host's exception that was raised while an attempt was being redone."""
+    """Keeps it out of the context of an exception that a host raised meanwhile."""
     while (context := error.__context__) is not None:
-        is_spent = (
+        is_handled = (
             isinstance(context, SPECULATION_ERRORS) and context.__traceback__ is None
         )
-        if is_spent or type(context) is Deoptimise:
+        if is_handled or type(context) is Deoptimise:
             error.__context__ = None
         else:
             error = context
 
 
 def deoptimise_if_speculating() -> None:
-    """For a special method that is about to run Lua code."""
+    """A special method calls this before it runs Lua code."""
     frame = _getframe(2)
-    offsets = _attempts.get(id(frame.f_code))
-    if offsets is None:
-        offsets = _find_attempts(frame.f_code, frame.f_globals)
-    if frame.f_lasti in offsets:
+    try:
+        is_speculative = _speculative_by_id[id(frame.f_code)][frame.f_lasti]
+    except KeyError:
+        is_speculative = _look_up(frame)
+    if is_speculative:
         raise Deoptimise
 
 
-def _find_attempts(code: CodeType, names: dict[str, object]) -> frozenset[int]:
-    found: frozenset[int] = frozenset()
-    if any(names.get(name) is SPECULATION_ERRORS for name in code.co_names):
-        from intopy.runtime.cpython.disassembly import repeatable_offsets
-
-        # An attempt that may give up without an exception mentions `POISON`.
-        found = repeatable_offsets(code, names, SPECULATION_ERRORS, POISON)
-    _attempts[id(code)] = found
-    _codes[code] = ref(code, partial(_attempts.pop, id(code)))
-    return found
+def _look_up(frame: FrameType) -> bool:
+    code, offset = frame.f_code, frame.f_lasti
+    chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
+    if (known := _speculative.get(code)) is None:
+        known = _speculative[code] = {}
+    known[offset] = (
+        chunk is not None
+        and chunk.may_speculate
+        and chunk.sites.is_speculative(code, offset)
+    )
+    return known[offset]

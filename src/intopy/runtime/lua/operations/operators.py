@@ -36,6 +36,7 @@ from intopy.runtime.lua.operations.deoptimisation import (
     Poison,
     drop_earlier_failures,
 )
+from intopy.runtime.lua.operations.nil_stores import expect_nil
 
 _NUMBERS: Final = (int, float)
 CONCATENABLE: Final = frozenset({str, int, float})
@@ -60,8 +61,6 @@ def _by_metamethod(
     if type(result) is tuple:
         result = first(result)
     if result is None:
-        from intopy.runtime.lua.helpers.nil_stores import expect_nil
-
         expect_nil()
     return result  # type: ignore[return-value]  # as in `first`
 

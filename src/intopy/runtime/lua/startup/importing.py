@@ -27,7 +27,7 @@ from intopy.runtime.lua.streams.system import from_path
 _CHECKED_KEY: Final = "__lua_checked__"
 
 
-def begin_import(frame: FrameType, source: str, program: bool) -> Run:
+def begin_import(frame: FrameType, text: str, source: str, program: bool) -> Run:
     namespace, path = frame.f_globals, frame.f_code.co_filename
     state = default_state()
     *packages, last = namespace.get("__name__", "").split(".")
@@ -49,7 +49,7 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
     name = from_text(".".join([*packages, *stems]))
     if origin is None:
         file_name = from_text(os.sep.join([".", *packages, source]))
-        namespace[CHUNK_KEY] = ChunkInfo.for_file(f"@{file_name}", path)
+        namespace[CHUNK_KEY] = ChunkInfo.for_file(f"@{file_name}", path, text)
     else:
         file_name = from_path(origin.name)
         namespace[CHUNK_KEY] = ChunkInfo(f"@{file_name}", origin.encoded_sites())
@@ -62,7 +62,7 @@ def begin_import(frame: FrameType, source: str, program: bool) -> Run:
         finally:
             active_state.reset(outer)
     prepare_code(frame.f_code, state)
-    if (checked := checked_if_edited(frame.f_code)) is not frame.f_code:
+    if (checked := checked_if_edited(frame.f_code, text)) is not frame.f_code:
         prepare_code(checked, state)
         namespace[_CHECKED_KEY] = checked
     namespace[RUN_KEY] = run

@@ -63,7 +63,7 @@ def run_program(
     return run_main(lambda: _run(run_chunks))
 
 
-def run_generated(code: CodeType, source: str) -> int:
+def run_generated(code: CodeType, text: str, source: str) -> int:
     """Runs the generated module that Python was asked to, and gives the exit status."""
     path = os.path.abspath(code.co_filename)
     script = os.path.join(os.path.dirname(sys.argv[0]), source)
@@ -71,7 +71,7 @@ def run_generated(code: CodeType, source: str) -> int:
     def run_chunk(state: State) -> None:
         state.generated_roots.append(os.path.dirname(os.path.realpath(path)))
         _set_arg(state, [PROGRAM_NAME, "run"], [script, *sys.argv[1:]])
-        chunk = ChunkInfo.for_file(f"@{from_path(source)}", path)
+        chunk = ChunkInfo.for_file(f"@{from_path(source)}", path, text)
         instantiate(code, chunk, state.globals, is_main=True)(*_script_arguments(state))
 
     return run_main(lambda: _run(run_chunk))

@@ -24,6 +24,7 @@ from intopy.runtime.lua.upvalues.contracts import (
     read_function,
 )
 from intopy.runtime.positions import NO_SOURCE
+from intopy.runtime.tail_calls import forwards_tail_calls
 
 # Attributes of functions: the one behind, the one in front, and what was adapted.
 _INNER: Final = "inner_"
@@ -163,6 +164,7 @@ def forward(function: FunctionType, replacement: FunctionType) -> None:
     else:
         function.__code__ = _forwarding_code(len(function.__closure__ or ())).replace()
         limit_star_calls(function.__code__)
+        forwards_tail_calls(function)
     function.__kwdefaults__ = {"replacement": replacement}
     _link(function, replacement)
 

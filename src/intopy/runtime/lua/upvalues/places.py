@@ -12,7 +12,6 @@ from sys import _getframe
 from types import CellType, FunctionType
 from typing import Any, Final
 
-from intopy.runtime.cpython.disassembly import global_names
 from intopy.runtime.cpython.frame_functions import function_of
 from intopy.runtime.cpython.frame_variables import frames_from
 from intopy.runtime.cpython.weak_containers import WeakValues
@@ -295,7 +294,7 @@ class Upvalue:
             return
         if cells.keys() <= closure.keys():
             closure |= cells
-        elif code.co_name == "<module>" or global_names(code, "STORE_GLOBAL"):
+        elif code.co_name == "<module>" or _assigns_globals(function):
             # Python stores a global without asking an overlay.
             raise self.place.refusal(_IS_GLOBAL)
         else:
@@ -306,6 +305,11 @@ class Upvalue:
         for attribute in {_SPARE_CELLS, _JOINED} & vars(function).keys():
             vars(self.function)[attribute] = vars(function).pop(attribute)
         forward(function, self.function)
+
+
+def _assigns_globals(function: FunctionType) -> bool:
+    chunk = chunk_of(function)
+    return chunk is not None and chunk.sites.assigns_globals(function.__code__)
 
 
 def find_upvalue(value: Value, number: int) -> Upvalue | None:
