@@ -40,6 +40,7 @@ from intopy.runtime.lua.core.values import (
 from intopy.runtime.lua.helpers.access import find_method
 from intopy.runtime.lua.helpers.bulk import copy_all, fill
 from intopy.runtime.lua.helpers.unchecked import (
+    call_on_anything,
     call_on_number,
     call_on_string,
     index_or_deoptimise,
@@ -103,6 +104,7 @@ __all__ = [
     "name_of_class",
     "next",
     "next_iteration",
+    "call_on_anything",
     "call_on_number",
     "call_on_string",
     "operate",

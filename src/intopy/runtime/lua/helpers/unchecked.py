@@ -68,7 +68,14 @@ def call_on_number(function: Function, number: Value) -> Results:
 
 
 def call_on_string(function: Function, text: Value, *positions: Value) -> Results:
-    """The first result of a function of `string` that takes any positions."""
-    if type(text) is str and type(positions[0]) is int is type(positions[-1]):
+    """The first result of a function of `string` that takes up to two positions."""
+    if type(text) is str and (
+        not positions or type(positions[0]) is int is type(positions[-1])
+    ):
         return first(function(text, *positions))
     raise Deoptimise
+
+
+def call_on_anything(function: Function, value: Value) -> Results:
+    """For a function that takes any one value and runs no Lua code, such as `type`."""
+    return function(value)
