@@ -1,6 +1,10 @@
 """Runs a program under real Lua and in each form that intopy compiles it to.
 
 A program logs what it sees by appending strings to the global table `arg`.
+
+Real Lua is lupa's, which is built without the compatibility with 5.3 that lua5.4 and
+intopy have. So a program must not use `math.pow` and its like, or set `__lt` without
+`__le`. tests/runtime/lua/test_stock_lua.py compares those with lua5.4.
 """
 
 import ast

@@ -34,6 +34,12 @@ def test_the_other_forms(seed, form, tmp_path):
     agree(seed, form, tmp_path, functions=6)
 
 
+def test_order_metamethods_of_strings_agree_with_lupa(tmp_path):
+    """Without its `__le`, this program's `<=` would try `__lt` only in intopy."""
+    assert "m.__lt = " in program(112)
+    agree(112, "run", tmp_path)
+
+
 def test_many_calls_succeed_and_many_run_metamethods():
     log = [line.split() for seed in range(8) for line in real_log(program(seed))]
     endings = [words[2] for words in log if words[2:3] in (["true"], ["false"])]
