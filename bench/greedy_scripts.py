@@ -12,7 +12,7 @@ from intopy.lua import LuaRuntime
 # use those before it.
 OPERANDS = {
     "text": "('x'):rep(N)",
-    "twin": "text:sub(2) .. 'x'",
+    "copy": "text:sub(2) .. 'x'",
     "digits": "('1'):rep(N)",
     "blanks": "(' '):rep(N) .. '1'",
     "accents": r"('\195\169'):rep(N // 2)",
@@ -24,11 +24,11 @@ OPERANDS = {
     "source": "'for i = 1, 2 do ' .. ('a[b]=c[d]'):rep(math.min(M, 7000)) .. 'end'",
     "list": "filled(function(i) return i, i * 7919 % 10007 end)",
     "floats": "filled(function(i) return i, i * 7919 % 10007 / 3 end)",
-    "texts": "filled(function(i) return i, i % 2 == 0 and text or twin end)",
+    "texts": "filled(function(i) return i, i % 2 == 0 and text or copy end)",
     "map": "filled(function(i) return -i, i end)",
     "keyed": "{[text] = 1, 2}",
     "holes": "holed(filled(function(i) return i, i end))",
-    "heirs": "chain('__index', math.min(M // 4, 1900), {})",
+    "derived": "chain('__index', math.min(M // 4, 1900), {})",
     "setters": "chain('__newindex', math.min(M // 4, 1900), {})",
     "callable": "chain('__call', M // 4, type)",
     "named": "setmetatable({}, {__name = text})",
@@ -55,7 +55,7 @@ SMALL = ("1", "-1", "N", "M", "''", "'x'", "'.'", "'(.*)'", "{}", "type", "true"
 
 # Each does work by the size of its operands. `...` is `M` values.
 EXPRESSIONS = (
-    *(f"text {sign} twin" for sign in ("==", "~=", "<", "<=", ">", ">=", "..")),
+    *(f"text {sign} copy" for sign in ("==", "~=", "<", "<=", ">", ">=", "..")),
     *(f"digits {sign} 1" for sign in (*"+-*/%^", "//")),
     *(
         "-digits",
@@ -63,20 +63,20 @@ EXPRESSIONS = (
         "text .. 1 .. text",
         "text .. text .. joiner",
     ),
-    *("keyed[twin]", "{[text] = 1, [twin] = 2}", "heirs.absent", "callable()"),
+    *("keyed[copy]", "{[text] = 1, [copy] = 2}", "derived.absent", "callable()"),
     *("{...}", "{x = 1, [2] = 2, ...}", "select(2, ...)", "table.pack(...)"),
     *("math.max(...)", "(function(...) return 1, ... end)(...)", "assert(1, ...)"),
     *("pcall(pcall, pcall, select, 1, ...)", "xpcall(select, type, 1, ...)"),
     *("coroutine.wrap(coroutine.yield)(...)", "coroutine.resume(idle(), ...)"),
-    *("rawequal(text, twin)", "rawget(keyed, twin)", "rawset(keyed, twin, 1)"),
-    *("next(keyed, twin)", "pairs(keyed)(keyed, twin)", "next(holes, 1)"),
+    *("rawequal(text, copy)", "rawget(keyed, copy)", "rawset(keyed, copy, 1)"),
+    *("next(keyed, copy)", "pairs(keyed)(keyed, copy)", "next(holes, 1)"),
     *("tonumber(digits)", "tonumber(digits, 2)", "math.floor(blanks)"),
     *("tostring(named)", "named + 1", "error(text)", "assert(false, text)"),
     *("debug.traceback(text)", "load(source)", "load('', text)", "require(format)"),
     *("os.date(('%c'):rep(math.min(M, 30000)))", "warn(text, text)"),
     *("text:upper()", "accents:lower()", "text:reverse()", "text:sub(2)"),
     *("text:rep(2)", "('x'):rep(N, 'y')", "text:byte(1, M)", "string.char(...)"),
-    *("text:find('y')", "text:find(twin, 1, true)", "text:find('x*y')"),
+    *("text:find('y')", "text:find(copy, 1, true)", "text:find('x*y')"),
     *("text:match('((((((((.*))))))))')", "text:match('(.*)%1')"),
     *("text:gmatch('.*')()", "brackets:find('%b()')", "text:gsub('x', 'yy')"),
     *("text:gsub('.', '%0%0')", "text:gsub('.+', ('%0'):rep(99))"),
@@ -97,12 +97,12 @@ EXPRESSIONS = (
     *("echo(accents)", "echo(text)", "numbers(M // 2)"),
 )
 STATEMENTS = (
-    "keyed[twin] = 1",
-    "keyed[twin], keyed[text] = 1, 2",
+    "keyed[copy] = 1",
+    "keyed[copy], keyed[text] = 1, 2",
     "setters.absent = nil",
     "for _ in pairs(holes) do end",
     "for _ = 1, blanks do break end",
-    "local key = twin; (function() key = key end)(); keyed[key] = 1",
+    "local key = copy; (function() key = key end)(); keyed[key] = 1",
 )
 # Each keeps a little more in each iteration, or hides what it keeps, or makes garbage.
 ALLOCATIONS = (

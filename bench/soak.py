@@ -72,16 +72,16 @@ class Soak:
         self.working: set[int] = set()
         self.lock = threading.RLock()
 
-    def serve(self, random: Random) -> None:
+    def work(self, random: Random) -> None:
         while monotonic() < self.end:
             try:
-                self.visit(random)
+                self.use_new_runtime(random)
             except LuaLimitError:
                 self.counts["stopped by a limit"] += 1
             except BaseException:
                 self.failures.append(format_exc())
 
-    def visit(self, random: Random) -> None:
+    def use_new_runtime(self, random: Random) -> None:
         lua = LuaRuntime(**random.choice(_OPTIONS))
         lua.execute(_SETUP, lambda: self.counts.update(["finalized"]))
         self.counts["runtimes"] += 1
@@ -125,7 +125,7 @@ def main() -> int:
         f"ignored in {it.object!r}: {it.exc_value!r}"
     )
     threads = [
-        threading.Thread(target=soak.serve, args=(Random(seed),))
+        threading.Thread(target=soak.work, args=(Random(seed),))
         for seed in range(options.threads)
     ]
     for thread in threads:

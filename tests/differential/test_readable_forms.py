@@ -9,7 +9,7 @@ local function note(...)
 end
 local function count(t) local n = 0 for _ in pairs(t) do n = n + 1 end return n end
 """
-NOTHING = """local void = {}
+NIL_ARITHMETIC = """local void = {}
 for _, event in ipairs{"add", "sub", "mul", "div", "mod", "idiv", "unm", "shl"} do
   void["__" .. event] = function() end
 end
@@ -20,7 +20,7 @@ HOLDERS = {
     "inheriting": "setmetatable({x = 1, y = 2}, {__index = {x = 'inherited'}})",
     "intercepting": """setmetatable({y = 2}, {
         __newindex = function(_, key, value) note("store", key, value) end})""",
-    "watched": "getmetatable(setmetatable({}, {x = 1, y = 2}))",
+    "metatable": "getmetatable(setmetatable({}, {x = 1, y = 2}))",
     "nil": "nil",
     "string": "'text'",
 }
@@ -35,7 +35,7 @@ def agree(text, tmp_path, *forms, role="library"):
 
 @pytest.mark.parametrize("holder", HOLDERS.values(), ids=HOLDERS)
 def test_arithmetic_may_store_nil_in_a_field(holder, tmp_path):
-    text = f"""{NOTHING}
+    text = f"""{NIL_ARITHMETIC}
         function change(t, v)
           t.x = v + 1      note(t.x, t.y)
           t.x = 5          note(t.x)
@@ -52,7 +52,7 @@ def test_arithmetic_may_store_nil_in_a_field(holder, tmp_path):
 
 
 def test_nil_reaches_every_kind_of_variable(tmp_path):
-    text = f"""{NOTHING}
+    text = f"""{NIL_ARITHMETIC}
         local outer = {{x = 1}}
         total = 1
         total = void + 1
@@ -75,7 +75,7 @@ def test_nil_reaches_every_kind_of_variable(tmp_path):
 METATABLES = {
     "ordinary": "{__index = {y = 'inherited', z = 3}}",
     "intercepting": "{__newindex = note, __len = function() return 7 end}",
-    "measured": "{__len = function() return 7 end}",
+    "with __len": "{__len = function() return 7 end}",
     "weak": "{__mode = 'k'}",
     "empty": "{}",
     "nil": "nil",
@@ -117,13 +117,13 @@ def test_an_instance_calls_whatever_replaces_setmetatable(tmp_path):
 def test_each_subclass_seems_to_have_its_own_metatable(parent, tmp_path):
     text = f"""local parent = {parent}
         local function make(t) return setmetatable(t, {{__index = parent}}) end
-        local heirs = {{}}
-        for i = 1, 20 do heirs[i] = make({{x = i}}) end
-        local changed = getmetatable(heirs[20])
-        note(changed == getmetatable(heirs[19]), changed == getmetatable(heirs[20]))
+        local objects = {{}}
+        for i = 1, 20 do objects[i] = make({{x = i}}) end
+        local changed = getmetatable(objects[20])
+        note(changed == getmetatable(objects[19]), changed == getmetatable(objects[20]))
         note(changed.__index == parent, count(changed))
         changed.__index = {{y = "own"}}
-        for i = 17, 20 do note(heirs[i].x, heirs[i].y) end
+        for i = 17, 20 do note(objects[i].x, objects[i].y) end
         note(pcall(make, 5))
         note(pcall(make, setmetatable({{}}, {{__metatable = 1}})))
         function setmetatable(n, given)
@@ -182,11 +182,11 @@ def test_a_product_and_a_sum_are_still_two_operations(tmp_path):
     agree(text, tmp_path)
 
 
-GIVEN = ["nil", "7", "spy", "{}", "spy, 1"]
+METAMETHOD_RESULTS = ["nil", "7", "spy", "{}", "spy, 1"]
 
 
-@pytest.mark.parametrize("total", GIVEN)
-@pytest.mark.parametrize("product", GIVEN)
+@pytest.mark.parametrize("total", METAMETHOD_RESULTS)
+@pytest.mark.parametrize("product", METAMETHOD_RESULTS)
 def test_a_product_and_a_sum_run_metamethods_in_order(product, total, tmp_path):
     text = f"""local spy, events = {{}}, {{}}
         local function tell() note(debug.getinfo(2, "n").name) end
@@ -274,7 +274,7 @@ def test_a_method_of_self_is_found_before_its_arguments(receiver, tmp_path):
     agree(text, tmp_path, "callee(this.m)(self,", "tail_function(this.len)(self,")
 
 
-DISTURBANCES = {
+CHANGES_IN_A_LOOP = {
     "none": "",
     "append": "if #t < 6 then t[#t + 1] = 'more' end",
     "shrink": "t[#t] = nil",
@@ -283,13 +283,13 @@ DISTURBANCES = {
     "replace": "table.move({7, 8, 9, 10, 11}, 1, 5, 1, t)",
     "inherit": "setmetatable(t, {__index = {[5] = 'inherited'}})",
     "inherit in a hole": "t[3] = nil setmetatable(t, {__index = {[3] = 'filled'}})",
-    "blame": "setmetatable(t, {__index = function() error('blame', 3) end})",
-    "watch": "setmetatable({}, t)",
+    "error level": "setmetatable(t, {__index = function() error('blame', 3) end})",
+    "become a metatable": "setmetatable({}, t)",
     "other iterator": "ipairs = function() return next, {'own'} end",
 }
 
 
-@pytest.mark.parametrize("change", DISTURBANCES.values(), ids=DISTURBANCES)
+@pytest.mark.parametrize("change", CHANGES_IN_A_LOOP.values(), ids=CHANGES_IN_A_LOOP)
 def test_a_loop_without_an_index_sees_every_change(change, tmp_path):
     text = f"""local function walk(t)
           for _, v in ipairs(t) do note(v) {change} end
@@ -306,7 +306,7 @@ PARENTS = {
     "array": "{1, 2, 3, 4}",
     "grandparent": "setmetatable({}, {__index = {[3] = 'third'}})",
     "function": "function(_, at) note('asked', at) return at < 4 and at or nil end",
-    "blame": "function() error('blame', 3) end",
+    "error level": "function() error('blame', 3) end",
 }
 
 

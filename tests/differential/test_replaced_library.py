@@ -28,7 +28,7 @@ CHANGES = {
     "no type": "type = nil",
     "several types": "type = function() return 1, 2 end",
     "callable": "type = setmetatable({}, {__call = rawequal}) string.rep = type",
-    "blame": "type = function() error('no', 2) end",
+    "error level": "type = function() error('no', 2) end",
     "name": "type = string.rep",
     "order": """local held = {string = string, type = type}
         string, type = nil

@@ -36,7 +36,7 @@ def test_work_takes_steps_by_its_size(statement):
 
 
 @pytest.mark.parametrize(
-    "expression", ["text < twin", "text == twin", "keyed[twin]", "{...}"]
+    "expression", ["text < copy", "text == copy", "keyed[copy]", "{...}"]
 )
 def test_a_long_source_that_a_script_loads_pays_too(expression):
     lua = prepared(expression, 5000)
