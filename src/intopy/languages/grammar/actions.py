@@ -3,7 +3,7 @@
 import ast
 
 from intopy.emit import build
-from intopy.languages.grammar import python
+from intopy.languages.grammar import python, types
 from intopy.languages.grammar.nodes import Alternative, Code
 from intopy.languages.grammar.state import (
     Goal,
@@ -72,7 +72,7 @@ def _action(
         if isinstance(value, Place):
             # A text is far cheaper than a token, where the lexer is the grammar's own.
             if python.wants_only_text(tree, name):
-                texts[name], _ = variables.claim(f"{name}_text", "str", state.live)
+                texts[name], _ = variables.claim(f"{name}_text", types.STR, state.live)
                 before.append(build.assign(texts[name], value.within("texts")))
             else:
                 names[name], _ = variables.claim(name, "token", state.live)

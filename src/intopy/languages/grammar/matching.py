@@ -20,7 +20,6 @@ from intopy.languages.grammar.actions import finish
 from intopy.languages.grammar.analysis import First
 from intopy.languages.grammar.nodes import (
     Alternative,
-    Code,
     Cut,
     Expression,
     Forced,
@@ -48,6 +47,7 @@ from intopy.languages.grammar.state import (
     ends,
     uses,
 )
+from intopy.languages.grammar.types import Type
 from intopy.languages.grammar.unit import Unit, own
 from intopy.languages.grammar.vocabulary import Kinds
 from intopy.runtime.grammar.errors import described, either
@@ -62,7 +62,7 @@ _TYPE_NAMES: Final = frozenset(
 class Matcher:
     """Writes one method's body. An item whose `name` is None gives no value."""
 
-    def __init__(self, unit: Unit, rule: Rule, result: str) -> None:
+    def __init__(self, unit: Unit, rule: Rule, result: Type) -> None:
         self.unit = unit
         self.rule = rule
         self._result = result
@@ -178,19 +178,19 @@ class Matcher:
             and self._is_call(item.expression)
         ):
             return [ast.Return(self.call(item, state.at, self._result))]
-        if is_returned and self._result and self._takes_rules_type(item):
-            item = replace(item, annotation=Code(self._result, 0))
 
         def then(after: State, value: Value) -> Statements:
             after = replace(after, values=(*state.values, value))
             return self.choice(branch, after, goal, False)
 
+        if is_returned and self._result and self._takes_rules_type(item):
+            item = replace(item, assumed_type=self._result)
         return self.item(item, state, goal, then)
 
     def _takes_rules_type(self, item: Item) -> bool:
         """Of a group that gives the rule's result: the author's type suits it best."""
         group = item.expression
-        if item.annotation is not None or not isinstance(group, Group):
+        if item.is_typed or not isinstance(group, Group):
             return False
         return self._results.computes(group) or not self._results.of_item(item)
 
@@ -248,14 +248,14 @@ class Matcher:
             rest,
         )
 
-    def _method(self, item: Item, hint: str | None = None) -> ast.expr:
+    def _method(self, item: Item, hint: Type | None = None) -> ast.expr:
         if not isinstance(item.expression, Group):
             return own(f"rule_{spelled(item.expression)}")
         result = hint if self._takes_rules_type(item) else None
-        result = result or self._results.of_item(item) or self.unit.imported("Any")
+        result = result or self._results.of_item(item) or self.unit.imported_type("Any")
         return own(self.unit.helper(self.rule, item.expression.alternatives, result))
 
-    def call(self, item: Item, at: Place, hint: str | None = None) -> ast.expr:
+    def call(self, item: Item, at: Place, hint: Type | None = None) -> ast.expr:
         call = build.call(self._method(item, hint), at.number())
         line = self.unit.source.line_of(item.expression.start)
         return self.unit.sites.mark(call, line)
@@ -269,7 +269,7 @@ class Matcher:
         self,
         value: ast.expr,
         item: Item,
-        kind: str | None,
+        kind: Type | None,
         state: State,
         goal: Goal,
         then: Then,
@@ -278,7 +278,7 @@ class Matcher:
         name = None
         if item.name is not None:
             kind = kind and self.unit.or_failed(kind)
-            if item.annotation:
+            if item.is_typed:
                 name, assignment = self.variables.declare(item.name, kind, value, state)
             else:
                 name, _ = self.variables.claim(item.name, kind, state.live)

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from intopy.emit import build
 from intopy.emit.comments import docstring
+from intopy.languages.grammar import types
 from intopy.languages.grammar.analysis import Loop
 from intopy.languages.grammar.matching import Matcher
 from intopy.languages.grammar.nodes import Alternative, Group, Item, Rule
 from intopy.languages.grammar.notation import spelled, spelled_rule
 from intopy.languages.grammar.repeats import loop
 from intopy.languages.grammar.state import Goal, Place, State, Statements, Value, ends
+from intopy.languages.grammar.types import Type
 from intopy.languages.grammar.unit import Unit, own, stored
 
 
@@ -68,7 +70,7 @@ def _remembered(rule: Rule, inner: ast.expr) -> Statements:
 
 
 def _matcher(
-    unit: Unit, name: str, rule: Rule, alternatives: Sequence[Alternative], result: str
+    unit: Unit, name: str, rule: Rule, alternatives: Sequence[Alternative], result: Type
 ) -> ast.FunctionDef:
     def succeed(value: ast.expr | None, after: State) -> Statements:
         move = build.assign(stored(own("pos")), after.at.number())
@@ -82,7 +84,7 @@ def _matcher(
         succeed, abandon, returns=True, is_invalid_rule=is_whole and rule.is_invalid
     )
     matcher = Matcher(unit, rule, result)
-    start = Place(matcher.variables.claim("pos", "int", ())[0])
+    start = Place(matcher.variables.claim("pos", types.INT, ())[0])
     state = State(start, start, is_last_chance=True).holding(start.variable)
     if is_whole and rule.name in unit.analysis.loops:
         body = _looping(matcher, unit.analysis.loops[rule.name], result, state, goal)
@@ -94,7 +96,7 @@ def _matcher(
 
 
 def _looping(
-    matcher: Matcher, parts: Loop, result: str, state: State, goal: Goal
+    matcher: Matcher, parts: Loop, result: Type, state: State, goal: Goal
 ) -> Statements:
     """left = seed; while a step matches: left = its action"""
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias, assert_never
 
+from intopy.languages.grammar.types import Type
 from intopy.syntax.diagnostics import Label
 
 
@@ -82,6 +83,12 @@ class Item:
     expression: Expression
     name: str | None = None
     annotation: Code | None = None
+    # Set by the code generator, for a group whose result the rule gives unchanged.
+    assumed_type: Type | None = None
+
+    @property
+    def is_typed(self) -> bool:
+        return bool(self.annotation or self.assumed_type)
 
 
 @dataclass(frozen=True, slots=True)

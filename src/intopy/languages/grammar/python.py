@@ -10,8 +10,10 @@ from typing import Final, Literal, TypeVar
 
 from intopy.emit import build
 from intopy.emit.positions import SiteTable
+from intopy.languages.grammar import types
 from intopy.languages.grammar.lexer import STRING
 from intopy.languages.grammar.nodes import Code, Grammar, choices
+from intopy.languages.grammar.types import Type
 from intopy.syntax.diagnostics import Diagnostic, Label
 from intopy.syntax.source import Source
 
@@ -34,19 +36,14 @@ def action(code: Code) -> ast.expr:
     return tree
 
 
-def annotation(code: Code) -> str:
-    """A type's text, out of any quotes."""
+def annotation(code: Code) -> Type:
+    """The type that the grammar declares, which may be written in quotes."""
     tree = _expression(code.text)
     if isinstance(tree, ast.Constant) and isinstance(tree.value, str):
         tree = _expression(tree.value)
-    return ast.unparse(tree)
-
-
-def type_tree(text: str) -> ast.expr:
-    tree = _expression(text)
     for node in ast.walk(tree):
         _unplace(node)
-    return tree
+    return types.from_tree(tree)
 
 
 def statements(code: Code) -> ast.Module:
@@ -242,7 +239,8 @@ def deferred_names(tree: ast.AST) -> set[str]:
 
 def global_names(code: Code) -> set[str]:
     """The names that a header binds in its module."""
-    table = symtable.symtable(ast.unparse(statements(code)), "", "exec")
+    with warnings.catch_warnings(action="ignore"):
+        table = symtable.symtable(textwrap.dedent(code.text), "", "exec")
     return {
         e.get_name() for e in table.get_symbols() if e.is_assigned() or e.is_imported()
     }

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from typing import Final, NamedTuple, assert_never
 
-from intopy.languages.grammar import python
+from intopy.languages.grammar import python, types
+from intopy.languages.grammar.action_types import action_type
 from intopy.languages.grammar.analysis import Analysis
-from intopy.languages.grammar.evident import evident_type
 from intopy.languages.grammar.nodes import (
     Alternative,
     Code,
@@ -25,9 +25,8 @@ from intopy.languages.grammar.nodes import (
     mentions_invalid,
 )
 from intopy.languages.grammar.notation import item_names
+from intopy.languages.grammar.types import Type
 
-# The type of what never gives a result.
-NOTHING: Final = ""
 _LONGEST_INFERENCE: Final = 25
 
 
@@ -58,18 +57,18 @@ def _usage(alternative: Alternative) -> Usage:
 
 
 class Results:
-    """A type is its text, or None where only a type checker could say."""
+    """Infers types. None stands for one that only a type checker could work out."""
 
     def __init__(
         self,
         analysis: Analysis,
-        imported: Callable[[str], str],
+        imported: Callable[[str], Type],
         defined: Collection[str],
     ) -> None:
         self._defined = defined
         self._analysis = analysis
         self._imported = imported
-        self._rules: dict[str, str] = {}
+        self._rules: dict[str, Type] = {}
         self._open: set[str] = set()
         self.usage = cache(_usage)
 
@@ -78,14 +77,14 @@ class Results:
             return mentions_invalid(alternative)
         return python.gives_nothing(python.action(alternative.action), in_invalid_rule)
 
-    def of_rule(self, name: str) -> str:
+    def of_rule(self, name: str) -> Type:
         if name in self._open or len(self._open) > _LONGEST_INFERENCE:
             return self._declared(name) or self._imported("Any")
         if name not in self._rules:
             rule = self._analysis.rules[name]
             self._open.add(name)
             if all(self.never_gives(e, rule.is_invalid) for e in rule.alternatives):
-                self._rules[name] = NOTHING
+                self._rules[name] = types.NEVER
             else:
                 found = self._declared(name)
                 found = found or self.of_choice(rule.alternatives, rule.is_invalid)
@@ -93,7 +92,7 @@ class Results:
             self._open.remove(name)
         return self._rules[name]
 
-    def _declared(self, name: str) -> str | None:
+    def _declared(self, name: str) -> Type | None:
         code = self._analysis.rules[name].annotation
         return python.annotation(code) if code else None
 
@@ -102,31 +101,31 @@ class Results:
         alternatives: Iterable[Alternative],
         in_invalid_rule: bool = False,
         is_group: bool = False,
-    ) -> str | None:
-        members: dict[str, None] = {}
+    ) -> Type | None:
+        members: list[Type] = []
         for each in alternatives:
             if not self.never_gives(each, in_invalid_rule):
                 passed = self.usage(each).passed
                 if passed is not None:
                     found = self.of_item(each.items[passed])
                 elif each.action is None:
-                    found = "list[object]"
+                    found = types.named("list", types.OBJECT)
                 else:
                     found = self._of_action(each, each.action) if is_group else None
                 if found is None:
                     return None
-                members[found] = None
+                members.append(found)
         if (anything := self._imported("Any")) in members:
             return anything
-        return " | ".join(filter(None, members)) or None
+        return types.union(*members) or None
 
-    def _of_action(self, alternative: Alternative, action: Code) -> str | None:
+    def _of_action(self, alternative: Alternative, action: Code) -> Type | None:
         names = self.usage(alternative).names
         items = {
             name: self.of_item(alternative.items[at]) for at, name in names.items()
         }
         token = self._imported("Token")
-        return evident_type(python.action(action), items, token, self._defined)
+        return action_type(python.action(action), items, token, self._defined)
 
     def computes(self, group: Group) -> bool:
         """Whether an action of its own makes a result."""
@@ -134,13 +133,13 @@ class Results:
             e.action and self.usage(e).passed is None for e in group.alternatives
         )
 
-    def of_item(self, item: Item) -> str | None:
+    def of_item(self, item: Item) -> Type | None:
         if item.annotation is None:
-            return self.of(item.expression)
+            return item.assumed_type or self.of(item.expression)
         declared = python.annotation(item.annotation)
-        return optional(declared) if type(item.expression) is Option else declared
+        return types.optional(declared) if type(item.expression) is Option else declared
 
-    def of(self, expression: Expression) -> str | None:
+    def of(self, expression: Expression) -> Type | None:
         match expression:
             case Reference(name) if name in self._analysis.rules:
                 return self.of_rule(name) or None
@@ -149,16 +148,12 @@ class Results:
             case Group(alternatives):
                 return self.of_choice(alternatives, is_group=True)
             case Option(body):
-                return (inner := self.of(body)) and optional(inner)
+                return (inner := self.of(body)) and types.optional(inner)
             case Repeat(body):
-                return (inner := self.of(body)) and f"list[{inner}]"
+                return (inner := self.of(body)) and types.named("list", inner)
             case Forced(body):
                 return self.of(body)
             case Lookahead() | Cut():
                 return None
             case _:
                 assert_never(expression)
-
-
-def optional(text: str) -> str:
-    return text if text == "None" or text.endswith("| None") else f"{text} | None"

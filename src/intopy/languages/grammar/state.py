@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from intopy.emit import build
 from intopy.emit.names import legal
-from intopy.languages.grammar import python
+from intopy.languages.grammar import types
+from intopy.languages.grammar.types import Type
 from intopy.languages.grammar.unit import own
 from intopy.languages.grammar.vocabulary import Kinds
 
@@ -84,38 +85,40 @@ class Goal:
     nesting: int = 0
 
 
+# A variable's type, or None if unknown. Tokens and their kinds need no annotation.
+Holds: TypeAlias = Type | Literal["token", "kind"] | None
+
+
 class Variables:
     """A method's variables. One name has one type, as a type checker demands."""
 
     def __init__(self, reserved: Iterable[str]) -> None:
         self._reserved = {"self", *reserved}
-        self._types: dict[str, str | None] = {}
+        self._types: dict[str, Holds] = {}
 
-    def claim(
-        self, hint: str, kind: str | None, live: Iterable[str]
-    ) -> tuple[str, bool]:
+    def claim(self, hint: str, holds: Holds, live: Iterable[str]) -> tuple[str, bool]:
         """A name, and whether it is new. An unknown type never shares one."""
         name = stem = legal(hint)
         count = 1
         while (
             name in self._reserved
             or name in live
-            or (name in self._types and (kind is None or self._types[name] != kind))
+            or (name in self._types and (holds is None or self._types[name] != holds))
         ):
             count += 1
             name = f"{stem}_{count}"
         is_new = name not in self._types
-        self._types[name] = kind
+        self._types[name] = holds
         return name, is_new
 
     def position(self, state: State) -> str:
-        return self.claim("pos", "int", state.live)[0]
+        return self.claim("pos", types.INT, state.live)[0]
 
     def declare(
-        self, hint: str, kind: str | None, value: ast.expr, state: State
+        self, hint: str, declared: Type | None, value: ast.expr, state: State
     ) -> tuple[str, ast.stmt]:
-        name, is_new = self.claim(hint, kind, state.live)
-        annotation = python.type_tree(kind) if kind and is_new else None
+        name, is_new = self.claim(hint, declared, state.live)
+        annotation = types.to_tree(declared) if declared and is_new else None
         return name, build.assign(name, value, annotation)
 
 

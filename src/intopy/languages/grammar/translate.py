@@ -8,12 +8,13 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.comments import blank_line, docstring
 from intopy.emit.translation import Options, Translation
-from intopy.languages.grammar import python
+from intopy.languages.grammar import python, types
 from intopy.languages.grammar.checks import analyse
 from intopy.languages.grammar.memos import needed_memos
 from intopy.languages.grammar.methods import rule_methods
 from intopy.languages.grammar.nodes import Grammar
 from intopy.languages.grammar.state import Statements
+from intopy.languages.grammar.types import Type
 from intopy.languages.grammar.unit import RUNTIME, Unit, own, stored
 from intopy.languages.grammar.vocabulary import FSTRING_PIECES, SOFT
 from intopy.syntax.depth import on_fresh_stack
@@ -115,8 +116,8 @@ def _token_kinds(unit: Unit) -> Statements:
 def _lexer_type(unit: Unit) -> ast.expr | None:
     if not unit.analysis.vocabulary.is_declared:
         return None
-    lexer = f"{unit.imported('DeclaredLexer')}[TokenKind]"
-    return python.type_tree(f"{unit.imported('ClassVar')}[{lexer}]")
+    lexer = unit.imported_type("DeclaredLexer", types.named("TokenKind"))
+    return types.to_tree(unit.imported_type("ClassVar", lexer))
 
 
 def _lexer(unit: Unit) -> ast.expr:
@@ -177,31 +178,33 @@ def _tables(unit: Unit, memos: set[str]) -> Iterator[ast.stmt]:
             maker = unit.imported("Memo")
         else:
             continue
-        result = unit.results.of_rule(name) or unit.imported("Failed")
-        annotation = python.type_tree(f"{maker}[{result}]")
+        result = unit.results.of_rule(name) or unit.imported_type("Failed")
+        annotation = types.to_tree(types.named(maker, result))
         yield ast.AnnAssign(stored(own(f"memo_{name}")), annotation, table, 0)
 
 
 def _entry_point(unit: Unit, class_name: str) -> Iterator[ast.stmt]:
     """`parse`, with one overload for each type that a rule can give."""
     analysis = unit.analysis
-    by_type: dict[str, list[str]] = {}
+    by_type: dict[Type, list[str]] = {}
     for name in dict.fromkeys([analysis.start, *analysis.rules]):
         if name == analysis.start or not analysis.rules[name].is_invalid:
-            by_type.setdefault(unit.results.of_rule(name) or "object", []).append(name)
+            by_type.setdefault(unit.results.of_rule(name) or types.OBJECT, []).append(
+                name
+            )
 
     def definition(
-        start: ast.expr, has_default: bool, result: str, body: Statements
+        start: ast.expr, has_default: bool, result: Type, body: Statements
     ) -> ast.FunctionDef:
         arguments = [ast.arg("text", build.name("str")), ast.arg("start", start)]
         defaults = [build.constant(analysis.start)] if has_default else []
         signature = build.parameters(arguments, defaults)
         signature.kwonlyargs = [ast.arg("filename", build.name("str"))]
         signature.kw_defaults = [build.constant("<string>")]
-        return build.function("parse", signature, body, python.type_tree(result))
+        return build.function("parse", signature, body, types.to_tree(result))
 
     variants = [(_literal(unit, names), result) for result, names in by_type.items()]
-    variants.append((build.name("str"), "object"))
+    variants.append((build.name("str"), types.OBJECT))
     for place, (start, result) in enumerate(variants):
         variant = definition(start, place == 0, result, [ast.Expr(ast.Constant(...))])
         variant.decorator_list.append(build.name(unit.imported("overload")))
@@ -212,7 +215,7 @@ def _entry_point(unit: Unit, class_name: str) -> Iterator[ast.stmt]:
     result_of_run = build.call(build.attribute(parser, "run"), build.name("start"))
     summary = docstring("What a rule makes of the whole text. Raises `ParseError`.")
     body = [*filter(None, [summary]), ast.Return(result_of_run)]
-    yield definition(build.name("str"), True, "object", body)
+    yield definition(build.name("str"), True, types.OBJECT, body)
 
 
 def _main(unit: Unit) -> ast.stmt:

@@ -7,10 +7,11 @@ from typing import Final, NamedTuple
 from intopy.emit import build
 from intopy.emit.names import Imports
 from intopy.emit.positions import SiteTable
-from intopy.languages.grammar import python
+from intopy.languages.grammar import types
 from intopy.languages.grammar.analysis import Analysis
 from intopy.languages.grammar.nodes import Alternative, Rule
 from intopy.languages.grammar.results import Results
+from intopy.languages.grammar.types import Type
 from intopy.languages.grammar.vocabulary import Kinds
 from intopy.syntax.source import Source
 
@@ -26,7 +27,7 @@ class Helper(NamedTuple):
     name: str
     rule: Rule
     alternatives: Sequence[Alternative]
-    result: str
+    result: Type
 
 
 class Unit:
@@ -35,7 +36,7 @@ class Unit:
         self.analysis = analysis
         self.sites = SiteTable()
         self.imports = Imports(authors, "grammar")
-        self.results = Results(analysis, self.imported, authors)
+        self.results = Results(analysis, self.imported_type, authors)
         self.helpers: list[Helper] = []
         self.kind_sets: dict[Kinds, str] = {}
         self._members: set[str] = set()
@@ -43,11 +44,14 @@ class Unit:
     def imported(self, name: str) -> str:
         return self.imports.use("typing" if name in FROM_TYPING else RUNTIME, name).id
 
+    def imported_type(self, name: str, *arguments: Type) -> Type:
+        return types.named(self.imported(name), *arguments)
+
     def failed(self) -> ast.expr:
         return build.name(self.imported("FAILED"))
 
-    def or_failed(self, result: str) -> str:
-        return " | ".join(filter(None, (result, self.imported("Failed"))))
+    def or_failed(self, result: Type) -> Type:
+        return types.union(result, self.imported_type("Failed"))
 
     def member(self, stem: str) -> str:
         """A new name in the class."""
@@ -59,7 +63,7 @@ class Unit:
         return name
 
     def helper(
-        self, rule: Rule, alternatives: Sequence[Alternative], result: str
+        self, rule: Rule, alternatives: Sequence[Alternative], result: Type
     ) -> str:
         for each in self.helpers:
             if each[1:] == (rule, alternatives, result):
@@ -86,10 +90,10 @@ class Unit:
         return build.compare(kind, ast.In() if is_wanted else ast.NotIn(), members)
 
     def method(
-        self, name: str, rule: Rule, start: str, result: str, body: list[ast.stmt]
+        self, name: str, rule: Rule, start: str, result: Type, body: list[ast.stmt]
     ) -> ast.FunctionDef:
         signature = [ast.arg("self"), ast.arg(start, build.name("int"))]
-        returns = python.type_tree(self.or_failed(result))
+        returns = types.to_tree(self.or_failed(result))
         definition = build.function(name, build.parameters(signature), body, returns)
         return self.sites.mark(definition, self.source.line_of(rule.start))
 

@@ -1,15 +1,13 @@
 """Reading a traceback for the parser's frames, and making those name the grammar."""
 
+import ast
 import os
 from collections.abc import Iterator
 from types import FrameType, TracebackType
-from typing import Final
 
 from intopy.runtime.cpython.columns import has_columns
 from intopy.runtime.generated import text_of
 from intopy.runtime.positions import SiteMap
-
-_RAISE: Final = compile("raise LookupError", "", "exec")
 
 
 def entries(error: BaseException) -> Iterator[TracebackType]:
@@ -49,9 +47,10 @@ def point_into_grammar(error: Exception, path: str, grammar: str) -> None:
 
 def _twin(frame: FrameType, filename: str) -> FrameType:
     """A finished frame with the same name and variables, in another file."""
-    code = _RAISE.replace(co_filename=filename, co_name=frame.f_code.co_name)
+    module = ast.Module([ast.Raise(ast.Name("LookupError", ast.Load()))], [])
+    code = compile(ast.fix_missing_locations(module), filename, "exec")
     try:
-        exec(code, {}, dict(frame.f_locals))
+        exec(code.replace(co_name=frame.f_code.co_name), {}, dict(frame.f_locals))
     except LookupError as error:
         frame = list(entries(error))[-1].tb_frame
     return frame
