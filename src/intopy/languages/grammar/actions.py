@@ -1,4 +1,4 @@
-"""The end of an alternative: working out its result, and handing that to the goal."""
+"""Code for the end of an alternative: its action, or else its default result."""
 
 import ast
 
@@ -7,17 +7,17 @@ from intopy.languages.grammar import python, types
 from intopy.languages.grammar.nodes import Alternative, Code
 from intopy.languages.grammar.state import (
     Goal,
-    Place,
+    Position,
     State,
     Statements,
     Value,
     Variables,
 )
-from intopy.languages.grammar.unit import Unit, own
+from intopy.languages.grammar.unit import Unit, self_member
 
 
 def value_of(value: Value) -> ast.expr | None:
-    if isinstance(value, Place):
+    if isinstance(value, Position):
         return value.within("tokens")
     return build.name(value) if value else None
 
@@ -69,19 +69,19 @@ def _action(
     texts: dict[str, str] = {}
     for at, name in usage.names.items():
         value = state.values[at]
-        if isinstance(value, Place):
-            # A text is far cheaper than a token, where the lexer is the grammar's own.
+        if isinstance(value, Position):
+            # `DeclaredLexer` makes tokens on demand, so a text is far cheaper.
             if python.wants_only_text(tree, name):
                 texts[name], _ = variables.claim(f"{name}_text", types.STR, state.live)
                 before.append(build.assign(texts[name], value.within("texts")))
             else:
                 names[name], _ = variables.claim(name, "token", state.live)
                 before.append(build.assign(names[name], value.within("tokens")))
-            state = state.holding(texts.get(name), names.get(name))
+            state = state.with_live(texts.get(name), names.get(name))
         elif value is not None:
             names[name] = value
     own_names = {*names.values(), *texts.values()}
-    last = build.call(own("last_token"), state.at.number())
+    last = build.call(self_member("last_token"), state.at.number())
     for pair, token, edge in (
         (python.START_NAMES, state.start.within("tokens"), "start"),
         (python.END_NAMES, last, "end"),
@@ -90,10 +90,10 @@ def _action(
             targets = build.targets([*map(build.target, pair)])
             before.append(build.assign(targets, build.attribute(token, edge)))
             own_names.update(pair)
-    tree = python.place(python.Renamer(names, texts).visit(tree), code, unit.sites)
+    tree = python.with_sites(python.Renamer(names, texts).visit(tree), code, unit.sites)
     captured = sorted(own_names & python.deferred_names(tree))
     if captured and not goal.returns:
-        # The method goes on, and may give these variables other values.
+        # A lambda or generator must keep these values if the method reuses the names.
         signature = build.parameters([ast.arg(name) for name in captured])
         tree = build.call(ast.Lambda(signature, tree), *map(build.name, captured))
     return before, tree

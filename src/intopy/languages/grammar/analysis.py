@@ -1,4 +1,4 @@
-"""What each piece of a grammar starts with, whether it can be empty, and its cycles."""
+"""Analysis of a grammar: FIRST sets, nullable expressions and left recursion."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar, assert_never
@@ -28,17 +28,17 @@ Fact = TypeVar("Fact")
 
 
 class First(NamedTuple):
-    """Before a token of any other kind, it fails, or if `is_open` may match nothing."""
+    """The kinds of token that an expression can start with."""
 
     kinds: Kinds = frozenset()
-    is_open: bool = False
+    may_be_empty: bool = False
 
     def overlaps(self, other: "First") -> bool:
-        return self.is_open or other.is_open or bool(self.kinds & other.kinds)
+        return self.may_be_empty or other.may_be_empty or bool(self.kinds & other.kinds)
 
 
 class Loop(NamedTuple):
-    """A left-recursive rule that is a seed and then any number of steps."""
+    """A directly left-recursive rule as a loop. `a: a x | y` has step x and seed y."""
 
     seeds: tuple[Alternative, ...]
     steps: tuple[Alternative, ...]
@@ -61,22 +61,22 @@ class Analysis:
             for callee in callees:
                 self._callers[callee].append(caller)
         self.reach = _closure(self.calls)
-        self.forcing = {
+        self.rules_with_forced = {
             name
             for name, rule in self.rules.items()
             if _has_forced(expressions_of(rule.alternatives))
         }
         self._empty: dict[str, bool] = {}
-        self.settle(self._empty, False, lambda rule: self._any_empty(rule.alternatives))
-        self.first_pass = Starts(self, with_invalid=False)
-        self.second_pass = Starts(self, with_invalid=True)
+        self.solve(self._empty, False, lambda rule: self._any_empty(rule.alternatives))
+        self.first_pass = FirstSets(self, with_invalid=False)
+        self.second_pass = FirstSets(self, with_invalid=True)
         left = _closure(
             {
                 name: set(self.left_calls(rule.alternatives))
                 for name, rule in self.rules.items()
             }
         )
-        # For each left-recursive rule, those that it leads to and that lead to it.
+        # For each left-recursive rule, the rules of its cycle.
         self.cycles = {
             name: sorted(other for other in left[name] if name in left[other])
             for name in self.rules
@@ -87,12 +87,13 @@ class Analysis:
             for name, cycle in self.cycles.items()
             if cycle == [name] and (loop := self._as_loop(self.rules[name]))
         }
+        # Left recursion that is no loop is parsed by growing a seed: see `Parser.grow`.
         self.growing = self.cycles.keys() - self.loops.keys()
 
-    def settle(
+    def solve(
         self, facts: dict[str, Fact], least: Fact, find: Callable[[Rule], Fact]
     ) -> None:
-        """Fills in a fact about each rule that depends on the rules it calls."""
+        """Fills `facts` with the least fixed point of `find`, over the call graph."""
         facts.update(dict.fromkeys(self.rules, least))
         pending = dict.fromkeys(self.rules)
         while pending:
@@ -188,7 +189,7 @@ class Analysis:
     def branches(
         self, alternatives: Sequence[Alternative], depth: int
     ) -> list[list[Alternative]]:
-        """Gathers the alternatives that can share one match of their next item."""
+        """Left-factors: groups the alternatives whose item at `depth` is the same."""
         found: list[list[Alternative]] = []
         for each in alternatives:
             first = self.second_pass.of_sequence(each.expressions[depth:])
@@ -215,18 +216,20 @@ def _share_item(one: Alternative, other: Alternative, depth: int) -> bool:
     )
 
 
-class Starts:
-    """The `First` of everything, in one of the two passes."""
+class FirstSets:
+    """FIRST sets for one pass. Only the second pass runs the `invalid_` rules."""
 
     def __init__(self, analysis: Analysis, with_invalid: bool) -> None:
         self._analysis = analysis
         self.with_invalid = with_invalid
         self.rules: dict[str, First] = {}
-        analysis.settle(self.rules, First(), self._of_rule)
+        analysis.solve(self.rules, First(), self._of_rule)
 
     def _of_rule(self, rule: Rule) -> First:
         found, known = self.of_choice(rule.alternatives), self.rules[rule.name]
-        return First(found.kinds | known.kinds, found.is_open or known.is_open)
+        return First(
+            found.kinds | known.kinds, found.may_be_empty or known.may_be_empty
+        )
 
     def runs(self, alternative: Alternative) -> bool:
         return self.with_invalid or not mentions_invalid(alternative)
@@ -238,24 +241,28 @@ class Starts:
             if self.runs(each)
         ]
         kinds = frozenset[str]().union(*(part.kinds for part in parts))
-        return First(kinds, any(part.is_open for part in parts))
+        return First(kinds, any(part.may_be_empty for part in parts))
 
     def of_sequence(self, sequence: Sequence[Expression]) -> First:
         if not sequence:
-            return First(is_open=True)
+            return First(may_be_empty=True)
         head = sequence[0]
         first = self.of(head)
         is_lookahead = isinstance(head, Lookahead)
-        if not first.is_open and not is_lookahead:
+        if not first.may_be_empty and not is_lookahead:
             return first
         rest = self.of_sequence(sequence[1:])
         if isinstance(head, Lookahead):
             tested = self._analysis.single_token(head.body)
             if tested is not None and not head.is_positive:
-                return First(rest.kinds - tested, rest.is_open)
-            if tested is not None and not rest.is_open:
+                return First(rest.kinds - tested, rest.may_be_empty)
+            if tested is not None and not rest.may_be_empty:
                 return First(rest.kinds & tested)
-        return First(first.kinds | rest.kinds, rest.is_open) if first.is_open else first
+        return (
+            First(first.kinds | rest.kinds, rest.may_be_empty)
+            if first.may_be_empty
+            else first
+        )
 
     def of(self, expression: Expression) -> First:
         analysis = self._analysis
@@ -270,13 +277,13 @@ class Starts:
                 return First(self.of(body).kinds, True)
             case Repeat(body, _, separator):
                 first = self.of(body)
-                if first.is_open and separator:
+                if first.may_be_empty and separator:
                     return First(first.kinds | self.of(separator).kinds, True)
                 return first
             case Lookahead(body, is_positive):
                 if is_positive:
                     return self.of(body)
-                # What it refuses matters only if trying that can raise an error.
+                # The body's kinds count only if trying it can raise an error.
                 kinds = self.of(body).kinds if self._can_raise(body) else frozenset()
                 return First(kinds, True)
             case Forced() | Cut():
@@ -289,7 +296,7 @@ class Starts:
         analysis = self._analysis
         names = analysis.rules_in([body])
         reached = names.union(*(analysis.reach[name] for name in names))
-        return _has_forced([body]) or not reached.isdisjoint(analysis.forcing)
+        return _has_forced([body]) or not reached.isdisjoint(analysis.rules_with_forced)
 
 
 def _has_forced(expressions: Iterable[Expression]) -> bool:
@@ -297,7 +304,7 @@ def _has_forced(expressions: Iterable[Expression]) -> bool:
 
 
 def _closure(edges: Mapping[str, set[str]]) -> dict[str, set[str]]:
-    """What each rule leads to, in one step or more."""
+    """The transitive closure of a graph."""
     closure: dict[str, set[str]] = {}
     for name in reversed(list(edges)):
         reached: set[str] = set()

@@ -1,4 +1,4 @@
-"""What is wrong with a grammar that parses. An error stops its translation."""
+"""Semantic errors, which stop a grammar's translation, and warnings for `check`."""
 
 import keyword
 from collections.abc import Iterator, Sequence
@@ -26,8 +26,8 @@ from intopy.languages.grammar.nodes import (
     walk,
 )
 from intopy.languages.grammar.parser import parse
-from intopy.languages.grammar.python import global_names, python_faults
-from intopy.languages.grammar.vocabulary import Vocabulary, pattern_faults
+from intopy.languages.grammar.python import global_names, python_errors
+from intopy.languages.grammar.vocabulary import Vocabulary, pattern_errors
 from intopy.runtime.grammar.tokens import END
 from intopy.syntax.diagnostics import MAXIMUM_ERRORS, Diagnostic, Label, SourceError
 from intopy.syntax.source import Source
@@ -36,16 +36,16 @@ from intopy.syntax.source import Source
 def analyse(source: Source) -> Analysis:
     """Raises `SourceError`."""
     grammar = parse(source)
-    faults = [*_directive_faults(grammar), *python_faults(source, grammar)]
-    faults = faults or list(_names_taken(grammar))
-    if in_patterns := list(pattern_faults(grammar)):
-        raise _refusal(source, faults + in_patterns)
+    errors = [*_directive_errors(grammar), *python_errors(source, grammar)]
+    errors = errors or list(_names_taken(grammar))
+    if in_patterns := list(pattern_errors(grammar)):
+        raise _source_error(source, errors + in_patterns)
     vocabulary = Vocabulary(grammar)
     if undefined := list(_undefined(grammar, vocabulary)):
-        raise _refusal(source, faults + undefined)
+        raise _source_error(source, errors + undefined)
     analysis = Analysis(grammar, vocabulary)
-    if faults := [*faults, *_empty_repetitions(analysis)]:
-        raise _refusal(source, faults)
+    if errors := [*errors, *_empty_repetitions(analysis)]:
+        raise _source_error(source, errors)
     return analysis
 
 
@@ -61,15 +61,15 @@ def _in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     return sorted(diagnostics, key=lambda each: each.labels[0].start)
 
 
-def _refusal(source: Source, faults: list[Diagnostic]) -> SourceError:
-    return SourceError(source, _in_order(faults)[:MAXIMUM_ERRORS])
+def _source_error(source: Source, errors: list[Diagnostic]) -> SourceError:
+    return SourceError(source, _in_order(errors)[:MAXIMUM_ERRORS])
 
 
 def _warning(code: str, title: str, *labels: Label, hint: str = "") -> Diagnostic:
     return Diagnostic(code, title, labels, hint, "warning")
 
 
-def _directive_faults(grammar: Grammar) -> Iterator[Diagnostic]:
+def _directive_errors(grammar: Grammar) -> Iterator[Diagnostic]:
     for name in ("class", "base", "header", "subheader", "trailer"):
         for each in grammar.all(name)[1:]:
             title = f"@{name} is given twice"
@@ -123,7 +123,7 @@ def _empty_repetitions(analysis: Analysis) -> Iterator[Diagnostic]:
 
 
 def _unused(analysis: Analysis) -> Iterator[Diagnostic]:
-    """A rule that reads to the end of the input is there to be started from."""
+    """A rule that mentions `$` counts as an entry point, and so as used."""
     used = {analysis.start} | {
         name
         for name, rule in analysis.rules.items()
@@ -145,34 +145,40 @@ class _Reachability:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._certain: dict[str, bool] = {}
-        analysis.settle(
-            self._certain,
+        self._never_fails: dict[str, bool] = {}
+        analysis.solve(
+            self._never_fails,
             False,
-            lambda rule: not rule.is_invalid and self._any_certain(rule.alternatives),
+            lambda rule: not rule.is_invalid
+            and self._any_always_matches(rule.alternatives),
         )
-        self._possible: dict[str, bool] = {}
-        analysis.settle(
-            self._possible, False, lambda rule: self._any_possible(rule.alternatives)
+        self._can_match: dict[str, bool] = {}
+        analysis.solve(
+            self._can_match, False, lambda rule: self._any_possible(rule.alternatives)
         )
 
     def findings(self) -> Iterator[Diagnostic]:
         analysis = self._analysis
         for rule in analysis.rules.values():
-            if not self._possible[rule.name] and rule.name in analysis.reach[rule.name]:
+            if (
+                not self._can_match[rule.name]
+                and rule.name in analysis.reach[rule.name]
+            ):
                 title = f"rule '{rule.name}' can never match"
                 hint = "it needs an alternative that doesn't lead back to it"
                 yield _warning("never-matches", title, rule.label(), hint=hint)
                 continue
             for alternatives in choices(rule):
-                for place, each in enumerate(alternatives):
-                    if reason := self._obstacle(rule, each, alternatives[:place]):
+                for index, each in enumerate(alternatives):
+                    if reason := self._why_unreachable(
+                        rule, each, alternatives[:index]
+                    ):
                         node, words = reason
                         title = "this alternative can never match"
                         labels = each.label(), node.label(words)
                         yield _warning("never-matches", title, *labels)
 
-    def _obstacle(
+    def _why_unreachable(
         self, rule: Rule, later: Alternative, earlier: Sequence[Alternative]
     ) -> tuple[Node, str] | None:
         analysis = self._analysis
@@ -183,8 +189,8 @@ class _Reachability:
                 and analysis.vocabulary.never_gives(leaf)
             ):
                 return leaf, "the lexer never gives this token"
-        for place, each in enumerate(later.expressions):
-            if isinstance(each, Lookahead) and self._contradicts(later, place):
+        for index, each in enumerate(later.expressions):
+            if isinstance(each, Lookahead) and self._contradicts(later, index):
                 return each, "this rules out all that can follow it"
         if rule.is_invalid and later in rule.alternatives:
             return None
@@ -206,19 +212,19 @@ class _Reachability:
                 )
         return None
 
-    def _contradicts(self, alternative: Alternative, place: int) -> bool:
-        starts = self._analysis.second_pass
+    def _contradicts(self, alternative: Alternative, index: int) -> bool:
+        first_sets = self._analysis.second_pass
         with_it, without = (
-            starts.of_sequence(alternative.expressions[start:])
-            for start in (place, place + 1)
+            first_sets.of_sequence(alternative.expressions[start:])
+            for start in (index, index + 1)
         )
         return not any(with_it) and any(without)
 
     def _shadows(self, earlier: Alternative, later: Alternative) -> bool:
         """Whether `earlier` matches or commits wherever `later` would match."""
         rest = later.expressions
-        for place, expression in enumerate(earlier.expressions):
-            if self._all_certain(earlier.expressions[place:]):
+        for index, expression in enumerate(earlier.expressions):
+            if self._all_always_match(earlier.expressions[index:]):
                 break
             if isinstance(expression, Cut):
                 break
@@ -231,30 +237,30 @@ class _Reachability:
         outer, inner = map(self._analysis.single_token, (wide, narrow))
         return wide == narrow or bool(outer and inner and inner <= outer)
 
-    def _any_certain(self, alternatives: Sequence[Alternative]) -> bool:
+    def _any_always_matches(self, alternatives: Sequence[Alternative]) -> bool:
         for each in alternatives:
-            if self._all_certain(each.expressions) and not mentions_invalid(each):
+            if self._all_always_match(each.expressions) and not mentions_invalid(each):
                 return True
             if Cut() in each.expressions:
                 break
         return False
 
-    def _all_certain(self, sequence: Sequence[Expression]) -> bool:
-        return all(map(self._is_certain, sequence))
+    def _all_always_match(self, sequence: Sequence[Expression]) -> bool:
+        return all(map(self._always_matches, sequence))
 
-    def _is_certain(self, expression: Expression) -> bool:
+    def _always_matches(self, expression: Expression) -> bool:
         """Whether it never fails, though it may raise an error."""
         match expression:
             case Reference(name):
-                return self._certain.get(name, False)
+                return self._never_fails.get(name, False)
             case Text():
                 return False
             case Group(alternatives):
-                return self._any_certain(alternatives)
+                return self._any_always_matches(alternatives)
             case Repeat(body, is_required):
-                return not is_required or self._is_certain(body)
+                return not is_required or self._always_matches(body)
             case Lookahead(body, is_positive):
-                return is_positive and self._is_certain(body)
+                return is_positive and self._always_matches(body)
             case Option() | Forced() | Cut():
                 return True
             case _:
@@ -268,7 +274,7 @@ class _Reachability:
     def _is_possible(self, expression: Expression) -> bool:
         match expression:
             case Reference(name):
-                return self._possible.get(name, True)
+                return self._can_match.get(name, True)
             case Group(alternatives):
                 return self._any_possible(alternatives)
             case Repeat(body, True) | Lookahead(body, True) | Forced(body):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class Grammars(FrontEnd):
     def check(
-        self, sources: Sequence[Source], provided: Collection[str]
+        self, sources: Sequence[Source], only_if: Collection[str]
     ) -> Iterable[Sequence[Diagnostic]]:
         from intopy.languages.grammar.checks import check
 

@@ -1,4 +1,4 @@
-"""The tokens of a grammar. The Python in actions is cut up by the same rules."""
+"""The tokens of a grammar. The same rules tokenize the Python in its actions."""
 
 from typing import Final, Literal, TypeAlias, get_args
 

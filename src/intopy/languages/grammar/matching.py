@@ -7,7 +7,8 @@
             return FAILED              # no other alternative starts with "("
         ...
 
-Each item is given what follows it as a function, `then`.
+The code for an item encloses the code for all that follows it, which the item gets by
+calling `then`.
 """
 
 import ast
@@ -34,11 +35,11 @@ from intopy.languages.grammar.nodes import (
     choices,
     mentions_invalid,
 )
-from intopy.languages.grammar.notation import item_names, spelled
+from intopy.languages.grammar.notation import as_text, item_names
 from intopy.languages.grammar.repeats import option, repetition
 from intopy.languages.grammar.state import (
     Goal,
-    Place,
+    Position,
     State,
     Statements,
     Then,
@@ -48,12 +49,12 @@ from intopy.languages.grammar.state import (
     uses,
 )
 from intopy.languages.grammar.types import Type
-from intopy.languages.grammar.unit import Unit, own
+from intopy.languages.grammar.unit import Unit, self_member
 from intopy.languages.grammar.vocabulary import Kinds
 from intopy.runtime.grammar.errors import described, either
-from intopy.runtime.grammar.tokens import BEYOND
+from intopy.runtime.grammar.tokens import PAST_END
 
-# A variable of one of these names would spoil the annotations in its method.
+# A variable of one of these names would shadow a type in the annotations in its method.
 _TYPE_NAMES: Final = frozenset(
     {"bool", "bytes", "dict", "float", "int", "list", "object", "set", "str", "tuple"}
 )
@@ -82,17 +83,17 @@ class Matcher:
         branches = self._analysis.branches(alternatives, depth)
         firsts = [self._analysis.second_pass.of_choice(e, depth) for e in branches]
         statements: Statements = []
-        tested = sum(not first.is_open for first in firsts)
+        tested = sum(not first.may_be_empty for first in firsts)
         kind = None
         if tested > 1 and state.kind is None:
             kind, _ = self.variables.claim("kind", "kind", state.live)
-            state = replace(state.holding(kind), kind=kind)
-        for place, branch in enumerate(branches):
-            rivals = firsts[place + 1 :]
-            statements += self._branch(branch, rivals, state, goal, is_outermost)
+            state = replace(state.with_live(kind), kind=kind)
+        for index, branch in enumerate(branches):
+            later_firsts = firsts[index + 1 :]
+            statements += self._branch(branch, later_firsts, state, goal, is_outermost)
             if ends(statements):
                 break
-            state = state.stale()
+            state = state.without_current()
         if kind and uses(statements, kind):
             statements.insert(0, build.assign(kind, state.at.within("kinds")))
         return statements
@@ -100,20 +101,20 @@ class Matcher:
     def _branch(
         self,
         branch: Sequence[Alternative],
-        rivals: Sequence[First],
+        later_firsts: Sequence[First],
         state: State,
         goal: Goal,
         is_outermost: bool,
     ) -> Statements:
         depth = len(state.values)
         analysis = self._analysis
-        contested = replace(state, is_last_chance=state.is_last_chance and not rivals)
+        entry = replace(state, is_last_option=state.is_last_option and not later_firsts)
         if is_outermost and mentions_invalid(branch[0]):
-            inner = self._step(branch, replace(state, is_last_chance=False), goal)
-            return _when(own("call_invalid_rules"), inner)
-        is_likely = not rivals and (goal.returns or not is_outermost)
+            inner = self._step(branch, replace(state, is_last_option=False), goal)
+            return _when(self_member("call_invalid_rules"), inner)
+        is_likely = not later_firsts and (goal.returns or not is_outermost)
         if depth == len(branch[0].items) or is_likely:
-            return self._step(branch, contested, goal)
+            return self._step(branch, entry, goal)
         second = analysis.second_pass.of_choice(branch, depth)
         first = second
         if not mentions_invalid(branch[0]):
@@ -125,14 +126,14 @@ class Matcher:
 
         def inside(state: State) -> Statements:
             is_alone = state.known is not None and not any(
-                map(First(state.known).overlaps, rivals)
+                map(First(state.known).overlaps, later_firsts)
             )
             if is_alone:
-                state = replace(state, is_last_chance=was_last)
+                state = replace(state, is_last_option=was_last)
             return self._step(branch, state, goal)
 
-        was_last = state.is_last_chance
-        return self.guarded(first, second, contested, inside)
+        was_last = state.is_last_option
+        return self.guarded(first, second, entry, inside)
 
     def guarded(
         self,
@@ -141,15 +142,15 @@ class Matcher:
         state: State,
         inside: Callable[[State], Statements],
     ) -> Statements:
-        """Skips what can't start here. The `invalid_` rules may start elsewhere."""
-        # After a cut or before a forced item any token may come, yet none is expected.
-        is_anything = first.is_open or BEYOND in first.kinds
+        """Tests the next token against `first`. `second` is for the second pass."""
+        # A cut or a forced item must run whatever the token, so it gets no test.
+        is_anything = first.may_be_empty or PAST_END in first.kinds
         if is_anything or (state.known is not None and state.known <= first.kinds):
             return inside(state)
-        test = self.unit.among(state.next_kind(), first.kinds, True, self.rule)
+        test = self.unit.kind_test(state.next_kind(), first.kinds, True, self.rule)
         if first == second:
             return _when(test, inside(replace(state, known=first.kinds)))
-        test = build.boolean_chain(ast.Or(), test, own("call_invalid_rules"))
+        test = build.boolean_chain(ast.Or(), test, self_member("call_invalid_rules"))
         return _when(test, inside(state))
 
     def _step(
@@ -171,7 +172,7 @@ class Matcher:
         is_returned = goal.returns and all(each.passed == depth for each in usages)
         if (
             is_returned
-            and state.is_last_chance
+            and state.is_last_option
             and len(branch) == 1
             and depth == len(leader.items) - 1
             and item.annotation is None
@@ -188,7 +189,7 @@ class Matcher:
         return self.item(item, state, goal, then)
 
     def _takes_rules_type(self, item: Item) -> bool:
-        """Of a group that gives the rule's result: the author's type suits it best."""
+        """Whether a group that gives the rule's result should take the rule's type."""
         group = item.expression
         if item.is_typed or not isinstance(group, Group):
             return False
@@ -207,7 +208,7 @@ class Matcher:
                     call, kind = self.call(item, state.at), self._results.of_item(item)
                     return self.called(call, item, kind, state, goal, then)
                 rest = then(state.moved(_next(state.at)), state.at)
-                return self._if_among(kinds, state, goal, rest)
+                return self._if_kind(kinds, state, goal, rest)
             case Option(body):
                 return option(self, item, body, state, goal, then)
             case Repeat():
@@ -219,30 +220,32 @@ class Matcher:
             case Cut():
                 if goal.abandon is None:
                     return then(state, None)
-                rest = then(replace(state, is_last_chance=True), None)
+                rest = then(replace(state, is_last_option=True), None)
                 return rest if ends(rest) else [*rest, goal.abandon()]
             case _:
                 assert_never(expression)
 
-    def provided(
+    def only_if(
         self,
         test: Callable[[bool], ast.expr],
         state: State,
         goal: Goal,
         rest: Statements,
     ) -> Statements:
-        """Leaves early if it may, since flat code reads better."""
-        if state.is_last_chance and goal.abandon and rest:
+        """Runs `rest` if a test holds. An early exit is preferred, as it is flatter."""
+        if state.is_last_option and goal.abandon and rest:
             return [ast.If(test(False), [goal.abandon()], []), *rest]
         return [ast.If(test(True), rest or [ast.Pass()], [])]
 
-    def _if_among(
+    def _if_kind(
         self, kinds: Kinds, state: State, goal: Goal, rest: Statements
     ) -> Statements:
         if state.known is not None and state.known <= kinds:
             return rest
-        return self.provided(
-            lambda way: self.unit.among(state.next_kind(), kinds, way, self.rule),
+        return self.only_if(
+            lambda holds: self.unit.kind_test(
+                state.next_kind(), kinds, holds, self.rule
+            ),
             state,
             goal,
             rest,
@@ -250,19 +253,21 @@ class Matcher:
 
     def _method(self, item: Item, hint: Type | None = None) -> ast.expr:
         if not isinstance(item.expression, Group):
-            return own(f"rule_{spelled(item.expression)}")
+            return self_member(f"rule_{as_text(item.expression)}")
         result = hint if self._takes_rules_type(item) else None
         result = result or self._results.of_item(item) or self.unit.imported_type("Any")
-        return own(self.unit.helper(self.rule, item.expression.alternatives, result))
+        return self_member(
+            self.unit.helper(self.rule, item.expression.alternatives, result)
+        )
 
-    def call(self, item: Item, at: Place, hint: Type | None = None) -> ast.expr:
+    def call(self, item: Item, at: Position, hint: Type | None = None) -> ast.expr:
         call = build.call(self._method(item, hint), at.number())
         line = self.unit.source.line_of(item.expression.start)
         return self.unit.sites.mark(call, line)
 
-    def _is_result(self, value: ast.expr, way: bool) -> ast.expr:
+    def _is_result(self, value: ast.expr, holds: bool) -> ast.expr:
         return build.compare(
-            value, ast.IsNot() if way else ast.Is(), self.unit.failed()
+            value, ast.IsNot() if holds else ast.Is(), self.unit.failed()
         )
 
     def called(
@@ -283,15 +288,15 @@ class Matcher:
             else:
                 name, _ = self.variables.claim(item.name, kind, state.live)
                 assignment = build.assign(name, value)
-            before, value, state = [assignment], build.name(name), state.holding(name)
+            before, value, state = [assignment], build.name(name), state.with_live(name)
         end = self.variables.position(state)
-        rest = then(state.moved(Place(end), is_current=True), name)
+        rest = then(state.moved(Position(end), is_current=True), name)
         if not rest:
             return before or [ast.Expr(value)]
         if uses(rest, end):
-            rest.insert(0, build.assign(end, own("pos")))
-        return before + self.provided(
-            lambda way: self._is_result(value, way), state, goal, rest
+            rest.insert(0, build.assign(end, self_member("pos")))
+        return before + self.only_if(
+            lambda holds: self._is_result(value, holds), state, goal, rest
         )
 
     def _lookahead(
@@ -301,22 +306,24 @@ class Matcher:
         if kinds is not None and lookahead.is_positive:
             known = kinds if state.known is None else kinds & state.known
             rest = then(replace(state, known=known), None)
-            return self._if_among(kinds, state, goal, rest)
+            return self._if_kind(kinds, state, goal, rest)
         if kinds is not None and state.known is not None and not kinds & state.known:
             return then(state, None)
         item = Item(lookahead.body)
 
-        def test(way: bool) -> ast.expr:
+        def test(holds: bool) -> ast.expr:
             if kinds is not None:
                 ahead = state.at.within("ahead")
-                return self.unit.among(ahead, kinds, not way, self.rule)
+                return self.unit.kind_test(ahead, kinds, not holds, self.rule)
             if lookahead.is_positive:
-                return self._is_result(self.call(item, state.at), way)
-            refusal = build.call(own("refuses"), self._method(item), state.at.number())
-            return refusal if way else build.negation(refusal)
+                return self._is_result(self.call(item, state.at), holds)
+            fails = build.call(
+                self_member("refuses"), self._method(item), state.at.number()
+            )
+            return fails if holds else build.negation(fails)
 
-        rest = then(state.stale() if kinds is None else state, None)
-        return self.provided(test, state, goal, rest)
+        rest = then(state.without_current() if kinds is None else state, None)
+        return self.only_if(test, state, goal, rest)
 
     def _forced(self, item: Item, state: State, goal: Goal, then: Then) -> Statements:
         kinds = self._analysis.single_token(item.expression)
@@ -324,25 +331,25 @@ class Matcher:
         wanted = (
             either(described(kinds))
             if kinds and is_listed
-            else spelled(item.expression)
+            else as_text(item.expression)
         )
         if item.expression == Reference("ENDMARKER"):
             wanted = "end of input"
 
-        def complain() -> ast.stmt:
+        def raise_expected() -> ast.stmt:
             arguments = build.constant(wanted), state.at.number()
-            return ast.Expr(build.call(own("raise_expected"), *arguments))
+            return ast.Expr(build.call(self_member("raise_expected"), *arguments))
 
         def resume(after: State, value: Value) -> Statements:
-            after = replace(after, is_last_chance=state.is_last_chance)
+            after = replace(after, is_last_option=state.is_last_option)
             return then(after, value) or [ast.Pass()]
 
-        insistent = replace(state, is_last_chance=True)
-        return self.item(item, insistent, replace(goal, abandon=complain), resume)
+        required = replace(state, is_last_option=True)
+        return self.item(item, required, replace(goal, abandon=raise_expected), resume)
 
 
-def _next(place: Place) -> Place:
-    return Place(place.variable, place.offset + 1)
+def _next(at: Position) -> Position:
+    return Position(at.variable, at.offset + 1)
 
 
 def _when(test: ast.expr, body: Statements) -> Statements:

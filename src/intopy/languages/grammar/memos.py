@@ -1,4 +1,4 @@
-"""Which rules need a memo.
+"""Which rules need memoising.
 
 Input is read twice only where the parser gives up one path for another that can start
 with the same token. If both can reach one rule, or the first a recursive rule, then the
@@ -8,7 +8,7 @@ rules that they call are memoised, so that the repeated work can't multiply.
 from collections.abc import Sequence
 from typing import assert_never
 
-from intopy.languages.grammar.analysis import Analysis, First, Starts
+from intopy.languages.grammar.analysis import Analysis, First, FirstSets
 from intopy.languages.grammar.nodes import (
     Alternative,
     Cut,
@@ -26,16 +26,16 @@ from intopy.languages.grammar.nodes import (
 from intopy.languages.grammar.vocabulary import Kinds
 
 
-def needed_memos(analysis: Analysis, starts: Starts) -> set[str]:
-    """Those that the grammar asks for too. A growing rule has a memo of its own."""
+def needed_memos(analysis: Analysis, first_sets: FirstSets) -> set[str]:
+    """Includes those marked `(memo)`, but none that `Parser.grow` already memoises."""
     asked = {name for name, rule in analysis.rules.items() if rule.is_memoised}
-    return (asked | _Search(analysis, starts).run()) - analysis.growing
+    return (asked | _Search(analysis, first_sets).run()) - analysis.growing
 
 
 class _Search:
-    def __init__(self, analysis: Analysis, starts: Starts) -> None:
+    def __init__(self, analysis: Analysis, first_sets: FirstSets) -> None:
         self._analysis = analysis
-        self._starts = starts
+        self._first_sets = first_sets
         self._found: set[str] = set()
         # The kinds that can come after each rule.
         self._follows: dict[str, Kinds] = dict.fromkeys(analysis.rules, frozenset())
@@ -43,7 +43,7 @@ class _Search:
         self._recursive = {
             name for name, reached in analysis.reach.items() if name in reached
         }
-        # Any other rule reads a few tokens at most, sooner than a memo is read.
+        # Any other rule reads a few tokens at most, which is quicker than a memo.
         self._costly = {
             name
             for name, rule in analysis.rules.items()
@@ -56,10 +56,10 @@ class _Search:
         while self._pending:
             name, _ = self._pending.popitem()
             rule, follow = analysis.rules[name], self._follows[name]
-            if rule.is_invalid and not self._starts.with_invalid:
+            if rule.is_invalid and not self._first_sets.with_invalid:
                 continue
             if loop := analysis.loops.get(name):
-                again = self._starts.of_choice(loop.steps, 1)
+                again = self._first_sets.of_choice(loop.steps, 1)
                 self._choice(loop.seeds, 0, follow | again.kinds)
                 self._choice(loop.steps, 1, follow | again.kinds)
                 if again.overlaps(First(follow)):
@@ -73,7 +73,7 @@ class _Search:
     def _rules_in(self, alternatives: Sequence[Alternative], depth: int) -> set[str]:
         return self._analysis.rules_in(
             expression
-            for each in filter(self._starts.runs, alternatives)
+            for each in filter(self._first_sets.runs, alternatives)
             for expression in each.expressions[depth:]
         )
 
@@ -83,22 +83,22 @@ class _Search:
     def _choice(
         self, alternatives: Sequence[Alternative], depth: int, follow: Kinds
     ) -> None:
-        running = list(filter(self._starts.runs, alternatives))
+        running = list(filter(self._first_sets.runs, alternatives))
         branches = self._analysis.branches(running, depth)
-        firsts = [self._starts.of_choice(branch, depth) for branch in branches]
-        for place, branch in enumerate(branches):
+        firsts = [self._first_sets.of_choice(branch, depth) for branch in branches]
+        for index, branch in enumerate(branches):
             if depth == len(branch[0].items):
                 continue
-            for later in range(place + 1, len(branches)):
-                if firsts[place].kinds & firsts[later].kinds:
+            for later in range(index + 1, len(branches)):
+                if firsts[index].kinds & firsts[later].kinds:
                     self._share(branch, branches[later], depth)
-                if firsts[place].kinds & follow and any(
+                if firsts[index].kinds & follow and any(
                     all(map(self._analysis.can_be_empty, each.expressions[depth:]))
                     for each in branches[later]
                 ):
                     self._memoise(self._rules_in(branch, depth))
-            rest = self._starts.of_choice(branch, depth + 1)
-            after = rest.kinds | follow if rest.is_open else rest.kinds
+            rest = self._first_sets.of_choice(branch, depth + 1)
+            after = rest.kinds | follow if rest.may_be_empty else rest.kinds
             if self._expression(branch[0].items[depth].expression, after):
                 self._memoise(self._rules_in(branch, depth))
             self._choice(branch, depth + 1, follow)
@@ -120,7 +120,7 @@ class _Search:
         )
 
     def _expression(self, expression: Expression, follow: Kinds) -> bool:
-        """Whether what comes after it may read again what it called a rule for."""
+        """Whether the input that its rules read may be read again by what follows."""
         match expression:
             case Reference(name):
                 if name in self._follows and not follow <= self._follows[name]:
@@ -136,17 +136,17 @@ class _Search:
                 return self._expression(body, follow)
             case Option(body):
                 self._expression(body, follow)
-                retried = self._starts.of(body).kinds
+                retried = self._first_sets.of(body).kinds
             case Repeat(body, _, separator):
-                retried = self._starts.of(separator or body).kinds
+                retried = self._first_sets.of(separator or body).kinds
                 if separator:
-                    self._expression(separator, self._starts.of(body).kinds)
-                    if self._starts.of(separator).is_open:
-                        retried |= self._starts.of(body).kinds
+                    self._expression(separator, self._first_sets.of(body).kinds)
+                    if self._first_sets.of(separator).may_be_empty:
+                        retried |= self._first_sets.of(body).kinds
                 self._expression(body, follow | retried)
             case Lookahead(body):
                 self._expression(body, frozenset())
-                retried = self._starts.of(body).kinds
+                retried = self._first_sets.of(body).kinds
             case _:
                 assert_never(expression)
         called = self._analysis.rules_in([expression])

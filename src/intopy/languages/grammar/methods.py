@@ -1,4 +1,4 @@
-"""A rule as methods: its matcher, inside whatever remembers it or makes it grow."""
+"""The methods for one rule: its matcher, and wrappers for memos and left recursion."""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -10,36 +10,47 @@ from intopy.languages.grammar import types
 from intopy.languages.grammar.analysis import Loop
 from intopy.languages.grammar.matching import Matcher
 from intopy.languages.grammar.nodes import Alternative, Group, Item, Rule
-from intopy.languages.grammar.notation import spelled, spelled_rule
+from intopy.languages.grammar.notation import as_text
 from intopy.languages.grammar.repeats import loop
-from intopy.languages.grammar.state import Goal, Place, State, Statements, Value, ends
+from intopy.languages.grammar.state import (
+    Goal,
+    Position,
+    State,
+    Statements,
+    Value,
+    ends,
+)
 from intopy.languages.grammar.types import Type
-from intopy.languages.grammar.unit import Unit, own, stored
+from intopy.languages.grammar.unit import Unit, self_member, stored
 
 
 def rule_methods(unit: Unit, rule: Rule, is_memoised: bool) -> list[ast.FunctionDef]:
-    """The first is `rule_NAME`, and each calls the next or is a part of the rule."""
+    """`rule_NAME` first, then the methods that it wraps, then those for its groups."""
     result = unit.results.of_rule(rule.name)
     layers: list[Callable[[ast.expr], Statements]] = []
     if rule.name.endswith("without_invalid"):
-        layers.append(lambda inner: _through("without_invalid", inner))
+        layers.append(lambda inner: _call_wrapper("without_invalid", inner))
     if rule.name in unit.analysis.growing:
-        layers.append(lambda inner: _through("grow", inner, own(f"memo_{rule.name}")))
+        layers.append(
+            lambda inner: _call_wrapper("grow", inner, self_member(f"memo_{rule.name}"))
+        )
     elif is_memoised:
-        layers.append(lambda inner: _remembered(rule, inner))
+        layers.append(lambda inner: _memoised(rule, inner))
     name = f"rule_{rule.name}"
     methods = []
     for layer in layers:
         inner = unit.member(f"match_{rule.name}")
-        methods.append(unit.method(name, rule, "pos", result, layer(own(inner))))
+        methods.append(
+            unit.method(name, rule, "pos", result, layer(self_member(inner)))
+        )
         name = inner
     unit.helpers = []
     methods.append(_matcher(unit, name, rule, rule.alternatives, result))
-    _document(methods[0], f"{rule.comment}\n\n{spelled_rule(rule)}")
-    # Writing one may call for more.
+    _document(methods[0], f"{rule.comment}\n\n{rule_as_text(rule)}")
+    # Writing a helper may add more to the list.
     for helper in unit.helpers:
         methods.append(_matcher(unit, *helper))
-        _document(methods[-1], spelled(Group(tuple(helper.alternatives))))
+        _document(methods[-1], as_text(Group(tuple(helper.alternatives))))
     return methods
 
 
@@ -47,25 +58,27 @@ def _document(method: ast.FunctionDef, text: str) -> None:
     method.body[:0] = filter(None, [docstring(text)])
 
 
-def _through(wrapper: str, *arguments: ast.expr) -> Statements:
-    return [ast.Return(build.call(own(wrapper), *arguments, build.name("pos")))]
+def _call_wrapper(wrapper: str, *arguments: ast.expr) -> Statements:
+    return [ast.Return(build.call(self_member(wrapper), *arguments, build.name("pos")))]
 
 
-def _remembered(rule: Rule, inner: ast.expr) -> Statements:
-    """if pos in self.memo: ... else: result = inner(pos), and it is kept."""
+def _memoised(rule: Rule, inner: ast.expr) -> Statements:
+    """The body of a method that caches `inner(pos)` in `self.memo_NAME`."""
 
     def entry() -> ast.Subscript:
-        return build.subscript(own(f"memo_{rule.name}"), build.name("pos"))
+        return build.subscript(self_member(f"memo_{rule.name}"), build.name("pos"))
 
-    is_known = build.compare(build.name("pos"), ast.In(), own(f"memo_{rule.name}"))
-    recalled = build.targets([build.target("result"), stored(own("pos"))])
-    afresh = [
+    is_known = build.compare(
+        build.name("pos"), ast.In(), self_member(f"memo_{rule.name}")
+    )
+    cached = build.targets([build.target("result"), stored(self_member("pos"))])
+    compute = [
         build.assign("result", build.call(inner, build.name("pos"))),
         build.assign(
-            stored(entry()), build.tuple_of([build.name("result"), own("pos")])
+            stored(entry()), build.tuple_of([build.name("result"), self_member("pos")])
         ),
     ]
-    choice = ast.If(is_known, [build.assign(recalled, entry())], afresh)
+    choice = ast.If(is_known, [build.assign(cached, entry())], compute)
     return [choice, ast.Return(build.name("result"))]
 
 
@@ -73,7 +86,7 @@ def _matcher(
     unit: Unit, name: str, rule: Rule, alternatives: Sequence[Alternative], result: Type
 ) -> ast.FunctionDef:
     def succeed(value: ast.expr | None, after: State) -> Statements:
-        move = build.assign(stored(own("pos")), after.at.number())
+        move = build.assign(stored(self_member("pos")), after.at.number())
         return [*([] if after.is_current else [move]), ast.Return(value)]
 
     def abandon() -> ast.stmt:
@@ -84,8 +97,8 @@ def _matcher(
         succeed, abandon, returns=True, is_invalid_rule=is_whole and rule.is_invalid
     )
     matcher = Matcher(unit, rule, result)
-    start = Place(matcher.variables.claim("pos", types.INT, ())[0])
-    state = State(start, start, is_last_chance=True).holding(start.variable)
+    start = Position(matcher.variables.claim("pos", types.INT, ())[0])
+    state = State(start, start, is_last_option=True).with_live(start.variable)
     if is_whole and rule.name in unit.analysis.loops:
         body = _looping(matcher, unit.analysis.loops[rule.name], result, state, goal)
     else:
@@ -103,7 +116,7 @@ def _looping(
     def steps(after: State, seed: Value) -> Statements:
         assert isinstance(seed, str)
         left, first = matcher.variables.declare("left", result, build.name(seed), after)
-        after = after.holding(left)
+        after = after.with_live(left)
         end = after.at.variable
 
         def succeed(value: ast.expr | None, reached: State) -> Statements:
@@ -111,9 +124,13 @@ def _looping(
             moved = build.assign(end, reached.end())
             return [build.assign(left, value), moved, ast.Continue()]
 
-        entry = replace(after.stale(), values=(left,))
+        entry = replace(after.without_current(), values=(left,))
         body = matcher.choice(parts.steps, entry, Goal(succeed, ast.Break, nesting=1))
-        return [first, loop(body), *goal.succeed(build.name(left), after.stale())]
+        return [
+            first,
+            loop(body),
+            *goal.succeed(build.name(left), after.without_current()),
+        ]
 
     seed = parts.seeds[0].items[0].expression
     usage = matcher.unit.results.usage(parts.seeds[0])
@@ -122,5 +139,5 @@ def _looping(
         call = matcher.call(Item(seed), state.at)
     else:
         helper = matcher.unit.helper(matcher.rule, parts.seeds, result)
-        call = build.call(own(helper), state.at.number())
+        call = build.call(self_member(helper), state.at.number())
     return matcher.called(call, Item(seed, "seed"), None, state, goal, steps)

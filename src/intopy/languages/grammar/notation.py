@@ -1,4 +1,4 @@
-"""Pieces of a grammar in words: as they are written, and as an action names them."""
+"""Printing parts of a grammar, and the names by which an action knows its items."""
 
 from collections.abc import Iterable
 from typing import Final, assert_never
@@ -21,7 +21,7 @@ from intopy.languages.grammar.nodes import (
 _WIDTH: Final = 74
 
 
-def spelled(expression: Expression) -> str:
+def as_text(expression: Expression) -> str:
     match expression:
         case Reference(name):
             return name
@@ -33,21 +33,21 @@ def spelled(expression: Expression) -> str:
         case Option(Group(alternatives)):
             return f"[{' | '.join(_each(alternatives))}]"
         case Option(body):
-            return f"{spelled(body)}?"
+            return f"{as_text(body)}?"
         case Repeat(body, is_required, separator):
-            prefix = f"{spelled(separator)}." if separator else ""
-            return prefix + spelled(body) + ("+" if is_required else "*")
+            prefix = f"{as_text(separator)}." if separator else ""
+            return prefix + as_text(body) + ("+" if is_required else "*")
         case Lookahead(body, is_positive):
-            return ("&" if is_positive else "!") + spelled(body)
+            return ("&" if is_positive else "!") + as_text(body)
         case Forced(body):
-            return f"&&{spelled(body)}"
+            return f"&&{as_text(body)}"
         case Cut():
             return "~"
         case _:
             assert_never(expression)
 
 
-def spelled_rule(rule: Rule) -> str:
+def rule_as_text(rule: Rule) -> str:
     """Without its names, types and actions."""
     lines = _each(rule.alternatives)
     whole = f"{rule.name}: {' | '.join(lines)}"
@@ -55,7 +55,7 @@ def spelled_rule(rule: Rule) -> str:
 
 
 def _each(alternatives: Iterable[Alternative]) -> list[str]:
-    return [" ".join(map(spelled, each.expressions)) for each in alternatives]
+    return [" ".join(map(as_text, each.expressions)) for each in alternatives]
 
 
 def item_names(alternative: Alternative) -> list[str | None]:

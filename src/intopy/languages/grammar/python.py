@@ -30,7 +30,7 @@ _POSITIONS: Final = ("lineno", "col_offset", "end_lineno", "end_col_offset")
 
 
 def action(code: Code) -> ast.expr:
-    """A fresh tree, whose lines count from the action's first."""
+    """Parses an action. Line 1 of the tree is the action's first line."""
     text = _LOCATIONS.sub(lambda found: "**" * bool(found[1]) + found[0], code.text)
     tree: ast.expr = _Expander().visit(_expression(text))
     return tree
@@ -42,7 +42,7 @@ def annotation(code: Code) -> Type:
     if isinstance(tree, ast.Constant) and isinstance(tree.value, str):
         tree = _expression(tree.value)
     for node in ast.walk(tree):
-        _unplace(node)
+        _clear_position(node)
     return types.from_tree(tree)
 
 
@@ -72,7 +72,7 @@ def _parse(text: str, mode: Literal["eval", "exec"]) -> ast.AST:
     return tree
 
 
-def python_faults(source: Source, grammar: Grammar) -> Iterator[Diagnostic]:
+def python_errors(source: Source, grammar: Grammar) -> Iterator[Diagnostic]:
     blocks = grammar.all("header") + grammar.all("subheader") + grammar.all("trailer")
     pieces: list[tuple[Code | None, str]] = [(each.value, "code") for each in blocks]
     for rule in grammar.rules:
@@ -142,13 +142,13 @@ def _template(string: ast.JoinedStr, values: list[ast.expr]) -> str:
     return text
 
 
-def place(tree: Tree, code: Code, sites: SiteTable) -> Tree:
-    """Exchanges the positions that Python gave for sites in the grammar."""
+def with_sites(tree: Tree, code: Code, sites: SiteTable) -> Tree:
+    """Replaces the positions from Python's parser with lines of the grammar."""
     pending: list[tuple[ast.AST, int, bool]] = [(tree, 0, False)]
     for node, outer, is_quoted in pending:
         # Pythons disagree about the positions inside an f-string.
         line = outer if is_quoted else getattr(node, "lineno", outer)
-        _unplace(node)
+        _clear_position(node)
         if line != outer or isinstance(node, ast.pattern):
             sites.mark(node, code.line + line - 1)
         if isinstance(node, ast.pattern):
@@ -162,7 +162,7 @@ def place(tree: Tree, code: Code, sites: SiteTable) -> Tree:
     return tree
 
 
-def _unplace(node: ast.AST) -> None:
+def _clear_position(node: ast.AST) -> None:
     for name in _POSITIONS:
         vars(node).pop(name, None)
 
@@ -211,7 +211,7 @@ class Renamer(ast.NodeTransformer):
 
 
 def gives_nothing(tree: ast.expr, none_is_nothing: bool) -> bool:
-    """Whether an action only ever raises an error or declines to."""
+    """Whether an action never gives a result, as when it always raises an error."""
     match tree:
         case ast.IfExp(_, body, orelse):
             return all(gives_nothing(each, none_is_nothing) for each in (body, orelse))
@@ -247,7 +247,7 @@ def global_names(code: Code) -> set[str]:
 
 
 def bound_names(tree: ast.AST) -> set[str]:
-    """Every name that some code gives a meaning of its own."""
+    """Every name that the code binds, but for imports that we would make too."""
     names: set[str] = set()
     for node in ast.walk(tree):
         match node:

@@ -12,7 +12,7 @@ from intopy.languages.grammar.nodes import Alternative, Expression, Group, Item,
 from intopy.languages.grammar.notation import item_names
 from intopy.languages.grammar.state import (
     Goal,
-    Place,
+    Position,
     State,
     Statements,
     Then,
@@ -36,12 +36,12 @@ def _inside(
     goal: Goal,
     is_once: bool,
 ) -> Statements:
-    """An option's or a loop's body. With `is_once`, it succeeds in one place."""
+    """An option's or a loop's body. With `is_once`, it has only one successful exit."""
     state = replace(
-        state.stale(),
+        state.without_current(),
         start=state.at,
         values=(),
-        is_last_chance=goal.abandon is not None,
+        is_last_option=goal.abandon is not None,
     )
     if (
         isinstance(body, Group)
@@ -72,9 +72,9 @@ def _begin(
         kind = matcher.unit.results.of_item(item)
         name, assignment = matcher.variables.declare(item.name, kind, initial, state)
         before.append(assignment)
-    end = matcher.variables.position(state := state.holding(name))
+    end = matcher.variables.position(state := state.with_live(name))
     before.append(build.assign(end, state.at.number()))
-    return name, end, before, state.holding(end)
+    return name, end, before, state.with_live(end)
 
 
 def option(
@@ -88,7 +88,7 @@ def option(
 
     inner = Goal(succeed, None, name is not None, nesting=goal.nesting + 1)
     before += _inside(matcher, body, name, state, inner, is_once=True)
-    return before + then(state.moved(Place(end)), name)
+    return before + then(state.moved(Position(end)), name)
 
 
 def repetition(
@@ -113,28 +113,28 @@ def repetition(
         if separator is None:
             return kept + again(after)
         kept.append(build.assign(end, after.end()))
-        after = replace(after.moved(Place(end)), is_last_chance=True)
+        after = replace(after.moved(Position(end)), is_last_option=True)
         return kept + matcher.item(Item(separator), after, inner, again)
 
     inner = Goal(succeed, ast.Break, name is not None, nesting=goal.nesting + 1)
-    entry = state.moved(Place(cursor))
+    entry = state.moved(Position(cursor))
     body = _inside(matcher, repeat.body, name, entry, inner, separator is not None)
     before.append(loop(body))
-    rest = then(state.moved(Place(end)), name)
+    rest = then(state.moved(Position(end)), name)
     if not repeat.is_required:
         return before + rest
 
-    def test(way: bool) -> ast.expr:
+    def test(holds: bool) -> ast.expr:
         if name:
-            return build.name(name) if way else build.negation(build.name(name))
-        operator = ast.NotEq() if way else ast.Eq()
+            return build.name(name) if holds else build.negation(build.name(name))
+        operator = ast.NotEq() if holds else ast.Eq()
         return build.compare(build.name(end), operator, state.at.number())
 
-    return before + matcher.provided(test, state, goal, rest)
+    return before + matcher.only_if(test, state, goal, rest)
 
 
 def loop(body: Statements) -> ast.While:
-    """Repeats a body that says `continue` to go on, in the plainest form that fits."""
+    """A `while` that repeats only on `continue`, in the plainest form that fits."""
     test = build.constant(True)
     match body:
         case [ast.If(condition, inner, [])]:

@@ -1,4 +1,4 @@
-"""What each alternative gives, and the type of that as far as the grammar tells."""
+"""Which items make up an alternative's result, and the type of that result."""
 
 import ast
 from collections.abc import Callable, Collection, Iterable
@@ -31,7 +31,7 @@ _LONGEST_INFERENCE: Final = 25
 
 
 class Usage(NamedTuple):
-    """How an alternative's result comes from its items, which go by their index."""
+    """How an alternative's result comes from its items, which are given by index."""
 
     names: dict[int, str]
     # The items that it needs, and the one that it gives unchanged.
@@ -42,12 +42,12 @@ class Usage(NamedTuple):
 
 
 def _usage(alternative: Alternative) -> Usage:
-    places = [at for at, each in enumerate(alternative.expressions) if has_value(each)]
+    indexes = [at for at, each in enumerate(alternative.expressions) if has_value(each)]
     if alternative.action is None:
         if mentions_invalid(alternative):
-            places = []
-        passed = places[0] if len(places) == 1 else None
-        return Usage({}, frozenset(places), passed, frozenset())
+            indexes = []
+        passed = indexes[0] if len(indexes) == 1 else None
+        return Usage({}, frozenset(indexes), passed, frozenset())
     tree = python.action(alternative.action)
     used = python.names_in(tree)
     named = enumerate(item_names(alternative))
@@ -69,7 +69,7 @@ class Results:
         self._analysis = analysis
         self._imported = imported
         self._rules: dict[str, Type] = {}
-        self._open: set[str] = set()
+        self._in_progress: set[str] = set()
         self.usage = cache(_usage)
 
     def never_gives(self, alternative: Alternative, in_invalid_rule: bool) -> bool:
@@ -78,18 +78,18 @@ class Results:
         return python.gives_nothing(python.action(alternative.action), in_invalid_rule)
 
     def of_rule(self, name: str) -> Type:
-        if name in self._open or len(self._open) > _LONGEST_INFERENCE:
+        if name in self._in_progress or len(self._in_progress) > _LONGEST_INFERENCE:
             return self._declared(name) or self._imported("Any")
         if name not in self._rules:
             rule = self._analysis.rules[name]
-            self._open.add(name)
+            self._in_progress.add(name)
             if all(self.never_gives(e, rule.is_invalid) for e in rule.alternatives):
                 self._rules[name] = types.NEVER
             else:
                 found = self._declared(name)
                 found = found or self.of_choice(rule.alternatives, rule.is_invalid)
                 self._rules[name] = found or self._imported("Any")
-            self._open.remove(name)
+            self._in_progress.remove(name)
         return self._rules[name]
 
     def _declared(self, name: str) -> Type | None:

@@ -1,4 +1,4 @@
-"""What is known at a point in a method: its place, its variables, and its goal."""
+"""The code generator's state at one point in a rule's method."""
 
 import ast
 from collections.abc import Callable, Iterable
@@ -9,14 +9,14 @@ from intopy.emit import build
 from intopy.emit.names import legal
 from intopy.languages.grammar import types
 from intopy.languages.grammar.types import Type
-from intopy.languages.grammar.unit import own
+from intopy.languages.grammar.unit import self_member
 from intopy.languages.grammar.vocabulary import Kinds
 
 Statements: TypeAlias = list[ast.stmt]
 
 
-class Place(NamedTuple):
-    """The index of a token. Passing a token costs no code, and nor does going back."""
+class Position(NamedTuple):
+    """A token's index, as `variable + offset`, so that advancing emits no code."""
 
     variable: str
     offset: int = 0
@@ -28,43 +28,44 @@ class Place(NamedTuple):
         return ast.BinOp(base, ast.Add(), build.constant(self.offset))
 
     def within(self, table: str) -> ast.expr:
-        return build.subscript(own(table), self.number())
+        return build.subscript(self_member(table), self.number())
 
 
-# What an item gave: the token at a place, or a variable, or nothing that is needed.
-Value: TypeAlias = Place | str | None
+# What an item gave: the token at a position, or a variable, or nothing that is needed.
+Value: TypeAlias = Position | str | None
 
 
 @dataclass(frozen=True, slots=True)
 class State:
-    at: Place
+    at: Position
     # Where the alternative began, and what its items have given.
-    start: Place
+    start: Position
     values: tuple[Value, ...] = ()
+    # The variables whose values are still needed.
     live: frozenset[str] = frozenset()
     # What the next token's kind may be, and a variable that holds it.
     known: Kinds | None = None
     kind: str | None = None
-    # Whether `self.pos` is at this place.
+    # Whether `self.pos` equals `at`.
     is_current: bool = False
-    # Whether a failure here leaves nothing else for the goal to try.
-    is_last_chance: bool = False
+    # Whether no other alternative can match if this one fails.
+    is_last_option: bool = False
 
-    def moved(self, at: Place, is_current: bool = False) -> "State":
-        moved = replace(self.holding(at.variable), at=at, is_current=is_current)
+    def moved(self, at: Position, is_current: bool = False) -> "State":
+        moved = replace(self.with_live(at.variable), at=at, is_current=is_current)
         return replace(moved, known=None, kind=None)
 
-    def holding(self, *names: str | None) -> "State":
+    def with_live(self, *names: str | None) -> "State":
         return replace(self, live=self.live.union(filter(None, names)))
 
-    def stale(self) -> "State":
+    def without_current(self) -> "State":
         return replace(self, is_current=False)
 
     def next_kind(self) -> ast.expr:
         return build.name(self.kind) if self.kind else self.at.within("kinds")
 
     def end(self) -> ast.expr:
-        return own("pos") if self.is_current else self.at.number()
+        return self_member("pos") if self.is_current else self.at.number()
 
 
 # Writes what follows an item, given what the item gave.
@@ -73,7 +74,10 @@ Then: TypeAlias = Callable[[State, Value], Statements]
 
 @dataclass(frozen=True, slots=True)
 class Goal:
-    """What to do after a choice. Code that fails may always just fall through."""
+    """The code to emit when a choice succeeds, or fails with no alternative left.
+
+    `abandon` is only a shortcut: failing code may always fall through.
+    """
 
     succeed: Callable[[ast.expr | None, State], Statements]
     abandon: Callable[[], ast.stmt] | None
@@ -97,7 +101,7 @@ class Variables:
         self._types: dict[str, Holds] = {}
 
     def claim(self, hint: str, holds: Holds, live: Iterable[str]) -> tuple[str, bool]:
-        """A name, and whether it is new. An unknown type never shares one."""
+        """A name, and whether it is new. One of unknown type is never reused."""
         name = stem = legal(hint)
         count = 1
         while (

@@ -15,14 +15,14 @@ from intopy.languages.grammar.methods import rule_methods
 from intopy.languages.grammar.nodes import Grammar
 from intopy.languages.grammar.state import Statements
 from intopy.languages.grammar.types import Type
-from intopy.languages.grammar.unit import RUNTIME, Unit, own, stored
+from intopy.languages.grammar.unit import RUNTIME, Unit, self_member, stored
 from intopy.languages.grammar.vocabulary import FSTRING_PIECES, SOFT
 from intopy.syntax.depth import on_fresh_stack
 from intopy.syntax.source import Source
 
 # A grammar may use these without importing them.
-_FREE_MODULES: Final = ("ast", "sys", "tokenize")
-_FREE_NAMES: Final = ("Any", "Optional", "ParseError", "Token", "main")
+_IMPLICIT_MODULES: Final = ("ast", "sys", "tokenize")
+_IMPLICIT_NAMES: Final = ("Any", "Optional", "ParseError", "Token", "main")
 
 
 def translate(source: Source, options: Options) -> Translation:
@@ -37,16 +37,18 @@ def _translate(source: Source) -> Translation:
         for name in ("header", "subheader", "trailer")
         if (code := grammar.setting(name))
     }
-    authors = {name for tree, _ in blocks.values() for name in python.bound_names(tree)}
+    header_names = {
+        name for tree, _ in blocks.values() for name in python.bound_names(tree)
+    }
     class_name = _name(grammar, "class", "GeneratedParser")
-    unit = Unit(source, analysis, authors | {class_name})
-    for name in ("FAILED", *_FREE_NAMES):
+    unit = Unit(source, analysis, header_names | {class_name})
+    for name in ("FAILED", *_IMPLICIT_NAMES):
         unit.imported(name)
 
     def block(name: str) -> Statements:
         if name not in blocks:
             return []
-        body = python.place(*blocks[name], unit.sites).body
+        body = python.with_sites(*blocks[name], unit.sites).body
         code = [each for each in body if getattr(each, "module", "") != "__future__"]
         return [blank_line(), *code]
 
@@ -68,7 +70,7 @@ def _translate(source: Source) -> Translation:
         for alias in each.names
         if alias.asname is None
     }
-    modules = [name for name in _FREE_MODULES if name in used - authors]
+    modules = [name for name in _IMPLICIT_MODULES if name in used - header_names]
     head = [
         ast.ImportFrom("__future__", [ast.alias("annotations")], 0),
         blank_line(),
@@ -180,7 +182,7 @@ def _tables(unit: Unit, memos: set[str]) -> Iterator[ast.stmt]:
             continue
         result = unit.results.of_rule(name) or unit.imported_type("Failed")
         annotation = types.to_tree(types.named(maker, result))
-        yield ast.AnnAssign(stored(own(f"memo_{name}")), annotation, table, 0)
+        yield ast.AnnAssign(stored(self_member(f"memo_{name}")), annotation, table, 0)
 
 
 def _entry_point(unit: Unit, class_name: str) -> Iterator[ast.stmt]:
@@ -205,8 +207,8 @@ def _entry_point(unit: Unit, class_name: str) -> Iterator[ast.stmt]:
 
     variants = [(_literal(unit, names), result) for result, names in by_type.items()]
     variants.append((build.name("str"), types.OBJECT))
-    for place, (start, result) in enumerate(variants):
-        variant = definition(start, place == 0, result, [ast.Expr(ast.Constant(...))])
+    for index, (start, result) in enumerate(variants):
+        variant = definition(start, index == 0, result, [ast.Expr(ast.Constant(...))])
         variant.decorator_list.append(build.name(unit.imported("overload")))
         yield variant
     parser = build.call(

@@ -1,4 +1,4 @@
-"""What the methods of one parser share while they are written."""
+"""The code generator's state for one whole grammar."""
 
 import ast
 from collections.abc import Sequence
@@ -31,12 +31,14 @@ class Helper(NamedTuple):
 
 
 class Unit:
-    def __init__(self, source: Source, analysis: Analysis, authors: set[str]) -> None:
+    def __init__(
+        self, source: Source, analysis: Analysis, header_names: set[str]
+    ) -> None:
         self.source = source
         self.analysis = analysis
         self.sites = SiteTable()
-        self.imports = Imports(authors, "grammar")
-        self.results = Results(analysis, self.imported_type, authors)
+        self.imports = Imports(header_names, "grammar")
+        self.results = Results(analysis, self.imported_type, header_names)
         self.helpers: list[Helper] = []
         self.kind_sets: dict[Kinds, str] = {}
         self._members: set[str] = set()
@@ -72,7 +74,7 @@ class Unit:
         self.helpers.append(Helper(name, rule, alternatives, result))
         return name
 
-    def among(
+    def kind_test(
         self, kind: ast.expr, kinds: Kinds, is_wanted: bool, rule: Rule
     ) -> ast.expr:
         """A test of whether a kind is one of these, or is not."""
@@ -86,7 +88,7 @@ class Unit:
                 owners = [name for name, first in firsts if first.kinds == kinds]
                 owner = rule.name if rule.name in owners else (*owners, rule.name)[0]
                 self.kind_sets[kinds] = self.member(f"STARTS_{owner.upper()}")
-            members = own(self.kind_sets[kinds])
+            members = self_member(self.kind_sets[kinds])
         return build.compare(kind, ast.In() if is_wanted else ast.NotIn(), members)
 
     def method(
@@ -98,7 +100,7 @@ class Unit:
         return self.sites.mark(definition, self.source.line_of(rule.start))
 
 
-def own(member: str) -> ast.Attribute:
+def self_member(member: str) -> ast.Attribute:
     return build.attribute(build.name("self"), member)
 
 

@@ -1,4 +1,4 @@
-"""The kinds of token that a grammar's lexer gives, and which each leaf accepts."""
+"""The kinds of token that a grammar's lexer gives, and those that match each name."""
 
 import re
 from collections.abc import Iterator
@@ -15,9 +15,9 @@ from intopy.languages.grammar.nodes import (
 )
 from intopy.runtime.grammar import DeclaredLexer, PythonLexer
 from intopy.runtime.grammar.tokens import (
-    BEYOND,
     END,
     ERROR,
+    PAST_END,
     is_token_name,
     literal_kind,
 )
@@ -49,7 +49,7 @@ _NUMBERED_GROUP: Final = re.compile(r"(?<!\\)(?:\\\\)*\\[1-9](?![0-7]{2})|\(\?\(
 
 
 class Vocabulary:
-    """Needs patterns in which `pattern_faults` finds nothing."""
+    """Needs patterns in which `pattern_errors` finds nothing."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.patterns = {each.subject: each.value.text for each in grammar.all("token")}
@@ -83,7 +83,7 @@ class Vocabulary:
                     members[SOFT].add(literal_kind(text))
         self.classes = {name: frozenset(kinds) for name, kinds in members.items()}
         self.kinds = [*names, *map(literal_kind, self.literals)]
-        self.everything: Kinds = frozenset({*self.kinds, BEYOND})
+        self.everything: Kinds = frozenset({*self.kinds, PAST_END})
 
     def _class_of(self, text: str) -> str:
         if self.is_declared:
@@ -104,7 +104,7 @@ class Vocabulary:
         )
 
 
-def pattern_faults(grammar: Grammar) -> Iterator[Diagnostic]:
+def pattern_errors(grammar: Grammar) -> Iterator[Diagnostic]:
     seen = {END, ERROR, SOFT}
     groups: set[str] = set()
     for each in grammar.directives:
@@ -117,12 +117,12 @@ def pattern_faults(grammar: Grammar) -> Iterator[Diagnostic]:
                 yield Diagnostic("duplicate-token", title, (each.label(),))
             seen.add(each.subject)
         if each.name in ("token", "skip"):
-            title, hint = _pattern_fault(each.value, each.name == "token", groups)
+            title, hint = _pattern_error(each.value, each.name == "token", groups)
             if title:
                 yield Diagnostic("bad-pattern", title, (each.value.label(),), hint)
 
 
-def _pattern_fault(pattern: Code, is_token: bool, groups: set[str]) -> tuple[str, str]:
+def _pattern_error(pattern: Code, is_token: bool, groups: set[str]) -> tuple[str, str]:
     try:
         parsed = regex_parser.parse(pattern.text)
         named = set(re.compile(pattern.text).groupindex)

@@ -1,4 +1,4 @@
-"""What `intopy check` finds in Monkey: faults of syntax, macros and names."""
+"""What `intopy check` finds in Monkey: errors of syntax and macros, unbound names."""
 
 from __future__ import annotations
 

@@ -19,9 +19,9 @@ from intopy.languages.monkey.lattice import (
 )
 from intopy.languages.monkey.scopes import Variable
 
-# A place holds the join of all that is ever put there. A container has one for all its
-# values, one for those under computed keys, and one for each literal key.
-Place: TypeAlias = (
+# An abstract location holds the join of all that is ever stored there. A container has
+# one for all its values, one for those under computed keys, and one per literal key.
+Location: TypeAlias = (
     tuple[Literal["variable", "argument"], Variable]
     | tuple[Literal["result", "all", "computed"], Origin]
     | tuple[Literal["literal"], Origin, int | str]
@@ -32,22 +32,22 @@ _CHANGES_BEFORE_WIDENING: Final = 3
 
 
 class Flow:
-    def __init__(self, is_blind: bool) -> None:
-        """When blind, every place may hold anything."""
-        self.is_blind = is_blind
+    def __init__(self, is_conservative: bool) -> None:
+        """If conservative, every location may hold anything."""
+        self.is_conservative = is_conservative
         self.changes = 0
-        # What code beyond analysis may get hold of.
+        # The values that unknown code can reach.
         self.escaped: dict[Origin, None] = {}
-        self._types: dict[Place, Type] = {}
+        self._types: dict[Location, Type] = {}
         self._order: dict[Origin, int] = {UNKNOWN: 0}
-        self._changes: Counter[Place] = Counter()
+        self._changes: Counter[Location] = Counter()
 
-    def at(self, place: Place) -> Type:
-        return ANY if self.is_blind else self._types.get(place, NEVER)
+    def at(self, location: Location) -> Type:
+        return ANY if self.is_conservative else self._types.get(location, NEVER)
 
-    def put(self, place: Place, value: Type) -> bool:
-        """Whether that changed the place."""
-        old = self.at(place)
+    def put(self, location: Location, value: Type) -> bool:
+        """Whether that changed the location's type."""
+        old = self.at(location)
         new = join(old, value)
         if UNKNOWN in new.origins or len(new.origins) > _MOST_ORIGINS:
             self.escape(new)
@@ -55,9 +55,9 @@ class Flow:
         if new == old:
             return False
         self.changes += 1
-        self._changes[place] += 1
-        is_restless = self._changes[place] > _CHANGES_BEFORE_WIDENING
-        self._types[place] = widened(old, new) if is_restless else new
+        self._changes[location] += 1
+        should_widen = self._changes[location] > _CHANGES_BEFORE_WIDENING
+        self._types[location] = widened(old, new) if should_widen else new
         return True
 
     def escape(self, value: Type) -> None:

@@ -1,4 +1,4 @@
-"""Ways of saying what Monkey has no operator for."""
+"""Recognising how programs compute a remainder, for which Monkey has no operator."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Type inference: the whole program is run on types until nothing more is learnt."""
+"""Type inference: abstract interpretation of the whole program, to a fixed point."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ from intopy.languages.monkey.lattice import (
     BOOLEAN,
     EMPTY_ARRAY,
     FALSE,
-    FULL_ARRAY,
     FUNCTION,
     HASH,
     INTEGER,
     NEVER,
+    NONEMPTY_ARRAY,
     NULL,
     QUOTE,
     STRING,
@@ -34,9 +34,9 @@ from intopy.languages.monkey.scopes import Scopes
 from intopy.runtime.monkey.values import BUILTINS
 from intopy.syntax.depth import Descent
 
-# Who else may use the top-level names: nobody, any importer, or later entries that may
-# also bind them again.
-Audience: TypeAlias = Literal["nobody", "anyone", "session"]
+# Who else may use the top-level names: nobody, any importer, or later inputs of a REPL,
+# which may also bind them again.
+Visibility: TypeAlias = Literal["private", "public", "session"]
 
 # Past this much work, every variable and parameter is taken to hold anything.
 _STEPS_FOR_ANY_PROGRAM: Final = 50_000
@@ -51,27 +51,27 @@ class Facts:
     # Each `+`, `-`, `*` and negation whose result may need wrapping to 64 bits.
     overflows: set[nodes.Expression] = field(default_factory=set)
     # Calls that may meet something other than a function with enough arguments.
-    unsure_calls: set[nodes.Call] = field(default_factory=set)
+    checked_calls: set[nodes.Call] = field(default_factory=set)
     # Functions that may be given too many arguments, and those that may be printed.
-    given_surplus: set[Origin] = field(default_factory=set)
+    given_extra_arguments: set[Origin] = field(default_factory=set)
     printed: set[Origin] = field(default_factory=set)
 
 
-class _TooMuchWork(Exception):
+class _BudgetExceeded(Exception):
     pass
 
 
-def infer(body: list[nodes.Statement], scopes: Scopes, audience: Audience) -> Facts:
+def infer(body: list[nodes.Statement], scopes: Scopes, visibility: Visibility) -> Facts:
     try:
-        return _Inference(scopes, audience, Flow(is_blind=False)).run(body)
-    except _TooMuchWork:
-        return _Inference(scopes, audience, Flow(is_blind=True)).run(body)
+        return _Inference(scopes, visibility, Flow(is_conservative=False)).run(body)
+    except _BudgetExceeded:
+        return _Inference(scopes, visibility, Flow(is_conservative=True)).run(body)
 
 
 class _Inference:
-    def __init__(self, scopes: Scopes, audience: Audience, flow: Flow) -> None:
+    def __init__(self, scopes: Scopes, visibility: Visibility, flow: Flow) -> None:
         self._scopes = scopes
-        self._audience = audience
+        self._visibility = visibility
         self._flow = flow
         self._facts = Facts(flow)
         self._descent = Descent()
@@ -85,20 +85,20 @@ class _Inference:
 
     def run(self, body: list[nodes.Statement]) -> Facts:
         flow, facts = self._flow, self._facts
-        self._settle(body)
-        # What the program never calls is there for someone else to call.
+        self._iterate(body)
+        # A function that the program never calls must be meant for outside callers.
         for function in self._scopes.functions:
-            if function not in self._called or flow.is_blind:
+            if function not in self._called or flow.is_conservative:
                 flow.escape(flow.made_by(FUNCTION, function))
-        self._settle(body)
-        facts.given_surplus.update(flow.escaped)
+        self._iterate(body)
+        facts.given_extra_arguments.update(flow.escaped)
         facts.printed = flow.within(facts.printed)
-        is_open = self._audience == "session" or "puts" in flow.escaped
+        is_open = self._visibility == "session" or "puts" in flow.escaped
         if is_open or UNKNOWN in facts.printed:
             facts.printed.update(flow.escaped)
         return facts
 
-    def _settle(self, body: list[nodes.Statement]) -> None:
+    def _iterate(self, body: list[nodes.Statement]) -> None:
         flow, main = self._flow, self._scopes.main
         changes = -1
         while changes != flow.changes:
@@ -106,7 +106,7 @@ class _Inference:
             self._walked.clear()
             self._locals = Locals(self._scopes, main, flow, self._facts.types)
             self._leave(self._block(body))
-            if self._audience == "anyone":
+            if self._visibility == "public":
                 for variable in main.variables.values():
                     flow.escape(flow.at(("variable", variable)))
             for origin in list(flow.escaped):
@@ -122,7 +122,7 @@ class _Inference:
 
     def _is_changeable(self, origin: Origin) -> bool:
         """Whether Python may get hold of an array or a hash, and so change it."""
-        is_shared = self._audience == "anyone" and origin in self._flow.escaped
+        is_shared = self._visibility == "public" and origin in self._flow.escaped
         return is_shared and not isinstance(origin, str)
 
     def _array(self, kinds: int, origin: Origin) -> Type:
@@ -155,7 +155,7 @@ class _Inference:
     def _leave(self, value: Type) -> None:
         if self._function is not None:
             self._flow.put(("result", self._function), value)
-        elif self._audience == "session":
+        elif self._visibility == "session":
             self._flow.escape(value)
 
     def _block(self, statements: list[nodes.Statement]) -> Type:
@@ -177,9 +177,9 @@ class _Inference:
     def _type(self, node: nodes.Expression) -> Type:
         types = self._facts.types
         self._steps += 1
-        allowance = _STEPS_FOR_ANY_PROGRAM + _STEPS_FOR_EACH_EXPRESSION * len(types)
-        if self._steps > allowance and not self._flow.is_blind:
-            raise _TooMuchWork
+        budget = _STEPS_FOR_ANY_PROGRAM + _STEPS_FOR_EACH_EXPRESSION * len(types)
+        if self._steps > budget and not self._flow.is_conservative:
+            raise _BudgetExceeded
         found = types[node] = self._descent.into(self._find, node)
         return found
 
@@ -209,7 +209,9 @@ class _Inference:
             case nodes.Array():
                 for position, element in enumerate(node.elements):
                     self._flow.store(node, position, self._type(element))
-                return self._array(FULL_ARRAY if node.elements else EMPTY_ARRAY, node)
+                return self._array(
+                    NONEMPTY_ARRAY if node.elements else EMPTY_ARRAY, node
+                )
             case nodes.Hash():
                 for pair in node.pairs:
                     self._type(pair.key)
@@ -238,7 +240,7 @@ class _Inference:
             found = join(found, self._locals.type_of(variable))
         if lookup.is_certain:
             return found
-        if self._audience == "session":
+        if self._visibility == "session":
             return join(found, ANY)
         if node.name in BUILTINS:
             return join(found, self._flow.made_by(FUNCTION, node.name))
@@ -249,8 +251,8 @@ class _Inference:
         left, right = self._type(node.left), self._type(node.right)
         if node.operator in ("==", "!="):
             return Type(BOOLEAN)
-        is_joining = node.operator == "+" and left.kinds & right.kinds & STRING
-        if not is_joining and bindings == self._locals.bindings:
+        may_concatenate = node.operator == "+" and left.kinds & right.kinds & STRING
+        if not may_concatenate and bindings == self._locals.bindings:
             self._locals.limit(node.left, INTEGER)
             self._locals.limit(node.right, INTEGER)
         if node.operator in ("<", ">"):
@@ -260,7 +262,7 @@ class _Inference:
             types = self._facts.types
             sides = types[division.left], types[division.right]
             return Type(INTEGER, *ranges.remainder(*sides))
-        return join(number, Type(STRING)) if is_joining else number
+        return join(number, Type(STRING)) if may_concatenate else number
 
     def _arithmetic(
         self, node: nodes.Expression, operator: str, left: Type, right: Type
@@ -276,11 +278,11 @@ class _Inference:
         known = self._locals
         bindings = known.bindings
         self._type(node.condition)
-        is_telling = bindings == known.bindings
+        can_narrow = bindings == known.bindings
         value, outcomes = NEVER, []
         for truth, block in ((True, node.consequence), (False, node.alternative)):
             with known.branch() as outcome:
-                if is_telling:
+                if can_narrow:
                     known.assume(node.condition, truth)
                 value = join(value, self._block(block or []))
             outcomes.append(outcome)
@@ -292,17 +294,17 @@ class _Inference:
         arguments = [self._type(argument) for argument in node.arguments]
         result = NEVER
         if callee.kinds & ~FUNCTION:
-            self._facts.unsure_calls.add(node)
+            self._facts.checked_calls.add(node)
         for origin in self._flow.in_order(callee.origins):
             if isinstance(origin, nodes.Function):
                 if len(arguments) < len(origin.parameters):
-                    self._facts.unsure_calls.add(node)
+                    self._facts.checked_calls.add(node)
                     continue
                 if len(arguments) > len(origin.parameters):
-                    self._facts.given_surplus.add(origin)
+                    self._facts.given_extra_arguments.add(origin)
                 result = join(result, self._enter(origin, arguments))
             elif origin == UNKNOWN:
-                self._facts.unsure_calls.add(node)
+                self._facts.checked_calls.add(node)
                 for argument in arguments:
                     self._flow.escape(argument)
                 result = join(result, ANY)
@@ -322,7 +324,7 @@ class _Inference:
         found = self._flow.contents(array)
         if name == "push":
             self._flow.store(node, None, join(found, arguments[1]))
-            return self._array(FULL_ARRAY, node)
+            return self._array(NONEMPTY_ARRAY, node)
         if name == "rest":
             self._flow.store(node, None, found)
             found = self._flow.made_by(ARRAY, node)

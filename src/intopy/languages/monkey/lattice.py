@@ -14,16 +14,16 @@ TRUE: Final = 4
 INTEGER: Final = 8
 STRING: Final = 16
 EMPTY_ARRAY: Final = 32
-FULL_ARRAY: Final = 64
+NONEMPTY_ARRAY: Final = 64
 HASH: Final = 128
 FUNCTION: Final = 256
 QUOTE: Final = 512
 BOOLEAN: Final = FALSE | TRUE
-ARRAY: Final = EMPTY_ARRAY | FULL_ARRAY
+ARRAY: Final = EMPTY_ARRAY | NONEMPTY_ARRAY
 
 # The node that made a function, an array or a hash, or a built-in function's name.
 Origin: TypeAlias = nodes.Expression | str
-# Stands for whatever analysis can't follow.
+# The origin of a value that comes from unknown code.
 UNKNOWN: Final = "unknown"
 
 _OPERATIONS: Final = {

@@ -1,4 +1,4 @@
-"""The types of variables at one point in a function, and what conditions add."""
+"""The types of variables at one point in a function, as conditions narrow them."""
 
 from __future__ import annotations
 
@@ -42,6 +42,7 @@ class Locals:
         flow: Flow,
         types: dict[nodes.Expression, Type],
     ) -> None:
+        # Counts each `let`, so that a caller can tell whether an expression ran one.
         self.bindings = 0
         self.has_returned = False
         self._lookups = scopes.lookups
@@ -98,7 +99,8 @@ class Locals:
     def limit(self, node: nodes.Expression, kinds: int) -> None:
         """Learns that a variable is of one of these kinds.
 
-        That may leave none for now, or what dead code yields would spread for good.
+        That may leave no kind at all. Keeping the old type then would let types from
+        unreachable code into the fixed point.
         """
         if (variable := self._variable(node)) is not None:
             self._set(variable, self.type_of(variable).limited_to(kinds))

@@ -41,7 +41,7 @@ class _Expansion:
         self._descent = Descent()
         self._evaluator = Evaluator()
         # A source has fewer nodes than twice its length, until macros add to them.
-        self._room = 2 * len(source.text) + MAXIMUM_GROWTH
+        self._nodes_left = 2 * len(source.text) + MAXIMUM_GROWTH
 
     def expanded(self, main: nodes.Function) -> nodes.Function:
         main = nodes.rebuilt(main, self._expand)
@@ -68,14 +68,14 @@ class _Expansion:
             result = self._evaluator.expand(macro, node)
         except MonkeyError as error:
             title = f"macro '{name}' failed: {error}"
-            self._refuse("macro-failed", title, node, self._evaluator.blamed)
+            self._fail("macro-failed", title, node, self._evaluator.blamed)
         if not isinstance(result, Code):
             title = f"macro '{name}' gave {type_name(result)}, but must give a quote"
-            self._refuse("macro-result", title, node)
+            self._fail("macro-result", title, node)
         return result.tree
 
     def _moved(self, node: nodes.Same, place: nodes.Node) -> nodes.Same:
-        """Code from an earlier source is blamed on the call that brings it here."""
+        """Code from an earlier source takes the position of the macro call."""
         copy = nodes.rebuilt(node, lambda c: self._descent.into(self._moved, c, place))
         copy.start, copy.end = place.start, place.end
         return copy
@@ -84,7 +84,7 @@ class _Expansion:
         self._count(node)
         if isinstance(node, nodes.Call) and _called_name(node) == "quote":
             if not node.arguments:
-                self._refuse("empty-quote", "'quote' needs an argument", node)
+                self._fail("empty-quote", "'quote' needs an argument", node)
             node = nodes.Quote(node.start, node.end, node.arguments[0])
             return self._descent.into(nodes.rebuilt, node, self._as_template)
         return self._descent.into(nodes.rebuilt, node, self._as_code)
@@ -99,17 +99,17 @@ class _Expansion:
 
     def _count(self, node: nodes.Node) -> None:
         self._check_height(node)
-        self._room -= 1
-        if self._room < 0:
+        self._nodes_left -= 1
+        if self._nodes_left < 0:
             title = f"macros add more than {MAXIMUM_GROWTH} nodes to the program"
-            self._refuse("too-large", title, node)
+            self._fail("too-large", title, node)
 
     def _check_height(self, node: nodes.Node) -> None:
         if self._descent.depth >= MAXIMUM_HEIGHT:
             title = f"more than {MAXIMUM_HEIGHT} operations wait on this one"
-            self._refuse("too-deep", title, node)
+            self._fail("too-deep", title, node)
 
-    def _refuse(
+    def _fail(
         self, code: str, title: str, node: nodes.Node, cause: nodes.Node | None = None
     ) -> NoReturn:
         labels = [Label(node.start, node.end)]

@@ -29,7 +29,7 @@ _MOST_DIGITS: Final = len(f"{MAX_INTEGER:o}")
 
 
 def parse(source: Source) -> nodes.Program:
-    """Raises `SourceError`, with a diagnostic for each faulty statement."""
+    """Raises `SourceError`, with a diagnostic for each bad statement."""
     parser = _MonkeyParser(source)
     return parser.whole(parser.program)
 
@@ -61,7 +61,7 @@ class _MonkeyParser(Parser[TokenKind]):
         return self.kind == "let" and self.peek(3).kind == "macro"
 
     def _resume(self, first: int) -> None:
-        """Skips what is left of a faulty statement."""
+        """Skips what is left of a statement with an error."""
         if self.kind == "eof":
             return
         count = self.kinds[first : self.position].count
@@ -102,11 +102,11 @@ class _MonkeyParser(Parser[TokenKind]):
     def _let_name(self) -> Token[TokenKind]:
         self.advance()
         name = self.expect("name", "a name")
-        self._refuse_digits(name)
+        self._reject_digits(name)
         self.expect("=")
         return name
 
-    def _refuse_digits(self, name: Token[TokenKind]) -> None:
+    def _reject_digits(self, name: Token[TokenKind]) -> None:
         if self.kind == "number" and self.peek().start == name.end:
             self.fail("the end of the name", "a name holds only letters and '_'")
 
@@ -203,7 +203,7 @@ class _MonkeyParser(Parser[TokenKind]):
 
     def _parameter(self) -> str:
         name = self.expect("name", "a parameter's name")
-        self._refuse_digits(name)
+        self._reject_digits(name)
         return name.text
 
     def _items(self, closer: TokenKind, opener: Token[TokenKind]) -> list[Expression]:

@@ -5,7 +5,7 @@ from typing import TypeAlias, assert_never
 
 from intopy.languages.monkey import nodes
 
-_Piece: TypeAlias = str | nodes.Statement
+_Part: TypeAlias = str | nodes.Statement
 
 
 def code_text(statements: Sequence[nodes.Statement]) -> str:
@@ -24,7 +24,7 @@ def template_texts(template: nodes.Expression) -> list[str]:
 
 def _texts(statements: Sequence[nodes.Statement], has_holes: bool) -> list[str]:
     texts: list[list[str]] = [[]]
-    pending: list[_Piece] = list(reversed(statements))
+    pending: list[_Part] = list(reversed(statements))
     while pending:
         piece = pending.pop()
         if isinstance(piece, str):
@@ -32,15 +32,15 @@ def _texts(statements: Sequence[nodes.Statement], has_holes: bool) -> list[str]:
         elif has_holes and isinstance(piece, nodes.Unquote):
             texts.append([])
         else:
-            pending += reversed(_pieces(piece))
+            pending += reversed(_parts(piece))
     return ["".join(parts) for parts in texts]
 
 
-def _listed(items: Iterable[list[_Piece]]) -> list[_Piece]:
+def _listed(items: Iterable[list[_Part]]) -> list[_Part]:
     return [piece for item in items for piece in (", ", *item)][1:]
 
 
-def _pieces(node: nodes.Statement) -> list[_Piece]:
+def _parts(node: nodes.Statement) -> list[_Part]:
     match node:
         case nodes.Integer():
             return [node.text]
@@ -55,7 +55,7 @@ def _pieces(node: nodes.Statement) -> list[_Piece]:
         case nodes.Infix():
             return ["(", node.left, f" {node.operator} ", node.right, ")"]
         case nodes.If():
-            start: list[_Piece] = ["if", node.condition, " ", *node.consequence]
+            start: list[_Part] = ["if", node.condition, " ", *node.consequence]
             if node.alternative is None:
                 return start
             return [*start, "else ", *node.alternative]

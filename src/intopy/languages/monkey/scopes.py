@@ -21,7 +21,7 @@ class Variable:
     bindings: int = 0
     # The function that its only binding gives it.
     definition: nodes.Function | None = None
-    # When its owner has bound it, whichever branches it took.
+    # The time, counted in `let`s, by which its owner has bound it on every path.
     bound_at: float = math.inf
     may_be_read_unbound: bool = False
     # Its owner, or a function inside, needs an outer variable of the same name.
@@ -33,7 +33,7 @@ class Scope:
     parent: Scope | None
     parameters: list[Variable] = field(default_factory=list)
     variables: dict[str, Variable] = field(default_factory=dict)
-    # The names that it may look for outside, and those of them bound when it is made.
+    # Its free names, and those of them that are bound when the closure is made.
     mentions: set[str] = field(default_factory=set)
     bound_when_made: set[str] = field(default_factory=set)
     # Nothing can call it before this time.
@@ -120,8 +120,8 @@ class _Walker:
         self._bound = set(scope.variables)
         # What each open branch has added to `_bound`.
         self._branches: list[set[str]] = []
-        # A function held by a variable can't run until running code mentions that.
-        self._dormant: dict[str, list[Scope]] = {}
+        # A function bound to a name can't run until code that can run mentions it.
+        self._not_yet_callable: dict[str, list[Scope]] = {}
         self._wanted: set[str] = set()
 
     def block(self, statements: list[nodes.Statement]) -> None:
@@ -137,7 +137,7 @@ class _Walker:
         elif isinstance(node, nodes.Let):
             self._let(node)
         elif isinstance(node, nodes.Function):
-            self._release([self._function(node)])
+            self._mark_callable([self._function(node)])
         elif isinstance(node, nodes.If):
             self._visit(node.condition)
             first = self._branch(node.consequence)
@@ -151,8 +151,8 @@ class _Walker:
                 self._visit(child)
             if isinstance(node, nodes.Return) and self._scope.parent is None:
                 # Whoever imports the module may call any of them from here on.
-                for name in list(self._dormant):
-                    self._release(self._dormant.pop(name, []))
+                for name in list(self._not_yet_callable):
+                    self._mark_callable(self._not_yet_callable.pop(name, []))
 
     def _read(self, node: nodes.Name) -> None:
         is_bound = node.name in self._bound
@@ -160,7 +160,7 @@ class _Walker:
         self._shared.reads.append((node, self._scope, own, is_bound))
         if not is_bound:
             self._scope.mentions.add(node.name)
-        self._release(self._dormant.pop(node.name, []))
+        self._mark_callable(self._not_yet_callable.pop(node.name, []))
 
     def _let(self, node: nodes.Let) -> None:
         definition = node.value if isinstance(node.value, nodes.Function) else None
@@ -170,9 +170,9 @@ class _Walker:
             inner = self._function(definition)
             inner.bound_when_made.add(node.name)
             if node.name in self._wanted:
-                self._release([inner])
+                self._mark_callable([inner])
             else:
-                self._dormant.setdefault(node.name, []).append(inner)
+                self._not_yet_callable.setdefault(node.name, []).append(inner)
         if self._shared.is_session and self._scope.parent is None:
             return
         variable = self._scope.variables.setdefault(
@@ -211,10 +211,10 @@ class _Walker:
         self._scope.mentions |= inner.mentions - self._bound
         return inner
 
-    def _release(self, functions: list[Scope]) -> None:
+    def _mark_callable(self, functions: list[Scope]) -> None:
         while functions:
             function = functions.pop()
             function.callable_at = self._time
             self._wanted |= function.mentions
             for name in function.mentions:
-                functions += self._dormant.pop(name, [])
+                functions += self._not_yet_callable.pop(name, [])

@@ -46,7 +46,7 @@ class MonkeySession:
     ) -> Translation:
         macros = dict(self._macros)
         translation = translate_entry(text_source(name, data), macros, options)
-        # Any other translation is only to be shown.
+        # Other translations are only displayed, so they define no macros.
         if options.is_direct:
             self._macros = macros
         return translation

@@ -12,7 +12,7 @@ from intopy.emit.translation import Options, Translation
 from intopy.languages.monkey import nodes
 from intopy.languages.monkey.codegen.context import Lowering
 from intopy.languages.monkey.codegen.statements import lower_program
-from intopy.languages.monkey.inference import Audience, Facts, infer
+from intopy.languages.monkey.inference import Facts, Visibility, infer
 from intopy.languages.monkey.lattice import UNKNOWN
 from intopy.languages.monkey.macros import expand
 from intopy.languages.monkey.parser import parse
@@ -29,15 +29,15 @@ def translate(source: Source, options: Options) -> Translation:
     """Raises `SourceError`."""
     body = expand(parse(source), source, {})
     scopes = analyse_scopes(body, is_session=False)
-    audience = _audience(scopes, options)
-    facts = infer(body, scopes, audience)
+    visibility = _visibility(scopes, options)
+    facts = infer(body, scopes, visibility)
     lowering = Lowering(source, scopes, facts, options)
     if not options.is_direct:
         settings = {
             "interface": ast.Constant(INTERFACE),
             "source": ast.Constant(PurePath(source.name).name),
         }
-        if audience == "nobody" and _offers_functions(scopes, facts):
+        if visibility == "private" and _exposes_functions(scopes, facts):
             settings["importable"] = ast.Constant(False)
         lowering.emit(ast.Expr(build.call(lowering.runtime("start"), **settings)))
     elif options.extra == "bindings":
@@ -56,16 +56,16 @@ def translate_entry(
     return _finish(lowering, body)
 
 
-def _audience(scopes: Scopes, options: Options) -> Audience:
+def _visibility(scopes: Scopes, options: Options) -> Visibility:
     if options.role == "main":
-        return "nobody"
+        return "private"
     # A script that prints nothing can only be meant for importing.
     can_print = any(name.name == "puts" for name in scopes.lookups)
-    return "nobody" if options.role == "script" and can_print else "anyone"
+    return "private" if options.role == "script" and can_print else "public"
 
 
-def _offers_functions(scopes: Scopes, facts: Facts) -> bool:
-    """Whether an importer could reach a function that trusts the callers seen here."""
+def _exposes_functions(scopes: Scopes, facts: Facts) -> bool:
+    """Whether an importer could reach a function typed only by this file's calls."""
     held = (facts.flow.at(("variable", e)) for e in scopes.main.variables.values())
     reached = facts.flow.within(origin for each in held for origin in each.origins)
     return any(each == UNKNOWN or isinstance(each, nodes.Function) for each in reached)
@@ -74,5 +74,5 @@ def _offers_functions(scopes: Scopes, facts: Facts) -> bool:
 def _finish(lowering: Lowering, body: list[nodes.Statement]) -> Translation:
     lower_program(lowering, body)
     module = ast.Module([*lowering.imports.statements(), *lowering.out.statements], [])
-    fit_limits(module, lowering.sites, lowering.is_checked)
+    fit_limits(module, lowering.sites, lowering.is_type_checked)
     return Translation(module, lowering.sites)

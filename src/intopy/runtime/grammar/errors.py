@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Final
 
-from intopy.runtime.grammar.tokens import BEYOND, END, ERROR, Token, is_token_name
+from intopy.runtime.grammar.tokens import END, ERROR, PAST_END, Token, is_token_name
 
 _LONGEST_QUOTE: Final = 40
 _LONGEST_LIST: Final = 12
@@ -35,7 +35,7 @@ def error_at(message: str, filename: str, first: Token, last: Token) -> ParseErr
 
 
 def describe(kind: str) -> str:
-    if kind in (END, BEYOND):
+    if kind in (END, PAST_END):
         return "end of input"
     return kind if is_token_name(kind) or kind[0] == "'" else repr(kind)
 

@@ -12,25 +12,25 @@ from typing import Any, ClassVar, NoReturn, Protocol
 
 from intopy.runtime.grammar import errors
 from intopy.runtime.grammar.errors import ParseError
+from intopy.runtime.grammar.failure_tracking import TrackedKinds, Tracker
 from intopy.runtime.grammar.results import FAILED, Failed, Growth, Memo, Result
 from intopy.runtime.grammar.tokens import (
-    BEYOND,
     END,
     ERROR,
     LAYOUT,
+    PAST_END,
     InBytes,
     Lexer,
     Token,
 )
-from intopy.runtime.grammar.watching import Watch, Watched
 
 
 class _Kinds(Protocol):
     def __getitem__(self, index: int, /) -> str: ...
 
 
-class _Unwatched(BaseException):
-    """An action asked what only a watched pass knows."""
+class _NeedsTracking(BaseException):
+    """An action asked for the furthest token, so the pass restarts with tracking."""
 
 
 class Parser:
@@ -46,7 +46,7 @@ class Parser:
         self.filename = filename
         self._scanned = scanned = self.LEXER.scan(text)
         self.kinds: _Kinds = scanned.kinds
-        # The same, for tests of what must not come next.
+        # The same list, for negative lookaheads, which add nothing to what is expected.
         self.ahead: _Kinds = scanned.kinds
         self.texts = scanned.texts
         self.tokens = scanned.tokens
@@ -54,9 +54,9 @@ class Parser:
             self.tokens = InBytes(scanned.tokens)
         self.pos = 0
         self.call_invalid_rules = False
-        self._watch: Watch | None = None
+        self._tracker: Tracker | None = None
         self._growing: set[tuple[int, int]] = set()
-        self._quiet_tables: dict[str, object] = {}
+        self._memos_without_invalid: dict[str, object] = {}
 
     def reset(self) -> None:
         """Runs before each pass. A subclass that keeps state should clear it here."""
@@ -81,26 +81,26 @@ class Parser:
             raise
 
     def _passes(self, rule: str) -> object:
-        with suppress(_Unwatched):
-            if (result := self._attempt(rule)) is not FAILED:
+        with suppress(_NeedsTracking):
+            if (result := self._run_pass(rule)) is not FAILED:
                 return result
-        watch = self._start_watching()
-        if (result := self._attempt(rule)) is not FAILED:
+        tracker = self._start_tracking()
+        if (result := self._run_pass(rule)) is not FAILED:
             return result
-        error = self._mismatch(watch.furthest, watch.expected)
-        if self.HAS_INVALID_RULES and not self._is_fault(watch.furthest):
-            watch.is_muted = self.call_invalid_rules = True
+        error = self._mismatch(tracker.furthest, tracker.expected)
+        if self.HAS_INVALID_RULES and not self._is_lexer_error(tracker.furthest):
+            tracker.is_paused = self.call_invalid_rules = True
             for name in self.SECOND_PASS_MEMOS:
                 self._memoise(f"rule_{name}")
-            # This pass goes deeper, and the plain error is still true.
+            # The second pass recurses deeper. If it overflows, the first error stands.
             with suppress(RecursionError):
-                self._attempt(rule)
+                self._run_pass(rule)
         raise error
 
-    def _attempt(self, rule: str) -> object:
+    def _run_pass(self, rule: str) -> object:
         self._growing.clear()
         self.reset()
-        self._quiet_tables = {
+        self._memos_without_invalid = {
             name: Growth(table.cycle) if isinstance(table, Growth) else {}
             for name, table in (vars(self).items() if self.call_invalid_rules else ())
             if name.startswith("memo_")
@@ -111,38 +111,40 @@ class Parser:
         index = self.pos
         while self._scanned.kinds[index] in ("NEWLINE", "DEDENT"):
             index += 1
-        if self._scanned.kinds[index] == BEYOND or self.kinds[index] == END:
+        if self._scanned.kinds[index] == PAST_END or self.kinds[index] == END:
             return result
         return FAILED
 
-    def _start_watching(self) -> Watch:
-        watch = self._watch = Watch(self._scanned.kinds)
-        self.kinds, self.ahead = Watched(watch, True), Watched(watch, False)
+    def _start_tracking(self) -> Tracker:
+        tracker = self._tracker = Tracker(self._scanned.kinds)
+        self.kinds, self.ahead = TrackedKinds(tracker, True), TrackedKinds(
+            tracker, False
+        )
         for name in dir(self):
             if name.startswith("STARTS_"):
                 # Unlike a set, a tuple compares a kind with each of its members.
                 setattr(self, name, tuple(getattr(self, name)))
-        return watch
+        return tracker
 
     def _memoise(self, name: str) -> None:
         rule: Callable[[int], object] = getattr(self, name)
         memos: tuple[Memo[object], Memo[object]] = {}, {}
 
-        def remembered(pos: int) -> object:
+        def memoised(pos: int) -> object:
             memo = memos[self.call_invalid_rules]
             if pos not in memo:
                 memo[pos] = rule(pos), self.pos
             result, self.pos = memo[pos]
             return result
 
-        setattr(self, name, remembered)
+        setattr(self, name, memoised)
 
     # What rules call.
 
     def grow(
         self, body: Callable[[int], Result | Failed], growth: Growth[Result], pos: int
     ) -> Result | Failed:
-        """Matches again and again on top of the last match, while that gets further."""
+        """Left recursion: retries with the last match as seed, while that grows."""
         if pos in growth.seeds:
             growth.consulted.add(pos)
             result, self.pos = growth.seeds[pos]
@@ -169,21 +171,21 @@ class Parser:
         return result
 
     def refuses(self, rule: Callable[[int], object], pos: int) -> bool:
-        """A negative lookahead. What it looks for is not what the input lacks."""
-        watch = self._watch
-        if watch is None or watch.is_muted:
+        """A negative lookahead. Its tokens are not reported as expected."""
+        tracker = self._tracker
+        if tracker is None or tracker.is_paused:
             return rule(pos) is FAILED
-        watch.reach(pos)
-        watch.is_muted = True
+        tracker.reach(pos)
+        tracker.is_paused = True
         result = rule(pos)
-        watch.is_muted = False
+        tracker.is_paused = False
         return result is FAILED
 
     def without_invalid(self, rule: Callable[[int], Result], pos: int) -> Result:
         if not self.call_invalid_rules:
             return rule(pos)
-        usual = {name: getattr(self, name) for name in self._quiet_tables}
-        vars(self).update(self._quiet_tables, call_invalid_rules=False)
+        usual = {name: getattr(self, name) for name in self._memos_without_invalid}
+        vars(self).update(self._memos_without_invalid, call_invalid_rules=False)
         result = rule(pos)
         vars(self).update(usual, call_invalid_rules=True)
         return result
@@ -197,16 +199,16 @@ class Parser:
         return self.tokens[max(pos, 0)]
 
     def raise_expected(self, wanted: str, pos: int) -> NoReturn:
-        fault = self._is_fault(pos) and self._scanned.fault
-        raise self._error(fault or f"expected {wanted}", pos)
+        problem = self._is_lexer_error(pos) and self._scanned.message
+        raise self._error(problem or f"expected {wanted}", pos)
 
     # What actions call.
 
     def furthest_token(self) -> Token:
         """The last token that the parser has looked at."""
-        if self._watch is None:
-            raise _Unwatched
-        return self.tokens[self._watch.seen]
+        if self._tracker is None:
+            raise _NeedsTracking
+        return self.tokens[self._tracker.seen]
 
     def raise_syntax_error(
         self, message: str, first: Token | None = None, last: Token | None = None
@@ -222,14 +224,14 @@ class Parser:
         token = self._scanned.tokens[index]
         return errors.error_at(message, self.filename, token, token)
 
-    def _is_fault(self, index: int) -> bool:
-        return self._scanned.kinds[index] == ERROR and bool(self._scanned.fault)
+    def _is_lexer_error(self, index: int) -> bool:
+        return self._scanned.kinds[index] == ERROR and bool(self._scanned.message)
 
     def _mismatch(self, index: int, wanted: set[str]) -> ParseError:
-        if self._is_fault(index):
-            return self._error(self._scanned.fault, index)
+        if self._is_lexer_error(index):
+            return self._error(self._scanned.message, index)
         kind = self._scanned.kinds[index]
-        expected = errors.described(wanted - {kind, BEYOND, ERROR})
+        expected = errors.described(wanted - {kind, PAST_END, ERROR})
         message = errors.mismatch(expected, kind, self.tokens[index].string)
         error = self._error(message, index)
         error.expected = expected

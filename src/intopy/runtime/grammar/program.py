@@ -32,16 +32,16 @@ def _parse_file(parse: _Parse, path: str) -> int:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             text = file.read().decode("utf-8-sig")
     except OSError as error:
-        return _complain(f"cannot read {name}: {error.strerror}")
+        return _report(f"cannot read {name}: {error.strerror}")
     except UnicodeDecodeError as error:
-        return _complain(f"cannot read {name}: byte {error.start} is not UTF-8")
+        return _report(f"cannot read {name}: byte {error.start} is not UTF-8")
     results: list[object] = []
     if status := guarded(lambda: results.append(parse(text, filename=name))):
         return status
     try:
         shown = str(_without_tokens(results[0]))
     except (RecursionError, ValueError) as error:
-        return _complain(f"cannot print the result: {error}")
+        return _report(f"cannot print the result: {error}")
     print(shown.encode("utf-8", "backslashreplace").decode())
     return 0
 
@@ -63,7 +63,7 @@ def guarded(step: Callable[[], object]) -> int:
         ]
         for frame in frames:
             if not frame.filename.endswith(".py"):
-                # Its columns are the numbers of sites.
+                # Code compiled from a grammar holds site numbers in place of columns.
                 frame.colno = frame.end_colno = None
         report.stack[:] = frames
         sys.stderr.writelines(report.format())
@@ -72,7 +72,7 @@ def guarded(step: Callable[[], object]) -> int:
     return 1
 
 
-def _complain(message: str) -> int:
+def _report(message: str) -> int:
     from intopy.runtime.main_program import report
 
     report(os.fsencode(message))

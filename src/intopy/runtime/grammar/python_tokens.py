@@ -39,7 +39,7 @@ class PythonLexer:
 
     def scan(self, text: str) -> Scanned:
         lines = io.StringIO(text, newline=None).readlines()
-        raw, fault = _tokenize(lines)
+        raw, message = _tokenize(lines)
         tokens = _significant(_joined(raw, lines, self._splits_fstrings))
         literal = self._kinds.get
         kinds = [
@@ -53,38 +53,38 @@ class PythonLexer:
         if "ERRORTOKEN" in kinds:
             stray = tokens[kinds.index("ERRORTOKEN")].string
             if stray:
-                fault = _UNTERMINATED if set(stray) & set(_QUOTES) else ""
+                message = _UNTERMINATED if set(stray) & set(_QUOTES) else ""
         texts = [each[1] for each in tokens]
-        return Scanned(kinds, texts, [*tokens, tokens[-1]], fault)
+        return Scanned(kinds, texts, [*tokens, tokens[-1]], message)
 
 
 def _tokenize(lines: list[str]) -> tuple[list[Token], str]:
-    """A fault becomes a token, so that any earlier error is reported first."""
+    """An error becomes a token, so that any earlier error is reported first."""
     tokens: list[Token] = []
     try:
         tokens.extend(tokenize.generate_tokens(iter([*lines, ""]).__next__))
     except tokenize.TokenError as error:
-        fault, (line, column) = error.args
+        message, (line, column) = error.args
         if stray := _stray_backslash(lines, *(tokens[-1].end if tokens else (1, 0))):
             return [*tokens, stray], ""
-        if "EOF in multi-line statement" in fault:
+        if "EOF in multi-line statement" in message:
             # The grammar knows best which bracket is missing.
             line, column = _end_of(tokens)
             return [*tokens, _empty(ENDMARKER, lines, line, column)], ""
-        if _OPEN_STRING.match(fault):
+        if _OPEN_STRING.match(message):
             # From Python 3.12, the column counts from 1.
             is_exact = not hasattr(tokenize, "FSTRING_START")
-            fault, column = _UNTERMINATED, column - (not is_exact)
+            message, column = _UNTERMINATED, column - (not is_exact)
     except SyntaxError as error:
-        fault, line = error.msg, error.lineno or 1
+        message, line = error.msg, error.lineno or 1
         content = "".join(lines[line - 1 : line])
         column = len(content) - len(content.lstrip())
     except UnicodeError:
-        fault = "the input is not valid Unicode"
+        message = "the input is not valid Unicode"
         line, column = _end_of(tokens)
     else:
         return tokens, ""
-    return [*tokens, _empty(ERRORTOKEN, lines, line, column)], fault
+    return [*tokens, _empty(ERRORTOKEN, lines, line, column)], message
 
 
 def _stray_backslash(lines: list[str], line: int, column: int) -> Token | None:

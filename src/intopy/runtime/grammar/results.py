@@ -19,7 +19,7 @@ Memo: TypeAlias = dict[int, tuple[Result | Failed, int]]
 
 
 class Growth(Generic[Result]):
-    """A left-recursive rule's tables. Rules that lead to each other share `cycle`."""
+    """A left-recursive rule's tables. Mutually recursive rules share a `cycle`."""
 
     __slots__ = ("cycle", "finished", "seeds", "consulted")
 

@@ -9,8 +9,8 @@ Token: TypeAlias = TokenInfo
 END: Final = "ENDMARKER"
 ERROR: Final = "ERRORTOKEN"
 # The kind after `ENDMARKER`, so that no rule need check for the end of the list.
-BEYOND: Final = ""
-LAYOUT: Final = frozenset({"NEWLINE", "INDENT", "DEDENT", END, BEYOND})
+PAST_END: Final = ""
+LAYOUT: Final = frozenset({"NEWLINE", "INDENT", "DEDENT", END, PAST_END})
 
 
 class Tokens(Protocol):
@@ -18,17 +18,17 @@ class Tokens(Protocol):
 
 
 class Scanned:
-    """An input's tokens, in parallel. `fault` says why the lexer stopped early."""
+    """An input's tokens, in parallel. `message` says why the lexer stopped early."""
 
-    __slots__ = ("kinds", "texts", "tokens", "fault")
+    __slots__ = ("kinds", "texts", "tokens", "message")
 
     def __init__(
-        self, kinds: Iterable[str], texts: list[str], tokens: Tokens, fault: str = ""
+        self, kinds: Iterable[str], texts: list[str], tokens: Tokens, message: str = ""
     ) -> None:
-        self.kinds = [*kinds, BEYOND]
+        self.kinds = [*kinds, PAST_END]
         self.texts = texts
         self.tokens = tokens
-        self.fault = fault
+        self.message = message
 
 
 class InBytes:

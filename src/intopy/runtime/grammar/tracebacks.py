@@ -18,7 +18,7 @@ def entries(error: BaseException) -> Iterator[TracebackType]:
 
 
 def deepest_position(error: RecursionError) -> int | None:
-    """Where the innermost rule started, unless it is an action that ran away."""
+    """Where the innermost rule started, unless an action caused the overflow."""
     frames = [entry.tb_frame for entry in entries(error)]
     rules = [frame for frame in frames if frame.f_code.co_name.startswith("rule_")]
     if not rules or frames.index(rules[-1]) < len(frames) // 2:
@@ -40,12 +40,12 @@ def point_into_grammar(error: Exception, path: str, grammar: str) -> None:
             frame.f_code
         )
         if is_generated and (origin := sites.site(frame.f_code, offset).line):
-            frame, offset, line = _twin(frame, grammar), -1, origin
+            frame, offset, line = _frame_in(frame, grammar), -1, origin
         rebuilt = TracebackType(rebuilt, frame, offset, line)
     error.__traceback__ = rebuilt
 
 
-def _twin(frame: FrameType, filename: str) -> FrameType:
+def _frame_in(frame: FrameType, filename: str) -> FrameType:
     """A finished frame with the same name and variables, in another file."""
     module = ast.Module([ast.Raise(ast.Name("LookupError", ast.Load()))], [])
     code = compile(ast.fix_missing_locations(module), filename, "exec")

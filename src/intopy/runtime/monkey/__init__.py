@@ -1,6 +1,15 @@
 """What translated Monkey imports."""
 
 from intopy.runtime.integers import wrap
+from intopy.runtime.monkey.casts import (
+    as_array,
+    as_bool,
+    as_function,
+    as_hash,
+    as_int,
+    as_str,
+    proven,
+)
 from intopy.runtime.monkey.library import first, last, length, push, puts, rest
 from intopy.runtime.monkey.operators import (
     add,
@@ -24,15 +33,6 @@ from intopy.runtime.monkey.operators import (
     unquote,
 )
 from intopy.runtime.monkey.program import imported, start
-from intopy.runtime.monkey.proofs import (
-    as_array,
-    as_bool,
-    as_function,
-    as_hash,
-    as_int,
-    as_str,
-    proven,
-)
 from intopy.runtime.monkey.values import (
     UNBOUND,
     Array,

@@ -13,7 +13,7 @@ from intopy.runtime.generated import ORIGIN_KEY
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
 from intopy.runtime.monkey.values import MonkeyError
 
-# By the `id` of the function within, which each keeps alive.
+# Keyed by the `id` of the wrapped function, which its wrapper keeps alive.
 _wrappers: Final[WeakValueDictionary[int, Callable[..., object]]] = (
     WeakValueDictionary()
 )

@@ -27,25 +27,25 @@ def length(*arguments: Value) -> int:
 def first(*arguments: Value) -> Value:
     if len(arguments) == 1 and type(array := arguments[0]) is list:
         return array[0] if array else None
-    raise _misuse("first", 1, arguments)
+    raise _argument_error("first", 1, arguments)
 
 
 def last(*arguments: Value) -> Value:
     if len(arguments) == 1 and type(array := arguments[0]) is list:
         return array[-1] if array else None
-    raise _misuse("last", 1, arguments)
+    raise _argument_error("last", 1, arguments)
 
 
 def rest(*arguments: Value) -> Value:
     if len(arguments) == 1 and type(array := arguments[0]) is list:
         return array[1:] if array else None
-    raise _misuse("rest", 1, arguments)
+    raise _argument_error("rest", 1, arguments)
 
 
 def push(*arguments: Value) -> Array:
     if len(arguments) == 2 and type(array := arguments[0]) is list:
         return array + [arguments[1]]
-    raise _misuse("push", 2, arguments)
+    raise _argument_error("push", 2, arguments)
 
 
 def puts(*arguments: Value) -> Value:
@@ -53,7 +53,9 @@ def puts(*arguments: Value) -> Value:
     return None
 
 
-def _misuse(name: str, wanted: int, arguments: tuple[Value, ...]) -> MonkeyError:
+def _argument_error(
+    name: str, wanted: int, arguments: tuple[Value, ...]
+) -> MonkeyError:
     if len(arguments) != wanted:
         return wrong_count(len(arguments), wanted)
     found = type_name(arguments[0])

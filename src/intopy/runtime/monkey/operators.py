@@ -1,6 +1,6 @@
 """Monkey's operations on values whose types are not known in advance.
 
-The commonest test for a small result themselves, which is quicker than calling `wrap`.
+`+` and `-` test for a small result inline, which is quicker than calling `wrap`.
 """
 
 from __future__ import annotations
@@ -24,10 +24,10 @@ from intopy.runtime.monkey.values import (
 Item = TypeVar("Item")
 
 
-def _unsuited(left: Value, operator: str, right: Value) -> MonkeyError:
+def _operator_error(left: Value, operator: str, right: Value) -> MonkeyError:
     first, second = type_name(left), type_name(right)
-    fault = "unknown operator" if first == second else "type mismatch"
-    return MonkeyError(f"{fault}: {first} {operator} {second}")
+    problem = "unknown operator" if first == second else "type mismatch"
+    return MonkeyError(f"{problem}: {first} {operator} {second}")
 
 
 def add(left: Value, right: Value) -> Value:
@@ -42,32 +42,32 @@ def add_integers(left: Value, right: Value) -> int:
     if type(left) is int and type(right) is int:
         total = left + right
         return total if total < 0x3FFF_FFFF and total > -0x3FFF_FFFF else wrap(total)
-    raise _unsuited(left, "+", right)
+    raise _operator_error(left, "+", right)
 
 
 def concatenate(left: Value, right: Value) -> str:
     """`+`, where the operands can't both be integers."""
     if type(left) is str and type(right) is str:
         return left + right
-    raise _unsuited(left, "+", right)
+    raise _operator_error(left, "+", right)
 
 
 def subtract(left: Value, right: Value) -> int:
     if type(left) is int and type(right) is int:
         rest = left - right
         return rest if rest < 0x3FFF_FFFF and rest > -0x3FFF_FFFF else wrap(rest)
-    raise _unsuited(left, "-", right)
+    raise _operator_error(left, "-", right)
 
 
 def multiply(left: Value, right: Value) -> int:
     if type(left) is int and type(right) is int:
         return wrap(left * right)
-    raise _unsuited(left, "*", right)
+    raise _operator_error(left, "*", right)
 
 
 def divide(left: Value, right: Value) -> int:
     if type(left) is not int or type(right) is not int:
-        raise _unsuited(left, "/", right)
+        raise _operator_error(left, "/", right)
     if right > 0:
         return left // right if left >= 0 else -(-left // right)
     if right == 0:
@@ -91,13 +91,13 @@ def negate(operand: Value) -> int:
 def less(left: Value, right: Value) -> bool:
     if type(left) is int and type(right) is int:
         return left < right
-    raise _unsuited(left, "<", right)
+    raise _operator_error(left, "<", right)
 
 
 def greater(left: Value, right: Value) -> bool:
     if type(left) is int and type(right) is int:
         return left > right
-    raise _unsuited(left, ">", right)
+    raise _operator_error(left, ">", right)
 
 
 def equal(left: Value, right: Value) -> bool:

@@ -1,4 +1,4 @@
-"""Starting a Monkey program, and telling of the error that ends one."""
+"""Starting a Monkey program, and reporting the error that ends one."""
 
 from __future__ import annotations
 
@@ -58,10 +58,10 @@ def reason(error: BaseException) -> str:
 
 
 def describe(error: BaseException) -> str:
-    """The reason, after the place. A site's one name is its column."""
+    """`file:line:column: reason`. A site holds the column as its only name."""
     found = places(error.__traceback__)
     if isinstance(error, RecursionError):
-        # The last straw may be any helper; the call before it is the recursive one.
+        # The innermost frame may be any function; its caller is the recursive one.
         next(found, None)
     for name, site in found:
         return f"{':'.join([name, str(site.line), *site.names])}: {reason(error)}"

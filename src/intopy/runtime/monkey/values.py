@@ -42,7 +42,7 @@ Key: TypeAlias = int | str | BooleanKey
 Array: TypeAlias = list["Value"]
 Hash: TypeAlias = dict[Key, "Value"]
 Function: TypeAlias = Callable[..., "Value"]
-# Only lists and dicts serve, but these let a `list[int]` pass for a value.
+# Only lists and dicts occur, but these are covariant, so a `list[int]` is a `Value`.
 Container: TypeAlias = Sequence["Value"] | Mapping[Key, "Value"]
 Value: TypeAlias = int | str | None | Container | Function | Quote
 

@@ -12,9 +12,9 @@ from intopy.languages.monkey import nodes
 from intopy.languages.monkey.codegen.context import (
     Lowering,
     Operand,
-    Static,
-    again,
+    StaticType,
     choice,
+    copy_atom,
     is_among,
     is_atom,
     scalar,
@@ -30,7 +30,7 @@ from intopy.languages.monkey.lattice import (
     Type,
 )
 
-_RESULTS: Final[dict[str, Static]] = {"len": "int", "push": "Array"}
+_RESULTS: Final[dict[str, StaticType]] = {"len": "int", "push": "Array"}
 
 
 def runtime_name(builtin: str) -> str:
@@ -45,7 +45,7 @@ def scalars_of(elements: list[Operand]) -> int:
 def hash_key(lowering: Lowering, pair: nodes.Pair, key: Operand) -> Operand:
     if key.static in ("int", "str"):
         return key
-    # It is saved as a key, if at all, and Python will infer that type.
+    # "int" only keeps `save` from annotating it: a type checker will infer `Key`.
     return Operand(lowering.fallible("key", pair, key.node), "int")
 
 
@@ -55,35 +55,35 @@ def index(lowering: Lowering, node: nodes.Index, *pair: Operand) -> Operand:
     if container.static == "Hash" and key.static in ("int", "str"):
         if not isinstance(container.node, ast.Name | ast.Call):
             (container,) = lowering.atoms(container)
-        if _is_sure_to_hold(lowering, container.type, node.key):
+        if _always_has_key(lowering, container.type, node.key):
             return scalar(build.subscript(container.node, key.node), container.scalars)
         return _or_null(_get(container.node, key.node), container)
-    # A type checker can't infer the elements of every display.
-    is_clear = lowering.is_fast or isinstance(container.node, ast.Name | ast.Call)
-    if container.static == "Array" and key.static == "int" and is_clear:
+    # A type checker can't infer the elements of every list literal.
+    is_inferable = lowering.is_optimised or isinstance(
+        container.node, ast.Name | ast.Call
+    )
+    if container.static == "Array" and key.static == "int" and is_inferable:
         return _element(lowering, container, key)
     is_array = kinds & ARRAY and key_kinds & INTEGER
     is_hash = kinds & HASH and key_kinds & (INTEGER | STRING)
-    if not lowering.is_fast or not (is_array or is_hash):
+    if not lowering.is_optimised or not (is_array or is_hash):
         return Operand(
             lowering.fallible("index", node, container.node, key.node), "Value"
         )
     container, key = lowering.atoms(container, key)
-    general = lowering.fallible("index", node, again(container), again(key))
+    general = lowering.fallible("index", node, copy_atom(container), copy_atom(key))
     if is_array:
         tests = lowering.guard(container, "Array") + lowering.guard(key, "int")
         tests += _bounds(lowering, container, key)
-        native: ast.expr = build.subscript(again(container), again(key))
+        native: ast.expr = build.subscript(copy_atom(container), copy_atom(key))
     else:
         tests = lowering.guard(container, "Hash")
         tests += lowering.guard(key, "str" if key_kinds & STRING else "int")
-        native = _get(again(container), again(key))
+        native = _get(copy_atom(container), copy_atom(key))
     return Operand(choice(tests, native, general), "Value")
 
 
-def _is_sure_to_hold(
-    lowering: Lowering, container: Type, key: nodes.Expression
-) -> bool:
+def _always_has_key(lowering: Lowering, container: Type, key: nodes.Expression) -> bool:
     wanted = literal_key(key)
     return (
         wanted is not None
@@ -101,20 +101,20 @@ def _or_null(node: ast.expr, container: Operand) -> Operand:
 
 
 def _element(lowering: Lowering, array: Operand, at: Operand) -> Operand:
-    if lowering.is_fast:
+    if lowering.is_optimised:
         array, at = lowering.atoms(array, at)
-        native = build.subscript(again(array), again(at))
+        native = build.subscript(copy_atom(array), copy_atom(at))
         tests = _bounds(lowering, array, at)
         return _or_null(choice(tests, native, ast.Constant(None)), array)
     return _or_null(lowering.helper("element", array.node, at.node), array)
 
 
 def _bounds(lowering: Lowering, array: Operand, at: Operand) -> list[ast.expr]:
-    size = build.call(lowering.python("len"), again(array))
-    below = build.compare(again(at), ast.Lt(), size)
+    size = build.call(lowering.python("len"), copy_atom(array))
+    below = build.compare(copy_atom(at), ast.Lt(), size)
     if at.type.low >= 0:
         return [below]
-    return [build.compare(again(at), ast.GtE(), ast.Constant(0)), below]
+    return [build.compare(copy_atom(at), ast.GtE(), ast.Constant(0)), below]
 
 
 def _get(container: ast.expr, key: ast.expr) -> ast.expr:
@@ -128,8 +128,8 @@ def builtin_call(
         return lowering.fallible(runtime_name(name), node, *values)
 
     static = _RESULTS.get(name, "Value")
-    is_apt = name != "puts" and len(arguments) == (2 if name == "push" else 1)
-    if not is_apt or not arguments[0].type.kinds & ARRAY:
+    has_right_count = name != "puts" and len(arguments) == (2 if name == "push" else 1)
+    if not has_right_count or not arguments[0].type.kinds & ARRAY:
         return Operand(general([each.node for each in arguments]), static)
     array = arguments[0]
     may_give_null = name not in _RESULTS and array.type.kinds & EMPTY_ARRAY
@@ -144,17 +144,17 @@ def builtin_call(
         if name == "rest":
             return Operand(native, "Array", scalars=array.scalars)
         return scalar(native, array.scalars)
-    if not lowering.is_fast:
+    if not lowering.is_optimised:
         return Operand(general([each.node for each in arguments]), static)
     atoms = lowering.atoms(*arguments)
     tests = lowering.guard(atoms[0], "Array")
     if may_give_null:
-        tests.append(again(atoms[0]))
-    native = _native(lowering, name, again(atoms[0]), again(atoms[-1]))
-    if name == "push" and lowering.is_checked:
+        tests.append(copy_atom(atoms[0]))
+    native = _native(lowering, name, copy_atom(atoms[0]), copy_atom(atoms[-1]))
+    if name == "push" and lowering.is_type_checked:
         # A type checker may have narrowed the variable to any kind of list.
         static = "Value"
-    return Operand(choice(tests, native, general(list(map(again, atoms)))), static)
+    return Operand(choice(tests, native, general(list(map(copy_atom, atoms)))), static)
 
 
 def _pushed(lowering: Lowering, array: Operand, item: Operand) -> Operand:

@@ -19,11 +19,13 @@ from intopy.languages.monkey.scopes import Scope, Scopes, Variable
 from intopy.syntax.depth import Descent
 from intopy.syntax.source import Source
 
-# What a type checker takes an expression for, which may be less than is proved.
-Static: TypeAlias = Literal["int", "bool", "str", "Array", "Hash", "Function", "Value"]
+# The type that mypy would infer for an expression. Our inference may know more.
+StaticType: TypeAlias = Literal[
+    "int", "bool", "str", "Array", "Hash", "Function", "Value"
+]
 
 _RUNTIME: Final = "intopy.runtime.monkey"
-_STATICS: Final[dict[int, Static]] = {
+_STATICS: Final[dict[int, StaticType]] = {
     lattice.INTEGER: "int",
     lattice.BOOLEAN: "bool",
     lattice.STRING: "str",
@@ -41,7 +43,7 @@ _SCALARS: Final = {
 _ALL_SCALARS: Final = sum(_SCALARS.values())
 
 
-def static_of(proved: Type) -> Static:
+def static_of(proved: Type) -> StaticType:
     statics = (static for kinds, static in _STATICS.items() if proved.is_only(kinds))
     return next(statics, "Value")
 
@@ -49,13 +51,14 @@ def static_of(proved: Type) -> Static:
 @dataclass(slots=True)
 class Operand:
     node: ast.expr
-    static: Static
+    static: StaticType
     type: Type = lattice.ANY
+    # Evaluating it later gives the same value, and has no effect.
     is_stable: bool = False
-    # An integer that is only right modulo 2**64.
+    # An integer that must go through `wrap` before any use but more `+`, `-` or `*`.
     is_unwrapped: bool = False
-    # The kinds that a type checker gives a container's elements, or else a `Value`
-    # itself. With none, those are any `Value`.
+    # The scalar kinds that mypy allows for a container's elements, as in `list[int]`,
+    # or for a "Value" itself, as in `int | None`. 0 means any `Value`.
     scalars: int = 0
 
     @property
@@ -66,7 +69,7 @@ class Operand:
 
 
 def scalar(node: ast.expr, kinds: int) -> Operand:
-    """What was taken from a container with those `scalars`."""
+    """An element of a container whose `scalars` are `kinds`."""
     return Operand(node, static_of(Type(kinds)), scalars=kinds)
 
 
@@ -81,9 +84,9 @@ class Lowering:
         self.source = source
         self.scopes = scopes
         self.facts = facts
-        self.is_fast = options.optimise
-        # A file must satisfy a type checker, as well as be right.
-        self.is_checked = not options.is_direct
+        self.is_optimised = options.optimise
+        # A file must pass mypy. Code that is compiled directly need not.
+        self.is_type_checked = not options.is_direct
         self.sites = SiteTable()
         self.out: Sequencer[Operand] = Sequencer(self.save)
         self.descent = Descent()
@@ -101,7 +104,7 @@ class Lowering:
         self.identifiers = {each: self._identifier(each) for each in variables}
         self._taken.update(self.identifiers.values())
         self.declared: set[Variable] = set()
-        # Those that a type checker has been told more of, in the open blocks.
+        # The variables that a cast has narrowed in the enclosing blocks.
         self.narrowed: set[Variable] = set()
         self.reads_as = Counter(
             (lookup.only, static_of(facts.types[name]))
@@ -134,7 +137,7 @@ class Lowering:
         return self.imports.use(_RUNTIME, name)
 
     def python(self, name: str) -> ast.expr:
-        """One of Python's built-in names, which the author may have taken."""
+        """One of Python's built-in names, which the source may have shadowed."""
         if name in self._taken:
             return self.imports.use("builtins", name)
         return build.name(name)
@@ -143,16 +146,16 @@ class Lowering:
         return build.call(self.runtime(name), *arguments)
 
     def fallible(self, name: str, place: nodes.Node, *arguments: ast.expr) -> ast.expr:
-        return self.blame(self.helper(name, *arguments), place)
+        return self.located(self.helper(name, *arguments), place)
 
-    def blame(self, node: ast.expr, place: nodes.Node) -> ast.expr:
+    def located(self, node: ast.expr, place: nodes.Node) -> ast.expr:
         """Makes a failure of the node point at a line and a column."""
         line = self.source.line_of(place.start)
         column = place.start - self.source.line_starts[line - 1] + 1
         return self.sites.mark(node, line, (str(column),))
 
-    def annotation(self, static: Static, scalars: int = 0) -> ast.expr | None:
-        if not self.is_checked:
+    def annotation(self, static: StaticType, scalars: int = 0) -> ast.expr | None:
+        if not self.is_type_checked:
             return None
         if not scalars or static not in ("Array", "Hash"):
             return self.python(static) if static.islower() else self.runtime(static)
@@ -172,7 +175,7 @@ class Lowering:
         return self.annotation(static_of(proved), self._scalars_in(proved))
 
     def _scalars_in(self, proved: Type) -> int:
-        if not self.is_checked or static_of(proved) not in ("Array", "Hash"):
+        if not self.is_type_checked or static_of(proved) not in ("Array", "Hash"):
             return 0
         inside = self.facts.flow.contents(proved)
         if not inside.is_only(_ALL_SCALARS):
@@ -188,13 +191,17 @@ class Lowering:
         return self.facts.flow.at(("result", function))
 
     def annotated(self, node: ast.expr, proved: Type) -> Operand:
-        """What comes from a place that has the annotation of that type."""
+        """An operand read from a variable or result that is annotated as `proved`."""
         return Operand(node, static_of(proved), scalars=self._scalars_in(proved))
 
     def coerced(self, operand: Operand, proved: Type) -> ast.expr:
-        """The operand, for a place that has the annotation of that type."""
+        """The operand, cast if need be to suit a target annotated as `proved`."""
         static, scalars = static_of(proved), self._scalars_in(proved)
-        if not self.is_checked or static == "Value" or _fits(operand, static, scalars):
+        if (
+            not self.is_type_checked
+            or static == "Value"
+            or _fits(operand, static, scalars)
+        ):
             return operand.node
         return self.helper(
             "proven" if scalars else f"as_{static.lower()}", operand.node
@@ -212,24 +219,24 @@ class Lowering:
         """The operands, evaluated in order, in forms that may be repeated."""
         return [each if is_atom(each) else self.save(each) for each in operands]
 
-    def guard(self, operand: Operand, static: Static) -> list[ast.expr]:
+    def guard(self, operand: Operand, static: StaticType) -> list[ast.expr]:
         """What to test of an atom before using it as that type."""
         if operand.static == static:
             return []
         others = operand.type.limited_to(~lattice.NULL)
-        if not self.is_checked and static_of(others) == static:
-            return [build.compare(again(operand), ast.IsNot(), ast.Constant(None))]
+        if not self.is_type_checked and static_of(others) == static:
+            return [build.compare(copy_atom(operand), ast.IsNot(), ast.Constant(None))]
         kind = self.python({"Array": "list", "Hash": "dict"}.get(static, static))
-        actual = build.call(self.python("type"), again(operand))
+        actual = build.call(self.python("type"), copy_atom(operand))
         return [build.compare(actual, ast.Is(), kind)]
 
 
-def _fits(operand: Operand, static: Static, scalars: int) -> bool:
+def _fits(operand: Operand, static: StaticType, scalars: int) -> bool:
     if operand.static != static or static not in ("Array", "Hash"):
         return operand.static == static
     match operand.node:
         case ast.List(elts=elements) | ast.Dict(values=elements):
-            # A display takes its type from its place.
+            # mypy infers a literal's type from its context.
             return not (elements and scalars) or is_among(operand.scalars, scalars)
     return operand.scalars == scalars
 
@@ -238,8 +245,8 @@ def is_atom(operand: Operand) -> bool:
     return isinstance(operand.node, ast.Name | ast.Constant)
 
 
-def again(atom: Operand) -> ast.expr:
-    """A node can stand in only one place."""
+def copy_atom(atom: Operand) -> ast.expr:
+    """A new node for each use, since a node carries its own position."""
     if isinstance(atom.node, ast.Name):
         return build.name(atom.node.id)
     assert isinstance(atom.node, ast.Constant)

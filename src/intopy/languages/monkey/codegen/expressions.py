@@ -30,11 +30,11 @@ def _values(lowering: Lowering, items: Iterable[nodes.Expression]) -> list[Opera
 
 
 def _unwrapped(lowering: Lowering, node: nodes.Expression) -> Operand:
-    """Sums and products of this need only one `wrap` at the end."""
+    """Leaves overflow unwrapped, so that a whole sum or product needs one `wrap`."""
     lowering.nesting += 1
     operand = lowering.descent.into(_lower, lowering, node)
     operand.type = lowering.facts.types[node]
-    if not lowering.is_checked and operand.static == "Value":
+    if not lowering.is_type_checked and operand.static == "Value":
         operand.static = static_of(operand.type)
     if lowering.nesting % _MAX_NESTING == 0:
         (operand,) = lowering.atoms(operations.wrapped(lowering, operand))
@@ -97,11 +97,11 @@ def _infix(lowering: Lowering, node: nodes.Infix) -> Operand:
     return operations.infix(lowering, node, *pair)
 
 
-def _builtin_meant(lowering: Lowering, node: nodes.Expression) -> str | None:
+def _builtin_name(lowering: Lowering, node: nodes.Expression) -> str | None:
     if not isinstance(node, nodes.Name) or lowering.session is not None:
         return None
-    is_meant = node.name in BUILTINS and not lowering.scopes.lookups[node].variables
-    return node.name if is_meant else None
+    is_builtin = node.name in BUILTINS and not lowering.scopes.lookups[node].variables
+    return node.name if is_builtin else None
 
 
 def _name(lowering: Lowering, node: nodes.Name) -> Operand:
@@ -110,17 +110,21 @@ def _name(lowering: Lowering, node: nodes.Name) -> Operand:
     choices: list[ast.expr] = [
         build.name(lowering.identifiers[each]) for each in lookup.variables
     ]
-    if (only := lookup.only) and not (only.may_be_read_unbound and lowering.is_checked):
+    if (only := lookup.only) and not (
+        only.may_be_read_unbound and lowering.is_type_checked
+    ):
         # Only its own function can bind it again, and not while another runs.
         is_stable = only.bindings == 1 or only.owner is not lowering.scope
-        declared = _declared(lowering, node, only) if lowering.is_checked else ANY
+        declared = _declared(lowering, node, only) if lowering.is_type_checked else ANY
         return replace(lowering.annotated(choices[0], declared), is_stable=is_stable)
     if lookup.is_certain:
         pass
     elif lowering.session is not None:
         table, name = build.name(lowering.session[0]), ast.Constant(node.name)
         if not choices:
-            return Operand(lowering.blame(build.subscript(table, name), node), "Value")
+            return Operand(
+                lowering.located(build.subscript(table, name), node), "Value"
+            )
         get = build.attribute(table, "get")
         choices.append(build.call(get, name, lowering.runtime("UNBOUND")))
     elif node.name in BUILTINS:
@@ -132,15 +136,15 @@ def _name(lowering: Lowering, node: nodes.Name) -> Operand:
 
 
 def _declared(lowering: Lowering, node: nodes.Name, variable: Variable) -> Type:
-    """Where `x = as_hash(x)` would serve several uses, it tells a type checker once."""
+    """The type that mypy knows. One `x = as_hash(x)` may replace a cast at each use."""
     declared, proved = lowering.type_of(variable), lowering.facts.types[node]
     static = static_of(proved)
     is_fixed = variable.bindings == 1 and variable.owner is lowering.scope
-    is_often = lowering.reads_as[variable, static] >= _USES_WORTH_NARROWING
+    is_frequent = lowering.reads_as[variable, static] >= _USES_WORTH_NARROWING
     is_container = static_of(declared) == "Value" and static in ("Array", "Hash")
-    if not (is_container and is_fixed and is_often):
+    if not (is_container and is_fixed and is_frequent):
         return declared
-    # The helper says nothing of the elements.
+    # The cast loses the elements' type.
     narrow = Type(proved.kinds)
     if variable not in lowering.narrowed:
         lowering.narrowed.add(variable)
@@ -151,7 +155,7 @@ def _declared(lowering: Lowering, node: nodes.Name, variable: Variable) -> Type:
 
 
 def _call(lowering: Lowering, node: nodes.Call) -> Operand:
-    if builtin := _builtin_meant(lowering, node.callee):
+    if builtin := _builtin_name(lowering, node.callee):
         arguments = _values(lowering, node.arguments)
         return containers.builtin_call(lowering, node, builtin, arguments)
     callee, *arguments = _values(lowering, (node.callee, *node.arguments))
@@ -162,16 +166,16 @@ def _call(lowering: Lowering, node: nodes.Call) -> Operand:
             lowering.scopes.functions[definition].parameters
         ):
             given[at] = lowering.coerced(arguments[at], lowering.type_of(parameter))
-        direct = lowering.blame(build.call(callee.node, *given), node)
+        direct = lowering.located(build.call(callee.node, *given), node)
         return lowering.annotated(direct, lowering.result_of(definition))
-    if node in lowering.facts.unsure_calls or not callee.type.is_only(FUNCTION):
+    if node in lowering.facts.checked_calls or not callee.type.is_only(FUNCTION):
         function = lowering.helper("callee", callee.node, ast.Constant(len(given)))
-    elif lowering.is_checked and isinstance(callee.node, ast.IfExp):
-        # Or a type checker might see through to a narrower signature.
+    elif lowering.is_type_checked and isinstance(callee.node, ast.IfExp):
+        # Without the cast, mypy might infer too narrow a signature.
         function = lowering.helper("as_function", callee.node)
     else:
         function = lowering.coerced(callee, Type(FUNCTION))
-    return Operand(lowering.blame(build.call(function, *given), node), "Value")
+    return Operand(lowering.located(build.call(function, *given), node), "Value")
 
 
 def _definition(lowering: Lowering, callee: nodes.Expression) -> nodes.Function | None:

@@ -10,8 +10,8 @@ from intopy.languages.monkey import nodes
 from intopy.languages.monkey.codegen.context import (
     Lowering,
     Operand,
-    again,
     choice,
+    copy_atom,
     is_atom,
 )
 from intopy.languages.monkey.lattice import (
@@ -19,10 +19,10 @@ from intopy.languages.monkey.lattice import (
     ARRAY,
     BOOLEAN,
     FALSE,
-    FULL_ARRAY,
     FUNCTION,
     HASH,
     INTEGER,
+    NONEMPTY_ARRAY,
     NULL,
     QUOTE,
     STRING,
@@ -39,20 +39,20 @@ _ON_INTEGERS: Final[dict[str, tuple[str, ast.operator | ast.cmpop]]] = {
 # CPython compares integers of one internal digit far faster than larger ones.
 _ONE_DIGIT: Final = 2**30 - 1
 # Python gives values of these kinds the truth that Monkey does.
-_SAME_TRUTH: Final = NULL | BOOLEAN | FULL_ARRAY | FUNCTION | QUOTE
+_SAME_TRUTH: Final = NULL | BOOLEAN | NONEMPTY_ARRAY | FUNCTION | QUOTE
 
 
 def wrapped(lowering: Lowering, operand: Operand) -> Operand:
     if not operand.is_unwrapped:
         return operand
-    if not lowering.is_fast:
+    if not lowering.is_optimised:
         return Operand(lowering.helper("wrap", operand.node), "int", operand.type)
     (raw,) = lowering.atoms(operand)
     tests: list[ast.expr] = [
-        build.compare(again(raw), ast.Lt(), build.constant(_ONE_DIGIT)),
-        build.compare(again(raw), ast.Gt(), build.constant(-_ONE_DIGIT)),
+        build.compare(copy_atom(raw), ast.Lt(), build.constant(_ONE_DIGIT)),
+        build.compare(copy_atom(raw), ast.Gt(), build.constant(-_ONE_DIGIT)),
     ]
-    node = choice(tests, again(raw), lowering.helper("wrap", again(raw)))
+    node = choice(tests, copy_atom(raw), lowering.helper("wrap", copy_atom(raw)))
     return Operand(node, "int", operand.type, raw.is_stable)
 
 
@@ -65,12 +65,12 @@ def truth(lowering: Lowering, operand: Operand) -> ast.expr:
         return build.compare(operand.node, ast.IsNot(), ast.Constant(None))
     if kinds & FALSE and kinds & ~BOOLEAN and not kinds & NULL:
         return build.compare(operand.node, ast.IsNot(), ast.Constant(False))
-    if not lowering.is_checked:
+    if not lowering.is_type_checked:
         if operand.type.is_only(_SAME_TRUTH):
             return operand.node
         (atom,) = lowering.atoms(operand)
         tests = (
-            build.compare(again(atom), ast.IsNot(), ast.Constant(false))
+            build.compare(copy_atom(atom), ast.IsNot(), ast.Constant(false))
             for false in (None, False)
         )
         return build.boolean_chain(ast.And(), *tests)
@@ -79,7 +79,7 @@ def truth(lowering: Lowering, operand: Operand) -> ast.expr:
 
 def inverted(lowering: Lowering, operand: Operand) -> Operand:
     test = truth(lowering, operand)
-    if type(test) is ast.UnaryOp and not lowering.is_checked:
+    if type(test) is ast.UnaryOp and not lowering.is_type_checked:
         return Operand(ast.UnaryOp(ast.Not(), test), "bool")
     return Operand(build.negation(test), "bool")
 
@@ -110,7 +110,7 @@ def infix(lowering: Lowering, node: nodes.Infix, *pair: Operand) -> Operand:
 
 
 def remainder(lowering: Lowering, division: nodes.Infix, *pair: Operand) -> Operand:
-    """Of two proven integers."""
+    """`a - a / b * b`, for two proven integers."""
     left, right = (lowering.coerced(each, ANY_INTEGER) for each in pair)
     if pair[0].type.low >= 0 and pair[1].type.low > 0:
         return Operand(ast.BinOp(left, ast.Mod(), right), "int")
@@ -124,27 +124,31 @@ def _on_integers(
     result = Operand(left.node, "bool" if isinstance(operator, ast.cmpop) else "int")
     # Python's division is Monkey's only for these signs.
     floors = (0, 1) if node.operator == "/" else ()
-    unsure_signs = [
+    unknown_signs = [
         (side, floor)
         for side, floor in enumerate(floors)
         if (left, right)[side].type.low < floor
     ]
-    if left.static == right.static == "int" and not unsure_signs:
+    if left.static == right.static == "int" and not unknown_signs:
         result.node = _native(left.node, operator, right.node)
         result.is_stable = left.is_stable and right.is_stable and not floors
-    elif result.static == "bool" and not lowering.is_fast and _nearly_ints(left, right):
+    elif (
+        result.static == "bool"
+        and not lowering.is_optimised
+        and _needs_one_cast(left, right)
+    ):
         first, second = (lowering.coerced(each, ANY_INTEGER) for each in (left, right))
         result.node = _native(first, operator, second)
-    elif lowering.is_fast and left.type.kinds & right.type.kinds & INTEGER:
+    elif lowering.is_optimised and left.type.kinds & right.type.kinds & INTEGER:
         atoms = left, right = lowering.atoms(left, right)
         tests = lowering.guard(left, "int") + lowering.guard(right, "int")
-        for side, floor in unsure_signs:
+        for side, floor in unknown_signs:
             tests.append(
-                build.compare(again(atoms[side]), ast.GtE(), ast.Constant(floor))
+                build.compare(copy_atom(atoms[side]), ast.GtE(), ast.Constant(floor))
             )
-        general = lowering.fallible(helper, node, *map(again, atoms))
+        general = lowering.fallible(helper, node, *map(copy_atom, atoms))
         result.node = choice(
-            tests, _native(again(left), operator, again(right)), general
+            tests, _native(copy_atom(left), operator, copy_atom(right)), general
         )
     else:
         result.node = lowering.fallible(helper, node, left.node, right.node)
@@ -154,8 +158,8 @@ def _on_integers(
     return result
 
 
-def _nearly_ints(*pair: Operand) -> bool:
-    """Both are proven integers, and a type checker needs telling of only one."""
+def _needs_one_cast(*pair: Operand) -> bool:
+    """Both are proven integers, and mypy already knows that of one."""
     is_proved = all(each.type.is_only(INTEGER) for each in pair)
     return is_proved and any(each.static == "int" for each in pair)
 
@@ -170,13 +174,13 @@ def _native(
 
 def _equality(lowering: Lowering, left: Operand, right: Operand) -> ast.expr:
     first, second = left.type.kinds, right.type.kinds
-    if lowering.is_checked:
+    if lowering.is_type_checked:
         # A type checker objects to comparing things that it can tell apart.
         literals = ast.Constant | ast.UnaryOp | ast.IfExp
-        is_evident = isinstance(left.node, literals) and isinstance(
+        are_literals = isinstance(left.node, literals) and isinstance(
             right.node, literals
         )
-        is_exact = left.static == right.static in ("int", "str") and not is_evident
+        is_exact = left.static == right.static in ("int", "str") and not are_literals
     elif not first & second & (INTEGER | STRING):
         return build.compare(left.node, ast.Is(), right.node)
     else:
@@ -187,7 +191,7 @@ def _equality(lowering: Lowering, left: Operand, right: Operand) -> ast.expr:
         return build.compare(left.node, ast.Eq(), right.node)
     general = lowering.helper("equal", left.node, right.node)
     is_number = left.static == "Value" and first & INTEGER and right.static == "int"
-    if lowering.is_fast and is_number and is_atom(left) and is_atom(right):
-        native = build.compare(again(left), ast.Eq(), again(right))
+    if lowering.is_optimised and is_number and is_atom(left) and is_atom(right):
+        native = build.compare(copy_atom(left), ast.Eq(), copy_atom(right))
         return choice(lowering.guard(left, "int"), native, general)
     return general

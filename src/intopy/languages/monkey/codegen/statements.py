@@ -22,7 +22,7 @@ Sink: TypeAlias = Callable[[Lowering, Operand], None]
 def lower_program(lowering: Lowering, body: list[nodes.Statement]) -> None:
     """A `return` at the top level is a `break` from a loop around the whole."""
     _declare_unbound(lowering)
-    sink = _conclude if body else _discard
+    sink = _set_result if body else _discard
     lowered, _ = lowering.out.capture(lambda: _block(lowering, body, sink))
     if lowered and isinstance(lowered[-1], ast.Break):
         lowered.pop()
@@ -41,7 +41,7 @@ def _discard(lowering: Lowering, operand: Operand) -> None:
         lowering.emit(ast.Expr(operand.node))
 
 
-def _conclude(lowering: Lowering, operand: Operand) -> None:
+def _set_result(lowering: Lowering, operand: Operand) -> None:
     if lowering.session is None:
         _discard(lowering, operand)
     else:
@@ -50,7 +50,7 @@ def _conclude(lowering: Lowering, operand: Operand) -> None:
 
 def _return(lowering: Lowering, operand: Operand) -> None:
     if lowering.function is None:
-        _conclude(lowering, operand)
+        _set_result(lowering, operand)
         lowering.emit(ast.Break())
         lowering.breaks += 1
     else:
@@ -63,7 +63,7 @@ def _block(lowering: Lowering, block: list[nodes.Statement], sink: Sink) -> None
     for statement in nodes.reachable(block):
         first = len(lowering.out.statements)
         _statement(lowering, statement, sink if statement is block[-1] else _discard)
-        if not lowering.is_checked:
+        if not lowering.is_type_checked:
             # Python's own tracebacks and debuggers then show the source's lines.
             line = lowering.source.line_of(statement.start)
             for lowered in lowering.out.statements[first:]:
@@ -77,7 +77,7 @@ def _block(lowering: Lowering, block: list[nodes.Statement], sink: Sink) -> None
 def _statement(lowering: Lowering, statement: nodes.Statement, sink: Sink) -> None:
     if isinstance(statement, nodes.Let):
         _let(lowering, statement)
-        if sink is not _conclude:
+        if sink is not _set_result:
             sink(lowering, _null())
     elif isinstance(statement, nodes.Return):
         _statement(lowering, statement.value, _return)
@@ -137,7 +137,7 @@ def _if(lowering: Lowering, node: nodes.If, sink: Sink) -> None:
 def if_value(lowering: Lowering, node: nodes.If) -> Operand:
     """A conditional expression, or else a statement that assigns a variable."""
     proved = lowering.facts.types[node]
-    # Which of the two it is to be, and so the name, is known only afterwards.
+    # Their target is filled in later, if a variable turns out to be needed.
     assignments: list[ast.Assign] = []
 
     def keep(lowering: Lowering, operand: Operand) -> None:
@@ -176,7 +176,7 @@ def define(lowering: Lowering, function: nodes.Function, name: str) -> None:
         for each in lowering.scope.parameters
     ]
     surplus = None
-    if function in lowering.facts.given_surplus:
+    if function in lowering.facts.given_extra_arguments:
         surplus = ast.arg(lowering.names.discard(), lowering.annotation("Value"))
 
     def lower_body() -> None:

@@ -1,4 +1,4 @@
-"""Telling a type checker what analysis has proved. `intopy run` calls none of these."""
+"""Unchecked casts, which tell a type checker what inference has proved."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ Wanted = TypeVar("Wanted")
 
 
 def proven(value: Value) -> Wanted:  # type: ignore[type-var]
-    """As the type that its place is declared to have."""
+    """Casts to whatever type the context expects."""
     return value  # type: ignore[return-value]
 
 
