@@ -11,15 +11,13 @@ import grimp
 ALLOWED = {
     # Expressions and statements hold each other.
     "languages.monkey.codegen": 2,
-    "languages.scheme.codegen": 4,
+    "languages.scheme.codegen": 2,
     "languages.lua.codegen": 15,
     "languages.lua.optimiser": 12,
     "languages.lua.analysis": 2,
     "languages.lua.types": 2,
     # A choice holds repetitions, and a repetition holds a choice.
     "languages.grammar": 2,
-    # An error's `str` prints values.
-    "runtime.scheme": 3,
     # A source map holds sites, and the sites of a file come from its source map.
     "runtime": 2,
     "runtime.lua.patterns": 2,

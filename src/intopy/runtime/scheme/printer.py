@@ -5,21 +5,20 @@ from __future__ import annotations
 from typing import Final, Literal, TypeAlias
 
 from intopy.runtime.scheme.characters import CHARACTER_NAMES, ESCAPES
-from intopy.runtime.scheme.numerals import format_number, parse_number
-from intopy.runtime.scheme.values import (
+from intopy.runtime.scheme.datatypes import (
     EOF,
     NIL,
-    NUMBER_TYPES,
     ErrorObject,
     Pair,
     String,
     Symbol,
     Value,
     Values,
-    as_number,
     type_name,
     unchain,
 )
+from intopy.runtime.scheme.number_text import format_number, parse_number
+from intopy.runtime.scheme.tower import ExactComplex, Ratio
 
 # Which pairs and vectors get a datum label.
 Labelling: TypeAlias = Literal["none", "cycles", "shared"]
@@ -97,15 +96,15 @@ def _repeated(root: Value, labelling: Labelling) -> set[int]:
 def _atom(value: Value, quoting: bool) -> str:
     if type(value) is String:
         return _quoted(value.text, '"') if quoting else value.text
-    if type(value) in NUMBER_TYPES:
-        return format_number(as_number(value))
+    if isinstance(value, bool):
+        return "#t" if value else "#f"
+    if isinstance(value, int | float | Ratio | complex | ExactComplex):
+        return format_number(value)
     if isinstance(value, Symbol):
         is_plain = not quoting or _reads_as_symbol(value.name)
         return value.name if is_plain else _quoted(value.name, "|")
     if isinstance(value, str):
         return _character(value) if quoting else value
-    if isinstance(value, bool):
-        return "#t" if value else "#f"
     if isinstance(value, bytearray):
         return f"#u8({' '.join(map(str, value))})"
     if isinstance(value, Values):

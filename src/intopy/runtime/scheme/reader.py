@@ -7,7 +7,7 @@ from typing import Final, assert_never
 
 from intopy.runtime.scheme.characters import CHARACTER_NAMES, ESCAPES
 from intopy.runtime.scheme.lexer import TokenKind, scan
-from intopy.runtime.scheme.numerals import parse_number
+from intopy.runtime.scheme.number_text import parse_number
 from intopy.runtime.scheme.values import (
     EOF,
     NIL,

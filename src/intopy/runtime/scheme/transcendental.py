@@ -6,8 +6,8 @@ import cmath
 import math
 from collections.abc import Callable
 
+from intopy.runtime.scheme.number_text import polar
 from intopy.runtime.scheme.numbers import abs_, divide_reals, is_exact
-from intopy.runtime.scheme.numerals import polar
 from intopy.runtime.scheme.tower import (
     Number,
     Ratio,

@@ -1,118 +1,57 @@
-"""How Scheme's values are held, and the checks that narrow one to a type.
+"""Making Scheme's values, checking their types, and raising errors.
 
-A character is a `str` of length one, a vector a `list`, and the unspecified value None.
+Generated code also imports the classes of `datatypes` from here.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from enum import Enum
+from collections.abc import Iterable, Sequence
 from itertools import count
-from types import TracebackType
-from typing import Final, NoReturn, TypeAlias, TypeVar, final
+from typing import Final, NoReturn, TypeVar
 
-from intopy.runtime.scheme.tower import ExactComplex, Number, Ratio, Real
+from intopy.runtime.scheme.datatypes import (
+    EOF,
+    NIL,
+    NUMBER_TYPES,
+    Box,
+    ErrorObject,
+    Nil,
+    Opaque,
+    Pair,
+    Procedure,
+    Record,
+    String,
+    Symbol,
+    Value,
+    Values,
+    Vector,
+    type_name,
+    unchain,
+)
+from intopy.runtime.scheme.tower import Number, Ratio, Real
 
-__all__ = ["Number", "Ratio", "Real"]
-
-
-class Nil(Enum):
-    """An enumeration, so that a type checker follows `is NIL`."""
-
-    NIL = "()"
-
-
-NIL: Final = Nil.NIL
-
-
-@final
-class Pair:
-    """Made by `cons`, since an `__init__` would double the cost."""
-
-    __slots__ = ("car", "cdr")
-    car: Value
-    cdr: Value
-
-
-class Symbol:
-    """Those from `symbol` are the same object whenever their names are equal."""
-
-    __slots__ = ("name",)
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __repr__(self) -> str:
-        return f"symbol({self.name!r})"
-
-
-@final
-class String:
-    """Holds a list from its first change until its text is next needed."""
-
-    __slots__ = ("characters",)
-
-    def __init__(self, text: str) -> None:
-        self.characters: str | list[str] = text
-
-    @property
-    def text(self) -> str:
-        if not isinstance(self.characters, str):
-            self.characters = "".join(self.characters)
-        return self.characters
-
-    def changeable(self) -> list[str]:
-        if isinstance(self.characters, str):
-            self.characters = list(self.characters)
-        return self.characters
-
-
-class Opaque:
-    """Any value that has no written form: a record, a port, a promise and so on."""
-
-    __slots__ = ()
-
-
-class Record(Opaque):
-    __slots__ = ()
-
-
-@final
-class Box(Opaque):
-    """A variable that closures share, made afresh on each turn of a loop."""
-
-    __slots__ = ("value",)
-    value: Value
-
-
-@final
-class Values(Opaque):
-    """Any number of results but one."""
-
-    __slots__ = ("items",)
-
-    def __init__(self, items: tuple[Value, ...]) -> None:
-        self.items = items
-
-
-@final
-class EndOfFile(Opaque):
-    __slots__ = ()
-
-
-EOF: Final = EndOfFile()
-
-
-@final
-class ErrorObject(Opaque):
-    __slots__ = ("message", "irritants", "kind", "traceback")
-
-    def __init__(self, message: Value, irritants: Value, kind: str = "") -> None:
-        self.message = message
-        self.irritants = irritants
-        self.kind = kind
-        # Where a built-in procedure failed, which is no longer on the stack.
-        self.traceback: TracebackType | None = None
+__all__ = [
+    "Box",
+    "EOF",
+    "ErrorObject",
+    "NIL",
+    "NUMBER_TYPES",
+    "Nil",
+    "Number",
+    "Opaque",
+    "Pair",
+    "Procedure",
+    "Ratio",
+    "Real",
+    "Record",
+    "String",
+    "Symbol",
+    "Value",
+    "Values",
+    "Vector",
+    "type_name",
+    "unchain",
+]
 
 
 class SchemeError(Exception):
@@ -128,15 +67,8 @@ class SchemeError(Exception):
         return describe(self.payload)
 
 
-Procedure: TypeAlias = Callable[..., "Value"]
-Vector: TypeAlias = list["Value"]
-Value: TypeAlias = (
-    "Number | str | Pair | Nil | Symbol | String | Vector | bytearray | Procedure"
-    " | Opaque | None"
-)
 Instance = TypeVar("Instance", bound=Opaque)
 
-NUMBER_TYPES: Final = frozenset({int, float, Ratio, complex, ExactComplex})
 _symbols: Final[dict[str, Symbol]] = {}
 
 
@@ -163,24 +95,6 @@ def chain(items: Sequence[Value], tail: Value) -> Value:
 
 def to_list(items: Sequence[Value]) -> Pair | Nil:
     return chain(items, NIL)  # type: ignore[return-value]  # since the tail is a list
-
-
-def unchain(value: Value) -> tuple[Vector, Value]:
-    """The cars along a chain, and what ends it, which is a pair only for a circle."""
-    items: Vector = []
-    mark: Value = None
-    steps = 16
-    while True:
-        for _ in range(steps):
-            if type(value) is not Pair or value is mark:
-                return items, value
-            items.append(value.car)
-            value = value.cdr
-        if type(value) is not Pair:
-            return items, value
-        items.append(value.car)
-        mark, value = value, value.cdr
-        steps *= 2
 
 
 def elements(value: Value) -> Vector:
@@ -259,12 +173,6 @@ def as_instance(value: Value, kind: type[Instance]) -> Instance:
     if isinstance(value, kind):
         return value
     expected(f"a value of type {type_name(kind)}", value)
-
-
-def type_name(kind: type[object]) -> str:
-    """`HashTable` gives `hash-table`."""
-    words = "".join(f"-{each}" if each.isupper() else each for each in kind.__name__)
-    return words.strip("-").lower()
 
 
 def span(size: int, start: Value, end: Value) -> slice:

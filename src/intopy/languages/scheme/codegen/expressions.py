@@ -72,7 +72,7 @@ def _expression(lowering: Lowering, node: Node) -> ast.expr:
         case nodes.Builtin():
             return _builtin(lowering, node.primitive)
         case nodes.Lambda():
-            return functions.anonymous(lowering, node)
+            return functions.anonymous(lowering, node, statements.suite)
         case nodes.Operation():
             return structures.operation(
                 lowering, node, values(lowering, node.arguments)

@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
+from typing import TypeAlias
 
 from intopy.emit import build, comments, jumps
 from intopy.emit.closures import factory
 from intopy.emit.names import Imports, Namespace
 from intopy.languages.scheme import kinds as k
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.codegen import statements
-from intopy.languages.scheme.codegen.context import DISCARD, RETURN, Frame, Lowering
+from intopy.languages.scheme.codegen.context import (
+    DISCARD,
+    RETURN,
+    Destination,
+    Frame,
+    Lowering,
+)
 from intopy.languages.scheme.spelling import RESERVED, python_name
 
+# `statements.suite`, which is passed in because that module imports this one.
+LowerBody: TypeAlias = Callable[[Lowering, nodes.Node, Destination], list[ast.stmt]]
 
-def named(lowering: Lowering, function: nodes.Lambda, name: str) -> None:
+
+def named(
+    lowering: Lowering, function: nodes.Lambda, name: str, lower_body: LowerBody
+) -> None:
     above, text = lowering.remarks.around_function(function.place)
     lowering.out.statements += above
-    definition = _definition(lowering, function, name)
+    definition = _definition(lowering, function, name, lower_body)
     if docstring := comments.docstring(text):
         definition.body.insert(0, docstring)
     if function.copied:
@@ -26,8 +38,10 @@ def named(lowering: Lowering, function: nodes.Lambda, name: str) -> None:
         lowering.emit(definition)
 
 
-def anonymous(lowering: Lowering, function: nodes.Lambda) -> ast.expr:
-    definition = _definition(lowering, function, "")
+def anonymous(
+    lowering: Lowering, function: nodes.Lambda, lower_body: LowerBody
+) -> ast.expr:
+    definition = _definition(lowering, function, "", lower_body)
     if not function.copied and (expression := _as_lambda(function, definition)):
         return expression
     # A name of the module's own could be one that the function has come to import.
@@ -84,7 +98,7 @@ def _signature(lowering: Lowering, function: nodes.Lambda) -> ast.expr | None:
 
 
 def _definition(
-    lowering: Lowering, function: nodes.Lambda, name: str
+    lowering: Lowering, function: nodes.Lambda, name: str, lower_body: LowerBody
 ) -> ast.FunctionDef:
     module, outer = lowering.module, lowering.frame
     visible = [*RESERVED, *map(lowering.name, function.free)]
@@ -102,9 +116,7 @@ def _definition(
         items = lowering.helper("values", "to_list", build.name(rest.arg))
         opening.append(build.assign(listed.arg, items, listed.annotation))
     result = function.result.kinds
-    body = statements.suite(
-        lowering, function.body, DISCARD if result == k.VOID else RETURN
-    )
+    body = lower_body(lowering, function.body, DISCARD if result == k.VOID else RETURN)
     lowering.frame = outer
     for kind, is_global in ((ast.Nonlocal, False), (ast.Global, True)):
         shared = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from dataclasses import replace
 
 from intopy.emit import build, jumps
 from intopy.emit.comments import is_comment
@@ -33,9 +34,9 @@ def _lower(lowering: Lowering, node: Node, destination: Destination) -> None:
         leading(lowering, node)
         lower(lowering, node.items[-1], destination)
     elif type(node) is nodes.Loop:
-        loops.lower_loop(lowering, node, destination)
+        _loop(lowering, node, destination)
     elif type(node) is nodes.Jump:
-        loops.lower_jump(lowering, node)
+        _jump(lowering, node)
     elif type(node) is nodes.If and not _is_one_test(node, destination):
         condition = expressions.test(lowering, node.test)
         consequent = suite(lowering, node.consequent, destination)
@@ -143,7 +144,7 @@ def update(variable: nodes.Variable, name: str, value: ast.expr) -> ast.stmt:
 def define(lowering: Lowering, variable: nodes.Variable, value: Node | None) -> None:
     name = lowering.name(variable)
     if type(value) is nodes.Lambda and (variable.function or variable.is_open):
-        functions.named(lowering, value, name)
+        functions.named(lowering, value, name, suite)
     elif value is not None and variable in lowering.frame.declared:
         lower(lowering, value, Destination("assign", name))
     elif value is None:
@@ -159,3 +160,128 @@ def define(lowering: Lowering, variable: nodes.Variable, value: Node | None) -> 
         lowering.bind(
             name, variable.kinds, expressions.value(lowering, value), is_shared
         )
+
+
+def _loop(lowering: Lowering, node: nodes.Loop, destination: Destination) -> None:
+    frame = lowering.frame
+    exit_test = loops.exit_test(node, destination)
+    counting = loops.counted_loop(node, *exit_test) if exit_test else None
+    start: ast.expr | None = None
+    for at, variable in enumerate(node.variables):
+        initial = node.initial[at] if node.initial else nodes.Reference(variable)
+        if counting and variable is counting.counter:
+            first = expressions.value(lowering, initial)
+            start = (first if first.is_stable else lowering.save(first)).expression
+        elif not loops.is_same(initial, variable):
+            define(lowering, variable, initial)
+    loop = frame.loops[node] = jumps.Loop()
+    if exit_test is None:
+        if destination.action != "return" and destination.leaving is None:
+            destination = replace(destination, leaving=loop)
+        body = _loop_body(lowering, loop, node.body, destination)
+        lowering.emit(*loop.before, build.loop_forever(body), *loop.after)
+    else:
+        choice, repeating, ending = exit_test
+        lowering.out.statements += lowering.remarks.before(choice.place)
+        if counting and start:
+            frame.counters.add(counting.counter)
+            target = build.target(lowering.name(counting.counter))
+            counts = _range(lowering, start, counting)
+            lowering.emit(
+                ast.For(
+                    target,
+                    counts,
+                    _loop_body(lowering, loop, repeating, destination),
+                    [],
+                )
+            )
+        else:
+            _while(lowering, loop, choice, repeating, destination)
+        lower(lowering, ending, destination)
+    del frame.loops[node]
+
+
+def _while(
+    lowering: Lowering,
+    loop: jumps.Loop,
+    choice: nodes.If,
+    repeating: Node,
+    to: Destination,
+) -> None:
+    before, condition = lowering.out.capture(
+        lambda: expressions.test(lowering, choice.test)
+    )
+    if (repeating is choice.consequent) == bool(before):
+        condition = expressions.negated(condition, choice.test)
+    body = _loop_body(lowering, loop, repeating, to)
+    if before:
+        stop = lowering.mark(ast.If(condition, [ast.Break()], []))
+        lowering.emit(build.loop_forever([*before, stop, *body]))
+    else:
+        lowering.emit(ast.While(condition, body, []))
+
+
+def _loop_body(
+    lowering: Lowering, loop: jumps.Loop, node: Node, destination: Destination
+) -> list[ast.stmt]:
+    with lowering.frame.jumps.inside(loop):
+        body = suite(lowering, node, destination)
+    _drop_last_continue(body)
+    return build.suite(body)
+
+
+def _drop_last_continue(body: list[ast.stmt]) -> None:
+    suites, choices = [body], []
+    for each in suites:
+        last = build.last_statement(each)
+        if type(last) is ast.Continue:
+            each.remove(last)
+        elif type(last) is ast.If:
+            choices.append(last)
+            suites += last.body, last.orelse
+    for choice in choices:
+        if not choice.body and choice.orelse:
+            choice.test = build.negation(choice.test)
+            choice.body, choice.orelse = choice.orelse, []
+        build.suite(choice.body)
+        if choice.orelse and all(map(is_comment, choice.orelse)):
+            build.suite(choice.orelse)
+
+
+def _range(lowering: Lowering, start: ast.expr, count: loops.CountedLoop) -> ast.expr:
+    limit = count.limit
+    stop = expressions.value(lowering, limit).expression
+    is_from_zero = type(start) is ast.Constant and start.value == 0
+    if count.sign == "=" and not (is_from_zero and k.within(limit.kinds, k.NATURAL)):
+        return lowering.helper("values", "steps_until", start, stop)
+    if count.sign in ("<=", ">"):
+        if type(limit) is nodes.Constant and type(limit.value) is int:
+            stop = build.constant(limit.value + 1)
+        else:
+            stop = ast.BinOp(stop, ast.Add(), ast.Constant(1))
+    return build.call(build.name("range"), *[start, stop][is_from_zero:])
+
+
+def _jump(lowering: Lowering, node: nodes.Jump) -> None:
+    changes = {
+        variable: argument
+        for variable, argument in zip(node.loop.variables, node.arguments, strict=True)
+        if variable not in lowering.frame.counters
+        if not loops.is_same(argument, variable)
+    }
+    order = loops.assignment_order(changes)
+    for variable in order or ():
+        value = expressions.value(lowering, changes[variable]).expression
+        lowering.emit(update(variable, lowering.name(variable), value))
+    if order is None:
+        operands = expressions.values(lowering, changes.values())
+        if not lowering.is_direct and loops.relies_on_narrowing(changes):
+            operands = list(map(lowering.save, operands))
+        targets = build.targets([build.target(lowering.name(each)) for each in changes])
+        lowering.emit(
+            build.assign(targets, build.tuple_of(o.expression for o in operands))
+        )
+    loop = lowering.frame.loops[node.loop]
+    lowering.emit(
+        *lowering.frame.jumps.to(jumps.Destination(loop, "continue", "again"))
+    )
