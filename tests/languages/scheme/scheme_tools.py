@@ -8,7 +8,7 @@ from intopy.host.generating import generate
 from intopy.languages.scheme.reading import scheme_source
 from intopy.runtime.generated import ORIGIN_KEY, Origin, main_namespace
 from intopy.runtime.scheme.control import restoring
-from intopy.runtime.scheme.faults import FAULTS, condition_of
+from intopy.runtime.scheme.errors import SCHEME_ERRORS, condition_of
 from intopy.runtime.scheme.printer import describe
 
 FORMS = ("run", "plain", "optimised")
@@ -31,6 +31,6 @@ def output_of(text, form="run"):
         try:
             with restoring():
                 exec(code, namespace)
-        except FAULTS as fault:
-            print("error:", describe(condition_of(fault)), end="")
+        except SCHEME_ERRORS as exception:
+            print("error:", describe(condition_of(exception)), end="")
     return printed.getvalue()

@@ -12,7 +12,7 @@ from scheme_tools import FORMS, output_of, python_of
 
 SEEDS = range(int(os.environ.get("SCHEME_SEEDS", 12)))
 
-# Calls that `-O` puts in line, where a type checker is narrowing a variable.
+# Calls that `-O` inlines, where a type checker is narrowing a variable.
 NARROWED = """
     (define (f x) (case x ((0 1) (+ x 1)) (else (eq? x 'a))))
     (define (g x) (if (and (pair? x) (cons x x)) (car x) (list x)))

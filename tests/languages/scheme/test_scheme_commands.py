@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from command_line import intopy, output_of, python, write
 
@@ -94,6 +97,12 @@ def test_python_imports_a_library(library):
     assert (status, output) == (1, "16 5 3\n")
     assert 'SchemeError: expected a number, got "x"' in errors
     assert errors.endswith("shapes.sld:7\n")
+
+
+def test_a_library_from_an_earlier_release_is_still_imported(workspace):
+    shutil.copy(Path(__file__).with_name("stored_counter.py.txt"), "counter.py")
+    script = "import counter as c; print(c.next_(), c.label)"
+    assert output_of(python("-c", script)) == "1 clicks\n"
 
 
 def test_check_tokens_and_ast(workspace):

@@ -4,8 +4,8 @@ import pytest
 from scheme_tools import FORMS, output_of, python_of
 
 from intopy.languages.scheme.expander.forms import SPECIALS
-from intopy.languages.scheme.primitives import BORROWED, primitive
-from intopy.languages.scheme.standard import LIBRARIES
+from intopy.languages.scheme.primitives import CALLBACK_POSITIONS, primitive
+from intopy.languages.scheme.standard_libraries import LIBRARIES
 
 TURNS = 5000  # Far more than this process has frames for.
 
@@ -13,7 +13,7 @@ TURNS = 5000  # Far more than this process has frames for.
 def test_every_exported_name_is_implemented():
     names = {name for text in LIBRARIES.values() for name in text.split()}
     assert len(names) > 450
-    for name in (names - SPECIALS.keys()) | BORROWED.keys():
+    for name in (names - SPECIALS.keys()) | CALLBACK_POSITIONS.keys():
         assert primitive(name).counts
 
 
@@ -101,7 +101,7 @@ def test_size_is_no_limit(text, expected, form):
     assert output_of(f"(display {text})", form) == expected
 
 
-def test_only_a_kept_continuation_brings_the_second_form():
+def test_only_a_kept_continuation_needs_continuation_passing():
     escaping = "(define (f xs) (call/cc (lambda (k) (for-each k xs) 0))) (f '(1))"
     kept = "(define (f) (+ 1 (call/cc (lambda (k) (list k))))) (f)"
     assert not re.search(r"then\(|drive\(", python_of(escaping))
@@ -172,7 +172,7 @@ def test_redefined_built_in_is_itself_until_then():
     assert output_of(text) == "(1)"
 
 
-def test_calls_that_optimising_puts_in_line_keep_their_meaning():
+def test_inlined_calls_keep_their_meaning():
     text = """
         (define (zero x) (eqv? x 0))
         (define (both a b) (list a b))

@@ -50,7 +50,7 @@ def refusal(text):
         ),
     ],
 )
-def test_fault_is_reported_at_its_place(text, expected):
+def test_error_is_reported_at_its_place(text, expected):
     assert refusal(text) == expected
 
 

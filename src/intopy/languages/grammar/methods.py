@@ -10,7 +10,7 @@ from intopy.languages.grammar import types
 from intopy.languages.grammar.analysis import Loop
 from intopy.languages.grammar.matching import Matcher
 from intopy.languages.grammar.nodes import Alternative, Group, Item, Rule
-from intopy.languages.grammar.notation import as_text
+from intopy.languages.grammar.notation import as_text, rule_as_text
 from intopy.languages.grammar.repeats import loop
 from intopy.languages.grammar.state import (
     Goal,

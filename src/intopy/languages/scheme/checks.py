@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from intopy.languages.scheme import nodes
 from intopy.languages.scheme.expander.libraries import Libraries
-from intopy.languages.scheme.reading import Place, read_document
+from intopy.languages.scheme.reading import Span, read_document
 from intopy.runtime.dependencies import Inputs
 from intopy.syntax.diagnostics import Diagnostic, Label, SourceError
 from intopy.syntax.source import Source
@@ -16,7 +16,7 @@ def check(source: Source, provided: Collection[str]) -> list[Diagnostic]:
     try:
         libraries = Libraries(Inputs(source.name))
         document = read_document(source)
-        libraries.expander.places |= document.places
+        libraries.expander.spans |= document.spans
         root = nodes.Block(libraries.expand_program(document.forms)[0])
     except SourceError as error:
         if error.source is source:
@@ -25,17 +25,17 @@ def check(source: Source, provided: Collection[str]) -> list[Diagnostic]:
         return [Diagnostic(first.code, f"in {error.source.name}: {first.title}")]
     found = {
         Diagnostic(
-            code, title, (Label(place.start, place.end),), severity="warning"
+            code, title, (Label(span.start, span.end),), severity="warning"
         ): None
-        for place, code, title in _findings(root, provided)
-        if place.source is source
+        for span, code, title in _findings(root, provided)
+        if span.source is source
     }
     return sorted(found, key=lambda each: each.labels[0].start)
 
 
 def _findings(
     root: nodes.Node, provided: Collection[str]
-) -> Iterator[tuple[Place, str, str]]:
+) -> Iterator[tuple[Span, str, str]]:
     for node in nodes.walk(root):
         if (
             type(node) is nodes.Define
@@ -48,8 +48,8 @@ def _findings(
             case nodes.Call(nodes.Builtin(called), [nodes.Constant(str(name))]) if (
                 called.name == "unbound"
             ):
-                if node.place and name not in provided:
-                    yield node.place, "unbound-variable", f"'{name}' is not defined"
+                if node.span and name not in provided:
+                    yield node.span, "unbound-variable", f"'{name}' is not defined"
                 continue
             case nodes.Call(nodes.Builtin(called)) if not nodes.primitive_of(node):
                 name = called.name
@@ -59,5 +59,5 @@ def _findings(
                 name = held.name
             case _:
                 continue
-        if node.place is not None:
-            yield node.place, "argument-count", f"wrong number of arguments to '{name}'"
+        if node.span is not None:
+            yield node.span, "argument-count", f"wrong number of arguments to '{name}'"

@@ -10,12 +10,12 @@ from types import CodeType
 
 from intopy.emit.translation import Options, Translation
 from intopy.languages.scheme import nodes
+from intopy.languages.scheme.codegen.comments import CommentQueue
 from intopy.languages.scheme.codegen.context import Lowering, ModuleNames
 from intopy.languages.scheme.codegen.module import lower_module
-from intopy.languages.scheme.codegen.remarks import Remarks
 from intopy.languages.scheme.expander.core import Use
 from intopy.languages.scheme.expander.libraries import Libraries
-from intopy.languages.scheme.reading import Form, Place, read_document, scheme_source
+from intopy.languages.scheme.reading import Form, Span, read_document, scheme_source
 from intopy.languages.scheme.translate import analyse
 from intopy.runtime.dependencies import Inputs
 from intopy.runtime.generated import ORIGIN_KEY, Origin
@@ -28,7 +28,7 @@ from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 
 _DIRECT = Options("library", optimise=True, is_direct=True)
-_NOWHERE = Place(Source("eval", ""), 0, 0)
+_NO_SPAN = Span(Source("eval", ""), 0, 0)
 
 
 class _Origins(Origin):
@@ -54,11 +54,11 @@ class OpenEnvironment(Environment):
         self._origins = _Origins()
         self._globals: dict[str, object] = {ORIGIN_KEY: self._origins}
         self._entry = self._names.names.fresh("evaluate")
-        # For each of the program's own variables, what reads it and what writes it.
+        # The getter and setter of each variable that the main program shares.
         self._shared: dict[nodes.Variable, list[nodes.Variable]] = {}
         if imports and self._scope.parent:
             use = Use(
-                self._libraries.expander, "import", [*imports], self._scope, _NOWHERE
+                self._libraries.expander, "import", [*imports], self._scope, _NO_SPAN
             )
             try:
                 self._libraries.import_into(self._scope.parent, use)
@@ -79,18 +79,18 @@ class OpenEnvironment(Environment):
         ) and node.variable in self._shared:
             accessor = self._shared[node.variable][type(node) is nodes.Assign]
             arguments = list(nodes.children(node))
-            return nodes.Call(nodes.Reference(accessor), arguments, place=node.place)
+            return nodes.Call(nodes.Reference(accessor), arguments, span=node.span)
         return node
 
     def translate_source(self, source: Source, options: Options) -> Translation:
         document = read_document(source)
-        self._libraries.expander.places |= document.places
+        self._libraries.expander.spans |= document.spans
         return self._translate(document.forms, source, options)
 
     def _checkpoint(self) -> Callable[[], None]:
         scopes = [self._scope, self._scope.parent or self._scope]
         saved = [dict(scope.bindings) for scope in scopes]
-        forget_libraries = self._libraries.rehearsal()
+        forget_libraries = self._libraries.checkpoint()
 
         def forget() -> None:
             forget_libraries()
@@ -100,7 +100,7 @@ class OpenEnvironment(Environment):
         return forget
 
     @contextmanager
-    def rehearsing(self) -> Iterator[None]:
+    def dry_run(self) -> Iterator[None]:
         """What is translated in the block defines nothing, and uses up no names."""
         forget, names = self._checkpoint(), self._names
         self._names = deepcopy(names)
@@ -113,7 +113,7 @@ class OpenEnvironment(Environment):
     def _translate(
         self, forms: list[Form], source: Source, options: Options
     ) -> Translation:
-        """The module defines what it can, and leaves the rest to one function."""
+        """Leading definitions go at the top level, and the rest in one function."""
         forget = self._checkpoint()
         try:
             top = nodes.Block(self._libraries.expand_top(forms, self._scope))
@@ -134,7 +134,7 @@ class OpenEnvironment(Environment):
                     definitions.append(item)
                 else:
                     steps.append(
-                        nodes.Assign(item.variable, item.value, place=item.place)
+                        nodes.Assign(item.variable, item.value, span=item.span)
                     )
             else:
                 steps.append(item)
@@ -147,7 +147,7 @@ class OpenEnvironment(Environment):
             )
         root = nodes.Block(definitions, is_recursive=True)
         analyse(root, source, options, is_open=True)
-        lowering = Lowering(source, options, self._names, Remarks([]))
+        lowering = Lowering(source, options, self._names, CommentQueue([]))
         lowering.injected = {}
         translation = lower_module(lowering, root, {})
         self._globals |= lowering.injected
@@ -156,7 +156,7 @@ class OpenEnvironment(Environment):
     @forwards_tail_calls
     def run(self, code: CodeType, sites: bytes) -> Value:
         label = f"{code.co_filename} {len(self._origins.by_file)}"
-        if code.co_filename == _NOWHERE.source.name:
+        if code.co_filename == _NO_SPAN.source.name:
             label = code.co_filename
         self._origins.by_file[label] = Origin(code.co_filename, sites)
         exec(_relabelled(code, label), self._globals)
@@ -166,11 +166,11 @@ class OpenEnvironment(Environment):
     @forwards_tail_calls
     def evaluate(self, expression: Value) -> Value:
         try:
-            forms = [Form(expression, _NOWHERE)]
-            translation = self._translate(forms, _NOWHERE.source, _DIRECT)
+            forms = [Form(expression, _NO_SPAN)]
+            translation = self._translate(forms, _NO_SPAN.source, _DIRECT)
         except SourceError as error:
             fail(error.diagnostics[0].title)
-        return self.run(*_compiled(translation, _NOWHERE.source.name))
+        return self.run(*_compiled(translation, _NO_SPAN.source.name))
 
     def load(self, name: str, data: bytes) -> Value:
         try:

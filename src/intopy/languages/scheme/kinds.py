@@ -1,4 +1,4 @@
-"""Types, as sets of bits. A negative set has all kinds but a few."""
+"""Types, as sets of bits. A negative number is "anything but" a few kinds."""
 
 from typing import Final, TypeAlias
 
@@ -51,7 +51,7 @@ NAMES: Final = {
     "bool": BOOL,
     "None": VOID,
 }
-_WHOLES: Final = (
+_WIDENINGS: Final = (
     (TRUE, BOOL),
     (NATURAL, NATURAL),
     (NEGATIVE, INT),
@@ -74,7 +74,7 @@ def widened(kinds: Kinds) -> Kinds:
     """The nearest set that a short annotation can name."""
     if kinds < 0:
         return ANY
-    for part, whole in _WHOLES:
+    for part, whole in _WIDENINGS:
         if kinds & part:
             kinds |= whole
     members = (kinds & ~(NUMBER | TRUE)).bit_count() + bool(kinds & NUMBER)

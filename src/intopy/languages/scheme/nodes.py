@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, assert_never
 
 from intopy.languages.scheme.kinds import ANY, NOTHING, Kinds
 from intopy.languages.scheme.primitives import Primitive, primitive
-from intopy.languages.scheme.reading import Place
+from intopy.languages.scheme.reading import Span
 from intopy.runtime.scheme.values import Value
 
 
@@ -41,7 +41,7 @@ class Record:
 
 @dataclass(slots=True, eq=False)
 class _Node:
-    place: Place | None = field(default=None, kw_only=True)
+    span: Span | None = field(default=None, kw_only=True)
     kinds: Kinds = field(default=ANY, kw_only=True)
 
 
@@ -103,7 +103,7 @@ class Lambda(_Node):
     # Not all of its calls are known.
     escapes: bool = True
     free: dict[Variable, None] = field(default_factory=dict)
-    # Those of `free` that a loop would change under it, were they not copied.
+    # Those of `free` that are copied when it is made, since a loop rebinds them.
     copied: list[Variable] = field(default_factory=list)
 
     def accepts(self, count: int) -> bool:
@@ -115,8 +115,8 @@ class Lambda(_Node):
 class Call(_Node):
     callee: Node
     arguments: list[Node]
-    # A tail call that may be part of an endless chain.
-    may_bounce: bool = False
+    # A tail call that may recur without bound.
+    needs_trampoline: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -254,8 +254,8 @@ def leaves(root: Node) -> Iterator[Node]:
             yield node
 
 
-def invoke(name: str, *arguments: Node, place: Place | None = None) -> Call:
-    return Call(Builtin(primitive(name)), list(arguments), place=place)
+def invoke(name: str, *arguments: Node, span: Span | None = None) -> Call:
+    return Call(Builtin(primitive(name)), list(arguments), span=span)
 
 
 def primitive_of(node: Node) -> Primitive | None:

@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import Final
 
 from intopy.languages.scheme import kinds
-from intopy.languages.scheme.spelling import python_name, words
+from intopy.languages.scheme.names import python_name, words
 
 RUNTIME: Final = "intopy.runtime.scheme"
 
@@ -18,8 +18,8 @@ _MODULES: Final = words(
     "values accessors numbers equality lists calls text vectors control ports numerals"
     " transcendental system evaluation list_library hash_tables"
 )
-# Where the usual spelling of a name is not the runtime's.
-_SPELLINGS: Final = {
+# The names for which `python_name` does not give the runtime's function.
+_RUNTIME_NAMES: Final = {
     "+": "add",
     "-": "subtract",
     "*": "multiply",
@@ -63,7 +63,7 @@ _NATURAL_RESULTS: Final = frozenset(
     )
 )
 # Procedures that call their arguments at these positions, and keep none of those.
-BORROWED: Final[dict[str, tuple[int, ...]]] = {
+CALLBACK_POSITIONS: Final[dict[str, tuple[int, ...]]] = {
     **dict.fromkeys(
         words(
             "apply call-with-current-continuation call-with-escape for-each map any"
@@ -86,7 +86,7 @@ BORROWED: Final[dict[str, tuple[int, ...]]] = {
     "hash-table-update!": (2, 3),
     "hash-table-update!/default": (2,),
 }
-# These may call an argument as their last act.
+# These may call an argument in tail position.
 TAIL_CALLERS: Final = frozenset(
     words("apply call-with-current-continuation call-with-values guard hash-table-ref")
 )
@@ -107,7 +107,7 @@ class Primitive:
         """Whether a call with so many arguments may run the program's own code."""
         if self.name in ("member", "assoc"):
             return count > 2
-        is_listed = self.name in BORROWED or self.name in _OTHER_CALLERS
+        is_listed = self.name in CALLBACK_POSITIONS or self.name in _OTHER_CALLERS
         return is_listed or self.module.endswith("list_library")
 
 
@@ -115,16 +115,20 @@ class Primitive:
 def primitive(name: str) -> Primitive:
     if name in _SYNONYMS:
         return primitive(_SYNONYMS[name])
-    spelling = _SPELLINGS.get(name.rstrip("!")) or python_name(name)
-    # A procedure that may reuse its argument is free not to.
-    attributes = [f"{spelling}_in_place", spelling] if name[-1] == "!" else [spelling]
+    runtime_name = _RUNTIME_NAMES.get(name.rstrip("!")) or python_name(name)
+    # SRFI 1 lets a procedure such as `take!` be the same as `take`.
+    attributes = (
+        [f"{runtime_name}_in_place", runtime_name]
+        if name[-1] == "!"
+        else [runtime_name]
+    )
     for attribute in attributes:
         for short_name in _MODULES:
             module = f"{RUNTIME}.{short_name}"
             function = vars(import_module(module)).get(attribute)
             if isinstance(function, FunctionType):
-                is_made = "<locals>" in function.__qualname__
-                if is_made or function.__module__ == module:
+                is_closure = "<locals>" in function.__qualname__
+                if is_closure or function.__module__ == module:
                     result = _result(name, function)
                     return Primitive(name, module, attribute, _counts(function), result)
     raise LookupError(name)

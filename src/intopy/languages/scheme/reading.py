@@ -1,4 +1,4 @@
-"""The runtime's reader, with the places and comments that a compiler needs."""
+"""The runtime's reader, with the spans and comments that a compiler needs."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from intopy.syntax.tokens import Token
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Place:
+class Span:
     source: Source
     start: int
     end: int
@@ -28,17 +28,17 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    """A datum, and its place or else that of the nearest list around it."""
+    """A datum, and its span or else that of the nearest list around it."""
 
     datum: Value
-    place: Place
+    span: Span
 
 
 @dataclass(slots=True)
 class Document:
     forms: list[Form] = field(default_factory=list)
-    places: dict[Pair, Place] = field(default_factory=dict)
-    comments: list[Place] = field(default_factory=list)
+    spans: dict[Pair, Span] = field(default_factory=dict)
+    comments: list[Span] = field(default_factory=list)
 
 
 class _SourceReader(Reader):
@@ -48,10 +48,10 @@ class _SourceReader(Reader):
         self.document = Document()
 
     def found_list(self, pair: Pair, start: int, end: int) -> None:
-        self.document.places[pair] = Place(self.source, start, end)
+        self.document.spans[pair] = Span(self.source, start, end)
 
     def found_comment(self, start: int, end: int) -> None:
-        self.document.comments.append(Place(self.source, start, end))
+        self.document.comments.append(Span(self.source, start, end))
 
 
 def scheme_source(name: str, data: bytes) -> Source:
@@ -62,11 +62,11 @@ def read_document(source: Source, fold_case: bool = False) -> Document:
     reader = _SourceReader(source, fold_case)
     try:
         while (datum := reader.read()) is not EOF:
-            place = Place(source, reader.start, reader.position)
-            reader.document.forms.append(Form(datum, place))
+            span = Span(source, reader.start, reader.position)
+            reader.document.forms.append(Form(datum, span))
     except ReadError as error:
-        place = Place(source, error.start, error.end)
-        raise place.error(error.code, error.message) from None
+        span = Span(source, error.start, error.end)
+        raise span.error(error.code, error.message) from None
     return reader.document
 
 
@@ -96,7 +96,7 @@ def outline(source: Source) -> List:
 
     def convert(datum: Value) -> Atom | List:
         items, end = unchain(datum)
-        if type(datum) is not Pair or document.places.pop(datum, None) is None:
+        if type(datum) is not Pair or document.spans.pop(datum, None) is None:
             return Atom(to_text(datum))
         tail = [] if to_text(end) == "()" else [Atom("."), Atom(to_text(end))]
         return List((*(descent.into(convert, item) for item in items), *tail))

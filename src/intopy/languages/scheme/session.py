@@ -9,10 +9,10 @@ from intopy.languages.scheme.evaluation import OpenEnvironment
 from intopy.languages.scheme.reading import read_document, scheme_source
 from intopy.runtime.scheme.calls import spread
 from intopy.runtime.scheme.control import drive, restoring
+from intopy.runtime.scheme.errors import SCHEME_ERRORS
 from intopy.runtime.scheme.evaluation import interact_in
-from intopy.runtime.scheme.faults import FAULTS
 from intopy.runtime.scheme.printer import to_text
-from intopy.runtime.scheme.program import report_fault
+from intopy.runtime.scheme.program import report_error
 from intopy.runtime.scheme.values import Value
 from intopy.syntax.diagnostics import SourceError
 
@@ -35,7 +35,7 @@ class SchemeSession:
         source = scheme_source(name, data)
         if options.is_direct:
             return self._environment.translate_source(source, options)
-        with self._environment.rehearsing():
+        with self._environment.dry_run():
             return self._environment.translate_source(source, options)
 
     def run(self, code: CodeType, sites: bytes) -> Value:
@@ -45,8 +45,8 @@ class SchemeSession:
         try:
             with restoring():
                 results = spread(self.run(code, sites))
-        except FAULTS as fault:
-            report_fault(fault)
+        except SCHEME_ERRORS as exception:
+            report_error(exception)
             return False
         for result in results:
             if result is not None:

@@ -28,13 +28,13 @@ from intopy.runtime.tail_calls import (
 
 __all__ = ["direct_tail_callees"]
 
-# What remains to be done with a value.
+# One frame of a continuation: what remains to be done with a value.
 Rest: TypeAlias = Callable[[Value], Value]
 Thunk: TypeAlias = Callable[[], Value]
 
 
 class Capture(BaseException):
-    """Unwinds the stack for `call/cc`. Each frame that it passes adds its rest."""
+    """Unwinds the stack for `call/cc`. Each `then` that it passes adds its `Rest`."""
 
     def __init__(self, receiver: Procedure) -> None:
         self.receiver = receiver
@@ -111,7 +111,7 @@ def _continue_sequence(steps: tuple[Thunk, ...], start: int, _: Value) -> Value:
 
 
 def resumption(function: Procedure, *state: object) -> Rest:
-    """Carries on a loop: calls it with its state, and then with the awaited value."""
+    """A `Rest` that resumes a loop, by calling `function(*state, value)`."""
     return lambda value: function(*state, value)
 
 

@@ -1,7 +1,7 @@
 """Continuations, `dynamic-wind`, exceptions, parameters and promises.
 
 An escape is an exception. A continuation that may be re-entered is a linked list of
-rests, which `Capture` gathers from the stack and `drive` runs from the heap.
+functions, which `Capture` gathers as it unwinds the stack and `drive` calls in turn.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from intopy.runtime.scheme.calls import (
     then,
     values,
 )
-from intopy.runtime.scheme.faults import FAULTS, condition_of
+from intopy.runtime.scheme.errors import SCHEME_ERRORS, condition_of
 from intopy.runtime.scheme.values import (
     ErrorObject,
     Opaque,
@@ -84,20 +84,20 @@ def _depth(wind: _Wind | None) -> int:
 
 
 @forwards_tail_calls
-def _travel(target: _Wind | None, handlers: Handlers, arrive: Thunk) -> Value:
-    """Leaves and enters extents until the dynamic environment is the one given."""
+def _rewind(target: _Wind | None, handlers: Handlers, afterwards: Thunk) -> Value:
+    """Runs the `after` and `before` thunks of `dynamic-wind` on the way to `target`."""
 
     def step(thunk: Thunk, wind: _Wind) -> Thunk:
         def run() -> Value:
             _state.wind, _state.handlers = wind.outer, wind.handlers
-            return _attempt(thunk)
+            return _calling_handler(thunk)
 
         return run
 
     @forwards_tail_calls
     def finish() -> Value:
         _state.wind, _state.handlers = target, handlers
-        return arrive()
+        return afterwards()
 
     here, there = _state.wind, target
     leaving, entering = [], []
@@ -111,14 +111,14 @@ def _travel(target: _Wind | None, handlers: Handlers, arrive: Thunk) -> Value:
     return sequence(*leaving, *reversed(entering), finish)
 
 
-def _attempt(thunk: Thunk) -> Value:
-    """A fault meets its handler here, before the dynamic environment changes."""
+def _calling_handler(thunk: Thunk) -> Value:
+    """Passes a Python exception to the Scheme handler that was current at the raise."""
     try:
         return thunk()
-    except FAULTS as fault:
+    except SCHEME_ERRORS as exception:
         if _state.handlers is None:
             raise
-        condition = condition_of(fault)
+        condition = condition_of(exception)
     raise_(condition)
 
 
@@ -127,7 +127,7 @@ def dynamic_wind(before: Value, thunk: Value, after: Value) -> Value:
 
     def enter(_: Value) -> Value:
         _state.wind = wind
-        return then(lambda: _attempt(body), leave)
+        return then(lambda: _calling_handler(body), leave)
 
     def leave(result: Value) -> Value:
         _state.wind = wind.outer
@@ -150,7 +150,7 @@ def call_with_escape(receiver: Procedure) -> Value:
         if _state.wind is wind:
             _state.handlers = handlers
             leave()
-        return _travel(wind, handlers, leave)
+        return _rewind(wind, handlers, leave)
 
     try:
         return receiver(escape)
@@ -170,22 +170,22 @@ def call_with_current_continuation(receiver: Value) -> Value:
 
 
 def drive(thunk: Thunk, is_callback: bool = False) -> Value:
-    """Runs code that may capture its continuation, which reaches back to here.
+    """Runs code that may capture its continuation, which is delimited by this call.
 
-    A callback's caller has more to do, which no continuation holds.
+    With `is_callback`, the Python caller has more to do, which can't be re-entered.
     """
     driver, outer = object(), _state.drivers
     _state.drivers = (*outer, driver)
 
     def finish(value: Value) -> Value:
-        """Only an outermost driver can stand in for another, as at a REPL."""
+        """Only an outermost `drive` may finish for an earlier one, as at a REPL."""
         running = _state.drivers
         if running[-1] is not driver and (is_callback or outer or len(running) > 1):
             error("a continuation cannot re-enter Python's code, or a hash table's")
         return value
 
     frames: Frames = finish, None
-    step: Procedure = _attempt
+    step: Procedure = _calling_handler
     value: Value = thunk
     try:
         while True:
@@ -206,10 +206,10 @@ def drive(thunk: Thunk, is_callback: bool = False) -> Value:
                 if frames is None:
                     raise
                 value = escape.value
-            except FAULTS as fault:
+            except SCHEME_ERRORS as exception:
                 if _state.handlers is None:
                     raise
-                step, value = raise_, condition_of(fault)
+                step, value = raise_, condition_of(exception)
                 continue
             if frames is None:
                 return value
@@ -230,7 +230,7 @@ def _continuation(driver: object, frames: Frames) -> Procedure:
         if _state.wind is wind:
             _state.handlers = handlers
             jump()
-        return _travel(wind, handlers, jump)
+        return _rewind(wind, handlers, jump)
 
     return continuation
 
@@ -243,13 +243,13 @@ def restoring() -> Iterator[None]:
         yield
     finally:
         if _state.wind is not wind:
-            drive(lambda: _travel(wind, handlers, lambda: None))
+            drive(lambda: _rewind(wind, handlers, lambda: None))
         _state.handlers = handlers
 
 
 @forwards_tail_calls
-def leave_all_extents(arrive: Thunk) -> Value:
-    return _travel(None, None, arrive)
+def leave_all_extents(afterwards: Thunk) -> Value:
+    return _rewind(None, None, afterwards)
 
 
 def _with_handlers(handlers: Handlers, thunk: Thunk) -> Value:
@@ -260,7 +260,7 @@ def _with_handlers(handlers: Handlers, thunk: Thunk) -> Value:
         return result
 
     _state.handlers = handlers
-    return then(lambda: _attempt(thunk), restore)
+    return then(lambda: _calling_handler(thunk), restore)
 
 
 def with_exception_handler(handler: Value, thunk: Value) -> Value:
@@ -275,12 +275,12 @@ def raise_continuable(payload: Value) -> Value:
 
 
 def raise_(payload: Value) -> NoReturn:
-    def complain(_: Value) -> NoReturn:
+    def handler_returned(_: Value) -> NoReturn:
         error(String("a handler returned from the non-continuable raise of"), payload)
 
     if _state.handlers is not None:
         handler, _state.handlers = _state.handlers
-        then(lambda: _attempt(lambda: handler(payload)), complain)
+        then(lambda: _calling_handler(lambda: handler(payload)), handler_returned)
     raise SchemeError(payload)
 
 
@@ -294,8 +294,8 @@ def error(message: Value, *irritants: Value) -> NoReturn:
 def guard(body: Thunk, choose: Rest) -> Value:
     """`choose` gives the clause to run for a raised object, or False for none.
 
-    It runs in the guard's dynamic environment but above the raise, which can therefore
-    be taken up again with no continuation captured.
+    It runs in the guard's dynamic environment before the stack unwinds, so raising
+    again needs no captured continuation.
     """
     wind, handlers = _state.wind, _state.handlers
 
@@ -306,12 +306,12 @@ def guard(body: Thunk, choose: Rest) -> Value:
             def decide(clause: Value) -> Value:
                 if clause is not False:
                     return escape(clause)
-                return _travel(inner, handlers, lambda: raise_continuable(payload))
+                return _rewind(inner, handlers, lambda: raise_continuable(payload))
 
             def examine() -> Value:
-                return then(lambda: _attempt(lambda: choose(payload)), decide)
+                return then(lambda: _calling_handler(lambda: choose(payload)), decide)
 
-            return _travel(wind, handlers, examine)
+            return _rewind(wind, handlers, examine)
 
         return then(
             lambda: _with_handlers((handler, handlers), body),
@@ -383,7 +383,7 @@ def _install(settings: dict[Procedure, Value]) -> None:
     _state.settings = settings
 
 
-class _Outcome:
+class _PromiseState:
     """Shared by the promises of a `delay-force` chain."""
 
     __slots__ = ("pending", "value")
@@ -395,10 +395,10 @@ class _Outcome:
 
 @final
 class Promise(Opaque):
-    __slots__ = ("outcome",)
+    __slots__ = ("state",)
 
     def __init__(self, pending: Thunk | None, value: Value = None) -> None:
-        self.outcome = _Outcome(pending, value)
+        self.state = _PromiseState(pending, value)
 
 
 def delay_force(thunk: Thunk) -> Value:
@@ -420,23 +420,23 @@ def is_promise(value: Value) -> bool:
 def force(promise: Value) -> Value:
     if type(promise) is not Promise:
         return promise
-    while promise.outcome.pending is not None:
+    while promise.state.pending is not None:
         try:
-            _adopt(promise, promise.outcome.pending())
+            _take_state(promise, promise.state.pending())
         except Capture as capture:
             capture.frames.append(resumption(_continue_force, promise))
             raise
-    return promise.outcome.value
+    return promise.state.value
 
 
 def _continue_force(promise: Promise, successor: Value) -> Value:
-    _adopt(promise, successor)
+    _take_state(promise, successor)
     return force(promise)
 
 
-def _adopt(promise: Promise, successor: Value) -> None:
-    outcome = promise.outcome
-    if outcome.pending is not None:
+def _take_state(promise: Promise, successor: Value) -> None:
+    state = promise.state
+    if state.pending is not None:
         other = as_instance(successor, Promise)
-        outcome.pending, outcome.value = other.outcome.pending, other.outcome.value
-        other.outcome = outcome
+        state.pending, state.value = other.state.pending, other.state.value
+        other.state = state

@@ -76,7 +76,7 @@ class Record(Opaque):
 
 @final
 class Box(Opaque):
-    """A variable that closures share, made afresh on each turn of a loop."""
+    """A variable that closures share, made afresh in each iteration of a loop."""
 
     __slots__ = ("value",)
     value: Value
@@ -123,7 +123,7 @@ NUMBER_TYPES: Final = frozenset({int, float, Ratio, complex, ExactComplex})
 
 
 def unchain(value: Value) -> tuple[Vector, Value]:
-    """The cars along a chain, and what ends it, which is a pair only for a circle."""
+    """The cars along a chain, and what ends it, which is a pair only for a cycle."""
     items: Vector = []
     mark: Value = None
     steps = 16

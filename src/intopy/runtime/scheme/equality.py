@@ -31,19 +31,19 @@ def is_eqv(left: Value, right: Value) -> bool:
 
 
 def is_equal(left: Value, right: Value) -> bool:
-    """Ends on circular data: after a while, it notes what it has begun to compare."""
+    """Ends on circular data: after 1,000 steps, it records the pairs it has met."""
     pending: list[tuple[Value, Value]] = []
     begun: set[tuple[int, int]] = set()
-    credit = 1000
+    unchecked_steps = 1000
     while True:
         if left is right:
             pass
         elif type(left) is not type(right):
             return False
         elif type(left) is Pair or type(left) is list:
-            credit -= 1
-            if credit > 0 or (key := (id(left), id(right))) not in begun:
-                if credit <= 0:
+            unchecked_steps -= 1
+            if unchecked_steps > 0 or (key := (id(left), id(right))) not in begun:
+                if unchecked_steps <= 0:
                     begun.add(key)
                 if type(left) is Pair and type(right) is Pair:
                     if left.cdr is not right.cdr:

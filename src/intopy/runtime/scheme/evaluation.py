@@ -43,8 +43,8 @@ def environment(*imports: Value) -> Value:
 
 class _Interaction:
     current: Environment | None = None
-    # What the program has offered waits here, since the compiler may not be needed.
-    offers: Final[list[Callable[[Environment], object]]] = []
+    # Definitions to share once the environment exists, which loads the compiler.
+    pending: Final[list[Callable[[Environment], object]]] = []
 
 
 def interact_in(chosen: Environment) -> None:
@@ -53,18 +53,18 @@ def interact_in(chosen: Environment) -> None:
 
 def share_variable(name: Value, read: Procedure, write: Procedure) -> None:
     """Lets `interaction-environment` use one of the program's own variables."""
-    _Interaction.offers.append(lambda scope: scope.share(as_text(name), read, write))
+    _Interaction.pending.append(lambda scope: scope.share(as_text(name), read, write))
 
 
 def share_syntax(definition: Value) -> None:
-    _Interaction.offers.append(lambda scope: scope.evaluate(definition))
+    _Interaction.pending.append(lambda scope: scope.evaluate(definition))
 
 
 def interaction_environment() -> Value:
     current = _Interaction.current = _Interaction.current or _create(None)
-    offers, _Interaction.offers[:] = _Interaction.offers[:], []
-    for offer in offers:
-        offer(current)
+    pending, _Interaction.pending[:] = _Interaction.pending[:], []
+    for share in pending:
+        share(current)
     return current
 
 

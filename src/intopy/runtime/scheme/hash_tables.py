@@ -33,7 +33,7 @@ from intopy.runtime.scheme.values import (
 from intopy.runtime.tail_calls import forwards_tail_calls
 
 _BOUND: Final = 1 << 32
-# How many parts of a structure go into its hash, which must end on a circle too.
+# How many parts of a structure go into its hash, which must end on a cycle too.
 _HASHED_PARTS: Final = 64
 
 
@@ -63,7 +63,7 @@ def _identity_key(value: Value) -> Hashable:
     if type(value) is int or type(value) is Symbol or type(value) is str:
         return value
     if type(value) is float or type(value) is complex:
-        return float, repr(value)  # Tells the zeros apart, and NaN from nothing.
+        return float, repr(value)  # Tells the zeros apart, and makes NaNs equal.
     if isinstance(value, Ratio | ExactComplex):
         return value
     return (id(value),)
@@ -128,7 +128,7 @@ class HashTable(Opaque):
         self.key_of, usual = _KNOWN.get(same, (self._custom_key, hash_))
         self.same = same
         self.hasher = usual if hasher is None else as_procedure(hasher)
-        # Each keeps its key alive, whose address may be what finds it.
+        # An entry holds the key too, which keeps a key that is hashed by `id` alive.
         self.entries: dict[Hashable, tuple[Value, Value]] = {}
 
     def _custom_key(self, value: Value) -> Hashable:

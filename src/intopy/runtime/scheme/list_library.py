@@ -264,15 +264,15 @@ def filter_map(function: Value, first: Value, *more: Value) -> Value:
     return collect(function, rows((first, *more)), finish)
 
 
-def _sift(predicate: Value, items: Value, *wanted: bool) -> Value:
+def _split_by(predicate: Value, items: Value, *wanted: bool) -> Value:
     """For each wanted truth, the elements that have it."""
     arguments = rows((items,))
 
-    def finish(verdicts: Vector) -> Value:
-        judged = list(zip(arguments, verdicts, strict=True))
+    def finish(results: Vector) -> Value:
+        tested = list(zip(arguments, results, strict=True))
         lists = tuple(
             to_list(
-                [row[0] for row, verdict in judged if (verdict is not False) is truth]
+                [row[0] for row, result in tested if (result is not False) is truth]
             )
             for truth in wanted
         )
@@ -282,15 +282,15 @@ def _sift(predicate: Value, items: Value, *wanted: bool) -> Value:
 
 
 def filter_(predicate: Value, items: Value) -> Value:
-    return _sift(predicate, items, True)
+    return _split_by(predicate, items, True)
 
 
 def remove(predicate: Value, items: Value) -> Value:
-    return _sift(predicate, items, False)
+    return _split_by(predicate, items, False)
 
 
 def partition(predicate: Value, items: Value) -> Value:
-    return _sift(predicate, items, True, False)
+    return _split_by(predicate, items, True, False)
 
 
 def take_while(predicate: Value, items: Value) -> Value:
@@ -310,11 +310,11 @@ def break_(predicate: Value, items: Value) -> Value:
 
 
 def any_(predicate: Value, first: Value, *more: Value) -> Value:
-    return search(predicate, (first, *more), True, lambda _, __, verdict: verdict)
+    return search(predicate, (first, *more), True, lambda _, __, result: result)
 
 
 def every(predicate: Value, first: Value, *more: Value) -> Value:
-    return search(predicate, (first, *more), False, lambda _, __, verdict: verdict)
+    return search(predicate, (first, *more), False, lambda _, __, result: result)
 
 
 def list_index(predicate: Value, first: Value, *more: Value) -> Value:
@@ -322,7 +322,7 @@ def list_index(predicate: Value, first: Value, *more: Value) -> Value:
         predicate,
         (first, *more),
         True,
-        lambda _, at, verdict: verdict is not False and at,
+        lambda _, at, result: result is not False and at,
     )
 
 
@@ -403,7 +403,7 @@ def lset_difference(same: Value, items: Value, *lists: Value) -> Value:
 
 
 def lset_diff_plus_intersection(same: Value, items: Value, *lists: Value) -> Value:
-    return _sift(_is_in(any_, same, lists), items, False, True)
+    return _split_by(_is_in(any_, same, lists), items, False, True)
 
 
 def lset_xor(same: Value, *lists: Value) -> Value:

@@ -25,8 +25,8 @@ from intopy.runtime.scheme.values import (
     unchain,
 )
 
-# Past this many pairs, `length` makes sure that the list is no circle.
-_TRUSTED_LENGTH: Final = range(1 << 20)
+# Past this many pairs, `length` makes sure that the list is not circular.
+_UNCHECKED_LENGTH: Final = range(1 << 20)
 
 
 def is_pair(value: Value) -> bool:
@@ -59,7 +59,7 @@ def make_list(count: Value, fill: Value = None) -> Pair | Nil:
 
 def length(items: Value) -> int:
     rest = items
-    for count in _TRUSTED_LENGTH:
+    for count in _UNCHECKED_LENGTH:
         if type(rest) is not Pair:
             return count if rest is NIL else expected("a list", items)
         rest = rest.cdr

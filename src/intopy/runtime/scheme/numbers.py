@@ -152,7 +152,7 @@ def is_negative(number: Value) -> bool:
     return as_real(number) < 0
 
 
-def _whole(value: Value) -> int:
+def _integer(value: Value) -> int:
     if type(value) is int:
         return value
     if type(value) is float and value.is_integer():
@@ -160,17 +160,17 @@ def _whole(value: Value) -> int:
     expected("an integer", value)
 
 
-def _like(result: int, *operands: Value) -> int | float:
+def _with_exactness_of(result: int, *operands: Value) -> int | float:
     """Inexact if any operand was."""
     return to_float(result) if float in map(type, operands) else result
 
 
 def is_odd(number: Value) -> bool:
-    return _whole(number) % 2 == 1
+    return _integer(number) % 2 == 1
 
 
 def is_even(number: Value) -> bool:
-    return _whole(number) % 2 == 0
+    return _integer(number) % 2 == 0
 
 
 def _extreme(choose: Callable[[list[Real]], Real], numbers: tuple[Value, ...]) -> Real:
@@ -206,19 +206,23 @@ def int_remainder(left: int, right: int) -> int:
 
 
 def quotient(left: Value, right: Value) -> int | float:
-    return _like(int_quotient(_whole(left), _whole(right)), left, right)
+    return _with_exactness_of(
+        int_quotient(_integer(left), _integer(right)), left, right
+    )
 
 
 def remainder(left: Value, right: Value) -> int | float:
-    return _like(int_remainder(_whole(left), _whole(right)), left, right)
+    return _with_exactness_of(
+        int_remainder(_integer(left), _integer(right)), left, right
+    )
 
 
 def floor_quotient(left: Value, right: Value) -> int | float:
-    return _like(_whole(left) // _whole(right), left, right)
+    return _with_exactness_of(_integer(left) // _integer(right), left, right)
 
 
 def modulo(left: Value, right: Value) -> int | float:
-    return _like(_whole(left) % _whole(right), left, right)
+    return _with_exactness_of(_integer(left) % _integer(right), left, right)
 
 
 def floor_divide(left: Value, right: Value) -> Value:
@@ -230,11 +234,11 @@ def truncate_divide(left: Value, right: Value) -> Value:
 
 
 def gcd(*numbers: Value) -> int | float:
-    return _like(math.gcd(*map(_whole, numbers)), *numbers)
+    return _with_exactness_of(math.gcd(*map(_integer, numbers)), *numbers)
 
 
 def lcm(*numbers: Value) -> int | float:
-    return _like(math.lcm(*map(_whole, numbers)), *numbers)
+    return _with_exactness_of(math.lcm(*map(_integer, numbers)), *numbers)
 
 
 def _rational(value: Value) -> Rational:
@@ -247,11 +251,11 @@ def _rational(value: Value) -> Rational:
 
 
 def numerator(number: Value) -> int | float:
-    return _like(_rational(number).numerator, number)
+    return _with_exactness_of(_rational(number).numerator, number)
 
 
 def denominator(number: Value) -> int | float:
-    return _like(_rational(number).denominator, number)
+    return _with_exactness_of(_rational(number).denominator, number)
 
 
 def _rounded(rounding: Callable[[Real], int], number: Value) -> int | float:

@@ -122,7 +122,7 @@ class BinaryOutputPort(Port):
 
 
 def _close(stream: IO[str] | IO[bytes]) -> None:
-    """What was gathered in memory can still be asked for."""
+    """A stream in memory stays open, for `get-output-string`."""
     try:
         if not isinstance(stream, StringIO | BytesIO):
             stream.close()
@@ -259,7 +259,7 @@ def read(port: Value = None) -> Value:
         try:
             value = reader.read()
         except ReadError as error:
-            if error.is_incomplete and _refill_generously(source):
+            if error.is_incomplete and _refill_whole_list(source):
                 continue
             source.position = reader.position
             fail(f"read: {error.message}", kind="read")
@@ -268,8 +268,8 @@ def read(port: Value = None) -> Value:
             return value
 
 
-def _refill_generously(source: TextualInputPort) -> bool:
-    """Reads on while a list is plainly open, so as not to start afresh at each line."""
+def _refill_whole_list(source: TextualInputPort) -> bool:
+    """Reads lines until the open list closes, so as not to parse again at each."""
     from intopy.runtime.scheme.lexer import scan
 
     depth = offset = 0

@@ -1,4 +1,4 @@
-"""From data to text. Nesting takes no stack."""
+"""From data to text. There is no recursion, so any depth works."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _SPECIAL: Final = frozenset("()[]\";'`,|\\ ")
 
 
 class _Text:
-    """Punctuation that waits its turn among the values to be written."""
+    """Punctuation, on the same stack as the values to be written."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -146,13 +146,13 @@ def _quoted(text: str, quote: str) -> str:
 
 
 def describe(payload: Value) -> str:
-    """What a person is told of a raised object that nothing handled."""
+    """The message for a raised object that nothing handled."""
     if type(payload) is not ErrorObject:
-        return f"uncaught exception: {_brief(payload)}"
-    irritants = map(_brief, unchain(payload.irritants)[0])
+        return f"uncaught exception: {_abbreviated(payload)}"
+    irritants = map(_abbreviated, unchain(payload.irritants)[0])
     return " ".join([to_text(payload.message, quoting=False), *irritants])
 
 
-def _brief(value: Value) -> str:
+def _abbreviated(value: Value) -> str:
     text = f"[{describe(value)}]" if type(value) is ErrorObject else to_text(value)
     return text if len(text) <= _LONGEST_IRRITANT else text[:_LONGEST_IRRITANT] + "..."

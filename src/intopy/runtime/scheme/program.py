@@ -10,7 +10,7 @@ from typing import Final
 
 from intopy.runtime.generated import begin, check_interface, places
 from intopy.runtime.main_program import report
-from intopy.runtime.scheme.faults import FAULTS, condition_of
+from intopy.runtime.scheme.errors import SCHEME_ERRORS, condition_of
 from intopy.runtime.scheme.values import ErrorObject
 
 # Changes whenever files generated earlier would no longer run correctly.
@@ -31,24 +31,24 @@ def supervise(program: Callable[[], object]) -> int:
         program()
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 1
-    except FAULTS as fault:
-        report_fault(fault)
+    except SCHEME_ERRORS as exception:
+        report_error(exception)
         return 1
     return 0
 
 
-def report_fault(fault: BaseException) -> None:
+def report_error(exception: BaseException) -> None:
     from intopy.runtime.scheme.printer import describe
 
-    pieces = whereabouts(fault), describe(condition_of(fault))
+    pieces = error_location(exception), describe(condition_of(exception))
     report(": ".join(filter(None, pieces)).encode("utf-8", "backslashreplace"))
 
 
-def whereabouts(fault: BaseException) -> str:
+def error_location(exception: BaseException) -> str:
     """`file:line`, if any generated code was running."""
-    condition = condition_of(fault)
+    condition = condition_of(exception)
     origin = condition.traceback if type(condition) is ErrorObject else None
-    for name, site in chain(places(origin), places(fault.__traceback__)):
+    for name, site in chain(places(origin), places(exception.__traceback__)):
         # A site in a library or an included file carries that file's name.
         return f"{(*site.names, name)[0]}:{site.line}"
     return ""

@@ -1,4 +1,4 @@
-"""From text to data, for the compiler and for `read`. Nesting takes no stack."""
+"""From text to data, for the compiler and for `read`. It does not recurse."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class ReadError(Exception):
 
     @property
     def is_incomplete(self) -> bool:
-        """More text might mend it."""
+        """More input might complete the datum."""
         return self.code.startswith("unclosed")
 
 
@@ -183,15 +183,15 @@ class Reader:
         token = self.text[prefix.start : prefix.end]
         if prefix.kind == "abbreviation":
             return chain((symbol(_ABBREVIATIONS[token]), value), NIL)
-        stand_in = self._labels[token[:-1]]
-        if type(value) is Box or type(stand_in) is not Box:
+        placeholder = self._labels[token[:-1]]
+        if type(value) is Box or type(placeholder) is not Box:
             raise ReadError("bad-label", "ill-founded label", prefix.start, prefix.end)
-        stand_in.value = self._labels[token[:-1]] = value
+        placeholder.value = self._labels[token[:-1]] = value
         return value
 
     @staticmethod
     def _resolved(datum: Value) -> Value:
-        """Replaces the stand-ins for labels that were used inside their own data."""
+        """Replaces the placeholders for labels that were used inside their own data."""
         pending, seen = [datum], set()
 
         def resolve(value: Value) -> Value:

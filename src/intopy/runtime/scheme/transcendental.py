@@ -100,7 +100,7 @@ def sqrt(value: Value) -> Number:
         if root * root == number or top // bottom >> 1000:
             return root if root * root == number else to_float(root)
         return math.sqrt(to_float(number))
-    # The report puts the root of a negative number on the positive imaginary axis.
+    # R7RS puts the root of a negative number on the positive imaginary axis.
     return cmath.sqrt(complex(number) + 0j)
 
 

@@ -21,7 +21,7 @@ from intopy.runtime.scheme.values import (
 
 Row: TypeAlias = tuple[Value, ...]
 Finish: TypeAlias = Callable[[Vector], Value]
-# Takes the lists' tails where the search ended, their index, and the last verdict.
+# Takes the lists' tails where the search ended, their index, and the last result.
 Found: TypeAlias = Callable[[Row, int, Value], Value]
 
 
@@ -102,7 +102,7 @@ def accumulate(
 
 
 def search(function: Value, lists: Row, wanted: bool, found: Found) -> Value:
-    """Walks until a verdict has the wanted truth, or until a list ends."""
+    """Walks until a result has the wanted truth, or until a list ends."""
     return _search(as_procedure(function), wanted, found, lists, 0, not wanted)
 
 

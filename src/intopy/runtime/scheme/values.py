@@ -184,7 +184,7 @@ def span(size: int, start: Value, end: Value) -> slice:
 
 
 def steps_until(start: int, stop: int) -> Iterable[int]:
-    """A count that starts past its stop never meets it."""
+    """The values of a loop that ends on `=`, which is endless if it starts past it."""
     return range(start, stop) if start <= stop else count(start)
 
 

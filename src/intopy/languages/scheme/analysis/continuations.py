@@ -7,14 +7,19 @@ from collections.abc import Iterator
 from typing import Final, Literal, TypeAlias
 
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.analysis.capturing import borrowed_functions, find_escapes
+from intopy.languages.scheme.analysis.closures import callback_functions, find_escapes
 from intopy.languages.scheme.analysis.cycles import cycles
 from intopy.languages.scheme.nodes import Call, Lambda, Node, Variable
-from intopy.languages.scheme.primitives import BORROWED, TAIL_CALLERS, primitive
+from intopy.languages.scheme.primitives import (
+    CALLBACK_POSITIONS,
+    TAIL_CALLERS,
+    primitive,
+)
 
 CALL_CC: Final = "call-with-current-continuation"
 
-# Where a value goes: into something, anywhere at all, or only to be called or tested.
+# Where a value flows: into a variable or a closure, to somewhere unknown that may
+# retain it ("kept"), or nowhere, as it is only called or tested ("used").
 _Sink: TypeAlias = Variable | Lambda | Literal["kept", "used"]
 
 
@@ -25,8 +30,8 @@ def choose_escapes(root: nodes.Block) -> bool:
         for node in nodes.walk(root)
         if type(node) is Call and nodes.primitive_of(node) is primitive(CALL_CC)
     ]
-    kept = _kept(root) if sites else set()
-    # An escape keeps its frame, so a loop through it would fill the stack.
+    kept = _retained(root) if sites else set()
+    # An escape holds a stack frame, so a loop through it would fill the stack.
     recurring = _on_tail_cycles(root, sites) if sites else set()
     for site in sites:
         receiver = _function(site.arguments[0])
@@ -54,17 +59,17 @@ def _on_tail_cycles(root: nodes.Block, sites: list[Call]) -> set[Node]:
     """The calls and procedures that a chain of tail calls may come back to."""
     find_escapes(root)
     functions = [node for node in nodes.walk(root) if type(node) is Lambda]
-    borrowed = borrowed_functions(root)
+    callbacks = callback_functions(root)
     continuations = {
         parameter
         for site in sites
-        if (receiver := _function(site.arguments[0])) and receiver in borrowed
+        if (receiver := _function(site.arguments[0])) and receiver in callbacks
         for parameter in receiver.parameters
         if not parameter.is_assigned
     }
     # The root stands for any procedure that is not known.
     graph: dict[Node, list[Node]] = {
-        root: [each for each in functions if each.escapes and each not in borrowed]
+        root: [each for each in functions if each.escapes and each not in callbacks]
     }
     for function in functions:
         calls = [leaf for leaf in nodes.leaves(function.body) if type(leaf) is Call]
@@ -88,7 +93,7 @@ def _called_last(call: Call) -> Iterator[Node]:
     elif called.name == "guard" and (choose := _function(call.arguments[1])):
         yield from nodes.leaves(choose.body)
     elif called.name in TAIL_CALLERS:
-        for position in BORROWED[called.name]:
+        for position in CALLBACK_POSITIONS[called.name]:
             for argument in call.arguments[position : position + 1]:
                 if type(argument) is not nodes.Builtin or (
                     argument.primitive.name in (*TAIL_CALLERS, "eval")
@@ -96,7 +101,7 @@ def _called_last(call: Call) -> Iterator[Node]:
                     yield argument
 
 
-def _kept(root: Node) -> set[_Sink]:
+def _retained(root: Node) -> set[_Sink]:
     """The variables and procedures whose value may outlive their extent."""
     holds: defaultdict[_Sink, list[_Sink]] = defaultdict(list)
     owners: dict[Variable, Lambda | None] = {}
@@ -145,6 +150,6 @@ def _sinks(node: Node, own: _Sink) -> list[_Sink]:
             ]
             sinks[1 : 1 + len(fixed)] = fixed
         elif called := nodes.primitive_of(node):
-            for position in BORROWED.get(called.name, ()):
+            for position in CALLBACK_POSITIONS.get(called.name, ()):
                 sinks[position + 1 : position + 2] = ["used"]
     return sinks

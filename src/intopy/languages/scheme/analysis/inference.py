@@ -1,7 +1,7 @@
-"""The kinds of every variable and expression, over the whole program.
+"""Type inference over the whole program.
 
-Tests narrow a variable just where a type checker would follow them. Code that is only
-compiled, and so never checked, also learns from the operations that it has survived.
+A file must pass mypy, so a test narrows a variable only where mypy would narrow it too.
+Code that is compiled directly also narrows after an operation: `(car x)` proves a pair.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import TypeAlias, assert_never
 
 from intopy.languages.scheme import kinds as k
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.analysis import results
+from intopy.languages.scheme.analysis import primitive_types
 from intopy.languages.scheme.kinds import Kinds
 from intopy.languages.scheme.nodes import Lambda, Node, Variable
 from intopy.syntax.depth import Descent
@@ -37,7 +37,7 @@ class _Inference:
         self._unit: Node = root
         self._pending = dict.fromkeys(self._units)
         self._readers: defaultdict[Variable, dict[Node, None]] = defaultdict(dict)
-        self._is_settled = False
+        self._is_last_pass = False
         self._variables = [v for n in nodes.walk(root) for v in nodes.bound_by(n)]
         self._variables += [function.result for function in functions]
         for node in nodes.walk(root):
@@ -56,8 +56,8 @@ class _Inference:
                 function.parameters[-1].kinds = k.PAIR | k.NULL
 
     def run(self) -> None:
-        self._drain()
-        # What no value reaches is never run, but still needs a type.
+        self._run_worklist()
+        # A variable that no value reaches is in dead code, but still needs a type.
         for group in (
             [p for u in self._units if type(u) is Lambda for p in u.parameters],
             self._variables,
@@ -65,12 +65,12 @@ class _Inference:
             for variable in group:
                 if variable.kinds == k.NOTHING:
                     self._join(variable, k.ANY)
-            self._drain()
-        self._is_settled = True
+            self._run_worklist()
+        self._is_last_pass = True
         self._pending = dict.fromkeys(self._units)
-        self._drain()
+        self._run_worklist()
 
-    def _drain(self) -> None:
+    def _run_worklist(self) -> None:
         while self._pending:
             unit = self._unit = self._pending.popitem()[0]
             if type(unit) is Lambda:
@@ -96,7 +96,7 @@ class _Inference:
             case nodes.Reference():
                 return self._read(node.variable) & facts.get(node.variable, k.ANY)
             case nodes.Constant():
-                return results.of_constant(node.value)
+                return primitive_types.of_constant(node.value)
             case nodes.Call():
                 return self._call(node, facts)
             case nodes.If():
@@ -143,14 +143,14 @@ class _Inference:
         if function := nodes.function_of(node):
             fixed = len(function.parameters) - function.is_variadic
             self._pass(node.arguments, function.parameters[:fixed], facts)
-            return k.ANY if node.may_bounce else self._read(function.result)
+            return k.ANY if node.needs_trampoline else self._read(function.result)
         given = [self._visit(argument, facts) for argument in node.arguments]
         called = nodes.primitive_of(node)
         if called is None:
             return k.ANY
-        if k.NOTHING in given and not self._is_settled:
+        if k.NOTHING in given and not self._is_last_pass:
             return k.NOTHING
-        if required := results.REQUIREMENTS.get(called.name):
+        if required := primitive_types.REQUIREMENTS.get(called.name):
             for at, argument in enumerate(node.arguments):
                 self._learn(argument, required[min(at, len(required) - 1)], facts)
         if (
@@ -159,7 +159,7 @@ class _Inference:
             and nodes.is_constant(node.arguments[1], 1)
         ):
             return k.NATURAL
-        return results.of_call(called, [kinds or k.ANY for kinds in given])
+        return primitive_types.of_call(called, [kinds or k.ANY for kinds in given])
 
     def _learn(self, node: Node, kinds: Kinds, facts: Facts) -> None:
         if (
@@ -190,7 +190,7 @@ class _Inference:
         return k.VOID
 
     def _test(self, node: Node, facts: Facts) -> tuple[Facts, Facts]:
-        """What more is known when it is true, and when it is false."""
+        """The narrowed variables for when the test is true, and when it is false."""
         return self._descent.into(self._outcomes, node, facts)
 
     def _outcomes(self, node: Node, facts: Facts) -> tuple[Facts, Facts]:
@@ -212,8 +212,15 @@ class _Inference:
             return found
         subject, mask = node, ~k.FALSE
         called = nodes.primitive_of(node)
-        if type(node) is nodes.Call and called and called.name in results.PREDICATES:
-            subject, mask = node.arguments[0], results.PREDICATES[called.name][0]
+        if (
+            type(node) is nodes.Call
+            and called
+            and called.name in primitive_types.PREDICATES
+        ):
+            subject, mask = (
+                node.arguments[0],
+                primitive_types.PREDICATES[called.name][0],
+            )
         elif type(node) is nodes.Operation and node.action == "test" and node.record:
             subject, mask = node.arguments[1], node.record.kinds
         if (
@@ -232,11 +239,13 @@ def _signs(node: Node) -> tuple[Facts, Facts] | None:
     match node:
         case nodes.Call(nodes.Builtin(called), [nodes.Reference() as subject, *rest]):
             if called.name == "zero?" and not rest:
-                masks = results.signs("=", 0)
+                masks = primitive_types.signs("=", 0)
             elif len(rest) == 1 and type(rest[0]) is nodes.Constant:
                 bound = rest[0].value
                 masks = (
-                    results.signs(called.name, bound) if type(bound) is int else None
+                    primitive_types.signs(called.name, bound)
+                    if type(bound) is int
+                    else None
                 )
             else:
                 return None

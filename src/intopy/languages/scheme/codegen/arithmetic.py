@@ -36,7 +36,7 @@ def _number(value: int) -> Operand:
 
 
 def native(lowering: Lowering, name: str, operands: list[Operand]) -> ast.expr | None:
-    """Its type must be within what `results.of_call` says."""
+    """Its type must be within what `primitive_types.of_call` says."""
     if name in _OPERATORS and operands:
         return _sum(lowering, name, operands)
     if name in _SIGNS:
@@ -94,8 +94,8 @@ def _comparison(
     # Python would skip the later operands of a chain that has failed.
     is_safe = all(each.is_stable and each.within(wanted) for each in operands[2:])
     # A type checker rejects `2 == 0`.
-    is_idle = sign == "=" and all(map(_is_literal, operands))
-    if len(operands) < 2 or not is_safe or is_idle:
+    are_literals = sign == "=" and all(map(_is_literal, operands))
+    if len(operands) < 2 or not is_safe or are_literals:
         return None
     first, *others = [checked(lowering, each, wanted) for each in operands]
     return ast.Compare(first, [ORDERS[sign]] * len(others), others)
@@ -128,9 +128,9 @@ def _division(
     wanted = k.INT if name == "modulo" else k.NATURAL
     if left.within(wanted) and right.within(wanted):
         return ast.BinOp(left.expression, _DIVISIONS[name], right.expression)
-    are_whole = left.within(k.INT) and right.within(k.INT)
-    helper = f"int_{name}" if are_whole else name
-    if not (lowering.may_expand(left, right) and (lowering.is_direct or are_whole)):
+    are_integers = left.within(k.INT) and right.within(k.INT)
+    helper = f"int_{name}" if are_integers else name
+    if not (lowering.may_expand(left, right) and (lowering.is_direct or are_integers)):
         return lowering.helper("numbers", helper, left.expression, right.expression)
     left, right = (
         each if each.is_stable else lowering.save(each) for each in (left, right)

@@ -9,7 +9,7 @@ import re
 from intopy.emit import build
 from intopy.languages.scheme import nodes
 from intopy.languages.scheme.codegen.context import Lowering
-from intopy.languages.scheme.spelling import python_name
+from intopy.languages.scheme.names import python_name
 from intopy.runtime.scheme.printer import to_text
 from intopy.runtime.scheme.tower import ExactComplex, Ratio, parts
 from intopy.runtime.scheme.values import NIL, Pair, String, Symbol, Value
@@ -19,7 +19,7 @@ def literal(lowering: Lowering, node: nodes.Constant) -> ast.expr:
     value = node.value
     if value is None or value is NIL or isinstance(value, int | float | str):
         return _built(lowering, value)
-    is_run_once = lowering.frame.function is None and not lowering.frame.loops
+    is_run_once = lowering.current.function is None and not lowering.current.loops
     if is_run_once and lowering.injected is None and type(value) is not Symbol:
         return _built(lowering, value)
     key = value if type(value) is Symbol else id(value)

@@ -14,24 +14,25 @@ from intopy.emit.sequencing import Sequencer
 from intopy.emit.translation import Options
 from intopy.languages.scheme import kinds as k
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.codegen.remarks import Remarks
+from intopy.languages.scheme.codegen.comments import CommentQueue
+from intopy.languages.scheme.names import RESERVED, class_name, python_name
 from intopy.languages.scheme.primitives import RUNTIME
-from intopy.languages.scheme.reading import Place
-from intopy.languages.scheme.spelling import RESERVED, class_name, python_name
+from intopy.languages.scheme.reading import Span
 from intopy.runtime.scheme.values import Value
 from intopy.syntax.depth import Descent
 from intopy.syntax.source import Source
 
 Marked = TypeVar("Marked", bound=ast.AST)
 
-# Python's type checkers infer these from a first assignment just as we do.
-_EVIDENT: Final = (k.NATURAL, k.INT, k.BOOL, k.PAIR, k.STRING, k.CHAR, k.BOX)
+# A first assignment of one of these needs no annotation.
+_INFERRED_BY_MYPY: Final = (k.NATURAL, k.INT, k.BOOL, k.PAIR, k.STRING, k.CHAR, k.BOX)
 
 
 @dataclass(frozen=True, slots=True)
 class Operand:
     expression: ast.expr
     kinds: k.Kinds
+    # Evaluating it later gives the same value, and has no effect.
     is_stable: bool = False
 
     def within(self, bound: k.Kinds) -> bool:
@@ -55,15 +56,17 @@ class ModuleNames:
     """The names of a module, which outlast one lowering at the REPL."""
 
     def __init__(self) -> None:
-        self.authors: set[str] = set()
-        self.imports = Imports(self.authors, "scheme")
-        self.names = Namespace(self.imports, RESERVED, self.authors)
+        self.source_names: set[str] = set()
+        self.imports = Imports(self.source_names, "scheme")
+        self.names = Namespace(self.imports, RESERVED, self.source_names)
         # Constants and classes, which any function may come to mention.
         self.shared: set[str] = set()
 
 
 @dataclass(slots=True)
-class Frame:
+class FunctionState:
+    """The Python function being written, or the module's top level."""
+
     function: nodes.Lambda | None
     names: Namespace
     jumps: Jumps
@@ -81,22 +84,27 @@ def wanted_name(variable: nodes.Variable) -> str:
 
 class Lowering:
     def __init__(
-        self, source: Source, options: Options, module: ModuleNames, remarks: Remarks
+        self,
+        source: Source,
+        options: Options,
+        module: ModuleNames,
+        comments: CommentQueue,
     ) -> None:
         self.source = source
+        # Code that is compiled directly, unlike a file, need not pass mypy.
         self.is_direct = options.is_direct
         self.is_optimised = options.optimise
         # No string can ever change, so each holds its text as it is.
         self.are_strings_constant = False
         self.module = module
-        self.remarks = remarks
+        self.comments = comments
         self.sites = SiteTable()
         self.out = Sequencer(self.save)
         self.descent = Descent()
-        self.frame = Frame(None, module.names, Jumps(module.names.fresh))
+        self.current = FunctionState(None, module.names, Jumps(module.names.fresh))
         # How many expressions enclose the one being lowered, in its statement.
         self.nesting = 0
-        self.place: Place | None = None
+        self.span: Span | None = None
         self.records: list[nodes.Record] = []
         self.constants: list[ast.stmt] = []
         self.constant_names: dict[object, str] = {}
@@ -104,11 +112,11 @@ class Lowering:
         self.injected: dict[str, Value] | None = None
 
     def mark(self, node: Marked) -> Marked:
-        place = self.place
-        if place is None or not place.end:
+        span = self.span
+        if span is None or not span.end:
             return node
-        names = () if place.source is self.source else (place.source.name,)
-        return self.sites.mark(node, place.source.line_of(place.start), names)
+        names = () if span.source is self.source else (span.source.name,)
+        return self.sites.mark(node, span.source.line_of(span.start), names)
 
     def emit(self, *statements: ast.stmt) -> None:
         self.out.statements += map(self.mark, statements)
@@ -122,7 +130,7 @@ class Lowering:
     def name(self, variable: nodes.Variable) -> str:
         """Names a variable in the current function, unless it has a name already."""
         if not variable.python_name:
-            wanted, names = wanted_name(variable), self.frame.names
+            wanted, names = wanted_name(variable), self.current.names
             is_taken = (
                 wanted in self.module.imports.origins or wanted in self.module.shared
             )
@@ -156,22 +164,24 @@ class Lowering:
         self, name: str, kinds: k.Kinds, value: Operand, is_shared: bool = False
     ) -> None:
         """A first assignment."""
-        is_evident = kinds in _EVIDENT and value.kinds != k.NOTHING and not is_shared
-        annotation = None if is_evident else self.annotation(kinds)
+        is_inferred = (
+            kinds in _INFERRED_BY_MYPY and value.kinds != k.NOTHING and not is_shared
+        )
+        annotation = None if is_inferred else self.annotation(kinds)
         self.emit(build.assign(name, value.expression, annotation))
 
     def declare(self, name: str, kinds: k.Kinds) -> None:
-        """Even compiled code may need it, for a `nonlocal` to find."""
+        """A bare annotation. Directly compiled code needs it too, for `nonlocal`."""
         annotation = self.annotation(kinds) or ast.Constant(None)
         self.emit(ast.AnnAssign(build.target(name), annotation, None, 1))
 
     def save(self, operand: Operand) -> Operand:
-        name = self.frame.names.fresh("value")
+        name = self.current.names.fresh("value")
         self.emit(build.assign(name, operand.expression))
         return Operand(build.name(name), operand.kinds, True)
 
     def may_expand(self, *operands: Operand) -> bool:
-        """Whether to put a call in line. Temporaries hide types from a checker."""
+        """Whether to inline a call. A file does so only if that needs no temporary."""
         return self.is_direct or (
             self.is_optimised
             and all(
@@ -192,5 +202,5 @@ class Lowering:
             return expression, build.name(expression.id)
         if isinstance(expression, ast.Constant):
             return expression, ast.Constant(expression.value)
-        name = self.frame.names.fresh("value")
+        name = self.current.names.fresh("value")
         return ast.NamedExpr(build.target(name), expression), build.name(name)

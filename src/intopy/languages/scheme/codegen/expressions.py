@@ -28,8 +28,8 @@ _DEEPEST: Final = 40
 
 
 def value(lowering: Lowering, node: Node) -> Operand:
-    outer = lowering.place
-    lowering.place = node.place or outer
+    outer = lowering.span
+    lowering.span = node.span or outer
     lowering.nesting += 1
     expression = lowering.descent.into(_expression, lowering, node)
     lowering.nesting -= 1
@@ -39,7 +39,7 @@ def value(lowering: Lowering, node: Node) -> Operand:
         is_stable = type(node) is nodes.Constant or isinstance(
             expression, ast.Constant | ast.Lambda
         )
-        # A name that stands for anything else is a temporary, or else a variable.
+        # Here a name is a temporary, or a variable that an operand passed through.
         is_stable |= type(expression) is ast.Name and not any(
             map(structures.is_changeable, nodes.children(node))
         )
@@ -48,7 +48,7 @@ def value(lowering: Lowering, node: Node) -> Operand:
         lowering.mark(expression)
         if lowering.nesting % _DEEPEST == _DEEPEST - 1:
             operand = lowering.save(operand)
-    lowering.place = outer
+    lowering.span = outer
     return operand
 
 
@@ -66,7 +66,7 @@ def _expression(lowering: Lowering, node: Node) -> ast.expr:
             expression = call(lowering, node)
             if node.kinds != k.VOID or isinstance(expression, ast.Constant):
                 return expression
-            # A type checker lets no one use the result of such a function.
+            # mypy rejects any use of the result of a function that returns None.
             lowering.emit(ast.Expr(lowering.mark(expression)))
             return ast.Constant(None)
         case nodes.Builtin():
@@ -78,9 +78,17 @@ def _expression(lowering: Lowering, node: Node) -> ast.expr:
                 lowering, node, values(lowering, node.arguments)
             )
         case nodes.If():
-            return _choice(lowering, node) if is_simple(node) else _held(lowering, node)
+            return (
+                _choice(lowering, node)
+                if is_simple(node)
+                else _through_temporary(lowering, node)
+            )
         case nodes.Or():
-            return _either(lowering, node) if is_simple(node) else _held(lowering, node)
+            return (
+                _either(lowering, node)
+                if is_simple(node)
+                else _through_temporary(lowering, node)
+            )
         case nodes.Block():
             statements.leading(lowering, node)
             last = value(lowering, node.items[-1])
@@ -89,7 +97,7 @@ def _expression(lowering: Lowering, node: Node) -> ast.expr:
                 lowering.save(last) if is_name and not last.is_stable else last
             ).expression
         case nodes.Loop() | nodes.Jump():
-            return _held(lowering, node)
+            return _through_temporary(lowering, node)
         case nodes.Assign() | nodes.Define() | nodes.DefineRecord():
             statements.effect(lowering, node)
             return ast.Constant(None)
@@ -101,8 +109,8 @@ def _builtin(lowering: Lowering, primitive: Primitive) -> ast.expr:
     return lowering.module.imports.use(primitive.module, primitive.attribute)
 
 
-def _held(lowering: Lowering, node: Node) -> ast.expr:
-    name = lowering.frame.names.fresh("result")
+def _through_temporary(lowering: Lowering, node: Node) -> ast.expr:
+    name = lowering.current.names.fresh("result")
     lowering.declare(name, node.kinds)
     statements.lower(lowering, node, Destination("assign", name))
     return build.name(name)
@@ -117,7 +125,7 @@ def _select(
     lowered = [lowering.out.capture(branch) for branch in branches]
     if not any(before for before, _ in lowered):
         return ast.IfExp(condition, lowered[0][1], lowered[1][1])
-    name = lowering.frame.names.fresh("result")
+    name = lowering.current.names.fresh("result")
     lowering.declare(name, kinds)
     suites = [
         [*before, lowering.mark(build.assign(name, last))] for before, last in lowered
@@ -175,7 +183,7 @@ def _either(lowering: Lowering, node: nodes.Or) -> ast.expr:
 def test(lowering: Lowering, node: Node) -> ast.expr:
     """A `bool` that says whether the node is true."""
     if not is_plain_test(node):
-        # A test is never the whole of its statement.
+        # Count the test as nested, so that `cons` is not inlined as statements.
         outer, lowering.nesting = lowering.nesting, lowering.nesting or 1
         tested = value(lowering, node).expression
         lowering.nesting = outer
@@ -203,7 +211,7 @@ _REVERSED: Final[dict[type[ast.cmpop], ast.cmpop]] = {
 
 
 def negated(condition: ast.expr, node: Node) -> ast.expr:
-    """Integers have no NaN, so their comparisons can be turned round."""
+    """Integers have no NaN, so their comparisons can be inverted."""
     if type(condition) is ast.Compare and len(condition.ops) == 1:
         opposite = _REVERSED.get(type(condition.ops[0]))
         if (
@@ -221,8 +229,8 @@ def _truth(lowering: Lowering, node: Node, expression: ast.expr) -> ast.expr:
         return expression
     if type(node) is nodes.Constant:
         return ast.Constant(True)
-    is_followed = k.splits(node.kinds, k.FALSE) and not structures.is_changeable(node)
-    if lowering.is_direct or is_followed:
+    is_narrowable = k.splits(node.kinds, k.FALSE) and not structures.is_changeable(node)
+    if lowering.is_direct or is_narrowable:
         return build.compare(expression, ast.IsNot(), ast.Constant(False))
     return lowering.helper("equality", "is_true", expression)
 
@@ -232,7 +240,7 @@ def call(lowering: Lowering, node: nodes.Call) -> ast.expr:
         return _primitive_call(lowering, primitive, node)
     callee, *operands = values(lowering, nodes.children(node))
     function, arguments = callee.expression, [each.expression for each in operands]
-    if node.may_bounce:
+    if node.needs_trampoline:
         if not lowering.is_direct:
             return lowering.helper("calls", "tail_call", function, *arguments)
         first, again = lowering.twice(function)

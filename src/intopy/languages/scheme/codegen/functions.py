@@ -15,10 +15,10 @@ from intopy.languages.scheme.codegen.context import (
     DISCARD,
     RETURN,
     Destination,
-    Frame,
+    FunctionState,
     Lowering,
 )
-from intopy.languages.scheme.spelling import RESERVED, python_name
+from intopy.languages.scheme.names import RESERVED, python_name
 
 # `statements.suite`, which is passed in because that module imports this one.
 LowerBody: TypeAlias = Callable[[Lowering, nodes.Node, Destination], list[ast.stmt]]
@@ -27,13 +27,13 @@ LowerBody: TypeAlias = Callable[[Lowering, nodes.Node, Destination], list[ast.st
 def named(
     lowering: Lowering, function: nodes.Lambda, name: str, lower_body: LowerBody
 ) -> None:
-    above, text = lowering.remarks.around_function(function.place)
+    above, text = lowering.comments.around_function(function.span)
     lowering.out.statements += above
     definition = _definition(lowering, function, name, lower_body)
     if docstring := comments.docstring(text):
         definition.body.insert(0, docstring)
     if function.copied:
-        lowering.emit(build.assign(name, _made(lowering, function, definition)))
+        lowering.emit(build.assign(name, _from_factory(lowering, function, definition)))
     else:
         lowering.emit(definition)
 
@@ -44,10 +44,10 @@ def anonymous(
     definition = _definition(lowering, function, "", lower_body)
     if not function.copied and (expression := _as_lambda(function, definition)):
         return expression
-    # A name of the module's own could be one that the function has come to import.
-    definition.name = lowering.frame.names.fresh(python_name(function.name))
+    # Named only now, so as not to clash with an import that its body has added.
+    definition.name = lowering.current.names.fresh(python_name(function.name))
     if function.copied:
-        return _made(lowering, function, definition)
+        return _from_factory(lowering, function, definition)
     lowering.emit(definition)
     return build.name(definition.name)
 
@@ -65,14 +65,14 @@ def _as_lambda(function: nodes.Lambda, definition: ast.FunctionDef) -> ast.expr 
     return ast.Lambda(definition.args, body)
 
 
-def _made(
+def _from_factory(
     lowering: Lowering, function: nodes.Lambda, definition: ast.FunctionDef
 ) -> ast.expr:
     copied = [
         ast.arg(variable.python_name, _type_of(lowering, variable))
         for variable in function.copied
     ]
-    name = lowering.frame.names.fresh(f"make_{definition.name}")
+    name = lowering.current.names.fresh(f"make_{definition.name}")
     result = _signature(lowering, function)
     maker, call = factory(name, definition, copied, result, lowering.mark)
     lowering.emit(maker)
@@ -100,10 +100,12 @@ def _signature(lowering: Lowering, function: nodes.Lambda) -> ast.expr | None:
 def _definition(
     lowering: Lowering, function: nodes.Lambda, name: str, lower_body: LowerBody
 ) -> ast.FunctionDef:
-    module, outer = lowering.module, lowering.frame
+    module, outer = lowering.module, lowering.current
     visible = [*RESERVED, *map(lowering.name, function.free)]
-    names = Namespace(module.imports, visible, module.authors)
-    frame = lowering.frame = Frame(function, names, jumps.Jumps(names.fresh))
+    names = Namespace(module.imports, visible, module.source_names)
+    current = lowering.current = FunctionState(
+        function, names, jumps.Jumps(names.fresh)
+    )
     parameters = [
         ast.arg(lowering.name(each), lowering.annotation(each.kinds))
         for each in function.parameters
@@ -117,22 +119,22 @@ def _definition(
         opening.append(build.assign(listed.arg, items, listed.annotation))
     result = function.result.kinds
     body = lower_body(lowering, function.body, DISCARD if result == k.VOID else RETURN)
-    lowering.frame = outer
+    lowering.current = outer
     for kind, is_global in ((ast.Nonlocal, False), (ast.Global, True)):
         shared = [
             v.python_name
-            for v in frame.outer_assigned
+            for v in current.outer_assigned
             if (v.owner is None) is is_global
         ]
         if shared:
             opening.insert(0, kind(shared))
-    body = build.suite(opening + frame.declarations + _flattened(body))
+    body = build.suite(opening + current.declarations + _without_last_else(body))
     signature = build.parameters(parameters, rest=rest)
     return build.function(name, signature, body, lowering.annotation(result))
 
 
-def _flattened(body: list[ast.stmt]) -> list[ast.stmt]:
-    """A last `else` after a single `return` needs no level of its own."""
+def _without_last_else(body: list[ast.stmt]) -> list[ast.stmt]:
+    """Dedents a last `else` whose `if` always returns."""
     last = build.last_statement(body)
     if (
         type(last) is ast.If

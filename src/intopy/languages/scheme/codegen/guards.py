@@ -1,4 +1,4 @@
-"""Checks that narrow an operand. `-O` tests the usual case in line."""
+"""Run-time type checks of operands. `-O` inlines the test for the usual type."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def checked(lowering: Lowering, operand: Operand, wanted: k.Kinds) -> ast.expr:
     if type(first) is ast.NamedExpr and (declared := lowering.annotation(k.ANY)):
         # A type checker may check an operand twice, and infer nothing the second time.
         target = build.target(first.target.id)
-        lowering.frame.declarations.append(ast.AnnAssign(target, declared, None, 1))
+        lowering.current.declarations.append(ast.AnnAssign(target, declared, None, 1))
     tests: list[ast.expr] = []
     if not operand.within(k.INT):
         choices = []
@@ -71,5 +71,5 @@ def checked_record(lowering: Lowering, operand: Operand, kind: ast.expr) -> ast.
     if not lowering.is_direct:
         return lowering.helper("values", "as_instance", operand.expression, kind)
     first, again = lowering.twice(operand.expression)
-    refusal = lowering.helper("values", "as_instance", again, kind)
-    return ast.IfExp(has_type(first, kind), again, refusal)
+    failure = lowering.helper("values", "as_instance", again, kind)
+    return ast.IfExp(has_type(first, kind), again, failure)

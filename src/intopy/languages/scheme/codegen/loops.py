@@ -19,7 +19,7 @@ class CountedLoop(NamedTuple):
 
 
 def exit_test(loop: nodes.Loop, to: Destination) -> tuple[nodes.If, Node, Node] | None:
-    """For a loop that can be `while TEST`: its `if`, and the repeating and last arms."""
+    """If it can be `while TEST`: its `if`, the arm that repeats, and the other."""
     choice = loop.body
     if type(choice) is not nodes.If:
         return None
@@ -61,14 +61,14 @@ def counted_loop(
         for leaf in nodes.leaves(repeating)
         if type(leaf) is nodes.Jump and leaf.loop is loop
     ]
-    changing = {
+    reassigned = {
         variable
         for arguments in jumps
         for variable, argument in zip(loop.variables, arguments, strict=True)
         if not is_same(argument, variable)
     }
     is_regular = all(_is_successor(arguments[at], counter) for arguments in jumps)
-    if is_regular and _is_fixed(limit, changing) and not _mentions(ending, {counter}):
+    if is_regular and _is_fixed(limit, reassigned) and not _mentions(ending, {counter}):
         return CountedLoop(counter, limit, called.name)
     return None
 
@@ -87,13 +87,13 @@ def _is_successor(node: Node, counter: Variable) -> bool:
     return False
 
 
-def _is_fixed(node: Node, changing: set[Variable]) -> bool:
+def _is_fixed(node: Node, reassigned: set[Variable]) -> bool:
     if type(node) is nodes.Reference:
-        return not node.variable.is_assigned and node.variable not in changing
+        return not node.variable.is_assigned and node.variable not in reassigned
     called = nodes.primitive_of(node)
     if called and called.name in ("vector-length", "string-length"):
         subject = nodes.children(node)[1]
-        return type(subject) is nodes.Reference and _is_fixed(subject, changing)
+        return type(subject) is nodes.Reference and _is_fixed(subject, reassigned)
     return type(node) is nodes.Constant
 
 
@@ -140,6 +140,6 @@ def _is_step(node: Node, variable: Variable, is_pure: bool) -> bool:
         case nodes.Call(
             nodes.Builtin(called), [nodes.Reference(same), nodes.Constant(int())]
         ):
-            is_whole = k.within(node.kinds, k.INT) and k.within(variable.kinds, k.INT)
-            return called.name in ("+", "-") and same is variable and is_whole
+            is_integer = k.within(node.kinds, k.INT) and k.within(variable.kinds, k.INT)
+            return called.name in ("+", "-") and same is variable and is_integer
     return False

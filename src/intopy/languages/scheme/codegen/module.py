@@ -1,4 +1,4 @@
-"""A whole module: its start, its constants, its code and what it offers to Python."""
+"""A whole module: its start, its constants, its code and its exports to Python."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from intopy.emit.translation import Translation
 from intopy.languages.scheme import nodes
 from intopy.languages.scheme.codegen import statements, strings
 from intopy.languages.scheme.codegen.context import DISCARD, Lowering, wanted_name
-from intopy.languages.scheme.spelling import python_name
+from intopy.languages.scheme.names import python_name
 from intopy.runtime.scheme.program import INTERFACE
 
 
@@ -20,15 +20,15 @@ def lower_module(
     lowering: Lowering,
     root: nodes.Block,
     exports: Mapping[str, nodes.Variable],
-    changing: Collection[str] = (),
+    reassigned: Collection[str] = (),
 ) -> Translation:
     module = lowering.module
-    module.authors.update(
+    module.source_names.update(
         wanted_name(variable)
         for node in nodes.walk(root)
         for variable in nodes.bound_by(node)
     )
-    module.authors.update(map(python_name, exports))
+    module.source_names.update(map(python_name, exports))
     public = {name: module.names.claim(python_name(name))[0] for name in exports}
     for variable in exports.values():
         if not variable.python_name:
@@ -41,7 +41,7 @@ def lower_module(
             for node in nodes.walk(root)
         )
     # The program's own names come before those of its libraries.
-    own = [i for i in root.items if i.place and i.place.source is lowering.source]
+    own = [i for i in root.items if i.span and i.span.source is lowering.source]
     statements.name_definitions(lowering, own + root.items)
     for node in nodes.walk(root):
         if (
@@ -51,25 +51,29 @@ def lower_module(
     for item in root.items:
         statements.lower(lowering, item, DISCARD)
     for name, variable in exports.items():
-        if name in changing:
+        if name in reassigned:
             continue
-        face = lowering.helper("face", "to_python", build.name(variable.python_name))
+        converted = lowering.helper(
+            "interop", "to_python", build.name(variable.python_name)
+        )
         if variable.function is not None:
-            face = lowering.helper("face", "exported", build.name(variable.python_name))
-        lowering.emit(build.assign(public[name], face))
-    if changing:
-        held = {public[n]: v.python_name for n, v in exports.items() if n in changing}
+            converted = lowering.helper(
+                "interop", "exported", build.name(variable.python_name)
+            )
+        lowering.emit(build.assign(public[name], converted))
+    if reassigned:
+        held = {public[n]: v.python_name for n, v in exports.items() if n in reassigned}
         pairs = (
             ast.Tuple([*map(ast.Constant, each)], build.LOAD) for each in held.items()
         )
         lowering.emit(
-            build.assign("__getattr__", lowering.helper("face", "variables", *pairs))
+            build.assign("__getattr__", lowering.helper("interop", "variables", *pairs))
         )
     body = [
         *lowering.constants,
-        *lowering.frame.declarations,
+        *lowering.current.declarations,
         *lowering.out.statements,
-        *lowering.remarks.remaining(),
+        *lowering.comments.remaining(),
     ]
     return _finished(lowering, body)
 

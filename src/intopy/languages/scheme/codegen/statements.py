@@ -17,12 +17,12 @@ from intopy.languages.scheme.nodes import Node
 
 
 def lower(lowering: Lowering, node: Node, destination: Destination) -> None:
-    outer = lowering.place, lowering.nesting
-    lowering.place, lowering.nesting = node.place or lowering.place, 0
+    outer = lowering.span, lowering.nesting
+    lowering.span, lowering.nesting = node.span or lowering.span, 0
     if type(node) is not nodes.Define or type(node.value) is not nodes.Lambda:
-        lowering.out.statements += lowering.remarks.before(node.place)
+        lowering.out.statements += lowering.comments.before(node.span)
     lowering.descent.into(_lower, lowering, node, destination)
-    lowering.place, lowering.nesting = outer
+    lowering.span, lowering.nesting = outer
 
 
 def suite(lowering: Lowering, node: Node, destination: Destination) -> list[ast.stmt]:
@@ -92,7 +92,7 @@ def _deliver(lowering: Lowering, value: ast.expr, destination: Destination) -> N
         lowering.emit(ast.Expr(value))
     if destination.leaving is not None:
         leave = jumps.Destination(destination.leaving, "break", "done")
-        lowering.emit(*lowering.frame.jumps.to(leave))
+        lowering.emit(*lowering.current.jumps.to(leave))
 
 
 def leading(lowering: Lowering, block: nodes.Block) -> None:
@@ -106,7 +106,7 @@ def leading(lowering: Lowering, block: nodes.Block) -> None:
             # A type checker wants a variable before any `nonlocal` that names it.
             if has_function and variable.is_assigned and variable.is_captured:
                 lowering.declare(lowering.name(variable), variable.kinds)
-                lowering.frame.declared.add(variable)
+                lowering.current.declared.add(variable)
     for item in block.items[:-1]:
         lower(lowering, item, DISCARD)
 
@@ -129,8 +129,8 @@ def effect(
         define(lowering, node.variable, node.value)
     else:
         variable, value = node.variable, expressions.value(lowering, node.value)
-        if variable.owner is not lowering.frame.function:
-            lowering.frame.outer_assigned[variable] = None
+        if variable.owner is not lowering.current.function:
+            lowering.current.outer_assigned[variable] = None
         lowering.emit(update(variable, lowering.name(variable), value.expression))
 
 
@@ -145,7 +145,7 @@ def define(lowering: Lowering, variable: nodes.Variable, value: Node | None) -> 
     name = lowering.name(variable)
     if type(value) is nodes.Lambda and (variable.function or variable.is_open):
         functions.named(lowering, value, name, suite)
-    elif value is not None and variable in lowering.frame.declared:
+    elif value is not None and variable in lowering.current.declared:
         lower(lowering, value, Destination("assign", name))
     elif value is None:
         lowering.declare(name, variable.kinds)
@@ -156,14 +156,14 @@ def define(lowering: Lowering, variable: nodes.Variable, value: Node | None) -> 
         leading(lowering, value)
         lowering.descent.into(define, lowering, variable, value.items[-1])
     else:
-        is_shared = variable.is_captured and lowering.frame.function is None
+        is_shared = variable.is_captured and lowering.current.function is None
         lowering.bind(
             name, variable.kinds, expressions.value(lowering, value), is_shared
         )
 
 
 def _loop(lowering: Lowering, node: nodes.Loop, destination: Destination) -> None:
-    frame = lowering.frame
+    current = lowering.current
     exit_test = loops.exit_test(node, destination)
     counting = loops.counted_loop(node, *exit_test) if exit_test else None
     start: ast.expr | None = None
@@ -174,7 +174,7 @@ def _loop(lowering: Lowering, node: nodes.Loop, destination: Destination) -> Non
             start = (first if first.is_stable else lowering.save(first)).expression
         elif not loops.is_same(initial, variable):
             define(lowering, variable, initial)
-    loop = frame.loops[node] = jumps.Loop()
+    loop = current.loops[node] = jumps.Loop()
     if exit_test is None:
         if destination.action != "return" and destination.leaving is None:
             destination = replace(destination, leaving=loop)
@@ -182,9 +182,9 @@ def _loop(lowering: Lowering, node: nodes.Loop, destination: Destination) -> Non
         lowering.emit(*loop.before, build.loop_forever(body), *loop.after)
     else:
         choice, repeating, ending = exit_test
-        lowering.out.statements += lowering.remarks.before(choice.place)
+        lowering.out.statements += lowering.comments.before(choice.span)
         if counting and start:
-            frame.counters.add(counting.counter)
+            current.counters.add(counting.counter)
             target = build.target(lowering.name(counting.counter))
             counts = _range(lowering, start, counting)
             lowering.emit(
@@ -198,7 +198,7 @@ def _loop(lowering: Lowering, node: nodes.Loop, destination: Destination) -> Non
         else:
             _while(lowering, loop, choice, repeating, destination)
         lower(lowering, ending, destination)
-    del frame.loops[node]
+    del current.loops[node]
 
 
 def _while(
@@ -224,7 +224,7 @@ def _while(
 def _loop_body(
     lowering: Lowering, loop: jumps.Loop, node: Node, destination: Destination
 ) -> list[ast.stmt]:
-    with lowering.frame.jumps.inside(loop):
+    with lowering.current.jumps.inside(loop):
         body = suite(lowering, node, destination)
     _drop_last_continue(body)
     return build.suite(body)
@@ -266,7 +266,7 @@ def _jump(lowering: Lowering, node: nodes.Jump) -> None:
     changes = {
         variable: argument
         for variable, argument in zip(node.loop.variables, node.arguments, strict=True)
-        if variable not in lowering.frame.counters
+        if variable not in lowering.current.counters
         if not loops.is_same(argument, variable)
     }
     order = loops.assignment_order(changes)
@@ -281,7 +281,7 @@ def _jump(lowering: Lowering, node: nodes.Jump) -> None:
         lowering.emit(
             build.assign(targets, build.tuple_of(o.expression for o in operands))
         )
-    loop = lowering.frame.loops[node.loop]
+    loop = lowering.current.loops[node.loop]
     lowering.emit(
-        *lowering.frame.jumps.to(jumps.Destination(loop, "continue", "again"))
+        *lowering.current.jumps.to(jumps.Destination(loop, "continue", "again"))
     )

@@ -1,4 +1,4 @@
-"""Strings, worked on as Python's text, with a `String` made only for the outcome."""
+"""String operations on Python's `str`, with a `String` made only for the result."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _MOST_PIECES: Final = 32
 
 
 def with_bare_text(name: str, arguments: list[nodes.Node]) -> list[nodes.Node]:
-    """Literals whose text is all that the call needs."""
+    """The arguments, with a plain `str` for each literal that is only read."""
     count = len(arguments) if _reads_texts(name, len(arguments)) else 0
     if name in ("display", "error"):
         count = 1

@@ -9,7 +9,7 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.scheme import kinds as k
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.analysis.results import PREDICATES
+from intopy.languages.scheme.analysis.primitive_types import PREDICATES
 from intopy.languages.scheme.codegen import guards
 from intopy.languages.scheme.codegen.context import Lowering, Operand
 from intopy.languages.scheme.codegen.guards import checked
@@ -22,8 +22,10 @@ _WITH_CONTENTS: Final = k.PAIR | k.STRING | k.VECTOR | k.BYTEVECTOR
 
 
 def is_changeable(node: nodes.Node) -> bool:
-    """A type checker narrows such a variable at each assignment, further than we do,
-    and would then reject a test of identity as one that can't succeed."""
+    """Whether it reads an assigned variable, for which a file must avoid `is`.
+
+    mypy narrows one at each assignment, and may then reject the test as impossible.
+    """
     return type(node) is nodes.Reference and node.variable.is_assigned
 
 
@@ -32,8 +34,8 @@ def native(
 ) -> ast.expr | None:
     if found := _ACCESSOR.fullmatch(name):
         return _path(lowering, found[1], operands[0])
-    is_followed = not any(map(is_changeable, node.arguments))
-    # Statements inside a larger expression would break up what a type checker follows.
+    is_narrowable = not any(map(is_changeable, node.arguments))
+    # Hoisting statements out of a larger expression would lose mypy's narrowing.
     may_build = lowering.may_expand(*operands) and (
         lowering.is_direct or lowering.nesting == 1
     )
@@ -46,10 +48,10 @@ def native(
             return guards.is_instance(
                 lowering, subject, guards.class_named(lowering, kind)
             )
-        if lowering.is_direct or is_followed:
+        if lowering.is_direct or is_narrowable:
             return build.compare(subject, ast.Is(), lowering.runtime("values", "NIL"))
     elif name in ("eqv?", "equal?"):
-        return _identity(lowering, name, operands[0], operands[1], is_followed)
+        return _identity(lowering, name, operands[0], operands[1], is_narrowable)
     elif found := _INDEXING.fullmatch(name):
         return _indexing(lowering, _SEQUENCES[found[1]], operands)
     elif name == "vector":
@@ -85,7 +87,7 @@ def _path(lowering: Lowering, path: str, pair: Operand) -> ast.expr | None:
 
 
 def _pair(lowering: Lowering, *operands: Operand) -> ast.expr:
-    """`cons` in line, at half the cost of the call."""
+    """`cons` inlined, at half the cost of the call."""
     parts = [each if each.is_stable else lowering.save(each) for each in operands]
     pair = lowering.save(Operand(lowering.helper("values", "Pair"), k.PAIR)).expression
     for field, part in zip(("car", "cdr"), parts, strict=True):
@@ -96,15 +98,15 @@ def _pair(lowering: Lowering, *operands: Operand) -> ast.expr:
 
 
 def _identity(
-    lowering: Lowering, name: str, left: Operand, right: Operand, is_followed: bool
+    lowering: Lowering, name: str, left: Operand, right: Operand, is_narrowable: bool
 ) -> ast.expr | None:
     common = left.kinds & right.kinds
     if name == "equal?" and common & _WITH_CONTENTS:
         return None
-    is_followed &= not all(
+    is_narrowable &= not all(
         type(each.expression) is ast.Constant for each in (left, right)
     )
-    if not lowering.is_direct and not (common and is_followed):
+    if not lowering.is_direct and not (common and is_narrowable):
         return None
     if not common & _BY_VALUE:
         # Python warns of `is` beside a number or a text.

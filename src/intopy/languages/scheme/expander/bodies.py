@@ -89,12 +89,12 @@ class Body:
         rebind()
 
     def _declare(self, identifier: Symbol) -> Callable[[Node], Node]:
-        """Gives what makes the definition from its value. A second one assigns."""
+        """Gives a function from the value to its `Define`, or `Assign` if redefined."""
         earlier = self._scope.bindings.get(identifier)
         if isinstance(earlier, Variable) and not earlier.is_class:
             earlier.is_assigned = True
             return lambda value: nodes.Assign(
-                earlier, define(earlier, value).value or value, place=value.place
+                earlier, define(earlier, value).value or value, span=value.span
             )
         variable, superseded = Variable(identifier.name), self._expander.superseded
         imported = self._scope.resolve(identifier)
@@ -145,29 +145,39 @@ class Body:
         given = [fields[label] for label in labels]
         record = nodes.Record(variable, [*fields.values()], given)
         self._bind(identifier, variable)
-        self._steps.append(lambda: [nodes.DefineRecord(record, place=use.place)])
+        self._steps.append(lambda: [nodes.DefineRecord(record, span=use.span)])
 
-        def offer(name: Value, operation: nodes.Operation, *words: str) -> None:
+        def define_procedure(
+            name: Value, operation: nodes.Operation, *words: str
+        ) -> None:
             parameters = list(map(Variable, words))
             operation.arguments = list(map(nodes.Reference, (variable, *parameters)))
             finish = self._declare(use.identifier(name))
-            function = nodes.Lambda(parameters, operation, place=use.place)
+            function = nodes.Lambda(parameters, operation, span=use.span)
             self._steps.append(lambda: [finish(function)])
 
         if constructor is not False:
             words = [label.name for label in labels]
-            offer(constructor, nodes.Operation("make", record, None, []), *words)
+            define_procedure(
+                constructor, nodes.Operation("make", record, None, []), *words
+            )
         if predicate is not False:
-            offer(predicate, nodes.Operation("test", record, None, []), "value")
+            define_procedure(
+                predicate, nodes.Operation("test", record, None, []), "value"
+            )
         for (_, *names), slot in zip(rows, fields.values(), strict=True):
             for name in names[:1]:
-                offer(name, nodes.Operation("get", record, slot, []), "record")
+                define_procedure(
+                    name, nodes.Operation("get", record, slot, []), "record"
+                )
             for name in names[1:]:
-                offer(name, nodes.Operation("set", record, slot, []), "record", "value")
+                define_procedure(
+                    name, nodes.Operation("set", record, slot, []), "record", "value"
+                )
 
 
 def _at(use: Use, node: Node) -> Node:
-    node.place = use.place
+    node.span = use.span
     return node
 
 
@@ -220,7 +230,7 @@ def procedure(
         inside = body(use, data, scope)
     finally:
         use.expander.function_depth -= 1
-    return nodes.Lambda(parameters, inside, is_variadic, name, place=use.place)
+    return nodes.Lambda(parameters, inside, is_variadic, name, span=use.span)
 
 
 def unpacking(
@@ -229,9 +239,7 @@ def unpacking(
     """Definitions of the several values of one expression."""
     results = Variable("results")
     shape = [nodes.Constant(len(finishers) - is_variadic), nodes.Constant(True)]
-    unpacked = nodes.invoke(
-        "unpack", value, *shape[: 1 + is_variadic], place=value.place
-    )
+    unpacked = nodes.invoke("unpack", value, *shape[: 1 + is_variadic], span=value.span)
     return [
         define(results, unpacked),
         *(

@@ -11,13 +11,13 @@ from intopy.languages.scheme.expander.macros import MacroError
 from intopy.languages.scheme.expander.scopes import Alias, Binding, Macro, Scope, plain
 from intopy.languages.scheme.nodes import Node, Variable
 from intopy.languages.scheme.primitives import primitive
-from intopy.languages.scheme.reading import Form, Place
+from intopy.languages.scheme.reading import Form, Span
 from intopy.runtime.scheme.values import NIL, Pair, Symbol, Value, Vector, unchain
 from intopy.syntax.depth import Descent
 from intopy.syntax.diagnostics import SourceError
 
 _DEEPEST: Final = 4_000
-# What macros may spend on one top-level form, in pieces matched and built.
+# How many nodes macros may match and build for one top-level form.
 _FUEL: Final = 1_000_000
 
 
@@ -29,10 +29,10 @@ class Use:
     keyword: str
     operands: Vector
     scope: Scope
-    place: Place
+    span: Span
 
     def error(self, title: str) -> SourceError:
-        return self.place.error("bad-syntax", f"{self.keyword}: {title}")
+        return self.span.error("bad-syntax", f"{self.keyword}: {title}")
 
     def expect(self, least: int, most: int | None, usage: str) -> Vector:
         count = len(self.operands)
@@ -43,8 +43,8 @@ class Use:
     def items(self, datum: Value, least: int = 0, most: int | None = None) -> Vector:
         items, end = unchain(datum)
         if end is not NIL or len(items) < least or len(items) > (most or len(items)):
-            place = self.expander.form(datum, self.place).place
-            raise place.error("bad-syntax", f"{self.keyword}: malformed part")
+            span = self.expander.form(datum, self.span).span
+            raise span.error("bad-syntax", f"{self.keyword}: malformed part")
         return items
 
     def identifier(self, datum: Value) -> Symbol:
@@ -61,10 +61,10 @@ class Use:
         return list(seen)
 
     def forms(self, data: Iterable[Value]) -> list[Form]:
-        return [self.expander.form(datum, self.place) for datum in data]
+        return [self.expander.form(datum, self.span) for datum in data]
 
     def expand(self, datum: Value, scope: Scope | None = None) -> Node:
-        form = self.expander.form(datum, self.place)
+        form = self.expander.form(datum, self.span)
         return self.expander.expand(form, scope or self.scope)
 
     def sequence(self, data: Vector, scope: Scope | None = None) -> Node:
@@ -90,7 +90,7 @@ class Expander:
     ) -> None:
         self.specials = specials
         self.libraries = libraries
-        self.places: dict[Pair, Place] = {}
+        self.spans: dict[Pair, Span] = {}
         self.descent = Descent()
         # Where an unbound name becomes a variable, since a later input may define it.
         self.open_scope: Scope | None = None
@@ -102,9 +102,9 @@ class Expander:
     def refuel(self) -> None:
         self._fuel = _FUEL
 
-    def form(self, datum: Value, outer: Place) -> Form:
+    def form(self, datum: Value, outer: Span) -> Form:
         return Form(
-            datum, self.places.get(datum, outer) if type(datum) is Pair else outer
+            datum, self.spans.get(datum, outer) if type(datum) is Pair else outer
         )
 
     def reduce(self, form: Form, scope: Scope) -> Form | Use:
@@ -112,36 +112,36 @@ class Expander:
         while type(form.datum) is Pair and isinstance(form.datum.car, Symbol):
             meaning = scope.resolve(form.datum.car)
             if isinstance(meaning, str) and meaning in self.specials:
-                return Use(self, meaning, self._items(form)[1:], scope, form.place)
+                return Use(self, meaning, self._items(form)[1:], scope, form.span)
             if not isinstance(meaning, Macro):
                 break
             name = form.datum.car.name
             try:
-                form = self.form(meaning.expand(form.datum, scope), form.place)
+                form = self.form(meaning.expand(form.datum, scope), form.span)
             except (MacroError, RecursionError) as error:
                 reason = error if type(error) is MacroError else "nested too deeply"
-                raise form.place.error("bad-macro-use", f"{name}: {reason}") from None
+                raise form.span.error("bad-macro-use", f"{name}: {reason}") from None
             self._fuel -= meaning.cost
             if self._fuel < 0:
                 title = f"the expansion of '{name}' does not end"
-                raise form.place.error("endless-expansion", title)
+                raise form.span.error("endless-expansion", title)
         return form
 
     def _items(self, form: Form) -> Vector:
         items, end = unchain(form.datum)
         if end is not NIL:
-            raise form.place.error("bad-syntax", "a form must be a proper list")
+            raise form.span.error("bad-syntax", "a form must be a proper list")
         return items
 
-    def check_depth(self, place: Place) -> None:
+    def check_depth(self, span: Span) -> None:
         if self.descent.depth > _DEEPEST:
             title = "nested too deeply, or a macro's expansion does not end"
-            raise place.error("endless-expansion", title)
+            raise span.error("endless-expansion", title)
 
     def expand(self, form: Form | Use, scope: Scope) -> Node:
-        self.check_depth(form.place)
+        self.check_depth(form.span)
         node = self.descent.into(self._expand, form, scope)
-        node.place = node.place or form.place
+        node.span = node.span or form.span
         return node
 
     def _expand(self, form: Form | Use, scope: Scope) -> Node:
@@ -149,15 +149,15 @@ class Expander:
             form = self.reduce(form, scope)
         if isinstance(form, Use):
             return self.specials[form.keyword](form)
-        datum, place = form.datum, form.place
+        datum, span = form.datum, form.span
         if isinstance(datum, Symbol):
-            return self._reference(datum, scope, place)
+            return self._reference(datum, scope, span)
         if datum is NIL:
-            raise place.error("bad-syntax", "() is not an expression", "write '()")
+            raise span.error("bad-syntax", "() is not an expression", "write '()")
         if type(datum) is not Pair:
             return nodes.Constant(plain(datum))
         callee, *arguments = [
-            self.expand(self.form(item, place), scope) for item in self._items(form)
+            self.expand(self.form(item, span), scope) for item in self._items(form)
         ]
         return call(callee, arguments)
 
@@ -170,14 +170,14 @@ class Expander:
             return self.superseded.get(meaning, meaning)
         return meaning
 
-    def _reference(self, identifier: Symbol, scope: Scope, place: Place) -> Node:
+    def _reference(self, identifier: Symbol, scope: Scope, span: Span) -> Node:
         meaning = self.meaning(identifier, scope)
         if isinstance(meaning, Variable):
             return nodes.Reference(meaning)
         if isinstance(meaning, Alias | Symbol):
             return nodes.invoke("unbound", nodes.Constant(meaning.name))
         if isinstance(meaning, Macro) or meaning in self.specials:
-            raise place.error(
+            raise span.error(
                 "bad-syntax", f"'{identifier.name}' is syntax, not a value"
             )
         return nodes.Builtin(primitive(meaning))
@@ -197,7 +197,7 @@ def call(callee: Node, arguments: list[Node]) -> Node:
 def define(variable: Variable, value: Node) -> nodes.Define:
     if type(value) is nodes.Lambda:
         value.name = variable.name
-    return nodes.Define(variable, value, place=value.place)
+    return nodes.Define(variable, value, span=value.span)
 
 
 def let(bindings: Iterable[tuple[Variable, Node]], body: Node) -> Node:

@@ -82,7 +82,7 @@ def _bindings(use: Use, data: Value) -> list[Vector]:
 
 
 def _recursion(function: Lambda, variable: Variable, initial: list[Node]) -> Node:
-    start = Call(Reference(variable), initial, place=function.place)
+    start = Call(Reference(variable), initial, span=function.span)
     return Block([define(variable, function), start], is_recursive=True)
 
 
@@ -97,7 +97,7 @@ def _let(use: Use) -> Node:
         return let(zip(variables, values, strict=True), body(use, data, scope))
     variable, scope = scope.bind(first), Scope(scope)
     parameters = list(map(scope.bind, names))
-    function = Lambda(parameters, body(use, data, scope), place=use.place)
+    function = Lambda(parameters, body(use, data, scope), span=use.span)
     return _recursion(function, variable, values)
 
 
@@ -152,10 +152,10 @@ def _do(use: Use) -> Node:
     parameters = list(map(scope.bind, use.distinct(row[0] for row in rows)))
     test, *results = use.items(ending, 1)
     steps = [use.expand(row[2] if len(row) == 3 else row[0], scope) for row in rows]
-    again = Call(Reference(variable), steps, place=use.place)
-    turn = Block([*(use.expand(each, scope) for each in commands), again])
-    inside = If(use.expand(test, scope), use.sequence(results, scope), turn)
-    return _recursion(Lambda(parameters, inside, place=use.place), variable, initial)
+    again = Call(Reference(variable), steps, span=use.span)
+    iteration = Block([*(use.expand(each, scope) for each in commands), again])
+    inside = If(use.expand(test, scope), use.sequence(results, scope), iteration)
+    return _recursion(Lambda(parameters, inside, span=use.span), variable, initial)
 
 
 def _and(use: Use) -> Node:
@@ -207,7 +207,7 @@ def _clauses(
             result = let([(found, test)], If(Reference(found), wrap(outcome), result))
         else:
             result = If(test, wrap(use.sequence(rest, scope)), result)
-        result.place = form.place
+        result.span = form.span
     return result
 
 
@@ -236,7 +236,7 @@ def _case(use: Use) -> Node:
         ]
         if len(tests) > _MOST_COMPARISONS:
             tests = [invoke("memv", Reference(key), Constant(to_list(constants)))]
-        result = If(_any_of(tests), outcome, result, place=form.place)
+        result = If(_any_of(tests), outcome, result, span=form.span)
     return let([(key, value)], result)
 
 
@@ -279,7 +279,7 @@ def _marked(datum: Value, scope: Scope) -> tuple[str, Value]:
 
 
 def _template(use: Use, datum: Value, level: int) -> Node:
-    use.expander.check_depth(use.place)
+    use.expander.check_depth(use.span)
 
     def inner(datum: Value, level: int) -> Node:
         return use.expander.descent.into(_template, use, datum, level)
@@ -335,7 +335,7 @@ def _prepend(items: list[Node], tail: Node) -> Node:
 def _syntax_error(use: Use) -> NoReturn:
     message, *irritants = use.expect(1, None, "MESSAGE IRRITANT ...")
     title = describe(ErrorObject(message, to_list(irritants)))
-    raise use.place.error("syntax-error", title)
+    raise use.span.error("syntax-error", title)
 
 
 def _misplaced(use: Use) -> NoReturn:

@@ -1,4 +1,4 @@
-"""Programs, libraries and included files. A library's code joins its importer's."""
+"""Programs, libraries and included files. A library is compiled into its importer."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from intopy.languages.scheme.expander.forms import SPECIALS
 from intopy.languages.scheme.expander.scopes import Binding, Scope
 from intopy.languages.scheme.nodes import Node
 from intopy.languages.scheme.reading import Form, read_document, scheme_source
-from intopy.languages.scheme.standard import LIBRARIES
+from intopy.languages.scheme.standard_libraries import LIBRARIES
 from intopy.runtime.dependencies import Inputs
 from intopy.runtime.scheme.system import FEATURES
 from intopy.runtime.scheme.values import Pair, String, Symbol, Value, symbol
@@ -40,7 +40,7 @@ class Libraries:
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
         self.expander = Expander(SPECIALS, self)
-        # The code of libraries that have been imported, and not yet handed over.
+        # The code of imported libraries, until `expand_top` returns it.
         self._code: list[Node] = []
         self._defined: dict[str, Use] = {}
         # None stands for a library that is being expanded.
@@ -86,8 +86,8 @@ class Libraries:
         exports = self._library(name, use)
         return items + self._code, exports, {}
 
-    def rehearsal(self) -> Callable[[], None]:
-        """Gives what forgets the libraries that are defined or expanded from now on."""
+    def checkpoint(self) -> Callable[[], None]:
+        """Gives a function that forgets any library defined or expanded from now on."""
         defined, exports, code = dict(self._defined), dict(self._exports), self._code[:]
 
         def forget() -> None:
@@ -108,7 +108,7 @@ class Libraries:
 
     def import_into(self, scope: Scope, use: Use) -> None:
         for form in use.forms(use.operands):
-            exports = self._import_set(replace(use, place=form.place), form.datum)
+            exports = self._import_set(replace(use, span=form.span), form.datum)
             scope.bindings.update({symbol(name): exports[name] for name in exports})
 
     def _import_set(self, use: Use, datum: Value) -> Exports:
@@ -116,7 +116,7 @@ class Libraries:
         is_nested = len(parts) > 1 and type(parts[1]) is Pair
         if not is_nested or action not in ("only", "except", "prefix", "rename"):
             return self._library(self._name(use, datum), use)
-        self.expander.check_depth(use.place)
+        self.expander.check_depth(use.span)
         inner = self.expander.descent.into(self._import_set, use, parts[1])
         if action == "prefix":
             prefix = use.identifier(use.items(datum, 3, 3)[2]).name
@@ -149,7 +149,7 @@ class Libraries:
         if not self._is_available(name, use):
             path = os.path.join(*name.split(" "))
             hint = f"put {path}.sld beside the program, or name its folder with -I"
-            raise use.place.error("unknown-library", f"no library ({name})", hint)
+            raise use.span.error("unknown-library", f"no library ({name})", hint)
         if name not in self._defined:
             return _built_in(name)
         if name not in self._exports:
@@ -161,12 +161,12 @@ class Libraries:
             self._exports[name] = expanded
         exports = self._exports[name]
         if exports is None:
-            raise use.place.error("circular-import", f"({name}) imports itself")
+            raise use.span.error("circular-import", f"({name}) imports itself")
         return exports
 
     def _declaration(self, outer: Use, form: Form) -> Use:
-        operands = replace(outer, place=form.place).items(form.datum, 1)[1:]
-        return Use(self.expander, _head(form.datum), operands, outer.scope, form.place)
+        operands = replace(outer, span=form.span).items(form.datum, 1)[1:]
+        return Use(self.expander, _head(form.datum), operands, outer.scope, form.span)
 
     def _expand(self, library: Use) -> Exports:
         imports = Scope()
@@ -185,7 +185,7 @@ class Libraries:
             elif use.keyword in ("cond-expand", "include-library-declarations"):
                 pending += reversed(spliced(use))
             else:
-                raise use.place.error("bad-syntax", "unknown library declaration")
+                raise use.span.error("bad-syntax", "unknown library declaration")
         items = Body(self.expander, scope, is_top=True).expand(forms)
         self._code += items
         exports: Exports = {}
@@ -204,11 +204,11 @@ class Libraries:
         for name in use.expect(1, None, "FILE ..."):
             if type(name) is not String:
                 raise use.error("expected a file's name")
-            origin = self._origins.get(id(use.place.source))
+            origin = self._origins.get(id(use.span.source))
             beside = [os.path.dirname(origin[0])] if origin else []
             found = self.inputs.find(name.text, [*beside, *self.inputs.folders])
             if found is None:
-                raise use.place.error("unknown-file", f"cannot read {name.text}")
+                raise use.span.error("unknown-file", f"cannot read {name.text}")
             while origin is not None:
                 if os.path.realpath(origin[0]) == os.path.realpath(found[0]):
                     raise use.error(f"{name.text} includes itself")
@@ -218,9 +218,9 @@ class Libraries:
 
     def _forms_of(self, path: str, data: bytes, use: Use, fold: bool) -> list[Form]:
         source = scheme_source(self.inputs.short_name(path), data)
-        self._origins[id(source)] = path, use.place.source
+        self._origins[id(source)] = path, use.span.source
         document = read_document(source, fold)
-        self.expander.places |= document.places
+        self.expander.spans |= document.spans
         return document.forms
 
     def chosen_clause(self, use: Use) -> list[Form]:
@@ -234,12 +234,12 @@ class Libraries:
         if isinstance(requirement, Symbol):
             return requirement.name in (*FEATURES, "else")
         action, parts = _head(requirement), use.items(requirement, 1)[1:]
-        self.expander.check_depth(use.place)
-        verdicts = (self.expander.descent.into(self._holds, use, p) for p in parts)
+        self.expander.check_depth(use.span)
+        results = (self.expander.descent.into(self._holds, use, p) for p in parts)
         if action == "library" and len(parts) == 1:
             return self._is_available(self._name(use, parts[0]), use)
         if action == "not" and len(parts) == 1:
-            return not next(verdicts)
+            return not next(results)
         if action not in ("and", "or"):
             raise use.error("malformed requirement")
-        return all(verdicts) if action == "and" else any(verdicts)
+        return all(results) if action == "and" else any(results)

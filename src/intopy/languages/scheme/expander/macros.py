@@ -144,12 +144,18 @@ class SyntaxRules(Macro):
         filled: Vector = []
         at = 0
         while at < len(items):
-            item, turns = items[at], [matches]
+            item, repetitions = items[at], [matches]
             at += 1
             while not is_escaped and at < len(items) and self._is_ellipsis(items[at]):
-                turns = [inner for outer in turns for inner in _turns(item, outer)]
+                repetitions = [
+                    inner
+                    for outer in repetitions
+                    for inner in _repetitions(item, outer)
+                ]
                 at += 1
-            filled += [self._fill(item, each, aliases, is_escaped) for each in turns]
+            filled += [
+                self._fill(item, each, aliases, is_escaped) for each in repetitions
+            ]
         if type(template) is list:
             return filled
         return chain(filled, self._fill(end, matches, aliases, is_escaped))
@@ -171,7 +177,7 @@ def _symbols(template: Value) -> Iterator[Symbol]:
             yield from _symbols(item)
 
 
-def _turns(template: Value, matches: _Matches) -> list[_Matches]:
+def _repetitions(template: Value, matches: _Matches) -> list[_Matches]:
     """The matches for each repetition of a template."""
     repeated = {
         name: found.matches

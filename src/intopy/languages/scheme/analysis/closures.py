@@ -1,5 +1,8 @@
-"""What each closure captures. A loop's variables must be fresh on every turn, so a
-closure copies them, and those that can still change go in a box."""
+"""Closure analysis: free variables, and which functions escape.
+
+Scheme binds a loop's variables afresh in each iteration, and Python does not. So a
+closure made in a loop copies them, and those that can still change go in a box.
+"""
 
 from __future__ import annotations
 
@@ -14,29 +17,29 @@ from intopy.languages.scheme.nodes import (
     Reference,
     Variable,
 )
-from intopy.languages.scheme.primitives import BORROWED
+from intopy.languages.scheme.primitives import CALLBACK_POSITIONS
 
 
 def analyse_captures(root: Block) -> None:
-    parents, fresh, unfinished = _find_free_variables(root)
+    parents, loop_variables, captured_early = _find_free_variables(root)
     find_escapes(root)
-    brief = _brief_functions(root, parents)
+    short_lived = _short_lived_functions(root, parents)
     boxed: set[Variable] = set()
     for function, parent in parents.items():
-        if function not in brief:
+        if function not in short_lived:
             for variable in function.free:
-                if variable in fresh and variable.owner is parent:
+                if variable in loop_variables and variable.owner is parent:
                     is_own = variable.function is function
                     if (
-                        variable.is_assigned or (function, variable) in unfinished
+                        variable.is_assigned or (function, variable) in captured_early
                     ) and not is_own:
                         boxed.add(variable)
     for function, parent in parents.items():
-        if function not in brief:
+        if function not in short_lived:
             function.copied = [
                 variable
                 for variable in function.free
-                if variable in fresh and variable.owner is parent
+                if variable in loop_variables and variable.owner is parent
                 if variable in boxed or variable.function is not function
             ]
     if boxed:
@@ -49,10 +52,10 @@ def analyse_captures(root: Block) -> None:
 def _find_free_variables(
     root: Block,
 ) -> tuple[dict[Lambda, Lambda | None], set[Variable], set[tuple[Lambda, Variable]]]:
-    """Each function's parent, the variables of loops, and those captured too early."""
+    """Each function's parent, variables bound in loops, and captures before a value."""
     parents: dict[Lambda, Lambda | None] = {}
-    fresh: set[Variable] = set()
-    unfinished: set[tuple[Lambda, Variable]] = set()
+    loop_variables: set[Variable] = set()
+    captured_early: set[tuple[Lambda, Variable]] = set()
     waiting: set[Variable] = set()
     pending: list[tuple[Node | Variable, Lambda | None, bool]] = [(root, None, False)]
     while pending:
@@ -79,15 +82,15 @@ def _find_free_variables(
             while user is not None and user is not variable.owner:
                 variable.is_captured, user.free[variable] = True, None
                 if variable in waiting:
-                    unfinished.add((user, variable))
+                    captured_early.add((user, variable))
                 user = parents[user]
         is_in_loop |= type(node) is nodes.Loop
         for variable in declared:
             variable.owner = function
         if is_in_loop:
-            fresh.update(declared)
+            loop_variables.update(declared)
         pending += [(c, function, is_in_loop) for c in reversed(nodes.children(node))]
-    return parents, fresh, unfinished
+    return parents, loop_variables, captured_early
 
 
 def find_escapes(root: Block) -> None:
@@ -110,20 +113,24 @@ def find_escapes(root: Block) -> None:
             node.escapes = node not in known or node in escaping
 
 
-def borrowed_functions(root: Block, but: frozenset[str] = frozenset()) -> set[Lambda]:
+def callback_functions(
+    root: Block, excluding: frozenset[str] = frozenset()
+) -> set[Lambda]:
     """Those written as arguments of a built-in procedure that does not keep them."""
     return {
         argument
         for node in nodes.walk(root)
         if type(node) is nodes.Call and (called := nodes.primitive_of(node))
         for at, argument in enumerate(node.arguments)
-        if type(argument) is Lambda and called.name not in but
-        if at in BORROWED.get(called.name, ())
+        if type(argument) is Lambda and called.name not in excluding
+        if at in CALLBACK_POSITIONS.get(called.name, ())
     }
 
 
-def _brief_functions(root: Block, parents: dict[Lambda, Lambda | None]) -> set[Lambda]:
-    """Those that can't be called once the turn that made them is over."""
+def _short_lived_functions(
+    root: Block, parents: dict[Lambda, Lambda | None]
+) -> set[Lambda]:
+    """Those that can't be called once the iteration that made them is over."""
     captured = {
         variable.function
         for function in parents
@@ -131,12 +138,12 @@ def _brief_functions(root: Block, parents: dict[Lambda, Lambda | None]) -> set[L
         if variable.function is not function
     }
     local = {f for f in parents if not f.escapes and f not in captured}
-    return (borrowed_functions(root) | local) - set(parents.values())
+    return (callback_functions(root) | local) - set(parents.values())
 
 
 def _with_boxes(node: Node, boxed: set[Variable]) -> Node:
     if type(node) is Reference and node.variable in boxed:
-        return Operation("get", None, None, [node], place=node.place)
+        return Operation("get", None, None, [node], span=node.span)
     if type(node) is Assign and node.variable in boxed:
         return _store(node.variable, node.value)
     if type(node) is Block:
@@ -152,4 +159,4 @@ def _with_boxes(node: Node, boxed: set[Variable]) -> Node:
 
 
 def _store(box: Variable, value: Node) -> Node:
-    return Operation("set", None, None, [Reference(box), value], place=value.place)
+    return Operation("set", None, None, [Reference(box), value], span=value.span)

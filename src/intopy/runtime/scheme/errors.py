@@ -12,7 +12,7 @@ from intopy.runtime.scheme.values import (
     to_list,
 )
 
-FAULTS: Final = (
+SCHEME_ERRORS: Final = (
     SchemeError,
     ArithmeticError,
     AttributeError,
@@ -25,21 +25,21 @@ FAULTS: Final = (
 _ARITY: Final = ("positional argument", "were given", "was given")
 
 
-def condition_of(fault: BaseException) -> Value:
-    """Raises again what can only be a fault of the runtime or of Python code."""
-    if isinstance(fault, SchemeError):
-        condition = fault.payload
+def condition_of(exception: BaseException) -> Value:
+    """The object that Scheme sees. Re-raises what can only be a bug in Python code."""
+    if isinstance(exception, SchemeError):
+        condition = exception.payload
     else:
-        message, *irritants = _explain(fault)
+        message, *irritants = _explain(exception)
         condition = ErrorObject(String(str(message)), to_list(irritants))
     if type(condition) is ErrorObject and condition.traceback is None:
-        condition.traceback = fault.__traceback__
+        condition.traceback = exception.__traceback__
     return condition
 
 
-def _explain(fault: BaseException) -> tuple[Value, ...]:
-    text = str(fault)
-    match fault:
+def _explain(exception: BaseException) -> tuple[Value, ...]:
+    text = str(exception)
+    match exception:
         case ZeroDivisionError():
             return ("division by zero",)
         case OverflowError():
@@ -51,8 +51,8 @@ def _explain(fault: BaseException) -> tuple[Value, ...]:
         case RecursionError():
             return ("recursion too deep",)
         case AttributeError(name="car" | "cdr"):
-            culprit: Value = fault.obj  # type: ignore[assignment]
-            return "expected a pair, got", culprit
+            value: Value = exception.obj  # type: ignore[assignment]
+            return "expected a pair, got", value
         case AttributeError(name="value"):
             return ("variable used before its definition",)
         case NameError():
@@ -67,4 +67,4 @@ def _explain(fault: BaseException) -> tuple[Value, ...]:
         case TypeError() if any(words in text for words in _ARITY):
             name = text.partition("(")[0].removesuffix(".__init__").rpartition(".")[2]
             return (f"wrong number of arguments to {name}",)
-    raise fault
+    raise exception

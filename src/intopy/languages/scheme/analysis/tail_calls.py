@@ -1,16 +1,19 @@
-"""The tail calls that remain after loops are made, and could form an endless chain."""
+"""Finding the tail calls that need a trampoline, once the others have become loops."""
 
 from __future__ import annotations
 
 from intopy.languages.scheme import nodes
-from intopy.languages.scheme.analysis.capturing import borrowed_functions
+from intopy.languages.scheme.analysis.closures import callback_functions
 from intopy.languages.scheme.analysis.cycles import cycles
 from intopy.languages.scheme.nodes import Call, Lambda
 from intopy.languages.scheme.primitives import TAIL_CALLERS
 
 
-def mark_bounces(root: nodes.Block) -> None:
-    """A chain is all known calls, or has an unknown one to a function that escapes."""
+def mark_trampolined_calls(root: nodes.Block) -> None:
+    """Marks those in a cycle of known calls, and unknown calls that may be in a cycle.
+
+    A cycle with an unknown call must pass through a function that escapes.
+    """
     calls = {
         function: [
             leaf
@@ -27,15 +30,15 @@ def mark_bounces(root: nodes.Block) -> None:
     for group in map(set, cycles(graph)):
         for function in group:
             for call in calls[function]:
-                call.may_bounce = nodes.function_of(call) in group
-    borrowed = borrowed_functions(root, but=TAIL_CALLERS)
-    pending = [each for each in calls if each.escapes and each not in borrowed]
+                call.needs_trampoline = nodes.function_of(call) in group
+    callbacks = callback_functions(root, excluding=TAIL_CALLERS)
+    pending = [each for each in calls if each.escapes and each not in callbacks]
     reached = set(pending)
     for function in pending:
         for call in calls[function]:
             known = nodes.function_of(call)
             if known is None:
-                call.may_bounce = True
+                call.needs_trampoline = True
             elif known not in reached:
                 reached.add(known)
                 pending.append(known)

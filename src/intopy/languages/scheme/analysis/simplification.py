@@ -1,4 +1,4 @@
-"""Finding known procedures, and removing what stands in the way of using them."""
+"""Simplification: known procedures, copy propagation, constant tests and dead code."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from intopy.syntax.source import Source
 
 
 def simplify(root: Block, main: Source) -> None:
-    """Inlines record operations and mere aliases, and drops what no one wrote here."""
+    """Inlines record operations and aliases, and drops unused library procedures."""
     aliases: dict[Variable, Node] = {}
     for node in walk(root):
         if type(node) is Define and not node.variable.is_assigned:
@@ -42,7 +42,7 @@ def simplify(root: Block, main: Source) -> None:
         while type(node) is Reference and node.variable in aliases:
             meant = aliases[node.variable]
             if type(meant) is Builtin:
-                return Builtin(meant.primitive, place=node.place)
+                return Builtin(meant.primitive, span=node.span)
             assert type(meant) is Reference
             node.variable = meant.variable
         if type(node) is If and type(node.test) is Constant:
@@ -54,10 +54,10 @@ def simplify(root: Block, main: Source) -> None:
         function = function_of(node)
         if function and type(node) is Call and type(function.body) is Operation:
             model = function.body
-            if model.place is None and model.record is not None:
+            if model.span is None and model.record is not None:
                 arguments = [Reference(model.record.variable), *node.arguments]
                 return Operation(
-                    model.action, model.record, model.slot, arguments, place=node.place
+                    model.action, model.record, model.slot, arguments, span=node.span
                 )
         return node
 
@@ -76,7 +76,7 @@ def _join_tests(node: If) -> None:
 
 
 def _find_copies(block: Block, aliases: dict[Variable, Node]) -> None:
-    """The key of a `case`, and the like, where it is already a variable."""
+    """Finds variables that only copy another, such as the key of `(case x ...)`."""
     for item in block.items:
         if (
             type(item) is Define
@@ -94,8 +94,8 @@ def _drop_unused(root: Block, main: Source, aliases: dict[Variable, Node]) -> No
         function = node.variable.function
         if function is None:
             return node.variable in aliases
-        is_accessor = type(function.body) is Operation and function.body.place is None
-        return is_accessor or (node.place is not None and node.place.source is not main)
+        is_accessor = type(function.body) is Operation and function.body.span is None
+        return is_accessor or (node.span is not None and node.span.source is not main)
 
     uses = Counter(node.variable for node in walk(root) if type(node) is Reference)
     blocks = [node for node in walk(root) if type(node) is Block]

@@ -1,4 +1,4 @@
-"""What built-in procedures give, require and test, by the kinds of their arguments."""
+"""The typing rules of built-in procedures: results, argument types and predicates."""
 
 from __future__ import annotations
 

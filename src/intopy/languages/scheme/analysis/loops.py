@@ -1,4 +1,4 @@
-"""Tail calls that become loops: to oneself, in a named `let`, or within a group."""
+"""Making loops of self tail calls, named `let` and mutual tail recursion."""
 
 from __future__ import annotations
 
@@ -112,9 +112,9 @@ def _loop(
             function.parameters[at] = Variable(parameter.name)
             copies.append(Define(parameter, Reference(function.parameters[at])))
     body = Block([*copies, function.body]) if copies else function.body
-    loop = Loop(function.parameters, initial, body, place=function.place)
+    loop = Loop(function.parameters, initial, body, span=function.span)
     for call in calls:
-        jumps[call] = Jump(loop, [], place=call.place)
+        jumps[call] = Jump(loop, [], span=call.span)
     return loop
 
 
@@ -146,7 +146,7 @@ def _merge_groups(block: Block, jumps: dict[Node, Jump]) -> None:
 
 
 def _merge(group: list[Lambda], jumps: dict[Node, Jump]) -> Define:
-    """One function takes the name of the member to run, and each member calls it."""
+    """Makes mutually tail-recursive functions one loop, which dispatches on `state`."""
     state = Variable("state")
     widest = max((function.parameters for function in group), key=len)
     slots = [Variable(parameter.name) for parameter in widest]
@@ -163,7 +163,7 @@ def _merge(group: list[Lambda], jumps: dict[Node, Jump]) -> Define:
             unused = map(Reference, slots[len(call.arguments) :])
             label = Constant(labels[nodes.function_of(call)])
             call.arguments = [label, *call.arguments, *unused]
-            jumps[call] = Jump(loop, [], place=call.place)
+            jumps[call] = Jump(loop, [], span=call.span)
     for function in reversed(group):
         body = _in_slots(function, slots)
         test = nodes.invoke("eqv?", Reference(state), Constant(labels[function]))
@@ -180,11 +180,13 @@ def _merge(group: list[Lambda], jumps: dict[Node, Jump]) -> Define:
 
 def _in_slots(function: Lambda, slots: list[Variable]) -> Node:
     """The body, with its parameters read from the group's."""
-    places = dict(zip(function.parameters, slots, strict=False))
+    replacements = dict(zip(function.parameters, slots, strict=False))
     for node in nodes.walk(function.body):
         if type(node) is Reference and not node.variable.is_assigned:
-            node.variable = places.get(node.variable, node.variable)
+            node.variable = replacements.get(node.variable, node.variable)
     copies = [
-        Define(old, Reference(new)) for old, new in places.items() if old.is_assigned
+        Define(old, Reference(new))
+        for old, new in replacements.items()
+        if old.is_assigned
     ]
     return Block([*copies, function.body]) if copies else function.body

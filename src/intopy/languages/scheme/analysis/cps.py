@@ -1,4 +1,4 @@
-"""The second form, for programs that may re-enter a continuation.
+"""Continuation-passing style, for programs that may re-enter a continuation.
 
 A call that may capture one is moved to the end of a function, and what follows it
 becomes another: `then(lambda: f(x), lambda value: ...)`. Other code is left alone.
@@ -20,7 +20,7 @@ from intopy.languages.scheme.nodes import (
 )
 
 
-def make_reentrant(root: Block) -> None:
+def convert_to_cps(root: Block) -> None:
     functions = _capturing_functions(root)
     capturing: set[Node] = set()
 
@@ -76,7 +76,7 @@ def _step(node: Node) -> Lambda:
 
 def _then(first: Node, variable: Variable, rest: Node) -> Node:
     resume = Lambda([variable], rest, name="resume")
-    return invoke("then", _step(first), resume, place=first.place)
+    return invoke("then", _step(first), resume, span=first.span)
 
 
 def _split_operands(node: Node, capturing: set[Node]) -> Node:
@@ -134,7 +134,7 @@ def _hoist(items: list[Node], kept: list[Node], capturing: set[Node]) -> list[No
         if type(item) is Define and item.value and type(item.value) is not Lambda:
             item.variable.is_assigned = True
             kept.append(Define(item.variable, None))
-            assignment = nodes.Assign(item.variable, item.value, place=item.place)
+            assignment = nodes.Assign(item.variable, item.value, span=item.span)
             remaining.append(_split_operands(assignment, capturing))
             if item in capturing:
                 capturing.add(remaining[-1])

@@ -1,4 +1,4 @@
-"""A program's own definitions, offered to `interaction-environment` if it is used."""
+"""Sharing a program's definitions with `interaction-environment`, if it uses that."""
 
 from __future__ import annotations
 
@@ -13,17 +13,20 @@ from intopy.runtime.scheme.values import NIL, String, Value, cons, symbol, to_li
 def share_definitions(
     root: nodes.Block, defined: Mapping[str, Binding], redefined: Mapping[str, Binding]
 ) -> None:
-    """A standard name that is `redefined` but can't be shared becomes an error there,
-    rather than keep a meaning that the program has given up."""
+    """Prepends the calls that share each definition.
+
+    A standard name that is `redefined` but can't be shared becomes an error in `eval`,
+    which would otherwise silently use the standard meaning.
+    """
     if _may_interact(root):
-        offers = {
-            name: _offer(name, meaning)
+        shared = {
+            name: _shared_definition(name, meaning)
             for name, meaning in defined.items()
             if isinstance(meaning, Macro)
             or (isinstance(meaning, Variable) and not meaning.is_class)
         }
-        refusals = [_refusal(name) for name in redefined if name not in offers]
-        root.items[:0] = [*refusals, *offers.values()]
+        unavailable = [_unavailable(name) for name in redefined if name not in shared]
+        root.items[:0] = [*unavailable, *shared.values()]
 
 
 def _may_interact(root: Node) -> bool:
@@ -41,7 +44,7 @@ def _may_interact(root: Node) -> bool:
     return False
 
 
-def _refusal(name: str) -> Node:
+def _unavailable(name: str) -> Node:
     reason = f"interaction-environment lacks this program's own '{name}'"
     rule = [
         cons(symbol("_"), symbol("_")),
@@ -56,7 +59,7 @@ def _shared_syntax(name: str, specification: Iterable[Value]) -> Node:
     return invoke("share-syntax", Constant(plain(definition)))
 
 
-def _offer(name: str, meaning: Variable | Macro) -> Node:
+def _shared_definition(name: str, meaning: Variable | Macro) -> Node:
     if isinstance(meaning, Macro):
         return _shared_syntax(name, meaning.specification)
     meaning.is_assigned = True
