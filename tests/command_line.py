@@ -1,4 +1,4 @@
-"""Using intopy as a person does."""
+"""Running the `intopy` command and Python in subprocesses."""
 
 import os
 import re

@@ -67,7 +67,7 @@ def test_both_kinds_of_link_stay(save):
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.EIO, "failed"), KeyboardInterrupt()])
-@pytest.mark.parametrize("failing_call", [0, 1], ids=["draft", "in place"])
+@pytest.mark.parametrize("failing_call", [0, 1], ids=["temporary file", "in place"])
 def test_a_failure_leaves_a_linked_file_whole(save, failure, failing_call, monkeypatch):
     calls = iter(range(3))
 

@@ -73,10 +73,10 @@ def test_a_main_program_that_makes_few_objects_still_frees_its_cycles():
 def test_a_parent_of_one_object_is_freed_with_it():
     with collector_paused():
         parent = new_table(x=1)
-        heir = inherit(setmetatable, new_table(), parent=parent)
+        child = inherit(setmetatable, new_table(), parent=parent)
         watched = weakref.ref(parent)
-        assert heir["x"] == 1
-        del parent, heir
+        assert child["x"] == 1
+        del parent, child
 
         assert watched() is None
 

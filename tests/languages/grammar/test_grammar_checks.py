@@ -75,7 +75,7 @@ def test_sound_grammars_have_none(grammar):
     assert findings(grammar) == []
 
 
-def test_each_faulty_rule_is_reported():
+def test_each_bad_rule_is_reported():
     assert [place for _, place in findings("a: )\nb: NAME\nc: ]\n")] == [")", "]"]
 
 

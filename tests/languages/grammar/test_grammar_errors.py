@@ -63,7 +63,7 @@ def test_invalid_rules_run_only_after_a_failure():
         module.parse("x y")
 
 
-def test_what_a_lookahead_refuses_is_not_expected():
+def test_a_negative_lookahead_adds_nothing_to_what_was_expected():
     module = build("start: NAME !(NUMBER '+' '+') NUMBER ';'")
     assert error_of(module, "x 1 + -") == (1, 5, "expected ';', found '+'")
 
@@ -94,7 +94,7 @@ def test_input_nested_too_deeply(rules):
     assert 100 < column < 1000
 
 
-def test_an_action_that_runs_away_is_not_blamed_on_the_input():
+def test_endless_recursion_in_an_action_is_not_blamed_on_the_input():
     module = build("@subheader 'def f(): return f()'\nstart: NAME { f() }")
     with pytest.raises(RecursionError):
         module.parse("x")

@@ -143,14 +143,14 @@ def test_tally_is_a_registered_language(tmp_path):
     status, _, errors = run("bad.tally", **options)
     assert status == 1
     assert errors.startswith("bad.tally:2:1: error: a number can't be assigned to")
-    for text, fault in [
+    for text, message in [
         ("print 1" + " + 1" * 5000, "more than 100 operations"),
         ("while 0 < 0 {" * 21 + "}" * 21, "more than 20 nested loops"),
         ("print " + "(" * 5000, "nested too deeply"),
     ]:
         (tmp_path / "deep.tally").write_text(text)
         status, _, errors = run("deep.tally", **options)
-        assert status == 1 and fault in errors.splitlines()[0]
+        assert status == 1 and message in errors.splitlines()[0]
     assert "NUMBER" in python("-m", "intopy", "tokens", "bad.tally", **options)[1]
 
 
@@ -204,5 +204,7 @@ def test_mypy_passes_well_typed_grammars_and_no_others(tmp_path):
         f"[mypy]\nmypy_path = {ROOT / 'src'}\nfollow_imports = silent\n"
     )
     _, output, _ = python("-m", "mypy", "--strict", ".", folder=tmp_path)
-    faulty = {line.split(".py")[0] for line in output.splitlines() if "error:" in line}
-    assert faulty == {f"wrong_{name}" for name in [*ILL_TYPED, "caller"]}, output
+    rejected = {
+        line.split(".py")[0] for line in output.splitlines() if "error:" in line
+    }
+    assert rejected == {f"wrong_{name}" for name in [*ILL_TYPED, "caller"]}, output

@@ -51,7 +51,7 @@ def test_the_authors_names_never_clash_with_the_parsers(as_text):
     assert module.parse("x + ;")[0] == "kindleft"
 
 
-def test_a_lambda_keeps_its_own_turns_items():
+def test_a_lambda_keeps_the_items_of_its_own_iteration():
     module = build("""
         start: a=sum b=(n=NAME { lambda: n.string })* { [f() for f in (a, *b)] }
         sum: a=sum '+' b=atom { lambda: a() + b() } | atom

@@ -7,7 +7,7 @@ from intopy.languages.lua.syntax.parser import parse
 from intopy.syntax.diagnostics import MAXIMUM_ERRORS, SourceError
 
 
-def refusal(text):
+def source_error(text):
     source = lua_source("a.lua", text if isinstance(text, bytes) else text.encode())
     with pytest.raises(SourceError) as caught:
         analyse_scopes(parse(source), source, primitives_of())
@@ -58,14 +58,14 @@ def refusal(text):
         (b"\x1bLuaT\0\x19\x93\r\n", "precompiled"),
     ],
 )
-def test_one_fault_gives_one_diagnostic_with_its_cause(text, words):
-    error = refusal(text)
+def test_one_error_gives_one_diagnostic_with_its_cause(text, words):
+    error = source_error(text)
     assert words in str(error)
     assert len(error.diagnostics) == 1
 
 
-def test_several_faults_in_one_run():
-    error = refusal("""local k <const> = 1
+def test_several_errors_in_one_run():
+    error = source_error("""local k <const> = 1
 k = 2
 function f(a b)
   if a != 1 then
@@ -90,5 +90,5 @@ function g()
 
 
 @pytest.mark.parametrize("line", ["x = = 1\n", "break\n"])
-def test_faults_are_capped(line):
-    assert len(refusal(line * 1000).diagnostics) == MAXIMUM_ERRORS
+def test_errors_are_capped(line):
+    assert len(source_error(line * 1000).diagnostics) == MAXIMUM_ERRORS

@@ -1,4 +1,4 @@
-"""Monkey as a person meets it."""
+"""Monkey through the commands, the REPL and the import hook."""
 
 import os
 from pathlib import Path

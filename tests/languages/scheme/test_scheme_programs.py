@@ -7,7 +7,7 @@ from intopy.languages.scheme.expander.forms import SPECIALS
 from intopy.languages.scheme.primitives import CALLBACK_POSITIONS, primitive
 from intopy.languages.scheme.standard_libraries import LIBRARIES
 
-TURNS = 5000  # Far more than this process has frames for.
+ITERATIONS = 5000  # Far more than this process has frames for.
 
 
 def test_every_exported_name_is_implemented():
@@ -44,7 +44,7 @@ def test_tail_call_takes_no_stack(call, form):
         (define (step n) (minus n 1))
         (define (spin n) (if (= n 0) 'done {call}))
         (set! again spin) (set! minus -)
-        (display (spin {TURNS}))"""
+        (display (spin {ITERATIONS}))"""
     assert output_of(text, form) == "done"
 
 

@@ -19,7 +19,7 @@ WORDS = r"""( ( ( ) ) ) [ ] #( #u8( ' ` , ,@ . #; #| |# #0= #0# #1= #1# " \ | ; 
 PIECES = WORDS.split() + ["\n", "\0", "\udc80"]
 
 
-def refusal(text):
+def read_error(text):
     source = LANGUAGE.read("test.scm", text.encode())
     with pytest.raises(SourceError) as caught:
         LANGUAGE.translate(source, Options())
@@ -51,7 +51,7 @@ def refusal(text):
     ],
 )
 def test_error_is_reported_at_its_place(text, expected):
-    assert refusal(text) == expected
+    assert read_error(text) == expected
 
 
 def test_tokens_have_kinds_and_spans():

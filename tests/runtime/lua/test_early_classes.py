@@ -36,7 +36,7 @@ def test_a_flood_of_metatables_gets_few_classes():
     assert sum(not isinstance(point, Dynamic) for point in points) == 3
 
 
-def test_a_parent_of_mere_data_must_earn_its_class():
+def test_a_parent_of_only_data_gets_a_class_after_heavy_use():
     defaults = new_table(__index=new_table(y=1))
 
     assert isinstance(new_point(x=1, metatable=defaults), Dynamic)

@@ -265,10 +265,10 @@ def test_a_metatable_that_keeps_changing_is_seldom_copied(event, monkeypatch):
         "copy_field",
         lambda *both: (copied.append(1), copy_field(*both)),
     )
-    for turn in range(1000):
+    for iteration in range(1000):
         is_index = event == "__index"
-        metatable[event] = parents[turn % 2] if is_index else lambda *_: None
-        assert instance.x == (turn % 2 if is_index else 0)
+        metatable[event] = parents[iteration % 2] if is_index else lambda *_: None
+        assert instance.x == (iteration % 2 if is_index else 0)
 
     assert len(copied) < 2000
     assert {instance.x for _ in range(100)} == {int(is_index)}

@@ -59,7 +59,7 @@ HONOURED = {
         local o = {a = 1}
         function o:make() return function() return self.a + self.a, rawlen(self) end end
         local f = o:make() set(f, 'self', {a = 4, 1}) show(f())""",
-    "two closures of one turn": """
+    "two closures of one iteration": """
         local fs = {}
         for i = 1, 2 do
           local v = tostring(i)

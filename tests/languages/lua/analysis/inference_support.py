@@ -16,7 +16,7 @@ from intopy.syntax.source import Source
 
 # `see` passes its values on, and notes each that lies outside what was claimed of it.
 WATCHER = """
-local claims, faults, seen = ...
+local claims, failures, seen = ...
 local type, number_type, select, ipairs = type, math.type, select, ipairs
 local metatable, rawequal, tostring = debug.getmetatable, rawequal, tostring
 local KINDS = {
@@ -43,7 +43,7 @@ return function(id, ...)
       holds = holds and within(values[i], claim.leading[i] or claim.rest)
     end
   end
-  if not holds then faults[id] = type(first) == "number" and first or type(first) end
+  if not holds then failures[id] = type(first) == "number" and first or type(first) end
   return ...
 end
 """
@@ -166,12 +166,12 @@ def run_checked(result):
     program, table, claims = instrument(result)
     lua = lua54.LuaRuntime(encoding="latin-1")
     lua.execute("print = function() end")
-    faults, seen = lua.table(), lua.table()
-    lua.globals()["__see"] = lua.execute(WATCHER, lua.eval(table), faults, seen)
+    failures, seen = lua.table(), lua.table()
+    lua.globals()["__see"] = lua.execute(WATCHER, lua.eval(table), failures, seen)
     run = lua.eval("function(text) return (select(2, pcall(assert(load(text))))) end")
     outcome = run(program)
     false = [
         (result.text[claims[number - 1][0] : claims[number - 1][1]], value)
-        for number, value in faults.items()
+        for number, value in failures.items()
     ]
     return false, len(list(seen)), outcome

@@ -1,4 +1,4 @@
-"""Faults planted in a working program, and look-alikes that real Lua runs."""
+"""Errors planted in a working program, and look-alikes that real Lua runs."""
 
 import itertools
 import subprocess

@@ -42,9 +42,9 @@ def opened(path, mode="r"):
     return ours("io.open", from_text(str(path)), mode)[1]
 
 
-def assert_same_outcome(name, file, twin, *arguments):
+def assert_same_outcome(name, file, reference, *arguments):
     results = method(file, name, *arguments)
-    expected = real_call(REAL_METHODS[name.encode()], twin, *arguments)
+    expected = real_call(REAL_METHODS[name.encode()], reference, *arguments)
     if results[1:] == [file]:
         assert len(expected) == 2
     else:
@@ -58,17 +58,17 @@ def test_files_behave_as_c_streams(contents, mode, operations):
         path, real_path = Path(folder, "ours"), Path(folder, "real")
         path.write_bytes(contents.encode("latin-1"))
         real_path.write_bytes(contents.encode("latin-1"))
-        file, twin = opened(path, mode), real("io.open", str(real_path), mode)[1]
+        file, reference = opened(path, mode), real("io.open", str(real_path), mode)[1]
         for name, *arguments in operations:
             if name == "read" and mode in ("w", "a"):
                 # What else a failing read does depends on the C library.
                 arguments = []
-            assert_same_outcome(name, file, twin, *arguments)
+            assert_same_outcome(name, file, reference, *arguments)
             if "+" in mode:
                 # C asks for this between a read and a write.
-                assert_same_outcome("seek", file, twin, "cur")
-        assert_same_outcome("close", file, twin)
-        assert_same_outcome("read", file, twin)
+                assert_same_outcome("seek", file, reference, "cur")
+        assert_same_outcome("close", file, reference)
+        assert_same_outcome("read", file, reference)
         assert path.read_bytes() == real_path.read_bytes()
 
 
@@ -98,8 +98,8 @@ def test_failures(call, tmp_path, monkeypatch):
 
 
 def test_a_folder_opens_but_cannot_be_read(tmp_path):
-    twin = real("io.open", str(tmp_path))[1]
-    assert_same_outcome("read", opened(tmp_path), twin, 0)
+    reference = real("io.open", str(tmp_path))[1]
+    assert_same_outcome("read", opened(tmp_path), reference, 0)
 
 
 def test_lines_closes_only_the_file_that_it_opened(tmp_path):

@@ -30,8 +30,10 @@ def zone_with_summer_time():
     time.tzset()
 
 
-def assert_same_fields(table, twin):
-    assert_same([table[name] for name in FIELDS], [twin[x.encode()] for x in FIELDS])
+def assert_same_fields(table, reference):
+    assert_same(
+        [table[name] for name in FIELDS], [reference[x.encode()] for x in FIELDS]
+    )
 
 
 @fuzz(300)
@@ -58,10 +60,10 @@ YEARS = st.integers(1890, 2100) | st.sampled_from(
 def test_time_normalises_its_table(year, parts, is_summer):
     fields = dict(zip(FIELDS, (year, *parts), strict=False))
     table = new_table(**fields, isdst=None if is_summer is None else boolean(is_summer))
-    twin = LUA.table_from({name.encode(): part for name, part in fields.items()})
-    twin[b"isdst"] = is_summer
-    assert_same(ours("os.time", table), real("os.time", twin))
-    assert_same_fields(table, twin)
+    reference = LUA.table_from({name.encode(): part for name, part in fields.items()})
+    reference[b"isdst"] = is_summer
+    assert_same(ours("os.time", table), real("os.time", reference))
+    assert_same_fields(table, reference)
 
 
 @pytest.mark.parametrize(

@@ -29,24 +29,24 @@ def real_table(items):
     return LUA.table(*(x.encode() if isinstance(x, str) else x for x in items))
 
 
-def assert_same_contents(table, twin):
-    assert {key for key, _ in raw_pairs(table)} == set(twin.keys())
-    assert_same([table[key] for key in twin], list(twin.values()))
+def assert_same_contents(table, reference):
+    assert {key for key, _ in raw_pairs(table)} == set(reference.keys())
+    assert_same([table[key] for key in reference], list(reference.values()))
 
 
-def dress(table, twin, kind):
+def wrapped_as(table, reference, kind):
     if kind == "proxy":
         proxy = new_table()
         events = new_table(__index=table, __newindex=table)
         events["__len"] = lambda *_: len(table.array_) - 1
         set_metatable(proxy, events)
-        return proxy, REAL_PROXY(twin)
+        return proxy, REAL_PROXY(reference)
     if kind != "plain":
         metatable = new_table(__index=new_table())
         for _ in range(10 if kind == "hot" else 0):
             set_metatable(new_table(), metatable)
         set_metatable(table, metatable)
-    return table, twin
+    return table, reference
 
 
 KINDS = st.sampled_from(["plain", "plain", "cold", "hot", "proxy"])
@@ -55,15 +55,15 @@ KINDS = st.sampled_from(["plain", "plain", "cold", "hot", "proxy"])
 @fuzz(300)
 @given(st.lists(ITEMS, max_size=7), KINDS, st.lists(CALLS, max_size=8))
 def test_sequences_change_as_in_lua(items, kind, calls):
-    table, twin = new_table(*items), real_table(items)
-    subject, real_subject = dress(table, twin, kind)
+    table, reference = new_table(*items), real_table(items)
+    subject, real_subject = wrapped_as(table, reference, kind)
     for name, *arguments in calls:
         assert_same(
             ours(f"table.{name}", subject, *arguments),
             real(f"table.{name}", real_subject, *arguments),
         )
-        assert_same_contents(table, twin)
-        assert table.size_ in (0, len(twin))
+        assert_same_contents(table, reference)
+        assert table.size_ in (0, len(reference))
 
 
 @fuzz(300)
@@ -74,17 +74,17 @@ def test_sequences_change_as_in_lua(items, kind, calls):
     st.none() | st.dictionaries(st.integers(1, 9), st.integers(20, 30)),
 )
 def test_move(items, kind, span, other):
-    table, twin = new_table(*items), real_table(items)
-    source, real_source = dress(table, twin, kind)
+    table, reference = new_table(*items), real_table(items)
+    source, real_source = wrapped_as(table, reference, kind)
     target = real_target = None
     if other is not None:
         table = target = new_table()
-        twin = real_target = LUA.table_from(other)
+        reference = real_target = LUA.table_from(other)
         for key, value in other.items():
             target[key] = value
     assert ours("table.move", source, *span, target) == [True, target or source]
     real("table.move", real_source, *span, real_target)
-    assert_same_contents(table, twin)
+    assert_same_contents(table, reference)
 
 
 def test_insert_joins_up_with_keys_beyond_the_end():
@@ -141,14 +141,14 @@ def sort_both(items, verdict):
         log.append((left, right))
         return verdict(left, right, len(log))
 
-    table, twin = new_table(*items), real_table(items)
+    table, reference = new_table(*items), real_table(items)
     wrap = LUA.eval("function(f) return function(a, b) return f(a, b) end end")
     assert_same(
         ours("table.sort", table, lambda *pair: boolean(order(seen, *pair))),
-        real("table.sort", twin, wrap(lambda *pair: order(real_seen, *pair))),
+        real("table.sort", reference, wrap(lambda *pair: order(real_seen, *pair))),
     )
     assert seen == real_seen
-    assert_same_contents(table, twin)
+    assert_same_contents(table, reference)
 
 
 @pytest.mark.parametrize("size", [*range(12), 50, 101, 250])
@@ -165,9 +165,9 @@ def test_sort_compares_and_breaks_ties_as_lua_does(size):
 @fuzz(200)
 @given(st.lists(st.sampled_from([0, 0.0, -0.0, 1, 1.0, 1.5, 2, float("nan")])))
 def test_sort_orders_numbers_that_are_equal_but_not_the_same(items):
-    table, twin = new_table(*items), real_table(items)
-    assert_same(ours("table.sort", table), real("table.sort", twin))
-    assert_same_contents(table, twin)
+    table, reference = new_table(*items), real_table(items)
+    assert_same(ours("table.sort", table), real("table.sort", reference))
+    assert_same_contents(table, reference)
 
 
 @pytest.mark.parametrize("yes, no", [(0, None), ("", ()), ((true, 1), (false, 1))])
