@@ -1,6 +1,5 @@
 """Reading a traceback for the parser's frames, and making those name the grammar."""
 
-import ast
 import os
 from collections.abc import Iterator
 from types import FrameType, TracebackType
@@ -45,12 +44,18 @@ def point_into_grammar(error: Exception, path: str, grammar: str) -> None:
     error.__traceback__ = rebuilt
 
 
+def _raise() -> None:
+    raise LookupError
+
+
 def _frame_in(frame: FrameType, filename: str) -> FrameType:
     """A finished frame with the same name and variables, in another file."""
-    module = ast.Module([ast.Raise(ast.Name("LookupError", ast.Load()))], [])
-    code = compile(ast.fix_missing_locations(module), filename, "exec")
+    # With no flags it runs as a module does, and its variables are the mapping given.
+    code = _raise.__code__.replace(
+        co_filename=filename, co_name=frame.f_code.co_name, co_flags=0
+    )
     try:
-        exec(code.replace(co_name=frame.f_code.co_name), {}, dict(frame.f_locals))
+        exec(code, {}, dict(frame.f_locals))
     except LookupError as error:
         frame = list(entries(error))[-1].tb_frame
     return frame
