@@ -68,14 +68,14 @@ def is_fresh(old: bytes, text: bytes) -> bool:
     if with_unix_line_ends(old) == text:
         return True
     with suppress(*_TOO_DEEP):
-        return has_header(old) and _generated(old).is_as_good_as(_generated(text))
+        return has_header(old) and _generated(old).is_equivalent_to(_generated(text))
     return False
 
 
 def is_edited(old: bytes, new: bytes = b"") -> bool:
     """Whether a generated file holds work that is not in `new`, its replacement."""
     with suppress(*_TOO_DEEP):
-        return not _generated(old).may_give_way_to(_generated(new))
+        return not _generated(old).is_safe_to_replace_with(_generated(new))
     return True
 
 

@@ -15,7 +15,7 @@ from typing import Final
 from intopy.runtime.cpython.frame_blocks import with_room_for_frames
 from intopy.runtime.cpython.wasm_stack import with_safe_depth
 from intopy.runtime.deep_threads import has_finished, start_deep_thread
-from intopy.runtime.tail_calls import space_the_checks
+from intopy.runtime.tail_calls import set_check_interval
 
 PROGRAM_NAME: Final = "intopy"
 
@@ -120,7 +120,7 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
         # A main program has the process to itself, so it may change what all share.
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(depth)
-        space_the_checks(depth)
+        set_check_interval(depth)
         gc.set_threshold(*_COLLECTION_THRESHOLDS)
         gc.freeze()  # What Python has loaded so far is not garbage.
         try:
@@ -130,7 +130,7 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
             failures.append(error)
         finally:
             _deep_thread = outer
-            space_the_checks(0)
+            set_check_interval(0)
             sys.setrecursionlimit(limit)
             gc.unfreeze()
             running.release()

@@ -90,7 +90,7 @@ class GeneratedText:
             self._code = above
             self._version, self._checksum, self._payload = parts
 
-    def is_as_good_as(self, new: GeneratedText) -> bool:
+    def is_equivalent_to(self, new: GeneratedText) -> bool:
         """Whether it has the code, comments and positions of a new translation."""
         rows, own = self._rows_from(new), self.rows()
         if rows is None or own is None:
@@ -99,7 +99,7 @@ class GeneratedText:
             return rows == own
         return _as_in_version(rows, self._version) == _as_in_version(own, self._version)
 
-    def may_give_way_to(self, new: GeneratedText) -> bool:
+    def is_safe_to_replace_with(self, new: GeneratedText) -> bool:
         """Whether nobody's work is lost if a new translation replaces it."""
         # Version 1 can't tell reformatting from editing, but the new text may.
         witness = new if self._version == "1" else self

@@ -53,7 +53,7 @@ def new_schedule() -> Iterator[type | None]:
 direct_tail_callees: Final = new_schedule()
 
 
-def space_the_checks(depth: int) -> None:
+def set_check_interval(depth: int) -> None:
     """Checks cost less when they are rare, if every thread has that many frames."""
     # The extra calls keep the schedule's length prime.
     scale, extra = (16, 5) if depth > 100_000 else (1, 0)
@@ -62,7 +62,7 @@ def space_the_checks(depth: int) -> None:
     _runs[0] += [FunctionType] * extra
 
 
-space_the_checks(0)
+set_check_interval(0)
 
 
 def leads_to_trampoline(

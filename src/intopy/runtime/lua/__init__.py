@@ -33,7 +33,6 @@ from intopy.runtime.lua.helpers.access import (
     tail_method,
     viewed,
 )
-from intopy.runtime.lua.helpers.keyless import each_argument, each_value
 from intopy.runtime.lua.helpers.support import (
     Cell,
     as_integer,
@@ -52,6 +51,7 @@ from intopy.runtime.lua.helpers.support import (
     subtract_zero,
     suffix,
 )
+from intopy.runtime.lua.helpers.value_loops import each_argument, each_value
 from intopy.runtime.lua.launching import (
     chunk_arguments,
     finish,

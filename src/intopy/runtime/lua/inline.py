@@ -39,7 +39,7 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.helpers.access import find_method
 from intopy.runtime.lua.helpers.bulk import copy_all, fill
-from intopy.runtime.lua.helpers.unchecked import (
+from intopy.runtime.lua.helpers.fallbacks import (
     call_on_anything,
     call_on_number,
     call_on_string,

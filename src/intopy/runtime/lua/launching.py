@@ -16,7 +16,7 @@ from intopy.runtime.generated import ORIGIN_KEY, check_interface, refusal, text_
 from intopy.runtime.lua.core.errors import throw
 from intopy.runtime.lua.core.values import Function, Table, Value
 from intopy.runtime.lua.loader.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
-from intopy.runtime.lua.loader.edited_files import checked_if_edited, objection_to
+from intopy.runtime.lua.loader.edited_files import checked_if_edited, why_stale
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.modules import Bindings
@@ -113,7 +113,7 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
     # Code that the import hook has compiled comes with its sites, and has no file.
     if ORIGIN_KEY not in namespace:
         text = text_of(code.co_filename, namespace.get("__loader__"))
-        if reason := objection_to(code, text, source):
+        if reason := why_stale(code, text, source):
             raise refusal(frame, reason)
     if namespace.get("__name__") == "__main__":
         from intopy.runtime.lua.startup.program import run_generated

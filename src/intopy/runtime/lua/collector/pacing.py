@@ -65,7 +65,7 @@ class Collector:
         # The work of the program since the last thorough cycle, in objects.
         self._work = 0
         # With this many coroutines, it is time to look for those that were dropped.
-        self.crowd = _FEW_COROUTINES
+        self.coroutine_threshold = _FEW_COROUTINES
         # What steps must still pay for the next cycle; the first step gets one free.
         self._steps_owed = 0
         self._fruitless_cycles = 0
@@ -96,7 +96,7 @@ class Collector:
     def _sweep(self, top: FrameType, is_asked: bool) -> list[File]:
         state = self._state
         free_dropped()
-        is_process_clean = is_asked and state.has_the_process
+        is_process_clean = is_asked and state.is_main_program
         if is_asked:
             gc.collect(2 if is_process_clean else 1)
         if not (self.heap.has_work() or state.coroutines or state.open_files):
@@ -123,7 +123,7 @@ class Collector:
                 state.coroutines.discard(thread)
         stacks = len(state.coroutines)
         room = max(_FEW_COROUTINES, stacks, sweep.survivors // _OBJECTS_PER_STACK)
-        self.crowd = stacks + room
+        self.coroutine_threshold = stacks + room
         return files
 
     def _search(self, top: FrameType, is_thorough: bool) -> Sweep:
@@ -154,7 +154,7 @@ class Collector:
             return False
         self.collect()
         # A main program's cycle also has Python collect.
-        objects = sys.getallocatedblocks() if self._state.has_the_process else 0
+        objects = sys.getallocatedblocks() if self._state.is_main_program else 0
         self._steps_owed = max(self._allowance, objects * _DEBT_PER_OBJECT)
         return True
 
@@ -167,10 +167,10 @@ class Collector:
         if is_due and self.is_running and not self.is_busy:
             self.collect(is_asked=False, runs_finalizers=runs_finalizers)
 
-    def thin_out(self) -> None:
-        """Called when there are as many coroutines as `crowd`."""
+    def collect_coroutines(self) -> None:
+        """Called when there are as many coroutines as `coroutine_threshold`."""
         count = len(self._state.coroutines)
-        self.crowd = 2 * count  # Finalizers may create coroutines.
+        self.coroutine_threshold = 2 * count  # Finalizers may create coroutines.
         self._work += count * _OBJECTS_PER_STACK
         if self.is_running and not self.is_busy:
             self.collect(is_asked=False)

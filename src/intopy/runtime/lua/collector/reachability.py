@@ -32,7 +32,7 @@ from intopy.runtime.cpython.frame_variables import (
 )
 from intopy.runtime.lua.core.stack import CHUNK_KEY, STATE_KEY
 from intopy.runtime.lua.core.state import State
-from intopy.runtime.lua.core.threads import Thread, running_strand
+from intopy.runtime.lua.core.threads import Thread, running_thread_state
 from intopy.runtime.lua.core.values import Boolean, Table
 
 # Gives what an object refers to.
@@ -86,7 +86,7 @@ def reachable(
 
 def roots(state: State, top: FrameType) -> list[object]:
     """For the state that is running on this thread. `top` is the first frame read."""
-    running = running_strand().thread()
+    running = running_thread_state().thread()
     return [*vars(state).values(), running, *own_frames(top, state)]
 
 
@@ -115,7 +115,7 @@ def reader_for(kind: type, state: State) -> Reader | None:
 
 def waiting_frame(thread: Thread) -> FrameType | None:
     # A collection may start while a coroutine is being made.
-    return thread.frame() if hasattr(thread, "strand_") else None
+    return thread.frame() if hasattr(thread, "thread_state_") else None
 
 
 def own_frames(frame: FrameType | None, state: State) -> list[FrameType]:

@@ -24,7 +24,7 @@ from intopy.runtime.lua.collector.marking import (
     weak_tables,
 )
 from intopy.runtime.lua.core.state import State
-from intopy.runtime.lua.core.threads import Thread, running_strand
+from intopy.runtime.lua.core.threads import Thread, running_thread_state
 from intopy.runtime.lua.core.values import HostReference, Table, Userdata, Value
 from intopy.runtime.lua.metatables.metatable_cache import MetatableCache
 from intopy.runtime.lua.streams.handles import File
@@ -98,7 +98,7 @@ class Sweep:
             state, weak_tables(heap.weak_tables), self._check
         )
         marking.marked.add(id(heap.finalizable))
-        roots = [*vars(state).values(), running_strand().thread()]
+        roots = [*vars(state).values(), running_thread_state().thread()]
         roots += (view.__value__ for view in heap.views)
         roots += (each for each in self._coroutines() if not each.is_paused_())
         marking.mark([*roots, *marking.read_stack(self._top)])

@@ -7,11 +7,11 @@ from typing import Final
 
 from intopy.runtime.lua.core import public_errors, stack
 from intopy.runtime.lua.core.state import charge, current_state, metamethod
-from intopy.runtime.lua.core.threads import MAX_NESTING, running_strand
+from intopy.runtime.lua.core.threads import MAX_NESTING, running_thread_state
 from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, type_name
 
 # The handler of the innermost protected call. It may be left over from another state or
-# a copied context, so it counts only while the running strand has such a call.
+# a copied context, so it counts only while the running thread has such a call.
 message_handler: Final[ContextVar[Function | None]] = ContextVar(
     "message_handler", default=None
 )
@@ -51,13 +51,15 @@ def throw(value: Value) -> LuaError:
         # Most messages have just been made, and some hold a script's long strings.
         meter.scan(len(value))
         meter.owe(len(value) + _MESSAGE_SIZE)
-    strand = running_strand()
-    handler = message_handler.get() if strand.protections else strand.last_handler
+    thread_state = running_thread_state()
+    handler = (
+        message_handler.get() if thread_state.protections else thread_state.last_handler
+    )
     if handler is None:
         return LuaError(value)
-    if strand.handler_depth > MAX_NESTING:
+    if thread_state.handler_depth > MAX_NESTING:
         return LuaError(_HANDLER_FAILED)
-    strand.handler_depth += 1
+    thread_state.handler_depth += 1
     try:
         results = handler(value)
     except LuaError as error:
@@ -65,7 +67,7 @@ def throw(value: Value) -> LuaError:
     except RecursionError:
         return LuaError(_HANDLER_FAILED)
     finally:
-        strand.handler_depth -= 1
+        thread_state.handler_depth -= 1
     if isinstance(results, tuple):
         return LuaError(results[0] if results else None)
     return LuaError(results)
@@ -78,17 +80,17 @@ def as_lua_error(
         return error
     if isinstance(error, MemoryError):
         return LuaError(public_errors.NO_MEMORY)
-    strand = running_strand()
-    if use_handler and strand.is_overflowing:
+    thread_state = running_thread_state()
+    if use_handler and thread_state.is_overflowing:
         return LuaError(_HANDLER_FAILED)
     with stack.unwound_by(error) as place:
         if not use_handler:
             return LuaError(f"{place}stack overflow")
         try:
-            strand.is_overflowing = True
+            thread_state.is_overflowing = True
             return throw(f"{place}stack overflow")
         finally:
-            strand.is_overflowing = False
+            thread_state.is_overflowing = False
 
 
 def fault(message: str) -> LuaError:

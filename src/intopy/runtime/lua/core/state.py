@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from intopy.runtime.cpython.weak_containers import ByIdentity, WeakMembers
 from intopy.runtime.locking import CallLock
-from intopy.runtime.lua.core.threads import DEFAULT_THREAD, Strand, Thread
+from intopy.runtime.lua.core.threads import DEFAULT_THREAD, Thread, ThreadState
 from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, type_name
 from intopy.runtime.tail_calls import new_schedule
 
@@ -60,10 +60,10 @@ class State:
         # Called when it gains something that Python's collector can't dispose of.
         self.needs_closing: Callable[[], object] = int
         # It is the main program's, so all of Python's garbage is its own.
-        self.has_the_process = False
+        self.is_main_program = False
         self.main_thread = main_thread or Thread()
         # Where callbacks were running when `make_current` chose another state.
-        self.displaced_strands: list[Strand] = []
+        self.displaced_threads: list[ThreadState] = []
         self.shows_warnings = False
         # The folders of the generated files that Python ran or imported.
         self.generated_roots: list[str] = []

@@ -11,10 +11,14 @@ from collections.abc import Callable
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.state import State, active_state, current_state
-from intopy.runtime.lua.core.threads import Strand, active_strand, running_strand
+from intopy.runtime.lua.core.threads import (
+    ThreadState,
+    active_thread_state,
+    running_thread_state,
+)
 
 # All that tells which Lua code is running.
-Running: TypeAlias = tuple[State, Strand]
+Running: TypeAlias = tuple[State, ThreadState]
 
 # Each is called before a change of the current state that nothing will undo.
 lasting_change_listeners: Final[list[Callable[[], None]]] = []
@@ -22,15 +26,15 @@ lasting_change_listeners: Final[list[Callable[[], None]]] = []
 
 def enter_state(state: State) -> Running:
     """Gives what was running, for `return_to`."""
-    outer = current_state(), running_strand()
+    outer = current_state(), running_thread_state()
     active_state.set(state)
-    active_strand.set(state.main_thread.strand_)
+    active_thread_state.set(state.main_thread.thread_state_)
     return outer
 
 
 def return_to(outer: Running) -> None:
     active_state.set(outer[0])
-    active_strand.set(outer[1])
+    active_thread_state.set(outer[1])
 
 
 def is_in_call(state: State) -> bool:
@@ -39,14 +43,16 @@ def is_in_call(state: State) -> bool:
 
 
 def make_current(state: State) -> None:
-    """Enters a state for good, unless a callback of another then calls `regain`."""
+    """Enters a state for good, unless another's callback then calls `restore_state`."""
     for listener in lasting_change_listeners:
         listener()
-    outer, strand = enter_state(state)
+    outer, thread_state = enter_state(state)
     if outer is not state and is_in_call(outer):
-        outer.displaced_strands.append(strand)
+        outer.displaced_threads.append(thread_state)
 
 
-def regain(state: State) -> None:
-    displaced = state.displaced_strands
-    return_to((state, displaced.pop() if displaced else state.main_thread.strand_))
+def restore_state(state: State) -> None:
+    displaced = state.displaced_threads
+    return_to(
+        (state, displaced.pop() if displaced else state.main_thread.thread_state_)
+    )

@@ -24,22 +24,22 @@ ANYONE: Final = object()
 class Thread(Coroutine):
     """A main thread, and what every thread can be asked."""
 
-    __slots__ = ("strand_", "switch", "current_greenlet_")
+    __slots__ = ("thread_state_", "switch", "current_greenlet_")
 
     switch: Callable[..., Results]
     # Kept here so that `coroutine.resume` can use it without loading greenlet.
     current_greenlet_: Callable[[], object]
 
     def __init__(self) -> None:
-        self.strand_ = Strand()
+        self.thread_state_ = ThreadState()
         self.current_greenlet_ = object  # Nothing awaits a new object.
 
     def status(self) -> Status:
-        return "running" if running_strand().thread() is None else "normal"
+        return "running" if running_thread_state().thread() is None else "normal"
 
     def frame(self) -> FrameType | None:
         """The innermost frame, if the thread has any and is not the running one."""
-        return running_strand().main_frame()
+        return running_thread_state().main_frame()
 
     def stack_top_(self) -> FrameType | None:
         """The same, but never a frame that an error has ended."""
@@ -79,7 +79,7 @@ class Thread(Coroutine):
         raise AssertionError("a main thread is never suspended or dead")
 
 
-class Strand:
+class ThreadState:
     """The running side of a thread, which must not keep its Lua value alive."""
 
     __slots__ = (
@@ -124,5 +124,7 @@ class Strand:
 
 # The main thread of the default state.
 DEFAULT_THREAD: Final = Thread()
-active_strand: Final = ContextVar("active_strand", default=DEFAULT_THREAD.strand_)
-running_strand: Final = active_strand.get
+active_thread_state: Final = ContextVar(
+    "active_thread_state", default=DEFAULT_THREAD.thread_state_
+)
+running_thread_state: Final = active_thread_state.get

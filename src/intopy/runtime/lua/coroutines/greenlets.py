@@ -27,10 +27,10 @@ from intopy.runtime.lua.core.threads import (
     ANYONE,
     MAX_NESTING,
     Status,
-    Strand,
     Thread,
-    active_strand,
-    running_strand,
+    ThreadState,
+    active_thread_state,
+    running_thread_state,
 )
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.coroutines.pool import Cancel, acquire_worker
@@ -44,7 +44,7 @@ class _Closing(Unwinding, Cancel):
     """Unwinds a coroutine for `coroutine.close`."""
 
 
-class CoroutineStrand(Strand):
+class CoroutineState(ThreadState):
     """A coroutine's stack. Its own frames refer to it, so `GreenletThread` frees it."""
 
     __slots__ = (
@@ -59,7 +59,7 @@ class CoroutineStrand(Strand):
     def __init__(
         self, owner: GreenletThread, body: Function, defers_closing: bool
     ) -> None:
-        Strand.__init__(self)
+        ThreadState.__init__(self)
         self.barriers = 0
         self.awaited = ANYONE
         self.owner: Callable[[], GreenletThread | None] = ref(owner)
@@ -87,9 +87,9 @@ class CoroutineStrand(Strand):
             self.defers_closing = False
             self.resumer.throw(LuaError, error, error.__traceback__)
 
-    def nest_under(self, outer: Strand) -> str:
-        """Makes the running strand its resumer, or gives the reason why it can't."""
-        depth = outer.depth + 1 if type(outer) is CoroutineStrand else 1
+    def nest_under(self, outer: ThreadState) -> str:
+        """Makes the running thread its resumer, or gives the reason why it can't."""
+        depth = outer.depth + 1 if type(outer) is CoroutineState else 1
         if depth >= MAX_NESTING:
             return "C stack overflow"
         try:
@@ -116,28 +116,28 @@ class CoroutineStrand(Strand):
                 self.attach()
                 stack.throw(Cancel)
         elif stack is not None:
-            stack.gr_context = None  # It leads back to the strand.
+            stack.gr_context = None  # It leads back to the thread state.
         self.greenlet = self.awaited = None
 
 
 def _runs_a_coroutine(candidate: greenlet) -> bool:
     context = candidate.gr_context
     return context is not None and isinstance(
-        context.get(active_strand), CoroutineStrand
+        context.get(active_thread_state), CoroutineState
     )
 
 
 def _take_body() -> Function:
-    strand = active_strand.get()
-    assert type(strand) is CoroutineStrand and strand.body is not None
-    body, strand.body = strand.body, None
+    thread_state = active_thread_state.get()
+    assert type(thread_state) is CoroutineState and thread_state.body is not None
+    body, thread_state.body = thread_state.body, None
     return body
 
 
 def _leave_body() -> None:
-    strand = active_strand.get()
-    assert type(strand) is CoroutineStrand
-    strand.greenlet = None
+    thread_state = active_thread_state.get()
+    assert type(thread_state) is CoroutineState
+    thread_state.greenlet = None
 
 
 class GreenletThread(Thread):
@@ -147,42 +147,49 @@ class GreenletThread(Thread):
     # in Python would swallow an interrupt.
     __slots__ = ("__del__",)
 
-    strand_: CoroutineStrand
+    thread_state_: CoroutineState
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
         self.__del__: Callable[[], object] = int
         collector = (state := current_state()).collector or collector_of(state)
-        if len(state.coroutines) >= collector.crowd:
-            collector.thin_out()
-        self.strand_ = CoroutineStrand(self, function, defers_closing)
+        if len(state.coroutines) >= collector.coroutine_threshold:
+            collector.collect_coroutines()
+        self.thread_state_ = CoroutineState(self, function, defers_closing)
         self.current_greenlet_ = getcurrent
 
     def status(self) -> Status:
-        strand = self.strand_
-        if strand.awaited is not None:
+        thread_state = self.thread_state_
+        if thread_state.awaited is not None:
             return "suspended"
-        if not strand.greenlet or strand.error is not None:
+        if not thread_state.greenlet or thread_state.error is not None:
             return "dead"
-        return "running" if running_strand() is strand else "normal"
+        return "running" if running_thread_state() is thread_state else "normal"
 
     def stack_top_(self) -> FrameType | None:
         # An error may have cut `__init__` short.
-        strand = getattr(self, "strand_", None)
-        if strand is None or strand.greenlet is None:
+        thread_state = getattr(self, "thread_state_", None)
+        if thread_state is None or thread_state.greenlet is None:
             return None
-        frame: FrameType | None = strand.greenlet.gr_frame
+        frame: FrameType | None = thread_state.greenlet.gr_frame
         # While it waits for another state, its innermost frames are that state's.
-        context = frame and strand.greenlet.gr_context
-        return frame if context and context.get(active_strand) is strand else None
+        context = frame and thread_state.greenlet.gr_context
+        return (
+            frame
+            if context and context.get(active_thread_state) is thread_state
+            else None
+        )
 
     def has_stack_(self) -> bool:
-        return bool(self.strand_.greenlet)
+        return bool(self.thread_state_.greenlet)
 
     def is_paused_(self) -> bool:
-        return self.strand_.awaited is not None or self.strand_.error is not None
+        return (
+            self.thread_state_.awaited is not None
+            or self.thread_state_.error is not None
+        )
 
     def message_handler_(self) -> object:
-        stack = self.strand_.greenlet
+        stack = self.thread_state_.greenlet
         return stack and stack.gr_context and stack.gr_context.get(message_handler)
 
     def discard_(self) -> None:
@@ -191,92 +198,94 @@ class GreenletThread(Thread):
         free_dropped()
 
     def frame(self) -> FrameType | None:
-        strand = self.strand_
-        if strand.error is None:
+        thread_state = self.thread_state_
+        if thread_state.error is None:
             return self.stack_top_()
-        entry = strand.error.__traceback__
+        entry = thread_state.error.__traceback__
         while entry is not None and entry.tb_next is not None:
             entry = entry.tb_next
         return None if entry is None else entry.tb_frame
 
     def is_yieldable(self) -> bool:
-        return not self.strand_.barriers
+        return not self.thread_state_.barriers
 
     @makes_builtin
     def wrapped(self) -> Function:
         """What `coroutine.wrap` gives."""
-        strand = self.strand_
+        thread_state = self.thread_state_
 
         def resume_wrapped(*arguments: Value) -> Results:
-            if strand.awaited is not getcurrent() and (problem := self.prepare_()):
+            if thread_state.awaited is not getcurrent() and (
+                problem := self.prepare_()
+            ):
                 raise throw(where(1) + problem)
-            strand.awaited = None
+            thread_state.awaited = None
             try:
                 return self.switch(*arguments)
             except MemoryError:
                 raise
             except (LuaError, RecursionError) as error:
                 value = self.record_(error).value
-            strand.error = None
+            thread_state.error = None
             raise throw(where(1) + value if type(value) is str else value)
 
         return resume_wrapped
 
     def failure_(self) -> LuaError | None:
-        return self.strand_.error
+        return self.thread_state_.error
 
     def close(self) -> LuaError | None:
-        strand = self.strand_
+        thread_state = self.thread_state_
         closing = _Closing()
-        closing.error = strand.error
-        if strand.greenlet:
-            if problem := strand.nest_under(running_strand()):
+        closing.error = thread_state.error
+        if thread_state.greenlet:
+            if problem := thread_state.nest_under(running_thread_state()):
                 raise throw(where(1) + problem)
-            strand.defers_closing = False
-            strand.awaited = strand.error = None
-            strand.barriers += 1
+            thread_state.defers_closing = False
+            thread_state.awaited = thread_state.error = None
+            thread_state.barriers += 1
             with suppress(_Closing):
-                strand.greenlet.throw(closing)
-            strand.barriers -= 1
-        strand.awaited = strand.error = strand.body = None
+                thread_state.greenlet.throw(closing)
+            thread_state.barriers -= 1
+        thread_state.awaited = thread_state.error = thread_state.body = None
         return closing.error
 
     def prepare_(self) -> str:
-        strand = self.strand_
+        thread_state = self.thread_state_
         if (
-            strand.awaited is not None
-            and strand.greenlet is not None
-            and not strand.greenlet
+            thread_state.awaited is not None
+            and thread_state.greenlet is not None
+            and not thread_state.greenlet
         ):
             return _OF_ANOTHER_THREAD  # which has ended
-        if strand.awaited is None:
+        if thread_state.awaited is None:
             kind = "dead" if self.status() == "dead" else "non-suspended"
             return f"cannot resume {kind} coroutine"
-        outer = running_strand()
-        if problem := strand.nest_under(outer):
+        outer = running_thread_state()
+        if problem := thread_state.nest_under(outer):
             return problem
-        if strand.greenlet is None:
+        if thread_state.greenlet is None:
             self.register_()
             stack = acquire_worker(_take_body, _leave_body)
             # The copy carries the state, and a Python host's own variables.
             stack.gr_context = context = copy_context()
             if message_handler.get() is not None:
                 context.run(message_handler.set, None)
-            context.run(active_strand.set, strand)
-            strand.greenlet, self.switch = stack, stack.switch
+            context.run(active_thread_state.set, thread_state)
+            thread_state.greenlet, self.switch = stack, stack.switch
         return ""
 
     def register_(self) -> None:
-        state, strand, queue = current_state(), self.strand_, queues.dropped
+        state, thread_state, queue = current_state(), self.thread_state_, queues.dropped
         if queue:
             free_dropped()
-        self.__del__ = partial(queue.append, strand)
+        self.__del__ = partial(queue.append, thread_state)
         state.needs_closing()
         state.coroutines.add(self)
 
     def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
-        self.strand_.error = failure = as_lua_error(error, use_handler=False)
-        if (stack := self.strand_.greenlet) is not None and not stack:
+        self.thread_state_.error = failure = as_lua_error(error, use_handler=False)
+        if (stack := self.thread_state_.greenlet) is not None and not stack:
             stack.gr_context = None  # It refers to the error, which makes a cycle.
             self.__del__ = int
         # Without the resumer's frame, which would keep this thread alive.

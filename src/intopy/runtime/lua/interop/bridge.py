@@ -21,7 +21,7 @@ from intopy.runtime.lua.core.stack import (
 )
 from intopy.runtime.lua.core.state import State, current_state
 from intopy.runtime.lua.core.switching import enter_state, is_in_call, return_to
-from intopy.runtime.lua.core.threads import Strand, running_strand
+from intopy.runtime.lua.core.threads import ThreadState, running_thread_state
 from intopy.runtime.lua.core.values import (
     MAX_INTEGER,
     MIN_INTEGER,
@@ -73,7 +73,7 @@ class Bridge:
         "callback_profiles",
         "objects",
         "lock",
-        "direct_strand",
+        "direct_thread_state",
         "_is_deep",
         "_switches",
         "_library",
@@ -107,8 +107,10 @@ class Bridge:
         # instead.
         is_deep = is_deep or IS_STACK_UNGUARDED
         is_direct = not (is_deep or self.state.meter)
-        # While this strand is running, a call can skip `switch`.
-        self.direct_strand = self.state.main_thread.strand_ if is_direct else None
+        # While this thread is running, a call can skip `switch`.
+        self.direct_thread_state = (
+            self.state.main_thread.thread_state_ if is_direct else None
+        )
         self._is_deep = is_deep
 
     @enters_state
@@ -138,7 +140,7 @@ class Bridge:
         arguments: tuple[*Arguments],
     ) -> Result:
         try:
-            if may_be_nested or running_strand() is not self.direct_strand:
+            if may_be_nested or running_thread_state() is not self.direct_thread_state:
                 return self.switch(action, arguments)
             return action(*arguments)
         except LUA_FAILURES as error:
@@ -166,7 +168,10 @@ class Bridge:
         A coroutine can't yield across it.
         """
         state, outer, handler = self.state, None, None
-        if not (stays_in_coroutine or running_strand() is state.main_thread.strand_):
+        if not (
+            stays_in_coroutine
+            or running_thread_state() is state.main_thread.thread_state_
+        ):
             self._switches += 1
             outer = enter_state(state)
             if not (self._switches % _SWITCHES_TO_SETTLE or _must_restore(outer[0])):
@@ -174,7 +179,7 @@ class Bridge:
         if message_handler.get() is not None:
             handler = message_handler.set(None)
         try:
-            strand = raise_barrier()
+            thread_state = raise_barrier()
             try:
                 if state.meter is None:
                     return action(*arguments)
@@ -182,7 +187,7 @@ class Bridge:
                 # `max_memory`.
                 return state.meter.run(lambda: action(*arguments))
             finally:
-                strand.barriers -= 1
+                thread_state.barriers -= 1
         finally:
             if handler is not None:
                 message_handler.reset(handler)
@@ -352,7 +357,7 @@ def _abandon_other_threads() -> None:
     """In the child of a fork, ends other threads' calls as an interrupt would."""
     for bridge in _bridges:
         if bridge.lock.reset_after_fork():
-            Strand.__init__(bridge.state.main_thread.strand_)
+            ThreadState.__init__(bridge.state.main_thread.thread_state_)
             if bridge.state.meter is not None:
                 bridge.state.meter.abandon()
 

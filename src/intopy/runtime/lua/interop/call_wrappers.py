@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Final
 from intopy.runtime.cpython.code_objects import as_nested, takes_any_count
 from intopy.runtime.locking import NOBODY
 from intopy.runtime.lua.core.stack import CALL_WRAPPER_KEY, CHUNK_KEY
-from intopy.runtime.lua.core.threads import running_strand
+from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.interop.coroutines import start_coroutine
 from intopy.runtime.lua.interop.errors import LUA_FAILURES, to_python_error
@@ -43,7 +43,7 @@ _NAMES: Final = NAMES | {
     "LUA_FAILURES": LUA_FAILURES,
     "NOBODY": NOBODY,
     "get_ident": get_ident,
-    "running_strand": running_strand,
+    "running_thread_state": running_thread_state,
     "to_python_error": to_python_error,
     "present": present,
 }

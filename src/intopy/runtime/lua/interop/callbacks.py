@@ -19,7 +19,7 @@ from intopy.runtime.cpython.code_objects import code_within
 from intopy.runtime.lua.core.bounded_cache import remember
 from intopy.runtime.lua.core.stack import makes_builtin
 from intopy.runtime.lua.core.state import current_state
-from intopy.runtime.lua.core.switching import lasting_change_listeners, regain
+from intopy.runtime.lua.core.switching import lasting_change_listeners, restore_state
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.interop.errors import to_lua_error
 from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
@@ -47,7 +47,7 @@ def maker(bridge, function, profiler):
         failure = error
     finally:
         if may_lose_state and current_state() is not bridge.state:
-            regain(bridge.state)
+            restore_state(bridge.state)
     raise to_lua_error(bridge, failure)
 """
 _MISS: Final = f"""
@@ -84,7 +84,7 @@ _NAMES: Final = NAMES | {
     "to_lua_error": to_lua_error,
     "may_lose_state": False,
     "present": present,
-    "regain": regain,
+    "restore_state": restore_state,
 }
 
 

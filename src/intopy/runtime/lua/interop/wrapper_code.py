@@ -23,7 +23,8 @@ from intopy.runtime.lua.interop.signatures import (
 _WRAPPER: Final = """
 def lua_function({parameters}):
   thread = get_ident()
-  if running_strand() is bridge.direct_strand and not lock.owner: lock.owner = thread
+  if running_thread_state() is bridge.direct_thread_state and not lock.owner:
+    lock.owner = thread
   else: return bridge.call(function, {arguments})
   try:
     try:{calls}

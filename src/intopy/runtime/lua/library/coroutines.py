@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from intopy.runtime.lua.core.errors import PYTHON_LIMITS, LuaError, library_error, throw
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state
-from intopy.runtime.lua.core.threads import Thread, running_strand
+from intopy.runtime.lua.core.threads import Thread, running_thread_state
 from intopy.runtime.lua.core.values import (
     Boolean,
     Coroutine,
@@ -60,11 +60,11 @@ def wrap(function: Value = MISSING, *_: Value) -> Function:
 def resume(thread: Value = MISSING, *arguments: Value) -> Results:
     if not isinstance(thread, Thread):
         raise type_error(1, "thread", thread)
-    strand = thread.strand_
+    thread_state = thread.thread_state_
     current = thread.current_greenlet_
-    if strand.awaited is not current() and (problem := thread.prepare_()):
+    if thread_state.awaited is not current() and (problem := thread.prepare_()):
         return false, problem
-    strand.awaited = None
+    thread_state.awaited = None
     try:
         results = thread.switch(*arguments)
     except (LuaError, *PYTHON_LIMITS) as error:
@@ -76,16 +76,16 @@ def resume(thread: Value = MISSING, *arguments: Value) -> Results:
 
 @builtin
 def lua_yield(*values: Value) -> Results:
-    strand = running_strand()
-    if strand.barriers:
-        if strand.thread() is None:
+    thread_state = running_thread_state()
+    if thread_state.barriers:
+        if thread_state.thread() is None:
             raise throw("attempt to yield from outside a coroutine")
         raise throw("attempt to yield across a C-call boundary")
-    strand.awaited = strand.resumer
+    thread_state.awaited = thread_state.resumer
     try:
-        return strand.switch_back(*values)
+        return thread_state.switch_back(*values)
     except RecursionError:
-        strand.awaited = None
+        thread_state.awaited = None
         raise
 
 
@@ -97,13 +97,13 @@ def status(thread: Value = MISSING, *_: Value) -> str:
 @builtin
 def isyieldable(thread: Value = MISSING, *_: Value) -> Boolean:
     if thread is MISSING:
-        return boolean(not running_strand().barriers)
+        return boolean(not running_thread_state().barriers)
     return boolean(_check_thread(thread).is_yieldable())
 
 
 @builtin
 def running(*_: Value) -> tuple[Coroutine, Boolean]:
-    thread = running_strand().thread()
+    thread = running_thread_state().thread()
     return (current_state().main_thread, true) if thread is None else (thread, false)
 
 

@@ -13,7 +13,7 @@ from intopy.runtime.lua.core.errors import (
 )
 from intopy.runtime.lua.core.stack import builtin, catches_errors, where
 from intopy.runtime.lua.core.state import current_state
-from intopy.runtime.lua.core.threads import MAX_NESTING, running_strand
+from intopy.runtime.lua.core.threads import MAX_NESTING, running_thread_state
 from intopy.runtime.lua.core.values import Results, Value, false, true
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -58,18 +58,18 @@ def pcall(
     second: Value = MISSING,
     *rest: Value,
 ) -> Results:
-    strand = running_strand()
+    thread_state = running_thread_state()
     if (
         not callable(function)
         or _current_handler() is not None
-        or strand.protections >= MAX_NESTING
+        or thread_state.protections >= MAX_NESTING
     ):
         given = [each for each in (first, second) if each is not MISSING]
         return _with_status(
             protected_call(None, check_any(function, 1), (*given, *rest))
         )
     # The usual case of `protected_call`, where the handler needs no change.
-    strand.protections += 1
+    thread_state.protections += 1
     try:
         # Python 3.11 calls faster, and on no C stack, without a star.
         if second is MISSING:
@@ -84,7 +84,7 @@ def pcall(
     except PYTHON_LIMITS as failure:
         return false, as_lua_error(failure).value
     finally:
-        strand.protections -= 1
+        thread_state.protections -= 1
     if type(results) is tuple:
         return (true,) + results if results else true
     return true, results  # type: ignore[return-value]  # as in `first`

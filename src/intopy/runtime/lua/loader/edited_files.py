@@ -8,7 +8,7 @@ from intopy.runtime.lua.core.stack import INLINE_MODULE
 from intopy.runtime.source_map import GeneratedText
 
 
-def objection_to(code: CodeType, text: str, source: str) -> str:
+def why_stale(code: CodeType, text: str, source: str) -> str:
     """Why a module can't run, if it is an `-O` file with no usable declarations.
 
     Without them a metamethod could run twice.

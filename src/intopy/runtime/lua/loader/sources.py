@@ -20,7 +20,7 @@ from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Value, from_text
 from intopy.runtime.lua.loader.chunks import instantiate, own_copy
 from intopy.runtime.lua.loader.dumping import is_cut_short, is_dumped, undump
-from intopy.runtime.lua.loader.edited_files import checked_if_edited, objection_to
+from intopy.runtime.lua.loader.edited_files import checked_if_edited, why_stale
 from intopy.runtime.lua.streams.system import system_error, to_path
 from intopy.runtime.naming import generated_stem, header_of
 
@@ -165,7 +165,7 @@ def load_generated(file_name: str, path: str, environment: Value) -> Function:
         raise LuaError(from_text(f"cannot load {path}: {error}")) from None
     assert code is not None
     text = text_of(path)
-    if reason := objection_to(code, text, os.path.basename(to_path(file_name))):
+    if reason := why_stale(code, text, os.path.basename(to_path(file_name))):
         raise LuaError(from_text(f"{path}: {reason}"))
     chunk = ChunkInfo.for_file(f"@{file_name}", path, text)
     return instantiate(checked_if_edited(code, text), chunk, environment)

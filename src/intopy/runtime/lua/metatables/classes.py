@@ -98,7 +98,7 @@ def store_by_subscript(table: Table, name: str, value: Value | Poison) -> None:
     elif value is POISON:
         pass
     elif name in (entries := table.hash_) and (
-        (watch := table.watch_) is None or name in watch.unheeded
+        (watch := table.watch_) is None or name in watch.untracked
     ):
         entries[name] = value  # type: ignore[assignment]  # isinstance costs more
     # Constructors often store `self.__index = self` again each time.

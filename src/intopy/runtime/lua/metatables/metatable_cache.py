@@ -84,7 +84,7 @@ class MetatableCache:
         "borrower",
         "dependents",
         "changes",
-        "unheeded",
+        "untracked",
         "__weakref__",
     )
 
@@ -117,7 +117,7 @@ class MetatableCache:
         self.dependents: WeakMembers[MetatableCache] | None = None
         self.changes: dict[str, int] = {}
         # Fields whose changes have been found to concern nothing.
-        self.unheeded: set[Value] = set()
+        self.untracked: set[Value] = set()
         # Whether it has had an integer key; None until a class needs to know.
         self.has_items: bool | None = None
 
@@ -140,9 +140,9 @@ class MetatableCache:
             self.note_items()
         elif type(key) is str and is_attribute(key):
             is_heeded = self.dependents is not None and self._update_copies(key)
-            has_room = len(self.unheeded) < _MAX_COPIED_FIELDS and key[:2] != "__"
+            has_room = len(self.untracked) < _MAX_COPIED_FIELDS and key[:2] != "__"
             if has_room and not is_heeded and self.listener is None:
-                self.unheeded.add(key)
+                self.untracked.add(key)
 
     def _update_copies(self, name: str) -> bool:
         """Whether any class may still hold a copy."""
@@ -273,7 +273,7 @@ class MetatableCache:
         if watch.dependents is None:
             watch.dependents = WeakMembers()
         watch.dependents.add(self)
-        watch.unheeded.clear()
+        watch.untracked.clear()
 
     def class_after(self, heat: int) -> type[Table]:
         """The class for a table with this metatable, which has had some more use."""

@@ -14,7 +14,7 @@ from intopy.runtime.lua.core.errors import (
 )
 from intopy.runtime.lua.core.stack import after_error, after_unwinding
 from intopy.runtime.lua.core.state import metamethod
-from intopy.runtime.lua.core.threads import running_strand
+from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Value, false, truthy
 from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.operations.protection import protected_call
@@ -48,7 +48,7 @@ class closing:
         elif isinstance(error, (LuaError, *PYTHON_LIMITS)):
             converted = as_lua_error(error)
             try:
-                running_strand().before_closing(converted)
+                running_thread_state().before_closing(converted)
             except Unwinding as unwinding:
                 self._close_while_unwinding(unwinding)
                 raise

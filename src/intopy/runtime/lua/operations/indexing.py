@@ -159,7 +159,7 @@ def _get_item(table: Table, key: Value) -> Value:
 
 def _set_item(table: Table, key: Value, value: Value) -> None:
     if key in (entries := table.hash_):
-        if table.watch_ is not None and key not in table.watch_.unheeded:
+        if table.watch_ is not None and key not in table.watch_.untracked:
             pass
         elif value is not None:
             entries[key] = value

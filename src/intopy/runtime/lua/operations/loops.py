@@ -32,11 +32,11 @@ from intopy.runtime.lua.operations.closing import closing
 from intopy.runtime.lua.operations.indexing import index, inherited, may_inherit_items
 from intopy.runtime.lua.tables.traversal import raw_next, raw_pairs
 
-# A library's iterator may have an `offer_`, which a loop takes instead of calling it:
-# how many results each turn has, and the turns. These share their place with the
-# iterator, never fail, and give no nil.
-Offer: TypeAlias = tuple[int, Iterator[Results]]
-_NO_OFFER: Final[Offer] = 0, iter(())
+# An iterator function of the library may have a `native_`, which a loop uses instead
+# of calling it: the number of results in a row, and a Python iterator over the rows.
+# That shares its position with the function, never fails, and gives no nil.
+NativeIterator: TypeAlias = tuple[int, Iterator[Results]]
+_NOT_NATIVE: Final[NativeIterator] = 0, iter(())
 # No loop that starts small lives to count this high.
 _FAR: Final = 2.0**60
 
@@ -180,9 +180,9 @@ def entries(
 def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
     """The turns of a generic `for` with `count` variables, two or more."""
     if type(loop) is FunctionType:
-        offer: Offer = getattr(loop, "offer_", _NO_OFFER)
-        if offer[0] == count:
-            return offer[1]  # type: ignore[return-value]  # several results each
+        native: NativeIterator = getattr(loop, "native_", _NOT_NATIVE)
+        if native[0] == count:
+            return native[1]  # type: ignore[return-value]  # several results each
         return _rows(count, loop, None, None)
     step, subject, control, closed = take(4, loop)
     if truthy(closed):
@@ -226,9 +226,9 @@ def _rows(count: int, step: Value, subject: Value, control: Value) -> Iterator[A
 def iterate(loop: Results) -> Iterator[Value]:
     """The turns of a generic `for` with one variable."""
     if type(loop) is FunctionType:
-        offer: Offer = getattr(loop, "offer_", _NO_OFFER)
-        if offer[0] == 1:
-            return offer[1]  # type: ignore[return-value]  # one result each
+        native: NativeIterator = getattr(loop, "native_", _NOT_NATIVE)
+        if native[0] == 1:
+            return native[1]  # type: ignore[return-value]  # one result each
         return _rows(1, loop, None, None)
     step, subject, control, closed = take(4, loop)
     if closed is not None or _is_next(step):

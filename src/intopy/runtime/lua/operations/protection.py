@@ -10,33 +10,37 @@ from intopy.runtime.lua.core.errors import (
     throw,
 )
 from intopy.runtime.lua.core.stack import catches_errors
-from intopy.runtime.lua.core.threads import MAX_NESTING, Strand, running_strand
+from intopy.runtime.lua.core.threads import (
+    MAX_NESTING,
+    ThreadState,
+    running_thread_state,
+)
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.operations.calls import callee
 
 
-def raise_barrier() -> Strand:
+def raise_barrier() -> ThreadState:
     """Comes before callbacks that may not yield, and stops their endless recursion.
 
     The caller takes one from `barriers` after them. `with` would cost three times more.
     """
-    strand = running_strand()
-    if strand.barriers >= MAX_NESTING:
+    thread_state = running_thread_state()
+    if thread_state.barriers >= MAX_NESTING:
         raise throw("C stack overflow")
-    strand.barriers += 1
-    return strand
+    thread_state.barriers += 1
+    return thread_state
 
 
 class barrier:
     """`raise_barrier` for a block."""
 
-    __slots__ = ("strand",)
+    __slots__ = ("thread_state",)
 
     def __enter__(self) -> None:
-        self.strand = raise_barrier()
+        self.thread_state = raise_barrier()
 
     def __exit__(self, *_: object) -> None:
-        self.strand.barriers -= 1
+        self.thread_state.barriers -= 1
 
 
 @catches_errors
@@ -44,11 +48,11 @@ def protected_call(
     handler: Function | None, function: Value, arguments: tuple[Value, ...]
 ) -> Results | LuaError:
     """Gives a call's results, or the error that ended it."""
-    strand = running_strand()
+    thread_state = running_thread_state()
     outer = message_handler.set(handler)
-    strand.protections += 1
+    thread_state.protections += 1
     try:
-        if strand.protections > MAX_NESTING:
+        if thread_state.protections > MAX_NESTING:
             return throw("C stack overflow")
         if not callable(function):
             function = callee(function)
@@ -63,5 +67,5 @@ def protected_call(
     except PYTHON_LIMITS as error:
         return as_lua_error(error)
     finally:
-        strand.protections -= 1
+        thread_state.protections -= 1
         message_handler.reset(outer)

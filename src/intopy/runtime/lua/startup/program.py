@@ -14,7 +14,7 @@ from intopy.runtime.lua.core.numerals import format_number
 from intopy.runtime.lua.core.stack import ChunkInfo, builtin, catches_errors
 from intopy.runtime.lua.core.state import State, metamethod
 from intopy.runtime.lua.core.switching import make_current
-from intopy.runtime.lua.core.threads import running_strand
+from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Table, Value, type_name
 from intopy.runtime.lua.library.system.files import flush_all
 from intopy.runtime.lua.loader.chunks import instantiate
@@ -97,7 +97,7 @@ def start_state() -> State:
     """Makes a fresh state the running one, and gives it the standard streams."""
     claim_standard_streams()
     state = open_state(State())
-    state.has_the_process = True
+    state.is_main_program = True
     make_current(state)
     return state
 
@@ -118,8 +118,8 @@ def _run(chunks: Callable[[State], None]) -> int:
 
 def run_protected(chunks: Callable[[State], None], state: State) -> int:
     """Reports any error with its traceback, and gives a status."""
-    strand = running_strand()
-    strand.last_handler = _add_traceback
+    thread_state = running_thread_state()
+    thread_state.last_handler = _add_traceback
     try:
         _call_from_host(chunks, state)
     except SyntaxFailure as failure:
@@ -131,7 +131,7 @@ def run_protected(chunks: Callable[[State], None], state: State) -> int:
     else:
         return 0
     finally:
-        strand.last_handler = None
+        thread_state.last_handler = None
     return 1
 
 

@@ -104,11 +104,11 @@ def _substitute_matches(
     if found is None:
         return subject, 0
     replace = _replacer(compiled, replacement)
-    strand = raise_barrier()
+    thread_state = raise_barrier()
     try:
         return _replace_matches(subject, compiled, found, replace, most)
     finally:
-        strand.barriers -= 1
+        thread_state.barriers -= 1
 
 
 def _replace_matches(
@@ -153,7 +153,7 @@ def _substitute_pieces(
     table = replacement if isinstance(replacement, Table) else None
     matches: list[str] = []
     kept = 0
-    strand = raise_barrier()
+    thread_state = raise_barrier()
     try:
         for index in range(1, len(pieces), stride):
             value: Results
@@ -177,7 +177,7 @@ def _substitute_pieces(
                     matches = matches or _whole_matches(subject, compiled, count)
                     pieces[index] = matches[index // stride]
     finally:
-        strand.barriers -= 1
+        thread_state.barriers -= 1
     if kept == count:
         return subject, count
     while stride > 2:

@@ -9,7 +9,7 @@ from intopy.runtime.lua.core.stack import builtin, makes_builtin
 from intopy.runtime.lua.core.values import Function, Results, Value, false
 from intopy.runtime.lua.library.strings.basics import start_offset
 from intopy.runtime.lua.operations.arguments import MISSING, check_string
-from intopy.runtime.lua.operations.loops import Offer
+from intopy.runtime.lua.operations.loops import NativeIterator
 from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
 from intopy.runtime.lua.patterns.pattern import SPECIAL_CHARACTERS, Capture
 
@@ -116,6 +116,6 @@ def gmatch(
         return next(matches, ())
 
     if compiled.never_fails:
-        offer: Offer = compiled.stride - 1, matches
-        next_match.offer_ = offer  # type: ignore[attr-defined]
+        native: NativeIterator = compiled.stride - 1, matches
+        next_match.native_ = native  # type: ignore[attr-defined]
     return next_match
