@@ -11,7 +11,9 @@ from intopy.runtime.lua.operations.deoptimisation import Deoptimise
 
 
 def test_every_fallback_that_an_inline_form_names_is_exported():
-    members = primitives_of()._members.values()
+    primitives = primitives_of()
+    tables = map(primitives.members_of, ["", *primitives.modules])
+    members = [member for table in tables for member in table.values()]
     named = {member.inline.fallback for member in members if member.inline}
     assert len(named) > 1 and named - {""} <= {*inline.__all__}
 
