@@ -15,7 +15,6 @@ ALLOWED = {
     "languages.lua.codegen": 15,
     "languages.lua.optimiser": 12,
     "languages.lua.analysis": 2,
-    "languages.lua.types": 2,
     # A choice holds repetitions, and a repetition holds a choice.
     "languages.grammar": 2,
     # A source map holds sites, and the sites of a file come from its source map.

@@ -83,7 +83,7 @@ def test_the_check_notices_a_false_claim():
     assert run_checked(result)[0] == [("x", 5)]
 
 
-def test_a_tangled_source_falls_back_to_whole_lives(monkeypatch):
+def test_past_the_path_budget_a_variable_has_one_type(monkeypatch):
     monkeypatch.setattr(analysis, "_BUDGET", 0)
     monkeypatch.setattr(analysis, "_BUDGET_PER_BYTE", 0)
     result = inferred("local x = 1 for _ = 1, 2 do x = 'a' print(x) end")

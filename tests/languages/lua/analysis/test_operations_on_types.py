@@ -70,7 +70,7 @@ def test_join_ignores_the_bounds_of_a_type_without_integers():
 
 
 @pytest.mark.parametrize(
-    ("operator", "left", "right", "when_closed", "when_open"),
+    ("operator", "left", "right", "in_whole_program", "otherwise"),
     [
         ("+", INTEGER, FLOAT, Type(FLOAT), Type(FLOAT)),
         ("/", INTEGER, INTEGER, Type(FLOAT), Type(FLOAT)),
@@ -82,6 +82,10 @@ def test_join_ignores_the_bounds_of_a_type_without_integers():
         ("..", NIL | STRING, STRING, Type(STRING), ANY),
     ],
 )
-def test_metamethods_may_give_anything(operator, left, right, when_closed, when_open):
-    assert operations.binary(operator, Type(left), Type(right), True) == when_closed
-    assert operations.binary(operator, Type(left), Type(right), False) == when_open
+def test_metamethods_may_give_anything(
+    operator, left, right, in_whole_program, otherwise
+):
+    assert (
+        operations.binary(operator, Type(left), Type(right), True) == in_whole_program
+    )
+    assert operations.binary(operator, Type(left), Type(right), False) == otherwise

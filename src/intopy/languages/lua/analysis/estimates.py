@@ -9,10 +9,10 @@ from typing import Final, NamedTuple
 
 from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types.constraint_graph import TypeCell
 from intopy.languages.lua.types.lattice import INTEGER
-from intopy.languages.lua.types.network import Cell
 
-_DEEPEST: Final = 6
+_MAX_DEPTH: Final = 6
 
 
 class _Estimate(NamedTuple):
@@ -27,13 +27,13 @@ _Estimator = Callable[[], _Estimate]
 
 
 def estimator(
-    analysis: Analysis, node: nodes.Expression, inputs: list[Cell], depth: int = 0
+    analysis: Analysis, node: nodes.Expression, inputs: list[TypeCell], depth: int = 0
 ) -> _Estimator:
     """Gives a function of the types so far, and adds the cells it reads to `inputs`."""
     if type(node) is nodes.Number:
         constant = _Estimate(node.value, node.value)
         return lambda: constant
-    if depth < _DEEPEST:
+    if depth < _MAX_DEPTH:
         inner = partial(estimator, analysis, inputs=inputs, depth=depth + 1)
         if type(node) is nodes.Parenthesized:
             return inner(node.inner)
@@ -52,7 +52,7 @@ def estimator(
     return _from_cell(analysis.cell_of(node), inputs)
 
 
-def _from_cell(cell: Cell, inputs: list[Cell]) -> _Estimator:
+def _from_cell(cell: TypeCell, inputs: list[TypeCell]) -> _Estimator:
     inputs.append(cell)
     return lambda: (
         _Estimate(*cell.type[1:]) if cell.type.kinds == INTEGER else _UNBOUNDED

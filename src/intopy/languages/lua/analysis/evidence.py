@@ -1,4 +1,4 @@
-"""Things whose kind is to be guessed, and how evidence spreads among them."""
+"""The graph over which type prediction spreads its evidence."""
 
 from __future__ import annotations
 
@@ -14,73 +14,77 @@ SOME_NUMBER: Final = 1024
 INTEGRAL: Final = 2048
 KEY: Final = 4096
 
-# The parts of a subject; a parameter's is its position.
+# The parts of a place; a parameter's is its position.
 ITEM: Final = -1
 RESULT: Final = -2
+# How many levels of nested tables share their items.
 _DIMENSIONS: Final = 2
 
 
-class Subject:
-    __slots__ = ("given", "parts", "takers", "used_as", "users")
+class Place:
+    """What holds values: a variable, all fields of one name, or a part of either."""
+
+    __slots__ = ("assigned_to", "given", "operand_of", "parts", "used_as")
 
     def __init__(self) -> None:
+        # The kinds that are stored in it, and those that its uses suggest.
         self.given = 0
         self.used_as = 0
-        self.parts: dict[int, Subject] = {}
+        self.parts: dict[int, Place] = {}
         # Those that it is assigned to, and those computed from it by arithmetic.
-        self.takers: list[Subject] = []
-        self.users: list[Subject] = []
+        self.assigned_to: list[Place] = []
+        self.operand_of: list[Place] = []
 
-    def part(self, key: int) -> Subject:
-        return self.parts.get(key) or self.parts.setdefault(key, Subject())
+    def part(self, key: int) -> Place:
+        return self.parts.get(key) or self.parts.setdefault(key, Place())
 
 
 class Evidence:
     def __init__(self) -> None:
-        self._links: list[tuple[Subject, Subject]] = []
-        self._changed: list[Subject] = []
+        self._links: list[tuple[Place, Place]] = []
+        self._changed: list[Place] = []
 
-    def give(self, subject: Subject, kinds: int) -> None:
-        if kinds & ~subject.given:
-            subject.given |= kinds
-            self._changed.append(subject)
+    def give(self, place: Place, kinds: int) -> None:
+        if kinds & ~place.given:
+            place.given |= kinds
+            self._changed.append(place)
 
-    def link(self, source: Subject, target: Subject) -> None:
-        source.takers.append(target)
+    def link(self, source: Place, target: Place) -> None:
+        source.assigned_to.append(target)
         self._links.append((source, target))
 
     def _share_items(self) -> None:
         """A table that is assigned or passed has the same items at both ends."""
-        neighbours: defaultdict[Subject, list[Subject]] = defaultdict(list)
+        neighbours: defaultdict[Place, list[Place]] = defaultdict(list)
         for source, target in self._links:
             neighbours[source].append(target)
             neighbours[target].append(source)
         self._links = []
-        for table in [subject for subject in neighbours if ITEM in subject.parts]:
+        for table in [place for place in neighbours if ITEM in place.parts]:
             items, waiting = table.parts[ITEM], neighbours.pop(table, [])
             for other in waiting:
                 if other in neighbours:
                     waiting += neighbours.pop(other)
                     theirs = other.part(ITEM)
                     self.link(items, theirs)
-                    theirs.takers.append(items)
+                    theirs.assigned_to.append(items)
 
     def spread(self) -> None:
         for _ in range(_DIMENSIONS):
             self._share_items()
         changed = self._changed
         while changed:
-            subject = changed.pop()
-            given = subject.given
-            for taker in subject.takers:
+            place = changed.pop()
+            given = place.given
+            for taker in place.assigned_to:
                 if taker.given != given:
                     self.give(taker, given)
-            for user in subject.users:
+            for user in place.operand_of:
                 self.give(user, computed_from(given))
 
 
 @cache
-def guess(given: int, used_as: int, possible: int) -> int:
+def predict(given: int, used_as: int, possible: int) -> int:
     """One kind or `NUMBER`, from among those possible, or 0."""
     is_integral = (given | used_as) & (INTEGER | INTEGRAL | KEY)
     for evidence in (given, used_as):

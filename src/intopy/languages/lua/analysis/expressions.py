@@ -1,4 +1,4 @@
-"""Gives each expression its cell."""
+"""Gives each expression its cell in the constraint graph."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import Final, assert_never
 
 from intopy.analysis import ranges
 from intopy.languages.lua.analysis import statements
-from intopy.languages.lua.analysis.conditions import assume, narrow, require
 from intopy.languages.lua.analysis.facts import AnyCall
+from intopy.languages.lua.analysis.narrowing import assume, narrow, require
 from intopy.languages.lua.analysis.refinements import (
     LibraryCall,
     call_library,
@@ -19,6 +19,16 @@ from intopy.languages.lua.analysis.refinements import (
 from intopy.languages.lua.analysis.state import Analysis, Compound
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types import operations
+from intopy.languages.lua.types.constraint_graph import (
+    ANY_CELL,
+    BOOLEAN_CELL,
+    FUNCTION_CELL,
+    NIL_CELL,
+    STRING_CELL,
+    Part,
+    TypeCell,
+    escape,
+)
 from intopy.languages.lua.types.lattice import (
     FALSE,
     FALSY,
@@ -33,39 +43,29 @@ from intopy.languages.lua.types.lattice import (
 )
 from intopy.languages.lua.types.lists import (
     ANY_VALUES,
-    Values,
+    CellList,
+    empty_list,
     escape_values,
     exactly,
     flow_values,
-    gathering,
     prepend,
 )
-from intopy.languages.lua.types.network import (
-    ANY_CELL,
-    BOOLEAN_CELL,
-    FUNCTION_CELL,
-    NIL_CELL,
-    STRING_CELL,
-    Cell,
-    escape,
-)
 from intopy.languages.lua.types.operations import OBJECT, TRUTHY
-from intopy.languages.lua.types.shapes import Part
 
 INDEXABLE: Final = STRING | OBJECT
 
-_TRUE: Final = Cell(Type(TRUE))
-_FALSE: Final = Cell(Type(FALSE))
-_FLOAT: Final = Cell(Type(FLOAT))
+_TRUE: Final = TypeCell(Type(TRUE))
+_FALSE: Final = TypeCell(Type(FALSE))
+_FLOAT: Final = TypeCell(Type(FLOAT))
 _NO_VALUES: Final = exactly(())
 
 
-def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
+def evaluate(analysis: Analysis, node: nodes.Expression) -> TypeCell:
     if type(node) is nodes.Name:
         variable = analysis.scopes.locals.get(node)
         if variable is None:
-            cell = _global(analysis, node) if analysis.is_closed else ANY_CELL
-        elif variable in analysis.signatures:
+            cell = _global(analysis, node) if analysis.is_whole_program else ANY_CELL
+        elif variable in analysis.known_functions:
             cell = FUNCTION_CELL
         else:
             cell = analysis.read(variable)
@@ -96,7 +96,7 @@ def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
     elif type(node) is nodes.Parenthesized:
         cell = analysis.descent.visit(evaluate, analysis, node.inner)
     elif type(node) is nodes.Vararg:
-        cell = analysis.frame.varargs.at(0)
+        cell = analysis.current.varargs.at(0)
     else:
         assert_never(node)
     if cell is not ANY_CELL:
@@ -104,46 +104,46 @@ def evaluate(analysis: Analysis, node: nodes.Expression) -> Cell:
     return cell
 
 
-def integer(analysis: Analysis, value: int) -> Cell:
+def integer(analysis: Analysis, value: int) -> TypeCell:
     cell = analysis.integers.get(value)
     if cell is None:
-        cell = analysis.integers[value] = Cell(
+        cell = analysis.integers[value] = TypeCell(
             Type(INTEGER, *ranges.between(value, value))
         )
     return cell
 
 
-def evaluate_list(analysis: Analysis, expressions: list[nodes.Expression]) -> Values:
+def evaluate_list(analysis: Analysis, expressions: list[nodes.Expression]) -> CellList:
     if not expressions:
         return _NO_VALUES
     cells = [evaluate(analysis, expression) for expression in expressions]
     tail = _all_values(analysis, expressions[-1])
     if tail is None:
         return exactly(cells)
-    return prepend(analysis.network, cells[:-1], tail)
+    return prepend(analysis.graph, cells[:-1], tail)
 
 
-def _all_values(analysis: Analysis, last: nodes.Expression) -> Values | None:
+def _all_values(analysis: Analysis, last: nodes.Expression) -> CellList | None:
     """The list that an evaluated expression gives, if it may give several values."""
     if type(last) is nodes.Call or type(last) is nodes.MethodCall:
         return analysis.calls.get(last, ANY_VALUES)
-    return analysis.frame.varargs if type(last) is nodes.Vararg else None
+    return analysis.current.varargs if type(last) is nodes.Vararg else None
 
 
-def _global(analysis: Analysis, node: nodes.Name) -> Cell:
+def _global(analysis: Analysis, node: nodes.Name) -> TypeCell:
     if member := analysis.primitives.members_of("").get(node.name):
         analysis.library[node] = member
         return member_cell(member)
     return (
-        Cell(Type(TABLE))
+        TypeCell(Type(TABLE))
         if node.name in analysis.primitives.modules
         else analysis.global_cell(node.name)
     )
 
 
-def _chain(analysis: Analysis, node: nodes.Expression) -> Cell:
+def _chain(analysis: Analysis, node: nodes.Expression) -> TypeCell:
     """Follows first operands in a loop, since such a chain may be of any length."""
-    links: list[tuple[Callable[..., Cell], Compound]] = []
+    links: list[tuple[Callable[..., TypeCell], Compound]] = []
     while True:
         if type(node) is nodes.Index:
             links.append((_index, node))
@@ -172,10 +172,10 @@ def _chain(analysis: Analysis, node: nodes.Expression) -> Cell:
     return cell
 
 
-def _index(analysis: Analysis, node: nodes.Index, table: Cell) -> Cell:
+def _index(analysis: Analysis, node: nodes.Index, table: TypeCell) -> TypeCell:
     key = evaluate(analysis, node.key)
     name = node.key.value if type(node.key) is nodes.String else None
-    if analysis.is_closed:
+    if analysis.is_whole_program:
         require(analysis, node.table, INDEXABLE)
         module = node.table
         if (
@@ -192,12 +192,14 @@ def _index(analysis: Analysis, node: nodes.Index, table: Cell) -> Cell:
     return ANY_CELL if table is ANY_CELL else analysis.tables.slot(table, name)
 
 
-def _record(analysis: Analysis, node: AnyCall, results: Values) -> Cell:
+def _record(analysis: Analysis, node: AnyCall, results: CellList) -> TypeCell:
     analysis.calls[node] = results
     return results.at(0)
 
 
-def _pass_out(analysis: Analysis, arguments: list[nodes.Expression]) -> Cell:
+def _escape_arguments(
+    analysis: Analysis, arguments: list[nodes.Expression]
+) -> TypeCell:
     """Evaluates the arguments of a function about which nothing is known."""
     for argument in arguments:
         cell = evaluate(analysis, argument)
@@ -208,71 +210,76 @@ def _pass_out(analysis: Analysis, arguments: list[nodes.Expression]) -> Cell:
     return ANY_CELL
 
 
-def _call(analysis: Analysis, node: nodes.Call, _: Cell) -> Cell:
+def _call(analysis: Analysis, node: nodes.Call, _: TypeCell) -> TypeCell:
     callee = node.callee
     if type(callee) is nodes.Name:
         variable = analysis.scopes.locals.get(callee)
-        if variable is not None and variable in analysis.signatures:
-            signature = analysis.signatures[variable]
-            signature.calls.append((node, evaluate_list(analysis, node.arguments)))
-            return _record(analysis, node, signature.results)
+        if variable is not None and variable in analysis.known_functions:
+            known = analysis.known_functions[variable]
+            known.calls.append((node, evaluate_list(analysis, node.arguments)))
+            return _record(analysis, node, known.results)
     member = analysis.library.get(callee)
     if member is not None:
         arguments = evaluate_list(analysis, node.arguments)
         call = LibraryCall(analysis, node.arguments, arguments)
         if (
             node in analysis.iterated
-            and (turn := loop_values(member, call)) is not None
+            and (iteration := loop_values(member, call)) is not None
         ):
-            analysis.iterated[node] = turn
+            analysis.iterated[node] = iteration
             return ANY_CELL
         return _record(analysis, node, call_library(member, call))
-    _pass_out(analysis, node.arguments)
-    if analysis.is_closed:
+    _escape_arguments(analysis, node.arguments)
+    if analysis.is_whole_program:
         require(analysis, callee, FUNCTION | OBJECT)
     return ANY_CELL
 
 
-def _method_call(analysis: Analysis, node: nodes.MethodCall, receiver: Cell) -> Cell:
+def _method_call(
+    analysis: Analysis, node: nodes.MethodCall, receiver: TypeCell
+) -> TypeCell:
     escape(receiver)
-    if not analysis.is_closed:
-        return _pass_out(analysis, node.arguments)
-    network = analysis.network
+    if not analysis.is_whole_program:
+        return _escape_arguments(analysis, node.arguments)
+    graph = analysis.graph
     member = analysis.primitives.members_of("string").get(node.method.value)
     if member is None:
-        _pass_out(analysis, node.arguments)
+        _escape_arguments(analysis, node.arguments)
         require(analysis, node.receiver, INDEXABLE)
         return ANY_CELL
-    arguments = prepend(network, [receiver], evaluate_list(analysis, node.arguments))
+    arguments = prepend(graph, [receiver], evaluate_list(analysis, node.arguments))
     require(analysis, node.receiver, INDEXABLE)
     escape_values(arguments)
     call = LibraryCall(analysis, [node.receiver, *node.arguments], arguments)
-    if node in analysis.iterated and (turn := loop_values(member, call)) is not None:
-        analysis.iterated[node] = _if_string(analysis, receiver, turn)
+    if (
+        node in analysis.iterated
+        and (iteration := loop_values(member, call)) is not None
+    ):
+        analysis.iterated[node] = _if_string(analysis, receiver, iteration)
     return _record(
         analysis, node, _if_string(analysis, receiver, call_library(member, call))
     )
 
 
-def _if_string(analysis: Analysis, receiver: Cell, results: Values) -> Values:
+def _if_string(analysis: Analysis, receiver: TypeCell, results: CellList) -> CellList:
     """These results, unless the receiver turns out to have methods of its own."""
-    if not receiver.ceiling & OBJECT:
+    if not receiver.possible_kinds & OBJECT:
         return results
     if receiver.readers is None:
         return ANY_VALUES
-    network, either = analysis.network, gathering(len(results.leading))
-    flow_values(network, results, either)
+    graph, either = analysis.graph, empty_list(len(results.leading))
+    flow_values(graph, results, either)
 
     def rule() -> None:
         if receiver.type.kinds & OBJECT:
-            flow_values(network, ANY_VALUES, either)
+            flow_values(graph, ANY_VALUES, either)
 
-    network.watch(rule, receiver)
+    graph.watch(rule, receiver)
     return either
 
 
-def _binary(analysis: Analysis, node: nodes.Binary, left: Cell) -> Cell:
-    operator, network = node.operator, analysis.network
+def _binary(analysis: Analysis, node: nodes.Binary, left: TypeCell) -> TypeCell:
+    operator, graph = node.operator, analysis.graph
     if operator == "and" or operator == "or":
         position = len(analysis.paths.log)
         assume(analysis, node.left, operator == "and")
@@ -282,36 +289,36 @@ def _binary(analysis: Analysis, node: nodes.Binary, left: Cell) -> Cell:
             if operator == "or":
                 escape(left)
             return ANY_CELL
-        kept = network.only(left, FALSY if operator == "and" else TRUTHY)
-        return network.union((kept, right))
+        kept = graph.only(left, FALSY if operator == "and" else TRUTHY)
+        return graph.union((kept, right))
     right = evaluate(analysis, node.right)
     if operator == "==" or operator == "~=":
-        if left.ceiling & right.ceiling & TABLE:
+        if left.possible_kinds & right.possible_kinds & TABLE:
             # One table's `__eq` would receive the other.
-            network.union((left, right))
+            graph.union((left, right))
         return BOOLEAN_CELL
     escape(left)
     escape(right)
-    is_closed = analysis.is_closed
-    if is_closed:
+    is_whole_program = analysis.is_whole_program
+    if is_whole_program:
         for side, cell, other in ((node.left, left, right), (node.right, right, left)):
-            if cell.ceiling & ~(NUMBER | STRING | OBJECT):
+            if cell.possible_kinds & ~(NUMBER | STRING | OBJECT):
                 narrow(analysis, side, operations.if_computed_with, other)
     if operator in operations.ORDER:
         return BOOLEAN_CELL
     if left is ANY_CELL or right is ANY_CELL:
         return ANY_CELL
-    rule = partial(operations.binary, operator, is_closed=is_closed)
-    return network.derive(rule, left, right)
+    rule = partial(operations.binary, operator, is_whole_program=is_whole_program)
+    return graph.derive(rule, left, right)
 
 
-def _unary(analysis: Analysis, node: nodes.Unary, operand: Cell) -> Cell:
-    is_closed = analysis.is_closed
+def _unary(analysis: Analysis, node: nodes.Unary, operand: TypeCell) -> TypeCell:
+    is_whole_program = analysis.is_whole_program
     match node.operator:
         case "not":
             return BOOLEAN_CELL
         case "#":
-            if is_closed:
+            if is_whole_program:
                 require(analysis, node.operand, INDEXABLE)
             return analysis.tables.slot(operand, Part.LENGTH)
         case "-":
@@ -320,10 +327,12 @@ def _unary(analysis: Analysis, node: nodes.Unary, operand: Cell) -> Cell:
             rule = operations.complement
         case _:
             assert_never(node.operator)
-    return analysis.network.derive(partial(rule, is_closed=is_closed), operand)
+    return analysis.graph.derive(
+        partial(rule, is_whole_program=is_whole_program), operand
+    )
 
 
-def _construct(analysis: Analysis, node: nodes.Table) -> Cell:
+def _construct(analysis: Analysis, node: nodes.Table) -> TypeCell:
     tables, fields = analysis.tables, node.fields
     table = tables.construct(
         {field.key.value for field in fields if type(field.key) is nodes.String}
@@ -348,6 +357,6 @@ def _construct(analysis: Analysis, node: nodes.Table) -> Cell:
             for cell in (*tail.leading, tail.rest):
                 tables.store_slot(table, Part.ITEMS, cell)
         tables.store_slot(
-            table, Part.KEYS, Cell(Type(INTEGER, *ranges.between(1, count)))
+            table, Part.KEYS, TypeCell(Type(INTEGER, *ranges.between(1, count)))
         )
     return table

@@ -1,4 +1,4 @@
-"""What inference proves about a chunk, and what it merely guesses."""
+"""What inference proves about a chunk, and what it only predicts."""
 
 from __future__ import annotations
 
@@ -44,7 +44,8 @@ class Facts:
     library: dict[nodes.Expression, Member] = field(default_factory=dict)
     library_methods: dict[nodes.MethodCall, Member] = field(default_factory=dict)
 
-    # Guesses only choose which guard to try first.
+    # Predictions only choose which guard to try first.
+    # Whether the chunk uses `<<`, which suggests that its integers are large.
     shifts_bits: bool = False
     likely_kinds: dict[nodes.Expression, int] = field(default_factory=dict)
     likely_library: dict[nodes.Expression, Member] = field(default_factory=dict)

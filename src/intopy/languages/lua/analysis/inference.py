@@ -1,19 +1,19 @@
 """Infers what is certain about a chunk's values.
 
-One walk turns the chunk into a network of cells, and solving the network gives every
-expression its type. The walk starts with hopeful `Assumptions`, and is repeated without
-any that the chunk turns out to break.
+One walk turns the chunk into a constraint graph, and solving that gives every
+expression its type. The walk starts with optimistic `Assumptions`, and is repeated
+without any that the chunk turns out to break.
 """
 
 from __future__ import annotations
 
-from intopy.languages.lua.analysis import signatures, whole
+from intopy.languages.lua.analysis import known_functions, whole_program
 from intopy.languages.lua.analysis.facts import Facts
-from intopy.languages.lua.analysis.guesses import add_guesses
-from intopy.languages.lua.analysis.paths import TooTangledError
+from intopy.languages.lua.analysis.paths import PathBudgetError
 from intopy.languages.lua.analysis.state import Analysis, Assumptions
 from intopy.languages.lua.analysis.statements import walk_function
-from intopy.languages.lua.analysis.whole import Role
+from intopy.languages.lua.analysis.type_prediction import add_predictions
+from intopy.languages.lua.analysis.whole_program import Role
 from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
@@ -28,7 +28,7 @@ from intopy.languages.lua.types.lattice import (
     Type,
 )
 from intopy.languages.lua.types.lists import to_results
-from intopy.languages.lua.types.shapes import is_raw
+from intopy.languages.lua.types.tables import is_raw
 
 __all__ = ["Role", "infer"]
 
@@ -37,31 +37,35 @@ def infer(
     chunk: nodes.Chunk, scopes: Scopes, role: Role, primitives: Primitives
 ) -> Facts:
     analysis = _solve(chunk, scopes, role, primitives)
-    facts = Facts(is_whole_program=analysis.is_closed, library=analysis.library)
+    facts = Facts(is_whole_program=analysis.is_whole_program, library=analysis.library)
     _collect_types(analysis, facts)
     _collect_functions(analysis, facts)
     _collect_operations(analysis, facts)
-    add_guesses(analysis, facts)
+    add_predictions(analysis, facts)
     return facts
 
 
 def _solve(
     chunk: nodes.Chunk, scopes: Scopes, role: Role, primitives: Primitives
 ) -> Analysis:
-    assumptions = Assumptions(whole.may_be_whole(chunk, scopes, role, primitives))
+    assumptions = Assumptions(
+        whole_program.may_be_whole(chunk, scopes, role, primitives)
+    )
     while True:
         analysis = Analysis(chunk, scopes, assumptions, primitives)
         try:
             walk_function(analysis, chunk.main)
-        except TooTangledError:
+        except PathBudgetError:
             assumptions = assumptions._replace(follows_paths=False)
             continue
-        if analysis.is_closed and not whole.keeps_library(analysis, role):
+        if analysis.is_whole_program and not whole_program.keeps_library(
+            analysis, role
+        ):
             assumptions = assumptions._replace(is_whole_program=False)
             continue
-        signatures.connect_calls(analysis)
-        analysis.network.solve()
-        if not analysis.is_closed or whole.keeps_metatables(analysis):
+        known_functions.connect_calls(analysis)
+        analysis.graph.solve()
+        if not analysis.is_whole_program or whole_program.keeps_metatables(analysis):
             return analysis
         assumptions = assumptions._replace(is_whole_program=False)
 
@@ -74,7 +78,7 @@ def _collect_types(analysis: Analysis, facts: Facts) -> None:
     }
     facts.variables = {
         variable: value
-        for variable, cell in analysis.lifetimes.items()
+        for variable, cell in analysis.variable_cells.items()
         if (value := cell.type).kinds and value != ANY
     }
     for call, values in analysis.calls.items():
@@ -88,12 +92,12 @@ def _collect_functions(analysis: Analysis, facts: Facts) -> None:
         results = to_results(values)
         if results is not None:
             facts.returns[function] = results
-    for variable, signature in analysis.signatures.items():
-        facts.functions[variable] = signature.function
-        if signatures.is_private(analysis, variable, signature):
-            facts.private[signature.function] = [call for call, _ in signature.calls]
-            passed = [cell.type for cell in signature.parameters]
-            facts.parameters[signature.function] = passed
+    for variable, known in analysis.known_functions.items():
+        facts.functions[variable] = known.function
+        if known_functions.is_private(analysis, variable, known):
+            facts.private[known.function] = [call for call, _ in known.calls]
+            passed = [cell.type for cell in known.parameters]
+            facts.parameters[known.function] = passed
 
 
 def _collect_operations(analysis: Analysis, facts: Facts) -> None:
@@ -116,7 +120,7 @@ def _collect_operations(analysis: Analysis, facts: Facts) -> None:
             ):
                 facts.cannot_overflow.add(node)
         elif (
-            analysis.is_closed
+            analysis.is_whole_program
             and type(node) is nodes.MethodCall
             and type_of(node.receiver).is_only(STRING)
             and (

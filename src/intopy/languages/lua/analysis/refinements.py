@@ -11,11 +11,18 @@ from functools import cache, partial, reduce
 from typing import Final, NamedTuple
 
 from intopy.analysis import ranges
-from intopy.languages.lua.analysis.conditions import assume
 from intopy.languages.lua.analysis.estimates import estimator
+from intopy.languages.lua.analysis.narrowing import assume
 from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types.constraint_graph import (
+    INTEGER_CELL,
+    NIL_CELL,
+    Part,
+    TypeCell,
+    escape,
+)
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_INTEGER,
@@ -36,19 +43,12 @@ from intopy.languages.lua.types.lattice import (
 )
 from intopy.languages.lua.types.lists import (
     ANY_VALUES,
-    Values,
+    CellList,
     escape_values,
     exactly,
     from_results,
 )
-from intopy.languages.lua.types.network import (
-    INTEGER_CELL,
-    NIL_CELL,
-    Cell,
-    escape,
-)
 from intopy.languages.lua.types.operations import TRUTHY, join, restrict, to_integer
-from intopy.languages.lua.types.shapes import Part
 
 _NIL: Final = Type(NIL)
 _ONE: Final = Type(INTEGER, 1, 1)
@@ -57,7 +57,7 @@ _POSITION: Final = Type(NIL | INTEGER, 0, ranges.LONGEST)
 _STATUS: Final = Results(1, None, (Type(BOOLEAN),), ANY)
 _LENGTH: Final = Results(1, 1, (LENGTH,), _NIL)
 _FILE: Final = Results(1, 1, (Type(USERDATA),), _NIL)
-_INDEX: Final = Cell(Type(INTEGER, 1, ranges.COUNTER))
+_INDEX: Final = TypeCell(Type(INTEGER, 1, ranges.COUNTER))
 
 _CONSTANTS: Final = {
     "math.maxinteger": Type(INTEGER, MAX_INTEGER, MAX_INTEGER),
@@ -98,20 +98,20 @@ class LibraryCall(NamedTuple):
     analysis: Analysis
     # The arguments as written, a method's receiver first, and their values.
     written: list[nodes.Expression]
-    values: Values
+    values: CellList
 
 
 @cache
-def member_cell(member: Member) -> Cell:
-    return Cell(_CONSTANTS.get(member.name) or member.type)
+def member_cell(member: Member) -> TypeCell:
+    return TypeCell(_CONSTANTS.get(member.name) or member.type)
 
 
 @cache
-def _usual(member: Member) -> Values:
+def _usual(member: Member) -> CellList:
     return from_results(_RESULTS.get(member.name) or member.results)
 
 
-def call_library(member: Member, call: LibraryCall) -> Values:
+def call_library(member: Member, call: LibraryCall) -> CellList:
     refine = _REFINEMENTS.get(member.name)
     refined = None if refine is None else refine(call)
     if refined is not None:
@@ -121,28 +121,30 @@ def call_library(member: Member, call: LibraryCall) -> Values:
     return _usual(member)
 
 
-def _computed(rule: Callable[..., Type], call: LibraryCall, *inputs: Cell) -> Values:
+def _computed(
+    rule: Callable[..., Type], call: LibraryCall, *inputs: TypeCell
+) -> CellList:
     escape_values(call.values)
-    return exactly([call.analysis.network.derive(rule, *inputs)])
+    return exactly([call.analysis.graph.derive(rule, *inputs)])
 
 
-def _assert(call: LibraryCall) -> Values:
+def _assert(call: LibraryCall) -> CellList:
     analysis, written, values = call
     if written:
         assume(analysis, written[0], True)
     escape_values(values, 1)
-    first = analysis.network.only(values.at(0), TRUTHY)
-    return Values([first, *values.leading[1:]], values.rest, values.size)
+    first = analysis.graph.only(values.at(0), TRUTHY)
+    return CellList([first, *values.leading[1:]], values.rest, values.size)
 
 
-def _select(call: LibraryCall) -> Values | None:
+def _select(call: LibraryCall) -> CellList | None:
     match call.written:
         case [nodes.String(value="#"), *_]:
             return from_results(_LENGTH)
     return None
 
 
-def _byte(call: LibraryCall) -> Values | None:
+def _byte(call: LibraryCall) -> CellList | None:
     if call.values.exact_count() not in (1, 2):
         return None
     return from_results(Results(0, 1, (_BYTE,), _NIL))
@@ -155,15 +157,15 @@ def _capture(call: LibraryCall) -> Type:
     return Type(NIL | STRING | INTEGER, 1, ranges.LONGEST)
 
 
-def _find(call: LibraryCall) -> Values:
+def _find(call: LibraryCall) -> CellList:
     return from_results(Results(1, None, (_POSITION, _POSITION), _capture(call)))
 
 
-def _match(call: LibraryCall) -> Values:
+def _match(call: LibraryCall) -> CellList:
     return from_results(Results(1, None, (), _capture(call)))
 
 
-def _unpack_string(call: LibraryCall) -> Values | None:
+def _unpack_string(call: LibraryCall) -> CellList | None:
     match call.written:
         case [nodes.String(value=layout), *_]:
             if not layout.strip("<>=! bBhHiIlLjJT0123456789"):
@@ -193,7 +195,7 @@ def _extreme(pick: Callable[[int, int], int], *values: Type) -> Type:
     return Type(INTEGER, low, reduce(pick, [value.high for value in values]))
 
 
-def _maximum_or_minimum(pick: Callable[[int, int], int], call: LibraryCall) -> Values:
+def _maximum_or_minimum(pick: Callable[[int, int], int], call: LibraryCall) -> CellList:
     values = call.values
     if values.exact_count():
         return _computed(partial(_extreme, pick), call, *values.leading)
@@ -210,7 +212,7 @@ def _remainder(left: Type, right: Type) -> Type:
     return join(result, Type(left.kinds & right.kinds & INTEGER))
 
 
-def _random(call: LibraryCall) -> Values | None:
+def _random(call: LibraryCall) -> CellList | None:
     def up_to(limit: Type) -> Type:
         limit = to_integer(limit)
         # `math.random(0)` gives any integer.
@@ -227,11 +229,11 @@ def _random(call: LibraryCall) -> Values | None:
     if count is None or count > 2:
         return None
     if count == 0:
-        return exactly([Cell(Type(FLOAT))])
+        return exactly([TypeCell(Type(FLOAT))])
     return _computed(up_to if count == 1 else between, call, *call.values.leading)
 
 
-def _round(call: LibraryCall) -> Values | None:
+def _round(call: LibraryCall) -> CellList | None:
     """`floor` and `ceil` give a float only when no integer is near."""
     if not call.written:
         return None
@@ -249,18 +251,18 @@ def _round(call: LibraryCall) -> Values | None:
     return _computed(rule, call, *inputs)
 
 
-def _items(call: LibraryCall) -> Cell:
+def _items(call: LibraryCall) -> TypeCell:
     return call.analysis.tables.slot(call.values.at(0), Part.ITEMS)
 
 
-def _insert(call: LibraryCall) -> Values:
+def _insert(call: LibraryCall) -> CellList:
     def after(length: Type) -> Type:
         length = to_integer(length)
         return Type(INTEGER, *ranges.add(length, _ONE)) if length.kinds else NEVER
 
     analysis, _, values = call
     table = values.at(0)
-    key = analysis.network.derive(after, analysis.tables.slot(table, Part.LENGTH))
+    key = analysis.graph.derive(after, analysis.tables.slot(table, Part.LENGTH))
     if values.exact_count() != 3:
         analysis.tables.store(table, key, values.at(1))
     if values.exact_count() != 2:
@@ -268,13 +270,13 @@ def _insert(call: LibraryCall) -> Values:
     return exactly([])
 
 
-def _sort(call: LibraryCall) -> Values:
+def _sort(call: LibraryCall) -> CellList:
     # The comparison, or a metamethod of one item, receives the others.
     escape(_items(call))
     return exactly([])
 
 
-def _move(call: LibraryCall) -> Values | None:
+def _move(call: LibraryCall) -> CellList | None:
     def keys(*bounds: Type) -> Type:
         first, last, position = map(to_integer, bounds)
         if NEVER in (first, last, position):
@@ -285,34 +287,34 @@ def _move(call: LibraryCall) -> Values | None:
     analysis, _, values = call
     if values.exact_count() not in (4, 5):
         return None
-    network = analysis.network
-    table = network.only(network.union([values.at(0), values.at(4)]), ~NIL)
-    key = network.derive(keys, *values.leading[1:4])
+    graph = analysis.graph
+    table = graph.only(graph.union([values.at(0), values.at(4)]), ~NIL)
+    key = graph.derive(keys, *values.leading[1:4])
     analysis.tables.store(table, key, _items(call))
     return exactly([table])
 
 
-def _next(call: LibraryCall) -> Values:
+def _next(call: LibraryCall) -> CellList:
     analysis, _, values = call
-    size = Cell(Type(INTEGER, 1, 2))
-    return Values(analysis.tables.entries(values.at(0)), NIL_CELL, size)
+    size = TypeCell(Type(INTEGER, 1, 2))
+    return CellList(analysis.tables.entries(values.at(0)), NIL_CELL, size)
 
 
-def loop_values(member: Member, call: LibraryCall) -> Values | None:
-    """What each turn gets, where this call is all that follows a `for`'s `in`."""
-    network, tables = call.analysis.network, call.analysis.tables
+def loop_values(member: Member, call: LibraryCall) -> CellList | None:
+    """What each iteration gets, where this call is all that follows a `for`'s `in`."""
+    graph, tables = call.analysis.graph, call.analysis.tables
     if member.name == "ipairs":
-        return exactly([_INDEX, network.only(_items(call), ~NIL)])
+        return exactly([_INDEX, graph.only(_items(call), ~NIL)])
     if member.name == "pairs":
         key, value = tables.entries(call.values.at(0))
         # `__pairs` may give any number of values, and nil among them.
-        present = network.narrow(_unless_any, value, NIL_CELL)
-        rest = network.derive(lambda value: ANY if value == ANY else _NIL, value)
-        return Values([key, present], rest, ANY_VALUES.size)
+        present = graph.narrow(_unless_any, value, NIL_CELL)
+        rest = graph.derive(lambda value: ANY if value == ANY else _NIL, value)
+        return CellList([key, present], rest, ANY_VALUES.size)
     if member.name == "utf8.codes":
-        return exactly([Cell(LENGTH), Cell(Type(INTEGER, 0, 2**31 - 1))])
+        return exactly([TypeCell(LENGTH), TypeCell(Type(INTEGER, 0, 2**31 - 1))])
     if member.name == "string.gmatch":
-        return Values((), Cell(_capture(call)), ANY_VALUES.size)
+        return CellList((), TypeCell(_capture(call)), ANY_VALUES.size)
     return None
 
 
@@ -320,7 +322,7 @@ def _unless_any(value: Type, _: Type) -> Type:
     return value if value == ANY else restrict(value, ~NIL)
 
 
-_REFINEMENTS: Final[dict[str, Callable[[LibraryCall], Values | None]]] = {
+_REFINEMENTS: Final[dict[str, Callable[[LibraryCall], CellList | None]]] = {
     "assert": _assert,
     "math.abs": lambda call: _computed(_absolute, call, call.values.at(0)),
     "math.ceil": _round,
@@ -341,5 +343,5 @@ _REFINEMENTS: Final[dict[str, Callable[[LibraryCall], Values | None]]] = {
     "table.move": _move,
     "table.remove": lambda call: exactly([_items(call)]),
     "table.sort": _sort,
-    "table.unpack": lambda call: Values((), _items(call), ANY_VALUES.size),
+    "table.unpack": lambda call: CellList((), _items(call), ANY_VALUES.size),
 }

@@ -5,13 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final, assert_never
 
-from intopy.languages.lua.analysis import expressions, signatures
-from intopy.languages.lua.analysis.conditions import assume, require
-from intopy.languages.lua.analysis.paths import Junction
-from intopy.languages.lua.analysis.state import Analysis, Frame
+from intopy.languages.lua.analysis import expressions, known_functions
+from intopy.languages.lua.analysis.narrowing import assume, require
+from intopy.languages.lua.analysis.paths import JoinPoint
+from intopy.languages.lua.analysis.state import Analysis, CurrentFunction
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types import operations
+from intopy.languages.lua.types.constraint_graph import (
+    ANY_CELL,
+    FUNCTION_CELL,
+    TypeCell,
+    escape,
+)
 from intopy.languages.lua.types.lattice import NIL, STRING, Results, Type
 from intopy.languages.lua.types.lists import (
     ANY_VALUES,
@@ -21,7 +27,6 @@ from intopy.languages.lua.types.lists import (
     flow_values,
     from_results,
 )
-from intopy.languages.lua.types.network import ANY_CELL, FUNCTION_CELL, Cell, escape
 
 _COMMAND_LINE: Final = from_results(Results(0, None, (), Type(NIL | STRING)))
 
@@ -29,32 +34,34 @@ _COMMAND_LINE: Final = from_results(Results(0, None, (), Type(NIL | STRING)))
 def walk_function(analysis: Analysis, function: nodes.Function) -> None:
     """Walks a body where it stands, to see what is known of constant upvalues."""
     paths, scope = analysis.paths, analysis.scopes.functions[function]
-    signature = analysis.signature_of.get(function)
-    if signature is None:
-        results = signatures.results_for(scope)
+    known = analysis.known_function_of.get(function)
+    if known is None:
+        results = known_functions.results_for(scope)
         escape_values(results)
     else:
-        results = signature.results
+        results = known.results
     analysis.returns[function] = results
-    is_program = scope.parent is None and analysis.is_closed
-    outer = None if scope.parent is None else analysis.frame
+    is_program = scope.parent is None and analysis.is_whole_program
+    outer = None if scope.parent is None else analysis.current
     position, was_reachable = len(paths.log), paths.is_reachable
 
-    analysis.frame = Frame(scope, results, _COMMAND_LINE if is_program else ANY_VALUES)
+    analysis.current = CurrentFunction(
+        scope, results, _COMMAND_LINE if is_program else ANY_VALUES
+    )
     paths.is_reachable = True
     size = len(paths.current)
     for index, binding in enumerate(function.parameters):
-        cell = ANY_CELL if signature is None else signature.parameters[index]
+        cell = ANY_CELL if known is None else known.parameters[index]
         analysis.declare(analysis.scopes.declared[binding], cell)
     _walk_statements(analysis, function.body.statements)
     if paths.is_reachable:
-        flow_values(analysis.network, exactly(()), results)
+        flow_values(analysis.graph, exactly(()), results)
 
     paths.close_scope(size)
     paths.undo(position)
     paths.is_reachable = was_reachable
     if outer is not None:
-        analysis.frame = outer
+        analysis.current = outer
 
 
 def _walk_block(analysis: Analysis, block: nodes.Block) -> None:
@@ -74,7 +81,7 @@ def _walk_statements(analysis: Analysis, statements: list[nodes.Statement]) -> N
             _if(analysis, node)
         elif type(node) is nodes.Return:
             values = expressions.evaluate_list(analysis, node.values)
-            flow_values(analysis.network, values, analysis.frame.results)
+            flow_values(analysis.graph, values, analysis.current.results)
             paths.is_reachable = False
         elif type(node) is nodes.CallStatement:
             expressions.evaluate(analysis, node.call)
@@ -85,7 +92,7 @@ def _walk_statements(analysis: Analysis, statements: list[nodes.Statement]) -> N
         elif type(node) is nodes.LocalFunction:
             variable = analysis.scopes.declared[node.binding]
             if not variable.is_assigned:
-                signatures.register(analysis, variable, node.function)
+                known_functions.register(analysis, variable, node.function)
             analysis.declare(variable, FUNCTION_CELL)
             analysis.definitions.append((variable, node.function))
             expressions.evaluate(analysis, node.function)
@@ -100,14 +107,14 @@ def _walk_statements(analysis: Analysis, statements: list[nodes.Statement]) -> N
         elif type(node) is nodes.Do:
             _walk_block(analysis, node.body)
         elif type(node) is nodes.Break:
-            assert analysis.frame.loop_exit is not None
-            paths.leave_for(analysis.frame.loop_exit)
+            assert analysis.current.loop_exit is not None
+            paths.leave_for(analysis.current.loop_exit)
         elif type(node) is nodes.Goto:
-            label, frame = analysis.scopes.labels[node], analysis.frame
-            if label in frame.behind:
-                paths.go_back(frame.behind[label])
+            label, current = analysis.scopes.labels[node], analysis.current
+            if label in current.labels_behind:
+                paths.go_back(current.labels_behind[label])
             else:
-                paths.leave_for(frame.ahead.setdefault(label, Junction()))
+                paths.leave_for(current.labels_ahead.setdefault(label, JoinPoint()))
         elif type(node) is nodes.Label:
             _label(analysis, node, statements, position)
         else:
@@ -121,12 +128,12 @@ def _local(
     for variable, value in zip(variables, node.values, strict=False):
         analysis.definitions.append((variable, value))
         if type(value) is nodes.Function and not variable.is_assigned:
-            signatures.register(analysis, variable, value)
+            known_functions.register(analysis, variable, value)
     values = expressions.evaluate_list(analysis, node.values)
     for position, variable in enumerate(variables):
         analysis.declare(variable, values.at(position))
         if not node.values:
-            signatures.register_forward(analysis, variable, statements)
+            known_functions.register_forward(analysis, variable, statements)
         elif variable.initializer in analysis.library and not variable.is_assigned:
             analysis.aliases[variable] = analysis.library[variable.initializer]
 
@@ -152,33 +159,33 @@ def _assign(
             _assign_name(analysis, target, values.at(position))
 
 
-def _assign_name(analysis: Analysis, target: nodes.Name, value: Cell) -> None:
+def _assign_name(analysis: Analysis, target: nodes.Name, value: TypeCell) -> None:
     variable = analysis.scopes.locals.get(target)
     if variable is not None:
         analysis.assign(variable, value)
-    elif analysis.is_closed:
+    elif analysis.is_whole_program:
         analysis.assigned_globals.add(target.name)
-        analysis.network.flow(value, analysis.global_cell(target.name))
+        analysis.graph.flow(value, analysis.global_cell(target.name))
     else:
         escape(value)
 
 
-def _store(analysis: Analysis, target: nodes.Index, value: Cell) -> None:
+def _store(analysis: Analysis, target: nodes.Index, value: TypeCell) -> None:
     table = analysis.cell_of(target.table)
     analysis.stores.append(target)
     if type(target.key) is nodes.String:
         analysis.tables.store_slot(table, target.key.value, value)
     else:
         analysis.tables.store(table, analysis.cell_of(target.key), value)
-    if analysis.is_closed:
+    if analysis.is_whole_program:
         require(analysis, target.table, expressions.INDEXABLE)
 
 
 def _if(analysis: Analysis, node: nodes.If) -> None:
-    paths, end = analysis.paths, Junction()
+    paths, end = analysis.paths, JoinPoint()
     for branch in node.branches:
         expressions.evaluate(analysis, branch.condition)
-        tested = Junction()
+        tested = JoinPoint()
         paths.arrive(tested)
         assume(analysis, branch.condition, True)
         _walk_block(analysis, branch.body)
@@ -235,15 +242,15 @@ def _assigned_in(
 
 
 class _Loop:
-    """From the top of a turn to the code after the loop."""
+    """From the head of a loop to the code after the loop."""
 
     def __init__(self, analysis: Analysis, body: nodes.Block) -> None:
         self._analysis = analysis
-        paths, frame = analysis.paths, analysis.frame
+        paths, current = analysis.paths, analysis.current
         self._heads = paths.open_loop(_assigned_in(analysis, body.statements))
         self._size = len(paths.current)
-        self._outer = frame.loop_exit
-        self.exit = frame.loop_exit = Junction()
+        self._outer = current.loop_exit
+        self.exit = current.loop_exit = JoinPoint()
 
     def run(self, body: nodes.Block) -> None:
         self._analysis.descent.visit(_walk_statements, self._analysis, body.statements)
@@ -253,7 +260,7 @@ class _Loop:
         expressions.evaluate(analysis, condition)
         if type(condition) is nodes.Boolean and condition.value != truth:
             return
-        tested = Junction()
+        tested = JoinPoint()
         paths.arrive(tested)
         assume(analysis, condition, truth)
         paths.arrive(self.exit)
@@ -265,7 +272,7 @@ class _Loop:
         paths.close_scope(self._size)
         paths.go_back(self._heads)
         paths.resume(self.exit)
-        self._analysis.frame.loop_exit = self._outer
+        self._analysis.current.loop_exit = self._outer
 
 
 def _while(analysis: Analysis, node: nodes.While) -> None:
@@ -285,7 +292,7 @@ def _repeat(analysis: Analysis, node: nodes.Repeat) -> None:
 def _for(
     analysis: Analysis,
     bindings: list[nodes.Binding],
-    cells: list[Cell],
+    cells: list[TypeCell],
     body: nodes.Block,
 ) -> None:
     loop = _Loop(analysis, body)
@@ -304,7 +311,7 @@ def _numeric_for(analysis: Analysis, node: nodes.NumericFor) -> None:
     else:
         step = expressions.evaluate(analysis, node.step)
     analysis.loops.append(node)
-    cell = analysis.network.derive(operations.loop_variable, first, limit, step)
+    cell = analysis.graph.derive(operations.loop_variable, first, limit, step)
     _for(analysis, [node.binding], [cell], node.body)
 
 
@@ -314,10 +321,10 @@ def _generic_for(analysis: Analysis, node: nodes.GenericFor) -> None:
         analysis.iterated[source] = None
     values = expressions.evaluate_list(analysis, node.values)
     escape_values(values)
-    turn = analysis.iterated.pop(source, None) or ANY_VALUES
-    cells = [turn.at(position) for position in range(len(node.bindings))]
+    iteration = analysis.iterated.pop(source, None) or ANY_VALUES
+    cells = [iteration.at(position) for position in range(len(node.bindings))]
     analysis.loops.append(node)
-    cells[0] = analysis.network.only(cells[0], ~NIL)
+    cells[0] = analysis.graph.only(cells[0], ~NIL)
     _for(analysis, node.bindings, cells, node.body)
 
 
@@ -327,18 +334,18 @@ def _label(
     statements: list[nodes.Statement],
     position: int,
 ) -> None:
-    paths, frame = analysis.paths, analysis.frame
-    junction = frame.ahead.pop(node, None)
-    if junction is not None:
-        paths.arrive(junction)
-        paths.resume(junction)
-    if node not in analysis.returned_to:
+    paths, current = analysis.paths, analysis.current
+    join_point = current.labels_ahead.pop(node, None)
+    if join_point is not None:
+        paths.arrive(join_point)
+        paths.resume(join_point)
+    if node not in analysis.backward_labels:
         return
-    if frame.ahead or not paths.is_reachable:
+    if current.labels_ahead or not paths.is_reachable:
         # A goto may pass over this label and come back to it, in any state.
         paths.is_reachable = True
         paths.spend(len(paths.current))
         for variable in paths.current:
-            paths.set(variable, analysis.lifetimes.get(variable, ANY_CELL))
+            paths.set(variable, analysis.variable_cells.get(variable, ANY_CELL))
     later = statements[position:] if analysis.assumptions.follows_paths else []
-    frame.behind[node] = paths.open_loop(_assigned_in(analysis, later))
+    current.labels_behind[node] = paths.open_loop(_assigned_in(analysis, later))

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Final, Literal, NamedTuple
 
 from intopy.languages.lua.analysis.facts import AnyCall, Facts
-from intopy.languages.lua.analysis.signatures import MULTIPLE
 from intopy.languages.lua.annotations import terms
 from intopy.languages.lua.annotations.meaning import kinds_of, term_of
 from intopy.languages.lua.annotations.records import Annotations, Entry, Signature
@@ -39,25 +38,25 @@ def contradictions(
     callees: Mapping[AnyCall, nodes.Function] | None = None,
 ) -> list[Contradiction]:
     """Values of which none fits. `callees` adds to the calls that `facts` resolves."""
-    judge = _Judge(annotations, facts)
+    checker = _Checker(annotations, facts)
     for function, signature in annotations.functions.items():
         if signature.results and not signature.doc.overloads:
             for statement in scopes.functions[function].returns:
-                judge.values("result", signature.results, statement.values, statement)
+                checker.values("result", signature.results, statement.values, statement)
     for node in descendants(chunk.main):
         if isinstance(node, nodes.Call | nodes.MethodCall):
             callee = (callees or {}).get(node) or _callee(node, scopes, facts)
             if callee is not None and callee in annotations.functions:
-                judge.call(node, callee, annotations.functions[callee])
+                checker.call(node, callee, annotations.functions[callee])
         elif isinstance(node, nodes.Local):
             entries = [annotations.locals.get(binding) for binding in node.bindings]
-            judge.variables(entries, node.values)
+            checker.variables(entries, node.values)
         elif isinstance(node, nodes.Field):
-            judge.variables([annotations.fields.get(node)], [node.value])
+            checker.variables([annotations.fields.get(node)], [node.value])
         elif isinstance(node, nodes.Assign):
             entries = [_stored(annotations, scopes, each) for each in node.targets]
-            judge.variables(entries, node.values)
-    return judge.found
+            checker.variables(entries, node.values)
+    return checker.found
 
 
 def widen(found: Sequence[Contradiction]) -> None:
@@ -82,7 +81,7 @@ def _stored(
     return annotations.locals.get(variable.binding) if variable else None
 
 
-class _Judge:
+class _Checker:
     def __init__(self, annotations: Annotations, facts: Facts) -> None:
         self.aliases = annotations.aliases
         self.facts = facts
@@ -123,7 +122,7 @@ class _Judge:
     ) -> Iterator[tuple[AnyNode, int]]:
         for value in values:
             yield value, self.facts.type_of(value).kinds
-        while not values or not isinstance(values[-1], MULTIPLE):
+        while not values or not isinstance(values[-1], nodes.MULTI_VALUED):
             yield whole, lattice.NIL
 
     def value(

@@ -1,6 +1,6 @@
 """Finding the fields of the table that a chunk returns.
 
-This is a reading, not a proof: at run time the face looks each field up by name.
+The result is not a proof, so at run time the bindings look each field up by name.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Which annotated classes have methods that a face can declare."""
+"""Which annotated classes have methods that the bindings can declare."""
 
 from __future__ import annotations
 

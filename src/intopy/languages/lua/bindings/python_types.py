@@ -1,4 +1,4 @@
-"""Annotated Lua types as Python's, which differ by the way that a value travels."""
+"""Annotated Lua types as Python's, which differ between arguments and results."""
 
 from __future__ import annotations
 

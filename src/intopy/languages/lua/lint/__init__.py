@@ -8,10 +8,10 @@ from dataclasses import replace
 from intopy.languages.lua.lint.annotated import check_annotations
 from intopy.languages.lua.lint.arguments import check_arguments
 from intopy.languages.lua.lint.context import Context
-from intopy.languages.lua.lint.guards import Guards, Standing
 from intopy.languages.lua.lint.names import check_names
 from intopy.languages.lua.lint.operations import check_operations
-from intopy.languages.lua.lint.survey import Unit, World
+from intopy.languages.lua.lint.project import Project, Unit
+from intopy.languages.lua.lint.suppression import Certainty, Suppression
 from intopy.languages.lua.syntax import parser
 from intopy.languages.lua.syntax.nodes import Chunk
 from intopy.syntax.diagnostics import Diagnostic, SourceError
@@ -25,7 +25,7 @@ def check(
     dialect_rule: Callable[[Chunk, Source], Iterable[Diagnostic]] = lambda *_: (),
 ) -> Iterator[Sequence[Diagnostic]]:
     """The findings for each source, given the globals that a host provides."""
-    world = World(provided)
+    project = Project(provided)
     units: list[Unit | SourceError] = []
     for source in sources:
         try:
@@ -33,29 +33,29 @@ def check(
         except SourceError as error:
             units.append(error)
         else:
-            world.survey(unit)
+            project.add(unit)
             units.append(unit)
     for each in units:
         if isinstance(each, SourceError):
             yield each.diagnostics
         else:
-            found = [*_find(each, world), *dialect_rule(each.chunk, each.source)]
+            found = [*_find(each, project), *dialect_rule(each.chunk, each.source)]
             yield sorted(found, key=lambda diagnostic: diagnostic.labels[0].start)
 
 
-def _find(unit: Unit, world: World) -> list[Diagnostic]:
-    context = Context(unit, world)
-    guards = Guards(context)
+def _find(unit: Unit, project: Project) -> list[Diagnostic]:
+    context = Context(unit, project)
+    suppression = Suppression(context)
     found: list[Diagnostic] = []
-    told: set[str] = set()
+    reported: set[str] = set()
     for rule in (check_names, check_operations, check_arguments, check_annotations):
         for node, diagnostic, subject in rule(context):
-            standing = guards.standing(node)
-            if standing is Standing.EXCUSED or subject in told:
+            certainty = suppression.certainty(node)
+            if certainty is Certainty.SUPPRESSED or subject in reported:
                 continue
-            if standing is Standing.DOUBTFUL:
+            if certainty is Certainty.DOUBTFUL:
                 diagnostic = replace(diagnostic, severity="warning")
             if subject and diagnostic.severity == "warning":
-                told.add(subject)
+                reported.add(subject)
             found.append(diagnostic)
     return found

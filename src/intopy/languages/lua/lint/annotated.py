@@ -15,7 +15,7 @@ from intopy.languages.lua.lint.context import (
     describe_kinds,
     suggestion,
 )
-from intopy.languages.lua.lint.survey import Path
+from intopy.languages.lua.lint.project import Path
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import FLOAT
 from intopy.syntax.diagnostics import Diagnostic, Label
@@ -23,7 +23,7 @@ from intopy.syntax.diagnostics import Diagnostic, Label
 
 def check_annotations(context: Context) -> Iterator[Finding]:
     unit = context.unit
-    aliases = {**context.world.aliases, **unit.annotations.aliases}
+    aliases = {**context.project.aliases, **unit.annotations.aliases}
     annotations = replace(unit.annotations, aliases=aliases)
     callees = _callees(context)
     for each in contradictions(
@@ -37,7 +37,7 @@ def check_annotations(context: Context) -> Iterator[Finding]:
         code, title = f"annotated-{each.role}", _title(context, each)
         yield Finding(place, Diagnostic(code, title, labels, "", "warning"))
     for function in annotations.functions:
-        yield from _strays(context, function)
+        yield from _misspelt_parameters(context, function)
 
 
 def _title(context: Context, found: Contradiction) -> str:
@@ -48,7 +48,9 @@ def _title(context: Context, found: Contradiction) -> str:
     return f"{subject} is annotated as {terms.spell(entry.term)}, but {given}"
 
 
-def _strays(context: Context, function: nodes.Function) -> Iterator[Finding]:
+def _misspelt_parameters(
+    context: Context, function: nodes.Function
+) -> Iterator[Finding]:
     """Typed parameters that look like misspellings of the function's own."""
     signature = context.unit.annotations.functions[function]
     names = {binding.name for binding in function.parameters}

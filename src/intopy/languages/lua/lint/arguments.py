@@ -9,7 +9,6 @@ from functools import cache
 from typing import Final, NamedTuple
 
 from intopy.languages.lua.analysis.facts import AnyCall
-from intopy.languages.lua.analysis.signatures import MULTIPLE
 from intopy.languages.lua.lint.context import Context, Finding, describe_kinds
 from intopy.languages.lua.primitives import declarations, primitives_of
 from intopy.languages.lua.syntax import nodes
@@ -64,7 +63,7 @@ def check_arguments(context: Context) -> Iterator[Finding]:
         elif isinstance(node, nodes.MethodCall):
             name = f"string.{node.method.value}"
             is_string = context.kinds(node.receiver) == STRING
-            if is_string and not context.world.is_replaced(name):
+            if is_string and not context.project.is_replaced(name):
                 yield from _call(context, node, name, [node.receiver, *node.arguments])
 
 
@@ -74,7 +73,7 @@ def _call(
     parameters = _parameters(name)
     if parameters is None:
         return
-    is_open = bool(call.arguments) and isinstance(arguments[-1], MULTIPLE)
+    is_open = bool(call.arguments) and isinstance(arguments[-1], nodes.MULTI_VALUED)
     count, required = len(arguments), parameters.required
     wanted = parameters.kinds
     template = context.text(arguments[0]) if arguments else None
@@ -102,20 +101,22 @@ def _call(
         kinds = wanted[position] if is_listed else parameters.rest
         # A last call that seems to give nil may give nothing at all.
         may_lack = is_listed or (is_open and argument is arguments[-1])
-        fault = _fault(context, argument, kinds, may_lack and position >= required)
+        mismatch = _mismatch(
+            context, argument, kinds, may_lack and position >= required
+        )
         if name == "io.open" and position == 1:
             mode = context.text(argument)
             if mode is not None and not _FILE_MODE.fullmatch(mode):
-                fault = 'a mode such as "r", "w" or "a+"', "none"
-        if fault is not None:
+                mismatch = 'a mode such as "r", "w" or "a+"', "none"
+        if mismatch is not None:
             title = (
-                f"{name} needs {fault[0]} as argument {position + 1},"
-                f" but {context.quote(argument)} is {fault[1]}"
+                f"{name} needs {mismatch[0]} as argument {position + 1},"
+                f" but {context.quote(argument)} is {mismatch[1]}"
             )
             yield context.finding(argument, "bad-argument", title)
 
 
-def _fault(
+def _mismatch(
     context: Context, argument: nodes.Expression, wanted: int, is_optional: bool
 ) -> tuple[str, str] | None:
     """What is needed, and what the argument is instead."""
@@ -124,12 +125,12 @@ def _fault(
         accepted |= STRING | NUMBER
     if wanted & lattice.TABLE:
         # With metamethods, another value may stand in for a table.
-        accepted |= lattice.USERDATA | context.world.hooked_kinds
+        accepted |= lattice.USERDATA | context.project.kinds_with_metatables
     kinds = context.kinds(argument)
     needed = "an integer" if wanted == INTEGER else describe_kinds(wanted)
     if not kinds & accepted:
         return needed, describe_kinds(kinds)
-    if wanted & NUMBER and not wanted & STRING and context.is_word(argument):
+    if wanted & NUMBER and not wanted & STRING and context.is_non_numeral(argument):
         return needed, "not a numeral"
     if wanted == INTEGER and context.is_fraction(argument):
         return needed, "not a whole number"

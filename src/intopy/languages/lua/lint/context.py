@@ -8,9 +8,9 @@ from typing import Final, NamedTuple
 
 from intopy.languages.lua.annotations import terms
 from intopy.languages.lua.annotations.meaning import term_of
-from intopy.languages.lua.lint.inferring import infer_for_checking
+from intopy.languages.lua.lint.inference import infer_for_checking
+from intopy.languages.lua.lint.project import Project, Unit
 from intopy.languages.lua.lint.standard import is_standard
-from intopy.languages.lua.lint.survey import Unit, World
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode
@@ -26,25 +26,25 @@ _ONLY_USE: Final = frozenset(
 
 
 class Finding(NamedTuple):
-    # What the guards around it are judged by.
+    # The node whose surroundings decide whether the finding is suppressed.
     node: AnyNode
     diagnostic: Diagnostic
-    # Of the warnings that share a subject, only the first is told.
+    # Of the warnings that share a subject, only the first is reported.
     subject: str = ""
 
 
 class Context:
-    def __init__(self, unit: Unit, world: World) -> None:
+    def __init__(self, unit: Unit, project: Project) -> None:
         self.unit = unit
-        self.world = world
-        self.facts = infer_for_checking(unit, world)
-        self._handed_on = {
+        self.project = project
+        self.facts = infer_for_checking(unit, project)
+        self._escaping = {
             variable
             for name, variable in unit.scopes.locals.items()
-            if isinstance(variable.initializer, nodes.Table) and self._hands_on(name)
+            if isinstance(variable.initializer, nodes.Table) and self._escapes(name)
         }
 
-    def _hands_on(self, name: nodes.Name) -> bool:
+    def _escapes(self, name: nodes.Name) -> bool:
         parent = self.unit.parents[name]
         if isinstance(parent, nodes.Index):
             return parent.table is not name
@@ -59,7 +59,7 @@ class Context:
     def library(self, node: AnyNode) -> str | None:
         """The standard global or member that this is, if nothing replaces it."""
         name = self.unit.names.get(node)
-        if name is None or self.world.is_replaced(name) or not is_standard(name):
+        if name is None or self.project.is_replaced(name) or not is_standard(name):
             return None
         return name
 
@@ -88,7 +88,7 @@ class Context:
             return parse_number(origin.value)
         return origin.value if isinstance(origin, nodes.Number) else None
 
-    def is_word(self, node: nodes.Expression) -> bool:
+    def is_non_numeral(self, node: nodes.Expression) -> bool:
         """Whether it is a string that converts to no number."""
         return self.text(node) is not None and self.number(node) is None
 
@@ -100,9 +100,11 @@ class Context:
         """Whether it has no metamethods but the standard ones of strings."""
         kinds = self.kinds(node)
         if kinds == lattice.TABLE:
-            is_kept = self.variable(_bare(node)) not in self._handed_on
+            is_kept = self.variable(_bare(node)) not in self._escaping
             return is_kept and isinstance(self.origin(node), nodes.Table)
-        return not kinds & (lattice.TABLE | lattice.USERDATA | self.world.hooked_kinds)
+        return not kinds & (
+            lattice.TABLE | lattice.USERDATA | self.project.kinds_with_metatables
+        )
 
     def lacks(self, node: nodes.Expression, kinds: int) -> bool:
         """Whether it is of none of these kinds, and can't stand in for one."""

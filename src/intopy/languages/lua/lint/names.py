@@ -35,16 +35,16 @@ _FOREIGN: Final = {
 
 
 def check_names(context: Context) -> Iterator[Finding]:
-    unit, world = context.unit, context.world
+    unit, project = context.unit, context.project
     missing: list[tuple[AnyNode, str]] = [
         (node, name)
         for node, name in unit.names.items()
-        if not is_standard(name) and not world.is_replaced(name)
+        if not is_standard(name) and not project.is_replaced(name)
     ]
     for node in unit.nodes:
         if isinstance(node, nodes.MethodCall) and "." not in node.method.value:
             name = f"string.{node.method.value}"
-            is_missing = not is_standard(name) and not world.is_replaced(name)
+            is_missing = not is_standard(name) and not project.is_replaced(name)
             if is_missing and context.kinds(node.receiver) == lattice.STRING:
                 missing.append((node.method, name))
     tested = {name for node, name in missing if unit.is_tested(node)}
@@ -61,8 +61,8 @@ def check_names(context: Context) -> Iterator[Finding]:
                 yield from _member(context, node, name)
         elif isinstance(node, nodes.Name):
             if name not in hints:
-                hints[name] = _meant(context, node)
-            # A test for a global is taken to be meant, unless it looks like a slip.
+                hints[name] = _intended_name(context, node)
+            # A test for a global is taken to be meant, unless it looks like a typo.
             if name not in tested or hints[name]:
                 hint = suggestion(hints[name])
                 hint = hint or f"if the host provides it, pass --globals {name}"
@@ -84,15 +84,15 @@ def _member(context: Context, node: AnyNode, name: str) -> Iterator[Finding]:
     module, _, member = name.partition(".")
     similar = closest(member, names_in(module))
     # Additions are often a standard name with more letters, as `math.sign` is.
-    is_slip = similar is not None and len(member) <= len(similar)
-    is_open = module in context.world.open_modules
-    if is_open and not is_slip:
+    is_typo = similar is not None and len(member) <= len(similar)
+    is_open = module in context.project.open_modules
+    if is_open and not is_typo:
         return
     parent = context.unit.parents[node]
     is_called = isinstance(node, nodes.String) or (
         isinstance(parent, nodes.Call) and parent.callee is node
     )
-    is_sure = is_called and not is_open and (is_slip or not context.unit.loads_code)
+    is_sure = is_called and not is_open and (is_typo or not context.unit.loads_code)
     yield context.finding(
         node,
         "unknown-member",
@@ -102,11 +102,11 @@ def _member(context: Context, node: AnyNode, name: str) -> Iterator[Finding]:
     )._replace(subject=name)
 
 
-def _meant(context: Context, node: nodes.Name) -> str | None:
+def _intended_name(context: Context, node: nodes.Name) -> str | None:
     """The name in scope, or else the standard one, that this is most like."""
     if node.name in _FOREIGN:
         return _FOREIGN[node.name]
-    choices = {*names_in(""), *context.world.defined}
+    choices = {*names_in(""), *context.project.defined}
     inner: AnyNode = node
     while (outer := context.unit.parents.get(inner)) is not None:
         choices.update(binding.name for binding in _declared_for(inner, outer))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-from intopy.languages.lua.analysis.signatures import MULTIPLE
 from intopy.languages.lua.lint.context import (
     Context,
     Finding,
@@ -163,7 +162,7 @@ def _numbers(
         return
     for operand in operands:
         yield from _need(context, operand, NUMBER | STRING, verb)
-        if context.is_word(operand):
+        if context.is_non_numeral(operand):
             title = _cannot(context, verb, operand, "not a numeral")
             hint = "'..' joins strings" if operator == "+" else ""
             yield context.finding(operand, _CODES[verb], title, hint)
@@ -175,7 +174,7 @@ def _numbers(
 def _numeric_for(context: Context, node: nodes.NumericFor) -> Iterator[Finding]:
     for bound in filter(None, (node.first, node.limit, node.step)):
         kinds = context.kinds(bound)
-        if not kinds & (NUMBER | STRING) or context.is_word(bound):
+        if not kinds & (NUMBER | STRING) or context.is_non_numeral(bound):
             what = "not a numeral" if kinds & STRING else describe_kinds(kinds)
             hint = "'#' gives a length" if kinds == TABLE else _hint(context, bound)
             title = _cannot(context, "count with", bound, what)
@@ -191,6 +190,8 @@ def _generic_for(context: Context, source: nodes.Expression) -> Iterator[Finding
             kinds = TABLE if name == "pairs" else TABLE | STRING
             yield from _need(context, source.arguments[0], kinds, "iterate over")
             return
-    is_table = context.kinds(source) == TABLE and not isinstance(source, MULTIPLE)
+    is_table = context.kinds(source) == TABLE and not isinstance(
+        source, nodes.MULTI_VALUED
+    )
     hint = "pass it to pairs or ipairs" if is_table else ""
     yield from _need(context, source, FUNCTION, "iterate over", hint)

@@ -21,11 +21,11 @@ MAXIMUM_REGISTERS: Final = 254
 
 
 @dataclass(slots=True)
-class Frame:
+class FunctionState:
     """A function that is being walked."""
 
     scope: FunctionScope
-    parent: Frame | None
+    parent: FunctionState | None
     # Its locals in scope, each with the variable that it hides.
     active: list[tuple[Variable, Variable | None]] = field(default_factory=list)
     # What counts against Lua's limits, which include the state of each `for`.
@@ -37,7 +37,7 @@ class Frame:
     captured: set[Variable] = field(default_factory=set)
     assigned: set[Variable] = field(default_factory=set)
     # Its locals that aren't yet known to be in a loop, in order.
-    unrepeated: list[Variable] = field(default_factory=list)
+    outside_loops: list[Variable] = field(default_factory=list)
     labels: dict[str, nodes.Label] = field(default_factory=dict)
     # The gotos that still lack a label, by its name, in order.
     pending: dict[str, list[nodes.Goto]] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Resolver:
         environment = Variable("_ENV", nodes.Binding(0, 0, 0, "_ENV"), scope)
         self.scopes = Scopes(environment, {}, {}, {}, {main: scope}, {})
         self.constants = Constants(self.scopes.locals, primitives)
-        self.frame = Frame(scope, None)
+        self.current = FunctionState(scope, None)
         self.visible = {"_ENV": environment}
         self.found: ScopeFaults | None = None
 
@@ -72,36 +72,38 @@ class Resolver:
 
     def reserve(self, bindings: list[nodes.Binding], hidden: int = 0) -> None:
         """Counts new locals, which Lua does before it reads their values."""
-        frame = self.frame
-        room = MAXIMUM_LOCALS - frame.locals - hidden
-        if len(bindings) > room and not frame.is_over_limit:
-            frame.is_over_limit = True
-            culprit, function = bindings[max(room, 0)], frame.scope.function
+        current = self.current
+        room = MAXIMUM_LOCALS - current.locals - hidden
+        if len(bindings) > room and not current.is_over_limit:
+            current.is_over_limit = True
+            culprit, function = bindings[max(room, 0)], current.scope.function
             self.faults.too_many("local variables", MAXIMUM_LOCALS, culprit, function)
-        frame.locals += hidden + len(bindings)
+        current.locals += hidden + len(bindings)
 
     def overflow(self, culprit: nodes.Node, reached: int) -> None:
-        if not self.frame.is_over_limit:
-            self.frame.is_over_limit = True
+        if not self.current.is_over_limit:
+            self.current.is_over_limit = True
             self.faults.too_many_registers(culprit, reached)
 
     def declare(
         self, binding: nodes.Binding, initializer: nodes.Expression | None = None
     ) -> Variable:
-        frame, name = self.frame, binding.name
-        variable = Variable(name, binding, frame.scope, initializer, frame.loops > 0)
-        variable.loops = frame.loops
+        current, name = self.current, binding.name
+        variable = Variable(
+            name, binding, current.scope, initializer, current.loops > 0
+        )
+        variable.loops = current.loops
         self.scopes.declared[binding] = variable
-        frame.scope.variables.append(variable)
-        frame.unrepeated.append(variable)
-        frame.active.append((variable, self.visible.get(name)))
-        frame.registers += 1
+        current.scope.variables.append(variable)
+        current.outside_loops.append(variable)
+        current.active.append((variable, self.visible.get(name)))
+        current.registers += 1
         self.visible[name] = variable
         return variable
 
-    def forget(self, count: int) -> None:
+    def close_scope(self, count: int) -> None:
         """Ends the scope of all but the first `count` active locals."""
-        active = self.frame.active
+        active = self.current.active
         while len(active) > count:
             variable, hidden = active.pop()
             if hidden is None:
@@ -118,26 +120,26 @@ class Resolver:
             self.scopes.locals[name] = variable
             variable.indexings += is_indexed
         variable.reads += 1
-        frame = self.frame
-        if variable.owner is frame.scope:
+        current = self.current
+        if variable.owner is current.scope:
             if variable.captured_by:
                 variable.is_read_after_capture = True
-        elif variable not in frame.captured:
+        elif variable not in current.captured:
             self._capture(variable, name)
 
-    def note_returned(self, values: list[nodes.Expression]) -> None:
+    def record_return(self, values: list[nodes.Expression]) -> None:
         for value in values:
             if type(value) is nodes.Name and value in self.scopes.locals:
                 self.scopes.locals[value].returnings += 1
 
-    def note_stored(self, target: nodes.Name | nodes.Index) -> None:
+    def record_store(self, target: nodes.Name | nodes.Index) -> None:
         """Follows the values of an assignment, which may capture its target."""
         if type(target) is nodes.Name:
             variable = self.scopes.locals.get(target)
             if variable is not None and variable.captured_by:
                 variable.is_assigned_after_capture = True
 
-    def receive(self, name: nodes.Name) -> None:
+    def record_receiver(self, name: nodes.Name) -> None:
         if name in self.scopes.locals:
             self.scopes.locals[name].receptions += 1
 
@@ -148,12 +150,12 @@ class Resolver:
             return
         self.scopes.locals[name] = variable
         variable.is_assigned = True
-        frame = self.frame
-        if variable.owner is not frame.scope and variable not in frame.assigned:
+        current = self.current
+        if variable.owner is not current.scope and variable not in current.assigned:
             self._capture(variable, name)
             variable.is_assigned_by_closure = True
-            frame.assigned.add(variable)
-            frame.scope.assigned_upvalues.append(variable)
+            current.assigned.add(variable)
+            current.scope.assigned_upvalues.append(variable)
 
     def check_writable(self, target: nodes.Name | nodes.Index, reached: int) -> None:
         if type(target) is nodes.Name:
@@ -162,35 +164,38 @@ class Resolver:
                 self.faults.constant_assigned(target, variable.binding, reached)
 
     def _capture(self, variable: Variable, name: nodes.Name) -> None:
-        frames = []
-        frame = self.frame
-        while frame.scope is not variable.owner and variable not in frame.captured:
-            frames.append(frame)
-            assert frame.parent is not None
-            frame = frame.parent
-        if frame.scope is variable.owner and frame.loops > variable.loops:
+        enclosing = []
+        state = self.current
+        while state.scope is not variable.owner and variable not in state.captured:
+            enclosing.append(state)
+            assert state.parent is not None
+            state = state.parent
+        if state.scope is variable.owner and state.loops > variable.loops:
             variable.is_captured_in_loop = True
-        for frame in reversed(frames):
-            frame.captured.add(variable)
-            frame.scope.upvalues.append(variable)
-            if frame.scope.parent is variable.owner:
-                variable.captured_by.append(frame.scope)
+        for state in reversed(enclosing):
+            state.captured.add(variable)
+            state.scope.upvalues.append(variable)
+            if state.scope.parent is variable.owner:
+                variable.captured_by.append(state.scope)
             if not variable.is_folded:
-                frame.upvalues += 1
-                if frame.upvalues == MAXIMUM_UPVALUES + 1:
-                    function = frame.scope.function
+                state.upvalues += 1
+                if state.upvalues == MAXIMUM_UPVALUES + 1:
+                    function = state.scope.function
                     self.faults.too_many("upvalues", MAXIMUM_UPVALUES, name, function)
 
     def jump(self, goto: nodes.Goto) -> None:
-        frame = self.frame
-        label = frame.labels.get(goto.label)
+        current = self.current
+        label = current.labels.get(goto.label)
         if label is None:
-            frame.pending.setdefault(goto.label, []).append(goto)
+            current.pending.setdefault(goto.label, []).append(goto)
             return
         self.scopes.labels[goto] = label
-        while frame.unrepeated and frame.unrepeated[-1].binding.start > label.start:
-            frame.unrepeated.pop().is_in_loop = True
-        for variable, _ in frame.active:
+        while (
+            current.outside_loops
+            and current.outside_loops[-1].binding.start > label.start
+        ):
+            current.outside_loops.pop().is_in_loop = True
+        for variable, _ in current.active:
             if variable.captured_by and variable.binding.start < label.start:
                 variable.is_captured_in_loop = True
 
@@ -198,12 +203,12 @@ class Resolver:
         self, label: nodes.Label, block: nodes.Block, is_last: bool, reached: int
     ) -> None:
         """A label that is last in its block lies outside the scope of its locals."""
-        frame = self.frame
-        if label.name in frame.labels:
-            self.faults.repeated_label(label, frame.labels[label.name], reached)
+        current = self.current
+        if label.name in current.labels:
+            self.faults.repeated_label(label, current.labels[label.name], reached)
             return
-        frame.labels[label.name] = label
-        pending = frame.pending.get(label.name, [])
+        current.labels[label.name] = label
+        pending = current.pending.get(label.name, [])
         arrivals = []
         while pending and pending[-1].start >= block.start:
             arrivals.append(pending.pop())
@@ -212,19 +217,19 @@ class Resolver:
         if arrivals and not is_last:
             earliest = arrivals[-1]
             index = bisect_right(
-                frame.active, earliest.start, key=lambda pair: pair[0].binding.start
+                current.active, earliest.start, key=lambda pair: pair[0].binding.start
             )
-            if index < len(frame.active):
-                skipped = frame.active[index][0].binding
+            if index < len(current.active):
+                skipped = current.active[index][0].binding
                 self.faults.jump_into_scope(earliest, skipped, reached)
 
-    def report_lost_jumps(self) -> None:
-        frame = self.frame
-        lost: list[nodes.Goto | nodes.Break] = [*frame.misplaced_breaks]
-        for gotos in frame.pending.values():
-            lost += gotos
-        reached = past_end(frame.scope.function)
-        for jump in sorted(lost, key=lambda jump: jump.start):
+    def report_unresolved_jumps(self) -> None:
+        current = self.current
+        unresolved: list[nodes.Goto | nodes.Break] = [*current.misplaced_breaks]
+        for gotos in current.pending.values():
+            unresolved += gotos
+        reached = past_end(current.scope.function)
+        for jump in sorted(unresolved, key=lambda jump: jump.start):
             if type(jump) is nodes.Goto:
                 self.faults.missing_label(jump, reached)
             else:

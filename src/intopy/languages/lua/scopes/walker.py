@@ -9,7 +9,7 @@ from typing import Final, assert_never
 from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.resolver import (
     MAXIMUM_REGISTERS,
-    Frame,
+    FunctionState,
     Resolver,
     past_end,
 )
@@ -40,40 +40,40 @@ class Walker(Resolver):
         self.descent = Descent()
 
     def walk(self) -> list[tuple[int, Diagnostic]]:
-        self._block(self.frame.scope.function.body)
-        self.report_lost_jumps()
+        self._block(self.current.scope.function.body)
+        self.report_unresolved_jumps()
         return self.found.in_order() if self.found else []
 
     def _function(self, function: nodes.Function) -> None:
-        outer = self.frame
+        outer = self.current
         scope = self.scopes.functions[function] = FunctionScope(function, outer.scope)
-        frame = self.frame = Frame(scope, outer)
+        current = self.current = FunctionState(scope, outer)
         self.reserve(function.parameters)
         for parameter in function.parameters:
             self.declare(parameter)
         self._block(function.body)
-        self.forget(0)
-        if frame.pending or frame.misplaced_breaks:
-            self.report_lost_jumps()
-        self.frame = outer
+        self.close_scope(0)
+        if current.pending or current.misplaced_breaks:
+            self.report_unresolved_jumps()
+        self.current = outer
 
     def _block(self, block: nodes.Block, until: Expression | None = None) -> None:
-        frame = self.frame
-        active, labels = len(frame.active), len(frame.labels)
-        counts = frame.locals, frame.registers
+        current = self.current
+        active, labels = len(current.active), len(current.labels)
+        counts = current.locals, current.registers
         self.descent.visit(Walker._statements, self, block)
         if until is not None:
-            self._expression(until, frame.registers)
-        if len(frame.active) > active:
-            self.forget(active)
-        while len(frame.labels) > labels:
-            frame.labels.popitem()
-        frame.locals, frame.registers = counts
+            self._expression(until, current.registers)
+        if len(current.active) > active:
+            self.close_scope(active)
+        while len(current.labels) > labels:
+            current.labels.popitem()
+        current.locals, current.registers = counts
 
     def _loop(self, body: nodes.Block, until: Expression | None = None) -> None:
-        self.frame.loops += 1
+        self.current.loops += 1
         self._block(body, until)
-        self.frame.loops -= 1
+        self.current.loops -= 1
 
     def _for(
         self,
@@ -82,26 +82,26 @@ class Walker(Resolver):
         values: list[Expression],
         body: nodes.Block,
     ) -> None:
-        frame = self.frame
-        active, counts = len(frame.active), (frame.locals, frame.registers)
+        current = self.current
+        active, counts = len(current.active), (current.locals, current.registers)
         self.reserve(bindings, hidden)
-        self._values(values, frame.registers, values[-1].end, hidden)
-        frame.registers += hidden
+        self._values(values, current.registers, values[-1].end, hidden)
+        current.registers += hidden
         for binding in bindings:
             variable = self.declare(binding)
             variable.is_in_loop = True
             variable.loops += 1
         self._loop(body)
-        self.forget(active)
-        frame.locals, frame.registers = counts
+        self.close_scope(active)
+        current.locals, current.registers = counts
 
     def _statements(self, block: nodes.Block) -> None:
-        frame = self.frame
+        current = self.current
         labels: list[nodes.Label] = []
         for node in block.statements:
             if labels and type(node) is not nodes.Label:
                 self._labels(labels, block, is_last=False)
-            used = frame.registers
+            used = current.registers
             # The commonest come first, as each arm costs a test.
             if type(node) is nodes.Local:
                 self._local(node)
@@ -111,11 +111,11 @@ class Walker(Resolver):
                     self.check_writable(target, target.end)
                 self._values(node.values, used, node.end, len(node.targets))
                 for target in node.targets:
-                    self.note_stored(target)
+                    self.record_store(target)
             elif type(node) is nodes.Return:
-                frame.scope.returns.append(node)
+                current.scope.returns.append(node)
                 self._values(node.values, used, node.end)
-                self.note_returned(node.values)
+                self.record_return(node.values)
             elif type(node) is nodes.If:
                 for branch in node.branches:
                     self._expression(branch.condition, used)
@@ -128,7 +128,7 @@ class Walker(Resolver):
             elif type(node) is nodes.FunctionStatement:
                 self._target(node.target)
                 self._function(node.function)
-                self.note_stored(node.target)
+                self.record_store(node.target)
                 self.check_writable(node.target, past_end(node.function))
             elif type(node) is nodes.LocalFunction:
                 self.reserve([node.binding])
@@ -144,8 +144,8 @@ class Walker(Resolver):
                 self._expression(node.condition, used)
                 self._loop(node.body)
             elif type(node) is nodes.Break:
-                if not frame.loops:
-                    frame.misplaced_breaks.append(node)
+                if not current.loops:
+                    current.misplaced_breaks.append(node)
             elif type(node) is nodes.Do:
                 self._block(node.body)
             elif type(node) is nodes.Repeat:
@@ -172,7 +172,7 @@ class Walker(Resolver):
     def _local(self, node: nodes.Local) -> None:
         bindings, values = node.bindings, node.values
         self.reserve(bindings)
-        self._values(values, self.frame.registers, node.end, len(bindings))
+        self._values(values, self.current.registers, node.end, len(bindings))
         owned = len(values)
         if 0 < owned < len(bindings) and isinstance(values[-1], _MULTIPLE):
             owned -= 1
@@ -183,13 +183,13 @@ class Walker(Resolver):
         if variable.may_be_folded and (value := self.constants.of(values[-1])):
             self.constants.values[variable] = value
             variable.is_folded = True
-            self.frame.registers -= 1
+            self.current.registers -= 1
 
     def _target(self, target: Name | Index) -> None:
         if isinstance(target, Name):
             self.assign(target)
         else:
-            self._chain(target, self.frame.registers)
+            self._chain(target, self.current.registers)
 
     def _values(
         self, values: list[Expression], used: int, end: int, wanted: int | None = None
@@ -243,7 +243,7 @@ class Walker(Resolver):
             user = type(links[-1]) if links else None
             self.read(node, user is Index)
             if user is MethodCall:
-                self.receive(node)
+                self.record_receiver(node)
         elif type(node) is nodes.Unary:
             self._expression(node.operand, used)
         elif type(node) is nodes.Table:
@@ -253,7 +253,7 @@ class Walker(Resolver):
         elif type(node) is nodes.Parenthesized:
             self._expression(node.inner, used)
         elif type(node) is nodes.Vararg:
-            self.frame.scope.uses_vararg = True
+            self.current.scope.uses_vararg = True
         elif isinstance(node, (nodes.String, nodes.Number, nodes.Boolean, nodes.Nil)):
             pass
         else:

@@ -1,4 +1,7 @@
-"""Apart from the tree, which reading and writing data would be slow to import."""
+"""How Lua stores a constructor's items.
+
+Kept out of `nodes`, so that data files load without the compiler.
+"""
 
 from typing import Final
 

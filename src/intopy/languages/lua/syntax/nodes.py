@@ -8,7 +8,7 @@ final, so that hot paths can tell them by `type`, which is far quicker than `mat
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, final
+from typing import Final, Literal, TypeAlias, final
 
 ArithmeticOperator: TypeAlias = Literal["+", "-", "*", "/", "//", "%", "^"]
 BitwiseOperator: TypeAlias = Literal["&", "|", "~", "<<", ">>"]
@@ -301,6 +301,9 @@ class Goto(Node):
 class Label(Node):
     name: str
 
+
+# The expressions that give all their values when they are last in a list.
+MULTI_VALUED: Final = (Call, MethodCall, Vararg)
 
 Statement: TypeAlias = (
     Local

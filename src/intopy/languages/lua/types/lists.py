@@ -7,30 +7,30 @@ from functools import lru_cache
 from typing import Final, NamedTuple
 
 from intopy.analysis import ranges
-from intopy.languages.lua.types.lattice import INTEGER, LENGTH, NEVER, Results, Type
-from intopy.languages.lua.types.network import (
+from intopy.languages.lua.types.constraint_graph import (
     ANY_CELL,
     NEVER_CELL,
     NIL_CELL,
-    Cell,
-    Network,
+    ConstraintGraph,
+    TypeCell,
+    constant_cell,
+    cyclic_cell,
     escape,
-    fixed,
-    hub,
 )
+from intopy.languages.lua.types.lattice import INTEGER, LENGTH, NEVER, Results, Type
 
 # A larger bound on a count comes from widening, and stands for none.
-_MOST_COUNTED: Final = 254
+_MAX_COUNT: Final = 254
 
 
-class Values(NamedTuple):
+class CellList(NamedTuple):
     """Like `Results`, but of cells; `size` holds the count as an integer range."""
 
-    leading: Sequence[Cell]
-    rest: Cell
-    size: Cell
+    leading: Sequence[TypeCell]
+    rest: TypeCell
+    size: TypeCell
 
-    def at(self, position: int) -> Cell:
+    def at(self, position: int) -> TypeCell:
         return self.leading[position] if position < len(self.leading) else self.rest
 
     def exact_count(self) -> int | None:
@@ -39,20 +39,20 @@ class Values(NamedTuple):
         return low if self.size.readers is None and low == high else None
 
 
-ANY_VALUES: Final = Values((), ANY_CELL, Cell(LENGTH))
-NO_RETURN: Final = Values((), NEVER_CELL, NEVER_CELL)
+ANY_VALUES: Final = CellList((), ANY_CELL, TypeCell(LENGTH))
+NO_RETURN: Final = CellList((), NEVER_CELL, NEVER_CELL)
 
 
 @lru_cache(maxsize=64)
-def _size(count: int) -> Cell:
-    return Cell(Type(INTEGER, count, count))
+def _size(count: int) -> TypeCell:
+    return TypeCell(Type(INTEGER, count, count))
 
 
-def exactly(cells: Sequence[Cell]) -> Values:
-    return Values(cells, NIL_CELL, _size(len(cells)))
+def exactly(cells: Sequence[TypeCell]) -> CellList:
+    return CellList(cells, NIL_CELL, _size(len(cells)))
 
 
-def prepend(network: Network, cells: list[Cell], tail: Values) -> Values:
+def prepend(graph: ConstraintGraph, cells: list[TypeCell], tail: CellList) -> CellList:
     if not cells:
         return tail
     count = len(cells)
@@ -62,47 +62,47 @@ def prepend(network: Network, cells: list[Cell], tail: Values) -> Values:
             return NEVER
         return Type(INTEGER, size.low + count, min(size.high + count, ranges.LONGEST))
 
-    size = network.derive(longer, tail.size)
-    return Values([*cells, *tail.leading], tail.rest, size)
+    size = graph.derive(longer, tail.size)
+    return CellList([*cells, *tail.leading], tail.rest, size)
 
 
-def gathering(width: int) -> Values:
+def empty_list(width: int) -> CellList:
     """A list for others to flow into, which keeps this many positions apart."""
-    return Values([hub() for _ in range(width)], hub(), hub())
+    return CellList([cyclic_cell() for _ in range(width)], cyclic_cell(), cyclic_cell())
 
 
-def flow_values(network: Network, source: Values, target: Values) -> None:
+def flow_values(graph: ConstraintGraph, source: CellList, target: CellList) -> None:
     for position, cell in enumerate(target.leading):
-        network.flow(source.at(position), cell)
+        graph.flow(source.at(position), cell)
     for cell in source.leading[len(target.leading) :]:
-        network.flow(cell, target.rest)
-    network.flow(source.rest, target.rest)
-    network.flow(source.size, target.size)
+        graph.flow(cell, target.rest)
+    graph.flow(source.rest, target.rest)
+    graph.flow(source.size, target.size)
 
 
-def escape_values(values: Values, start: int = 0) -> None:
+def escape_values(values: CellList, start: int = 0) -> None:
     for cell in values.leading[start:]:
         escape(cell)
     escape(values.rest)
 
 
-def from_results(results: Results) -> Values:
+def from_results(results: Results) -> CellList:
     if not results.at(0).kinds:
         return NO_RETURN
     most = ranges.LONGEST if results.most is None else results.most
-    return Values(
-        [fixed(value) for value in results.leading],
-        fixed(results.rest),
-        Cell(Type(INTEGER, results.fewest, most)),
+    return CellList(
+        [constant_cell(value) for value in results.leading],
+        constant_cell(results.rest),
+        TypeCell(Type(INTEGER, results.fewest, most)),
     )
 
 
-def to_results(values: Values) -> Results | None:
-    """The settled list, or nothing if no run can make it."""
+def to_results(values: CellList) -> Results | None:
+    """The solved list, or None if no run can make it."""
     kinds, fewest, most = values.size.type
     if not kinds:
         return None
-    if most > _MOST_COUNTED:
+    if most > _MAX_COUNT:
         leading = tuple(cell.type for cell in values.leading)
         results = Results(fewest, None, leading, values.rest.type)
     else:

@@ -1,7 +1,7 @@
 """What Lua's operators give, and what its tests reveal, as pure functions on types.
 
-`is_closed` says that only tables and userdata can have metamethods besides the standard
-ones of strings, as in a whole program. Otherwise any value may have any.
+`is_whole_program` says that only tables and userdata can have metamethods besides the
+standard ones of strings. Otherwise any value may have any.
 """
 
 from __future__ import annotations
@@ -101,12 +101,12 @@ def _to_number(value: Type) -> Type:
     return Type(NUMBER) if value.kinds & STRING else restrict(value, NUMBER)
 
 
-def arithmetic(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
+def arithmetic(operator: str, left: Type, right: Type, is_whole_program: bool) -> Type:
     if not left.kinds or not right.kinds:
         return NEVER
     kinds = left.kinds | right.kinds
     if kinds & ~NUMBER:
-        if not is_closed or kinds & OBJECT:
+        if not is_whole_program or kinds & OBJECT:
             return ANY
         left, right = _to_number(left), _to_number(right)
         if not left.kinds or not right.kinds:
@@ -118,13 +118,13 @@ def arithmetic(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
     return join(result, _FLOAT) if kinds & FLOAT else result
 
 
-def bitwise(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
+def bitwise(operator: str, left: Type, right: Type, is_whole_program: bool) -> Type:
     if not left.kinds or not right.kinds:
         return NEVER
     kinds = left.kinds | right.kinds
     if kinds != INTEGER:
         # Even a float goes to a metamethod, if it has a fraction.
-        if not is_closed or kinds & OBJECT:
+        if not is_whole_program or kinds & OBJECT:
             return ANY
         left, right = to_integer(left), to_integer(right)
         if not left.kinds or not right.kinds:
@@ -132,30 +132,30 @@ def bitwise(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
     return Type(INTEGER, *_ON_INTEGERS[operator](left, right))
 
 
-def concatenate(left: Type, right: Type, is_closed: bool) -> Type:
+def concatenate(left: Type, right: Type, is_whole_program: bool) -> Type:
     if not left.kinds or not right.kinds:
         return NEVER
-    hooked = OBJECT if is_closed else ~(STRING | NUMBER)
-    return ANY if (left.kinds | right.kinds) & hooked else _STRING
+    with_metamethods = OBJECT if is_whole_program else ~(STRING | NUMBER)
+    return ANY if (left.kinds | right.kinds) & with_metamethods else _STRING
 
 
-def binary(operator: str, left: Type, right: Type, is_closed: bool) -> Type:
+def binary(operator: str, left: Type, right: Type, is_whole_program: bool) -> Type:
     """The result of any operator but `and` and `or`."""
     if operator in ARITHMETIC:
-        return arithmetic(operator, left, right, is_closed)
+        return arithmetic(operator, left, right, is_whole_program)
     if operator in BITWISE:
-        return bitwise(operator, left, right, is_closed)
+        return bitwise(operator, left, right, is_whole_program)
     if operator == "..":
-        return concatenate(left, right, is_closed)
+        return concatenate(left, right, is_whole_program)
     return Type(BOOLEAN)
 
 
-def negate(operand: Type, is_closed: bool) -> Type:
-    return arithmetic("-", Type(INTEGER, 0, 0), operand, is_closed)
+def negate(operand: Type, is_whole_program: bool) -> Type:
+    return arithmetic("-", Type(INTEGER, 0, 0), operand, is_whole_program)
 
 
-def complement(operand: Type, is_closed: bool) -> Type:
-    return bitwise("~", Type(INTEGER, -1, -1), operand, is_closed)
+def complement(operand: Type, is_whole_program: bool) -> Type:
+    return bitwise("~", Type(INTEGER, -1, -1), operand, is_whole_program)
 
 
 def cannot_overflow(operator: str, left: Type, right: Type) -> bool:
@@ -213,9 +213,9 @@ def if_unequal(value: Type, other: Type) -> Type:
     return value
 
 
-def if_ordered(operator: str, value: Type, other: Type, is_closed: bool) -> Type:
+def if_ordered(operator: str, value: Type, other: Type, is_whole_program: bool) -> Type:
     """What is left of `value` if, for two integers, `value operator other` holds."""
-    if other.kinds & (FLOAT | OBJECT if is_closed else ~INTEGER):
+    if other.kinds & (FLOAT | OBJECT if is_whole_program else ~INTEGER):
         return value
     if not other.kinds & INTEGER:
         return restrict(value, ~INTEGER) if other.kinds else NEVER

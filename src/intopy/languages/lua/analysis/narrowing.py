@@ -14,11 +14,11 @@ from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types import lattice, operations
+from intopy.languages.lua.types.constraint_graph import ANY_CELL, TypeCell
 from intopy.languages.lua.types.lattice import FALSY, INTEGER, Type
-from intopy.languages.lua.types.network import ANY_CELL, Cell
 
 # Each link of an `and` chain looks back this far, which keeps a long chain linear.
-_DEEPEST: Final = 12
+_MAX_DEPTH: Final = 12
 _NEGATED: Final = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _MIRRORED: Final = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _KINDS_BY_NAME: Final = {
@@ -47,26 +47,26 @@ def require(analysis: Analysis, expression: nodes.Expression, kinds: int) -> Non
     variable = _followed(analysis, expression)
     if variable is not None:
         paths = analysis.paths
-        paths.set(variable, analysis.network.only(paths.current[variable], kinds))
+        paths.set(variable, analysis.graph.only(paths.current[variable], kinds))
 
 
 def narrow(
     analysis: Analysis,
     expression: nodes.Expression,
     rule: Callable[[Type, Type], Type],
-    other: Cell,
+    other: TypeCell,
 ) -> None:
     variable = _followed(analysis, expression)
     if variable is not None and other is not ANY_CELL:
         paths = analysis.paths
-        cell = analysis.network.narrow(rule, paths.current[variable], other)
+        cell = analysis.graph.narrow(rule, paths.current[variable], other)
         paths.set(variable, cell)
 
 
 def assume(
     analysis: Analysis, condition: nodes.Expression, truth: bool, depth: int = 0
 ) -> None:
-    if depth > _DEEPEST:
+    if depth > _MAX_DEPTH:
         return
     if type(condition) is nodes.Name:
         require(analysis, condition, operations.TRUTHY if truth else FALSY)
@@ -107,12 +107,14 @@ def _assume_equality(
 
 def _has_range(analysis: Analysis, expression: nodes.Expression) -> bool:
     cell = analysis.cell_of(expression)
-    return cell is not ANY_CELL and bool(cell.ceiling & INTEGER)
+    return cell is not ANY_CELL and bool(cell.possible_kinds & INTEGER)
 
 
 def _assume_order(
     analysis: Analysis, side: nodes.Expression, order: str, other: nodes.Expression
 ) -> None:
     if _has_range(analysis, side):
-        rule = partial(operations.if_ordered, order, is_closed=analysis.is_closed)
+        rule = partial(
+            operations.if_ordered, order, is_whole_program=analysis.is_whole_program
+        )
         narrow(analysis, side, rule, analysis.cell_of(other))

@@ -5,16 +5,14 @@ from __future__ import annotations
 from bisect import bisect_right
 from typing import Final
 
-from intopy.languages.lua.analysis.state import Analysis, Signature
+from intopy.languages.lua.analysis.state import Analysis, KnownFunction
 from intopy.languages.lua.scopes.variables import FunctionScope, Variable
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types.lists import Values, escape_values, gathering
-from intopy.languages.lua.types.network import ANY_CELL, hub
-
-MULTIPLE: Final = (nodes.Call, nodes.MethodCall, nodes.Vararg)
+from intopy.languages.lua.types.constraint_graph import ANY_CELL, cyclic_cell
+from intopy.languages.lua.types.lists import CellList, empty_list, escape_values
 
 # Results past this position share one type.
-_WIDEST: Final = 12
+_MAX_WIDTH: Final = 12
 _CONSTANTS: Final = (
     nodes.Function,
     nodes.Number,
@@ -24,20 +22,24 @@ _CONSTANTS: Final = (
 )
 
 
-def results_for(scope: FunctionScope) -> Values:
+def results_for(scope: FunctionScope) -> CellList:
     width = 0
     for statement in scope.returns:
         values = statement.values
-        passes_on = bool(values) and isinstance(values[-1], MULTIPLE)
+        passes_on = bool(values) and isinstance(values[-1], nodes.MULTI_VALUED)
         width = max(width, len(values) + 2 * passes_on)
-    return gathering(min(width, _WIDEST))
+    return empty_list(min(width, _MAX_WIDTH))
 
 
 def register(analysis: Analysis, variable: Variable, function: nodes.Function) -> None:
     if analysis.trusts(variable):
         results = results_for(analysis.scopes.functions[function])
-        signature = Signature(function, [hub() for _ in function.parameters], results)
-        analysis.signatures[variable] = analysis.signature_of[function] = signature
+        known = KnownFunction(
+            function, [cyclic_cell() for _ in function.parameters], results
+        )
+        analysis.known_functions[variable] = analysis.known_function_of[function] = (
+            known
+        )
 
 
 def register_forward(
@@ -65,12 +67,12 @@ def register_forward(
         statement = statements[index]
         target, function = _definition(statement)
         if target is None or function is None:
-            if not _is_inert(statement):
+            if not _has_no_effect(statement):
                 return
         elif analysis.scopes.locals.get(target) is variable:
             register(analysis, variable, function)
             return
-        elif target in analysis.scopes.globals and not analysis.is_closed:
+        elif target in analysis.scopes.globals and not analysis.is_whole_program:
             return
 
 
@@ -96,7 +98,7 @@ def _definition(
     return None, None
 
 
-def _is_inert(statement: nodes.Statement) -> bool:
+def _has_no_effect(statement: nodes.Statement) -> bool:
     """Whether it reads no variable and runs no other code."""
     if type(statement) is nodes.Local:
         return all(map(_is_constant, statement.values))
@@ -113,33 +115,33 @@ def _is_constant(value: nodes.Expression) -> bool:
     return isinstance(value, _CONSTANTS)
 
 
-def is_private(analysis: Analysis, variable: Variable, signature: Signature) -> bool:
-    calls = len(signature.calls)
+def is_private(analysis: Analysis, variable: Variable, known: KnownFunction) -> bool:
+    calls = len(known.calls)
     return analysis.assumptions.trusts_callers and calls == variable.reads > 0
 
 
 def connect_calls(analysis: Analysis) -> None:
     """Gives each function its arguments, once all the calls are known."""
-    network = analysis.network
-    for variable, signature in analysis.signatures.items():
-        parameters, results = signature.parameters, signature.results
+    graph = analysis.graph
+    for variable, known in analysis.known_functions.items():
+        parameters, results = known.parameters, known.results
         if analysis.is_exposed(variable):
             for cell in (*parameters, *results.leading, results.rest):
                 analysis.expose(cell)
-        if not analysis.is_closed:
+        if not analysis.is_whole_program:
             # `debug` may hand the function out, or put another in its place.
             escape_values(results)
-            for _, arguments in signature.calls:
+            for _, arguments in known.calls:
                 escape_values(arguments)
-        if is_private(analysis, variable, signature):
-            for _, arguments in signature.calls:
+        if is_private(analysis, variable, known):
+            for _, arguments in known.calls:
                 for position, parameter in enumerate(parameters):
-                    network.flow(arguments.at(position), parameter)
-                if signature.function.is_vararg:
+                    graph.flow(arguments.at(position), parameter)
+                if known.function.is_vararg:
                     escape_values(arguments, len(parameters))
             continue
         for parameter in parameters:
-            network.flow(ANY_CELL, parameter)
-        for _, arguments in signature.calls:
+            graph.flow(ANY_CELL, parameter)
+        for _, arguments in known.calls:
             escape_values(arguments)
         escape_values(results)

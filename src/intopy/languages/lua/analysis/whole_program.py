@@ -1,7 +1,7 @@
 """Decides whether a chunk is a whole program, in which the library stays as it is.
 
 Code can reach a library table, or the metatable of strings or files, only by naming it,
-through `getmetatable`, or through the globals in `_OPEN_DOORS`.
+through `getmetatable`, or through the globals in `_REACHING_GLOBALS`.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from intopy.languages.lua.types.lattice import STRING, TABLE, USERDATA
 
 Role: TypeAlias = Literal["main", "script", "library"]
 
-_OPEN_DOORS: Final = frozenset(
+_REACHING_GLOBALS: Final = frozenset(
     {"_G", "debug", "dofile", "load", "loadfile", "package", "require"}
 )
 
@@ -32,7 +32,7 @@ def may_be_whole(
     if role == "library":
         return False
     names = {name.name for name in scopes.globals}
-    if not names.isdisjoint(_OPEN_DOORS):
+    if not names.isdisjoint(_REACHING_GLOBALS):
         return False
     if any(binding.name == "_ENV" for binding in scopes.declared):
         return False

@@ -1,4 +1,4 @@
-"""Guesses which library function a callee is, where that can't be proven."""
+"""Predicts which library function a callee is, where that can't be proven."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 
 
-class Aliases:
-    """Takes the library's names at their word, and follows locals that copy them."""
+class LibraryPredictor:
+    """Assumes that the library is unchanged, and follows locals that copy from it."""
 
     def __init__(self, analysis: Analysis) -> None:
         self._locals = analysis.scopes.locals

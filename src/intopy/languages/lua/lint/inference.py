@@ -8,18 +8,18 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Final
 
-from intopy.languages.lua.analysis import signatures
+from intopy.languages.lua.analysis import known_functions
 from intopy.languages.lua.analysis.facts import Facts
-from intopy.languages.lua.analysis.paths import TooTangledError
-from intopy.languages.lua.analysis.state import Analysis, Assumptions, Frame
+from intopy.languages.lua.analysis.paths import PathBudgetError
+from intopy.languages.lua.analysis.state import Analysis, Assumptions, CurrentFunction
 from intopy.languages.lua.analysis.statements import walk_function
-from intopy.languages.lua.lint.survey import Unit, World
+from intopy.languages.lua.lint.project import Project, Unit
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes.variables import Scopes, Variable
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types.constraint_graph import ANY_CELL, TypeCell, escape
 from intopy.languages.lua.types.lists import ANY_VALUES
-from intopy.languages.lua.types.network import ANY_CELL, Cell, escape
-from intopy.languages.lua.types.shapes import Tables
+from intopy.languages.lua.types.tables import Tables
 
 # The results of the first differ between versions; the rest read under computed keys.
 _UNKNOWN_RESULTS: Final = frozenset(
@@ -30,50 +30,50 @@ _UNKNOWN_RESULTS: Final = frozenset(
 class _NamedFieldsOnly(Tables):
     """A loop over a list that is empty as yet reads nil, but never runs."""
 
-    def read(self, table: Cell, key: Cell) -> Cell:
+    def read(self, table: TypeCell, key: TypeCell) -> TypeCell:
         escape(table)
         escape(key)
         return ANY_CELL
 
 
-class _AmongOthers(Analysis):
+class _OpenAnalysis(Analysis):
     """Unseen code may set any global of a chunk's own, and pass it any arguments."""
 
-    def global_cell(self, name: str) -> Cell:
+    def global_cell(self, name: str) -> TypeCell:
         return ANY_CELL
 
     @property
-    def frame(self) -> Frame:
-        return self._frame
+    def current(self) -> CurrentFunction:
+        return self._current
 
-    @frame.setter
-    def frame(self, frame: Frame) -> None:
-        frame.varargs = ANY_VALUES
-        self._frame = frame
+    @current.setter
+    def current(self, current: CurrentFunction) -> None:
+        current.varargs = ANY_VALUES
+        self._current = current
 
 
-def infer_for_checking(unit: Unit, world: World) -> Facts:
-    scopes = _without_replaced(unit, world)
+def infer_for_checking(unit: Unit, project: Project) -> Facts:
+    scopes = _without_replaced(unit, project)
     # Code for arguments that no caller passes yet is not wrong, so callers say nothing.
     assumptions = Assumptions(is_whole_program=True, trusts_callers=False)
     while True:
-        analysis = _AmongOthers(unit.chunk, scopes, assumptions, primitives_of())
-        analysis.tables = _NamedFieldsOnly(analysis.network, is_closed=True)
+        analysis = _OpenAnalysis(unit.chunk, scopes, assumptions, primitives_of())
+        analysis.tables = _NamedFieldsOnly(analysis.graph, is_whole_program=True)
         try:
             walk_function(analysis, unit.chunk.main)
-        except TooTangledError:
+        except PathBudgetError:
             assumptions = assumptions._replace(follows_paths=False)
         else:
             break
-    signatures.connect_calls(analysis)
-    analysis.network.solve()
+    known_functions.connect_calls(analysis)
+    analysis.graph.solve()
     return Facts(
         expressions={n: c.type for n, c in analysis.cells.items() if c.type.kinds},
-        functions={v: each.function for v, each in analysis.signatures.items()},
+        functions={v: each.function for v, each in analysis.known_functions.items()},
     )
 
 
-def _without_replaced(unit: Unit, world: World) -> Scopes:
+def _without_replaced(unit: Unit, project: Project) -> Scopes:
     """Makes each global that may not be the library's a variable of unknown value."""
     scopes = unit.scopes
     binding = nodes.Binding(0, 0, 0, "")
@@ -84,8 +84,8 @@ def _without_replaced(unit: Unit, world: World) -> Scopes:
         if (
             name is None
             or name in _UNKNOWN_RESULTS
-            or world.is_replaced(name)
-            or node.name in world.defined
+            or project.is_replaced(name)
+            or node.name in project.defined
         ):
             foreign[node] = unknown
     kept = {node: each for node, each in scopes.globals.items() if node not in foreign}

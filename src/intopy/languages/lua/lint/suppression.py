@@ -1,4 +1,4 @@
-"""Whether code that would fail is unreachable, guarded, or meant to fail."""
+"""Suppresses findings in code that is dead, version-specific or meant to fail."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Final
 
 from intopy.languages.lua.lint.context import Context
+from intopy.languages.lua.lint.project import Path
 from intopy.languages.lua.lint.standard import MODULES, OTHER_VERSIONS
-from intopy.languages.lua.lint.survey import Path
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode, children
@@ -25,32 +25,32 @@ _CONSTANT_KINDS: Final = (lattice.NIL, lattice.FALSE, lattice.TRUE)
 _LITERALS: Final = (nodes.Number, nodes.String)
 
 
-class Standing(IntEnum):
+class Certainty(IntEnum):
     CERTAIN = 0
     # It fails, but a caller may be counting on that.
     DOUBTFUL = 1
-    EXCUSED = 2
+    SUPPRESSED = 2
 
 
-class Guards:
+class Suppression:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._unit = context.unit
 
-    def standing(self, node: AnyNode) -> Standing:
-        if node in self._excused:
-            return Standing.EXCUSED
-        return Standing.DOUBTFUL if node in self._doubtful else Standing.CERTAIN
+    def certainty(self, node: AnyNode) -> Certainty:
+        if node in self._suppressed:
+            return Certainty.SUPPRESSED
+        return Certainty.DOUBTFUL if node in self._doubtful else Certainty.CERTAIN
 
     @cached_property
-    def _settled(self) -> set[AnyNode]:
+    def _static(self) -> set[AnyNode]:
         """Expressions that mention a constant, or depend on the version of Lua."""
         unit, found = self._unit, set[AnyNode]()
         readers: dict[Variable, list[AnyNode]] = defaultdict(list)
         for name, variable in unit.scopes.locals.items():
             readers[variable].append(name)
         flags: dict[AnyNode | None, Variable] = {v.initializer: v for v in readers}
-        waiting = [node for node in unit.nodes if self._is_settled(node)]
+        waiting = [node for node in unit.nodes if self._is_static(node)]
         while waiting:
             node = waiting.pop()
             if node in found or not _is_operand(node):
@@ -61,7 +61,7 @@ class Guards:
                 waiting += readers[flags[node]]
         return found
 
-    def _is_settled(self, node: AnyNode) -> bool:
+    def _is_static(self, node: AnyNode) -> bool:
         context, unit = self._context, self._unit
         if isinstance(node, nodes.Boolean | nodes.Nil):
             parent = unit.parents[node]
@@ -99,11 +99,11 @@ class Guards:
     def _assigned(self) -> set[Path | None]:
         return set(map(self._unit.path, self._unit.targets))
 
-    def _is_guard(self, condition: nodes.Expression) -> bool:
-        return condition in self._settled or condition in self._inspections
+    def _is_feature_test(self, condition: nodes.Expression) -> bool:
+        return condition in self._static or condition in self._predicate_calls
 
     @cached_property
-    def _inspections(self) -> set[AnyNode]:
+    def _predicate_calls(self) -> set[AnyNode]:
         """Expressions that ask a predicate about a value whose kind is known."""
         context, parents, found = self._context, self._unit.parents, set[AnyNode]()
         for node in self._unit.nodes:
@@ -121,54 +121,58 @@ class Guards:
         return found
 
     @cached_property
-    def _excused(self) -> set[AnyNode]:
+    def _suppressed(self) -> set[AnyNode]:
         found = set(self._protected)
         for node in self._unit.nodes:
-            found.update(children(node) if node in found else self._shielded(node))
+            found.update(
+                children(node) if node in found else self._skipped_children(node)
+            )
         return found
 
-    def _shielded(self, node: AnyNode) -> list[AnyNode]:
+    def _skipped_children(self, node: AnyNode) -> list[AnyNode]:
         """The children that may never run in this version of Lua."""
         if isinstance(node, nodes.If):
             for position, branch in enumerate(node.branches):
-                if self._is_guard(branch.condition):
+                if self._is_feature_test(branch.condition):
                     return [branch.body, *children(node)[position + 1 :]]
         elif isinstance(node, nodes.While):
-            return [node.body] if self._is_guard(node.condition) else []
+            return [node.body] if self._is_feature_test(node.condition) else []
         elif isinstance(node, nodes.Binary) and node.operator in ("and", "or"):
-            return [node.right] if self._is_guard(node.left) else []
+            return [node.right] if self._is_feature_test(node.left) else []
         elif isinstance(node, nodes.NumericFor):
-            return [node.body] if self._never_turns(node) else []
+            return [node.body] if self._never_runs(node) else []
         elif isinstance(node, nodes.Block):
-            shielded: list[AnyNode] = []
-            is_dead = is_guarded = False
+            skipped: list[AnyNode] = []
+            is_dead = is_conditional = False
             for statement in node.statements:
                 is_dead = is_dead and not isinstance(statement, nodes.Label)
-                if is_dead or is_guarded:
-                    shielded.append(statement)
+                if is_dead or is_conditional:
+                    skipped.append(statement)
                 is_dead = is_dead or statement in self._exits
-                is_guarded = is_guarded or self._guards_rest(statement)
-            return shielded
+                is_conditional = is_conditional or self._may_skip_rest(statement)
+            return skipped
         return []
 
-    def _never_turns(self, loop: nodes.NumericFor) -> bool:
+    def _never_runs(self, loop: nodes.NumericFor) -> bool:
         type_of = self._context.facts.type_of
         first, limit = type_of(loop.first), type_of(loop.limit)
         is_whole = first.kinds | limit.kinds == lattice.INTEGER
         return is_whole and loop.step is None and first.low > limit.high
 
-    def _guards_rest(self, statement: nodes.Statement) -> bool:
+    def _may_skip_rest(self, statement: nodes.Statement) -> bool:
         if isinstance(statement, nodes.If):
-            is_guarded = False
+            is_conditional = False
             for branch in statement.branches:
-                is_guarded = is_guarded or self._is_guard(branch.condition)
-                if is_guarded and self._may_leave(branch.body):
+                is_conditional = is_conditional or self._is_feature_test(
+                    branch.condition
+                )
+                if is_conditional and self._may_leave(branch.body):
                     return True
-            return is_guarded and self._may_leave(statement.otherwise)
+            return is_conditional and self._may_leave(statement.otherwise)
         match statement:
             case nodes.CallStatement(call=nodes.Call(arguments=[first, *_]) as call):
                 is_assertion = self._context.library(call.callee) == "assert"
-                return is_assertion and first in self._settled
+                return is_assertion and first in self._static
         return False
 
     def _may_leave(self, block: nodes.Block | None) -> bool:

@@ -127,7 +127,7 @@ class Unit:
         return isinstance(parent, nodes.Branch | nodes.While | nodes.Repeat)
 
 
-class World:
+class Project:
     """What all the sources, and their host, make of the globals."""
 
     def __init__(self, provided: Collection[str]) -> None:
@@ -136,31 +136,33 @@ class World:
         # Modules that may gain any member.
         self.open_modules = {name for name in provided if name in MODULES}
         # The kinds, tables and userdata aside, that may gain metamethods.
-        self.hooked_kinds = 0
+        self.kinds_with_metatables = 0
         self.aliases: dict[str, Entry] = {}
 
     def is_replaced(self, name: str) -> bool:
         return name in self.defined or name.partition(".")[0] in self.defined
 
-    def survey(self, unit: Unit) -> None:
+    def add(self, unit: Unit) -> None:
         self.aliases.update(unit.annotations.aliases)
         for node, name in unit.spellings.items():
             parent = unit.parents[node]
             if node in unit.targets:
                 self.defined.add(name)
-            elif name in MODULES and _lets_out(unit, node, parent):
+            elif name in MODULES and _module_escapes(unit, node, parent):
                 self.open_modules.add(name)
             elif name == "debug.setmetatable":
-                self.hooked_kinds |= _hooked_by(node, parent, lattice.ANY_KIND)
+                self.kinds_with_metatables |= _kinds_affected(
+                    node, parent, lattice.ANY_KIND
+                )
             elif name in ("getmetatable", "debug.getmetatable"):
-                self.hooked_kinds |= _hooked_by(node, parent, 0)
+                self.kinds_with_metatables |= _kinds_affected(node, parent, 0)
         self.defined.update(unit.raw_globals("rawset"))
-        if self.hooked_kinds & lattice.STRING:
+        if self.kinds_with_metatables & lattice.STRING:
             self.open_modules.add("string")
 
 
-def _lets_out(unit: Unit, module: AnyNode, parent: AnyNode) -> bool:
-    """Whether a module's table is handed on, or stored into under a computed key."""
+def _module_escapes(unit: Unit, module: AnyNode, parent: AnyNode) -> bool:
+    """Whether a module's table is passed on, or stored into under a computed key."""
     if isinstance(parent, nodes.Index):
         return parent in unit.targets and not isinstance(parent.key, nodes.String)
     if isinstance(parent, nodes.Local):
@@ -170,7 +172,7 @@ def _lets_out(unit: Unit, module: AnyNode, parent: AnyNode) -> bool:
     return not isinstance(parent, nodes.Branch | nodes.Unary)
 
 
-def _hooked_by(callee: AnyNode, call: AnyNode, otherwise: int) -> int:
+def _kinds_affected(callee: AnyNode, call: AnyNode, otherwise: int) -> int:
     if isinstance(call, nodes.Call) and call.callee is callee and call.arguments:
         if isinstance(call.arguments[0], nodes.String):
             return lattice.STRING

@@ -1,7 +1,7 @@
-"""Guesses the kinds of values that have no proven type, to choose their guards.
+"""Predicts the kinds of values that have no proven type, to choose their guards.
 
 Everything with one name is taken to be alike: all fields called `x`, or the results of
-all methods called `size`. What such a subject is given spreads along assignments,
+all methods called `size`. What such a place is given spreads along assignments,
 arguments and arithmetic. Where it is given nothing known, its uses decide.
 """
 
@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.languages.lua.analysis.aliases import Aliases
 from intopy.languages.lua.analysis.evidence import (
     INTEGRAL,
     ITEM,
@@ -17,11 +16,12 @@ from intopy.languages.lua.analysis.evidence import (
     RESULT,
     SOME_NUMBER,
     Evidence,
-    Subject,
+    Place,
     computed_from,
-    guess,
+    predict,
 )
 from intopy.languages.lua.analysis.facts import AnyCall, Facts
+from intopy.languages.lua.analysis.library_prediction import LibraryPredictor
 from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
@@ -35,9 +35,9 @@ from intopy.languages.lua.types.lattice import (
 )
 from intopy.languages.lua.types.operations import ARITHMETIC, BITWISE, ORDER
 
-_GUESSED: Final = NUMBER | STRING | TABLE
+_PREDICTED: Final = NUMBER | STRING | TABLE
 
-_UNGUESSED: Final = frozenset({nodes.Nil, nodes.Boolean, nodes.Function})
+_UNPREDICTED: Final = frozenset({nodes.Nil, nodes.Boolean, nodes.Function})
 _COUNTING: Final = frozenset({"+", "-", "//", "%"})
 _LIKELY_RESULTS: Final = {
     "math.ceil": INTEGER,
@@ -51,16 +51,16 @@ _LIKE_THEIR_ARGUMENTS: Final = frozenset(
 )
 
 
-class _Guesser:
+class _Predictor:
     def __init__(self, analysis: Analysis, facts: Facts) -> None:
         self._analysis = analysis
         self._facts = facts
         self._proofs = facts.expressions
         self._locals = analysis.scopes.locals
-        self._aliases = Aliases(analysis)
-        self._named: dict[Variable | str, Subject] = {}
-        self._subjects: dict[nodes.Expression, Subject] = {}
-        # A local that only names another subject is that subject.
+        self._library = LibraryPredictor(analysis)
+        self._named: dict[Variable | str, Place] = {}
+        self._places: dict[nodes.Expression, Place] = {}
+        # A local that only names another place is that place.
         self._copies: dict[Variable | str, nodes.Expression] = {
             variable: value
             for variable, value in analysis.definitions
@@ -81,15 +81,15 @@ class _Guesser:
             and value.parameters[0].name == "self"
         }
         self._evidence = Evidence()
-        self._formulas: list[nodes.Binary] = []
-        # Where a guess is wanted, and the kinds that would make sense there.
-        self._wanted: list[tuple[nodes.Expression, Subject, int]] = []
+        self._arithmetic: list[nodes.Binary] = []
+        # Where a prediction is wanted, and the kinds that make sense there.
+        self._wanted: list[tuple[nodes.Expression, Place, int]] = []
 
     def run(self) -> None:
         analysis = self._analysis
         for node in analysis.compounds:
             if type(node) is nodes.Index:
-                self._subjects[node] = self._index(node)
+                self._places[node] = self._index(node)
             elif type(node) is nodes.Binary:
                 self._binary(node)
             elif type(node) is nodes.Unary:
@@ -97,10 +97,10 @@ class _Guesser:
             else:
                 self._call(node)
         for target in analysis.stores:
-            self._subjects[target] = self._index(target)
+            self._places[target] = self._index(target)
         for defined, value in analysis.definitions:
             if type(defined) is nodes.Name or type(defined) is nodes.Index:
-                self._define(self._subject(defined), value)
+                self._define(self._place(defined), value)
             else:
                 self._define(self._name(defined), value)
         for loop in analysis.loops:
@@ -109,77 +109,77 @@ class _Guesser:
             else:
                 self._generic_for(loop)
         self._evidence.spread()
-        for expression, subject, possible in self._wanted:
+        for expression, place, possible in self._wanted:
             possible &= self._proofs.get(expression, ANY).kinds
-            if kinds := guess(subject.given, subject.used_as, possible):
+            if kinds := predict(place.given, place.used_as, possible):
                 self._facts.likely_kinds[expression] = kinds
-        for formula in self._formulas:
+        for operation in self._arithmetic:
             # A result that is indexed comes from a metamethod.
-            if self._subjects[formula].used_as & TABLE:
-                self._facts.likely_kinds[formula] = TABLE
+            if self._places[operation].used_as & TABLE:
+                self._facts.likely_kinds[operation] = TABLE
 
-    def _name(self, name: Variable | str) -> Subject:
-        subject = self._named.get(name)
-        if subject is None:
+    def _name(self, name: Variable | str) -> Place:
+        place = self._named.get(name)
+        if place is None:
             if name in self._copies:
-                subject = self._subjects.get(self._copies[name])
-            subject = self._named[name] = subject or Subject()
-        return subject
+                place = self._places.get(self._copies[name])
+            place = self._named[name] = place or Place()
+        return place
 
-    def _subject(self, node: nodes.Expression) -> Subject:
+    def _place(self, node: nodes.Expression) -> Place:
         if type(node) is nodes.Name:
             name = self._locals.get(node) or node.name
             return self._named.get(name) or self._name(name)
         while type(node) is nodes.Parenthesized:
             node = node.inner
             if type(node) is nodes.Name:
-                return self._subject(node)
-        return self._subjects.get(node) or Subject()
+                return self._place(node)
+        return self._places.get(node) or Place()
 
     def _proven(self, node: nodes.Expression) -> int:
         """The one sort of value, nil and booleans aside, that it is known to be."""
         value = self._proofs.get(node)
         if value is None:
             return 0
-        kinds = value.kinds & _GUESSED
+        kinds = value.kinds & _PREDICTED
         if kinds == INTEGER and value.low == value.high == 0:
             return SOME_NUMBER
         return kinds if kinds in (INTEGER, FLOAT, STRING, TABLE) else 0
 
-    def _take(self, subject: Subject, value: nodes.Expression) -> None:
+    def _take(self, place: Place, value: nodes.Expression) -> None:
         kinds = self._proven(value)
         if kinds and kinds != TABLE:
-            self._evidence.give(subject, kinds)
+            self._evidence.give(place, kinds)
         elif type(value) is nodes.Table:
-            self._evidence.give(subject, TABLE)
+            self._evidence.give(place, TABLE)
             if value.fields and value.fields[0].key is None:
                 self._evidence.give(
-                    subject.part(ITEM), self._proven(value.fields[0].value)
+                    place.part(ITEM), self._proven(value.fields[0].value)
                 )
-        elif type(value) not in _UNGUESSED:
+        elif type(value) not in _UNPREDICTED:
             if kinds:
-                self._evidence.give(subject, kinds)
-            self._evidence.link(self._subject(value), subject)
+                self._evidence.give(place, kinds)
+            self._evidence.link(self._place(value), place)
 
-    def _compute(self, subject: Subject, operand: nodes.Expression) -> None:
+    def _compute(self, place: Place, operand: nodes.Expression) -> None:
         if kinds := self._proven(operand):
-            self._evidence.give(subject, computed_from(kinds))
+            self._evidence.give(place, computed_from(kinds))
         else:
-            self._subject(operand).users.append(subject)
+            self._place(operand).operand_of.append(place)
 
     def _use(self, node: nodes.Expression, kinds: int, possible: int) -> None:
         proof = self._proofs.get(node)
-        if proof is None or proof.kinds & ~_GUESSED or not self._proven(node):
-            subject = self._subject(node)
-            subject.used_as |= kinds
-            self._wanted.append((node, subject, possible))
+        if proof is None or proof.kinds & ~_PREDICTED or not self._proven(node):
+            place = self._place(node)
+            place.used_as |= kinds
+            self._wanted.append((node, place, possible))
 
-    def _index(self, node: nodes.Index) -> Subject:
-        table = self._subject(node.table)
+    def _index(self, node: nodes.Index) -> Place:
+        table = self._place(node.table)
         table.used_as |= TABLE
         if type(node.key) is nodes.String:
             return self._name(node.key.value)
-        self._use(node.key, KEY, _GUESSED)
+        self._use(node.key, KEY, _PREDICTED)
         return table.part(ITEM)
 
     def _binary(self, node: nodes.Binary) -> None:
@@ -190,11 +190,11 @@ class _Guesser:
                 if not isinstance(other, (nodes.Nil, nodes.Boolean)):
                     self._use(side, computed_from(kinds) or kinds, NUMBER | STRING)
                 if not kinds and operator in ORDER:
-                    self._subject(side).used_as |= SOME_NUMBER
+                    self._place(side).used_as |= SOME_NUMBER
             return
-        result = self._subjects[node] = Subject()
+        result = self._places[node] = Place()
         if operator in ARITHMETIC:
-            self._formulas.append(node)
+            self._arithmetic.append(node)
             is_float = operator in ("/", "^")
             self._evidence.give(result, FLOAT if is_float else SOME_NUMBER)
             for side, other in ((left, right), (right, left)):
@@ -214,7 +214,7 @@ class _Guesser:
     def _unary(self, node: nodes.Unary) -> None:
         if node.operator == "not":
             return
-        result = self._subjects[node] = Subject()
+        result = self._places[node] = Place()
         if node.operator == "-":
             self._evidence.give(result, SOME_NUMBER)
             self._compute(result, node.operand)
@@ -229,11 +229,11 @@ class _Guesser:
     def _call(self, node: AnyCall) -> None:
         arguments = node.arguments
         if type(node) is nodes.Call:
-            member = self._aliases.function_of(node.callee)
+            member = self._library.function_of(node.callee)
             if member is not None and node.callee not in self._facts.library:
                 self._facts.likely_library[node.callee] = member
             name = member.name if member else None
-            function = self._subject(node.callee)
+            function = self._place(node.callee)
         else:
             method = node.method.value
             is_text = (
@@ -250,12 +250,12 @@ class _Guesser:
                 self._take(function.part(position), argument)
         else:
             result = self._library_call(name, arguments)
-        self._subjects[node] = result
+        self._places[node] = result
         if not self._proven(node):
-            self._wanted.append((node, result, _GUESSED))
+            self._wanted.append((node, result, _PREDICTED))
 
-    def _library_call(self, name: str, arguments: list[nodes.Expression]) -> Subject:
-        result = Subject()
+    def _library_call(self, name: str, arguments: list[nodes.Expression]) -> Place:
+        result = Place()
         if name in _LIKE_THEIR_ARGUMENTS:
             self._evidence.give(result, SOME_NUMBER)
             for argument in arguments:
@@ -263,14 +263,14 @@ class _Guesser:
         elif name == "math.random":
             self._evidence.give(result, INTEGER if arguments else FLOAT)
         elif name == "table.remove" and arguments:
-            result = self._subject(arguments[0]).part(ITEM)
+            result = self._place(arguments[0]).part(ITEM)
         elif name == "table.insert" and arguments:
-            self._take(self._subject(arguments[0]).part(ITEM), arguments[-1])
+            self._take(self._place(arguments[0]).part(ITEM), arguments[-1])
         else:
             declared = (
-                self._analysis.primitives.member(name).results.at(0).kinds & _GUESSED
+                self._analysis.primitives.member(name).results.at(0).kinds & _PREDICTED
             )
-            declared = 0 if declared == _GUESSED else declared
+            declared = 0 if declared == _PREDICTED else declared
             self._evidence.give(result, _LIKELY_RESULTS.get(name, declared))
         module = name.partition(".")[0]
         if module == "math":
@@ -284,19 +284,19 @@ class _Guesser:
                     self._use(argument, INTEGER, INTEGER)
         return result
 
-    def _define(self, subject: Subject, value: nodes.Expression) -> None:
+    def _define(self, place: Place, value: nodes.Expression) -> None:
         if type(value) is nodes.Function:
             scope = self._analysis.scopes.functions[value]
             for position in range(len(value.parameters)):
-                if position in subject.parts:
+                if position in place.parts:
                     parameter = self._name(scope.variables[position])
-                    self._evidence.link(subject.parts[position], parameter)
-            if RESULT in subject.parts:
+                    self._evidence.link(place.parts[position], parameter)
+            if RESULT in place.parts:
                 for statement in scope.returns:
                     if statement.values:
-                        self._take(subject.parts[RESULT], statement.values[0])
+                        self._take(place.parts[RESULT], statement.values[0])
             return
-        self._take(subject, value)
+        self._take(place, value)
 
     def _numeric_for(self, loop: nodes.NumericFor) -> None:
         counter = self._name(self._analysis.scopes.declared[loop.binding])
@@ -309,23 +309,23 @@ class _Guesser:
 
     def _generic_for(self, loop: nodes.GenericFor) -> None:
         call, declared = loop.values[0], self._analysis.scopes.declared
-        subjects = [self._name(declared[binding]) for binding in loop.bindings]
+        places = [self._name(declared[binding]) for binding in loop.bindings]
         name = None
         if type(call) is nodes.Call:
-            member = self._aliases.function_of(call.callee)
+            member = self._library.function_of(call.callee)
             name = member.name if member else None
-            if name in ("ipairs", "pairs") and call.arguments and len(subjects) > 1:
+            if name in ("ipairs", "pairs") and call.arguments and len(places) > 1:
                 self._evidence.link(
-                    self._subject(call.arguments[0]).part(ITEM), subjects[1]
+                    self._place(call.arguments[0]).part(ITEM), places[1]
                 )
         elif type(call) is nodes.MethodCall:
             name = f"string.{call.method.value}"
         if name == "ipairs":
-            self._evidence.give(subjects[0], INTEGER)
+            self._evidence.give(places[0], INTEGER)
         elif name == "string.gmatch":
-            for subject in subjects:
-                self._evidence.give(subject, STRING)
+            for place in places:
+                self._evidence.give(place, STRING)
 
 
-def add_guesses(analysis: Analysis, facts: Facts) -> None:
-    _Guesser(analysis, facts).run()
+def add_predictions(analysis: Analysis, facts: Facts) -> None:
+    _Predictor(analysis, facts).run()
