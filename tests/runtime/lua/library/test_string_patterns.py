@@ -57,10 +57,10 @@ def callback(*captures):
 
 
 def prepare(pattern, is_compiled):
-    pattern_cache.known_patterns.clear()
-    pattern_cache._drafts.clear()
+    """A pattern that is plain text takes another path until it has been compiled."""
+    pattern_cache._patterns.clear()
     if is_compiled:
-        pattern_cache.compile_now(pattern)
+        pattern_cache.compile_pattern(pattern)
 
 
 @fuzz(1000)
@@ -93,7 +93,7 @@ def test_replacements(subject, pattern, template, limit, is_compiled):
 @pytest.mark.parametrize(
     "after", ["", "$", "%$", "%%$", "?", "(%a*)()", "%d", "[", ")"]
 )
-def test_a_draft_agrees_until_and_after_it_is_compiled(before, after):
+def test_literal_text_among_other_items(before, after):
     for text in "a", "aa", "%(a%)", "a]", "b%-", "\xe9%\xe9":
         pattern = before + text + after
         prepare(pattern, is_compiled=False)
@@ -103,25 +103,6 @@ def test_a_draft_agrees_until_and_after_it_is_compiled(before, after):
                 agree("string.find", subject, pattern, start)
             agree("string.gsub", subject, pattern, "<%0%1>")
             agree("string.gsub", subject, pattern, "\\", 2)
-
-
-@pytest.mark.parametrize("pattern", ["^key", "key%-$", "key=(%d+)", "%s*key"])
-def test_a_pattern_is_compiled_once_it_is_much_used(pattern):
-    prepare(pattern, is_compiled=False)
-    agree("string.match", "key=1 key-", pattern)
-    assert pattern not in pattern_cache.known_patterns
-    for _ in range(100):
-        agree("string.match", "key=1 key-", pattern)
-    for number in range(3000):
-        string.match("key", f"{number}{pattern}")
-    assert pattern in pattern_cache.known_patterns
-
-
-@pytest.mark.parametrize("subject", ["x" * 5000 + "=1", "x=1 " * 20])
-def test_one_long_task_compiles_a_pattern(subject):
-    prepare("%a+=1", is_compiled=False)
-    agree("string.gsub", subject, "%a+=1", "")
-    assert "%a+=1" in pattern_cache.known_patterns
 
 
 @pytest.mark.parametrize("repeat", "*+-?")

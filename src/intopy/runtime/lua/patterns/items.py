@@ -1,4 +1,4 @@
-"""Reading a Lua pattern into the items that it matches in turn."""
+"""Parsing a Lua pattern into a list of items."""
 
 from __future__ import annotations
 
@@ -25,12 +25,13 @@ Kind: TypeAlias = Literal[
     "balance",
     "frontier",
     "end",
-    "fault",
+    "error",
 ]
 _REPEATS: Final[dict[str, Kind]] = {"?": "?", "*": "*", "+": "+", "-": "-"}
-MARKS: Final = frozenset({"open", "close", "position"})
+CAPTURE_MARKS: Final = frozenset({"open", "close", "position"})
 REPEATS: Final = frozenset(_REPEATS)
-DEEPENING: Final = MARKS | REPEATS
+# The kinds for which Lua's matcher recurses, and which count towards `MAX_DEPTH`.
+ADDS_DEPTH: Final = CAPTURE_MARKS | REPEATS
 
 
 class Item(NamedTuple):
@@ -38,7 +39,7 @@ class Item(NamedTuple):
     members: int = 0
     # The capture that it opens, closes or refers to, counted from 1.
     capture: int = 0
-    # The two delimiters of a balance, or the message of a fault.
+    # The two delimiters of a balance, or the message of an error.
     text: str = ""
 
 
@@ -77,16 +78,17 @@ def is_regular(items: list[Item]) -> bool:
     kinds = [item.kind for item in items]
     return not (
         "balance" in kinds
-        or "fault" in kinds
+        or "error" in kinds
         or kinds.count("open") != kinds.count("close")
-        or sum(map(DEEPENING.__contains__, kinds)) > MAX_DEPTH
+        or sum(map(ADDS_DEPTH.__contains__, kinds)) > MAX_DEPTH
     )
 
 
 def parse_pattern(pattern: str) -> list[Item]:
     """The items of a pattern without its anchor.
 
-    Lua reports a mistake only if matching reaches it, so a mistake is the last item.
+    Lua reports a malformed pattern only if matching reaches the bad part, so that
+    becomes a last item of the kind "error".
     """
     reader = _Reader(pattern)
     items: list[Item] = []
@@ -99,8 +101,8 @@ def parse_pattern(pattern: str) -> list[Item]:
             else:
                 items.append(plain)
                 reader.offset += 1
-    except _Malformed as mistake:
-        items.append(Item("fault", text=str(mistake)))
+    except _Malformed as error:
+        items.append(Item("error", text=str(error)))
     return items
 
 

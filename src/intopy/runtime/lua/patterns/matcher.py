@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, assert_never
 
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.patterns.items import MAX_DEPTH, Item, count_captures
-from intopy.runtime.lua.patterns.pattern import Captures
+from intopy.runtime.lua.patterns.matches import Captures
 from intopy.runtime.lua.patterns.regex import (
     compile_regex,
     set_expression,
@@ -25,10 +25,7 @@ def _set_regex(members: int, repeat: str = "") -> re.Pattern[str]:
 
 
 class Matcher:
-    """Tells `charge` of its steps as it takes them, so that `charge` may raise.
-
-    It pays a meter for the text that it captures.
-    """
+    """Reports its steps to `charge`, which may raise, and its captures to `meter`."""
 
     def __init__(
         self,
@@ -133,7 +130,7 @@ class Matcher:
                         following = -1
                 case "end":
                     following = offset if offset == size else -1
-                case "fault":
+                case "error":
                     raise library_error(text)
                 case _:
                     assert_never(kind)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
-from typing import TYPE_CHECKING, Final, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Final, TypeAlias
 
-from intopy.runtime.lua.core.errors import library_error
+from intopy.runtime.lua.patterns.matches import Found
 
 if TYPE_CHECKING:
     import re
@@ -22,47 +22,12 @@ NOT_LITERAL: Final = SPECIAL_CHARACTERS | {")"}
 Capture: TypeAlias = str | int
 
 
-class Found(Protocol):
-    """Group 1 is the whole match if the pattern has no captures."""
-
-    def __getitem__(self, group: int, /) -> str: ...
-    def groups(self) -> tuple[str, ...]: ...
-    def span(self) -> tuple[int, int]: ...
-    def end(self, group: int = 0, /) -> int: ...
-
-
-class Captures:
-    """A match, with the same methods as one that `re` finds."""
-
-    __slots__ = ("subject", "starts", "ends")
-
-    def __init__(self, subject: str, starts: list[int], ends: list[int]) -> None:
-        self.subject = subject
-        self.starts = starts
-        self.ends = ends
-
-    def __getitem__(self, group: int, /) -> str:
-        if self.ends[group] < 0:
-            raise library_error("unfinished capture")
-        return self.subject[self.starts[group] : self.ends[group]]
-
-    def groups(self) -> tuple[str, ...]:
-        return tuple([self[group] for group in range(1, len(self.starts))])
-
-    def span(self) -> tuple[int, int]:
-        return self.starts[0], self.ends[0]
-
-    def end(self, group: int = 0, /) -> int:
-        return self.ends[group]
-
-
 class Pattern:
     """With `charge`, matching reports its steps there, and so can be cut short."""
 
     __slots__ = (
         "is_text",
         "is_anchored",
-        "literal",
         "capture_count",
         "positions",
         "search",
@@ -73,7 +38,7 @@ class Pattern:
         "stride",
         "captures_all",
         "matches_once",
-        "verdicts",
+        "first_byte_results",
     )
 
     captures: Callable[[Found], Capture | tuple[Capture, ...]]
@@ -84,9 +49,10 @@ class Pattern:
         charge: Callable[[int], None] | None = None,
         meter: Meter | None = None,
     ) -> None:
+        # Imported here, so that a program with no patterns starts without `re`.
         from intopy.runtime.lua.patterns.items import parse_pattern
         from intopy.runtime.lua.patterns.regex import (
-            first_byte_verdicts,
+            find_first_byte_results,
             groups_of,
             translate,
         )
@@ -95,8 +61,6 @@ class Pattern:
         self.is_anchored = text.startswith("^")
         items = parse_pattern(text.removeprefix("^"))
         self._describe_captures(items)
-        # The text that it stands for, where `str.replace` should serve it.
-        self.literal = ""
 
         regex = translate(items) if charge is None else None
         self.never_fails = regex is not None
@@ -104,7 +68,10 @@ class Pattern:
         self.matches_once = self.is_anchored or (
             regex is not None and bool(items) and items[-1].kind == "end"
         )
-        self.verdicts = regex and first_byte_verdicts(items, self.is_anchored)
+        # For some first bytes of the subject, whether there is a match of that byte.
+        self.first_byte_results = regex and find_first_byte_results(
+            items, self.is_anchored
+        )
         self.search: Callable[[str, int], Found | None]
         if regex is None:
             from intopy.runtime.lua.patterns.matcher import Matcher
@@ -144,10 +111,6 @@ class Pattern:
             self.capture_count == 1
             and (items[0].kind, items[-1].kind) == ("open", "close")
         )
-
-    def suited_to(self, subject: str) -> Pattern:
-        """The same pattern, in the form for finding every match in a subject."""
-        return self
 
     def capture(self, found: Found, group: int) -> Capture:
         return found.end(group) + 1 if group in self.positions else found[group]

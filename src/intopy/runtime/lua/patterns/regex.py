@@ -1,4 +1,4 @@
-"""Writing a pattern's items as a regular expression that matches just the same."""
+"""Translating a pattern's items to a regular expression that matches the same text."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import Any, Final, assert_never
 
 from intopy.runtime.lua.patterns.items import (
-    DEEPENING,
+    ADDS_DEPTH,
+    CAPTURE_MARKS,
     EVERY_BYTE,
-    MARKS,
     REPEATS,
     Item,
     is_regular,
@@ -31,22 +31,27 @@ def translate(items: list[Item]) -> re.Pattern[str] | None:
     return compile_regex(source if has_captures else f"({source})")
 
 
-def first_byte_verdicts(items: list[Item], is_anchored: bool) -> dict[str, bool] | None:
-    """The first bytes that settle a search: true if that byte alone is the match."""
+def find_first_byte_results(
+    items: list[Item], is_anchored: bool
+) -> dict[str, bool] | None:
+    """The first bytes that decide a search with no regular expression.
+
+    True means that the byte alone is the match, and False that there is none.
+    """
     if len(items) == 1 and items[0].kind == "one":
-        return _verdicts(items[0].members, True, is_anchored)
+        return _results_by_byte(items[0].members, True, is_anchored)
     members = 0
     for item in items if is_anchored else ():
         if item.kind in ("one", "+"):
-            return _verdicts(members | item.members, False, True)
-        if item.kind not in DEEPENING:
+            return _results_by_byte(members | item.members, False, True)
+        if item.kind not in ADDS_DEPTH:
             break
         members |= item.members
     return None
 
 
 @lru_cache(maxsize=256)
-def _verdicts(members: int, accepts: bool, rejects: bool) -> dict[str, bool]:
+def _results_by_byte(members: int, accepts: bool, rejects: bool) -> dict[str, bool]:
     answers = ((chr(code), bool(members >> code & 1)) for code in range(256))
     return {byte: is_in for byte, is_in in answers if (accepts if is_in else rejects)}
 
@@ -59,7 +64,9 @@ def _expressions(items: list[Item]) -> Iterator[str]:
     is_first = True
     for index, item in enumerate(items):
         if item.kind in REPEATS:
-            rest = [each for each in items[index + 1 :] if each.kind not in MARKS]
+            rest = [
+                each for each in items[index + 1 :] if each.kind not in CAPTURE_MARKS
+            ]
             if is_first and item.kind == "+":
                 # `re` skips quickly to a first byte, but only to one written alone.
                 yield set_expression(item.members)
@@ -67,7 +74,7 @@ def _expressions(items: list[Item]) -> Iterator[str]:
             yield (_shortest if item.kind == "-" else _longest)(item, rest)
         else:
             yield _expression(item)
-        is_first = is_first and item.kind in MARKS
+        is_first = is_first and item.kind in CAPTURE_MARKS
 
 
 def _first_bytes(items: list[Item]) -> int:
@@ -83,7 +90,7 @@ def _first_bytes(items: list[Item]) -> int:
 
 
 def _longest(item: Item, rest: list[Item]) -> str:
-    """A repeat gives nothing back if what follows could do nothing with it."""
+    """A greedy repeat. It is possessive where backtracking into it couldn't help."""
     is_possessive = not item.members & _first_bytes(rest)
     return set_expression(item.members) + item.kind + "+" * is_possessive
 
@@ -113,7 +120,7 @@ def _expression(item: Item) -> str:
             return frontier_expression(item.members)
         case "end":
             return r"\Z"
-        case "?" | "*" | "+" | "-" | "balance" | "fault":
+        case "?" | "*" | "+" | "-" | "balance" | "error":
             raise ValueError(item.kind)
         case _:
             assert_never(item.kind)

@@ -13,7 +13,8 @@ from intopy.runtime.lua.core.values import Function, Results, Table, Value
 from intopy.runtime.lua.library.strings.basics import MAX_SIZE
 from intopy.runtime.lua.library.strings.replacing import expander_for
 from intopy.runtime.lua.operations.calls import first, spread
-from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Found, Pattern
+from intopy.runtime.lua.patterns.matches import Found
+from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Pattern
 from intopy.runtime.lua.sandbox.costs import (
     Arguments,
     Cost,

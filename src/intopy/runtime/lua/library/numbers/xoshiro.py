@@ -1,7 +1,9 @@
-"""The numbers of xoshiro256**, by Blackman and Vigna, made many at a time.
+"""Lua's random number generator, xoshiro256** by Blackman and Vigna, in batches.
 
-One wide integer holds a word of each of several lanes, which are the same generator at
-different places in its sequence. Each of Python's operations then serves them all.
+Python's cost for 64-bit arithmetic is per operation and not per bit. So, as with SIMD,
+one wide integer holds a state word for each of several lanes, which are the same
+generator at different places in its sequence, and one operation steps them all.
+A program that draws many numbers runs up to twice as fast for it.
 """
 
 from __future__ import annotations
@@ -16,13 +18,15 @@ _Words: TypeAlias = tuple[int, ...]
 _MASK: Final = 2**64 - 1
 _LANES: Final = 32
 _LANE_BYTES: Final = 16
-_STEPS_OF_A_LANE: Final = 256
-# A step is linear, so the state `_LANES * _STEPS_OF_A_LANE` steps on is the exclusive
+_STEPS_PER_LANE: Final = 256
+# A step is linear, so the state `_LANES * _STEPS_PER_LANE` steps on is the exclusive
 # or of some of the next 256: those whose bit is set here.
 _JUMP: Final = 0xDA66E09E52B341D132104B94FE2534D3B1DF898A4A6F1548669DA12373880674
+# Lua throws away this many numbers after seeding.
 _DISCARDED_DRAWS: Final = 16
-# Until it has passed the start of every lane, it makes only this many at a time.
-_FEW: Final = 16
+# A new generator has one lane and makes small batches, until it has passed the start of
+# every lane. That keeps seeding cheap.
+_SMALL_BATCH: Final = 16
 
 
 class Xoshiro(Userdata):
@@ -32,23 +36,24 @@ class Xoshiro(Userdata):
         super().__init__()
         seeded = (first_seed & _MASK, 0xFF, second_seed & _MASK, 0)
         self.words_ = _advance(seeded, _MASK, _DISCARDED_DRAWS)[1]
-        # Those that are ready, with the next one last.
+        # The numbers that are ready, with the next one last.
         self.draws_: list[int] = []
         self.steps_ = 0
+        # The first state of each lane, collected during the small batches.
         self.starts_: list[_Words] = []
 
     def refill_(self) -> list[int]:
-        """Changes nothing if the stack overflows."""
-        if self.steps_ < _LANES * _STEPS_OF_A_LANE:
-            draws, words = _advance(self.words_, _MASK, _FEW)
-            if not self.steps_ % _STEPS_OF_A_LANE:
+        """Makes the next batch. Changes nothing if the stack overflows."""
+        if self.steps_ < _LANES * _STEPS_PER_LANE:
+            draws, words = _advance(self.words_, _MASK, _SMALL_BATCH)
+            if not self.steps_ % _STEPS_PER_LANE:
                 self.starts_.append(self.words_)
-            self.steps_ += _FEW
+            self.steps_ += _SMALL_BATCH
         else:
             words = self.words_
             if self.starts_:
                 words = _run_lanes(
-                    tuple(map(_side_by_side, zip(*self.starts_, strict=True)))
+                    tuple(map(_pack_lanes, zip(*self.starts_, strict=True)))
                 )[1]
             draws, words = _run_lanes(words)
             self.starts_ = []
@@ -56,16 +61,16 @@ class Xoshiro(Userdata):
         return self.draws_
 
 
-def _side_by_side(words: _Words) -> int:
+def _pack_lanes(words: _Words) -> int:
     return sum(word << lane * _LANE_BYTES * 8 for lane, word in enumerate(words))
 
 
 def _run_lanes(words: _Words) -> tuple[list[int], _Words]:
-    """The draws of every lane in order, and the lanes that follow them."""
+    """The draws of every lane in order, and the states for the next batch."""
     from struct import Struct
 
-    mask = _side_by_side((_MASK,) * _LANES)
-    wide_draws, words = _advance(words, mask, _STEPS_OF_A_LANE, _JUMP)
+    mask = _pack_lanes((_MASK,) * _LANES)
+    wide_draws, words = _advance(words, mask, _STEPS_PER_LANE, _JUMP)
     layout = Struct("<" + "Q8x" * _LANES)
     rows = [layout.unpack(wide.to_bytes(layout.size, "little")) for wide in wide_draws]
     return [*chain.from_iterable(zip(*rows, strict=True))], words

@@ -28,7 +28,8 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.operations.calls import first
 from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
-from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Found, Pattern
+from intopy.runtime.lua.patterns.matches import Found
+from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Pattern
 
 __all__ = ["gsub"]
 
@@ -53,9 +54,7 @@ def gsub(
     if most <= 0:
         return subject, 0
     if callable(replacement):
-        compiled = recall_pattern(pattern) or compile_pattern(pattern).suited_to(
-            subject
-        )
+        compiled = recall_pattern(pattern) or compile_pattern(pattern)
         if compiled.splitter is None:
             return _substitute_matches(subject, compiled, replacement, most)
         pieces = compiled.splitter.split(subject, most)
@@ -64,18 +63,13 @@ def gsub(
         return _substitute_pieces(subject, compiled, replacement, pieces)
 
     is_text = "%" not in replacement
-    known = recall_pattern(pattern)
-    if known is None:
-        if is_text and (
-            NOT_LITERAL.isdisjoint(literal := pattern)
-            or (literal := compile_pattern(pattern).literal)
-        ):
-            count = subject.count(literal)
-            if count > most:
-                count = most
-            return subject.replace(literal, replacement, count), count
-        known = compile_pattern(pattern).suited_to(subject)
-    compiled = known
+    cached = recall_pattern(pattern)
+    if cached is None and is_text and NOT_LITERAL.isdisjoint(pattern):
+        count = subject.count(pattern)
+        if count > most:
+            count = most
+        return subject.replace(pattern, replacement, count), count
+    compiled = cached or compile_pattern(pattern)
     if compiled.splitter is not None:
         if is_text and "\\" not in replacement:
             return compiled.splitter.subn(replacement, subject, most)

@@ -40,10 +40,12 @@ def find(
     elif (compiled := recall_pattern(pattern)) is None:
         if not SPECIAL_CHARACTERS.isdisjoint(pattern):
             compiled = compile_pattern(pattern)
-    elif (verdicts := compiled.verdicts) is not None and start <= len(subject):
-        verdict = verdicts.get(subject[start - 1])
-        if verdict is not None:
-            return (start, start) if verdict else None
+    elif (
+        first_byte_results := compiled.first_byte_results
+    ) is not None and start <= len(subject):
+        is_match = first_byte_results.get(subject[start - 1])
+        if is_match is not None:
+            return (start, start) if is_match else None
     if compiled is None or compiled.is_text:
         offset = subject.find(pattern, start - 1)
         return None if offset < 0 else (offset + 1, offset + len(pattern))
@@ -78,11 +80,11 @@ def match(
     elif (offset := start_offset(start, 3, len(subject))) > len(subject):
         return None
     compiled = recall_pattern(pattern) or compile_pattern(pattern)
-    verdicts = compiled.verdicts
-    if verdicts is not None and offset < len(subject):
+    first_byte_results = compiled.first_byte_results
+    if first_byte_results is not None and offset < len(subject):
         byte = subject[offset]
-        if byte in verdicts:
-            return byte if verdicts[byte] else None
+        if byte in first_byte_results:
+            return byte if first_byte_results[byte] else None
     search = compiled.search
     found = search(subject, offset)
     if found is None:
@@ -101,10 +103,10 @@ def gmatch(
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
     offset = 0 if start is None else start_offset(start, 3, len(subject))
-    compiled = recall_pattern(pattern) or compile_pattern(pattern).suited_to(subject)
+    compiled = recall_pattern(pattern) or compile_pattern(pattern)
     if compiled.is_anchored:
         # Here a caret is no anchor, but stands for itself.
-        compiled = compile_pattern("%" + pattern).suited_to(subject)
+        compiled = compile_pattern("%" + pattern)
     splitter = compiled.splitter
     matches: Iterator[Results]
     if splitter is not None and len(subject) - offset < _SHORT_SUBJECT:
