@@ -70,10 +70,10 @@ def our_log(text, role, form, folder, is_early=None):
 
     Without it they get one only after heavy use. By default half of all texts have it.
     """
-    advances = 256 * (len(text) % 2 if is_early is None else is_early)
+    eager_classes_left = 256 * (len(text) % 2 if is_early is None else is_early)
     code, chunk = compiled(text.encode(), role, form, folder)
     state = open_state(State())
-    state.classes.advances = advances
+    state.classes.eager_classes_left = eager_classes_left
     token = active_state.set(state)
     log = state.globals["arg"] = new_table()
     ending = []

@@ -23,7 +23,7 @@ from intopy.emit.positions import (
 )
 from intopy.runtime.generated import text_of
 from intopy.runtime.positions import NOWHERE, TAIL, SiteMap
-from intopy.runtime.source_map import GeneratedText, write_source_map
+from intopy.runtime.source_map import GeneratedText, sites_of_file, write_source_map
 
 MAIN = FunctionInfo(0, 0, 0, True, (("_ENV", "*_ENV"),))
 
@@ -107,7 +107,7 @@ def load_from_file(module, sites, tmp_path):
     text += source_map_comment(text, module, sites)
     assert black.format_str(text, mode=black.Mode()) == text
     (tmp_path / "out.py").write_text(text, encoding="utf-8")
-    return compile(text, "out.py", "exec"), SiteMap.of_file(
+    return compile(text, "out.py", "exec"), sites_of_file(
         text_of(str(tmp_path / "out.py"))
     )
 
@@ -234,11 +234,11 @@ def test_only_an_edited_file_reports_its_own_lines(change, line, tmp_path):
     text = change(generated())
     (tmp_path / "out.py").write_bytes(text.encode())
     [place] = run(compile(text, "out.py", "exec"))
-    assert SiteMap.of_file(text_of(str(tmp_path / "out.py"))).site(*place).line == line
+    assert sites_of_file(text_of(str(tmp_path / "out.py"))).site(*place).line == line
 
 
 def test_a_missing_file_has_no_map(tmp_path):
-    assert SiteMap.of_file(text_of(str(tmp_path / "gone.py"))).rows is None
+    assert sites_of_file(text_of(str(tmp_path / "gone.py"))).rows is None
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -161,14 +161,14 @@ def prepare_for_compile(module: ast.Module, sites: SiteTable) -> None:
     speculative: list[ast.stmt] = []
     exits: list[ast.AST] = []
     # Nodes with a declaration that their children don't inherit.
-    singled_out: list[ast.AST] = []
+    declared: list[ast.AST] = []
     readers: dict[type[ast.AST], Reader] = {
         **_READERS,
         **{kind: partial(_enter_noting, exits, _READERS[kind]) for kind in _EXITS},
         ast.Expr: partial(_enter_expression, comments),
         ast.Try: partial(_enter_try, speculative, exits),
-        ast.Call: partial(_enter_call, singled_out),
-        ast.Compare: partial(_enter_comparison, singled_out),
+        ast.Call: partial(_enter_call, declared),
+        ast.Compare: partial(_enter_comparison, declared),
     }
     _inherit_positions([module], readers, None)
     # A function that is defined in a speculation runs outside it.
@@ -179,7 +179,7 @@ def prepare_for_compile(module: ast.Module, sites: SiteTable) -> None:
         _inherit_positions(_taken(speculative), inside, as_speculative)
         as_plain = partial(sites.with_declarations, module, False)
         _inherit_positions(_taken(functions), readers, as_plain)
-    for node in (*singled_out, *_declare_returned_calls(exits)):
+    for node in (*declared, *_declare_returned_calls(exits)):
         node.__dict__["col_offset"] = sites.with_declarations(
             node, False, site_of(node)
         )
@@ -245,11 +245,9 @@ def _enter_try(
     return [*node.handlers, *node.orelse, *node.finalbody]
 
 
-def _enter_comparison(
-    singled_out: list[ast.AST], node: ast.Compare
-) -> Sequence[ast.AST]:
+def _enter_comparison(declared: list[ast.AST], node: ast.Compare) -> Sequence[ast.AST]:
     if _ENDS_SPECULATION in node.__dict__:
-        singled_out.append(node)
+        declared.append(node)
     return [node.left, *node.comparators]
 
 
@@ -259,9 +257,9 @@ def _enter_expression(comments: list[ast.Expr], node: ast.Expr) -> Sequence[ast.
     return (node.value,)
 
 
-def _enter_call(singled_out: list[ast.AST], node: ast.Call) -> Sequence[ast.AST]:
+def _enter_call(declared: list[ast.AST], node: ast.Call) -> Sequence[ast.AST]:
     if _RECEIVER in node.__dict__:
-        singled_out.append(node)
+        declared.append(node)
     function = node.func
     # Python would move the call's column, were its method on another line.
     if type(function) is ast.Attribute:
@@ -316,7 +314,7 @@ def _own_statements(statement: ast.AST) -> list[ast.AST]:
 
 
 def _as_returned(value: ast.expr, calls: list[ast.Call]) -> ast.expr:
-    """It copies what it changes, since an emitter may use one node in two places."""
+    """Marks copies of the calls, since an emitter may use one node in two places."""
     if type(value) is ast.Call:
         value = _copy(value)
         value.__dict__[_IS_RETURNED] = True
@@ -333,9 +331,9 @@ def _as_returned(value: ast.expr, calls: list[ast.Call]) -> ast.expr:
 
 def _copy(node: Node) -> Node:
     """Several times quicker than `copy.copy`."""
-    twin = ast.AST.__new__(type(node))
-    twin.__dict__.update(node.__dict__)
-    return twin
+    copy = ast.AST.__new__(type(node))
+    copy.__dict__.update(node.__dict__)
+    return copy
 
 
 def _remove_comments(node: Any) -> None:
@@ -367,68 +365,70 @@ def source_map_comment(
     numbers = {0: 0}
     spans: list[Span] = []
     _declare_returned_calls(walk([module]))
-    found = sorted(_marked_twins(module, parsed, sites), key=_outer_first)
-    for twin, site, statement in found:
+    found = sorted(_locate_sites(module, parsed, sites), key=_outer_first)
+    for reparsed, site, statement in found:
         number = numbers.setdefault(site, len(numbers))
-        start, end = (twin.lineno, twin.col_offset), twin.end_lineno
-        spans.append((*start, end, twin.end_col_offset, number, numbers[statement]))
+        start, end = (reparsed.lineno, reparsed.col_offset), reparsed.end_lineno
+        spans.append((*start, end, reparsed.end_col_offset, number, numbers[statement]))
     functions = [info.row() for info in sites.functions]
     rows = functions, [sites.rows[site] for site in numbers], sites.blocks, spans, True
     gap = "\n\n" if _ends_in_definition(parsed) else "\n" if formatted_text else ""
-    covered = [indexes[twin] for twin, _, _ in found]
+    covered = [indexes[reparsed] for reparsed, _, _ in found]
     return gap + write_source_map(formatted_text, rows, checksum, covered)
 
 
 # A node of the parsed text, its site, and the site of the statement that it heads.
-_Twin: TypeAlias = tuple[Any, int, int]
+_Located: TypeAlias = tuple[Any, int, int]
 
 
-def _outer_first(marked: _Twin) -> tuple[int, int, int, int]:
+def _outer_first(marked: _Located) -> tuple[int, int, int, int]:
     node = marked[0]
     return node.lineno, node.col_offset, -node.end_lineno, -node.end_col_offset
 
 
-def _marked_twins(
+def _locate_sites(
     module: ast.Module, parsed: ast.Module, sites: SiteTable
-) -> Iterator[_Twin]:
-    """Walks a tree beside the tree of its text, parents first."""
+) -> Iterator[_Located]:
+    """Finds where each site begins, by walking a tree beside the parse of its text."""
     # After the two nodes: the site that the parent inherits or is marked with, that of
     # the enclosing span, whether in a speculation, and whether it heads a statement.
     pending: list[tuple[Any, Any, int, int, bool, bool]]
     pending = [(module, parsed, 0, 0, False, False)]
-    for node, twin, inherited, outer, is_speculative, is_head in pending:
+    for node, reparsed, inherited, outer, is_speculative, is_head in pending:
         attributes, kind = node.__dict__, type(node)
         marked = attributes.get("col_offset") or inherited
         site = outer
-        if hasattr(twin, "end_col_offset") and (
+        if hasattr(reparsed, "end_col_offset") and (
             marked != inherited or kind not in _RUN_NO_CODE
         ):
             site = sites.with_declarations(node, is_speculative, marked)
             if site != outer:
-                yield twin, site, outer if is_head else 0
+                yield reparsed, site, outer if is_head else 0
         # A constant may come back as an operation, and an f-string in other pieces.
-        if kind is not type(twin):
+        if kind is not type(reparsed):
             continue
         is_speculative = is_speculative and kind not in _FUNCTIONS
         if kind is ast.JoinedStr:
-            for pair in zip(_fields_of(node), _fields_of(twin), strict=True):
+            for pair in zip(_fields_of(node), _fields_of(reparsed), strict=True):
                 pending.append((*pair, marked, site, is_speculative, False))
             continue
         for name in CHILD_FIELDS[kind]:
             children = attributes.get(name)
             if not children:
                 continue
-            twins = getattr(twin, name)
+            reparsed_children = getattr(reparsed, name)
             is_inside = is_speculative or name == "body" and _SPECULATES in attributes
             if type(children) is list:
                 if name in _BLOCK_FIELDS:
                     children = [child for child in children if not is_comment(child)]
-                for child, other in zip(children, twins, strict=False):
+                for child, other in zip(children, reparsed_children, strict=False):
                     if child is not None:
                         pending.append((child, other, marked, site, is_inside, False))
             elif type(children) is not ast.Name or "col_offset" in children.__dict__:
                 is_head = name in _HEAD_FIELDS and kind in (ast.For, ast.withitem)
-                pending.append((children, twins, marked, site, is_inside, is_head))
+                pending.append(
+                    (children, reparsed_children, marked, site, is_inside, is_head)
+                )
 
 
 # No declaration concerns these, so they need no span just to shed their parent's.

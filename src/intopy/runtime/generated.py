@@ -33,13 +33,14 @@ class Origin:
         return self._sites
 
     def sites_of(self, code: CodeType) -> SiteMap:
-        from intopy.runtime.positions import SiteMap
-
         if self._map is None:
+            from intopy.runtime.positions import SiteMap
+            from intopy.runtime.source_map import sites_of_file
+
             if isinstance(self._sites, bytes):
                 self._map = SiteMap.decode(self._sites)
             else:
-                self._map = SiteMap.of_file(self._sites)
+                self._map = sites_of_file(self._sites)
         return self._map
 
     def locate(self, code: CodeType, offset: int) -> tuple[str, Site]:
@@ -63,7 +64,7 @@ def text_of(path: str, loader: object = None) -> str:
     return data.decode("utf-8", "replace")
 
 
-def refusal(frame: FrameType, reason: str) -> BaseException:
+def startup_error(frame: FrameType, reason: str) -> BaseException:
     """What a generated module raises if it can't run. A program shows one line."""
     if frame.f_globals.get("__name__") == "__main__":
         return SystemExit(f"{PROGRAM_NAME}: {frame.f_code.co_filename}: {reason}")
@@ -75,15 +76,15 @@ def missing_export(frame: FrameType, name: str, reason: str) -> BaseException:
     # Only a generated module's own import, not a probe for a submodule or `__path__`.
     if frame.f_code.co_name != "<module>" or name.startswith("__"):
         return AttributeError(name)
-    return refusal(frame, reason)
+    return startup_error(frame, reason)
 
 
 def check_interface(frame: FrameType, wanted: int, present: int, source: str) -> None:
     if not columns.has_columns(frame.f_code):
         columns.discard_bytecode_of(frame.f_code.co_filename)
-        raise refusal(frame, columns.MISSING)
+        raise startup_error(frame, columns.MISSING)
     if wanted != present:
-        raise refusal(
+        raise startup_error(
             frame,
             f"generated for interface {wanted} of the runtime, but this intopy has"
             f" interface {present}; transpile {source} again",

@@ -1,6 +1,6 @@
-"""From a running instruction back to its site: its place in the source, and what the
-compiler declared about it.
+"""Finding the site of a running instruction.
 
+A site is a place in the source, with what the compiler declared about the code there.
 Code compiled straight from a tree carries a site's number as its column. A file ends
 with a source map, which lists the span of text that each site covers.
 """
@@ -10,6 +10,7 @@ from __future__ import annotations
 import marshal
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import count
 from types import CodeType
 from typing import Final, TypeAlias
 
@@ -17,7 +18,6 @@ from intopy.runtime.cpython import undeclared
 from intopy.runtime.cpython.bytecode import (
     Position,
     belongs_to_statement,
-    offsets_from_the_end,
     positions_by_offset,
 )
 from intopy.runtime.cpython.code_objects import with_inner_code
@@ -155,12 +155,6 @@ class SiteMap:
     def decode(encoded: bytes) -> SiteMap:
         return SiteMap(marshal.loads(encoded))
 
-    @staticmethod
-    def of_file(text: str) -> SiteMap:
-        from intopy.runtime.source_map import GeneratedText
-
-        return SiteMap(GeneratedText(text).rows())
-
     def encode(self) -> bytes:
         return marshal.dumps(self.rows)
 
@@ -242,15 +236,25 @@ class SiteMap:
         if self.rows is None:
             return NO_FUNCTION
         if id(code) not in self._owners:
-            owners = (self._row_at(code, at)[0] for at in offsets_from_the_end(code))
+            offsets = dict(zip(self._positions_of(code), count())).values()
+            owners = (self._row_at(code, at)[0] for at in offsets)
             known = (owner for owner in owners if owner != NO_FUNCTION)
-            self._owners[id(code)] = next(known, NO_FUNCTION)
+            # A function's first instructions may have the site of its `def`, and so of
+            # the enclosing function, which has a lower number. A module has only one.
+            self._owners[id(code)] = (
+                next(known, NO_FUNCTION)
+                if code.co_name == "<module>"
+                else max(known, default=NO_FUNCTION)
+            )
         return self._owners[id(code)]
 
-    def _row_at(self, code: CodeType, offset: int) -> SiteRow:
+    def _positions_of(self, code: CodeType) -> list[Position]:
         if id(code) not in self._positions:
             self._positions[id(code)] = code, positions_by_offset(code)
-        line, end_line, column, end_column = self._positions[id(code)][1][offset]
+        return self._positions[id(code)][1]
+
+    def _row_at(self, code: CodeType, offset: int) -> SiteRow:
+        line, end_line, column, end_column = self._positions_of(code)[offset]
         if line is None or end_line is None or code.co_filename == NO_SOURCE:
             return NOWHERE
         if self.rows is None:

@@ -19,7 +19,15 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Final
 
-from intopy.runtime.positions import NOWHERE, TAIL, FunctionRow, Rows, SiteRow, Span
+from intopy.runtime.positions import (
+    NOWHERE,
+    TAIL,
+    FunctionRow,
+    Rows,
+    SiteMap,
+    SiteRow,
+    Span,
+)
 
 if TYPE_CHECKING:
     from intopy.runtime.fingerprints import Fingerprint
@@ -63,7 +71,7 @@ def write_source_map(
     numbers += _flatten_functions(functions, indexes)
     numbers += _flatten_sites(sites, indexes)
     numbers += _flatten_spans(spans or [])
-    steps = (_fold(later - earlier) for earlier, later in pairwise([0, *nodes]))
+    steps = (_zigzag(later - earlier) for earlier, later in pairwise([0, *nodes]))
     payload = "".join(map(_write_number, steps)) + " "
     payload += "|".join([*endings, "".join(map(_write_number, numbers))])
     payload = f"{_checksum(payload, code_checksum)} {payload}"
@@ -100,10 +108,10 @@ class GeneratedText:
         return _as_in_version(rows, self._version) == _as_in_version(own, self._version)
 
     def is_safe_to_replace_with(self, new: GeneratedText) -> bool:
-        """Whether nobody's work is lost if a new translation replaces it."""
-        # Version 1 can't tell reformatting from editing, but the new text may.
-        witness = new if self._version == "1" else self
-        return self._is_verbatim() or self._has_code_of(witness)
+        """Whether a new translation can overwrite it without losing an edit."""
+        # Version 1 can't tell reformatting from editing, but the new text's map may.
+        reference = new if self._version == "1" else self
+        return self._is_verbatim() or self._has_code_of(reference)
 
     def is_edited(self) -> bool:
         return not (self._is_verbatim() or self._has_code_of(self))
@@ -127,7 +135,7 @@ class GeneratedText:
         functions, sites, blocks, spans, has_declarations = _read_rows(
             encoded, int(other._version)
         )
-        indexes = accumulate(map(_unfold, _read_numbers(steps)))
+        indexes = accumulate(map(_unzigzag, _read_numbers(steps)))
         nodes = (fingerprint.nodes[index] for index in indexes)
         moved = [
             (at.lineno, at.col_offset, at.end_lineno, at.end_col_offset, *span[4:])
@@ -153,6 +161,10 @@ class GeneratedText:
         if not self._fingerprints:
             self._fingerprints.append(parse_and_fingerprint(self._code))
         return self._fingerprints[0]
+
+
+def sites_of_file(text: str) -> SiteMap:
+    return SiteMap(GeneratedText(text).rows())
 
 
 def _as_in_version(rows: Rows, version: str) -> tuple[object, object]:
@@ -189,7 +201,7 @@ def _flatten_functions(
     yield len(functions)
     for row in functions:
         first, last, count, is_vararg, upvalues, contract, variables, assigns = row
-        yield from (first, _fold(last - first), count * 2 + is_vararg)
+        yield from (first, _zigzag(last - first), count * 2 + is_vararg)
         yield len(upvalues) * 2 + assigns
         yield from (indexes[name] for pair in upvalues for name in pair)
         yield from (indexes[contract], len(variables))
@@ -203,7 +215,7 @@ def _read_functions(
     has_scopes = version >= 2
     for _ in range(next(numbers)):
         first = next(numbers)
-        last = first + _unfold(next(numbers))
+        last = first + _unzigzag(next(numbers))
         count, is_vararg = divmod(next(numbers), 2)
         pairs, assigns = divmod(next(numbers), 2 if version >= 3 else 1)
         names = _take_strings(pairs * 2, numbers, strings)
@@ -213,9 +225,8 @@ def _read_functions(
             (strings[next(numbers)], previous - next(numbers))
             for previous in range(1, next(numbers) + 1 if has_scopes else 0)
         )
-        yield first, last, count, bool(is_vararg), upvalues, contract, variables, bool(
-            assigns
-        )
+        signature = first, last, count, bool(is_vararg)
+        yield *signature, upvalues, contract, variables, bool(assigns)
 
 
 def _flatten_sites(sites: list[SiteRow], indexes: dict[str, int]) -> Iterator[int]:
@@ -226,14 +237,14 @@ def _flatten_sites(sites: list[SiteRow], indexes: dict[str, int]) -> Iterator[in
         present = (scope != before[4]) * 4 + bool(extras) * 2 + (function != before[0])
         yield len(names) * 8 + present
         if function != before[0]:
-            yield _fold(function - before[0])
+            yield _zigzag(function - before[0])
         if scope != before[4]:
-            yield _fold(scope - before[4])
+            yield _zigzag(scope - before[4])
         if extras:
             yield extras
         if receiver:
             yield indexes[receiver]
-        yield _fold(line - before[1])
+        yield _zigzag(line - before[1])
         yield from (indexes[name] for name in names)
 
 
@@ -245,9 +256,9 @@ def _read_sites(
     for _ in range(next(numbers)):
         count, present = divmod(next(numbers), 8 if version >= 2 else 4)
         if present & 1:
-            function += _unfold(next(numbers))
+            function += _unzigzag(next(numbers))
         if present & 4:
-            scope += _unfold(next(numbers))
+            scope += _unzigzag(next(numbers))
         flags = has_receiver = 0
         if present & 2:
             # Before version 3, the bit itself was the only flag.
@@ -255,10 +266,9 @@ def _read_sites(
                 divmod(next(numbers), 2) if version >= 3 else (TAIL, 0)
             )
         receiver = strings[next(numbers)] if has_receiver else ""
-        line += _unfold(next(numbers))
-        yield function, line, _take_strings(
-            count, numbers, strings
-        ), flags, scope, receiver
+        line += _unzigzag(next(numbers))
+        names = _take_strings(count, numbers, strings)
+        yield function, line, names, flags, scope, receiver
 
 
 def _flatten_spans(spans: Iterable[Span]) -> Iterator[int]:
@@ -297,11 +307,12 @@ def _take_strings(
     return tuple([strings[next(numbers)] for _ in range(count)])
 
 
-def _fold(signed: int) -> int:
+def _zigzag(signed: int) -> int:
+    """Maps 0, -1, 1, -2 to 0, 1, 2, 3, so that a small difference stays short."""
     return signed * 2 if signed >= 0 else ~signed * 2 + 1
 
 
-def _unfold(number: int) -> int:
+def _unzigzag(number: int) -> int:
     return ~(number // 2) if number & 1 else number // 2
 
 

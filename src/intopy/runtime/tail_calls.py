@@ -38,8 +38,8 @@ def forwards_tail_calls(function: Forwarder) -> Forwarder:
     return function
 
 
-# The numbers of plain calls between two checks. They vary, and the length of the whole
-# schedule is prime, so that no loop keeps meeting a check at the same call.
+# The numbers of plain calls between two checks of the stack. They vary, and the length
+# of the whole schedule is prime, so that no loop keeps meeting a check at one call.
 _GAPS: Final = (1, *(step * 37 % 64 for step in range(1, 64)))
 _runs: Final[list[list[type | None]]] = [[None] for _ in _GAPS]
 
@@ -54,7 +54,7 @@ direct_tail_callees: Final = new_schedule()
 
 
 def set_check_interval(depth: int) -> None:
-    """Checks cost less when they are rare, if every thread has that many frames."""
+    """Makes checks rarer, and so cheaper, if every thread may go very deep."""
     # The extra calls keep the schedule's length prime.
     scale, extra = (16, 5) if depth > 100_000 else (1, 0)
     for run, gap in zip(_runs, _GAPS, strict=True):

@@ -18,8 +18,8 @@ def new_class():
 
 
 @pytest.fixture(autouse=True)
-def few_advances(monkeypatch):
-    monkeypatch.setattr(current_state().classes, "advances", 3)
+def few_eager_classes(monkeypatch):
+    monkeypatch.setattr(current_state().classes, "eager_classes_left", 3)
 
 
 def test_the_first_object_of_a_class_is_like_the_rest():

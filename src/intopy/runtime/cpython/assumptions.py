@@ -1,6 +1,7 @@
-"""Trying this package on small functions that have the shapes of generated code.
+"""On an unknown release of Python, tests this package on small sample functions.
 
-Each check imports what it tries, since that too may fail on an unknown Python.
+The samples have the forms of generated code. Each check imports what it tests, since
+the import too may fail.
 """
 
 from __future__ import annotations
@@ -8,11 +9,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from types import CodeType, SimpleNamespace
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 from weakref import ReferenceType, ref
 
 # CPython rewrites the instructions of code that has run often.
 _RUNS: Final = 100
+# Receives the store to a global's attribute.
+_table: Final = SimpleNamespace()
 
 
 def check_assumptions() -> None:
@@ -36,42 +39,38 @@ def _unsupported(reason: str) -> ImportError:
 
 
 class _Spy:
-    """Notes the instruction that makes each use of it."""
+    """Records the instruction that makes each use of it."""
+
+    x: object
 
     def __init__(self) -> None:
         self.uses: list[tuple[CodeType, int]] = []
 
-    def _note(self, *_: object) -> Any:
+    def record(self, *_: object) -> Any:
         frame = sys._getframe(1)
         self.uses.append((frame.f_code, frame.f_lasti))
         return self
 
-    __call__ = __lt__ = __enter__ = __exit__ = __next__ = _note
-    field = property(_note)
+    __call__ = __lt__ = __enter__ = __exit__ = __next__ = record
+    field = property(record)
 
     def __iter__(self) -> _Spy:
         return self
 
 
-def _define(body: str, **names: object) -> Callable[..., object]:
-    """The function `run(spy, call)`, where `call` is a plain function."""
-    lines = "".join(f"\n {line}" for line in body.splitlines())
-    namespace: dict[str, Any] = names
-    exec(f"def run(spy=None, call=None, *_):{lines}", namespace)
-    function: Callable[..., object] = namespace["run"]
-    return function
+# A sample takes a spy, and a plain function that the spy also records.
+_Call: TypeAlias = Callable[..., Any]
+_Sample: TypeAlias = Callable[[_Spy, _Call], object]
 
 
 def _answers(
-    question: Callable[[CodeType, int], object],
-    cases: dict[str, list[object]],
-    **names: object,
+    question: Callable[[CodeType, int], object], samples: dict[_Sample, list[object]]
 ) -> bool:
-    """Whether each use of the spy in each body gets its answer, on every run."""
-    for body, expected in cases.items():
-        spy, run = _Spy(), _define(body, **names)
+    """Whether each use of the spy in each sample gets its answer, on every run."""
+    for sample, expected in samples.items():
+        spy = _Spy()
         for _ in range(_RUNS):
-            run(spy, spy._note)
+            sample(spy, spy.record)
         found = {use: question(*use) for use in set(spy.uses)}
         if [found[use] for use in spy.uses] != expected * _RUNS:
             return False
@@ -81,17 +80,30 @@ def _answers(
 def _finds_tail_calls() -> bool:
     from intopy.runtime.cpython.undeclared import returns_next
 
+    def from_loops(spy: _Spy, call: _Call) -> object:
+        for a in [1]:
+            for b in range(1):
+                return call(a, b)
+        return None
+
+    def discarded(spy: _Spy, call: _Call) -> None:
+        call()
+
+    def stored(spy: _Spy, call: _Call) -> object:
+        _ = call()
+        return spy
+
     return _answers(
         returns_next,
         {
-            "return call(1)": [True],
-            "return call(*_)": [True],
-            "return spy()()": [False, True],
-            "for a in [1]:\n for b in range(1):\n  return call(a, b)": [True],
-            "return (call(),)": [False],
-            "call()\nreturn": [False],
-            "a = call()\nreturn spy": [False],
-            "return call() is None": [False],
+            lambda spy, call: call(1): [True],
+            lambda spy, call, *rest: call(*rest): [True],
+            lambda spy, call: spy()(): [False, True],
+            lambda spy, call: (call(),): [False],
+            lambda spy, call: call() is None: [False],
+            from_loops: [True],
+            discarded: [False],
+            stored: [False],
         },
     )
 
@@ -100,67 +112,94 @@ def _finds_positions() -> bool:
     from intopy.runtime.cpython.bytecode import position_at
     from intopy.runtime.cpython.columns import are_kept
 
-    return not are_kept() or _answers(
-        position_at,
-        {
-            "call(spy.field)": [(2, 2, 6, 15), (2, 2, 1, 16)],
-            "a = 1\nreturn spy < call()": [(3, 3, 14, 20), (3, 3, 8, 20)],
-        },
-    )
+    # The expected answers below depend on the layout of this function.
+    def sample(spy: _Spy, call: _Call) -> object:
+        call(spy.field)
+        return spy < call()
+
+    def relative_position(code: CodeType, offset: int) -> object:
+        line, end_line, *columns = position_at(code, offset)
+        return (line or 0) - code.co_firstlineno, end_line == line, *columns
+
+    expected: list[object] = [
+        (1, True, 13, 22),
+        (1, True, 8, 23),
+        (2, True, 21, 27),
+        (2, True, 15, 27),
+    ]
+    return not are_kept() or _answers(relative_position, {sample: expected})
 
 
 def _finds_steps_of_statements() -> bool:
     from intopy.runtime.cpython.bytecode import belongs_to_statement
 
+    def loop(spy: _Spy, call: _Call) -> None:
+        for _ in call():
+            break
+
+    def block(spy: _Spy, call: _Call) -> None:
+        with call():
+            pass
+
+    def failing_block(spy: _Spy, call: _Call) -> None:
+        with spy:
+            raise LookupError
+
     return _answers(
         belongs_to_statement,
-        {
-            "for a in call():\n break": [False, True],
-            "with call():\n pass": [False, True, True],
-            "with spy:\n raise LookupError": [True, True],
-        },
+        {loop: [False, True], block: [False, True, True], failing_block: [True, True]},
     )
 
 
 def _finds_stores() -> bool:
     from intopy.runtime.cpython.undeclared import receiver
 
-    return _answers(
-        receiver,
-        {
-            "spy.x = call(1)": ["spy"],
-            "table.x = call(call())": ["", "table"],
-            "a = table\nlambda: a\na.x = call()": ["a"],
-            "a = call()\nspy.x = a": [""],
-        },
-        table=SimpleNamespace(),
-    )
+    def sample(spy: _Spy, call: _Call) -> object:
+        spy.x = call(1)
+        _table.x = call(call())
+        captured = _table
+        captured.x = call()
+        result = call()
+        spy.x = result
+        return lambda: captured
+
+    return _answers(receiver, {sample: ["spy", "", "_table", "captured", ""]})
 
 
 def _finds_inner_code() -> bool:
     from intopy.runtime.cpython.code_objects import code_within, takes_any_count
 
-    module = compile("def inner(a: int, *b): pass", "", "exec", dont_inherit=True)
-    inner = code_within(module)
-    return inner.co_name == "inner" and takes_any_count(inner)
+    def outer() -> object:
+        def inner(a: int, *b: int) -> None:
+            pass
+
+        return inner
+
+    code = code_within(outer.__code__)
+    return code.co_name == "inner" and takes_any_count(code)
 
 
 def _limits_recursion() -> bool:
     from intopy.runtime.cpython.star_calls import limit_star_calls
 
-    def meets_limit(call: str) -> bool:
-        # It ends by itself, so that a failure can't take all memory.
-        run = _define(f"return spy and 1 + run({call})")
-        limit_star_calls(run.__code__)
+    # These end by themselves, so that a failure can't take all memory.
+    def plain(depth: int) -> int:
+        return depth and 1 + plain(depth - 1)
+
+    def starred(depth: int, *rest: int) -> int:
+        return depth and 1 + starred(depth - 1, *rest)
+
+    def meets_limit(recurse: Callable[[int], int]) -> bool:
+        limit_star_calls(recurse.__code__)
         for _ in range(_RUNS):
-            run(3)
+            recurse(3)
         try:
-            run(sys.getrecursionlimit())
+            recurse(sys.getrecursionlimit())
         except RecursionError:
             return True
         return False
 
-    return meets_limit("spy - 1") and meets_limit("spy - 1, *_")
+    return meets_limit(plain) and meets_limit(starred)
 
 
 def _shows_waits_for_imports() -> bool:
@@ -179,35 +218,67 @@ def _counts_references_of_frames() -> bool:
         seen = sum(it is value() for _, held in stack for _, it in held.direct)
         return sys.getrefcount(value()) - seen
 
-    inner = _define("b = spy\nreturn unseen(ref(b))", unseen=unseen, ref=ref)
-    calls = ("inner(a)", "inner(*[a])", "inner([a][0])", "inner(*t)")
-    for call in calls:
-        run = _define(f"a = Spy()\nt = (a,)\nreturn {call}", inner=inner, Spy=_Spy)
-        # The tuple has one that is not a frame's, and `getrefcount` has its own.
-        if any(run() < 2 for _ in range(_RUNS)):  # type: ignore[operator]
-            return False
-    return True
+    def inner(argument: object = None, *_: object) -> int:
+        alias = argument
+        return unseen(ref(alias))
+
+    def outer() -> list[int]:
+        a = _Spy()
+        t = (a,)
+        return [inner(a), inner(*[a]), inner([a][0]), inner(*t)]
+
+    # The tuple has a reference that is not a frame's, and `getrefcount` has its own.
+    return all(min(outer()) >= 2 for _ in range(_RUNS))
 
 
 def _finds_live_variables() -> bool:
     from intopy.runtime.cpython.liveness import flow_of
 
-    # An operand that waits has a count of its own, or else keeps its variable live.
+    # An operand on the stack has a reference of its own, or keeps its variable live.
     def is_kept() -> bool:
         frame = sys._getframe(1)
         is_live = flow_of(frame.f_code).is_live("a", frame.f_lasti)
         return is_live or sys.getrefcount(watched()) > 2
 
+    def with_pending_operand() -> object:
+        a = held.pop()
+        return [a, is_kept()][1]
+
+    def read_once(spy: _Spy, call: _Call) -> None:
+        a = 1
+        call()
+        _ = a
+        call()
+
+    def read_in_loop(spy: _Spy, call: _Call) -> None:
+        a = 1
+        for _ in (1, 2):
+            spy.x = a
+            call()
+
+    def replaced(spy: _Spy, call: _Call) -> object:
+        a = 1
+        call()
+        a = 2
+        return a
+
+    def read_in_handler(spy: _Spy, call: _Call) -> object:
+        a = 1
+        try:
+            call()
+        except KeyError:
+            return a
+        return None
+
     held = [_Spy()]
     watched = ref(held[0])
-    waits = _define("a = spy.pop()\nreturn [a, call()][1]")
-    return bool(waits(held, is_kept)) and _answers(
+    return bool(with_pending_operand()) and _answers(
         lambda code, offset: flow_of(code).is_live("a", offset),
         {
-            "a = 1\ncall()\nb = a\ncall()": [True, False],
-            "a = 1\nfor b in (1, 2):\n c = a\n call()": [True, True],
-            "a = 1\ncall()\na = 2\nreturn a": [False],
-            "a = 1\ntry:\n call()\nexcept KeyError:\n return a": [True],
+            read_once: [True, False],
+            read_in_loop: [True, True],
+            replaced: [False],
+            read_in_handler: [True],
         },
     )
 

@@ -1,4 +1,8 @@
-"""What a running instruction is, told by its code and a frame's `f_lasti`."""
+"""The position and the kind of the instruction at a frame's `f_lasti`.
+
+An instruction that is not recognised costs only precision: an error may name another
+line of its statement, or the collector may keep an object longer.
+"""
 
 from __future__ import annotations
 
@@ -19,15 +23,11 @@ def position_at(code: CodeType, offset: int) -> Position:
     return next(islice(code.co_positions(), offset // 2, None))
 
 
-def offsets_from_the_end(code: CodeType) -> list[int]:
-    """Of every instruction, with those that return first."""
-    bytecode = code.co_code
-    offsets = range(len(bytecode) - 2, -1, -2)
-    return [at for at in offsets if opname[bytecode[at]][:7] == "RETURN_"] + [*offsets]
-
-
 def belongs_to_statement(code: CodeType, offset: int) -> bool:
-    """From 3.12, the steps of `for` and `with` take their expression's position."""
+    """Whether it is a `for` or a `with` itself at work, and not its expression.
+
+    From 3.12 the two have the same position.
+    """
     bytecode = code.co_code
     following = offset + 2
     while not bytecode[offset]:  # an inline cache

@@ -18,7 +18,7 @@ def _all_objects() -> Iterator[Any]:
 
 def objects_of(kinds: Set[type]) -> list[Any]:
     every: list[Any] = []
-    # These two give nothing, and act when the chain comes to them.
+    # These two yield nothing. They fill and clear the list when the chain reaches them.
     fill: Iterator[Any] = filter(None, map(every.extend, [_all_objects()]))
     clear: Iterator[Any] = filter(None, map(list.clear, [every]))
     wanted = compress(every, map(kinds.__contains__, map(type, every)))

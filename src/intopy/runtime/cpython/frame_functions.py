@@ -43,7 +43,7 @@ def contents(cell: CellType) -> object:
 def function_of(frame: FrameType, known: Objects = tuple) -> FunctionType | None:
     """`known` gives more objects to look among, if the collector's are not enough."""
     stack = frames_from(frame)
-    if (function := _plainly_running(stack)) is not None:
+    if (function := _found_in_caller(stack)) is not None:
         return function
     depth = sum(each.f_code is frame.f_code for each in stack)
     for is_afresh, elsewhere in ((False, frame.f_globals.values), (True, known)):
@@ -54,8 +54,8 @@ def function_of(frame: FrameType, known: Objects = tuple) -> FunctionType | None
     return None
 
 
-def _plainly_running(stack: list[FrameType]) -> FunctionType | None:
-    """A caller's variable, if it shares a cell with the frame and with nothing else."""
+def _found_in_caller(stack: list[FrameType]) -> FunctionType | None:
+    """A function in a caller's variable that alone shares a cell with the frame."""
     frame = stack[0]
     nearby = (value for each in stack[1:3] for value in variables_of(each).values())
     for function in _having(frame.f_code, nearby):
@@ -124,7 +124,7 @@ def _seen_by(frame: FrameType, name: str, cells: list[CellType]) -> list[CellTyp
     return [cell for cell in cells if cell is seen]
 
 
-def _running(twins: list[FunctionType], stack: list[FrameType]) -> FunctionType:
+def _running(closures: list[FunctionType], stack: list[FrameType]) -> FunctionType:
     """Of closures that differ only in identity, the one that is being called.
 
     The frame has a reference to it, unless it has borrowed its caller's variable.
@@ -135,11 +135,11 @@ def _running(twins: list[FunctionType], stack: list[FrameType]) -> FunctionType:
         operands = flow_of(caller.f_code).operands(caller.f_lasti) or ()
         name = next((each.name for each in operands if each.is_callee), "")
         named = id(variables_of(caller).get(name))
-        if named in map(id, twins):
-            return next(twin for twin in twins if id(twin) == named)
-    held = Counter(map(id, gc.get_referents(*gc.get_referrers(*twins))))
+        if named in map(id, closures):
+            return next(closure for closure in closures if id(closure) == named)
+    held = Counter(map(id, gc.get_referents(*gc.get_referrers(*closures))))
     for frame in stack:
         variables = variables_of(frame)
         held.update(id(variables.get(name)) for name in frame.f_code.co_varnames)
         del variables
-    return max(twins, key=lambda twin: getrefcount(twin) - held[id(twin)])
+    return max(closures, key=lambda closure: getrefcount(closure) - held[id(closure)])

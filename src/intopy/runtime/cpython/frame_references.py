@@ -1,7 +1,8 @@
 """The references that a frame adds to its objects' counts, told by reading alone.
 
 Python's collector sees none of them while the frame is on a stack. What is given here
-is never more than the frame holds, so an object that others hold never seems unheld.
+is never more than the frame holds. So an instruction that is not recognised can only
+make an object seem to be held from elsewhere, and be kept.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from intopy.runtime.cpython.liveness import BORROWS, flow_of
 _KEEPS_STAR_OPERANDS: Final = sys.version_info < (3, 12)
 
 # All that a frame shows of its function: the identities of code, globals and upvalues.
-Likeness: TypeAlias = tuple[int, ...]
+FunctionKey: TypeAlias = tuple[int, ...]
 
 
 class References(NamedTuple):
@@ -28,10 +29,10 @@ class References(NamedTuple):
     direct: list[tuple[str, object]]
     # What the frame's cells hold. The cells themselves can't be seen.
     in_cells: list[tuple[str, object]]
-    function: Likeness | None
+    function: FunctionKey | None
 
 
-def likeness_of(function: FunctionType) -> Likeness:
+def key_of(function: FunctionType) -> FunctionKey:
     upvalues = map(contents, function.__closure__ or ())
     return tuple(map(id, (function.__code__, function.__globals__, *upvalues)))
 
@@ -41,7 +42,7 @@ def references_of(
 ) -> Iterator[tuple[FrameType, References]]:
     """For some frames of one stack, which are given from the innermost.
 
-    If it is paused, that one is waiting for a function that is written in C.
+    If the stack is paused, the innermost is waiting for a C function.
     """
     caller: FrameType | None = None
     lent: dict[int, object] = {}
@@ -79,7 +80,7 @@ def _references(
 def _lent_by(
     caller: FrameType | None, borrowed: dict[int, object] | None
 ) -> dict[int, object]:
-    """`borrowed` has what the caller was lent in its turn, if that is known."""
+    """What the callee may borrow. `borrowed` is what the caller borrowed, if known."""
     if caller is None:
         return {}
     code, variables = caller.f_code, variables_of(caller)

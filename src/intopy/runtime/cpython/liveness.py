@@ -1,4 +1,9 @@
-"""Which variables a paused frame will read again, and what its call still holds."""
+"""Which variables a paused frame will read again, and what its call still holds.
+
+The collector asks this about a variable that is out of Lua's scope, such as a
+temporary. Each answer errs towards keeping an object: a variable is dead only if a
+known instruction stores it, and any unknown instruction that names it is a read.
+"""
 
 from __future__ import annotations
 
@@ -14,24 +19,32 @@ from typing import Final, NamedTuple
 from intopy.runtime.cpython.frame_variables import lasting_names
 from intopy.runtime.cpython.weak_containers import ByIdentity
 
-# An operand may be a variable's value with no count of its own, also as an argument.
+# Whether an operand or an argument may borrow a variable's reference, uncounted.
 BORROWS: Final = sys.version_info >= (3, 14)
 _ENDINGS: Final = ("RETURN_VALUE", "RETURN_CONST", "RAISE", "RERAISE")
 _JUMPS: Final = ("JUMP_FORWARD", "JUMP_BACKWARD")
-_VARIABLES: Final = frozenset({*dis.haslocal, *dis.hasfree})
+_HAS_NAME: Final = frozenset({*dis.haslocal, *dis.hasfree, *dis.hasname})
+# The name of each of these is not a variable's.
+_ATTRIBUTES: Final = frozenset(
+    {"LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR", "DELETE_ATTR", "IMPORT_FROM"}
+)
+_WRITES: Final = frozenset(
+    f"{action}_{place}"
+    for action in ("STORE", "DELETE")
+    for place in ("FAST", "DEREF", "NAME", "GLOBAL", "FAST_STORE_FAST")
+)
 _LONGEST_CALL: Final = 40
-_GLOBALS: Final = ("_NAME", "_GLOBAL")
 
 
 class Operand(NamedTuple):
     name: str
-    # Loaded without adding to its count.
+    # Loaded without adding to its reference count.
     is_borrowed: bool
     is_callee: bool
 
 
 class Flow:
-    """The analysis of one code object. Sets of variables are bits."""
+    """The analysis of one code object. A set of variables is a bit mask."""
 
     def __init__(self, code: CodeType) -> None:
         bytecode = dis.Bytecode(code)
@@ -49,6 +62,24 @@ class Flow:
             if it.opname == "CALL"
         }
         self._owned = _owned_variables(code, steps) if BORROWS else {}
+        effects = [*map(self._effects, steps)]
+        written = reduce(or_, (bits for _, bits in effects), 0)
+        self._never_written = {
+            name
+            for name in (*code.co_varnames, *code.co_cellvars, *code.co_names)
+            if not self._bits.get(name, 0) & written
+        }
+        # Before each instruction. The last stands for no instruction.
+        self._live = [0] * (len(steps) + 1)
+        if written:
+            self._solve(bytecode, steps, effects)
+
+    def _solve(
+        self,
+        bytecode: dis.Bytecode,
+        steps: list[dis.Instruction],
+        effects: list[tuple[int, int]],
+    ) -> None:
         handlers = [len(steps)] * len(steps)
         # How many operands each handler keeps, and how many it is given.
         depths: dict[int, tuple[int, int]] = {}
@@ -57,12 +88,10 @@ class Flow:
                 handlers[at] = self._index(entry.target)
                 depths[at] = entry.depth, 1 + entry.lasti
         rows = [
-            (at, *self._effects(step), self._successors(step, at), handlers[at])
+            (at, *effects[at], self._successors(step, at), handlers[at])
             for at, step in enumerate(steps)
         ]
-        # Before each instruction. The last stands for no instruction.
-        self._live = live = [0] * (len(steps) + 1)
-        has_changed = True
+        live, has_changed = self._live, True
         while has_changed:
             has_changed = False
             for at, read, written, successors, handler in reversed(rows):
@@ -73,15 +102,15 @@ class Flow:
                 if before != live[at]:
                     live[at], has_changed = before, True
         if BORROWS:
-            self._keep_lenders(steps, handlers, depths)
+            self._keep_borrowed_variables(steps, handlers, depths)
 
-    def _keep_lenders(
+    def _keep_borrowed_variables(
         self,
         steps: list[dis.Instruction],
         handlers: list[int],
         depths: dict[int, tuple[int, int]],
     ) -> None:
-        """A borrowed operand has no count of its own, so its variable stays live."""
+        """A variable stays live while an operand on the stack borrows its reference."""
         # Before each instruction, the variables that each operand may borrow.
         stacks: dict[int, list[int]] = {}
         pending: list[tuple[int, list[int]]] = [(0, [])]
@@ -108,10 +137,11 @@ class Flow:
                 pending.append((following, after))
 
     def is_live(self, name: str, offset: int) -> bool:
-        return bool(self._live[self._index(offset)] & self._bits.get(name, 0))
+        is_read = self._live[self._index(offset)] & self._bits.get(name, 0)
+        return bool(is_read) or name in self._never_written
 
     def is_owned(self, name: str, offset: int) -> bool:
-        """Whether a variable surely has a count of its own, rather than a loan."""
+        """Whether a variable surely holds a counted reference, not a borrowed one."""
         return name in self._owned and offset > self._owned[name]
 
     def star_operands(self, offset: int) -> tuple[str, ...]:
@@ -130,14 +160,14 @@ class Flow:
 
     def _effects(self, step: dis.Instruction) -> tuple[int, int]:
         """The variables that it reads, and those that it replaces."""
-        if step.opcode not in _VARIABLES and not step.opname.endswith(_GLOBALS):
+        if step.opcode not in _HAS_NAME or step.opname in _ATTRIBUTES:
             return 0, 0
         names = step.argval if type(step.argval) is tuple else (step.argval,)
         bits = [self._bits.setdefault(name, 1 << len(self._bits)) for name in names]
         if step.opname == "STORE_FAST_LOAD_FAST":
             return bits[1] & ~bits[0], bits[0]
         both = bits[0] | bits[-1]
-        return (0, both) if step.opname.startswith(("STORE", "DELETE")) else (both, 0)
+        return (0, both) if step.opname in _WRITES else (both, 0)
 
     def _successors(self, step: dis.Instruction, at: int) -> tuple[int, ...]:
         targets = (self._index(step.argval),) if step.opcode in dis.hasjrel else ()

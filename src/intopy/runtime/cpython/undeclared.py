@@ -1,7 +1,7 @@
 """Reading from bytecode what a source map would have declared.
 
 Only readable files with no declarations need this: those that were edited by hand, and
-those stored by a release whose maps had none. `dis` is slow to import, so it waits.
+those stored by a release whose maps had none. `dis` is slow, so is imported late.
 """
 
 from __future__ import annotations
@@ -51,7 +51,7 @@ def receiver(code: CodeType, offset: int) -> str:
 
 
 def global_names(code: CodeType) -> set[str]:
-    """Those that it loads."""
+    """The globals that the code loads."""
     from dis import Bytecode
 
     return {step.argval for step in Bytecode(code) if step.opname == "LOAD_GLOBAL"}

@@ -7,6 +7,7 @@ from types import FrameType, TracebackType
 from intopy.runtime.cpython.columns import has_columns
 from intopy.runtime.generated import text_of
 from intopy.runtime.positions import SiteMap
+from intopy.runtime.source_map import sites_of_file
 
 
 def entries(error: BaseException) -> Iterator[TracebackType]:
@@ -28,7 +29,7 @@ def deepest_position(error: RecursionError) -> int | None:
 
 def point_into_grammar(error: Exception, path: str, grammar: str) -> None:
     """Code compiled straight from a grammar names it already. A file has a map."""
-    sites = SiteMap.of_file(text_of(path)) if path.endswith(".py") else SiteMap(None)
+    sites = sites_of_file(text_of(path)) if path.endswith(".py") else SiteMap(None)
     if sites.rows is None:
         return
     grammar = os.path.join(os.path.dirname(path), grammar)

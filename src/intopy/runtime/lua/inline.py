@@ -128,9 +128,9 @@ __all__ = [
 
 # What an f-string writes as `..` does.
 CONCAT_TYPES: Final = frozenset({str, int})
-# Keys that a store can't put straight into the hash.
+# The types of keys that a store can't put straight into the hash.
 CHECKED_KEYS: Final = frozenset({int, float, type(None)})
-# The turns of `for i = 1, n`. Even for none they are true, as a spent iterator.
+# The values of `for i = 1, n`. For none it has an empty iterator, which is true.
 _SHORT_COUNTS: Final[dict[Value, Iterable[int]]] = {
     limit: tuple(range(1, limit + 1)) or iter(()) for limit in range(33)
 }
@@ -153,7 +153,7 @@ def tail_call_schedule() -> Iterator[type | None]:
 
 
 def table_from_array(items: list[Value]) -> Table:
-    """A table of any array."""
+    """A table with these items from index 1. Any of them may be nil."""
     plain = current_state().classes.plain
     table = plain()
     table.hash_ = NO_ENTRIES
@@ -172,19 +172,19 @@ def table_from_array(items: list[Value]) -> Table:
 def index_metatable(function: Value, parent: Value) -> Table:
     """`{__index = parent}`, as the second argument of what is likely `setmetatable`."""
     if function is setmetatable and isinstance(parent, Table):
-        watch = parent.hash_ and parent.watch_
-        return watch and watch.shared_metatable or index_metatable_for(parent)
+        cache = parent.hash_ and parent.watch_
+        return cache and cache.shared_metatable or index_metatable_for(parent)
     return new_table(__index=parent)
 
 
 def index_non_table(value: Value, name: str) -> Value:
-    """In the handler of an attempt that has found a value not to be a table."""
+    """For the fallback of a speculation that found a value not to be a table."""
     drop_earlier_failures()
     return index(value, name)
 
 
 def callee_in_fallback(value: Value) -> Function:
-    """What to call in a value's place, in the handler of an attempt that called it."""
+    """What to call in a value's place, after calling it directly has failed."""
     begin_fallback()
     return callee(value)
 
@@ -201,22 +201,22 @@ def iterator_triple(loop: Results) -> tuple[Function, Value, Value]:
 
 
 class GenericIterator:
-    """Any loop over `function(table)`, in the place of a table that `ipairs` walks."""
+    """Lets an inlined `ipairs` loop run any iterator, by posing as an empty table."""
 
-    __slots__ = ("turns",)
+    __slots__ = ("rows",)
     size_ = 0
     array_ = NO_ITEMS
     meta_ = true
 
     def __init__(self, function: Value, arguments: Results) -> None:
-        self.turns: Iterator[tuple[Value, ...]] = entries(function, *spread(arguments))
+        self.rows: Iterator[tuple[Value, ...]] = entries(function, *spread(arguments))
 
 
 def next_iteration(
     items: Table | GenericIterator, position: int
 ) -> tuple[Value, ...] | None:
     if not isinstance(items, Table):
-        return next(items.turns, None)
+        return next(items.rows, None)
     if (metatable := items.meta_) is None:
         item = items[position]
     elif position != len(items.array_) or may_inherit_items(metatable):

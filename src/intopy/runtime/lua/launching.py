@@ -12,7 +12,7 @@ from sys import _getframe
 from types import FrameType
 from typing import TYPE_CHECKING, Final
 
-from intopy.runtime.generated import ORIGIN_KEY, check_interface, refusal, text_of
+from intopy.runtime.generated import ORIGIN_KEY, check_interface, startup_error, text_of
 from intopy.runtime.lua.core.errors import throw
 from intopy.runtime.lua.core.values import Function, Table, Value
 from intopy.runtime.lua.loader.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
@@ -114,7 +114,7 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
     if ORIGIN_KEY not in namespace:
         text = text_of(code.co_filename, namespace.get("__loader__"))
         if reason := why_stale(code, text, source):
-            raise refusal(frame, reason)
+            raise startup_error(frame, reason)
     if namespace.get("__name__") == "__main__":
         from intopy.runtime.lua.startup.program import run_generated
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Final
 
-from intopy.runtime.generated import begin, check_interface, places, refusal
+from intopy.runtime.generated import begin, check_interface, places, startup_error
 from intopy.runtime.main_program import report, use_utf_8
 from intopy.runtime.monkey.values import MonkeyError
 
@@ -20,7 +20,7 @@ def start(*, interface: int, source: str, importable: bool = True) -> None:
     frame = sys._getframe(1)
     check_interface(frame, interface, INTERFACE, source)
     if not importable and frame.f_globals.get("__name__") != "__main__":
-        raise refusal(
+        raise startup_error(
             frame,
             "this is a whole program, whose functions are right only for its own calls;"
             f" to import it, transpile {source} with --library",

@@ -27,7 +27,7 @@ UNCOLLECTABLE: Final = frozenset({NoneType, Boolean, int, float, str})
 CALL_WRAPPERS: Final = "intopy.runtime.lua.interop.call_wrappers"
 _BATCH: Final = 4096
 
-# Whether the objects of a class lead on to the state's, or each must be asked.
+# Whether marking looks inside the instances of a class, or must decide for each.
 _Role: TypeAlias = Literal["outside", "inside", "varies"]
 
 
@@ -46,7 +46,7 @@ class WeakTable(NamedTuple):
 
 
 def weak_tables(tables: Iterable[Table]) -> dict[int, WeakTable]:
-    """By identity, those that are weak at present."""
+    """The tables that are weak at present, by `id`."""
     modes = ((table, metamethod(table, "__mode")) for table in tables)
     return {
         id(table): WeakTable(table, "k" in mode, "v" in mode)
@@ -56,7 +56,7 @@ def weak_tables(tables: Iterable[Table]) -> dict[int, WeakTable]:
 
 
 class Marking:
-    """`check` is called often, and may raise. Nothing is changed here."""
+    """A mark phase, which changes no object. `check` is called often, and may raise."""
 
     def __init__(
         self, state: State, weak: dict[int, WeakTable], check: Callable[[], None]
@@ -125,7 +125,7 @@ class Marking:
         }
 
     def entered(self, objects: Iterable[Any], used: list[object]) -> list[object]:
-        """Those that are the state's own. Their module's variables go to `used`."""
+        """Those to look inside. The globals that their functions use go to `used`."""
         roles = self._roles
         holders: list[object] = []
         for each in objects:

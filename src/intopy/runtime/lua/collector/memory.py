@@ -23,7 +23,6 @@ _PADDING: Final = 8
 _ATTRIBUTE_SIZE: Final = 12
 # Python makes an object for a frame that is read, beside the frame itself.
 _FRAME_COPY_SIZE: Final = 192
-_EMPTY_DICT_SIZE: Final = getsizeof({})
 _BATCH: Final = 1024
 # A gauge may take this share of the time, and save up so many seconds of it.
 _SHARE_OF_TIME: Final = 0.03
@@ -34,11 +33,11 @@ def bytes_in_use(
     state: State,
     check: Callable[[], None] = lambda: None,
     more_roots: Iterable[object] = (),
-    is_as_lua: bool = False,
+    live_only: bool = False,
 ) -> int:
     """Takes time by the number of objects. `check` is called often, and may raise."""
     total = 0
-    objects = reachable(state, [*roots(state, _getframe(1)), *more_roots], is_as_lua)
+    objects = reachable(state, [*roots(state, _getframe(1)), *more_roots], live_only)
     while batch := [*islice(objects, _BATCH)]:
         total += sum(map(getsizeof, batch)) + _PADDING * len(batch)
         for each in batch:
@@ -47,9 +46,6 @@ def bytes_in_use(
                     total += _ATTRIBUTE_SIZE * len(get_referents(each))
             elif type(each) is FrameType:
                 total += _FRAME_COPY_SIZE
-            elif type(each) is FrameType:
-                # The stack has the frame itself, and reading it has made this object.
-                total += getsizeof(each) + _EMPTY_DICT_SIZE
             elif type(each) is CodeType:
                 total += len(each.co_code)
             elif isinstance(each, Thread) and waiting_frame(each):
@@ -59,28 +55,28 @@ def bytes_in_use(
 
 
 class Gauge:
-    """Measures the running state, but repeats itself to a program that asks often."""
+    """Measures the running state's memory. Asked too often, it repeats a reading."""
 
     def __init__(self) -> None:
         self._reading: int | None = None
         self._last_cost = 0.0
-        # The seconds that it may spend, as of a moment.
-        self._credit = _MOST_SAVED
+        # The seconds that it may spend, as of `_moment`.
+        self._budget = _MOST_SAVED
         self._moment = perf_counter()
 
     def read(self) -> int:
         start = perf_counter()
-        credit = min(
-            self._credit + (start - self._moment) * _SHARE_OF_TIME, _MOST_SAVED
+        budget = min(
+            self._budget + (start - self._moment) * _SHARE_OF_TIME, _MOST_SAVED
         )
         # However large the state, a reading before a job and one after it are both new.
-        if self._reading is None or credit > -2 * self._last_cost:
+        if self._reading is None or budget > -2 * self._last_cost:
             state = current_state()
             check = state.meter.check_clock if state.meter else lambda: None
-            self._reading = bytes_in_use(state, check, is_as_lua=True)
+            self._reading = bytes_in_use(state, check, live_only=True)
             self._moment = perf_counter()
             self._last_cost = self._moment - start
-            self._credit = max(credit - self._last_cost, -3 * self._last_cost)
+            self._budget = max(budget - self._last_cost, -3 * self._last_cost)
         return self._reading
 
     def forget(self) -> None:

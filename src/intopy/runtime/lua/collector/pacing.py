@@ -1,8 +1,9 @@
 """When to collect without being asked, and running finalizers.
 
 Python frees ordinary garbage. Weak tables, finalizers and suspended coroutines need a
-cycle of `sweeping`, which is due once the program has run up a debt in proportion to
-its own heap. A thorough cycle costs as much as the host's heap, and waits accordingly.
+cycle of `sweeping`. As in Lua, allocation adds to a debt, and a cycle is due when that
+reaches a threshold in proportion to the live heap. A thorough cycle looks through the
+host's whole heap, so it waits until the program has allocated as much.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ from intopy.runtime.lua.core.values import Table, Userdata, Value
 from intopy.runtime.lua.metatables.classes import WeakHooks
 from intopy.runtime.lua.metatables.metatable_cache import (
     MetatableCache,
-    allow_direct_starts,
+    allow_direct_allocation,
 )
 from intopy.runtime.lua.operations.protection import barrier, protected_call
 from intopy.runtime.lua.streams.handles import File
@@ -33,7 +34,7 @@ from intopy.runtime.pausing import collector_paused
 # Debt is counted in new tables. A weak entry or a finalizer counts for several, so
 # that about one of them for each object of the heap brings a cycle.
 _DEBT_PER_OBJECT: Final = 8
-_LEAST_DEBT: Final = 100_000
+_LEAST_THRESHOLD: Final = 100_000
 _BYTES_PER_OBJECT: Final = 64
 _DEBT_PER_KILOBYTE: Final = 256
 _KILOBYTES_OF_A_STEP: Final = 32
@@ -41,10 +42,11 @@ _LEAST_GROWTH_IN_BYTES: Final = 32 << 20
 # Only one new table in so many is looked at.
 _TABLE_SAMPLE: Final = 1024
 # After this many cycles in a row that free nothing, new tables are no longer counted.
-_PATIENCE: Final = 3
+_MAX_EMPTY_CYCLES: Final = 3
 _FRAMES_OF_A_SITE: Final = 8
-# To start or stop that count changes every class, which CPython allows only so often.
-_MOST_SLEEPS: Final = 16
+# Starting or stopping the count of new tables changes every class, and CPython stops
+# specialising for a class that changes too often.
+_MAX_STOPS: Final = 16
 _FEW_COROUTINES: Final = 1000
 # A coroutine's stack takes about as much memory as this many of Python's objects.
 _OBJECTS_PER_STACK: Final = 100
@@ -61,24 +63,24 @@ class Collector:
         self.parameters = {"setpause": 200, "setstepmul": 100}
         self.gauge = Gauge()
         self._debt = 0
-        self._allowance = _LEAST_DEBT
-        # The work of the program since the last thorough cycle, in objects.
-        self._work = 0
+        self._threshold = _LEAST_THRESHOLD
+        # How many objects the program has allocated since the last thorough cycle.
+        self._allocated = 0
         # With this many coroutines, it is time to look for those that were dropped.
         self.coroutine_threshold = _FEW_COROUTINES
-        # What steps must still pay for the next cycle; the first step gets one free.
+        # What `step` must pay before it runs a cycle. The first step runs one at once.
         self._steps_owed = 0
-        self._fruitless_cycles = 0
-        self._marks = 0
+        self._empty_cycles = 0
+        self._weak_or_finalizable = 0
         self._least_bytes = sys.maxsize
         self._last_read: object = None
-        self._is_awake = False
-        self._sleeps = 0
+        self._is_counting = False
+        self._stops = 0
 
-    def collect(self, is_asked: bool = True, runs_finalizers: bool = True) -> None:
+    def collect(self, is_explicit: bool = True, runs_finalizers: bool = True) -> None:
         self.is_busy = True
         try:
-            files = self._sweep(sys._getframe(1), is_asked)
+            files = self._sweep(sys._getframe(1), is_explicit)
             if runs_finalizers:
                 self.run_finalizers()
             for file in files:
@@ -89,34 +91,36 @@ class Collector:
             self.gauge.forget()
             self._least_bytes = sys.maxsize
         heap = self.heap
-        is_bored = self._fruitless_cycles == _PATIENCE and not heap.finalizable
-        if (is_bored or not heap.has_work()) and not heap.doomed:
-            self._sleep()
+        is_idle = self._empty_cycles == _MAX_EMPTY_CYCLES and not heap.finalizable
+        if (is_idle or not heap.has_work()) and not heap.to_finalize:
+            self._stop_counting()
 
-    def _sweep(self, top: FrameType, is_asked: bool) -> list[File]:
+    def _sweep(self, top: FrameType, is_explicit: bool) -> list[File]:
         state = self._state
         free_dropped()
-        is_process_clean = is_asked and state.is_main_program
-        if is_asked:
-            gc.collect(2 if is_process_clean else 1)
+        collects_all = is_explicit and state.is_main_program
+        if is_explicit:
+            gc.collect(2 if collects_all else 1)
         if not (self.heap.has_work() or state.coroutines or state.open_files):
             return []
         # A finalizer of Python's might change what is being read.
         with collector_paused():
             sweep = self._search(top, is_thorough=False)
-        if sweep.is_in_doubt and (is_asked or self._work >= sys.getallocatedblocks()):
-            self._work = 0
+        if sweep.is_inconclusive and (
+            is_explicit or self._allocated >= sys.getallocatedblocks()
+        ):
+            self._allocated = 0
             del sweep
-            if not is_process_clean:
+            if not collects_all:
                 gc.collect()
             with collector_paused():
                 sweep = self._search(top, is_thorough=True)
         files = sweep.remove_dead()
-        # Only survivors count, or garbage would earn room for more garbage.
-        self._allowance = max(sweep.survivors * _DEBT_PER_OBJECT, _LEAST_DEBT)
-        is_fruitful = sweep.freed or sweep.is_in_doubt and self._work
-        self._fruitless_cycles = (
-            0 if is_fruitful else min(self._fruitless_cycles + 1, _PATIENCE)
+        # Only survivors count, or garbage would raise the threshold for more garbage.
+        self._threshold = max(sweep.survivors * _DEBT_PER_OBJECT, _LEAST_THRESHOLD)
+        is_productive = sweep.freed or sweep.is_inconclusive and self._allocated
+        self._empty_cycles = (
+            0 if is_productive else min(self._empty_cycles + 1, _MAX_EMPTY_CYCLES)
         )
         for thread in state.coroutines:
             if not thread.has_stack_():
@@ -134,18 +138,18 @@ class Collector:
         return sweep
 
     def run_finalizers(self) -> None:
-        doomed = self.heap.doomed
-        while doomed:
-            value = doomed[-1]
+        to_finalize = self.heap.to_finalize
+        while to_finalize:
+            value = to_finalize[-1]
             with barrier():
                 finalizer = metamethod(value, "__gc")
-                del doomed[-1]
+                del to_finalize[-1]
                 outcome = finalizer and protected_call(None, finalizer, (value,))
             if isinstance(outcome, LuaError):
                 is_text = isinstance(outcome.value, str)
                 reason = outcome.value if is_text else "error object is not a string"
                 emit_warning(f"error in __gc ({reason})")
-        allow_direct_starts(self._state.classes, True)
+        allow_direct_allocation(self._state.classes, True)
 
     def step(self, kilobytes: int) -> bool:
         """Pays towards a cycle, and tells whether that ran one."""
@@ -155,85 +159,90 @@ class Collector:
         self.collect()
         # A main program's cycle also has Python collect.
         objects = sys.getallocatedblocks() if self._state.is_main_program else 0
-        self._steps_owed = max(self._allowance, objects * _DEBT_PER_OBJECT)
+        self._steps_owed = max(self._threshold, objects * _DEBT_PER_OBJECT)
         return True
 
-    def _owe(
-        self, debt: int, allowances: int = 1, runs_finalizers: bool = True
+    def _add_debt(
+        self, debt: int, thresholds: int = 1, runs_finalizers: bool = True
     ) -> None:
         self._debt += debt
-        self._work += debt // _DEBT_PER_OBJECT
-        is_due = self._debt >= self._allowance * allowances
+        self._allocated += debt // _DEBT_PER_OBJECT
+        is_due = self._debt >= self._threshold * thresholds
         if is_due and self.is_running and not self.is_busy:
-            self.collect(is_asked=False, runs_finalizers=runs_finalizers)
+            self.collect(is_explicit=False, runs_finalizers=runs_finalizers)
 
     def collect_coroutines(self) -> None:
-        """Called when there are as many coroutines as `coroutine_threshold`."""
+        """Called when the number of coroutines reaches `coroutine_threshold`."""
         count = len(self._state.coroutines)
         self.coroutine_threshold = 2 * count  # Finalizers may create coroutines.
-        self._work += count * _OBJECTS_PER_STACK
+        self._allocated += count * _OBJECTS_PER_STACK
         if self.is_running and not self.is_busy:
-            self.collect(is_asked=False)
+            self.collect(is_explicit=False)
 
-    def note_mark(self) -> None:
+    def note_weak_or_finalizable(self) -> None:
         """Accounts for one more weak table or finalizable object."""
-        self.wake()
-        self._marks += 1
-        if self._marks % WeakHooks.STORE_SAMPLE == 0:
-            self.grow()
+        self.start_counting()
+        self._weak_or_finalizable += 1
+        if self._weak_or_finalizable % WeakHooks.STORE_SAMPLE == 0:
+            self.note_growth()
 
-    def grow(self) -> None:
+    def note_growth(self) -> None:
         """Accounts for one sample of weak entries or finalizable objects."""
-        self.wake()
+        self.start_counting()
         used = self.gauge.read()
         self._least_bytes = min(self._least_bytes, used)
-        room = self._least_bytes + _LEAST_GROWTH_IN_BYTES + self._allowance
+        room = self._least_bytes + _LEAST_GROWTH_IN_BYTES + self._threshold
         if used - self._least_bytes > room:
-            self._debt += 2 * self._allowance
-            self._work += (used - self._least_bytes) // _BYTES_PER_OBJECT
-        # Lua collects as it allocates, so the next new table gets the first chance.
-        self._owe(WeakHooks.STORE_SAMPLE * _DEBT_PER_OBJECT, allowances=2)
+            self._debt += 2 * self._threshold
+            self._allocated += (used - self._least_bytes) // _BYTES_PER_OBJECT
+        # Lua collects only as it allocates, so a cycle here waits twice as long.
+        self._add_debt(WeakHooks.STORE_SAMPLE * _DEBT_PER_OBJECT, thresholds=2)
         if not self._debt:
             self._least_bytes = self.gauge.read()
 
     def note_read(self, read: object, is_second: bool) -> None:
         if is_second and read == self._last_read:
-            self._owe(WeakHooks.READ_SAMPLE >> self._fruitless_cycles)
+            self._add_debt(WeakHooks.READ_SAMPLE >> self._empty_cycles)
         self._last_read = read
 
-    def wake(self) -> None:
+    def start_counting(self) -> None:
         """Starts to count new tables."""
-        if not self._is_awake:
-            self._fruitless_cycles = 0
-            # No Python code runs between samples: `reverse` is a quick way to None.
-            turns = [self._count_tables, *[list[None]().reverse] * (_TABLE_SAMPLE - 1)]
-            counter = map(call, cycle(turns)).__next__
+        if not self._is_counting:
+            self._empty_cycles = 0
+            # This becomes each table's `__init__`. Between samples it reverses an empty
+            # list, which gives None and runs no Python code.
+            initialisers = [
+                self._count_tables,
+                *[list[None]().reverse] * (_TABLE_SAMPLE - 1),
+            ]
+            counter = map(call, cycle(initialisers)).__next__
             type.__setattr__(self._state.classes.base, "__init__", counter)
-            self._is_awake = True
+            self._is_counting = True
 
-    def _sleep(self) -> None:
-        if self._is_awake and self._sleeps < _MOST_SLEEPS:
-            self._is_awake = False
-            self._sleeps += 1
+    def _stop_counting(self) -> None:
+        if self._is_counting and self._stops < _MAX_STOPS:
+            self._is_counting = False
+            self._stops += 1
             delattr(self._state.classes.base, "__init__")
 
     def _count_tables(self) -> None:
-        """Runs inside a table that is being made.
+        """Runs as the `__init__` of one new table in each sample.
 
-        That may be starting in its metatable's class, which a finalizer could change
-        under it. So finalizers wait for the next sample, and until then no table does.
+        That table may be allocated in its metatable's class, which a finalizer could
+        invalidate. So finalizers wait for the next sample, and until then direct
+        allocation is off.
         """
         state = self._state
         if self.is_busy or current_state() is not state:
             return
-        if not state.classes.allows_direct_starts and self.is_running:
-            self.finalize_doomed()
+        if not state.classes.allows_direct_allocation and self.is_running:
+            self.run_pending_finalizers()
             return
-        self._owe(_TABLE_SAMPLE >> self._fruitless_cycles, runs_finalizers=False)
-        if self.heap.doomed:
-            allow_direct_starts(state.classes, False)
+        self._add_debt(_TABLE_SAMPLE >> self._empty_cycles, runs_finalizers=False)
+        if self.heap.to_finalize:
+            allow_direct_allocation(state.classes, False)
 
-    def finalize_doomed(self) -> None:
+    def run_pending_finalizers(self) -> None:
         self.is_busy = True
         try:
             self.run_finalizers()
@@ -242,7 +251,7 @@ class Collector:
 
 
 def collector_of(state: State) -> Collector:
-    if state.collector is None:
+    if not isinstance(state.collector, Collector):
         state.collector = Collector(state)
     return state.collector
 
@@ -259,9 +268,9 @@ def collect_for_room() -> None:
 
 
 def _note_weak_read(table: Table, key: Value, is_second: bool) -> None:
-    """Lets a loop end that waits for an entry to go, and makes no tables.
+    """Collects during a loop such as `while weak[k] do end`, which allocates nothing.
 
-    Any other read must not collect: `if cache[k] then return cache[k] end` is safe.
+    Only a repeated read may: `if cache[k] then return cache[k] end` is safe in Lua.
     """
     read: list[object] = [id(table), hash(key)]
     frame: FrameType | None = sys._getframe(2)
@@ -274,11 +283,11 @@ def _note_weak_read(table: Table, key: Value, is_second: bool) -> None:
 def _note_newly_weak(metatable: MetatableCache) -> None:
     collector = _collector()
     collector.heap.newly_weak.add(metatable)
-    collector.wake()
+    collector.start_counting()
 
 
 WeakHooks.read = _note_weak_read
-WeakHooks.stored = lambda: _collector().grow()
+WeakHooks.stored = lambda: _collector().note_growth()
 WeakHooks.mode_set = _note_newly_weak
 
 
@@ -292,18 +301,21 @@ def note_metatable(value: Value, metatable: Table) -> None:
         collector.heap.finalizable.setdefault(id(value), value)
     if isinstance(value, Table) and metamethod(value, "__mode") is not None:
         collector.heap.weak_tables.add(value)
-    collector.note_mark()
+    collector.note_weak_or_finalizable()
 
 
 def finalize_all() -> None:
     """Closes the running state: runs every finalizer, then closes its files."""
     collector = _collector()
     heap = collector.heap
-    heap.finalizable, heap.doomed = {}, [*heap.finalizable.values(), *heap.doomed]
+    heap.finalizable, heap.to_finalize = {}, [
+        *heap.finalizable.values(),
+        *heap.to_finalize,
+    ]
     try:
-        collector.finalize_doomed()
+        collector.run_pending_finalizers()
     finally:
-        # As in Lua, what these finalizers mark is not finalized.
+        # As in Lua, an object that these finalizers give a `__gc` is not finalized.
         heap.finalizable = {}
     for file in current_state().open_files:
         file.discard()

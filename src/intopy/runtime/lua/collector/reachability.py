@@ -49,17 +49,17 @@ _BITS: Final = [1 << place for place in range(256)]
 
 
 def reachable(
-    state: State, found: Iterable[object], is_as_lua: bool = False
+    state: State, found: Iterable[object], live_only: bool = False
 ) -> Iterator[object]:
     """Each object once, from some roots. No Lua code may run meanwhile.
 
-    With `is_as_lua`, it leaves out the variables that only Python still keeps.
+    With `live_only`, it leaves out the dead variables that Python's frames still hold.
     """
     # A set of addresses would take as much memory as the objects themselves. This has
     # a bit for each 16 bytes of a page.
     marks: dict[int, int] = {}
     readers: dict[type, Reader | None] = {}
-    if is_as_lua:
+    if live_only:
         readers[FrameType] = lambda frame: live_variables(frame).values()
     pending: list[object] = []
     while True:
@@ -119,7 +119,7 @@ def waiting_frame(thread: Thread) -> FrameType | None:
 
 
 def own_frames(frame: FrameType | None, state: State) -> list[FrameType]:
-    """Those of a stack that work for a state, which the innermost must do."""
+    """The frames of a stack that belong to a state. The innermost is taken to."""
     frames: list[FrameType] = []
     # The library's frames belong to the code that called them.
     library: list[FrameType] = []
@@ -150,7 +150,7 @@ def _is_own(module: object) -> bool:
 
 
 def is_foreign(each: object) -> bool:
-    """For the classes whose instances may also be the host's, or every state's."""
+    """Whether a function, frame, class or dict is the host's, or every state's."""
     if type(each) is FunctionType:
         names = each.__globals__
         return CHUNK_KEY not in names and not (

@@ -2,8 +2,8 @@
 
 Python frees the objects themselves. A cycle is for those whose death Lua must see: the
 keys and values of weak tables, objects with finalizers, files, and suspended
-coroutines, which are closed to Python's collector. The search only reads, so it may be
-interrupted anywhere. Each later change removes something dead, and stands on its own.
+coroutines, whose stacks Python's collector can't see. The search only reads, so it may
+be interrupted anywhere. Each later change removes one dead thing, and needs no other.
 """
 
 from __future__ import annotations
@@ -41,11 +41,12 @@ class Heap:
         self.weak_tables: WeakMembers[Table] = WeakMembers()
         # Metatables that gained `__mode` when some tables already had them.
         self.newly_weak: WeakMembers[MetatableCache] = WeakMembers()
-        # By address, in the order that they were marked.
+        # By `id`, in the order that they were given a finalizer.
         self.finalizable: dict[int, Table | Userdata] = {}
         # Unreachable, and to be finalized from the last to the first.
-        self.doomed: list[Table | Userdata] = []
-        # The host's, as of the last thorough search. They spare the next its doubts.
+        self.to_finalize: list[Table | Userdata] = []
+        # The host's proxies, as of the last thorough search. With these as roots, the
+        # next search seldom needs to be thorough.
         self.views: WeakMembers[HostReference] = WeakMembers()
 
     def find_newly_weak_tables(self, state: State) -> None:
@@ -67,7 +68,7 @@ def _holding(tables: list[Table], identities: set[int], slot: str) -> list[Table
 
 
 def _is_call_wrapper(root: object) -> bool:
-    """Only the host can hold one of those unseen, so there is no doubt about it."""
+    """Only the host can hold an unseen reference to one, so it is surely a root."""
     return (
         type(root) is FunctionType and root.__globals__.get("__name__") == CALL_WRAPPERS
     )
@@ -80,12 +81,12 @@ class Sweep:
         self, state: State, heap: Heap, top: FrameType, check: Callable[[], None]
     ) -> None:
         self._state, self._heap, self._top, self._check = state, heap, top, check
-        # The identities of the objects whose death would show, and aren't yet marked.
-        self._suspects: set[int] = set()
-        # Keeps them all until the end, so that no finalizer of Python's runs midway.
+        # The `id` of each unmarked object whose death Lua could observe.
+        self._candidates: set[int] = set()
+        # Holds the unmarked objects, so that no finalizer of Python's runs midway.
         self._region: object = None
-        # Whether some seem held from elsewhere, perhaps only by garbage or by a frame.
-        self.is_in_doubt = False
+        # Whether a candidate was kept for an unseen reference, perhaps garbage's.
+        self.is_inconclusive = False
         # How many objects it found alive, and how many things it removed.
         self.survivors = 0
         self.freed = 0
@@ -102,10 +103,10 @@ class Sweep:
         roots += (view.__value__ for view in heap.views)
         roots += (each for each in self._coroutines() if not each.is_paused_())
         marking.mark([*roots, *marking.read_stack(self._top)])
-        self._suspects = {
-            id(each) for each in self._watched() if type(each) not in UNCOLLECTABLE
+        self._candidates = {
+            id(each) for each in self._observable() if type(each) not in UNCOLLECTABLE
         } - marking.marked
-        if self._suspects:
+        if self._candidates:
             with state.stacks_lock:
                 self._find_other_roots(is_thorough)
         self.survivors = len(marking.marked)
@@ -113,7 +114,7 @@ class Sweep:
     def _coroutines(self) -> list[Thread]:
         return [each for each in self._state.coroutines if each.has_stack_()]
 
-    def _watched(self) -> Iterator[object]:
+    def _observable(self) -> Iterator[object]:
         yield from self._heap.finalizable.values()
         yield from self._coroutines()
         yield from (file for file in self._state.open_files if file.is_open)
@@ -126,30 +127,32 @@ class Sweep:
 
         marking = self._marking
         trial = TrialDeletion(marking)
-        self._add_suspects(trial)
+        self._add_candidates(trial)
         if is_thorough:
-            self._take_census(trial)
+            self._search_whole_heap(trial)
         roots, self._region = trial.roots(), trial.region
         marking.mark(filter(_is_call_wrapper, roots))
-        unreached = self._suspects - marking.marked
+        unreached = self._candidates - marking.marked
         marking.mark(roots)
         # A coroutine that has turned out to be alive keeps the functions that it runs.
         while live := marking.marked & trial.functions_run.keys():
             keys = (key for thread in live for key in trial.functions_run.pop(thread))
             marking.mark([trial.region.get(key) for key in keys])
-        self.is_in_doubt = not unreached.isdisjoint(marking.marked)
+        self.is_inconclusive = not unreached.isdisjoint(marking.marked)
 
-    def _add_suspects(self, trial: TrialDeletion) -> None:
+    def _add_candidates(self, trial: TrialDeletion) -> None:
         weak = self._marking.weak.values()
         trial.add_weak_holders([self._heap.finalizable, *(each.table for each in weak)])
         trial.add_weak_holders(part for each in weak for part in each.parts())
         trial.add_weak_holders([*weak, *self._marking.awaiting.values()])
-        trial.add_suspects(it for it in self._watched() if id(it) in self._suspects)
-        trial.add_suspects(each.table for each in weak)
+        trial.add_candidates(
+            it for it in self._observable() if id(it) in self._candidates
+        )
+        trial.add_candidates(each.table for each in weak)
         trial.add_dead_variables()
-        trial.add_suspects(self._state.interop_functions)
+        trial.add_candidates(self._state.interop_functions)
 
-    def _take_census(self, trial: TrialDeletion) -> None:
+    def _search_whole_heap(self, trial: TrialDeletion) -> None:
         objects = objects_of({CellType, FunctionType, *with_subclasses(HostReference)})
         trial.add_hidden_holders(objects)
         for each in objects:
@@ -160,24 +163,24 @@ class Sweep:
                 self._heap.views.add(each)
 
     def remove_dead(self) -> list[File]:
-        """Gives the dead files, which the doomed objects' finalizers don't need."""
+        """Returns the dead files that no pending finalizer can reach."""
         marking, heap = self._marking, self._heap
-        if marking.marked.issuperset(self._suspects):
+        if marking.marked.issuperset(self._candidates):
             return []
-        doomed = [*marking.unmarked([*heap.finalizable.values()]).values()]
+        to_finalize = [*marking.unmarked([*heap.finalizable.values()]).values()]
         # An object that awaits its finalizer leaves weak values, but stays as a key.
         for key, weak in marking.weak.items():
-            if key in marking.marked and doomed:
+            if key in marking.marked and to_finalize:
                 self._clear(weak._replace(has_weak_keys=False))
-        marking.mark(doomed)
+        marking.mark(to_finalize)
         for weak in marking.weak.values():
             self._clear(weak)
         kept = heap.finalizable.copy()
-        for each in doomed:
+        for each in to_finalize:
             del kept[id(each)]
-        heap.finalizable, heap.doomed = kept, [*doomed, *heap.doomed]  # type: ignore[list-item]
-        self.freed += len(doomed)
-        dead = self._suspects - marking.marked
+        heap.finalizable, heap.to_finalize = kept, [*to_finalize, *heap.to_finalize]  # type: ignore[list-item]
+        self.freed += len(to_finalize)
+        dead = self._candidates - marking.marked
         files = [file for file in self._state.open_files if id(file) in dead]
         for thread in [each for each in self._coroutines() if id(each) in dead]:
             thread.discard_()
@@ -186,10 +189,10 @@ class Sweep:
 
     def _clear(self, weak: WeakTable) -> None:
         table, has_weak_keys, has_weak_values = weak
-        suspects, marked = self._suspects, self._marking.marked
+        candidates, marked = self._candidates, self._marking.marked
 
         def is_dead(value: Value) -> bool:
-            return id(value) in suspects and id(value) not in marked
+            return id(value) in candidates and id(value) not in marked
 
         keys: list[Value] = [
             key
@@ -200,7 +203,7 @@ class Sweep:
             for key in keys:
                 raw_set(table, key, None)
         except BaseException:
-            # The record of a walk's place may be half changed, and is made afresh.
+            # The cursor of `next` may be half changed, and will be made afresh.
             set_slot(table, "cursor_", None)
             raise
         self.freed += len(keys)

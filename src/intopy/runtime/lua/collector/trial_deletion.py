@@ -1,8 +1,7 @@
-"""Telling garbage from what is held where no marking can see: by the host, or by an
-operation that is under way.
+"""Finding the roots that marking can't see: the host's, and pending operands.
 
-Among the unmarked objects, the references that can be seen are taken from each one's
-count. An object with any left over is held from elsewhere, and so is a root.
+From each unmarked object's reference count, this subtracts the references that it can
+see. An object with any left over is held from elsewhere, and so is a root.
 """
 
 from __future__ import annotations
@@ -18,8 +17,8 @@ from typing import Final
 from intopy.runtime.cpython.census import unfrozen
 from intopy.runtime.cpython.frame_functions import contents
 from intopy.runtime.cpython.frame_references import (
-    Likeness,
-    likeness_of,
+    FunctionKey,
+    key_of,
     references_of,
 )
 from intopy.runtime.cpython.frame_variables import is_function
@@ -31,29 +30,29 @@ _BATCH: Final = 4096
 
 
 class TrialDeletion:
-    """No variable of its caller's may hold an object in question, or that is a root."""
+    """The caller must keep no candidate in a variable, as that would make it a root."""
 
     def __init__(self, marking: Marking) -> None:
         self._marking = marking
-        # The unmarked objects that the suspects lead to, by identity.
+        # The unmarked objects that the candidates lead to, by identity.
         self.region: dict[int, object] = {}
         self._pending: list[object] = []
         # The references to each identity that have been seen.
         self._seen: Counter[int] = Counter()
-        # The identities of the holders that were given apart, so none counts twice.
+        # The identities given to `add_weak_holders`, so that none is counted twice.
         self._weak_holders: set[int] = set()
-        # Frames hide their cells and functions, but show what those are like.
+        # A frame hides its cells and its function, so those are matched by contents.
         self._cells_by_contents: Counter[int] = Counter()
-        self._functions: Counter[Likeness] = Counter()
+        self._functions: Counter[FunctionKey] = Counter()
         frames = chain.from_iterable(marking.stacks)
         self._module_codes = {id(it.f_code) for it in frames if not is_function(it)}
-        # The suspended coroutines that are running a function of each likeness.
-        self._runners: defaultdict[Likeness, list[int]] = defaultdict(list)
+        # The suspended coroutines that are running a function with each key.
+        self._runners: defaultdict[FunctionKey, list[int]] = defaultdict(list)
         self.functions_run: defaultdict[int, list[int]] = defaultdict(list)
         self._cell_groups: defaultdict[int, list[int]] = defaultdict(list)
-        self._function_groups: defaultdict[Likeness, list[int]] = defaultdict(list)
+        self._function_groups: defaultdict[FunctionKey, list[int]] = defaultdict(list)
 
-    def add_suspects(self, objects: Iterable[object]) -> None:
+    def add_candidates(self, objects: Iterable[object]) -> None:
         marking, pending = self._marking, self._pending
         pending += objects
         while pending:
@@ -69,23 +68,23 @@ class TrialDeletion:
             marking.check()
 
     def add_weak_holders(self, holders: Iterable[object]) -> None:
-        """Their references keep nothing alive. They must come before any suspect."""
+        """Their references keep nothing alive. They must come before any candidate."""
         fresh = {id(each): each for each in holders}
         found = self._count(fresh.values())
         self._weak_holders.update(fresh)
         self._pending += found
 
     def add_dead_variables(self) -> None:
-        suspects: list[object] = []
+        candidates: list[object] = []
         for frames in self._marking.stacks:
             for frame, (direct, in_cells, _) in references_of(frames):
                 live = live_variables(frame)
-                suspects += self._count_variables(
+                candidates += self._count_variables(
                     [item for item in direct if item[0] and item[0] not in live],
                     [item for item in in_cells if item[0] not in live],
                 )
             self._marking.check()
-        self.add_suspects(suspects)
+        self.add_candidates(candidates)
 
     def _count(self, holders: Iterable[object]) -> list[object]:
         counted, marked = self._weak_holders, self._marking.marked
@@ -123,7 +122,7 @@ class TrialDeletion:
         what those functions use.
         """
         marking = self._marking
-        codes = {likeness[0] for likeness in self._functions}
+        codes = {function_key[0] for function_key in self._functions}
         # The functions of a frozen module may be hidden too.
         namespaces = {
             it: marking.namespaces[it] for it in unfrozen(marking.namespaces.keys())
@@ -135,8 +134,8 @@ class TrialDeletion:
                     self._cell_groups[key].append(id(each))
                     found.append(each)
             elif type(each) is FunctionType:
-                if id(each.__code__) in codes and likeness_of(each) in self._functions:
-                    self._function_groups[likeness_of(each)].append(id(each))
+                if id(each.__code__) in codes and key_of(each) in self._functions:
+                    self._function_groups[key_of(each)].append(id(each))
                     found.append(each)
                 names = getattr(each.__globals__, "base", each.__globals__)
                 if (
@@ -149,14 +148,14 @@ class TrialDeletion:
                 variables = [it for name, it in names.items() if name[:2] != "__"]
                 self._seen.update(map(id, variables))
                 found += variables
-        self.add_suspects(found)
-        for likeness, group in self._function_groups.items():
-            for thread in self._runners[likeness]:
+        self.add_candidates(found)
+        for function_key, group in self._function_groups.items():
+            for thread in self._runners[function_key]:
                 self.functions_run[thread] += group
 
     def roots(self) -> list[object]:
         region, seen = self.region, self._seen
-        # What this method adds to a count shows in that of an object held only here.
+        # A probe that only `region` holds shows how many references are our own.
         region[0] = []
         counts = [*map(getrefcount, region.values())]
         own = counts.pop()
@@ -174,7 +173,7 @@ class TrialDeletion:
             ),
             *((it, self._functions[key]) for key, it in self._function_groups.items()),
         ]
-        # Which of a group a frame holds is unknown, so they stand or fall together.
+        # Which member of a group a frame holds is unknown, so all are kept or none.
         for group, in_frames in groups:
             if all(key in region for key in group) and (
                 sum(left.get(key, 0) for key in group) == in_frames

@@ -26,7 +26,7 @@ def remember(known: dict[Key, Fact], key: Key, fact: Fact) -> Fact:
 
 
 def cache_for(shared: dict[Key, Fact], length: int) -> dict[Key, Fact]:
-    """The shared cache for a text of this length, or the running state's stand-in."""
+    """The shared cache for a text of this length, or else the running state's own."""
     if length <= LONGEST_SHARED:
         return shared
     return current_state().own_caches.setdefault(id(shared), {})

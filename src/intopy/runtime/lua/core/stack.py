@@ -34,8 +34,8 @@ _MAX_SOURCE_LENGTH: Final = 59
 _NAMES_PER_STEP: Final = 64
 _FRAMES_PER_STEP: Final = 32
 _builtins: Final[ByIdentity[CodeType, None]] = ByIdentity()
-# Where the stack goes on from a frame, while that is not its `f_back`.
-_detours: Final[dict[FrameType, FrameType | None]] = {}
+# The frame below each of these, in place of its `f_back`: see `unwound_by`.
+_callers: Final[dict[FrameType, FrameType | None]] = {}
 # Helpers that run as if an error had already removed the frames below them, with the
 # code of the frames that stop such an error.
 _discarding: Final[dict[int, Container[int]]] = {}
@@ -152,7 +152,7 @@ class ChunkInfo:
 
     def __init__(self, name: str, encoded_sites: bytes | str) -> None:
         self._name = name
-        # Or the text of a generated file.
+        # From `SiteTable.encode`, or else the text of a generated file.
         self._encoded_sites = encoded_sites
         # False for a readable file, whose sites then need no decoding to tell.
         self.may_speculate = True
@@ -179,7 +179,9 @@ class ChunkInfo:
             if isinstance(encoded, bytes):
                 self._sites = SiteMap.decode(encoded)
             else:
-                self._sites = SiteMap.of_file(encoded)
+                from intopy.runtime.source_map import sites_of_file
+
+                self._sites = sites_of_file(encoded)
         return self._sites
 
     def sites_of(self, code: CodeType) -> SiteMap:
@@ -194,7 +196,7 @@ class ChunkInfo:
 
 
 def chunk_of(function: object) -> ChunkInfo | None:
-    """Nothing for a function that was not written in Lua."""
+    """None for a function that was not written in Lua."""
     if type(function) is not FunctionType:
         return None
     chunk: ChunkInfo | None = function.__globals__.get(CHUNK_KEY)
@@ -284,7 +286,7 @@ class Level:
         helpers, frame = [], self._top
         while frame is not None and frame is not self.frame:
             helpers.append(frame)
-            frame = _below(frame) if _detours else frame.f_back
+            frame = _below(frame) if _callers else frame.f_back
         return helpers
 
     def _role(self) -> tuple[str, str] | None:
@@ -319,7 +321,7 @@ def _loaded_values() -> Iterator[tuple[str, Value]]:
 
 
 def _below(frame: FrameType) -> FrameType | None:
-    return _detours.get(frame, frame.f_back)
+    return _callers.get(frame, frame.f_back)
 
 
 def levels(frame: FrameType | None) -> Iterator[Level]:
@@ -331,7 +333,7 @@ def levels(frame: FrameType | None) -> Iterator[Level]:
     while frame is not None:
         if not (count := count + 1) % _FRAMES_PER_STEP:
             charge(1)
-        below = _below(frame) if _detours else frame.f_back
+        below = _below(frame) if _callers else frame.f_back
         chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
         if chunk is not None:
             site = (chunk._sites or chunk.sites).site(frame.f_code, frame.f_lasti)
@@ -384,7 +386,7 @@ def where(depth: int) -> str:
 
 
 class unwound_by:
-    """Gives where a Python error struck; inside, levels include the frames it left."""
+    """Gives where a Python error was raised. In the block, its frames are levels."""
 
     def __init__(self, error: BaseException) -> None:
         self._traceback = error.__traceback__
@@ -403,7 +405,7 @@ class unwound_by:
                 outer = frame
             entry = entry.tb_next
         self._added[here] = outer
-        _detours.update(self._added)
+        _callers.update(self._added)
         found = next((found for found in levels(here) if found.chunk), None)
         return "" if found is None else found.place()
 
@@ -414,5 +416,5 @@ class unwound_by:
         traceback: TracebackType | None,
     ) -> None:
         for frame in self._added:
-            _detours.pop(frame, None)
+            _callers.pop(frame, None)
         self._added.clear()

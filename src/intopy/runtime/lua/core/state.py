@@ -1,4 +1,4 @@
-"""All that one Lua universe owns, and which one is running."""
+"""A Lua state, with its globals and all else that it owns, and which one is running."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, typ
 from intopy.runtime.tail_calls import new_schedule
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.collector.pacing import Collector
     from intopy.runtime.lua.metatables.classes import TableClasses
     from intopy.runtime.lua.sandbox.metering import Meter
     from intopy.runtime.lua.streams.handles import File
@@ -55,11 +54,11 @@ class State:
         self.stacks_lock = RLock()
         # Python's functions as Lua's, and Lua's as Python's.
         self.interop_functions: WeakMembers[Function] = WeakMembers()
-        # Made when it is first needed.
-        self.collector: Collector | None = None
+        # `collector_of` makes it when it is first needed.
+        self.collector: object = None
         # Called when it gains something that Python's collector can't dispose of.
         self.needs_closing: Callable[[], object] = int
-        # It is the main program's, so all of Python's garbage is its own.
+        # If so, all of Python's garbage is its own.
         self.is_main_program = False
         self.main_thread = main_thread or Thread()
         # Where callbacks were running when `make_current` chose another state.

@@ -32,7 +32,7 @@ class Thread(Coroutine):
 
     def __init__(self) -> None:
         self.thread_state_ = ThreadState()
-        self.current_greenlet_ = object  # Nothing awaits a new object.
+        self.current_greenlet_ = object  # Its result is never equal to `awaited`.
 
     def status(self) -> Status:
         return "running" if running_thread_state().thread() is None else "normal"
@@ -42,7 +42,7 @@ class Thread(Coroutine):
         return running_thread_state().main_frame()
 
     def stack_top_(self) -> FrameType | None:
-        """The same, but never a frame that an error has ended."""
+        """As `frame`, but never a frame that an error has ended."""
         return self.frame()
 
     def has_stack_(self) -> bool:
@@ -53,7 +53,7 @@ class Thread(Coroutine):
         return False
 
     def message_handler_(self) -> object:
-        """That of the innermost protected call of a paused stack."""
+        """The handler of the innermost protected call of a paused stack."""
         return None
 
     def discard_(self) -> None:
@@ -80,7 +80,7 @@ class Thread(Coroutine):
 
 
 class ThreadState:
-    """The running side of a thread, which must not keep its Lua value alive."""
+    """What a thread's running code needs. It must not keep the `Thread` alive."""
 
     __slots__ = (
         "protections",

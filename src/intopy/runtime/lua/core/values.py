@@ -10,7 +10,6 @@ from collections.abc import Container
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Protocol, TypeAlias
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
     from intopy.runtime.lua.metatables.classes import TableClasses
     from intopy.runtime.lua.metatables.metatable_cache import MetatableCache
     from intopy.runtime.lua.tables.traversal import Cursor
@@ -104,7 +103,8 @@ class HostReference:
 
     __slots__ = ("__bridge__", "__value__", "__weakref__")
 
-    __bridge__: Bridge
+    # The `Bridge` to its runtime, which `interop` defines.
+    __bridge__: Any
     __value__: Any
 
 

@@ -151,7 +151,7 @@ class GreenletThread(Thread):
 
     def __init__(self, function: Function, defers_closing: bool = True) -> None:
         self.__del__: Callable[[], object] = int
-        collector = (state := current_state()).collector or collector_of(state)
+        collector = collector_of(state := current_state())
         if len(state.coroutines) >= collector.coroutine_threshold:
             collector.collect_coroutines()
         self.thread_state_ = CoroutineState(self, function, defers_closing)

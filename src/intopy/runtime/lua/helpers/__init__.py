@@ -1,1 +1,1 @@
-"""What generated code calls for Python's sake, or for speed."""
+"""Helpers of generated code that bridge a gap between Lua and Python, or save time."""

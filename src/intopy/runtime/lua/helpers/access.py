@@ -76,7 +76,7 @@ _VIEW_OF_NIL: Final = View(None)
 
 
 def fields(value: Value) -> Table:
-    """A table itself, or a view of anything else, whose failure waits for its use."""
+    """A table itself, or a view of any other value, which raises only when indexed."""
     if isinstance(value, Table):
         return value
     return _VIEW_OF_NIL if value is None else View(value)
@@ -88,7 +88,7 @@ def viewed(value: Value) -> Value:
 
 
 def watch_string_methods(state: State, metatable: Table, methods: Table) -> None:
-    """Keeps the state's shortcuts to the methods of strings true."""
+    """Fills the state's caches of string methods, and has a change invalidate them."""
     shortcuts, module = state.string_methods, state.intact_strings
     shortcuts.update(own_entries(methods))
     vars(module).update(vars(methods))

@@ -1,6 +1,7 @@
-"""Loops that only store into a table. Each says if it has done the loop's work.
+"""Doing at once the work of a loop that only stores into a table.
 
-A `Defaulting` target is neither watched nor a view.
+Each function returns False, having changed nothing, if the loop must run instead. The
+target must be `Defaulting`, which rules out metatables and views.
 """
 
 from __future__ import annotations
@@ -34,7 +35,7 @@ def copy_all(function: Value, source: Value, target: Value) -> bool:
     if (entries := target.hash_) is NO_ENTRIES:
         entries = own_entries(target)
     if (items := source.array_) is not NO_ITEMS and len(items) > 1:
-        # Items after a hole would go to the hash, and so come later in a walk.
+        # Items after a hole would go to the hash, and so come later in `pairs`.
         if entries or _has_hole(items):
             return False
         entries |= own_entries(source)

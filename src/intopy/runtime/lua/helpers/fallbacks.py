@@ -1,4 +1,7 @@
-"""What an attempt falls back on: each gives Lua's result or refuses, with no effect."""
+"""The slow paths of speculative code, for when a guard fails.
+
+Each gives Lua's result or raises `Deoptimise`, and has no side effect.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ _NUMBERS: Final = frozenset({int, float})
 
 
 def wrap_or_poison(result: float | Poison, *parts: float | Poison) -> float | Poison:
-    """Lua's value of a formula, from Python's value of it and of its inner parts."""
+    """Lua's value of a fused expression, from Python's value of it and of its parts."""
     if type(result) is int:
         return result if result.bit_length() < 64 else wrap(result)
     for part in parts:

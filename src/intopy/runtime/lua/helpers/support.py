@@ -16,7 +16,7 @@ Defined = TypeVar("Defined", bound=Function)
 
 
 class Cell(Generic[Held]):
-    """A variable that is fresh on each turn of a loop, and shared with closures."""
+    """A variable that is fresh in each iteration, and shared with closures."""
 
     __slots__ = ("value", "__weakref__")
 

@@ -15,14 +15,14 @@ _value_of: Final = itemgetter(1)
 
 
 def each_value(function: Value, table: Value) -> Iterator[Value]:
-    """The turns of `for _, v in function(table)`, quickest for `ipairs`."""
+    """The values of `for _, v in function(table)`, quickest for `ipairs`."""
     if function is ipairs and isinstance(table, Table):
         return _items(table)
     return map(_value_of, entries(function, table))
 
 
 def each_argument(function: Value, values: tuple[Value, ...]) -> Iterable[Value]:
-    """The turns of `for _, v in function({...})`, which needs no table for `ipairs`."""
+    """The values of `for _, v in function({...})`, with no table for `ipairs`."""
     if function is ipairs and None not in values:
         return values
     return each_value(function, new_table(*values))

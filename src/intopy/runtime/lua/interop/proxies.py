@@ -92,6 +92,8 @@ class LuaObject(HostReference):
 
     __slots__ = ()
 
+    __bridge__: Bridge
+
     def __init__(self, bridge: Bridge, value: Value) -> None:
         _set_bridge(self, bridge)
         _set_value(self, value)

@@ -37,19 +37,20 @@ from intopy.runtime.lua.tables.raw import replace_array, set_slot
 if TYPE_CHECKING:
     from intopy.runtime.lua.metatables.metatable_cache import MetatableCache
 
-_MAX_SHAPES: Final = 4096
-_CLASSES_IN_ADVANCE: Final = 256
+_MAX_RECORD_CLASSES: Final = 4096
+_EAGER_CLASSES: Final = 256
 _SLOTS: Final = frozenset({*Table.__slots__, "__class__"})
-# From 3.13, CPython stops specialising for a class that has changed 1,000 times. There
-# `__getattr__` slows no other read, so it serves the names of all later chunks.
-_PROMPT_DECLARATIONS: Final = 200 if sys.version_info >= (3, 13) else sys.maxsize
-# How many reads it serves before their names are declared after all. This grows each
-# time, so that no state lives to make 1,000 changes.
-_FIRST_PATIENCE: Final = 1024
+# How many chunks may add their field names to the classes as they load. From 3.13,
+# CPython stops specialising for a class that has changed 1,000 times. But there
+# `__getattr__` slows no other read, so it can serve the names of all later chunks.
+_EAGER_DECLARATIONS: Final = 200 if sys.version_info >= (3, 13) else sys.maxsize
+# How many reads `__getattr__` serves before their names are added after all. This grows
+# each time, so that no state lives long enough to make 1,000 changes.
+_FIRST_MISS_LIMIT: Final = 1024
 
 
 class Forwarder:
-    """Stands in a class for a field that must be looked up each time."""
+    """A descriptor that follows `__index` on each read of an absent field."""
 
     __slots__ = ("name",)
 
@@ -59,15 +60,15 @@ class Forwarder:
     def __get__(self, table: Table | None, owner: type) -> Value:
         if table is None or table.meta_ is None:
             return None
-        watch = table.meta_.watch_
-        assert watch is not None
-        if watch.instances is None or owner is watch.classes.dynamic:
-            _warm(table)
-        elif watch.shortfall:
-            watch.earn_copies()
-        elif (copy := watch.copies.get(self.name)) is not None:
+        cache = table.meta_.watch_
+        assert cache is not None
+        if cache.instances is None or owner is cache.classes.dynamic:
+            _count_slow_access(table)
+        elif cache.deficit:
+            cache.count_slow_read()
+        elif (copy := cache.copies.get(self.name)) is not None:
             return copy
-        handler = watch.entries.get("__index")
+        handler = cache.entries.get("__index")
         if type(handler) is FunctionType:
             deoptimise_if_speculating()
             return first(handler(table, self.name))
@@ -85,7 +86,7 @@ class Defaulting(Table):
 
 
 class Forwarding(Table):
-    """Has a `Forwarder` for each of those names."""
+    """Has a `Forwarder` for every field name that loaded code mentions."""
 
     __slots__ = ()
 
@@ -98,7 +99,7 @@ def store_by_subscript(table: Table, name: str, value: Value | Poison) -> None:
     elif value is POISON:
         pass
     elif name in (entries := table.hash_) and (
-        (watch := table.watch_) is None or name in watch.untracked
+        (cache := table.watch_) is None or name in cache.untracked
     ):
         entries[name] = value  # type: ignore[assignment]  # isinstance costs more
     # Constructors often store `self.__index = self` again each time.
@@ -112,16 +113,16 @@ def clear_by_subscript(table: Table, name: str) -> None:
 
 
 class WeakHooks:
-    """How the collector, which fills these in, learns of the use of weak tables."""
+    """Callbacks that tell the collector of a sample of the accesses to weak tables."""
 
     READ_SAMPLE: Final = 1024
     STORE_SAMPLE: Final = 64
 
-    # Before the first, and the second, of two reads in a row out of each sample.
+    # Called before two consecutive reads in each sample, with True for the second.
     read: ClassVar[Callable[[Table, Value, bool], None]] = lambda *_: None
-    # Before one store of each sample.
+    # Called before one store in each sample.
     stored: ClassVar[Callable[[], None]] = lambda: None
-    # When `__mode` is set in a table that is already a metatable.
+    # Called when `__mode` is set in a table that is already a metatable.
     mode_set: ClassVar[Callable[[MetatableCache], None]] = lambda _: None
 
 
@@ -130,8 +131,8 @@ _WEAK_STORES: Final = (False,) * (WeakHooks.STORE_SAMPLE - 1) + (True,)
 
 
 def read_weak(table: Table, key: Value) -> Value:
-    if turn := next(type(table).__classes__.weak_reads):
-        WeakHooks.read(table, key, turn == 2)
+    if which := next(type(table).__classes__.weak_reads):
+        WeakHooks.read(table, key, which == 2)
     return Table.__getitem__(table, key)
 
 
@@ -149,7 +150,7 @@ NO_DIRECT_ACCESS: Final = property(
 
 
 class Watched(Table):
-    """A metatable, or an ancestor of one."""
+    """A metatable or a link of an `__index` chain, which reports each change."""
 
     __slots__ = ()
     size_ = NO_DIRECT_ACCESS
@@ -162,7 +163,7 @@ class Watched(Table):
 
 
 class Dynamic(Table):
-    """A table whose metatable has no class yet. Each access helps to earn one."""
+    """A table whose metatable has no class yet. Each access makes that hotter."""
 
     __slots__ = ()
     size_ = NO_DIRECT_ACCESS
@@ -175,22 +176,22 @@ class Dynamic(Table):
             self[name] = value  # type: ignore[assignment]  # isinstance costs more
 
     def __getitem__(self, key: Value) -> Value:
-        _warm(self)
+        _count_slow_access(self)
         return Table.__getitem__(self, key)
 
     def __setitem__(self, key: Value, value: Value) -> None:
-        _warm(self)
+        _count_slow_access(self)
         Table.__setitem__(self, key, value)
 
 
 enable_ordering(Dynamic)
 
 
-def _warm(table: Table) -> None:
+def _count_slow_access(table: Table) -> None:
     assert table.meta_ is not None and table.meta_.watch_ is not None
-    watch = table.meta_.watch_
-    instances = watch.class_after(1)
-    if instances is not watch.classes.dynamic and table.watch_ is None:
+    cache = table.meta_.watch_
+    instances = cache.class_after_use(1)
+    if instances is not cache.classes.dynamic and table.watch_ is None:
         change_class(table, instances)
 
 
@@ -228,59 +229,59 @@ class TableClasses:
         self.dynamic = subclass("Dynamic", Dynamic, self.forwarding)
         # For `table.pack`, whose tables then need no dict of their own for `n`.
         self.packed = subclass("Packed", self.defaulting)
-        # How many more times a metatable may get a class before it has earned one.
-        self.advances = _CLASSES_IN_ADVANCE
-        # Whether a new table may start in its metatable's class.
-        self.allows_direct_starts = True
+        # How many more metatables may get a class before they are hot.
+        self.eager_classes_left = _EAGER_CLASSES
+        # Whether a new table may be allocated in its metatable's class.
+        self.allows_direct_allocation = True
         self.weak_reads = cycle(_WEAK_READS)
         self.weak_stores = cycle(_WEAK_STORES)
-        self._shapes: dict[tuple[str, ...], type[Table]] = {(): self.plain}
-        self._prompt_declarations = _PROMPT_DECLARATIONS
+        self._record_classes: dict[tuple[str, ...], type[Table]] = {(): self.plain}
+        self._eager_declarations = _EAGER_DECLARATIONS
         self._missed: set[str] = set()
         self._misses = 0
-        self._patience = _FIRST_PATIENCE
-        # CPython reserves room in each instance for keys that its class may yet share,
-        # and stops after thirty instances. Plain tables have nothing in common.
+        self._miss_limit = _FIRST_MISS_LIMIT
+        # CPython reserves room for shared keys in a class's first thirty instances.
+        # Plain tables share none, so those instances are used up here.
         for _ in range(32):
             self.plain()
 
     @cached_property
     def awaiting_nil(self) -> type[Table]:
-        """The class that `nil_stores` lends to a table for one store."""
+        """The class that `nil_stores` gives a table until its next store."""
         return subclass("AwaitingNil", self.forwarding, __setattr__=store_nil)
 
     def new_table(self) -> Table:
-        """An empty one, whichever state is running."""
+        """An empty table of this state, whichever state is running."""
         return empty_table(self.plain)
 
     def record_class(self, names: tuple[str, ...]) -> type[Table]:
         """The class for records that start out with these fields."""
-        if names not in self._shapes:
-            if len(self._shapes) > _MAX_SHAPES:
+        if names not in self._record_classes:
+            if len(self._record_classes) > _MAX_RECORD_CLASSES:
                 return self.plain
-            self._shapes[names] = subclass("Record", self.defaulting)
-        return self._shapes[names]
+            self._record_classes[names] = subclass("Record", self.defaulting)
+        return self._record_classes[names]
 
     def declare_fields(self, names: Iterable[str]) -> None:
         """Makes names readable as attributes of every table, present or not."""
-        if not self._prompt_declarations:
+        if not self._eager_declarations:
             return
         if self._add_fields(names):
-            self._prompt_declarations -= 1
-            if not self._prompt_declarations:
+            self._eager_declarations -= 1
+            if not self._eager_declarations:
                 type.__setattr__(self.base, "__getattr__", _read_undeclared)
 
     def note_undeclared(self, name: str) -> None:
         self._missed.add(name)
         self._misses += 1
-        if self._misses >= self._patience:
+        if self._misses >= self._miss_limit:
             self._add_fields(self._missed)
             self._missed.clear()
             self._misses = 0
-            self._patience += self._patience // 16
+            self._miss_limit += self._miss_limit // 16
 
     def _add_fields(self, names: Iterable[str]) -> bool:
-        """Whether any was new."""
+        """Returns whether any name was new."""
         new = [name for name in names if name not in self.fields and is_attribute(name)]
         for name in new:
             setattr(self.defaulting, name, None)

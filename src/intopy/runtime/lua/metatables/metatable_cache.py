@@ -1,8 +1,12 @@
 """What is known about a metatable, and the class that it gives its tables.
 
-A metatable in heavy use earns a class that holds a copy of what `__index` inherits.
-Until then its tables are `Dynamic`. Metatables and their ancestors are `Watched`, so
-that each change to one reaches the copies.
+A hot metatable gets a Python class that holds a copy of each field that `__index`
+inherits, so that reading one is a plain attribute read. Until then its tables are
+`Dynamic`. Metatables and their ancestors, the tables along the `__index` chain, are
+`Watched`: each change to one calls `MetatableCache.changed`, which updates the copies.
+
+Copying is paid for from a budget that slow reads refill, so a metatable that keeps
+changing is seldom copied.
 """
 
 from __future__ import annotations
@@ -35,23 +39,24 @@ from intopy.runtime.lua.metatables.table_comparisons import (
 from intopy.runtime.lua.tables.raw import own_entries
 
 # Making a class costs about as much as this many slow accesses.
-HEAT_FOR_A_CLASS: Final = 128
+HOT_THRESHOLD: Final = 128
 _MAX_COPIED_FIELDS: Final = 1024
 _MAX_COPIED_ANCESTORS: Final = 32
-# A class may copy this many fields, and one more for each slow access to one.
-_FIRST_CREDIT: Final = 256
-_COST_OF_A_SHAPE: Final = 16
-# In bytes, for limits.
+# A class may copy this many fields, and one more for each slow read of a field.
+_FIRST_BUDGET: Final = 256
+_COST_OF_A_REBUILD: Final = 16
+# In bytes, as charged under a memory limit.
 _CLASS_SIZE: Final = 1024
 _COPY_SIZE: Final = 128
 # Each change to a class slows the code that uses it, so busy fields are not copied.
 _MAX_CHANGES_OF_A_FIELD: Final = 4
-_SHAPING_EVENTS: Final = frozenset(
+# A change to one of these makes the class be rebuilt.
+_CLASS_EVENTS: Final = frozenset(
     {"__index", "__newindex", "__len", "__mode", "__gc", "__lt", "__le"}
 )
 # With any of these, a table must have its fields before it gets its metatable.
 UNUSUAL_EVENTS: Final = ("__newindex", "__mode", "__gc")
-# Not `size_`: once hidden it stays so, as the slots behind it are no longer kept true.
+# What a rebuild removes. `size_` stays hidden, since the slot behind it is out of date.
 _OVERRIDES: Final = (
     "__setattr__",
     "__delattr__",
@@ -67,9 +72,9 @@ class MetatableCache:
     __slots__ = (
         "classes",
         "entries",
-        "heat",
-        "credit",
-        "shortfall",
+        "hotness",
+        "budget",
+        "deficit",
         "events",
         "instances",
         "ordinary_instances",
@@ -81,7 +86,7 @@ class MetatableCache:
         "shared_metatable",
         "requests",
         "is_shared",
-        "borrower",
+        "sharing_table",
         "dependents",
         "changes",
         "untracked",
@@ -91,32 +96,35 @@ class MetatableCache:
     def __init__(self, classes: TableClasses, entries: dict[Value, Value]) -> None:
         self.classes = classes
         self.entries = entries
-        self.heat = 0
+        self.hotness = 0
         # How many fields it may copy; and how many more it needs, if it copies none.
-        self.credit = _FIRST_CREDIT
-        self.shortfall = 0
-        # What its classes last heard of each: a table's id, or whether it was there.
+        self.budget = _FIRST_BUDGET
+        self.deficit = 0
+        # Each class event when last seen: a table's `id`, or else whether it was set.
         self.events: dict[Value, int] = {}
-        # As a metatable: the class of its tables, and those that the class copies.
+        # As a metatable: the class of its tables, and the ancestors that it copies.
         self.instances: type[Table] | None = None
         self.ancestors: list[MetatableCache] = []
         # What it has copied, for computed keys and for tables that are watched.
         self.copies: dict[Value, Value] = {}
         # False only if `__index` surely gives nothing for an integer.
         self.inherits_items = True
-        # That class again, if a new table may start in it and then get its fields.
+        # `instances`, if a new table may be allocated in it before it gets its fields.
         self.ordinary_instances: type[Table] | None = None
         self.listener: Callable[[Value], None] | None = None
-        # For objects that each have a metatable `{__index = this table}`: see
-        # `setting`. One that a program holds lends its table that class instead.
+        # The one `{__index = this table}` that its objects share, and how often one was
+        # asked for: see `setting`.
         self.shared_metatable: Table | None = None
         self.requests = 0
         self.is_shared = False
-        self.borrower: ref[Table] | None = None
+        # As an unshared `{__index = parent}`: its table, while that has the class of
+        # the shared one.
+        self.sharing_table: ref[Table] | None = None
         # As a link of an `__index` chain: the metatables whose classes rely on it.
         self.dependents: WeakMembers[MetatableCache] | None = None
+        # How often each field has changed.
         self.changes: dict[str, int] = {}
-        # Fields whose changes have been found to concern nothing.
+        # Fields that no class copies, so that a store to one needs no report.
         self.untracked: set[Value] = set()
         # Whether it has had an integer key; None until a class needs to know.
         self.has_items: bool | None = None
@@ -128,20 +136,20 @@ class MetatableCache:
             enable_equality(self.classes.base)
         if key == "__mode" and key in self.entries:
             WeakHooks.mode_set(self)
-        if key in _SHAPING_EVENTS:
+        if key in _CLASS_EVENTS:
             handler = self.entries.get(key)
             event = id(handler) if isinstance(handler, Table) else handler is not None
             if event != self.events.get(key):
                 self.events[key] = event
-                self.reshape_classes()
+                self.rebuild_classes()
             elif self.dependents is not None:
                 self._update_copies(str(key))
         elif type(key) is int:
             self.note_items()
         elif type(key) is str and is_attribute(key):
-            is_heeded = self.dependents is not None and self._update_copies(key)
+            is_tracked = self.dependents is not None and self._update_copies(key)
             has_room = len(self.untracked) < _MAX_COPIED_FIELDS and key[:2] != "__"
-            if has_room and not is_heeded and self.listener is None:
+            if has_room and not is_tracked and self.listener is None:
                 self.untracked.add(key)
 
     def _update_copies(self, name: str) -> bool:
@@ -150,27 +158,27 @@ class MetatableCache:
             return False
         count = self.changes[name] = self.changes.get(name, 0) + 1
         if len(self.changes) > _MAX_COPIED_FIELDS:
-            self.reshape_classes()
+            self.rebuild_classes()
         elif count <= _MAX_CHANGES_OF_A_FIELD:
             for dependent in self.dependents or ():
                 dependent.copy_field(name)
         return count < _MAX_CHANGES_OF_A_FIELD
 
     def note_items(self) -> None:
-        was_free, self.has_items = self.has_items is False, True
-        if was_free:
+        had_none, self.has_items = self.has_items is False, True
+        if had_none:
             for dependent in self.dependents or ():
                 dependent.inherits_items = True
 
-    def reshape_classes(self) -> None:
+    def rebuild_classes(self) -> None:
         dependents, self.dependents = self.dependents, None
-        for watch in (self, *(dependents or ())):
-            watch.shape_class()
+        for cache in (self, *(dependents or ())):
+            cache.rebuild_class()
         charge(len(dependents or ()))
 
-    def shape_class(self) -> None:
-        table = None if self.borrower is None else self.borrower()
-        self.borrower = None
+    def rebuild_class(self) -> None:
+        table = None if self.sharing_table is None else self.sharing_table()
+        self.sharing_table = None
         if (
             table is not None
             and table.meta_ is not None
@@ -186,13 +194,13 @@ class MetatableCache:
                 delattr(instances, name)
         self.copies.clear()
         is_whole = self._find_ancestors()
-        cost = _COST_OF_A_SHAPE + sum(len(each.entries) for each in self.ancestors)
-        self.shortfall = max(cost - self.credit, 0) if self.ancestors else 0
-        if self.shortfall:
+        cost = _COST_OF_A_REBUILD + sum(len(each.entries) for each in self.ancestors)
+        self.deficit = max(cost - self.budget, 0) if self.ancestors else 0
+        if self.deficit:
             self.ancestors = []
         else:
-            self.credit = max(self.credit - cost, 0)
-        is_copied = is_whole and not self.shortfall
+            self.budget = max(self.budget - cost, 0)
+        is_copied = is_whole and not self.deficit
         if (meter := current_state().meter) is not None:
             meter.owe(_CLASS_SIZE + is_copied * cost * _COPY_SIZE)
         base = self.classes.defaulting if is_copied else self.classes.forwarding
@@ -205,7 +213,7 @@ class MetatableCache:
             for key in (*ancestor.entries, *ancestor.changes):
                 if type(key) is str and is_attribute(key):
                     self.copy_field(key)
-        self.decide_on_direct_starts()
+        self.update_direct_allocation()
         if "__mode" in self.entries:
             type.__setattr__(instances, "__getitem__", read_weak)
             type.__setattr__(instances, "__setitem__", store_weak)
@@ -217,16 +225,16 @@ class MetatableCache:
         if not self.entries.keys().isdisjoint(("__newindex", "__len", "__mode")):
             type.__setattr__(instances, "size_", NO_DIRECT_ACCESS)
 
-    def decide_on_direct_starts(self) -> None:
+    def update_direct_allocation(self) -> None:
         is_ordinary = self.entries.keys().isdisjoint(UNUSUAL_EVENTS)
-        is_allowed = is_ordinary and self.classes.allows_direct_starts
+        is_allowed = is_ordinary and self.classes.allows_direct_allocation
         self.ordinary_instances = self.instances if is_allowed else None
 
-    def earn_copies(self) -> None:
-        self.credit += 1
-        self.shortfall -= 1
-        if not self.shortfall:
-            self.shape_class()
+    def count_slow_read(self) -> None:
+        self.budget += 1
+        self.deficit -= 1
+        if not self.deficit:
+            self.rebuild_class()
 
     def copy_field(self, name: str) -> None:
         assert self.instances is not None
@@ -269,43 +277,43 @@ class MetatableCache:
                 break
         return True
 
-    def _depend_on(self, watch: MetatableCache) -> None:
-        if watch.dependents is None:
-            watch.dependents = WeakMembers()
-        watch.dependents.add(self)
-        watch.untracked.clear()
+    def _depend_on(self, cache: MetatableCache) -> None:
+        if cache.dependents is None:
+            cache.dependents = WeakMembers()
+        cache.dependents.add(self)
+        cache.untracked.clear()
 
-    def class_after(self, heat: int) -> type[Table]:
-        """The class for a table with this metatable, which has had some more use."""
+    def class_after_use(self, hotness: int) -> type[Table]:
+        """Adds to the hotness, and gives the class for a table with this metatable."""
         if self.instances is None:
-            self.heat += heat
-            if self.heat < HEAT_FOR_A_CLASS:
+            self.hotness += hotness
+            if self.hotness < HOT_THRESHOLD:
                 return self.classes.dynamic
             self.instances = subclass(
                 "Instance", self.classes.defaulting, __cache__=ref(self)
             )
-            self.shape_class()
+            self.rebuild_class()
         return self.instances
 
 
 def cache_of(table: Table) -> MetatableCache:
     entries = own_entries(table)
-    watch = table.watch_
-    if watch is None:
+    cache = table.watch_
+    if cache is None:
         classes = type(table).__classes__
-        watch = table.watch_ = MetatableCache(classes, entries)
+        cache = table.watch_ = MetatableCache(classes, entries)
         table.size_ = 0
         table.__class__ = classes.watched
         if "__eq" in entries:
             enable_equality(classes.base)
-    return watch
+    return cache
 
 
-def allow_direct_starts(classes: TableClasses, is_allowed: bool) -> None:
-    """Sets whether new tables may start in the classes of their metatables."""
-    if classes.allows_direct_starts != is_allowed:
-        classes.allows_direct_starts = is_allowed
+def allow_direct_allocation(classes: TableClasses, is_allowed: bool) -> None:
+    """Sets whether new tables may be allocated in the classes of their metatables."""
+    if classes.allows_direct_allocation != is_allowed:
+        classes.allows_direct_allocation = is_allowed
         for base in (classes.defaulting, classes.forwarding):
             for kind in type.__subclasses__(base):
                 if cache := vars(kind).get("__cache__", NoneType)():
-                    cache.decide_on_direct_starts()
+                    cache.update_direct_allocation()

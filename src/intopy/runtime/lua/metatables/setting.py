@@ -13,7 +13,7 @@ from weakref import ref
 
 from intopy.runtime.lua.core.values import NO_ENTRIES, NO_ITEMS, Table, Value
 from intopy.runtime.lua.metatables.metatable_cache import (
-    HEAT_FOR_A_CLASS,
+    HOT_THRESHOLD,
     UNUSUAL_EVENTS,
     MetatableCache,
     cache_of,
@@ -21,7 +21,7 @@ from intopy.runtime.lua.metatables.metatable_cache import (
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import own_entries, reconsider_array, replace_array
 
-_HEAT_OF_A_NEW_TABLE: Final = 24
+_HOTNESS_OF_A_NEW_TABLE: Final = 24
 _FEW_REQUESTS: Final = 6
 _ENTRIES_SEARCHED: Final = 32
 
@@ -36,8 +36,8 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
     if metatable is None:
         instances = type(table).__classes__.plain
     else:
-        watch = metatable.hash_ and metatable.watch_ or cache_of(metatable)
-        instances = watch.instances or _class_for(watch, table)
+        cache = metatable.hash_ and metatable.watch_ or cache_of(metatable)
+        instances = cache.instances or _class_for(cache, table)
     if table.watch_ is None:
         table.__class__ = instances
         if table.array_ is NO_ITEMS:
@@ -48,48 +48,50 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
         else:
             reconsider_array(table)
     elif table.watch_.dependents:
-        table.watch_.reshape_classes()
+        table.watch_.rebuild_classes()
 
 
-def _class_for(watch: MetatableCache, table: Table) -> type[Table]:
+def _class_for(cache: MetatableCache, table: Table) -> type[Table]:
     """For a table that has just been given a metatable with no class of its own."""
-    parent = watch.entries.get("__index")
-    is_first = not watch.heat and not watch.is_shared
-    if is_first and len(watch.entries) == 1 and isinstance(parent, Table):
+    parent = cache.entries.get("__index")
+    is_first = not cache.hotness and not cache.is_shared
+    if is_first and len(cache.entries) == 1 and isinstance(parent, Table):
         shared = _shared_metatable(parent)
         if shared is not None:
-            watch.heat, watch.borrower = _HEAT_OF_A_NEW_TABLE, ref(table)
-            watch = cache_of(shared)
-    return watch.class_after(_HEAT_OF_A_NEW_TABLE)
+            cache.hotness, cache.sharing_table = _HOTNESS_OF_A_NEW_TABLE, ref(table)
+            cache = cache_of(shared)
+    return cache.class_after_use(_HOTNESS_OF_A_NEW_TABLE)
 
 
 def starting_class(metatable: Value) -> type[Table] | None:
-    """One that a new table with this metatable may start in, though none is earned.
+    """A class to allocate a table in, for a metatable that is not hot yet, or None.
 
-    A program's first objects are often its busiest. Code that meets both those that
-    have changed their class and those that have not is slow for all of them.
+    A program's first objects are often its busiest. CPython is slow in code that meets
+    both objects whose class was reassigned and objects whose class was not.
     """
-    if not (isinstance(metatable, Table) and type(metatable).__classes__.advances):
+    if not (
+        isinstance(metatable, Table) and type(metatable).__classes__.eager_classes_left
+    ):
         return None
     entries = own_entries(metatable)
-    is_allowed = type(metatable).__classes__.allows_direct_starts
+    is_allowed = type(metatable).__classes__.allows_direct_allocation
     if not (is_allowed and entries.keys().isdisjoint(UNUSUAL_EVENTS)):
         return None
     parent = entries.get("__index")
-    if not (isinstance(parent, Table) and _is_advanced(parent)):
+    if not (isinstance(parent, Table) and _claim_eager_class(parent)):
         return None
-    return cache_of(metatable).class_after(HEAT_FOR_A_CLASS)
+    return cache_of(metatable).class_after_use(HOT_THRESHOLD)
 
 
-def _is_advanced(parent: Table) -> bool:
-    """Whether a parent looks like one of a program's first classes."""
+def _claim_eager_class(parent: Table) -> bool:
+    """Takes one of the state's eager classes, if the parent looks like a class."""
     classes = type(parent).__classes__
     entries = own_entries(parent)
     kinds = map(type, islice(entries.values(), _ENTRIES_SEARCHED))
     looks_like_a_class = entries.get("__index") is parent or FunctionType in kinds
-    if not (classes.advances and looks_like_a_class):
+    if not (classes.eager_classes_left and looks_like_a_class):
         return False
-    classes.advances -= 1
+    classes.eager_classes_left -= 1
     return True
 
 
@@ -99,20 +101,20 @@ def index_metatable_for(parent: Table) -> Table:
 
 
 def _shared_metatable(parent: Table) -> Table | None:
-    """It puts the parent in a cycle, which is slow to be freed, so a few get none."""
+    """None for a parent with few objects: sharing makes a cycle, slow to be freed."""
     owner = cache_of(parent)
     if owner.shared_metatable is None:
         owner.requests += 1
-        if owner.requests > _FEW_REQUESTS or _is_advanced(parent):
+        if owner.requests > _FEW_REQUESTS or _claim_eager_class(parent):
             owner.shared_metatable = new_table(__index=parent)
             cache_of(owner.shared_metatable).is_shared = True
     return owner.shared_metatable
 
 
 def own_metatable(table: Table) -> Table | None:
-    """The metatable, for a program to hold."""
+    """The metatable, for Lua code to see. A shared one is first replaced by a copy."""
     metatable = table.meta_
-    if metatable is not None and (watch := metatable.watch_) and watch.is_shared:
-        metatable = new_table(__index=watch.entries["__index"])
+    if metatable is not None and (cache := metatable.watch_) and cache.is_shared:
+        metatable = new_table(__index=cache.entries["__index"])
         set_metatable(table, metatable)
     return metatable

@@ -1,7 +1,7 @@
 """Python's `==` and `<` on tables, which reach metamethods.
 
 Either special method slows every `==` on a class, so each is added only where needed.
-A `<` that Python refuses is redone by a helper, and so is right without one.
+Without `__lt__`, Python raises `TypeError`, and the caller falls back on a helper.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from intopy.runtime.lua.operations.operators import order
 Comparison: TypeAlias = Callable[[Value, Value], bool]
 
 
-def _refusable(event: str, is_swapped: bool) -> Comparison:
+def _ordering_method(event: str, is_swapped: bool) -> Comparison:
     def compare(left: Value, right: Value) -> bool:
         deoptimise_if_speculating()
         return order(event, right, left) if is_swapped else order(event, left, right)
@@ -27,10 +27,10 @@ def _refusable(event: str, is_swapped: bool) -> Comparison:
 
 
 ORDERINGS: Final = {
-    "__lt__": _refusable("__lt", False),
-    "__le__": _refusable("__le", False),
-    "__gt__": _refusable("__lt", True),
-    "__ge__": _refusable("__le", True),
+    "__lt__": _ordering_method("__lt", False),
+    "__le__": _ordering_method("__le", False),
+    "__gt__": _ordering_method("__lt", True),
+    "__ge__": _ordering_method("__le", True),
 }
 
 

@@ -43,7 +43,7 @@ def take(count: int, results: Results) -> tuple[Value, ...]:
 
 
 def callee(value: Value) -> Function:
-    """Something to call in a value's place. A failure waits for the call."""
+    """The value, or a function that tries its `__call` and raises only when called."""
     return value if callable(value) else partial(_call_through_metamethod, value)
 
 
@@ -61,7 +61,7 @@ def call(
     *rest: Value,
 ) -> Value:
     """Calls a value and keeps its first result."""
-    function: Function = value  # type: ignore[assignment]  # until it refuses
+    function: Function = value  # type: ignore[assignment]  # or else `TypeError`
     while True:
         try:
             if a is ...:
@@ -84,9 +84,10 @@ def call(
 
 
 def call_with(function: Function, arguments: tuple[Value, ...]) -> Results:
-    """A call with a star may keep its operands where only their variables show them.
+    """`function(*arguments)`, in the form that the collector can account for.
 
-    So the runtime spells such a call `function(*arguments)`, for the collector's sake.
+    Such a call may hold references to its operands, which the collector finds only if
+    both are plain variables.
     """
     return function(*arguments)
 
@@ -119,7 +120,7 @@ def _call_through_metamethod(value: Value, /, *arguments: Value) -> Results:
         value = handler
 
 
-# Of a chain of metamethods, under limits.
+# Under limits, one step pays for this many links of a chain of metamethods.
 LINKS_PER_STEP: Final = 16
 _MAX_CALL_CHAIN: Final = 200_000
 Table.__call__ = _call_through_metamethod  # type: ignore[assignment]

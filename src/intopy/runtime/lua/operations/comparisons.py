@@ -1,7 +1,7 @@
-"""`<` and its kin, as generated code calls them.
+"""`<`, `<=`, `>` and `>=`, as generated code calls them.
 
 Python orders two numbers or two strings as Lua does, leaves a table to `operators`, and
-refuses all else. No `TypeError` comes through a metamethod.
+rejects all else. No `TypeError` comes through a metamethod.
 """
 
 from __future__ import annotations

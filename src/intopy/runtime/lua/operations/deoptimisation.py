@@ -3,7 +3,7 @@
 Optimised code tries an expression with Python's own operations, in a `try` that catches
 `SPECULATION_ERRORS`. Its handler, the fallback, starts again with the exact helpers. So
 a metamethod that Python would run in the middle must not run there: the special method
-raises `Deoptimise` instead, and the fallback runs the metamethod in its turn.
+raises `Deoptimise` instead, and the fallback runs the metamethod in order.
 
 The compiler declares which operations are speculative, in their sites.
 """
@@ -45,13 +45,13 @@ def begin_fallback() -> None:
     assert error is not None and error.__traceback__ is not None
     if error.__traceback__.tb_next is not None and type(error) is not Deoptimise:
         raise
-    # Lua code runs in the handler. Each `raise` within would walk this chain,
-    # and these frames would keep their tables alive.
+    # Lua code runs in the handler. Each `raise` there would walk the chain of contexts,
+    # and the traceback's frames would keep their tables alive.
     error.__context__ = error.__traceback__ = None
 
 
 def drop_earlier_failures() -> None:
-    """Does as much, before Lua code runs under a handler with no `begin_fallback`."""
+    """Cuts the chain of exceptions, for a handler that has no `begin_fallback`."""
     error = exception()
     if error is not None and error.__context__ is not None:
         entry = error.__traceback__
@@ -60,7 +60,7 @@ def drop_earlier_failures() -> None:
 
 
 def hide_failed_speculation(error: BaseException) -> None:
-    """Keeps it out of the context of an exception that a host raised meanwhile."""
+    """Removes failed speculations from the context of a host's exception."""
     while (context := error.__context__) is not None:
         is_handled = (
             isinstance(context, SPECULATION_ERRORS) and context.__traceback__ is None

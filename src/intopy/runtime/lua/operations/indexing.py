@@ -88,7 +88,7 @@ def inherited(value: Value, key: Value) -> Value:
 
 
 def inherited_from_tables(table: Table, key: Value) -> Value | Poison:
-    """What a table inherits, if only a few other tables have a say."""
+    """What a table inherits, or `POISON` unless `__index` is a few plain tables."""
     for _ in _STEPS_UP:
         if (metatable := table.meta_) is None:
             return None

@@ -37,7 +37,7 @@ from intopy.runtime.lua.tables.traversal import raw_next, raw_pairs
 # That shares its position with the function, never fails, and gives no nil.
 NativeIterator: TypeAlias = tuple[int, Iterator[Results]]
 _NOT_NATIVE: Final[NativeIterator] = 0, iter(())
-# No loop that starts small lives to count this high.
+# No loop that starts from a small number runs long enough to count this high.
 _FAR: Final = 2.0**60
 
 
@@ -85,7 +85,7 @@ def _integer_limit(limit: float, step: int) -> int:
 
 
 def _float_range(value: float, limit: float, step: float) -> Iterator[float]:
-    """A NaN lets the first turn run, and no other."""
+    """A NaN lets the first iteration run, and no other."""
     if step > 0.0:
         if not limit < value:
             yield value
@@ -134,10 +134,10 @@ def inherited_item(table: Table, position: int) -> Value:
 
 
 def each_item(table: Value, position: int = 1) -> Iterator[tuple[int, Value]]:
-    """The turns of `for i, v in ipairs(table)`."""
+    """The rows of `for i, v in ipairs(table)`."""
     if not isinstance(table, Table):
-        while isinstance(turn := _next_item(table, position - 1), tuple):
-            yield position, turn[1]
+        while isinstance(row := _next_item(table, position - 1), tuple):
+            yield position, row[1]
             position += 1
         return
     while True:
@@ -156,7 +156,7 @@ def each_item(table: Value, position: int = 1) -> Iterator[tuple[int, Value]]:
 
 
 def each_pair(table: Value) -> Iterator[tuple[Value, ...]]:
-    """The turns of `for k, v in pairs(table)`."""
+    """The rows of `for k, v in pairs(table)`."""
     if isinstance(table, Table) and table.meta_ is None:
         return raw_pairs(table)
     return entries(pairs, table)
@@ -165,7 +165,7 @@ def each_pair(table: Value) -> Iterator[tuple[Value, ...]]:
 def entries(
     function: Value, table: Argument = ..., /, *rest: Value
 ) -> Iterator[tuple[Value, ...]]:
-    """The turns of `for k, v in function(table)`, quickest for `pairs` and `ipairs`."""
+    """The rows of `for k, v in function(table)`, quickest for `pairs` and `ipairs`."""
     if table is ...:
         return iterate_rows(2, callee(function)())
     if function is ipairs:
@@ -178,7 +178,7 @@ def entries(
 
 
 def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
-    """The turns of a generic `for` with `count` variables, two or more."""
+    """The rows of a generic `for` with `count` variables, two or more."""
     if type(loop) is FunctionType:
         native: NativeIterator = getattr(loop, "native_", _NOT_NATIVE)
         if native[0] == count:
@@ -186,7 +186,7 @@ def iterate_rows(count: int, loop: Results) -> Iterator[tuple[Value, ...]]:
         return _rows(count, loop, None, None)
     step, subject, control, closed = take(4, loop)
     if truthy(closed):
-        _refuse_closing(closed)
+        _reject_closing_value(closed)
     if count == 2 and isinstance(subject, Table):
         if control is None and _is_next(step):
             return raw_pairs(subject)
@@ -224,7 +224,7 @@ def _rows(count: int, step: Value, subject: Value, control: Value) -> Iterator[A
 
 
 def iterate(loop: Results) -> Iterator[Value]:
-    """The turns of a generic `for` with one variable."""
+    """The rows of a generic `for` with one variable."""
     if type(loop) is FunctionType:
         native: NativeIterator = getattr(loop, "native_", _NOT_NATIVE)
         if native[0] == 1:
@@ -236,7 +236,7 @@ def iterate(loop: Results) -> Iterator[Value]:
     return _rows(1, step, subject, control)
 
 
-def _refuse_closing(closed: Value) -> None:
+def _reject_closing_value(closed: Value) -> None:
     """A loop over `pairs` or `gmatch` has no `with`, so can't see an error go by."""
     with closing(closed, "(for state)"):
         raise fault(

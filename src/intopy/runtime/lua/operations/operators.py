@@ -2,7 +2,7 @@
 
 The commonest try Python's operator first, as one check of its result costs less than a
 check of each operand. It refuses every value but a number, save that it joins and
-repeats strings. A table gives NaN, which is quicker than failing.
+repeats strings. A table gives `POISON`, which is quicker than failing.
 """
 
 from __future__ import annotations
@@ -101,7 +101,7 @@ def subtract(left: Value, right: Value) -> Value:
 
 def multiply(left: Value, right: Value) -> Value:
     try:
-        # The signs refuse a string before it can be repeated.
+        # Unary plus rejects a string before it can be repeated.
         product: float = +left * +right  # type: ignore[operator]
         if type(product) is float or (product < 0x3FFF_FFFF and product > -0x3FFF_FFFF):
             return product
@@ -394,15 +394,15 @@ def _concat_with_metamethods(operands: tuple[Value, ...]) -> Value:
 
 def _install_operators() -> None:
     """Arithmetic on a table gives `POISON`, which is quicker than an exception."""
-    # Neither binds nor makes a frame, and ignores any operand.
-    unsure = staticmethod(partial(next, repeat(POISON)))
+    # Each gives a constant whatever its operand, and runs no Python code.
+    poison = staticmethod(partial(next, repeat(POISON)))
     never = staticmethod(partial(next, repeat(False)))
     for kind in (Table, Poison):
         for name in ("add", "sub", "mul", "truediv"):
-            type.__setattr__(kind, f"__{name}__", unsure)
-            type.__setattr__(kind, f"__r{name}__", unsure)
+            type.__setattr__(kind, f"__{name}__", poison)
+            type.__setattr__(kind, f"__r{name}__", poison)
         for name in ("pos", "neg"):
-            type.__setattr__(kind, f"__{name}__", unsure)
+            type.__setattr__(kind, f"__{name}__", poison)
     # Only `table += suffix(...)` adds in place, and the suffix has the answer.
     type.__setattr__(Table, "__iadd__", lambda table, ending: ending.__radd__(table))
     for name in ("lt", "le", "gt", "ge"):

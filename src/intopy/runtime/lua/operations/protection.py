@@ -20,7 +20,7 @@ from intopy.runtime.lua.operations.calls import callee
 
 
 def raise_barrier() -> ThreadState:
-    """Comes before callbacks that may not yield, and stops their endless recursion.
+    """Forbids yields during a library function's callbacks, and limits their nesting.
 
     The caller takes one from `barriers` after them. `with` would cost three times more.
     """

@@ -1,4 +1,4 @@
-"""Functions that stand in front of a compiled one, for the sake of `debug`.
+"""Wrappers that let `debug` hand out, replace and rebind compiled functions.
 
 A guard lets anyone call a function that was compiled on some assumption. An adapter
 lets code that was compiled to call one known function call another. A forwarder is what
@@ -8,11 +8,10 @@ a function becomes when an upvalue is rebound, since Python fixes a function's c
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any, Final
 
-from intopy.runtime.cpython.code_objects import code_within, takes_any_count
+from intopy.runtime.cpython.code_objects import takes_any_count
 from intopy.runtime.cpython.star_calls import limit_star_calls
 from intopy.runtime.lua.core.errors import LuaError, throw
 from intopy.runtime.lua.core.stack import chunk_of, where
@@ -26,7 +25,7 @@ from intopy.runtime.lua.upvalues.contracts import (
 from intopy.runtime.positions import NO_SOURCE
 from intopy.runtime.tail_calls import forwards_tail_calls
 
-# Attributes of functions: the one behind, the one in front, and what was adapted.
+# Attributes of a function: what it wraps, what wraps it, and what an adapter calls.
 _INNER: Final = "inner_"
 _OUTER: Final = "outer_"
 _ADAPTED: Final = "adapted_"
@@ -86,16 +85,16 @@ def public(held: Value, has_unset_upvalues: bool = False) -> Value:
 
 def _unset(function: FunctionType, python_name: str | None) -> LuaError:
     name = f" '{python_name}'" if python_name else ""
-    return _refusal(f"upvalue{name} of a loaded function is used before it is set")
+    return _error(f"upvalue{name} of a loaded function is used before it is set")
 
 
-def _refusal(message: str) -> LuaError:
+def _error(message: str) -> LuaError:
     return throw(where(0) + message)
 
 
 def _native(contract: TypeContract, value: Value, what: str) -> Any:
     if not contract.admits(value):
-        raise _refusal(f"{what} was compiled never to be this {type_name(value)}")
+        raise _error(f"{what} was compiled never to be this {type_name(value)}")
     return bool(value) if contract.is_native_bool else value
 
 
@@ -123,7 +122,7 @@ def _public_results(contract: FunctionContract, results: Any) -> Results:
     if contract.shape != "single":
         return results  # type: ignore[no-any-return]
     if contract.most != 1 or (results is None and not contract.fewest):
-        raise _refusal("a local function was compiled to give only its first result")
+        raise _error("a local function was compiled to give only its first result")
     return from_native(results)
 
 
@@ -140,9 +139,7 @@ def adapted(value: Value, contract: FunctionContract, name: str) -> Value:
         if contract.shape == "single" and (fewest, most) != (1, 1):
             results = results[:1] or (None,)
         elif count < fewest or most is not None and count > most:
-            raise _refusal(
-                f"upvalue '{name}' was compiled never to give {count} results"
-            )
+            raise _error(f"upvalue '{name}' was compiled never to give {count} results")
         last = len(contract.results) - 1
         passed = tuple(
             _native(
@@ -157,26 +154,16 @@ def adapted(value: Value, contract: FunctionContract, name: str) -> Value:
 
 
 def forward(function: FunctionType, replacement: FunctionType) -> None:
-    """Has a function, or the forwarder in front of it, call another from now on."""
+    """Has a function, or the forwarder that wraps it, call another from now on."""
     outer: FunctionType | None = vars(function).get(_OUTER)
     if outer is not None and outer.__kwdefaults__:
         function = outer
     else:
-        function.__code__ = _forwarding_code(len(function.__closure__ or ())).replace()
+        from intopy.runtime.cpython.forwarding_code import forwarding_code
+
+        code = forwarding_code(len(function.__closure__ or ()), NO_SOURCE)
+        function.__code__ = code.replace()  # States share no code.
         limit_star_calls(function.__code__)
         forwards_tail_calls(function)
     function.__kwdefaults__ = {"replacement": replacement}
     _link(function, replacement)
-
-
-@lru_cache(maxsize=16)
-def _forwarding_code(cells: int) -> CodeType:
-    """A function's new code must have as many free variables as the old."""
-    names = ", ".join(f"cell_{number}" for number in range(cells))
-    text = (
-        f"def enclose({names}):\n"
-        "    def forward(*arguments, replacement):\n"
-        "        return replacement(*arguments)\n"
-        f"        [{names}]"
-    )
-    return code_within(code_within(compile(text, NO_SOURCE, "exec")))

@@ -102,10 +102,10 @@ class Place:
         """What the variable must hold for a value, which it may refuse."""
         _, flags, allowed, function, _ = self.contract
         if not self.contract.name and self.name != "_ENV":
-            raise self.refusal("was compiled away")
+            raise self.error("was compiled away")
         if not allowed.admits(value):
             is_out_of_range = type(value) is int and "i" in allowed.kinds
-            raise self.refusal(
+            raise self.error(
                 f"was compiled for integers from {allowed.low} to {allowed.high}"
                 if is_out_of_range
                 else f"was compiled never to hold this {type_name(value)}"
@@ -138,7 +138,7 @@ class Place:
             and not mine.second_name
         )
 
-    def refusal(self, reason: str) -> LuaError:
+    def error(self, reason: str) -> LuaError:
         return library_error(f"cannot change upvalue '{self.name}', which {reason}")
 
 
@@ -203,7 +203,7 @@ class Upvalue:
         if CONSTANT not in self.contract.flags or self.place.held() is None:
             return False
         if self.get() is not value:
-            raise self.place.refusal("was compiled as a constant")
+            raise self.place.error("was compiled as a constant")
         return True
 
     def join(self, source: Upvalue) -> None:
@@ -247,8 +247,8 @@ class Upvalue:
                 if isinstance(self.place.holder, dict) or isinstance(
                     other.holder, dict
                 ):
-                    raise self.place.refusal(_IS_GLOBAL)
-                raise self.place.refusal(f"was compiled unlike '{other.name}'")
+                    raise self.place.error(_IS_GLOBAL)
+                raise self.place.error(f"was compiled unlike '{other.name}'")
 
     def _is_running(self) -> bool:
         code = self.function.__code__
@@ -274,7 +274,7 @@ class Upvalue:
             is_sole = is_sole and not self._is_held_by_its_owner()
         if not is_sole:
             remedy = "; declare a local _ENV instead" * (self.name == "_ENV")
-            raise self.place.refusal(f"a running function shares with others{remedy}")
+            raise self.place.error(f"a running function shares with others{remedy}")
 
     def _is_held_by_its_owner(self) -> bool:
         name, namespace = self.contract.name, self.function.__globals__
@@ -296,7 +296,7 @@ class Upvalue:
             closure |= cells
         elif code.co_name == "<module>" or _assigns_globals(function):
             # Python stores a global without asking an overlay.
-            raise self.place.refusal(_IS_GLOBAL)
+            raise self.place.error(_IS_GLOBAL)
         else:
             namespace = _Overlay(namespace, cells)
         self.function = FunctionType(
