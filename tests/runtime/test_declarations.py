@@ -1,5 +1,7 @@
 """The runtime learns about its caller from declarations, and never from bytecode."""
 
+import dis
+import sys
 import zipapp
 from pathlib import Path
 
@@ -7,59 +9,15 @@ import black
 import pytest
 from command_line import intopy, output_of, python, write
 
+from intopy.runtime.cpython.liveness import Flow
+
 pytestmark = pytest.mark.usefixtures("workspace")
 
-PROGRAM = """
--- Speculation: each metamethod runs once, though a later operation fails.
-local reads, orders = 0, 0
-local proxy = setmetatable({}, {__index = function() reads = reads + 1 return "1" end})
-local Ordered = {__lt = function() orders = orders + 1 return true end}
-local a, b = setmetatable({}, Ordered), setmetatable({}, Ordered)
-function sum(t, pair)
-  local total = 0
-  for _ = 1, 300 do
-    total = total + t.x * t.y
-    if pair.a < pair.b and t.x + 1 > 0 then total = total + 1 end
-    if pair.a < pair.b then total = total + 1 end
-  end
-  return total
-end
-print(sum(proxy, {a = a, b = b}), reads, orders)
-
--- Tail calls: a known call and an unknown one, far deeper than the stack.
-local steps = {}
-local function relay(n) return steps.down(n) end
-function steps.down(n)
-  if n == 0 then return "bottom" end
-  return relay(n - 1)
-end
-function steps.name() return "name" end
-function pass(x) return x end
-function nested() return pass(steps.name()) .. pass(pass("!")) end
-local seen = ""
-for _ = 1, 3000 do seen = (function() return nested() end)() end
-print(steps.down(20000), seen)
-
--- A nil from a metamethod hides no inherited field.
-local void = setmetatable({}, {__add = function() end})
-function clear(t, v) t.kept = 1; t.x = v + v end
-local heir = setmetatable({x = "own"}, {__index = {x = "inherited"}})
-clear(heir, void)
-print(heir.x, rawget(heir, "x"))
-
--- A dump takes the globals that its function needs. `steps` is only a field there.
-function field(t) return t.steps + math.abs(-1) end
-print(load(string.dump(field))({steps = 1}))
-"""
+STORED = Path(__file__).parent / "stored"
+PROGRAM = (STORED / "program.lua").read_text()
 # From lua5.4.
 OUTPUT = "900\t900\t600\nbottom\tname!\ninherited\tnil\n2\n"
-SCHEME = """
-(define (even? n) (if (= n 0) #t (odd? (- n 1))))
-(define (odd? n) (and (> n 0) (apply even? (list (- n 1)))))
-(define (spin n)
-  (if (= n 0) 'done (begin (call/cc (lambda (k) (even? 2))) (spin (- n 1)))))
-(write (list (even? 20000) (spin 2000)))
-"""
+SCHEME = (STORED / "parity.scm").read_text()
 SHALLOW = """
 import runpy, sys
 from intopy.runtime import deep_threads
@@ -68,7 +26,8 @@ assert deep_threads.FULL_DEPTH
 deep_threads.FULL_DEPTH = 5000
 """
 WITHOUT_READERS = f"""{SHALLOW}
-from intopy.runtime.cpython import bytecode, liveness, undeclared
+import dis
+from intopy.runtime.cpython import bytecode, undeclared
 
 def fail(*_):
     raise SystemExit("read bytecode")
@@ -76,8 +35,9 @@ def fail(*_):
 for name in ("returns_next", "receiver", "global_names", "assigns_globals"):
     assert hasattr(undeclared, name)
     setattr(undeclared, name, fail)
-bytecode.belongs_to_statement = bytecode.is_star_call = lambda *_: False
-liveness.Flow = fail
+# The readers that remain now recognise no instruction.
+bytecode.opname = ["UNKNOWN"] * 256
+dis.Bytecode.__iter__ = lambda _: iter(())
 """
 RUNNERS = {
     "run": "from intopy.cli import main; sys.exit(main(['run', {source!r}]))",
@@ -144,10 +104,122 @@ def test_a_join_never_loses_a_store_to_a_global():
     assert without_readers("main") == "false\n1\t5\n"
 
 
+LIVENESS = """
+local weak = setmetatable({}, {__mode = "v"})
+local finalized = {}
+local function make(key)
+  local object = setmetatable({}, {__gc = function() finalized[key] = true end})
+  weak[key] = object
+  return object
+end
+local function collect(key)
+  collectgarbage()
+  return weak[key] and finalized[key] == nil
+end
+local function second(_, value) return value end
+function id(...) return ... end
+function temporaries()
+  -- While `collect` runs, only an operand or a temporary holds each object.
+  local pair = {make("a"), (function() return collect("a") end)()}
+  local is_kept = select(2, make("b"), id(nil) or collect("b"))
+  print(pair[2], is_kept, second(make("c"), id(true) and collect("c")))
+end
+temporaries()
+collectgarbage()
+print(next(weak), finalized.a, finalized.b, finalized.c)
+"""
+
+
+@pytest.mark.parametrize("form", ["-O", "--no-optimise"])
+def test_the_collector_frees_nothing_early_without_its_reader(form):
+    transpile(form, text=LIVENESS)
+    expected = "true\ttrue\ttrue\nnil\ttrue\ttrue\ttrue\n"  # From lua5.4.
+    assert output_of(python("p.py")) == without_readers("main") == expected
+
+
+@pytest.mark.xfail(reason="A later value's site lacks the statement's earlier locals")
+@pytest.mark.parametrize("form", ["-O", "--no-optimise"])
+def test_a_local_is_alive_while_the_rest_of_its_statement_runs(form):
+    text = """
+        local is_finalized = false
+        local Guard = {__gc = function() is_finalized = true end}
+        function work() collectgarbage() return 1 end
+        function guarded()
+          local guard, result = setmetatable({}, Guard), work()
+          print(result, is_finalized)
+        end
+        guarded()
+    """
+    transpile(form, text=text)
+    assert output_of(python("p.py")) == "1\tfalse\n"  # From lua5.4.
+
+
+@pytest.mark.parametrize("unknown", ["STORE_FAST", "LOAD_FAST", "JUMP", "RETURN"])
+def test_an_unknown_instruction_makes_no_live_variable_dead(unknown, monkeypatch):
+    def sample(offset):
+        a = offset()
+        for _ in range(2):
+            str(a)
+            at = offset()
+        return at
+
+    def disguised(self, steps=dis.Bytecode.__iter__):
+        for step in steps(self):
+            yield step._replace(opname="NEW") if unknown in step.opname else step
+
+    offset = sample(lambda: sys._getframe(1).f_lasti)
+    monkeypatch.setattr(dis.Bytecode, "__iter__", disguised)
+    assert Flow(sample.__code__).is_live("a", offset)
+
+
+def test_debug_needs_no_reader():
+    text = """
+        local count = 1
+        function outer(a, b)
+          return function() return count + a end
+        end
+        print(debug.getinfo(outer).linedefined, debug.getinfo(outer(1)).nups)
+        print(debug.setupvalue(outer, 1, 5), outer(2)())
+    """
+    transpile(text=text)
+    assert without_readers("main") == "3\t2\ncount\t7\n"  # From lua5.4.
+
+
 def test_an_edited_readable_file_keeps_its_results():
     transpile()
     change(lambda text: text.replace("\n", "\n# Mine.\n", 1))
     assert output_of(python("-c", SHALLOW + RUNNERS["main"])) == OUTPUT
+
+
+# Earlier releases made the files in `stored`. Never make them again.
+@pytest.mark.parametrize("version", ["map_1", "map_2"])
+@pytest.mark.parametrize("is_edited", [False, True], ids=["as made", "edited"])
+class TestStoredReadableFiles:
+    @pytest.fixture(autouse=True)
+    def stored_files(self, workspace, version, is_edited):
+        for name in ("program", "parity", "stack"):
+            text = (STORED / version / f"{name}.py.txt").read_text()
+            write({f"{name}.py": text.replace("\n", "\n# Mine.\n", is_edited)})
+
+    @pytest.mark.parametrize(
+        ("name", "expected"), [("program", OUTPUT), ("parity", "(#t done)")]
+    )
+    def test_a_program_runs(self, name, expected):
+        script = f"{SHALLOW}runpy.run_path('{name}.py', run_name='__main__')"
+        assert output_of(python("-c", script)) == expected
+
+    def test_lua_requires_a_module(self):
+        text = "local S = require 'stack' print(S.new():push(1):push(2.5):sum())"
+        write({"main.lua": text})
+        assert output_of(intopy("run", "main.lua")) == "3.5\n"
+
+    def test_python_imports_a_module_and_sees_its_edits(self):
+        path = Path("stack.py")
+        script = "import stack; t = stack.new(); t.push(t, 4)"
+        script += "; print(t.sum(t), stack.count())"
+        assert output_of(python("-B", "-c", script)) == "4 1\n"
+        path.write_text(path.read_text().replace(" = 0\n", " = 10\n"))
+        assert output_of(python("-B", "-c", script)) == "14 11\n"
 
 
 @pytest.mark.parametrize(
@@ -156,12 +228,13 @@ def test_an_edited_readable_file_keeps_its_results():
         lambda text: text.replace("\n", "\n# Mine.\n", 1),
         lambda text: text.partition("# intopy-map")[0],
         lambda text: text.replace("intopy-map 3", "intopy-map 2"),
-        lambda text: text.replace("SPECULATION_ERRORS", "REFUSED"),
+        lambda _: (STORED / "map_1/step.py.txt").read_text(),
+        lambda _: (STORED / "map_2/step.py.txt").read_text(),
     ],
-    ids=["edited", "no map", "earlier map", "earlier names"],
+    ids=["edited", "no map", "earlier map", "stored with map 1", "stored with map 2"],
 )
 def test_a_stale_optimised_file_gets_one_line(edit):
-    transpile("-O", text="function f(t) return t.x + 1 end print('ran')")
+    transpile("-O", text=(STORED / "step.lua").read_text())
     change(edit)
     status, output, errors = python("p.py")
     assert (status, output, errors.count("\n")) == (1, "", 1)

@@ -1,0 +1,5 @@
+(define (even? n) (if (= n 0) #t (odd? (- n 1))))
+(define (odd? n) (and (> n 0) (apply even? (list (- n 1)))))
+(define (spin n)
+  (if (= n 0) 'done (begin (call/cc (lambda (k) (even? 2))) (spin (- n 1)))))
+(write (list (even? 20000) (spin 2000)))

@@ -1,0 +1,2 @@
+function step(t) return t.x + 1 end
+print("ran")
