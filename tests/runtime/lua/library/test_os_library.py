@@ -1,4 +1,5 @@
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from intopy.runtime.lua.core.errors import Unwinding
 from intopy.runtime.lua.core.exiting import Exit
 from intopy.runtime.lua.core.values import boolean, from_text, true
 
+CENTRAL_EUROPE = "CET-1CEST,M3.5.0,M10.5.0/3"
 FIELDS = ["year", "month", "day", "hour", "min", "sec", "yday", "wday", "isdst"]
 MOMENTS = st.integers(-(2**33), 2**33) | st.sampled_from([0, 2**40, 2**60, 1.5, "7"])
 TEMPLATES = texts(
@@ -21,13 +23,21 @@ TEMPLATES = texts(
 )
 
 
+@contextmanager
+def time_zone(zone):
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", zone)
+            time.tzset()
+            yield
+    finally:
+        time.tzset()
+
+
 @pytest.fixture(scope="module", autouse=True)
 def zone_with_summer_time():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
-        time.tzset()
+    with time_zone(CENTRAL_EUROPE):
         yield
-    time.tzset()
 
 
 def assert_same_fields(table, reference):
@@ -58,6 +68,44 @@ YEARS = st.integers(1890, 2100) | st.sampled_from(
 @fuzz(300)
 @given(YEARS, st.tuples(*[PARTS] * 5), st.sampled_from([None, None, True, False]))
 def test_time_normalises_its_table(year, parts, is_summer):
+    assert_same_time(year, parts, is_summer)
+
+
+@pytest.mark.parametrize("is_summer", [None, True, False])
+@pytest.mark.parametrize(
+    "zone", [CENTRAL_EUROPE, "AEST-10AEDT,M10.1.0,M4.1.0/3", "LMT-0:09:21"]
+)
+@pytest.mark.parametrize(
+    "year", [-(2**31) + 1901, -(10**9), 10**6, 6 * 10**6, 10**9, 2**31, 2**31 + 1898]
+)
+def test_distant_years_are_exact_and_follow_the_zone(year, zone, is_summer):
+    with time_zone(zone):
+        for parts in (0, -30, 0, 0, 0), (7, 1, 12, 0, 59), (1, 1, 0, 0, -3):
+            assert_same_time(year, parts, is_summer)
+
+
+@pytest.mark.parametrize(
+    ("year", "parts"),
+    [
+        (2**31 + 1899, (12, 31, 23, 59, 59)),
+        (-(2**31) + 1900, (1, 2, 0, 0, 1)),
+        (-(2**31) + 1900, (0, 40, 0, 0, 0)),
+        (2000, (2**31, 1, 0, 0, 1)),
+        (2000, (2**31 - 1,) * 5),
+    ],
+)
+def test_time_at_the_limits_of_its_fields(year, parts):
+    assert_same_time(year, parts, None)
+
+
+def test_a_year_that_python_cannot_format_is_a_lua_error():
+    moment = 67768036009847976
+    assert ours("os.date", "*t", moment)[1]["year"] == 2147485542
+    message = "date result cannot be represented in this installation"
+    assert ours("os.date", "%Y", moment) == [False, message]
+
+
+def assert_same_time(year, parts, is_summer):
     fields = dict(zip(FIELDS, (year, *parts), strict=False))
     table = new_table(**fields, isdst=None if is_summer is None else boolean(is_summer))
     reference = LUA.table_from({name.encode(): part for name, part in fields.items()})

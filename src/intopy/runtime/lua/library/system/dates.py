@@ -33,9 +33,9 @@ _CONVERSIONS: Final = frozenset(
 # What C's `struct tm` can hold, and what it subtracts from a field first.
 _C_INT: Final = range(-(2**31), 2**31)
 _OFFSETS: Final = {"year": 1900, "month": 1}
-# The calendar repeats, weekdays included, after this long.
-_ERA_YEARS: Final = 400_000
-_ERA_SECONDS: Final = 146_097_000 * 86_400
+# The years that Python passes on to C. Those of `struct tm` go 1900 further.
+_YEARS: Final = range(_C_INT[0] + 1900, _C_INT[-1] + 1)
+_EXACT_FLOATS: Final = range(-(2**53), 2**53)
 _STARTED: Final = time.perf_counter() - time.process_time()
 
 
@@ -63,7 +63,7 @@ def date(template: Value = None, when: Value = None, *_: Value) -> str | Table:
     if template.partition("\0")[0] != "*t":
         return _format_date(template, moment)
     fields = new_table()
-    _store_fields(fields, moment, moment.tm_year)
+    _store_fields(fields, moment)
     return fields
 
 
@@ -75,7 +75,10 @@ def _format_date(template: str, moment: time.struct_time) -> str:
         if template[percent + 1 : end] not in _CONVERSIONS:
             rest = template[percent:].partition("\0")[0]
             raise argument_error(1, f"invalid conversion specifier '{rest}'")
-        converted = time.strftime(template[percent:end], moment)
+        try:
+            converted = time.strftime(template[percent:end], moment)
+        except (OverflowError, ValueError):  # Python doesn't format this year.
+            raise _unrepresentable("date") from None
         pieces += template[start:percent], from_path(converted)
         start = end
     return "".join(pieces) + template[start:]
@@ -91,26 +94,31 @@ def os_time(fields: Value = None, *_: Value) -> int:
     minute, second = _field(fields, "min", 0), _field(fields, "sec", 0)
     is_summer = fields["isdst"]
     summer = -1 if is_summer is None else int(truthy(is_summer))
-    # `mktime` gives a float, which is inexact for distant years, so whole eras are
-    # taken off. One is left, so that a time zone's rules for the far past or future
-    # apply.
-    eras = max(abs(year) // _ERA_YEARS - 1, 0) * (1 if year > 0 else -1)
-    near_year = year - eras * _ERA_YEARS
     try:
-        seconds = int(
-            time.mktime((near_year, month, day, hour, minute, second, 0, 1, summer))
-        )
+        seconds = _mktime(year, month, day, hour, minute, second, summer)
         moment = time.localtime(seconds)
     except (OverflowError, OSError):
         raise _unrepresentable("time") from None
-    year += moment.tm_year - near_year
-    seconds += eras * _ERA_SECONDS
-    if year - _OFFSETS["year"] not in _C_INT:
-        raise _unrepresentable("time")
-    _store_fields(fields, moment, year)
+    _store_fields(fields, moment)
     if seconds == -1:
         raise _unrepresentable("time")
     return seconds
+
+
+def _mktime(
+    year: int, month: int, day: int, hour: int, minute: int, second: int, summer: int
+) -> int:
+    """C's `mktime`. Python's takes fewer years, and rounds its result to a float."""
+    months = year * 12 + month - 1
+    year = min(max(months // 12, _YEARS[0]), _YEARS[-1])
+    month = months - year * 12 + 1
+    seconds = int(time.mktime((year, month, day, hour, minute, second, 0, 1, summer)))
+    if seconds in _EXACT_FLOATS:
+        return seconds
+    # Rounding moves it by at most 4 seconds, perhaps out of C's range. So take a time
+    # just inside, and go to the nearest one that has the right second of its minute.
+    seconds -= 8 if seconds > 0 else -8
+    return seconds + (second - time.localtime(seconds).tm_sec + 30) % 60 - 30
 
 
 def _field(fields: Table, name: str, default: int | None = None) -> int:
@@ -127,8 +135,8 @@ def _field(fields: Table, name: str, default: int | None = None) -> int:
     return integer
 
 
-def _store_fields(fields: Table, moment: time.struct_time, year: int) -> None:
-    fields["year"] = year
+def _store_fields(fields: Table, moment: time.struct_time) -> None:
+    fields["year"] = moment.tm_year
     fields["month"] = moment.tm_mon
     fields["day"] = moment.tm_mday
     fields["hour"] = moment.tm_hour
