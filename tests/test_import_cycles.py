@@ -17,10 +17,6 @@ ALLOWED = {
     "languages.lua.analysis": 2,
     # A choice holds repetitions, and a repetition holds a choice.
     "languages.grammar": 2,
-    "runtime.lua.patterns": 2,
-    # The annotations of a state and of a table name what each holds. At run time
-    # the layers in pyproject.toml apply.
-    "runtime.lua": 30,
     # Most of these name the `Bridge` in an annotation.
     "runtime.lua.interop": 14,
 }

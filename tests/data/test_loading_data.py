@@ -12,8 +12,8 @@ from lupa import lua54
 from intopy import lua
 from intopy.data import computed
 from intopy.data.literal import LiteralReader, NotLiteral
+from intopy.runtime.lua.core import meter
 from intopy.runtime.lua.loader.sources import load_string
-from intopy.runtime.lua.sandbox import metering
 
 CASES = Path(__file__).parent / "cases"
 NAMES = sorted(path.stem for path in CASES.glob("*.lua"))
@@ -260,13 +260,13 @@ def test_compiling_takes_none_of_a_files_time(monkeypatch):
         clock[0] += 100
         return load_string(*arguments)
 
-    monkeypatch.setattr(metering, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(meter, "monotonic", lambda: clock[0])
     monkeypatch.setattr(computed, "load_string", slow_load)
     assert lua.loads("return 1 + 1") == 2
 
 
 def test_time_is_limited_as_well_as_steps(monkeypatch):
-    monkeypatch.setattr(metering, "monotonic", count().__next__)
+    monkeypatch.setattr(meter, "monotonic", count().__next__)
     with pytest.raises(lua.LuaLimitError, match="5.0 seconds"):
         lua.loads("while true do end")
 

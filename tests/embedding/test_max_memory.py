@@ -4,7 +4,8 @@ from lupa import lua54
 
 from intopy import lua as intopy_lua
 from intopy.lua import LuaLimitError, LuaMemoryError, LuaRuntime
-from intopy.runtime.lua.sandbox import memory_limit, metering
+from intopy.runtime.lua.core import meter
+from intopy.runtime.lua.sandbox import memory_limit
 
 LIMIT = 1 << 20
 FILL = "t = {} for i = 1, 1e7 do t[i] = {} end"
@@ -146,7 +147,7 @@ def test_a_measure_that_outlasts_the_time_is_finished_by_the_next_call(monkeypat
         clock[0] += 200
         return measure(*arguments)
 
-    monkeypatch.setattr(metering, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(meter, "monotonic", lambda: clock[0])
     monkeypatch.setattr(memory_limit, "bytes_in_use", slow)
     with pytest.raises(LuaLimitError):
         churn()

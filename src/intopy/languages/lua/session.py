@@ -12,7 +12,7 @@ from intopy.languages.lua.repl_locals import DECLARED, CarriedLocals
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.lexer import LEXER
 from intopy.runtime.lua.collector.pacing import finalize_all
-from intopy.runtime.lua.core.exiting import ClosingExit, Exit
+from intopy.runtime.lua.core.exceptions import ClosingExit, Exit
 from intopy.runtime.lua.core.stack import ChunkInfo
 from intopy.runtime.lua.core.state import State
 from intopy.runtime.lua.library.system.files import flush_all

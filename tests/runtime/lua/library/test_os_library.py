@@ -10,7 +10,7 @@ from whole_state import agree, ours, real
 
 from intopy.runtime.lua import new_table
 from intopy.runtime.lua.core.errors import Unwinding
-from intopy.runtime.lua.core.exiting import Exit
+from intopy.runtime.lua.core.exceptions import Exit
 from intopy.runtime.lua.core.values import boolean, from_text, true
 
 CENTRAL_EUROPE = "CET-1CEST,M3.5.0,M10.5.0/3"

@@ -19,15 +19,13 @@ from intopy.runtime.lua.collector.discarding import free_dropped
 from intopy.runtime.lua.collector.memory import Gauge
 from intopy.runtime.lua.collector.sweeping import Heap, Sweep
 from intopy.runtime.lua.core.errors import LuaError
-from intopy.runtime.lua.core.state import State, current_state, metamethod
-from intopy.runtime.lua.core.values import Table, Userdata, Value
+from intopy.runtime.lua.core.state import OpenFile, State, current_state, metamethod
+from intopy.runtime.lua.core.values import Table, Userdata, Value, Watcher
 from intopy.runtime.lua.metatables.classes import WeakHooks
 from intopy.runtime.lua.metatables.metatable_cache import (
-    MetatableCache,
     allow_direct_allocation,
 )
 from intopy.runtime.lua.operations.protection import barrier, protected_call
-from intopy.runtime.lua.streams.handles import File
 from intopy.runtime.lua.streams.standard_streams import emit_warning
 from intopy.runtime.pausing import collector_paused
 
@@ -95,7 +93,7 @@ class Collector:
         if (is_idle or not heap.has_work()) and not heap.to_finalize:
             self._stop_counting()
 
-    def _sweep(self, top: FrameType, is_explicit: bool) -> list[File]:
+    def _sweep(self, top: FrameType, is_explicit: bool) -> list[OpenFile]:
         state = self._state
         free_dropped()
         collects_all = is_explicit and state.is_main_program
@@ -280,7 +278,7 @@ def _note_weak_read(table: Table, key: Value, is_second: bool) -> None:
     _collector().note_read(read, is_second)
 
 
-def _note_newly_weak(metatable: MetatableCache) -> None:
+def _note_newly_weak(metatable: Watcher) -> None:
     collector = _collector()
     collector.heap.newly_weak.add(metatable)
     collector.start_counting()

@@ -23,11 +23,15 @@ from intopy.runtime.lua.collector.marking import (
     WeakTable,
     weak_tables,
 )
-from intopy.runtime.lua.core.state import State
+from intopy.runtime.lua.core.state import OpenFile, State
 from intopy.runtime.lua.core.threads import Thread, running_thread_state
-from intopy.runtime.lua.core.values import HostReference, Table, Userdata, Value
-from intopy.runtime.lua.metatables.metatable_cache import MetatableCache
-from intopy.runtime.lua.streams.handles import File
+from intopy.runtime.lua.core.values import (
+    HostReference,
+    Table,
+    Userdata,
+    Value,
+    Watcher,
+)
 from intopy.runtime.lua.tables.raw import raw_set, set_slot
 
 if TYPE_CHECKING:
@@ -40,7 +44,7 @@ class Heap:
     def __init__(self) -> None:
         self.weak_tables: WeakMembers[Table] = WeakMembers()
         # Metatables that gained `__mode` when some tables already had them.
-        self.newly_weak: WeakMembers[MetatableCache] = WeakMembers()
+        self.newly_weak: WeakMembers[Watcher] = WeakMembers()
         # By `id`, in the order that they were given a finalizer.
         self.finalizable: dict[int, Table | Userdata] = {}
         # Unreachable, and to be finalized from the last to the first.
@@ -162,7 +166,7 @@ class Sweep:
             ):
                 self._heap.views.add(each)
 
-    def remove_dead(self) -> list[File]:
+    def remove_dead(self) -> list[OpenFile]:
         """Returns the dead files that no pending finalizer can reach."""
         marking, heap = self._marking, self._heap
         if marking.marked.issuperset(self._candidates):

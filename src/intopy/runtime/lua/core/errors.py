@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from typing import Final
 
 from intopy.runtime.lua.core import public_errors, stack
+from intopy.runtime.lua.core.exceptions import LuaError as LuaError
+from intopy.runtime.lua.core.exceptions import Unwinding as Unwinding
 from intopy.runtime.lua.core.state import charge, current_state, metamethod
 from intopy.runtime.lua.core.threads import MAX_NESTING, running_thread_state
 from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, type_name
@@ -22,27 +24,6 @@ _HANDLER_FAILED: Final = "error in error handling"
 
 # What a protected call catches; `as_lua_error` converts each.
 PYTHON_LIMITS: Final = (RecursionError, MemoryError)
-
-
-class LuaError(public_errors.LuaError):
-    """A Lua error, which may carry any value. Its handler has already run."""
-
-    value: Value
-
-    def __init__(self, value: Value) -> None:
-        self.value = value
-
-    def __str__(self) -> str:
-        if isinstance(self.value, str | int | float):
-            return str(self.value).encode("latin-1").decode("utf-8", "replace")
-        return f"(error object is a {type_name(self.value)} value)"
-
-
-class Unwinding(BaseException):
-    """Leaves Lua code without an error, closing its pending variables."""
-
-    # The latest error of a closing method. No protected call on the way may catch it.
-    error: LuaError | None = None
 
 
 def throw(value: Value) -> LuaError:

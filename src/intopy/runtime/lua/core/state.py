@@ -6,24 +6,39 @@ from _thread import RLock
 from collections.abc import Callable
 from contextvars import ContextVar
 from types import CodeType, ModuleType
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, Final, Protocol
 
 from intopy.runtime.cpython.weak_containers import ByIdentity, WeakMembers
 from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.core.threads import DEFAULT_THREAD, Thread, ThreadState
-from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, type_name
+from intopy.runtime.lua.core.values import (
+    Classes,
+    Function,
+    Table,
+    Userdata,
+    Value,
+    type_name,
+)
 from intopy.runtime.tail_calls import new_schedule
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.metatables.classes import TableClasses
-    from intopy.runtime.lua.sandbox.metering import Meter
-    from intopy.runtime.lua.streams.handles import File
+    from intopy.runtime.lua.core.meter import Meter
+
+
+class OpenFile(Protocol):
+    """What a state needs of a file, to flush or close it: see `streams.handles`."""
+
+    is_open: bool
+    access: int
+
+    def flush(self) -> object: ...
+    def discard(self) -> None: ...
 
 
 class State:
-    """`opening` fills a state with its library."""
+    """`startup.opening` fills a state with its library."""
 
-    classes: TableClasses
+    classes: Classes
     globals: Table
     # Holds `_LOADED`, `_PRELOAD`, the default files and the like, as Lua's does.
     registry: Table
@@ -47,7 +62,7 @@ class State:
         self.compiled_strings: ByIdentity[object, CodeType] = ByIdentity()
         # By the `id` of the shared cache that each stands in for; see `bounded_cache`.
         self.own_caches: dict[int, dict[Any, Any]] = {}
-        self.open_files: WeakMembers[File] = WeakMembers()
+        self.open_files: WeakMembers[OpenFile] = WeakMembers()
         # The coroutines that have been started.
         self.coroutines: WeakMembers[Thread] = WeakMembers()
         # Held while their stacks are read, or freed by a thread that is ending.

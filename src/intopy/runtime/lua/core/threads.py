@@ -7,12 +7,11 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 
+from intopy.runtime.lua.core.exceptions import LuaError
 from intopy.runtime.lua.core.values import Coroutine, Function, Results
 
 if TYPE_CHECKING:
     from greenlet import greenlet
-
-    from intopy.runtime.lua.core.errors import LuaError
 
 Status: TypeAlias = Literal["suspended", "running", "normal", "dead"]
 

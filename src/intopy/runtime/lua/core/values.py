@@ -6,13 +6,8 @@ point for each byte. A function returns one result bare, and others as a tuple.
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Protocol, TypeAlias
-
-if TYPE_CHECKING:
-    from intopy.runtime.lua.metatables.classes import TableClasses
-    from intopy.runtime.lua.metatables.metatable_cache import MetatableCache
-    from intopy.runtime.lua.tables.traversal import Cursor
 
 from intopy.runtime.integers import MAX_INTEGER as MAX_INTEGER
 from intopy.runtime.integers import MIN_INTEGER as MIN_INTEGER
@@ -62,13 +57,13 @@ class Table:
     hash_: dict[Value, Value]
     meta_: Table | None
     # These two are set together with `hash_`.
-    cursor_: Cursor | list[Value] | None
-    watch_: MetatableCache | None
+    cursor_: KeyCursor | list[Value] | None
+    watch_: Watcher | None
     # The array's length when its holes were last counted; unset until then.
     __counted__: int
 
     # Those of its state. Read them from its class, as a Lua key may have either name.
-    __classes__: ClassVar[TableClasses]
+    __classes__: ClassVar[Classes]
     __fields__: ClassVar[Container[str]] = frozenset()
 
     __iter__ = None
@@ -80,6 +75,56 @@ class Table:
         def __getitem__(self, key: Value) -> Value: ...
         def __setitem__(self, key: Value, value: Value) -> None: ...
         def __call__(self, *arguments: Value) -> Results: ...
+
+
+# A table names these three parts by protocol, since later layers implement them.
+class KeyCursor(Protocol):
+    """Where `next` has got to: see `tables.traversal`."""
+
+    def forget(self, key: Value) -> None: ...
+
+
+class Classes(Protocol):
+    """The Python classes of one state's tables: see `metatables.classes`."""
+
+    base: type[Table]
+    defaulting: type[Table]
+    forwarding: type[Table]
+    plain: type[Table]
+    watched: type[Table]
+    dynamic: type[Table]
+    packed: type[Table]
+    eager_classes_left: int
+    allows_direct_allocation: bool
+    weak_reads: Iterator[int]
+    weak_stores: Iterator[bool]
+
+    @property
+    def awaiting_nil(self) -> type[Table]: ...
+    def new_table(self) -> Table: ...
+    def record_class(self, names: tuple[str, ...]) -> type[Table]: ...
+    def declare_fields(self, names: Iterable[str]) -> None: ...
+    def note_undeclared(self, name: str) -> None: ...
+
+
+class Watcher(Protocol):
+    """A metatable's cache, which hears of each change: see `metatable_cache`."""
+
+    classes: Classes
+    entries: dict[Value, Value]
+    copies: dict[Value, Value]
+    untracked: set[Value]
+    inherits_items: bool
+    deficit: int
+    instances: type[Table] | None
+    ordinary_instances: type[Table] | None
+    shared_metatable: Table | None
+    is_shared: bool
+
+    def changed(self, key: Value) -> None: ...
+    def note_items(self) -> None: ...
+    def count_slow_read(self) -> None: ...
+    def class_after_use(self, hotness: int) -> type[Table]: ...
 
 
 class Userdata:

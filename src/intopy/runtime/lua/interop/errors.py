@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, TypeAlias
 
 from intopy.runtime.lua.core import public_errors
 from intopy.runtime.lua.core.errors import LuaError, as_lua_error, throw
-from intopy.runtime.lua.core.exiting import Stop
+from intopy.runtime.lua.core.exceptions import Stop
 from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.core.values import Table, Value
 from intopy.runtime.lua.operations.arguments import to_string

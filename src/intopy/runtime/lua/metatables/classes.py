@@ -8,12 +8,12 @@ The classes defined here hold only what never changes, and have no instances.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import cycle
 from operator import not_
 from types import FunctionType
-from typing import TYPE_CHECKING, ClassVar, Final
+from typing import ClassVar, Final
 
 from intopy.runtime.lua.core.state import DEFAULT_STATE
 from intopy.runtime.lua.core.values import (
@@ -21,6 +21,7 @@ from intopy.runtime.lua.core.values import (
     NO_ITEMS,
     Table,
     Value,
+    Watcher,
     is_attribute,
 )
 from intopy.runtime.lua.metatables.table_comparisons import enable_ordering
@@ -33,9 +34,6 @@ from intopy.runtime.lua.operations.deoptimisation import (
 from intopy.runtime.lua.operations.indexing import inherited, inherited_from_tables
 from intopy.runtime.lua.operations.nil_stores import store_nil
 from intopy.runtime.lua.tables.raw import replace_array, set_slot
-
-if TYPE_CHECKING:
-    from intopy.runtime.lua.metatables.metatable_cache import MetatableCache
 
 _MAX_RECORD_CLASSES: Final = 4096
 _EAGER_CLASSES: Final = 256
@@ -123,7 +121,7 @@ class WeakHooks:
     # Called before one store in each sample.
     stored: ClassVar[Callable[[], None]] = lambda: None
     # Called when `__mode` is set in a table that is already a metatable.
-    mode_set: ClassVar[Callable[[MetatableCache], None]] = lambda _: None
+    mode_set: ClassVar[Callable[[Watcher], None]] = lambda _: None
 
 
 _WEAK_READS: Final = (0,) * (WeakHooks.READ_SAMPLE - 2) + (1, 2)
@@ -233,8 +231,8 @@ class TableClasses:
         self.eager_classes_left = _EAGER_CLASSES
         # Whether a new table may be allocated in its metatable's class.
         self.allows_direct_allocation = True
-        self.weak_reads = cycle(_WEAK_READS)
-        self.weak_stores = cycle(_WEAK_STORES)
+        self.weak_reads: Iterator[int] = cycle(_WEAK_READS)
+        self.weak_stores: Iterator[bool] = cycle(_WEAK_STORES)
         self._record_classes: dict[tuple[str, ...], type[Table]] = {(): self.plain}
         self._eager_declarations = _EAGER_DECLARATIONS
         self._missed: set[str] = set()

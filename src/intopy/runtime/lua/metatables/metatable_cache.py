@@ -18,11 +18,10 @@ from weakref import ref
 
 from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.lua.core.state import charge, current_state
-from intopy.runtime.lua.core.values import NO_ITEMS, Table, Value, is_attribute
+from intopy.runtime.lua.core.values import NO_ITEMS, Classes, Table, Value, is_attribute
 from intopy.runtime.lua.metatables.classes import (
     NO_DIRECT_ACCESS,
     Forwarder,
-    TableClasses,
     WeakHooks,
     change_class,
     clear_by_subscript,
@@ -93,7 +92,7 @@ class MetatableCache:
         "__weakref__",
     )
 
-    def __init__(self, classes: TableClasses, entries: dict[Value, Value]) -> None:
+    def __init__(self, classes: Classes, entries: dict[Value, Value]) -> None:
         self.classes = classes
         self.entries = entries
         self.hotness = 0
@@ -298,7 +297,8 @@ class MetatableCache:
 
 def cache_of(table: Table) -> MetatableCache:
     entries = own_entries(table)
-    cache = table.watch_
+    # This class is the only `Watcher`.
+    cache: MetatableCache | None = table.watch_  # type: ignore[assignment]
     if cache is None:
         classes = type(table).__classes__
         cache = table.watch_ = MetatableCache(classes, entries)
@@ -309,7 +309,7 @@ def cache_of(table: Table) -> MetatableCache:
     return cache
 
 
-def allow_direct_allocation(classes: TableClasses, is_allowed: bool) -> None:
+def allow_direct_allocation(classes: Classes, is_allowed: bool) -> None:
     """Sets whether new tables may be allocated in the classes of their metatables."""
     if classes.allows_direct_allocation != is_allowed:
         classes.allows_direct_allocation = is_allowed

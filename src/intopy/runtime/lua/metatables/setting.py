@@ -37,7 +37,7 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
         instances = type(table).__classes__.plain
     else:
         cache = metatable.hash_ and metatable.watch_ or cache_of(metatable)
-        instances = cache.instances or _class_for(cache, table)
+        instances = cache.instances or _class_for(cache, table)  # type: ignore[arg-type]
     if table.watch_ is None:
         table.__class__ = instances
         if table.array_ is NO_ITEMS:
@@ -47,8 +47,8 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
             replace_array(table, table.array_)
         else:
             reconsider_array(table)
-    elif table.watch_.dependents:
-        table.watch_.rebuild_classes()
+    elif (own := cache_of(table)).dependents:
+        own.rebuild_classes()
 
 
 def _class_for(cache: MetatableCache, table: Table) -> type[Table]:

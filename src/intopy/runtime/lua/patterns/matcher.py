@@ -16,7 +16,7 @@ from intopy.runtime.lua.patterns.regex import (
 )
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.sandbox.metering import Meter
+    from intopy.runtime.lua.core.meter import Meter
 
 
 @lru_cache(maxsize=256)

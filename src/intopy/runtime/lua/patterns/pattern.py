@@ -12,8 +12,8 @@ from intopy.runtime.lua.patterns.matches import Found
 if TYPE_CHECKING:
     import re
 
+    from intopy.runtime.lua.core.meter import Meter
     from intopy.runtime.lua.patterns.items import Item
-    from intopy.runtime.lua.sandbox.metering import Meter
 
 # `find` searches for a pattern that has none of these as plain text.
 SPECIAL_CHARACTERS: Final = frozenset("^$*+?.([%-")

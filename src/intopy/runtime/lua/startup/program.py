@@ -9,7 +9,7 @@ from types import CodeType
 
 from intopy.runtime.lua.collector.pacing import finalize_all
 from intopy.runtime.lua.core.errors import PYTHON_LIMITS, LuaError, as_lua_error
-from intopy.runtime.lua.core.exiting import ClosingExit, Exit
+from intopy.runtime.lua.core.exceptions import ClosingExit, Exit
 from intopy.runtime.lua.core.numerals import format_number
 from intopy.runtime.lua.core.stack import ChunkInfo, builtin, catches_errors
 from intopy.runtime.lua.core.state import State, metamethod

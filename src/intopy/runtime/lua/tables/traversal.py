@@ -101,7 +101,8 @@ def raw_next(
     if type(cursor) is not Cursor:
         if not isinstance(cursor, Cursor):
             charge(len(entries) // _STRIDE, len(entries) * _POSITION_SIZE)
-            cursor = table.cursor_ = Cursor(entries, cursor)
+            walked = cursor if isinstance(cursor, list) else None
+            cursor = table.cursor_ = Cursor(entries, walked)
         elif is_as_written and type(cursor) is _OrderedCursor:
             return cursor.entry_after(table, key)
     if len(cursor.live) == len(entries):

@@ -10,7 +10,7 @@ from typing import Final
 
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
-from intopy.runtime.lua.core.state import State, current_state
+from intopy.runtime.lua.core.state import OpenFile, State, current_state
 from intopy.runtime.lua.core.values import Boolean, Function, Table, Value
 from intopy.runtime.lua.library.system.file_methods import (
     CloseResult,
@@ -77,7 +77,7 @@ def flush_all() -> None:
     flush_output()
 
 
-def _flush(files: Iterable[File]) -> None:
+def _flush(files: Iterable[OpenFile]) -> None:
     for file in list(files):
         if file.is_open and file.access != os.O_RDONLY:
             with suppress(OSError):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Final, NoReturn
 
 from intopy.runtime.lua.core.errors import library_error
-from intopy.runtime.lua.core.exiting import ClosingExit, Exit
+from intopy.runtime.lua.core.exceptions import ClosingExit, Exit
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.values import Boolean, Value, boolean, true, truthy
 from intopy.runtime.lua.library.options import check_option
