@@ -28,7 +28,7 @@ class Origin:
         self._map: SiteMap | None = None
 
     def encoded_sites(self) -> bytes:
-        """Of a module that was compiled straight from its source."""
+        """Only a module that was compiled straight from its source has these."""
         assert isinstance(self._sites, bytes)
         return self._sites
 

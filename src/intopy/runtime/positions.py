@@ -183,7 +183,7 @@ class SiteMap:
         return undeclared.receiver(code, offset)
 
     def global_names(self, code: CodeType) -> set[str]:
-        """Those that a function may load, apart from the variables of the source.
+        """The globals that a function may load, apart from the variables of the source.
 
         With declarations, the names of its attributes are among them too.
         """

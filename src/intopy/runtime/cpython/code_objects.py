@@ -13,7 +13,7 @@ def takes_any_count(code: CodeType) -> bool:
 
 
 def code_within(code: CodeType) -> CodeType:
-    """Of the one function that it defines. From 3.14 annotations have code too."""
+    """The code of the one function inside. From 3.14 annotations have code too."""
     inner = (each for each in code.co_consts if type(each) is CodeType)
     (function,) = (each for each in inner if each.co_name != "__annotate__")
     return function

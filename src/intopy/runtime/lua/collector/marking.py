@@ -64,7 +64,7 @@ class Marking:
         self.state = state
         self.weak = weak
         self.check = check
-        # Identities. It also has those of objects that must not be looked into.
+        # The `id` of each live object, and of each that must not be looked into.
         self.marked = {id(part) for each in weak.values() for part in each.parts()}
         self.marked.add(id(vars(builtins)))
         # The globals of each generated module that has been met, by identity.
@@ -125,7 +125,7 @@ class Marking:
         }
 
     def entered(self, objects: Iterable[Any], used: list[object]) -> list[object]:
-        """Those to look inside. The globals that their functions use go to `used`."""
+        """The objects to look inside. Their functions' globals go to `used`."""
         roles = self._roles
         holders: list[object] = []
         for each in objects:

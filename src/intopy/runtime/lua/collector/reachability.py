@@ -119,7 +119,7 @@ def waiting_frame(thread: Thread) -> FrameType | None:
 
 
 def own_frames(frame: FrameType | None, state: State) -> list[FrameType]:
-    """The frames of a stack that belong to a state. The innermost is taken to."""
+    """The frames of a stack that belong to a state, which the innermost must."""
     frames: list[FrameType] = []
     # The library's frames belong to the code that called them.
     library: list[FrameType] = []
@@ -178,7 +178,7 @@ def _variables(frame: FrameType) -> Iterable[object]:
 
 
 def live_variables(frame: FrameType) -> dict[str, object]:
-    """Those that are in Lua's scope, or that the code will read again.
+    """The variables that are in Lua's scope, or that the code will read again.
 
     Python keeps the others too, until they are assigned or their function ends.
     """

@@ -235,7 +235,7 @@ class Meter:
             self.scan(len(text) if len(text) == len(other) else 0)
 
     def order(self, text: Value, other: Value) -> None:
-        """Call it before `<` and its kin."""
+        """Call it before `<`, `<=`, `>` or `>=`."""
         if type(text) is str and type(other) is str:
             self.scan(min(len(text), len(other)))
 

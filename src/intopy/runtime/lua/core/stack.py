@@ -218,7 +218,7 @@ class Level:
         self.frame = frame
         self.chunk = chunk
         self.site = site
-        # The innermost of the helpers that work for it, or else its own frame.
+        # The innermost frame of the helpers that it called, or else its own.
         self._top = top
 
     @property

@@ -17,7 +17,7 @@ from intopy.runtime.lua.core.threads import (
     running_thread_state,
 )
 
-# All that tells which Lua code is running.
+# The context that says which Lua code is running.
 Running: TypeAlias = tuple[State, ThreadState]
 
 # Each is called before a change of the current state that nothing will undo.
@@ -25,7 +25,7 @@ lasting_change_listeners: Final[list[Callable[[], None]]] = []
 
 
 def enter_state(state: State) -> Running:
-    """Gives what was running, for `return_to`."""
+    """Returns the previous context, for `return_to`."""
     outer = current_state(), running_thread_state()
     active_state.set(state)
     active_thread_state.set(state.main_thread.thread_state_)

@@ -17,11 +17,12 @@ Status: TypeAlias = Literal["suspended", "running", "normal", "dead"]
 
 # How deeply Lua lets protected calls, callbacks of the library, and coroutines nest.
 MAX_NESTING: Final = 200
+# Stands for the resumer of a coroutine that has not started.
 ANYONE: Final = object()
 
 
 class Thread(Coroutine):
-    """A main thread, and what every thread can be asked."""
+    """A main thread, and the base class of coroutines."""
 
     __slots__ = ("thread_state_", "switch", "current_greenlet_")
 
@@ -70,7 +71,7 @@ class Thread(Coroutine):
         raise AssertionError("a main thread is never resumed")
 
     def failure_(self) -> LuaError | None:
-        """What it died of, until it is closed."""
+        """The error that ended it, until it is closed."""
         return None
 
     def close(self) -> LuaError | None:

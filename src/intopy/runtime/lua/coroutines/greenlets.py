@@ -45,7 +45,7 @@ class _Closing(Unwinding, Cancel):
 
 
 class CoroutineState(ThreadState):
-    """A coroutine's stack. Its own frames refer to it, so `GreenletThread` frees it."""
+    """A coroutine's stack. It is in a cycle, so `GreenletThread` has to free it."""
 
     __slots__ = (
         "owner",
@@ -69,7 +69,7 @@ class CoroutineState(ThreadState):
         self.resumer = None
         self.depth = 0
         self.defers_closing = defers_closing
-        # What it died of, until it is closed.
+        # The error that ended it, until it is closed.
         self.error: LuaError | None = None
 
     def thread(self) -> Thread | None:
@@ -257,7 +257,7 @@ class GreenletThread(Thread):
             and thread_state.greenlet is not None
             and not thread_state.greenlet
         ):
-            return _OF_ANOTHER_THREAD  # which has ended
+            return _OF_ANOTHER_THREAD  # That thread has ended, and freed the stack.
         if thread_state.awaited is None:
             kind = "dead" if self.status() == "dead" else "non-suspended"
             return f"cannot resume {kind} coroutine"

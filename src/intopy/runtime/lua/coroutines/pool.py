@@ -37,7 +37,7 @@ class Cancel(BaseException):
 class Worker(greenlet):
     __slots__ = ("generation",)
 
-    # One more than that of the worker that started it, in whichever state.
+    # How many workers deep it was started. Each level inherits more stack depth.
     generation: int
 
 

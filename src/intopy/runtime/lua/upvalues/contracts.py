@@ -60,7 +60,7 @@ class TypeContract(NamedTuple):
 
 
 class FunctionContract(NamedTuple):
-    """Of a function that some calls name, and so know."""
+    """What direct calls of a known function assume about it."""
 
     # How it returns: "nothing", a "single" value, a "tuple", or any "results".
     shape: str
