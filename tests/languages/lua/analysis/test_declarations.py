@@ -79,7 +79,7 @@ def test_stubs_give_the_runtime_s_result_types(module):
                 differences[full_name] = annotation
         else:
             kinds = {int: INTEGER, float: FLOAT, str: STRING}[type(member)]
-            assert member_named(full_name).type == Type(kinds)
+            assert member_named(full_name).declaration.type == Type(kinds)
     assert differences == {}
 
 

@@ -4,6 +4,8 @@ import pytest
 from inference_support import inferred, run_checked
 
 from intopy.analysis.ranges import COUNTER
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import descendants
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_KIND,
@@ -20,6 +22,7 @@ from intopy.languages.lua.types.lattice import (
     Results,
     Type,
 )
+from intopy.languages.lua.types.operations import cannot_overflow
 
 # `any` is 3, and `maybe` is 3 or nil, for all that inference can tell.
 GIVEN = "local any = select(1, 3) local maybe = any and 3 or nil\n"
@@ -168,7 +171,14 @@ def test_ranges(text, expected):
 )
 def test_only_a_small_counter_is_free_of_overflow(text, safe):
     result = checked(text)
-    assert result.texts(result.facts.cannot_overflow) == safe
+    type_of = result.facts.type_of
+    exact = [
+        node
+        for node in descendants(result.chunk.main)
+        if isinstance(node, nodes.Binary)
+        and cannot_overflow(node.operator, type_of(node.left), type_of(node.right))
+    ]
+    assert result.texts(exact) == safe
 
 
 def test_a_variable_covers_its_whole_life():

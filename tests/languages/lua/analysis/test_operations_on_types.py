@@ -7,6 +7,7 @@ from lupa import lua54
 
 from intopy.analysis import ranges
 from intopy.analysis.ranges import COUNTER, SMALL
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.types import operations
 from intopy.languages.lua.types.lattice import (
     ANY,
@@ -22,6 +23,7 @@ from intopy.languages.lua.types.lattice import (
     Type,
 )
 
+BINARY = primitives_of().binary
 BOUNDS = [MIN_INTEGER, -(2**59), -70, -1, 0, 1, 5, 64, SMALL, COUNTER, MAX_INTEGER]
 SPANS = list(itertools.combinations_with_replacement(BOUNDS, 2))
 
@@ -39,7 +41,7 @@ def test_integer_results_lie_in_their_range(operator):
         first, second = (
             Type(INTEGER, *ranges.between(*each)) for each in (left, right)
         )
-        result = operations.binary(operator, first, second, False)
+        result = BINARY[operator].typing(first, second, False)
         is_exact = operator in "+-*" and operations.cannot_overflow(
             operator, first, second
         )
@@ -85,7 +87,5 @@ def test_join_ignores_the_bounds_of_a_type_without_integers():
 def test_metamethods_may_give_anything(
     operator, left, right, in_whole_program, otherwise
 ):
-    assert (
-        operations.binary(operator, Type(left), Type(right), True) == in_whole_program
-    )
-    assert operations.binary(operator, Type(left), Type(right), False) == otherwise
+    assert BINARY[operator].typing(Type(left), Type(right), True) == in_whole_program
+    assert BINARY[operator].typing(Type(left), Type(right), False) == otherwise

@@ -7,7 +7,9 @@ import pytest
 from lupa.lua54 import LuaRuntime
 
 from intopy.languages.lua.language import LANGUAGE
-from intopy.languages.lua.lint.standard import MODULES, names_in
+from intopy.languages.lua.primitives import primitives_of
+
+MODULES = primitives_of().all_modules
 
 SHOP = """\
 local format, floor = string.format, math.floor
@@ -81,6 +83,7 @@ ERRORS = [
     ('row .. ". "', '(row + ". ")', "bad-arithmetic"),
     ("count // PER_BOX", "-subtotal", "bad-arithmetic"),
     ("count & 1", "count & 1.5", "bad-bitwise"),
+    ("count & 1", "count & '1'", "bad-bitwise"),
     ("count & 1", "is_large & 1", "bad-bitwise"),
     ("count // PER_BOX", "count // (PER_BOX - 6)", "division-by-zero"),
     ("count & 1", "count % 0", "division-by-zero"),
@@ -252,7 +255,7 @@ def test_known_names_are_real():
     for module in MODULES:
         listing = f"for name in pairs({module}) do print(name) end"
         real = subprocess.check_output(["lua5.4", "-e", listing], text=True)
-        assert names_in(module) <= set(real.split())
+        assert set(primitives_of().names_in(module)) <= set(real.split())
 
 
 @pytest.mark.parametrize("module", ["", "coroutine", "math", "string", "table", "utf8"])
@@ -264,7 +267,8 @@ def test_every_refused_call_fails_in_lua(module):
         for each in itertools.product(values, repeat=count)
     ]
     lists += [f"{first}, 1, {last}" for first in ("'x'", "{}") for last in values]
-    names = names_in(module) - MODULES - {"_G", "arg", "error", "dofile", "loadfile"}
+    names = set(primitives_of().names_in(module)) - MODULES
+    names -= {"_G", "arg", "error", "dofile", "loadfile"}
     calls = [
         f"_ = {module}{'.' * bool(module)}{name}({arguments})"
         for name in sorted(names)

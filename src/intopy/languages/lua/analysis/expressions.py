@@ -9,13 +9,12 @@ from typing import Final, assert_never
 from intopy.analysis import ranges
 from intopy.languages.lua.analysis import statements
 from intopy.languages.lua.analysis.facts import AnyCall
-from intopy.languages.lua.analysis.narrowing import assume, narrow, require
-from intopy.languages.lua.analysis.refinements import (
+from intopy.languages.lua.analysis.library_calls import (
     LibraryCall,
     call_library,
-    loop_values,
     member_cell,
 )
+from intopy.languages.lua.analysis.narrowing import assume, narrow, require
 from intopy.languages.lua.analysis.state import Analysis, Compound
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types import operations
@@ -35,7 +34,6 @@ from intopy.languages.lua.types.lattice import (
     FLOAT,
     FUNCTION,
     INTEGER,
-    NUMBER,
     STRING,
     TABLE,
     TRUE,
@@ -222,11 +220,8 @@ def _call(analysis: Analysis, node: nodes.Call, _: TypeCell) -> TypeCell:
     if member is not None:
         arguments = evaluate_list(analysis, node.arguments)
         call = LibraryCall(analysis, node.arguments, arguments)
-        if (
-            node in analysis.iterated
-            and (iteration := loop_values(member, call)) is not None
-        ):
-            analysis.iterated[node] = iteration
+        if member.loop_typing and node in analysis.iterated:
+            analysis.iterated[node] = member.loop_typing(call)
             return ANY_CELL
         return _record(analysis, node, call_library(member, call))
     _escape_arguments(analysis, node.arguments)
@@ -251,10 +246,8 @@ def _method_call(
     require(analysis, node.receiver, INDEXABLE)
     escape_values(arguments)
     call = LibraryCall(analysis, [node.receiver, *node.arguments], arguments)
-    if (
-        node in analysis.iterated
-        and (iteration := loop_values(member, call)) is not None
-    ):
+    if member.loop_typing and node in analysis.iterated:
+        iteration = member.loop_typing(call)
         analysis.iterated[node] = _if_string(analysis, receiver, iteration)
     return _record(
         analysis, node, _if_string(analysis, receiver, call_library(member, call))
@@ -279,20 +272,21 @@ def _if_string(analysis: Analysis, receiver: TypeCell, results: CellList) -> Cel
 
 
 def _binary(analysis: Analysis, node: nodes.Binary, left: TypeCell) -> TypeCell:
-    operator, graph = node.operator, analysis.graph
-    if operator == "and" or operator == "or":
+    symbol, graph = node.operator, analysis.graph
+    if symbol == "and" or symbol == "or":
         position = len(analysis.paths.log)
-        assume(analysis, node.left, operator == "and")
+        assume(analysis, node.left, symbol == "and")
         right = evaluate(analysis, node.right)
         analysis.paths.undo(position)
         if right is ANY_CELL:
-            if operator == "or":
+            if symbol == "or":
                 escape(left)
             return ANY_CELL
-        kept = graph.only(left, FALSY if operator == "and" else TRUTHY)
+        kept = graph.only(left, FALSY if symbol == "and" else TRUTHY)
         return graph.union((kept, right))
     right = evaluate(analysis, node.right)
-    if operator == "==" or operator == "~=":
+    operator = analysis.primitives.binary[symbol]
+    if operator.family == "equality":
         if left.possible_kinds & right.possible_kinds & TABLE:
             # One table's `__eq` would receive the other.
             graph.union((left, right))
@@ -302,34 +296,27 @@ def _binary(analysis: Analysis, node: nodes.Binary, left: TypeCell) -> TypeCell:
     is_whole_program = analysis.is_whole_program
     if is_whole_program:
         for side, cell, other in ((node.left, left, right), (node.right, right, left)):
-            if cell.possible_kinds & ~(NUMBER | STRING | OBJECT):
-                narrow(analysis, side, operations.if_computed_with, other)
-    if operator in operations.ORDER:
+            if cell.possible_kinds & ~(operator.accepts | OBJECT):
+                rule = partial(operations.if_computed_with, operator.accepts)
+                narrow(analysis, side, rule, other)
+    if operator.typing is None:
         return BOOLEAN_CELL
     if left is ANY_CELL or right is ANY_CELL:
         return ANY_CELL
-    rule = partial(operations.binary, operator, is_whole_program=is_whole_program)
+    rule = partial(operator.typing, is_whole_program=is_whole_program)
     return graph.derive(rule, left, right)
 
 
 def _unary(analysis: Analysis, node: nodes.Unary, operand: TypeCell) -> TypeCell:
-    is_whole_program = analysis.is_whole_program
-    match node.operator:
-        case "not":
-            return BOOLEAN_CELL
-        case "#":
-            if is_whole_program:
-                require(analysis, node.operand, INDEXABLE)
-            return analysis.tables.slot(operand, Part.LENGTH)
-        case "-":
-            rule = operations.negate
-        case "~":
-            rule = operations.complement
-        case _:
-            assert_never(node.operator)
-    return analysis.graph.derive(
-        partial(rule, is_whole_program=is_whole_program), operand
-    )
+    if node.operator == "not":
+        return BOOLEAN_CELL
+    operator = analysis.primitives.unary[node.operator]
+    if operator.typing is not None:
+        rule = partial(operator.typing, is_whole_program=analysis.is_whole_program)
+        return analysis.graph.derive(rule, operand)
+    if analysis.is_whole_program:
+        require(analysis, node.operand, operator.accepts | OBJECT)
+    return analysis.tables.slot(operand, Part.LENGTH)
 
 
 def _construct(analysis: Analysis, node: nodes.Table) -> TypeCell:

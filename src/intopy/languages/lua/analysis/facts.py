@@ -34,8 +34,6 @@ class Facts:
     private: dict[nodes.Function, list[nodes.Call]] = field(default_factory=dict)
     # What those calls pass for each parameter.
     parameters: dict[nodes.Function, list[Type]] = field(default_factory=dict)
-    # Integer `+`, `-`, `*` and negations whose exact result fits in 64 bits.
-    cannot_overflow: set[nodes.Binary | nodes.Unary] = field(default_factory=set)
     # Operations that run no metamethod and can't fail: indexings (to read or to
     # store) and `#` on a table that never has a metatable.
     raw_accesses: set[nodes.Index | nodes.Unary] = field(default_factory=set)

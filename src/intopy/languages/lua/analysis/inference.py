@@ -17,15 +17,12 @@ from intopy.languages.lua.analysis.whole_program import Role
 from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types import operations
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_RESULTS,
     FLOAT,
-    INTEGER,
     NIL,
     STRING,
-    Type,
 )
 from intopy.languages.lua.types.lists import to_results
 from intopy.languages.lua.types.tables import is_raw
@@ -108,17 +105,9 @@ def _collect_operations(analysis: Analysis, facts: Facts) -> None:
                 facts.raw_accesses.add(node)
         elif type(node) is nodes.Binary:
             facts.shifts_bits |= node.operator == "<<"
-            if node.operator in ("+", "-", "*") and operations.cannot_overflow(
-                node.operator, type_of(node.left), type_of(node.right)
-            ):
-                facts.cannot_overflow.add(node)
         elif type(node) is nodes.Unary:
             if node.operator == "#" and is_raw(cell_of(node.operand)):
                 facts.raw_accesses.add(node)
-            elif node.operator == "-" and operations.cannot_overflow(
-                "-", Type(INTEGER, 0, 0), type_of(node.operand)
-            ):
-                facts.cannot_overflow.add(node)
         elif (
             analysis.is_whole_program
             and type(node) is nodes.MethodCall

@@ -13,26 +13,12 @@ from typing import Final
 from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types import lattice, operations
+from intopy.languages.lua.types import operations
 from intopy.languages.lua.types.constraint_graph import ANY_CELL, TypeCell
 from intopy.languages.lua.types.lattice import FALSY, INTEGER, Type
 
 # Each link of an `and` chain looks back this far, which keeps a long chain linear.
 _MAX_DEPTH: Final = 12
-_NEGATED: Final = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_MIRRORED: Final = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_KINDS_BY_NAME: Final = {
-    ("type", "nil"): lattice.NIL,
-    ("type", "boolean"): lattice.BOOLEAN,
-    ("type", "number"): lattice.NUMBER,
-    ("type", "string"): lattice.STRING,
-    ("type", "table"): lattice.TABLE,
-    ("type", "function"): lattice.FUNCTION,
-    ("type", "thread"): lattice.THREAD,
-    ("type", "userdata"): lattice.USERDATA,
-    ("math.type", "integer"): lattice.INTEGER,
-    ("math.type", "float"): lattice.FLOAT,
-}
 
 
 def _followed(analysis: Analysis, expression: nodes.Expression) -> Variable | None:
@@ -72,6 +58,7 @@ def assume(
         require(analysis, condition, operations.TRUTHY if truth else FALSY)
     elif type(condition) is nodes.Binary:
         operator, left, right = condition.operator, condition.left, condition.right
+        operators = analysis.primitives.binary
         if operator in ("==", "~="):
             is_equal = truth == (operator == "==")
             _assume_equality(analysis, left, right, is_equal)
@@ -79,10 +66,10 @@ def assume(
         elif operator == ("and" if truth else "or"):
             assume(analysis, left, truth, depth + 1)
             assume(analysis, right, truth, depth + 1)
-        elif operator in _NEGATED:
-            order = operator if truth else _NEGATED[operator]
-            _assume_order(analysis, left, order, right)
-            _assume_order(analysis, right, _MIRRORED[order], left)
+        elif (order := operators.get(operator)) and order.family == "order":
+            order = order if truth else operators[order.negated]
+            _assume_order(analysis, left, order.symbol, right)
+            _assume_order(analysis, right, order.mirrored, left)
     elif type(condition) is nodes.Unary:
         if condition.operator == "not":
             assume(analysis, condition.operand, not truth, depth + 1)
@@ -100,7 +87,7 @@ def _assume_equality(
             narrow(analysis, side, operations.if_unequal, analysis.cell_of(other))
     elif type(side) is nodes.Call and type(other) is nodes.String:
         function = analysis.library.get(side.callee)
-        kinds = _KINDS_BY_NAME.get((function.name if function else "", other.value))
+        kinds = function.kind_names.get(other.value) if function else None
         if kinds is not None and side.arguments:
             require(analysis, side.arguments[0], kinds if is_equal else ~kinds)
 

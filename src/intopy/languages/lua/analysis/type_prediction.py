@@ -33,7 +33,6 @@ from intopy.languages.lua.types.lattice import (
     STRING,
     TABLE,
 )
-from intopy.languages.lua.types.operations import ARITHMETIC, BITWISE, ORDER
 
 _PREDICTED: Final = NUMBER | STRING | TABLE
 
@@ -68,7 +67,7 @@ class _Predictor:
             and not variable.is_assigned
             and (
                 isinstance(value, (nodes.Index, nodes.Call, nodes.MethodCall))
-                or (type(value) is nodes.Binary and value.operator in ARITHMETIC)
+                or (type(value) is nodes.Binary and self._family(value) == "arithmetic")
             )
         }
         self._methods = {
@@ -84,6 +83,10 @@ class _Predictor:
         self._arithmetic: list[nodes.Binary] = []
         # Where a prediction is wanted, and the kinds that make sense there.
         self._wanted: list[tuple[nodes.Expression, Place, int]] = []
+
+    def _family(self, node: nodes.Binary) -> str:
+        operator = self._analysis.primitives.binary.get(node.operator)
+        return "" if operator is None else operator.family
 
     def run(self) -> None:
         analysis = self._analysis
@@ -184,16 +187,17 @@ class _Predictor:
 
     def _binary(self, node: nodes.Binary) -> None:
         operator, left, right = node.operator, node.left, node.right
-        if operator in ("==", "~=") or operator in ORDER:
+        family = self._family(node)
+        if family in ("equality", "order"):
             for side, other in ((left, right), (right, left)):
                 kinds = self._proven(other)
                 if not isinstance(other, (nodes.Nil, nodes.Boolean)):
                     self._use(side, computed_from(kinds) or kinds, NUMBER | STRING)
-                if not kinds and operator in ORDER:
+                if not kinds and family == "order":
                     self._place(side).used_as |= SOME_NUMBER
             return
         result = self._places[node] = Place()
-        if operator in ARITHMETIC:
+        if family == "arithmetic":
             self._arithmetic.append(node)
             is_float = operator in ("/", "^")
             self._evidence.give(result, FLOAT if is_float else SOME_NUMBER)
@@ -201,8 +205,8 @@ class _Predictor:
                 self._compute(result, side)
                 is_counted = operator in _COUNTING and self._proven(other) == INTEGER
                 self._use(side, INTEGRAL if is_counted else SOME_NUMBER, NUMBER)
-        elif operator in BITWISE or operator == "..":
-            kinds = STRING if operator == ".." else INTEGER
+        elif family in ("bitwise", "concatenation"):
+            kinds = INTEGER if family == "bitwise" else STRING
             self._evidence.give(result, kinds)
             for side in (left, right):
                 self._use(side, kinds, kinds | INTEGER)

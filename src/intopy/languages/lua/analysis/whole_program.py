@@ -1,12 +1,12 @@
 """Decides whether a chunk is a whole program, in which the library stays as it is.
 
 Code can reach a library table, or the metatable of strings or files, only by naming it,
-through `getmetatable`, or through the globals in `_REACHING_GLOBALS`.
+through `getmetatable`, `_G`, `debug` or `package`, or by loading other code.
 """
 
 from __future__ import annotations
 
-from typing import Final, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.primitives import Primitives
@@ -16,9 +16,12 @@ from intopy.languages.lua.types.lattice import STRING, TABLE, USERDATA
 
 Role: TypeAlias = Literal["main", "script", "library"]
 
-_REACHING_GLOBALS: Final = frozenset(
-    {"_G", "debug", "dofile", "load", "loadfile", "package", "require"}
-)
+
+def _reaches_library(name: str, primitives: Primitives) -> bool:
+    member = primitives.members_of("").get(name)
+    if member is not None:
+        return member.loads is not None
+    return name == "_G" or name in primitives.reflective_modules
 
 
 def _is_standard(name: str, primitives: Primitives) -> bool:
@@ -32,7 +35,7 @@ def may_be_whole(
     if role == "library":
         return False
     names = {name.name for name in scopes.globals}
-    if not names.isdisjoint(_REACHING_GLOBALS):
+    if any(_reaches_library(name, primitives) for name in names):
         return False
     if any(binding.name == "_ENV" for binding in scopes.declared):
         return False

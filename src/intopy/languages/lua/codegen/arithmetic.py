@@ -130,7 +130,7 @@ def _on_integers(
     low, high = right.type.low, right.type.high
     is_small_shift = 0 <= low <= high < 64
     if operator in ("+", "-", "*"):
-        if expression not in lowering.facts.cannot_overflow and not (
+        if not cannot_overflow(operator, left.type, right.type) and not (
             # Inference allows for any border, but the runtime's is an array's length.
             lowering.is_annotated
             and _is_call_of(lowering, first, RUNTIME, "raw_length")
@@ -184,7 +184,7 @@ def unary(lowering: Lowering, expression: nodes.Unary) -> Operand:
         node, static = ast.UnaryOp(ast.USub(), lowering.coerce(operand, NUMBER)), FLOAT
     elif operator == "-" and kinds == INTEGER:
         node = ast.UnaryOp(ast.USub(), lowering.coerce(operand, INTEGER))
-        if expression not in lowering.facts.cannot_overflow:
+        if not cannot_overflow("-", Type(INTEGER, 0, 0), operand.type):
             node = lowering.helper("wrap", node)
     else:
         node = lowering.helper(_UNARY_HELPERS[operator], lowering.lua(operand))

@@ -12,6 +12,7 @@ from intopy.languages.lua.lint.names import check_names
 from intopy.languages.lua.lint.operations import check_operations
 from intopy.languages.lua.lint.project import Project, Unit
 from intopy.languages.lua.lint.suppression import Certainty, Suppression
+from intopy.languages.lua.primitives import Primitives, primitives_of
 from intopy.languages.lua.syntax import parser
 from intopy.languages.lua.syntax.nodes import Chunk
 from intopy.syntax.diagnostics import Diagnostic, SourceError
@@ -23,13 +24,14 @@ def check(
     provided: Collection[str],
     parse: Callable[[Source], Chunk] = parser.parse,
     dialect_rule: Callable[[Chunk, Source], Iterable[Diagnostic]] = lambda *_: (),
+    primitives: Primitives | None = None,
 ) -> Iterator[Sequence[Diagnostic]]:
     """The findings for each source, given the globals that a host provides."""
-    project = Project(provided)
+    project = Project(provided, primitives or primitives_of())
     units: list[Unit | SourceError] = []
     for source in sources:
         try:
-            unit = Unit(source, parse(source))
+            unit = Unit(source, parse(source), project.primitives)
         except SourceError as error:
             units.append(error)
         else:

@@ -4,25 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from intopy.languages.lua.annotations import terms
 from intopy.languages.lua.annotations.meaning import term_of
 from intopy.languages.lua.lint.inference import infer_for_checking
 from intopy.languages.lua.lint.project import Project, Unit
-from intopy.languages.lua.lint.standard import is_standard
+from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode
 from intopy.languages.lua.types import lattice
 from intopy.runtime.lua.core.numerals import parse_number
 from intopy.syntax.diagnostics import Diagnostic, Label, Severity, quote
-
-# None of these gives its first argument a metatable, or hands it on.
-_ONLY_USE: Final = frozenset(
-    {"ipairs", "next", "pairs", "print", "rawget", "rawlen", "tostring", "type"}
-    | {f"table.{name}" for name in ("concat", "insert", "remove", "sort", "unpack")}
-)
 
 
 class Finding(NamedTuple):
@@ -37,6 +31,7 @@ class Context:
     def __init__(self, unit: Unit, project: Project) -> None:
         self.unit = unit
         self.project = project
+        self.primitives = project.primitives
         self.facts = infer_for_checking(unit, project)
         self._escaping = {
             variable
@@ -50,7 +45,8 @@ class Context:
             return parent.table is not name
         if isinstance(parent, nodes.Call) and parent.callee is not name:
             is_first = parent.arguments[0] is name
-            return not is_first or self.library(parent.callee) not in _ONLY_USE
+            callee = self.member(parent.callee)
+            return not is_first or callee is None or callee.exposes == "anything"
         if isinstance(parent, nodes.Binary):
             return parent.operator in ("and", "or")
         users = nodes.Call | nodes.Unary | nodes.GenericFor | nodes.NumericFor
@@ -59,9 +55,14 @@ class Context:
     def library(self, node: AnyNode) -> str | None:
         """The standard global or member that this is, if nothing replaces it."""
         name = self.unit.names.get(node)
-        if name is None or self.project.is_replaced(name) or not is_standard(name):
+        if name is None or self.project.is_replaced(name):
             return None
-        return name
+        return name if self.primitives.is_standard(name) else None
+
+    def member(self, node: AnyNode) -> Member | None:
+        """The same, as an entry of the table of primitives."""
+        name = self.library(node)
+        return None if name is None else self.primitives.find(name)
 
     def variable(self, node: AnyNode) -> Variable | None:
         locals_ = self.unit.scopes.locals

@@ -6,7 +6,6 @@ That is no proof, so these facts are only for checking.
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Final
 
 from intopy.languages.lua.analysis import known_functions
 from intopy.languages.lua.analysis.facts import Facts
@@ -14,17 +13,11 @@ from intopy.languages.lua.analysis.paths import PathBudgetError
 from intopy.languages.lua.analysis.state import Analysis, Assumptions, CurrentFunction
 from intopy.languages.lua.analysis.statements import walk_function
 from intopy.languages.lua.lint.project import Project, Unit
-from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes.variables import Scopes, Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.constraint_graph import ANY_CELL, TypeCell, escape
 from intopy.languages.lua.types.lists import ANY_VALUES
 from intopy.languages.lua.types.tables import Tables
-
-# The results of the first differ between versions; the rest read under computed keys.
-_UNKNOWN_RESULTS: Final = frozenset(
-    {"os.execute", "next", "table.remove", "table.unpack"}
-)
 
 
 class _NamedFieldsOnly(Tables):
@@ -57,7 +50,7 @@ def infer_for_checking(unit: Unit, project: Project) -> Facts:
     # Code for arguments that no caller passes yet is not wrong, so callers say nothing.
     assumptions = Assumptions(is_whole_program=True, trusts_callers=False)
     while True:
-        analysis = _OpenAnalysis(unit.chunk, scopes, assumptions, primitives_of())
+        analysis = _OpenAnalysis(unit.chunk, scopes, assumptions, project.primitives)
         analysis.tables = _NamedFieldsOnly(analysis.graph, is_whole_program=True)
         try:
             walk_function(analysis, unit.chunk.main)
@@ -81,9 +74,10 @@ def _without_replaced(unit: Unit, project: Project) -> Scopes:
     foreign: dict[nodes.Name, Variable] = {}
     for node in scopes.globals:
         name = unit.names.get(unit.parents[node]) or unit.names.get(node)
+        member = project.primitives.find(name or "")
         if (
             name is None
-            or name in _UNKNOWN_RESULTS
+            or (member is not None and member.has_doubtful_results)
             or project.is_replaced(name)
             or node.name in project.defined
         ):

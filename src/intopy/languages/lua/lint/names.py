@@ -6,12 +6,6 @@ from collections.abc import Iterator
 from typing import Final
 
 from intopy.languages.lua.lint.context import Context, Finding, closest, suggestion
-from intopy.languages.lua.lint.standard import (
-    MODULES,
-    OTHER_VERSIONS,
-    is_standard,
-    names_in,
-)
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode
 from intopy.languages.lua.types import lattice
@@ -35,16 +29,18 @@ _FOREIGN: Final = {
 
 
 def check_names(context: Context) -> Iterator[Finding]:
-    unit, project = context.unit, context.project
+    unit, project, primitives = context.unit, context.project, context.primitives
     missing: list[tuple[AnyNode, str]] = [
         (node, name)
         for node, name in unit.names.items()
-        if not is_standard(name) and not project.is_replaced(name)
+        if not primitives.is_standard(name) and not project.is_replaced(name)
     ]
     for node in unit.nodes:
         if isinstance(node, nodes.MethodCall) and "." not in node.method.value:
             name = f"string.{node.method.value}"
-            is_missing = not is_standard(name) and not project.is_replaced(name)
+            is_missing = not primitives.is_standard(name) and not project.is_replaced(
+                name
+            )
             if is_missing and context.kinds(node.receiver) == lattice.STRING:
                 missing.append((node.method, name))
     tested = {name for node, name in missing if unit.is_tested(node)}
@@ -53,10 +49,10 @@ def check_names(context: Context) -> Iterator[Finding]:
     for node, name in missing:
         if context.variable(node) is not None:
             continue
-        if name in OTHER_VERSIONS:
+        if name in primitives.absent:
             if name not in tested:
                 yield _other_version(context, node, name)
-        elif name.partition(".")[0] in MODULES:
+        elif name.partition(".")[0] in primitives.all_modules:
             if name not in tested:
                 yield from _member(context, node, name)
         elif isinstance(node, nodes.Name):
@@ -75,14 +71,15 @@ def check_names(context: Context) -> Iterator[Finding]:
 
 def _other_version(context: Context, node: AnyNode, name: str) -> Finding:
     title = f"'{name}' belongs to another version of Lua"
-    hint = OTHER_VERSIONS[name] and f"Lua 5.4 has {OTHER_VERSIONS[name]}"
+    replacement = context.primitives.absent[name]
+    hint = replacement and f"Lua {context.primitives.version} has {replacement}"
     found = context.finding(node, "other-version", title, hint, "warning")
     return found._replace(subject=name)
 
 
 def _member(context: Context, node: AnyNode, name: str) -> Iterator[Finding]:
     module, _, member = name.partition(".")
-    similar = closest(member, names_in(module))
+    similar = closest(member, context.primitives.names_in(module))
     # Additions are often a standard name with more letters, as `math.sign` is.
     is_typo = similar is not None and len(member) <= len(similar)
     is_open = module in context.project.open_modules
@@ -106,7 +103,7 @@ def _intended_name(context: Context, node: nodes.Name) -> str | None:
     """The name in scope, or else the standard one, that this is most like."""
     if node.name in _FOREIGN:
         return _FOREIGN[node.name]
-    choices = {*names_in(""), *context.project.defined}
+    choices = {*context.primitives.names_in(""), *context.project.defined}
     inner: AnyNode = node
     while (outer := context.unit.parents.get(inner)) is not None:
         choices.update(binding.name for binding in _declared_for(inner, outer))

@@ -12,6 +12,7 @@ from intopy.languages.lua.lint.context import (
     describe_kinds,
     suggestion,
 )
+from intopy.languages.lua.primitives.operators import Operator
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
@@ -23,7 +24,6 @@ from intopy.languages.lua.types.lattice import (
     TABLE,
     Type,
 )
-from intopy.languages.lua.types.operations import ARITHMETIC, BITWISE, ORDER
 
 _ZERO: Final = Type(INTEGER, 0, 0)
 _CODES: Final = {
@@ -55,12 +55,7 @@ def check_operations(context: Context) -> Iterator[Finding]:
         elif isinstance(node, nodes.Binary):
             yield from _binary(context, node)
         elif isinstance(node, nodes.Unary):
-            if node.operator == "#":
-                yield from _need(
-                    context, node.operand, TABLE | STRING, "take the length of"
-                )
-            elif node.operator != "not":
-                yield from _numbers(context, node.operator, [node.operand])
+            yield from _unary(context, node)
         elif isinstance(node, nodes.Field) and node.key is not None:
             yield from _key(context, node.key, True)
         elif isinstance(node, nodes.NumericFor):
@@ -110,34 +105,51 @@ def _key(context: Context, key: nodes.Expression, is_raw: bool) -> Iterator[Find
         yield context.finding(key, "nil-key", title, _hint(context, key))
 
 
+def _unary(context: Context, node: nodes.Unary) -> Iterator[Finding]:
+    operator = context.primitives.unary.get(node.operator)
+    if operator is None:
+        return
+    if operator.family == "length":
+        yield from _need(context, node.operand, operator.accepts, "take the length of")
+    else:
+        yield from _numbers(context, operator, [node.operand])
+
+
+def _is_order(context: Context, node: nodes.Expression) -> bool:
+    operators = context.primitives.binary
+    operator = operators.get(node.operator) if isinstance(node, nodes.Binary) else None
+    return operator is not None and operator.family == "order"
+
+
 def _binary(context: Context, node: nodes.Binary) -> Iterator[Finding]:
-    operator, sides = node.operator, [node.left, node.right]
-    if operator in ("and", "or", "==", "~="):
+    operator = context.primitives.binary.get(node.operator)
+    sides = [node.left, node.right]
+    if operator is None or operator.family == "equality":
         return
     if not all(map(context.is_plain, sides)):
         yield from _unless_metamethod(context, node)
-    elif operator in ORDER:
+    elif operator.family == "order":
         left, right = map(context.kinds, sides)
         if not any(left & kinds and right & kinds for kinds in (NUMBER, STRING)):
             title = (
                 f"cannot compare {describe_kinds(left)} with {describe_kinds(right)}"
             )
             hint = _hint(context, node.left) or _hint(context, node.right)
-            if isinstance(node.left, nodes.Binary) and node.left.operator in ORDER:
+            if _is_order(context, node.left):
                 hint = "comparisons don't chain; join them with 'and'"
             elif isinstance(node.left, nodes.Unary) and node.left.operator == "not":
                 hint = "'not' binds tighter than a comparison; write not (a < b)"
             elif not (left | right) & ~(NUMBER | STRING):
                 hint = "convert the string with tonumber"
             yield context.finding(node, "bad-comparison", title, hint)
-    elif operator == "..":
+    elif operator.family == "concatenation":
         for side in sides:
             hint = _hint(context, side) or "convert it with tostring"
-            yield from _need(context, side, STRING | NUMBER, "concatenate", hint)
+            yield from _need(context, side, operator.accepts, "concatenate", hint)
     else:
         yield from _numbers(context, operator, sides)
-        is_whole = context.kinds(node.left) == INTEGER and operator in ("//", "%")
-        if is_whole and context.facts.type_of(node.right) == _ZERO:
+        is_whole = operator.on_integers and context.kinds(node.left) == INTEGER
+        if operator.divides and is_whole and context.facts.type_of(node.right) == _ZERO:
             title = f"integer division by zero in {context.quote(node)}"
             yield context.finding(node, "division-by-zero", title)
 
@@ -152,21 +164,23 @@ def _unless_metamethod(context: Context, node: nodes.Binary) -> Iterator[Finding
 
 
 def _numbers(
-    context: Context, operator: str, operands: list[nodes.Expression]
+    context: Context, operator: Operator, operands: list[nodes.Expression]
 ) -> Iterator[Finding]:
-    verb = "do arithmetic on" if operator in ARITHMETIC else "do a bitwise operation on"
+    is_bitwise = operator.family == "bitwise"
+    verb = "do a bitwise operation on" if is_bitwise else "do arithmetic on"
     # Some libraries make `%` format a string.
-    if operator == "%" and context.kinds(operands[0]) & STRING:
+    if operator.symbol == "%" and context.kinds(operands[0]) & STRING:
         return
     if not all(map(context.is_plain, operands)):
         return
     for operand in operands:
-        yield from _need(context, operand, NUMBER | STRING, verb)
-        if context.is_non_numeral(operand):
+        if context.lacks(operand, operator.accepts):
+            yield from _need(context, operand, operator.accepts, verb)
+        elif context.is_non_numeral(operand):
             title = _cannot(context, verb, operand, "not a numeral")
-            hint = "'..' joins strings" if operator == "+" else ""
+            hint = "'..' joins strings" if operator.symbol == "+" else ""
             yield context.finding(operand, _CODES[verb], title, hint)
-        elif operator in BITWISE and context.is_fraction(operand):
+        elif is_bitwise and context.is_fraction(operand):
             title = _cannot(context, verb, operand, "not a whole number")
             yield context.finding(operand, _CODES[verb], title)
 
@@ -185,9 +199,9 @@ def _numeric_for(context: Context, node: nodes.NumericFor) -> Iterator[Finding]:
 
 def _generic_for(context: Context, source: nodes.Expression) -> Iterator[Finding]:
     if isinstance(source, nodes.Call) and source.arguments:
-        name = context.library(source.callee)
-        if name in ("pairs", "ipairs"):
-            kinds = TABLE if name == "pairs" else TABLE | STRING
+        member = context.member(source.callee)
+        if member is not None and member.iteration in ("pairs", "items"):
+            kinds = TABLE if member.iteration == "pairs" else TABLE | STRING
             yield from _need(context, source.arguments[0], kinds, "iterate over")
             return
     is_table = context.kinds(source) == TABLE and not isinstance(

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import Final
 
 from intopy.languages.lua.annotations import Entry, read_annotations
-from intopy.languages.lua.lint.standard import MODULES
-from intopy.languages.lua.primitives import primitives_of
+from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
@@ -15,7 +14,6 @@ from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
 from intopy.languages.lua.types import lattice
 from intopy.syntax.source import Source
 
-_LOADERS: Final = frozenset({"require", "dofile", "loadfile"})
 # The most links of a dotted name that are followed, which keeps long chains linear.
 _LONGEST_PATH: Final = 8
 
@@ -26,10 +24,13 @@ Path = tuple[Variable | str, ...]
 class Unit:
     """One source. Raises `SourceError` if Lua would refuse it."""
 
-    def __init__(self, source: Source, chunk: nodes.Chunk) -> None:
+    def __init__(
+        self, source: Source, chunk: nodes.Chunk, primitives: Primitives
+    ) -> None:
+        self._modules = primitives.all_modules
         self.source = source
         self.chunk = chunk
-        self.scopes = analyse_scopes(self.chunk, source, primitives_of())
+        self.scopes = analyse_scopes(self.chunk, source, primitives)
         self.annotations = read_annotations(self.chunk, source)
         self.nodes = list(descendants(self.chunk.main))
         self.parents: dict[AnyNode, AnyNode] = {}
@@ -49,7 +50,10 @@ class Unit:
         for node in self.nodes:
             if isinstance(node, nodes.Name):
                 self._name(node)
-        self.loads_code = not _LOADERS.isdisjoint(self.names.values())
+        self.loads_code = any(
+            member and member.loads == "file"
+            for member in map(primitives.find, set(self.names.values()))
+        )
 
     def _name(self, node: nodes.Name) -> None:
         """Names the node, and the indexings around it."""
@@ -70,10 +74,10 @@ class Unit:
             inner, current = current, self.parents[current]
             match current:
                 case nodes.Index(key=nodes.String(value=key)) if "." not in key:
-                    member = f"{name}.{key}" if name in MODULES else None
+                    member = f"{name}.{key}" if name in self._modules else None
                     name = key if name == "_G" else member
                 case nodes.Call(arguments=[nodes.String(value=module)]):
-                    is_module = name == "require" and module in MODULES
+                    is_module = name == "require" and module in self._modules
                     name = module if is_module and current.callee is inner else None
                 case _:
                     name = None
@@ -130,11 +134,12 @@ class Unit:
 class Project:
     """What all the sources, and their host, make of the globals."""
 
-    def __init__(self, provided: Collection[str]) -> None:
+    def __init__(self, provided: Collection[str], primitives: Primitives) -> None:
+        self.primitives = primitives
         # Globals and members of modules that something assigns.
         self.defined = set(provided)
         # Modules that may gain any member.
-        self.open_modules = {name for name in provided if name in MODULES}
+        self.open_modules = set(primitives.all_modules.intersection(provided))
         # The kinds, tables and userdata aside, that may gain metamethods.
         self.kinds_with_metatables = 0
         self.aliases: dict[str, Entry] = {}
@@ -148,7 +153,9 @@ class Project:
             parent = unit.parents[node]
             if node in unit.targets:
                 self.defined.add(name)
-            elif name in MODULES and _module_escapes(unit, node, parent):
+            elif name in self.primitives.all_modules and _module_escapes(
+                unit, node, parent
+            ):
                 self.open_modules.add(name)
             elif name == "debug.setmetatable":
                 self.kinds_with_metatables |= _kinds_affected(

@@ -10,7 +10,7 @@ from typing import Final
 
 from intopy.languages.lua.lint.context import Context
 from intopy.languages.lua.lint.project import Path
-from intopy.languages.lua.lint.standard import MODULES, OTHER_VERSIONS
+from intopy.languages.lua.primitives.declarations import NEVER_RETURNS
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode, children
@@ -78,9 +78,10 @@ class Suppression:
         if not isinstance(node, nodes.Name | nodes.Index | nodes.Call):
             return False
         name = unit.names.get(node, "")
-        if name in OTHER_VERSIONS or _VERSION.search(_last_word(node)):
+        if name in context.primitives.absent or _VERSION.search(_last_word(node)):
             return True
-        is_library = name.partition(".")[0] in MODULES or context.library(node)
+        modules = context.primitives.all_modules
+        is_library = name.partition(".")[0] in modules or context.library(node)
         if is_library and unit.is_tested(node):
             return True
         return context.kinds(node) in _CONSTANT_KINDS
@@ -171,8 +172,8 @@ class Suppression:
             return is_conditional and self._may_leave(statement.otherwise)
         match statement:
             case nodes.CallStatement(call=nodes.Call(arguments=[first, *_]) as call):
-                is_assertion = self._context.library(call.callee) == "assert"
-                return is_assertion and first in self._static
+                callee = self._context.member(call.callee)
+                return callee is not None and callee.asserts and first in self._static
         return False
 
     def _may_leave(self, block: nodes.Block | None) -> bool:
@@ -203,8 +204,8 @@ class Suppression:
         elif isinstance(node, nodes.If):
             return node.otherwise is not None and inner.issuperset(children(node))
         elif isinstance(node, nodes.CallStatement):
-            callee = children(node.call)[0]
-            return self._context.library(callee) in ("error", "os.exit")
+            callee = self._context.member(children(node.call)[0])
+            return callee is not None and callee.results == NEVER_RETURNS
         return isinstance(node, nodes.Return | nodes.Break | nodes.Goto)
 
     def _is_catcher(self, call: AnyNode) -> bool:
@@ -212,8 +213,9 @@ class Suppression:
             return bool(_CATCHER.search(call.method.value))
         if not isinstance(call, nodes.Call):
             return False
-        if name := self._context.library(call.callee):
-            return name in ("pcall", "xpcall")
+        if self._context.library(call.callee):
+            callee = self._context.member(call.callee)
+            return callee is not None and callee.catches == "always"
         words = (_last_word(each) for each in (call.callee, *children(call.callee)))
         return any(map(_CATCHER.search, words))
 
@@ -233,8 +235,9 @@ class Suppression:
             return argument is not call.receiver
         if not isinstance(call, nodes.Call) or argument is call.callee:
             return False
-        name = self._context.library(call.callee)
-        return name in (None, "pcall", "xpcall", "coroutine.create", "coroutine.wrap")
+        if callee := self._context.member(call.callee):
+            return callee.catches is not None
+        return self._context.library(call.callee) is None
 
     @cached_property
     def _doubtful(self) -> set[AnyNode]:

@@ -5,34 +5,30 @@ Inference, `check`, the lowering and both emitters read their rules from here.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cache
-from typing import Final, Literal, TypeAlias
+from functools import cache, cached_property
+from typing import Final
 
-from intopy.languages.lua.primitives import operators
 from intopy.languages.lua.primitives.declarations import read_stub
-from intopy.languages.lua.primitives.library import base, math, string
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.primitives.operators import Operator
+from intopy.languages.lua.primitives.versions import VERSIONS, Definition, Version
 
-Version: TypeAlias = Literal["5.4"]
 DEFAULT_VERSION: Final[Version] = "5.4"
 
 
 class Primitives:
-    """Those of one version of Lua."""
+    """Those of one version of Lua. A stub is read only once a member is wanted."""
 
-    def __init__(self, version: Version) -> None:
-        self.version = version
-        self.binary: Mapping[str, Operator] = operators.BINARY
-        self.unary: Mapping[str, Operator] = operators.UNARY
-        # The library's tables that have declared types.
-        self.modules = frozenset(
-            {"coroutine", "io", "math", "os", "string", "table", "utf8"}
-        )
-        listed = (*base.MEMBERS, *math.MEMBERS, *string.MEMBERS)
-        self._entries = {member.name: member for member in listed}
+    def __init__(self, definition: Definition) -> None:
+        self.version = definition.version
+        self.binary = definition.binary
+        self.unary = definition.unary
+        self.modules = definition.modules
+        self.reflective_modules = definition.reflective_modules
+        self.all_modules = self.modules.union(self.reflective_modules)
+        self.absent = definition.absent
+        self._entries = {member.name: member for member in definition.members}
         self._members: dict[str, dict[str, Member]] = {}
 
     def members_of(self, table: str) -> Mapping[str, Member]:
@@ -59,7 +55,21 @@ class Primitives:
         table, _, key = name.rpartition(".")
         return self.members_of(table)[key]
 
+    def names_in(self, table: str) -> Collection[str]:
+        """The keys of one of `all_modules`, or for "" the standard globals."""
+        if table:
+            return self.reflective_modules.get(table) or self.members_of(table)
+        return self._globals
+
+    @cached_property
+    def _globals(self) -> frozenset[str]:
+        return self.all_modules.union(self.members_of(""), ("_G", "arg"))
+
+    def is_standard(self, name: str) -> bool:
+        table, _, key = name.rpartition(".")
+        return key in self.names_in(table)
+
 
 @cache
 def primitives_of(version: Version = DEFAULT_VERSION) -> Primitives:
-    return Primitives(version)
+    return Primitives(VERSIONS[version])

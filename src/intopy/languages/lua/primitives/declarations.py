@@ -7,8 +7,10 @@ import os
 from functools import cache, cached_property, reduce
 from typing import Final
 
+from intopy.languages.lua.primitives.calls import Parameters
 from intopy.languages.lua.types.lattice import (
     ANY,
+    ANY_KIND,
     ANY_RESULTS,
     BOOLEAN,
     FLOAT,
@@ -68,6 +70,15 @@ class Declaration:
             return read_results(self.statement.returns)
         return ANY_RESULTS
 
+    @cached_property
+    def parameters(self) -> Parameters | None:
+        if not isinstance(self.statement, ast.FunctionDef):
+            return None
+        listed = self.statement.args
+        required = len(listed.args) - len(listed.defaults)
+        kinds = [_read_kinds(parameter) for parameter in listed.args]
+        return Parameters(kinds, required, _read_kinds(listed.vararg))
+
 
 UNDECLARED: Final = Declaration(None)
 
@@ -91,6 +102,12 @@ def _read_type(annotation: ast.expr) -> Type:
     if isinstance(annotation, ast.BinOp):
         return join(_read_type(annotation.left), _read_type(annotation.right))
     return _TYPES[annotation.id] if isinstance(annotation, ast.Name) else _NIL
+
+
+def _read_kinds(parameter: ast.arg | None) -> int:
+    if parameter is None or parameter.annotation is None:
+        return ANY_KIND
+    return _read_type(parameter.annotation).kinds
 
 
 def read_results(annotation: ast.expr) -> Results:

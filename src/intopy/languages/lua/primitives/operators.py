@@ -6,18 +6,27 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from operator import add, mul, sub
 from typing import Final, Literal, TypeAlias
 
+from intopy.analysis import ranges
 from intopy.languages.lua.primitives.inlining import Known
+from intopy.languages.lua.types import intervals, operations
+from intopy.languages.lua.types.intervals import Interval
 from intopy.languages.lua.types.lattice import (
+    ANY_KIND,
     FLOAT,
     INTEGER,
     MAX_INTEGER,
     MIN_INTEGER,
     NUMBER,
+    STRING,
+    TABLE,
     Type,
 )
-from intopy.languages.lua.types.operations import cannot_overflow
+from intopy.languages.lua.types.operations import RangeRule, cannot_overflow
+from intopy.runtime.lua.core.values import Value, exact_integer
+from intopy.runtime.lua.operations import operators as helpers
 
 Family: TypeAlias = Literal[
     "arithmetic", "bitwise", "order", "equality", "concatenation", "length"
@@ -36,6 +45,16 @@ Strategy: TypeAlias = Literal[
 # Up to here every integer is a float too.
 _EXACT: Final = 2**53
 _ZERO: Final = Type(INTEGER, 0, 0)
+_ALL_BITS: Final = Type(INTEGER, -1, -1)
+_ACCEPTED: Final[dict[Family, int]] = {
+    "arithmetic": NUMBER | STRING,
+    # Strings have metamethods that convert them for arithmetic, but not for these.
+    "bitwise": NUMBER,
+    "order": NUMBER | STRING,
+    "equality": ANY_KIND,
+    "concatenation": NUMBER | STRING,
+    "length": STRING | TABLE,
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,6 +69,37 @@ class Operator:
     # a float for a result.
     on_integers: Callable[..., Strategy] | None = None
     on_floats: Callable[..., Strategy] | None = None
+    # The type of its result, from those of its operands and `is_whole_program`.
+    # Comparisons give booleans, and inference tracks lengths with their tables.
+    typing: Callable[..., Type] | None = None
+    interval: Callable[[Interval, Interval], Interval] | None = None
+    # Whether its right operand is a divisor.
+    divides: bool = False
+    # Of an order: the one that holds of two integers if this doesn't, and the one that
+    # holds if this does with its operands exchanged.
+    negated: str = ""
+    mirrored: str = ""
+
+    @property
+    def accepts(self) -> int:
+        """The kinds that an operand may have, with only the standard metamethods."""
+        return _ACCEPTED[self.family]
+
+    def fold(self, *operands: Value) -> int | float | None:
+        """The result, if Lua computes it while compiling these constants."""
+        if self.family not in ("arithmetic", "bitwise"):
+            return None
+        for operand in operands:
+            if type(operand) is float:
+                if self.family == "bitwise" and exact_integer(operand) is None:
+                    return None
+            elif type(operand) is not int:
+                return None
+        if self.divides and not operands[1]:
+            return None
+        result: int | float = getattr(helpers, self.helper)(*operands)
+        # Lua keeps neither NaN nor a zero whose sign it might lose.
+        return None if type(result) is float and not abs(result) > 0 else result
 
     def strategy(self, *operands: Known) -> tuple[Strategy, int]:
         """How to compute it, and the kind of its result, or 0 if that is unknown."""
@@ -127,44 +177,130 @@ def _by_symbol(*listed: Operator) -> dict[str, Operator]:
     return {operator.symbol: operator for operator in listed}
 
 
-def _wrapping(symbol: str, helper: str, event: str, python: ast.operator) -> Operator:
-    on_integers = partial(_may_wrap, symbol)
-    return Operator(symbol, "arithmetic", helper, event, python, on_integers, _native)
+def _wrapping(
+    symbol: str,
+    helper: str,
+    event: str,
+    python: ast.operator,
+    on_ranges: RangeRule,
+    on_reals: Callable[[float, float], float],
+) -> Operator:
+    return Operator(
+        symbol,
+        "arithmetic",
+        helper,
+        event,
+        python,
+        partial(_may_wrap, symbol),
+        _native,
+        typing=partial(operations.arithmetic, on_ranges),
+        interval=partial(intervals.combine, on_reals),
+    )
+
+
+def _flooring(
+    symbol: str,
+    helper: str,
+    event: str,
+    python: ast.operator,
+    on_ranges: RangeRule,
+    on_integers: Callable[..., Strategy],
+) -> Operator:
+    return Operator(
+        symbol,
+        "arithmetic",
+        helper,
+        event,
+        python,
+        on_integers,
+        _by_float_helper,
+        typing=partial(operations.arithmetic, on_ranges),
+        divides=True,
+    )
+
+
+def _bitwise(
+    symbol: str,
+    helper: str,
+    event: str,
+    python: ast.operator,
+    on_ranges: RangeRule,
+    on_integers: Callable[..., Strategy] = _native,
+) -> Operator:
+    typing = partial(operations.bitwise, on_ranges)
+    return Operator(
+        symbol, "bitwise", helper, event, python, on_integers, typing=typing
+    )
 
 
 BINARY: Final = _by_symbol(
-    _wrapping("+", "add", "__add", ast.Add()),
-    _wrapping("-", "subtract", "__sub", ast.Sub()),
-    _wrapping("*", "multiply", "__mul", ast.Mult()),
-    Operator("/", "arithmetic", "divide", "__div", ast.Div(), on_floats=_division),
+    _wrapping("+", "add", "__add", ast.Add(), ranges.add, add),
+    _wrapping("-", "subtract", "__sub", ast.Sub(), ranges.subtract, sub),
+    _wrapping("*", "multiply", "__mul", ast.Mult(), ranges.multiply, mul),
     Operator(
-        "//",
+        "/",
         "arithmetic",
+        "divide",
+        "__div",
+        ast.Div(),
+        on_floats=_division,
+        typing=partial(operations.arithmetic, None),
+        interval=intervals.divide,
+        divides=True,
+    ),
+    _flooring(
+        "//",
         "floor_divide",
         "__idiv",
         ast.FloorDiv(),
+        ranges.floor_divide,
         _floor_division,
-        _by_float_helper,
+    ),
+    _flooring("%", "modulo", "__mod", ast.Mod(), ranges.modulo, _modulo),
+    Operator(
+        "^",
+        "arithmetic",
+        "power",
+        "__pow",
+        on_floats=_by_float_helper,
+        typing=partial(operations.arithmetic, None),
+    ),
+    _bitwise("&", "bit_and", "__band", ast.BitAnd(), ranges.bitwise_and),
+    _bitwise("|", "bit_or", "__bor", ast.BitOr(), ranges.bitwise_or),
+    _bitwise("~", "bit_xor", "__bxor", ast.BitXor(), ranges.bitwise_or),
+    _bitwise("<<", "shift_left", "__shl", ast.LShift(), ranges.shift_left, _left_shift),
+    _bitwise(
+        ">>", "shift_right", "__shr", ast.RShift(), ranges.shift_right, _right_shift
     ),
     Operator(
-        "%", "arithmetic", "modulo", "__mod", ast.Mod(), _modulo, _by_float_helper
+        "..", "concatenation", "concat", "__concat", typing=operations.concatenate
     ),
-    Operator("^", "arithmetic", "power", "__pow", on_floats=_by_float_helper),
-    Operator("&", "bitwise", "bit_and", "__band", ast.BitAnd(), _native),
-    Operator("|", "bitwise", "bit_or", "__bor", ast.BitOr(), _native),
-    Operator("~", "bitwise", "bit_xor", "__bxor", ast.BitXor(), _native),
-    Operator("<<", "bitwise", "shift_left", "__shl", ast.LShift(), _left_shift),
-    Operator(">>", "bitwise", "shift_right", "__shr", ast.RShift(), _right_shift),
-    Operator("..", "concatenation", "concat", "__concat"),
-    Operator("<", "order", "less", "__lt", ast.Lt()),
-    Operator("<=", "order", "at_most", "__le", ast.LtE()),
-    Operator(">", "order", "greater", "__lt", ast.Gt()),
-    Operator(">=", "order", "at_least", "__le", ast.GtE()),
+    Operator("<", "order", "less", "__lt", ast.Lt(), negated=">=", mirrored=">"),
+    Operator("<=", "order", "at_most", "__le", ast.LtE(), negated=">", mirrored=">="),
+    Operator(">", "order", "greater", "__lt", ast.Gt(), negated="<=", mirrored="<"),
+    Operator(">=", "order", "at_least", "__le", ast.GtE(), negated="<", mirrored="<="),
     Operator("==", "equality", "equal", "__eq", ast.Eq()),
     Operator("~=", "equality", "equal", "__eq", ast.NotEq()),
 )
 UNARY: Final = _by_symbol(
-    Operator("-", "arithmetic", "negate", "__unm", ast.USub(), _negation, _native),
-    Operator("~", "bitwise", "bit_not", "__bnot", ast.Invert(), _native),
+    Operator(
+        "-",
+        "arithmetic",
+        "negate",
+        "__unm",
+        ast.USub(),
+        _negation,
+        _native,
+        typing=partial(operations.arithmetic, ranges.subtract, _ZERO),
+    ),
+    Operator(
+        "~",
+        "bitwise",
+        "bit_not",
+        "__bnot",
+        ast.Invert(),
+        _native,
+        typing=partial(operations.bitwise, ranges.bitwise_or, _ALL_BITS),
+    ),
     Operator("#", "length", "length", "__len"),
 )

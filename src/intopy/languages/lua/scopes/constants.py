@@ -2,30 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Final
 
 from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
-from intopy.runtime.lua.core.values import Value, boolean, exact_integer, truthy
-from intopy.runtime.lua.operations import operators
+from intopy.runtime.lua.core.values import Value, boolean, truthy
 
-_OPERATIONS: Final[dict[str, Callable[[Value, Value], Value]]] = {
-    "+": operators.add,
-    "-": operators.subtract,
-    "*": operators.multiply,
-    "/": operators.divide,
-    "//": operators.floor_divide,
-    "%": operators.modulo,
-    "^": operators.power,
-    "&": operators.bit_and,
-    "|": operators.bit_or,
-    "~": operators.bit_xor,
-    "<<": operators.shift_left,
-    ">>": operators.shift_right,
-}
-_BITWISE: Final = ("&", "|", "~", "<<", ">>")
 # A deeper expression counts as not constant, which only a message could show.
 _MAX_DEPTH: Final = 40
 
@@ -54,34 +38,21 @@ class Constants:
                 return self.of(node.inner, depth + 1)
             case nodes.Unary() if depth < _MAX_DEPTH:
                 operand = self.of(node.operand, depth + 1)
-                return operand and _unary(node.operator, operand[0])
+                return operand and self._unary(node.operator, operand[0])
             case nodes.Binary() if depth < _MAX_DEPTH:
                 left = self.of(node.left, depth + 1)
                 right = left and self.of(node.right, depth + 1)
-                return left and right and _binary(node.operator, left[0], right[0])
+                return left and right and self._binary(node.operator, left[0], right[0])
         return None
 
+    def _unary(self, operator: str, operand: Value) -> tuple[Value] | None:
+        if operator == "not":
+            return (boolean(not truthy(operand)),)
+        result = self._primitives.unary[operator].fold(operand)
+        return None if result is None else (result,)
 
-def _unary(operator: str, operand: Value) -> tuple[Value] | None:
-    if operator == "not":
-        return (boolean(not truthy(operand)),)
-    if operator == "#":
-        return None
-    return _binary("-", 0, operand) if operator == "-" else _binary("~", -1, operand)
-
-
-def _binary(operator: str, left: Value, right: Value) -> tuple[Value] | None:
-    if operator in ("and", "or"):
-        return (right,) if truthy(left) == (operator == "and") else None
-    if not isinstance(left, (int, float)) or not isinstance(right, (int, float)):
-        return None
-    if operator not in _OPERATIONS or (operator in ("/", "//", "%") and not right):
-        return None
-    if operator in _BITWISE and any(
-        type(operand) is float and exact_integer(operand) is None
-        for operand in (left, right)
-    ):
-        return None
-    result = _OPERATIONS[operator](left, right)
-    # Lua keeps neither NaN nor a zero whose sign it might lose.
-    return None if type(result) is float and not abs(result) > 0 else (result,)
+    def _binary(self, operator: str, left: Value, right: Value) -> tuple[Value] | None:
+        if operator in ("and", "or"):
+            return (right,) if truthy(left) == (operator == "and") else None
+        result = self._primitives.binary[operator].fold(left, right)
+        return None if result is None else (result,)

@@ -255,9 +255,9 @@ def _add_tables(cell: TypeCell, shape: Shape | None) -> None:
 class Part(Enum):
     """What a shape tracks besides the fields that the source names."""
 
-    # CellList under keys that are not strings.
+    # Values under keys that are not strings.
     ITEMS = auto()
-    # CellList that a computed string key may read, and those stored through one.
+    # Values that a computed string key may read, and those stored through one.
     ANY_FIELD = auto()
     EVERY_FIELD = auto()
     # Keys that are not strings, and the result of `#`.

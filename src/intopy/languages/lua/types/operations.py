@@ -1,4 +1,4 @@
-"""What Lua's operators give, and what its tests reveal, as pure functions on types.
+"""Pure functions on types, from which the table of primitives builds its rules.
 
 `is_whole_program` says that only tables and userdata can have metamethods besides the
 standard ones of strings. Otherwise any value may have any.
@@ -7,7 +7,7 @@ standard ones of strings. Otherwise any value may have any.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, TypeAlias
 
 from intopy.analysis import ranges
 from intopy.languages.lua.types.lattice import (
@@ -32,22 +32,9 @@ from intopy.languages.lua.types.lattice import (
 
 OBJECT: Final = TABLE | USERDATA
 TRUTHY: Final = ANY_KIND & ~(NIL | FALSE)
-ARITHMETIC: Final = frozenset({"+", "-", "*", "/", "//", "%", "^"})
-BITWISE: Final = frozenset({"&", "|", "~", "<<", ">>"})
-ORDER: Final = frozenset({"<", "<=", ">", ">="})
+# The range of an operator's result, from two integer operands.
+RangeRule: TypeAlias = Callable[[Type, Type], ranges.Range]
 
-_ON_INTEGERS: Final[dict[str, Callable[[Type, Type], ranges.Range]]] = {
-    "+": ranges.add,
-    "-": ranges.subtract,
-    "*": ranges.multiply,
-    "//": ranges.floor_divide,
-    "%": ranges.modulo,
-    "&": ranges.bitwise_and,
-    "|": ranges.bitwise_or,
-    "~": ranges.bitwise_or,
-    "<<": ranges.shift_left,
-    ">>": ranges.shift_right,
-}
 _FLOAT: Final = Type(FLOAT)
 _STRING: Final = Type(STRING)
 
@@ -101,7 +88,10 @@ def _to_number(value: Type) -> Type:
     return Type(NUMBER) if value.kinds & STRING else restrict(value, NUMBER)
 
 
-def arithmetic(operator: str, left: Type, right: Type, is_whole_program: bool) -> Type:
+def arithmetic(
+    on_integers: RangeRule | None, left: Type, right: Type, is_whole_program: bool
+) -> Type:
+    """Without a rule for integers, the operator converts them to floats."""
     if not left.kinds or not right.kinds:
         return NEVER
     kinds = left.kinds | right.kinds
@@ -112,13 +102,15 @@ def arithmetic(operator: str, left: Type, right: Type, is_whole_program: bool) -
         if not left.kinds or not right.kinds:
             return NEVER
         kinds = left.kinds | right.kinds
-    if operator in ("/", "^") or not left.kinds & right.kinds & INTEGER:
+    if on_integers is None or not left.kinds & right.kinds & INTEGER:
         return _FLOAT
-    result = Type(INTEGER, *_ON_INTEGERS[operator](left, right))
+    result = Type(INTEGER, *on_integers(left, right))
     return join(result, _FLOAT) if kinds & FLOAT else result
 
 
-def bitwise(operator: str, left: Type, right: Type, is_whole_program: bool) -> Type:
+def bitwise(
+    on_integers: RangeRule, left: Type, right: Type, is_whole_program: bool
+) -> Type:
     if not left.kinds or not right.kinds:
         return NEVER
     kinds = left.kinds | right.kinds
@@ -129,7 +121,7 @@ def bitwise(operator: str, left: Type, right: Type, is_whole_program: bool) -> T
         left, right = to_integer(left), to_integer(right)
         if not left.kinds or not right.kinds:
             return NEVER
-    return Type(INTEGER, *_ON_INTEGERS[operator](left, right))
+    return Type(INTEGER, *on_integers(left, right))
 
 
 def concatenate(left: Type, right: Type, is_whole_program: bool) -> Type:
@@ -139,34 +131,11 @@ def concatenate(left: Type, right: Type, is_whole_program: bool) -> Type:
     return ANY if (left.kinds | right.kinds) & with_metamethods else _STRING
 
 
-def binary(operator: str, left: Type, right: Type, is_whole_program: bool) -> Type:
-    """The result of any operator but `and` and `or`."""
-    if operator in ARITHMETIC:
-        return arithmetic(operator, left, right, is_whole_program)
-    if operator in BITWISE:
-        return bitwise(operator, left, right, is_whole_program)
-    if operator == "..":
-        return concatenate(left, right, is_whole_program)
-    return Type(BOOLEAN)
-
-
-def negate(operand: Type, is_whole_program: bool) -> Type:
-    return arithmetic("-", Type(INTEGER, 0, 0), operand, is_whole_program)
-
-
-def complement(operand: Type, is_whole_program: bool) -> Type:
-    return bitwise("~", Type(INTEGER, -1, -1), operand, is_whole_program)
-
-
 def cannot_overflow(operator: str, left: Type, right: Type) -> bool:
     """Whether `+`, `-` or `*` on two numbers is exact whenever both are integers."""
     if (left.kinds | right.kinds) & ~NUMBER or not left.kinds & right.kinds & INTEGER:
         return False
-    if operator == "+":
-        return ranges.fits(left.low + right.low, left.high + right.high)
-    if operator == "-":
-        return ranges.fits(left.low - right.high, left.high - right.low)
-    return ranges.fits(*ranges.product_bounds(left, right))
+    return not ranges.may_overflow(operator, left, right)
 
 
 def loop_variable(first: Type, limit: Type, step: Type) -> Type:
@@ -228,11 +197,11 @@ def if_ordered(operator: str, value: Type, other: Type, is_whole_program: bool) 
     return clip(value, other.low, MAX_INTEGER)
 
 
-def if_computed_with(value: Type, other: Type) -> Type:
+def if_computed_with(accepted: int, value: Type, other: Type) -> Type:
     """What is left of an operand whose operator did not fail, in a whole program."""
     if other.kinds & OBJECT:
         return value
-    return restrict(value, NUMBER | STRING | OBJECT) if other.kinds else NEVER
+    return restrict(value, accepted | OBJECT) if other.kinds else NEVER
 
 
 def generalised(value: Type) -> Type:

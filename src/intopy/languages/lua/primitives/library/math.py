@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
-from functools import partial
+import math
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import Final
 
+from intopy.analysis import ranges
 from intopy.emit import build
 from intopy.emit.conditions import all_of, any_of
+from intopy.languages.lua.primitives.calls import Call, computed, count_only
 from intopy.languages.lua.primitives.inlining import (
     SMALL_INTEGER,
     Argument,
@@ -19,10 +22,106 @@ from intopy.languages.lua.primitives.inlining import (
     are_numbers,
 )
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER
+from intopy.languages.lua.types.constraint_graph import TypeCell
+from intopy.languages.lua.types.intervals import UNBOUNDED, Interval
+from intopy.languages.lua.types.lattice import (
+    ANY_INTEGER,
+    FLOAT,
+    INTEGER,
+    MAX_INTEGER,
+    MIN_INTEGER,
+    NEVER,
+    NIL,
+    NUMBER,
+    STRING,
+    Type,
+)
+from intopy.languages.lua.types.lists import CellList, exactly
+from intopy.languages.lua.types.operations import join, restrict, to_integer
 
 # A bound within which every whole number fits in 64 bits.
 _LARGE_FLOAT: Final = 9e18
+
+
+def _absolute_type(value: Type) -> Type:
+    result = Type(FLOAT) if value.kinds & (FLOAT | STRING) else NEVER
+    if not value.kinds & INTEGER:
+        return result
+    if value.low == MIN_INTEGER:
+        return join(result, ANY_INTEGER)
+    return join(result, Type(INTEGER, 0, max(-value.low, value.high)))
+
+
+def _extreme_type(pick: Callable[[int, int], int], *values: Type) -> Type:
+    if NEVER in values:
+        return NEVER
+    if any(value.kinds != INTEGER for value in values):
+        # A comparison with nil fails unless the other side has a metamethod.
+        union = reduce(join, values)
+        is_plain = len(values) > 1 and not union.kinds & ~(NIL | NUMBER)
+        return restrict(union, NUMBER) if is_plain else union
+    low = reduce(pick, [value.low for value in values])
+    return Type(INTEGER, low, reduce(pick, [value.high for value in values]))
+
+
+def _type_extreme(pick: Callable[[int, int], int], call: Call) -> CellList:
+    values = call.values
+    if values.exact_count():
+        return computed(partial(_extreme_type, pick), call, *values.leading)
+    cells = [*values.leading, values.rest]
+    return computed(lambda *types: reduce(join, types), call, *cells)
+
+
+def _remainder_type(left: Type, right: Type) -> Type:
+    result = Type(FLOAT) if (left.kinds | right.kinds) & (FLOAT | STRING) else NEVER
+    return join(result, Type(left.kinds & right.kinds & INTEGER))
+
+
+def _type_random(call: Call) -> CellList | None:
+    def up_to(limit: Type) -> Type:
+        limit = to_integer(limit)
+        # `math.random(0)` gives any integer.
+        is_positive = limit.low > 0 or not limit.kinds
+        return between(Type(INTEGER, 1, 1), limit) if is_positive else ANY_INTEGER
+
+    def between(first: Type, last: Type) -> Type:
+        first, last = to_integer(first), to_integer(last)
+        if not first.kinds or not last.kinds:
+            return NEVER
+        return Type(INTEGER, first.low, max(first.high, last.high))
+
+    count = call.values.exact_count()
+    if count is None or count > 2:
+        return None
+    if count == 0:
+        return exactly([TypeCell(Type(FLOAT))])
+    return computed(up_to if count == 1 else between, call, *call.values.leading)
+
+
+def _type_rounded(call: Call) -> CellList:
+    """`floor` and `ceil` give a float only when no integer is near."""
+    inputs = [call.values.at(0)]
+    interval = call.interval(0, inputs)
+
+    def rule(value: Type, *_: Type) -> Type:
+        if not value.kinds & (FLOAT | STRING):
+            return restrict(value, INTEGER)
+        low, high = interval()
+        if not -(2.0**63) < low <= high < 2.0**63:
+            return Type(NUMBER)
+        return Type(INTEGER, *ranges.between(math.floor(low), math.ceil(high)))
+
+    return computed(rule, call, *inputs)
+
+
+def _random_interval(arguments: Sequence[Interval]) -> Interval:
+    return UNBOUNDED if arguments else Interval(0, 1)
+
+
+def _root_interval(arguments: Sequence[Interval]) -> Interval:
+    if not arguments or arguments[0].low < 0:
+        return UNBOUNDED
+    return Interval(0, math.sqrt(arguments[0].high))
 
 
 def _is_moderate(number: Argument) -> list[ast.expr]:
@@ -86,12 +185,47 @@ def _extreme(
 _of_one_number: Final = partial(InlineForm, (1,), fallback="call_on_number")
 
 MEMBERS: Final = (
-    Member("math.abs", inline=_of_one_number(NUMBER, _absolute)),
-    Member("math.ceil", inline=_of_one_number(NUMBER, partial(_rounded, "ceil"))),
+    Member(
+        "math.abs",
+        typing=lambda call: computed(_absolute_type, call, call.values.at(0)),
+        inline=_of_one_number(NUMBER, _absolute),
+    ),
+    Member(
+        "math.ceil",
+        typing=_type_rounded,
+        inline=_of_one_number(NUMBER, partial(_rounded, "ceil")),
+    ),
     Member("math.cos", inline=_of_one_number(FLOAT, partial(_periodic, "cos"))),
-    Member("math.floor", inline=_of_one_number(NUMBER, partial(_rounded, "floor"))),
-    Member("math.max", inline=InlineForm((2, 3), NUMBER, partial(_extreme, ast.Lt()))),
-    Member("math.min", inline=InlineForm((2, 3), NUMBER, partial(_extreme, ast.Gt()))),
+    Member(
+        "math.floor",
+        typing=_type_rounded,
+        inline=_of_one_number(NUMBER, partial(_rounded, "floor")),
+    ),
+    Member(
+        "math.fmod",
+        typing=lambda call: computed(
+            _remainder_type, call, call.values.at(0), call.values.at(1)
+        ),
+    ),
+    Member(
+        "math.max",
+        typing=partial(_type_extreme, max),
+        inline=InlineForm((2, 3), NUMBER, partial(_extreme, ast.Lt())),
+    ),
+    Member("math.maxinteger", constant=Type(INTEGER, MAX_INTEGER, MAX_INTEGER)),
+    Member(
+        "math.min",
+        typing=partial(_type_extreme, min),
+        inline=InlineForm((2, 3), NUMBER, partial(_extreme, ast.Gt())),
+    ),
+    Member("math.mininteger", constant=Type(INTEGER, MIN_INTEGER, MIN_INTEGER)),
+    Member("math.random", typing=_type_random, interval=_random_interval),
+    Member("math.randomseed", parameters=count_only),
     Member("math.sin", inline=_of_one_number(FLOAT, partial(_periodic, "sin"))),
-    Member("math.sqrt", inline=_of_one_number(FLOAT, _square_root)),
+    Member(
+        "math.sqrt", interval=_root_interval, inline=_of_one_number(FLOAT, _square_root)
+    ),
+    Member(
+        "math.type", kind_names={"integer": INTEGER, "float": FLOAT}, exposes="nothing"
+    ),
 )

@@ -3,10 +3,20 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Sequence
 from typing import Final
 
+from intopy.analysis import ranges
 from intopy.emit import build
+from intopy.languages.lua.primitives.calls import (
+    BadFormat,
+    Call,
+    Parameters,
+    WrittenCall,
+    count_only,
+    one,
+)
 from intopy.languages.lua.primitives.inlining import (
     Argument,
     Guarded,
@@ -18,7 +28,81 @@ from intopy.languages.lua.primitives.inlining import (
     less_one,
 )
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.types.lattice import INTEGER, NIL, STRING
+from intopy.languages.lua.types.constraint_graph import INTEGER_CELL, TypeCell
+from intopy.languages.lua.types.lattice import (
+    ANY_KIND,
+    INTEGER,
+    LENGTH,
+    NIL,
+    NUMBER,
+    STRING,
+    Results,
+    Type,
+)
+from intopy.languages.lua.types.lists import ANY_VALUES, CellList, exactly, from_results
+
+_NIL: Final = Type(NIL)
+_BYTE: Final = Type(NIL | INTEGER, 0, 255)
+_POSITION: Final = Type(NIL | INTEGER, 0, ranges.LONGEST)
+_MAX_CODE_POINT: Final = 2**31 - 1
+# The kinds that each conversion of `string.format` takes.
+_CONVERTED: Final = {
+    **dict.fromkeys("cdiouxX", INTEGER),
+    **dict.fromkeys("aAeEfFgG", NUMBER),
+    **dict.fromkeys("pqs", ANY_KIND),
+}
+
+
+def _type_byte(call: Call) -> CellList | None:
+    if call.values.exact_count() not in (1, 2):
+        return None
+    return from_results(Results(0, 1, (_BYTE,), _NIL))
+
+
+def _capture(call: Call) -> Type:
+    pattern = call.text(1)
+    if pattern is not None and "()" not in pattern:
+        return Type(NIL | STRING)
+    return Type(NIL | STRING | INTEGER, 1, ranges.LONGEST)
+
+
+def _type_find(call: Call) -> CellList:
+    return from_results(Results(1, None, (_POSITION, _POSITION), _capture(call)))
+
+
+def _type_match(call: Call) -> CellList:
+    return from_results(Results(1, None, (), _capture(call)))
+
+
+def _type_gmatch_loop(call: Call) -> CellList:
+    return CellList((), TypeCell(_capture(call)), ANY_VALUES.size)
+
+
+def _type_unpack(call: Call) -> CellList | None:
+    """A layout of nothing but integers gives those, and then a position."""
+    layout = call.text(0)
+    if layout is None or layout.strip("<>=! bBhHiIlLjJT0123456789"):
+        return None
+    return exactly([INTEGER_CELL] * (sum(map(str.isalpha, layout)) + 1))
+
+
+def _type_codes_loop(call: Call) -> CellList:
+    return exactly([TypeCell(LENGTH), TypeCell(Type(INTEGER, 0, _MAX_CODE_POINT))])
+
+
+def _format_parameters(
+    declared: Parameters, call: WrittenCall
+) -> Parameters | BadFormat:
+    template = call.texts[0] if call.texts else None
+    if template is None:
+        return declared
+    kinds = [STRING]
+    for found in re.finditer(r"%[-+ #0-9.]*(.?)", template, re.DOTALL):
+        if found[1] in _CONVERTED:
+            kinds.append(_CONVERTED[found[1]])
+        elif found[0] != "%%":
+            return BadFormat(found[0])
+    return Parameters(kinds, len(kinds))
 
 
 def _may_count_from_start(arguments: Sequence[Known]) -> bool:
@@ -80,13 +164,21 @@ def _char(inliner: Inliner, arguments: Sequence[Argument]) -> Guarded:
 MEMBERS: Final = (
     Member(
         "string.byte",
+        returns=Results(0, None, (), _BYTE),
+        typing=_type_byte,
         inline=InlineForm(
             (1, 2), INTEGER | NIL, _byte, _may_count_from_start, "call_on_string"
         ),
     ),
     Member("string.char", inline=InlineForm((1,), STRING, _char)),
-    Member("string.gmatch", iteration="other"),
-    Member("string.len", inline=InlineForm((1,), INTEGER, _len)),
+    Member("string.dump", parameters=count_only),
+    Member("string.find", typing=_type_find),
+    Member("string.format", exposes="nothing", parameters=_format_parameters),
+    Member("string.gmatch", iteration="other", loop_typing=_type_gmatch_loop),
+    Member("string.gsub", returns=Results(2, 2, (Type(STRING), LENGTH), _NIL)),
+    Member("string.len", returns=one(LENGTH), inline=InlineForm((1,), INTEGER, _len)),
+    Member("string.match", typing=_type_match),
+    Member("string.pack", parameters=count_only),
     Member(
         "string.rep",
         inline=InlineForm((2,), STRING, _rep, _is_padding, ends_speculation=True),
@@ -97,5 +189,11 @@ MEMBERS: Final = (
             (2, 3), STRING, _sub, _may_count_from_start, "call_on_string"
         ),
     ),
-    Member("utf8.codes", iteration="other"),
+    Member("string.unpack", typing=_type_unpack),
+    Member(
+        "utf8.codepoint",
+        returns=Results(0, None, (), Type(NIL | INTEGER, 0, _MAX_CODE_POINT)),
+    ),
+    Member("utf8.codes", iteration="other", loop_typing=_type_codes_loop),
+    Member("utf8.offset", returns=one(_POSITION)),
 )
