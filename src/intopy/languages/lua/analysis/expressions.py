@@ -333,7 +333,6 @@ def _construct(analysis: Analysis, node: nodes.Table) -> TypeCell:
         key, value = evaluate(analysis, field.key), evaluate(analysis, field.value)
         if type(field.key) is nodes.String:
             tables.store_slot(table, field.key.value, value)
-            analysis.definitions.append((field.key.value, field.value))
         else:
             tables.store(table, key, value)
     if count:

@@ -45,7 +45,7 @@ class Facts:
     # Predictions only choose which guard to try first.
     # Whether the chunk uses `<<`, which suggests that its integers are large.
     shifts_bits: bool = False
-    likely_kinds: dict[nodes.Expression, int] = field(default_factory=dict)
+    # Callees that are probably this function of the library, if none is proven.
     likely_library: dict[nodes.Expression, Member] = field(default_factory=dict)
 
     def type_of(self, expression: nodes.Expression) -> Type:

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from intopy.languages.lua.analysis import known_functions, whole_program
 from intopy.languages.lua.analysis.facts import Facts
+from intopy.languages.lua.analysis.library_prediction import predict_library
 from intopy.languages.lua.analysis.paths import PathBudgetError
 from intopy.languages.lua.analysis.state import Analysis, Assumptions
 from intopy.languages.lua.analysis.statements import walk_function
-from intopy.languages.lua.analysis.type_prediction import add_predictions
 from intopy.languages.lua.analysis.whole_program import Role
 from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Scopes
@@ -38,7 +38,7 @@ def infer(
     _collect_types(analysis, facts)
     _collect_functions(analysis, facts)
     _collect_operations(analysis, facts)
-    add_predictions(analysis, facts)
+    facts.likely_library = predict_library(analysis)
     return facts
 
 

@@ -8,7 +8,18 @@ from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 
 
-class LibraryPredictor:
+def predict_library(analysis: Analysis) -> dict[nodes.Expression, Member]:
+    predictor = _Predictor(analysis)
+    return {
+        node.callee: member
+        for node in analysis.compounds
+        if type(node) is nodes.Call
+        and node.callee not in analysis.library
+        and (member := predictor.function_of(node.callee))
+    }
+
+
+class _Predictor:
     """Assumes that the library is unchanged, and follows locals that copy from it."""
 
     def __init__(self, analysis: Analysis) -> None:

@@ -113,9 +113,8 @@ class Analysis:
         self.compounds: list[Compound] = []
         self.stores: list[nodes.Index] = []
         self.definitions: list[
-            tuple[Variable | nodes.Name | nodes.Index | str, nodes.Expression]
+            tuple[Variable | nodes.Name | nodes.Index, nodes.Expression]
         ] = []
-        self.loops: list[nodes.NumericFor | nodes.GenericFor] = []
 
     def cell_of(self, expression: nodes.Expression) -> TypeCell:
         return self.cells.get(expression, ANY_CELL)

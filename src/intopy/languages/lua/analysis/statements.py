@@ -94,7 +94,6 @@ def _walk_statements(analysis: Analysis, statements: list[nodes.Statement]) -> N
             if not variable.is_assigned:
                 known_functions.register(analysis, variable, node.function)
             analysis.declare(variable, FUNCTION_CELL)
-            analysis.definitions.append((variable, node.function))
             expressions.evaluate(analysis, node.function)
         elif type(node) is nodes.NumericFor:
             _numeric_for(analysis, node)
@@ -310,7 +309,6 @@ def _numeric_for(analysis: Analysis, node: nodes.NumericFor) -> None:
         step = expressions.integer(analysis, 1)
     else:
         step = expressions.evaluate(analysis, node.step)
-    analysis.loops.append(node)
     cell = analysis.graph.derive(operations.loop_variable, first, limit, step)
     _for(analysis, [node.binding], [cell], node.body)
 
@@ -323,7 +321,6 @@ def _generic_for(analysis: Analysis, node: nodes.GenericFor) -> None:
     escape_values(values)
     iteration = analysis.iterated.pop(source, None) or ANY_VALUES
     cells = [iteration.at(position) for position in range(len(node.bindings))]
-    analysis.loops.append(node)
     cells[0] = analysis.graph.only(cells[0], ~NIL)
     _for(analysis, node.bindings, cells, node.body)
 

@@ -90,8 +90,6 @@ def leave_hints(
     assert hints is not None
     if operand.type is not ANY and operand.static != NATIVE_BOOL:
         hints.types[operand.node] = operand.type
-    if expression in facts.likely_kinds:
-        hints.likely_kinds[operand.node] = facts.likely_kinds[expression]
     if expression in facts.likely_library:
         hints.likely_library[operand.node] = facts.likely_library[expression].name
 
