@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, Final, assert_never
 
+from intopy.runtime.lua.core.bounded_cache import LONGEST_SHARED
 from intopy.runtime.lua.patterns.items import (
     ADDS_DEPTH,
     CAPTURE_MARKS,
@@ -28,7 +29,10 @@ def translate(items: list[Item]) -> re.Pattern[str] | None:
         return None
     source = "".join(_expressions(items))
     has_captures = any(item.capture for item in items)
-    return compile_regex(source if has_captures else f"({source})")
+    regex = compile_regex(source if has_captures else f"({source})")
+    if len(items) > LONGEST_SHARED:
+        re.purge()  # Its cache would keep a long pattern after the state is dropped.
+    return regex
 
 
 def find_first_byte_results(
