@@ -21,7 +21,7 @@ from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.interop.coroutines import start_coroutine
 from intopy.runtime.lua.interop.errors import LUA_FAILURES, to_python_error
-from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
+from intopy.runtime.lua.interop.kinds import NAMES, Kind, kind_to_lua, kind_to_python
 from intopy.runtime.lua.interop.signatures import (
     ABSENT,
     MOST_VALUES,
@@ -77,7 +77,7 @@ class _Profiler(Profile):
         self.misses += 1
         if self.misses > UNPROFILED and len(values) <= MOST_VALUES:
             encoding = self._bridge.encoding
-            self._note(self._arguments, [argument_kind(it, encoding) for it in values])
+            self._record(self._arguments, [kind_to_lua(it, encoding) for it in values])
         return self._bridge.all_to_lua(values)
 
     def results(self, results: Results) -> object:
@@ -85,17 +85,18 @@ class _Profiler(Profile):
         if self.misses > UNPROFILED:
             encoding = self._bridge.encoding
             if type(results) is not tuple:
-                self._note(self._bare_results, [result_kind(results, encoding)])
+                self._record(self._bare_results, [kind_to_python(results, encoding)])
             elif len(results) <= MOST_VALUES:
-                self._note(self._results, [result_kind(it, encoding) for it in results])
+                kinds = [kind_to_python(each, encoding) for each in results]
+                self._record(self._results, kinds)
         return self._bridge.results(results)
 
-    def _note(self, signatures: dict[int, Signature], kinds: list[Kind]) -> None:
+    def _record(self, signatures: dict[int, Signature], kinds: list[Kind]) -> None:
         if self.widen(signatures, kinds):
-            notes = self._arguments, self._bare_results, self._results
+            seen = self._arguments, self._bare_results, self._results
             # Near the recursion limit, the old code must serve.
             with suppress(RecursionError):
-                code = wrapper_code(self._count, *[tuple(it.values()) for it in notes])
+                code = wrapper_code(self._count, *[tuple(it.values()) for it in seen])
                 self._wrapper.__code__ = code.replace()
 
 

@@ -22,7 +22,7 @@ from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.switching import lasting_change_listeners, restore_state
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.interop.errors import to_lua_error
-from intopy.runtime.lua.interop.kinds import NAMES, Kind, argument_kind, result_kind
+from intopy.runtime.lua.interop.kinds import NAMES, Kind, kind_to_lua, kind_to_python
 from intopy.runtime.lua.interop.metered import metered_callback
 from intopy.runtime.lua.interop.signatures import (
     ABSENT,
@@ -30,34 +30,13 @@ from intopy.runtime.lua.interop.signatures import (
     UNPROFILED,
     Profile,
     Signature,
-    calling,
     present,
-    return_bare,
 )
+from intopy.runtime.lua.interop.wrapper_code import callback_maker_code
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.bridge import Bridge
 
-_CALLBACK: Final = """
-def maker(bridge, function, profiler):
-  def python_function({parameters}):
-    try:{calls}{returns}
-        return profiler.results(results)
-    except Exception as error:
-        failure = error
-    finally:
-        if may_lose_state and current_state() is not bridge.state:
-            restore_state(bridge.state)
-    raise to_lua_error(bridge, failure)
-"""
-_MISS: Final = f"""
-        rest = {{arguments}}
-        if len(rest) <= {MOST_VALUES}:
-            return profiler.results(function(*profiler.arguments(rest)))
-        results = function(*all_to_python(bridge, rest))"""
-_TUPLE: Final = """
-        if type(results) is tuple:
-            return from_tuple(bridge, results)"""
 # Python ignores spare defaults, so these serve for any code.
 _DEFAULTS: Final = (ABSENT,) * MOST_VALUES
 
@@ -102,15 +81,13 @@ def _code(
     results: tuple[Signature, ...] = (),
     has_tuples: bool = False,
 ) -> CodeType:
-    returns = "".join(map(return_bare, results)) + _TUPLE * has_tuples
-    text = _CALLBACK.format(**calling(None, arguments, _MISS), returns=returns)
-    maker = code_within(compile(text, "<call from Lua>", "exec"))
+    maker = callback_maker_code(arguments, results, has_tuples)
     makes_builtin(FunctionType(maker, _NAMES))
     return code_within(maker)
 
 
 class CallbackProfile(Profile):
-    """What the callbacks of one `def` have met, and the code for that."""
+    """What the callbacks of one `def` have seen, and the code for that."""
 
     __slots__ = ("code", "arguments", "results", "has_tuples")
 
@@ -121,16 +98,16 @@ class CallbackProfile(Profile):
         self.results: dict[int, Signature] = {}
         self.has_tuples = False
 
-    def note(self, signatures: dict[int, Signature], kinds: list[Kind]) -> None:
+    def record(self, signatures: dict[int, Signature], kinds: list[Kind]) -> None:
         if self.widen(signatures, kinds):
-            notes = tuple(self.arguments.values()), tuple(self.results.values())
+            seen = tuple(self.arguments.values()), tuple(self.results.values())
             # Near the recursion limit, the old code must serve.
             with suppress(RecursionError):
-                self.code = _code(*notes, self.has_tuples)
+                self.code = _code(*seen, self.has_tuples)
 
 
 class _Profiler:
-    """Converts the values that a callback has no code for, and notes their kinds."""
+    """Converts the values that a callback has no code for, and records their kinds."""
 
     __slots__ = ("_bridge", "_profile", "callback")
 
@@ -144,8 +121,8 @@ class _Profiler:
         bridge, profile = self._bridge, self._profile
         profile.misses += 1
         if profile.misses > UNPROFILED:
-            kinds = [result_kind(each, bridge.encoding) for each in values]
-            profile.note(profile.arguments, kinds)
+            kinds = [kind_to_python(each, bridge.encoding) for each in values]
+            profile.record(profile.arguments, kinds)
         return _all_to_python(bridge, values)
 
     def results(self, results: object) -> Results:
@@ -156,7 +133,7 @@ class _Profiler:
             converted = bridge.to_lua(results)
         profile.misses += 1
         if profile.misses > UNPROFILED:
-            profile.note(profile.results, [argument_kind(results, bridge.encoding)])
+            profile.record(profile.results, [kind_to_lua(results, bridge.encoding)])
         running = self.callback()
         is_stale = running is not None and running.__code__ is not profile.code
         # A traceback names a function by its code, so no call may be under way.

@@ -1,116 +1,148 @@
-"""The usual kinds of value, each with the text that tells and converts it in place.
+"""The common kinds of value, each with the code that recognises and converts it inline.
 
 Each gives what `Bridge.to_lua` or `Bridge.to_python` would, without the call.
 """
 
 from __future__ import annotations
 
-from typing import Final, TypeAlias
+import ast
+from collections.abc import Callable
+from functools import cache
+from typing import Final, NamedTuple
 
 from intopy.runtime.lua.core.values import (
     MAX_INTEGER,
     MIN_INTEGER,
     Boolean,
-    HostReference,
     Table,
     false,
     true,
 )
 from intopy.runtime.lua.interop.proxies import LuaTable, view_of
+from intopy.runtime.lua.interop.trees import (
+    all_of,
+    any_of,
+    call,
+    compare,
+    load,
+    negation,
+)
 
-# A test and a conversion, of the value `X`. Reading `__class__` is quicker than `type`,
-# but only Lua's values can be trusted to tell the truth.
-Kind: TypeAlias = tuple[str, str]
+
+class Kind(NamedTuple):
+    """Both functions take the name of the variable that holds the value."""
+
+    # None for a kind that takes any value.
+    test: Callable[[str], ast.expr] | None
+    convert: Callable[[str], ast.expr] = load
+
+
+def _type_is(value: str, kind: str) -> ast.expr:
+    return compare(call("type", value), ast.Is, kind)
+
+
+def _class_is(value: str, kind: str) -> ast.expr:
+    """Quicker than `type`, but for Lua's values only: the host's may lie about it."""
+    return compare(f"{value}.__class__", ast.Is, kind)
+
+
+def _integers(least: int, most: int) -> Kind:
+    return Kind(
+        lambda it: all_of(
+            _type_is(it, "int"),
+            compare(it, ast.GtE, ast.Constant(least)),
+            compare(it, ast.LtE, ast.Constant(most)),
+        )
+    )
+
+
+@cache
+def _text(encode_as: str, decode_as: str) -> Kind:
+    """A string beyond ASCII. Lua's side of it is always Latin-1."""
+
+    def recode(value: ast.expr, method: str, encoding: str) -> ast.expr:
+        options = ast.Constant(encoding), ast.Constant("surrogateescape")
+        return call(ast.Attribute(value, method, ast.Load()), *options)
+
+    return Kind(
+        lambda it: all_of(_type_is(it, "str"), negation(call(f"{it}.isascii"))),
+        lambda it: recode(recode(load(it), "encode", encode_as), "decode", decode_as),
+    )
+
+
+_BOTH_WAYS: Final[dict[type, Kind]] = {
+    type(None): Kind(lambda it: compare(it, ast.Is, ast.Constant(None))),
+    float: Kind(lambda it: _type_is(it, "float")),
+}
 
 # Python compares integers of one digit fastest.
 _SMALL: Final = 0x3FFF_FFFF
-_BETWEEN: Final = "type(X) is int and X >= {} and X <= {}"
-_SMALL_INTEGER: Final = _BETWEEN.format(-_SMALL, _SMALL), "X"
-_ASCII: Final = "type(X) is str and X.isascii()", "X"
-_ASCII_OUT: Final = "X.__class__ is str and X.isascii()", "X"
-_IS_TEXT: Final = "type(X) is str and not X.isascii()"
-_TEXT_IN: Final = "X.encode({!r}, 'surrogateescape').decode('latin-1')"
-_TEXT_OUT: Final = "X.encode('latin-1').decode({!r}, 'surrogateescape')"
-_BYTES_OUT: Final = "type(X) is str", "X.encode('latin-1')"
-_TABLE_OUT: Final = (
-    "(X.__class__ is bridge.plain or isinstance(X, Table))",
-    "view_of(bridge, X)",
+_SMALL_INTEGER_TO_LUA: Final = _integers(-_SMALL, _SMALL)
+_ASCII_TO_LUA: Final = Kind(
+    lambda it: all_of(_type_is(it, "str"), call(f"{it}.isascii"))
 )
-# The kinds that take any value. `made` keeps a list that is given twice one table.
-ANY: Final = "True"
-ANY_IN: Final = ANY, "bridge.to_lua(X, made)"
-_ANY_OUT: Final = ANY, "bridge.to_python(X)"
+# The arguments of a call share `copies`, so that a list given twice is one table.
+ANY_TO_LUA: Final = Kind(None, lambda it: call("bridge.to_lua", it, "copies"))
+_TO_LUA: Final = _BOTH_WAYS | {
+    int: _integers(MIN_INTEGER, MAX_INTEGER),
+    bool: Kind(
+        lambda it: _type_is(it, "bool"),
+        lambda it: ast.IfExp(load(it), load("true"), load("false")),
+    ),
+    bytes: Kind(
+        lambda it: _type_is(it, "bytes"),
+        lambda it: call(f"{it}.decode", ast.Constant("latin-1")),
+    ),
+    LuaTable: Kind(
+        lambda it: all_of(
+            _type_is(it, "LuaTable"), compare(f"{it}.__bridge__", ast.Is, "bridge")
+        ),
+        lambda it: load(f"{it}.__value__"),
+    ),
+}
 
-_ALIKE: Final[dict[type, Kind]] = {
-    type(None): ("X is None", "X"),
-    float: ("type(X) is float", "X"),
+_ASCII_TO_PYTHON: Final = Kind(
+    lambda it: all_of(_class_is(it, "str"), call(f"{it}.isascii"))
+)
+_BYTES_TO_PYTHON: Final = Kind(
+    lambda it: _type_is(it, "str"),
+    lambda it: call(f"{it}.encode", ast.Constant("latin-1")),
+)
+_TABLE_TO_PYTHON: Final = Kind(
+    lambda it: any_of(_class_is(it, "bridge.plain"), call("isinstance", it, "Table")),
+    lambda it: call("view_of", "bridge", it),
+)
+_ANY_TO_PYTHON: Final = Kind(None, lambda it: call("bridge.to_python", it))
+_TO_PYTHON: Final = _BOTH_WAYS | {
+    int: Kind(lambda it: _class_is(it, "int")),
+    Boolean: Kind(
+        lambda it: _type_is(it, "Boolean"), lambda it: compare(it, ast.Is, "true")
+    ),
 }
-_INWARD: Final = _ALIKE | {
-    int: (_BETWEEN.format(MIN_INTEGER, MAX_INTEGER), "X"),
-    bool: ("type(X) is bool", "(true if X else false)"),
-    bytes: ("type(X) is bytes", "X.decode('latin-1')"),
-    LuaTable: ("type(X) is LuaTable and X.__bridge__ is bridge", "X.__value__"),
-}
-_OUTWARD: Final = _ALIKE | {
-    int: ("X.__class__ is int", "X"),
-    Boolean: ("type(X) is Boolean", "X is true"),
-}
-# Where a kind is the only one in its branch, statements that convert `X` to `X_new`.
-QUICKER_ALONE: Final = {
-    _TABLE_OUT: """
-X_new = HostReference()
-X_new.__bridge__ = bridge
-X_new.__value__ = X
-X_new.__class__ = LuaTable""",
-    (_IS_TEXT, _TEXT_IN.format("utf-8")): f"""
-try:
-    X_new = X.encode().decode('latin-1')
-except UnicodeEncodeError:
-    X_new = {_TEXT_IN.format("utf-8")}""",
-}
-# What those texts name, but for `bridge`.
-NAMES: Final[dict[str, object]] = {
-    "true": true,
-    "false": false,
-    # Python finds a global a little sooner than a builtin.
-    **{
-        each.__name__: each
-        for each in (
-            type,
-            int,
-            float,
-            str,
-            Boolean,
-            Table,
-            HostReference,
-            LuaTable,
-            view_of,
-        )
-    },
+
+# The globals that this code uses. Python finds one a little sooner than a builtin.
+NAMES: Final[dict[str, object]] = {"true": true, "false": false} | {
+    each.__name__: each
+    for each in (type, int, float, str, Boolean, Table, LuaTable, view_of)
 }
 
 
-def argument_kind(value: object, encoding: str | None) -> Kind:
+def kind_to_lua(value: object, encoding: str | None) -> Kind:
+    """The kind of one of Python's values."""
     if type(value) is int and abs(value) <= _SMALL:
-        return _SMALL_INTEGER
+        return _SMALL_INTEGER_TO_LUA
     if type(value) is str:
-        if value.isascii():
-            return _ASCII
-        return _IS_TEXT, _in(encoding or "utf-8", _TEXT_IN)
-    return _INWARD.get(type(value), ANY_IN)
+        is_ascii = value.isascii()
+        return _ASCII_TO_LUA if is_ascii else _text(encoding or "utf-8", "latin-1")
+    return _TO_LUA.get(type(value), ANY_TO_LUA)
 
 
-def result_kind(value: object, encoding: str | None) -> Kind:
+def kind_to_python(value: object, encoding: str | None) -> Kind:
+    """The kind of one of Lua's values."""
     if type(value) is str:
         if encoding is None:
-            return _BYTES_OUT
-        if value.isascii():
-            return _ASCII_OUT
-        return "X.__class__ is str and not X.isascii()", _in(encoding, _TEXT_OUT)
+            return _BYTES_TO_PYTHON
+        return _ASCII_TO_PYTHON if value.isascii() else _text("latin-1", encoding)
     if isinstance(value, Table):
-        return _TABLE_OUT
-    return _OUTWARD.get(type(value), _ANY_OUT)
-
-
-def _in(encoding: str, conversion: str) -> str:
-    return conversion.format(encoding.lower())  # so that it holds no `X`
+        return _TABLE_TO_PYTHON
+    return _TO_PYTHON.get(type(value), _ANY_TO_PYTHON)
