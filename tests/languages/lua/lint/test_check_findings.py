@@ -164,6 +164,7 @@ INNOCENT = [
     "local t = {} setmetatable(t, { __add = rawequal }) local _ = t + 1",
     "local t = {} local u = t setmetatable(u, { __call = type }) t()",
     "getmetatable('').__call = type local s = 'x' s()",
+    "getmetatable('').__band = type local _ = '1' & 1",
     "debug.setmetatable(1, { __index = {} }) local _ = (1).x",
     "_ENV = _ENV debug.setmetatable(1, { __index = {} }) local _ = (1).x",
     "function tostring() return {} end tostring().x = 1",

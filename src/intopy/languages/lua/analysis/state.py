@@ -125,7 +125,7 @@ class Analysis:
 
     def trusts(self, variable: Variable) -> bool:
         """Whether to prove a type for it, which `debug.setupvalue` must then keep."""
-        if self.is_exposed(variable) and variable.reads == variable.returnings:
+        if self.is_exposed(variable) and variable.reads == variable.direct_returns:
             return False
         return variable.name != "_ENV"
 

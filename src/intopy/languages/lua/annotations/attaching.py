@@ -133,7 +133,7 @@ def _signature(doc: Doc, function: nodes.Function) -> Signature:
     if (
         not named
         and doc.types
-        and isinstance(whole := doc.types[0].term, terms.Function)
+        and isinstance(declared := doc.types[0].term, terms.Function)
     ):
 
         def entry(name: str, term: terms.Term) -> Entry:
@@ -142,11 +142,11 @@ def _signature(doc: Doc, function: nodes.Function) -> Signature:
             )
 
         names = [binding.name for binding in function.parameters]
-        for position, (name, term) in enumerate(whole.parameters):
+        for position, (name, term) in enumerate(declared.parameters):
             if name != "..." and position < len(names):
                 name = names[position]
             named[name] = entry(name, term)
-        results = results or [entry("", term) for term in whole.results or ()]
+        results = results or [entry("", term) for term in declared.results or ()]
     parameters = {b: named[b.name] for b in function.parameters if b.name in named}
     vararg = named.get("...") if function.is_vararg else None
     return Signature(doc, parameters, vararg, results)

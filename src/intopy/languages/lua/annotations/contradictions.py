@@ -110,20 +110,20 @@ class _Checker:
         role: Literal["argument", "result"],
         entries: Sequence[Entry | None],
         values: Sequence[nodes.Expression],
-        whole: AnyNode,
+        site: AnyNode,
     ) -> None:
-        given = zip(entries, self._kinds(values, whole), strict=False)
+        given = zip(entries, self._kinds(values, site), strict=False)
         for entry, (place, kinds) in given:
-            if entry is not None and (entry.name != "..." or place is not whole):
-                self.value(role, entry, place, kinds, place is whole)
+            if entry is not None and (entry.name != "..." or place is not site):
+                self.value(role, entry, place, kinds, place is site)
 
     def _kinds(
-        self, values: Sequence[nodes.Expression], whole: AnyNode
+        self, values: Sequence[nodes.Expression], site: AnyNode
     ) -> Iterator[tuple[AnyNode, int]]:
         for value in values:
             yield value, self.facts.type_of(value).kinds
         while not values or not isinstance(values[-1], nodes.MULTI_VALUED):
-            yield whole, lattice.NIL
+            yield site, lattice.NIL
 
     def value(
         self,

@@ -122,8 +122,8 @@ def wants_view(lowering: Lowering, variable: Variable) -> bool:
             variable.indexings >= (1 if _is_read_often(variable) else 2)
             or lowering.habits.indexings_once_settled(variable, None) > 1
         )
-        and variable.reads == variable.indexings + variable.receptions
-        and not (variable.name == "self" and variable.receptions)
+        and variable.reads == variable.indexings + variable.method_calls
+        and not (variable.name == "self" and variable.method_calls)
         and not variable.is_assigned
         and variable.binding.attribute != "close"
         and static_of(lowering, variable) in (ANY_KIND, NIL | TABLE)
@@ -257,7 +257,7 @@ def add_view(
         storage.static in (ANY_KIND, NIL | TABLE)
         and not lowering.facts.type_of_variable(variable).is_only(STRING)
         and lowering.habits.indexings_once_settled(variable, source)
-        >= (2 - bool(variable.receptions) if is_self else _INDEXINGS_FOR_A_VIEW)
+        >= (2 - bool(variable.method_calls) if is_self else _INDEXINGS_FOR_A_VIEW)
         and not storage.is_view
         and not (source and _is_narrowed_by(lowering, variable, source))
         and not (source and lowering.gotos)
@@ -320,7 +320,7 @@ def read_for_indexing(
     node, hints = ast.Name(storage.name, build.LOAD), lowering.hints
     if hints is not None and stays:
         hints.unshared.add(node)
-        is_reindexed = variable.indexings + variable.receptions > 1
+        is_reindexed = variable.indexings + variable.method_calls > 1
         if is_reindexed and not lowering.is_exposed(variable):
             hints.reindexed.add(node)
             if not variable.is_assigned:

@@ -89,13 +89,13 @@ def _member(context: Context, node: AnyNode, name: str) -> Iterator[Finding]:
     is_called = isinstance(node, nodes.String) or (
         isinstance(parent, nodes.Call) and parent.callee is node
     )
-    is_sure = is_called and not is_open and (is_typo or not context.unit.loads_code)
+    is_certain = is_called and not is_open and (is_typo or not context.unit.loads_code)
     yield context.finding(
         node,
         "unknown-member",
         f"the {module} library has no '{member}'",
         suggestion(_FOREIGN.get(name) or similar and f"{module}.{similar}"),
-        "error" if is_sure else "warning",
+        "error" if is_certain else "warning",
     )._replace(subject=name)
 
 

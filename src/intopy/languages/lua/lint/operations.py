@@ -127,7 +127,7 @@ def _binary(context: Context, node: nodes.Binary) -> Iterator[Finding]:
     if operator is None or operator.family == "equality":
         return
     if not all(map(context.is_plain, sides)):
-        yield from _unless_metamethod(context, node)
+        yield from _nil_operands(context, node)
     elif operator.family == "order":
         left, right = map(context.kinds, sides)
         if not any(left & kinds and right & kinds for kinds in (NUMBER, STRING)):
@@ -148,13 +148,17 @@ def _binary(context: Context, node: nodes.Binary) -> Iterator[Finding]:
             yield from _need(context, side, operator.accepts, "concatenate", hint)
     else:
         yield from _numbers(context, operator, sides)
-        is_whole = operator.on_integers and context.kinds(node.left) == INTEGER
-        if operator.divides and is_whole and context.facts.type_of(node.right) == _ZERO:
+        is_integer = operator.on_integers and context.kinds(node.left) == INTEGER
+        if (
+            operator.divides
+            and is_integer
+            and context.facts.type_of(node.right) == _ZERO
+        ):
             title = f"integer division by zero in {context.quote(node)}"
             yield context.finding(node, "division-by-zero", title)
 
 
-def _unless_metamethod(context: Context, node: nodes.Binary) -> Iterator[Finding]:
+def _nil_operands(context: Context, node: nodes.Binary) -> Iterator[Finding]:
     """Nil is all but certainly wrong, though the other operand might accept it."""
     for side in (node.left, node.right):
         if context.kinds(side) == NIL and context.is_plain(side):

@@ -58,18 +58,18 @@ class Unit:
     def _name(self, node: nodes.Name) -> None:
         """Names the node, and the indexings around it."""
         scopes = self.scopes
-        variable, name, is_sure = scopes.locals.get(node), None, True
+        variable, name, is_certain = scopes.locals.get(node), None, True
         if variable is scopes.environment:
             name = "_G"
         elif variable is None:
-            name, is_sure = node.name, scopes.globals[node] is scopes.environment
+            name, is_certain = node.name, scopes.globals[node] is scopes.environment
         elif variable.initializer is not None and not variable.is_assigned:
             name = self.spellings.get(variable.initializer)
-            is_sure = variable.initializer in self.names
+            is_certain = variable.initializer in self.names
         current: AnyNode = node
         while name is not None:
             self.spellings[current] = name
-            if is_sure and not scopes.environment.is_assigned:
+            if is_certain and not scopes.environment.is_assigned:
                 self.names[current] = name
             inner, current = current, self.parents[current]
             match current:

@@ -157,8 +157,8 @@ class Suppression:
     def _never_runs(self, loop: nodes.NumericFor) -> bool:
         type_of = self._context.facts.type_of
         first, limit = type_of(loop.first), type_of(loop.limit)
-        is_whole = first.kinds | limit.kinds == lattice.INTEGER
-        return is_whole and loop.step is None and first.low > limit.high
+        is_integer = first.kinds | limit.kinds == lattice.INTEGER
+        return is_integer and loop.step is None and first.low > limit.high
 
     def _may_skip_rest(self, statement: nodes.Statement) -> bool:
         if isinstance(statement, nodes.If):

@@ -130,7 +130,7 @@ class Resolver:
     def record_return(self, values: list[nodes.Expression]) -> None:
         for value in values:
             if type(value) is nodes.Name and value in self.scopes.locals:
-                self.scopes.locals[value].returnings += 1
+                self.scopes.locals[value].direct_returns += 1
 
     def record_store(self, target: nodes.Name | nodes.Index) -> None:
         """Follows the values of an assignment, which may capture its target."""
@@ -141,7 +141,7 @@ class Resolver:
 
     def record_receiver(self, name: nodes.Name) -> None:
         if name in self.scopes.locals:
-            self.scopes.locals[name].receptions += 1
+            self.scopes.locals[name].method_calls += 1
 
     def assign(self, name: nodes.Name) -> None:
         variable = self.visible.get(name.name)

@@ -37,9 +37,9 @@ class Variable:
     reads: int = 0
     indexings: int = 0
     # How many are the receiver of a method call.
-    receptions: int = 0
+    method_calls: int = 0
     # How many are a whole value of a `return`.
-    returnings: int = 0
+    direct_returns: int = 0
 
     @property
     def is_shared(self) -> bool:

@@ -199,7 +199,7 @@ class Walker(Resolver):
             remaining = None if wanted is None else max(wanted - len(values) + 1, 0)
             self.scopes.wanted[values[-1]] = remaining
         if used + len(values) > MAXIMUM_REGISTERS >= used:
-            self._crowded_values(values, used, end)
+            self._values_near_limit(values, used, end)
             return
         for value in values:
             if type(value) is Name:
@@ -208,7 +208,7 @@ class Walker(Resolver):
                 self.descent.visit(self._chain, value, used)
             used += 1
 
-    def _crowded_values(self, values: list[Expression], used: int, end: int) -> None:
+    def _values_near_limit(self, values: list[Expression], used: int, end: int) -> None:
         for index, value in enumerate(values):
             self._expression(value, used + index)
             if used + index == MAXIMUM_REGISTERS:

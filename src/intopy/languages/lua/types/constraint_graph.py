@@ -188,7 +188,7 @@ class ConstraintGraph:
     ) -> TypeCell:
         """Those of the source's values that a rule keeps, given the other's."""
         if source.readers is None and other.readers is None:
-            return _part_of(source, rule(source.type, other.type))
+            return _subset(source, rule(source.type, other.type))
         result = empty_cell()
         result.possible_kinds = source.possible_kinds
         self.watch(
@@ -202,7 +202,7 @@ class ConstraintGraph:
         if not source.possible_kinds & ~kinds:
             return source
         if source.readers is None:
-            return _part_of(source, restrict(source.type, kinds))
+            return _subset(source, restrict(source.type, kinds))
         result = empty_cell()
         result.possible_kinds = source.possible_kinds & kinds
         self.watch(
@@ -227,7 +227,7 @@ class ConstraintGraph:
             rules[number]()
 
 
-def _part_of(source: TypeCell, value: Type) -> TypeCell:
+def _subset(source: TypeCell, value: Type) -> TypeCell:
     if value is source.type:
         return source
     result = TypeCell(value)

@@ -1,7 +1,7 @@
 """Expressions.
 
 Lua blames a failed lookup on the line that it had reached when it emitted the lookup,
-often one token later. So the `line` of a `Name` or `Index` is settled by its user.
+often one token later. So the `line` of a `Name` or `Index` is set by its parent.
 """
 
 from abc import ABC, abstractmethod
@@ -84,7 +84,7 @@ class ExpressionParser(RecoveringParser, ABC):
                 break
             line = self.lines[position]
             if left.line != line:
-                settle(left, line)
+                set_lookup_line(left, line)
             self.position = position + 1
             right = self.expression(level + 1, right_power)
             if left_power == _COMPARISON:
@@ -99,7 +99,7 @@ class ExpressionParser(RecoveringParser, ABC):
         values = [value]
         while self.kinds[self.position] == ",":
             if value.line != self.lines[self.position]:
-                settle(value, self.lines[self.position])
+                set_lookup_line(value, self.lines[self.position])
             self.position += 1
             value = self.expression(level)
             values.append(value)
@@ -136,7 +136,7 @@ class ExpressionParser(RecoveringParser, ABC):
                 title = "cannot use '...' outside a vararg function"
                 hint = "add '...' to this function's parameters"
                 message = f"{title} near '...'"
-                self.object_to("misplaced-vararg", title, position, hint, message)
+                self.report_token("misplaced-vararg", title, position, hint, message)
         else:
             return self.suffixed(level)
         self.position = position + 1
@@ -156,11 +156,11 @@ class ExpressionParser(RecoveringParser, ABC):
             inner = self.expression(level + 1)
             self.close(")", position)
             last = self.position - 1
-            settle(inner, lines[last])
+            set_lookup_line(inner, lines[last])
             node = nodes.Parenthesized(start, ends[last], lines[position], inner)
         else:
             self.fail("unexpected symbol")
-            return nodes.Nil(start, ends[self.parked], lines[position])
+            return nodes.Nil(start, ends[self.sentinel], lines[position])
         while (kind := kinds[self.position]) in _SUFFIX_STARTS:
             position = self.position
             if kind == ".":
@@ -177,7 +177,7 @@ class ExpressionParser(RecoveringParser, ABC):
                 self.position = position + 1
                 name = self.field_name()
                 if node.line != name.line:
-                    settle(node, name.line)
+                    set_lookup_line(node, name.line)
                 line = lines[self.position]
                 arguments = self._arguments(level)
                 end = ends[self.position - 1]
@@ -212,7 +212,7 @@ class ExpressionParser(RecoveringParser, ABC):
             arguments = self.expressions(level + 1)
             line = self.lines[self.position]
             if arguments[-1].line != line:
-                settle(arguments[-1], line)
+                set_lookup_line(arguments[-1], line)
             self.close(")", opener)
             return arguments
         if kind == "string":
@@ -247,7 +247,7 @@ class ExpressionParser(RecoveringParser, ABC):
             has_separator = kinds[after] == "," or kinds[after] == ";"
             if key is None:
                 is_last = has_separator and kinds[after + 1] == "}"
-                settle(value, lines[after + is_last])
+                set_lookup_line(value, lines[after + is_last])
             if not has_separator:
                 break
             self.position = after + 1
@@ -256,7 +256,7 @@ class ExpressionParser(RecoveringParser, ABC):
         return nodes.Table(self.starts[opener], end, lines[opener], fields)
 
 
-def settle(node: Expression, line: int) -> None:
+def set_lookup_line(node: Expression, line: int) -> None:
     if type(node) is Index or type(node) is Name:
         node.line = line
 

@@ -1,8 +1,9 @@
 """How the parser reports a fault and carries on.
 
-After a fault the cursor is parked on a false end of file. Every open construct then
-finishes at once, in silence, with stand-ins for its missing parts, until the nearest
-block finds a place to resume. So the tree is always right up to the first fault.
+This is panic-mode recovery. After a fault the cursor moves to a sentinel end of file.
+Every open construct then finishes without further errors, with placeholders for its
+missing parts, until the nearest block finds a place to resume. So the tree is always
+right up to the first fault.
 """
 
 from collections.abc import Callable
@@ -30,21 +31,21 @@ class RecoveringParser(TokenCursor[TokenKind]):
 
     def __init__(self, table: TokenTable[TokenKind]) -> None:
         super().__init__(table)
-        # Two more, so that whatever is built while parked lies past the whole text.
+        # Two sentinels, so that nodes built in panic mode lie past the text.
         beyond = len(self.source.text) + 1
         self.kinds += ("eof", "eof")
         self.texts += ("", "")
         self.starts += (beyond, beyond)
         self.ends += (beyond, beyond)
         self.lines += self.lines[-1:] * 2
-        self.parked = self.last + 2
+        self.sentinel = self.last + 2
         self.faults: list[Diagnostic] = []
         # Indexes of tokens.
         self.first_fault = 0
         self.latest_fault = -1
         self.statement_start = 0
         # Set once recovery may have passed over a keyword that opens or ends a block.
-        self.is_nesting_unsure = False
+        self.is_nesting_unknown = False
         self.has_given_up = False
         self.recoveries = 0
         # The deepest level that the current stack may reach.
@@ -70,52 +71,52 @@ class RecoveringParser(TokenCursor[TokenKind]):
         position = self.position
         if self.kinds[position] == closer:
             self.position = position + 1
-        elif position != self.parked:
+        elif position != self.sentinel:
             from intopy.languages.lua.syntax.errors.grammar import explain_unclosed
 
             line = self.lines[max(opener, blamed)]
             fault = explain_unclosed(self, closer, opener, line, self.statement_start)
             is_block = closer in ("end", "until")
-            if not (is_block and self.is_nesting_unsure):
+            if not (is_block and self.is_nesting_unknown):
                 self._record(fault)
-            self.is_nesting_unsure |= is_block
-            self._park()
+            self.is_nesting_unknown |= is_block
+            self._enter_panic_mode()
 
     def fail(self, message: str) -> None:
         """Reports that the current token isn't what Lua's `message` asks for."""
-        if self.position != self.parked:
+        if self.position != self.sentinel:
             from intopy.languages.lua.syntax.errors.grammar import explain
 
             fault = explain(self, message, self.statement_start)
             self._record(fault)
             # A lone word may be a misspelt keyword.
             if message == "syntax error" and self.position == self.statement_start + 1:
-                self.is_nesting_unsure |= fault.code != "foreign-operator"
-            self._park()
+                self.is_nesting_unknown |= fault.code != "foreign-operator"
+            self._enter_panic_mode()
 
     def fail_at_leftover(self) -> None:
         from intopy.languages.lua.syntax.errors.grammar import explain_leftover
 
-        if not self.is_nesting_unsure:
+        if not self.is_nesting_unknown:
             self._record(explain_leftover(self))
-        self.is_nesting_unsure = True
+        self.is_nesting_unknown = True
         self.position += self.kinds[self.position] in BLOCK_ENDS
         self.statement_start = self.position
-        self._park()
+        self._enter_panic_mode()
 
-    def object_to(
+    def report_token(
         self, code: str, title: str, culprit: int, hint: str, message: str
     ) -> None:
         """Reports a fault in the token at index `culprit` that needs no recovery."""
         if self.kinds[self.position] == "malformed":
             self.fail(message)
-        elif self.position != self.parked:
+        elif self.position != self.sentinel:
             labels = (Label(self.starts[culprit], self.ends[culprit]),)
             line = 0 if code == "too-deep" else self.lines[self.position]
             self._record(Diagnostic(code, title, labels, hint, "error", message, line))
 
     def refuse_depth(self) -> None:
-        self.object_to(
+        self.report_token(
             "too-deep",
             "this is nested more deeply than Lua allows",
             self.position,
@@ -123,7 +124,7 @@ class RecoveringParser(TokenCursor[TokenKind]):
             "C stack overflow",
         )
         self.has_given_up = True
-        self.position = self.parked
+        self.position = self.sentinel
 
     def deeper(
         self, level: int, step: Callable[[*Arguments], Result], *arguments: *Arguments
@@ -161,11 +162,11 @@ class RecoveringParser(TokenCursor[TokenKind]):
             elif kind == "function":
                 functions = 1
             elif kind in ("malformed", "then", "//", "#", "/"):
-                self.is_nesting_unsure = True
+                self.is_nesting_unknown = True
             brackets += _BRACKETS.get(kind, 0)
             index += 1
         else:
-            self.is_nesting_unsure = True
+            self.is_nesting_unknown = True
         self.position = index
         return True
 
@@ -189,11 +190,11 @@ class RecoveringParser(TokenCursor[TokenKind]):
         )
 
     def _record(self, fault: Diagnostic) -> None:
-        self.is_nesting_unsure |= fault.code == "unclosed-block"
+        self.is_nesting_unknown |= fault.code == "unclosed-block"
         if not self.faults:
             self.first_fault = self.position
         elif self.has_given_up or self._line(fault) == self._line(self.faults[-1]):
-            # A second fault on a line is nearly always an echo of the first.
+            # A second fault on a line nearly always follows from the first.
             return
         self.faults.append(fault)
         # Once braces stand for blocks, nothing further can be read with confidence.
@@ -203,11 +204,11 @@ class RecoveringParser(TokenCursor[TokenKind]):
     def _line(self, fault: Diagnostic) -> int:
         return self.source.line_of(fault.labels[0].start)
 
-    def _park(self) -> None:
+    def _enter_panic_mode(self) -> None:
         # Twice at one token, recovery must move on or it would never end.
         is_stuck = self.position <= self.latest_fault
         self.latest_fault = self.latest_fault + 1 if is_stuck else self.position
         self.latest_fault = min(self.latest_fault, self.last)
-        self.position = self.parked
+        self.position = self.sentinel
         self.recoveries += 1
         self.has_given_up |= self.recoveries > 3 * MAXIMUM_ERRORS

@@ -5,7 +5,10 @@ from typing import Final
 
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.nodes import Binding, Block, Index, Name, Statement
-from intopy.languages.lua.syntax.parser.expressions import ExpressionParser, settle
+from intopy.languages.lua.syntax.parser.expressions import (
+    ExpressionParser,
+    set_lookup_line,
+)
 from intopy.languages.lua.syntax.parser.recovery import MAXIMUM_LEVEL
 from intopy.languages.lua.syntax.tokens import BLOCK_ENDS, TokenKind
 from intopy.syntax.diagnostics import quote
@@ -39,7 +42,7 @@ class StatementParser(ExpressionParser):
             first = self.position
             kind = kinds[first]
             if kind in BLOCK_ENDS:
-                if first != self.parked or not self.resume(keyword):
+                if first != self.sentinel or not self.resume(keyword):
                     break
                 keyword = None
                 continue
@@ -48,7 +51,7 @@ class StatementParser(ExpressionParser):
             if kind in _STEPS:
                 self.position = first + 1
                 statements.append(_STEPS[kind](self, first, level))
-                if kind == "return" and self.position != self.parked:
+                if kind == "return" and self.position != self.sentinel:
                     break
             elif kind == ";":
                 self.position = first + 1
@@ -107,7 +110,7 @@ class StatementParser(ExpressionParser):
             break
         self.expect(")")
         outer_allows_vararg = self.allows_vararg
-        self.allows_vararg = is_vararg or self.position == self.parked
+        self.allows_vararg = is_vararg or self.position == self.sentinel
         body = self._block(level + 1, ")")
         self.allows_vararg = outer_allows_vararg
         self.close("end", opener, blamed)
@@ -159,7 +162,7 @@ class StatementParser(ExpressionParser):
                 if closes and binding.attribute == "close":
                     title = "multiple to-be-closed variables in local list"
                     hint = "give each one its own 'local' statement"
-                    self.object_to("multiple-close", title, name, hint, title)
+                    self.report_token("multiple-close", title, name, hint, title)
                 closes |= binding.attribute == "close"
             if not self.accept(","):
                 break
@@ -176,7 +179,7 @@ class StatementParser(ExpressionParser):
             title = f"unknown attribute {quote(self.source, text)}"
             hint = "the attributes are <const> and <close>"
             message = f"unknown attribute '{text}'"
-            self.object_to("unknown-attribute", title, name, hint, message)
+            self.report_token("unknown-attribute", title, name, hint, message)
         return _ATTRIBUTES.get(text)
 
     def _function_statement(self, first: int, level: int) -> Statement:
@@ -194,7 +197,7 @@ class StatementParser(ExpressionParser):
         keyword = first
         while True:
             condition = self.expression(level + 1)
-            settle(condition, self.lines[self.position])
+            set_lookup_line(condition, self.lines[self.position])
             self.expect("then")
             body = self._block(level + 1, "then")
             start, line = self.starts[keyword], self.lines[keyword]
