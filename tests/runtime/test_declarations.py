@@ -89,6 +89,33 @@ def test_nor_does_scheme():
     assert without_readers("run", source="p.scm") == "(#t done)"
 
 
+NIL_STORE = """
+local void = setmetatable({}, {__add = function() end})
+local Class = {__index = {x = "inherited"}}
+function clear(t, v) t.kept = 1; t.x = v + v end
+-- Only the tables of a hot metatable take an attribute store unchecked.
+local inherited = 0
+for _ = 1, 300 do
+  local heir = setmetatable({x = "own"}, Class)
+  clear(heir, void)
+  if heir.x == "inherited" then inherited = inherited + 1 end
+end
+print(inherited)
+"""
+
+
+@pytest.mark.parametrize("form", ["-O", "--no-optimise"])
+def test_a_stored_nil_hides_no_inherited_field(form):
+    transpile(form, text=NIL_STORE)
+    assert without_readers("main") == "300\n"  # From lua5.4.
+
+
+def test_nor_does_it_in_an_edited_file():
+    transpile(text=NIL_STORE)
+    change(lambda text: text.replace("\n", "\n# Mine.\n", 1))
+    assert output_of(python("p.py")) == "300\n"
+
+
 def test_a_join_never_loses_a_store_to_a_global():
     text = """
         local count, other, third = 0, 10, 5
