@@ -196,3 +196,18 @@ def test_the_command_takes_names(workspace):
     options = "--names", "Sword = 'é' Gone = nil", "--names", "Items = {Rope = 2}"
     assert json.loads(output_of(intopy("data", "a.lua", *options))) == ["é", 2]
     assert intopy("data", "a.lua", "--names", "return 1")[0] == 2
+
+
+def test_cached_code_is_only_for_the_same_names():
+    text = "do end Level = 1"
+    for _ in range(2):
+        assert lua.loads(text) == {"Level": 1}
+        # It is reported as set only if the assignment was guarded for this name.
+        assert lua.loads(text, names={"Level": 1}) == {"Level": 1}
+
+
+def test_a_chunk_loaded_by_a_data_file_is_plain_elsewhere():
+    text = "return load('return {Sword}')()"
+    with pytest.raises(lua.LuaDataError, match=r'\[string "return {Sword}"\]:1:9: '):
+        lua.loads(text, max_seconds=None, max_memory=None)
+    assert lua.LuaRuntime().execute(text).to_python() == {}

@@ -12,8 +12,11 @@ from intopy.data.conversion import Entries, decoded, decoded_key, list_or_dict
 from intopy.data.errors import BARE_NUMBERS, MAXIMUM_DEPTH, NAMES_HINT, Unrepresentable
 from intopy.data.literal import Span, place, source_offset
 from intopy.data.undefined_names import NameChecker, UndefinedName
+from intopy.languages.lua.primitives import primitives_of
+from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.lexer import lua_source, tokenize
 from intopy.languages.lua.syntax.parser import parse
+from intopy.runtime.lua.core import errors
 from intopy.runtime.lua.core.public_errors import (
     LuaDataError,
     LuaError,
@@ -64,11 +67,16 @@ def compute(
     environment["print"] = environment["warn"] = lambda *_: ()
     checker = NameChecker(bridge, {**BARE_NUMBERS, **names})
 
-    def load(text: str) -> Function:
-        return load_string(text, f"@{from_path(name)}", environment, "t")
+    def load() -> Function:
+        try:
+            return load_string(source.text, f"@{from_path(name)}", environment, "t")
+        except errors.LuaError:
+            # Lua's message is one line. These raise the compiler's full diagnostics.
+            analyse_scopes(parse(source), source, primitives_of())
+            raise
 
     try:
-        main = bridge.enter(checker.compile, source, load)
+        main = bridge.enter(load)
         # Only now, so that compiling takes none of the file's time.
         if bridge.state.meter is not None:
             bridge.state.meter.max_seconds = max_seconds

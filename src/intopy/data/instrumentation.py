@@ -1,69 +1,98 @@
 """Rewriting a data file so that a name with no value can be tested, but not stored.
 
-Lua reads such a name as nil, which a table drops. So each read that may be stored is
-passed through a function: `{Sword}` becomes `{guard(7, Sword, _ENV)}`, where 7 numbers
-the `NameUse`. Lines stay where they were, and `undefined_names` supplies the function.
+Lua reads such a name as nil, which a table drops. So in the syntax tree, each read that
+may be stored is passed through a function, which `undefined_names` supplies:
+
+    return {Sword}        local guard = ...
+                          return function(...)
+                            return {guard(<an encoded NameUse>, Sword, _ENV)}
+                          end
 """
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
-from operator import itemgetter
-from typing import Final, Literal, TypeAlias
+from typing import Final, Literal, NamedTuple, TypeAlias
 
+from intopy.emit.translation import Options, Translation
+from intopy.languages.lua.primitives import primitives_of
+from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.scopes.variables import Scopes, Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.syntax.parser import parse
-from intopy.languages.lua.syntax.walking import AnyNode, children
+from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
+from intopy.languages.lua.translate import translate_tree
 from intopy.syntax.source import Source
 
 # What becomes of a value. One that is "indexed" or called fails by itself if it is nil.
 Use: TypeAlias = Literal["tested", "indexed", "stored"] | Variable
 Action: TypeAlias = Literal["test", "carry", "store", "assign"]
+_Path: TypeAlias = tuple[nodes.Name, list[str]]
 
 # These keep nothing of their arguments.
 _TESTING_FUNCTIONS: Final = ("assert", "print", "rawequal", "type")
 
 
-@dataclass(slots=True)
-class NameUse:
-    """A checked variable, and the fields that follow it, as in `math.huge`."""
+class NameUse(NamedTuple):
+    """A checked variable, and the fields that follow it, as in `math.huge`.
+
+    It is a string constant in the compiled code, so a cached chunk needs no parsing.
+    """
 
     action: Action
-    source: Source
     offset: int
     names: list[str]
     is_global: bool
 
+    def encode(self) -> str:
+        return json.dumps(self)
 
-def instrument(
-    source: Source,
-    chunk: nodes.Chunk,
-    scopes: Scopes,
-    predefined: Container[object],
-    name_uses: list[NameUse],
-) -> str | None:
-    """A chunk that takes the checking function and returns the source's function.
+    @staticmethod
+    def decode(text: str) -> NameUse:
+        return NameUse(*json.loads(text))
 
-    None if the source needs no checks. Adds to `name_uses`.
+
+@dataclass(frozen=True, slots=True)
+class GuardingTranslator:
+    """Translates to a chunk that takes the guard and returns the source's function.
+
+    The compiler's caches tell one from another by its value.
     """
-    check = "guard"
-    while check in source.text:
-        check += str(len(check))
-    uses = list(_uses(chunk.main.body, scopes))
+
+    # The globals that have a value before the source runs.
+    predefined: tuple[str, ...]
+
+    def __call__(self, source: Source, options: Options) -> Translation:
+        chunk = parse(source)
+        guard = "guard"
+        while guard in source.text:
+            guard += str(len(guard))
+        scopes = analyse_scopes(chunk, source, primitives_of())
+        _add_guards(chunk.main.body, scopes, guard, frozenset(self.predefined))
+        del scopes
+        return translate_tree(_enclose(chunk, guard), source, options)
+
+
+def _add_guards(
+    body: nodes.Block, scopes: Scopes, guard: str, predefined: Container[str]
+) -> None:
+    def call(action: Action, path: _Path, value: nodes.Expression) -> nodes.Call:
+        root, names = path
+        span, is_global = (value.start, value.end, value.line), root in scopes.globals
+        use = nodes.String(
+            *span, NameUse(action, root.start, names, is_global).encode()
+        )
+        holder = nodes.Name(*span, "_ENV" if is_global else root.name)
+        return nodes.Call(*span, nodes.Name(*span, guard), [use, value, holder])
+
+    uses = list(_uses(body, scopes))
     tainted = _tainted_locals(uses, scopes)
-    insertions: list[tuple[int, str]] = []
-
-    def call(action: Action, root: nodes.Name, names: list[str]) -> tuple[str, str]:
-        is_global = root in scopes.globals
-        name_uses.append(NameUse(action, source, root.start, names, is_global))
-        holder = "_ENV" if is_global else root.name
-        return f" {check}({len(name_uses) - 1},", f",{holder})"
-
+    replacements: dict[nodes.Node, list[nodes.Node]] = {}
     checked_names = set()
     for node, use in uses:
         if use == "indexed" or (path := _path(node)) is None:
@@ -78,24 +107,43 @@ def instrument(
         action: Action = (
             "test" if use == "tested" else "store" if use == "stored" else "carry"
         )
-        opening, closing = call(action, root, names)
-        insertions += (node.start, opening), (node.end, closing)
+        assert isinstance(node, nodes.Name | nodes.Index)
+        replacements[node] = [call(action, path, node)]
+    # A name counts as defined once it has been assigned, even with nil.
     for node, _ in uses:
         if isinstance(node, nodes.Assign):
+            span = node.end, node.end, node.line
             for root, names in filter(None, map(_path, node.targets)):
                 is_local = len(names) == 1 and root in scopes.locals
                 if not is_local and (
                     names[-1] in checked_names or names[-1] in predefined
                 ):
-                    opening, closing = call("assign", root, names)
-                    insertions.append((node.end, f"{opening}nil{closing};"))
-    if not insertions:
-        return None
-    pieces, done = [f"local {check} = ... return function(...) "], 0
-    for offset, text in sorted(insertions, key=itemgetter(0)):
-        pieces += source.text[done:offset], text
-        done = offset
-    return "".join((*pieces, source.text[done:], "\nend"))
+                    record = call("assign", (root, names), nodes.Nil(*span))
+                    statements = replacements.setdefault(node, [node])
+                    statements.append(nodes.CallStatement(*span, record))
+    if replacements:
+        _replace(body, replacements)
+
+
+def _replace(root: nodes.Block, new: dict[nodes.Node, list[nodes.Node]]) -> None:
+    """Only a node in a list may be replaced by several."""
+    for node in list(descendants(root)):
+        for name in node.__match_args__:
+            child = getattr(node, name)
+            if isinstance(child, list):
+                child[:] = [each for old in child for each in new.get(old, (old,))]
+            elif child in new:
+                setattr(node, name, *new[child])
+
+
+def _enclose(chunk: nodes.Chunk, guard: str) -> nodes.Chunk:
+    span = 0, 0, 1
+    statements: list[nodes.Statement] = [
+        nodes.Local(*span, [nodes.Binding(*span, guard)], [nodes.Vararg(*span)]),
+        nodes.Return(*span, [replace(chunk.main, line=1)]),
+    ]
+    body = replace(chunk.main.body, statements=statements)
+    return nodes.Chunk(replace(chunk.main, body=body), [])
 
 
 def assigned_names(content: bytes) -> list[str]:
@@ -109,7 +157,7 @@ def assigned_names(content: bytes) -> list[str]:
     ]
 
 
-def _path(node: AnyNode) -> tuple[nodes.Name, list[str]] | None:
+def _path(node: AnyNode) -> _Path | None:
     """The variable of `a.b.c`, and all three names."""
     names = []
     while isinstance(node, nodes.Index) and isinstance(node.key, nodes.String):

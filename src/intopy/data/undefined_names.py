@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Final, NoReturn
 
 from intopy.data.errors import Unrepresentable, undefined
-from intopy.data.instrumentation import NameUse, instrument
-from intopy.languages.lua.primitives import primitives_of
-from intopy.languages.lua.scopes import analyse_scopes
-from intopy.languages.lua.syntax.parser import parse
+from intopy.data.instrumentation import GuardingTranslator, NameUse
 from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.core.stack import short_source
 from intopy.runtime.lua.core.values import (
     Boolean,
     Function,
-    Results,
     Table,
     Userdata,
     Value,
 )
 from intopy.runtime.lua.interop.bridge import Bridge, Copies
-from intopy.runtime.lua.operations.calls import callee, first, spread
+from intopy.runtime.lua.operations.calls import callee, first
 from intopy.runtime.lua.streams.system import to_path
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.lua.tables.traversal import raw_pairs
@@ -52,12 +48,13 @@ class _Undefined(Userdata):
     """What a local holds in place of an undefined name's nil, until it is used."""
 
     # Optimised code would read a name with no final underscore as a Lua field.
-    __slots__ = ("use_",)
+    __slots__ = ("source_", "use_")
 
+    source_: Source
     use_: NameUse
 
     def fail_(self, *_: Value) -> NoReturn:
-        source = self.use_.source
+        source = self.source_
         line, column = source.position(self.use_.offset)
         problem = undefined(".".join(self.use_.names))
         raise UndefinedName(
@@ -66,13 +63,11 @@ class _Undefined(Userdata):
 
 
 class NameChecker:
-    """Defines the caller's `names` in a state, and compiles instrumented chunks."""
+    """Defines the caller's `names` in a state, and guards each chunk it loads."""
 
     def __init__(self, bridge: Bridge, names: Mapping[str, object]) -> None:
         self._globals = environment = bridge.state.globals
-        self._name_uses: list[NameUse] = []
-        self._load = callee(environment["load"])
-        environment["load"] = self._checking_load()
+        self._name_uses: dict[str, NameUse] = {}
         self._undefined_metatable = bridge.state.classes.new_table()
         for event in ("__index", "__newindex", "__call"):
             self._undefined_metatable[event] = _Undefined.fail_  # type: ignore[assignment]
@@ -96,6 +91,9 @@ class NameChecker:
         for library in (environment, *map(environment.__getitem__, _LIBRARIES)):
             if isinstance(library, Table):
                 self._provide(library)
+        predefined = self._provided[id(environment)][1].keys() | names.keys()
+        self.translator = GuardingTranslator(tuple(sorted(map(str, predefined))))
+        bridge.state.instrumenter = self
 
     def _provide(self, table: Table) -> None:
         self._provided[id(table)] = table, dict(raw_pairs(table))
@@ -103,27 +101,28 @@ class NameChecker:
     def _keys_of(self, table: Table) -> set[object]:
         return self._assigned.setdefault(id(table), (table, set()))[1]
 
-    def compile(self, source: Source, load: Callable[[str], Function]) -> Function:
-        """Raises `SourceError`."""
-        chunk = parse(source)
-        predefined = self._provided[id(self._globals)][1].keys() | self._names.keys()
-        scopes = analyse_scopes(chunk, source, primitives_of())
-        text = instrument(source, chunk, scopes, predefined, self._name_uses)
-        del chunk, scopes
-        if text is None:
-            return load(source.text)
-        return callee(first(load(text)(lambda *each: self._visit(*each))))
+    def start(self, chunk: Function, name: str, text: str) -> Function:
+        """Gives its guard to a chunk that `translator` made."""
+        shown = name[1:] if name.startswith("@") else short_source(name)
+        source = Source(to_path(shown), text, is_bytes=True)
+        return callee(first(chunk(lambda *each: self._guard(source, *each))))
 
-    def _visit(self, number: Value, value: Value, holder: Value) -> Value:
-        assert isinstance(number, int)
-        name_use = self._name_uses[number]
+    def _guard(self, source: Source, use: Value, value: Value, holder: Value) -> Value:
+        if value is not None and not isinstance(value, _Undefined):
+            return value
+        assert isinstance(use, str)
+        name_use = self._name_uses.get(use)
+        if name_use is None:
+            name_use = self._name_uses[use] = NameUse.decode(use)
         if value is None:
-            value = self._nil_at(name_use, holder)
+            value = self._nil_at(source, name_use, holder)
         if not isinstance(value, _Undefined) or name_use.action == "carry":
             return value
         return value.fail_() if name_use.action == "store" else None
 
-    def _nil_at(self, name_use: NameUse, holder: Value) -> _Undefined | None:
+    def _nil_at(
+        self, source: Source, name_use: NameUse, holder: Value
+    ) -> _Undefined | None:
         keys = name_use.names if name_use.is_global else name_use.names[1:]
         for key in keys[:-1]:
             holder = raw_get(holder, key) if isinstance(holder, Table) else None
@@ -137,7 +136,7 @@ class NameChecker:
         if self.defines(keys[-1], holder):
             return None
         placeholder = _Undefined(self._undefined_metatable)
-        placeholder.use_ = name_use
+        placeholder.source_, placeholder.use_ = source, name_use
         return placeholder
 
     def defines(self, name: str, holder: Table | None = None) -> bool:
@@ -145,29 +144,6 @@ class NameChecker:
         return name in self._keys_of(holder) or (
             holder is self._globals and name in self._names
         )
-
-    def _checking_load(self) -> Function:
-        def load(chunk: Value = None, name: Value = None, *rest: Value) -> Results:
-            pieces: list[Value] = []
-
-            def read(*_: Value) -> Value:
-                pieces.append(first(callee(chunk)()))
-                return pieces[-1]
-
-            is_reader = callable(chunk) and not isinstance(chunk, Table)
-            results = self._load(read if is_reader else chunk, name, *rest)
-            if len(spread(results)) > 1:
-                return results
-            text = "".join(map(str, pieces[:-1])) if is_reader else str(chunk)
-            title = str(name or ("=(load)" if is_reader else text))
-
-            def load_again(text: str) -> Function:
-                return callee(first(self._load(text, title, *rest)))
-
-            source = Source(to_path(short_source(title)), text, is_bytes=True)
-            return self.compile(source, load_again)
-
-        return load
 
     def assigned_globals(self) -> list[tuple[Value, Value]]:
         """The globals that the file set, and the tables of `names` that it changed."""

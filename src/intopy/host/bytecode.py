@@ -2,9 +2,10 @@
 
 import ast
 import warnings
+from collections.abc import Callable
 from threading import RLock
 from types import CodeType
-from typing import Final
+from typing import Final, TypeAlias
 
 from intopy.emit.literals import visible
 from intopy.emit.positions import prepare_for_compile
@@ -14,6 +15,8 @@ from intopy.runtime.cpython.wasm_stack import with_hosts_depth
 from intopy.runtime.dependencies import Inputs
 from intopy.runtime.pausing import collector_paused
 from intopy.syntax.source import Source
+
+Translator: TypeAlias = Callable[[Source, Options], Translation]
 
 # The filters belong to the whole interpreter.
 _WARNING_FILTERS: Final = RLock()
@@ -26,10 +29,11 @@ def build(
     role: Role,
     extra: Extra = None,
     inputs: Inputs | None = None,
+    translator: Translator | None = None,
 ) -> tuple[CodeType, bytes]:
     """The code and its encoded sites."""
     options = Options(role, optimise=True, is_direct=True, extra=extra, inputs=inputs)
-    translate = registry.load(language).translate
+    translate = translator or registry.load(language).translate
     return with_hosts_depth(
         lambda: compile_translation(translate(source, options), source.name)
     )

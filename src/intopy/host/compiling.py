@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from types import CodeType
 
     from intopy.emit.translation import Extra, Role
+    from intopy.host.bytecode import Translator
     from intopy.syntax.diagnostics import SourceError
     from intopy.syntax.source import Source
 
@@ -65,14 +66,22 @@ def compile_file(
 
 
 def compile_string(
-    name: str, text: str, language: str, role: Role = "library", extra: Extra = None
+    name: str,
+    text: str,
+    language: str,
+    role: Role = "library",
+    extra: Extra = None,
+    translator: Translator | None = None,
 ) -> Compiled:
-    """Compiles a string with a code point for each byte. Raises `CompileError`."""
+    """Compiles a string with a code point for each byte. Raises `CompileError`.
+
+    A `translator` replaces the language's own. It and its `repr` are keys of caches.
+    """
     if isinstance(extra, Limits) and not extra.is_cached:
-        return _uncached(name, text, language, role, extra)
+        return _uncached(name, text, language, role, extra, translator=translator)
     if len(text) > _LONGEST_IN_MEMORY:
-        return _compile_string(name, text, language, role, extra)
-    return _compile_string_cached(name, text, language, role, extra)
+        return _compile_string(name, text, language, role, extra, translator)
+    return _compile_string_cached(name, text, language, role, extra, translator)
 
 
 def compile_source(
@@ -81,26 +90,37 @@ def compile_source(
     role: Role,
     extra: Extra = None,
     inputs: Inputs | None = None,
+    translator: Translator | None = None,
 ) -> Compiled:
     """Compiles with no cache. Raises `SourceError`."""
     from intopy.host.bytecode import build
 
-    return Compiled(*build(source, language, role, extra, inputs))
+    return Compiled(*build(source, language, role, extra, inputs, translator))
 
 
 def _compile_string(
-    name: str, text: str, language: str, role: Role, extra: Extra = None
+    name: str,
+    text: str,
+    language: str,
+    role: Role,
+    extra: Extra,
+    translator: Translator | None,
 ) -> Compiled:
     if next(_strings_compiled) < _STRINGS_ON_DISK:
-        return _through_disk(name, text, language, role, extra)
-    return _uncached(name, text, language, role, extra)
+        return _through_disk(name, text, language, role, extra, translator)
+    return _uncached(name, text, language, role, extra, translator=translator)
 
 
 _compile_string_cached: Final = lru_cache(_STRINGS_IN_MEMORY)(_compile_string)
 
 
 def _through_disk(
-    name: str, content: str | bytes, language: str, role: Role, extra: Extra = None
+    name: str,
+    content: str | bytes,
+    language: str,
+    role: Role,
+    extra: Extra = None,
+    translator: Translator | None = None,
 ) -> Compiled:
     entry = registry.entry(language)
     key = (
@@ -109,6 +129,7 @@ def _through_disk(
         cache.package_identity(entry.package, entry.version),
         role,
         str(extra or ""),
+        repr(translator),
         name,
         content,
     )
@@ -117,7 +138,7 @@ def _through_disk(
         code, sites, snapshot = marshal.loads(stored)
         if inputs.match(snapshot):
             return Compiled(code, sites)
-    compiled = _uncached(name, content, language, role, extra, inputs)
+    compiled = _uncached(name, content, language, role, extra, inputs, translator)
     cache.store(key, marshal.dumps((compiled.code, compiled.sites, inputs.snapshot())))
     return compiled
 
@@ -129,6 +150,7 @@ def _uncached(
     role: Role,
     extra: Extra = None,
     inputs: Inputs | None = None,
+    translator: Translator | None = None,
 ) -> Compiled:
     from intopy.syntax.diagnostics import SourceError
     from intopy.syntax.source import Source
@@ -138,6 +160,6 @@ def _uncached(
     else:
         source = Source(name, content, is_bytes=True)
     try:
-        return compile_source(source, language, role, extra, inputs)
+        return compile_source(source, language, role, extra, inputs, translator)
     except SourceError as error:
         raise CompileError(error) from None

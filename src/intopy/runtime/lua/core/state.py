@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _thread import RLock
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any, Final, Protocol
@@ -33,6 +33,17 @@ class OpenFile(Protocol):
 
     def flush(self) -> object: ...
     def discard(self) -> None: ...
+
+
+class Instrumenter(Protocol):
+    """Rewrites each chunk that a state loads from a string, as data files need."""
+
+    @property
+    def translator(self) -> Hashable:
+        """Takes the place of the language's own: see `host.compiling`."""
+
+    def start(self, chunk: Function, name: str, text: str) -> Function:
+        """The function that `load` gives for a rewritten chunk."""
 
 
 class State:
@@ -83,6 +94,7 @@ class State:
         self.generated_roots: list[str] = []
         # The file that each module in `package.loaded` was required from.
         self.module_files: dict[str, str] = {}
+        self.instrumenter: Instrumenter | None = None
         # A host sets these two for a script that it doesn't trust.
         self.is_confined = False
         self.meter: Meter | None = None

@@ -119,6 +119,7 @@ def _compile(
     role = "main" if is_main else "library"
     state = current_state()
     extra = None if state.meter is None else state.meter.limits()
+    instrumenter = state.instrumenter
     try:
         if isinstance(content, bytes):
             path = to_path(name[1:])
@@ -129,7 +130,10 @@ def _compile(
             if state.is_confined:
                 # Python's tracebacks would quote any file that a script named.
                 shown = f"<{shown}>"
-            compiled = compiling.compile_string(shown, content, language, role, extra)
+            translator = None if instrumenter is None else instrumenter.translator
+            compiled = compiling.compile_string(
+                shown, content, language, role, extra, translator
+            )
             if (code := state.compiled_strings.get(compiled)) is None:
                 code = state.compiled_strings[compiled] = own_copy(compiled.code)
     except compiling.CompileError as failure:
@@ -138,7 +142,10 @@ def _compile(
     if state.meter is not None:
         state.meter.room -= len(content) * _CODE_PER_BYTE + len(name)
     chunk = ChunkInfo(name, compiled.sites)
-    return instantiate(code, chunk, environment, is_main)
+    main = instantiate(code, chunk, environment, is_main)
+    if instrumenter is None or isinstance(content, bytes):
+        return main
+    return instrumenter.start(main, name, content)
 
 
 def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:
