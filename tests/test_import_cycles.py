@@ -17,8 +17,6 @@ ALLOWED = {
     "languages.lua.analysis": 2,
     # A choice holds repetitions, and a repetition holds a choice.
     "languages.grammar": 2,
-    # Most of these name the `Bridge` in an annotation.
-    "runtime.lua.interop": 14,
 }
 
 

@@ -10,7 +10,7 @@ from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.interop.encodings import check_encoding as check_encoding
 
 if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.proxies import Dynamic
+    from intopy.runtime.lua.interop.protocols import Dynamic
 
 MAX_SECONDS: Final = 5.0
 MAX_MEMORY: Final = 256 << 20

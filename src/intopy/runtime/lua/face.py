@@ -9,13 +9,9 @@ from intopy.runtime.lua.interop.argument_types import (
     MapOf,
     TableLike,
 )
+from intopy.runtime.lua.interop.call_wrappers import LuaFunction
 from intopy.runtime.lua.interop.coroutines import LuaCoroutine
-from intopy.runtime.lua.interop.proxies import (
-    LuaFunction,
-    LuaInstance,
-    LuaObject,
-    LuaTable,
-)
+from intopy.runtime.lua.interop.proxies import LuaInstance, LuaObject, LuaTable
 
 __all__ = [
     "ArrayOf",

@@ -14,8 +14,9 @@ from intopy.runtime.lua.core.values import Function, type_name
 from intopy.runtime.lua.embedding.dropped_runtimes import close_when_dropped
 from intopy.runtime.lua.helpers.access import append
 from intopy.runtime.lua.interop.bridge import Bridge
-from intopy.runtime.lua.interop.call_wrappers import lua_function_of
-from intopy.runtime.lua.interop.proxies import Dynamic, LuaFunction, LuaObject, LuaTable
+from intopy.runtime.lua.interop.call_wrappers import LuaFunction, lua_function_of
+from intopy.runtime.lua.interop.protocols import Dynamic
+from intopy.runtime.lua.interop.proxies import LuaObject, LuaTable
 from intopy.runtime.lua.interop.python_objects import AttributeFilter
 from intopy.runtime.lua.library.packages import require
 from intopy.runtime.lua.loader.sources import load_string

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import index as integer_of
 from types import FunctionType, ModuleType
-from typing import Final, TypeAlias, TypeVar, TypeVarTuple
+from typing import Final, TypeAlias
 
 from intopy.runtime.cpython.wasm_stack import IS_STACK_UNGUARDED
 from intopy.runtime.cpython.weak_containers import WeakMembers
@@ -44,7 +44,8 @@ from intopy.runtime.lua.interop.metered import (
     pay_for_export,
     pay_for_table,
 )
-from intopy.runtime.lua.interop.proxies import Dynamic, LuaObject, view_of
+from intopy.runtime.lua.interop.protocols import Arguments, Dynamic, Result
+from intopy.runtime.lua.interop.proxies import LuaObject, view_of
 from intopy.runtime.lua.interop.python_objects import (
     AttributeFilter,
     ObjectRegistry,
@@ -54,8 +55,6 @@ from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.lua.tables.raw import raw_set, replace_array
 
-Result = TypeVar("Result")
-Arguments = TypeVarTuple("Arguments")
 Container: TypeAlias = Mapping[object, object] | list[object] | tuple[object, ...]
 # The table made for each container, by identity.
 Copies: TypeAlias = dict[int, tuple[object, Table]]

@@ -12,16 +12,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from types import FunctionType
-from typing import TYPE_CHECKING, Final
+from typing import Final, Protocol
 
 from intopy.runtime.cpython.code_objects import as_nested, takes_any_count
 from intopy.runtime.locking import NOBODY
 from intopy.runtime.lua.core.stack import CALL_WRAPPER_KEY, CHUNK_KEY
 from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Function, Results, Value
-from intopy.runtime.lua.interop.coroutines import start_coroutine
+from intopy.runtime.lua.interop.coroutines import LuaCoroutine, start_coroutine
 from intopy.runtime.lua.interop.errors import LUA_FAILURES, to_python_error
 from intopy.runtime.lua.interop.kinds import NAMES, Kind, kind_to_lua, kind_to_python
+from intopy.runtime.lua.interop.protocols import Converter, Dynamic
 from intopy.runtime.lua.interop.signatures import (
     ABSENT,
     MOST_VALUES,
@@ -31,9 +32,6 @@ from intopy.runtime.lua.interop.signatures import (
     present,
 )
 from intopy.runtime.lua.interop.wrapper_code import wrapper_code
-
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
 
 # The globals of a wrapper's code.
 _NAMES: Final = NAMES | {
@@ -49,6 +47,15 @@ _NAMES: Final = NAMES | {
 }
 
 
+class LuaFunction(Protocol):
+    """A Lua function. `lua_type` tells one from a Python function."""
+
+    def __call__(self, *arguments: object) -> Dynamic: ...
+
+    def coroutine(self, *arguments: object) -> LuaCoroutine:
+        """A coroutine that will call the function with these arguments."""
+
+
 class _Profiler(Profile):
     """Converts the values that a wrapper has no code for, and records their kinds."""
 
@@ -62,7 +69,7 @@ class _Profiler(Profile):
     )
 
     def __init__(
-        self, wrapper: FunctionType, bridge: Bridge, count: int | None
+        self, wrapper: FunctionType, bridge: Converter, count: int | None
     ) -> None:
         super().__init__()
         self._wrapper = wrapper
@@ -100,7 +107,7 @@ class _Profiler(Profile):
                 self._wrapper.__code__ = code.replace()
 
 
-def wrap_function(bridge: Bridge, function: FunctionType) -> Callable[..., object]:
+def wrap_function(bridge: Converter, function: FunctionType) -> Callable[..., object]:
     count = _fixed_count(function)
     names = dict(_NAMES, bridge=bridge, lock=bridge.lock, function=function)
     # Code adapts to its globals and callees, so each wrapper has its own.
@@ -125,7 +132,7 @@ def _fixed_count(function: FunctionType) -> int | None:
     return count if has_star and ignores_the_rest else None
 
 
-def lua_function_of(bridge: Bridge | None, candidate: object) -> Function | None:
+def lua_function_of(bridge: Converter | None, candidate: object) -> Function | None:
     """The function inside a wrapper of this bridge, or of any if that is None."""
     if type(candidate) is not FunctionType:
         return None

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import lru_cache
 from sys import _getframe
 from types import CellType, CodeType, FrameType, FunctionType, MethodType
-from typing import TYPE_CHECKING, Final
+from typing import Final
 from weakref import ref
 
 from intopy.runtime.cpython.code_objects import code_within
@@ -24,6 +24,7 @@ from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.interop.errors import to_lua_error
 from intopy.runtime.lua.interop.kinds import NAMES, Kind, kind_to_lua, kind_to_python
 from intopy.runtime.lua.interop.metered import metered_callback
+from intopy.runtime.lua.interop.protocols import Converter
 from intopy.runtime.lua.interop.signatures import (
     ABSENT,
     MOST_VALUES,
@@ -34,21 +35,18 @@ from intopy.runtime.lua.interop.signatures import (
 )
 from intopy.runtime.lua.interop.wrapper_code import callback_maker_code
 
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
-
 # Python ignores spare defaults, so these serve for any code.
 _DEFAULTS: Final = (ABSENT,) * MOST_VALUES
 
 
-def _all_to_python(bridge: Bridge, values: tuple[Value, ...]) -> tuple[object, ...]:
+def _all_to_python(bridge: Converter, values: tuple[Value, ...]) -> tuple[object, ...]:
     for value in values:
         if type(value) is not int and type(value) is not float:
             return tuple(map(bridge.to_python, values))
     return values
 
 
-def _from_tuple(bridge: Bridge, results: tuple[object, ...]) -> Results:
+def _from_tuple(bridge: Converter, results: tuple[object, ...]) -> Results:
     if bridge.unpacks_tuples:
         return bridge.all_to_lua(results)
     return bridge.to_lua(results)
@@ -113,7 +111,7 @@ class _Profiler:
 
     callback: ref[FunctionType]
 
-    def __init__(self, bridge: Bridge, profile: CallbackProfile) -> None:
+    def __init__(self, bridge: Converter, profile: CallbackProfile) -> None:
         self._bridge = bridge
         self._profile = profile
 
@@ -150,7 +148,7 @@ class _Profiler:
         return False
 
 
-def callback(bridge: Bridge, target: Callable[..., object]) -> Function:
+def callback(bridge: Converter, target: Callable[..., object]) -> Function:
     plain = target.__func__ if type(target) is MethodType else target
     origin = plain.__code__ if type(plain) is FunctionType else type(plain)
     # If another object comes to have this `id`, only speed suffers.

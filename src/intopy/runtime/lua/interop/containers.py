@@ -6,19 +6,16 @@ A list counts from 1, an absent item is nil, and storing nil removes one.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.values import Results, Table, Value
 from intopy.runtime.lua.interop.callbacks import callback
 from intopy.runtime.lua.interop.errors import to_lua_error
-from intopy.runtime.lua.interop.proxies import Dynamic, LuaObject
-
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
+from intopy.runtime.lua.interop.protocols import Converter, Dynamic
+from intopy.runtime.lua.interop.proxies import LuaObject
 
 
-def container_metatable(bridge: Bridge, known: Container[int]) -> Table:
+def container_metatable(bridge: Converter, known: Container[int]) -> Table:
     """`known` holds the identity of each container that Lua has been given."""
     live = bridge.objects.live
 

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from intopy.runtime.lua.core.values import Table, Value
 from intopy.runtime.lua.interop.iteration import has_pairs
+from intopy.runtime.lua.interop.protocols import Converter, Dynamic
 from intopy.runtime.lua.operations.loops import each_pair
 from intopy.runtime.lua.tables.raw import own_entries
 from intopy.runtime.lua.tables.traversal import raw_pairs
 
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
-    from intopy.runtime.lua.interop.proxies import Dynamic
 
-
-def plain_copy(bridge: Bridge, root: Table) -> object:
+def plain_copy(bridge: Converter, root: Table) -> object:
     """Keeps sharing and cycles, at any depth. A table that is a key stays a table."""
     copies: dict[int, list[object] | dict[object, object]] = {}
     # Each table, with its items if it makes a list, and otherwise its entries.

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from types import TracebackType
-from typing import TYPE_CHECKING, Final, NoReturn
+from typing import Final, NoReturn
 
 from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.threads import Thread
 from intopy.runtime.lua.core.values import Function, Value, false
-from intopy.runtime.lua.interop.proxies import Dynamic, LuaObject
+from intopy.runtime.lua.interop.protocols import Converter, Dynamic
+from intopy.runtime.lua.interop.proxies import LuaObject
 from intopy.runtime.lua.library.coroutines import close, create, resume
-
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
 
 _ENDED: Final = object()
 
@@ -26,7 +24,7 @@ class LuaCoroutine(LuaObject, Iterator[Dynamic]):
     _first_arguments: tuple[object, ...]
 
     def __init__(
-        self, bridge: Bridge, thread: Value, arguments: tuple[object, ...] = ()
+        self, bridge: Converter, thread: Value, arguments: tuple[object, ...] = ()
     ) -> None:
         super().__init__(bridge, thread)
         self._first_arguments = arguments
@@ -104,7 +102,7 @@ def _close(thread: Thread) -> None:
 
 
 def start_coroutine(
-    bridge: Bridge, function: Function, *arguments: object
+    bridge: Converter, function: Function, *arguments: object
 ) -> LuaCoroutine:
     # Making a coroutine may set off a collection, and so finalizers.
     return LuaCoroutine(bridge, bridge.enter(create, function), arguments)

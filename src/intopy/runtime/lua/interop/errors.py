@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from contextlib import suppress
 from types import TracebackType
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core import public_errors
 from intopy.runtime.lua.core.errors import LuaError, as_lua_error, throw
 from intopy.runtime.lua.core.exceptions import Stop
 from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.core.values import Table, Value
+from intopy.runtime.lua.interop.protocols import Converter
 from intopy.runtime.lua.operations.arguments import to_string
 from intopy.runtime.lua.operations.deoptimisation import hide_failed_speculation
 from intopy.runtime.positions import NO_FUNCTION
-
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
 
 Failure: TypeAlias = LuaError | Stop | RecursionError | MemoryError
 LUA_FAILURES: Final = (LuaError, Stop, RecursionError, MemoryError)
@@ -25,7 +23,7 @@ _ROUND_TRIP_ERRORS: Final = (public_errors.LuaError, public_errors.LuaMemoryErro
 _LEVELS: Final = 10
 
 
-def to_lua_error(bridge: Bridge, error: Exception) -> Exception:
+def to_lua_error(bridge: Converter, error: Exception) -> Exception:
     """Wraps a callback's exception as a Lua error.
 
     Optimised code would take a bare `TypeError` for a failed speculation.
@@ -42,7 +40,7 @@ def to_lua_error(bridge: Bridge, error: Exception) -> Exception:
     return throw(bridge.objects.opaque(error))
 
 
-def to_python_error(bridge: Bridge, error: Failure) -> BaseException:
+def to_python_error(bridge: Converter, error: Failure) -> BaseException:
     """The exception for Python's caller. One that came from Python is unwrapped."""
     entries = _lua_entries(error.__traceback__)
     failure: public_errors.LuaError
@@ -65,7 +63,7 @@ def to_python_error(bridge: Bridge, error: Failure) -> BaseException:
     return failure.with_traceback(_chain(entries, None))
 
 
-def _message_of(bridge: Bridge, value: Value) -> str:
+def _message_of(bridge: Converter, value: Value) -> str:
     if type(value) is str and bridge.encoding:
         return value.encode("latin-1").decode(bridge.encoding, "replace")
     metatable = value.meta_ if isinstance(value, Table) else None

@@ -5,17 +5,13 @@ from __future__ import annotations
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from copy import copy
 from itertools import repeat, tee
-from typing import TYPE_CHECKING
 
 from intopy.runtime.lua.core.state import metamethod
 from intopy.runtime.lua.core.values import Table, Userdata, Value, type_name
+from intopy.runtime.lua.interop.protocols import Converter, Dynamic
 from intopy.runtime.lua.operations.loops import each_pair
 from intopy.runtime.lua.tables.raw import own_entries, raw_get
 from intopy.runtime.lua.tables.traversal import raw_pairs
-
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
-    from intopy.runtime.lua.interop.proxies import Dynamic
 
 
 def has_pairs(value: Value) -> bool:
@@ -23,7 +19,7 @@ def has_pairs(value: Value) -> bool:
     return is_object and metamethod(value, "__pairs") is not None
 
 
-def walk(bridge: Bridge, value: Value) -> Iterator[tuple[Value, ...]]:
+def walk(bridge: Converter, value: Value) -> Iterator[tuple[Value, ...]]:
     if bridge.lock.hold(has_pairs, value):
         return _walk_by_metamethod(bridge, value)
     if not isinstance(value, Table):
@@ -31,7 +27,7 @@ def walk(bridge: Bridge, value: Value) -> Iterator[tuple[Value, ...]]:
     return map(bridge.lock.hold, repeat(raw_pairs(value).__next__))
 
 
-def _walk_by_metamethod(bridge: Bridge, value: Value) -> Iterator[tuple[Value, ...]]:
+def _walk_by_metamethod(bridge: Converter, value: Value) -> Iterator[tuple[Value, ...]]:
     rows = bridge.enter(each_pair, value)
     while row := bridge.enter(lambda: next(rows, None)):
         yield row
@@ -40,7 +36,7 @@ def _walk_by_metamethod(bridge: Bridge, value: Value) -> Iterator[tuple[Value, .
 class Entries(Mapping["Dynamic", "Dynamic"]):
     """What `pairs` gives for a table, by the rules of a dict."""
 
-    def __init__(self, bridge: Bridge, table: Table) -> None:
+    def __init__(self, bridge: Converter, table: Table) -> None:
         self._bridge = bridge
         self._table = table
         # `list` asks for the length too, and `__pairs` may not give its entries twice.

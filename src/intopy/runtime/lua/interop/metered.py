@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from functools import wraps
-from typing import TYPE_CHECKING
 
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
+from intopy.runtime.lua.interop.protocols import Converter
 from intopy.runtime.lua.sandbox.costs import pay_for_results
 from intopy.runtime.lua.sandbox.metering import (
     ENTRY_SIZE,
@@ -16,11 +16,8 @@ from intopy.runtime.lua.sandbox.metering import (
     size_of,
 )
 
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
 
-
-def pay_for_export(bridge: Bridge, meter: Meter, values: tuple[Value, ...]) -> None:
+def pay_for_export(bridge: Converter, meter: Meter, values: tuple[Value, ...]) -> None:
     """Call it before values go to Python. ASCII text is free, as it is not copied."""
     length = 0
     for value in values:
@@ -47,7 +44,7 @@ def pay_for_table(meter: Meter, table: Table) -> None:
         meter.room -= size
 
 
-def metered_callback(bridge: Bridge, meter: Meter, function: Function) -> Function:
+def metered_callback(bridge: Converter, meter: Meter, function: Function) -> Function:
     @wraps(function, assigned=())
     def pay_and_call(*arguments: Value) -> Results:
         pay_for_export(bridge, meter, arguments)

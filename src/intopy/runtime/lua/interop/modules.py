@@ -11,7 +11,8 @@ from typing import Final, NoReturn, TypeVar
 from intopy.runtime.lua.core.values import NO_ENTRIES, Table, Value
 from intopy.runtime.lua.interop.bridge import Bridge
 from intopy.runtime.lua.interop.call_wrappers import lua_function_of
-from intopy.runtime.lua.interop.proxies import Dynamic, LuaInstance, LuaObject, LuaTable
+from intopy.runtime.lua.interop.protocols import Dynamic
+from intopy.runtime.lua.interop.proxies import LuaInstance, LuaObject, LuaTable
 from intopy.runtime.lua.operations.calls import callee, take
 from intopy.runtime.lua.operations.indexing import index
 from intopy.runtime.lua.startup.opening import default_state

@@ -5,7 +5,7 @@ from __future__ import annotations
 from _thread import get_ident
 from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Final, Protocol, TypeAlias, TypeVar
+from typing import Final, TypeVar
 
 from intopy.runtime.lua.core import public_errors
 from intopy.runtime.lua.core.errors import describe_type
@@ -22,32 +22,19 @@ from intopy.runtime.lua.core.values import (
     type_name,
 )
 from intopy.runtime.lua.helpers.access import find_method
+from intopy.runtime.lua.interop.copying import plain_copy
 from intopy.runtime.lua.interop.iteration import Entries, Items, Values, walk
+from intopy.runtime.lua.interop.protocols import Converter, Dynamic
 from intopy.runtime.lua.operations import operators
 from intopy.runtime.lua.operations.arguments import to_string
 from intopy.runtime.lua.operations.calls import call, callee
 from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.tables.raw import raw_get
 
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
-    from intopy.runtime.lua.interop.coroutines import LuaCoroutine
-
-# A value whose type only the running Lua code decides.
-Dynamic: TypeAlias = Any
 Key = TypeVar("Key")
 Item = TypeVar("Item", covariant=True)
 
 _MOST_READERS: Final = 4096
-
-
-class LuaFunction(Protocol):
-    """A Lua function. `lua_type` tells one from a Python function."""
-
-    def __call__(self, *arguments: object) -> Dynamic: ...
-
-    def coroutine(self, *arguments: object) -> LuaCoroutine:
-        """A coroutine that will call the function with these arguments."""
 
 
 def _operator(
@@ -55,7 +42,7 @@ def _operator(
 ) -> Callable[[LuaObject, object], Dynamic]:
     """A special method for an operator. With no metamethod it is `NotImplemented`."""
 
-    def compute(bridge: Bridge, operands: tuple[object, ...]) -> object:
+    def compute(bridge: Converter, operands: tuple[object, ...]) -> object:
         views = [each.__value__ for each in operands if isinstance(each, LuaObject)]
         if all(metamethod(view, event) is None for view in views for event in events):
             return NotImplemented
@@ -77,7 +64,7 @@ def _both_ways(
 
 
 def _unary(event: str, symbol: str) -> Callable[[LuaObject], Dynamic]:
-    def compute(bridge: Bridge, value: Value) -> object:
+    def compute(bridge: Converter, value: Value) -> object:
         handler = metamethod(value, event)
         if handler is None:
             kind = describe_type(value)
@@ -92,9 +79,9 @@ class LuaObject(HostReference):
 
     __slots__ = ()
 
-    __bridge__: Bridge
+    __bridge__: Converter
 
-    def __init__(self, bridge: Bridge, value: Value) -> None:
+    def __init__(self, bridge: Converter, value: Value) -> None:
         _set_bridge(self, bridge)
         _set_value(self, value)
 
@@ -194,11 +181,11 @@ _set_bridge: Final = vars(HostReference)["__bridge__"].__set__
 _set_value: Final = vars(HostReference)["__value__"].__set__
 
 
-def _read(bridge: Bridge, owner: Value, key: object) -> object:
+def _read(bridge: Converter, owner: Value, key: object) -> object:
     return bridge.to_python(index(owner, bridge.to_lua(key)))
 
 
-def _write(bridge: Bridge, owner: Value, key: object, value: object) -> None:
+def _write(bridge: Converter, owner: Value, key: object, value: object) -> None:
     store(owner, bridge.to_lua(key), bridge.to_lua(value))
 
 
@@ -224,7 +211,7 @@ def _equal(left: Value, right: Value) -> bool:
     return is_comparable and truthy(call(handler, left, right))
 
 
-def _as_text(bridge: Bridge, string: str) -> str:
+def _as_text(bridge: Converter, string: str) -> str:
     text = bridge.to_python(string)
     return text if isinstance(text, str) else text.decode("utf-8", "replace")
 
@@ -333,15 +320,13 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
 
     def to_python(self) -> Dynamic:
         """A deep copy: a list if `pairs` gives the keys 1 to n, or else a dict."""
-        from intopy.runtime.lua.interop.copying import plain_copy
-
         return self.__bridge__.enter(plain_copy, self.__bridge__, self.__value__)
 
     def __reduce__(self) -> tuple[Callable[[object], object], tuple[object]]:
         return _itself, (self.to_python(),)
 
 
-def view_of(bridge: Bridge, table: Table) -> Dynamic:
+def view_of(bridge: Converter, table: Table) -> Dynamic:
     """A quicker `LuaTable(...)`: the base class has no `__setattr__` to go round."""
     view: Dynamic = HostReference()
     view.__bridge__ = bridge

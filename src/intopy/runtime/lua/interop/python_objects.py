@@ -6,17 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import Final, TypeAlias
 
 from intopy.runtime.cpython.weak_containers import WeakValues
 from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.values import Function, Table, Userdata, Value
 from intopy.runtime.lua.interop.callbacks import callback
 from intopy.runtime.lua.interop.containers import container_metatable
-from intopy.runtime.lua.interop.proxies import Dynamic, LuaObject
-
-if TYPE_CHECKING:
-    from intopy.runtime.lua.interop.bridge import Bridge
+from intopy.runtime.lua.interop.protocols import Converter, Dynamic
+from intopy.runtime.lua.interop.proxies import LuaObject
 
 # Given an object, a name and whether it is being set; gives the name to use, or raises.
 AttributeFilter: TypeAlias = Callable[[Dynamic, Dynamic, bool], str | bytes]
@@ -38,7 +36,7 @@ class PythonObject(Userdata):
 class ObjectRegistry:
     """Gives each Python object one Lua value, for as long as Lua holds that value."""
 
-    def __init__(self, bridge: Bridge, granted: AttributeFilter | None) -> None:
+    def __init__(self, bridge: Converter, granted: AttributeFilter | None) -> None:
         self._bridge = bridge
         self._granted = granted
         self._functions: WeakValues[object, Function] = WeakValues()
