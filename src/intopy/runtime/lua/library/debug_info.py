@@ -37,7 +37,7 @@ _LIBRARY_FUNCTION: Final = FunctionInfo(-1, -1, 0, True, ())
 def _split_thread(
     arguments: tuple[Value, ...], running: FrameType
 ) -> tuple[FrameType | None, int, Value, Value]:
-    """The frame to count from, the next argument's position, it, and the one after."""
+    """The frame to count from, the next argument's position, and two arguments."""
     first, second, third, *_ = *arguments, MISSING, MISSING, MISSING
     if not isinstance(first, Thread):
         return running, 1, first, second

@@ -1,4 +1,4 @@
-"""A backtracking matcher, for `%b`, for patterns that may fail, and to count steps."""
+"""A backtracking matcher, for `%b`, for malformed patterns, and to count steps."""
 
 from __future__ import annotations
 

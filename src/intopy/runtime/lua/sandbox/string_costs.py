@@ -114,7 +114,7 @@ def _copy(meter: Meter, function: Function, arguments: Arguments) -> Results:
 
 def _change_case(meter: Meter, function: Function, arguments: Arguments) -> Results:
     if not (text := text_at(arguments, 0)).isascii():
-        meter.reserve(2 * len(text))  # It goes by way of bytes.
+        meter.reserve(2 * len(text))  # for a copy as `bytes`
     return _copy(meter, function, arguments)
 
 
@@ -203,7 +203,7 @@ def _pack(meter: Meter, function: Function, arguments: Arguments) -> Results:
     pay_for_parsing(meter, len(layout))
     padded = sum(map(int, re.findall("c0*([0-9]{1,12})", layout)))
     meter.allocate(padded)
-    meter.reserve(2 * max(padded, size_of(arguments)))  # It goes by way of bytes.
+    meter.reserve(2 * max(padded, size_of(arguments)))  # for a copy as `bytes`
     return by_size(meter, function, arguments)
 
 

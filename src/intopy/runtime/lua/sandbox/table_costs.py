@@ -33,7 +33,7 @@ from intopy.runtime.lua.sandbox.metering import (
 from intopy.runtime.lua.sandbox.string_costs import MOST_RESULTS
 from intopy.runtime.lua.tables.constructors import new_table
 
-# So many items are handled between two readings of the clock.
+# This many items are handled between two readings of the clock.
 _SHORT_RANGE: Final = 4096
 # Nothing interrupts Python's sort, so under a limit on time it is given no more.
 _LONGEST_SORT: Final = 1 << 18

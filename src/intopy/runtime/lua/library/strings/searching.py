@@ -15,7 +15,7 @@ from intopy.runtime.lua.patterns.pattern import SPECIAL_CHARACTERS, Capture
 
 __all__ = ["find", "gmatch", "match"]
 
-# In a subject this short, finding all matches at once costs less than waiting to.
+# In a subject this short, finding all matches at once is quicker than one at a time.
 _SHORT_SUBJECT: Final = 128
 
 
