@@ -12,12 +12,14 @@ from contextlib import suppress
 from io import TextIOWrapper
 from typing import Final
 
+from intopy.runtime.cpython.frame_blocks import with_room_for_frames
 from intopy.runtime.cpython.wasm_stack import with_safe_depth
 from intopy.runtime.deep_threads import has_finished, start_deep_thread
 from intopy.runtime.tail_calls import set_check_interval
 
 PROGRAM_NAME: Final = "intopy"
 
+_WORDS_PER_FRAME: Final = 8
 # Reference counts free most garbage, so looking for cycles often is wasted work.
 _COLLECTION_THRESHOLDS: Final = (50_000, 10, 10)
 _FEW_OBJECTS: Final = 200
@@ -123,7 +125,7 @@ def _on_deep_stack(program: Callable[[], int]) -> int:
         gc.freeze()  # What Python has loaded so far is not garbage.
         try:
             sys.settrace(tracer)
-            statuses.append(program())
+            statuses.append(with_room_for_frames(program, depth * _WORDS_PER_FRAME))
         except BaseException as error:
             failures.append(error)
         finally:
