@@ -14,14 +14,11 @@ from pathlib import Path
 from intopy.emit.translation import Options
 from intopy.host import transpiling
 from intopy.languages import registry
-from intopy.languages.lua.analysis.inference import infer
-from intopy.languages.lua.codegen.chunk import lower_chunk
-from intopy.languages.lua.codegen.context import Lowering
-from intopy.languages.lua.codegen.operands import is_shown
-from intopy.languages.lua.primitives import primitives_of
-from intopy.languages.lua.scopes import analyse_scopes
+from intopy.languages.lua.emitters.readable import ReadableEmitter
+from intopy.languages.lua.emitters.readable.statics import is_shown, of_result
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.parser import parse
+from intopy.languages.lua.translate import lower_tree
 from intopy.syntax.source import Source
 
 
@@ -60,14 +57,12 @@ def lost_comments(path: Path, output: str) -> list[str]:
 def typed_things(path: Path) -> Iterator[tuple[str, bool]]:
     """Each variable and function, and whether its Python type is below `Value`."""
     source = _source(path)
-    chunk = parse(source)
-    scopes = analyse_scopes(chunk, source, primitives_of())
-    facts = infer(chunk, scopes, "library", primitives_of())
-    lowering = Lowering(source, chunk, scopes, facts, Options("library"))
-    lower_chunk(lowering, chunk, source.name)
+    chunk, scopes, _ = lower_tree(parse(source), source, Options("library"))
+    emitter = ReadableEmitter(chunk)
+    emitter.top_level()
     for function, scope in scopes.functions.items():
         for variable in scope.variables:
-            storage = lowering.storage[variable]
+            storage = emitter.storage[variable]
             # What `fields` gives is a `Table` to mypy, but proves nothing.
             is_narrow = is_shown(storage.static) and not storage.is_view
             if variable.binding in function.parameters:
@@ -76,14 +71,13 @@ def typed_things(path: Path) -> Iterator[tuple[str, bool]]:
             yield "locals", is_narrow
             if not isinstance(variable.initializer, nodes.Function):
                 yield "locals, less local functions", is_narrow
-        if scope.parent is not None:
-            convention = lowering.conventions.of(function)
-            is_single = convention.shape == "single"
-            yield "results", (
-                is_shown(convention.static)
-                if is_single
-                else convention.shape != "results"
-            )
+    for signature in (defined.signature for defined in emitter.closures):
+        is_single = signature.packing == "single"
+        yield "results", (
+            is_shown(of_result(signature, 0))
+            if is_single
+            else signature.packing != "results"
+        )
 
 
 def shares(paths: Iterable[Path]) -> dict[str, tuple[int, int]]:

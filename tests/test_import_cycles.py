@@ -12,8 +12,6 @@ ALLOWED = {
     # Expressions and statements hold each other.
     "languages.monkey.codegen": 2,
     "languages.scheme.codegen": 2,
-    "languages.lua.codegen": 15,
-    "languages.lua.optimiser": 12,
     "languages.lua.analysis": 2,
     # A choice holds repetitions, and a repetition holds a choice.
     "languages.grammar": 2,

@@ -33,4 +33,4 @@ def assign() -> None:
 assign()
 print(old.late, new.late, old.early, new.early)
 
-# intopy-map 3 52d2c8dc fc8ab872 5qhcjchvid3b2ghclejffhchfjencFcufff |*_ENV|_ENV|assign|global 'print'|local 'assign'|new'|old'|new|old|switch|t|upvalue 'switch'|t'|aaaaaahhaaaaajadaabccbafjaialakadadaaflliiaaeiahllkkjjaaufcccecaecaecceccfchafbkcfejcaciamianaciamianfdkeiafaciaeiahiaggaa2fcaaragilbaaragmlbaahdabdmceahbeeidablxceaBbeauamaibeipaaagbemhbemubeahbeeuamaibeihbeiubeitaaajdaaiaaaibaa1paaa1pagaiakaiakijalej
+# intopy-map 3 482dac7d dfe71393 5qhcjchvid3b2ghclejffhchfjencFcufff |*_ENV|_ENV|assign|global 'print'|local 'assign'|new'|old'|new|old|switch|t|upvalue 'switch'|t'|aaaaaahhaaaaajadaabccbafjaialakadadaaflliiaaeiahllkkjjaaufcccecaecaecceccfchafbkcfejcaciamianaciamianfdkeiafaciaeiahiaggaa2fcaaragilbaaragilbaahdabdmceahbeeidablxceaBbeauamaibeipaaagbemhbemubeahbeeuamaibeihbeiubeitaaajdaaiaaaibaa1paaa1pagaiakaiakijalej

@@ -4,7 +4,7 @@ import pytest
 from comparing import our_log, real_log
 from generated_speculation import program
 
-from intopy.languages.lua.optimiser import expressions
+from intopy.languages.lua.emitters.fast import operands
 
 
 def agree(seed, form, folder, **options):
@@ -19,7 +19,7 @@ def test_statements_over_logging_operands(seed, tmp_path):
 
 @pytest.mark.parametrize("seed", range(200_000, 200_004))
 def test_a_speculative_region_may_end_after_any_operation(seed, tmp_path, monkeypatch):
-    monkeypatch.setattr(expressions, "MAX_OPERATIONS", 2 + seed % 4)
+    monkeypatch.setattr(operands, "MAX_OPERATIONS", 2 + seed % 4)
     agree(seed, "run", tmp_path)
 
 

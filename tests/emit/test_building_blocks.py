@@ -11,7 +11,7 @@ from intopy.emit.closures import factory
 from intopy.emit.comments import comment
 from intopy.emit.jumps import Destination, Jumps, Loop, falls_through
 from intopy.emit.names import Imports, Namespace, legal
-from intopy.emit.sequencing import Sequencer
+from intopy.emit.sequencing import Sequencer, has_effects
 
 
 def expression(text):
@@ -116,7 +116,7 @@ def out():
         sequencer.statements += statements(f"saved_{operand.text} = {operand.text}")
         return Operand(f"saved_{operand.text}", is_stable=True)
 
-    sequencer = Sequencer(save)
+    sequencer = Sequencer(save, has_effects)
     return sequencer
 
 
@@ -165,7 +165,6 @@ def test_a_jump_crosses_two_loops(action, expected):
     body = around(middle, "for _ in [1]", around(inner, "for _ in [1]", body))
     body = around(outer, "for x in 'ab'", body + statements("log.append('end ' + x)"))
     assert run(body, log=[])["log"] == expected
-    assert outer.is_left_by_break == (action == "break")
 
 
 @pytest.mark.parametrize(

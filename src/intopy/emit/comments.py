@@ -69,6 +69,19 @@ def attach_comments(
         vars(node).setdefault("comments", {})[key] = comments
 
 
+def attach_to_parts(
+    call: ast.Call, parts: list[ast.expr], comments: list[ElementComments]
+) -> None:
+    """Each part is an argument, or in a tuple that is one. The call's end is last."""
+    holders: dict[ast.expr, ast.Call | ast.Tuple] = {}
+    for keyword in call.keywords:
+        if type(keyword.value) is ast.Tuple:
+            holders.update(dict.fromkeys(keyword.value.elts, keyword.value))
+    holders.update(dict.fromkeys(elements_of(call), call))
+    for part, own in zip([*parts, call], comments, strict=True):
+        attach_comments(holders.get(part, call), part, own)
+
+
 def attached_comments(node: ast.AST) -> dict[ast.AST, ElementComments]:
     comments: dict[ast.AST, ElementComments] = vars(node).get("comments", {})
     return comments

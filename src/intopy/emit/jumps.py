@@ -19,9 +19,6 @@ class Loop:
 
     before: list[ast.stmt] = field(default_factory=list)
     after: list[ast.stmt] = field(default_factory=list)
-    is_left_by_break: bool = False
-    # Some jump leaves it other than by running to its end.
-    is_left_early: bool = False
     flags: dict[Destination, str] = field(default_factory=dict)
 
 
@@ -55,15 +52,9 @@ class Jumps:
         yield loop
         self._loops.pop()
 
-    def leave_function(self) -> None:
-        for loop in self._loops:
-            loop.is_left_early = True
-
     def to(self, destination: Destination) -> list[ast.stmt]:
         crossed = self._loops[self._loops.index(destination.loop) + 1 :]
         is_break = destination.action == "break"
-        if is_break:
-            destination.loop.is_left_by_break = destination.loop.is_left_early = True
         arrival: ast.stmt = ast.Break() if is_break else ast.Continue()
         if not crossed:
             return [arrival]
@@ -72,7 +63,6 @@ class Jumps:
             flag = self._fresh_name(destination.hint)
             crossed[0].before.append(build.assign(flag, ast.Constant(False)))
         for loop in crossed:
-            loop.is_left_by_break = loop.is_left_early = True
             if destination not in loop.flags:
                 loop.flags[destination] = flag
                 onward = arrival if loop is crossed[0] else ast.Break()

@@ -16,31 +16,44 @@ class Ordered(Protocol):
 
 
 Operand = TypeVar("Operand", bound=Ordered)
+Statement = TypeVar("Statement")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Sequencer(Generic[Operand]):
-    """Collects the statements that must run before the expression being built."""
+class Collector(Generic[Statement]):
+    """Collects the statements of the block being built."""
 
-    def __init__(self, save: Callable[[Operand], Operand]) -> None:
-        """`save` emits an operand's assignment to a temporary, and gives that."""
-        self.statements: list[ast.stmt] = []
-        self._save = save
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []
 
-    def capture(self, lower: Callable[[], Result]) -> tuple[list[ast.stmt], Result]:
+    def capture(self, lower: Callable[[], Result]) -> tuple[list[Statement], Result]:
         """Lowers something, and returns its statements instead of emitting them."""
         outer, self.statements = self.statements, []
         result = lower()
         statements, self.statements = self.statements, outer
         return statements, result
 
+
+class Sequencer(Collector[Statement], Generic[Statement, Operand]):
+    """Collects the statements that must run before the expression being built."""
+
+    def __init__(
+        self,
+        save: Callable[[Operand], Operand],
+        has_effects: Callable[[list[Statement]], bool],
+    ) -> None:
+        """`save` emits an operand's assignment to a temporary, and gives that."""
+        super().__init__()
+        self._has_effects = has_effects
+        self._save = save
+
     def capture_conditional(
         self, lower: Callable[[], Result]
-    ) -> tuple[list[ast.stmt], Result]:
+    ) -> tuple[list[Statement], Result]:
         """`capture`, for code that may not run. Mere `def`s are safe to emit anyway."""
         statements, result = self.capture(lower)
-        if statements and not has_effects(statements):
+        if statements and not self._has_effects(statements):
             self.statements += statements
             return [], result
         return statements, result
@@ -73,7 +86,7 @@ class Sequencer(Generic[Operand]):
 
     def _save_before(self, start: int, operands: list[Operand], skipped: int) -> bool:
         later = self.statements[start:]
-        if not has_effects(later):
+        if not self._has_effects(later):
             return False
         del self.statements[start:]
         for position in range(skipped, len(operands)):

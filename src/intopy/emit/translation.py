@@ -28,6 +28,14 @@ class Options:
     # Finds any other files that the source imports or includes.
     inputs: Inputs | None = None
 
+    @property
+    def is_readable(self) -> bool:
+        return not (self.optimise or self.is_direct)
+
+    @property
+    def limits(self) -> Limits | None:
+        return self.extra if isinstance(self.extra, Limits) else None
+
 
 @dataclass(frozen=True, slots=True)
 class Translation:

@@ -22,6 +22,12 @@ class Klua(FrontEnd):
 
         return byte_source(name, data)
 
+    def dump_ir(self, source: Source) -> str:
+        from intopy.languages.klua.parser import parse
+        from intopy.languages.lua.translate import dump_ir
+
+        return dump_ir(parse(source), source)
+
     def check(
         self, sources: Sequence[Source], provided: Collection[str]
     ) -> Iterator[Sequence[Diagnostic]]:

@@ -37,6 +37,11 @@ class Lua:
 
         return translate(source, options)
 
+    def dump_ir(self, source: Source) -> str:
+        from intopy.languages.lua.translate import dump_ir
+
+        return dump_ir(self.parse(source), source)
+
     def check(
         self, sources: Sequence[Source], provided: Collection[str]
     ) -> Iterator[Sequence[Diagnostic]]:

@@ -13,11 +13,9 @@ locals as the statements of one long chunk would:
 
 from __future__ import annotations
 
-import ast
 from dataclasses import dataclass, fields, replace
 from typing import Final
 
-from intopy.emit.comments import is_comment
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
@@ -52,9 +50,7 @@ class CarriedLocals:
     def show(self, chunk: nodes.Chunk, source: Source, options: Options) -> Translation:
         """For reading: the earlier locals that the input names are its arguments."""
         self._declare_earlier(chunk, source)
-        translation = translate_tree(chunk, source, options)
-        _drop_plumbing(translation.module.body)
-        return translation
+        return translate_tree(chunk, source, options, is_fragment=True)
 
     def translate(
         self, chunk: nodes.Chunk, source: Source, options: Options
@@ -138,26 +134,6 @@ def _bindings(statement: nodes.Statement) -> list[nodes.Binding]:
         declared = statement.bindings if isinstance(statement, nodes.Local) else []
     # No name mentions `_ENV` where a global uses it, so it lasts for one input.
     return [binding for binding in declared if binding.name != "_ENV"]
-
-
-def _drop_plumbing(body: list[ast.stmt]) -> None:
-    """Removes what starts a module, and what it adds for Python's importers."""
-    callees = list(map(_callee, body))
-    if "open_face" in callees:
-        del body[callees.index("open_face") :]
-        while body and is_comment(body[-1]):
-            body.pop()
-    if "start" in callees:
-        del body[callees.index("start")]
-
-
-def _callee(statement: ast.stmt) -> str:
-    match statement:
-        case ast.Assign(_, ast.Call(ast.Name(name))) | ast.Expr(
-            ast.Call(ast.Name(name))
-        ):
-            return name
-    return ""
 
 
 def _from_arguments(bindings: list[nodes.Binding]) -> nodes.Local:

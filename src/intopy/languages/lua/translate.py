@@ -3,52 +3,86 @@
 from __future__ import annotations
 
 from intopy.emit.translation import Options, Translation
+from intopy.languages.lua.analysis.facts import Facts
 from intopy.languages.lua.analysis.inference import infer
 from intopy.languages.lua.bindings.exports import find_exports
 from intopy.languages.lua.bindings.writing import attribute_names, write_bindings
-from intopy.languages.lua.codegen.chunk import lower_chunk
-from intopy.languages.lua.codegen.context import Lowering
-from intopy.languages.lua.codegen.finishing import assemble
-from intopy.languages.lua.limiting import add_limits, check_clock
-from intopy.languages.lua.optimiser.statements import optimise
+from intopy.languages.lua.emitters.fast import FastEmitter
+from intopy.languages.lua.emitters.plain import PlainEmitter
+from intopy.languages.lua.emitters.readable import ReadableEmitter
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.printing import print_chunk
+from intopy.languages.lua.lowering import lower
+from intopy.languages.lua.passes import run_passes
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
+from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax.nodes import Chunk
 from intopy.languages.lua.syntax.parser import parse
+from intopy.runtime.limits import Limits
+from intopy.runtime.lua.core.state import current_state
 from intopy.syntax.source import Source
 
 
 def translate(source: Source, options: Options) -> Translation:
     """Raises `SourceError` for a program that Lua would refuse."""
-    return translate_tree(parse(source, _has_face(options)), source, options)
+    return translate_tree(parse(source, _has_bindings(options)), source, options)
 
 
-def _has_face(options: Options) -> bool:
-    """Without one, nothing reads the comments either."""
+def _has_bindings(options: Options) -> bool:
+    """Without them, nothing reads the comments either."""
     return options.extra == "bindings" or not options.is_direct
 
 
-def translate_tree(chunk: Chunk, source: Source, options: Options) -> Translation:
-    scopes = analyse_scopes(chunk, source, primitives_of())
-    facts = infer(chunk, scopes, options.role, primitives_of())
-    lowering = Lowering(source, chunk, scopes, facts, options)
-    check_clock(lowering.limits)
-    exports = find_exports(chunk, scopes, facts) if _has_face(options) else None
+def lower_tree(
+    tree: Chunk, source: Source, options: Options
+) -> tuple[ir.Chunk, Scopes, Facts]:
+    """A chunk's IR before any pass, and what it was made from."""
+    primitives = primitives_of()
+    scopes = analyse_scopes(tree, source, primitives)
+    facts = infer(tree, scopes, options.role, primitives)
+    _check_clock(options.limits)
+    return lower(tree, source, scopes, facts, primitives, options), scopes, facts
+
+
+def dump_ir(tree: Chunk, source: Source) -> str:
+    """The IR from which optimised code is made, as text."""
+    chunk, _, _ = lower_tree(tree, source, Options(optimise=True, is_direct=True))
+    run_passes(chunk, True, None)
+    return print_chunk(chunk)
+
+
+def translate_tree(
+    tree: Chunk, source: Source, options: Options, is_fragment: bool = False
+) -> Translation:
+    """A fragment is only for reading: it neither starts a chunk nor has bindings."""
+    chunk, scopes, facts = lower_tree(tree, source, options)
+    limits = options.limits
+    is_optimised = options.optimise and (limits is None or limits.is_optimised)
+    run_passes(chunk, is_optimised, limits)
+    _check_clock(limits)
+    emitter: PlainEmitter
+    if options.is_readable:
+        emitter = ReadableEmitter(chunk, is_fragment)
+    else:
+        emitter = (FastEmitter if is_optimised else PlainEmitter)(chunk, limits)
+    has_bindings = _has_bindings(options) and not is_fragment
+    exports = find_exports(tree, scopes, facts) if has_bindings else None
     if exports is not None:
-        lowering.imports.public.update(attribute_names(exports).values())
-    body = lower_chunk(lowering, chunk, source.name)
-    if lowering.hints is not None:
-        body = optimise(body, lowering.imports, lowering.frame.names, lowering.hints)
-    if lowering.limits is not None:
-        check_clock(lowering.limits)
-        free = () if lowering.hints is None else lowering.hints.single_turns
-        add_limits(body, lowering.imports, free, lowering.limits)
-        check_clock(lowering.limits)
+        emitter.imports.public.update(attribute_names(exports).values())
+    body = emitter.top_level()
+    _check_clock(limits)
     if exports is not None:
-        body += write_bindings(lowering, source, chunk, exports)
-    module = assemble(lowering, body)
+        body += write_bindings(emitter, source, tree, scopes, facts, exports)
+    module = emitter.assemble(body, not options.is_direct)
     # These point back at their owners, whose trees would then wait for the collector.
-    del lowering.out
     for scope in scopes.functions.values():
         del scope.variables, scope.upvalues, scope.assigned_upvalues
-    return Translation(module, lowering.sites)
+    return Translation(module, emitter.sites)
+
+
+def _check_clock(limits: Limits | None) -> None:
+    """Between two stages, stops a script whose `load` has used up its time."""
+    meter = None if limits is None else current_state().meter
+    if meter is not None and meter.is_loading:
+        meter.check_clock()

@@ -6,20 +6,7 @@ name whose meaning changes, as with the layout of `Table`, must change too.
 
 from __future__ import annotations
 
-# A program's own variables may hide these, so they too can be imported.
-from builtins import (  # noqa: UP029
-    AttributeError,
-    TypeError,
-    abs,
-    callable,
-    chr,
-    isinstance,
-    next,
-    ord,
-    type,
-)
-from collections.abc import Iterable, Iterator
-from math import ceil, cos, floor, sin, sqrt
+from collections.abc import Iterator
 from sys import _getframe
 from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Final
@@ -75,66 +62,46 @@ from intopy.runtime.lua.tables.raw import replace_array
 
 __all__ = [
     "CHECKED_KEYS",
+    "CONCAT_TYPES",
     "NO_ENTRIES",
     "NO_ITEMS",
-    "SPECULATION_ERRORS",
-    "CONCAT_TYPES",
     "POISON",
-    "AttributeError",
+    "SPECULATION_ERRORS",
     "GenericIterator",
-    "TypeError",
-    "abs",
-    "empty_table",
-    "callable",
-    "ceil",
-    "chr",
-    "copy_all",
-    "cos",
     "begin_fallback",
-    "wrap_or_poison",
-    "fill",
-    "find_method",
-    "first_is_true",
-    "floor",
-    "index_non_table",
-    "index_metatable",
-    "isinstance",
-    "table_from_array",
-    "iterator_triple",
-    "name_of_class",
-    "next",
-    "next_iteration",
     "call_on_anything",
     "call_on_number",
     "call_on_string",
-    "operate",
-    "ord",
-    "index_or_deoptimise",
-    "quotient",
+    "callee_in_fallback",
+    "copy_all",
     "deoptimise",
-    "remainder",
+    "empty_table",
+    "fill",
+    "find_method",
+    "first_is_true",
+    "index_metatable",
+    "index_non_table",
+    "index_or_deoptimise",
+    "iterator_triple",
+    "name_of_class",
+    "next_iteration",
+    "operate",
+    "quotient",
     "record_class",
-    "short_count",
-    "sin",
-    "sqrt",
+    "remainder",
     "starting_class",
     "string_methods",
-    "wrap_or_deoptimise",
-    "tail_callee",
+    "table_from_array",
     "tail_call_schedule",
-    "type",
-    "callee_in_fallback",
+    "tail_callee",
+    "wrap_or_deoptimise",
+    "wrap_or_poison",
 ]
 
 # What an f-string writes as `..` does.
 CONCAT_TYPES: Final = frozenset({str, int})
 # The types of keys that a store can't put straight into the hash.
 CHECKED_KEYS: Final = frozenset({int, float, type(None)})
-# The values of `for i = 1, n`. For none it has an empty iterator, which is true.
-_SHORT_COUNTS: Final[dict[Value, Iterable[int]]] = {
-    limit: tuple(range(1, limit + 1)) or iter(()) for limit in range(33)
-}
-short_count: Final = _SHORT_COUNTS.get
 
 
 # Optimised code calls these three in its heading, to bind what belongs to its state.

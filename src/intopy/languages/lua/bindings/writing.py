@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import ast
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from string import digits
@@ -21,6 +20,7 @@ from intopy.emit import build
 from intopy.emit.comments import blank_line, comment, docstring
 from intopy.emit.names import Imports, legal
 from intopy.emit.walking import walk
+from intopy.languages.lua.analysis.facts import Facts
 from intopy.languages.lua.annotations import (
     Entry,
     Signature,
@@ -39,7 +39,8 @@ from intopy.languages.lua.bindings.python_types import (
     Types,
     is_general,
 )
-from intopy.languages.lua.codegen.context import BUILTINS, Lowering
+from intopy.languages.lua.emitters.plain.context import BUILTINS, Emitter
+from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import NIL
 from intopy.syntax.source import Source
@@ -62,9 +63,14 @@ def attribute_names(table: Export) -> dict[str, str]:
 
 
 def write_bindings(
-    lowering: Lowering, source: Source, chunk: nodes.Chunk, exports: Export
+    emitter: Emitter,
+    source: Source,
+    chunk: nodes.Chunk,
+    scopes: Scopes,
+    facts: Facts,
+    exports: Export,
 ) -> list[ast.stmt]:
-    writer = _Writer(lowering, source, chunk, exports)
+    writer = _Writer(emitter, source, chunk, scopes, facts, exports)
     members = list(writer.members(exports, ""))
     classes = writer.instance_classes()
     members[:0] = classes
@@ -73,11 +79,11 @@ def write_bindings(
     statements: list[ast.stmt] = [
         blank_line(),
         *comment("What Python's `import` sees. Lua's `require` stops here."),
-        build.assign(writer.face, lowering.helper("open_face")),
+        build.assign(writer.handle, emitter.helper("open_face")),
         *imports,
         *members,
         build.assign(
-            "__getattr__", build.attribute(build.name(writer.face), "attribute")
+            "__getattr__", build.attribute(build.name(writer.handle), "attribute")
         ),
     ]
     return statements
@@ -96,25 +102,29 @@ def _quote_forward_references(classes: list[ast.ClassDef]) -> None:
             method.returns = ast.Constant(ast.unparse(method.returns))
 
 
-def _class(name: str, base: ast.expr, body: list[ast.stmt]) -> ast.ClassDef:
-    definition = ast.ClassDef(name, [base], [], body, [])
-    if sys.version_info >= (3, 12):
-        definition.type_params = []
-    return definition
-
-
 class _Writer:
     def __init__(
-        self, lowering: Lowering, source: Source, chunk: nodes.Chunk, exports: Export
+        self,
+        emitter: Emitter,
+        source: Source,
+        chunk: nodes.Chunk,
+        scopes: Scopes,
+        facts: Facts,
+        exports: Export,
     ) -> None:
-        self.lowering = lowering
+        self.names, self.scopes, self.facts = emitter.frame.names, scopes, facts
         self.annotations = read_annotations(chunk, source)
-        widen(contradictions(self.annotations, chunk, lowering.scopes, lowering.facts))
-        self.face = lowering.frame.names.fresh("_face")
+        widen(contradictions(self.annotations, chunk, scopes, facts))
+        self.handle = self.names.fresh("_face")
         # The tables that have a class, and every name that an import must avoid.
         self.declared = {exports}
-        own = lowering.imports
-        self.taken = {*lowering.source_names, *own.origins, *own.generated, *own.public}
+        own = emitter.imports
+        self.taken = {
+            *emitter.chunk.source_names,
+            *own.origins,
+            *own.generated,
+            *own.public,
+        }
         self.imports = Imports(self.taken, "lua")
         self.types = Types(self.annotations, self.imports.use)
         self.instances = Instances(self.annotations, exports)
@@ -155,9 +165,9 @@ class _Writer:
     def nested(self, name: str, table: Export, path: str) -> list[ast.stmt]:
         self.declared.add(table)
         self.taken.update(attribute_names(table))
-        kind = self.lowering.frame.names.fresh(f"_{name[0].upper()}{name[1:]}Table")
+        kind = self.names.fresh(f"_{name[0].upper()}{name[1:]}Table")
         base = self.imports.use(BINDINGS_RUNTIME, "LuaObject")
-        definition = _class(kind, base, [*self.members(table, path)])
+        definition = build.class_definition(kind, base, [*self.members(table, path)])
         instance = self.call("nested", build.name(kind), ast.Constant(path))
         return [definition, build.assign(name, instance)]
 
@@ -168,7 +178,7 @@ class _Writer:
         if name not in dict(self.classes):
             word = re.sub(r"[^A-Za-z0-9]", "", name.rpartition(".")[2]).lstrip(digits)
             wanted = f"{word[:1].upper()}{word[1:]}Instance"
-            self.classes.append((name, self.lowering.frame.names.fresh(wanted)))
+            self.classes.append((name, self.names.fresh(wanted)))
         return dict(self.classes)[name]
 
     def instance_classes(self) -> list[ast.ClassDef]:
@@ -192,10 +202,10 @@ class _Writer:
                 annotation = self.types.received(fields[key].term)
                 body.append(ast.AnnAssign(build.target(key), annotation, None, 1))
         base = self.imports.use(BINDINGS_RUNTIME, "LuaInstance")
-        return _class(python, base, body or [ast.Pass()])
+        return build.class_definition(python, base, body or [ast.Pass()])
 
     def call(self, method: str, *arguments: ast.expr) -> ast.expr:
-        return build.call(build.attribute(build.name(self.face), method), *arguments)
+        return build.call(build.attribute(build.name(self.handle), method), *arguments)
 
     def function(
         self, name: str, export: Export, path: str, is_nested: bool
@@ -245,7 +255,7 @@ class _Writer:
     ) -> ast.arguments:
         # An overload may take anything in any place.
         entries = stated.parameters if stated and not stated.doc.overloads else {}
-        taken = {self.face, *["self"] * is_nested}
+        taken = {self.handle, *["self"] * is_nested}
         parameters: list[ast.arg] = [ast.arg("self")] * is_nested
         optional = 0
         for binding in function.parameters[is_method:]:
@@ -265,10 +275,10 @@ class _Writer:
         self, function: nodes.Function, stated: Signature | None
     ) -> tuple[list[Term] | None, bool]:
         """Their types, if their number is known, and whether it must be enforced."""
-        proven = self.lowering.facts.returns_of(function)
+        proven = self.facts.returns_of(function)
         count = proven.exact_count
         entries = stated.results if stated and not stated.doc.overloads else []
-        returns = self.lowering.scopes.functions[function].returns
+        returns = self.scopes.functions[function].returns
         # To drop a result that the code lists would hide such things as an error.
         longest = max((len(statement.values) for statement in returns), default=0)
         if entries and longest <= len(entries) and entries[-1].name != "...":

@@ -282,6 +282,8 @@ BINARY: Final = _by_symbol(
     Operator("==", "equality", "equal", "__eq", ast.Eq()),
     Operator("~=", "equality", "equal", "__eq", ast.NotEq()),
 )
+# Lua compiles `x - 0` as `x + 0`, which differs for the float -0.0.
+SUBTRACT_ZERO: Final = Operator("-", "arithmetic", "subtract_zero", "__sub")
 UNARY: Final = _by_symbol(
     Operator(
         "-",

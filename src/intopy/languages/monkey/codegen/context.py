@@ -10,7 +10,7 @@ from typing import Final, Literal, TypeAlias
 from intopy.emit import build
 from intopy.emit.names import Imports, Namespace, legal
 from intopy.emit.positions import SiteTable
-from intopy.emit.sequencing import Sequencer
+from intopy.emit.sequencing import Sequencer, has_effects
 from intopy.emit.translation import Options
 from intopy.languages.monkey import lattice, nodes
 from intopy.languages.monkey.inference import Facts
@@ -88,7 +88,7 @@ class Lowering:
         # A file must pass mypy. Code that is compiled directly need not.
         self.is_type_checked = not options.is_direct
         self.sites = SiteTable()
-        self.out: Sequencer[Operand] = Sequencer(self.save)
+        self.out: Sequencer[ast.stmt, Operand] = Sequencer(self.save, has_effects)
         self.descent = Descent()
         self.nesting = 0
         variables = [

@@ -10,7 +10,7 @@ from intopy.emit import build
 from intopy.emit.jumps import Jumps, Loop
 from intopy.emit.names import Imports, Namespace
 from intopy.emit.positions import SiteTable
-from intopy.emit.sequencing import Sequencer
+from intopy.emit.sequencing import Sequencer, has_effects
 from intopy.emit.translation import Options
 from intopy.languages.scheme import kinds as k
 from intopy.languages.scheme import nodes
@@ -99,7 +99,7 @@ class Lowering:
         self.module = module
         self.comments = comments
         self.sites = SiteTable()
-        self.out = Sequencer(self.save)
+        self.out = Sequencer(self.save, has_effects)
         self.descent = Descent()
         self.current = FunctionState(None, module.names, Jumps(module.names.fresh))
         # How many expressions enclose the one being lowered, in its statement.

@@ -1,1 +1,0 @@
-"""Lowers Lua's tree to Python's."""

@@ -1,0 +1,65 @@
+"""A chunk as the top level of a Python module, and the last touches to either form.
+
+_ENV = start(...)
+...
+finish(results)
+"""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+
+from intopy.emit import build
+from intopy.emit.comments import blank_line
+from intopy.emit.limits import fit_limits
+from intopy.emit.outlined_types import ScopeNode
+from intopy.emit.unused_names import clean_up_unused
+from intopy.languages.lua.emitters.plain import functions, module
+from intopy.languages.lua.emitters.plain.context import BUILTINS
+from intopy.languages.lua.emitters.readable.context import Annotating
+from intopy.languages.lua.emitters.readable.standard import CURRENT
+from intopy.languages.lua.types.lattice import ANY_KIND
+
+
+def top_level(emitter: Annotating, is_fragment: bool) -> list[ast.stmt]:
+    """A fragment is only for reading, and leaves out what starts it."""
+    main = emitter.chunk.main
+    module.store_environment(emitter)
+    frame = functions.enter(emitter, main)
+    frame.names.avoid_public_names()
+    emitter.line = 1
+    if not is_fragment:
+        start = ast.Call(emitter.runtime("start"), [], module.settings(emitter))
+        emitter.emit(build.assign("_ENV", start))
+    if main.scope.uses_vararg:
+        frame.vararg = frame.names.fresh("args")
+        emitter.emit(build.assign(frame.vararg, emitter.helper("chunk_arguments")))
+    emitter.out.statements.append(blank_line())
+    emitter.emit_all(main.body)
+    return emitter.out.statements
+
+
+def assemble(emitter: Annotating, body: list[ast.stmt]) -> ast.Module:
+    whole = ast.Module(body, [])
+    fit_limits(whole, emitter.sites, True, partial(_type_of, emitter))
+    module.add_heading(emitter, whole)
+    emitter.narrowing.apply(whole)
+    used = clean_up_unused(whole, emitter.imports.public | BUILTINS)
+    origins = emitter.imports.origins.values()
+    if "_ENV" not in used and all(source != CURRENT for source, _ in origins):
+        _drop_environment(whole)
+    return whole
+
+
+def _type_of(emitter: Annotating, scope: ScopeNode, name: str) -> ast.expr:
+    storage = emitter.storages_of.get(scope, emitter.frame.storages).get(name)
+    return emitter.annotation_of(storage) if storage else emitter.annotation(ANY_KIND)
+
+
+def _drop_environment(whole: ast.Module) -> None:
+    for position, statement in enumerate(whole.body):
+        match statement:
+            case ast.Assign([ast.Name("_ENV")], start):
+                whole.body[position] = ast.copy_location(ast.Expr(start), statement)
+                return

@@ -1,0 +1,2 @@
+-- Gives: .array_[i]
+function f(t, i) return t[i] end

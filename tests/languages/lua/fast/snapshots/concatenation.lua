@@ -1,0 +1,2 @@
+-- Gives: CONCAT_TYPES
+function f(name, count) return name .. ": " .. count end

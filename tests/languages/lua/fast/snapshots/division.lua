@@ -1,0 +1,2 @@
+-- Gives: a % b
+function f(a, b) return a % b end

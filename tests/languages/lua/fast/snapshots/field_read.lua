@@ -1,0 +1,2 @@
+-- Gives: except AttributeError
+function f(point) return point.x end

@@ -1,0 +1,2 @@
+-- Gives: del node.next
+function f(node) node.next = nil end

@@ -1,0 +1,2 @@
+-- Gives: counter.total = t1
+function f(counter, amount) counter.total = counter.total + amount end

@@ -1,0 +1,2 @@
+-- Gives: .array_.append(
+function f(t, item) table.insert(t, item) end

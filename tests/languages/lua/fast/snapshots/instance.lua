@@ -1,0 +1,2 @@
+-- Gives: starting_class(
+function f(class, x) return setmetatable({x = x}, class) end

@@ -1,0 +1,2 @@
+-- Gives: .size_ or
+function f(t) return #t end

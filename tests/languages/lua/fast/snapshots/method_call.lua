@@ -1,0 +1,2 @@
+-- Gives: object.update
+function f(object) object:update(1) end

@@ -1,0 +1,5 @@
+-- Gives: s += 
+function f(s, piece)
+  s = s .. piece
+  return s
+end

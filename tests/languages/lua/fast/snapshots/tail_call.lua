@@ -1,0 +1,2 @@
+-- Gives: tail_callee(
+function f(g, a) return g(a) end

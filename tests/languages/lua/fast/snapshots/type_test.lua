@@ -1,0 +1,2 @@
+-- Gives: isinstance(value, Table)
+function f(value) return type(value) == "table" end
