@@ -14,8 +14,9 @@ from intopy.runtime.limits import Limits
 # may turn out to be a whole program. Nothing is assumed of who loads a "library".
 Role: TypeAlias = Literal["main", "script", "library"]
 # What code that is compiled directly may need: bindings for a Python importer, which a
-# generated file always has, or metering under limits. A language may ignore either.
-Extra: TypeAlias = Literal["bindings"] | Limits | None
+# generated file always has, probes that record a run for a port, or metering under
+# limits. A language may ignore any of them.
+Extra: TypeAlias = Literal["bindings", "recording"] | Limits | None
 
 
 @dataclass(frozen=True, slots=True)

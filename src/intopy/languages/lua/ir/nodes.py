@@ -37,6 +37,14 @@ class Site(NamedTuple):
     names: tuple[str, ...] = ()
 
 
+class Span(NamedTuple):
+    """A piece of a source, by its name and offsets. It is the same in every process."""
+
+    file: str
+    start: int
+    end: int
+
+
 @dataclass(slots=True, eq=False)
 class Signature:
     """How a function takes its arguments and gives its results."""
@@ -85,6 +93,8 @@ class Local:
     # How many of its reads call it, and how many index it if it is never assigned.
     calls: int = 0
     indexings: int = 0
+    # That of its name, where it is declared.
+    span: Span | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -126,6 +136,8 @@ class Expression:
     effect: int
     # It is Python's own `bool`, where a Lua value is `true` or `false`.
     is_unboxed: bool = field(default=False, init=False)
+    # The expression of the source that it stands for. Optimised code needs none.
+    span: Span | None = field(default=None, init=False)
 
     @property
     def is_stable(self) -> bool:
@@ -578,6 +590,8 @@ class Store(Statement):
     order: Literal["any", "value_first", "value_last"] = "any"
     # Under a limit on memory, the bytes still to pay unless it goes into the array.
     unpaid: int = 0
+    # That of the field that the source assigns.
+    span: Span | None = None
 
 
 @final
@@ -596,6 +610,7 @@ class Append(Statement):
     table: Expression
     value: Expression
     site: Site
+    span: Span | None = None
 
 
 @dataclass(slots=True, eq=False)

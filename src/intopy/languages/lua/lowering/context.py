@@ -86,6 +86,7 @@ class Lowering(ABC):
         self.facts = facts
         self.primitives = primitives
         self.is_readable = options.is_readable
+        self.keeps_spans = options.is_readable or options.extra == "recording"
         self.usage = Usage()
         if self.is_readable:
             self.usage.learn(chunk, scopes)
@@ -138,6 +139,11 @@ class Lowering(ABC):
     def values(self, *expressions: nodes.Expression) -> list[ir.Expression]:
         return self.out.extend([], expressions, self.value)
 
+    def span(self, node: nodes.Node) -> ir.Span | None:
+        if not self.keeps_spans:
+            return None
+        return ir.Span(self.source.name, node.start, node.end)
+
     def emit(self, statement: ir.Statement) -> None:
         self.out.statements.append(statement)
 
@@ -151,7 +157,7 @@ class Lowering(ABC):
     def save(self, value: ir.Expression, hint: str = "value") -> ir.Expression:
         """Evaluates an expression now."""
         temporary = self.temporary(hint, value.type)
-        temporary.is_unboxed = value.is_unboxed
+        temporary.is_unboxed, temporary.span = value.is_unboxed, value.span
         self.emit(ir.Save(self.line, temporary, value))
         return temporary
 
@@ -189,6 +195,7 @@ class Lowering(ABC):
     def declare(self, variable: Variable) -> ir.Local:
         """Decides how a variable is stored."""
         local = ir.Local(variable, self.facts.type_of_variable(variable))
+        local.span = self.span(variable.binding)
         self.locals[variable] = local
         if variable.captured_by:
             known = self.facts.functions.get(variable)

@@ -38,7 +38,10 @@ def lower(
 ) -> ir.Expression:
     value: ir.Expression
     if type(expression) is nodes.Name:
-        return _name(lowering, expression)
+        value = _name(lowering, expression)
+        if lowering.keeps_spans:
+            value.span = lowering.span(expression)
+        return value
     if type(expression) is nodes.String:
         return building.string(expression.value)
     if type(expression) is nodes.Number:
@@ -59,6 +62,8 @@ def lower(
         value = descent.into(_rarer, lowering, expression, hint)
     if value.type is ANY:
         value.type = lowering.facts.type_of(expression)
+    if lowering.keeps_spans and value.span is None:
+        value.span = lowering.span(expression)
     return lowering.unnest(value)
 
 

@@ -29,7 +29,7 @@ def lower(lowering: Lowering, call: AnyCall) -> ir.Expression:
         node.packing = "single"
     if node.packing == "single":
         node.type = node.results.at(0)
-    node.comments = comments or None
+    node.comments, node.span = comments or None, lowering.span(call)
     node.is_before_close = lowering.frame.closings > 0
     return node
 

@@ -30,6 +30,7 @@ class Place:
     is_raw: bool = False
     # Whether Lua reads each of the two only when it stores.
     is_late: tuple[bool, bool] = (False, False)
+    span: ir.Span | None = None
 
     def early_parts(self) -> list[ir.Expression]:
         """Those that Lua evaluates before the value that it stores."""
@@ -54,6 +55,7 @@ def place(lowering: Lowering, target: nodes.Index | nodes.Name) -> Place:
             string(target.name),
             describe_variable(lowering, environment),
             is_late=(True, True),
+            span=lowering.span(target),
         )
     is_variable = target.table in lowering.scopes.locals
     is_own = is_read_late(lowering, target.table)
@@ -70,7 +72,8 @@ def place(lowering: Lowering, target: nodes.Index | nodes.Name) -> Place:
         key = lowering.out.after(earlier, partial(charges.key, lowering, key))
         table = earlier[0] if earlier else table
     is_raw = target in lowering.facts.raw_accesses
-    return Place(table, key, describe(lowering, target.table), is_raw, is_late)
+    description = describe(lowering, target.table)
+    return Place(table, key, description, is_raw, is_late, lowering.span(target))
 
 
 def read(lowering: Lowering, expression: nodes.Index | nodes.Name) -> ir.Index:
@@ -112,7 +115,7 @@ def assign(
         and _is_past_the_end(lowering, target)
     ):
         site = ir.Site(lowering.line, (field.description,))
-        lowering.emit(ir.Append(lowering.line, field.table, value, site))
+        lowering.emit(ir.Append(lowering.line, field.table, value, site, field.span))
     else:
         lowering.emit(store(lowering, field, value))
 
@@ -149,4 +152,6 @@ def store(lowering: Lowering, field: Place, value: ir.Expression) -> ir.Store:
         order = "value_last"
     line = lowering.line
     site = ir.Site(line, (field.description,))
-    return ir.Store(line, field.table, field.key, value, site, field.is_raw, order)
+    return ir.Store(
+        line, field.table, field.key, value, site, field.is_raw, order, span=field.span
+    )

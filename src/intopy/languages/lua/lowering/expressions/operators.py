@@ -112,6 +112,7 @@ def _arithmetic(
         count = 1 if operator.symbol == "<<" else len(operands)
         operands[:count] = map(_unwrapped, operands[:count])
         exact = ir.Arithmetic(ANY_INTEGER, effect, operator, operands, strategy, site)
+        exact.span = lowering.span(expression)
         return ir.Wrap(proven, effect, exact)
     if operator.symbol == "&":
         # A mask drops the bits that wrapping would change.

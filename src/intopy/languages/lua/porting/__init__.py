@@ -1,0 +1,1 @@
+"""`intopy port`: a whole project of Lua as plain, typed Python."""

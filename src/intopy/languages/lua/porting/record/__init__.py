@@ -1,0 +1,1 @@
+"""What exact runs of a project showed, and the making of such runs."""
