@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from intopy.emit.literals import string_literal
+from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body, bodies, operands
 from intopy.languages.lua.types.lattice import (
@@ -66,6 +67,13 @@ def print_chunk(chunk: ir.Chunk) -> str:
     return "\n".join(lines)
 
 
+def print_program(program: linked.Program) -> str:
+    return "\n".join(
+        f"Module {file}: {print_chunk(module.chunk)}"
+        for file, module in program.modules.items()
+    )
+
+
 def print_type(proven: Type) -> str:
     if proven.kinds == ANY_KIND:
         return "any"
@@ -116,6 +124,14 @@ def _details(node: ir.Expression | ir.Statement) -> list[str]:
             return [f"{node.amount} {node.resource}"]
         case ir.ChargeBySize():
             return [node.operation]
+        case linked.Import() | linked.ModuleValue():
+            return [node.module.file]
+        case linked.NewObject():
+            return node.names
+        case linked.BaseMethod():
+            return [f"{node.cls.name}.{node.method.name}", *["super"] * node.is_super]
+        case linked.IsInstance(is_exact=True):
+            return ["exact"]
     return []
 
 
@@ -167,6 +183,14 @@ class _Printer:
             case ir.Define():
                 name = self._closures[node.function] = self._name(node.name)
                 return name + self.heading(node.function)
+            case linked.ModuleAssign():
+                return f"{node.module.file}:{self._name(node.local)}"
+            case linked.DefineClass(cls=cls):
+                return f"{cls.name}({', '.join(base.name for base in cls.bases)})"
+            case linked.DefineMethod(method=method):
+                return f"{method.kind} {method.name}{self.heading(method.function)}"
+            case linked.DefineAttribute():
+                return node.name
         return ""
 
     def _kind(self, node: ir.Expression | ir.Statement) -> str:
@@ -211,6 +235,10 @@ class _Printer:
                 return f"Library({node.member.name})"
             case ir.Closure():
                 return f"Closure({self._closures[node.function]})"
+            case linked.ClassValue():
+                return f"Class({node.cls.name})"
+            case linked.ModuleRead():
+                text = f"{node.module.file}:{self._name(node.local)}"
             case ir.Varargs():
                 return "..."
             case ir.Read():

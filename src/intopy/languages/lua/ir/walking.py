@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import Any, Final, TypeAlias
 
+from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 
 Body: TypeAlias = list[ir.Statement]
@@ -56,8 +57,16 @@ _OPERANDS: Final[dict[type, Callable[[Any], Sequence[ir.Expression]]]] = {
     ir.StoreMany: lambda many: [p for each in many.stores for p in _of_store(each)],
     ir.Append: attrgetter("table", "value"),
     ir.If: lambda statement: [branch.test for branch in statement.branches],
+    **dict.fromkeys((linked.ModuleAssign, linked.DefineAttribute), _only("value")),
+    **dict.fromkeys((linked.Constructor, linked.ClassOf), _only("operand")),
+    linked.NewObject: lambda new: [new.operand, *new.values],
+    linked.BaseMethod: _only("receiver"),
+    linked.IsInstance: attrgetter("operand", "cls"),
 }
-_WITH_ONE_BODY: Final = (ir.While, ir.For, ir.Block, ir.Close, ir.CloseLoop)
+_WITH_ONE_BODY: Final = (
+    *(ir.While, ir.For, ir.Block, ir.Close, ir.CloseLoop),
+    linked.DefineClass,
+)
 
 
 def operands(node: ir.Expression | ir.Statement) -> Sequence[ir.Expression]:
@@ -80,6 +89,8 @@ def bodies(statement: ir.Statement) -> Sequence[Body]:
         return [*(branch.body for branch in statement.branches), statement.otherwise]
     if type(statement) is ir.Define:
         return (statement.function.body,)
+    if type(statement) is linked.DefineMethod:
+        return (statement.method.function.body,)
     return (statement.body,) if isinstance(statement, _WITH_ONE_BODY) else ()
 
 
