@@ -1,5 +1,5 @@
 -- Compare revisions of a text by Myers's algorithm, write patches, and apply them.
-local SIZE = 2000
+local SIZE = tonumber(arg[1]) or 2000
 local WORDS = { "local", "value", "end", "return", "if", "then", "count", "name", "for", "do" }
 
 local seed = 17

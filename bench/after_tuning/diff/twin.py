@@ -1,6 +1,8 @@
 """Compare revisions of a text by Myers's algorithm, write patches, and apply them."""
 
-SIZE = 2000
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
 WORDS = ("local", "value", "end", "return", "if", "then", "count", "name", "for", "do")
 
 seed = 17

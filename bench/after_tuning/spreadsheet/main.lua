@@ -1,7 +1,7 @@
 -- A spreadsheet of sales that is edited, recalculated and redrawn.
 local Sheet = require("sheet")
 
-local SIZE = 7000
+local SIZE = tonumber(arg[1]) or 7000
 local ROWS = 40
 
 local seed = 3

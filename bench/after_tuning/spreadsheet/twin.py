@@ -2,8 +2,9 @@
 
 import operator
 import re
+import sys
 
-SIZE = 7000
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 7000
 ROWS = 40
 PRECEDENCE = {"(": 0, "+": 1, "-": 1, "*": 2, "/": 2}
 CALL = re.compile(r"([A-Z]+)\(([A-Z])(\d+):[A-Z](\d+)\)")

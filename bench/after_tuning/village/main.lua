@@ -2,7 +2,7 @@
 local bt = require("behaviour")
 local entities = require("entities")
 
-local SIZE = 6000
+local SIZE = tonumber(arg[1]) or 6000
 
 local seed = 11
 local function random(limit)

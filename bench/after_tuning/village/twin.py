@@ -1,10 +1,11 @@
 """Villagers gather, eat and sleep, each steered by a behaviour tree."""
 
 import math
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 
-SIZE = 6000
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 6000
 ITEMS = ("berries", "wood", "stone")
 SUCCESS, FAILURE, RUNNING = "success", "failure", "running"
 

@@ -3,7 +3,7 @@ local http = require("http")
 local middleware = require("middleware")
 local router = require("router").new()
 
-local SIZE = 55000
+local SIZE = tonumber(arg[1]) or 55000
 
 local topics = {}
 for id = 1, 40 do topics[id] = { title = "Topic " .. id, posts = {} } end

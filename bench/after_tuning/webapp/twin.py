@@ -1,10 +1,11 @@
 """A forum: parse HTTP requests, pass them through middleware, and route them."""
 
 import re
+import sys
 from collections import defaultdict
 from dataclasses import dataclass
 
-SIZE = 55000
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 55000
 REASONS = {
     200: "OK",
     201: "Created",

@@ -4,7 +4,7 @@ require("effects")
 require("units")
 require("battle")
 
-local SIZE = 220
+local SIZE = tonumber(arg[1]) or 220
 local ROSTER = { Unit, Knight, Archer, Mage, Unit, Healer }
 
 local tally = {}

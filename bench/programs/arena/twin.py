@@ -1,8 +1,9 @@
 """Fight turn-based battles between units with effects and event handlers."""
 
+import sys
 from collections import defaultdict
 
-SIZE = 220
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 220
 
 
 class Events:

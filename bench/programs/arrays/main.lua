@@ -1,5 +1,5 @@
 -- A sieve, a matrix product and an edit distance, all on plain arrays.
-local SIZE = 8
+local SIZE = tonumber(arg[1]) or 8
 
 local function count_primes(limit)
   local prime = {}

@@ -1,6 +1,8 @@
 """A sieve, a matrix product and an edit distance, all on plain lists."""
 
-SIZE = 8
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 8
 
 
 def count_primes(limit):

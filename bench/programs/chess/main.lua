@@ -2,7 +2,7 @@
 local Board = require("board")
 local players = require("players")
 
-local SIZE = 20
+local SIZE = tonumber(arg[1]) or 20
 local START = "RNBQKBNR" .. ("P"):rep(8) .. ("."):rep(32) .. ("p"):rep(8) .. "rnbqkbnr"
 
 local board = Board.new(START)

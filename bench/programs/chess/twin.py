@@ -1,6 +1,8 @@
 """Chess without checks, castling or promotion, played by alpha-beta search."""
 
-SIZE = 20
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 20
 START = "RNBQKBNR" + "P" * 8 + "." * 32 + "p" * 8 + "rnbqkbnr"
 STRAIGHT = ((1, 0), (0, 1), (-1, 0), (0, -1))
 DIAGONAL = ((1, 1), (-1, 1), (-1, -1), (1, -1))

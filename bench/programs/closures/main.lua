@@ -1,5 +1,5 @@
 -- Make closures in loops, compose them, and iterate through them.
-local SIZE = 14000
+local SIZE = tonumber(arg[1]) or 14000
 
 local function counter(step)
   local count = 0

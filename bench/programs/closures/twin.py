@@ -1,6 +1,8 @@
 """Make closures in loops, compose them, and iterate through them."""
 
-SIZE = 14000
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 14000
 
 
 def counter(step):

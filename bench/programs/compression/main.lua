@@ -1,5 +1,5 @@
 -- Compress a text with LZW, pack the codes into bytes, and undo both.
-local SIZE = 150000
+local SIZE = tonumber(arg[1]) or 150000
 local WIDTH = 14
 local WORDS = { "the", "quick", "river", "runs", "under", "a", "stone", "bridge", "and", "past", "mills" }
 

@@ -1,6 +1,8 @@
 """Compress a text with LZW, pack the codes into bytes, and undo both."""
 
-SIZE = 150000
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 150000
 WIDTH = 14
 TEXT = "the quick river runs under a stone bridge and past mills"
 WORDS = TEXT.split()

@@ -3,7 +3,7 @@ local aggregates = require("aggregates")
 local from = require("plans")
 local terms = require("terms")
 
-local SIZE = 25
+local SIZE = tonumber(arg[1]) or 25
 local REGIONS = { "north", "south", "east", "west", "islands" }
 
 local seed = 7

@@ -1,8 +1,9 @@
 """A query engine: filters, joins, groups and sorts over tables of sales."""
 
+import sys
 from operator import itemgetter
 
-SIZE = 25
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 25
 REGIONS = ("north", "south", "east", "west", "islands")
 
 

@@ -2,7 +2,7 @@
 local Book = require("book")
 local kinds = require("traders")
 
-local SIZE = 6000
+local SIZE = tonumber(arg[1]) or 6000
 
 local traders, volumes = {}, {}
 for number, symbol in ipairs({ "ORE", "TEA", "INK" }) do

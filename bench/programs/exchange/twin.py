@@ -1,9 +1,10 @@
 """A stock exchange: traders of several kinds send orders to matching engines."""
 
 import math
+import sys
 from collections import defaultdict
 
-SIZE = 6000
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 6000
 
 
 class Order:

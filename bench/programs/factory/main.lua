@@ -2,7 +2,7 @@
 local sim = require("sim")
 local stations = require("stations")
 
-local SIZE = 110000
+local SIZE = tonumber(arg[1]) or 110000
 
 local clock = sim.Clock(7)
 local buffers, machines = {}, {}

@@ -1,8 +1,9 @@
 """Simulate a production line whose stations are generators joined by buffers."""
 
+import sys
 from collections import defaultdict, deque
 
-SIZE = 110000
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 110000
 
 
 class Clock:

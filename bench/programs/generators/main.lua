@@ -1,5 +1,5 @@
 -- Coroutines as iterators: permutations yielded from deep recursion, through a pipeline.
-local SIZE = 18
+local SIZE = tonumber(arg[1]) or 18
 
 local function permute(items, n)
   if n <= 1 then

@@ -1,6 +1,8 @@
 """Generators: permutations yielded from deep recursion, through a pipeline."""
 
-SIZE = 18
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 18
 
 
 def permute(items, n):

@@ -2,7 +2,7 @@
 local Parser = require("parser")
 local Scope = require("scope")
 
-local SIZE = 1400
+local SIZE = tonumber(arg[1]) or 1400
 
 local SOURCE = [[
 {

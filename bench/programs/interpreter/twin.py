@@ -1,6 +1,8 @@
 """Lex, parse and evaluate a small language, one character at a time."""
 
-SIZE = 1400
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 1400
 KEYWORDS = {"if", "else", "while", "fn", "let"}
 SOURCE = """\
 {

@@ -4,7 +4,7 @@ local leaves = require("ui.leaves")
 
 local Column, Frame, Row = containers.Column, containers.Frame, containers.Row
 
-local SIZE = 2000
+local SIZE = tonumber(arg[1]) or 2000
 local GOODS = { "brass hinge", "oak plank", "copper wire", "linseed oil", "glass pane" }
 local NOTE = "Order ${number} holds ${count} lines and comes to ${total} cents. It leaves "
   .. "the ${depot} depot once every line is picked, and any shortfall follows at no charge."

@@ -1,8 +1,9 @@
 """Build trees of text widgets and lay them out at several widths."""
 
 import re
+import sys
 
-SIZE = 2000
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
 GOODS = ["brass hinge", "oak plank", "copper wire", "linseed oil", "glass pane"]
 NOTE = (
     "Order ${number} holds ${count} lines and comes to ${total} cents. It leaves "

@@ -1,5 +1,5 @@
 -- Write a server log, then take it apart with patterns.
-local SIZE = 120000
+local SIZE = tonumber(arg[1]) or 120000
 
 local METHODS = { "GET", "POST", "GET", "PUT" }
 local PAGES = { "index", "user%20list", "search", "cart%2Fitems", "help" }

@@ -1,9 +1,10 @@
 """Write a server log, then take it apart with patterns."""
 
 import re
+import sys
 from collections import defaultdict
 
-SIZE = 120000
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 120000
 METHODS = ["GET", "POST", "GET", "PUT"]
 PAGES = ["index", "user%20list", "search", "cart%2Fitems", "help"]
 ENTRY = re.compile(r'([\d.]+) \[.*?\] "([A-Z]+) /([^?]*)\?(\S*)" (\d+) (\S+)$')

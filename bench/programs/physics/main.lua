@@ -3,7 +3,7 @@ local World = require("world")
 local bodies = require("bodies")
 local forces = require("forces")
 
-local SIZE = 500
+local SIZE = tonumber(arg[1]) or 500
 
 local function hang_cloth(world, width)
   local above = {}

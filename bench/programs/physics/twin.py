@@ -1,9 +1,10 @@
 """Simulate a hanging cloth and a box of colliding balls."""
 
 import math
+import sys
 from itertools import combinations
 
-SIZE = 500
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 500
 
 
 class Body:

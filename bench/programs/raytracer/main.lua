@@ -4,7 +4,7 @@ local materials = require("materials")
 local shapes = require("shapes")
 local vector = require("vector")
 
-local SIZE = 180
+local SIZE = tonumber(arg[1]) or 180
 
 local scene = Scene()
 local floor = materials.Chequered(vector(0.9, 0.9, 0.9), vector(0.1, 0.1, 0.1))

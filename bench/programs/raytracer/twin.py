@@ -1,8 +1,9 @@
 """Trace spheres on a chequered floor, with shadows and reflections."""
 
 import math
+import sys
 
-SIZE = 180
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 180
 EPSILON = 1e-6
 
 

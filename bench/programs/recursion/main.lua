@@ -1,5 +1,5 @@
 -- Plain calls: Fibonacci, Takeuchi's function, tail-recursive gcd and backtracking.
-local SIZE = 8
+local SIZE = tonumber(arg[1]) or 8
 
 local function fib(n)
   if n < 2 then return n end

@@ -1,6 +1,8 @@
 """Plain calls: Fibonacci, Takeuchi's function, tail-recursive gcd and backtracking."""
 
-SIZE = 8
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 8
 
 
 def fib(n):

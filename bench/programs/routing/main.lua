@@ -3,7 +3,7 @@ local Grid = require("graph").Grid
 local search = require("search")
 local spanning_cost = require("spanning")
 
-local SIZE = 50
+local SIZE = tonumber(arg[1]) or 50
 local WIDTH = 70
 
 local seed = 42

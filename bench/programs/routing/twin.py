@@ -1,6 +1,8 @@
 """Find routes across a weighted grid with three searches, then span it."""
 
-SIZE = 50
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 50
 WIDTH = 70
 
 seed = 42

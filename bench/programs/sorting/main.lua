@@ -1,5 +1,5 @@
 -- Quicksort and merge sort written out, and table.sort with and without a comparator.
-local SIZE = 80000
+local SIZE = tonumber(arg[1]) or 80000
 
 local seed = 1
 local function numbers(n)

@@ -1,6 +1,8 @@
 """Quicksort and merge sort written out, and list.sort with and without a key."""
 
-SIZE = 80000
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 80000
 
 seed = 1
 

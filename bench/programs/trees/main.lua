@@ -1,5 +1,5 @@
 -- Allocate and drop many small tables: binary trees, and linked lists of pairs.
-local SIZE = 50
+local SIZE = tonumber(arg[1]) or 50
 
 local function build(depth)
   if depth == 0 then return { value = 1 } end

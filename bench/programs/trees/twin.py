@@ -1,6 +1,8 @@
 """Allocate and drop many small objects: binary trees, and linked lists of pairs."""
 
-SIZE = 50
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 50
 
 
 class Tree:

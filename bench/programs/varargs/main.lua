@@ -1,5 +1,5 @@
 -- Variable arguments and multiple results: select, pack, unpack, forwarding and pcall.
-local SIZE = 450000
+local SIZE = tonumber(arg[1]) or 450000
 
 local function sum(...)
   local total = 0

@@ -1,6 +1,8 @@
 """Variable arguments and multiple results: packing, unpacking, forwarding and try."""
 
-SIZE = 450000
+import sys
+
+SIZE = int(sys.argv[1]) if len(sys.argv) > 1 else 450000
 
 calls = 0
 
