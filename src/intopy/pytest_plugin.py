@@ -26,6 +26,7 @@ _ALIASES: Final = {
     "--update-golden": "--intopy-update",
 }
 _OLDEST_PYTEST: Final = 7
+_PORT_CHECKS: Final = "test_golden.py"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -83,7 +84,7 @@ def _start(config: pytest.Config) -> None:
     settings = find_settings(_root(config))
     chosen = option.intopy_folder or settings.get("golden")
     if chosen is None:
-        if is_asked:
+        if is_asked and not any(map(_holds_a_port, config.args)):
             raise Failure(
                 "--update-golden needs --golden-folder, or golden in [tool.intopy]"
             )
@@ -105,6 +106,12 @@ def _start(config: pytest.Config) -> None:
 
     pytest_golden.find_cases(config, chosen, settings)
     config.pluginmanager.register(pytest_golden)
+
+
+def _holds_a_port(argument: str) -> bool:
+    """A port's checks are ordinary tests, which read the option themselves."""
+    path = Path(argument.partition("::")[0])
+    return path.name == _PORT_CHECKS or any(path.rglob(_PORT_CHECKS))
 
 
 def _root(config: pytest.Config) -> str:

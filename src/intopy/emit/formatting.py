@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from typing import Final
 
 from black import format_str
@@ -23,8 +24,30 @@ def format_module(module: ast.Module) -> str:
     return on_fresh_stack(_format, module)
 
 
+class Formatter:
+    """For modules that are translated again and again, and seldom change."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, str] = {}
+
+    def format_all(self, modules: Iterable[ast.Module]) -> list[str]:
+        texts = [on_fresh_stack(_unformatted, module) for module in modules]
+        for text in texts:
+            if text not in self._known:
+                self._known[text] = on_fresh_stack(_blacken, text)
+        return [self._known[text] for text in texts]
+
+
 def _format(module: ast.Module) -> str:
-    text, originals = hide_preformatted(_place_comments(unparse(module)))
+    return _blacken(_unformatted(module))
+
+
+def _unformatted(module: ast.Module) -> str:
+    return _place_comments(unparse(module))
+
+
+def _blacken(unformatted: str) -> str:
+    text, originals = hide_preformatted(unformatted)
     return restore(format_str(text, mode=_MODE), originals)
 
 

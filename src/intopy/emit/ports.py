@@ -118,12 +118,18 @@ class Porter(Protocol):
     def module_of(self, file: str) -> str:
         """The dotted name of a source's module within the package."""
 
+    def path_of(self, file: str) -> str:
+        """The path of a source's module within the package."""
+
     def exact_command(self, run: Run, log: Path, is_skewed: bool) -> list[str]:
         """Python's arguments for an exact run, from the project's folder.
 
         It lists in `log` the files that the script opens. A skewed run gets other
         readings from clocks and the like, to show which output depends on them.
         """
+
+    def exact_environment(self) -> Mapping[str, str]:
+        """The environment variables that such a run needs."""
 
     def record(self, run: Run, time_limit: float) -> None:
         """Runs a script exactly, and learns from it for later translations."""

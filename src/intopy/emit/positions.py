@@ -15,7 +15,7 @@ from __future__ import annotations
 
 import ast
 import marshal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import count
 from typing import Any, Final, TypeAlias, TypeVar
@@ -46,6 +46,7 @@ __all__ = [
     "end_speculation_before",
     "prepare_for_compile",
     "site_of",
+    "source_lines",
     "source_map_comment",
 ]
 
@@ -350,6 +351,28 @@ def _heads(node: ast.For | ast.With) -> list[ast.expr]:
     if isinstance(node, ast.For):
         return [node.iter]
     return [item.context_expr for item in node.items]
+
+
+def source_lines(formatted_text: str, module: ast.Module) -> dict[int, int]:
+    """For each line of a module's final text, its line in the source."""
+    lines: dict[int, int] = {}
+    pending: list[tuple[ast.AST, ast.AST]] = [(module, ast.parse(formatted_text))]
+    for node, reparsed in pending:
+        if site_of(node) and isinstance(reparsed, (ast.stmt, ast.expr)):
+            span = range(reparsed.lineno, (reparsed.end_lineno or 0) + 1)
+            lines.update(dict.fromkeys(span, vars(node)["lineno"]))
+        if type(node) is type(reparsed) and type(node) is not ast.JoinedStr:
+            own = (it for it in ast.iter_child_nodes(node) if not is_comment(it))
+            pending += zip(
+                _positioned(own),
+                _positioned(ast.iter_child_nodes(reparsed)),
+                strict=False,
+            )
+    return lines
+
+
+def _positioned(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    return (node for node in nodes if not isinstance(node, ast.expr_context))
 
 
 def source_map_comment(

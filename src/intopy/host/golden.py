@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final, Literal, TypeAlias, get_args
@@ -216,9 +216,10 @@ def execute(
     folder: Path,
     time_limit: float = TIME_LIMIT,
     modules: Path | None = None,
+    variables: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     """Runs Python in a folder, whose files `-P` keeps from shadowing any module."""
-    environment = os.environ.copy()
+    environment = {**os.environ, **(variables or {})}
     if modules is not None:
         # Relative, since messages hold a module's path, and a checkout may move.
         path = Path(

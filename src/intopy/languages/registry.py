@@ -11,10 +11,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+    from collections.abc import (
+        Callable,
+        Collection,
+        Iterable,
+        Iterator,
+        Mapping,
+        Sequence,
+    )
+    from pathlib import Path
     from types import CodeType
     from typing import Protocol
 
+    from intopy.emit.ports import Porter, Run
     from intopy.emit.translation import Options, Translation
     from intopy.syntax.diagnostics import Diagnostic
     from intopy.syntax.source import Source
@@ -52,6 +61,10 @@ if TYPE_CHECKING:
     # A `Language` may have this as its method `dump_ir`: a source's intermediate
     # representation as text, with no final line break. Raises `SourceError`.
     DumpIR = Callable[[Source], str]
+
+    # A `Language` may have this as its method `port`: given a project's folder, its
+    # sources by their paths from there, and the runs. Raises `SourceError`.
+    Port = Callable[[Path, Mapping[str, bytes], Sequence[Run]], Porter]
 
     class AnyToken(Protocol):
         @property

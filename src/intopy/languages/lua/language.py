@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
+    from collections.abc import Collection, Iterator, Mapping, Sequence
+    from pathlib import Path
 
+    from intopy.emit.ports import Porter, Run
     from intopy.emit.translation import Options, Translation
     from intopy.languages.lua.syntax.nodes import Chunk
     from intopy.languages.lua.syntax.tokens import TokenKind
@@ -48,6 +50,14 @@ class Lua:
         from intopy.languages.lua.lint import check
 
         return check(sources, provided)
+
+    def port(
+        self, folder: Path, files: Mapping[str, bytes], runs: Sequence[Run]
+    ) -> Porter:
+        from intopy.languages.lua.porting.driver import LuaPorter
+        from intopy.languages.lua.porting.project import read_project
+
+        return LuaPorter(read_project(folder, files, runs))
 
     def session(self) -> Session:
         from intopy.languages.lua.session import LuaSession

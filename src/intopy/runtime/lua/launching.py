@@ -9,14 +9,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from sys import _getframe
-from types import FrameType
+from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Final
 
 from intopy.runtime.generated import ORIGIN_KEY, check_interface, startup_error, text_of
 from intopy.runtime.lua.core.errors import throw
-from intopy.runtime.lua.core.values import Function, Table, Value
-from intopy.runtime.lua.loader.chunks import RUN_KEY, ChunkEnd, ModuleForm, Run
+from intopy.runtime.lua.core.stack import ChunkInfo
+from intopy.runtime.lua.core.values import Function, Table, Value, from_text
+from intopy.runtime.lua.loader.chunks import (
+    RUN_KEY,
+    ChunkEnd,
+    ModuleForm,
+    Run,
+    instantiate,
+)
 from intopy.runtime.lua.loader.edited_files import checked_if_edited, why_stale
+from intopy.runtime.lua.loader.ported_files import exact_source_of
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.modules import Bindings
@@ -102,6 +110,18 @@ def _verify_program(
     verify_assumptions(name, environment, arguments, throw)
 
 
+def _run_as_main(code: CodeType, text: str, source: str) -> int:
+    from intopy.runtime.lua.startup import program
+
+    script = exact_source_of(code.co_filename)
+    if script is None:
+        return program.run_generated(checked_if_edited(code, text), text, source)
+    chunk = ChunkInfo.for_file(f"@{from_text(script)}", code.co_filename, text)
+    return program.run_ported(
+        lambda state: instantiate(code, chunk, state.globals, is_main=True), script
+    )
+
+
 def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
     check_interface(frame, interface, INTERFACE, source)
     namespace = frame.f_globals
@@ -116,9 +136,7 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
         if reason := why_stale(code, text, source):
             raise startup_error(frame, reason)
     if namespace.get("__name__") == "__main__":
-        from intopy.runtime.lua.startup.program import run_generated
-
-        raise SystemExit(run_generated(checked_if_edited(code, text), text, source))
+        raise SystemExit(_run_as_main(code, text, source))
     from intopy.runtime.lua.interop.modules import IMPORTS
     from intopy.runtime.lua.startup.importing import begin_import
 

@@ -2,10 +2,67 @@
 
 from __future__ import annotations
 
+import os
+from functools import cache, partial
+from pathlib import Path
+
+from intopy.emit.formatting import Formatter
+from intopy.emit.ports import Draft, Run
+from intopy.languages.lua.porting.drafts import LuaDraft
+from intopy.languages.lua.porting.exact_modules import translate_exactly
+from intopy.languages.lua.porting.figures import Census
 from intopy.languages.lua.porting.outcome import Cause, Outcome
 from intopy.languages.lua.porting.project import Project
+from intopy.languages.lua.porting.record.record import Record
+from intopy.runtime.lua.library.packages import installed_file
+from intopy.runtime.pausing import collector_paused
 
 
-def translate_typed(project: Project, demoted: frozenset[Cause]) -> Outcome:
+def translate_typed(
+    project: Project, record: Record, demoted: frozenset[Cause]
+) -> Outcome:
     """The modules that have a typed form. Raises `Unportable`."""
     return Outcome()
+
+
+class LuaPorter:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._record = Record()
+        self._census = Census(project)
+        self._exact = cache(partial(translate_exactly, project))
+        self._formatter = Formatter()
+
+    def module_of(self, file: str) -> str:
+        return ".".join(self._project.modules[file].python_name)
+
+    def path_of(self, file: str) -> str:
+        return self._project.modules[file].python_path
+
+    def exact_command(self, run: Run, log: Path, is_skewed: bool) -> list[str]:
+        observer = ["-m", "intopy.runtime.lua.startup.observing", str(log)]
+        mode = "skewed" if is_skewed else "plain"
+        return [*observer, mode, run.script, *run.arguments]
+
+    def exact_environment(self) -> dict[str, str]:
+        """Lua looks among installed modules first, and one might hide the project's."""
+        names = (module.lua_name for module in self._project.modules.values())
+        if not any(map(installed_file, names)):
+            return {}
+        path = os.environ.get("LUA_PATH_5_4", os.environ.get("LUA_PATH", ";"))
+        return {"LUA_PATH_5_4": f"./?.lua;./?/init.lua;{path}"}
+
+    def record(self, run: Run, time_limit: float) -> None:
+        pass
+
+    def translate(self, demoted: frozenset[Cause]) -> Draft:
+        project = self._project
+        with collector_paused():
+            if all(Cause(file, "module") in demoted for file in project.modules):
+                outcome = Outcome()
+            else:
+                outcome = translate_typed(project, self._record, demoted)
+        figures = self._census.figures(outcome, self._record)
+        return LuaDraft(
+            project, outcome, demoted, figures, self._exact, self._formatter
+        )

@@ -37,5 +37,7 @@ class Outcome:
     causes: Sequence[Cause] = ()
     # The command adds one for each cause that it demoted.
     findings: Sequence[Finding] = ()
+    # Whether typed code keeps one code point for each byte of a string.
+    byte_strings: bool = False
     unwrapped_integers: int = 0
     character_counts: int = 0

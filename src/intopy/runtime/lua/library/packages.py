@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from itertools import chain
 from typing import Final
 
 from intopy.runtime.dependencies import search_path
@@ -18,6 +19,7 @@ from intopy.runtime.lua.core.values import (
     truthy,
     type_name,
 )
+from intopy.runtime.lua.loader.ported_files import is_ported
 from intopy.runtime.lua.loader.sources import (
     find_generated,
     load_file,
@@ -76,6 +78,10 @@ def _initial_lua_path() -> str:
     default = _joined(_LOCAL_PATH, added, _INSTALLED_PATH)
     path = _initial_path("LUA_PATH", default)
     return path if default in path else _joined(path, added)
+
+
+def installed_file(module: str) -> str | None:
+    return _first_readable(_candidates(module, _INSTALLED_PATH))
 
 
 def _joined(*paths: str) -> str:
@@ -228,9 +234,9 @@ def _candidates(
 
 
 def _first_readable(candidates: list[str]) -> str | None:
-    return next(
-        (each for each in candidates if os.access(to_path(each), os.R_OK)), None
-    )
+    """A port's own modules come before any that are installed."""
+    readable = (each for each in candidates if os.access(to_path(each), os.R_OK))
+    return next(chain(filter(is_ported, candidates), readable), None)
 
 
 def _not_found(candidates: list[str]) -> str:

@@ -21,6 +21,7 @@ from intopy.runtime.lua.core.values import Function, Value, from_text
 from intopy.runtime.lua.loader.chunks import instantiate, own_copy
 from intopy.runtime.lua.loader.dumping import is_cut_short, is_dumped, undump
 from intopy.runtime.lua.loader.edited_files import checked_if_edited, why_stale
+from intopy.runtime.lua.loader.ported_files import is_ported, load_ported
 from intopy.runtime.lua.streams.system import system_error, to_path
 from intopy.runtime.naming import generated_stem, header_of
 
@@ -60,6 +61,9 @@ def load_file(
 ) -> Function:
     """Loads a file, or else what was generated from it. None is standard input."""
     name = "=stdin" if file_name is None else f"@{file_name}"
+    if file_name is not None and is_ported(file_name):
+        _check_mode("", mode)
+        return load_ported(file_name, environment)
     action = "open"
     try:
         if file_name is None:
@@ -165,7 +169,10 @@ def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:
     return None
 
 
-def load_generated(file_name: str, path: str, environment: Value) -> Function:
+def load_generated(
+    file_name: str, path: str, environment: Value, is_port: bool = False
+) -> Function:
+    """A port is its team's source, so it gets none of the checks of an edited file."""
     try:
         code = SourceFileLoader("chunk", path).get_code("chunk")
     except (OSError, SyntaxError, ValueError) as error:
@@ -175,4 +182,6 @@ def load_generated(file_name: str, path: str, environment: Value) -> Function:
     if reason := why_stale(code, text, os.path.basename(to_path(file_name))):
         raise LuaError(from_text(f"{path}: {reason}"))
     chunk = ChunkInfo.for_file(f"@{file_name}", path, text)
-    return instantiate(checked_if_edited(code, text), chunk, environment)
+    return instantiate(
+        code if is_port else checked_if_edited(code, text), chunk, environment
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from types import CodeType, FrameType
-from typing import Final
+from typing import Any, Final
 
 from intopy.runtime.generated import ORIGIN_KEY, Origin
 from intopy.runtime.lua.core.errors import LuaError
@@ -17,6 +17,7 @@ from intopy.runtime.lua.loader.chunks import (
     prepare_code,
 )
 from intopy.runtime.lua.loader.edited_files import checked_if_edited
+from intopy.runtime.lua.loader.ported_files import IMPORT_ARGUMENTS, exact_source_of
 from intopy.runtime.lua.operations.calls import first, spread
 from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.startup.opening import LIBRARIES, default_state
@@ -29,7 +30,42 @@ _CHECKED_KEY: Final = "__lua_checked__"
 
 def begin_import(frame: FrameType, text: str, source: str, program: bool) -> Run:
     namespace, path = frame.f_globals, frame.f_code.co_filename
+    ported = exact_source_of(path)
     state = default_state()
+    if ported is None:
+        arguments = _locate(namespace, path, text, source, state)
+    else:
+        arguments = _locate_ported(namespace, path, text, ported)
+    run = Run("imported", state.globals, arguments)
+    if program:
+        outer = active_state.set(state)
+        try:
+            verify_assumptions(source, run.environment, run.arguments, ImportError)
+        finally:
+            active_state.reset(outer)
+    prepare_code(frame.f_code, state)
+    checked = frame.f_code if ported else checked_if_edited(frame.f_code, text)
+    if checked is not frame.f_code:
+        prepare_code(checked, state)
+        namespace[_CHECKED_KEY] = checked
+    namespace[RUN_KEY] = run
+    return run
+
+
+def _locate_ported(
+    namespace: dict[str, Any], path: str, text: str, file: str
+) -> tuple[Value, ...]:
+    """As `_locate`, for an exact module of a port, which goes by its Lua name."""
+    file_name = from_text(f"./{file}")
+    namespace[CHUNK_KEY] = ChunkInfo.for_file(f"@{file_name}", path, text)
+    name = os.path.splitext(file)[0].removesuffix("/init").replace("/", ".")
+    return IMPORT_ARGUMENTS.get(file, (from_text(name), file_name))
+
+
+def _locate(
+    namespace: dict[str, Any], path: str, text: str, source: str, state: State
+) -> tuple[Value, ...]:
+    """Names a module's chunk, and gives its arguments as `require` would pass them."""
     *packages, last = namespace.get("__name__", "").split(".")
     stems = [os.path.splitext(source)[0]]
     if stems == ["init"] and "__path__" in namespace:
@@ -45,7 +81,6 @@ def begin_import(frame: FrameType, text: str, source: str, program: bool) -> Run
             if folder in state.generated_roots:
                 state.generated_roots.remove(folder)
             state.generated_roots.insert(0, folder)
-    # The chunk's arguments, as `require` would pass them.
     name = from_text(".".join([*packages, *stems]))
     if origin is None:
         file_name = from_text(os.sep.join([".", *packages, source]))
@@ -54,19 +89,7 @@ def begin_import(frame: FrameType, text: str, source: str, program: bool) -> Run
         file_name = from_path(origin.name)
         namespace[CHUNK_KEY] = ChunkInfo(f"@{file_name}", origin.encoded_sites())
         _search_first(state, from_path(folder))
-    run = Run("imported", state.globals, (name, file_name))
-    if program:
-        outer = active_state.set(state)
-        try:
-            verify_assumptions(source, run.environment, run.arguments, ImportError)
-        finally:
-            active_state.reset(outer)
-    prepare_code(frame.f_code, state)
-    if (checked := checked_if_edited(frame.f_code, text)) is not frame.f_code:
-        prepare_code(checked, state)
-        namespace[_CHECKED_KEY] = checked
-    namespace[RUN_KEY] = run
-    return run
+    return name, file_name
 
 
 def check_edits(namespace: dict[str, object]) -> None:
@@ -110,6 +133,8 @@ def already_required(run: Run, path: str) -> Value:
 
 def publish(run: Run, path: str) -> Value:
     """Records the chunk's result in `package.loaded`, and returns it."""
+    if exact_source_of(path) in IMPORT_ARGUMENTS:
+        return first(run.results)  # Lua asked for it, and `require` will record it.
     name = str(run.arguments[0])
     exports = already_required(run, path) or first(run.results)
     DEFAULT_STATE.module_files.pop(name, None)

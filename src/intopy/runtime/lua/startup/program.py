@@ -15,13 +15,13 @@ from intopy.runtime.lua.core.stack import ChunkInfo, builtin, catches_errors
 from intopy.runtime.lua.core.state import State, metamethod
 from intopy.runtime.lua.core.switching import make_current
 from intopy.runtime.lua.core.threads import running_thread_state
-from intopy.runtime.lua.core.values import Table, Value, type_name
+from intopy.runtime.lua.core.values import Function, Table, Value, type_name
 from intopy.runtime.lua.library.system.files import flush_all
 from intopy.runtime.lua.loader.chunks import instantiate
 from intopy.runtime.lua.loader.sources import SyntaxFailure, load_file, load_string
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.operations.operators import length
-from intopy.runtime.lua.startup.opening import open_state
+from intopy.runtime.lua.startup.opening import default_state, open_state
 from intopy.runtime.lua.streams.standard_streams import claim_standard_streams
 from intopy.runtime.lua.streams.system import from_path
 from intopy.runtime.lua.tables.constructors import keyed_table
@@ -77,6 +77,16 @@ def run_generated(code: CodeType, text: str, source: str) -> int:
     return run_main(lambda: _run(run_chunk))
 
 
+def run_ported(load: Callable[[State], Function], script: str) -> int:
+    """Runs a program of a ported package, in the state that all its modules share."""
+
+    def run_chunk(state: State) -> None:
+        _set_arg(state, [PROGRAM_NAME, "run"], [script, *sys.argv[1:]])
+        load(state)(*_script_arguments(state))
+
+    return run_main(lambda: _run(run_chunk, default_state()))
+
+
 def _set_arg(state: State, before: list[str], words: list[str]) -> None:
     """The first of the words has index 0."""
     numbered = enumerate(map(from_path, before + words[:1]), -len(before))
@@ -93,17 +103,17 @@ def _script_arguments(state: State) -> list[Value]:
     return [raw_get(table, position + 1) for position in range(count)]
 
 
-def start_state() -> State:
-    """Makes a fresh state the running one, and gives it the standard streams."""
+def start_state(state: State | None = None) -> State:
+    """Makes a state, or a fresh one, the running one, with the standard streams."""
     claim_standard_streams()
-    state = open_state(State())
+    state = state or open_state(State())
     state.is_main_program = True
     make_current(state)
     return state
 
 
-def _run(chunks: Callable[[State], None]) -> int:
-    state = start_state()
+def _run(chunks: Callable[[State], None], state: State | None = None) -> int:
+    state = start_state(state)
     try:
         try:
             status = run_protected(chunks, state)

@@ -1,0 +1,1 @@
+"""`intopy port`, for any language: the package on disk, and its verification."""

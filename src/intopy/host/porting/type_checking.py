@@ -1,0 +1,80 @@
+"""`mypy --strict` on a staged package."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+from io import BytesIO
+from pathlib import Path
+from typing import Final, NamedTuple
+from zipfile import ZipFile
+
+from intopy.host import cache
+from intopy.host.errors import Failure
+from intopy.host.porting.package import Stage
+
+_ERROR: Final = re.compile(r"^(.+?\.py):(\d+): error: (.*)$", re.MULTILINE)
+_OPTIONS: Final = ("--strict", "--no-error-summary", "--no-color-output", "--no-pretty")
+
+
+class Objection(NamedTuple):
+    # Within the package.
+    path: str
+    line: int
+    message: str
+
+
+def require_mypy() -> None:
+    if find_spec("mypy") is None:
+        raise Failure("port checks its result with mypy: pip install 'intopy[port]'")
+
+
+def check_types(stage: Stage) -> list[Objection]:
+    own, name = stage.root / ".mypy", stage.folder.name
+    is_cold = not (own.exists() or _restore(own))
+    ended = subprocess.run(
+        [sys.executable, "-P", "-m", "mypy", *_OPTIONS, "--config-file="]
+        + ["--cache-dir", str(own), "--package", name],
+        cwd=stage.root,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    objections = [
+        Objection(Path(path).relative_to(name).as_posix(), int(line), message)
+        for path, line, message in _ERROR.findall(ended.stdout)
+        if Path(path).is_relative_to(name)
+    ]
+    if ended.returncode not in (0, 1) and not objections:
+        raise Failure(f"mypy failed: {(ended.stderr or ended.stdout).strip()[-300:]}")
+    if is_cold:
+        _keep(own)
+    return objections
+
+
+def _cache_key() -> cache.Key:
+    found = find_spec("mypy")
+    installed = os.stat(found.origin).st_mtime_ns if found and found.origin else 0
+    return "mypy", str(installed), sys.executable
+
+
+def _restore(folder: Path) -> bool:
+    """What mypy learnt of Python's library and the runtime, which takes it seconds.
+
+    Each port works on a copy, since mypy's cache is not safe for two processes.
+    """
+    stored = cache.fetch(_cache_key())
+    if stored is not None:
+        ZipFile(BytesIO(stored)).extractall(folder)
+    return stored is not None
+
+
+def _keep(folder: Path) -> None:
+    with ZipFile(data := BytesIO(), "w", strict_timestamps=False) as archive:
+        for path in folder.rglob("*"):
+            archive.write(path, path.relative_to(folder))
+    cache.store(_cache_key(), data.getvalue())

@@ -1,0 +1,250 @@
+"""Demoting what is at fault, until a port passes mypy and its runs."""
+
+from __future__ import annotations
+
+import re
+import traceback
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final, NamedTuple, get_args
+
+from intopy.emit.ports import Cause, CauseKind, Draft, Porter, Unportable
+from intopy.host.errors import Failure
+from intopy.host.porting.bisecting import needed_causes
+from intopy.host.porting.package import Sources, Stage
+from intopy.host.porting.runs import Baseline, Difference, Ended, command_of, run_module
+from intopy.host.porting.type_checking import check_types
+from intopy.syntax.diagnostics import SourceError
+
+_FRAME: Final = re.compile(r'^  File "(.*)", line (\d+)', re.MULTILINE)
+# Each trial translates the whole project. Once this many lines have been translated,
+# whole modules are demoted, since that takes few trials.
+_BUDGET: Final = 150_000
+_MOST_TRIALS: Final = 120
+_MOST_GUESSES: Final = 3
+# After so many rounds in which mypy objects to a file, it becomes exact.
+_MOST_OBJECTIONS: Final = 6
+
+
+class Demotion(NamedTuple):
+    reason: str
+    mend: str = ""
+
+
+class Unmendable(Failure):
+    """A run differs even though every module is exact."""
+
+    def __init__(self, baseline: Baseline, difference: Difference) -> None:
+        command = command_of(baseline.run)
+        super().__init__(
+            f"{command} differs even on an exact port: {difference.summary}"
+        )
+        self.details = difference.details
+
+
+class _Crash(Exception):
+    """The typed translation has a bug, which an exact module avoids."""
+
+
+@dataclass(eq=False)
+class Verifier:
+    porter: Porter
+    sources: Sources
+    baselines: Sequence[Baseline]
+    stage: Stage
+    # Shows what is under way, and what each round found.
+    show: Callable[[str], None]
+    explain: Callable[[str], None]
+    demotions: dict[Cause, Demotion] = field(default_factory=dict)
+    # What mypy says of exact modules, which can't be demoted.
+    objections: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        lines = sum(data.count(b"\n") + 1 for data in self.sources.files.values())
+        self._trials_left = min(_BUDGET // lines, _MOST_TRIALS)
+        self._objected: Counter[str] = Counter()
+        self._reconsidered: set[Baseline] = set()
+        self._latest: tuple[frozenset[Cause], Draft, dict[Cause, Demotion]] | None = (
+            None
+        )
+
+    def verify(self) -> Draft:
+        """Raises `Unmendable`."""
+        order = list(self.baselines)
+        while True:
+            draft = self._draft()
+            if self._objects(draft):
+                continue
+            failed = next((it for it in order if not self._passes(it, draft)), None)
+            if failed is None:
+                return draft
+            order.sort(key=lambda it: it is not failed)
+
+    def _demote(self, causes: Iterable[Cause], demotion: Demotion) -> None:
+        for cause in causes:
+            if cause not in self.demotions:
+                self.demotions[cause] = demotion
+                place = f"{cause.file}:{cause.line}" if cause.line else cause.file
+                self.explain(
+                    f"{place or 'project'}: demoted {cause}: {demotion.reason}"
+                )
+
+    def _draft(self) -> Draft:
+        while True:
+            try:
+                draft, asked = self._translate(())
+            except _Crash as crash:
+                self.explain("".join(traceback.format_exception(crash.__cause__)))
+                known = self._latest[1].causes if self._latest else ()
+                causes = self._bisect(known, self._translates)
+                if causes is None:
+                    raise crash.__cause__ or crash from None
+                self._demote(causes, Demotion(str(crash), "report it as a bug"))
+            else:
+                for cause, demotion in asked.items():
+                    self._demote([cause], demotion)
+                return draft
+
+    def _translate(
+        self, more: Collection[Cause]
+    ) -> tuple[Draft, dict[Cause, Demotion]]:
+        """Stages a draft. Also gives the demotions that the translation asked for."""
+        demoted = frozenset([*self.demotions, *more])
+        if self._latest is not None and self._latest[0] == demoted:
+            _, draft, asked = self._latest
+        else:
+            self.show("translating")
+            asked = {}
+            while (attempt := self._attempt(demoted, asked)) is None:
+                pass
+            draft = attempt
+            self._latest = demoted, draft, asked
+        self.stage.update({path: text.encode() for path, text in draft.files.items()})
+        return draft, asked
+
+    def _attempt(
+        self, demoted: frozenset[Cause], asked: dict[Cause, Demotion]
+    ) -> Draft | None:
+        self._trials_left -= 1
+        try:
+            try:
+                draft = self.porter.translate(demoted.union(asked))
+            except Unportable as refusal:
+                cause = refusal.cause
+                if (
+                    cause in demoted
+                    or cause in asked
+                    or self._trials_left < -_MOST_TRIALS
+                ):
+                    cause = Cause(cause.file, "module")
+                if cause in demoted or cause in asked:
+                    raise
+                asked[cause] = Demotion(refusal.reason, refusal.mend)
+                return None
+            _ = draft.files
+        except (SourceError, Failure, MemoryError):
+            raise
+        except Exception as error:
+            title = traceback.format_exception_only(error)[0].splitlines()[0][:200]
+            raise _Crash(f"intopy failed to translate it ({title})") from error
+        return draft
+
+    def _translates(self, more: Collection[Cause]) -> bool:
+        try:
+            self._translate(more)
+        except _Crash:
+            return False
+        return True
+
+    def _objects(self, draft: Draft) -> bool:
+        """Demotes the smallest cause of each of mypy's errors."""
+        self.show("checking types")
+        self.objections, blamed = [], dict[Cause, Demotion]()
+        for path, line, message in check_types(self.stage):
+            code = "".join(draft.files[path].split("\n")[line - 1 : line]).strip()
+            self.explain(f"{path}:{line}: {message}\n    {code}")
+            causes = [it for it in draft.blame(path, line) if it.kind != "positions"]
+            if not causes:
+                self.objections.append(f"{path}:{line}: {message}")
+                continue
+            rounds = self._objected[causes[-1].file]
+            is_spent = rounds >= (_MOST_OBJECTIONS if self._trials_left > 0 else 1)
+            blamed.setdefault(causes[-is_spent], Demotion(f"mypy objects: {message}"))
+        self._objected.update({cause.file for cause in blamed})
+        for cause, demotion in blamed.items():
+            self._demote([cause], demotion)
+        return bool(blamed)
+
+    def _run(self, baseline: Baseline) -> Ended:
+        run = baseline.run
+        self.show(f"running {command_of(run)} on the port")
+        module = f"{self.stage.folder.name}.{self.porter.module_of(run.script)}"
+        folder, limit = self.sources.folder, baseline.patience
+        return run_module(self.stage.root, module, run.arguments, folder, limit)
+
+    def _passes(self, baseline: Baseline, draft: Draft) -> bool:
+        """If it doesn't, demotes what mends its first difference."""
+        ended = self._run(baseline)
+        difference = baseline.difference(ended)
+        if difference is None:
+            return True
+        suspects = self._suspects(draft, ended)
+        if not suspects and baseline not in self._reconsidered:
+            self._reconsidered.add(baseline)
+            self.show(f"running {command_of(baseline.run)} again")
+            if baseline.reconsider():
+                return self._passes(baseline, draft)
+        command = command_of(baseline.run)
+        self.explain(f"{command}: {difference.summary}\n{difference.details}")
+        reason = f"`{command}` differed: {difference.summary}"
+        if suspects:
+            reason = f"`{command}` raised {_last_line(ended)}"
+
+        def mends(more: Collection[Cause], may_move: bool = False) -> bool:
+            if not self._translates(more):
+                return False
+            again = self._run(baseline)
+            now = baseline.difference(again)
+            if now is None or now.progress > difference.progress:
+                return True
+            is_moved = _last_line(again) != _last_line(ended)
+            return may_move and is_moved and now.progress == difference.progress
+
+        guesses = suspects[: _MOST_GUESSES if self._trials_left > 0 else 0]
+        guesses = [it for it in guesses if it.kind not in ("module", "positions")]
+        causes = next(([it] for it in guesses if mends([it], may_move=True)), None)
+        causes = causes or self._bisect(draft.causes, mends)
+        if causes is None:
+            raise Unmendable(baseline, difference)
+        self._demote(causes, Demotion(reason))
+        return False
+
+    def _suspects(self, draft: Draft, ended: Ended) -> list[Cause]:
+        """From a Python traceback: the causes at its innermost line of the port."""
+        errors = ended.errors.encode("latin-1").decode(errors="replace")
+        for name, line in reversed(_FRAME.findall(errors)):
+            if Path(name).is_relative_to(self.stage.folder):
+                path = Path(name).relative_to(self.stage.folder).as_posix()
+                return list(draft.blame(path, int(line)))
+        return []
+
+    def _bisect(
+        self, causes: Sequence[Cause], mends: Callable[[Collection[Cause]], bool]
+    ) -> list[Cause] | None:
+        kinds: Sequence[CauseKind] = get_args(CauseKind)
+        whole = (
+            Cause(file, kind) for file in self.sources.files for kind in kinds[-2:]
+        )
+        fine = causes if self._trials_left > len(causes).bit_length() else ()
+        candidates = sorted(
+            {*fine, *whole} - self.demotions.keys(),
+            key=lambda it: (kinds.index(it.kind), it),
+        )
+        return needed_causes(candidates, mends, lambda: self._trials_left > 0)
+
+
+def _last_line(ended: Ended) -> str:
+    text = ended.errors.encode("latin-1").decode(errors="replace")
+    return text.rstrip().rpartition("\n")[2][:200]

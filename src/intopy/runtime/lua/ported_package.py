@@ -1,0 +1,112 @@
+"""What ties a ported package to Lua: `require`, and running its programs.
+
+Ported packages depend on every public name here.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib import import_module
+from types import MappingProxyType
+from typing import Final, NoReturn
+
+from intopy.runtime.lua.core.state import DEFAULT_STATE
+from intopy.runtime.lua.core.values import Function, Results, Value
+from intopy.runtime.lua.loader.chunks import RUN_KEY, Run
+from intopy.runtime.lua.loader.ported_files import (
+    EXACT_SOURCES,
+    IMPORT_ARGUMENTS,
+    LOADERS,
+)
+from intopy.runtime.lua.loader.sources import load_generated
+from intopy.runtime.lua.startup.program import run_ported
+
+__all__ = ["provide", "run_main"]
+
+_NONE: Final[Mapping[str, str]] = MappingProxyType({})
+# The exact modules that `require` has had Python import.
+_imported: Final[set[str]] = set()
+
+
+def provide(
+    *,
+    typed: Mapping[str, str] = _NONE,
+    exact: Mapping[str, str] = _NONE,
+    byte_strings: bool = False,
+) -> None:
+    """Lets `require`, `dofile` and `loadfile` find the calling package's modules.
+
+    Each key is a Lua file, and each value a module's name relative to the package. A
+    typed one may end in `:name`, to give that global, or in `:None`, to give nothing.
+    With `byte_strings`, the typed modules' strings have a code point for each byte.
+    """
+    namespace = sys._getframe(1).f_globals
+    if "__path__" not in namespace:
+        return  # The package's own module is exact, and `require` is running it again.
+    package, folder = namespace["__name__"], namespace["__path__"][0]
+    border = "intopy.ported.byte_strings" if byte_strings else "intopy.ported"
+    for file, target in typed.items():
+        name, _, export = target.partition(":")
+        loader = partial(_load_typed, f"{package}{name}".rstrip("."), export, border)
+        LOADERS.setdefault(file, {})[package] = loader
+    for file, name in exact.items():
+        stem = os.path.join(folder, *name.split("."))
+        path = os.path.join(stem, "__init__.py")
+        path = path if os.path.isfile(path) else f"{stem}.py"
+        EXACT_SOURCES[os.path.realpath(path)] = file
+        loader = partial(_load_exact, file, f"{package}{name}".rstrip("."), path)
+        LOADERS.setdefault(file, {})[package] = loader
+
+
+def run_main(main: Callable[[], object], script: str) -> NoReturn:
+    """Runs a typed program as the `lua` command would run `script`, and exits.
+
+    It gets Lua's `arg`, a deep stack, and finalizers at its end.
+    """
+    sys.exit(run_ported(lambda _: lambda *_: _nothing(main()), script))
+
+
+def _nothing(_: object) -> Results:
+    return ()
+
+
+def _load_typed(
+    name: str, export: str, border: str, file_name: str, environment: Value
+) -> Function:
+    def chunk(*_: Value) -> Results:
+        module = import_module(name)
+        if export == "None":
+            return ()
+        to_lua: Callable[[object], Value] = import_module(border).to_lua
+        return to_lua(getattr(module, export) if export else module)
+
+    return chunk
+
+
+def _load_exact(
+    file: str, name: str, path: str, file_name: str, environment: Value
+) -> Function:
+    """Under a Python host, the first run is an import, which later imports share."""
+    chunk = load_generated(file_name, path, environment, is_port=True)
+    if DEFAULT_STATE.is_main_program or environment is not DEFAULT_STATE.globals:
+        return chunk
+
+    def import_once(*arguments: Value) -> Results:
+        from intopy.runtime.lua.interop.callbacks import callback
+        from intopy.runtime.lua.interop.modules import IMPORTS
+
+        if name in _imported:
+            return chunk(*arguments)
+        IMPORT_ARGUMENTS[file] = arguments
+        try:
+            callback(IMPORTS, lambda: _nothing(import_module(name)) or None)()
+        finally:
+            IMPORT_ARGUMENTS.pop(file, None)
+        _imported.add(name)
+        run: Run = vars(sys.modules[name])[RUN_KEY]
+        return run.results
+
+    return import_once
