@@ -14,9 +14,8 @@ from intopy.runtime.limits import Limits
 # may turn out to be a whole program. Nothing is assumed of who loads a "library".
 Role: TypeAlias = Literal["main", "script", "library"]
 # What code that is compiled directly may need: bindings for a Python importer, which a
-# generated file always has, probes that record a run for a port, or metering under
-# limits. A language may ignore any of them.
-Extra: TypeAlias = Literal["bindings", "recording"] | Limits | None
+# generated file always has, or metering under limits. A language may ignore either.
+Extra: TypeAlias = Literal["bindings"] | Limits | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +27,8 @@ class Options:
     extra: Extra = None
     # Finds any other files that the source imports or includes.
     inputs: Inputs | None = None
+    # If its run is recorded for a port, the name that the project has for the source.
+    recorded_as: str | None = None
 
     @property
     def is_readable(self) -> bool:

@@ -59,9 +59,19 @@ class CompileError(Exception):
 
 
 def compile_file(
-    name: str, data: bytes, language: str, role: Role, extra: Extra = None
+    name: str,
+    data: bytes,
+    language: str,
+    role: Role,
+    extra: Extra = None,
+    translator: Translator | None = None,
 ) -> Compiled:
-    """Compiles a file's bytes, read by the language's rules. Raises `CompileError`."""
+    """Compiles a file's bytes, read by the language's rules. Raises `CompileError`.
+
+    A `translator` replaces the language's own. Its code serves only this process.
+    """
+    if translator is not None:
+        return _once_in_process(name, data, language, role, extra, None, translator)
     return _through_disk(name, data, language, role, extra)
 
 
@@ -163,3 +173,6 @@ def _uncached(
         return compile_source(source, language, role, extra, inputs, translator)
     except SourceError as error:
         raise CompileError(error) from None
+
+
+_once_in_process: Final = lru_cache(None)(_uncached)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.analysis.facts import Facts
 from intopy.languages.lua.analysis.inference import infer
@@ -53,10 +55,16 @@ def dump_ir(tree: Chunk, source: Source) -> str:
 
 
 def translate_tree(
-    tree: Chunk, source: Source, options: Options, is_fragment: bool = False
+    tree: Chunk,
+    source: Source,
+    options: Options,
+    is_fragment: bool = False,
+    instrument: Callable[[ir.Chunk], None] | None = None,
 ) -> Translation:
     """A fragment is only for reading: it neither starts a chunk nor has bindings."""
     chunk, scopes, facts = lower_tree(tree, source, options)
+    if instrument is not None:
+        instrument(chunk)
     limits = options.limits
     is_optimised = options.optimise and (limits is None or limits.is_optimised)
     run_passes(chunk, is_optimised, limits)

@@ -428,6 +428,15 @@ class Intrinsic(Expression):
 
 @final
 @dataclass(slots=True, eq=False)
+class Probe(Expression):
+    """A call of a probe in `runtime.lua.recording`. It gives any one operand back."""
+
+    number: int
+    operands: list[Expression]
+
+
+@final
+@dataclass(slots=True, eq=False)
 class MeteredKey(Expression):
     """A table's key, whose length is paid for as it is evaluated."""
 

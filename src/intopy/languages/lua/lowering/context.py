@@ -86,7 +86,8 @@ class Lowering(ABC):
         self.facts = facts
         self.primitives = primitives
         self.is_readable = options.is_readable
-        self.keeps_spans = options.is_readable or options.extra == "recording"
+        self.keeps_spans = options.is_readable or options.recorded_as is not None
+        self._file = options.recorded_as or source.name
         self.usage = Usage()
         if self.is_readable:
             self.usage.learn(chunk, scopes)
@@ -142,7 +143,7 @@ class Lowering(ABC):
     def span(self, node: nodes.Node) -> ir.Span | None:
         if not self.keeps_spans:
             return None
-        return ir.Span(self.source.name, node.start, node.end)
+        return ir.Span(self._file, node.start, node.end)
 
     def emit(self, statement: ir.Statement) -> None:
         self.out.statements.append(statement)

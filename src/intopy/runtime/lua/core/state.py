@@ -95,6 +95,8 @@ class State:
         # The file that each module in `package.loaded` was required from.
         self.module_files: dict[str, str] = {}
         self.instrumenter: Instrumenter | None = None
+        # While a run is recorded, gives any special translator for a file's path.
+        self.translator_of: Callable[[str], Hashable] | None = None
         # A host sets these two for a script that it doesn't trust.
         self.is_confined = False
         self.meter: Meter | None = None

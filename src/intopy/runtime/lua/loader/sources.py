@@ -127,7 +127,10 @@ def _compile(
     try:
         if isinstance(content, bytes):
             path = to_path(name[1:])
-            compiled = compiling.compile_file(path, content, language, role, extra)
+            translator = state.translator_of and state.translator_of(path)
+            compiled = compiling.compile_file(
+                path, content, language, role, extra, translator
+            )
             code = compiled.code
         else:
             shown = to_path(short_source(name))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from types import CodeType
 
 from intopy.runtime.lua.collector.pacing import finalize_all
@@ -34,6 +34,7 @@ def run_program(
     arguments: Sequence[str] = (),
     statements: Sequence[str] = (),
     language: str = "lua",
+    translator_of: Callable[[str], Hashable] | None = None,
 ) -> int:
     """Runs each `-e` statement, then the script, and gives the exit status.
 
@@ -46,6 +47,7 @@ def run_program(
     is_main = len(statements) + (script is not None) == 1
 
     def run_chunks(state: State) -> None:
+        state.translator_of = translator_of
         if script is None:
             _set_arg(state, [], command)
         else:

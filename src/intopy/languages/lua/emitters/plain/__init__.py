@@ -56,6 +56,7 @@ EXPRESSION_SPELLINGS: Final[Mapping[type, Spelling[ast.expr]]] = {
     ir.Not: logic.negation,
     ir.Order: logic.order,
     ir.Pack: calls.pack,
+    ir.Probe: calls.probe,
     ir.Range: loops.numbers,
     ir.Spread: calls.spread,
     ir.Truth: logic.truth,

@@ -26,6 +26,11 @@ def intrinsic(emitter: Emitter, node: ir.Intrinsic, codes: list[ast.expr]) -> as
     return ast.Call(emitter.imports.use(INLINE, node.name), codes, [])
 
 
+def probe(emitter: Emitter, node: ir.Probe, codes: list[ast.expr]) -> ast.expr:
+    probes = emitter.imports.use("intopy.runtime.lua.recording", "probes")
+    return ast.Call(build.subscript(probes, ast.Constant(node.number)), codes, [])
+
+
 def method(emitter: Emitter, node: ir.Method, codes: list[ast.expr]) -> ast.expr:
     return emitter.mark(emitter.helper("method", *codes), node.site)
 

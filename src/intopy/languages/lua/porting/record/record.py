@@ -8,6 +8,7 @@ from math import prod
 from typing import Final
 
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.passes.recording import lines_of_code
 from intopy.languages.lua.porting.record.summaries import (
     NOTHING,
     Access,
@@ -106,6 +107,11 @@ class Record:
 
     def has_run(self, file: str, line: int) -> bool:
         return line in self.lines.get(file, ())
+
+    def coverage(self, chunk: ir.Chunk) -> tuple[int, int]:
+        """How many of a chunk's lines of code ran, and how many it has."""
+        lines = lines_of_code(chunk.main.body)
+        return len(lines.intersection(self.lines.get(chunk.name, ()))), len(lines)
 
     @property
     def is_ascii(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from itertools import zip_longest
@@ -29,13 +29,18 @@ _Key = TypeVar("_Key")
 _Merged = TypeVar("_Merged", bound=_Summary)
 
 
+def gathered(pairs: Iterable[tuple[_Key, _Merged]]) -> dict[_Key, _Merged]:
+    """One summary for each key."""
+    found: dict[_Key, _Merged] = {}
+    for key, summary in pairs:
+        found[key] = found[key] | summary if key in found else summary
+    return found
+
+
 def merged(
     first: Mapping[_Key, _Merged], second: Mapping[_Key, _Merged]
 ) -> dict[_Key, _Merged]:
-    both = dict(first)
-    for key, summary in second.items():
-        both[key] = both[key] | summary if key in both else summary
-    return both
+    return gathered((*first.items(), *second.items()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,49 @@
+"""The process of a recorded run: see `running`, which gives it its arguments."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from intopy.emit.translation import Options, Translation
+from intopy.languages.lua.passes.recording import Probes, add_probes
+from intopy.languages.lua.porting.record.summarising import summarise
+from intopy.languages.lua.syntax.parser import parse
+from intopy.languages.lua.translate import translate_tree
+from intopy.runtime.lua.startup.program import run_program
+from intopy.syntax.source import Source
+
+
+def _translate(
+    probes: Probes, name: str, source: Source, options: Options
+) -> Translation:
+    return translate_tree(
+        parse(source, False),
+        source,
+        replace(options, recorded_as=name),
+        instrument=partial(add_probes, name, probes),
+    )
+
+
+def main(request: str, answer: str, script: str, *arguments: str) -> int:
+    names: dict[str, str] = pickle.loads(Path(request).read_bytes())
+    probes = Probes()
+    translators = {path: partial(_translate, probes, names[path]) for path in names}
+    status = run_program(
+        script,
+        arguments,
+        translator_of=lambda path: translators.get(os.path.realpath(path)),
+    )
+    # A record that is cut short must not be found.
+    draft = Path(f"{answer}.part")
+    draft.write_bytes(pickle.dumps(summarise(probes)))
+    draft.rename(answer)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
