@@ -13,7 +13,7 @@ WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all \
 	WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8 wine
 
 .PHONY: demo test test-windows test-pyodide lint format golden bench conformance \
-	fuzz fuzz-programs fuzz-mutants clean
+	port-programs fuzz fuzz-programs fuzz-mutants clean
 
 demo: $(VENV)/.intopy
 	$(BIN)/intopy transpile examples/inventory.lua -o build/demo/inventory.py
@@ -62,6 +62,10 @@ bench: $(VENV)/.intopy
 conformance: $(VENV)/.intopy
 	$(if $(SUITES),,$(error Name a folder for the clones: make conformance SUITES=DIR))
 	$(BIN)/python tests/real_code/conformance.py $(SUITES) $(ARGS)
+
+# Every golden Lua program ports, and prints the same. `make test` tries a few.
+port-programs: $(VENV)/.tools
+	PORT_EVERY_PROGRAM=1 $(BIN)/pytest tests/porting/test_ported_golden_programs.py $(ARGS)
 
 # Long runs, which save failing inputs in build/fuzz. SEED is the first input's seed.
 fuzz: fuzz-programs fuzz-mutants

@@ -69,7 +69,8 @@ def execute(options: Namespace) -> int:
     language = registry.DEFAULT if source.is_dir() else language_of(str(source), None)
     runs = [Run(script, tuple(arguments)) for script, *arguments in options.run]
     # The scripts run from another folder.
-    os.environ[PATH_VARIABLE] = os.pathsep.join(map(os.path.abspath, search_path()))
+    if search_path():
+        os.environ[PATH_VARIABLE] = os.pathsep.join(map(os.path.abspath, search_path()))
     try:
         with status_line() as show_status:
 

@@ -33,6 +33,18 @@ def blank_line() -> ast.stmt:
     return _statement(BLANK_MARK)
 
 
+def is_blank_line(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Name(text)):
+            return text == BLANK_MARK
+    return False
+
+
+def directive(text: str) -> ast.stmt:
+    """A comment of our own, for a tool to obey."""
+    return _statement(f"# {text}")
+
+
 def trailing_comment(text: str) -> ast.stmt:
     """A comment for the end of the line before it."""
     line = " ".join(part.strip() for part in _LINE_BREAK.split(text))

@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath
 from typing import Final, NamedTuple
 
 from intopy.emit import build
-from intopy.emit.comments import blank_line
 from intopy.emit.formatting import format_module
 from intopy.host.porting.package import Sources
 from intopy.host.porting.runs import Baseline
@@ -71,7 +70,6 @@ def check_files(checks: Sequence[Check], paths: Collection[str]) -> dict[str, by
         files[CHECKS] = _text(
             "Each script must print what it printed before it was ported.",
             ast.Import([ast.alias("pytest")]),
-            blank_line(),
             ast.ImportFrom("intopy.pytest_port", [ast.alias("check_run")], 0),
             *tests,
         )

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from intopy.emit.formatting import Formatter
+from intopy.emit.import_order import with_sorted_imports
 from intopy.emit.ports import Cause, Figures, Finding
 from intopy.emit.positions import source_lines, source_map_comment
 from intopy.emit.translation import Translation
@@ -90,7 +91,7 @@ class LuaDraft:
         if self.exact or any(module.loads_lua for module in typed.values()):
             root = trees.get("__init__.py", ast.Module([], []))
             trees["__init__.py"] = with_module_list(root, self.project, self.outcome)
-        return trees
+        return {path: with_sorted_imports(tree) for path, tree in trees.items()}
 
     def _package_files(self) -> Iterator[str]:
         for path in self._trees:
