@@ -142,6 +142,8 @@ def test_the_report_as_json(finished):
         {"command": "tests/test_shapes.lua", "status": 0},
     ]
     assert report["typed_parameters"]["of"] == 3
+    # Every line ran.
+    assert report["covered_lines"]["count"] == report["covered_lines"]["of"] > 15
     assert report["warnings"] == ["main.lua 3 ends with status 3 in Lua too: done"]
 
 

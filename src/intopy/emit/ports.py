@@ -131,7 +131,7 @@ class Porter(Protocol):
     def exact_environment(self) -> Mapping[str, str]:
         """The environment variables that such a run needs."""
 
-    def record(self, run: Run, time_limit: float) -> None:
+    def record(self, run: Run) -> None:
         """Runs a script exactly, and learns from it for later translations."""
 
     def translate(self, demoted: frozenset[Cause]) -> Draft:

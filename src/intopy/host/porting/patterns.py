@@ -31,6 +31,8 @@ _MEANINGS: Final = {
 }
 _PLACEHOLDER: Final = re.compile("({})".format("|".join(map(re.escape, _MEANINGS))))
 _OBJECT: Final = re.compile(r"(\w: |file \()0x[0-9a-f]{8,}")
+# These are addresses even if a system gives every run the same ones.
+_PLAIN_OBJECT: Final = re.compile(r"\b((?:table|function|thread): )0x[0-9a-f]{8,}")
 _PADDED_NUMBER: Final = re.compile(rf"( *(?:{_NUMBER}|{re.escape(NUMBER)}) *)")
 _TOKEN: Final = re.compile(rf"{_PLACEHOLDER.pattern[1:-1]}|[\w.]+|.", re.DOTALL)
 
@@ -38,6 +40,7 @@ _TOKEN: Final = re.compile(rf"{_PLACEHOLDER.pattern[1:-1]}|[\w.]+|.", re.DOTALL)
 def pattern_of(samples: Sequence[str]) -> str:
     """Matches each of the samples, and keeps all that they have in common."""
     texts = [sample.replace("<?", _ESCAPE) for sample in samples]
+    texts = [_PLAIN_OBJECT.sub(rf"\1{ADDRESS}", text) for text in texts]
     if len(set(texts)) > 1:
         texts = [_OBJECT.sub(rf"\1{ADDRESS}", text) for text in texts]
     outputs = [text.split("\n") for text in texts]
@@ -45,6 +48,12 @@ def pattern_of(samples: Sequence[str]) -> str:
         return f"{ANY_ORDER}\n{texts[0]}"
     pattern = "\n".join(reduce(_merge, outputs))
     return pattern if all(matches(pattern, it) for it in samples) else LINES
+
+
+def is_mostly_unstable(pattern: str, output: str) -> bool:
+    """Whether a pattern fixes less than half of an output that it matches."""
+    fixed = _PLACEHOLDER.sub("", pattern.replace(LINES, ""))
+    return (LINES in pattern or TEXT in pattern) and 2 * len(fixed) < len(output)
 
 
 def matches(pattern: str, output: str) -> bool:

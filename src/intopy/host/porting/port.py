@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from intopy.emit.ports import Porter, Run
 from intopy.host.errors import Failure
 from intopy.host.files import short_path
-from intopy.host.porting import checks, package
+from intopy.host.porting import checks, package, patterns
 from intopy.host.porting.package import Sources, Stage
 from intopy.host.porting.report import Report, all_findings
 from intopy.host.porting.runs import Baseline, command_of, run_module
@@ -103,7 +103,7 @@ def _observe(
     request.show(f"running {command_of(run)}")
     baseline = Baseline(run, porter, sources.folder, root / ".log", request.time_limit)
     request.show(f"recording {command_of(run)}")
-    porter.record(run, 4 * baseline.patience)
+    porter.record(run)
     return baseline
 
 
@@ -136,6 +136,8 @@ def _warnings(
                 f"{command} ends with status {first.status} in Lua too"
                 + (f": {reason}" if reason else "")
             )
+        if patterns.is_mostly_unstable(baseline.expectation.output, first.output):
+            yield f"{command} prints something else on each run, so it verifies little"
         if folder != os.curdir:
             yield f"the check of {command} still needs the files in {sources.folder}"
     yield from (f"mypy objects to exact code: {each}" for each in objections)

@@ -23,7 +23,7 @@ class LuaDraft:
     project: Project
     outcome: Outcome
     demoted: Set[Cause]
-    figures: Figures
+    count: Callable[[], Figures]
     translate_exactly: Callable[[Module], Translation]
     formatter: Formatter
 
@@ -37,6 +37,10 @@ class LuaDraft:
     @property
     def findings(self) -> Sequence[Finding]:
         return self.outcome.findings
+
+    @property
+    def figures(self) -> Figures:
+        return self.count()
 
     @cached_property
     def causes(self) -> Sequence[Cause]:

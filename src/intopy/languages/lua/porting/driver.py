@@ -10,10 +10,11 @@ from intopy.emit.formatting import Formatter
 from intopy.emit.ports import Draft, Run
 from intopy.languages.lua.porting.drafts import LuaDraft
 from intopy.languages.lua.porting.exact_modules import translate_exactly
-from intopy.languages.lua.porting.figures import Census
+from intopy.languages.lua.porting.figures import figures_of
 from intopy.languages.lua.porting.outcome import Cause, Outcome
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record
+from intopy.languages.lua.porting.record.running import record_run
 from intopy.runtime.lua.library.packages import installed_file
 from intopy.runtime.pausing import collector_paused
 
@@ -29,7 +30,6 @@ class LuaPorter:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._record = Record()
-        self._census = Census(project)
         self._exact = cache(partial(translate_exactly, project))
         self._formatter = Formatter()
 
@@ -52,8 +52,12 @@ class LuaPorter:
         path = os.environ.get("LUA_PATH_5_4", os.environ.get("LUA_PATH", ";"))
         return {"LUA_PATH_5_4": f"./?.lua;./?/init.lua;{path}"}
 
-    def record(self, run: Run, time_limit: float) -> None:
-        pass
+    def record(self, run: Run) -> None:
+        folder = self._project.folder
+        files = {file: folder / file for file in self._project.modules}
+        environment = os.environ | self.exact_environment()
+        recorded = record_run(files, folder, run.script, run.arguments, environment)
+        self._record |= recorded.record
 
     def translate(self, demoted: frozenset[Cause]) -> Draft:
         project = self._project
@@ -62,7 +66,7 @@ class LuaPorter:
                 outcome = Outcome()
             else:
                 outcome = translate_typed(project, self._record, demoted)
-        figures = self._census.figures(outcome, self._record)
+        figures = partial(figures_of, project, outcome, self._record)
         return LuaDraft(
             project, outcome, demoted, figures, self._exact, self._formatter
         )
