@@ -122,6 +122,8 @@ class Program:
     modules: dict[str, Module]
     # Each after its bases.
     classes: list[Class] = field(default_factory=list)
+    # Nothing replaces the standard methods of strings, though it may add others.
+    has_standard_strings: bool = True
 
 
 @final

@@ -1,0 +1,1 @@
+"""What linking and the recognition of classes both do to a program's variables."""

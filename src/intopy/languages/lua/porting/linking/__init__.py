@@ -1,0 +1,126 @@
+"""Makes one program of a project's files: imports, modules' names, globals, classes."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from typing import NamedTuple
+
+from intopy.emit.ports import Cause, Finding
+from intopy.emit.translation import Options
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import own_nodes
+from intopy.languages.lua.lowering import lower
+from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
+from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
+from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
+from intopy.languages.lua.porting.linking.fields import declare_at_first_assignment
+from intopy.languages.lua.porting.linking.globals import link_globals
+from intopy.languages.lua.porting.linking.imports import (
+    Importer,
+    returns_early,
+    settle_result,
+)
+from intopy.languages.lua.porting.linking.leftovers import remove_leftovers
+from intopy.languages.lua.porting.linking.library import GLOBALS
+from intopy.languages.lua.porting.linking.module_tables import link_tables
+from intopy.languages.lua.porting.linking.plan import Plan, plan_modules
+from intopy.languages.lua.porting.linking.sources import Unit, read_units
+from intopy.languages.lua.porting.project import Project
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import descendants
+
+
+class Linked(NamedTuple):
+    # A file that it lacks must be translated exactly.
+    program: linked.Program
+    # What could still be demoted.
+    causes: list[Cause]
+    findings: list[Finding]
+
+
+def link(project: Project, demoted: Set[Cause] = frozenset()) -> Linked:
+    """Each call makes new IR, on which none of the usual passes has run."""
+    result = _link_modules(project, demoted)
+    _finish(result.program)
+    return result
+
+
+def _finish(program: linked.Program) -> None:
+    mark_pure_modules(program)
+    refresh_scopes(program)
+
+
+def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
+    units = read_units(project)
+    plan = plan_modules(units, {it for it in units if Cause(it, "module") in demoted})
+    program = _lower(plan)
+    for file, module in program.modules.items():
+        importer = Importer(module, units[file].loads, program.modules)
+        importer.run()
+        for load in importer.left:
+            program.modules[load.file].is_open = True
+    causes = link_tables(program, demoted)
+    shared = _shared_globals(plan)
+    if shared is not None:
+        link_globals(program, shared)
+    declare_at_first_assignment(program)
+    resolve_aliases(program)
+    is_closed = not plan.exact and not any(it.loads_unknown for it in units.values())
+    folded = {node for unit in units.values() for node in unit.folded}
+    remove_leftovers(program, is_closed, folded)
+    return Linked(program, causes, plan.findings)
+
+
+def _lower(plan: Plan) -> linked.Program:
+    program = linked.Program({})
+    for file in plan.in_order():
+        if file in plan.exact:
+            continue
+        unit = plan.units[file]
+        names, source = unit.names, unit.module.source
+        facts = names.facts(unit.tree.main)
+        chunk = lower(
+            unit.tree, source, names.scopes, facts, names.primitives, Options()
+        )
+        module = linked.Module(file, chunk)
+        module.is_script = _is_script(plan, unit, chunk)
+        if module.is_script:
+            program.modules[file] = module
+        elif returns_early(chunk):
+            plan.refuse(file, 1, "the module returns before its end", "return last")
+        else:
+            settle_result(module)
+            if any(type(it) is ir.Varargs for it in own_nodes(chunk.main.body)):
+                plan.refuse(
+                    file, 1, "the module uses all of its `...`", "write `(...)`"
+                )
+            else:
+                program.modules[file] = module
+        program.has_standard_strings = names.keeps_strings()
+    for file, module in program.modules.items():
+        module.is_open = not module.is_script and plan.may_be_asked_for(file)
+    mark_pure_modules(program)
+    return program
+
+
+def _is_script(plan: Plan, unit: Unit, chunk: ir.Chunk) -> bool:
+    file = unit.module.file
+    if plan.loads_of(file) or plan.may_be_asked_for(file):
+        return False
+    returns = chunk.main.scope.returns
+    return unit.module.is_run or not any(each.values for each in returns)
+
+
+def _shared_globals(plan: Plan) -> set[str] | None:
+    """Those that exact code names, or None if some code may reach any."""
+    shared: set[str] = set()
+    for file, unit in plan.units.items():
+        if unit.loads_unknown or unit.names.scopes.environment.is_assigned:
+            return None
+        for node in descendants(unit.tree.main):
+            if type(node) is nodes.Name and unit.names.path_of(node) == GLOBALS:
+                return None
+        if file in plan.exact:
+            shared.update(name.name for name in unit.names.scopes.globals)
+    return shared
