@@ -50,6 +50,10 @@ def pattern_of(samples: Sequence[str]) -> str:
     return pattern if all(matches(pattern, it) for it in samples) else LINES
 
 
+def has_varying_values(pattern: str) -> bool:
+    return any(each in pattern for each in (NUMBER, TEXT, LINES))
+
+
 def is_mostly_unstable(pattern: str, output: str) -> bool:
     """Whether a pattern fixes less than half of an output that it matches."""
     fixed = _PLACEHOLDER.sub("", pattern.replace(LINES, ""))

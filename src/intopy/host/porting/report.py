@@ -15,7 +15,7 @@ from intopy.host.porting.verifying import Demotion
 _MOST_SHOWN: Final = 20
 _OUTCOMES: Final = {
     "module": "the module stays exact",
-    "positions": "the module keeps a map of its Lua positions",
+    "positions": "the module stays exact, with a map of its Lua positions",
     "text": "strings stay bytes",
     "integers": "integers keep wrapping",
 }
@@ -91,12 +91,15 @@ def all_findings(
         is_whole = cause.kind in ("module", "positions")
         if cause.file in draft.exact and not is_whole:
             continue
+        if cause.kind == "module" and demotions.get(
+            replace(cause, kind="positions")
+        ) == (reason, mend):
+            continue
         outcome = _OUTCOMES.get(cause.kind, f"{cause} stays dynamic")
         lines = sources.files.get(cause.file, b"").splitlines()
         span = lines[cause.line - 1 : max(cause.line, cause.last_line)]
         # There are about as many expressions as words.
         weight = len(b" ".join(span if cause.line else lines).split())
-        weight = 0 if cause.kind == "positions" else weight
         line = cause.line or 1
         findings.append(Finding(cause.file, line, f"{outcome}: {reason}", mend, weight))
     findings.sort(key=lambda it: (-it.weight, it.file, it.line))

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 # One side reports an uncaught error in Lua's words, and the other in Python's.
 _UNCAUGHT: Final = re.compile(r"^intopy: ", re.MULTILINE)
 _MOST_SAMPLES: Final = 8
+# In seconds: a run that costs little to repeat.
+_BRIEF: Final = 2.0
 
 
 class Ended(NamedTuple):
@@ -133,6 +135,11 @@ class Baseline:
             second = self._sample(is_skewed=False)
         self.samples += [first, second]
         self._learn()
+        # Random numbers may agree by chance in some places, if not in all.
+        if self.seconds < _BRIEF and patterns.has_varying_values(
+            self.expectation.output
+        ):
+            self.reconsider()
 
     def reconsider(self) -> bool:
         """Runs it again until that shows nothing new. True if anything did."""

@@ -214,6 +214,7 @@ class Verifier:
 
         guesses = suspects[: _MOST_GUESSES if self._trials_left > 0 else 0]
         guesses = [it for it in guesses if it.kind not in ("module", "positions")]
+        guesses += self._named_by(draft, ended, difference)
         causes = next(([it] for it in guesses if mends([it], may_move=True)), None)
         causes = causes or self._bisect(draft.causes, mends)
         if causes is None:
@@ -229,6 +230,22 @@ class Verifier:
                 path = Path(name).relative_to(self.stage.folder).as_posix()
                 return list(draft.blame(path, int(line)))
         return []
+
+    def _named_by(
+        self, draft: Draft, ended: Ended, difference: Difference
+    ) -> list[Cause]:
+        """An exact module with no map prints its own path in place of Lua's."""
+        start = ended.output.rfind("\n", 0, difference.progress) + 1
+        line = ended.output[start:].partition("\n")[0]
+        paths = (
+            it for it in draft.files if str(Path(self.stage.folder.name, it)) in line
+        )
+        return [
+            it
+            for path in paths
+            for it in draft.blame(path, 1)
+            if it.kind == "positions"
+        ]
 
     def _bisect(
         self, causes: Sequence[Cause], mends: Callable[[Collection[Cause]], bool]
