@@ -444,3 +444,14 @@ case("integer constants beside floats", function()
   end
   return mix(2)
 end)
+
+case("the left of `and` or `or` may be what the result can't", function()
+  -- A metamethod's result may be anything, and each right side needs statements.
+  local box = setmetatable({}, { __index = function(_, key) return key end })
+  local function either(key) return box[key] or { box[1], name = box[2] } end
+  local function both(key)
+    local is_same = box[key] and { box[1], name = box[2] } == key
+    return is_same
+  end
+  return type(either(false)), type(either(0)), both(0), both(false)
+end)

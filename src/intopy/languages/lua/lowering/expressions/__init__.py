@@ -57,7 +57,8 @@ def lower(
         value = descent.visit(_binary, lowering, expression)
     else:
         value = descent.into(_rarer, lowering, expression, hint)
-    if value.type is ANY:
+    # A temporary's type must also cover what it holds on the way to this value.
+    if value.type is ANY and type(value) is not ir.Temporary:
         value.type = lowering.facts.type_of(expression)
     return lowering.unnest(value)
 
