@@ -455,3 +455,19 @@ case("the left of `and` or `or` may be what the result can't", function()
   end
   return type(either(false)), type(either(0)), both(0), both(false)
 end)
+
+case("a goto passes the store that would renew a view", function()
+  local function mark(t, other, changes, leaves)
+    t.a, t.b = 1, 2
+    if changes then
+      t = other
+      if leaves then goto out end
+      t.c = 3
+    end
+    ::out::
+    t.last = true
+  end
+  local first, second = {}, {}
+  pcall(mark, first, second, true, true)
+  return first.last, second.last
+end)

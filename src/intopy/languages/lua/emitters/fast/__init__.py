@@ -38,13 +38,19 @@ def _in_a_block(handler: Callable[[Any, Any], None]) -> Callable[[Any, Any], Non
     return handle
 
 
+def _labelled_block(emitter: Speculating, statement: ir.Block) -> None:
+    emitter.scope.drop_assignable_views()
+    PlainEmitter.statements[ir.Block](emitter, statement)
+
+
 # These serve code that stays plain too, as a loop inside it does not.
 _COMPOUND: Final[StatementHandlers] = {
     **PlainEmitter.statements,
     **{
         kind: _in_a_block(PlainEmitter.statements[kind])
-        for kind in (ir.Block, ir.Close, ir.CloseLoop)
+        for kind in (ir.Close, ir.CloseLoop)
     },
+    ir.Block: _in_a_block(_labelled_block),
     ir.For: loops.for_loop,
     ir.If: branches.branches,
     ir.While: loops.while_loop,
@@ -115,11 +121,7 @@ class FastEmitter(Speculating):
     def loop_body(self, body: Body) -> list[ast.stmt]:
         scope = self.scope
         was_hot, scope.is_hot = scope.is_hot, True
-        scope.views = {
-            local: name
-            for local, name in scope.views.items()
-            if type(local) is ir.Local and not local.variable.is_assigned
-        }
+        scope.drop_assignable_views()
         scope.blocks += 1
         inner = self.block(body)
         scope.blocks -= 1

@@ -52,6 +52,14 @@ class Scope:
     # Predictions for variables that have none of their own, from what they were given.
     likely: dict[Variable, int] = field(default_factory=dict)
 
+    def drop_assignable_views(self) -> None:
+        """For a loop or a block, where a jump may follow any assignment."""
+        self.views = {
+            local: name
+            for local, name in self.views.items()
+            if type(local) is ir.Local and not local.variable.is_assigned
+        }
+
 
 class Speculating(PlainEmitter, ABC):
     """It is also the `Inliner` that the table of primitives asks for."""
