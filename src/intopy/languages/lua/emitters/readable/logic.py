@@ -38,12 +38,13 @@ def chain(emitter: Annotating, node: ir.Chain) -> ast.expr:
 def _compared(
     emitter: Annotating, test: ir.Expression, differs: bool
 ) -> ir.Local | None:
-    """The variable, if the test compares one with a literal string in this way."""
+    """The variable that the test compares with a literal string, if `in` suits it."""
     match test:
         case ir.Equal(left=ir.Read() as left, right=ir.Constant(value=str(text))) if (
             test.is_negated == differs and text.isascii() and emitter.is_name(left)
         ):
-            return left.local
+            codes = emitter.values([left, test.right])
+            return None if _look_unequal(emitter, test, codes) else left.local
     return None
 
 
