@@ -54,6 +54,12 @@ def test_a_long_run_of_statements_takes_steps(statement):
     assert lua.globals().n < 200
 
 
+def test_a_chain_of_cheap_tests_takes_no_extra_step():
+    tests = " ".join(f"elseif code == {n} then" for n in range(1, 100))
+    lua = LuaRuntime(max_steps=1100)
+    lua.execute(f"local code = ... for _ = 1, 1000 do if not code then {tests} end end")
+
+
 @pytest.fixture(scope="module")
 def settled_process():
     """Loads the modules that load on first use, and spares collections the rest."""

@@ -17,6 +17,9 @@ from intopy.syntax.depth import Descent
 
 # Running a node of the IR is weighed as if it allocated this much.
 _BYTES_PER_NODE: Final = 4
+# These only load a value.
+_LEAVES: Final = (ir.Constant, ir.Read, ir.Temporary)
+_BYTES_PER_LEAF: Final = 1
 _LONG_RUN: Final = 200
 # A frame lasts only as long as its call, so only a very large one takes steps.
 _FRAME_BYTES_PER_STEP: Final = 4 * OBJECT_BYTES_PER_STEP
@@ -24,6 +27,13 @@ _FRAME_BYTES_PER_STEP: Final = 4 * OBJECT_BYTES_PER_STEP
 
 def add_metering(chunk: ir.Chunk, limits: Limits) -> None:
     _Meterer(limits).function(chunk.main)
+
+
+def _weight_of(nodes: list[ir.Expression]) -> int:
+    return sum(
+        _BYTES_PER_LEAF if isinstance(node, _LEAVES) else _BYTES_PER_NODE
+        for node in nodes
+    )
 
 
 class _Meterer:
@@ -60,10 +70,10 @@ class _Meterer:
             size = allocations.size_of(statement, nodes)
             if type(statement) is ir.While:
                 # Its test is evaluated again in each iteration.
-                self._loop(statement, size + _BYTES_PER_NODE * len(nodes), size)
+                self._loop(statement, size + _weight_of(nodes), size)
             else:
                 weight += self._descent.visit(_Meterer._inner_weight, self, statement)
-            weight += size + _BYTES_PER_NODE * (1 + len(nodes))
+            weight += size + _BYTES_PER_NODE + _weight_of(nodes)
             steps, weight = divmod(weight, OBJECT_BYTES_PER_STEP)
             if steps:
                 paying.append(ir.Charge(statement.line, "steps", steps))
