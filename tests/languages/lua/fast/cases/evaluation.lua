@@ -471,3 +471,9 @@ case("a goto passes the store that would renew a view", function()
   pcall(mark, first, second, true, true)
   return first.last, second.last
 end)
+
+case("a variable in brackets is read late, however deep it stands", function()
+  local count = 1
+  local function bump() count = count + 10 return 1 end
+  return ((((((((((((((((count)))))))))))))))) + bump()
+end)

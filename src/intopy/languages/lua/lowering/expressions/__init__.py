@@ -16,6 +16,7 @@ from intopy.languages.lua.lowering.expressions import (
     logic,
     operators,
 )
+from intopy.languages.lua.lowering.operands import is_read_late
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY, FLOAT, FUNCTION, INTEGER
 
@@ -60,6 +61,10 @@ def lower(
     # A temporary's type must also cover what it holds on the way to this value.
     if value.type is ANY and type(value) is not ir.Temporary:
         value.type = lowering.facts.type_of(expression)
+    if value.effect == ir.PURE and is_read_late(lowering, expression):
+        # Saving a variable in brackets would read it too early.
+        lowering.nesting -= 1
+        return value
     return lowering.unnest(value)
 
 
