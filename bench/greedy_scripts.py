@@ -58,6 +58,8 @@ EXPRESSIONS = (
     *(f"text {sign} copy" for sign in ("==", "~=", "<", "<=", ">", ">=", "..")),
     *(f"digits {sign} 1" for sign in (*"+-*/%^", "//")),
     *(
+        "math.min(text, copy)",
+        "math.max(text, copy)",
         "-digits",
         "blanks + 0",
         "text .. 1 .. text",

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Final
 
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import (
     MIN_INTEGER,
     Boolean,
@@ -207,6 +208,13 @@ def rad(angle: Value = MISSING, *_: Value) -> float:
     return math.radians(angle if type(angle) is float else _check_float(angle, 1))
 
 
+def _is_less(left: Value, right: Value) -> bool:
+    """`min` and `max` take strings too, which under limits are paid for by length."""
+    if type(left) is str and (meter := current_state().meter) is not None:
+        meter.order(left, right)
+    return less(left, right)
+
+
 @builtin
 def lua_min(least: Value = MISSING, other: Value = MISSING, *rest: Value) -> Value:
     if not rest and isinstance(least, (int, float)) and isinstance(other, (int, float)):
@@ -214,7 +222,7 @@ def lua_min(least: Value = MISSING, other: Value = MISSING, *rest: Value) -> Val
     if other is MISSING:
         return check_any(least, 1)
     for value in (other, *rest):
-        if less(value, least):
+        if _is_less(value, least):
             least = value
     return least
 
@@ -226,7 +234,7 @@ def lua_max(most: Value = MISSING, other: Value = MISSING, *rest: Value) -> Valu
     if other is MISSING:
         return check_any(most, 1)
     for value in (other, *rest):
-        if less(most, value):
+        if _is_less(most, value):
             most = value
     return most
 
