@@ -345,3 +345,9 @@ def test_a_method_is_found_on_a_class_and_behind_a_function(parent, tmp_path):
           note(pcall(try, setmetatable({{}}, middle)))
         end"""
     agree(text, tmp_path, 'invoke(o, "name")')
+
+
+def test_a_local_function_may_assign_its_own_variable(tmp_path):
+    text = """local function once() once = nil return "ran" end
+        note(once(), once)"""
+    agree(text, tmp_path, "once: Value = ")

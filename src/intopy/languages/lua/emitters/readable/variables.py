@@ -187,7 +187,8 @@ def _held(emitter: Annotating, local: ir.Local, value: ir.Expression) -> ast.exp
 def _assign(emitter: Annotating, local: ir.Local, value: ir.Expression) -> None:
     storage, code = emitter.storage[local.variable], _held(emitter, local, value)
     _note_narrowing(emitter, storage, value, code)
-    if local in emitter.unannotated:
+    is_own = local.variable.owner is emitter.frame.function.scope
+    if is_own and local in emitter.unannotated:
         emitter.unannotated.remove(local)
         return emitter.emit(
             build.assign(storage.name, code, emitter.annotation_of(storage))
