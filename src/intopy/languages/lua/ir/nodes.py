@@ -37,6 +37,10 @@ class Site(NamedTuple):
     names: tuple[str, ...] = ()
 
 
+# How Lua names the function that a generic `for` fails to call.
+ITERATOR_NAMES: Final = ("for iterator 'for iterator'",)
+
+
 @dataclass(slots=True, eq=False)
 class Signature:
     """How a function takes its arguments and gives its results."""
@@ -577,7 +581,7 @@ class Store(Statement):
     # Whether the value must be evaluated before the table and key, or after them.
     order: Literal["any", "value_first", "value_last"] = "any"
     # Under a limit on memory, the bytes still to pay unless it goes into the array.
-    unpaid: int = 0
+    hash_surcharge: int = 0
 
 
 @final

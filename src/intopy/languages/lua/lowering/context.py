@@ -28,7 +28,7 @@ from intopy.syntax.source import Source
 _MAX_NESTING: Final = 16
 
 
-class Destination(NamedTuple):
+class JumpTarget(NamedTuple):
     """Where a jump goes."""
 
     label: ir.Label
@@ -52,7 +52,7 @@ class Frame:
     scope: FunctionScope
     signature: ir.Signature
     is_module: bool
-    destinations: dict[nodes.Label, Destination] = field(default_factory=dict)
+    destinations: dict[nodes.Label, JumpTarget] = field(default_factory=dict)
     # The enclosing labels, and those among them that are loops of the source.
     labels: list[ir.Label] = field(default_factory=list)
     loops: list[ir.Label] = field(default_factory=list)
@@ -178,7 +178,7 @@ class Lowering(ABC):
         """Those in a list of arguments or fields, which only readable code keeps."""
         return self.comments.among(start, parts, end) if self.is_readable else None
 
-    def jump(self, destination: Destination) -> ir.Jump:
+    def jump(self, destination: JumpTarget) -> ir.Jump:
         label, labels = destination.label, self.frame.labels
         for crossed in labels[labels.index(label) + 1 :]:
             crossed.is_left = True

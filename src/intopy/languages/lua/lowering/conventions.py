@@ -39,7 +39,7 @@ class Conventions:
         self.loops: set[nodes.Call] = set()
         self.unbounded: set[nodes.Call | nodes.MethodCall] = set()
         # Functions whose results may be a tail call's, on its way to a trampoline.
-        self._relaying: set[nodes.Function] = set()
+        self._may_trampoline: set[nodes.Function] = set()
         self._restarting: set[nodes.Function] = set()
         self._in_cycles: set[nodes.Function] = set()
         self._classify_tail_calls()
@@ -109,7 +109,7 @@ class Conventions:
         if signature.is_private and calls is not None:
             self._choose_parameters(signature, function, calls)
             wanted = {self._scopes.wanted.get(call, 1) for call in calls}
-        if function not in self._relaying:
+        if function not in self._may_trampoline:
             self._choose_packing(signature, function, wanted)
         return signature
 
@@ -172,7 +172,7 @@ class Conventions:
                     or self.captured_afresh(self._scopes.functions[callee])
                 ):
                     self.unbounded.add(call)
-                    self._relaying.add(function)
+                    self._may_trampoline.add(function)
                 elif callee is function and self._can_loop(scope):
                     self.loops.add(call)
                     self._restarting.add(function)
@@ -204,7 +204,7 @@ class Conventions:
                 for call, callee in path[function]:
                     if callee in path:
                         self.unbounded.add(call)
-                        self._relaying.add(function)
+                        self._may_trampoline.add(function)
                         self._in_cycles.add(callee)
                     elif callee not in finished:
                         path[callee] = iter(edges.get(callee, ()))
@@ -213,8 +213,8 @@ class Conventions:
                     del path[function]
                     finished.add(function)
                     callees = (callee for _, callee in edges.get(function, ()))
-                    if not self._relaying.isdisjoint(callees):
-                        self._relaying.add(function)
+                    if not self._may_trampoline.isdisjoint(callees):
+                        self._may_trampoline.add(function)
 
 
 def is_open(facts: Facts, expression: nodes.Expression) -> bool:

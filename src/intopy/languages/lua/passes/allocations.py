@@ -23,7 +23,7 @@ def size_of(statement: ir.Statement, nodes: list[ir.Expression]) -> int:
     """`nodes` are all of its expressions, but for those of the statements within it."""
     size = sum(_size_of_table(node) for node in nodes if type(node) is ir.NewTable)
     if type(statement) is ir.Store:
-        return size + _size_of_store(statement) - statement.unpaid
+        return size + _size_of_store(statement) - statement.hash_surcharge
     if type(statement) is ir.Append:
         return size + ENTRY_SIZE // 2
     if type(statement) is ir.Define:

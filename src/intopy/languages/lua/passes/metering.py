@@ -66,7 +66,7 @@ class _Meterer:
                 and self._limits.is_optimised
                 and not is_long
             ):
-                statement.unpaid = allocations.saved_by_the_array(statement)
+                statement.hash_surcharge = allocations.saved_by_the_array(statement)
             size = allocations.size_of(statement, nodes)
             if type(statement) is ir.While:
                 # Its test is evaluated again in each iteration.

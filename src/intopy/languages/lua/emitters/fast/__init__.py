@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, Final
 
 from intopy.languages.lua.emitters.fast import expressions, operands, speculation
-from intopy.languages.lua.emitters.fast.context import Scope, Speculating
+from intopy.languages.lua.emitters.fast.context import FunctionState, Speculating
 from intopy.languages.lua.emitters.fast.statements import (
     appending,
     assignments,
@@ -131,7 +131,7 @@ class FastEmitter(Speculating):
     def function_body(self, function: ir.Function) -> None:
         restarts = function.restart is not None
         outer = self.scope, self.depth
-        self.scope = Scope(function is not self.chunk.main, int(restarts))
+        self.scope = FunctionState(function is not self.chunk.main, int(restarts))
         self.depth += restarts + bool(function.captured)
         self.out.statements += self.block(function.body)
         self.scope, self.depth = outer

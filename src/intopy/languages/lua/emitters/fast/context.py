@@ -13,7 +13,7 @@ from intopy.emit.conditions import is_same
 from intopy.emit.names import legal
 from intopy.emit.positions import declare_speculation
 from intopy.emit.sequencing import Sequencer, has_effects
-from intopy.languages.lua.emitters.fast.terms import Term, Variable
+from intopy.languages.lua.emitters.fast.terms import AnyVariable, Term
 from intopy.languages.lua.emitters.plain import PlainEmitter
 from intopy.languages.lua.emitters.plain.calls import INLINE
 from intopy.languages.lua.emitters.plain.context import BUILTINS, LIBRARY
@@ -34,7 +34,7 @@ _CLASS_NAMES: Final = {INTEGER: "int", FLOAT: "float", STRING: "str"}
 
 
 @dataclass(slots=True)
-class Scope:
+class FunctionState:
     """What is known at a point of the function that is being emitted."""
 
     # Top-level code outside loops runs once, and stays plain.
@@ -45,12 +45,12 @@ class Scope:
     temporaries: list[str] = field(default_factory=list)
     in_use: int = 0
     # The names that hold `fields(variable)` now, and those that ever have.
-    views: dict[Variable, str] = field(default_factory=dict)
+    views: dict[AnyVariable, str] = field(default_factory=dict)
     view_names: dict[str, str] = field(default_factory=dict)
     # Variables that the code so far treats as numbers.
-    numbers: set[Variable] = field(default_factory=set)
+    numbers: set[AnyVariable] = field(default_factory=set)
     # Predictions for variables that have none of their own, from what they were given.
-    likely: dict[Variable, int] = field(default_factory=dict)
+    likely: dict[AnyVariable, int] = field(default_factory=dict)
 
     def drop_assignable_views(self) -> None:
         """For a loop or a block, where a jump may follow any assignment."""
@@ -70,10 +70,10 @@ class Speculating(PlainEmitter, ABC):
     def __init__(self, chunk: ir.Chunk, limits: Limits | None) -> None:
         super().__init__(chunk, limits)
         self.out = Sequencer(self.save, has_effects)
-        self.scope = Scope(is_hot=False)
-        # The value being assigned, and its variable's name. It is the home too if no
-        # code can see that variable meanwhile, so that the value may be built in it.
-        self.destination: tuple[ir.Expression, str] | None = None
+        self.scope = FunctionState(is_hot=False)
+        # The value that is being assigned, and the name of its variable.
+        self.assignment: tuple[ir.Expression, str] | None = None
+        # The same, if nothing can see the variable yet, so it may hold a partial value.
         self.home: tuple[ir.Expression, str] | None = None
         # What the speculation being built may raise.
         self.failure: Failure | None = None

@@ -26,7 +26,7 @@ from intopy.languages.lua.emitters.fast.context import (
 from intopy.languages.lua.emitters.fast.terms import Operation, Term, codes_of
 
 # Makes the statement that takes a value. It may be asked for two.
-Destination: TypeAlias = Callable[[ast.expr], ast.stmt]
+Consumer: TypeAlias = Callable[[ast.expr], ast.stmt]
 
 
 def apart(
@@ -68,7 +68,7 @@ def settled(emitter: Speculating, term: Term) -> Term:
     return emitter.result(code, term)
 
 
-def deliver(emitter: Speculating, term: Term, destination: Destination) -> None:
+def deliver(emitter: Speculating, term: Term, destination: Consumer) -> None:
     """Spares the temporary that `settled` would use."""
     operation = term.operation
     code = _resolve(emitter, term, operation, destination) if operation else term.code
@@ -89,11 +89,11 @@ def _resolve(
     emitter: Speculating,
     term: Term,
     operation: Operation,
-    destination: Destination | None,
+    destination: Consumer | None,
 ) -> ast.expr | None:
     """Gives the value, unless the destination has taken it."""
-    if operation.alone is not None:
-        return operation.alone()
+    if operation.on_its_own is not None:
+        return operation.on_its_own()
     if operation.rebuild is not None and _stays_outside(operation):
         if operation.target:
             keep = partial(build.assign, operation.target)

@@ -22,7 +22,7 @@ MAX_OPERATIONS: Final = 14
 #   fused  the same, but a table as an operand would then cost an exception
 #   last   a speculation that ends with it
 Form: TypeAlias = Literal["safe", "done", "pure", "fused", "last"]
-Variable: TypeAlias = ir.Local | ir.Temporary
+AnyVariable: TypeAlias = ir.Local | ir.Temporary
 
 
 @dataclass(slots=True, eq=False)
@@ -38,7 +38,7 @@ class Operation:
     # The kinds that it gives there.
     kinds: int = ANY_KIND
     # Gives its value from a speculation of its own, if it has a better way to fail.
-    alone: Callable[[], ast.expr] | None = None
+    on_its_own: Callable[[], ast.expr] | None = None
     # If it is one of Python's own operations, gives its code from that of its operands.
     rebuild: Callable[[list[ast.expr]], ast.expr] | None = None
     # If it is `:=`, the name that it assigns.
@@ -78,7 +78,7 @@ class Term:
         return type(self.code) is ast.Name or type(self.node) is ir.Constant
 
     @property
-    def variable(self) -> Variable | None:
+    def variable(self) -> AnyVariable | None:
         """The one whose name its code is."""
         node = self.node
         if type(node) is ir.Read and type(self.code) is ast.Name:

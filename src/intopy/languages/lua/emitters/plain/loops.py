@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from typing import Final
 
 from intopy.emit import build
 from intopy.emit.jumps import Destination, Loop, falls_through
@@ -12,9 +11,6 @@ from intopy.languages.lua.emitters.plain.context import Emitter
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body
 from intopy.languages.lua.types.lattice import INTEGER
-
-# How Lua names the function that a generic `for` fails to call.
-_ITERATOR: Final = ("for iterator 'for iterator'",)
 
 
 def jump(emitter: Emitter, statement: ir.Jump) -> None:
@@ -38,7 +34,9 @@ def body_of(
 def emit_loop(emitter: Emitter, loop: Loop, code: ast.stmt, cleanup: Body) -> None:
     cleaning = emitter.block(cleanup)
     for part in (*loop.before, code, *cleaning, *loop.after):
-        emitter.out.statements.append(emitter.sites.mark(part, emitter.line, _ITERATOR))
+        emitter.out.statements.append(
+            emitter.sites.mark(part, emitter.line, ir.ITERATOR_NAMES)
+        )
 
 
 def while_loop(emitter: Emitter, statement: ir.While) -> None:

@@ -70,7 +70,7 @@ def target_in(
 def store(emitter: Emitter, statement: ir.Store, codes: list[ast.expr]) -> None:
     """Python evaluates the value first. Where that would show, a helper keeps order."""
     table, key, value = codes
-    metering.reserve(emitter, statement.unpaid)
+    metering.reserve(emitter, statement.hash_surcharge)
     if statement.order == "value_last":
         return store_by_helper(emitter, statement, codes)
     view = view_of(emitter, statement.table, table)

@@ -44,7 +44,7 @@ def store(emitter: Annotating, statement: ir.Store) -> None:
     key, value = emitter.values([statement.key, statement.value])
     target = plain.target_in(emitter, statement, view, key)
     name = plain.field_name(emitter, statement.key)
-    if name and type(view) is ast.Name and _sees_to_nil(statement.value):
+    if name and type(view) is ast.Name and _handles_nil(statement.value):
         # The runtime finds the table by its variable, among the frame's locals.
         assert type(value) is ast.Call
         declare_store(value, view.id)
@@ -52,7 +52,7 @@ def store(emitter: Annotating, statement: ir.Store) -> None:
     emitter.emit(build.assign(target, value))
 
 
-def _sees_to_nil(value: ir.Expression) -> bool:
+def _handles_nil(value: ir.Expression) -> bool:
     """Whether it is a helper's call that handles any nil on its way to a field."""
     return (
         type(value) is ir.Arithmetic

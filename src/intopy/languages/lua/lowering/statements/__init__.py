@@ -8,7 +8,7 @@ from typing import assert_never
 from intopy.languages.lua.ir import building
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body, falls_through
-from intopy.languages.lua.lowering.context import Destination, Lowering
+from intopy.languages.lua.lowering.context import JumpTarget, Lowering
 from intopy.languages.lua.lowering.expressions import calls, logic
 from intopy.languages.lua.lowering.naming import subject_of
 from intopy.languages.lua.lowering.statements import assignments, blocks, loops, returns
@@ -93,7 +93,7 @@ def _dispatch(
         lowering.out.statements += blocks.lower(lowering, statement.body)
     elif type(statement) is nodes.Break:
         loop = lowering.frame.loops[-1]
-        lowering.emit(lowering.jump(Destination(loop, "break", "done")))
+        lowering.emit(lowering.jump(JumpTarget(loop, "break", "done")))
     elif type(statement) is nodes.Goto:
         blocks.goto(lowering, statement)
     elif type(statement) is nodes.Label:

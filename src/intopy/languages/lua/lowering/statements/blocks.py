@@ -12,7 +12,7 @@ from typing import Final, TypeAlias
 from intopy.languages.lua.ir import building
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body
-from intopy.languages.lua.lowering.context import Destination, Lowering, Step
+from intopy.languages.lua.lowering.context import JumpTarget, Lowering, Step
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY, ANY_INTEGER, NUMBER
 
@@ -54,7 +54,7 @@ def lower_into_current(
         items.pop()
     if loop is not None:
         for label in trailing:
-            destination = Destination(loop, "continue", label.name)
+            destination = JumpTarget(loop, "continue", label.name)
             lowering.frame.destinations[label] = destination
         trailing = []
     lowering.comments.open_block()
@@ -141,7 +141,7 @@ def _labelled(lowering: Lowering, items: list[Item], positions: list[int]) -> No
 
 def _forward(lowering: Lowering, items: list[Item], target: nodes.Label) -> None:
     label = ir.Label()
-    lowering.frame.destinations[target] = Destination(label, "break", target.name)
+    lowering.frame.destinations[target] = JumpTarget(label, "break", target.name)
     only = items[0]
     if len(items) == 1 and isinstance(only, _LOOPS):
         lowering.frame.next_loop = label
@@ -152,7 +152,7 @@ def _forward(lowering: Lowering, items: list[Item], target: nodes.Label) -> None
 
 def _backward(lowering: Lowering, items: list[Item], target: nodes.Label) -> None:
     label = ir.Label()
-    lowering.frame.destinations[target] = Destination(label, "continue", target.name)
+    lowering.frame.destinations[target] = JumpTarget(label, "continue", target.name)
     _block(lowering, label, lambda: _each(lowering, items))
 
 
@@ -171,7 +171,7 @@ def _dispatch(
     for number, position in enumerate(positions, 1):
         target = items[position]
         assert type(target) is nodes.Label
-        destination = Destination(label, "continue", "jumping", (selector, number))
+        destination = JumpTarget(label, "continue", "jumping", (selector, number))
         lowering.frame.destinations[target] = destination
     lowering.emit(ir.Save(lowering.line, selector, building.number(0)))
 

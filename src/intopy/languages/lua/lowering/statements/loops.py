@@ -7,7 +7,7 @@ from typing import Final, TypeAlias, assert_never
 from intopy.languages.lua.ir import building
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body, is_always_true
-from intopy.languages.lua.lowering.context import Destination, Lowering, Step
+from intopy.languages.lua.lowering.context import JumpTarget, Lowering, Step
 from intopy.languages.lua.lowering.conventions import is_open
 from intopy.languages.lua.lowering.expressions import logic
 from intopy.languages.lua.lowering.operands import describe
@@ -78,10 +78,10 @@ def _repeat(lowering: Lowering, statement: nodes.Repeat, label: ir.Label) -> Non
         line = lowering.line = statement.condition.line
         test = logic.condition(lowering, statement.condition)
         if type(test) is not ir.Constant:
-            leave = lowering.jump(Destination(label, "break", "done"))
+            leave = lowering.jump(JumpTarget(label, "break", "done"))
             lowering.emit(building.when(line, test, [leave]))
         elif is_always_true(test):
-            lowering.emit(lowering.jump(Destination(label, "break", "done")))
+            lowering.emit(lowering.jump(JumpTarget(label, "break", "done")))
 
     body = _body(lowering, statement.body, label, Step(statement.body.end, until))
     lowering.emit(ir.While(statement.line, label, building.boolean(True), body, []))
@@ -156,7 +156,7 @@ def _generic_for(
         holder or triple,
         len(bindings),
         is_unclosed and not is_native,
-        ir.Site(line, ("for iterator 'for iterator'",)),
+        ir.Site(line, ir.ITERATOR_NAMES),
     )
     loop = _for(lowering, statement, bindings, rows, label)
     if holder is None:

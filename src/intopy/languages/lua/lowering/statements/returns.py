@@ -5,7 +5,7 @@ from __future__ import annotations
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import boxed, converted, pack
 from intopy.languages.lua.lowering import value_lists
-from intopy.languages.lua.lowering.context import Destination, Lowering
+from intopy.languages.lua.lowering.context import JumpTarget, Lowering
 from intopy.languages.lua.lowering.conventions import tail_call_of
 from intopy.languages.lua.lowering.statements import assignments
 from intopy.languages.lua.lowering.value_lists import Many, items, value_list
@@ -24,7 +24,7 @@ def lower(lowering: Lowering, statement: nodes.Return) -> None:
         bindings = frame.scope.function.parameters
         parameters = [lowering.scopes.declared[binding] for binding in bindings]
         assignments.rebind(lowering, parameters, call.arguments)
-        lowering.emit(lowering.jump(Destination(frame.restart, "continue", "again")))
+        lowering.emit(lowering.jump(JumpTarget(frame.restart, "continue", "again")))
     else:
         node = lowering.call(call)
         if type(node) is ir.Call:

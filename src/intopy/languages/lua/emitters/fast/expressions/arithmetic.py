@@ -57,7 +57,7 @@ def _division(
     tests, exact = emitter.guards(INTEGER, left, right), left.code
     if dividend.tests:
         tests.append(trees.fits(left.code))
-        exact = dividend.sure(emitter)
+        exact = dividend.checked(emitter)
     if right.type.low <= 0:
         tests.append(is_positive(right.code))
     if is_last:

@@ -34,8 +34,8 @@ def call(emitter: Speculating, node: ir.Call) -> Term:
 
 def first(emitter: Speculating, node: ir.First) -> Term:
     if site := call_sites.call_in(emitter, node):
-        if emitter.destination is not None and emitter.destination[0] is node:
-            site.destination = emitter.destination[1]
+        if emitter.assignment is not None and emitter.assignment[0] is node:
+            site.destination = emitter.assignment[1]
         return reduce(emitter, site)
     source = operands.term(emitter, node.source)
     if node.is_present:
@@ -100,7 +100,7 @@ def _function(emitter: Speculating, site: CallSite, callee: ir.Expression) -> Te
     is_inherited = any(map(_is_self, site.node.arguments[:1])) and not site.member
     if is_dispatched or (is_inherited and function.form == "pure"):
         return emitter.save(function)
-    if not callee.type.may_be(FUNCTION) or _never_bounces(site):
+    if not callee.type.may_be(FUNCTION) or _is_library_tail_call(site):
         return emitter.named(function)
     return function
 
@@ -199,7 +199,7 @@ def _give_back_results(emitter: Speculating, site: CallSite, parts: list[Term]) 
         is_direct = is_not_none(
             build.call(emitter.python("builtins", "next"), schedule)
         )
-        if _never_bounces(site) and type(function) is ast.Name:
+        if _is_library_tail_call(site) and type(function) is ast.Name:
             is_direct = any_of(is_same(function, emitter.member(site.name)), is_direct)
         statements = [ast.If(is_direct, statements, [])]
         function = build.call(emitter.support("tail_callee"), function)
@@ -212,7 +212,7 @@ def _give_back_results(emitter: Speculating, site: CallSite, parts: list[Term]) 
     emitter.emit(ast.Return(_slow_call(emitter, site, function, parts)))
 
 
-def _never_bounces(site: CallSite) -> bool:
+def _is_library_tail_call(site: CallSite) -> bool:
     """Whether it is a tail call of what is likely a much-used library function.
 
     Those need no trampoline. A test for others would load their library too.

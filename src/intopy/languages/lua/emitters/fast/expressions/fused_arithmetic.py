@@ -44,12 +44,12 @@ class Unchecked:
     # They are empty if it is so already.
     tests: list[ast.expr]
     # The value, then its inner parts.
-    evidence: list[ast.expr]
+    values: list[ast.expr]
 
-    def sure(self, emitter: Speculating) -> ast.expr:
+    def checked(self, emitter: Speculating) -> ast.expr:
         if not self.tests:
             return self.term.code
-        return emitter.deoptimising("wrap_or_deoptimise", *self.evidence)
+        return emitter.deoptimising("wrap_or_deoptimise", *self.values)
 
 
 def _fused(emitter: Speculating, node: ir.Expression, parts: list[Term]) -> Operation:
@@ -65,7 +65,7 @@ def numeric(emitter: Speculating, node: ir.Arithmetic, parts: list[Term]) -> Ter
         return Term(_slow_form(emitter, node, parts))
     emitter.scope.numbers.update(filter(None, (part.variable for part in parts)))
     operation = _fused(emitter, node, parts)
-    operation.alone = partial(_checked, emitter, node, parts)
+    operation.on_its_own = partial(_checked, emitter, node, parts)
     if node.operator.symbol == "/":
         operation.kinds = FLOAT
     is_sum = node.operator.symbol in ("+", "-") and len(parts) == 2
@@ -125,7 +125,7 @@ def _expand(
     value, tests = found.term.code, found.tests
     assert type(value) is ast.Name
     if root.sort != "integer":
-        mended = found.sure(emitter)
+        mended = found.checked(emitter)
     else:
         mended = trees.wrapped(value) if are_large else emitter.helper("wrap", value)
     if direction := _direction(node):
@@ -171,8 +171,8 @@ def on_its_own(
     if found.term.type.kinds == INTEGER:
         tests = [is_same(value, poison, False), *tests]
     is_wrong = [opposite(all_of(tests))]
-    if found.evidence[1:] or found.term.type.kinds != FLOAT:
-        mended = build.call(emitter.support("wrap_or_poison"), *found.evidence)
+    if found.values[1:] or found.term.type.kinds != FLOAT:
+        mended = build.call(emitter.support("wrap_or_poison"), *found.values)
         again = ast.NamedExpr(build.target(value.id), mended)
         is_wrong.append(any_of(is_same(value, poison), is_same(again, poison)))
     return value, all_of(is_wrong), _slow_form(emitter, node, parts)
@@ -189,7 +189,7 @@ def _slow_form(
             _slow_form(emitter, part.node, part.operation.operands)
             if type(part.node) is ir.Arithmetic
             and part.operation
-            and part.operation.alone
+            and part.operation.on_its_own
             else part.code
         )
         for part in parts

@@ -61,7 +61,7 @@ class InlineCall:
     def term(self) -> Term:
         parts = [self.function, *self.arguments] if self.function else self.arguments
         operation = Operation(
-            parts, self._expand, kinds=self.form.kinds, alone=self._alone
+            parts, self._expand, kinds=self.form.kinds, on_its_own=self._on_its_own
         )
         form: Form = "last" if self.form.ends_speculation else "pure"
         return operands.waiting(self.written(), operation, form)
@@ -108,7 +108,7 @@ class InlineCall:
         given = [emitter.member(call.name), *codes_of(arguments)]
         return usually(guards, result, emitter.deoptimising(self.form.fallback, *given))
 
-    def _alone(self) -> ast.expr:
+    def _on_its_own(self) -> ast.expr:
         """In a speculation of its own, where a failed guard costs no exception."""
         emitter = self.emitter
         statements, (applies, (guards, result), _), failure = speculation.apart(

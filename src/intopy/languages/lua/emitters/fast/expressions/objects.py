@@ -21,15 +21,15 @@ def set_metatable(emitter: Speculating, call: CallSite) -> ast.expr | None:
         return None
     subject, metatable = call.node.arguments
     keys = record_keys(emitter, subject)
-    is_heir = record_keys(emitter, metatable) == ["__index"]
-    if keys is None and not is_heir:
+    inherits = record_keys(emitter, metatable) == ["__index"]
+    if keys is None and not inherits:
         return None
     parts = [call_sites.function_of(emitter, call)]
     parts += [subject] if keys is None else _values_of(subject)
-    parts += _values_of(metatable) if is_heir else [metatable]
+    parts += _values_of(metatable) if inherits else [metatable]
     function, *values, meta = operands.atoms(emitter, parts)
     callee = emitter.named(function).code
-    if is_heir:
+    if inherits:
         meta = Term(build.call(emitter.support("index_metatable"), callee, meta.code))
     shared = emitter.named(meta).code
     if keys is None:

@@ -130,7 +130,7 @@ def exact_key(emitter: Speculating, key: Unchecked) -> ast.expr:
     if not key.tests:
         return code
     assert type(code) is ast.Name
-    mended = ast.NamedExpr(build.target(code.id), key.sure(emitter))
+    mended = ast.NamedExpr(build.target(code.id), key.checked(emitter))
     return ast.IfExp(all_of(key.tests), code, mended)
 
 

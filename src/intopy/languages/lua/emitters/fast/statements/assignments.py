@@ -9,7 +9,7 @@ from intopy.emit import build
 from intopy.languages.lua.emitters.fast import operands, speculation
 from intopy.languages.lua.emitters.fast.context import Speculating
 from intopy.languages.lua.emitters.fast.expressions import strings, value_lists
-from intopy.languages.lua.emitters.fast.terms import Variable
+from intopy.languages.lua.emitters.fast.terms import AnyVariable
 from intopy.languages.lua.emitters.plain import variables as plain
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import NUMBER
@@ -45,13 +45,13 @@ def assign(emitter: Speculating, statement: ir.Assign) -> None:
 
 def _give(
     emitter: Speculating,
-    variable: Variable,
+    variable: AnyVariable,
     name: str,
     value: ir.Expression,
     is_unseen: bool,
 ) -> None:
-    emitter.destination = value, name
-    emitter.home = emitter.destination if is_unseen else None
+    emitter.assignment = value, name
+    emitter.home = emitter.assignment if is_unseen else None
     found = emitter.reduce(value)
     if found.operation is None and type(found.code) is ast.BinOp:
         emitter.emit(build.update(name, found.code))
@@ -60,7 +60,7 @@ def _give(
     if found.operation is not None and found.operation.is_fused:
         emitter.scope.likely[variable] = found.likely & NUMBER or NUMBER
         emitter.scope.numbers.add(variable)
-    emitter.destination = emitter.home = None
+    emitter.assignment = emitter.home = None
 
 
 def assign_many(emitter: Speculating, statement: ir.AssignMany) -> None:

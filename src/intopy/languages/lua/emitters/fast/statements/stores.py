@@ -200,7 +200,7 @@ def _store_item(
     if term.predicted & ~NUMBER:
         slow = [_put_in_hash(emitter, holder, term, value, slow)]
     slow[:0] = emitter.out.capture(
-        partial(metering.reserve, emitter, statement.unpaid)
+        partial(metering.reserve, emitter, statement.hash_surcharge)
     )[0]
     if not tables.may_be_in_array(term):
         return slow
