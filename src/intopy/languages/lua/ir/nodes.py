@@ -45,6 +45,10 @@ class Span(NamedTuple):
     end: int
 
 
+# How Lua names the function that a generic `for` fails to call.
+ITERATOR_NAMES: Final = ("for iterator 'for iterator'",)
+
+
 @dataclass(slots=True, eq=False)
 class Signature:
     """How a function takes its arguments and gives its results."""
@@ -598,7 +602,7 @@ class Store(Statement):
     # Whether the value must be evaluated before the table and key, or after them.
     order: Literal["any", "value_first", "value_last"] = "any"
     # Under a limit on memory, the bytes still to pay unless it goes into the array.
-    unpaid: int = 0
+    hash_surcharge: int = 0
     # That of the field that the source assigns.
     span: Span | None = None
 

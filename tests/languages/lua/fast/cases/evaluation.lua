@@ -444,3 +444,36 @@ case("integer constants beside floats", function()
   end
   return mix(2)
 end)
+
+case("the left of `and` or `or` may be what the result can't", function()
+  -- A metamethod's result may be anything, and each right side needs statements.
+  local box = setmetatable({}, { __index = function(_, key) return key end })
+  local function either(key) return box[key] or { box[1], name = box[2] } end
+  local function both(key)
+    local is_same = box[key] and { box[1], name = box[2] } == key
+    return is_same
+  end
+  return type(either(false)), type(either(0)), both(0), both(false)
+end)
+
+case("a goto passes the store that would renew a view", function()
+  local function mark(t, other, changes, leaves)
+    t.a, t.b = 1, 2
+    if changes then
+      t = other
+      if leaves then goto out end
+      t.c = 3
+    end
+    ::out::
+    t.last = true
+  end
+  local first, second = {}, {}
+  pcall(mark, first, second, true, true)
+  return first.last, second.last
+end)
+
+case("a variable in brackets is read late, however deep it stands", function()
+  local count = 1
+  local function bump() count = count + 10 return 1 end
+  return ((((((((((((((((count)))))))))))))))) + bump()
+end)

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, Final
 
 from intopy.languages.lua.emitters.fast import expressions, operands, speculation
-from intopy.languages.lua.emitters.fast.context import Scope, Speculating
+from intopy.languages.lua.emitters.fast.context import FunctionState, Speculating
 from intopy.languages.lua.emitters.fast.statements import (
     appending,
     assignments,
@@ -38,13 +38,19 @@ def _in_a_block(handler: Callable[[Any, Any], None]) -> Callable[[Any, Any], Non
     return handle
 
 
+def _labelled_block(emitter: Speculating, statement: ir.Block) -> None:
+    emitter.scope.drop_assignable_views()
+    PlainEmitter.statements[ir.Block](emitter, statement)
+
+
 # These serve code that stays plain too, as a loop inside it does not.
 _COMPOUND: Final[StatementHandlers] = {
     **PlainEmitter.statements,
     **{
         kind: _in_a_block(PlainEmitter.statements[kind])
-        for kind in (ir.Block, ir.Close, ir.CloseLoop)
+        for kind in (ir.Close, ir.CloseLoop)
     },
+    ir.Block: _in_a_block(_labelled_block),
     ir.For: loops.for_loop,
     ir.If: branches.branches,
     ir.While: loops.while_loop,
@@ -115,11 +121,7 @@ class FastEmitter(Speculating):
     def loop_body(self, body: Body) -> list[ast.stmt]:
         scope = self.scope
         was_hot, scope.is_hot = scope.is_hot, True
-        scope.views = {
-            local: name
-            for local, name in scope.views.items()
-            if type(local) is ir.Local and not local.variable.is_assigned
-        }
+        scope.drop_assignable_views()
         scope.blocks += 1
         inner = self.block(body)
         scope.blocks -= 1
@@ -129,7 +131,7 @@ class FastEmitter(Speculating):
     def function_body(self, function: ir.Function) -> None:
         restarts = function.restart is not None
         outer = self.scope, self.depth
-        self.scope = Scope(function is not self.chunk.main, int(restarts))
+        self.scope = FunctionState(function is not self.chunk.main, int(restarts))
         self.depth += restarts + bool(function.captured)
         self.out.statements += self.block(function.body)
         self.scope, self.depth = outer
