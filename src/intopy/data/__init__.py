@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Final
 
-from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.interop.encodings import check_encoding as check_encoding
+from intopy.runtime.typed_lua.public_errors import LuaDataError
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.protocols import Dynamic

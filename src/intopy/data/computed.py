@@ -17,13 +17,6 @@ from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.lexer import lua_source, tokenize
 from intopy.languages.lua.syntax.parser import parse
 from intopy.runtime.lua.core import errors
-from intopy.runtime.lua.core.public_errors import (
-    LuaDataError,
-    LuaError,
-    LuaLimitError,
-    LuaMemoryError,
-    LuaSyntaxError,
-)
 from intopy.runtime.lua.core.state import metamethod
 from intopy.runtime.lua.core.values import Boolean, Function, Table, Value, type_name
 from intopy.runtime.lua.embedding.runtime import LuaRuntime
@@ -31,6 +24,13 @@ from intopy.runtime.lua.interop.python_objects import PythonObject
 from intopy.runtime.lua.loader.sources import load_string
 from intopy.runtime.lua.streams.system import from_path
 from intopy.runtime.lua.tables.traversal import raw_pairs
+from intopy.runtime.typed_lua.public_errors import (
+    LuaDataError,
+    LuaError,
+    LuaLimitError,
+    LuaMemoryError,
+    LuaSyntaxError,
+)
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 

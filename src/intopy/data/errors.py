@@ -8,7 +8,7 @@ from math import inf, nan
 from typing import Final
 
 from intopy.languages.lua.syntax.tokens import KEYWORDS
-from intopy.runtime.lua.core.public_errors import LuaDataError, LuaSyntaxError
+from intopy.runtime.typed_lua.public_errors import LuaDataError, LuaSyntaxError
 from intopy.syntax.diagnostics import escape_controls
 
 # The deepest nesting of tables that Lua's parser accepts.

@@ -9,8 +9,8 @@ from typing import Final
 
 from intopy.data.errors import Unrepresentable, format_key, reject_if_empty
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
-from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.core.values import exact_integer
+from intopy.runtime.typed_lua.public_errors import LuaDataError
 
 _NOT_ZERO: Final = re.compile(r"[-0.]*[1-9]")
 _SURROGATE: Final = re.compile("[\ud800-\udfff]")

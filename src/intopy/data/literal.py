@@ -21,9 +21,9 @@ from intopy.languages.lua.syntax import lexer
 from intopy.languages.lua.syntax.batches import ITEM_BATCH
 from intopy.languages.lua.syntax.strings import BadEscape, is_finished, string_value
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER, wrap
-from intopy.runtime.lua.core.numerals import parse_number
-from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.core.values import boolean, exact_integer
+from intopy.runtime.typed_lua.numerals import parse_number
+from intopy.runtime.typed_lua.public_errors import LuaDataError
 
 Span: TypeAlias = tuple[int, int]
 # A table around the one being read: its items, its entries, whether those need

@@ -7,7 +7,6 @@ from typing import Final, NoReturn
 
 from intopy.data.errors import Unrepresentable, undefined
 from intopy.data.instrumentation import GuardingTranslator, NameUse
-from intopy.runtime.lua.core.public_errors import LuaDataError
 from intopy.runtime.lua.core.stack import short_source
 from intopy.runtime.lua.core.values import (
     Boolean,
@@ -21,6 +20,7 @@ from intopy.runtime.lua.operations.calls import callee, first
 from intopy.runtime.lua.streams.system import to_path
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.lua.tables.traversal import raw_pairs
+from intopy.runtime.typed_lua.public_errors import LuaDataError
 from intopy.syntax.diagnostics import escape_controls
 from intopy.syntax.source import Source
 

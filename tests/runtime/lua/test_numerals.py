@@ -5,7 +5,7 @@ import struct
 import pytest
 from lupa.lua54 import LuaRuntime
 
-from intopy.runtime.lua.core.numerals import format_number, parse_number
+from intopy.runtime.typed_lua.numerals import format_number, parse_number
 
 LUA = LuaRuntime(encoding="latin-1").globals()
 

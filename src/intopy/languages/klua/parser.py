@@ -4,7 +4,7 @@ from typing import Final, get_args
 
 from intopy.languages.klua.lexer import FAULTY, LEXER, Operator, TokenKind
 from intopy.languages.lua.syntax import nodes
-from intopy.runtime.lua.core.numerals import parse_number
+from intopy.runtime.typed_lua.numerals import parse_number
 from intopy.syntax.parsing import Parser
 from intopy.syntax.source import Source
 

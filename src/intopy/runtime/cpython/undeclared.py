@@ -1,7 +1,8 @@
 """Reading from bytecode what a source map would have declared.
 
-Only readable files with no declarations need this: those that were edited by hand, and
-those stored by a release whose maps had none. `dis` is slow, so is imported late.
+Only readable files with no declarations need this: ports, files that were edited by
+hand, and those stored by a release whose maps had none. `dis` is slow, so is imported
+late.
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ _receivers: Final[ByIdentity[CodeType, dict[int, str]]] = ByIdentity()
 
 def returns_next(code: CodeType, offset: int) -> bool:
     """Whether the instruction after this one returns its result."""
+    if code.co_exceptiontable and _is_protected(code, offset):
+        return False
     bytecode = code.co_code
     offset += 2
     while not bytecode[offset]:  # an inline cache
@@ -33,6 +36,14 @@ def returns_next(code: CodeType, offset: int) -> bool:
         if bytecode[start:offset:2].strip(_POP_TOP):
             return False
     return bytecode[offset] == _RETURN_VALUE
+
+
+def _is_protected(code: CodeType, offset: int) -> bool:
+    """Whether a handler covers the instruction, as in `try: return f()`."""
+    from dis import Bytecode
+
+    handlers = Bytecode(code).exception_entries  # type: ignore[attr-defined]
+    return any(each.start <= offset < each.end for each in handlers)
 
 
 def receiver(code: CodeType, offset: int) -> str:

@@ -39,6 +39,15 @@ class WeakValues(Generic[Key, Item]):
             known = self[key] = item
         return known
 
+    def discard_key(self, key: Key) -> None:
+        self._references.pop(key, None)
+
+    def items(self) -> list[tuple[Key, Item]]:
+        pairs = [
+            (key, reference()) for key, reference in self._references.copy().items()
+        ]
+        return [(key, item) for key, item in pairs if item is not None]
+
     def values(self) -> list[Item]:
         items = [reference() for reference in [*self._references.values()]]
         return [item for item in items if item is not None]

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from intopy.runtime.generated import missing_export
 from intopy.runtime.lua.core.errors import LuaError
-from intopy.runtime.lua.core.numerals import format_number
 from intopy.runtime.lua.core.values import (
     Boolean,
     Coroutine,
@@ -89,15 +88,9 @@ from intopy.runtime.lua.operations.operators import (
     bit_xor,
     concat,
     divide,
-    float_divide,
-    float_floor_divide,
-    float_modulo,
-    float_power,
     floor_divide,
     integer_floor_divide,
     integer_modulo,
-    integer_shift_left,
-    integer_shift_right,
     length,
     modulo,
     multiply,
@@ -109,6 +102,15 @@ from intopy.runtime.lua.operations.operators import (
 )
 from intopy.runtime.lua.tables.constructors import keyed_table, new_table
 from intopy.runtime.lua.tables.raw import entry, raw_length
+from intopy.runtime.typed_lua.arithmetic import (
+    float_divide,
+    float_floor_divide,
+    float_modulo,
+    float_power,
+    integer_shift_left,
+    integer_shift_right,
+)
+from intopy.runtime.typed_lua.numerals import format_number
 
 __all__ = [
     "Boolean",

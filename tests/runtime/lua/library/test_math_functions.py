@@ -21,8 +21,8 @@ from library_oracle import (
     texts,
 )
 
-from intopy.runtime.lua.core.numerals import format_number, parse_number
 from intopy.runtime.lua.stdlib import math
+from intopy.runtime.typed_lua.numerals import format_number, parse_number
 
 CONSTANTS = {"pi", "huge", "maxinteger", "mininteger"}
 # lupa lacks the deprecated ones, which `test_stock_lua` compares.

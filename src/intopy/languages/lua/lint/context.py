@@ -15,7 +15,7 @@ from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode
 from intopy.languages.lua.types import lattice
-from intopy.runtime.lua.core.numerals import parse_number
+from intopy.runtime.typed_lua.numerals import parse_number
 from intopy.syntax.diagnostics import Diagnostic, Label, Severity, quote
 
 

@@ -10,7 +10,7 @@ from intopy.languages.lua.syntax.strings import (
     unescape,
 )
 from intopy.languages.lua.syntax.tokens import KEYWORDS, SYMBOLS, TokenKind
-from intopy.runtime.lua.core.numerals import parse_number
+from intopy.runtime.typed_lua.numerals import parse_number
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import Lexer, Token

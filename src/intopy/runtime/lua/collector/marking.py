@@ -16,7 +16,7 @@ from intopy.runtime.lua.collector.reachability import (
     own_frames,
     reader_for,
 )
-from intopy.runtime.lua.core.stack import CHUNK_KEY
+from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY
 from intopy.runtime.lua.core.state import State, metamethod
 from intopy.runtime.lua.core.threads import Thread
 from intopy.runtime.lua.core.values import Boolean, Table
@@ -73,6 +73,9 @@ class Marking:
         self.stacks: list[list[FrameType]] = []
         # By a key's identity, the values that ephemerons have for it.
         self.awaiting: dict[int, list[object]] = {}
+        # A stand-in lives as long as its object, which could always be given another.
+        if state.ports is not None:
+            self.awaiting = {key: [it] for key, it in state.ports.stand_ins.items()}
         self._roles: dict[type, _Role] = {}
         self._names: dict[int, set[str]] = {}
 
@@ -159,7 +162,8 @@ class Marking:
     def _note_globals(self, names: dict[str, object]) -> None:
         names = getattr(names, "base", names)
         self.marked.add(id(names))
-        if CHUNK_KEY in names:
+        # Any Python code may read a ported module's variables.
+        if CHUNK_KEY in names and PORT_KEY not in names:
             self.namespaces[id(names)] = names
 
     def _globals_used(self, code: CodeType, names: dict[str, object]) -> list[object]:

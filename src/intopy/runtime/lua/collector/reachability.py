@@ -108,6 +108,8 @@ def reader_for(kind: type, state: State) -> Reader | None:
         return lambda it: (*get_referents(it), *own_frames(waiting_frame(it), state))
     if kind is type or kind in _PARTS or issubclass(kind, Table):
         return get_referents
+    if state.ports is not None and kind in state.ports.classes:
+        return get_referents
     # From Python 3.15 a greenlet shows its frames, with references that they don't own.
     is_closed = kind is State or hasattr(kind, "gr_frame")
     return get_referents if _is_own(kind.__module__) and not is_closed else None

@@ -9,7 +9,7 @@ from __future__ import annotations
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, filterfalse
 from sys import getrefcount
 from types import CellType, FunctionType
 from typing import Final
@@ -90,6 +90,11 @@ class TrialDeletion:
         counted, marked = self._weak_holders, self._marking.marked
         referents = gc.get_referents(*[it for it in holders if id(it) not in counted])
         found = [it for it in filter(gc.is_tracked, referents) if id(it) not in marked]
+        if (ports := self._marking.state.ports) is not None:
+            # Python doesn't track a dict or a tuple of plain values.
+            untracked = filterfalse(gc.is_tracked, referents)
+            originals = (it for it in untracked if id(it) in ports.stand_ins)
+            found += (it for it in originals if id(it) not in marked)
         self._seen.update(map(id, found))
         return found
 

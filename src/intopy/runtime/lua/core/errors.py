@@ -5,12 +5,21 @@ from __future__ import annotations
 from contextvars import ContextVar
 from typing import Final
 
-from intopy.runtime.lua.core import public_errors, stack
+from intopy.runtime.lua.core import stack
+from intopy.runtime.lua.core.exceptions import ForeignError
 from intopy.runtime.lua.core.exceptions import LuaError as LuaError
 from intopy.runtime.lua.core.exceptions import Unwinding as Unwinding
 from intopy.runtime.lua.core.state import charge, current_state, metamethod
 from intopy.runtime.lua.core.threads import MAX_NESTING, running_thread_state
-from intopy.runtime.lua.core.values import Function, Table, Userdata, Value, type_name
+from intopy.runtime.lua.core.values import (
+    Function,
+    Table,
+    Userdata,
+    Value,
+    from_text,
+    type_name,
+)
+from intopy.runtime.typed_lua import public_errors
 
 # The handler of the innermost protected call. It may be left over from another state or
 # a copied context, so it counts only while the running thread has such a call.
@@ -22,8 +31,9 @@ _MESSAGE_SIZE: Final = 64
 NAME_COPIES: Final = 3
 _HANDLER_FAILED: Final = "error in error handling"
 
-# What a protected call catches; `as_lua_error` converts each.
-PYTHON_LIMITS: Final = (RecursionError, MemoryError)
+# What else a protected call catches: Python's limits, and a port's own `raise`.
+# `as_lua_error` converts each.
+FOREIGN_ERRORS: Final = (RecursionError, MemoryError, public_errors.LuaError)
 
 
 def throw(value: Value) -> LuaError:
@@ -45,6 +55,8 @@ def throw(value: Value) -> LuaError:
         results = handler(value)
     except LuaError as error:
         return error
+    except public_errors.LuaError as error:
+        return as_lua_error(error)
     except RecursionError:
         return LuaError(_HANDLER_FAILED)
     finally:
@@ -54,13 +66,16 @@ def throw(value: Value) -> LuaError:
     return LuaError(results)
 
 
-def as_lua_error(
-    error: LuaError | RecursionError | MemoryError, use_handler: bool = True
-) -> LuaError:
+def as_lua_error(error: ForeignError, use_handler: bool = True) -> LuaError:
     if isinstance(error, LuaError):
         return error
     if isinstance(error, MemoryError):
         return LuaError(public_errors.NO_MEMORY)
+    if isinstance(error, public_errors.LuaError):
+        ports = current_state().ports
+        value = from_text(str(error)) if ports is None else ports.error_value(error)
+        with stack.unwound_by(error):
+            return throw(value) if use_handler else LuaError(value)
     thread_state = running_thread_state()
     if use_handler and thread_state.is_overflowing:
         return LuaError(_HANDLER_FAILED)

@@ -1,7 +1,12 @@
-"""The exceptions that leave Lua code. A protected call catches only `LuaError`."""
+"""The exceptions that leave Lua code."""
 
-from intopy.runtime.lua.core import public_errors
+from typing import TypeAlias
+
 from intopy.runtime.lua.core.values import Value, type_name
+from intopy.runtime.typed_lua import public_errors
+
+# What a protected call catches, and converts to a `LuaError` if it is not one.
+ForeignError: TypeAlias = RecursionError | MemoryError | public_errors.LuaError
 
 
 class LuaError(public_errors.LuaError):

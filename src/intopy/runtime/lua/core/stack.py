@@ -26,6 +26,8 @@ Builtin = TypeVar("Builtin", bound=Callable[..., object])
 CHUNK_KEY: Final = "__lua_chunk__"
 # Holds the `id` of the state that loaded the module, unless Python itself did.
 STATE_KEY: Final = "__lua_state__"
+# The global that marks a module as part of a port. It has a `ChunkInfo` too.
+PORT_KEY: Final = "__lua_port__"
 # The global that marks generated code through which Python calls Lua.
 CALL_WRAPPER_KEY: Final = "__lua_call_wrapper__"
 # All optimised code that speculates imports this, and no readable code does.

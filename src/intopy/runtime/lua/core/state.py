@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any, Final, Protocol
 
-from intopy.runtime.cpython.weak_containers import ByIdentity, WeakMembers
+from intopy.runtime.cpython.weak_containers import ByIdentity, WeakMembers, WeakValues
 from intopy.runtime.locking import CallLock
 from intopy.runtime.lua.core.threads import DEFAULT_THREAD, Thread, ThreadState
 from intopy.runtime.lua.core.values import (
@@ -20,6 +20,7 @@ from intopy.runtime.lua.core.values import (
     type_name,
 )
 from intopy.runtime.tail_calls import new_schedule
+from intopy.runtime.typed_lua.public_errors import LuaError
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.core.meter import Meter
@@ -44,6 +45,18 @@ class Instrumenter(Protocol):
 
     def start(self, chunk: Function, name: str, text: str) -> Function:
         """The function that `load` gives for a rewritten chunk."""
+
+
+class Ports(Protocol):
+    """What a state knows of the ported modules that run in it: see `ported`."""
+
+    # The Lua value for each Python object that has one, by the object's `id`.
+    stand_ins: WeakValues[int, Table | Function]
+    # The classes whose instances have had one.
+    classes: set[type]
+
+    def error_value(self, error: LuaError) -> Value:
+        """The Lua value for what a port has raised."""
 
 
 class State:
@@ -97,6 +110,7 @@ class State:
         self.instrumenter: Instrumenter | None = None
         # While a run is recorded, gives any special translator for a file's path.
         self.translator_of: Callable[[str], Hashable] | None = None
+        self.ports: Ports | None = None
         # A host sets these two for a script that it doesn't trust.
         self.is_confined = False
         self.meter: Meter | None = None

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 
-from intopy.runtime.lua.core.exceptions import LuaError
+from intopy.runtime.lua.core.exceptions import ForeignError, LuaError
 from intopy.runtime.lua.core.values import Coroutine, Function, Results
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Thread(Coroutine):
         """Readies a first resume, or one by a new resumer; or says why it can't be."""
         return "cannot resume non-suspended coroutine"
 
-    def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
+    def record_(self, error: ForeignError) -> LuaError:
         """Notes the error that a resume has ended in."""
         raise AssertionError("a main thread is never resumed")
 

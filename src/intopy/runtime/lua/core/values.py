@@ -77,6 +77,21 @@ class Table:
         def __call__(self, *arguments: Value) -> Results: ...
 
 
+class StandIn(Table):
+    """The table that stands for a port's list, dict or object: see `ported.views`.
+
+    Its contents may change with no store of Lua's, so nothing may keep a copy of them.
+    """
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+        # Call them through the class, as a Lua key may have either name.
+        def __address__(self) -> int: ...
+        def __claim__(self, table: Table) -> None:
+            """Called when a table has been given this one as its metatable."""
+
+
 # A table names these three parts by protocol, since later layers implement them.
 class KeyCursor(Protocol):
     """Where `next` has got to: see `tables.traversal`."""

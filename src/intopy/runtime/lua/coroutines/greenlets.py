@@ -15,12 +15,14 @@ from greenlet import getcurrent, greenlet
 from intopy.runtime.lua.collector.discarding import free_dropped, queues
 from intopy.runtime.lua.collector.pacing import collector_of
 from intopy.runtime.lua.core.errors import (
+    FOREIGN_ERRORS,
     LuaError,
     Unwinding,
     as_lua_error,
     message_handler,
     throw,
 )
+from intopy.runtime.lua.core.exceptions import ForeignError
 from intopy.runtime.lua.core.stack import makes_builtin, where
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.threads import (
@@ -224,7 +226,7 @@ class GreenletThread(Thread):
                 return self.switch(*arguments)
             except MemoryError:
                 raise
-            except (LuaError, RecursionError) as error:
+            except FOREIGN_ERRORS as error:
                 value = self.record_(error).value
             thread_state.error = None
             raise throw(where(1) + value if type(value) is str else value)
@@ -283,7 +285,7 @@ class GreenletThread(Thread):
         state.needs_closing()
         state.coroutines.add(self)
 
-    def record_(self, error: LuaError | RecursionError | MemoryError) -> LuaError:
+    def record_(self, error: ForeignError) -> LuaError:
         self.thread_state_.error = failure = as_lua_error(error, use_handler=False)
         if (stack := self.thread_state_.greenlet) is not None and not stack:
             stack.gr_context = None  # It refers to the error, which makes a cycle.

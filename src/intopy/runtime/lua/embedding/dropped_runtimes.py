@@ -32,7 +32,6 @@ from weakref import ReferenceType, ref
 from intopy.runtime.cpython.finalizers import FullCollections, when_freed
 from intopy.runtime.cpython.threads import PLAIN_LINES_ARE_ATOMIC
 from intopy.runtime.lua.collector.pacing import finalize_all
-from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.stack import CHUNK_KEY
 from intopy.runtime.lua.core.state import State, current_state
 from intopy.runtime.lua.core.values import Coroutine, Table
@@ -40,6 +39,7 @@ from intopy.runtime.lua.interop.bridge import Bridge
 from intopy.runtime.lua.interop.call_wrappers import lua_function_of
 from intopy.runtime.lua.interop.python_objects import PythonObject
 from intopy.runtime.pausing import collector_paused
+from intopy.runtime.typed_lua.public_errors import LuaError
 
 # A search leaves these alone: they are Lua's, or shared, or have frames.
 _NOT_SEARCHED: Final = (

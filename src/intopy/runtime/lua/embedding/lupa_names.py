@@ -4,12 +4,12 @@ import sys
 from contextlib import nullcontext
 from types import ModuleType
 
-from intopy.runtime.lua.core.public_errors import (
+from intopy.runtime.lua.embedding.runtime import LuaRuntime, lua_type
+from intopy.runtime.typed_lua.public_errors import (
     LuaError,
     LuaMemoryError,
     LuaSyntaxError,
 )
-from intopy.runtime.lua.embedding.runtime import LuaRuntime, lua_type
 
 
 def stand_in_for_lupa() -> None:

@@ -8,7 +8,6 @@ from math import inf
 from types import ModuleType
 
 from intopy.runtime.lua.core.errors import LuaError
-from intopy.runtime.lua.core.public_errors import LuaSyntaxError
 from intopy.runtime.lua.core.state import State
 from intopy.runtime.lua.core.values import Function, type_name
 from intopy.runtime.lua.embedding.dropped_runtimes import close_when_dropped
@@ -25,6 +24,7 @@ from intopy.runtime.lua.sandbox.memory_limit import MemoryLimit
 from intopy.runtime.lua.sandbox.metering import Meter
 from intopy.runtime.lua.sandbox.safe_library import confine, folder_searcher
 from intopy.runtime.lua.startup.opening import open_state
+from intopy.runtime.typed_lua.public_errors import LuaSyntaxError
 
 
 class LuaRuntime:

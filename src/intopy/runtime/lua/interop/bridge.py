@@ -12,7 +12,6 @@ from intopy.runtime.cpython.wasm_stack import IS_STACK_UNGUARDED
 from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.deep_calls import with_full_depth
 from intopy.runtime.lua.core.errors import message_handler
-from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.stack import (
     CHUNK_KEY,
     enters_state,
@@ -54,6 +53,7 @@ from intopy.runtime.lua.interop.python_objects import (
 from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.lua.tables.raw import raw_set, replace_array
+from intopy.runtime.typed_lua.public_errors import LuaError
 
 Container: TypeAlias = Mapping[object, object] | list[object] | tuple[object, ...]
 # The table made for each container, by identity.
@@ -259,7 +259,10 @@ class Bridge:
         if type(value) is bytes:
             return value.decode("latin-1")
         if isinstance(value, LuaObject):
-            if value.__bridge__ is not self:
+            if (
+                value.__bridge__ is not self
+                and value.__bridge__.state is not self.state
+            ):
                 raise LuaError("cannot mix objects from different Lua runtimes")
             held: Value = value.__value__
             return held
@@ -367,4 +370,5 @@ if hasattr(os, "register_at_fork"):
 
 def _must_restore(state: State) -> bool:
     """Whether a state is still in use, as when its code set off a host's `__del__`."""
-    return is_in_call(state) or has_lua_frames()
+    # A port's code runs in its state without entering it.
+    return state.ports is not None or is_in_call(state) or has_lua_frames()

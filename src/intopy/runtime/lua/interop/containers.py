@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator, Mapping
 
-from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.values import Results, Table, Value
 from intopy.runtime.lua.interop.callbacks import callback
 from intopy.runtime.lua.interop.errors import to_lua_error
 from intopy.runtime.lua.interop.protocols import Converter, Dynamic
 from intopy.runtime.lua.interop.proxies import LuaObject
+from intopy.runtime.typed_lua.public_errors import LuaError
 
 
 def container_metatable(bridge: Converter, known: Container[int]) -> Table:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Final, TypeAlias
 
-from intopy.runtime.lua.core import public_errors
 from intopy.runtime.lua.core.errors import LuaError, as_lua_error, throw
 from intopy.runtime.lua.core.exceptions import Stop
 from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo, short_source
@@ -15,6 +14,7 @@ from intopy.runtime.lua.interop.protocols import Converter
 from intopy.runtime.lua.operations.arguments import to_string
 from intopy.runtime.lua.operations.deoptimisation import hide_failed_speculation
 from intopy.runtime.positions import NO_FUNCTION
+from intopy.runtime.typed_lua import public_errors
 
 Failure: TypeAlias = LuaError | Stop | RecursionError | MemoryError
 LUA_FAILURES: Final = (LuaError, Stop, RecursionError, MemoryError)

@@ -7,7 +7,6 @@ from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, Va
 from contextlib import suppress
 from typing import Final, TypeVar
 
-from intopy.runtime.lua.core import public_errors
 from intopy.runtime.lua.core.errors import describe_type
 from intopy.runtime.lua.core.state import metamethod
 from intopy.runtime.lua.core.values import (
@@ -30,6 +29,7 @@ from intopy.runtime.lua.operations.arguments import to_string
 from intopy.runtime.lua.operations.calls import call, callee
 from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.tables.raw import raw_get
+from intopy.runtime.typed_lua import public_errors
 
 Key = TypeVar("Key")
 Item = TypeVar("Item", covariant=True)

@@ -9,12 +9,12 @@ from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Final, TypeAlias
 
 from intopy.runtime.cpython.weak_containers import WeakValues
-from intopy.runtime.lua.core.public_errors import LuaError
 from intopy.runtime.lua.core.values import Function, Table, Userdata, Value
 from intopy.runtime.lua.interop.callbacks import callback
 from intopy.runtime.lua.interop.containers import container_metatable
 from intopy.runtime.lua.interop.protocols import Converter, Dynamic
 from intopy.runtime.lua.interop.proxies import LuaObject
+from intopy.runtime.typed_lua.public_errors import LuaError
 
 # Given an object, a name and whether it is being set; gives the name to use, or raises.
 AttributeFilter: TypeAlias = Callable[[Dynamic, Dynamic, bool], str | bytes]

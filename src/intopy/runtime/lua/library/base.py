@@ -6,7 +6,6 @@ from typing import Final
 
 from intopy.runtime.lua.collector.pacing import note_metatable
 from intopy.runtime.lua.core.errors import library_error
-from intopy.runtime.lua.core.numerals import format_number, parse_number
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import charge, current_state, metatable_of
 from intopy.runtime.lua.core.values import (
@@ -35,6 +34,7 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.operations.operators import raw_equal
 from intopy.runtime.lua.streams.standard_streams import write_output
 from intopy.runtime.lua.tables.raw import raw_get, raw_length, raw_set
+from intopy.runtime.typed_lua.numerals import format_number, parse_number
 
 __all__ = [
     "getmetatable",

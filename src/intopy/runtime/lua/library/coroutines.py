@@ -5,7 +5,12 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING
 
-from intopy.runtime.lua.core.errors import PYTHON_LIMITS, LuaError, library_error, throw
+from intopy.runtime.lua.core.errors import (
+    FOREIGN_ERRORS,
+    LuaError,
+    library_error,
+    throw,
+)
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.threads import Thread, running_thread_state
@@ -67,7 +72,7 @@ def resume(thread: Value = MISSING, *arguments: Value) -> Results:
     thread_state.awaited = None
     try:
         results = thread.switch(*arguments)
-    except (LuaError, *PYTHON_LIMITS) as error:
+    except (LuaError, *FOREIGN_ERRORS) as error:
         return false, thread.record_(error).value
     if type(results) is tuple:
         return (true,) + results if results else true

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NoReturn
 
 from intopy.runtime.lua.core.errors import (
-    PYTHON_LIMITS,
+    FOREIGN_ERRORS,
     LuaError,
     as_lua_error,
     message_handler,
@@ -81,7 +81,7 @@ def pcall(
             results = function(*arguments)
     except LuaError as failure:
         return false, failure.value
-    except PYTHON_LIMITS as failure:
+    except FOREIGN_ERRORS as failure:
         return false, as_lua_error(failure).value
     finally:
         thread_state.protections -= 1

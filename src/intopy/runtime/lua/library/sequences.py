@@ -9,7 +9,6 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.runtime.lua.core.errors import library_error
-from intopy.runtime.lua.core.numerals import format_number
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state, metamethod
 from intopy.runtime.lua.core.values import (
@@ -33,6 +32,7 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.operations.operators import CONCATENABLE, length
 from intopy.runtime.lua.tables.raw import raw_append, replace_array
+from intopy.runtime.typed_lua.numerals import format_number
 
 __all__ = ["concat", "insert", "move", "pack", "remove", "unpack"]
 

@@ -18,7 +18,14 @@ from weakref import ref
 
 from intopy.runtime.cpython.weak_containers import WeakMembers
 from intopy.runtime.lua.core.state import charge, current_state
-from intopy.runtime.lua.core.values import NO_ITEMS, Classes, Table, Value, is_attribute
+from intopy.runtime.lua.core.values import (
+    NO_ITEMS,
+    Classes,
+    StandIn,
+    Table,
+    Value,
+    is_attribute,
+)
 from intopy.runtime.lua.metatables.classes import (
     NO_DIRECT_ACCESS,
     Forwarder,
@@ -81,6 +88,7 @@ class MetatableCache:
         "copies",
         "inherits_items",
         "has_items",
+        "is_volatile",
         "listener",
         "shared_metatable",
         "requests",
@@ -127,6 +135,8 @@ class MetatableCache:
         self.untracked: set[Value] = set()
         # Whether it has had an integer key; None until a class needs to know.
         self.has_items: bool | None = None
+        # Whether it may change unreported, as a `StandIn` does. Nothing copies it then.
+        self.is_volatile = False
 
     def changed(self, key: Value) -> None:
         if self.listener is not None:
@@ -258,7 +268,8 @@ class MetatableCache:
         while (parent := link.entries.get("__index")) is not None:
             if not isinstance(parent, Table):
                 return False
-            ancestor = cache_of(parent)
+            if (ancestor := cache_of(parent)).is_volatile:
+                return False
             size = max(len(ancestor.entries), len(ancestor.changes))
             if size > _MAX_COPIED_FIELDS or len(self.ancestors) > _MAX_COPIED_ANCESTORS:
                 return False
@@ -269,7 +280,7 @@ class MetatableCache:
             if parent.meta_ is not None:
                 link = cache_of(parent.meta_)
                 self._depend_on(link)
-                if "__mode" in link.entries:
+                if link.is_volatile or "__mode" in link.entries:
                     return False
             self.ancestors.append(ancestor)
             if parent.meta_ is None:
@@ -286,7 +297,7 @@ class MetatableCache:
         """Adds to the hotness, and gives the class for a table with this metatable."""
         if self.instances is None:
             self.hotness += hotness
-            if self.hotness < HOT_THRESHOLD:
+            if self.hotness < HOT_THRESHOLD or self.is_volatile:
                 return self.classes.dynamic
             self.instances = subclass(
                 "Instance", self.classes.defaulting, __cache__=ref(self)
@@ -302,8 +313,11 @@ def cache_of(table: Table) -> MetatableCache:
     if cache is None:
         classes = type(table).__classes__
         cache = table.watch_ = MetatableCache(classes, entries)
-        table.size_ = 0
-        table.__class__ = classes.watched
+        if isinstance(table, StandIn):
+            cache.is_volatile = True
+        else:
+            table.size_ = 0
+            table.__class__ = classes.watched
         if "__eq" in entries:
             enable_equality(classes.base)
     return cache

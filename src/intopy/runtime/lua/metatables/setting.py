@@ -11,7 +11,7 @@ from types import FunctionType
 from typing import Final
 from weakref import ref
 
-from intopy.runtime.lua.core.values import NO_ENTRIES, NO_ITEMS, Table, Value
+from intopy.runtime.lua.core.values import NO_ENTRIES, NO_ITEMS, StandIn, Table, Value
 from intopy.runtime.lua.metatables.metatable_cache import (
     HOT_THRESHOLD,
     UNUSUAL_EVENTS,
@@ -53,6 +53,9 @@ def set_metatable(table: Table, metatable: Table | None) -> None:
 
 def _class_for(cache: MetatableCache, table: Table) -> type[Table]:
     """For a table that has just been given a metatable with no class of its own."""
+    if cache.is_volatile and isinstance(metatable := table.meta_, StandIn):
+        type(metatable).__claim__(metatable, table)
+        return cache.classes.dynamic
     parent = cache.entries.get("__index")
     is_first = not cache.hotness and not cache.is_shared
     if is_first and len(cache.entries) == 1 and isinstance(parent, Table):
@@ -78,6 +81,8 @@ def starting_class(metatable: Value) -> type[Table] | None:
     if not (is_allowed and entries.keys().isdisjoint(UNUSUAL_EVENTS)):
         return None
     parent = entries.get("__index")
+    if isinstance(metatable, StandIn):
+        return None
     if not (isinstance(parent, Table) and _claim_eager_class(parent)):
         return None
     return cache_of(metatable).class_after_use(HOT_THRESHOLD)

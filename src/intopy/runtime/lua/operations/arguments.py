@@ -6,6 +6,7 @@ an absent argument as nil, and ends in `*_: Value`. Positions count from 1.
 
 from __future__ import annotations
 
+from types import FunctionType
 from typing import Final
 
 from intopy.runtime.lua.core import stack
@@ -15,11 +16,11 @@ from intopy.runtime.lua.core.errors import (
     describe_type,
     library_error,
 )
-from intopy.runtime.lua.core.numerals import format_number, parse_number
 from intopy.runtime.lua.core.state import charge, current_state, metamethod
 from intopy.runtime.lua.core.values import (
     Boolean,
     Function,
+    StandIn,
     Table,
     Userdata,
     Value,
@@ -27,6 +28,7 @@ from intopy.runtime.lua.core.values import (
     type_name,
 )
 from intopy.runtime.lua.operations.calls import call
+from intopy.runtime.typed_lua.numerals import format_number, parse_number
 
 MISSING: Final = Userdata()
 
@@ -136,4 +138,10 @@ def to_string(value: Value) -> str:
 
 
 def address_of(value: Value) -> str:
-    return f"0x{id(value):014x}"
+    if isinstance(value, StandIn):
+        address = type(value).__address__(value)
+    elif type(value) is FunctionType:
+        address = id(getattr(value, "stands_for_", value))
+    else:
+        address = id(value)
+    return f"0x{address:014x}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import TracebackType
 
 from intopy.runtime.lua.core.errors import (
-    PYTHON_LIMITS,
+    FOREIGN_ERRORS,
     LuaError,
     Unwinding,
     as_lua_error,
@@ -45,7 +45,7 @@ class closing:
             self._close(None)
         elif isinstance(error, Unwinding):
             self._close_while_unwinding(error)
-        elif isinstance(error, (LuaError, *PYTHON_LIMITS)):
+        elif isinstance(error, (LuaError, *FOREIGN_ERRORS)):
             converted = as_lua_error(error)
             try:
                 running_thread_state().before_closing(converted)

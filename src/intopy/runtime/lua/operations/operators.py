@@ -7,7 +7,6 @@ repeats strings. A table gives `POISON`, which is quicker than failing.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from functools import partial
 from itertools import repeat
@@ -20,7 +19,6 @@ from intopy.runtime.lua.core.errors import (
     fault,
     operand_error,
 )
-from intopy.runtime.lua.core.numerals import format_number
 from intopy.runtime.lua.core.state import current_state, metamethod
 from intopy.runtime.lua.core.values import (
     Table,
@@ -37,6 +35,15 @@ from intopy.runtime.lua.operations.deoptimisation import (
     drop_earlier_failures,
 )
 from intopy.runtime.lua.operations.nil_stores import expect_nil
+from intopy.runtime.typed_lua.arithmetic import (
+    float_divide,
+    float_floor_divide,
+    float_modulo,
+    float_power,
+    integer_shift_left,
+    integer_shift_right,
+)
+from intopy.runtime.typed_lua.numerals import format_number
 
 _NUMBERS: Final = (int, float)
 CONCATENABLE: Final = frozenset({str, int, float})
@@ -183,37 +190,6 @@ def integer_modulo(left: int, right: int) -> int:
     raise fault("attempt to perform 'n%0'")
 
 
-def float_divide(left: float, right: float) -> float:
-    if right:
-        return float(left) / right
-    # The product has the sign, or the NaN, that the processor's division gives.
-    return left * math.copysign(math.inf, right)
-
-
-def float_floor_divide(left: float, right: float) -> float:
-    quotient = float_divide(left, right)
-    return quotient // 1 if math.isfinite(quotient) else quotient
-
-
-def float_modulo(left: float, right: float) -> float:
-    if right and (rest := left * 1.0 % right) == rest:
-        # Python's zero has the sign of the divisor.
-        return rest or left * 0.0
-    if not right or (math.isinf(left) and right == right):
-        return left * 0.0 * math.inf
-    return math.fmod(left, right)
-
-
-def float_power(base: float, exponent: float) -> float:
-    try:
-        return float(base) * base if exponent == 2 else math.pow(base, exponent)
-    except (OverflowError, ValueError):
-        if base < 0 and exponent % 1:
-            return 0.0 * math.inf
-        is_odd = float(exponent) % 2 == 1
-        return math.copysign(math.inf, base) if is_odd else math.inf
-
-
 def _bitwise(event: str, left: Value, right: Value) -> Value:
     """Any case but two integers."""
     left_bits = exact_integer(left) if type(left) is float else left
@@ -263,18 +239,6 @@ def shift_right(left: Value, right: Value) -> Value:
 
 def bit_not(operand: Value) -> Value:
     return ~operand if type(operand) is int else _bitwise("__bnot", operand, operand)
-
-
-def integer_shift_left(bits: int, count: int) -> int:
-    if count < 0:
-        return integer_shift_right(bits, -count)
-    return wrap(bits << count) if count < 64 else 0
-
-
-def integer_shift_right(bits: int, count: int) -> int:
-    if count <= 0:
-        return integer_shift_left(bits, -count)
-    return (bits & 0xFFFF_FFFF_FFFF_FFFF) >> count
 
 
 _BITWISE: Final[dict[str, Callable[[int, int], Value]]] = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from intopy.runtime.lua.core.errors import (
-    PYTHON_LIMITS,
+    FOREIGN_ERRORS,
     LuaError,
     as_lua_error,
     message_handler,
@@ -64,7 +64,7 @@ def protected_call(
         return function(*arguments)
     except LuaError as error:
         return error
-    except PYTHON_LIMITS as error:
+    except FOREIGN_ERRORS as error:
         return as_lua_error(error)
     finally:
         thread_state.protections -= 1

@@ -8,9 +8,8 @@ from collections.abc import Callable, Hashable, Sequence
 from types import CodeType
 
 from intopy.runtime.lua.collector.pacing import finalize_all
-from intopy.runtime.lua.core.errors import PYTHON_LIMITS, LuaError, as_lua_error
+from intopy.runtime.lua.core.errors import FOREIGN_ERRORS, LuaError, as_lua_error
 from intopy.runtime.lua.core.exceptions import ClosingExit, Exit
-from intopy.runtime.lua.core.numerals import format_number
 from intopy.runtime.lua.core.stack import ChunkInfo, builtin, catches_errors
 from intopy.runtime.lua.core.state import State, metamethod
 from intopy.runtime.lua.core.switching import make_current
@@ -27,6 +26,7 @@ from intopy.runtime.lua.streams.system import from_path
 from intopy.runtime.lua.tables.constructors import keyed_table
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.main_program import PROGRAM_NAME, report, run_main
+from intopy.runtime.typed_lua.numerals import format_number
 
 
 def run_program(
@@ -137,7 +137,7 @@ def run_protected(chunks: Callable[[State], None], state: State) -> int:
     except SyntaxFailure as failure:
         flush_all()
         failure.report()
-    except (LuaError, *PYTHON_LIMITS) as error:
+    except (LuaError, *FOREIGN_ERRORS) as error:
         message = as_lua_error(error).value
         report(_describe(message).encode("latin-1"))
     else:

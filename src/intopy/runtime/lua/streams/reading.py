@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.errors import LuaError
-from intopy.runtime.lua.core.numerals import parse_number
 from intopy.runtime.lua.core.values import MAX_INTEGER, Value
 from intopy.runtime.lua.operations.arguments import (
     argument_error,
@@ -14,6 +13,7 @@ from intopy.runtime.lua.operations.arguments import (
 )
 from intopy.runtime.lua.streams.handles import File
 from intopy.runtime.lua.streams.system import failure
+from intopy.runtime.typed_lua.numerals import parse_number
 
 Item: TypeAlias = str | int | float | None
 Items: TypeAlias = Item | tuple[Item, ...]

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 from operator import is_not
-from typing import Final
+from typing import Final, Protocol
 from weakref import ref
 
 from intopy.runtime.lua.core.errors import fault
@@ -47,8 +47,8 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
                 table.cursor_ = keys
             elif type(cursor) is Cursor:
                 cursor.reach(len(table.array_))
-            elif type(cursor) is _OrderedCursor:
-                yield from cursor.pairs(table)
+            elif type(cursor) is OrderedCursor:
+                yield from cursor.order.pairs(table)
                 return
             items = table.array_
             if len(items) > _LONG_ARRAY and _may_be_sparse(items):
@@ -63,8 +63,8 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
             return
         if (cursor := table.cursor_) is None:
             table.cursor_ = keys
-        elif type(cursor) is _OrderedCursor:
-            yield from cursor.pairs(table)
+        elif type(cursor) is OrderedCursor:
+            yield from cursor.order.pairs(table)
             return
         if len(entries) <= _LARGE:
             keys += entries
@@ -103,8 +103,8 @@ def raw_next(
             charge(len(entries) // _STRIDE, len(entries) * _POSITION_SIZE)
             walked = cursor if isinstance(cursor, list) else None
             cursor = table.cursor_ = Cursor(entries, walked)
-        elif is_as_written and type(cursor) is _OrderedCursor:
-            return cursor.entry_after(table, key)
+        elif is_as_written and type(cursor) is OrderedCursor:
+            return cursor.order.entry_after(table, key)
     if len(cursor.live) == len(entries):
         # The usual steps through the hash, with no key added and none to skip.
         if key is not None:
@@ -180,7 +180,9 @@ class Cursor:
     def forget(self, key: Value) -> None:
         """Called just before a key is removed."""
         self._catch_up()
-        self._clear(key, self.live.pop(key))
+        # A stand-in's cursor lists no keys.
+        if (position := self.live.pop(key, None)) is not None:
+            self._clear(key, position)
 
     def reach(self, length: int) -> None:
         """Called as a walk enters the array: forgets cleared keys that are in it."""
@@ -252,12 +254,12 @@ def keep_order(table: Table, written: list[Value]) -> None:
     present = dict(zip(map(_identity, keys), keys, strict=True))
     ordered = [present.pop(each) for each in map(_identity, written) if each in present]
     if any(map(is_not, ordered, keys)):
-        table.cursor_ = _OrderedCursor(own_entries(table), ordered)
+        table.cursor_ = OrderedCursor(own_entries(table), _WrittenOrder(ordered))
 
 
 def has_written_order(table: Table) -> bool:
     """Whether a walk's order may be other than the array's and then the hash's."""
-    return table.hash_ is not NO_ENTRIES and type(table.cursor_) is _OrderedCursor
+    return table.hash_ is not NO_ENTRIES and type(table.cursor_) is OrderedCursor
 
 
 def _identity(key: Value) -> object:
@@ -265,13 +267,29 @@ def _identity(key: Value) -> object:
     return key if isinstance(key, (str, int, float)) else (id(key),)
 
 
-class _OrderedCursor(Cursor):
+class Order(Protocol):
+    """Walks a table in place of `raw_pairs` and `raw_next`."""
+
+    def pairs(self, table: Table) -> Iterator[tuple[Value, Value]]: ...
+    def entry_after(self, table: Table, key: Value) -> tuple[Value, Value] | None: ...
+
+
+class OrderedCursor(Cursor):
+    """The cursor of a table that has an order of its own."""
+
+    __slots__ = ("order",)
+
+    def __init__(self, entries: dict[Value, Value], order: Order) -> None:
+        super().__init__(entries, None)
+        self.order = order
+
+
+class _WrittenOrder:
     """Visits a constructor's keys as they were written, and then any others."""
 
     __slots__ = ("written", "places")
 
-    def __init__(self, entries: dict[Value, Value], written: list[Value]) -> None:
-        super().__init__(entries, None)
+    def __init__(self, written: list[Value]) -> None:
         self.written = [
             key if isinstance(key, (str, int, float)) else ref(key) for key in written
         ]

@@ -12,7 +12,7 @@ from intopy.languages.lua.porting.linking.library import LibraryNames
 from intopy.languages.lua.porting.string_calls import Plain, call_string_function
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import FUNCTION, NUMBER
-from intopy.runtime.lua.core.numerals import parse_number
+from intopy.runtime.typed_lua.numerals import parse_number
 
 _ORDERS: Final[dict[str, Callable[..., bool]]] = {
     "<": operator.lt,

@@ -18,7 +18,7 @@ from intopy.languages.lua.syntax.nodes import (
 )
 from intopy.languages.lua.syntax.parser.recovery import MAXIMUM_LEVEL, RecoveringParser
 from intopy.languages.lua.syntax.strings import string_value
-from intopy.runtime.lua.core.numerals import parse_number
+from intopy.runtime.typed_lua.numerals import parse_number
 
 _COMPARISON: Final = 3
 _UNARY_POWER: Final = 12

@@ -27,7 +27,8 @@ from intopy.runtime.lua.operations.arguments import (
     check_number,
     to_integer,
 )
-from intopy.runtime.lua.operations.operators import float_divide, float_power, less
+from intopy.runtime.lua.operations.operators import less
+from intopy.runtime.typed_lua.arithmetic import float_divide, float_power
 
 __all__ = [
     "acos",

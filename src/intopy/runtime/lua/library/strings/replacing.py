@@ -9,7 +9,6 @@ from typing import Any
 
 from intopy.runtime.lua.core.bounded_cache import Fact, cache_for, remember
 from intopy.runtime.lua.core.errors import library_error
-from intopy.runtime.lua.core.numerals import format_number
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.values import (
     Function,
@@ -30,6 +29,7 @@ from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
 from intopy.runtime.lua.patterns.matches import Found
 from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Pattern
+from intopy.runtime.typed_lua.numerals import format_number
 
 __all__ = ["gsub"]
 

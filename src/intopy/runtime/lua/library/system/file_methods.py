@@ -6,7 +6,6 @@ import os
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.errors import LuaError, library_error
-from intopy.runtime.lua.core.numerals import format_number
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.values import Boolean, Function, Table, Value, true
 from intopy.runtime.lua.library.options import check_option
@@ -25,6 +24,7 @@ from intopy.runtime.lua.streams.standard_streams import StandardFile
 from intopy.runtime.lua.streams.system import Failure, failure
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import own_entries
+from intopy.runtime.typed_lua.numerals import format_number
 
 CloseResult: TypeAlias = Boolean | Termination | tuple[None, str]
 

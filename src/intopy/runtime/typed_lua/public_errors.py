@@ -43,3 +43,12 @@ class LuaDataError(LuaError, ValueError):
     __module__ = "intopy.lua"
 
     keys: tuple[object, ...] = ()
+
+
+class PortError(Exception):
+    """A value doesn't fit the types that a port declares. No `pcall` catches it.
+
+    It is no `TypeError`, which optimised code would take for a failed speculation.
+    """
+
+    __module__ = "intopy.ported"

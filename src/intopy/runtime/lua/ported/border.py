@@ -1,0 +1,264 @@
+"""`Border`: converts a port's typed values to Lua's, and back with checks."""
+
+from __future__ import annotations
+
+from collections import abc
+from sys import _getframe
+from types import ModuleType, NoneType
+from typing import TYPE_CHECKING, Any, Final, TypeVar
+
+from intopy.runtime.lua.core import exceptions
+from intopy.runtime.lua.core.state import DEFAULT_STATE
+from intopy.runtime.lua.core.values import (
+    MAX_INTEGER,
+    MIN_INTEGER,
+    Boolean,
+    Coroutine,
+    Function,
+    HostReference,
+    StandIn,
+    Table,
+    Userdata,
+    Value,
+    false,
+    from_text,
+    true,
+    type_name,
+)
+from intopy.runtime.lua.ported import adoption, functions, modules, views
+from intopy.runtime.lua.ported.adoption import CONTAINERS
+from intopy.runtime.lua.ported.contents import Contents, describe
+from intopy.runtime.lua.ported.declared import (
+    OBJECT,
+    RESULTS,
+    STRICT_FLOAT,
+    UNDECLARED,
+    VALUE,
+    Declared,
+    declared_by,
+)
+from intopy.runtime.lua.ported.objects import (
+    ClassContents,
+    InstanceContents,
+    ModuleContents,
+)
+from intopy.runtime.lua.ported.registry import PORTS, raiser_of
+from intopy.runtime.typed_lua.public_errors import LuaError, PortError
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+Expected = TypeVar("Expected")
+
+_LUAS_OWN: Final = (Table, Boolean, Userdata, Coroutine)
+_NO_MATCH: Final = object()
+
+
+class Border:
+    """With `has_text`, typed code's `str` is text. Otherwise it is as Lua's strings."""
+
+    def __init__(self, has_text: bool) -> None:
+        self._has_text = has_text
+
+    def open_module(self) -> Table:
+        """Readies the calling module for dynamic code, and gives Lua's globals."""
+        return modules.open_module(_getframe(1), self)
+
+    def to_lua(self, value: object, declared: object = object) -> Value:
+        """The Lua value for a typed one. A container or an object is not copied.
+
+        `declared` is the type of a container, which stores are checked against, or
+        that of a lambda or an iterator.
+        """
+        return self.outward(value, declared_by(declared))
+
+    def expect(self, value: Value, declared: TypeForm[Expected]) -> Expected:
+        """The typed value for one of Lua's. Raises `PortError` if it has no such type.
+
+        A table becomes the stand-in of the new list, dict or record.
+        """
+        annotation: Any = declared
+        result: Expected = self.inward(value, declared_by(annotation))
+        return result
+
+    def error_value(self, error: LuaError) -> Value:
+        """What `pcall` would give for an error, whichever side raised it."""
+        if isinstance(error, exceptions.LuaError):
+            return error.value
+        return (raiser_of(error) or self).outward(error.value, UNDECLARED)
+
+    def outward(self, value: Any, declared: Declared) -> Value:
+        kind = type(value)
+        if declared is VALUE or value is None or kind is float:
+            return value  # type: ignore[no-any-return]
+        if kind is str:
+            return value if value.isascii() else self._encoded(value)
+        if kind is int:
+            if MIN_INTEGER <= value <= MAX_INTEGER:
+                return value  # type: ignore[no-any-return]
+            raise PortError("Lua's integers have only 64 bits")
+        if kind is bool:
+            return true if value else false
+        if isinstance(value, _LUAS_OWN):
+            return value
+        known = PORTS.stand_ins.get(id(value))
+        if known is None:
+            return self._stand_in(value, declared)
+        if kind in CONTAINERS and isinstance(known, Table):
+            contents = views.contents_of(known)
+            if contents.declared.is_loose() and (exact := declared.member(kind)):
+                contents.declared = contents.declared if exact.is_loose() else exact
+        return known
+
+    def _encoded(self, text: str) -> str:
+        try:
+            if self._has_text:
+                return from_text(text)
+            text.encode("latin-1")
+        except UnicodeError as error:
+            raise PortError(f"no Lua string stands for {text[:40]!a}") from error
+        return text
+
+    def _stand_in(self, value: Any, declared: Declared) -> Value:
+        for origin, contents in CONTAINERS.items():
+            if isinstance(value, origin):
+                member = declared.member(origin) or declared.member(list)
+                loose = OBJECT if declared is OBJECT else UNDECLARED
+                return views.new_view(contents(value, member or loose, self))
+        if isinstance(value, HostReference):
+            if value.__bridge__.state is not DEFAULT_STATE:
+                raise PortError("a port can't use the values of a LuaRuntime")
+            return value.__value__  # type: ignore[no-any-return]
+        if isinstance(value, ModuleType):
+            if (exports := getattr(type(value), "lua_exports", None)) is not None:
+                return self.outward(exports, OBJECT)
+            return views.new_view(ModuleContents(value, declared, self))
+        if isinstance(value, type):
+            return views.new_view(ClassContents(value, declared, self))
+        for base in (int, float, str):
+            if isinstance(value, base):
+                return self.outward(base.__getnewargs__(value)[0], declared)  # type: ignore[arg-type]
+        if isinstance(value, (bytes, bytearray)):
+            return value.decode("latin-1")
+        if isinstance(value, abc.Iterator):
+            row = (declared.member(abc.Iterator) or declared).argument(0)
+            return functions.lua_iterator(self, value, row)
+        if type(value).__module__ in ("builtins", "functools"):
+            if not callable(value):
+                raise PortError(f"no Lua value stands for {value!r:.40}")
+            if declared.member(Function):
+                return value  # type: ignore[no-any-return]
+            member = declared.member(abc.Callable) or UNDECLARED
+            return functions.lua_function(self, value, member)
+        PORTS.classes.add(type(value))
+        return views.new_view(InstanceContents(value, declared, self))
+
+    def inward(self, value: Value, declared: Declared, adopts: bool = True) -> Any:
+        """Without `adopts`, no table is changed, and so an ordinary one may not fit."""
+        kind = type(value)
+        if declared is VALUE or declared is RESULTS:
+            return value
+        if kind is declared.origin and (type(value) is not str or value.isascii()):
+            return value
+        if declared is OBJECT or declared is UNDECLARED:
+            return self._as_object(value)
+        for member in declared.members():
+            if (found := self._matching(value, member)) is not _NO_MATCH:
+                return found
+        if adopts and isinstance(value, StandIn):
+            views.release(value)
+        if adopts and isinstance(value, Table) and not isinstance(value, StandIn):
+            for member in declared.members():
+                if adoption.fits(value, member):
+                    return adoption.adopted(self, value, member)
+        got = describe(value)
+        if isinstance(value, StandIn):
+            got = f"a ported {views.contents_of(value).name()}"
+        raise PortError(f"expected {declared}, got {got}")
+
+    def _as_object(self, value: Value) -> object:
+        if type(value) is str:
+            if self._has_text and not value.isascii():
+                return value.encode("latin-1").decode("utf-8", "surrogateescape")
+            return value
+        if value is None or isinstance(value, (int, float)):
+            return value
+        if type(value) is Boolean:
+            return value is true
+        if isinstance(value, StandIn):
+            contents = views.contents_of(value)
+            contents.check_complete()
+            return contents.original
+        if not isinstance(value, _LUAS_OWN) and callable(value):
+            if (original := getattr(value, "stands_for_", None)) is not None:
+                return original
+            return functions.python_function(self, value, Declared(abc.Callable))
+        from intopy.runtime.lua.ported.python_callers import proxy_for
+
+        return proxy_for(self, "utf-8" if self._has_text else "latin-1", value)
+
+    def _matching(self, value: Value, declared: Declared) -> object:
+        """Converts a value that needs no change to have a type, which is no union."""
+        origin, kind = declared.origin, type(value)
+        if kind in (NoneType, int, float, str, Boolean):
+            is_number = kind is int and origin is float
+            if origin is kind and kind is not str or is_number:
+                return value
+            if origin is kind or (kind is Boolean and origin is bool):
+                return self._as_object(value)
+            return value if kind is float and declared is STRICT_FLOAT else _NO_MATCH
+        if origin in (Table, Userdata, Coroutine):
+            return value if isinstance(value, origin) else _NO_MATCH
+        if isinstance(value, StandIn):
+            is_match = self._has_type(views.contents_of(value), declared)
+            return self._as_object(value) if is_match else _NO_MATCH
+        if callable(value) and type_name(value) == "function":
+            if origin is abc.Callable:
+                return functions.python_function(self, value, declared)
+            if origin is abc.Iterator:
+                return functions.python_iterator(self, value, declared)
+            return value if origin is Function else _NO_MATCH
+        return _NO_MATCH
+
+    def _has_type(self, contents: Contents, declared: Declared) -> bool:
+        origin, original = declared.origin, contents.original
+        if origin is type:
+            bases = declared.argument(0).members()
+            return isinstance(original, type) and any(
+                not isinstance(it.origin, type) or it.origin in original.__mro__
+                for it in bases
+            )
+        if origin not in type(original).__mro__:
+            return False
+        if origin not in CONTAINERS or _covers(declared, contents.declared):
+            return True
+        if not contents.declared.is_loose():
+            return False
+        # Only the items can tell, and from now on stores must keep to the type.
+        try:
+            for part, wanted in type(contents)(original, declared, self).parts():
+                back = self.inward(self.outward(part, UNDECLARED), wanted, False)
+                if back is not part and not (type(part) is str and back == part):
+                    return False
+        except PortError:
+            return False
+        contents.declared = declared
+        return True
+
+
+def _covers(wanted: Declared, actual: Declared) -> bool:
+    """Whether two types are the same, but for the parts that the first leaves open."""
+    if wanted == actual or not wanted.arguments and wanted.origin is actual.origin:
+        return True
+    if wanted in (OBJECT, UNDECLARED):
+        # Lua's strings and booleans are not in Python's form.
+        return actual is not VALUE
+    return (
+        wanted.origin is actual.origin
+        and len(wanted.arguments) == len(actual.arguments)
+        and all(map(_covers, wanted.arguments, actual.arguments))
+    )
+
+
+TEXT: Final = Border(has_text=True)
+BYTES: Final = Border(has_text=False)

@@ -1,0 +1,310 @@
+"""Typed functions and iterators as Lua's functions, and Lua's as typed ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from types import CodeType, FunctionType, MethodType
+from typing import Any, Final, NamedTuple
+
+from intopy.runtime.cpython.weak_containers import ByIdentity, WeakValues
+from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY, makes_builtin
+from intopy.runtime.lua.core.values import Function, Results, Value, false
+from intopy.runtime.lua.operations.calls import first, spread, take
+from intopy.runtime.lua.operations.deoptimisation import (
+    SPECULATION_ERRORS,
+    hide_failed_speculation,
+)
+from intopy.runtime.lua.operations.loops import iterate, iterate_rows
+from intopy.runtime.lua.ported.containers import tuple_item_type
+from intopy.runtime.lua.ported.declared import (
+    ANY_NUMBER,
+    NIL,
+    OBJECT,
+    RESULTS,
+    UNDECLARED,
+    VALUE,
+    Converter,
+    Declared,
+    annotations_of,
+    declared_by,
+)
+from intopy.runtime.lua.ported.registry import PORTS, note_raiser
+from intopy.runtime.typed_lua.public_errors import LuaError, PortError
+
+_HAS_VARARGS: Final = 4
+
+
+class Signature(NamedTuple):
+    parameters: tuple[Declared, ...]
+    # The type of each further argument, if it takes any.
+    rest: Declared | None
+    result: Declared
+
+
+_UNKNOWN: Final = Signature((), UNDECLARED, UNDECLARED)
+_signatures: Final[ByIdentity[CodeType, Signature]] = ByIdentity()
+# By the `id` of the Lua function and of the border, and the type.
+_adapters: Final[WeakValues[tuple[int, int, Declared], object]] = WeakValues()
+
+
+def _innermost(function: Any) -> Any:
+    while hasattr(function, "__wrapped__"):
+        function = function.__wrapped__
+    return function
+
+
+def _signature_of(function: Any) -> Signature:
+    if type(function) is MethodType:
+        whole = _signature_of(function.__func__)
+        return whole._replace(parameters=whole.parameters[1:])
+    if type(function := _innermost(function)) is not FunctionType:
+        return _UNKNOWN
+    code = function.__code__
+    if (known := _signatures.get(code)) is None:
+        annotations, count = annotations_of(function), code.co_argcount
+
+        def type_of(name: str) -> Declared:
+            if name not in annotations:
+                return UNDECLARED
+            return declared_by(annotations[name], function.__module__)
+
+        known = _signatures[code] = Signature(
+            tuple(map(type_of, code.co_varnames[:count])),
+            None if (rest := _rest_of(code)) is None else type_of(rest),
+            type_of("return"),
+        )
+    return known
+
+
+def _rest_of(code: CodeType) -> str | None:
+    if code.co_flags & _HAS_VARARGS:
+        return code.co_varnames[code.co_argcount + code.co_kwonlyargcount]
+    return None
+
+
+def _completed(signature: Signature, declared: Declared) -> Signature:
+    """Fills in what a lambda can't say of itself."""
+    if not declared.arguments:
+        return signature
+    *given, result = (
+        it if it != ANY_NUMBER else UNDECLARED for it in declared.arguments
+    )
+    given += [UNDECLARED] * len(signature.parameters)
+    if signature is _UNKNOWN and ANY_NUMBER not in declared.arguments:
+        return Signature(tuple(given), None, result)
+    pairs = zip(signature.parameters, given, strict=False)
+    return Signature(
+        tuple(other if own is UNDECLARED else own for own, other in pairs),
+        signature.rest,
+        result if signature.result is UNDECLARED else signature.result,
+    )
+
+
+def is_lua_function(function: object) -> bool:
+    """Whether it takes and gives Lua's values as it stands."""
+    if type(function) is not FunctionType:
+        return False
+    names = function.__globals__
+    if CHUNK_KEY in names and PORT_KEY not in names:
+        return True
+    is_runtime = function.__module__.startswith("intopy.runtime.lua.")
+    return is_runtime or (PORT_KEY in names and _rest_of(function.__code__) == "_")
+
+
+def lua_function(
+    border: Converter,
+    function: Any,
+    declared: Declared,
+    receiver: Declared | None = None,
+) -> Function:
+    """The one Lua function for a callable. `receiver` is the type of `self`."""
+    adapted: Function | None = getattr(function, "adapts_", None)
+    if adapted is not None or is_lua_function(function):
+        return adapted or function
+    if (known := PORTS.stand_ins.get(id(function))) is not None:
+        return known
+    signature = _completed(_signature_of(function), declared)
+    if receiver is not None and signature.parameters[:1] == (UNDECLARED,):
+        signature = signature._replace(parameters=(receiver, *signature.parameters[1:]))
+    made = _wrapper(border, function, signature, _defaults_of(function))
+    vars(made).update(stands_for_=function, signature_=signature)
+    PORTS.stand_ins[id(function)] = made
+    return made
+
+
+def _defaults_of(function: Any) -> tuple[object, ...]:
+    return getattr(_innermost(function), "__defaults__", None) or ()
+
+
+def constructor(border: Converter, cls: type, takes_class: bool) -> Function:
+    """`Class.new(...)`, or with `takes_class`, `Class:new(...)` and `Class(...)`."""
+    initialiser = getattr(cls, "__init__")  # noqa: B009  # mypy forbids the attribute
+    parameters, rest, _ = _signature_of(initialiser)
+    signature = Signature(
+        parameters[1:], None if initialiser is object.__init__ else rest, UNDECLARED
+    )
+    make = _wrapper(border, cls, signature, _defaults_of(initialiser))
+    if not takes_class:
+        return make
+
+    def construct(receiver: Value = None, *arguments: Value) -> Results:
+        wanted = border.inward(receiver, Declared(type, (Declared(cls),)))
+        chosen = make if wanted is cls else constructor(border, wanted, False)
+        return chosen(*arguments)
+
+    return construct
+
+
+@makes_builtin
+def _wrapper(
+    border: Converter, function: Any, signature: Signature, defaults: tuple[object, ...]
+) -> Function:
+    def call_typed(*values: Value) -> Results:
+        arguments = _arguments(border, function, signature, defaults, values)
+        try:
+            results = function(*arguments)
+        except (LuaError, *SPECULATION_ERRORS) as error:
+            _pass_on(border, error)
+            raise
+        if results is NotImplemented and function.__name__ == "__eq__":
+            return false
+        return _to_results(border, results, signature.result)
+
+    return call_typed
+
+
+def _arguments(
+    border: Converter,
+    function: Any,
+    signature: Signature,
+    defaults: tuple[object, ...],
+    values: tuple[Value, ...],
+) -> list[object]:
+    """Nil or nothing stands for a default, and surplus values are dropped."""
+    parameters, rest, _ = signature
+    count, arguments = len(parameters), list[object]()
+    try:
+        for position, declared in enumerate(parameters):
+            value = values[position] if position < len(values) else None
+            if value is None and count - position <= len(defaults):
+                arguments.append(defaults[position - count])
+            else:
+                arguments.append(border.inward(value, declared))
+        if rest is not None:
+            for value in values[count:]:
+                arguments.append(border.inward(value, rest))
+    except PortError as error:
+        name = getattr(function, "__qualname__", "a function")
+        raise PortError(f"argument {len(arguments) + 1} of {name}: {error}") from None
+    return arguments
+
+
+def _pass_on(border: Converter, error: Exception) -> None:
+    """Readies typed code's exception to pass through Lua code, or raises another."""
+    if isinstance(error, LuaError):
+        return note_raiser(error, border)
+    hide_failed_speculation(error)
+    # Optimised code would take it for its own, and try again.
+    raise PortError(f"{type(error).__name__}: {error}") from error
+
+
+def _to_results(border: Converter, results: Any, declared: Declared) -> Results:
+    """A tuple is several results."""
+    if declared is RESULTS or declared is VALUE:
+        return results  # type: ignore[no-any-return]
+    if type(results) is not tuple:
+        return () if declared is NIL else border.outward(results, declared)
+    shapes = [it for it in declared.members() if it.origin is tuple]
+    shape = next(
+        (it for it in shapes if len(it.arguments) == len(results)),
+        shapes[0] if shapes else declared,
+    )
+    values = tuple(
+        border.outward(result, tuple_item_type(shape, index))
+        for index, result in enumerate(results)
+    )
+    return values[0] if len(values) == 1 else values
+
+
+def _from_results(border: Converter, results: Results, declared: Declared) -> object:
+    if declared is RESULTS or declared is NIL:
+        return None if declared is NIL else results
+    values = spread(results)
+    if declared.origin is Iterator and len(values) > 1:
+        return python_iterator(border, results, declared)
+    if declared in (OBJECT, UNDECLARED) and len(values) > 1:
+        return tuple(border.inward(it, declared) for it in values)
+    shape = declared.member(tuple)
+    if shape is None or (shape is not declared and len(values) < 2):
+        return border.inward(first(results), declared)
+    if ANY_NUMBER not in shape.arguments:
+        values = take(len(shape.arguments), results) if shape.arguments else ()
+    return tuple(
+        border.inward(value, tuple_item_type(shape, index))
+        for index, value in enumerate(values)
+    )
+
+
+def python_function(
+    border: Converter, function: Function, declared: Declared
+) -> object:
+    """A Lua function as a typed one: the same each time, so that `is` and `==` hold."""
+    if _serves_as(function, declared):
+        return vars(function)["stands_for_"]
+    key = id(function), id(border), declared
+    if (known := _adapters.get(key)) is not None:
+        return known
+    *parameters, result = declared.arguments or (ANY_NUMBER, OBJECT)
+    types = [OBJECT if it is ANY_NUMBER else it for it in parameters]
+
+    def call_lua(*arguments: object) -> object:
+        values = tuple(
+            border.outward(argument, types[index] if index < len(types) else OBJECT)
+            for index, argument in enumerate(arguments)
+        )
+        return _from_results(border, function(*values), result)
+
+    vars(call_lua)["adapts_"] = function
+    _adapters[key] = call_lua
+    return call_lua
+
+
+def _serves_as(function: Function, declared: Declared) -> bool:
+    """Whether it wraps a typed function that can be called as declared."""
+    signature: Signature | None = getattr(function, "signature_", None)
+    if signature is None:
+        return False
+    if not declared.arguments or ANY_NUMBER in declared.arguments:
+        return True
+    own = (*signature.parameters, signature.result)
+    return len(own) == len(declared.arguments) and all(
+        UNDECLARED in pair or pair[0] == pair[1]
+        for pair in zip(own, declared.arguments, strict=True)
+    )
+
+
+@makes_builtin
+def lua_iterator(border: Converter, rows: Iterator[object], row: Declared) -> Function:
+    """A function that gives the next row at each call, and then nil."""
+
+    def next_row(*_: Value) -> Results:
+        try:
+            results = next(rows, None)
+        except (LuaError, *SPECULATION_ERRORS) as error:
+            _pass_on(border, error)
+            raise
+        return _to_results(border, results, row)
+
+    vars(next_row).update(stands_for_=rows, row_=row)
+    PORTS.stand_ins[id(rows)] = next_row
+    return next_row
+
+
+def python_iterator(border: Converter, loop: Results, declared: Declared) -> object:
+    """The rows of a generic `for` over these values."""
+    row = declared.argument(0)
+    if getattr(loop, "row_", None) == row and type(loop) is FunctionType:
+        return vars(loop)["stands_for_"]
+    count = len(row.arguments) if row.origin is tuple else 1
+    rows = iterate_rows(count, loop) if count > 1 else iterate(loop)
+    return (_from_results(border, values, row) for values in rows)

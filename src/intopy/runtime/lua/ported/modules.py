@@ -1,0 +1,31 @@
+"""What a ported module's dynamic code needs: a state, its globals, and `require`."""
+
+from __future__ import annotations
+
+from types import FrameType
+
+from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY, ChunkInfo
+from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.switching import is_in_call, make_current
+from intopy.runtime.lua.core.values import Table, Value, from_text
+from intopy.runtime.lua.loader.chunks import prepare_code
+from intopy.runtime.lua.operations.calls import call
+from intopy.runtime.lua.ported.declared import Converter
+from intopy.runtime.lua.startup.opening import default_state
+
+
+def open_module(frame: FrameType, border: Converter) -> Table:
+    """Makes a module's frames levels of Lua's stack, which give Python's lines."""
+    state, path = default_state(), frame.f_code.co_filename
+    # A `LuaRuntime` that was called often may have stayed current.
+    if current_state() is not state and not is_in_call(current_state()):
+        make_current(state)
+    frame.f_globals[CHUNK_KEY] = ChunkInfo.for_file(f"@{from_text(path)}", path, "")
+    frame.f_globals[PORT_KEY] = border
+    prepare_code(frame.f_code, state)
+    return state.globals
+
+
+def require(name: str) -> Value:
+    """Lua's `require`, for a module that is exact or from outside the port."""
+    return call(default_state().globals["require"], name)

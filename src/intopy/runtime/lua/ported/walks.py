@@ -1,0 +1,101 @@
+"""`next` and `pairs` on a stand-in, whose object may change without notice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from intopy.runtime.lua.core.errors import fault
+from intopy.runtime.lua.core.values import Table, Value, exact_integer
+from intopy.runtime.lua.ported.contents import Contents
+from intopy.runtime.lua.tables.raw import raw_get
+from intopy.runtime.lua.tables.traversal import raw_next
+
+
+class SequenceOrder:
+    __slots__ = ("_contents",)
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+
+    def pairs(self, table: Table) -> Iterator[tuple[Value, Value]]:
+        key: Value = None
+        # The table may become an ordinary one midway, so each step goes through it.
+        while entry := raw_next(table, key):
+            key = entry[0]
+            yield entry
+
+    def entry_after(self, table: Table, key: Value) -> tuple[Value, Value] | None:
+        index = 0 if key is None else exact_integer(key) if type(key) is float else key
+        if type(index) is not int or (index < 1 and key is not None):
+            raise fault("invalid key to 'next'")
+        while (index := index + 1) <= len(self._contents.original):
+            if (value := self._contents.read(index)) is not None:
+                return index, value
+        return None
+
+
+class KeyOrder:
+    """Lists the keys at a walk's second step, as many walks only test for a first."""
+
+    __slots__ = ("_contents", "_keys", "_positions", "_start")
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        # Keys that have been cleared stay, since a walk may go on from one.
+        self._keys: list[Value] = []
+        self._positions: dict[Value, int] = {}
+        # Every key before this was absent when it was last looked for.
+        self._start = 0
+
+    def pairs(self, table: Table) -> Iterator[tuple[Value, Value]]:
+        self._restart()
+        if self._keys:
+            self._add_new_keys()
+        for key in (
+            self._keys[self._start :] if self._keys else [*self._contents.walk()]
+        ):
+            if (value := raw_get(table, key)) is not None:
+                yield key, value
+
+    def entry_after(self, table: Table, key: Value) -> tuple[Value, Value] | None:
+        contents = self._contents
+        if key is None:
+            self._restart()
+            if not self._keys:
+                key = next(contents.walk(), None)
+                return None if key is None else (key, contents.read(key))
+            return self._entry_from(self._start, True)
+        if not self._keys:
+            # Only first keys have been given out, so an absent one was the first too.
+            self._add_new_keys()
+            return self._entry_from(self._positions.get(key, -1) + 1)
+        if key not in self._positions:
+            self._add_new_keys()
+        if key not in self._positions:
+            raise fault("invalid key to 'next'")
+        return self._entry_from(self._positions[key] + 1)
+
+    def _restart(self) -> None:
+        """Lua allows no walk to outlast a new key, so the list can go after one."""
+        if self._keys and self._contents.count() > len(self._keys) - self._start:
+            self._keys, self._positions, self._start = [], {}, 0
+
+    def _entry_from(
+        self, position: int, is_first: bool = False
+    ) -> tuple[Value, Value] | None:
+        keys = self._keys
+        while position < len(keys) or self._add_new_keys():
+            if (value := self._contents.read(keys[position])) is not None:
+                return keys[position], value
+            position += 1
+            if is_first:
+                self._start = position
+        return None
+
+    def _add_new_keys(self) -> bool:
+        keys, positions, length = self._keys, self._positions, len(self._keys)
+        for key in self._contents.walk():
+            if positions.get(key, -1) < self._start:
+                positions[key] = len(keys)
+                keys.append(key)
+        return len(keys) > length

@@ -1,0 +1,1 @@
+"""What typed code shares with Lua's runtime. A port can import it without that."""
