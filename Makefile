@@ -12,7 +12,7 @@ WINDOWS_TESTS := tests/test_golden_cases.py tests/cli tests/data tests/embedding
 WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all \
 	WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8 wine
 
-.PHONY: demo test test-windows test-pyodide lint format golden bench conformance \
+.PHONY: demo test test-windows test-pyodide lint format golden bench conformance ports \
 	port-programs fuzz fuzz-programs fuzz-mutants clean
 
 demo: $(VENV)/.intopy
@@ -66,6 +66,11 @@ conformance: $(VENV)/.intopy
 # Every golden Lua program ports, and prints the same. `make test` tries a few.
 port-programs: $(VENV)/.tools
 	PORT_EVERY_PROGRAM=1 $(BIN)/pytest tests/porting/test_ported_golden_programs.py $(ARGS)
+
+# Ports of real projects, with their tests. SUITES is as above.
+ports: $(VENV)/.tools
+	$(if $(SUITES),,$(error Name a folder for the clones: make ports SUITES=DIR))
+	PYTHONPATH=. $(BIN)/python tests/real_code/ported_projects.py $(SUITES) $(ARGS)
 
 # Long runs, which save failing inputs in build/fuzz. SEED is the first input's seed.
 fuzz: fuzz-programs fuzz-mutants

@@ -66,6 +66,8 @@ _PENLIGHT_BLOCK = Block(
 _PENLIGHT_UNMODIFIED = """__vector class class3 class4 compat comprehension config data
 data2 date func lapp lexer list list2 map orderedmap pretty seq sip stringio tablex
 tablex3 template template2 types url utils2 xml"""
+JSON = Project("rxi/json.lua", "dbf4b2dd2eb7c23be2773c89eb059dadd6436f94")
+PLC = Project("philanc/plc", "9efed4113a1a5dcb12a1f526cd65561756e6d648")
 
 SUITES = [
     Suite(
@@ -91,7 +93,7 @@ SUITES = [
     ),
     Suite(
         "json.lua",
-        Project("rxi/json.lua", "dbf4b2dd2eb7c23be2773c89eb059dadd6436f94"),
+        JSON,
         ["test.lua"],
         expected=14,
         folder="test",
@@ -115,7 +117,7 @@ SUITES = [
     ),
     Suite(
         "plc",
-        Project("philanc/plc", "9efed4113a1a5dcb12a1f526cd65561756e6d648"),
+        PLC,
         ["test_all.lua"],
         expected=22,
         pass_pattern=r"^test_\w+: ok",

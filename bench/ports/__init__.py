@@ -1,0 +1,1 @@
+"""Measures of `intopy port`, taken from the files that it writes."""

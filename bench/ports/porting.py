@@ -1,0 +1,103 @@
+"""Ports sources through the command, and tabulates what came of each."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import tempfile
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.measure import INTOPY, Command, Cost, execute
+from bench.ports.quality import HEADINGS, Counts, count, objections
+
+SHOWN_CALLS = 8
+SHOWN_OBJECTIONS = 3
+
+
+@dataclass
+class Row:
+    name: str
+    # Those before the counts, such as times.
+    cells: list[str] = field(default_factory=list)
+    counts: Counts = Counts()
+    calls: Counter[str] = field(default_factory=Counter)
+    failure: str | None = None
+
+    @property
+    def package(self) -> str:
+        return "".join(c if c.isalnum() else "_" for c in self.name.lower()) + "_port"
+
+    def count(self, folder: Path, source: Path, left_out: Iterable[str] = ()) -> None:
+        self.counts, self.calls = count(folder / self.package, source, left_out)
+
+
+def add_keep_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep",
+        type=Path,
+        metavar="FOLDER",
+        help="leave each port there as NAME_port, and its source as NAME_port_lua",
+    )
+
+
+@contextmanager
+def working_folder(kept: Path | None) -> Iterator[Path]:
+    if kept is not None:
+        kept.mkdir(parents=True, exist_ok=True)
+        yield kept.resolve()
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Path(scratch).resolve()
+
+
+def start(row: Row, folder: Path) -> Path:
+    """Clears away a row's earlier files, and gives the place for its source."""
+    if sys.stderr.isatty():
+        print(f"{row.name}...".ljust(40), end="\r", file=sys.stderr)
+    source = folder / f"{row.package}_lua"
+    for earlier in (source, folder / row.package):
+        shutil.rmtree(earlier, ignore_errors=True)
+    return source
+
+
+def port(source: Path, package: Path, runs: Iterable[str], timeout: int) -> Cost:
+    """Raises `Failure`."""
+    words = [*INTOPY, "port", str(source), "-o", str(package)]
+    words += [word for run in runs for word in ("--run", run)]
+    return execute(Command(words, package.parent), timeout)[1]
+
+
+def table_line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def report(
+    rows: Sequence[Row], headings: list[str], totals: list[str], folder: Path
+) -> int:
+    """Prints a table, and gives the exit status. Both lists go with a row's cells."""
+    ported = [row for row in rows if row.counts.lines]
+    found = objections(folder, [row.package for row in ported])
+    titles = ["", *headings, *HEADINGS, "mypy, black, ruff"]
+    print(table_line(titles), "|---" + "|--:" * (len(titles) - 1) + "|", sep="\n")
+    for row in rows:
+        cells = [*row.cells, *["failed"] * (len(headings) - len(row.cells))]
+        if row.package in found:
+            tools = dict.fromkeys(each.split(":")[0] for each in found[row.package])
+            cells += [*row.counts.cells(), ", ".join(tools) or "pass"]
+        print(table_line([row.name, *cells, *[""] * (len(titles) - 1 - len(cells))]))
+    passing = f"{sum(not each for each in found.values())} pass"
+    total = sum((row.counts for row in ported), Counts())
+    title = f"**{len(ported)} of {len(rows)}**"
+    print(table_line([title, *totals, *total.cells(), passing]), end="\n\n")
+    calls = sum((row.calls for row in ported), Counter[str]()).most_common(SHOWN_CALLS)
+    print("Commonest calls:", ", ".join(f"`{name}` {n}" for name, n in calls), "\n")
+    for row in rows:
+        faults = [row.failure, *found.get(row.package, ())[:SHOWN_OBJECTIONS]]
+        for fault in filter(None, faults):
+            print(f"- Failed: {row.name}: {fault}")
+    return int(any(row.failure for row in rows) or any(found.values()))
