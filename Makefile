@@ -13,7 +13,7 @@ WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all \
 	WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8 wine
 
 .PHONY: demo test test-windows test-pyodide lint format golden bench conformance ports \
-	port-programs fuzz fuzz-programs fuzz-mutants clean
+	port-programs fuzz fuzz-programs fuzz-mutants fuzz-ports port-large clean
 
 demo: $(VENV)/.intopy
 	$(BIN)/intopy transpile examples/inventory.lua -o build/demo/inventory.py
@@ -79,6 +79,15 @@ fuzz-programs: COUNT ?= 20000
 fuzz-mutants: COUNT ?= 100000
 fuzz-programs fuzz-mutants: fuzz-%: $(VENV)/.tools
 	$(BIN)/python tests/differential/fuzz.py $* $(COUNT) --seed $(or $(SEED),0) $(ARGS)
+
+fuzz-ports: COUNT ?= 5000
+fuzz-ports: $(VENV)/.tools
+	PYTHONPATH=. $(BIN)/python tests/differential/ports/fuzz_ports.py $(COUNT) \
+		--seed $(or $(SEED),0) $(ARGS)
+
+# The time and memory that it takes to port a generated project of 20,000 lines.
+port-large: $(VENV)/.tools
+	PYTHONPATH=. $(BIN)/python tests/differential/ports/large_project.py $(ARGS)
 
 clean:
 	rm -rf build dist .hypothesis .*_cache

@@ -101,6 +101,11 @@ def _helpers(tree: ast.Module, lua: str, modules: set[str]) -> set[str]:
         name = node.name.strip("_") if isinstance(node, FUNCTIONS) else ""
         if name in _runtime_functions() and name not in words:
             names.add(node.name)
+        match node:
+            case ast.Assign([ast.Name(own)], ast.Call(ast.Name(maker))):
+                # An object of ours, rather than a value that the Lua names.
+                if maker in names and own.startswith("_") and own not in words:
+                    names.add(own)
     return names
 
 

@@ -1,0 +1,219 @@
+"""Ports generated programs, recorded on one input, and runs each port on others.
+
+A run must give what lua5.4 gives, or else raise after printing a first part of that.
+Programs are ported several to a project, through the command. One that fails is saved
+with its port.
+"""
+
+import argparse
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+import generated_projects as generated
+
+from bench.__main__ import positive
+from bench.measure import ENVIRONMENT, INTOPY
+from bench.ports.quality import HEADINGS, Counts, count
+
+INPUTS_FOR_A_SCENARIO = 5
+SECONDS_FOR_A_COMMAND = 900
+SHOWN_EXCEPTIONS = 12
+
+SAME = "gave Lua's result"
+BOTH_FAILED = "failed, as Lua does"
+RAISED = "raised where Lua goes on"
+# The length of a list with holes, for one. Exact code differs from lua5.4 there too.
+UNSPECIFIED = "depend on what the manual leaves open"
+DIFFERENT = "differed silently"
+
+
+class Ending(NamedTuple):
+    status: int
+    output: str
+    errors: str
+
+
+def run(words, folder, text=""):
+    try:
+        ended = subprocess.run(
+            words,
+            cwd=folder,
+            env=ENVIRONMENT,
+            input=text,
+            capture_output=True,
+            encoding="latin-1",
+            timeout=SECONDS_FOR_A_COMMAND,
+        )
+    except subprocess.TimeoutExpired:
+        return Ending(-1, "", f"no end after {SECONDS_FOR_A_COMMAND} s")
+    return Ending(ended.returncode, ended.stdout, ended.stderr)
+
+
+def verdict(lua, port):
+    # The sign of a NaN is the processor's choice.
+    expected, actual = (each.output.replace("-nan", "nan") for each in (lua, port))
+    if port.status == 0:
+        return SAME if lua.status == 0 and actual == expected else DIFFERENT
+    if port.status != 1 or not port.errors or not expected.startswith(actual):
+        return DIFFERENT
+    return BOTH_FAILED if lua.status and actual == expected else RAISED
+
+
+def first_difference(lua, port):
+    lines = zip_longest(lua.output.splitlines(), port.output.splitlines())
+    for expected, actual in lines:
+        if expected != actual:
+            return f"{actual!r}, not {expected!r}"
+    return f"status {port.status}, not {lua.status}"
+
+
+def kind_of_exception(ending):
+    last = ending.errors.strip().splitlines()[-1 if "Traceback" in ending.errors else 0]
+    return re.sub(r"'[^']*'|\S*\d\S*", "_", last)[:80]
+
+
+class Batch:
+    """A project of several programs, and what came of its port's runs."""
+
+    def __init__(self, seeds, folder):
+        self.seeds, self.folder, self.source = seeds, folder, folder / "lua"
+        self.verdicts, self.exceptions, self.counts = Counter(), Counter(), Counts()
+        self.faults = []
+
+    def lua(self, words):
+        return run(["lua5.4", "main.lua", *words], self.source)
+
+    def write(self):
+        files = {}
+        for seed in self.seeds:
+            files |= generated.program(seed)
+        generated.write_project(files, self.seeds, self.source)
+
+    def port(self):
+        recorded = shlex.join(["main.lua", "all", *generated.RECORDED])
+        words = [*INTOPY, "port", "lua", "-o", "ported", "--run", recorded]
+        ending = run(words, self.folder)
+        if ending.status:
+            self.faults.append(f"the port failed: {ending.errors.strip()[-600:]}")
+        else:
+            self.counts, _ = count(self.folder / "ported", self.source, ["main.lua"])
+        return ending.status == 0
+
+    def run_port(self, runs, imports):
+        request = json.dumps(["ported.main", imports, runs])
+        words = [sys.executable, Path(__file__).with_name("forked_runs.py")]
+        ending = run(words, self.folder, request)
+        return [Ending(*each) for each in json.loads(ending.output)]
+
+    def compare(self):
+        runs = [
+            [name, *words]
+            for name in generated.scenarios_of(self.seeds)
+            for words in generated.inputs(name, INPUTS_FOR_A_SCENARIO)
+        ]
+        recorded = ["all", *generated.RECORDED]
+        imports = [f"ported.p{seed}.scenarios" for seed in self.seeds]
+        imports += ["intopy.runtime.lua.ported_package"]
+        first, *endings = self.run_port([recorded, *runs], imports)
+        if verdict(self.lua(recorded), first) != SAME:
+            # Importing its modules early has changed what it does.
+            endings = self.run_port(runs, [])
+        for words, ending in zip(runs, endings, strict=True):
+            self.judge(words, ending)
+
+    def judge(self, words, port):
+        lua = self.lua(words)
+        found = verdict(lua, port)
+        if found == DIFFERENT:
+            port = run([sys.executable, "-m", "ported.main", *words], self.folder)
+            found = verdict(lua, port)
+        if found == DIFFERENT:
+            exact = run([*INTOPY, "run", "main.lua", *words], self.source)
+            if verdict(lua, exact) not in (SAME, BOTH_FAILED):
+                found = UNSPECIFIED
+            else:
+                difference = first_difference(lua, port)
+                self.faults.append(f"{shlex.join(words)}: {difference}")
+        self.verdicts[found] += 1
+        if found == RAISED:
+            self.exceptions[kind_of_exception(port)] += 1
+
+
+def try_batch(failures, seeds):
+    with tempfile.TemporaryDirectory() as scratch:
+        batch = Batch(seeds, Path(scratch))
+        batch.write()
+        if batch.port():
+            batch.compare()
+        if batch.faults:
+            saved = failures / f"ports-{seeds[0]}"
+            shutil.rmtree(saved, ignore_errors=True)
+            shutil.copytree(scratch, saved)
+            (saved / "faults.txt").write_text("\n".join(batch.faults) + "\n")
+            batch.faults = [f"{saved}: {fault}" for fault in batch.faults]
+    return batch
+
+
+def fuzz(seeds, size, failures, jobs):
+    """Returns the exit status."""
+    verdicts, exceptions, counts = Counter(), Counter(), Counts()
+    done, faults, start = 0, 0, time.monotonic()
+    groups = [seeds[at : at + size] for at in range(0, len(seeds), size)]
+    with ThreadPoolExecutor(jobs) as pool:
+        for batch in pool.map(partial(try_batch, failures), groups):
+            verdicts += batch.verdicts
+            exceptions += batch.exceptions
+            counts += batch.counts
+            done, faults = done + len(batch.seeds), faults + len(batch.faults)
+            progress = f"{done:,} of {len(seeds):,} programs, {faults:,} faults"
+            spent = f"{time.monotonic() - start:.0f} s"
+            print(*batch.faults, f"{progress}, {spent}", sep="\n", flush=True)
+    print(f"Of {verdicts.total():,} runs:")
+    for name in (SAME, BOTH_FAILED, RAISED, UNSPECIFIED, DIFFERENT):
+        print(f"{verdicts[name]:10,} {name}")
+    print("Raised where Lua goes on:")
+    for kind, number in exceptions.most_common(SHOWN_EXCEPTIONS):
+        print(f"{number:10,} {kind}")
+    for heading, cell in zip(HEADINGS, counts.cells(), strict=True):
+        print(f"{heading}: {cell}")
+    return int(faults > 0)
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("count", type=positive, help="how many programs")
+    add("--seed", type=int, default=0, help="the first seed (0)")
+    add("--batch", type=positive, default=10, help="programs in one project (10)")
+    add("--jobs", type=positive, default=os.cpu_count(), help="(one for each core)")
+    add(
+        "--failures",
+        type=Path,
+        default=Path("build/fuzz"),
+        metavar="FOLDER",
+        help="where to save failing projects (build/fuzz)",
+    )
+    options = parser.parse_args(arguments)
+    if options.seed < 0:
+        parser.error("the seed must not be negative")
+    seeds = range(options.seed, options.seed + options.count)
+    return fuzz(seeds, options.batch, options.failures, options.jobs)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,49 @@
+"""A sample of the long run passes, and its judge lets no silent difference by."""
+
+import fuzz_ports
+import generated_projects
+import pytest
+from command_line import not_on_windows
+from fuzz_ports import BOTH_FAILED, DIFFERENT, RAISED, SAME, Ending, verdict
+
+pytestmark = not_on_windows("has no fork")
+
+
+def test_a_few_ports_give_luas_result_or_raise(tmp_path):
+    batch = fuzz_ports.try_batch(tmp_path, range(3))
+    assert batch.faults == []
+    assert batch.verdicts[SAME] > batch.verdicts.total() / 2 > 20
+
+
+@pytest.mark.parametrize(
+    ("lua", "port", "expected"),
+    [
+        ((0, "1\n2\n"), (0, "1\n2\n"), SAME),
+        ((0, "1\n2\n"), (0, "1\n2.0\n"), DIFFERENT),
+        ((0, "1\n2\n"), (0, "1\n"), DIFFERENT),
+        ((0, "1\n2\n"), (1, "1\n"), RAISED),
+        ((0, "1\n2\n"), (1, "3\n"), DIFFERENT),
+        ((0, "1\n2\n"), (-14, "1\n"), DIFFERENT),
+        ((1, "1\n"), (1, "1\n"), BOTH_FAILED),
+        ((1, "1\n"), (0, "1\n"), DIFFERENT),
+        ((1, "1\n"), (1, "1\n2\n"), DIFFERENT),
+    ],
+)
+def test_verdicts(lua, port, expected):
+    assert verdict(Ending(*lua, "error"), Ending(*port, "error")) == expected
+
+
+def test_a_port_that_prints_something_else_is_a_fault(tmp_path):
+    batch = fuzz_ports.Batch([0], tmp_path)
+    batch.write()
+    (tmp_path / "ported").mkdir()
+    (tmp_path / "ported" / "main.py").write_text("print('planted')")
+    batch.judge(["0.0", *generated_projects.RECORDED], Ending(0, "planted\n", ""))
+    assert batch.verdicts == {DIFFERENT: 1}
+    assert "'planted', not" in batch.faults[0]
+
+
+def test_a_seed_always_gives_the_same_program():
+    first, again, other = map(generated_projects.program, (1, 1, 2))
+    assert first == again
+    assert first["p1/rules.lua"] != other["p2/rules.lua"]
