@@ -34,9 +34,17 @@ def blank_line() -> ast.stmt:
 
 
 def is_blank_line(statement: ast.stmt) -> bool:
+    return _is_marked(statement, BLANK_MARK)
+
+
+def is_empty_comment(statement: ast.stmt) -> bool:
+    return _is_marked(statement, "#")
+
+
+def _is_marked(statement: ast.stmt, mark: str) -> bool:
     match statement:
         case ast.Expr(ast.Name(text)):
-            return text == BLANK_MARK
+            return text == mark
     return False
 
 

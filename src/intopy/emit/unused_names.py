@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Final
@@ -28,6 +28,7 @@ class _Scope:
     definitions: set[str] = field(default_factory=set)
     # Bound by a plain assignment, rather than by a loop or by unpacking.
     assigned: set[str] = field(default_factory=set)
+    unpacked: set[str] = field(default_factory=set)
     shared: set[str] = field(default_factory=set)
     # Read here, or in a function inside.
     used: set[str] = field(default_factory=set)
@@ -50,20 +51,41 @@ def clean_up_unused(module: ast.Module, reserved: Container[str] = ()) -> set[st
 
     An import also loses an alias that it doesn't need, unless its name is `reserved`.
     """
+    scopes = _scopes_of(module)
+    _restore_import_names(module, scopes, reserved)
+    _mark_unused(scopes, lambda scope: scope.assigned)
+    _drop_unused_imports(module, scopes[0].used)
+    return scopes[0].used
+
+
+def mark_unused_unpacked(module: ast.Module) -> None:
+    """Prefixes with `_` the unused locals that take one of a call's several results."""
+
+    def unpacked(scope: _Scope) -> set[str]:
+        parameters = {it.arg for it in scope.bindings if isinstance(it, ast.arg)}
+        return scope.unpacked - parameters - scope.definitions
+
+    _mark_unused(_scopes_of(module), unpacked)
+
+
+def _scopes_of(module: ast.Module) -> list[_Scope]:
     scopes = [_Scope(module, None)]
     for scope in scopes:
         scopes += _collect_names(scope)
-    _restore_import_names(module, scopes, reserved)
+    return scopes
+
+
+def _mark_unused(
+    scopes: list[_Scope], candidates: Callable[[_Scope], set[str]]
+) -> None:
     for scope in reversed(scopes):
         scope.used.update(read.id for read in scope.reads)
         if scope.outer is not None:
             bound = scope.bound
             scope.outer.used |= scope.used - bound | scope.shared
-            for name in sorted(scope.assigned - scope.used - scope.shared):
+            for name in sorted(candidates(scope) - scope.used - scope.shared):
                 if not _MEANT_TO_BE_UNUSED.fullmatch(name):
                     _mark_as_unused(scope, name, bound)
-    _drop_unused_imports(module, scopes[0].used)
-    return scopes[0].used
 
 
 def _restore_import_names(
@@ -122,6 +144,10 @@ def _note_names(scope: _Scope, node: ast.AST) -> None:
     match node:
         case ast.Assign([ast.Tuple(targets)], ast.Tuple()) | ast.Assign(targets):
             scope.assigned.update(t.id for t in targets if type(t) is ast.Name)
+            tuples = (t.elts for t in targets if type(t) is ast.Tuple)
+            scope.unpacked.update(
+                p.id for t in tuples for p in t if type(p) is ast.Name
+            )
         case ast.AnnAssign(ast.Name(name)) | ast.NamedExpr(ast.Name(name)):
             scope.assigned.add(name)
         case ast.Global(names) | ast.Nonlocal(names):

@@ -47,10 +47,11 @@ def provide(
     if "__path__" not in namespace:
         return  # The package's own module is exact, and `require` is running it again.
     package, folder = namespace["__name__"], namespace["__path__"][0]
-    border = "intopy.ported.byte_strings" if byte_strings else "intopy.ported"
     for file, target in typed.items():
         name, _, export = target.partition(":")
-        loader = partial(_load_typed, f"{package}{name}".rstrip("."), export, border)
+        loader = partial(
+            _load_typed, f"{package}{name}".rstrip("."), export, byte_strings
+        )
         LOADERS.setdefault(file, {})[package] = loader
     for file, name in exact.items():
         stem = os.path.join(folder, *name.split("."))
@@ -74,13 +75,15 @@ def _nothing(_: object) -> Results:
 
 
 def _load_typed(
-    name: str, export: str, border: str, file_name: str, environment: Value
+    name: str, export: str, byte_strings: bool, file_name: str, environment: Value
 ) -> Function:
     def chunk(*_: Value) -> Results:
+        from intopy.runtime.lua.ported.border import BYTES, TEXT
+
         module = import_module(name)
         if export == "None":
             return ()
-        to_lua: Callable[[object], Value] = import_module(border).to_lua
+        to_lua = (BYTES if byte_strings else TEXT).to_lua
         return to_lua(getattr(module, export) if export else module)
 
     return chunk

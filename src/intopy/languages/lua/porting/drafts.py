@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from intopy.emit.formatting import Formatter
 from intopy.emit.import_order import with_sorted_imports
+from intopy.emit.lint_fixes import fix_lints, with_exemptions
 from intopy.emit.ports import Cause, Figures, Finding
 from intopy.emit.positions import source_lines, source_map_comment
 from intopy.emit.translation import Translation
@@ -24,7 +25,7 @@ class LuaDraft:
     outcome: Outcome
     demoted: Set[Cause]
     count: Callable[[], Figures]
-    translate_exactly: Callable[[Module], Translation]
+    translate_exactly: Callable[[Module, bool], Translation]
     formatter: Formatter
 
     def __post_init__(self) -> None:
@@ -53,9 +54,12 @@ class LuaDraft:
         texts = self.formatter.format_all(self._trees.values())
         files = dict(zip(self._trees, texts, strict=True))
         for file in self.exact:
-            if Cause(file, "positions") in self.demoted:
+            if self._has_map(file):
                 module = self.project.modules[file]
-                path, sites = module.python_path, self.translate_exactly(module).sites
+                path, sites = (
+                    module.python_path,
+                    self.translate_exactly(module, True).sites,
+                )
                 files[path] += source_map_comment(files[path], self._trees[path], sites)
         return {**dict.fromkeys(self._package_files(), ""), **files}
 
@@ -77,6 +81,9 @@ class LuaDraft:
         causes = dict.fromkeys([*around[:1], *typed.related.get(at, ()), *around])
         return [it for it in (*causes, self._whole(file)) if it not in self.demoted]
 
+    def _has_map(self, file: str) -> bool:
+        return Cause(file, "positions") in self.demoted
+
     def _whole(self, file: str) -> Cause:
         """The next step down for a whole file."""
         return Cause(file, "module" if file in self.outcome.modules else "positions")
@@ -84,20 +91,29 @@ class LuaDraft:
     @cached_property
     def _trees(self) -> dict[str, ast.Module]:
         typed = self.outcome.modules
+        for each in typed.values():
+            fix_lints(each.tree)
         trees = {
             module.python_path: (
                 typed[file].tree
                 if file in typed
-                else self.translate_exactly(module).module
+                else self.translate_exactly(module, self._has_map(file)).module
             )
             for file, module in self.project.modules.items()
         }
         if self.exact or any(module.loads_lua for module in typed.values()):
             root = trees.get("__init__.py", ast.Module([], []))
             trees["__init__.py"] = with_module_list(root, self.project, self.outcome)
-        return {path: with_sorted_imports(tree) for path, tree in trees.items()}
+        return {
+            path: with_exemptions(with_sorted_imports(tree), _module_name(path))
+            for path, tree in trees.items()
+        }
 
     def _package_files(self) -> Iterator[str]:
         for path in self._trees:
             for folder in PurePosixPath(path).parents:
                 yield (folder / "__init__.py").as_posix()
+
+
+def _module_name(path: str) -> str:
+    return PurePosixPath(path.removesuffix("/__init__.py")).stem

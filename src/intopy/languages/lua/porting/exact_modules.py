@@ -7,6 +7,7 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import blank_line, comment, is_comment
+from intopy.emit.lint_fixes import fix_lints
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.porting.outcome import Outcome
 from intopy.languages.lua.porting.project import Module, Project
@@ -15,10 +16,13 @@ from intopy.languages.lua.translate import translate
 _RUNTIME: Final = "intopy.runtime.lua.ported_package"
 
 
-def translate_exactly(project: Project, module: Module) -> Translation:
+def translate_exactly(project: Project, module: Module, has_map: bool) -> Translation:
     """A file may assume an unchanged library only if it is all of the project."""
     is_alone = len(project.modules) == 1
-    return translate(module.source, Options("script" if is_alone else "library"))
+    translation = translate(module.source, Options("script" if is_alone else "library"))
+    if not has_map:
+        fix_lints(translation.module)
+    return translation
 
 
 def with_module_list(
