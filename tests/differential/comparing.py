@@ -18,9 +18,11 @@ from intopy.emit.comments import is_comment
 from intopy.emit.positions import prepare_for_compile
 from intopy.emit.translation import Options
 from intopy.host.generating import generate
+from intopy.languages.lua.passes.recording import Probes
+from intopy.languages.lua.porting.record.__main__ import translate_with_probes
 from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.translate import translate
-from intopy.runtime.lua import LuaError, new_table, raw_length
+from intopy.runtime.lua import LuaError, new_table, raw_length, recording
 from intopy.runtime.lua.core.stack import ChunkInfo
 from intopy.runtime.lua.core.state import State, active_state
 from intopy.runtime.lua.loader.chunks import instantiate
@@ -36,6 +38,8 @@ LIMITED_FORMS = {
     "max_memory": {"max_memory": 1 << 30},
     "load under max_memory": {"is_loaded": True, "max_memory": 1 << 30},
 }
+# "recorded" is "run" with the probes that a port adds.
+_DIRECT = ("run", "recorded")
 ARGUMENTS = ("a", "7")
 _REAL = """function(text, ...)
   arg = {}
@@ -89,7 +93,7 @@ def our_log(text, role, form, folder, is_early=None):
 def compiled(data, role, form, folder):
     """The code object and its chunk. Code that a user may import must not warn."""
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore" if form == "run" else "error", SyntaxWarning)
+        warnings.simplefilter("ignore" if form in _DIRECT else "error", SyntaxWarning)
         return _compile(data, role, form, folder)
 
 
@@ -102,7 +106,13 @@ def _compile(data, role, form, folder):
             "@p.lua", str(path), text
         )
     source = lua_source("p.lua", data)
-    translation = translate(source, Options(role, form == "run", form == "run"))
+    options = Options(role, form in _DIRECT, form in _DIRECT)
+    if form == "recorded":
+        # Only one program runs at a time, and those before it need no probes now.
+        recording.probes.clear()
+        translation = translate_with_probes(Probes(), "p.lua", source, options)
+    else:
+        translation = translate(source, options)
     if form == "plain":
         _drop_comments(translation.module.body)
     prepare_for_compile(translation.module, translation.sites)

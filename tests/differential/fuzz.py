@@ -1,7 +1,7 @@
 """Long fuzzing runs, on all cores. Each seed gives one input, the same in every run.
 
 programs  Generated programs must log what they log under real Lua. Each runs twice: as
-          readable code, and as optimised code, with or without limits.
+          readable code, and as optimised code, maybe with limits or probes.
 mutants   Mutated sources go through `check`, both emitters and Python's `compile`. They
           must be accepted if real Lua accepts them, and else get a diagnostic.
 """
@@ -61,7 +61,8 @@ def check_program(data, seed, folder, steps):
     chance, text = choices_for(seed), data.decode()
     role = chance.choice(ROLES)
     forms = chance.choices(["plain", "plain file"], [98, 2])
-    forms += chance.choices(["run", "optimised file", *LIMITED_FORMS], [78, 1, 7, 7, 7])
+    optimised = ["run", "recorded", "optimised file", *LIMITED_FORMS]
+    forms += chance.choices(optimised, [71, 7, 1, 7, 7, 7])
     expected = real_log(text)
     for form in forms:
         steps.append(form)

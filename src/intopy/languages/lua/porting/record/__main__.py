@@ -18,7 +18,7 @@ from intopy.runtime.lua.startup.program import run_program
 from intopy.syntax.source import Source
 
 
-def _translate(
+def translate_with_probes(
     probes: Probes, name: str, source: Source, options: Options
 ) -> Translation:
     return translate_tree(
@@ -32,7 +32,9 @@ def _translate(
 def main(request: str, answer: str, script: str, *arguments: str) -> int:
     names: dict[str, str] = pickle.loads(Path(request).read_bytes())
     probes = Probes()
-    translators = {path: partial(_translate, probes, names[path]) for path in names}
+    translators = {
+        path: partial(translate_with_probes, probes, names[path]) for path in names
+    }
     status = run_program(
         script,
         arguments,
