@@ -26,7 +26,6 @@ _ALIASES: Final = {
     "--update-golden": "--intopy-update",
 }
 _OLDEST_PYTEST: Final = 7
-_PORT_CHECKS: Final = "test_golden.py"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -110,8 +109,10 @@ def _start(config: pytest.Config) -> None:
 
 def _holds_a_port(argument: str) -> bool:
     """A port's checks are ordinary tests, which read the option themselves."""
+    from intopy.host.sources import PORT_CHECKS, is_port_checks
+
     path = Path(argument.partition("::")[0])
-    return path.name == _PORT_CHECKS or any(path.rglob(_PORT_CHECKS))
+    return any(map(is_port_checks, [path, *path.rglob(PORT_CHECKS)]))
 
 
 def _root(config: pytest.Config) -> str:

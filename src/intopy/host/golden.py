@@ -19,6 +19,7 @@ from intopy.host.sources import (
     has_header,
     is_adopted,
     is_generated,
+    is_port_checks,
 )
 from intopy.languages import registry
 from intopy.runtime.dependencies import PATH_VARIABLE
@@ -98,6 +99,9 @@ def collect(
     if modules is not None and modules.is_file():
         modules = modules.parent
     files = list(files_under(folder, _raise_unreadable))
+    # A ported package has its own checks, and its records have no source.
+    ports = {path.parent for path in files if is_port_checks(path)}
+    files = [path for path in files if ports.isdisjoint(path.parents)]
     cases = [
         Case(path, language, modules)
         for path in files

@@ -4,8 +4,12 @@ import os
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Final
 
 from intopy.runtime.naming import ADOPTED_START, HEADER_START, generated_stem, header_of
+
+# The tests that `intopy port` leaves in a package.
+PORT_CHECKS: Final = "test_golden.py"
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
@@ -46,6 +50,11 @@ def is_generated(path: Path) -> bool:
 
 def is_adopted(path: Path) -> bool:
     return _header(path).startswith(ADOPTED_START)
+
+
+def is_port_checks(path: Path) -> bool:
+    is_named = path.name == PORT_CHECKS and os.path.isfile(path)
+    return is_named and b"intopy.pytest_port" in path.read_bytes()
 
 
 def _header(path: Path) -> str:

@@ -14,8 +14,8 @@ from intopy.emit import build
 from intopy.emit.formatting import format_module
 from intopy.host.porting.package import Sources
 from intopy.host.porting.runs import Baseline
+from intopy.host.sources import PORT_CHECKS
 
-CHECKS: Final = "test_golden.py"
 RECORDS: Final = "golden"
 _TEST_FILES: Final = ("test_*.py", "*_test.py")
 
@@ -67,7 +67,7 @@ def check_files(checks: Sequence[Check], paths: Collection[str]) -> dict[str, by
             files[f"{RECORDS}/{name}.err"] = expected.errors.encode("latin-1")
         tests.append(_test(name, check))
     if checks:
-        files[CHECKS] = _text(
+        files[PORT_CHECKS] = _text(
             "Each script must print what it printed before it was ported.",
             ast.Import([ast.alias("pytest")]),
             ast.ImportFrom("intopy.pytest_port", [ast.alias("check_run")], 0),
