@@ -18,6 +18,7 @@ from port_templates import (
     IDIOMS,
     LISTS,
     LITERALS,
+    POINT,
     READERS,
     SHOWN,
     STATEMENTS,
@@ -260,8 +261,11 @@ def program(seed, common=None):
         ("rules", writer.rules),
         ("scenarios", writer.scenarios),
     ):
-        opening = "\n".join(heading + needs)
-        files[f"{folder}/{name}.lua"] = "\n\n".join([opening, *parts()]) + "\n"
+        body = "\n\n".join(parts())
+        if "Point." in body:
+            files[f"{library}/point.lua"] = POINT
+            needs.append(f'local Point = require("{library}.point")')
+        files[f"{folder}/{name}.lua"] = "\n".join([*heading, *needs, "", body, ""])
         heading.append(f'local {name} = require("{folder}.{name}")')
         needs = []
     if common is None:

@@ -44,6 +44,7 @@ LITERALS = {
 
 _FOLDER = Path(__file__).with_name("templates")
 LISTS = (_FOLDER / "lists.lua").read_text()
+POINT = (_FOLDER / "point.lua").read_text()
 STATEMENTS = (_FOLDER / "statements.txt").read_text().strip().split("\n\n")
 # By type, which is the first line of each paragraph.
 EXPRESSIONS = {

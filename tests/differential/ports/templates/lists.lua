@@ -94,4 +94,33 @@ function lists.checked(n)
   return n * 2
 end
 
+function lists.show(value)
+  if type(value) ~= "table" then return type(value):sub(1, 1) .. tostring(value) end
+  local parts = {}
+  for key, item in pairs(value) do parts[#parts + 1] = key .. "=" .. lists.show(item) end
+  table.sort(parts)
+  return "{" .. table.concat(parts, " ") .. "}"
+end
+
+function lists.change(value, key, item)
+  if type(value) == "table" then value[key] = item end
+  return value
+end
+
+function lists.queue()
+  local items, first, last = {}, 1, 0
+  return {
+    push = function(item)
+      last = last + 1
+      items[last] = item
+    end,
+    pop = function()
+      if first > last then return nil end
+      local item = items[first]
+      items[first], first = nil, first + 1
+      return item
+    end,
+  }
+end
+
 return lists
