@@ -14,6 +14,26 @@ from intopy.runtime.typed_lua.arithmetic import (
 )
 from intopy.runtime.typed_lua.arithmetic import integer_shift_left as shift_left
 from intopy.runtime.typed_lua.arithmetic import integer_shift_right as shift_right
+from intopy.runtime.typed_lua.checks import (
+    Cell,
+    narrow,
+    parse_integer,
+    present,
+    show,
+    true_value,
+    unreachable,
+)
+from intopy.runtime.typed_lua.containers import (
+    contains,
+    item,
+    live_items,
+    live_keys,
+    live_members,
+    lookup,
+    offset,
+    pop,
+    put,
+)
 from intopy.runtime.typed_lua.numerals import format_number, parse_number
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 
@@ -33,9 +53,11 @@ else:
     )
 
 __all__ = [
+    "Cell",
     "LuaError",
     "PortError",
     "StrictFloat",
+    "contains",
     "error_value",
     "expect",
     "float_divide",
@@ -43,11 +65,25 @@ __all__ = [
     "float_modulo",
     "float_power",
     "format_number",
+    "item",
+    "live_items",
+    "live_keys",
+    "live_members",
+    "lookup",
+    "narrow",
+    "offset",
     "open_module",
+    "parse_integer",
     "parse_number",
+    "pop",
+    "present",
+    "put",
     "require",
     "shift_left",
     "shift_right",
+    "show",
     "to_lua",
+    "true_value",
+    "unreachable",
     "wrap",
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any, Final, TypeAlias
@@ -112,6 +112,15 @@ def bodies(statement: ir.Statement) -> Sequence[Body]:
     if type(statement) is linked.DefineMethod:
         return (statement.method.function.body,)
     return (statement.body,) if isinstance(statement, _WITH_ONE_BODY) else ()
+
+
+def statements_in(body: Body) -> Iterator[ir.Statement]:
+    """All but those of inner functions."""
+    pending = [*body]
+    for statement in pending:
+        yield statement
+        for inner in () if type(statement) is ir.Define else bodies(statement):
+            pending += inner
 
 
 def rewrite(body: Body, replacements: Sequence[Replacement]) -> None:

@@ -15,15 +15,9 @@ from intopy.languages.lua.porting.outcome import Cause, Outcome
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.porting.record.running import record_run
+from intopy.languages.lua.porting.translation import translate_typed
 from intopy.runtime.lua.library.packages import installed_file
 from intopy.runtime.pausing import collector_paused
-
-
-def translate_typed(
-    project: Project, record: Record, demoted: frozenset[Cause]
-) -> Outcome:
-    """The modules that have a typed form. Raises `Unportable`."""
-    return Outcome()
 
 
 class LuaPorter:

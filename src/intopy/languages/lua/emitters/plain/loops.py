@@ -110,12 +110,12 @@ def numbers(emitter: Emitter, node: ir.Range, codes: list[ast.expr]) -> ast.expr
 def native_range(codes: list[ast.expr], is_rising: bool) -> ast.expr:
     """Python's `range`, from a first value, a last one and maybe a step."""
     start, last, *step = codes
-    bounds = [start, _offset(last, 1 if is_rising else -1), *step]
+    bounds = [start, offset(last, 1 if is_rising else -1), *step]
     is_from_zero = type(start) is ast.Constant and start.value == 0 and not step
     return build.call(build.name("range"), *bounds[is_from_zero:])
 
 
-def _offset(code: ast.expr, amount: int) -> ast.expr:
+def offset(code: ast.expr, amount: int) -> ast.expr:
     """`code + amount`, folded into any constant that it ends with."""
     if type(code) is ast.Constant and type(code.value) is int:
         return build.constant(code.value + amount)

@@ -126,7 +126,7 @@ def _by_helper(emitter: Annotating, node: ir.Call) -> ast.expr | None:
     callee = node.callee
     if type(callee) is not ir.Method:
         code = standard.type_of(emitter, node)
-    elif _may_invoke(node, callee) and not _field(emitter, callee):
+    elif may_invoke(node, callee) and not _field(emitter, callee):
         code = _look_up(emitter, callee, "invoke")
         code.args += emitter.values(node.arguments)
     else:
@@ -134,7 +134,7 @@ def _by_helper(emitter: Annotating, node: ir.Call) -> ast.expr | None:
     return code and _finish(emitter, node, code)
 
 
-def _may_invoke(node: ir.Call, callee: ir.Method) -> bool:
+def may_invoke(node: ir.Call, callee: ir.Method) -> bool:
     """`invoke` looks the method up after its arguments, which must not show."""
     return (
         callee.site.line == node.site.line

@@ -37,7 +37,7 @@ def concat(emitter: Annotating, node: ir.Concat) -> ast.expr:
 
 def _join(emitter: Annotating, parts: Sequence[ir.Expression]) -> ast.expr:
     codes = emitter.values(parts)
-    if not (plain.may_be_template(parts) and all(map(_can_be_spelled, codes))):
+    if not (plain.may_be_template(parts) and all(map(can_be_spelled, codes))):
         return plain.join(emitter, parts, codes)
     return plain.template(
         [
@@ -47,7 +47,7 @@ def _join(emitter: Annotating, parts: Sequence[ir.Expression]) -> ast.expr:
     )
 
 
-def _can_be_spelled(code: ast.expr) -> bool:
+def can_be_spelled(code: ast.expr) -> bool:
     """Whether an f-string can hold it. black can't fold one, so fields are short."""
     if type(code) is ast.Constant:
         return code.kind is None and _QUOTABLE.fullmatch(str(code.value)) is not None

@@ -1,0 +1,56 @@
+"""The forms of Lua's global functions."""
+
+from __future__ import annotations
+
+import ast
+from typing import Final
+
+from intopy.emit import build
+from intopy.languages.lua.emitters.typed.context import Typed
+from intopy.languages.lua.emitters.typed.conversions import as_seen
+from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
+from intopy.languages.lua.emitters.typed.values import text
+from intopy.languages.lua.inferred.types import A_NUMBER, A_STRING, AN_INTEGER
+from intopy.languages.lua.types.lattice import FLOAT, STRING
+
+
+def _print(call: Call) -> bool:
+    emitter = call.emitter
+    pieces = [text.shown(emitter, each) for each in call.nodes]
+    if not emitter.types.has_text:
+        codes = [text.joined(emitter, [each]) for each in pieces]
+        function = emitter.library(emitter.chunk.primitives.member("print"))
+        emitter.emit(ast.Expr(build.call(function, *codes)))
+        return True
+    code = emitter.python("print", *(each.code for each in pieces))
+    if len(pieces) > 1:
+        code.keywords.append(ast.keyword("sep", ast.Constant("\t")))
+    emitter.emit(ast.Expr(code))
+    return True
+
+
+def _error(call: Call) -> bool:
+    problem = call.emitter.support("LuaError", call.used(0, STRING))
+    call.emitter.emit(ast.Raise(problem, None))
+    return True
+
+
+def _tostring(call: Call) -> Typed:
+    piece = text.shown(call.emitter, call.nodes[0])
+    return Typed(text.joined(call.emitter, [piece]), A_STRING)
+
+
+def _tonumber(call: Call) -> Typed | None:
+    if call.type_of(0).truthy().kinds != STRING:
+        return None
+    is_integer = not call.emitter.types[call.node].may_be(FLOAT)
+    helper, result = (
+        ("parse_integer", AN_INTEGER) if is_integer else ("parse_number", A_NUMBER)
+    )
+    return as_seen(
+        call.emitter.support(helper, call.used(0, STRING)), result.optional()
+    )
+
+
+FORMS: Final[dict[str, Form]] = {"tonumber": _tonumber, "tostring": _tostring}
+STATEMENT_FORMS: Final[dict[str, StatementForm]] = {"error": _error, "print": _print}

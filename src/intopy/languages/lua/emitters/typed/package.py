@@ -1,0 +1,107 @@
+"""What the emitters of a project's modules share: the names that cross between them."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Final, TypeAlias
+
+from intopy.emit.names import legal
+from intopy.languages.lua.inferred.structures import Shape, is_recursive
+from intopy.languages.lua.inferred.typing import Typing
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+
+# Something that a module defines at its top level.
+Definition: TypeAlias = ir.Local | linked.Class | Shape
+
+# Python's own names that typed code uses. A function's variables give way to these.
+BUILTINS: Final = frozenset(
+    {"bool", "dict", "float", "int", "list", "object", "set", "str", "tuple", "type"}
+    | {
+        "abs",
+        "all",
+        "any",
+        "chr",
+        "enumerate",
+        "format",
+        "isinstance",
+        "iter",
+        "len",
+        "map",
+    }
+    | {"max", "min", "next", "ord", "print", "range", "reversed", "sorted", "super"}
+    | {"AssertionError", "NotImplementedError", "classmethod", "staticmethod"}
+)
+
+
+@dataclass(slots=True, eq=False)
+class Package:
+    program: linked.Program
+    typing: Typing
+    # By file: the module's name within the package, and whether it is an `__init__`.
+    paths: Mapping[str, tuple[tuple[str, ...], bool]]
+    has_dynamic_code: bool
+    names: dict[Definition, str] = field(default_factory=dict)
+    homes: dict[Definition, linked.Module] = field(default_factory=dict)
+    # The names above, by module.
+    taken: dict[linked.Module, set[str]] = field(default_factory=dict)
+    # Each module comes after those that its top level imports.
+    ranks: dict[linked.Module, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for rank, module in enumerate(self.program.modules.values()):
+            self.ranks[module], self.taken[module] = rank, set()
+        for cls in self.program.classes:
+            self._add(cls, cls.module, cls.name)
+        for module in self.program.modules.values():
+            for key, local in (*module.fields.items(), *module.globals.items()):
+                self._add(local, module, key)
+            if type(module.result) is ir.Read:
+                self._add(
+                    module.result.local, module, module.result.local.variable.name
+                )
+        for shape in self.typing.shapes.values():
+            if not shape.merged_into and (
+                shape.form == "record" or is_recursive(shape)
+            ):
+                self._add_shape(shape)
+
+    def _add_shape(self, shape: Shape) -> None:
+        home = min(shape.constructors.values(), key=self.ranks.__getitem__)
+        words = re.findall("[A-Z]?[a-z]+|[A-Z]+", shape.name)
+        if not words or len(shape.name) < 3:
+            words = [key for key in shape.fields if isinstance(key, str)][:2]
+            words = [*(part for word in words for part in word.split("_")), "record"]
+        name = "".join(word.capitalize() for word in words)
+        is_taken = name in home.chunk.source_names or any(
+            name == cls.name for cls in self.program.classes
+        )
+        self._add(shape, home, f"{name}Record" if is_taken else name)
+
+    def _add(self, definition: Definition, module: linked.Module, wanted: str) -> None:
+        if definition in self.names:
+            return
+        name = stem = legal(wanted)
+        number = 1
+        while name in self.taken[module]:
+            number += 1
+            name = f"{stem}{number}"
+        self.taken[module].add(name)
+        self.names[definition], self.homes[definition] = name, module
+
+    def relative(self, source: linked.Module, parts: tuple[str, ...]) -> str:
+        """How one module names another, or a folder, in an import."""
+        own, is_package = self.paths[source.file]
+        folder = own if is_package else own[:-1]
+        shared = 0
+        while shared < min(len(folder), len(parts)) and folder[shared] == parts[shared]:
+            shared += 1
+        return "." * (len(folder) - shared + 1) + ".".join(parts[shared:])
+
+
+def attribute_name(key: str) -> str:
+    """That of a field or method, as the border reads it back."""
+    return f"{key}_" if keyword.iskeyword(key.rstrip("_")) else key

@@ -1,0 +1,196 @@
+"""Class definitions, and the dataclasses and aliases that stand for shapes."""
+
+from __future__ import annotations
+
+import ast
+
+from intopy.emit import build
+from intopy.emit.comments import blank_line, docstring
+from intopy.languages.lua.emitters.typed import references
+from intopy.languages.lua.emitters.typed.context import Scope, Spelling
+from intopy.languages.lua.emitters.typed.package import BUILTINS, attribute_name
+from intopy.languages.lua.emitters.typed.statements import functions
+from intopy.languages.lua.emitters.typed.type_names import (
+    annotation,
+    key_of,
+    of_results,
+    of_shape,
+    seen_by_mypy,
+)
+from intopy.languages.lua.emitters.typed.values import objects, tables
+from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.types.lattice import NIL
+
+
+def _class(name: str, bases: list[ast.expr], body: list[ast.stmt]) -> ast.ClassDef:
+    definition = build.class_definition(name, build.name("object"), build.suite(body))
+    definition.bases = bases
+    return definition
+
+
+def _field(name: str, note: ast.expr, default: ast.expr | None = None) -> ast.stmt:
+    return ast.AnnAssign(build.target(attribute_name(name)), note, default, 1)
+
+
+def define_shape(emitter: Spelling, shape: Shape) -> ast.stmt:
+    name = emitter.package.names[shape]
+    if shape.form != "record":
+        # An alias that mentions itself must be a string.
+        text = ast.Constant(ast.unparse(of_shape(emitter, shape)))
+        emitter.quoted += [of_shape(emitter, shape)]
+        return build.assign(name, text, emitter.imports.use("typing", "TypeAlias"))
+    required, others = tables.record_fields(shape)
+    hidden, body = emitter.hidden, []
+    emitter.hidden = hidden | BUILTINS.intersection(shape.fields)
+    for key in (*required, *others):
+        declared = seen_by_mypy(shape.fields[key].type)
+        default: ast.expr | None = None if key in required else ast.Constant(None)
+        if default and not declared.may_be(NIL):
+            # Reading it before it is stored raises.
+            default = emitter.python("dataclasses.field")
+            default.keywords.append(ast.keyword("init", ast.Constant(False)))
+        body.append(_field(key, annotation(emitter, declared), default))
+    emitter.hidden = hidden
+    definition = _class(name, [], body)
+    dataclass = emitter.imports.use("dataclasses", "dataclass")
+    options = {"slots": ast.Constant(True), "eq": ast.Constant(False)}
+    definition.decorator_list.append(build.call(dataclass, **options))
+    return definition
+
+
+def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
+    cls, layouts = node.cls, emitter.types.layouts
+    bases = [references.reference(emitter, each) for each in cls.bases]
+    hidden, layout = emitter.hidden, layouts[cls]
+    members = (*cls.methods, *layout.fields, *layout.abstract)
+    emitter.hidden, emitter.in_class = hidden | BUILTINS.intersection(members), True
+    owned = [name for name in layout.fields if layouts.owner(cls, name) is cls]
+    given = {each.name for each in node.body if type(each) is linked.DefineAttribute}
+    implied = _implied_fields(emitter, cls, set(owned) - given - layout.defaults)
+    body: list[ast.stmt] = []
+    for name in owned:
+        if name not in given and name not in implied:
+            has_default = any(name in layouts[each].defaults for each in layout.family)
+            note = annotation(emitter, layouts.slot(cls, name).type)
+            body.append(_field(name, note, ast.Constant(None) if has_default else None))
+    body += _generated_initialiser(emitter, cls)
+    # mypy takes a field's type from the first method that assigns it.
+    ordered = _initialiser_first(node.body) if implied else node.body
+    with emitter.capturing() as members_code:
+        for each in ordered:
+            _member(emitter, cls, each, implied)
+    body += members_code
+    for name, signature in layout.abstract.items():
+        if not any(name in layouts[each].abstract for each in cls.ancestry[1:]):
+            body.append(_abstract(emitter, name, signature.find()))
+    if cls.docstring and (text := docstring(cls.docstring)):
+        body[:0] = [text, blank_line()]
+    emitter.hidden, emitter.in_class, emitter.line = hidden, False, node.line
+    emitter.emit(_class(emitter.package.names[cls], bases, body))
+
+
+def _initialiser_first(body: list[ir.Statement]) -> list[ir.Statement]:
+    methods = [each for each in body if type(each) is linked.DefineMethod]
+    initialiser = next(each for each in methods if each.method.kind == "initialiser")
+    others = [each for each in body if each is not initialiser]
+    others.insert(body.index(methods[0]), initialiser)
+    return others
+
+
+def _implied_fields(
+    emitter: Spelling, cls: linked.Class, names: set[str]
+) -> frozenset[str]:
+    """Those that need no annotation in the class, since its initialiser stores them."""
+    layouts = emitter.types.layouts
+    if cls.initialiser is None or any(
+        layouts[it].is_escaped for it in layouts[cls].family
+    ):
+        return frozenset()
+    function = cls.initialiser.function
+    stores = [
+        each
+        for statement in function.body
+        for each in (
+            statement.stores if type(statement) is ir.StoreMany else [statement]
+        )
+        if type(each) is ir.Store and each not in emitter.types.dynamic
+    ]
+    return frozenset(
+        name
+        for each in stores
+        if type(each.table) is ir.Read and each.table.local is function.parameters[0]
+        if isinstance(name := each.key.constant, str) and name in names
+        if not any(name in layouts[it].defaults for it in layouts[cls].family)
+    )
+
+
+def _member(
+    emitter: Spelling, cls: linked.Class, node: ir.Statement, implied: frozenset[str]
+) -> None:
+    emitter.line = node.line
+    if type(node) is linked.DefineAttribute:
+        declared = emitter.types.layouts.slot(cls, node.name).type
+        value = emitter.typed(node.value)
+        code = emitter.convert(value, declared)
+        is_evident = value.is_evident and key_of(value.type) == key_of(declared)
+        note = None if is_evident else annotation(emitter, declared)
+        emitter.emit(build.assign(attribute_name(node.name), code, note))
+    elif type(node) is linked.DefineMethod:
+        method, kind = node.method, node.method.kind
+        is_initialiser = kind == "initialiser"
+        name = "__init__" if is_initialiser else objects.method_name(method.name)
+        scope = Scope(
+            {}, cls, is_initialiser, implied if is_initialiser else frozenset()
+        )
+        definition = functions.definition_of(
+            emitter, method.function, name, scope, kind != "static"
+        )
+        if kind in ("static", "class"):
+            definition.decorator_list.append(build.name(f"{kind}method"))
+        emitter.emit(definition)
+    else:
+        emitter.statement(node)
+
+
+def _abstract(emitter: Spelling, name: str, signature: Signature) -> ast.stmt:
+    outer = emitter.frame, emitter.scope, emitter.storage, emitter.owners
+    emitter.storage, emitter.owners = dict(emitter.storage), dict(emitter.owners)
+    function = max(signature.functions, key=lambda each: len(each.parameters))
+    functions.enter(emitter, function, [], Scope({}))
+    parameters = functions.parameters_of(emitter, signature, function, True)
+    emitter.frame, emitter.scope, emitter.storage, emitter.owners = outer
+    body: list[ast.stmt] = [ast.Raise(build.name("NotImplementedError"), None)]
+    returns = of_results(emitter, signature.returns)
+    return build.function(objects.method_name(name), parameters, body, returns)
+
+
+def _generated_initialiser(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:
+    """For a class whose instances Lua makes from constructors."""
+    layouts = emitter.types.layouts
+    literals = sorted(layouts[cls].literals, key=lambda keys: (-len(keys), keys))
+    if cls.find_initialiser() or not literals:
+        return []
+    names = [*dict.fromkeys(name for keys in literals for name in keys)]
+    if not names and not any(any(layouts[each].literals) for each in cls.ancestry):
+        return []
+    receiver = "self_" if "self" in names else "self"
+    parameters, body = build.parameters([ast.arg(receiver, None)]), []
+    for name in sorted(names, key=lambda it: not all(it in keys for keys in literals)):
+        declared, spelled = layouts.slot(cls, name).type, attribute_name(name)
+        parameters.args.append(ast.arg(spelled, annotation(emitter, declared)))
+        if not all(name in keys for keys in literals):
+            parameters.defaults.append(ast.Constant(None))
+        target = ast.Attribute(build.name(receiver), spelled, build.STORE)
+        store = build.assign(target, build.name(spelled))
+        if seen_by_mypy(declared).may_be(NIL) and any(
+            name in it.attributes for it in cls.ancestry
+        ):
+            # Lua finds the class's value behind a nil.
+            test = build.compare(build.name(spelled), ast.IsNot(), ast.Constant(None))
+            store = ast.If(test, [store], [])
+        body.append(store)
+    return [
+        build.function("__init__", parameters, build.suite(body), ast.Constant(None))
+    ]

@@ -1,0 +1,261 @@
+"""Branches, loops, returns, and calls whose results are dropped."""
+
+from __future__ import annotations
+
+import ast
+
+from intopy.emit import build
+from intopy.languages.lua.emitters.plain import loops
+from intopy.languages.lua.emitters.typed.context import Packed, Spelling
+from intopy.languages.lua.emitters.typed.conversions import needs_no_conversion
+from intopy.languages.lua.emitters.typed.library import LOOP_FORMS, STATEMENT_FORMS
+from intopy.languages.lua.emitters.typed.statements import variables
+from intopy.languages.lua.emitters.typed.type_names import seen_by_mypy
+from intopy.languages.lua.emitters.typed.values import calls, lists, operators
+from intopy.languages.lua.inferred.structures import Use
+from intopy.languages.lua.inferred.types import (
+    A_BOOLEAN,
+    A_NUMBER,
+    AN_INTEGER,
+    DYNAMIC,
+    Type,
+    values_of,
+)
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.walking import falls_through, operands, statements_in
+from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NIL, TABLE
+
+
+def branches(emitter: Spelling, node: ir.If) -> None:
+    """An `else` is needless after branches that all leave."""
+    chain = emitter.out.statements
+    is_flat = not any(falls_through(branch.body) for branch in node.branches)
+    for branch in node.branches:
+        emitter.line = branch.line
+        code = ast.If(emitter.condition(branch.test), [], [])
+        code.body = build.suite(emitter.block(branch.body))
+        chain.append(emitter.sites.mark(code, branch.line))
+        chain = chain if is_flat else code.orelse
+    if body := emitter.block(node.otherwise):
+        chain += body if is_flat else build.suite(body)
+
+
+def while_loop(emitter: Spelling, node: ir.While) -> None:
+    test = emitter.condition(node.test)
+    loop, body = loops.body_of(emitter, node.label, node.body)
+    loops.emit_loop(emitter, loop, ast.While(test, build.suite(body), []), node.cleanup)
+
+
+def for_loop(emitter: Spelling, node: ir.For) -> None:
+    source, holders = node.source, node.targets
+    if type(source) is ir.Range:
+        row = _numbers(emitter, source)
+    elif type(source) is ir.Iterate:
+        row = _iterate(emitter, source)
+    else:
+        assert type(source) is ir.Entries
+        first = holders[0]
+        skips_key = (
+            len(holders) == 2
+            and isinstance(first, ir.Local)
+            and not first.variable.reads
+            and not first.variable.is_assigned
+        )
+        row = _entries(emitter, node, source, skips_key)
+        holders = holders[1:] if skips_key and row.form == "one" else holders
+    targets, prologue = variables.targets_for(emitter, holders, row.values.items, True)
+    loops.finish_for(emitter, node, targets, row.code, prologue)
+
+
+def _row(code: ast.expr, *types: Type) -> Packed:
+    values = values_of(*map(seen_by_mypy, types))
+    return Packed(code, values, "one" if len(types) == 1 else "tuple")
+
+
+def _numbers(emitter: Spelling, node: ir.Range) -> Packed:
+    types = [emitter.types[each].truthy() for each in node.bounds]
+    is_integer = all(each.kinds == INTEGER for each in types[::2])
+    if is_integer and types[1].kinds == INTEGER:
+        is_rising = len(types) == 2 or types[2].low >= 0
+        # Python raises for a step of zero, as Lua does.
+        if is_rising or types[2].high <= 0:
+            codes = [operators.integer(emitter, each) for each in node.bounds]
+            code = loops.native_range(codes, is_rising)
+            assert type(code) is ast.Call
+            code.func = emitter.builtin("range")
+            return _row(code, AN_INTEGER)
+    codes = [
+        (
+            operators.integer(emitter, each)
+            if is_integer and at != 1
+            else emitter.value(each)
+        )
+        for at, each in enumerate(node.bounds)
+    ]
+    code = emitter.helper("numeric_range", *codes)
+    return _row(code, AN_INTEGER if is_integer else A_NUMBER)
+
+
+def _entries(
+    emitter: Spelling, loop: ir.For, node: ir.Entries, skips_key: bool
+) -> Packed:
+    argument, types = node.argument, emitter.types
+    shape = None if node in types.dynamic else types[argument].shape
+    if shape is None:
+        if types.member_of(node.function) and type(argument) is not ir.Spread:
+            is_items = node.walks == "items"
+            code = emitter.helper(
+                "each_item" if is_items else "each_pair", emitter.value(argument)
+            )
+            return _row(code, AN_INTEGER if is_items else DYNAMIC, DYNAMIC)
+        code = emitter.helper("entries", *emitter.values([node.function, argument]))
+        return _row(code, DYNAMIC, DYNAMIC)
+    table = emitter.convert(
+        lists.first(
+            emitter, argument.source if type(argument) is ir.Spread else argument
+        ),
+        types[argument].only(TABLE),
+    )
+    key, item = shape.key.type, shape.item.type
+    if shape.form == "list":
+        if skips_key:
+            return _row(table, item)
+        return _row(
+            emitter.python("enumerate", table, ast.Constant(1)), AN_INTEGER, item
+        )
+    is_set = shape.form == "set"
+    if shape.uses & (Use.REMOVAL | Use.ESCAPED) and _may_store(emitter, loop):
+        # Lua lets a traversal remove entries.
+        if is_set and len(loop.targets) == 1:
+            return _row(emitter.support("live_keys", table), key)
+        table = emitter.support("live_members" if is_set else "live_items", table)
+        return _row(table, key, A_BOOLEAN if is_set else item)
+    if len(loop.targets) == 1:
+        return _row(table, key)
+    if is_set:
+        return _row(emitter.support("live_members", table), key, A_BOOLEAN)
+    if skips_key:
+        return _row(build.call(build.attribute(table, "values")), item)
+    return _row(build.call(build.attribute(table, "items")), key, item)
+
+
+def _may_store(emitter: Spelling, loop: ir.For) -> bool:
+    return any(
+        each in emitter.types.dynamic
+        or emitter.runs_code(*operands(each))
+        or isinstance(each, (ir.Store, ir.StoreMany))
+        and any(emitter.types[part].may_be(NIL) for part in operands(each))
+        for each in statements_in(loop.body)
+    )
+
+
+def _iterate(emitter: Spelling, node: ir.Iterate) -> Packed:
+    types, triple = emitter.types, emitter.loop_sources.get(node.triple, node.triple)
+    if node not in types.dynamic and node in types.callees:
+        function = emitter.used(triple, FUNCTION)
+        result = types.callees[node].find().returns.at(0)
+        code = emitter.python("iter", function, ast.Constant(None))
+        return _row(code, result.present())
+    typed = calls.library_call(emitter, triple) if type(triple) is ir.Call else None
+    if node not in types.dynamic and typed and typed.name in LOOP_FORMS:
+        return LOOP_FORMS[typed.name](typed)
+    source = lists.as_results(emitter, emitter.packed(triple))
+    return _row(loops.iterate(emitter, node, [source]), *[DYNAMIC] * node.width)
+
+
+def close_loop(emitter: Spelling, node: ir.CloseLoop) -> None:
+    """A list of fewer than four values has none to close."""
+    values = emitter.types.lists[node.holder]
+    loop = node.body[0]
+    is_typed = type(loop) is ir.For and loop.source not in emitter.types.dynamic
+    if is_typed or values.rest is None and len(values.items) < 4:
+        emitter.loop_sources[node.holder] = node.triple
+        return emitter.emit_all(node.body)
+    source = lists.as_results(emitter, emitter.packed(node.triple))
+    name = build.name(emitter.name_of(node.holder))
+    emitter.held_lists[node.holder] = Packed(
+        name, values_of()._replace(rest=DYNAMIC), "results"
+    )
+    return loops.close_loop(emitter, node, [source])
+
+
+def evaluate(emitter: Spelling, node: ir.Evaluate) -> None:
+    drop(emitter, node.value)
+
+
+def drop(emitter: Spelling, node: ir.Expression) -> None:
+    typed = calls.library_call(emitter, node) if type(node) is ir.Call else None
+    if typed and (form := STATEMENT_FORMS.get(typed.name)) and form(typed):
+        return
+    packed = emitter.packed(node, False)
+    statement = ast.Expr(packed.code)
+    emitter.emit(statement)
+    if packed.form == "one" and packed.values.items[0].is_never:
+        emitter.exits.add(statement)
+
+
+def give_back(emitter: Spelling, node: ir.Return) -> None:
+    types, value = emitter.types, node.value
+    if node in types.unreachable:
+        return
+    results = types.signature_of(emitter.frame.function).returns
+    given = values_of() if value is None else types.lists.get(value)
+    nodes = _listed(value, given is not None)
+    is_dropped = (
+        emitter.scope.is_initialiser or emitter.frame.function is emitter.chunk.main
+    )
+    if (
+        is_dropped
+        or type(value) is ir.Call
+        and given
+        and (given.is_never or given.length == 0)
+    ):
+        for each in nodes:
+            each = each.source if type(each) is ir.Spread else each
+            if not each.is_stable:
+                drop(emitter, each)
+        if given and given.is_never:
+            return
+        nodes = []
+    if is_dropped or results.length == 0 or results.is_never:
+        return emitter.emit(ast.Return(None))
+    if len(nodes) == 1 and type(nodes[0]) is ir.Spread:
+        return emitter.emit(ast.Return(_forwarded(emitter, nodes[0].source)))
+    if results.rest is not None:
+        codes = lists.fitted(emitter, nodes, [], DYNAMIC)
+    else:
+        codes = lists.fitted(emitter, nodes, results.items, None, len(results.items))
+    is_bare = len(codes) == 1 and type(codes[0]) is not ast.Starred
+    return emitter.emit(ast.Return(codes[0] if is_bare else build.tuple_of(codes)))
+
+
+def _listed(value: ir.Expression | None, is_list: bool) -> list[ir.Expression]:
+    if value is None or type(value) is ir.Pack:
+        return [] if value is None else value.items
+    return [ir.Spread(value.type, value.effect, value, False) if is_list else value]
+
+
+def _forwarded(emitter: Spelling, source: ir.Expression) -> ast.expr:
+    """All of a call's results, as those of the present function."""
+    results = emitter.types.signature_of(emitter.frame.function).returns
+    packed, wanted = emitter.packed(source), results.items
+    if results.rest is not None:
+        return lists.as_results(emitter, packed)
+    given = packed.values.items
+    if packed.form == "tuple" and len(given) == len(wanted):
+        pairs = zip(given, wanted, strict=True)
+        if all(needs_no_conversion(emitter, *pair) for pair in pairs):
+            return packed.code
+    codes = [*map(emitter.convert, lists.apart(emitter, packed, len(wanted)), wanted)]
+    return codes[0] if len(codes) == 1 else build.tuple_of(codes)
+
+
+def finish(emitter: Spelling, node: ir.Finish) -> None:
+    """Nothing takes the results of a script."""
+    for each in node.values:
+        if not each.is_stable:
+            drop(emitter, each.source if type(each) is ir.Spread else each)
+
+
+def nothing(emitter: Spelling, node: ir.Statement) -> None:
+    pass

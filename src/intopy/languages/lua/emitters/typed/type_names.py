@@ -1,0 +1,136 @@
+"""Spelling types."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable
+from typing import Final, TypeAlias
+
+from intopy.emit import build
+from intopy.languages.lua.emitters.typed import references
+from intopy.languages.lua.emitters.typed.context import Spelling
+from intopy.languages.lua.emitters.typed.package import Definition
+from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.inferred.types import DYNAMIC, Type, Values
+from intopy.languages.lua.types.lattice import (
+    BOOLEAN,
+    FALSE,
+    FLOAT,
+    INTEGER,
+    NIL,
+    NUMBER,
+    STRING,
+    TRUE,
+)
+
+_Naming: TypeAlias = Callable[[Spelling, Definition], ast.expr]
+_SCALARS: Final = {TRUE: "bool", FLOAT: "float", INTEGER: "int", STRING: "str"}
+
+
+def seen_by_mypy(declared: Type) -> Type:
+    """What a slot's annotation allows. To mypy, `float` includes `int`."""
+    kinds = declared.kinds
+    if declared.is_dynamic or not kinds:
+        return DYNAMIC
+    if kinds & TRUE or kinds & FALSE and declared.is_only(NIL | FALSE):
+        kinds |= BOOLEAN
+    return declared._replace(kinds=kinds | (NUMBER if kinds & FLOAT else 0))
+
+
+def key_of(declared: Type) -> Hashable:
+    """Two types with the same key have the same annotation."""
+    seen = seen_by_mypy(declared)
+    return seen.kinds, seen.shape, seen.signature, seen.instances, seen.classes
+
+
+def annotation(
+    emitter: Spelling, declared: Type, name: _Naming = references.annotation_name
+) -> ast.expr:
+    value = seen_by_mypy(declared)
+    if value.is_dynamic:
+        return emitter.runtime("Value")
+    kinds = value.kinds & ~(INTEGER if value.kinds & FLOAT else 0)
+    members: list[ast.expr]
+    members = [emitter.builtin(text) for kind, text in _SCALARS.items() if kinds & kind]
+    members += [
+        name(emitter, it) for it in sorted(value.instances, key=lambda c: c.span)
+    ]
+    for cls in sorted(value.classes, key=lambda each: each.span):
+        members.append(build.subscript(emitter.builtin("type"), name(emitter, cls)))
+    if shape := value.shape:
+        is_named = shape in emitter.package.names
+        members.append(
+            name(emitter, shape) if is_named else of_shape(emitter, shape, name)
+        )
+    if signature := value.signature:
+        members.append(_of_signature(emitter, signature, name))
+    if kinds & BOOLEAN == FALSE:
+        literal = emitter.imports.use("typing", "Literal")
+        members.append(build.subscript(literal, ast.Constant(False)))
+    return build.union(members + [ast.Constant(None)] * (kinds & NIL))
+
+
+def at_run_time(emitter: Spelling, declared: Type) -> ast.expr:
+    """A type as a value, for the border."""
+    return annotation(emitter, declared, references.reference)
+
+
+def of_shape(
+    emitter: Spelling, shape: Shape, name: _Naming = references.annotation_name
+) -> ast.expr:
+    form = shape.form
+    if form == "table":
+        return emitter.runtime("Table")
+    slots = {
+        "list": [shape.item],
+        "set": [shape.key],
+        "dict": [shape.key, shape.item],
+    }.get(form) or [shape.fields[key] for key in sorted(shape.fields)]
+    parts = [annotation(emitter, slot.type, name) for slot in slots]
+    listed = parts[0] if len(parts) == 1 else build.tuple_of(parts)
+    return build.subscript(emitter.builtin(form), listed)
+
+
+def _of_signature(emitter: Spelling, signature: Signature, name: _Naming) -> ast.expr:
+    if signature.is_dynamic:
+        return emitter.runtime("Function")
+    listed = [
+        annotation(emitter, it.declared.type, name) for it in signature.parameters
+    ]
+    parts = ast.List(listed, build.LOAD), of_results(emitter, signature.returns, name)
+    callable_ = emitter.imports.use("collections.abc", "Callable")
+    return build.subscript(callable_, build.tuple_of(parts))
+
+
+def of_results(
+    emitter: Spelling, results: Values, name: _Naming = references.annotation_name
+) -> ast.expr:
+    if results.is_never:
+        return emitter.imports.use("typing", "NoReturn")
+    if results.rest is not None:
+        return emitter.runtime("Results")
+    parts = [annotation(emitter, each, name) for each in results.items]
+    if len(parts) < 2:
+        return parts[0] if parts else ast.Constant(None)
+    return build.subscript(emitter.builtin("tuple"), build.tuple_of(parts))
+
+
+def classes_of(emitter: Spelling, value: Type) -> ast.expr | None:
+    """For `isinstance`, if Python has classes for just the values of a type."""
+    kinds, shape = value.kinds, value.shape
+    if value.is_dynamic or value.classes or value.function or kinds & (NIL | BOOLEAN):
+        return None
+    names = ["int"] * bool(kinds & NUMBER) + ["float"] * bool(kinds & FLOAT)
+    classes: list[ast.expr] = [
+        *map(emitter.builtin, names + ["str"] * bool(kinds & STRING))
+    ]
+    for cls in sorted(value.instances, key=lambda each: each.span):
+        classes.append(references.reference(emitter, cls))
+    if shape is not None and shape.form == "record":
+        classes.append(references.reference(emitter, shape))
+    elif shape is not None:
+        is_table = shape.form == "table"
+        classes.append(
+            emitter.runtime("Table") if is_table else emitter.builtin(shape.form)
+        )
+    return build.union(classes) if len(classes) == 1 else build.tuple_of(classes)

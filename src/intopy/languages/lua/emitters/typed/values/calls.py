@@ -1,0 +1,115 @@
+"""Calls of the project's functions, methods and classes, and of the library."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+
+from intopy.emit import build
+from intopy.emit.comments import attach_to_parts
+from intopy.languages.lua.emitters.typed import references
+from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
+from intopy.languages.lua.emitters.typed.library import FORMS
+from intopy.languages.lua.emitters.typed.library.calls import Call
+from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
+from intopy.languages.lua.inferred.structures import Signature
+from intopy.languages.lua.inferred.types import CLASS, DYNAMIC, INSTANCE, values_of
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.types.lattice import FUNCTION
+
+
+def library_call(emitter: Spelling, node: ir.Call) -> Call | None:
+    """A call of the library that inference has typed."""
+    found, types = emitter.types.library_calls.get(node), emitter.types
+    if found is None or node in types.dynamic:
+        return None
+    is_reached = all(
+        types[each].kinds or type(each) is ir.Spread for each in found.arguments
+    )
+    return (
+        Call(emitter, node, found.member.name, found.arguments) if is_reached else None
+    )
+
+
+def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
+    types, callee = emitter.types, node.callee
+    if found := types.library_calls.get(node):
+        typed = library_call(emitter, node)
+        form = FORMS.get(typed.name) if typed else None
+        made = form(typed) if form and typed else None
+        if isinstance(made, Typed):
+            return lists.one(made)
+        return made or dynamic.library_call(emitter, found)
+    operand = callee.operand if type(callee) is linked.Constructor else callee
+    if node not in types.dynamic and types[operand].truthy().is_only(CLASS):
+        return _instantiate(emitter, node, operand)
+    if node in types.dynamic or node not in types.callees:
+        if type(callee) is linked.Constructor:
+            return lists.one(objects.unknown(emitter))
+        return dynamic.call(emitter, node, wants_all)
+    signature = types.callees[node].find()
+    function, skipped, is_direct = _callee(emitter, callee)
+    arguments: list[ast.expr] = []
+    if type(callee) is linked.BaseMethod and not skipped:
+        arguments, skipped = [emitter.used(callee.receiver, INSTANCE | CLASS)], 1
+    arguments += _arguments(emitter, node.arguments, signature, skipped, is_direct)
+    code = ast.Call(function, arguments, [])
+    if node.comments and len(node.comments) == len(arguments) + 1:
+        attach_to_parts(code, arguments, node.comments)
+    if type(callee) is linked.BaseMethod and callee.method.kind == "initialiser":
+        return Packed(code, values_of(), "none")
+    return lists.results(code, signature.returns)
+
+
+def _callee(emitter: Spelling, node: ir.Expression) -> tuple[ast.expr, int, bool]:
+    """Its code; how many parameters that binds; whether mypy sees their defaults."""
+    if type(node) is ir.Method:
+        receiver = emitter.used(node.receiver, INSTANCE | CLASS)
+        return (
+            build.attribute(receiver, objects.method_name(str(node.name.value))),
+            1,
+            True,
+        )
+    if type(node) is linked.BaseMethod:
+        is_initialiser = node.method.kind == "initialiser"
+        name = "__init__" if is_initialiser else objects.method_name(node.method.name)
+        if not (node.is_super and emitter.scope.cls):
+            base = references.reference(emitter, node.cls)
+            return build.attribute(base, name), 0, True
+        return build.attribute(emitter.python("super"), name), 1, True
+    if emitter.types[node].truthy().is_only(INSTANCE):
+        return emitter.used(node, INSTANCE), 1, True
+    is_direct = type(node) is ir.Closure and not node.function.captured
+    if type(node) is ir.Read or type(node) is linked.ModuleRead:
+        is_direct = node.local.is_definition and node.local not in emitter.made_afresh
+    elif type(node) is ir.Index:
+        key = node.key.constant
+        classes = emitter.types[node.table].classes
+        is_direct = isinstance(key, str) and any(it.find_method(key) for it in classes)
+    return emitter.used(node, FUNCTION), 0, is_direct
+
+
+def _arguments(
+    emitter: Spelling,
+    nodes: Sequence[ir.Expression],
+    signature: Signature,
+    skipped: int,
+    is_direct: bool,
+) -> list[ast.expr]:
+    wanted = [each.declared.type for each in signature.parameters[skipped:]]
+    if signature.is_dynamic:
+        own = wanted[:1] if signature.is_method and not skipped else []
+        return lists.fitted(emitter, nodes, own, DYNAMIC)
+    rest = signature.rest.type if signature.rest else None
+    return lists.fitted(emitter, nodes, wanted, rest, 0 if is_direct else len(wanted))
+
+
+def _instantiate(emitter: Spelling, node: ir.Call, operand: ir.Expression) -> Packed:
+    types = emitter.types
+    code = ast.Call(emitter.used(operand, CLASS), [], [])
+    if node in types.callees:
+        code.args = _arguments(
+            emitter, node.arguments, types.callees[node].find(), 1, True
+        )
+    return lists.one(Typed(code, types[node], len(types[operand].classes) == 1))

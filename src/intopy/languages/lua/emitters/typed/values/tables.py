@@ -1,0 +1,284 @@
+"""Making and reading dataclasses, tuples, lists, sets and dicts.
+
+xs[i - 1]                        i is at least 1; past the end it raises
+xs[i - 1 if i > 0 else len(xs)]  Python would count a lower one from the end
+item(xs, i)      d.get(key)      where the code looks for a nil
+"""
+
+from __future__ import annotations
+
+import ast
+
+from intopy.emit import build, conditions
+from intopy.languages.lua.emitters.plain.loops import offset
+from intopy.languages.lua.emitters.typed import references
+from intopy.languages.lua.emitters.typed.context import (
+    Spelling,
+    Typed,
+    copy_of,
+    is_path,
+)
+from intopy.languages.lua.emitters.typed.conversions import as_seen, fits
+from intopy.languages.lua.emitters.typed.package import attribute_name
+from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
+from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
+from intopy.languages.lua.inferred.structures import Shape
+from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, DYNAMIC, Type
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.types.lattice import FALSE, INTEGER, NIL, NUMBER, TABLE, TRUE
+
+
+def shape_at(emitter: Spelling, node: ir.Index | ir.Store | ir.Append) -> Shape | None:
+    """That of the table, if the operation has a typed form."""
+    return None if node in emitter.types.dynamic else emitter.types[node.table].shape
+
+
+def record_fields(shape: Shape) -> tuple[list[str], list[str]]:
+    """Those that every constructor gives, and then the others."""
+    listed = [each.shape or () for each in shape.constructors]
+    required = [key for key in listed[0] if all(key in each for each in listed)]
+    return required, [str(key) for key in shape.fields if key not in required]
+
+
+def new_table(emitter: Spelling, node: ir.NewTable) -> Typed:
+    made = emitter.types[node]
+    shape = made.shape
+    assert shape is not None
+    form, values = shape.form, [each.value for each in node.fields]
+    code: ast.expr
+    if form == "table":
+        return dynamic.new_table(emitter, node)
+    if form == "record":
+        return Typed(_new_record(emitter, node, shape), made)
+    if form == "tuple":
+        types = [shape.fields[at + 1].type for at in range(len(values))]
+        return Typed(build.tuple_of(lists.fitted(emitter, values, types)), made, False)
+    item, key = shape.item.type, shape.key.type
+    if form == "list":
+        code = ast.List(lists.fitted(emitter, values, [], item), build.LOAD)
+        is_evident = all(type(each) is ir.Constant for each in values) and {
+            key_of(emitter.types[each]) for each in values
+        } == {key_of(item)}
+        return Typed(code, made, is_evident)
+    keys: list[ast.expr | None] = []
+    items: list[ast.expr] = []
+    position = 0
+    for each in node.fields:
+        given, value = each.key, each.value
+        if type(value) is ir.CheckedField:
+            given, value = value.key, value.value
+        position += given is None
+        keys.append(
+            ast.Constant(position) if given is None else stored_key(emitter, given, key)
+        )
+        items.append(emitter.given(value, item))
+    if form == "dict":
+        return Typed(ast.Dict(keys, items), made, False)
+    listed = [each for each in keys if each is not None]
+    return Typed(ast.Set(listed) if listed else emitter.python("set"), made, False)
+
+
+def stored_key(emitter: Spelling, node: ir.Expression, wanted: Type) -> ast.expr:
+    """Lua refuses nil as a key."""
+    code = emitter.given(node, wanted)
+    if code in emitter.checks.calls:
+        emitter.checks.calls[code] = emitter.checks.calls[code]._replace(
+            is_essential=True
+        )
+    return emitter.support("present", code) if seen_by_mypy(wanted).is_dynamic else code
+
+
+def _new_record(emitter: Spelling, node: ir.NewTable, shape: Shape) -> ast.expr:
+    required, _ = record_fields(shape)
+    code = build.call(references.reference(emitter, shape))
+    for position, (key, each) in enumerate(
+        zip(node.shape or (), node.fields, strict=True)
+    ):
+        value = emitter.given(each.value, shape.fields[key].type)
+        if not code.keywords and required[position : position + 1] == [key]:
+            code.args.append(value)
+        else:
+            code.keywords.append(ast.keyword(attribute_name(key), value))
+    return code
+
+
+def index(emitter: Spelling, node: ir.Index) -> Typed:
+    types, name = emitter.types, node.key.constant
+    if node in types.arguments:
+        return _argument(emitter, node)
+    if node not in types.dynamic and (found := objects.read(emitter, node)):
+        return found
+    shape = shape_at(emitter, node)
+    if shape is None:
+        return dynamic.index(emitter, node)
+    if found_in := membership(emitter, node, 0):
+        code = ast.IfExp(found_in, ast.Constant(True), ast.Constant(None))
+        return as_seen(code, Type(TRUE | NIL))._replace(is_evident=False)
+    table, form = emitter.used(node.table, TABLE), shape.form
+    if isinstance(name, str) and form == "record":
+        return as_seen(
+            build.attribute(table, attribute_name(name)), shape.fields[name].type
+        )
+    if isinstance(name, int) and form == "tuple":
+        return as_seen(
+            build.subscript(table, ast.Constant(name - 1)), shape.fields[name].type
+        )
+    item, is_optional = seen_by_mypy(shape.item.type), node in types.optional
+    if is_optional:
+        item = item.optional()
+    if form == "list":
+        read = _optional_item if is_optional else _item
+        return Typed(read(emitter, table, node), item)
+    key, is_exact = _key(emitter, node.key, shape)
+    if not is_exact:
+        return Typed(emitter.support("lookup", table, key), item.optional())
+    if is_optional:
+        return Typed(build.call(build.attribute(table, "get"), key), item)
+    return Typed(build.subscript(table, key), item)
+
+
+def _argument(emitter: Spelling, node: ir.Index) -> Typed:
+    position = emitter.typed(node.key).code
+    code = build.subscript(emitter.imports.use("sys", "argv"), position)
+    if node not in emitter.types.optional:
+        return Typed(code, A_STRING)
+    count = emitter.python("len", emitter.imports.use("sys", "argv"))
+    is_given = build.compare(count, ast.Gt(), position)
+    return Typed(
+        ast.IfExp(is_given, code, ast.Constant(None)), A_STRING.optional(), False
+    )
+
+
+def _key(emitter: Spelling, node: ir.Expression, shape: Shape) -> tuple[ast.expr, bool]:
+    """A key to look for, and whether mypy sees that it has the type of the keys."""
+    wanted, given = seen_by_mypy(shape.key.type), emitter.types[node]
+    if (
+        wanted.is_dynamic
+        or given.kinds
+        and not given.is_dynamic
+        and fits(given, wanted)
+    ):
+        return emitter.given(node, wanted), True
+    value = emitter.typed(node)
+    if value.type.is_dynamic:
+        return emitter.support("expect", value.code, emitter.builtin("object")), False
+    return value.code, False
+
+
+def membership(emitter: Spelling, node: ir.Index, absent: int) -> ast.expr | None:
+    """`key in table`, if that tells whether a read gives none of these kinds."""
+    shape = shape_at(emitter, node)
+    if shape is None or node in emitter.types.arguments:
+        return None
+    item = shape.item.type
+    is_dict = (
+        shape.form == "dict"
+        and absent
+        and item.kinds
+        and not item.kinds & absent & ~NIL
+    )
+    if not (is_dict or shape.form == "set"):
+        return None
+    table = emitter.used(node.table, TABLE)
+    key, is_exact = _key(emitter, node.key, shape)
+    if (
+        not is_exact
+        or emitter.runs_code(node.key, node.table)
+        and not node.table.is_stable
+    ):
+        return emitter.support("contains", table, key)
+    return build.compare(key, ast.In(), table)
+
+
+def with_default(emitter: Spelling, node: ir.Choice) -> Typed | None:
+    """`table.get(key, default)`."""
+    left, wanted = node.left, emitter.types[node]
+    if type(left) is not ir.Index or left in emitter.types.arguments:
+        return None
+    shape = shape_at(emitter, left)
+    if not shape or shape.form != "dict" or not node.right.is_stable:
+        return None
+    item, key = shape.item.type, emitter.types[left.key]
+    if item.may_be(FALSE) or item.is_never or key_of(item) != key_of(wanted):
+        return None
+    if key.is_dynamic or key.is_never or not fits(key, seen_by_mypy(shape.key.type)):
+        return None
+    method = build.attribute(emitter.used(left.table, TABLE), "get")
+    code = emitter.given(left.key, shape.key.type)
+    return as_seen(build.call(method, code, emitter.given(node.right, item)), item)
+
+
+def is_last(node: ir.Index | ir.Store) -> bool:
+    """Whether the key is `#table`."""
+    return type(node.key) is ir.Length and is_same(node.key.operand, node.table)
+
+
+def is_same(one: ir.Expression, other: ir.Expression) -> bool:
+    """Whether two expressions only read one variable, or one field of it."""
+    if type(one) is ir.Index and type(other) is ir.Index:
+        name = one.key.constant
+        return (
+            name is not None
+            and name == other.key.constant
+            and is_same(one.table, other.table)
+        )
+    return type(one) is ir.Read and type(other) is ir.Read and one.local is other.local
+
+
+def position(emitter: Spelling, table: ast.expr, node: ir.Index | ir.Store) -> ast.expr:
+    """Python's index for a key, or one that raises if the key is not in the list."""
+    key = emitter.types[node.key].only(NUMBER)
+    if is_last(node) and not emitter.runs_code(node.table):
+        return build.constant(-1)
+    if key.kinds != INTEGER:
+        return emitter.support("offset", list_key(emitter, node.key))
+    code = emitter.given(node.key, AN_INTEGER)
+    if key.low >= 1:
+        return offset(code, -1)
+    lowered = offset(code, -1)
+    if not (is_path(table) and _is_simple(code)):
+        return emitter.support("offset", code)
+    beyond = emitter.python("len", copy_of(table))
+    is_inside = conditions.is_positive(code)
+    if is_path(lowered):
+        is_inside = build.compare(copy_of(lowered), ast.GtE(), ast.Constant(0))
+    return ast.IfExp(is_inside, lowered, beyond)
+
+
+def _is_simple(code: ast.expr) -> bool:
+    if type(code) is ast.BinOp and isinstance(code.op, (ast.Add, ast.Sub)):
+        return is_path(code.left) and type(code.right) is ast.Constant
+    return is_path(code)
+
+
+def list_key(emitter: Spelling, node: ir.Expression) -> ast.expr:
+    """Any key of a list, for a helper that looks for whole numbers."""
+    value = emitter.typed(node)
+    return (
+        emitter.convert(value, DYNAMIC)
+        if value.type.may_be(TRUE | FALSE)
+        else value.code
+    )
+
+
+def _item(emitter: Spelling, table: ast.expr, node: ir.Index) -> ast.expr:
+    return build.subscript(table, position(emitter, table, node))
+
+
+def _optional_item(emitter: Spelling, table: ast.expr, node: ir.Index) -> ast.expr:
+    key, nothing = emitter.types[node.key], ast.Constant(None)
+    if is_last(node) and is_path(table):
+        return ast.IfExp(
+            table, build.subscript(copy_of(table), build.constant(-1)), nothing
+        )
+    if key.kinds != INTEGER:
+        return emitter.support("item", table, list_key(emitter, node.key))
+    code = emitter.given(node.key, AN_INTEGER)
+    if not (is_path(table) and (_is_simple(code) or type(code) is ast.Constant)):
+        return emitter.support("item", table, code)
+    inside = build.compare(code, ast.LtE(), emitter.python("len", table))
+    if key.low < 1:
+        inside = ast.Compare(
+            ast.Constant(0), [ast.Lt(), ast.LtE()], [code, *inside.comparators]
+        )
+    return ast.IfExp(inside, build.subscript(copy_of(table), offset(code, -1)), nothing)

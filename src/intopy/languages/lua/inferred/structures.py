@@ -1,0 +1,167 @@
+"""Groups of tables and of functions that meet, and so share one Python type."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Flag, auto
+from typing import Literal, NamedTuple, TypeAlias
+
+from intopy.languages.lua.inferred.types import (
+    DYNAMIC_VALUES,
+    NO_RETURN,
+    Slot,
+    Type,
+    Values,
+)
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.types.lattice import INTEGER, TRUE
+
+# A "record" is a dataclass, and a "table" is the exact runtime's.
+Form: TypeAlias = Literal["record", "tuple", "list", "set", "dict", "table"]
+
+
+class Reason(NamedTuple):
+    """Why something is dynamic, and what would mend that."""
+
+    text: str
+    mend: str = ""
+
+
+class Use(Flag):
+    """What the project does with the tables of a shape."""
+
+    # Some key is not a constant, or it is walked.
+    COLLECTION = auto()
+    # Its length matters, as it does to `#`, `ipairs` and `table.insert`.
+    SEQUENCE = auto()
+    # A store may leave a gap, or runs showed that one does.
+    MAYBE_SPARSE = auto()
+    SPARSE = auto()
+    READ = auto()
+    # A store may be of nil.
+    REMOVAL = auto()
+    # It is compared, or is a key of another table.
+    COMPARED = auto()
+    KEY = auto()
+    # Dynamic code sees it, through a view.
+    ESCAPED = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Shape:
+    # Each with the module that holds it.
+    constructors: dict[ir.NewTable, linked.Module]
+    uses: Use = Use(0)
+    # Until it is a collection: by constant string or integer. After: all alike.
+    fields: dict[str | int, Slot] = field(default_factory=dict)
+    key: Slot = field(default_factory=Slot)
+    item: Slot = field(default_factory=Slot)
+    # It is dynamic if it has one.
+    reason: Reason | None = None
+    # What the source calls its tables, to name a dataclass by.
+    name: str = ""
+    merged_into: Shape | None = None
+
+    def find(self) -> Shape:
+        root = self
+        while root.merged_into is not None:
+            root = root.merged_into
+        if root is not self:
+            self.merged_into = root
+        return root
+
+    @property
+    def form(self) -> Form:
+        uses = self.uses
+        if self.reason is not None:
+            return "table"
+        if Use.COLLECTION not in uses:
+            return "tuple" if 1 in self.fields else "record"
+        is_dense = not uses & (Use.MAYBE_SPARSE | Use.SPARSE)
+        if Use.SEQUENCE in uses or (is_dense and self.key.type.kinds == INTEGER):
+            return "list"
+        is_set = self.item.type.kinds == TRUE and Use.ESCAPED not in uses
+        return "set" if is_set else "dict"
+
+
+@dataclass(slots=True, eq=False)
+class Parameter:
+    # What calls pass, and that together with what the functions assign to it.
+    passed: Slot = field(default_factory=Slot)
+    declared: Slot = field(default_factory=Slot)
+
+
+@dataclass(slots=True, eq=False)
+class Signature:
+    """A method's first parameter is its receiver."""
+
+    functions: list[ir.Function]
+    parameters: list[Parameter]
+    # The type of `...`, if some function uses that.
+    rest: Slot | None = None
+    # The fewest arguments that a call lists, or None while there is no call.
+    fewest_arguments: int | None = None
+    # Nothing returns while `fewest_results` is None. Python pads shorter lists.
+    results: list[Slot] = field(default_factory=list)
+    fewest_results: int | None = None
+    # Its results are packed as in exact code, since their number varies and matters.
+    has_dynamic_results: bool = False
+    is_method: bool = False
+    # Some call's results are used, which mypy allows only if they are not just None.
+    is_used: bool = False
+    # Some variable or field holds it, so its type must be spelled as a `Callable`.
+    is_value: bool = False
+    # Dynamic code may call it.
+    is_escaped: bool = False
+    # Python's own code may call it.
+    is_public: bool = False
+    # With one, it takes and gives values just as an exact function does.
+    reason: Reason | None = None
+    merged_into: Signature | None = None
+
+    def find(self) -> Signature:
+        root = self
+        while root.merged_into is not None:
+            root = root.merged_into
+        if root is not self:
+            self.merged_into = root
+        return root
+
+    @property
+    def is_dynamic(self) -> bool:
+        return self.reason is not None
+
+    @property
+    def returns(self) -> Values:
+        if self.has_dynamic_results:
+            return DYNAMIC_VALUES
+        if self.fewest_results is None:
+            return NO_RETURN
+        return Values(tuple(slot.type for slot in self.results), self.fewest_results)
+
+
+def is_recursive(group: Shape | Signature) -> bool:
+    """Whether spelling its type would never end."""
+    pending, seen = [*_parts(group)], set()
+    for value in pending:
+        for inner in (value.shape, value.signature):
+            if inner is group:
+                return True
+            if inner is not None and inner not in seen:
+                seen.add(inner)
+                pending += _parts(inner)
+    return False
+
+
+def _parts(group: Shape | Signature) -> list[Type]:
+    if group.reason is not None:
+        return []
+    if isinstance(group, Signature):
+        slots = [*(each.declared for each in group.parameters), *group.results]
+    elif group.form == "record":
+        return []
+    else:
+        is_tuple = group.form == "tuple"
+        slots = [*group.fields.values()] if is_tuple else [group.key, group.item]
+    return [slot.type for slot in slots]

@@ -1,0 +1,90 @@
+"""All that inference tells the typed emitter."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from intopy.languages.lua.inferred.layouts import Layouts
+from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.inferred.types import NEVER, Slot, Type, Values
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.primitives.members import Member
+
+Node: TypeAlias = ir.Expression | ir.Statement
+Holder: TypeAlias = ir.Local | ir.Temporary
+# How a store into a list goes: proven past the end, expected within, or either way.
+ListStore: TypeAlias = Literal["append", "overwrite", "any"]
+
+
+class LibraryCall(NamedTuple):
+    member: Member
+    # With a method's receiver first.
+    arguments: list[ir.Expression]
+
+
+@dataclass(slots=True, eq=False)
+class Typing:
+    layouts: Layouts
+    # What each expression may give at its place, and each list of values.
+    types: dict[ir.Expression, Type] = field(default_factory=dict)
+    lists: dict[ir.Expression, Values] = field(default_factory=dict)
+    # All that a variable ever holds. See `slot_of` for parameters.
+    variables: dict[Holder, Slot] = field(default_factory=dict)
+    parameters: dict[ir.Local, tuple[Signature, int]] = field(default_factory=dict)
+    shapes: dict[ir.Expression, Shape] = field(default_factory=dict)
+    signatures: dict[ir.Function, Signature] = field(default_factory=dict)
+    # Constants that are just another name for a member of the library.
+    aliases: dict[ir.Local, Member] = field(default_factory=dict)
+    # Operations that keep their exact form, on operands that have escaped.
+    dynamic: set[Node] = field(default_factory=set)
+    # What each call calls, unless that is unknown. A `Signature` may have been merged.
+    callees: dict[ir.Expression, Signature] = field(default_factory=dict)
+    library_calls: dict[ir.Call, LibraryCall] = field(default_factory=dict)
+    # Reads that must give nil for what is missing. Any other may raise.
+    optional: set[ir.Expression] = field(default_factory=set)
+    list_stores: dict[ir.Store, ListStore] = field(default_factory=dict)
+    # Arithmetic that may overflow: it wraps, or else grows.
+    wrapped: set[ir.Arithmetic] = field(default_factory=set)
+    unwrapped: set[ir.Arithmetic] = field(default_factory=set)
+    # Operations for which Python's own form raised, or would have, in a recorded run.
+    irregular: set[ir.Expression] = field(default_factory=set)
+    # Returns that no run reaches.
+    unreachable: set[ir.Statement] = field(default_factory=set)
+    # Functions whose end a run may reach.
+    falling_off: set[ir.Function] = field(default_factory=set)
+    # Calls of the library that change nothing, and run none of the project's code.
+    pure: set[ir.Expression] = field(default_factory=set)
+    # Reads of the command line, as `arg[1]`.
+    arguments: set[ir.Index] = field(default_factory=set)
+    # Strings are Python's text, rather than one code point for each byte.
+    has_text: bool = True
+
+    def __getitem__(self, node: ir.Expression) -> Type:
+        return self.types.get(node, NEVER)
+
+    def slot_of(self, holder: Holder) -> Slot:
+        if isinstance(holder, ir.Local) and holder in self.parameters:
+            signature, position = self.parameters[holder]
+            return signature.find().parameters[position].declared
+        slot = self.variables.get(holder)
+        if slot is None:
+            slot = self.variables[holder] = Slot()
+        return slot
+
+    def signature_of(self, function: ir.Function) -> Signature:
+        return self.signatures[function].find()
+
+    def member_of(self, node: ir.Expression) -> Member | None:
+        """The member of the library that an expression names."""
+        if type(node) is ir.Read or type(node) is linked.ModuleRead:
+            return self.aliases.get(node.local)
+        return node.member if type(node) is ir.Library else None
+
+    def call_of(self, node: ir.Expression, name: str) -> list[ir.Expression] | None:
+        """The arguments, if an expression is a call of this member of the library."""
+        if type(node) is ir.First:
+            node = node.source
+        found = self.library_calls.get(node) if type(node) is ir.Call else None
+        return found.arguments if found and found.member.name == name else None

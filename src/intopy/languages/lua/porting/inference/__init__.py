@@ -1,0 +1,151 @@
+"""Infers the Python types of a whole project.
+
+It walks all of the IR again and again until no type grows. Values flow into variables,
+parameters, results and fields. Tables that meet share a shape, whose uses decide its
+form, and functions that meet share a signature. An operation with no typed form is
+dynamic, and its operands escape: see `solver`.
+"""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from intopy.languages.lua.inferred.layouts import Layout, Layouts
+from intopy.languages.lua.inferred.typing import Typing
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.walking import bodies
+from intopy.languages.lua.porting.inference import (
+    calls,
+    conditions,
+    functions,
+    iteration,
+    loops,
+    objects,
+    operators,
+    settling,
+    statements,
+    tables,
+)
+from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.porting.outcome import Cause
+from intopy.languages.lua.porting.record.record import Record
+
+
+class Inference(Walker):
+    expressions: ClassVar = {
+        **dict.fromkeys(
+            (ir.CheckedField, linked.BaseMethod, linked.Constructor),
+            statements.unsupported,
+        ),
+        ir.Method: statements.saved_method,
+        ir.Arithmetic: operators.arithmetic,
+        ir.Choice: conditions.choice,
+        ir.Closure: functions.closure,
+        ir.Concat: operators.concat,
+        ir.Conditional: conditions.conditional,
+        ir.Constant: statements.constant,
+        ir.First: functions.first,
+        ir.Index: tables.index,
+        ir.Length: operators.length,
+        ir.Library: statements.library,
+        ir.NewTable: tables.new_table,
+        ir.Read: statements.read,
+        ir.Temporary: statements.temporary,
+        ir.Wrap: operators.wrap,
+        linked.ClassOf: objects.class_of,
+        linked.ClassValue: objects.class_value,
+        linked.ModuleRead: statements.module_read,
+        linked.ModuleValue: statements.module_value,
+        linked.NewObject: objects.new_object,
+    }
+    # A loop's source stands for the values of one iteration.
+    value_lists: ClassVar = {
+        ir.Call: calls.call,
+        ir.Entries: iteration.entries,
+        ir.Iterate: iteration.iterate,
+        ir.Pack: functions.pack,
+        ir.Range: iteration.numbers,
+        ir.Spread: functions.spread,
+        ir.Varargs: functions.varargs,
+    }
+    conditions: ClassVar = {
+        object: conditions.any_value,
+        ir.Box: conditions.box,
+        ir.Chain: conditions.chain,
+        ir.Equal: conditions.equal,
+        ir.Not: conditions.negation,
+        ir.Order: conditions.order,
+        ir.Truth: conditions.truth,
+        linked.IsInstance: conditions.is_instance,
+    }
+    statements: ClassVar = {
+        ir.Append: tables.append,
+        ir.Assign: statements.assign,
+        ir.AssignMany: statements.assign_many,
+        ir.Block: loops.block,
+        ir.Close: statements.close,
+        ir.CloseLoop: statements.close_loop,
+        ir.Comment: statements.nothing,
+        ir.Declare: statements.declare,
+        ir.Define: functions.define,
+        ir.Evaluate: statements.evaluate,
+        ir.Finish: statements.finish,
+        ir.For: iteration.for_loop,
+        ir.If: statements.branches,
+        ir.Jump: loops.jump,
+        ir.Release: statements.nothing,
+        ir.Return: functions.give_back,
+        ir.Save: statements.save,
+        ir.Store: tables.store,
+        ir.StoreMany: tables.store_many,
+        ir.Unpack: statements.unpack,
+        ir.Unreachable: statements.unreachable,
+        ir.While: loops.while_loop,
+        linked.DefineClass: objects.define_class,
+        linked.Import: statements.run_module,
+        linked.ModuleAssign: statements.module_assign,
+    }
+
+
+def infer(program: linked.Program, record: Record, demoted: frozenset[Cause]) -> Walker:
+    """Raises `Unportable`. The result's `typing` is what the emitter needs."""
+    layouts = Layouts({cls: Layout([]) for cls in program.classes})
+    walker = Inference(program, Typing(layouts), record, demoted)
+    _prepare(walker)
+    walker.has_changed = True
+    while walker.has_changed:
+        walker.has_changed = False
+        _walk(walker)
+        settling.propagate(walker)
+        if not walker.has_changed:
+            settling.conclude(walker)
+    return walker
+
+
+def _prepare(walker: Walker) -> None:
+    program = walker.program
+    pending = [module.chunk.main.body for module in program.modules.values()]
+    for cls in program.classes:
+        for base in cls.ancestry:
+            walker.typing.layouts[base].family.append(cls)
+        for method in settling.methods_of(cls):
+            walker.methods[method.function] = cls, method
+    for cls in program.classes:
+        objects.prepare(walker, cls)
+    for body in pending:
+        walker.fills |= iteration.find_fills(body)
+        pending += (inner for statement in body for inner in bodies(statement))
+
+
+def _walk(walker: Walker) -> None:
+    """What is said of each operation holds for the latest walk only."""
+    typing = walker.typing
+    for marks in (typing.dynamic, typing.unwrapped, typing.unreachable):
+        marks.clear()
+    walker.dynamic_lines.clear()
+    for module in walker.program.modules.values():
+        walker.module = module
+        functions.walk_function(walker, module.chunk.main)
+        if module.result is not None:
+            walker.type_of(module.result)

@@ -1,0 +1,151 @@
+"""Calls: of the project's functions, methods and classes, and of the library."""
+
+from __future__ import annotations
+
+from intopy.languages.lua.inferred.types import (
+    ANY_TABLE,
+    CLASS,
+    DYNAMIC_VALUES,
+    INSTANCE,
+    NO_RETURN,
+    Type,
+    Values,
+    from_lattice,
+    values_of,
+)
+from intopy.languages.lua.inferred.typing import LibraryCall
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.inference import functions, objects
+from intopy.languages.lua.porting.inference.library import PURE, RULES
+from intopy.languages.lua.porting.inference.library.calls import Call
+from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.primitives.declarations import NEVER_RETURNS
+from intopy.languages.lua.primitives.members import Member
+from intopy.languages.lua.types.lattice import FUNCTION, STRING
+
+
+def call(walker: Walker, node: ir.Call) -> Values:
+    callee, typing = node.callee, walker.typing
+    typing.callees.pop(node, None)
+    typing.library_calls.pop(node, None)
+    if type(callee) is ir.Method:
+        return _method(walker, node, callee)
+    if type(callee) is linked.Constructor:
+        cls = walker.type_of(callee.operand)
+        return objects.instantiate(walker, node, cls, _arguments(walker, node))
+    if type(callee) is linked.BaseMethod:
+        arguments = _arguments(walker, node, walker.type_of(callee.receiver))
+        signature = functions.signature_of(walker, callee.method.function)
+        results = functions.invoke(walker, node, signature, arguments, _last(node))
+        return values_of() if callee.method.kind == "initialiser" else results
+    function = walker.type_of(callee).only(FUNCTION | ANY_TABLE)
+    if member := typing.member_of(callee):
+        return _library(walker, node, member, node.arguments, _arguments(walker, node))
+    if function.is_only(INSTANCE):
+        arguments = _arguments(walker, node, function)
+        return _member(walker, node, function, "__call", arguments)
+    if function.is_only(CLASS) and all(each.is_callable for each in function.classes):
+        return objects.instantiate(walker, node, function, _arguments(walker, node))
+    return _function(walker, node, function, _arguments(walker, node))
+
+
+def _last(node: ir.Call) -> ir.Expression | None:
+    last = node.arguments[-1] if node.arguments else None
+    return last if type(last) is ir.Spread else None
+
+
+def _arguments(walker: Walker, node: ir.Call, *receiver: Type) -> Values:
+    items, fewest, rest = functions.listed(walker, node.arguments)
+    return Values((*receiver, *items), len(receiver) + fewest, rest)
+
+
+def _function(
+    walker: Walker, node: ir.Call, function: Type, arguments: Values
+) -> Values:
+    if function.is_never:
+        return NO_RETURN
+    if function.kinds == FUNCTION and function.function:
+        return functions.invoke(walker, node, function.function, arguments, _last(node))
+    walker.escape(function)
+    return _dynamic(walker, node, arguments)
+
+
+def _dynamic(walker: Walker, node: ir.Call, arguments: Values) -> Values:
+    walker.dynamic(node)
+    walker.escape_all(arguments)
+    if last := _last(node):
+        functions.needs_count(walker, last)
+    return DYNAMIC_VALUES
+
+
+def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
+    receiver = walker.type_of(callee.receiver).only(STRING | ANY_TABLE)
+    name, arguments = str(callee.name.value), _arguments(walker, node, receiver)
+    if receiver.is_never:
+        return NO_RETURN
+    if receiver.kinds == STRING and walker.program.has_standard_strings:
+        member = walker.module.chunk.primitives.members_of("string").get(name)
+        if member is not None:
+            listed = [callee.receiver, *node.arguments]
+            return _library(walker, node, member, listed, arguments)
+    if receiver.is_only(INSTANCE) or receiver.is_only(CLASS):
+        return _member(walker, node, receiver, name, arguments)
+    if shape := receiver.shape:
+        walker.make_dynamic(shape, objects.HAS_METHODS)
+    return _dynamic(walker, node, arguments)
+
+
+def _member(
+    walker: Walker, node: ir.Call, receiver: Type, name: str, arguments: Values
+) -> Values:
+    signature = objects.method_of(walker, receiver, name)
+    if signature is None:
+        return _dynamic(walker, node, arguments)
+    return functions.invoke(walker, node, signature, arguments, _last(node))
+
+
+def _library(
+    walker: Walker,
+    node: ir.Call,
+    member: Member,
+    listed: list[ir.Expression],
+    arguments: Values,
+) -> Values:
+    walker.typing.library_calls[node] = LibraryCall(member, listed)
+    if last := _last(node):
+        functions.needs_count(walker, last)
+    rule = RULES.get(member.name)
+    results = rule(Call(walker, node, listed, arguments)) if rule else None
+    is_statement = results is not None and (results.is_never or results.length == 0)
+    if (
+        is_statement
+        and node not in walker.dropped_calls
+        and all(each.kinds for each in arguments.items)
+    ):
+        results = None
+    if (
+        results is not None
+        and member.name in PURE
+        and not any(each.may_be(INSTANCE) for each in arguments.items)
+    ):
+        walker.typing.pure.add(node)
+    else:
+        walker.typing.pure.discard(node)
+    if results is None:
+        if any(each.is_never for each in arguments.items):
+            return NO_RETURN
+        _dynamic(walker, node, arguments)
+        results = _declared_results(member)
+    if results.is_never and not any(each.is_never for each in arguments.items):
+        walker.state.is_reachable = False
+    return results
+
+
+def _declared_results(member: Member) -> Values:
+    declared = member.returns or member.results
+    if declared is NEVER_RETURNS:
+        return NO_RETURN
+    if declared.exact_count is None:
+        return DYNAMIC_VALUES
+    return values_of(*(from_lattice(declared.at(n)) for n in range(declared.fewest)))

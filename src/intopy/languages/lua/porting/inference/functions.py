@@ -1,0 +1,230 @@
+"""Function definitions, lists of values, and how arguments and results flow."""
+
+from __future__ import annotations
+
+from intopy.languages.lua.inferred.structures import Parameter, Signature
+from intopy.languages.lua.inferred.types import (
+    A_NIL,
+    CLASS,
+    DYNAMIC,
+    DYNAMIC_VALUES,
+    NEVER,
+    NO_RETURN,
+    Slot,
+    Type,
+    Values,
+    instance_of,
+)
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.inference import loops
+from intopy.languages.lua.porting.inference.walker import Frame, State, Walker, held_in
+from intopy.languages.lua.types.lattice import FUNCTION
+
+
+def signature_of(walker: Walker, function: ir.Function) -> Signature:
+    typing = walker.typing
+    if function not in typing.signatures:
+        rest = Slot() if function.scope.uses_vararg else None
+        parameters = [Parameter() for _ in function.parameters]
+        signature = typing.signatures[function] = Signature(
+            [function], parameters, rest
+        )
+        for position, local in enumerate(function.parameters):
+            if position or receiver_of(walker, function) is None:
+                typing.parameters[local] = signature, position
+    return typing.signature_of(function)
+
+
+def receiver_of(walker: Walker, function: ir.Function) -> Type | None:
+    """What a method's first parameter holds, whoever calls it."""
+    if function not in walker.methods:
+        return None
+    cls, method = walker.methods[function]
+    if method.kind == "class":
+        return Type(CLASS, classes=frozenset(walker.typing.layouts[cls].family))
+    return None if method.kind == "static" else instance_of(cls)
+
+
+def closure(walker: Walker, node: ir.Closure) -> Type:
+    return Type(FUNCTION, function=signature_of(walker, node.function))
+
+
+def define(walker: Walker, node: ir.Define) -> None:
+    value = Type(FUNCTION, function=signature_of(walker, node.function))
+    walker.flow(value, walker.typing.slot_of(node.name))
+    if node.function.captured:
+        # The function that makes it must spell its type.
+        walker.keep(value, walker.typing.slot_of(node.name))
+    walker.state.known.pop(node.name, None)
+    outer = walker.frame, walker.state, walker.line
+    walk_function(walker, node.function)
+    walker.frame, walker.state, walker.line = outer
+
+
+def walk_function(walker: Walker, function: ir.Function) -> None:
+    signature = signature_of(walker, function)
+    walker.modules_of[function] = walker.module
+    walker.frame, walker.state = Frame(function, signature), State()
+    receiver = receiver_of(walker, function)
+    for position, local in enumerate(function.parameters):
+        if receiver is not None and not position:
+            walker.assign(local, receiver)
+            continue
+        parameter = signature.parameters[position]
+        if walker.is_tracked(local):
+            passed = held_in(parameter.declared.type, parameter.passed.type)
+            walker.state.known[local] = passed
+    if function.restart is None:
+        walker.walk(function.body)
+    else:
+        loops.run(walker, function.restart, function.body, repeats=False)
+    if walker.state.is_reachable:
+        walker.typing.falling_off.add(function)
+        _add_results(walker, signature.find(), Values((), 0))
+
+
+def varargs(walker: Walker, node: ir.Varargs) -> Values:
+    rest = walker.frame.signature.find().rest
+    is_chunk = walker.frame.function is walker.module.chunk.main
+    return DYNAMIC_VALUES if rest is None or is_chunk else Values((), 0, rest.type)
+
+
+def first(walker: Walker, node: ir.First) -> Type:
+    return walker.values(node.source).at(0)
+
+
+def spread(walker: Walker, node: ir.Spread) -> Values:
+    return walker.values(node.source)
+
+
+def pack(walker: Walker, node: ir.Pack) -> Values:
+    return listed(walker, node.items)
+
+
+def listed(walker: Walker, nodes: list[ir.Expression]) -> Values:
+    """Walks a list of expressions, of which the last may be a `Spread`."""
+    if not nodes or type(nodes[-1]) is not ir.Spread:
+        return Values(tuple(map(walker.type_of, nodes)), len(nodes))
+    fixed = tuple(map(walker.type_of, nodes[:-1]))
+    items, fewest, rest = last = walker.values(nodes[-1])
+    if last.is_never:
+        return Values((*fixed, NEVER), len(nodes))
+    return Values(fixed + items, len(fixed) + fewest, rest)
+
+
+def counted(walker: Walker, node: ir.Expression) -> Values:
+    """Walks a list of values whose length matters."""
+    values = walker.values(node)
+    needs_count(walker, node)
+    return values
+
+
+def needs_count(walker: Walker, node: ir.Expression) -> None:
+    """Python pads a function's results with None, which must not show here."""
+    while True:
+        if type(node) is ir.Spread:
+            node = node.source
+        elif type(node) is ir.Pack and node.items and type(node.items[-1]) is ir.Spread:
+            node = node.items[-1]
+        else:
+            break
+    callee = walker.typing.callees.get(node)
+    if callee is not None:
+        results = callee.find().returns
+        if results.rest is None and results.length is None:
+            give_dynamic_results(walker, callee.find())
+
+
+def give_dynamic_results(walker: Walker, signature: Signature) -> None:
+    if not signature.has_dynamic_results:
+        signature.has_dynamic_results = walker.has_changed = True
+
+
+def give_back(walker: Walker, node: ir.Return) -> None:
+    walker.dropped_calls.add(node.value)
+    values = Values((), 0) if node.value is None else walker.values(node.value)
+    is_reached, walker.state.is_reachable = walker.state.is_reachable, False
+    if not is_reached:
+        walker.typing.unreachable.add(node)
+    elif not values.is_never:
+        signature = walker.frame.signature.find()
+        if values.rest is not None:
+            give_dynamic_results(walker, signature)
+        if node.value and (signature.has_dynamic_results or signature.is_escaped):
+            needs_count(walker, node.value)
+        if node.value in walker.typing.callees and signature.returns.length != 0:
+            walker.typing.callees[node.value].find().is_used |= values.length != 0
+        _add_results(walker, signature, values)
+
+
+def _add_results(walker: Walker, signature: Signature, values: Values) -> None:
+    if signature.has_dynamic_results:
+        return walker.escape_all(values)
+    if signature.fewest_results is None or values.fewest < signature.fewest_results:
+        signature.fewest_results, walker.has_changed = values.fewest, True
+    while len(signature.results) < len(values.items):
+        signature.results.append(Slot())
+        walker.has_changed = True
+    for position, slot in enumerate(signature.results):
+        walker.keep(values.at(position), slot)
+    return None
+
+
+def invoke(
+    walker: Walker,
+    node: ir.Expression,
+    signature: Signature,
+    arguments: Values,
+    spread_last: ir.Expression | None = None,
+) -> Values:
+    """Passes arguments, of which a method's first is its receiver."""
+    signature = walker.typing.callees[node] = signature.find()
+    signature.is_used |= node not in walker.dropped_calls
+    walker.forget_fields()
+    if signature.rest is None and not signature.is_dynamic:
+        walker.widen_parameters(signature, len(arguments.items))
+    elif spread_last is not None:
+        needs_count(walker, spread_last)
+    count, fewest = len(signature.parameters), signature.fewest_arguments
+    if fewest is None or len(arguments.items) < fewest:
+        signature.fewest_arguments, walker.has_changed = len(arguments.items), True
+    for position, parameter in enumerate([*signature.parameters]):
+        pass_to(walker, parameter, arguments.at(position))
+    for each in (*arguments.items[count:], arguments.rest or NEVER):
+        if signature.is_dynamic:
+            walker.escape(each)
+        elif signature.rest is not None:
+            walker.keep(each, signature.rest)
+    results = signature.find().returns
+    if results is NO_RETURN:
+        walker.state.is_reachable = False
+    return results
+
+
+def pass_to(walker: Walker, parameter: Parameter, value: Type) -> None:
+    walker.flow(value, parameter.passed)
+    walker.keep(value, parameter.declared)
+
+
+def make_exact(walker: Walker, signature: Signature) -> None:
+    """Gives a dynamic signature the types of an exact function."""
+    give_dynamic_results(walker, signature)
+    for parameter in signature.parameters[signature.is_method :]:
+        pass_to(walker, parameter, DYNAMIC)
+    if signature.rest is not None:
+        walker.flow(DYNAMIC, signature.rest)
+
+
+def pad(walker: Walker, signature: Signature) -> None:
+    """A result that some `return` leaves out is nil."""
+    for slot in signature.results[signature.fewest_results or 0 :]:
+        walker.flow(A_NIL, slot)
+
+
+def pass_receiver(walker: Walker, signature: Signature) -> None:
+    """For a special method that Python calls with no other argument."""
+    walker.forget_fields()
+    if signature.fewest_arguments != 1:
+        signature.fewest_arguments, walker.has_changed = 1, True
+    for parameter in signature.parameters[1:]:
+        pass_to(walker, parameter, A_NIL)

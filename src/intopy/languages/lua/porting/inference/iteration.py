@@ -1,0 +1,160 @@
+"""What each kind of `for` gives its variables."""
+
+from __future__ import annotations
+
+from intopy.languages.lua.inferred.structures import Use
+from intopy.languages.lua.inferred.types import (
+    A_NUMBER,
+    DYNAMIC,
+    DYNAMIC_VALUES,
+    NO_RETURN,
+    Values,
+    from_lattice,
+    values_of,
+)
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.walking import (
+    Body,
+    operands,
+    statements_in,
+    subexpressions,
+)
+from intopy.languages.lua.porting.inference import functions, loops, tables
+from intopy.languages.lua.porting.inference.library import LOOP_RULES
+from intopy.languages.lua.porting.inference.library.calls import Call
+from intopy.languages.lua.porting.inference.walker import State, Walker
+from intopy.languages.lua.types import lattice, operations
+from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NUMBER
+
+
+def for_loop(walker: Walker, node: ir.For) -> None:
+    row = walker.values(node.source)
+
+    def enter() -> State:
+        finished = walker.state.copy()
+        for position, target in enumerate(node.targets):
+            walker.assign(target, row.at(position))
+        return finished
+
+    loops.run(walker, node.label, node.body, enter)
+
+
+def numbers(walker: Walker, node: ir.Range) -> Values:
+    bounds = [walker.type_of(each).truthy() for each in node.bounds]
+    if not all(each.kinds for each in bounds):
+        return NO_RETURN
+    if not all(each.is_only(NUMBER) for each in bounds):
+        walker.dynamic(node, *bounds)
+    first, limit, *step = (each.scalar() for each in bounds)
+    stride = step[0] if step else lattice.Type(INTEGER, 1, 1)
+    given = from_lattice(operations.loop_variable(first, limit, stride))
+    return values_of(A_NUMBER if given.is_never else given)
+
+
+def entries(walker: Walker, node: ir.Entries) -> Values:
+    function, member = walker.type_of(node.function), walker.typing.member_of(
+        node.function
+    )
+    values = walker.values(node.argument)
+    table, name = values.at(0), "ipairs" if node.walks == "items" else "pairs"
+    shape = tables.typed_shape(table)
+    is_standard = member is not None and member.name == name
+    if is_standard and table.truthy().is_never:
+        return NO_RETURN
+    if not is_standard or shape is None:
+        walker.escape_all(values)
+        walker.dynamic(node, function)
+        is_counted = is_standard and name == "ipairs"
+        return values_of(tables.A_POSITION if is_counted else DYNAMIC, DYNAMIC)
+    walker.use(
+        shape, Use.READ | (tables.SEQUENCE if name == "ipairs" else Use.COLLECTION)
+    )
+    key = tables.A_POSITION if shape.form == "list" else shape.key.type
+    return values_of(key, shape.item.type)
+
+
+def iterate(walker: Walker, node: ir.Iterate) -> Values:
+    typing = walker.typing
+    typing.callees.pop(node, None)
+    triple, source = walker.values(node.triple), node.triple
+    if type(source) is ir.Call and (found := typing.library_calls.get(source)):
+        rule = LOOP_RULES.get(found.member.name)
+        types = values_of(*(typing[each] for each in found.arguments))
+        if row := rule and rule(Call(walker, source, found.arguments, types)):
+            return row
+    function = triple.at(0).truthy()
+    if function.is_never:
+        return NO_RETURN
+    signature = function.signature if function.kinds == FUNCTION else None
+    if (
+        triple.length == 1
+        and signature
+        and not (signature.parameters or signature.rest)
+    ):
+        is_reachable = walker.state.is_reachable
+        results = functions.invoke(walker, node, signature, values_of())
+        walker.state.is_reachable = is_reachable
+        if results.is_never:
+            return results
+        if results.rest is None and len(results.items) == node.width == 1:
+            walker.wants_nil(results.at(0))
+            return values_of(results.at(0).present())
+    walker.escape_all(triple)
+    walker.dynamic(node)
+    return DYNAMIC_VALUES
+
+
+def find_fills(body: Body) -> set[ir.Store]:
+    """The stores that fill a new table in order, and so are appends.
+
+    local t = {}
+    for i = 1, n do t[i] = x end
+    """
+    found: set[ir.Store] = set()
+    empty: set[ir.Local] = set()
+    for statement in body:
+        if type(statement) is ir.For and (store := _fill(statement, empty)):
+            found.add(store)
+        empty -= {*_mentions([statement])} if empty else set()
+        match statement:
+            case ir.Declare(local=local, value=ir.NewTable(fields=[])) if (
+                not local.variable.is_assigned and not local.variable.captured_by
+            ):
+                empty.add(local)
+    return found
+
+
+def _fill(loop: ir.For, empty: set[ir.Local]) -> ir.Store | None:
+    counter = loop.targets[0]
+    match loop.source:
+        case ir.Range(bounds=[ir.Constant(value=int(1)), _]):
+            pass
+        case ir.Entries(walks="items", is_proven=True):
+            pass
+        case _:
+            return None
+    if not isinstance(counter, ir.Local) or counter.variable.is_assigned:
+        return None
+    for statement in loop.body:
+        match statement:
+            case ir.Store(table=ir.Read(local=table), key=ir.Read(local=key)) if (
+                table in empty and key is counter and not loop.label.is_continued
+            ):
+                # Any other use must only read an item.
+                reads = [
+                    each.table.local
+                    for each in _expressions([loop])
+                    if type(each) is ir.Index and type(each.table) is ir.Read
+                ]
+                if _mentions([loop]).count(table) == reads.count(table) + 1:
+                    return statement
+    return None
+
+
+def _expressions(body: Body) -> list[ir.Expression]:
+    roots = (part for each in statements_in(body) for part in operands(each))
+    return subexpressions(roots)
+
+
+def _mentions(body: Body) -> list[ir.Local]:
+    return [each.local for each in _expressions(body) if type(each) is ir.Read]

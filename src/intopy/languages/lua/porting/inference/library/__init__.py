@@ -1,0 +1,17 @@
+"""The typing rules of library functions. `emitters.typed.library` has their forms.
+
+A function with no rule is called as in exact code, and its stub gives its results.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua.porting.inference.library import base, math, string, table
+from intopy.languages.lua.porting.inference.library.calls import Rule
+
+RULES: Final[dict[str, Rule]] = base.RULES | math.RULES | string.RULES | table.RULES
+# For a call that is all that follows a `for`'s `in`: the values of one iteration.
+LOOP_RULES: Final[dict[str, Rule]] = {}
+# Where its rule accepts a call of one of these, the call changes nothing.
+PURE: Final = frozenset({"math.sqrt", "string.format", "tonumber", "tostring", "type"})

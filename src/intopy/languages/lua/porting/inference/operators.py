@@ -1,0 +1,160 @@
+"""Arithmetic, concatenation and `#`, and the choice between wrapping and growing."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.analysis import ranges
+from intopy.languages.lua.inferred.structures import Use
+from intopy.languages.lua.inferred.types import (
+    A_LENGTH,
+    A_STRING,
+    ANY_TABLE,
+    INSTANCE,
+    NEVER,
+    Type,
+    from_lattice,
+)
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.inference import objects
+from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.porting.outcome import Cause
+from intopy.languages.lua.primitives.operators import SUBTRACT_ZERO
+from intopy.languages.lua.types.lattice import (
+    FLOAT,
+    INTEGER,
+    MAX_INTEGER,
+    MIN_INTEGER,
+    NUMBER,
+    STRING,
+    TABLE,
+)
+
+INTEGERS: Final = Cause("", "integers")
+_ZERO: Final = Type(INTEGER, 0, 0)
+# A constant this large suggests a hash, which is meant to wrap.
+_LARGE: Final = 2**32
+
+
+def _operand(walker: Walker, node: ir.Expression) -> Type:
+    """Without the kinds for which any operator fails."""
+    value = walker.type_of(node)
+    shape = value.shape
+    has_metatable = shape is not None and shape.form == "table"
+    return value.only(NUMBER | STRING | (ANY_TABLE if has_metatable else INSTANCE))
+
+
+def _only_numbers(walker: Walker, node: ir.Expression) -> Type:
+    value = _operand(walker, node)
+    return walker.typing[node] if walker.typing[node].is_dynamic else value
+
+
+def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
+    operands = [_only_numbers(walker, each) for each in node.operands]
+    if not all(each.kinds for each in operands):
+        return NEVER
+    if operands[0].is_only(INSTANCE):
+        return objects.operate(walker, node, node.operator.event, operands)
+    if not all(each.is_only(NUMBER | STRING) for each in operands):
+        return walker.dynamic(node, *operands)
+    operator = node.operator
+    if operator is SUBTRACT_ZERO:
+        operator = walker.module.chunk.primitives.binary["-"]
+        operands.append(_ZERO)
+    assert operator.typing is not None
+    result = from_lattice(operator.typing(*(it.scalar() for it in operands), True))
+    wanted = INTEGER if operator.family == "bitwise" else NUMBER
+    if not all(each.is_only(wanted) for each in operands):
+        walker.dynamic(node)
+        return result
+    if operator.symbol in ("+", "-", "*") and result.may_be(INTEGER):
+        return _sum(walker, node, result, *[_ZERO, *operands][-2:])
+    # The least integer over -1 overflows.
+    may_overflow = (
+        operator.symbol == "//"
+        and operands[0].low == MIN_INTEGER
+        and operands[1].low < 0
+    )
+    if may_overflow and result.may_be(INTEGER) and _must_wrap(walker, node):
+        walker.typing.wrapped.add(node)
+    if _was_irregular(walker, node):
+        walker.typing.irregular.add(node)
+    return result
+
+
+def _was_irregular(walker: Walker, node: ir.Arithmetic) -> bool:
+    """Whether a run may have divided by zero, or shifted by a negative count."""
+    symbol = node.operator.symbol
+    if symbol not in ("/", "<<", ">>"):
+        return False
+    right = walker.record.value(node.operands[1])
+    if symbol != "/":
+        return not (right and right.low >= 0 and right.high < 64)
+    # Python raises where Lua gives an infinity. If that shows, verification demotes it.
+    return not right or (right.kinds == INTEGER and right.low == 0 == right.high)
+
+
+def _sum(
+    walker: Walker, node: ir.Arithmetic, result: Type, left: Type, right: Type
+) -> Type:
+    symbol, typing = node.operator.symbol, walker.typing
+    if not ranges.may_overflow(symbol, left, right):
+        return result
+    if node in typing.wrapped or _must_wrap(walker, node):
+        typing.wrapped.add(node)
+        return result
+    typing.unwrapped.add(node)
+    if symbol == "*":
+        low, high = ranges.product_bounds(left, right)
+    elif symbol == "+":
+        low, high = left.low + right.low, left.high + right.high
+    else:
+        low, high = left.low - right.high, left.high - right.low
+    return result._replace(
+        low=min(max(low, MIN_INTEGER), 1), high=max(min(high, MAX_INTEGER), -1)
+    )
+
+
+def _must_wrap(walker: Walker, node: ir.Arithmetic) -> bool:
+    record = walker.record
+    if not record.lines or INTEGERS in walker.demoted:
+        return True
+    if any(_is_bitwise(each) for each in node.operands):
+        return True
+    if record.value(node):
+        return record.value(node).kinds != FLOAT and not record.stayed_small(node)
+    constants = [each.constant for each in node.operands]
+    return walker.module.chunk.shifts_bits or any(
+        isinstance(each, int) and abs(each) >= _LARGE for each in constants
+    )
+
+
+def _is_bitwise(node: ir.Expression) -> bool:
+    return type(node) is ir.Arithmetic and node.operator.symbol in ("<<", "~")
+
+
+def wrap(walker: Walker, node: ir.Wrap) -> Type:
+    return walker.type_of(node.operand)
+
+
+def concat(walker: Walker, node: ir.Concat) -> Type:
+    parts = [_only_numbers(walker, each) for each in node.parts]
+    if all(each.is_only(NUMBER | STRING) or each.is_never for each in parts):
+        return A_STRING
+    return walker.dynamic(node, *parts)
+
+
+def length(walker: Walker, node: ir.Length) -> Type:
+    if type(node.operand) is ir.Varargs:
+        walker.values(node.operand)
+        return A_LENGTH
+    value = walker.type_of(node.operand).only(STRING | ANY_TABLE)
+    if shape := value.shape:
+        walker.use(shape, Use.COLLECTION | Use.SEQUENCE | Use.READ)
+    if value.is_only(INSTANCE):
+        return objects.operate(walker, node, "__len", [value])
+    if value.is_never:
+        return NEVER
+    if value.is_only(STRING | TABLE) and not (shape and shape.form == "table"):
+        return A_LENGTH
+    return walker.dynamic(node, value)

@@ -1,0 +1,211 @@
+"""What follows for shapes, signatures and classes from all that a walk has found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from intopy.languages.lua.inferred.structures import (
+    Reason,
+    Shape,
+    Signature,
+    Use,
+    is_recursive,
+)
+from intopy.languages.lua.inferred.types import (
+    A_NIL,
+    DYNAMIC,
+    Slot,
+)
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.porting.inference import causes, functions, hints, objects
+from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.types.lattice import (
+    BOOLEAN,
+    FLOAT,
+    INTEGER,
+    NIL,
+    NUMBER,
+)
+
+_DEMOTED: Final = Reason("its plain form failed verification")
+_MIXED: Final = Reason(
+    "it is used both as a list and as a map", "keep the list in a field of its own"
+)
+_GAPS: Final = Reason("its length is used, but it has gaps or a key below 1")
+_ODD_KEYS: Final = Reason("Python would take some of its keys for others")
+_AS_KEY: Final = Reason("it is a key of another table, which a list or dict can't be")
+_UNSEEN: Final = Reason(
+    "dynamic code may change it", "add a run that covers the code that receives it"
+)
+_ONLY_DYNAMIC: Final = Reason("only dynamic code uses it")
+_VARARG_VALUE: Final = Reason("it takes `...` and is used as a value")
+_RECURSIVE: Final = Reason("its type contains itself")
+
+
+def shapes_of(walker: Walker) -> list[Shape]:
+    return [each for each in walker.typing.shapes.values() if not each.merged_into]
+
+
+def signatures_of(walker: Walker) -> list[Signature]:
+    return [each for each in walker.typing.signatures.values() if not each.merged_into]
+
+
+def propagate(walker: Walker) -> None:
+    """The rules that can only add to what is known, so they follow every walk."""
+    for shape in shapes_of(walker):
+        _check_shape(walker, shape)
+    for signature in signatures_of(walker):
+        _check_signature(walker, signature)
+    for cls in walker.program.classes:
+        _check_class(walker, cls)
+    for module in walker.program.modules.values():
+        _check_exports(walker, module)
+
+
+def _expose(walker: Walker, slot: Slot) -> None:
+    """Dynamic code may read it, and store any value of its type."""
+    walker.escape(slot.type)
+    walker.flow(slot.type.unbounded(), slot)
+
+
+def _check_shape(walker: Walker, shape: Shape) -> None:
+    uses, keys = shape.uses, shape.key.type
+    if walker.demoted and not walker.demoted.isdisjoint(causes.of_shape(shape)):
+        walker.make_dynamic(shape, _DEMOTED)
+    if Use.COLLECTION not in uses and not _has_fixed_keys(shape):
+        walker.use(shape, Use.COLLECTION)
+    if Use.SEQUENCE in uses and keys.kinds & ~NUMBER and not keys.is_dynamic:
+        walker.make_dynamic(shape, _MIXED)
+    elif Use.SEQUENCE in uses and Use.SPARSE in uses:
+        walker.make_dynamic(shape, _GAPS)
+    elif keys.may_be(FLOAT) or keys.may_be(BOOLEAN) and keys.may_be(INTEGER):
+        walker.make_dynamic(shape, _ODD_KEYS)
+    elif Use.KEY in uses and Use.COLLECTION in uses:
+        walker.make_dynamic(shape, _AS_KEY)
+    if Use.ESCAPED in uses or shape.reason:
+        for slot in (*shape.fields.values(), shape.key, shape.item):
+            _expose(walker, slot)
+
+
+def _has_fixed_keys(shape: Shape) -> bool:
+    """Whether it can be a dataclass or a tuple."""
+    if not any(isinstance(key, int) for key in shape.fields):
+        return True
+    return (
+        not shape.uses & (Use.COMPARED | Use.KEY | Use.ESCAPED)
+        and all(isinstance(key, int) for key in shape.fields)
+        and all(len(each.fields) == len(shape.fields) for each in shape.constructors)
+    )
+
+
+def _check_signature(walker: Walker, signature: Signature) -> None:
+    if walker.demoted and any(
+        causes.of_function(walker, each) in walker.demoted
+        for each in signature.functions
+        if each in walker.modules_of
+    ):
+        walker.make_dynamic(signature, _DEMOTED)
+    if signature.is_value and signature.rest is not None:
+        walker.make_dynamic(signature, _VARARG_VALUE)
+    if signature.is_dynamic:
+        functions.make_exact(walker, signature)
+    functions.pad(walker, signature)
+    if signature.is_escaped or signature.is_public:
+        for parameter in signature.parameters:
+            functions.pass_to(walker, parameter, parameter.passed.type.unbounded())
+        if signature.rest is not None:
+            walker.flow(signature.rest.type.unbounded(), signature.rest)
+    if signature.is_escaped:
+        for slot in signature.results:
+            walker.escape(slot.type)
+        results = signature.returns
+        if results.rest is None and results.length is None:
+            functions.give_dynamic_results(walker, signature)
+
+
+def methods_of(cls: linked.Class) -> Iterator[linked.Method]:
+    yield from cls.methods.values()
+    if cls.initialiser is not None:
+        yield cls.initialiser
+
+
+def _check_class(walker: Walker, cls: linked.Class) -> None:
+    layouts = walker.typing.layouts
+    if len(cls.bases) > 1:
+        slots: dict[str, Slot] = {}
+        for each in cls.ancestry:
+            for name in layouts[each].fields:
+                slot = layouts.slot(each, name)
+                if slots.setdefault(name, slot) is not slot:
+                    objects.share(walker, slot, slots[name], name)
+    for each in cls.ancestry if layouts[cls].is_escaped else ():
+        for name in layouts[each].fields:
+            _expose(walker, layouts.slot(each, name))
+        for method in methods_of(each):
+            signature = functions.signature_of(walker, method.function)
+            walker.has_changed |= not signature.is_escaped
+            signature.is_escaped = True
+    for name in {key for keys in layouts[cls].literals for key in keys}:
+        if not all(name in keys for keys in layouts[cls].literals):
+            walker.flow(A_NIL, layouts.slot(cls, name))
+
+
+def _check_exports(walker: Walker, module: linked.Module) -> None:
+    typing = walker.typing
+    exported = [typing.slot_of(each).type for each in module.fields.values()]
+    exported += [typing[module.result]] if module.result else []
+    for value in exported:
+        if module.is_open or module in walker.escaped_modules:
+            walker.escape(value)
+        public = [value.signature] if value.signature else []
+        for cls in (base for each in value.classes for base in each.ancestry):
+            public += [typing.signature_of(each.function) for each in methods_of(cls)]
+        for signature in public:
+            walker.has_changed |= not signature.is_public
+            signature.is_public = True
+
+
+def conclude(walker: Walker) -> None:
+    """The rules that rest on what was not found, so they wait until nothing changes."""
+    for signature in signatures_of(walker):
+        if signature.is_escaped or signature.fewest_arguments is None:
+            hints.seed(walker, signature)
+    if walker.has_changed:
+        return
+    for shape in shapes_of(walker):
+        if Use.ESCAPED in shape.uses and shape.reason is None:
+            if Use.READ not in shape.uses:
+                walker.make_dynamic(shape, _ONLY_DYNAMIC)
+            elif not hints.confirms(walker, shape):
+                walker.make_dynamic(shape, _UNSEEN)
+    for signature in signatures_of(walker):
+        results = signature.returns
+        if (
+            signature.is_used
+            and results.rest is None
+            and len(results.items) < 2
+            and results.at(0).kinds == NIL
+        ):
+            functions.give_dynamic_results(walker, signature)
+        if signature.is_escaped and not signature.is_method:
+            types = [each.declared.type for each in signature.parameters]
+            if signature.fewest_arguments is None and all(t is DYNAMIC for t in types):
+                walker.make_dynamic(signature, _ONLY_DYNAMIC)
+    for cls in walker.program.classes:
+        if walker.typing.layouts[cls].is_escaped:
+            for slot in _fields_of(walker, cls):
+                if slot.type.present().is_never:
+                    walker.flow(DYNAMIC, slot)
+    groups: list[Shape | Signature] = [*shapes_of(walker), *signatures_of(walker)]
+    for group in groups:
+        is_alias = isinstance(group, Shape) and Use.ESCAPED not in group.uses
+        if not is_alias and is_recursive(group):
+            walker.make_dynamic(group, _RECURSIVE)
+
+
+def _fields_of(walker: Walker, cls: linked.Class) -> list[Slot]:
+    layouts = walker.typing.layouts
+    return [
+        layouts.slot(it, name) for it in cls.ancestry for name in layouts[it].fields
+    ]

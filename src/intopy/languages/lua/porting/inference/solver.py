@@ -1,0 +1,202 @@
+"""How types meet: joining, flowing into slots, merging groups, and escaping.
+
+Everything here only ever grows. Inference walks the project until nothing does, and
+each walk stores every value again. So a merge may simply drop one side's slots.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.analysis import ranges
+from intopy.languages.lua.inferred.layouts import common_base
+from intopy.languages.lua.inferred.structures import (
+    Parameter,
+    Reason,
+    Shape,
+    Signature,
+    Use,
+)
+from intopy.languages.lua.inferred.types import (
+    A_NIL,
+    ANY_TABLE,
+    DYNAMIC,
+    Slot,
+    Type,
+    Values,
+)
+from intopy.languages.lua.inferred.typing import Typing
+from intopy.languages.lua.ir.linked import Class
+from intopy.languages.lua.types.lattice import (
+    BOOLEAN,
+    FUNCTION,
+    INTEGER,
+    NUMBER,
+    STRING,
+)
+
+_EXACT_GROWTHS: Final = 3
+_FAMILIES: Final = (BOOLEAN, NUMBER, STRING, ANY_TABLE, FUNCTION)
+_UNLIKE_VARARGS: Final = Reason(
+    "it takes `...`, and meets a function that names more parameters"
+)
+
+
+class Solver:
+    def __init__(self, typing: Typing) -> None:
+        self.typing = typing
+        self.has_changed = False
+
+    def join(self, first: Type, second: Type) -> Type:
+        """The union, which is `first` itself if that holds all of `second`."""
+        if first is second or not (second.kinds or second.misses):
+            return first
+        if first.is_dynamic or second.is_dynamic or not self._merge(first, second):
+            self.escape(first)
+            self.escape(second)
+            return DYNAMIC
+        low, high = first.low, first.high
+        if second.kinds & INTEGER:
+            is_new = not first.kinds & INTEGER
+            low = second.low if is_new else min(low, second.low)
+            high = second.high if is_new else max(high, second.high)
+        joined = Type(
+            first.kinds | second.kinds,
+            low,
+            high,
+            first.table or second.table,
+            first.function or second.function,
+            _join_instances(first.instances, second.instances),
+            first.classes | second.classes if second.classes else first.classes,
+            first.misses | second.misses if second.misses else first.misses,
+        )
+        return first if joined == first else joined
+
+    def flow(self, value: Type, slot: Slot) -> None:
+        old = slot.type
+        new = self.join(old, value)
+        if new is old or new == old:
+            return
+        if old.kinds & INTEGER and (new.low, new.high) != (old.low, old.high):
+            slot.growths += 1
+            if slot.growths > _EXACT_GROWTHS:
+                low, high = ranges.widen(old, new, False)
+                new = new._replace(low=low, high=high)
+        slot.type, self.has_changed = new, True
+
+    def keep(self, value: Type, slot: Slot) -> None:
+        """Flows a value into a slot whose type Python's code must spell."""
+        self.flow(value, slot)
+        if (signature := value.signature) and not signature.is_value:
+            signature.is_value = self.has_changed = True
+
+    def wants_nil(self, value: Type) -> None:
+        """The value is tested, so the reads that gave it must not raise."""
+        if value.misses and not value.misses <= self.typing.optional:
+            self.typing.optional |= value.misses
+            self.has_changed = True
+
+    def escape(self, value: Type) -> None:
+        """Dynamic code gets the value."""
+        self.wants_nil(value)
+        if shape := value.shape:
+            self.use(shape, Use.ESCAPED)
+        if (signature := value.signature) and not signature.is_escaped:
+            signature.is_escaped = self.has_changed = True
+        layouts = self.typing.layouts
+        for cls in (*value.instances, *value.classes):
+            for each in layouts[cls].family:
+                if not layouts[each].is_escaped:
+                    layouts[each].is_escaped = self.has_changed = True
+
+    def escape_all(self, values: Values) -> None:
+        for each in (*values.items, values.rest or A_NIL):
+            self.escape(each)
+
+    def use(self, shape: Shape, uses: Use) -> None:
+        if uses not in shape.uses:
+            shape.uses |= uses
+            self.has_changed = True
+
+    def make_dynamic(self, group: Shape | Signature | None, reason: Reason) -> None:
+        if group is not None and group.reason is None:
+            group.reason, self.has_changed = reason, True
+
+    def widen_parameters(self, signature: Signature, count: int) -> None:
+        while len(signature.parameters) < count:
+            signature.parameters.append(Parameter())
+            self.has_changed = True
+
+    def merge_signatures(self, first: Signature, second: Signature) -> Signature:
+        first, second = first.find(), second.find()
+        if first is second:
+            return first
+        second.merged_into, self.has_changed = first, True
+        first.functions += second.functions
+        self.widen_parameters(first, len(second.parameters))
+        first.rest = first.rest or second.rest
+        first.reason = first.reason or second.reason
+        first.has_dynamic_results |= second.has_dynamic_results
+        first.is_method |= second.is_method
+        first.is_value |= second.is_value
+        first.is_escaped |= second.is_escaped
+        first.is_public |= second.is_public
+        if any(
+            each.scope.uses_vararg and len(each.parameters) < len(first.parameters)
+            for each in first.functions
+        ):
+            self.make_dynamic(first, _UNLIKE_VARARGS)
+        return first
+
+    def _merge(self, first: Type, second: Type) -> bool:
+        """Gives two types the same shape and signature, unless they are too unlike."""
+        one, other = first.shape, second.shape
+        if one and other and one is not other:
+            if not _are_alike(one, other):
+                return False
+            other.merged_into, self.has_changed = one, True
+            one.constructors |= other.constructors
+            one.uses |= other.uses
+            one.reason, one.name = one.reason or other.reason, one.name or other.name
+            one.fields |= {k: v for k, v in other.fields.items() if k not in one.fields}
+        if first.function and second.function:
+            self.merge_signatures(first.function, second.function)
+        return True
+
+
+def _join_instances(
+    first: frozenset[Class], second: frozenset[Class]
+) -> frozenset[Class]:
+    for cls in sorted(second - first, key=lambda each: each.span):
+        for other in sorted(first, key=lambda each: each.span):
+            if base := common_base(other, cls):
+                first, cls = first - {other}, base
+        first |= {cls}
+    return first
+
+
+def _are_alike(one: Shape, other: Shape) -> bool:
+    """Whether one Python type would suit both, going by what is known so far.
+
+    If not, only the place where they meet is dynamic, and each keeps its own type.
+    """
+    if (one.reason is None) != (other.reason is None):
+        return not _contents(one if one.reason is None else other)[0]
+    pairs = zip(_contents(one), _contents(other), strict=True)
+    return all(not a or not b or a & b for a, b in pairs)
+
+
+def _contents(shape: Shape) -> tuple[int, int]:
+    """The families of kinds among its keys, and among a collection's items."""
+    keys, items = shape.key.type.kinds, shape.item.type.kinds
+    if Use.COLLECTION not in shape.uses:
+        for key, slot in shape.fields.items():
+            if slot.type.present().kinds:
+                keys |= STRING if isinstance(key, str) else INTEGER
+    elif keys & STRING:
+        # Maps that stand for records hold all kinds of value.
+        items = 0
+    return (
+        sum(family for family in _FAMILIES if keys & family),
+        sum(family for family in _FAMILIES if items & family),
+    )

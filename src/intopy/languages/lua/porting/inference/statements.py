@@ -1,0 +1,159 @@
+"""Variables, branches, and the statements that join modules."""
+
+from __future__ import annotations
+
+from intopy.languages.lua.inferred.types import (
+    A_FLOAT,
+    A_NIL,
+    A_STRING,
+    DYNAMIC,
+    Type,
+    from_lattice,
+)
+from intopy.languages.lua.inferred.typing import Holder
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference.walker import State, Walker
+from intopy.languages.lua.porting.outcome import Cause, Unportable
+from intopy.languages.lua.types.lattice import FALSE, INTEGER, TRUE
+
+
+def constant(walker: Walker, node: ir.Constant) -> Type:
+    value = node.value
+    if value is None or isinstance(value, str):
+        return A_NIL if value is None else A_STRING
+    if isinstance(value, bool):
+        return Type(TRUE if value else FALSE)
+    return Type(INTEGER, value, value) if isinstance(value, int) else A_FLOAT
+
+
+def library(walker: Walker, node: ir.Library) -> Type:
+    return from_lattice(node.member.type)
+
+
+def read(walker: Walker, node: ir.Read) -> Type:
+    is_environment = node.local is walker.module.chunk.environment
+    return DYNAMIC if is_environment else walker.read(node.local)
+
+
+def module_read(walker: Walker, node: linked.ModuleRead) -> Type:
+    return walker.typing.slot_of(node.local).type
+
+
+def module_value(walker: Walker, node: linked.ModuleValue) -> Type:
+    walker.has_changed |= node.module not in walker.escaped_modules
+    walker.escaped_modules.add(node.module)
+    return walker.dynamic(node)
+
+
+def temporary(walker: Walker, node: ir.Temporary) -> Type:
+    values = walker.typing.lists.get(node)
+    return walker.read(node) if values is None else values.at(0)
+
+
+def nothing(walker: Walker, node: ir.Statement) -> None:
+    pass
+
+
+def run_module(walker: Walker, node: linked.Import) -> None:
+    walker.forget_fields()
+
+
+def evaluate(walker: Walker, node: ir.Evaluate) -> None:
+    walker.dropped_calls.add(node.value)
+    walker.values(node.value)
+
+
+def save(walker: Walker, node: ir.Save) -> None:
+    if type(node.value) in walker.value_lists and not node.is_merged:
+        _hold_values(walker, node.temporary, node.value)
+    else:
+        walker.assign(node.temporary, walker.type_of(node.value))
+
+
+def _hold_values(walker: Walker, holder: ir.Temporary, node: ir.Expression) -> None:
+    typing = walker.typing
+    typing.lists[holder] = walker.values(node)
+    typing.callees.pop(holder, None)
+    if node in typing.callees:
+        typing.callees[holder] = typing.callees[node]
+
+
+def _bind(walker: Walker, holder: Holder, value: Type) -> None:
+    walker.assign(holder, value)
+    if isinstance(holder, ir.Local) and (shape := value.shape) and not shape.name:
+        shape.name = holder.variable.name
+
+
+def declare(walker: Walker, node: ir.Declare) -> None:
+    local = node.local
+    if node.value is None:
+        walker.state.known.pop(local, None)
+        return
+    _bind(walker, local, walker.type_of(node.value))
+    member = walker.typing.member_of(node.value)
+    if member and member.is_function and not local.variable.is_assigned:
+        walker.typing.aliases[local] = member
+
+
+def assign(walker: Walker, node: ir.Assign) -> None:
+    _bind(walker, node.local, walker.type_of(node.value))
+
+
+def module_assign(walker: Walker, node: linked.ModuleAssign) -> None:
+    walker.keep(walker.type_of(node.value), walker.typing.slot_of(node.local))
+
+
+def assign_many(walker: Walker, node: ir.AssignMany) -> None:
+    for local, value in zip(
+        node.locals, [*map(walker.type_of, node.values)], strict=True
+    ):
+        _bind(walker, local, value)
+
+
+def unpack(walker: Walker, node: ir.Unpack) -> None:
+    values = walker.values(node.source)
+    for position, target in enumerate(node.targets):
+        _bind(walker, target, values.at(position))
+
+
+def branches(walker: Walker, node: ir.If) -> None:
+    ends: list[State] = []
+    for branch in node.branches:
+        walker.line = branch.line
+        _, walker.state, when_false = walker.test(branch.test)
+        walker.walk(branch.body)
+        ends.append(walker.state)
+        walker.state = when_false
+    walker.walk(node.otherwise)
+    walker.state = walker.merged([*ends, walker.state])
+
+
+def close(walker: Walker, node: ir.Close) -> None:
+    walker.dynamic(node, walker.type_of(node.value))
+    walker.walk(node.body)
+    walker.forget_fields()
+
+
+def close_loop(walker: Walker, node: ir.CloseLoop) -> None:
+    _hold_values(walker, node.holder, node.triple)
+    walker.walk(node.body)
+
+
+def finish(walker: Walker, node: ir.Finish) -> None:
+    walker.escape_all(functions.listed(walker, node.values))
+
+
+def unreachable(walker: Walker, node: ir.Unreachable) -> None:
+    walker.state.is_reachable = False
+
+
+def saved_method(walker: Walker, node: ir.Method) -> Type:
+    """One that waits in a temporary while its arguments run their statements."""
+    return walker.dynamic(node, walker.type_of(node.receiver))
+
+
+def unsupported(walker: Walker, node: ir.Expression) -> Type:
+    cause = Cause(walker.module.file, "module")
+    raise Unportable(cause, f"line {walker.line} has an expression with no typed form")

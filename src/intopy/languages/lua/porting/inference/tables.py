@@ -1,0 +1,247 @@
+"""Constructors, reads and stores, from which each shape gets its form."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua.inferred.structures import Reason, Shape, Use
+from intopy.languages.lua.inferred.types import (
+    A_LENGTH,
+    A_NIL,
+    A_STRING,
+    ANY_TABLE,
+    CLASS,
+    INSTANCE,
+    NEVER,
+    Slot,
+    Type,
+)
+from intopy.languages.lua.inferred.typing import ListStore
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.inference import functions, objects
+from intopy.languages.lua.porting.inference.walker import Place, Walker
+from intopy.languages.lua.porting.record.summaries import Access
+from intopy.languages.lua.types.lattice import INTEGER, NIL, STRING, TABLE
+
+A_POSITION: Final = A_LENGTH._replace(low=1)
+SEQUENCE: Final = Use.COLLECTION | Use.SEQUENCE
+_LONGEST_TUPLE: Final = 4
+_DENSE: Final = Access.OVERWROTE | Access.APPENDED | Access.POPPED
+_HOLES: Final = Reason("its constructor may leave holes", "check its items for nil")
+
+
+def place_of(walker: Walker, node: ir.Expression) -> Place | None:
+    """What an expression reads, if what is learnt of its value stays true of that."""
+    if type(node) is ir.Read:
+        return node.local if walker.is_tracked(node.local) else None
+    if type(node) is ir.Temporary:
+        return node
+    if type(node) is ir.Index and node not in walker.typing.dynamic:
+        table, key = node.table, node.key.constant
+        if type(table) is ir.Read and walker.is_tracked(table.local):
+            shape = walker.typing[table].shape
+            if isinstance(key, str) and (shape is None or shape.form == "record"):
+                return table.local, key
+    return None
+
+
+def typed_shape(value: Type) -> Shape | None:
+    """That of a value that is indexed, if it can only be a table with a plain form."""
+    shape = value.shape
+    is_table = value.only(STRING | ANY_TABLE).kinds == TABLE
+    return shape if is_table and shape and shape.reason is None else None
+
+
+def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
+    shapes = walker.typing.shapes
+    if node not in shapes:
+        shapes[node] = walker.constructed[node.span] = Shape({node: walker.module})
+    return shapes[node].find()
+
+
+def new_table(walker: Walker, node: ir.NewTable) -> Type:
+    made, position = new_shape(walker, node), 0
+    for each in node.fields:
+        if type(each.value) is ir.Spread:
+            values = functions.counted(walker, each.value.source)
+            walker.use(made.find(), SEQUENCE)
+            for item in (*values.items, values.rest or NEVER):
+                _add_item(walker, made.find(), item)
+        elif each.key is not None:
+            key = walker.type_of(each.key)
+            put(walker, made, each.key, key, walker.type_of(each.value))
+            if key.may_be(INTEGER):
+                walker.use(made.find(), Use.COLLECTION | Use.SPARSE)
+        elif each.is_item:
+            position, value = position + 1, walker.type_of(each.value)
+            shape = made.find()
+            if position > _LONGEST_TUPLE:
+                walker.use(shape, Use.COLLECTION)
+            if Use.COLLECTION in shape.uses or shape.reason:
+                _add_item(walker, shape, value)
+            else:
+                walker.keep(value, shape.fields.setdefault(position, Slot()))
+        else:
+            assert type(each.value) is ir.CheckedField
+            key, value = map(walker.type_of, (each.value.key, each.value.value))
+            put(walker, made, each.value.key, key, value)
+            walker.use(made.find(), Use.SPARSE if key.may_be(INTEGER) else Use(0))
+    if made.find().reason:
+        walker.dynamic(node)
+    return Type(TABLE, table=made)
+
+
+def _add_item(walker: Walker, shape: Shape, value: Type) -> None:
+    if value.may_be(NIL):
+        walker.make_dynamic(shape, _HOLES)
+    add(walker, shape, A_POSITION, value)
+
+
+def add(walker: Walker, shape: Shape, key: Type, value: Type) -> None:
+    """Puts an entry in a collection, or in a dynamic table."""
+    if shape.reason:
+        walker.escape(key)
+        return walker.escape(value)
+    if key.shape:
+        walker.use(key.shape, Use.KEY)
+    walker.keep(key.present()._replace(misses=frozenset()), shape.key)
+    return walker.keep(value.present()._replace(misses=frozenset()), shape.item)
+
+
+def put(
+    walker: Walker, shape: Shape, node: ir.Expression, key: Type, value: Type
+) -> None:
+    shape, name = shape.find(), node.constant
+    if not isinstance(name, str) or not _is_field_name(name):
+        walker.use(shape, Use.COLLECTION)
+    if value.may_be(NIL):
+        walker.use(shape, Use.REMOVAL)
+    if isinstance(name, str) and Use.COLLECTION not in shape.uses and not shape.reason:
+        walker.keep(value, shape.fields.setdefault(name, Slot()))
+    else:
+        add(walker, shape, key, value)
+
+
+def _is_field_name(name: str) -> bool:
+    return name.isascii() and name.isidentifier() and not name.startswith("__")
+
+
+def item_of(walker: Walker, node: ir.Expression, item: Type) -> Type:
+    """What a read gives that may find nothing."""
+    if node in walker.typing.optional:
+        return item.optional()
+    return item if item.is_dynamic else item._replace(misses=item.misses | {node})
+
+
+def index(walker: Walker, node: ir.Index) -> Type:
+    if Access.MISSED in walker.record.access(node):
+        walker.typing.optional.add(node)
+    if _is_command_line(walker, node):
+        walker.typing.arguments.add(node)
+        return item_of(walker, node, A_STRING)
+    table, key = walker.type_of(node.table), walker.type_of(node.key)
+    found = _index(walker, node, table.only(STRING | ANY_TABLE), key)
+    place = place_of(walker, node)
+    return found if place is None else walker.state.known.get(place, found)
+
+
+def _is_command_line(walker: Walker, node: ir.Index) -> bool:
+    match node:
+        case ir.Index(
+            table=ir.Index(table=ir.Read(local=local), key=ir.Constant(value="arg")),
+            key=ir.Constant(value=int(position)),
+        ):
+            module = walker.module
+            return (
+                module.is_script and local is module.chunk.environment and position > 0
+            )
+    return False
+
+
+def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
+    name = node.key.constant
+    if table.is_never:
+        return NEVER
+    if table.is_only(INSTANCE | CLASS) and isinstance(name, str):
+        return objects.read(walker, node, table, name)
+    shape = typed_shape(table)
+    if shape is None:
+        return walker.dynamic(node, table, key)
+    walker.use(shape, Use.READ)
+    if Use.COLLECTION not in shape.uses:
+        if isinstance(name, int) and name in shape.fields:
+            return shape.fields[name].type
+        if isinstance(name, str) and _is_field_name(name):
+            return _field(walker, node, shape, name)
+        walker.use(shape, Use.COLLECTION)
+    if key.shape:
+        walker.use(key.shape, Use.KEY)
+    if key.is_dynamic:
+        # It may be the view of any of the keys.
+        walker.escape(shape.key.type)
+    if shape.item.type.is_dynamic:
+        walker.typing.optional.add(node)
+    return item_of(walker, node, shape.item.type)
+
+
+def _field(walker: Walker, node: ir.Index, shape: Shape, name: str) -> Type:
+    slot = shape.fields.setdefault(name, Slot())
+    if all(name in (each.shape or ()) for each in shape.constructors):
+        return slot.type
+    is_sometimes_given = any(name in (each.shape or ()) for each in shape.constructors)
+    if node in walker.typing.optional or is_sometimes_given or slot.type.is_dynamic:
+        walker.flow(A_NIL, slot)
+    return item_of(walker, node, slot.type)
+
+
+def store(walker: Walker, node: ir.Store) -> None:
+    table = walker.type_of(node.table).only(STRING | ANY_TABLE)
+    key, value = walker.type_of(node.key), walker.type_of(node.value)
+    name, shape = node.key.constant, typed_shape(table)
+    walker.forget_fields(name if isinstance(name, str) else None)
+    if table.is_only(INSTANCE | CLASS) and isinstance(name, str):
+        objects.store(walker, node, table, name, value)
+    elif shape is not None:
+        put(walker, shape, node.key, key, value)
+        if key.may_be(INTEGER):
+            walker.typing.list_stores[node] = _into_list(
+                walker, node, shape.find(), key
+            )
+    elif not table.is_never:
+        walker.dynamic(node, table, key, value)
+    if value.shape and not value.shape.name and isinstance(name, str):
+        value.shape.name = name
+
+
+def _into_list(walker: Walker, node: ir.Store, shape: Shape, key: Type) -> ListStore:
+    seen = walker.record.access(node)
+    if node in walker.fills:
+        return "append"
+    if key.high < 1 or key.low == 0 and key.high == 0 or seen & ~_DENSE:
+        walker.use(shape, Use.SPARSE)
+    elif not seen and not is_past_the_end(node):
+        walker.use(shape, Use.MAYBE_SPARSE)
+    return "overwrite" if seen == Access.OVERWROTE else "any"
+
+
+def is_past_the_end(node: ir.Store) -> bool:
+    match node.key:
+        case ir.Arithmetic(operands=[ir.Length(), ir.Constant(value=1)]):
+            return True
+    return False
+
+
+def store_many(walker: Walker, node: ir.StoreMany) -> None:
+    for each in node.stores:
+        # Each value is read before any is stored.
+        walker.forget_fields()
+        store(walker, each)
+
+
+def append(walker: Walker, node: ir.Append) -> None:
+    table, value = walker.type_of(node.table), walker.type_of(node.value)
+    if shape := typed_shape(table):
+        walker.use(shape, SEQUENCE)
+        add(walker, shape, A_POSITION, value)
+    elif not table.truthy().is_never:
+        walker.dynamic(node, table, value)

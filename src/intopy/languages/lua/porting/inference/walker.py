@@ -1,0 +1,185 @@
+"""What every part of inference shares, as it walks one function after another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.inferred.types import (
+    DYNAMIC,
+    SCALAR,
+    Slot,
+    Type,
+    Values,
+    values_of,
+)
+from intopy.languages.lua.inferred.typing import Holder, Node, Typing
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.walking import Body
+from intopy.languages.lua.porting.inference.solver import Solver
+from intopy.languages.lua.porting.outcome import Cause
+from intopy.languages.lua.porting.record.record import Record
+from intopy.languages.lua.types.lattice import NUMBER, STRING
+
+# A variable, or a field of one.
+Place: TypeAlias = Holder | tuple[ir.Local, str]
+
+
+@dataclass(slots=True)
+class State:
+    """What is known at one point. Any other variable may hold all that it ever does."""
+
+    known: dict[Place, Type] = field(default_factory=dict)
+    is_reachable: bool = True
+
+    def copy(self) -> State:
+        return State(dict(self.known), self.is_reachable)
+
+
+class Outcomes(NamedTuple):
+    """An expression's value, and what is known if that is true, and if it is false."""
+
+    type: Type
+    when_true: State
+    when_false: State
+
+
+@dataclass(slots=True)
+class Frame:
+    function: ir.Function
+    signature: Signature
+    # For each enclosing label, the states at the jumps that leave it or repeat it.
+    breaks: dict[ir.Label, list[State]] = field(default_factory=dict)
+    continues: dict[ir.Label, list[State]] = field(default_factory=dict)
+
+
+class Walker(Solver):
+    """The parts call each other through its handlers, so none imports in a circle."""
+
+    # Each takes a walker, and a node of the class that it is listed under.
+    expressions: ClassVar[Mapping[type, Callable[[Any, Any], Type]]]
+    value_lists: ClassVar[Mapping[type, Callable[[Any, Any], Values]]]
+    conditions: ClassVar[Mapping[type, Callable[[Any, Any], Outcomes]]]
+    statements: ClassVar[Mapping[type, Callable[[Any, Any], None]]]
+    module: linked.Module
+    frame: Frame
+
+    def __init__(
+        self,
+        program: linked.Program,
+        typing: Typing,
+        record: Record,
+        demoted: frozenset[Cause],
+    ) -> None:
+        super().__init__(typing)
+        self.program, self.record, self.demoted = program, record, demoted
+        self.state = State()
+        # What each variable may hold when a loop starts again.
+        self.carried: dict[ir.Label, dict[Holder, Slot]] = {}
+        # The shape of each constructor, by the span that a record knows it by.
+        self.constructed: dict[ir.Span | None, Shape] = {}
+        # Stores that are proven to go just past the end of a list.
+        self.fills: set[ir.Store] = set()
+        self.methods: dict[ir.Function, tuple[linked.Class, linked.Method]] = {}
+        self.modules_of: dict[ir.Function, linked.Module] = {}
+        self.escaped_modules: set[linked.Module] = set()
+        # The file and line of each dynamic operation.
+        self.dynamic_lines: dict[Node, tuple[str, int]] = {}
+        # Those of each expression that may be a table or a function.
+        self.places: dict[ir.Expression, tuple[str, int]] = {}
+        # Calls that are whole statements, or all that a `return` gives.
+        self.dropped_calls: set[ir.Expression | None] = set()
+        self.line = 0
+
+    def type_of(self, node: ir.Expression) -> Type:
+        """Walks an expression, and gives the type of its first value."""
+        handler = self.expressions.get(type(node))
+        if handler is not None:
+            found = self.typing.types[node] = handler(self, node)
+            if found.kinds > SCALAR:
+                self.places[node] = self.module.file, self.line
+            return found
+        if type(node) in self.value_lists:
+            return self.values(node).at(0)
+        found, when_true, when_false = self.test(node)
+        self.state = self.merged([when_true, when_false])
+        return found
+
+    def values(self, node: ir.Expression) -> Values:
+        """Walks an expression that may be a list of values."""
+        handler = self.value_lists.get(type(node))
+        if handler is None:
+            return self.typing.lists.get(node) or values_of(self.type_of(node))
+        found = self.typing.lists[node] = handler(self, node)
+        self.typing.types[node] = found.at(0)
+        return found
+
+    def test(self, node: ir.Expression) -> Outcomes:
+        """Walks an expression whose truth matters. The caller sets the state after."""
+        found = self.conditions.get(type(node), self.conditions[object])(self, node)
+        self.typing.types[node] = found.type
+        return found
+
+    def walk(self, body: Body) -> None:
+        for statement in body:
+            self.line = statement.line or self.line
+            self.statements[type(statement)](self, statement)
+
+    def merged(self, states: Sequence[State]) -> State:
+        reached = [each for each in states if each.is_reachable] or states[:1]
+        known = reached[0].known
+        for other in reached[1:]:
+            theirs = other.known
+            known = {
+                place: self.join(value, theirs[place])
+                for place, value in known.items()
+                if place in theirs
+            }
+        return State(dict(known), reached[0].is_reachable)
+
+    def read(self, holder: Holder) -> Type:
+        return self.state.known.get(holder) or self.typing.slot_of(holder).type
+
+    def assign(self, holder: Holder, value: Type) -> None:
+        slot = self.typing.slot_of(holder)
+        self.keep(value, slot)
+        self.forget_fields(holder)
+        if isinstance(holder, ir.Temporary) or self.is_tracked(holder):
+            self.state.known[holder] = held_in(slot.type, value)
+
+    def is_tracked(self, local: ir.Local) -> bool:
+        """Whether only the statements of the present function can change it."""
+        variable = local.variable
+        return not variable.is_assigned or (
+            variable.owner is self.frame.function.scope
+            and not variable.is_assigned_by_closure
+        )
+
+    def forget_fields(self, of: Holder | str | None = None) -> None:
+        """Those of one variable, those of one name, or all."""
+        known = self.state.known
+        for place in [each for each in known if type(each) is tuple]:
+            if of is None or of in place:
+                del known[place]
+
+    def dynamic(self, node: Node, *operands: Type) -> Type:
+        """Leaves an operation in its exact form, which may run any code."""
+        self.typing.dynamic.add(node)
+        self.dynamic_lines[node] = self.module.file, self.line
+        for operand in operands:
+            self.escape(operand)
+        self.forget_fields()
+        return DYNAMIC
+
+
+def held_in(declared: Type, value: Type) -> Type:
+    """A value's type, once a variable holds it: mypy narrows only by kinds."""
+    if declared.is_dynamic:
+        return value if value.is_only(NUMBER | STRING) or value.is_never else DYNAMIC
+    if value.kinds & ~SCALAR:
+        kept = declared.only(value.kinds)
+        return value._replace(instances=kept.instances, classes=kept.classes)
+    return value

@@ -1,0 +1,69 @@
+"""The typed translation of a project: linking, inference, and the typed emitter."""
+
+from __future__ import annotations
+
+from intopy.languages.lua.emitters.typed import TypedEmitter
+from intopy.languages.lua.emitters.typed.module import emit_module
+from intopy.languages.lua.emitters.typed.package import Package
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.inference import causes, infer, text_mode
+from intopy.languages.lua.porting.inference.operators import INTEGERS
+from intopy.languages.lua.porting.linking import link
+from intopy.languages.lua.porting.outcome import Cause, Outcome, Share, TypedModule
+from intopy.languages.lua.porting.project import Project
+from intopy.languages.lua.porting.record.record import Record
+from intopy.syntax.depth import on_fresh_stack
+
+
+def translate_typed(
+    project: Project, record: Record, demoted: frozenset[Cause]
+) -> Outcome:
+    """The modules that have a typed form. Raises `Unportable`."""
+    return on_fresh_stack(_translate, project, record, demoted)
+
+
+def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> Outcome:
+    program, linking_causes, linking_findings = link(project, demoted)
+    walker = infer(program, record, demoted)
+    typing = walker.typing
+    typing.has_text = text_mode.suits(walker)
+    paths = {
+        it.file: (it.python_name, it.is_package) for it in project.modules.values()
+    }
+    has_dynamic_code = bool(typing.dynamic) or len(program.modules) < len(paths)
+    package = Package(program, typing, paths, has_dynamic_code)
+    related = causes.related(walker)
+    modules: dict[str, TypedModule] = {}
+    character_counts = 0
+    for file, module in program.modules.items():
+        emitter = TypedEmitter(package, module)
+        tree, types = emit_module(emitter), emitter.parameter_types
+        character_counts += emitter.character_counts
+        modules[file] = TypedModule(
+            tree,
+            _export(package, module),
+            emitter.uses_globals,
+            Share(sum(map(causes.is_real, types)), len(types)),
+            related[file],
+        )
+    departures = [INTEGERS] * bool(typing.unwrapped) + [
+        text_mode.TEXT
+    ] * typing.has_text
+    return Outcome(
+        modules,
+        [*causes.demotable(walker), *linking_causes, *departures],
+        [*linking_findings, *causes.findings(walker)],
+        not typing.has_text,
+        len(typing.unwrapped),
+        character_counts,
+    )
+
+
+def _export(package: Package, module: linked.Module) -> str | None:
+    match module.result:
+        case ir.Read(local=local):
+            return package.names[local]
+        case linked.ClassValue(cls=cls):
+            return package.names[cls]
+    return None if module.result is None else ""

@@ -1,0 +1,61 @@
+"""Checks that tell mypy what a port relies on. Each raises where Lua would."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Generic, Literal, NoReturn, TypeVar
+
+from intopy.runtime.typed_lua.numerals import format_number, parse_number
+from intopy.runtime.typed_lua.public_errors import PortError
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+T = TypeVar("T")
+
+
+class Cell(Generic[T]):
+    """A variable that is fresh in each iteration, and shared with closures."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, *value: T) -> None:
+        if value:
+            self.value = value[0]
+
+
+def present(value: T | None) -> T:
+    if value is None:
+        raise PortError("expected a value, got nil")
+    return value
+
+
+def true_value(value: T | Literal[False] | None) -> T:
+    if value is None or value is False:
+        raise PortError("expected a value, got nil or false")
+    return value
+
+
+def narrow(value: object, kind: TypeForm[T]) -> T:
+    """For a class or a union of classes. As in an annotation, a float may be an int."""
+    if isinstance(value, kind) or type(value) is int and isinstance(0.0, kind):  # type: ignore[arg-type]
+        return value  # type: ignore[return-value]
+    raise PortError(f"expected {kind}, got {type(value).__name__}")
+
+
+def parse_integer(text: str) -> int | None:
+    """`tonumber`, where the port's types allow no float."""
+    number = parse_number(text)
+    if isinstance(number, float):
+        raise PortError(f"expected an integer, got {text!r}")
+    return number
+
+
+def unreachable() -> NoReturn:
+    raise PortError("reached code that the port's types rule out")
+
+
+def show(value: object) -> str:
+    """`tostring`, for a scalar or an instance of a class with `__str__`."""
+    if value is None or isinstance(value, bool):
+        return "nil" if value is None else "true" if value else "false"
+    return format_number(value) if isinstance(value, float) else str(value)

@@ -1,0 +1,79 @@
+"""Lua's rules for lists, dicts and sets, where Python's may not agree."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Container, Hashable, Iterator, Mapping
+from typing import TypeVar
+
+from intopy.runtime.typed_lua.public_errors import PortError
+
+T = TypeVar("T")
+Key = TypeVar("Key")
+
+
+def _whole(key: object) -> int:
+    """0 for a key that no list has."""
+    if type(key) is float and key.is_integer():
+        return int(key)
+    return key if type(key) is int else 0
+
+
+def offset(key: object) -> int:
+    """Python's index for a key. It is out of range for a key below 1."""
+    position = key if type(key) is int else _whole(key)
+    return position - 1 if position > 0 else sys.maxsize
+
+
+def item(items: list[T], key: object) -> T | None:
+    position = key if type(key) is int else _whole(key)
+    return items[position - 1] if 0 < position <= len(items) else None
+
+
+def put(items: list[T], key: object, value: T | None) -> None:
+    """`items[key] = value`, which raises if that would leave a gap."""
+    position, size = key if type(key) is int else _whole(key), len(items)
+    if value is not None:
+        if position == size + 1:
+            return items.append(value)
+        if 0 < position <= size:
+            items[position - 1] = value
+            return None
+    elif position > size:
+        return None
+    elif position == size > 0:
+        del items[-1]
+        return None
+    raise PortError(f"a list of {size} can't take {value!r} at key {key!r}")
+
+
+def pop(items: list[T]) -> T | None:
+    return items.pop() if items else None
+
+
+def contains(keys: Container[object], key: object) -> bool:
+    """For a key of any type. Python takes True for 1, and can't hash a list."""
+    if not isinstance(key, Hashable) or key not in keys:
+        return False
+    if isinstance(key, (int, float)) and key in (0, 1):
+        # The keys of one table are never both booleans and numbers.
+        has_booleans = any(type(each) is bool for each in keys)  # type: ignore[attr-defined]
+        return has_booleans == (type(key) is bool)
+    return True
+
+
+def lookup(entries: Mapping[Key, T], key: object) -> T | None:
+    return entries[key] if contains(entries, key) else None  # type: ignore[index]
+
+
+def live_keys(keys: set[Key] | dict[Key, T]) -> Iterator[Key]:
+    """For a loop that may remove entries."""
+    return (key for key in [*keys] if key in keys)
+
+
+def live_items(entries: dict[Key, T]) -> Iterator[tuple[Key, T]]:
+    return ((key, entries[key]) for key in [*entries] if key in entries)
+
+
+def live_members(keys: set[Key]) -> Iterator[tuple[Key, bool]]:
+    return ((key, True) for key in [*keys] if key in keys)
