@@ -61,6 +61,8 @@ class Shape:
     reason: Reason | None = None
     # What the source calls its tables, to name a dataclass by.
     name: str = ""
+    # A parameter's name says more of a table than a variable's or a list's does.
+    name_rank: int = 0
     merged_into: Shape | None = None
 
     def find(self) -> Shape:
@@ -70,6 +72,11 @@ class Shape:
         if root is not self:
             self.merged_into = root
         return root
+
+    def suggest_name(self, name: str, rank: int) -> None:
+        rank = rank if len(name.strip("_")) > 2 and name != "self" else 0
+        if rank > self.name_rank or not self.name:
+            self.name, self.name_rank = name, rank
 
     @property
     def form(self) -> Form:

@@ -14,8 +14,8 @@ from intopy.languages.lua.primitives.members import Member
 
 Node: TypeAlias = ir.Expression | ir.Statement
 Holder: TypeAlias = ir.Local | ir.Temporary
-# How a store into a list goes: proven past the end, expected within, or either way.
-ListStore: TypeAlias = Literal["append", "overwrite", "any"]
+# How a store into a list goes: proven to fill it, or else as the runs suggest.
+ListStore: TypeAlias = Literal["fill", "append", "overwrite", "any"]
 
 
 class LibraryCall(NamedTuple):
@@ -52,12 +52,16 @@ class Typing:
     irregular: set[ir.Expression] = field(default_factory=set)
     # Returns that no run reaches.
     unreachable: set[ir.Statement] = field(default_factory=set)
+    # Functions that are written as an argument of a typed call, or as a result.
+    passed: set[ir.Function] = field(default_factory=set)
     # Functions whose end a run may reach.
     falling_off: set[ir.Function] = field(default_factory=set)
     # Calls of the library that change nothing, and run none of the project's code.
     pure: set[ir.Expression] = field(default_factory=set)
     # Reads of the command line, as `arg[1]`.
     arguments: set[ir.Index] = field(default_factory=set)
+    # Some function may call itself, maybe through others.
+    is_recursive: bool = False
     # Strings are Python's text, rather than one code point for each byte.
     has_text: bool = True
 

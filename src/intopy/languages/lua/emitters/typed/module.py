@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Container
 from functools import partial
+from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import blank_line, docstring
@@ -23,7 +24,9 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body, statements_in
 
-_RUNTIME = "intopy.runtime.lua"
+_RUNTIME: Final = "intopy.runtime.lua"
+# How deeply Lua lets its functions call each other.
+_LUA_DEPTH: Final = 200_000
 
 
 def emit_module(emitter: Spelling) -> ast.Module:
@@ -46,7 +49,7 @@ def emit_module(emitter: Spelling) -> ast.Module:
     ]
     body = [*shapes, *emitter.out.statements]
     if main is not None:
-        body += (main, build.if_main(ast.Expr(_start(emitter, main.name))))
+        body += (main, _start(emitter, main.name))
     return _assemble(emitter, body)
 
 
@@ -123,11 +126,16 @@ def is_dynamic(emitter: Spelling) -> bool:
     )
 
 
-def _start(emitter: Spelling, name: str) -> ast.expr:
-    if not (is_dynamic(emitter) or emitter.package.has_dynamic_code):
-        return build.call(build.name(name))
-    run = emitter.imports.use(f"{_RUNTIME}.ported_package", "run_main")
-    return build.call(run, build.name(name), ast.Constant(emitter.module.file))
+def _start(emitter: Spelling, name: str) -> ast.If:
+    if is_dynamic(emitter) or emitter.package.has_dynamic_code:
+        run = emitter.imports.use(f"{_RUNTIME}.ported_package", "run_main")
+        script = ast.Constant(emitter.module.file)
+        return build.if_main(ast.Expr(build.call(run, build.name(name), script)))
+    start = build.if_main(ast.Expr(build.call(build.name(name))))
+    if emitter.types.is_recursive:
+        deeper = emitter.python("sys.setrecursionlimit", ast.Constant(_LUA_DEPTH))
+        start.body.insert(0, ast.Expr(deeper))
+    return start
 
 
 def _imports(emitter: Spelling, names: Container[str]) -> list[ast.stmt]:

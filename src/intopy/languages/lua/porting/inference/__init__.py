@@ -8,6 +8,7 @@ dynamic, and its operands escape: see `solver`.
 
 from __future__ import annotations
 
+from graphlib import CycleError, TopologicalSorter
 from typing import ClassVar
 
 from intopy.languages.lua.inferred.layouts import Layout, Layouts
@@ -120,6 +121,10 @@ def infer(program: linked.Program, record: Record, demoted: frozenset[Cause]) ->
         settling.propagate(walker)
         if not walker.has_changed:
             settling.conclude(walker)
+    try:
+        TopologicalSorter(walker.call_graph).prepare()
+    except CycleError:
+        walker.typing.is_recursive = True
     return walker
 
 
@@ -141,9 +146,10 @@ def _prepare(walker: Walker) -> None:
 def _walk(walker: Walker) -> None:
     """What is said of each operation holds for the latest walk only."""
     typing = walker.typing
-    for marks in (typing.dynamic, typing.unwrapped, typing.unreachable):
+    for marks in (typing.dynamic, typing.unwrapped, typing.unreachable, typing.passed):
         marks.clear()
     walker.dynamic_lines.clear()
+    walker.call_graph.clear()
     for module in walker.program.modules.values():
         walker.module = module
         functions.walk_function(walker, module.chunk.main)

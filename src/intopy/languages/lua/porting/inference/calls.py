@@ -26,6 +26,14 @@ from intopy.languages.lua.types.lattice import FUNCTION, STRING
 
 
 def call(walker: Walker, node: ir.Call) -> Values:
+    results = _call(walker, node)
+    if node in walker.typing.callees and node not in walker.typing.library_calls:
+        closures = (each for each in node.arguments if type(each) is ir.Closure)
+        walker.typing.passed.update(each.function for each in closures)
+    return results
+
+
+def _call(walker: Walker, node: ir.Call) -> Values:
     callee, typing = node.callee, walker.typing
     typing.callees.pop(node, None)
     typing.library_calls.pop(node, None)

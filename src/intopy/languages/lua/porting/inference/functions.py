@@ -71,6 +71,8 @@ def walk_function(walker: Walker, function: ir.Function) -> None:
             walker.assign(local, receiver)
             continue
         parameter = signature.parameters[position]
+        if shape := parameter.passed.type.shape:
+            shape.suggest_name(local.variable.name, 3 if shape.form == "record" else 1)
         if walker.is_tracked(local):
             passed = held_in(parameter.declared.type, parameter.passed.type)
             walker.state.known[local] = passed
@@ -142,6 +144,8 @@ def give_dynamic_results(walker: Walker, signature: Signature) -> None:
 
 def give_back(walker: Walker, node: ir.Return) -> None:
     walker.dropped_calls.add(node.value)
+    if type(node.value) is ir.Closure:
+        walker.typing.passed.add(node.value.function)
     values = Values((), 0) if node.value is None else walker.values(node.value)
     is_reached, walker.state.is_reachable = walker.state.is_reachable, False
     if not is_reached:
@@ -179,6 +183,7 @@ def invoke(
 ) -> Values:
     """Passes arguments, of which a method's first is its receiver."""
     signature = walker.typing.callees[node] = signature.find()
+    walker.call_graph.setdefault(walker.frame.signature.find(), set()).add(signature)
     signature.is_used |= node not in walker.dropped_calls
     walker.forget_fields()
     if signature.rest is None and not signature.is_dynamic:

@@ -88,10 +88,14 @@ def _was_irregular(walker: Walker, node: ir.Arithmetic) -> bool:
     if symbol not in ("/", "<<", ">>"):
         return False
     right = walker.record.value(node.operands[1])
+    if not right or INTEGERS in walker.demoted:
+        return True
     if symbol != "/":
-        return not (right and right.low >= 0 and right.high < 64)
-    # Python raises where Lua gives an infinity. If that shows, verification demotes it.
-    return not right or (right.kinds == INTEGER and right.low == 0 == right.high)
+        return right.low < 0 or right.high >= 64
+    # Python raises where Lua gives an infinity. A record has no bounds for floats, so
+    # only verification would show that for them.
+    left = walker.record.value(node.operands[0])
+    return 0 in (right.low, right.high) or max(left.magnitude, right.magnitude) > 2**53
 
 
 def _sum(

@@ -157,7 +157,8 @@ class Solver:
             other.merged_into, self.has_changed = one, True
             one.constructors |= other.constructors
             one.uses |= other.uses
-            one.reason, one.name = one.reason or other.reason, one.name or other.name
+            one.reason = one.reason or other.reason
+            one.suggest_name(other.name, other.name_rank)
             one.fields |= {k: v for k, v in other.fields.items() if k not in one.fields}
         if first.function and second.function:
             self.merge_signatures(first.function, second.function)

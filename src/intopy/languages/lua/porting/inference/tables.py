@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
 from intopy.languages.lua.inferred.structures import Reason, Shape, Use
@@ -102,6 +103,8 @@ def add(walker: Walker, shape: Shape, key: Type, value: Type) -> None:
     if shape.reason:
         walker.escape(key)
         return walker.escape(value)
+    if value.shape and shape.name.endswith("s"):
+        value.shape.suggest_name(re.sub("ies$", "y", shape.name).removesuffix("s"), 4)
     if key.shape:
         walker.use(key.shape, Use.KEY)
     walker.keep(key.present()._replace(misses=frozenset()), shape.key)
@@ -216,11 +219,13 @@ def store(walker: Walker, node: ir.Store) -> None:
 def _into_list(walker: Walker, node: ir.Store, shape: Shape, key: Type) -> ListStore:
     seen = walker.record.access(node)
     if node in walker.fills:
-        return "append"
+        return "fill"
     if key.high < 1 or key.low == 0 and key.high == 0 or seen & ~_DENSE:
         walker.use(shape, Use.SPARSE)
     elif not seen and not is_past_the_end(node):
         walker.use(shape, Use.MAYBE_SPARSE)
+    if seen == Access.APPENDED:
+        return "append"
     return "overwrite" if seen == Access.OVERWROTE else "any"
 
 

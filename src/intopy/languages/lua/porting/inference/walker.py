@@ -90,6 +90,7 @@ class Walker(Solver):
         self.dynamic_lines: dict[Node, tuple[str, int]] = {}
         # Those of each expression that may be a table or a function.
         self.places: dict[ir.Expression, tuple[str, int]] = {}
+        self.call_graph: dict[Signature, set[Signature]] = {}
         # Calls that are whole statements, or all that a `return` gives.
         self.dropped_calls: set[ir.Expression | None] = set()
         self.line = 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from functools import partial
+from typing import Final
 
 from intopy.emit import build
 from intopy.emit.closures import factory
@@ -27,6 +28,8 @@ from intopy.languages.lua.ir.walking import (
     subexpressions,
 )
 from intopy.languages.lua.types.lattice import FUNCTION, NIL
+
+_LONGEST_LAMBDA: Final = 16
 
 
 def locals_in(body: Body) -> Iterator[ir.Local]:
@@ -55,8 +58,38 @@ def closure(emitter: Spelling, node: ir.Closure) -> Typed:
     return Typed(emitter.closures[node.function], emitter.types[node], False)
 
 
+def _as_lambda(emitter: Spelling, function: ir.Function) -> ast.Lambda | None:
+    """For a short function whose place gives mypy its type."""
+    signature = emitter.types.signature_of(function)
+    match function.body:
+        case [ir.Return(value=ir.Expression() as value)] if (
+            function in emitter.types.passed
+            and not (signature.is_dynamic or signature.is_escaped or signature.rest)
+            and not (function.captured or function.docstring or function.restart)
+            and len(signature.results) == 1
+            and not signature.has_dynamic_results
+            and len(subexpressions([value])) <= _LONGEST_LAMBDA
+        ):
+            pass
+        case _:
+            return None
+    count = len(emitter.parameter_types)
+    definition = definition_of(emitter, function, "", Scope({}))
+    match definition.body:
+        case [ast.Return(ast.expr() as code)] if not any(
+            type(each) is ast.NamedExpr for each in ast.walk(code)
+        ):
+            names = [ast.arg(each.arg, None) for each in definition.args.args]
+            return ast.Lambda(build.parameters(names), code)
+    del emitter.parameter_types[count:]
+    return None
+
+
 def define(emitter: Spelling, node: ir.Define) -> None:
     function, owner, names = node.function, node.name, emitter.frame.names
+    if isinstance(owner, ir.Temporary) and (short := _as_lambda(emitter, function)):
+        emitter.closures[function] = short
+        return
     if isinstance(owner, ir.Local):
         name = emitter.storage[owner.variable].name
         if function.captured:

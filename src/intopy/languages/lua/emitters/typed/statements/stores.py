@@ -6,6 +6,7 @@ import ast
 from dataclasses import replace
 
 from intopy.emit import build, conditions
+from intopy.languages.lua.emitters.plain.loops import offset
 from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Spelling
 from intopy.languages.lua.emitters.typed.package import attribute_name
@@ -13,11 +14,12 @@ from intopy.languages.lua.emitters.typed.statements import variables
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import dynamic, objects, tables
 from intopy.languages.lua.inferred.structures import Shape
-from intopy.languages.lua.inferred.types import CLASS, INSTANCE, Type
+from intopy.languages.lua.inferred.types import AN_INTEGER, CLASS, INSTANCE, Type
+from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.ir.walking import subexpressions
-from intopy.languages.lua.types.lattice import NIL, TABLE
+from intopy.languages.lua.types.lattice import INTEGER, NIL, TABLE
 
 
 def saved(emitter: Spelling, node: ir.Expression, hint: str) -> ir.Expression:
@@ -51,7 +53,7 @@ def store(emitter: Spelling, node: ir.Store) -> None:
     if is_append:
         return append_to(emitter, node.table, node.value, shape)
     if shape.form == "list":
-        return _store_item(emitter, node, shape, how == "overwrite")
+        return _store_item(emitter, node, shape, how)
     return _store_entry(emitter, node, shape)
 
 
@@ -66,7 +68,7 @@ def _in_order(emitter: Spelling, node: ir.Store) -> ir.Store:
 
 
 def _is_append(emitter: Spelling, node: ir.Store) -> bool:
-    if emitter.types.list_stores.get(node) == "append":
+    if emitter.types.list_stores.get(node) == "fill":
         return not emitter.types[node.value].may_be(NIL)
     key = node.key.operand if type(node.key) is ir.Wrap else node.key
     match key:
@@ -106,14 +108,22 @@ def _store_member(emitter: Spelling, node: ir.Store, owner: Type, name: str) -> 
 
 
 def _store_item(
-    emitter: Spelling, node: ir.Store, shape: Shape, is_within: bool
+    emitter: Spelling, node: ir.Store, shape: Shape, how: ListStore
 ) -> None:
     value, item = emitter.types[node.value], shape.item.type
     table = emitter.used(node.table, TABLE)
+    is_checkable = emitter.types[node.key].kinds == INTEGER and not emitter.runs_code(
+        node.table, node.key, node.value
+    )
     if value.kinds == NIL and node.value.is_stable and tables.is_last(node):
-        last = ast.Slice(build.constant(-1), None, None)
-        emitter.emit(ast.Delete([ast.Subscript(table, last, ast.Del())]))
-    elif is_within and value.kinds and not value.may_be(NIL):
+        end = ast.Slice(build.constant(-1), None, None)
+        emitter.emit(ast.Delete([ast.Subscript(table, end, ast.Del())]))
+    elif how == "append" and is_checkable and not value.may_be(NIL):
+        last = offset(emitter.given(node.key, AN_INTEGER), -1)
+        is_next = build.compare(emitter.python("len", table), ast.Eq(), last)
+        emitter.emit(ast.Assert(is_next, None))
+        append_to(emitter, node.table, node.value, shape)
+    elif how == "overwrite" and value.kinds and not value.may_be(NIL):
         target = ast.Subscript(
             table, tables.position(emitter, table, node), build.STORE
         )

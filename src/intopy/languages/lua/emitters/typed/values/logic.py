@@ -72,6 +72,15 @@ def truth(emitter: Spelling, value: Typed, is_strict: bool = False) -> ast.expr:
     code, static, _ = value
     if static.is_dynamic:
         return emitter.helper("truthy", code)
+    if (
+        type(code) is ast.IfExp
+        and type(code.orelse) is ast.Constant
+        and code.orelse.value is None
+        and type(code.body) is ast.Subscript
+        and static.is_only(BOOLEAN | NIL)
+        and not is_strict
+    ):
+        return build.boolean_chain(build.AND, code.test, code.body)
     if type(code) is ast.Constant:
         return ast.Constant(code.value is not None and code.value is not False)
     if static.is_only(BOOLEAN) or static.is_only(BOOLEAN | NIL) and not is_strict:
