@@ -82,8 +82,8 @@ def _hold_values(walker: Walker, holder: ir.Temporary, node: ir.Expression) -> N
 
 def _bind(walker: Walker, holder: Holder, value: Type) -> None:
     walker.assign(holder, value)
-    if isinstance(holder, ir.Local) and (shape := value.shape) and not shape.name:
-        shape.name = holder.variable.name
+    if isinstance(holder, ir.Local) and (shape := value.shape):
+        shape.suggest_name(holder.variable.name, 2)
 
 
 def declare(walker: Walker, node: ir.Declare) -> None:

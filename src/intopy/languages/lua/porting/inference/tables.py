@@ -212,8 +212,8 @@ def store(walker: Walker, node: ir.Store) -> None:
             )
     elif not table.is_never:
         walker.dynamic(node, table, key, value)
-    if value.shape and not value.shape.name and isinstance(name, str):
-        value.shape.name = name
+    if value.shape and isinstance(name, str):
+        value.shape.suggest_name(name, 2)
 
 
 def _into_list(walker: Walker, node: ir.Store, shape: Shape, key: Type) -> ListStore:

@@ -9,6 +9,7 @@ from intopy.emit import build, conditions
 from intopy.languages.lua.emitters.plain.arithmetic import native
 from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
+from intopy.languages.lua.emitters.typed.conversions import fits
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import dynamic, operators, tables
 from intopy.languages.lua.inferred.types import (
