@@ -76,13 +76,13 @@ def starting_class(metatable: Value) -> type[Table] | None:
         isinstance(metatable, Table) and type(metatable).__classes__.eager_classes_left
     ):
         return None
+    if isinstance(metatable, StandIn):
+        return None
     entries = own_entries(metatable)
     is_allowed = type(metatable).__classes__.allows_direct_allocation
     if not (is_allowed and entries.keys().isdisjoint(UNUSUAL_EVENTS)):
         return None
     parent = entries.get("__index")
-    if isinstance(metatable, StandIn):
-        return None
     if not (isinstance(parent, Table) and _claim_eager_class(parent)):
         return None
     return cache_of(metatable).class_after_use(HOT_THRESHOLD)

@@ -37,6 +37,7 @@ from intopy.runtime.lua.ported.declared import (
     Declared,
     declared_by,
 )
+from intopy.runtime.lua.ported.members import layout_of
 from intopy.runtime.lua.ported.objects import (
     ClassContents,
     InstanceContents,
@@ -78,6 +79,8 @@ class Border:
         A table becomes the stand-in of the new list, dict or record.
         """
         annotation: Any = declared
+        if type(value) is annotation and (type(value) is not str or value.isascii()):
+            return value  # type: ignore[return-value]
         result: Expected = self.inward(value, declared_by(annotation))
         return result
 
@@ -229,7 +232,7 @@ class Border:
                 for it in bases
             )
         if origin not in type(original).__mro__:
-            return False
+            return _follows_protocol(original, origin)
         if origin not in CONTAINERS or _covers(declared, contents.declared):
             return True
         if not contents.declared.is_loose():
@@ -244,6 +247,16 @@ class Border:
             return False
         contents.declared = declared
         return True
+
+
+def _follows_protocol(original: object, origin: object) -> bool:
+    if not (isinstance(origin, type) and vars(origin).get("_is_protocol")):
+        return False
+    layout = layout_of(origin)
+    names = (
+        it for it in (*layout.fields, *layout.inherited) if layout.names.in_lua(it)
+    )
+    return origin is not Function and all(hasattr(original, it) for it in names)
 
 
 def _covers(wanted: Declared, actual: Declared) -> bool:

@@ -136,6 +136,9 @@ class Contents:
     def keys(self) -> set[Value]:
         return {*self}
 
+    def values(self) -> Iterator[Value]:
+        return map(self.get, self)
+
 
 def _normal(key: float) -> Value:
     integer = exact_integer(key)

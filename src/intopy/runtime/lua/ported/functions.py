@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType
-from typing import Any, Final, NamedTuple
+from types import CodeType, FunctionType, MethodType, UnionType
+from typing import Any, Final, NamedTuple, get_args
 
 from intopy.runtime.cpython.weak_containers import ByIdentity, WeakValues
-from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY, makes_builtin
+from intopy.runtime.lua.core.stack import (
+    CALL_WRAPPER_KEY,
+    CHUNK_KEY,
+    PORT_KEY,
+    makes_builtin,
+)
 from intopy.runtime.lua.core.values import Function, Results, Value, false
 from intopy.runtime.lua.operations.calls import first, spread, take
 from intopy.runtime.lua.operations.deoptimisation import (
@@ -100,15 +105,40 @@ def _completed(signature: Signature, declared: Declared) -> Signature:
     )
 
 
-def is_lua_function(function: object) -> bool:
-    """Whether it takes and gives Lua's values as it stands."""
+def _as_it_stands(function: Any) -> Function | None:
+    """The Lua function that a callable already is, or is a wrapper of."""
     if type(function) is not FunctionType:
-        return False
+        return None
     names = function.__globals__
-    if CHUNK_KEY in names and PORT_KEY not in names:
-        return True
-    is_runtime = function.__module__.startswith("intopy.runtime.lua.")
-    return is_runtime or (PORT_KEY in names and _rest_of(function.__code__) == "_")
+    if CALL_WRAPPER_KEY in names:
+        from intopy.runtime.lua.interop.call_wrappers import lua_function_of
+        from intopy.runtime.lua.interop.modules import IMPORTS
+
+        return lua_function_of(IMPORTS, function)
+    is_runtime = names.get("__name__", "").startswith("intopy.runtime.lua.")
+    is_exact = CHUNK_KEY in names and PORT_KEY not in names
+    if is_runtime or is_exact or _is_dynamic(function):
+        found: Function = vars(function).get("adapts_", function)
+        return found
+    return None
+
+
+def _is_dynamic(function: FunctionType) -> bool:
+    """Whether a port's function takes any of Lua's values, and gives only such."""
+    parameters, rest, result = _signature_of(function)
+    if rest is not VALUE or len(_defaults_of(function)) < len(parameters):
+        return False
+    # Typed code's `str` or `None` looks the same, but it has no use for `*_`.
+    may_be_exact = _rest_of(function.__code__) == "_"
+    return all(it is VALUE for it in parameters) and (
+        result in (VALUE, RESULTS) or (may_be_exact and _is_luas_own(result))
+    )
+
+
+def _is_luas_own(result: Declared) -> bool:
+    if result.origin in (tuple, UnionType):
+        return all(map(_is_luas_own, result.arguments))
+    return result in (VALUE, ANY_NUMBER) or result.origin in get_args(Value)
 
 
 def lua_function(
@@ -118,10 +148,9 @@ def lua_function(
     receiver: Declared | None = None,
 ) -> Function:
     """The one Lua function for a callable. `receiver` is the type of `self`."""
-    adapted: Function | None = getattr(function, "adapts_", None)
-    if adapted is not None or is_lua_function(function):
-        return adapted or function
-    if (known := PORTS.stand_ins.get(id(function))) is not None:
+    if (
+        known := PORTS.stand_ins.get(id(function)) or _as_it_stands(function)
+    ) is not None:
         return known
     signature = _completed(_signature_of(function), declared)
     if receiver is not None and signature.parameters[:1] == (UNDECLARED,):

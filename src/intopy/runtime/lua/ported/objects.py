@@ -162,7 +162,9 @@ class ClassContents(Contents):
             receiver = None if is_static else Declared(type, (Declared(owner),))
             member = member.__func__
         function = lua_function(self.border, member, UNDECLARED, receiver)
-        reflected = getattr(owner, f"__r{name[2:]}", None)
+        # Python tries `==` the other way round with the same method.
+        mirror = name if name == "__eq__" else f"__r{name[2:]}"
+        reflected = getattr(owner, mirror, None)
         if name not in SPECIAL_METHODS or type(reflected) is not FunctionType:
             return function
         other = lua_function(self.border, reflected, UNDECLARED, receiver)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from sys import getrefcount
+from types import SimpleNamespace
 from typing import Any, Final
 
 from intopy.runtime.lua.core.errors import fault
@@ -48,7 +49,12 @@ from intopy.runtime.lua.ported.objects import ClassContents
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.ported.walks import KeyOrder, SequenceOrder
 from intopy.runtime.lua.tables.raw import own_entries, raw_set, set_slot
-from intopy.runtime.lua.tables.traversal import OrderedCursor, raw_pairs
+from intopy.runtime.lua.tables.traversal import (
+    Cursor,
+    OrderedCursor,
+    raw_pairs,
+    set_order,
+)
 from intopy.runtime.typed_lua.public_errors import PortError
 
 _CLASSES: Final = DEFAULT_STATE.classes
@@ -140,14 +146,20 @@ def contents_of(view: Table) -> Contents:
     return view.hash_  # type: ignore[return-value]
 
 
+def _order_of(view: Table) -> SequenceOrder | KeyOrder:
+    return view.cursor_.order  # type: ignore[union-attr, no-any-return]
+
+
 def new_view(contents: Contents) -> Table:
     view = View()
-    _attach(view, contents)
+    _attach(view, contents, [])
     return view
 
 
-def _attach(view: Table, contents: Contents) -> None:
-    order = (SequenceOrder if contents.is_sequence else KeyOrder)(contents)
+def _attach(view: Table, contents: Contents, keys: list[Value]) -> None:
+    order = (
+        SequenceOrder(contents) if contents.is_sequence else KeyOrder(contents, keys)
+    )
     set_slot(view, "array_", Items(contents))
     set_slot(view, "size_", 0)
     set_slot(view, "hash_", contents)
@@ -166,8 +178,8 @@ def _attach(view: Table, contents: Contents) -> None:
 
 def adopt(table: Table, contents: Contents) -> Callable[[], None]:
     """Makes a table the stand-in of a new object. Returns a function that undoes it."""
-    if isinstance(table.cursor_, list):
-        raise PortError(f"a table can't become a {contents.name()} in a walk of it")
+    if _is_in_use(table):
+        raise PortError(f"a table can't become a {contents.name()} in a loop over it")
     metatable, cls = table.meta_, type(table)
     own = contents.metatable()
     is_kept = metatable is not own
@@ -186,10 +198,12 @@ def adopt(table: Table, contents: Contents) -> Callable[[], None]:
         for name, value in zip(_SLOTS, saved, strict=True):
             set_slot(table, name, value)
 
+    # A walk by `next` may be under way, and must go on in the same order.
+    keys = [] if table.cursor_ is None else [key for key, _ in raw_pairs(table)]
     contents.is_adopted = True
     set_slot(table, "__dict__", {})
     set_slot(table, "__class__", View)
-    _attach(table, contents)
+    _attach(table, contents, keys)
     if is_kept:
         _keep_metatable(table, metatable)
     return undo
@@ -202,6 +216,7 @@ def release(view: Table) -> bool:
         return False
     if contents.metatable() is not None:
         return False
+    walked = _order_of(view).keys_so_far()
     entries = [*raw_pairs(view)]
     PORTS.stand_ins.discard_key(id(contents.original))
     _kept.pop(id(view), None)
@@ -212,6 +227,8 @@ def release(view: Table) -> bool:
     own_entries(view)
     for key, value in entries:
         raw_set(view, key, value)
+    if walked:
+        set_order(view, walked)
     set_metatable(view, metatable)
     return True
 
@@ -223,15 +240,29 @@ class _Released:
     __len__ = __iter__ = __getattr__ = __contains__ = _refuse
 
 
-def _references_to_original(contents: Contents) -> int:
-    return getrefcount(contents.original)
+def _references(holder: object, name: str) -> int:
+    return getrefcount(getattr(holder, name))
 
 
-_ALONE: Final = _references_to_original(Contents([], Declared(list), None))  # type: ignore[arg-type]
+_SOLE_HOLDER: Final = _references(SimpleNamespace(probe=[]), "probe")
+
+
+def _other_holders(holder: object, name: str) -> int:
+    """How many more references there are to the value of an attribute."""
+    return _references(holder, name) - _SOLE_HOLDER
 
 
 def _is_alone(contents: Contents) -> bool:
-    return _references_to_original(contents) == _ALONE
+    return not _other_holders(contents, "original")
+
+
+def _is_in_use(table: Table) -> bool:
+    """Whether `pairs` or `table.sort` holds a part of it, and would miss any change."""
+    if table.array_ is not NO_ITEMS and _other_holders(table, "array_"):
+        return True
+    # The dict is its `__dict__` too, and any cursor's.
+    expected = 1 + isinstance(table.cursor_, Cursor)
+    return _other_holders(table, "hash_") > expected
 
 
 def _change_metatable(view: Table, metatable: Table | None) -> None:
@@ -248,8 +279,11 @@ def _is_inert(metatable: Table | None) -> bool:
     """Whether it only labels its tables, as a serializer's often do."""
     if metatable is None:
         return True
-    entries = own_entries(metatable)
-    return not isinstance(metatable, StandIn) and entries.keys().isdisjoint(_EVENTS)
+    if isinstance(metatable, StandIn):
+        return False
+    cache = cache_of(metatable)
+    is_heard = cache.listener in (None, _refuse_event)
+    return is_heard and cache.entries.keys().isdisjoint(_EVENTS)
 
 
 def _forbid_events(metatable: Table) -> None:
@@ -278,14 +312,14 @@ def _keep_metatable(view: Table, metatable: Table | None) -> None:
     _forbid_events(metatable)
     _kept[id(view)] = view
     if len(_kept) >= _search_at:
-        drop_unused_views()
+        _drop_unused_views()
         _search_at = max(2 * len(_kept), _FEW_KEPT)
 
 
-def drop_unused_views() -> None:
+def _drop_unused_views() -> None:
     """Outer tables come first, so that those inside them can go in the same search."""
     for key in [*_kept]:
-        if _is_alone(contents_of(_kept[key])):
+        if key in _kept and _is_alone(contents_of(_kept[key])):
             original = id(contents_of(_kept[key]).original)
             del _kept[key]
             # Lua code still holds it, and may hand it to typed code again.

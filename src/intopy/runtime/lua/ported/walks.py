@@ -9,13 +9,25 @@ from intopy.runtime.lua.core.values import Table, Value, exact_integer
 from intopy.runtime.lua.ported.contents import Contents
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.lua.tables.traversal import raw_next
+from intopy.runtime.typed_lua.public_errors import PortError
+
+
+def _invalid_key(contents: Contents) -> Exception:
+    if contents.is_adopted:  # A walk may have cleared the key before that.
+        return PortError(f"a table became a {contents.name()} in a loop over it")
+    return fault("invalid key to 'next'")
 
 
 class SequenceOrder:
-    __slots__ = ("_contents",)
+    __slots__ = ("_contents", "_furthest")
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
+        self._furthest = 0
+
+    def keys_so_far(self) -> list[Value]:
+        """In order, those that a walk may be about to go on from."""
+        return [*range(1, self._furthest + 1)]
 
     def pairs(self, table: Table) -> Iterator[tuple[Value, Value]]:
         key: Value = None
@@ -27,9 +39,10 @@ class SequenceOrder:
     def entry_after(self, table: Table, key: Value) -> tuple[Value, Value] | None:
         index = 0 if key is None else exact_integer(key) if type(key) is float else key
         if type(index) is not int or (index < 1 and key is not None):
-            raise fault("invalid key to 'next'")
+            raise _invalid_key(self._contents)
         while (index := index + 1) <= len(self._contents.original):
             if (value := self._contents.read(index)) is not None:
+                self._furthest = max(self._furthest, index)
                 return index, value
         return None
 
@@ -37,15 +50,23 @@ class SequenceOrder:
 class KeyOrder:
     """Lists the keys at a walk's second step, as many walks only test for a first."""
 
-    __slots__ = ("_contents", "_keys", "_positions", "_start")
+    __slots__ = ("_contents", "_keys", "_positions", "_start", "_first")
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: Contents, keys: list[Value]) -> None:
         self._contents = contents
         # Keys that have been cleared stay, since a walk may go on from one.
-        self._keys: list[Value] = []
-        self._positions: dict[Value, int] = {}
+        self._keys = keys
+        self._positions = {key: at for at, key in enumerate(keys)} if keys else {}
         # Every key before this was absent when it was last looked for.
         self._start = 0
+        # The earliest key that was given out before there was a list.
+        self._first: Value = None
+
+    def keys_so_far(self) -> list[Value]:
+        if self._keys or self._first is not None:
+            self._add_new_keys()
+        is_lost = self._first is not None and self._first not in self._positions
+        return [self._first, *self._keys] if is_lost else self._keys
 
     def pairs(self, table: Table) -> Iterator[tuple[Value, Value]]:
         self._restart()
@@ -63,6 +84,7 @@ class KeyOrder:
             self._restart()
             if not self._keys:
                 key = next(contents.walk(), None)
+                self._first = key if self._first is None else self._first
                 return None if key is None else (key, contents.read(key))
             return self._entry_from(self._start, True)
         if not self._keys:
@@ -72,7 +94,7 @@ class KeyOrder:
         if key not in self._positions:
             self._add_new_keys()
         if key not in self._positions:
-            raise fault("invalid key to 'next'")
+            raise _invalid_key(self._contents)
         return self._entry_from(self._positions[key] + 1)
 
     def _restart(self) -> None:

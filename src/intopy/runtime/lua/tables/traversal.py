@@ -254,7 +254,12 @@ def keep_order(table: Table, written: list[Value]) -> None:
     present = dict(zip(map(_identity, keys), keys, strict=True))
     ordered = [present.pop(each) for each in map(_identity, written) if each in present]
     if any(map(is_not, ordered, keys)):
-        table.cursor_ = OrderedCursor(own_entries(table), _WrittenOrder(ordered))
+        set_order(table, ordered)
+
+
+def set_order(table: Table, keys: list[Value]) -> None:
+    """Makes walks start with these keys. They may go on from one that is absent."""
+    table.cursor_ = OrderedCursor(own_entries(table), _WrittenOrder(keys))
 
 
 def has_written_order(table: Table) -> bool:
