@@ -51,4 +51,4 @@ def test_one_that_differs_is_refused(subject, workspace):
     script = f"{DISGUISE}{CHANGES[subject]}\n"
     status, output, errors = python("-c", script + COMMAND)
     assert (status, output, errors.count("\n")) == (1, "", 1) and subject in errors
-    assert "ImportError: this intopy" in python("-c", script + "import intopy.lua")[2]
+    assert "ImportError: this intopy" in python("-c", script + "import intopy.runtime.lua")[2]
