@@ -21,6 +21,11 @@ from intopy.runtime.lua import Function, Table, Value, call, false, spread, true
 FOLDER = Path(__file__).parent / "border"
 
 
+class Tally:
+    def total(self) -> int:
+        return 0
+
+
 # Collecting these tests must not load the border, which changes the default state.
 def to_lua(*arguments):
     return intopy.ported.to_lua(*arguments)
@@ -270,6 +275,22 @@ def test_a_declared_type_completes_a_lambda_or_an_iterator(lua):
     assert list(pairs()) == [(1, 7)]
 
 
+def test_a_method_checks_its_receiver_even_apart_from_its_class(lua):
+    with pytest.raises(PortError, match="expected Tally"):
+        lua("a {}", to_lua(Tally.total))
+
+
+def test_only_a_constructor_that_takes_the_class_makes_a_subclass(lua):
+    class Base:
+        __lua_new__ = ".make :new"
+
+    class Derived(Base):
+        pass
+
+    made = lua("return a.make(), a:new()", to_lua(Derived))
+    assert [type(expect(it, Base)) for it in made] == [Base, Derived]
+
+
 def test_a_dynamic_function_is_not_wrapped(dynamic, lua):
     assert to_lua(dynamic.count_down) is dynamic.count_down
     assert lua("return a.refuse", to_lua(dynamic)) is dynamic.refuse
@@ -362,7 +383,7 @@ def test_a_metamethods_nil_is_stored_with_no_map(dynamic, lua):
 
 def test_a_modules_variables_are_never_collected(dynamic, lua):
     weak = lua("return setmetatable({a}, {__mode = 'v'})", dynamic.kept)
-    code = "a[2] = {} b = b collectgarbage() collectgarbage() return a[1].name, a[2]"
+    code = "a[2] = {} collectgarbage() collectgarbage() return a[1].name, a[2]"
     assert lua(code, weak, dynamic.refuse) == ("kept", None)
 
 

@@ -35,7 +35,7 @@ def test_the_assumptions_hold_here():
 
 
 def test_a_known_python_checks_nothing():
-    script = "import sys, intopy.lua; print(*sys.modules)"
+    script = "import sys, intopy.runtime.lua; print(*sys.modules)"
     is_checked = "cpython.assumptions" in output_of(python("-c", script))
     assert is_checked == (sys.version_info.releaselevel != "final")
 
@@ -51,4 +51,7 @@ def test_one_that_differs_is_refused(subject, workspace):
     script = f"{DISGUISE}{CHANGES[subject]}\n"
     status, output, errors = python("-c", script + COMMAND)
     assert (status, output, errors.count("\n")) == (1, "", 1) and subject in errors
-    assert "ImportError: this intopy" in python("-c", script + "import intopy.runtime.lua")[2]
+    assert (
+        "ImportError: this intopy"
+        in python("-c", script + "import intopy.runtime.lua")[2]
+    )

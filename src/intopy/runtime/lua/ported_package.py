@@ -79,12 +79,15 @@ def _load_typed(
 ) -> Function:
     def chunk(*_: Value) -> Results:
         from intopy.runtime.lua.ported.border import BYTES, TEXT
+        from intopy.runtime.lua.ported.declared import declared_global
 
         module = import_module(name)
         if export == "None":
             return ()
-        to_lua = (BYTES if byte_strings else TEXT).to_lua
-        return to_lua(getattr(module, export) if export else module)
+        border = BYTES if byte_strings else TEXT
+        if not export:
+            return border.to_lua(module)
+        return border.outward(getattr(module, export), declared_global(module, export))
 
     return chunk
 

@@ -8,17 +8,16 @@ from collections.abc import Callable
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.values import Table, Value, true
-from intopy.runtime.lua.ported.containers import (
+from intopy.runtime.lua.ported.contents.base import Contents
+from intopy.runtime.lua.ported.contents.containers import (
     DictContents,
     ListContents,
     SetContents,
     TupleContents,
-    tuple_item_type,
 )
-from intopy.runtime.lua.ported.contents import Contents
+from intopy.runtime.lua.ported.contents.members import layout_of
+from intopy.runtime.lua.ported.contents.objects import ClassContents, InstanceContents
 from intopy.runtime.lua.ported.declared import ANY_NUMBER, Converter, Declared
-from intopy.runtime.lua.ported.members import layout_of
-from intopy.runtime.lua.ported.objects import ClassContents, InstanceContents
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.ported.views import adopt
 from intopy.runtime.lua.tables.raw import own_entries, raw_length
@@ -121,6 +120,5 @@ def _tuple_of(border: Converter, table: Table, declared: Declared) -> object:
     items = table.array_[1:]
     items += [None] * (len(declared.arguments) - len(items) if is_fixed else 0)
     return tuple(
-        border.inward(item, tuple_item_type(declared, index))
-        for index, item in enumerate(items)
+        border.inward(item, declared.item(index)) for index, item in enumerate(items)
     )

@@ -27,7 +27,13 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.ported import adoption, functions, modules, views
 from intopy.runtime.lua.ported.adoption import CONTAINERS
-from intopy.runtime.lua.ported.contents import Contents, describe
+from intopy.runtime.lua.ported.contents.base import Contents, describe
+from intopy.runtime.lua.ported.contents.members import layout_of
+from intopy.runtime.lua.ported.contents.objects import (
+    ClassContents,
+    InstanceContents,
+    ModuleContents,
+)
 from intopy.runtime.lua.ported.declared import (
     OBJECT,
     RESULTS,
@@ -36,12 +42,6 @@ from intopy.runtime.lua.ported.declared import (
     VALUE,
     Declared,
     declared_by,
-)
-from intopy.runtime.lua.ported.members import layout_of
-from intopy.runtime.lua.ported.objects import (
-    ClassContents,
-    InstanceContents,
-    ModuleContents,
 )
 from intopy.runtime.lua.ported.registry import PORTS, raiser_of
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError

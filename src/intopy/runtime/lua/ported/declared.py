@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import abc
 from functools import lru_cache
-from types import NoneType, UnionType
+from types import ModuleType, NoneType, UnionType
 from typing import (
     Annotated,
     Any,
@@ -51,6 +51,10 @@ class Declared(NamedTuple):
         if position < len(self.arguments):
             return self.arguments[position]
         return OBJECT if self is OBJECT else UNDECLARED
+
+    def item(self, index: int) -> Declared:
+        """The type of a tuple's item."""
+        return self.argument(0 if ANY_NUMBER in self.arguments else index)
 
     def admits_nil(self) -> bool:
         return self in (VALUE, OBJECT) or self.member(NoneType) is not None
@@ -193,6 +197,13 @@ def annotations_of(owner: object) -> dict[str, Any]:
     if isinstance(owner, type):
         return vars(owner).get("__annotations__") or {}
     return getattr(owner, "__annotations__", None) or {}
+
+
+def declared_global(module: ModuleType, name: str) -> Declared:
+    annotation = annotations_of(module).get(name)
+    return (
+        UNDECLARED if annotation is None else declared_by(annotation, module.__name__)
+    )
 
 
 def declared_like(example: object) -> Declared | None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType, UnionType
-from typing import Any, Final, NamedTuple, get_args
+from types import FunctionType
+from typing import Any, Final
 
-from intopy.runtime.cpython.weak_containers import ByIdentity, WeakValues
+from intopy.runtime.cpython.weak_containers import WeakValues
 from intopy.runtime.lua.core.stack import (
     CALL_WRAPPER_KEY,
     CHUNK_KEY,
@@ -20,7 +20,6 @@ from intopy.runtime.lua.operations.deoptimisation import (
     hide_failed_speculation,
 )
 from intopy.runtime.lua.operations.loops import iterate, iterate_rows
-from intopy.runtime.lua.ported.containers import tuple_item_type
 from intopy.runtime.lua.ported.declared import (
     ANY_NUMBER,
     NIL,
@@ -30,79 +29,19 @@ from intopy.runtime.lua.ported.declared import (
     VALUE,
     Converter,
     Declared,
-    annotations_of,
-    declared_by,
 )
 from intopy.runtime.lua.ported.registry import PORTS, note_raiser
+from intopy.runtime.lua.ported.signatures import (
+    Signature,
+    completed,
+    defaults_of,
+    is_dynamic,
+    signature_of,
+)
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 
-_HAS_VARARGS: Final = 4
-
-
-class Signature(NamedTuple):
-    parameters: tuple[Declared, ...]
-    # The type of each further argument, if it takes any.
-    rest: Declared | None
-    result: Declared
-
-
-_UNKNOWN: Final = Signature((), UNDECLARED, UNDECLARED)
-_signatures: Final[ByIdentity[CodeType, Signature]] = ByIdentity()
 # By the `id` of the Lua function and of the border, and the type.
 _adapters: Final[WeakValues[tuple[int, int, Declared], object]] = WeakValues()
-
-
-def _innermost(function: Any) -> Any:
-    while hasattr(function, "__wrapped__"):
-        function = function.__wrapped__
-    return function
-
-
-def _signature_of(function: Any) -> Signature:
-    if type(function) is MethodType:
-        whole = _signature_of(function.__func__)
-        return whole._replace(parameters=whole.parameters[1:])
-    if type(function := _innermost(function)) is not FunctionType:
-        return _UNKNOWN
-    code = function.__code__
-    if (known := _signatures.get(code)) is None:
-        annotations, count = annotations_of(function), code.co_argcount
-
-        def type_of(name: str) -> Declared:
-            if name not in annotations:
-                return UNDECLARED
-            return declared_by(annotations[name], function.__module__)
-
-        known = _signatures[code] = Signature(
-            tuple(map(type_of, code.co_varnames[:count])),
-            None if (rest := _rest_of(code)) is None else type_of(rest),
-            type_of("return"),
-        )
-    return known
-
-
-def _rest_of(code: CodeType) -> str | None:
-    if code.co_flags & _HAS_VARARGS:
-        return code.co_varnames[code.co_argcount + code.co_kwonlyargcount]
-    return None
-
-
-def _completed(signature: Signature, declared: Declared) -> Signature:
-    """Fills in what a lambda can't say of itself."""
-    if not declared.arguments:
-        return signature
-    *given, result = (
-        it if it != ANY_NUMBER else UNDECLARED for it in declared.arguments
-    )
-    given += [UNDECLARED] * len(signature.parameters)
-    if signature is _UNKNOWN and ANY_NUMBER not in declared.arguments:
-        return Signature(tuple(given), None, result)
-    pairs = zip(signature.parameters, given, strict=False)
-    return Signature(
-        tuple(other if own is UNDECLARED else own for own, other in pairs),
-        signature.rest,
-        result if signature.result is UNDECLARED else signature.result,
-    )
 
 
 def _as_it_stands(function: Any) -> Function | None:
@@ -117,28 +56,10 @@ def _as_it_stands(function: Any) -> Function | None:
         return lua_function_of(IMPORTS, function)
     is_runtime = names.get("__name__", "").startswith("intopy.runtime.lua.")
     is_exact = CHUNK_KEY in names and PORT_KEY not in names
-    if is_runtime or is_exact or _is_dynamic(function):
+    if is_runtime or is_exact or is_dynamic(function):
         found: Function = vars(function).get("adapts_", function)
         return found
     return None
-
-
-def _is_dynamic(function: FunctionType) -> bool:
-    """Whether a port's function takes any of Lua's values, and gives only such."""
-    parameters, rest, result = _signature_of(function)
-    if rest is not VALUE or len(_defaults_of(function)) < len(parameters):
-        return False
-    # Typed code's `str` or `None` looks the same, but it has no use for `*_`.
-    may_be_exact = _rest_of(function.__code__) == "_"
-    return all(it is VALUE for it in parameters) and (
-        result in (VALUE, RESULTS) or (may_be_exact and _is_luas_own(result))
-    )
-
-
-def _is_luas_own(result: Declared) -> bool:
-    if result.origin in (tuple, UnionType):
-        return all(map(_is_luas_own, result.arguments))
-    return result in (VALUE, ANY_NUMBER) or result.origin in get_args(Value)
 
 
 def lua_function(
@@ -152,27 +73,23 @@ def lua_function(
         known := PORTS.stand_ins.get(id(function)) or _as_it_stands(function)
     ) is not None:
         return known
-    signature = _completed(_signature_of(function), declared)
+    signature = completed(signature_of(function), declared)
     if receiver is not None and signature.parameters[:1] == (UNDECLARED,):
         signature = signature._replace(parameters=(receiver, *signature.parameters[1:]))
-    made = _wrapper(border, function, signature, _defaults_of(function))
+    made = _wrapper(border, function, signature, defaults_of(function))
     vars(made).update(stands_for_=function, signature_=signature)
     PORTS.stand_ins[id(function)] = made
     return made
 
 
-def _defaults_of(function: Any) -> tuple[object, ...]:
-    return getattr(_innermost(function), "__defaults__", None) or ()
-
-
 def constructor(border: Converter, cls: type, takes_class: bool) -> Function:
     """`Class.new(...)`, or with `takes_class`, `Class:new(...)` and `Class(...)`."""
     initialiser = getattr(cls, "__init__")  # noqa: B009  # mypy forbids the attribute
-    parameters, rest, _ = _signature_of(initialiser)
+    parameters, rest, _ = signature_of(initialiser)
     signature = Signature(
         parameters[1:], None if initialiser is object.__init__ else rest, UNDECLARED
     )
-    make = _wrapper(border, cls, signature, _defaults_of(initialiser))
+    make = _wrapper(border, cls, signature, defaults_of(initialiser))
     if not takes_class:
         return make
 
@@ -249,7 +166,7 @@ def _to_results(border: Converter, results: Any, declared: Declared) -> Results:
         shapes[0] if shapes else declared,
     )
     values = tuple(
-        border.outward(result, tuple_item_type(shape, index))
+        border.outward(result, shape.item(index))
         for index, result in enumerate(results)
     )
     return values[0] if len(values) == 1 else values
@@ -269,8 +186,7 @@ def _from_results(border: Converter, results: Results, declared: Declared) -> ob
     if ANY_NUMBER not in shape.arguments:
         values = take(len(shape.arguments), results) if shape.arguments else ()
     return tuple(
-        border.inward(value, tuple_item_type(shape, index))
-        for index, value in enumerate(values)
+        border.inward(value, shape.item(index)) for index, value in enumerate(values)
     )
 
 

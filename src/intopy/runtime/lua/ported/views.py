@@ -42,12 +42,12 @@ from intopy.runtime.lua.operations.indexing import (
     inherited_from_tables,
     store_absent,
 )
-from intopy.runtime.lua.ported.contents import Contents, Items, describe
+from intopy.runtime.lua.ported.contents.base import Contents, Items, describe
+from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS
+from intopy.runtime.lua.ported.contents.objects import ClassContents
+from intopy.runtime.lua.ported.contents.walks import KeyOrder, SequenceOrder
 from intopy.runtime.lua.ported.declared import Declared
-from intopy.runtime.lua.ported.members import SPECIAL_METHODS
-from intopy.runtime.lua.ported.objects import ClassContents
 from intopy.runtime.lua.ported.registry import PORTS
-from intopy.runtime.lua.ported.walks import KeyOrder, SequenceOrder
 from intopy.runtime.lua.tables.raw import own_entries, raw_set, set_slot
 from intopy.runtime.lua.tables.traversal import (
     Cursor,

@@ -8,9 +8,8 @@ from types import NoneType
 from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Value, exact_integer, true
-from intopy.runtime.lua.ported.contents import Contents
+from intopy.runtime.lua.ported.contents.base import Contents
 from intopy.runtime.lua.ported.declared import (
-    ANY_NUMBER,
     OBJECT,
     STRICT_FLOAT,
     UNDECLARED,
@@ -50,15 +49,11 @@ class SequenceContents(Contents):
         return ((it, self.item_type(index)) for index, it in enumerate(self.original))
 
 
-def tuple_item_type(declared: Declared, index: int) -> Declared:
-    return declared.argument(0 if ANY_NUMBER in declared.arguments else index)
-
-
 class TupleContents(SequenceContents):
     __slots__ = ()
 
     def item_type(self, index: int) -> Declared:
-        return tuple_item_type(self.declared, index)
+        return self.declared.item(index)
 
 
 class ListContents(SequenceContents):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from intopy.runtime.lua.core.errors import fault
 from intopy.runtime.lua.core.values import Table, Value, exact_integer
-from intopy.runtime.lua.ported.contents import Contents
+from intopy.runtime.lua.ported.contents.base import Contents
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.lua.tables.traversal import raw_next
 from intopy.runtime.typed_lua.public_errors import PortError

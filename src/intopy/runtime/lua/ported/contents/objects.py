@@ -7,17 +7,16 @@ from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
-from intopy.runtime.lua.ported.contents import Contents
+from intopy.runtime.lua.ported.contents.base import Contents
+from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS, Names, layout_of
 from intopy.runtime.lua.ported.declared import (
     OBJECT,
     UNDECLARED,
     Converter,
     Declared,
-    annotations_of,
-    declared_by,
+    declared_global,
 )
 from intopy.runtime.lua.ported.functions import constructor, lua_function
-from intopy.runtime.lua.ported.members import SPECIAL_METHODS, Names, layout_of
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -145,15 +144,11 @@ class ClassContents(Contents):
                     self._functions[key] = self._method(owner, name, member)
                 elif not isinstance(member, (MemberDescriptorType, property)):
                     self._attributes[key] = name
-        for form in self._constructors():
+        for form in vars(original).get("__lua_new__", "").split():
             if form != "()":
                 self._functions[form[1:]] = constructor(
                     border, original, form[0] == ":"
                 )
-
-    def _constructors(self) -> list[str]:
-        forms: str = getattr(self.original, "__lua_new__", "()")
-        return forms.split()
 
     def _method(self, owner: type, name: str, member: Any) -> Function:
         receiver: Declared | None = Declared(owner)
@@ -177,7 +172,7 @@ class ClassContents(Contents):
             is_chain = layout_of(self._layout.ancestry[1]).ancestry
             is_direct = is_chain == self._layout.ancestry[1:]
             events["__index"] = bases[0] if is_direct else _search(bases)
-        if "()" in self._constructors():
+        if "()" in getattr(self.original, "__lua_new__", "()"):
             events["__call"] = constructor(self.border, self.original, True)
         return new_table(**events) if events else None
 
@@ -255,12 +250,8 @@ class ModuleContents(Contents):
         names = self._names.in_python(key) if type(key) is str else ()
         if (name := next(filter(self._exports, names), None)) is None:
             return None
-        module = self.original
-        annotation = annotations_of(module).get(name)
-        declared = (
-            declared_by(annotation, module.__name__) if annotation else UNDECLARED
-        )
-        return self.border.outward(vars(module).get(name), declared)
+        declared = declared_global(self.original, name)
+        return self.border.outward(vars(self.original).get(name), declared)
 
     def walk(self) -> Iterator[Value]:
         keys = map(self._names.in_lua, filter(self._exports, [*vars(self.original)]))

@@ -1,0 +1,1 @@
+"""Each kind of typed object, as the contents of a table."""
