@@ -30,7 +30,7 @@ from bench.ports.quality import HEADINGS, Counts, count
 
 INPUTS_FOR_A_SCENARIO = 5
 SECONDS_FOR_A_COMMAND = 900
-SHOWN_EXCEPTIONS = 12
+SHOWN_KINDS = 12
 
 SAME = "gave Lua's result"
 BOTH_FAILED = "failed, as Lua does"
@@ -80,9 +80,13 @@ def first_difference(lua, port):
     return f"status {port.status}, not {lua.status}"
 
 
+def without_details(message):
+    return re.sub(r"""'[^']*'|"[^"]*"|\S*\d\S*""", "_", message)[:120]
+
+
 def kind_of_exception(ending):
     last = ending.errors.strip().splitlines()[-1 if "Traceback" in ending.errors else 0]
-    return re.sub(r"'[^']*'|\S*\d\S*", "_", last)[:80]
+    return without_details(last)
 
 
 class Batch:
@@ -91,7 +95,7 @@ class Batch:
     def __init__(self, seeds, folder):
         self.seeds, self.folder, self.source = seeds, folder, folder / "lua"
         self.verdicts, self.exceptions, self.counts = Counter(), Counter(), Counts()
-        self.faults = []
+        self.demotions, self.faults = Counter(), []
 
     def lua(self, words):
         return run(["lua5.4", "main.lua", *words], self.source)
@@ -105,7 +109,10 @@ class Batch:
     def port(self):
         recorded = shlex.join(["main.lua", "all", *generated.RECORDED])
         words = [*INTOPY, "port", "lua", "-o", "ported", "--run", recorded]
-        ending = run(words, self.folder)
+        ending = run([*words, "--verbose"], self.folder)
+        (self.folder / "rounds.txt").write_text(ending.errors)
+        reasons = re.findall(r"(?m)^\S+: demoted (.*)", ending.errors)
+        self.demotions.update(map(without_details, reasons))
         if ending.status:
             self.faults.append(f"the port failed: {ending.errors.strip()[-600:]}")
         else:
@@ -152,13 +159,13 @@ class Batch:
             self.exceptions[kind_of_exception(port)] += 1
 
 
-def try_batch(failures, seeds):
+def try_batch(failures, seeds, saves_all=False):
     with tempfile.TemporaryDirectory() as scratch:
         batch = Batch(seeds, Path(scratch))
         batch.write()
         if batch.port():
             batch.compare()
-        if batch.faults:
+        if batch.faults or saves_all:
             saved = failures / f"ports-{seeds[0]}"
             shutil.rmtree(saved, ignore_errors=True)
             shutil.copytree(scratch, saved)
@@ -167,15 +174,16 @@ def try_batch(failures, seeds):
     return batch
 
 
-def fuzz(seeds, size, failures, jobs):
+def fuzz(seeds, size, try_one, jobs):
     """Returns the exit status."""
-    verdicts, exceptions, counts = Counter(), Counter(), Counts()
+    verdicts, exceptions, demotions, counts = Counter(), Counter(), Counter(), Counts()
     done, faults, start = 0, 0, time.monotonic()
     groups = [seeds[at : at + size] for at in range(0, len(seeds), size)]
     with ThreadPoolExecutor(jobs) as pool:
-        for batch in pool.map(partial(try_batch, failures), groups):
+        for batch in pool.map(try_one, groups):
             verdicts += batch.verdicts
             exceptions += batch.exceptions
+            demotions += batch.demotions
             counts += batch.counts
             done, faults = done + len(batch.seeds), faults + len(batch.faults)
             progress = f"{done:,} of {len(seeds):,} programs, {faults:,} faults"
@@ -184,9 +192,10 @@ def fuzz(seeds, size, failures, jobs):
     print(f"Of {verdicts.total():,} runs:")
     for name in (SAME, BOTH_FAILED, RAISED, UNSPECIFIED, DIFFERENT):
         print(f"{verdicts[name]:10,} {name}")
-    print("Raised where Lua goes on:")
-    for kind, number in exceptions.most_common(SHOWN_EXCEPTIONS):
-        print(f"{number:10,} {kind}")
+    for title, kinds in (("exceptions", exceptions), ("demotions", demotions)):
+        print(f"{kinds.total():,} {title}:")
+        for kind, number in kinds.most_common(SHOWN_KINDS):
+            print(f"{number:10,} {kind}")
     for heading, cell in zip(HEADINGS, counts.cells(), strict=True):
         print(f"{heading}: {cell}")
     return int(faults > 0)
@@ -208,11 +217,13 @@ def main(arguments=None):
         metavar="FOLDER",
         help="where to save failing projects (build/fuzz)",
     )
+    add("--save-all", action="store_true", help="save the others there too")
     options = parser.parse_args(arguments)
     if options.seed < 0:
         parser.error("the seed must not be negative")
     seeds = range(options.seed, options.seed + options.count)
-    return fuzz(seeds, options.batch, options.failures, options.jobs)
+    try_one = partial(try_batch, options.failures, saves_all=options.save_all)
+    return fuzz(seeds, options.batch, try_one, options.jobs)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ import random
 import re
 import subprocess
 from collections import defaultdict
-from copy import deepcopy
 from functools import partial
 from itertools import count
 from textwrap import indent
@@ -40,6 +39,7 @@ OTHERS = [
     ["0", "-2", "none", None],
     ["", None],
 ]
+_RECORDED_SHARE = 0.8
 _PLACEHOLDER = re.compile(r"([$@!&^])([a-z]+)(\d?)")
 _FIELDS = {"size": "int", "label": "str", "items": "ints", "extra": "maybe"}
 _SCALARS = ["int", "int", "num", "float", "str", "bool", "maybe", "maybestr"]
@@ -59,10 +59,19 @@ class _Writer:
     def __init__(self, seed):
         self.chance = random.Random(seed)
         self.numbers = count(1)
-        self.expressions = defaultdict(list, deepcopy(EXPRESSIONS))
+        # Most programs use only some of the templates. With all of them in each, one
+        # that stays dynamic would keep the others from being typed, and so tested.
+        self.share = self.chance.choice([0.1, 0.2, 0.2, 0.4, 1])
+        self.statements = self.some(STATEMENTS) + ["print($tag, $int)"]
+        self.expressions = defaultdict(list)
+        for kind, templates in EXPRESSIONS.items():
+            self.expressions[kind] = self.some(templates)
         # Each variable or field in scope, its type, and whether it may be assigned.
         self.scope = []
         self.depth = 0
+
+    def some(self, templates):
+        return [each for each in templates if self.chance.random() < self.share]
 
     def variables(self, kind, is_assigned=False):
         return [n for n, k, may in self.scope if k == kind and (may or not is_assigned)]
@@ -115,7 +124,7 @@ class _Writer:
             template = self.chance.choice(
                 [
                     each
-                    for each in STATEMENTS
+                    for each in self.statements
                     if self.fits(each) and (self.depth < 2 or "$block" not in each)
                 ]
             )
@@ -284,7 +293,7 @@ def _lists_used_by(texts):
 
 
 def write_project(files, seeds, folder):
-    """A scenario that fails on the recorded input stays, as code that never ran."""
+    """Some scenarios are never recorded, among them any that would fail there."""
     for name, text in {**files, "main.lua": _main(seeds, ())}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
@@ -292,7 +301,8 @@ def write_project(files, seeds, folder):
     passing = [
         name
         for name in scenarios_of(seeds)
-        if run(["lua5.4", "main.lua", name, *RECORDED]).returncode == 0
+        if random.Random(name).random() < _RECORDED_SHARE
+        and run(["lua5.4", "main.lua", name, *RECORDED]).returncode == 0
     ]
     (folder / "main.lua").write_text(_main(seeds, passing))
 
