@@ -33,6 +33,7 @@ from intopy.runtime.typed_lua.containers import (
     offset,
     pop,
     put,
+    without_nils,
 )
 from intopy.runtime.typed_lua.numerals import format_number, parse_number
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
@@ -85,5 +86,6 @@ __all__ = [
     "to_lua",
     "true_value",
     "unreachable",
+    "without_nils",
     "wrap",
 ]

@@ -77,3 +77,7 @@ def live_items(entries: dict[Key, T]) -> Iterator[tuple[Key, T]]:
 
 def live_members(keys: set[Key]) -> Iterator[tuple[Key, bool]]:
     return ((key, True) for key in [*keys] if key in keys)
+
+
+def without_nils(entries: dict[Key, T | None]) -> dict[Key, T]:
+    return {key: value for key, value in entries.items() if value is not None}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from intopy.languages.lua.annotations import read_annotations
 from intopy.languages.lua.emitters.typed import TypedEmitter
 from intopy.languages.lua.emitters.typed.module import emit_module
 from intopy.languages.lua.emitters.typed.package import Package
@@ -25,7 +26,12 @@ def translate_typed(
 
 def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> Outcome:
     program, linking_causes, linking_findings = link(project, demoted)
-    walker = infer(program, record, demoted)
+    annotations = {
+        file: read_annotations(module.parse(), module.source)
+        for file, module in project.modules.items()
+        if "@" in module.source.text
+    }
+    walker = infer(program, record, annotations, demoted)
     typing = walker.typing
     typing.has_text = text_mode.suits(walker)
     paths = {

@@ -8,14 +8,16 @@ dynamic, and its operands escape: see `solver`.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import ClassVar
 
+from intopy.languages.lua.annotations import Annotations
 from intopy.languages.lua.inferred.layouts import Layout, Layouts
 from intopy.languages.lua.inferred.typing import Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.walking import bodies
+from intopy.languages.lua.ir.walking import bodies, operands, subexpressions
 from intopy.languages.lua.porting.inference import (
     calls,
     conditions,
@@ -109,10 +111,16 @@ class Inference(Walker):
     }
 
 
-def infer(program: linked.Program, record: Record, demoted: frozenset[Cause]) -> Walker:
+def infer(
+    program: linked.Program,
+    record: Record,
+    annotations: Mapping[str, Annotations],
+    demoted: frozenset[Cause],
+) -> Walker:
     """Raises `Unportable`. The result's `typing` is what the emitter needs."""
     layouts = Layouts({cls: Layout([]) for cls in program.classes})
     walker = Inference(program, Typing(layouts), record, demoted)
+    walker.annotations = annotations
     _prepare(walker)
     walker.has_changed = True
     while walker.has_changed:
@@ -140,6 +148,13 @@ def _prepare(walker: Walker) -> None:
         objects.prepare(walker, cls)
     for body in pending:
         walker.fills |= iteration.find_fills(body)
+        for node in subexpressions(it for each in body for it in operands(each)):
+            match node:
+                case ir.Call(
+                    callee=ir.Library(member=member), arguments=[ir.Read() as it]
+                ):
+                    if member.name in ("type", "math.type"):
+                        walker.inspected.add(it.local)
         pending += (inner for statement in body for inner in bodies(statement))
 
 

@@ -16,7 +16,7 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.inferred.typing import LibraryCall
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions, objects
+from intopy.languages.lua.porting.inference import functions, objects, tables
 from intopy.languages.lua.porting.inference.library import PURE, RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import Walker
@@ -99,7 +99,11 @@ def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
             return _library(walker, node, member, listed, arguments)
     if receiver.is_only(INSTANCE) or receiver.is_only(CLASS):
         return _member(walker, node, receiver, name, arguments)
-    if shape := receiver.shape:
+    shape = tables.typed_shape(receiver)
+    if shape is not None and shape.form == "record" and not name.startswith("__"):
+        function = tables.field_of(walker, callee, shape, name).truthy()
+        return _function(walker, node, function, arguments)
+    if shape is not None:
         walker.make_dynamic(shape, objects.HAS_METHODS)
     return _dynamic(walker, node, arguments)
 

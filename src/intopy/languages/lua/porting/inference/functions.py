@@ -10,15 +10,18 @@ from intopy.languages.lua.inferred.types import (
     DYNAMIC_VALUES,
     NEVER,
     NO_RETURN,
+    SCALAR,
     Slot,
     Type,
     Values,
     instance_of,
+    values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import loops
+from intopy.languages.lua.porting.inference import hints, loops
 from intopy.languages.lua.porting.inference.walker import Frame, State, Walker, held_in
-from intopy.languages.lua.types.lattice import FUNCTION
+from intopy.languages.lua.porting.record.summaries import NOTHING
+from intopy.languages.lua.types.lattice import FUNCTION, TABLE
 
 
 def signature_of(walker: Walker, function: ir.Function) -> Signature:
@@ -152,6 +155,11 @@ def give_back(walker: Walker, node: ir.Return) -> None:
         walker.typing.unreachable.add(node)
     elif not values.is_never:
         signature = walker.frame.signature.find()
+        if values.length is not None and node.value:
+            listed = node.value.items if type(node.value) is ir.Pack else [node.value]
+            if len(listed) == values.length and not signature.is_dynamic:
+                pairs = zip(listed, values.items, strict=True)
+                values = values_of(*(hints.for_value(walker, *each) for each in pairs))
         if values.rest is not None:
             give_dynamic_results(walker, signature)
         if node.value and (signature.has_dynamic_results or signature.is_escaped):
@@ -194,7 +202,8 @@ def invoke(
     if fewest is None or len(arguments.items) < fewest:
         signature.fewest_arguments, walker.has_changed = len(arguments.items), True
     for position, parameter in enumerate([*signature.parameters]):
-        pass_to(walker, parameter, arguments.at(position))
+        value = _hinted(walker, signature, position, arguments.at(position))
+        pass_to(walker, parameter, value)
     for each in (*arguments.items[count:], arguments.rest or NEVER):
         if signature.is_dynamic:
             walker.escape(each)
@@ -233,3 +242,51 @@ def pass_receiver(walker: Walker, signature: Signature) -> None:
         signature.fewest_arguments, walker.has_changed = 1, True
     for parameter in signature.parameters[1:]:
         pass_to(walker, parameter, A_NIL)
+
+
+def _hinted(walker: Walker, signature: Signature, position: int, value: Type) -> Type:
+    """An argument, with the type that runs saw if it is dynamic."""
+    if not value.is_dynamic or signature.is_dynamic:
+        return value
+    locals_ = [
+        local
+        for function in signature.functions
+        for local in function.parameters[position : position + 1]
+    ]
+    seen = NOTHING
+    for local in locals_:
+        seen |= walker.record.variable(local)
+    inferred = signature.parameters[position].passed.type
+    if inferred.instances and not (inferred.shape or seen.kinds & ~SCALAR & ~TABLE):
+        # A record can't tell one class's instances from another's.
+        if seen.kinds & TABLE and not any(
+            it in walker.constructed for it in seen.tables
+        ):
+            return inferred.optional() if seen.has_nil else inferred
+    if not signature.is_escaped and not walker.inspected.isdisjoint(locals_):
+        return value
+    return hints.refined(walker, value, seen, locals_[0]) if locals_ else value
+
+
+def seed(walker: Walker, signature: Signature) -> None:
+    """Gives types to the parameters of functions that have unknown callers."""
+    is_open = signature.is_escaped or signature.fewest_arguments is None
+    for position, parameter in enumerate([*signature.parameters]):
+        if signature.is_method and not position:
+            continue
+        given = NEVER
+        for function in signature.functions:
+            for local in function.parameters[position : position + 1]:
+                given = walker.join(given, hints.annotated(walker, function, local))
+        if is_open:
+            seen = _hinted(walker, signature, position, DYNAMIC)
+            has_run = any(
+                walker.record.variable(local)
+                for function in signature.functions
+                for local in function.parameters[position : position + 1]
+            )
+            if has_run or given.is_never:
+                given = walker.join(given, seen)
+        pass_to(walker, parameter, given)
+    if is_open and signature.rest is not None:
+        walker.flow(DYNAMIC, signature.rest)

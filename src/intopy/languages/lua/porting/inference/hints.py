@@ -1,46 +1,106 @@
-"""Types that runs suggest, for values that come from outside the typed code.
+"""Types that runs and annotations suggest, for values that come from dynamic code.
 
 The border checks each such value, so a wrong hint can only make a port raise.
 """
 
 from __future__ import annotations
 
-from intopy.languages.lua.inferred.structures import Shape, Signature, Use
+from intopy.languages.lua.annotations import Annotations, kinds_of, terms
+from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import (
+    A_LENGTH,
     ANY_TABLE,
     DYNAMIC,
+    NEVER,
     SCALAR,
     Type,
+    instance_of,
 )
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.porting.record.summaries import NOTHING, Seen
+from intopy.languages.lua.porting.record.summaries import Seen
 from intopy.languages.lua.types.lattice import BOOLEAN, NIL, TABLE
 
 
-def seed(walker: Walker, signature: Signature) -> None:
-    """Gives types to the parameters of functions that have unknown callers."""
-    is_chunk = any(each.scope.parent is None for each in signature.functions)
-    for position, parameter in enumerate([] if is_chunk else signature.parameters):
-        if signature.is_method and not position:
-            continue
-        seen = NOTHING
-        for function in signature.functions:
-            for local in function.parameters[position : position + 1]:
-                seen |= walker.record.variable(local)
-        functions.pass_to(walker, parameter, _suggested(seen, parameter.passed.type))
-    if signature.rest is not None:
-        walker.flow(DYNAMIC, signature.rest)
+def refined(walker: Walker, value: Type, seen: Seen, place: object) -> Type:
+    """A dynamic value that is about to be kept takes the type that runs saw there."""
+    if not value.is_dynamic or not seen.kinds & ~NIL or seen.kinds & ~SCALAR & ~TABLE:
+        return value
+    found = Type(seen.kinds & SCALAR | (BOOLEAN if seen.kinds & BOOLEAN else 0))
+    shapes = [walker.constructed.get(span) for span in sorted(seen.tables)]
+    if seen.kinds & TABLE and (not shapes or None in shapes):
+        return value
+    for shape in shapes:
+        found = walker.join(found, Type(TABLE, table=shape))
+    walker.escape(found)
+    if found.is_dynamic or found.present().kinds.bit_count() > 2:
+        return value
+    return unless_tested(walker, found, place)
 
 
-def _suggested(seen: Seen, inferred: Type) -> Type:
-    if not seen.kinds & ~NIL:
-        return DYNAMIC
-    scalars = seen.kinds & SCALAR | (BOOLEAN if seen.kinds & BOOLEAN else 0)
-    is_object = inferred.instances and not inferred.shape
-    if seen.kinds & ~SCALAR & ~(TABLE if is_object else 0):
-        return DYNAMIC
-    return Type(scalars)
+def unless_tested(walker: Walker, value: Type, place: object) -> Type:
+    """Code that looks for a nil expects one, whether or not a run gave it one."""
+    marker = walker.markers.get(place)
+    if marker is None:
+        marker = walker.markers[place] = temporary("hint")
+    if marker in walker.typing.optional:
+        return value.optional()
+    return value._replace(misses=frozenset({marker}))
+
+
+def for_variable(walker: Walker, local: ir.Local, value: Type) -> Type:
+    """Code that asks for a variable's type expects more than runs may have shown."""
+    if not value.is_dynamic or local in walker.inspected:
+        return value
+    return refined(walker, value, walker.record.variable(local), local)
+
+
+def for_value(walker: Walker, node: ir.Expression, value: Type) -> Type:
+    is_inspected = type(node) is ir.Read and node.local in walker.inspected
+    if not value.is_dynamic or is_inspected:
+        return value
+    return refined(walker, value, walker.record.value(node), node)
+
+
+def annotated(walker: Walker, function: ir.Function, local: ir.Local) -> Type:
+    """`NEVER` unless a comment gives the parameter a type with a plain form."""
+    module = walker.modules_of.get(function)
+    notes = walker.annotations.get(module.file) if module else None
+    if notes is None:
+        return NEVER
+    if local not in walker.annotated:
+        walker.annotated[local] = NEVER
+        for signature in notes.functions.values():
+            for binding, entry in signature.parameters.items():
+                if binding.start == local.variable.binding.start:
+                    found = _type_of(walker, entry.term, notes)
+                    walker.annotated[local] = NEVER if found.is_dynamic else found
+    return walker.annotated[local]
+
+
+def _type_of(walker: Walker, term: terms.Term, notes: Annotations) -> Type:
+    if isinstance(term, terms.Union):
+        found = NEVER
+        for each in term.members:
+            found = walker.join(found, _type_of(walker, each, notes))
+        return found
+    if isinstance(term, terms.Array | terms.Map):
+        is_list = isinstance(term, terms.Array)
+        shape = Shape({}, Use.COLLECTION | (Use.SEQUENCE if is_list else Use.SPARSE))
+        if isinstance(term, terms.Array):
+            key, item = A_LENGTH._replace(low=1), _type_of(walker, term.item, notes)
+        else:
+            key, item = (_type_of(walker, it, notes) for it in (term.key, term.value))
+        shape.key.type, shape.item.type = key, item.present()
+        walker.typing.shapes[temporary("annotation")] = shape
+        return Type(TABLE, table=shape)
+    if isinstance(term, terms.Named):
+        classes = [cls for cls in walker.program.classes if cls.name == term.name]
+        if len(classes) == 1:
+            return instance_of(classes[0])
+    kinds = kinds_of(term, notes.aliases)
+    return DYNAMIC if kinds & ~SCALAR else Type(kinds)
 
 
 def _covers(value: Type, seen: Seen) -> bool:

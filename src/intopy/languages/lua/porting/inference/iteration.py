@@ -19,7 +19,7 @@ from intopy.languages.lua.ir.walking import (
     statements_in,
     subexpressions,
 )
-from intopy.languages.lua.porting.inference import functions, loops, tables
+from intopy.languages.lua.porting.inference import functions, loops, statements, tables
 from intopy.languages.lua.porting.inference.library import LOOP_RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import State, Walker
@@ -33,7 +33,7 @@ def for_loop(walker: Walker, node: ir.For) -> None:
     def enter() -> State:
         finished = walker.state.copy()
         for position, target in enumerate(node.targets):
-            walker.assign(target, row.at(position))
+            statements.bind(walker, target, row.at(position))
         return finished
 
     loops.run(walker, node.label, node.body, enter)

@@ -169,8 +169,9 @@ def _check_exports(walker: Walker, module: linked.Module) -> None:
 def conclude(walker: Walker) -> None:
     """The rules that rest on what was not found, so they wait until nothing changes."""
     for signature in signatures_of(walker):
-        if signature.is_escaped or signature.fewest_arguments is None:
-            hints.seed(walker, signature)
+        is_open = signature.is_escaped or signature.fewest_arguments is None
+        if (is_open or signature.is_public) and signature.functions[0].scope.parent:
+            functions.seed(walker, signature)
     if walker.has_changed:
         return
     for shape in shapes_of(walker):

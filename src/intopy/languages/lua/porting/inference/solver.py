@@ -156,6 +156,8 @@ class Solver:
                 return False
             other.merged_into, self.has_changed = one, True
             one.constructors |= other.constructors
+            self.flow(other.key.type, one.key)
+            self.flow(other.item.type, one.item)
             one.uses |= other.uses
             one.reason = one.reason or other.reason
             one.suggest_name(other.name, other.name_rank)

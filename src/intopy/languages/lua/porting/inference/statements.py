@@ -13,7 +13,7 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.inferred.typing import Holder
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference import functions, hints
 from intopy.languages.lua.porting.inference.walker import State, Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.types.lattice import FALSE, INTEGER, TRUE
@@ -80,7 +80,9 @@ def _hold_values(walker: Walker, holder: ir.Temporary, node: ir.Expression) -> N
         typing.callees[holder] = typing.callees[node]
 
 
-def _bind(walker: Walker, holder: Holder, value: Type) -> None:
+def bind(walker: Walker, holder: Holder, value: Type) -> None:
+    if isinstance(holder, ir.Local):
+        value = hints.for_variable(walker, holder, value)
     walker.assign(holder, value)
     if isinstance(holder, ir.Local) and (shape := value.shape):
         shape.suggest_name(holder.variable.name, 2)
@@ -91,14 +93,14 @@ def declare(walker: Walker, node: ir.Declare) -> None:
     if node.value is None:
         walker.state.known.pop(local, None)
         return
-    _bind(walker, local, walker.type_of(node.value))
+    bind(walker, local, walker.type_of(node.value))
     member = walker.typing.member_of(node.value)
     if member and member.is_function and not local.variable.is_assigned:
         walker.typing.aliases[local] = member
 
 
 def assign(walker: Walker, node: ir.Assign) -> None:
-    _bind(walker, node.local, walker.type_of(node.value))
+    bind(walker, node.local, walker.type_of(node.value))
 
 
 def module_assign(walker: Walker, node: linked.ModuleAssign) -> None:
@@ -109,13 +111,13 @@ def assign_many(walker: Walker, node: ir.AssignMany) -> None:
     for local, value in zip(
         node.locals, [*map(walker.type_of, node.values)], strict=True
     ):
-        _bind(walker, local, value)
+        bind(walker, local, value)
 
 
 def unpack(walker: Walker, node: ir.Unpack) -> None:
     values = walker.values(node.source)
     for position, target in enumerate(node.targets):
-        _bind(walker, target, values.at(position))
+        bind(walker, target, values.at(position))
 
 
 def branches(walker: Walker, node: ir.If) -> None:

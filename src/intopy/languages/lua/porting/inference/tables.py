@@ -19,7 +19,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions, objects
+from intopy.languages.lua.porting.inference import functions, hints, objects
 from intopy.languages.lua.porting.inference.walker import Place, Walker
 from intopy.languages.lua.porting.record.summaries import Access
 from intopy.languages.lua.types.lattice import INTEGER, NIL, STRING, TABLE
@@ -175,7 +175,7 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
         if isinstance(name, int) and name in shape.fields:
             return shape.fields[name].type
         if isinstance(name, str) and _is_field_name(name):
-            return _field(walker, node, shape, name)
+            return field_of(walker, node, shape, name)
         walker.use(shape, Use.COLLECTION)
     if key.shape:
         walker.use(key.shape, Use.KEY)
@@ -187,7 +187,8 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
     return item_of(walker, node, shape.item.type)
 
 
-def _field(walker: Walker, node: ir.Index, shape: Shape, name: str) -> Type:
+def field_of(walker: Walker, node: ir.Expression, shape: Shape, name: str) -> Type:
+    walker.use(shape, Use.READ)
     slot = shape.fields.setdefault(name, Slot())
     if all(name in (each.shape or ()) for each in shape.constructors):
         return slot.type
@@ -201,6 +202,8 @@ def store(walker: Walker, node: ir.Store) -> None:
     table = walker.type_of(node.table).only(STRING | ANY_TABLE)
     key, value = walker.type_of(node.key), walker.type_of(node.value)
     name, shape = node.key.constant, typed_shape(table)
+    if isinstance(name, str) and (shape or table.is_only(INSTANCE)):
+        value = hints.for_value(walker, node.value, value)
     walker.forget_fields(name if isinstance(name, str) else None)
     if table.is_only(INSTANCE | CLASS) and isinstance(name, str):
         objects.store(walker, node, table, name, value)

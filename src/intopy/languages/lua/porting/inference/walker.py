@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
+from intopy.languages.lua.annotations import Annotations
 from intopy.languages.lua.inferred.structures import Shape, Signature
 from intopy.languages.lua.inferred.types import (
     DYNAMIC,
@@ -91,6 +92,13 @@ class Walker(Solver):
         # Those of each expression that may be a table or a function.
         self.places: dict[ir.Expression, tuple[str, int]] = {}
         self.call_graph: dict[Signature, set[Signature]] = {}
+        # Variables that are given to `type`.
+        self.inspected: set[ir.Local] = set()
+        # For each place with a hint, what stands for it in `Type.misses`.
+        self.markers: dict[object, ir.Expression] = {}
+        # By file, and what they say of each parameter.
+        self.annotations: Mapping[str, Annotations] = {}
+        self.annotated: dict[ir.Local, Type] = {}
         # Calls that are whole statements, or all that a `return` gives.
         self.dropped_calls: set[ir.Expression | None] = set()
         self.line = 0

@@ -9,14 +9,16 @@ from intopy.emit import build
 from intopy.emit.comments import attach_to_parts
 from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
+from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library import FORMS
 from intopy.languages.lua.emitters.typed.library.calls import Call
+from intopy.languages.lua.emitters.typed.package import attribute_name
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
 from intopy.languages.lua.inferred.structures import Signature
 from intopy.languages.lua.inferred.types import CLASS, DYNAMIC, INSTANCE, values_of
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.types.lattice import FUNCTION
+from intopy.languages.lua.types.lattice import FUNCTION, TABLE
 
 
 def library_call(emitter: Spelling, node: ir.Call) -> Call | None:
@@ -49,8 +51,24 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
             return lists.one(objects.unknown(emitter))
         return dynamic.call(emitter, node, wants_all)
     signature = types.callees[node].find()
-    function, skipped, is_direct = _callee(emitter, callee)
     arguments: list[ast.expr] = []
+    if type(callee) is ir.Method and (shape := types[callee.receiver].shape):
+        # A record's function is not bound to it.
+        name = str(callee.name.value)
+        owner, again = emitter.twice(emitter.used(callee.receiver, TABLE), "owner")
+        field = as_seen(
+            build.attribute(owner, attribute_name(name)), shape.fields[name].type
+        )
+        function = emitter.convert(field, field.type.only(FUNCTION))
+        wanted = (
+            signature.parameters[0].declared.type if signature.parameters else DYNAMIC
+        )
+        if signature.rest and not signature.parameters:
+            wanted = signature.rest.type
+        receiver = Typed(again, types[callee.receiver].only(TABLE))
+        arguments, skipped, is_direct = [emitter.convert(receiver, wanted)], 1, False
+    else:
+        function, skipped, is_direct = _callee(emitter, callee)
     if type(callee) is linked.BaseMethod and not skipped:
         arguments, skipped = [emitter.used(callee.receiver, INSTANCE | CLASS)], 1
     arguments += _arguments(emitter, node.arguments, signature, skipped, is_direct)

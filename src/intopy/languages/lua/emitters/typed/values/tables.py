@@ -8,6 +8,7 @@ item(xs, i)      d.get(key)      where the code looks for a nil
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 
 from intopy.emit import build, conditions
 from intopy.languages.lua.emitters.plain.loops import offset
@@ -60,22 +61,37 @@ def new_table(emitter: Spelling, node: ir.NewTable) -> Typed:
             key_of(emitter.types[each]) for each in values
         } == {key_of(item)}
         return Typed(code, made, is_evident)
-    keys: list[ast.expr | None] = []
+    pairs = [*_entries(node)]
+    has_nil = any(emitter.types[value].may_be(NIL) for _, value in pairs)
+    keys: list[ast.expr] = []
     items: list[ast.expr] = []
-    position = 0
-    for each in node.fields:
-        given, value = each.key, each.value
-        if type(value) is ir.CheckedField:
-            given, value = value.key, value.value
-        position += given is None
+    for given, value in pairs:
         keys.append(
-            ast.Constant(position) if given is None else stored_key(emitter, given, key)
+            ast.Constant(given)
+            if isinstance(given, int)
+            else stored_key(emitter, given, key)
         )
-        items.append(emitter.given(value, item))
+        items.append(
+            emitter.given(value, seen_by_mypy(item).optional() if has_nil else item)
+        )
+    code = ast.Dict([*keys], items)
+    if has_nil:
+        code = emitter.support("without_nils", code)
     if form == "dict":
-        return Typed(ast.Dict(keys, items), made, False)
-    listed = [each for each in keys if each is not None]
-    return Typed(ast.Set(listed) if listed else emitter.python("set"), made, False)
+        return Typed(code, made, False)
+    if has_nil or not all(value.is_stable for _, value in pairs):
+        return Typed(emitter.python("set", code), made, False)
+    return Typed(ast.Set(keys) if keys else emitter.python("set"), made, False)
+
+
+def _entries(node: ir.NewTable) -> Iterator[tuple[ir.Expression | int, ir.Expression]]:
+    """Lua stores the items last."""
+    for each in node.fields:
+        if type(each.value) is ir.CheckedField:
+            yield each.value.key, each.value.value
+        elif each.key is not None:
+            yield each.key, each.value
+    yield from enumerate((each.value for each in node.fields if each.is_item), 1)
 
 
 def stored_key(emitter: Spelling, node: ir.Expression, wanted: Type) -> ast.expr:
