@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Container, Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -25,7 +25,7 @@ def offset(key: object) -> int:
     return position - 1 if position > 0 else sys.maxsize
 
 
-def item(items: list[T], key: object) -> T | None:
+def item(items: Sequence[T], key: object) -> T | None:
     position = key if type(key) is int else _whole(key)
     return items[position - 1] if 0 < position <= len(items) else None
 

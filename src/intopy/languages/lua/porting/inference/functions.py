@@ -257,12 +257,12 @@ def _hinted(walker: Walker, signature: Signature, position: int, value: Type) ->
     for local in locals_:
         seen |= walker.record.variable(local)
     inferred = signature.parameters[position].passed.type
-    if inferred.instances and not (inferred.shape or seen.kinds & ~SCALAR & ~TABLE):
-        # A record can't tell one class's instances from another's.
-        if seen.kinds & TABLE and not any(
-            it in walker.constructed for it in seen.tables
-        ):
-            return inferred.optional() if seen.has_nil else inferred
+    # A record can't tell one class's instances from another's.
+    are_objects = seen.kinds & ~SCALAR == TABLE and not any(
+        each in walker.constructed for each in seen.tables
+    )
+    if are_objects and inferred.instances and not inferred.shape:
+        return walker.join(inferred, Type(seen.kinds & SCALAR))
     if not signature.is_escaped and not walker.inspected.isdisjoint(locals_):
         return value
     return hints.refined(walker, value, seen, locals_[0]) if locals_ else value
