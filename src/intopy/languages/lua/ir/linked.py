@@ -100,8 +100,12 @@ class Class:
     # The keys of its other members: each `DefineAttribute`, and any `Store` whose table
     # is its `ClassValue`. A nil in an instance's field must not hide one of them.
     attributes: list[str] = field(default_factory=list)
-    # Calling the class itself makes an instance in Lua too.
+    # Calling the class itself makes an instance, wherever it is passed.
     is_callable: bool = False
+    # How Lua code runs its initialiser on a new instance: ".new", ":new" or "()".
+    constructors: list[str] = field(default_factory=list)
+    # Its module's table holds it under its name, though it is not among the `fields`.
+    is_exported: bool = False
     # Lua's subclasses have copies of its members, so no later store may change them.
     is_copied: bool = False
 

@@ -99,6 +99,15 @@ def in_place_of(old: ir.Expression, new: Made) -> Made:
     return new
 
 
+def with_field_comments(table: ir.NewTable, position: int, statements: Body) -> Body:
+    """The statements that stand for a constructor's field, amid its comments."""
+    if not table.comments:
+        return statements
+    comments = table.comments[position]
+    beside = [ir.Comment(0, comments.beside, True)] if comments.beside else []
+    return [*(ir.Comment(0, text) for text in comments.above), *statements, *beside]
+
+
 def key_of(node: Node) -> str | None:
     """The constant string by which a node indexes, stores or finds a method."""
     if type(node) is ir.Index or type(node) is ir.Store:

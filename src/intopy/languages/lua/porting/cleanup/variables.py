@@ -13,10 +13,12 @@ from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY
 
 
-def new_local(owner: FunctionScope, name: str, line: int, at: ir.Span) -> ir.Local:
-    variable = Variable(name, nodes.Binding(at.start, at.end, line, name), owner)
+def new_local(owner: FunctionScope, name: str, line: int) -> ir.Local:
+    """It has no span, since no record knows it."""
+    at = owner.function.start
+    variable = Variable(name, nodes.Binding(at, at, line, name), owner)
     owner.variables.append(variable)
-    return ir.Local(variable, ANY, span=at)
+    return ir.Local(variable, ANY)
 
 
 def read(local: ir.Local) -> ir.Read:

@@ -11,6 +11,7 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import own_nodes
 from intopy.languages.lua.lowering import lower
+from intopy.languages.lua.porting.classes import recognise_classes
 from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
 from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
@@ -41,14 +42,17 @@ class Linked(NamedTuple):
 
 def link(project: Project, demoted: Set[Cause] = frozenset()) -> Linked:
     """Each call makes new IR, on which none of the usual passes has run."""
-    result = _link_modules(project, demoted)
-    _finish(result.program)
-    return result
-
-
-def _finish(program: linked.Program) -> None:
+    refusals: dict[Finding, None] = {}
+    while True:
+        program, causes, findings = _link_modules(project, demoted)
+        classes = recognise_classes(program, demoted)
+        refusals |= dict.fromkeys(classes.findings)
+        if not classes.refused:
+            break
+        demoted = {*demoted, *classes.refused}
     mark_pure_modules(program)
     refresh_scopes(program)
+    return Linked(program, causes + classes.causes, [*findings, *refusals])
 
 
 def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:

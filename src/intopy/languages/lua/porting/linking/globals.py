@@ -32,10 +32,8 @@ def link_globals(program: linked.Program, shared: Set[str]) -> None:
             if not any(type(it) is linked.Import and it.module is owner for it in body):
                 body.insert(_start(body, first), linked.Import(first.line, owner))
             continue
-        local = new_local(
-            user.chunk.main.scope, name, first.line, ir.Span(user.file, 0, 0)
-        )
-        local.span, local.variable.is_assigned = None, True
+        local = new_local(user.chunk.main.scope, name, first.line)
+        local.variable.is_assigned = True
         user.globals[name] = local
         body.insert(0, ir.Declare(first.line, local, building.nil()))
     for user in program.modules.values():

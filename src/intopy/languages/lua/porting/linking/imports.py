@@ -53,8 +53,7 @@ def settle_result(module: linked.Module) -> None:
         path.parent.name if path.stem == "init" else path.stem, "result"
     )
     first, line = _first(ends[0].values), ends[0].line
-    local = new_local(chunk.main.scope, name, line, ir.Span(module.file, 0, 0))
-    local.span = first.span
+    local = new_local(chunk.main.scope, name, line)
     is_last = len(ends) == 1 and ends[0] in body
     if is_last and type(first) is ir.Read and not first.local.variable.is_assigned:
         local = first.local

@@ -16,6 +16,7 @@ from intopy.languages.lua.ir.rewriting import (
     library_call,
     table_of,
     transform,
+    with_field_comments,
 )
 from intopy.languages.lua.ir.walking import Body, operands
 from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
@@ -36,8 +37,8 @@ class _Table:
     declaration: ir.Declare
     constructor: ir.NewTable
     cause: Cause
-    # Where each key is first mentioned.
-    keys: dict[str, tuple[int, ir.Span | None]] = field(default_factory=dict)
+    # The line on which each key is first mentioned.
+    keys: dict[str, int] = field(default_factory=dict)
     has_functions: bool = False
     is_passed_on: bool = False
     must_stay: bool = False
@@ -126,7 +127,7 @@ def _survey(user: linked.Module, tables: dict[linked.Module, _Table]) -> None:
         for name, each in zip(
             own.constructor.shape or (), own.constructor.fields, strict=True
         ):
-            own.keys[name] = line, each.value.span
+            own.keys[name] = line
             note_value(own, each.value)
     found = all_nodes(top_level(user))
     stores = [it for node in found if type(node) is ir.StoreMany for it in node.stores]
@@ -138,7 +139,7 @@ def _survey(user: linked.Module, tables: dict[linked.Module, _Table]) -> None:
             is_indexed = table_of(node) is operand
             if is_indexed and key and _is_name(key) and type(node) is not ir.Method:
                 assert type(node) is ir.Index or type(node) is ir.Store
-                table.keys.setdefault(key, (node.site.line, node.span))
+                table.keys.setdefault(key, node.site.line)
                 if type(node) is ir.Store:
                     note_value(table, node.value)
             else:
@@ -154,27 +155,16 @@ def _changes(node: Node) -> bool:
 def _declare_fields(module: linked.Module, table: _Table) -> None:
     """Each starts as nil, and is assigned. Most are then declared with their value."""
     scope, line = module.chunk.main.scope, table.declaration.line
-    nowhere = ir.Span(module.file, 0, 0)
-    for key, (at, span) in table.keys.items():
-        is_own = span is not None and span.file == module.file
-        local = new_local(scope, key, at, span if span and is_own else nowhere)
-        # What the record knows of a field's value is no knowledge of a variable.
-        local.span, local.variable.is_assigned = None, True
-        module.fields[key] = local
+    for key, first_line in table.keys.items():
+        module.fields[key] = new_local(scope, key, first_line)
+        module.fields[key].variable.is_assigned = True
     statements: Body = [
         ir.Declare(line, it, building.nil()) for it in module.fields.values()
     ]
     constructor = table.constructor
     for position, key in enumerate(constructor.shape or ()):
-        comments = constructor.comments[position] if constructor.comments else None
-        statements += (
-            [ir.Comment(0, text) for text in comments.above] if comments else []
-        )
-        statements.append(
-            ir.Assign(line, module.fields[key], constructor.fields[position].value)
-        )
-        if comments and comments.beside:
-            statements.append(ir.Comment(0, comments.beside, True))
+        store = ir.Assign(line, module.fields[key], constructor.fields[position].value)
+        statements += with_field_comments(constructor, position, [store])
     body = top_level(module)
     at = body.index(table.declaration)
     body[at : at + 1] = statements

@@ -1,0 +1,1 @@
+"""Runs a project's declarations while translating, with no effect outside."""

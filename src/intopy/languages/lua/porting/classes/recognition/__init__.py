@@ -1,0 +1,1 @@
+"""Finds the tables that behave as classes. It changes no IR."""

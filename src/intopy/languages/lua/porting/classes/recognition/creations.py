@@ -1,0 +1,126 @@
+"""Finds the places where code gives a table a metatable that may be a class's."""
+
+from __future__ import annotations
+
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import (
+    function_of,
+    key_of,
+    library_call,
+    with_operands,
+    without_adjustment,
+)
+from intopy.languages.lua.ir.walking import Body, bodies
+from intopy.languages.lua.porting.classes.evaluation.values import Closure, Table
+from intopy.languages.lua.porting.classes.recognition.model import Creation
+from intopy.languages.lua.porting.classes.recognition.references import References
+
+
+def is_first_parameter(function: ir.Function, value: ir.Expression) -> bool:
+    return (
+        type(value) is ir.Read
+        and value.local in function.parameters[:1]
+        and not value.local.variable.is_assigned
+    )
+
+
+def sets_own_index(function: ir.Function, statement: ir.Statement) -> bool:
+    """Whether it is `self.__index = self`."""
+    return (
+        type(statement) is ir.Store
+        and key_of(statement) == "__index"
+        and is_first_parameter(function, statement.table)
+        and is_first_parameter(function, statement.value)
+    )
+
+
+def find_creations(program: linked.Program, references: References) -> list[Creation]:
+    found: list[Creation] = []
+    delegating: list[Creation] = []
+
+    def metatable_of(node: ir.Expression) -> Table | None:
+        if type(node) is ir.NewTable and node.shape == ("__index",):
+            parent = references.value_of(node.fields[0].value)
+            if isinstance(parent, Table):
+                return references.world.index_only(parent)
+        value = references.value_of(node)
+        return value if isinstance(value, Table) else None
+
+    for module in program.modules.values():
+        pending: list[tuple[ir.Function, Body]] = [
+            (module.chunk.main, module.chunk.main.body)
+        ]
+        for function, body in pending:
+            for statement in body:
+                inner = function_of(statement) or function
+                pending += [(inner, each) for each in bodies(statement)]
+                place = module, function, body, statement
+                for node in with_operands([statement]):
+                    match library_call(node, "setmetatable"), node:
+                        case [_, given], ir.Call():
+                            metatable = metatable_of(given)
+                            if metatable or is_first_parameter(function, given):
+                                found.append(Creation(*place, node, metatable))
+                match statement:
+                    case ir.Declare(value=ir.First(source=ir.Call() as call)):
+                        if any(
+                            is_first_parameter(function, it)
+                            for it in call.arguments[:1]
+                        ):
+                            delegating.append(Creation(*place, call, None, True))
+    _add_delegating(found, delegating, references)
+    return found
+
+
+def _add_delegating(
+    found: list[Creation], delegating: list[Creation], references: References
+) -> None:
+    """`local object = Base.new(self)` makes an instance of whatever `self` is."""
+    while True:
+        functions = {each.function for each in found}
+        generic = {each.function for each in found if each.metatable is None}
+        added = [
+            each
+            for each in delegating
+            if each.function not in functions
+            and type(each.call.callee) is not ir.Method
+            and isinstance(callee := references.value_of(each.call.callee), Closure)
+            and callee.function in generic
+        ]
+        if not added:
+            return
+        found += added
+
+
+def source_of(creation: Creation) -> tuple[ir.Declare | None, ir.Expression] | None:
+    """The variable that holds the new table, if any does, and where the table is from.
+
+    None if it is not plainly a new one.
+    """
+    statement, call = creation.statement, creation.call
+    is_declared = (
+        type(statement) is ir.Declare
+        and statement.value is not None
+        and without_adjustment(statement.value) is call
+        and not statement.local.variable.is_assigned
+    )
+    own = statement if is_declared and type(statement) is ir.Declare else None
+    if creation.is_delegated:
+        return None if own is None else (own, call)
+    given = call.arguments[0]
+    if type(given) is not ir.Read:
+        return own, without_adjustment(given)
+    if (
+        given.local.variable.is_assigned
+        or getattr(statement, "value", None) is not call
+    ):
+        return None
+    for earlier in creation.body[: creation.body.index(statement)]:
+        if (
+            type(earlier) is ir.Declare
+            and earlier.local is given.local
+            and earlier.value
+        ):
+            return earlier, without_adjustment(earlier.value)
+    return None

@@ -1,0 +1,80 @@
+"""What an expression anywhere in the program always refers to."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of, table_of
+from intopy.languages.lua.porting.classes.evaluation.top_levels import TopLevels
+from intopy.languages.lua.porting.classes.evaluation.values import Table, Unknown, Value
+from intopy.languages.lua.porting.cleanup.variables import local_read_by, top_level
+
+
+def nodes_of(module: linked.Module) -> list[Node]:
+    """All of them, each store of a `StoreMany` included."""
+    found = all_nodes(top_level(module))
+    return [*found, *(it for n in found if type(n) is ir.StoreMany for it in n.stores)]
+
+
+def names_defined_by(node: Node) -> list[str | None]:
+    """Those under which it puts something in a table or a class."""
+    if type(node) is ir.NewTable:
+        keys = (each.key.constant for each in node.fields if each.key)
+        return [key for key in keys if isinstance(key, str)]
+    if type(node) is linked.DefineMethod:
+        return [node.method.name]
+    return [key_of(node)] if type(node) is ir.Store else []
+
+
+class References:
+    def __init__(self, program: linked.Program, world: TopLevels) -> None:
+        self.world = world
+        self.nodes = [node for it in program.modules.values() for node in nodes_of(it)]
+        declared = {it.node for each in world.declarations.values() for it in each}
+        # The names that code stores under, besides declarations.
+        self.stored = {
+            key_of(node)
+            for node in self.nodes
+            if type(node) is ir.Store and node not in declared
+        }
+        self.definitions = Counter(
+            it for node in self.nodes for it in names_defined_by(node)
+        )
+        # The names that code reads from any table.
+        self.read = {
+            name
+            for node in self.nodes
+            if isinstance(node, ir.Expression) and (name := key_of(node))
+        }
+        # The names that are called with a colon, on a table that is known.
+        self.method_calls = Counter(
+            (table, name)
+            for node in self.nodes
+            if type(node) is ir.Method
+            and isinstance(table := self.value_of(node.receiver), Table)
+            and (name := key_of(node))
+        )
+
+    def value_of(self, node: ir.Expression) -> Value:
+        """None if that is not known."""
+        value: Value = None
+        if (
+            variable := node if type(node) is ir.Temporary else local_read_by(node)
+        ) is not None:
+            cell = self.world.top.cells.get(variable)
+            value = (
+                None if cell is None or isinstance(cell.value, tuple) else cell.value
+            )
+        elif (table := table_of(node)) is not None and (name := key_of(node)):
+            holder = self.value_of(table)
+            if isinstance(holder, Table) and self.is_settled(holder, name):
+                value = self.world.look_up(holder, name)
+        return None if isinstance(value, Unknown) else value
+
+    def is_settled(self, table: Table, name: str) -> bool:
+        """Whether a field keeps its first value, going by the stores that name it."""
+        declarations = self.world.declarations.get(table, ())
+        count = sum(each.name == name for each in declarations)
+        return count <= 1 and name not in self.stored

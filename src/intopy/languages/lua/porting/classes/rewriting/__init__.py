@@ -1,0 +1,1 @@
+"""Replaces the tables that behave as classes, and their uses, with classes."""

@@ -1,0 +1,114 @@
+"""How the program uses its classes and names, once the known uses are rewritten."""
+
+from __future__ import annotations
+
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import Node, key_of, table_of
+from intopy.languages.lua.ir.walking import operands
+from intopy.languages.lua.porting.classes.recognition.model import Candidate
+from intopy.languages.lua.porting.classes.recognition.references import (
+    names_defined_by,
+    nodes_of,
+)
+from intopy.languages.lua.porting.classes.rewriting.context import Rewriter
+
+Lookup = ir.Index | ir.Method
+
+
+class Survey:
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._rewriter = rewriter
+        modules = rewriter.program.modules.values()
+        self.nodes = [
+            it
+            for module in modules
+            for it in nodes_of(module)
+            if type(it) is not ir.StoreMany
+        ]
+        # By name, the reads from values that are not known to be classes.
+        self.reads: dict[str, list[Lookup]] = {}
+        self.class_reads: list[tuple[Lookup, list[Candidate]]] = []
+        # Those among the latter that have been dealt with.
+        self.accepted: set[Node] = set()
+        # The classes that are used as values, and so may be any unknown one.
+        self.escaped: set[Candidate] = set()
+        self.defined = {name for node in self.nodes for name in names_defined_by(node)}
+        # The methods whose results some call through a base takes.
+        self.used_results: set[linked.Method] = set()
+        self._passed = {module for module in modules if module.is_open}
+        environments = {module.chunk.environment for module in modules}
+        for node in self.nodes:
+            self._note_operands(node)
+            if isinstance(node, Lookup) and (name := key_of(node)):
+                table = table_of(node)
+                if classes := rewriter.classes_in(table):
+                    self.class_reads.append((node, classes))
+                elif not (type(table) is ir.Read and table.local in environments):
+                    self.reads.setdefault(name, []).append(node)
+        for module in self._passed:
+            self.escaped.update(rewriter.classes_in(module.result))
+        for candidate, cls in rewriter.classes.items():
+            if cls.is_exported and cls.module in self._passed:
+                self.escaped.add(candidate)
+
+    def _note_operands(self, node: Node) -> None:
+        rewriter = self._rewriter
+        for operand in operands(node):
+            match operand:
+                case linked.ModuleValue():
+                    self._passed.add(operand.module)
+                case ir.Call(callee=linked.BaseMethod(method=method)):
+                    self.used_results.update([method] * (type(node) is not ir.Evaluate))
+            is_known = (
+                isinstance(node, (linked.Constructor, linked.IsInstance, ir.Equal))
+                or table_of(node) is operand
+                and key_of(node) is not None
+                or type(node) is linked.NewObject
+                and operand is node.operand
+            )
+            if not is_known and operand not in rewriter.called_classes:
+                self.escaped.update(rewriter.classes_in(operand))
+
+    def _self_of(self, node: Lookup) -> Candidate | None:
+        return self._rewriter.instance_in(table_of(node))
+
+    def from_instances(self, family: list[Candidate], name: str) -> list[Lookup]:
+        """The reads that may be from an instance of a family."""
+        return [
+            it
+            for it in self.reads.get(name, ())
+            if self._self_of(it) in (None, *family)
+        ]
+
+    def _is_read_from(self, classes: list[Candidate], name: str) -> bool:
+        return any(
+            key_of(node) == name and not set(classes).isdisjoint(possible)
+            for node, possible in self.class_reads
+        )
+
+    def may_read(self, family: list[Candidate], name: str) -> bool:
+        """Whether any code may read a name from one of these classes or an instance."""
+        return bool(self.from_instances(family, name)) or self._is_read_from(
+            family, name
+        )
+
+    def may_index(self, family: list[Candidate], name: str) -> bool:
+        """The same, for more than to call a method of an unknown value."""
+        kinds = map(type, self.from_instances(family, name))
+        return ir.Index in kinds or self._is_read_from(family, name)
+
+    def may_read_from_unknown_class(self, candidate: Candidate, name: str) -> bool:
+        return candidate in self.escaped and None in map(
+            self._self_of, self.reads.get(name, ())
+        )
+
+    def may_read_from_class(self, candidate: Candidate, name: str) -> bool:
+        """Whether any code may read a name from a class, a subclass, or `self`."""
+        classes = candidate.descendants()
+        indexings = (it for it in self.reads.get(name, ()) if type(it) is ir.Index)
+        return (
+            any(self.may_read_from_unknown_class(it, name) for it in classes)
+            or self._is_read_from(classes, name)
+            or any(self._self_of(it) in candidate.family for it in indexings)
+        )
