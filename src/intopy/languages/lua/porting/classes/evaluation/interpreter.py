@@ -268,10 +268,11 @@ class Interpreter(Operations):
         raise Undecided
 
     def _integers(self, frame: Frame, nodes: Sequence[ir.Expression]) -> list[int]:
-        values = self.values(frame, nodes)
-        integers = [it for it in values if isinstance(it, int) and type(it) is not bool]
-        if len(integers) != len(nodes):
-            raise Undecided
+        integers: list[int] = []
+        for value in self.values(frame, nodes):
+            if not isinstance(value, int) or isinstance(value, bool):
+                raise Undecided
+            integers.append(value)
         return integers
 
     def _length(self, value: Value | Values) -> int:

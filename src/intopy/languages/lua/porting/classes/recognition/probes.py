@@ -67,9 +67,10 @@ def probe_constructor(
         if found and found == _forwards(world, table, function, leading, ()):
             return found
     for takes_class in styles:
-        leading = (table,) * takes_class
-        found = _adopts(world, function, leading)
-        if found := found or _builds(world, table, function, leading, creations):
+        if found := _adopts(world, function, (table,) * takes_class):
+            return found
+    for takes_class in reversed(styles):
+        if found := _builds(world, table, function, (table,) * takes_class, creations):
             return found
     return None
 

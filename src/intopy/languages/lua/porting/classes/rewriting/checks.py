@@ -68,10 +68,10 @@ def check_uses(rewriter: Rewriter, survey: Survey) -> None:
     for candidate in rewriter.classes:
         report(candidate, _unknown_instance_misuse(candidate, survey))
         if candidate in survey.escaped:
-            report(
-                candidate,
-                _unknown_class_misuse(rewriter, candidate, survey, asks_metatables),
-            )
+            report(candidate, _unknown_class_misuse(rewriter, candidate, survey))
+        report(
+            candidate, _metatable_misuse(rewriter, candidate, survey, asks_metatables)
+        )
 
 
 def _library_name(node: Node) -> str:
@@ -209,13 +209,35 @@ def _unknown_instance_misuse(candidate: Candidate, survey: Survey) -> str:
     return ""
 
 
+def _metatable_misuse(
+    rewriter: Rewriter, candidate: Candidate, survey: Survey, is_asked: bool
+) -> str:
+    """To Lua code, a ported class is its instances' metatable, and no class's."""
+    seen = survey.escaped | survey.compared
+    if (
+        is_asked
+        and candidate in seen
+        and candidate.metatables not in ([], [candidate.table])
+    ):
+        return "it is not its instances' metatable, and code asks for metatables"
+    base = rewriter.owner_of(candidate.table.metatable)
+    if base is None or base is candidate:
+        return ""
+    if (
+        is_asked
+        and base in seen
+        or candidate in survey.escaped
+        and base in survey.tested
+    ):
+        return "its base is its metatable, and code asks for metatables"
+    return ""
+
+
 def _unknown_class_misuse(
-    rewriter: Rewriter, candidate: Candidate, survey: Survey, asks_metatables: bool
+    rewriter: Rewriter, candidate: Candidate, survey: Survey
 ) -> str:
     """What may happen to a class once it has been passed on."""
     cls, world = rewriter.classes[candidate], rewriter.discovery.world
-    if asks_metatables and candidate.metatables:
-        return "it is passed on, and code asks for the metatables of unknown values"
     if metafield(candidate.table, CALL) and not cls.is_callable:
         return "it is passed on, and calling it does more than make an instance"
     for name in sorted(survey.reads):

@@ -74,7 +74,10 @@ def rewrite_instantiation(
     first = found[0]
     if len({(it.kind == "adopts", it.takes_class) for it in found}) > 1:
         return None
-    if first.takes_class and type(callee) is ir.Index:
+    if all(map(_ignores_arguments, found)) and all(map(is_inert, arguments)):
+        # A dot and a colon then do the same.
+        arguments = []
+    elif first.takes_class and type(callee) is ir.Index:
         # `Base.new(Derived, ...)`
         given = rewriter.classes_in(arguments[0]) if arguments else []
         if type(holder) is not linked.ClassValue or not given:
@@ -103,6 +106,13 @@ def rewrite_instantiation(
         call.comments = None
     call.arguments = arguments
     return instantiation(holder, call)
+
+
+def _ignores_arguments(constructor: Constructor) -> bool:
+    if constructor.creation is None or constructor.creation.metatable is None:
+        return False
+    function = constructor.creation.function
+    return not function.parameters[1:] and not function.scope.function.is_vararg
 
 
 def _only_owners(

@@ -33,6 +33,9 @@ class Survey:
         self.accepted: set[Node] = set()
         # The classes that are used as values, and so may be any unknown one.
         self.escaped: set[Candidate] = set()
+        # Those that are operands of `==`, and those that a metatable is compared with.
+        self.compared: set[Candidate] = set()
+        self.tested: set[Candidate] = set()
         self.defined = {name for node in self.nodes for name in names_defined_by(node)}
         # The methods whose results some call through a base takes.
         self.used_results: set[linked.Method] = set()
@@ -60,6 +63,10 @@ class Survey:
                     self._passed.add(operand.module)
                 case ir.Call(callee=linked.BaseMethod(method=method)):
                     self.used_results.update([method] * (type(node) is not ir.Evaluate))
+            if type(node) is ir.Equal:
+                self.compared.update(rewriter.classes_in(operand))
+            elif type(node) is linked.IsInstance and node.is_exact:
+                self.tested.update(rewriter.classes_in(operand))
             is_known = (
                 isinstance(node, (linked.Constructor, linked.IsInstance, ir.Equal))
                 or table_of(node) is operand
