@@ -14,6 +14,7 @@ from intopy.languages.lua.inferred.types import (
     CLASS,
     INSTANCE,
     NEVER,
+    SCALAR,
     Slot,
     Type,
 )
@@ -179,9 +180,9 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
         walker.use(shape, Use.COLLECTION)
     if key.shape:
         walker.use(key.shape, Use.KEY)
-    if key.is_dynamic:
-        # It may be the view of any of the keys.
-        walker.escape(shape.key.type)
+    if key.is_dynamic and shape.key.type.kinds & ~SCALAR:
+        # Only dynamic keys can be compared with it.
+        walker.flow(key, shape.key)
     if shape.item.type.is_dynamic:
         walker.typing.optional.add(node)
     return item_of(walker, node, shape.item.type)
