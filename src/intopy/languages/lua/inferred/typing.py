@@ -54,6 +54,8 @@ class Typing:
     unreachable: set[ir.Statement] = field(default_factory=set)
     # Functions that are written as an argument of a typed call, or as a result.
     passed: set[ir.Function] = field(default_factory=set)
+    # Parameters that are only used as `parameter or constant`.
+    defaults: dict[ir.Local, ir.Constant] = field(default_factory=dict)
     # Functions whose end a run may reach.
     falling_off: set[ir.Function] = field(default_factory=set)
     # Calls of the library that change nothing, and run none of the project's code.

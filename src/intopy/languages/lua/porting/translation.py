@@ -53,7 +53,7 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
             Share(sum(map(causes.is_real, types)), len(types)),
             related[file],
         )
-    departures = [INTEGERS] * bool(typing.unwrapped) + [
+    departures = [INTEGERS] * (INTEGERS not in demoted) + [
         text_mode.TEXT
     ] * typing.has_text
     return Outcome(

@@ -36,6 +36,8 @@ BUILTINS: Final = frozenset(
     | {"AssertionError", "NotImplementedError", "classmethod", "staticmethod"}
 )
 
+_TYPE_NAMES: Final = ("Callable", "Cell", "Function", "Results", "Table", "Value")
+
 
 @dataclass(slots=True, eq=False)
 class Package:
@@ -55,7 +57,11 @@ class Package:
         for rank, module in enumerate(self.program.modules.values()):
             self.ranks[module], self.taken[module] = rank, set()
         for cls in self.program.classes:
-            self._add(cls, cls.module, cls.name)
+            # In a class's body, a field would hide a class of its name.
+            is_hidden = any(
+                cls.name in it.fields for it in self.typing.layouts.values()
+            )
+            self._add(cls, cls.module, cls.name.title() if is_hidden else cls.name)
         for module in self.program.modules.values():
             for key, local in (*module.fields.items(), *module.globals.items()):
                 self._add(local, module, key)
@@ -76,8 +82,10 @@ class Package:
             words = [key for key in shape.fields if isinstance(key, str)][:2]
             words = [*(part for word in words for part in word.split("_")), "record"]
         name = "".join(word.capitalize() for word in words)
-        is_taken = name in home.chunk.source_names or any(
-            name == cls.name for cls in self.program.classes
+        is_taken = (
+            name in _TYPE_NAMES
+            or name in home.chunk.source_names
+            or any(name == cls.name for cls in self.program.classes)
         )
         self._add(shape, home, f"{name}Record" if is_taken else name)
 

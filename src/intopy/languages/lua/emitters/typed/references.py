@@ -69,7 +69,7 @@ def module_object(emitter: Spelling, module: linked.Module) -> ast.expr:
             )
         return build.subscript(emitter.imports.use("sys", "modules"), own)
     folder = emitter.package.relative(emitter.module, parts[:-1])
-    if module.is_pure or module in emitter.early_modules:
+    if _may_import_first(emitter, module):
         emitter.imported_modules.add(module)
         return emitter.imports.use(folder, parts[-1])
     alias = emitter.frame.names.fresh(parts[-1])

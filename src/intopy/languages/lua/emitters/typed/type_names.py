@@ -55,7 +55,8 @@ def annotation(
     members += [
         name(emitter, it) for it in sorted(value.instances, key=lambda c: c.span)
     ]
-    for cls in sorted(value.classes, key=lambda each: each.span):
+    bases = (it for it in value.classes if value.classes.isdisjoint(it.ancestry[1:]))
+    for cls in sorted(bases, key=lambda each: each.span):
         members.append(build.subscript(emitter.builtin("type"), name(emitter, cls)))
     if shape := value.shape:
         is_named = shape in emitter.package.names

@@ -26,6 +26,8 @@ from intopy.languages.lua.types.lattice import FUNCTION, STRING
 
 
 def call(walker: Walker, node: ir.Call) -> Values:
+    if (seen := walker.record.value(node)) and not seen.has_nil:
+        walker.found.add(node)
     results = _call(walker, node)
     if node in walker.typing.callees and node not in walker.typing.library_calls:
         closures = (each for each in node.arguments if type(each) is ir.Closure)
@@ -89,7 +91,9 @@ def _dynamic(walker: Walker, node: ir.Call, arguments: Values) -> Values:
 
 def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
     receiver = walker.type_of(callee.receiver).only(STRING | ANY_TABLE)
-    name, arguments = str(callee.name.value), _arguments(walker, node, receiver)
+    name = str(callee.name.value)
+    receiver = tables.owner_of(walker, receiver, name)
+    arguments = _arguments(walker, node, receiver)
     if receiver.is_never:
         return NO_RETURN
     if receiver.kinds == STRING and walker.program.has_standard_strings:

@@ -143,7 +143,7 @@ def _equal(walker: Walker, node: ir.Equal) -> Outcomes:
             return outcomes
     for one_type, other_type in ((left, right), (right, left)):
         if other_type.may_be(NIL):
-            walker.wants_nil(one_type)
+            walker.may_want_nil(one_type)
         if shape := one_type.shape:
             walker.use(shape, Use.COMPARED)
         if one_type.is_dynamic and other_type.may_be(ANY_TABLE):

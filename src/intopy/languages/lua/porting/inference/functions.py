@@ -18,10 +18,10 @@ from intopy.languages.lua.inferred.types import (
     values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import hints, loops
+from intopy.languages.lua.porting.inference import defaults, hints, loops
 from intopy.languages.lua.porting.inference.walker import Frame, State, Walker, held_in
 from intopy.languages.lua.porting.record.summaries import NOTHING
-from intopy.languages.lua.types.lattice import FUNCTION, TABLE
+from intopy.languages.lua.types.lattice import FUNCTION, NIL, TABLE
 
 
 def signature_of(walker: Walker, function: ir.Function) -> Signature:
@@ -32,6 +32,7 @@ def signature_of(walker: Walker, function: ir.Function) -> Signature:
         signature = typing.signatures[function] = Signature(
             [function], parameters, rest
         )
+        typing.defaults |= defaults.find(function)
         for position, local in enumerate(function.parameters):
             if position or receiver_of(walker, function) is None:
                 typing.parameters[local] = signature, position
@@ -203,6 +204,8 @@ def invoke(
         signature.fewest_arguments, walker.has_changed = len(arguments.items), True
     for position, parameter in enumerate([*signature.parameters]):
         value = _hinted(walker, signature, position, arguments.at(position))
+        if position >= len(arguments.items) and arguments.rest is None:
+            value = defaults.at(walker, signature, position) or value
         pass_to(walker, parameter, value)
     for each in (*arguments.items[count:], arguments.rest or NEVER):
         if signature.is_dynamic:
@@ -274,18 +277,20 @@ def seed(walker: Walker, signature: Signature) -> None:
     for position, parameter in enumerate([*signature.parameters]):
         if signature.is_method and not position:
             continue
-        given = NEVER
+        given = defaults.at(walker, signature, position) or NEVER
         for function in signature.functions:
             for local in function.parameters[position : position + 1]:
                 given = walker.join(given, hints.annotated(walker, function, local))
         if is_open:
             seen = _hinted(walker, signature, position, DYNAMIC)
             has_run = any(
-                walker.record.variable(local)
+                walker.record.variable(local).kinds & ~NIL
                 for function in signature.functions
                 for local in function.parameters[position : position + 1]
             )
-            if has_run or given.is_never:
+            if given.kinds and not has_run and signature.is_escaped:
+                given = given.optional()
+            elif has_run or given.is_never:
                 given = walker.join(given, seen)
         pass_to(walker, parameter, given)
     if is_open and signature.rest is not None:

@@ -44,6 +44,7 @@ def unless_tested(walker: Walker, value: Type, place: object) -> Type:
     marker = walker.markers.get(place)
     if marker is None:
         marker = walker.markers[place] = temporary("hint")
+        walker.found.add(marker)
     if marker in walker.typing.optional:
         return value.optional()
     return value._replace(misses=frozenset({marker}))

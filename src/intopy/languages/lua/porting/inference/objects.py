@@ -23,7 +23,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
-from intopy.languages.lua.types.lattice import FUNCTION
+from intopy.languages.lua.types.lattice import FUNCTION, NIL
 
 HAS_METHODS: Final = Reason("it has methods but is no class", "give it a metatable")
 
@@ -125,7 +125,7 @@ def read(walker: Walker, node: ir.Index, owner: Type, name: str) -> Type:
     slot = field_of(walker, owner, name)
     if all(_always_has(walker, cls, name, owner) for cls in classes):
         return slot.type
-    if node in walker.typing.optional or slot.type.is_dynamic:
+    if node in walker.typing.optional or slot.type.may_be(NIL):
         walker.flow(A_NIL, slot)
         for cls in classes:
             layouts[layouts.owner(cls, name) or cls].defaults.add(name)
@@ -228,12 +228,20 @@ def _instances(walker: Walker, classes: list[linked.Class]) -> Type:
     return made
 
 
+def _refuse_escaped(walker: Walker) -> None:
+    """Only a class that is known can be instantiated."""
+    for cls, layout in walker.typing.layouts.items():
+        if layout.is_escaped:
+            raise refuse(cls, "may be instantiated through a dynamic value")
+
+
 def instantiate(walker: Walker, node: ir.Call, cls: Type, arguments: Values) -> Values:
     cls = cls.truthy()
     if cls.is_never:
         return NO_RETURN
     if not cls.is_only(CLASS):
         walker.escape_all(arguments)
+        _refuse_escaped(walker)
         return values_of(walker.dynamic(node, cls))
     classes = _classes(cls)
     made, found = _instances(walker, classes), [c.find_initialiser() for c in classes]
@@ -253,6 +261,8 @@ def new_object(walker: Walker, node: linked.NewObject) -> Type:
     cls = walker.type_of(node.operand).truthy()
     values = [*map(walker.type_of, node.values)]
     if not cls.is_only(CLASS):
+        if not cls.is_never:
+            _refuse_escaped(walker)
         return NEVER if cls.is_never else walker.dynamic(node, cls, *values)
     classes = _classes(cls)
     for each in classes:

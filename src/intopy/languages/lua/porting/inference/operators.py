@@ -57,6 +57,17 @@ def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
         return objects.operate(walker, node, node.operator.event, operands)
     if not all(each.is_only(NUMBER | STRING) for each in operands):
         return walker.dynamic(node, *operands)
+    if (
+        node.operator.symbol == "-"
+        and operands[1:] == [_ZERO]
+        and _is_folded(node.operands[1])
+    ):
+        # Lua compiles it as `x + 0`, which differs for -0.0.
+        node.operator, node.operands, operands = (
+            SUBTRACT_ZERO,
+            node.operands[:1],
+            operands[:1],
+        )
     operator = node.operator
     if operator is SUBTRACT_ZERO:
         operator = walker.module.chunk.primitives.binary["-"]
@@ -64,7 +75,9 @@ def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
     assert operator.typing is not None
     result = from_lattice(operator.typing(*(it.scalar() for it in operands), True))
     wanted = INTEGER if operator.family == "bitwise" else NUMBER
-    if not all(each.is_only(wanted) for each in operands):
+    if not all(each.is_only(wanted) for each in operands) or _may_be_caught(
+        walker, node, operands
+    ):
         walker.dynamic(node)
         return result
     if operator.symbol in ("+", "-", "*") and result.may_be(INTEGER):
@@ -80,6 +93,24 @@ def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
     if _was_irregular(walker, node):
         walker.typing.irregular.add(node)
     return result
+
+
+def _may_be_caught(walker: Walker, node: ir.Arithmetic, operands: list[Type]) -> bool:
+    """Whether a run may have divided an integer by zero, which `pcall` must see."""
+    if node.operator.symbol not in ("//", "%"):
+        return False
+    right, seen = operands[1], walker.record.value(node.operands[1])
+    if not right.may_be(INTEGER) or not right.low <= 0 <= right.high:
+        return False
+    return INTEGERS in walker.demoted or 0 in (seen.low, seen.high)
+
+
+def _is_folded(node: ir.Expression) -> bool:
+    if type(node) is ir.Read:
+        return node.local.variable.is_folded
+    if type(node) is ir.Arithmetic:
+        return all(map(_is_folded, node.operands))
+    return type(node) is ir.Constant
 
 
 def _was_irregular(walker: Walker, node: ir.Arithmetic) -> bool:

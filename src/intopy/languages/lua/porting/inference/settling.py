@@ -133,6 +133,12 @@ def methods_of(cls: linked.Class) -> Iterator[linked.Method]:
 def _check_class(walker: Walker, cls: linked.Class) -> None:
     layouts = walker.typing.layouts
     if len(cls.bases) > 1:
+        for at, each in enumerate(cls.ancestry):
+            later = {
+                name for base in cls.ancestry[at + 1 :] for name in base.attributes
+            }
+            if not later.isdisjoint(layouts[each].defaults):
+                raise objects.refuse(cls, "has a field that one base would hide")
         slots: dict[str, Slot] = {}
         for each in cls.ancestry:
             for name in layouts[each].fields:

@@ -27,6 +27,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.inferred.typing import Typing
 from intopy.languages.lua.ir.linked import Class
+from intopy.languages.lua.ir.nodes import Expression
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FUNCTION,
@@ -46,6 +47,8 @@ class Solver:
     def __init__(self, typing: Typing) -> None:
         self.typing = typing
         self.has_changed = False
+        # Reads that have run, and that always found a value.
+        self.found: set[Expression] = set()
 
     def join(self, first: Type, second: Type) -> Type:
         """The union, which is `first` itself if that holds all of `second`."""
@@ -96,9 +99,14 @@ class Solver:
             self.typing.optional |= value.misses
             self.has_changed = True
 
+    def may_want_nil(self, value: Type) -> None:
+        """The value is passed on or shown. Its reads may raise if no run found nil."""
+        if value.misses:
+            self.wants_nil(value._replace(misses=value.misses - self.found))
+
     def escape(self, value: Type) -> None:
         """Dynamic code gets the value."""
-        self.wants_nil(value)
+        self.may_want_nil(value)
         if shape := value.shape:
             self.use(shape, Use.ESCAPED)
         if (signature := value.signature) and not signature.is_escaped:

@@ -54,6 +54,20 @@ def typed_shape(value: Type) -> Shape | None:
     return shape if is_table and shape and shape.reason is None else None
 
 
+def owner_of(walker: Walker, value: Type, name: object) -> Type:
+    """Among tables, a string that lacks a member may as well raise."""
+    is_standard = walker.program.has_standard_strings
+    members = walker.module.chunk.primitives.members_of("string")
+    if (
+        value.is_dynamic
+        or not is_standard
+        or name in members
+        or not isinstance(name, str)
+    ):
+        return value
+    return value.only(ANY_TABLE) if value.may_be(INSTANCE) else value
+
+
 def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
     shapes = walker.typing.shapes
     if node not in shapes:
@@ -140,11 +154,18 @@ def item_of(walker: Walker, node: ir.Expression, item: Type) -> Type:
 def index(walker: Walker, node: ir.Index) -> Type:
     if Access.MISSED in walker.record.access(node):
         walker.typing.optional.add(node)
+    elif walker.record.access(node):
+        walker.found.add(node)
     if _is_command_line(walker, node):
         walker.typing.arguments.add(node)
         return item_of(walker, node, A_STRING)
     table, key = walker.type_of(node.table), walker.type_of(node.key)
-    found = _index(walker, node, table.only(STRING | ANY_TABLE), key)
+    found = _index(
+        walker,
+        node,
+        owner_of(walker, table.only(STRING | ANY_TABLE), node.key.constant),
+        key,
+    )
     place = place_of(walker, node)
     return found if place is None else walker.state.known.get(place, found)
 

@@ -75,16 +75,26 @@ def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
             has_default = any(name in layouts[each].defaults for each in layout.family)
             note = annotation(emitter, layouts.slot(cls, name).type)
             body.append(_field(name, note, ast.Constant(None) if has_default else None))
-    body += _generated_initialiser(emitter, cls)
     # mypy takes a field's type from the first method that assigns it.
     ordered = _initialiser_first(node.body) if implied else node.body
     with emitter.capturing() as members_code:
         for each in ordered:
             _member(emitter, cls, each, implied)
+    methods = (at for at, it in enumerate(members_code) if type(it) is ast.FunctionDef)
+    start = next(methods, len(members_code))
+    members_code[start:start] = _generated_initialiser(emitter, cls)
     body += members_code
     for name, signature in layout.abstract.items():
         if not any(name in layouts[each].abstract for each in cls.ancestry[1:]):
-            body.append(_abstract(emitter, name, signature.find()))
+            declaration = _abstract(emitter, name, signature.find())
+            if any(len(each.bases) > 1 for each in layout.family):
+                # At run time it would hide the method of a later base.
+                guard = emitter.imports.use("typing", "TYPE_CHECKING")
+                declaration = ast.If(guard, [declaration], [])
+            body.append(declaration)
+    if layout.is_escaped and cls.constructors and cls.constructors != ["()"]:
+        ways = ast.Constant(" ".join(cls.constructors))
+        body.insert(0, build.assign("__lua_new__", ways))
     if cls.docstring and (text := docstring(cls.docstring)):
         body[:0] = [text, blank_line()]
     emitter.hidden, emitter.in_class, emitter.line = hidden, False, node.line

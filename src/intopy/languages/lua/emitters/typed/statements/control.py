@@ -10,7 +10,7 @@ from intopy.languages.lua.emitters.typed.context import Packed, Spelling
 from intopy.languages.lua.emitters.typed.conversions import needs_no_conversion
 from intopy.languages.lua.emitters.typed.library import LOOP_FORMS, STATEMENT_FORMS
 from intopy.languages.lua.emitters.typed.statements import variables
-from intopy.languages.lua.emitters.typed.type_names import seen_by_mypy
+from intopy.languages.lua.emitters.typed.type_names import annotation, seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import calls, lists, operators
 from intopy.languages.lua.inferred.structures import Use
 from intopy.languages.lua.inferred.types import (
@@ -18,6 +18,7 @@ from intopy.languages.lua.inferred.types import (
     A_NUMBER,
     AN_INTEGER,
     DYNAMIC,
+    SCALAR,
     Type,
     values_of,
 )
@@ -117,6 +118,13 @@ def _entries(
         types[argument].only(TABLE),
     )
     key, item = shape.key.type, shape.item.type
+    if type(argument) is ir.NewTable and item.kinds & ~SCALAR:
+        # mypy would find a type of its own for the items.
+        name, note = emitter.frame.names.fresh("items"), annotation(
+            emitter, types[argument]
+        )
+        emitter.emit(build.assign(name, table, note))
+        table = build.name(name)
     if shape.form == "list":
         if skips_key:
             return _row(table, item)

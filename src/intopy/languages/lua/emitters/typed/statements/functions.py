@@ -136,6 +136,9 @@ def definition_of(
     enter(emitter, function, function.body, scope)
     emitter.line = function.scope.function.line
     parameters = parameters_of(emitter, signature, function, has_receiver)
+    if signature.is_method and _has_moved_names(signature):
+        # mypy would take a keyword argument to mean different things.
+        parameters.posonlyargs, parameters.args = parameters.args, []
     results = Values((), 0) if scope.is_initialiser else signature.returns
     body, _ = emitter.out.capture(partial(_body, emitter, function, results))
     body[:0] = outer_names(emitter)
@@ -144,6 +147,15 @@ def definition_of(
     emitter.frame, emitter.scope, emitter.line = outer
     returns = type_names.of_results(emitter, results)
     return build.function(name, parameters, build.suite(body), returns)
+
+
+def _has_moved_names(signature: Signature) -> bool:
+    places = {
+        (local.variable.name, position)
+        for function in signature.functions
+        for position, local in enumerate(function.parameters)
+    }
+    return len(places) > len({name for name, _ in places})
 
 
 def parameters_of(
@@ -160,15 +172,32 @@ def parameters_of(
             variables.claim(emitter, listed[position])
             name = emitter.storage[listed[position].variable].name
         else:
-            name = names.fresh("_unused")
+            others = (
+                it.parameters[position : position + 1] for it in signature.functions
+            )
+            hint = next((it[0].variable.name.strip("_") for it in others if it), "")
+            name = names.fresh(f"_{hint}" if hint else f"_unused{position}")
         if has_receiver and not position:
             positional.append(ast.arg(name, None))
             continue
         declared = type_names.seen_by_mypy(signature.parameters[position].declared.type)
         positional.append(ast.arg(name, type_names.annotation(emitter, declared)))
         emitter.parameter_types.append(declared)
-        is_optional = (fewest is None or position >= fewest) and declared.may_be(NIL)
-        defaults = [*defaults, ast.Constant(None)] if is_optional else []
+        constant = (
+            emitter.types.defaults.get(listed[position])
+            if position < len(listed)
+            else None
+        )
+        if (
+            constant is not None
+            and not declared.may_be(NIL)
+            and len(signature.functions) == 1
+        ):
+            defaults.append(emitter.given(constant, declared))
+        elif (fewest is None or position >= fewest) and declared.may_be(NIL):
+            defaults.append(ast.Constant(None))
+        else:
+            defaults = []
     rest = signature.rest.type if signature.rest else DYNAMIC
     if function.scope.uses_vararg:
         name = emitter.frame.vararg = names.fresh("args")

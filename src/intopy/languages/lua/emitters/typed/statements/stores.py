@@ -143,9 +143,9 @@ def _store_entry(emitter: Spelling, node: ir.Store, shape: Shape) -> None:
         or not node.value.is_stable
         and (is_set or may_remove)
     ):
-        table, key = saved(emitter, node.table, "owner"), saved(
-            emitter, node.key, "key"
-        )
+        table, key = node.table, node.key
+        if emitter.runs_code(table, key, node.value):
+            table, key = saved(emitter, table, "owner"), saved(emitter, key, "key")
         node = replace(
             node, table=table, key=key, value=saved(emitter, node.value, "value")
         )

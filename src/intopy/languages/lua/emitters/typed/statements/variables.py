@@ -18,11 +18,11 @@ from intopy.languages.lua.emitters.typed.type_names import (
     seen_by_mypy,
 )
 from intopy.languages.lua.emitters.typed.values import lists
-from intopy.languages.lua.inferred.types import DYNAMIC, Type
+from intopy.languages.lua.inferred.types import CLASS, DYNAMIC, Type
 from intopy.languages.lua.inferred.typing import Holder
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.types.lattice import FLOAT, NUMBER
+from intopy.languages.lua.types.lattice import FALSY, FLOAT, NUMBER
 
 # mypy gives a variable named `_` no type, and ruff takes these for digits.
 _UNWANTED = BUILTINS | {"_", "l", "I", "O"}
@@ -46,18 +46,26 @@ def discard(emitter: Spelling) -> ast.Name:
     return build.target(emitter.frame.names.fresh("_unused") if is_typed else "_")
 
 
+def _unused_name(emitter: Spelling, local: ir.Local) -> str:
+    """It is the same at the same position, as mypy wants of an override."""
+    parameters = emitter.frame.function.parameters
+    return f"_unused{parameters.index(local)}" if local in parameters else "_unused"
+
+
 def claim(emitter: Spelling, local: ir.Local) -> bool:
     """Gives a variable its name, and tells whether that is new to its function."""
     variable, names = local.variable, emitter.frame.names
     if local in emitter.owners and emitter.owners[local] is None:
         return True
     name = variable.name
+    if name == "self" and declared_type(emitter, local).is_only(CLASS):
+        name = "cls" if names.is_free("cls") else name
     if is_placeholder(local) and local not in emitter.frame.function.parameters:
         name, is_new = discard(emitter).id, False
         emitter.storage[variable] = Storage(name)
     else:
         name = (
-            ("_value" if variable.reads else "_unused")
+            ("_value" if variable.reads else _unused_name(emitter, local))
             if name == "_"
             else f"{name}_" if name in _UNWANTED else name
         )
@@ -216,6 +224,8 @@ def assign(emitter: Spelling, node: ir.Assign) -> None:
     local, value = node.local, node.value
     if _is_default(emitter, local, value):
         assert type(value) is ir.Choice
+        if (held := emitter.types[value.left]).kinds and not held.may_be(FALSY):
+            return
         test = build.negation(emitter.condition(value.left))
         body, _ = emitter.out.capture(
             lambda: bind(emitter, local, emitter.typed(value.right), False)

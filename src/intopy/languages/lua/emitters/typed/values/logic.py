@@ -86,6 +86,10 @@ def truth(emitter: Spelling, value: Typed, is_strict: bool = False) -> ast.expr:
         return ast.Constant(code.value is not None and code.value is not False)
     if static.is_only(BOOLEAN) or static.is_only(BOOLEAN | NIL) and not is_strict:
         return code
+    if not static.may_be(FALSY) and not any(
+        type(it) is ast.Name for it in ast.walk(code)
+    ):
+        return ast.Constant(True)
     if not static.may_be(FALSE):
         return conditions.is_not_none(code)
     if not static.may_be(NIL):
@@ -322,6 +326,16 @@ def choice(emitter: Spelling, node: ir.Choice) -> Typed:
             return _either(
                 emitter, node, condition, *map(emitter.typed, (left.right, node.right))
             )
+    if not node.is_and and types[left].kinds and not types[left].may_be(FALSY):
+        return emitter.typed(left)
+    match left:
+        case ir.Conditional(when_true=arm, when_false=ir.Constant(value=False)) if (
+            not node.is_and and types[arm].kinds and not types[arm].may_be(FALSY)
+        ):
+            condition = test(emitter, left.test)
+            return _either(
+                emitter, node, condition, *map(emitter.typed, (arm, node.right))
+            )
     if not node.is_and and (found := tables.with_default(emitter, node)):
         return found
     first, second = emitter.typed(left), emitter.typed(node.right)
@@ -353,7 +367,7 @@ def choice(emitter: Spelling, node: ir.Choice) -> Typed:
 
 def _has_python_truth(emitter: Spelling, value: Type) -> bool:
     shape = value.shape
-    if value.may_be(NUMBER | STRING | FUNCTION) or value.is_never:
+    if value.may_be(BOOLEAN | NUMBER | STRING | FUNCTION) or value.is_never:
         return False
     if shape is not None and shape.form not in ("record", "tuple"):
         return False

@@ -27,7 +27,7 @@ _METATABLE: Final = Reason(
 
 def is_shown(call: Call, value: Type) -> bool:
     """Whether `tostring` has a typed form for a value."""
-    call.walker.wants_nil(value)
+    call.walker.may_want_nil(value)
     if not value.kinds & ~SCALAR:
         return True
     owner = value.present()
