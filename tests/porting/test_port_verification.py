@@ -18,7 +18,7 @@ from intopy.host.porting.verifying import Unmendable
 from intopy.languages.lua.porting import driver
 from intopy.languages.lua.porting.outcome import Outcome, TypedModule
 
-NAMES = ["a", "b", "c", "d", "e"]
+NAMES = ["a", "b", "c", "d", "e", "f"]
 LUA = "".join(f"local function {it}() print('{it}') end {it}()\n" for it in NAMES)
 CAUSES = {
     name: Cause("main.lua", "function", line, line, line, name)
@@ -53,13 +53,15 @@ def test_each_fault_demotes_only_its_own_function(workspace, monkeypatch):
             raise Unportable(CAUSES["e"], "it is too odd")
 
     faults = {"a": "print('a', end=1)", "b": "print(int('b'))", "d": "print('D')"}
+    faults["c"] = "print('c' if 1 + 1 is not None else '')"
     form, reasons = port_with(monkeypatch, faults, refuse)
 
     assert form == "typed"
-    assert reasons.keys() == {1, 2, 4, 5}
+    assert reasons.keys() == {1, 2, 3, 4, 5}
     assert reasons[1].startswith("function a stays dynamic: mypy objects")
     assert "`main.lua` raised ValueError" in reasons[2]
-    assert reasons[4].endswith("`main.lua` differed: line 4 of its output differs")
+    assert "Python objects" in reasons[3]
+    assert reasons[4].endswith("`main.lua` differed: line 4 of its output is 'D'")
     assert reasons[5].endswith("it is too odd")
 
 
@@ -76,7 +78,7 @@ def test_a_difference_that_remains_fails_and_writes_nothing(workspace, monkeypat
     write({"main.lua": "print(os.getenv('PYTHON_COLORS'))"})
     monkeypatch.delenv("PYTHON_COLORS", raising=False)
 
-    with pytest.raises(Unmendable, match="line 1 of its output differs") as caught:
+    with pytest.raises(Unmendable, match="line 1 of its output is '0'") as caught:
         port(Request(Path("main.lua"), Path("out"), [Run("main.lua")]))
 
     assert caught.value.details.endswith("-nil\n+0")

@@ -15,7 +15,7 @@ from intopy.host.files import short_path
 from intopy.host.porting import checks, package, patterns
 from intopy.host.porting.package import Sources, Stage
 from intopy.host.porting.report import Report, all_findings
-from intopy.host.porting.runs import Baseline, command_of, run_module
+from intopy.host.porting.runs import Baseline, as_characters, command_of, run_module
 from intopy.host.porting.type_checking import require_mypy
 from intopy.host.porting.verifying import Verifier
 from intopy.languages import registry
@@ -130,7 +130,7 @@ def _warnings(
     for baseline, _, folder in planned:
         command, first = command_of(baseline.run), baseline.samples[0]
         if first.status:
-            errors = first.errors.encode("latin-1").decode(errors="replace")
+            errors = as_characters(first.errors)
             reason = errors.strip().partition("\n")[0][:200].removeprefix("intopy: ")
             yield (
                 f"{command} ends with status {first.status} in Lua too"
@@ -140,4 +140,4 @@ def _warnings(
             yield f"{command} prints something else on each run, so it verifies little"
         if folder != os.curdir:
             yield f"the check of {command} still needs the files in {sources.folder}"
-    yield from (f"mypy objects to exact code: {each}" for each in objections)
+    yield from (f"in exact code, {each}" for each in objections)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # One side reports an uncaught error in Lua's words, and the other in Python's.
 _UNCAUGHT: Final = re.compile(r"^intopy: ", re.MULTILINE)
+_MOST_QUOTED: Final = 60
 _MOST_SAMPLES: Final = 8
 # In seconds: a run that costs little to repeat.
 _BRIEF: Final = 2.0
@@ -42,6 +43,8 @@ class Difference(NamedTuple):
     details: str
     # How far the run got before it differed.
     progress: int
+    # The line of its output where it did, if any.
+    line: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,9 +58,11 @@ class Expectation:
     def difference(self, ended: Ended) -> Difference | None:
         at = patterns.first_difference(self.output, ended.output)
         progress = len(self.output) + len(ended.output) if at is None else at
+        line = ""
         if at is not None:
-            line = ended.output.count("\n", 0, at) + 1
-            summary = f"line {line} of its output differs"
+            number = ended.output.count("\n", 0, at)
+            line = as_characters(ended.output.split("\n", number + 1)[number])
+            summary = f"line {number + 1} of its output is {line[:_MOST_QUOTED]!r}"
         elif ended.status not in self.statuses:
             summary = f"its exit status is {ended.status}, not {min(self.statuses)}"
         elif not patterns.matches(self.errors, ended.errors):
@@ -70,7 +75,7 @@ class Expectation:
         ]
         if ended.status is None:
             summary = "it did not end in time"
-        return Difference(summary, "\n".join(filter(None, details)), progress)
+        return Difference(summary, "\n".join(filter(None, details)), progress, line)
 
 
 def _diff(title: str, pattern: str, text: str) -> str:
@@ -99,6 +104,10 @@ def run_module(
     path = filter(None, [str(root), os.environ.get("PYTHONPATH")])
     variables = {"PYTHONPATH": os.pathsep.join(path), "PYTHON_COLORS": "0"}
     return execute(["-m", module, *arguments], folder, time_limit, variables)
+
+
+def as_characters(stream: str) -> str:
+    return stream.encode("latin-1").decode(errors="replace")
 
 
 def command_of(run: Run) -> str:

@@ -1,4 +1,4 @@
-"""`mypy --strict` on a staged package."""
+"""Checking a package without running it: Python's compiler, and `mypy --strict`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ import os
 import re
 import subprocess
 import sys
+import warnings
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
@@ -32,6 +35,26 @@ def require_mypy() -> None:
         raise Failure("port checks its result with mypy: pip install 'intopy[port]'")
 
 
+def check_syntax(files: Mapping[str, str]) -> Iterator[Objection]:
+    """What Python's compiler refuses or warns of, some of which mypy accepts."""
+    for path, text in files.items():
+        if objection := _compile(text):
+            yield Objection(path, *objection)
+
+
+@lru_cache(maxsize=1024)
+def _compile(text: str) -> tuple[int, str] | None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", SyntaxWarning)
+        try:
+            compile(text, "<port>", "exec", dont_inherit=True)
+        except SyntaxError as error:
+            return error.lineno or 0, f"Python objects: {error.msg}"
+        except (RecursionError, MemoryError):
+            return 0, "Python objects: it nests too deeply"
+    return None
+
+
 def check_types(stage: Stage) -> list[Objection]:
     own, name = stage.root / ".mypy", stage.folder.name
     is_cold = not (own.exists() or _restore(own))
@@ -45,7 +68,11 @@ def check_types(stage: Stage) -> list[Objection]:
         errors="replace",
     )
     objections = [
-        Objection(Path(path).relative_to(name).as_posix(), int(line), message)
+        Objection(
+            Path(path).relative_to(name).as_posix(),
+            int(line),
+            f"mypy objects: {message}",
+        )
         for path, line, message in _ERROR.findall(ended.stdout)
         if Path(path).is_relative_to(name)
     ]

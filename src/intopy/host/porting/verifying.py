@@ -14,11 +14,20 @@ from intopy.emit.ports import Cause, CauseKind, Draft, Porter, Unportable
 from intopy.host.errors import Failure
 from intopy.host.porting.bisecting import needed_causes
 from intopy.host.porting.package import Sources, Stage
-from intopy.host.porting.runs import Baseline, Difference, Ended, command_of, run_module
-from intopy.host.porting.type_checking import check_types
+from intopy.host.porting.runs import (
+    Baseline,
+    Difference,
+    Ended,
+    as_characters,
+    command_of,
+    run_module,
+)
+from intopy.host.porting.type_checking import check_syntax, check_types
 from intopy.syntax.diagnostics import SourceError
 
 _FRAME: Final = re.compile(r'^  File "(.*)", line (\d+)', re.MULTILINE)
+_UNCAUGHT: Final = re.compile(r"^intopy: (.*)\nstack traceback:", re.MULTILINE)
+_POSITION: Final = re.compile(r"([^\s@'\"<]+\.py)(?::(\d+))?")
 # Each trial translates the whole project. Once this many lines have been translated,
 # whole modules are demoted, since that takes few trials.
 _BUDGET: Final = 150_000
@@ -26,6 +35,9 @@ _MOST_TRIALS: Final = 120
 _MOST_GUESSES: Final = 3
 # After so many rounds in which mypy objects to a file, it becomes exact.
 _MOST_OBJECTIONS: Final = 6
+
+_ANNOTATE: Final = "declare the types there, with ---@param, ---@return or ---@type"
+_NO_POSITIONS: Final = "keep the position and wording of Lua's errors out of the output"
 
 
 class Demotion(NamedTuple):
@@ -162,7 +174,9 @@ class Verifier:
         """Demotes the smallest cause of each of mypy's errors."""
         self.show("checking types")
         self.objections, blamed = [], dict[Cause, Demotion]()
-        for path, line, message in check_types(self.stage):
+        for path, line, message in [*check_syntax(draft.files)] or check_types(
+            self.stage
+        ):
             code = "".join(draft.files[path].split("\n")[line - 1 : line]).strip()
             self.explain(f"{path}:{line}: {message}\n    {code}")
             causes = [it for it in draft.blame(path, line) if it.kind != "positions"]
@@ -171,7 +185,7 @@ class Verifier:
                 continue
             rounds = self._objected[causes[-1].file]
             is_spent = rounds >= (_MOST_OBJECTIONS if self._trials_left > 0 else 1)
-            blamed.setdefault(causes[-is_spent], Demotion(f"mypy objects: {message}"))
+            blamed.setdefault(causes[-is_spent], Demotion(message, _ANNOTATE))
         self._objected.update({cause.file for cause in blamed})
         for cause, demotion in blamed.items():
             self._demote([cause], demotion)
@@ -190,17 +204,22 @@ class Verifier:
         difference = baseline.difference(ended)
         if difference is None:
             return True
-        suspects = self._suspects(draft, ended)
-        if not suspects and baseline not in self._reconsidered:
+        # A traceback says nothing of a difference that came before it.
+        is_cut_short = difference.progress >= len(ended.output)
+        suspects = self._suspects(draft, ended) if is_cut_short else []
+        named = self._named_by(draft, difference.line)
+        if not (suspects or named) and baseline not in self._reconsidered:
             self._reconsidered.add(baseline)
             self.show(f"running {command_of(baseline.run)} again")
             if baseline.reconsider():
                 return self._passes(baseline, draft)
         command = command_of(baseline.run)
         self.explain(f"{command}: {difference.summary}\n{difference.details}")
-        reason = f"`{command}` differed: {difference.summary}"
+        demotion = Demotion(f"`{command}` differed: {difference.summary}")
         if suspects:
-            reason = f"`{command}` raised {_last_line(ended)}"
+            demotion = Demotion(f"`{command}` raised {self._fault(ended)}", _ANNOTATE)
+        elif named:
+            demotion = Demotion(f"`{command}` prints a position in Lua", _NO_POSITIONS)
 
         def mends(more: Collection[Cause], may_move: bool = False) -> bool:
             if not self._translates(more):
@@ -209,43 +228,44 @@ class Verifier:
             now = baseline.difference(again)
             if now is None or now.progress > difference.progress:
                 return True
-            is_moved = _last_line(again) != _last_line(ended)
+            is_moved = self._fault(again) != self._fault(ended)
             return may_move and is_moved and now.progress == difference.progress
 
         guesses = suspects[: _MOST_GUESSES if self._trials_left > 0 else 0]
         guesses = [it for it in guesses if it.kind not in ("module", "positions")]
-        guesses += self._named_by(draft, ended, difference)
+        guesses += [it for it in named if it.kind == "positions"]
         causes = next(([it] for it in guesses if mends([it], may_move=True)), None)
         causes = causes or self._bisect(draft.causes, mends)
         if causes is None:
             raise Unmendable(baseline, difference)
-        self._demote(causes, Demotion(reason))
+        self._demote(causes, demotion)
         return False
 
     def _suspects(self, draft: Draft, ended: Ended) -> list[Cause]:
-        """From a Python traceback: the causes at its innermost line of the port."""
-        errors = ended.errors.encode("latin-1").decode(errors="replace")
+        """From a traceback: the causes at its innermost line of the port."""
+        errors = as_characters(ended.errors)
         for name, line in reversed(_FRAME.findall(errors)):
             if Path(name).is_relative_to(self.stage.folder):
                 path = Path(name).relative_to(self.stage.folder).as_posix()
                 return list(draft.blame(path, int(line)))
+        uncaught = _UNCAUGHT.search(errors)
+        return self._named_by(draft, uncaught[1]) if uncaught else []
+
+    def _named_by(self, draft: Draft, text: str) -> list[Cause]:
+        """Code with no map gives its own path and line in an error, not Lua's."""
+        for name, line in _POSITION.findall(text):
+            for path in draft.files:
+                # Lua cuts the start off a long path.
+                if str(self.stage.folder / path).endswith(name.removeprefix("...")):
+                    return list(draft.blame(path, int(line or 0)))
         return []
 
-    def _named_by(
-        self, draft: Draft, ended: Ended, difference: Difference
-    ) -> list[Cause]:
-        """An exact module with no map prints its own path in place of Lua's."""
-        start = ended.output.rfind("\n", 0, difference.progress) + 1
-        line = ended.output[start:].partition("\n")[0]
-        paths = (
-            it for it in draft.files if str(Path(self.stage.folder.name, it)) in line
-        )
-        return [
-            it
-            for path in paths
-            for it in draft.blame(path, 1)
-            if it.kind == "positions"
-        ]
+    def _fault(self, ended: Ended) -> str:
+        """The last line of Python's traceback, or the message above Lua's."""
+        errors = as_characters(ended.errors).rstrip()
+        uncaught = _UNCAUGHT.search(errors)
+        message = uncaught[1] if uncaught else errors.rpartition("\n")[2]
+        return re.sub(rf"{_POSITION.pattern}: ", "", message)[:200]
 
     def _bisect(
         self, causes: Sequence[Cause], mends: Callable[[Collection[Cause]], bool]
@@ -260,8 +280,3 @@ class Verifier:
             key=lambda it: (kinds.index(it.kind), it),
         )
         return needed_causes(candidates, mends, lambda: self._trials_left > 0)
-
-
-def _last_line(ended: Ended) -> str:
-    text = ended.errors.encode("latin-1").decode(errors="replace")
-    return text.rstrip().rpartition("\n")[2][:200]
