@@ -18,12 +18,14 @@ import traceback
 from collections import Counter
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 
 import generated_programs
 import generated_speculation
 from comparing import LIMITED_FORMS, ROLES, compiled, limited_log, our_log, real_log
+from lupa.lua54 import LuaError
 from mutated_sources import is_valid, mutant
 
 from intopy import SourceError, lua
@@ -62,7 +64,15 @@ def check_program(data, seed, folder, steps):
     role = chance.choice(ROLES)
     forms = chance.choices(["plain", "plain file"], [98, 2])
     forms += chance.choices(["run", "optimised file", *LIMITED_FORMS], [78, 1, 7, 7, 7])
-    expected = real_log(text)
+    try:
+        expected = real_log(text)
+    except LuaError:
+        # Now and then a program passes one of Lua's limits, such as 200 locals.
+        steps.append("invalid")
+        with suppress(SourceError):
+            compiled(data, role, "plain", folder)
+            raise Mismatch("Lua refuses it, and intopy does not") from None
+        return
     for form in forms:
         steps.append(form)
         if form in LIMITED_FORMS:

@@ -18,6 +18,7 @@ from intopy.languages.lua.ir.walking import Body
 from intopy.languages.lua.lowering.comments import CommentCursor
 from intopy.languages.lua.lowering.conventions import Conventions
 from intopy.languages.lua.primitives import Primitives
+from intopy.languages.lua.scopes.constants import Constants
 from intopy.languages.lua.scopes.variables import FunctionScope, Scopes, Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import Type
@@ -96,6 +97,7 @@ class Lowering(ABC):
         attributes = {each.attribute for each in scopes.declared}
         self.closes = "close" in attributes
         self.folds_constants = "const" in attributes
+        self.constants = Constants(scopes, primitives)
         self.conventions = Conventions(scopes, facts)
         kept = None if options.is_direct else chunk.comments
         self.comments = CommentCursor(source, kept)

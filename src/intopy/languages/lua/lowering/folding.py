@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from intopy.languages.lua.scopes.constants import Constants
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
 
 _ARITHMETIC: Final = ("+", "-", "*", "/", "//", "%", "^", "&", "|", "~", "<<", ">>")
-_LITERALS: Final = (nodes.Nil, nodes.Boolean, nodes.Number, nodes.String)
 # Real programs stay well within this, and long chains must not cost their square.
 _DEPTH: Final = 8
 
@@ -35,7 +35,9 @@ def reduced(
             return expression
 
 
-def named(scopes: Scopes, expression: nodes.Expression) -> nodes.Expression:
+def named(
+    scopes: Scopes, constants: Constants, expression: nodes.Expression
+) -> nodes.Expression:
     """Also sees through `f() and nil or x`, whose value can only be that of `x`."""
     while True:
         expression = reduced(scopes, expression)
@@ -43,8 +45,8 @@ def named(scopes: Scopes, expression: nodes.Expression) -> nodes.Expression:
             # A `<const>` whose value comes to a literal in this way is folded too.
             variable = scopes.locals.get(expression)
             if variable and variable.may_be_folded and variable.initializer:
-                value = named(scopes, variable.initializer)
-                if isinstance(value, _LITERALS):
+                value = named(scopes, constants, variable.initializer)
+                if constants.of(value):
                     return value
         elif type(expression) is nodes.Binary and expression.operator in ("and", "or"):
             operator, left = expression.operator, reduced(scopes, expression.left)
@@ -72,10 +74,10 @@ def _truth(scopes: Scopes, expression: nodes.Expression, depth: int) -> bool | N
         case nodes.Unary(operator="not"):
             truth = _truth(scopes, expression.operand, depth - 1)
             return None if truth is None else not truth
-    return is_constant_number(scopes, expression, depth) or None
+    return _is_constant_number(scopes, expression, depth) or None
 
 
-def is_constant_number(
+def _is_constant_number(
     scopes: Scopes, expression: nodes.Expression, depth: int = _DEPTH
 ) -> bool:
     """Lua folds a few fewer, such as `1 / 0`."""
@@ -83,10 +85,10 @@ def is_constant_number(
         return False
     match expression := reduced(scopes, expression, depth - 1):
         case nodes.Unary(operator="-" | "~"):
-            return is_constant_number(scopes, expression.operand, depth - 1)
+            return _is_constant_number(scopes, expression.operand, depth - 1)
         case nodes.Binary() if expression.operator in _ARITHMETIC:
             operands = expression.left, expression.right
             return all(
-                is_constant_number(scopes, operand, depth - 1) for operand in operands
+                _is_constant_number(scopes, operand, depth - 1) for operand in operands
             )
     return type(expression) is nodes.Number

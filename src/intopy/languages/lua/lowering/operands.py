@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.lowering.context import Lowering
-from intopy.languages.lua.lowering.folding import is_constant_number, named, reduced
+from intopy.languages.lua.lowering.folding import named, reduced
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types.lattice import INTEGER
 
 Pair = tuple[ir.Expression, ir.Expression]
 
@@ -51,10 +50,16 @@ def may_change_in_place(lowering: Lowering, expression: nodes.Expression) -> boo
     )
 
 
+def folded_integer(lowering: Lowering, expression: nodes.Expression) -> int | None:
+    """Its value, if Lua computes it while compiling and it is an integer."""
+    found = lowering.constants.of(reduced(lowering.scopes, expression))
+    return found[0] if found and type(found[0]) is int else None
+
+
 def describe(lowering: Lowering, expression: nodes.Expression) -> str:
     """How Lua's messages name an operand."""
     if lowering.folds_constants or type(expression) is not nodes.Name:
-        expression = named(lowering.scopes, expression)
+        expression = named(lowering.scopes, lowering.constants, expression)
     if type(expression) is nodes.Name:
         variable = lowering.scopes.locals.get(expression)
         if variable is None:
@@ -67,12 +72,8 @@ def describe(lowering: Lowering, expression: nodes.Expression) -> str:
         kind = "global" if is_global else "field"
         if type(key) is nodes.String:
             return f"{kind} '{key.value}'"
-        if type(key) is nodes.Number:
-            is_small = type(key.value) is int and 0 <= key.value < 256
-        else:
-            kinds, low, high = lowering.facts.type_of(key)
-            is_small = kinds == INTEGER and 0 <= low <= high < 256
-        if is_small and is_constant_number(lowering.scopes, key):
+        position = folded_integer(lowering, key)
+        if position is not None and 0 <= position < 256:
             return "field 'integer index'"
         return f"{kind} '?'"
     if type(expression) is nodes.String:

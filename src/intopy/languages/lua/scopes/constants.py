@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Final
 
 from intopy.languages.lua.primitives import Primitives
-from intopy.languages.lua.scopes.variables import Variable
+from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.runtime.lua.core.values import Value, boolean, truthy
 
@@ -17,12 +16,9 @@ _MAX_DEPTH: Final = 40
 class Constants:
     """A value comes in a tuple of one, and None means that there is none."""
 
-    def __init__(
-        self, variables: Mapping[nodes.Name, Variable], primitives: Primitives
-    ) -> None:
+    def __init__(self, scopes: Scopes, primitives: Primitives) -> None:
         self._primitives = primitives
-        self._variables = variables
-        self.values: dict[Variable | None, tuple[Value]] = {}
+        self._scopes = scopes
 
     def of(self, node: nodes.Expression, depth: int = 0) -> tuple[Value] | None:
         match node:
@@ -33,7 +29,7 @@ class Constants:
             case nodes.Nil():
                 return (None,)
             case nodes.Name():
-                return self.values.get(self._variables.get(node))
+                return self._scopes.folded.get(self._scopes.locals.get(node))
             case nodes.Parenthesized() if depth < _MAX_DEPTH:
                 return self.of(node.inner, depth + 1)
             case nodes.Unary() if depth < _MAX_DEPTH:

@@ -57,7 +57,7 @@ class Resolver:
         scope = FunctionScope(main, None)
         environment = Variable("_ENV", nodes.Binding(0, 0, 0, "_ENV"), scope)
         self.scopes = Scopes(environment, {}, {}, {}, {main: scope}, {})
-        self.constants = Constants(self.scopes.locals, primitives)
+        self.constants = Constants(self.scopes, primitives)
         self.current = FunctionState(scope, None)
         self.visible = {"_ENV": environment}
         self.found: ScopeFaults | None = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from intopy.languages.lua.syntax import nodes
+from intopy.runtime.lua.core.values import Value
 
 
 @dataclass(slots=True, eq=False)
@@ -77,5 +78,7 @@ class Scopes:
     # In order of appearance, the main function first.
     functions: dict[nodes.Function, FunctionScope]
     labels: dict[nodes.Goto, nodes.Label]
+    # The value of each variable that Lua folds away, in a tuple of one.
+    folded: dict[Variable | None, tuple[Value]] = field(default_factory=dict)
     # How many results are taken from a call, where that is not one; None for all.
     wanted: dict[nodes.Expression, int | None] = field(default_factory=dict)

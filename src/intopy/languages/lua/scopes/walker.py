@@ -181,7 +181,7 @@ class Walker(Resolver):
         is_matched = len(bindings) == len(values)
         variable.may_be_folded = is_matched and binding.attribute == "const"
         if variable.may_be_folded and (value := self.constants.of(values[-1])):
-            self.constants.values[variable] = value
+            self.scopes.folded[variable] = value
             variable.is_folded = True
             self.current.registers -= 1
 

@@ -477,3 +477,18 @@ case("a variable in brackets is read late, however deep it stands", function()
   local function bump() count = count + 10 return 1 end
   return ((((((((((((((((count)))))))))))))))) + bump()
 end)
+
+case("subtracting a zero that Lua folds", function(x)
+  return 1 / (x - (1.0 >> 3)), 1 / (x - (2.0 & 1)), 1 / (x - 0.0)
+end, -0.0)
+
+case("a folded constant has no name", function()
+  local k <const> = (false and true or true) and -4
+  return select(2, pcall(function() k.x = k end)), pcall(function(t) return t[4.0 | 1].x end, {})
+end)
+
+case("an append over several lines", function(t)
+  t[#t
+    + 1]
+    = 0
+end, true)

@@ -118,15 +118,19 @@ def assign(
 
 
 def _is_past_the_end(lowering: Lowering, target: nodes.Index | nodes.Name) -> bool:
-    """Whether it is `t[#t + 1]`."""
+    """Whether it is `t[#t + 1]`, with one line for any error."""
     match target:
         case nodes.Index(
             table=nodes.Name() as table,
             key=nodes.Binary(
                 operator="+",
-                left=nodes.Unary(operator="#", operand=nodes.Name() as measured),
+                left=nodes.Unary(
+                    operator="#", operand=nodes.Name() as measured
+                ) as length,
                 right=nodes.Number(value=int(1)),
-            ),
+            ) as key,
+        ) if (
+            length.line == key.line == lowering.line
         ):
             variables = lowering.scopes.locals
             return table in variables and variables[table] is variables.get(measured)

@@ -15,8 +15,12 @@ from intopy.languages.lua.ir.building import (
 )
 from intopy.languages.lua.lowering import charges
 from intopy.languages.lua.lowering.context import Lowering
-from intopy.languages.lua.lowering.folding import is_constant_number, reduced
-from intopy.languages.lua.lowering.operands import describe, operator_pair
+from intopy.languages.lua.lowering.folding import reduced
+from intopy.languages.lua.lowering.operands import (
+    describe,
+    folded_integer,
+    operator_pair,
+)
 from intopy.languages.lua.primitives.operators import (
     SUBTRACT_ZERO,
     Operator,
@@ -29,7 +33,6 @@ from intopy.languages.lua.types.lattice import (
     ANY_INTEGER,
     BOOLEAN,
     FLOAT,
-    INTEGER,
     LENGTH,
     MIN_INTEGER,
     NUMBER,
@@ -54,8 +57,7 @@ def binary(lowering: Lowering, expression: nodes.Binary) -> ir.Expression:
     if (
         operator.symbol == "-"
         and left.type.may_be(FLOAT)
-        and right.type == Type(INTEGER, 0, 0)
-        and is_constant_number(lowering.scopes, expression.right)
+        and folded_integer(lowering, expression.right) == 0
     ):
         site = ir.Site(expression.line, (describe(lowering, expression.left), ""))
         return ir.Arithmetic(ANY, ir.EFFECTFUL, SUBTRACT_ZERO, [left], "general", site)
