@@ -35,8 +35,18 @@ from intopy.runtime.typed_lua.containers import (
     put,
     without_nils,
 )
-from intopy.runtime.typed_lua.numerals import format_number, parse_number
+from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
+from intopy.runtime.typed_lua.strings import (
+    byte_at,
+    each_match,
+    printable,
+    search_from,
+    start_of,
+    substitute,
+    substring,
+    whole,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +68,9 @@ __all__ = [
     "LuaError",
     "PortError",
     "StrictFloat",
+    "byte_at",
     "contains",
+    "each_match",
     "error_value",
     "expect",
     "float_divide",
@@ -74,18 +86,25 @@ __all__ = [
     "narrow",
     "offset",
     "open_module",
+    "parse_in_base",
     "parse_integer",
     "parse_number",
     "pop",
     "present",
+    "printable",
     "put",
     "require",
+    "search_from",
     "shift_left",
     "shift_right",
     "show",
+    "start_of",
+    "substitute",
+    "substring",
     "to_lua",
     "true_value",
     "unreachable",
+    "whole",
     "without_nils",
     "wrap",
 ]

@@ -1,11 +1,23 @@
 """Numbers as text, and back: one rule for source code and for `tonumber`."""
 
+from __future__ import annotations
+
 from math import copysign, inf
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _WHITE_SPACE = " \t\n\v\f\r"
 _DECIMAL_CHARACTERS = "0123456789.eE+-"
 _HEXADECIMAL_DIGITS = "0123456789abcdefABCDEF"
 _HEXADECIMAL_CHARACTERS = _HEXADECIMAL_DIGITS + ".pP+-"
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_DIGITS_OF = {
+    radix: _DIGITS[:radix] + _DIGITS[10:radix].upper() for radix in range(2, 37)
+}
+# In any base, this many stay below 2^63.
+_DIGITS_THAT_FIT = 12
 _SIGN_BIT = 1 << 63
 _MASK = (1 << 64) - 1
 
@@ -56,6 +68,25 @@ def _parse_hexadecimal(text: str, digits: str) -> int | float | None:
         return None
     except OverflowError:
         return sign * inf
+
+
+def parse_in_base(
+    text: str, radix: int, charge: Callable[[int], None] | None = None
+) -> int | None:
+    """`tonumber` with a base. It reports the steps of a long numeral to `charge`."""
+    if 0 < len(text) <= _DIGITS_THAT_FIT and not text.strip(_DIGITS_OF[radix]):
+        return int(text, radix)
+    text = text.strip(_WHITE_SPACE)
+    digits = text[1:] if text.startswith(("-", "+")) else text
+    if not digits or digits.strip(_DIGITS_OF[radix]):
+        return None
+    number = 0
+    for start in range(0, len(digits), 64):
+        if start and charge:
+            charge(1)
+        piece = digits[start : start + 64]
+        number = (number * radix ** len(piece) + int(piece, radix)) & _MASK
+    return (((-number if text[0] == "-" else number) + _SIGN_BIT) & _MASK) - _SIGN_BIT
 
 
 def format_number(number: int | float) -> str:

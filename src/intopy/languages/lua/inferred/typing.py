@@ -60,10 +60,14 @@ class Typing:
     falling_off: set[ir.Function] = field(default_factory=set)
     # Calls of the library that change nothing, and run none of the project's code.
     pure: set[ir.Expression] = field(default_factory=set)
+    # For a list of values that is assigned to variables, how many those are.
+    unpacked: dict[ir.Expression, int] = field(default_factory=dict)
     # Reads of the command line, as `arg[1]`.
     arguments: set[ir.Index] = field(default_factory=set)
     # Some function may call itself, maybe through others.
     is_recursive: bool = False
+    # Some pattern has a byte beyond ASCII.
+    needs_bytes: bool = False
     # Strings are Python's text, rather than one code point for each byte.
     has_text: bool = True
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from intopy.runtime.lua.collector.pacing import note_metatable
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
@@ -18,7 +16,6 @@ from intopy.runtime.lua.core.values import (
     name_of_class,
     true,
     type_name,
-    wrap,
 )
 from intopy.runtime.lua.metatables.setting import own_metatable, set_metatable
 from intopy.runtime.lua.operations.arguments import (
@@ -34,7 +31,7 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.operations.operators import raw_equal
 from intopy.runtime.lua.streams.standard_streams import write_output
 from intopy.runtime.lua.tables.raw import raw_get, raw_length, raw_set
-from intopy.runtime.typed_lua.numerals import format_number, parse_number
+from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
 
 __all__ = [
     "getmetatable",
@@ -47,13 +44,6 @@ __all__ = [
     "tonumber",
     "tostring",
 ]
-
-_DIGITS: Final = "0123456789abcdefghijklmnopqrstuvwxyz"
-_DIGITS_OF: Final = {
-    radix: _DIGITS[:radix] + _DIGITS[10:radix].upper() for radix in range(2, 37)
-}
-# In any base, this many stay below 2^63.
-_DIGITS_THAT_FIT: Final = 12
 
 
 @builtin
@@ -117,24 +107,9 @@ def tonumber(
     radix = base if type(base) is int else check_integer(base, 2)
     if type(value) is not str:
         raise type_error(1, "string", value)
-    if radix not in _DIGITS_OF:
+    if not 2 <= radix <= 36:
         raise argument_error(2, "base out of range")
-    if 0 < len(value) <= _DIGITS_THAT_FIT and not value.strip(_DIGITS_OF[radix]):
-        return int(value, radix)
-    return _parse_in_base(value.strip(" \t\n\v\f\r"), radix)
-
-
-def _parse_in_base(text: str, radix: int) -> int | None:
-    digits = text[1:] if text.startswith(("-", "+")) else text
-    if not digits or digits.strip(_DIGITS_OF[radix]):
-        return None
-    number = 0
-    for start in range(0, len(digits), 64):
-        if start:
-            charge(1)
-        piece = digits[start : start + 64]
-        number = wrap(number * radix ** len(piece) + int(piece, radix))
-    return wrap(-number) if text[0] == "-" else number
+    return parse_in_base(value, radix, charge)
 
 
 @builtin

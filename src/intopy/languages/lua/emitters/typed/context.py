@@ -179,6 +179,10 @@ class Spelling(ReadableEmitter):
         callee = self.imports.use(module, function) if module else self.builtin(name)
         return build.call(callee, *arguments)
 
+    def standard(self, module: str, name: str) -> ast.Attribute:
+        """Something of a module that is imported whole, as in `re.compile`."""
+        return build.attribute(self.imports.use("", module), name)
+
     def ported(self, name: str) -> ast.Name:
         """Something of the runtime for typed code."""
         is_shared = self.types.has_text or name not in CONVERSIONS

@@ -140,13 +140,17 @@ def _start(emitter: Spelling, name: str) -> ast.If:
 
 def _imports(emitter: Spelling, names: Container[str]) -> list[ast.stmt]:
     found: list[ast.ImportFrom] = []
+    whole: list[ast.stmt] = []
     for each in emitter.imports.statements(names):
         assert type(each) is ast.ImportFrom and each.module is not None
+        if not each.module:
+            whole += (ast.Import([alias]) for alias in each.names)
+            continue
         name = each.module.lstrip(".")
         found.append(
             ast.ImportFrom(name or None, each.names, len(each.module) - len(name))
         )
-    return [*sorted(found, key=lambda each: (-each.level, each.module or ""))]
+    return [*whole, *sorted(found, key=lambda each: (-each.level, each.module or ""))]
 
 
 def _assemble(emitter: Spelling, body: list[ast.stmt]) -> ast.Module:

@@ -24,6 +24,7 @@ BUILTINS: Final = frozenset(
         "abs",
         "all",
         "any",
+        "bytes",
         "chr",
         "enumerate",
         "format",

@@ -134,7 +134,11 @@ def needs_count(walker: Walker, node: ir.Expression) -> None:
             node = node.items[-1]
         else:
             break
-    callee = walker.typing.callees.get(node)
+    typing = walker.typing
+    found = typing.library_calls.get(node) if type(node) is ir.Call else None
+    if found and typing.lists[node].rest is None and typing.lists[node].length is None:
+        walker.dynamic(node, *(typing[each] for each in found.arguments))
+    callee = typing.callees.get(node)
     if callee is not None:
         results = callee.find().returns
         if results.rest is None and results.length is None:

@@ -76,7 +76,9 @@ def entries(walker: Walker, node: ir.Entries) -> Values:
 def iterate(walker: Walker, node: ir.Iterate) -> Values:
     typing = walker.typing
     typing.callees.pop(node, None)
-    triple, source = walker.values(node.triple), node.triple
+    source = walker.loop_sources.get(node.triple, node.triple)
+    walker.iterated.add(source)
+    triple = walker.values(node.triple)
     if type(source) is ir.Call and (found := typing.library_calls.get(source)):
         rule = LOOP_RULES.get(found.member.name)
         types = values_of(*(typing[each] for each in found.arguments))

@@ -62,6 +62,7 @@ def run_module(walker: Walker, node: linked.Import) -> None:
 
 def evaluate(walker: Walker, node: ir.Evaluate) -> None:
     walker.dropped_calls.add(node.value)
+    walker.statement_calls.add(node.value)
     walker.values(node.value)
 
 
@@ -115,6 +116,7 @@ def assign_many(walker: Walker, node: ir.AssignMany) -> None:
 
 
 def unpack(walker: Walker, node: ir.Unpack) -> None:
+    walker.typing.unpacked[node.source] = len(node.targets)
     values = walker.values(node.source)
     for position, target in enumerate(node.targets):
         bind(walker, target, values.at(position))
@@ -139,6 +141,8 @@ def close(walker: Walker, node: ir.Close) -> None:
 
 
 def close_loop(walker: Walker, node: ir.CloseLoop) -> None:
+    walker.iterated.add(node.triple)
+    walker.loop_sources[node.holder] = node.triple
     _hold_values(walker, node.holder, node.triple)
     walker.walk(node.body)
 

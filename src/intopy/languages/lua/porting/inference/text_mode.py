@@ -13,6 +13,7 @@ _BYTEWISE: Final = (
     "string.byte",
     "string.char",
     "string.pack",
+    "string.reverse",
     "string.unpack",
     "utf8.",
 )
@@ -22,7 +23,7 @@ _TYPED_PER_DYNAMIC: Final = 20
 
 def suits(walker: Walker) -> bool:
     typing = walker.typing
-    if TEXT in walker.demoted:
+    if TEXT in walker.demoted or typing.needs_bytes:
         return False
     for node, (member, _) in typing.library_calls.items():
         # The runtime's positions count bytes, and would not agree with `len`.

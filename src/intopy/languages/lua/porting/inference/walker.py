@@ -101,6 +101,11 @@ class Walker(Solver):
         self.annotated: dict[ir.Local, Type] = {}
         # Calls that are whole statements, or all that a `return` gives.
         self.dropped_calls: set[ir.Expression | None] = set()
+        # Those of the first kind.
+        self.statement_calls: set[ir.Expression] = set()
+        # What follows the `in` of each `for`, and which of those a temporary holds.
+        self.iterated: set[ir.Expression] = set()
+        self.loop_sources: dict[ir.Expression, ir.Expression] = {}
         self.line = 0
 
     def type_of(self, node: ir.Expression) -> Type:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.languages.lua.emitters.typed.library import base, math, string, table
+from intopy.languages.lua.emitters.typed.library import base, math, table, text
 from intopy.languages.lua.emitters.typed.library.calls import (
     Form,
     LoopForm,
     StatementForm,
+    TestForm,
 )
 
-FORMS: Final[dict[str, Form]] = base.FORMS | math.FORMS | string.FORMS | table.FORMS
+FORMS: Final[dict[str, Form]] = base.FORMS | math.FORMS | text.FORMS | table.FORMS
 STATEMENT_FORMS: Final[dict[str, StatementForm]] = (
-    base.STATEMENT_FORMS | table.STATEMENT_FORMS
+    base.STATEMENT_FORMS | table.STATEMENT_FORMS | text.STATEMENT_FORMS
 )
-LOOP_FORMS: Final[dict[str, LoopForm]] = {}
+LOOP_FORMS: Final[dict[str, LoopForm]] = text.LOOP_FORMS
+TEST_FORMS: Final[dict[str, TestForm]] = text.TEST_FORMS

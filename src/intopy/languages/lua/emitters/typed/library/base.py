@@ -11,7 +11,7 @@ from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
 from intopy.languages.lua.emitters.typed.values import text
 from intopy.languages.lua.inferred.types import A_NUMBER, A_STRING, AN_INTEGER
-from intopy.languages.lua.types.lattice import FLOAT, STRING
+from intopy.languages.lua.types.lattice import FLOAT, INTEGER, STRING
 
 
 def _print(call: Call) -> bool:
@@ -43,6 +43,11 @@ def _tostring(call: Call) -> Typed:
 def _tonumber(call: Call) -> Typed | None:
     if call.type_of(0).truthy().kinds != STRING:
         return None
+    if len(call.nodes) == 2:
+        codes = call.used(0, STRING), call.used(1, INTEGER)
+        return Typed(
+            call.emitter.support("parse_in_base", *codes), AN_INTEGER.optional()
+        )
     is_integer = not call.emitter.types[call.node].may_be(FLOAT)
     helper, result = (
         ("parse_integer", AN_INTEGER) if is_integer else ("parse_number", A_NUMBER)

@@ -19,6 +19,8 @@ class Call(NamedTuple):
     name: str
     # With a method's receiver first.
     nodes: list[ir.Expression]
+    # How many of its results are used, if only the first few are.
+    wanted: int | None = None
 
     def type_of(self, position: int) -> Type:
         return self.emitter.types[self.nodes[position]]
@@ -34,5 +36,7 @@ class Call(NamedTuple):
 Form: TypeAlias = Callable[[Call], Typed | Packed | None]
 # Emits a call whose results are dropped, and tells whether it has.
 StatementForm: TypeAlias = Callable[[Call], bool]
+# A `bool`: whether its first result is there. That is never false.
+TestForm: TypeAlias = Callable[[Call], ast.expr]
 # What a `for` iterates over, and the values of one iteration: "one", or a "tuple".
 LoopForm: TypeAlias = Callable[[Call], Packed]

@@ -64,7 +64,9 @@ def for_loop(emitter: Spelling, node: ir.For) -> None:
         )
         row = _entries(emitter, node, source, skips_key)
         holders = holders[1:] if skips_key and row.form == "one" else holders
-    targets, prologue = variables.targets_for(emitter, holders, row.values.items, True)
+    targets, prologue = variables.targets_for(
+        emitter, holders, row.values.items, True, row.is_evident
+    )
     loops.finish_for(emitter, node, targets, row.code, prologue)
 
 

@@ -259,7 +259,11 @@ def assign_many(emitter: Spelling, node: ir.AssignMany) -> None:
 
 
 def targets_for(
-    emitter: Spelling, holders: Sequence[Holder], given: Sequence[Type], declares: bool
+    emitter: Spelling,
+    holders: Sequence[Holder],
+    given: Sequence[Type],
+    declares: bool,
+    are_evident: bool = True,
 ) -> tuple[list[ast.expr], list[ast.stmt]]:
     """Targets for values of these types, and statements that must follow them."""
     targets: list[ast.expr] = []
@@ -279,7 +283,7 @@ def targets_for(
             pending.append((holder, as_seen(build.name(name), static), is_new))
             continue
         targets.append(target := _target(emitter, holder))
-        if is_new and key_of(static) != key_of(declared):
+        if is_new and not (are_evident and key_of(static) == key_of(declared)):
             assert type(target) is ast.Name
             note = annotation_of(emitter, holder)
             emitter.emit(ast.AnnAssign(build.target(target.id), note, None, 1))

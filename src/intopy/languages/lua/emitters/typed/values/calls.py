@@ -10,7 +10,7 @@ from intopy.emit.comments import attach_to_parts
 from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
-from intopy.languages.lua.emitters.typed.library import FORMS
+from intopy.languages.lua.emitters.typed.library import FORMS, TEST_FORMS
 from intopy.languages.lua.emitters.typed.library.calls import Call
 from intopy.languages.lua.emitters.typed.package import attribute_name
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
@@ -34,12 +34,20 @@ def library_call(emitter: Spelling, node: ir.Call) -> Call | None:
     )
 
 
+def is_found(emitter: Spelling, node: ir.Expression) -> ast.expr | None:
+    """For a call of the library that is only tested, if that has a shorter form."""
+    source = node.source if type(node) is ir.First else node
+    typed = library_call(emitter, source) if type(source) is ir.Call else None
+    return TEST_FORMS[typed.name](typed) if typed and typed.name in TEST_FORMS else None
+
+
 def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
     types, callee = emitter.types, node.callee
     if found := types.library_calls.get(node):
         typed = library_call(emitter, node)
         form = FORMS.get(typed.name) if typed else None
-        made = form(typed) if form and typed else None
+        count = types.unpacked.get(node) if wants_all else 1
+        made = form(typed._replace(wanted=count)) if form and typed else None
         if isinstance(made, Typed):
             return lists.one(made)
         return made or dynamic.library_call(emitter, found)

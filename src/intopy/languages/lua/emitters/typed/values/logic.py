@@ -11,7 +11,7 @@ from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import fits
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
-from intopy.languages.lua.emitters.typed.values import dynamic, operators, tables
+from intopy.languages.lua.emitters.typed.values import calls, dynamic, operators, tables
 from intopy.languages.lua.inferred.types import (
     A_BOOLEAN,
     ANY_TABLE,
@@ -61,7 +61,9 @@ def test(emitter: Spelling, node: ir.Expression, is_strict: bool = False) -> ast
             return _is_instance(emitter, node)
         case ir.Index() if found := tables.membership(emitter, node, FALSY):
             return found
-    return truth(emitter, emitter.typed(node), is_strict)
+    return calls.is_found(emitter, node) or truth(
+        emitter, emitter.typed(node), is_strict
+    )
 
 
 def _is_negation(node: ir.Expression) -> bool:
@@ -191,6 +193,8 @@ def _equals_constant(
         and type(node) is ir.Index
         and (found := tables.membership(emitter, node, NIL))
     ):
+        return build.negation(found)
+    if wanted is None and (found := calls.is_found(emitter, node)):
         return build.negation(found)
     value = emitter.typed(node)
     if type(value.code) is ast.Constant:

@@ -54,11 +54,12 @@ def _tostring(call: Call) -> Values | None:
 
 
 def _tonumber(call: Call) -> Values | None:
-    if not call.takes(STRING | NUMBER):
+    has_base = call.takes(STRING, INTEGER)
+    if not (has_base or call.takes(STRING | NUMBER)):
         return None
     walker, node = call.walker, call.node
     seen = walker.record.value(node)
-    number = AN_INTEGER if seen.kinds & NUMBER == INTEGER else A_NUMBER
+    number = AN_INTEGER if has_base or seen.kinds & NUMBER == INTEGER else A_NUMBER
     if seen.has_nil or node in walker.typing.optional:
         return values_of(number.optional())
     return values_of(number._replace(misses=frozenset({node})))

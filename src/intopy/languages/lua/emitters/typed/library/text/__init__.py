@@ -1,0 +1,20 @@
+"""The forms of `string`, `io` and `os`."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua.emitters.typed.library.text import (
+    formats,
+    replacing,
+    searching,
+    strings,
+    system,
+)
+
+FORMS: Final = (
+    formats.FORMS | replacing.FORMS | searching.FORMS | strings.FORMS | system.FORMS
+)
+STATEMENT_FORMS: Final = system.STATEMENT_FORMS
+LOOP_FORMS: Final = searching.LOOP_FORMS
+TEST_FORMS: Final = searching.TEST_FORMS

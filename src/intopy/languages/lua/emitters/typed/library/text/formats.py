@@ -1,0 +1,92 @@
+"""`string.format` with a literal format, as an f-string."""
+
+from __future__ import annotations
+
+import ast
+from typing import Final
+
+from intopy.emit import build
+from intopy.languages.lua.emitters.typed.context import Typed
+from intopy.languages.lua.emitters.typed.library.calls import Call, Form
+from intopy.languages.lua.emitters.typed.library.text import strings
+from intopy.languages.lua.emitters.typed.values import operators, text
+from intopy.languages.lua.inferred.types import A_STRING
+from intopy.languages.lua.types.lattice import FLOAT, NUMBER
+from intopy.runtime.lua.library.strings.format_conversions import (
+    Conversion,
+    read_conversion,
+)
+
+_UNSIGNED: Final = 2**64 - 1
+
+
+def _parse(template: str) -> list[str | Conversion]:
+    parts: list[str | Conversion] = []
+    start = 0
+    while (found := template.find("%", start)) >= 0:
+        conversion = read_conversion(template, found)
+        parts += template[start:found], "%" if conversion.text == "%%" else conversion
+        start = found + len(conversion.text)
+    return [each for each in (*parts, template[start:]) if each]
+
+
+def _has_form(call: Call, position: int, conversion: Conversion) -> bool:
+    if not conversion.is_valid or "#" in conversion.flags or len(conversion.flags) > 4:
+        return False
+    if conversion.letter == "s":
+        return True
+    is_whole = conversion.letter in "dioxX" and conversion.precision is None
+    is_number = call.type_of(position).truthy().is_only(NUMBER)
+    return is_number and (is_whole or conversion.letter in "eEfgG")
+
+
+def _spec(conversion: Conversion) -> str:
+    flags, width, is_text = conversion.flags, conversion.width, conversion.letter == "s"
+    align = "" if not width else "<" if "-" in flags else ">" if is_text else ""
+    sign = "+" if "+" in flags else " " if " " in flags else ""
+    zeros = "0" if width and "0" in flags and "-" not in flags else ""
+    precision = "" if conversion.precision is None else f".{conversion.precision}"
+    letter = "" if conversion.letter in "dis" else conversion.letter
+    return f"{align}{sign}{zeros}{width or ''}{precision}{letter}"
+
+
+def _piece(call: Call, position: int, conversion: Conversion) -> text.Piece:
+    emitter, node, spec = call.emitter, call.nodes[position], _spec(conversion)
+    if conversion.letter == "s":
+        piece = text.shown(emitter, node)
+        if not spec:
+            return piece
+        strings.count_characters(call)
+        return text.Piece(text.joined(emitter, [piece]), True, spec)
+    if conversion.letter in "eEfgG" and call.type_of(position).may_be(FLOAT):
+        number = operators.number(emitter, node).code
+        return text.Piece(emitter.support("printable", number), False, spec)
+    code = strings.integer(call, position)
+    if conversion.letter in "oxX" and strings.bounds(call, position).low < 0:
+        code = ast.BinOp(code, ast.BitAnd(), ast.Constant(_UNSIGNED, build.HEXADECIMAL))
+    return text.Piece(code, False, spec)
+
+
+def _format(call: Call) -> Typed | None:
+    template, emitter = call.nodes[0].constant, call.emitter
+    if not isinstance(template, str):
+        return None
+    parts = _parse(template)
+    conversions = [each for each in parts if isinstance(each, Conversion)]
+    if len(conversions) != len(call.nodes) - 1 or not all(
+        _has_form(call, *each) for each in enumerate(conversions, 1)
+    ):
+        return None
+    positions = iter(range(1, len(call.nodes)))
+    pieces = [
+        (
+            text.Piece(text.constant_text(emitter, part))
+            if isinstance(part, str)
+            else _piece(call, next(positions), part)
+        )
+        for part in parts
+    ]
+    return Typed(text.joined(emitter, pieces), A_STRING)
+
+
+FORMS: Final[dict[str, Form]] = {"string.format": _format}

@@ -1,0 +1,79 @@
+"""Patterns as regular expressions, spelled for people rather than for speed."""
+
+from __future__ import annotations
+
+import ast
+import re
+from itertools import groupby
+from typing import Final
+
+from intopy.emit import build
+from intopy.languages.lua.emitters.typed.context import Spelling
+from intopy.languages.lua.inferred.patterns import Pattern
+from intopy.runtime.lua.patterns.items import EVERY_BYTE, REPEATS, Item, parse_pattern
+
+_SHORTHANDS: Final = {name: parse_pattern(f"%{name}")[0].members for name in "ds"}
+_CONTROLS: Final = {"\t": r"\t", "\n": r"\n", "\r": r"\r"}
+_MARKS: Final = {"open": "(", "close": ")", "position": "()", "end": r"\Z"}
+_ESCAPE_OR_SET: Final = re.compile(r"\\.|\[(?:\\.|[^\]])*\]")
+
+
+def compiled(emitter: Spelling, pattern: Pattern, prefix: str = "") -> ast.expr:
+    """A constant of the module. It leaves out the pattern's anchor."""
+    source = prefix + "".join(map(_item, pattern.items))
+
+    def make() -> ast.expr:
+        kind = build.RAW if "\\" in source else None
+        code = build.call(emitter.standard("re", "compile"), ast.Constant(source, kind))
+        flags = ["ASCII"] * bool(re.search(r"\\[dsDS]", source))
+        flags += ["DOTALL"] * ("." in _ESCAPE_OR_SET.sub("", source))
+        if flags:
+            names = [emitter.standard("re", it) for it in flags]
+            code.args.append(build.union(names))
+        return code
+
+    return emitter.constant(("pattern", source), "_PATTERN", make)
+
+
+def _item(item: Item) -> str:
+    if item.kind in _MARKS:
+        return _MARKS[item.kind]
+    if item.kind == "reference":
+        return f"(?:\\{item.capture})"
+    if item.kind == "frontier":
+        # Lua sees a zero byte beyond each end of the subject.
+        if item.members & 1:
+            outside = _set(item.members ^ EVERY_BYTE)
+            return f"(?<={outside})(?!{outside})"
+        return f"(?<!{_set(item.members)})(?={_set(item.members)})"
+    repeat = item.kind.replace("-", "*?") if item.kind in REPEATS else ""
+    return _set(item.members) + repeat
+
+
+def _set(members: int) -> str:
+    if members in (0, EVERY_BYTE):
+        return "." if members else r"[^\s\S]"
+    if members.bit_count() == 1:
+        return _character(members.bit_length() - 1, r"\.^$*+?{}[]|()")
+    # A set that holds all beyond ASCII must also hold all beyond a byte, for text.
+    is_complement = members >> 128 == EVERY_BYTE >> 128
+    members ^= EVERY_BYTE if is_complement else 0
+    listed = ""
+    for name, bits in _SHORTHANDS.items():
+        if members == bits:
+            return "\\" + (name.upper() if is_complement else name)
+        if members & bits == bits and not (name == "d" and members >> 65 & 1):
+            listed, members = f"{listed}\\{name}", members ^ bits
+    for is_member, run in groupby(range(256), lambda code: members >> code & 1):
+        codes = [_character(code, r"\^-[]") for code in run] if is_member else []
+        listed += f"{codes[0]}-{codes[-1]}" if len(codes) > 3 else "".join(codes)
+    return f"[{'^' * is_complement}{listed}]"
+
+
+def _character(code: int, special: str) -> str:
+    character = chr(code)
+    if character in special:
+        return "\\" + character
+    return _CONTROLS.get(character) or (
+        character if 32 <= code < 127 else f"\\x{code:02x}"
+    )

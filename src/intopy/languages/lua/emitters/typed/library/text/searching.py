@@ -1,0 +1,204 @@
+"""The forms of `string.find`, `match` and `gmatch`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Final
+
+from intopy.emit import build, conditions
+from intopy.languages.lua.emitters.plain.loops import offset
+from intopy.languages.lua.emitters.typed.context import Packed, Spelling, copy_of
+from intopy.languages.lua.emitters.typed.library.calls import (
+    Call,
+    Form,
+    LoopForm,
+    TestForm,
+)
+from intopy.languages.lua.emitters.typed.library.text import regexes, strings
+from intopy.languages.lua.emitters.typed.library.text.strings import method
+from intopy.languages.lua.emitters.typed.values import text
+from intopy.languages.lua.inferred.patterns import Pattern, is_plain_search, pattern_of
+from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, Type, values_of
+from intopy.runtime.lua.patterns.items import EVERY_BYTE, Item
+
+# The most captures that are listed one by one, where `groups()` would do.
+_FEW: Final = 2
+
+
+def pattern_in(call: Call, may_anchor: bool = True) -> Pattern:
+    pattern = pattern_of(call.nodes[1], may_anchor)
+    assert pattern is not None
+    # Any other way to match a character beyond ASCII gives what its bytes would.
+    if pattern.positions or any(
+        it.members >> 128 and it.kind in ("one", "?") for it in pattern.items
+    ):
+        strings.count_characters(call)
+    return pattern
+
+
+def captures(pattern: Pattern, found: str) -> list[ast.expr]:
+    return [
+        (
+            offset(method(build.name(found), "end", ast.Constant(group)), 1)
+            if group in pattern.positions
+            else build.subscript(build.name(found), ast.Constant(group))
+        )
+        for group in pattern.groups
+    ]
+
+
+def for_each_match(emitter: Spelling, body: Callable[[str], ast.expr]) -> ast.Lambda:
+    name = emitter.frame.names.fresh("found")
+    return ast.Lambda(build.parameters([ast.arg(name)]), body(name))
+
+
+def _types(pattern: Pattern) -> list[Type]:
+    return [
+        AN_INTEGER if it in pattern.positions else A_STRING for it in pattern.groups
+    ]
+
+
+def _packed(code: ast.expr, types: list[Type], is_evident: bool = True) -> Packed:
+    form: Final = "one" if len(types) == 1 else "tuple"
+    return Packed(code, values_of(*types), form, is_evident)
+
+
+def _listed(codes: list[ast.expr]) -> ast.expr:
+    return codes[0] if len(codes) == 1 else build.tuple_of(codes)
+
+
+def _unless(is_missing: ast.expr, code: ast.expr, types: list[Type]) -> Packed:
+    nothing = _listed([ast.Constant(None) for _ in types])
+    optional = [each.optional() for each in types]
+    return _packed(ast.IfExp(is_missing, nothing, code), optional, len(types) == 1)
+
+
+def _has_start(call: Call) -> bool:
+    return len(call.nodes) > 2 and call.nodes[2].constant != 1
+
+
+def _search(call: Call, pattern: Pattern) -> ast.expr:
+    regex = regexes.compiled(call.emitter, pattern)
+    search = build.attribute(regex, "match" if pattern.is_anchored else "search")
+    subject = strings.string(call, 0)
+    if not _has_start(call):
+        return build.call(search, subject)
+    strings.count_characters(call)
+    start = strings.integer(call, 2)
+    # `re` would find an empty match from beyond the end.
+    if pattern.may_be_empty or strings.bounds(call, 2).low < 0:
+        return call.emitter.support("search_from", search, subject, start)
+    return build.call(search, subject, offset(start, -1))
+
+
+def _results(call: Call, pattern: Pattern, has_span: bool) -> Packed:
+    emitter, search = call.emitter, _search(call, pattern)
+    is_optional = call.node in emitter.types.optional
+    types = _types(pattern) if pattern.groups[0] or not has_span else []
+    types = ([AN_INTEGER] * 2 * has_span + types)[: call.wanted]
+    is_text = not (has_span or pattern.positions)
+    is_grouped = is_text and call.wanted is not None and len(types) > _FEW
+    if is_grouped:
+        types = _types(pattern)
+    if is_text and not is_optional and (is_grouped or len(types) == 1):
+        sure, group = emitter.support("present", search), ast.Constant(
+            pattern.groups[0]
+        )
+        code = method(sure, "groups") if is_grouped else build.subscript(sure, group)
+        return _packed(code, types)
+    name = emitter.frame.names.fresh("found")
+    span = [
+        offset(method(build.name(name), "start"), 1),
+        method(build.name(name), "end"),
+    ]
+    codes = (span * has_span + captures(pattern, name))[: len(types)]
+    given = method(build.name(name), "groups") if is_grouped else _listed(codes)
+    if is_optional:
+        saved = ast.NamedExpr(build.target(name), search)
+        return _unless(conditions.is_none(saved), given, types)
+    saved = ast.NamedExpr(build.target(name), emitter.support("present", search))
+    first = codes[0].left if type(codes[0]) is ast.BinOp else codes[0]
+    reader = first.func if type(first) is ast.Call else first
+    assert isinstance(reader, (ast.Attribute, ast.Subscript))
+    reader.value = saved
+    return _packed(given, types)
+
+
+def _match(call: Call) -> Packed:
+    return _results(call, pattern_in(call), False)
+
+
+def _find(call: Call) -> Packed:
+    strings.count_characters(call)
+    if not is_plain_search(call.nodes):
+        return _results(call, pattern_in(call), True)
+    emitter, is_optional = call.emitter, call.node in call.emitter.types.optional
+    found, wanted = _find_text(
+        call, "find" if is_optional else "index", call.wanted != 1
+    )
+    if call.wanted == 1:
+        position = offset(found, 1)
+        if not is_optional:
+            return _packed(position, [AN_INTEGER])
+        code = build.boolean_chain(build.OR, position, ast.Constant(None))
+        return _packed(code, [AN_INTEGER.optional()])
+    saved, start = emitter.twice(found, "start")
+    end = ast.BinOp(start, ast.Add(), emitter.python("len", wanted))
+    if not is_optional:
+        return _packed(build.tuple_of([offset(saved, 1), end]), [AN_INTEGER] * 2)
+    is_missing = build.compare(saved, ast.Lt(), ast.Constant(0))
+    span = build.tuple_of([offset(copy_of(start), 1), end])
+    return _unless(is_missing, span, [AN_INTEGER] * 2)
+
+
+def _find_text(call: Call, name: str, keeps: bool) -> tuple[ast.expr, ast.expr]:
+    """A call of a method of `str`, and if it is kept, the text that it looks for."""
+    emitter, subject = call.emitter, strings.string(call, 0)
+    wanted = again = strings.string(call, 1)
+    if keeps:
+        wanted, again = emitter.twice(wanted, "wanted")
+    if not _has_start(call):
+        return method(subject, name, wanted), again
+    start = strings.integer(call, 2)
+    if strings.bounds(call, 2).low > 0:
+        return method(subject, name, wanted, offset(start, -1)), again
+    subject, same = emitter.twice(subject, "text")
+    return (
+        method(subject, name, wanted, emitter.support("start_of", same, start)),
+        again,
+    )
+
+
+def _is_found(call: Call) -> ast.expr:
+    emitter = call.emitter
+    if call.name == "string.find" and is_plain_search(call.nodes):
+        if _has_start(call) or emitter.runs_code(*call.nodes):
+            found, _ = _find_text(call, "find", False)
+            return build.compare(found, ast.GtE(), ast.Constant(0))
+        return build.compare(strings.string(call, 1), ast.In(), strings.string(call, 0))
+    pattern = pattern_in(call)
+    if pattern.text is None or _has_start(call):
+        return conditions.is_not_none(_search(call, pattern))
+    wanted, subject = text.constant_text(emitter, pattern.text), strings.string(call, 0)
+    if pattern.is_anchored:
+        return method(subject, "startswith", wanted)
+    return build.compare(wanted, ast.In(), subject)
+
+
+def _each_match(call: Call) -> Packed:
+    emitter, pattern = call.emitter, pattern_in(call, False)
+    subject, types = strings.string(call, 0), _types(pattern)
+    if pattern.items == [Item("one", EVERY_BYTE)]:
+        return _packed(subject, types)
+    regex = regexes.compiled(emitter, pattern)
+    if not (pattern.may_be_empty or pattern.positions):
+        return _packed(method(regex, "findall", subject), types, False)
+    row = for_each_match(emitter, lambda name: _listed(captures(pattern, name)))
+    matches = emitter.support("each_match", regex, subject)
+    return _packed(emitter.python("map", row, matches), types)
+
+
+FORMS: Final[dict[str, Form]] = {"string.find": _find, "string.match": _match}
+LOOP_FORMS: Final[dict[str, LoopForm]] = {"string.gmatch": _each_match}
+TEST_FORMS: Final[dict[str, TestForm]] = dict.fromkeys(FORMS, _is_found)

@@ -1,0 +1,42 @@
+"""The forms of `io` and `os`."""
+
+from __future__ import annotations
+
+import ast
+from typing import Final
+
+from intopy.emit import build
+from intopy.languages.lua.emitters.typed.context import Typed
+from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
+from intopy.languages.lua.emitters.typed.values import text
+from intopy.languages.lua.inferred.types import A_NUMBER, AN_INTEGER
+from intopy.languages.lua.types.lattice import FLOAT, INTEGER, STRING
+
+
+def _write(call: Call) -> bool:
+    """Dynamic code may have called `io.output`."""
+    emitter = call.emitter
+    if emitter.package.has_dynamic_code or not emitter.types.has_text:
+        return False
+    if any(emitter.types[each].may_be(FLOAT) for each in call.nodes):
+        return False
+    pieces = [text.shown(emitter, each, STRING | INTEGER) for each in call.nodes]
+    code = emitter.python("print", text.joined(emitter, pieces))
+    code.keywords.append(ast.keyword("end", ast.Constant("")))
+    emitter.emit(ast.Expr(code))
+    return True
+
+
+def _clock(call: Call) -> Typed:
+    return Typed(build.call(call.emitter.standard("time", "process_time")), A_NUMBER)
+
+
+def _time(call: Call) -> Typed:
+    return Typed(
+        call.emitter.python("int", build.call(call.emitter.standard("time", "time"))),
+        AN_INTEGER,
+    )
+
+
+FORMS: Final[dict[str, Form]] = {"os.clock": _clock, "os.time": _time}
+STATEMENT_FORMS: Final[dict[str, StatementForm]] = {"io.write": _write}

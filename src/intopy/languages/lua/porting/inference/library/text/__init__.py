@@ -1,0 +1,15 @@
+"""Typing rules for `string`, `utf8`, `io` and `os`."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua.porting.inference.library.text import (
+    matching,
+    strings,
+    system,
+)
+
+RULES: Final = matching.RULES | strings.RULES | system.RULES
+LOOP_RULES: Final = matching.LOOP_RULES
+PURE: Final = frozenset({*strings.RULES, "string.find", "string.match"})

@@ -1,0 +1,159 @@
+"""Typing rules for `string.find`, `match`, `gmatch` and `gsub`.
+
+A call that `re` can't serve is left to the runtime, and its results are checked.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua.inferred.patterns import Pattern, is_plain_search, pattern_of
+from intopy.languages.lua.inferred.structures import Signature, Use
+from intopy.languages.lua.inferred.types import (
+    A_LENGTH,
+    A_STRING,
+    DYNAMIC,
+    SCALAR,
+    Type,
+    Values,
+    values_of,
+)
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.inference import functions, tables
+from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.porting.inference.library.text.strings import (
+    A_POSITION,
+    leave_exact,
+    unless_missing,
+)
+from intopy.languages.lua.types.lattice import (
+    BOOLEAN,
+    FUNCTION,
+    INTEGER,
+    NUMBER,
+    STRING,
+    TABLE,
+)
+
+_A_CAPTURE: Final = Type(STRING | INTEGER, 1)
+
+
+def _pattern(call: Call, may_anchor: bool = True) -> Pattern | None:
+    pattern = pattern_of(call.nodes[1], may_anchor) if len(call.nodes) > 1 else None
+    if pattern and not pattern.source.isascii():
+        call.walker.typing.needs_bytes = True
+    return pattern
+
+
+def _captures(pattern: Pattern) -> list[Type]:
+    return [
+        A_POSITION if it in pattern.positions else A_STRING for it in pattern.groups
+    ]
+
+
+def _found(call: Call, *results: Type) -> Values:
+    """Only a search that succeeded in every run is trusted to."""
+    seen = call.walker.record.value(call.node)
+    if seen.has_nil or not seen.kinds:
+        call.walker.typing.optional.add(call.node)
+    return unless_missing(call, *results)
+
+
+def _find(call: Call) -> Values | None:
+    if call.types is None or len(call.types) < 2:
+        return None
+    has_literal_flag = all(type(each) is ir.Constant for each in call.nodes[3:])
+    is_typed = has_literal_flag and call.takes(
+        STRING, STRING, NUMBER, SCALAR, optional=2
+    )
+    if is_plain_search(call.nodes):
+        if not is_typed:
+            leave_exact(call)
+        return _found(call, A_POSITION, A_LENGTH)
+    pattern = _pattern(call) if has_literal_flag else None
+    if not (is_typed and pattern and pattern.is_regular):
+        leave_exact(call)
+    if pattern is None:
+        return Values((A_POSITION.optional(), A_LENGTH.optional()), 1, _A_CAPTURE)
+    captures = _captures(pattern) if pattern.groups[0] else []
+    return _found(call, A_POSITION, A_LENGTH, *captures)
+
+
+def _match(call: Call) -> Values | None:
+    pattern = _pattern(call)
+    if pattern is None:
+        seen = call.walker.record.results(call.node)
+        if seen is None or any(seen.at(n).kinds & INTEGER for n in range(seen.most)):
+            return None
+        leave_exact(call)
+        return Values((A_STRING.optional(),), 1, A_STRING)
+    if not (pattern.is_regular and call.takes(STRING, STRING, NUMBER, optional=1)):
+        leave_exact(call)
+    return _found(call, *_captures(pattern))
+
+
+def _gmatch(call: Call) -> Values | None:
+    """The iterator itself has no typed form, so only a `for` may take it."""
+    pattern = _pattern(call, False)
+    is_typed = pattern and pattern.is_regular and call.takes(STRING, STRING)
+    return (
+        values_of(DYNAMIC) if is_typed and call.node in call.walker.iterated else None
+    )
+
+
+def _each_match(call: Call) -> Values | None:
+    pattern = _pattern(call, False)
+    if pattern is None or call.node in call.walker.typing.dynamic:
+        return None
+    return values_of(*_captures(pattern))
+
+
+def _gsub(call: Call) -> Values:
+    pattern = _pattern(call)
+    if not (
+        pattern
+        and pattern.is_regular
+        and call.takes(STRING, STRING, STRING | TABLE | FUNCTION, INTEGER, optional=1)
+        and _replaces(call, pattern, call.arguments.at(2).truthy())
+    ):
+        leave_exact(call)
+    return values_of(A_STRING, A_LENGTH)
+
+
+def _replaces(call: Call, pattern: Pattern, replacement: Type) -> bool:
+    if replacement.kinds == FUNCTION and replacement.signature:
+        return _calls_back(call, pattern, replacement.signature)
+    if shape := tables.typed_shape(replacement):
+        call.walker.use(shape, Use.READ | Use.COLLECTION)
+        kinds = STRING | NUMBER | BOOLEAN
+        return not (pattern.positions or shape.find().item.type.kinds & ~kinds)
+    return not replacement.kinds & ~STRING
+
+
+def _calls_back(call: Call, pattern: Pattern, signature: Signature) -> bool:
+    walker, captures = call.walker, _captures(pattern)
+    is_reachable = walker.state.is_reachable
+    results = functions.invoke(walker, call.node, signature, values_of(*captures))
+    # There may be no match, and what the function returns is not what `gsub` does.
+    walker.state.is_reachable = is_reachable
+    del walker.typing.callees[call.node]
+    signature = signature.find()
+    signature.is_used = True
+    walker.wants_nil(results.at(0))
+    return not (
+        signature.is_dynamic
+        or signature.has_dynamic_results
+        or signature.rest
+        or len(signature.parameters) > len(captures)
+        or any(each.declared.type.is_dynamic for each in signature.parameters)
+        or results.at(0).kinds & ~SCALAR
+    )
+
+
+RULES: Final[dict[str, Rule]] = {
+    "string.find": _find,
+    "string.gmatch": _gmatch,
+    "string.gsub": _gsub,
+    "string.match": _match,
+}
+LOOP_RULES: Final[dict[str, Rule]] = {"string.gmatch": _each_match}

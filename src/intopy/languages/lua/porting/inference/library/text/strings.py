@@ -1,0 +1,110 @@
+"""Typing rules for the functions of `string` and `utf8` that take no pattern."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua.inferred.types import (
+    A_FLOAT,
+    A_LENGTH,
+    A_STRING,
+    AN_INTEGER,
+    Type,
+    Values,
+    values_of,
+)
+from intopy.languages.lua.porting.inference.library.base import is_shown
+from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
+from intopy.runtime.lua.library.strings.pack_layouts import Field, parse_layout
+
+A_POSITION: Final = A_LENGTH._replace(low=1)
+_A_BYTE: Final = Type(INTEGER, 0, 255)
+_A_CODE_POINT: Final = Type(INTEGER, 0, 2**31 - 1)
+
+
+def leave_exact(call: Call) -> None:
+    """The runtime's function takes the arguments, but its results may keep types."""
+    call.walker.dynamic(call.node)
+    call.walker.escape_all(call.arguments)
+
+
+def unless_missing(call: Call, *found: Type, fewest: int = 1) -> Values:
+    """Results that are nil if nothing is found. That raises, unless code expects it."""
+    typing, node = call.walker.typing, call.node
+    if node in typing.optional or node in typing.dynamic:
+        return Values(tuple(each.optional() for each in found), fewest)
+    return values_of(*(each._replace(misses=frozenset({node})) for each in found))
+
+
+def _gives(result: Type, *kinds: int, optional: int = 0) -> Rule:
+    def rule(call: Call) -> Values | None:
+        return values_of(result) if call.takes(*kinds, optional=optional) else None
+
+    return rule
+
+
+def _format(call: Call) -> Values | None:
+    is_typed = call.types and all(is_shown(call, each) for each in call.types)
+    return values_of(A_STRING) if is_typed else None
+
+
+def _char(call: Call) -> Values | None:
+    return values_of(A_STRING) if call.takes(*[NUMBER] * len(call.nodes)) else None
+
+
+def _byte(call: Call) -> Values:
+    if not call.takes(STRING, NUMBER, NUMBER, optional=2):
+        leave_exact(call)
+    if call.types is None or len(call.types) > 2:
+        return Values((), 0, _A_BYTE)
+    if call.walker.record.value(call.node).has_nil:
+        call.walker.typing.optional.add(call.node)
+    return unless_missing(call, _A_BYTE, fewest=0)
+
+
+def _unpack(call: Call) -> Values | None:
+    layout = call.nodes[0].constant if call.nodes else None
+    if not isinstance(layout, str):
+        return None
+    if not call.takes(STRING, STRING, NUMBER, optional=1):
+        leave_exact(call)
+    fields = [each for each in parse_layout(layout) if each.kind != "padding"]
+    return values_of(*map(_unpacked, fields), A_POSITION)
+
+
+def _unpacked(field: Field) -> Type:
+    if field.kind not in ("signed", "unsigned"):
+        return A_FLOAT if field.kind == "float" else A_STRING
+    if field.size >= 8:
+        return AN_INTEGER
+    count = 1 << 8 * field.size
+    low = -count // 2 if field.kind == "signed" else 0
+    return Type(INTEGER, low, low + count - 1)
+
+
+def _code_points(call: Call) -> Values:
+    leave_exact(call)
+    is_single = call.types is not None and len(call.types) <= 2
+    return values_of(_A_CODE_POINT) if is_single else Values((), 0, _A_CODE_POINT)
+
+
+def _character_count(call: Call) -> Values:
+    leave_exact(call)
+    return Values((A_LENGTH.optional(), A_POSITION.optional()), 1)
+
+
+RULES: Final[dict[str, Rule]] = {
+    "string.byte": _byte,
+    "string.char": _char,
+    "string.format": _format,
+    "string.len": _gives(A_LENGTH, STRING),
+    "string.lower": _gives(A_STRING, STRING),
+    "string.rep": _gives(A_STRING, STRING, NUMBER, STRING, optional=1),
+    "string.reverse": _gives(A_STRING, STRING),
+    "string.sub": _gives(A_STRING, STRING, NUMBER, NUMBER, optional=1),
+    "string.unpack": _unpack,
+    "string.upper": _gives(A_STRING, STRING),
+    "utf8.codepoint": _code_points,
+    "utf8.len": _character_count,
+}
