@@ -7,10 +7,14 @@ from intopy.runtime.integers import wrap
 from intopy.runtime.lazy_names import export_lazily
 from intopy.runtime.typed_lua.annotations import StrictFloat
 from intopy.runtime.typed_lua.arithmetic import (
+    exact_whole,
     float_divide,
     float_floor_divide,
     float_modulo,
     float_power,
+    remainder,
+    round_down,
+    round_up,
 )
 from intopy.runtime.typed_lua.arithmetic import integer_shift_left as shift_left
 from intopy.runtime.typed_lua.arithmetic import integer_shift_right as shift_right
@@ -21,22 +25,27 @@ from intopy.runtime.typed_lua.checks import (
     present,
     show,
     true_value,
+    type_name,
     unreachable,
 )
 from intopy.runtime.typed_lua.containers import (
     contains,
+    insert,
     item,
     live_items,
     live_keys,
     live_members,
     lookup,
+    move,
     offset,
     pop,
     put,
+    section,
     without_nils,
 )
 from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
+from intopy.runtime.typed_lua.sorting import sort, sort_by
 from intopy.runtime.typed_lua.strings import (
     byte_at,
     each_match,
@@ -103,8 +112,18 @@ __all__ = [
     "substring",
     "to_lua",
     "true_value",
+    "type_name",
     "unreachable",
     "whole",
     "without_nils",
     "wrap",
+    "exact_whole",
+    "remainder",
+    "round_down",
+    "round_up",
+    "insert",
+    "move",
+    "section",
+    "sort",
+    "sort_by",
 ]

@@ -3,6 +3,7 @@
 import math
 
 from intopy.runtime.integers import wrap
+from intopy.runtime.typed_lua.public_errors import PortError
 
 
 def float_divide(left: float, right: float) -> float:
@@ -46,3 +47,27 @@ def integer_shift_right(bits: int, count: int) -> int:
     if count <= 0:
         return integer_shift_left(bits, -count)
     return (bits & 0xFFFF_FFFF_FFFF_FFFF) >> count
+
+
+def round_down(number: float) -> int:
+    """`math.floor`, which raises where Lua's would give a float."""
+    if -(2.0**63) <= number < 2.0**63:
+        return math.floor(number)
+    raise PortError(f"no integer is near {number}")
+
+
+def round_up(number: float) -> int:
+    if -(2.0**63) <= number < 2.0**63:
+        return math.ceil(number)
+    raise PortError(f"no integer is near {number}")
+
+
+def exact_whole(number: float) -> int | None:
+    """`math.tointeger`."""
+    is_whole = -(2.0**63) <= number < 2.0**63 and not number % 1
+    return int(number) if is_whole else None
+
+
+def remainder(left: int, right: int) -> int:
+    """`math.fmod` of integers, which has the sign of the dividend."""
+    return left % abs(right) if left >= 0 else -(-left % abs(right))

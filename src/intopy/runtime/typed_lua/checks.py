@@ -59,3 +59,12 @@ def show(value: object) -> str:
     if value is None or isinstance(value, bool):
         return "nil" if value is None else "true" if value else "false"
     return format_number(value) if isinstance(value, float) else str(value)
+
+
+def type_name(value: object) -> str:
+    """`type`, for a value that is not a function."""
+    if value is None or isinstance(value, bool):
+        return "nil" if value is None else "boolean"
+    if isinstance(value, (int, float)):
+        return "number"
+    return "string" if isinstance(value, str) else "table"

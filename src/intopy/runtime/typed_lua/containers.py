@@ -47,8 +47,39 @@ def put(items: list[T], key: object, value: T | None) -> None:
     raise PortError(f"a list of {size} can't take {value!r} at key {key!r}")
 
 
-def pop(items: list[T]) -> T | None:
-    return items.pop() if items else None
+def pop(items: list[T], position: int | None = None) -> T | None:
+    """`table.remove`."""
+    if position is None or position == len(items):
+        return items.pop() if items else None
+    return None if position == len(items) + 1 else items.pop(offset(position))
+
+
+def insert(items: list[T], position: int, value: T) -> None:
+    """`table.insert`. Python's would take any position."""
+    if not 0 < position <= len(items) + 1:
+        raise PortError(f"a list of {len(items)} has no position {position}")
+    items.insert(position - 1, value)
+
+
+def section(items: Sequence[T], first: int, last: int) -> list[T]:
+    """From one position to another. A slice would leave out those that are missing."""
+    if first > last:
+        return []
+    if first < 1 or last > len(items):
+        raise PortError(f"a list of {len(items)} has no items {first} to {last}")
+    part = items[first - 1 : last]
+    return part if isinstance(part, list) else [*part]
+
+
+def move(
+    source: Sequence[T], first: int, last: int, position: int, target: list[T]
+) -> list[T]:
+    """`table.move`, which raises if that would leave a gap."""
+    if part := section(source, first, last):
+        if not 0 < position <= len(target) + 1:
+            raise PortError(f"a list of {len(target)} has no position {position}")
+        target[position - 1 : position - 1 + len(part)] = part
+    return target
 
 
 def contains(keys: Container[object], key: object) -> bool:

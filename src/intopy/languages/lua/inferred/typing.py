@@ -24,6 +24,13 @@ class LibraryCall(NamedTuple):
     arguments: list[ir.Expression]
 
 
+class SortKey(NamedTuple):
+    """What an order function compares, in terms of its first parameter."""
+
+    value: ir.Expression
+    is_descending: bool
+
+
 @dataclass(slots=True, eq=False)
 class Typing:
     layouts: Layouts
@@ -47,7 +54,7 @@ class Typing:
     list_stores: dict[ir.Store, ListStore] = field(default_factory=dict)
     # Arithmetic that may overflow: it wraps, or else grows.
     wrapped: set[ir.Arithmetic] = field(default_factory=set)
-    unwrapped: set[ir.Arithmetic] = field(default_factory=set)
+    unwrapped: set[ir.Expression] = field(default_factory=set)
     # Operations for which Python's own form raised, or would have, in a recorded run.
     irregular: set[ir.Expression] = field(default_factory=set)
     # Returns that no run reaches.
@@ -62,6 +69,8 @@ class Typing:
     pure: set[ir.Expression] = field(default_factory=set)
     # For a list of values that is assigned to variables, how many those are.
     unpacked: dict[ir.Expression, int] = field(default_factory=dict)
+    # Order functions that a sort takes as a key instead, so they need no definition.
+    sort_keys: dict[ir.Function, list[SortKey]] = field(default_factory=dict)
     # Reads of the command line, as `arg[1]`.
     arguments: set[ir.Index] = field(default_factory=set)
     # Some function may call itself, maybe through others.

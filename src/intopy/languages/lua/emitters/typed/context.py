@@ -112,6 +112,8 @@ class Spelling(ReadableEmitter):
         self.quoted: list[ast.expr] = []
         # Lengths and positions that count characters, where Lua's count bytes.
         self.character_counts = 0
+        # Tuples that copy a list, each with that list, which a `*` may take instead.
+        self.copied_lists: dict[ast.expr, ast.expr] = {}
         # Calls that mypy knows not to return.
         self.exits: set[ast.stmt] = set()
 

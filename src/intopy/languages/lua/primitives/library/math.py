@@ -43,7 +43,7 @@ from intopy.languages.lua.types.operations import join, restrict, to_integer
 _LARGE_FLOAT: Final = 9e18
 
 
-def _absolute_type(value: Type) -> Type:
+def absolute_type(value: Type) -> Type:
     result = Type(FLOAT) if value.kinds & (FLOAT | STRING) else NEVER
     if not value.kinds & INTEGER:
         return result
@@ -52,7 +52,7 @@ def _absolute_type(value: Type) -> Type:
     return join(result, Type(INTEGER, 0, max(-value.low, value.high)))
 
 
-def _extreme_type(pick: Callable[[int, int], int], *values: Type) -> Type:
+def extreme_type(pick: Callable[[int, int], int], *values: Type) -> Type:
     if NEVER in values:
         return NEVER
     if any(value.kinds != INTEGER for value in values):
@@ -67,12 +67,12 @@ def _extreme_type(pick: Callable[[int, int], int], *values: Type) -> Type:
 def _type_extreme(pick: Callable[[int, int], int], call: Call) -> CellList:
     values = call.values
     if values.exact_count():
-        return computed(partial(_extreme_type, pick), call, *values.leading)
+        return computed(partial(extreme_type, pick), call, *values.leading)
     cells = [*values.leading, values.rest]
     return computed(lambda *types: reduce(join, types), call, *cells)
 
 
-def _remainder_type(left: Type, right: Type) -> Type:
+def remainder_type(left: Type, right: Type) -> Type:
     result = Type(FLOAT) if (left.kinds | right.kinds) & (FLOAT | STRING) else NEVER
     return join(result, Type(left.kinds & right.kinds & INTEGER))
 
@@ -187,7 +187,7 @@ _of_one_number: Final = partial(InlineForm, (1,), fallback="call_on_number")
 MEMBERS: Final = (
     Member(
         "math.abs",
-        typing=lambda call: computed(_absolute_type, call, call.values.at(0)),
+        typing=lambda call: computed(absolute_type, call, call.values.at(0)),
         inline=_of_one_number(NUMBER, _absolute),
     ),
     Member(
@@ -204,7 +204,7 @@ MEMBERS: Final = (
     Member(
         "math.fmod",
         typing=lambda call: computed(
-            _remainder_type, call, call.values.at(0), call.values.at(1)
+            remainder_type, call, call.values.at(0), call.values.at(1)
         ),
     ),
     Member(

@@ -10,8 +10,13 @@ from intopy.languages.lua.emitters.typed.context import Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
 from intopy.languages.lua.emitters.typed.values import text
-from intopy.languages.lua.inferred.types import A_NUMBER, A_STRING, AN_INTEGER
-from intopy.languages.lua.types.lattice import FLOAT, INTEGER, STRING
+from intopy.languages.lua.inferred.types import (
+    A_NUMBER,
+    A_STRING,
+    AN_INTEGER,
+    KINDS_NAMED,
+)
+from intopy.languages.lua.types.lattice import FLOAT, FUNCTION, INTEGER, STRING
 
 
 def _print(call: Call) -> bool:
@@ -57,5 +62,22 @@ def _tonumber(call: Call) -> Typed | None:
     )
 
 
-FORMS: Final[dict[str, Form]] = {"tonumber": _tonumber, "tostring": _tostring}
+def _type(call: Call) -> Typed | None:
+    emitter, value = call.emitter, call.type_of(0)
+    if value.is_dynamic:
+        return None
+    for name, kinds in KINDS_NAMED.items():
+        if value.is_only(kinds) and not emitter.runs_code(call.nodes[0]):
+            return Typed(ast.Constant(name), A_STRING)
+    if value.may_be(FUNCTION) or (value.shape and value.shape.form == "table"):
+        return None
+    code = emitter.support("type_name", emitter.given(call.nodes[0], value))
+    return Typed(code, A_STRING)
+
+
+FORMS: Final[dict[str, Form]] = {
+    "type": _type,
+    "tonumber": _tonumber,
+    "tostring": _tostring,
+}
 STATEMENT_FORMS: Final[dict[str, StatementForm]] = {"error": _error, "print": _print}

@@ -86,6 +86,8 @@ def _as_lambda(emitter: Spelling, function: ir.Function) -> ast.Lambda | None:
 
 
 def define(emitter: Spelling, node: ir.Define) -> None:
+    if node.function in emitter.types.sort_keys:
+        return
     function, owner, names = node.function, node.name, emitter.frame.names
     if isinstance(owner, ir.Temporary) and (short := _as_lambda(emitter, function)):
         emitter.closures[function] = short

@@ -114,6 +114,8 @@ def as_results(emitter: Spelling, packed: Packed) -> ast.expr:
         return emitter.convert(Typed(code, values.items[0]), DYNAMIC)
     if form == "results":
         return code
+    if form == "rest" and values.rest and not values.items:
+        return _each(emitter, code, values.rest, DYNAMIC)
     spread = _spread(emitter, packed, [], DYNAMIC)
     if len(spread) == 1 and type(spread[0]) is ast.Starred:
         return spread[0].value
@@ -170,7 +172,8 @@ def _spread(
     if form == "results":
         code = emitter.helper("spread", code)
     if not wanted:
-        return [build.starred(_each(emitter, code, values.rest, rest))]
+        code = _each(emitter, code, values.rest, rest)
+        return [build.starred(emitter.copied_lists.get(code, code))]
     # mypy looks at a starred argument first, so the name needs an annotation.
     name, value = emitter.frame.names.fresh("values"), emitter.runtime("Value")
     note = build.subscript(

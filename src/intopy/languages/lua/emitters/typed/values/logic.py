@@ -61,9 +61,21 @@ def test(emitter: Spelling, node: ir.Expression, is_strict: bool = False) -> ast
             return _is_instance(emitter, node)
         case ir.Index() if found := tables.membership(emitter, node, FALSY):
             return found
+    if not is_strict and (found := _unless_empty(emitter, node)):
+        return found
     return calls.is_found(emitter, node) or truth(
         emitter, emitter.typed(node), is_strict
     )
+
+
+def _unless_empty(emitter: Spelling, node: ir.Expression) -> ast.expr | None:
+    """For `next(table)`, which is true just when Python takes the table so."""
+    types = emitter.types
+    call = node.source if type(node) is ir.First else node
+    found = types.call_of(call, "next")
+    if not found or call in types.dynamic or types[node].may_be(FALSE):
+        return None
+    return emitter.used(found[0], TABLE) if types[found[0]].shape else None
 
 
 def _is_negation(node: ir.Expression) -> bool:
@@ -196,6 +208,9 @@ def _equals_constant(
         return build.negation(found)
     if wanted is None and (found := calls.is_found(emitter, node)):
         return build.negation(found)
+    if wanted is None and (found := _unless_empty(emitter, node)):
+        # Negating a `not` would leave the table itself, where a `bool` is wanted.
+        return build.compare(emitter.python("len", found), ast.Eq(), ast.Constant(0))
     value = emitter.typed(node)
     if type(value.code) is ast.Constant:
         return ast.Constant(value.code.value is wanted)

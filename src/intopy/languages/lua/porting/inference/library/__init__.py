@@ -7,11 +7,25 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.languages.lua.porting.inference.library import base, math, table, text
+from intopy.languages.lua.porting.inference.library import (
+    base,
+    math,
+    sorting,
+    table,
+    text,
+)
 from intopy.languages.lua.porting.inference.library.calls import Rule
 
-RULES: Final[dict[str, Rule]] = base.RULES | math.RULES | text.RULES | table.RULES
+RULES: Final[dict[str, Rule]] = (
+    base.RULES | math.RULES | sorting.RULES | text.RULES | table.RULES
+)
 # For a call that is all that follows a `for`'s `in`: the values of one iteration.
 LOOP_RULES: Final[dict[str, Rule]] = text.LOOP_RULES
 # Where its rule accepts a call of one of these, the call changes nothing.
-PURE: Final = text.PURE | frozenset({"math.sqrt", "tonumber", "tostring", "type"})
+PURE: Final = text.PURE | {
+    "tonumber",
+    "tostring",
+    "type",
+    *math.PURE_RULES,
+    *table.PURE_RULES,
+}
