@@ -73,6 +73,8 @@ class Typing:
     sort_keys: dict[ir.Function, list[SortKey]] = field(default_factory=dict)
     # Reads of the command line, as `arg[1]`.
     arguments: set[ir.Index] = field(default_factory=set)
+    # Modules whose table is used as a value.
+    escaped_modules: set[linked.Module] = field(default_factory=set)
     # Some function may call itself, maybe through others.
     is_recursive: bool = False
     # Some pattern has a byte beyond ASCII.

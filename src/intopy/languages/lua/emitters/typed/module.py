@@ -15,7 +15,7 @@ from intopy.emit.comments import blank_line, docstring
 from intopy.emit.names import Namespace
 from intopy.emit.unused_names import clean_up_unused
 from intopy.languages.lua.emitters.plain.context import Frame, Storage
-from intopy.languages.lua.emitters.typed import references
+from intopy.languages.lua.emitters.typed import exports, references
 from intopy.languages.lua.emitters.typed.context import CONVERSIONS, Scope, Spelling
 from intopy.languages.lua.emitters.typed.package import BUILTINS
 from intopy.languages.lua.emitters.typed.statements import classes, functions, variables
@@ -156,7 +156,7 @@ def _imports(emitter: Spelling, names: Container[str]) -> list[ast.stmt]:
 def _assemble(emitter: Spelling, body: list[ast.stmt]) -> ast.Module:
     whole, imports = ast.Module(body, []), emitter.imports
     emitter.checks.apply(whole, emitter.exits)
-    heading: list[ast.stmt] = []
+    heading = exports.of_module(emitter)
     if is_dynamic(emitter):
         opening = emitter.support("open_module")
         heading.append(

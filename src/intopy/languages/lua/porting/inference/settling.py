@@ -162,7 +162,7 @@ def _check_exports(walker: Walker, module: linked.Module) -> None:
     exported = [typing.slot_of(each).type for each in module.fields.values()]
     exported += [typing[module.result]] if module.result else []
     for value in exported:
-        if module.is_open or module in walker.escaped_modules:
+        if module.is_open or module in typing.escaped_modules:
             walker.escape(value)
         public = [value.signature] if value.signature else []
         for cls in (base for each in value.classes for base in each.ancestry):

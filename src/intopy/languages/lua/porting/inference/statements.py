@@ -42,8 +42,8 @@ def module_read(walker: Walker, node: linked.ModuleRead) -> Type:
 
 
 def module_value(walker: Walker, node: linked.ModuleValue) -> Type:
-    walker.has_changed |= node.module not in walker.escaped_modules
-    walker.escaped_modules.add(node.module)
+    walker.has_changed |= node.module not in walker.typing.escaped_modules
+    walker.typing.escaped_modules.add(node.module)
     return walker.dynamic(node)
 
 

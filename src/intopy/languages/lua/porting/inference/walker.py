@@ -86,7 +86,6 @@ class Walker(Solver):
         self.fills: set[ir.Store] = set()
         self.methods: dict[ir.Function, tuple[linked.Class, linked.Method]] = {}
         self.modules_of: dict[ir.Function, linked.Module] = {}
-        self.escaped_modules: set[linked.Module] = set()
         # The file and line of each dynamic operation.
         self.dynamic_lines: dict[Node, tuple[str, int]] = {}
         # Those of each expression that may be a table or a function.

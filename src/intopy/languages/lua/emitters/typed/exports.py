@@ -1,0 +1,48 @@
+"""What the border must be told of a module or a class that dynamic code can reach.
+
+__all__ = ["from_", "parse"]          the keys of a module's table
+__lua_names__ = {"parse2": "parse"}   names that it can't turn back into keys by rule
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from intopy.emit import build
+from intopy.emit.comments import blank_line
+from intopy.languages.lua.emitters.typed.context import Spelling
+from intopy.languages.lua.emitters.typed.package import attribute_name
+from intopy.languages.lua.ir import linked
+
+
+def of_module(emitter: Spelling) -> list[ast.stmt]:
+    module, names = emitter.module, emitter.package.names
+    is_reached = module.is_open or module in emitter.types.escaped_modules
+    if not (is_reached and type(module.result) is linked.ModuleValue):
+        return []
+    keys = {names[local]: key for key, local in module.fields.items()}
+    listed: list[ast.expr] = [ast.Constant(it) for it in sorted(keys, key=_place)]
+    return [
+        build.assign("__all__", ast.List(listed, build.LOAD)),
+        *_renamed(keys),
+        blank_line(),
+    ]
+
+
+def _place(name: str) -> tuple[int, list[str]]:
+    """Linters want constants, then classes, then the rest, with numbers in order."""
+    stem = name.lstrip("_")
+    rank = 0 if len(stem) > 1 and stem.isupper() else 1 if stem[:1].isupper() else 2
+    parts = re.split(r"(\d+)", name)
+    return rank, [it.zfill(20) if it.isdigit() else it for it in parts]
+
+
+def _renamed(keys: dict[str, str]) -> list[ast.stmt]:
+    odd = {
+        name: key
+        for name, key in keys.items()
+        if name != attribute_name(key) or name[:2] == "__" == name[-2:]
+    }
+    pairs = ast.Dict([*map(ast.Constant, odd)], [*map(ast.Constant, odd.values())])
+    return [build.assign("__lua_names__", pairs)] if odd else []
