@@ -13,13 +13,45 @@ from intopy.emit import build
 from intopy.emit.comments import blank_line
 from intopy.languages.lua.emitters.typed.context import Spelling
 from intopy.languages.lua.emitters.typed.package import attribute_name
+from intopy.languages.lua.inferred.types import Type
 from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+
+
+def _is_reached(emitter: Spelling) -> bool:
+    return emitter.module.is_open or emitter.module in emitter.types.escaped_modules
+
+
+def global_needs_annotation(emitter: Spelling, holder: object, declared: Type) -> bool:
+    module = emitter.module
+    is_result = type(module.result) is ir.Read and module.result.local is holder
+    return (
+        _is_reached(emitter)
+        and _value_hides_type(declared)
+        and (is_result or holder in module.fields.values())
+    )
+
+
+def member_needs_annotation(
+    emitter: Spelling, cls: linked.Class, declared: Type
+) -> bool:
+    return _is_escaped(emitter, cls) and _value_hides_type(declared)
+
+
+def _is_escaped(emitter: Spelling, cls: linked.Class) -> bool:
+    layouts = emitter.types.layouts
+    return any(layouts[each].is_escaped for each in layouts[cls].family)
+
+
+def _value_hides_type(declared: Type) -> bool:
+    """A `Value`'s string looks like text, and a list doesn't say what it may hold."""
+    shape = declared.shape
+    return declared.is_dynamic or bool(shape and shape.form not in ("record", "table"))
 
 
 def of_module(emitter: Spelling) -> list[ast.stmt]:
     module, names = emitter.module, emitter.package.names
-    is_reached = module.is_open or module in emitter.types.escaped_modules
-    if not (is_reached and type(module.result) is linked.ModuleValue):
+    if not (_is_reached(emitter) and type(module.result) is linked.ModuleValue):
         return []
     keys = {names[local]: key for key, local in module.fields.items()}
     listed: list[ast.expr] = [ast.Constant(it) for it in sorted(keys, key=_place)]

@@ -6,7 +6,7 @@ import ast
 
 from intopy.emit import build
 from intopy.emit.comments import blank_line, docstring
-from intopy.languages.lua.emitters.typed import references
+from intopy.languages.lua.emitters.typed import exports, references
 from intopy.languages.lua.emitters.typed.context import Scope, Spelling
 from intopy.languages.lua.emitters.typed.package import BUILTINS, attribute_name
 from intopy.languages.lua.emitters.typed.statements import functions
@@ -145,6 +145,7 @@ def _member(
         value = emitter.typed(node.value)
         code = emitter.convert(value, declared)
         is_evident = value.is_evident and key_of(value.type) == key_of(declared)
+        is_evident &= not exports.member_needs_annotation(emitter, cls, declared)
         note = None if is_evident else annotation(emitter, declared)
         emitter.emit(build.assign(attribute_name(node.name), code, note))
     elif type(node) is linked.DefineMethod:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from intopy.emit import build
 from intopy.languages.lua.emitters.plain.context import Storage
 from intopy.languages.lua.emitters.plain.variables import place_of
-from intopy.languages.lua.emitters.typed import references
+from intopy.languages.lua.emitters.typed import exports, references
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen, needs_no_conversion
 from intopy.languages.lua.emitters.typed.package import BUILTINS
@@ -179,6 +179,7 @@ def assign_to(
 def bind(emitter: Spelling, holder: Holder, value: Typed, is_new: bool) -> None:
     declared = declared_type(emitter, holder)
     is_evident = value.is_evident and key_of(value.type) == key_of(declared)
+    is_evident &= not exports.global_needs_annotation(emitter, holder, declared)
     note = annotation_of(emitter, holder) if is_new and not is_evident else None
     if (
         isinstance(holder, ir.Local)
