@@ -169,6 +169,13 @@ def test_scalars_are_not_coerced(value, declared):
         expect(value, declared)
 
 
+def test_a_key_of_another_type_is_absent(lua):
+    as_key, table = intopy.ported.as_key, lua("return {}")
+    keys = (1, 1.0, 1.5, true, "1", table)
+    assert [as_key(it, int) for it in keys] == [1, 1, None, None, None, None]
+    assert as_key(table, Table) is table and as_key(table, list[int]) is None
+
+
 @pytest.mark.parametrize("value", [2**63, range(3), "\ud800"])
 def test_some_values_have_no_form_in_lua(value):
     with pytest.raises(PortError):
@@ -242,7 +249,7 @@ def test_several_bases_are_searched_in_pythons_order(lua):
         second = "right"
 
     class Both(Left, Right):
-        pass
+        __lua_new__ = "()"
 
     assert lua("return a().first, a().second", to_lua(Both)) == ("base", "right")
 

@@ -60,6 +60,7 @@ from intopy.runtime.typed_lua.strings import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from intopy.runtime.lua.ported import (
+        as_key,
         error_value,
         expect,
         open_module,
@@ -69,7 +70,11 @@ if TYPE_CHECKING:
 else:
     __getattr__ = export_lazily(
         globals(),
-        {"intopy.runtime.lua.ported": "error_value expect open_module require to_lua"},
+        {
+            "intopy.runtime.lua.ported": (
+                "as_key error_value expect open_module require to_lua"
+            )
+        },
     )
 
 __all__ = [
@@ -77,6 +82,7 @@ __all__ = [
     "LuaError",
     "PortError",
     "StrictFloat",
+    "as_key",
     "byte_at",
     "contains",
     "each_match",

@@ -4,8 +4,9 @@ from typing import Final
 
 from intopy.runtime.lua.ported.border import BYTES
 
-__all__ = ["error_value", "expect", "open_module", "to_lua"]
+__all__ = ["as_key", "error_value", "expect", "open_module", "to_lua"]
 
+as_key: Final = BYTES.as_key
 error_value: Final = BYTES.error_value
 expect: Final = BYTES.expect
 open_module: Final = BYTES.open_module

@@ -82,6 +82,7 @@ class Square(Shape):
 
 
 class Vector:
+    __lua_new__ = "()"
     x: float
     y: float
 

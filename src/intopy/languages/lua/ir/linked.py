@@ -129,6 +129,9 @@ class Program:
     # Nothing replaces the standard methods of strings, though it may add others.
     has_standard_strings: bool = True
 
+    def exported_classes(self, module: Module) -> list[Class]:
+        return [it for it in self.classes if it.is_exported and it.module is module]
+
 
 @final
 @dataclass(slots=True, eq=False)

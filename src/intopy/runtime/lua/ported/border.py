@@ -27,7 +27,7 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.ported import adoption, functions, modules, views
 from intopy.runtime.lua.ported.adoption import CONTAINERS
-from intopy.runtime.lua.ported.contents.base import Contents, describe
+from intopy.runtime.lua.ported.contents.base import Contents, describe, normal_key
 from intopy.runtime.lua.ported.contents.members import layout_of
 from intopy.runtime.lua.ported.contents.objects import (
     ClassContents,
@@ -83,6 +83,17 @@ class Border:
             return value  # type: ignore[return-value]
         result: Expected = self.inward(value, declared_by(annotation))
         return result
+
+    def as_key(self, value: Value, declared: TypeForm[Expected]) -> Expected | None:
+        """The key to look for in a typed dict or set, or None if it can't be one."""
+        annotation: Any = declared
+        try:
+            key: Expected = self.inward(
+                normal_key(value), declared_by(annotation), False
+            )
+        except PortError:
+            return None
+        return key
 
     def error_value(self, error: LuaError) -> Value:
         """What `pcall` would give for an error, whichever side raised it."""

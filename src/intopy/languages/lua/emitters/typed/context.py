@@ -28,7 +28,9 @@ from intopy.languages.lua.types.lattice import ANY_KIND, TABLE
 
 BORDER: Final = "intopy.ported"
 # Those of its names that load Lua's runtime, and that depend on how strings are held.
-CONVERSIONS: Final = frozenset({"error_value", "expect", "open_module", "to_lua"})
+CONVERSIONS: Final = frozenset(
+    {"as_key", "error_value", "expect", "open_module", "to_lua"}
+)
 
 
 class Typed(NamedTuple):

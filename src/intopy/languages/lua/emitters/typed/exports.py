@@ -2,6 +2,7 @@
 
 __all__ = ["from_", "parse"]          the keys of a module's table
 __lua_names__ = {"parse2": "parse"}   names that it can't turn back into keys by rule
+__lua_new__ = ".new"                  how Lua code makes an instance
 """
 
 from __future__ import annotations
@@ -54,12 +55,23 @@ def of_module(emitter: Spelling) -> list[ast.stmt]:
     if not (_is_reached(emitter) and type(module.result) is linked.ModuleValue):
         return []
     keys = {names[local]: key for key, local in module.fields.items()}
+    exported = emitter.package.program.exported_classes(module)
+    keys |= {names[cls]: cls.name for cls in exported}
     listed: list[ast.expr] = [ast.Constant(it) for it in sorted(keys, key=_place)]
     return [
         build.assign("__all__", ast.List(listed, build.LOAD)),
         *_renamed(keys),
         blank_line(),
     ]
+
+
+def of_class(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:
+    """A subclass inherits a constructor that takes the class."""
+    inherited = {it for base in cls.ancestry[1:] for it in base.constructors}
+    forms = [it for it in cls.constructors if it[0] != ":" or it not in inherited]
+    if not (forms and _is_escaped(emitter, cls)):
+        return []
+    return [build.assign("__lua_new__", ast.Constant(" ".join(forms)))]
 
 
 def _place(name: str) -> tuple[int, list[str]]:

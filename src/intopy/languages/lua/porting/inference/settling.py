@@ -14,8 +14,10 @@ from intopy.languages.lua.inferred.structures import (
 )
 from intopy.languages.lua.inferred.types import (
     A_NIL,
+    CLASS,
     DYNAMIC,
     Slot,
+    Type,
 )
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.porting.inference import causes, functions, hints, objects
@@ -161,6 +163,8 @@ def _check_exports(walker: Walker, module: linked.Module) -> None:
     typing = walker.typing
     exported = [typing.slot_of(each).type for each in module.fields.values()]
     exported += [typing[module.result]] if module.result else []
+    classes = walker.program.exported_classes(module)
+    exported += [Type(CLASS, classes=frozenset({each})) for each in classes]
     for value in exported:
         if module.is_open or module in typing.escaped_modules:
             walker.escape(value)

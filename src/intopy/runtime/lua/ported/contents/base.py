@@ -99,7 +99,7 @@ class Contents:
         return self.border.inward(value, wanted)
 
     def get(self, key: Value, default: Value = None) -> Value:
-        value = self.read(_normal(key) if type(key) is float else key)
+        value = self.read(normal_key(key) if type(key) is float else key)
         return default if value is None else value
 
     def __getitem__(self, key: Value) -> Value:
@@ -110,7 +110,7 @@ class Contents:
 
     def __setitem__(self, key: Value, value: Value) -> None:
         try:
-            self.write(_normal(key) if type(key) is float else key, value)
+            self.write(normal_key(key) if type(key) is float else key, value)
         except PortError:
             # A store that changes nothing is always allowed.
             held = self.get(key)
@@ -140,8 +140,9 @@ class Contents:
         return map(self.get, self)
 
 
-def _normal(key: float) -> Value:
-    integer = exact_integer(key)
+def normal_key(key: Value) -> Value:
+    """A float that equals an integer is that integer."""
+    integer = exact_integer(key) if type(key) is float else None
     return key if integer is None else integer
 
 

@@ -7,8 +7,8 @@ from itertools import repeat
 from types import NoneType
 from typing import Any, Final
 
-from intopy.runtime.lua.core.values import Value, exact_integer, true
-from intopy.runtime.lua.ported.contents.base import Contents
+from intopy.runtime.lua.core.values import Value, true
+from intopy.runtime.lua.ported.contents.base import Contents, normal_key
 from intopy.runtime.lua.ported.declared import (
     OBJECT,
     STRICT_FLOAT,
@@ -165,9 +165,7 @@ class _KeyedContents(Contents):
             yield (run := run + 1)
         declared = self.declared.argument(0)
         for held in filter(self.holds, self.original):
-            key = self.border.outward(held, declared)
-            if type(key) is float and (integer := exact_integer(key)) is not None:
-                key = integer
+            key = normal_key(self.border.outward(held, declared))
             if key is None or (type(key) is float and key != key):
                 raise PortError(f"a Lua table can't have the key {held}")
             if not (type(key) is int and 0 < key <= run):

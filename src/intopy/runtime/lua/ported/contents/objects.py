@@ -144,11 +144,15 @@ class ClassContents(Contents):
                     self._functions[key] = self._method(owner, name, member)
                 elif not isinstance(member, (MemberDescriptorType, property)):
                     self._attributes[key] = name
-        for form in vars(original).get("__lua_new__", "").split():
-            if form != "()":
+        for form in self._constructors():
+            if form != "()" and form[1:] not in self._functions:
                 self._functions[form[1:]] = constructor(
                     border, original, form[0] == ":"
                 )
+
+    def _constructors(self) -> list[str]:
+        forms: str = vars(self.original).get("__lua_new__", "")
+        return forms.split()
 
     def _method(self, owner: type, name: str, member: Any) -> Function:
         receiver: Declared | None = Declared(owner)
@@ -172,7 +176,7 @@ class ClassContents(Contents):
             is_chain = layout_of(self._layout.ancestry[1]).ancestry
             is_direct = is_chain == self._layout.ancestry[1:]
             events["__index"] = bases[0] if is_direct else _search(bases)
-        if "()" in getattr(self.original, "__lua_new__", "()"):
+        if "()" in self._constructors():
             events["__call"] = constructor(self.border, self.original, True)
         return new_table(**events) if events else None
 

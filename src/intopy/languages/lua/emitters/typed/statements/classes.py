@@ -69,7 +69,7 @@ def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
     owned = [name for name in layout.fields if layouts.owner(cls, name) is cls]
     given = {each.name for each in node.body if type(each) is linked.DefineAttribute}
     implied = _implied_fields(emitter, cls, set(owned) - given - layout.defaults)
-    body: list[ast.stmt] = []
+    body = exports.of_class(emitter, cls)
     for name in owned:
         if name not in given and name not in implied:
             has_default = any(name in layouts[each].defaults for each in layout.family)

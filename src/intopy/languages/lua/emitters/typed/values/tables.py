@@ -21,7 +21,11 @@ from intopy.languages.lua.emitters.typed.context import (
 )
 from intopy.languages.lua.emitters.typed.conversions import as_seen, fits
 from intopy.languages.lua.emitters.typed.package import attribute_name
-from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
+from intopy.languages.lua.emitters.typed.type_names import (
+    at_run_time,
+    key_of,
+    seen_by_mypy,
+)
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
 from intopy.languages.lua.inferred.structures import Shape
 from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, DYNAMIC, Type
@@ -177,7 +181,8 @@ def _key(emitter: Spelling, node: ir.Expression, shape: Shape) -> tuple[ast.expr
         return emitter.given(node, wanted), True
     value = emitter.typed(node)
     if value.type.is_dynamic:
-        return emitter.support("expect", value.code, emitter.builtin("object")), False
+        declared = at_run_time(emitter, wanted)
+        return emitter.support("as_key", value.code, declared), False
     return value.code, False
 
 
