@@ -18,7 +18,7 @@ class TypedModule:
     # What Lua's `require` gives for it: the name of one of its globals, "" for the
     # module object, or None if the Lua returns nothing.
     export: str | None = ""
-    # Whether it may call Lua's `require`, `dofile` or `loadfile`.
+    # Whether it may call Lua's `require`, `dofile` or `loadfile`, or be loaded by one.
     loads_lua: bool = False
     # Those with a real type. The default counts none of the module's as typed.
     parameters: Share | None = None

@@ -49,7 +49,7 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
         modules[file] = TypedModule(
             tree,
             _export(package, module),
-            emitter.uses_globals,
+            emitter.uses_globals or module.is_open,
             Share(sum(map(causes.is_real, types)), len(types)),
             related[file],
         )
