@@ -6,7 +6,7 @@ A table whose `size_` is not 0 has no `__len` or `__newindex`, and no hole that
 
 from __future__ import annotations
 
-from typing import Final, TypeGuard
+from typing import Final
 
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
@@ -273,16 +273,12 @@ def move(
         raise argument_error(4, "destination wrap around")
     keys = range(first, last + 1)
     if first < start <= last and source == target:
-        if source is target and _is_ported_range(source, first, last):
+        is_ported = isinstance(source, StandIn) and source.meta_ is None
+        if is_ported and source is target and (items := _holding(source, first, last)):
             # Moving the last item first would leave a gap, which a list can't have.
-            source.array_[start:] = source.array_[first : last + 1]
+            items[start:] = items[first : last + 1]
             return target
         keys = keys[::-1]
     for key in keys:
         store(target, key - first + start, index(source, key))
     return target
-
-
-def _is_ported_range(table: Value, first: int, last: int) -> TypeGuard[Table]:
-    is_plain = isinstance(table, StandIn) and table.meta_ is None
-    return is_plain and bool(_holding(table, first, last))

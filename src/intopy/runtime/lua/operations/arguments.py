@@ -122,7 +122,8 @@ def text_is_plain() -> bool:
 def to_string(value: Value) -> str:
     """What `tostring` gives."""
     if isinstance(value, Table) and value.meta_ is None:
-        return f"table: {address_of(value)}"
+        address = address_of(value) if isinstance(value, StandIn) else None
+        return f"table: {address}" if address else f"table: 0x{id(value):014x}"
     handler = metamethod(value, "__tostring")
     if handler is not None:
         value = call(handler, value)
