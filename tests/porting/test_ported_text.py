@@ -47,6 +47,10 @@ POSITIONS = [
     "io.write(s, #s, '\\n')",
 ]
 BYTES = [
+    "print(string.pack('>B i2 I8 f d', #s, -#s, -#s, #s / 3, #s):byte(1, -1))",
+    "for i = -4, -2 do print(('>i2'):unpack(s .. '\\255\\1ab', i)) end",
+    "for i = 1, #s do local a, b = ('<bI8'):unpack(s:rep(20), i) print(a, b) end",
+    "for at, code in utf8.codes(s .. '\\u{20AC}') do print(at + code) end",
     "print(select('#', s:match('(%w)=(%w)')), select('#', s:find('b')))",
     "for i = -5, 5 do print(s:byte(i) or 'none', select('#', s:byte(i))) end",
     "local a, b = s:byte(2, 3) print(a, b, s:byte(-2, -1))",
@@ -69,7 +73,28 @@ FORMATS = [
     "print(('%d%% {%s} %-5s|%5.2s'):format(6 / 2, nil, true, 'abc'))",
     "print(('\\195\\169a'):upper(), ('\\195\\137'):lower())",
 ]
+# A recorded run lets these raise instead of giving nil.
+FOUND = [
+    "local k, v = (s .. 'k=v'):match('(%a)=(%a)') print(k .. v)",
+    "local a, b, c = (s .. 'k=v'):match('(%a)(=)(%a)') print(a .. b .. c)",
+    "local a, b = (s .. 'k=v'):match('()=()') print(a + b, s:match('^%s*(.-)%s*$'))",
+    "local a, b, c = (s .. '=1'):find('=(%d)') print(a, b, c, ((s .. '1'):find('%d')))",
+    "local a, b = (s .. '=='):find('==', 1, true) print(a, b, ((s .. '='):find('=')))",
+    "local t = s .. 'z' for i = 1, #t do print(t:byte(i) + t:byte(-1)) end",
+    "local function f(t) return t:match('(%a)=(%a)') end print(f(s .. 'k=v'))",
+    "local function f(t) return t:match('(%a)=(%a)') end local a, b = f(s) print(a, b)",
+    "local function f(t) return t:gsub('a', 'b') end print(f(s))",
+    "local t = load('return ...')(s) print(t:upper(), load('return ...')(s):sub(2))",
+]
+TEXT = [
+    "print((s .. 'éa'):upper(), ('É' .. s):lower(), ((s .. 'é٣'):gsub('%d', '#')))",
+    "for word in (s .. ' né\\u{A0}e'):gmatch('%S+') do print(word) end",
+    "print((s .. 'é=ü'):match('([^=]+)=(.*)$') or '', ((s .. 'é'):gsub('%W+', '-')))",
+    "io.write(s, 1, 'é\\n') print(string.char(65), ('%s é'):format(s))",
+]
 GROUPS = {
+    "found": FOUND,
+    "text": TEXT,
     "searches": [
         search.replace("P", f'"{pattern}"')
         for pattern in PATTERNS
@@ -88,7 +113,10 @@ def test_forms_agree_with_lua(group, tmp_path):
     )
     (tmp_path / "main.lua").write_text(source)
     project = read_project(tmp_path, {"main.lua": source.encode()}, [Run("main.lua")])
-    draft = LuaPorter(project).translate(frozenset())
+    porter = LuaPorter(project)
+    if group == "found":
+        porter.record(Run("main.lua"))
+    draft = porter.translate(frozenset())
     (tmp_path / "ported").mkdir()
     for name, text in draft.files.items():
         (tmp_path / "ported" / name).write_text(text, encoding="utf-8")
@@ -102,5 +130,6 @@ def test_forms_agree_with_lua(group, tmp_path):
         return ended.stdout.split(b"case ")
 
     assert not draft.exact
+    assert group != "text" or "byte_strings" not in draft.files["main.py"]
     expected = output_of("lua5.4", "main.lua")
     assert output_of(sys.executable, "-m", "ported.main") == expected

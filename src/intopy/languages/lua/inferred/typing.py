@@ -22,6 +22,7 @@ class LibraryCall(NamedTuple):
     member: Member
     # With a method's receiver first.
     arguments: list[ir.Expression]
+    is_method: bool = False
 
 
 class SortKey(NamedTuple):

@@ -100,6 +100,7 @@ class Spelling(ReadableEmitter):
         # The present code is within a `class`, where Python renames `__name`.
         self.in_class = False
         self.uses_globals = False
+        self.shared_names: dict[tuple[object, str], str] = {}
         # The values of each `for` whose holder is not needed.
         self.loop_sources: dict[ir.Expression, ir.Expression] = {}
         # Functions whose last parameter is `*_`.
@@ -202,6 +203,13 @@ class Spelling(ReadableEmitter):
             return code, copy_of(code)
         name = self.frame.names.fresh(hint)
         return ast.NamedExpr(build.target(name), code), build.name(name)
+
+    def shared_name(self, hint: str) -> str:
+        """One for the whole function, for values of one type that are read at once."""
+        names = self.frame.names
+        if (names, hint) not in self.shared_names:
+            self.shared_names[names, hint] = names.fresh(hint)
+        return self.shared_names[names, hint]
 
     @contextmanager
     def capturing(self) -> Iterator[list[ast.stmt]]:

@@ -96,7 +96,12 @@ def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
     arguments = _arguments(walker, node, receiver)
     if receiver.is_never:
         return NO_RETURN
-    if receiver.kinds == STRING and walker.program.has_standard_strings:
+    is_string = receiver.kinds == STRING or (
+        receiver.is_dynamic
+        and f"string.{name}" in RULES
+        and walker.record.value(callee.receiver).kinds == STRING
+    )
+    if is_string and walker.program.has_standard_strings:
         member = walker.module.chunk.primitives.members_of("string").get(name)
         if member is not None:
             listed = [callee.receiver, *node.arguments]
@@ -128,7 +133,9 @@ def _library(
     listed: list[ir.Expression],
     arguments: Values,
 ) -> Values:
-    walker.typing.library_calls[node] = LibraryCall(member, listed)
+    walker.typing.library_calls[node] = LibraryCall(
+        member, listed, type(node.callee) is ir.Method
+    )
     if last := _last(node):
         functions.needs_count(walker, last)
     rule = RULES.get(member.name)

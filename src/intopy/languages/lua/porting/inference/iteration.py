@@ -83,6 +83,9 @@ def iterate(walker: Walker, node: ir.Iterate) -> Values:
         rule = LOOP_RULES.get(found.member.name)
         types = values_of(*(typing[each] for each in found.arguments))
         if row := rule and rule(Call(walker, source, found.arguments, types)):
+            if source in typing.dynamic:
+                # The exact loop's values are checked.
+                walker.dynamic(node)
             return row
     function = triple.at(0).truthy()
     if function.is_never:

@@ -7,6 +7,7 @@ from typing import Final
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause
+from intopy.languages.lua.types.lattice import INTEGER
 
 TEXT: Final = Cause("", "text")
 _BYTEWISE: Final = (
@@ -25,7 +26,16 @@ def suits(walker: Walker) -> bool:
     typing = walker.typing
     if TEXT in walker.demoted or typing.needs_bytes:
         return False
-    for node, (member, _) in typing.library_calls.items():
+    for node, (member, arguments, _) in typing.library_calls.items():
+        if (
+            member.name == "string.char"
+            and all(
+                typing[it].kinds == INTEGER and typing[it].high < 128
+                for it in arguments
+            )
+            and node not in typing.dynamic
+        ):
+            continue
         # The runtime's positions count bytes, and would not agree with `len`.
         is_exact = node in typing.dynamic and member.name.startswith("string.")
         if (

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+import re
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.emitters.typed.context import Typed
+from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
 from intopy.languages.lua.emitters.typed.values import text
@@ -15,14 +16,30 @@ from intopy.languages.lua.inferred.types import (
     A_STRING,
     AN_INTEGER,
     KINDS_NAMED,
+    SCALAR,
 )
+from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import FLOAT, FUNCTION, INTEGER, STRING
+
+
+def _is_ascii(emitter: Spelling, node: ir.Expression) -> bool:
+    """Whether a value is sure to be shown the same as text and as bytes."""
+    parts = node.parts if type(node) is ir.Concat else None
+    if parts := parts or emitter.types.call_of(node, "string.format"):
+        template = parts[0].constant
+        has_byte = type(node) is not ir.Concat and re.search(r"%[-\d]*c", str(template))
+        return not has_byte and all(_is_ascii(emitter, each) for each in parts)
+    if type(node) is ir.Spread:
+        return _is_ascii(emitter, node.source)
+    if isinstance(literal := node.constant, str):
+        return literal.isascii()
+    return emitter.types[node].is_only(SCALAR & ~STRING)
 
 
 def _print(call: Call) -> bool:
     emitter = call.emitter
     pieces = [text.shown(emitter, each) for each in call.nodes]
-    if not emitter.types.has_text:
+    if not (emitter.types.has_text or all(_is_ascii(emitter, it) for it in call.nodes)):
         codes = [text.joined(emitter, [each]) for each in pieces]
         function = emitter.library(emitter.chunk.primitives.member("print"))
         emitter.emit(ast.Expr(build.call(function, *codes)))

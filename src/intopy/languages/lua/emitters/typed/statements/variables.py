@@ -312,6 +312,6 @@ def unpack_into(
         count = ast.Constant(len(holders))
         code = emitter.helper("take", count, lists.as_results(emitter, packed))
         given = (DYNAMIC,) * len(holders)
-    targets, after = targets_for(emitter, holders, given, declares)
+    targets, after = targets_for(emitter, holders, given, declares, packed.is_evident)
     emitter.emit(build.assign(build.targets(targets), code))
     emitter.out.statements += after

@@ -14,6 +14,8 @@ from intopy.languages.lua.emitters.readable.calls import may_invoke
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.values import lists
 from intopy.languages.lua.inferred.types import (
+    A_STRING,
+    AN_INTEGER,
     DYNAMIC,
     DYNAMIC_VALUES,
     Type,
@@ -98,9 +100,15 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
 def library_call(emitter: Spelling, found: LibraryCall) -> Packed:
     member = found.member
     arguments = lists.fitted(emitter, found.arguments, [], DYNAMIC)
+    if found.is_method and emitter.types[found.arguments[0]].is_dynamic:
+        # Only runs say that it is a string. A number would pass for one.
+        checked = emitter.convert(Typed(arguments[0], DYNAMIC), A_STRING)
+        arguments[0] = emitter.convert(Typed(checked, A_STRING), DYNAMIC)
     code = ast.Call(emitter.library(member), arguments, [])
     if member.results is NEVER_RETURNS:
         return Packed(code, values_of(Type(0)), "one")
+    if member.name == "string.gsub" and not emitter.types.has_text:
+        return Packed(code, values_of(A_STRING, AN_INTEGER), "tuple")
     if member.results.exact_count != 1:
         return Packed(code, DYNAMIC_VALUES, "results")
     declared = from_lattice(member.results.at(0))

@@ -6,6 +6,7 @@ from typing import Final
 
 from intopy.languages.lua.emitters.typed.library.text import (
     formats,
+    packing,
     replacing,
     searching,
     strings,
@@ -13,7 +14,12 @@ from intopy.languages.lua.emitters.typed.library.text import (
 )
 
 FORMS: Final = (
-    formats.FORMS | replacing.FORMS | searching.FORMS | strings.FORMS | system.FORMS
+    formats.FORMS
+    | packing.FORMS
+    | replacing.FORMS
+    | searching.FORMS
+    | strings.FORMS
+    | system.FORMS
 )
 STATEMENT_FORMS: Final = system.STATEMENT_FORMS
 LOOP_FORMS: Final = searching.LOOP_FORMS

@@ -49,7 +49,7 @@ def captures(pattern: Pattern, found: str) -> list[ast.expr]:
 
 
 def for_each_match(emitter: Spelling, body: Callable[[str], ast.expr]) -> ast.Lambda:
-    name = emitter.frame.names.fresh("found")
+    name = emitter.shared_name("match")
     return ast.Lambda(build.parameters([ast.arg(name)]), body(name))
 
 
@@ -71,7 +71,7 @@ def _listed(codes: list[ast.expr]) -> ast.expr:
 def _unless(is_missing: ast.expr, code: ast.expr, types: list[Type]) -> Packed:
     nothing = _listed([ast.Constant(None) for _ in types])
     optional = [each.optional() for each in types]
-    return _packed(ast.IfExp(is_missing, nothing, code), optional, len(types) == 1)
+    return _packed(ast.IfExp(is_missing, nothing, code), optional)
 
 
 def _has_start(call: Call) -> bool:
@@ -107,7 +107,7 @@ def _results(call: Call, pattern: Pattern, has_span: bool) -> Packed:
         )
         code = method(sure, "groups") if is_grouped else build.subscript(sure, group)
         return _packed(code, types)
-    name = emitter.frame.names.fresh("found")
+    name = emitter.shared_name("found" if is_optional else "matched")
     span = [
         offset(method(build.name(name), "start"), 1),
         method(build.name(name), "end"),
@@ -144,7 +144,9 @@ def _find(call: Call) -> Packed:
         code = build.boolean_chain(build.OR, position, ast.Constant(None))
         return _packed(code, [AN_INTEGER.optional()])
     saved, start = emitter.twice(found, "start")
-    end = ast.BinOp(start, ast.Add(), emitter.python("len", wanted))
+    end: ast.expr = ast.BinOp(start, ast.Add(), emitter.python("len", wanted))
+    if isinstance(literal := call.nodes[1].constant, str) and literal.isascii():
+        end = offset(start, len(literal))
     if not is_optional:
         return _packed(build.tuple_of([offset(saved, 1), end]), [AN_INTEGER] * 2)
     is_missing = build.compare(saved, ast.Lt(), ast.Constant(0))
@@ -175,14 +177,18 @@ def _is_found(call: Call) -> ast.expr:
     if call.name == "string.find" and is_plain_search(call.nodes):
         if _has_start(call) or emitter.runs_code(*call.nodes):
             found, _ = _find_text(call, "find", False)
-            return build.compare(found, ast.GtE(), ast.Constant(0))
+            return build.compare(found, ast.NotEq(), build.constant(-1))
         return build.compare(strings.string(call, 1), ast.In(), strings.string(call, 0))
     pattern = pattern_in(call)
-    if pattern.text is None or _has_start(call):
+    is_simple = (
+        not _has_start(call) or pattern.is_anchored and strings.bounds(call, 2).low > 0
+    )
+    if pattern.text is None or not is_simple:
         return conditions.is_not_none(_search(call, pattern))
     wanted, subject = text.constant_text(emitter, pattern.text), strings.string(call, 0)
     if pattern.is_anchored:
-        return method(subject, "startswith", wanted)
+        start = [offset(strings.integer(call, 2), -1)] if _has_start(call) else []
+        return method(subject, "startswith", wanted, *start)
     return build.compare(wanted, ast.In(), subject)
 
 

@@ -11,5 +11,5 @@ from intopy.languages.lua.porting.inference.library.text import (
 )
 
 RULES: Final = matching.RULES | strings.RULES | system.RULES
-LOOP_RULES: Final = matching.LOOP_RULES
+LOOP_RULES: Final = matching.LOOP_RULES | strings.LOOP_RULES | system.LOOP_RULES
 PURE: Final = frozenset({*strings.RULES, "string.find", "string.match"})

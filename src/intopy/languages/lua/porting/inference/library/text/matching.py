@@ -24,6 +24,7 @@ from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.porting.inference.library.text.strings import (
     A_POSITION,
     leave_exact,
+    takes,
     unless_missing,
 )
 from intopy.languages.lua.types.lattice import (
@@ -63,8 +64,8 @@ def _find(call: Call) -> Values | None:
     if call.types is None or len(call.types) < 2:
         return None
     has_literal_flag = all(type(each) is ir.Constant for each in call.nodes[3:])
-    is_typed = has_literal_flag and call.takes(
-        STRING, STRING, NUMBER, SCALAR, optional=2
+    is_typed = has_literal_flag and takes(
+        call, STRING, STRING, NUMBER, SCALAR, optional=2
     )
     if is_plain_search(call.nodes):
         if not is_typed:
@@ -87,7 +88,7 @@ def _match(call: Call) -> Values | None:
             return None
         leave_exact(call)
         return Values((A_STRING.optional(),), 1, A_STRING)
-    if not (pattern.is_regular and call.takes(STRING, STRING, NUMBER, optional=1)):
+    if not (pattern.is_regular and takes(call, STRING, STRING, NUMBER, optional=1)):
         leave_exact(call)
     return _found(call, *_captures(pattern))
 
@@ -95,7 +96,7 @@ def _match(call: Call) -> Values | None:
 def _gmatch(call: Call) -> Values | None:
     """The iterator itself has no typed form, so only a `for` may take it."""
     pattern = _pattern(call, False)
-    is_typed = pattern and pattern.is_regular and call.takes(STRING, STRING)
+    is_typed = pattern and pattern.is_regular and takes(call, STRING, STRING)
     return (
         values_of(DYNAMIC) if is_typed and call.node in call.walker.iterated else None
     )
@@ -103,9 +104,7 @@ def _gmatch(call: Call) -> Values | None:
 
 def _each_match(call: Call) -> Values | None:
     pattern = _pattern(call, False)
-    if pattern is None or call.node in call.walker.typing.dynamic:
-        return None
-    return values_of(*_captures(pattern))
+    return values_of(*_captures(pattern)) if pattern else None
 
 
 def _gsub(call: Call) -> Values:
@@ -113,7 +112,7 @@ def _gsub(call: Call) -> Values:
     if not (
         pattern
         and pattern.is_regular
-        and call.takes(STRING, STRING, STRING | TABLE | FUNCTION, INTEGER, optional=1)
+        and takes(call, STRING, STRING, STRING | TABLE | FUNCTION, INTEGER, optional=1)
         and _replaces(call, pattern, call.arguments.at(2).truthy())
     ):
         leave_exact(call)
@@ -127,7 +126,7 @@ def _replaces(call: Call, pattern: Pattern, replacement: Type) -> bool:
         call.walker.use(shape, Use.READ | Use.COLLECTION)
         kinds = STRING | NUMBER | BOOLEAN
         return not (pattern.positions or shape.find().item.type.kinds & ~kinds)
-    return not replacement.kinds & ~STRING
+    return replacement.is_never or replacement.kinds == STRING
 
 
 def _calls_back(call: Call, pattern: Pattern, signature: Signature) -> bool:

@@ -23,6 +23,22 @@ _A_BYTE: Final = Type(INTEGER, 0, 255)
 _A_CODE_POINT: Final = Type(INTEGER, 0, 2**31 - 1)
 
 
+def takes(call: Call, *kinds: int, optional: int = 0) -> bool:
+    """As `Call.takes`. A dynamic argument is checked, if runs saw only those kinds."""
+    seen = [call.walker.record.value(node).kinds for node in call.nodes]
+    checked = tuple(
+        (
+            Type(kind)
+            if each.is_dynamic and kind and not kind & ~(STRING | NUMBER)
+            else each
+        )
+        for each, kind in zip(call.types or (), seen, strict=False)
+    )
+    return call.types is not None and call._replace(
+        arguments=values_of(*checked)
+    ).takes(*kinds, optional=optional)
+
+
 def leave_exact(call: Call) -> None:
     """The runtime's function takes the arguments, but its results may keep types."""
     call.walker.dynamic(call.node)
@@ -39,7 +55,7 @@ def unless_missing(call: Call, *found: Type, fewest: int = 1) -> Values:
 
 def _gives(result: Type, *kinds: int, optional: int = 0) -> Rule:
     def rule(call: Call) -> Values | None:
-        return values_of(result) if call.takes(*kinds, optional=optional) else None
+        return values_of(result) if takes(call, *kinds, optional=optional) else None
 
     return rule
 
@@ -50,11 +66,11 @@ def _format(call: Call) -> Values | None:
 
 
 def _char(call: Call) -> Values | None:
-    return values_of(A_STRING) if call.takes(*[NUMBER] * len(call.nodes)) else None
+    return values_of(A_STRING) if takes(call, *[NUMBER] * len(call.nodes)) else None
 
 
 def _byte(call: Call) -> Values:
-    if not call.takes(STRING, NUMBER, NUMBER, optional=2):
+    if not takes(call, STRING, NUMBER, NUMBER, optional=2):
         leave_exact(call)
     if call.types is None or len(call.types) > 2:
         return Values((), 0, _A_BYTE)
@@ -63,11 +79,16 @@ def _byte(call: Call) -> Values:
     return unless_missing(call, _A_BYTE, fewest=0)
 
 
+def _pack(call: Call) -> Values | None:
+    is_typed = takes(call, STRING, *[NUMBER] * (len(call.nodes) - 1))
+    return values_of(A_STRING) if is_typed else None
+
+
 def _unpack(call: Call) -> Values | None:
     layout = call.nodes[0].constant if call.nodes else None
     if not isinstance(layout, str):
         return None
-    if not call.takes(STRING, STRING, NUMBER, optional=1):
+    if not takes(call, STRING, STRING, NUMBER, optional=1):
         leave_exact(call)
     fields = [each for each in parse_layout(layout) if each.kind != "padding"]
     return values_of(*map(_unpacked, fields), A_POSITION)
@@ -89,6 +110,10 @@ def _code_points(call: Call) -> Values:
     return values_of(_A_CODE_POINT) if is_single else Values((), 0, _A_CODE_POINT)
 
 
+def _each_code_point(call: Call) -> Values:
+    return values_of(A_POSITION, _A_CODE_POINT)
+
+
 def _character_count(call: Call) -> Values:
     leave_exact(call)
     return Values((A_LENGTH.optional(), A_POSITION.optional()), 1)
@@ -100,6 +125,7 @@ RULES: Final[dict[str, Rule]] = {
     "string.format": _format,
     "string.len": _gives(A_LENGTH, STRING),
     "string.lower": _gives(A_STRING, STRING),
+    "string.pack": _pack,
     "string.rep": _gives(A_STRING, STRING, NUMBER, STRING, optional=1),
     "string.reverse": _gives(A_STRING, STRING),
     "string.sub": _gives(A_STRING, STRING, NUMBER, NUMBER, optional=1),
@@ -108,3 +134,4 @@ RULES: Final[dict[str, Rule]] = {
     "utf8.codepoint": _code_points,
     "utf8.len": _character_count,
 }
+LOOP_RULES: Final[dict[str, Rule]] = {"utf8.codes": _each_code_point}

@@ -35,6 +35,11 @@ def _read(call: Call) -> Values | None:
     return Values((found.optional(),), 1, DYNAMIC)
 
 
+def _each_line(call: Call) -> Values | None:
+    has_no_format = call.types is not None and len(call.types) < 2
+    return values_of(A_STRING) if has_no_format else None
+
+
 def _clock(call: Call) -> Values | None:
     return values_of(A_FLOAT) if call.takes() else None
 
@@ -58,3 +63,4 @@ RULES: Final[dict[str, Rule]] = {
     "os.date": _date,
     "os.time": _time,
 }
+LOOP_RULES: Final[dict[str, Rule]] = {"io.lines": _each_line}
