@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 import pytest
-from command_line import output_of, python
+from command_line import output_of, python, write
 
 import intopy.ported
 from intopy.lua import LuaError, LuaRuntime, to_python
@@ -420,3 +420,20 @@ def test_an_uncaught_error_ends_a_program_as_it_does_in_lua():
     )
     status, output, errors = python("-X", "utf8", "-c", program)
     assert (status, output, errors.splitlines()[0]) == (1, "before\n", "intopy: refusé")
+
+
+def test_a_programs_top_level_and_its_imports_have_arg(workspace):
+    heading = (
+        "from intopy.ported import open_module\n"
+        "from intopy.runtime.lua.ported_package import run_main\n"
+    )
+    options = "arg = open_module().arg\nfirst, arg[1] = arg[1], 'taken'"
+    main = (
+        "from .options import first\n_ENV = open_module()\n"
+        "run_main(lambda: print(first, _ENV.arg[1], _ENV.arg[0]), 'my-tool.lua')"
+    )
+    write({"pack/options.py": heading + options, "pack/my_tool.py": heading + main})
+    assert output_of(python("-m", "pack.my_tool", "-v")) == "-v taken my-tool.lua\n"
+    program = "from pack import options"
+    write({"pack/options.py": heading + "print(open_module().arg)"})
+    assert output_of(python("-B", "-c", program, "-v")) == "None\n"

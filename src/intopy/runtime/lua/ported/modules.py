@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from types import FrameType
 
 from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY, ChunkInfo
@@ -12,6 +13,7 @@ from intopy.runtime.lua.loader.chunks import prepare_code
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.ported.declared import Converter
 from intopy.runtime.lua.startup.opening import default_state
+from intopy.runtime.lua.startup.program import provide_arg
 
 
 def open_module(frame: FrameType, border: Converter) -> Table:
@@ -23,7 +25,18 @@ def open_module(frame: FrameType, border: Converter) -> Table:
     frame.f_globals[CHUNK_KEY] = ChunkInfo.for_file(f"@{from_text(path)}", path, "")
     frame.f_globals[PORT_KEY] = border
     prepare_code(frame.f_code, state)
+    if script := _running_script(frame):
+        provide_arg(state, script)
     return state.globals
+
+
+def _running_script(frame: FrameType) -> str:
+    """The Lua file of the program, if Python is running one of this module's port."""
+    spec = getattr(sys.modules.get("__main__"), "__spec__", None)
+    package, _, name = getattr(spec, "name", "").partition(".")
+    own: str = frame.f_globals.get("__package__") or ""
+    is_same = name and own.partition(".")[0] == package
+    return f"{name.replace('.', '/')}.lua" if is_same else ""
 
 
 def require(name: str) -> Value:

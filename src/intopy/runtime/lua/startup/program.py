@@ -19,6 +19,7 @@ from intopy.runtime.lua.library.system.files import flush_all
 from intopy.runtime.lua.loader.chunks import instantiate
 from intopy.runtime.lua.loader.sources import SyntaxFailure, load_file, load_string
 from intopy.runtime.lua.operations.calls import call
+from intopy.runtime.lua.operations.indexing import store
 from intopy.runtime.lua.operations.operators import length
 from intopy.runtime.lua.startup.opening import default_state, open_state
 from intopy.runtime.lua.streams.standard_streams import claim_standard_streams
@@ -83,10 +84,18 @@ def run_ported(load: Callable[[State], Function], script: str) -> int:
     """Runs a program of a ported package, in the state that all its modules share."""
 
     def run_chunk(state: State) -> None:
-        _set_arg(state, [PROGRAM_NAME, "run"], [script, *sys.argv[1:]])
+        # Only now is the name of the script's Lua file known for sure.
+        store(provide_arg(state, script), 0, from_path(script))
         load(state)(*_script_arguments(state))
 
     return run_main(lambda: _run(run_chunk, default_state()))
+
+
+def provide_arg(state: State, script: str) -> Value:
+    """A port's top level may need `arg`, and change it, before its program starts."""
+    if raw_get(state.globals, "arg") is None:
+        _set_arg(state, [PROGRAM_NAME, "run"], [script, *sys.argv[1:]])
+    return raw_get(state.globals, "arg")
 
 
 def _set_arg(state: State, before: list[str], words: list[str]) -> None:
