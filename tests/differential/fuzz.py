@@ -17,8 +17,8 @@ import time
 import traceback
 from collections import Counter
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from functools import partial
 from contextlib import suppress
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
