@@ -9,6 +9,8 @@ import grimp
 
 # For each package, the most modules that one cycle within it may hold.
 ALLOWED = {
+    # A type names its shape, whose fields have types.
+    "languages.lua.inferred": 2,
     # Expressions and statements hold each other.
     "languages.monkey.codegen": 2,
     "languages.scheme.codegen": 2,

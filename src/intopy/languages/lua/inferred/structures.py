@@ -112,6 +112,8 @@ class Signature:
     # Nothing returns while `fewest_results` is None. Python pads shorter lists.
     results: list[Slot] = field(default_factory=list)
     fewest_results: int | None = None
+    # If it returns lists of any length, the type of all their values.
+    variadic: Slot | None = None
     # Its results are packed as in exact code, since their number varies and matters.
     has_dynamic_results: bool = False
     is_method: bool = False
@@ -145,6 +147,9 @@ class Signature:
             return DYNAMIC_VALUES
         if self.fewest_results is None:
             return NO_RETURN
+        if self.variadic is not None:
+            each = self.variadic.type
+            return Values((each,) * self.fewest_results, self.fewest_results, each)
         return Values(tuple(slot.type for slot in self.results), self.fewest_results)
 
 
@@ -166,6 +171,7 @@ def _parts(group: Shape | Signature) -> list[Type]:
         return []
     if isinstance(group, Signature):
         slots = [*(each.declared for each in group.parameters), *group.results]
+        slots += [group.variadic] if group.variadic else []
     elif group.form == "record":
         return []
     else:

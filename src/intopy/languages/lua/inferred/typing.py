@@ -64,6 +64,10 @@ class Typing:
     passed: set[ir.Function] = field(default_factory=set)
     # Parameters that are only used as `parameter or constant`.
     defaults: dict[ir.Local, ir.Constant] = field(default_factory=dict)
+    # Lists of values of which only the first is used.
+    truncated: set[ir.Expression] = field(default_factory=set)
+    # Each `t[#t + 1] = value` whose value can't change the length of `t`.
+    safe_appends: set[ir.Store] = field(default_factory=set)
     # Functions whose end a run may reach.
     falling_off: set[ir.Function] = field(default_factory=set)
     # Calls of the library that change nothing, and run none of the project's code.

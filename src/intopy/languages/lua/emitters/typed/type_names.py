@@ -108,8 +108,11 @@ def of_results(
 ) -> ast.expr:
     if results.is_never:
         return emitter.imports.use("typing", "NoReturn")
-    if results.rest is not None:
+    if results.rest is not None and results.rest.is_dynamic:
         return emitter.runtime("Results")
+    if results.rest is not None:
+        items = [annotation(emitter, results.rest, name), ast.Constant(...)]
+        return build.subscript(emitter.builtin("tuple"), build.tuple_of(items))
     parts = [annotation(emitter, each, name) for each in results.items]
     if len(parts) < 2:
         return parts[0] if parts else ast.Constant(None)

@@ -19,6 +19,7 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import bodies, operands, subexpressions
 from intopy.languages.lua.porting.inference import (
+    appends,
     calls,
     conditions,
     functions,
@@ -129,6 +130,7 @@ def infer(
         settling.propagate(walker)
         if not walker.has_changed:
             settling.conclude(walker)
+    appends.find_safe(walker)
     try:
         TopologicalSorter(walker.call_graph).prepare()
     except CycleError:
@@ -165,8 +167,9 @@ def _walk(walker: Walker) -> None:
         marks.clear()
     walker.dynamic_lines.clear()
     walker.call_graph.clear()
+    walker.owners.clear()
     for module in walker.program.modules.values():
         walker.module = module
         functions.walk_function(walker, module.chunk.main)
-        if module.result is not None:
+        if module.result is not None and type(module.result) is not linked.ModuleValue:
             walker.type_of(module.result)

@@ -96,6 +96,7 @@ def varargs(walker: Walker, node: ir.Varargs) -> Values:
 
 
 def first(walker: Walker, node: ir.First) -> Type:
+    walker.typing.truncated.add(node.source)
     return walker.values(node.source).at(0)
 
 
@@ -165,9 +166,11 @@ def give_back(walker: Walker, node: ir.Return) -> None:
             if len(listed) == values.length and not signature.is_dynamic:
                 pairs = zip(listed, values.items, strict=True)
                 values = values_of(*(hints.for_value(walker, *each) for each in pairs))
-        if values.rest is not None:
-            give_dynamic_results(walker, signature)
-        if node.value and (signature.has_dynamic_results or signature.is_escaped):
+        if values.rest is not None and signature.variadic is None:
+            signature.variadic, walker.has_changed = Slot(), True
+        if node.value and (
+            signature.variadic or signature.has_dynamic_results or signature.is_escaped
+        ):
             needs_count(walker, node.value)
         if node.value in walker.typing.callees and signature.returns.length != 0:
             walker.typing.callees[node.value].find().is_used |= values.length != 0
@@ -179,6 +182,12 @@ def _add_results(walker: Walker, signature: Signature, values: Values) -> None:
         return walker.escape_all(values)
     if signature.fewest_results is None or values.fewest < signature.fewest_results:
         signature.fewest_results, walker.has_changed = values.fewest, True
+    if signature.variadic is not None:
+        for each in (*values.items, values.rest or NEVER):
+            walker.keep(each, signature.variadic)
+        if signature.variadic.type.is_dynamic or signature.is_escaped:
+            give_dynamic_results(walker, signature)
+        return None
     while len(signature.results) < len(values.items):
         signature.results.append(Slot())
         walker.has_changed = True
@@ -207,7 +216,8 @@ def invoke(
     if fewest is None or len(arguments.items) < fewest:
         signature.fewest_arguments, walker.has_changed = len(arguments.items), True
     for position, parameter in enumerate([*signature.parameters]):
-        value = _hinted(walker, signature, position, arguments.at(position))
+        value = walker.passed_on(arguments.at(position))
+        value = _hinted(walker, signature, position, value)
         if position >= len(arguments.items) and arguments.rest is None:
             value = defaults.at(walker, signature, position) or value
         pass_to(walker, parameter, value)
@@ -286,7 +296,6 @@ def seed(walker: Walker, signature: Signature) -> None:
             for local in function.parameters[position : position + 1]:
                 given = walker.join(given, hints.annotated(walker, function, local))
         if is_open:
-            seen = _hinted(walker, signature, position, DYNAMIC)
             has_run = any(
                 walker.record.variable(local).kinds & ~NIL
                 for function in signature.functions
@@ -294,8 +303,18 @@ def seed(walker: Walker, signature: Signature) -> None:
             )
             if given.kinds and not has_run and signature.is_escaped:
                 given = given.optional()
-            elif has_run or given.is_never:
-                given = walker.join(given, seen)
+            elif (
+                has_run
+                or given.is_never
+                and not (walker.record.lines and parameter.passed.type.present().kinds)
+            ):
+                given = walker.join(
+                    given, _hinted(walker, signature, position, DYNAMIC)
+                )
+        if signature.is_escaped and any(
+            position >= len(it.parameters) for it in signature.functions
+        ):
+            given = given.optional()
         pass_to(walker, parameter, given)
     if is_open and signature.rest is not None:
         walker.flow(DYNAMIC, signature.rest)

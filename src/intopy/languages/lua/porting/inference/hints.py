@@ -50,6 +50,13 @@ def unless_tested(walker: Walker, value: Type, place: object) -> Type:
     return value._replace(misses=frozenset({marker}))
 
 
+def is_inspected(walker: Walker, node: ir.Expression) -> bool:
+    """Whether it is, or is part of, a value whose type the code asks for."""
+    while type(node) is ir.Index or type(node) is ir.Entries:
+        node = node.table if isinstance(node, ir.Index) else node.argument
+    return type(node) is ir.Read and node.local in walker.inspected
+
+
 def for_variable(walker: Walker, local: ir.Local, value: Type) -> Type:
     """Code that asks for a variable's type expects more than runs may have shown."""
     if not value.is_dynamic or local in walker.inspected:
@@ -58,8 +65,7 @@ def for_variable(walker: Walker, local: ir.Local, value: Type) -> Type:
 
 
 def for_value(walker: Walker, node: ir.Expression, value: Type) -> Type:
-    is_inspected = type(node) is ir.Read and node.local in walker.inspected
-    if not value.is_dynamic or is_inspected:
+    if not value.is_dynamic or is_inspected(walker, node):
         return value
     return refined(walker, value, walker.record.value(node), node)
 

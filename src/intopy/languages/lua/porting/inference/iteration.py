@@ -19,7 +19,13 @@ from intopy.languages.lua.ir.walking import (
     statements_in,
     subexpressions,
 )
-from intopy.languages.lua.porting.inference import functions, loops, statements, tables
+from intopy.languages.lua.porting.inference import (
+    functions,
+    hints,
+    loops,
+    statements,
+    tables,
+)
 from intopy.languages.lua.porting.inference.library import LOOP_RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import State, Walker
@@ -29,6 +35,8 @@ from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NUMBER
 
 def for_loop(walker: Walker, node: ir.For) -> None:
     row = walker.values(node.source)
+    if hints.is_inspected(walker, node.source):
+        walker.inspected.update(it for it in node.targets if isinstance(it, ir.Local))
 
     def enter() -> State:
         finished = walker.state.copy()

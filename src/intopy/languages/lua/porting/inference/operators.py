@@ -125,8 +125,7 @@ def _was_irregular(walker: Walker, node: ir.Arithmetic) -> bool:
         return right.low < 0 or right.high >= 64
     # Python raises where Lua gives an infinity. A record has no bounds for floats, so
     # only verification would show that for them.
-    left = walker.record.value(node.operands[0])
-    return 0 in (right.low, right.high) or max(left.magnitude, right.magnitude) > 2**53
+    return 0 in (right.low, right.high)
 
 
 def _sum(

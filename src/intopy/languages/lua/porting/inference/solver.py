@@ -99,10 +99,16 @@ class Solver:
             self.typing.optional |= value.misses
             self.has_changed = True
 
+    def passed_on(self, value: Type) -> Type:
+        """A test far from a read is no sign that it misses, if no run saw it do so."""
+        return (
+            value._replace(misses=value.misses - self.found) if value.misses else value
+        )
+
     def may_want_nil(self, value: Type) -> None:
         """The value is passed on or shown. Its reads may raise if no run found nil."""
         if value.misses:
-            self.wants_nil(value._replace(misses=value.misses - self.found))
+            self.wants_nil(self.passed_on(value))
 
     def escape(self, value: Type) -> None:
         """Dynamic code gets the value."""
@@ -143,6 +149,7 @@ class Solver:
         first.functions += second.functions
         self.widen_parameters(first, len(second.parameters))
         first.rest = first.rest or second.rest
+        first.variadic = first.variadic or second.variadic
         first.reason = first.reason or second.reason
         first.has_dynamic_results |= second.has_dynamic_results
         first.is_method |= second.is_method

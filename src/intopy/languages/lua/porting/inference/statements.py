@@ -94,6 +94,8 @@ def declare(walker: Walker, node: ir.Declare) -> None:
     if node.value is None:
         walker.state.known.pop(local, None)
         return
+    if hints.is_inspected(walker, node.value):
+        walker.inspected.add(local)
     bind(walker, local, walker.type_of(node.value))
     member = walker.typing.member_of(node.value)
     if member and member.is_function and not local.variable.is_assigned:

@@ -224,7 +224,9 @@ def store(walker: Walker, node: ir.Store) -> None:
     table = walker.type_of(node.table).only(STRING | ANY_TABLE)
     key, value = walker.type_of(node.key), walker.type_of(node.value)
     name, shape = node.key.constant, typed_shape(table)
-    if isinstance(name, str) and (shape or table.is_only(INSTANCE)):
+    value = walker.passed_on(value)
+    if shape or isinstance(name, str) and table.is_only(INSTANCE):
+        key = hints.for_value(walker, node.key, key)
         value = hints.for_value(walker, node.value, value)
     walker.forget_fields(name if isinstance(name, str) else None)
     if table.is_only(INSTANCE | CLASS) and isinstance(name, str):

@@ -98,6 +98,7 @@ class Walker(Solver):
         # By file, and what they say of each parameter.
         self.annotations: Mapping[str, Annotations] = {}
         self.annotated: dict[ir.Local, Type] = {}
+        self.owners: dict[ir.Statement, ir.Function] = {}
         # Calls that are whole statements, or all that a `return` gives.
         self.dropped_calls: set[ir.Expression | None] = set()
         # Those of the first kind.
@@ -139,6 +140,7 @@ class Walker(Solver):
     def walk(self, body: Body) -> None:
         for statement in body:
             self.line = statement.line or self.line
+            self.owners[statement] = self.frame.function
             self.statements[type(statement)](self, statement)
 
     def merged(self, states: Sequence[State]) -> State:

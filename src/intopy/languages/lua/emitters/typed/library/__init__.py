@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.languages.lua.emitters.typed.library import base, math, table, text
+from intopy.languages.lua.emitters.typed.library import (
+    base,
+    math,
+    selection,
+    table,
+    text,
+)
 from intopy.languages.lua.emitters.typed.library.calls import (
     Form,
     LoopForm,
@@ -12,7 +18,9 @@ from intopy.languages.lua.emitters.typed.library.calls import (
     TestForm,
 )
 
-FORMS: Final[dict[str, Form]] = base.FORMS | math.FORMS | text.FORMS | table.FORMS
+FORMS: Final[dict[str, Form]] = (
+    base.FORMS | selection.FORMS | math.FORMS | text.FORMS | table.FORMS
+)
 STATEMENT_FORMS: Final[dict[str, StatementForm]] = (
     base.STATEMENT_FORMS | table.STATEMENT_FORMS | text.STATEMENT_FORMS
 )

@@ -229,6 +229,11 @@ def give_back(emitter: Spelling, node: ir.Return) -> None:
         nodes = []
     if is_dropped or results.length == 0 or results.is_never:
         return emitter.emit(ast.Return(None))
+    if results.rest is not None and not results.rest.is_dynamic:
+        match codes := lists.fitted(emitter, nodes, [], results.rest):
+            case [ast.Starred(whole)] if type(value) is ir.Varargs:
+                return emitter.emit(ast.Return(whole))
+        return emitter.emit(ast.Return(build.tuple_of(codes)))
     if len(nodes) == 1 and type(nodes[0]) is ir.Spread:
         return emitter.emit(ast.Return(_forwarded(emitter, nodes[0].source)))
     if results.rest is not None:

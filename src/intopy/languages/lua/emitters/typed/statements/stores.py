@@ -77,7 +77,11 @@ def _is_append(emitter: Spelling, node: ir.Store) -> bool:
                 key.operator.symbol == "+"
                 and tables.is_same(size.operand, node.table)
                 and not emitter.runs_code(node.table)
-                and not emitter.runs_code(node.value)
+                and (
+                    node in emitter.types.safe_appends
+                    and node.table.is_stable
+                    or not emitter.runs_code(node.value)
+                )
             )
     return False
 

@@ -36,8 +36,13 @@ def results(code: ast.expr, returned: Values) -> Packed:
     """Those of a call of a function that is declared to return these."""
     if returned.is_never:
         return Packed(code, values_of(NEVER), "one")
-    if returned.rest is not None:
+    if returned.rest is not None and returned.rest.is_dynamic:
         return Packed(code, DYNAMIC_VALUES, "results")
+    if returned.rest is not None:
+        each = seen_by_mypy(returned.rest)
+        return Packed(
+            code, Values((each,) * returned.fewest, returned.fewest, each), "rest"
+        )
     values = values_of(*map(seen_by_mypy, returned.items))
     if len(values.items) < 2:
         return Packed(code, values, "one" if values.items else "none")
@@ -82,7 +87,7 @@ def first(emitter: Spelling, node: ir.Expression) -> Typed:
 def first_of(emitter: Spelling, packed: Packed) -> Typed:
     if packed.form == "one":
         return Typed(packed.code, packed.values.items[0], packed.is_evident)
-    if packed.form == "tuple":
+    if packed.form == "tuple" or packed.form == "rest" and packed.values.fewest:
         return Typed(build.subscript(packed.code, ast.Constant(0)), packed.values.at(0))
     return Typed(emitter.helper("first", as_results(emitter, packed)), DYNAMIC)
 
@@ -92,7 +97,7 @@ def apart(emitter: Spelling, packed: Packed, count: int) -> list[Typed]:
     code, values, form, _ = packed
     if form == "one":
         return [Typed(code, values.items[0]), *(nil() for _ in range(count - 1))]
-    if form == "tuple":
+    if form == "tuple" or form == "rest" and values.fewest >= count:
         types = values.items
     elif count == 1:
         return [Typed(emitter.helper("first", as_results(emitter, packed)), DYNAMIC)]
@@ -171,7 +176,10 @@ def _spread(
         )
     if form == "results":
         code = emitter.helper("spread", code)
-    if not wanted:
+    is_covered = len(wanted) <= values.fewest and all(
+        needs_no_conversion(emitter, values.rest, each) for each in (*wanted, rest)
+    )
+    if not wanted or is_covered:
         code = _each(emitter, code, values.rest, rest)
         return [build.starred(emitter.copied_lists.get(code, code))]
     # mypy looks at a starred argument first, so the name needs an annotation.

@@ -66,6 +66,8 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, is_cut: bool = False) -> 
         code = emitter.python("math.pow", *codes)
     elif symbol == "/" and _needs_exact_division(emitter, node, operands):
         code = emitter.support("float_divide", *codes)
+    elif symbol == "/" and not _divides_alike(*operands):
+        code = native(operator, emitter.python("float", codes[0]), codes[1])
     elif symbol in ("%", "//") and result.kinds == FLOAT:
         code = emitter.support(f"float_{operator.helper}", *codes)
     else:
@@ -83,20 +85,25 @@ def _is_mixed(emitter: Spelling, node: ir.Arithmetic) -> bool:
     return node in emitter.types.wrapped or node.operator.symbol in ("%", "//")
 
 
+def _divides_alike(left: Type, right: Type) -> bool:
+    """Lua rounds two integers to floats first, where Python divides them exactly."""
+    is_power_of_two = right.low == right.high and right.low.bit_count() == 1
+    return (
+        FLOAT in (left.kinds, right.kinds)
+        or is_power_of_two
+        or all(converts_exactly(each.scalar()) for each in (left, right))
+    )
+
+
 def _needs_exact_division(
     emitter: Spelling, node: ir.Arithmetic, operands: list[Type]
 ) -> bool:
-    """Python raises for a zero, and divides large integers without rounding them."""
-    left, right = operands
-    if node not in emitter.types.irregular:
-        return False
+    """Python raises for a zero."""
+    right = operands[1]
     is_nonzero = bool(node.operands[1].constant) or (
         right.kinds == INTEGER and (right.low > 0 or right.high < 0)
     )
-    are_exact = FLOAT in (left.kinds, right.kinds) or all(
-        converts_exactly(each.scalar()) for each in operands
-    )
-    return not (is_nonzero and are_exact)
+    return node in emitter.types.irregular and not is_nonzero
 
 
 def _bitwise(

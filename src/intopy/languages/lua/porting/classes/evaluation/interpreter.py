@@ -257,7 +257,7 @@ class Interpreter(Operations):
                 numbers = [
                     it for it in operands if type(it) is int or type(it) is float
                 ]
-                if len(numbers) == len(operands):
+                if len(numbers) == len(operands) and node.operator.typing:
                     folded = node.operator.fold(*numbers)
                     if folded is not None:
                         return folded

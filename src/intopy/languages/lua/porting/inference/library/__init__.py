@@ -10,6 +10,7 @@ from typing import Final
 from intopy.languages.lua.porting.inference.library import (
     base,
     math,
+    selection,
     sorting,
     table,
     text,
@@ -17,7 +18,7 @@ from intopy.languages.lua.porting.inference.library import (
 from intopy.languages.lua.porting.inference.library.calls import Rule
 
 RULES: Final[dict[str, Rule]] = (
-    base.RULES | math.RULES | sorting.RULES | text.RULES | table.RULES
+    base.RULES | selection.RULES | math.RULES | sorting.RULES | text.RULES | table.RULES
 )
 # For a call that is all that follows a `for`'s `in`: the values of one iteration.
 LOOP_RULES: Final[dict[str, Rule]] = text.LOOP_RULES

@@ -1,0 +1,90 @@
+"""Shows where `t[#t + 1] = f()` is `t.append(f())`: where `f` can't resize `t`."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Final, TypeAlias
+
+from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.walking import operands, subexpressions
+from intopy.languages.lua.porting.inference.tables import is_past_the_end
+from intopy.languages.lua.porting.inference.walker import Walker
+
+# The lists that some code may resize. None stands for all.
+Effects: TypeAlias = set[Shape | None]
+
+# These run no code but the functions that they are given.
+_CONTAINED: Final = ("table.", "math.", "string.", "assert", "error", "print", "to")
+
+
+def find_safe(walker: Walker) -> None:
+    typing = walker.typing
+    effects: dict[Signature, Effects] = defaultdict(set)
+    for statement, function in walker.owners.items():
+        parts = [statement, *subexpressions(operands(statement))]
+        parts += statement.stores if type(statement) is ir.StoreMany else ()
+        effects[typing.signature_of(function)] |= _effects(walker, parts)
+    private = _private_lists(walker)
+    for store in filter(is_past_the_end, typing.list_stores):
+        values = subexpressions([store.value])
+        found = _effects(walker, values)
+        pending = [typing.callees[it].find() for it in values if it in typing.callees]
+        reached = set(pending)
+        for signature in pending:
+            found |= effects[signature]
+            pending += walker.call_graph.get(signature, set()) - reached
+            reached.update(pending)
+        is_private = type(store.table) is ir.Read and store.table.local in private
+        is_mentioned = typing[store.table].shape in _effects(walker, values)
+        if found.isdisjoint((None, typing[store.table].shape)) or (
+            is_private and not is_mentioned
+        ):
+            typing.safe_appends.add(store)
+
+
+def _effects(walker: Walker, nodes: Iterable[ir.Statement | ir.Expression]) -> Effects:
+    typing = walker.typing
+    found: Effects = set()
+    for node in nodes:
+        call = typing.library_calls.get(node) if type(node) is ir.Call else None
+        if node in typing.pure:
+            continue
+        if (
+            node in typing.dynamic
+            or call
+            and not call.member.name.startswith(_CONTAINED)
+        ):
+            found.add(None)
+        if call is not None:
+            found.update(filter(None, (typing[each].shape for each in call.arguments)))
+        elif isinstance(node, (ir.Store, ir.Append)) and typing[node.table].shape:
+            found.add(typing[node.table].shape)
+    return found
+
+
+def _private_lists(walker: Walker) -> set[ir.Local]:
+    """Variables whose new tables no other code sees until they are returned."""
+    made: set[ir.Local] = set()
+    shared: Counter[ir.Local] = Counter()
+    for statement in walker.owners:
+        if type(statement) is ir.Declare and type(statement.value) is ir.NewTable:
+            made.add(statement.local)
+        nodes: list[ir.Statement | ir.Expression]
+        nodes = [statement, *subexpressions(operands(statement))]
+        for node in nodes:
+            parts = operands(node)
+            if isinstance(node, (ir.Index, ir.Store, ir.Append, ir.Length)):
+                parts = parts[1:]
+            elif type(statement) is ir.Return or type(node) is ir.Entries:
+                continue
+            shared.update(each.local for each in parts if type(each) is ir.Read)
+    return {
+        local
+        for local in made
+        if not (
+            shared[local] or local.variable.is_assigned or local.variable.captured_by
+        )
+        and local.variable.owner.parent is not None
+    }

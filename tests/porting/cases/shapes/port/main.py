@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+from dataclasses import dataclass
+from sys import argv
+
+from intopy.ported import open_module, parse_integer, present, put, show
+from intopy.runtime.lua.ported_package import run_main
+
+from .shapes import Box, Shape, Square
+
+open_module()
+
+
+@dataclass(slots=True, eq=False)
+class Summary:
+    totals: dict[str, int]
+    seen: set[Shape]
+
+
+def tally(figures: list[Shape]) -> Summary:
+    totals: dict[str, int] = {}
+    seen: set[Shape] = set()
+    for figure in figures:
+        key = figure.name
+        totals[key] = totals.get(figure.name, 0) + figure.area()
+        seen.add(figure)
+    return Summary(totals, seen)
+
+
+def main() -> None:
+    n: int = present(parse_integer(argv[2]))
+    frame = Box(n + 4, 5)
+    frame.hole = Square(n)
+    figures: list[Shape] = [frame, Box(n)]
+    for side in range(1, n + 1):
+        key = len(figures) + 1
+        put(figures, key, Square(side))
+    for i, figure in enumerate(figures, 1):
+        print(i, figure.describe(), sep="\t")
+
+    summary = tally(figures)
+    print(
+        summary.totals["box"],
+        "no squares" if (square := summary.totals.get("square")) is None else square,
+        show(present(True if frame in summary.seen else None)),
+        sep="\t",
+    )
+
+
+if __name__ == "__main__":
+    run_main(main, "main.lua")

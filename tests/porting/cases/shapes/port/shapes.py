@@ -1,0 +1,44 @@
+"""Plane figures."""
+
+from __future__ import annotations
+
+
+class Shape:
+    name: str
+
+    def describe(self) -> str:
+        return f"{self.name} of area {self.area()}"
+
+    def area(self) -> int:
+        raise NotImplementedError
+
+
+class Square(Shape):
+    __lua_new__ = ".new"
+    side: int
+    name = "square"
+
+    def __init__(self, side: int) -> None:
+        self.side = side
+
+    def area(self) -> int:
+        return self.side * self.side
+
+
+class Box(Shape):
+    __lua_new__ = ".new"
+    width: int
+    height: int
+    hole: Square | None = None
+    name = "box"
+
+    def __init__(self, width: int, height: int | None = None) -> None:
+        self.width = width
+        self.height = height if height is not None else 1
+
+    def area(self) -> int:
+        """A box with a hole has less."""
+        area = self.width * self.height
+        if self.hole is not None:
+            area -= self.hole.area()
+        return area

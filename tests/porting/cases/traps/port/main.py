@@ -1,0 +1,175 @@
+from collections.abc import Callable
+from math import pow
+from sys import argv
+
+from intopy.ported import (
+    Cell,
+    format_number,
+    item,
+    live_items,
+    offset,
+    open_module,
+    parse_integer,
+    present,
+    shift_right,
+    show,
+    wrap,
+)
+from intopy.runtime.lua import Results, equal, new_table, numeric_range, spread
+from intopy.runtime.lua.ported_package import run_main
+from intopy.runtime.lua.stdlib import print as lua_print
+
+open_module()
+
+
+def item_at(list_: list[int], i: int | None) -> int:
+    """Places where Python's plainest form would mean something else."""
+    assert i is not None
+    return list_[offset(i)]
+
+
+def find(list_: list[str], i: int | None) -> str:
+    found = item(list_, i)
+    if found is not None:
+        return found
+    return "none"
+
+
+def fill(n: int, step: int | None) -> int:
+    list_: list[int] = []
+    assert step is not None
+    for i in numeric_range(1, n, step):
+        assert len(list_) == i - 1
+        list_.append(i)
+    return len(list_)
+
+
+def first_or(value: int | None, default: int) -> int:
+    return value if value is not None else default
+
+
+def pad(text: str, width: int = 4) -> str:
+    return f"{text}{width}"
+
+
+def counters(n: int | None) -> int:
+    made: list[Callable[[], int]] = []
+    assert n is not None
+    for i in range(1, n + 1):
+        count: Cell[int] = Cell(i)
+
+        def make_made_function(count: Cell[int]) -> Callable[[], int]:
+            def made_function() -> int:
+                count.value += 1
+                return count.value
+
+            return made_function
+
+        made.append(make_made_function(count))
+    total = 0
+    for counter in made:
+        total += counter() * counter()
+    return total
+
+
+def prune(n: int | None) -> int:
+    squares: dict[str, int] = {}
+    left = 0
+    for i in range(1, 7):
+        squares[f"k{i}"] = i * i
+    for key, square in live_items(squares):
+        assert n is not None
+        if square > n:
+            squares.pop(key, None)
+    for _ in squares:
+        left += 1
+    return left
+
+
+def swap(first: int | None, second: int | None, *args: int) -> tuple[int | None, ...]:
+    return second, first, *args
+
+
+def sum(*args: int | None) -> int:
+    total = 0
+    for i in range(1, len(args) + 1):
+        total += present(args[i - 1])
+    return total
+
+
+def maybe(n: int | None) -> Results:
+    assert n is not None
+    if n > 1:
+        return n
+    return ()
+
+
+def main() -> None:
+    def CASES_function(n: int | None) -> None:
+        print(item_at([1, 2, 3, 4, 5], n) + 1)
+
+    def CASES_function_2(n: int | None) -> None:
+        print(find(["a", "b", "c", "d", "e"], n))
+
+    def CASES_function_3(n: int | None) -> None:
+        print(fill(3, n))
+
+    def CASES_function_4(n: int | None) -> None:
+        assert n is not None
+        print(first_or(n - 1 if n < 3 else None, 7), pad("x"), pad("y", n), sep="\t")
+
+    def CASES_function_5(n: int | None) -> None:
+        assert n is not None
+        print(
+            format_number(n / 2),
+            n // 2,
+            n % 3,
+            format_number(pow(2, n)),
+            format_number(n + 0.5),
+            wrap(1 << n),
+            shift_right(n, 1),
+            sep="\t",
+        )
+
+    def CASES_function_6(n: int | None) -> None:
+        assert n is not None
+        print(format_number(6 / n), 6 // n, sep="\t")
+
+    def CASES_function_7(n: int | None) -> None:
+        print(counters(n), prune(n), sep="\t")
+
+    def CASES_function_8(n: int | None) -> None:
+        print(sum(*swap(n, 2, 3)), show(swap(1, n)[0]), sep="\t")
+
+    def CASES_function_9(n: int | None) -> None:
+        lua_print(*spread(maybe(n)))
+
+    def CASES_function_10(n: int | None) -> None:
+        a = new_table(n)
+        b = new_table(n)
+        print(
+            show(equal(a, b)),
+            show(a is a),
+            show((present(n) > 0) == (n == 1)),
+            show(n == present(n) + 0.0),
+            sep="\t",
+        )
+
+    CASES: list[Callable[[int | None], None]] = [
+        CASES_function,
+        CASES_function_2,
+        CASES_function_3,
+        CASES_function_4,
+        CASES_function_5,
+        CASES_function_6,
+        CASES_function_7,
+        CASES_function_8,
+        CASES_function_9,
+        CASES_function_10,
+    ]
+
+    CASES[offset(present(parse_integer(argv[1])))](parse_integer(argv[2]))
+
+
+if __name__ == "__main__":
+    run_main(main, "main.lua")
