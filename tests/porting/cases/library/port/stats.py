@@ -1,16 +1,15 @@
 from intopy.ported import open_module
-from intopy.runtime.lua import Table, Value, as_integer, each_pair
+from intopy.runtime.lua import Table, Value, each_pair
 
 open_module()
 
 
-def total(numbers: list[int] | None = None) -> int:
+def total(numbers: list[int]) -> int:
     """Adds up a list.
 
     Args: numbers (integer[])
     """
     total = 0
-    assert numbers is not None
     for number in numbers:
         total += number
     return total
@@ -21,7 +20,6 @@ def count(value: Value) -> int:
     if not isinstance(value, Table):
         return 1
     count_2 = 0
-    for _, part_value in each_pair(value):
-        part: int = as_integer(part_value)
+    for _, part in each_pair(value):
         count_2 += count(part)
     return count_2

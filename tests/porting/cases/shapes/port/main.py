@@ -1,14 +1,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from sys import argv
+from sys import argv, setrecursionlimit
 
-from intopy.ported import open_module, parse_integer, present, put, show
-from intopy.runtime.lua.ported_package import run_main
+from intopy.ported import parse_integer, present, show
 
 from .shapes import Box, Shape, Square
-
-open_module()
 
 
 @dataclass(slots=True, eq=False)
@@ -33,8 +30,7 @@ def main() -> None:
     frame.hole = Square(n)
     figures: list[Shape] = [frame, Box(n)]
     for side in range(1, n + 1):
-        key = len(figures) + 1
-        put(figures, key, Square(side))
+        figures.append(Square(side))
     for i, figure in enumerate(figures, 1):
         print(i, figure.describe(), sep="\t")
 
@@ -48,4 +44,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_main(main, "main.lua")
+    setrecursionlimit(200000)
+    main()

@@ -14,8 +14,6 @@ class Shape:
 
 
 class Square(Shape):
-    __lua_new__ = ".new"
-    side: int
     name = "square"
 
     def __init__(self, side: int) -> None:
@@ -26,15 +24,12 @@ class Square(Shape):
 
 
 class Box(Shape):
-    __lua_new__ = ".new"
-    width: int
-    height: int
     hole: Square | None = None
     name = "box"
 
-    def __init__(self, width: int, height: int | None = None) -> None:
+    def __init__(self, width: int, height: int = 1) -> None:
         self.width = width
-        self.height = height if height is not None else 1
+        self.height = height
 
     def area(self) -> int:
         """A box with a hole has less."""

@@ -5,39 +5,36 @@ from sys import argv
 from intopy.ported import (
     Cell,
     format_number,
-    item,
     live_items,
-    offset,
     open_module,
     parse_integer,
     present,
     shift_right,
     show,
+    to_lua,
     wrap,
 )
-from intopy.runtime.lua import Results, equal, new_table, numeric_range, spread
+from intopy.runtime.lua import Results, equal, numeric_range, spread
 from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.stdlib import print as lua_print
 
 open_module()
 
 
-def item_at(list_: list[int], i: int | None) -> int:
+def item_at(list_: list[int], i: int) -> int:
     """Places where Python's plainest form would mean something else."""
-    assert i is not None
-    return list_[offset(i)]
+    return list_[i - 1 if i > 0 else len(list_)]
 
 
-def find(list_: list[str], i: int | None) -> str:
-    found = item(list_, i)
+def find(list_: list[str], i: int) -> str:
+    found = list_[i - 1] if 0 < i <= len(list_) else None
     if found is not None:
         return found
     return "none"
 
 
-def fill(n: int, step: int | None) -> int:
+def fill(n: int, step: int) -> int:
     list_: list[int] = []
-    assert step is not None
     for i in numeric_range(1, n, step):
         assert len(list_) == i - 1
         list_.append(i)
@@ -52,9 +49,8 @@ def pad(text: str, width: int = 4) -> str:
     return f"{text}{width}"
 
 
-def counters(n: int | None) -> int:
+def counters(n: int) -> int:
     made: list[Callable[[], int]] = []
-    assert n is not None
     for i in range(1, n + 1):
         count: Cell[int] = Cell(i)
 
@@ -72,13 +68,12 @@ def counters(n: int | None) -> int:
     return total
 
 
-def prune(n: int | None) -> int:
+def prune(n: int) -> int:
     squares: dict[str, int] = {}
     left = 0
     for i in range(1, 7):
         squares[f"k{i}"] = i * i
     for key, square in live_items(squares):
-        assert n is not None
         if square > n:
             squares.pop(key, None)
     for _ in squares:
@@ -86,40 +81,37 @@ def prune(n: int | None) -> int:
     return left
 
 
-def swap(first: int | None, second: int | None, *args: int) -> tuple[int | None, ...]:
+def swap(first: int, second: int, *args: int) -> tuple[int, ...]:
     return second, first, *args
 
 
-def sum(*args: int | None) -> int:
+def sum(*args: int) -> int:
     total = 0
     for i in range(1, len(args) + 1):
-        total += present(args[i - 1])
+        total += args[i - 1]
     return total
 
 
-def maybe(n: int | None) -> Results:
-    assert n is not None
+def maybe(n: int) -> Results:
     if n > 1:
         return n
     return ()
 
 
 def main() -> None:
-    def CASES_function(n: int | None) -> None:
+    def CASES_function(n: int) -> None:
         print(item_at([1, 2, 3, 4, 5], n) + 1)
 
-    def CASES_function_2(n: int | None) -> None:
+    def CASES_function_2(n: int) -> None:
         print(find(["a", "b", "c", "d", "e"], n))
 
-    def CASES_function_3(n: int | None) -> None:
+    def CASES_function_3(n: int) -> None:
         print(fill(3, n))
 
-    def CASES_function_4(n: int | None) -> None:
-        assert n is not None
+    def CASES_function_4(n: int) -> None:
         print(first_or(n - 1 if n < 3 else None, 7), pad("x"), pad("y", n), sep="\t")
 
-    def CASES_function_5(n: int | None) -> None:
-        assert n is not None
+    def CASES_function_5(n: int) -> None:
         print(
             format_number(n / 2),
             n // 2,
@@ -131,31 +123,30 @@ def main() -> None:
             sep="\t",
         )
 
-    def CASES_function_6(n: int | None) -> None:
-        assert n is not None
-        print(format_number(6 / n), 6 // n, sep="\t")
+    def CASES_function_6(n: int) -> None:
+        print(format_number(float(6) / n), 6 // n, sep="\t")
 
-    def CASES_function_7(n: int | None) -> None:
+    def CASES_function_7(n: int) -> None:
         print(counters(n), prune(n), sep="\t")
 
-    def CASES_function_8(n: int | None) -> None:
-        print(sum(*swap(n, 2, 3)), show(swap(1, n)[0]), sep="\t")
+    def CASES_function_8(n: int) -> None:
+        print(sum(*swap(n, 2, 3)), swap(1, n)[0], sep="\t")
 
-    def CASES_function_9(n: int | None) -> None:
+    def CASES_function_9(n: int) -> None:
         lua_print(*spread(maybe(n)))
 
-    def CASES_function_10(n: int | None) -> None:
-        a = new_table(n)
-        b = new_table(n)
+    def CASES_function_10(n: int) -> None:
+        a: list[int] = [n]
+        b: list[int] = [n]
         print(
-            show(equal(a, b)),
+            show(equal(to_lua(a, list[int]), to_lua(b, list[int]))),
             show(a is a),
-            show((present(n) > 0) == (n == 1)),
-            show(n == present(n) + 0.0),
+            show((n > 0) == (n == 1)),
+            show(n == n + 0.0),
             sep="\t",
         )
 
-    CASES: list[Callable[[int | None], None]] = [
+    CASES: list[Callable[[int], None]] = [
         CASES_function,
         CASES_function_2,
         CASES_function_3,
@@ -168,7 +159,11 @@ def main() -> None:
         CASES_function_10,
     ]
 
-    CASES[offset(present(parse_integer(argv[1])))](parse_integer(argv[2]))
+    part: int = present(parse_integer(argv[1]))
+    n: int = present(parse_integer(argv[2]))
+    for number, case in enumerate(CASES, 1):
+        if part == 0 or part == number:
+            case(n)
 
 
 if __name__ == "__main__":
