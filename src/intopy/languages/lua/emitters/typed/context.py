@@ -201,6 +201,8 @@ class Spelling(ReadableEmitter):
         """Code that evaluates something, and code that then reads it again."""
         if is_path(code) or type(code) is ast.Constant:
             return code, copy_of(code)
+        if type(code) is ast.NamedExpr:
+            return code, build.name(code.target.id)
         name = self.frame.names.fresh(hint)
         return ast.NamedExpr(build.target(name), code), build.name(name)
 

@@ -23,6 +23,7 @@ def find_safe(walker: Walker) -> None:
     typing = walker.typing
     effects: dict[Signature, Effects] = defaultdict(set)
     for statement, function in walker.owners.items():
+        parts: list[ir.Statement | ir.Expression]
         parts = [statement, *subexpressions(operands(statement))]
         parts += statement.stores if type(statement) is ir.StoreMany else ()
         effects[typing.signature_of(function)] |= _effects(walker, parts)

@@ -108,6 +108,8 @@ def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
             return _library(walker, node, member, listed, arguments)
     if receiver.is_only(INSTANCE) or receiver.is_only(CLASS):
         return _member(walker, node, receiver, name, arguments)
+    if receiver.kinds == STRING and walker.is_patient:
+        return NO_RETURN
     shape = tables.typed_shape(receiver)
     if shape is not None and shape.form == "record" and not name.startswith("__"):
         function = tables.field_of(walker, callee, shape, name).truthy()
@@ -121,6 +123,8 @@ def _member(
     walker: Walker, node: ir.Call, receiver: Type, name: str, arguments: Values
 ) -> Values:
     signature = objects.method_of(walker, receiver, name)
+    if signature is None and walker.is_patient:
+        return NO_RETURN
     if signature is None:
         return _dynamic(walker, node, arguments)
     return functions.invoke(walker, node, signature, arguments, _last(node))

@@ -159,6 +159,14 @@ def order(walker: Walker, node: ir.Order) -> Outcomes:
         walker.type_of(node.left).truthy(),
         walker.type_of(node.right).truthy(),
     )
+    if not (
+        left.is_dynamic or right.is_dynamic or (left.kinds | right.kinds) & ANY_TABLE
+    ):
+        # Lua compares only numbers with numbers, and strings with strings.
+        shared = sum(
+            it for it in (NUMBER, STRING) if left.may_be(it) and right.may_be(it)
+        )
+        left, right = left.only(shared), right.only(shared)
     is_native = any(left.is_only(it) and right.is_only(it) for it in (NUMBER, STRING))
     if left.is_only(INSTANCE) and right.is_only(INSTANCE):
         objects.order(walker, node, left, right)
@@ -181,7 +189,7 @@ def order(walker: Walker, node: ir.Order) -> Outcomes:
 def _bound(
     walker: Walker, state: State, node: ir.Expression, symbol: str, other: Type
 ) -> None:
-    value = walker.typing[node].truthy()
+    value = walker.typing[node].only(INTEGER)
     _, low, high = operations.if_ordered(symbol, value.scalar(), other.scalar(), True)
     _narrow(walker, state, node, value.between(low, high))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final
 
 from intopy.analysis import ranges
@@ -49,8 +50,20 @@ def _only_numbers(walker: Walker, node: ir.Expression) -> Type:
     return walker.typing[node] if walker.typing[node].is_dynamic else value
 
 
+def _without_text(walker: Walker, node: ir.Expression, value: Type) -> Type:
+    """A string that may come among numbers raises, unless a run computed with one."""
+    if value.is_dynamic or not value.may_be(STRING):
+        return value
+    seen = walker.record.value(node)
+    is_mixed = value.may_be(NUMBER) or walker.is_patient
+    return (
+        value.only(~STRING) if is_mixed and seen and not seen.kinds & STRING else value
+    )
+
+
 def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
     operands = [_only_numbers(walker, each) for each in node.operands]
+    operands = [*map(partial(_without_text, walker), node.operands, operands)]
     if not all(each.kinds for each in operands):
         return NEVER
     if operands[0].is_only(INSTANCE):

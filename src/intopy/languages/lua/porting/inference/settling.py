@@ -178,6 +178,9 @@ def _check_exports(walker: Walker, module: linked.Module) -> None:
 
 def conclude(walker: Walker) -> None:
     """The rules that rest on what was not found, so they wait until nothing changes."""
+    if walker.is_patient:
+        walker.is_patient, walker.has_changed = False, True
+        return
     for signature in signatures_of(walker):
         is_open = signature.is_escaped or signature.fewest_arguments is None
         if (is_open or signature.is_public) and signature.functions[0].scope.parent:

@@ -32,13 +32,13 @@ _DENSE: Final = Access.OVERWROTE | Access.APPENDED | Access.POPPED
 _HOLES: Final = Reason("its constructor may leave holes", "check its items for nil")
 
 
-def place_of(walker: Walker, node: ir.Expression) -> Place | None:
+def place_of(walker: Walker, node: ir.Expression | ir.Store) -> Place | None:
     """What an expression reads, if what is learnt of its value stays true of that."""
     if type(node) is ir.Read:
         return node.local if walker.is_tracked(node.local) else None
     if type(node) is ir.Temporary:
         return node
-    if type(node) is ir.Index and node not in walker.typing.dynamic:
+    if isinstance(node, (ir.Index, ir.Store)) and node not in walker.typing.dynamic:
         table, key = node.table, node.key.constant
         if type(table) is ir.Read and walker.is_tracked(table.local):
             shape = walker.typing[table].shape
@@ -185,7 +185,7 @@ def _is_command_line(walker: Walker, node: ir.Index) -> bool:
 
 def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
     name = node.key.constant
-    if table.is_never:
+    if table.is_never or table.kinds == STRING and walker.is_patient:
         return NEVER
     if table.is_only(INSTANCE | CLASS) and isinstance(name, str):
         return objects.read(walker, node, table, name)
@@ -239,6 +239,20 @@ def store(walker: Walker, node: ir.Store) -> None:
             )
     elif not table.is_never:
         walker.dynamic(node, table, key, value)
+    place = place_of(walker, node)
+    if (
+        place is not None
+        and value.kinds
+        and not value.may_be(NIL)
+        and isinstance(name, str)
+    ):
+        slot = (
+            objects.field_of(walker, table, name)
+            if table.is_only(INSTANCE)
+            else shape and shape.find().fields.get(name)
+        )
+        if slot and not slot.type.is_dynamic and slot.type.may_be(NIL):
+            walker.state.known[place] = slot.type.present()
     if value.shape and isinstance(name, str):
         value.shape.suggest_name(name, 2)
 

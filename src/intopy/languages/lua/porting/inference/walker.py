@@ -99,6 +99,8 @@ class Walker(Solver):
         self.annotations: Mapping[str, Annotations] = {}
         self.annotated: dict[ir.Local, Type] = {}
         self.owners: dict[ir.Statement, ir.Function] = {}
+        # Until types first stop growing, a member that is missing may yet turn up.
+        self.is_patient = True
         # Calls that are whole statements, or all that a `return` gives.
         self.dropped_calls: set[ir.Expression | None] = set()
         # Those of the first kind.

@@ -92,9 +92,6 @@ def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
                 guard = emitter.imports.use("typing", "TYPE_CHECKING")
                 declaration = ast.If(guard, [declaration], [])
             body.append(declaration)
-    ways = [*dict.fromkeys([*cls.constructors, *["()"] * cls.is_callable])]
-    if layout.is_escaped and ways not in ([], ["()"]):
-        body.insert(0, build.assign("__lua_new__", ast.Constant(" ".join(ways))))
     if cls.docstring and (text := docstring(cls.docstring)):
         body[:0] = [text, blank_line()]
     emitter.hidden, emitter.in_class, emitter.line = hidden, False, node.line

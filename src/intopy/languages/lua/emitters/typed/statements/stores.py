@@ -19,7 +19,7 @@ from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.ir.walking import subexpressions
-from intopy.languages.lua.types.lattice import INTEGER, NIL, TABLE
+from intopy.languages.lua.types.lattice import FALSY, INTEGER, NIL, TABLE
 
 
 def saved(emitter: Spelling, node: ir.Expression, hint: str) -> ir.Expression:
@@ -38,6 +38,17 @@ def store(emitter: Spelling, node: ir.Store) -> None:
     shape = tables.shape_at(emitter, node)
     if node in types.dynamic or not (shape or owner.kinds):
         return dynamic.store(emitter, node, emitter.value(node.value))
+    match node.value:
+        case ir.Choice(is_and=False, left=ir.Index() as old, right=new) if (
+            _is_same_field(old, node)
+            and not emitter.runs_code(old)
+            and types[old].may_be(FALSY)
+            and not (shape and shape.form == "list")
+        ):
+            is_missing = build.negation(emitter.condition(old))
+            with emitter.capturing() as body:
+                store(emitter, replace(node, value=new))
+            return emitter.emit(ast.If(is_missing, body, []))
     how = types.list_stores.get(node, "any")
     is_append = bool(shape and shape.form == "list") and _is_append(emitter, node)
     if not is_append and emitter.runs_code(node.table, node.key, node.value):
@@ -55,6 +66,14 @@ def store(emitter: Spelling, node: ir.Store) -> None:
     if shape.form == "list":
         return _store_item(emitter, node, shape, how)
     return _store_entry(emitter, node, shape)
+
+
+def _is_same_field(read: ir.Index, node: ir.Store) -> bool:
+    name = read.key.constant
+    is_same_key = name is not None and name == node.key.constant
+    return tables.is_same(read.table, node.table) and (
+        is_same_key or tables.is_same(read.key, node.key)
+    )
 
 
 def _in_order(emitter: Spelling, node: ir.Store) -> ir.Store:

@@ -272,7 +272,9 @@ def _order(emitter: Spelling, node: ir.Order, is_strict: bool) -> ast.expr:
             for each, is_receiver in ((left, not is_reflected), (right, is_reflected))
         ]
         return native(node.operator, *codes)
-    if types[left].may_be(STRING):
+    if not (types[left].may_be(NUMBER) and types[right].may_be(NUMBER)):
+        if not (types[left].may_be(STRING) and types[right].may_be(STRING)):
+            return dynamic.operation(emitter, node.operator.helper, left, right).code
         return native(
             node.operator, emitter.used(left, STRING), emitter.used(right, STRING)
         )
@@ -338,23 +340,13 @@ def choice(emitter: Spelling, node: ir.Choice) -> Typed:
             return _either(emitter, node, condition, emitter.typed(node.right), never)
         settled = Typed(ast.Constant(None if kept == NIL else False), Type(kept), False)
         return _either(emitter, node, condition, emitter.typed(node.right), settled)
-    if not node.is_and and type(left) is ir.Choice and left.is_and:
-        middle = types[left.right]
-        if middle.kinds and not middle.may_be(FALSY):
-            condition = test(emitter, left.left)
-            return _either(
-                emitter, node, condition, *map(emitter.typed, (left.right, node.right))
-            )
     if not node.is_and and types[left].kinds and not types[left].may_be(FALSY):
         return emitter.typed(left)
     match left:
-        case ir.Conditional(when_true=arm, when_false=ir.Constant(value=False)) if (
-            not node.is_and and types[arm].kinds and not types[arm].may_be(FALSY)
-        ):
-            condition = test(emitter, left.test)
-            return _either(
-                emitter, node, condition, *map(emitter.typed, (arm, node.right))
-            )
+        case ir.Choice(is_and=True, left=guard, right=arm) | ir.Conditional(
+            test=guard, when_true=arm, when_false=ir.Constant(value=False)
+        ) if not node.is_and:
+            return _guarded(emitter, node, guard, arm)
     if not node.is_and and (found := tables.with_default(emitter, node)):
         return found
     first, second = emitter.typed(left), emitter.typed(node.right)
@@ -382,6 +374,22 @@ def choice(emitter: Spelling, node: ir.Choice) -> Typed:
         # mypy would take a name before its `:=` for that of an outer scope.
         return _either(emitter, node, build.negation(condition), second, same)
     return _either(emitter, node, condition, same, second)
+
+
+def _guarded(
+    emitter: Spelling, node: ir.Choice, guard: ir.Expression, arm: ir.Expression
+) -> Typed:
+    """`guard and arm or right`."""
+    condition, first = test(emitter, guard), emitter.typed(arm)
+    if not emitter.types[arm].may_be(FALSY):
+        return _either(emitter, node, condition, first, emitter.typed(node.right))
+    tested, again = emitter.twice(first.code, node.holder.hint)
+    is_true = truth(emitter, first._replace(code=tested))
+    condition = build.boolean_chain(build.AND, condition, is_true)
+    arms = first._replace(code=again), emitter.typed(node.right)
+    if type(tested) is ast.NamedExpr:
+        return _either(emitter, node, build.negation(condition), *arms[::-1])
+    return _either(emitter, node, condition, *arms)
 
 
 def _has_python_truth(emitter: Spelling, value: Type) -> bool:
