@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
+from traceback import format_exception_only
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 # "text" and "integers" are the two silent departures. "positions" gives an exact module
@@ -47,6 +48,14 @@ class Unportable(Exception):
     def __init__(self, cause: Cause, reason: str, mend: str = "") -> None:
         super().__init__(cause, reason, mend)
         self.cause, self.reason, self.mend = cause, reason, mend
+        # More from the same translation, which would otherwise each cost a round.
+        self.others: list[Unportable] = []
+
+
+def describe_bug(error: Exception) -> tuple[str, str]:
+    """The reason and the mend, for what is demoted because the translation failed."""
+    title = format_exception_only(error)[0].splitlines()[0][:200]
+    return f"intopy failed to translate it ({title})", "report it as a bug"
 
 
 @dataclass(frozen=True, slots=True)

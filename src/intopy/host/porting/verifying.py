@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 import traceback
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, NamedTuple, get_args
 
-from intopy.emit.ports import Cause, CauseKind, Draft, Porter, Unportable
+from intopy.emit.ports import Cause, CauseKind, Draft, Porter, Unportable, describe_bug
 from intopy.host.errors import Failure
 from intopy.host.porting.bisecting import needed_causes
 from intopy.host.porting.package import Sources, Stage
@@ -113,7 +113,7 @@ class Verifier:
                 causes = self._bisect(known, self._translates)
                 if causes is None:
                     raise crash.__cause__ or crash from None
-                self._demote(causes, Demotion(str(crash), "report it as a bug"))
+                self._demote(causes, Demotion(*crash.args))
             else:
                 for cause, demotion in asked.items():
                     self._demote([cause], demotion)
@@ -144,24 +144,29 @@ class Verifier:
             try:
                 draft = self.porter.translate(demoted.union(asked))
             except Unportable as refusal:
-                cause = refusal.cause
-                if (
-                    cause in demoted
-                    or cause in asked
-                    or self._trials_left < -_MOST_TRIALS
-                ):
-                    cause = Cause(cause.file, "module")
-                if cause in demoted or cause in asked:
+                granted = self._granted(refusal, demoted.union(asked))
+                if not granted:
                     raise
-                asked[cause] = Demotion(refusal.reason, refusal.mend)
+                asked.update(granted)
                 return None
             _ = draft.files
         except (SourceError, Failure, MemoryError):
             raise
         except Exception as error:
-            title = traceback.format_exception_only(error)[0].splitlines()[0][:200]
-            raise _Crash(f"intopy failed to translate it ({title})") from error
+            raise _Crash(*describe_bug(error)) from error
         return draft
+
+    def _granted(self, first: Unportable, demoted: Set[Cause]) -> dict[Cause, Demotion]:
+        granted = {}
+        for refusal in (first, *first.others):
+            cause = refusal.cause
+            if refusal.__cause__ is not None:
+                self.explain("".join(traceback.format_exception(refusal.__cause__)))
+            if cause in demoted or self._trials_left < -_MOST_TRIALS:
+                cause = Cause(cause.file, "module")
+            if cause not in demoted:
+                granted[cause] = Demotion(refusal.reason, refusal.mend)
+        return granted
 
     def _translates(self, more: Collection[Cause]) -> bool:
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from intopy.emit.ports import Unportable, describe_bug
 from intopy.languages.lua.annotations import read_annotations
 from intopy.languages.lua.emitters.typed import TypedEmitter
 from intopy.languages.lua.emitters.typed.module import emit_module
@@ -42,9 +43,14 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
     related = causes.related(walker)
     modules: dict[str, TypedModule] = {}
     character_counts = 0
+    refusals: list[Unportable] = []
     for file, module in program.modules.items():
         emitter = TypedEmitter(package, module)
-        tree, types = emit_module(emitter), emitter.parameter_types
+        try:
+            tree, types = emit_module(emitter), emitter.parameter_types
+        except Exception as error:
+            refusals.append(_refusal(file, error))
+            continue
         character_counts += emitter.character_counts
         modules[file] = TypedModule(
             tree,
@@ -53,6 +59,9 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
             Share(sum(map(causes.is_real, types)), len(types)),
             related[file],
         )
+    if refusals:
+        refusals[0].others += refusals[1:]
+        raise refusals[0]
     departures = [INTEGERS] * (INTEGERS not in demoted) + [
         text_mode.TEXT
     ] * typing.has_text
@@ -64,6 +73,15 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
         len(typing.unwrapped),
         character_counts,
     )
+
+
+def _refusal(file: str, error: Exception) -> Unportable:
+    """Naming the module spares a search for it, at a translation for each step."""
+    if isinstance(error, Unportable):
+        return error
+    refusal = Unportable(Cause(file, "module"), *describe_bug(error))
+    refusal.__cause__ = error
+    return refusal
 
 
 def _export(package: Package, module: linked.Module) -> str | None:
