@@ -16,7 +16,7 @@ from intopy.syntax.depth import on_fresh_stack
 
 _MODE: Final = Mode({TargetVersion.PY311}, LINE_LENGTH)
 # `unparse` puts a blank line before every `def`, which is unwanted after these.
-_OPENING: Final = re.compile(r" *(#.*|def .*:)")
+_OPENING: Final = re.compile(r" *(#.*|(def|class) .*:)")
 
 
 def format_module(module: ast.Module) -> str:

@@ -30,7 +30,7 @@ _UNCAUGHT: Final = re.compile(r"^intopy: (.*)\nstack traceback:", re.MULTILINE)
 _POSITION: Final = re.compile(r"([^\s@'\"<]+\.py)(?::(\d+))?")
 # Each trial translates the whole project. Once this many lines have been translated,
 # whole modules are demoted, since that takes few trials.
-_BUDGET: Final = 150_000
+_BUDGET: Final = 80_000
 _MOST_TRIALS: Final = 120
 _MOST_GUESSES: Final = 3
 # After so many rounds in which mypy objects to a file, it becomes exact.
