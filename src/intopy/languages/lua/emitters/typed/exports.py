@@ -69,6 +69,7 @@ def of_class(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:
     """A subclass inherits a constructor that takes the class."""
     inherited = {it for base in cls.ancestry[1:] for it in base.constructors}
     forms = [it for it in cls.constructors if it[0] != ":" or it not in inherited]
+    forms += ["()"] if cls.is_callable and "()" not in cls.constructors else []
     if not (forms and _is_escaped(emitter, cls)):
         return []
     return [build.assign("__lua_new__", ast.Constant(" ".join(forms)))]

@@ -93,6 +93,7 @@ def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
     receiver = walker.type_of(callee.receiver).only(STRING | ANY_TABLE)
     name = str(callee.name.value)
     receiver = tables.owner_of(walker, receiver, name)
+    walker.was_used(callee.receiver)
     arguments = _arguments(walker, node, receiver)
     if receiver.is_never:
         return NO_RETURN

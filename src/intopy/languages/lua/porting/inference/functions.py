@@ -8,6 +8,7 @@ from intopy.languages.lua.inferred.types import (
     CLASS,
     DYNAMIC,
     DYNAMIC_VALUES,
+    INSTANCE,
     NEVER,
     NO_RETURN,
     SCALAR,
@@ -278,7 +279,16 @@ def _hinted(walker: Walker, signature: Signature, position: int, value: Type) ->
     are_objects = seen.kinds & ~SCALAR == TABLE and not any(
         each in walker.constructed for each in seen.tables
     )
-    if are_objects and inferred.instances and not inferred.shape:
+    are_functions = (
+        seen.kinds & ~SCALAR == FUNCTION and inferred.present().kinds == FUNCTION
+    )
+    if (
+        are_functions
+        or are_objects
+        and inferred.may_be(INSTANCE | CLASS)
+        and not inferred.shape
+        and not inferred.is_dynamic
+    ):
         return walker.join(inferred, Type(seen.kinds & SCALAR))
     if not signature.is_escaped and not walker.inspected.isdisjoint(locals_):
         return value

@@ -66,6 +66,9 @@ def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
     operands = [*map(partial(_without_text, walker), node.operands, operands)]
     if not all(each.kinds for each in operands):
         return NEVER
+    if all(each.is_only(NUMBER) for each in operands):
+        for each in node.operands:
+            walker.was_used(each)
     if operands[0].is_only(INSTANCE):
         return objects.operate(walker, node, node.operator.event, operands)
     if not all(each.is_only(NUMBER | STRING) for each in operands):

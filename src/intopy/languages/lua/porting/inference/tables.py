@@ -65,7 +65,7 @@ def owner_of(walker: Walker, value: Type, name: object) -> Type:
         or not isinstance(name, str)
     ):
         return value
-    return value.only(ANY_TABLE) if value.may_be(INSTANCE) else value
+    return value.only(ANY_TABLE) if value.may_be(ANY_TABLE) else value
 
 
 def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
@@ -166,6 +166,11 @@ def index(walker: Walker, node: ir.Index) -> Type:
         owner_of(walker, table.only(STRING | ANY_TABLE), node.key.constant),
         key,
     )
+    walker.was_used(node.table)
+    shape = typed_shape(table)
+    if shape and shape.form == "list" and node not in walker.typing.optional:
+        # It has raised for any key below 1.
+        walker.was_used(node.key, 1)
     place = place_of(walker, node)
     return found if place is None else walker.state.known.get(place, found)
 
@@ -253,6 +258,7 @@ def store(walker: Walker, node: ir.Store) -> None:
         )
         if slot and not slot.type.is_dynamic and slot.type.may_be(NIL):
             walker.state.known[place] = slot.type.present()
+    walker.was_used(node.table)
     if value.shape and isinstance(name, str):
         value.shape.suggest_name(name, 2)
 

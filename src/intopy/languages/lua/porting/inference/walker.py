@@ -23,7 +23,7 @@ from intopy.languages.lua.ir.walking import Body
 from intopy.languages.lua.porting.inference.solver import Solver
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.porting.record.record import Record
-from intopy.languages.lua.types.lattice import NUMBER, STRING
+from intopy.languages.lua.types.lattice import FALSY, MIN_INTEGER, NUMBER, STRING
 
 # A variable, or a field of one.
 Place: TypeAlias = Holder | tuple[ir.Local, str]
@@ -174,6 +174,13 @@ class Walker(Solver):
             variable.owner is self.frame.function.scope
             and not variable.is_assigned_by_closure
         )
+
+    def was_used(self, node: ir.Expression, low: int = MIN_INTEGER) -> None:
+        """An operation that fails for nil has taken a variable, so it holds none."""
+        if type(node) is ir.Read and self.is_tracked(node.local):
+            value = self.read(node.local)
+            if value.may_be(FALSY) or low > value.low:
+                self.state.known[node.local] = value.truthy().between(low, value.high)
 
     def forget_fields(self, of: Holder | str | None = None) -> None:
         """Those of one variable, those of one name, or all."""

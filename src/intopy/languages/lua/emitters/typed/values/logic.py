@@ -124,8 +124,15 @@ def _chain(emitter: Spelling, node: ir.Chain, is_strict: bool) -> ast.expr:
                 return left.local
         return None
 
+    def is_settled(each: ir.Expression) -> bool:
+        if type(each) is not ir.Truth or type(each.operand) is not ir.Read:
+            return False
+        value = emitter.types[each.operand]
+        return node.is_and and bool(value.kinds) and not value.may_be(FALSY)
+
+    needed = [each for each in node.tests if not is_settled(each)] or node.tests
     codes: list[ast.expr] = []
-    for local, run in groupby(node.tests, subject):
+    for local, run in groupby(needed, subject):
         tests = [*run]
         equalities = [each for each in tests if type(each) is ir.Equal]
         if local is None or len(tests) == 1:
