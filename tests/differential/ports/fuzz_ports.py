@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import generated_projects as generated
+from port_templates import TRAPS
 
 from bench.__main__ import positive
 from bench.measure import ENVIRONMENT, INTOPY
@@ -31,6 +32,14 @@ from bench.ports.quality import HEADINGS, Counts, count
 INPUTS_FOR_A_SCENARIO = 5
 SECONDS_FOR_A_COMMAND = 900
 SHOWN_KINDS = 12
+
+# The recorded run passes each an integer, and "mixed" a float too.
+TRAP_INPUTS = {
+    "number": "tonumber(arg[2]) or 0",
+    "mixed": "tonumber(arg[2]) or 0",
+    "integer": "math.floor(tonumber(arg[2]) or 0)",
+}
+TRAP_NUMBERS = ["0", "-1", "1", "3", "4", "9", "2.0", "2.5", "-0.0"]
 
 SAME = "gave Lua's result"
 BOTH_FAILED = "failed, as Lua does"
@@ -92,6 +101,9 @@ def kind_of_exception(ending):
 class Batch:
     """A project of several programs, and what came of its port's runs."""
 
+    name = "ports"
+    recorded = ["all", *generated.RECORDED]
+
     def __init__(self, seeds, folder):
         self.seeds, self.folder, self.source = seeds, folder, folder / "lua"
         self.verdicts, self.exceptions, self.counts = Counter(), Counter(), Counts()
@@ -106,8 +118,18 @@ class Batch:
             files |= generated.program(seed)
         generated.write_project(files, self.seeds, self.source)
 
+    def runs(self):
+        return [
+            [name, *words]
+            for name in generated.scenarios_of(self.seeds)
+            for words in generated.inputs(name, INPUTS_FOR_A_SCENARIO)
+        ]
+
+    def modules(self):
+        return [f"p{seed}.scenarios" for seed in self.seeds]
+
     def port(self):
-        recorded = shlex.join(["main.lua", "all", *generated.RECORDED])
+        recorded = shlex.join(["main.lua", *self.recorded])
         words = [*INTOPY, "port", "lua", "-o", "ported", "--run", recorded]
         ending = run([*words, "--verbose"], self.folder)
         (self.folder / "rounds.txt").write_text(ending.errors)
@@ -126,13 +148,8 @@ class Batch:
         return [Ending(*each) for each in json.loads(ending.output)]
 
     def compare(self):
-        runs = [
-            [name, *words]
-            for name in generated.scenarios_of(self.seeds)
-            for words in generated.inputs(name, INPUTS_FOR_A_SCENARIO)
-        ]
-        recorded = ["all", *generated.RECORDED]
-        imports = [f"ported.p{seed}.scenarios" for seed in self.seeds]
+        runs, recorded = self.runs(), self.recorded
+        imports = [f"ported.{name}" for name in self.modules()]
         imports += ["intopy.runtime.lua.ported_package"]
         first, *endings = self.run_port([recorded, *runs], imports)
         if verdict(self.lua(recorded), first) != SAME:
@@ -159,14 +176,41 @@ class Batch:
             self.exceptions[kind_of_exception(port)] += 1
 
 
-def try_batch(failures, seeds, saves_all=False):
+class Traps(Batch):
+    """Its seeds are lines of `traps.txt`. Each is tried with several types of input."""
+
+    name = "traps"
+    recorded = ["all", "2"]
+
+    def modules(self):
+        return [f"line_{seed}_{kind}" for seed in self.seeds for kind in TRAP_INPUTS]
+
+    def runs(self):
+        return [[name, word] for name in self.modules() for word in TRAP_NUMBERS]
+
+    def write(self):
+        self.source.mkdir()
+        heading, calls = [], []
+        for name in self.modules():
+            _, seed, kind = name.split("_")
+            top, _, body = TRAPS[int(seed)].rpartition(";;")
+            text = f"{top}\nlocal function run(n)\n{body}\nend\nreturn run\n"
+            (self.source / f"{name}.lua").write_text(text)
+            heading.append(f'local {name} = require("{name}")')
+            test = f'arg[1] == "{name}" or arg[1] == "all"'
+            calls.append(f"if {test} then {name}({TRAP_INPUTS[kind]}) end")
+            calls += [f'if arg[1] == "all" then {name}(2.0) end'] * (kind == "mixed")
+        (self.source / "main.lua").write_text("\n".join([*heading, *calls, ""]))
+
+
+def try_batch(failures, seeds, kind=Batch, saves_all=False):
     with tempfile.TemporaryDirectory() as scratch:
-        batch = Batch(seeds, Path(scratch))
+        batch = kind(seeds, Path(scratch))
         batch.write()
         if batch.port():
             batch.compare()
         if batch.faults or saves_all:
-            saved = failures / f"ports-{seeds[0]}"
+            saved = failures / f"{kind.name}-{seeds[0]}"
             shutil.rmtree(saved, ignore_errors=True)
             shutil.copytree(scratch, saved)
             (saved / "faults.txt").write_text("\n".join(batch.faults) + "\n")
@@ -217,12 +261,18 @@ def main(arguments=None):
         metavar="FOLDER",
         help="where to save failing projects (build/fuzz)",
     )
+    add("--traps", action="store_true", help="try lines of templates/traps.txt instead")
     add("--save-all", action="store_true", help="save the others there too")
     options = parser.parse_args(arguments)
     if options.seed < 0:
         parser.error("the seed must not be negative")
     seeds = range(options.seed, options.seed + options.count)
-    try_one = partial(try_batch, options.failures, saves_all=options.save_all)
+    kind = Traps if options.traps else Batch
+    if options.traps:
+        seeds = [line for line in seeds if line in TRAPS]
+    try_one = partial(
+        try_batch, options.failures, kind=kind, saves_all=options.save_all
+    )
     return fuzz(seeds, options.batch, try_one, options.jobs)
 
 

@@ -46,6 +46,12 @@ _FOLDER = Path(__file__).with_name("templates")
 LISTS = (_FOLDER / "lists.lua").read_text()
 POINT = (_FOLDER / "point.lua").read_text()
 STATEMENTS = (_FOLDER / "statements.txt").read_text().strip().split("\n\n")
+# By their line's number.
+TRAPS = {
+    number: line
+    for number, line in enumerate((_FOLDER / "traps.txt").read_text().splitlines(), 1)
+    if not line.startswith("--")
+}
 # By type, which is the first line of each paragraph.
 EXPRESSIONS = {
     paragraph.split()[0]: paragraph.split("\n  ")[1:]

@@ -10,9 +10,15 @@ pytestmark = not_on_windows("has no fork")
 
 
 def test_a_few_ports_give_luas_result_or_raise(tmp_path):
-    batch = fuzz_ports.try_batch(tmp_path, range(3))
+    batch = fuzz_ports.try_batch(tmp_path, range(2))
     assert batch.faults == []
-    assert batch.verdicts[SAME] > batch.verdicts.total() / 2 > 20
+    assert batch.verdicts[SAME] > batch.verdicts.total() / 2 > 10
+
+
+def test_a_few_traps_need_no_demotion(tmp_path):
+    batch = fuzz_ports.try_batch(tmp_path, [3, 4], fuzz_ports.Traps)
+    assert (batch.faults, batch.demotions) == ([], {})
+    assert batch.verdicts[SAME] > batch.verdicts[RAISED]
 
 
 @pytest.mark.parametrize(

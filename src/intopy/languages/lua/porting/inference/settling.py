@@ -195,8 +195,9 @@ def conclude(walker: Walker) -> None:
                 walker.make_dynamic(shape, _UNSEEN)
     for signature in signatures_of(walker):
         results = signature.returns
+        # Dynamic code takes `-> None` for no result, which differs from one nil.
         if (
-            signature.is_used
+            (signature.is_used or (signature.is_escaped and results.items))
             and results.rest is None
             and len(results.items) < 2
             and results.at(0).kinds == NIL

@@ -77,6 +77,9 @@ def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
 
 def new_table(walker: Walker, node: ir.NewTable) -> Type:
     made, position = new_shape(walker, node), 0
+    if node.shape is None and not all(each.is_item for each in node.fields):
+        # It may repeat a key, which a dataclass's arguments can't.
+        walker.use(made.find(), Use.COLLECTION)
     for each in node.fields:
         if type(each.value) is ir.Spread:
             values = functions.counted(walker, each.value.source)
