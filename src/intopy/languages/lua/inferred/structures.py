@@ -117,6 +117,8 @@ class Signature:
     # Its results are packed as in exact code, since their number varies and matters.
     has_dynamic_results: bool = False
     is_method: bool = False
+    # What Python requires of a special method's result, which is then checked.
+    required_result: Type | None = None
     # Some call's results are used, which mypy allows only if they are not just None.
     is_used: bool = False
     # Some variable or field holds it, so its type must be spelled as a `Callable`.
@@ -143,6 +145,8 @@ class Signature:
 
     @property
     def returns(self) -> Values:
+        if self.required_result is not None:
+            return Values((self.required_result,), 1)
         if self.has_dynamic_results:
             return DYNAMIC_VALUES
         if self.fewest_results is None:

@@ -23,6 +23,7 @@ from intopy.languages.lua.porting.inference import (
     calls,
     conditions,
     functions,
+    hints,
     iteration,
     loops,
     objects,
@@ -150,13 +151,8 @@ def _prepare(walker: Walker) -> None:
         objects.prepare(walker, cls)
     for body in pending:
         walker.fills |= iteration.find_fills(body)
-        for node in subexpressions(it for each in body for it in operands(each)):
-            match node:
-                case ir.Call(
-                    callee=ir.Library(member=member), arguments=[ir.Read() as it]
-                ):
-                    if member.name in ("type", "math.type"):
-                        walker.inspected.add(it.local)
+        parts = subexpressions(it for each in body for it in operands(each))
+        hints.find_uses(walker, [*body, *parts])
         pending += (inner for statement in body for inner in bodies(statement))
 
 

@@ -290,7 +290,9 @@ def _hinted(walker: Walker, signature: Signature, position: int, value: Type) ->
         and not inferred.is_dynamic
     ):
         return walker.join(inferred, Type(seen.kinds & SCALAR))
-    if not signature.is_escaped and not walker.inspected.isdisjoint(locals_):
+    is_open = not walker.inspected.isdisjoint(locals_)
+    is_passed_on = walker.operands.isdisjoint(locals_) and not hints.is_uniform(seen)
+    if is_open and not signature.is_escaped or is_passed_on and not is_open:
         return value
     return hints.refined(walker, value, seen, locals_[0]) if locals_ else value
 

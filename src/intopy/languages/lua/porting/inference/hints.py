@@ -5,6 +5,9 @@ The border checks each such value, so a wrong hint can only make a port raise.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Final
+
 from intopy.languages.lua.annotations import Annotations, kinds_of, terms
 from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import (
@@ -18,9 +21,20 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
+from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.record.summaries import Seen
-from intopy.languages.lua.types.lattice import BOOLEAN, NIL, TABLE
+from intopy.languages.lua.types.lattice import BOOLEAN, NIL, NUMBER, STRING, TABLE
+
+_OPERATIONS: Final = (
+    ir.Arithmetic,
+    ir.Concat,
+    ir.Entries,
+    ir.Length,
+    ir.Method,
+    ir.Order,
+    ir.Range,
+)
 
 
 def refined(walker: Walker, value: Type, seen: Seen, place: object) -> Type:
@@ -57,17 +71,44 @@ def is_inspected(walker: Walker, node: ir.Expression) -> bool:
     return type(node) is ir.Read and node.local in walker.inspected
 
 
+def find_uses(walker: Walker, nodes: Iterable[ir.Statement | ir.Expression]) -> None:
+    for node in nodes:
+        parts = operands(node)
+        if type(node) is ir.Call and type(node.callee) is ir.Library:
+            name = node.callee.member.name
+            if name in ("type", "math.type"):
+                walker.inspected.update(it.local for it in parts if type(it) is ir.Read)
+            if not name.startswith(("string.", "math.", "utf8.")):
+                parts = parts[:2] if name.startswith("table.") else ()
+        elif isinstance(node, (ir.Index, ir.Store, ir.Append)):
+            parts = parts[:1]
+        elif not isinstance(node, _OPERATIONS):
+            continue
+        walker.operands.update(it.local for it in parts if type(it) is ir.Read)
+
+
 def for_variable(walker: Walker, local: ir.Local, value: Type) -> Type:
-    """Code that asks for a variable's type expects more than runs may have shown."""
+    """One whose type is asked for, or that only passes on entries, may be anything."""
     if not value.is_dynamic or local in walker.inspected:
         return value
-    return refined(walker, value, walker.record.variable(local), local)
+    seen = walker.record.variable(local)
+    is_entry = local.variable.is_in_loop and local.variable.initializer is None
+    if local in walker.operands or is_uniform(seen) and not is_entry:
+        return refined(walker, value, seen, local)
+    return value
 
 
 def for_value(walker: Walker, node: ir.Expression, value: Type) -> Type:
-    if not value.is_dynamic or is_inspected(walker, node):
+    """For a result, a key or a value that is stored."""
+    if not value.is_dynamic or type(node) is ir.Read or is_inspected(walker, node):
         return value
-    return refined(walker, value, walker.record.value(node), node)
+    seen = walker.record.value(node)
+    return refined(walker, value, seen, node) if is_uniform(seen) else value
+
+
+def is_uniform(seen: Seen) -> bool:
+    """Where runs saw two kinds of value, there may well be a third."""
+    return sum(bool(seen.kinds & it) for it in (BOOLEAN, NUMBER, STRING, TABLE)) == 1
 
 
 def annotated(walker: Walker, function: ir.Function, local: ir.Local) -> Type:

@@ -7,7 +7,10 @@ from typing import Final
 
 from intopy.languages.lua.inferred.structures import Reason, Signature
 from intopy.languages.lua.inferred.types import (
+    A_BOOLEAN,
+    A_LENGTH,
     A_NIL,
+    A_STRING,
     CLASS,
     INSTANCE,
     NEVER,
@@ -26,6 +29,13 @@ from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.types.lattice import FUNCTION, NIL
 
 HAS_METHODS: Final = Reason("it has methods but is no class", "give it a metatable")
+
+
+_RESULTS: Final = {
+    "__tostring": A_STRING,
+    "__len": A_LENGTH,
+    **dict.fromkeys(("__eq", "__lt", "__le"), A_BOOLEAN),
+}
 
 
 def cause_of(cls: linked.Class) -> Cause:
@@ -66,7 +76,15 @@ def prepare(walker: Walker, cls: linked.Class) -> None:
             name in each.attributes for each in cls.ancestry
         ):
             raise refuse(cls, f"has members of different kinds named '{name}'")
-        _merged(walker, methods).is_method = methods[0].kind != "static"
+        signature = _merged(walker, methods)
+        signature.is_method = methods[0].kind != "static"
+        signature.required_result = _RESULTS.get(name)
+        if name == "__eq":
+            if len(cls.ancestry) > 1 and cls.bases[0].find_method(name):
+                # Python would ask the subclass first, on either side.
+                raise refuse(cls, "inherits `__eq`")
+            walker.widen_parameters(signature, 2)
+            functions.pass_to(walker, signature.parameters[1], instance_of(cls))
     if cls.initialiser:
         functions.signature_of(walker, cls.initialiser.function).is_method = True
     for name in cls.attributes:
@@ -295,5 +313,11 @@ def order(walker: Walker, node: ir.Order, left: Type, right: Type) -> None:
 
 
 def compare(walker: Walker, node: ir.Equal, left: Type, right: Type) -> None:
-    if _methods(walker, left.instances | right.instances, "__eq"):
+    classes = left.instances | right.instances
+    if not _methods(walker, classes, "__eq"):
+        return
+    walker.typing.callees.pop(node, None)
+    if len(classes) == 1 and left.present().kinds == right.present().kinds == INSTANCE:
+        operate(walker, node, "__eq", [left.present(), right.present()])
+    else:
         walker.dynamic(node, left, right)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Final
 
@@ -77,6 +78,11 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         walker.make_dynamic(shape, _DEMOTED)
     if Use.COLLECTION not in uses and not _has_fixed_keys(shape):
         walker.use(shape, Use.COLLECTION)
+    if shape.form == "record" and len(shape.constructors) > 1:
+        given = Counter(key for each in shape.constructors for key in each.shape or ())
+        for key, count in given.items():
+            if count < len(shape.constructors) and key in shape.fields:
+                walker.flow(A_NIL, shape.fields[key])
     if Use.SEQUENCE in uses and keys.kinds & ~NUMBER and not keys.is_dynamic:
         walker.make_dynamic(shape, _MIXED)
     elif Use.SEQUENCE in uses and Use.SPARSE in uses:

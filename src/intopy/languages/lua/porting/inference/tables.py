@@ -105,6 +105,8 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
             key, value = map(walker.type_of, (each.value.key, each.value.value))
             put(walker, made, each.value.key, key, value)
             walker.use(made.find(), Use.SPARSE if key.may_be(INTEGER) else Use(0))
+    if node.shape is None and not all(each.is_item for each in node.fields):
+        walker.use(made.find(), Use.COLLECTION)
     if made.find().reason:
         walker.dynamic(node)
     return Type(TABLE, table=made)

@@ -93,6 +93,8 @@ class Walker(Solver):
         self.call_graph: dict[Signature, set[Signature]] = {}
         # Variables that are given to `type`.
         self.inspected: set[ir.Local] = set()
+        # Variables that some operation takes, rather than only passes on.
+        self.operands: set[ir.Local] = set()
         # For each place with a hint, what stands for it in `Type.misses`.
         self.markers: dict[object, ir.Expression] = {}
         # By file, and what they say of each parameter.

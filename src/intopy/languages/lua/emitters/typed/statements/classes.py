@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from intopy.emit import build
+from intopy.emit import build, conditions
 from intopy.emit.comments import blank_line, docstring
 from intopy.languages.lua.emitters.typed import exports, references
 from intopy.languages.lua.emitters.typed.context import Scope, Spelling
@@ -158,8 +158,28 @@ def _member(
         if kind in ("static", "class"):
             definition.decorator_list.append(build.name(f"{kind}method"))
         emitter.emit(definition)
+        if method.name == "__eq":
+            _complete_equality(emitter, cls, definition)
     else:
         emitter.statement(node)
+
+
+def _complete_equality(
+    emitter: Spelling, cls: linked.Class, definition: ast.FunctionDef
+) -> None:
+    """Lua calls `__eq` only for two distinct tables, and keys go by identity."""
+    own, other = (*definition.args.posonlyargs, *definition.args.args)[:2]
+    other.annotation, definition.args.defaults = emitter.builtin("object"), []
+    is_same = conditions.is_same(build.name(other.arg), build.name(own.arg))
+    is_nil = conditions.is_none(build.name(other.arg))
+    kind = references.reference(emitter, cls)
+    start = int(ast.get_docstring(definition) is not None)
+    definition.body[start:start] = [
+        ast.If(conditions.any_of(is_same, is_nil), [ast.Return(is_same)], []),
+        ast.Assert(emitter.python("isinstance", build.name(other.arg), kind), None),
+    ]
+    identity = build.attribute(emitter.builtin("object"), "__hash__")
+    emitter.emit(build.assign("__hash__", identity))
 
 
 def _abstract(emitter: Spelling, name: str, signature: Signature) -> ast.stmt:

@@ -157,7 +157,9 @@ def _equal(emitter: Spelling, node: ir.Equal) -> ast.expr:
     operator = (
         None if node in emitter.types.dynamic else _equality(left.type, right.type)
     )
-    are_literal = type(node.left) is type(node.right) is ir.Constant
+    if node in emitter.types.callees and node not in emitter.types.dynamic:
+        operator = ast.Eq()
+    are_literal = type(left.code) is type(right.code) is ast.Constant
     if operator is not None and not are_literal:
         return build.compare(left.code, operator, right.code)
     codes = [emitter.convert(each, DYNAMIC) for each in (left, right)]
