@@ -79,6 +79,8 @@ def falls_through(statements: list[ast.stmt]) -> bool:
             pending += (last.body, last.orelse)
         elif isinstance(last, ast.With):
             pending.append(last.body)
+        elif isinstance(last, ast.Try):
+            pending += (last.body + last.orelse, *(it.body for it in last.handlers))
         elif isinstance(last, ast.While):
             is_endless = type(last.test) is ast.Constant and last.test.value is True
             if not is_endless or _breaks(last.body):
@@ -132,7 +134,7 @@ def _breaks(
         elif isinstance(statement, ast.With):
             pending += statement.body
         elif isinstance(statement, ast.Try):
-            pending += statement.body
+            pending += (*statement.body, *statement.orelse)
             for handler in statement.handlers:
                 pending += handler.body
     return False

@@ -43,8 +43,17 @@ from intopy.runtime.typed_lua.containers import (
     section,
     without_nils,
 )
+from intopy.runtime.typed_lua.generators import Coroutine, Resumable
 from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
+from intopy.runtime.typed_lua.raising import (
+    ensure,
+    ensure_all,
+    error_message,
+    error_object,
+    fail,
+    positioned,
+)
 from intopy.runtime.typed_lua.sorting import sort, sort_by
 from intopy.runtime.typed_lua.strings import (
     byte_at,
@@ -67,37 +76,51 @@ if TYPE_CHECKING:
         require,
         to_lua,
     )
+    from intopy.runtime.lua.ported.errors import assert_at, caller_place, protection
 else:
     __getattr__ = export_lazily(
         globals(),
         {
             "intopy.runtime.lua.ported": (
                 "as_key error_value expect open_module require to_lua"
-            )
+            ),
+            "intopy.runtime.lua.ported.errors": "assert_at caller_place protection",
         },
     )
 
 __all__ = [
     "Cell",
+    "Coroutine",
     "LuaError",
     "PortError",
+    "Resumable",
     "StrictFloat",
     "as_key",
+    "assert_at",
     "byte_at",
+    "caller_place",
     "contains",
     "each_match",
+    "ensure",
+    "ensure_all",
+    "error_message",
+    "error_object",
     "error_value",
+    "exact_whole",
     "expect",
+    "fail",
     "float_divide",
     "float_floor_divide",
     "float_modulo",
     "float_power",
     "format_number",
+    "insert",
     "item",
     "live_items",
     "live_keys",
     "live_members",
     "lookup",
+    "move",
     "narrow",
     "offset",
     "open_module",
@@ -105,14 +128,22 @@ __all__ = [
     "parse_integer",
     "parse_number",
     "pop",
+    "positioned",
     "present",
     "printable",
+    "protection",
     "put",
+    "remainder",
     "require",
+    "round_down",
+    "round_up",
     "search_from",
+    "section",
     "shift_left",
     "shift_right",
     "show",
+    "sort",
+    "sort_by",
     "start_of",
     "substitute",
     "substring",
@@ -123,13 +154,4 @@ __all__ = [
     "whole",
     "without_nils",
     "wrap",
-    "exact_whole",
-    "remainder",
-    "round_down",
-    "round_up",
-    "insert",
-    "move",
-    "section",
-    "sort",
-    "sort_by",
 ]

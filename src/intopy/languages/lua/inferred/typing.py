@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.inferred.layouts import Layouts
 from intopy.languages.lua.inferred.structures import Shape, Signature
 from intopy.languages.lua.inferred.types import NEVER, Slot, Type, Values
@@ -35,6 +36,7 @@ class SortKey(NamedTuple):
 @dataclass(slots=True, eq=False)
 class Typing:
     layouts: Layouts
+    control: Control
     # What each expression may give at its place, and each list of values.
     types: dict[ir.Expression, Type] = field(default_factory=dict)
     lists: dict[ir.Expression, Values] = field(default_factory=dict)

@@ -71,6 +71,10 @@ class Module:
     # Running it changes nothing outside it, so it may be imported early.
     is_pure: bool = False
 
+    def place_of(self, line: int) -> str:
+        """How Lua starts an error's message, when it runs in the project's folder."""
+        return f"{'' if self.is_script else './'}{self.file}:{line}: "
+
 
 @dataclass(slots=True, eq=False)
 class Method:

@@ -17,7 +17,7 @@ Made = TypeVar("Made", bound=ir.Expression)
 # Fields that hold what a node assigns, or statements, and so no operand.
 _NOT_OPERANDS: Final = frozenset(
     {"temporary", "temporaries", "targets", "holder", "name"}
-    | {"body", "otherwise", "cleanup"}
+    | {"body", "otherwise", "cleanup", "prelude", "handler"}
 )
 
 

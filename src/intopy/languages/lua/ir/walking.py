@@ -7,7 +7,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any, Final, TypeAlias
 
-from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import control, linked
 from intopy.languages.lua.ir import nodes as ir
 
 Body: TypeAlias = list[ir.Statement]
@@ -62,6 +62,7 @@ _OPERANDS: Final[dict[type, Callable[[Any], Sequence[ir.Expression]]]] = {
     **dict.fromkeys((linked.Constructor, linked.ClassOf), _only("operand")),
     linked.NewObject: lambda new: [new.operand, *new.values],
     linked.BaseMethod: _only("receiver"),
+    control.Assert: attrgetter("test", "message"),
     linked.IsInstance: attrgetter("operand", "cls"),
 }
 _WITH_ONE_BODY: Final = (
@@ -107,6 +108,8 @@ def bodies(statement: ir.Statement) -> Sequence[Body]:
     """The lists of statements directly in one, a function's body included."""
     if type(statement) is ir.If:
         return [*(branch.body for branch in statement.branches), statement.otherwise]
+    if type(statement) is control.Try:
+        return statement.prelude, statement.body, statement.otherwise, statement.handler
     if type(statement) is ir.Define:
         return (statement.function.body,)
     if type(statement) is linked.DefineMethod:
@@ -154,6 +157,8 @@ def falls_through(body: Body) -> bool:
         last = _last_action(pending.pop())
         if isinstance(last, (ir.If, ir.Close, ir.CloseLoop)):
             pending += bodies(last)
+        elif type(last) is control.Try:
+            pending += (last.body + last.otherwise, last.handler)
         elif type(last) is ir.While:
             if last.label.is_left or not is_always_true(last.test):
                 return True

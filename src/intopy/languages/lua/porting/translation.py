@@ -9,9 +9,12 @@ from intopy.languages.lua.emitters.typed.module import emit_module
 from intopy.languages.lua.emitters.typed.package import Package
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.control import prepare_control
 from intopy.languages.lua.porting.inference import causes, infer, text_mode
+from intopy.languages.lua.porting.inference.control import refusals
 from intopy.languages.lua.porting.inference.operators import INTEGERS
-from intopy.languages.lua.porting.linking import link
+from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.porting.linking import Linked, link
 from intopy.languages.lua.porting.outcome import Cause, Outcome, Share, TypedModule
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record
@@ -26,13 +29,8 @@ def translate_typed(
 
 
 def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> Outcome:
-    program, linking_causes, linking_findings = link(project, demoted)
-    annotations = {
-        file: read_annotations(module.parse(), module.source)
-        for file, module in project.modules.items()
-        if "@" in module.source.text
-    }
-    walker = infer(program, record, annotations, demoted)
+    whole, walker = _infer(project, record, demoted)
+    program, linking_causes, linking_findings = whole
     typing = walker.typing
     typing.has_text = text_mode.suits(walker)
     paths = {
@@ -75,6 +73,7 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
     )
 
 
+<<<<<<< HEAD
 def _refusal(file: str, error: Exception) -> Unportable:
     """Naming the module spares a search for it, at a translation for each step."""
     if isinstance(error, Unportable):
@@ -82,6 +81,27 @@ def _refusal(file: str, error: Exception) -> Unportable:
     refusal = Unportable(Cause(file, "module"), *describe_bug(error))
     refusal.__cause__ = error
     return refusal
+=======
+def _infer(
+    project: Project, record: Record, demoted: frozenset[Cause]
+) -> tuple[Linked, Walker]:
+    """Only types can show that a `pcall` or a coroutine must stay on the runtime."""
+    annotations = {
+        file: read_annotations(module.parse(), module.source)
+        for file, module in project.modules.items()
+        if "@" in module.source.text
+    }
+    refused: set[ir.Span | None] = set()
+    while True:
+        whole = link(project, demoted)
+        control = prepare_control(whole.program, refused)
+        walker = infer(whole.program, record, annotations, demoted, control)
+        has_exact_code = len(whole.program.modules) < len(project.modules)
+        more = refusals.conclude(walker, has_exact_code)
+        if not more:
+            return whole, walker
+        refused |= more
+>>>>>>> 190f6e47 (Port errors as raise and try, and coroutines as generators)
 
 
 def _export(package: Package, module: linked.Module) -> str | None:

@@ -45,6 +45,7 @@ from intopy.runtime.lua.ported.declared import (
 )
 from intopy.runtime.lua.ported.registry import PORTS, raiser_of
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
+from intopy.runtime.typed_lua.raising import error_object
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -97,6 +98,7 @@ class Border:
 
     def error_value(self, error: LuaError) -> Value:
         """What `pcall` would give for an error, whichever side raised it."""
+        error_object(error)
         if isinstance(error, exceptions.LuaError):
             return error.value
         return (raiser_of(error) or self).outward(error.value, UNDECLARED)

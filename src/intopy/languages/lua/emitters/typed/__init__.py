@@ -12,6 +12,7 @@ from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.statements import (
     classes,
     control,
+    errors,
     functions,
     stores,
     variables,
@@ -29,6 +30,7 @@ from intopy.languages.lua.emitters.typed.values import (
 from intopy.languages.lua.inferred.types import DYNAMIC, Type
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.control import Assert, Caught, Try
 
 _CONSTANTS = {"math.huge": "inf", "math.pi": "pi"}
 
@@ -55,6 +57,7 @@ class TypedEmitter(Spelling):
             logic.boolean,
         ),
         **dict.fromkeys((ir.Call, ir.First, ir.Spread), lists.first),
+        Caught: errors.caught,
         ir.Arithmetic: operators.arithmetic,
         ir.Choice: logic.choice,
         ir.Closure: functions.closure,
@@ -78,6 +81,8 @@ class TypedEmitter(Spelling):
     expressions: ClassVar = {**ReadableEmitter.expressions, ir.Spread: lists.spread}
     statements: ClassVar = {
         **ReadableEmitter.statements,
+        Assert: errors.assertion,
+        Try: errors.protected,
         ir.Append: stores.append,
         ir.Assign: variables.assign,
         ir.AssignMany: variables.assign_many,

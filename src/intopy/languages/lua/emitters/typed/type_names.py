@@ -10,8 +10,9 @@ from intopy.emit import build
 from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import Spelling
 from intopy.languages.lua.emitters.typed.package import Definition
+from intopy.languages.lua.inferred.control import Channel, Handle
 from intopy.languages.lua.inferred.structures import Shape, Signature
-from intopy.languages.lua.inferred.types import DYNAMIC, Type, Values
+from intopy.languages.lua.inferred.types import DYNAMIC, Type, Values, values_of
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FALSE,
@@ -95,12 +96,51 @@ def of_shape(
 def _of_signature(emitter: Spelling, signature: Signature, name: _Naming) -> ast.expr:
     if signature.is_dynamic:
         return emitter.runtime("Function")
+    if handles := emitter.types.control.handles_of(signature):
+        return _of_handle(emitter, handles[0], name)
     listed = [
         annotation(emitter, it.declared.type, name) for it in signature.parameters
     ]
-    parts = ast.List(listed, build.LOAD), of_results(emitter, signature.returns, name)
+    parts = ast.List(listed, build.LOAD), returned_by(
+        emitter, signature, signature.returns, name
+    )
     callable_ = emitter.imports.use("collections.abc", "Callable")
     return build.subscript(callable_, build.tuple_of(parts))
+
+
+def _of_handle(emitter: Spelling, handle: Handle, name: _Naming) -> ast.expr:
+    if not handle.is_stepped:
+        row = _of_row(emitter, emitter.types.control.channel_behind(handle), name)
+        return build.subscript(emitter.imports.use("collections.abc", "Iterator"), row)
+    signature = handle.signature.find()
+    sent = values_of(*(each.declared.type for each in signature.parameters))
+    parts = [of_results(emitter, each, name) for each in (sent, signature.returns)]
+    return build.subscript(emitter.ported("Coroutine"), build.tuple_of(parts))
+
+
+def _of_row(emitter: Spelling, channel: Channel, name: _Naming) -> ast.expr:
+    return of_results(emitter, values_of(*(it.type for it in channel.yielded)), name)
+
+
+def returned_by(
+    emitter: Spelling,
+    signature: Signature,
+    results: Values,
+    name: _Naming = references.annotation_name,
+) -> ast.expr:
+    """The annotation of a function with these results, which may be a generator."""
+    channel = emitter.types.control.channel_of(signature)
+    if channel is None:
+        return of_results(emitter, results, name)
+    row = _of_row(emitter, channel, name)
+    results = values_of() if results.is_never else results
+    if results.length == 0 and not channel.is_stepped:
+        return build.subscript(emitter.imports.use("collections.abc", "Iterator"), row)
+    sent: ast.expr = emitter.builtin("object")
+    if channel.is_received:
+        sent = annotation(emitter, channel.sent.type, name)
+    parts = build.tuple_of([row, sent, of_results(emitter, results, name)])
+    return build.subscript(emitter.imports.use("collections.abc", "Generator"), parts)
 
 
 def of_results(

@@ -13,10 +13,12 @@ from graphlib import CycleError, TopologicalSorter
 from typing import ClassVar
 
 from intopy.languages.lua.annotations import Annotations
+from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.inferred.layouts import Layout, Layouts
 from intopy.languages.lua.inferred.typing import Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.control import Assert, Caught, Try
 from intopy.languages.lua.ir.walking import bodies, operands, subexpressions
 from intopy.languages.lua.porting.inference import (
     appends,
@@ -32,6 +34,8 @@ from intopy.languages.lua.porting.inference import (
     statements,
     tables,
 )
+from intopy.languages.lua.porting.inference.control import errors, generators
+from intopy.languages.lua.porting.inference.control.effects import CallGraph
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.porting.record.record import Record
@@ -43,6 +47,7 @@ class Inference(Walker):
             (ir.CheckedField, linked.BaseMethod, linked.Constructor),
             statements.unsupported,
         ),
+        Caught: errors.caught,
         ir.Method: statements.saved_method,
         ir.Arithmetic: operators.arithmetic,
         ir.Choice: conditions.choice,
@@ -85,6 +90,8 @@ class Inference(Walker):
         linked.IsInstance: conditions.is_instance,
     }
     statements: ClassVar = {
+        Assert: errors.assertion,
+        Try: errors.protected,
         ir.Append: tables.append,
         ir.Assign: statements.assign,
         ir.AssignMany: statements.assign_many,
@@ -118,10 +125,11 @@ def infer(
     record: Record,
     annotations: Mapping[str, Annotations],
     demoted: frozenset[Cause],
+    control: Control,
 ) -> Walker:
     """Raises `Unportable`. The result's `typing` is what the emitter needs."""
     layouts = Layouts({cls: Layout([]) for cls in program.classes})
-    walker = Inference(program, Typing(layouts), record, demoted)
+    walker = Inference(program, Typing(layouts, control), record, demoted)
     walker.annotations = annotations
     _prepare(walker)
     walker.has_changed = True
@@ -129,6 +137,12 @@ def infer(
         walker.has_changed = False
         _walk(walker)
         settling.propagate(walker)
+        if control.raised or control.tries or control.channels or control.handles:
+            graph = CallGraph(walker)
+            generators.propagate(walker, graph)
+            errors.propagate(walker, graph)
+        if not walker.has_changed:
+            errors.conclude(walker)
         if not walker.has_changed:
             settling.conclude(walker)
     appends.find_safe(walker)

@@ -148,6 +148,7 @@ def _library(
     is_statement = results is not None and (results.is_never or results.length == 0)
     if (
         is_statement
+        and member.name not in ("assert", "error")
         and node not in walker.dropped_calls
         and all(each.kinds for each in arguments.items)
     ):

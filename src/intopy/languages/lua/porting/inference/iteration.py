@@ -26,6 +26,7 @@ from intopy.languages.lua.porting.inference import (
     statements,
     tables,
 )
+from intopy.languages.lua.porting.inference.control import generators
 from intopy.languages.lua.porting.inference.library import LOOP_RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import State, Walker
@@ -99,6 +100,11 @@ def iterate(walker: Walker, node: ir.Iterate) -> Values:
     if function.is_never:
         return NO_RETURN
     signature = function.signature if function.kinds == FUNCTION else None
+    if triple.length == 1 and (handles := typing.control.handles_of(signature)):
+        typing.callees[node] = handles[0].signature
+        walker.forget_fields()
+        row = generators.row_of(walker, handles[0])
+        return row if row.items else NO_RETURN
     if (
         triple.length == 1
         and signature

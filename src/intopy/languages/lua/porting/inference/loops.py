@@ -11,7 +11,7 @@ from intopy.languages.lua.ir.walking import Body, assigned_by, statements_in
 from intopy.languages.lua.porting.inference.walker import State, Walker, held_in
 
 
-def _assigned_in(body: Body) -> Iterator[Holder]:
+def assigned_in(body: Body) -> Iterator[Holder]:
     for statement in statements_in(body):
         yield from assigned_by(statement)
         if type(statement) is ir.Save:
@@ -28,7 +28,7 @@ def run(
     """`enter` starts each iteration, and gives the state in which the loop ends."""
     frame = walker.frame
     if label not in walker.carried:
-        walker.carried[label] = {holder: Slot() for holder in _assigned_in(body)}
+        walker.carried[label] = {holder: Slot() for holder in assigned_in(body)}
     known, carried = walker.state.known, walker.carried[label]
     walker.forget_fields()
     for holder, slot in carried.items():

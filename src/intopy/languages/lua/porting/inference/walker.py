@@ -110,6 +110,8 @@ class Walker(Solver):
         # What follows the `in` of each `for`, and which of those a temporary holds.
         self.iterated: set[ir.Expression] = set()
         self.loop_sources: dict[ir.Expression, ir.Expression] = {}
+        # The nodes of each function, less those of its inner functions.
+        self.own_nodes: dict[ir.Function, list[Node]] = {}
         self.line = 0
 
     def type_of(self, node: ir.Expression) -> Type:

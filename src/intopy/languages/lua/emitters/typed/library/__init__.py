@@ -6,6 +6,8 @@ from typing import Final
 
 from intopy.languages.lua.emitters.typed.library import (
     base,
+    coroutine,
+    errors,
     math,
     selection,
     table,
@@ -19,10 +21,19 @@ from intopy.languages.lua.emitters.typed.library.calls import (
 )
 
 FORMS: Final[dict[str, Form]] = (
-    base.FORMS | selection.FORMS | math.FORMS | text.FORMS | table.FORMS
+    base.FORMS
+    | coroutine.FORMS
+    | errors.FORMS
+    | selection.FORMS
+    | math.FORMS
+    | text.FORMS
+    | table.FORMS
 )
 STATEMENT_FORMS: Final[dict[str, StatementForm]] = (
-    base.STATEMENT_FORMS | table.STATEMENT_FORMS | text.STATEMENT_FORMS
+    base.STATEMENT_FORMS
+    | errors.STATEMENT_FORMS
+    | table.STATEMENT_FORMS
+    | text.STATEMENT_FORMS
 )
 LOOP_FORMS: Final[dict[str, LoopForm]] = text.LOOP_FORMS
 TEST_FORMS: Final[dict[str, TestForm]] = text.TEST_FORMS

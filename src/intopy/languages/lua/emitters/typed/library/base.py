@@ -51,12 +51,6 @@ def _print(call: Call) -> bool:
     return True
 
 
-def _error(call: Call) -> bool:
-    problem = call.emitter.support("LuaError", call.used(0, STRING))
-    call.emitter.emit(ast.Raise(problem, None))
-    return True
-
-
 def _tostring(call: Call) -> Typed:
     piece = text.shown(call.emitter, call.nodes[0])
     return Typed(text.joined(call.emitter, [piece]), A_STRING)
@@ -97,4 +91,4 @@ FORMS: Final[dict[str, Form]] = {
     "tonumber": _tonumber,
     "tostring": _tostring,
 }
-STATEMENT_FORMS: Final[dict[str, StatementForm]] = {"error": _error, "print": _print}
+STATEMENT_FORMS: Final[dict[str, StatementForm]] = {"print": _print}

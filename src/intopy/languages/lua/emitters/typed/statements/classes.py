@@ -13,8 +13,8 @@ from intopy.languages.lua.emitters.typed.statements import functions
 from intopy.languages.lua.emitters.typed.type_names import (
     annotation,
     key_of,
-    of_results,
     of_shape,
+    returned_by,
     seen_by_mypy,
 )
 from intopy.languages.lua.emitters.typed.values import objects, tables
@@ -190,7 +190,7 @@ def _abstract(emitter: Spelling, name: str, signature: Signature) -> ast.stmt:
     parameters = functions.parameters_of(emitter, signature, function, True)
     emitter.frame, emitter.scope, emitter.storage, emitter.owners = outer
     body: list[ast.stmt] = [ast.Raise(build.name("NotImplementedError"), None)]
-    returns = of_results(emitter, signature.returns)
+    returns = returned_by(emitter, signature, signature.returns)
     return build.function(objects.method_name(name), parameters, body, returns)
 
 

@@ -163,6 +163,8 @@ def _iterate(emitter: Spelling, node: ir.Iterate) -> Packed:
     types, triple = emitter.types, emitter.loop_sources.get(node.triple, node.triple)
     if node not in types.dynamic and node in types.callees:
         function = emitter.used(triple, FUNCTION)
+        if types.control.handles_of(types.callees[node]):
+            return _row(function, *types.lists[node].items)
         result = types.callees[node].find().returns.at(0)
         code = emitter.python("iter", function, ast.Constant(None))
         return _row(code, result.present())

@@ -16,7 +16,7 @@ from intopy.languages.lua.emitters.plain.context import Frame
 from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Scope, Spelling, Typed
 from intopy.languages.lua.emitters.typed.package import BUILTINS
-from intopy.languages.lua.emitters.typed.statements import variables
+from intopy.languages.lua.emitters.typed.statements import generators, variables
 from intopy.languages.lua.inferred.structures import Signature
 from intopy.languages.lua.inferred.types import DYNAMIC, Type, Values
 from intopy.languages.lua.ir import nodes as ir
@@ -67,6 +67,7 @@ def _as_lambda(emitter: Spelling, function: ir.Function) -> ast.Lambda | None:
             and not (signature.is_dynamic or signature.is_escaped or signature.rest)
             and not (function.captured or function.docstring or function.restart)
             and len(signature.results) == 1
+            and emitter.types.control.channel_of(signature) is None
             and not signature.has_dynamic_results
             and len(subexpressions([value])) <= _LONGEST_LAMBDA
         ):
@@ -143,11 +144,12 @@ def definition_of(
         parameters.posonlyargs, parameters.args = parameters.args, []
     results = Values((), 0) if scope.is_initialiser else signature.returns
     body, _ = emitter.out.capture(partial(_body, emitter, function, results))
+    generators.finish(emitter, function, body)
     body[:0] = outer_names(emitter)
     if function.docstring is not None and (text := docstring(function.docstring)):
         body.insert(0, text)
     emitter.frame, emitter.scope, emitter.line = outer
-    returns = type_names.of_results(emitter, results)
+    returns = type_names.returned_by(emitter, signature, results)
     return build.function(name, parameters, build.suite(body), returns)
 
 

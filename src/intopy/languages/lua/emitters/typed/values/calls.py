@@ -10,7 +10,7 @@ from intopy.emit.comments import attach_to_parts
 from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
-from intopy.languages.lua.emitters.typed.library import FORMS, TEST_FORMS
+from intopy.languages.lua.emitters.typed.library import FORMS, TEST_FORMS, coroutine
 from intopy.languages.lua.emitters.typed.library.calls import Call
 from intopy.languages.lua.emitters.typed.package import attribute_name
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
@@ -59,6 +59,8 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
             return lists.one(objects.unknown(emitter))
         return dynamic.call(emitter, node, wants_all)
     signature = types.callees[node].find()
+    if types.control.handles_of(signature):
+        return coroutine.resumed(emitter, callee, node.arguments)
     arguments: list[ast.expr] = []
     if type(callee) is ir.Method and (shape := types[callee.receiver].shape):
         # A record's function is not bound to it.
@@ -85,7 +87,9 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
         attach_to_parts(code, arguments, node.comments)
     if type(callee) is linked.BaseMethod and callee.method.kind == "initialiser":
         return Packed(code, values_of(), "none")
-    return lists.results(code, signature.returns)
+    return lists.results(
+        coroutine.delegated(emitter, signature, code), signature.returns
+    )
 
 
 def _callee(emitter: Spelling, node: ir.Expression) -> tuple[ast.expr, int, bool]:

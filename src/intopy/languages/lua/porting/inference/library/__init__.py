@@ -9,6 +9,8 @@ from typing import Final
 
 from intopy.languages.lua.porting.inference.library import (
     base,
+    coroutine,
+    errors,
     math,
     selection,
     sorting,
@@ -18,7 +20,14 @@ from intopy.languages.lua.porting.inference.library import (
 from intopy.languages.lua.porting.inference.library.calls import Rule
 
 RULES: Final[dict[str, Rule]] = (
-    base.RULES | selection.RULES | math.RULES | sorting.RULES | text.RULES | table.RULES
+    base.RULES
+    | coroutine.RULES
+    | errors.RULES
+    | selection.RULES
+    | math.RULES
+    | sorting.RULES
+    | text.RULES
+    | table.RULES
 )
 # For a call that is all that follows a `for`'s `in`: the values of one iteration.
 LOOP_RULES: Final[dict[str, Rule]] = text.LOOP_RULES

@@ -10,7 +10,6 @@ from intopy.languages.lua.inferred.types import (
     A_STRING,
     AN_INTEGER,
     INSTANCE,
-    NO_RETURN,
     SCALAR,
     Type,
     Values,
@@ -72,11 +71,6 @@ def _type(call: Call) -> Values | None:
     return values_of(A_STRING)
 
 
-def _error(call: Call) -> Values | None:
-    is_typed = call.takes(STRING, INTEGER) and call.nodes[1].constant == 0
-    return NO_RETURN if is_typed else None
-
-
 def _set_metatable(call: Call) -> Values | None:
     for each in call.arguments.items:
         call.walker.make_dynamic(each.shape, _METATABLE)
@@ -89,7 +83,6 @@ def _set_metatable(call: Call) -> Values | None:
 
 
 RULES: Final[dict[str, Rule]] = {
-    "error": _error,
     "print": _print,
     "setmetatable": _set_metatable,
     "tonumber": _tonumber,

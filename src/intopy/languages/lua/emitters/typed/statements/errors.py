@@ -1,0 +1,124 @@
+"""`try`, and `assert` as a statement."""
+
+from __future__ import annotations
+
+import ast
+
+from intopy.emit import build
+from intopy.languages.lua.emitters.typed import type_names
+from intopy.languages.lua.emitters.typed.context import Spelling, Typed
+from intopy.languages.lua.emitters.typed.conversions import as_seen
+from intopy.languages.lua.emitters.typed.library import errors
+from intopy.languages.lua.inferred.types import DYNAMIC, SCALAR
+from intopy.languages.lua.ir import building, control
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import transform
+from intopy.languages.lua.ir.walking import Body, falls_through
+from intopy.languages.lua.types.lattice import NUMBER, STRING
+
+
+def protected(emitter: Spelling, node: control.Try) -> None:
+    _prepare(emitter, node)
+    body = build.suite(emitter.block(_without_nothing(emitter, node.body)))
+    if node in emitter.types.control.shielded:
+        body = [ast.With([ast.withitem(emitter.support("protection"), None)], body)]
+    is_read = node.caught in emitter.types.control.caught
+    name = emitter.name_of(node.caught.holder) if is_read else None
+    # The success's variables are named first, since they may outlive the statement.
+    is_flat = not falls_through(node.handler)
+    otherwise = emitter.block(node.otherwise)
+    failure = build.suite(emitter.block(node.handler))
+    handler = ast.ExceptHandler(emitter.ported("LuaError"), name, failure)
+    has_else = not is_flat and build.last_statement(otherwise) is not None
+    emitter.emit(ast.Try(body, [handler], otherwise if has_else else [], []))
+    emitter.out.statements += [] if has_else else otherwise
+
+
+def _prepare(emitter: Spelling, node: control.Try) -> None:
+    """Operands that can raise no error of Lua's go back into the call."""
+    saved: dict[ir.Expression, ir.Expression] = {
+        each.temporary: each.value for each in node.prelude if type(each) is ir.Save
+    }
+    if node.handling or emitter.runs_code(*saved.values()):
+        return emitter.emit_all(node.prelude)
+    transform(node.body, lambda part: saved.get(part, part))
+    for call, found in emitter.types.library_calls.items() if saved else ():
+        if call is node.call:
+            found.arguments[:] = [saved.get(each, each) for each in found.arguments]
+    return None
+
+
+def _without_nothing(emitter: Spelling, body: Body) -> Body:
+    """mypy forbids taking the result of a function that has none."""
+    last, types = body[-1] if body else None, emitter.types
+    if type(last) is not ir.Unpack:
+        return body
+    values = types.lists[last.source]
+    if not (values.length == 0 or values.is_never):
+        return body
+    changed = [*body[:-1], ir.Evaluate(last.line, last.source)]
+    for target in last.targets:
+        nil = building.nil()
+        types.types[nil] = values.at(0) if values.length == 0 else DYNAMIC
+        if isinstance(target, ir.Temporary):
+            changed.append(ir.Save(last.line, target, nil, True))
+        elif last.is_declaration:
+            changed.append(
+                ir.Declare(last.line, target, None if values.is_never else nil)
+            )
+        elif not values.is_never:
+            changed.append(ir.Assign(last.line, target, nil))
+    return changed
+
+
+def caught(emitter: Spelling, node: control.Caught) -> Typed:
+    static, code = emitter.types[node], build.name(emitter.name_of(node.holder))
+    if static.is_dynamic:
+        return Typed(emitter.support("error_value", code), DYNAMIC)
+    if static.kinds == STRING:
+        return Typed(emitter.support("error_message", code), static)
+    wanted = type_names.at_run_time(emitter, static)
+    value = emitter.support("error_object", code)
+    return as_seen(emitter.support("narrow", value, wanted), static)
+
+
+def assertion(emitter: Spelling, node: control.Assert) -> None:
+    test = emitter.condition(node.test)
+    if _is_harmless(emitter, node.message):
+        message = None
+    else:
+        test = emitter.save(emitter.python("bool", test), "holds")
+        message = errors.message_of(emitter, node.message)
+        message = message._replace(code=emitter.save(message.code, "message"))
+    with emitter.capturing() as body:
+        value = message or errors.message_of(emitter, node.message)
+        place = errors.place_at(emitter, node.line)
+        errors.emit_raise(emitter, errors.positioned(emitter, place, value))
+    emitter.emit(ast.If(build.negation(test), body, []))
+
+
+def _is_harmless(emitter: Spelling, node: ir.Expression) -> bool:
+    """Whether a message can wait for the failure: it neither fails nor acts."""
+    types = emitter.types
+    if node.effect != ir.EFFECTFUL:
+        return True
+    if node in types.dynamic or types[node].misses:
+        return False
+    if type(node) is ir.Concat:
+        return all(
+            types[part].is_only(STRING | NUMBER)
+            and not types[part].misses
+            and _is_harmless(emitter, part)
+            for part in node.parts
+        )
+    if type(node) is ir.Index:
+        owner = types[node.table]
+        is_present = owner.kinds and not owner.kinds & SCALAR and not owner.misses
+        parts = (node.table, node.key)
+        return bool(is_present) and all(_is_harmless(emitter, it) for it in parts)
+    shown = types.call_of(node, "tostring") or types.call_of(node, "type") or []
+    return (
+        len(shown) == 1
+        and not emitter.runs_code(node)
+        and _is_harmless(emitter, shown[0])
+    )

@@ -1,0 +1,56 @@
+"""Turns calls of `pcall`, `xpcall`, `assert` and `resume` into statements."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+
+from intopy.languages.lua.inferred.control import Control
+from intopy.languages.lua.ir import building, linked
+from intopy.languages.lua.ir import control as nodes
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import all_nodes, library_call
+from intopy.languages.lua.ir.walking import Body, rewrite
+from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
+from intopy.languages.lua.porting.control.protected_calls import Protector
+
+
+def prepare_control(program: linked.Program, refused: Set[ir.Span | None]) -> Control:
+    """Changes the program, but for the calls that are refused."""
+    control = Control({*refused, None})
+    for module in program.modules.values():
+        body = module.chunk.main.body
+        rewrite(body, [_assertion])
+        Protector(module, control).run(module.chunk.main)
+        for node in all_nodes(body):
+            if type(node) is ir.First:
+                control.truncated.add(node.source)
+            elif type(node) is ir.Spread:
+                control.counted.add(node.source)
+            elif type(node) is ir.Return and node.value is not None:
+                control.counted.add(node.value)
+    if control.tries:
+        refresh_scopes(program)
+    return control
+
+
+def _assertion(statement: ir.Statement) -> Body | None:
+    if type(statement) is not ir.Evaluate or type(statement.value) is not ir.Call:
+        return None
+    arguments = library_call(statement.value, "assert") or []
+    if not 1 <= len(arguments) <= 2 or type(arguments[0]) is ir.Spread:
+        return None
+    test, message, *_ = *arguments, building.string("assertion failed!")
+    if type(message) is ir.Spread:
+        if type(message.source) is not ir.Call or not _gives_text(message.source):
+            return None
+        message = ir.First(message.type, message.effect, message.source, False)
+    return [nodes.Assert(statement.value.site.line, building.truth(test), message)]
+
+
+def _gives_text(call: ir.Call) -> bool:
+    """With no result at all, `assert` would have its own message."""
+    if type(call.callee) is ir.Method:
+        receiver = call.callee.receiver
+        return call.callee.name.value == "format" and type(receiver) is ir.Constant
+    names = ("string.format", "table.concat", "tostring")
+    return any(library_call(call, name) is not None for name in names)

@@ -1,0 +1,1 @@
+"""Errors and coroutines: what follows from the calls that lead to them."""

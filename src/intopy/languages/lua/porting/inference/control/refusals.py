@@ -1,0 +1,231 @@
+"""The protected calls and coroutines whose Python forms could differ from Lua's."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from intopy.languages.lua.inferred.control import Handle
+from intopy.languages.lua.inferred.structures import Signature
+from intopy.languages.lua.inferred.typing import Typing
+from intopy.languages.lua.ir import control, linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import (
+    Node,
+    function_of,
+    key_of,
+    own_nodes,
+    with_operands,
+)
+from intopy.languages.lua.ir.walking import Body, bodies
+from intopy.languages.lua.porting.inference.control import errors, generators
+from intopy.languages.lua.porting.inference.control.effects import CallGraph
+from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.types.lattice import NIL, STRING
+
+
+def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
+    """Gives the calls to refuse. With none, the typing is ready to emit."""
+    found = walker.typing.control
+    if not (found.raised or found.tries or found.channels or found.handles):
+        return set()
+    graph = CallGraph(walker)
+    refused = {node.span for node in found.tries if _is_inexact(graph, node)}
+    errors.place_callers(walker, graph)
+    coroutines = _Coroutines(walker, graph, has_exact_code)
+    return {*refused, *coroutines.refused()} - found.refused
+
+
+def _is_inexact(graph: CallGraph, node: control.Try) -> bool:
+    typing = graph.typing
+    # Lua's own `pcall` is right for any callee, and there are no types to gain.
+    if node.call in typing.dynamic:
+        return True
+    if node.handling is None:
+        return False
+    # A message handler runs before the stack unwinds, and again for its own errors.
+    handling = graph.of_nodes([node.handling])
+    is_shielded = node in typing.control.shielded
+    return is_shielded or handling.is_dynamic or bool(handling.raised)
+
+
+class _Coroutines:
+    def __init__(self, walker: Walker, graph: CallGraph, has_exact_code: bool) -> None:
+        self.walker, self.graph, self.typing = walker, graph, walker.typing
+        self.control = found = walker.typing.control
+        self.nodes = [node for each in graph.nodes.values() for node in each]
+        self.may_yield_unseen = has_exact_code or any(map(self._is_exact, self.nodes))
+        # What runs where a handler may read an error's message.
+        self.watched = graph.of_escaped().callees
+        for node in found.tries:
+            if node.caught in found.caught:
+                self.watched |= graph.of_nodes(own_nodes(node.body)).callees
+
+    def _is_exact(self, node: Node) -> bool:
+        """Whether it may lead to the runtime's coroutines."""
+        if type(node) is ir.Call and node in self.typing.dynamic:
+            member = self.typing.member_of(node.callee)
+            return member is not None and member.name.startswith("coroutine.")
+        return key_of(node) == "coroutine" or (
+            type(node) is ir.Library
+            and node.member.name.startswith("coroutine")
+            and not any(it.callee is node for it in self.typing.library_calls)
+        )
+
+    def refused(self) -> Iterator[ir.Span | None]:
+        handles = self.control.handles
+        if not (handles or self.control.channels):
+            return
+        _find_single_uses(self.walker)
+        for call, handle in handles.items():
+            if handle.body is None or call in self.typing.dynamic:
+                yield call.span
+        for family in generators.families(self.walker, self.graph):
+            made = {
+                c: h for c, h in handles.items() if h.body and h.body.find() in family
+            }
+            if not (
+                made
+                and all(map(self._can_be_generator, family))
+                and all(map(self._can_drive, made.values()))
+            ):
+                yield from (call.span for call in made)
+                for signature in family:
+                    for node in self._nodes_of(signature):
+                        if type(node) is ir.Call and self._is_yield(node):
+                            yield node.span
+
+    def _nodes_of(self, signature: Signature) -> list[Node]:
+        nodes = self.graph.nodes
+        return [node for each in signature.functions for node in nodes.get(each, ())]
+
+    def _is_yield(self, node: ir.Call) -> bool:
+        return self.typing.call_of(node, "coroutine.yield") is not None
+
+    def _can_be_generator(self, signature: Signature) -> bool:
+        typing = self.typing
+        if signature.is_escaped or signature.is_dynamic or signature.rest:
+            return False
+        for function in signature.functions:
+            _, method = self.walker.methods.get(function, (None, None))
+            if function.scope.parent is None or (
+                method
+                and (
+                    method.kind == "initialiser"
+                    or method.name in linked.SPECIAL_METHODS
+                )
+            ):
+                return False
+        for node, callee in typing.callees.items():
+            is_call = type(node) is ir.Call and node not in typing.library_calls
+            if callee.find() is signature and not (
+                is_call or type(node) is ir.Temporary
+            ):
+                return False
+        # Python would close these when it drops a suspended generator.
+        if any(
+            type(node) is ir.Close or node in self.control.shielded
+            for node in self._nodes_of(signature)
+        ):
+            return False
+        return not (
+            self.may_yield_unseen and self.graph.of_calling([signature]).is_dynamic
+        )
+
+    def _can_drive(self, handle: Handle) -> bool:
+        assert handle.body is not None
+        signature, body = handle.signature.find(), handle.body.find()
+        channel, others = self.control.channels[body], self.control.handles_of(
+            signature
+        )
+        if signature.functions or signature.is_escaped or signature.has_dynamic_results:
+            return False
+        if body.has_dynamic_results or body.is_method and not body.parameters:
+            return False
+        if any(each.is_thread != handle.is_thread for each in others):
+            return False
+        if handle.is_stepped:
+            if signature.parameters[1:] or signature.results[1:] or body.parameters[1:]:
+                return False
+        elif not channel.yielded:
+            return False
+        if not handle.is_thread and signature in self.watched:
+            # `wrap` puts its caller's position before a message that passes through.
+            effects = self.graph.of_calling([body])
+            if handle.is_stepped or effects.is_dynamic:
+                return False
+            if any(each.may_be(STRING) for each in effects.raised):
+                return False
+        return not any(self._misuses(node, handle) for node in self.nodes)
+
+    def _misuses(self, node: Node, handle: Handle) -> bool:
+        typing, signature = self.typing, handle.signature.find()
+        if type(node) is ir.Call and node in typing.library_calls:
+            member, arguments = typing.library_calls[node][:2]
+            if member.name == "type" or member.name.startswith("coroutine."):
+                first = typing[arguments[0]].signature if arguments else None
+                is_own = member.name in ("coroutine.resume", "coroutine.status")
+                is_passed = member.name == "coroutine.yield"
+                return first is signature and not (is_own or is_passed)
+        callee = isinstance(node, ir.Expression) and typing.callees.get(node)
+        if not callee or callee.find() is not signature or type(node) is ir.Temporary:
+            return False
+        if handle.is_thread or node in typing.library_calls:
+            return True
+        if type(node) is not ir.Iterate:
+            return False
+        # A nil would end Lua's loop.
+        row = generators.row_of(self.walker, handle)
+        return handle.is_stepped or row.at(0).may_be(NIL)
+
+
+def _find_single_uses(walker: Walker) -> None:
+    """Lua fails to resume a dead coroutine, where Python's loop would just be empty."""
+    typing = walker.typing
+    reused: set[Signature | None] = set()
+    reads: Counter[ir.Local] = Counter()
+    # For each variable, the loop or function that makes it afresh.
+    homes: dict[ir.Local, object] = {}
+    wrapped = {
+        argument.function
+        for call in typing.control.handles
+        for argument in typing.call_of(call, "coroutine.wrap") or ()
+        if type(argument) is ir.Closure
+    }
+
+    def visit(body: Body, home: object) -> None:
+        for statement in body:
+            if type(statement) is ir.Declare:
+                homes[statement.local] = home
+            repeats = isinstance(statement, (ir.While, ir.For, ir.Block))
+            here = statement if type(statement) is ir.While else home
+            for node in with_operands([statement])[1:]:
+                assert isinstance(node, ir.Expression)
+                if type(node) is ir.Read:
+                    reads[node.local] += 1
+                    if reads[node.local] == 1 and homes.get(node.local) is here:
+                        continue
+                if not _is_passed_along(typing, node, reused):
+                    reused.add(typing[node].signature)
+            inner: object = statement if repeats else home
+            if (function := function_of(statement)) and function not in wrapped:
+                inner = function
+                homes.update(dict.fromkeys(function.parameters, function))
+            for each in bodies(statement):
+                visit(each, inner)
+
+    for module in walker.program.modules.values():
+        visit(module.chunk.main.body, module)
+    for handle in typing.control.handles.values():
+        handle.is_used_once = handle.signature.find() not in reused
+
+
+def _is_passed_along(
+    typing: Typing, node: ir.Expression, reused: set[Signature | None]
+) -> bool:
+    """Whether it only hands on a value that was just made. Notes any that it calls."""
+    if type(node) is ir.Call and node in typing.callees:
+        reused.add(typing.callees[node].find())
+    return isinstance(
+        node, (ir.Call, ir.First, ir.Spread, ir.Pack, ir.Temporary, ir.Iterate)
+    )

@@ -1,0 +1,92 @@
+"""Typing rules for coroutines, on the hope that each can be a generator.
+
+`control.refusals` then finds those that can't, and inference starts again without them.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from intopy.languages.lua.inferred.control import Channel, Handle
+from intopy.languages.lua.inferred.structures import Signature
+from intopy.languages.lua.inferred.types import (
+    A_NIL,
+    A_STRING,
+    NO_RETURN,
+    Slot,
+    Type,
+    Values,
+    values_of,
+)
+from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.types.lattice import FUNCTION
+
+
+def _make(call: Call, is_thread: bool) -> Values | None:
+    control = call.walker.typing.control
+    if call.node.span in control.refused or not call.takes(FUNCTION):
+        return None
+    if call.node not in control.handles:
+        signature = Signature([], [], fewest_results=0)
+        control.handles[call.node] = Handle(signature, is_thread)
+        call.walker.has_changed = True
+    handle = control.handles[call.node]
+    handle.body = call.arguments.at(0).signature
+    return values_of(Type(FUNCTION, function=handle.signature))
+
+
+def _yield(call: Call) -> Values | None:
+    walker, values = call.walker, call.arguments
+    control = walker.typing.control
+    if call.node.span in control.refused or values.rest is not None:
+        return None
+    if call.node in control.counted:
+        return None
+    channel = control.channels.setdefault(walker.frame.signature.find(), Channel())
+    while len(channel.yielded) < len(values.items):
+        channel.yielded.append(Slot())
+        walker.has_changed = True
+    for position, slot in enumerate(channel.yielded):
+        walker.keep(values.at(position), slot)
+    walker.forget_fields()
+    if call.node in walker.dropped_calls:
+        return values_of()
+    walker.has_changed |= not channel.is_received
+    channel.is_received = True
+    return values_of(channel.sent.type)
+
+
+def _thread_of(call: Call) -> Signature | None:
+    thread = call.arguments.at(0).truthy()
+    handles = call.walker.typing.control.handles_of(thread.signature)
+    is_known = thread.kinds == FUNCTION and handles and handles[0].is_thread
+    return thread.signature if is_known else None
+
+
+def _resume(call: Call) -> Values | None:
+    walker, thread = call.walker, _thread_of(call)
+    if call.node not in walker.typing.control.resumes or call.types is None:
+        return None
+    if thread is None:
+        return NO_RETURN if call.types[0].truthy().is_never else None
+    # It may be dead.
+    walker.typing.control.raised[call.node] = A_STRING
+    results = functions.invoke(walker, call.node, thread, values_of(*call.types[1:]))
+    return results if results.items else Values((A_NIL,), 0)
+
+
+def _status(call: Call) -> Values | None:
+    if not call.takes(FUNCTION):
+        return None
+    is_unreached = call.arguments.at(0).truthy().is_never
+    return values_of(A_STRING) if is_unreached or _thread_of(call) else None
+
+
+RULES: Final[dict[str, Rule]] = {
+    "coroutine.create": lambda call: _make(call, True),
+    "coroutine.resume": _resume,
+    "coroutine.status": _status,
+    "coroutine.wrap": lambda call: _make(call, False),
+    "coroutine.yield": _yield,
+}

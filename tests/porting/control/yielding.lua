@@ -1,0 +1,61 @@
+local function walk(depth, label)
+  if depth == 0 then
+    coroutine.yield(label, #label)
+    return 1
+  end
+  return walk(depth - 1, label .. "l") + walk(depth - 1, label .. "r")
+end
+
+local function leaves(depth)
+  return coroutine.wrap(function()
+    print("count", walk(depth, ""))
+  end)
+end
+
+local function squares(limit)
+  return coroutine.wrap(function()
+    for i = 1, limit do coroutine.yield(i * i) end
+  end)
+end
+
+local function total(step)
+  local sum = 0
+  while step > 0 do
+    sum = sum + step
+    if sum > 20 then error("overflow") end
+    step = coroutine.yield(sum)
+  end
+  return -sum
+end
+
+local function run()
+  for label, length in leaves(2) do print(label, length) end
+  local next_square = squares(2)
+  for _ = 1, 3 do
+    local square = next_square()
+    print(square)
+  end
+  for _, last in ipairs({ 0, 30 }) do
+    local thread = coroutine.create(total)
+    for _, step in ipairs({ 3, 4, last, 1 }) do
+      local ok, sum = coroutine.resume(thread, step)
+      print(ok, sum, coroutine.status(thread))
+    end
+  end
+  local counter = coroutine.wrap(function(first)
+    local n = first
+    while true do n = n + coroutine.yield(n) end
+  end)
+  for i = 1, 3 do
+    local n = counter(i)
+    print(n)
+  end
+  local own
+  own = coroutine.create(function()
+    coroutine.yield(coroutine.status(own))
+  end)
+  local _, status = coroutine.resume(own)
+  print(status)
+end
+
+run()
