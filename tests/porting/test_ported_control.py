@@ -60,6 +60,7 @@ def test_plain_uses_need_none_of_the_runtime(ports):
     [
         # Lua's message names the variable.
         "local function f(t) return t.x end print(pcall(function() f(_G.none) end))",
+        "local f = _G.none or function() return _G.none + 1 end print(pcall(f))",
         # Lua gives the line of whichever call fails.
         "local function f(n) if n > 1 then error('x', 2) end end\n"
         "print(pcall(function() f(1)\nf(2) end))",

@@ -43,7 +43,7 @@ from intopy.runtime.typed_lua.containers import (
     section,
     without_nils,
 )
-from intopy.runtime.typed_lua.generators import Coroutine, Resumable
+from intopy.runtime.typed_lua.generators import Coroutine, Resumable, each_key, each_row
 from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 from intopy.runtime.typed_lua.raising import (
@@ -76,7 +76,12 @@ if TYPE_CHECKING:
         require,
         to_lua,
     )
-    from intopy.runtime.lua.ported.errors import assert_at, caller_place, protection
+    from intopy.runtime.lua.ported.errors import (
+        assert_at,
+        caller_place,
+        checked,
+        protection,
+    )
 else:
     __getattr__ = export_lazily(
         globals(),
@@ -84,7 +89,9 @@ else:
             "intopy.runtime.lua.ported": (
                 "as_key error_value expect open_module require to_lua"
             ),
-            "intopy.runtime.lua.ported.errors": "assert_at caller_place protection",
+            "intopy.runtime.lua.ported.errors": (
+                "assert_at caller_place checked protection"
+            ),
         },
     )
 
@@ -99,8 +106,11 @@ __all__ = [
     "assert_at",
     "byte_at",
     "caller_place",
+    "checked",
     "contains",
+    "each_key",
     "each_match",
+    "each_row",
     "ensure",
     "ensure_all",
     "error_message",

@@ -1,17 +1,37 @@
-"""Generators with the rules of Lua's coroutines."""
+"""Generators with the rules of Lua's coroutines and iterators."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator
 from contextvars import ContextVar
-from typing import Final, Generic, TypeVar
+from typing import Final, Generic, TypeVar, TypeVarTuple, cast
 
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 
 Sent = TypeVar("Sent", contravariant=True)
 Given = TypeVar("Given", covariant=True)
+Key = TypeVar("Key")
+Others = TypeVarTuple("Others")
 
 _running: Final[ContextVar[object]] = ContextVar("running", default=None)
+
+
+def each_key(
+    step: Callable[..., Key | None], state: object, last: object
+) -> Iterator[Key]:
+    """A generic `for` over a stateless iterator that gives one value."""
+    while (key := step(state, last)) is not None:
+        yield key
+        last = key
+
+
+def each_row(
+    step: Callable[..., tuple[Key | None, *Others]], *arguments: object
+) -> Iterator[tuple[Key, *Others]]:
+    """The same for several values. A closure needs no state and no first key."""
+    while (row := step(*arguments))[0] is not None:
+        yield cast("tuple[Key, *Others]", row)
+        arguments = arguments and (arguments[0], row[0])
 
 
 class Resumable(Iterator[Given]):

@@ -6,9 +6,12 @@ Only `intopy port` makes them, from calls of `pcall`, `xpcall`, `assert` and `re
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import final
+from typing import Final, final
 
 from intopy.languages.lua.ir.nodes import Call, Expression, Span, Statement, Temporary
+
+# The calls that catch errors, with how many arguments precede the function's own.
+PROTECTING: Final = {"pcall": 1, "xpcall": 2, "coroutine.resume": 1}
 
 
 @final

@@ -73,15 +73,6 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
     )
 
 
-<<<<<<< HEAD
-def _refusal(file: str, error: Exception) -> Unportable:
-    """Naming the module spares a search for it, at a translation for each step."""
-    if isinstance(error, Unportable):
-        return error
-    refusal = Unportable(Cause(file, "module"), *describe_bug(error))
-    refusal.__cause__ = error
-    return refusal
-=======
 def _infer(
     project: Project, record: Record, demoted: frozenset[Cause]
 ) -> tuple[Linked, Walker]:
@@ -101,7 +92,15 @@ def _infer(
         if not more:
             return whole, walker
         refused |= more
->>>>>>> 190f6e47 (Port errors as raise and try, and coroutines as generators)
+
+
+def _refusal(file: str, error: Exception) -> Unportable:
+    """Naming the module spares a search for it, at a translation for each step."""
+    if isinstance(error, Unportable):
+        return error
+    refusal = Unportable(Cause(file, "module"), *describe_bug(error))
+    refusal.__cause__ = error
+    return refusal
 
 
 def _export(package: Package, module: linked.Module) -> str | None:

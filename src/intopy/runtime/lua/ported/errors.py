@@ -11,8 +11,8 @@ from intopy.runtime.lua.core.errors import message_handler, throw
 from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Results, Value, false
 from intopy.runtime.positions import TAIL
-from intopy.runtime.typed_lua.public_errors import PortError
-from intopy.runtime.typed_lua.raising import positioned
+from intopy.runtime.typed_lua.public_errors import LuaError, PortError
+from intopy.runtime.typed_lua.raising import error_object, positioned
 
 
 @contextmanager
@@ -25,6 +25,13 @@ def protection() -> Iterator[None]:
     finally:
         thread_state.protections -= 1
         message_handler.reset(outer)
+
+
+def checked(results: Results) -> Results:
+    """Those of Lua's own `pcall`. Raises for a message that Lua words otherwise."""
+    if type(results) is tuple and len(results) > 1 and results[0] is false:
+        error_object(LuaError(results[1]))
+    return results
 
 
 def assert_at(place: str, *values: Value) -> Results:

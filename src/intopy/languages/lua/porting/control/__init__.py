@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Set
+from typing import Final
 
 from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.ir import building, linked
@@ -12,6 +13,8 @@ from intopy.languages.lua.ir.rewriting import all_nodes, library_call
 from intopy.languages.lua.ir.walking import Body, rewrite
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
 from intopy.languages.lua.porting.control.protected_calls import Protector
+
+_BODY_NAMES: Final = {"create_callback": "steps", "wrap_callback": "generate"}
 
 
 def prepare_control(program: linked.Program, refused: Set[ir.Span | None]) -> Control:
@@ -28,9 +31,20 @@ def prepare_control(program: linked.Program, refused: Set[ir.Span | None]) -> Co
                 control.counted.add(node.source)
             elif type(node) is ir.Return and node.value is not None:
                 control.counted.add(node.value)
+            elif type(node) is ir.Evaluate:
+                control.unread.add(node.value)
+            elif type(node) is ir.Unpack and not any(map(_is_read, node.targets[1:])):
+                control.unread.add(node.source)
+            elif type(node) is ir.Define and isinstance(node.name, ir.Temporary):
+                node.name.hint = _BODY_NAMES.get(node.name.hint, node.name.hint)
+    control.unread |= control.truncated
     if control.tries:
         refresh_scopes(program)
     return control
+
+
+def _is_read(target: ir.Local | ir.Temporary) -> bool:
+    return isinstance(target, ir.Temporary) or bool(target.variable.reads)
 
 
 def _assertion(statement: ir.Statement) -> Body | None:

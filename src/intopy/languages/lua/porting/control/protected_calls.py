@@ -8,12 +8,11 @@ if ok then A else B end             except LuaError: B
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Final
 
 from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.ir import building, linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.control import Caught, Try
+from intopy.languages.lua.ir.control import PROTECTING, Caught, Try
 from intopy.languages.lua.ir.rewriting import (
     all_nodes,
     function_of,
@@ -25,9 +24,6 @@ from intopy.languages.lua.porting.cleanup import variables
 from intopy.languages.lua.porting.control import inlining
 from intopy.languages.lua.porting.control.inlining import Target, assign, take
 from intopy.languages.lua.types.lattice import ANY
-
-# With the number of arguments that come before the function's own.
-_PROTECTING: Final = {"pcall": 1, "xpcall": 2, "coroutine.resume": 1}
 
 
 class Protector:
@@ -82,7 +78,7 @@ class Protector:
         if type(call) is not ir.Call or type(call.callee) is not ir.Library:
             return None
         name, line = call.callee.member.name, call.site.line
-        count = _PROTECTING.get(name, 0)
+        count = PROTECTING.get(name, 0)
         own = call.arguments[:count]
         if not count or call.span is None or call.span in self.control.refused:
             return None

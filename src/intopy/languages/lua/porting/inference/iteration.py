@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from intopy.languages.lua.inferred.structures import Use
+from intopy.languages.lua.inferred.structures import Signature, Use
 from intopy.languages.lua.inferred.types import (
     A_NUMBER,
     DYNAMIC,
@@ -105,22 +105,34 @@ def iterate(walker: Walker, node: ir.Iterate) -> Values:
         walker.forget_fields()
         row = generators.row_of(walker, handles[0])
         return row if row.items else NO_RETURN
-    if (
-        triple.length == 1
-        and signature
-        and not (signature.parameters or signature.rest)
-    ):
-        is_reachable = walker.state.is_reachable
-        results = functions.invoke(walker, node, signature, values_of())
-        walker.state.is_reachable = is_reachable
-        if results.is_never:
-            return results
-        if results.rest is None and len(results.items) == node.width == 1:
-            walker.wants_nil(results.at(0))
-            return values_of(results.at(0).present())
+    if signature and (row := _steps(walker, node, signature, triple)) is not None:
+        return row
     walker.escape_all(triple)
     walker.dynamic(node)
     return DYNAMIC_VALUES
+
+
+def _steps(
+    walker: Walker, node: ir.Iterate, signature: Signature, triple: Values
+) -> Values | None:
+    """For a function that gives each row, maybe from a state and the last key."""
+    is_closure = len(triple.items) == 1 and not signature.parameters
+    if triple.rest is not None or len(triple.items) > 3:
+        return None
+    if signature.rest or signature.is_dynamic or len(signature.parameters) > 2:
+        return None
+    key = walker.join(triple.at(2), signature.returns.at(0).present())
+    arguments = values_of() if is_closure else values_of(triple.at(1), key)
+    is_reachable = walker.state.is_reachable
+    results = functions.invoke(walker, node, signature, arguments)
+    walker.state.is_reachable = is_reachable
+    if results.is_never:
+        return results
+    if results.rest is not None or not results.at(0).present().kinds:
+        # With no key yet, a later walk may find one.
+        return None if results.rest is not None else NO_RETURN
+    walker.wants_nil(results.at(0))
+    return values_of(results.at(0).present(), *results.items[1:])
 
 
 def find_fills(body: Body) -> set[ir.Store]:

@@ -133,6 +133,14 @@ def read(walker: Walker, node: ir.Index, owner: Type, name: str) -> Type:
     classes, layouts = _classes(owner), walker.typing.layouts
     if methods := _methods(walker, classes, name):
         is_everywhere = all(cls.find_method(name) for cls in classes)
+        if (
+            not is_everywhere
+            and owner.kinds == INSTANCE
+            and node not in walker.typing.optional
+            and (signature := method_of(walker, owner, name))
+        ):
+            # Only subclasses have it. Unless it is tested, its call may be what fails.
+            return Type(FUNCTION, function=signature, misses=frozenset({node}))
         if not is_everywhere or any(each.kind == "class" for each in methods):
             return walker.dynamic(node, owner)
         if owner.kinds not in (INSTANCE, CLASS):

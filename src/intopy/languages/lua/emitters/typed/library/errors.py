@@ -11,6 +11,7 @@ from intopy.languages.lua.emitters.typed.library.calls import Call, Form, Statem
 from intopy.languages.lua.emitters.typed.values import lists, text
 from intopy.languages.lua.inferred.types import A_STRING, DYNAMIC, DYNAMIC_VALUES, NEVER
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.control import PROTECTING
 from intopy.languages.lua.types.lattice import FALSY, STRING
 
 
@@ -121,6 +122,14 @@ def _assert(call: Call) -> Packed | Typed | None:
         value = Typed(emitter.convert(value, static), static)
     code = emitter.support("ensure", value.code, message)
     return Typed(code, value.type.only(~FALSY), False)
+
+
+def guarded(emitter: Spelling, node: ir.Call, results: Packed) -> Packed:
+    """Those of a call of the runtime's library, which may hold an error's message."""
+    name = emitter.types.library_calls[node].member.name
+    if name not in PROTECTING or node in emitter.types.control.unread:
+        return results
+    return results._replace(code=emitter.support("checked", results.code))
 
 
 FORMS: Final[dict[str, Form]] = {"assert": _assert, "error": _error}

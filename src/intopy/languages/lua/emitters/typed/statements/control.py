@@ -24,7 +24,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import falls_through, operands, statements_in
-from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NIL, TABLE
+from intopy.languages.lua.types.lattice import INTEGER, NIL, TABLE
 
 
 def branches(emitter: Spelling, node: ir.If) -> None:
@@ -162,17 +162,29 @@ def _may_store(emitter: Spelling, loop: ir.For) -> bool:
 def _iterate(emitter: Spelling, node: ir.Iterate) -> Packed:
     types, triple = emitter.types, emitter.loop_sources.get(node.triple, node.triple)
     if node not in types.dynamic and node in types.callees:
-        function = emitter.used(triple, FUNCTION)
-        if types.control.handles_of(types.callees[node]):
-            return _row(function, *types.lists[node].items)
-        result = types.callees[node].find().returns.at(0)
-        code = emitter.python("iter", function, ast.Constant(None))
-        return _row(code, result.present())
+        return _steps(emitter, node, triple)
     typed = calls.library_call(emitter, triple) if type(triple) is ir.Call else None
     if node not in types.dynamic and typed and typed.name in LOOP_FORMS:
         return LOOP_FORMS[typed.name](typed)
     source = lists.as_results(emitter, emitter.packed(triple))
     return _row(loops.iterate(emitter, node, [source]), *[DYNAMIC] * node.width)
+
+
+def _steps(emitter: Spelling, node: ir.Iterate, triple: ir.Expression) -> Packed:
+    """A loop over one of the project's own functions or coroutines."""
+    types = emitter.types
+    signature, function = types.callees[node].find(), types[node.triple].truthy()
+    wanted = [function, *(it.declared.type for it in signature.parameters)]
+    nodes = _listed(triple, triple in types.lists)
+    codes = lists.fitted(emitter, nodes, wanted, None, len(wanted))
+    if types.control.handles_of(signature):
+        return _row(codes[0], *types.lists[node].items or [DYNAMIC])
+    first, *others = signature.returns.items or [DYNAMIC]
+    if others or signature.parameters:
+        code = emitter.support("each_row" if others else "each_key", *codes)
+    else:
+        code = emitter.python("iter", codes[0], ast.Constant(None))
+    return _row(code, first.present(), *others)
 
 
 def close_loop(emitter: Spelling, node: ir.CloseLoop) -> None:

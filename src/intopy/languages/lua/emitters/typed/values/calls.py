@@ -10,7 +10,12 @@ from intopy.emit.comments import attach_to_parts
 from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
-from intopy.languages.lua.emitters.typed.library import FORMS, TEST_FORMS, coroutine
+from intopy.languages.lua.emitters.typed.library import (
+    FORMS,
+    TEST_FORMS,
+    coroutine,
+    errors,
+)
 from intopy.languages.lua.emitters.typed.library.calls import Call
 from intopy.languages.lua.emitters.typed.package import attribute_name
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
@@ -50,7 +55,9 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
         made = form(typed._replace(wanted=count)) if form and typed else None
         if isinstance(made, Typed):
             return lists.one(made)
-        return made or dynamic.library_call(emitter, found)
+        return made or errors.guarded(
+            emitter, node, dynamic.library_call(emitter, found)
+        )
     operand = callee.operand if type(callee) is linked.Constructor else callee
     if node not in types.dynamic and types[operand].truthy().is_only(CLASS):
         return _instantiate(emitter, node, operand)

@@ -28,7 +28,11 @@ def read(emitter: Spelling, node: ir.Index) -> Typed | None:
     if owner.is_never or not isinstance(name, str):
         return None
     code = emitter.given(node.table, owner)
-    if not all(cls.find_method(name) for cls in owner.instances | owner.classes):
+    layouts = emitter.types.layouts
+    if not all(
+        cls.find_method(name) or name in layouts[cls].abstract
+        for cls in owner.instances | owner.classes
+    ):
         declared = field_type(emitter, owner, name)
         return as_seen(build.attribute(code, attribute_name(name)), declared)
     if owner.kinds == INSTANCE:
