@@ -173,7 +173,7 @@ def _iterate(emitter: Spelling, node: ir.Iterate) -> Packed:
 def _steps(emitter: Spelling, node: ir.Iterate, triple: ir.Expression) -> Packed:
     """A loop over one of the project's own functions or coroutines."""
     types = emitter.types
-    signature, function = types.callees[node].find(), types[node.triple].truthy()
+    signature, function = types.callees[node].find(), types[triple].truthy()
     wanted = [function, *(it.declared.type for it in signature.parameters)]
     nodes = _listed(triple, triple in types.lists)
     codes = lists.fitted(emitter, nodes, wanted, None, len(wanted))
