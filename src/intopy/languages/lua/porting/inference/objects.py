@@ -59,6 +59,10 @@ def _methods(
     return [method for method in found if method is not None]
 
 
+def may_have(walker: Walker, value: Type, name: str) -> bool:
+    return bool(_methods(walker, value.instances, name))
+
+
 def _merged(walker: Walker, methods: list[linked.Method]) -> Signature:
     signature = functions.signature_of(walker, methods[0].function)
     for method in methods[1:]:

@@ -37,17 +37,15 @@ _ZERO: Final = Type(INTEGER, 0, 0)
 _LARGE: Final = 2**32
 
 
-def _operand(walker: Walker, node: ir.Expression) -> Type:
-    """Without the kinds for which any operator fails."""
+def _operand(walker: Walker, node: ir.Expression, event: str) -> Type:
+    """Without the kinds for which an operator fails, unless it is dynamic."""
     value = walker.type_of(node)
-    shape = value.shape
-    has_metatable = shape is not None and shape.form == "table"
-    return value.only(NUMBER | STRING | (ANY_TABLE if has_metatable else INSTANCE))
-
-
-def _only_numbers(walker: Walker, node: ir.Expression) -> Type:
-    value = _operand(walker, node)
-    return walker.typing[node] if walker.typing[node].is_dynamic else value
+    shape, kinds = value.shape, NUMBER | STRING
+    if value.is_dynamic:
+        return value
+    kinds |= TABLE if shape is not None and shape.form == "table" else 0
+    kinds |= INSTANCE if objects.may_have(walker, value, event) else 0
+    return value.only(kinds)
 
 
 def _without_text(walker: Walker, node: ir.Expression, value: Type) -> Type:
@@ -62,17 +60,26 @@ def _without_text(walker: Walker, node: ir.Expression, value: Type) -> Type:
 
 
 def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
-    operands = [_only_numbers(walker, each) for each in node.operands]
+    operands = [_operand(walker, each, node.operator.event) for each in node.operands]
+    if any(each.may_be(ANY_TABLE) for each in operands):
+        # A metamethod takes any other operand.
+        operands = [walker.typing[each] for each in node.operands]
+        if operands[0].truthy().is_only(INSTANCE) and objects.may_have(
+            walker, operands[0], node.operator.event
+        ):
+            operands[0] = operands[0].truthy()
+            return objects.operate(walker, node, node.operator.event, operands)
+        return (
+            walker.dynamic(node, *operands)
+            if all(it.kinds for it in operands)
+            else NEVER
+        )
     operands = [*map(partial(_without_text, walker), node.operands, operands)]
     if not all(each.kinds for each in operands):
         return NEVER
     if all(each.is_only(NUMBER) for each in operands):
         for each in node.operands:
             walker.was_used(each)
-    if operands[0].is_only(INSTANCE):
-        return objects.operate(walker, node, node.operator.event, operands)
-    if not all(each.is_only(NUMBER | STRING) for each in operands):
-        return walker.dynamic(node, *operands)
     if (
         node.operator.symbol == "-"
         and operands[1:] == [_ZERO]
@@ -188,10 +195,10 @@ def wrap(walker: Walker, node: ir.Wrap) -> Type:
 
 
 def concat(walker: Walker, node: ir.Concat) -> Type:
-    parts = [_only_numbers(walker, each) for each in node.parts]
+    parts = [_operand(walker, each, "__concat") for each in node.parts]
     if all(each.is_only(NUMBER | STRING) or each.is_never for each in parts):
         return A_STRING
-    return walker.dynamic(node, *parts)
+    return walker.dynamic(node, *(walker.typing[each] for each in node.parts))
 
 
 def length(walker: Walker, node: ir.Length) -> Type:

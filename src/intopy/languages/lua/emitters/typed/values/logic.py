@@ -52,6 +52,9 @@ def test(emitter: Spelling, node: ir.Expression, is_strict: bool = False) -> ast
         case ir.Choice():
             parts = [test(emitter, each, is_strict) for each in (node.left, node.right)]
             return build.boolean_chain(build.AND if node.is_and else build.OR, *parts)
+        case ir.Conditional() if chained := _as_chain(node):
+            parts = [test(emitter, each, is_strict) for each in (node.test, chained[1])]
+            return build.boolean_chain(chained[0], *parts)
         case ir.Equal():
             code = _equal(emitter, node)
             return build.negation(code) if node.is_negated else code
@@ -331,7 +334,18 @@ def _are_evident(wanted: Type, *arms: Typed) -> bool:
     return all(it.is_evident and key_of(it.type) == key_of(wanted) for it in arms)
 
 
+def _as_chain(node: ir.Conditional) -> tuple[ast.boolop, ir.Expression] | None:
+    """The operator and the other arm, if it was `test and arm` or `test or arm`."""
+    if type(node.when_false) is ir.Constant and node.when_false.value is False:
+        return build.AND, node.when_true
+    if type(node.when_true) is ir.Constant and node.when_true.value is True:
+        return build.OR, node.when_false
+    return None
+
+
 def conditional(emitter: Spelling, node: ir.Conditional) -> Typed:
+    if (found := _as_chain(node)) and emitter.types[found[1]].is_only(BOOLEAN):
+        return boolean(emitter, node)
     condition = test(emitter, node.test)
     arms = map(emitter.typed, (node.when_true, node.when_false))
     return _either(emitter, node, condition, *arms)

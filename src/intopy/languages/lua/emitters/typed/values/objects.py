@@ -71,6 +71,9 @@ def new_object(emitter: Spelling, node: linked.NewObject) -> Typed:
         )
         for name, value in zip(node.names, node.values, strict=True)
     ]
-    return Typed(
-        ast.Call(cls, [], fields), emitter.types[node], len(owner.classes) == 1
-    )
+    code = ast.Call(cls, [], fields)
+    layouts = emitter.types.layouts
+    if all(layouts[each].literals == {tuple(node.names)} for each in owner.classes):
+        # Python is slower to pass keywords.
+        code = build.call(cls, *(each.value for each in fields))
+    return Typed(code, emitter.types[node], len(owner.classes) == 1)
