@@ -30,6 +30,12 @@ local function attempt(a, b)
   return pcall(divide, a, b)
 end
 
+local function never() error("always") end
+
+local function rarely(n)
+  if n > 1 then error(n) end
+end
+
 local function run()
   for i = 0, 2 do
     local ok, quotient, remainder = pcall(divide, 7, i % 3)
@@ -76,6 +82,10 @@ local function run()
     count = count + 1
   end)
   print(count)
+  print(pcall(function() assert(count == 0, ("%d"):format(count)) end))
+  print(pcall(function() error(42) end))
+  print(pcall(never))
+  print(pcall(rarely, 1))
 end
 
 run()

@@ -25,6 +25,13 @@ def take(line: int, call: ir.Call, targets: list[Target], declares: bool) -> Bod
     return [ir.Unpack(line, targets, call, call.results, False, declares)]
 
 
+def gives_nothing(call: ir.Call) -> bool:
+    """Whether it calls an anonymous function that never returns a value."""
+    return type(call.callee) is ir.Closure and not any(
+        each.values for each in call.callee.function.scope.returns
+    )
+
+
 def inline(
     call: ir.Call,
     around: Body,
@@ -40,7 +47,11 @@ def inline(
         it for it in around if type(it) is ir.Define and it.function is function
     ]
     last = function.body[-1] if function.body else None
-    if not definitions or type(last) is not ir.Return or not _is_simple(function, last):
+    body = function.body[:-1]
+    if type(last) is not ir.Return:
+        # It ends in an error, or in a loop that does.
+        body, last = function.body, ir.Return(call.site.line, None)
+    if not definitions or not _is_simple(function, last):
         return None
     ending = _ending(last, targets, declares)
     if ending is None:
@@ -49,7 +60,7 @@ def inline(
     for variable in function.scope.variables:
         variable.owner = owner.scope
         owner.scope.variables.append(variable)
-    return [*function.body[:-1], *ending]
+    return [*body, *ending]
 
 
 def _is_simple(function: ir.Function, last: ir.Return) -> bool:

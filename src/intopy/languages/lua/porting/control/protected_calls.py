@@ -70,7 +70,7 @@ class Protector:
                 if node := self._start(call):
                     node.handler = self._ignored(node)
                     return self._finish(node, body, [], False)
-                return self._passed_on(call)
+                return self._passed_on(call, body)
         return None
 
     def _start(self, call: ir.Expression) -> Try | None:
@@ -115,7 +115,7 @@ class Protector:
         spread = ir.Spread(ANY, results.effect, results, False)
         return [_status(True), spread], [_status(False), self._problem(node)]
 
-    def _passed_on(self, call: ir.Call) -> Body | None:
+    def _passed_on(self, call: ir.Call, body: Body) -> Body | None:
         """As in `print(pcall(f))`."""
         *before, last = call.arguments or [call]
         if type(call.callee) is not ir.Library or type(last) is not ir.Spread:
@@ -127,11 +127,15 @@ class Protector:
             return None
         line, held = node.line, building.temporary("results")
         if library_call(call, "assert") and not before:
-            node.body = [ir.Evaluate(line, node.call)]
+            self._finish(node, body, [], False)
             failure = [_status(False), self._problem(node)]
         else:
             results, failure = self._lists(node, held)
-            node.body = [ir.Save(line, held, node.call)]
+            if inlining.gives_nothing(node.call):
+                self._finish(node, body, [], False)
+                results.pop()
+            else:
+                node.body = [ir.Save(line, held, node.call)]
             success = replace(call, arguments=before + results, comments=None)
             node.otherwise = [ir.Evaluate(line, success)]
         failed = replace(call, arguments=before + failure, comments=None)

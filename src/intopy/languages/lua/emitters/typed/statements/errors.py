@@ -6,10 +6,10 @@ import ast
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.typed import type_names
-from intopy.languages.lua.emitters.typed.context import Spelling, Typed
+from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library import errors
-from intopy.languages.lua.inferred.types import DYNAMIC, SCALAR
+from intopy.languages.lua.inferred.types import DYNAMIC, SCALAR, Values, values_of
 from intopy.languages.lua.ir import building, control
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import transform
@@ -26,12 +26,20 @@ def protected(emitter: Spelling, node: control.Try) -> None:
     name = emitter.name_of(node.caught.holder) if is_read else None
     # The success's variables are named first, since they may outlive the statement.
     is_flat = not falls_through(node.handler)
-    otherwise = emitter.block(node.otherwise)
+    otherwise = emitter.block([] if _always_fails(emitter, node) else node.otherwise)
     failure = build.suite(emitter.block(node.handler))
     handler = ast.ExceptHandler(emitter.ported("LuaError"), name, failure)
     has_else = not is_flat and build.last_statement(otherwise) is not None
     emitter.emit(ast.Try(body, [handler], otherwise if has_else else [], []))
     emitter.out.statements += [] if has_else else otherwise
+
+
+def _always_fails(emitter: Spelling, node: control.Try) -> bool:
+    """Whether it saves the results of a call that never returns."""
+    match node.body:
+        case [ir.Save(temporary=held)] if held in emitter.types.lists:
+            return emitter.types.lists[held].is_never
+    return False
 
 
 def _prepare(emitter: Spelling, node: control.Try) -> None:
@@ -51,11 +59,13 @@ def _prepare(emitter: Spelling, node: control.Try) -> None:
 def _without_nothing(emitter: Spelling, body: Body) -> Body:
     """mypy forbids taking the result of a function that has none."""
     last, types = body[-1] if body else None, emitter.types
-    if type(last) is not ir.Unpack:
+    if type(last) is ir.Save and _is_nothing(types.lists.get(last.temporary)):
+        nothing = Packed(build.tuple_of(()), values_of(), "tuple")
+        emitter.held_lists[last.temporary] = nothing
+        return [*body[:-1], ir.Evaluate(last.line, last.value)]
+    if type(last) is not ir.Unpack or not _is_nothing(types.lists[last.source]):
         return body
     values = types.lists[last.source]
-    if not (values.length == 0 or values.is_never):
-        return body
     changed = [*body[:-1], ir.Evaluate(last.line, last.source)]
     for target in last.targets:
         nil = building.nil()
@@ -69,6 +79,10 @@ def _without_nothing(emitter: Spelling, body: Body) -> Body:
         elif not values.is_never:
             changed.append(ir.Assign(last.line, target, nil))
     return changed
+
+
+def _is_nothing(values: Values | None) -> bool:
+    return values is not None and (values.length == 0 or values.is_never)
 
 
 def caught(emitter: Spelling, node: control.Caught) -> Typed:
@@ -87,7 +101,10 @@ def assertion(emitter: Spelling, node: control.Assert) -> None:
     if _is_harmless(emitter, node.message):
         message = None
     else:
-        test = emitter.save(emitter.python("bool", test), "holds")
+        if emitter.runs_code(node.test, node.message):
+            is_boolean = isinstance(test, (ast.Compare, ast.UnaryOp))
+            whole = test if is_boolean else emitter.python("bool", test)
+            test = emitter.save(whole, "holds")
         message = errors.message_of(emitter, node.message)
         message = message._replace(code=emitter.save(message.code, "message"))
     with emitter.capturing() as body:

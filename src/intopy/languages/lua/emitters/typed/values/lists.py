@@ -157,6 +157,8 @@ def _spread(
     emitter: Spelling, packed: Packed, wanted: Sequence[Type], rest: Type | None
 ) -> list[ast.expr]:
     code, values, form, _ = packed
+    if form == "tuple" and not values.items:
+        return []
     if values.rest is None:
         types = [*wanted, *[rest or DYNAMIC] * len(values.items)][: len(values.items)]
         if form == "tuple" and all(

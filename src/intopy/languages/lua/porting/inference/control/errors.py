@@ -19,6 +19,8 @@ def protected(walker: Walker, node: control.Try) -> None:
         failed.known.pop(holder, None)
     last = node.body[-1] if node.body else None
     taken = last.source if type(last) is ir.Unpack else None
+    if type(last) is ir.Save and last.value is node.call:
+        taken = node.call
     # `local ok, problem = pcall(f)` asks for no result of a function that gives none.
     walker.dropped_calls.add(taken)
     walker.walk(node.body)
