@@ -159,12 +159,14 @@ def order(walker: Walker, node: ir.Order) -> Outcomes:
         walker.type_of(node.left).truthy(),
         walker.type_of(node.right).truthy(),
     )
-    if not (
-        left.is_dynamic or right.is_dynamic or (left.kinds | right.kinds) & ANY_TABLE
-    ):
+    if not any(_may_be_ordered(walker, node, each) for each in (left, right)):
         # Lua compares only numbers with numbers, and strings with strings.
         shared = sum(
             it for it in (NUMBER, STRING) if left.may_be(it) and right.may_be(it)
+        )
+        seen = walker.record.value(node.left)
+        shared = (
+            NUMBER if shared & NUMBER and seen and not seen.kinds & STRING else shared
         )
         left, right = left.only(shared), right.only(shared)
     is_native = any(left.is_only(it) and right.is_only(it) for it in (NUMBER, STRING))
@@ -184,6 +186,14 @@ def order(walker: Walker, node: ir.Order) -> Outcomes:
                 _bound(walker, state, node.left, operator.symbol, right)
             _bound(walker, state, node.right, operator.mirrored, left)
     return outcomes
+
+
+def _may_be_ordered(walker: Walker, node: ir.Order, value: Type) -> bool:
+    """Whether it may have a metamethod for a comparison."""
+    shape = value.shape
+    if value.is_dynamic or shape is not None and shape.form == "table":
+        return True
+    return objects.may_have(walker, value, node.operator.event)
 
 
 def _bound(

@@ -225,9 +225,18 @@ def field_of(walker: Walker, node: ir.Expression, shape: Shape, name: str) -> Ty
     if all(name in (each.shape or ()) for each in shape.constructors):
         return slot.type
     is_sometimes_given = any(name in (each.shape or ()) for each in shape.constructors)
+    if is_sometimes_given and node in walker.found and _is_union(shape):
+        walker.flow(A_NIL, slot)
+        return item_of(walker, node, slot.type.present())
     if node in walker.typing.optional or is_sometimes_given or slot.type.is_dynamic:
         walker.flow(A_NIL, slot)
     return item_of(walker, node, slot.type)
+
+
+def _is_union(shape: Shape) -> bool:
+    """Whether it stands for different records, of which each read expects one."""
+    keys = [set(each.shape) for each in shape.constructors if each.shape]
+    return bool(keys) and not set.intersection(*keys)
 
 
 def store(walker: Walker, node: ir.Store) -> None:

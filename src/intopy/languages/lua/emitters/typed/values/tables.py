@@ -30,7 +30,15 @@ from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
 from intopy.languages.lua.inferred.structures import Shape
 from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, DYNAMIC, Type
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.types.lattice import FALSE, INTEGER, NIL, NUMBER, TABLE, TRUE
+from intopy.languages.lua.types.lattice import (
+    FALSE,
+    FLOAT,
+    INTEGER,
+    NIL,
+    NUMBER,
+    TABLE,
+    TRUE,
+)
 
 
 def shape_at(emitter: Spelling, node: ir.Index | ir.Store | ir.Append) -> Shape | None:
@@ -149,7 +157,20 @@ def index(emitter: Spelling, node: ir.Index) -> Typed:
     if form == "list":
         read = _optional_item if is_optional else _item
         return Typed(read(emitter, table, node), item)
+    is_comparable = _is_comparable(emitter, node.key, shape)
+    if is_comparable and not is_optional:
+        # A key of another kind is missing, which raises anyway.
+        return Typed(
+            build.subscript(table, emitter.given(node.key, shape.key.type)), item
+        )
     key, is_exact = _key(emitter, node.key, shape)
+    if not is_exact and is_comparable and is_path(key) and is_path(table):
+        wanted = seen_by_mypy(shape.key.type)
+        if fits(emitter.types[node.key].present(), wanted):
+            key = emitter.given(node.key, wanted)
+            is_nil = conditions.is_none(emitter.typed(node.key).code)
+            read_key = build.call(build.attribute(table, "get"), key)
+            return Typed(ast.IfExp(is_nil, ast.Constant(None), read_key), item, False)
     if not is_exact:
         return Typed(emitter.support("lookup", table, key), item.optional())
     if is_optional:
@@ -186,6 +207,15 @@ def _key(emitter: Spelling, node: ir.Expression, shape: Shape) -> tuple[ast.expr
     return value.code, False
 
 
+def _is_comparable(emitter: Spelling, node: ir.Expression, shape: Shape) -> bool:
+    """Whether Python can look for a key that may have a wider type than the keys."""
+    given, keys = emitter.types[node], shape.key.type
+    if given.is_dynamic or keys.is_dynamic or keys.is_never or not fits(keys, given):
+        return False
+    is_hashable = given.shape is None or given.shape.form == "record"
+    return is_hashable and not given.may_be(TRUE | FALSE | FLOAT)
+
+
 def membership(emitter: Spelling, node: ir.Index, absent: int) -> ast.expr | None:
     """`key in table`, if that tells whether a read gives none of these kinds."""
     shape = shape_at(emitter, node)
@@ -203,7 +233,7 @@ def membership(emitter: Spelling, node: ir.Index, absent: int) -> ast.expr | Non
     table = emitter.used(node.table, TABLE)
     key, is_exact = _key(emitter, node.key, shape)
     if (
-        not is_exact
+        not (is_exact or _is_comparable(emitter, node.key, shape))
         or emitter.runs_code(node.key, node.table)
         and not node.table.is_stable
     ):
