@@ -4,8 +4,6 @@ import doctest
 import re
 from pathlib import Path
 
-import intopy
-
 ROOT = Path(__file__).parent.parent
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
@@ -14,8 +12,9 @@ def block(language):
     return re.search(rf"```{language}\n(.*?)```", README, re.DOTALL)[1]
 
 
-def test_the_python_is_the_translation_of_the_lua():
-    assert block("python") in intopy.transpile(block("lua"), name="collatz.lua")
+def test_the_python_is_the_recorded_port_of_the_lua():
+    assert block("lua") == (ROOT / "examples/depot/van.lua").read_text()
+    assert block("python") in (ROOT / "golden/ports/depot/van.py").read_text()
 
 
 def test_the_session_runs():

@@ -17,6 +17,7 @@ from intopy.syntax.depth import on_fresh_stack
 _MODE: Final = Mode({TargetVersion.PY311}, LINE_LENGTH)
 # `unparse` puts a blank line before every `def`, which is unwanted after these.
 _OPENING: Final = re.compile(r" *(#.*|(def|class) .*:)")
+_CLASS: Final = re.compile(r" *class .*:")
 
 
 def format_module(module: ast.Module) -> str:
@@ -56,7 +57,8 @@ def _place_comments(text: str) -> str:
     for line in text.split("\n"):
         content = line.lstrip(" ")
         if content == BLANK_MARK:
-            lines.append("")
+            if not (lines and _CLASS.fullmatch(lines[-1])):
+                lines.append("")
         elif content.startswith(TRAILING_MARK):
             comment_text = "#" + content.removeprefix(TRAILING_MARK)
             _place_trailing(lines, _margin(line), comment_text)
