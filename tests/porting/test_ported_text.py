@@ -19,10 +19,11 @@ SUBJECTS = (
 PATTERNS = [
     *("", "a", "^a", "a*", "^%s*", "%s*$", ".", ".-", "%w+", "%W", "[%d.]+", "[^%s,]*"),
     *("(%w)=(%w+)", "(%w)(=)(%w+)", "()", "()b()", "^(.-)%s*$", "%f[%w]%w", "%f[%z]"),
+    *("^%s*(.-)%s*$", "[ a]*(.-)[ a]*$", "^[a ]+", "%s+$", "^a*$", "^.?$"),
     *("(%s)%1", "%.", "[]^-]", "%p", "%c", "b?", "\\\\", "%(", "c.$", "%b()"),
 ]
 SEARCHES = [
-    "print((s:match(P)))",
+    "print((s:match(P)), s:match(P) or s:match('b') or 0, (s:gsub(P, '')))",
     "local a, b, c = s:match(P) print(a, b, c)",
     "local a, b, c = s:find(P) print(a, b, c)",
     "if s:find(P) then print(s) end",

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from intopy.languages.lua.ir import nodes as ir
 from intopy.runtime.lua.patterns.items import (
+    CAPTURE_MARKS,
+    EVERY_BYTE,
     Item,
     count_captures,
     is_regular,
@@ -28,6 +30,14 @@ class Pattern(NamedTuple):
     @property
     def may_be_empty(self) -> bool:
         return not any(item.kind in ("one", "+") for item in self.items)
+
+    @property
+    def always_matches(self) -> bool:
+        kinds = {item.kind for item in self.items} - CAPTURE_MARKS - {"?", "*", "-"}
+        reaches_end = not self.is_anchored or any(
+            item.members == EVERY_BYTE and item.kind != "?" for item in self.items
+        )
+        return self.is_regular and (not kinds or kinds == {"end"} and reaches_end)
 
     @property
     def text(self) -> str | None:

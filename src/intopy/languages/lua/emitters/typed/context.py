@@ -65,6 +65,7 @@ class Scope:
     is_initialiser: bool = False
     # Fields that their first store is to annotate.
     undeclared_fields: frozenset[str] = frozenset()
+    name: str = ""
 
 
 class Spelling(ReadableEmitter):

@@ -136,6 +136,7 @@ def definition_of(
 ) -> ast.FunctionDef:
     outer = emitter.frame, emitter.scope, emitter.line
     signature = emitter.types.signature_of(function)
+    scope.name = name
     enter(emitter, function, function.body, scope)
     emitter.line = function.scope.function.line
     parameters = parameters_of(emitter, signature, function, has_receiver)

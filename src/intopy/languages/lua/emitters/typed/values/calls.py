@@ -39,10 +39,15 @@ def library_call(emitter: Spelling, node: ir.Call) -> Call | None:
     )
 
 
+def first_result(emitter: Spelling, node: ir.Expression) -> Call | None:
+    """The typed call of the library whose first result an expression is."""
+    source = node.source if type(node) is ir.First else node
+    return library_call(emitter, source) if type(source) is ir.Call else None
+
+
 def is_found(emitter: Spelling, node: ir.Expression) -> ast.expr | None:
     """For a call of the library that is only tested, if that has a shorter form."""
-    source = node.source if type(node) is ir.First else node
-    typed = library_call(emitter, source) if type(source) is ir.Call else None
+    typed = first_result(emitter, node)
     return TEST_FORMS[typed.name](typed) if typed and typed.name in TEST_FORMS else None
 
 

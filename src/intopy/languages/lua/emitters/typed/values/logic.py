@@ -10,6 +10,7 @@ from intopy.languages.lua.emitters.plain.arithmetic import native
 from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import fits
+from intopy.languages.lua.emitters.typed.library.text import searching
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import calls, dynamic, operators, tables
 from intopy.languages.lua.inferred.types import (
@@ -372,6 +373,9 @@ def choice(emitter: Spelling, node: ir.Choice) -> Typed:
             return _guarded(emitter, node, guard, arm)
     if not node.is_and and (found := tables.with_default(emitter, node)):
         return found
+    search = None if node.is_and else calls.first_result(emitter, left)
+    if search and (parts := searching.if_found(search)):
+        return _either(emitter, node, parts[0], emitter.typed(node.right), parts[1])
     first, second = emitter.typed(left), emitter.typed(node.right)
     if first.type.is_dynamic and wanted.is_dynamic and node.right.is_stable:
         helper = "and_then" if node.is_and else "or_else"

@@ -14,6 +14,7 @@ from intopy.runtime.lua.patterns.items import EVERY_BYTE, REPEATS, Item, parse_p
 
 _SHORTHANDS: Final = {name: parse_pattern(f"%{name}")[0].members for name in "ds"}
 _CONTROLS: Final = {"\t": r"\t", "\n": r"\n", "\r": r"\r"}
+_MOST_STRIPPED: Final = 10
 _MARKS: Final = {"open": "(", "close": ")", "position": "()", "end": r"\Z"}
 _ESCAPE_OR_SET: Final = re.compile(r"\\.|\[(?:\\.|[^\]])*\]")
 
@@ -32,7 +33,16 @@ def compiled(emitter: Spelling, pattern: Pattern, prefix: str = "") -> ast.expr:
             code.args.append(build.union(names))
         return code
 
-    return emitter.constant(("pattern", source), "_PATTERN", make)
+    owner = emitter.scope.name.strip("_").upper()
+    hint = f"_{owner}_PATTERN" if owner else "_PATTERN"
+    return emitter.constant(("pattern", source), hint, make)
+
+
+def few_characters(members: int) -> ast.Constant | None:
+    """A small set, as `str.strip` takes one."""
+    if members >> 128 or not 0 < members.bit_count() <= _MOST_STRIPPED:
+        return None
+    return ast.Constant("".join(chr(it) for it in range(128) if members >> it & 1))
 
 
 def _item(item: Item) -> str:

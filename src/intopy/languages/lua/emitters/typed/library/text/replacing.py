@@ -17,6 +17,7 @@ from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, values_of
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import FUNCTION, STRING, TABLE
+from intopy.runtime.lua.patterns.items import Item
 
 _ESCAPE: Final = re.compile("(%.?)", re.DOTALL)
 
@@ -57,7 +58,7 @@ def _for_re(call: Call, pattern: Pattern) -> ast.expr | None:
             lambda name: method(
                 table,
                 "get",
-                searching.captures(pattern, name)[0],
+                searching.captures(pattern, build.name(name))[0],
                 build.subscript(build.name(name), ast.Constant(0)),
             ),
         )
@@ -66,9 +67,21 @@ def _for_re(call: Call, pattern: Pattern) -> ast.expr | None:
         function = call.used(2, FUNCTION)
         return searching.for_each_match(
             emitter,
-            lambda name: build.call(function, *searching.captures(pattern, name)),
+            lambda name: build.call(
+                function, *searching.captures(pattern, build.name(name))
+            ),
         )
     return None
+
+
+def _trimming(pattern: Pattern) -> tuple[str, ast.Constant | None]:
+    """The method of `str` that removes what the pattern matches, and its argument."""
+    match pattern.items:
+        case [Item("*" | "+", members)] if pattern.is_anchored:
+            return "lstrip", regexes.few_characters(members)
+        case [Item("*" | "+", members), Item("end")] if not pattern.is_anchored:
+            return "rstrip", regexes.few_characters(members)
+    return "", None
 
 
 def _gsub(call: Call) -> Typed | Packed | None:
@@ -95,6 +108,9 @@ def _gsub(call: Call) -> Typed | Packed | None:
         pair = old, literal.replace("%%", "%")
         codes = [text.constant_text(emitter, each) for each in pair]
         return Typed(method(subject, "replace", *codes, *limit), A_STRING)
+    name, stripped = _trimming(pattern)
+    if stripped and literal == "" and is_plain and call.wanted == 1:
+        return Typed(method(subject, name, stripped), A_STRING)
 
     regex = regexes.compiled(emitter, pattern, "^" * pattern.is_anchored)
     if pattern.may_be_empty:

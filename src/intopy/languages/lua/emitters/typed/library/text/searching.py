@@ -8,7 +8,7 @@ from typing import Final
 
 from intopy.emit import build, conditions
 from intopy.languages.lua.emitters.plain.loops import offset
-from intopy.languages.lua.emitters.typed.context import Packed, Spelling, copy_of
+from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed, copy_of
 from intopy.languages.lua.emitters.typed.library.calls import (
     Call,
     Form,
@@ -37,12 +37,12 @@ def pattern_in(call: Call, may_anchor: bool = True) -> Pattern:
     return pattern
 
 
-def captures(pattern: Pattern, found: str) -> list[ast.expr]:
+def captures(pattern: Pattern, found: ast.expr) -> list[ast.expr]:
     return [
         (
-            offset(method(build.name(found), "end", ast.Constant(group)), 1)
+            offset(method(copy_of(found), "end", ast.Constant(group)), 1)
             if group in pattern.positions
-            else build.subscript(build.name(found), ast.Constant(group))
+            else build.subscript(copy_of(found), ast.Constant(group))
         )
         for group in pattern.groups
     ]
@@ -92,41 +92,55 @@ def _search(call: Call, pattern: Pattern) -> ast.expr:
     return build.call(search, subject, offset(start, -1))
 
 
+def _values(pattern: Pattern, found: ast.expr, has_span: bool) -> list[ast.expr]:
+    span = [offset(method(copy_of(found), "start"), 1), method(copy_of(found), "end")]
+    return span * has_span + captures(pattern, found)
+
+
 def _results(call: Call, pattern: Pattern, has_span: bool) -> Packed:
     emitter, search = call.emitter, _search(call, pattern)
-    is_optional = call.node in emitter.types.optional
     types = _types(pattern) if pattern.groups[0] or not has_span else []
     types = ([AN_INTEGER] * 2 * has_span + types)[: call.wanted]
-    is_text = not (has_span or pattern.positions)
-    is_grouped = is_text and call.wanted is not None and len(types) > _FEW
-    if is_grouped:
-        types = _types(pattern)
-    if is_text and not is_optional and (is_grouped or len(types) == 1):
-        sure, group = emitter.support("present", search), ast.Constant(
-            pattern.groups[0]
-        )
-        code = method(sure, "groups") if is_grouped else build.subscript(sure, group)
-        return _packed(code, types)
-    name = emitter.shared_name("found" if is_optional else "matched")
-    span = [
-        offset(method(build.name(name), "start"), 1),
-        method(build.name(name), "end"),
-    ]
-    codes = (span * has_span + captures(pattern, name))[: len(types)]
-    given = method(build.name(name), "groups") if is_grouped else _listed(codes)
-    if is_optional:
-        saved = ast.NamedExpr(build.target(name), search)
+    # mypy doesn't know how many `groups` gives, so they must go straight to variables.
+    may_group = not (has_span or pattern.positions or call.wanted is None)
+    if call.node in emitter.types.optional:
+        name = emitter.shared_name("found")
+        found, saved = build.name(name), ast.NamedExpr(build.target(name), search)
+        given = _listed(_values(pattern, found, has_span)[: len(types)])
+        if may_group and len(types) > _FEW:
+            given, types = method(found, "groups"), _types(pattern)
         return _unless(conditions.is_none(saved), given, types)
-    saved = ast.NamedExpr(build.target(name), emitter.support("present", search))
-    first = codes[0].left if type(codes[0]) is ast.BinOp else codes[0]
-    reader = first.func if type(first) is ast.Call else first
-    assert isinstance(reader, (ast.Attribute, ast.Subscript))
-    reader.value = saved
-    return _packed(given, types)
+    sure: ast.expr = emitter.support("present", search)
+    if may_group and len(types) > 1:
+        return _packed(method(sure, "groups"), _types(pattern))
+    others: list[ast.expr] = []
+    if len(types) > 1:
+        name = emitter.shared_name("matched")
+        sure = ast.NamedExpr(build.target(name), sure)
+        others = _values(pattern, build.name(name), has_span)[1 : len(types)]
+    return _packed(_listed([_values(pattern, sure, has_span)[0], *others]), types)
 
 
 def _match(call: Call) -> Packed:
-    return _results(call, pattern_in(call), False)
+    pattern = pattern_in(call)
+    match pattern.items:
+        case [Item("*", left), Item("open"), middle, Item("close"), right, Item("end")]:
+            is_trim = (middle, right) == (Item("-", EVERY_BYTE), Item("*", left))
+            stripped = regexes.few_characters(left)
+            if is_trim and stripped and len(call.nodes) == 2:
+                code = method(strings.string(call, 0), "strip", stripped)
+                return _packed(code, [A_STRING])
+    return _results(call, pattern, False)
+
+
+def if_found(call: Call) -> tuple[ast.expr, Typed] | None:
+    """For `string.match` with a default: whether it fails, and its first result."""
+    if call.name != "string.match" or call.node not in call.emitter.types.optional:
+        return None
+    pattern, name = pattern_in(call), call.emitter.shared_name("found")
+    saved = ast.NamedExpr(build.target(name), _search(call, pattern))
+    first = Typed(captures(pattern, build.name(name))[0], _types(pattern)[0])
+    return conditions.is_none(saved), first
 
 
 def _find(call: Call) -> Packed:
@@ -200,7 +214,9 @@ def _each_match(call: Call) -> Packed:
     regex = regexes.compiled(emitter, pattern)
     if not (pattern.may_be_empty or pattern.positions):
         return _packed(method(regex, "findall", subject), types, False)
-    row = for_each_match(emitter, lambda name: _listed(captures(pattern, name)))
+    row = for_each_match(
+        emitter, lambda name: _listed(captures(pattern, build.name(name)))
+    )
     matches = emitter.support("each_match", regex, subject)
     return _packed(emitter.python("map", row, matches), types)
 

@@ -90,6 +90,8 @@ def _match(call: Call) -> Values | None:
         return Values((A_STRING.optional(),), 1, A_STRING)
     if not (pattern.is_regular and takes(call, STRING, STRING, NUMBER, optional=1)):
         leave_exact(call)
+    if pattern.always_matches and call.arguments.length == 2:
+        return values_of(*_captures(pattern))
     return _found(call, *_captures(pattern))
 
 
