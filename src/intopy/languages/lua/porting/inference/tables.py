@@ -29,7 +29,7 @@ A_POSITION: Final = A_LENGTH._replace(low=1)
 SEQUENCE: Final = Use.COLLECTION | Use.SEQUENCE
 _LONGEST_TUPLE: Final = 4
 _DENSE: Final = Access.OVERWROTE | Access.APPENDED | Access.POPPED
-_HOLES: Final = Reason("its constructor may leave holes", "check its items for nil")
+HOLES: Final = Reason("it may be given nil as an item", "check its items for nil")
 
 
 def place_of(walker: Walker, node: ir.Expression | ir.Store) -> Place | None:
@@ -114,7 +114,7 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
 
 def _add_item(walker: Walker, shape: Shape, value: Type) -> None:
     if value.may_be(NIL):
-        walker.make_dynamic(shape, _HOLES)
+        walker.make_dynamic(shape, HOLES)
     add(walker, shape, A_POSITION, value)
 
 

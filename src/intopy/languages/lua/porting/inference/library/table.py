@@ -45,7 +45,18 @@ def _insert(call: Call) -> Values | None:
     shape = list_of(call, Use(0))
     if shape is None:
         return None
-    tables.add(call.walker, shape, tables.A_POSITION, call.types[-1])
+    value = call.types[-1]
+    # No check would keep a nil out of a list of dynamic values.
+    item = shape.item.type
+    is_unchecked = (
+        value.is_dynamic
+        or item.is_dynamic
+        or value.kinds == NIL
+        and not call.walker.is_patient
+    )
+    if len(call.types) == 3 and value.may_be(NIL) and is_unchecked:
+        call.walker.make_dynamic(shape, tables.HOLES)
+    tables.add(call.walker, shape, tables.A_POSITION, value)
     return values_of()
 
 
