@@ -50,6 +50,11 @@ local function run()
     local n = counter(i)
     print(n)
   end
+  local summing = coroutine.create(total)
+  assert(coroutine.resume(summing, 1))
+  local _, second = assert(coroutine.resume(summing, 2))
+  print(second)
+  print(pcall(function() assert(coroutine.resume(summing, 40)) end))
   local own
   own = coroutine.create(function()
     coroutine.yield(coroutine.status(own))

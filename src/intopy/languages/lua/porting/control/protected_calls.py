@@ -12,7 +12,7 @@ from dataclasses import replace
 from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.ir import building, linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.control import PROTECTING, Caught, Try
+from intopy.languages.lua.ir.control import PROTECTING, Assert, Caught, Try
 from intopy.languages.lua.ir.rewriting import (
     all_nodes,
     function_of,
@@ -50,7 +50,10 @@ class Protector:
     def _rewrite(self, statement: ir.Statement, body: Body) -> Body | None:
         match statement:
             case ir.Unpack(targets=targets, source=call, is_declaration=declares):
-                return self._assignment(statement, body, call, targets, declares)
+                asserted = declares and self._asserted(call, body, targets)
+                return asserted or self._assignment(
+                    statement, body, call, targets, declares
+                )
             case ir.Declare(local=local, value=ir.First(source=call)):
                 return self._assignment(statement, body, call, [local], True)
             case ir.Assign(local=local, value=ir.First(source=call)):
@@ -70,7 +73,7 @@ class Protector:
                 if node := self._start(call):
                     node.handler = self._ignored(node)
                     return self._finish(node, body, [], False)
-                return self._passed_on(call, body)
+                return self._asserted(call, body, []) or self._passed_on(call, body)
         return None
 
     def _start(self, call: ir.Expression) -> Try | None:
@@ -126,21 +129,37 @@ class Protector:
         if node is None or node.call is None:
             return None
         line, held = node.line, building.temporary("results")
-        if library_call(call, "assert") and not before:
+        results, failure = self._lists(node, held)
+        if inlining.gives_nothing(node.call):
             self._finish(node, body, [], False)
-            failure = [_status(False), self._problem(node)]
+            results.pop()
         else:
-            results, failure = self._lists(node, held)
-            if inlining.gives_nothing(node.call):
-                self._finish(node, body, [], False)
-                results.pop()
-            else:
-                node.body = [ir.Save(line, held, node.call)]
-            success = replace(call, arguments=before + results, comments=None)
-            node.otherwise = [ir.Evaluate(line, success)]
-        failed = replace(call, arguments=before + failure, comments=None)
-        node.handler = [ir.Evaluate(line, failed)]
+            node.body = [ir.Save(line, held, node.call)]
+        for branch, listed in ((node.otherwise, results), (node.handler, failure)):
+            made = replace(call, arguments=before + listed, comments=None)
+            branch.append(ir.Evaluate(line, made))
         return [node]
+
+    def _asserted(
+        self, call: ir.Expression, body: Body, declared: list[Target]
+    ) -> Body | None:
+        """As in `local _, value = assert(coroutine.resume(thread))`."""
+        arguments = library_call(call, "assert") or []
+        if len(arguments) != 1 or type(spread := arguments[0]) is not ir.Spread:
+            return None
+        locals_ = [each for each in declared if isinstance(each, ir.Local)]
+        if len(locals_) < len(declared) or not self.exported.isdisjoint(locals_):
+            return None
+        if any(each.variable.captured_by for each in locals_):
+            return None
+        if (node := self._start(spread.source)) is None:
+            return None
+        assert type(call) is ir.Call
+        failing = Assert(call.site.line, building.boolean(False), self._problem(node))
+        node.handler = [failing, ir.Unreachable(node.line, True)]
+        for status in _mentioned(body).intersection(locals_[:1]):
+            node.otherwise.append(ir.Declare(node.line, status, _status(True)))
+        return self._finish(node, body, declared[1:], True)
 
     def _assignment(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.typed import type_names
@@ -13,8 +14,8 @@ from intopy.languages.lua.inferred.types import DYNAMIC, SCALAR, Values, values_
 from intopy.languages.lua.ir import building, control
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import transform
-from intopy.languages.lua.ir.walking import Body, falls_through
-from intopy.languages.lua.types.lattice import NUMBER, STRING
+from intopy.languages.lua.ir.walking import Body, falls_through, subexpressions
+from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
 
 
 def protected(emitter: Spelling, node: control.Try) -> None:
@@ -101,7 +102,7 @@ def assertion(emitter: Spelling, node: control.Assert) -> None:
     if _is_harmless(emitter, node.message):
         message = None
     else:
-        if emitter.runs_code(node.test, node.message):
+        if not _commute(emitter, node.test, node.message):
             is_boolean = isinstance(test, (ast.Compare, ast.UnaryOp))
             whole = test if is_boolean else emitter.python("bool", test)
             test = emitter.save(whole, "holds")
@@ -111,7 +112,23 @@ def assertion(emitter: Spelling, node: control.Assert) -> None:
         value = message or errors.message_of(emitter, node.message)
         place = errors.place_at(emitter, node.line)
         errors.emit_raise(emitter, errors.positioned(emitter, place, value))
-    emitter.emit(ast.If(build.negation(test), body, []))
+    if type(test) is ast.Constant and test.value is False:
+        emitter.out.statements += body
+    else:
+        emitter.emit(ast.If(build.negation(test), body, []))
+
+
+def _commute(emitter: Spelling, *nodes: ir.Expression) -> bool:
+    """Whether neither can change what the other gives."""
+    return not emitter.runs_code(*nodes) or any(
+        not emitter.runs_code(node) and all(map(_is_fixed, subexpressions([node])))
+        for node in nodes
+    )
+
+
+def _is_fixed(node: ir.Expression) -> bool:
+    operations = (ir.Box, ir.Chain, ir.Concat, ir.Equal, ir.Not, ir.Order, ir.Truth)
+    return node.is_stable or isinstance(node, operations)
 
 
 def _is_harmless(emitter: Spelling, node: ir.Expression) -> bool:
@@ -133,6 +150,16 @@ def _is_harmless(emitter: Spelling, node: ir.Expression) -> bool:
         is_present = owner.kinds and not owner.kinds & SCALAR and not owner.misses
         parts = (node.table, node.key)
         return bool(is_present) and all(_is_harmless(emitter, it) for it in parts)
+    if formatted := types.call_of(node, "string.format"):
+        layout, *values = formatted
+        has_numbers = re.search("%[^s]", str(layout.constant)) is not None
+        kinds = INTEGER if has_numbers else STRING | NUMBER
+        return not emitter.runs_code(node) and all(
+            types[it].is_only(kinds)
+            and not types[it].misses
+            and _is_harmless(emitter, it)
+            for it in values
+        )
     shown = types.call_of(node, "tostring") or types.call_of(node, "type") or []
     return (
         len(shown) == 1
