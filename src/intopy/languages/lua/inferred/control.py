@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, fields
 
 from intopy.languages.lua.inferred.structures import Signature
 from intopy.languages.lua.inferred.types import Slot, Type
@@ -61,6 +62,10 @@ class Control:
     # By the signature of each generator.
     channels: dict[Signature, Channel] = field(default_factory=dict)
     handles: dict[ir.Expression, Handle] = field(default_factory=dict)
+
+    def copy(self) -> Control:
+        """For another inference, which fills the collections afresh."""
+        return Control(*(copy(getattr(self, each.name)) for each in fields(self)))
 
     def channel_of(self, signature: Signature) -> Channel | None:
         return self.channels.get(signature.find())

@@ -46,6 +46,8 @@ class Use(Flag):
     KEY = auto()
     # Dynamic code sees it, through a view.
     ESCAPED = auto()
+    # A generic function takes it or makes it.
+    GENERIC = auto()
 
 
 @dataclass(slots=True, eq=False)

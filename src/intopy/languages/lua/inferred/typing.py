@@ -78,6 +78,9 @@ class Typing:
     unpacked: dict[ir.Expression, int] = field(default_factory=dict)
     # Order functions that a sort takes as a key instead, so they need no definition.
     sort_keys: dict[ir.Function, list[SortKey]] = field(default_factory=dict)
+    # The classes that stand for type variables, and the calls that bind some.
+    type_variables: set[linked.Class] = field(default_factory=set)
+    generic_calls: set[ir.Expression] = field(default_factory=set)
     # Reads of the command line, as `arg[1]`.
     arguments: set[ir.Index] = field(default_factory=set)
     # Modules whose table is used as a value.

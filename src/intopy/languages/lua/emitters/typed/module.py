@@ -57,15 +57,18 @@ def _split(emitter: Spelling, body: Body) -> tuple[Body, Body]:
     if not emitter.module.is_script:
         return body, []
     end = 0
+    # A function may use a variable that is declared after it.
+    used: set[ir.Local] = set()
     for position, statement in enumerate(body):
         is_definition = type(statement) is ir.Define and isinstance(
             statement.name, ir.Local
         )
-        is_shared = (
-            type(statement) is ir.Declare and statement.local in emitter.package.names
+        is_shared = type(statement) is ir.Declare and (
+            statement.local in emitter.package.names or statement.local in used
         )
         if is_definition or is_shared or type(statement) is linked.DefineClass:
             end = position + 1
+        used.update(functions.locals_in([statement]))
         if any(type(each) is ir.Return for each in statements_in([statement])):
             break
     # A trailing comment stays with its statement.

@@ -47,8 +47,23 @@ def reference(emitter: Spelling, definition: Definition) -> ast.expr:
     return build.attribute(module_object(emitter, home), name)
 
 
+def _type_variable(emitter: Spelling, letter: str) -> ast.expr:
+    """A module's generic functions share those of one name."""
+    text = ast.Constant(letter)
+    name = emitter.constant(
+        ("TypeVar", letter), letter, lambda: emitter.python("typing.TypeVar", text)
+    )
+    text.value = name.id
+    return name
+
+
 def annotation_name(emitter: Spelling, definition: Definition) -> ast.expr:
     package = emitter.package
+    if (
+        isinstance(definition, linked.Class)
+        and definition in emitter.types.type_variables
+    ):
+        return _type_variable(emitter, definition.name)
     name, home = package.names[definition], package.homes[definition]
     if home is emitter.module or _may_import_first(emitter, home):
         return reference(emitter, definition)

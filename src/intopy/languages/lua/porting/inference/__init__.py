@@ -36,6 +36,7 @@ from intopy.languages.lua.porting.inference import (
 )
 from intopy.languages.lua.porting.inference.control import errors, generators
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
+from intopy.languages.lua.porting.inference.generics import with_generics
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.porting.record.record import Record
@@ -128,10 +129,19 @@ def infer(
     control: Control,
 ) -> Walker:
     """Raises `Unportable`. The result's `typing` is what the emitter needs."""
-    layouts = Layouts({cls: Layout([]) for cls in program.classes})
-    walker = Inference(program, Typing(layouts, control), record, demoted)
-    walker.annotations = annotations
-    _prepare(walker)
+
+    def start() -> Walker:
+        layouts = Layouts({cls: Layout([]) for cls in program.classes})
+        walker = Inference(program, Typing(layouts, control.copy()), record, demoted)
+        walker.annotations = annotations
+        _prepare(walker)
+        return walker
+
+    return with_generics(start, _solve)
+
+
+def _solve(walker: Walker) -> None:
+    control = walker.typing.control
     walker.has_changed = True
     while walker.has_changed:
         walker.has_changed = False
@@ -150,7 +160,6 @@ def infer(
         TopologicalSorter(walker.call_graph).prepare()
     except CycleError:
         walker.typing.is_recursive = True
-    return walker
 
 
 def _prepare(walker: Walker) -> None:

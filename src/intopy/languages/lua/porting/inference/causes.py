@@ -38,7 +38,8 @@ def _functions(walker: Walker, signature: Signature) -> list[Cause]:
 
 def _behind(walker: Walker, value: Type) -> list[Cause]:
     """What gives a value its plain form."""
-    found = [objects.cause_of(cls) for cls in (*value.instances, *value.classes)]
+    classes = (value.instances | value.classes) - walker.typing.type_variables
+    found = [objects.cause_of(cls) for cls in classes]
     if (shape := value.shape) and shape.reason is None:
         found += of_shape(shape)[:1]
     if (signature := value.signature) and signature.reason is None:

@@ -44,7 +44,7 @@ def find(function: ir.Function) -> dict[ir.Local, ir.Constant]:
 
 def at(walker: Walker, signature: Signature, position: int) -> Type | None:
     """The type of the default that a call would get by leaving an argument out."""
-    if len(signature.functions) > 1 or signature.is_value or signature.is_dynamic:
+    if len(signature.functions) != 1 or signature.is_value or signature.is_dynamic:
         return None
     for local in signature.functions[0].parameters[position : position + 1]:
         if local in walker.typing.defaults:

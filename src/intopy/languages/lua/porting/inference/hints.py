@@ -159,7 +159,8 @@ def _covers(value: Type, seen: Seen) -> bool:
 def confirms(walker: Walker, shape: Shape) -> bool:
     """Whether runs put nothing in its tables that their types don't allow."""
     is_collection = Use.COLLECTION in shape.uses
-    for constructor in shape.constructors:
+    # What runs saw in a generic function is mixed with what its other callers pass.
+    for constructor in () if Use.GENERIC in shape.uses else shape.constructors:
         contents = constructor.span and walker.record.contents(constructor.span)
         if not contents:
             return False

@@ -90,6 +90,11 @@ class Walker(Solver):
         self.dynamic_lines: dict[Node, tuple[str, int]] = {}
         # Those of each expression that may be a table or a function.
         self.places: dict[ir.Expression, tuple[str, int]] = {}
+        # For each signature that only stands in for others, those that a call runs.
+        self.stand_ins: dict[Signature, dict[Signature, None]] = {}
+        # All that is in generic functions, and what types a call of each.
+        self.generic_nodes: set[Node] = set()
+        self.generics: dict[ir.Function, Callable[[ir.Call, Values], Values]] = {}
         self.call_graph: dict[Signature, set[Signature]] = {}
         # Variables that are given to `type`.
         self.inspected: set[ir.Local] = set()

@@ -99,9 +99,11 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
         attach_to_parts(code, arguments, node.comments)
     if type(callee) is linked.BaseMethod and callee.method.kind == "initialiser":
         return Packed(code, values_of(), "none")
-    return lists.results(
+    results = lists.results(
         coroutine.delegated(emitter, signature, code), signature.returns
     )
+    # mypy may bind a variable to less than all that the caller keeps there.
+    return results._replace(is_evident=node not in types.generic_calls)
 
 
 def _callee(emitter: Spelling, node: ir.Expression) -> tuple[ast.expr, int, bool]:

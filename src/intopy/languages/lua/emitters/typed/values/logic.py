@@ -163,6 +163,8 @@ def _equal(emitter: Spelling, node: ir.Equal) -> ast.expr:
     )
     if node in emitter.types.callees and node not in emitter.types.dynamic:
         operator = ast.Eq()
+    if operator and not emitter.types.type_variables.isdisjoint(left.type.instances):
+        operator = ast.Eq()
     are_literal = type(left.code) is type(right.code) is ast.Constant
     if operator is not None and not are_literal:
         return build.compare(left.code, operator, right.code)
@@ -424,6 +426,8 @@ def _has_python_truth(emitter: Spelling, value: Type) -> bool:
     if value.may_be(BOOLEAN | NUMBER | STRING | FUNCTION) or value.is_never:
         return False
     if shape is not None and shape.form not in ("record", "tuple"):
+        return False
+    if not emitter.types.type_variables.isdisjoint(value.instances):
         return False
     family = (it for cls in value.instances for it in emitter.types.layouts[cls].family)
     return not any(each.find_method("__len") for each in family)

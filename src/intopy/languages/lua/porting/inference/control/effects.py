@@ -30,6 +30,8 @@ class CallGraph:
             if function not in self.nodes:
                 self.nodes[function] = own_nodes(function.body)
             self._add(self._own(typing.signature_of(function)), self.nodes[function])
+        for stand_in, callees in walker.stand_ins.items():
+            self._own(stand_in.find()).callees |= {it.find(): None for it in callees}
         for handle in typing.control.handles.values():
             if handle.body is not None:
                 self._own(handle.signature.find()).callees[handle.body.find()] = None
