@@ -65,7 +65,8 @@ def find_plans(walker: Walker) -> list[Plan]:
     """From the result of plain inference."""
     calls: dict[Signature, list[ir.Call]] = defaultdict(list)
     for node, callee in walker.typing.callees.items():
-        if type(node) is ir.Call:
+        # A coroutine's handle has no function.
+        if type(node) is ir.Call and callee.find().functions:
             calls[callee.find()].append(node)
     plans = []
     for signature, callers in calls.items():
