@@ -94,8 +94,8 @@ def without_details(message):
 
 
 def kind_of_exception(ending):
-    last = ending.errors.strip().splitlines()[-1 if "Traceback" in ending.errors else 0]
-    return without_details(last)
+    lines = ending.errors.partition("stack traceback:")[0].strip().splitlines()
+    return without_details(lines[-1] if lines else "")
 
 
 class Batch:

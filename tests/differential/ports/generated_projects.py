@@ -283,12 +283,12 @@ def program(seed, common=None):
 
 
 def _lists_used_by(texts):
-    text = "".join(texts).replace("lists.contains(", "lists.contains(lists.find(")
+    used = set(re.findall(r"lists\.(\w+)", "".join(texts)))
+    used |= {"find"} if "contains" in used else set()
     return "\n\n".join(
         part
         for part in LISTS.split("\n\n")
-        if not part.startswith("function")
-        or re.search(r"lists\.\w+\(", part)[0] in text
+        if not (name := re.match(r"function lists\.(\w+)", part)) or name[1] in used
     )
 
 

@@ -218,7 +218,10 @@ def invoke(
         signature.fewest_arguments, walker.has_changed = len(arguments.items), True
     for position, parameter in enumerate([*signature.parameters]):
         value = walker.passed_on(arguments.at(position))
-        value = _hinted(walker, signature, position, value)
+        hinted = _hinted(walker, signature, position, value)
+        # No record shows what the library's functions take, so they stay dynamic.
+        if not (hinted.signature and _passes_library_function(node)):
+            value = hinted
         if position >= len(arguments.items) and arguments.rest is None:
             value = defaults.at(walker, signature, position) or value
         pass_to(walker, parameter, value)
@@ -231,6 +234,12 @@ def invoke(
     if results is NO_RETURN:
         walker.state.is_reachable = False
     return results
+
+
+def _passes_library_function(node: ir.Expression) -> bool:
+    return type(node) is ir.Call and any(
+        type(each) is ir.Library and each.member.is_function for each in node.arguments
+    )
 
 
 def pass_to(walker: Walker, parameter: Parameter, value: Type) -> None:
