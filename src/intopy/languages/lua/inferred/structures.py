@@ -44,6 +44,8 @@ class Use(Flag):
     # It is compared, or is a key of another table.
     COMPARED = auto()
     KEY = auto()
+    # `table.pack` made it, and its field `n` is its length.
+    COUNTED = auto()
     # Dynamic code sees it, through a view.
     ESCAPED = auto()
     # A generic function takes it or makes it.
@@ -129,6 +131,8 @@ class Signature:
     is_escaped: bool = False
     # Python's own code may call it.
     is_public: bool = False
+    # That of its first function, which defines any protocol for it.
+    module: linked.Module | None = None
     # With one, it takes and gives values just as an exact function does.
     reason: Reason | None = None
     merged_into: Signature | None = None

@@ -49,6 +49,14 @@ local function sum(...)
   return total
 end
 
+local function scaled(factor, ...)
+  local values = table.pack(...)
+  for i = 1, values.n do values[i] = values[i] * factor end
+  return table.unpack(values, 1, values.n)
+end
+
+local function twice(f) return function(...) return 2 * f(...) end end
+
 local function maybe(n) if n > 1 then return n end end
 
 local CASES = {
@@ -59,7 +67,7 @@ local CASES = {
   function(n) print(n / 2, n // 2, n % 3, 2 ^ n, n + 0.5, 1 << n, n >> 1) end,
   function(n) print(6 / n, 6 // n) end,
   function(n) print(counters(n), prune(n)) end,
-  function(n) print(sum(swap(n, 2, 3)), (swap(1, n))) end,
+  function(n) print(sum(swap(n, 2, 3)), (swap(1, n)), twice(sum)(scaled(n, 1, 2))) end,
   function(n) print(maybe(n)) end,
   function(n)
     local a, b = { n }, { n }

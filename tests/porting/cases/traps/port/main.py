@@ -1,6 +1,9 @@
+from __future__ import annotations
+
 from collections.abc import Callable
 from math import pow
 from sys import argv
+from typing import Protocol
 
 from intopy.ported import (
     Cell,
@@ -9,6 +12,7 @@ from intopy.ported import (
     open_module,
     parse_integer,
     present,
+    section,
     shift_right,
     show,
     to_lua,
@@ -19,6 +23,14 @@ from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.stdlib import print as lua_print
 
 open_module()
+
+
+class VariadicFunction(Protocol):
+    def __call__(self, /, *args: int) -> int: ...
+
+
+class VariadicFunction2(Protocol):
+    def __call__(self, /, *args: int) -> int: ...
 
 
 def item_at(list_: list[int], i: int) -> int:
@@ -92,6 +104,20 @@ def sum(*args: int) -> int:
     return total
 
 
+def scaled(factor: int, *args: int) -> tuple[int, ...]:
+    values: list[int] = [*args]
+    for i in range(1, len(values) + 1):
+        values[i - 1] *= factor
+    return (*section(values, 1, len(values)),)
+
+
+def twice(f: VariadicFunction) -> VariadicFunction2:
+    def inner(*args: int) -> int:
+        return 2 * f(*args)
+
+    return inner
+
+
 def maybe(n: int) -> Results:
     if n > 1:
         return n
@@ -130,7 +156,9 @@ def main() -> None:
         print(counters(n), prune(n), sep="\t")
 
     def CASES_function_8(n: int) -> None:
-        print(sum(*swap(n, 2, 3)), swap(1, n)[0], sep="\t")
+        print(
+            sum(*swap(n, 2, 3)), swap(1, n)[0], twice(sum)(*scaled(n, 1, 2)), sep="\t"
+        )
 
     def CASES_function_9(n: int) -> None:
         lua_print(*spread(maybe(n)))

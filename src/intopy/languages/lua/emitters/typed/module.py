@@ -19,7 +19,7 @@ from intopy.languages.lua.emitters.typed import exports, references
 from intopy.languages.lua.emitters.typed.context import CONVERSIONS, Scope, Spelling
 from intopy.languages.lua.emitters.typed.package import BUILTINS
 from intopy.languages.lua.emitters.typed.statements import classes, functions, variables
-from intopy.languages.lua.inferred.structures import Shape
+from intopy.languages.lua.inferred.structures import Shape, Signature
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body, statements_in
@@ -46,6 +46,11 @@ def emit_module(emitter: Spelling) -> ast.Module:
         classes.define_shape(emitter, each)
         for each, home in package.homes.items()
         if home is emitter.module and isinstance(each, Shape)
+    ]
+    shapes += [
+        classes.define_protocol(emitter, each)
+        for each, home in package.homes.items()
+        if home is emitter.module and isinstance(each, Signature)
     ]
     body = [*shapes, *emitter.out.statements]
     if main is not None:

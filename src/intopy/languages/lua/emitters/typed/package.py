@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from typing import Final, TypeAlias
 
 from intopy.emit.names import legal
-from intopy.languages.lua.inferred.structures import Shape, is_recursive
+from intopy.languages.lua.inferred.structures import Shape, Signature, is_recursive
 from intopy.languages.lua.inferred.typing import Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 
 # Something that a module defines at its top level.
-Definition: TypeAlias = ir.Local | linked.Class | Shape
+Definition: TypeAlias = ir.Local | linked.Class | Shape | Signature
 
 # Python's own names that typed code uses. A function's variables give way to these.
 BUILTINS: Final = frozenset(
@@ -75,6 +75,14 @@ class Package:
                 shape.form == "record" or is_recursive(shape)
             ):
                 self._add_shape(shape)
+
+        for each in self.typing.signatures.values():
+            # `Callable` can't say what `*args` takes.
+            is_variadic = each.rest is not None and not (
+                each.merged_into or each.reason
+            )
+            if is_variadic and each.is_value and each.module is not None:
+                self._add(each, each.module, "VariadicFunction")
 
     def _add_shape(self, shape: Shape) -> None:
         home = min(shape.constructors.values(), key=self.ranks.__getitem__)

@@ -96,6 +96,8 @@ def of_shape(
 def _of_signature(emitter: Spelling, signature: Signature, name: _Naming) -> ast.expr:
     if signature.is_dynamic:
         return emitter.runtime("Function")
+    if signature in emitter.package.names:
+        return name(emitter, signature)
     if handles := emitter.types.control.handles_of(signature):
         return _of_handle(emitter, handles[0], name)
     listed = [

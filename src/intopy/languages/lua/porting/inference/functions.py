@@ -69,6 +69,7 @@ def define(walker: Walker, node: ir.Define) -> None:
 def walk_function(walker: Walker, function: ir.Function) -> None:
     signature = signature_of(walker, function)
     walker.modules_of[function] = walker.module
+    signature.module = signature.module or walker.module
     walker.frame, walker.state = Frame(function, signature), State()
     receiver = receiver_of(walker, function)
     for position, local in enumerate(function.parameters):
@@ -218,6 +219,7 @@ def invoke(
         signature.fewest_arguments, walker.has_changed = len(arguments.items), True
     for position, parameter in enumerate([*signature.parameters]):
         value = walker.passed_on(arguments.at(position))
+        value = hints.in_unused_code(walker, value, parameter.passed.type)
         hinted = _hinted(walker, signature, position, value)
         # No record shows what the library's functions take, so they stay dynamic.
         if not (hinted.signature and _passes_library_function(node)):

@@ -106,6 +106,18 @@ def for_value(walker: Walker, node: ir.Expression, value: Type) -> Type:
     return refined(walker, value, seen, node) if is_uniform(seen) else value
 
 
+def in_unused_code(walker: Walker, value: Type, expected: Type) -> Type:
+    """What a function with no callers passes on must suit the rest of the project."""
+    frame = walker.frame
+    is_unused = frame.signature.find().fewest_arguments is None
+    if not (value.is_dynamic and is_unused and expected.present().kinds):
+        return value
+    has_run = any(map(walker.record.variable, frame.function.parameters))
+    if has_run or frame.function.scope.parent is None or not frame.function.parameters:
+        return value
+    return expected.unbounded() if walker.record.lines else value
+
+
 def is_uniform(seen: Seen) -> bool:
     """Where runs saw two kinds of value, there may well be a third."""
     return sum(bool(seen.kinds & it) for it in (BOOLEAN, NUMBER, STRING, TABLE)) == 1

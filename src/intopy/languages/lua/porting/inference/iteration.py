@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from intopy.languages.lua.inferred.structures import Signature, Use
+from intopy.languages.lua.inferred.structures import Reason, Signature, Use
 from intopy.languages.lua.inferred.types import (
     A_NUMBER,
     DYNAMIC,
@@ -78,6 +78,8 @@ def entries(walker: Walker, node: ir.Entries) -> Values:
     walker.use(
         shape, Use.READ | (tables.SEQUENCE if name == "ipairs" else Use.COLLECTION)
     )
+    if name == "pairs" and Use.COUNTED in shape.uses:
+        walker.make_dynamic(shape, Reason("its field `n` is among its pairs"))
     key = tables.A_POSITION if shape.form == "list" else shape.key.type
     return values_of(key, shape.item.type)
 

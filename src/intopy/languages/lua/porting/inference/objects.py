@@ -23,7 +23,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference import functions, hints
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.types.lattice import FUNCTION, NIL
@@ -212,7 +212,8 @@ def store(walker: Walker, node: ir.Store, owner: Type, name: str, value: Type) -
         raise refuse(classes[0], f"has a field that Python can't name: '{name}'")
     if owner.may_be(CLASS):
         _check_attribute(walker, classes[0], node.value, value)
-    walker.keep(value, field_of(walker, owner, name))
+    slot = field_of(walker, owner, name)
+    walker.keep(hints.in_unused_code(walker, value, slot.type), slot)
 
 
 def _check_attribute(

@@ -42,7 +42,7 @@ _UNSEEN: Final = Reason(
     "dynamic code may change it", "add a run that covers the code that receives it"
 )
 _ONLY_DYNAMIC: Final = Reason("only dynamic code uses it")
-_VARARG_VALUE: Final = Reason("it takes `...` and is used as a value")
+_VARARG_VALUE: Final = Reason("it takes `...` and passes through dynamic code")
 _RECURSIVE: Final = Reason("its type contains itself")
 
 
@@ -114,7 +114,7 @@ def _check_signature(walker: Walker, signature: Signature) -> None:
         if each in walker.modules_of
     ):
         walker.make_dynamic(signature, _DEMOTED)
-    if signature.is_value and signature.rest is not None:
+    if signature.is_value and signature.rest is not None and signature.is_escaped:
         walker.make_dynamic(signature, _VARARG_VALUE)
     if signature.is_dynamic:
         functions.make_exact(walker, signature)

@@ -203,6 +203,10 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
     if shape is None:
         return walker.dynamic(node, table, key)
     walker.use(shape, Use.READ)
+    if Use.COUNTED in shape.uses and key.may_be(STRING):
+        if name == "n":
+            return A_LENGTH
+        walker.make_dynamic(shape, Reason("its field `n` may be read by any name"))
     if Use.COLLECTION not in shape.uses:
         if isinstance(name, int) and name in shape.fields:
             return shape.fields[name].type
@@ -305,6 +309,7 @@ def store_many(walker: Walker, node: ir.StoreMany) -> None:
 
 
 def append(walker: Walker, node: ir.Append) -> None:
+    walker.appends.add(node)
     table, value = walker.type_of(node.table), walker.type_of(node.value)
     if shape := typed_shape(table):
         walker.use(shape, SEQUENCE)

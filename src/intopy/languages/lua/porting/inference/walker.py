@@ -84,6 +84,7 @@ class Walker(Solver):
         self.constructed: dict[ir.Span | None, Shape] = {}
         # Stores that are proven to go just past the end of a list.
         self.fills: set[ir.Store] = set()
+        self.appends: set[ir.Append] = set()
         self.methods: dict[ir.Function, tuple[linked.Class, linked.Method]] = {}
         self.modules_of: dict[ir.Function, linked.Module] = {}
         # The file and line of each dynamic operation.

@@ -1,7 +1,8 @@
-"""The form of `select`, where only its first result is used."""
+"""The forms of `select`, where only its first result is used, and `table.pack`."""
 
 from __future__ import annotations
 
+import ast
 from typing import Final
 
 from intopy.emit import build
@@ -26,4 +27,12 @@ def _select(call: Call) -> Typed:
     return Typed(build.subscript(packed.code, offset(position, -1)), item)
 
 
-FORMS: Final[dict[str, Form]] = {"select": _select}
+def _pack(call: Call) -> Typed | None:
+    made = call.emitter.types[call.node]
+    if made.shape is None:
+        return None
+    items = lists.fitted(call.emitter, call.nodes, [], made.shape.item.type)
+    return Typed(ast.List(items, build.LOAD), made, False)
+
+
+FORMS: Final[dict[str, Form]] = {"select": _select, "table.pack": _pack}

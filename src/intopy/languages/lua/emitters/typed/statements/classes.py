@@ -13,6 +13,7 @@ from intopy.languages.lua.emitters.typed.statements import functions
 from intopy.languages.lua.emitters.typed.type_names import (
     annotation,
     key_of,
+    of_results,
     of_shape,
     returned_by,
     seen_by_mypy,
@@ -58,6 +59,23 @@ def define_shape(emitter: Spelling, shape: Shape) -> ast.stmt:
     options = {"slots": ast.Constant(True), "eq": ast.Constant(False)}
     definition.decorator_list.append(build.call(dataclass, **options))
     return definition
+
+
+def define_protocol(emitter: Spelling, signature: Signature) -> ast.stmt:
+    assert signature.rest is not None
+    listed = [
+        ast.arg(f"argument_{number}", annotation(emitter, each.declared.type))
+        for number, each in enumerate(signature.parameters, 1)
+    ]
+    rest = ast.arg("args", annotation(emitter, signature.rest.type))
+    parameters = build.parameters([], None, rest)
+    parameters.posonlyargs = [ast.arg("self", None), *listed]
+    body: list[ast.stmt] = [ast.Expr(ast.Constant(...))]
+    call = build.function(
+        "__call__", parameters, body, of_results(emitter, signature.returns)
+    )
+    protocol = emitter.imports.use("typing", "Protocol")
+    return _class(emitter.package.names[signature], [protocol], [call])
 
 
 def define_class(emitter: Spelling, node: linked.DefineClass) -> None:

@@ -122,7 +122,13 @@ def define(emitter: Spelling, node: ir.Define) -> None:
     maker, emitter.closures[function] = factory(
         names.fresh(f"make_{name}"), definition, parameters, result, mark
     )
-    emitter.out.statements.append(maker)
+    # It takes all that differs between iterations, so one definition serves them all.
+    frame = emitter.frame
+    loops = (
+        it for label, it in frame.loops.items() if label is not frame.function.restart
+    )
+    outermost = next(loops, None)
+    (outermost.before if outermost else emitter.out.statements).append(maker)
     if own is not None:
         emitter.emit(build.assign(name, emitter.closures[function]))
 

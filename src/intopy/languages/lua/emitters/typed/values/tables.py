@@ -27,7 +27,7 @@ from intopy.languages.lua.emitters.typed.type_names import (
     seen_by_mypy,
 )
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
-from intopy.languages.lua.inferred.structures import Shape
+from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, DYNAMIC, Type
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import (
@@ -154,6 +154,8 @@ def index(emitter: Spelling, node: ir.Index) -> Typed:
     item, is_optional = seen_by_mypy(shape.item.type), node in types.optional
     if is_optional:
         item = item.optional()
+    if Use.COUNTED in shape.uses and name == "n":
+        return Typed(emitter.python("len", table), AN_INTEGER)
     if form == "list":
         read = _optional_item if is_optional else _item
         return Typed(read(emitter, table, node), item)

@@ -1,14 +1,23 @@
-"""The typing rule for `select`, where only its first result is used."""
+"""Typing rules for `select`, where only its first result is used, and `table.pack`."""
 
 from __future__ import annotations
 
 from typing import Final
 
-from intopy.languages.lua.inferred.types import NO_RETURN, Values, values_of
+from intopy.languages.lua.inferred.structures import Reason, Shape, Use
+from intopy.languages.lua.inferred.types import (
+    NEVER,
+    NO_RETURN,
+    Type,
+    Values,
+    values_of,
+)
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import tables
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
-from intopy.languages.lua.types.lattice import INTEGER
+from intopy.languages.lua.types.lattice import INTEGER, NIL, TABLE
+
+_COUNT: Final = Reason("its field `n` may differ from its length")
 
 
 def _select(call: Call) -> Values | None:
@@ -31,4 +40,37 @@ def _select(call: Call) -> Values | None:
     return None
 
 
-RULES: Final[dict[str, Rule]] = {"select": _select}
+def _pack(call: Call) -> Values | None:
+    """It is a list, as long as nothing changes its length."""
+    walker, values = call.walker, call.arguments
+    shapes = walker.typing.shapes
+    if call.node not in shapes:
+        shapes[call.node] = Shape({}, tables.SEQUENCE | Use.COUNTED)
+    shape = shapes[call.node].find()
+    items = (*values.items, values.rest or NEVER)
+    is_mixed = bool(shape.constructors) or Use.ESCAPED in shape.uses
+    if is_mixed or any(each.may_be(NIL) for each in items) or _is_resized(call, shape):
+        walker.make_dynamic(shape, _COUNT)
+    if shape.reason is not None:
+        return None
+    for each in items:
+        tables.add(walker, shape, tables.A_POSITION, each)
+    return values_of(Type(TABLE, table=shape))
+
+
+def _is_resized(call: Call, shape: Shape) -> bool:
+    typing = call.walker.typing
+    for store, how in typing.list_stores.items():
+        is_safe = how == "overwrite" and not typing[store.value].may_be(NIL)
+        if typing[store.table].shape is shape and not is_safe:
+            return True
+    return any(
+        typing[each.table].shape is shape for each in call.walker.appends
+    ) or any(
+        found.member.name not in ("table.unpack", "table.concat", "ipairs", "type")
+        and any(typing[each].shape is shape for each in found.arguments)
+        for found in typing.library_calls.values()
+    )
+
+
+RULES: Final[dict[str, Rule]] = {"select": _select, "table.pack": _pack}
