@@ -63,16 +63,16 @@ def pad(text: str, width: int = 4) -> str:
 
 def counters(n: int) -> int:
     made: list[Callable[[], int]] = []
+
+    def make_made_function(count: Cell[int]) -> Callable[[], int]:
+        def made_function() -> int:
+            count.value += 1
+            return count.value
+
+        return made_function
+
     for i in range(1, n + 1):
         count: Cell[int] = Cell(i)
-
-        def make_made_function(count: Cell[int]) -> Callable[[], int]:
-            def made_function() -> int:
-                count.value += 1
-                return count.value
-
-            return made_function
-
         made.append(make_made_function(count))
     total = 0
     for counter in made:
