@@ -69,6 +69,10 @@ CASES = [
     ("l, p1, p2, p3", "return table.concat(table.move(l, p1, p2, p3), ' ')"),
     ("l, p", "table.move(l, 1, p, #l + 1, l) return table.concat(l, ' ')"),
     ("l, p", "return #table.move(l, 1, math.min(p, #l), 1, {})"),
+    ("l", "table.insert(l, #l + 1, 8) return table.concat(l, ' ')"),
+    ("l", "local a, b = table.unpack(l) return a - b"),
+    ("l", "local a, b = table.unpack(l) return (a or 0) - (b or -1)"),
+    ("w, p", "local k, v = next({[w[1]] = p}) return k .. v"),
     ("w", "table.sort(w) return table.concat(w, ' ')"),
     ("f", "table.sort(f) return table.concat(f, ' ')"),
     *(

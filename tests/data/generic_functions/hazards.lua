@@ -96,3 +96,18 @@ fibonacci = memoize(function(n)
   return fibonacci(n - 1) + fibonacci(n - 2)
 end)
 print(label(1), label(1), is_long("a"), is_long("a"), is_long("ab"), fibonacci(30))
+
+local function visit_all(items, visit)
+  for _, item in ipairs(items) do visit(item) end
+end
+local produce = coroutine.wrap(function()
+  visit_all({ 1, 2 }, function(n) coroutine.yield(n) end)
+end)
+print(produce(), produce())
+visit_all({ "a" }, function(text) print(text) end)
+
+local function check_all(items, check)
+  for _, item in ipairs(items) do check(item) end
+end
+check_all({ "b" }, function(text) print(text) end)
+print(pcall(function() check_all({ 1 }, function(n) error("bad " .. n, 0) end) end))

@@ -24,6 +24,7 @@ from intopy.languages.lua.inferred.types import (
     A_BOOLEAN,
     A_STRING,
     AN_INTEGER,
+    Type,
     Values,
     values_of,
 )
@@ -49,6 +50,18 @@ def _integer(call: Call, position: int) -> ast.expr:
 
 def _is_length_of(node: ir.Expression, table: ir.Expression) -> bool:
     return type(node) is ir.Length and is_same(node.operand, table)
+
+
+def _is_past_the_end(call: Call, position: int, table: int) -> bool:
+    """Whether one argument is another's length plus 1, until the call itself."""
+    match call.nodes[position]:
+        case ir.Arithmetic(operands=[size, ir.Constant(value=int(1))]) as end:
+            return (
+                end.operator.symbol == "+"
+                and _is_length_of(size, call.nodes[table])
+                and not call.emitter.runs_code(*call.nodes)
+            )
+    return False
 
 
 def _is_within(call: Call, node: ir.Expression) -> bool:
@@ -84,8 +97,8 @@ def _insert(call: Call) -> bool:
     emitter, shape = call.emitter, call.type_of(0).shape
     if shape is None:
         return False
-    if len(call.nodes) == 2:
-        stores.append_to(emitter, call.nodes[0], call.nodes[1], shape)
+    if len(call.nodes) == 2 or _is_past_the_end(call, 1, 0):
+        stores.append_to(emitter, call.nodes[0], call.nodes[-1], shape)
         return True
     items = call.used(0, TABLE)
     is_first = repr(call.nodes[1].constant) == "1"
@@ -165,12 +178,31 @@ def _unpack(call: Call) -> Packed | None:
     emitter, shape = call.emitter, call.type_of(0).shape
     if shape is None:
         return None
+    values = emitter.types.lists[call.node]
     if shape.form == "tuple":
-        items = map(seen_by_mypy, emitter.types.lists[call.node].items)
+        items = map(seen_by_mypy, values.items)
         return Packed(call.used(0, TABLE), values_of(*items), "tuple")
+    if values.rest is None:
+        return _first_items(call, len(values.items), seen_by_mypy(shape.item.type))
     code = emitter.python("tuple", _section(call, 1))
     emitter.copied_lists[code] = code.args[0]
     return Packed(code, Values((), 0, seen_by_mypy(shape.item.type)), "rest")
+
+
+def _first_items(call: Call, count: int, item: Type) -> Packed:
+    emitter = call.emitter
+    items, again = emitter.twice(call.used(0, TABLE), "items")
+    lists = [items, *(copy_of(again) for _ in range(1, count))]
+    codes: list[ast.expr] = [
+        build.subscript(it, ast.Constant(at)) for at, it in enumerate(lists)
+    ]
+    if call.node in emitter.types.optional:
+        item = item.optional()
+        codes = [
+            emitter.support("item", it, ast.Constant(at))
+            for at, it in enumerate(lists, 1)
+        ]
+    return Packed(build.tuple_of(codes), values_of(*[item] * count), "tuple")
 
 
 def _move(call: Call) -> Typed | None:
@@ -192,16 +224,11 @@ def _move(call: Call) -> Typed | None:
 
 def _extend(call: Call) -> bool:
     """For `table.move(source, first, last, #target + 1, target)`."""
-    match call.nodes[3:]:
-        case [ir.Arithmetic(operands=[size, ir.Constant(value=1)]) as end, target] if (
-            end.operator.symbol == "+"
-            and _is_length_of(size, target)
-            and not call.emitter.runs_code(*call.nodes)
-        ):
-            code = _method(call.used(4, TABLE), "extend", _section(call, 1))
-            call.emitter.emit(ast.Expr(code))
-            return True
-    return False
+    if len(call.nodes) != 5 or not _is_past_the_end(call, 3, 4):
+        return False
+    code = _method(call.used(4, TABLE), "extend", _section(call, 1))
+    call.emitter.emit(ast.Expr(code))
+    return True
 
 
 def _sort(call: Call) -> bool:
@@ -250,8 +277,13 @@ def _sort_by_keys(
     return code
 
 
-def _next(call: Call) -> Typed | None:
+def _next(call: Call) -> Typed | Packed | None:
     emitter, shape, nothing = call.emitter, call.type_of(0).shape, ast.Constant(None)
+    if shape is not None and shape.form == "dict" and call.wanted == 2:
+        entries = emitter.python("iter", _method(call.used(0, TABLE), "items"))
+        pair = emitter.python("next", entries, build.tuple_of([nothing, nothing]))
+        types = (seen_by_mypy(it.type).optional() for it in (shape.key, shape.item))
+        return Packed(pair, values_of(*types), "tuple", False)
     if shape is None or call.wanted != 1:
         return None
     if shape.form == "list":

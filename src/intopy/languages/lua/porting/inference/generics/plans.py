@@ -70,14 +70,11 @@ def find_plans(walker: Walker) -> list[Plan]:
             calls[callee.find()].append(node)
     plans = []
     for signature, callers in calls.items():
+        if len(callers) < 2 or not is_eligible(signature):
+            continue
         function = signature.functions[0]
         is_plain = functions.receiver_of(walker, function) is None
-        if (
-            len(callers) > 1
-            and is_eligible(signature)
-            and is_plain
-            and walker.inspected.isdisjoint(function.parameters)
-        ):
+        if is_plain and walker.inspected.isdisjoint(function.parameters):
             roles = _roles_of(walker.typing, signature, callers)
             plans += (
                 [Plan(function, walker.modules_of[function], roles)] if roles else []

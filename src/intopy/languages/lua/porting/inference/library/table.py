@@ -92,7 +92,12 @@ def _unpack(call: Call) -> Values | None:
         if not any(each.may_be(NIL) for each in items):
             call.walker.use(shape, Use.READ)
             return values_of(*items)
-    seen = call.walker.record.results(call.node)
+    walker, node = call.walker, call.node
+    seen, count = walker.record.results(node), walker.typing.unpacked.get(node)
+    if count and len(call.nodes) == 1 and (shape := list_of(call)):
+        if seen and seen.fewest < count:
+            walker.typing.optional.add(node)
+        return values_of(*[tables.item_of(walker, node, shape.item.type)] * count)
     if seen and any(seen.at(at).has_nil for at in range(min(seen.fewest, 16))):
         # It reads past the end.
         return None
