@@ -70,6 +70,8 @@ class Typing:
     truncated: set[ir.Expression] = field(default_factory=set)
     # Each `t[#t + 1] = value` whose value can't change the length of `t`.
     safe_appends: set[ir.Store] = field(default_factory=set)
+    # The names of fields that something other than an object's initialiser stores.
+    changing_fields: set[str] = field(default_factory=set)
     # Functions whose end a run may reach.
     falling_off: set[ir.Function] = field(default_factory=set)
     # Calls of the library that change nothing, and run none of the project's code.

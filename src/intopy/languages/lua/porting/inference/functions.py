@@ -18,6 +18,7 @@ from intopy.languages.lua.inferred.types import (
     instance_of,
     values_of,
 )
+from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import defaults, hints, loops
 from intopy.languages.lua.porting.inference.walker import Frame, State, Walker, held_in
@@ -207,7 +208,11 @@ def invoke(
 ) -> Values:
     """Passes arguments, of which a method's first is its receiver."""
     signature = walker.typing.callees[node] = signature.find()
-    walker.call_graph.setdefault(walker.frame.signature.find(), set()).add(signature)
+    caller = walker.frame.signature.find()
+    # A method shares its signature with the one that it extends.
+    is_base = type(node) is ir.Call and type(node.callee) is linked.BaseMethod
+    if not (is_base and caller is signature):
+        walker.call_graph.setdefault(caller, set()).add(signature)
     signature.is_used |= node not in walker.dropped_calls
     walker.forget_fields()
     if signature.rest is None and not signature.is_dynamic:

@@ -59,6 +59,17 @@ def _methods(
     return [method for method in found if method is not None]
 
 
+def is_being_made(walker: Walker, node: ir.Expression) -> bool:
+    """Whether it is the receiver of the present function, which is an initialiser."""
+    function = walker.frame.function
+    if (
+        function not in walker.methods
+        or walker.methods[function][1].kind != "initialiser"
+    ):
+        return False
+    return type(node) is ir.Read and node.local is function.parameters[0]
+
+
 def may_have(walker: Walker, value: Type, name: str) -> bool:
     return bool(_methods(walker, value.instances, name))
 

@@ -248,6 +248,8 @@ def store(walker: Walker, node: ir.Store) -> None:
     key, value = walker.type_of(node.key), walker.type_of(node.value)
     name, shape = node.key.constant, typed_shape(table)
     value = walker.passed_on(value)
+    if isinstance(name, str) and not objects.is_being_made(walker, node.table):
+        walker.typing.changing_fields.add(name)
     if shape or isinstance(name, str) and table.is_only(INSTANCE):
         key = hints.for_value(walker, node.key, key)
         value = hints.for_value(walker, node.value, value)

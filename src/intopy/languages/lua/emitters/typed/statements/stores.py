@@ -13,7 +13,7 @@ from intopy.languages.lua.emitters.typed.package import attribute_name
 from intopy.languages.lua.emitters.typed.statements import variables
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import dynamic, objects, tables
-from intopy.languages.lua.inferred.structures import Shape
+from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import AN_INTEGER, CLASS, INSTANCE, Type
 from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
@@ -22,9 +22,32 @@ from intopy.languages.lua.ir.walking import subexpressions
 from intopy.languages.lua.types.lattice import FALSY, INTEGER, NIL, TABLE
 
 
+def is_constant(emitter: Spelling, node: ir.Expression) -> bool:
+    """Whether it has the same value later, as a field that never changes has."""
+    types = emitter.types
+    if (
+        type(node) is not ir.Index
+        or node in types.dynamic
+        or emitter.scope.is_initialiser
+    ):
+        return node.is_stable
+    owner, name = types[node.table], node.key.constant
+    shape = owner.shape
+    if shape is not None and (shape.form != "record" or Use.ESCAPED in shape.uses):
+        return False
+    family = (each for cls in owner.instances for each in types.layouts[cls].family)
+    return (
+        isinstance(name, str)
+        and name not in types.changing_fields
+        and owner.is_only(TABLE | INSTANCE)
+        and not any(types.layouts[each].is_escaped for each in family)
+        and is_constant(emitter, node.table)
+    )
+
+
 def saved(emitter: Spelling, node: ir.Expression, hint: str) -> ir.Expression:
     """Evaluates an expression now, unless it has the same value later."""
-    if node.is_stable:
+    if is_constant(emitter, node):
         return node
     held, types = temporary(hint), emitter.types
     types.types[held] = types.slot_of(held).type = types[node]
@@ -98,7 +121,7 @@ def _is_append(emitter: Spelling, node: ir.Store) -> bool:
                 and not emitter.runs_code(node.table)
                 and (
                     node in emitter.types.safe_appends
-                    and node.table.is_stable
+                    and is_constant(emitter, node.table)
                     or not emitter.runs_code(node.value)
                 )
             )
