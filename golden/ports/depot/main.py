@@ -1,4 +1,4 @@
-from sys import argv, setrecursionlimit
+from sys import argv
 
 from intopy.ported import LuaError, error_message, parse_integer, present
 
@@ -26,8 +26,7 @@ def main() -> None:
         parcel: Parcel = Express(town, grams) if n % 4 == 0 else Parcel(town, grams)
         if not van.load(parcel):
             for sent in van.unload():
-                key = sent.town
-                takings[key] = takings.get(sent.town, 0) + sent.price()
+                takings[sent.town] = takings.get(sent.town, 0) + sent.price()
             van.load(parcel)
 
     for town in TOWNS:
@@ -43,5 +42,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    setrecursionlimit(200000)
     main()

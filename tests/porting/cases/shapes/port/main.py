@@ -18,8 +18,7 @@ def tally(figures: list[Shape]) -> Summary:
     totals: dict[str, int] = {}
     seen: set[Shape] = set()
     for figure in figures:
-        key = figure.name
-        totals[key] = totals.get(figure.name, 0) + figure.area()
+        totals[figure.name] = totals.get(figure.name, 0) + figure.area()
         seen.add(figure)
     return Summary(totals, seen)
 
