@@ -82,7 +82,8 @@ def unused_definitions(
             if type(it) is ir.Declare and type(it.value) is ir.NewTable
         }
         for statement in top_level(module):
-            name = None if statement in kept else _defined_by(statement)
+            is_kept = statement in kept and _renamed_by(statement) is None
+            name = None if is_kept else _defined_by(statement)
             if (
                 name is None
                 or isinstance(statement, (ir.Store, ir.Evaluate))
@@ -96,8 +97,19 @@ def unused_definitions(
         for statement in definitions.pop(name, ()):
             reached += _mentioned_by(statement)
     return {
-        statement for statements in definitions.values() for statement in statements
+        statement
+        for statements in definitions.values()
+        for statement in statements
+        if statement not in kept or _renamed_by(statement) in definitions
     }
+
+
+def _renamed_by(statement: ir.Statement) -> ir.Local | None:
+    """Another module's variable, if it only passes that on. They stay or go together."""
+    match statement:
+        case ir.Declare(value=linked.ModuleRead(local=local)):
+            return local
+    return None
 
 
 def remove_definitions(program: linked.Program, removed: set[ir.Statement]) -> None:

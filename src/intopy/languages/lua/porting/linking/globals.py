@@ -45,6 +45,21 @@ def link_globals(program: linked.Program, shared: Set[str]) -> None:
             return None if owner is None else (owner, owner.globals[name])
 
         use_variables(user, resolve)
+    _sort_by_imports(program)
+
+
+def _sort_by_imports(program: linked.Program) -> None:
+    ordered: dict[str, linked.Module] = {}
+
+    def add(module: linked.Module) -> None:
+        for statement in top_level(module):
+            if type(statement) is linked.Import and statement.module.file not in ordered:
+                add(statement.module)
+        ordered[module.file] = module
+
+    for module in program.modules.values():
+        add(module)
+    program.modules = ordered
 
 
 def _start(body: list[ir.Statement], statement: ir.Statement) -> int:

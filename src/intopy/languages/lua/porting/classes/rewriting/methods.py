@@ -49,6 +49,12 @@ def make_methods(
     initialisers = {
         it.initialiser for each in family for it in each.constructors.values()
     }
+    on_instances = {
+        name
+        for each in family
+        for name, it in each.members.items()
+        if isinstance(it.value, Closure) and names_of(it.value.function)[:1] == ["self"]
+    }
     for candidate in family:
         for name, member in candidate.members.items():
             function = _function_of(rewriter, member)
@@ -65,7 +71,7 @@ def make_methods(
                 kind = "instance"
             elif name in on_classes:
                 kind = "class"
-            elif names_of(function)[:1] == ["self"] or (
+            elif name in on_instances or (
                 name in colon_calls and not _is_static(rewriter, candidate, member)
             ):
                 kind = "instance"
