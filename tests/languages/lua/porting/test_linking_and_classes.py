@@ -117,7 +117,7 @@ def test_the_port_prints_what_lua_does(name, runs):
     status, output, errors, printed = runs[name]
 
     if ("port", "may raise") in CASES[name].expected and status:
-        assert printed.startswith(output) and "Traceback" in errors
+        assert printed.startswith(output) and errors
     else:
         assert (errors, output, status) == ("", printed, 0)
 

@@ -110,6 +110,9 @@ class Class:
     constructors: list[str] = field(default_factory=list)
     # Its module's table holds it under its name, though it is not among the `fields`.
     is_exported: bool = False
+    # Lua's instances are also lists, whose items are now in an attribute. So no dynamic
+    # code may get an instance.
+    has_items: bool = False
     # Lua's subclasses have copies of its members, so no later store may change them.
     is_copied: bool = False
 

@@ -131,6 +131,16 @@ def without_adjustment(value: ir.Expression) -> ir.Expression:
     return value.source if type(value) is ir.First else value
 
 
+def library_name(node: Node) -> str:
+    """That of the library's function that a call or a loop's source uses, if any."""
+    match node:
+        case ir.Call(callee=ir.Library(member=member)) | ir.Entries(
+            function=ir.Library(member=member)
+        ):
+            return member.name
+    return ""
+
+
 def library_call(node: Node, name: str) -> list[ir.Expression] | None:
     """The arguments, if the node calls this function of the library."""
     if type(node) is ir.Call and type(node.callee) is ir.Library:

@@ -24,8 +24,10 @@ from intopy.languages.lua.porting.classes.rewriting import (
     checks,
     completion,
     constructors,
+    items,
     methods,
     naming,
+    optional_methods,
     timing,
     uses,
 )
@@ -103,6 +105,9 @@ def _rewrite(rewriter: Rewriter, families: list[list[Candidate]]) -> None:
     }
     remove_definitions(program, unused_definitions(program, never_used | interface))
     uses.rewrite_unknown_instantiations(rewriter)
+    survey = Survey(rewriter)
+    items.move_items(rewriter, survey)
+    optional_methods.fill_optional_methods(rewriter, survey)
     survey = Survey(rewriter)
     for family in families:
         completion.complete(rewriter, family, survey)

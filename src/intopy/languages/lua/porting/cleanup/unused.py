@@ -105,7 +105,7 @@ def unused_definitions(
 
 
 def _renamed_by(statement: ir.Statement) -> ir.Local | None:
-    """Another module's variable, if it only passes that on. They stay or go together."""
+    """Another module's variable, if it only passes that on, and so shares its fate."""
     match statement:
         case ir.Declare(value=linked.ModuleRead(local=local)):
             return local

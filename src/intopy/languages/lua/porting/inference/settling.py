@@ -153,6 +153,10 @@ def _check_class(walker: Walker, cls: linked.Class) -> None:
                 slot = layouts.slot(each, name)
                 if slots.setdefault(name, slot) is not slot:
                     objects.share(walker, slot, slots[name], name)
+    if cls.has_items and layouts[cls].is_escaped:
+        raise objects.refuse(
+            cls, "has instances that are lists, and reach dynamic code"
+        )
     for each in cls.ancestry if layouts[cls].is_escaped else ():
         for name in layouts[each].fields:
             _expose(walker, layouts.slot(each, name))

@@ -26,7 +26,7 @@ from intopy.languages.lua.porting.linking.leftovers import remove_leftovers
 from intopy.languages.lua.porting.linking.library import GLOBALS
 from intopy.languages.lua.porting.linking.module_tables import link_tables
 from intopy.languages.lua.porting.linking.plan import Plan, plan_modules
-from intopy.languages.lua.porting.linking.sources import Unit, read_units
+from intopy.languages.lua.porting.linking.sources import Load, Unit, read_units
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants
@@ -59,11 +59,17 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
     units = read_units(project)
     plan = plan_modules(units, {it for it in units if Cause(it, "module") in demoted})
     program = _lower(plan)
-    for file, module in program.modules.items():
-        importer = Importer(module, units[file].loads, program.modules)
-        importer.run()
-        for load in importer.left:
-            program.modules[load.file].is_open = True
+    left: set[Load] = set()
+    # A module whose own loads are imports may be pure, and then its users' can move.
+    for _ in range(2):
+        mark_pure_modules(program)
+        left = {
+            load
+            for file, module in program.modules.items()
+            for load in Importer(module, units[file].loads, program.modules).run()
+        }
+    for load in left:
+        program.modules[load.file].is_open = True
     causes = link_tables(program, demoted)
     shared = _shared_globals(plan)
     if shared is not None:
@@ -104,7 +110,6 @@ def _lower(plan: Plan) -> linked.Program:
         program.has_standard_strings = names.keeps_strings()
     for file, module in program.modules.items():
         module.is_open = not module.is_script and plan.may_be_asked_for(file)
-    mark_pure_modules(program)
     return program
 
 

@@ -134,12 +134,13 @@ class Importer:
         modules: Mapping[str, linked.Module],
     ) -> None:
         self._module, self._loads, self._modules = module, loads, modules
-        self.linked: set[Load] = set()
-        self.left: set[Load] = set()
+        self._left: set[Load] = set()
 
-    def run(self) -> None:
+    def run(self) -> set[Load]:
+        """Gives those that are left."""
         for body in all_bodies(top_level(self._module)):
             body[:] = [new for old in body for new in self._statement(old)]
+        return self._left
 
     def _load(self, node: Node) -> Load | None:
         if type(node) is not ir.Call or node.span is None:
@@ -154,7 +155,6 @@ class Importer:
         return _true() if load.name else building.nil()
 
     def _import(self, load: Load, line: int) -> ir.Statement:
-        self.linked.add(load)
         return linked.Import(line, self._modules[load.file])
 
     def _statement(self, statement: ir.Statement) -> Body:
@@ -191,7 +191,7 @@ class Importer:
                 imports.append(self._import(load, line))
                 values[node] = in_place_of(node, self._value(load))
             else:
-                self.left.add(load)
+                self._left.add(load)
                 has_effects = True
         if values:
             transform_operands(statement, lambda node: values.get(node, node))

@@ -108,7 +108,13 @@ def _machinery(discovery: Discovery, family: list[Candidate]) -> set[Value]:
         for each in world.declarations.get(candidate.table, ()) if family[1:] else ():
             if probes.is_mixer(world, candidate.table, each.value):
                 found.add(each.value)
-    return found - {None}
+    finishers = {
+        world.look_up(each.table, name)
+        for each in family
+        for name, it in each.constructors.items()
+        if it.finisher
+    }
+    return found - finishers - {None}
 
 
 def _check_making(discovery: Discovery, candidate: Candidate) -> None:
@@ -122,12 +128,6 @@ def _check_making(discovery: Discovery, candidate: Candidate) -> None:
             owner = owners.get(write.table)
             if owner is None or owner.family is not candidate.family:
                 raise Refusal(candidate, "what makes it also changes another table")
-        for table, key in event.reads:
-            is_fixed = (
-                not isinstance(key, str) or key not in discovery.references.stored
-            )
-            if table not in owners and not is_fixed:
-                raise Refusal(candidate, f"it is made from '{key}', which may change")
     for part in candidate.parts & world.literals.keys():
         if world.origins[part].module is not candidate.place.module:
             raise Refusal(candidate, "its metatable is in another module")

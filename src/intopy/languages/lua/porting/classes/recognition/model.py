@@ -38,6 +38,15 @@ class Creation:
     owner: Candidate | None = None
 
 
+class Finisher(NamedTuple):
+    """A function that makes its argument an instance, and then goes on."""
+
+    function: ir.Function
+    # The statements that do the former, and the variable that then holds it.
+    start: Body
+    instance: ir.Local
+
+
 class Constructor(NamedTuple):
     """What a function that makes instances does."""
 
@@ -50,6 +59,9 @@ class Constructor(NamedTuple):
     creation: Creation | None = None
     # The instance's own fields that hold the class.
     class_fields: tuple[str, ...] = ()
+    # Given no table to adopt, it starts from an empty one.
+    has_default: bool = False
+    finisher: Finisher | None = None
 
 
 @dataclass(slots=True, eq=False)

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Final
 
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import all_nodes, own_nodes
 from intopy.languages.lua.porting.classes.evaluation.operations import first
 from intopy.languages.lua.porting.classes.evaluation.top_levels import TopLevels
 from intopy.languages.lua.porting.classes.evaluation.values import (
@@ -27,11 +29,19 @@ from intopy.languages.lua.porting.classes.recognition.model import (
     Candidate,
     Constructor,
     Creation,
+    Finisher,
+)
+from intopy.languages.lua.porting.cleanup.variables import (
+    local_read_by,
+    locals_assigned_by,
+    read,
 )
 
 # More than any list of parameters, so that only `...` can pass them all on.
 _MARKERS: Final[Values] = tuple(Unknown() for _ in range(201))
 _STEPS: Final = 2_000
+# How many statements may come before a table has its metatable.
+_LONGEST_START: Final = 8
 
 
 @contextmanager
@@ -69,6 +79,8 @@ def probe_constructor(
     for takes_class in styles:
         if found := _adopts(world, function, (table,) * takes_class):
             return found
+    if found := _finishes(world, table, function):
+        return found
     for takes_class in reversed(styles):
         if found := _builds(world, table, function, (table,) * takes_class, creations):
             return found
@@ -121,7 +133,7 @@ def _literal_metatable(world: TopLevels, metatable: Table) -> Table:
 
 def _adopts(world: TopLevels, function: Value, leading: Values) -> Constructor | None:
     """Whether it only gives its argument a metatable."""
-    heap = world.heap
+    heap, found = world.heap, None
     with trial(world):
         given, count, made = Table(), len(heap.writes), len(heap.made)
         reads = len(heap.reads)
@@ -137,7 +149,46 @@ def _adopts(world: TopLevels, function: Value, leading: Values) -> Constructor |
         ):
             if metatable in heap.made[made:]:
                 metatable = _literal_metatable(world, metatable)
-            return Constructor("adopts", bool(leading), metatable)
+            found = Constructor("adopts", bool(leading), metatable)
+    if found is None:
+        return None
+    made = len(heap.made)
+    with trial(world):
+        match world.call(function, leading):
+            case (Table(metatable=Table()) as new,) if new in heap.made[made:]:
+                return found._replace(has_default=not new.fields)
+    return found
+
+
+def _finishes(world: TopLevels, table: Table, value: Value) -> Constructor | None:
+    """Whether a method of a class starts by giving its argument a metatable."""
+    if not isinstance(value, Closure) or value.upvalues:
+        return None
+    function = value.function
+    if len(function.parameters) != 2 or function.scope.function.is_vararg:
+        return None
+    instance = given = function.parameters[1]
+    for count, last in enumerate(function.body[:_LONGEST_START], 1):
+        if type(last) is ir.Declare and instance is given:
+            instance = last.local
+        elif not isinstance(
+            last, (ir.Assign, ir.Evaluate, ir.Store, ir.Comment, ir.If)
+        ):
+            break
+        start = function.body[:count]
+        if any(type(node) is ir.Return for node in own_nodes(start)):
+            break
+        part = replace(function, body=[*start, ir.Return(last.line, read(instance))])
+        if found := _adopts(world, Closure(part, {}), (table,)):
+            rest = all_nodes(function.body[count:])
+            assigned = {it for node in rest for it in locals_assigned_by(node)}
+            if (
+                assigned & {instance, *function.parameters}
+                or given is not instance
+                and given in map(local_read_by, rest)
+            ):
+                break
+            return found._replace(finisher=Finisher(function, start, instance))
     return None
 
 

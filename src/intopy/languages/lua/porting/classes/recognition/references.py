@@ -23,6 +23,8 @@ def names_defined_by(node: Node) -> list[str | None]:
     if type(node) is ir.NewTable:
         keys = (each.key.constant for each in node.fields if each.key)
         return [key for key in keys if isinstance(key, str)]
+    if type(node) is linked.NewObject:
+        return [*node.names]
     if type(node) is linked.DefineMethod:
         return [node.method.name]
     return [key_of(node)] if type(node) is ir.Store else []
@@ -32,12 +34,12 @@ class References:
     def __init__(self, program: linked.Program, world: TopLevels) -> None:
         self.world = world
         self.nodes = [node for it in program.modules.values() for node in nodes_of(it)]
-        declared = {it.node for each in world.declarations.values() for it in each}
+        self.declared = {it.node for each in world.declarations.values() for it in each}
         # The names that code stores under, besides declarations.
         self.stored = {
             key_of(node)
             for node in self.nodes
-            if type(node) is ir.Store and node not in declared
+            if type(node) is ir.Store and node not in self.declared
         }
         self.definitions = Counter(
             it for node in self.nodes for it in names_defined_by(node)

@@ -11,11 +11,16 @@ from intopy.languages.lua.ir.rewriting import (
     all_nodes,
     key_of,
     library_call,
-    table_of,
+    library_name,
 )
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.classes.evaluation.library import metafield
-from intopy.languages.lua.porting.classes.evaluation.values import Closure, is_same
+from intopy.languages.lua.porting.classes.evaluation.values import (
+    Closure,
+    Table,
+    Value,
+    is_same,
+)
 from intopy.languages.lua.porting.classes.recognition.model import CALL, Candidate
 from intopy.languages.lua.porting.classes.rewriting.context import (
     Rewriter,
@@ -41,6 +46,7 @@ def check_uses(rewriter: Rewriter, survey: Survey) -> None:
 
     factories = {event.callee for it in rewriter.classes for event in it.events}
     value_of = rewriter.discovery.references.value_of
+    changed: set[Value] = set()
     for node in survey.nodes:
         is_factory = type(node) is ir.Call and value_of(node.callee) in factories
         for operand in operands(node):
@@ -49,6 +55,7 @@ def check_uses(rewriter: Rewriter, survey: Survey) -> None:
                     reason = "a subclass is made while the program runs"
                     rewriter.refuse(candidate, reason, "declare it at the top level")
                 report(candidate, _misuse_of_class(rewriter, candidate, node, operand))
+            changed.update(_changed_by(rewriter, node, operand))
             if owner := rewriter.instance_in(operand):
                 report(owner, _misuse_of_instance(rewriter, owner, node, operand))
         if type(node) is linked.NewObject and node.names:
@@ -67,6 +74,8 @@ def check_uses(rewriter: Rewriter, survey: Survey) -> None:
     asks_metatables = _asks_metatables(survey)
     for candidate in rewriter.classes:
         report(candidate, _unknown_instance_misuse(candidate, survey))
+        if any(table in changed for it in candidate.events for table, _ in it.reads):
+            report(candidate, "it is made from a table that may change")
         if candidate in survey.escaped:
             report(candidate, _unknown_class_misuse(rewriter, candidate, survey))
         report(
@@ -74,19 +83,27 @@ def check_uses(rewriter: Rewriter, survey: Survey) -> None:
         )
 
 
-def _library_name(node: Node) -> str:
-    match node:
-        case ir.Call(callee=ir.Library(member=member)) | ir.Entries(
-            function=ir.Library(member=member)
-        ):
-            return member.name
-    return ""
+def _changed_by(rewriter: Rewriter, node: Node, operand: ir.Expression) -> list[Table]:
+    """The tables of a top level that a use may change, unseen by the evaluation."""
+    references = rewriter.discovery.references
+    table = references.value_of(operand)
+    is_read = isinstance(node, (ir.Entries, ir.Length, ir.Truth, ir.Equal))
+    if not isinstance(table, Table) or is_read or node in references.declared:
+        return []
+    if type(node) is ir.Index and key_of(node) is not None:
+        return []
+    found = [table]
+    for each in found:
+        inner = (it for it in each.fields.values() if isinstance(it, Table))
+        found += {it for it in inner if it not in found}
+    # A class's own uses are checked one by one.
+    return [each for each in found if rewriter.owner_of(each) is None]
 
 
 def _misuse_of_class(
     rewriter: Rewriter, candidate: Candidate, node: Node, operand: ir.Expression
 ) -> str:
-    function = _library_name(node)
+    function = library_name(node)
     if rewriter.tables.get(operand, candidate.table) is not candidate.table:
         return "a table inside it is used by itself"
     if function in _INSPECTORS:
@@ -136,23 +153,9 @@ def _bad_store(rewriter: Rewriter, candidate: Candidate, store: ir.Store) -> str
 def _misuse_of_instance(
     rewriter: Rewriter, owner: Candidate, node: Node, operand: ir.Expression
 ) -> str:
-    function, name, cls = _library_name(node), key_of(node), rewriter.classes[owner]
+    function, name, cls = library_name(node), key_of(node), rewriter.classes[owner]
     if function == "setmetatable":
         return "an instance changes its class, or is a prototype"
-    match node:
-        case ir.Call() | ir.Entries():
-            is_list = function.startswith("table.") or function in ("ipairs", "rawlen")
-            is_list &= operands(node)[1:2] in ([operand], (operand,))
-        case ir.Length():
-            is_list = cls.find_method("__len") is None
-        case ir.Index() | ir.Store() if operand is node.table:
-            is_list = (
-                isinstance(node.key.constant, int) or type(node.key) is ir.Arithmetic
-            )
-        case _:
-            is_list = type(node) is ir.Append and operand is table_of(node)
-    if is_list:
-        return "its instances are also lists"
     if type(node) is ir.Method and name is not None:
         method = cls.find_method(name)
         if rewriter.constructor(owner, name) or method and _uses_class(method):

@@ -41,7 +41,12 @@ def drop_constructors(rewriter: Rewriter) -> None:
             for it in cls.methods
             if it != CALL and rewriter.constructor(candidate, it)
         ]:
-            method = rewriter.set_aside[candidate, name] = cls.methods.pop(name)
+            method = cls.methods.pop(name)
+            if candidate.constructors[name].finisher is not None:
+                method.name = rewriter.finisher_name(name)
+                cls.methods[method.name] = method
+                continue
+            rewriter.set_aside[candidate, name] = method
             body = rewriter.definitions[candidate].body
             body[:] = [
                 it
@@ -59,16 +64,6 @@ def complete(rewriter: Rewriter, family: list[Candidate], survey: Survey) -> Non
         for name, value in candidate.generated.items():
             _add_generated(rewriter, candidate, name, value, survey)
     _add_class_constants(rewriter, family, survey)
-
-
-def _define(rewriter: Rewriter, candidate: Candidate, method: linked.Method) -> None:
-    cls, body = rewriter.classes[candidate], rewriter.definitions[candidate].body
-    if method.kind == "initialiser":
-        cls.initialiser = method
-        at = next(at for at, it in enumerate(body) if type(it) is linked.DefineMethod)
-    else:
-        cls.methods[method.name], at = method, len(body)
-    body.insert(at, linked.DefineMethod(cls.line, method))
 
 
 def _settle_initialisers(
@@ -93,8 +88,8 @@ def _settle_initialisers(
             method.kind, cls.methods[method.name] = "instance", method
             call = partial(_call_method, method.name, cls.line)
             function = forwarder(cls.module, function, names_of(function), call)
-            _define(
-                rewriter, candidate, linked.Method(method.name, "initialiser", function)
+            rewriter.define(
+                candidate, linked.Method(method.name, "initialiser", function)
             )
         _drop_results(function)
 
@@ -148,12 +143,13 @@ def _add_constructor(
     takes_class = constructor.takes_class
     if target is candidate and constructor.kind != "adopts":
         cls.is_callable |= name == CALL
-        cls.constructors.append("()" if name == CALL else ".:"[takes_class] + name)
+        form = "()" if name == CALL else ".:"[takes_class] + name
+        cls.constructors = sorted({*cls.constructors, form})
     if name == CALL or not survey.may_read_from_class(candidate, name):
         return
     initialiser = rewriter.classes[target].find_initialiser()
     if method := rewriter.set_aside.get((candidate, name)):
-        _define(rewriter, candidate, method)
+        rewriter.define(candidate, method)
     elif constructor.kind == "adopts" or initialiser is None:
         reason = f"'{name}' is called with more than a table of named fields"
         rewriter.refuse(candidate, reason, "write the fields at the call")
@@ -176,7 +172,7 @@ def _add_constructor(
         names = ["cls"] * takes_class + names_of(initialiser.function)[1:]
         function = forwarder(cls.module, initialiser.function, names, result)
         kind: linked.MethodKind = "class" if takes_class else "static"
-        _define(rewriter, candidate, linked.Method(name, kind, function))
+        rewriter.define(candidate, linked.Method(name, kind, function))
 
 
 def _add_generated(
@@ -192,7 +188,7 @@ def _add_generated(
             function = forwarder(
                 cls.module, value.function, ["self"], lambda _: constant(text)
             )
-            _define(rewriter, candidate, linked.Method(name, "instance", function))
+            rewriter.define(candidate, linked.Method(name, "instance", function))
             return
     if name in linked.SPECIAL_METHODS:
         plumbing = (it.value for each in candidate.ancestry for it in each.plumbing)

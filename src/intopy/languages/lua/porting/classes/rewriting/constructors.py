@@ -22,7 +22,11 @@ from intopy.languages.lua.porting.classes.recognition.creations import (
     sets_own_index,
     source_of,
 )
-from intopy.languages.lua.porting.classes.recognition.model import Candidate, Creation
+from intopy.languages.lua.porting.classes.recognition.model import (
+    Candidate,
+    Creation,
+    Finisher,
+)
 from intopy.languages.lua.porting.classes.rewriting.context import (
     Rewriter,
     call_of,
@@ -78,6 +82,10 @@ def assign_creations(rewriter: Rewriter) -> None:
 
 def rewrite_creations(rewriter: Rewriter, family: list[Candidate]) -> None:
     """A family that fills its instances in several places gets no initialisers."""
+    for candidate in family:
+        for name, constructor in candidate.constructors.items():
+            if constructor.finisher is not None and name in candidate.members:
+                _make_finisher(rewriter, candidate, name, constructor.finisher)
     kinds = {it.kind for each in family for it in each.constructors.values()}
     creations = [it for each in family for it in each.creations]
     builders = rewriter.discovery.builders
@@ -98,6 +106,29 @@ def rewrite_creations(rewriter: Rewriter, family: list[Candidate]) -> None:
                 _make_initialiser(rewriter, candidate, creation)
             else:
                 _make_object(rewriter, candidate, creation, has_initialisers)
+
+
+def _make_finisher(
+    rewriter: Rewriter, owner: Candidate, name: str, finisher: Finisher
+) -> None:
+    """Its callers make the instance, so what is left of it is a method."""
+    function, start, instance = finisher
+    method = rewriter.classes[owner].methods.get(name)
+    if method is None or method.function is not function:
+        return rewriter.refuse(owner, f"its '{name}' is not a plain function")
+    for each in owner.family:
+        each.creations = [it for it in each.creations if it.statement not in start]
+    del function.body[: len(start)]
+    _drop_own_index(function)
+    instance.variable.name, instance.variable.is_assigned = "self", False
+    instance.span = None
+    transform(
+        function.body,
+        lambda it: class_of(read(instance)) if is_first_parameter(function, it) else it,
+    )
+    set_parameters(function, [instance])
+    method.kind = "instance"
+    return add_method(rewriter, owner, method)
 
 
 def _is_returned(creation: Creation) -> bool:

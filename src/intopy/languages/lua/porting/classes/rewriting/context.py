@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from typing import Final, NamedTuple
 
 from intopy.languages.lua.ir import building, linked
@@ -81,6 +82,37 @@ class Rewriter:
             return None
         is_replaced = found.creation is None or found.creation in self.initialisers
         return found if is_replaced else None
+
+    def unused_name(self, *wanted: str) -> str:
+        """The first that the program doesn't use as a key."""
+        references = self.discovery.references
+        numbered = (f"{wanted[0]}_{number}" for number in count(2))
+        names = chain(wanted, numbered)
+        return next(
+            it
+            for it in names
+            if it not in references.read and not references.definitions[it]
+        )
+
+    def define(self, candidate: Candidate, method: linked.Method) -> None:
+        """Adds a method to a class whose definition is in place."""
+        cls, body = self.classes[candidate], self.definitions[candidate].body
+        if method.kind == "initialiser":
+            cls.initialiser = method
+            at = next(
+                at for at, it in enumerate(body) if type(it) is linked.DefineMethod
+            )
+        else:
+            cls.methods[method.name], at = method, len(body)
+        body.insert(at, linked.DefineMethod(cls.line, method))
+
+    def finisher_name(self, constructor: str) -> str:
+        return self.unused_name(
+            "set_up" if constructor == "new" else f"finish_{constructor}"
+        )
+
+    def items_name(self) -> str:
+        return self.unused_name("items", "children", "elements")
 
     def class_value(
         self, candidate: Candidate, part: Table | None = None

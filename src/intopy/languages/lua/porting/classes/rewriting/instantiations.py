@@ -32,6 +32,7 @@ def rewrite_reference(rewriter: Rewriter, node: ir.Expression) -> ir.Expression:
         return node
     made = in_place_of(node, rewriter.class_value(_target(rewriter, constructor)))
     made.cls.is_callable = True
+    made.cls.constructors.append("()")
     rewriter.called_classes.add(made)
     return made
 
@@ -72,7 +73,10 @@ def rewrite_instantiation(
     if not found or len(found) < len(classes):
         return _class_call(rewriter, call)
     first = found[0]
-    if len({(it.kind == "adopts", it.takes_class) for it in found}) > 1:
+    if (
+        len({(it.kind == "adopts", it.takes_class, not it.finisher) for it in found})
+        > 1
+    ):
         return None
     if all(map(_ignores_arguments, found)) and all(map(is_inert, arguments)):
         # A dot and a colon then do the same.
@@ -97,7 +101,12 @@ def rewrite_instantiation(
             return None
         holder = rewriter.class_value(targets[0])
     if first.kind == "adopts":
-        return _adoption(call, holder, arguments)
+        made_object = _adoption(rewriter, call, holder, arguments, found)
+        if made_object is None or first.finisher is None:
+            return made_object
+        finish = method_of(made_object, rewriter.finisher_name(name), call.site.line)
+        call.callee, call.arguments, call.comments = finish, [], None
+        return call
     if not any(rewriter.classes[it].find_initialiser() for it in targets):
         if not all(map(is_inert, arguments)):
             return None
@@ -140,15 +149,35 @@ def _class_call(rewriter: Rewriter, call: ir.Call) -> ir.Call | None:
 
 
 def _adoption(
-    call: ir.Call, cls: ir.Expression, arguments: list[ir.Expression]
-) -> ir.Expression | None:
+    rewriter: Rewriter,
+    call: ir.Call,
+    cls: ir.Expression,
+    arguments: list[ir.Expression],
+    constructors: list[Constructor],
+) -> linked.NewObject | None:
     match arguments:
-        case []:
-            return linked.NewObject(
+        case [] if all(each.has_default for each in constructors):
+            made = linked.NewObject(
                 building.A_TABLE, ir.EFFECTFUL, cls, [], [], call.site
             )
+            return in_place_of(call, made)
         case [ir.NewTable(shape=tuple()) as table]:
             return new_object(cls, table)
+        case [ir.NewTable() as table]:
+            named = [each for each in table.fields if not each.is_item]
+            names = [
+                key
+                for it in named
+                if it.key and isinstance(key := it.key.constant, str)
+            ]
+            if len(set(names)) == len(named) < len(table.fields):
+                table.fields = [each for each in table.fields if each.is_item]
+                table.comments = None
+                values = [*(each.value for each in named), table]
+                names.append(rewriter.items_name())
+                return linked.NewObject(
+                    table.type, ir.EFFECTFUL, cls, names, values, table.site
+                )
     return None
 
 

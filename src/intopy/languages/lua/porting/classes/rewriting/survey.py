@@ -37,6 +37,13 @@ class Survey:
         self.compared: set[Candidate] = set()
         self.tested: set[Candidate] = set()
         self.defined = {name for node in self.nodes for name in names_defined_by(node)}
+        # The same, outside the definitions of classes.
+        self.stored = {
+            name
+            for node in self.nodes
+            if type(node) is not linked.DefineMethod
+            for name in names_defined_by(node)
+        }
         # The methods whose results some call through a base takes.
         self.used_results: set[linked.Method] = set()
         self._passed = {module for module in modules if module.is_open}

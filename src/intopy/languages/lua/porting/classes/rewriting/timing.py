@@ -29,12 +29,16 @@ def check_late_members(rewriter: Rewriter, candidate: Candidate) -> None:
     making = {it.place.statement for each in candidate.family for it in each.events}
     arrivals = {name: it.place.order for name, it in candidate.members.items()}
     inherits = max((it.place.order for it in candidate.events), default=0)
+    # Once code has run with the class, any value may be an instance.
+    is_in_use = False
     end = max([inherits, *arrivals.values()])
     for place in rewriter.discovery.world.places[candidate.place.order + 1 : end]:
         if place.statement in making:
             continue
-        names = _names_looked_up(rewriter, candidate, own_nodes([place.statement]))
-        for name in sorted(names):
+        found = own_nodes([place.statement])
+        names, reaches = _names_looked_up(rewriter, candidate, found)
+        is_in_use |= reaches and any(type(it) is ir.Call for it in found)
+        for name in sorted(names) if reaches or is_in_use else ():
             if candidate.find(name) and arrivals.get(name, inherits) > place.order:
                 line = place.statement.line
                 reason = f"line {line} may look for '{name}' before it is defined"
@@ -43,8 +47,8 @@ def check_late_members(rewriter: Rewriter, candidate: Candidate) -> None:
 
 def _names_looked_up(
     rewriter: Rewriter, candidate: Candidate, start: Iterable[Node]
-) -> set[str]:
-    """Those that some code, with all that it calls, may look for in a class."""
+) -> tuple[set[str], bool]:
+    """Those that code and all that it calls may look for, and if it names the class."""
     references, found = rewriter.discovery.references, [*start]
     classes = candidate.descendants()
     names: set[str] = set()
@@ -77,7 +81,7 @@ def _names_looked_up(
             if isinstance(each, Closure) and each.function not in seen:
                 seen.add(each.function)
                 found += all_nodes(each.function.body)
-    return names if reaches else set()
+    return names, reaches
 
 
 def check_chained_initialisers(rewriter: Rewriter) -> None:
