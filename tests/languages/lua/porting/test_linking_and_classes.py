@@ -163,6 +163,6 @@ def test_comments_follow_what_they_describe():
     assert definition.cls.initialiser.function.docstring == "An empty one."
     parts = [getattr(it, "text", type(it).__name__) for it in definition.body]
     assert [part.strip() for part in parts if part] == [
-        *("DefineAttribute", "in litres", "Makers"),
-        *("DefineMethod", "DefineAttribute", "at first"),
+        *("DefineAttribute", "in litres", "DefineAttribute", "at first"),
+        *("Makers", "DefineMethod"),
     ]

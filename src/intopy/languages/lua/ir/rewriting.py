@@ -7,7 +7,7 @@ from typing import Final, TypeAlias, TypeVar
 
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.walking import Body, bodies, operands
+from intopy.languages.lua.ir.walking import Body, bodies, operands, statements_in
 
 Node: TypeAlias = ir.Expression | ir.Statement
 # Gives what takes an expression's place, which may be the expression itself.
@@ -41,12 +41,7 @@ def all_nodes(body: Body) -> list[Node]:
 
 def own_nodes(body: Body) -> list[Node]:
     """The same, without going into the functions that it defines."""
-    found: list[Node] = [*body]
-    for node in found:
-        if isinstance(node, ir.Statement) and function_of(node) is None:
-            for inner in bodies(node):
-                found += inner
-    return with_operands(found)
+    return with_operands([*statements_in(body)])
 
 
 def with_operands(found: list[Node]) -> list[Node]:

@@ -122,8 +122,9 @@ def statements_in(body: Body) -> Iterator[ir.Statement]:
     pending = [*body]
     for statement in pending:
         yield statement
-        for inner in () if type(statement) is ir.Define else bodies(statement):
-            pending += inner
+        if not isinstance(statement, (ir.Define, linked.DefineMethod)):
+            for inner in bodies(statement):
+                pending += inner
 
 
 def rewrite(body: Body, replacements: Sequence[Replacement]) -> None:

@@ -38,6 +38,10 @@ def resolve_aliases(program: linked.Program) -> None:
         return in_place_of(node, copy(value))
 
     for module in program.modules.values():
+        if module.is_script:
+            module.globals = {
+                k: it for k, it in module.globals.items() if it not in values
+            }
 
         def change(node: ir.Expression, user: linked.Module = module) -> ir.Expression:
             if type(node) is ir.Call and type(node.callee) is ir.Library:

@@ -55,6 +55,8 @@ def top_level(module: linked.Module) -> Body:
 
 def exported(module: linked.Module) -> set[ir.Local]:
     result = None if module.result is None else local_read_by(module.result)
+    if module.is_script:
+        return set()
     named = {*module.fields.values(), *module.globals.values()}
     return named if result is None else {*named, result}
 

@@ -52,8 +52,8 @@ def _sort_by_imports(program: linked.Program) -> None:
     ordered: dict[str, linked.Module] = {}
 
     def add(module: linked.Module) -> None:
-        for statement in top_level(module):
-            if type(statement) is linked.Import and statement.module.file not in ordered:
+        for statement in () if module.file in ordered else top_level(module):
+            if type(statement) is linked.Import:
                 add(statement.module)
         ordered[module.file] = module
 

@@ -46,9 +46,11 @@ class Interpreter(Operations):
         super().__init__()
         # The variables of every top level that are never assigned again.
         self.top = Frame({})
+        self.called: set[ir.Function] = set()
 
     def run_closure(self, closure: Closure, arguments: Values) -> Values:
         function = closure.function
+        self.called.add(function)
         frame = Frame(dict(closure.upvalues), arguments[len(function.parameters) :])
         self._declare(frame, function.parameters, arguments)
         while isinstance(result := self._block(frame, function.body), ir.Jump):

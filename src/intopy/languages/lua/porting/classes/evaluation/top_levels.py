@@ -49,6 +49,7 @@ class Event:
     writes: list[Write]
     made: list[Table]
     reads: list[tuple[Table, Key | None]]
+    functions: set[ir.Function]
 
 
 @dataclass(slots=True, eq=False)
@@ -146,7 +147,7 @@ class TopLevels(Interpreter):
             return self.call(callee, arguments)
         if node in self._skipped:
             raise Undecided
-        heap = self.heap
+        heap, self.called = self.heap, set()
         writes, made, reads = len(heap.writes), len(heap.made), len(heap.reads)
         try:
             results = self.call(callee, arguments)
@@ -155,7 +156,15 @@ class TopLevels(Interpreter):
             raise
         changes = heap.writes[writes:], heap.made[made:], heap.reads[reads:]
         self.events.append(
-            Event(node, self.places[-1], callee, arguments, results, *changes)
+            Event(
+                node,
+                self.places[-1],
+                callee,
+                arguments,
+                results,
+                *changes,
+                {*self.called},
+            )
         )
         return results
 

@@ -8,13 +8,15 @@ from intopy.languages.lua.ir.rewriting import (
     function_of,
     key_of,
     library_call,
+    own_nodes,
     with_operands,
     without_adjustment,
 )
 from intopy.languages.lua.ir.walking import Body, bodies
 from intopy.languages.lua.porting.classes.evaluation.values import Closure, Table
-from intopy.languages.lua.porting.classes.recognition.model import Creation
+from intopy.languages.lua.porting.classes.recognition.model import CALL, Creation
 from intopy.languages.lua.porting.classes.recognition.references import References
+from intopy.languages.lua.porting.cleanup.variables import local_read_by
 
 
 def is_first_parameter(function: ir.Function, value: ir.Expression) -> bool:
@@ -124,3 +126,49 @@ def source_of(creation: Creation) -> tuple[ir.Declare | None, ir.Expression] | N
         ):
             return earlier, without_adjustment(earlier.value)
     return None
+
+
+def find_builders(
+    creations: list[Creation], references: References
+) -> dict[ir.Function, Creation]:
+    """Functions that build an instance in one place, `clone` and the like aside."""
+    by_function: dict[ir.Function, list[Creation]] = {}
+    for creation in creations:
+        by_function.setdefault(creation.function, []).append(creation)
+    builders = {
+        function: found[0]
+        for function, found in by_function.items()
+        if len(found) == 1
+        and found[0].body is function.body
+        and function in references.world.top.closures
+    }
+    called = {
+        value.function
+        for table, name in references.method_calls
+        if isinstance(value := references.world.look_up(table, name), Closure)
+    }
+    for function, creation in [*builders.items()]:
+        first = function.parameters[0] if function.parameters else None
+        is_self = first is not None and first.variable.name == "self"
+        creation.takes_class = first is not None and (
+            is_self or creation.metatable is None or function in called
+        )
+        is_read = first in map(local_read_by, own_nodes(function.body))
+        is_method = (
+            is_self and is_read and creation.metatable and function not in called
+        )
+        makes_class = any(
+            type(it) is ir.Store
+            and key_of(it) == "__index"
+            and not sets_own_index(function, it)
+            for it in function.body
+        )
+        if is_method or makes_class:
+            del builders[function]
+    for declarations in references.world.declarations.values():
+        for each in declarations:
+            if isinstance(each.value, Closure) and each.name in linked.SPECIAL_METHODS:
+                is_for_class = each.name == CALL and "__index" not in each.table.fields
+                if not is_for_class:
+                    builders.pop(each.value.function, None)
+    return builders

@@ -8,25 +8,22 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import (
     Node,
-    key_of,
     own_nodes,
 )
 from intopy.languages.lua.porting.classes.evaluation.library import metafield
 from intopy.languages.lua.porting.classes.evaluation.top_levels import Event, TopLevels
 from intopy.languages.lua.porting.classes.evaluation.values import Closure, Table, Value
 from intopy.languages.lua.porting.classes.recognition.creations import (
+    find_builders,
     find_creations,
-    sets_own_index,
 )
 from intopy.languages.lua.porting.classes.recognition.model import (
     CALL,
     Candidate,
     Constructor,
-    Creation,
 )
 from intopy.languages.lua.porting.classes.recognition.probes import probe_constructor
 from intopy.languages.lua.porting.classes.recognition.references import References
-from intopy.languages.lua.porting.cleanup.variables import local_read_by
 
 
 class Discovery:
@@ -48,8 +45,7 @@ class Discovery:
             for table in event.results[:1]:
                 if isinstance(table, Table) and world.origins[table] == event.place:
                     self._makers[table] = event.node
-        # The functions that build an instance, and do so in one place.
-        self.builders = self._find_builders()
+        self.builders = find_builders(self.creations, self.references)
         self.constructors: dict[Table, dict[str, Constructor]] = {}
         self._probe_tables()
         self._claim_creations()
@@ -59,54 +55,6 @@ class Discovery:
         )
         for candidate in self.candidates.values():
             self._collect_parts(candidate)
-
-    def _find_builders(self) -> dict[ir.Function, Creation]:
-        """Leaves out methods of instances, such as `clone`, and metamethods."""
-        by_function: dict[ir.Function, list[Creation]] = {}
-        for creation in self.creations:
-            by_function.setdefault(creation.function, []).append(creation)
-        builders = {
-            function: found[0]
-            for function, found in by_function.items()
-            if len(found) == 1
-            and found[0].body is function.body
-            and function in self.world.top.closures
-        }
-        called = {
-            value.function
-            for table, name in self.references.method_calls
-            if isinstance(value := self.world.look_up(table, name), Closure)
-        }
-        for function, creation in [*builders.items()]:
-            first = function.parameters[0] if function.parameters else None
-            is_self = first is not None and first.variable.name == "self"
-            creation.takes_class = first is not None and (
-                is_self or creation.metatable is None or function in called
-            )
-            is_read = first in map(local_read_by, own_nodes(function.body))
-            is_method = (
-                is_self and is_read and creation.metatable and function not in called
-            )
-            makes_class = any(
-                type(it) is ir.Store
-                and key_of(it) == "__index"
-                and not sets_own_index(function, it)
-                for it in function.body
-            )
-            if is_method or makes_class:
-                del builders[function]
-        for declarations in self.world.declarations.values():
-            for each in declarations:
-                if (
-                    isinstance(each.value, Closure)
-                    and each.name in linked.SPECIAL_METHODS
-                ):
-                    is_for_class = (
-                        each.name == CALL and "__index" not in each.table.fields
-                    )
-                    if not is_for_class:
-                        builders.pop(each.value.function, None)
-        return builders
 
     def _candidate(self, table: Table) -> Candidate:
         if table not in self.candidates:

@@ -7,6 +7,7 @@ from itertools import islice, permutations
 from typing import Final
 
 from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.classes.evaluation.library import metafield
 from intopy.languages.lua.porting.classes.evaluation.values import (
     Closure,
@@ -133,6 +134,11 @@ def _check_making(discovery: Discovery, candidate: Candidate) -> None:
             raise Refusal(candidate, "its metatable is in another module")
         if world.literals[part].shape is None:
             raise Refusal(candidate, "it has keys that are not names")
+    for table, declarations in world.declarations.items():
+        if table not in owners and metafield(table, "__index") is candidate.table:
+            stores = (it for it in declarations if type(it.node) is ir.Store)
+            if any(isinstance(it.value, Closure) for it in stores):
+                raise Refusal(candidate, "a table that is no class extends it")
     for metatable in candidate.metatables:
         members = metatable.fields.get("__index")
         for name in _UNSUPPORTED:
@@ -289,7 +295,15 @@ def _compare_lookups(
 
 def _find_instance_tests(discovery: Discovery, family: list[Candidate]) -> None:
     others = [it for it in discovery.candidates.values() if it.family is not family]
-    classes = [*(it for it in family if it.metatables), *others[:1]]
+    mixed_in = {
+        it for each in family for base in each.bases[1:] for it in base.ancestry
+    }
+    mixed_in -= {
+        it for each in family if each.bases[1:] for it in each.bases[0].ancestry
+    }
+    for each in family:
+        each.is_mixed_in = each in mixed_in or not each.metatables
+    classes = [*(it for it in family if not it.is_mixed_in), *others[:1]]
     root = next((it for it in family if it.metatables), family[0])
     offered = {name: it.value for name, it in root.members.items()} | root.generated
     for name, function in offered.items():

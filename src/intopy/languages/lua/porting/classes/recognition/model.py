@@ -94,6 +94,8 @@ class Candidate:
     instance_tests: set[str] = field(default_factory=set)
     # The method that calling the class calls, if that is all that it does.
     called_method: str | None = None
+    # To those methods, it is no base of the classes that have its members.
+    is_mixed_in: bool = False
     is_copied: bool = False
 
     def find(self, name: str) -> Declaration | None:

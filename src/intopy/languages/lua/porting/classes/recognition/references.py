@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of, table_of
+from intopy.languages.lua.ir.rewriting import (
+    Node,
+    all_nodes,
+    key_of,
+    library_call,
+    table_of,
+)
 from intopy.languages.lua.porting.classes.evaluation.top_levels import TopLevels
 from intopy.languages.lua.porting.classes.evaluation.values import Table, Unknown, Value
-from intopy.languages.lua.porting.cleanup.variables import local_read_by, top_level
+from intopy.languages.lua.porting.cleanup.variables import (
+    functions_in,
+    local_read_by,
+    top_level,
+)
 
 
 def nodes_of(module: linked.Module) -> list[Node]:
@@ -30,16 +42,37 @@ def names_defined_by(node: Node) -> list[str | None]:
     return [key_of(node)] if type(node) is ir.Store else []
 
 
+def _fresh_stores(module: linked.Module) -> Iterator[ir.Store]:
+    """Those by which a function fills a table that it has just made."""
+    for _, found in islice(functions_in(module), 1, None):
+        made: set[ir.Local | None] = set()
+        for node in found:
+            if (
+                type(node) is ir.Declare
+                and node.value
+                and not node.local.variable.is_assigned
+            ):
+                table = (library_call(node.value, "setmetatable") or [node.value])[0]
+                made.update([node.local] * (type(table) is ir.NewTable))
+            elif type(node) is ir.Store and local_read_by(node.table) in made:
+                yield node
+
+
 class References:
     def __init__(self, program: linked.Program, world: TopLevels) -> None:
         self.world = world
         self.nodes = [node for it in program.modules.values() for node in nodes_of(it)]
         self.declared = {it.node for each in world.declarations.values() for it in each}
-        # The names that code stores under, besides declarations.
+        fresh = {
+            it for module in program.modules.values() for it in _fresh_stores(module)
+        }
+        # The names that code may store under, in a table that exists already.
         self.stored = {
             key_of(node)
             for node in self.nodes
-            if type(node) is ir.Store and node not in self.declared
+            if type(node) is ir.Store
+            and node not in self.declared
+            and node not in fresh
         }
         self.definitions = Counter(
             it for node in self.nodes for it in names_defined_by(node)

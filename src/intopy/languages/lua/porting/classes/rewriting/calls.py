@@ -134,7 +134,10 @@ class Calls:
         is_only = rewriter.discovery.references.definitions[name] == 1
         if not (is_only and any(name in it.instance_tests for it in rewriter.classes)):
             return None
-        is_mixin = not all(it.metatables for it in rewriter.classes_in(cls))
+        possible = rewriter.classes_in(cls) or [
+            it for it in rewriter.classes if it.metatables
+        ]
+        is_mixin = any(it.is_mixed_in for it in possible)
         if rewriter.classes_in(value) or is_mixin or type(cls) is ir.Spread:
             return None
         test = linked.IsInstance(building.A_BOOLEAN, ir.EFFECTFUL, value, cls, False)

@@ -135,7 +135,7 @@ class Rewriter:
             return [self.candidates[node.cls]]
         if type(node) is linked.ClassOf:
             owner = self.instance_in(node.operand)
-            return [] if owner is None else owner.descendants()
+            return [it for it in owner.descendants() if it.metatables] if owner else []
         receiver = self.receiver(node)
         return receiver.owner.descendants() if receiver and receiver.is_class else []
 

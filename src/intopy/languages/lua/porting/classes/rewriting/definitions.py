@@ -76,10 +76,13 @@ class Definer:
         start = self._starts[candidate] = self._start(candidate)
         rewriter.definitions[candidate] = linked.DefineClass(cls.line, cls, body)
         if type(candidate.place.statement) is ir.Declare:
-            comments = self._comments_above(self._positions[candidate.place.statement])
+            position = self._positions[candidate.place.statement]
+            comments = self._comments_above(position) + self._comments_beside(position)
             self._removed.update(comments)
             cls.docstring = docstring_text(it.text or "" for it in comments) or None
         kept: set[ir.Expression] = set()
+        # Python's classes list their attributes first.
+        functions: Body = []
         unplaced = cls.initialiser
         for name, member in candidate.members.items():
             line = member.place.statement.line
@@ -91,22 +94,17 @@ class Definer:
                 parts = [linked.DefineAttribute(line, name, member.expression)]
             if parts:
                 kept.add(member.expression)
-                body += self._take(member, parts, bool(methods))
+                (functions if methods else body).extend(
+                    self._take(member, parts, bool(methods))
+                )
             elif type(member.node) is ir.NewTable:
                 rewriter.refuse(
                     candidate, f"its '{name}' is set before its base exists"
                 )
         if unplaced is not None:
             # It was a function outside the class.
-            attributes = [
-                at + 1
-                for at, it in enumerate(body)
-                if type(it) is linked.DefineAttribute
-            ]
-            body.insert(
-                attributes[-1] if attributes else 0,
-                linked.DefineMethod(cls.line, unplaced),
-            )
+            body.append(linked.DefineMethod(cls.line, unplaced))
+        body += functions
         for member in candidate.plumbing:
             self._take(member, [], True)
             if type(member.node) is ir.Store:
@@ -163,6 +161,10 @@ class Definer:
             position -= 1
         return comments
 
+    def _comments_beside(self, position: int) -> list[ir.Comment]:
+        following = self._body[position + 1 : position + 2]
+        return [it for it in following if type(it) is ir.Comment and it.is_trailing]
+
     def _take(self, member: Declaration, parts: Body, drops_function: bool) -> Body:
         """Removes a member's statements. Gives its new ones, amid its comments."""
         statement, expression = member.place.statement, member.expression
@@ -179,8 +181,7 @@ class Definer:
             return parts
         # Headings and other remarks since the statement before go with a member.
         above = self._comments_above(first, bool(parts))
-        following = self._body[last + 1 : last + 2]
-        beside = [it for it in following if type(it) is ir.Comment and it.is_trailing]
+        beside = self._comments_beside(last)
         self._removed.update(above, beside, [statement])
         return [
             *(ir.Comment(0, it.text) for it in above),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, key_of, table_of
+from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of, table_of
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.classes.recognition.model import Candidate
 from intopy.languages.lua.porting.classes.recognition.references import (
@@ -48,9 +48,14 @@ class Survey:
         self.used_results: set[linked.Method] = set()
         self._passed = {module for module in modules if module.is_open}
         environments = {module.chunk.environment for module in modules}
+        library = self._library_nodes()
         for node in self.nodes:
             self._note_operands(node)
-            if isinstance(node, Lookup) and (name := key_of(node)):
+            if (
+                isinstance(node, Lookup)
+                and node not in library
+                and (name := key_of(node))
+            ):
                 table = table_of(node)
                 if classes := rewriter.classes_in(table):
                     self.class_reads.append((node, classes))
@@ -61,6 +66,16 @@ class Survey:
         for candidate, cls in rewriter.classes.items():
             if cls.is_exported and cls.module in self._passed:
                 self.escaped.add(candidate)
+
+    def _library_nodes(self) -> set[Node]:
+        """Those of a class factory that is still in use, for tables that stay so."""
+        classes = self._rewriter.classes
+        homes = {cls.module.chunk.main.scope for cls in classes.values()}
+        functions = {
+            it for each in classes for event in each.events for it in event.functions
+        }
+        apart = (it for it in functions if it.scope.parent not in homes)
+        return {node for function in apart for node in all_nodes(function.body)}
 
     def _note_operands(self, node: Node) -> None:
         rewriter = self._rewriter
