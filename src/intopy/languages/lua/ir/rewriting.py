@@ -103,6 +103,12 @@ def with_field_comments(table: ir.NewTable, position: int, statements: Body) -> 
     return [*(ir.Comment(0, text) for text in comments.above), *statements, *beside]
 
 
+def stores_in(node: Node) -> list[ir.Store]:
+    if type(node) is ir.StoreMany:
+        return node.stores
+    return [node] if type(node) is ir.Store else []
+
+
 def key_of(node: Node) -> str | None:
     """The constant string by which a node indexes, stores or finds a method."""
     if type(node) is ir.Index or type(node) is ir.Store:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from intopy.emit.ports import Cause, Finding
@@ -28,6 +29,7 @@ from intopy.languages.lua.porting.linking.module_tables import link_tables
 from intopy.languages.lua.porting.linking.plan import Plan, plan_modules
 from intopy.languages.lua.porting.linking.sources import Load, Unit, read_units
 from intopy.languages.lua.porting.project import Project
+from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants
 
@@ -88,7 +90,10 @@ def _lower(plan: Plan) -> linked.Program:
         if file in plan.exact:
             continue
         unit = plan.units[file]
-        names, source = unit.names, unit.module.source
+        source = unit.module.source
+        # Linking changes the variables, so each round needs its own.
+        scopes = analyse_scopes(unit.tree, source, unit.names.primitives)
+        names = replace(unit.names, scopes=scopes)
         facts = names.facts(unit.tree.main)
         chunk = lower(
             unit.tree, source, names.scopes, facts, names.primitives, Options()

@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
+from weakref import WeakKeyDictionary
 
 from intopy.languages.lua.porting.linking.constants import Constants
 from intopy.languages.lua.porting.linking.folding import Folder
@@ -53,7 +54,17 @@ class Unit:
     loads_unknown: bool = False
 
 
+_UNITS: Final[WeakKeyDictionary[Project, dict[str, Unit]]] = WeakKeyDictionary()
+
+
 def read_units(project: Project) -> dict[str, Unit]:
+    """Every round of a port shares them, so nothing may change their trees."""
+    if project not in _UNITS:
+        _UNITS[project] = _read_all(project)
+    return _UNITS[project]
+
+
+def _read_all(project: Project) -> dict[str, Unit]:
     """Starts from a library that is intact, and folds again while that proves wrong."""
     changed: set[str] = set()
     # The name by which each file is required. A script has no entry.

@@ -9,6 +9,7 @@ from intopy.languages.lua.ir.rewriting import (
     key_of,
     library_call,
     own_nodes,
+    stores_in,
     with_operands,
     without_adjustment,
 )
@@ -158,10 +159,9 @@ def find_builders(
             is_self and is_read and creation.metatable and function not in called
         )
         makes_class = any(
-            type(it) is ir.Store
-            and key_of(it) == "__index"
-            and not sets_own_index(function, it)
-            for it in function.body
+            key_of(store) == "__index" and not sets_own_index(function, store)
+            for statement in function.body
+            for store in stores_in(statement)
         )
         if is_method or makes_class:
             del builders[function]

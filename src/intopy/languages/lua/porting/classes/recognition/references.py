@@ -13,6 +13,7 @@ from intopy.languages.lua.ir.rewriting import (
     all_nodes,
     key_of,
     library_call,
+    stores_in,
     table_of,
 )
 from intopy.languages.lua.porting.classes.evaluation.top_levels import TopLevels
@@ -54,8 +55,7 @@ def _fresh_stores(module: linked.Module) -> Iterator[ir.Store]:
             ):
                 table = (library_call(node.value, "setmetatable") or [node.value])[0]
                 made.update([node.local] * (type(table) is ir.NewTable))
-            elif type(node) is ir.Store and local_read_by(node.table) in made:
-                yield node
+            yield from (it for it in stores_in(node) if local_read_by(it.table) in made)
 
 
 class References:
@@ -83,14 +83,16 @@ class References:
             for node in self.nodes
             if isinstance(node, ir.Expression) and (name := key_of(node))
         }
-        # The names that are called with a colon, on a table that is known.
-        self.method_calls = Counter(
-            (table, name)
-            for node in self.nodes
-            if type(node) is ir.Method
-            and isinstance(table := self.value_of(node.receiver), Table)
-            and (name := key_of(node))
-        )
+        # By name, the nodes that index a table that is known, or store in it.
+        self.uses: dict[tuple[Table, str], list[Node]] = {}
+        for node in self.nodes:
+            name, indexed = key_of(node), table_of(node)
+            if name and indexed and isinstance(table := self.value_of(indexed), Table):
+                self.uses.setdefault((table, name), []).append(node)
+        # Those among them that are called with a colon.
+        self.method_calls = {
+            it for it, uses in self.uses.items() if ir.Method in map(type, uses)
+        }
 
     def value_of(self, node: ir.Expression) -> Value:
         """None if that is not known."""

@@ -107,11 +107,8 @@ def _is_static(rewriter: Rewriter, candidate: Candidate, member: Declaration) ->
     for node in all_nodes(function.body):
         if (table := table_of(node)) and is_first_parameter(function, table):
             return False
-    return any(
-        type(node) is ir.Index
-        and key_of(node) == member.name
-        and references.value_of(node.table) is candidate.table
-        for node in references.nodes
+    return ir.Index in map(
+        type, references.uses.get((candidate.table, member.name), ())
     )
 
 
@@ -121,14 +118,9 @@ def _function_of(rewriter: Rewriter, member: Declaration) -> ir.Function | None:
     references = rewriter.discovery.references
     if not isinstance(value, Closure):
         return None
-    for node in references.nodes if member.name in references.stored else ():
-        if type(node) is not ir.Store or node is member.node:
-            continue
-        if (
-            key_of(node) == member.name
-            and references.value_of(node.table) is member.table
-        ):
-            return None
+    uses = references.uses.get((member.table, member.name), ())
+    if any(type(node) is ir.Store and node is not member.node for node in uses):
+        return None
     if type(expression) is ir.Closure:
         return value.function
     if references.value_of(expression) is not value:

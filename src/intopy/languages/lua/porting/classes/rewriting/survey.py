@@ -85,6 +85,8 @@ class Survey:
                     self._passed.add(operand.module)
                 case ir.Call(callee=linked.BaseMethod(method=method)):
                     self.used_results.update([method] * (type(node) is not ir.Evaluate))
+            if not rewriter.classes_in(operand):
+                continue
             if type(node) is ir.Equal:
                 self.compared.update(rewriter.classes_in(operand))
             elif type(node) is linked.IsInstance and node.is_exact:
