@@ -223,6 +223,8 @@ def store(walker: Walker, node: ir.Store, owner: Type, name: str, value: Type) -
         raise refuse(classes[0], f"has a field that Python can't name: '{name}'")
     if owner.may_be(CLASS):
         _check_attribute(walker, classes[0], node.value, value)
+        for cls in owner.classes:
+            _check_override(cls, name, value)
     slot = field_of(walker, owner, name)
     walker.keep(hints.in_unused_code(walker, value, slot.type), slot)
 
@@ -236,11 +238,18 @@ def _check_attribute(
         raise refuse(cls, "has an attribute that may be a function")
 
 
+def _check_override(cls: linked.Class, name: str, value: Type) -> None:
+    """Lua finds a base's value behind a nil, and Python's None would hide it."""
+    if value.may_be(NIL) and any(name in it.attributes for it in cls.ancestry[1:]):
+        raise refuse(cls, f"may have nil for '{name}', which a base also has")
+
+
 def define_class(walker: Walker, node: linked.DefineClass) -> None:
     for each in node.body:
         if type(each) is linked.DefineAttribute:
             value = walker.type_of(each.value)
             _check_attribute(walker, node.cls, each.value, value)
+            _check_override(node.cls, each.name, value)
             walker.keep(value, walker.typing.layouts.slot(node.cls, each.name))
         elif type(each) is linked.DefineMethod:
             outer = walker.frame, walker.state

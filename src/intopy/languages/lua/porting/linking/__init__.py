@@ -10,7 +10,7 @@ from intopy.emit.ports import Cause, Finding
 from intopy.emit.translation import Options
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import own_nodes
+from intopy.languages.lua.ir.rewriting import all_nodes, own_nodes
 from intopy.languages.lua.lowering import lower
 from intopy.languages.lua.porting.classes import recognise_classes
 from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
@@ -18,15 +18,16 @@ from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
 from intopy.languages.lua.porting.linking.fields import declare_at_first_assignment
 from intopy.languages.lua.porting.linking.globals import link_globals
-from intopy.languages.lua.porting.linking.imports import (
-    Importer,
-    returns_early,
-    settle_result,
-)
+from intopy.languages.lua.porting.linking.imports import Importer
 from intopy.languages.lua.porting.linking.leftovers import remove_leftovers
 from intopy.languages.lua.porting.linking.library import GLOBALS
 from intopy.languages.lua.porting.linking.module_tables import link_tables
 from intopy.languages.lua.porting.linking.plan import Plan, plan_modules
+from intopy.languages.lua.porting.linking.results import (
+    guard_result,
+    returns_early,
+    settle_result,
+)
 from intopy.languages.lua.porting.linking.sources import Load, Unit, read_units
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.scopes import analyse_scopes
@@ -53,8 +54,18 @@ def link(project: Project, demoted: Set[Cause] = frozenset()) -> Linked:
             break
         demoted = {*demoted, *classes.refused}
     mark_pure_modules(program)
+    _guard_results(program)
     refresh_scopes(program)
     return Linked(program, causes + classes.causes, [*findings, *refusals])
+
+
+def _guard_results(program: linked.Program) -> None:
+    modules = program.modules.values()
+    reads = (node for it in modules for node in all_nodes(it.chunk.main.body))
+    used = {node.local for node in reads if type(node) is linked.ModuleRead}
+    for module in modules:
+        if type(module.result) is ir.Read and module.result.local in used:
+            guard_result(module)
 
 
 def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:

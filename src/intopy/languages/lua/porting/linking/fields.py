@@ -25,7 +25,7 @@ from intopy.languages.lua.porting.cleanup.variables import (
     read_from,
     top_level,
 )
-from intopy.languages.lua.porting.linking.imports import define_as
+from intopy.languages.lua.porting.linking.results import define_as
 
 # The module and the variable that stand for a table's field, if any do.
 Resolver = Callable[[ir.Expression, str], tuple[linked.Module, ir.Local] | None]

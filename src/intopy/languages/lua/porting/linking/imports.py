@@ -1,9 +1,8 @@
-"""Turns calls of `require` into imports, and gives each module its result."""
+"""Turns calls of `require` into imports."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
 
 from intopy.languages.lua.ir import building, linked
 from intopy.languages.lua.ir import nodes as ir
@@ -12,116 +11,18 @@ from intopy.languages.lua.ir.rewriting import (
     all_bodies,
     in_place_of,
     library_call,
-    own_nodes,
     transform_operands,
+    with_operands,
     without_adjustment,
 )
 from intopy.languages.lua.ir.walking import Body, operands
-from intopy.languages.lua.lowering.naming import identifier_or
-from intopy.languages.lua.porting.cleanup.aliases import remove_statements
-from intopy.languages.lua.porting.cleanup.effects import is_inert, is_inert_itself
+from intopy.languages.lua.porting.cleanup.effects import is_inert_itself
 from intopy.languages.lua.porting.cleanup.variables import (
-    new_local,
-    read,
     top_level,
 )
+from intopy.languages.lua.porting.linking.results import true
 from intopy.languages.lua.porting.linking.sources import Load
 from intopy.languages.lua.types.lattice import ANY
-
-
-def returns_early(chunk: ir.Chunk) -> bool:
-    """Whether its top level needs a `return`, which a Python module can't have."""
-    if chunk.is_module:
-        return False
-    returns = [it for it in own_nodes(chunk.main.body) if type(it) is ir.Return]
-    return not set(returns) <= set(chunk.main.body)
-
-
-def settle_result(module: linked.Module) -> None:
-    """Leaves what the module returns in a variable of its top level."""
-    body, chunk = top_level(module), module.chunk
-    if not chunk.is_module:
-        chunk.is_module = True
-        body[:] = [_finish(it) if type(it) is ir.Return else it for it in body]
-    ends = [it for it in own_nodes(body) if type(it) is ir.Finish]
-    remove_statements(body, {end for end in ends if not end.values})
-    ends = [end for end in ends if end.values]
-    if not ends:
-        return
-    path = PurePosixPath(module.file)
-    name = identifier_or(
-        path.parent.name if path.stem == "init" else path.stem, "result"
-    )
-    first, line = _first(ends[0].values), ends[0].line
-    local = new_local(chunk.main.scope, name, line)
-    is_last = len(ends) == 1 and ends[0] in body
-    if is_last and type(first) is ir.Read and not first.local.variable.is_assigned:
-        local = first.local
-    elif not is_last:
-        local.variable.is_assigned = True
-        body.insert(0, ir.Declare(line, local, _true()))
-    module.result = read(local)
-    for statements in all_bodies(body):
-        for end in [it for it in ends if it in statements]:
-            at = statements.index(end)
-            statements[at : at + 1] = _result_statements(end, local, is_last)
-    if is_last and type(first) is ir.Closure:
-        define_as(body, local)
-
-
-def _true() -> ir.Expression:
-    return building.boxed(building.boolean(True))
-
-
-def _first(values: list[ir.Expression]) -> ir.Expression:
-    first = values[0]
-    if type(first) is ir.Spread:
-        return in_place_of(
-            first.source, ir.First(ANY, first.effect, first.source, False)
-        )
-    if type(first) is ir.Constant and first.value is None:
-        return _true()
-    return first
-
-
-def _finish(statement: ir.Return) -> ir.Finish:
-    value = statement.value
-    if type(value) is ir.Call:
-        value.is_tail = value.is_unbounded = False
-        if value.packing != "single":
-            value = ir.Spread(ANY, value.effect, value, False)
-    values = value.items if type(value) is ir.Pack else [value] if value else []
-    return ir.Finish(statement.line, values)
-
-
-def _result_statements(end: ir.Finish, local: ir.Local, is_declaration: bool) -> Body:
-    first = _first(end.values)
-    surplus = [it.source if type(it) is ir.Spread else it for it in end.values[1:]]
-    effects: Body = [ir.Evaluate(end.line, it) for it in surplus if not is_inert(it)]
-    if type(first) is ir.Read and first.local is local:
-        return effects
-    return [
-        (ir.Declare if is_declaration else ir.Assign)(end.line, local, first),
-        *effects,
-    ]
-
-
-def define_as(body: Body, local: ir.Local) -> None:
-    """Makes a variable that is declared as a closure the name of its function."""
-    declaration = next(
-        it for it in body if type(it) is ir.Declare and it.local is local
-    )
-    value = declaration.value
-    if type(value) is not ir.Closure or value.function.captured:
-        return
-    for position, statement in enumerate(body):
-        if type(statement) is ir.Define and statement.function is value.function:
-            body.remove(declaration)
-            body.insert(position, declaration)
-            declaration.value, statement.name = None, local
-            local.is_definition = True
-            local.variable.initializer = value.function.scope.function
-            return
 
 
 class Importer:
@@ -152,7 +53,7 @@ class Importer:
         module = self._modules[load.file]
         if module.result is not None:
             return linked.ModuleValue(ANY, ir.STABLE, module)
-        return _true() if load.name else building.nil()
+        return true() if load.name else building.nil()
 
     def _import(self, load: Load, line: int) -> ir.Statement:
         return linked.Import(line, self._modules[load.file])
@@ -168,34 +69,48 @@ class Importer:
             and len(statement.targets) == 2
         ):
             # If the module fails, the port raises rather than going on without it.
-            given = zip(statement.targets, (_true(), self._value(load)), strict=True)
+            given = zip(statement.targets, (true(), self._value(load)), strict=True)
             return [self._import(load, line), *(_give(statement, *it) for it in given)]
-        imports: Body = []
+        before: Body = []
         values: dict[ir.Expression, ir.Expression] = {}
-        has_effects = False
+        # What the statement has evaluated so far, and not yet used.
+        waiting: list[ir.Expression] = []
+        is_ordered = type(statement) is not ir.Store or statement.order != "value_first"
+
+        def replace(node: ir.Expression) -> ir.Expression:
+            return values.get(node, node)
+
         for node, is_certain in self._in_order(
             statement, type(statement) is not ir.While
         ):
+            waiting = [each for each in waiting if each not in operands(node)]
             call = without_adjustment(node)
             if (load := self._load(call)) is None:
-                is_read = type(node) is ir.Index or type(node) is ir.Method
-                has_effects |= not (is_read or is_inert_itself(node))
+                waiting.append(node)
                 continue
+            is_pure = self._modules[load.file].is_pure
+            earlier = [] if is_pure else [it for it in waiting if _must_come_first(it)]
+            can_move = is_pure or is_certain and (is_ordered or not earlier)
             is_first = (
                 call is not node or type(call) is ir.Call and call.packing == "single"
             )
-            can_move = (
-                is_certain and not has_effects or self._modules[load.file].is_pure
-            )
-            if is_first and can_move and not library_call(call, "pcall"):
-                imports.append(self._import(load, line))
-                values[node] = in_place_of(node, self._value(load))
-            else:
+            if not (is_first and can_move) or library_call(call, "pcall"):
                 self._left.add(load)
-                has_effects = True
+                waiting.append(node)
+                continue
+            for each in earlier:
+                value = each.receiver if type(each) is ir.Method else each
+                saved = in_place_of(value, building.temporary("value", value.type))
+                saved.is_unboxed = value.is_unboxed
+                before.append(ir.Save(line, saved, value))
+                transform_operands(before[-1], replace)
+                values[value] = saved
+                waiting.remove(each)
+            before.append(self._import(load, line))
+            values[node] = in_place_of(node, self._value(load))
         if values:
-            transform_operands(statement, lambda node: values.get(node, node))
-        return [*imports, statement]
+            transform_operands(statement, replace)
+        return [*before, statement]
 
     def _in_order(
         self, node: Node, is_certain: bool
@@ -209,6 +124,16 @@ class Importer:
             if self._load(without_adjustment(operand)) is None:
                 yield from self._in_order(operand, is_certain)
             yield operand, is_certain
+
+
+def _must_come_first(value: ir.Expression) -> bool:
+    """Whether a module's effects could change it, or it could change the module's."""
+    if type(value) is ir.Method:
+        return _must_come_first(value.receiver)
+    return any(
+        not is_inert_itself(node) or type(node) is ir.Read and not node.is_stable
+        for node in with_operands([value])
+    )
 
 
 def _give(

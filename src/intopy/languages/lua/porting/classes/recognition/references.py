@@ -104,6 +104,8 @@ class References:
             value = (
                 None if cell is None or isinstance(cell.value, tuple) else cell.value
             )
+        elif type(node) is ir.Closure:
+            value = self.world.top.closures.get(node.function)
         elif (table := table_of(node)) is not None and (name := key_of(node)):
             holder = self.value_of(table)
             if isinstance(holder, Table) and self.is_settled(holder, name):

@@ -73,7 +73,7 @@ def check_uses(rewriter: Rewriter, survey: Survey) -> None:
             report(candidate, _misread(rewriter, candidate, lookup))
     asks_metatables = _asks_metatables(survey)
     for candidate in rewriter.classes:
-        report(candidate, _unknown_instance_misuse(candidate, survey))
+        report(candidate, _unknown_instance_misuse(rewriter, candidate, survey))
         if any(table in changed for it in candidate.events for table, _ in it.reads):
             report(candidate, "it is made from a table that may change")
         if candidate in survey.escaped:
@@ -202,7 +202,28 @@ def _asks_metatables(survey: Survey) -> bool:
     )
 
 
-def _unknown_instance_misuse(candidate: Candidate, survey: Survey) -> str:
+def _unknown_instance_misuse(
+    rewriter: Rewriter, candidate: Candidate, survey: Survey
+) -> str:
+    cls, family = rewriter.classes[candidate], candidate.family
+    dropped = {*candidate.constructors, *(it.name for it in candidate.plumbing)}
+    for name in sorted(
+        it for it in dropped if it[:2] != "__" and not cls.find_method(it)
+    ):
+        # Calling what is gone raises, but only reading it gives nil.
+        if not survey.callees.issuperset(survey.from_instances(family, name)):
+            return f"'{name}' has no form in a Python class"
+    for name, method in cls.methods.items():
+        count = sum(name in each.members for each in family)
+        is_only = count == rewriter.discovery.references.definitions[name]
+        is_known = survey.escaped.isdisjoint(family)
+        if (
+            is_only
+            and is_known
+            and _uses_class(method)
+            and survey.from_instances(family, name)
+        ):
+            return f"'{name}' is called both on the class and on an instance"
     for name in sorted(candidate.hidden):
         if survey.from_instances(candidate.family, name):
             return f"its instances don't see '{name}', and Python's would"

@@ -44,6 +44,7 @@ class Survey:
             if type(node) is not linked.DefineMethod
             for name in names_defined_by(node)
         }
+        self.callees = {it.callee for it in self.nodes if type(it) is ir.Call}
         # The methods whose results some call through a base takes.
         self.used_results: set[linked.Method] = set()
         self._passed = {module for module in modules if module.is_open}

@@ -31,13 +31,36 @@ def check_late_members(rewriter: Rewriter, candidate: Candidate) -> None:
     inherits = max((it.place.order for it in candidate.events), default=0)
     # Once code has run with the class, any value may be an instance.
     is_in_use = False
+    # The functions that earlier statements have passed on, which any call may run.
+    callbacks: list[Node] = []
+    value_of = rewriter.discovery.references.value_of
+    declaring = {
+        it.place.statement
+        for each in candidate.family
+        for it in (*each.members.values(), *each.plumbing)
+    }
     end = max([inherits, *arrivals.values()])
     for place in rewriter.discovery.world.places[candidate.place.order + 1 : end]:
         if place.statement in making:
             continue
         found = own_nodes([place.statement])
+        calls = [it for it in found if type(it) is ir.Call]
+        if any(
+            type(it.callee) is not ir.Library and not value_of(it.callee)
+            for it in calls
+        ):
+            found += callbacks
+        if place.statement not in declaring:
+            called = {it.callee for it in calls}
+            callbacks += {
+                it
+                for it in found
+                if isinstance(it, ir.Expression) and isinstance(value_of(it), Closure)
+            }.difference(called, callbacks)
+        if not calls:
+            found = [it for it in found if type(it) is not ir.Closure]
         names, reaches = _names_looked_up(rewriter, candidate, found)
-        is_in_use |= reaches and any(type(it) is ir.Call for it in found)
+        is_in_use |= reaches and bool(calls)
         for name in sorted(names) if reaches or is_in_use else ():
             if candidate.find(name) and arrivals.get(name, inherits) > place.order:
                 line = place.statement.line
