@@ -141,7 +141,7 @@ def _shared_globals(plan: Plan) -> set[str] | None:
     """Those that exact code names, or None if some code may reach any."""
     shared: set[str] = set()
     for file, unit in plan.units.items():
-        if unit.loads_unknown or unit.names.scopes.environment.is_assigned:
+        if unit.loads_unknown or not unit.names.is_intact("_G"):
             return None
         for node in descendants(unit.tree.main):
             if type(node) is nodes.Name and unit.names.path_of(node) == GLOBALS:

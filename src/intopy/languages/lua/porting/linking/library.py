@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from intopy.languages.lua.analysis.facts import Facts
@@ -79,19 +79,20 @@ class LibraryNames:
         path = self.path_of(node)
         return self.primitives.find(path) if path else None
 
-    def changes_in(self, main: nodes.Function) -> set[str]:
-        """The paths that a chunk may store to."""
-        found: set[str | None] = set()
+    def changes_in(self, main: nodes.Function) -> dict[str, int]:
+        """The paths that a chunk may store to, each with the first such line."""
+        found = {"*": 1} if self.scopes.environment.is_assigned else {}
         for node in descendants(main):
+            paths: Iterable[str | None] = ()
             if type(node) is nodes.Assign:
-                found.update(map(self.place_of, node.targets))
+                paths = map(self.place_of, node.targets)
             elif type(node) is nodes.FunctionStatement:
-                found.add(self.place_of(node.target))
+                paths = [self.place_of(node.target)]
             elif type(node) is nodes.Call or type(node) is nodes.MethodCall:
-                found.update(self._changed_by_call(node))
-        if self.scopes.environment.is_assigned:
-            found.add("*")
-        return {path for path in found if path}
+                paths = self._changed_by_call(node)
+            for path in filter(None, paths):
+                found.setdefault(path, node.line)
+        return found
 
     def _changed_by_call(self, call: nodes.Call | nodes.MethodCall) -> list[str]:
         callee = self.path_of(call.callee) if type(call) is nodes.Call else None

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
+from typing import Final
 
 from intopy.emit.ports import Finding
 from intopy.languages.lua.porting.linking.sources import Load, Unit
+
+# Enough to come first in the report.
+_LIBRARY_WEIGHT: Final = 1000
 
 
 @dataclass(slots=True)
@@ -73,6 +77,7 @@ def plan_modules(units: Mapping[str, Unit], exact: set[str]) -> Plan:
     plan = Plan(units, exact)
     registered = {it for unit in units.values() for it in unit.registered}
     for file, unit in units.items():
+        plan.findings += _library_findings(file, unit)
         loads = plan.loads_of(file)
         names = {load.name for _, load in loads}
         if loads and _starts_with_any(unit.module.lua_name, registered):
@@ -91,6 +96,21 @@ def plan_modules(units: Mapping[str, Unit], exact: set[str]) -> Plan:
                 file, 1, "the file reads `...` both as a script and as a module"
             )
     return plan
+
+
+def _library_findings(file: str, unit: Unit) -> list[Finding]:
+    """One such store makes calls of the library dynamic in every module."""
+    return [
+        Finding(
+            file,
+            line,
+            f"any field of `{path[:-2] or '_G'}` may change here, so none has a type",
+            "store under constant names, or keep this file outside the project",
+            _LIBRARY_WEIGHT,
+        )
+        for path, line in unit.changes.items()
+        if path.endswith("*")
+    ]
 
 
 def _runs_once(plan: Plan, loads: list[tuple[str, Load]]) -> bool:

@@ -50,6 +50,8 @@ class Unit:
     # The same, with a line, for its uses of `package.loaded` and `package.preload`. A
     # whole name ends in "\0".
     registered: dict[str, int] = field(default_factory=dict)
+    # The globals and members of the library that it stores to, each with a line.
+    changes: dict[str, int] = field(default_factory=dict)
     # It may run code from outside the project.
     loads_unknown: bool = False
 
@@ -67,6 +69,7 @@ def read_units(project: Project) -> dict[str, Unit]:
 def _read_all(project: Project) -> dict[str, Unit]:
     """Starts from a library that is intact, and folds again while that proves wrong."""
     changed: set[str] = set()
+    changes: dict[str, dict[str, int]] = {}
     # The name by which each file is required. A script has no entry.
     required: dict[str, str | None] = {}
     units: dict[str, Unit] = {}
@@ -78,7 +81,10 @@ def _read_all(project: Project) -> dict[str, Unit]:
         found: set[str] = set()
         for unit in units.values():
             _find_loads(unit, project, templates)
-            found |= unit.names.changes_in(unit.tree.main)
+            # Once a name is in doubt, a store through it no longer shows.
+            unit.changes = changes.setdefault(unit.module.file, {})
+            unit.changes |= unit.names.changes_in(unit.tree.main)
+            found.update(unit.changes)
         names = {
             load.file: load.name
             for unit in units.values()

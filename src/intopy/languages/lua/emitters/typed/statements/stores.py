@@ -133,6 +133,9 @@ def _store_member(emitter: Spelling, node: ir.Store, owner: Type, name: str) -> 
     family = [it for cls in owner.instances for it in layouts[cls].family]
     if any(name in base.attributes for cls in family for base in cls.ancestry):
         # After a nil, Lua would find the class's value again.
+        may_clear = emitter.types[node.value].may_be(NIL) and not declared.is_dynamic
+        if may_clear and node.table.is_stable and not owner.classes:
+            return _store_or_clear(emitter, node, owner, name)
         declared = declared if declared.is_dynamic else declared.present()
     target = ast.Attribute(
         emitter.given(node.table, owner), attribute_name(name), build.STORE
@@ -151,6 +154,19 @@ def _store_member(emitter: Spelling, node: ir.Store, owner: Type, name: str) -> 
     return emitter.emit(
         ast.AnnAssign(target, type_names.annotation(emitter, declared), code, 0)
     )
+
+
+def _store_or_clear(emitter: Spelling, node: ir.Store, owner: Type, name: str) -> None:
+    instance, spelled = emitter.given(node.table, owner), attribute_name(name)
+    own = build.attribute(emitter.python("vars", instance), "pop")
+    clear = ast.Expr(build.call(own, ast.Constant(spelled), ast.Constant(None)))
+    if type(node.value) is ir.Constant:
+        return emitter.emit(clear)
+    declared = objects.field_type(emitter, owner, name)
+    first, again = emitter.twice(emitter.given(node.value, declared))
+    target = ast.Attribute(emitter.given(node.table, owner), spelled, build.STORE)
+    test = build.compare(first, ast.Is(), ast.Constant(None))
+    return emitter.emit(ast.If(test, [clear], [build.assign(target, again)]))
 
 
 def _store_item(
