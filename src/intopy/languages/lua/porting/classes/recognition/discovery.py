@@ -51,7 +51,7 @@ class Discovery:
         self._claim_creations()
         self._add_relatives()
         self.candidates = dict(
-            sorted(self.candidates.items(), key=lambda it: it[1].place.order)
+            sorted(self.candidates.items(), key=lambda it: it[1].position)
         )
         for candidate in self.candidates.values():
             self._collect_parts(candidate)

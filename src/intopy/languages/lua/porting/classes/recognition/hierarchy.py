@@ -50,7 +50,7 @@ def group_into_families(discovery: Discovery) -> list[list[Candidate]]:
                     each.family = joined
     families = {id(it.family): it.family for it in candidates.values()}
     for family in families.values():
-        family.sort(key=lambda each: each.place.order)
+        family.sort(key=lambda each: each.position)
     return [*families.values()]
 
 
@@ -156,7 +156,10 @@ def _collect_members(
     world = discovery.world
     holders = [candidate.table, *(Table({}, it) for it in candidate.metatables)]
     declared = [
-        it for part in candidate.parts for it in world.declarations.get(part, ())
+        it
+        for table, declarations in world.declarations.items()
+        if table in candidate.parts
+        for it in declarations
     ]
     for each in sorted(declared, key=lambda it: it.place.order):
         name, value = each.name, each.value

@@ -113,6 +113,11 @@ class Candidate:
         return self.node.span or ir.Span(self.place.module.file, 0, 0)
 
     @property
+    def position(self) -> tuple[int, int]:
+        """Its place in the order in which the program makes its classes."""
+        return self.place.order, self.span.end
+
+    @property
     def cause(self) -> Cause:
         line = self.place.statement.line
         return Cause(self.span.file, "class", self.span.start, line, line, self.name)

@@ -104,8 +104,12 @@ def _is_static(rewriter: Rewriter, candidate: Candidate, member: Declaration) ->
     """Whether it is called with a dot, and never looks into its first argument."""
     assert isinstance(member.value, Closure)
     function, references = member.value.function, rewriter.discovery.references
-    for node in all_nodes(function.body):
-        if (table := table_of(node)) and is_first_parameter(function, table):
+    string_methods = candidate.place.module.chunk.primitives.members_of("string")
+    for node in (
+        () if member.name in candidate.constructors else all_nodes(function.body)
+    ):
+        table = None if key_of(node) in string_methods else table_of(node)
+        if table is not None and is_first_parameter(function, table):
             return False
     return ir.Index in map(
         type, references.uses.get((candidate.table, member.name), ())
