@@ -111,7 +111,19 @@ def _roles_of(
         for at, local in enumerate(function.parameters)
         if local in found or at in mixed and local not in examined
     }
-    return {} if mixed.isdisjoint(roles) else roles
+    numeric = {local for node in nodes for local in _tables_of_numbers(node)}
+    may_vary = (at in mixed and function.parameters[at] not in numeric for at in roles)
+    return roles if any(may_vary) else {}
+
+
+def _tables_of_numbers(node: Node) -> list[ir.Local]:
+    """The variables whose items a node computes with, or computes."""
+    tables = []
+    if type(node) is ir.Arithmetic:
+        tables = [*map(table_of, node.operands)]
+    elif type(node) is ir.Store and type(node.value) in (ir.Arithmetic, ir.Wrap):
+        tables = [node.table]
+    return [each.local for each in tables if type(each) is ir.Read]
 
 
 def _examined_by(node: Node) -> Sequence[ir.Expression | None]:
