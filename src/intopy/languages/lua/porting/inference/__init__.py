@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from intopy.languages.lua.annotations import Annotations
 from intopy.languages.lua.inferred.control import Control
@@ -38,8 +38,11 @@ from intopy.languages.lua.porting.inference.control import errors, generators
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
 from intopy.languages.lua.porting.inference.generics import with_generics
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.porting.outcome import Cause
+from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.porting.record.record import Record
+
+# A value moves at least one call further with each, so real projects need far fewer.
+_MOST_WALKS: Final = 1000
 
 
 class Inference(Walker):
@@ -143,8 +146,12 @@ def infer(
 def _solve(walker: Walker) -> None:
     control = walker.typing.control
     walker.has_changed = True
+    walks = 0
     while walker.has_changed:
-        walker.has_changed = False
+        walker.has_changed, walks = False, walks + 1
+        if walks > _MOST_WALKS:
+            cause = Cause(walker.module.file, "module")
+            raise Unportable(cause, "its types never settled", "report it as a bug")
         _walk(walker)
         settling.propagate(walker)
         if control.raised or control.tries or control.channels or control.handles:

@@ -254,7 +254,9 @@ class Scheme:
             own.is_used or seen.is_used,
         )
         seen.results += [Slot() for _ in own.results[len(seen.results) :]]
-        seen.fewest_results = own.fewest_results
+        # Functions that have since joined it may return fewer.
+        counts = (seen.fewest_results, own.fewest_results)
+        seen.fewest_results = min((it for it in counts if it is not None), default=None)
         for ours, theirs_result in zip(own.results, seen.results, strict=False):
             walker.flow(self.bound(binding, ours.type), theirs_result)
         return seen
