@@ -54,10 +54,12 @@ from intopy.runtime.typed_lua.raising import (
     fail,
     positioned,
 )
+from intopy.runtime.typed_lua.scripts import share_script
 from intopy.runtime.typed_lua.sorting import sort, sort_by
 from intopy.runtime.typed_lua.strings import (
     byte_at,
     each_match,
+    paddable,
     printable,
     search_from,
     start_of,
@@ -134,6 +136,7 @@ __all__ = [
     "narrow",
     "offset",
     "open_module",
+    "paddable",
     "parse_in_base",
     "parse_integer",
     "parse_number",
@@ -149,6 +152,7 @@ __all__ = [
     "round_up",
     "search_from",
     "section",
+    "share_script",
     "shift_left",
     "shift_right",
     "show",

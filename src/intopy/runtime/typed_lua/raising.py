@@ -12,7 +12,7 @@ Row = TypeVar("Row", bound=tuple[object, ...])
 
 # The runtime knows only Python's line for a failure in a port's module. The path is
 # absolute, or cut short.
-_PYTHON_PLACE: Final = re.compile(
+PYTHON_PLACE: Final = re.compile(
     r"(?<!\S)(?:\.\.\.|/|[A-Za-z]:\\)[^\n]{0,400}?\.py:\d+: "
 )
 
@@ -44,7 +44,7 @@ def ensure_all(results: Row, place: str) -> Row:
 def error_object(error: LuaError) -> object:
     """The value that `pcall` gives. Raises for a message that Lua words otherwise."""
     value = error.value
-    if isinstance(value, str) and _PYTHON_PLACE.search(value):
+    if isinstance(value, str) and PYTHON_PLACE.search(value):
         raise PortError(f"Lua would word this error differently: {value}") from error
     return value
 

@@ -56,6 +56,13 @@ def printable(number: float) -> float:
     return number if isfinite(number) else _NotFinite(number)
 
 
+def paddable(text: str) -> str:
+    """For `%s` with a width or a precision, where Lua refuses a zero byte."""
+    if "\0" in text:
+        raise PortError("string contains zeros")
+    return text
+
+
 def search_from(
     search: Callable[[str, int], Match[str] | None], text: str, position: int
 ) -> Match[str] | None:

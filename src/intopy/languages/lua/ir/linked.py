@@ -115,6 +115,10 @@ class Class:
     has_items: bool = False
     # Lua's subclasses have copies of its members, so no later store may change them.
     is_copied: bool = False
+    # Lua's instances lack the `__tostring` that Python's would inherit.
+    hides_tostring: bool = False
+    # In Lua the class itself has a `__tostring`, in its own metatable.
+    has_text: bool = False
 
     def find_method(self, name: str) -> Method | None:
         """Its own or an inherited one, unless an attribute hides that."""

@@ -82,7 +82,7 @@ class LuaDraft:
         return [it for it in (*causes, self._whole(file)) if it not in self.demoted]
 
     def _has_map(self, file: str) -> bool:
-        return Cause(file, "positions") in self.demoted
+        return file in self.outcome.mapped or Cause(file, "positions") in self.demoted
 
     def _whole(self, file: str) -> Cause:
         """The next step down for a whole file."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from intopy.emit.formatting import Formatter
@@ -11,6 +12,8 @@ from intopy.emit.ports import Draft, Run
 from intopy.languages.lua.porting.drafts import LuaDraft
 from intopy.languages.lua.porting.exact_modules import translate_exactly
 from intopy.languages.lua.porting.figures import figures_of
+from intopy.languages.lua.porting.linking.reflection import observers
+from intopy.languages.lua.porting.linking.sources import read_units
 from intopy.languages.lua.porting.outcome import Cause, Outcome
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record
@@ -53,6 +56,10 @@ class LuaPorter:
         recorded = record_run(files, folder, run.script, run.arguments, environment)
         self._record |= recorded.record
 
+    @cached_property
+    def _observers(self) -> frozenset[str]:
+        return frozenset(file for file, _, _ in observers(read_units(self._project)))
+
     def translate(self, demoted: frozenset[Cause]) -> Draft:
         project = self._project
         with collector_paused():
@@ -60,6 +67,7 @@ class LuaPorter:
                 outcome = Outcome()
             else:
                 outcome = translate_typed(project, self._record, demoted)
+                outcome = replace(outcome, mapped=self._observers)
         figures = partial(figures_of, project, outcome, self._record)
         return LuaDraft(
             project, outcome, demoted, figures, self._exact, self._formatter

@@ -41,3 +41,5 @@ class Outcome:
     byte_strings: bool = False
     unwrapped_integers: int = 0
     character_counts: int = 0
+    # The exact modules that need their Lua positions and names, whatever the runs show.
+    mapped: frozenset[str] = frozenset()

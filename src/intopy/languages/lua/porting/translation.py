@@ -42,7 +42,8 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
     modules: dict[str, TypedModule] = {}
     character_counts = 0
     refusals: list[Unportable] = []
-    for file, module in program.modules.items():
+    # A script must know whether other modules import from it.
+    for file, module in sorted(program.modules.items(), key=lambda it: it[1].is_script):
         emitter = TypedEmitter(package, module)
         try:
             tree, types = emit_module(emitter), emitter.parameter_types

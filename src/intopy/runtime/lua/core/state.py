@@ -58,6 +58,9 @@ class Ports(Protocol):
     def error_value(self, error: LuaError) -> Value:
         """The Lua value for what a port has raised."""
 
+    def check_caught(self, message: str) -> None:
+        """Raises if Lua code is about to get a typed module's line for Lua's."""
+
 
 class State:
     """`startup.opening` fills a state with its library."""

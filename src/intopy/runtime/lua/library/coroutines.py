@@ -25,6 +25,7 @@ from intopy.runtime.lua.core.values import (
     true,
 )
 from intopy.runtime.lua.operations.arguments import MISSING, check_function, type_error
+from intopy.runtime.lua.operations.protection import caught
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.coroutines.greenlets import GreenletThread
@@ -73,7 +74,7 @@ def resume(thread: Value = MISSING, *arguments: Value) -> Results:
     try:
         results = thread.switch(*arguments)
     except (LuaError, *FOREIGN_ERRORS) as error:
-        return false, thread.record_(error).value
+        return false, caught(thread.record_(error))
     if type(results) is tuple:
         return (true,) + results if results else true
     return true, results  # type: ignore[return-value]  # as in `first`

@@ -23,7 +23,7 @@ from intopy.runtime.lua.operations.arguments import (
     check_integer,
     check_string,
 )
-from intopy.runtime.lua.operations.protection import protected_call
+from intopy.runtime.lua.operations.protection import caught, protected_call
 from intopy.runtime.lua.streams.standard_streams import emit_warning
 
 __all__ = ["error", "pcall", "warn", "xpcall"]
@@ -80,9 +80,9 @@ def pcall(
             arguments = (first, second, *rest)
             results = function(*arguments)
     except LuaError as failure:
-        return false, failure.value
+        return false, caught(failure)
     except FOREIGN_ERRORS as failure:
-        return false, as_lua_error(failure).value
+        return false, caught(as_lua_error(failure))
     finally:
         thread_state.protections -= 1
     if type(results) is tuple:
@@ -102,7 +102,7 @@ def _with_status(outcome: Results | LuaError) -> Results:
     if isinstance(outcome, tuple):
         return (true,) + outcome if outcome else true
     if isinstance(outcome, LuaError):
-        return false, outcome.value
+        return false, caught(outcome)
     return true, outcome
 
 

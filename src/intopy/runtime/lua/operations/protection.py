@@ -10,6 +10,7 @@ from intopy.runtime.lua.core.errors import (
     throw,
 )
 from intopy.runtime.lua.core.stack import catches_errors
+from intopy.runtime.lua.core.state import DEFAULT_STATE
 from intopy.runtime.lua.core.threads import (
     MAX_NESTING,
     ThreadState,
@@ -69,3 +70,11 @@ def protected_call(
     finally:
         thread_state.protections -= 1
         message_handler.reset(outer)
+
+
+def caught(error: LuaError) -> Value:
+    """The value that Lua code gets for an error."""
+    value, ports = error.value, DEFAULT_STATE.ports
+    if ports is not None and type(value) is str:
+        ports.check_caught(value)
+    return value

@@ -12,6 +12,7 @@ from intopy.runtime.lua.core.values import Table, Value, from_text
 from intopy.runtime.lua.loader.chunks import prepare_code
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.ported.declared import Converter
+from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.startup.opening import default_state
 from intopy.runtime.lua.startup.program import provide_arg
 
@@ -24,6 +25,7 @@ def open_module(frame: FrameType, border: Converter) -> Table:
         make_current(state)
     frame.f_globals[CHUNK_KEY] = ChunkInfo.for_file(f"@{from_text(path)}", path, "")
     frame.f_globals[PORT_KEY] = border
+    PORTS.paths.add(from_text(path))
     prepare_code(frame.f_code, state)
     if script := _running_script(frame):
         provide_arg(state, script)

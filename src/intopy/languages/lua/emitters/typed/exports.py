@@ -3,6 +3,7 @@
 __all__ = ["from_", "parse"]          the keys of a module's table
 __lua_names__ = {"parse2": "parse"}   names that it can't turn back into keys by rule
 __lua_new__ = ".new"                  how Lua code makes an instance
+__lua_has_text__ = True               `tostring` of the class itself must raise
 """
 
 from __future__ import annotations
@@ -70,9 +71,13 @@ def of_class(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:
     inherited = {it for base in cls.ancestry[1:] for it in base.constructors}
     forms = [it for it in cls.constructors if it[0] != ":" or it not in inherited]
     forms += ["()"] if cls.is_callable and "()" not in cls.constructors else []
-    if not (forms and _is_escaped(emitter, cls)):
+    if not _is_escaped(emitter, cls):
         return []
-    return [build.assign("__lua_new__", ast.Constant(" ".join(forms)))]
+    marks: dict[str, str | bool] = {
+        "__lua_new__": " ".join(forms),
+        "__lua_has_text__": cls.has_text,
+    }
+    return [build.assign(name, ast.Constant(it)) for name, it in marks.items() if it]
 
 
 def _place(name: str) -> tuple[int, list[str]]:

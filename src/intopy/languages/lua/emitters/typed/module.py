@@ -165,6 +165,8 @@ def _assemble(emitter: Spelling, body: list[ast.stmt]) -> ast.Module:
     whole, imports = ast.Module(body, []), emitter.imports
     emitter.checks.apply(whole, emitter.exits)
     heading = exports.of_module(emitter)
+    if emitter.module.is_script and emitter.module in emitter.package.imported:
+        heading.append(ast.Expr(emitter.support("share_script")))
     if is_dynamic(emitter):
         opening = emitter.support("open_module")
         heading.append(

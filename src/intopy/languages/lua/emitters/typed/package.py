@@ -53,6 +53,8 @@ class Package:
     taken: dict[linked.Module, set[str]] = field(default_factory=dict)
     # Each module comes after those that its top level imports.
     ranks: dict[linked.Module, int] = field(default_factory=dict)
+    # Those whose definitions some other module may import at run time.
+    imported: set[linked.Module] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         for rank, module in enumerate(self.program.modules.values()):

@@ -33,6 +33,7 @@ def reference(emitter: Spelling, definition: Definition) -> ast.expr:
     name, home = package.names[definition], package.homes[definition]
     if home is emitter.module:
         return build.name(name)
+    package.imported.add(home)
     may_change = isinstance(definition, ir.Local) and (
         definition.variable.is_assigned and not definition.is_definition
     )

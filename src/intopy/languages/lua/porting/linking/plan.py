@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from intopy.emit.ports import Finding
+from intopy.languages.lua.porting.linking.reflection import observers
 from intopy.languages.lua.porting.linking.sources import Load, Unit
 
 # Enough to come first in the report.
@@ -75,6 +76,8 @@ def _starts_with_any(name: str, prefixes: Set[str]) -> bool:
 def plan_modules(units: Mapping[str, Unit], exact: set[str]) -> Plan:
     """Python runs a module once, so one that Lua may run twice stays exact."""
     plan = Plan(units, exact)
+    for file, line, reason in observers(units):
+        plan.refuse(file, line, reason)
     registered = {it for unit in units.values() for it in unit.registered}
     for file, unit in units.items():
         plan.findings += _library_findings(file, unit)

@@ -178,6 +178,8 @@ class ClassContents(Contents):
             events["__index"] = bases[0] if is_direct else _search(bases)
         if "()" in self._constructors():
             events["__call"] = constructor(self.border, self.original, True)
+        if "__lua_has_text__" in vars(self.original):
+            events["__tostring"] = _refuse_text
         return new_table(**events) if events else None
 
     def read(self, key: Value) -> Value:
@@ -214,6 +216,11 @@ def _by_operand(cls: type, function: Function, reflected: Function) -> Function:
         return reflected(right, left)
 
     return operate
+
+
+def _refuse_text(*_: Value) -> Results:
+    """In Lua, a base or a class library gave the class itself a text."""
+    raise PortError("a ported class can't be turned into a string")
 
 
 def _search(bases: list[Table]) -> Function:

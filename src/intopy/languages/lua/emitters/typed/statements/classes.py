@@ -102,6 +102,8 @@ def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
     start = next(methods, len(members_code))
     members_code[start:start] = _generated_initialiser(emitter, cls)
     body += members_code
+    if cls.hides_tostring and "__tostring" not in cls.methods:
+        body.append(_refusing_str(emitter))
     for name, signature in layout.abstract.items():
         if not any(name in layouts[each].abstract for each in cls.ancestry[1:]):
             declaration = _abstract(emitter, name, signature.find())
@@ -114,6 +116,14 @@ def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
         body[:0] = [text, blank_line()]
     emitter.hidden, emitter.in_class, emitter.line = hidden, False, node.line
     emitter.emit(_class(emitter.package.names[cls], bases, body))
+
+
+def _refusing_str(emitter: Spelling) -> ast.stmt:
+    reason = ast.Constant("this class does not inherit __tostring")
+    body: list[ast.stmt] = [ast.Raise(emitter.support("PortError", reason), None)]
+    parameters = build.parameters([])
+    parameters.args = [ast.arg("self", None)]
+    return build.function("__str__", parameters, body, emitter.builtin("str"))
 
 
 def _initialiser_first(body: list[ir.Statement]) -> list[ir.Statement]:

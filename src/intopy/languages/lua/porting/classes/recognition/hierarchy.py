@@ -279,11 +279,8 @@ def _compare_lookups(
                 continue
             if expected is None and not isinstance(found, Unknown):
                 candidate.generated[name] = found
-            elif found is None and not is_special:
+            elif found is None and (not is_special or name == "__tostring"):
                 candidate.hidden.add(name)
-            elif found is None and name == "__tostring":
-                # Lua would print an address, which no program can rely on.
-                continue
             elif found is None:
                 raise Refusal(
                     candidate,

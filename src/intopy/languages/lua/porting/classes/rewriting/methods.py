@@ -9,6 +9,7 @@ from typing import Final
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import all_nodes, key_of, table_of
+from intopy.languages.lua.porting.classes.evaluation.library import metafield
 from intopy.languages.lua.porting.classes.evaluation.top_levels import Declaration
 from intopy.languages.lua.porting.classes.evaluation.values import Closure
 from intopy.languages.lua.porting.classes.recognition.creations import (
@@ -38,6 +39,8 @@ def declare_class(rewriter: Rewriter, candidate: Candidate) -> None:
     cls.bases = [rewriter.classes[it] for it in candidate.bases]
     cls.ancestry = [rewriter.classes[it] for it in candidate.ancestry]
     cls.is_copied = candidate.is_copied
+    cls.hides_tostring = "__tostring" in candidate.hidden
+    cls.has_text = metafield(candidate.table, "__tostring") is not None
     rewriter.program.classes.append(cls)
 
 

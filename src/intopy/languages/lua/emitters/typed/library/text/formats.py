@@ -10,8 +10,8 @@ from intopy.languages.lua.emitters.typed.context import Typed
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form
 from intopy.languages.lua.emitters.typed.library.text import strings
 from intopy.languages.lua.emitters.typed.values import operators, text
-from intopy.languages.lua.inferred.types import A_STRING
-from intopy.languages.lua.types.lattice import FLOAT, NUMBER
+from intopy.languages.lua.inferred.types import A_STRING, INSTANCE
+from intopy.languages.lua.types.lattice import FLOAT, NUMBER, STRING
 from intopy.runtime.lua.library.strings.format_conversions import (
     Conversion,
     read_conversion,
@@ -54,10 +54,14 @@ def _piece(call: Call, position: int, conversion: Conversion) -> text.Piece:
     emitter, node, spec = call.emitter, call.nodes[position], _spec(conversion)
     if conversion.letter == "s":
         piece = text.shown(emitter, node)
-        if not spec:
+        if conversion.text == "%s":
             return piece
         strings.count_characters(call)
-        return text.Piece(text.joined(emitter, [piece]), True, spec)
+        code, literal = text.joined(emitter, [piece]), node.constant
+        is_safe = isinstance(literal, str) and "\0" not in literal
+        if call.type_of(position).may_be(STRING | INSTANCE) and not is_safe:
+            code = emitter.support("paddable", code)
+        return text.Piece(code, True, spec)
     if conversion.letter in "eEfgG" and call.type_of(position).may_be(FLOAT):
         number = operators.number(emitter, node).code
         return text.Piece(emitter.support("printable", number), False, spec)
