@@ -136,7 +136,8 @@ def _field(fields: Table, name: str, default: int | None = None) -> int:
 
 
 def _store_fields(fields: Table, moment: time.struct_time) -> None:
-    fields["year"] = moment.tm_year
+    # Some builds of Python add 1900 in 32 bits, which wraps C's last years around.
+    fields["year"] = (moment.tm_year - _YEARS[0]) % 2**32 + _YEARS[0]
     fields["month"] = moment.tm_mon
     fields["day"] = moment.tm_mday
     fields["hour"] = moment.tm_hour
