@@ -62,6 +62,10 @@ def call(function: ast.expr, *arguments: ast.expr, **keywords: ast.expr) -> ast.
     return ast.Call(function, [*arguments], named)
 
 
+def method_call(owner: ast.expr, name: str, *arguments: ast.expr) -> ast.Call:
+    return call(attribute(owner, name), *arguments)
+
+
 def starred(value: ast.expr) -> ast.Starred:
     return ast.Starred(value, LOAD)
 

@@ -3,6 +3,7 @@
 Lua's runtime is loaded only for the names that lead to dynamic code.
 """
 
+from intopy.runtime.integers import int_remainder as remainder
 from intopy.runtime.integers import wrap
 from intopy.runtime.lazy_names import export_lazily
 from intopy.runtime.typed_lua.annotations import StrictFloat
@@ -12,7 +13,6 @@ from intopy.runtime.typed_lua.arithmetic import (
     float_floor_divide,
     float_modulo,
     float_power,
-    remainder,
     round_down,
     round_up,
 )

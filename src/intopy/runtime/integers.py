@@ -12,3 +12,8 @@ def wrap(integer: int) -> int:
     if integer < 0x3FFF_FFFF and integer > -0x3FFF_FFFF or integer.bit_length() < 64:
         return integer
     return (integer - MIN_INTEGER & 0xFFFF_FFFF_FFFF_FFFF) + MIN_INTEGER
+
+
+def int_remainder(left: int, right: int) -> int:
+    """C's `%`, which has the sign of the dividend."""
+    return left % abs(right) if left >= 0 else -(-left % abs(right))

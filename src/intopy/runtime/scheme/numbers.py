@@ -7,6 +7,8 @@ import operator
 from collections.abc import Callable
 from itertools import pairwise
 
+# Generated files import it from here.
+from intopy.runtime.integers import int_remainder as int_remainder
 from intopy.runtime.scheme.tower import (
     ExactComplex,
     Number,
@@ -199,10 +201,6 @@ def square(number: Value) -> Number:
 
 def int_quotient(left: int, right: int) -> int:
     return left // right if (left < 0) == (right < 0) else -(-left // right)
-
-
-def int_remainder(left: int, right: int) -> int:
-    return left % abs(right) if left >= 0 else -(-left % abs(right))
 
 
 def quotient(left: Value, right: Value) -> int | float:

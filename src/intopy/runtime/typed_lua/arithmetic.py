@@ -66,8 +66,3 @@ def exact_whole(number: float) -> int | None:
     """`math.tointeger`."""
     is_whole = -(2.0**63) <= number < 2.0**63 and not number % 1
     return int(number) if is_whole else None
-
-
-def remainder(left: int, right: int) -> int:
-    """`math.fmod` of integers, which has the sign of the dividend."""
-    return left % abs(right) if left >= 0 else -(-left % abs(right))

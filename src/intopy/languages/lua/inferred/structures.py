@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from intopy.languages.lua.inferred.types import (
     DYNAMIC_VALUES,
@@ -53,7 +53,22 @@ class Use(Flag):
 
 
 @dataclass(slots=True, eq=False)
-class Shape:
+class Group:
+    """A node of a union-find forest, whose root stands for all that have met."""
+
+    merged_into: Self | None = field(default=None, init=False)
+
+    def find(self) -> Self:
+        root = self
+        while root.merged_into is not None:
+            root = root.merged_into
+        if root is not self:
+            self.merged_into = root
+        return root
+
+
+@dataclass(slots=True, eq=False)
+class Shape(Group):
     # Each with the module that holds it.
     constructors: dict[ir.NewTable, linked.Module]
     uses: Use = Use(0)
@@ -67,15 +82,6 @@ class Shape:
     name: str = ""
     # A parameter's name says more of a table than a variable's or a list's does.
     name_rank: int = 0
-    merged_into: Shape | None = None
-
-    def find(self) -> Shape:
-        root = self
-        while root.merged_into is not None:
-            root = root.merged_into
-        if root is not self:
-            self.merged_into = root
-        return root
 
     def suggest_name(self, name: str, rank: int) -> None:
         rank = rank if len(name.strip("_")) > 2 and name != "self" else 0
@@ -104,7 +110,7 @@ class Parameter:
 
 
 @dataclass(slots=True, eq=False)
-class Signature:
+class Signature(Group):
     """A method's first parameter is its receiver."""
 
     functions: list[ir.Function]
@@ -135,15 +141,6 @@ class Signature:
     module: linked.Module | None = None
     # With one, it takes and gives values just as an exact function does.
     reason: Reason | None = None
-    merged_into: Signature | None = None
-
-    def find(self) -> Signature:
-        root = self
-        while root.merged_into is not None:
-            root = root.merged_into
-        if root is not self:
-            self.merged_into = root
-        return root
 
     @property
     def is_dynamic(self) -> bool:

@@ -234,6 +234,11 @@ def from_text(text: str) -> str:
     return text.encode("utf-8", "surrogateescape").decode("latin-1")
 
 
+def is_special(name: str) -> bool:
+    """Whether it has the form of Python's own names, such as `__class__`."""
+    return name[:2] == "__" == name[-2:]
+
+
 def is_attribute(key: str) -> bool:
     """Whether a table's attribute of this name means the Lua key."""
     return key not in Table.__slots__ and not (key[:2] == "__" == key[-2:])

@@ -8,7 +8,7 @@ from itertools import dropwhile
 from types import FunctionType, ModuleType
 from typing import Final, NoReturn, TypeVar
 
-from intopy.runtime.lua.core.values import NO_ENTRIES, Table, Value
+from intopy.runtime.lua.core.values import NO_ENTRIES, Table, Value, is_special
 from intopy.runtime.lua.interop.bridge import Bridge
 from intopy.runtime.lua.interop.call_wrappers import lua_function_of
 from intopy.runtime.lua.interop.protocols import Dynamic
@@ -82,7 +82,7 @@ class Bindings:
     def attribute(self, name: str) -> object:
         """The module's `__getattr__`, which reads the field as it is now."""
         value: object = None
-        if isinstance(self._exports, Table) and not _is_special(name):
+        if isinstance(self._exports, Table) and not is_special(name):
             value = LuaObject(IMPORTS, self._exports)[name]
         if value is None:
             self._raise_missing(name)
@@ -121,7 +121,7 @@ class Bindings:
         earlier = _binding_names(namespace)
 
         def is_field(name: str) -> bool:
-            return not _is_special(name) and (name in members or name not in namespace)
+            return not is_special(name) and (name in members or name not in namespace)
 
         def assign(module: ModuleType, name: str, value: object) -> None:
             if is_field(name) and not isinstance(value, ModuleType):
@@ -140,7 +140,7 @@ class Bindings:
             # The chunk's own variables and imports must not hide a field.
             name: property(partial(self._shadowed_field, name))
             for name in names
-            if name in namespace and name not in earlier and not _is_special(name)
+            if name in namespace and name not in earlier and not is_special(name)
         }
         if members:
             # From 3.15, hot code reads a module's globals past its class's properties,
@@ -154,7 +154,7 @@ class Bindings:
                 lambda _: namespace.get("__all__") or self._names(namespace)
             ),
             "__dir__": lambda _: [
-                *filter(_is_special, namespace),
+                *filter(is_special, namespace),
                 *self._names(namespace),
             ],
         }
@@ -184,10 +184,6 @@ class Bindings:
 def _binding_names(namespace: dict[str, object]) -> set[str]:
     """The globals that were defined after the chunk, from the `Bindings` object on."""
     return set(dropwhile(lambda name: type(namespace[name]) is not Bindings, namespace))
-
-
-def _is_special(name: str) -> bool:
-    return name[:2] == "__" == name[-2:]
 
 
 def _qualified_name(function: Dynamic) -> str:

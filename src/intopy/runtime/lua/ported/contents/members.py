@@ -8,6 +8,7 @@ from keyword import iskeyword
 from types import FunctionType, MemberDescriptorType
 from typing import Any, ClassVar, Final, get_origin
 
+from intopy.runtime.lua.core.values import is_special
 from intopy.runtime.lua.ported.declared import Declared, annotations_of, declared_by
 
 # The metamethod for each special method, without the underscores of either.
@@ -21,10 +22,6 @@ _EVENTS: Final = {
 SPECIAL_METHODS: Final = {f"__{name}__": f"__{it}" for name, it in _EVENTS.items()}
 _PYTHONS_OWN_BASES: Final = ("builtins", "typing", "abc")
 _PYTHONS_OWN_MEMBERS: Final = ("_abc_impl", "_is_protocol", "_is_runtime_protocol")
-
-
-def is_special(name: str) -> bool:
-    return name[:2] == "__" == name[-2:]
 
 
 class Names:

@@ -40,10 +40,6 @@ from intopy.languages.lua.types.lattice import (
 )
 
 
-def _method(owner: ast.expr, name: str, *arguments: ast.expr) -> ast.Call:
-    return build.call(build.attribute(owner, name), *arguments)
-
-
 def _integer(call: Call, position: int) -> ast.expr:
     return operators.integer(call.emitter, call.nodes[position])
 
@@ -107,7 +103,7 @@ def _insert(call: Call) -> bool:
     if call.type_of(2).is_dynamic:
         value = emitter.support("present", value)
     code = (
-        _method(items, "insert", position, value)
+        build.method_call(items, "insert", position, value)
         if is_first
         else emitter.support("insert", items, position, value)
     )
@@ -136,7 +132,7 @@ def _remove(call: Call) -> Typed | None:
         given = [
             offset(given[0], -1) if is_positive else emitter.support("offset", *given)
         ]
-    code = _method(items, "pop", *given)
+    code = build.method_call(items, "pop", *given)
     if not is_optional:
         return Typed(code, item)
     either = ast.IfExp(copy_of(items), code, ast.Constant(None))
@@ -171,7 +167,7 @@ def _concat(call: Call) -> Typed | None:
     if kinds != STRING:
         show = emitter.ported("show") if kinds & FLOAT else emitter.builtin("str")
         items = emitter.python("map", show, items)
-    return Typed(_method(separator, "join", items), A_STRING)
+    return Typed(build.method_call(separator, "join", items), A_STRING)
 
 
 def _unpack(call: Call) -> Packed | None:
@@ -226,7 +222,7 @@ def _extend(call: Call) -> bool:
     """For `table.move(source, first, last, #target + 1, target)`."""
     if len(call.nodes) != 5 or not _is_past_the_end(call, 3, 4):
         return False
-    code = _method(call.used(4, TABLE), "extend", _section(call, 1))
+    code = build.method_call(call.used(4, TABLE), "extend", _section(call, 1))
     call.emitter.emit(ast.Expr(code))
     return True
 
@@ -249,7 +245,7 @@ def _sort(call: Call) -> bool:
 def _sort_whole(call: Call, items: ast.expr, shape: Shape) -> ast.Call:
     """Equal integers or strings can't be told apart, but 0.0 and -0.0 can."""
     if shape.item.type.kinds in (INTEGER, STRING):
-        return _method(items, "sort")
+        return build.method_call(items, "sort")
     return call.emitter.support("sort_by", items)
 
 
@@ -280,7 +276,9 @@ def _sort_by_keys(
 def _next(call: Call) -> Typed | Packed | None:
     emitter, shape, nothing = call.emitter, call.type_of(0).shape, ast.Constant(None)
     if shape is not None and shape.form == "dict" and call.wanted == 2:
-        entries = emitter.python("iter", _method(call.used(0, TABLE), "items"))
+        entries = emitter.python(
+            "iter", build.method_call(call.used(0, TABLE), "items")
+        )
         pair = emitter.python("next", entries, build.tuple_of([nothing, nothing]))
         types = (seen_by_mypy(it.type).optional() for it in (shape.key, shape.item))
         return Packed(pair, values_of(*types), "tuple", False)
@@ -301,7 +299,9 @@ def _raw_get(call: Call) -> Typed | None:
     if shape.form == "list":
         code = emitter.support("item", table, emitter.typed(call.nodes[1]).code)
     elif shape.key.type.is_dynamic or not call.type_of(1).kinds & ~shape.key.type.kinds:
-        code = _method(table, "get", emitter.given(call.nodes[1], shape.key.type))
+        code = build.method_call(
+            table, "get", emitter.given(call.nodes[1], shape.key.type)
+        )
     else:
         code = emitter.support("lookup", table, call.used(1, STRING | INTEGER))
     return Typed(code, seen_by_mypy(shape.item.type).optional())

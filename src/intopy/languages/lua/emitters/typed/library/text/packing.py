@@ -11,7 +11,6 @@ from intopy.languages.lua.emitters.plain.loops import offset
 from intopy.languages.lua.emitters.typed.context import Packed, Typed, copy_of
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form
 from intopy.languages.lua.emitters.typed.library.text import strings
-from intopy.languages.lua.emitters.typed.library.text.strings import method
 from intopy.languages.lua.emitters.typed.values import operators
 from intopy.languages.lua.inferred.types import (
     A_NUMBER,
@@ -46,7 +45,7 @@ def _pack(call: Call) -> Typed | None:
     ]
     function = emitter.standard("struct", "pack")
     data = build.call(function, ast.Constant(layout.format), *codes)
-    return Typed(method(data, "decode", ast.Constant("latin-1")), A_STRING)
+    return Typed(build.method_call(data, "decode", ast.Constant("latin-1")), A_STRING)
 
 
 def _window(call: Call, size: int) -> tuple[ast.expr, ast.expr]:
@@ -75,7 +74,7 @@ def _unpack(call: Call) -> Typed | Packed | None:
     if layout is None or wanted is None and len(types) > 1:
         return None
     part, following = _window(call, layout.size)
-    data = method(part, "encode", ast.Constant("latin-1"))
+    data = build.method_call(part, "encode", ast.Constant("latin-1"))
     function = emitter.standard("struct", "unpack")
     values: ast.expr = build.call(function, ast.Constant(layout.format), data)
     if wanted == 1 or len(types) == 1:

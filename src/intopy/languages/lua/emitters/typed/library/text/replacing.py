@@ -10,7 +10,6 @@ from intopy.emit import build
 from intopy.languages.lua.emitters.typed.context import Packed, Typed
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form
 from intopy.languages.lua.emitters.typed.library.text import regexes, searching, strings
-from intopy.languages.lua.emitters.typed.library.text.strings import method
 from intopy.languages.lua.emitters.typed.values import text
 from intopy.languages.lua.inferred.patterns import Pattern
 from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, values_of
@@ -55,7 +54,7 @@ def _for_re(call: Call, pattern: Pattern) -> ast.expr | None:
         table = call.used(2, TABLE)
         return searching.for_each_match(
             emitter,
-            lambda name: method(
+            lambda name: build.method_call(
                 table,
                 "get",
                 searching.captures(pattern, build.name(name))[0],
@@ -107,10 +106,10 @@ def _gsub(call: Call) -> Typed | Packed | None:
     if old and isinstance(literal, str) and "%" not in literal.replace("%%", ""):
         pair = old, literal.replace("%%", "%")
         codes = [text.constant_text(emitter, each) for each in pair]
-        return Typed(method(subject, "replace", *codes, *limit), A_STRING)
+        return Typed(build.method_call(subject, "replace", *codes, *limit), A_STRING)
     name, stripped = _trimming(pattern)
     if stripped and literal == "" and is_plain and call.wanted == 1:
-        return Typed(method(subject, name, stripped), A_STRING)
+        return Typed(build.method_call(subject, name, stripped), A_STRING)
 
     regex = regexes.compiled(emitter, pattern, "^" * pattern.is_anchored)
     if pattern.may_be_empty:
@@ -128,7 +127,7 @@ def _gsub(call: Call) -> Typed | Packed | None:
     code: ast.expr
     if is_plain and replacement is not None:
         name = "sub" if call.wanted == 1 else "subn"
-        code = method(regex, name, replacement, subject, *limit)
+        code = build.method_call(regex, name, replacement, subject, *limit)
         if call.wanted == 1:
             return Typed(code, A_STRING)
     else:

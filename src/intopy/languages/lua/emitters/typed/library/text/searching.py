@@ -16,7 +16,6 @@ from intopy.languages.lua.emitters.typed.library.calls import (
     TestForm,
 )
 from intopy.languages.lua.emitters.typed.library.text import regexes, strings
-from intopy.languages.lua.emitters.typed.library.text.strings import method
 from intopy.languages.lua.emitters.typed.values import text
 from intopy.languages.lua.inferred.patterns import Pattern, is_plain_search, pattern_of
 from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, Type, values_of
@@ -40,7 +39,7 @@ def pattern_in(call: Call, may_anchor: bool = True) -> Pattern:
 def captures(pattern: Pattern, found: ast.expr) -> list[ast.expr]:
     return [
         (
-            offset(method(copy_of(found), "end", ast.Constant(group)), 1)
+            offset(build.method_call(copy_of(found), "end", ast.Constant(group)), 1)
             if group in pattern.positions
             else build.subscript(copy_of(found), ast.Constant(group))
         )
@@ -93,7 +92,10 @@ def _search(call: Call, pattern: Pattern) -> ast.expr:
 
 
 def _values(pattern: Pattern, found: ast.expr, has_span: bool) -> list[ast.expr]:
-    span = [offset(method(copy_of(found), "start"), 1), method(copy_of(found), "end")]
+    span = [
+        offset(build.method_call(copy_of(found), "start"), 1),
+        build.method_call(copy_of(found), "end"),
+    ]
     return span * has_span + captures(pattern, found)
 
 
@@ -108,11 +110,11 @@ def _results(call: Call, pattern: Pattern, has_span: bool) -> Packed:
         found, saved = build.name(name), ast.NamedExpr(build.target(name), search)
         given = _listed(_values(pattern, found, has_span)[: len(types)])
         if may_group and len(types) > _FEW:
-            given, types = method(found, "groups"), _types(pattern)
+            given, types = build.method_call(found, "groups"), _types(pattern)
         return _unless(conditions.is_none(saved), given, types)
     sure: ast.expr = emitter.support("present", search)
     if may_group and len(types) > 1:
-        return _packed(method(sure, "groups"), _types(pattern))
+        return _packed(build.method_call(sure, "groups"), _types(pattern))
     others: list[ast.expr] = []
     if len(types) > 1:
         name = emitter.shared_name("matched")
@@ -128,7 +130,7 @@ def _match(call: Call) -> Packed:
             is_trim = (middle, right) == (Item("-", EVERY_BYTE), Item("*", left))
             stripped = regexes.few_characters(left)
             if is_trim and stripped and len(call.nodes) == 2:
-                code = method(strings.string(call, 0), "strip", stripped)
+                code = build.method_call(strings.string(call, 0), "strip", stripped)
                 return _packed(code, [A_STRING])
     return _results(call, pattern, False)
 
@@ -175,13 +177,15 @@ def _find_text(call: Call, name: str, keeps: bool) -> tuple[ast.expr, ast.expr]:
     if keeps:
         wanted, again = emitter.twice(wanted, "wanted")
     if not _has_start(call):
-        return method(subject, name, wanted), again
+        return build.method_call(subject, name, wanted), again
     start = strings.integer(call, 2)
     if strings.bounds(call, 2).low > 0:
-        return method(subject, name, wanted, offset(start, -1)), again
+        return build.method_call(subject, name, wanted, offset(start, -1)), again
     subject, same = emitter.twice(subject, "text")
     return (
-        method(subject, name, wanted, emitter.support("start_of", same, start)),
+        build.method_call(
+            subject, name, wanted, emitter.support("start_of", same, start)
+        ),
         again,
     )
 
@@ -202,7 +206,7 @@ def _is_found(call: Call) -> ast.expr:
     wanted, subject = text.constant_text(emitter, pattern.text), strings.string(call, 0)
     if pattern.is_anchored:
         start = [offset(strings.integer(call, 2), -1)] if _has_start(call) else []
-        return method(subject, "startswith", wanted, *start)
+        return build.method_call(subject, "startswith", wanted, *start)
     return build.compare(wanted, ast.In(), subject)
 
 
@@ -213,7 +217,7 @@ def _each_match(call: Call) -> Packed:
         return _packed(subject, types)
     regex = regexes.compiled(emitter, pattern)
     if not (pattern.may_be_empty or pattern.positions):
-        return _packed(method(regex, "findall", subject), types, False)
+        return _packed(build.method_call(regex, "findall", subject), types, False)
     row = for_each_match(
         emitter, lambda name: _listed(captures(pattern, build.name(name)))
     )

@@ -15,10 +15,6 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import FLOAT, STRING
 
 
-def method(owner: ast.expr, name: str, *arguments: ast.expr) -> ast.Call:
-    return build.call(build.attribute(owner, name), *arguments)
-
-
 def bounds(call: Call, position: int) -> Type:
     """The range of an argument that is taken as an integer."""
     given = call.type_of(position)
@@ -82,7 +78,7 @@ def _sub(call: Call) -> Typed:
 def _byte(call: Call) -> Typed | Packed:
     emitter = call.emitter
     if len(call.nodes) == 3:
-        data = method(_slice(call), "encode", ast.Constant("latin-1"))
+        data = build.method_call(_slice(call), "encode", ast.Constant("latin-1"))
         return Packed(emitter.python("tuple", data), Values((), 0, AN_INTEGER), "rest")
     text, has_position = string(call, 0), len(call.nodes) == 2
     position = integer(call, 1) if has_position else ast.Constant(1)
@@ -101,7 +97,7 @@ def _char(call: Call) -> Typed:
         return Typed(call.emitter.python("chr", *codes), A_STRING)
     # Unlike `chr`, it raises beyond 255.
     data = call.emitter.python("bytes", ast.List(codes, build.LOAD))
-    return Typed(method(data, "decode", ast.Constant("latin-1")), A_STRING)
+    return Typed(build.method_call(data, "decode", ast.Constant("latin-1")), A_STRING)
 
 
 def _length(call: Call) -> Typed:
@@ -111,8 +107,10 @@ def _length(call: Call) -> Typed:
 
 def _change_case(call: Call) -> Typed:
     """As in Lua, the methods of `bytes` change only ASCII's letters."""
-    changed = method(method(string(call, 0), "encode"), call.name.partition(".")[2])
-    return Typed(method(changed, "decode"), A_STRING)
+    changed = build.method_call(
+        build.method_call(string(call, 0), "encode"), call.name.partition(".")[2]
+    )
+    return Typed(build.method_call(changed, "decode"), A_STRING)
 
 
 def _repeat(call: Call) -> Typed | None:
@@ -123,7 +121,7 @@ def _repeat(call: Call) -> Typed | None:
     copies = ast.BinOp(
         ast.List([string(call, 0)], build.LOAD), ast.Mult(), integer(call, 1)
     )
-    return Typed(method(string(call, 2), "join", copies), A_STRING)
+    return Typed(build.method_call(string(call, 2), "join", copies), A_STRING)
 
 
 def _reverse(call: Call) -> Typed:
