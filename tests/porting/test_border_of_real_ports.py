@@ -1,5 +1,6 @@
 """Lua from outside a port finds its typed modules to be as their sources were."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -44,7 +45,9 @@ end
 
 
 @not_under_wine
-@pytest.mark.skipif(not shutil.which("lua5.4"), reason="needs lua5.4")
+@pytest.mark.skipif(
+    not (os.environ.get("CI") or shutil.which("lua5.4")), reason="needs lua5.4"
+)
 def test_a_module_shows_its_keys_and_a_class_its_constructor(workspace, monkeypatch):
     write({"src/shapes.lua": SHAPES, "src/main.lua": MAIN, "lib/outside.lua": OUTSIDE})
     monkeypatch.setenv("LUA_PATH", f"./?.lua;{workspace}/lib/?.lua")

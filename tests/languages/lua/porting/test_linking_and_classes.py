@@ -5,6 +5,7 @@ files, each after `--- name`. `has` and `lacks` are pieces of the printed IR.
 """
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -97,7 +98,7 @@ json.dump(results, sys.stdout)
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
     """Each port's status, output and errors, and what lua5.4 printed."""
-    if shutil.which("lua5.4") is None:
+    if not (os.environ.get("CI") or shutil.which("lua5.4")):
         pytest.skip("needs lua5.4")
     root, printed = tmp_path_factory.mktemp("linking"), {}
     for name, case in CASES.items():
