@@ -27,7 +27,7 @@ CAUSES = {
 
 
 def port_with(monkeypatch, faults, check=lambda demoted: None):
-    def translate_typed(project, record, demoted):
+    def translate_typed(project, record, demoted, setbacks):
         check(demoted)
         body = []
         for name, cause in CAUSES.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Literal, NamedTuple, Self, TypeAlias
 
+from intopy.languages.lua.inferred.journal import CHANGED, READ
 from intopy.languages.lua.inferred.types import (
     DYNAMIC_VALUES,
     NO_RETURN,
@@ -64,7 +65,13 @@ class Group:
             root = root.merged_into
         if root is not self:
             self.merged_into = root
+        READ.add(root)
         return root
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if getattr(self, name, value) != value:
+            CHANGED.add(self)
+        object.__setattr__(self, name, value)
 
 
 @dataclass(slots=True, eq=False)

@@ -7,9 +7,9 @@ Python holds as exact code does, as a `Value`.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from intopy.languages.lua.inferred.journal import CHANGED, READ
 from intopy.languages.lua.types import lattice
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
@@ -185,10 +185,22 @@ NO_RETURN: Final = Values((), 0, NEVER)
 DYNAMIC_VALUES: Final = Values((), 0, DYNAMIC)
 
 
-@dataclass(slots=True, eq=False)
 class Slot:
     """Where values are kept: a variable, field, parameter, result or item."""
 
-    type: Type = NEVER
-    # How often its range has grown. After a few times it jumps to a wider one.
-    growths: int = 0
+    __slots__ = ("_type", "growths")
+
+    def __init__(self, value: Type = NEVER) -> None:
+        self._type = value
+        # How often its range has grown. After a few times it jumps to a wider one.
+        self.growths = 0
+
+    @property
+    def type(self) -> Type:
+        READ.add(self)
+        return self._type
+
+    @type.setter
+    def type(self, value: Type) -> None:
+        CHANGED.add(self)
+        self._type = value

@@ -18,6 +18,7 @@ from intopy.languages.lua.porting.outcome import Cause, Outcome
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.porting.record.running import record_run
+from intopy.languages.lua.porting.setbacks import Setbacks
 from intopy.languages.lua.porting.translation import translate_typed
 from intopy.runtime.lua.library.packages import installed_file
 from intopy.runtime.pausing import collector_paused
@@ -29,6 +30,8 @@ class LuaPorter:
         self._record = Record()
         self._exact = cache(partial(translate_exactly, project))
         self._formatter = Formatter()
+        # By what each translation had demoted.
+        self._setbacks: dict[frozenset[Cause], Setbacks] = {}
 
     def module_of(self, file: str) -> str:
         return ".".join(self._project.modules[file].python_name)
@@ -60,13 +63,22 @@ class LuaPorter:
     def _observers(self) -> frozenset[str]:
         return frozenset(file for file, _, _ in observers(read_units(self._project)))
 
+    def _setbacks_with(self, demoted: frozenset[Cause]) -> Setbacks:
+        """Those of the earlier translations that demoted only a part of these."""
+        found = self._setbacks.setdefault(demoted, Setbacks())
+        for earlier, setbacks in self._setbacks.items():
+            if earlier < demoted:
+                found.update(setbacks)
+        return found
+
     def translate(self, demoted: frozenset[Cause]) -> Draft:
         project = self._project
         with collector_paused():
             if all(Cause(file, "module") in demoted for file in project.modules):
                 outcome = Outcome()
             else:
-                outcome = translate_typed(project, self._record, demoted)
+                setbacks = self._setbacks_with(demoted)
+                outcome = translate_typed(project, self._record, demoted, setbacks)
                 outcome = replace(outcome, mapped=self._observers)
         figures = partial(figures_of, project, outcome, self._record)
         return LuaDraft(

@@ -18,18 +18,21 @@ from intopy.languages.lua.porting.linking import Linked, link
 from intopy.languages.lua.porting.outcome import Cause, Outcome, Share, TypedModule
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record
+from intopy.languages.lua.porting.setbacks import Setbacks
 from intopy.syntax.depth import on_fresh_stack
 
 
 def translate_typed(
-    project: Project, record: Record, demoted: frozenset[Cause]
+    project: Project, record: Record, demoted: frozenset[Cause], setbacks: Setbacks
 ) -> Outcome:
-    """The modules that have a typed form. Raises `Unportable`."""
-    return on_fresh_stack(_translate, project, record, demoted)
+    """The modules that have a typed form. Adds to `setbacks`. Raises `Unportable`."""
+    return on_fresh_stack(_translate, project, record, demoted, setbacks)
 
 
-def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> Outcome:
-    whole, walker = _infer(project, record, demoted)
+def _translate(
+    project: Project, record: Record, demoted: frozenset[Cause], setbacks: Setbacks
+) -> Outcome:
+    whole, walker = _infer(project, record, demoted, setbacks)
     program, linking_causes, linking_findings = whole
     typing = walker.typing
     typing.has_text = text_mode.suits(walker)
@@ -75,7 +78,7 @@ def _translate(project: Project, record: Record, demoted: frozenset[Cause]) -> O
 
 
 def _infer(
-    project: Project, record: Record, demoted: frozenset[Cause]
+    project: Project, record: Record, demoted: frozenset[Cause], setbacks: Setbacks
 ) -> tuple[Linked, Walker]:
     """Only types can show that a `pcall` or a coroutine must stay on the runtime."""
     annotations = {
@@ -83,16 +86,15 @@ def _infer(
         for file, module in project.modules.items()
         if "@" in module.source.text
     }
-    refused: set[ir.Span | None] = set()
     while True:
-        whole = link(project, demoted)
-        control = prepare_control(whole.program, refused)
-        walker = infer(whole.program, record, annotations, demoted, control)
+        whole = link(project, demoted, setbacks)
+        control = prepare_control(whole.program, setbacks.calls)
+        walker = infer(whole.program, record, annotations, demoted, control, setbacks)
         has_exact_code = len(whole.program.modules) < len(project.modules)
         more = refusals.conclude(walker, has_exact_code)
         if not more:
             return whole, walker
-        refused |= more
+        setbacks.calls |= more
 
 
 def _refusal(file: str, error: Exception) -> Unportable:

@@ -1,9 +1,10 @@
 """Infers the Python types of a whole project.
 
-It walks all of the IR again and again until no type grows. Values flow into variables,
-parameters, results and fields. Tables that meet share a shape, whose uses decide its
-form, and functions that meet share a signature. An operation with no typed form is
-dynamic, and its operands escape: see `solver`.
+It walks the IR again and again until no type grows. Most walks take only the functions
+on the `worklist`, but the last takes all. Values flow into variables, parameters,
+results and fields. Tables that meet share a shape, whose uses decide its form, and
+functions that meet share a signature. An operation with no typed form is dynamic, and
+its operands escape: see `solver`.
 """
 
 from __future__ import annotations
@@ -40,6 +41,7 @@ from intopy.languages.lua.porting.inference.generics import with_generics
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.porting.record.record import Record
+from intopy.languages.lua.porting.setbacks import Setbacks
 
 # A value moves at least one call further with each, so real projects need far fewer.
 _MOST_WALKS: Final = 1000
@@ -130,6 +132,7 @@ def infer(
     annotations: Mapping[str, Annotations],
     demoted: frozenset[Cause],
     control: Control,
+    setbacks: Setbacks,
 ) -> Walker:
     """Raises `Unportable`. The result's `typing` is what the emitter needs."""
 
@@ -140,19 +143,18 @@ def infer(
         _prepare(walker)
         return walker
 
-    return with_generics(start, _solve)
+    return with_generics(start, _solve, setbacks.generics)
 
 
 def _solve(walker: Walker) -> None:
-    control = walker.typing.control
-    walker.has_changed = True
-    walks = 0
-    while walker.has_changed:
-        walker.has_changed, walks = False, walks + 1
-        if walks > _MOST_WALKS:
-            cause = Cause(walker.module.file, "module")
-            raise Unportable(cause, "its types never settled", "report it as a bug")
-        _walk(walker)
+    control, is_whole = walker.typing.control, True
+    for _ in range(_MOST_WALKS):
+        walker.has_changed, was_patient = False, walker.is_patient
+        walker.worklist.start_walk(is_whole)
+        if is_whole:
+            _walk_all(walker)
+        else:
+            _walk_stale(walker)
         settling.propagate(walker)
         if control.raised or control.tries or control.channels or control.handles:
             graph = CallGraph(walker)
@@ -162,6 +164,12 @@ def _solve(walker: Walker) -> None:
             errors.conclude(walker)
         if not walker.has_changed:
             settling.conclude(walker)
+        if is_whole and not walker.has_changed:
+            break
+        is_whole = not walker.has_changed or walker.is_patient != was_patient
+    else:
+        cause = Cause(walker.module.file, "module")
+        raise Unportable(cause, "its types never settled", "report it as a bug")
     appends.find_safe(walker)
     try:
         TopologicalSorter(walker.call_graph).prepare()
@@ -186,8 +194,14 @@ def _prepare(walker: Walker) -> None:
         pending += (inner for statement in body for inner in bodies(statement))
 
 
-def _walk(walker: Walker) -> None:
-    """What is said of each operation holds for the latest walk only."""
+def _walk_stale(walker: Walker) -> None:
+    for function, module in walker.modules_of.items():
+        walker.module = module
+        functions.walk_function(walker, function)
+
+
+def _walk_all(walker: Walker) -> None:
+    """What is said of each operation holds for the latest such walk only."""
     typing = walker.typing
     for marks in (typing.dynamic, typing.unwrapped, typing.unreachable, typing.passed):
         marks.clear()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from intopy.languages.lua.inferred.journal import READ
 from intopy.languages.lua.inferred.structures import Parameter, Signature
 from intopy.languages.lua.inferred.types import (
     A_NIL,
@@ -20,6 +21,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import own_nodes
 from intopy.languages.lua.porting.inference import defaults, hints, loops
 from intopy.languages.lua.porting.inference.walker import Frame, State, Walker, held_in
 from intopy.languages.lua.porting.record.summaries import NOTHING
@@ -68,6 +70,18 @@ def define(walker: Walker, node: ir.Define) -> None:
 
 
 def walk_function(walker: Walker, function: ir.Function) -> None:
+    if not walker.worklist.is_due(function):
+        return
+    if function not in walker.own_nodes:
+        walker.own_nodes[function] = own_nodes(function.body)
+    with walker.worklist.walking(function):
+        walker.typing.dynamic.difference_update(walker.own_nodes[function])
+        # For the reads among them, which may become optional.
+        READ.update(walker.own_nodes[function])
+        _walk_body(walker, function)
+
+
+def _walk_body(walker: Walker, function: ir.Function) -> None:
     signature = signature_of(walker, function)
     walker.modules_of[function] = walker.module
     signature.module = signature.module or walker.module
@@ -192,7 +206,7 @@ def _add_results(walker: Walker, signature: Signature, values: Values) -> None:
             give_dynamic_results(walker, signature)
         return None
     while len(signature.results) < len(values.items):
-        signature.results.append(Slot())
+        signature.results = [*signature.results, Slot()]
         walker.has_changed = True
     for position, slot in enumerate(signature.results):
         walker.keep(values.at(position), slot)

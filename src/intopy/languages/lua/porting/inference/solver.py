@@ -1,7 +1,7 @@
 """How types meet: joining, flowing into slots, merging groups, and escaping.
 
-Everything here only ever grows. Inference walks the project until nothing does, and
-each walk stores every value again. So a merge may simply drop one side's slots.
+Everything here only ever grows. Inference walks a function again when what it read has
+changed, and then stores every value again. So a merge may simply drop one side's slots.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.analysis import ranges
+from intopy.languages.lua.inferred.journal import CHANGED
 from intopy.languages.lua.inferred.layouts import common_base
 from intopy.languages.lua.inferred.structures import (
     Parameter,
@@ -96,6 +97,7 @@ class Solver:
     def wants_nil(self, value: Type) -> None:
         """The value is tested, so the reads that gave it must not raise."""
         if value.misses and not value.misses <= self.typing.optional:
+            CHANGED.update(value.misses - self.typing.optional)
             self.typing.optional |= value.misses
             self.has_changed = True
 
@@ -138,7 +140,7 @@ class Solver:
 
     def widen_parameters(self, signature: Signature, count: int) -> None:
         while len(signature.parameters) < count:
-            signature.parameters.append(Parameter())
+            signature.parameters = [*signature.parameters, Parameter()]
             self.has_changed = True
 
     def merge_signatures(self, first: Signature, second: Signature) -> Signature:

@@ -21,6 +21,7 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body
 from intopy.languages.lua.porting.inference.solver import Solver
+from intopy.languages.lua.porting.inference.worklist import Worklist
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.types.lattice import FALSY, MIN_INTEGER, NUMBER, STRING
@@ -77,7 +78,7 @@ class Walker(Solver):
     ) -> None:
         super().__init__(typing)
         self.program, self.record, self.demoted = program, record, demoted
-        self.state = State()
+        self.state, self.worklist = State(), Worklist()
         # What each variable may hold when a loop starts again.
         self.carried: dict[ir.Label, dict[Holder, Slot]] = {}
         # The shape of each constructor, by the span that a record knows it by.

@@ -30,6 +30,7 @@ from intopy.languages.lua.porting.linking.results import (
 )
 from intopy.languages.lua.porting.linking.sources import Load, Unit, read_units
 from intopy.languages.lua.porting.project import Project
+from intopy.languages.lua.porting.setbacks import Setbacks
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants
@@ -43,20 +44,25 @@ class Linked(NamedTuple):
     findings: list[Finding]
 
 
-def link(project: Project, demoted: Set[Cause] = frozenset()) -> Linked:
+def link(
+    project: Project,
+    demoted: Set[Cause] = frozenset(),
+    setbacks: Setbacks | None = None,
+) -> Linked:
     """Each call makes new IR, on which none of the usual passes has run."""
-    refusals: dict[Finding, None] = {}
+    setbacks = setbacks or Setbacks()
     while True:
+        demoted = {*demoted, *setbacks.classes}
         program, causes, findings = _link_modules(project, demoted)
         classes = recognise_classes(program, demoted)
-        refusals |= dict.fromkeys(classes.findings)
+        setbacks.findings |= dict.fromkeys(classes.findings)
         if not classes.refused:
             break
-        demoted = {*demoted, *classes.refused}
+        setbacks.classes.update(classes.refused)
     mark_pure_modules(program)
     _guard_results(program)
     refresh_scopes(program)
-    return Linked(program, causes + classes.causes, [*findings, *refusals])
+    return Linked(program, causes + classes.causes, [*findings, *setbacks.findings])
 
 
 def _guard_results(program: linked.Program) -> None:

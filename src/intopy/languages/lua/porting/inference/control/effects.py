@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from intopy.languages.lua.inferred.structures import Signature
 from intopy.languages.lua.inferred.types import Type
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, own_nodes
+from intopy.languages.lua.ir.rewriting import Node
 from intopy.languages.lua.porting.inference.walker import Walker
 
 
@@ -27,8 +27,6 @@ class CallGraph:
         self.nodes: dict[ir.Function, list[Node]] = walker.own_nodes
         self.direct: dict[Signature, Effects] = {}
         for function in walker.modules_of:
-            if function not in self.nodes:
-                self.nodes[function] = own_nodes(function.body)
             self._add(self._own(typing.signature_of(function)), self.nodes[function])
         for stand_in, callees in walker.stand_ins.items():
             self._own(stand_in.find()).callees |= {it.find(): None for it in callees}

@@ -10,8 +10,10 @@ binding.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
+from intopy.languages.lua.porting.inference import causes
 from intopy.languages.lua.porting.inference.generics.checking import (
     judge_body,
     judge_calls,
@@ -24,7 +26,7 @@ from intopy.languages.lua.porting.inference.generics.inspectors import (
 from intopy.languages.lua.porting.inference.generics.plans import find_plans
 from intopy.languages.lua.porting.inference.generics.schemes import Scheme
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.porting.outcome import Unportable
+from intopy.languages.lua.porting.outcome import Cause, Unportable
 
 # Each infers the whole project. The last ones only drop plans, so that they settle.
 _ROUNDS: Final = 8
@@ -32,11 +34,17 @@ _REVISIONS: Final = 6
 
 
 def with_generics(
-    start: Callable[[], Walker], solve: Callable[[Walker], None]
+    start: Callable[[], Walker], solve: Callable[[Walker], None], given_up: set[Cause]
 ) -> Walker:
+    """Leaves out the functions in `given_up`, and adds those that it tries in vain."""
     plain = start()
     solve(plain)
-    plans, inspectors = find_plans(plain), find_inspectors(plain)
+    cause_of = partial(causes.of_function, plain)
+    plans = [it for it in find_plans(plain) if cause_of(it.function) not in given_up]
+    inspectors = [
+        it for it in find_inspectors(plain) if cause_of(it.function) not in given_up
+    ]
+    tried = {cause_of(it.function) for each in (plans, inspectors) for it in each}
     for attempt in range(_ROUNDS):
         if not (plans or inspectors):
             break
@@ -55,6 +63,10 @@ def with_generics(
         if all(each == "sound" for each in verdicts):
             helpful = [each for each in inspectors if has_helped(walker, each)]
             if helpful == inspectors:
+                helped = {
+                    cause_of(it.function) for each in (plans, inspectors) for it in each
+                }
+                given_up |= tried - helped
                 return walker
             inspectors = helpful
         kept = ("sound", "revised") if attempt < _REVISIONS else ("sound",)
@@ -63,4 +75,5 @@ def with_generics(
             for plan, verdict in zip(plans, verdicts, strict=True)
             if verdict in kept and plan.may_vary
         ]
+    given_up |= tried
     return plain
