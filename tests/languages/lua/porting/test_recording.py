@@ -6,6 +6,7 @@ from command_line import ROOT
 from intopy.emit.translation import Options
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import bodies, operands, subexpressions
+from intopy.languages.lua.passes.recording import lines_of_code
 from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.porting.record.running import record_run
 from intopy.languages.lua.porting.record.summaries import OUTSIDE, Access
@@ -183,10 +184,10 @@ def test_lists_of_values(first):
 
 def test_code_that_never_ran_is_unknown(first):
     assert not first.variable("never")
-    ran, total = first.record.coverage(first.chunk)
-    assert total - ran == 1
+    lines = first.record.code_lines["pkg/lib.lua"]
+    assert lines == lines_of_code(first.chunk.main.body)
+    assert len(lines - first.record.lines["pkg/lib.lua"]) == 1
     assert not first.record.has_run("pkg/lib.lua", 20)
-    assert Record().coverage(first.chunk) == (0, total)
 
 
 def test_records_merge(runs):

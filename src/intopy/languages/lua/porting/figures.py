@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from intopy.emit.ports import Figures, Share
 from intopy.emit.translation import Options
+from intopy.languages.lua.passes.recording import lines_of_code
 from intopy.languages.lua.porting.outcome import Outcome
 from intopy.languages.lua.porting.project import Module, Project
 from intopy.languages.lua.porting.record.record import Record
@@ -37,8 +38,10 @@ def _parameters(module: Module, outcome: Outcome) -> Share:
 
 
 def _coverage(module: Module, record: Record) -> Share:
+    if (lines := record.code_lines.get(module.file)) is not None:
+        return Share(len(record.lines.get(module.file, ())), len(lines))
     chunk, _, _ = lower_tree(module.parse(), module.source, Options("library"))
-    return Share(*record.coverage(chunk))
+    return Share(0, len(lines_of_code(chunk.main.body)))
 
 
 def _total(shares: Iterable[Share]) -> Share:

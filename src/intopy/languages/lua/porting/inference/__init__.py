@@ -143,7 +143,13 @@ def infer(
         _prepare(walker)
         return walker
 
-    return with_generics(start, _solve, setbacks.generics)
+    walker = with_generics(start, _solve, setbacks.generics)
+    appends.find_safe(walker)
+    try:
+        TopologicalSorter(walker.call_graph).prepare()
+    except CycleError:
+        walker.typing.is_recursive = True
+    return walker
 
 
 def _solve(walker: Walker) -> None:
@@ -170,11 +176,6 @@ def _solve(walker: Walker) -> None:
     else:
         cause = Cause(walker.module.file, "module")
         raise Unportable(cause, "its types never settled", "report it as a bug")
-    appends.find_safe(walker)
-    try:
-        TopologicalSorter(walker.call_graph).prepare()
-    except CycleError:
-        walker.typing.is_recursive = True
 
 
 def _prepare(walker: Walker) -> None:

@@ -22,6 +22,7 @@ from intopy.languages.lua.inferred.types import (
     A_NIL,
     ANY_TABLE,
     DYNAMIC,
+    SCALAR,
     Slot,
     Type,
     Values,
@@ -53,7 +54,7 @@ class Solver:
 
     def join(self, first: Type, second: Type) -> Type:
         """The union, which is `first` itself if that holds all of `second`."""
-        if first is second or not (second.kinds or second.misses):
+        if first is second or _adds_nothing(first, second):
             return first
         if first.is_dynamic or second.is_dynamic or not self._merge(first, second):
             self.escape(first)
@@ -184,9 +185,27 @@ class Solver:
         return True
 
 
+def _adds_nothing(first: Type, second: Type) -> bool:
+    """A quick answer for most joins, since most walks find nothing new."""
+    kinds = second.kinds
+    if kinds & ~first.kinds or not second.misses <= first.misses:
+        return False
+    if kinds & INTEGER and (second.low < first.low or second.high > first.high):
+        return False
+    return kinds <= SCALAR or (
+        not first.is_dynamic
+        and (second.table is None or second.shape is first.shape)
+        and (second.function is None or second.signature is first.signature)
+        and second.instances <= first.instances
+        and second.classes <= first.classes
+    )
+
+
 def _join_instances(
     first: frozenset[Class], second: frozenset[Class]
 ) -> frozenset[Class]:
+    if second <= first:
+        return first
     for cls in sorted(second - first, key=lambda each: each.span):
         for other in sorted(first, key=lambda each: each.span):
             if base := common_base(other, cls):

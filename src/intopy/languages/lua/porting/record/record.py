@@ -8,7 +8,6 @@ from math import prod
 from typing import Final
 
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.passes.recording import lines_of_code
 from intopy.languages.lua.porting.record.summaries import (
     NOTHING,
     Access,
@@ -28,6 +27,7 @@ from intopy.languages.lua.types.lattice import (
 
 # A thousandth of the way to 2^63.
 _SMALL: Final = 2**53
+_NO_ACCESS: Final = Access(0)
 
 
 def seen_in(constant: str | float | None) -> Seen:
@@ -56,6 +56,8 @@ class Record:
     tables: Mapping[ir.Span, Contents] = field(default_factory=dict)
     # By file, the `line` of each statement that ran.
     lines: Mapping[str, frozenset[int]] = field(default_factory=dict)
+    # For each file that was loaded, all the lines that could have run.
+    code_lines: Mapping[str, frozenset[int]] = field(default_factory=dict)
 
     def __or__(self, other: Record) -> Record:
         return Record(
@@ -65,6 +67,7 @@ class Record:
             merged(self.accesses, other.accesses),
             merged(self.tables, other.tables),
             merged(self.lines, other.lines),
+            merged(self.code_lines, other.code_lines),
         )
 
     def value(self, node: ir.Expression) -> Seen:
@@ -89,8 +92,7 @@ class Record:
         return self.lists.get(ir.Span(file, source.start, source.end))
 
     def access(self, node: ir.Index | ir.Store | ir.Append) -> Access:
-        none = Access(0)
-        return none if node.span is None else self.accesses.get(node.span, none)
+        return self.accesses.get(node.span, _NO_ACCESS) if node.span else _NO_ACCESS
 
     def contents(self, constructor: ir.Span) -> Contents | None:
         return self.tables.get(constructor)
@@ -107,11 +109,6 @@ class Record:
 
     def has_run(self, file: str, line: int) -> bool:
         return line in self.lines.get(file, ())
-
-    def coverage(self, chunk: ir.Chunk) -> tuple[int, int]:
-        """How many of a chunk's lines of code ran, and how many it has."""
-        lines = lines_of_code(chunk.main.body)
-        return len(lines.intersection(self.lines.get(chunk.name, ()))), len(lines)
 
     @property
     def is_ascii(self) -> bool:

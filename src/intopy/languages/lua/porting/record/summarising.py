@@ -60,17 +60,22 @@ def summarise(probes: Probes) -> Record:
         if mark in probes.passed and variable in variables
     )
     lists = ((span, reader.results(witness)) for span, witness in probes.lists)
-    lines: defaultdict[str, set[int]] = defaultdict(set)
-    for file, line in map(probes.marks.__getitem__, probes.passed):
-        lines[file].add(line)
     return Record(
         gathered((*reader.each_first(probes.values), *reads)),
         variables,
         gathered((span, results) for span, results in lists if results is not None),
         gathered((span, access) for span, access in reader.accesses() if access),
         gathered(reader.contents()),
-        {file: frozenset(reached - {0}) for file, reached in lines.items()},
+        _by_file(probes.marks[each] for each in probes.passed),
+        _by_file(probes.marks),
     )
+
+
+def _by_file(marks: Iterable[tuple[str, int]]) -> dict[str, frozenset[int]]:
+    lines: defaultdict[str, set[int]] = defaultdict(set)
+    for file, line in marks:
+        lines[file].add(line)
+    return {file: frozenset(found - {0}) for file, found in lines.items()}
 
 
 def _union(parts: Iterable[Seen]) -> Seen:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from intopy.languages.lua.inferred.structures import Signature
@@ -37,18 +37,19 @@ class CallGraph:
     def _own(self, signature: Signature) -> Effects:
         return self.direct.setdefault(signature, Effects())
 
-    def _add(self, effects: Effects, nodes: Iterable[Node]) -> Effects:
-        typing = self.typing
-        for node in nodes:
-            if node in typing.dynamic:
-                effects.is_dynamic = True
-            elif node in typing.control.raised:
-                effects.raised.append(typing.control.raised[node])
-            if isinstance(node, ir.Expression) and node in typing.callees:
-                effects.callees[typing.callees[node].find()] = None
+    def _add(self, effects: Effects, nodes: Sequence[Node]) -> Effects:
+        """Runs after every walk, so it leaves the search of the nodes to `filter`."""
+        typing, raised = self.typing, self.typing.control.raised
+        effects.is_dynamic |= not typing.dynamic.isdisjoint(nodes)
+        for node in filter(raised.__contains__, nodes):
+            if node not in typing.dynamic:
+                effects.raised.append(raised[node])
+        for node in filter(typing.callees.__contains__, nodes):
+            assert isinstance(node, ir.Expression)
+            effects.callees[typing.callees[node].find()] = None
         return effects
 
-    def of_nodes(self, nodes: Iterable[Node]) -> Effects:
+    def of_nodes(self, nodes: Sequence[Node]) -> Effects:
         return self._closed(self._add(Effects(), nodes))
 
     def of_calling(self, signatures: Iterable[Signature]) -> Effects:
