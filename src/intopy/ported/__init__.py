@@ -67,6 +67,7 @@ from intopy.runtime.typed_lua.strings import (
     substring,
     whole,
 )
+from intopy.runtime.typed_lua.containers import table_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,6 +99,7 @@ else:
     )
 
 __all__ = [
+    "table_key",
     "Cell",
     "Coroutine",
     "LuaError",

@@ -36,8 +36,10 @@ def true_value(value: T | Literal[False] | None) -> T:
 
 
 def narrow(value: object, kind: TypeForm[T]) -> T:
-    """For a class or a union of classes. As in an annotation, a float may be an int."""
-    if isinstance(value, kind) or type(value) is int and isinstance(0.0, kind):  # type: ignore[arg-type]
+    """For a class or a union of classes. A float may be an int, but no bool is one."""
+    if type(value) is not bool and (
+        isinstance(value, kind) or type(value) is int and isinstance(0.0, kind)  # type: ignore[arg-type]
+    ):
         return value  # type: ignore[return-value]
     raise PortError(f"expected {kind}, got {type(value).__name__}")
 

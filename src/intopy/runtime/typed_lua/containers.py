@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from math import isnan
 from typing import TypeVar
 
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -80,6 +81,15 @@ def move(
             raise PortError(f"a list of {len(target)} has no position {position}")
         target[position - 1 : position - 1 + len(part)] = part
     return target
+
+
+def table_key(key: Key) -> Key | int:
+    """As a table keeps a key that may be a float."""
+    if not isinstance(key, float):
+        return key
+    if isnan(key):
+        raise PortError("table index is NaN")
+    return int(key) if key.is_integer() and -(2.0**63) <= key < 2.0**63 else key
 
 
 def contains(keys: Container[object], key: object) -> bool:

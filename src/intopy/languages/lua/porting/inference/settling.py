@@ -26,7 +26,6 @@ from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
-    INTEGER,
     NIL,
     NUMBER,
 )
@@ -36,7 +35,11 @@ _MIXED: Final = Reason(
     "it is used both as a list and as a map", "keep the list in a field of its own"
 )
 _GAPS: Final = Reason("its length is used, but it has gaps or a key below 1")
-_ODD_KEYS: Final = Reason("Python would take some of its keys for others")
+_UNKNOWN_KEYS: Final = Reason("its keys are unknown or unlike values")
+_ODD_KEYS: Final = Reason(
+    "its keys may be booleans and numbers, and Python takes True for 1"
+)
+_FLOAT_KEYS: Final = Reason("its keys may be floats, and dynamic code sees it")
 _AS_KEY: Final = Reason("it is a key of another table, which a list or dict can't be")
 _UNSEEN: Final = Reason(
     "dynamic code may change it", "add a run that covers the code that receives it"
@@ -87,8 +90,12 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         walker.make_dynamic(shape, _MIXED)
     elif Use.SEQUENCE in uses and Use.SPARSE in uses:
         walker.make_dynamic(shape, _GAPS)
-    elif keys.may_be(FLOAT) or keys.may_be(BOOLEAN) and keys.may_be(INTEGER):
+    elif keys.is_dynamic:
+        walker.make_dynamic(shape, _UNKNOWN_KEYS)
+    elif keys.may_be(BOOLEAN) and keys.may_be(NUMBER):
         walker.make_dynamic(shape, _ODD_KEYS)
+    elif keys.may_be(FLOAT) and Use.ESCAPED in uses:
+        walker.make_dynamic(shape, _FLOAT_KEYS)
     elif Use.KEY in uses and Use.COLLECTION in uses:
         walker.make_dynamic(shape, _AS_KEY)
     if Use.ESCAPED in uses or shape.reason:

@@ -10,6 +10,7 @@ from intopy.languages.lua.inferred.types import (
     A_LENGTH,
     A_NIL,
     A_STRING,
+    AN_INTEGER,
     ANY_TABLE,
     CLASS,
     INSTANCE,
@@ -23,7 +24,16 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import functions, hints, objects
 from intopy.languages.lua.porting.inference.walker import Place, Walker
 from intopy.languages.lua.porting.record.summaries import Access
-from intopy.languages.lua.types.lattice import INTEGER, NIL, STRING, TABLE
+from intopy.languages.lua.types.lattice import (
+    BOOLEAN,
+    FLOAT,
+    INTEGER,
+    NIL,
+    NUMBER,
+    STRING,
+    TABLE,
+    TRUE,
+)
 
 A_POSITION: Final = A_LENGTH._replace(low=1)
 SEQUENCE: Final = Use.COLLECTION | Use.SEQUENCE
@@ -68,6 +78,15 @@ def owner_of(walker: Walker, value: Type, name: object) -> Type:
     return value.only(ANY_TABLE) if value.may_be(ANY_TABLE) else value
 
 
+def key_of(walker: Walker, node: ir.Expression) -> Type:
+    """Walks a key. Python takes True for 1, so one that no run had there raises."""
+    key, seen = walker.type_of(node), walker.record.value(node)
+    is_mixed = key.may_be(TRUE) and (key.may_be(NUMBER) or walker.is_patient)
+    if is_mixed and not key.is_dynamic and seen and not seen.kinds & BOOLEAN:
+        key = walker.typing.types[node] = key.only(~BOOLEAN)
+    return key
+
+
 def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
     shapes = walker.typing.shapes
     if node not in shapes:
@@ -87,9 +106,9 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
             for item in (*values.items, values.rest or NEVER):
                 _add_item(walker, made.find(), item)
         elif each.key is not None:
-            key = walker.type_of(each.key)
+            key = key_of(walker, each.key)
             put(walker, made, each.key, key, walker.type_of(each.value))
-            if key.may_be(INTEGER):
+            if key.may_be(NUMBER):
                 walker.use(made.find(), Use.COLLECTION | Use.SPARSE)
         elif each.is_item:
             position, value = position + 1, walker.type_of(each.value)
@@ -102,9 +121,10 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
                 walker.keep(value, shape.fields.setdefault(position, Slot()))
         else:
             assert type(each.value) is ir.CheckedField
-            key, value = map(walker.type_of, (each.value.key, each.value.value))
+            key = key_of(walker, each.value.key)
+            value = walker.type_of(each.value.value)
             put(walker, made, each.value.key, key, value)
-            walker.use(made.find(), Use.SPARSE if key.may_be(INTEGER) else Use(0))
+            walker.use(made.find(), Use.SPARSE if key.may_be(NUMBER) else Use(0))
     if node.shape is None and not all(each.is_item for each in node.fields):
         walker.use(made.find(), Use.COLLECTION)
     if made.find().reason:
@@ -127,6 +147,9 @@ def add(walker: Walker, shape: Shape, key: Type, value: Type) -> None:
         value.shape.suggest_name(re.sub("ies$", "y", shape.name).removesuffix("s"), 4)
     if key.shape:
         walker.use(key.shape, Use.KEY)
+    if key.may_be(FLOAT):
+        # A whole one is kept as an integer.
+        key = walker.join(key, AN_INTEGER)
     walker.keep(key.present()._replace(misses=frozenset()), shape.key)
     return walker.keep(value.present()._replace(misses=frozenset()), shape.item)
 
@@ -164,7 +187,7 @@ def index(walker: Walker, node: ir.Index) -> Type:
     if _is_command_line(walker, node):
         walker.typing.arguments.add(node)
         return item_of(walker, node, A_STRING)
-    table, key = walker.type_of(node.table), walker.type_of(node.key)
+    table, key = walker.type_of(node.table), key_of(walker, node.key)
     found = _index(
         walker,
         node,
@@ -245,7 +268,7 @@ def _is_union(shape: Shape) -> bool:
 
 def store(walker: Walker, node: ir.Store) -> None:
     table = walker.type_of(node.table).only(STRING | ANY_TABLE)
-    key, value = walker.type_of(node.key), walker.type_of(node.value)
+    key, value = key_of(walker, node.key), walker.type_of(node.value)
     name, shape = node.key.constant, typed_shape(table)
     value = walker.passed_on(value)
     if isinstance(name, str) and not objects.is_being_made(walker, node.table):
@@ -258,7 +281,7 @@ def store(walker: Walker, node: ir.Store) -> None:
         objects.store(walker, node, table, name, value)
     elif shape is not None:
         put(walker, shape, node.key, key, value)
-        if key.may_be(INTEGER):
+        if key.may_be(NUMBER):
             walker.typing.list_stores[node] = _into_list(
                 walker, node, shape.find(), key
             )

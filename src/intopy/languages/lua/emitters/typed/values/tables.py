@@ -107,13 +107,18 @@ def _entries(node: ir.NewTable) -> Iterator[tuple[ir.Expression | int, ir.Expres
 
 
 def stored_key(emitter: Spelling, node: ir.Expression, wanted: Type) -> ast.expr:
-    """Lua refuses nil as a key."""
+    """Lua refuses nil and NaN as keys, and keeps a whole float as an integer."""
     code = emitter.given(node, wanted)
     if code in emitter.checks.calls:
         emitter.checks.calls[code] = emitter.checks.calls[code]._replace(
             is_essential=True
         )
-    return emitter.support("present", code) if seen_by_mypy(wanted).is_dynamic else code
+    if seen_by_mypy(wanted).is_dynamic:
+        return emitter.support("present", code)
+    is_fraction = isinstance(node.constant, float) and node.constant % 1 > 0
+    if emitter.types[node].may_be(FLOAT) and not is_fraction:
+        return emitter.support("table_key", code)
+    return code
 
 
 def _new_record(emitter: Spelling, node: ir.NewTable, shape: Shape) -> ast.expr:
@@ -206,6 +211,8 @@ def _key(emitter: Spelling, node: ir.Expression, shape: Shape) -> tuple[ast.expr
     if value.type.is_dynamic:
         declared = at_run_time(emitter, wanted)
         return emitter.support("as_key", value.code, declared), False
+    if given.kinds and value.type.may_be(TRUE) and not given.may_be(TRUE):
+        return emitter.convert(value, given), False
     return value.code, False
 
 
