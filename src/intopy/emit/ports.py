@@ -15,6 +15,7 @@ CauseKind: TypeAlias = Literal[
     "table",
     "function",
     "class",
+    "globals",
     "text",
     "integers",
     "module",

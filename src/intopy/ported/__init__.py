@@ -41,6 +41,7 @@ from intopy.runtime.typed_lua.containers import (
     pop,
     put,
     section,
+    table_key,
     without_nils,
 )
 from intopy.runtime.typed_lua.generators import Coroutine, Resumable, each_key, each_row
@@ -67,7 +68,6 @@ from intopy.runtime.typed_lua.strings import (
     substring,
     whole,
 )
-from intopy.runtime.typed_lua.containers import table_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ if TYPE_CHECKING:
         checked,
         protection,
     )
+    from intopy.runtime.lua.ported.reserved_globals import reserve_globals
 else:
     __getattr__ = export_lazily(
         globals(),
@@ -95,6 +96,7 @@ else:
             "intopy.runtime.lua.ported.errors": (
                 "assert_at caller_place checked protection"
             ),
+            "intopy.runtime.lua.ported.reserved_globals": "reserve_globals",
         },
     )
 
@@ -150,6 +152,7 @@ __all__ = [
     "put",
     "remainder",
     "require",
+    "reserve_globals",
     "round_down",
     "round_up",
     "search_from",

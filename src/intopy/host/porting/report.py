@@ -16,6 +16,7 @@ _MOST_SHOWN: Final = 20
 _OUTCOMES: Final = {
     "module": "the module stays exact",
     "positions": "the module stays exact, with a map of its Lua positions",
+    "globals": "globals stay in `_G`",
     "text": "strings stay bytes",
     "integers": "integers keep wrapping",
 }

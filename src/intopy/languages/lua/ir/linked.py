@@ -139,6 +139,8 @@ class Program:
     classes: list[Class] = field(default_factory=list)
     # Nothing replaces the standard methods of strings, though it may add others.
     has_standard_strings: bool = True
+    # Dynamic code may look in `_G` for the globals that have become variables.
+    reserves_globals: bool = False
 
     def exported_classes(self, module: Module) -> list[Class]:
         return [it for it in self.classes if it.is_exported and it.module is module]

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import ast
 import re
+import textwrap
 
 from intopy.emit import build
 from intopy.emit.comments import blank_line
@@ -64,6 +65,15 @@ def of_module(emitter: Spelling) -> list[ast.stmt]:
         *_renamed(keys),
         blank_line(),
     ]
+
+
+def reserved_globals(emitter: Spelling) -> list[ast.stmt]:
+    """For the module's variables that were globals, if dynamic code may seek them."""
+    names = " ".join(sorted(emitter.module.globals))
+    if not (names and emitter.package.program.reserves_globals):
+        return []
+    lines = map(ast.Constant, textwrap.wrap(names, 80, break_long_words=False))
+    return [ast.Expr(emitter.support("reserve_globals", *lines))]
 
 
 def of_class(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:

@@ -172,6 +172,7 @@ def _assemble(emitter: Spelling, body: list[ast.stmt]) -> ast.Module:
         heading.append(
             build.assign("_ENV", opening) if emitter.uses_globals else ast.Expr(opening)
         )
+    heading += exports.reserved_globals(emitter)
     heading += [build.assign(name, value) for name, value in emitter.constants.values()]
     late = emitter.annotation_imports
     if late:

@@ -27,7 +27,6 @@ from intopy.languages.lua.porting.record.summaries import Access
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
-    INTEGER,
     NIL,
     NUMBER,
     STRING,

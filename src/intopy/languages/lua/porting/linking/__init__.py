@@ -20,7 +20,6 @@ from intopy.languages.lua.porting.linking.fields import declare_at_first_assignm
 from intopy.languages.lua.porting.linking.globals import link_globals
 from intopy.languages.lua.porting.linking.imports import Importer
 from intopy.languages.lua.porting.linking.leftovers import remove_leftovers
-from intopy.languages.lua.porting.linking.library import GLOBALS
 from intopy.languages.lua.porting.linking.module_tables import link_tables
 from intopy.languages.lua.porting.linking.plan import Plan, plan_modules
 from intopy.languages.lua.porting.linking.results import (
@@ -32,8 +31,6 @@ from intopy.languages.lua.porting.linking.sources import Load, Unit, read_units
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.setbacks import Setbacks
 from intopy.languages.lua.scopes import analyse_scopes
-from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.syntax.walking import descendants
 
 
 class Linked(NamedTuple):
@@ -90,9 +87,7 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
     for load in left:
         program.modules[load.file].is_open = True
     causes = link_tables(program, demoted)
-    shared = _shared_globals(plan)
-    if shared is not None:
-        link_globals(program, shared)
+    causes += link_globals(program, plan, demoted)
     declare_at_first_assignment(program)
     resolve_aliases(program)
     is_closed = not plan.exact and not any(it.loads_unknown for it in units.values())
@@ -141,17 +136,3 @@ def _is_script(plan: Plan, unit: Unit, chunk: ir.Chunk) -> bool:
         return False
     returns = chunk.main.scope.returns
     return unit.module.is_run or not any(each.values for each in returns)
-
-
-def _shared_globals(plan: Plan) -> set[str] | None:
-    """Those that exact code names, or None if some code may reach any."""
-    shared: set[str] = set()
-    for file, unit in plan.units.items():
-        if unit.loads_unknown or not unit.names.is_intact("_G"):
-            return None
-        for node in descendants(unit.tree.main):
-            if type(node) is nodes.Name and unit.names.path_of(node) == GLOBALS:
-                return None
-        if file in plan.exact:
-            shared.update(name.name for name in unit.names.scopes.globals)
-    return shared

@@ -2,16 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from typing import Final
 
+from intopy.emit.ports import Cause
 from intopy.languages.lua.ir import building, linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of, table_of
 from intopy.languages.lua.porting.cleanup.variables import new_local, top_level
 from intopy.languages.lua.porting.linking.fields import use_variables
+from intopy.languages.lua.porting.linking.library import GLOBALS
+from intopy.languages.lua.porting.linking.plan import Plan
+from intopy.languages.lua.porting.linking.sources import Unit
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import descendants
+
+# Globals as variables, in a project where dynamic code might look for them.
+_RESERVING: Final = Cause("", "globals")
 
 
-def link_globals(program: linked.Program, shared: Set[str]) -> None:
+def link_globals(
+    program: linked.Program, plan: Plan, demoted: Set[Cause]
+) -> list[Cause]:
+    """Gives what verification may demote."""
+    units = plan.units.values()
+    uses = [each for unit in units for each in _uses_of_the_table(unit)]
+    if not all(uses) or not all(unit.names.is_intact("_G") for unit in units):
+        return []
+    shared = {
+        name.name
+        for file in plan.exact
+        for name in plan.units[file].names.scopes.globals
+    }
+    if not uses and not any(unit.loads_unknown for unit in units):
+        _link(program, shared)
+        return []
+    # Only a run can show that no code needs them there.
+    if _RESERVING in demoted or not any(unit.module.is_run for unit in units):
+        return []
+    if any("global metatable" in unit.changes for unit in units):
+        return []
+    _link(program, shared | {key for unit in units if uses for key in _keys(unit)})
+    program.reserves_globals = any(it.globals for it in program.modules.values())
+    return [_RESERVING] * program.reserves_globals
+
+
+def _uses_of_the_table(unit: Unit) -> list[bool]:
+    """For each `_G`, whether it only becomes an environment, or what one inherits."""
+    found = [*descendants(unit.tree.main)]
+    lent: set[nodes.Expression] = set()
+    for node in found:
+        match node:
+            case nodes.Field(key=nodes.String(value="__index")):
+                lent.add(node.value)
+            case nodes.Call() if unit.names.place_of(node.callee) == "setfenv":
+                lent.update(node.arguments)
+    return [
+        node in lent
+        for node in found
+        if type(node) is nodes.Name and unit.names.path_of(node) == GLOBALS
+    ]
+
+
+def _keys(unit: Unit) -> Iterator[str]:
+    """The names that it may look up in a table that inherits from `_G`."""
+    for node in descendants(unit.tree.main):
+        if type(node) is nodes.MethodCall:
+            yield node.method.value
+        elif type(node) is nodes.Index and type(node.key) is nodes.String:
+            yield node.key.value
+
+
+def _link(program: linked.Program, shared: Set[str]) -> None:
     """`shared` has the names that other code may use, which stay in `_ENV`."""
     mentions = {module: _mentions(module) for module in program.modules.values()}
     users: dict[str, list[linked.Module]] = {}

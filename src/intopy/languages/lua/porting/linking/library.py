@@ -108,6 +108,9 @@ class LibraryNames:
                 return [joined(table, key) for table in tables[:1]]
             case "setmetatable", [first, *_] if self.path_of(first) == GLOBALS:
                 return ["global metatable"]
+        if type(call) is nodes.Call and self.place_of(call.callee) == "setfenv":
+            # It is Lua 5.1's, which a project may define, and stores nothing.
+            return []
         is_reader = callee not in ("rawset", "pcall", "xpcall", None)
         if is_reader and self.primitives.is_standard(callee or ""):
             return []
