@@ -25,6 +25,11 @@ function Part.new() return setmetatable({n = 2}, Part) end
 
 
 def run_port(folder, main, is_recorded=False, **others):
+    write_port(folder, main, is_recorded, **others)
+    return run_ported(folder)
+
+
+def write_port(folder, main, is_recorded=False, **others):
     files = {f"{name}.lua": text.encode() for name, text in others.items()}
     files["main.lua"] = main.encode()
     for name, text in files.items():
@@ -39,8 +44,11 @@ def run_port(folder, main, is_recorded=False, **others):
     (folder / "ported").mkdir()
     for name, text in dict(draft.files).items():
         (folder / "ported" / name).write_text(text)
+
+
+def run_ported(folder, *arguments):
     return subprocess.run(
-        [sys.executable, "-m", "ported.main"],
+        [sys.executable, "-m", "ported.main", *arguments],
         cwd=folder,
         env={**os.environ, "PYTHONPATH": str(folder)},
         capture_output=True,
@@ -123,3 +131,71 @@ def test_a_script_runs_once_when_a_module_imports_its_class(tmp_path):
     """
     assert run_port(tmp_path, main, True, m=module).stdout == "once\n6\t3\n"
     assert "main.Item" in (tmp_path / "ported" / "m.py").read_text()
+
+
+TYPED = """
+local m = {}
+local Shape = {}
+Shape.__index = Shape
+function Shape.new() return setmetatable({sides = 3}, Shape) end
+function m.shape() return Shape.new() end
+function m.add(x) return x + 1 end
+function m.shout(text) return text:upper() .. math.floor(1.5) end
+function m.hold(weak, action, is_needed)
+  do local gone = setmetatable({}, {}) weak[1] = is_needed and weak or gone end
+  action()
+end
+return m
+"""
+# Each is Lua from outside the port, with what it must print or the port's complaint.
+OUTSIDE = {
+    "xpcall(m.add, function(e) print(e) end, {})": "word this error differently",
+    "pcall(function() local _ <close> = setmetatable({}, {__close = print}) "
+    "m.add({}) end)": "word this error differently",
+    "print(debug.traceback())": "can't show the calls",
+    "print(debug.getinfo(m.add).what)": "can't look into",
+    "print(debug.getupvalue(m.shape, 1))": "can't look into",
+    "debug.setmetatable(true, {})": "would ignore this metatable",
+    "math.floor = math.ceil": "would miss this change to 'floor'",
+    "rawset(string, 'upper', string.lower)": "would miss this change to 'upper'",
+    "getmetatable('').__index = {}": "would miss this change to '__index'",
+    "m.hold(setmetatable({}, {__mode = 'v'}), collectgarbage)": "may have collected",
+    "m.hold(setmetatable({}, {__mode = 'v'}), collectgarbage, true) print 'ok'": "ok",
+    "math.ceil, string.trim = nil, print print(m.shout('a'))": "A1",
+    "print(debug.getinfo(1, 'l').currentline + 41)": "42",
+}
+
+
+@pytest.fixture(scope="module")
+def port_for_outside_lua(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("outside")
+    write_port(folder, "load(arg[1])(require 'm')", m=TYPED)
+    return folder
+
+
+@pytest.mark.parametrize(("code", "expected"), OUTSIDE.items())
+def test_lua_that_inspects_typed_code(code, expected, port_for_outside_lua):
+    ended = run_ported(port_for_outside_lua, f"local m = ... {code}")
+    if ended.returncode:
+        assert ended.stdout == ""
+        assert "PortError: " in ended.stderr
+        assert expected in ended.stderr
+    else:
+        assert ended.stdout == f"{expected}\n"
+
+
+def test_an_exact_module_has_luas_lines_if_code_may_catch_its_errors(tmp_path):
+    module = "if not arg then return end\nreturn function() error('no') end"
+    ended = run_port(tmp_path, "print(pcall((require 'm')))", m=module)
+    assert ended.stdout == "false\t./m.lua:2: no\n"
+
+
+def test_a_modules_unused_variable_dies_with_its_chunk(tmp_path):
+    module = """
+    local weak = setmetatable({}, {__mode = 'v'})
+    local sample = setmetatable({}, {})
+    weak[1] = sample
+    return weak
+    """
+    main = "local weak = require 'm' collectgarbage() print(weak[1])"
+    assert run_port(tmp_path, main, m=module).stdout == "nil\n"

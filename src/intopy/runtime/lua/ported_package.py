@@ -22,6 +22,10 @@ from intopy.runtime.lua.loader.ported_files import (
     LOADERS,
 )
 from intopy.runtime.lua.loader.sources import load_generated
+from intopy.runtime.lua.ported.border import BYTES, TEXT
+from intopy.runtime.lua.ported.declared import declared_global
+from intopy.runtime.lua.ported.modules import guard_library
+from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.startup.program import run_ported
 
 __all__ = ["provide", "run_main"]
@@ -36,12 +40,14 @@ def provide(
     typed: Mapping[str, str] = _NONE,
     exact: Mapping[str, str] = _NONE,
     byte_strings: bool = False,
+    library: str = "",
 ) -> None:
     """Lets `require`, `dofile` and `loadfile` find the calling package's modules.
 
     Each key is a Lua file, and each value a module's name relative to the package. A
     typed one may end in `:name`, to give that global, or in `:None`, to give nothing.
     With `byte_strings`, the typed modules' strings have a code point for each byte.
+    `library` names what they take from Lua's, which no Lua code may then replace.
     """
     namespace = sys._getframe(1).f_globals
     if "__path__" not in namespace:
@@ -49,17 +55,24 @@ def provide(
     package, folder = namespace["__name__"], namespace["__path__"][0]
     for file, target in typed.items():
         name, _, export = target.partition(":")
+        PORTS.typed_paths.add(_path_of(folder, name))
         loader = partial(
             _load_typed, f"{package}{name}".rstrip("."), export, byte_strings
         )
         LOADERS.setdefault(file, {})[package] = loader
     for file, name in exact.items():
-        stem = os.path.join(folder, *name.split("."))
-        path = os.path.join(stem, "__init__.py")
-        path = path if os.path.isfile(path) else f"{stem}.py"
+        PORTS.exact_paths.add(path := _path_of(folder, name))
         EXACT_SOURCES[os.path.realpath(path)] = file
         loader = partial(_load_exact, file, f"{package}{name}".rstrip("."), path)
         LOADERS.setdefault(file, {})[package] = loader
+    if library:
+        guard_library(package, library.split())
+
+
+def _path_of(folder: str, name: str) -> str:
+    stem = os.path.join(folder, *name.split("."))
+    path = os.path.join(stem, "__init__.py")
+    return path if os.path.isfile(path) else f"{stem}.py"
 
 
 def run_main(main: Callable[[], object], script: str) -> NoReturn:
@@ -78,9 +91,6 @@ def _load_typed(
     name: str, export: str, byte_strings: bool, file_name: str, environment: Value
 ) -> Function:
     def chunk(*_: Value) -> Results:
-        from intopy.runtime.lua.ported.border import BYTES, TEXT
-        from intopy.runtime.lua.ported.declared import declared_global
-
         module = import_module(name)
         if export == "None":
             return ()

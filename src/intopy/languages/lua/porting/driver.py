@@ -12,7 +12,11 @@ from intopy.emit.ports import Draft, Run
 from intopy.languages.lua.porting.drafts import LuaDraft
 from intopy.languages.lua.porting.exact_modules import translate_exactly
 from intopy.languages.lua.porting.figures import figures_of
-from intopy.languages.lua.porting.linking.reflection import observers
+from intopy.languages.lua.porting.linking.reflection import (
+    library_used_by,
+    may_see_places,
+    observers,
+)
 from intopy.languages.lua.porting.linking.sources import read_units
 from intopy.languages.lua.porting.outcome import Cause, Outcome
 from intopy.languages.lua.porting.project import Project
@@ -60,8 +64,20 @@ class LuaPorter:
         self._record |= recorded.record
 
     @cached_property
-    def _observers(self) -> frozenset[str]:
-        return frozenset(file for file, _, _ in observers(read_units(self._project)))
+    def _mapped(self) -> frozenset[str]:
+        """The files that need their Lua positions if they stay exact."""
+        units = read_units(self._project)
+        if may_see_places(units.values()):
+            return frozenset(units)
+        return frozenset(file for file, _, _ in observers(units))
+
+    @cached_property
+    def _library(self) -> dict[str, set[str]]:
+        """What each file uses of the library, if unknown Lua may replace that."""
+        units = read_units(self._project)
+        if not any(unit.loads_unknown for unit in units.values()):
+            return {}
+        return {file: library_used_by(unit) for file, unit in units.items()}
 
     def _setbacks_with(self, demoted: frozenset[Cause]) -> Setbacks:
         """Those of the earlier translations that demoted only a part of these."""
@@ -79,7 +95,9 @@ class LuaPorter:
             else:
                 setbacks = self._setbacks_with(demoted)
                 outcome = translate_typed(project, self._record, demoted, setbacks)
-                outcome = replace(outcome, mapped=self._observers)
+            used = (self._library.get(file, ()) for file in outcome.modules)
+            library = frozenset[str]().union(*used)
+            outcome = replace(outcome, mapped=self._mapped, library=library)
         figures = partial(figures_of, project, outcome, self._record)
         return LuaDraft(
             project, outcome, demoted, figures, self._exact, self._formatter

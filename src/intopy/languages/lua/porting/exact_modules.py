@@ -43,6 +43,8 @@ def with_module_list(
     keywords: dict[str, ast.expr] = dict(sorted(tables.items()))
     if typed and outcome.byte_strings:
         keywords["byte_strings"] = ast.Constant(True)
+    if outcome.library:
+        keywords["library"] = ast.Constant(" ".join(sorted(outcome.library)))
     taken = {node.id for node in ast.walk(root) if type(node) is ast.Name}
     name = "provide"
     while name in taken:

@@ -43,3 +43,5 @@ class Outcome:
     character_counts: int = 0
     # The exact modules that need their Lua positions and names, whatever the runs show.
     mapped: frozenset[str] = frozenset()
+    # What typed code takes from Lua's library, if Lua from outside may replace it.
+    library: frozenset[str] = frozenset()

@@ -10,11 +10,13 @@ from types import CodeType, FrameType, FunctionType, GeneratorType, NoneType
 from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
 from intopy.runtime.cpython.code_objects import with_inner_code
+from intopy.runtime.cpython.frame_variables import is_function
 from intopy.runtime.lua.collector.reachability import (
     is_foreign,
     live_variables,
     own_frames,
     reader_for,
+    typed_variables,
 )
 from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY
 from intopy.runtime.lua.core.state import State, metamethod
@@ -76,6 +78,8 @@ class Marking:
         # A stand-in lives as long as its object, which could always be given another.
         if state.ports is not None:
             self.awaiting = {key: [it] for key, it in state.ports.stand_ins.items()}
+        # What typed code holds in variables that may have left Lua's scope.
+        self.spent: list[object] = []
         self._roles: dict[type, _Role] = {}
         self._names: dict[int, set[str]] = {}
 
@@ -105,19 +109,16 @@ class Marking:
         self.stacks.append(frames)
         for frame in frames:
             self._note_globals(frame.f_globals)
-        return [
-            value
-            for frame in frames
-            for values in (
-                live_variables(frame).values(),
-                (
-                    self._globals_used(frame.f_code, frame.f_globals)
-                    if frame.f_code.co_name != "<module>"
-                    else ()
-                ),
-            )
-            for value in values
-        ]
+        ports, values = self.state.ports, list[object]()
+        typed = {*filter(is_function, ports.typed_frames(top) if ports else ())}
+        for kept, spent in map(typed_variables, typed):
+            values += kept
+            self.spent += spent
+        for frame in frames:
+            values += () if frame in typed else live_variables(frame).values()
+            if frame.f_code.co_name != "<module>":
+                values += self._globals_used(frame.f_code, frame.f_globals)
+        return values
 
     def unmarked(self, objects: list[object]) -> dict[int, object]:
         marked = self.marked

@@ -28,6 +28,7 @@ from intopy.runtime.lua.metatables.metatable_cache import (
 from intopy.runtime.lua.operations.protection import barrier, protected_call
 from intopy.runtime.lua.streams.standard_streams import emit_warning
 from intopy.runtime.pausing import collector_paused
+from intopy.runtime.typed_lua.public_errors import PortError
 
 # Debt is counted in new tables. A weak entry or a finalizer counts for several, so
 # that about one of them for each object of the heap brings a cycle.
@@ -104,6 +105,8 @@ class Collector:
         # A finalizer of Python's might change what is being read.
         with collector_paused():
             sweep = self._search(top, is_thorough=False)
+        if is_explicit and sweep.is_ambiguous and self.heap.has_work():
+            raise PortError("typed code holds an object that Lua may have collected")
         if sweep.is_inconclusive and (
             is_explicit or self._allocated >= sys.getallocatedblocks()
         ):

@@ -108,7 +108,7 @@ def reader_for(kind: type, state: State) -> Reader | None:
         return lambda it: (*get_referents(it), *own_frames(waiting_frame(it), state))
     if kind is type or kind in _PARTS or issubclass(kind, Table):
         return get_referents
-    if state.ports is not None and kind in state.ports.classes:
+    if state.ports is not None and state.ports.owns(kind):
         return get_referents
     # From Python 3.15 a greenlet shows its frames, with references that they don't own.
     is_closed = kind is State or hasattr(kind, "gr_frame")
@@ -197,6 +197,15 @@ def live_variables(frame: FrameType) -> dict[str, object]:
         for name, value in variables.items()
         if _stem(name) in names or type(value) in _SMALL or _is_read_again(frame, name)
     }
+
+
+def typed_variables(frame: FrameType) -> tuple[list[object], list[object]]:
+    """A port's function's values: those that Lua keeps, and those that it may not."""
+    kept = lasting_names(frame.f_code)
+    groups = list[object](), list[object]()
+    for name, value in variables_of(frame).items():
+        groups[not (name in kept or _is_read_again(frame, name))].append(value)
+    return groups
 
 
 def _stem(name: str) -> str:

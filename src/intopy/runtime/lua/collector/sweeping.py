@@ -91,6 +91,8 @@ class Sweep:
         self._region: object = None
         # Whether a candidate was kept for an unseen reference, perhaps garbage's.
         self.is_inconclusive = False
+        # Whether a candidate was kept for typed code, which Lua might have freed.
+        self.is_ambiguous = False
         # How many objects it found alive, and how many things it removed.
         self.survivors = 0
         self.freed = 0
@@ -110,6 +112,10 @@ class Sweep:
         self._candidates = {
             id(each) for each in self._observable() if type(each) not in UNCOLLECTABLE
         } - marking.marked
+        while marking.spent:
+            marking.mark([marking.spent.pop()])
+        self.is_ambiguous = not self._candidates.isdisjoint(marking.marked)
+        self._candidates -= marking.marked
         if self._candidates:
             with state.stacks_lock:
                 self._find_other_roots(is_thorough)

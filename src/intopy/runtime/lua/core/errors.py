@@ -9,7 +9,7 @@ from intopy.runtime.lua.core import stack
 from intopy.runtime.lua.core.exceptions import ForeignError
 from intopy.runtime.lua.core.exceptions import LuaError as LuaError
 from intopy.runtime.lua.core.exceptions import Unwinding as Unwinding
-from intopy.runtime.lua.core.state import charge, current_state, metamethod
+from intopy.runtime.lua.core.state import charge, current_state, metamethod, seen_by_lua
 from intopy.runtime.lua.core.threads import MAX_NESTING, running_thread_state
 from intopy.runtime.lua.core.values import (
     Function,
@@ -50,6 +50,8 @@ def throw(value: Value) -> LuaError:
         return LuaError(value)
     if thread_state.handler_depth > MAX_NESTING:
         return LuaError(_HANDLER_FAILED)
+    if thread_state.protections:
+        seen_by_lua(value)
     thread_state.handler_depth += 1
     try:
         results = handler(value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from _thread import RLock
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import TYPE_CHECKING, Any, Final, Protocol
 
 from intopy.runtime.cpython.weak_containers import ByIdentity, WeakMembers, WeakValues
@@ -52,14 +52,29 @@ class Ports(Protocol):
 
     # The Lua value for each Python object that has one, by the object's `id`.
     stand_ins: WeakValues[int, Table | Function]
-    # The classes whose instances have had one.
-    classes: set[type]
+
+    def owns(self, kind: type) -> bool:
+        """Whether its instances are a port's, and so may hold Lua's values."""
+
+    def typed_frames(
+        self, top: FrameType | None, end: FrameType | None = None
+    ) -> list[FrameType]:
+        """Those from `top` down to `end`, which Lua would show otherwise."""
 
     def error_value(self, error: LuaError) -> Value:
         """The Lua value for what a port has raised."""
 
-    def check_caught(self, message: str) -> None:
-        """Raises if Lua code is about to get a typed module's line for Lua's."""
+    def check_message(self, message: str, is_result: bool = False) -> None:
+        """Raises if Lua code is about to get a port's Python line for Lua's.
+
+        Typed code checks a result of `pcall` for itself, and only if it reads it.
+        """
+
+    def check_function(self, function: Value) -> None:
+        """Raises if it is typed code, which has no upvalues or lines of Lua's."""
+
+    def check_type_metatable(self, value: Value, metatable: Table) -> None:
+        """Raises if there is typed code, which would ignore it for a value's type."""
 
 
 class State:
@@ -147,3 +162,10 @@ def metatable_of(value: Value) -> Table | None:
 def metamethod(value: Value, event: str) -> Value:
     metatable = value.meta_ if isinstance(value, Table) else metatable_of(value)
     return None if metatable is None else metatable.hash_.get(event)
+
+
+def seen_by_lua(error: Value, is_result: bool = False) -> Value:
+    """An error's value, as Lua code is about to get it."""
+    if DEFAULT_STATE.ports is not None and type(error) is str:
+        DEFAULT_STATE.ports.check_message(error, is_result)
+    return error

@@ -120,4 +120,4 @@ def close(thread: Value = MISSING, *_: Value) -> Results:
     if condition in ("running", "normal"):
         raise library_error(f"cannot close a {condition} coroutine")
     error = target.close()
-    return true if error is None else (false, error.value)
+    return true if error is None else (false, caught(error))

@@ -27,6 +27,7 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.tables.constructors import keyed_table, new_table
 from intopy.runtime.lua.upvalues.function_wrappers import innermost, public
 from intopy.runtime.positions import FunctionInfo
+from intopy.runtime.typed_lua.public_errors import PortError
 
 __all__ = ["getinfo", "traceback"]
 
@@ -48,6 +49,12 @@ def _is_absent(value: Value) -> bool:
     return value is None or value is MISSING
 
 
+def _refuse_typed_code(top: FrameType | None, last: Level | None = None) -> None:
+    ports = current_state().ports
+    if ports is not None and ports.typed_frames(top, last.frame if last else None):
+        raise PortError("`debug` can't show the calls of a port's typed code")
+
+
 @builtin
 def traceback(*arguments: Value) -> Value:
     return _traceback(*_split_thread(arguments, _getframe()))
@@ -59,6 +66,7 @@ def _traceback(
     if not _is_absent(message) and not isinstance(message, str | int | float):
         return message
     text = None if _is_absent(message) else check_string(message, position)
+    _refuse_typed_code(frame)
     own_levels = 1 if frame is _getframe(1) else 0
     level = own_levels if _is_absent(depth) else check_integer(depth, position + 1)
     return tracebacks.traceback(text, -1 if frame is None else level, frame)
@@ -77,11 +85,14 @@ def _get_info(
         raise argument_error(position + 1, "invalid option '>'")
     level = None
     if type_name(subject) == "function":
+        if (ports := current_state().ports) is not None:
+            ports.check_function(subject)
         function = innermost(subject)
         chunk, code = chunk_of(function), getattr(function, "__code__", None)
     else:
         depth = check_integer(subject, position)
         level = None if frame is None else stack.level(depth, frame)
+        _refuse_typed_code(frame, level)
         if level is None:
             return None
         chunk, code = level.chunk, level.frame.f_code

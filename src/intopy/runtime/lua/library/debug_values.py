@@ -73,6 +73,8 @@ def setmetatable(value: Value = None, metatable: Value = MISSING, *_: Value) -> 
     elif metatable is None:
         current_state().type_metatables.pop(type_name(value), None)
     else:
+        if (ports := current_state().ports) is not None:
+            ports.check_type_metatable(value, metatable)
         current_state().type_metatables[type_name(value)] = metatable
     if type(value) is str:
         forget_string_methods()
@@ -110,6 +112,8 @@ def setuservalue(
 
 def _find_upvalue(function: Value, index: Value, position: int) -> Upvalue | None:
     number = check_integer(index, position + 1)
+    if (ports := current_state().ports) is not None:
+        ports.check_function(function)
     return find_upvalue(check_function(function, position), number)
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from sys import _getframe
 from typing import NoReturn
 
+from intopy.runtime.lua.core import stack
 from intopy.runtime.lua.core.errors import (
     FOREIGN_ERRORS,
     LuaError,
@@ -14,7 +16,7 @@ from intopy.runtime.lua.core.errors import (
 from intopy.runtime.lua.core.stack import builtin, catches_errors, where
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.threads import MAX_NESTING, running_thread_state
-from intopy.runtime.lua.core.values import Results, Value, false, true
+from intopy.runtime.lua.core.values import Results, Value, false, from_text, true
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
@@ -35,8 +37,17 @@ _current_handler = message_handler.get
 def error(message: Value = None, level: Value = None, *_: Value) -> NoReturn:
     depth = 1 if level is None else check_integer(level, 2)
     if type(message) is str and depth > 0:
-        message = where(depth) + message
+        message = (where(depth) if depth == 1 else _place_of_caller(depth)) + message
     raise throw(message)
+
+
+def _place_of_caller(depth: int) -> str:
+    """Typed code on the way has no levels to count, so its Python line stands in."""
+    if (ports := current_state().ports) is not None:
+        found = stack.level(depth)
+        for frame in ports.typed_frames(_getframe(), found.frame if found else None):
+            return from_text(f"{frame.f_code.co_filename}:{frame.f_lineno}: ")
+    return where(depth)
 
 
 @builtin

@@ -13,7 +13,7 @@ from intopy.runtime.lua.core.errors import (
     fault,
 )
 from intopy.runtime.lua.core.stack import after_error, after_unwinding
-from intopy.runtime.lua.core.state import metamethod
+from intopy.runtime.lua.core.state import metamethod, seen_by_lua
 from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Value, false, truthy
 from intopy.runtime.lua.operations.calls import callee
@@ -60,7 +60,7 @@ class closing:
 
     @after_error
     def _close_after_error(self, error: LuaError) -> None:
-        self._close(error.value)
+        self._close(seen_by_lua(error.value))
 
     @after_unwinding
     def _close_while_unwinding(self, unwinding: Unwinding) -> None:

@@ -10,7 +10,7 @@ from intopy.runtime.lua.core.errors import (
     throw,
 )
 from intopy.runtime.lua.core.stack import catches_errors
-from intopy.runtime.lua.core.state import DEFAULT_STATE
+from intopy.runtime.lua.core.state import DEFAULT_STATE, seen_by_lua
 from intopy.runtime.lua.core.threads import (
     MAX_NESTING,
     ThreadState,
@@ -74,7 +74,4 @@ def protected_call(
 
 def caught(error: LuaError) -> Value:
     """The value that Lua code gets for an error."""
-    value, ports = error.value, DEFAULT_STATE.ports
-    if ports is not None and type(value) is str:
-        ports.check_caught(value)
-    return value
+    return seen_by_lua(error.value, True) if DEFAULT_STATE.ports else error.value

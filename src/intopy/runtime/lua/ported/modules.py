@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from types import FrameType
 
 from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY, ChunkInfo
@@ -10,11 +11,13 @@ from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.switching import is_in_call, make_current
 from intopy.runtime.lua.core.values import Table, Value, from_text
 from intopy.runtime.lua.loader.chunks import prepare_code
+from intopy.runtime.lua.metatables.metatable_cache import cache_of
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.ported.declared import Converter
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.startup.opening import default_state
 from intopy.runtime.lua.startup.program import provide_arg
+from intopy.runtime.typed_lua.public_errors import PortError
 
 
 def open_module(frame: FrameType, border: Converter) -> Table:
@@ -25,7 +28,7 @@ def open_module(frame: FrameType, border: Converter) -> Table:
         make_current(state)
     frame.f_globals[CHUNK_KEY] = ChunkInfo.for_file(f"@{from_text(path)}", path, "")
     frame.f_globals[PORT_KEY] = border
-    PORTS.paths.add(from_text(path))
+    PORTS.typed_paths.add(path)
     prepare_code(frame.f_code, state)
     if script := _running_script(frame):
         provide_arg(state, script)
@@ -39,6 +42,37 @@ def _running_script(frame: FrameType) -> str:
     own: str = frame.f_globals.get("__package__") or ""
     is_same = name and own.partition(".")[0] == package
     return f"{name.replace('.', '/')}.lua" if is_same else ""
+
+
+def guard_library(package: str, names: list[str]) -> None:
+    """Has a change to any of these raise. A name is a global, or as `string.rep`."""
+    state = default_state()
+    keys: defaultdict[str, set[Value]] = defaultdict(set)
+    for name in names:
+        owner, _, key = name.rpartition(".")
+        keys[owner].add(key)
+        keys[""].add(owner)
+    for owner, guarded in keys.items():
+        table = state.globals[owner] if owner else state.globals
+        if isinstance(table, Table):
+            _guard(package, table, guarded)
+    if "string" in keys:
+        _guard(package, state.type_metatables["string"], {"__index", "__tostring"})
+
+
+def _guard(package: str, table: Table, keys: set[Value]) -> None:
+    cache = cache_of(table)
+    relied_on = {key: cache.entries.get(key) for key in keys}
+    earlier = cache.listener
+
+    def listen(key: Value) -> None:
+        if earlier is not None:
+            earlier(key)
+        if key in keys and cache.entries.get(key) is not relied_on[key]:
+            raise PortError(f"the port {package} would miss this change to {key!r}")
+
+    cache.listener = listen
+    cache.untracked.clear()
 
 
 def require(name: str) -> Value:

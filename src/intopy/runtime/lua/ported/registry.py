@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Final
 
 from intopy.runtime.cpython.weak_containers import WeakValues
@@ -19,9 +19,25 @@ class Registry:
     def __init__(self) -> None:
         # A stand-in keeps its object alive, so no other object can take the `id`.
         self.stand_ins: WeakValues[int, Table | Function] = WeakValues()
+        # The classes whose instances have had a stand-in.
         self.classes: set[type] = set()
-        # The files of the typed modules that have dynamic code.
-        self.paths: set[str] = set()
+        # The Python files of the ports that have dynamic code.
+        self.typed_paths: set[str] = set()
+        self.exact_paths: set[str] = set()
+
+    def owns(self, kind: type) -> bool:
+        path = getattr(sys.modules.get(kind.__module__), "__file__", None)
+        return kind in self.classes or path in self.typed_paths
+
+    def typed_frames(
+        self, top: FrameType | None, end: FrameType | None = None
+    ) -> list[FrameType]:
+        found: list[FrameType] = []
+        while top is not None:
+            if top.f_code.co_filename in self.typed_paths:
+                found.append(top)
+            top = None if top is end else top.f_back
+        return found
 
     def error_value(self, error: LuaError) -> Value:
         border = raiser_of(error)
@@ -29,16 +45,34 @@ class Registry:
             return from_text(str(error))
         return border.outward(error.value, UNDECLARED)
 
-    def check_caught(self, message: str) -> None:
-        # A traceback may follow the first line.
-        for place in PYTHON_PLACE.findall(message.partition("\n")[0]):
+    def check_message(self, message: str, is_result: bool = False) -> None:
+        for place in PYTHON_PLACE.findall(message) if ".py:" in message else ():
             end = place.rsplit(":", 2)[0].removeprefix("...")
-            if any(it.endswith(end) for it in self.paths) and not _is_typed_caller():
+            paths = map(from_text, self.typed_paths | self.exact_paths)
+            if any(it.endswith(end) for it in paths) and not (
+                is_result and _is_typed_caller()
+            ):
                 raise PortError(f"Lua would word this error differently: {message}")
+
+    def check_function(self, function: Value) -> None:
+        if type(function) is FunctionType and (
+            function.__code__.co_filename in self.typed_paths
+            or function.__globals__.get("__name__", "").startswith(f"{__package__}.")
+        ):
+            raise PortError("`debug` can't look into a port's typed function")
+
+    def check_type_metatable(self, value: Value, metatable: Table) -> None:
+        # A sandbox may take the strings' own away, and then put it back.
+        is_standard = (
+            type(value) is str
+            and metatable["__index"] is DEFAULT_STATE.globals["string"]
+            and metatable["__tostring"] is None
+        )
+        if self.typed_paths and not is_standard:
+            raise PortError("a port's typed code would ignore this metatable")
 
 
 def _is_typed_caller() -> bool:
-    """Typed code checks a message for itself, and only if it reads it."""
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").startswith("intopy.runtime."):
         frame = frame.f_back

@@ -45,7 +45,11 @@ from intopy.runtime.lua.operations.indexing import (
 from intopy.runtime.lua.ported.contents.base import Contents, Items, describe
 from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS
 from intopy.runtime.lua.ported.contents.objects import ClassContents
-from intopy.runtime.lua.ported.contents.walks import KeyOrder, SequenceOrder
+from intopy.runtime.lua.ported.contents.walks import (
+    KeyOrder,
+    PartialOrder,
+    SequenceOrder,
+)
 from intopy.runtime.lua.ported.declared import Declared
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.tables.raw import own_entries, raw_set, set_slot
@@ -157,9 +161,9 @@ def new_view(contents: Contents) -> Table:
 
 
 def _attach(view: Table, contents: Contents, keys: list[Value]) -> None:
-    order = (
-        SequenceOrder(contents) if contents.is_sequence else KeyOrder(contents, keys)
-    )
+    is_partial = isinstance(contents, ClassContents) and contents.omitted
+    keyed = PartialOrder if is_partial else KeyOrder
+    order = SequenceOrder(contents) if contents.is_sequence else keyed(contents, keys)
     set_slot(view, "array_", Items(contents))
     set_slot(view, "size_", 0)
     set_slot(view, "hash_", contents)

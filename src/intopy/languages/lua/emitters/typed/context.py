@@ -134,7 +134,12 @@ class Spelling(ReadableEmitter):
         """Something that Python takes as true just when Lua takes the value so."""
 
     def typed(self, node: ir.Expression) -> Typed:
-        return self.typed_expressions[type(node)](self, node)
+        value = self.typed_expressions[type(node)](self, node)
+        if isinstance(node, (ir.Index, linked.ModuleRead)) or (
+            type(node) is ir.Read and node.local.variable.is_assigned_by_closure
+        ):
+            self.checks.changeable[value.code] = self.types[node].kinds
+        return value
 
     def given(self, node: ir.Expression, wanted: Type) -> ast.expr:
         return self.convert(self.typed(node), wanted)

@@ -43,6 +43,10 @@ class Checks:
         self.tests: dict[ast.expr, int] = {}
         # For an assignment, the kinds that its value can't have.
         self.assignments: dict[ast.stmt, int] = {}
+        # For a read of what other code may change, the kinds that it may give.
+        self.changeable: dict[ast.expr, int] = {}
+        # mypy keeps what it knows across calls. This is what was learnt since the last.
+        self._recent: Known = {}
         # Assertions for the present statement, while nothing in it has had an effect.
         self._assertions: list[ast.stmt] | None = None
 
@@ -74,19 +78,24 @@ class Checks:
                 return known
             case ast.If():
                 test = statement.test = self._expression(statement.test, known)
+                recent = dict(self._recent)
                 first = self._block(statement.body, self._after(known, test, True))
+                self._recent = recent
                 second = self._block(statement.orelse, self._after(known, test, False))
+                if first is not None:
+                    self._recent = {}
                 if first is None or second is None:
                     return first or second or {}
                 return {it: first[it] & second[it] for it in first if it in second}
             case ast.While():
-                self._assertions, known = None, _without(known, statement)
+                self._has_effect()
+                known = _without(known, statement)
                 test = statement.test = self._expression(statement.test, known)
                 self._block(statement.body, self._after(known, test, True))
                 return known
             case ast.For():
                 statement.iter = self._expression(statement.iter, known)
-                known = _without(known, statement)
+                known, self._recent = _without(known, statement), {}
                 self._block(statement.body, known)
                 return known
             case ast.With() | ast.Try():
@@ -107,7 +116,7 @@ class Checks:
         if type(statement) is ast.Assert:
             return self._after(known, statement.test, True)
         if type(statement) is not ast.AugAssign:
-            known = _without(known, statement)
+            known, self._recent = _without(known, statement), {}
         match statement:
             case ast.Assign([target]) | ast.AnnAssign(target) if path := _path(target):
                 known[path] = self.assignments.get(statement, 0)
@@ -136,12 +145,14 @@ class Checks:
                 self._parts(node, {})
             case _:
                 self._parts(node, known)
-                if isinstance(node, (ast.Call, ast.NamedExpr, ast.Yield)):
+                if isinstance(
+                    node, (ast.Call, ast.NamedExpr, ast.Yield, ast.YieldFrom)
+                ):
                     self._has_effect()
         return node
 
     def _has_effect(self) -> None:
-        self._assertions = None
+        self._assertions, self._recent = None, {}
 
     def _check(self, call: ast.Call, check: Check, known: Known) -> ast.expr:
         operand = self.operands.get(call, call.args[0])
@@ -149,7 +160,10 @@ class Checks:
         if path is None or check.is_essential and len(path) > 1:
             return call
         if not check.excluded & ~known.get(path, 0):
-            return operand
+            doubted = self.changeable.get(operand, 0) & ~self._recent.get(path, 0)
+            # Unless the check is essential, the operation itself raises for a None.
+            doubted &= check.excluded & ~(0 if check.is_essential else NIL)
+            return call if doubted else operand
         if self._assertions is None or not check.is_assertable:
             return call
         test = conditions.is_not_none(operand)
@@ -158,7 +172,8 @@ class Checks:
                 ast.Name("isinstance", ast.Load()), [operand, check.classes], []
             )
         self._assertions.append(ast.Assert(test, None))
-        known[path] = known.get(path, 0) | check.excluded
+        for facts in (known, self._recent):
+            facts[path] = facts.get(path, 0) | check.excluded
         return operand
 
     def _parts(self, node: ast.AST, known: Known) -> None:
@@ -193,7 +208,10 @@ class Checks:
             case ast.Call(args=[subject, _]) if test in self.tests:
                 excluded = ~self.tests[test] if outcome else self.tests[test]
         path = _path(subject.target if type(subject) is ast.NamedExpr else subject)
-        return known | ({path: known.get(path, 0) | excluded} if path else {})
+        if path is None:
+            return dict(known)
+        self._recent[path] = self._recent.get(path, 0) | excluded
+        return known | {path: known.get(path, 0) | excluded}
 
 
 def _path(code: ast.expr) -> Path | None:

@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Final, TypeAlias
 
-from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.inferred.structures import Shape, Signature, Use
+from intopy.languages.lua.inferred.types import INSTANCE
+from intopy.languages.lua.inferred.typing import LibraryCall, Typing
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import operands, subexpressions
 from intopy.languages.lua.porting.inference.tables import is_past_the_end
@@ -16,7 +18,9 @@ from intopy.languages.lua.porting.inference.walker import Walker
 Effects: TypeAlias = set[Shape | None]
 
 # These run no code but the functions that they are given.
-_CONTAINED: Final = ("table.", "math.", "string.", "assert", "error", "print", "to")
+_CONTAINED: Final = ("table.", "math.", "string.", "assert", "error", "tonumber")
+# These may call `__tostring`.
+_SHOWING: Final = ("print", "tostring", "string.format")
 
 
 def find_safe(walker: Walker) -> None:
@@ -39,10 +43,19 @@ def find_safe(walker: Walker) -> None:
             reached.update(pending)
         is_private = type(store.table) is ir.Read and store.table.local in private
         is_mentioned = typing[store.table].shape in _effects(walker, values)
-        if found.isdisjoint((None, typing[store.table].shape)) or (
+        if not _may_include(found, typing[store.table].shape) or (
             is_private and not is_mentioned
         ):
             typing.safe_appends.add(store)
+
+
+def _may_include(effects: Effects, shape: Shape | None) -> bool:
+    """A generic function has a shape of its own for its caller's list."""
+    is_generic = shape is not None and Use.GENERIC in shape.uses
+    return any(
+        it is None or it is shape or is_generic and Use.GENERIC in it.uses
+        for it in effects
+    )
 
 
 def _effects(walker: Walker, nodes: Iterable[ir.Statement | ir.Expression]) -> Effects:
@@ -52,17 +65,19 @@ def _effects(walker: Walker, nodes: Iterable[ir.Statement | ir.Expression]) -> E
         call = typing.library_calls.get(node) if type(node) is ir.Call else None
         if node in typing.pure:
             continue
-        if (
-            node in typing.dynamic
-            or call
-            and not call.member.name.startswith(_CONTAINED)
-        ):
+        if node in typing.dynamic or call and _may_run_any_code(typing, call):
             found.add(None)
         if call is not None:
             found.update(filter(None, (typing[each].shape for each in call.arguments)))
         elif isinstance(node, (ir.Store, ir.Append)) and typing[node.table].shape:
             found.add(typing[node.table].shape)
     return found
+
+
+def _may_run_any_code(typing: Typing, call: LibraryCall) -> bool:
+    if call.member.name in _SHOWING:
+        return any(typing[each].may_be(INSTANCE) for each in call.arguments)
+    return not call.member.name.startswith(_CONTAINED)
 
 
 def _private_lists(walker: Walker) -> set[ir.Local]:

@@ -1,11 +1,13 @@
-"""Finds code that observes Lua's own variables, which typed code doesn't keep."""
+"""Finds code that observes Lua itself: its variables, lifetimes, lines and library."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Final
 
 from intopy.languages.lua.porting.linking.sources import Unit
+from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants
 
@@ -15,10 +17,13 @@ _REFLECTIVE: Final = frozenset(
 )
 # Asking for the heap's size, or tuning the collector, shows no object's lifetime.
 _COLLECTING: Final = ("collect", "step")
+# Code that has none of these names can't get an error's message, or a line.
+_SEEING_PLACES: Final = frozenset({"pcall", "xpcall", "resume", "debug", "__close"})
+_SCALARS: Final = (nodes.Nil, nodes.Boolean, nodes.Number, nodes.String)
 
 
 def observers(units: Mapping[str, Unit]) -> Iterator[tuple[str, int, str]]:
-    """The file and line of each such call, and why its module must stay exact."""
+    """The file and line of each such use, and why its module must stay exact."""
     collections, watches_lifetimes = [], False
     for file, unit in units.items():
         for node in descendants(unit.tree.main):
@@ -28,11 +33,23 @@ def observers(units: Mapping[str, Unit]) -> Iterator[tuple[str, int, str]]:
                 path = unit.names.path_of(node.callee)
                 if path in _REFLECTIVE:
                     yield file, node.line, f"the module calls `{path}`"
+                if path == "debug.setmetatable" and _changes_a_type(node):
+                    for each in units:
+                        yield each, 1, f"{file} gives a metatable to a whole type"
                 elif path == "collectgarbage" and _may_collect(node):
                     collections.append((file, node.line))
+    if not (watches_lifetimes and collections):
+        return
     # Python keeps a variable's value until its function ends, and Lua until its block.
-    for file, line in collections if watches_lifetimes else ():
+    for file, line in collections:
         yield file, line, "the module collects garbage, which `__mode` or `__gc` shows"
+    for file, unit in units.items():
+        for line in _lasting_lines(unit):
+            yield file, line, "Python would keep an object here that Lua may collect"
+
+
+def _changes_a_type(call: nodes.Call) -> bool:
+    return any(isinstance(it, (*_SCALARS, nodes.Function)) for it in call.arguments[:1])
 
 
 def _may_collect(call: nodes.Call) -> bool:
@@ -40,3 +57,61 @@ def _may_collect(call: nodes.Call) -> bool:
         case [nodes.String(value=option), *_]:
             return option in _COLLECTING
     return True
+
+
+def _lasting_lines(unit: Unit) -> Iterator[int]:
+    """Where the top level or a generator has variables that no collection can see."""
+    names, main = unit.names, unit.tree.main
+    for node in descendants(main):
+        if type(node) is nodes.Call and names.path_of(node.callee) == "coroutine.yield":
+            yield node.line
+    # A script's own variables last in Lua too.
+    outermost = {
+        binding
+        for statement in (main.body.statements if unit.module.is_run else ())
+        if type(statement) is nodes.Local
+        for binding in statement.bindings
+    }
+    for binding, variable in names.scopes.declared.items():
+        value = variable.initializer
+        if type(value) is nodes.Call and names.path_of(value.callee) == "require":
+            continue
+        if (
+            variable.owner.function is main
+            and (isinstance(value, (nodes.Table, nodes.Call, nodes.MethodCall)))
+            and not (variable.captured_by or variable.direct_returns)
+            and binding not in outermost
+        ):
+            yield binding.line
+
+
+def may_see_places(units: Iterable[Unit]) -> bool:
+    """Whether any Lua code may tell a Python line from Lua's."""
+    return any(
+        unit.loads_unknown
+        or any(
+            (type(node) is nodes.Name and node.name in _SEEING_PLACES)
+            or (type(node) is nodes.String and node.value in _SEEING_PLACES)
+            for node in descendants(unit.tree.main)
+        )
+        for unit in units
+    )
+
+
+def library_used_by(unit: Unit) -> set[str]:
+    """The functions that its typed code takes for Lua's own, or for absent."""
+    # Folding has removed the tests for those.
+    tree, primitives = unit.module.parse(), unit.names.primitives
+    scopes = analyse_scopes(tree, unit.module.source, primitives)
+    names, paths = replace(unit.names, scopes=scopes), set[str]()
+    for node in descendants(tree.main):
+        if isinstance(node, (nodes.Name, nodes.Index)):
+            paths.add(names.path_of(node) or "")
+        elif type(node) is nodes.MethodCall and names.keeps_strings():
+            paths.add(f"string.{node.method.value}")
+    return {
+        path
+        for path in paths
+        if path in primitives.absent
+        or ((member := primitives.find(path)) and member.is_function)
+    }

@@ -126,11 +126,13 @@ class InstanceContents(Contents):
 class ClassContents(Contents):
     """Its own members, all the metamethods of its instances, and `__index`."""
 
-    __slots__ = ("_layout", "_attributes", "_functions")
+    __slots__ = ("_layout", "_attributes", "_functions", "omitted")
 
     def __init__(self, original: Any, declared: Declared, border: Converter) -> None:
         super().__init__(original, Declared(type, (Declared(original),)), border)
         self._layout = layout = layout_of(original)
+        # Keys that only Lua's class has, with "*" if it differs in any way.
+        self.omitted: set[Value] = {*vars(original).get("__lua_omits__", "").split()}
         # The name of each key that is no method.
         self._attributes: dict[Value, str] = {}
         self._functions: dict[Value, Function] = {}
@@ -139,6 +141,8 @@ class ClassContents(Contents):
                 key = layout.names.in_lua(name) or SPECIAL_METHODS.get(name)
                 # Lua looks for a metamethod in the metatable alone.
                 if key is None or (owner is not original and key[:2] != "__"):
+                    continue
+                if _is_abstract(member):
                     continue
                 if isinstance(member, _METHODS):
                     self._functions[key] = self._method(owner, name, member)
@@ -188,6 +192,8 @@ class ClassContents(Contents):
         if (name := self._attributes.get(key)) is not None:
             declared = self._layout.types.get(name, UNDECLARED)
             return self.border.outward(getattr(self.original, name, None), declared)
+        if key in self.omitted:
+            raise PortError(f"the port of {self.original.__name__} has no {key!r}")
         return self.border.outward(self.original, OBJECT) if key == "__index" else None
 
     def write(self, key: Value, value: Value) -> None:
@@ -204,6 +210,13 @@ class ClassContents(Contents):
 
     def __bool__(self) -> bool:
         return True
+
+
+def _is_abstract(member: object) -> bool:
+    """Whether it only tells mypy of a method that subclasses have."""
+    return type(member) is FunctionType and (
+        member.__code__.co_names == ("NotImplementedError",)
+    )
 
 
 def _by_operand(cls: type, function: Function, reflected: Function) -> Function:

@@ -121,3 +121,15 @@ class KeyOrder:
                 positions[key] = len(keys)
                 keys.append(key)
         return len(keys) > length
+
+
+class PartialOrder(KeyOrder):
+    """For a class that had other members in Lua, such as its class library's."""
+
+    __slots__ = ()
+
+    def _restart(self) -> None:
+        raise PortError(f"Lua can't list the members of {self._contents.name()}")
+
+    def entry_after(self, table: Table, key: Value) -> tuple[Value, Value] | None:
+        return super().entry_after(table, None)

@@ -198,8 +198,10 @@ def _equality(left: Type, right: Type) -> ast.cmpop | None:
         return None
     if not shared & (NUMBER | STRING):
         return ast.Eq() if kinds == BOOLEAN else ast.Is()
-    shape = left.shape if shared & TABLE else None
-    return ast.Eq() if shape is None or shape.form in ("record", "table") else None
+    # Python compares any two lists or dicts by their contents.
+    shapes = [it.shape for it in (left, right)]
+    by_identity = any(it is None or it.form in ("record", "table") for it in shapes)
+    return ast.Eq() if by_identity else None
 
 
 def _equals_constant(
