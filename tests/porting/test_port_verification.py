@@ -107,6 +107,18 @@ def test_bisecting_finds_just_what_is_needed(seed):
     assert len(trials) <= 11 * len(faulty)
 
 
+def test_bisecting_finds_a_suspect_in_few_trials():
+    causes = [Cause("a.lua", "function", at) for at in range(1000)]
+    trials = []
+
+    def mends(demoted):
+        trials.append(demoted)
+        return causes[2] in demoted
+
+    assert needed_causes(causes, mends, lambda: True, causes[:4]) == [causes[2]]
+    assert len(trials) == 4
+
+
 def test_bisecting_says_when_nothing_mends():
     assert needed_causes(list(CAUSES.values()), lambda _: False, lambda: True) is None
 

@@ -29,10 +29,11 @@ _FRAME: Final = re.compile(r'^  File "(.*)", line (\d+)', re.MULTILINE)
 _UNCAUGHT: Final = re.compile(r"^intopy: (.*)\nstack traceback:", re.MULTILINE)
 _POSITION: Final = re.compile(r"([^\s@'\"<]+\.py)(?::(\d+))?")
 # Each trial translates the whole project. Once this many lines have been translated,
-# whole modules are demoted, since that takes few trials.
+# whole modules are demoted, since that takes few trials. A failed run gets more.
 _BUDGET: Final = 80_000
+_BUDGET_FOR_RUNS: Final = 250_000
 _MOST_TRIALS: Final = 120
-_MOST_GUESSES: Final = 3
+_MOST_GUESSES: Final = 2
 # After so many rounds in which mypy objects to a file, it becomes exact.
 _MOST_OBJECTIONS: Final = 6
 
@@ -75,7 +76,7 @@ class Verifier:
 
     def __post_init__(self) -> None:
         lines = sum(data.count(b"\n") + 1 for data in self.sources.files.values())
-        self._trials_left = min(_BUDGET // lines, _MOST_TRIALS)
+        self._lines, self._trials = lines, 0
         self._objected: Counter[str] = Counter()
         self._reconsidered: set[Baseline] = set()
         self._latest: tuple[frozenset[Cause], Draft, dict[Cause, Demotion]] | None = (
@@ -93,6 +94,9 @@ class Verifier:
             if failed is None:
                 return draft
             order.sort(key=lambda it: it is not failed)
+
+    def _trials_left(self, budget: int = _BUDGET_FOR_RUNS) -> int:
+        return min(budget // self._lines, _MOST_TRIALS) - self._trials
 
     def _demote(self, causes: Iterable[Cause], demotion: Demotion) -> None:
         for cause in causes:
@@ -139,7 +143,7 @@ class Verifier:
     def _attempt(
         self, demoted: frozenset[Cause], asked: dict[Cause, Demotion]
     ) -> Draft | None:
-        self._trials_left -= 1
+        self._trials += 1
         try:
             try:
                 draft = self.porter.translate(demoted.union(asked))
@@ -162,7 +166,7 @@ class Verifier:
             cause = refusal.cause
             if refusal.__cause__ is not None:
                 self.explain("".join(traceback.format_exception(refusal.__cause__)))
-            if cause in demoted or self._trials_left < -_MOST_TRIALS:
+            if cause in demoted or self._trials_left(_BUDGET) < -_MOST_TRIALS:
                 cause = Cause(cause.file, "module")
             if cause not in demoted:
                 granted[cause] = Demotion(refusal.reason, refusal.mend)
@@ -189,7 +193,9 @@ class Verifier:
                 self.objections.append(f"{path}:{line}: {message}")
                 continue
             rounds = self._objected[causes[-1].file]
-            is_spent = rounds >= (_MOST_OBJECTIONS if self._trials_left > 0 else 1)
+            is_spent = rounds >= (
+                _MOST_OBJECTIONS if self._trials_left(_BUDGET) > 0 else 1
+            )
             blamed.setdefault(causes[-is_spent], Demotion(message, _ANNOTATE))
         self._objected.update({cause.file for cause in blamed})
         for cause, demotion in blamed.items():
@@ -236,25 +242,27 @@ class Verifier:
             is_moved = self._fault(again) != self._fault(ended)
             return may_move and is_moved and now.progress == difference.progress
 
-        guesses = suspects[: _MOST_GUESSES if self._trials_left > 0 else 0]
+        guesses = suspects[: _MOST_GUESSES if self._trials_left() > 0 else 0]
         guesses = [it for it in guesses if it.kind not in ("module", "positions")]
         guesses += [it for it in named if it.kind == "positions"]
         causes = next(([it] for it in guesses if mends([it], may_move=True)), None)
-        causes = causes or self._bisect(draft.causes, mends)
+        causes = causes or self._bisect(draft.causes, mends, [*suspects, *named])
         if causes is None:
             raise Unmendable(baseline, difference)
         self._demote(causes, demotion)
         return False
 
     def _suspects(self, draft: Draft, ended: Ended) -> list[Cause]:
-        """From a traceback: the causes at its innermost line of the port."""
+        """From a traceback: the causes at its lines in the port, innermost first."""
         errors = as_characters(ended.errors)
-        for name, line in reversed(_FRAME.findall(errors)):
+        found = self._named_by(draft, errors.rstrip().rpartition("\n")[2])
+        for name, line in reversed(dict.fromkeys(_FRAME.findall(errors))):
             if Path(name).is_relative_to(self.stage.folder):
                 path = Path(name).relative_to(self.stage.folder).as_posix()
-                return list(draft.blame(path, int(line)))
-        uncaught = _UNCAUGHT.search(errors)
-        return self._named_by(draft, uncaught[1]) if uncaught else []
+                found += draft.blame(path, int(line))
+        if not found and (uncaught := _UNCAUGHT.search(errors)):
+            return self._named_by(draft, uncaught[1])
+        return [*dict.fromkeys(found)]
 
     def _named_by(self, draft: Draft, text: str) -> list[Cause]:
         """Code with no map gives its own path and line in an error, not Lua's."""
@@ -273,15 +281,24 @@ class Verifier:
         return re.sub(rf"{_POSITION.pattern}: ", "", message)[:200]
 
     def _bisect(
-        self, causes: Sequence[Cause], mends: Callable[[Collection[Cause]], bool]
+        self,
+        causes: Sequence[Cause],
+        mends: Callable[[Collection[Cause]], bool],
+        suspects: Sequence[Cause] = (),
     ) -> list[Cause] | None:
         kinds: Sequence[CauseKind] = get_args(CauseKind)
         whole = (
             Cause(file, kind) for file in self.sources.files for kind in kinds[-2:]
         )
-        fine = causes if self._trials_left > len(causes).bit_length() else ()
+        fine = causes if self._trials_left() > len(causes).bit_length() else ()
+        ranks = {cause: rank for rank, cause in enumerate(suspects)}
         candidates = sorted(
             {*fine, *whole} - self.demotions.keys(),
-            key=lambda it: (kinds.index(it.kind), it),
+            key=lambda it: (
+                it.kind in kinds[-2:],
+                ranks.get(it, len(ranks)),
+                kinds.index(it.kind),
+                it,
+            ),
         )
-        return needed_causes(candidates, mends, lambda: self._trials_left > 0)
+        return needed_causes(candidates, mends, lambda: self._trials_left() > 0, ranks)
