@@ -85,11 +85,13 @@ fuzz-programs fuzz-mutants: fuzz-%: $(VENV)/.tools
 
 fuzz-ports: COUNT ?= 5000
 fuzz-ports: $(VENV)/.tools
+	@$(BIN)/python -m compileall -q src
 	PYTHONPATH=. $(BIN)/python tests/differential/ports/fuzz_ports.py $(COUNT) \
 		--seed $(or $(SEED),0) $(ARGS)
 
 # The time and memory that it takes to port a generated project of 20,000 lines.
 port-large: $(VENV)/.tools
+	@$(BIN)/python -m compileall -q src
 	PYTHONPATH=. $(BIN)/python tests/differential/ports/large_project.py $(ARGS)
 
 clean:

@@ -5,6 +5,7 @@ It writes each run's exit status, output and errors.
 """
 
 import atexit
+import gc
 import json
 import os
 import runpy
@@ -58,6 +59,9 @@ def main():
         # Each run will meet the same failure.
         with suppress(Exception):
             import_module(name)
+    # The first run compiles the module for the others.
+    sys.dont_write_bytecode = False
+    gc.freeze()
     json.dump([run_in_child(module, arguments) for arguments in runs], sys.stdout)
 
 

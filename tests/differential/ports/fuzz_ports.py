@@ -17,7 +17,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +32,8 @@ from bench.ports.quality import HEADINGS, Counts, count
 INPUTS_FOR_A_SCENARIO = 5
 SECONDS_FOR_A_COMMAND = 900
 SHOWN_KINDS = 12
+# What most runs would otherwise import for themselves.
+LATE_IMPORTS = ["ported_package", "patterns.regex"]
 
 # The recorded run passes each an integer, and "mixed" a float too.
 TRAP_INPUTS = {
@@ -40,6 +42,13 @@ TRAP_INPUTS = {
     "integer": "math.floor(tonumber(arg[2]) or 0)",
 }
 TRAP_NUMBERS = ["0", "-1", "1", "3", "4", "9", "2.0", "2.5", "-0.0"]
+
+# Each file keeps the name that `require` would give it in an error.
+COMPILE_IN_PLACE = """for _, file in ipairs(arg) do
+  local name = file == "main.lua" and file or "./" .. file
+  local code = string.dump(assert(loadfile(name)))
+  assert(io.open(file, "wb")):write(code):close()
+end"""
 
 SAME = "gave Lua's result"
 BOTH_FAILED = "failed, as Lua does"
@@ -109,8 +118,16 @@ class Batch:
         self.verdicts, self.exceptions, self.counts = Counter(), Counter(), Counts()
         self.demotions, self.faults = Counter(), []
 
+    @cached_property
+    def compiled(self):
+        """Parsing the project would take most of each run's time."""
+        files = [str(it.relative_to(self.source)) for it in self.source.rglob("*.lua")]
+        folder = shutil.copytree(self.source, self.folder / "compiled")
+        run(["lua5.4", "-", *files], folder, COMPILE_IN_PLACE)
+        return folder
+
     def lua(self, words):
-        return run(["lua5.4", "main.lua", *words], self.source)
+        return run(["lua5.4", "main.lua", *words], self.compiled)
 
     def write(self):
         files = {}
@@ -150,7 +167,7 @@ class Batch:
     def compare(self):
         runs, recorded = self.runs(), self.recorded
         imports = [f"ported.{name}" for name in self.modules()]
-        imports += ["intopy.runtime.lua.ported_package"]
+        imports += [f"intopy.runtime.lua.{name}" for name in LATE_IMPORTS]
         first, *endings = self.run_port([recorded, *runs], imports)
         if verdict(self.lua(recorded), first) != SAME:
             # Importing its modules early has changed what it does.
@@ -212,7 +229,7 @@ def try_batch(failures, seeds, kind=Batch, saves_all=False):
         if batch.faults or saves_all:
             saved = failures / f"{kind.name}-{seeds[0]}"
             shutil.rmtree(saved, ignore_errors=True)
-            shutil.copytree(scratch, saved)
+            shutil.copytree(scratch, saved, ignore=shutil.ignore_patterns("compiled"))
             (saved / "faults.txt").write_text("\n".join(batch.faults) + "\n")
             batch.faults = [f"{saved}: {fault}" for fault in batch.faults]
     return batch
