@@ -109,9 +109,10 @@ def test_literal_text_does_not_depend_on_the_python(text):
     assert formatted(*code(text)) == text
 
 
-def test_a_string_in_a_field_is_refused():
-    with pytest.raises(ValueError, match="no string in an f-string"):
-        formatted(*code("x = f'{a[\"b\"]}'"))
+def test_a_field_holds_only_simple_strings():
+    assert formatted(*code("x = f'{a[\"b\"]}'")) == "x = f\"{a['b']}\"\n"
+    with pytest.raises(ValueError, match="no such text in an f-string"):
+        formatted(*code('x = f"""{a["\'"]}"""'))
 
 
 def test_deep_trees_need_no_higher_recursion_limit():

@@ -56,6 +56,19 @@ CASES = [
     ("i1, i2", "return i1 / i2"),
     ("i", "return i / 3"),
     ("x", "return x - 0"),
+    *(
+        ("i1, i2", f"return {bits}")
+        for bits in (
+            "(i1 << 13) | (i1 >> 51) ~ (i2 << 60)",
+            "((i1 << 7) | (i2 >> 25)) & 0xffffffff",
+            "(i1 >> 33) & 0xffffffff",
+            "(i1 * i2 + (i1 >> 3)) & 0xff",
+            "((i1 << 1) ~ ~(i2 << 62)) >> 60",
+            "(i1 << 40) & (i2 & 0x7fffffffffffff00)",
+            "((i1 << 3) & 0xffff) // 3 + ((i2 << 62) // 3 & 7)",
+        )
+    ),
+    ("i, p", "return (i >> p) ~ (i >> (p & 7)) & 0xff ~ (i << p)"),
     *(("i, x", f"return i {symbol} x") for symbol in ("<", "<=", "==", "+", "*", "/")),
     ("i", "return tostring(i == i + 0.0) .. tostring(i + 0.0 < i)"),
     ("l", "return math.max(table.unpack(l))"),

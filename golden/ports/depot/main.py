@@ -9,8 +9,7 @@ TOWNS = ["Ely", "Rye", "Wem"]
 
 
 def heaviest(list_: list[Parcel]) -> tuple[Parcel, int]:
-    best = list_[0]
-    at = 1
+    best, at = list_[0], 1
     for i, parcel in enumerate(list_, 1):
         if parcel.grams > best.grams:
             best, at = parcel, i
@@ -21,8 +20,7 @@ def main() -> None:
     van = Van(20000)
     takings: dict[str, int] = {}
     for n in range(1, present(parse_integer(argv[1])) + 1):
-        town = TOWNS[n % len(TOWNS)]
-        grams = n % 900 + 1
+        town, grams = TOWNS[n % len(TOWNS)], n % 900 + 1
         parcel: Parcel = Express(town, grams) if n % 4 == 0 else Parcel(town, grams)
         if not van.load(parcel):
             for sent in van.unload():

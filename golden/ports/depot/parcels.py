@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from intopy.ported import LuaError
 
 
@@ -9,8 +7,7 @@ class Parcel:
     def __init__(self, town: str, grams: int) -> None:
         if grams <= 0:
             raise LuaError("a parcel must weigh something")
-        self.town = town
-        self.grams = grams
+        self.town, self.grams = town, grams
 
     def price(self) -> int:
         """The price in cents."""

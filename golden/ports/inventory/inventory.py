@@ -1,7 +1,5 @@
 """A shop's stock, and what to order next."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from intopy.ported import printable
@@ -31,8 +29,8 @@ def shortfall(count: int) -> int:
 
 def main() -> None:
     total = 0
-    for i in range(1, len(stock) + 1):
-        item = stock[i - 1]
+    for i in range(len(stock)):
+        item = stock[i]
         order = shortfall(item.count)
         if order > 0:
             print(f"order {order} of {item.name}")

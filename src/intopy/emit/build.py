@@ -22,6 +22,8 @@ LINE_BY_LINE: Final = "lines"
 BYTES: Final = "bytes"
 RAW: Final = "raw"
 
+SPELLED_OUT: Final = "is_spelled_out"
+
 _OPPOSITES: Final[dict[type[ast.cmpop], ast.cmpop]] = {
     ast.Is: ast.IsNot(),
     ast.IsNot: ast.Is(),
@@ -104,6 +106,11 @@ def boolean_chain(operator: ast.boolop, *operands: ast.expr) -> ast.BoolOp:
         else:
             values.append(operand)
     return ast.BoolOp(operator, values)
+
+
+def spell_out(node: ast.BinOp | ast.JoinedStr) -> None:
+    """Puts operands of other operators in brackets, or splits a long f-string."""
+    vars(node)[SPELLED_OUT] = True
 
 
 def union(members: Sequence[ast.expr]) -> ast.expr:

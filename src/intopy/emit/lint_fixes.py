@@ -10,7 +10,6 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.comments import (
     attached_comments,
-    directive,
     is_comment,
     is_empty_comment,
 )
@@ -35,21 +34,6 @@ def fix_lints(module: ast.Module) -> None:
         for key, comments in attached_comments(node).items():
             if not "".join(comments.above).strip():
                 attached_comments(node)[key] = comments._replace(above=[])
-
-
-def with_exemptions(module: ast.Module, name: str) -> ast.Module:
-    """Turns off the two rules that a faithful port may have to break."""
-    rules = ["N999"] * (name != name.lower())
-    rules += ["PLR0124"] * any(map(_tests_for_nan, ast.walk(module)))
-    heading = [directive(f"ruff: noqa: {', '.join(rules)}")] if rules else []
-    return ast.Module([*heading, *module.body], [])
-
-
-def _tests_for_nan(node: ast.AST) -> bool:
-    match node:
-        case ast.Compare(ast.Name(left), [ast.Eq() | ast.NotEq()], [ast.Name(right)]):
-            return left == right
-    return False
 
 
 def _fixed_block(block: list[ast.stmt], is_elif: bool) -> list[ast.stmt]:

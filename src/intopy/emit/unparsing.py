@@ -5,7 +5,7 @@ import re
 from typing import Final, TypeVar
 
 from intopy.emit import literals
-from intopy.emit.build import BYTES, HEXADECIMAL, LINE_BY_LINE, RAW
+from intopy.emit.build import BYTES, HEXADECIMAL, LINE_BY_LINE, RAW, SPELLED_OUT
 from intopy.emit.comments import (
     ElementComments,
     attached_comments,
@@ -18,6 +18,9 @@ Node = TypeVar("Node", bound=ast.AST)
 
 # With Python's 99 levels of blocks, this keeps `unparse` within 1,000 frames.
 _DEEPEST_EXPRESSION: Final = 80
+# The widths beyond which an f-string is split, and a line of it is full.
+_LONGEST_TEMPLATE: Final = 80
+_TEMPLATE_LINE: Final = 64
 _OPERATIONS: Final = (
     ast.BinOp,
     ast.BoolOp,
@@ -64,6 +67,7 @@ def unparse(module: ast.Module) -> str:
         if (
             is_bare
             or comments
+            or _needs_brackets(child, parent)
             or isinstance(copy, ast.JoinedStr)
             or depth >= _DEEPEST_EXPRESSION
             and isinstance(copy, _OPERATIONS + _PRIMARIES)
@@ -125,16 +129,29 @@ def _needs_no_brackets(node: ast.AST, parent: ast.AST) -> bool:
             return True
         case ast.Return() | ast.Assign(), ast.Tuple(elts=[_, _, *_], ctx=ast.Load()):
             return True
-        case ast.Call(args=[argument], keywords=[]), ast.NamedExpr():
+        case (
+            ast.Call(args=[argument], keywords=[]),
+            ast.NamedExpr() | ast.GeneratorExp(),
+        ):
             return argument is node
         case ast.NamedExpr(), ast.UnaryOp() | ast.BinOp():
             return True
     return False
 
 
+def _needs_brackets(node: ast.AST, parent: ast.AST) -> bool:
+    return (
+        type(node) is ast.BinOp
+        and type(parent) is ast.BinOp
+        and SPELLED_OUT in vars(parent)
+        and type(node.op) is not type(parent.op)
+    )
+
+
 def _without_brackets(node: ast.AST) -> str:
     text = ast.unparse(node)
-    return text[1:-1] if isinstance(node, ast.Tuple | ast.NamedExpr) else text
+    is_bracketed = isinstance(node, ast.Tuple | ast.NamedExpr | ast.GeneratorExp)
+    return text[1:-1] if is_bracketed else text
 
 
 def _with_comments(node: ast.Call | ast.Tuple) -> str:
@@ -179,11 +196,35 @@ def _with_docstring_literal(body: list[ast.stmt]) -> list[ast.stmt]:
 def _source_of(node: ast.AST) -> str:
     if isinstance(node, ast.JoinedStr):
         quote = literals.best_quote("".join(map(_plain_text, node.values)))
-        return f"f{quote}{_formatted(node, quote)}{quote}"
+        fields = (it.value for it in node.values if isinstance(it, ast.FormattedValue))
+        if any('"' in ast.unparse(each) for each in fields):
+            quote = '"'
+        lines = _in_lines(node, quote) if SPELLED_OUT in vars(node) else [node]
+        texts = (f"f{quote}{_formatted(each, quote)}{quote}" for each in lines)
+        return f"({' '.join(texts)})" if lines[1:] else next(texts)
     if isinstance(node, ast.Call | ast.Tuple) and attached_comments(node):
         return _with_comments(node)
     text = ast.unparse(node)
     return f"({text})" if isinstance(node, _OPERATIONS) else text
+
+
+def _in_lines(string: ast.JoinedStr, quote: str) -> list[ast.JoinedStr]:
+    """Parts that each have a field, and end before one."""
+    lines = [string]
+    if len(_formatted(string, quote)) > _LONGEST_TEMPLATE:
+        lines = [ast.JoinedStr([])]
+        for part in string.values:
+            last = lines[-1].values
+            text = _formatted(ast.JoinedStr([*last, part]), quote)
+            has_field = any(type(it) is ast.FormattedValue for it in last)
+            if (
+                has_field
+                and type(part) is ast.FormattedValue
+                and len(text) > _TEMPLATE_LINE
+            ):
+                lines.append(ast.JoinedStr([]))
+            lines[-1].values.append(part)
+    return lines
 
 
 def _plain_text(part: ast.expr) -> str:
@@ -203,9 +244,10 @@ def _formatted(string: ast.JoinedStr, quote: str) -> str:
 
 def _field(field: ast.FormattedValue, quote: str) -> str:
     text = ast.unparse(field.value)
-    if not set(text).isdisjoint("\"'\\"):
-        raise ValueError(f"Python 3.11 allows no string in an f-string's field: {text}")
-    if isinstance(field.value, ast.Lambda | ast.IfExp) or text.startswith("{"):
+    if "'" in text or "\\" in text:
+        raise ValueError(f"Python 3.11 allows no such text in an f-string: {text}")
+    text = text.replace('"', "'")
+    if isinstance(field.value, ast.Lambda) or text.startswith("{"):
         text = f"({text})"
     if field.conversion != -1:
         text += "!" + chr(field.conversion)

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from intopy.emit.formatting import Formatter
 from intopy.emit.import_order import with_sorted_imports
-from intopy.emit.lint_fixes import fix_lints, with_exemptions
+from intopy.emit.lint_fixes import fix_lints
 from intopy.emit.ports import Cause, Figures, Finding
 from intopy.emit.positions import source_lines, source_map_comment
 from intopy.emit.translation import Translation
@@ -104,16 +104,9 @@ class LuaDraft:
         if self.exact or any(module.loads_lua for module in typed.values()):
             root = trees.get("__init__.py", ast.Module([], []))
             trees["__init__.py"] = with_module_list(root, self.project, self.outcome)
-        return {
-            path: with_exemptions(with_sorted_imports(tree), _module_name(path))
-            for path, tree in trees.items()
-        }
+        return {path: with_sorted_imports(tree) for path, tree in trees.items()}
 
     def _package_files(self) -> Iterator[str]:
         for path in self._trees:
             for folder in PurePosixPath(path).parents:
                 yield (folder / "__init__.py").as_posix()
-
-
-def _module_name(path: str) -> str:
-    return PurePosixPath(path.removesuffix("/__init__.py")).stem

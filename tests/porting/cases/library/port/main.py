@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from dataclasses import dataclass
 from sys import argv
 
@@ -19,9 +17,7 @@ class Point:
 
 def main() -> None:
 
-    sizes: list[int] = []
-    for i in range(1, present(parse_integer(argv[2])) + 1):
-        sizes.append(i)
+    sizes: list[int] = list(range(1, present(parse_integer(argv[2])) + 1))
     point = Point(1, len(sizes))
     print(
         count(to_lua(sizes, list[int])),

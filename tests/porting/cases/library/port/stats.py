@@ -9,17 +9,11 @@ def total(numbers: list[int]) -> int:
 
     Args: numbers (integer[])
     """
-    total = 0
-    for number in numbers:
-        total += number
-    return total
+    return sum(numbers)
 
 
 def count(value: Value) -> int:
     """It takes anything, so it stays dynamic."""
     if not isinstance(value, Table):
         return 1
-    count_2 = 0
-    for _, part in each_pair(value):
-        count_2 += count(part)
-    return count_2
+    return sum(count(part) for _, part in each_pair(value))

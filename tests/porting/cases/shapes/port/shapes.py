@@ -1,7 +1,5 @@
 """Plane figures."""
 
-from __future__ import annotations
-
 
 class Shape:
     name: str
@@ -28,8 +26,7 @@ class Box(Shape):
     name = "box"
 
     def __init__(self, width: int, height: int = 1) -> None:
-        self.width = width
-        self.height = height
+        self.width, self.height = width, height
 
     def area(self) -> int:
         """A box with a hole has less."""

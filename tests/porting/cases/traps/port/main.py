@@ -13,7 +13,6 @@ from intopy.ported import (
     parse_integer,
     present,
     section,
-    shift_right,
     show,
     to_lua,
     wrap,
@@ -23,6 +22,7 @@ from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.stdlib import print as lua_print
 
 open_module()
+_MASK_64 = 0xFFFFFFFFFFFFFFFF
 
 
 class VariadicFunction(Protocol):
@@ -81,10 +81,8 @@ def counters(n: int) -> int:
 
 
 def prune(n: int) -> int:
-    squares: dict[str, int] = {}
     left = 0
-    for i in range(1, 7):
-        squares[f"k{i}"] = i * i
+    squares: dict[str, int] = {f"k{i}": i * i for i in range(1, 7)}
     for key, square in live_items(squares):
         if square > n:
             squares.pop(key, None)
@@ -99,15 +97,15 @@ def swap(first: int, second: int, *args: int) -> tuple[int, ...]:
 
 def sum(*args: int) -> int:
     total = 0
-    for i in range(1, len(args) + 1):
-        total += args[i - 1]
+    for i in range(len(args)):
+        total += args[i]
     return total
 
 
 def scaled(factor: int, *args: int) -> tuple[int, ...]:
     values: list[int] = [*args]
-    for i in range(1, len(values) + 1):
-        values[i - 1] *= factor
+    for i in range(len(values)):
+        values[i] *= factor
     return (*section(values, 1, len(values)),)
 
 
@@ -145,7 +143,7 @@ def main() -> None:
             format_number(pow(2, n)),
             format_number(n + 0.5),
             wrap(1 << n),
-            shift_right(n, 1),
+            (n & _MASK_64) >> 1,
             sep="\t",
         )
 

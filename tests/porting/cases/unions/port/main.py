@@ -40,9 +40,7 @@ def float_keys() -> None:
     counts: dict[float, int] = {}
     for key in [n / 2, 1.0, float(n) / n]:
         counts[table_key(key)] = counts.get(key, 0) + 1
-    keys: list[float] = []
-    for key in counts:
-        keys.append(key)
+    keys: list[float] = list(counts)
     sort_by(keys)
     for key in keys:
         print(format_number(key), counts[key], sep="\t")

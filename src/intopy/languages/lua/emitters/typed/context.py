@@ -118,6 +118,10 @@ class Spelling(ReadableEmitter):
         self.character_counts = 0
         # Tuples that copy a list, each with that list, which a `*` may take instead.
         self.copied_lists: dict[ast.expr, ast.expr] = {}
+        # What inference found for the expression that each piece of code stands for.
+        self.code_types: dict[ast.AST, Type] = {}
+        # Variables that their first assignment is to declare.
+        self.undeclared: set[ir.Local] = set()
         # Calls that mypy knows not to return.
         self.exits: set[ast.stmt] = set()
 
@@ -135,6 +139,7 @@ class Spelling(ReadableEmitter):
 
     def typed(self, node: ir.Expression) -> Typed:
         value = self.typed_expressions[type(node)](self, node)
+        self.code_types[value.code] = self.types[node]
         if isinstance(node, (ir.Index, linked.ModuleRead)) or (
             type(node) is ir.Read and node.local.variable.is_assigned_by_closure
         ):

@@ -12,11 +12,14 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import blank_line, docstring
+from intopy.emit.idioms import use_idioms
+from intopy.emit.idioms.annotations import must_postpone
 from intopy.emit.names import Namespace
 from intopy.emit.unused_names import clean_up_unused
 from intopy.languages.lua.emitters.plain.context import Frame, Storage
 from intopy.languages.lua.emitters.typed import exports, references
 from intopy.languages.lua.emitters.typed.context import CONVERSIONS, Scope, Spelling
+from intopy.languages.lua.emitters.typed.facts import facts_of
 from intopy.languages.lua.emitters.typed.package import BUILTINS
 from intopy.languages.lua.emitters.typed.statements import classes, functions, variables
 from intopy.languages.lua.inferred.structures import Shape, Signature
@@ -161,9 +164,21 @@ def _imports(emitter: Spelling, names: Container[str]) -> list[ast.stmt]:
     return [*whole, *sorted(found, key=lambda each: (-each.level, each.module or ""))]
 
 
+def _imported_aliases(emitter: Spelling) -> set[str]:
+    """An alias that mentions itself is a string, which `|` would not take."""
+    names = emitter.package.names.items()
+    aliases = {
+        name for it, name in names if isinstance(it, Shape) and it.form != "record"
+    }
+    return {
+        own for own, (_, name) in emitter.imports.origins.items() if name in aliases
+    }
+
+
 def _assemble(emitter: Spelling, body: list[ast.stmt]) -> ast.Module:
     whole, imports = ast.Module(body, []), emitter.imports
     emitter.checks.apply(whole, emitter.exits)
+    use_idioms(whole, facts_of(emitter))
     heading = exports.of_module(emitter)
     if emitter.module.is_script and emitter.module in emitter.package.imported:
         heading.append(ast.Expr(emitter.support("share_script")))
@@ -187,7 +202,8 @@ def _assemble(emitter: Spelling, body: list[ast.stmt]) -> ast.Module:
     marker = ast.Expr(build.tuple_of(emitter.quoted))
     imported = _imports(emitter, imports.origins.keys() - constants - late.keys())
     body[:0] = [*imported, *heading, blank_line(), marker]
-    if emitter.type_names or late:
+    aliases = emitter.type_names - {it.name for it in body if type(it) is ast.ClassDef}
+    if must_postpone(whole, aliases | late.keys() | _imported_aliases(emitter)):
         body.insert(0, ast.ImportFrom("__future__", [ast.alias("annotations")], 0))
     clean_up_unused(whole, BUILTINS | emitter.own | late.keys())
     whole.body.remove(marker)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import ast
 
 from intopy.emit import build
-from intopy.emit.comments import TRAILING_MARK
 from intopy.languages.lua.emitters.typed.context import Spelling
 from intopy.languages.lua.emitters.typed.package import Definition
 from intopy.languages.lua.ir import linked
@@ -42,9 +41,7 @@ def reference(emitter: Spelling, definition: Definition) -> ast.expr:
         return emitter.imports.use(_name_of(emitter, home), name)
     if not package.paths[home.file][0]:
         # The package itself has no name to import it by.
-        alias = emitter.frame.names.fresh(name)
-        _import_here(emitter, _name_of(emitter, home), name, alias)
-        return build.name(alias)
+        return _import_here(emitter, _name_of(emitter, home), name)
     return build.attribute(module_object(emitter, home), name)
 
 
@@ -88,19 +85,19 @@ def module_object(emitter: Spelling, module: linked.Module) -> ast.expr:
     if _may_import_first(emitter, module):
         emitter.imported_modules.add(module)
         return emitter.imports.use(folder, parts[-1])
-    alias = emitter.frame.names.fresh(parts[-1])
-    _import_here(emitter, folder, parts[-1], alias)
-    return build.name(alias)
+    return _import_here(emitter, folder, parts[-1])
 
 
-def _import_here(emitter: Spelling, source: str, name: str, alias: str) -> None:
+def _import_here(emitter: Spelling, source: str, name: str) -> ast.Name:
+    """`emit.idioms` drops the import if an earlier one has always run by then."""
+    key = (emitter.frame.names, source), name
+    if key not in emitter.shared_names:
+        emitter.shared_names[key] = emitter.frame.names.fresh(name)
+    alias = emitter.shared_names[key]
     emitter.emit(
         ast.ImportFrom(source, [ast.alias(name, alias if alias != name else None)], 0)
     )
-    if emitter.frame is emitter.module_frame:
-        emitter.out.statements.append(
-            ast.Expr(build.name(f"{TRAILING_MARK} noqa: E402"))
-        )
+    return build.name(alias)
 
 
 def run_module(emitter: Spelling, node: linked.Import) -> None:

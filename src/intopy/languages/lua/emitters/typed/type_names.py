@@ -56,9 +56,10 @@ def annotation(
     members += [
         name(emitter, it) for it in sorted(value.instances, key=lambda c: c.span)
     ]
-    bases = (it for it in value.classes if value.classes.isdisjoint(it.ancestry[1:]))
-    for cls in sorted(bases, key=lambda each: each.span):
-        members.append(build.subscript(emitter.builtin("type"), name(emitter, cls)))
+    bases = [it for it in value.classes if value.classes.isdisjoint(it.ancestry[1:])]
+    if bases:
+        classes = [name(emitter, it) for it in sorted(bases, key=lambda it: it.span)]
+        members.append(build.subscript(emitter.builtin("type"), build.union(classes)))
     if shape := value.shape:
         is_named = shape in emitter.package.names
         members.append(

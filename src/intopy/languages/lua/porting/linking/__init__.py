@@ -14,7 +14,9 @@ from intopy.languages.lua.ir.rewriting import all_nodes, own_nodes
 from intopy.languages.lua.lowering import lower
 from intopy.languages.lua.porting.classes import recognise_classes
 from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
+from intopy.languages.lua.porting.cleanup.declarations import drop_unread_nils
 from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
+from intopy.languages.lua.porting.cleanup.literals import inline_literals
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
 from intopy.languages.lua.porting.linking.fields import declare_at_first_assignment
 from intopy.languages.lua.porting.linking.globals import link_globals
@@ -58,7 +60,9 @@ def link(
         setbacks.classes.update(classes.refused)
     mark_pure_modules(program)
     _guard_results(program)
+    inline_literals(program)
     refresh_scopes(program)
+    drop_unread_nils(program)
     return Linked(program, causes + classes.causes, [*findings, *setbacks.findings])
 
 

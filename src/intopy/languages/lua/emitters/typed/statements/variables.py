@@ -17,12 +17,12 @@ from intopy.languages.lua.emitters.typed.type_names import (
     key_of,
     seen_by_mypy,
 )
-from intopy.languages.lua.emitters.typed.values import lists
+from intopy.languages.lua.emitters.typed.values import lists, text
 from intopy.languages.lua.inferred.types import CLASS, DYNAMIC, Type
 from intopy.languages.lua.inferred.typing import Holder
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.types.lattice import FALSY, FLOAT, NUMBER
+from intopy.languages.lua.types.lattice import FALSY, FLOAT, INTEGER, NUMBER
 
 # mypy gives a variable named `_` no type, and ruff takes these for digits.
 _UNWANTED = BUILTINS | {"_", "l", "I", "O"}
@@ -85,7 +85,8 @@ def claim(emitter: Spelling, local: ir.Local) -> bool:
 
 def release(emitter: Spelling, node: ir.Release) -> None:
     for local in node.locals:
-        if (key := emitter.reusable.pop(local, None)) is not None:
+        key = emitter.reusable.pop(local, None)
+        if key is not None and local not in emitter.undeclared:
             emitter.frame.names.release(emitter.storage[local.variable].name, key)
 
 
@@ -150,7 +151,7 @@ def _emit_assignment(
         statement = ast.AugAssign(target, code.op, code.right)
     if (
         code is value.code
-        and (value.is_evident or note is None)
+        and note is None
         and not (value.type.is_dynamic or declared.is_dynamic)
     ):
         kinds = seen_by_mypy(value.type).kinds
@@ -176,11 +177,20 @@ def assign_to(
     _emit_assignment(emitter, target, emitter.typed(node), declared, None)
 
 
+def _shows_type(emitter: Spelling, holder: Holder, value: Typed) -> bool:
+    """Whether a variable needs no annotation if this is its first value."""
+    declared = declared_type(emitter, holder)
+    return (
+        value.is_evident
+        and key_of(value.type) == key_of(declared)
+        and not exports.global_needs_annotation(emitter, holder, declared)
+    )
+
+
 def bind(emitter: Spelling, holder: Holder, value: Typed, is_new: bool) -> None:
     declared = declared_type(emitter, holder)
-    is_evident = value.is_evident and key_of(value.type) == key_of(declared)
-    is_evident &= not exports.global_needs_annotation(emitter, holder, declared)
-    note = annotation_of(emitter, holder) if is_new and not is_evident else None
+    needs_note = is_new and not _shows_type(emitter, holder, value)
+    note = annotation_of(emitter, holder) if needs_note else None
     if (
         isinstance(holder, ir.Local)
         and declared.is_dynamic
@@ -216,9 +226,15 @@ def declare(emitter: Spelling, node: ir.Declare) -> None:
     elif value is not None:
         bind(emitter, local, value, is_new)
     elif is_new and not local.is_definition:
-        emitter.emit(
-            ast.AnnAssign(build.target(name), annotation_of(emitter, local), None, 1)
-        )
+        if local.variable.captured_by or local in emitter.package.names:
+            _annotate(emitter, name, local)
+        else:
+            emitter.undeclared.add(local)
+
+
+def _annotate(emitter: Spelling, name: str, holder: Holder) -> None:
+    note = annotation_of(emitter, holder)
+    emitter.emit(ast.AnnAssign(build.target(name), note, None, 1))
 
 
 def assign(emitter: Spelling, node: ir.Assign) -> None:
@@ -233,7 +249,15 @@ def assign(emitter: Spelling, node: ir.Assign) -> None:
         )
         emitter.emit(ast.If(test, body, []))
     else:
-        bind(emitter, local, emitter.typed(value), False)
+        code = text.extended(emitter, local, value) or emitter.typed(value)
+        bind(emitter, local, code, _awaits_declaration(emitter, local))
+
+
+def _awaits_declaration(emitter: Spelling, local: ir.Local) -> bool:
+    """True once, of a variable that was declared with no value."""
+    is_first = local in emitter.undeclared
+    emitter.undeclared.discard(local)
+    return is_first
 
 
 def _is_default(emitter: Spelling, local: ir.Local, value: ir.Expression) -> bool:
@@ -251,12 +275,20 @@ def module_assign(emitter: Spelling, node: linked.ModuleAssign) -> None:
 
 
 def assign_many(emitter: Spelling, node: ir.AssignMany) -> None:
-    pairs = zip(node.locals, node.values, strict=True)
-    codes = [
-        emitter.given(value, declared_type(emitter, local)) for local, value in pairs
-    ]
+    codes: list[ast.expr] = []
+    for local, each in zip(node.locals, node.values, strict=True):
+        value = emitter.typed(each)
+        codes.append(emitter.convert(value, declared_type(emitter, local)))
+        if _awaits_declaration(emitter, local) and not _shows_type(
+            emitter, local, value
+        ):
+            _annotate(emitter, emitter.storage[local.variable].name, local)
     targets = [_target(emitter, local) for local in node.locals]
     emitter.emit(build.assign(build.targets(targets), build.tuple_of(codes)))
+
+
+def _is_new(emitter: Spelling, local: ir.Local, declares: bool) -> bool:
+    return claim(emitter, local) if declares else _awaits_declaration(emitter, local)
 
 
 def targets_for(
@@ -272,7 +304,7 @@ def targets_for(
     for holder, static in zip(holders, given, strict=False):
         is_new = holder not in emitter.temporaries
         if isinstance(holder, ir.Local):
-            is_new = declares and claim(emitter, holder)
+            is_new = _is_new(emitter, holder, declares)
             if declares and is_placeholder(holder):
                 targets.append(discard(emitter))
                 continue
@@ -286,13 +318,12 @@ def targets_for(
         targets.append(target := _target(emitter, holder))
         if is_new and not (are_evident and key_of(static) == key_of(declared)):
             assert type(target) is ast.Name
-            note = annotation_of(emitter, holder)
-            emitter.emit(ast.AnnAssign(build.target(target.id), note, None, 1))
+            _annotate(emitter, target.id, holder)
     targets += [discard(emitter) for _ in given[len(holders) :]]
     for holder in holders[len(given) :]:
         is_new = holder not in emitter.temporaries
         if isinstance(holder, ir.Local):
-            is_new = declares and claim(emitter, holder)
+            is_new = _is_new(emitter, holder, declares)
         pending.append((holder, lists.nil(), is_new))
     with emitter.capturing() as after:
         for each in pending:
@@ -312,6 +343,13 @@ def unpack_into(
         count = ast.Constant(len(holders))
         code = emitter.helper("take", count, lists.as_results(emitter, packed))
         given = (DYNAMIC,) * len(holders)
-    targets, after = targets_for(emitter, holders, given, declares, packed.is_evident)
+    is_evident = packed.is_evident
+    if not is_evident and all(each.kinds == INTEGER for each in given):
+        # This tells mypy their type more briefly than a declaration for each.
+        is_evident = declares or not emitter.undeclared.isdisjoint(holders)
+        code = (
+            emitter.python("map", emitter.builtin("int"), code) if is_evident else code
+        )
+    targets, after = targets_for(emitter, holders, given, declares, is_evident)
     emitter.emit(build.assign(build.targets(targets), code))
     emitter.out.statements += after

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import ast
+from functools import partial
+from typing import Final
 
+from intopy.emit import build
 from intopy.languages.lua.emitters.plain.arithmetic import native
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
@@ -25,13 +28,15 @@ from intopy.languages.lua.types.lattice import (
     STRING,
 )
 
+# The width of Lua's integers.
+_BITS: Final = 64
 
-def number(emitter: Spelling, node: ir.Expression, may_overflow: bool = False) -> Typed:
-    """An operand that must be a number. The caller may cut it to 64 bits itself."""
-    while type(node) is ir.Wrap:
-        node = node.operand
-    if may_overflow and type(node) is ir.Arithmetic:
-        value = arithmetic(emitter, node, True)
+
+def number(emitter: Spelling, node: ir.Expression, bits: int = 0) -> Typed:
+    """An operand that must be a number. Given `bits`, only so many low bits matter."""
+    node = _unwrapped(node)
+    if bits and type(node) is ir.Arithmetic:
+        value = arithmetic(emitter, node, bits)
     else:
         value = emitter.typed(node)
     wanted = emitter.types[node].only(NUMBER)
@@ -40,11 +45,15 @@ def number(emitter: Spelling, node: ir.Expression, may_overflow: bool = False) -
     return as_seen(emitter.convert(value, wanted), wanted)
 
 
+def _unwrapped(node: ir.Expression) -> ir.Expression:
+    return _unwrapped(node.operand) if type(node) is ir.Wrap else node
+
+
 def integer(emitter: Spelling, node: ir.Expression) -> ast.expr:
     return emitter.given(node, AN_INTEGER)
 
 
-def arithmetic(emitter: Spelling, node: ir.Arithmetic, is_cut: bool = False) -> Typed:
+def arithmetic(emitter: Spelling, node: ir.Arithmetic, bits: int = 0) -> Typed:
     types, operator = emitter.types, node.operator
     if node in types.callees and node not in types.dynamic:
         return _special_method(emitter, node)
@@ -53,9 +62,12 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, is_cut: bool = False) -> 
         return dynamic.operation(emitter, operator.helper, *node.operands)
     operands = [types[each].only(NUMBER) for each in node.operands]
     if operator.family == "bitwise":
-        return Typed(_bitwise(emitter, node, operands, is_cut), AN_INTEGER)
+        return Typed(_bitwise(emitter, node, operands, bits), AN_INTEGER)
     wraps = node in types.wrapped
-    values = [number(emitter, each, wraps and symbol != "//") for each in node.operands]
+    # The low bits of these depend only on the low bits of their operands.
+    is_modular = symbol in ("+", "-", "*") and result.kinds == INTEGER
+    needed = (bits or wraps * _BITS) if is_modular else 0
+    values = [number(emitter, each, needed) for each in node.operands]
     codes = [each.code for each in values]
     is_integer = all(each.type.kinds == INTEGER for each in values)
     static = AN_INTEGER if is_integer and symbol not in ("/", "^") else A_NUMBER
@@ -72,7 +84,7 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, is_cut: bool = False) -> 
         code = emitter.support(f"float_{operator.helper}", *codes)
     else:
         code = native(operator, *codes)
-    if wraps and not is_cut:
+    if wraps and not bits:
         code = emitter.support("wrap", emitter.convert(Typed(code, static), AN_INTEGER))
         static = AN_INTEGER
     return Typed(code, static)
@@ -107,32 +119,82 @@ def _needs_exact_division(
 
 
 def _bitwise(
-    emitter: Spelling, node: ir.Arithmetic, operands: list[Type], is_cut: bool
+    emitter: Spelling, node: ir.Arithmetic, operands: list[Type], bits: int
 ) -> ast.expr:
+    """Python's integers are unbounded, so one mask or `wrap` can serve a whole tree."""
     symbol, left, right = node.operator.symbol, operands[0], operands[-1]
-    # A mask drops the bits that wrapping would change.
-    is_masked = [symbol == "&" and _is_mask(other) for other in (right, left)]
-    codes = [
-        emitter.convert(number(emitter, each, masked), AN_INTEGER)
-        for each, masked in zip(node.operands, is_masked, strict=False)
-    ]
-    if symbol not in ("<<", ">>"):
-        return native(node.operator, *codes)
+    if symbol in ("<<", ">>"):
+        return _shift(emitter, node, left, right, bits)
+    mask = _mask_among(node, operands)
+    wraps = not bits and mask is None and _count_wraps(emitter, node) > 1
+    needed = [bits or wraps * _BITS] * len(operands)
+    if mask is not None:
+        needed[1 - mask] = min(bits or _BITS, operands[mask].high.bit_length() or 1)
+    code = native(
+        node.operator, *map(partial(_low_bits, emitter), node.operands, needed)
+    )
+    return emitter.support("wrap", code) if wraps else code
+
+
+def _low_bits(emitter: Spelling, node: ir.Expression, bits: int) -> ast.expr:
+    return emitter.convert(number(emitter, node, bits), AN_INTEGER)
+
+
+def _mask_among(node: ir.Arithmetic, operands: list[Type]) -> int | None:
+    """The position of an operand of `&` that clears all of the other's high bits."""
+    masks = [at for at, each in enumerate(operands) if each.low >= 0]
+    if node.operator.symbol != "&" or not masks:
+        return None
+    return min(masks, key=lambda at: operands[at].high)
+
+
+def _count_wraps(emitter: Spelling, node: ir.Expression) -> int:
+    """How many parts of it would each need a `wrap`."""
+    node, types = _unwrapped(node), emitter.types
+    if type(node) is not ir.Arithmetic or node in types.dynamic:
+        return 0
+    operands = [types[each] for each in node.operands]
+    if node.operator.symbol == "<<":
+        return int(not _fits_shifted(*operands))
+    if node.operator.symbol not in ("&", "|", "~"):
+        return int(node in types.wrapped)
+    if _mask_among(node, operands) is not None:
+        return 0
+    return sum(_count_wraps(emitter, each) for each in node.operands)
+
+
+def _fits_shifted(value: Type, count: Type) -> bool:
+    largest = max(-value.low, value.high)
+    return 0 <= count.high < _BITS and largest << count.high <= MAX_INTEGER
+
+
+def _shift(
+    emitter: Spelling, node: ir.Arithmetic, value: Type, count: Type, bits: int
+) -> ast.expr:
+    def shifted(needed: int, is_unsigned: bool = False) -> ast.expr:
+        code = _low_bits(emitter, node.operands[0], needed)
+        if is_unsigned:
+            ones = ast.Constant(2**_BITS - 1, build.HEXADECIMAL)
+            mask = emitter.constant("mask", "_MASK_64", lambda: ones)
+            code = ast.BinOp(code, ast.BitAnd(), mask)
+        return native(node.operator, code, _low_bits(emitter, node.operands[1], 0))
+
     # Python raises for a negative count.
-    is_regular = (
-        0 <= right.low <= right.high < 64 or node not in emitter.types.irregular
-    )
-    if not is_regular or symbol == ">>" and left.low < 0:
-        return emitter.support(node.operator.helper, *codes)
-    code = native(node.operator, *codes)
-    fits = (
-        0 <= right.high < 64 and max(-left.low, left.high) << right.high <= MAX_INTEGER
-    )
-    return code if symbol == ">>" or fits or is_cut else emitter.support("wrap", code)
-
-
-def _is_mask(value: Type) -> bool:
-    return 0 <= value.low == value.high
+    if 0 <= count.low <= count.high < _BITS or node not in emitter.types.irregular:
+        if node.operator.symbol == "<<":
+            is_right = bits or _fits_shifted(value, count)
+            return (
+                shifted(bits) if is_right else emitter.support("wrap", shifted(_BITS))
+            )
+        if value.low >= 0:
+            return shifted(0)
+        # Python fills in the sign, where Lua fills in zeros.
+        if bits and 0 < bits + count.high <= _BITS:
+            return shifted(bits + count.high)
+        if bits or count.low > 0:
+            return shifted(_BITS, True)
+    codes = (_low_bits(emitter, each, 0) for each in node.operands)
+    return emitter.support(node.operator.helper, *codes)
 
 
 def _special_method(emitter: Spelling, node: ir.Arithmetic) -> Typed:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from intopy.emit import build
+from intopy.emit.comments import attached_comments
+from intopy.emit.walking import walk
 from intopy.languages.lua.emitters.plain import strings as plain
 from intopy.languages.lua.emitters.readable import strings as readable
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
@@ -14,6 +17,10 @@ from intopy.languages.lua.emitters.typed.values import dynamic
 from intopy.languages.lua.inferred.types import A_STRING, INSTANCE, SCALAR
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
+
+_LARGEST_FIELD: Final = 12
+# Printable, with no quote, backslash, `#` or brace.
+_SIMPLE_TEXT: Final = re.compile(r"[ !$-&(-\[\]-z|~]*")
 
 
 class Piece(NamedTuple):
@@ -67,6 +74,22 @@ def concat(emitter: Spelling, node: ir.Concat) -> Typed:
     return Typed(joined(emitter, pieces), A_STRING)
 
 
+def extended(emitter: Spelling, local: ir.Local, node: ir.Expression) -> Typed | None:
+    """`s .. rest` as a sum, which Python can make in place if it goes to `s`."""
+    types = emitter.types
+    match node:
+        case ir.Concat(parts=[ir.Read() as first, *rest]) if (
+            first.local is local
+            and node not in types.dynamic
+            and types.slot_of(local).type.kinds == STRING
+            and all(types[part].may_be(STRING | NUMBER) for part in rest)
+        ):
+            start = emitter.used(first, STRING)
+            pieces = [shown(emitter, part, STRING | NUMBER) for part in rest]
+            return Typed(ast.BinOp(start, ast.Add(), joined(emitter, pieces)), A_STRING)
+    return None
+
+
 def joined(emitter: Spelling, pieces: Sequence[Piece]) -> ast.expr:
     """An f-string, or a sum of those and of what one can't hold."""
     if len(pieces) <= 2 and all(each.is_string and not each.spec for each in pieces):
@@ -75,7 +98,7 @@ def joined(emitter: Spelling, pieces: Sequence[Piece]) -> ast.expr:
     terms: list[ast.expr] = []
     run: list[Piece] = []
     for piece in pieces:
-        if _suits_a_template(emitter, piece):
+        if _suits_a_template(piece):
             run.append(piece)
         else:
             terms += [*_template(emitter, run), _alone(emitter, piece)]
@@ -86,12 +109,19 @@ def joined(emitter: Spelling, pieces: Sequence[Piece]) -> ast.expr:
     return first
 
 
-def _suits_a_template(emitter: Spelling, piece: Piece) -> bool:
+def _suits_a_template(piece: Piece) -> bool:
+    """black can't fold a field, and Python 3.11 allows only simple strings in one."""
     code = piece.code
-    if type(code) is ast.Constant and isinstance(code.value, str) and not piece.spec:
-        return code.kind is None and "'" not in code.value and '"' not in code.value
-    return readable.can_be_spelled(code) and not (
-        type(code) is ast.Constant and isinstance(code.value, str)
+    if type(code) is ast.Constant and not piece.spec:
+        return code.kind is None
+    parts = walk([code])
+    return len(parts) <= _LARGEST_FIELD and not any(
+        isinstance(part, (ast.JoinedStr, ast.NamedExpr, ast.Lambda, ast.Yield))
+        or attached_comments(part)
+        or type(part) is ast.Constant
+        and isinstance(part.value, str)
+        and not _SIMPLE_TEXT.fullmatch(part.value)
+        for part in parts
     )
 
 

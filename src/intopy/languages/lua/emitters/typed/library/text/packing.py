@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from itertools import groupby
 from struct import Struct
 from typing import Final
 
@@ -17,6 +18,7 @@ from intopy.languages.lua.inferred.types import (
     A_STRING,
     AN_INTEGER,
     Type,
+    Values,
     values_of,
 )
 from intopy.runtime.lua.library.strings.pack_layouts import as_struct, parse_layout
@@ -29,6 +31,12 @@ def _layout(call: Call) -> tuple[Struct | None, list[Type]]:
     return as_struct(fields), [
         A_NUMBER if it == "float" else AN_INTEGER for it in kinds
     ]
+
+
+def _format(layout: Struct) -> ast.Constant:
+    """With a count for each long run of one code."""
+    runs = ("".join(run) for _, run in groupby(layout.format))
+    return ast.Constant("".join(f"{len(it)}{it[0]}" if it[2:] else it for it in runs))
 
 
 def _pack(call: Call) -> Typed | None:
@@ -44,7 +52,7 @@ def _pack(call: Call) -> Typed | None:
         for at, each in enumerate(types, 1)
     ]
     function = emitter.standard("struct", "pack")
-    data = build.call(function, ast.Constant(layout.format), *codes)
+    data = build.call(function, _format(layout), *codes)
     return Typed(build.method_call(data, "decode", ast.Constant("latin-1")), A_STRING)
 
 
@@ -56,8 +64,12 @@ def _window(call: Call, size: int) -> tuple[ast.expr, ast.expr]:
         return build.subscript(text, first), ast.Constant(size + 1)
     position = strings.integer(call, 2)
     if strings.bounds(call, 2).low > 0:
-        saved, again = emitter.twice(position, "position")
-        saved, shift = offset(saved, -1), size - 1
+        base, shift = position, 0
+        match position:
+            case ast.BinOp(left, ast.Add(), ast.Constant(int(added))):
+                base, shift = left, added
+        saved, again = emitter.twice(base, "position")
+        saved, shift = offset(saved, shift - 1), shift + size - 1
     else:
         text, same = emitter.twice(text, "data")
         saved, again = emitter.twice(
@@ -71,12 +83,13 @@ def _window(call: Call, size: int) -> tuple[ast.expr, ast.expr]:
 def _unpack(call: Call) -> Typed | Packed | None:
     emitter, (layout, types), wanted = call.emitter, _layout(call), call.wanted
     # mypy knows nothing of what `struct` gives, so it must go to annotated variables.
-    if layout is None or wanted is None and len(types) > 1:
+    are_integers = all(each == AN_INTEGER for each in types)
+    if layout is None or wanted is None and len(types) > 1 and not are_integers:
         return None
     part, following = _window(call, layout.size)
     data = build.method_call(part, "encode", ast.Constant("latin-1"))
     function = emitter.standard("struct", "unpack")
-    values: ast.expr = build.call(function, ast.Constant(layout.format), data)
+    values: ast.expr = build.call(function, _format(layout), data)
     if wanted == 1 or len(types) == 1:
         name = "int" if types[0] == AN_INTEGER else "float"
         first = emitter.python(name, build.subscript(values, ast.Constant(0)))
@@ -84,7 +97,12 @@ def _unpack(call: Call) -> Typed | Packed | None:
             return Typed(first, types[0])
         both = build.tuple_of([first, following])
         return Packed(both, values_of(*types, AN_INTEGER), "tuple")
-    if wanted is not None and wanted > len(types):
+    if wanted is None:
+        values = emitter.python("map", emitter.builtin("int"), values)
+        count = len(types) + 1
+        every = Values((AN_INTEGER,) * count, count, AN_INTEGER)
+        return Packed(build.tuple_of([build.starred(values), following]), every, "rest")
+    if wanted > len(types):
         values = build.tuple_of([build.starred(values), following])
         types.append(AN_INTEGER)
     return Packed(values, values_of(*types), "tuple", False)

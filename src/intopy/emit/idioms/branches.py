@@ -1,0 +1,106 @@
+"""Shorter forms of `if`."""
+
+from __future__ import annotations
+
+import ast
+
+from intopy.emit import build
+from intopy.emit.idioms.context import Place, in_place_of, is_same
+from intopy.emit.idioms.expressions import (
+    as_boolean,
+    chooses_operand,
+    extreme,
+    negated,
+    simplified,
+)
+
+
+def drop_empty_branch(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    match block[at]:
+        case ast.If(test, [ast.Pass()], [_, *_] as rest) as branch if not (
+            len(rest) == 1 and isinstance(rest[0], (ast.If, ast.Pass))
+        ):
+            branch.test = negated(place.facts, test)
+            branch.body, branch.orelse = rest, []
+            return at
+    return None
+
+
+def join_equal_branches(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    match block[at]:
+        case ast.If(test, body, [ast.If() as other]) as branch if len(body) == len(
+            other.body
+        ) and all(map(is_same, body, other.body)):
+            either = build.boolean_chain(build.OR, test, other.test)
+            branch.test, branch.orelse = simplified(place.facts, either), other.orelse
+            return at
+    return None
+
+
+def return_test(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """`if test: return True`, and then `return False`."""
+    branch = block[at]
+    assert type(branch) is ast.If
+    match branch.body, branch.orelse or block[at + 1 : at + 2]:
+        case [ast.Return(ast.Constant(bool(first)))], [
+            ast.Return(ast.Constant(bool(second)))
+        ] if (first != second):
+            test = branch.test if first else negated(place.facts, branch.test)
+            result = in_place_of(branch, ast.Return(as_boolean(place.facts, test)))
+            block[at : at + 1 + (not branch.orelse)] = [result]
+            return at
+    return None
+
+
+def clamp(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """`if x > best: best = x`, as `best = max(best, x)`."""
+    match block[at]:
+        case ast.If(ast.Compare() as test, [ast.Assign([target], value) as store], []):
+            kept = test.left if is_same(test.left, target) else test.comparators[0]
+            hides = getattr(target, "attr", "") in place.facts.class_attributes
+            if is_same(kept, target) and not (place.is_elif or hides):
+                if (found := extreme(place.facts, test, value, kept)) is None:
+                    return None
+                store.value, block[at] = found, store
+                return at
+    return None
+
+
+def choose_value(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """One conditional expression, for branches that each assign the same place."""
+    match block[at]:
+        case ast.If(
+            test,
+            [
+                ast.Assign([target], first)
+                | ast.AnnAssign(target, _, ast.expr() as first)
+            ],
+            [ast.Assign([again], second)],
+        ) as branch if (
+            is_same(target, again)
+            and not place.is_elif
+            and not any(
+                isinstance(it, (ast.IfExp, ast.Tuple)) for it in (first, second)
+            )
+            and not is_same(first, second)
+        ):
+            pass
+        case _:
+            return None
+    choice: ast.expr | None = ast.IfExp(test, first, second)
+    if chooses_operand(test, first, second):
+        choice = extreme(place.facts, test, first, second)
+    if choice is None:
+        return None
+    note = getattr(branch.body[0], "annotation", None)
+    if note is None:
+        statement = build.assign(target, choice)
+    else:
+        assert isinstance(target, (ast.Name, ast.Attribute))
+        statement = ast.AnnAssign(target, note, choice, type(target) is ast.Name)
+    if not place.fits(statement):
+        return None
+    assert isinstance(statement, (ast.Assign, ast.AnnAssign))
+    statement.value = simplified(place.facts, choice)
+    block[at] = in_place_of(branch, statement)
+    return at

@@ -1,0 +1,256 @@
+"""What the rules may ask about the code around them."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Final, Literal, NamedTuple, TypeAlias
+
+from intopy.emit import build
+from intopy.emit.comments import attached_comments, is_comment
+from intopy.emit.literals import LINE_LENGTH
+from intopy.emit.unparsing import unparse
+from intopy.emit.walking import CHILD_FIELDS, CHILDREN, walk
+
+# On the values of typed code, these change nothing.
+_PURE_FUNCTIONS: Final = frozenset(
+    {"abs", "chr", "enumerate", "float", "int", "isinstance", "len", "max", "min"}
+    | {"ord", "range"}
+)
+_SUSPENSIONS: Final = (ast.Yield, ast.YieldFrom)
+_OPERATIONS: Final = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.FormattedValue)
+_SCOPES: Final = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
+
+
+# What some code gives. An operator on an "object" may run a special method, and so may
+# indexing something "dynamic". Iterating over a "function" runs it.
+Kind: TypeAlias = Literal[
+    "integer", "number", "text", "list", "object", "function", "dynamic"
+]
+
+
+class Facts(NamedTuple):
+    """What the tree can't show."""
+
+    # Names one of Python's own, such as "max" or "math.isnan".
+    builtin: Callable[[str], ast.expr]
+    kind_of: Callable[[ast.AST], Kind | None]
+    # Names that may hide one of Python's, unless `builtin` has reserved it.
+    taken: Container[str]
+    # Names that the source does not have.
+    temporaries: Container[str]
+    # The names of classes' own attributes, which an instance's would hide.
+    class_attributes: Container[str]
+
+
+class Usage:
+    """How a function or a module uses its names, before any rule has changed it."""
+
+    def __init__(self, scope: ast.FunctionDef | ast.Module) -> None:
+        self.scope = scope
+
+    @cached_property
+    def _nodes(self) -> list[ast.AST]:
+        return walk(self.scope.body)
+
+    @cached_property
+    def reads(self) -> Counter[str]:
+        found = Counter(it.id for it in self._names if type(it.ctx) is not ast.Store)
+        updates = (it.target for it in self._nodes if type(it) is ast.AugAssign)
+        return found + Counter(it.id for it in updates if type(it) is ast.Name)
+
+    @cached_property
+    def stores(self) -> Counter[str]:
+        return Counter(it.id for it in self._names if type(it.ctx) is ast.Store)
+
+    @cached_property
+    def loop_stores(self) -> Counter[str]:
+        loops = walk(it.target for it in self._nodes if type(it) is ast.For)
+        return Counter(it.id for it in loops if type(it) is ast.Name)
+
+    @cached_property
+    def _names(self) -> list[ast.Name]:
+        return [it for it in self._nodes if type(it) is ast.Name]
+
+    @cached_property
+    def _shared(self) -> set[str]:
+        found = names_in(*(it for it in self._nodes if isinstance(it, _SCOPES)))
+        for node in self._nodes:
+            if isinstance(node, (ast.Global, ast.Nonlocal)):
+                found.update(node.names)
+            elif type(node) is ast.Try:
+                found |= stored_in(*node.body)
+        return found
+
+    @cached_property
+    def _own(self) -> set[str]:
+        signature = [self.scope.args] if type(self.scope) is ast.FunctionDef else []
+        return {
+            *self.stores,
+            *(it.arg for it in walk(signature) if type(it) is ast.arg),
+        }
+
+    def is_private(self, name: str) -> bool:
+        """Whether no call can read or assign it, and no handler see it half done."""
+        return name in self._own and name not in self._shared
+
+    def is_expendable(self, target: ast.expr) -> bool:
+        """Whether no assignment relies on the types that mypy takes from a target."""
+        return all(
+            self._first_stores.get(it.id) is not it
+            or self.stores[it.id] == self.loop_stores[it.id]
+            for it in walk([target])
+            if type(it) is ast.Name
+        )
+
+    @cached_property
+    def _first_stores(self) -> dict[str, ast.Name]:
+        found: dict[str, ast.Name] = {}
+        pending: list[ast.AST] = [*reversed(self.scope.body)]
+        while pending:
+            node = pending.pop()
+            if type(node) is ast.Name and type(node.ctx) is ast.Store:
+                found.setdefault(node.id, node)
+            elif not isinstance(node, _SCOPES):
+                pending += reversed(CHILDREN[type(node)](node))
+        return found
+
+    @cached_property
+    def may_discard(self) -> bool:
+        """Only in a function may `_` take values of any type."""
+        scope = self.scope
+        return type(scope) is ast.FunctionDef and "_" not in (
+            it.arg for it in walk([scope.args]) if type(it) is ast.arg
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a block is."""
+
+    facts: Facts
+    usage: Usage
+    depth: int
+    parent: ast.stmt | None = None
+    is_elif: bool = False
+
+    def fits(self, statement: ast.stmt) -> bool:
+        """Whether it takes one line."""
+        text = unparse(ast.Module([statement], []))
+        return "\n" not in text and 4 * self.depth + len(text) <= LINE_LENGTH
+
+    def call(self, builtin: str, *arguments: ast.expr) -> ast.Call:
+        return build.call(self.facts.builtin(builtin), *arguments)
+
+    def has_effects(self, *roots: ast.AST) -> bool:
+        return has_effects(self.facts, *roots)
+
+
+# It is given a block and a statement's position. If it changes the block, it gives the
+# position from which the rules are to be tried again.
+Rule: TypeAlias = Callable[[list[ast.stmt], int, Place], int | None]
+
+
+def has_effects(facts: Facts, *roots: ast.AST) -> bool:
+    """Whether evaluating these expressions may do more than read, or raise."""
+    for node in walk(roots):
+        if isinstance(node, (ast.NamedExpr, *_SUSPENSIONS)) or is_overloaded(
+            facts, node
+        ):
+            return True
+        if type(node) is ast.Call and not is_builtin(facts, node, *_PURE_FUNCTIONS):
+            return True
+    return False
+
+
+def is_overloaded(facts: Facts, node: ast.AST) -> bool:
+    """Whether it may run the program's code, with no call to show for it."""
+    match node:
+        case ast.Compare(ops=[ast.Is() | ast.IsNot()]):
+            return False
+        case ast.Attribute() | ast.Subscript():
+            return facts.kind_of(node.value) == "dynamic"
+        case ast.comprehension():
+            return facts.kind_of(node.iter) == "function"
+    return isinstance(node, _OPERATIONS) and any(
+        facts.kind_of(each) in ("object", "dynamic")
+        for each in CHILDREN[type(node)](node)
+    )
+
+
+def is_builtin(facts: Facts, node: ast.AST, *names: str) -> bool:
+    """Whether it calls one of these functions of Python's."""
+    return (
+        type(node) is ast.Call
+        and type(node.func) is ast.Name
+        and node.func.id in names
+        and is_same(node.func, facts.builtin(node.func.id))
+    )
+
+
+def needs_its_frame(*roots: ast.AST) -> bool:
+    """Whether they would mean something else in a comprehension."""
+    found = walk(roots)
+    return any(isinstance(it, (ast.NamedExpr, *_SUSPENSIONS)) for it in found) or any(
+        type(it) is ast.Name and it.id == "super" for it in found
+    )
+
+
+def names_in(*roots: ast.AST) -> set[str]:
+    return {it.id for it in walk(roots) if type(it) is ast.Name}
+
+
+def stored_in(*roots: ast.AST) -> set[str]:
+    return {
+        it.id
+        for it in walk(roots)
+        if type(it) is ast.Name and type(it.ctx) is ast.Store
+    }
+
+
+def reads_of(name: str, *roots: ast.AST) -> list[ast.Name]:
+    return [it for it in walk(roots) if type(it) is ast.Name and it.id == name]
+
+
+def is_same(one: ast.AST, other: ast.AST) -> bool:
+    """Whether they are spelled alike. A target may match an expression."""
+    if type(one) is not type(other):
+        return False
+    first, second = (ast.dump(it).replace("Store()", "Load()") for it in (one, other))
+    return first == second
+
+
+def replace_below(roots: Iterable[ast.AST], changes: dict[ast.AST, ast.expr]) -> None:
+    for node in walk(roots):
+        replace_children(node, lambda child: changes.get(child, child))
+
+
+def replace_children(node: ast.AST, change: Callable[[ast.expr], ast.expr]) -> None:
+    comments = attached_comments(node)
+
+    def changed(old: object) -> object:
+        new = change(old) if isinstance(old, ast.expr) else old
+        if isinstance(old, ast.AST) and isinstance(new, ast.AST) and old in comments:
+            comments[new] = comments.pop(old)
+        return new
+
+    for name in CHILD_FIELDS[type(node)]:
+        held = getattr(node, name, None)
+        if type(held) is list:
+            held[:] = map(changed, held)
+        elif held is not None:
+            setattr(node, name, changed(held))
+
+
+def in_place_of(old: ast.stmt, new: ast.stmt) -> ast.stmt:
+    """The new statement keeps the old one's line of the source."""
+    return ast.copy_location(new, old)
+
+
+def following(block: list[ast.stmt], at: int) -> ast.stmt | None:
+    """The next statement, unless a comment is between."""
+    after = block[at + 1] if at + 1 < len(block) else None
+    return None if is_comment(after) else after
