@@ -20,6 +20,7 @@ from intopy.emit.ports import Cause, Run, Unportable
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir.printing import print_program
 from intopy.languages.lua.porting.driver import LuaPorter
+from intopy.languages.lua.porting.expansion import expand_factories
 from intopy.languages.lua.porting.linking import link
 from intopy.languages.lua.porting.project import read_project
 
@@ -53,7 +54,7 @@ def heading(cls):
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_linked_program(name):
-    program, _, findings = link(project_of(CASES[name].files))
+    program, _, findings = link(expand_factories(project_of(CASES[name].files)))
 
     printed, reasons = print_program(program), [each.reason for each in findings]
     for kind, text in CASES[name].expected:

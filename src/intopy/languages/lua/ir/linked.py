@@ -119,6 +119,14 @@ class Class:
     hides_tostring: bool = False
     # In Lua the class itself has a `__tostring`, in its own metatable.
     has_text: bool = False
+    # The class method that Lua runs when the class itself is called.
+    called_method: str | None = None
+    # The methods of its instances that may also be called on the class.
+    class_receivers: list[str] = field(default_factory=list)
+    # In Lua its first base is also its metatable.
+    has_base_as_metatable: bool = False
+    # The constructors by which a record knows its instances, and its subclasses'.
+    made_at: list[Span] = field(default_factory=list)
 
     def find_method(self, name: str) -> Method | None:
         """Its own or an inherited one, unless an attribute hides that."""

@@ -11,6 +11,7 @@ from intopy.emit.formatting import Formatter
 from intopy.emit.ports import Draft, Run
 from intopy.languages.lua.porting.drafts import LuaDraft
 from intopy.languages.lua.porting.exact_modules import translate_exactly
+from intopy.languages.lua.porting.expansion import expand_factories
 from intopy.languages.lua.porting.figures import figures_of
 from intopy.languages.lua.porting.linking.reflection import (
     library_used_by,
@@ -23,6 +24,7 @@ from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.porting.record.running import record_run
 from intopy.languages.lua.porting.setbacks import Setbacks
+from intopy.languages.lua.porting.splicing import SplicedSource
 from intopy.languages.lua.porting.translation import translate_typed
 from intopy.runtime.lua.library.packages import installed_file
 from intopy.runtime.pausing import collector_paused
@@ -30,7 +32,8 @@ from intopy.runtime.pausing import collector_paused
 
 class LuaPorter:
     def __init__(self, project: Project) -> None:
-        self._project = project
+        # Exact modules are made from the former, and typed ones from the latter.
+        self._project, self._expanded = project, expand_factories(project)
         self._record = Record()
         self._exact = cache(partial(translate_exactly, project))
         self._formatter = Formatter()
@@ -60,7 +63,14 @@ class LuaPorter:
         folder = self._project.folder
         files = {file: folder / file for file in self._project.modules}
         environment = os.environ | self.exact_environment()
-        recorded = record_run(files, folder, run.script, run.arguments, environment)
+        spliced = {
+            file: module.source
+            for file, module in self._expanded.modules.items()
+            if isinstance(module.source, SplicedSource)
+        }
+        recorded = record_run(
+            files, folder, run.script, run.arguments, environment, spliced
+        )
         self._record |= recorded.record
 
     @cached_property
@@ -94,7 +104,9 @@ class LuaPorter:
                 outcome = Outcome()
             else:
                 setbacks = self._setbacks_with(demoted)
-                outcome = translate_typed(project, self._record, demoted, setbacks)
+                outcome = translate_typed(
+                    self._expanded, self._record, demoted, setbacks
+                )
             used = (self._library.get(file, ()) for file in outcome.modules)
             library = frozenset[str]().union(*used)
             outcome = replace(outcome, mapped=self._mapped, library=library)

@@ -12,6 +12,7 @@ from unicodedata import normalize
 
 from intopy.emit.names import legal
 from intopy.emit.ports import Run
+from intopy.languages.lua.porting.splicing import parse_spliced
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.syntax.parser import parse
@@ -47,7 +48,7 @@ class Module:
 
     def parse(self) -> nodes.Chunk:
         """A new tree each time, since later stages may change theirs."""
-        return parse(self.source)
+        return parse_spliced(self.source)
 
 
 @dataclass(frozen=True, eq=False)

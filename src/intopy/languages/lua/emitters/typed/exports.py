@@ -3,6 +3,9 @@
 __all__ = ["from_", "parse"]          the keys of a module's table
 __lua_names__ = {"parse2": "parse"}   names that it can't turn back into keys by rule
 __lua_new__ = ".new"                  how Lua code makes an instance
+__lua_call__ = "load"                 the method that calling the class runs
+__lua_on_class__ = "reset"            methods whose `self` may be the class
+__lua_base_is_metatable__ = True      what `getmetatable` gives for the class
 __lua_has_text__ = True               `tostring` of the class itself must raise
 """
 
@@ -85,7 +88,10 @@ def of_class(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:
         return []
     marks: dict[str, str | bool] = {
         "__lua_new__": " ".join(forms),
+        "__lua_on_class__": " ".join(cls.class_receivers),
+        "__lua_call__": cls.called_method or "",
         "__lua_has_text__": cls.has_text,
+        "__lua_base_is_metatable__": cls.has_base_as_metatable,
     }
     return [build.assign(name, ast.Constant(it)) for name, it in marks.items() if it]
 

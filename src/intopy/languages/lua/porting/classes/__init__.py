@@ -22,6 +22,7 @@ from intopy.languages.lua.porting.classes.recognition.hierarchy import (
 from intopy.languages.lua.porting.classes.recognition.model import Candidate, Refusal
 from intopy.languages.lua.porting.classes.rewriting import (
     checks,
+    class_receivers,
     completion,
     constructors,
     items,
@@ -108,9 +109,14 @@ def _rewrite(rewriter: Rewriter, families: list[list[Candidate]]) -> None:
     survey = Survey(rewriter)
     items.move_items(rewriter, survey)
     optional_methods.fill_optional_methods(rewriter, survey)
+    class_receivers.allow_class_receivers(rewriter, survey)
     survey = Survey(rewriter)
     for family in families:
         completion.complete(rewriter, family, survey)
+    for node in survey.nodes:
+        if type(node) is linked.NewObject and node.span:
+            for candidate in rewriter.classes_in(node.operand):
+                rewriter.classes[candidate].made_at.append(node.span)
     checks.check_uses(rewriter, survey)
     timing.check_chained_initialisers(rewriter)
 

@@ -42,15 +42,27 @@ def refined(walker: Walker, value: Type, seen: Seen, place: object) -> Type:
     if not value.is_dynamic or not seen.kinds & ~NIL or seen.kinds & ~SCALAR & ~TABLE:
         return value
     found = Type(seen.kinds & SCALAR | (BOOLEAN if seen.kinds & BOOLEAN else 0))
-    shapes = [walker.constructed.get(span) for span in sorted(seen.tables)]
-    if seen.kinds & TABLE and (not shapes or None in shapes):
+    tables = [_made_at(walker, span) for span in sorted(seen.tables)]
+    if seen.kinds & TABLE and (not tables or DYNAMIC in tables):
         return value
-    for shape in shapes:
-        found = walker.join(found, Type(TABLE, table=shape))
+    for table in tables:
+        found = walker.join(found, table)
     walker.escape(found)
     if found.is_dynamic or found.present().kinds.bit_count() > 2:
         return value
     return unless_tested(walker, found, place)
+
+
+def _made_at(walker: Walker, span: ir.Span) -> Type:
+    """That of the tables that a record knows by their constructor."""
+    if shape := walker.constructed.get(span):
+        return Type(TABLE, table=shape)
+    found = NEVER
+    for cls in walker.program.classes:
+        if span in cls.made_at:
+            found = walker.join(found, instance_of(cls))
+    # The first walk may not have come to the constructor.
+    return DYNAMIC if found.is_never and not walker.is_patient else found
 
 
 def unless_tested(walker: Walker, value: Type, place: object) -> Type:

@@ -12,17 +12,19 @@ from pathlib import Path
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.passes.recording import Probes, add_probes
 from intopy.languages.lua.porting.record.summarising import summarise
-from intopy.languages.lua.syntax.parser import parse
+from intopy.languages.lua.porting.splicing import parse_spliced
 from intopy.languages.lua.translate import translate_tree
 from intopy.runtime.lua.startup.program import run_program
 from intopy.syntax.source import Source
 
 
 def translate_with_probes(
-    probes: Probes, name: str, source: Source, options: Options
+    probes: Probes, name: str, spliced: Source | None, source: Source, options: Options
 ) -> Translation:
+    if spliced is not None:
+        source = replace(spliced, name=source.name)
     return translate_tree(
-        parse(source, False),
+        parse_spliced(source, False),
         source,
         replace(options, recorded_as=name),
         instrument=partial(add_probes, name, probes),
@@ -30,10 +32,11 @@ def translate_with_probes(
 
 
 def main(request: str, answer: str, script: str, *arguments: str) -> int:
-    names: dict[str, str] = pickle.loads(Path(request).read_bytes())
+    names, spliced = pickle.loads(Path(request).read_bytes())
     probes = Probes()
     translators = {
-        path: partial(translate_with_probes, probes, names[path]) for path in names
+        path: partial(translate_with_probes, probes, name, spliced.get(name))
+        for path, name in names.items()
     }
     status = run_program(
         script,

@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from intopy.languages.lua.porting.record.record import Record
+from intopy.syntax.source import Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +33,16 @@ def record_run(
     script: str,
     arguments: Sequence[str] = (),
     environment: Mapping[str, str] | None = None,
+    spliced: Mapping[str, Source] | None = None,
 ) -> RecordedRun:
-    """Runs a script from a folder, with no input. `files` are by their spans' names."""
+    """Runs a script from a folder, with no input. `files` are by their spans' names.
+
+    `spliced` has the sources to run in place of some of them.
+    """
     names = {os.path.realpath(path): name for name, path in files.items()}
     with TemporaryDirectory(prefix="intopy-") as scratch:
         request, answer = Path(scratch, "files"), Path(scratch, "record")
-        request.write_bytes(pickle.dumps(names))
+        request.write_bytes(pickle.dumps((names, spliced or {})))
         # With -P, a Python file in the folder can't hide one of our imports.
         python = [sys.executable, "-P", "-m", __name__.rpartition(".")[0]]
         process = subprocess.run(

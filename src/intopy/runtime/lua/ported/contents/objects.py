@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from types import FunctionType, MemberDescriptorType, ModuleType
+from collections.abc import Callable, Iterator
+from types import FunctionType, MemberDescriptorType, ModuleType, UnionType
 from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
@@ -132,7 +132,7 @@ class ClassContents(Contents):
         super().__init__(original, Declared(type, (Declared(original),)), border)
         self._layout = layout = layout_of(original)
         # Keys that only Lua's class has, with "*" if it differs in any way.
-        self.omitted: set[Value] = {*vars(original).get("__lua_omits__", "").split()}
+        self.omitted: set[Value] = {*self._marked("__lua_omits__")}
         # The name of each key that is no method.
         self._attributes: dict[Value, str] = {}
         self._functions: dict[Value, Function] = {}
@@ -148,15 +148,15 @@ class ClassContents(Contents):
                     self._functions[key] = self._method(owner, name, member)
                 elif not isinstance(member, (MemberDescriptorType, property)):
                     self._attributes[key] = name
-        for form in self._constructors():
+        for form in self._marked("__lua_new__"):
             if form != "()" and form[1:] not in self._functions:
                 self._functions[form[1:]] = constructor(
                     border, original, form[0] == ":"
                 )
 
-    def _constructors(self) -> list[str]:
-        forms: str = vars(self.original).get("__lua_new__", "")
-        return forms.split()
+    def _marked(self, mark: str) -> list[str]:
+        words: str = vars(self.original).get(mark, "")
+        return words.split()
 
     def _method(self, owner: type, name: str, member: Any) -> Function:
         receiver: Declared | None = Declared(owner)
@@ -164,6 +164,9 @@ class ClassContents(Contents):
             is_static = type(member) is staticmethod
             receiver = None if is_static else Declared(type, (Declared(owner),))
             member = member.__func__
+        elif self._layout.names.in_lua(name) in self._marked("__lua_on_class__"):
+            members = Declared(owner), Declared(type, (Declared(owner),))
+            receiver = Declared(UnionType, members)
         function = lua_function(self.border, member, UNDECLARED, receiver)
         # Python tries `==` the other way round with the same method.
         mirror = name if name == "__eq__" else f"__r{name[2:]}"
@@ -176,12 +179,16 @@ class ClassContents(Contents):
     def metatable(self) -> Table | None:
         events: dict[str, Value] = {}
         bases = [_table_of(self.border, it) for it in self._layout.ancestry[1:]]
+        if "__lua_base_is_metatable__" in vars(self.original):
+            return bases[0]
         if bases:
             is_chain = layout_of(self._layout.ancestry[1]).ancestry
             is_direct = is_chain == self._layout.ancestry[1:]
             events["__index"] = bases[0] if is_direct else _search(bases)
-        if "()" in self._constructors():
+        if "()" in self._marked("__lua_new__"):
             events["__call"] = constructor(self.border, self.original, True)
+        for name in self._marked("__lua_call__"):
+            events["__call"] = self.read(name) or _search(bases)(None, name)
         if "__lua_has_text__" in vars(self.original):
             events["__tostring"] = _refuse_text
         return new_table(**events) if events else None
@@ -236,7 +243,7 @@ def _refuse_text(*_: Value) -> Results:
     raise PortError("a ported class can't be turned into a string")
 
 
-def _search(bases: list[Table]) -> Function:
+def _search(bases: list[Table]) -> Callable[..., Value]:
     def search(_table: Value = None, key: Value = None, *_: Value) -> Value:
         found = (raw_get(base, key) for base in bases)
         return next((it for it in found if it is not None), None)

@@ -168,7 +168,11 @@ def find_builders(
     for declarations in references.world.declarations.values():
         for each in declarations:
             if isinstance(each.value, Closure) and each.name in linked.SPECIAL_METHODS:
-                is_for_class = each.name == CALL and "__index" not in each.table.fields
-                if not is_for_class:
+                built = builders.get(each.value.function)
+                cls = built.metatable if built else None
+                is_for_class = "__index" not in each.table.fields or (
+                    cls is not None and cls.metatable is each.table
+                )
+                if each.name != CALL or not is_for_class:
                     builders.pop(each.value.function, None)
     return builders

@@ -250,6 +250,7 @@ def _metatable_misuse(
     if (
         is_asked
         and base in seen
+        and not rewriter.classes[candidate].has_base_as_metatable
         or candidate in survey.escaped
         and base in survey.tested
     ):
@@ -262,7 +263,7 @@ def _unknown_class_misuse(
 ) -> str:
     """What may happen to a class once it has been passed on."""
     cls, world = rewriter.classes[candidate], rewriter.discovery.world
-    if metafield(candidate.table, CALL) and not cls.is_callable:
+    if metafield(candidate.table, CALL) and not (cls.is_callable or cls.called_method):
         return "it is passed on, and calling it does more than make an instance"
     for name in sorted(survey.reads):
         is_kept = cls.find_method(name) or has_attribute(cls, name)

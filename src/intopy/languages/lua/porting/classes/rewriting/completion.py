@@ -61,6 +61,9 @@ def complete(rewriter: Rewriter, family: list[Candidate], survey: Survey) -> Non
         for name in candidate.constructors:
             if constructor := rewriter.constructor(candidate, name):
                 _add_constructor(rewriter, candidate, name, constructor, survey)
+        cls, called = rewriter.classes[candidate], candidate.called_method
+        if called and not cls.is_callable and cls.find_method(called):
+            cls.called_method = called
         for name, value in candidate.generated.items():
             _add_generated(rewriter, candidate, name, value, survey)
     _add_class_constants(rewriter, family, survey)
@@ -91,7 +94,7 @@ def _settle_initialisers(
             rewriter.define(
                 candidate, linked.Method(method.name, "initialiser", function)
             )
-        _drop_results(function)
+        drop_results(function)
 
 
 def _call_method(name: str, line: int, arguments: list[ir.Expression]) -> ir.Call:
@@ -110,7 +113,7 @@ def _gives_results(function: ir.Function) -> bool:
     )
 
 
-def _drop_results(function: ir.Function) -> None:
+def drop_results(function: ir.Function) -> None:
     own = set(own_nodes(function.body))
 
     def replace(statement: ir.Statement) -> Body:

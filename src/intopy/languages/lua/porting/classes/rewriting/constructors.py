@@ -15,7 +15,7 @@ from intopy.languages.lua.ir.rewriting import (
     transform_operands,
     with_field_comments,
 )
-from intopy.languages.lua.ir.walking import Body, operands
+from intopy.languages.lua.ir.walking import Body, falls_through, operands
 from intopy.languages.lua.porting.classes.evaluation.values import Closure
 from intopy.languages.lua.porting.classes.recognition.creations import (
     is_first_parameter,
@@ -23,10 +23,12 @@ from intopy.languages.lua.porting.classes.recognition.creations import (
     source_of,
 )
 from intopy.languages.lua.porting.classes.recognition.model import (
+    CALL,
     Candidate,
     Creation,
     Finisher,
 )
+from intopy.languages.lua.porting.classes.rewriting.completion import drop_results
 from intopy.languages.lua.porting.classes.rewriting.context import (
     Rewriter,
     call_of,
@@ -89,7 +91,11 @@ def rewrite_creations(rewriter: Rewriter, family: list[Candidate]) -> None:
     kinds = {it.kind for each in family for it in each.constructors.values()}
     creations = [it for each in family for it in each.creations]
     builders = rewriter.discovery.builders
-    fit = [it for it in creations if builders.get(it.function) is it and _is_fit(it)]
+    fit = [
+        it
+        for it in creations
+        if builders.get(it.function) is it and _is_fit(rewriter, it)
+    ]
     sources = [found[1] for found in map(source_of, creations) if found]
     has_initialisers = (
         "forwards" in kinds
@@ -136,7 +142,7 @@ def _is_returned(creation: Creation) -> bool:
     return type(statement) is ir.Return and statement.value is creation.call
 
 
-def _is_fit(creation: Creation) -> bool:
+def _is_fit(rewriter: Rewriter, creation: Creation) -> bool:
     """Whether its function always gives the one instance that it makes."""
     found, statement, body = source_of(creation), creation.statement, creation.body
     if found is None:
@@ -155,9 +161,34 @@ def _is_fit(creation: Creation) -> bool:
         node is statement
         or declaration
         and node.value
-        and local_read_by(node.value) is declaration.local
+        and _gives_instance(rewriter, creation, node.value, declaration.local)
         for node in own_nodes(body)
         if type(node) is ir.Return
+    )
+
+
+def _gives_instance(
+    rewriter: Rewriter, creation: Creation, value: ir.Expression, instance: ir.Local
+) -> bool:
+    """Whether it is the instance, or calls a method that always returns its `self`."""
+    if type(value) is not ir.Call or creation.owner is None:
+        return local_read_by(value) is instance
+    receiver, name = value.callee, CALL
+    if type(receiver) is ir.Method:
+        receiver, name = receiver.receiver, str(key_of(receiver))
+    if local_read_by(receiver) is not instance:
+        return False
+    members = [it.find(name) for it in creation.owner.descendants()]
+    return name not in rewriter.discovery.references.stored and all(
+        it and isinstance(it.value, Closure) and _returns_receiver(it.value.function)
+        for it in members
+    )
+
+
+def _returns_receiver(function: ir.Function) -> bool:
+    returns = [it for it in own_nodes(function.body) if type(it) is ir.Return]
+    return not falls_through(function.body) and all(
+        it.value and is_first_parameter(function, it.value) for it in returns
     )
 
 
@@ -259,15 +290,16 @@ def _make_initialiser(rewriter: Rewriter, owner: Candidate, creation: Creation) 
     start: Body = [ir.Evaluate(line, source)]
     if type(source) is ir.NewTable:
         start = _stores(instance, source, line)
+        rewriter.classes[owner].made_at += filter(None, [source.span])
     elif type(source) is ir.Call:
         rewriter.base_calls[source] = instance
     at = body.index(declaration or statement)
     body[at : at + (declaration is not None)] = start
     if type(statement) is ir.Evaluate:
         remove_statements(body, {statement})
-    for node in own_nodes(body):
-        if type(node) is ir.Return:
-            node.value = building.pack([])
+    if type(statement) is ir.Return:
+        statement.value = building.pack([])
+    drop_results(function)
 
     def own_class(node: ir.Expression) -> ir.Expression:
         if not is_first_parameter(function, node):

@@ -15,7 +15,7 @@ from intopy.languages.lua.porting.classes.evaluation.values import Closure
 from intopy.languages.lua.porting.classes.recognition.creations import (
     is_first_parameter,
 )
-from intopy.languages.lua.porting.classes.recognition.model import Candidate
+from intopy.languages.lua.porting.classes.recognition.model import CALL, Candidate
 from intopy.languages.lua.porting.classes.rewriting.context import (
     Receiver,
     Rewriter,
@@ -41,6 +41,11 @@ def declare_class(rewriter: Rewriter, candidate: Candidate) -> None:
     cls.is_copied = candidate.is_copied
     cls.hides_tostring = "__tostring" in candidate.hidden
     cls.has_text = metafield(candidate.table, "__tostring") is not None
+    cls.has_base_as_metatable = (
+        [it.metatables for it in candidate.bases] == [[candidate.table.metatable]]
+        and candidate.bases[0].table is candidate.table.metatable
+        and not (cls.has_text or metafield(candidate.table, CALL))
+    )
     rewriter.program.classes.append(cls)
 
 
