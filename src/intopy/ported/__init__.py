@@ -85,6 +85,13 @@ if TYPE_CHECKING:
         checked,
         protection,
     )
+    from intopy.runtime.lua.ported.patterns import (
+        each_capture,
+        find_pattern,
+        match_pattern,
+        pattern_captures,
+        replace_pattern,
+    )
     from intopy.runtime.lua.ported.reserved_globals import reserve_globals
 else:
     __getattr__ = export_lazily(
@@ -96,11 +103,20 @@ else:
             "intopy.runtime.lua.ported.errors": (
                 "assert_at caller_place checked protection"
             ),
+            "intopy.runtime.lua.ported.patterns": (
+                "each_capture find_pattern match_pattern pattern_captures "
+                "replace_pattern"
+            ),
             "intopy.runtime.lua.ported.reserved_globals": "reserve_globals",
         },
     )
 
 __all__ = [
+    "each_capture",
+    "find_pattern",
+    "match_pattern",
+    "pattern_captures",
+    "replace_pattern",
     "table_key",
     "Cell",
     "Coroutine",

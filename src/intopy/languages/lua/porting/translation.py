@@ -9,6 +9,7 @@ from intopy.languages.lua.emitters.typed.module import emit_module
 from intopy.languages.lua.emitters.typed.package import Package
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.cleanup.splitting import split_variables
 from intopy.languages.lua.porting.control import prepare_control
 from intopy.languages.lua.porting.inference import causes, infer, text_mode
 from intopy.languages.lua.porting.inference.control import refusals
@@ -88,6 +89,7 @@ def _infer(
     }
     while True:
         whole = link(project, demoted, setbacks)
+        split_variables(whole.program, record)
         control = prepare_control(whole.program, setbacks.calls)
         walker = infer(whole.program, record, annotations, demoted, control, setbacks)
         has_exact_code = len(whole.program.modules) < len(project.modules)

@@ -89,6 +89,8 @@ def iterate(walker: Walker, node: ir.Iterate) -> Values:
     typing.callees.pop(node, None)
     source = walker.loop_sources.get(node.triple, node.triple)
     walker.iterated.add(source)
+    if type(source) is ir.Call:
+        typing.unpacked[source] = node.width
     triple = walker.values(node.triple)
     if type(source) is ir.Call and (found := typing.library_calls.get(source)):
         rule = LOOP_RULES.get(found.member.name)

@@ -9,7 +9,12 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua.emitters.typed.context import Packed, Typed
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form
-from intopy.languages.lua.emitters.typed.library.text import regexes, searching, strings
+from intopy.languages.lua.emitters.typed.library.text import (
+    lua_patterns,
+    regexes,
+    searching,
+    strings,
+)
 from intopy.languages.lua.emitters.typed.values import text
 from intopy.languages.lua.inferred.patterns import Pattern
 from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, values_of
@@ -84,6 +89,8 @@ def _trimming(pattern: Pattern) -> tuple[str, ast.Constant | None]:
 
 
 def _gsub(call: Call) -> Typed | Packed | None:
+    if lua_patterns.are_needed(call):
+        return lua_patterns.replace(call)
     emitter, pattern = call.emitter, searching.pattern_in(call)
     given, literal = call.type_of(2), call.nodes[2].constant
     template = _template(pattern, literal) if isinstance(literal, str) else None

@@ -15,7 +15,11 @@ from intopy.languages.lua.emitters.typed.library.calls import (
     LoopForm,
     TestForm,
 )
-from intopy.languages.lua.emitters.typed.library.text import regexes, strings
+from intopy.languages.lua.emitters.typed.library.text import (
+    lua_patterns,
+    regexes,
+    strings,
+)
 from intopy.languages.lua.emitters.typed.values import text
 from intopy.languages.lua.inferred.patterns import Pattern, is_plain_search, pattern_of
 from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, Type, values_of
@@ -124,6 +128,8 @@ def _results(call: Call, pattern: Pattern, has_span: bool) -> Packed:
 
 
 def _match(call: Call) -> Packed:
+    if lua_patterns.are_needed(call):
+        return lua_patterns.match(call)
     pattern = pattern_in(call)
     match pattern.items:
         case [Item("*", left), Item("open"), middle, Item("close"), right, Item("end")]:
@@ -139,6 +145,8 @@ def if_found(call: Call) -> tuple[ast.expr, Typed] | None:
     """For `string.match` with a default: whether it fails, and its first result."""
     if call.name != "string.match" or call.node not in call.emitter.types.optional:
         return None
+    if lua_patterns.are_needed(call):
+        return None
     pattern, name = pattern_in(call), call.emitter.shared_name("found")
     saved = ast.NamedExpr(build.target(name), _search(call, pattern))
     first = Typed(captures(pattern, build.name(name))[0], _types(pattern)[0])
@@ -148,6 +156,8 @@ def if_found(call: Call) -> tuple[ast.expr, Typed] | None:
 def _find(call: Call) -> Packed:
     strings.count_characters(call)
     if not is_plain_search(call.nodes):
+        if lua_patterns.are_needed(call):
+            return lua_patterns.find(call)
         return _results(call, pattern_in(call), True)
     emitter, is_optional = call.emitter, call.node in call.emitter.types.optional
     found, wanted = _find_text(
@@ -197,6 +207,8 @@ def _is_found(call: Call) -> ast.expr:
             found, _ = _find_text(call, "find", False)
             return build.compare(found, ast.NotEq(), build.constant(-1))
         return build.compare(strings.string(call, 1), ast.In(), strings.string(call, 0))
+    if lua_patterns.are_needed(call):
+        return conditions.is_not_none(lua_patterns.first_result(call))
     pattern = pattern_in(call)
     is_simple = (
         not _has_start(call) or pattern.is_anchored and strings.bounds(call, 2).low > 0
@@ -211,6 +223,8 @@ def _is_found(call: Call) -> ast.expr:
 
 
 def _each_match(call: Call) -> Packed:
+    if lua_patterns.are_needed(call, False):
+        return lua_patterns.each_match(call)
     emitter, pattern = call.emitter, pattern_in(call, False)
     subject, types = strings.string(call, 0), _types(pattern)
     if pattern.items == [Item("one", EVERY_BYTE)]:

@@ -1,6 +1,7 @@
 """Typing rules for `string.find`, `match`, `gmatch` and `gsub`.
 
-A call that `re` can't serve is left to the runtime, and its results are checked.
+A call that `re` can't serve goes to Lua's own matcher: through a typed helper if its
+results are strings of a known number, or else as in exact code.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from intopy.languages.lua.inferred.patterns import Pattern, is_plain_search, pat
 from intopy.languages.lua.inferred.structures import Signature, Use
 from intopy.languages.lua.inferred.types import (
     A_LENGTH,
+    A_NIL,
     A_STRING,
     DYNAMIC,
     SCALAR,
@@ -19,6 +21,7 @@ from intopy.languages.lua.inferred.types import (
     values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.walking import subexpressions
 from intopy.languages.lua.porting.inference import functions, tables
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.porting.inference.library.text.strings import (
@@ -27,10 +30,12 @@ from intopy.languages.lua.porting.inference.library.text.strings import (
     takes,
     unless_missing,
 )
+from intopy.languages.lua.porting.record.summaries import SeenResults
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FUNCTION,
     INTEGER,
+    NIL,
     NUMBER,
     STRING,
     TABLE,
@@ -60,6 +65,35 @@ def _found(call: Call, *results: Type) -> Values:
     return unless_missing(call, *results)
 
 
+def _wanted(call: Call) -> int:
+    """How many of its results are used, or 0 if all may be."""
+    typing = call.walker.typing
+    return 1 if call.node in typing.truncated else typing.unpacked.get(call.node, 0)
+
+
+def _suits_a_helper(call: Call, pattern: Pattern | None, *last: int) -> bool:
+    """Whether Lua's matcher must serve it, with typed arguments."""
+    types = call.types or ()
+    if pattern and pattern.is_regular or not 2 <= len(types) <= 2 + len(last):
+        return False
+    if any(each.kinds & ~kinds for each, kinds in zip(types[2:], last, strict=False)):
+        return False
+    strings = call._replace(nodes=call.nodes[:2], arguments=values_of(*types[:2]))
+    call.walker.typing.needs_bytes = True
+    return takes(strings, STRING, STRING)
+
+
+def _captures_text(call: Call, pattern: Pattern | None) -> bool:
+    """Whether no literal part of its pattern captures a position."""
+    if pattern is not None:
+        return not pattern.positions
+    return not any("()" in str(it.constant) for it in subexpressions(call.nodes[1:2]))
+
+
+def _has_integers(seen: SeenResults) -> bool:
+    return any(seen.at(n).kinds & INTEGER for n in range(seen.most))
+
+
 def _find(call: Call) -> Values | None:
     if call.types is None or len(call.types) < 2:
         return None
@@ -72,6 +106,8 @@ def _find(call: Call) -> Values | None:
             leave_exact(call)
         return _found(call, A_POSITION, A_LENGTH)
     pattern = _pattern(call) if has_literal_flag else None
+    if _wanted(call) in (1, 2) and _suits_a_helper(call, pattern, INTEGER | NIL):
+        return values_of(A_POSITION.optional(), A_LENGTH.optional())
     if not (is_typed and pattern and pattern.is_regular):
         leave_exact(call)
     if pattern is None:
@@ -81,10 +117,16 @@ def _find(call: Call) -> Values | None:
 
 
 def _match(call: Call) -> Values | None:
-    pattern = _pattern(call)
+    pattern, seen = _pattern(call), call.walker.record.results(call.node)
+    if (
+        _wanted(call)
+        and not (seen and _has_integers(seen))
+        and _suits_a_helper(call, pattern, INTEGER | NIL)
+        and _captures_text(call, pattern)
+    ):
+        return values_of(*[A_STRING.optional()] * _wanted(call))
     if pattern is None:
-        seen = call.walker.record.results(call.node)
-        if seen is None or any(seen.at(n).kinds & INTEGER for n in range(seen.most)):
+        if seen is None or _has_integers(seen):
             return None
         leave_exact(call)
         return Values((A_STRING.optional(),), 1, A_STRING)
@@ -99,19 +141,30 @@ def _gmatch(call: Call) -> Values | None:
     """The iterator itself has no typed form, so only a `for` may take it."""
     pattern = _pattern(call, False)
     is_typed = pattern and pattern.is_regular and takes(call, STRING, STRING)
+    is_typed = is_typed or _gives_one_string(call, pattern)
     return (
         values_of(DYNAMIC) if is_typed and call.node in call.walker.iterated else None
     )
 
 
+def _gives_one_string(call: Call, pattern: Pattern | None) -> bool:
+    return (
+        call.walker.typing.unpacked.get(call.node) == 1
+        and _suits_a_helper(call, pattern)
+        and _captures_text(call, pattern)
+    )
+
+
 def _each_match(call: Call) -> Values | None:
     pattern = _pattern(call, False)
+    if _gives_one_string(call, pattern):
+        return values_of(A_STRING)
     return values_of(*_captures(pattern)) if pattern else None
 
 
 def _gsub(call: Call) -> Values:
     pattern = _pattern(call)
-    if not (
+    if not _replaces_by_helper(call, pattern) and not (
         pattern
         and pattern.is_regular
         and takes(call, STRING, STRING, STRING | TABLE | FUNCTION, INTEGER, optional=1)
@@ -121,9 +174,23 @@ def _gsub(call: Call) -> Values:
     return values_of(A_STRING, A_LENGTH)
 
 
+def _replaces_by_helper(call: Call, pattern: Pattern | None) -> bool:
+    if len(call.nodes) != 3 or not _suits_a_helper(call, pattern, FUNCTION):
+        return False
+    signature = call.arguments.at(2).signature
+    if signature is None or not _captures_text(call, pattern):
+        return signature is None
+    # Only a literal tells how many captures there are.
+    known = len(pattern.groups) if pattern else 1
+    other = A_NIL if pattern else A_STRING.optional()
+    count = len(signature.parameters)
+    captures = [A_STRING if at < known else other for at in range(count)]
+    return _calls_back(call, captures, signature, STRING | NIL)
+
+
 def _replaces(call: Call, pattern: Pattern, replacement: Type) -> bool:
     if replacement.kinds == FUNCTION and replacement.signature:
-        return _calls_back(call, pattern, replacement.signature)
+        return _calls_back(call, _captures(pattern), replacement.signature, SCALAR)
     if shape := tables.typed_shape(replacement):
         call.walker.use(shape, Use.READ | Use.COLLECTION)
         kinds = STRING | NUMBER | BOOLEAN
@@ -131,8 +198,11 @@ def _replaces(call: Call, pattern: Pattern, replacement: Type) -> bool:
     return replacement.is_never or replacement.kinds == STRING
 
 
-def _calls_back(call: Call, pattern: Pattern, signature: Signature) -> bool:
-    walker, captures = call.walker, _captures(pattern)
+def _calls_back(
+    call: Call, captures: list[Type], signature: Signature, kinds: int
+) -> bool:
+    """Whether Python can call the function, which must give one of these kinds."""
+    walker = call.walker
     is_reachable = walker.state.is_reachable
     results = functions.invoke(walker, call.node, signature, values_of(*captures))
     # There may be no match, and what the function returns is not what `gsub` does.
@@ -147,7 +217,9 @@ def _calls_back(call: Call, pattern: Pattern, signature: Signature) -> bool:
         or signature.rest
         or len(signature.parameters) > len(captures)
         or any(each.declared.type.is_dynamic for each in signature.parameters)
-        or results.at(0).kinds & ~SCALAR
+        or results.at(0).kinds & ~kinds
+        or kinds != SCALAR
+        and len(results.items) > 1
     )
 
 
