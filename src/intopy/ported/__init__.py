@@ -21,6 +21,7 @@ from intopy.runtime.typed_lua.arithmetic import integer_shift_right as shift_rig
 from intopy.runtime.typed_lua.checks import (
     Cell,
     narrow,
+    non_boolean,
     parse_integer,
     present,
     show,
@@ -112,6 +113,7 @@ else:
     )
 
 __all__ = [
+    "non_boolean",
     "each_capture",
     "find_pattern",
     "match_pattern",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import GenericAlias, UnionType
 from typing import TYPE_CHECKING, Generic, Literal, NoReturn, TypeVar
 
 from intopy.runtime.typed_lua.numerals import format_number, parse_number
@@ -36,12 +37,25 @@ def true_value(value: T | Literal[False] | None) -> T:
 
 
 def narrow(value: object, kind: TypeForm[T]) -> T:
-    """For a class or a union of classes. A float may be an int, but no bool is one."""
-    if type(value) is not bool and (
-        isinstance(value, kind) or type(value) is int and isinstance(0.0, kind)  # type: ignore[arg-type]
-    ):
+    """For a container, a class or a union. A float may be an int, but no bool is."""
+    if type(value) is kind or _is_of(value, kind):
         return value  # type: ignore[return-value]
     raise PortError(f"expected {kind}, got {type(value).__name__}")
+
+
+def _is_of(value: object, kind: object) -> bool:
+    if isinstance(kind, GenericAlias):
+        return type(value) is kind.__origin__
+    assert isinstance(kind, (type, UnionType))
+    if type(value) is int:
+        return isinstance(value, kind) or isinstance(0.0, kind)
+    return type(value) is not bool and isinstance(value, kind)
+
+
+def non_boolean(value: T | bool) -> T:
+    if isinstance(value, bool):
+        raise PortError("expected any value but a boolean")
+    return value
 
 
 def parse_integer(text: str) -> int | None:
@@ -57,10 +71,14 @@ def unreachable() -> NoReturn:
 
 
 def show(value: object) -> str:
-    """`tostring`, for a scalar or an instance of a class with `__str__`."""
+    """`tostring`, for a scalar, a container, or an instance of a class."""
     if value is None or isinstance(value, bool):
         return "nil" if value is None else "true" if value else "false"
-    return format_number(value) if isinstance(value, float) else str(value)
+    if isinstance(value, (int, float)):
+        return format_number(value)
+    if type(value).__str__ is object.__str__:
+        return f"table: 0x{id(value):014x}"
+    return str(value)
 
 
 def type_name(value: object) -> str:

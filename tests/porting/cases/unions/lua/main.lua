@@ -26,6 +26,56 @@ local function float_keys()
   for _, key in ipairs(keys) do print(key, counts[key]) end
 end
 
+local function operators()
+  local value, other = either(n), either(n - 1)
+  print(value == other, value ~= 1, value == 5, type(value) == "number")
+  print(value + 1)
+end
+
+local function ordered()
+  local values = { n, "b", "a", 3 }
+  print(values[1] < values[4], values[2] <= values[3])
+  for _, pair in ipairs({ { 1, 4 }, { 3, n + 1 } }) do
+    print(values[pair[1]] < values[pair[2]])
+  end
+end
+
+local function copies()
+  local prices, result = { [n .. ""] = 1, tea = 2 }, {}
+  for name, price in pairs(prices) do result[name] = price end
+  local total = 0
+  for _, price in next, result do total = total + price end
+  local key = n > 1 and n or "tea"
+  print(total, result[key])
+end
+
+local function split(text, separator)
+  local words = {}
+  for word in text:gmatch("[^" .. separator .. "]+") do words[#words + 1] = word end
+  return words
+end
+
+local function reused(text, count)
+  text = split(text, n)
+  count = tonumber(count)
+  if n > 1 then count = count + 1 end
+  print(#text + count, text[1])
+end
+
+local function patterns()
+  local text = "f(a(1), 2) = 1 g(5)"
+  print(text:match("%b()", n), (text:find(n .. "%)")), text:find("%b()", n) ~= nil)
+  local left, right = text:match("(%a)%((" .. n .. ")")
+  print(left, right)
+  print((text:gsub("(%a)(%b())", function(name, list) return list .. name end)))
+  print((text:gsub("(" .. n .. ")(.)", function(digit, after) return after and digit end)))
+end
+
 if part == 0 or part == 1 then boolean_keys() end
 if part == 0 or part == 2 then boolean_lookups() end
 if part == 0 or part == 3 then float_keys() end
+if part == 0 or part == 4 then operators() end
+if part == 0 or part == 5 then ordered() end
+if part == 0 or part == 6 then copies() end
+if part == 0 or part == 7 then reused("a1b2c", "7") end
+if part == 0 or part == 8 then patterns() end

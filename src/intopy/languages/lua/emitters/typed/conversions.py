@@ -9,9 +9,11 @@ expect(x, int)      and back
 from __future__ import annotations
 
 import ast
+from functools import partial
 
+from intopy.emit import build, conditions
 from intopy.languages.lua.emitters.typed import type_names
-from intopy.languages.lua.emitters.typed.context import Spelling, Typed
+from intopy.languages.lua.emitters.typed.context import Spelling, Typed, copy_of
 from intopy.languages.lua.emitters.typed.narrowing import Check
 from intopy.languages.lua.emitters.typed.type_names import seen_by_mypy
 from intopy.languages.lua.inferred.types import DYNAMIC, Type
@@ -80,22 +82,43 @@ def convert(emitter: Spelling, value: Typed, wanted: Type) -> ast.expr:
         "record",
         "table",
     )
-    if (
-        classes is None
-        or is_generic
-        or static.may_be(BOOLEAN)
-        and target.may_be(NUMBER)
-    ):
+    is_alone = target.kinds == TABLE and target.shape not in emitter.package.names
+    if classes is None or is_generic and not (is_union and is_alone):
         call = _from_lua(emitter, _to_lua(emitter, value), wanted)
         if is_union:
             # Should the check be dropped, the conversion must go with it.
             emitter.checks.operands[call] = code
             emitter.checks.calls[call] = Check(excluded, False)
         return call
-    call = emitter.support("narrow", code, type_names.at_run_time(emitter, target))
+    if is_union and excluded == BOOLEAN and target.kinds != INTEGER:
+        call = emitter.support("non_boolean", code)
+    else:
+        call = emitter.support("narrow", code, type_names.at_run_time(emitter, target))
     if is_union:
-        emitter.checks.calls[call] = Check(excluded, True, classes)
+        emitter.checks.calls[call] = Check(
+            excluded, True, partial(is_member, emitter, static, target, classes)
+        )
     return call
+
+
+def is_member(
+    emitter: Spelling, union: Type, member: Type, classes: ast.expr, code: ast.expr
+) -> ast.expr:
+    """Python takes a `bool` for an `int`."""
+    test = emitter.python("isinstance", code, classes)
+    if not (union.may_be(BOOLEAN) and member.may_be(NUMBER)):
+        return test
+    if member.kinds == INTEGER:
+        return conditions.is_same(emitter.python("type", code), classes)
+    is_other = build.negation(is_boolean(emitter, copy_of(code)))
+    is_enough = union.kinds & ~BOOLEAN == member.kinds
+    return is_other if is_enough else conditions.all_of([test, is_other])
+
+
+def is_boolean(emitter: Spelling, code: ast.expr) -> ast.expr:
+    test = emitter.python("isinstance", code, emitter.builtin("bool"))
+    emitter.checks.tests[test] = BOOLEAN
+    return test
 
 
 def _to_lua(emitter: Spelling, value: Typed) -> ast.expr:

@@ -9,6 +9,7 @@ total += present(tree.left).value           assert tree.left is not None
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from typing import Final, NamedTuple, TypeAlias
 
 from intopy.emit import conditions
@@ -27,9 +28,9 @@ class Check(NamedTuple):
     """A call that gives back its first argument, unless that has one of some kinds."""
 
     excluded: int
-    # An assertion can take its place: of `isinstance` with this, or of not being None.
+    # An assertion can take its place: of this test of the argument.
     is_assertable: bool = True
-    classes: ast.expr | None = None
+    test: Callable[[ast.expr], ast.expr] = conditions.is_not_none
     # A None that got past it would not make the operation raise.
     is_essential: bool = False
 
@@ -166,12 +167,7 @@ class Checks:
             return call if doubted else operand
         if self._assertions is None or not check.is_assertable:
             return call
-        test = conditions.is_not_none(operand)
-        if check.classes is not None:
-            test = ast.Call(
-                ast.Name("isinstance", ast.Load()), [operand, check.classes], []
-            )
-        self._assertions.append(ast.Assert(test, None))
+        self._assertions.append(ast.Assert(check.test(operand), None))
         for facts in (known, self._recent):
             facts[path] = facts.get(path, 0) | check.excluded
         return operand

@@ -159,17 +159,17 @@ def order(walker: Walker, node: ir.Order) -> Outcomes:
         walker.type_of(node.left).truthy(),
         walker.type_of(node.right).truthy(),
     )
-    if not any(_may_be_ordered(walker, node, each) for each in (left, right)):
+    is_native = not any(_may_be_ordered(walker, node, each) for each in (left, right))
+    if is_native:
         # Lua compares only numbers with numbers, and strings with strings.
         shared = sum(
             it for it in (NUMBER, STRING) if left.may_be(it) and right.may_be(it)
         )
         seen = walker.record.value(node.left)
-        shared = (
-            NUMBER if shared & NUMBER and seen and not seen.kinds & STRING else shared
-        )
+        if shared == NUMBER | STRING and seen and not seen.kinds & STRING:
+            shared = NUMBER
+            walker.typing.types[node.left] = left.only(NUMBER)
         left, right = left.only(shared), right.only(shared)
-    is_native = any(left.is_only(it) and right.is_only(it) for it in (NUMBER, STRING))
     if left.is_only(INSTANCE) and right.is_only(INSTANCE):
         objects.order(walker, node, left, right)
     elif left.kinds and right.kinds and not is_native:

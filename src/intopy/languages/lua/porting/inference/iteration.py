@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from intopy.languages.lua.inferred.structures import Reason, Signature, Use
+from intopy.languages.lua.inferred.loops import table_of_next
+from intopy.languages.lua.inferred.structures import Reason, Shape, Signature, Use
 from intopy.languages.lua.inferred.types import (
     A_NUMBER,
     DYNAMIC,
@@ -50,6 +51,10 @@ def for_loop(walker: Walker, node: ir.For) -> None:
 
 def numbers(walker: Walker, node: ir.Range) -> Values:
     bounds = [walker.type_of(each).truthy() for each in node.bounds]
+    for at, each in enumerate(bounds):
+        if each.may_be(NUMBER) and not each.is_dynamic:
+            # Lua raises for any other kind.
+            bounds[at] = walker.typing.types[node.bounds[at]] = each.only(NUMBER)
     if not all(each.kinds for each in bounds):
         return NO_RETURN
     if not all(each.is_only(NUMBER) for each in bounds):
@@ -75,6 +80,10 @@ def entries(walker: Walker, node: ir.Entries) -> Values:
         walker.dynamic(node, function)
         is_counted = is_standard and name == "ipairs"
         return values_of(tables.A_POSITION if is_counted else DYNAMIC, DYNAMIC)
+    return _walk(walker, shape, name)
+
+
+def _walk(walker: Walker, shape: Shape, name: str) -> Values:
     walker.use(
         shape, Use.READ | (tables.SEQUENCE if name == "ipairs" else Use.COLLECTION)
     )
@@ -100,6 +109,11 @@ def iterate(walker: Walker, node: ir.Iterate) -> Values:
                 # The exact loop's values are checked.
                 walker.dynamic(node)
             return row
+    table = table_of_next(typing, source)
+    if table and typing[table].truthy().is_never:
+        return NO_RETURN
+    if table and (shape := tables.typed_shape(typing[table])):
+        return _walk(walker, shape, "pairs")
     function = triple.at(0).truthy()
     if function.is_never:
         return NO_RETURN

@@ -6,12 +6,17 @@ import ast
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.plain import loops
-from intopy.languages.lua.emitters.typed.context import Packed, Spelling
+from intopy.languages.lua.emitters.typed.context import Packed, Spelling, is_path
 from intopy.languages.lua.emitters.typed.conversions import needs_no_conversion
 from intopy.languages.lua.emitters.typed.library import LOOP_FORMS, STATEMENT_FORMS
 from intopy.languages.lua.emitters.typed.statements import variables
-from intopy.languages.lua.emitters.typed.type_names import annotation, seen_by_mypy
+from intopy.languages.lua.emitters.typed.type_names import (
+    annotation,
+    key_of,
+    seen_by_mypy,
+)
 from intopy.languages.lua.emitters.typed.values import calls, lists, operators
+from intopy.languages.lua.inferred.loops import table_of_next
 from intopy.languages.lua.inferred.structures import Use
 from intopy.languages.lua.inferred.types import (
     A_BOOLEAN,
@@ -23,7 +28,12 @@ from intopy.languages.lua.inferred.types import (
     values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.walking import falls_through, operands, statements_in
+from intopy.languages.lua.ir.walking import (
+    falls_through,
+    operands,
+    statements_in,
+    subexpressions,
+)
 from intopy.languages.lua.types.lattice import INTEGER, NIL, TABLE
 
 
@@ -48,7 +58,7 @@ def while_loop(emitter: Spelling, node: ir.While) -> None:
 
 
 def for_loop(emitter: Spelling, node: ir.For) -> None:
-    source, holders = node.source, node.targets
+    source, holders = _as_pairs(emitter, node.source), node.targets
     if type(source) is ir.Range:
         row = _numbers(emitter, source)
     elif type(source) is ir.Iterate:
@@ -62,12 +72,27 @@ def for_loop(emitter: Spelling, node: ir.For) -> None:
             and not first.variable.reads
             and not first.variable.is_assigned
         )
+        if _merges(emitter, node, source):
+            return
         row = _entries(emitter, node, source, skips_key)
         holders = holders[1:] if skips_key and row.form == "one" else holders
     targets, prologue = variables.targets_for(
         emitter, holders, row.values.items, True, row.is_evident
     )
     loops.finish_for(emitter, node, targets, row.code, prologue)
+
+
+def _as_pairs(emitter: Spelling, source: ir.Expression) -> ir.Expression:
+    """`next, t` is `pairs(t)` for a typed table, which has no metatable."""
+    if type(source) is not ir.Iterate or source in emitter.types.dynamic:
+        return source
+    triple = emitter.loop_sources.get(source.triple, source.triple)
+    table = table_of_next(emitter.types, triple)
+    if table is None or emitter.types[table].shape is None:
+        return source
+    return ir.Entries(
+        source.type, source.effect, triple, table, "pairs", True, source.site
+    )
 
 
 def _row(code: ast.expr, *types: Type) -> Packed:
@@ -147,6 +172,42 @@ def _entries(
     if skips_key:
         return _row(build.call(build.attribute(table, "values")), item)
     return _row(build.call(build.attribute(table, "items")), key, item)
+
+
+def _merges(emitter: Spelling, loop: ir.For, entries: ir.Entries) -> bool:
+    """Emits a loop that only copies one dict into another, as `update`."""
+    types = emitter.types
+    match loop.targets, [it for it in loop.body if type(it) is not ir.Release]:
+        case [key, item], [
+            ir.Store(key=ir.Read() as stored_key, value=ir.Read() as value) as store
+        ] if (stored_key.local is key and value.local is item):
+            pass
+        case _:
+            return False
+    source, target = types[entries.argument].shape, types[store.table].shape
+    reads = [it.local for it in subexpressions([store.table]) if type(it) is ir.Read]
+    if not (source and target and source.form == target.form == "dict"):
+        return False
+    if (
+        not types.dynamic.isdisjoint((entries, store))
+        or not store.table.is_stable
+        or type(entries.argument) is ir.Spread
+        or types[store.table].kinds != TABLE
+        or key in reads
+        or item in reads
+        or key_of(source.key.type) != key_of(target.key.type)
+        or not needs_no_conversion(emitter, source.item.type, target.item.type)
+    ):
+        return False
+    codes = [emitter.used(each, TABLE) for each in (store.table, entries.argument)]
+    match emitter.out.statements[-1:], codes[0]:
+        case [ast.AnnAssign(ast.Name(name), _, ast.Dict([])) as made], ast.Name(
+            own
+        ) if (name == own and is_path(codes[1]) and ast.unparse(codes[1]) != own):
+            made.value = emitter.python("dict", codes[1])
+        case _:
+            emitter.emit(ast.Expr(build.method_call(codes[0], "update", codes[1])))
+    return True
 
 
 def _may_store(emitter: Spelling, loop: ir.For) -> bool:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 from itertools import groupby
+from typing import Final
 
 from intopy.emit import build, conditions
 from intopy.languages.lua.emitters.plain.arithmetic import native
 from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
-from intopy.languages.lua.emitters.typed.conversions import fits
+from intopy.languages.lua.emitters.typed.conversions import fits, is_boolean
 from intopy.languages.lua.emitters.typed.library.text import searching
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import calls, dynamic, operators, tables
@@ -35,6 +36,8 @@ from intopy.languages.lua.types.lattice import (
     STRING,
     TABLE,
 )
+
+_ORDERS: Final = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
 
 def boolean(emitter: Spelling, node: ir.Expression) -> Typed:
@@ -168,6 +171,8 @@ def _equal(emitter: Spelling, node: ir.Equal) -> ast.expr:
     are_literal = type(left.code) is type(right.code) is ast.Constant
     if operator is not None and not are_literal:
         return build.compare(left.code, operator, right.code)
+    if found := _equal_scalars(emitter, node, left, right):
+        return found
     codes = [emitter.convert(each, DYNAMIC) for each in (left, right)]
     if left.type.is_dynamic and type(node.left) is not ir.Read:
         return build.compare(codes[0], ast.Eq(), codes[1])
@@ -178,6 +183,33 @@ def _equal(emitter: Spelling, node: ir.Equal) -> ast.expr:
         return build.compare(codes[0], ast.Eq(), codes[1])
     # mypy would object that the two can't be equal.
     return emitter.helper("equal", *codes)
+
+
+def _equal_scalars(
+    emitter: Spelling, node: ir.Equal, left: Typed, right: Typed
+) -> ast.expr | None:
+    """For those that may be booleans and numbers. Python takes True for 1."""
+    kinds = left.type.kinds | right.type.kinds
+    if kinds & ~SCALAR or not left.type.kinds & right.type.kinds & (NUMBER | STRING):
+        return None
+    constants = [each.constant for each in (node.left, node.right)]
+    if any(each not in (None, 0, 1) for each in constants):
+        return build.compare(left.code, ast.Eq(), right.code)
+    if emitter.runs_code(node.right) or not kinds & BOOLEAN:
+        return None
+    codes, tests = [], []
+    for each in (left, right):
+        code = each.code
+        if each.type.may_be(BOOLEAN):
+            code, again = emitter.twice(code)
+            tests.append(is_boolean(emitter, again))
+        codes.append(code)
+    agree = (
+        build.compare(tests[0], ast.Eq(), tests[1])
+        if len(tests) == 2
+        else build.negation(tests[0])
+    )
+    return conditions.all_of([build.compare(codes[0], ast.Eq(), codes[1]), agree])
 
 
 def _equality(left: Type, right: Type) -> ast.cmpop | None:
@@ -262,7 +294,7 @@ def _has_kinds(emitter: Spelling, node: ir.Expression, kinds: int) -> ast.expr |
         classes = emitter.builtin("bool")
     elif kinds & SCALAR:
         if kinds == NUMBER and static.may_be(BOOLEAN):
-            return None
+            return _is_number(emitter, code)
         classes = type_names.classes_of(emitter, Type(kinds))
     elif not static.may_be(kinds):
         return ast.Constant(False)
@@ -275,6 +307,15 @@ def _has_kinds(emitter: Spelling, node: ir.Expression, kinds: int) -> ast.expr |
     found = emitter.python("isinstance", code, classes)
     emitter.checks.tests[found] = kinds
     return found
+
+
+def _is_number(emitter: Spelling, code: ast.expr) -> ast.expr:
+    """For a value that may be a `bool`, which Python takes for an `int`."""
+    code, again = emitter.twice(code)
+    classes = build.tuple_of(map(emitter.builtin, ("int", "float")))
+    found = emitter.python("isinstance", code, classes)
+    emitter.checks.tests[found] = NUMBER | BOOLEAN
+    return conditions.all_of([found, build.negation(is_boolean(emitter, again))])
 
 
 def _order(emitter: Spelling, node: ir.Order, is_strict: bool) -> ast.expr:
@@ -295,6 +336,12 @@ def _order(emitter: Spelling, node: ir.Order, is_strict: bool) -> ast.expr:
         return native(
             node.operator, emitter.used(left, STRING), emitter.used(right, STRING)
         )
+    if types[left].may_be(STRING) and types[right].may_be(STRING):
+        # mypy has no `<` for a union. Python raises for a number and a string.
+        function = emitter.standard("operator", _ORDERS[node.operator.symbol])
+        codes = [emitter.used(each, NUMBER | STRING) for each in (left, right)]
+        code = build.call(function, *codes)
+        return emitter.python("bool", code) if is_strict else code
     if type(left) is ir.Length and (node.operator.symbol, right.constant) == (">", 0):
         operand = left.operand
         if not (is_strict or left in types.dynamic) and types[operand].shape:

@@ -23,12 +23,19 @@ from intopy.languages.lua.emitters.typed.conversions import as_seen, fits
 from intopy.languages.lua.emitters.typed.package import attribute_name
 from intopy.languages.lua.emitters.typed.type_names import (
     at_run_time,
+    classes_of,
     key_of,
     seen_by_mypy,
 )
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
 from intopy.languages.lua.inferred.structures import Shape, Use
-from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, DYNAMIC, Type
+from intopy.languages.lua.inferred.types import (
+    A_STRING,
+    AN_INTEGER,
+    DYNAMIC,
+    SCALAR,
+    Type,
+)
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import (
     FALSE,
@@ -172,17 +179,29 @@ def index(emitter: Spelling, node: ir.Index) -> Typed:
         )
     key, is_exact = _key(emitter, node.key, shape)
     if not is_exact and is_comparable and is_path(key) and is_path(table):
-        wanted = seen_by_mypy(shape.key.type)
-        if fits(emitter.types[node.key].present(), wanted):
-            key = emitter.given(node.key, wanted)
-            is_nil = conditions.is_none(emitter.typed(node.key).code)
-            read_key = build.call(build.attribute(table, "get"), key)
-            return Typed(ast.IfExp(is_nil, ast.Constant(None), read_key), item, False)
+        return Typed(_get_if_suitable(emitter, table, node, key), item, False)
     if not is_exact:
         return Typed(emitter.support("lookup", table, key), item.optional())
     if is_optional:
         return Typed(build.call(build.attribute(table, "get"), key), item)
     return Typed(build.subscript(table, key), item)
+
+
+def _get_if_suitable(
+    emitter: Spelling, table: ast.expr, node: ir.Index, key: ast.expr
+) -> ast.expr:
+    """A key of another type than the dict's is missing."""
+    shape, given = emitter.types[node.table].shape, emitter.types[node.key]
+    assert shape is not None
+    wanted, nothing = seen_by_mypy(shape.key.type), ast.Constant(None)
+    classes = classes_of(emitter, wanted)
+    if fits(given.present(), wanted):
+        read = build.method_call(table, "get", emitter.given(node.key, wanted))
+        return ast.IfExp(conditions.is_none(key), nothing, read)
+    if classes is None or wanted.kinds & ~SCALAR:
+        return emitter.support("lookup", table, key)
+    read = build.method_call(table, "get", copy_of(key))
+    return ast.IfExp(emitter.python("isinstance", key, classes), read, nothing)
 
 
 def _argument(emitter: Spelling, node: ir.Index) -> Typed:
