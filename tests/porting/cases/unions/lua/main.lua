@@ -45,8 +45,8 @@ local function copies()
   for name, price in pairs(prices) do result[name] = price end
   local total = 0
   for _, price in next, result do total = total + price end
-  local key = n > 1 and n or "tea"
-  print(total, result[key])
+  local key = n > 1 and n - 2 or "tea"
+  print(total, result[key] or 0)
 end
 
 local function split(text, separator)

@@ -1,25 +1,32 @@
 from sys import argv
 
 from intopy.ported import (
+    each_capture,
+    find_pattern,
     format_number,
-    open_module,
+    match_pattern,
+    narrow,
     parse_integer,
+    pattern_captures,
     present,
+    replace_pattern,
+    show,
     sort_by,
     table_key,
-    to_lua,
 )
-from intopy.runtime.lua import as_integer
+from intopy.ported.byte_strings import open_module
+from intopy.runtime.lua import at_most, less, new_table
 from intopy.runtime.lua.ported_package import run_main
+from intopy.runtime.lua.stdlib import print as lua_print
 
 open_module()
 
 # Keys and values of several types. The recorded run has n = 1.
 part: int = present(parse_integer(argv[1]))
-n: int = present(parse_integer(argv[2]))
+n = parse_integer(argv[2])
 
 
-def either(number: int) -> bool | int:
+def either(number: int | None) -> bool | int | None:
     if number == 2:
         return True
     return number
@@ -27,23 +34,101 @@ def either(number: int) -> bool | int:
 
 def boolean_keys() -> None:
     names: dict[int, str] = {0: "none"}
-    names[as_integer(to_lua(either(n)))] = "some"
-    print(names[1], names[as_integer(to_lua(either(n)))], sep="\t")
+    names[narrow(either(n), int)] = "some"
+    lua_print(names[1], names[narrow(either(n), int)])
 
 
 def boolean_lookups() -> None:
     names: dict[int, str] = {0: "none", 1: "one"}
-    print(names[as_integer(to_lua(either(n)))])
+    lua_print(names[narrow(either(n), int)])
 
 
 def float_keys() -> None:
     counts: dict[float, int] = {}
+    assert n is not None
     for key in [n / 2, 1.0, float(n) / n]:
         counts[table_key(key)] = counts.get(key, 0) + 1
     keys: list[float] = list(counts)
     sort_by(keys)
     for key in keys:
         print(format_number(key), counts[key], sep="\t")
+
+
+def operators() -> None:
+    value = either(n)
+    assert n is not None
+    other = either(n - 1)
+    print(
+        show(value == other and isinstance(value, bool) == isinstance(other, bool)),
+        show(not (value == 1 and not isinstance(value, bool))),
+        show(value == 5),
+        show(isinstance(value, (int, float)) and not isinstance(value, bool)),
+        sep="\t",
+    )
+    assert type(value) is int
+    print(value + 1)
+
+
+def ordered() -> None:
+    values = new_table(n, "b", "a", 3)
+    print(
+        show(less(values[1], values[4])), show(at_most(values[2], values[3])), sep="\t"
+    )
+    assert n is not None
+    items: list[tuple[int, int]] = [(1, 4), (3, n + 1)]
+    for pair in items:
+        print(show(less(values[pair[0]], values[pair[1]])))
+
+
+def copies() -> None:
+    assert n is not None
+    prices: dict[str, int] = {f"{n}": 1, "tea": 2}
+    result: dict[str, int] = dict(prices)
+    total = 0
+    for price in result.values():
+        total += price
+    key: int | str = n if n > 1 else "tea"
+    assert isinstance(key, str)
+    print(total, result[key], sep="\t")
+
+
+def split(text: str, separator: int | None) -> list[str]:
+    words: list[str] = []
+    assert separator is not None
+    for word in each_capture(text, f"[^{separator}]+"):
+        words.append(word)
+    return words
+
+
+def reused(text: str, count: str) -> None:
+    text_2 = split(text, n)
+    count_2: int = present(parse_integer(count))
+    assert n is not None
+    if n > 1:
+        count_2 += 1
+    lua_print(str(len(text_2) + count_2), text_2[0])
+
+
+def patterns() -> None:
+    text = "f(a(1), 2) = 1 g(5)"
+    lua_print(
+        show(match_pattern(text, "%b()", n)),
+        show(find_pattern(text, f"{present(n)}%)")[0]),
+        show(find_pattern(text, "%b()", n)[0] is not None),
+    )
+    assert n is not None
+    left, right = pattern_captures(2, text, f"(%a)%(({n})")
+    lua_print(show(left), show(right))
+
+    def gsub_callback(name: str, list_: str) -> str:
+        return list_ + name
+
+    lua_print(replace_pattern(text, "(%a)(%b())", gsub_callback, 2)[0])
+
+    def gsub_callback_function(digit: str, after: str | None) -> str | None:
+        return digit if after is not None else None
+
+    lua_print(replace_pattern(text, f"({n})(.)", gsub_callback_function, 2)[0])
 
 
 def main() -> None:
@@ -53,6 +138,16 @@ def main() -> None:
         boolean_lookups()
     if part == 0 or part == 3:
         float_keys()
+    if part == 0 or part == 4:
+        operators()
+    if part == 0 or part == 5:
+        ordered()
+    if part == 0 or part == 6:
+        copies()
+    if part == 0 or part == 7:
+        reused("a1b2c", "7")
+    if part == 0 or part == 8:
+        patterns()
 
 
 if __name__ == "__main__":

@@ -77,13 +77,18 @@ def convert(emitter: Spelling, value: Typed, wanted: Type) -> ast.expr:
             emitter.checks.calls[call] = Check(excluded, excluded == NIL)
             return call
     target = kept if is_union else wanted
-    classes = type_names.classes_of(emitter, target)
+    classes = type_names.classes_of(emitter, target.present())
     is_generic = target.shape is not None and target.shape.form not in (
         "record",
         "table",
     )
     is_alone = target.kinds == TABLE and target.shape not in emitter.package.names
-    if classes is None or is_generic and not (is_union and is_alone):
+    if (
+        target.kinds == NIL
+        or classes is None
+        or is_generic
+        and not (is_union and is_alone)
+    ):
         call = _from_lua(emitter, _to_lua(emitter, value), wanted)
         if is_union:
             # Should the check be dropped, the conversion must go with it.
@@ -95,13 +100,12 @@ def convert(emitter: Spelling, value: Typed, wanted: Type) -> ast.expr:
     else:
         call = emitter.support("narrow", code, type_names.at_run_time(emitter, target))
     if is_union:
-        emitter.checks.calls[call] = Check(
-            excluded, True, partial(is_member, emitter, static, target, classes)
-        )
+        test = partial(_is_member, emitter, static, target, classes)
+        emitter.checks.calls[call] = Check(excluded, not target.may_be(NIL), test)
     return call
 
 
-def is_member(
+def _is_member(
     emitter: Spelling, union: Type, member: Type, classes: ast.expr, code: ast.expr
 ) -> ast.expr:
     """Python takes a `bool` for an `int`."""

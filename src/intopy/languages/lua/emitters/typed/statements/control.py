@@ -196,7 +196,7 @@ def _merges(emitter: Spelling, loop: ir.For, entries: ir.Entries) -> bool:
         or key in reads
         or item in reads
         or key_of(source.key.type) != key_of(target.key.type)
-        or not needs_no_conversion(emitter, source.item.type, target.item.type)
+        or key_of(source.item.type) != key_of(target.item.type)
     ):
         return False
     codes = [emitter.used(each, TABLE) for each in (store.table, entries.argument)]
@@ -204,7 +204,7 @@ def _merges(emitter: Spelling, loop: ir.For, entries: ir.Entries) -> bool:
         case [ast.AnnAssign(ast.Name(name), _, ast.Dict([])) as made], ast.Name(
             own
         ) if (name == own and is_path(codes[1]) and ast.unparse(codes[1]) != own):
-            made.value = emitter.python("dict", codes[1])
+            made.value = build.method_call(codes[1], "copy")
         case _:
             emitter.emit(ast.Expr(build.method_call(codes[0], "update", codes[1])))
     return True
