@@ -1,3 +1,6 @@
+from __future__ import annotations
+
+import operator
 from sys import argv
 
 from intopy.ported import (
@@ -6,6 +9,7 @@ from intopy.ported import (
     format_number,
     match_pattern,
     narrow,
+    offset,
     parse_integer,
     pattern_captures,
     present,
@@ -15,7 +19,6 @@ from intopy.ported import (
     table_key,
 )
 from intopy.ported.byte_strings import open_module
-from intopy.runtime.lua import at_most, less, new_table
 from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.stdlib import print as lua_print
 
@@ -23,10 +26,10 @@ open_module()
 
 # Keys and values of several types. The recorded run has n = 1.
 part: int = present(parse_integer(argv[1]))
-n = parse_integer(argv[2])
+n: int = present(parse_integer(argv[2]))
 
 
-def either(number: int | None) -> bool | int | None:
+def either(number: int) -> bool | int:
     if number == 2:
         return True
     return number
@@ -45,7 +48,6 @@ def boolean_lookups() -> None:
 
 def float_keys() -> None:
     counts: dict[float, int] = {}
-    assert n is not None
     for key in [n / 2, 1.0, float(n) / n]:
         counts[table_key(key)] = counts.get(key, 0) + 1
     keys: list[float] = list(counts)
@@ -55,9 +57,7 @@ def float_keys() -> None:
 
 
 def operators() -> None:
-    value = either(n)
-    assert n is not None
-    other = either(n - 1)
+    value, other = either(n), either(n - 1)
     print(
         show(value == other and isinstance(value, bool) == isinstance(other, bool)),
         show(not (value == 1 and not isinstance(value, bool))),
@@ -70,40 +70,40 @@ def operators() -> None:
 
 
 def ordered() -> None:
-    values = new_table(n, "b", "a", 3)
+    values: list[int | str] = [n, "b", "a", 3]
     print(
-        show(less(values[1], values[4])), show(at_most(values[2], values[3])), sep="\t"
+        show(narrow(values[0], int) < narrow(values[3], int)),
+        show(bool(operator.le(values[1], values[2]))),
+        sep="\t",
     )
-    assert n is not None
     items: list[tuple[int, int]] = [(1, 4), (3, n + 1)]
     for pair in items:
-        print(show(less(values[pair[0]], values[pair[1]])))
+        print(show(bool(operator.lt(values[pair[0] - 1], values[offset(pair[1])]))))
 
 
 def copies() -> None:
-    assert n is not None
     prices: dict[str, int] = {f"{n}": 1, "tea": 2}
-    result: dict[str, int] = dict(prices)
-    total = 0
-    for price in result.values():
-        total += price
-    key: int | str = n if n > 1 else "tea"
-    assert isinstance(key, str)
-    print(total, result[key], sep="\t")
+    result: dict[str, int] = prices.copy()
+    total = sum(result.values())
+    key: int | str = n - 2 if n > 1 else "tea"
+    print(
+        total,
+        (
+            0
+            if (item := (result.get(key) if isinstance(key, str) else None)) is None
+            else item
+        ),
+        sep="\t",
+    )
 
 
-def split(text: str, separator: int | None) -> list[str]:
-    words: list[str] = []
-    assert separator is not None
-    for word in each_capture(text, f"[^{separator}]+"):
-        words.append(word)
-    return words
+def split(text: str, separator: int) -> list[str]:
+    return list(each_capture(text, f"[^{separator}]+"))
 
 
 def reused(text: str, count: str) -> None:
     text_2 = split(text, n)
     count_2: int = present(parse_integer(count))
-    assert n is not None
     if n > 1:
         count_2 += 1
     lua_print(str(len(text_2) + count_2), text_2[0])
@@ -113,10 +113,9 @@ def patterns() -> None:
     text = "f(a(1), 2) = 1 g(5)"
     lua_print(
         show(match_pattern(text, "%b()", n)),
-        show(find_pattern(text, f"{present(n)}%)")[0]),
+        show(find_pattern(text, f"{n}%)")[0]),
         show(find_pattern(text, "%b()", n)[0] is not None),
     )
-    assert n is not None
     left, right = pattern_captures(2, text, f"(%a)%(({n})")
     lua_print(show(left), show(right))
 
