@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Generator, Iterator
-from contextvars import ContextVar
-from typing import Final, Generic, TypeVar, TypeVarTuple, cast
+from typing import Generic, TypeVar, TypeVarTuple, cast
 
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 
@@ -12,8 +12,6 @@ Sent = TypeVar("Sent", contravariant=True)
 Given = TypeVar("Given", covariant=True)
 Key = TypeVar("Key")
 Others = TypeVarTuple("Others")
-
-_running: Final[ContextVar[object]] = ContextVar("running", default=None)
 
 
 def each_key(
@@ -68,7 +66,11 @@ class Coroutine(Generic[Sent, Given]):
 
     @property
     def status(self) -> str:
-        is_waiting = self._status == "running" and _running.get() is not self
+        """It looks at the stack, which spares `resume` from noting who runs."""
+        frame = sys._getframe() if self._status == "running" else None
+        while frame and frame.f_code is not Coroutine.resume.__code__:
+            frame = frame.f_back
+        is_waiting = frame and frame.f_locals["self"] is not self
         return "normal" if is_waiting else self._status
 
     def resume(self, value: Sent) -> Given:
@@ -76,19 +78,19 @@ class Coroutine(Generic[Sent, Given]):
         if self._status != "suspended":
             kind = "dead" if self._status == "dead" else "non-suspended"
             raise LuaError(f"cannot resume {kind} coroutine")
-        self._status, outer = "running", _running.set(self)
-        status = "dead"
+        self._status, send = "running", self._send
         try:
-            if self._send is None:
-                steps = self._body(value) if callable(self._body) else self._body
-                self._send = steps.send
-                result = next(steps)
-            else:
-                result = self._send(value)
-            status = "suspended"
+            result = send(value) if send else self._start(value)
         except StopIteration as ending:
-            result = ending.value
-        finally:
-            self._status = status
-            _running.reset(outer)
+            self._status, result = "dead", ending.value
+        except BaseException:
+            self._status = "dead"
+            raise
+        else:
+            self._status = "suspended"
         return result
+
+    def _start(self, value: Sent) -> Given:
+        steps = self._body(value) if callable(self._body) else self._body
+        self._send = steps.send
+        return next(steps)

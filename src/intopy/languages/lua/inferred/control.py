@@ -44,6 +44,8 @@ class Handle:
 class Control:
     # The calls of the library that must stay as in exact code.
     refused: Set[ir.Span | None] = frozenset()
+    # The project names `pcall`, or another function that catches errors.
+    may_catch: bool = False
     # Calls whose first result is all that is taken, and those whose count matters.
     truncated: set[ir.Expression] = field(default_factory=set)
     counted: set[ir.Expression] = field(default_factory=set)
@@ -52,6 +54,8 @@ class Control:
     # The calls of `coroutine.resume` in a `Try`, which give no status.
     resumes: set[ir.Expression] = field(default_factory=set)
     tries: list[control.Try] = field(default_factory=list)
+    # Functions whose `...` now has names, with the calls that it went on to.
+    forwarders: dict[ir.Function, list[ir.Call]] = field(default_factory=dict)
     # What each `error` and `assert` raises, and what each handler gets.
     raised: dict[ir.Expression | ir.Statement, Type] = field(default_factory=dict)
     caught: dict[control.Caught, Slot] = field(default_factory=dict)

@@ -1,4 +1,7 @@
-"""Turns calls of `pcall`, `xpcall`, `assert` and `resume` into statements."""
+"""Turns calls of `pcall`, `xpcall`, `assert` and `resume` into statements.
+
+It also names the values of some `...`. Inference may refuse any of these changes.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import all_nodes, library_call
 from intopy.languages.lua.ir.walking import Body, rewrite
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
+from intopy.languages.lua.porting.control.forwarding import name_varargs
 from intopy.languages.lua.porting.control.protected_calls import Protector
 
 _BODY_NAMES: Final = {"create_callback": "steps", "wrap_callback": "generate"}
@@ -20,6 +24,12 @@ _BODY_NAMES: Final = {"create_callback": "steps", "wrap_callback": "generate"}
 def prepare_control(program: linked.Program, refused: Set[ir.Span | None]) -> Control:
     """Changes the program, but for the calls that are refused."""
     control = Control({*refused, None})
+    bodies = (each.chunk.main.body for each in program.modules.values())
+    found = [node for body in bodies for node in all_nodes(body)]
+    name_varargs(found, control)
+    control.may_catch = any(
+        type(it) is ir.Library and it.member.name in nodes.PROTECTING for it in found
+    )
     for module in program.modules.values():
         body = module.chunk.main.body
         rewrite(body, [_assertion])

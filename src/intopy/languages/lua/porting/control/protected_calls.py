@@ -19,7 +19,12 @@ from intopy.languages.lua.ir.rewriting import (
     library_call,
     transform,
 )
-from intopy.languages.lua.ir.walking import Body, bodies, falls_through
+from intopy.languages.lua.ir.walking import (
+    Body,
+    bodies,
+    falls_through,
+    without_comments,
+)
 from intopy.languages.lua.porting.cleanup import variables
 from intopy.languages.lua.porting.control import inlining
 from intopy.languages.lua.porting.control.inlining import Target, assign, take
@@ -174,6 +179,8 @@ class Protector:
             return None
         (status, *values), line = targets, node.line
         success, failure = _take_test(body, statement, status)
+        if _ends_in_error(failure):
+            failure.append(ir.Unreachable(line, True))
         later = _mentioned(body[body.index(statement) + 1 :]) | self.exported
         in_failure, in_success = _mentioned(failure), _mentioned(success)
         used = later | in_failure | in_success
@@ -285,6 +292,13 @@ def _take_test(body: Body, after: ir.Statement, status: Target) -> tuple[Body, B
         if type(following) is not ir.Comment:
             break
     return [], []
+
+
+def _ends_in_error(body: Body) -> bool:
+    match without_comments(body):
+        case [*_, ir.Evaluate(value=call)]:
+            return library_call(call, "error") is not None
+    return False
 
 
 def _mentioned(body: Body) -> set[ir.Local]:

@@ -125,7 +125,8 @@ def _may_be_caught(walker: Walker, node: ir.Arithmetic, operands: list[Type]) ->
     right, seen = operands[1], walker.record.value(node.operands[1])
     if not right.may_be(INTEGER) or not right.low <= 0 <= right.high:
         return False
-    return INTEGERS in walker.demoted or 0 in (seen.low, seen.high)
+    may_be_zero = walker.typing.control.may_catch and 0 in (seen.low, seen.high)
+    return may_be_zero or INTEGERS in walker.demoted
 
 
 def _is_folded(node: ir.Expression) -> bool:

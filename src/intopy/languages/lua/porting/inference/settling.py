@@ -172,7 +172,8 @@ def _check_class(walker: Walker, cls: linked.Class) -> None:
             walker.has_changed |= not signature.is_escaped
             signature.is_escaped = True
     for name in {key for keys in layouts[cls].literals for key in keys}:
-        if not all(name in keys for keys in layouts[cls].literals):
+        has_default = any(name in each.attributes for each in cls.ancestry)
+        if not (has_default or all(name in keys for keys in layouts[cls].literals)):
             walker.flow(A_NIL, layouts.slot(cls, name))
 
 

@@ -14,12 +14,19 @@ from intopy.languages.lua.inferred.types import DYNAMIC, SCALAR, Values, values_
 from intopy.languages.lua.ir import building, control
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import transform
-from intopy.languages.lua.ir.walking import Body, falls_through, subexpressions
+from intopy.languages.lua.ir.walking import (
+    Body,
+    falls_through,
+    subexpressions,
+    without_comments,
+)
 from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
 
 
 def protected(emitter: Spelling, node: control.Try) -> None:
     _prepare(emitter, node)
+    if _only_raises_again(emitter, node):
+        return emitter.emit_all(_without_nothing(emitter, node.body) + node.otherwise)
     body = build.suite(emitter.block(_without_nothing(emitter, node.body)))
     if node in emitter.types.control.shielded:
         body = [ast.With([ast.withitem(emitter.support("protection"), None)], body)]
@@ -33,6 +40,19 @@ def protected(emitter: Spelling, node: control.Try) -> None:
     has_else = not is_flat and build.last_statement(otherwise) is not None
     emitter.emit(ast.Try(body, [handler], otherwise if has_else else [], []))
     emitter.out.statements += [] if has_else else otherwise
+    return None
+
+
+def _only_raises_again(emitter: Spelling, node: control.Try) -> bool:
+    """As after `if not ok then error(problem, 0) end`, which changes nothing."""
+    if node in emitter.types.control.shielded or _always_fails(emitter, node):
+        return False
+    match without_comments(node.handler):
+        case [ir.Declare(local=local, value=node.caught), ir.Evaluate(value=call), *_]:
+            match emitter.types.call_of(call, "error"):
+                case [ir.Read(local=raised), ir.Constant(value=0)]:
+                    return raised is local
+    return False
 
 
 def _always_fails(emitter: Spelling, node: control.Try) -> bool:

@@ -1,4 +1,4 @@
-"""The protected calls and coroutines whose Python forms could differ from Lua's."""
+"""The protected calls, coroutines and named `...` that could differ from Lua's."""
 
 from __future__ import annotations
 
@@ -27,13 +27,37 @@ from intopy.languages.lua.types.lattice import NIL, STRING
 def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
     """Gives the calls to refuse. With none, the typing is ready to emit."""
     found = walker.typing.control
+    refused: set[ir.Span | None] = {
+        calls[0].span
+        for function, calls in found.forwarders.items()
+        if not _forwards_all(walker.typing, function, calls)
+    }
     if not (found.raised or found.tries or found.channels or found.handles):
-        return set()
+        return refused
     graph = CallGraph(walker)
-    refused = {node.span for node in found.tries if _is_inexact(graph, node)}
+    refused |= {node.span for node in found.tries if _is_inexact(graph, node)}
     errors.place_callers(walker, graph)
     coroutines = _Coroutines(walker, graph, has_exact_code)
     return {*refused, *coroutines.refused()} - found.refused
+
+
+def _forwards_all(typing: Typing, function: ir.Function, calls: list[ir.Call]) -> bool:
+    """Whether its names take all that callers pass, and their nils don't show."""
+    own = typing.signature_of(function)
+    if own.is_value or len(own.parameters) > len(function.parameters):
+        return False
+    if any(it in typing.dynamic or it in typing.library_calls for it in calls):
+        return False
+    callees = [typing.callees[it].find() for it in calls if it in typing.callees]
+    for each in (own, *callees):
+        if each.rest or each.is_dynamic or each.is_escaped:
+            return False
+    return not any(
+        type(node) is ir.Call
+        and callee.find().functions[:1] == own.functions[:1]
+        and ir.Spread in map(type, node.arguments)
+        for node, callee in typing.callees.items()
+    )
 
 
 def _is_inexact(graph: CallGraph, node: control.Try) -> bool:
