@@ -1,4 +1,4 @@
-"""Functions that are used with unlike types, in ports."""
+"""Functions and classes that are used with unlike types, in ports."""
 
 import shutil
 from pathlib import Path
@@ -20,8 +20,18 @@ SIGNATURES = [
     "index_of(items: list[T], wanted: T) -> int",
     "copy(entries: dict[K, T]) -> dict[K, T]",
     "reverse(items: list[T]) -> list[T]",
-    "group_by(items: list[T], key_of: Callable[[T], U]) -> dict[U, list[T]]",
+    "group_by(items: list[T], key_of: Callable[[T], K]) -> dict[K, list[T]]",
     "describe(value: Value) -> str",
+]
+CLASSES = [
+    "class Queue(Generic[T]):",
+    "words: Queue[str] = Queue()",
+    "top: Top[T] | None = None",
+    "def map(self, f: Callable[[T], U]) -> list[U]:",
+    "def swap(heap: Heap[T], i: int, j: int) -> None:",
+    "self.order: Queue[K] = Queue()",
+    "labels: Store[int, str] = Store()",
+    *(f"class {name}:" for name in ("Slot", "Bag", "Box", "Nest")),
 ]
 PRINTED_BY = """function(folder, script)
   local lines = {}
@@ -37,19 +47,23 @@ end"""
 
 
 def test_callers_keep_their_types_and_luas_results(workspace):
-    shutil.copytree(ROOT / "tests" / "data" / "generic_functions", "lua")
-    scripts = ["main", "hazards"]
+    shutil.copytree(ROOT / "tests" / "data" / "generics", "lua")
+    scripts = ["main", "hazards", "containers", "events"]
 
     port(Request(Path("lua"), Path("ported"), [Run(f"{it}.lua") for it in scripts]))
 
-    library, main, hazards = (
+    library, main, hazards, containers, events = (
         Path(f"ported/{name}.py").read_text() for name in ("util", *scripts)
     )
     assert [each for each in SIGNATURES if f"def {each}:" not in library] == []
     assert "people: list[Person]" in main
     assert "names: list[str]" in main
     assert "def twice(items: list[T]) -> list[T]:" in hazards
-    assert "def memoize(compute: Callable[[U], T]) -> Callable[[U], T]:" in hazards
+    assert "def memoize(compute: Callable[[K], T]) -> Callable[[K], T]:" in hazards
+    assert "def largest(items: list[T])" not in hazards
+    assert [each for each in CLASSES if each not in containers] == []
+    assert "handler(unit, damage)" in events
+    assert "try:" not in events.split("def step")[1].split("return")[0]
     for script in scripts:
         ended = run_module(Path.cwd(), f"ported.{script}", [], Path.cwd(), 60)
         assert ended.output == LuaRuntime().eval(PRINTED_BY)("lua", script)

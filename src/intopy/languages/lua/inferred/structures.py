@@ -108,6 +108,13 @@ class Shape(Group):
         is_set = self.item.type.kinds == TRUE and Use.ESCAPED not in uses
         return "set" if is_set else "dict"
 
+    def contents(self) -> list[Slot]:
+        """The slots whose types Python's code spells."""
+        if self.reason is not None:
+            return []
+        is_collection = Use.COLLECTION in self.uses
+        return [self.key, self.item] if is_collection else [*self.fields.values()]
+
 
 @dataclass(slots=True, eq=False)
 class Parameter:
@@ -166,29 +173,39 @@ class Signature(Group):
             return Values((each,) * self.fewest_results, self.fewest_results, each)
         return Values(tuple(slot.type for slot in self.results), self.fewest_results)
 
+    def contents(self) -> list[Slot]:
+        """The slots whose types Python's code spells."""
+        slots = [*(each.declared for each in self.parameters), *self.results]
+        return [] if self.reason else [*slots, *filter(None, [self.variadic])]
 
-def is_recursive(group: Shape | Signature) -> bool:
+
+@dataclass(slots=True, eq=False)
+class Arguments(Group):
+    """What instances of a generic class that meet have for its type variables."""
+
+    slots: dict[linked.Class, Slot] = field(default_factory=dict)
+
+    def contents(self) -> list[Slot]:
+        return [*self.slots.values()]
+
+
+Structure: TypeAlias = Shape | Signature | Arguments
+
+
+def structures_in(value: Type) -> list[Structure]:
+    return [it.find() for it in (value.table, value.function, value.arguments) if it]
+
+
+def is_recursive(group: Structure) -> bool:
     """Whether spelling its type would never end."""
-    pending, seen = [*_parts(group)], set()
-    for value in pending:
-        for inner in (value.shape, value.signature):
+    pending, seen = [group], set()
+    for each in pending:
+        if isinstance(each, Shape) and each.form == "record":
+            continue
+        for inner in (it for s in each.contents() for it in structures_in(s.type)):
             if inner is group:
                 return True
-            if inner is not None and inner not in seen:
+            if inner not in seen:
                 seen.add(inner)
-                pending += _parts(inner)
+                pending.append(inner)
     return False
-
-
-def _parts(group: Shape | Signature) -> list[Type]:
-    if group.reason is not None:
-        return []
-    if isinstance(group, Signature):
-        slots = [*(each.declared for each in group.parameters), *group.results]
-        slots += [group.variadic] if group.variadic else []
-    elif group.form == "record":
-        return []
-    else:
-        is_tuple = group.form == "tuple"
-        slots = [*group.fields.values()] if is_tuple else [group.key, group.item]
-    return [slot.type for slot in slots]

@@ -27,7 +27,7 @@ from intopy.languages.lua.types.lattice import (
 )
 
 if TYPE_CHECKING:
-    from intopy.languages.lua.inferred.structures import Shape, Signature
+    from intopy.languages.lua.inferred.structures import Arguments, Shape, Signature
     from intopy.languages.lua.ir.linked import Class
     from intopy.languages.lua.ir.nodes import Expression
 
@@ -64,6 +64,8 @@ class Type(NamedTuple):
     # Reads that gave the value, and that raise where Lua would give nil. Each becomes
     # optional if the value turns out to be tested.
     misses: frozenset[Expression] = frozenset()
+    # For an instance of a generic class. It too may since have been merged.
+    arguments: Arguments | None = None
 
     @property
     def shape(self) -> Shape | None:
@@ -104,6 +106,7 @@ class Type(NamedTuple):
             self.instances if kept & INSTANCE else frozenset(),
             self.classes if kept & CLASS else frozenset(),
             self.misses,
+            self.arguments if kept & INSTANCE else None,
         )
 
     def truthy(self) -> Type:

@@ -83,6 +83,10 @@ class Typing:
     # The classes that stand for type variables, and the calls that bind some.
     type_variables: set[linked.Class] = field(default_factory=set)
     generic_calls: set[ir.Expression] = field(default_factory=set)
+    # The variables of each generic class and record.
+    type_parameters: dict[linked.Class | Shape, list[linked.Class]] = field(
+        default_factory=dict
+    )
     # Reads of the command line, as `arg[1]`.
     arguments: set[ir.Index] = field(default_factory=set)
     # Modules whose table is used as a value.

@@ -3,9 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from intopy.emit.ports import Cause, Finding
 from intopy.languages.lua.ir import nodes as ir
+
+
+class Site(NamedTuple):
+    """A generic function or class, and maybe the way to one of its type variables."""
+
+    owner: Cause
+    path: tuple[str | int, ...] = ()
+
+    def then(self, *steps: str | int) -> Site:
+        return Site(self.owner, self.path + steps)
 
 
 @dataclass(slots=True)
@@ -17,8 +28,8 @@ class Setbacks:
     findings: dict[Finding, None] = field(default_factory=dict)
     # Protected calls and coroutines that must stay on the runtime.
     calls: set[ir.Span | None] = field(default_factory=set)
-    # Functions that gained nothing from being generic.
-    generics: set[Cause] = field(default_factory=set)
+    # What could not be generic, or gained nothing by it.
+    generics: set[Site] = field(default_factory=set)
 
     def update(self, other: Setbacks) -> None:
         self.classes |= other.classes

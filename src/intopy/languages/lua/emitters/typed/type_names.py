@@ -11,8 +11,21 @@ from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import Spelling
 from intopy.languages.lua.emitters.typed.package import Definition
 from intopy.languages.lua.inferred.control import Channel, Handle
-from intopy.languages.lua.inferred.structures import Shape, Signature
-from intopy.languages.lua.inferred.types import DYNAMIC, Type, Values, values_of
+from intopy.languages.lua.inferred.structures import (
+    Arguments,
+    Shape,
+    Signature,
+    structures_in,
+)
+from intopy.languages.lua.inferred.types import (
+    DYNAMIC,
+    Slot,
+    Type,
+    Values,
+    instance_of,
+    values_of,
+)
+from intopy.languages.lua.ir.linked import Class
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FALSE,
@@ -41,7 +54,7 @@ def seen_by_mypy(declared: Type) -> Type:
 def key_of(declared: Type) -> Hashable:
     """Two types with the same key have the same annotation."""
     seen = seen_by_mypy(declared)
-    return seen.kinds, seen.shape, seen.signature, seen.instances, seen.classes
+    return seen.kinds, *structures_in(seen), seen.instances, seen.classes
 
 
 def annotation(
@@ -53,9 +66,8 @@ def annotation(
     kinds = value.kinds & ~(INTEGER if value.kinds & FLOAT else 0)
     members: list[ast.expr]
     members = [emitter.builtin(text) for kind, text in _SCALARS.items() if kinds & kind]
-    members += [
-        name(emitter, it) for it in sorted(value.instances, key=lambda c: c.span)
-    ]
+    for cls in sorted(value.instances, key=lambda each: each.span):
+        members.append(_of_class(emitter, cls, value.arguments, name))
     bases = [it for it in value.classes if value.classes.isdisjoint(it.ancestry[1:])]
     if bases:
         classes = [name(emitter, it) for it in sorted(bases, key=lambda it: it.span)]
@@ -63,7 +75,9 @@ def annotation(
     if shape := value.shape:
         is_named = shape in emitter.package.names
         members.append(
-            name(emitter, shape) if is_named else of_shape(emitter, shape, name)
+            _of_class(emitter, shape, None, name)
+            if is_named
+            else of_shape(emitter, shape, name)
         )
     if signature := value.signature:
         members.append(_of_signature(emitter, signature, name))
@@ -71,6 +85,30 @@ def annotation(
         literal = emitter.imports.use("typing", "Literal")
         members.append(build.subscript(literal, ast.Constant(False)))
     return build.union(members + [ast.Constant(None)] * (kinds & NIL))
+
+
+def _of_class(
+    emitter: Spelling, cls: Class | Shape, arguments: Arguments | None, name: _Naming
+) -> ast.expr:
+    """A check at run time can't see a generic class's arguments."""
+    code = name(emitter, cls)
+    if cls not in emitter.types.type_parameters or name is references.reference:
+        return code
+    return with_arguments(emitter, code, cls, arguments)
+
+
+def with_arguments(
+    emitter: Spelling,
+    code: ast.expr,
+    cls: Class | Shape,
+    arguments: Arguments | None = None,
+) -> ast.expr:
+    """A generic record is only ever used with its own variables."""
+    parts = []
+    for variable in emitter.types.type_parameters[cls]:
+        slot = arguments.find().slots.get(variable, Slot()) if arguments else None
+        parts.append(annotation(emitter, slot.type if slot else instance_of(variable)))
+    return build.subscript(code, parts[0] if len(parts) == 1 else build.tuple_of(parts))
 
 
 def at_run_time(emitter: Spelling, declared: Type) -> ast.expr:

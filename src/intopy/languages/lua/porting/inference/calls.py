@@ -76,9 +76,6 @@ def _function(
     if function.is_never:
         return NO_RETURN
     if function.kinds == FUNCTION and function.function:
-        for each in function.function.find().functions[:1]:
-            if each in walker.generics and each is not walker.frame.function:
-                return walker.generics[each](node, arguments)
         return functions.invoke(walker, node, function.function, arguments, _last(node))
     walker.escape(function)
     return _dynamic(walker, node, arguments)

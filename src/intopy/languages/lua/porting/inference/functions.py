@@ -16,7 +16,6 @@ from intopy.languages.lua.inferred.types import (
     Slot,
     Type,
     Values,
-    instance_of,
     values_of,
 )
 from intopy.languages.lua.ir import linked
@@ -50,7 +49,7 @@ def receiver_of(walker: Walker, function: ir.Function) -> Type | None:
     cls, method = walker.methods[function]
     if method.kind == "class":
         return Type(CLASS, classes=frozenset(walker.typing.layouts[cls].family))
-    return None if method.kind == "static" else instance_of(cls)
+    return None if method.kind == "static" else walker.instance_of(cls)
 
 
 def closure(walker: Walker, node: ir.Closure) -> Type:
@@ -221,6 +220,21 @@ def invoke(
     spread_last: ir.Expression | None = None,
 ) -> Values:
     """Passes arguments, of which a method's first is its receiver."""
+    signature = signature.find()
+    generic = (
+        walker.generics.get(signature.functions[0]) if signature.functions else None
+    )
+    results = generic and generic.call(node, signature, arguments)
+    return results or pass_arguments(walker, node, signature, arguments, spread_last)
+
+
+def pass_arguments(
+    walker: Walker,
+    node: ir.Expression,
+    signature: Signature,
+    arguments: Values,
+    spread_last: ir.Expression | None = None,
+) -> Values:
     signature = walker.typing.callees[node] = signature.find()
     caller = walker.frame.signature.find()
     # A method shares its signature with the one that it extends.
@@ -238,6 +252,9 @@ def invoke(
         signature.fewest_arguments, walker.has_changed = len(arguments.items), True
     for position, parameter in enumerate([*signature.parameters]):
         value = walker.passed_on(arguments.at(position))
+        if value.arguments and signature.is_method and not position:
+            # Receivers with unlike arguments must not meet.
+            value = value._replace(arguments=None)
         value = hints.in_unused_code(walker, value, parameter.passed.type)
         hinted = _hinted(walker, signature, position, value)
         # No record shows what the library's functions take, so they stay dynamic.
@@ -331,7 +348,9 @@ def seed(walker: Walker, signature: Signature) -> None:
     """Gives types to the parameters of functions that have unknown callers."""
     is_open = signature.is_escaped or signature.fewest_arguments is None
     for position, parameter in enumerate([*signature.parameters]):
-        if signature.is_method and not position:
+        if (
+            signature.is_method and not position
+        ) or parameter in walker.generic_parameters:
             continue
         given = defaults.at(walker, signature, position) or NEVER
         for function in signature.functions:

@@ -269,13 +269,15 @@ def class_of(walker: Walker, node: linked.ClassOf) -> Type:
     return Type(CLASS, classes=frozenset(family))
 
 
-def _instances(walker: Walker, classes: list[linked.Class]) -> Type:
+def _instances(
+    walker: Walker, node: ir.Expression, classes: list[linked.Class]
+) -> Type:
     made = NEVER
     for cls in classes:
         layout = walker.typing.layouts[cls]
         walker.has_changed |= not layout.is_instantiated
         layout.is_instantiated = True
-        made = walker.join(made, instance_of(cls))
+        made = walker.join(made, walker.instance_of(cls, node))
     return made
 
 
@@ -295,7 +297,9 @@ def instantiate(walker: Walker, node: ir.Call, cls: Type, arguments: Values) -> 
         _refuse_escaped(walker)
         return values_of(walker.dynamic(node, cls))
     classes = _classes(cls)
-    made, found = _instances(walker, classes), [c.find_initialiser() for c in classes]
+    made, found = _instances(walker, node, classes), [
+        c.find_initialiser() for c in classes
+    ]
     initialisers = [each for each in found if each is not None]
     if initialisers and len(initialisers) < len(found):
         raise refuse(classes[found.index(None)], "has no initialiser, unlike others")
@@ -324,7 +328,7 @@ def new_object(walker: Walker, node: linked.NewObject) -> Type:
         if _methods(walker, classes, name):
             raise refuse(classes[0], f"has a field and a method named '{name}'")
         walker.keep(value, field_of(walker, cls, name))
-    return _instances(walker, classes)
+    return _instances(walker, node, classes)
 
 
 def operate(

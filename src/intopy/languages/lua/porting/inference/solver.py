@@ -12,6 +12,7 @@ from intopy.analysis import ranges
 from intopy.languages.lua.inferred.journal import CHANGED
 from intopy.languages.lua.inferred.layouts import common_base
 from intopy.languages.lua.inferred.structures import (
+    Arguments,
     Parameter,
     Reason,
     Shape,
@@ -74,6 +75,7 @@ class Solver:
             _join_instances(first.instances, second.instances),
             first.classes | second.classes if second.classes else first.classes,
             first.misses | second.misses if second.misses else first.misses,
+            first.arguments or second.arguments,
         )
         return first if joined == first else joined
 
@@ -166,6 +168,13 @@ class Solver:
             self.make_dynamic(first, _UNLIKE_VARARGS)
         return first
 
+    def merge_arguments(self, first: Arguments, second: Arguments) -> None:
+        first, second = first.find(), second.find()
+        if first is not second:
+            second.merged_into, self.has_changed = first, True
+            for variable, slot in [*second.slots.items()]:
+                self.flow(slot.type, first.find().slots.setdefault(variable, Slot()))
+
     def _merge(self, first: Type, second: Type) -> bool:
         """Gives two types the same shape and signature, unless they are too unlike."""
         one, other = first.shape, second.shape
@@ -182,6 +191,8 @@ class Solver:
             one.fields |= {k: v for k, v in other.fields.items() if k not in one.fields}
         if first.function and second.function:
             self.merge_signatures(first.function, second.function)
+        if first.arguments and second.arguments:
+            self.merge_arguments(first.arguments, second.arguments)
         return True
 
 
@@ -196,6 +207,7 @@ def _adds_nothing(first: Type, second: Type) -> bool:
         not first.is_dynamic
         and (second.table is None or second.shape is first.shape)
         and (second.function is None or second.signature is first.signature)
+        and (second.arguments is None or second.arguments is first.arguments)
         and second.instances <= first.instances
         and second.classes <= first.classes
     )

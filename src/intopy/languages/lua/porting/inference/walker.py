@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from intopy.languages.lua.annotations import Annotations
-from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.inferred.structures import Parameter, Shape, Signature
 from intopy.languages.lua.inferred.types import (
     DYNAMIC,
     SCALAR,
     Slot,
     Type,
     Values,
+    instance_of,
     values_of,
 )
 from intopy.languages.lua.inferred.typing import Holder, Node, Typing
@@ -58,6 +59,16 @@ class Frame:
     continues: dict[ir.Label, list[State]] = field(default_factory=dict)
 
 
+class Generic(Protocol):
+    """A generic function or class."""
+
+    def call(
+        self, node: ir.Expression, own: Signature, arguments: Values
+    ) -> Values | None: ...
+
+    def instance(self, node: ir.Expression | None) -> Type: ...
+
+
 class Walker(Solver):
     """The parts call each other through its handlers, so none imports in a circle."""
 
@@ -94,9 +105,9 @@ class Walker(Solver):
         self.places: dict[ir.Expression, tuple[str, int]] = {}
         # For each signature that only stands in for others, those that a call runs.
         self.stand_ins: dict[Signature, dict[Signature, None]] = {}
-        # All that is in generic functions, and what types a call of each.
-        self.generic_nodes: set[Node] = set()
-        self.generics: dict[ir.Function, Callable[[ir.Call, Values], Values]] = {}
+        self.generics: dict[ir.Function | linked.Class, Generic] = {}
+        # Those whose types hold type variables.
+        self.generic_parameters: set[Parameter] = set()
         self.call_graph: dict[Signature, set[Signature]] = {}
         # Variables that are given to `type`.
         self.inspected: set[ir.Local] = set()
@@ -199,6 +210,11 @@ class Walker(Solver):
         for place in [each for each in known if type(each) is tuple]:
             if of is None or of in place:
                 del known[place]
+
+    def instance_of(self, cls: linked.Class, node: ir.Expression | None = None) -> Type:
+        """One that an expression makes, or else the receiver of the class's methods."""
+        generic = self.generics.get(cls)
+        return generic.instance(node) if generic else instance_of(cls)
 
     def dynamic(self, node: Node, *operands: Type) -> Type:
         """Leaves an operation in its exact form, which may run any code."""

@@ -17,6 +17,7 @@ from intopy.languages.lua.emitters.typed.type_names import (
     of_shape,
     returned_by,
     seen_by_mypy,
+    with_arguments,
 )
 from intopy.languages.lua.emitters.typed.values import objects, tables
 from intopy.languages.lua.inferred.structures import Shape, Signature
@@ -29,6 +30,14 @@ def _class(name: str, bases: list[ast.expr], body: list[ast.stmt]) -> ast.ClassD
     definition = build.class_definition(name, build.name("object"), build.suite(body))
     definition.bases = bases
     return definition
+
+
+def _generic(emitter: Spelling, owner: linked.Class | Shape) -> list[ast.expr]:
+    """The base that declares its type variables, if it has any."""
+    if owner not in emitter.types.type_parameters:
+        return []
+    base = emitter.imports.use("typing", "Generic")
+    return [with_arguments(emitter, base, owner)]
 
 
 def _field(name: str, note: ast.expr, default: ast.expr | None = None) -> ast.stmt:
@@ -54,7 +63,7 @@ def define_shape(emitter: Spelling, shape: Shape) -> ast.stmt:
             default.keywords.append(ast.keyword("init", ast.Constant(False)))
         body.append(_field(key, annotation(emitter, declared), default))
     emitter.hidden = hidden
-    definition = _class(name, [], body)
+    definition = _class(name, _generic(emitter, shape), body)
     dataclass = emitter.imports.use("dataclasses", "dataclass")
     options = {"slots": ast.Constant(True), "eq": ast.Constant(False)}
     definition.decorator_list.append(build.call(dataclass, **options))
@@ -81,6 +90,7 @@ def define_protocol(emitter: Spelling, signature: Signature) -> ast.stmt:
 def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
     cls, layouts = node.cls, emitter.types.layouts
     bases = [references.reference(emitter, each) for each in cls.bases]
+    bases += _generic(emitter, cls)
     hidden, layout = emitter.hidden, layouts[cls]
     members = (*cls.methods, *layout.fields, *layout.abstract)
     emitter.hidden, emitter.in_class = hidden | BUILTINS.intersection(members), True
@@ -235,9 +245,10 @@ def _generated_initialiser(emitter: Spelling, cls: linked.Class) -> list[ast.stm
     parameters, body = build.parameters([ast.arg(receiver, None)]), []
     for name in sorted(names, key=lambda it: not all(it in keys for keys in literals)):
         declared, spelled = layouts.slot(cls, name).type, attribute_name(name)
-        parameters.args.append(ast.arg(spelled, annotation(emitter, declared)))
         if not all(name in keys for keys in literals):
+            declared = seen_by_mypy(declared).optional()
             parameters.defaults.append(ast.Constant(None))
+        parameters.args.append(ast.arg(spelled, annotation(emitter, declared)))
         target = ast.Attribute(build.name(receiver), spelled, build.STORE)
         store = build.assign(target, build.name(spelled))
         if seen_by_mypy(declared).may_be(NIL) and any(

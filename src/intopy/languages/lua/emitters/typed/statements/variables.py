@@ -207,7 +207,10 @@ def save(emitter: Spelling, node: ir.Save) -> None:
         return bind(emitter, held, value, held not in emitter.temporaries)
     packed, name = emitter.packed(node.value), emitter.name_of(held)
     emitter.held_lists[held] = packed._replace(code=build.name(name))
-    return emitter.emit(build.assign(name, packed.code))
+    # mypy can't tell the arguments of a new instance of a generic class.
+    is_generic = packed.form == "one" and packed.values.at(0).arguments
+    note = annotation(emitter, packed.values.at(0)) if is_generic else None
+    return emitter.emit(build.assign(name, packed.code, note))
 
 
 def declare(emitter: Spelling, node: ir.Declare) -> None:

@@ -156,4 +156,5 @@ def _instantiate(emitter: Spelling, node: ir.Call, operand: ir.Expression) -> Pa
         code.args = _arguments(
             emitter, node.arguments, types.callees[node].find(), 1, True
         )
-    return lists.one(Typed(code, types[node], len(types[operand].classes) == 1))
+    is_evident = len(types[operand].classes) == 1 and not types[node].arguments
+    return lists.one(Typed(code, types[node], is_evident))

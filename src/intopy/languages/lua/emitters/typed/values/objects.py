@@ -76,4 +76,5 @@ def new_object(emitter: Spelling, node: linked.NewObject) -> Typed:
     if all(layouts[each].literals == {tuple(node.names)} for each in owner.classes):
         # Python is slower to pass keywords.
         code = build.call(cls, *(each.value for each in fields))
-    return Typed(code, emitter.types[node], len(owner.classes) == 1)
+    made = emitter.types[node]
+    return Typed(code, made, len(owner.classes) == 1 and not made.arguments)

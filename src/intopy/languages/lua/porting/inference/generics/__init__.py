@@ -1,79 +1,66 @@
-"""Generic functions, such as `map`, whose callers keep their own types.
+"""Generic functions and classes, such as `map`, whose users keep their own types.
 
 Plain inference gives a function one type, so all that its callers pass meets there. If
-that mixed unlike values, the project is inferred again. The function's body then sees
-type variables, which inference takes for classes with no members, and each call binds
-them afresh. The result is kept only if the body did no more with them than suits every
-binding.
+that mixed unlike values, `plans` finds where type variables could stand, and the
+project is inferred again. The body then sees classes with no members, which each call
+or instance binds afresh: see `schemes`. `checking` then looks for faults.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import Final
 
-from intopy.languages.lua.porting.inference import causes
-from intopy.languages.lua.porting.inference.generics.checking import (
-    judge_body,
-    judge_calls,
-)
+from intopy.languages.lua.porting.inference.generics.checking import Judge
 from intopy.languages.lua.porting.inference.generics.inspectors import (
     find_inspectors,
     has_helped,
     take_values,
 )
-from intopy.languages.lua.porting.inference.generics.plans import find_plans
+from intopy.languages.lua.porting.inference.generics.plans import Planner
 from intopy.languages.lua.porting.inference.generics.schemes import Scheme
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.porting.outcome import Cause, Unportable
+from intopy.languages.lua.porting.outcome import Unportable
+from intopy.languages.lua.porting.setbacks import Site
 
-# Each infers the whole project. The last ones only drop plans, so that they settle.
-_ROUNDS: Final = 8
-_REVISIONS: Final = 6
+# Each infers the whole project. Most projects need one at most.
+_MOST_TRIES: Final = 5
 
 
 def with_generics(
-    start: Callable[[], Walker], solve: Callable[[Walker], None], given_up: set[Cause]
+    start: Callable[[], Walker], solve: Callable[[Walker], None], failed: set[Site]
 ) -> Walker:
-    """Leaves out the functions in `given_up`, and adds those that it tries in vain."""
+    """Leaves out what has failed before, and adds what it tries in vain."""
     plain = start()
     solve(plain)
-    cause_of = partial(causes.of_function, plain)
-    plans = [it for it in find_plans(plain) if cause_of(it.function) not in given_up]
-    inspectors = [
-        it for it in find_inspectors(plain) if cause_of(it.function) not in given_up
-    ]
-    tried = {cause_of(it.function) for each in (plans, inspectors) for it in each}
-    for attempt in range(_ROUNDS):
-        if not (plans or inspectors):
+    planner, found = Planner(plain, failed), find_inspectors(plain)
+    tried: list[Site] = []
+    for _ in range(_MOST_TRIES):
+        plans = planner.find_plans()
+        sites = (planner.site_of(each.function) for each in found)
+        inspectors = {
+            site: it
+            for site, it in zip(sites, found, strict=True)
+            if site not in failed
+        }
+        tried = [*inspectors, *(each.site for each in plans)]
+        if not tried:
             break
         walker = start()
-        for inspector in inspectors:
+        for inspector in inspectors.values():
             take_values(walker, inspector)
         schemes = [Scheme(walker, plan) for plan in plans]
         try:
             solve(walker)
         except Unportable:
             break
-        verdicts = [*map(judge_body, schemes)]
-        # A body that is not yet right spoils what the calls of other functions pass.
-        if all(each == "sound" for each in verdicts):
-            verdicts = [*map(judge_calls, schemes)]
-        if all(each == "sound" for each in verdicts):
-            helpful = [each for each in inspectors if has_helped(walker, each)]
-            if helpful == inspectors:
-                helped = {
-                    cause_of(it.function) for each in (plans, inspectors) for it in each
-                }
-                given_up |= tried - helped
-                return walker
-            inspectors = helpful
-        kept = ("sound", "revised") if attempt < _REVISIONS else ("sound",)
-        plans = [
-            plan
-            for plan, verdict in zip(plans, verdicts, strict=True)
-            if verdict in kept and plan.may_vary
-        ]
-    given_up |= tried
+        judge = Judge(walker.typing, schemes)
+        faults = judge.faults() or {
+            site for site, each in inspectors.items() if not has_helped(walker, each)
+        }
+        if not faults:
+            judge.give_records_parameters()
+            return walker
+        failed |= faults
+    failed.update(tried)
     return plain

@@ -1,21 +1,39 @@
-"""Which functions to try as generic ones, and what each of their parameters is."""
+"""Which functions and classes to make generic, and where their variables stand.
+
+A variable is a term that callers supply, that the body only passes on, and in which
+plain inference mixed unlike values.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import Final, Literal, TypeAlias
+from functools import cached_property
+from typing import Final, TypeAlias
 
 from intopy.languages.lua.inferred.structures import Signature
-from intopy.languages.lua.inferred.types import CLASS, INSTANCE, Type
-from intopy.languages.lua.inferred.typing import Typing
+from intopy.languages.lua.inferred.types import (
+    CLASS,
+    DYNAMIC,
+    INSTANCE,
+    NEVER,
+    Type,
+    Values,
+)
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of, table_of
+from intopy.languages.lua.ir.rewriting import all_nodes, key_of, table_of
 from intopy.languages.lua.ir.walking import operands
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference import causes, objects, settling
+from intopy.languages.lua.porting.inference.generics.flows import (
+    Flows,
+    Unit,
+    may_be_generic,
+)
+from intopy.languages.lua.porting.inference.generics.terms import Term, reached_from
 from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.porting.setbacks import Site
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
@@ -25,145 +43,219 @@ from intopy.languages.lua.types.lattice import (
     TABLE,
 )
 
-Role: TypeAlias = Literal["value", "list", "dict", "callback"]
-# Where a variable may stand: a parameter's position, and which part of its type.
-# "later" is for the parameters of a function that it returns.
-Part: TypeAlias = Literal["value", "key", "item", "result", "later"]
-Site: TypeAlias = tuple[int, Part]
+Owner: TypeAlias = ir.Function | linked.Class
 
-_PARTS: Final[dict[Role, tuple[Part, ...]]] = {
-    "value": ("value",),
-    "list": ("item",),
-    "dict": ("key", "item"),
-    "callback": ("result",),
-}
 _FAMILIES: Final = (BOOLEAN, INTEGER, FLOAT, STRING, TABLE, FUNCTION, INSTANCE, CLASS)
+# The most steps in a site. It ends the walk of a term that holds itself.
+_LONGEST_SITE: Final = 8
 
 
 @dataclass(slots=True, eq=False)
 class Plan:
-    function: ir.Function
-    module: linked.Module
-    # By position. Any other parameter is inferred as usual.
-    roles: dict[int, Role]
-    # Sites that have one type for all callers, and those that share another's variable.
-    fixed: set[Site] = field(default_factory=set)
-    same_as: dict[Site, Site] = field(default_factory=dict)
-
-    @property
-    def may_vary(self) -> bool:
-        sites = ((at, part) for at, role in self.roles.items() for part in _PARTS[role])
-        return any(self.leader(site) not in self.fixed for site in sites)
-
-    def leader(self, site: Site) -> Site:
-        while site in self.same_as:
-            site = self.same_as[site]
-        return site
+    site: Site
+    unit: Unit
+    variables: dict[Site, Term] = field(default_factory=dict)
+    # The variables that an instance keeps. Each call binds the others afresh.
+    parameters: list[linked.Class] = field(default_factory=list)
 
 
-def find_plans(walker: Walker) -> list[Plan]:
-    """From the result of plain inference."""
-    calls: dict[Signature, list[ir.Call]] = defaultdict(list)
-    for node, callee in walker.typing.callees.items():
-        # A coroutine's handle has no function.
-        if type(node) is ir.Call and callee.find().functions:
-            calls[callee.find()].append(node)
-    plans = []
-    for signature, callers in calls.items():
-        if len(callers) < 2 or not is_eligible(signature):
-            continue
-        function = signature.functions[0]
-        is_plain = functions.receiver_of(walker, function) is None
-        if is_plain and walker.inspected.isdisjoint(function.parameters):
-            roles = _roles_of(walker.typing, signature, callers)
-            plans += (
-                [Plan(function, walker.modules_of[function], roles)] if roles else []
-            )
-    _pass_on_roles(walker.typing, plans)
-    return plans
+class Planner:
+    """It works from the result of plain inference, and avoids what has failed."""
 
+    def __init__(self, walker: Walker, failed: Set[Site]) -> None:
+        self.walker, self.typing, self.failed = walker, walker.typing, failed
+        self.plans: dict[Owner, Plan | None] = {}
+        self.calls: dict[Signature, list[ir.Call]] = defaultdict(list)
+        for node, callee in walker.typing.callees.items():
+            if type(node) is ir.Call:
+                self.calls[callee.find()].append(node)
 
-def _roles_of(
-    typing: Typing, signature: Signature, calls: list[ir.Call]
-) -> dict[int, Role]:
-    """None at all unless unlike values met in a parameter that could vary."""
-    function = signature.functions[0]
-    mixed = {
-        at
-        for at, parameter in enumerate(signature.parameters)
-        if is_mixed(parameter.declared.type)
-        and any(
-            not typing[it].is_dynamic
-            for call in calls
-            for it in call.arguments[at : at + 1]
+    def find_plans(self) -> list[Plan]:
+        self.plans.clear()
+        helpers: set[ir.Function] = set()
+        for cls in self.walker.program.classes:
+            if plan := self._plan(cls):
+                helpers.update(plan.unit.functions)
+        for function in self.walker.modules_of:
+            if function not in helpers:
+                self._plan(function)
+        plans = self.plans.items()
+        return [plan for owner, plan in plans if plan and owner not in helpers]
+
+    def _unit_of(self, function: ir.Function) -> Unit | None:
+        cls, _ = self.walker.methods.get(function, (None, None))
+        plan = cls and self._plan(cls) or self._plan(function)
+        return plan.unit if plan else None
+
+    def _plan(self, owner: Owner) -> Plan | None:
+        if owner not in self.plans:
+            # A call that leads back here takes it for a plain one.
+            self.plans[owner] = None
+            if (unit := self._unit(owner)) and self.site_of(owner) not in self.failed:
+                plan = Plan(self.site_of(owner), unit)
+                _Interface(self, plan).find_variables()
+                self.plans[owner] = plan if plan.variables else None
+        return self.plans[owner]
+
+    def site_of(self, owner: Owner) -> Site:
+        if isinstance(owner, ir.Function):
+            return Site(causes.of_function(self.walker, owner))
+        return Site(objects.cause_of(owner))
+
+    def _unit(self, owner: Owner) -> Unit | None:
+        if isinstance(owner, ir.Function):
+            is_escaped = self.typing.signature_of(owner).is_escaped
+            unit, members = Unit(None), [] if is_escaped else [owner]
+        elif self._may_vary(owner):
+            unit = Unit(owner, Term(form="object"))
+            members = [each.function for each in settling.methods_of(owner)]
+        else:
+            return None
+        if not any(map(self._takes_unlike_values, members)):
+            return None
+        flows = Flows(self.walker, unit, self._unit_of)
+        for function in members:
+            flows.add(function)
+        if unit.cls is not None:
+            self._fix_shared_fields(unit, unit.cls)
+        return unit
+
+    def _takes_unlike_values(self, function: ir.Function) -> bool:
+        signature = self.typing.signature_of(function)
+        calls = self.calls.get(signature, ())
+        if len(calls) < 2 or not may_be_generic(self.walker, function):
+            return False
+        is_typed = (not self.typing[it].is_dynamic for c in calls for it in c.arguments)
+        taken = (each.declared.type for each in signature.parameters)
+        return any(map(is_mixed, taken)) and any(is_typed)
+
+    def _may_vary(self, cls: linked.Class) -> bool:
+        layout = self.typing.layouts[cls]
+        if len(layout.family) > 1 or cls.find_method("__eq") or cls in self._exposed:
+            return False
+        methods = (self.typing.signature_of(it.function) for it in cls.methods.values())
+        return not any(each.is_value for each in methods) and self._makings[cls] > 1
+
+    @cached_property
+    def _exposed(self) -> set[linked.Class]:
+        """Dynamic code takes these itself. Others may escape only by what was mixed."""
+        types = (
+            self.typing[it] for node in self.typing.dynamic for it in operands(node)
         )
-    }
-    nodes = all_nodes(function.body) if mixed else []
-    found = _roles(typing, nodes)
-    examined = {
-        each.local
-        for node in nodes
-        for each in _examined_by(node)
-        if type(each) is ir.Read
-    }
-    roles: dict[int, Role] = {
-        at: found.get(local, "value")
-        for at, local in enumerate(function.parameters)
-        if local in found or at in mixed and local not in examined
-    }
-    numeric = {local for node in nodes for local in _tables_of_numbers(node)}
-    may_vary = (at in mixed and function.parameters[at] not in numeric for at in roles)
-    return roles if any(may_vary) else {}
+        return {cls for each in types for cls in each.instances | each.classes}
+
+    @cached_property
+    def _makings(self) -> Counter[linked.Class]:
+        """How many places call each class or its functions for an instance."""
+        found: Counter[linked.Class] = Counter()
+        for node, value in self.typing.types.items():
+            if type(node) is ir.Call or type(node) is linked.NewObject:
+                found.update(value.instances)
+        return found
+
+    @cached_property
+    def _accesses(self) -> dict[str, list[ir.Expression]]:
+        """For each name, all that is indexed by it."""
+        found = defaultdict(list)
+        for module in self.walker.program.modules.values():
+            for node in all_nodes(module.chunk.main.body):
+                for each in node.stores if type(node) is ir.StoreMany else [node]:
+                    if (name := key_of(each)) and (table := table_of(each)):
+                        found[name].append(table)
+                if type(node) is linked.NewObject:
+                    for name in node.names:
+                        found[name].append(node)
+        return found
+
+    def _fix_shared_fields(self, unit: Unit, cls: linked.Class) -> None:
+        """Those that other code uses too."""
+        for name, term in unit.instance.find().parts.items():
+            outside = (it for it in self._accesses[str(name)] if it not in unit.terms)
+            if (
+                self.typing.layouts.owner(cls, str(name)) is not cls
+                or name in cls.attributes
+                or any(cls in self.typing[each].instances for each in outside)
+            ):
+                term.mark("fixed")
 
 
-def _tables_of_numbers(node: Node) -> list[ir.Local]:
-    """The variables whose items a node computes with, or computes."""
-    tables = []
-    if type(node) is ir.Arithmetic:
-        tables = [*map(table_of, node.operands)]
-    elif type(node) is ir.Store and type(node.value) in (ir.Arithmetic, ir.Wrap):
-        tables = [node.table]
-    return [each.local for each in tables if type(each) is ir.Read]
+class _Interface:
+    """Walks what a unit takes and gives, and fixes all that a call could not bind."""
 
+    def __init__(self, planner: Planner, plan: Plan) -> None:
+        self.planner, self.plan, self.unit = planner, plan, plan.unit
+        self.mixed: dict[Term, Site] = {}
 
-def _examined_by(node: Node) -> Sequence[ir.Expression | None]:
-    """Operands whose type plainly matters. This only saves tries that would fail."""
-    if isinstance(node, (ir.Arithmetic, ir.Concat, ir.Order, ir.Range)):
-        return [*operands(node)]
-    if type(node) is ir.Call and type(node.callee) is ir.Library:
-        return [] if node.callee.member.name == "table.insert" else node.arguments
-    return [table_of(node)]
+    def find_variables(self) -> None:
+        unit, plan = self.unit, self.plan
+        for function, term in unit.functions.items():
+            signature = self.planner.typing.signature_of(function)
+            self._function(self.planner.site_of(function), term.find(), signature, True)
+        terms = reached_from(
+            [unit.instance, *unit.functions.values(), *unit.terms.values()]
+        )
+        kept = set(reached_from([unit.instance]))
+        for term in sorted(self.mixed, key=lambda each: each not in kept):
+            if "fixed" not in term.marks:
+                term.variable = self._variable(self.mixed[term], term)
+                plan.parameters += [term.variable] * (term in kept)
+        for term in terms if plan.variables else ():
+            term.is_open = any(each.variable for each in reached_from([term]))
+        if unit.cls and not plan.parameters:
+            plan.variables.clear()
 
+    def _variable(self, site: Site, term: Term) -> linked.Class:
+        variables, is_key = self.plan.variables, "hashed" in term.marks
+        count = sum(("hashed" in it.marks) == is_key for it in variables.values())
+        letters = "K" if is_key else "TUV"
+        name = letters[count] if count < len(letters) else f"{letters[0]}{count}"
+        module = self.planner.walker.program.modules[site.owner.file]
+        cls = linked.Class(name, module, 0, ir.Span("", len(variables), 0))
+        cls.ancestry.append(cls)
+        variables[site] = term
+        return cls
 
-def _pass_on_roles(typing: Typing, plans: list[Plan]) -> None:
-    """A parameter that is handed to another generic function has its role there."""
-    by_signature = {typing.signature_of(each.function): each for each in plans}
-    for plan in plans:
-        own = {local: at for at, local in enumerate(plan.function.parameters)}
-        for node in all_nodes(plan.function.body):
-            if type(node) is not ir.Call or node not in typing.callees:
-                continue
-            callee = by_signature.get(typing.callees[node].find())
-            for at, argument in enumerate(node.arguments):
-                position = (
-                    own.get(argument.local) if type(argument) is ir.Read else None
-                )
-                if (
-                    callee
-                    and position is not None
-                    and plan.roles.get(position) == "value"
-                ):
-                    plan.roles[position] = callee.roles.get(at, "value")
+    def _function(
+        self, site: Site, term: Term, plain: Signature | None, is_own: bool
+    ) -> None:
+        """Callers supply the parameters of the unit's own, or a callback's result."""
+        passed = [each.declared.type for each in plain.parameters] if plain else []
+        results = plain.returns if plain else Values((), 0, DYNAMIC)
+        is_entry = not site.path
+        for name, part in [*term.parts.items()]:
+            if isinstance(name, int):
+                given = passed[name] if name < len(passed) else DYNAMIC
+                self._part(site.then(name), part, given, is_own, is_entry)
+        for name, part in [*term.at("results").parts.items()]:
+            if not (is_own or name == 0):
+                part.mark("fixed")
+            given = results.at(int(name))
+            inner = site.then("results", name)
+            self._part(inner, part, given, not is_own, is_entry)
 
-
-def is_eligible(signature: Signature) -> bool:
-    """Whether every call of it is known, and names it."""
-    return len(signature.functions) == 1 and not (
-        signature.is_value
-        or signature.is_escaped
-        or signature.is_dynamic
-        or signature.rest
-    )
+    def _part(
+        self, site: Site, term: Term, plain: Type, is_input: bool, is_outer: bool
+    ) -> None:
+        term = term.find()
+        if site in self.planner.failed or len(site.path) > _LONGEST_SITE:
+            term.mark("fixed")
+        elif term.form is None:
+            if is_input and is_mixed(plain):
+                self.mixed.setdefault(term, site)
+        elif term.form == "collection":
+            shape = plain.shape
+            for name in ("key", "item"):
+                held = NEVER if plain.present().is_never else DYNAMIC
+                if shape and shape.form in ("list", "dict", "set"):
+                    held = (shape.key if name == "key" else shape.item).type
+                part = term.part("collection", name)
+                self._part(site.then(name), part, held, is_input, False)
+        elif term.form == "function" and is_outer:
+            if ("defined" in term.marks) == is_input:
+                term.mark("fixed")
+            self._function(site, term, plain.signature, not is_input)
+        elif term is not self.unit.instance.find():
+            term.mark("fixed")
 
 
 def is_mixed(value: Type, depth: int = 3) -> bool:
@@ -181,34 +273,3 @@ def is_mixed(value: Type, depth: int = 3) -> bool:
     if shape.form == "record":
         return len({frozenset(each.shape or ()) for each in shape.constructors}) > 1
     return any(is_mixed(slot.type, depth - 1) for slot in (shape.key, shape.item))
-
-
-def _roles(typing: Typing, nodes: list[Node]) -> dict[ir.Local, Role]:
-    """What the variables are used as. A table that is only indexed counts as a list."""
-    roles: dict[ir.Local, Role] = {}
-    indexed: dict[ir.Local, Role] = {}
-    for node in nodes:
-        match node:
-            case ir.Call(callee=callee, arguments=[ir.Read() as first, *others]) if (
-                member := typing.member_of(callee)
-            ) and member.name.startswith("table."):
-                roles[first.local] = "list"
-                if (
-                    member.name == "table.sort"
-                    and others
-                    and type(others[0]) is ir.Read
-                ):
-                    roles[others[0].local] = "callback"
-            case ir.Call(callee=ir.Read(local=local)):
-                roles[local] = "callback"
-            case ir.Entries(argument=ir.Read(local=local), walks=walks):
-                roles[local] = "list" if walks == "items" else roles.get(local, "dict")
-            case ir.Length(operand=ir.Read(local=local)) | ir.Append(
-                table=ir.Read(local=local)
-            ):
-                roles[local] = "list"
-            case ir.Index() | ir.Store() if key_of(node) is None:
-                if type(table := table_of(node)) is ir.Read:
-                    is_counted = typing[node.key].is_only(INTEGER)
-                    indexed[table.local] = "list" if is_counted else "dict"
-    return indexed | roles

@@ -1,14 +1,19 @@
-"""A generic function's own types, and what each call binds its variables to."""
+"""A generic function's or class's own types, and what each call binds them to."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Final
 
 from intopy.languages.lua.inferred.layouts import Layout
-from intopy.languages.lua.inferred.structures import Parameter, Shape, Signature, Use
+from intopy.languages.lua.inferred.structures import (
+    Arguments,
+    Shape,
+    Signature,
+    Use,
+)
 from intopy.languages.lua.inferred.types import (
-    A_NIL,
+    INSTANCE,
     NEVER,
     Slot,
     Type,
@@ -19,107 +24,121 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
-from intopy.languages.lua.ir.rewriting import all_nodes
 from intopy.languages.lua.porting.inference import functions, tables
-from intopy.languages.lua.porting.inference.generics.plans import Plan, Site
+from intopy.languages.lua.porting.inference.generics.plans import Plan
+from intopy.languages.lua.porting.inference.generics.terms import Term
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FUNCTION, NIL, TABLE
-
-_DEEPEST: Final = 3
 
 
 @dataclass(slots=True, eq=False)
 class Binding:
     """What one call makes of a scheme."""
 
+    node: ir.Expression
     # The emitter takes it for the callee's.
     signature: Signature
+    # Those of the call itself, and those of the instance that it takes or makes.
     variables: dict[linked.Class, Slot] = field(default_factory=dict)
-    # Each table of the scheme that the call passes or gets, with the caller's own.
-    tables: list[tuple[Shape, Shape]] = field(default_factory=list)
-    callbacks: list[tuple[Signature, Signature]] = field(default_factory=list)
-    # The caller's shapes for the tables that the function makes, by where they are.
-    made: dict[tuple[int, ...], Shape] = field(default_factory=dict)
-    # A function that it returns, with the caller's own signature for that.
-    returned: dict[Signature, Signature] = field(default_factory=dict)
+    arguments: Arguments = field(default_factory=Arguments)
+    # Each table and function that it passes or gets: the scheme's, and the caller's.
+    tables: dict[Term, tuple[Shape, Shape]] = field(default_factory=dict)
+    functions: dict[Term, tuple[Signature, Signature]] = field(default_factory=dict)
     # Some argument is not what its parameter must be.
     is_unsuited: bool = False
 
 
 class Scheme:
     def __init__(self, walker: Walker, plan: Plan) -> None:
-        self.walker, self.plan = walker, plan
-        self.nodes = all_nodes(plan.function.body)
-        self.variables: dict[Site, linked.Class] = {}
-        self.bindings: dict[ir.Call, Binding] = {}
-        walker.generic_nodes.update(self.nodes)
-        walker.generics[plan.function] = self.call
-        self.parameters = {at: self._parameter(at) for at in plan.roles}
-
-    def _variable(self, site: Site) -> Type:
-        """`NEVER` for a fixed site, which the callers' values then fill."""
-        site, typing = self.plan.leader(site), self.walker.typing
-        if site in self.plan.fixed:
-            return NEVER
-        if site not in self.variables:
-            others = sum(
-                (it[1] == "key") == (site[1] == "key") for it in self.variables
-            )
-            letters = "K" if site[1] == "key" else "TUV"
-            name = letters[others] if others < len(letters) else f"{letters[0]}{others}"
-            span = ir.Span("", len(typing.layouts), 0)
-            cls = self.variables[site] = linked.Class(name, self.plan.module, 0, span)
-            cls.ancestry.append(cls)
+        self.walker, self.plan, self.unit = walker, plan, plan.unit
+        self.bindings: dict[ir.Expression, Binding] = {}
+        self.seeds: dict[Term, Type] = {}
+        self.arguments = Arguments(
+            {it: Slot(instance_of(it)) for it in plan.parameters}
+        )
+        # Those of each place outside the class that makes an instance.
+        self.made: dict[ir.Expression, Arguments] = {}
+        typing = walker.typing
+        for cls in (each.variable for each in plan.variables.values() if each.variable):
             typing.layouts[cls] = Layout([cls])
             typing.type_variables.add(cls)
-        return instance_of(self.variables[site])
+        if self.unit.cls is not None:
+            walker.generics[self.unit.cls] = self
+            typing.type_parameters[self.unit.cls] = plan.parameters
+        for function, term in self.unit.functions.items():
+            signature = functions.signature_of(walker, function)
+            if term.find().is_open:
+                walker.generics[function] = self
+            for position, parameter in enumerate(signature.parameters):
+                if term.at(position).is_open:
+                    functions.pass_to(walker, parameter, self.seed(term.at(position)))
+                    walker.generic_parameters.add(parameter)
 
-    def _parameter(self, position: int) -> Type:
-        role = self.plan.roles[position]
-        if role == "value":
-            return self._variable((position, "value"))
-        if role == "callback":
-            results = [Slot(self._variable((position, "result")))]
+    def instance(self, node: ir.Expression | None) -> Type:
+        """What an expression makes. With none, a method's own receiver."""
+        assert self.unit.cls is not None
+        arguments = self.arguments
+        if node is not None and node not in self.unit.terms:
+            arguments = self.made.setdefault(node, Arguments())
+        return instance_of(self.unit.cls)._replace(arguments=arguments)
+
+    def seed(self, term: Term) -> Type:
+        """What the body sees of an input. Callers' values fill its fixed parts."""
+        if not term.is_open:
+            return NEVER
+        if term not in self.seeds:
+            self.seeds[term] = self._new_seed(term)
+        return self.seeds[term]
+
+    def _new_seed(self, term: Term) -> Type:
+        if term.variable:
+            return instance_of(term.variable)
+        if term.form == "object":
+            return self.instance(None)
+        if term.form == "function":
+            results = [Slot(self.seed(term.at("results", 0)))]
             callback = Signature([], [], results=results, fewest_results=1)
             return Type(FUNCTION, function=callback)
         shape = self._new_shape(Shape({}, tables.SEQUENCE))
-        shape.key.type = tables.A_POSITION
-        if role == "dict":
+        shape.key.type, shape.item.type = tables.A_POSITION, self.seed(term.at("item"))
+        if "listed" not in term.marks and "keyed" in term.marks:
             shape.uses = Use.COLLECTION | Use.SPARSE
-            shape.key.type = self._variable((position, "key"))
-        shape.item.type = self._variable((position, "item"))
+            shape.key.type = self.seed(term.at("key"))
         return Type(TABLE, table=shape)
 
     def _new_shape(self, shape: Shape) -> Shape:
         self.walker.typing.shapes[temporary("generic")] = shape
         return shape
 
-    def variable_in(self, value: Type) -> linked.Class | None:
-        return next(
-            (it for it in self.variables.values() if it in value.instances), None
-        )
-
-    def call(self, node: ir.Call, arguments: Values) -> Values:
-        walker, function = self.walker, self.plan.function
+    def call(
+        self, node: ir.Expression, own: Signature, arguments: Values
+    ) -> Values | None:
+        """None for a call within the unit, which binds nothing."""
+        walker, function = self.walker, own.functions[0]
+        if node in self.unit.terms or own.is_value:
+            return None
         if node not in self.bindings:
-            self.bindings[node] = Binding(Signature([function], []))
-        binding, own = self.bindings[node], functions.signature_of(walker, function)
-        binding.tables.clear()
-        binding.callbacks.clear()
+            seen = Signature([function], [], is_method=own.is_method)
+            self.bindings[node] = Binding(node, seen)
+        binding, term = self.bindings[node], self.unit.functions[function]
         binding.is_unsuited = arguments.length is None
+        if own.is_method and arguments.at(0).may_be(INSTANCE):
+            self._receive(binding, self.unit.instance.find(), NEVER, arguments.at(0))
         passed = [
-            self._pass(node, binding, position, value)
+            self._pass(binding, term.at(position), value)
             for position, value in enumerate(arguments.items)
         ]
-        results = functions.invoke(walker, node, own, values_of(*passed))
+        results = functions.pass_arguments(walker, node, own, values_of(*passed))
         seen = binding.signature
         self._stand_in(seen, own)
-        seen.parameters = [
-            Parameter(declared=Slot(self._declared(binding, each, arguments, position)))
-            for position, each in enumerate(own.parameters)
-        ]
-        items = [self.bound(binding, it, (at,)) for at, it in enumerate(results.items)]
-        seen.results, seen.fewest_results = [*map(Slot, items)], own.fewest_results
+        walker.widen_parameters(seen, len(own.parameters))
+        for position, ours in enumerate(own.parameters):
+            part, declared = term.at(position), arguments.at(position)
+            if not (part.is_open and part.form):
+                declared = self.bound(binding, part, ours.declared.type)
+            walker.flow(declared, seen.parameters[position].declared)
+        self._give(binding, term, results.items, seen)
+        seen.fewest_results = own.fewest_results
         own.is_used |= seen.is_used
         walker.typing.callees[node] = seen
         walker.typing.generic_calls.add(node)
@@ -129,139 +148,123 @@ class Scheme:
         self.walker.stand_ins.setdefault(signature, {})[callee] = None
         self.walker.call_graph.setdefault(signature, set()).add(callee)
 
-    def _declared(
-        self, binding: Binding, parameter: Parameter, arguments: Values, position: int
-    ) -> Type:
-        declared = parameter.declared.type
-        if self.plan.roles.get(position, "value") != "value":
-            return arguments.at(position)
-        return self.bound(binding, declared)
+    def _give(
+        self, binding: Binding, term: Term, results: Sequence[Type], seen: Signature
+    ) -> None:
+        seen.results = seen.results + [Slot() for _ in results[len(seen.results) :]]
+        for position, each in enumerate(results):
+            result = self.bound(binding, term.at("results", position), each)
+            self.walker.flow(result, seen.results[position])
 
-    def _pass(
-        self, node: ir.Call, binding: Binding, position: int, value: Type
-    ) -> Type:
-        """Binds the variables of a parameter, and gives what the body sees there."""
-        own = self.parameters.get(position, NEVER)
-        if own.is_never or value.present().is_never:
+    def _pass(self, binding: Binding, term: Term, value: Type) -> Type:
+        """Binds the variables of an input, and gives what the body sees there."""
+        if not term.is_open or value.present().is_never:
             return value
-        given = value.present()
-        if own.shape and given.kinds == TABLE and given.shape:
-            self._match(binding, own.shape, given.shape, None)
-        elif own.signature and given.kinds == FUNCTION and given.signature:
-            self._call_back(node, binding, own.signature, given.signature)
-        elif variable := self.variable_in(own):
-            self._bind(binding, variable, given)
-        else:
-            binding.is_unsuited = True
+        own = self.seed(term)
+        self._receive(binding, term, own, value)
         return own._replace(kinds=own.kinds | value.kinds & NIL, misses=value.misses)
 
-    def _bind(self, binding: Binding, variable: linked.Class, value: Type) -> None:
-        slot = binding.variables.setdefault(variable, Slot())
-        self.walker.keep(value.present()._replace(misses=frozenset()), slot)
+    def _receive(self, binding: Binding, term: Term, own: Type, value: Type) -> None:
+        given = value.present()._replace(misses=frozenset())
+        if given.is_never or not term.is_open:
+            return
+        if term.variable:
+            # Python's own code may put any integer in an instance.
+            is_kept = term.variable in self.plan.parameters
+            slot = self.slot_of(binding, term.variable)
+            self.walker.keep(given.unbounded() if is_kept else given, slot)
+        elif term.form == "collection" and given.kinds == TABLE and given.shape:
+            if own.shape:
+                self._match(binding, term, own.shape, given.shape)
+        elif own.signature and given.kinds == FUNCTION and given.signature:
+            self._call_back(binding, term, own.signature, given.signature)
+        elif term.form == "object" and given.kinds == INSTANCE and given.arguments:
+            binding.is_unsuited |= given.instances != {self.unit.cls}
+            self.walker.merge_arguments(given.arguments, binding.arguments)
+        else:
+            binding.is_unsuited = True
 
-    def _match(
-        self, binding: Binding, own: Shape, given: Shape, path: tuple[int, ...] | None
-    ) -> None:
+    def slot_of(self, binding: Binding, variable: linked.Class) -> Slot:
+        is_kept = variable in self.plan.parameters
+        slots = binding.arguments.find().slots if is_kept else binding.variables
+        return slots.setdefault(variable, Slot())
+
+    def _match(self, binding: Binding, term: Term, own: Shape, given: Shape) -> None:
         """Python's containers are invariant, so their contents flow both ways."""
         walker = self.walker
-        for earlier, other in binding.tables:
-            if earlier is own and path is None:
-                walker.join(Type(TABLE, table=other), Type(TABLE, table=given))
-        binding.tables.append((own, given))
-        is_keyed = self.variable_in(own.key.type) is not None
-        walker.use(
-            given.find(), own.uses | Use.GENERIC | (Use.SPARSE if is_keyed else Use(0))
-        )
-        walker.use(own, given.uses & Use.REMOVAL)
-        pairs = (own.key, given.find().key), (own.item, given.find().item)
-        for part, (ours, theirs) in enumerate(pairs):
-            if variable := self.variable_in(ours.type):
-                self._bind(binding, variable, theirs.type)
-            elif path is None or ours.type.kinds and not ours.type.shape:
+        _, earlier = binding.tables.setdefault(term, (own, given))
+        walker.join(Type(TABLE, table=earlier), Type(TABLE, table=given))
+        keyed = Use.SPARSE if term.at("key").is_open else Use(0)
+        walker.use(given.find(), own.uses | Use.GENERIC | keyed)
+        walker.use(own, given.find().uses & Use.REMOVAL | Use.GENERIC)
+        for part, ours, theirs in (
+            (term.at("key"), own.key, given.find().key),
+            (term.at("item"), own.item, given.find().item),
+        ):
+            if part.is_open:
+                self._receive(binding, part, ours.type, theirs.type)
+            else:
                 walker.keep(theirs.type, ours)
-            inner = None if path is None else (*path, part)
-            walker.keep(self.bound(binding, ours.type, inner), theirs)
+            walker.keep(self.bound(binding, part, ours.type), theirs)
 
     def _call_back(
-        self, node: ir.Expression, binding: Binding, own: Signature, given: Signature
+        self, binding: Binding, term: Term, own: Signature, given: Signature
     ) -> None:
         walker = self.walker
-        binding.callbacks.append((own, given))
+        _, earlier = binding.functions.setdefault(term, (own, given))
+        given = walker.merge_signatures(earlier, given)
         self._stand_in(own, given)
         if own.fewest_arguments is None:
             # The body has yet to call it, so its parameters are unknown.
             return
-        passed = [self.bound(binding, it.passed.type) for it in own.parameters]
+        # Python must pass all that a callback takes.
+        walker.widen_parameters(own, len(given.parameters))
+        passed = [
+            self.bound(binding, term.at(position), each.passed.type)
+            for position, each in enumerate(own.parameters)
+        ]
         is_reachable, was_used = walker.state.is_reachable, given.is_used
-        results = functions.invoke(walker, node, given, values_of(*passed))
+        results = functions.invoke(walker, binding.node, given, values_of(*passed))
         walker.state.is_reachable, given.is_used = is_reachable, was_used or own.is_used
-        if results.is_never or not own.results:
-            return
-        result, slot = results.at(0), own.results[0]
-        if variable := self.variable_in(slot.type):
-            self._bind(binding, variable, result)
-            if result.may_be(NIL):
-                walker.flow(A_NIL, slot)
-        else:
-            walker.keep(result, slot)
+        if own.results and not results.is_never:
+            result = self._pass(binding, term.at("results", 0), results.at(0))
+            walker.keep(result, own.results[0])
 
-    def bound(
-        self, binding: Binding, own: Type, path: tuple[int, ...] | None = None
-    ) -> Type:
-        """A type of the scheme, as a caller sees it. A path leads into the results."""
-        if variable := self.variable_in(own):
-            value = binding.variables.setdefault(variable, Slot()).type
-            return value._replace(
-                kinds=value.kinds | own.kinds & NIL, misses=own.misses
-            )
-        if path is not None and own.signature and self._is_inner(own.signature):
-            return own._replace(function=self._returned(binding, own.signature))
-        shape = own.shape
-        if shape is None:
+    def bound(self, binding: Binding, term: Term, own: Type) -> Type:
+        """A type of the scheme, as a caller sees it."""
+        if not term.is_open or own.is_dynamic or own.present().is_never:
             return own
-        for ours, theirs in binding.tables:
-            if ours.find() is shape:
-                return own._replace(table=theirs)
-        if path is None or len(path) > _DEEPEST or not self._is_new(shape):
-            return own
-        if path not in binding.made:
-            binding.made[path] = self._new_shape(Shape(dict(shape.constructors)))
-        self._match(binding, shape, binding.made[path].find(), path)
-        return own._replace(table=binding.made[path])
+        if term.variable:
+            value = self.slot_of(binding, term.variable).type
+            kinds = value.kinds | own.kinds & NIL
+            return value._replace(kinds=kinds, misses=own.misses)
+        if own.signature and "defined" in term.marks:
+            return own._replace(function=self._returned(binding, term, own.signature))
+        if shape := own.shape:
+            if term not in binding.tables:
+                made = self._new_shape(Shape(dict(shape.constructors)))
+                binding.tables[term] = shape, made
+            theirs = binding.tables[term][1]
+            self._match(binding, term, shape, theirs)
+            return own._replace(table=theirs)
+        return own._replace(arguments=binding.arguments) if own.arguments else own
 
-    def _is_inner(self, signature: Signature) -> bool:
-        scope = self.plan.function.scope
-        return [each.scope.parent for each in signature.functions] == [scope]
-
-    def _returned(self, binding: Binding, own: Signature) -> Signature:
+    def _returned(self, binding: Binding, term: Term, own: Signature) -> Signature:
         """For a closure, as `memoize` gives. Calls of that bind variables too."""
         walker = self.walker
-        seen = binding.returned.setdefault(own, Signature([], []))
+        _, seen = binding.functions.setdefault(term, (own, Signature([], [])))
+        seen = seen.find()
         self._stand_in(seen, own)
         walker.widen_parameters(seen, len(own.parameters))
-        for position, parameter in enumerate([*own.parameters]):
-            theirs, value = seen.parameters[position], self._variable(
-                (position, "later")
-            )
-            given = theirs.passed.type
-            if variable := self.variable_in(value):
-                self._bind(binding, variable, given)
-                given = value._replace(kinds=value.kinds | given.kinds & NIL)
-            functions.pass_to(walker, parameter, given)
-            walker.flow(self.bound(binding, parameter.declared.type), theirs.declared)
-        own.fewest_arguments, own.is_used = (
-            len(own.parameters),
-            own.is_used or seen.is_used,
-        )
-        seen.results += [Slot() for _ in own.results[len(seen.results) :]]
+        for position, ours in enumerate([*own.parameters]):
+            theirs, part = seen.parameters[position], term.at(position)
+            given = self._pass(binding, part, theirs.passed.type)
+            functions.pass_to(walker, ours, given)
+            walker.flow(self.bound(binding, part, ours.declared.type), theirs.declared)
+        own.fewest_arguments = len(own.parameters)
+        own.is_used |= seen.is_used
         # Functions that have since joined it may return fewer.
         counts = (seen.fewest_results, own.fewest_results)
         seen.fewest_results = min((it for it in counts if it is not None), default=None)
-        for ours, theirs_result in zip(own.results, seen.results, strict=False):
-            walker.flow(self.bound(binding, ours.type), theirs_result)
+        self._give(binding, term, [each.type for each in own.results], seen)
         return seen
-
-    def _is_new(self, shape: Shape) -> bool:
-        """Whether it is a collection that this or another generic function makes."""
-        is_made = not self.walker.generic_nodes.isdisjoint(shape.constructors)
-        return is_made and (Use.COLLECTION in shape.uses or not shape.fields)
