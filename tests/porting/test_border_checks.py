@@ -15,7 +15,7 @@ from command_line import output_of, python, write
 
 import intopy.ported
 from intopy.lua import LuaError, LuaRuntime, to_python
-from intopy.ported import PortError, StrictFloat
+from intopy.ported import PortError
 from intopy.runtime.lua import Function, Table, Value, call, false, spread, true
 
 FOLDER = Path(__file__).parent / "border"
@@ -145,7 +145,6 @@ def test_a_failed_function_runs_once_from_optimised_code(lua):
     [
         (1, int, 1),
         (1, float, 1),
-        (1.0, StrictFloat, 1.0),
         (None, int | None, None),
         (false, bool, False),
         (true, int | bool, True),
@@ -162,7 +161,7 @@ def test_scalars_keep_their_kind(value, declared, wanted):
 
 @pytest.mark.parametrize(
     ("value", "declared"),
-    [(1.0, int), (1, StrictFloat), (true, int), (0, bool), (None, str), (1, str)],
+    [(1.0, int), (true, int), (0, bool), (None, str), (1, str)],
 )
 def test_scalars_are_not_coerced(value, declared):
     with pytest.raises(PortError):

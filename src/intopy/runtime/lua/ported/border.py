@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import abc
 from sys import _getframe
-from types import ModuleType, NoneType
+from types import FunctionType, ModuleType, UnionType
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from intopy.runtime.lua.core import exceptions
@@ -37,13 +37,13 @@ from intopy.runtime.lua.ported.contents.objects import (
 from intopy.runtime.lua.ported.declared import (
     OBJECT,
     RESULTS,
-    STRICT_FLOAT,
     UNDECLARED,
     VALUE,
     Declared,
     declared_by,
 )
 from intopy.runtime.lua.ported.registry import PORTS, raiser_of
+from intopy.runtime.lua.ported.views import contents_of
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 from intopy.runtime.typed_lua.raising import error_object
 
@@ -54,6 +54,7 @@ Expected = TypeVar("Expected")
 
 _LUAS_OWN: Final = (Table, Boolean, Userdata, Coroutine)
 _NO_MATCH: Final = object()
+_stand_in_of: Final = PORTS.stand_ins.get
 
 
 class Border:
@@ -72,7 +73,18 @@ class Border:
         `declared` is the type of a container, which stores are checked against, or
         that of a lambda or an iterator.
         """
-        return self.outward(value, declared_by(declared))
+        if (
+            value is None
+            or type(value) is float
+            or type(value) is int
+            and MIN_INTEGER <= value <= MAX_INTEGER
+        ):
+            return value
+        if type(value) is str and value.isascii():
+            return value
+        return self.outward(
+            value, OBJECT if declared is object else declared_by(declared)
+        )
 
     def expect(self, value: Value, declared: TypeForm[Expected]) -> Expected:
         """The typed value for one of Lua's. Raises `PortError` if it has no such type.
@@ -80,10 +92,25 @@ class Border:
         A table becomes the stand-in of the new list, dict or record.
         """
         annotation: Any = declared
-        if type(value) is annotation and (type(value) is not str or value.isascii()):
-            return value  # type: ignore[return-value]
-        result: Expected = self.inward(value, declared_by(annotation))
-        return result
+        result: Any = value
+        # The usual cases go by the annotation itself, which is slow to look up.
+        kinds = annotation.__args__ if type(annotation) is UnionType else (annotation,)
+        if type(value) in kinds:
+            is_plain = type(value) is not str or value.isascii()
+        elif (
+            isinstance(value, StandIn)
+            and not (contents := contents_of(value)).is_adopted
+        ):
+            is_plain = (
+                type(result := contents.original) in kinds
+                and type(result) not in CONTAINERS
+            )
+        else:
+            is_plain = Table in kinds and isinstance(value, Table)
+        typed: Expected = (
+            result if is_plain else self.inward(value, declared_by(annotation))
+        )
+        return typed
 
     def as_key(self, value: Value, declared: TypeForm[Expected]) -> Expected | None:
         """The key to look for in a typed dict or set, or None if it can't be one."""
@@ -104,26 +131,31 @@ class Border:
         return (raiser_of(error) or self).outward(error.value, UNDECLARED)
 
     def outward(self, value: Any, declared: Declared) -> Value:
+        same: Value = value
         kind = type(value)
         if declared is VALUE or value is None or kind is float:
-            return value  # type: ignore[no-any-return]
+            return same
         if kind is str:
-            return value if value.isascii() else self._encoded(value)
+            return same if value.isascii() else self._encoded(value)
         if kind is int:
             if MIN_INTEGER <= value <= MAX_INTEGER:
-                return value  # type: ignore[no-any-return]
+                return same
             raise PortError("Lua's integers have only 64 bits")
         if kind is bool:
             return true if value else false
-        if isinstance(value, _LUAS_OWN):
-            return value
-        known = PORTS.stand_ins.get(id(value))
+        known = _stand_in_of(id(value))
         if known is None:
-            return self._stand_in(value, declared)
+            if kind in PORTS.classes:
+                return views.instance_view(InstanceContents(value, declared, self))
+            return (
+                same
+                if isinstance(value, _LUAS_OWN)
+                else self._stand_in(value, declared)
+            )
         if kind in CONTAINERS and isinstance(known, Table):
-            contents = views.contents_of(known)
-            if contents.declared.is_loose() and (exact := declared.member(kind)):
-                contents.declared = contents.declared if exact.is_loose() else exact
+            contents = contents_of(known)
+            if contents.declared.is_loose and (exact := declared.member(kind)):
+                contents.declared = contents.declared if exact.is_loose else exact
         return known
 
     def _encoded(self, text: str) -> str:
@@ -136,6 +168,8 @@ class Border:
         return text
 
     def _stand_in(self, value: Any, declared: Declared) -> Value:
+        if type(value) is FunctionType:
+            return self._function(value, declared)
         for origin, contents in CONTAINERS.items():
             if isinstance(value, origin):
                 member = declared.member(origin) or declared.member(list)
@@ -144,16 +178,16 @@ class Border:
         if isinstance(value, HostReference):
             if value.__bridge__.state is not DEFAULT_STATE:
                 raise PortError("a port can't use the values of a LuaRuntime")
-            return value.__value__  # type: ignore[no-any-return]
+            return self.outward(value.__value__, VALUE)
         if isinstance(value, ModuleType):
             if (exports := getattr(type(value), "lua_exports", None)) is not None:
                 return self.outward(exports, OBJECT)
             return views.new_view(ModuleContents(value, declared, self))
         if isinstance(value, type):
             return views.new_view(ClassContents(value, declared, self))
-        for base in (int, float, str):
-            if isinstance(value, base):
-                return self.outward(base.__getnewargs__(value)[0], declared)  # type: ignore[arg-type]
+        if isinstance(value, (int, float, str)):
+            # A subclass's instance, such as an enum's member, gives its plain value.
+            return self.outward(value.__getnewargs__()[0], declared)
         if isinstance(value, (bytes, bytearray)):
             return value.decode("latin-1")
         if isinstance(value, abc.Iterator):
@@ -162,34 +196,43 @@ class Border:
         if type(value).__module__ in ("builtins", "functools"):
             if not callable(value):
                 raise PortError(f"no Lua value stands for {value!r:.40}")
-            if declared.member(Function):
-                return value  # type: ignore[no-any-return]
-            member = declared.member(abc.Callable) or UNDECLARED
-            return functions.lua_function(self, value, member)
+            return self._function(value, declared)
         PORTS.classes.add(type(value))
-        return views.new_view(InstanceContents(value, declared, self))
+        return views.instance_view(InstanceContents(value, declared, self))
+
+    def _function(self, function: Function, declared: Declared) -> Function:
+        if Function in declared.origins:
+            return function
+        member = declared.member(abc.Callable) or UNDECLARED
+        return functions.lua_function(self, function, member)
 
     def inward(self, value: Value, declared: Declared, adopts: bool = True) -> Any:
         """Without `adopts`, no table is changed, and so an ordinary one may not fit."""
         kind = type(value)
-        if declared is VALUE or declared is RESULTS:
+        if kind in declared.unchanged or declared is VALUE or declared is RESULTS:
             return value
-        if kind is declared.origin and (type(value) is not str or value.isascii()):
-            return value
-        if declared is OBJECT or declared is UNDECLARED:
+        origins = declared.origins
+        if (
+            (kind is str and str in origins)
+            or (kind is Boolean and bool in origins)
+            or declared is OBJECT
+            or declared is UNDECLARED
+        ):
             return self._as_object(value)
-        for member in declared.members():
+        for member in declared.members:
             if (found := self._matching(value, member)) is not _NO_MATCH:
                 return found
+        if isinstance(value, HostReference):
+            return self.inward(self.outward(value, OBJECT), declared, adopts)
         if adopts and isinstance(value, StandIn):
             views.release(value)
         if adopts and isinstance(value, Table) and not isinstance(value, StandIn):
-            for member in declared.members():
+            for member in declared.members:
                 if adoption.fits(value, member):
                     return adoption.adopted(self, value, member)
         got = describe(value)
         if isinstance(value, StandIn):
-            got = f"a ported {views.contents_of(value).name()}"
+            got = f"a ported {contents_of(value).name()}"
         raise PortError(f"expected {declared}, got {got}")
 
     def _as_object(self, value: Value) -> object:
@@ -197,14 +240,15 @@ class Border:
             if self._has_text and not value.isascii():
                 return value.encode("latin-1").decode("utf-8", "surrogateescape")
             return value
-        if value is None or isinstance(value, (int, float)):
-            return value
+        if isinstance(value, StandIn):
+            contents = contents_of(value)
+            if contents.is_adopted:
+                contents.check_complete()
+            return contents.original
         if type(value) is Boolean:
             return value is true
-        if isinstance(value, StandIn):
-            contents = views.contents_of(value)
-            contents.check_complete()
-            return contents.original
+        if value is None or isinstance(value, (int, float)):
+            return value
         if not isinstance(value, _LUAS_OWN) and callable(value):
             if (original := getattr(value, "stands_for_", None)) is not None:
                 return original
@@ -215,18 +259,11 @@ class Border:
 
     def _matching(self, value: Value, declared: Declared) -> object:
         """Converts a value that needs no change to have a type, which is no union."""
-        origin, kind = declared.origin, type(value)
-        if kind in (NoneType, int, float, str, Boolean):
-            is_number = kind is int and origin is float
-            if origin is kind and kind is not str or is_number:
-                return value
-            if origin is kind or (kind is Boolean and origin is bool):
-                return self._as_object(value)
-            return value if kind is float and declared is STRICT_FLOAT else _NO_MATCH
-        if origin in (Table, Userdata, Coroutine):
+        origin = declared.origin
+        if origin in _LUAS_OWN:
             return value if isinstance(value, origin) else _NO_MATCH
         if isinstance(value, StandIn):
-            is_match = self._has_type(views.contents_of(value), declared)
+            is_match = self._has_type(contents_of(value), declared)
             return self._as_object(value) if is_match else _NO_MATCH
         if callable(value) and type_name(value) == "function":
             if origin is abc.Callable:
@@ -239,7 +276,7 @@ class Border:
     def _has_type(self, contents: Contents, declared: Declared) -> bool:
         origin, original = declared.origin, contents.original
         if origin is type:
-            bases = declared.argument(0).members()
+            bases = declared.argument(0).members
             return isinstance(original, type) and any(
                 not isinstance(it.origin, type) or it.origin in original.__mro__
                 for it in bases
@@ -248,7 +285,7 @@ class Border:
             return _follows_protocol(original, origin)
         if origin not in CONTAINERS or _covers(declared, contents.declared):
             return True
-        if not contents.declared.is_loose():
+        if not contents.declared.is_loose:
             return False
         # Only the items can tell, and from now on stores must keep to the type.
         try:

@@ -13,7 +13,6 @@ from typing import (
     Final,
     ForwardRef,
     Literal,
-    NamedTuple,
     NoReturn,
     Protocol,
     TypeVar,
@@ -23,15 +22,42 @@ from typing import (
 )
 
 from intopy.runtime.lua.core.values import Results, Value
-from intopy.runtime.typed_lua.annotations import StrictFloat
 
 
-class Declared(NamedTuple):
-    """A type. `origin` is a class, `UnionType`, or one of the markers below."""
+class Declared:
+    """A type. `origin` is a class, `UnionType`, or one of the markers below.
+
+    Equal types are one object, which works out once what each conversion asks.
+    """
+
+    __slots__ = ("origin", "arguments", "members", "origins", "unchanged", "is_loose")
 
     origin: Any
     # A callable's result comes last, after its parameters.
-    arguments: tuple[Declared, ...] = ()
+    arguments: tuple[Declared, ...]
+    # Those of a union, or else itself; and the first of them with each origin.
+    members: tuple[Declared, ...]
+    origins: dict[object, Declared]
+    # The classes of the scalars that have this type just as Lua holds them.
+    unchanged: frozenset[type]
+    # Whether it leaves the type of some part open.
+    is_loose: bool
+
+    def __new__(cls, origin: object, arguments: tuple[Declared, ...] = ()) -> Declared:
+        if (known := _interned.get((origin, arguments))) is not None:
+            return known
+        self = super().__new__(cls)
+        self.origin, self.arguments = origin, arguments
+        self.members = arguments if origin is UnionType else (self,)
+        self.origins = {it.origin: it for it in reversed(self.members)}
+        scalars = (_UNCHANGED.get(it, ()) for it in self.origins)
+        self.unchanged = frozenset[type]().union(*scalars)
+        self.is_loose = (
+            origin in ("object", "?")
+            or (origin in (list, tuple, dict, set) and not arguments)
+            or any(it.is_loose for it in arguments)
+        )
+        return _interned.setdefault((origin, arguments), self)
 
     def __str__(self) -> str:
         if self.origin is UnionType:
@@ -40,11 +66,8 @@ class Declared(NamedTuple):
         inside = ", ".join(map(str, self.arguments))
         return f"{name}[{inside}]" if inside else str(name)
 
-    def members(self) -> tuple[Declared, ...]:
-        return self.arguments if self.origin is UnionType else (self,)
-
     def member(self, origin: object) -> Declared | None:
-        return next((it for it in self.members() if it.origin is origin), None)
+        return self.origins.get(origin)
 
     def argument(self, position: int) -> Declared:
         """A type that says nothing of its parts leaves them as loose as itself."""
@@ -59,15 +82,16 @@ class Declared(NamedTuple):
     def admits_nil(self) -> bool:
         return self in (VALUE, OBJECT) or self.member(NoneType) is not None
 
-    def is_loose(self) -> bool:
-        """Whether it leaves the type of some part open."""
-        if self.origin in (list, tuple, dict, set) and not self.arguments:
-            return True
-        return self in (OBJECT, UNDECLARED) or any(
-            map(Declared.is_loose, self.arguments)
-        )
 
-
+_interned: Final[dict[tuple[object, tuple[Declared, ...]], Declared]] = {}
+# To mypy, `float` admits an integer.
+_UNCHANGED: Final[dict[object, tuple[type, ...]]] = {
+    NoneType: (NoneType,),
+    int: (int,),
+    float: (int, float),
+    "only float": (float,),
+    **dict.fromkeys(("object", "?"), (NoneType, int, float)),
+}
 # Lua's own values and results, which need no conversion.
 VALUE: Final = Declared("Value")
 RESULTS: Final = Declared("Results")
@@ -75,7 +99,7 @@ RESULTS: Final = Declared("Results")
 OBJECT: Final = Declared("object")
 # Some type that the port relies on, but doesn't name.
 UNDECLARED: Final = Declared("?")
-STRICT_FLOAT: Final = Declared("StrictFloat")
+ONLY_FLOAT: Final = Declared("only float")
 # The `...` of `tuple[int, ...]` and `Callable[..., int]`.
 ANY_NUMBER: Final = Declared("...")
 NIL: Final = Declared(NoneType)
@@ -85,7 +109,6 @@ _MARKERS: Final[dict[object, Declared]] = {
     Results: RESULTS,
     object: OBJECT,
     Any: OBJECT,
-    StrictFloat: STRICT_FLOAT,
     ...: ANY_NUMBER,
     None: NIL,
     NoneType: NIL,
@@ -147,7 +170,7 @@ def _union(members: list[Declared], given: tuple[object, ...]) -> Declared:
     for loosest in (OBJECT, UNDECLARED):
         if loosest in members:
             return loosest
-    flat = {it: None for member in members for it in member.members()}
+    flat = {it: None for member in members for it in member.members}
     return Declared(UnionType, tuple(flat)) if len(flat) > 1 else members[0]
 
 
@@ -209,7 +232,7 @@ def declared_global(module: ModuleType, name: str) -> Declared:
 def declared_like(example: object) -> Declared | None:
     """The type that a variable surely admits if it holds this, where that is known."""
     if type(example) is float:
-        return STRICT_FLOAT
+        return ONLY_FLOAT
     is_generic = isinstance(example, (abc.Collection, abc.Iterator)) or callable(
         example
     )

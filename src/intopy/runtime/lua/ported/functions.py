@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain, repeat
 from types import FunctionType
 from typing import Any, Final
 
@@ -54,9 +55,11 @@ def _as_it_stands(function: Any) -> Function | None:
         from intopy.runtime.lua.interop.modules import IMPORTS
 
         return lua_function_of(IMPORTS, function)
-    is_runtime = names.get("__name__", "").startswith("intopy.runtime.lua.")
-    is_exact = CHUNK_KEY in names and PORT_KEY not in names
-    if is_runtime or is_exact or is_dynamic(function):
+    is_luas = PORT_KEY not in names and (
+        CHUNK_KEY in names
+        or names.get("__name__", "").startswith("intopy.runtime.lua.")
+    )
+    if is_luas or is_dynamic(function):
         found: Function = vars(function).get("adapts_", function)
         return found
     return None
@@ -105,8 +108,21 @@ def constructor(border: Converter, cls: type, takes_class: bool) -> Function:
 def _wrapper(
     border: Converter, function: Any, signature: Signature, defaults: tuple[object, ...]
 ) -> Function:
+    parameters, _, result = signature
+    count, inward, outward = len(parameters), border.inward, border.outward
+
     def call_typed(*values: Value) -> Results:
-        arguments = _arguments(border, function, signature, defaults, values)
+        arguments: list[object] = []
+        try:
+            if len(values) == count and not defaults:
+                arguments += map(inward, values, parameters)
+            else:
+                arguments += _arguments(border, signature, defaults, values)
+        except PortError as error:
+            name = getattr(function, "__qualname__", "a function")
+            raise PortError(
+                f"argument {len(arguments) + 1} of {name}: {error}"
+            ) from None
         try:
             results = function(*arguments)
         except (LuaError, *SPECULATION_ERRORS) as error:
@@ -114,35 +130,30 @@ def _wrapper(
             raise
         if results is NotImplemented and function.__name__ == "__eq__":
             return false
-        return _to_results(border, results, signature.result)
+        if type(results) is tuple or result is NIL or result is RESULTS:
+            return _to_results(border, results, result)
+        return outward(results, result)
 
     return call_typed
 
 
 def _arguments(
     border: Converter,
-    function: Any,
     signature: Signature,
     defaults: tuple[object, ...],
     values: tuple[Value, ...],
-) -> list[object]:
+) -> Iterator[object]:
     """Nil or nothing stands for a default, and surplus values are dropped."""
     parameters, rest, _ = signature
-    count, arguments = len(parameters), list[object]()
-    try:
-        for position, declared in enumerate(parameters):
-            value = values[position] if position < len(values) else None
-            if value is None and count - position <= len(defaults):
-                arguments.append(defaults[position - count])
-            else:
-                arguments.append(border.inward(value, declared))
-        if rest is not None:
-            for value in values[count:]:
-                arguments.append(border.inward(value, rest))
-    except PortError as error:
-        name = getattr(function, "__qualname__", "a function")
-        raise PortError(f"argument {len(arguments) + 1} of {name}: {error}") from None
-    return arguments
+    count = len(parameters)
+    for position, declared in enumerate(parameters):
+        value = values[position] if position < len(values) else None
+        if value is None and count - position <= len(defaults):
+            yield defaults[position - count]
+        else:
+            yield border.inward(value, declared)
+    if rest is not None:
+        yield from (border.inward(value, rest) for value in values[count:])
 
 
 def _pass_on(border: Converter, error: Exception) -> None:
@@ -157,10 +168,11 @@ def _pass_on(border: Converter, error: Exception) -> None:
 def _to_results(border: Converter, results: Any, declared: Declared) -> Results:
     """A tuple is several results."""
     if declared is RESULTS or declared is VALUE:
-        return results  # type: ignore[no-any-return]
+        same: Results = results
+        return same
     if type(results) is not tuple:
         return () if declared is NIL else border.outward(results, declared)
-    shapes = [it for it in declared.members() if it.origin is tuple]
+    shapes = [it for it in declared.members if it.origin is tuple]
     shape = next(
         (it for it in shapes if len(it.arguments) == len(results)),
         shapes[0] if shapes else declared,
@@ -175,6 +187,8 @@ def _to_results(border: Converter, results: Any, declared: Declared) -> Results:
 def _from_results(border: Converter, results: Results, declared: Declared) -> object:
     if declared is RESULTS or declared is NIL:
         return None if declared is NIL else results
+    if type(results) is not tuple and tuple not in declared.origins:
+        return border.inward(first(results), declared)
     values = spread(results)
     if declared.origin is Iterator and len(values) > 1:
         return python_iterator(border, results, declared)
@@ -203,10 +217,7 @@ def python_function(
     types = [OBJECT if it is ANY_NUMBER else it for it in parameters]
 
     def call_lua(*arguments: object) -> object:
-        values = tuple(
-            border.outward(argument, types[index] if index < len(types) else OBJECT)
-            for index, argument in enumerate(arguments)
-        )
+        values = map(border.outward, arguments, chain(types, repeat(OBJECT)))
         return _from_results(border, function(*values), result)
 
     vars(call_lua)["adapts_"] = function

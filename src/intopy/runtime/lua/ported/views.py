@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from sys import getrefcount
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any, Final
 
 from intopy.runtime.lua.core.errors import fault
@@ -44,13 +44,13 @@ from intopy.runtime.lua.operations.indexing import (
 )
 from intopy.runtime.lua.ported.contents.base import Contents, Items, describe
 from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS
-from intopy.runtime.lua.ported.contents.objects import ClassContents
+from intopy.runtime.lua.ported.contents.objects import ClassContents, InstanceContents
 from intopy.runtime.lua.ported.contents.walks import (
     KeyOrder,
     PartialOrder,
     SequenceOrder,
 )
-from intopy.runtime.lua.ported.declared import Declared
+from intopy.runtime.lua.ported.declared import UNDECLARED, Declared
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.tables.raw import own_entries, raw_set, set_slot
 from intopy.runtime.lua.tables.traversal import (
@@ -77,6 +77,11 @@ class _View(StandIn):
     __slots__ = ()
 
     def __getattr__(self, name: str) -> Value:
+        if name in ("array_", "cursor_"):
+            # Most instances are only passed on, or have a field read.
+            _add_parts(self, contents_of(self), [])
+            part: Value = object.__getattribute__(self, name)
+            return part
         if not is_attribute(name):
             raise AttributeError(name)
         value = contents_of(self).read(name)
@@ -124,7 +129,7 @@ class _View(StandIn):
         return raw_set(self, key, value)
 
     @property
-    def __counted__(self) -> int:  # type: ignore[override]
+    def __counted__(self) -> int:  # type: ignore[override]  # it is never set
         """Says that its holes have just been counted, so its items are never moved."""
         return len(self.array_)
 
@@ -147,27 +152,75 @@ enable_ordering(View)
 
 
 def contents_of(view: Table) -> Contents:
-    return view.hash_  # type: ignore[return-value]
+    return view.hash_  # type: ignore[return-value]  # it only acts as a dict
 
 
 def _order_of(view: Table) -> SequenceOrder | KeyOrder:
-    return view.cursor_.order  # type: ignore[union-attr, no-any-return]
+    cursor = view.cursor_
+    assert isinstance(cursor, OrderedCursor)
+    assert isinstance(cursor.order, SequenceOrder | KeyOrder)
+    return cursor.order
 
 
 def new_view(contents: Contents) -> Table:
     view = View()
-    _attach(view, contents, [])
+    _add_parts(view, contents, [])
+    _attach(view, contents)
     return view
 
 
-def _attach(view: Table, contents: Contents, keys: list[Value]) -> None:
+def instance_view(contents: InstanceContents) -> Table:
+    cls = type(contents.original)
+    kind, metatable = _instance_views.get(cls) or _instance_view_class(contents)
+    view = PORTS.stand_ins[id(contents.original)] = kind()
+    set_slot(view, "size_", 0)
+    set_slot(view, "hash_", contents)
+    set_slot(view, "watch_", None)
+    set_slot(view, "meta_", metatable)
+    return view
+
+
+def _instance_view_class(
+    contents: InstanceContents,
+) -> tuple[type[Table], Table | None]:
+    """It has each field and method, as `__getattr__` is several times slower."""
+    layout, metatable = contents.layout, contents.metatable()
+    cls, members = type(contents.original), dict[str, object]()
+    for name in layout.inherited - layout.fields.keys():
+        key, member = layout.names.in_lua(name), getattr(cls, name, None)
+        if metatable is not None and key and type(member) is FunctionType:
+            members[key] = (
+                staticmethod(method) if callable(method := metatable[key]) else None
+            )
+    for key, name in layout.keys.items():
+        if name not in layout.inherited:
+            members[key] = _field(name, layout.types.get(name, UNDECLARED))
+    kind = subclass("View", _View, _CLASSES.base)
+    for key in filter(is_attribute, members):
+        setattr(kind, key, members[key])
+    enable_ordering(kind)
+    return _instance_views.setdefault(cls, (kind, metatable))
+
+
+def _field(name: str, declared: Declared) -> property:
+    def read(view: Table) -> Value:
+        contents = contents_of(view)
+        return contents.border.outward(getattr(contents.original, name, None), declared)
+
+    return property(read)
+
+
+def _add_parts(view: Table, contents: Contents, keys: list[Value]) -> None:
     is_partial = isinstance(contents, ClassContents) and contents.omitted
     keyed = PartialOrder if is_partial else KeyOrder
     order = SequenceOrder(contents) if contents.is_sequence else keyed(contents, keys)
     set_slot(view, "array_", Items(contents))
+    set_slot(view, "cursor_", OrderedCursor(NO_ENTRIES, order))
+
+
+def _attach(view: Table, contents: Contents) -> None:
     set_slot(view, "size_", 0)
     set_slot(view, "hash_", contents)
-    set_slot(view, "cursor_", OrderedCursor(NO_ENTRIES, order))
     set_slot(view, "watch_", None)
     set_slot(view, "meta_", None)
     PORTS.stand_ins[id(contents.original)] = view
@@ -207,7 +260,8 @@ def adopt(table: Table, contents: Contents) -> Callable[[], None]:
     contents.is_adopted = True
     set_slot(table, "__dict__", {})
     set_slot(table, "__class__", View)
-    _attach(table, contents, keys)
+    _add_parts(table, contents, keys)
+    _attach(table, contents)
     if is_kept:
         _keep_metatable(table, metatable)
     return undo
@@ -299,6 +353,8 @@ def _refuse_event(key: Value) -> None:
         raise PortError(f"a ported table's metatable can't change its {describe(key)}")
 
 
+# For each class, that of its instances' stand-ins, and their metatable.
+_instance_views: Final[dict[type, tuple[type[Table], Table | None]]] = {}
 # A class is given one stand-in for good, so that its functions stay the same.
 _kept_classes: Final[list[Table]] = []
 # Stand-ins with a metatable of their own, which must last as long as their objects. A

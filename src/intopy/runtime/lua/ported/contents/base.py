@@ -6,6 +6,7 @@ objects. Nothing is copied: each access converts what the object holds at that t
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, NoReturn, overload
 
@@ -32,8 +33,7 @@ def describe(value: Value) -> str:
 class Contents:
     """Serves as `hash_`. It answers for every key, but lists only those outside 1 to n.
 
-    A subclass defines `read`, `write`, `walk` and perhaps `length`. They never see a
-    float that equals an integer.
+    A subclass's methods never see a float that equals an integer.
     """
 
     __slots__ = ("original", "declared", "border", "is_adopted")
@@ -48,15 +48,15 @@ class Contents:
         # Whether the table came first, and the object was made from it.
         self.is_adopted = False
 
-    def read(self, key: Value) -> Value:
-        raise NotImplementedError
+    @abstractmethod
+    def read(self, key: Value) -> Value: ...
 
     def write(self, key: Value, value: Value) -> None:
         self.refuse(key, value)
 
+    @abstractmethod
     def walk(self) -> Iterator[Value]:
         """Every key. The object must not change meanwhile."""
-        raise NotImplementedError
 
     def length(self) -> int:
         return 0
@@ -72,7 +72,7 @@ class Contents:
 
     def parts(self) -> Iterator[tuple[object, Declared]]:
         """What a container holds, each with the type that is declared for it."""
-        raise NotImplementedError
+        return iter(())
 
     def check_complete(self) -> None:
         """Raises if Lua code has made the object, and left out a part that it needs."""
@@ -82,7 +82,7 @@ class Contents:
         return None
 
     def name(self) -> str:
-        is_known = not self.declared.is_loose()
+        is_known = not self.declared.is_loose
         return str(self.declared) if is_known else type(self.original).__name__
 
     def refuse(self, key: Value, value: Value) -> NoReturn:
@@ -166,7 +166,7 @@ class Items:
     def __getitem__(self, index: slice) -> list[Value]: ...
     def __getitem__(self, index: int | slice) -> Value | list[Value]:
         if isinstance(index, slice):
-            return [self[it] for it in range(len(self))[index]]
+            return [*map(self._contents.read, range(len(self))[index])]
         if index < 0:
             index += len(self)
         return self._contents.read(index) if index else None

@@ -11,7 +11,7 @@ from intopy.runtime.lua.core.values import Value, true
 from intopy.runtime.lua.ported.contents.base import Contents, normal_key
 from intopy.runtime.lua.ported.declared import (
     OBJECT,
-    STRICT_FLOAT,
+    ONLY_FLOAT,
     UNDECLARED,
     VALUE,
     Converter,
@@ -100,9 +100,10 @@ class _KeyedContents(Contents):
 
     def _may_hold(self, kind: type) -> bool:
         declared = self.declared.argument(0)
-        return declared in (VALUE, OBJECT, UNDECLARED) or any(
-            it.origin is kind or (kind is int and it in (Declared(float), STRICT_FLOAT))
-            for it in declared.members()
+        return (
+            declared in (VALUE, OBJECT, UNDECLARED)
+            or kind in declared.origins
+            or (kind is int and float in declared.unchanged)
         )
 
     def find(self, key: Value) -> object:
@@ -129,7 +130,7 @@ class _KeyedContents(Contents):
 
     def new_key(self, key: Value, value: Value) -> object:
         declared = self.declared.argument(0)
-        if type(key) is int and declared is STRICT_FLOAT and float(key) == key:
+        if type(key) is int and declared is ONLY_FLOAT and float(key) == key:
             key = float(key)
         made = self.converted(key, key, declared, next(iter(self.original), None))
         if type(made).__hash__ is None or self._is_confused(made):

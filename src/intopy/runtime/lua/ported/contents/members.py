@@ -49,6 +49,11 @@ class Names:
         """The names that may stand for a key."""
         if key in self._in_python:
             return [self._in_python[key]]
+        if not (key[:2] == "__" or key[-1:] == "_" or iskeyword(key)):
+            is_renamed = (
+                key in self._in_lua or key[:1] == "_" and self.in_lua(key) != key
+            )
+            return [] if is_renamed else [key]
         names = [f"{key}_", key, *(prefix + key for prefix in self._prefixes)]
         return [name for name in names if self.in_lua(name) == key]
 
