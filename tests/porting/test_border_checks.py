@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Protocol
 
 import pytest
@@ -43,8 +44,9 @@ def values(monkeypatch):
 
 @pytest.fixture
 def dynamic(monkeypatch):
+    """Its functions as the rest of a port gets them, which convert nothing."""
     monkeypatch.syspath_prepend(FOLDER)
-    return __import__("dynamic_parts")
+    return SimpleNamespace(**vars(__import__("dynamic_parts")))
 
 
 @pytest.fixture

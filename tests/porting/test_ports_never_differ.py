@@ -139,6 +139,14 @@ local Shape = {}
 Shape.__index = Shape
 function Shape.new() return setmetatable({sides = 3}, Shape) end
 function m.shape() return Shape.new() end
+local Root = {}
+Root.__index = Root
+function Root:extend()
+  local c = {super = self} c.__index = c return setmetatable(c, self)
+end
+function Root:new() return setmetatable({}, self) end
+local Leaf = Root:extend()
+function m.leaf() return Leaf:new() end
 function m.add(x) return x + 1 end
 function m.shout(text) return text:upper() .. math.floor(1.5) end
 function m.hold(weak, action, is_needed)
@@ -149,6 +157,10 @@ return m
 """
 # Each is Lua from outside the port, with what it must print or the port's complaint.
 OUTSIDE = {
+    "for key in pairs(getmetatable(m.shape())) do io.write(#key == 3 and key or '') "
+    "end print()": "new",
+    "for _ in pairs(getmetatable(m.leaf())) do end": "can't list the members",
+    "print(m.leaf().super)": "has no 'super'",
     "xpcall(m.add, function(e) print(e) end, {})": "word this error differently",
     "pcall(function() local _ <close> = setmetatable({}, {__close = print}) "
     "m.add({}) end)": "word this error differently",

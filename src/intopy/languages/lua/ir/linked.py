@@ -117,6 +117,8 @@ class Class:
     is_copied: bool = False
     # Lua's instances lack the `__tostring` that Python's would inherit.
     hides_tostring: bool = False
+    # The members that only Lua's class has, or "*" if its own keys differ otherwise.
+    omitted: list[str] = field(default_factory=list)
     # In Lua the class itself has a `__tostring`, in its own metatable.
     has_text: bool = False
     # The class method that Lua runs when the class itself is called.

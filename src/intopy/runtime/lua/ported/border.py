@@ -212,6 +212,13 @@ class Border:
         if kind in declared.unchanged or declared is VALUE or declared is RESULTS:
             return value
         origins = declared.origins
+        if isinstance(value, Table):
+            if isinstance(value, StandIn):
+                own = type(contents_of(value).original)
+                if own in origins and own in PORTS.classes:
+                    return self._as_object(value)
+            elif Table in origins:
+                return value
         if (
             (kind is str and str in origins)
             or (kind is Boolean and bool in origins)
@@ -253,7 +260,7 @@ class Border:
             if (original := getattr(value, "stands_for_", None)) is not None:
                 return original
             return functions.python_function(self, value, Declared(abc.Callable))
-        from intopy.runtime.lua.ported.python_callers import proxy_for
+        from intopy.runtime.lua.ported.proxies import proxy_for
 
         return proxy_for(self, "utf-8" if self._has_text else "latin-1", value)
 

@@ -72,12 +72,13 @@ def lua_function(
     receiver: Declared | None = None,
 ) -> Function:
     """The one Lua function for a callable. `receiver` is the type of `self`."""
+    function = getattr(function, "for_the_port_", function)
     if (
         known := PORTS.stand_ins.get(id(function)) or _as_it_stands(function)
     ) is not None:
         return known
     signature = completed(signature_of(function), declared)
-    if receiver is not None and signature.parameters[:1] == (UNDECLARED,):
+    if receiver is not None and signature.parameters:
         signature = signature._replace(parameters=(receiver, *signature.parameters[1:]))
     made = _wrapper(border, function, signature, defaults_of(function))
     vars(made).update(stands_for_=function, signature_=signature)
@@ -108,14 +109,15 @@ def constructor(border: Converter, cls: type, takes_class: bool) -> Function:
 def _wrapper(
     border: Converter, function: Any, signature: Signature, defaults: tuple[object, ...]
 ) -> Function:
-    parameters, _, result = signature
-    count, inward, outward = len(parameters), border.inward, border.outward
+    parameters, rest, result = signature
+    nils, inward, outward = (None,) * len(parameters), border.inward, border.outward
+    is_plain = rest is None and defaults.count(None) == len(defaults)
 
     def call_typed(*values: Value) -> Results:
         arguments: list[object] = []
         try:
-            if len(values) == count and not defaults:
-                arguments += map(inward, values, parameters)
+            if is_plain:
+                arguments += map(inward, values + nils, parameters)
             else:
                 arguments += _arguments(border, signature, defaults, values)
         except PortError as error:

@@ -14,6 +14,7 @@ from intopy.runtime.lua.loader.chunks import prepare_code
 from intopy.runtime.lua.metatables.metatable_cache import cache_of
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.ported.declared import Converter
+from intopy.runtime.lua.ported.python_calls import serve_python
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.startup.opening import default_state
 from intopy.runtime.lua.startup.program import provide_arg
@@ -32,6 +33,8 @@ def open_module(frame: FrameType, border: Converter) -> Table:
     prepare_code(frame.f_code, state)
     if script := _running_script(frame):
         provide_arg(state, script)
+    elif (module := sys.modules.get(frame.f_globals["__name__"])) is not None:
+        serve_python(module)
     return state.globals
 
 

@@ -6,6 +6,7 @@ __lua_new__ = ".new"                  how Lua code makes an instance
 __lua_call__ = "load"                 the method that calling the class runs
 __lua_on_class__ = "reset"            methods whose `self` may be the class
 __lua_base_is_metatable__ = True      what `getmetatable` gives for the class
+__lua_omits__ = "extend"              members that only Lua has, which raise if read
 __lua_has_text__ = True               `tostring` of the class itself must raise
 """
 
@@ -90,6 +91,7 @@ def of_class(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:
         "__lua_new__": " ".join(forms),
         "__lua_on_class__": " ".join(cls.class_receivers),
         "__lua_call__": cls.called_method or "",
+        "__lua_omits__": " ".join(cls.omitted),
         "__lua_has_text__": cls.has_text,
         "__lua_base_is_metatable__": cls.has_base_as_metatable,
     }

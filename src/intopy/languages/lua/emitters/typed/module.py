@@ -23,6 +23,7 @@ from intopy.languages.lua.emitters.typed.facts import facts_of
 from intopy.languages.lua.emitters.typed.package import BUILTINS
 from intopy.languages.lua.emitters.typed.statements import classes, functions, variables
 from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.inferred.types import Type
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body, statements_in
@@ -131,10 +132,18 @@ def _main(emitter: Spelling, body: Body) -> ast.FunctionDef:
 
 def is_dynamic(emitter: Spelling) -> bool:
     """Whether the module's code needs a state of Lua's."""
-    return emitter.uses_globals or any(
-        source.startswith(_RUNTIME) or name in CONVERSIONS
-        for source, name in emitter.imports.origins.values()
+    imported = emitter.imports.origins.values()
+    return (
+        emitter.uses_globals
+        or any(it.startswith(_RUNTIME) or name in CONVERSIONS for it, name in imported)
+        # Otherwise it would pass for Python's own code, whose values are converted.
+        or any(map(_is_luas, emitter.code_types.values()))
     )
+
+
+def _is_luas(value: Type) -> bool:
+    shape = value.shape
+    return value.is_dynamic or shape is not None and shape.form == "table"
 
 
 def _start(emitter: Spelling, name: str) -> ast.If:

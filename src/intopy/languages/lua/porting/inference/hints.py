@@ -24,7 +24,14 @@ from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.record.summaries import Seen
-from intopy.languages.lua.types.lattice import BOOLEAN, NIL, NUMBER, STRING, TABLE
+from intopy.languages.lua.types.lattice import (
+    BOOLEAN,
+    FLOAT,
+    NIL,
+    NUMBER,
+    STRING,
+    TABLE,
+)
 
 _OPERATIONS: Final = (
     ir.Arithmetic,
@@ -41,7 +48,9 @@ def refined(walker: Walker, value: Type, seen: Seen, place: object) -> Type:
     """A dynamic value that is about to be kept takes the type that runs saw there."""
     if not value.is_dynamic or not seen.kinds & ~NIL or seen.kinds & ~SCALAR & ~TABLE:
         return value
-    found = Type(seen.kinds & SCALAR | (BOOLEAN if seen.kinds & BOOLEAN else 0))
+    # A check for `bool` admits both, and one for `float` admits an integer.
+    kinds = seen.kinds & SCALAR | (BOOLEAN if seen.kinds & BOOLEAN else 0)
+    found = Type(kinds | (NUMBER if kinds & FLOAT else 0))
     tables = [_made_at(walker, span) for span in sorted(seen.tables)]
     if seen.kinds & TABLE and (not tables or DYNAMIC in tables):
         return value

@@ -17,6 +17,7 @@ from intopy.runtime.lua.ported.declared import (
     declared_global,
 )
 from intopy.runtime.lua.ported.functions import constructor, lua_function
+from intopy.runtime.lua.ported.python_calls import members_of
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -137,7 +138,7 @@ class ClassContents(Contents):
         self._attributes: dict[Value, str] = {}
         self._functions: dict[Value, Function] = {}
         for owner in reversed(layout.ancestry):
-            for name, member in vars(owner).items():
+            for name, member in members_of(owner).items():
                 key = layout.names.in_lua(name) or SPECIAL_METHODS.get(name)
                 # Lua looks for a metamethod in the metatable alone.
                 if key is None or (owner is not original and key[:2] != "__"):

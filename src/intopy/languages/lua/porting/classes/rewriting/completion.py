@@ -67,6 +67,24 @@ def complete(rewriter: Rewriter, family: list[Candidate], survey: Survey) -> Non
         for name, value in candidate.generated.items():
             _add_generated(rewriter, candidate, name, value, survey)
     _add_class_constants(rewriter, family, survey)
+    for candidate in family:
+        _note_omissions(rewriter.classes[candidate], candidate)
+
+
+def _note_omissions(cls: linked.Class, candidate: Candidate) -> None:
+    """Dynamic code may list the members, or ask for one by a computed name."""
+    own = {*cls.methods, *cls.attributes, *(it[1:] for it in cls.constructors)} - {")"}
+    known, inherited = {*own}, set[str]()
+    for base in cls.ancestry[1:]:
+        known.update(base.methods, base.attributes, base.omitted)
+        known.update(form[1:] for form in base.constructors)
+        inherited.update(name for name in base.methods if name[:2] == "__")
+    keys = {*candidate.table.fields} - {"__index"}
+    names = (it for it in {*keys, *candidate.generated} - known if isinstance(it, str))
+    cls.omitted = sorted(name for name in names if name[:2] != "__")
+    # An attribute may be stored later, in both.
+    if not cls.omitted and (keys ^ (own | inherited)).difference(cls.attributes):
+        cls.omitted = ["*"]
 
 
 def _settle_initialisers(

@@ -1,0 +1,72 @@
+"""Python's own code imports a port, and passes it Python's values."""
+
+import pytest
+from command_line import not_under_wine, output_of, python
+from test_ports_never_differ import write_port
+
+pytestmark = not_under_wine
+
+LIBRARY = """
+local m = {}
+
+function m.describe(value)
+  if type(value) ~= "table" then return type(value) .. ":" .. tostring(value) end
+  local parts = {}
+  for key, item in pairs(value) do
+    parts[#parts + 1] = key .. "=" .. m.describe(item)
+  end
+  return "{" .. table.concat(parts, " ") .. "}"
+end
+
+function m.either(first, second) return first or second end
+function m.push(items, item) items[#items + 1] = item end
+function m.apply(action, ...) return action(...) end
+function m.make(key, value) return setmetatable({[key] = value}, {}) end
+
+local Box = {}
+Box.__index = Box
+function Box.new(content) return setmetatable({content = content}, Box) end
+function Box:is_set() return self.content and "yes" or "no" end
+function Box:swap(content)
+  local old = self.content
+  self.content = content
+  return old, m.describe(content)
+end
+m.Box = Box
+
+return m
+"""
+CALLER = """
+from ported import m
+from ported.m import Box, describe
+
+print(describe({"a": [1, True], "b": "x"}))
+print(m.either(False, True), m.either(second=2, first=0))
+items = [1]
+m.push(items, "two")
+print(items, m.either(None, items) is items)
+print(m.apply(lambda flag, size: (not flag, size + 1), False, 1))
+print(m.make("on", True).on, describe(m.make("on", False)))
+box = Box(False)
+print(box.is_set(), box.swap([True]), box.is_set())
+"""
+EXPECTED = """\
+{a={1=number:1 2=boolean:true} b=string:x}
+True 0
+[1, 'two'] True
+(True, 2)
+True {on=boolean:false}
+no (False, '{1=boolean:true}') yes
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library")
+    write_port(folder, "require 'm'", m=LIBRARY)
+    return folder
+
+
+def test_dynamic_parameters_take_pythons_values(folder):
+    assert "def describe(value: Value" in (folder / "ported" / "m.py").read_text()
+    assert output_of(python("-c", CALLER, cwd=folder)) == EXPECTED
