@@ -14,6 +14,7 @@ from intopy.languages.lua.ir.rewriting import all_nodes, own_nodes
 from intopy.languages.lua.lowering import lower
 from intopy.languages.lua.porting.classes import recognise_classes
 from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
+from intopy.languages.lua.porting.cleanup.calls import drop_surplus_results
 from intopy.languages.lua.porting.cleanup.declarations import drop_unread_nils
 from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
 from intopy.languages.lua.porting.cleanup.literals import inline_literals
@@ -97,6 +98,7 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
     is_closed = not plan.exact and not any(it.loads_unknown for it in units.values())
     folded = {node for unit in units.values() for node in unit.folded}
     remove_leftovers(program, is_closed, folded)
+    drop_surplus_results(program, is_closed)
     return Linked(program, causes, plan.findings)
 
 

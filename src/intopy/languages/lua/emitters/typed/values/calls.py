@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from intopy.emit import build
 from intopy.emit.comments import attach_to_parts
 from intopy.languages.lua.emitters.typed import references
-from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
+from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed, is_path
 from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library import (
     FORMS,
@@ -94,9 +94,9 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
     if type(callee) is linked.BaseMethod and not skipped:
         arguments, skipped = [emitter.used(callee.receiver, INSTANCE | CLASS)], 1
     arguments += _arguments(emitter, node.arguments, signature, skipped, is_direct)
-    code = ast.Call(function, arguments, [])
-    if node.comments and len(node.comments) == len(arguments) + 1:
-        attach_to_parts(code, arguments, node.comments)
+    code = _bound(emitter, ast.Call(function, arguments, []))
+    if node.comments and len(node.comments) == len(code.args) + 1:
+        attach_to_parts(code, code.args, node.comments)
     if type(callee) is linked.BaseMethod and callee.method.kind == "initialiser":
         return Packed(code, values_of(), "none")
     results = lists.results(
@@ -104,6 +104,28 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
     )
     # mypy may bind a variable to less than all that the caller keeps there.
     return results._replace(is_evident=node not in types.generic_calls)
+
+
+def _bound(emitter: Spelling, call: ast.Call) -> ast.Call:
+    """`type(x).method(x)`, which is what `pcall(x.method, x)` runs, as `x.method()`."""
+    match call:
+        case ast.Call(
+            ast.Attribute(ast.Call(ast.Name() as function, [owner]), name),
+            [first, *rest],
+        ) if (
+            function.id == emitter.builtin("type").id
+        ):
+            paths = [
+                (
+                    it.args[0]
+                    if type(it) is ast.Call and it in emitter.checks.calls
+                    else it
+                )
+                for it in (owner, first)
+            ]
+            if is_path(paths[0]) and ast.dump(paths[0]) == ast.dump(paths[1]):
+                return ast.Call(build.attribute(owner, name), rest, [])
+    return call
 
 
 def _callee(emitter: Spelling, node: ir.Expression) -> tuple[ast.expr, int, bool]:
