@@ -12,7 +12,8 @@ from intopy.runtime.lua.core.values import Value
 class Variable:
     name: str
     binding: nodes.Binding
-    owner: FunctionScope
+    # With it, the `repr` of one node of the IR would run to megabytes.
+    owner: FunctionScope = field(repr=False)
     # The expression that its declaration gives it, if it has one to itself.
     initializer: nodes.Expression | None = None
     # Declared inside a loop of its owner, or under a label that a goto returns to.
@@ -27,7 +28,7 @@ class Variable:
     is_assigned: bool = False
     is_assigned_by_closure: bool = False
     # The owner's own child functions that use it, themselves or through theirs.
-    captured_by: list[FunctionScope] = field(default_factory=list)
+    captured_by: list[FunctionScope] = field(default_factory=list, repr=False)
     # One of those functions may be made many times while it lives.
     is_captured_in_loop: bool = False
     # Later in the text than one of them, its owner reads it, or anything assigns it.

@@ -241,7 +241,9 @@ class Flows:
     def _listed(self, nodes: Sequence[ir.Expression]) -> list[Term]:
         if not nodes or type(nodes[-1]) is not ir.Spread:
             return [*map(self.of, nodes)]
-        last, count = self.row(nodes[-1]), len(self.typing.lists[nodes[-1]].items)
+        # A constructor's last item is typed without its `Spread`.
+        values = self.typing.lists.get(nodes[-1]) or self.typing.lists[nodes[-1].source]
+        last, count = self.row(nodes[-1]), len(values.items)
         spread = (last.part("row", at) for at in range(max(count, 1)))
         return [*map(self.of, nodes[:-1]), *spread]
 
