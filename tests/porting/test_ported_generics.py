@@ -48,11 +48,11 @@ end"""
 
 def test_callers_keep_their_types_and_luas_results(workspace):
     shutil.copytree(ROOT / "tests" / "data" / "generics", "lua")
-    scripts = ["main", "hazards", "containers", "events"]
+    scripts = ["main", "hazards", "containers", "events", "fills"]
 
     port(Request(Path("lua"), Path("ported"), [Run(f"{it}.lua") for it in scripts]))
 
-    library, main, hazards, containers, events = (
+    library, main, hazards, containers, events, fills = (
         Path(f"ported/{name}.py").read_text() for name in ("util", *scripts)
     )
     assert [each for each in SIGNATURES if f"def {each}:" not in library] == []
@@ -64,6 +64,8 @@ def test_callers_keep_their_types_and_luas_results(workspace):
     assert [each for each in CLASSES if each not in containers] == []
     assert "handler(unit, damage)" in events
     assert "try:" not in events.split("def step")[1].split("return")[0]
+    assert fills.count(".reverse()") == 1
+    assert "string.format" not in fills
     for script in scripts:
         ended = run_module(Path.cwd(), f"ported.{script}", [], Path.cwd(), 60)
         assert ended.output == LuaRuntime().eval(PRINTED_BY)("lua", script)

@@ -15,8 +15,8 @@ from intopy.languages.lua.primitives.members import Member
 
 Node: TypeAlias = ir.Expression | ir.Statement
 Holder: TypeAlias = ir.Local | ir.Temporary
-# How a store into a list goes: proven to fill it, or else as the runs suggest.
-ListStore: TypeAlias = Literal["fill", "append", "overwrite", "any"]
+# How a store into a list goes: proven to fill it from either end, or as runs suggest.
+ListStore: TypeAlias = Literal["fill", "backfill", "append", "overwrite", "any"]
 
 
 class LibraryCall(NamedTuple):

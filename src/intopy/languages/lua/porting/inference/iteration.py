@@ -13,6 +13,7 @@ from intopy.languages.lua.inferred.types import (
     from_lattice,
     values_of,
 )
+from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import (
     Body,
@@ -153,51 +154,58 @@ def _steps(
     return values_of(results.at(0).present(), *results.items[1:])
 
 
-def find_fills(body: Body) -> set[ir.Store]:
+def find_fills(body: Body) -> dict[ir.Store, ListStore]:
     """The stores that fill a new table in order, and so are appends.
 
     local t = {}
     for i = 1, n do t[i] = x end
+    for i = n, 1, -1 do t[i] = x end    -- The list is reversed afterwards.
     """
-    found: set[ir.Store] = set()
+    found: dict[ir.Store, ListStore] = {}
     empty: set[ir.Local] = set()
     for statement in body:
-        if type(statement) is ir.For and (store := _fill(statement, empty)):
-            found.add(store)
-        empty -= {*_mentions([statement])} if empty else set()
+        if empty:
+            empty.difference_update(loops.assigned_in([statement]))
+            found |= _fill(statement, empty) if type(statement) is ir.For else {}
+            empty.difference_update(_mentions([statement]))
         match statement:
-            case ir.Declare(local=local, value=ir.NewTable(fields=[])) if (
-                not local.variable.is_assigned and not local.variable.captured_by
-            ):
+            case ir.Declare(
+                local=local, value=ir.NewTable(fields=[])
+            ) if not local.variable.captured_by:
                 empty.add(local)
     return found
 
 
-def _fill(loop: ir.For, empty: set[ir.Local]) -> ir.Store | None:
-    counter = loop.targets[0]
+def _fill(loop: ir.For, empty: set[ir.Local]) -> dict[ir.Store, ListStore]:
+    counter, is_backward = loop.targets[0], False
     match loop.source:
         case ir.Range(bounds=[ir.Constant(value=int(1)), _]):
             pass
         case ir.Entries(walks="items", is_proven=True):
             pass
+        case ir.Range(
+            bounds=[_, ir.Constant(value=int(1)), ir.Constant(value=int(-1))]
+        ) if not loop.label.is_left:
+            is_backward = True
         case _:
-            return None
+            return {}
     if not isinstance(counter, ir.Local) or counter.variable.is_assigned:
-        return None
+        return {}
     for statement in loop.body:
         match statement:
             case ir.Store(table=ir.Read(local=table), key=ir.Read(local=key)) if (
                 table in empty and key is counter and not loop.label.is_continued
             ):
-                # Any other use must only read an item.
+                # Any other use must only read an item, which is then in its place.
                 reads = [
                     each.table.local
                     for each in _expressions([loop])
                     if type(each) is ir.Index and type(each.table) is ir.Read
+                    if not is_backward
                 ]
                 if _mentions([loop]).count(table) == reads.count(table) + 1:
-                    return statement
-    return None
+                    return {statement: "backfill" if is_backward else "fill"}
+    return {}
 
 
 def _expressions(body: Body) -> list[ir.Expression]:

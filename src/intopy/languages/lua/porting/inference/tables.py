@@ -27,6 +27,7 @@ from intopy.languages.lua.porting.record.summaries import Access
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
+    INTEGER,
     NIL,
     NUMBER,
     STRING,
@@ -307,8 +308,10 @@ def store(walker: Walker, node: ir.Store) -> None:
 
 def _into_list(walker: Walker, node: ir.Store, shape: Shape, key: Type) -> ListStore:
     seen = walker.record.access(node)
-    if node in walker.fills:
-        return "fill"
+    fill = walker.fills.get(node)
+    is_whole = key.kinds == INTEGER and not walker.typing[node.value].may_be(NIL)
+    if fill == "fill" or (fill and is_whole):
+        return fill
     if key.high < 1 or key.low == 0 and key.high == 0 or seen & ~_DENSE:
         walker.use(shape, Use.SPARSE)
     elif not seen and not is_past_the_end(node):

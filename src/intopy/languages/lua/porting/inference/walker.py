@@ -17,7 +17,7 @@ from intopy.languages.lua.inferred.types import (
     instance_of,
     values_of,
 )
-from intopy.languages.lua.inferred.typing import Holder, Node, Typing
+from intopy.languages.lua.inferred.typing import Holder, ListStore, Node, Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body
@@ -94,8 +94,8 @@ class Walker(Solver):
         self.carried: dict[ir.Label, dict[Holder, Slot]] = {}
         # The shape of each constructor, by the span that a record knows it by.
         self.constructed: dict[ir.Span | None, Shape] = {}
-        # Stores that are proven to go just past the end of a list.
-        self.fills: set[ir.Store] = set()
+        # Stores that are proven to fill a new list.
+        self.fills: dict[ir.Store, ListStore] = {}
         self.appends: set[ir.Append] = set()
         self.methods: dict[ir.Function, tuple[linked.Class, linked.Method]] = {}
         self.modules_of: dict[ir.Function, linked.Module] = {}

@@ -17,6 +17,7 @@ from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
 from intopy.languages.lua.porting.cleanup.calls import drop_surplus_results
 from intopy.languages.lua.porting.cleanup.declarations import drop_unread_nils
 from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
+from intopy.languages.lua.porting.cleanup.formats import split_formats
 from intopy.languages.lua.porting.cleanup.literals import inline_literals
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
 from intopy.languages.lua.porting.linking.fields import declare_at_first_assignment
@@ -62,6 +63,7 @@ def link(
     mark_pure_modules(program)
     _guard_results(program)
     inline_literals(program)
+    split_formats(program)
     refresh_scopes(program)
     drop_unread_nils(program)
     return Linked(program, causes + classes.causes, [*findings, *setbacks.findings])

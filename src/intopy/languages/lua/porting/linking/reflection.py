@@ -72,6 +72,15 @@ def _lasting_lines(unit: Unit) -> Iterator[int]:
         if type(statement) is nodes.Local
         for binding in statement.bindings
     }
+    # So does the table behind an `__index`, as long as its instances do.
+    prototypes = {
+        names.scopes.locals.get(field.value)
+        for node in descendants(main)
+        if type(node) is nodes.Table
+        for field in node.fields
+        if type(field.key) is nodes.String and field.key.value == "__index"
+        if type(field.value) is nodes.Name
+    }
     for binding, variable in names.scopes.declared.items():
         value = variable.initializer
         if type(value) is nodes.Call and names.path_of(value.callee) == "require":
@@ -81,6 +90,7 @@ def _lasting_lines(unit: Unit) -> Iterator[int]:
             and (isinstance(value, (nodes.Table, nodes.Call, nodes.MethodCall)))
             and not (variable.captured_by or variable.direct_returns)
             and binding not in outermost
+            and variable not in prototypes
         ):
             yield binding.line
 

@@ -15,7 +15,7 @@ from intopy.languages.lua.emitters.typed.type_names import (
     key_of,
     seen_by_mypy,
 )
-from intopy.languages.lua.emitters.typed.values import calls, lists, operators
+from intopy.languages.lua.emitters.typed.values import calls, lists, operators, tables
 from intopy.languages.lua.inferred.loops import table_of_next
 from intopy.languages.lua.inferred.structures import Use
 from intopy.languages.lua.inferred.types import (
@@ -80,6 +80,16 @@ def for_loop(emitter: Spelling, node: ir.For) -> None:
         emitter, holders, row.values.items, True, row.is_evident
     )
     loops.finish_for(emitter, node, targets, row.code, prologue)
+    for each in node.body:
+        if type(each) is ir.Store and _is_backfill(emitter, each):
+            reverse = build.attribute(emitter.used(each.table, TABLE), "reverse")
+            emitter.emit(ast.Expr(build.call(reverse)))
+
+
+def _is_backfill(emitter: Spelling, node: ir.Store) -> bool:
+    shape = tables.shape_at(emitter, node)
+    is_list = shape is not None and shape.form == "list"
+    return is_list and emitter.types.list_stores.get(node) == "backfill"
 
 
 def _as_pairs(emitter: Spelling, source: ir.Expression) -> ir.Expression:

@@ -110,7 +110,7 @@ def _in_order(emitter: Spelling, node: ir.Store) -> ir.Store:
 
 
 def _is_append(emitter: Spelling, node: ir.Store) -> bool:
-    if emitter.types.list_stores.get(node) == "fill":
+    if emitter.types.list_stores.get(node) in ("fill", "backfill"):
         return not emitter.types[node.value].may_be(NIL)
     key = node.key.operand if type(node.key) is ir.Wrap else node.key
     match key:

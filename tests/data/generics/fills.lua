@@ -1,0 +1,39 @@
+-- Lists that are filled from their last item, and formats that a test chooses.
+
+local size = 4
+
+local function countdown(n)
+  local steps = {}
+  for i = n, 1, -1 do steps[i] = "step " .. i end
+  return steps
+end
+print(table.concat(countdown(size), ","), #countdown(0))
+
+local function suffix_sums(n)
+  local sums = {}
+  for i = n, 1, -1 do sums[i] = i + (sums[i + 1] or 0) end
+  return sums
+end
+print(suffix_sums(size)[1], suffix_sums(size)[size])
+
+local function last_two(n)
+  local found = {}
+  for i = n, 1, -1 do
+    if i < n - 1 then break end
+    found[i] = i
+  end
+  return found
+end
+print(last_two(size)[1], last_two(size)[size])
+
+local function evens(n)
+  local found = {}
+  for i = n, 1, -1 do found[i] = i % 2 == 0 and i or nil end
+  return found
+end
+print(evens(size)[1], evens(size)[2])
+
+local function cell(value)
+  return string.format(type(value) == "number" and "%6.2f" or "%6s", value)
+end
+print(cell(size / 2), cell("x"))
