@@ -7,9 +7,12 @@ is characters, not bytes.
 import ast
 import re
 import textwrap
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias
 
 from intopy.emit.literals import visible
+
+# An expression whose elements may have comments.
+Listing: TypeAlias = ast.Call | ast.Tuple | ast.List | ast.Dict
 
 # No literal or comment can hold these control characters unescaped.
 BLANK_MARK: Final = "#\0"
@@ -75,26 +78,26 @@ class ElementComments(NamedTuple):
     beside: str | None = None
 
 
-def elements_of(node: ast.Call | ast.Tuple) -> list[ast.expr]:
-    if isinstance(node, ast.Tuple):
+def elements_of(node: Listing) -> list[ast.expr]:
+    if isinstance(node, ast.Dict):
+        return node.values
+    if not isinstance(node, ast.Call):
         return node.elts
     return [*node.args, *(keyword.value for keyword in node.keywords)]
 
 
-def attach_comments(
-    node: ast.Call | ast.Tuple, key: ast.AST, comments: ElementComments
-) -> None:
+def attach_comments(node: Listing, key: ast.AST, comments: ElementComments) -> None:
     """The key is one of the node's elements, or the node itself for its end."""
     if comments.above or comments.beside:
         vars(node).setdefault("comments", {})[key] = comments
 
 
 def attach_to_parts(
-    call: ast.Call, parts: list[ast.expr], comments: list[ElementComments]
+    call: Listing, parts: list[ast.expr], comments: list[ElementComments]
 ) -> None:
     """Each part is an argument, or in a tuple that is one. The call's end is last."""
-    holders: dict[ast.expr, ast.Call | ast.Tuple] = {}
-    for keyword in call.keywords:
+    holders: dict[ast.expr, Listing] = {}
+    for keyword in call.keywords if isinstance(call, ast.Call) else ():
         if type(keyword.value) is ast.Tuple:
             holders.update(dict.fromkeys(keyword.value.elts, keyword.value))
     holders.update(dict.fromkeys(elements_of(call), call))

@@ -8,6 +8,7 @@ from intopy.emit import literals
 from intopy.emit.build import BYTES, HEXADECIMAL, LINE_BY_LINE, RAW, SPELLED_OUT
 from intopy.emit.comments import (
     ElementComments,
+    Listing,
     attached_comments,
     comment_lines,
     elements_of,
@@ -59,7 +60,7 @@ def unparse(module: ast.Module) -> str:
         is_bare = _needs_no_brackets(child, parent)
         if comments := attached_comments(child):
             # The copy's arguments will be copies too, so these go by position.
-            assert isinstance(child, ast.Call | ast.Tuple)
+            assert isinstance(child, Listing)
             parts = (*elements_of(child), child)
             vars(copy)["comments_by_position"] = [
                 comments.get(each, ElementComments([])) for each in parts
@@ -154,16 +155,19 @@ def _without_brackets(node: ast.AST) -> str:
     return text[1:-1] if is_bracketed else text
 
 
-def _with_comments(node: ast.Call | ast.Tuple) -> str:
+def _with_comments(node: Listing) -> str:
     comments: list[ElementComments] = vars(node)["comments_by_position"]
-    parts: list[ast.AST]
-    if isinstance(node, ast.Tuple):
-        lines, parts = ["("], [*node.elts]
+    if isinstance(node, ast.Call):
+        empty = ast.unparse(ast.Call(node.func, [], []))
+        parts = [*map(ast.unparse, (*node.args, *node.keywords))]
+    elif isinstance(node, ast.Dict):
+        entries = zip(node.keys, node.values, strict=True)
+        empty, parts = "{}", [ast.unparse(ast.Dict([k], [v]))[1:-1] for k, v in entries]
     else:
-        lines = [ast.unparse(ast.Call(node.func, [], []))[:-1]]
-        parts = [*node.args, *node.keywords]
-    texts = [ast.unparse(part) + "," for part in parts]
-    for text, (above, beside) in zip([*texts, ")"], comments, strict=True):
+        empty = "[]" if isinstance(node, ast.List) else "()"
+        parts = [*map(ast.unparse, node.elts)]
+    lines, texts = [empty[:-1]], [*(f"{part}," for part in parts), empty[-1]]
+    for text, (above, beside) in zip(texts, comments, strict=True):
         lines += (
             line for comment_text in above for line in comment_lines(comment_text)
         )
@@ -202,7 +206,7 @@ def _source_of(node: ast.AST) -> str:
         lines = _in_lines(node, quote) if SPELLED_OUT in vars(node) else [node]
         texts = (f"f{quote}{_formatted(each, quote)}{quote}" for each in lines)
         return f"({' '.join(texts)})" if lines[1:] else next(texts)
-    if isinstance(node, ast.Call | ast.Tuple) and attached_comments(node):
+    if isinstance(node, Listing) and attached_comments(node):
         return _with_comments(node)
     text = ast.unparse(node)
     return f"({text})" if isinstance(node, _OPERATIONS) else text
