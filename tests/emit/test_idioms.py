@@ -10,7 +10,15 @@ from intopy.emit.idioms import Facts, use_idioms
 from intopy.emit.idioms.annotations import must_postpone
 
 # By the first letter of a name.
-KINDS = {"i": "integer", "x": "number", "l": "list", "o": "object", "v": "dynamic"}
+KINDS = {
+    "i": "integer",
+    "x": "number",
+    "l": "list",
+    "m": "dict",
+    "s": "text",
+    "o": "object",
+    "v": "dynamic",
+}
 
 
 def kind_of(node):
@@ -28,7 +36,7 @@ def function(body):
 
 def rewritten(body):
     module = function(body)
-    use_idioms(module, Facts(builtin, kind_of, (), {"t", "t2"}, {"shared"}))
+    use_idioms(module, Facts(builtin, kind_of, (), (), {"t", "t2"}, {"shared"}))
     return format_module(module)
 
 
@@ -48,6 +56,24 @@ def rewritten(body):
         ("if a: pass\nelse: g()", "if not a: g()"),
         ("if a: b = 1\nelse: b = 2", "b = 1 if a else 2"),
         ("for k in range(1, a + 1): g(l[k - 1])", "for k in range(a): g(l[k])"),
+        ("for k in range(1, len(l) + 1): b += l[k - 1]", "for item in l: b += item"),
+        (
+            "def h(s):\n for k in range(1, len(s) + 1):\n  c = s[k - 1 : k]\n  g(c, k)",
+            "def h(s):\n for k, c in enumerate(s, 1): g(c, k)",
+        ),
+        ("n = 0\nfor k in a:\n n += 1\n g(n)", "for n, k in enumerate(a, 1): g(n)"),
+        ("for k in m: g(k, m[k])", "for k, value in m.items(): g(k, value)"),
+        ("for k, w in m.items(): g(k)", "for k in m: g(k)"),
+        ("g(m[a] if a in m else 0, a > b and True or False)", "g(m.get(a, 0), a > b)"),
+        ("g(f'{str(i)}:{str(i):>3}', 1 < 2)", "g(f'{i}:{i!s:>3}', True)"),
+        ("g('-'.join(['a', s]))", "g(f'a-{s}')"),
+        ("if a.startswith('ab'): a = a[2:]", "a = a.removeprefix('ab')"),
+        ("def t(c): return c + c\ng(lambda d: t(d[1]))", "g(lambda d: d[1] + d[1])"),
+        ("(t := a).g(t)", "a.g(a)"),
+        (
+            "def h() -> None:\n if a: return None\n g()\n return None",
+            "def h() -> None:\n if a: return\n g()",
+        ),
         ("for k in range(1, 5): g()", "for _ in range(4): g()"),
         (
             "r = []\nfor k in a:\n if k: r.append(g(k))\nreturn r",
@@ -93,6 +119,12 @@ def test_a_form(before, after):
         "r = {}\nfor k in a: r[g()] = h()",
         "for k in a: o.append(k)",
         "for k in range(1, 5): g(k - 1, k)",
+        "for k in range(1, len(l) + 1): g(k, l[k - 1])",
+        "n = 0\nfor k in a:\n n += 1\n g(n)\ng(n)",
+        "n = 0\nfor k in a:\n if k: continue\n n += 1\n g(n)",
+        "for k in m: g(g(), m[k])",
+        "for k in m: m[k] = m[k] + 1",
+        "def t(c): return c + d\ng(lambda d: t(d[1]))",
         "c = 1; d = c",
         "a.p = 1; b.q = g()",
         "a[i] = 1; b.q = len(a)",

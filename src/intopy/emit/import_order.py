@@ -17,14 +17,25 @@ _Key: TypeAlias = tuple[object, ...]
 
 def with_sorted_imports(module: ast.Module) -> ast.Module:
     """Relative imports keep their order, since the modules may have effects."""
+    pending = [*module.body]
+    for statement in pending:
+        pending += getattr(statement, "handlers", ())
+        for block in (getattr(statement, name, []) for name in ("body", "orelse")):
+            pending += block
+            if sum(type(each) is ast.ImportFrom for each in block) > 1:
+                block[:] = _sorted_block(block)
+    return ast.Module(_sorted_block(module.body), [])
+
+
+def _sorted_block(whole: list[ast.stmt]) -> list[ast.stmt]:
     body: list[ast.stmt] = []
-    for is_block, statements in groupby(module.body, _may_be_in_block):
+    for is_block, statements in groupby(whole, _may_be_in_block):
         block = list(statements)
         imports = [it for it in block if isinstance(it, (ast.Import, ast.ImportFrom))]
         if is_block and imports:
             block = [*block[: block.index(imports[0])], *_arranged(imports)]
         body += block
-    return ast.Module(body, [])
+    return body
 
 
 def _may_be_in_block(statement: ast.stmt) -> bool:

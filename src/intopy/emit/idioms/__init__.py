@@ -10,7 +10,14 @@ import ast
 from dataclasses import replace
 from typing import Final
 
-from intopy.emit.idioms import assignments, branches, comprehensions, imports, loops
+from intopy.emit.idioms import (
+    assignments,
+    branches,
+    comprehensions,
+    functions,
+    imports,
+    loops,
+)
 from intopy.emit.idioms.context import Facts, Place, Rule, Usage
 from intopy.emit.idioms.expressions import simplify_all
 
@@ -18,20 +25,30 @@ __all__ = ["Facts", "use_idioms"]
 
 _RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
     ast.AnnAssign: [assignments.drop_alias],
-    ast.Assign: [assignments.drop_alias, assignments.unpack_directly],
+    ast.Assign: [
+        assignments.drop_alias,
+        assignments.unpack_directly,
+        functions.drop_needless_walrus,
+    ],
     ast.For: [
+        loops.iterate_directly,
         loops.count_from_zero,
+        loops.enumerate_items,
+        loops.take_values,
         comprehensions.fill,
         comprehensions.extend,
         loops.delegate,
         loops.discard_counter,
     ],
-    ast.FunctionDef: [assignments.drop_end_marker],
+    ast.FunctionDef: [functions.drop_end_marker, functions.inline_callback],
+    ast.Expr: [functions.drop_needless_walrus],
+    ast.Return: [functions.drop_none, functions.drop_needless_walrus],
     ast.If: [
         branches.drop_empty_branch,
         branches.join_equal_branches,
         branches.return_test,
         branches.clamp,
+        branches.remove_prefix,
         branches.choose_value,
     ],
 }

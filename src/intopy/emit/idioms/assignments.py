@@ -8,7 +8,6 @@ from itertools import combinations, pairwise, takewhile
 from typing import Final, NamedTuple
 
 from intopy.emit import build
-from intopy.emit.comments import is_blank_line, is_comment
 from intopy.emit.idioms.context import (
     Place,
     following,
@@ -47,7 +46,9 @@ def _is_temporary(name: str, reads: int, place: Place) -> bool:
 def drop_alias(block: list[ast.stmt], at: int, place: Place) -> int | None:
     """`x = x`, or a temporary that copies a variable for the next statement alone."""
     match block[at]:
-        case ast.Assign([ast.Name(name)], ast.Name(source)) if name == source:
+        case ast.Assign(
+            [ast.Name(name)], ast.Name(source)
+        ) if name == source and place.usage.is_private(name):
             block[at : at + 1] = [ast.Pass()] if len(block) == 1 else []
             return at
         case ast.Assign([ast.Name(name)], ast.Name(source)) | ast.AnnAssign(
@@ -273,15 +274,3 @@ def _commute(pairs: list[_Pair], place: Place) -> bool:
             if any(_may_affect(one, each, place) for each in parts):
                 return False
     return True
-
-
-def drop_end_marker(block: list[ast.stmt], at: int, place: Place) -> int | None:
-    """A comment that only named the function at its `end`."""
-    definition = block[at]
-    assert type(definition) is ast.FunctionDef
-    after = block[at + 1] if at + 1 < len(block) else None
-    if after is not None and is_comment(after) and not is_blank_line(after):
-        assert type(after) is ast.Expr and type(after.value) is ast.Name
-        if after.value.id.strip("#\1 -()") == definition.name.rstrip("_"):
-            del block[at + 1]
-    return None

@@ -66,6 +66,23 @@ def clamp(block: list[ast.stmt], at: int, place: Place) -> int | None:
     return None
 
 
+def remove_prefix(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    match block[at]:
+        case ast.If(
+            ast.Call(ast.Attribute(ast.Name() as text, "startswith"), [prefix]),
+            [ast.Assign([target], value) as store],
+            [],
+        ) if (
+            type(prefix) is ast.Constant and not place.is_elif
+        ):
+            rest = ast.Slice(ast.Constant(len(str(prefix.value))), None, None)
+            if is_same(target, text) and is_same(value, build.subscript(text, rest)):
+                store.value = build.method_call(text, "removeprefix", prefix)
+                block[at] = store
+                return at
+    return None
+
+
 def choose_value(block: list[ast.stmt], at: int, place: Place) -> int | None:
     """One conditional expression, for branches that each assign the same place."""
     match block[at]:

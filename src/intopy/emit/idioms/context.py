@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from intopy.emit import build
@@ -28,7 +29,7 @@ _SCOPES: Final = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
 # What some code gives. An operator on an "object" may run a special method, and so may
 # indexing something "dynamic". Iterating over a "function" runs it.
 Kind: TypeAlias = Literal[
-    "integer", "number", "text", "list", "object", "function", "dynamic"
+    "integer", "number", "text", "list", "dict", "object", "function", "dynamic"
 ]
 
 
@@ -38,6 +39,8 @@ class Facts(NamedTuple):
     # Names one of Python's own, such as "max" or "math.isnan".
     builtin: Callable[[str], ast.expr]
     kind_of: Callable[[ast.AST], Kind | None]
+    # Imported functions that only check or convert their arguments.
+    pure: Container[str]
     # Names that may hide one of Python's, unless `builtin` has reserved it.
     taken: Container[str]
     # Names that the source does not have.
@@ -97,6 +100,9 @@ class Usage:
         """Whether no call can read or assign it, and no handler see it half done."""
         return name in self._own and name not in self._shared
 
+    def has(self, name: str) -> bool:
+        return name in self._own or name in self.reads or name in self.stores
+
     def is_expendable(self, target: ast.expr) -> bool:
         """Whether no assignment relies on the types that mypy takes from a target."""
         return all(
@@ -142,6 +148,14 @@ class Place:
         text = unparse(ast.Module([statement], []))
         return "\n" not in text and 4 * self.depth + len(text) <= LINE_LENGTH
 
+    def fresh_name(self, hint: str) -> str:
+        names = (f"{hint}_{it}" if it > 1 else hint for it in count(1))
+        name = next(
+            it for it in names if not (self.usage.has(it) or it in self.facts.taken)
+        )
+        self.usage.stores[name] = self.usage.loop_stores[name] = 1
+        return name
+
     def call(self, builtin: str, *arguments: ast.expr) -> ast.Call:
         return build.call(self.facts.builtin(builtin), *arguments)
 
@@ -161,9 +175,15 @@ def has_effects(facts: Facts, *roots: ast.AST) -> bool:
             facts, node
         ):
             return True
-        if type(node) is ast.Call and not is_builtin(facts, node, *_PURE_FUNCTIONS):
+        if type(node) is ast.Call and not _is_pure_call(facts, node):
             return True
     return False
+
+
+def _is_pure_call(facts: Facts, call: ast.Call) -> bool:
+    return type(call.func) is ast.Name and (
+        call.func.id in facts.pure or is_builtin(facts, call, *_PURE_FUNCTIONS)
+    )
 
 
 def is_overloaded(facts: Facts, node: ast.AST) -> bool:

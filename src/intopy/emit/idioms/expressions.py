@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from functools import partial
-from typing import Final
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any, Final
 
 from intopy.emit import build
 from intopy.emit.comments import attached_comments
+from intopy.emit.fields import fits_a_field
 from intopy.emit.idioms.context import (
     Facts,
     has_effects,
@@ -15,7 +18,7 @@ from intopy.emit.idioms.context import (
     is_same,
     replace_children,
 )
-from intopy.emit.idioms.displays import compact
+from intopy.emit.idioms.displays import compact, is_literal
 from intopy.emit.walking import LEAVES, walk
 
 _MIRRORED: Final[dict[type[ast.cmpop], ast.cmpop]] = {
@@ -29,6 +32,14 @@ _OPPOSITE: Final[dict[type[ast.cmpop], ast.cmpop]] = {
     ast.LtE: ast.Gt(),
     ast.Gt: ast.LtE(),
     ast.GtE: ast.Lt(),
+}
+_FOLDED: Final[dict[type[ast.cmpop], Callable[[Any, Any], bool]]] = {
+    ast.Lt: lt,
+    ast.LtE: le,
+    ast.Gt: gt,
+    ast.GtE: ge,
+    ast.Eq: eq,
+    ast.NotEq: ne,
 }
 _RISING: Final = (ast.Lt, ast.LtE)
 _BITWISE: Final = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift, ast.RShift)
@@ -56,9 +67,9 @@ def simplified(facts: Facts, node: ast.expr) -> ast.expr:
     if type(node) is ast.BinOp and isinstance(node.op, _BITWISE):
         build.spell_out(node)
     if type(node) is ast.JoinedStr:
-        build.spell_out(node)
+        return _template(facts, node)
     if type(node) is ast.Compare:
-        return _test_for_nan(facts, node)
+        return _comparison(facts, node)
     if type(node) is ast.List:
         return _list(facts, node)
     return node
@@ -99,6 +110,16 @@ def _choice(facts: Facts, node: ast.IfExp) -> ast.expr:
             return as_boolean(facts, node.test)
         case ast.Constant(False), ast.Constant(True):
             return as_boolean(facts, negated(facts, node.test))
+    match node:
+        case ast.IfExp(
+            ast.Compare(key, [ast.In()], [table]), ast.Subscript() as found, default
+        ) if (
+            facts.kind_of(table) == "dict"
+            and is_same(found, build.subscript(table, key))
+            and (is_literal(default) or type(default) is ast.Name)
+            and not has_effects(facts, found)
+        ):
+            return build.method_call(table, "get", key, default)
     return extreme(facts, node.test, node.body, node.orelse) or node
 
 
@@ -133,6 +154,11 @@ def _chain(facts: Facts, node: ast.BoolOp) -> ast.expr:
     for part in others:
         both = join(facts, parts[-1], part)
         parts[-1:] = [parts[-1], part] if both is None else [both]
+    # `test and True or False`
+    if len(parts) > 1 and _is_boolean(facts, parts[-2]):
+        match parts[-1]:
+            case ast.Constant(bool(last)) if last == (type(node.op) is ast.And):
+                parts.pop()
     node.values = parts
     return node if len(parts) > 1 else parts[0]
 
@@ -189,8 +215,13 @@ def _either(facts: Facts, first: ast.expr, second: ast.expr) -> ast.expr | None:
     return first
 
 
-def _test_for_nan(facts: Facts, node: ast.Compare) -> ast.expr:
+def _comparison(facts: Facts, node: ast.Compare) -> ast.expr:
+    """Two literals are folded. A variable and itself make a test for NaN."""
     match node:
+        case ast.Compare(ast.Constant(left), [operator], [ast.Constant(right)]) if type(
+            operator
+        ) in _FOLDED and type(left) is type(right):
+            return ast.Constant(_FOLDED[type(operator)](left, right))
         case ast.Compare(
             ast.Name(name), [ast.Eq() | ast.NotEq() as operator], [ast.Name(again)]
         ) if (name == again):
@@ -212,6 +243,42 @@ def _call(facts: Facts, node: ast.Call) -> ast.expr:
             facts, whole, "tuple"
         ):
             last.value = inner
+        case [ast.List(parts)]:
+            return _joined(facts, node, parts) or node
+    return node
+
+
+def _joined(facts: Facts, call: ast.Call, parts: list[ast.expr]) -> ast.expr | None:
+    """An f-string, for a literal's `join` of a few simple values."""
+    match call.func:
+        case ast.Attribute(ast.Constant(str(separator), None), "join") if parts[1:]:
+            pieces: list[ast.expr] = []
+        case _:
+            return None
+    for part in parts:
+        pieces += [ast.Constant(separator)] * bool(pieces and separator)
+        if type(part) is ast.Constant and part.kind is None:
+            pieces.append(part)
+        elif fits_a_field(part) and type(part) is not ast.Starred:
+            pieces.append(ast.FormattedValue(part, -1, None))
+        else:
+            return None
+    if all(type(each) is ast.Constant for each in pieces):
+        return ast.Constant(
+            "".join(str(it.value) for it in pieces if type(it) is ast.Constant)
+        )
+    return _template(facts, ast.JoinedStr(pieces))
+
+
+def _template(facts: Facts, node: ast.JoinedStr) -> ast.expr:
+    for field in node.values:
+        match field:
+            case ast.FormattedValue(ast.Call(args=[value]) as shown) if is_builtin(
+                facts, shown, "str"
+            ):
+                field.value = value
+                field.conversion = ord("s") if field.format_spec else -1
+    build.spell_out(node)
     return node
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from typing import TypeGuard
 
 from intopy.emit import build
@@ -11,8 +12,10 @@ from intopy.emit.idioms.context import (
     in_place_of,
     is_builtin,
     is_same,
+    names_in,
     reads_of,
     replace_below,
+    stored_in,
 )
 from intopy.emit.walking import walk
 
@@ -66,6 +69,174 @@ def _less_one(end: ast.expr) -> ast.expr | None:
         case ast.BinOp(count, ast.Add(), ast.Constant(int(1))):
             return count
     return None
+
+
+def iterate_directly(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """`for item in items`, for a loop over the positions of what can't change."""
+    loop = block[at]
+    assert type(loop) is ast.For
+    counter, body, items = loop.target, loop.body, _counted(loop.iter, place)
+    if (
+        type(counter) is not ast.Name
+        or items is None
+        or not _is_steady(items, body, place)
+        or _has_closure(body)
+        or counter.id in stored_in(*body)
+        or not place.usage.is_expendable(counter)
+    ):
+        return None
+    name = counter.id
+    offset = ast.BinOp(build.name(name), ast.Sub(), ast.Constant(1))
+    is_text = place.facts.kind_of(items) == "text"
+    keys = [offset, *[ast.Slice(offset, build.name(name), None)] * is_text]
+    uses = [
+        each
+        for each in walk(body)
+        if type(each) is ast.Subscript and is_same(each.value, items)
+        if any(is_same(each.slice, key) for key in keys)
+    ]
+    match body:
+        case [ast.Assign([ast.Name() as target], value), _, *_] if value in uses:
+            del body[0]
+            place.usage.loop_stores[target.id] += 1
+        case _ if uses and len(reads_of(name, *uses)) == len(reads_of(name, *body)):
+            target = build.target(place.fresh_name("character" if is_text else "item"))
+            replace_below(body, {each: build.name(target.id) for each in uses})
+        case _:
+            return None
+    loop.target, loop.iter = target, items
+    if reads_of(name, *body):
+        loop.target = build.targets([counter, target])
+        loop.iter = place.call("enumerate", items, ast.Constant(1))
+    return at
+
+
+def _counted(source: ast.expr, place: Place) -> ast.Name | None:
+    """The `items` of `range(1, len(items) + 1)`."""
+    facts = place.facts
+    match source:
+        case ast.Call(args=[ast.Constant(1), end]) if is_builtin(
+            facts, source, "range"
+        ):
+            size = _less_one(end)
+            if type(size) is ast.Call and is_builtin(facts, size, "len"):
+                return size.args[0] if type(size.args[0]) is ast.Name else None
+    return None
+
+
+def _is_steady(items: ast.Name, body: list[ast.stmt], place: Place) -> bool:
+    """Whether it has the same items all through a loop."""
+    usage, kind = place.usage, place.facts.kind_of(items)
+    rest = usage.scope.args.vararg if type(usage.scope) is ast.FunctionDef else None
+    if items.id in stored_in(*body):
+        return False
+    if kind == "text" or rest is not None and rest.arg == items.id:
+        return usage.is_private(items.id) or not place.has_effects(*body)
+    return kind == "list" and not _may_store(place, *body)
+
+
+def _has_closure(body: list[ast.stmt]) -> bool:
+    return any(isinstance(it, (ast.FunctionDef, ast.Lambda)) for it in walk(body))
+
+
+def _may_store(place: Place, *roots: ast.AST) -> bool:
+    """Whether they may change what some list or dict holds."""
+    return place.has_effects(*roots) or any(
+        type(it) is ast.Subscript
+        and type(it.ctx) is not ast.Load
+        or type(it) is ast.For
+        and place.facts.kind_of(it.iter) == "function"
+        for it in walk(roots)
+    )
+
+
+def enumerate_items(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """`enumerate`, for a variable that only counts a loop's iterations."""
+    match block[max(at - 1, 0) : at + 1]:
+        case [
+            ast.Assign([ast.Name(name) as counter], ast.Constant(int(0))),
+            ast.For(body=body) as loop,
+        ] if (
+            place.usage.is_private(name) and place.usage.stores[name] == 2
+        ):
+            steps = [it for it, each in enumerate(body) if _is_step(each, name)]
+        case _:
+            return None
+    if len(steps) != 1 or len(reads_of(name, *body)) != place.usage.reads[name]:
+        return None
+    before, after = body[: steps[0]], body[steps[0] + 1 :]
+    is_skipped = any(type(each) is ast.Continue for each in walk(before))
+    if is_skipped or bool(reads_of(name, *before)) == bool(reads_of(name, *after)):
+        return None
+    start = [ast.Constant(1)] if reads_of(name, *after) else []
+    loop.target = build.targets([counter, loop.target])
+    loop.iter, loop.body = place.call("enumerate", loop.iter, *start), before + after
+    del block[at - 1]
+    return at
+
+
+def _is_step(statement: ast.stmt, name: str) -> bool:
+    match statement:
+        case ast.AugAssign(ast.Name(counter), ast.Add(), ast.Constant(int(1))):
+            return counter == name
+    return False
+
+
+def take_values(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """A loop over a dict takes the values that it would look up, and no others."""
+    match block[at]:
+        case ast.For(ast.Name() as key, ast.Name() as table, body) as loop:
+            value = None
+        case ast.For(
+            ast.Tuple([ast.Name() as key, ast.Name() as value]),
+            ast.Call(ast.Attribute(table, "items"), []),
+            body,
+        ) as loop:
+            pass
+        case _:
+            return None
+    if place.facts.kind_of(table) != "dict" or place.has_effects(table):
+        return None
+    lookup, changed = build.subscript(table, key), stored_in(*body)
+    # The body might assign a field, and so make it another dict.
+    nodes = walk(body) if type(table) is ast.Name else []
+    uses = [it for it in nodes if type(it) is ast.Subscript and is_same(it, lookup)]
+    may_change = place.usage.is_expendable(loop.target)
+    if (
+        uses
+        and (value or may_change)
+        and changed.isdisjoint(names_in(loop.target, table))
+    ):
+        is_stored = any(type(each.ctx) is not ast.Load for each in uses)
+        if (
+            is_stored
+            or _has_closure(body)
+            or _may_store(place, *_before_last(body, uses))
+        ):
+            return None
+        value = value or build.target(place.fresh_name("value"))
+        replace_below(body, {each: build.name(value.id) for each in uses})
+    if value is None or not may_change:
+        return None
+    if not reads_of(value.id, *body):
+        loop.target, loop.iter = key, table
+    elif not reads_of(key.id, *body):
+        loop.target, loop.iter = value, build.method_call(table, "values")
+    else:
+        loop.target = build.targets([key, value])
+        loop.iter = build.method_call(table, "items")
+    return None
+
+
+def _before_last(body: list[ast.stmt], uses: Sequence[ast.AST]) -> list[ast.AST]:
+    """The code that may run before one of these expressions, in one iteration."""
+    last = max(at for at, it in enumerate(body) if not set(uses).isdisjoint(walk([it])))
+    match body[last]:
+        case ast.Expr(ast.Call(function, arguments, options)):
+            return [*body[:last], function, *arguments, *options]
+        case ast.Assign([ast.Subscript(table, key)], value):
+            return [*body[:last], table, key, value]
+    return [*body[: last + 1]]
 
 
 def delegate(block: list[ast.stmt], at: int, place: Place) -> int | None:

@@ -97,8 +97,8 @@ def swap(first: int, second: int, *args: int) -> tuple[int, ...]:
 
 def sum(*args: int) -> int:
     total = 0
-    for i in range(len(args)):
-        total += args[i]
+    for item in args:
+        total += item
     return total
 
 

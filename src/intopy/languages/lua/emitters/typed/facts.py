@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
+from typing import Final
 
 from intopy.emit.idioms.context import Facts, Kind
-from intopy.languages.lua.emitters.typed.context import Spelling
+from intopy.languages.lua.emitters.typed.context import BORDER, Spelling
 from intopy.languages.lua.emitters.typed.package import attribute_name
 from intopy.languages.lua.inferred.types import INSTANCE, Type
 from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NUMBER, STRING, TABLE
+
+_PURE: Final = ("item", "narrow", "offset", "present", "true_value", "whole", "wrap")
 
 
 def facts_of(emitter: Spelling) -> Facts:
@@ -19,11 +22,13 @@ def facts_of(emitter: Spelling) -> Facts:
             return "integer"
         return _kind(types[code]) if code in types else None
 
+    origins = emitter.imports.origins.items()
     classes = emitter.package.program.classes
     attributes = {attribute_name(name) for cls in classes for name in cls.attributes}
     return Facts(
         lambda name: emitter.python(name).func,
         kind_of,
+        {own for own, (at, name) in origins if at == BORDER and name in _PURE},
         {*emitter.chunk.source_names, *emitter.own, *emitter.imports.origins},
         emitter.imports.generated,
         attributes,
@@ -37,7 +42,7 @@ def _kind(value: Type) -> Kind | None:
     if value.may_be(INSTANCE | FUNCTION):
         return "object" if value.may_be(INSTANCE) else "function"
     if value.present().kinds == TABLE:
-        return "list" if form == "list" else None
+        return "list" if form == "list" else "dict" if form == "dict" else None
     if value.is_only(NUMBER):
         return "integer" if value.kinds == INTEGER else "number"
     return "text" if value.kinds == STRING else None

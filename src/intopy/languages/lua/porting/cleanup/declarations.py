@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import function_of, library_call
@@ -10,6 +12,7 @@ from intopy.languages.lua.ir.walking import (
     assigned_by,
     bodies,
     falls_through,
+    is_always_true,
     operands,
     subexpressions,
 )
@@ -30,6 +33,8 @@ class _NilSearch:
         self.declarations: dict[ir.Local, ir.Declare] = {}
         # Those that may be read while they still hold their first nil.
         self.read: set[ir.Local] = set()
+        # Those that may be unassigned at a jump out of each loop or block.
+        self._exits: dict[ir.Label, set[ir.Local]] = defaultdict(set)
 
     def walk(self, body: Body, unset: set[ir.Local]) -> set[ir.Local]:
         """Gives the variables that may still be unassigned at the end."""
@@ -41,13 +46,15 @@ class _NilSearch:
             if type(statement) is ir.If:
                 ends = [(it, self.walk(it, unset)) for it in bodies(statement)]
                 unset &= {it for each, end in ends if _goes_on(each) for it in end}
+            elif type(statement) is ir.Jump:
+                self._exits[statement.label] |= unset
+            elif type(statement) is ir.Block:
+                unset = self.walk(statement.body, unset) | self._exits[statement.label]
             else:
-                known = len(self.declarations)
                 for inner in bodies(statement):
                     self.walk(inner, set() if function_of(statement) else unset)
-                if type(statement) is ir.Block:
-                    # A variable's scope may go on after the part that a `goto` skips.
-                    unset.update([*self.declarations][known:])
+                if type(statement) is ir.While and is_always_true(statement.test):
+                    unset &= self._exits[statement.label]
             unset.difference_update(assigned_by(statement))
             match statement:
                 case ir.Declare(local=local, value=ir.Constant(value=None)) if not (

@@ -14,6 +14,7 @@ from intopy.languages.lua.ir.rewriting import all_nodes, own_nodes
 from intopy.languages.lua.lowering import lower
 from intopy.languages.lua.porting.classes import recognise_classes
 from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
+from intopy.languages.lua.porting.cleanup.assignments import store_before_counting
 from intopy.languages.lua.porting.cleanup.calls import drop_surplus_results
 from intopy.languages.lua.porting.cleanup.declarations import drop_unread_nils
 from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
@@ -65,6 +66,7 @@ def link(
     inline_literals(program)
     split_formats(program)
     refresh_scopes(program)
+    store_before_counting(program)
     drop_unread_nils(program)
     return Linked(program, causes + classes.causes, [*findings, *setbacks.findings])
 

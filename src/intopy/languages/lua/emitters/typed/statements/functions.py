@@ -180,7 +180,7 @@ def parameters_of(
     defaults: list[ast.expr] = []
     for position in range(count):
         if position < len(listed):
-            variables.claim(emitter, listed[position])
+            variables.claim(emitter, listed[position], has_receiver and not position)
             name = emitter.storage[listed[position].variable].name
         else:
             others = (

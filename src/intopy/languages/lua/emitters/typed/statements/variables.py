@@ -52,14 +52,21 @@ def _unused_name(emitter: Spelling, local: ir.Local) -> str:
     return f"_unused{parameters.index(local)}" if local in parameters else "_unused"
 
 
-def claim(emitter: Spelling, local: ir.Local) -> bool:
+def _receiver_name(emitter: Spelling, local: ir.Local) -> str:
+    """Python's usual one, which linters don't expect to be assigned."""
+    variable, names = local.variable, emitter.frame.names
+    usual = "cls" if declared_type(emitter, local).is_only(CLASS) else "self"
+    if variable.is_assigned:
+        return f"{usual}_" if variable.name in ("self", "cls") else variable.name
+    return usual if variable.name == usual or names.is_free(usual) else variable.name
+
+
+def claim(emitter: Spelling, local: ir.Local, is_receiver: bool = False) -> bool:
     """Gives a variable its name, and tells whether that is new to its function."""
     variable, names = local.variable, emitter.frame.names
     if local in emitter.owners and emitter.owners[local] is None:
         return True
-    name = variable.name
-    if name == "self" and declared_type(emitter, local).is_only(CLASS):
-        name = "cls" if names.is_free("cls") else name
+    name = _receiver_name(emitter, local) if is_receiver else variable.name
     if is_placeholder(local) and local not in emitter.frame.function.parameters:
         name, is_new = discard(emitter).id, False
         emitter.storage[variable] = Storage(name)
