@@ -11,6 +11,7 @@ from intopy.languages.lua.ir.rewriting import (
     Node,
     all_bodies,
     all_nodes,
+    all_statements,
     in_place_of,
     key_of,
     own_nodes,
@@ -126,7 +127,7 @@ def _declare_in(module: linked.Module, uses: _Uses) -> None:
             case ir.Assign(local=local) if local in waiting:
                 # A function that has run already may have assigned it.
                 is_only = uses.assignments[local] == 1
-                if is_only or all(map(_is_quiet, body[:position])):
+                if is_only or not _may_assign(body[:position], local):
                     removed.add(waiting[local])
                     body[position] = ir.Declare(statement.line, local, statement.value)
                     local.variable.is_assigned = not is_only
@@ -137,6 +138,15 @@ def _declare_in(module: linked.Module, uses: _Uses) -> None:
     body[:] = [statement for statement in body if statement not in removed]
     for local in closures:
         define_as(body, local)
+
+
+def _may_assign(body: Body, local: ir.Local) -> bool:
+    """Whether running some statements may call a function of theirs that assigns it."""
+    return not all(map(_is_quiet, body)) and any(
+        local in locals_assigned_by(node)
+        for node in all_statements(body)
+        if type(node) is not ir.Declare
+    )
 
 
 def _is_quiet(statement: ir.Statement) -> bool:

@@ -42,7 +42,7 @@ def find_inspectors(walker: Walker) -> list[Inspector]:
                 entry = found.setdefault(function, Inspector(function, [], []))
                 entry.positions.append(position)
                 entry.arguments.append(argument)
-    return [each for each in found.values() if len(each.arguments) > 1]
+    return [*found.values()]
 
 
 def take_values(walker: Walker, inspector: Inspector) -> None:
