@@ -30,6 +30,7 @@ from intopy.runtime.typed_lua.checks import (
     unreachable,
 )
 from intopy.runtime.typed_lua.containers import (
+    DefaultTable,
     contains,
     insert,
     item,
@@ -43,6 +44,7 @@ from intopy.runtime.typed_lua.containers import (
     put,
     section,
     table_key,
+    with_items,
     without_nils,
 )
 from intopy.runtime.typed_lua.generators import Coroutine, Resumable, each_key, each_row
@@ -113,6 +115,8 @@ else:
     )
 
 __all__ = [
+    "with_items",
+    "DefaultTable",
     "non_boolean",
     "each_capture",
     "find_pattern",

@@ -45,7 +45,7 @@ def narrow(value: object, kind: TypeForm[T]) -> T:
 
 def _is_of(value: object, kind: object) -> bool:
     if isinstance(kind, GenericAlias):
-        return type(value) is kind.__origin__
+        return _is_of(value, kind.__origin__)
     assert isinstance(kind, (type, UnionType))
     if type(value) is int:
         return isinstance(value, kind) or isinstance(0.0, kind)

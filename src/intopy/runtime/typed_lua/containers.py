@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import (
+    Callable,
+    Container,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from math import isnan
 from typing import TypeVar
 
@@ -11,6 +19,31 @@ from intopy.runtime.typed_lua.public_errors import PortError
 
 T = TypeVar("T")
 Key = TypeVar("Key")
+Filled = TypeVar("Filled")
+
+
+class DefaultTable(dict[Key, T]):
+    """A dict whose subscripts ask a function for what is missing, as `__index` does."""
+
+    __slots__ = ("_default",)
+
+    def __init__(
+        self, entries: dict[Key, T], default: Callable[[dict[Key, T], Key], T]
+    ) -> None:
+        super().__init__(entries)
+        self._default = default
+
+    def __missing__(self, key: Key) -> T:
+        return self._default(self, key)
+
+
+def with_items(record: Filled, items: Iterable[object]) -> Filled:
+    """Fills a new dataclass that extends a list, set or dict."""
+    if isinstance(record, list):
+        record.extend(items)
+    elif isinstance(record, (set, dict)):
+        record.update(items)
+    return record
 
 
 def _whole(key: object) -> int:

@@ -34,6 +34,8 @@ class Use(Flag):
 
     # Some key is not a constant, or it is walked.
     COLLECTION = auto()
+    # A name may be computed or walked over, so names are keys like any other.
+    NAMED_KEYS = auto()
     # Its length matters, as it does to `#`, `ipairs` and `table.insert`.
     SEQUENCE = auto()
     # A store may leave a gap, or runs showed that one does.
@@ -51,6 +53,8 @@ class Use(Flag):
     ESCAPED = auto()
     # A generic function takes it or makes it.
     GENERIC = auto()
+    # A function gives the value for a key that it lacks.
+    DEFAULTED = auto()
 
 
 @dataclass(slots=True, eq=False)
@@ -79,7 +83,7 @@ class Shape(Group):
     # Each with the module that holds it.
     constructors: dict[ir.NewTable, linked.Module]
     uses: Use = Use(0)
-    # Until it is a collection: by constant string or integer. After: all alike.
+    # By constant name while it `keeps_fields`, and by position while it is a tuple.
     fields: dict[str | int, Slot] = field(default_factory=dict)
     key: Slot = field(default_factory=Slot)
     item: Slot = field(default_factory=Slot)
@@ -89,6 +93,8 @@ class Shape(Group):
     name: str = ""
     # A parameter's name says more of a table than a variable's or a list's does.
     name_rank: int = 0
+    # The `__index` function of its own constructor's tables. Merging leaves it here.
+    fallback: Signature | None = None
 
     def suggest_name(self, name: str, rank: int) -> None:
         rank = rank if len(name.strip("_")) > 2 and name != "self" else 0
@@ -105,15 +111,44 @@ class Shape(Group):
         is_dense = not uses & (Use.MAYBE_SPARSE | Use.SPARSE)
         if Use.SEQUENCE in uses or (is_dense and self.key.type.kinds == INTEGER):
             return "list"
-        is_set = self.item.type.kinds == TRUE and Use.ESCAPED not in uses
+        is_set = self.item.type.kinds == TRUE and not uses & (
+            Use.ESCAPED | Use.DEFAULTED
+        )
         return "set" if is_set else "dict"
 
     def contents(self) -> list[Slot]:
         """The slots whose types Python's code spells."""
         if self.reason is not None:
             return []
-        is_collection = Use.COLLECTION in self.uses
-        return [self.key, self.item] if is_collection else [*self.fields.values()]
+        if Use.COLLECTION not in self.uses:
+            return [*self.fields.values()]
+        return [self.key, self.item, *(self.fields[name] for name in self.names)]
+
+    @property
+    def keeps_fields(self) -> bool:
+        """Whether its names are attributes: a record's, or those beside its items."""
+        is_keyed = (Use.COLLECTION | Use.NAMED_KEYS) in self.uses
+        return self.reason is None and not is_keyed
+
+    @property
+    def names(self) -> list[str]:
+        names = self.fields if self.keeps_fields else ()
+        return [each for each in names if isinstance(each, str)]
+
+    @property
+    def is_class(self) -> bool:
+        """Whether it is a dataclass, which may extend a list, set or dict."""
+        return self.form == "record" or bool(self.names)
+
+
+def names_in(constructor: ir.NewTable) -> tuple[str, ...] | None:
+    """Its distinct constant names, if it has only those and then items."""
+    if constructor.shape is not None:
+        return constructor.shape
+    keys = [it.key and it.key.constant for it in constructor.fields if not it.is_item]
+    names = tuple(dict.fromkeys(key for key in keys if isinstance(key, str)))
+    come_first = not any(each.is_item for each in constructor.fields[: len(keys)])
+    return names if come_first and len(names) == len(keys) else None
 
 
 @dataclass(slots=True, eq=False)
@@ -200,7 +235,7 @@ def is_recursive(group: Structure) -> bool:
     """Whether spelling its type would never end."""
     pending, seen = [group], set()
     for each in pending:
-        if isinstance(each, Shape) and each.form == "record":
+        if isinstance(each, Shape) and each.is_class:
             continue
         for inner in (it for s in each.contents() for it in structures_in(s.type)):
             if inner is group:

@@ -71,6 +71,51 @@ local function patterns()
   print((text:gsub("(" .. n .. ")(.)", function(digit, after) return after and digit end)))
 end
 
+local function queue()
+  local waiting = { first = 0, last = -1 }
+  for i = 1, n + 2 do
+    waiting.last = waiting.last + 1
+    waiting[waiting.last] = { i, "job" }
+  end
+  waiting[waiting.first] = nil
+  waiting.first = waiting.first + 1
+  print(waiting.first, waiting[0] == nil, waiting[waiting.first][1])
+end
+
+local function tree()
+  local node = { count = 1, { count = 2 }, { count = n, label = "last" } }
+  table.insert(node, { count = 4 })
+  local copy = { count = 0 }
+  for _, child in ipairs(node) do
+    copy.count = copy.count + child.count + #child
+    copy[#copy + 1] = child.label or "none"
+    if child.count > 5 then node = child end
+  end
+  print(#node, copy.count, table.concat(copy, " "), #tostring(copy) > 7)
+end
+
+local function walked()
+  local mixed, size = { "a", "b" }, 0
+  mixed.name = "c"
+  for _ in pairs(mixed) do size = size + n end
+  print(size, #mixed)
+end
+
+local function defaults()
+  local counts = setmetatable({}, { __index = function() return 0 end })
+  for _, word in ipairs({ "a", "b", "a" }) do counts[word] = counts[word] + n end
+  print(counts.a, counts.z or 7, counts.y ~= nil, rawget(counts, "z"))
+  local squares = setmetatable({ [0] = 0 }, {
+    __index = function(known, i)
+      known[i] = i < 0 and -1 or known[i - 1] + 2 * i - 1
+      return known[i]
+    end,
+  })
+  print(squares[n], squares[3])
+  local sometimes = setmetatable({}, { __index = function(_, i) return i < 2 and i or nil end })
+  print(sometimes[n])
+end
+
 if part == 0 or part == 1 then boolean_keys() end
 if part == 0 or part == 2 then boolean_lookups() end
 if part == 0 or part == 3 then float_keys() end
@@ -79,3 +124,7 @@ if part == 0 or part == 5 then ordered() end
 if part == 0 or part == 6 then copies() end
 if part == 0 or part == 7 then reused("a1b2c", "7") end
 if part == 0 or part == 8 then patterns() end
+if part == 0 or part == 9 then queue() end
+if part == 0 or part == 10 then tree() end
+if part == 0 or part == 11 then walked() end
+if part == 0 or part == 12 then defaults() end

@@ -1,9 +1,11 @@
 from __future__ import annotations
 
 import operator
+from dataclasses import dataclass
 from sys import argv
 
 from intopy.ported import (
+    DefaultTable,
     each_capture,
     find_pattern,
     format_number,
@@ -13,16 +15,47 @@ from intopy.ported import (
     parse_integer,
     pattern_captures,
     present,
+    put,
     replace_pattern,
     show,
     sort_by,
     table_key,
 )
-from intopy.ported.byte_strings import open_module
+from intopy.ported.byte_strings import expect, open_module, to_lua
+from intopy.runtime.lua import (
+    Table,
+    add,
+    as_integer,
+    boolean,
+    each_item,
+    each_pair,
+    fields,
+    greater,
+    length,
+    new_table,
+    or_else,
+)
 from intopy.runtime.lua.ported_package import run_main
+from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import print as lua_print
+from intopy.runtime.lua.stdlib import setmetatable, table
 
 open_module()
+count_record = record("count")
+count_label_record = record("count", "label")
+index_record = record("__index")
+
+
+@dataclass(slots=True, eq=False)
+class Waiting(dict[int, "tuple[int, str]"]):
+    first: int
+    last: int
+
+
+@dataclass(slots=True, eq=False)
+class Copy(list[str]):
+    count_: int
+
 
 # Keys and values of several types. The recorded run has n = 1.
 part: int = present(parse_integer(argv[1]))
@@ -130,6 +163,69 @@ def patterns() -> None:
     lua_print(replace_pattern(text, f"({n})(.)", gsub_callback_function, 2)[0])
 
 
+def queue() -> None:
+    waiting = Waiting(0, -1)
+    for i in range(1, n + 3):
+        waiting.last += 1
+        waiting[waiting.last] = i, "job"
+    waiting.pop(waiting.first, None)
+    waiting.first += 1
+    print(waiting.first, show(0 not in waiting), waiting[waiting.first][0], sep="\t")
+
+
+def tree() -> None:
+    node = new_table(
+        count_record(count=2), count_label_record(count=n, label="last"), count=1
+    )
+    table.insert(node, count_record(count=4))
+    copy = Copy(0)
+    for _, child in each_item(node):
+        copy.count_ = as_integer(
+            add(add(copy.count_, fields(child).count), length(child))
+        )
+        key = len(copy) + 1
+        put(copy, key, expect(or_else(fields(child).label, "none"), str | None))
+        if greater(fields(child).count, 5):
+            node = expect(child, Table)
+    lua_print(length(node), copy.count_, " ".join(copy), boolean(len(show(copy)) > 7))
+
+
+def walked() -> None:
+    mixed = new_table("a", "b")
+    mixed.name = "c"
+    size = sum(n for _, _ in each_pair(mixed))
+    lua_print(size, length(mixed))
+
+
+def defaults() -> None:
+    counts: dict[str, int] = DefaultTable({}, lambda _unused0, _unused1: 0)
+    for word in ["a", "b", "a"]:
+        counts[word] += n
+    print(
+        counts["a"],
+        counts["z"],
+        show(counts["y"] is not None),
+        show(counts.get("z")),
+        sep="\t",
+    )
+
+    def index(known: dict[int, int], i: int) -> int:
+        known[i] = -1 if i < 0 else known[i - 1] + 2 * i - 1
+        return known[i]
+
+    squares: dict[int, int] = DefaultTable({0: 0}, index)
+    print(squares[n], squares[3], sep="\t")
+
+    def index_function(_unused0: Table, i: int | None) -> int | None:
+        assert i is not None
+        return i if i < 2 else None
+
+    sometimes: Table = expect(
+        setmetatable(new_table(), index_record(__index=to_lua(index_function))), Table
+    )
+    lua_print(sometimes[n])
+
+
 def main() -> None:
     if part == 0 or part == 1:
         boolean_keys()
@@ -147,6 +243,14 @@ def main() -> None:
         reused("a1b2c", "7")
     if part == 0 or part == 8:
         patterns()
+    if part == 0 or part == 9:
+        queue()
+    if part == 0 or part == 10:
+        tree()
+    if part == 0 or part == 11:
+        walked()
+    if part == 0 or part == 12:
+        defaults()
 
 
 if __name__ == "__main__":

@@ -78,10 +78,8 @@ def convert(emitter: Spelling, value: Typed, wanted: Type) -> ast.expr:
             return call
     target = kept if is_union else wanted
     classes = type_names.classes_of(emitter, target.present())
-    is_generic = target.shape is not None and target.shape.form not in (
-        "record",
-        "table",
-    )
+    shape = target.shape
+    is_generic = shape is not None and not (shape.is_class or shape.form == "table")
     is_alone = target.kinds == TABLE and target.shape not in emitter.package.names
     if (
         target.kinds == NIL

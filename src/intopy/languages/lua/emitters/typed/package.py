@@ -73,9 +73,7 @@ class Package:
                     module.result.local, module, module.result.local.variable.name
                 )
         for shape in self.typing.shapes.values():
-            if not shape.merged_into and (
-                shape.form == "record" or is_recursive(shape)
-            ):
+            if not shape.merged_into and (shape.is_class or is_recursive(shape)):
                 self._add_shape(shape)
 
         for each in self.typing.signatures.values():

@@ -211,7 +211,7 @@ def classes_of(emitter: Spelling, value: Type) -> ast.expr | None:
     ]
     for cls in sorted(value.instances, key=lambda each: each.span):
         classes.append(references.reference(emitter, cls))
-    if shape is not None and shape.form == "record":
+    if shape is not None and shape.is_class:
         classes.append(references.reference(emitter, shape))
     elif shape is not None:
         is_table = shape.form == "table"

@@ -85,9 +85,7 @@ def entries(walker: Walker, node: ir.Entries) -> Values:
 
 
 def _walk(walker: Walker, shape: Shape, name: str) -> Values:
-    walker.use(
-        shape, Use.READ | (tables.SEQUENCE if name == "ipairs" else Use.COLLECTION)
-    )
+    walker.use(shape, Use.READ | (tables.SEQUENCE if name == "ipairs" else tables.MAP))
     if name == "pairs" and Use.COUNTED in shape.uses:
         walker.make_dynamic(shape, Reason("its field `n` is among its pairs"))
     key = tables.A_POSITION if shape.form == "list" else shape.key.type

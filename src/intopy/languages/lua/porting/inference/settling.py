@@ -12,6 +12,7 @@ from intopy.languages.lua.inferred.structures import (
     Signature,
     Use,
     is_recursive,
+    names_in,
 )
 from intopy.languages.lua.inferred.types import (
     A_NIL,
@@ -21,7 +22,13 @@ from intopy.languages.lua.inferred.types import (
     Type,
 )
 from intopy.languages.lua.ir import linked
-from intopy.languages.lua.porting.inference import causes, functions, hints, objects
+from intopy.languages.lua.porting.inference import (
+    causes,
+    fallbacks,
+    functions,
+    hints,
+    objects,
+)
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
@@ -81,8 +88,12 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         walker.make_dynamic(shape, _DEMOTED)
     if Use.COLLECTION not in uses and not _has_fixed_keys(shape):
         walker.use(shape, Use.COLLECTION)
-    if shape.form == "record" and len(shape.constructors) > 1:
-        given = Counter(key for each in shape.constructors for key in each.shape or ())
+    if uses & (Use.ESCAPED | Use.GENERIC) or not shape.constructors:
+        # Neither the border nor a generic function knows of fields beside items.
+        walker.use(shape, Use.NAMED_KEYS)
+    fallbacks.check(walker, shape)
+    if shape.is_class and len(shape.constructors) > 1:
+        given = Counter(key for it in shape.constructors for key in names_in(it) or ())
         for key, count in given.items():
             if count < len(shape.constructors) and key in shape.fields:
                 walker.flow(A_NIL, shape.fields[key])
@@ -206,6 +217,9 @@ def conclude(walker: Walker) -> None:
     if walker.has_changed:
         return
     for shape in shapes_of(walker):
+        if not any(shape.fields[name].type.present().kinds for name in shape.names):
+            # A name that is only ever looked for needs no class.
+            walker.use(shape, Use.NAMED_KEYS if shape.names else Use(0))
         if Use.ESCAPED in shape.uses and shape.reason is None:
             if Use.READ not in shape.uses:
                 walker.make_dynamic(shape, _ONLY_DYNAMIC)

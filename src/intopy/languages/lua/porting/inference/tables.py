@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from intopy.languages.lua.inferred.structures import Reason, Shape, Use
+from intopy.languages.lua.inferred.structures import Reason, Shape, Use, names_in
 from intopy.languages.lua.inferred.types import (
     A_LENGTH,
     A_NIL,
@@ -21,7 +21,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions, hints, objects
+from intopy.languages.lua.porting.inference import fallbacks, functions, hints, objects
 from intopy.languages.lua.porting.inference.walker import Place, Walker
 from intopy.languages.lua.porting.record.summaries import Access
 from intopy.languages.lua.types.lattice import (
@@ -37,6 +37,7 @@ from intopy.languages.lua.types.lattice import (
 
 A_POSITION: Final = A_LENGTH._replace(low=1)
 SEQUENCE: Final = Use.COLLECTION | Use.SEQUENCE
+MAP: Final = Use.COLLECTION | Use.NAMED_KEYS
 _LONGEST_TUPLE: Final = 4
 _DENSE: Final = Access.OVERWROTE | Access.APPENDED | Access.POPPED
 HOLES: Final = Reason("it may be given nil as an item", "check its items for nil")
@@ -52,7 +53,7 @@ def place_of(walker: Walker, node: ir.Expression | ir.Store) -> Place | None:
         table, key = node.table, node.key.constant
         if type(table) is ir.Read and walker.is_tracked(table.local):
             shape = walker.typing[table].shape
-            if isinstance(key, str) and (shape is None or shape.form == "record"):
+            if isinstance(key, str) and (shape is None or shape.keeps_fields):
                 return table.local, key
     return None
 
@@ -96,9 +97,9 @@ def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
 
 def new_table(walker: Walker, node: ir.NewTable) -> Type:
     made, position = new_shape(walker, node), 0
-    if node.shape is None and not all(each.is_item for each in node.fields):
+    if names_in(node) is None:
         # It may repeat a key, which a dataclass's arguments can't.
-        walker.use(made.find(), Use.COLLECTION)
+        walker.use(made.find(), MAP)
     for each in node.fields:
         if type(each.value) is ir.Spread:
             values = functions.counted(walker, each.value.source)
@@ -125,8 +126,6 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
             value = walker.type_of(each.value.value)
             put(walker, made, each.value.key, key, value)
             walker.use(made.find(), Use.SPARSE if key.may_be(NUMBER) else Use(0))
-    if node.shape is None and not all(each.is_item for each in node.fields):
-        walker.use(made.find(), Use.COLLECTION)
     if made.find().reason:
         walker.dynamic(node)
     return Type(TABLE, table=made)
@@ -159,13 +158,17 @@ def put(
 ) -> None:
     shape, name = shape.find(), node.constant
     if not isinstance(name, str) or not _is_field_name(name):
-        walker.use(shape, Use.COLLECTION)
+        _use_key(walker, shape, key)
     if value.may_be(NIL):
         walker.use(shape, Use.REMOVAL)
-    if isinstance(name, str) and Use.COLLECTION not in shape.uses and not shape.reason:
+    if isinstance(name, str) and shape.keeps_fields:
         walker.keep(value, shape.fields.setdefault(name, Slot()))
     else:
         add(walker, shape, key, value)
+
+
+def _use_key(walker: Walker, shape: Shape, key: Type) -> None:
+    walker.use(shape, MAP if key.present().kinds & ~NUMBER else Use.COLLECTION)
 
 
 def _is_field_name(name: str) -> bool:
@@ -230,12 +233,13 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
         if name == "n":
             return A_LENGTH
         walker.make_dynamic(shape, Reason("its field `n` may be read by any name"))
-    if Use.COLLECTION not in shape.uses:
-        if isinstance(name, int) and name in shape.fields:
-            return shape.fields[name].type
-        if isinstance(name, str) and _is_field_name(name):
-            return field_of(walker, node, shape, name)
-        walker.use(shape, Use.COLLECTION)
+    if isinstance(name, str) and _is_field_name(name) and shape.keeps_fields:
+        return field_of(walker, node, shape, name)
+    if isinstance(name, int) and name in shape.fields and shape.form == "tuple":
+        return shape.fields[name].type
+    _use_key(walker, shape, key)
+    if Use.DEFAULTED in shape.uses:
+        return fallbacks.read(walker, node, shape, key)
     if key.shape:
         walker.use(key.shape, Use.KEY)
     if key.is_dynamic and shape.key.type.kinds & ~SCALAR:
@@ -249,9 +253,10 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
 def field_of(walker: Walker, node: ir.Expression, shape: Shape, name: str) -> Type:
     walker.use(shape, Use.READ)
     slot = shape.fields.setdefault(name, Slot())
-    if all(name in (each.shape or ()) for each in shape.constructors):
+    given = [name in (names_in(each) or ()) for each in shape.constructors]
+    if all(given):
         return slot.type
-    is_sometimes_given = any(name in (each.shape or ()) for each in shape.constructors)
+    is_sometimes_given = any(given)
     if is_sometimes_given and node in walker.found and _is_union(shape):
         walker.flow(A_NIL, slot)
         return item_of(walker, node, slot.type.present())

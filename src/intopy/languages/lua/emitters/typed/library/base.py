@@ -86,7 +86,16 @@ def _type(call: Call) -> Typed | None:
     return Typed(code, A_STRING)
 
 
+def _set_metatable(call: Call) -> Typed:
+    """Its rule accepts only a new table, and a metatable that is just `__index`."""
+    emitter, (table, metatable) = call.emitter, call.nodes
+    assert type(metatable) is ir.NewTable
+    codes = emitter.typed(table).code, emitter.used(metatable.fields[0].value, FUNCTION)
+    return Typed(emitter.support("DefaultTable", *codes), emitter.types[table], False)
+
+
 FORMS: Final[dict[str, Form]] = {
+    "setmetatable": _set_metatable,
     "type": _type,
     "tonumber": _tonumber,
     "tostring": _tostring,

@@ -21,6 +21,7 @@ from intopy.languages.lua.emitters.typed.type_names import (
 )
 from intopy.languages.lua.emitters.typed.values import objects, tables
 from intopy.languages.lua.inferred.structures import Shape, Signature
+from intopy.languages.lua.inferred.types import SCALAR
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import NIL
@@ -46,7 +47,7 @@ def _field(name: str, note: ast.expr, default: ast.expr | None = None) -> ast.st
 
 def define_shape(emitter: Spelling, shape: Shape) -> ast.stmt:
     name = emitter.package.names[shape]
-    if shape.form != "record":
+    if not shape.is_class:
         # An alias that mentions itself must be a string.
         text = ast.Constant(ast.unparse(of_shape(emitter, shape)))
         emitter.quoted += [of_shape(emitter, shape)]
@@ -61,13 +62,30 @@ def define_shape(emitter: Spelling, shape: Shape) -> ast.stmt:
             # Reading it before it is stored raises.
             default = emitter.python("dataclasses.field")
             default.keywords.append(ast.keyword("init", ast.Constant(False)))
-        body.append(_field(key, annotation(emitter, declared), default))
+        body.append(
+            _field(
+                tables.field_name(shape, key), annotation(emitter, declared), default
+            )
+        )
     emitter.hidden = hidden
-    definition = _class(name, _generic(emitter, shape), body)
+    bases = [] if shape.form == "record" else [_container(emitter, shape)]
+    definition = _class(name, bases + _generic(emitter, shape), body)
     dataclass = emitter.imports.use("dataclasses", "dataclass")
     options = {"slots": ast.Constant(True), "eq": ast.Constant(False)}
     definition.decorator_list.append(build.call(dataclass, **options))
     return definition
+
+
+def _container(emitter: Spelling, shape: Shape) -> ast.expr:
+    """Python evaluates a base at once, so the project's types stand in a string."""
+    base = of_shape(emitter, shape)
+    assert type(base) is ast.Subscript
+    if shape.item.type.kinds & ~SCALAR:
+        emitter.quoted.append(of_shape(emitter, shape))
+        item = ast.Constant(ast.unparse(annotation(emitter, shape.item.type)))
+        key = base.slice.elts[:1] if type(base.slice) is ast.Tuple else []
+        base.slice = build.tuple_of([*key, item]) if key else item
+    return base
 
 
 def define_protocol(emitter: Spelling, signature: Signature) -> ast.stmt:

@@ -78,9 +78,10 @@ def store(emitter: Spelling, node: ir.Store) -> None:
         node = _in_order(emitter, node)
     if shape is None:
         return _store_member(emitter, node, owner, str(name))
-    if shape.form == "record":
+    if name in shape.names:
         table = emitter.used(node.table, TABLE)
-        target = ast.Attribute(table, attribute_name(str(name)), build.STORE)
+        spelled = attribute_name(tables.field_name(shape, str(name)))
+        target = ast.Attribute(table, spelled, build.STORE)
         return variables.assign_to(
             emitter, target, node.value, shape.fields[str(name)].type
         )

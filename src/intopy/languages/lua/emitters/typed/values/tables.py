@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from typing import Final
 
 from intopy.emit import build, conditions
 from intopy.languages.lua.emitters.plain.loops import offset
@@ -28,7 +29,7 @@ from intopy.languages.lua.emitters.typed.type_names import (
     seen_by_mypy,
 )
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
-from intopy.languages.lua.inferred.structures import Shape, Use
+from intopy.languages.lua.inferred.structures import Shape, Use, names_in
 from intopy.languages.lua.inferred.types import (
     A_STRING,
     AN_INTEGER,
@@ -47,6 +48,8 @@ from intopy.languages.lua.types.lattice import (
     TRUE,
 )
 
+_CONTAINER_METHODS: Final = frozenset({*dir(list), *dir(set), *dir(dict)})
+
 
 def shape_at(emitter: Spelling, node: ir.Index | ir.Store | ir.Append) -> Shape | None:
     """That of the table, if the operation has a typed form."""
@@ -55,21 +58,37 @@ def shape_at(emitter: Spelling, node: ir.Index | ir.Store | ir.Append) -> Shape 
 
 def record_fields(shape: Shape) -> tuple[list[str], list[str]]:
     """Those that every constructor gives, and then the others."""
-    listed = [each.shape or () for each in shape.constructors]
+    listed = [names_in(each) or () for each in shape.constructors]
     required = [key for key in listed[0] if all(key in each for each in listed)]
-    return required, [str(key) for key in shape.fields if key not in required]
+    return required, [key for key in shape.names if key not in required]
+
+
+def field_name(shape: Shape, key: str) -> str:
+    """A field beside items must not hide a method of their container."""
+    is_taken = shape.form != "record" and key.rstrip("_") in _CONTAINER_METHODS
+    return f"{key}_" if is_taken else key
 
 
 def new_table(emitter: Spelling, node: ir.NewTable) -> Typed:
     made = emitter.types[node]
     shape = made.shape
     assert shape is not None
-    form, values = shape.form, [each.value for each in node.fields]
-    code: ast.expr
-    if form == "table":
+    if shape.form == "table":
         return dynamic.new_table(emitter, node)
-    if form == "record":
-        return Typed(_new_record(emitter, node, shape), made)
+    if not shape.is_class:
+        return _new_container(emitter, node.fields, made, shape)
+    code = _new_record(emitter, node, shape)
+    if items := [each for each in node.fields if each.is_item]:
+        filled = _new_container(emitter, items, made, shape).code
+        code = emitter.support("with_items", code, filled)
+    return Typed(code, made)
+
+
+def _new_container(
+    emitter: Spelling, fields: list[ir.Field], made: Type, shape: Shape
+) -> Typed:
+    form, values = shape.form, [each.value for each in fields]
+    code: ast.expr
     if form == "tuple":
         types = [shape.fields[at + 1].type for at in range(len(values))]
         return Typed(build.tuple_of(lists.fitted(emitter, values, types)), made, False)
@@ -80,7 +99,7 @@ def new_table(emitter: Spelling, node: ir.NewTable) -> Typed:
             key_of(emitter.types[each]) for each in values
         } == {key_of(item)}
         return Typed(code, made, is_evident)
-    pairs = [*_entries(node)]
+    pairs = [*_entries(fields)]
     has_nil = any(emitter.types[value].may_be(NIL) for _, value in pairs)
     keys: list[ast.expr] = []
     items: list[ast.expr] = []
@@ -103,14 +122,16 @@ def new_table(emitter: Spelling, node: ir.NewTable) -> Typed:
     return Typed(ast.Set(keys) if keys else emitter.python("set"), made, False)
 
 
-def _entries(node: ir.NewTable) -> Iterator[tuple[ir.Expression | int, ir.Expression]]:
+def _entries(
+    fields: list[ir.Field],
+) -> Iterator[tuple[ir.Expression | int, ir.Expression]]:
     """Lua stores the items last."""
-    for each in node.fields:
+    for each in fields:
         if type(each.value) is ir.CheckedField:
             yield each.value.key, each.value.value
         elif each.key is not None:
             yield each.key, each.value
-    yield from enumerate((each.value for each in node.fields if each.is_item), 1)
+    yield from enumerate((each.value for each in fields if each.is_item), 1)
 
 
 def stored_key(emitter: Spelling, node: ir.Expression, wanted: Type) -> ast.expr:
@@ -132,13 +153,15 @@ def _new_record(emitter: Spelling, node: ir.NewTable, shape: Shape) -> ast.expr:
     required, _ = record_fields(shape)
     code = build.call(references.reference(emitter, shape))
     for position, (key, each) in enumerate(
-        zip(node.shape or (), node.fields, strict=True)
+        zip(names_in(node) or (), node.fields, strict=False)
     ):
         value = emitter.given(each.value, shape.fields[key].type)
         if not code.keywords and required[position : position + 1] == [key]:
             code.args.append(value)
         else:
-            code.keywords.append(ast.keyword(attribute_name(key), value))
+            code.keywords.append(
+                ast.keyword(attribute_name(field_name(shape, key)), value)
+            )
     return code
 
 
@@ -155,10 +178,12 @@ def index(emitter: Spelling, node: ir.Index) -> Typed:
         code = ast.IfExp(found_in, ast.Constant(True), ast.Constant(None))
         return as_seen(code, Type(TRUE | NIL))._replace(is_evident=False)
     table, form = emitter.used(node.table, TABLE), shape.form
-    if isinstance(name, str) and form == "record":
-        return as_seen(
-            build.attribute(table, attribute_name(name)), shape.fields[name].type
-        )
+    if isinstance(name, str) and name in shape.names:
+        spelled = attribute_name(field_name(shape, name))
+        return as_seen(build.attribute(table, spelled), shape.fields[name].type)
+    if Use.DEFAULTED in shape.uses:
+        key = emitter.given(node.key, shape.key.type)
+        return as_seen(build.subscript(table, key), shape.item.type)
     if isinstance(name, int) and form == "tuple":
         return as_seen(
             build.subscript(table, ast.Constant(name - 1)), shape.fields[name].type
@@ -244,10 +269,15 @@ def _is_comparable(emitter: Spelling, node: ir.Expression, shape: Shape) -> bool
     return is_hashable and not given.may_be(TRUE | FALSE | FLOAT)
 
 
+def _is_entry(node: ir.Index, shape: Shape) -> bool:
+    """Whether a read gives nil just when the container lacks its key."""
+    return node.key.constant not in shape.names and Use.DEFAULTED not in shape.uses
+
+
 def membership(emitter: Spelling, node: ir.Index, absent: int) -> ast.expr | None:
     """`key in table`, if that tells whether a read gives none of these kinds."""
     shape = shape_at(emitter, node)
-    if shape is None or node in emitter.types.arguments:
+    if shape is None or node in emitter.types.arguments or not _is_entry(node, shape):
         return None
     item = shape.item.type
     is_dict = (
@@ -276,6 +306,8 @@ def with_default(emitter: Spelling, node: ir.Choice) -> Typed | None:
         return None
     shape = shape_at(emitter, left)
     if not shape or shape.form != "dict" or not node.right.is_stable:
+        return None
+    if not _is_entry(left, shape):
         return None
     item, key = shape.item.type, emitter.types[left.key]
     if item.may_be(FALSE) or item.is_never or key_of(item) != key_of(wanted):

@@ -16,7 +16,7 @@ from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.values import dynamic
 from intopy.languages.lua.inferred.types import A_STRING, INSTANCE, SCALAR
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
+from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE
 
 _LARGEST_FIELD: Final = 12
 # Printable, with no quote, backslash, `#` or brace.
@@ -49,7 +49,7 @@ def constant_text(emitter: Spelling, text: str) -> ast.Constant:
 
 
 def shown(
-    emitter: Spelling, node: ir.Expression, kinds: int = SCALAR | INSTANCE
+    emitter: Spelling, node: ir.Expression, kinds: int = SCALAR | INSTANCE | TABLE
 ) -> Piece:
     """As `tostring` shows a value that has a typed form for that."""
     wanted = emitter.types[node].only(kinds)

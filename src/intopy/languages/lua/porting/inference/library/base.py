@@ -15,9 +15,9 @@ from intopy.languages.lua.inferred.types import (
     Values,
     values_of,
 )
-from intopy.languages.lua.porting.inference import functions, objects
+from intopy.languages.lua.porting.inference import fallbacks, functions, objects
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
-from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
+from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE
 
 _METATABLE: Final = Reason(
     "it has or is a metatable that is not a class", "declare the class at the top level"
@@ -27,7 +27,10 @@ _METATABLE: Final = Reason(
 def is_shown(call: Call, value: Type) -> bool:
     """Whether `tostring` has a typed form for a value."""
     call.walker.may_want_nil(value)
-    if not value.kinds & ~SCALAR:
+    shape = value.shape
+    # A tuple has no address of its own.
+    has_address = shape is not None and shape.form not in ("table", "tuple")
+    if not value.kinds & ~SCALAR & ~(TABLE if has_address else 0):
         return True
     owner = value.present()
     if owner.is_only(INSTANCE) and all(
@@ -72,6 +75,8 @@ def _type(call: Call) -> Values | None:
 
 
 def _set_metatable(call: Call) -> Values | None:
+    if call.types and (made := fallbacks.attach(call.walker, call.node, call.types)):
+        return values_of(made)
     for each in call.arguments.items:
         call.walker.make_dynamic(each.shape, _METATABLE)
     for node in call.nodes:

@@ -124,7 +124,7 @@ def _move(call: Call) -> Values | None:
 def _collection_of(call: Call) -> Shape | None:
     shape = tables.typed_shape(call.arguments.at(0))
     if shape is not None:
-        call.walker.use(shape, Use.COLLECTION | Use.READ)
+        call.walker.use(shape, tables.MAP | Use.READ)
     return shape
 
 

@@ -192,7 +192,9 @@ def _replaces(call: Call, pattern: Pattern, replacement: Type) -> bool:
     if replacement.kinds == FUNCTION and replacement.signature:
         return _calls_back(call, _captures(pattern), replacement.signature, SCALAR)
     if shape := tables.typed_shape(replacement):
-        call.walker.use(shape, Use.READ | Use.COLLECTION)
+        call.walker.use(shape, Use.READ | tables.MAP)
+        if Use.DEFAULTED in shape.uses:
+            return False
         kinds = STRING | NUMBER | BOOLEAN
         return not (pattern.positions or shape.find().item.type.kinds & ~kinds)
     return replacement.is_never or replacement.kinds == STRING
