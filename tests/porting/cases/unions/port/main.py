@@ -15,34 +15,20 @@ from intopy.ported import (
     parse_integer,
     pattern_captures,
     present,
-    put,
     replace_pattern,
     show,
     sort_by,
     table_key,
+    with_items,
 )
 from intopy.ported.byte_strings import expect, open_module, to_lua
-from intopy.runtime.lua import (
-    Table,
-    add,
-    as_integer,
-    boolean,
-    each_item,
-    each_pair,
-    fields,
-    greater,
-    length,
-    new_table,
-    or_else,
-)
+from intopy.runtime.lua import Table, each_pair, length, new_table
 from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import print as lua_print
-from intopy.runtime.lua.stdlib import setmetatable, table
+from intopy.runtime.lua.stdlib import setmetatable
 
 open_module()
-count_record = record("count")
-count_label_record = record("count", "label")
 index_record = record("__index")
 
 
@@ -50,6 +36,12 @@ index_record = record("__index")
 class Waiting(dict[int, "tuple[int, str]"]):
     first: int
     last: int
+
+
+@dataclass(slots=True, eq=False)
+class Node(list["Node"]):
+    count_: int
+    label: str | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -174,20 +166,17 @@ def queue() -> None:
 
 
 def tree() -> None:
-    node = new_table(
-        count_record(count=2), count_label_record(count=n, label="last"), count=1
-    )
-    table.insert(node, count_record(count=4))
+    node = with_items(Node(1), [Node(2), Node(n, label="last")])
+    node.append(Node(4))
     copy = Copy(0)
-    for _, child in each_item(node):
-        copy.count_ = as_integer(
-            add(add(copy.count_, fields(child).count), length(child))
-        )
-        key = len(copy) + 1
-        put(copy, key, expect(or_else(fields(child).label, "none"), str | None))
-        if greater(fields(child).count, 5):
-            node = expect(child, Table)
-    lua_print(length(node), copy.count_, " ".join(copy), boolean(len(show(copy)) > 7))
+    for child in node:
+        copy.count_ = copy.count_ + child.count_ + len(child)
+        copy.append(child.label if child.label is not None else "none")
+        if child.count_ > 5:
+            node = child
+    lua_print(
+        str(len(node)), str(copy.count_), " ".join(copy), show(len(show(copy)) > 7)
+    )
 
 
 def walked() -> None:

@@ -247,6 +247,8 @@ def _contents(shape: Shape) -> tuple[int, int]:
     elif keys & STRING:
         # Maps that stand for records hold all kinds of value.
         items = 0
+    elif shape.names:
+        keys |= STRING
     return (
         sum(family for family in _FAMILIES if keys & family),
         sum(family for family in _FAMILIES if items & family),
