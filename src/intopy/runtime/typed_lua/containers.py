@@ -41,7 +41,9 @@ def with_items(record: Filled, items: Iterable[object]) -> Filled:
     """Fills a new dataclass that extends a list, set or dict."""
     if isinstance(record, list):
         record.extend(items)
-    elif isinstance(record, (set, dict)):
+    elif isinstance(record, set):
+        record.update(set(items))
+    elif isinstance(record, dict) and isinstance(items, dict):
         record.update(items)
     return record
 
