@@ -6,6 +6,7 @@ alive. A recorded program has its process to itself, so these lists are global.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Final
@@ -19,6 +20,7 @@ from intopy.runtime.lua.core.values import (
     Table,
     Value,
     exact_integer,
+    false,
 )
 from intopy.runtime.lua.tables.raw import raw_get
 
@@ -26,6 +28,9 @@ from intopy.runtime.lua.tables.raw import raw_get
 LEADING: Final = 8
 # The constructor's number for a table that no recorded code made.
 NO_CONSTRUCTOR: Final = -1
+
+# Lua's own errors, as against those that a program raises.
+_FAULT: Final = re.compile(r"(\S+):(\d+): (?:attempt to|bad argument|number has no)")
 
 # What generated code calls, by number.
 probes: Final[list[Callable[..., object]]] = []
@@ -48,6 +53,13 @@ def note_constructor(constructor: int, table: Table) -> Table:
     origin = _origins[address] = _Origin(table, partial(_forget, address))
     origin.constructor = constructor
     return table
+
+
+def note_failure(places: set[tuple[str, str]], results: Results) -> Results:
+    """Takes the results of a protected call, and adds the file and line of a fault."""
+    if type(results) is tuple and len(results) > 1 and results[0] is false:
+        places.update(_FAULT.findall(results[1]) if type(results[1]) is str else ())
+    return results
 
 
 class ValueProbe:

@@ -123,6 +123,8 @@ class Class:
     has_text: bool = False
     # The class method that Lua runs when the class itself is called.
     called_method: str | None = None
+    # Those of its methods that are a second name for another, with that other's name.
+    aliases: dict[str, str] = field(default_factory=dict)
     # The methods of its instances that may also be called on the class.
     class_receivers: list[str] = field(default_factory=list)
     # In Lua its first base is also its metatable.

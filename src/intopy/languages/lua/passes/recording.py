@@ -13,6 +13,7 @@ from typing import Final, NamedTuple, TypeAlias
 
 from intopy.languages.lua.ir import building
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.control import PROTECTING
 from intopy.languages.lua.ir.walking import Body, bodies, replace_operands
 from intopy.languages.lua.types.lattice import ANY, FLOAT, FUNCTION
 from intopy.runtime.lua import recording
@@ -72,6 +73,8 @@ class Probes:
     # The file and line of each mark, and the marks that were passed.
     marks: list[tuple[str, int]] = field(default_factory=list)
     passed: set[int] = field(default_factory=set)
+    # The file and line that each caught fault names.
+    faults: set[tuple[str, str]] = field(default_factory=set)
 
 
 def add_probes(file: str, probes: Probes, chunk: ir.Chunk) -> None:
@@ -256,6 +259,10 @@ class _Prober:
             if node.is_tail:
                 return node
             probed = self._watched(node)
+            member = node.member or node.likely
+            if member and member.name in PROTECTING and type(probed) is ir.Probe:
+                note = partial(recording.note_failure, probes.faults)
+                probed.operands[0] = _around(note, node)
             probes.lists.append((span, self._witnesses[probed]))
         elif type(node) is ir.NewTable:
             probed = self._constructor(node)

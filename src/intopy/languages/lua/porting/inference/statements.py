@@ -7,6 +7,7 @@ from intopy.languages.lua.inferred.types import (
     A_NIL,
     A_STRING,
     DYNAMIC,
+    KINDS_NAMED,
     Type,
     from_lattice,
 )
@@ -34,7 +35,13 @@ def library(walker: Walker, node: ir.Library) -> Type:
 
 def read(walker: Walker, node: ir.Read) -> Type:
     is_environment = node.local is walker.module.chunk.environment
-    return DYNAMIC if is_environment else walker.read(node.local)
+    value = DYNAMIC if is_environment else walker.read(node.local)
+    is_union = sum(value.may_be(kinds) for kinds in KINDS_NAMED.values()) > 1
+    if is_union and walker.line in walker.record.faults.get(walker.module.file, ()):
+        # Only the exact form of an operation fails in a way that `pcall` catches.
+        walker.escape(value)
+        return DYNAMIC
+    return value
 
 
 def module_read(walker: Walker, node: linked.ModuleRead) -> Type:

@@ -232,5 +232,10 @@ def held_in(declared: Type, value: Type) -> Type:
         return value if value.is_only(NUMBER | STRING) or value.is_never else DYNAMIC
     if value.kinds & ~SCALAR:
         kept = declared.only(value.kinds)
-        return value._replace(instances=kept.instances, classes=kept.classes)
+        instances = frozenset(
+            base
+            for base in kept.instances
+            if any(base in each.ancestry for each in value.instances)
+        )
+        return value._replace(instances=instances, classes=kept.classes)
     return value

@@ -58,6 +58,8 @@ class Record:
     lines: Mapping[str, frozenset[int]] = field(default_factory=dict)
     # For each file that was loaded, all the lines that could have run.
     code_lines: Mapping[str, frozenset[int]] = field(default_factory=dict)
+    # By file, the statements in which an operation failed, and a `pcall` caught that.
+    faults: Mapping[str, frozenset[int]] = field(default_factory=dict)
 
     def __or__(self, other: Record) -> Record:
         return Record(
@@ -68,6 +70,7 @@ class Record:
             merged(self.tables, other.tables),
             merged(self.lines, other.lines),
             merged(self.code_lines, other.code_lines),
+            merged(self.faults, other.faults),
         )
 
     def value(self, node: ir.Expression) -> Seen:

@@ -68,7 +68,17 @@ def summarise(probes: Probes) -> Record:
         gathered(reader.contents()),
         _by_file(probes.marks[each] for each in probes.passed),
         _by_file(probes.marks),
+        faults=_by_file(_faults(probes)),
     )
+
+
+def _faults(probes: Probes) -> Iterator[tuple[str, int]]:
+    """A message has a file's path or its end, and any line of a statement."""
+    for file, lines in _by_file(probes.marks).items() if probes.faults else ():
+        for path, line in probes.faults:
+            is_cut = path.startswith("...") and file.endswith(path[3:])
+            if is_cut or f"/{path}".endswith(f"/{file}"):
+                yield file, max((it for it in lines if it <= int(line)), default=0)
 
 
 def _by_file(marks: Iterable[tuple[str, int]]) -> dict[str, frozenset[int]]:

@@ -214,6 +214,8 @@ def _member(
         if kind in ("static", "class"):
             definition.decorator_list.append(build.name(f"{kind}method"))
         emitter.emit(definition)
+        for alias in (it for it in cls.aliases if cls.aliases[it] == method.name):
+            emitter.emit(build.assign(attribute_name(alias), build.name(name)))
         if method.name == "__eq":
             _complete_equality(emitter, cls, definition)
     else:

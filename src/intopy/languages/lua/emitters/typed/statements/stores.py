@@ -134,8 +134,8 @@ def _store_member(emitter: Spelling, node: ir.Store, owner: Type, name: str) -> 
     family = [it for cls in owner.instances for it in layouts[cls].family]
     if any(name in base.attributes for cls in family for base in cls.ancestry):
         # After a nil, Lua would find the class's value again.
-        may_clear = emitter.types[node.value].may_be(NIL) and not declared.is_dynamic
-        if may_clear and node.table.is_stable and not owner.classes:
+        if emitter.types[node.value].may_be(NIL) and not owner.classes:
+            node = replace(node, table=saved(emitter, node.table, "owner"))
             return _store_or_clear(emitter, node, owner, name)
         declared = declared if declared.is_dynamic else declared.present()
     target = ast.Attribute(

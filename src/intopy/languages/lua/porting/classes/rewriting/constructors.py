@@ -15,7 +15,7 @@ from intopy.languages.lua.ir.rewriting import (
     transform_operands,
     with_field_comments,
 )
-from intopy.languages.lua.ir.walking import Body, falls_through, operands
+from intopy.languages.lua.ir.walking import Body, operands
 from intopy.languages.lua.porting.classes.evaluation.values import Closure
 from intopy.languages.lua.porting.classes.recognition.creations import (
     is_first_parameter,
@@ -23,7 +23,6 @@ from intopy.languages.lua.porting.classes.recognition.creations import (
     source_of,
 )
 from intopy.languages.lua.porting.classes.recognition.model import (
-    CALL,
     Candidate,
     Creation,
     Finisher,
@@ -38,6 +37,10 @@ from intopy.languages.lua.porting.classes.rewriting.context import (
     names_of,
     new_object,
     set_parameters,
+)
+from intopy.languages.lua.porting.classes.rewriting.finishing import (
+    finishing_methods,
+    name_forwarded_arguments,
 )
 from intopy.languages.lua.porting.classes.rewriting.methods import add_method
 from intopy.languages.lua.porting.cleanup.aliases import remove_statements
@@ -161,34 +164,12 @@ def _is_fit(rewriter: Rewriter, creation: Creation) -> bool:
         node is statement
         or declaration
         and node.value
-        and _gives_instance(rewriter, creation, node.value, declaration.local)
+        and (
+            local_read_by(node.value) is declaration.local
+            or finishing_methods(rewriter, creation, node.value, declaration.local)
+        )
         for node in own_nodes(body)
         if type(node) is ir.Return
-    )
-
-
-def _gives_instance(
-    rewriter: Rewriter, creation: Creation, value: ir.Expression, instance: ir.Local
-) -> bool:
-    """Whether it is the instance, or calls a method that always returns its `self`."""
-    if type(value) is not ir.Call or creation.owner is None:
-        return local_read_by(value) is instance
-    receiver, name = value.callee, CALL
-    if type(receiver) is ir.Method:
-        receiver, name = receiver.receiver, str(key_of(receiver))
-    if local_read_by(receiver) is not instance:
-        return False
-    members = [it.find(name) for it in creation.owner.descendants()]
-    return name not in rewriter.discovery.references.stored and all(
-        it and isinstance(it.value, Closure) and _returns_receiver(it.value.function)
-        for it in members
-    )
-
-
-def _returns_receiver(function: ir.Function) -> bool:
-    returns = [it for it in own_nodes(function.body) if type(it) is ir.Return]
-    return not falls_through(function.body) and all(
-        it.value and is_first_parameter(function, it.value) for it in returns
     )
 
 
@@ -279,7 +260,7 @@ def _make_initialiser(rewriter: Rewriter, owner: Candidate, creation: Creation) 
     )
     assert found is not None
     (declaration, source), body = found, function.body
-    line, names = (declaration or statement).line, names_of(function)
+    line = (declaration or statement).line
     if declaration is not None and type(source) is ir.NewTable:
         _check_early_uses(rewriter, owner, creation, declaration)
     _drop_own_index(function)
@@ -299,6 +280,8 @@ def _make_initialiser(rewriter: Rewriter, owner: Candidate, creation: Creation) 
         remove_statements(body, {statement})
     if type(statement) is ir.Return:
         statement.value = building.pack([])
+    name_forwarded_arguments(rewriter, creation, instance)
+    names = names_of(function)
     drop_results(function)
 
     def own_class(node: ir.Expression) -> ir.Expression:

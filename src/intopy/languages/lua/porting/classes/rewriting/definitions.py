@@ -86,6 +86,9 @@ class Definer:
         unplaced = cls.initialiser
         for name, member in candidate.members.items():
             line = member.place.statement.line
+            if name in cls.aliases:
+                functions += self._take(member, [], False)
+                continue
             methods = [cls.methods[name]] if name in cls.methods else []
             if unplaced is not None and unplaced.name == name:
                 methods, unplaced = [unplaced, *methods], None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Set
+from dataclasses import replace
 from functools import partial
 from typing import Final
 
@@ -65,10 +66,15 @@ def make_methods(
     }
     for candidate in family:
         for name, member in candidate.members.items():
+            cls = rewriter.classes[candidate]
+            is_plain = name not in on_classes and name not in initialisers
+            is_fixed = name not in rewriter.discovery.references.stored
+            if is_plain and is_fixed and _add_alias(cls, member):
+                continue
             function = _function_of(rewriter, member)
             is_special = name in linked.SPECIAL_METHODS
             if function is None:
-                rewriter.classes[candidate].attributes.append(name)
+                cls.attributes.append(name)
                 if is_special or name in initialisers:
                     rewriter.refuse(candidate, f"its '{name}' is not a plain function")
                 continue
@@ -84,6 +90,22 @@ def make_methods(
             ):
                 kind = "instance"
             add_method(rewriter, candidate, linked.Method(name, kind, function))
+
+
+def _add_alias(cls: linked.Class, member: Declaration) -> bool:
+    """For `Class.size = Class.count`, which is then the same function."""
+    method = cls.methods.get(key_of(member.expression) or "")
+    if (
+        method is None
+        or method.kind != "instance"
+        or not isinstance(member.value, Closure)
+        or member.value.function is not method.function
+        or not linked.SPECIAL_METHODS.keys().isdisjoint((member.name, method.name))
+    ):
+        return False
+    cls.methods[member.name] = replace(method, name=member.name)
+    cls.aliases[member.name] = cls.aliases.get(method.name, method.name)
+    return True
 
 
 def add_method(rewriter: Rewriter, candidate: Candidate, method: linked.Method) -> None:
