@@ -46,6 +46,7 @@ POSITIONS = [
     "for i = 1, 4 do print((s:find('b', i)), s:find('.', i, true) == nil) end",
     "print(s:upper(), s:lower(), s:len(), tonumber(s, 16), tonumber(s, 36))",
     "io.write(s, #s, '\\n')",
+    "print(tonumber(arg[1]) or -1, tonumber(s:match('%d+')), tonumber(s) or #s)",
 ]
 BYTES = [
     "print(string.pack('>B i2 I8 f d', #s, -#s, -#s, #s / 3, #s):byte(1, -1))",

@@ -1,6 +1,6 @@
 from sys import argv
 
-from intopy.ported import LuaError, error_message, parse_integer, present
+from intopy.ported import LuaError, error_message, to_integer
 
 from .parcels import Express, Parcel
 from .van import Van
@@ -19,7 +19,7 @@ def heaviest(list_: list[Parcel]) -> tuple[Parcel, int]:
 def main() -> None:
     van = Van(20000)
     takings: dict[str, int] = {}
-    for n in range(1, present(parse_integer(argv[1])) + 1):
+    for n in range(1, to_integer(argv[1]) + 1):
         town, grams = TOWNS[n % len(TOWNS)], n % 900 + 1
         parcel: Parcel = Express(town, grams) if n % 4 == 0 else Parcel(town, grams)
         if not van.load(parcel):

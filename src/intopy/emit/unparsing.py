@@ -32,6 +32,8 @@ _OPERATIONS: Final = (
     ast.UnaryOp,
 )
 _PRIMARIES: Final = (ast.Attribute, ast.Call, ast.Dict, ast.List, ast.Subscript)
+# In one of these, a string of several parts looks like a missing comma.
+_DISPLAYS: Final = (ast.List, ast.Set, ast.Tuple)
 _DOCUMENTED: Final = (ast.Module, ast.FunctionDef, ast.ClassDef)
 _LEAVES: Final = (
     ast.Name,
@@ -55,9 +57,12 @@ def unparse(module: ast.Module) -> str:
         if not isinstance(child, ast.AST) or isinstance(child, _LEAVES):
             return child
         if isinstance(child, ast.Constant):
-            return _literal(child)
+            literal = _literal(child)
+            is_split = child.kind == LINE_BY_LINE and isinstance(parent, _DISPLAYS)
+            return _verbatim(f"({ast.unparse(literal)})") if is_split else literal
         copy = _copy(child)
         is_bare = _needs_no_brackets(child, parent)
+        vars(copy)["is_item"] = isinstance(parent, _DISPLAYS)
         if comments := attached_comments(child):
             # The copy's arguments will be copies too, so these go by position.
             assert isinstance(child, Listing)
@@ -205,7 +210,8 @@ def _source_of(node: ast.AST) -> str:
             quote = '"'
         lines = _in_lines(node, quote) if SPELLED_OUT in vars(node) else [node]
         texts = (f"f{quote}{_formatted(each, quote)}{quote}" for each in lines)
-        return f"({' '.join(texts)})" if lines[1:] else next(texts)
+        is_item = vars(node).get("is_item")
+        return f"({' '.join(texts)})" if lines[1:] and is_item else " ".join(texts)
     if isinstance(node, Listing) and attached_comments(node):
         return _with_comments(node)
     text = ast.unparse(node)

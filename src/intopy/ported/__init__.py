@@ -22,7 +22,6 @@ from intopy.runtime.typed_lua.checks import (
     Cell,
     narrow,
     non_boolean,
-    parse_integer,
     present,
     show,
     true_value,
@@ -49,6 +48,12 @@ from intopy.runtime.typed_lua.containers import (
 )
 from intopy.runtime.typed_lua.generators import Coroutine, Resumable, each_key, each_row
 from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
+from intopy.runtime.typed_lua.parsing import (
+    integer_or,
+    number_or,
+    to_integer,
+    to_number,
+)
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 from intopy.runtime.typed_lua.raising import (
     ensure,
@@ -164,7 +169,10 @@ __all__ = [
     "open_module",
     "paddable",
     "parse_in_base",
-    "parse_integer",
+    "integer_or",
+    "number_or",
+    "to_integer",
+    "to_number",
     "parse_number",
     "pop",
     "positioned",

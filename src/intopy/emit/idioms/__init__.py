@@ -31,6 +31,7 @@ _RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
         functions.drop_needless_walrus,
     ],
     ast.For: [
+        comprehensions.drop_length_check,
         loops.iterate_directly,
         loops.count_from_zero,
         loops.enumerate_items,

@@ -73,10 +73,11 @@ def drop_alias(block: list[ast.stmt], at: int, place: Place) -> int | None:
 
 def augment(block: list[ast.stmt], at: int, place: Place) -> int | None:
     match block[at]:
-        case ast.Assign([ast.Name(name) as target], ast.BinOp(ast.Name(left)) as value):
-            if name == left:
-                update = ast.AugAssign(target, value.op, value.right)
-                block[at] = in_place_of(block[at], update)
+        case ast.Assign([target], ast.BinOp(left, operator, right)) if is_same(
+            target, left
+        ) and (type(target) is ast.Name or not place.has_effects(target, right)):
+            assert isinstance(target, (ast.Name, ast.Attribute, ast.Subscript))
+            block[at] = in_place_of(block[at], ast.AugAssign(target, operator, right))
     return None
 
 

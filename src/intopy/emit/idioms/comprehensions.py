@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from itertools import pairwise
 from typing import NamedTuple
 
 from intopy.emit import build
@@ -15,6 +16,7 @@ from intopy.emit.idioms.context import (
     is_same,
     names_in,
     needs_its_frame,
+    reads_of,
     stored_in,
 )
 from intopy.emit.idioms.displays import is_literal, repeated
@@ -70,17 +72,10 @@ def fill(block: list[ast.stmt], at: int, place: Place) -> int | None:
         case _:
             return None
     assert nest is not None
-    start = next(
-        (it for it in range(at - 1, -1, -1) if name in names_in(block[it])), -1
-    )
-    match block[start] if start >= 0 else None:
-        case ast.Assign([ast.Name(own)], empty) | ast.AnnAssign(
-            ast.Name(own), _, ast.expr() as empty
-        ) if (own == name):
-            declaration = block[start]
-            assert isinstance(declaration, (ast.Assign, ast.AnnAssign))
-        case _:
-            return None
+    found = _declaration_before(block, at, name)
+    if found is None:
+        return None
+    start, declaration, empty = found
     value = _filled(nest, empty, place)
     if value is None or name in names_in(value):
         return None
@@ -94,6 +89,78 @@ def fill(block: list[ast.stmt], at: int, place: Place) -> int | None:
     at = _drop_declarations(block, at - 1, nest, place)
     _finish(block, at, name, place)
     return at
+
+
+def _declaration_before(
+    block: list[ast.stmt], at: int, name: str
+) -> tuple[int, ast.Assign | ast.AnnAssign, ast.expr] | None:
+    """The last statement to mention a variable, if it gives it a value."""
+    for start in reversed(range(at)):
+        match declaration := block[start]:
+            case ast.Assign([ast.Name(own)], value) | ast.AnnAssign(
+                ast.Name(own), _, ast.expr() as value
+            ) if (own == name):
+                assert isinstance(declaration, (ast.Assign, ast.AnnAssign))
+                return start, declaration, value
+        if name in names_in(declaration):
+            break
+    return None
+
+
+def drop_length_check(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """`assert len(items) == i`, in a loop that fills a new list one item at a time."""
+    loop = block[at]
+    assert type(loop) is ast.For
+    done = _iterations_done(loop, place)
+    if done is None:
+        return None
+    for position, pair in enumerate(pairwise(loop.body)):
+        match pair:
+            case ast.Assert(test), ast.Expr(
+                ast.Call(ast.Attribute(ast.Name() as items, "append"))
+            ):
+                is_next = build.compare(place.call("len", items), ast.Eq(), done)
+                if is_same(test, is_next) and _fills_alone(block, at, items, place):
+                    del loop.body[position]
+                    return at
+    return None
+
+
+def _fills_alone(block: list[ast.stmt], at: int, items: ast.Name, place: Place) -> bool:
+    """Whether a list starts a loop empty, and only one `append` in it can resize it."""
+    loop, found = block[at], _declaration_before(block, at, items.id)
+    assert type(loop) is ast.For
+    nodes = walk(loop.body)
+    indexed = [
+        it for it in nodes if type(it) is ast.Subscript and is_same(it.value, items)
+    ]
+    return (
+        found is not None
+        and is_same(found[2], ast.List([], build.LOAD))
+        and place.usage.is_private(items.id)
+        and len(reads_of(items.id, loop)) == 2 + len(indexed)
+        and not any(isinstance(it, (ast.Continue, ast.Delete)) for it in nodes)
+        and names_in(loop.target).isdisjoint(stored_in(*loop.body))
+    )
+
+
+def _iterations_done(loop: ast.For, place: Place) -> ast.expr | None:
+    """In terms of its counter."""
+    match loop.target, loop.iter:
+        case ast.Name() as counter, ast.Call(args=[*start, _]) as call if is_builtin(
+            place.facts, call, "range"
+        ):
+            pass
+        case ast.Tuple([counter, _]), ast.Call(args=[_, *start]) as call if is_builtin(
+            place.facts, call, "enumerate"
+        ):
+            pass
+        case _:
+            return None
+    match start:
+        case [ast.Constant(int(1)) as one]:
+            return ast.BinOp(counter, ast.Sub(), one)
+    return None if start else counter
 
 
 def _filled(nest: _Nest, empty: ast.expr, place: Place) -> ast.expr | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import GenericAlias, UnionType
 from typing import TYPE_CHECKING, Generic, Literal, NoReturn, TypeVar
 
-from intopy.runtime.typed_lua.numerals import format_number, parse_number
+from intopy.runtime.typed_lua.numerals import format_number
 from intopy.runtime.typed_lua.public_errors import PortError
 
 if TYPE_CHECKING:
@@ -56,14 +56,6 @@ def non_boolean(value: T | bool) -> T:
     if isinstance(value, bool):
         raise PortError("expected any value but a boolean")
     return value
-
-
-def parse_integer(text: str) -> int | None:
-    """`tonumber`, where the port's types allow no float."""
-    number = parse_number(text)
-    if isinstance(number, float):
-        raise PortError(f"expected an integer, got {text!r}")
-    return number
 
 
 def unreachable() -> NoReturn:

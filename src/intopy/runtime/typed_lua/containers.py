@@ -144,7 +144,7 @@ def lookup(entries: Mapping[Key, T], key: object) -> T | None:
 
 def live_keys(keys: set[Key] | dict[Key, T]) -> Iterator[Key]:
     """For a loop that may remove entries."""
-    return (key for key in [*keys] if key in keys)
+    return filter(keys.__contains__, [*keys])
 
 
 def live_items(entries: dict[Key, T]) -> Iterator[tuple[Key, T]]:

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from sys import argv
 
-from intopy.ported import open_module, parse_integer, present, to_lua
+from intopy.ported import open_module, to_integer, to_lua
 from intopy.runtime.lua.ported_package import run_main
 
 from .stats import count
@@ -17,7 +17,7 @@ class Point:
 
 def main() -> None:
 
-    sizes: list[int] = list(range(1, present(parse_integer(argv[2])) + 1))
+    sizes: list[int] = list(range(1, to_integer(argv[2]) + 1))
     point = Point(1, len(sizes))
     print(
         count(to_lua(sizes, list[int])),

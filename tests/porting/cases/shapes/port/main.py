@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from sys import argv, setrecursionlimit
 
-from intopy.ported import parse_integer, present, show
+from intopy.ported import present, show, to_integer
 
 from .shapes import Box, Shape, Square
 
@@ -22,7 +22,7 @@ def tally(figures: list[Shape]) -> Summary:
 
 
 def main() -> None:
-    n: int = present(parse_integer(argv[2]))
+    n = to_integer(argv[2])
     frame = Box(n + 4, 5)
     frame.hole = Square(n)
     figures: list[Shape] = [frame, Box(n)]

@@ -10,10 +10,9 @@ from intopy.ported import (
     format_number,
     live_items,
     open_module,
-    parse_integer,
-    present,
     section,
     show,
+    to_integer,
     to_lua,
     wrap,
 )
@@ -185,8 +184,7 @@ def main() -> None:
         CASES_function_10,
     ]
 
-    part: int = present(parse_integer(argv[1]))
-    n: int = present(parse_integer(argv[2]))
+    part, n = to_integer(argv[1]), to_integer(argv[2])
     for number, case in enumerate(CASES, 1):
         if part == 0 or part == number:
             case(n)

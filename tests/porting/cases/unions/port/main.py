@@ -12,13 +12,12 @@ from intopy.ported import (
     match_pattern,
     narrow,
     offset,
-    parse_integer,
     pattern_captures,
-    present,
     replace_pattern,
     show,
     sort_by,
     table_key,
+    to_integer,
     with_items,
 )
 from intopy.ported.byte_strings import expect, open_module, to_lua
@@ -50,8 +49,8 @@ class Copy(list[str]):
 
 
 # Keys and values of several types. The recorded run has n = 1.
-part: int = present(parse_integer(argv[1]))
-n: int = present(parse_integer(argv[2]))
+part = to_integer(argv[1])
+n = to_integer(argv[2])
 
 
 def either(number: int) -> bool | int:
@@ -128,7 +127,7 @@ def split(text: str, separator: int) -> list[str]:
 
 def reused(text: str, count: str) -> None:
     text_2 = split(text, n)
-    count_2: int = present(parse_integer(count))
+    count_2 = to_integer(count)
     if n > 1:
         count_2 += 1
     lua_print(str(len(text_2) + count_2), text_2[0])

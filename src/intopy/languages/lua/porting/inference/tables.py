@@ -101,6 +101,8 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
         # It may repeat a key, which a dataclass's arguments can't.
         walker.use(made.find(), MAP)
     for each in node.fields:
+        if type(each.value) is ir.Closure:
+            walker.typing.passed.add(each.value.function)
         if type(each.value) is ir.Spread:
             values = functions.counted(walker, each.value.source)
             walker.use(made.find(), SEQUENCE)

@@ -12,14 +12,23 @@ from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
 from intopy.languages.lua.emitters.typed.values import text
 from intopy.languages.lua.inferred.types import (
+    A_NIL,
     A_NUMBER,
     A_STRING,
     AN_INTEGER,
     KINDS_NAMED,
     SCALAR,
+    Type,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.types.lattice import FLOAT, FUNCTION, INTEGER, STRING
+from intopy.languages.lua.types.lattice import (
+    FLOAT,
+    FUNCTION,
+    INTEGER,
+    NIL,
+    NUMBER,
+    STRING,
+)
 
 
 def _is_ascii(emitter: Spelling, node: ir.Expression) -> bool:
@@ -57,20 +66,35 @@ def _tostring(call: Call) -> Typed:
 
 
 def _tonumber(call: Call) -> Typed | None:
+    emitter, result = call.emitter, call.emitter.types[call.node]
     if call.type_of(0).truthy().kinds != STRING:
         return None
-    if len(call.nodes) == 2:
-        codes = call.used(0, STRING), call.used(1, INTEGER)
-        return Typed(
-            call.emitter.support("parse_in_base", *codes), AN_INTEGER.optional()
-        )
-    is_integer = not call.emitter.types[call.node].may_be(FLOAT)
-    helper, result = (
-        ("parse_integer", AN_INTEGER) if is_integer else ("parse_number", A_NUMBER)
-    )
-    return as_seen(
-        call.emitter.support(helper, call.used(0, STRING)), result.optional()
-    )
+    if len(call.nodes) == 1 and result.may_be(NIL):
+        return number_or(call, Typed(ast.Constant(None), A_NIL))
+    kinds = (STRING, INTEGER)[: len(call.nodes)]
+    codes = [call.used(*each) for each in enumerate(kinds)]
+    if result.may_be(NIL):
+        return Typed(emitter.support("parse_in_base", *codes), AN_INTEGER.optional())
+    if result.may_be(FLOAT):
+        return Typed(emitter.support("to_number", *codes), A_NUMBER)
+    return Typed(emitter.support("to_integer", *codes), AN_INTEGER)
+
+
+def number_or(call: Call, default: Typed) -> Typed | None:
+    """`tonumber(text) or default`, for a default that is a number or nil."""
+    emitter = call.emitter
+    if (
+        call.name != "tonumber"
+        or len(call.nodes) != 1
+        or call.type_of(0).truthy().kinds != STRING
+        or not default.type.is_only(NIL | NUMBER)
+    ):
+        return None
+    is_integer = not emitter.types[call.node].may_be(FLOAT)
+    helper = "integer_or" if is_integer else "number_or"
+    code = emitter.support(helper, call.used(0, STRING | NIL), default.code)
+    kinds = (INTEGER if is_integer else NUMBER) | default.type.kinds
+    return as_seen(code, Type(kinds))
 
 
 def _type(call: Call) -> Typed | None:

@@ -11,6 +11,7 @@ from intopy.languages.lua.emitters.plain.arithmetic import native
 from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import fits, is_boolean
+from intopy.languages.lua.emitters.typed.library.base import number_or
 from intopy.languages.lua.emitters.typed.library.text import searching
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import calls, dynamic, operators, tables
@@ -427,6 +428,9 @@ def choice(emitter: Spelling, node: ir.Choice) -> Typed:
     search = None if node.is_and else calls.first_result(emitter, left)
     if search and (parts := searching.if_found(search)):
         return _either(emitter, node, parts[0], emitter.typed(node.right), parts[1])
+    is_simple = isinstance(node.right, (ir.Constant, ir.Read))
+    if search and is_simple and (found := number_or(search, emitter.typed(node.right))):
+        return found
     first, second = emitter.typed(left), emitter.typed(node.right)
     if first.type.is_dynamic and wanted.is_dynamic and node.right.is_stable:
         helper = "and_then" if node.is_and else "or_else"

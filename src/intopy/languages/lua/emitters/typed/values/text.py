@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from intopy.emit import build
-from intopy.emit.comments import attached_comments
-from intopy.emit.walking import walk
+from intopy.emit.fields import fits_a_field
 from intopy.languages.lua.emitters.plain import strings as plain
 from intopy.languages.lua.emitters.readable import strings as readable
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
@@ -17,10 +15,6 @@ from intopy.languages.lua.emitters.typed.values import dynamic
 from intopy.languages.lua.inferred.types import A_STRING, INSTANCE, SCALAR
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE
-
-_LARGEST_FIELD: Final = 12
-# Printable, with no quote, backslash, `#` or brace.
-_SIMPLE_TEXT: Final = re.compile(r"[ !$-&(-\[\]-z|~]*")
 
 
 class Piece(NamedTuple):
@@ -110,19 +104,9 @@ def joined(emitter: Spelling, pieces: Sequence[Piece]) -> ast.expr:
 
 
 def _suits_a_template(piece: Piece) -> bool:
-    """black can't fold a field, and Python 3.11 allows only simple strings in one."""
-    code = piece.code
-    if type(code) is ast.Constant and not piece.spec:
-        return code.kind is None
-    parts = walk([code])
-    return len(parts) <= _LARGEST_FIELD and not any(
-        isinstance(part, (ast.JoinedStr, ast.NamedExpr, ast.Lambda, ast.Yield))
-        or attached_comments(part)
-        or type(part) is ast.Constant
-        and isinstance(part.value, str)
-        and not _SIMPLE_TEXT.fullmatch(part.value)
-        for part in parts
-    )
+    if type(piece.code) is ast.Constant and not piece.spec:
+        return piece.code.kind is None
+    return fits_a_field(piece.code)
 
 
 def _alone(emitter: Spelling, piece: Piece) -> ast.expr:

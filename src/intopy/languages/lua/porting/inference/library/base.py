@@ -63,6 +63,9 @@ def _tonumber(call: Call) -> Values | None:
     seen = walker.record.value(node)
     number = AN_INTEGER if has_base or seen.kinds & NUMBER == INTEGER else A_NUMBER
     if seen.has_nil or node in walker.typing.optional:
+        if not has_base:
+            # It gives nil for nil.
+            walker.wants_nil(call.arguments.at(0))
         return values_of(number.optional())
     return values_of(number._replace(misses=frozenset({node})))
 
