@@ -25,6 +25,8 @@ class Layout:
     is_instantiated: bool = False
     # Dynamic code may see the class or an instance.
     is_escaped: bool = False
+    # A run gave an instance a function of its own in place of a method, as a spy does.
+    is_patched: bool = False
 
 
 class Layouts(dict[Class, Layout]):

@@ -49,6 +49,8 @@ class Typing:
     aliases: dict[ir.Local, Member] = field(default_factory=dict)
     # Operations that keep their exact form, on operands that have escaped.
     dynamic: set[Node] = field(default_factory=set)
+    # Calls of methods that dynamic code may have replaced.
+    patched: set[Node] = field(default_factory=set)
     # What each call calls, unless that is unknown. A `Signature` may have been merged.
     callees: dict[ir.Expression, Signature] = field(default_factory=dict)
     library_calls: dict[ir.Call, LibraryCall] = field(default_factory=dict)

@@ -65,7 +65,8 @@ def _effects(walker: Walker, nodes: Iterable[ir.Statement | ir.Expression]) -> E
         call = typing.library_calls.get(node) if type(node) is ir.Call else None
         if node in typing.pure:
             continue
-        if node in typing.dynamic or call and _may_run_any_code(typing, call):
+        is_open = node in typing.dynamic or node in typing.patched
+        if is_open or call and _may_run_any_code(typing, call):
             found.add(None)
         if call is not None:
             found.update(filter(None, (typing[each].shape for each in call.arguments)))

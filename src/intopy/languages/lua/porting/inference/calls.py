@@ -128,7 +128,11 @@ def _member(
         return NO_RETURN
     if signature is None:
         return _dynamic(walker, node, arguments)
-    return functions.invoke(walker, node, signature, arguments, _last(node))
+    results = functions.invoke(walker, node, signature, arguments, _last(node))
+    if results.is_never or not objects.is_patched(walker, receiver):
+        return results
+    walker.typing.patched.add(node)
+    return results._replace(items=tuple(each.unbounded() for each in results.items))
 
 
 def _library(

@@ -26,7 +26,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import functions, hints
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
-from intopy.languages.lua.types.lattice import FUNCTION, NIL
+from intopy.languages.lua.types.lattice import FUNCTION, NIL, STRING
 
 HAS_METHODS: Final = Reason("it has methods but is no class", "give it a metatable")
 
@@ -74,6 +74,22 @@ def may_have(walker: Walker, value: Type, name: str) -> bool:
     return bool(_methods(walker, value.instances, name))
 
 
+def is_patched(walker: Walker, value: Type) -> bool:
+    layouts = walker.typing.layouts
+    return any(
+        layouts[it].is_patched for c in value.instances for it in layouts[c].family
+    )
+
+
+def _was_patched(walker: Walker, cls: linked.Class) -> bool:
+    for contents in filter(None, map(walker.record.contents, cls.made_at)):
+        if contents.keys.kinds & STRING and contents.values.kinds & FUNCTION:
+            return True
+        if any(map(cls.find_method, contents.fields)):
+            return True
+    return False
+
+
 def _merged(walker: Walker, methods: list[linked.Method]) -> Signature:
     signature = functions.signature_of(walker, methods[0].function)
     for method in methods[1:]:
@@ -104,6 +120,7 @@ def prepare(walker: Walker, cls: linked.Class) -> None:
         functions.signature_of(walker, cls.initialiser.function).is_method = True
     for name in cls.attributes:
         walker.typing.layouts.slot(cls, name)
+    walker.typing.layouts[cls].is_patched = _was_patched(walker, cls)
 
 
 def method_of(walker: Walker, receiver: Type, name: str) -> Signature | None:
@@ -147,6 +164,8 @@ def share(walker: Walker, old: Slot, new: Slot, name: str) -> None:
 def read(walker: Walker, node: ir.Index, owner: Type, name: str) -> Type:
     classes, layouts = _classes(owner), walker.typing.layouts
     if methods := _methods(walker, classes, name):
+        if is_patched(walker, owner):
+            return walker.dynamic(node, owner)
         is_everywhere = all(cls.find_method(name) for cls in classes)
         if (
             not is_everywhere

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from types import FunctionType, MemberDescriptorType, ModuleType, UnionType
+from types import FunctionType, MemberDescriptorType, MethodType, ModuleType, UnionType
 from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
 from intopy.runtime.lua.ported.contents.base import Contents
 from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS, Names, layout_of
 from intopy.runtime.lua.ported.declared import (
+    ANY_NUMBER,
     OBJECT,
     UNDECLARED,
     Converter,
@@ -18,6 +19,7 @@ from intopy.runtime.lua.ported.declared import (
 )
 from intopy.runtime.lua.ported.functions import constructor, lua_function
 from intopy.runtime.lua.ported.python_calls import members_of
+from intopy.runtime.lua.ported.signatures import signature_of
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -68,11 +70,40 @@ class InstanceContents(Contents):
     def read(self, key: Value) -> Value:
         if (name := self._name_of(key)) is None:
             return None
-        declared = self.layout.types.get(name, UNDECLARED)
-        return self.border.outward(self._held(name), declared)
+        declared, held = self.layout.types.get(name, UNDECLARED), self._held(name)
+        if type(held) is MethodType and self._replaceable(key):
+            held = held.__func__
+        return self.border.outward(held, declared)
+
+    def _replaceable(self, key: Value) -> str | None:
+        """The name of the method, if the port allows for another in its place."""
+        cls = type(self.original)
+        if (
+            type(key) is not str
+            or key[:2] == "__"
+            or "__lua_patched__" not in vars(cls)
+        ):
+            return None
+        names = self.layout.names.in_python(key)
+        return next(
+            (it for it in names if type(getattr(cls, it, None)) is FunctionType), None
+        )
+
+    def _replace(self, name: str, value: Value) -> None:
+        """Typed code calls the new function with the types of the old."""
+        original = self.original
+        if value is None:
+            vars(original).pop(name, None)
+            return
+        parameters, rest, result = signature_of(getattr(type(original), name))
+        listed = (*parameters, *[ANY_NUMBER] * (rest is not None), result)
+        function = self.border.inward(value, Declared(Callable, listed))
+        setattr(original, name, MethodType(function, original))
 
     def write(self, key: Value, value: Value) -> None:
         layout, original = self.layout, self.original
+        if method := self._replaceable(key):
+            return self._replace(method, value)
         if (name := self._name_of(key)) is None:
             self.refuse(key, value)
         is_inherited = getattr(type(original), name, None) is not None

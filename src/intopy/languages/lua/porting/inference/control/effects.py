@@ -41,6 +41,7 @@ class CallGraph:
         """Runs after every walk, so it leaves the search of the nodes to `filter`."""
         typing, raised = self.typing, self.typing.control.raised
         effects.is_dynamic |= not typing.dynamic.isdisjoint(nodes)
+        effects.is_dynamic |= not typing.patched.isdisjoint(nodes)
         for node in filter(raised.__contains__, nodes):
             if node not in typing.dynamic:
                 effects.raised.append(raised[node])
