@@ -74,6 +74,8 @@ class Typing:
     safe_appends: set[ir.Store] = field(default_factory=set)
     # The names of fields that something other than an object's initialiser stores.
     changing_fields: set[str] = field(default_factory=set)
+    # What each of a function's parameters may hold once it returns.
+    kinds_on_return: dict[ir.Function, list[int]] = field(default_factory=dict)
     # Functions whose end a run may reach.
     falling_off: set[ir.Function] = field(default_factory=set)
     # Calls of the library that change nothing, and run none of the project's code.

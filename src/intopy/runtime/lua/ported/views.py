@@ -186,7 +186,8 @@ def _instance_view_class(
     """It has each field and method, as `__getattr__` is several times slower."""
     layout, metatable = contents.layout, contents.metatable()
     cls, members = type(contents.original), dict[str, object]()
-    for name in layout.inherited - layout.fields.keys():
+    is_patched = "__lua_patched__" in vars(cls)
+    for name in () if is_patched else layout.inherited - layout.fields.keys():
         key, member = layout.names.in_lua(name), getattr(cls, name, None)
         if metatable is not None and key and type(member) is FunctionType:
             members[key] = (

@@ -16,7 +16,7 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.inferred.typing import LibraryCall
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions, objects, tables
+from intopy.languages.lua.porting.inference import functions, guards, objects, tables
 from intopy.languages.lua.porting.inference.library import PURE, RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import Walker
@@ -32,6 +32,7 @@ def call(walker: Walker, node: ir.Call) -> Values:
     if node in walker.typing.callees and node not in walker.typing.library_calls:
         closures = (each for each in node.arguments if type(each) is ir.Closure)
         walker.typing.passed.update(each.function for each in closures)
+        guards.narrow_arguments(walker, node)
     return results
 
 

@@ -21,7 +21,7 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import own_nodes
-from intopy.languages.lua.porting.inference import defaults, hints, loops
+from intopy.languages.lua.porting.inference import defaults, guards, hints, loops
 from intopy.languages.lua.porting.inference.walker import Frame, State, Walker, held_in
 from intopy.languages.lua.porting.record.summaries import NOTHING
 from intopy.languages.lua.types.lattice import FUNCTION, NIL, TABLE
@@ -102,6 +102,7 @@ def _walk_body(walker: Walker, function: ir.Function) -> None:
         loops.run(walker, function.restart, function.body, repeats=False)
     if walker.state.is_reachable:
         walker.typing.falling_off.add(function)
+        guards.note_return(walker)
         _add_results(walker, signature.find(), Values((), 0))
 
 
@@ -176,6 +177,7 @@ def give_back(walker: Walker, node: ir.Return) -> None:
     if not is_reached:
         walker.typing.unreachable.add(node)
     elif not values.is_never:
+        guards.note_return(walker)
         signature = walker.frame.signature.find()
         if values.length is not None and node.value:
             listed = node.value.items if type(node.value) is ir.Pack else [node.value]
@@ -338,7 +340,9 @@ def _hinted(walker: Walker, signature: Signature, position: int, value: Type) ->
     ):
         return walker.join(inferred, Type(seen.kinds & SCALAR))
     is_open = not walker.inspected.isdisjoint(locals_)
-    is_passed_on = walker.operands.isdisjoint(locals_) and not hints.is_uniform(seen)
+    # A record has no values for a function that doesn't name the parameter.
+    is_uniform = hints.is_uniform(seen) and len(locals_) == len(signature.functions)
+    is_passed_on = walker.operands.isdisjoint(locals_) and not is_uniform
     if is_open and not signature.is_escaped or is_passed_on and not is_open:
         return value
     return hints.refined(walker, value, seen, locals_[0]) if locals_ else value

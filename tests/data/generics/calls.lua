@@ -1,0 +1,40 @@
+-- What a call shows of its arguments.
+
+local function expect_type(wanted, value)
+  if type(value) ~= wanted then error("not a " .. wanted, 0) end
+end
+local function maybe_check(value, is_strict)
+  if is_strict and not value then error("missing", 0) end
+end
+local function box(width, label, depth)
+  expect_type("number", width)
+  expect_type("string", label)
+  maybe_check(depth, false)
+  return { width = width, label = label, depth = depth }
+end
+print(box(1, "a", 2).width, box(2, "b").depth, (pcall(box)))
+
+-- A spy takes the place of one instance's method.
+
+local Counter = {}
+Counter.__index = Counter
+function Counter.new() return setmetatable({ total = 0 }, Counter) end
+function Counter:step(amount)
+  self.total = self.total + amount
+  return 1
+end
+function Counter:twice(amount) return self:step(amount) + self:step(amount) end
+
+local function spy(object, name)
+  local original = object[name]
+  object[name] = function(...)
+    print("called", name, select("#", ...))
+    return original(...) - 1
+  end
+  return function() object[name] = nil end
+end
+local watched, other = Counter.new(), Counter.new()
+local restore = spy(watched, "step")
+print(watched:twice(2), other:twice(3), watched.total)
+restore()
+print(watched:twice(1))
