@@ -47,12 +47,7 @@ class Folder:
             return
         self.has_changed = True
         self.made.append(new)
-        for each in fields(parent):
-            held = getattr(parent, each.name)
-            if held is old:
-                setattr(parent, each.name, new)
-            elif type(held) is list:
-                held[:] = [new if item is old else item for item in held]
+        replace_child(parent, old, new)
 
     def _global(self, node: nodes.Expression) -> nodes.Expression:
         """`_G.name` as `name`."""
@@ -174,6 +169,17 @@ class Folder:
     def _forget(self, block: nodes.Block) -> None:
         comments = self._tree.comments
         comments[:] = [it for it in comments if not block.start <= it.start < block.end]
+
+
+def replace_child(
+    parent: AnyNode, old: nodes.Expression, new: nodes.Expression
+) -> None:
+    for each in fields(parent):
+        held = getattr(parent, each.name)
+        if held is old:
+            setattr(parent, each.name, new)
+        elif type(held) is list:
+            held[:] = [new if item is old else item for item in held]
 
 
 def _blocks_after(statement: nodes.If, position: int) -> Iterator[nodes.Block]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterable, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Final, NamedTuple
 from weakref import WeakKeyDictionary
 
 from intopy.languages.lua.porting.linking.constants import Constants
 from intopy.languages.lua.porting.linking.folding import Folder
 from intopy.languages.lua.porting.linking.library import LibraryNames
+from intopy.languages.lua.porting.linking.library_values import wrap_library_values
 from intopy.languages.lua.porting.project import Module, Project
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
@@ -62,7 +64,13 @@ _UNITS: Final[WeakKeyDictionary[Project, dict[str, Unit]]] = WeakKeyDictionary()
 def read_units(project: Project) -> dict[str, Unit]:
     """Every round of a port shares them, so nothing may change their trees."""
     if project not in _UNITS:
-        _UNITS[project] = _read_all(project)
+        units = _UNITS[project] = _read_all(project)
+        changed = wrap_library_values([(it.tree, it.names) for it in units.values()])
+        for unit in compress(units.values(), changed):
+            scopes = analyse_scopes(
+                unit.tree, unit.module.source, unit.names.primitives
+            )
+            unit.names = replace(unit.names, scopes=scopes)
     return _UNITS[project]
 
 

@@ -1,0 +1,103 @@
+"""Gives the project a function of its own for one of the library's that it passes on.
+
+map(names, string.upper)          local function upper_of(value)
+                                    return (string.upper(value))
+                                  end
+                                  map(names, upper_of)
+
+The library's own has no type, so all that it met would be dynamic.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+from intopy.languages.lua.porting.linking.folding import replace_child
+from intopy.languages.lua.porting.linking.library import LibraryNames
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
+
+# Each ignores all but its first argument, and gives one result.
+_UNARY: Final = frozenset(
+    {"tostring", "type"}
+    | {f"string.{name}" for name in ("len", "lower", "reverse", "upper")}
+    | {f"math.{name}" for name in ("abs", "ceil", "cos", "exp", "floor", "sin", "sqrt")}
+)
+# Lua allows a function 200, and this may add a few.
+_MOST_LOCALS: Final = 180
+
+
+class _Use(NamedTuple):
+    path: str
+    node: nodes.Expression
+    parent: AnyNode
+
+
+def wrap_library_values(
+    chunks: Sequence[tuple[nodes.Chunk, LibraryNames]],
+) -> list[bool]:
+    """Tells which chunks it has changed, whose scopes are then out of date.
+
+    A function stays equal to itself, so only one that a single file passes is wrapped.
+    """
+    uses = [[*_uses(tree, names)] for tree, names in chunks]
+    files = Counter(path for found in uses for path in {each.path for each in found})
+    return [
+        _wrap(tree, names, [each for each in found if files[each.path] == 1])
+        for (tree, names), found in zip(chunks, uses, strict=True)
+    ]
+
+
+def _uses(tree: nodes.Chunk, names: LibraryNames) -> Iterator[_Use]:
+    for parent in descendants(tree.main):
+        for node in children(parent):
+            if isinstance(node, (nodes.Name, nodes.Index)):
+                path = names.path_of(node)
+                if path and path in _UNARY and _is_passed(names, node, parent):
+                    yield _Use(path, node, parent)
+
+
+def _is_passed(names: LibraryNames, node: nodes.Expression, parent: AnyNode) -> bool:
+    match parent:
+        case nodes.Call():
+            is_protected = names.path_of(parent.callee) in ("pcall", "xpcall")
+            return node is not parent.callee and not is_protected
+        case nodes.Local():
+            # A constant is only another name for it.
+            pairs = zip(parent.bindings, parent.values, strict=False)
+            declared = names.scopes.declared
+            return any(it is node and declared[at].is_assigned for at, it in pairs)
+    return type(parent) is not nodes.Parenthesized
+
+
+def _wrap(tree: nodes.Chunk, names: LibraryNames, uses: list[_Use]) -> bool:
+    if not uses or len(names.scopes.functions[tree.main].variables) > _MOST_LOCALS:
+        return False
+    taken = {it.name for it in (*names.scopes.declared, *names.scopes.globals)}
+    statements = tree.main.body.statements
+    at = statements[0].start
+    for path in sorted({each.path for each in uses}, reverse=True):
+        name = f"{path.rpartition('.')[2]}_of"
+        while name in taken:
+            name += "_"
+        for _, node, parent in (each for each in uses if each.path == path):
+            replace_child(
+                parent, node, nodes.Name(node.start, node.end, node.line, name)
+            )
+        statements.insert(0, _definition(name, path, (at, at, statements[0].line)))
+    return True
+
+
+def _definition(name: str, path: str, place: tuple[int, int, int]) -> nodes.Statement:
+    table, _, key = path.partition(".")
+    callee: nodes.Expression = nodes.Name(*place, table)
+    if key:
+        callee = nodes.Index(*place, callee, nodes.String(*place, key))
+    call = nodes.Call(*place, callee, [nodes.Name(*place, "value")])
+    body = nodes.Block(
+        *place, [nodes.Return(*place, [nodes.Parenthesized(*place, call)])]
+    )
+    function = nodes.Function(*place, [nodes.Binding(*place, "value")], False, body)
+    return nodes.LocalFunction(*place, nodes.Binding(*place, name), function)
