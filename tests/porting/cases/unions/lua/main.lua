@@ -116,6 +116,11 @@ local function defaults()
   print(sometimes[n])
 end
 
+local function passed()
+  local styles = { loud = string.upper, soft = string.lower, same = string.upper }
+  print(styles[n > 1 and "loud" or "soft"]("Ab"), styles.same == string.upper)
+end
+
 if part == 0 or part == 1 then boolean_keys() end
 if part == 0 or part == 2 then boolean_lookups() end
 if part == 0 or part == 3 then float_keys() end
@@ -128,3 +133,4 @@ if part == 0 or part == 9 then queue() end
 if part == 0 or part == 10 then tree() end
 if part == 0 or part == 11 then walked() end
 if part == 0 or part == 12 then defaults() end
+if part == 0 or part == 13 then passed() end

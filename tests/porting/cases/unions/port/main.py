@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from sys import argv
 
@@ -214,6 +215,25 @@ def defaults() -> None:
     lua_print(sometimes[n])
 
 
+def upper_of(value: str) -> str:
+    return value.encode().upper().decode()
+
+
+def lower_of(value: str) -> str:
+    return value.encode().lower().decode()
+
+
+def passed() -> None:
+    styles: dict[str, Callable[[str], str]] = {
+        "loud": upper_of,
+        "soft": lower_of,
+        "same": upper_of,
+    }
+    lua_print(
+        styles["loud" if n > 1 else "soft"]("Ab"), show(styles["same"] is upper_of)
+    )
+
+
 def main() -> None:
     if part == 0 or part == 1:
         boolean_keys()
@@ -239,6 +259,8 @@ def main() -> None:
         walked()
     if part == 0 or part == 12:
         defaults()
+    if part == 0 or part == 13:
+        passed()
 
 
 if __name__ == "__main__":

@@ -75,19 +75,42 @@ def _is_passed(names: LibraryNames, node: nodes.Expression, parent: AnyNode) -> 
 def _wrap(tree: nodes.Chunk, names: LibraryNames, uses: list[_Use]) -> bool:
     if not uses or len(names.scopes.functions[tree.main].variables) > _MOST_LOCALS:
         return False
-    taken = {it.name for it in (*names.scopes.declared, *names.scopes.globals)}
+    taken = {it.name for it in names.scopes.declared}
+    taken.update(it.name for it in names.scopes.globals)
     statements = tree.main.body.statements
-    at = statements[0].start
-    for path in sorted({each.path for each in uses}, reverse=True):
-        name = f"{path.rpartition('.')[2]}_of"
+    for path in dict.fromkeys(each.path for each in uses):
+        name, own = f"{path.rpartition('.')[2]}_of", [
+            it for it in uses if it.path == path
+        ]
         while name in taken:
             name += "_"
-        for _, node, parent in (each for each in uses if each.path == path):
+        for _, node, parent in own:
             replace_child(
                 parent, node, nodes.Name(node.start, node.end, node.line, name)
             )
-        statements.insert(0, _definition(name, path, (at, at, statements[0].line)))
+        # It follows a statement, so as to take no comment from the next.
+        first = min(each.node.start for each in own)
+        before = [] if _may_be_hidden(names, path) else statements
+        before = [each for each in before if each.end <= first]
+        at = before[-1].end if before else statements[0].start
+        statements.insert(
+            len(before), _definition(name, path, (at, at, own[0].node.line))
+        )
     return True
+
+
+def _may_be_hidden(names: LibraryNames, path: str) -> bool:
+    """Whether the chunk may redefine the global that leads to a function."""
+    root = path.partition(".")[0]
+    return any(
+        it.name in (root, "_ENV")
+        and (
+            it.is_assigned
+            or not it.initializer
+            or names.path_of(it.initializer) != root
+        )
+        for it in names.scopes.declared.values()
+    )
 
 
 def _definition(name: str, path: str, place: tuple[int, int, int]) -> nodes.Statement:
