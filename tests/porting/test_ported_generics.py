@@ -43,7 +43,10 @@ EXPECTED = {
     ],
     "events": ["handler(unit, damage)", "\n    value = thread.resume(None)"],
     "fills": ["steps.reverse()", 'f"{printable(value):6.2f}"'],
-    "calls": ["    width: int\n    label: str\n    depth: int | None", "class Counter"],
+    "calls": [
+        "    width: int\n    label: str\n    depth: int | None",
+        "class Counter",
+    ],
 }
 PRINTED_BY = """function(folder, script)
   local lines = {}

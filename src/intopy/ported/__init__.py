@@ -86,6 +86,7 @@ if TYPE_CHECKING:
         open_module,
         require,
         to_lua,
+        unpadded,
     )
     from intopy.runtime.lua.ported.errors import (
         assert_at,
@@ -106,7 +107,7 @@ else:
         globals(),
         {
             "intopy.runtime.lua.ported": (
-                "as_key error_value expect open_module require to_lua"
+                "as_key error_value expect open_module require to_lua unpadded"
             ),
             "intopy.runtime.lua.ported.errors": (
                 "assert_at caller_place checked protection"
@@ -197,6 +198,7 @@ __all__ = [
     "substitute",
     "substring",
     "to_lua",
+    "unpadded",
     "true_value",
     "type_name",
     "unreachable",

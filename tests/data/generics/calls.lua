@@ -38,3 +38,28 @@ local restore = spy(watched, "step")
 print(watched:twice(2), other:twice(3), watched.total)
 restore()
 print(watched:twice(1))
+
+-- How many results a function gives.
+
+local function halves(n)
+  if n < 0 then return end
+  if n % 2 == 1 then return nil, "odd" end
+  return n // 2
+end
+local function forwarded(n) return halves(n) end
+local function ragged(n)
+  if n > 0 then return n, nil end
+  return n
+end
+local function sometimes_nil(n)
+  if n > 0 then return nil end
+end
+local count = setmetatable({}, {
+  __call = function(_, ...) return select("#", (...)(select(2, ...))) end,
+})
+for n = -1, 2 do
+  print(select("#", halves(n)), select("#", forwarded(n)), select("#", ragged(n)))
+  print(count(halves, n), count(forwarded, n), count(ragged, n), count(sometimes_nil, n))
+end
+local half, problem = halves(4)
+print(half + 1, problem)

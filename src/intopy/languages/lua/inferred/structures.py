@@ -175,6 +175,8 @@ class Signature(Group):
     variadic: Slot | None = None
     # Its results are packed as in exact code, since their number varies and matters.
     has_dynamic_results: bool = False
+    # Some list of its results may end in a nil that looks like Python's padding.
+    is_ragged: bool = False
     is_method: bool = False
     # What Python requires of a special method's result, which is then checked.
     required_result: Type | None = None
@@ -194,6 +196,12 @@ class Signature(Group):
     @property
     def is_dynamic(self) -> bool:
         return self.reason is not None
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether Python gives None for results that Lua may leave out."""
+        results = self.returns
+        return results.rest is None and results.length is None
 
     @property
     def returns(self) -> Values:

@@ -68,6 +68,8 @@ class Typing:
     passed: set[ir.Function] = field(default_factory=set)
     # Parameters that are only used as `parameter or constant`.
     defaults: dict[ir.Local, ir.Constant] = field(default_factory=dict)
+    # Calls whose number of results matters, so that their padding is taken off.
+    unpadded: set[ir.Expression] = field(default_factory=set)
     # Lists of values of which only the first is used.
     truncated: set[ir.Expression] = field(default_factory=set)
     # Each `t[#t + 1] = value` whose value can't change the length of `t`.

@@ -16,6 +16,7 @@ from intopy.runtime.lua.core.values import (
     Coroutine,
     Function,
     HostReference,
+    Results,
     StandIn,
     Table,
     Userdata,
@@ -85,6 +86,10 @@ class Border:
         return self.outward(
             value, OBJECT if declared is object else declared_by(declared)
         )
+
+    def unpadded(self, results: object, declared: object, fewest: int) -> Results:
+        """A call's results as Lua's, less the Nones that stand for missing ones."""
+        return functions.unpadded(self, results, declared_by(declared), fewest)
 
     def expect(self, value: Value, declared: TypeForm[Expected]) -> Expected:
         """The typed value for one of Lua's. Raises `PortError` if it has no such type.

@@ -36,6 +36,7 @@ from intopy.runtime.lua.ported.signatures import (
     Signature,
     completed,
     defaults_of,
+    fewest_results,
     is_dynamic,
     signature_of,
 )
@@ -110,6 +111,7 @@ def _wrapper(
     border: Converter, function: Any, signature: Signature, defaults: tuple[object, ...]
 ) -> Function:
     parameters, rest, result = signature
+    fewest = fewest_results(function)
     nils, inward, outward = (None,) * len(parameters), border.inward, border.outward
     is_plain = rest is None and defaults.count(None) == len(defaults)
 
@@ -132,6 +134,8 @@ def _wrapper(
             raise
         if results is NotImplemented and function.__name__ == "__eq__":
             return false
+        if fewest is not None:
+            return unpadded(border, results, result, fewest)
         if type(results) is tuple or result is NIL or result is RESULTS:
             return _to_results(border, results, result)
         return outward(results, result)
@@ -184,6 +188,15 @@ def _to_results(border: Converter, results: Any, declared: Declared) -> Results:
         for index, result in enumerate(results)
     )
     return values[0] if len(values) == 1 else values
+
+
+def unpadded(
+    border: Converter, results: object, declared: Declared, fewest: int
+) -> Results:
+    values = [*spread(_to_results(border, results, declared))]
+    while len(values) > fewest and values[-1] is None:
+        values.pop()
+    return values[0] if len(values) == 1 else tuple(values)
 
 
 def _from_results(border: Converter, results: Results, declared: Declared) -> object:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from types import CodeType, FunctionType, MethodType, UnionType
 from typing import Any, Final, NamedTuple, get_args
 
@@ -85,6 +86,14 @@ def completed(signature: Signature, declared: Declared) -> Signature:
         signature.rest,
         result if signature.result is UNDECLARED else signature.result,
     )
+
+
+def fewest_results(function: Any) -> int | None:
+    """For one that returns such as `Annotated[int | None, "0 or more results"]`."""
+    function = _innermost(getattr(function, "__func__", function))
+    notes = annotations_of(function) if type(function) is FunctionType else {}
+    found = re.search(r"(\d+) or more results", str(notes.get("return")))
+    return int(found[1]) if found else None
 
 
 def defaults_of(function: Any) -> tuple[object, ...]:

@@ -14,9 +14,10 @@ from intopy.ported import (
     show,
     to_integer,
     to_lua,
+    unpadded,
     wrap,
 )
-from intopy.runtime.lua import Results, equal, numeric_range, spread
+from intopy.runtime.lua import equal, numeric_range, spread
 from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.stdlib import print as lua_print
 
@@ -115,10 +116,10 @@ def twice(f: VariadicFunction) -> VariadicFunction2:
     return inner
 
 
-def maybe(n: int) -> Results:
+def maybe(n: int) -> int | None:
     if n > 1:
         return n
-    return ()
+    return None
 
 
 def main() -> None:
@@ -158,7 +159,7 @@ def main() -> None:
         )
 
     def CASES_function_9(n: int) -> None:
-        lua_print(*spread(maybe(n)))
+        lua_print(*spread(unpadded(maybe(n), int | None, 0)))
 
     def CASES_function_10(n: int) -> None:
         a: list[int] = [n]

@@ -29,7 +29,7 @@ from intopy.languages.lua.types.lattice import ANY_KIND, TABLE
 BORDER: Final = "intopy.ported"
 # Those of its names that load Lua's runtime, and that depend on how strings are held.
 CONVERSIONS: Final = frozenset(
-    {"as_key", "error_value", "expect", "open_module", "to_lua"}
+    {"as_key", "error_value", "expect", "open_module", "to_lua", "unpadded"}
 )
 
 

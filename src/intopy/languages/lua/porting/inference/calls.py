@@ -33,6 +33,10 @@ def call(walker: Walker, node: ir.Call) -> Values:
         closures = (each for each in node.arguments if type(each) is ir.Closure)
         walker.typing.passed.update(each.function for each in closures)
         guards.narrow_arguments(walker, node)
+        if node in walker.typing.unpadded:
+            functions.needs_count(walker, node)
+            walker.escape_all(results)
+            return DYNAMIC_VALUES
     return results
 
 

@@ -156,11 +156,35 @@ def needs_count(walker: Walker, node: ir.Expression) -> None:
     found = typing.library_calls.get(node) if type(node) is ir.Call else None
     if found and typing.lists[node].rest is None and typing.lists[node].length is None:
         walker.dynamic(node, *(typing[each] for each in found.arguments))
-    callee = typing.callees.get(node)
-    if callee is not None:
-        results = callee.find().returns
-        if results.rest is None and results.length is None:
-            give_dynamic_results(walker, callee.find())
+    if node in typing.callees and (callee := typing.callees[node].find()).is_padded:
+        if not _has_plain_padding(walker, node):
+            give_dynamic_results(walker, callee)
+        elif node not in typing.unpadded:
+            typing.unpadded.add(node)
+            walker.has_changed = True
+
+
+def _has_plain_padding(walker: Walker, node: ir.Expression) -> bool:
+    """Whether a call's number of results can be told from the Nones at their end."""
+    typing = walker.typing
+    if type(node) is not ir.Call or node not in typing.callees:
+        return False
+    callee = typing.callees[node].find()
+    is_unknown = not callee.functions or (callee.is_value and callee.is_escaped)
+    is_special = node in typing.generic_calls or node in typing.library_calls
+    return not (callee.is_ragged or is_unknown or is_special or node in typing.patched)
+
+
+def _ends_plainly(
+    walker: Walker, node: ir.Expression | None, values: Values, fewest: int
+) -> bool:
+    """Whether dropping Nones from the end, down to `fewest`, gives these results."""
+    if values.fewest > fewest and values.items[values.fewest - 1].may_be(NIL):
+        return False
+    if values.length is not None or node is None:
+        return True
+    last = node.items[-1] if type(node) is ir.Pack else node
+    return _has_plain_padding(walker, last.source if type(last) is ir.Spread else last)
 
 
 def give_dynamic_results(walker: Walker, signature: Signature) -> None:
@@ -186,13 +210,16 @@ def give_back(walker: Walker, node: ir.Return) -> None:
                 values = values_of(*(hints.for_value(walker, *each) for each in pairs))
         if values.rest is not None and signature.variadic is None:
             signature.variadic, walker.has_changed = Slot(), True
-        if node.value and (
-            signature.variadic or signature.has_dynamic_results or signature.is_escaped
-        ):
+        if node.value and (signature.variadic or signature.has_dynamic_results):
             needs_count(walker, node.value)
         if node.value in walker.typing.callees and signature.returns.length != 0:
             walker.typing.callees[node.value].find().is_used |= values.length != 0
         _add_results(walker, signature, values)
+        fewest = signature.fewest_results or 0
+        if not (
+            signature.is_ragged or _ends_plainly(walker, node.value, values, fewest)
+        ):
+            signature.is_ragged = walker.has_changed = True
 
 
 def _add_results(walker: Walker, signature: Signature, values: Values) -> None:

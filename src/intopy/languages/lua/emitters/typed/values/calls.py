@@ -18,9 +18,16 @@ from intopy.languages.lua.emitters.typed.library import (
 )
 from intopy.languages.lua.emitters.typed.library.calls import Call
 from intopy.languages.lua.emitters.typed.package import attribute_name
+from intopy.languages.lua.emitters.typed.type_names import of_results
 from intopy.languages.lua.emitters.typed.values import dynamic, lists, objects
 from intopy.languages.lua.inferred.structures import Signature
-from intopy.languages.lua.inferred.types import CLASS, DYNAMIC, INSTANCE, values_of
+from intopy.languages.lua.inferred.types import (
+    CLASS,
+    DYNAMIC,
+    DYNAMIC_VALUES,
+    INSTANCE,
+    values_of,
+)
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import FUNCTION, TABLE
@@ -99,9 +106,13 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
         attach_to_parts(code, code.args, node.comments)
     if type(callee) is linked.BaseMethod and callee.method.kind == "initialiser":
         return Packed(code, values_of(), "none")
-    results = lists.results(
-        coroutine.delegated(emitter, signature, code), signature.returns
-    )
+    called = coroutine.delegated(emitter, signature, code)
+    if node in types.unpadded and signature.is_padded:
+        declared = of_results(emitter, signature.returns, references.reference)
+        fewest = ast.Constant(signature.returns.fewest)
+        whole = emitter.support("unpadded", called, declared, fewest)
+        return Packed(whole, DYNAMIC_VALUES, "results")
+    results = lists.results(called, signature.returns)
     # mypy may bind a variable to less than all that the caller keeps there.
     return results._replace(is_evident=node not in types.generic_calls)
 
