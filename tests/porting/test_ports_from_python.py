@@ -70,3 +70,38 @@ def folder(tmp_path_factory):
 def test_dynamic_parameters_take_pythons_values(folder):
     assert "def describe(value: Value" in (folder / "ported" / "m.py").read_text()
     assert output_of(python("-c", CALLER, cwd=folder)) == EXPECTED
+
+
+ANNOTATED = """
+local m = {}
+
+---@alias Names string[]
+
+---@class Link
+---@field weight integer
+---@field following? Link
+
+---@param names Names
+---@param options? {separator: string}
+function m.join(names, options)
+  return table.concat(names, options and options.separator or ",")
+end
+
+---@param link Link
+function m.total(link)
+  return link.weight + (link.following and m.total(link.following) or 0)
+end
+
+return m
+"""
+
+
+def test_annotated_records_become_dataclasses(tmp_path):
+    write_port(tmp_path, "require 'm' require 'géo'", m=ANNOTATED, géo="return 1")
+    code = """
+from ported.m import Link, Options, join, total
+print(join(["a", "b"], Options("-")), join(["c", "d"]), total(Link(1, Link(2))))
+"""
+    assert output_of(python("-c", code, cwd=tmp_path)) == "a-b c,d 3\n"
+    for name in ("m.py", "main.py"):
+        assert "intopy.runtime" not in (tmp_path / "ported" / name).read_text("utf-8")

@@ -22,11 +22,10 @@ from intopy.emit.walking import walk
 
 # No more than these fit on a line.
 _MOST_JOINED: Final = 32
+# These may read a container's items with no subscript.
+_SHOW_ITEMS: Final = (ast.Call, ast.Starred, ast.comprehension)
 # These may show that a dict has a new key.
-_SHOW_GROWTH: Final = (
-    *(ast.BoolOp, ast.Call, ast.Compare, ast.IfExp, ast.UnaryOp),
-    *(ast.Starred, ast.comprehension),
-)
+_SHOW_GROWTH: Final = (*_SHOW_ITEMS, ast.BoolOp, ast.Compare, ast.IfExp, ast.UnaryOp)
 
 
 class _Pair(NamedTuple):
@@ -238,13 +237,12 @@ def _may_affect(target: ast.expr, value: ast.AST, place: Place) -> bool:
     is_private = type(target) is ast.Name and place.usage.is_private(target.id)
     if not is_private and place.has_effects(value):
         return True
-    nodes = walk([value])
-    may_grow = (
-        type(target) is ast.Subscript and place.facts.kind_of(target.value) != "list"
-    )
+    showing: tuple[type[ast.AST], ...] = ()
+    if type(target) is ast.Subscript:
+        is_list = place.facts.kind_of(target.value) == "list"
+        showing = _SHOW_ITEMS if is_list else _SHOW_GROWTH
     return any(
-        _may_alias(target, each) or may_grow and isinstance(each, _SHOW_GROWTH)
-        for each in nodes
+        _may_alias(target, each) or isinstance(each, showing) for each in walk([value])
     )
 
 

@@ -38,7 +38,10 @@ def count_from_zero(block: list[ast.stmt], at: int, place: Place) -> int | None:
         case _:
             return None
     uses = [it for it in walk(loop.body) if _is_one_below(it, counter.id)]
-    if len(uses) < len(reads_of(counter.id, *loop.body)):
+    is_hidden = any(
+        type(it) is ast.arg and it.arg == counter.id for it in walk(loop.body)
+    )
+    if is_hidden or len(uses) < len(reads_of(counter.id, *loop.body)):
         return None
     if type(loop.target) is ast.Tuple and any(
         type(it) is ast.Subscript

@@ -71,7 +71,11 @@ class LuaDraft:
         if typed is None:
             return [it for it in [self._whole(file)] if it not in self.demoted]
         if path not in self._lua_lines:
-            self._lua_lines[path] = source_lines(self.files[path], self._trees[path])
+            try:
+                lines = source_lines(self.files[path], self._trees[path])
+            except (SyntaxError, RecursionError, MemoryError):
+                lines = {}  # It nests too deeply for Python.
+            self._lua_lines[path] = lines
         at = self._lua_lines[path].get(line, 0)
         own = (it for it in self.causes if it.file == file and it.line)
         around = sorted(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.syntax.parser import parse
 from intopy.languages.lua.syntax.walking import descendants
+from intopy.runtime.lua.core.values import from_text
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 
@@ -44,7 +46,7 @@ class Module:
     @property
     def lua_name(self) -> str:
         """What `require` calls it, with the default `package.path`."""
-        return _lua_name(self.file)
+        return from_text(_lua_name(self.file))
 
     def parse(self) -> nodes.Chunk:
         """A new tree each time, since later stages may change theirs."""
@@ -61,7 +63,8 @@ class Project:
 
     def required(self, name: str) -> Module | None:
         """What `require(name)` finds among them, with the default `package.path`."""
-        stem = PurePosixPath(name.replace(".", "/")).as_posix()
+        text = os.fsdecode(name.encode("latin-1"))
+        stem = PurePosixPath(text.replace(".", "/")).as_posix()
         return self.modules.get(f"{stem}.lua") or self.modules.get(f"{stem}/init.lua")
 
     @cached_property

@@ -8,6 +8,7 @@ from typing import Final
 from intopy.emit.idioms.context import Facts, Kind
 from intopy.languages.lua.emitters.typed.context import BORDER, Spelling
 from intopy.languages.lua.emitters.typed.package import attribute_name
+from intopy.languages.lua.inferred.structures import Use
 from intopy.languages.lua.inferred.types import INSTANCE, Type
 from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NUMBER, STRING, TABLE
 
@@ -37,7 +38,8 @@ def facts_of(emitter: Spelling) -> Facts:
 
 def _kind(value: Type) -> Kind | None:
     form = value.shape and value.shape.form
-    if value.is_dynamic or value.is_never or form == "table":
+    has_default = value.shape is not None and Use.DEFAULTED in value.shape.uses
+    if value.is_dynamic or value.is_never or form == "table" or has_default:
         return "dynamic"
     if value.may_be(INSTANCE | FUNCTION):
         return "object" if value.may_be(INSTANCE) else "function"

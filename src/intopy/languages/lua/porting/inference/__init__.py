@@ -26,6 +26,7 @@ from intopy.languages.lua.porting.inference import (
     calls,
     conditions,
     functions,
+    hashes,
     hints,
     iteration,
     loops,
@@ -188,6 +189,7 @@ def _prepare(walker: Walker) -> None:
             walker.methods[method.function] = cls, method
     for cls in program.classes:
         objects.prepare(walker, cls)
+    walker.hashes.update(*map(hashes.find, program.modules.values()))
     for body in pending:
         walker.fills |= iteration.find_fills(body)
         parts = subexpressions(it for each in body for it in operands(each))

@@ -8,10 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final
 
-from intopy.languages.lua.annotations import Annotations, kinds_of, terms
 from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import (
-    A_LENGTH,
     ANY_TABLE,
     DYNAMIC,
     NEVER,
@@ -22,6 +20,7 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.ir.walking import operands
+from intopy.languages.lua.porting.inference.comments import annotated as annotated
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.record.summaries import Seen
 from intopy.languages.lua.types.lattice import (
@@ -142,46 +141,6 @@ def in_unused_code(walker: Walker, value: Type, expected: Type) -> Type:
 def is_uniform(seen: Seen) -> bool:
     """Where runs saw two kinds of value, there may well be a third."""
     return sum(bool(seen.kinds & it) for it in (BOOLEAN, NUMBER, STRING, TABLE)) == 1
-
-
-def annotated(walker: Walker, function: ir.Function, local: ir.Local) -> Type:
-    """`NEVER` unless a comment gives the parameter a type with a plain form."""
-    module = walker.modules_of.get(function)
-    notes = walker.annotations.get(module.file) if module else None
-    if notes is None:
-        return NEVER
-    if local not in walker.annotated:
-        walker.annotated[local] = NEVER
-        for signature in notes.functions.values():
-            for binding, entry in signature.parameters.items():
-                if binding.start == local.variable.binding.start:
-                    found = _type_of(walker, entry.term, notes)
-                    walker.annotated[local] = NEVER if found.is_dynamic else found
-    return walker.annotated[local]
-
-
-def _type_of(walker: Walker, term: terms.Term, notes: Annotations) -> Type:
-    if isinstance(term, terms.Union):
-        found = NEVER
-        for each in term.members:
-            found = walker.join(found, _type_of(walker, each, notes))
-        return found
-    if isinstance(term, terms.Array | terms.Map):
-        is_list = isinstance(term, terms.Array)
-        shape = Shape({}, Use.COLLECTION | (Use.SEQUENCE if is_list else Use.SPARSE))
-        if isinstance(term, terms.Array):
-            key, item = A_LENGTH._replace(low=1), _type_of(walker, term.item, notes)
-        else:
-            key, item = (_type_of(walker, it, notes) for it in (term.key, term.value))
-        shape.key.type, shape.item.type = key, item.present()
-        walker.typing.shapes[temporary("annotation")] = shape
-        return Type(TABLE, table=shape)
-    if isinstance(term, terms.Named):
-        classes = [cls for cls in walker.program.classes if cls.name == term.name]
-        if len(classes) == 1:
-            return instance_of(classes[0])
-    kinds = kinds_of(term, notes.aliases)
-    return DYNAMIC if kinds & ~SCALAR else Type(kinds)
 
 
 def _covers(value: Type, seen: Seen) -> bool:

@@ -177,7 +177,7 @@ def _must_wrap(walker: Walker, node: ir.Arithmetic) -> bool:
     record = walker.record
     if not record.lines or INTEGERS in walker.demoted:
         return True
-    if any(_is_bitwise(each) for each in node.operands):
+    if node in walker.hashes or any(map(_is_bitwise, node.operands)):
         return True
     if record.value(node):
         return record.value(node).kinds != FLOAT and not record.stayed_small(node)

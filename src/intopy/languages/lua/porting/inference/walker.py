@@ -97,6 +97,8 @@ class Walker(Solver):
         # Stores that are proven to fill a new list.
         self.fills: dict[ir.Store, ListStore] = {}
         self.appends: set[ir.Append] = set()
+        # Products that meet a bit operation.
+        self.hashes: set[ir.Expression] = set()
         self.methods: dict[ir.Function, tuple[linked.Class, linked.Method]] = {}
         self.modules_of: dict[ir.Function, linked.Module] = {}
         # The file and line of each dynamic operation.
@@ -115,9 +117,9 @@ class Walker(Solver):
         self.operands: set[ir.Local] = set()
         # For each place with a hint, what stands for it in `Type.misses`.
         self.markers: dict[object, ir.Expression] = {}
-        # By file, and what they say of each parameter.
+        # By file, and what they say of each parameter and named type.
         self.annotations: Mapping[str, Annotations] = {}
-        self.annotated: dict[ir.Local, Type] = {}
+        self.annotated: dict[ir.Local | str, Type] = {}
         self.owners: dict[ir.Statement, ir.Function] = {}
         # Until types first stop growing, a member that is missing may yet turn up.
         self.is_patient = True

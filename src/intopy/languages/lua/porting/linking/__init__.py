@@ -16,6 +16,7 @@ from intopy.languages.lua.porting.classes import recognise_classes
 from intopy.languages.lua.porting.cleanup.aliases import resolve_aliases
 from intopy.languages.lua.porting.cleanup.assignments import store_before_counting
 from intopy.languages.lua.porting.cleanup.calls import drop_surplus_results
+from intopy.languages.lua.porting.cleanup.choices import regroup_choices
 from intopy.languages.lua.porting.cleanup.declarations import drop_unread_nils
 from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
 from intopy.languages.lua.porting.cleanup.formats import split_formats
@@ -64,6 +65,7 @@ def link(
     mark_pure_modules(program)
     _guard_results(program)
     inline_literals(program)
+    regroup_choices(program)
     split_formats(program)
     refresh_scopes(program)
     store_before_counting(program)
