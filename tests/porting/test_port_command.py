@@ -2,12 +2,21 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from command_line import command, intopy, listing, not_under_wine, output_of, python
+from command_line import (
+    command,
+    intopy,
+    listing,
+    not_under_wine,
+    on_terminal,
+    output_of,
+    python,
+)
 from command_line import write as write_files
 
 from intopy.cli import main
@@ -145,6 +154,15 @@ def test_the_report_as_json(finished):
     # Every line ran.
     assert report["covered_lines"]["count"] == report["covered_lines"]["of"] > 15
     assert report["warnings"] == ["main.lua 3 ends with status 3 in Lua too: done"]
+
+
+def test_a_terminal_shows_each_step_and_then_only_the_report(workspace):
+    write_files({"a.lua": "print(1)"})
+
+    shown = on_terminal("port", "a.lua", "-o", "out", "--run", "a.lua")
+
+    assert re.search(r"\[\d+ s\] recording a.lua.*\] checking types", shown)
+    assert "\r\x1b[KPorted to out" in shown
 
 
 def test_force_keeps_other_files_and_nothing_runs_unasked(workspace):

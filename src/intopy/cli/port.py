@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
+import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from intopy.cli.common import add_search_option, language_of, positive, say, show
@@ -43,7 +44,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="SECONDS",
         help="the time limit for each exact run (default: %(default)s)",
     )
-    add("--verbose", action="store_true", help="show why each round failed")
+    add("--verbose", action="store_true", help="show each step, and why a round failed")
     add_search_option(parser)
 
 
@@ -60,7 +61,7 @@ def _words(text: str) -> list[str]:
 def execute(options: Namespace) -> int:
     from pathlib import Path
 
-    from intopy.cli.progress import status_line
+    from intopy.cli.progress import timed_status
     from intopy.emit.ports import Run
     from intopy.host.porting.port import Request, port
     from intopy.host.porting.verifying import Unmendable
@@ -71,13 +72,18 @@ def execute(options: Namespace) -> int:
     # The scripts run from another folder.
     if search_path():
         os.environ[PATH_VARIABLE] = os.pathsep.join(map(os.path.abspath, search_path()))
+    start = time.monotonic()
     try:
-        with status_line() as show_status:
+        with timed_status() as show_status:
 
             def explain(text: str) -> None:
                 if options.verbose:
                     show_status("")
                     print(text.rstrip(), file=sys.stderr)
+
+            def show_step(text: str) -> None:
+                explain(f"[{time.monotonic() - start:.1f} s] {text}")
+                show_status(text)
 
             target, limit = Path(options.output), options.timeout
             report = port(
@@ -88,7 +94,7 @@ def execute(options: Namespace) -> int:
                     language,
                     options.force,
                     limit,
-                    show_status,
+                    show_step,
                     explain,
                 )
             )

@@ -2,8 +2,10 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Event, Lock, Thread
 from typing import Final
 
 from intopy.emit.literals import visible
@@ -28,6 +30,32 @@ def status_line() -> Iterator[Callable[[str], None]]:
         yield replace
     finally:
         replace("")
+
+
+@contextmanager
+def timed_status() -> Iterator[Callable[[str], None]]:
+    """The same, with a count of seconds that goes on through a long step."""
+    start, ended, drawing, latest = time.monotonic(), Event(), Lock(), ""
+
+    def show(text: str | None = None) -> None:
+        nonlocal latest
+        with drawing:
+            latest = latest if text is None else text
+            if latest or text is not None:
+                replace(latest and f"[{time.monotonic() - start:.0f} s] {latest}")
+
+    def tick() -> None:
+        while not ended.wait(1):
+            show()
+
+    with status_line() as replace:
+        clock = Thread(target=tick, daemon=True)
+        clock.start()
+        try:
+            yield show
+        finally:
+            ended.set()
+            clock.join()
 
 
 @contextmanager

@@ -77,6 +77,7 @@ class Verifier:
     def __post_init__(self) -> None:
         lines = sum(data.count(b"\n") + 1 for data in self.sources.files.values())
         self._lines, self._trials = lines, 0
+        self._round = 0
         self._objected: Counter[str] = Counter()
         self._reconsidered: set[Baseline] = set()
         self._latest: tuple[frozenset[Cause], Draft, dict[Cause, Demotion]] | None = (
@@ -87,6 +88,7 @@ class Verifier:
         """Raises `Unmendable`."""
         order = list(self.baselines)
         while True:
+            self._round += 1
             draft = self._draft()
             if self._objects(draft):
                 continue
@@ -94,6 +96,10 @@ class Verifier:
             if failed is None:
                 return draft
             order.sort(key=lambda it: it is not failed)
+
+    def _show(self, step: str, is_trial: bool = False) -> None:
+        step = f"seeking the cause: {step}" if is_trial else step
+        self.show(f"round {self._round}: {step}" if self._round > 1 else step)
 
     def _trials_left(self, budget: int = _BUDGET_FOR_RUNS) -> int:
         return min(budget // self._lines, _MOST_TRIALS) - self._trials
@@ -131,7 +137,7 @@ class Verifier:
         if self._latest is not None and self._latest[0] == demoted:
             _, draft, asked = self._latest
         else:
-            self.show("translating")
+            self._show("translating", bool(more))
             asked = {}
             while (attempt := self._attempt(demoted, asked)) is None:
                 pass
@@ -181,7 +187,7 @@ class Verifier:
 
     def _objects(self, draft: Draft) -> bool:
         """Demotes the smallest cause of each of mypy's errors."""
-        self.show("checking types")
+        self._show("checking types")
         self.objections, blamed = [], dict[Cause, Demotion]()
         for path, line, message in [*check_syntax(draft.files)] or check_types(
             self.stage
@@ -202,9 +208,9 @@ class Verifier:
             self._demote([cause], demotion)
         return bool(blamed)
 
-    def _run(self, baseline: Baseline) -> Ended:
+    def _run(self, baseline: Baseline, is_trial: bool = False) -> Ended:
         run = baseline.run
-        self.show(f"running {command_of(run)} on the port")
+        self._show(f"running {command_of(run)} on the port", is_trial)
         module = f"{self.stage.folder.name}.{self.porter.module_of(run.script)}"
         folder, limit = self.sources.folder, baseline.patience
         return run_module(self.stage.root, module, run.arguments, folder, limit)
@@ -221,7 +227,7 @@ class Verifier:
         named = self._named_by(draft, difference.line)
         if not (suspects or named) and baseline not in self._reconsidered:
             self._reconsidered.add(baseline)
-            self.show(f"running {command_of(baseline.run)} again")
+            self._show(f"running {command_of(baseline.run)} again")
             if baseline.reconsider():
                 return self._passes(baseline, draft)
         command = command_of(baseline.run)
@@ -235,7 +241,7 @@ class Verifier:
         def mends(more: Collection[Cause], may_move: bool = False) -> bool:
             if not self._translates(more):
                 return False
-            again = self._run(baseline)
+            again = self._run(baseline, is_trial=True)
             now = baseline.difference(again)
             if now is None or now.progress > difference.progress:
                 return True
