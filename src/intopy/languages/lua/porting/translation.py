@@ -13,6 +13,7 @@ from intopy.languages.lua.porting.cleanup.splitting import split_variables
 from intopy.languages.lua.porting.control import prepare_control
 from intopy.languages.lua.porting.inference import causes, infer, text_mode
 from intopy.languages.lua.porting.inference.control import refusals
+from intopy.languages.lua.porting.inference.findings import findings
 from intopy.languages.lua.porting.inference.operators import INTEGERS
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.linking import Linked, link
@@ -71,7 +72,7 @@ def _translate(
     return Outcome(
         modules,
         [*causes.demotable(walker), *linking_causes, *departures],
-        [*linking_findings, *causes.findings(walker)],
+        [*linking_findings, *findings(walker)],
         not typing.has_text,
         len(typing.unwrapped),
         character_counts,

@@ -41,17 +41,20 @@ _DEMOTED: Final = Reason("its plain form failed verification")
 _MIXED: Final = Reason(
     "it is used both as a list and as a map", "keep the list in a field of its own"
 )
-_GAPS: Final = Reason("its length is used, but it has gaps or a key below 1")
-_UNKNOWN_KEYS: Final = Reason("its keys are unknown or unlike values")
+_GAPS: Final = Reason(
+    "its length is used, but it has gaps or a key below 1",
+    "fill it in order from 1, or count its items yourself",
+)
+UNKNOWN_KEYS: Final = Reason("its keys are unknown or unlike values")
 _ODD_KEYS: Final = Reason(
     "its keys may be booleans and numbers, and Python takes True for 1"
 )
 _FLOAT_KEYS: Final = Reason("its keys may be floats, and dynamic code sees it")
 _AS_KEY: Final = Reason("it is a key of another table, which a list or dict can't be")
-_UNSEEN: Final = Reason(
+UNSEEN: Final = Reason(
     "dynamic code may change it", "add a run that covers the code that receives it"
 )
-_ONLY_DYNAMIC: Final = Reason("only dynamic code uses it")
+ONLY_DYNAMIC: Final = Reason("only dynamic code uses it")
 _VARARG_VALUE: Final = Reason("it takes `...` and passes through dynamic code")
 _RECURSIVE: Final = Reason("its type contains itself")
 
@@ -67,12 +70,16 @@ def signatures_of(walker: Walker) -> list[Signature]:
 def propagate(walker: Walker) -> None:
     """The rules that can only add to what is known, so they follow every walk."""
     for shape in shapes_of(walker):
+        walker.culprit = shape
         _check_shape(walker, shape)
     for signature in signatures_of(walker):
+        walker.culprit = signature
         _check_signature(walker, signature)
     for cls in walker.program.classes:
+        walker.culprit = cls
         _check_class(walker, cls)
     for module in walker.program.modules.values():
+        walker.culprit = module
         _check_exports(walker, module)
 
 
@@ -102,7 +109,7 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
     elif Use.SEQUENCE in uses and Use.SPARSE in uses:
         walker.make_dynamic(shape, _GAPS)
     elif keys.is_dynamic:
-        walker.make_dynamic(shape, _UNKNOWN_KEYS)
+        walker.make_dynamic(shape, UNKNOWN_KEYS)
     elif keys.may_be(BOOLEAN) and keys.may_be(NUMBER):
         walker.make_dynamic(shape, _ODD_KEYS)
     elif keys.may_be(FLOAT) and Use.ESCAPED in uses:
@@ -222,9 +229,9 @@ def conclude(walker: Walker) -> None:
             walker.use(shape, Use.NAMED_KEYS if shape.names else Use(0))
         if Use.ESCAPED in shape.uses and shape.reason is None:
             if Use.READ not in shape.uses:
-                walker.make_dynamic(shape, _ONLY_DYNAMIC)
+                walker.make_dynamic(shape, ONLY_DYNAMIC)
             elif not hints.confirms(walker, shape):
-                walker.make_dynamic(shape, _UNSEEN)
+                walker.make_dynamic(shape, UNSEEN)
     for signature in signatures_of(walker):
         results = signature.returns
         # Dynamic code takes `-> None` for no result, which differs from one nil.
@@ -237,8 +244,8 @@ def conclude(walker: Walker) -> None:
             functions.give_dynamic_results(walker, signature)
         if signature.is_escaped and not signature.is_method:
             types = [each.declared.type for each in signature.parameters]
-            if signature.fewest_arguments is None and all(t is DYNAMIC for t in types):
-                walker.make_dynamic(signature, _ONLY_DYNAMIC)
+            if signature.fewest_arguments is None and all(t == DYNAMIC for t in types):
+                walker.make_dynamic(signature, ONLY_DYNAMIC)
     for cls in walker.program.classes:
         if walker.typing.layouts[cls].is_escaped:
             for slot in _fields_of(walker, cls):

@@ -11,6 +11,7 @@ from typing import Final
 from intopy.analysis import ranges
 from intopy.languages.lua.inferred.journal import CHANGED
 from intopy.languages.lua.inferred.layouts import common_base
+from intopy.languages.lua.inferred.origins import Clash, Origin, dynamic_from, origin_of
 from intopy.languages.lua.inferred.structures import (
     Arguments,
     Parameter,
@@ -22,14 +23,13 @@ from intopy.languages.lua.inferred.structures import (
 from intopy.languages.lua.inferred.types import (
     A_NIL,
     ANY_TABLE,
-    DYNAMIC,
     SCALAR,
     Slot,
     Type,
     Values,
 )
 from intopy.languages.lua.inferred.typing import Typing
-from intopy.languages.lua.ir.linked import Class
+from intopy.languages.lua.ir.linked import Class, Module
 from intopy.languages.lua.ir.nodes import Expression
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
@@ -47,9 +47,14 @@ _UNLIKE_VARARGS: Final = Reason(
 
 
 class Solver:
+    module: Module
+
     def __init__(self, typing: Typing) -> None:
         self.typing = typing
-        self.has_changed = False
+        self.has_changed, self.line = False, 0
+        # For the report: what values now escape to, and what each first escaped to.
+        self.culprit: Origin | None = None
+        self.escapes: dict[Origin, Origin | None] = {}
         # Reads that have run, and that always found a value.
         self.found: set[Expression] = set()
 
@@ -58,9 +63,7 @@ class Solver:
         if first is second or _adds_nothing(first, second):
             return first
         if first.is_dynamic or second.is_dynamic or not self._merge(first, second):
-            self.escape(first)
-            self.escape(second)
-            return DYNAMIC
+            return self._clash(first, second)
         low, high = first.low, first.high
         if second.kinds & INTEGER:
             is_new = not first.kinds & INTEGER
@@ -78,6 +81,17 @@ class Solver:
             first.arguments or second.arguments,
         )
         return first if joined == first else joined
+
+    def _clash(self, first: Type, second: Type) -> Type:
+        if first.is_dynamic or second.is_dynamic:
+            origin = origin_of(first if first.is_dynamic else second)
+        else:
+            origin = Clash(self.module.file, self.line, first, second)
+        outer, self.culprit = self.culprit, origin
+        self.escape(first)
+        self.escape(second)
+        self.culprit = outer
+        return dynamic_from(origin)
 
     def flow(self, value: Type, slot: Slot) -> None:
         old = slot.type
@@ -120,13 +134,16 @@ class Solver:
         self.may_want_nil(value)
         if shape := value.shape:
             self.use(shape, Use.ESCAPED)
+            self.escapes.setdefault(shape, self.culprit)
         if (signature := value.signature) and not signature.is_escaped:
             signature.is_escaped = self.has_changed = True
+            self.escapes[signature] = self.culprit
         layouts = self.typing.layouts
         for cls in (*value.instances, *value.classes):
             for each in layouts[cls].family:
                 if not layouts[each].is_escaped:
                     layouts[each].is_escaped = self.has_changed = True
+                    self.escapes[each] = self.culprit
 
     def escape_all(self, values: Values) -> None:
         for each in (*values.items, values.rest or A_NIL):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from intopy.languages.lua.annotations import Annotations
+from intopy.languages.lua.inferred.origins import dynamic_from, origin_of, traced_to
 from intopy.languages.lua.inferred.structures import Parameter, Shape, Signature
 from intopy.languages.lua.inferred.types import (
     DYNAMIC,
@@ -77,7 +78,6 @@ class Walker(Solver):
     value_lists: ClassVar[Mapping[type, Callable[[Any, Any], Values]]]
     conditions: ClassVar[Mapping[type, Callable[[Any, Any], Outcomes]]]
     statements: ClassVar[Mapping[type, Callable[[Any, Any], None]]]
-    module: linked.Module
     frame: Frame
 
     def __init__(
@@ -132,15 +132,16 @@ class Walker(Solver):
         self.loop_sources: dict[ir.Expression, ir.Expression] = {}
         # The nodes of each function, less those of its inner functions.
         self.own_nodes: dict[ir.Function, list[Node]] = {}
-        self.line = 0
 
     def type_of(self, node: ir.Expression) -> Type:
         """Walks an expression, and gives the type of its first value."""
         handler = self.expressions.get(type(node))
         if handler is not None:
-            found = self.typing.types[node] = handler(self, node)
+            found = handler(self, node)
             if found.kinds > SCALAR:
+                found = traced_to(node, found)
                 self.places[node] = self.module.file, self.line
+            self.typing.types[node] = found
             return found
         if type(node) in self.value_lists:
             return self.values(node).at(0)
@@ -153,8 +154,14 @@ class Walker(Solver):
         handler = self.value_lists.get(type(node))
         if handler is None:
             return self.typing.lists.get(node) or values_of(self.type_of(node))
-        found = self.typing.lists[node] = handler(self, node)
-        self.typing.types[node] = found.at(0)
+        found = handler(self, node)
+        if found.rest == DYNAMIC or DYNAMIC in found.items:
+            items = tuple(traced_to(node, each) for each in found.items)
+            found = Values(
+                items, found.fewest, found.rest and traced_to(node, found.rest)
+            )
+            self.places[node] = self.module.file, self.line
+        self.typing.lists[node], self.typing.types[node] = found, found.at(0)
         return found
 
     def test(self, node: ir.Expression) -> Outcomes:
@@ -165,7 +172,7 @@ class Walker(Solver):
 
     def walk(self, body: Body) -> None:
         for statement in body:
-            self.line = statement.line or self.line
+            self.line, self.culprit = statement.line or self.line, None
             self.owners[statement] = self.frame.function
             self.statements[type(statement)](self, statement)
 
@@ -221,7 +228,7 @@ class Walker(Solver):
     def dynamic(self, node: Node, *operands: Type) -> Type:
         """Leaves an operation in its exact form, which may run any code."""
         self.typing.dynamic.add(node)
-        self.dynamic_lines[node] = self.module.file, self.line
+        self.dynamic_lines[node], self.culprit = (self.module.file, self.line), node
         for operand in operands:
             self.escape(operand)
         self.forget_fields()
@@ -231,7 +238,9 @@ class Walker(Solver):
 def held_in(declared: Type, value: Type) -> Type:
     """A value's type, once a variable holds it: mypy narrows only by kinds."""
     if declared.is_dynamic:
-        return value if value.is_only(NUMBER | STRING) or value.is_never else DYNAMIC
+        if value.is_only(NUMBER | STRING) or value.is_never:
+            return value
+        return dynamic_from(origin_of(value) or origin_of(declared))
     if value.kinds & ~SCALAR:
         kept = declared.only(value.kinds)
         instances = frozenset(

@@ -1,0 +1,63 @@
+"""A port's report names the first cause of dynamic code, and its mends work."""
+
+from pathlib import Path
+
+import pytest
+
+from intopy.languages import registry
+
+USES = "print(value.a, value.b, value.c)"
+# Some code, a part of its largest finding with its line and mend, and the mended code.
+CASES = {
+    "unlike tables": (
+        """local sizes, names = {1, 2, 3, 4, 5}, {"a", "b", "c", "d", "e"}
+        print(#sizes, #names)
+        local chosen = #sizes > 1 and sizes or names
+        print(#chosen, chosen[1], chosen[2], chosen[3])""",
+        (3, "a list of number and a list of string meet here", "of its own"),
+        ("or names", "or {}"),
+    ),
+    "no caller": (
+        """local M = {}
+        local function twice(n) return n * 2 + n // 3 end
+        function M.area(side)
+          return twice(side) * side + side
+        end
+        return M""",
+        (3, "no run calls function 'area'", "---@param"),
+        ("function M.area", "---@param side integer\nfunction M.area"),
+    ),
+    "a table that held the value": (
+        f"""local function show(value) {USES} end
+        local queue = {{}}
+        queue[#queue + 1] = {{a = 1, b = 2, c = 3}}
+        queue[0] = queue[1]
+        show(queue[1])""",
+        (2, "table 'queue' is dynamic: its length is used", "from 1"),
+        ("queue[0]", "queue[2]"),
+    ),
+    "a global": (
+        f"""local function show(value) {USES} end
+        show(settings)
+        show(settings)""",
+        (2, "global 'settings'", "a local variable"),
+        ("local function", "local settings = {a = 1, b = 2, c = 3} local function"),
+    ),
+}
+
+
+def findings_in(text):
+    porter = registry.load("lua").port(Path(), {"main.lua": text.encode()}, [])
+    return porter.translate(frozenset()).findings
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_all_that_a_cause_affects_is_one_finding_whose_mend_works(name):
+    text, (line, reason, mend), change = CASES[name]
+
+    (finding,) = findings_in(text)
+
+    assert (finding.line, finding.weight > 3) == (line, True)
+    assert reason in finding.reason
+    assert mend in finding.mend
+    assert findings_in(text.replace(*change)) == []
