@@ -32,6 +32,7 @@ _RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
     ],
     ast.For: [
         comprehensions.drop_length_check,
+        loops.skip_copy,
         loops.iterate_directly,
         loops.count_from_zero,
         loops.enumerate_items,

@@ -100,6 +100,11 @@ class Usage:
         """Whether no call can read or assign it, and no handler see it half done."""
         return name in self._own and name not in self._shared
 
+    @property
+    def vararg(self) -> str | None:
+        rest = self.scope.args.vararg if type(self.scope) is ast.FunctionDef else None
+        return None if rest is None else rest.arg
+
     def has(self, name: str) -> bool:
         return name in self._own or name in self.reads or name in self.stores
 

@@ -70,6 +70,8 @@ def simplified(facts: Facts, node: ast.expr) -> ast.expr:
         return _template(facts, node)
     if type(node) is ast.Compare:
         return _comparison(facts, node)
+    if type(node) is ast.Tuple and [*map(type, node.elts)] == [ast.Starred]:
+        return _tuple(facts, node)
     if type(node) is ast.List:
         return _list(facts, node)
     return node
@@ -279,6 +281,15 @@ def _template(facts: Facts, node: ast.JoinedStr) -> ast.expr:
                 field.value = value
                 field.conversion = ord("s") if field.format_spec else -1
     build.spell_out(node)
+    return node
+
+
+def _tuple(facts: Facts, node: ast.Tuple) -> ast.expr:
+    match node:
+        case ast.Tuple([ast.Starred(items)], ast.Load()) if (
+            facts.kind_of(items) == "list"
+        ):
+            return build.call(facts.builtin("tuple"), items)
     return node
 
 

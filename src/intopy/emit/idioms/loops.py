@@ -114,6 +114,15 @@ def iterate_directly(block: list[ast.stmt], at: int, place: Place) -> int | None
     return at
 
 
+def skip_copy(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """`for item in [*args]`, where `args` is a tuple."""
+    match block[at]:
+        case ast.For(iter=ast.List([ast.Starred(ast.Name(name) as items)])) as loop:
+            if name == place.usage.vararg:
+                loop.iter = items
+    return None
+
+
 def _counted(source: ast.expr, place: Place) -> ast.Name | None:
     """The `items` of `range(1, len(items) + 1)`."""
     facts = place.facts
@@ -130,10 +139,9 @@ def _counted(source: ast.expr, place: Place) -> ast.Name | None:
 def _is_steady(items: ast.Name, body: list[ast.stmt], place: Place) -> bool:
     """Whether it has the same items all through a loop."""
     usage, kind = place.usage, place.facts.kind_of(items)
-    rest = usage.scope.args.vararg if type(usage.scope) is ast.FunctionDef else None
     if items.id in stored_in(*body):
         return False
-    if kind == "text" or rest is not None and rest.arg == items.id:
+    if kind == "text" or items.id == usage.vararg:
         return usage.is_private(items.id) or not place.has_effects(*body)
     return kind == "list" and not _may_store(place, *body)
 

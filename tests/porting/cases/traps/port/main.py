@@ -10,7 +10,6 @@ from intopy.ported import (
     format_number,
     live_items,
     open_module,
-    section,
     show,
     to_integer,
     to_lua,
@@ -106,7 +105,7 @@ def scaled(factor: int, *args: int) -> tuple[int, ...]:
     values: list[int] = [*args]
     for i in range(len(values)):
         values[i] *= factor
-    return (*section(values, 1, len(values)),)
+    return tuple(values)
 
 
 def twice(f: VariadicFunction) -> VariadicFunction2:

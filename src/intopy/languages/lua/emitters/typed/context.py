@@ -184,9 +184,9 @@ class Spelling(ReadableEmitter):
             for each in subexpressions(nodes)
         )
 
-    def builtin(self, name: str) -> ast.Name:
+    def builtin(self, name: str) -> ast.expr:
         if name in self.hidden:
-            return self.imports.use("builtins", name)
+            return self.standard("builtins", name)
         return build.name(name)
 
     def python(self, name: str, *arguments: ast.expr) -> ast.Call:

@@ -13,6 +13,7 @@ from intopy.languages.lua.inferred.structures import Shape, Signature, is_recurs
 from intopy.languages.lua.inferred.typing import Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import all_statements
 
 # Something that a module defines at its top level.
 Definition: TypeAlias = ir.Local | linked.Class | Shape | Signature
@@ -37,6 +38,7 @@ BUILTINS: Final = frozenset(
     | {"AssertionError", "NotImplementedError", "classmethod", "staticmethod"}
 )
 
+_MAKING: Final = re.compile("^(new|make|create|build)|(^|_)init$|_new$")
 _TYPE_NAMES: Final = ("Callable", "Cell", "Function", "Results", "Table", "Value")
 
 
@@ -86,17 +88,30 @@ class Package:
 
     def _add_shape(self, shape: Shape) -> None:
         home = min(shape.constructors.values(), key=self.ranks.__getitem__)
-        words = re.findall("[A-Z]?[a-z]+|[A-Z]+", shape.name)
-        if not words or len(shape.name) < 3:
-            words = [key for key in shape.fields if isinstance(key, str)][:2]
-            words = [*(part for word in words for part in word.split("_")), "record"]
-        name = "".join(word.capitalize() for word in words)
-        is_taken = (
-            name in _TYPE_NAMES
-            or name in home.chunk.source_names
-            or any(name == cls.name for cls in self.program.classes)
-        )
-        self._add(shape, home, f"{name}Record" if is_taken else name)
+        taken = {*_TYPE_NAMES, *(cls.name for cls in self.program.classes)}
+        taken |= home.chunk.source_names
+        keys = "_".join([key for key in shape.fields if isinstance(key, str)][:2])
+        own = _class_name(shape.name) if len(shape.name) > 2 else ""
+        name = "" if own in taken else own
+        name = name or _class_name(_MAKING.sub("", self._maker_of(shape, home)))
+        if not name or name in taken:
+            name = (
+                _class_name(keys)
+                if len(keys) > 5
+                else f"{own or _class_name(keys)}Record"
+            )
+        self._add(shape, home, f"{name}Record" if name in taken else name)
+
+    def _maker_of(self, shape: Shape, home: linked.Module) -> str:
+        """The name of a function such as `new_state`, if one gives such tables."""
+        for node in all_statements(home.chunk.main.body):
+            if type(node) is ir.Define and node.function in self.typing.signatures:
+                owner = node.name
+                name = owner.variable.name if type(owner) is ir.Local else ""
+                results = self.typing.signature_of(node.function).returns
+                if _MAKING.search(name) and results.at(0).shape is shape:
+                    return name
+        return ""
 
     def _add(self, definition: Definition, module: linked.Module, wanted: str) -> None:
         if definition in self.names:
@@ -117,6 +132,10 @@ class Package:
         while shared < min(len(folder), len(parts)) and folder[shared] == parts[shared]:
             shared += 1
         return "." * (len(folder) - shared + 1) + ".".join(parts[shared:])
+
+
+def _class_name(name: str) -> str:
+    return "".join(it.capitalize() for it in re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
 
 
 def attribute_name(key: str) -> str:

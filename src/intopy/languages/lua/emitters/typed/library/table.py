@@ -19,7 +19,7 @@ from intopy.languages.lua.emitters.typed.statements import stores
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import operators
 from intopy.languages.lua.emitters.typed.values.tables import is_same
-from intopy.languages.lua.inferred.structures import Shape
+from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import (
     A_BOOLEAN,
     A_STRING,
@@ -44,7 +44,10 @@ def _integer(call: Call, position: int) -> ast.expr:
     return operators.integer(call.emitter, call.nodes[position])
 
 
-def _is_length_of(node: ir.Expression, table: ir.Expression) -> bool:
+def _is_length_of(call: Call, node: ir.Expression, table: ir.Expression) -> bool:
+    shape = call.emitter.types[table].shape
+    if type(node) is ir.Index and shape and Use.COUNTED in shape.uses:
+        return node.key.constant == "n" and is_same(node.table, table)
     return type(node) is ir.Length and is_same(node.operand, table)
 
 
@@ -54,7 +57,7 @@ def _is_past_the_end(call: Call, position: int, table: int) -> bool:
         case ir.Arithmetic(operands=[size, ir.Constant(value=int(1))]) as end:
             return (
                 end.operator.symbol == "+"
-                and _is_length_of(size, call.nodes[table])
+                and _is_length_of(call, size, call.nodes[table])
                 and not call.emitter.runs_code(*call.nodes)
             )
     return False
@@ -63,7 +66,7 @@ def _is_past_the_end(call: Call, position: int, table: int) -> bool:
 def _is_within(call: Call, node: ir.Expression) -> bool:
     """Whether a position is proven not to be past the end of the first argument."""
     least = call.emitter.types.call_of(node, "math.min")
-    return any(_is_length_of(each, call.nodes[0]) for each in least or [node])
+    return any(_is_length_of(call, each, call.nodes[0]) for each in least or [node])
 
 
 def _section(call: Call, start: int, may_share: bool = True) -> ast.expr:
@@ -73,7 +76,7 @@ def _section(call: Call, start: int, may_share: bool = True) -> ast.expr:
     if not bounds:
         return items
     first, is_positive = _integer(call, start), call.type_of(start).low >= 1
-    is_open = len(bounds) == 1 or _is_length_of(bounds[1], call.nodes[0])
+    is_open = len(bounds) == 1 or _is_length_of(call, bounds[1], call.nodes[0])
     if is_positive and not emitter.runs_code(*bounds):
         lower = None if bounds[0].constant == 1 else offset(first, -1)
         if is_open and lower is None and may_share:
@@ -114,7 +117,9 @@ def _insert(call: Call) -> bool:
 def _removed_at(call: Call) -> ir.Expression | None:
     """None for the last item."""
     position = call.nodes[1] if len(call.nodes) == 2 else None
-    return None if position and _is_length_of(position, call.nodes[0]) else position
+    return (
+        None if position and _is_length_of(call, position, call.nodes[0]) else position
+    )
 
 
 def _remove(call: Call) -> Typed | None:

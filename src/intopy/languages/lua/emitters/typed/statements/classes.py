@@ -9,7 +9,7 @@ from intopy.emit.comments import blank_line, docstring
 from intopy.languages.lua.emitters.typed import exports, references
 from intopy.languages.lua.emitters.typed.context import Scope, Spelling
 from intopy.languages.lua.emitters.typed.package import BUILTINS, attribute_name
-from intopy.languages.lua.emitters.typed.statements import functions
+from intopy.languages.lua.emitters.typed.statements import functions, variables
 from intopy.languages.lua.emitters.typed.type_names import (
     annotation,
     key_of,
@@ -116,19 +116,30 @@ def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
     given = {each.name for each in node.body if type(each) is linked.DefineAttribute}
     implied = _implied_fields(emitter, cls, set(owned) - given - layout.defaults)
     body = exports.of_class(emitter, cls)
+    generated = _generated_initialiser(emitter, cls)
     for name in owned:
-        if name not in given and name not in implied:
-            has_default = any(name in layouts[each].defaults for each in layout.family)
+        has_default = any(name in layouts[each].defaults for each in layout.family)
+        is_parameter = (
+            generated and not has_default and _is_always_given(emitter, cls, name)
+        )
+        if name not in given and name not in implied and not is_parameter:
             note = annotation(emitter, layouts.slot(cls, name).type)
             body.append(_field(name, note, ast.Constant(None) if has_default else None))
     # mypy takes a field's type from the first method that assigns it.
     ordered = _initialiser_first(node.body) if implied else node.body
+    # In a class's body, linters take a mutable value for a mistake.
+    attributes = (it for it in node.body if type(it) is linked.DefineAttribute)
+    shared = [each for each in attributes if _is_container(emitter, each.value)]
+    for each in shared:
+        note = annotation(emitter, layouts.slot(cls, each.name).type)
+        body.append(_field(each.name, note))
     with emitter.capturing() as members_code:
-        for each in ordered:
-            _member(emitter, cls, each, implied)
+        for member in ordered:
+            if member not in shared:
+                _member(emitter, cls, member, implied)
     methods = (at for at, it in enumerate(members_code) if type(it) is ast.FunctionDef)
     start = next(methods, len(members_code))
-    members_code[start:start] = _generated_initialiser(emitter, cls)
+    members_code[start:start] = generated
     body += members_code
     if cls.hides_tostring and "__tostring" not in cls.methods:
         body.append(_refusing_str(emitter))
@@ -144,6 +155,28 @@ def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
         body[:0] = [text, blank_line()]
     emitter.hidden, emitter.in_class, emitter.line = hidden, False, node.line
     emitter.emit(_class(emitter.package.names[cls], bases, body))
+    for each in shared:
+        owner = references.reference(emitter, cls)
+        target = ast.Attribute(owner, attribute_name(each.name), build.STORE)
+        variables.assign_to(
+            emitter, target, each.value, layouts.slot(cls, each.name).type
+        )
+
+
+def _is_always_given(emitter: Spelling, cls: linked.Class, name: str) -> bool:
+    """Whether a generated initialiser's parameter tells mypy a field's type."""
+    layouts = emitter.types.layouts
+    return (
+        all(name in keys for keys in layouts[cls].literals)
+        and not any(name in each.attributes for each in cls.ancestry)
+        and not any(layouts[each].is_escaped for each in layouts[cls].family)
+    )
+
+
+def _is_container(emitter: Spelling, value: ir.Expression) -> bool:
+    shape = emitter.types[value].shape
+    is_mutable = shape is not None and shape.form in ("dict", "list", "set")
+    return is_mutable and type(value) is ir.NewTable and not emitter.runs_code(value)
 
 
 def _refusing_str(emitter: Spelling) -> ast.stmt:

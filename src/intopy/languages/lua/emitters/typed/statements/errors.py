@@ -158,6 +158,13 @@ def _is_harmless(emitter: Spelling, node: ir.Expression) -> bool:
         return True
     if node in types.dynamic or types[node].misses:
         return False
+    if type(node) is ir.Length:
+        text = types[node.operand]
+        return (
+            text.kinds == STRING
+            and not text.misses
+            and _is_harmless(emitter, node.operand)
+        )
     if type(node) is ir.Concat:
         return all(
             types[part].is_only(STRING | NUMBER)

@@ -150,7 +150,10 @@ def definition_of(
         # mypy would take a keyword argument to mean different things.
         parameters.posonlyargs, parameters.args = parameters.args, []
     results = Values((), 0) if scope.is_initialiser else signature.returns
+    # A class's members hide Python's names only outside its methods' bodies.
+    hidden, emitter.hidden = emitter.hidden, emitter.own & BUILTINS
     body, _ = emitter.out.capture(partial(_body, emitter, function, results))
+    emitter.hidden = hidden
     generators.finish(emitter, function, body)
     body[:0] = outer_names(emitter)
     if function.docstring is not None and (text := docstring(function.docstring)):

@@ -124,7 +124,7 @@ def _bound(emitter: Spelling, call: ast.Call) -> ast.Call:
             ast.Attribute(ast.Call(ast.Name() as function, [owner]), name),
             [first, *rest],
         ) if (
-            function.id == emitter.builtin("type").id
+            function.id == "type" and "type" not in emitter.hidden
         ):
             paths = [
                 (

@@ -8,8 +8,10 @@ from itertools import groupby
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.emitters.typed.context import Spelling
+from intopy.languages.lua.emitters.typed.library.calls import Call
 from intopy.languages.lua.inferred.patterns import Pattern
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import key_of
 from intopy.runtime.lua.patterns.items import EVERY_BYTE, REPEATS, Item, parse_pattern
 
 _SHORTHANDS: Final = {name: parse_pattern(f"%{name}")[0].members for name in "ds"}
@@ -19,8 +21,9 @@ _MARKS: Final = {"open": "(", "close": ")", "position": "()", "end": r"\Z"}
 _ESCAPE_OR_SET: Final = re.compile(r"\\.|\[(?:\\.|[^\]])*\]")
 
 
-def compiled(emitter: Spelling, pattern: Pattern, prefix: str = "") -> ast.expr:
+def compiled(call: Call, pattern: Pattern, prefix: str = "") -> ast.expr:
     """A constant of the module. It leaves out the pattern's anchor."""
+    emitter = call.emitter
     source = prefix + "".join(map(_item, pattern.items))
 
     def make() -> ast.expr:
@@ -33,9 +36,16 @@ def compiled(emitter: Spelling, pattern: Pattern, prefix: str = "") -> ast.expr:
             code.args.append(build.union(names))
         return code
 
-    owner = emitter.scope.name.strip("_").upper()
-    hint = f"_{owner}_PATTERN" if owner else "_PATTERN"
-    return emitter.constant(("pattern", source), hint, make)
+    return emitter.constant(("pattern", source), _name(call), make)
+
+
+def _name(call: Call) -> str:
+    """After the function that has it, or else after the text that it searches."""
+    subject, owner = call.nodes[0], call.emitter.scope.name
+    text = subject.local.variable.name if type(subject) is ir.Read else key_of(subject)
+    words = [it.strip("_").upper() for it in (owner, text) if it and len(it) > 2]
+    names = [f"_{'_'.join([*words[:count], 'PATTERN'])}" for count in (1, 2)]
+    return names[names[0] in call.emitter.imports.origins]
 
 
 def few_characters(members: int) -> ast.Constant | None:

@@ -118,7 +118,7 @@ def _gsub(call: Call) -> Typed | Packed | None:
     if stripped and literal == "" and is_plain and call.wanted == 1:
         return Typed(build.method_call(subject, name, stripped), A_STRING)
 
-    regex = regexes.compiled(emitter, pattern, "^" * pattern.is_anchored)
+    regex = regexes.compiled(call, pattern, "^" * pattern.is_anchored)
     if pattern.may_be_empty:
         # `re` allows an empty match just after another match, and Lua doesn't.
         is_single = pattern.is_anchored or any(it.kind == "end" for it in pattern.items)

@@ -82,7 +82,7 @@ def _has_start(call: Call) -> bool:
 
 
 def _search(call: Call, pattern: Pattern) -> ast.expr:
-    regex = regexes.compiled(call.emitter, pattern)
+    regex = regexes.compiled(call, pattern)
     search = build.attribute(regex, "match" if pattern.is_anchored else "search")
     subject = strings.string(call, 0)
     if not _has_start(call):
@@ -229,7 +229,7 @@ def _each_match(call: Call) -> Packed:
     subject, types = strings.string(call, 0), _types(pattern)
     if pattern.items == [Item("one", EVERY_BYTE)]:
         return _packed(subject, types)
-    regex = regexes.compiled(emitter, pattern)
+    regex = regexes.compiled(call, pattern)
     if not (pattern.may_be_empty or pattern.positions):
         return _packed(build.method_call(regex, "findall", subject), types, False)
     row = for_each_match(
