@@ -37,3 +37,18 @@ local function cell(value)
   return string.format(type(value) == "number" and "%6.2f" or "%6s", value)
 end
 print(cell(size / 2), cell("x"))
+
+-- A loop copies a set's keys only if its body may remove some.
+
+local open, visits = { a = true, b = true, c = true }, 0
+open["d" .. size] = true
+local function visit() visits = visits + 1 end
+local function close_all()
+  for name in pairs(open) do open[name] = nil end
+end
+for _ in pairs(open) do visit() end
+for _ in pairs(open) do
+  visit()
+  close_all()
+end
+print(visits)

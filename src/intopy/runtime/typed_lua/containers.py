@@ -139,7 +139,8 @@ def contains(keys: Container[object], key: object) -> bool:
 
 
 def lookup(entries: Mapping[Key, T], key: object) -> T | None:
-    return entries[key] if contains(entries, key) else None  # type: ignore[index]
+    is_found = key in entries if type(key) is str else contains(entries, key)
+    return entries[key] if is_found else None  # type: ignore[index]
 
 
 def live_keys(keys: set[Key] | dict[Key, T]) -> Iterator[Key]:

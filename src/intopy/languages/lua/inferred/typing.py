@@ -74,6 +74,8 @@ class Typing:
     truncated: set[ir.Expression] = field(default_factory=set)
     # Each `t[#t + 1] = value` whose value can't change the length of `t`.
     safe_appends: set[ir.Store] = field(default_factory=set)
+    # Loops over a dict or a set, whose bodies can't store in it.
+    steady_loops: set[ir.For] = field(default_factory=set)
     # The names of fields that something other than an object's initialiser stores.
     changing_fields: set[str] = field(default_factory=set)
     # What each of a function's parameters may hold once it returns.

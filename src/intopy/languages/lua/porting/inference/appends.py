@@ -1,15 +1,19 @@
-"""Shows where `t[#t + 1] = f()` is `t.append(f())`: where `f` can't resize `t`."""
+"""Finds code that can't resize a table.
+
+There, `t[#t + 1] = f()` is `t.append(f())`, and a loop needs no copy of a dict's keys.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Final, TypeAlias
 
 from intopy.languages.lua.inferred.structures import Shape, Signature, Use
 from intopy.languages.lua.inferred.types import INSTANCE
 from intopy.languages.lua.inferred.typing import LibraryCall, Typing
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import Node, own_nodes, stores_in
 from intopy.languages.lua.ir.walking import operands, subexpressions
 from intopy.languages.lua.porting.inference.tables import is_past_the_end
 from intopy.languages.lua.porting.inference.walker import Walker
@@ -31,22 +35,45 @@ def find_safe(walker: Walker) -> None:
         parts = [statement, *subexpressions(operands(statement))]
         parts += statement.stores if type(statement) is ir.StoreMany else ()
         effects[typing.signature_of(function)] |= _effects(walker, parts)
-    private = _private_lists(walker)
-    for store in filter(is_past_the_end, typing.list_stores):
-        values = subexpressions([store.value])
-        found = _effects(walker, values)
-        pending = [typing.callees[it].find() for it in values if it in typing.callees]
+
+    def of_running(nodes: Sequence[Node]) -> Effects:
+        found = _effects(walker, nodes)
+        called = (each for each in nodes if isinstance(each, ir.Expression))
+        pending = [typing.callees[it].find() for it in called if it in typing.callees]
         reached = set(pending)
         for signature in pending:
             found |= effects[signature]
             pending += walker.call_graph.get(signature, set()) - reached
             reached.update(pending)
+            is_foreign = signature.is_escaped and signature.is_value
+            if is_foreign or typing.control.handles_of(signature):
+                found.add(None)
+        return found
+
+    for loop, shape in _loops_over_changing_keys(walker):
+        nodes = own_nodes(loop.body)
+        nodes += [store for each in nodes for store in stores_in(each)]
+        if not _may_include(of_running(nodes), shape):
+            typing.steady_loops.add(loop)
+    private = _private_lists(walker)
+    for store in filter(is_past_the_end, typing.list_stores):
+        values = subexpressions([store.value])
+        found = of_running(values)
         is_private = type(store.table) is ir.Read and store.table.local in private
         is_mentioned = typing[store.table].shape in _effects(walker, values)
         if not _may_include(found, typing[store.table].shape) or (
             is_private and not is_mentioned
         ):
             typing.safe_appends.add(store)
+
+
+def _loops_over_changing_keys(walker: Walker) -> Iterator[tuple[ir.For, Shape]]:
+    for loop in walker.owners:
+        if type(loop) is ir.For and type(loop.source) is ir.Entries:
+            shape = walker.typing[loop.source.argument].shape
+            is_keyed = shape is not None and shape.form in ("dict", "set")
+            if shape and is_keyed and shape.uses & (Use.REMOVAL | Use.ESCAPED):
+                yield loop, shape
 
 
 def _may_include(effects: Effects, shape: Shape | None) -> bool:

@@ -221,7 +221,7 @@ def _merges(emitter: Spelling, loop: ir.For, entries: ir.Entries) -> bool:
 
 
 def _may_store(emitter: Spelling, loop: ir.For) -> bool:
-    return any(
+    return loop not in emitter.types.steady_loops and any(
         each in emitter.types.dynamic
         or emitter.runs_code(*operands(each))
         or isinstance(each, (ir.Store, ir.StoreMany))
