@@ -118,8 +118,10 @@ def move(
     return target
 
 
-def table_key(key: Key) -> Key | int:
+def table_key(key: Key | None) -> Key | int:
     """As a table keeps a key that may be a float."""
+    if key is None:
+        raise PortError("table index is nil")
     if not isinstance(key, float):
         return key
     if isnan(key):

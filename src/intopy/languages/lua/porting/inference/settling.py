@@ -149,6 +149,10 @@ def _check_signature(walker: Walker, signature: Signature) -> None:
             functions.pass_to(walker, parameter, parameter.passed.type.unbounded())
         if signature.rest is not None:
             walker.flow(signature.rest.type.unbounded(), signature.rest)
+    for slot in signature.results if signature.is_public else ():
+        # Python's own code reads what it returns.
+        if shape := slot.type.shape:
+            walker.use(shape, Use.READ)
     if signature.is_escaped:
         for slot in signature.results:
             walker.escape(slot.type)
