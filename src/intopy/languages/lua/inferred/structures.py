@@ -171,6 +171,8 @@ class Signature(Group):
     # Nothing returns while `fewest_results` is None. Python pads shorter lists.
     results: list[Slot] = field(default_factory=list)
     fewest_results: int | None = None
+    # Its own function's first result, if that is a scalar. Merging leaves it here.
+    own_first: Slot = field(default_factory=Slot)
     # If it returns lists of any length, the type of all their values.
     variadic: Slot | None = None
     # Its results are packed as in exact code, since their number varies and matters.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+from typing import Final
+
 from intopy.languages.lua.inferred.types import (
     ANY_TABLE,
     CLASS,
@@ -16,13 +19,21 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.inferred.typing import LibraryCall
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions, guards, objects, tables
+from intopy.languages.lua.porting.inference import (
+    functions,
+    guards,
+    objects,
+    own_results,
+    tables,
+)
 from intopy.languages.lua.porting.inference.library import PURE, RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.primitives.declarations import NEVER_RETURNS
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.types.lattice import FUNCTION, STRING
+from intopy.languages.lua.types.lattice import FALSY, FUNCTION, NUMBER, STRING
+
+_TAKE_ANY: Final = ("math.tointeger", "math.type", "string.format", "string.gsub")
 
 
 def call(walker: Walker, node: ir.Call) -> Values:
@@ -62,7 +73,8 @@ def _call(walker: Walker, node: ir.Call) -> Values:
         return _member(walker, node, function, "__call", arguments)
     if function.is_only(CLASS) and all(each.is_callable for each in function.classes):
         return objects.instantiate(walker, node, function, _arguments(walker, node))
-    return _function(walker, node, function, _arguments(walker, node))
+    results = _function(walker, node, function, _arguments(walker, node))
+    return own_results.narrowed(walker, callee, results)
 
 
 def _last(node: ir.Call) -> ir.Expression | None:
@@ -98,6 +110,8 @@ def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
     receiver = walker.type_of(callee.receiver).only(STRING | ANY_TABLE)
     name = str(callee.name.value)
     receiver = tables.owner_of(walker, receiver, name)
+    if f"string.{name}" in RULES:
+        receiver = _as_seen(walker, callee.receiver, receiver)
     walker.was_used(callee.receiver)
     arguments = _arguments(walker, node, receiver)
     if receiver.is_never:
@@ -152,6 +166,10 @@ def _library(
     )
     if last := _last(node):
         functions.needs_count(walker, last)
+    if member.name.startswith(("string.", "math.")) and member.name not in _TAKE_ANY:
+        seen = map(partial(_as_seen, walker), listed, arguments.items)
+        items = (*seen, *arguments.items[len(listed) :])
+        arguments = arguments._replace(items=items)
     rule = RULES.get(member.name)
     results = rule(Call(walker, node, listed, arguments)) if rule else None
     is_statement = results is not None and (results.is_never or results.length == 0)
@@ -178,6 +196,19 @@ def _library(
     if results.is_never and not any(each.is_never for each in arguments.items):
         walker.state.is_reachable = False
     return results
+
+
+def _as_seen(walker: Walker, node: ir.Expression, value: Type) -> Type:
+    """A union where a string or a number is wanted is the one that runs saw there."""
+    seen = walker.record.value(node).kinds
+    for kinds in (
+        () if value.is_dynamic or type(node) is ir.Spread else (STRING, NUMBER)
+    ):
+        is_mixed = value.may_be(kinds) or walker.is_patient
+        if seen and not seen & ~kinds and is_mixed and value.truthy().kinds & ~kinds:
+            walker.typing.types[node] = walker.typing[node].only(kinds | FALSY)
+            return value.only(kinds | FALSY)
+    return value
 
 
 def _declared_results(member: Member) -> Values:

@@ -21,7 +21,13 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import own_nodes
-from intopy.languages.lua.porting.inference import defaults, guards, hints, loops
+from intopy.languages.lua.porting.inference import (
+    defaults,
+    guards,
+    hints,
+    loops,
+    own_results,
+)
 from intopy.languages.lua.porting.inference.walker import Frame, State, Walker, held_in
 from intopy.languages.lua.porting.record.summaries import NOTHING
 from intopy.languages.lua.types.lattice import FUNCTION, NIL, TABLE
@@ -223,6 +229,7 @@ def give_back(walker: Walker, node: ir.Return) -> None:
 
 
 def _add_results(walker: Walker, signature: Signature, values: Values) -> None:
+    own_results.note(walker, values.at(0))
     if signature.has_dynamic_results:
         return walker.escape_all(values)
     if signature.fewest_results is None or values.fewest < signature.fewest_results:

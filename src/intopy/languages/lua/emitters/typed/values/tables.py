@@ -280,6 +280,8 @@ def membership(emitter: Spelling, node: ir.Index, absent: int) -> ast.expr | Non
     if shape is None or node in emitter.types.arguments or not _is_entry(node, shape):
         return None
     item = shape.item.type
+    if shape.form == "list" and absent and not item.kinds & absent & ~NIL:
+        return _is_inside(emitter, node)
     is_dict = (
         shape.form == "dict"
         and absent
@@ -297,6 +299,21 @@ def membership(emitter: Spelling, node: ir.Index, absent: int) -> ast.expr | Non
     ):
         return emitter.support("contains", table, key)
     return build.compare(key, ast.In(), table)
+
+
+def _is_inside(emitter: Spelling, node: ir.Index) -> ast.expr | None:
+    """Whether a list has a position."""
+    key = emitter.types[node.key]
+    if key.kinds != INTEGER or is_last(node) or emitter.runs_code(node.table, node.key):
+        return None
+    size = emitter.python("len", emitter.used(node.table, TABLE))
+    return _is_up_to(emitter.given(node.key, AN_INTEGER), key, size)
+
+
+def _is_up_to(code: ast.expr, key: Type, size: ast.expr) -> ast.expr:
+    if key.low >= 1:
+        return build.compare(code, ast.LtE(), size)
+    return ast.Compare(ast.Constant(0), [ast.Lt(), ast.LtE()], [code, size])
 
 
 def with_default(emitter: Spelling, node: ir.Choice) -> Typed | None:
@@ -387,9 +404,5 @@ def _optional_item(emitter: Spelling, table: ast.expr, node: ir.Index) -> ast.ex
     code = emitter.given(node.key, AN_INTEGER)
     if not (is_path(table) and (_is_simple(code) or type(code) is ast.Constant)):
         return emitter.support("item", table, code)
-    inside = build.compare(code, ast.LtE(), emitter.python("len", table))
-    if key.low < 1:
-        inside = ast.Compare(
-            ast.Constant(0), [ast.Lt(), ast.LtE()], [code, *inside.comparators]
-        )
+    inside = _is_up_to(code, key, emitter.python("len", table))
     return ast.IfExp(inside, build.subscript(copy_of(table), offset(code, -1)), nothing)
