@@ -171,8 +171,9 @@ class Signature(Group):
     # Nothing returns while `fewest_results` is None. Python pads shorter lists.
     results: list[Slot] = field(default_factory=list)
     fewest_results: int | None = None
-    # Its own function's first result, if that is a scalar. Merging leaves it here.
-    own_first: Slot = field(default_factory=Slot)
+    # What its own function returns, as scalars or else dynamic. Merging leaves it here.
+    own_results: list[Slot] = field(default_factory=lambda: [Slot()])
+    own_lengths: set[int | None] = field(default_factory=set)
     # If it returns lists of any length, the type of all their values.
     variadic: Slot | None = None
     # Its results are packed as in exact code, since their number varies and matters.

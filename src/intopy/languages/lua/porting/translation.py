@@ -11,7 +11,7 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.cleanup.splitting import split_variables
 from intopy.languages.lua.porting.control import prepare_control
-from intopy.languages.lua.porting.inference import causes, infer, text_mode
+from intopy.languages.lua.porting.inference import causes, infer, own_results, text_mode
 from intopy.languages.lua.porting.inference.control import refusals
 from intopy.languages.lua.porting.inference.findings import findings
 from intopy.languages.lua.porting.inference.operators import INTEGERS
@@ -38,6 +38,7 @@ def _translate(
     program, linking_causes, linking_findings = whole
     typing = walker.typing
     typing.has_text = text_mode.suits(walker)
+    own_results.separate(typing)
     paths = {
         it.file: (it.python_name, it.is_package) for it in project.modules.values()
     }

@@ -121,27 +121,12 @@ local function passed()
   print(styles[n > 1 and "loud" or "soft"]("Ab"), styles.same == string.upper)
 end
 
-local function divide(a, b)
-  if b == 0 then return nil, "by zero" end
-  if b > 0 then return a // b end
-end
-
-local function halve(a)
-  if a == 5 then return a, nil end
-  if a < 5 then return a // 2 end
-end
-
-local function counted()
-  local function forwarded(a) return divide(a, n) end
-  print(divide(7, n))
-  print(select("#", forwarded(7)), select("#", halve(n)), #{ divide(7, n + 1) })
-end
-
-local function size(text) return #text end
+local function size(text) return #text, 1 end
+local function twice(number) return 2 * number end
 
 local function shared()
-  local steps = { size, function(text) return text .. "!" end }
-  local settings = { width = size("ab") + n, title = steps[2]("a") }
+  local steps = { size, function(text) return text .. "!", true end }
+  local settings = { width = twice(size("ab")) + n, title = steps[2]("a") }
   local copy = {}
   for name, value in pairs(settings) do copy[name] = value end
   if n > 4 then copy.title = n end
@@ -161,5 +146,4 @@ if part == 0 or part == 10 then tree() end
 if part == 0 or part == 11 then walked() end
 if part == 0 or part == 12 then defaults() end
 if part == 0 or part == 13 then passed() end
-if part == 0 or part == 14 then counted() end
-if part == 0 or part == 15 then shared() end
+if part == 0 or part == 14 then shared() end

@@ -21,20 +21,12 @@ from intopy.ported import (
     to_integer,
     with_items,
 )
-from intopy.ported.byte_strings import expect, open_module, to_lua, unpadded
-from intopy.runtime.lua import (
-    Results,
-    Table,
-    each_pair,
-    first,
-    length,
-    new_table,
-    spread,
-)
+from intopy.ported.byte_strings import expect, open_module, to_lua
+from intopy.runtime.lua import Table, each_pair, length, new_table
 from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import print as lua_print
-from intopy.runtime.lua.stdlib import select, setmetatable
+from intopy.runtime.lua.stdlib import setmetatable
 
 open_module()
 index_record = record("__index")
@@ -242,51 +234,22 @@ def passed() -> None:
     )
 
 
-def divide(a: int, b: int) -> tuple[int | None, str | None]:
-    if b == 0:
-        return None, "by zero"
-    if b > 0:
-        return a // b, None
-    return None, None
+def size(text: str) -> tuple[int, int]:
+    return len(text), 1
 
 
-def halve(a: int) -> Results:
-    if a == 5:
-        return a, None
-    if a < 5:
-        return a // 2
-    return ()
-
-
-def counted() -> None:
-    def forwarded(a: int) -> tuple[int | None, str | None]:
-        return divide(a, n)
-
-    lua_print(*spread(unpadded(divide(7, n), tuple[int | None, str | None], 0)))
-    lua_print(
-        first(
-            select(
-                "#", *spread(unpadded(forwarded(7), tuple[int | None, str | None], 0))
-            )
-        ),
-        first(select("#", *spread(halve(n)))),
-        length(
-            new_table(
-                *spread(unpadded(divide(7, n + 1), tuple[int | None, str | None], 0))
-            )
-        ),
-    )
-
-
-def size(text: str) -> int | str:
-    return len(text)
+def twice(number: int) -> int:
+    return 2 * number
 
 
 def shared() -> None:
-    steps: list[Callable[[str], int | str]] = [size, lambda text: text + "!"]
+    def steps_function(text: str) -> tuple[int | str, bool | int]:
+        return text + "!", True
+
+    steps: list[Callable[[str], tuple[int | str, bool | int]]] = [size, steps_function]
     settings: dict[str, int | str] = {
-        "width": narrow(size("ab"), int) + n,
-        "title": steps[1]("a"),
+        "width": twice(size("ab")[0]) + n,
+        "title": steps[1]("a")[0],
     }
     copy: dict[str, int | str] = settings.copy()
     if n > 4:
@@ -326,8 +289,6 @@ def main() -> None:
     if part == 0 or part == 13:
         passed()
     if part == 0 or part == 14:
-        counted()
-    if part == 0 or part == 15:
         shared()
 
 

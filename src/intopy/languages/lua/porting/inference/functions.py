@@ -229,7 +229,7 @@ def give_back(walker: Walker, node: ir.Return) -> None:
 
 
 def _add_results(walker: Walker, signature: Signature, values: Values) -> None:
-    own_results.note(walker, values.at(0))
+    own_results.note(walker, values)
     if signature.has_dynamic_results:
         return walker.escape_all(values)
     if signature.fewest_results is None or values.fewest < signature.fewest_results:
@@ -280,7 +280,7 @@ def pass_arguments(
     signature.is_used |= node not in walker.dropped_calls
     walker.forget_fields()
     if signature.rest is None and not signature.is_dynamic:
-        walker.widen_parameters(signature, len(arguments.items))
+        walker.widen_parameters(signature, _needed(walker, arguments, spread_last))
     elif spread_last is not None:
         needs_count(walker, spread_last)
     count, fewest = len(signature.parameters), signature.fewest_arguments
@@ -308,6 +308,13 @@ def pass_arguments(
     if results is NO_RETURN:
         walker.state.is_reachable = False
     return results
+
+
+def _needed(walker: Walker, arguments: Values, last: ir.Expression | None) -> int:
+    """How many parameters a call needs. Its last argument's other results may go."""
+    if type(last) is not ir.Spread:
+        return len(arguments.items)
+    return len(arguments.items) - len(walker.typing.lists[last].items[1:])
 
 
 def _passes_library_function(node: ir.Expression) -> bool:

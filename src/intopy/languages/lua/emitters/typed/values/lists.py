@@ -161,7 +161,9 @@ def _spread(
         return []
     if values.rest is None:
         types = [*wanted, *[rest or DYNAMIC] * len(values.items)][: len(values.items)]
-        if form == "tuple" and all(
+        if rest is None and 0 < len(wanted) < len(types):
+            types = [*wanted]
+        elif form == "tuple" and all(
             needs_no_conversion(emitter, *pair)
             for pair in zip(values.items, types, strict=True)
         ):
