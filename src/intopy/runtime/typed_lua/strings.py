@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from math import isfinite
 
 from intopy.runtime.typed_lua.numerals import format_number
@@ -61,6 +62,16 @@ def paddable(text: str) -> str:
     if "\0" in text:
         raise PortError("string contains zeros")
     return text
+
+
+def print_bytes(*texts: str, end: str = "\n") -> None:
+    """`print`, for strings that have one code point for each byte."""
+    line = "\t".join(texts) + end
+    if line.isascii() or not hasattr(sys.stdout, "buffer"):
+        sys.stdout.write(line)
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(line.encode("latin-1"))
 
 
 def search_from(

@@ -14,6 +14,7 @@ from intopy.ported import (
     narrow,
     offset,
     pattern_captures,
+    print_bytes,
     replace_pattern,
     show,
     sort_by,
@@ -63,12 +64,12 @@ def either(number: int) -> bool | int:
 def boolean_keys() -> None:
     names: dict[int, str] = {0: "none"}
     names[narrow(either(n), int)] = "some"
-    lua_print(names[1], names[narrow(either(n), int)])
+    print_bytes(names[1], names[narrow(either(n), int)])
 
 
 def boolean_lookups() -> None:
     names: dict[int, str] = {0: "none", 1: "one"}
-    lua_print(names[narrow(either(n), int)])
+    print_bytes(names[narrow(either(n), int)])
 
 
 def float_keys() -> None:
@@ -131,28 +132,28 @@ def reused(text: str, count: str) -> None:
     count_2 = to_integer(count)
     if n > 1:
         count_2 += 1
-    lua_print(str(len(text_2) + count_2), text_2[0])
+    print_bytes(str(len(text_2) + count_2), text_2[0])
 
 
 def patterns() -> None:
     text = "f(a(1), 2) = 1 g(5)"
-    lua_print(
+    print_bytes(
         show(match_pattern(text, "%b()", n)),
         show(find_pattern(text, f"{n}%)")[0]),
         show(find_pattern(text, "%b()", n)[0] is not None),
     )
     left, right = pattern_captures(2, text, f"(%a)%(({n})")
-    lua_print(show(left), show(right))
+    print_bytes(show(left), show(right))
 
     def gsub_callback(name: str, list_: str) -> str:
         return list_ + name
 
-    lua_print(replace_pattern(text, "(%a)(%b())", gsub_callback, 2)[0])
+    print_bytes(replace_pattern(text, "(%a)(%b())", gsub_callback, 2)[0])
 
     def gsub_callback_function(digit: str, after: str | None) -> str | None:
         return digit if after is not None else None
 
-    lua_print(replace_pattern(text, f"({n})(.)", gsub_callback_function, 2)[0])
+    print_bytes(replace_pattern(text, f"({n})(.)", gsub_callback_function, 2)[0])
 
 
 def queue() -> None:
@@ -174,7 +175,7 @@ def tree() -> None:
         copy.append(child.label if child.label is not None else "none")
         if child.count_ > 5:
             node = child
-    lua_print(
+    print_bytes(
         str(len(node)), str(copy.count_), " ".join(copy), show(len(show(copy)) > 7)
     )
 
@@ -229,7 +230,7 @@ def passed() -> None:
         "soft": lower_of,
         "same": upper_of,
     }
-    lua_print(
+    print_bytes(
         styles["loud" if n > 1 else "soft"]("Ab"), show(styles["same"] is upper_of)
     )
 

@@ -6,7 +6,6 @@ import ast
 import re
 from typing import Final
 
-from intopy.emit import build
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
@@ -50,8 +49,7 @@ def _print(call: Call) -> bool:
     pieces = [text.shown(emitter, each) for each in call.nodes]
     if not (emitter.types.has_text or all(_is_ascii(emitter, it) for it in call.nodes)):
         codes = [text.joined(emitter, [each]) for each in pieces]
-        function = emitter.library(emitter.chunk.primitives.member("print"))
-        emitter.emit(ast.Expr(build.call(function, *codes)))
+        emitter.emit(ast.Expr(emitter.support("print_bytes", *codes)))
         return True
     code = emitter.python("print", *(each.code for each in pieces))
     if len(pieces) > 1:

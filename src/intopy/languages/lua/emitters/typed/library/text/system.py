@@ -16,12 +16,17 @@ from intopy.languages.lua.types.lattice import FLOAT, INTEGER, STRING
 def _write(call: Call) -> bool:
     """Dynamic code may have called `io.output`."""
     emitter = call.emitter
-    if emitter.package.has_dynamic_code or not emitter.types.has_text:
+    if emitter.package.has_dynamic_code:
         return False
     if any(emitter.types[each].may_be(FLOAT) for each in call.nodes):
         return False
     pieces = [text.shown(emitter, each, STRING | INTEGER) for each in call.nodes]
-    code = emitter.python("print", text.joined(emitter, pieces))
+    whole, has_text = text.joined(emitter, pieces), emitter.types.has_text
+    code = (
+        emitter.python("print", whole)
+        if has_text
+        else emitter.support("print_bytes", whole)
+    )
     code.keywords.append(ast.keyword("end", ast.Constant("")))
     emitter.emit(ast.Expr(code))
     return True
