@@ -42,7 +42,12 @@ EXPECTED = {
         *(f"class {name}:" for name in ("Slot", "Bag", "Box", "Nest")),
     ],
     "events": ["handler(unit, damage)", "\n    value = thread.resume(None)"],
-    "fills": ["steps.reverse()", "for _ in open:", 'f"{printable(value):6.2f}"'],
+    "fills": [
+        "steps.reverse()",
+        "for _ in open:",
+        "weights: dict[Value, int]",
+        'f"{printable(value):6.2f}"',
+    ],
     "calls": [
         "    width: int\n    label: str\n    depth: int | None",
         "class Counter",

@@ -52,3 +52,16 @@ for _ in pairs(open) do
   close_all()
 end
 print(visits)
+
+-- A map whose keys are any of Lua's values.
+
+local odd = setmetatable({}, { __index = function(_, key) return key end })
+local twin = { __eq = function() return true end }
+local weights = {}
+local keys = { 1, 1.0, true, "1", "é", 2.5, odd, setmetatable({}, twin), setmetatable({}, twin) }
+for _, key in ipairs(keys) do weights[odd[key]] = (weights[odd[key]] or 0) + 1 end
+for _, key in ipairs(keys) do print(weights[odd[key]]) end
+for key, weight in pairs(weights) do
+  if weight > 1 then print(key) end
+end
+print(weights[odd[false]], weights[odd[nil]], weights[odd[0 / 0]])

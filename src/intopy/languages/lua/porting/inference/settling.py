@@ -109,12 +109,14 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
     elif Use.SEQUENCE in uses and Use.SPARSE in uses:
         walker.make_dynamic(shape, _GAPS)
     elif keys.is_dynamic:
-        walker.make_dynamic(shape, UNKNOWN_KEYS)
+        # Lua's own values suit a dict, but nothing is gained if its items are such too.
+        if Use.SEQUENCE in uses or shape.item.type.is_dynamic or shape.names:
+            walker.make_dynamic(shape, UNKNOWN_KEYS)
     elif keys.may_be(BOOLEAN) and keys.may_be(NUMBER):
         walker.make_dynamic(shape, _ODD_KEYS)
     elif keys.may_be(FLOAT) and Use.ESCAPED in uses:
         walker.make_dynamic(shape, _FLOAT_KEYS)
-    elif Use.KEY in uses and Use.COLLECTION in uses:
+    if Use.KEY in uses and Use.COLLECTION in uses:
         walker.make_dynamic(shape, _AS_KEY)
     if Use.ESCAPED in uses or shape.reason:
         for slot in (*shape.fields.values(), shape.key, shape.item):
@@ -149,7 +151,7 @@ def _check_signature(walker: Walker, signature: Signature) -> None:
             functions.pass_to(walker, parameter, parameter.passed.type.unbounded())
         if signature.rest is not None:
             walker.flow(signature.rest.type.unbounded(), signature.rest)
-    for slot in signature.results if signature.is_public else ():
+    for slot in signature.results if signature.is_public or signature.is_method else ():
         # Python's own code reads what it returns.
         if shape := slot.type.shape:
             walker.use(shape, Use.READ)
@@ -248,6 +250,7 @@ def conclude(walker: Walker) -> None:
             functions.give_dynamic_results(walker, signature)
         if signature.is_escaped and not signature.is_method:
             types = [each.declared.type for each in signature.parameters]
+            types += [each for each in results.items if each.instances]
             if signature.fewest_arguments is None and all(t == DYNAMIC for t in types):
                 walker.make_dynamic(signature, ONLY_DYNAMIC)
     for cls in walker.program.classes:

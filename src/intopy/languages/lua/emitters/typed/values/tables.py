@@ -141,8 +141,8 @@ def stored_key(emitter: Spelling, node: ir.Expression, wanted: Type) -> ast.expr
         emitter.checks.calls[code] = emitter.checks.calls[code]._replace(
             is_essential=True
         )
-    if seen_by_mypy(wanted).is_dynamic:
-        return emitter.support("present", code)
+    if seen_by_mypy(wanted).is_dynamic and type(code) is not ast.Constant:
+        return emitter.support("table_key", code)
     is_fraction = isinstance(node.constant, float) and node.constant % 1 > 0
     if emitter.types[node].may_be(FLOAT) and not is_fraction:
         return emitter.support("table_key", code)
