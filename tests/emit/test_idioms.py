@@ -7,6 +7,7 @@ import pytest
 from intopy.emit import build
 from intopy.emit.formatting import format_module
 from intopy.emit.idioms import Facts, use_idioms
+from intopy.emit.idioms.aliases import define_alias, name_function_types
 from intopy.emit.idioms.annotations import must_postpone
 
 # By the first letter of a name.
@@ -78,6 +79,7 @@ def rewritten(body):
             "r = []\nfor k in range(a):\n assert len(r) == k\n r.append(g(k))",
             "r = [g(k) for k in range(a)]",
         ),
+        ("assert a\nassert b", "assert a and b"),
         ("a.p = a.p + b", "a.p += b"),
         ("for k in range(1, 5): g()", "for _ in range(4): g()"),
         (
@@ -159,6 +161,19 @@ def test_a_long_table_takes_rows_of_one_length():
         in text
     )
     assert eval(text.partition("return")[2]) == numbers
+
+
+def test_a_long_type_of_function_gets_a_name_if_it_is_repeated():
+    long = "Callable[[Late | None, list[Late], int, int], bool]"
+    module = ast.parse(
+        f"rules: list[{long}]\ndef f(rule: {long}, g: {long[:-5]}T]): pass"
+    )
+    ((name, code),) = name_function_types(module, (), {"T"}).items()
+    module.body.insert(0, define_alias(name, code, {"Late"}))
+    assert format_module(module).splitlines()[:2] == [
+        'Rule = Callable[["Late | None", list["Late"], int, int], bool]',
+        "rules: list[Rule]",
+    ]
 
 
 def test_a_long_f_string_is_split():

@@ -19,7 +19,7 @@ from intopy.languages.lua.porting.driver import LuaPorter
 from intopy.languages.lua.porting.project import read_project
 
 FOLDER = Path(__file__).parent / "cases"
-PARTS = {"library": 1, "shapes": 1, "traps": 10, "unions": 14}
+PARTS = {"idioms": 1, "library": 1, "shapes": 1, "traps": 10, "unions": 14}
 RECORDED = "1"
 UNRECORDED = ["0", "-1", "2", "5", "6", "70"]
 
@@ -78,6 +78,21 @@ def test_any_input_gives_the_result_of_lua_or_raises(name):
             output = next(outputs)
             if each == RECORDED or not output.endswith("raised"):
                 assert (output, lua.returncode) == (lua.stdout + "ended", 0), command
+
+
+def test_ruff_accepts_the_ports():
+    ports = [f"{name}/port" for name in PARTS]
+    command = [
+        sys.executable,
+        "-m",
+        "ruff",
+        "check",
+        "--isolated",
+        "--no-cache",
+        *ports,
+    ]
+    checked = subprocess.run(command, cwd=FOLDER, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stdout
 
 
 def test_mypy_accepts_the_ports():

@@ -22,7 +22,7 @@ def with_sorted_imports(module: ast.Module) -> ast.Module:
         pending += getattr(statement, "handlers", ())
         for block in (getattr(statement, name, []) for name in ("body", "orelse")):
             pending += block
-            if sum(type(each) is ast.ImportFrom for each in block) > 1:
+            if any(type(each) is ast.ImportFrom for each in block):
                 block[:] = _sorted_block(block)
     return ast.Module(_sorted_block(module.body), [])
 

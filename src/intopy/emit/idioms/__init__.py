@@ -49,6 +49,7 @@ _RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
         branches.drop_empty_branch,
         branches.join_equal_branches,
         branches.return_test,
+        branches.choose_result,
         branches.clamp,
         branches.remove_prefix,
         branches.choose_value,
@@ -56,7 +57,8 @@ _RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
 }
 # These come after the rest, which need one variable to a statement.
 _LAST_RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
-    ast.Assign: [assignments.join_line, assignments.augment]
+    ast.Assert: [branches.join_assertions],
+    ast.Assign: [assignments.join_line, assignments.augment],
 }
 
 

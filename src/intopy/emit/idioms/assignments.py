@@ -13,6 +13,7 @@ from intopy.emit.idioms.context import (
     following,
     in_place_of,
     is_same,
+    line_of,
     names_in,
     reads_of,
     replace_children,
@@ -117,11 +118,10 @@ def _pair(statement: ast.stmt) -> _Pair | None:
 
 def join_line(block: list[ast.stmt], at: int, place: Place) -> int | None:
     """One tuple assignment, for the assignments that came from one line."""
-    line = getattr(block[at], "lineno", 0)
+    line = line_of(block[at])
     run = [
         *takewhile(
-            lambda it: getattr(it, "lineno", None) == line
-            and (_pair(it) or type(it) is ast.AugAssign),
+            lambda it: line_of(it) == line and (_pair(it) or type(it) is ast.AugAssign),
             block[at : at + _MOST_JOINED],
         )
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from intopy.emit import build
-from intopy.emit.idioms.context import Place, in_place_of, is_same
+from intopy.emit.idioms.context import Place, in_place_of, is_same, line_of
 from intopy.emit.idioms.expressions import (
     as_boolean,
     chooses_operand,
@@ -52,6 +52,44 @@ def return_test(block: list[ast.stmt], at: int, place: Place) -> int | None:
     return None
 
 
+def choose_result(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """One `return`, for two that the source had on one line."""
+    branch = block[at]
+    assert type(branch) is ast.If
+    match branch.body, branch.orelse or block[at + 1 : at + 2]:
+        case [ast.Return(ast.expr() as first)], [
+            ast.Return(ast.expr() as second) as last
+        ] if (line_of(last) == line_of(branch) > 0 and not place.is_elif):
+            choice = _conditional(branch.test, first, second, place)
+            if choice is not None and place.fits(result := ast.Return(choice)):
+                result.value = simplified(place.facts, choice)
+                block[at : at + 1 + (not branch.orelse)] = [in_place_of(branch, result)]
+                return at
+    return None
+
+
+def _conditional(
+    test: ast.expr, first: ast.expr, second: ast.expr, place: Place
+) -> ast.expr | None:
+    """None where one would be hard to read, or where a linter would object to it."""
+    if is_same(first, second) or {type(first), type(second)} & {ast.IfExp, ast.Tuple}:
+        return None
+    if chooses_operand(test, first, second):
+        return extreme(place.facts, test, first, second)
+    return ast.IfExp(test, first, second)
+
+
+def join_assertions(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    match block[at : at + 2]:
+        case [ast.Assert(first, None) as assertion, ast.Assert(second, None)]:
+            both = build.boolean_chain(build.AND, first, second)
+            if place.fits(ast.Assert(both, None)):
+                assertion.test = both
+                del block[at + 1]
+                return at
+    return None
+
+
 def clamp(block: list[ast.stmt], at: int, place: Place) -> int | None:
     """`if x > best: best = x`, as `best = max(best, x)`."""
     match block[at]:
@@ -94,19 +132,11 @@ def choose_value(block: list[ast.stmt], at: int, place: Place) -> int | None:
             ],
             [ast.Assign([again], second)],
         ) as branch if (
-            is_same(target, again)
-            and not place.is_elif
-            and not any(
-                isinstance(it, (ast.IfExp, ast.Tuple)) for it in (first, second)
-            )
-            and not is_same(first, second)
+            is_same(target, again) and not place.is_elif
         ):
-            pass
+            choice = _conditional(test, first, second, place)
         case _:
             return None
-    choice: ast.expr | None = ast.IfExp(test, first, second)
-    if chooses_operand(test, first, second):
-        choice = extreme(place.facts, test, first, second)
     if choice is None:
         return None
     note = getattr(branch.body[0], "annotation", None)

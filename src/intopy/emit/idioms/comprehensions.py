@@ -10,6 +10,7 @@ from intopy.emit import build
 from intopy.emit.comments import is_comment
 from intopy.emit.idioms.context import (
     Place,
+    declaration_before,
     following,
     in_place_of,
     is_builtin,
@@ -72,7 +73,7 @@ def fill(block: list[ast.stmt], at: int, place: Place) -> int | None:
         case _:
             return None
     assert nest is not None
-    found = _declaration_before(block, at, name)
+    found = declaration_before(block, at, name)
     if found is None:
         return None
     start, declaration, empty = found
@@ -89,22 +90,6 @@ def fill(block: list[ast.stmt], at: int, place: Place) -> int | None:
     at = _drop_declarations(block, at - 1, nest, place)
     _finish(block, at, name, place)
     return at
-
-
-def _declaration_before(
-    block: list[ast.stmt], at: int, name: str
-) -> tuple[int, ast.Assign | ast.AnnAssign, ast.expr] | None:
-    """The last statement to mention a variable, if it gives it a value."""
-    for start in reversed(range(at)):
-        match declaration := block[start]:
-            case ast.Assign([ast.Name(own)], value) | ast.AnnAssign(
-                ast.Name(own), _, ast.expr() as value
-            ) if (own == name):
-                assert isinstance(declaration, (ast.Assign, ast.AnnAssign))
-                return start, declaration, value
-        if name in names_in(declaration):
-            break
-    return None
 
 
 def drop_length_check(block: list[ast.stmt], at: int, place: Place) -> int | None:
@@ -128,7 +113,7 @@ def drop_length_check(block: list[ast.stmt], at: int, place: Place) -> int | Non
 
 def _fills_alone(block: list[ast.stmt], at: int, items: ast.Name, place: Place) -> bool:
     """Whether a list starts a loop empty, and only one `append` in it can resize it."""
-    loop, found = block[at], _declaration_before(block, at, items.id)
+    loop, found = block[at], declaration_before(block, at, items.id)
     assert type(loop) is ast.For
     nodes = walk(loop.body)
     indexed = [

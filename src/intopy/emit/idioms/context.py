@@ -275,6 +275,28 @@ def in_place_of(old: ast.stmt, new: ast.stmt) -> ast.stmt:
     return ast.copy_location(new, old)
 
 
+def declaration_before(
+    block: list[ast.stmt], at: int, name: str
+) -> tuple[int, ast.Assign | ast.AnnAssign, ast.expr] | None:
+    """The last statement to mention a variable, if it gives it a value."""
+    for start in reversed(range(at)):
+        match declaration := block[start]:
+            case ast.Assign([ast.Name(own)], value) | ast.AnnAssign(
+                ast.Name(own), _, ast.expr() as value
+            ) if (own == name):
+                assert isinstance(declaration, (ast.Assign, ast.AnnAssign))
+                return start, declaration, value
+        if name in names_in(declaration):
+            break
+    return None
+
+
+def line_of(statement: ast.stmt) -> int:
+    """That of the source, or 0."""
+    line: int = getattr(statement, "lineno", 0)
+    return line
+
+
 def following(block: list[ast.stmt], at: int) -> ast.stmt | None:
     """The next statement, unless a comment is between."""
     after = block[at + 1] if at + 1 < len(block) else None

@@ -225,6 +225,10 @@ def _comparison(facts: Facts, node: ast.Compare) -> ast.expr:
         ) in _FOLDED and type(left) is type(right):
             return ast.Constant(_FOLDED[type(operator)](left, right))
         case ast.Compare(
+            ast.Name(name), [ast.Is() | ast.IsNot() as operator], [ast.Name(again)]
+        ) if (name == again):
+            return ast.Constant(type(operator) is ast.Is)
+        case ast.Compare(
             ast.Name(name), [ast.Eq() | ast.NotEq() as operator], [ast.Name(again)]
         ) if (name == again):
             test: ast.expr = build.call(facts.builtin("math.isnan"), node.left)

@@ -9,6 +9,7 @@ from typing import TypeGuard
 from intopy.emit import build
 from intopy.emit.idioms.context import (
     Place,
+    declaration_before,
     in_place_of,
     is_builtin,
     is_same,
@@ -163,34 +164,39 @@ def _may_store(place: Place, *roots: ast.AST) -> bool:
 
 def enumerate_items(block: list[ast.stmt], at: int, place: Place) -> int | None:
     """`enumerate`, for a variable that only counts a loop's iterations."""
-    match block[max(at - 1, 0) : at + 1]:
-        case [
-            ast.Assign([ast.Name(name) as counter], ast.Constant(int(0))),
-            ast.For(body=body) as loop,
-        ] if (
-            place.usage.is_private(name) and place.usage.stores[name] == 2
+    loop = block[at]
+    assert type(loop) is ast.For
+    body = loop.body
+    for step, statement in enumerate(body):
+        name = _stepped(statement)
+        match name and declaration_before(block, at, name):
+            case start, ast.Assign([counter]), ast.Constant(int(0)) if name:
+                before, after = body[:step], body[step + 1 :]
+            case _:
+                continue
+        if (
+            place.usage.is_private(name)
+            and place.usage.stores[name] == 2
+            and len(reads_of(name, *body)) == place.usage.reads[name]
+            and not any(type(each) is ast.Continue for each in walk(before))
+            and bool(reads_of(name, *before)) != bool(reads_of(name, *after))
         ):
-            steps = [it for it, each in enumerate(body) if _is_step(each, name)]
-        case _:
-            return None
-    if len(steps) != 1 or len(reads_of(name, *body)) != place.usage.reads[name]:
-        return None
-    before, after = body[: steps[0]], body[steps[0] + 1 :]
-    is_skipped = any(type(each) is ast.Continue for each in walk(before))
-    if is_skipped or bool(reads_of(name, *before)) == bool(reads_of(name, *after)):
-        return None
-    start = [ast.Constant(1)] if reads_of(name, *after) else []
-    loop.target = build.targets([counter, loop.target])
-    loop.iter, loop.body = place.call("enumerate", loop.iter, *start), before + after
-    del block[at - 1]
-    return at
+            first = [ast.Constant(1)] if reads_of(name, *after) else []
+            loop.target, loop.body = (
+                build.targets([counter, loop.target]),
+                before + after,
+            )
+            loop.iter = place.call("enumerate", loop.iter, *first)
+            del block[start]
+            return at
+    return None
 
 
-def _is_step(statement: ast.stmt, name: str) -> bool:
+def _stepped(statement: ast.stmt) -> str | None:
     match statement:
         case ast.AugAssign(ast.Name(counter), ast.Add(), ast.Constant(int(1))):
-            return counter == name
-    return False
+            return counter
+    return None
 
 
 def take_values(block: list[ast.stmt], at: int, place: Place) -> int | None:

@@ -116,9 +116,7 @@ def twice(f: VariadicFunction) -> VariadicFunction2:
 
 
 def maybe(n: int) -> int | None:
-    if n > 1:
-        return n
-    return None
+    return n if n > 1 else None
 
 
 def main() -> None:
@@ -165,7 +163,7 @@ def main() -> None:
         b: list[int] = [n]
         print(
             show(equal(to_lua(a, list[int]), to_lua(b, list[int]))),
-            show(a is a),
+            show(True),
             show((n > 0) == (n == 1)),
             show(n == n + 0.0),
             sep="\t",

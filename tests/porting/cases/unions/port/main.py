@@ -255,7 +255,7 @@ def shared() -> None:
     copy: dict[str, int | str] = settings.copy()
     if n > 4:
         copy["title"] = n
-    lua_print(
+    print_bytes(
         "-" * narrow(copy["width"], int),
         narrow(copy["title"], str).encode().upper().decode(),
         show(0 < n <= len(steps)),

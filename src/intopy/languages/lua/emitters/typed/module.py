@@ -13,6 +13,7 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.comments import blank_line, docstring
 from intopy.emit.idioms import use_idioms
+from intopy.emit.idioms.aliases import define_alias, name_function_types
 from intopy.emit.idioms.annotations import must_postpone
 from intopy.emit.names import Namespace
 from intopy.emit.unused_names import clean_up_unused
@@ -199,6 +200,12 @@ def _assemble(emitter: Spelling, body: list[ast.stmt]) -> ast.Module:
     heading += exports.reserved_globals(emitter)
     heading += [build.assign(name, value) for name, value in emitter.constants.values()]
     late = emitter.annotation_imports
+    constants = {name for name, _ in emitter.constants.values()}
+    taken = {*emitter.chunk.source_names, *emitter.own, *imports.origins}
+    undefined = emitter.type_names | late.keys() | _imported_aliases(emitter)
+    for name, code in name_function_types(whole, taken, constants).items():
+        heading.append(define_alias(name, code, undefined))
+        emitter.quoted.append(code)
     if late:
         guard = ast.If(
             imports.use("typing", "TYPE_CHECKING"), _imports(emitter, late), []
@@ -206,7 +213,6 @@ def _assemble(emitter: Spelling, body: list[ast.stmt]) -> ast.Module:
         heading.insert(0, guard)
     for module in emitter.early_modules - emitter.imported_modules:
         heading.append(references.running(emitter, module))
-    constants = {name for name, _ in emitter.constants.values()}
     # It keeps the imports of names that stand only in strings.
     marker = ast.Expr(build.tuple_of(emitter.quoted))
     imported = _imports(emitter, imports.origins.keys() - constants - late.keys())

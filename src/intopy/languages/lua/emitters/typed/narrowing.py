@@ -42,8 +42,8 @@ class Checks:
         self.operands: dict[ast.expr, ast.expr] = {}
         # For a call of `isinstance`, the kinds that it accepts.
         self.tests: dict[ast.expr, int] = {}
-        # For an assignment, the kinds that its value can't have.
-        self.assignments: dict[ast.stmt, int] = {}
+        # For an assignment's target, the kinds that its value can't have.
+        self.assignments: dict[ast.expr, int] = {}
         # For a read of what other code may change, the kinds that it may give.
         self.changeable: dict[ast.expr, int] = {}
         # mypy keeps what it knows across calls. This is what was learnt since the last.
@@ -119,8 +119,10 @@ class Checks:
         if type(statement) is not ast.AugAssign:
             known, self._recent = _without(known, statement), {}
         match statement:
-            case ast.Assign([target]) | ast.AnnAssign(target) if path := _path(target):
-                known[path] = self.assignments.get(statement, 0)
+            case ast.Assign([ast.Tuple(targets)] | targets):
+                for target in targets:
+                    if path := _path(target):
+                        known[path] = self.assignments.get(target, 0)
         return known
 
     def _expression(self, node: ast.expr, known: Known) -> ast.expr:

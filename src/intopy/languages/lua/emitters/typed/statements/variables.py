@@ -22,6 +22,7 @@ from intopy.languages.lua.inferred.types import CLASS, DYNAMIC, Type
 from intopy.languages.lua.inferred.typing import Holder
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.walking import subexpressions
 from intopy.languages.lua.types.lattice import FALSY, FLOAT, INTEGER, NUMBER
 
 # mypy gives a variable named `_` no type, and ruff takes these for digits.
@@ -156,15 +157,17 @@ def _emit_assignment(
     elif type(code) is ast.BinOp and _is_same_place(code.left, target):
         assert isinstance(target, (ast.Name, ast.Attribute, ast.Subscript))
         statement = ast.AugAssign(target, code.op, code.right)
-    if (
-        code is value.code
-        and note is None
-        and not (value.type.is_dynamic or declared.is_dynamic)
-    ):
-        kinds = seen_by_mypy(value.type).kinds
-        kinds |= NUMBER if kinds & NUMBER and declared.may_be(FLOAT) else 0
-        emitter.checks.assignments[statement] = ~kinds
+    if code is value.code and note is None:
+        _narrow(emitter, target, value.type, declared)
     emitter.emit(statement)
+
+
+def _narrow(emitter: Spelling, target: ast.expr, static: Type, declared: Type) -> None:
+    """mypy narrows a variable to the type of what it is given."""
+    if not (static.is_dynamic or declared.is_dynamic):
+        kinds = seen_by_mypy(static).kinds
+        kinds |= NUMBER if kinds & NUMBER and declared.may_be(FLOAT) else 0
+        emitter.checks.assignments[target] = ~kinds
 
 
 def _is_same_place(read: ast.expr, target: ast.expr) -> bool:
@@ -286,14 +289,19 @@ def module_assign(emitter: Spelling, node: linked.ModuleAssign) -> None:
 
 def assign_many(emitter: Spelling, node: ir.AssignMany) -> None:
     codes: list[ast.expr] = []
+    targets: list[ast.expr] = []
     for local, each in zip(node.locals, node.values, strict=True):
-        value = emitter.typed(each)
-        codes.append(emitter.convert(value, declared_type(emitter, local)))
+        value, declared = emitter.typed(each), declared_type(emitter, local)
+        codes.append(emitter.convert(value, declared))
+        targets.append(_target(emitter, local))
+        # mypy takes the pairs one by one, so a later value may not be what it seems.
+        reads = {it.local for it in subexpressions([each]) if type(it) is ir.Read}
+        if codes[-1] is value.code and reads.isdisjoint(node.locals[: len(codes) - 1]):
+            _narrow(emitter, targets[-1], value.type, declared)
         if _awaits_declaration(emitter, local) and not _shows_type(
             emitter, local, value
         ):
             _annotate(emitter, emitter.storage[local.variable].name, local)
-    targets = [_target(emitter, local) for local in node.locals]
     emitter.emit(build.assign(build.targets(targets), build.tuple_of(codes)))
 
 
@@ -326,6 +334,8 @@ def targets_for(
             pending.append((holder, as_seen(build.name(name), static), is_new))
             continue
         targets.append(target := _target(emitter, holder))
+        if are_evident:
+            _narrow(emitter, target, static, declared)
         if is_new and not (are_evident and key_of(static) == key_of(declared)):
             assert type(target) is ast.Name
             _annotate(emitter, target.id, holder)

@@ -1,0 +1,77 @@
+-- Lua's habits, of which ruff would complain if they were kept as they are.
+local n = tonumber(arg[2]) or 3
+
+local Stack = { items = {}, limit = 10 }
+Stack.__index = Stack
+
+function Stack.new()
+  local self = setmetatable({}, Stack)
+  self.items = {}
+  return self
+end
+
+function Stack:push(item)
+  if #self.items >= self.limit then return nil end
+  self.items[#self.items + 1] = item
+  return nil
+end
+
+function Stack:fresh()
+  self = Stack.new()
+  return self
+end
+
+function Stack:range()
+  local low, high = 0, 0
+  for i = 1, #self.items do
+    if self.items[i] < low then low = self.items[i] end
+    high = self.items[i] > high and self.items[i] or high
+  end
+  return low, high
+end
+
+local function tally(word)
+  local counts, total, keys = { x = 1, y = 2 }, 0, {}
+  counts[word] = n
+  for key in pairs(counts) do total = total + counts[key] end
+  for key, count in pairs(counts) do keys[#keys + 1] = key end
+  table.sort(keys)
+  local found
+  if counts[word .. "s"] then found = counts[word .. "s"] else found = 0 end
+  return table.concat({ keys[1], word }, "-") .. tostring(total + found)
+end
+
+local function is_digit(x)
+  if x >= 0 and x <= 9 then return true end
+  return false
+end
+
+local function rotate(x, by) return (x << by | x >> 32 - by) & 0xffffffff end
+
+local function new_state(seed)
+  local st = { a = rotate(seed, 7), b = { 0, 0, 0, 0, 0, 0, 0, 0 } }
+  st.b[1], st.b[2] = st.a + 1 & 0xff, st.a >> 8
+  return st
+end
+
+local function listed(words)
+  local at, text = 0, ""
+  for _, word in ipairs(words) do
+    at = at + 1
+    if word:match("^un") then word = word:sub(3) end
+    text = text .. at .. ":" .. word .. " "
+  end
+  return text
+end
+
+local OPERATIONS = {
+  add = function(a, b) return a + b end,
+  multiply = function(a, b) return a * b end,
+}
+
+local stack = Stack.new():fresh()
+stack:push(n)
+local low, high = stack:range()
+local half = n / 2
+print(low, high, tally("z"), is_digit(n), half ~= half, new_state(n).b[1])
+print(listed({ "undo", "redo" }), OPERATIONS[n > 1 and "add" or "multiply"](n, 4))
