@@ -105,3 +105,23 @@ print(join(["a", "b"], Options("-")), join(["c", "d"]), total(Link(1, Link(2))))
     assert output_of(python("-c", code, cwd=tmp_path)) == "a-b c,d 3\n"
     for name in ("m.py", "main.py"):
         assert "intopy.runtime" not in (tmp_path / "ported" / name).read_text("utf-8")
+
+
+def test_python_may_pass_any_value_of_a_declared_type(tmp_path):
+    library = """
+    local m = {}
+    function m.pick(items, positions) return items[positions[#positions]] or -1 end
+    function m.label(is_on) return is_on or "off" end
+    function m.getter(items) return function(at) return items[at] or -1 end end
+    return m
+    """
+    main = """
+    local m = require 'm'
+    print(m.pick({5, 6}, {1, 2}), m.label(true), m.getter({5, 6})(1))
+    """
+    write_port(tmp_path, main, m=library)
+    code = """
+from ported.m import getter, label, pick
+print(pick([5, 6], [0]), label(False), getter([5, 6])(0))
+"""
+    assert output_of(python("-c", code, cwd=tmp_path)) == "-1 off -1\n"

@@ -10,9 +10,11 @@ from intopy.languages.lua.inferred.structures import (
     Reason,
     Shape,
     Signature,
+    Structure,
     Use,
     is_recursive,
     names_in,
+    structures_in,
 )
 from intopy.languages.lua.inferred.types import (
     A_NIL,
@@ -28,11 +30,13 @@ from intopy.languages.lua.porting.inference import (
     functions,
     hints,
     objects,
+    outsiders,
 )
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
+    FUNCTION,
     NIL,
     NUMBER,
 )
@@ -56,6 +60,8 @@ UNSEEN: Final = Reason(
 )
 ONLY_DYNAMIC: Final = Reason("only dynamic code uses it")
 _VARARG_VALUE: Final = Reason("it takes `...` and passes through dynamic code")
+_DEEP: Final = Reason("its type nests too deeply")
+_DEEPEST_TYPE: Final = 8
 _RECURSIVE: Final = Reason("its type contains itself")
 
 
@@ -81,12 +87,6 @@ def propagate(walker: Walker) -> None:
     for module in walker.program.modules.values():
         walker.culprit = module
         _check_exports(walker, module)
-
-
-def _expose(walker: Walker, slot: Slot) -> None:
-    """Dynamic code may read it, and store any value of its type."""
-    walker.escape(slot.type)
-    walker.flow(slot.type.unbounded(), slot)
 
 
 def _check_shape(walker: Walker, shape: Shape) -> None:
@@ -120,7 +120,7 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         walker.make_dynamic(shape, _AS_KEY)
     if Use.ESCAPED in uses or shape.reason:
         for slot in (*shape.fields.values(), shape.key, shape.item):
-            _expose(walker, slot)
+            outsiders.expose(walker, slot)
 
 
 def _has_fixed_keys(shape: Shape) -> bool:
@@ -147,10 +147,7 @@ def _check_signature(walker: Walker, signature: Signature) -> None:
         functions.make_exact(walker, signature)
     functions.pad(walker, signature)
     if signature.is_escaped or signature.is_public:
-        for parameter in signature.parameters:
-            functions.pass_to(walker, parameter, parameter.passed.type.unbounded())
-        if signature.rest is not None:
-            walker.flow(signature.rest.type.unbounded(), signature.rest)
+        outsiders.admit_arguments(walker, signature)
     for slot in signature.results if signature.is_public or signature.is_method else ():
         # Python's own code reads what it returns.
         if shape := slot.type.shape:
@@ -190,7 +187,7 @@ def _check_class(walker: Walker, cls: linked.Class) -> None:
         )
     for each in cls.ancestry if layouts[cls].is_escaped else ():
         for name in layouts[each].fields:
-            _expose(walker, layouts.slot(each, name))
+            outsiders.expose(walker, layouts.slot(each, name))
         for method in methods_of(each):
             signature = functions.signature_of(walker, method.function)
             walker.has_changed |= not signature.is_escaped
@@ -210,12 +207,11 @@ def _check_exports(walker: Walker, module: linked.Module) -> None:
     for value in exported:
         if module.is_open or module in typing.escaped_modules:
             walker.escape(value)
-        public = [value.signature] if value.signature else []
+        outsiders.publish(walker, value)
         for cls in (base for each in value.classes for base in each.ancestry):
-            public += [typing.signature_of(each.function) for each in methods_of(cls)]
-        for signature in public:
-            walker.has_changed |= not signature.is_public
-            signature.is_public = True
+            for method in methods_of(cls):
+                signature = typing.signature_of(method.function)
+                outsiders.publish(walker, Type(FUNCTION, function=signature))
 
 
 def conclude(walker: Walker) -> None:
@@ -263,6 +259,21 @@ def conclude(walker: Walker) -> None:
         is_alias = isinstance(group, Shape) and Use.ESCAPED not in group.uses
         if not is_alias and is_recursive(group):
             walker.make_dynamic(group, _RECURSIVE)
+        elif _nests_deeply(group):
+            walker.make_dynamic(group, _DEEP)
+
+
+def _nests_deeply(group: Structure) -> bool:
+    """mypy takes twice as long for each further level of a literal."""
+    level, seen = {group}, {group}
+    for _ in range(_DEEPEST_TYPE):
+        unnamed = (it for it in level if not (isinstance(it, Shape) and it.is_class))
+        slots = (slot for each in unnamed for slot in each.contents())
+        level = {it for slot in slots for it in structures_in(slot.type)} - seen
+        seen |= level
+        if not level:
+            return False
+    return True
 
 
 def _fields_of(walker: Walker, cls: linked.Class) -> list[Slot]:
