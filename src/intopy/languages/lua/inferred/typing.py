@@ -80,6 +80,8 @@ class Typing:
     changing_fields: set[str] = field(default_factory=set)
     # What each of a function's parameters may hold once it returns.
     kinds_on_return: dict[ir.Function, list[int]] = field(default_factory=dict)
+    # The fewest results of each function. Its signature has the least of these.
+    fewest_results: dict[ir.Function, int] = field(default_factory=dict)
     # Functions whose end a run may reach.
     falling_off: set[ir.Function] = field(default_factory=set)
     # Calls of the library that change nothing, and run none of the project's code.

@@ -23,6 +23,7 @@ from intopy.languages.lua.ir.control import Assert, Caught, Try
 from intopy.languages.lua.ir.walking import bodies, operands, subexpressions
 from intopy.languages.lua.porting.inference import (
     appends,
+    caches,
     calls,
     conditions,
     functions,
@@ -191,6 +192,7 @@ def _prepare(walker: Walker) -> None:
         objects.prepare(walker, cls)
     walker.hashes.update(*map(hashes.find, program.modules.values()))
     for body in pending:
+        walker.filled |= caches.find_filled(body)
         walker.fills |= iteration.find_fills(body)
         parts = subexpressions(it for each in body for it in operands(each))
         hints.find_uses(walker, [*body, *parts])

@@ -142,6 +142,8 @@ def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
 def _member(
     walker: Walker, node: ir.Call, receiver: Type, name: str, arguments: Values
 ) -> Values:
+    if walker.counted.get(node):
+        return _dynamic(walker, node, arguments)
     signature = objects.method_of(walker, receiver, name)
     if signature is None and walker.is_patient:
         return NO_RETURN

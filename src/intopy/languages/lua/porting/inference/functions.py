@@ -9,10 +9,8 @@ from intopy.languages.lua.inferred.types import (
     CLASS,
     DYNAMIC,
     DYNAMIC_VALUES,
-    INSTANCE,
     NEVER,
     NO_RETURN,
-    SCALAR,
     Slot,
     Type,
     Values,
@@ -29,8 +27,7 @@ from intopy.languages.lua.porting.inference import (
     own_results,
 )
 from intopy.languages.lua.porting.inference.walker import Frame, State, Walker, held_in
-from intopy.languages.lua.porting.record.summaries import NOTHING
-from intopy.languages.lua.types.lattice import FUNCTION, NIL, TABLE
+from intopy.languages.lua.types.lattice import FUNCTION, NIL
 
 
 def signature_of(walker: Walker, function: ir.Function) -> Signature:
@@ -163,11 +160,25 @@ def needs_count(walker: Walker, node: ir.Expression) -> None:
     if found and typing.lists[node].rest is None and typing.lists[node].length is None:
         walker.dynamic(node, *(typing[each] for each in found.arguments))
     if node in typing.callees and (callee := typing.callees[node].find()).is_padded:
-        if not _has_plain_padding(walker, node):
-            give_dynamic_results(walker, callee)
-        elif node not in typing.unpadded:
+        if _has_plain_padding(walker, node):
+            walker.has_changed |= node not in typing.unpadded
             typing.unpadded.add(node)
-            walker.has_changed = True
+        elif type(node) is ir.Call and type(node.callee) is ir.Method:
+            walker.counted.setdefault(node, False)
+        else:
+            give_dynamic_results(walker, callee)
+
+
+def count_calls(walker: Walker) -> None:
+    """The border counts the results of a method that dynamic code may call anyway."""
+    for node in (it for it, is_dynamic in walker.counted.items() if not is_dynamic):
+        signature = walker.typing.callees.get(node)
+        if signature is None or signature.find().has_dynamic_results:
+            continue
+        if signature.find().is_escaped:
+            walker.counted[node] = walker.has_changed = True
+        else:
+            give_dynamic_results(walker, signature.find())
 
 
 def _has_plain_padding(walker: Walker, node: ir.Expression) -> bool:
@@ -214,6 +225,8 @@ def give_back(walker: Walker, node: ir.Return) -> None:
             if len(listed) == values.length and not signature.is_dynamic:
                 pairs = zip(listed, values.items, strict=True)
                 values = values_of(*(hints.for_value(walker, *each) for each in pairs))
+        if node.value in walker.filled and values.length == 1:
+            values = values_of(values.at(0)._replace(misses=frozenset()))
         if values.rest is not None and signature.variadic is None:
             signature.variadic, walker.has_changed = Slot(), True
         if node.value and (signature.variadic or signature.has_dynamic_results):
@@ -226,12 +239,20 @@ def give_back(walker: Walker, node: ir.Return) -> None:
             signature.is_ragged or _ends_plainly(walker, node.value, values, fewest)
         ):
             signature.is_ragged = walker.has_changed = True
+        fewest = walker.typing.fewest_results.get(walker.frame.function, 0)
+        if signature.is_escaped and not _ends_plainly(
+            walker, node.value, values, fewest
+        ):
+            give_dynamic_results(walker, signature)
 
 
 def _add_results(walker: Walker, signature: Signature, values: Values) -> None:
     own_results.note(walker, values)
     if signature.has_dynamic_results:
         return walker.escape_all(values)
+    function, own = walker.frame.function, walker.typing.fewest_results
+    if values.fewest < own.get(function, values.fewest + 1):
+        own[function], walker.has_changed = values.fewest, True
     if signature.fewest_results is None or values.fewest < signature.fewest_results:
         signature.fewest_results, walker.has_changed = values.fewest, True
     if signature.variadic is not None:
@@ -292,7 +313,7 @@ def pass_arguments(
             # Receivers with unlike arguments must not meet.
             value = value._replace(arguments=None)
         value = hints.in_unused_code(walker, value, parameter.passed.type)
-        hinted = _hinted(walker, signature, position, value)
+        hinted = hints.for_argument(walker, signature, position, value)
         # No record shows what the library's functions take, so they stay dynamic.
         if not (hinted.signature and _passes_library_function(node)):
             value = hinted
@@ -350,77 +371,3 @@ def pass_receiver(walker: Walker, signature: Signature) -> None:
         signature.fewest_arguments, walker.has_changed = 1, True
     for parameter in signature.parameters[1:]:
         pass_to(walker, parameter, A_NIL)
-
-
-def _hinted(walker: Walker, signature: Signature, position: int, value: Type) -> Type:
-    """An argument, with the type that runs saw if it is dynamic."""
-    if not value.is_dynamic or signature.is_dynamic:
-        return value
-    locals_ = [
-        local
-        for function in signature.functions
-        for local in function.parameters[position : position + 1]
-    ]
-    seen = NOTHING
-    for local in locals_:
-        seen |= walker.record.variable(local)
-    inferred = signature.parameters[position].passed.type
-    # A record can't tell one class's instances from another's.
-    are_objects = seen.kinds & ~SCALAR == TABLE and not any(
-        each in walker.constructed for each in seen.tables
-    )
-    are_functions = (
-        seen.kinds & ~SCALAR == FUNCTION and inferred.present().kinds == FUNCTION
-    )
-    if (
-        are_functions
-        or are_objects
-        and inferred.may_be(INSTANCE | CLASS)
-        and not inferred.shape
-        and not inferred.is_dynamic
-    ):
-        return walker.join(inferred, Type(seen.kinds & SCALAR))
-    is_open = not walker.inspected.isdisjoint(locals_)
-    # A record has no values for a function that doesn't name the parameter.
-    is_uniform = hints.is_uniform(seen) and len(locals_) == len(signature.functions)
-    is_passed_on = walker.operands.isdisjoint(locals_) and not is_uniform
-    if is_open and not signature.is_escaped or is_passed_on and not is_open:
-        return value
-    return hints.refined(walker, value, seen, locals_[0]) if locals_ else value
-
-
-def seed(walker: Walker, signature: Signature) -> None:
-    """Gives types to the parameters of functions that have unknown callers."""
-    is_open = signature.is_escaped or signature.fewest_arguments is None
-    for position, parameter in enumerate([*signature.parameters]):
-        if (
-            signature.is_method and not position
-        ) or parameter in walker.generic_parameters:
-            continue
-        given = defaults.at(walker, signature, position) or NEVER
-        for function in signature.functions:
-            for local in function.parameters[position : position + 1]:
-                given = walker.join(given, hints.annotated(walker, function, local))
-        if is_open:
-            has_run = any(
-                walker.record.variable(local).kinds & ~NIL
-                for function in signature.functions
-                for local in function.parameters[position : position + 1]
-            )
-            if given.kinds and not has_run and signature.is_escaped:
-                given = given.optional()
-            elif (
-                has_run
-                or given.is_never
-                and not (walker.record.lines and parameter.passed.type.present().kinds)
-            ):
-                given = walker.join(
-                    given, _hinted(walker, signature, position, DYNAMIC)
-                )
-        if signature.is_escaped and any(
-            position >= len(it.parameters) for it in signature.functions
-        ):
-            given = given.optional()
-        pass_to(walker, parameter, given)
-    if is_open and signature.rest is not None:
-        walker.flow(DYNAMIC, signature.rest)

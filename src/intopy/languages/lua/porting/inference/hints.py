@@ -8,24 +8,28 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final
 
-from intopy.languages.lua.inferred.structures import Shape, Use
+from intopy.languages.lua.inferred.structures import Shape, Signature, Use
 from intopy.languages.lua.inferred.types import (
     ANY_TABLE,
+    CLASS,
     DYNAMIC,
+    INSTANCE,
     NEVER,
     SCALAR,
     Type,
     instance_of,
 )
+from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.inference.comments import annotated as annotated
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.porting.record.summaries import Seen
+from intopy.languages.lua.porting.record.summaries import NOTHING, Seen
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
+    FUNCTION,
     NIL,
     NUMBER,
     STRING,
@@ -68,9 +72,18 @@ def _made_at(walker: Walker, span: ir.Span) -> Type:
     found = NEVER
     for cls in walker.program.classes:
         if span in cls.made_at:
-            found = walker.join(found, instance_of(cls))
+            found = walker.join(found, instance_of(_with_its_like(walker, cls)))
     # The first walk may not have come to the constructor.
     return DYNAMIC if found.is_never and not walker.is_patient else found
+
+
+def _with_its_like(walker: Walker, cls: linked.Class) -> linked.Class:
+    """Where runs saw one of a base's interchangeable classes, any may come."""
+    for base in cls.bases[:1]:
+        others = [it for it in walker.typing.layouts[base].family if base in it.bases]
+        if others[1:] and all(it.methods.keys() == cls.methods.keys() for it in others):
+            return base
+    return cls
 
 
 def unless_tested(walker: Walker, value: Type, place: object) -> Type:
@@ -126,6 +139,79 @@ def for_value(walker: Walker, node: ir.Expression, value: Type) -> Type:
     return refined(walker, value, seen, node) if is_uniform(seen) else value
 
 
+def for_field(
+    walker: Walker, node: ir.Store, owner: Type, name: str, value: Type
+) -> Type:
+    """A variable may have held more than what runs stored from it."""
+    if not value.is_dynamic:
+        return value
+    layouts, seen = walker.typing.layouts, NOTHING
+    classes = {it for cls in owner.instances for it in layouts[cls].family}
+    for span in {span for cls in classes for span in cls.made_at}:
+        if contents := walker.record.contents(span):
+            seen |= contents.fields.get(name, NOTHING)
+    is_known = is_uniform(seen) and walker.record.access(node)
+    return refined(walker, value, seen, node) if is_known else value
+
+
+def parameters_at(
+    signature: Signature, position: int
+) -> list[tuple[ir.Function, ir.Local]]:
+    return [
+        (function, local)
+        for function in signature.functions
+        for local in function.parameters[position : position + 1]
+    ]
+
+
+def for_argument(
+    walker: Walker, signature: Signature, position: int, value: Type
+) -> Type:
+    if not value.is_dynamic or signature.is_dynamic:
+        return value
+    locals_ = [local for _, local in parameters_at(signature, position)]
+    seen = NOTHING
+    for local in locals_:
+        seen |= walker.record.variable(local)
+    if (
+        not seen.kinds & ~NIL
+        and (allowed := checked(walker, signature, position)).kinds
+    ):
+        return allowed
+    inferred = signature.parameters[position].passed.type
+    # A record doesn't know the class of an instance that a class library made.
+    are_objects = seen.kinds & ~SCALAR == TABLE and not any(
+        _made_at(walker, each).is_only(ANY_TABLE) for each in seen.tables
+    )
+    are_functions = (
+        seen.kinds & ~SCALAR == FUNCTION and inferred.present().kinds == FUNCTION
+    )
+    if (
+        are_functions
+        or are_objects
+        and inferred.may_be(INSTANCE | CLASS)
+        and not inferred.shape
+        and not inferred.is_dynamic
+    ):
+        return walker.join(inferred, Type(seen.kinds & SCALAR))
+    is_open = not walker.inspected.isdisjoint(locals_)
+    # A record has no values for a function that doesn't name the parameter.
+    is_alike = is_uniform(seen) and len(locals_) == len(signature.functions)
+    is_passed_on = walker.operands.isdisjoint(locals_) and not is_alike
+    if is_open and not signature.is_escaped or is_passed_on and not is_open:
+        return value
+    return refined(walker, value, seen, locals_[0]) if locals_ else value
+
+
+def checked(walker: Walker, signature: Signature, position: int) -> Type:
+    """`NEVER` unless each function raises for every argument but some scalars."""
+    named, kinds = parameters_at(signature, position), 0
+    for function, local in named:
+        kinds |= walker.argument_checks.allowed(function, local)
+    is_scalar = len(named) == len(signature.functions) and not kinds & ~SCALAR
+    return Type(kinds) if is_scalar else NEVER
+
+
 def in_unused_code(walker: Walker, value: Type, expected: Type) -> Type:
     """What a function with no callers passes on must suit the rest of the project."""
     frame = walker.frame
@@ -146,6 +232,15 @@ def is_uniform(seen: Seen) -> bool:
 def _covers(value: Type, seen: Seen) -> bool:
     kinds = value.kinds | NIL | (TABLE if value.may_be(ANY_TABLE) else 0)
     return not seen.kinds & ~kinds
+
+
+def had_names(walker: Walker, shape: Shape) -> bool:
+    """Whether runs stored under computed strings, which types may be slow to show."""
+    if shape.reason or Use.GENERIC in shape.uses:
+        return False
+    spans = (each.span for each in shape.constructors if each.span)
+    found = map(walker.record.contents, spans)
+    return any(each and each.keys.kinds & STRING for each in found)
 
 
 def confirms(walker: Walker, shape: Shape) -> bool:

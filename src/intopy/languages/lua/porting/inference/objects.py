@@ -245,6 +245,7 @@ def store(walker: Walker, node: ir.Store, owner: Type, name: str, value: Type) -
         for cls in owner.classes:
             _check_override(cls, name, value)
     slot = field_of(walker, owner, name)
+    value = hints.for_field(walker, node, owner, name, value)
     walker.keep(hints.in_unused_code(walker, value, slot.type), slot)
 
 

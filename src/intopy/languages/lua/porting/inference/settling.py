@@ -31,6 +31,7 @@ from intopy.languages.lua.porting.inference import (
     hints,
     objects,
     outsiders,
+    seeding,
 )
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import (
@@ -104,7 +105,8 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         for key, count in given.items():
             if count < len(shape.constructors) and key in shape.fields:
                 walker.flow(A_NIL, shape.fields[key])
-    if Use.SEQUENCE in uses and keys.kinds & ~NUMBER and not keys.is_dynamic:
+    has_names = keys.kinds & ~NUMBER and not keys.is_dynamic
+    if Use.SEQUENCE in uses and (has_names or hints.had_names(walker, shape)):
         walker.make_dynamic(shape, _MIXED)
     elif Use.SEQUENCE in uses and Use.SPARSE in uses:
         walker.make_dynamic(shape, _GAPS)
@@ -155,9 +157,6 @@ def _check_signature(walker: Walker, signature: Signature) -> None:
     if signature.is_escaped:
         for slot in signature.results:
             walker.escape(slot.type)
-        results = signature.returns
-        if results.rest is None and results.length is None:
-            functions.give_dynamic_results(walker, signature)
 
 
 def methods_of(cls: linked.Class) -> Iterator[linked.Method]:
@@ -219,10 +218,9 @@ def conclude(walker: Walker) -> None:
     if walker.is_patient:
         walker.is_patient, walker.has_changed = False, True
         return
-    for signature in signatures_of(walker):
-        is_open = signature.is_escaped or signature.fewest_arguments is None
-        if (is_open or signature.is_public) and signature.functions[0].scope.parent:
-            functions.seed(walker, signature)
+    seeding.seed(walker, signatures_of(walker))
+    if not walker.has_changed:
+        functions.count_calls(walker)
     if walker.has_changed:
         return
     for shape in shapes_of(walker):

@@ -115,6 +115,7 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
                 walker.use(made.find(), Use.COLLECTION | Use.SPARSE)
         elif each.is_item:
             position, value = position + 1, walker.type_of(each.value)
+            value = hints.for_value(walker, each.value, value)
             shape = made.find()
             if position > _LONGEST_TUPLE:
                 walker.use(shape, Use.COLLECTION)

@@ -22,6 +22,7 @@ from intopy.languages.lua.inferred.typing import Holder, ListStore, Node, Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body
+from intopy.languages.lua.porting.inference.argument_checks import ArgumentChecks
 from intopy.languages.lua.porting.inference.solver import Solver
 from intopy.languages.lua.porting.inference.worklist import Worklist
 from intopy.languages.lua.porting.outcome import Cause
@@ -132,6 +133,12 @@ class Walker(Solver):
         self.loop_sources: dict[ir.Expression, ir.Expression] = {}
         # The nodes of each function, less those of its inner functions.
         self.own_nodes: dict[ir.Function, list[Node]] = {}
+        # Calls whose number of results matters, and whether each is dynamic for that.
+        self.counted: dict[ir.Call, bool] = {}
+        # Results that a test and a store have just made sure of.
+        self.filled: set[ir.Expression] = set()
+        self.argument_checks = ArgumentChecks(program)
+        self.line = 0
 
     def type_of(self, node: ir.Expression) -> Type:
         """Walks an expression, and gives the type of its first value."""

@@ -160,9 +160,10 @@ def definition_of(
         body.insert(0, text)
     emitter.frame, emitter.scope, emitter.line = outer
     returns = type_names.returned_by(emitter, signature, results)
-    if signature.is_escaped and signature.is_padded and not scope.is_initialiser:
+    fewest = emitter.types.fewest_results.get(function, len(results.items))
+    if signature.is_escaped and signature.is_padded and fewest < len(results.items):
         # By this, the border drops the Nones that Lua's caller would not get.
-        note = ast.Constant(f"{results.fewest} or more results")
+        note = ast.Constant(f"{fewest} or more results")
         annotated = emitter.imports.use("typing", "Annotated")
         returns = build.subscript(annotated, build.tuple_of([returns, note]))
     return build.function(name, parameters, build.suite(body), returns)

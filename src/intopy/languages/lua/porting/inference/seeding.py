@@ -1,0 +1,152 @@
+"""Gives types to the parameters of functions that have unknown callers.
+
+Annotations and runs come first, then what the function's own code asks of a parameter.
+One that nothing shows is dynamic, but only once its known callers have had their turn.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from intopy.languages.lua.inferred.structures import Parameter, Signature
+from intopy.languages.lua.inferred.types import (
+    A_NUMBER,
+    A_STRING,
+    AN_INTEGER,
+    DYNAMIC,
+    NEVER,
+    Type,
+    instance_of,
+)
+from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import all_nodes, key_of, library_name, table_of
+from intopy.languages.lua.ir.walking import operands
+from intopy.languages.lua.porting.cleanup.variables import local_read_by
+from intopy.languages.lua.porting.inference import defaults, functions, hints
+from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.types.lattice import NIL
+
+
+def seed(walker: Walker, signatures: Sequence[Signature]) -> None:
+    """Stops after the first step that adds anything."""
+    unknown = [
+        (signature, position)
+        for signature in signatures
+        if signature.functions[0].scope.parent
+        if _is_open(signature) or signature.is_public
+        for position, parameter in enumerate([*signature.parameters])
+        if (position or not signature.is_method)
+        and parameter not in walker.generic_parameters
+        and not _seed(walker, signature, position, parameter)
+    ]
+    for signature in filter(_is_open, signatures):
+        if signature.rest is not None and signature.functions[0].scope.parent:
+            walker.flow(DYNAMIC, signature.rest)
+    if walker.has_changed:
+        return
+    for signature, position in unknown:
+        guess = _guess(walker, signature, position)
+        functions.pass_to(walker, signature.parameters[position], guess)
+    if walker.has_changed:
+        return
+    uncalled = [it for it in unknown if it[0].fewest_arguments is None]
+    for signature, position in uncalled or unknown:
+        functions.pass_to(walker, signature.parameters[position], DYNAMIC)
+
+
+def _is_open(signature: Signature) -> bool:
+    return signature.is_escaped or signature.fewest_arguments is None
+
+
+def _seed(
+    walker: Walker, signature: Signature, position: int, parameter: Parameter
+) -> bool:
+    """False if nothing shows what unknown callers pass."""
+    named = hints.parameters_at(signature, position)
+    given = defaults.at(walker, signature, position) or NEVER
+    for function, local in named:
+        given = walker.join(given, hints.annotated(walker, function, local))
+    is_shown = True
+    if _is_open(signature):
+        if any(walker.record.variable(local).kinds & ~NIL for _, local in named):
+            seen = hints.for_argument(walker, signature, position, DYNAMIC)
+            given = walker.join(given, seen)
+        elif given.kinds:
+            given = given.optional() if signature.is_escaped else given
+        elif not walker.record.lines:
+            given = _checked_or_dynamic(walker, signature, position)
+        else:
+            is_shown = bool(parameter.passed.type.present().kinds)
+    if signature.is_escaped and len(named) < len(signature.functions):
+        given = given.optional()
+    functions.pass_to(walker, parameter, given)
+    return is_shown
+
+
+def _checked_or_dynamic(walker: Walker, signature: Signature, position: int) -> Type:
+    checked = hints.checked(walker, signature, position)
+    return DYNAMIC if checked.is_never else checked
+
+
+def _guess(walker: Walker, signature: Signature, position: int) -> Type:
+    """`NEVER` unless the function's checks, or else all its uses, show one type."""
+    checked = hints.checked(walker, signature, position)
+    named = hints.parameters_at(signature, position)
+    if checked.kinds or any(local in walker.inspected for _, local in named):
+        return checked
+    uses = [it for function, local in named for it in _uses(walker, function, local)]
+    names = {it for it in uses if isinstance(it, str)}
+    types = [it for it in uses if isinstance(it, Type) and not it.is_dynamic]
+    types += [_having(walker, names)] if names else []
+    kinds = {it.present().kinds for it in types if it.present().kinds}
+    if len(kinds) != 1 or NEVER in types[-1:] and names:
+        return NEVER
+    found = next(it for it in types if it.present().kinds).present().unbounded()
+    return hints.unless_tested(walker, found, named[0][1])
+
+
+def _uses(
+    walker: Walker, function: ir.Function, local: ir.Local
+) -> Iterator[Type | str]:
+    """The types that it is used as, and the names that are looked up in it."""
+    for node in all_nodes(function.body):
+        for operand in operands(node):
+            if local_read_by(operand) is not local:
+                continue
+            if table_of(node) is operand and (name := key_of(node)):
+                yield name
+            elif type(node) is ir.Arithmetic:
+                yield AN_INTEGER if node.operator.family == "bitwise" else A_NUMBER
+            elif type(node) is ir.Range or library_name(node).startswith("math."):
+                yield A_NUMBER
+            elif type(node) is ir.Call and operand in node.arguments:
+                yield _taken_by(walker, node, node.arguments.index(operand))
+
+
+def _taken_by(walker: Walker, call: ir.Call, position: int) -> Type:
+    if library_name(call).startswith("string.") and not position:
+        return A_STRING
+    callee = walker.typing.callees.get(call)
+    if callee is None or call in walker.typing.generic_calls:
+        return NEVER
+    position += isinstance(
+        call.callee, (ir.Method, linked.Constructor, linked.BaseMethod)
+    )
+    parameters = callee.find().parameters[position:]
+    return parameters[0].passed.type if parameters else NEVER
+
+
+def _having(walker: Walker, names: set[str]) -> Type:
+    """A string, or the one family of classes whose instances have all these members."""
+    layouts = walker.typing.layouts
+    if names <= walker.module.chunk.primitives.members_of("string").keys():
+        return A_STRING
+    fitting = [
+        cls
+        for cls in walker.program.classes
+        if all(cls.find_method(it) or layouts.owner(cls, it) for it in names)
+    ]
+    bases = [cls for cls in fitting if set(cls.ancestry[1:]).isdisjoint(fitting)]
+    has_methods = any(cls.find_method(it) for cls in bases for it in names)
+    return instance_of(bases[0]) if len(bases) == 1 and has_methods else NEVER
