@@ -164,7 +164,8 @@ OUTSIDE = {
     "xpcall(m.add, function(e) print(e) end, {})": "word this error differently",
     "pcall(function() local _ <close> = setmetatable({}, {__close = print}) "
     "m.add({}) end)": "word this error differently",
-    "print(debug.traceback())": "can't show the calls",
+    "print(debug.getinfo(2))": "can't show the calls",
+    "print((select(2, xpcall(error, debug.traceback, 'x')):sub(1, 1)))": "x",
     "print(debug.getinfo(m.add).what)": "can't look into",
     "print(debug.getupvalue(m.shape, 1))": "can't look into",
     "debug.setmetatable(true, {})": "would ignore this metatable",
@@ -211,3 +212,24 @@ def test_a_modules_unused_variable_dies_with_its_chunk(tmp_path):
     """
     main = "local weak = require 'm' collectgarbage() print(weak[1])"
     assert run_port(tmp_path, main, m=module).stdout == "nil\n"
+
+
+def test_ordinary_input_that_the_run_lacked_does_not_raise(tmp_path):
+    main = """
+    local n = tonumber(arg[1]) or 1
+    local words, memo = {}, {}
+    for i = 1, n do words[i] = "w" .. i end
+    local function double(k)
+      if not memo[k] then memo[k] = k * 2 end
+      return memo[k]
+    end
+    local function named(word) return word or "none" end
+    local function head()
+      local first = words[1]
+      if #words == 0 then return "empty" end
+      return first:upper()
+    end
+    print(double(n), named(words[1]), head())
+    """
+    write_port(tmp_path, main, True)
+    assert run_ported(tmp_path, "0").stdout == "0\tnone\tempty\n"

@@ -12,9 +12,16 @@ Row = TypeVar("Row", bound=tuple[object, ...])
 
 # The runtime knows only Python's line for a failure in a port's module. The path is
 # absolute, or cut short.
-PYTHON_PLACE: Final = re.compile(
+_PYTHON_PLACE: Final = re.compile(
     r"(?<!\S)(?:\.\.\.|/|[A-Za-z]:\\)[^\n]{0,400}?\.py:\d+: "
 )
+
+
+def python_places(message: str) -> list[str]:
+    """Those before any traceback, which rightly lists the port's own lines."""
+    if ".py:" not in message:
+        return []
+    return _PYTHON_PLACE.findall(message.partition("stack traceback:")[0])
 
 
 def positioned(place: str, value: T) -> T:
@@ -44,7 +51,7 @@ def ensure_all(results: Row, place: str) -> Row:
 def error_object(error: LuaError) -> object:
     """The value that `pcall` gives. Raises for a message that Lua words otherwise."""
     value = error.value
-    if isinstance(value, str) and PYTHON_PLACE.search(value):
+    if isinstance(value, str) and python_places(value):
         raise PortError(f"Lua would word this error differently: {value}") from error
     return value
 

@@ -49,7 +49,7 @@ def _is_absent(value: Value) -> bool:
     return value is None or value is MISSING
 
 
-def _refuse_typed_code(top: FrameType | None, last: Level | None = None) -> None:
+def _refuse_typed_code(top: FrameType | None, last: Level | None) -> None:
     ports = current_state().ports
     if ports is not None and ports.typed_frames(top, last.frame if last else None):
         raise PortError("`debug` can't show the calls of a port's typed code")
@@ -66,7 +66,6 @@ def _traceback(
     if not _is_absent(message) and not isinstance(message, str | int | float):
         return message
     text = None if _is_absent(message) else check_string(message, position)
-    _refuse_typed_code(frame)
     own_levels = 1 if frame is _getframe(1) else 0
     level = own_levels if _is_absent(depth) else check_integer(depth, position + 1)
     return tracebacks.traceback(text, -1 if frame is None else level, frame)

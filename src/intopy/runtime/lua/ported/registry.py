@@ -12,7 +12,7 @@ from intopy.runtime.lua.core.state import DEFAULT_STATE
 from intopy.runtime.lua.core.values import Function, Table, Value, from_text
 from intopy.runtime.lua.ported.declared import UNDECLARED, Converter
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
-from intopy.runtime.typed_lua.raising import PYTHON_PLACE
+from intopy.runtime.typed_lua.raising import python_places
 
 
 class Registry:
@@ -46,7 +46,7 @@ class Registry:
         return border.outward(error.value, UNDECLARED)
 
     def check_message(self, message: str, is_result: bool = False) -> None:
-        for place in PYTHON_PLACE.findall(message) if ".py:" in message else ():
+        for place in python_places(message):
             end = place.rsplit(":", 2)[0].removeprefix("...")
             paths = map(from_text, self.typed_paths | self.exact_paths)
             if any(it.endswith(end) for it in paths) and not (

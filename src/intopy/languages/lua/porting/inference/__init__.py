@@ -26,6 +26,7 @@ from intopy.languages.lua.porting.inference import (
     caches,
     calls,
     conditions,
+    early_reads,
     functions,
     hashes,
     hints,
@@ -194,6 +195,7 @@ def _prepare(walker: Walker) -> None:
     for body in pending:
         walker.filled |= caches.find_filled(body)
         walker.fills |= iteration.find_fills(body)
+        walker.typing.optional.update(early_reads.find(body))
         parts = subexpressions(it for each in body for it in operands(each))
         hints.find_uses(walker, [*body, *parts])
         pending += (inner for statement in body for inner in bodies(statement))

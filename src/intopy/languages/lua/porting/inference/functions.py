@@ -308,7 +308,10 @@ def pass_arguments(
     if fewest is None or len(arguments.items) < fewest:
         signature.fewest_arguments, walker.has_changed = len(arguments.items), True
     for position, parameter in enumerate([*signature.parameters]):
-        value = walker.passed_on(arguments.at(position))
+        value = arguments.at(position)
+        # In `f(t[key])`, a test in `f` is near enough to show that the read may miss.
+        if type(node) is not ir.Call or value.misses.isdisjoint(node.arguments):
+            value = walker.passed_on(value)
         if value.arguments and signature.is_method and not position:
             # Receivers with unlike arguments must not meet.
             value = value._replace(arguments=None)

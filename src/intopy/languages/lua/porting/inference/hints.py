@@ -23,7 +23,6 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.ir.walking import operands
-from intopy.languages.lua.porting.inference.comments import annotated as annotated
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.record.summaries import NOTHING, Seen
 from intopy.languages.lua.types.lattice import (

@@ -23,7 +23,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import all_nodes, key_of, library_name, table_of
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.cleanup.variables import local_read_by
-from intopy.languages.lua.porting.inference import defaults, functions, hints
+from intopy.languages.lua.porting.inference import comments, defaults, functions, hints
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import NIL
 
@@ -66,7 +66,7 @@ def _seed(
     named = hints.parameters_at(signature, position)
     given = defaults.at(walker, signature, position) or NEVER
     for function, local in named:
-        given = walker.join(given, hints.annotated(walker, function, local))
+        given = walker.join(given, comments.annotated(walker, function, local))
     is_shown = True
     if _is_open(signature):
         if any(walker.record.variable(local).kinds & ~NIL for _, local in named):

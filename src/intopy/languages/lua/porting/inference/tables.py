@@ -322,11 +322,24 @@ def _into_list(walker: Walker, node: ir.Store, shape: Shape, key: Type) -> ListS
         return fill
     if key.high < 1 or key.low == 0 and key.high == 0 or seen & ~_DENSE:
         walker.use(shape, Use.SPARSE)
-    elif not seen and not is_past_the_end(node):
+    elif _may_skip(walker, node, seen):
         walker.use(shape, Use.MAYBE_SPARSE)
     if seen == Access.APPENDED:
         return "append"
     return "overwrite" if seen == Access.OVERWROTE else "any"
+
+
+def _may_skip(walker: Walker, node: ir.Store, seen: Access) -> bool:
+    """Keys that a caller chooses, such as identifiers, may be in order by chance."""
+    if not seen:
+        return not is_past_the_end(node)
+    key, parameters = node.key, walker.frame.function.parameters
+    if type(key) is ir.Index and type(key.table) is ir.Read:
+        # An object's own field is more likely its count.
+        is_given = key.table.local not in parameters[:1]
+    else:
+        is_given = type(key) is ir.Read and key.local in parameters
+    return is_given and Access.APPENDED in seen
 
 
 def is_past_the_end(node: ir.Store) -> bool:
