@@ -46,7 +46,13 @@ from intopy.runtime.typed_lua.containers import (
     with_items,
     without_nils,
 )
-from intopy.runtime.typed_lua.generators import Coroutine, Resumable, each_key, each_row
+from intopy.runtime.typed_lua.generators import (
+    Coroutine,
+    Resumable,
+    each_key,
+    each_row,
+    unpacking,
+)
 from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
 from intopy.runtime.typed_lua.parsing import (
     integer_or,
@@ -200,6 +206,7 @@ __all__ = [
     "substitute",
     "substring",
     "to_lua",
+    "unpacking",
     "unpadded",
     "true_value",
     "type_name",

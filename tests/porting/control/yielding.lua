@@ -64,3 +64,27 @@ local function run()
 end
 
 run()
+
+-- Several values each way.
+local function ring(x, y, size)
+  for step = 1, size do coroutine.yield(x + step, y - step) end
+end
+local walker = coroutine.create(ring)
+repeat
+  local is_alive, x, y = coroutine.resume(walker, 10, 20, 2)
+  if is_alive then print(x, y) end
+until not is_alive
+
+local splitter = coroutine.wrap(function(text, width)
+  coroutine.yield(text .. width)
+  return text, #text
+end)
+local head, none = splitter("hello", 2)
+local tail, length = splitter()
+print(head, none, tail, length)
+
+local endless = coroutine.wrap(function(start)
+  while true do coroutine.yield(start, "again") end
+end)
+local start, word = endless(1)
+print(start, word)

@@ -32,6 +32,11 @@ def each_row(
         arguments = arguments and (arguments[0], row[0])
 
 
+def unpacking(body: Callable[[*Others], Key]) -> Callable[[tuple[*Others]], Key]:
+    """For a coroutine that starts with several values, which it is sent as one."""
+    return lambda arguments: body(*arguments)
+
+
 class Resumable(Iterator[Given]):
     """What `coroutine.wrap` gives. Unlike a generator, it may end only once."""
 

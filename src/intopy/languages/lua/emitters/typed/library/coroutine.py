@@ -20,7 +20,10 @@ def _make(call: Call) -> Typed:
     emitter = call.emitter
     handle, code = emitter.types.control.handles[call.node], call.used(0, FUNCTION)
     assert handle.body is not None
-    if not handle.body.find().parameters:
+    count = len(handle.body.find().parameters)
+    if count > 1:
+        code = emitter.support("unpacking", code)
+    elif not count:
         code = build.call(code)
     if handle.is_stepped:
         code = emitter.support("Coroutine", code)
@@ -50,7 +53,8 @@ def resumed(
     code = emitter.used(handle, FUNCTION)
     if emitter.types.control.handles_of(signature)[0].is_stepped:
         wanted = [each.declared.type for each in signature.parameters]
-        sent = lists.fitted(emitter, arguments, wanted, None, 1)
+        sent = lists.fitted(emitter, arguments, wanted, None, max(1, len(wanted)))
+        sent = [build.tuple_of(sent)] if len(wanted) > 1 else sent
         code = build.call(build.attribute(code, "resume"), *sent)
     else:
         nils: list[ast.expr] = [ast.Constant(None) for _ in signature.results]

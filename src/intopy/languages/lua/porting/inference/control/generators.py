@@ -66,9 +66,14 @@ def _connect(walker: Walker, handle: Handle, body: Signature) -> None:
     handle.is_stepped |= is_stepped
     channel.is_stepped |= is_stepped
     given = [channel.yielded, body.results]
-    while len(signature.results) < max(1, *map(len, given)):
-        signature.results.append(Slot())
-        walker.has_changed = True
+    width = max(1, len(signature.results), *map(len, given))
+    # Python has one type for what a coroutine yields and for what it returns.
+    for slots in (signature.results, *(given if is_stepped and width > 1 else ())):
+        while len(slots) < width:
+            slots.append(Slot())
+            walker.has_changed = True
+    if body.results and body.fewest_results is None and width > 1:
+        body.fewest_results, walker.has_changed = 0, True
     for position, result in enumerate(signature.results):
         walker.flow(A_NIL, result)
         for slot in (each[position] for each in given if position < len(each)):
@@ -77,12 +82,13 @@ def _connect(walker: Walker, handle: Handle, body: Signature) -> None:
                 walker.flow(result.type, slot)
     if body.parameters or channel.is_received:
         # Python has one type for what starts a coroutine and for what it is sent.
-        walker.widen_parameters(signature, 1)
-        sent = signature.parameters[0].declared
-        for parameter in body.parameters[:1]:
-            functions.pass_to(walker, parameter, sent.type)
-            walker.flow(parameter.declared.type, sent)
+        walker.widen_parameters(signature, max(1, len(body.parameters)))
+        walker.widen_parameters(body, len(signature.parameters) * bool(body.parameters))
+        for ours, theirs in zip(body.parameters, signature.parameters, strict=False):
+            functions.pass_to(walker, ours, theirs.declared.type)
+            walker.flow(ours.declared.type, theirs.declared)
         if channel.is_received:
+            sent = signature.parameters[0].declared
             walker.keep(sent.type, channel.sent)
             walker.flow(channel.sent.type, sent)
 

@@ -164,12 +164,14 @@ class _Coroutines:
         )
         if signature.functions or signature.is_escaped or signature.has_dynamic_results:
             return False
-        if body.has_dynamic_results or body.is_method and not body.parameters:
+        if body.returns.rest and not body.returns.is_never:
+            return False
+        if body.is_method and not body.parameters:
             return False
         if any(each.is_thread != handle.is_thread for each in others):
             return False
         if handle.is_stepped:
-            if signature.parameters[1:] or signature.results[1:] or body.parameters[1:]:
+            if signature.parameters[1:] and channel.is_received:
                 return False
         elif not channel.yielded:
             return False
