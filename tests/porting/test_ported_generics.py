@@ -41,7 +41,11 @@ EXPECTED = {
         "labels: Store[int, str] = Store()",
         *(f"class {name}:" for name in ("Slot", "Bag", "Box", "Nest")),
     ],
-    "events": ["handler(unit, damage)", "\n    value = thread.resume(None)"],
+    "events": [
+        "handler(unit, damage)",
+        "XYRecord(1, 2), XYRecord(-3, 0)",
+        "\n    value = thread.resume(None)",
+    ],
     "fills": [
         "steps.reverse()",
         "for _ in open:",

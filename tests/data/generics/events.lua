@@ -35,3 +35,10 @@ end
 print(step())
 print(pcall(step))
 print(pcall(step))
+
+-- Records with the same fields and types share a class.
+
+local start, finish = { x = 1, y = 2 }, { x = -3, y = 0 }
+local named = { x = "left", y = "top" }
+local row = { "a", "b" }
+print(row[start.x], row[finish.x], finish.y, named.x .. named.y)

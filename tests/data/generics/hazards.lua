@@ -111,3 +111,11 @@ local function check_all(items, check)
 end
 check_all({ "b" }, function(text) print(text) end)
 print(pcall(function() check_all({ 1 }, function(n) error("bad " .. n, 0) end) end))
+
+-- Each total starts with a narrower type than it comes to have.
+local function fold(items, combine, total)
+  for _, item in ipairs(items) do total = combine(total, item) end
+  return total
+end
+print(fold({ "a", "bc" }, function(sum, text) return sum + #text / 2 end, 0))
+print(fold({ 1, 2 }, function(_, n) return "#" .. n end, nil))

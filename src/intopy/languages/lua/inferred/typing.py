@@ -93,6 +93,9 @@ class Typing:
     # The classes that stand for type variables, and the calls that bind some.
     type_variables: set[linked.Class] = field(default_factory=set)
     generic_calls: set[ir.Expression] = field(default_factory=set)
+    # Those that bind a variable to more than an argument shows, so mypy needs the types
+    # of their callbacks.
+    widening_calls: set[ir.Expression] = field(default_factory=set)
     # The variables of each generic class and record.
     type_parameters: dict[linked.Class | Shape, list[linked.Class]] = field(
         default_factory=dict

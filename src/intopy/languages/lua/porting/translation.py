@@ -15,6 +15,7 @@ from intopy.languages.lua.porting.inference import causes, infer, own_results, t
 from intopy.languages.lua.porting.inference.control import refusals
 from intopy.languages.lua.porting.inference.findings import findings
 from intopy.languages.lua.porting.inference.operators import INTEGERS
+from intopy.languages.lua.porting.inference.records import share_classes
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.linking import Linked, link
 from intopy.languages.lua.porting.outcome import Cause, Outcome, Share, TypedModule
@@ -37,6 +38,7 @@ def _translate(
     whole, walker = _infer(project, record, demoted, setbacks)
     program, linking_causes, linking_findings = whole
     typing = walker.typing
+    share_classes(typing)
     typing.has_text = text_mode.suits(walker)
     own_results.separate(typing)
     paths = {

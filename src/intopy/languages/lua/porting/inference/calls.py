@@ -42,7 +42,8 @@ def call(walker: Walker, node: ir.Call) -> Values:
     results = _call(walker, node)
     if node in walker.typing.callees and node not in walker.typing.library_calls:
         closures = (each for each in node.arguments if type(each) is ir.Closure)
-        walker.typing.passed.update(each.function for each in closures)
+        if node not in walker.typing.widening_calls:
+            walker.typing.passed.update(each.function for each in closures)
         guards.narrow_arguments(walker, node)
         if node in walker.typing.unpadded:
             functions.needs_count(walker, node)

@@ -137,6 +137,9 @@ class Scheme:
             if not (part.is_open and part.form):
                 declared = self.bound(binding, part, ours.declared.type)
             walker.flow(declared, seen.parameters[position].declared)
+            given = arguments.at(position)
+            if part.variable and _is_narrower(given, declared):
+                walker.typing.widening_calls.add(node)
         self._give(binding, term, results.items, seen)
         seen.fewest_results = own.fewest_results
         own.is_used |= seen.is_used
@@ -268,3 +271,7 @@ class Scheme:
         seen.fewest_results = min((it for it in counts if it is not None), default=None)
         self._give(binding, term, [each.type for each in own.results], seen)
         return seen
+
+
+def _is_narrower(given: Type, declared: Type) -> bool:
+    return (given.kinds, given.instances) != (declared.kinds, declared.instances)
