@@ -80,6 +80,8 @@ def rewritten(body):
             "r = [g(k) for k in range(a)]",
         ),
         ("assert a\nassert b", "assert a and b"),
+        ("g(f'{a}-' + str(i), 'x' + str(i))", "g(f'{a}-{i}', f'x{i}')"),
+        ("g({1: 0, 2: 0, 3: 0, 4: 0, 5: 0, 6: 0})", "g(dict(enumerate([0] * 6, 1)))"),
         ("a.p = a.p + b", "a.p += b"),
         ("for k in range(1, 5): g()", "for _ in range(4): g()"),
         (

@@ -10,7 +10,8 @@ from itertools import takewhile
 from typing import Final
 
 from intopy.emit import build
-from intopy.emit.idioms.context import is_same
+from intopy.emit.comments import attached_comments
+from intopy.emit.idioms.context import Facts, is_same
 from intopy.emit.literals import LINE_LENGTH
 from intopy.emit.unparsing import unparse
 
@@ -24,7 +25,8 @@ _ROW_LENGTHS: Final = (16, 10, 8, 6, 5, 4, 3)
 
 def compact(node: ast.List) -> ast.expr:
     items = node.elts
-    if len(items) < _FEWEST_REPEATS or not all(map(is_literal, items)):
+    is_plain = all(map(is_literal, items)) and not attached_comments(node)
+    if len(items) < _FEWEST_REPEATS or not is_plain:
         return node
     repeats = len([*takewhile(lambda it: is_same(it, items[-1]), reversed(items))])
     if repeats == len(items):
@@ -46,6 +48,21 @@ def compact(node: ast.List) -> ast.expr:
             ]
             break
     return node
+
+
+def numbered(node: ast.Dict, facts: Facts) -> ast.expr:
+    """For a dict of constants whose keys count from 1."""
+    keys = [each.value if type(each) is ast.Constant else None for each in node.keys]
+    if (
+        len(keys) < _FEWEST_REPEATS
+        or keys != [*range(1, len(keys) + 1)]
+        or not all(map(is_literal, node.values))
+        or attached_comments(node)
+    ):
+        return node
+    items = compact(ast.List(node.values, build.LOAD))
+    pairs = build.call(facts.builtin("enumerate"), items, ast.Constant(1))
+    return build.call(facts.builtin("dict"), pairs)
 
 
 def repeated(item: ast.expr, count: ast.expr) -> ast.expr:

@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from intopy.emit import build
 from intopy.emit.comments import attached_comments
-from intopy.emit.fields import fits_a_field
+from intopy.emit.idioms import texts
 from intopy.emit.idioms.context import (
     Facts,
     has_effects,
@@ -18,7 +18,7 @@ from intopy.emit.idioms.context import (
     is_same,
     replace_children,
 )
-from intopy.emit.idioms.displays import compact, is_literal
+from intopy.emit.idioms.displays import compact, is_literal, numbered
 from intopy.emit.walking import LEAVES, walk
 
 _MIRRORED: Final[dict[type[ast.cmpop], ast.cmpop]] = {
@@ -67,11 +67,15 @@ def simplified(facts: Facts, node: ast.expr) -> ast.expr:
     if type(node) is ast.BinOp and isinstance(node.op, _BITWISE):
         build.spell_out(node)
     if type(node) is ast.JoinedStr:
-        return _template(facts, node)
+        return texts.template(facts, node)
     if type(node) is ast.Compare:
         return _comparison(facts, node)
     if type(node) is ast.Tuple and [*map(type, node.elts)] == [ast.Starred]:
         return _tuple(facts, node)
+    if type(node) is ast.Dict:
+        return numbered(node, facts)
+    if type(node) is ast.BinOp and type(node.op) is ast.Add:
+        return texts.sum_of_text(facts, node)
     if type(node) is ast.List:
         return _list(facts, node)
     return node
@@ -250,41 +254,7 @@ def _call(facts: Facts, node: ast.Call) -> ast.expr:
         ):
             last.value = inner
         case [ast.List(parts)]:
-            return _joined(facts, node, parts) or node
-    return node
-
-
-def _joined(facts: Facts, call: ast.Call, parts: list[ast.expr]) -> ast.expr | None:
-    """An f-string, for a literal's `join` of a few simple values."""
-    match call.func:
-        case ast.Attribute(ast.Constant(str(separator), None), "join") if parts[1:]:
-            pieces: list[ast.expr] = []
-        case _:
-            return None
-    for part in parts:
-        pieces += [ast.Constant(separator)] * bool(pieces and separator)
-        if type(part) is ast.Constant and part.kind is None:
-            pieces.append(part)
-        elif fits_a_field(part) and type(part) is not ast.Starred:
-            pieces.append(ast.FormattedValue(part, -1, None))
-        else:
-            return None
-    if all(type(each) is ast.Constant for each in pieces):
-        return ast.Constant(
-            "".join(str(it.value) for it in pieces if type(it) is ast.Constant)
-        )
-    return _template(facts, ast.JoinedStr(pieces))
-
-
-def _template(facts: Facts, node: ast.JoinedStr) -> ast.expr:
-    for field in node.values:
-        match field:
-            case ast.FormattedValue(ast.Call(args=[value]) as shown) if is_builtin(
-                facts, shown, "str"
-            ):
-                field.value = value
-                field.conversion = ord("s") if field.format_spec else -1
-    build.spell_out(node)
+            return texts.joined(facts, node, parts) or node
     return node
 
 

@@ -145,6 +145,14 @@ def lookup(entries: Mapping[Key, T], key: object) -> T | None:
     return entries[key] if is_found else None  # type: ignore[index]
 
 
+def last_position(keys: Iterable[int]) -> int:
+    """`#table`, which raises if a gap leaves Lua a choice of results."""
+    positions = [key for key in keys if key > 0]
+    if max(positions, default=0) != len(positions):
+        raise PortError("a table with gaps has no one length")
+    return len(positions)
+
+
 def live_keys(keys: set[Key] | dict[Key, T]) -> Iterator[Key]:
     """For a loop that may remove entries."""
     return filter(keys.__contains__, [*keys])

@@ -38,6 +38,8 @@ class Use(Flag):
     NAMED_KEYS = auto()
     # Its length matters, as it does to `#`, `ipairs` and `table.insert`.
     SEQUENCE = auto()
+    # Its length is the limit of a loop, which a dict can afford to work out too.
+    MEASURED = auto()
     # A store may leave a gap, or runs showed that one does.
     MAYBE_SPARSE = auto()
     SPARSE = auto()
@@ -109,7 +111,9 @@ class Shape(Group):
         if Use.COLLECTION not in uses:
             return "tuple" if 1 in self.fields else "record"
         is_dense = not uses & (Use.MAYBE_SPARSE | Use.SPARSE)
-        if Use.SEQUENCE in uses or (is_dense and self.key.type.kinds == INTEGER):
+        is_measured = Use.MEASURED in uses and Use.SPARSE not in uses
+        has_positions = is_dense and self.key.type.kinds == INTEGER
+        if Use.SEQUENCE in uses or is_measured or has_positions:
             return "list"
         is_set = self.item.type.kinds == TRUE and not uses & (
             Use.ESCAPED | Use.DEFAULTED

@@ -17,7 +17,7 @@ function Stack:push(item)
 end
 
 function Stack:fresh()
-  self = Stack.new()
+  if #self.items > 0 then self = Stack.new() end
   return self
 end
 
@@ -64,6 +64,14 @@ local function listed(words)
   return text
 end
 
+local function running_totals(count)
+  local totals, text = { [0] = 0 }, ""
+  for i = 1, count do totals[i] = totals[i - 1] + i end
+  if count == 5 then totals[7] = 0 end
+  for i = 1, #totals do text = text .. totals[i] .. " " end
+  return text
+end
+
 local OPERATIONS = {
   add = function(a, b) return a + b end,
   multiply = function(a, b) return a * b end,
@@ -74,4 +82,5 @@ stack:push(n)
 local low, high = stack:range()
 local half = n / 2
 print(low, high, tally("z"), is_digit(n), half ~= half, new_state(n).b[1])
+print(running_totals(n))
 print(listed({ "undo", "redo" }), OPERATIONS[n > 1 and "add" or "multiply"](n, 4))

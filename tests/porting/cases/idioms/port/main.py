@@ -1,13 +1,11 @@
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import isnan
 from sys import argv
 
-from intopy.ported import expect, integer_or, open_module, show, to_lua
-from intopy.runtime.lua import Results, invoke
-from intopy.runtime.lua.ported_package import run_main
-
-open_module()
+from intopy.ported import integer_or, last_position, show
 
 
 @dataclass(slots=True, eq=False)
@@ -21,18 +19,21 @@ n = integer_or(argv[2] if len(argv) > 2 else None, 3)
 
 
 class Stack:
-    __lua_new__ = ".fresh .new"
     items: list[int]
     limit = 10
 
     def __init__(self) -> None:
         self.items = []
 
-    def push(self, item: int) -> Results:
+    def push(self, item: int) -> None:
         if len(self.items) >= self.limit:
-            return None
+            return
         self.items.append(item)
-        return None
+
+    def fresh(self_) -> Stack:
+        if self_.items:
+            self_ = Stack()
+        return self_
 
     def range(self) -> tuple[int | None, int]:
         low: int | None = 0
@@ -41,15 +42,7 @@ class Stack:
             assert low is not None
             if self.items[i - 1] < low:
                 low = self.items[i - 1] if i <= len(self.items) else None
-            high = (
-                high
-                if not (
-                    self.items[i - 1] > high
-                    and (value := (self.items[i - 1] if i <= len(self.items) else None))
-                    is not None
-                )
-                else value
-            )
+            high = max(high, self.items[i - 1])
         return low, high
 
 
@@ -64,7 +57,7 @@ def tally(word: str) -> str:
         total += value
     keys: list[str] = sorted(counts)
     found = counts.get(word + "s", 0)
-    return f"{keys[0]}-{word}" + str(total + found)
+    return f"{keys[0]}-{word}{total + found}"
 
 
 def is_digit(x: int) -> bool:
@@ -89,13 +82,25 @@ def listed(words: list[str]) -> str:
     return text
 
 
+def running_totals(count: int) -> str:
+    totals: dict[int, int] = {0: 0}
+    text = ""
+    for i in range(1, count + 1):
+        totals[i] = totals[i - 1] + i
+    if count == 5:
+        totals[7] = 0
+    for i in range(1, last_position(totals) + 1):
+        text += f"{totals[i]} "
+    return text
+
+
 def main() -> None:
     OPERATIONS: dict[str, Callable[[int, int], int]] = {
         "add": lambda a, b: a + b,
         "multiply": lambda a, b: a * b,
     }
 
-    stack: Stack = expect(invoke(to_lua(Stack()), "fresh"), Stack)
+    stack = Stack().fresh()
     stack.push(n)
     low, high = stack.range()
     half = n / 2
@@ -108,6 +113,7 @@ def main() -> None:
         new_state(n).b[0],
         sep="\t",
     )
+    print(running_totals(n))
     print(
         listed(["undo", "redo"]),
         OPERATIONS["add" if n > 1 else "multiply"](n, 4),
@@ -116,4 +122,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_main(main, "main.lua")
+    main()

@@ -9,6 +9,7 @@ from intopy.languages.lua.inferred.types import (
     DYNAMIC,
     DYNAMIC_VALUES,
     NO_RETURN,
+    Type,
     Values,
     from_lattice,
     values_of,
@@ -25,6 +26,7 @@ from intopy.languages.lua.porting.inference import (
     functions,
     hints,
     loops,
+    operators,
     statements,
     tables,
 )
@@ -51,7 +53,7 @@ def for_loop(walker: Walker, node: ir.For) -> None:
 
 
 def numbers(walker: Walker, node: ir.Range) -> Values:
-    bounds = [walker.type_of(each).truthy() for each in node.bounds]
+    bounds = [_bound(walker, each).truthy() for each in node.bounds]
     for at, each in enumerate(bounds):
         if each.may_be(NUMBER) and not each.is_dynamic:
             # Lua raises for any other kind.
@@ -64,6 +66,13 @@ def numbers(walker: Walker, node: ir.Range) -> Values:
     stride = step[0] if step else lattice.Type(INTEGER, 1, 1)
     given = from_lattice(operations.loop_variable(first, limit, stride))
     return values_of(A_NUMBER if given.is_never else given)
+
+
+def _bound(walker: Walker, node: ir.Expression) -> Type:
+    if type(node) is not ir.Length:
+        return walker.type_of(node)
+    value = walker.typing.types[node] = operators.length(walker, node, Use.MEASURED)
+    return value
 
 
 def entries(walker: Walker, node: ir.Entries) -> Values:

@@ -202,13 +202,13 @@ def concat(walker: Walker, node: ir.Concat) -> Type:
     return walker.dynamic(node, *(walker.typing[each] for each in node.parts))
 
 
-def length(walker: Walker, node: ir.Length) -> Type:
+def length(walker: Walker, node: ir.Length, use: Use = Use.SEQUENCE) -> Type:
     if type(node.operand) is ir.Varargs:
         walker.values(node.operand)
         return A_LENGTH
     value = walker.type_of(node.operand).only(STRING | ANY_TABLE)
     if shape := value.shape:
-        walker.use(shape, Use.COLLECTION | Use.SEQUENCE | Use.READ)
+        walker.use(shape, Use.COLLECTION | Use.READ | use)
     if value.is_only(INSTANCE):
         return objects.operate(walker, node, "__len", [value])
     if value.is_never:

@@ -38,6 +38,7 @@ from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
     FUNCTION,
+    INTEGER,
     NIL,
     NUMBER,
 )
@@ -105,6 +106,10 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         for key, count in given.items():
             if count < len(shape.constructors) and key in shape.fields:
                 walker.flow(A_NIL, shape.fields[key])
+    if Use.MEASURED in uses and (
+        keys.kinds & ~INTEGER or uses & (Use.ESCAPED | Use.GENERIC | Use.DEFAULTED)
+    ):
+        walker.use(shape, Use.SEQUENCE)
     has_names = keys.kinds & ~NUMBER and not keys.is_dynamic
     if Use.SEQUENCE in uses and (has_names or hints.had_names(walker, shape)):
         walker.make_dynamic(shape, _MIXED)

@@ -110,7 +110,10 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
                 _add_item(walker, made.find(), item)
         elif each.key is not None:
             key = key_of(walker, each.key)
-            put(walker, made, each.key, key, walker.type_of(each.value))
+            value = walker.type_of(each.value)
+            put(walker, made, each.key, key, value)
+            if value.shape and isinstance(each.key.constant, str) and node.shape:
+                value.shape.suggest_name(each.key.constant, 2)
             if key.may_be(NUMBER):
                 walker.use(made.find(), Use.COLLECTION | Use.SPARSE)
         elif each.is_item:
