@@ -54,6 +54,10 @@ local function new_state(seed)
   return st
 end
 
+-- Nothing calls these two, so their uses give the types of their parameters.
+local function same_state(st) return st.a == st.b[1] end
+local function low_bits(x, count) return x << 64 - count >> 64 - count & ~count end
+
 local function listed(words)
   local at, text = 0, ""
   for _, word in ipairs(words) do

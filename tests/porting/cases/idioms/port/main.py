@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import isnan
 from sys import argv
 
-from intopy.ported import integer_or, last_position, show
+from intopy.ported import integer_or, last_position, shift_left, shift_right, show
 
 
 @dataclass(slots=True, eq=False)
@@ -72,6 +72,15 @@ def new_state(seed: int) -> State:
     st = State(rotate(seed, 7), [0] * 8)
     st.b[0], st.b[1] = (st.a + 1) & 0xFF, st.a >> 8
     return st
+
+
+def same_state(st: State) -> bool:
+    """Nothing calls these two, so their uses give the types of their parameters."""
+    return st.a == st.b[0]
+
+
+def low_bits(x: int, count: int) -> int:
+    return shift_right(shift_left(x, 64 - count), 64 - count) & ~count
 
 
 def listed(words: list[str]) -> str:

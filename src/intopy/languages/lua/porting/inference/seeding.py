@@ -25,7 +25,7 @@ from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.cleanup.variables import local_read_by
 from intopy.languages.lua.porting.inference import comments, defaults, functions, hints
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.types.lattice import NIL
+from intopy.languages.lua.types.lattice import NIL, TABLE
 
 
 def seed(walker: Walker, signatures: Sequence[Signature]) -> None:
@@ -98,7 +98,12 @@ def _guess(walker: Walker, signature: Signature, position: int) -> Type:
     uses = [it for function, local in named for it in _uses(walker, function, local)]
     names = {it for it in uses if isinstance(it, str)}
     types = [it for it in uses if isinstance(it, Type) and not it.is_dynamic]
-    types += [_having(walker, names)] if names else []
+    if names:
+        owner = _having(walker, names)
+        is_open = owner.is_never and not signature.is_escaped
+        types.append(_record_with(walker, names) if is_open else owner)
+    if AN_INTEGER in types:
+        types = [each for each in types if each != A_NUMBER]
     kinds = {it.present().kinds for it in types if it.present().kinds}
     if len(kinds) != 1 or NEVER in types[-1:] and names:
         return NEVER
@@ -150,3 +155,11 @@ def _having(walker: Walker, names: set[str]) -> Type:
     bases = [cls for cls in fitting if set(cls.ancestry[1:]).isdisjoint(fitting)]
     has_methods = any(cls.find_method(it) for cls in bases for it in names)
     return instance_of(bases[0]) if len(bases) == 1 and has_methods else NEVER
+
+
+def _record_with(walker: Walker, names: set[str]) -> Type:
+    """The one kind of record that has all these fields. One name says too little."""
+    shapes = {each.find() for each in walker.typing.shapes.values()}
+    fitting = [it for it in shapes if it.form == "record" and names <= it.fields.keys()]
+    is_clear = len(fitting) == 1 and len(names) > 1
+    return Type(TABLE, table=fitting[0]) if is_clear else NEVER
