@@ -108,7 +108,7 @@ def boolean_chain(operator: ast.boolop, *operands: ast.expr) -> ast.BoolOp:
     return ast.BoolOp(operator, values)
 
 
-def spell_out(node: ast.BinOp | ast.JoinedStr) -> None:
+def spell_out(node: ast.BinOp | ast.BoolOp | ast.JoinedStr) -> None:
     """Puts operands of other operators in brackets, or splits a long f-string."""
     vars(node)[SPELLED_OUT] = True
 

@@ -147,8 +147,8 @@ def _needs_no_brackets(node: ast.AST, parent: ast.AST) -> bool:
 
 def _needs_brackets(node: ast.AST, parent: ast.AST) -> bool:
     return (
-        type(node) is ast.BinOp
-        and type(parent) is ast.BinOp
+        isinstance(node, ast.BinOp | ast.BoolOp)
+        and isinstance(parent, type(node))
         and SPELLED_OUT in vars(parent)
         and type(node.op) is not type(parent.op)
     )

@@ -82,6 +82,8 @@ from intopy.runtime.typed_lua.strings import (
     start_of,
     substitute,
     substring,
+    unpack_float,
+    unpack_integer,
     whole,
 )
 
@@ -213,6 +215,8 @@ __all__ = [
     "true_value",
     "type_name",
     "unreachable",
+    "unpack_float",
+    "unpack_integer",
     "whole",
     "without_nils",
     "wrap",

@@ -166,6 +166,7 @@ def _chain(facts: Facts, node: ast.BoolOp) -> ast.expr:
             case ast.Constant(bool(last)) if last == (type(node.op) is ast.And):
                 parts.pop()
     node.values = parts
+    build.spell_out(node)
     return node if len(parts) > 1 else parts[0]
 
 

@@ -36,7 +36,7 @@ def inline_callback(block: list[ast.stmt], at: int, place: Place) -> int | None:
             name in place.facts.temporaries
             and place.usage.reads[name] == 1
             and (user := following(block, at))
-            and not needs_its_frame(result)
+            and not (needs_its_frame(result) or parameters.kwonlyargs)
         ):
             names = [each.arg for each in parameters.args]
         case _:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from math import isfinite
+from struct import calcsize, unpack
 
 from intopy.runtime.typed_lua.numerals import format_number
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -28,6 +29,18 @@ def start_of(text: str, position: int) -> int:
     if position > 0:
         return position - 1
     return max(len(text) + position, 0) if position else 0
+
+
+def unpack_integer(layout: str, text: str, position: float) -> tuple[int, int]:
+    """`string.unpack` of one value, by a layout of `struct`'s."""
+    value, following = unpack_float(layout, text, position)
+    return int(value), following
+
+
+def unpack_float(layout: str, text: str, position: float) -> tuple[float, int]:
+    start = start_of(text, whole(position))
+    end = start + calcsize(layout)
+    return unpack(layout, text[start:end].encode("latin-1"))[0], end + 1
 
 
 def substring(text: str, first: int, last: int = -1) -> str:

@@ -86,5 +86,7 @@ stack:push(n)
 local low, high = stack:range()
 local half = n / 2
 print(low, high, tally("z"), is_digit(n), half ~= half, new_state(n).b[1])
-print(running_totals(n))
+local scalers = {}
+for factor = 1, 3 do scalers[factor] = function(x) return x * factor end end
+print(running_totals(n), scalers[1](n), scalers[3](n))
 print(listed({ "undo", "redo" }), OPERATIONS[n > 1 and "add" or "multiply"](n, 4))

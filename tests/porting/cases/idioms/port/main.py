@@ -1,3 +1,5 @@
+"""Lua's habits, of which ruff would complain if they were kept as they are."""
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -14,7 +16,6 @@ class State:
     b: list[int]
 
 
-# Lua's habits, of which ruff would complain if they were kept as they are.
 n = integer_or(argv[2] if len(argv) > 2 else None, 3)
 
 
@@ -122,7 +123,14 @@ def main() -> None:
         new_state(n).b[0],
         sep="\t",
     )
-    print(running_totals(n))
+    scalers: list[Callable[[int], int]] = []
+    for factor in range(1, 4):
+
+        def scalers_function(x: int, *, factor: int = factor) -> int:
+            return x * factor
+
+        scalers.append(scalers_function)
+    print(running_totals(n), scalers[0](n), scalers[2](n), sep="\t")
     print(
         listed(["undo", "redo"]),
         OPERATIONS["add" if n > 1 else "multiply"](n, 4),

@@ -62,17 +62,14 @@ def pad(text: str, width: int = 4) -> str:
 
 def counters(n: int) -> int:
     made: list[Callable[[], int]] = []
+    for i in range(1, n + 1):
+        count: Cell[int] = Cell(i)
 
-    def make_made_function(count: Cell[int]) -> Callable[[], int]:
-        def made_function() -> int:
+        def made_function(*, count: Cell[int] = count) -> int:
             count.value += 1
             return count.value
 
-        return made_function
-
-    for i in range(1, n + 1):
-        count: Cell[int] = Cell(i)
-        made.append(make_made_function(count))
+        made.append(made_function)
     total = 0
     for counter in made:
         total += counter() * counter()

@@ -1,3 +1,5 @@
+"""Keys and values of several types. The recorded run has n = 1."""
+
 from __future__ import annotations
 
 import operator
@@ -50,7 +52,6 @@ class Copy(list[str]):
     count_: int
 
 
-# Keys and values of several types. The recorded run has n = 1.
 part = to_integer(argv[1])
 n = to_integer(argv[2])
 
@@ -210,7 +211,7 @@ def defaults() -> None:
         assert i is not None
         return i if i < 2 else None
 
-    sometimes: Table = expect(
+    sometimes = expect(
         setmetatable(new_table(), index_record(__index=to_lua(index_function))), Table
     )
     lua_print(sometimes[n])

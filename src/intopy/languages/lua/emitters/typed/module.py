@@ -42,6 +42,7 @@ def emit_module(emitter: Spelling) -> ast.Module:
     emitter.frame = emitter.module_frame = Frame(chunk.main, names)
     emitter.scope = Scope({})
     emitter.storage[chunk.environment.variable] = Storage("_ENV")
+    _take_heading(emitter)
     head, tail = _split(emitter, chunk.main.body)
     _name_variables(emitter, head)
     _find_early_import(emitter, head + tail)
@@ -61,6 +62,17 @@ def emit_module(emitter: Spelling) -> ast.Module:
     if main is not None:
         body += (main, _start(emitter, main.name))
     return _assemble(emitter, body)
+
+
+def _take_heading(emitter: Spelling) -> None:
+    """A script's first comment would otherwise end up below classes, or in `main`."""
+    chunk = emitter.chunk
+    match chunk.main.body:
+        case [ir.Comment(text=str(text)), ir.Declare(value=ir.Expression()), *_] if (
+            emitter.module.is_script and not chunk.docstring
+        ):
+            chunk.docstring = text.strip()
+            del chunk.main.body[0]
 
 
 def _split(emitter: Spelling, body: Body) -> tuple[Body, Body]:

@@ -143,14 +143,17 @@ def define_class(emitter: Spelling, node: linked.DefineClass) -> None:
     body += members_code
     if cls.hides_tostring and "__tostring" not in cls.methods:
         body.append(_refusing_str(emitter))
+    unseen: list[ast.stmt] = []
     for name, signature in layout.abstract.items():
         if not any(name in layouts[each].abstract for each in cls.ancestry[1:]):
             declaration = _abstract(emitter, name, signature.find())
             if any(len(each.bases) > 1 for each in layout.family):
                 # At run time it would hide the method of a later base.
-                guard = emitter.imports.use("typing", "TYPE_CHECKING")
-                declaration = ast.If(guard, [declaration], [])
-            body.append(declaration)
+                unseen.append(declaration)
+            else:
+                body.append(declaration)
+    if unseen:
+        body.append(ast.If(emitter.imports.use("typing", "TYPE_CHECKING"), unseen, []))
     if cls.docstring and (text := docstring(cls.docstring)):
         body[:0] = [text, blank_line()]
     emitter.hidden, emitter.in_class, emitter.line = hidden, False, node.line

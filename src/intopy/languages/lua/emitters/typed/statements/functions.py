@@ -117,7 +117,15 @@ def define(emitter: Spelling, node: ir.Define) -> None:
         for each in function.captured
         if each is not own and each in used and each in emitter.storage
     ]
-    made = Type(FUNCTION, function=emitter.types.signature_of(function))
+    signature = emitter.types.signature_of(function)
+    if not (signature.is_escaped or signature.is_dynamic or own in used):
+        # A default keeps this iteration's value.
+        definition.args.kwonlyargs = parameters
+        definition.args.kw_defaults = [build.name(each.arg) for each in parameters]
+        emitter.out.statements.append(mark(definition))
+        emitter.closures[function] = build.name(name)
+        return
+    made = Type(FUNCTION, function=signature)
     result = type_names.annotation(emitter, made)
     maker, emitter.closures[function] = factory(
         names.fresh(f"make_{name}"), definition, parameters, result, mark

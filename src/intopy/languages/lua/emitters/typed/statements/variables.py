@@ -9,7 +9,7 @@ from intopy.emit import build
 from intopy.languages.lua.emitters.plain.context import Storage
 from intopy.languages.lua.emitters.plain.variables import place_of
 from intopy.languages.lua.emitters.typed import exports, references
-from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
+from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed, is_path
 from intopy.languages.lua.emitters.typed.conversions import as_seen, needs_no_conversion
 from intopy.languages.lua.emitters.typed.package import BUILTINS
 from intopy.languages.lua.emitters.typed.type_names import (
@@ -187,14 +187,23 @@ def assign_to(
     _emit_assignment(emitter, target, emitter.typed(node), declared, None)
 
 
+def _may_be_narrowed(emitter: Spelling, code: ast.expr) -> bool:
+    is_temporary = type(code) is ast.Name and code not in emitter.code_types
+    return is_path(code) and not is_temporary
+
+
 def _shows_type(emitter: Spelling, holder: Holder, value: Typed) -> bool:
     """Whether a variable needs no annotation if this is its first value."""
     declared = declared_type(emitter, holder)
-    return (
-        value.is_evident
-        and key_of(value.type) == key_of(declared)
-        and not exports.global_needs_annotation(emitter, holder, declared)
+    # Its check names the type, unless mypy's narrowing makes the check needless.
+    is_checked = (
+        value.type.is_dynamic
+        and not declared.is_dynamic
+        and not _may_be_narrowed(emitter, value.code)
     )
+    return (
+        is_checked or value.is_evident and key_of(value.type) == key_of(declared)
+    ) and not exports.global_needs_annotation(emitter, holder, declared)
 
 
 def bind(emitter: Spelling, holder: Holder, value: Typed, is_new: bool) -> None:

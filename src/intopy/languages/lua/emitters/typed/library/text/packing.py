@@ -86,6 +86,12 @@ def _unpack(call: Call) -> Typed | Packed | None:
     are_integers = all(each == AN_INTEGER for each in types)
     if layout is None or wanted is None and len(types) > 1 and not are_integers:
         return None
+    is_unsure = len(call.nodes) > 2 and strings.bounds(call, 2).low <= 0
+    if is_unsure and len(types) == 1:
+        helper = "unpack_integer" if are_integers else "unpack_float"
+        place = strings.string(call, 1), operators.number(emitter, call.nodes[2]).code
+        code = emitter.support(helper, _format(layout), *place)
+        return Packed(code, values_of(*types, AN_INTEGER), "tuple")
     part, following = _window(call, layout.size)
     data = build.method_call(part, "encode", ast.Constant("latin-1"))
     function = emitter.standard("struct", "unpack")
