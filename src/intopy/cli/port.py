@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import shlex
 import sys
@@ -11,6 +12,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from intopy.cli.common import add_search_option, language_of, positive, say, show
 from intopy.languages import registry
 from intopy.runtime.dependencies import PATH_VARIABLE, search_path
+from intopy.runtime.pausing import collector_paused
 
 SUMMARY = "turn a Lua project into a typed Python package"
 EXAMPLES = """\
@@ -74,7 +76,7 @@ def execute(options: Namespace) -> int:
         os.environ[PATH_VARIABLE] = os.pathsep.join(map(os.path.abspath, search_path()))
     start = time.monotonic()
     try:
-        with timed_status() as show_status:
+        with timed_status() as show_status, collector_paused():
 
             def explain(text: str) -> None:
                 if options.verbose:
@@ -98,6 +100,8 @@ def execute(options: Namespace) -> int:
                     explain,
                 )
             )
+            # The process is ending, so the last translation need not be collected.
+            gc.freeze()
     except Unmendable as failure:
         print(failure.details, file=sys.stderr)
         say(f"{failure}; nothing was written")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 from intopy.languages.lua.inferred.control import Control
+from intopy.languages.lua.inferred.journal import NotedSet
 from intopy.languages.lua.inferred.layouts import Layouts
 from intopy.languages.lua.inferred.structures import Shape, Signature
 from intopy.languages.lua.inferred.types import NEVER, Slot, Type, Values
@@ -55,7 +56,7 @@ class Typing:
     callees: dict[ir.Expression, Signature] = field(default_factory=dict)
     library_calls: dict[ir.Call, LibraryCall] = field(default_factory=dict)
     # Reads that must give nil for what is missing. Any other may raise.
-    optional: set[ir.Expression] = field(default_factory=set)
+    optional: set[ir.Expression] = field(default_factory=NotedSet)
     list_stores: dict[ir.Store, ListStore] = field(default_factory=dict)
     # Arithmetic that may overflow: it wraps, or else grows.
     wrapped: set[ir.Arithmetic] = field(default_factory=set)

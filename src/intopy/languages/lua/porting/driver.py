@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -99,6 +100,8 @@ class LuaPorter:
 
     def translate(self, demoted: frozenset[Cause]) -> Draft:
         project = self._project
+        if self._setbacks:
+            gc.collect()  # What the last translation left, if the collector is off.
         with collector_paused():
             if all(Cause(file, "module") in demoted for file in project.modules):
                 outcome = Outcome()

@@ -155,10 +155,12 @@ def infer(
     return walker
 
 
-def _solve(walker: Walker) -> None:
+def _solve(walker: Walker) -> bool:
+    """Walks all, and then the worklist. Only if the first walk changed nothing is the
+    result certain, and then this gives True."""
     control, is_whole = walker.typing.control, True
-    for _ in range(_MOST_WALKS):
-        walker.has_changed, was_patient = False, walker.is_patient
+    while walker.worklist.walks < _MOST_WALKS:
+        walker.has_changed = False
         walker.worklist.start_walk(is_whole)
         if is_whole:
             _walk_all(walker)
@@ -169,16 +171,19 @@ def _solve(walker: Walker) -> None:
             graph = CallGraph(walker)
             generators.propagate(walker, graph)
             errors.propagate(walker, graph)
+        if not (walker.has_changed or is_whole):
+            # A conclusion is for good, so it must not rest on the worklist alone.
+            walker.worklist.start_walk(is_whole=True)
+            settling.propagate(walker)
         if not walker.has_changed:
             errors.conclude(walker)
         if not walker.has_changed:
             settling.conclude(walker)
-        if is_whole and not walker.has_changed:
-            break
-        is_whole = not walker.has_changed or walker.is_patient != was_patient
-    else:
-        cause = Cause(walker.module.file, "module")
-        raise Unportable(cause, "its types never settled", "report it as a bug")
+        if not walker.has_changed:
+            return is_whole
+        is_whole = False
+    cause = Cause(walker.module.file, "module")
+    raise Unportable(cause, "its types never settled", "report it as a bug")
 
 
 def _prepare(walker: Walker) -> None:

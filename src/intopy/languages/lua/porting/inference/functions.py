@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from intopy.languages.lua.inferred.journal import READ
 from intopy.languages.lua.inferred.structures import Parameter, Signature
 from intopy.languages.lua.inferred.types import (
     A_NIL,
@@ -76,10 +75,8 @@ def walk_function(walker: Walker, function: ir.Function) -> None:
         return
     if function not in walker.own_nodes:
         walker.own_nodes[function] = own_nodes(function.body)
-    with walker.worklist.walking(function):
+    with walker.worklist.doing(function):
         walker.typing.dynamic.difference_update(walker.own_nodes[function])
-        # For the reads among them, which may become optional.
-        READ.update(walker.own_nodes[function])
         _walk_body(walker, function)
 
 

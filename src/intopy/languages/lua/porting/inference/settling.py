@@ -77,12 +77,15 @@ def signatures_of(walker: Walker) -> list[Signature]:
 
 def propagate(walker: Walker) -> None:
     """The rules that can only add to what is known, so they follow every walk."""
-    for shape in shapes_of(walker):
+    worklist = walker.worklist
+    for shape in filter(worklist.is_due, shapes_of(walker)):
         walker.culprit = shape
-        _check_shape(walker, shape)
-    for signature in signatures_of(walker):
+        with worklist.doing(shape):
+            _check_shape(walker, shape)
+    for signature in filter(worklist.is_due, signatures_of(walker)):
         walker.culprit = signature
-        _check_signature(walker, signature)
+        with worklist.doing(signature):
+            _check_signature(walker, signature)
     for cls in walker.program.classes:
         walker.culprit = cls
         _check_class(walker, cls)
@@ -221,7 +224,7 @@ def _check_exports(walker: Walker, module: linked.Module) -> None:
 def conclude(walker: Walker) -> None:
     """The rules that rest on what was not found, so they wait until nothing changes."""
     if walker.is_patient:
-        walker.is_patient, walker.has_changed = False, True
+        walker.end_patience()
         return
     seeding.seed(walker, signatures_of(walker))
     if not walker.has_changed:

@@ -36,8 +36,8 @@ def library(walker: Walker, node: ir.Library) -> Type:
 def read(walker: Walker, node: ir.Read) -> Type:
     is_environment = node.local is walker.module.chunk.environment
     value = DYNAMIC if is_environment else walker.read(node.local)
-    is_union = sum(value.may_be(kinds) for kinds in KINDS_NAMED.values()) > 1
-    if is_union and walker.line in walker.record.faults.get(walker.module.file, ()):
+    has_failed = walker.line in walker.record.faults.get(walker.module.file, ())
+    if has_failed and sum(map(value.may_be, KINDS_NAMED.values())) > 1:
         # Only the exact form of an operation fails in a way that `pcall` catches.
         walker.escape(value)
         return DYNAMIC

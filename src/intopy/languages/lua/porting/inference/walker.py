@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from intopy.languages.lua.annotations import Annotations
+from intopy.languages.lua.inferred.journal import CHANGED, READ
 from intopy.languages.lua.inferred.origins import dynamic_from, origin_of, traced_to
 from intopy.languages.lua.inferred.structures import Parameter, Shape, Signature
 from intopy.languages.lua.inferred.types import (
@@ -122,8 +123,7 @@ class Walker(Solver):
         self.annotations: Mapping[str, Annotations] = {}
         self.annotated: dict[ir.Local | str, Type] = {}
         self.owners: dict[ir.Statement, ir.Function] = {}
-        # Until types first stop growing, a member that is missing may yet turn up.
-        self.is_patient = True
+        self._is_patient = True
         # Calls that are whole statements, or all that a `return` gives.
         self.dropped_calls: set[ir.Expression | None] = set()
         # Those of the first kind.
@@ -139,6 +139,16 @@ class Walker(Solver):
         self.filled: set[ir.Expression] = set()
         self.argument_checks = ArgumentChecks(program)
         self.line = 0
+
+    @property
+    def is_patient(self) -> bool:
+        """Until types first stop growing, a member that is missing may yet turn up."""
+        READ.add(self)
+        return self._is_patient
+
+    def end_patience(self) -> None:
+        CHANGED.add(self)
+        self._is_patient, self.has_changed = False, True
 
     def type_of(self, node: ir.Expression) -> Type:
         """Walks an expression, and gives the type of its first value."""

@@ -1,4 +1,7 @@
-"""Which functions to walk again, because something that they read has changed."""
+"""What to walk or check again, because something that it read has changed.
+
+A task is a function to walk, or a shape or signature to check.
+"""
 
 from __future__ import annotations
 
@@ -7,36 +10,37 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from intopy.languages.lua.inferred.journal import CHANGED, READ
-from intopy.languages.lua.ir import nodes as ir
 
 
 class Worklist:
     def __init__(self) -> None:
-        # Whether the present walk covers every function.
-        self.is_whole = True
-        self._stale: set[ir.Function] = set()
-        self._walked: set[ir.Function] = set()
-        self._readers: dict[object, set[ir.Function]] = defaultdict(set)
-        self._reader: ir.Function | None = None
+        self.walks = 0
+        self._is_whole = True
+        self._up_to_date: set[object] = set()
+        self._done: set[object] = set()
+        self._readers: dict[object, set[object]] = defaultdict(set)
+        self._reader: object = None
 
     def start_walk(self, is_whole: bool) -> None:
-        self._read_journal()
-        self.is_whole = is_whole
-        self._walked.clear()
+        """In a whole one, every task is due."""
+        self._is_whole, self.walks = is_whole, self.walks + 1
+        self._done.clear()
 
-    def is_due(self, function: ir.Function) -> bool:
-        """One walk takes each function once at most."""
-        if READ or CHANGED:
+    def is_due(self, task: object) -> bool:
+        """One walk takes each task once at most."""
+        if CHANGED:
             self._read_journal()
-        is_wanted = self.is_whole or function in self._stale
-        return is_wanted and function not in self._walked
+        return (
+            self._is_whole or task not in self._up_to_date
+        ) and task not in self._done
 
     @contextmanager
-    def walking(self, function: ir.Function) -> Iterator[None]:
+    def doing(self, task: object) -> Iterator[None]:
         self._read_journal()
-        self._stale.discard(function)
-        self._walked.add(function)
-        outer, self._reader = self._reader, function
+        self._up_to_date.add(task)
+        self._done.add(task)
+        outer, self._reader = self._reader, task
+        READ.add(task)
         yield
         self._read_journal()
         self._reader = outer
@@ -46,6 +50,6 @@ class Worklist:
             for each in READ:
                 self._readers[each].add(self._reader)
         for each in CHANGED:
-            self._stale.update(self._readers.pop(each, ()))
+            self._up_to_date.difference_update(self._readers.pop(each, ()))
         READ.clear()
         CHANGED.clear()

@@ -28,9 +28,12 @@ _MOST_TRIES: Final = 5
 
 
 def with_generics(
-    start: Callable[[], Walker], solve: Callable[[Walker], None], failed: set[Site]
+    start: Callable[[], Walker], solve: Callable[[Walker], bool], failed: set[Site]
 ) -> Walker:
-    """Leaves out what has failed before, and adds what it tries in vain."""
+    """Leaves out what has failed before, and adds what it tries in vain.
+
+    `solve` says whether its result is certain. Only the one that is kept has to be.
+    """
     plain = start()
     solve(plain)
     planner, found = Planner(plain, failed), find_inspectors(plain)
@@ -50,17 +53,22 @@ def with_generics(
         for inspector in inspectors.values():
             take_values(walker, inspector)
         schemes = [Scheme(walker, plan) for plan in plans]
+        faults, is_certain = set[Site](), False
         try:
-            solve(walker)
+            while not (faults or is_certain):
+                is_certain, judge = solve(walker), Judge(walker.typing, schemes)
+                faults = judge.faults() or {
+                    site
+                    for site, it in inspectors.items()
+                    if not has_helped(walker, it)
+                }
         except Unportable:
             break
-        judge = Judge(walker.typing, schemes)
-        faults = judge.faults() or {
-            site for site, each in inspectors.items() if not has_helped(walker, each)
-        }
         if not faults:
             judge.give_records_parameters()
             return walker
         failed |= faults
     failed.update(tried)
+    while not solve(plain):
+        pass
     return plain
