@@ -10,7 +10,7 @@ start(interface=1, source="numbers_at_the_edges.lua", program=True)
 
 # Every pair of awkward numbers, through the operators and loops that take floats.
 huge = math.huge
-numbers = new_table(
+numbers: list[float] = [
     0,
     0.0,
     -0.0,
@@ -29,16 +29,16 @@ numbers = new_table(
     float_divide(0, 0),
     math.maxinteger,
     math.mininteger,
-)
+]
 
 
 def both_bits(a: Value = None, b: Value = None, *_: Value) -> Value:
     return bit_and(a, b)
 
 
-for a in each_value(ipairs, numbers):
+for a in numbers:
     line = new_table()
-    for b in each_value(ipairs, numbers):
+    for b in numbers:
         if b != 0 or math.type(a) == "float" or math.type(b) == "float":
             ok, bits = take(2, pcall(both_bits, a, b))
             text = concat(
@@ -55,15 +55,15 @@ for first in each_value(
     ipairs, new_table(1, -3, 0.5, math.maxinteger - 1, math.mininteger)
 ):
     for step in each_value(ipairs, new_table(1, -1, 0.25, -2.5)):
-        counts = new_table()
-        for limit in each_value(ipairs, numbers):
+        counts: list[str] = []
+        for limit in numbers:
             count = 0
             last: float | None = None
             for value in numeric_range(first, limit, step):
                 count, last = count + 1, value
                 if count == 5:
                     break
-            store(counts, raw_length(counts) + 1, f"{count}:{tostring(last)}")
-        print(table.concat(counts, " "))
+            counts.append(f"{count}:{tostring(last)}")
+        print(" ".join(counts))
 
-# intopy-map 3 22b17aae 21d3892a )wj2tc1jec6z6khc5p5e5b4opFe1Fc1ojF1fcczcc6F5sc5r4ucjc3z3ofp1n1ctlc1lciDcc |*_ENV|_ENV|a|b|its|oth_bits|constant ','|unts|field 'concat'|type'|or iterator 'for iterator'|global 'ipairs'|pcall'|rint'|tostring'|line|ocal 'a'|b'|its'|counts'|line'|text'|method 'gsub'|match'|numbers|text|aaaaabbacahbaijiabhihhhaiaaacaabccbagzagaqafaAaidieeaacdaea1rfcccaceccebaeekbccsearsjbgliameccebamccliamaciakeccmbaneec1mbaahahaqarsqaytecciavqaxwedgiaoiajmbgliamaaicliamaaeicehamicliamaciclaaacacacagiauiapaeiaoiajjaa2ddaaqbabtbakbtbwabbybeauahandabn1cajcBbbeasahalbebk2tajcBbbibj2tanamaBembma1katawbmbgnahbgnbqamcqesc1zaEcma2haaa2ha1ca1ebeaEaaaEagaxcabn1iandcbbbma1Bcebk1iamc1qbataCbiauajalbibh2oancBbbmajbmezbmbdzanc1bbbqaEbqbbzbuafbma2caaa2ca1raobia1aaaa1aagaz
+# intopy-map 3 d1bae530 9cec3b49 )ej2z1hec6n5Cc5jc4opFe1Fc1ojF1fcczcc6t5gc5f4icp3h2Ep1n1ctlc1bkBc |*_ENV|_ENV|a|b|its|oth_bits|constant ','|unts|field 'concat'|type'|or iterator 'for iterator'|global 'ipairs'|pcall'|rint'|tostring'|line|ocal 'a'|b'|its'|line'|text'|method 'gsub'|match'|numbers|text|aaaaabbacahbaijiabhihhaiaaacaabccbagyagaqafazaidieeaacdaea1kfcccacecceckbccsearsjbgleccebamcclaciakeccmbaneec1mbaahahaqarsqaxtecciauqawvedgiaoiajmbgliamaaicliamaaeiciclaciclaaacacacagiapaeiaojaa2ddaaqbabtbwabbybeauahandabn1cbeasahalbebk2tbibj2tanamaBembma1katawbmbgnahbgnbqamcqesc1zaEcma2haaa2ha1ca1ebeaEaaaEagaxcabnFandcbbbma1BcebkFamc1qbataCbiawbibh1wbmajbmezbmbdzanc1bbbqaEbqbbzbuafbma1kazaobiaxaaax

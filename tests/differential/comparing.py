@@ -110,7 +110,7 @@ def _compile(data, role, form, folder):
     if form == "recorded":
         # Only one program runs at a time, and those before it need no probes now.
         recording.probes.clear()
-        translation = translate_with_probes(Probes(), "p.lua", source, options)
+        translation = translate_with_probes(Probes(), "p.lua", None, source, options)
     else:
         translation = translate(source, options)
     if form == "plain":

@@ -24,6 +24,7 @@ from pathlib import Path
 
 import generated_programs
 import generated_speculation
+import generated_tables
 from comparing import LIMITED_FORMS, ROLES, compiled, limited_log, our_log, real_log
 from lupa.lua54 import LuaError
 from mutated_sources import is_valid, mutant
@@ -55,6 +56,8 @@ def program(seed):
     """Those that test speculation cost six times as much, so they are few."""
     if seed % 100 == 0:
         return generated_speculation.program(seed, 4, large_share=0.3).encode()
+    if seed % 4 == 3:
+        return generated_tables.program(seed).encode()
     generator = generated_speculation if seed % 25 == 0 else generated_programs
     return generator.program(seed).encode()
 

@@ -104,13 +104,19 @@ def test_an_imported_top_level_is_converted_once_it_ends(workspace):
     assert output_of(python("-c", code)).startswith("False : a Python list is not")
 
 
-def test_a_broken_proof_is_an_error(workspace):
-    source = """
-        local function label(options) return options.unit end
-        print(label {unit = "EDIT"})"""
+@pytest.mark.parametrize(
+    ("statements", "subject"),
+    [
+        ('print(label {unit = "EDIT", 1})', "as_string"),
+        ('print(label {unit = "EDIT"})', "Options.unit"),
+        ('local t = {unit = "m"} t.unit = "EDIT" print(label(t))', "Options.unit"),
+    ],
+)
+def test_a_broken_proof_is_an_error(workspace, statements, subject):
+    source = f"local function label(options) return options.unit end {statements}"
     edit(source, "main", "1 > 2")
     status, _, errors = python("main.py")
-    assert status == 1 and "as_string got a boolean value" in errors
+    assert status == 1 and f"{subject} got a boolean value" in errors
 
 
 @pytest.mark.parametrize("size", [1, 100_000])
@@ -125,3 +131,11 @@ def test_an_unedited_file_gets_no_checks(workspace):
         "import m, sys; print('intopy.runtime.lua.loader.edited_code' in sys.modules)"
     )
     assert output_of(python("-c", code)) == "False\n"
+
+
+def test_a_literal_that_goes_into_a_record_is_text(workspace):
+    source = """local cup = {drink = "EDIT", size = "small"}
+        cup.size = "EDIT" print(cup.drink, #cup.size)"""
+    assert "Cup(" in intopy.transpile(source)
+    edit(source, "p", '"thé"')
+    assert output_of(python("p.py")) == "thé\t4\n"

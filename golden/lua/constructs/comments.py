@@ -2,8 +2,15 @@
 
 """The opening comment describes the module."""
 
-from intopy.runtime.lua import as_integer, new_table, start
+from intopy.runtime.lua import start
+from intopy.runtime.lua.native import Record
 from intopy.runtime.lua.stdlib import print
+
+
+class Room(Record):
+    width: int
+    height: int
+
 
 start(interface=1, source="comments.lua", program=True)
 
@@ -20,11 +27,11 @@ def area(width: int, height: int) -> int:
     return width * height  # never negative
 
 
-room = new_table(
+room = Room(
     # Measured along the floor.
     width=4,
     height=3,  # less the alcove
 )
-print(area(as_integer(room.width), as_integer(room.height)))
+print(area(room.width, room.height))
 
-# intopy-map 3 ad7009d4 ff929c3d 2w1bexcFccoj |*_ENV|_ENV|area|global 'print'|local 'area'|room'|room|aaaaaahaacaabccbacdahaheeaaajfcccecmfcbcfbegebaeckiaeiafiagiaa1xdabjzjeavdabebahbebfaa1Caaa1Caga1vaqakayel
+# intopy-map 3 5bdbe5da f6a527de 2o1bexvccif |*_ENV|_ENV|area|global 'print'|local 'area'|room'|room|aaaaaahaacaabccbacdahaheeaaaifcccecmfcbcfbegakiaeiafiagpaa1xdabjzjeavdabebfaa1eaaa1eagaDafakamel

@@ -7,3 +7,4 @@ names[#names + 1] = "oak"
 for i, name in ipairs(names) do
   print(i, name:upper(), codes[200], point.x)
 end
+print(type(point), rawlen(names))

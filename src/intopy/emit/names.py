@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import ast
 import keyword
-from collections.abc import Container, Iterable
+import re
+from collections.abc import Container, Iterable, Sequence
+from typing import Final
 
 from intopy.emit import build
+
+_MAKING: Final = re.compile("^(new|make|create|build)|(^|_)init$|_new$")
 
 
 def legal(name: str) -> str:
@@ -14,6 +18,26 @@ def legal(name: str) -> str:
     if name.startswith("__") and name.endswith("__"):
         return f"{name.strip('_') or 'underscores'}_"
     return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def record_name(
+    holder: str, functions: Iterable[str], fields: Sequence[str], taken: Container[str]
+) -> str:
+    """A class name, from a variable that holds a record or functions that give one."""
+    own = _class_name(holder) if len(holder) > 2 else ""
+    name = "" if own in taken else own
+    if not name:
+        maker = next(filter(_MAKING.search, functions), "")
+        name = _class_name(_MAKING.sub("", maker))
+    if not name or name in taken:
+        keys = "_".join(fields[:2])
+        stem = _class_name(keys)
+        name = stem if len(keys) > 5 and stem else f"{own or stem}Record"
+    return f"{name}Record" if name in taken else name
+
+
+def _class_name(name: str) -> str:
+    return "".join(it.capitalize() for it in re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
 
 
 class Imports:

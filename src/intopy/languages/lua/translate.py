@@ -49,8 +49,9 @@ def lower_tree(
 
 def dump_ir(tree: Chunk, source: Source) -> str:
     """The IR from which optimised code is made, as text."""
-    chunk, _, _ = lower_tree(tree, source, Options(optimise=True, is_direct=True))
+    chunk, _, facts = lower_tree(tree, source, Options(optimise=True, is_direct=True))
     run_passes(chunk, True, None)
+    _use_native_tables(chunk, facts, True)
     return print_chunk(chunk)
 
 
@@ -68,6 +69,9 @@ def translate_tree(
     limits = options.limits
     is_optimised = options.optimise and (limits is None or limits.is_optimised)
     run_passes(chunk, is_optimised, limits)
+    # Limits and probes measure tables, and a fragment has no heading for classes.
+    if limits is None and instrument is None and not is_fragment:
+        _use_native_tables(chunk, facts, is_optimised)
     _check_clock(limits)
     emitter: PlainEmitter
     if options.is_readable:
@@ -87,6 +91,14 @@ def translate_tree(
     for scope in scopes.functions.values():
         del scope.variables, scope.upvalues, scope.assigned_upvalues
     return Translation(module, emitter.sites)
+
+
+def _use_native_tables(chunk: ir.Chunk, facts: Facts, is_optimised: bool) -> None:
+    if facts.has_private_tables:
+        # Most chunks have none, and needn't wait for this import.
+        from intopy.languages.lua.passes.native_tables import make_tables_native
+
+        make_tables_native(chunk, is_optimised)
 
 
 def _check_clock(limits: Limits | None) -> None:

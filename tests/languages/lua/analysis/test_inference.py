@@ -78,7 +78,7 @@ def kinds_of_x(text, role="main"):
         ("local t = {a = 1} t.a = 2.5 local x = t.a print(x)", NUMBER),
         ("local t = {} t.a = 1 local x = t.a print(x)", INTEGER | NIL),
         ("local t = any and {a = 1} or {} local x = t.a print(x)", INTEGER | NIL),
-        ("local t = {1.5, a = 'a'} local x = t[1] print(x)", FLOAT | NIL),
+        ("local t = {1.5, a = 'a'} local x = t[2] print(x)", FLOAT | NIL),
         (
             "local t = {a = 1} t['a' .. ''] = 'b' local x = t.a print(x)",
             INTEGER | STRING,

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Final, assert_never
 
 from intopy.analysis import ranges
-from intopy.languages.lua.analysis import statements
+from intopy.languages.lua.analysis import positions, statements
 from intopy.languages.lua.analysis.facts import AnyCall
 from intopy.languages.lua.analysis.library_calls import (
     LibraryCall,
@@ -34,6 +34,7 @@ from intopy.languages.lua.types.lattice import (
     FLOAT,
     FUNCTION,
     INTEGER,
+    NEVER,
     STRING,
     TABLE,
     TRUE,
@@ -186,7 +187,9 @@ def _index(analysis: Analysis, node: nodes.Index, table: TypeCell) -> TypeCell:
                 analysis.library[node] = member
                 return member_cell(member)
     if name is None:
-        return analysis.tables.read(table, key)
+        is_followed = analysis.is_whole_program and table is not ANY_CELL
+        position = positions.of_read(analysis, node) if is_followed else "anywhere"
+        return analysis.tables.read(table, key, position)
     return ANY_CELL if table is ANY_CELL else analysis.tables.slot(table, name)
 
 
@@ -319,16 +322,23 @@ def _unary(analysis: Analysis, node: nodes.Unary, operand: TypeCell) -> TypeCell
     return analysis.tables.slot(operand, Part.LENGTH)
 
 
+def _nil_if_several(count: Type) -> Type:
+    return NIL_CELL.type if count.kinds and count.high > 1 else NEVER
+
+
 def _construct(analysis: Analysis, node: nodes.Table) -> TypeCell:
     tables, fields = analysis.tables, node.fields
+    count = sum(field.key is None for field in fields)
     table = tables.construct(
-        {field.key.value for field in fields if type(field.key) is nodes.String}
+        {field.key.value for field in fields if type(field.key) is nodes.String},
+        count,
     )
-    count = 0
+    analysis.constructed.append(table)
     for field in fields:
         if field.key is None:
-            count += 1
-            tables.store_slot(table, Part.ITEMS, evaluate(analysis, field.value))
+            item = evaluate(analysis, field.value)
+            tables.store_slot(table, Part.ITEMS, item)
+            tables.irregular_if_nil(table, item)
             continue
         key, value = evaluate(analysis, field.key), evaluate(analysis, field.value)
         if type(field.key) is nodes.String:
@@ -342,6 +352,9 @@ def _construct(analysis: Analysis, node: nodes.Table) -> TypeCell:
             count += ranges.LONGEST
             for cell in (*tail.leading, tail.rest):
                 tables.store_slot(table, Part.ITEMS, cell)
+            if analysis.is_whole_program:
+                surplus = analysis.graph.derive(_nil_if_several, tail.size)
+                tables.irregular_if_nil(table, surplus)
         tables.store_slot(
             table, Part.KEYS, TypeCell(Type(INTEGER, *ranges.between(1, count)))
         )

@@ -8,6 +8,7 @@ from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY, ANY_RESULTS, Results, Type
+from intopy.languages.lua.types.tables import Position
 
 AnyCall = nodes.Call | nodes.MethodCall
 
@@ -21,6 +22,8 @@ class Facts:
 
     # Nothing can replace a library function while this chunk's code may run.
     is_whole_program: bool = False
+    # It is one, and some constructor's tables never escape.
+    has_private_tables: bool = False
     # An expression's (first) value at that point of the program.
     expressions: dict[nodes.Expression, Type] = field(default_factory=dict)
     # Every value that a variable ever holds.
@@ -37,6 +40,8 @@ class Facts:
     # Operations that run no metamethod and can't fail: indexings (to read or to
     # store) and `#` on a table that never has a metatable.
     raw_accesses: set[nodes.Index | nodes.Unary] = field(default_factory=set)
+    # Stores at a known place in a list. One that is "within" replaces an item.
+    positions: dict[nodes.Index, Position] = field(default_factory=dict)
     # In a whole program: expressions that are this member of the library, such as
     # "print", "math.pi" or "math.floor", and method calls that call one.
     library: dict[nodes.Expression, Member] = field(default_factory=dict)

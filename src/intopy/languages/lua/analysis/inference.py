@@ -17,6 +17,7 @@ from intopy.languages.lua.analysis.whole_program import Role
 from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types.constraint_graph import Part
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_RESULTS,
@@ -25,7 +26,7 @@ from intopy.languages.lua.types.lattice import (
     STRING,
 )
 from intopy.languages.lua.types.lists import to_results
-from intopy.languages.lua.types.tables import is_raw
+from intopy.languages.lua.types.tables import is_present, is_raw
 
 __all__ = ["Role", "infer"]
 
@@ -38,6 +39,8 @@ def infer(
     _collect_types(analysis, facts)
     _collect_functions(analysis, facts)
     _collect_operations(analysis, facts)
+    if facts.is_whole_program:
+        facts.has_private_tables = any(map(is_raw, analysis.constructed))
     facts.likely_library = predict_library(analysis)
     return facts
 
@@ -69,12 +72,12 @@ def _solve(
 
 def _collect_types(analysis: Analysis, facts: Facts) -> None:
     facts.expressions = {
-        node: value
+        node: value if cell.shape is None else cell.solved()
         for node, cell in analysis.cells.items()
         if (value := cell.type).kinds and value != ANY
     }
     facts.variables = {
-        variable: value
+        variable: cell.solved()
         for variable, cell in analysis.variable_cells.items()
         if (value := cell.type).kinds and value != ANY
     }
@@ -125,3 +128,11 @@ def _collect_operations(analysis: Analysis, facts: Facts) -> None:
             NIL | FLOAT
         ):
             facts.raw_accesses.add(target)
+    for target, position in analysis.positions.items():
+        shape, key = cell_of(target.table).shape, type_of(target.key)
+        if shape is None:
+            continue
+        if is_present(position, key, shape.slot(Part.FIRST_LENGTH).type):
+            facts.positions[target] = "within"
+        elif position not in ("anywhere", "within"):
+            facts.positions[target] = position

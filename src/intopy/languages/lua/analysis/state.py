@@ -22,7 +22,7 @@ from intopy.languages.lua.types.constraint_graph import (
 )
 from intopy.languages.lua.types.lists import CellList
 from intopy.languages.lua.types.operations import generalised
-from intopy.languages.lua.types.tables import Tables
+from intopy.languages.lua.types.tables import Position, Tables
 from intopy.syntax.depth import Descent
 
 Compound = nodes.Index | nodes.Call | nodes.MethodCall | nodes.Binary | nodes.Unary
@@ -40,6 +40,13 @@ class Assumptions(NamedTuple):
     follows_paths: bool = True
     # A function that is only ever called by name takes just what those calls pass.
     trusts_callers: bool = True
+
+
+class Bound(NamedTuple):
+    """A loop's variable is at most `#table + excess`."""
+
+    table: Variable
+    excess: int
 
 
 @dataclass(slots=True, eq=False)
@@ -108,9 +115,15 @@ class Analysis:
         self.assigned_globals: set[str] = set()
         # The call after a `for`'s `in` while it is walked, and each iteration's values.
         self.iterated: dict[nodes.Expression, CellList | None] = {}
+        # What `positions` has found: each filling store has its loop's variable.
+        self.bounds: dict[Variable, Bound] = {}
+        self.fills: dict[nodes.Index, Variable] = {}
+        self.positions: dict[nodes.Index, Position] = {}
+        self._first_uses: dict[Variable, int] = {}
 
         # What the passes after the walk look at, inner expressions first.
         self.compounds: list[Compound] = []
+        self.constructed: list[TypeCell] = []
         self.stores: list[nodes.Index] = []
         self.definitions: list[
             tuple[Variable | nodes.Name | nodes.Index, nodes.Expression]
@@ -118,6 +131,14 @@ class Analysis:
 
     def cell_of(self, expression: nodes.Expression) -> TypeCell:
         return self.cells.get(expression, ANY_CELL)
+
+    def first_use(self, variable: Variable) -> int:
+        """Where the source first names a variable, after declaring it."""
+        uses = self._first_uses
+        if not uses:
+            for name, meant in self.scopes.locals.items():
+                uses[meant] = min(name.start, uses.get(meant, name.start))
+        return uses[variable]
 
     def is_exposed(self, variable: Variable) -> bool:
         """Whether `debug` can read and change it, as some function's upvalue."""

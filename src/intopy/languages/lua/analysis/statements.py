@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final, assert_never
 
-from intopy.languages.lua.analysis import expressions, known_functions
+from intopy.languages.lua.analysis import expressions, known_functions, positions
 from intopy.languages.lua.analysis.narrowing import assume, require
 from intopy.languages.lua.analysis.paths import JoinPoint
 from intopy.languages.lua.analysis.state import Analysis, CurrentFunction
@@ -96,9 +96,9 @@ def _walk_statements(analysis: Analysis, statements: list[nodes.Statement]) -> N
             analysis.declare(variable, FUNCTION_CELL)
             expressions.evaluate(analysis, node.function)
         elif type(node) is nodes.NumericFor:
-            _numeric_for(analysis, node)
+            _numeric_for(analysis, node, statements, position)
         elif type(node) is nodes.GenericFor:
-            _generic_for(analysis, node)
+            _generic_for(analysis, node, statements, position)
         elif type(node) is nodes.While:
             _while(analysis, node)
         elif type(node) is nodes.Repeat:
@@ -148,9 +148,11 @@ def _assign(
             expressions.evaluate(analysis, target.key)
     values = expressions.evaluate_list(analysis, sources)
     analysis.definitions.extend(zip(targets, sources, strict=False))
-    for position, target in enumerate(targets):
-        if type(target) is nodes.Index:
-            _store(analysis, target, values.at(position))
+    stores = [(at, it) for at, it in enumerate(targets) if type(it) is nodes.Index]
+    for position, store in stores:
+        _store(analysis, store, values.at(position), len(stores) == 1)
+    for _, store in stores if analysis.fills else ():
+        positions.note_store(analysis, store)
     # Lua assigns from the right, which shows when a variable is named twice.
     for position in range(len(targets) - 1, -1, -1):
         target = targets[position]
@@ -169,13 +171,18 @@ def _assign_name(analysis: Analysis, target: nodes.Name, value: TypeCell) -> Non
         escape(value)
 
 
-def _store(analysis: Analysis, target: nodes.Index, value: TypeCell) -> None:
+def _store(
+    analysis: Analysis, target: nodes.Index, value: TypeCell, is_alone: bool
+) -> None:
     table = analysis.cell_of(target.table)
     analysis.stores.append(target)
     if type(target.key) is nodes.String:
         analysis.tables.store_slot(table, target.key.value, value)
     else:
-        analysis.tables.store(table, analysis.cell_of(target.key), value)
+        if analysis.is_whole_program and table is not ANY_CELL:
+            analysis.positions[target] = positions.of_store(analysis, target, is_alone)
+        position = analysis.positions.get(target, "anywhere")
+        analysis.tables.store(table, analysis.cell_of(target.key), value, position)
     if analysis.is_whole_program:
         require(analysis, target.table, expressions.INDEXABLE)
 
@@ -302,7 +309,9 @@ def _for(
     loop.close()
 
 
-def _numeric_for(analysis: Analysis, node: nodes.NumericFor) -> None:
+def _numeric_for(
+    analysis: Analysis, node: nodes.NumericFor, block: list[nodes.Statement], place: int
+) -> None:
     first = expressions.evaluate(analysis, node.first)
     limit = expressions.evaluate(analysis, node.limit)
     if node.step is None:
@@ -310,10 +319,14 @@ def _numeric_for(analysis: Analysis, node: nodes.NumericFor) -> None:
     else:
         step = expressions.evaluate(analysis, node.step)
     cell = analysis.graph.derive(operations.loop_variable, first, limit, step)
+    if analysis.is_whole_program:
+        positions.enter_loop(analysis, node, block, place)
     _for(analysis, [node.binding], [cell], node.body)
 
 
-def _generic_for(analysis: Analysis, node: nodes.GenericFor) -> None:
+def _generic_for(
+    analysis: Analysis, node: nodes.GenericFor, block: list[nodes.Statement], place: int
+) -> None:
     source = node.values[0]
     if len(node.values) == 1:
         analysis.iterated[source] = None
@@ -322,6 +335,8 @@ def _generic_for(analysis: Analysis, node: nodes.GenericFor) -> None:
     iteration = analysis.iterated.pop(source, None) or ANY_VALUES
     cells = [iteration.at(position) for position in range(len(node.bindings))]
     cells[0] = analysis.graph.only(cells[0], ~NIL)
+    if analysis.is_whole_program:
+        positions.enter_loop(analysis, node, block, place)
     _for(analysis, node.bindings, cells, node.body)
 
 

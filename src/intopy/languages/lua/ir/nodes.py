@@ -14,10 +14,12 @@ from intopy.languages.lua.types.lattice import Results, Type
 
 if TYPE_CHECKING:
     from intopy.emit.comments import ElementComments
+    from intopy.languages.lua.ir.forms import Form
     from intopy.languages.lua.primitives import Primitives
     from intopy.languages.lua.primitives.members import Member
     from intopy.languages.lua.primitives.operators import Operator, Strategy
     from intopy.languages.lua.scopes.variables import FunctionScope, Variable
+    from intopy.languages.lua.types.tables import Position
 
 # What evaluating an expression may do. The greatest among its parts holds for a whole.
 # Nothing, and it has the same value anywhere later in its statement.
@@ -132,6 +134,8 @@ class Chunk:
     # It shifts bits, so its integers are probably large.
     shifts_bits: bool
     docstring: str | None
+    # By its kind, each form that some of its tables have been given.
+    forms: dict[int, Form] = field(default_factory=dict)
 
 
 @dataclass(slots=True, eq=False)
@@ -473,6 +477,19 @@ class Entries(Expression):
 
 @final
 @dataclass(slots=True, eq=False)
+class Walk(Expression):
+    """What a `for` over a native list or dict iterates over."""
+
+    form: Form
+    container: Expression
+    gives: Literal["keys", "values", "both"]
+    # Nothing can change a dict while the loop runs.
+    is_undisturbed: bool
+    site: Site
+
+
+@final
+@dataclass(slots=True, eq=False)
 class Iterate(Expression):
     """The rows of any generic `for`, from a list of its iterator, state and control."""
 
@@ -605,6 +622,8 @@ class Store(Statement):
     hash_surcharge: int = 0
     # That of the field that the source assigns.
     span: Span | None = None
+    # Where the key falls in a list. If that is "within", it replaces an item.
+    position: Position = "anywhere"
 
 
 @final
@@ -657,7 +676,7 @@ class For(Statement):
 
     label: Label
     targets: list[Local | Temporary]
-    source: Range | Entries | Iterate
+    source: Range | Entries | Iterate | Walk
     body: list[Statement]
     cleanup: list[Statement]
 

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from typing import Final
 
 from intopy.emit.literals import string_literal
-from intopy.languages.lua.ir import linked
+from intopy.languages.lua.ir import linked, native
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.forms import FIRST_FORM, FORMS
 from intopy.languages.lua.ir.walking import Body, bodies, operands
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
@@ -84,6 +85,8 @@ def print_type(proven: Type) -> str:
         if rest & kinds == kinds:
             rest &= ~kinds
             names.append(name + _bounds(proven) if kinds == INTEGER else name)
+    if form := rest & FORMS:
+        names.insert(0, f"form {(form // FIRST_FORM).bit_length()}")
     return " | ".join(names) or "never"
 
 
@@ -124,6 +127,14 @@ def _details(node: ir.Expression | ir.Statement) -> list[str]:
             return [f"{node.amount} {node.resource}"]
         case ir.ChargeBySize():
             return [node.operation]
+        case native.New(form=form):
+            return [form.name or form.container, *node.names]
+        case native.Attribute() | native.Operation():
+            return [node.name]
+        case native.Item(is_present=True):
+            return ["present"]
+        case ir.Walk():
+            return [node.gives]
         case linked.Import() | linked.ModuleValue():
             return [node.module.file]
         case linked.NewObject():
@@ -170,6 +181,8 @@ class _Printer:
         match node:
             case ir.Declare():
                 return self._declared(node.local)
+            case native.Assign():
+                return ", ".join(map(self._value, node.targets))
             case ir.Assign():
                 return self._name(node.local)
             case ir.Save(temporary=temporary) | ir.CloseLoop(holder=temporary):
@@ -221,7 +234,8 @@ class _Printer:
                 + self._value(each.value)
                 for each in node.fields
             )
-        return ", ".join(map(self._value, operands(node)))
+        parts = node.values if type(node) is native.Assign else operands(node)
+        return ", ".join(map(self._value, parts))
 
     def _value(self, node: ir.Expression) -> str:
         match node:

@@ -7,7 +7,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any, Final, TypeAlias
 
-from intopy.languages.lua.ir import control, linked
+from intopy.languages.lua.ir import control, linked, native
 from intopy.languages.lua.ir import nodes as ir
 
 Body: TypeAlias = list[ir.Statement]
@@ -21,6 +21,11 @@ def _of_table(table: ir.NewTable) -> list[ir.Expression]:
 
 def _of_store(store: ir.Store) -> list[ir.Expression]:
     return [store.table, store.key, store.value]
+
+
+def _of_assignment(statement: native.Assign) -> list[ir.Expression]:
+    parts = (part for target in statement.targets for part in operands(target))
+    return [*statement.values, *parts]
 
 
 def _only(name: str) -> Callable[[Any], Sequence[ir.Expression]]:
@@ -63,6 +68,12 @@ _OPERANDS: Final[dict[type, Callable[[Any], Sequence[ir.Expression]]]] = {
     linked.NewObject: lambda new: [new.operand, *new.values],
     linked.BaseMethod: _only("receiver"),
     control.Assert: attrgetter("test", "message"),
+    native.New: attrgetter("values"),
+    native.Attribute: _only("record"),
+    native.Item: attrgetter("container", "key"),
+    native.Operation: attrgetter("operands"),
+    ir.Walk: _only("container"),
+    native.Assign: _of_assignment,
     linked.IsInstance: attrgetter("operand", "cls"),
 }
 _WITH_ONE_BODY: Final = (

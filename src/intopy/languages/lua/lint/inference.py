@@ -17,13 +17,13 @@ from intopy.languages.lua.scopes.variables import Scopes, Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.constraint_graph import ANY_CELL, TypeCell, escape
 from intopy.languages.lua.types.lists import ANY_VALUES
-from intopy.languages.lua.types.tables import Tables
+from intopy.languages.lua.types.tables import Position, Tables
 
 
 class _NamedFieldsOnly(Tables):
     """A loop over a list that is empty as yet reads nil, but never runs."""
 
-    def read(self, table: TypeCell, key: TypeCell) -> TypeCell:
+    def read(self, table: TypeCell, key: TypeCell, position: Position) -> TypeCell:
         escape(table)
         escape(key)
         return ANY_CELL

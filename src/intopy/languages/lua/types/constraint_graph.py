@@ -26,6 +26,7 @@ from intopy.languages.lua.types.lattice import (
     NIL,
     STRING,
     TABLE,
+    TableType,
     Type,
 )
 from intopy.languages.lua.types.operations import join, restrict
@@ -65,6 +66,13 @@ class TypeCell:
         # Without a shape, its tables are ones that unseen code may hold.
         self.shape: Shape | None = None
         self.escapes = False
+
+    def solved(self) -> Type:
+        """Its final type, which names the shape of tables that have not escaped."""
+        value, shape = self.type, self.shape
+        if shape is None or value.kinds & ~NIL != TABLE or shape.has_escaped:
+            return value
+        return shape.type_of(value.kinds)
 
 
 ANY_CELL: Final = TypeCell(ANY)
@@ -263,6 +271,9 @@ class Part(Enum):
     # Keys that are not strings, and the result of `#`.
     KEYS = auto()
     LENGTH = auto()
+    # How many items the constructors list, and nil too if a table is irregular: it may
+    # have a gap, or become shorter.
+    FIRST_LENGTH = auto()
 
     # An `Enum` hashes its name in Python code.
     __hash__ = object.__hash__
@@ -274,12 +285,23 @@ class Shape:
     Shapes form a union-find forest, and only a root's slots are current.
     """
 
-    __slots__ = ("_graph", "_has_escaped", "_parent", "_present", "_slots")
+    __slots__ = (
+        "_fewest",
+        "_graph",
+        "_has_escaped",
+        "_parent",
+        "_present",
+        "_slots",
+        "_types",
+    )
 
-    def __init__(self, graph: ConstraintGraph, present: set[str]) -> None:
+    def __init__(self, graph: ConstraintGraph, present: set[str], items: int) -> None:
         self._graph = graph
         # The fields that every one of the constructors sets.
         self._present = present
+        # The fewest items that any of them lists.
+        self._fewest = items
+        self._types: dict[int, TableType] = {}
         self._slots: dict[str | Part, TypeCell] = {}
         self._parent: Shape | None = None
         self._has_escaped = False
@@ -297,6 +319,15 @@ class Shape:
     def has_escaped(self) -> bool:
         return self._root()._has_escaped
 
+    def type_of(self, kinds: int) -> TableType:
+        types = self._root()._types
+        if not types:
+            identity = object()
+            for each in (TABLE, TABLE | NIL):
+                types[each] = TableType(each)
+                types[each].shape = identity
+        return types[kinds]
+
     def slot(self, key: str | Part) -> TypeCell:
         root = self if self._parent is None else self._root()
         if root._has_escaped:
@@ -309,6 +340,9 @@ class Shape:
         if key is Part.LENGTH:
             keys = self.slot(Part.KEYS)
             graph.watch(lambda: graph.add(cell, _border(keys.type)), keys)
+        elif key is Part.FIRST_LENGTH:
+            graph.add(cell, Type(INTEGER, self._fewest, self._fewest))
+            return cell
         elif key is Part.ANY_FIELD:
             graph.flow(self.slot(Part.EVERY_FIELD), cell)
             for field in self._fields():
@@ -355,6 +389,9 @@ class Shape:
         for name in sorted(self._present - other._present):
             graph.flow(NIL_CELL, self.slot(name))
         self._present &= other._present
+        if other._fewest < self._fewest:
+            self._fewest = fewest = other._fewest
+            graph.add(self.slot(Part.FIRST_LENGTH), Type(INTEGER, fewest, fewest))
         pairs = [(cell, self.slot(key)) for key, cell in other._slots.items()]
         other._parent = self
         for theirs, ours in pairs:

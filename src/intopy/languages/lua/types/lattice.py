@@ -40,6 +40,16 @@ class Type(NamedTuple):
         return bool(self.kinds & kinds)
 
 
+class TableType(Type):
+    """A table that no unseen code can reach, or maybe nil.
+
+    It equals the plain type, and an operation on types may forget its shape.
+    """
+
+    # One object for all the tables that share a `Shape`.
+    shape: object = None
+
+
 ANY: Final = Type(ANY_KIND)
 NEVER: Final = Type(0)
 ANY_INTEGER: Final = Type(INTEGER)

@@ -103,9 +103,9 @@ def to_results(values: CellList) -> Results | None:
     if not kinds:
         return None
     if most > _MAX_COUNT:
-        leading = tuple(cell.type for cell in values.leading)
+        leading = tuple(cell.solved() for cell in values.leading)
         results = Results(fewest, None, leading, values.rest.type)
     else:
-        leading = tuple(values.at(position).type for position in range(most))
+        leading = tuple(values.at(position).solved() for position in range(most))
         results = Results(fewest, most, leading, NIL_CELL.type)
     return None if NEVER in leading or results.rest == NEVER else results

@@ -6,6 +6,8 @@ Until then a table has no metatable, since passing it to `setmetatable` is an es
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
+from typing import Literal, TypeAlias
 
 from intopy.languages.lua.types.constraint_graph import (
     ANY_CELL,
@@ -24,12 +26,21 @@ from intopy.languages.lua.types.lattice import (
     FLOAT,
     INTEGER,
     LENGTH,
+    NEVER,
+    NIL,
     STRING,
     TABLE,
     USERDATA,
     Type,
 )
 from intopy.languages.lua.types.operations import join, restrict
+
+# What the syntax says of a key:
+#   within   it is at most the table's length, unless the table is irregular
+#   last     it is `#t`
+#   next     it is `#t + 1`
+#   filling  it is one more than the length, if no earlier turn of its loop stored nil
+Position: TypeAlias = Literal["anywhere", "within", "last", "next", "filling"]
 
 
 def _as_key(key: Type, _: Type) -> Type:
@@ -45,6 +56,23 @@ def is_raw(table: TypeCell) -> bool:
     return table.type.kinds == TABLE and shape is not None and not shape.has_escaped
 
 
+def is_present(position: Position, key: Type, first_length: Type) -> bool:
+    """Whether the table surely has an item under a key, as far as is known yet."""
+    if not key.kinds or not first_length.kinds:
+        return True
+    return (
+        key.kinds == first_length.kinds == INTEGER
+        and key.low > 0
+        and (position in ("within", "last") or key.high <= first_length.low)
+    )
+
+
+def _gap(position: Position, key: Type, value: Type, first_length: Type) -> Type:
+    """Nil if a store may make its table irregular."""
+    is_in_order = position == "filling" or is_present(position, key, first_length)
+    return NEVER if is_in_order and not value.may_be(NIL) else NIL_CELL.type
+
+
 class Tables:
     """Reads and stores, on whatever a cell turns out to hold."""
 
@@ -52,10 +80,11 @@ class Tables:
         self._graph = graph
         # The kinds, tables aside, for which indexing may run code rather than fail.
         self._with_metamethods = STRING | USERDATA if is_whole_program else ~TABLE
+        self._follows_lengths = is_whole_program
 
-    def construct(self, present: set[str]) -> TypeCell:
+    def construct(self, present: set[str], items: int) -> TypeCell:
         table = TypeCell(Type(TABLE))
-        table.shape = Shape(self._graph, present)
+        table.shape = Shape(self._graph, present, items)
         return table
 
     def _is_opaque(self, table: TypeCell, with_metamethods: int) -> bool:
@@ -123,7 +152,7 @@ class Tables:
         else:
             self._graph.watch(rule, key)
 
-    def read(self, table: TypeCell, key: TypeCell) -> TypeCell:
+    def read(self, table: TypeCell, key: TypeCell, position: Position) -> TypeCell:
         # A metamethod would receive the key.
         escape(key)
         if table.readers is None and table.shape is None:
@@ -131,13 +160,34 @@ class Tables:
         result = empty_cell()
 
         def connect(is_string: bool) -> None:
-            part = Part.ANY_FIELD if is_string else Part.ITEMS
-            self._graph.flow(self.slot(table, part), result)
+            values = self.slot(table, Part.ANY_FIELD if is_string else Part.ITEMS)
+            if is_string or not self._follows_lengths:
+                return self._graph.flow(values, result)
+            first_length = self.slot(table, Part.FIRST_LENGTH)
+
+            def rule() -> None:
+                found = values.type
+                if found != ANY and is_present(position, key.type, first_length.type):
+                    found = restrict(found, ~NIL)
+                self._graph.add(result, found, values.shape)
+
+            return self._graph.watch(rule, values, key, first_length)
 
         self._by_key(key, connect)
         return result
 
-    def store(self, table: TypeCell, key: TypeCell, value: TypeCell) -> None:
+    def irregular_if_nil(self, table: TypeCell, value: TypeCell) -> None:
+        """For a value that becomes an item."""
+        if self._follows_lengths and value.possible_kinds & NIL:
+            self.store_slot(table, Part.FIRST_LENGTH, self._graph.only(value, NIL))
+
+    def store(
+        self,
+        table: TypeCell,
+        key: TypeCell,
+        value: TypeCell,
+        position: Position = "anywhere",
+    ) -> None:
         escape(key)
         if table.readers is None and table.shape is None:
             escape(value)
@@ -150,6 +200,10 @@ class Tables:
                 self.store_slot(table, Part.ITEMS, value)
                 stored = self._graph.narrow(_as_key, key, NIL_CELL)
                 self.store_slot(table, Part.KEYS, stored)
+                if self._follows_lengths and position != "next":
+                    inputs = key, value, self.slot(table, Part.FIRST_LENGTH)
+                    gap = self._graph.derive(partial(_gap, position), *inputs)
+                    self.store_slot(table, Part.FIRST_LENGTH, gap)
 
         self._by_key(key, connect)
 

@@ -33,7 +33,7 @@ from intopy.runtime.cpython.frame_variables import (
 from intopy.runtime.lua.core.stack import CHUNK_KEY, STATE_KEY
 from intopy.runtime.lua.core.state import State
 from intopy.runtime.lua.core.threads import Thread, running_thread_state
-from intopy.runtime.lua.core.values import Boolean, Table
+from intopy.runtime.lua.core.values import Boolean, NativeRecord, Table
 
 # Gives what an object refers to.
 Reader: TypeAlias = Callable[[Any], Iterable[object]]
@@ -106,7 +106,7 @@ def reader_for(kind: type, state: State) -> Reader | None:
         return lambda entry: (entry.tb_next, entry.tb_frame)
     if issubclass(kind, Thread):
         return lambda it: (*get_referents(it), *own_frames(waiting_frame(it), state))
-    if kind is type or kind in _PARTS or issubclass(kind, Table):
+    if kind is type or kind in _PARTS or issubclass(kind, (Table, NativeRecord)):
         return get_referents
     if state.ports is not None and state.ports.owns(kind):
         return get_referents

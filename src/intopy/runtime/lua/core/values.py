@@ -142,6 +142,12 @@ class Watcher(Protocol):
     def class_after_use(self, hotness: int) -> type[Table]: ...
 
 
+class NativeRecord:
+    """The base of a whole program's records, which only that program's code can see."""
+
+    __slots__ = ()
+
+
 class Userdata:
     __slots__ = ("metatable", "__weakref__")
 

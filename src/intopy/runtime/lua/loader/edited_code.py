@@ -159,8 +159,11 @@ class _Checker(ast.NodeVisitor):
         functions = [it for it in nodes if isinstance(it, ast.FunctionDef)]
         self._give_values = _names_of_all(functions, _returns_to_lua)
         self._take_values = _names_of_all(functions, _takes_values)
+        self._records: set[str] = set()
         for node in nodes:
             match node:
+                case ast.ClassDef(name, [ast.Name("Record" | "LuaRecord")]):
+                    self._records.add(name)
                 case ast.Assign([ast.Name(name)], value) if self._is_lua(value):
                     self._take_values.add(name)
 
@@ -186,6 +189,11 @@ class _Checker(ast.NodeVisitor):
     def visit_Call(self, node: ast.Call) -> None:
         self.generic_visit(node)
         helper = self.helper(node)
+        if _called_name(node) in self._records:
+            for value in (*node.args, *(each.value for each in node.keywords)):
+                self._encode_text(value)
+            node.func = _check("lua_constructor", node.func)
+            return
         if helper.startswith("as_"):
             node.func = _check_function("as_proven", node.func)
             node.args.append(ast.copy_location(ast.Constant(helper[3:]), node))

@@ -18,6 +18,7 @@ from intopy.runtime.lua.core.values import (
     Boolean,
     Coroutine,
     Function,
+    NativeRecord,
     Results,
     Table,
     Userdata,
@@ -32,6 +33,8 @@ from intopy.runtime.lua.tables.traversal import raw_pairs
 
 # `inspect.CO_VARARGS`, which is slow to import.
 _HAS_STAR: Final = 4
+# What code relies on, by the annotation of a record's attribute.
+_KINDS: Final = {"int": "integer", "float": "number", "str": "string"}
 
 
 def lua_value(value: object) -> Value:
@@ -124,14 +127,28 @@ def lua_fields(fields: Mapping[str, object]) -> dict[Value, Value]:
 
 def as_proven(value: object, kind: str) -> Value:
     """Replaces `as_string` and its kin, whose type an edit may have made wrong."""
+    return _of_kind(value, kind, f"as_{kind}", "remove the call")
+
+
+def _of_kind(value: object, kind: str, subject: str, remedy: str) -> Value:
     checked, wanted = lua_value(value), kind.removeprefix("optional_")
     found = type_name(checked)
     is_integer = wanted == "integer" and type(checked) is int
     if found == wanted or is_integer or (checked is None and wanted != kind):
         return checked
-    raise fault(
-        f"as_{kind} got a {found} value; if an edit means that, remove the call"
-    )
+    raise fault(f"{subject} got a {found} value; if an edit means that, {remedy}")
+
+
+def lua_constructor(kind: Callable[..., object]) -> Callable[..., object]:
+    """For the class of a record."""
+
+    def construct(*arguments: object, **keywords: object) -> object:
+        record = kind(*arguments, **keywords)
+        for name, value in [*vars(record).items()]:
+            setattr(_CheckedRecord(record), name, value)
+        return record
+
+    return construct
 
 
 def lua_truth(value: object) -> object:
@@ -140,7 +157,7 @@ def lua_truth(value: object) -> object:
 
 
 def is_table(owner: object) -> bool:
-    return isinstance(owner, Table)
+    return isinstance(owner, (Table, NativeRecord))
 
 
 def lua_key(owner: object, key: object) -> object:
@@ -149,7 +166,33 @@ def lua_key(owner: object, key: object) -> object:
 
 def lua_target(owner: object) -> object:
     """The object itself, or for a table a proxy that converts what is stored."""
+    if isinstance(owner, NativeRecord):
+        return _CheckedRecord(owner)
     return _CheckedTable(owner) if isinstance(owner, Table) else owner
+
+
+class _CheckedRecord:
+    __slots__ = ("__record__",)
+
+    __record__: object
+
+    def __init__(self, record: object) -> None:
+        object.__setattr__(self, "__record__", record)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self.__record__, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        cls = type(self.__record__)
+        declared = cls.__annotations__.get(name)
+        stem, _, rest = getattr(declared, "__name__", str(declared)).partition(" | ")
+        if stem in _KINDS and rest in ("", "None"):
+            kind = "optional_" * bool(rest) + _KINDS[stem]
+            subject = f"{cls.__name__}.{name}"
+            value = _of_kind(value, kind, subject, "change its annotation")
+        elif not isinstance(value, (list, dict, NativeRecord)):
+            value = lua_value(value)
+        setattr(self.__record__, name, value)
 
 
 class _CheckedTable:

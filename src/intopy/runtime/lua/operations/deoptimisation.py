@@ -29,7 +29,13 @@ class Poison:
 
 
 POISON: Final = Poison()
-SPECULATION_ERRORS: Final = (TypeError, AttributeError, ArithmeticError, Deoptimise)
+SPECULATION_ERRORS: Final = (
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    IndexError,
+    Deoptimise,
+)
 # Whether the instruction at each offset that has been met is speculative.
 _speculative: Final[ByIdentity[CodeType, dict[int, bool]]] = ByIdentity()
 _speculative_by_id: Final = _speculative.by_id

@@ -13,6 +13,7 @@ from typing import Any, Final
 
 from intopy.languages.lua.emitters.fast import expressions, operands, speculation
 from intopy.languages.lua.emitters.fast.context import FunctionState, Speculating
+from intopy.languages.lua.emitters.fast.expressions import native
 from intopy.languages.lua.emitters.fast.statements import (
     appending,
     assignments,
@@ -25,6 +26,7 @@ from intopy.languages.lua.emitters.fast.terms import codes_of
 from intopy.languages.lua.emitters.plain import PlainEmitter
 from intopy.languages.lua.emitters.plain.context import StatementHandlers
 from intopy.languages.lua.emitters.plain.variables import clear_names
+from intopy.languages.lua.ir import native as native_ir
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body, assigned_by
 
@@ -66,6 +68,7 @@ _EXPANDED: Final[StatementHandlers] = {
     ir.Save: assignments.save,
     ir.Store: stores.store,
     ir.Unpack: assignments.unpack,
+    native_ir.Assign: native.assign,
 }
 
 

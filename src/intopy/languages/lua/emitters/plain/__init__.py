@@ -19,6 +19,7 @@ from intopy.languages.lua.emitters.plain import (
     loops,
     metering,
     module,
+    native,
     statements,
     strings,
     tables,
@@ -29,6 +30,7 @@ from intopy.languages.lua.emitters.plain.context import (
     ExpressionHandlers,
     StatementHandlers,
 )
+from intopy.languages.lua.ir import native as native_ir
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import operands
 
@@ -61,6 +63,11 @@ EXPRESSION_SPELLINGS: Final[Mapping[type, Spelling[ast.expr]]] = {
     ir.Spread: calls.spread,
     ir.Truth: logic.truth,
     ir.Wrap: arithmetic.wrap,
+    native_ir.Attribute: native.attribute,
+    native_ir.Item: native.item,
+    native_ir.New: native.new,
+    native_ir.Operation: native.operation,
+    ir.Walk: native.walk,
 }
 STATEMENT_SPELLINGS: Final[Mapping[type, Spelling[None]]] = {
     ir.Append: tables.append,
@@ -75,6 +82,7 @@ STATEMENT_SPELLINGS: Final[Mapping[type, Spelling[None]]] = {
     ir.Save: variables.save,
     ir.Store: tables.store,
     ir.Unpack: variables.unpack,
+    native_ir.Assign: native.assign,
 }
 
 

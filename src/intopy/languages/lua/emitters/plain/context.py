@@ -16,7 +16,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.scopes.variables import FunctionScope, Variable
-from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION
+from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, NIL, Type
 from intopy.runtime.limits import Limits
 from intopy.syntax.depth import Descent
 
@@ -42,7 +42,7 @@ BUILTINS: Final = frozenset(
     }
 )
 # Constants are named as if imported from here, since every scope avoids an import.
-_THIS_MODULE: Final = ""
+THIS_MODULE: Final = ""
 
 
 @dataclass(slots=True)
@@ -148,6 +148,11 @@ class Emitter:
     def helper(self, name: str, *arguments: ast.expr) -> ast.Call:
         return ast.Call(self.imports.use(RUNTIME, name), [*arguments], [])
 
+    def builtin(self, name: str) -> ast.expr:
+        """One too rare for `BUILTINS`. It is imported if a variable hides it."""
+        is_hidden = name in self.chunk.source_names or name in self.imports.generated
+        return self.imports.use("builtins" if is_hidden else THIS_MODULE, name)
+
     def library(self, member: Member) -> ast.expr:
         table, _, name = member.name.partition(".")
         node = self.imports.use(LIBRARY, legal(table))
@@ -162,7 +167,7 @@ class Emitter:
             while name in self.imports.origins or name in self.chunk.source_names:
                 number += 1
                 name = f"{hint}_{number}"
-            self.constants[key] = self.imports.use(_THIS_MODULE, name).id, make()
+            self.constants[key] = self.imports.use(THIS_MODULE, name).id, make()
         return build.name(self.constants[key][0])
 
     def name_of(self, temporary: ir.Temporary) -> str:
@@ -177,6 +182,10 @@ class Emitter:
         """A node's code, with a static type that covers what is proven of it."""
         return code
 
+    def held_as(self, node: ir.Expression, code: ast.expr, place: Type) -> ast.expr:
+        """The same, for a place that holds values of a type."""
+        return code
+
     def annotation(self, static: int) -> ast.expr | None:
         return None
 
@@ -186,6 +195,10 @@ class Emitter:
     def is_callable(self, node: ir.Expression) -> bool:
         """Whether Python may call it as it is."""
         return node.type.kinds == FUNCTION
+
+    def is_indexable(self, node: ir.Expression) -> bool:
+        """Whether Python may index a value that has a native form as it is."""
+        return not node.type.may_be(NIL)
 
     def own_names(self, scope: FunctionScope) -> set[str]:
         """The names of the source that a function's temporaries must avoid."""

@@ -69,8 +69,12 @@ def padded(
     emitter: Emitter, statement: ir.For, targets: list[ast.expr]
 ) -> list[ast.expr]:
     """Each entry is a key and a value, whether or not the loop takes both."""
-    if type(statement.source) is ir.Entries and len(statement.targets) == 1:
-        return [*targets, build.target(emitter.frame.names.discard())]
+    source, names = statement.source, emitter.frame.names
+    if type(source) is ir.Entries and len(statement.targets) == 1:
+        return [*targets, build.target(names.discard())]
+    if type(source) is ir.Walk and source.gives == "both" and len(targets) == 1:
+        # mypy gives it the type of the items.
+        return [*targets, build.target(names.fresh("_item"))]
     return targets
 
 

@@ -18,6 +18,7 @@ from intopy.emit.names import Namespace
 from intopy.languages.lua.emitters.plain import functions, metering
 from intopy.languages.lua.emitters.plain.context import (
     BUILTINS,
+    THIS_MODULE,
     Emitter,
     Frame,
     Storage,
@@ -65,7 +66,7 @@ def launching(emitter: Emitter) -> list[ast.stmt]:
 def add_heading(emitter: Emitter, module: ast.Module) -> None:
     """Puts the docstring, the imports and the constants first."""
     imports, constants = emitter.imports, emitter.constants.values()
-    imported = imports.origins.keys() - {name for name, _ in constants}
+    imported = {name for name, (at, _) in imports.origins.items() if at != THIS_MODULE}
     heading = imports.statements(imported)
     heading += [build.assign(name, value) for name, value in constants]
     if constants and emitter.chunk.is_module:

@@ -16,6 +16,7 @@ from intopy.languages.lua.emitters.readable import (
     calls,
     logic,
     module,
+    native,
     records,
     statements,
     statics,
@@ -25,6 +26,7 @@ from intopy.languages.lua.emitters.readable import (
     views,
 )
 from intopy.languages.lua.emitters.readable.context import Annotating
+from intopy.languages.lua.ir import native as native_ir
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.scopes.variables import FunctionScope
 
@@ -43,6 +45,7 @@ class ReadableEmitter(Annotating):
         ir.Method: calls.method,
         ir.NewTable: records.new_table,
         ir.Truth: logic.truth,
+        native_ir.New: native.new,
     }
     statements: ClassVar[StatementHandlers] = {
         **PlainEmitter.statements,

@@ -6,12 +6,16 @@ import ast
 from typing import Final, Literal
 
 from intopy.emit import build
+from intopy.emit.conditions import is_not_none
 from intopy.languages.lua.emitters.plain import PlainEmitter, logic
-from intopy.languages.lua.emitters.plain.context import BUILTINS, Storage
+from intopy.languages.lua.emitters.plain.context import BUILTINS, THIS_MODULE, Storage
+from intopy.languages.lua.emitters.plain.native import present
 from intopy.languages.lua.emitters.readable import statics
 from intopy.languages.lua.emitters.readable.narrowing import Narrowing
 from intopy.languages.lua.emitters.readable.statics import NARROWERS, NATIVE_BOOL, fits
+from intopy.languages.lua.ir import native
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.forms import FORMS, Form
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     BOOLEAN,
@@ -22,6 +26,7 @@ from intopy.languages.lua.types.lattice import (
     NIL,
     STRING,
     TABLE,
+    Type,
 )
 
 _TYPE_NAMES: Final = {
@@ -37,6 +42,20 @@ _TYPE_NAMES: Final = {
 _EVIDENT: Final = (ir.Constant, ir.Library, ir.Closure, ir.Method, ir.NewTable, ir.Box)
 
 
+def _native_static(node: ir.Expression) -> int:
+    match node:
+        case native.New():
+            return node.form.kind
+        case native.Attribute():
+            return statics.static_for(node.form.attributes[node.name])
+        case native.Item():
+            kinds = node.form.item.kinds | (0 if node.is_present else NIL)
+            return statics.static_for(Type(kinds))
+        case native.Operation():
+            return statics.static_for(node.result)
+    return ANY_KIND
+
+
 class Annotating(PlainEmitter):
     """An emitter whose code passes `mypy --strict`."""
 
@@ -48,6 +67,9 @@ class Annotating(PlainEmitter):
         self.unannotated: set[ir.Local] = set()
         # Each function's storages. The module's are those of its frame.
         self.storages_of: dict[ast.AST, dict[str, Storage]] = {}
+        for form in chunk.forms.values():
+            if form.name:
+                self.imports.use(THIS_MODULE, form.name)
 
     def static_of(self, node: ir.Expression) -> int:
         if node.is_unboxed:
@@ -70,7 +92,7 @@ class Annotating(PlainEmitter):
             return self.static_of(node.when_true) | self.static_of(node.when_false)
         if type(node) is ir.Choice:
             return self._choice_static(node)
-        return INTEGER if type(node) is ir.Wrap else ANY_KIND
+        return INTEGER if type(node) is ir.Wrap else _native_static(node)
 
     def result_static(self, call: ir.Expression, position: int) -> int:
         if type(call) is not ir.Call:
@@ -112,6 +134,8 @@ class Annotating(PlainEmitter):
         is_flag = proven.is_only(NIL | BOOLEAN) and proven.may_be(FALSE)
         if is_flag and self.static_of(node) & BOOLEAN:
             return build.compare(code, ast.Is(), self.runtime("true"))
+        if not proven.may_be(FALSE) and statics.is_optional(self.static_of(node)):
+            return is_not_none(code)
         return logic.test_of(self, node, code)
 
     def coerce(self, node: ir.Expression, code: ast.expr, static: int) -> ast.expr:
@@ -119,15 +143,24 @@ class Annotating(PlainEmitter):
             return code
         if static == BOOLEAN:
             return self.helper("boolean", self.test(node, code))
+        if form := self.chunk.forms.get(static):
+            return self._check(present(self, form, code), node, code, static)
         if static in NARROWERS:
             return self.narrowed(NARROWERS[static], node, code, static)
         return code
+
+    def held_as(self, node: ir.Expression, code: ast.expr, place: Type) -> ast.expr:
+        return self.coerce(node, code, statics.static_for(place))
 
     def narrowed(
         self, helper: str, node: ir.Expression, code: ast.expr, static: int
     ) -> ast.expr:
         """A call that gives a proven value a static type."""
-        call = self.helper(helper, code)
+        return self._check(self.helper(helper, code), node, code, static)
+
+    def _check(
+        self, call: ast.Call, node: ir.Expression, code: ast.expr, static: int
+    ) -> ast.expr:
         if type(code) is ast.Name and fits(self.static_of(node), static | NIL):
             self.narrowing.checks.add(call)
         return call
@@ -135,12 +168,23 @@ class Annotating(PlainEmitter):
     def annotation(self, static: int) -> ast.expr:
         if static == NATIVE_BOOL:
             return build.name("bool")
+        if form := self.chunk.forms.get(static & FORMS):
+            nil = [ast.Constant(None)] if static & NIL else []
+            return build.union([self._class_of(form), *nil])
         if not statics.is_shown(static):
             return self.runtime("Value")
         if static & FLOAT:
             static &= ~INTEGER
         names = [name for kind, name in _TYPE_NAMES.items() if static & kind]
         return build.union([*map(self._type_named, names)])
+
+    def _class_of(self, form: Form) -> ast.expr:
+        if form.container == "record":
+            return build.name(form.name)
+        item = self.annotation(statics.static_for(form.item))
+        if form.container == "dict":
+            item = build.tuple_of([build.name("str"), item])
+        return build.subscript(self.builtin(form.container), item)
 
     def _type_named(self, name: str) -> ast.expr:
         if name == "None":
@@ -155,6 +199,9 @@ class Annotating(PlainEmitter):
 
     def is_callable(self, node: ir.Expression) -> bool:
         return self.static_of(node) == FUNCTION
+
+    def is_indexable(self, node: ir.Expression) -> bool:
+        return not node.type.kinds & self.static_of(node) & NIL
 
     def parameter_static(self, signature: ir.Signature, position: int) -> int:
         return statics.of_parameter(signature, position)

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.plain import logic as plain
+from intopy.languages.lua.emitters.readable import native
 from intopy.languages.lua.emitters.readable.context import Annotating
 from intopy.languages.lua.emitters.readable.statics import widened
 from intopy.languages.lua.ir import nodes as ir
@@ -61,6 +62,8 @@ def _look_unequal(emitter: Annotating, node: ir.Equal, codes: list[ast.expr]) ->
     if left.is_unboxed or NIL in (emitter.static_of(left), emitter.static_of(right)):
         return False
     if _is_literal(left) and _is_literal(right):
+        return True
+    if native.may_be_narrowed(left) or native.may_be_narrowed(right):
         return True
     return any(
         not first & second & ~NIL

@@ -17,6 +17,7 @@ from intopy.emit.outlined_types import ScopeNode
 from intopy.emit.unused_names import clean_up_unused
 from intopy.languages.lua.emitters.plain import functions, module
 from intopy.languages.lua.emitters.plain.context import BUILTINS
+from intopy.languages.lua.emitters.readable import native
 from intopy.languages.lua.emitters.readable.context import Annotating
 from intopy.languages.lua.emitters.readable.standard import CURRENT
 from intopy.languages.lua.types.lattice import ANY_KIND
@@ -43,13 +44,26 @@ def top_level(emitter: Annotating, is_fragment: bool) -> list[ast.stmt]:
 def assemble(emitter: Annotating, body: list[ast.stmt]) -> ast.Module:
     whole = ast.Module(body, [])
     fit_limits(whole, emitter.sites, True, partial(_type_of, emitter))
+    whole.body[:0] = native.define_classes(emitter)
     module.add_heading(emitter, whole)
+    if emitter.chunk.forms:
+        _postpone_annotations(whole)
     emitter.narrowing.apply(whole)
     used = clean_up_unused(whole, emitter.imports.public | BUILTINS)
     origins = emitter.imports.origins.values()
     if "_ENV" not in used and all(source != CURRENT for source, _ in origins):
         _drop_environment(whole)
     return whole
+
+
+def _postpone_annotations(whole: ast.Module) -> None:
+    # Optimised code needs none of that package, and would wait for its import.
+    from intopy.emit.idioms.annotations import must_postpone
+
+    if must_postpone(whole, set()):
+        future = ast.ImportFrom("__future__", [ast.alias("annotations")], 0)
+        start = int(ast.get_docstring(whole, False) is not None)
+        whole.body[start:start] = future, blank_line()
 
 
 def _type_of(emitter: Annotating, scope: ScopeNode, name: str) -> ast.expr:

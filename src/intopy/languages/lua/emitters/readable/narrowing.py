@@ -78,7 +78,7 @@ class Narrowing:
 
     def _expression(self, node: ast.expr, known: Known) -> ast.expr:
         match node:
-            case ast.Call(args=[ast.Name(name) as variable]) if node in self.checks:
+            case ast.Call(args=[ast.Name(name) as variable, *_]) if node in self.checks:
                 return variable if name in known else node
             case ast.BoolOp():
                 for position, operand in enumerate(node.values):

@@ -13,7 +13,7 @@ from intopy.languages.lua.emitters.readable.context import Annotating
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import falls_through
 from intopy.languages.lua.scopes.variables import Variable
-from intopy.languages.lua.types.lattice import ANY_KIND
+from intopy.languages.lua.types.lattice import ANY_KIND, INTEGER, STRING
 
 
 def branches(emitter: Annotating, statement: ir.If) -> None:
@@ -35,23 +35,31 @@ def block(emitter: Annotating, statement: ir.Block) -> None:
 
 def for_loop(emitter: Annotating, statement: ir.For) -> None:
     node, targets = statement.source, statement.targets
-    # The static type of the first value of each iteration.
-    static = node.type.kinds
+    given = _statics_in(node)
     source = _values_only(emitter, statement)
     if source is None:
         source = emitter.value(node)
     else:
         assert isinstance(targets[0], ir.Local)
         _share_name(emitter, targets[0], "_", ANY_KIND)
-        targets, static = targets[1:], ANY_KIND
+        targets, given = targets[1:], []
     prologue, names = emitter.out.capture(
         lambda: [
-            _bind(emitter, target, ANY_KIND if position else static)
+            _bind(emitter, target, given[position] if given[position:] else ANY_KIND)
             for position, target in enumerate(targets)
         ]
     )
     places = loops.padded(emitter, statement, [*map(build.target, names)])
     loops.finish_for(emitter, statement, places, source, prologue)
+
+
+def _statics_in(source: ir.Expression) -> list[int]:
+    """The static types of the first values of each iteration."""
+    if type(source) is not ir.Walk:
+        return [source.type.kinds]
+    item = statics.static_for(source.form.item)
+    key = INTEGER if source.form.container == "list" else STRING
+    return [item] if source.gives == "values" else [key, item]
 
 
 def _values_only(emitter: Annotating, statement: ir.For) -> ast.expr | None:

@@ -1,6 +1,6 @@
 """Static types: what mypy can see of a value, which may be less than is proven of it.
 
-A static type is a set of kinds, or `NATIVE_BOOL`.
+A static type is a set of kinds, or `NATIVE_BOOL`. Each native form is a kind too.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.forms import FORMS
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     BOOLEAN,
@@ -47,7 +48,7 @@ def static_for(proven: Type, is_unboxed: bool = False) -> int:
     if proven.is_only(BOOLEAN):
         return NATIVE_BOOL if is_unboxed else BOOLEAN
     kinds = widened(proven.kinds)
-    return kinds if kinds in NARROWERS else ANY_KIND
+    return kinds if kinds in NARROWERS or kinds & FORMS else ANY_KIND
 
 
 def of_parameter(signature: ir.Signature, position: int) -> int:
@@ -76,6 +77,11 @@ def boxed(static: int) -> int:
 
 def fits(static: int, wanted: int) -> bool:
     return wanted == ANY_KIND or not static & ~wanted
+
+
+def is_optional(static: int) -> bool:
+    """Whether mypy needs a test for None to narrow it, whatever is proven."""
+    return bool(static & NIL) and static != ANY_KIND
 
 
 def is_shown(static: int) -> bool:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 from dataclasses import replace
+from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.plain import variables as plain
 from intopy.languages.lua.emitters.plain.context import Storage
-from intopy.languages.lua.emitters.readable import standard, strings, views
+from intopy.languages.lua.emitters.plain.native import present
+from intopy.languages.lua.emitters.readable import native, standard, strings, views
 from intopy.languages.lua.emitters.readable.context import Annotating
 from intopy.languages.lua.emitters.readable.statics import (
     NARROWERS,
@@ -20,6 +22,7 @@ from intopy.languages.lua.emitters.readable.statics import (
 )
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
+from intopy.languages.lua.ir.forms import FORMS
 from intopy.languages.lua.types.lattice import (
     ANY_KIND,
     FLOAT,
@@ -29,11 +32,17 @@ from intopy.languages.lua.types.lattice import (
     TABLE,
 )
 
+_LOOK_UPS: Final = (ast.Call, ast.Attribute, ast.Subscript)
+
 
 def save(emitter: Annotating, statement: ir.Save) -> None:
     held, code = statement.temporary, emitter.value(statement.value)
     is_first = statement.is_merged and held not in emitter.temporaries
     static = ANY_KIND if statement.is_merged else emitter.static_of(statement.value)
+    if held.type.kinds & FORMS:
+        static, is_first = held.type.kinds, held not in emitter.temporaries
+        code = emitter.coerce(statement.value, code, static)
+        is_first &= not _is_evident(static, code, static)
     annotation = emitter.annotation(static) if is_first else None
     emitter.emit(build.assign(emitter.name_temporary(held, static), code, annotation))
 
@@ -61,6 +70,9 @@ def declare(emitter: Annotating, statement: ir.Declare) -> None:
         storage = plain.allocate(emitter, local, TABLE)
         storage.is_view = True
         emitter.emit(build.assign(storage.name, code))
+    elif form := views.record_to_guard(emitter, local):
+        code = present(emitter, form, emitter.value(value))
+        _declare_as(emitter, local, value, form.kind, code)
     elif views.wants_callee(local):
         imported = standard.function(emitter, value)
         _declare_as(emitter, local, value, FUNCTION, imported).is_callee = True
@@ -85,7 +97,7 @@ def _static_from(
     emitter: Annotating, local: ir.Local, value: ir.Expression, static: int
 ) -> int:
     """Narrows or widens the static type of a constant that may be nil."""
-    if local.variable.is_assigned or not static & NIL:
+    if local.variable.is_assigned or not static & NIL or static & FORMS:
         return static
     evident = emitter.static_of(value)
     if evident != NIL and is_shown(evident):
@@ -107,6 +119,8 @@ def _declare_as(
     is_new = plain.claim(emitter, local, static)
     storage = plain.enter_scope(emitter, local)
     is_evident = imported or _is_evident(emitter.static_of(value), bare, static)
+    if native.may_be_narrowed(value):
+        is_evident = False
     if storage.is_cell:
         code, is_evident = emitter.helper("Cell", code), False
     annotation = emitter.annotation_of(storage) if is_new and not is_evident else None
@@ -117,10 +131,10 @@ def _declare_as(
 
 def _is_evident(given: int, code: ast.expr, static: int) -> bool:
     """Whether mypy would by itself give a variable this type, from a value's code."""
+    if static & FORMS:
+        return not static & NIL and isinstance(code, (ast.Name, *_LOOK_UPS))
     if static == ANY_KIND:
-        return given == ANY_KIND and isinstance(
-            code, (ast.Call, ast.Attribute, ast.Subscript)
-        )
+        return given == ANY_KIND and isinstance(code, _LOOK_UPS)
     if static == NUMBER:
         return bool(given & FLOAT)
     if static == FUNCTION:

@@ -12,9 +12,11 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.plain.context import Storage
+from intopy.languages.lua.emitters.plain.native import present
 from intopy.languages.lua.emitters.readable.context import Annotating
 from intopy.languages.lua.emitters.readable.statics import static_for
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.forms import Form
 from intopy.languages.lua.types.lattice import ANY_KIND, NIL, STRING, TABLE
 
 _INDEXINGS_FOR_A_SECOND_NAME: Final = 3
@@ -37,6 +39,15 @@ def wants_view(local: ir.Local) -> bool:
     )
 
 
+def record_to_guard(emitter: Annotating, local: ir.Local) -> Form | None:
+    """The same for a record that may be nil, whose view is `present(value)`."""
+    variable, form = local.variable, emitter.chunk.forms.get(local.type.kinds ^ NIL)
+    is_wanted = 1 < variable.indexings == variable.reads and not (
+        variable.is_assigned or variable.captured_by or emitter.frame.function.is_deep
+    )
+    return form if is_wanted and form and form.container == "record" else None
+
+
 def wants_callee(local: ir.Local) -> bool:
     """Whether it should hold `callee(value)`, as it is only ever called."""
     variable = local.variable
@@ -53,8 +64,12 @@ def guard_once(emitter: Annotating, local: ir.Local) -> None:
     storage = emitter.storage[variable]
     if not storage.static & NIL:
         return
+    if form := record_to_guard(emitter, local):
+        view = present(emitter, form, build.name(storage.name))
+        emitter.emit(build.assign(storage.name, view))
+        storage.static = form.kind
     # mypy carries only a parameter's narrowed type into the functions that capture it.
-    if (
+    elif (
         wants_view(local)
         and storage.static == ANY_KIND
         and (not variable.captured_by or local in function.parameters)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import keyword
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Final, TypeAlias
 
-from intopy.emit.names import legal
+from intopy.emit.names import legal, record_name
 from intopy.languages.lua.inferred.structures import Shape, Signature, is_recursive
 from intopy.languages.lua.inferred.typing import Typing
 from intopy.languages.lua.ir import linked
@@ -38,7 +37,6 @@ BUILTINS: Final = frozenset(
     | {"AssertionError", "NotImplementedError", "classmethod", "staticmethod"}
 )
 
-_MAKING: Final = re.compile("^(new|make|create|build)|(^|_)init$|_new$")
 _TYPE_NAMES: Final = ("Callable", "Cell", "Function", "Results", "Table", "Value")
 
 
@@ -90,28 +88,17 @@ class Package:
         home = min(shape.constructors.values(), key=self.ranks.__getitem__)
         taken = {*_TYPE_NAMES, *(cls.name for cls in self.program.classes)}
         taken |= home.chunk.source_names
-        keys = "_".join([key for key in shape.fields if isinstance(key, str)][:2])
-        own = _class_name(shape.name) if len(shape.name) > 2 else ""
-        name = "" if own in taken else own
-        name = name or _class_name(_MAKING.sub("", self._maker_of(shape, home)))
-        if not name or name in taken:
-            name = (
-                _class_name(keys)
-                if len(keys) > 5
-                else f"{own or _class_name(keys)}Record"
-            )
-        self._add(shape, home, f"{name}Record" if name in taken else name)
+        keys = [key for key in shape.fields if isinstance(key, str)]
+        name = record_name(shape.name, self._givers_of(shape, home), keys, taken)
+        self._add(shape, home, name)
 
-    def _maker_of(self, shape: Shape, home: linked.Module) -> str:
-        """The name of a function such as `new_state`, if one gives such tables."""
+    def _givers_of(self, shape: Shape, home: linked.Module) -> Iterator[str]:
+        """The names of the functions that give such tables."""
         for node in all_statements(home.chunk.main.body):
             if type(node) is ir.Define and node.function in self.typing.signatures:
-                owner = node.name
-                name = owner.variable.name if type(owner) is ir.Local else ""
                 results = self.typing.signature_of(node.function).returns
-                if _MAKING.search(name) and results.at(0).shape is shape:
-                    return name
-        return ""
+                if type(node.name) is ir.Local and results.at(0).shape is shape:
+                    yield node.name.variable.name
 
     def _add(self, definition: Definition, module: linked.Module, wanted: str) -> None:
         if definition in self.names:
@@ -132,10 +119,6 @@ class Package:
         while shared < min(len(folder), len(parts)) and folder[shared] == parts[shared]:
             shared += 1
         return "." * (len(folder) - shared + 1) + ".".join(parts[shared:])
-
-
-def _class_name(name: str) -> str:
-    return "".join(it.capitalize() for it in re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
 
 
 def attribute_name(key: str) -> str:

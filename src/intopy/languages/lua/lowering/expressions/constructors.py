@@ -28,7 +28,8 @@ def construct(lowering: Lowering, table: nodes.Table, hint: str) -> ir.NewTable:
     comments = lowering.comments_among(table.start, table.fields, table.end)
     checked = _checked_at_once(lowering, table.fields)
     parts = iter(_operands(lowering, table.fields, checked, hint))
-    node = ir.NewTable(A_TABLE, ir.PURE, [], ir.Site(table.line), None)
+    proven = lowering.facts.expressions.get(table, A_TABLE)
+    node = ir.NewTable(proven, ir.PURE, [], ir.Site(table.line), None)
     item_count, may_fail = 0, False
     for source in table.fields:
         first = next(parts)

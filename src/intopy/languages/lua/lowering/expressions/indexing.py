@@ -18,6 +18,7 @@ from intopy.languages.lua.lowering.operands import (
 )
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY
+from intopy.languages.lua.types.tables import Position
 
 
 @dataclass(slots=True)
@@ -31,6 +32,7 @@ class Place:
     # Whether Lua reads each of the two only when it stores.
     is_late: tuple[bool, bool] = (False, False)
     span: ir.Span | None = None
+    position: Position = "anywhere"
 
     def early_parts(self) -> list[ir.Expression]:
         """Those that Lua evaluates before the value that it stores."""
@@ -73,7 +75,8 @@ def place(lowering: Lowering, target: nodes.Index | nodes.Name) -> Place:
         table = earlier[0] if earlier else table
     is_raw = target in lowering.facts.raw_accesses
     description = describe(lowering, target.table)
-    return Place(table, key, description, is_raw, is_late, lowering.span(target))
+    span, position = lowering.span(target), lowering.facts.positions.get(target)
+    return Place(table, key, description, is_raw, is_late, span, position or "anywhere")
 
 
 def read(lowering: Lowering, expression: nodes.Index | nodes.Name) -> ir.Index:
@@ -156,6 +159,6 @@ def store(lowering: Lowering, field: Place, value: ir.Expression) -> ir.Store:
         order = "value_last"
     line = lowering.line
     site = ir.Site(line, (field.description,))
-    return ir.Store(
-        line, field.table, field.key, value, site, field.is_raw, order, span=field.span
-    )
+    node = ir.Store(line, field.table, field.key, value, site, field.is_raw, order)
+    node.span, node.position = field.span, field.position
+    return node

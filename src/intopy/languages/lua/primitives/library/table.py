@@ -13,7 +13,7 @@ from intopy.languages.lua.primitives.calls import (
     items_of,
 )
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.types.constraint_graph import Part, escape
+from intopy.languages.lua.types.constraint_graph import NIL_CELL, Part, escape
 from intopy.languages.lua.types.lattice import INTEGER, NEVER, NIL, TABLE, Type
 from intopy.languages.lua.types.lists import ANY_VALUES, CellList, exactly
 from intopy.languages.lua.types.operations import join, to_integer
@@ -30,10 +30,15 @@ def _type_insert(call: Call) -> CellList:
     values, table = call.values, call.values.at(0)
     key = call.graph.derive(_key_after, call.tables.slot(table, Part.LENGTH))
     if values.exact_count() != 3:
-        call.tables.store(table, key, values.at(1))
+        call.tables.store(table, key, values.at(1), "next")
     if values.exact_count() != 2:
-        call.tables.store(table, key, values.at(2))
+        call.tables.store(table, key, values.at(2), "filling")
     return exactly([])
+
+
+def _type_remove(call: Call) -> CellList:
+    call.tables.irregular_if_nil(call.values.at(0), NIL_CELL)
+    return exactly([items_of(call)])
 
 
 def _insert_parameters(declared: Parameters, call: WrittenCall) -> Parameters:
@@ -82,7 +87,7 @@ MEMBERS: Final = (
     Member("table.move", typing=_type_move, parameters=count_only),
     Member(
         "table.remove",
-        typing=lambda call: exactly([items_of(call)]),
+        typing=_type_remove,
         exposes="contents",
         has_doubtful_results=True,
     ),

@@ -14,12 +14,14 @@ from intopy.languages.lua.emitters.fast.expressions import (
     constructors,
     fused_arithmetic,
     logic,
+    native,
     strings,
     tables,
     value_lists,
 )
 from intopy.languages.lua.emitters.fast.terms import Term
 from intopy.languages.lua.emitters.plain import variables
+from intopy.languages.lua.ir import native as native_ir
 from intopy.languages.lua.ir import nodes as ir
 
 
@@ -78,4 +80,8 @@ _REDUCTIONS: Final[Mapping[type, Callable[[Speculating, Any], Term]]] = {
     ir.Truth: logic.truth,
     ir.Varargs: _stable,
     ir.Wrap: fused_arithmetic.wrap,
+    native_ir.Attribute: native.attribute,
+    native_ir.Item: native.item,
+    native_ir.New: native.new,
+    native_ir.Operation: native.operation,
 }

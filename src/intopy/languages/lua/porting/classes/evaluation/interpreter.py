@@ -158,9 +158,7 @@ class Interpreter(Operations):
                 return result
         return None
 
-    def _rows(
-        self, frame: Frame, source: ir.Range | ir.Entries | ir.Iterate
-    ) -> Iterator[Values]:
+    def _rows(self, frame: Frame, source: ir.Expression) -> Iterator[Values]:
         if type(source) is ir.Range:
             start, limit, step, *_ = *self._integers(frame, source.bounds), 1
             if not step:

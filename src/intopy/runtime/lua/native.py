@@ -1,0 +1,130 @@
+"""What generated code calls for the tables that are Python's lists, dicts and objects.
+
+A helper that takes None for a container fails on it as Lua's operation would on nil.
+Stored files depend on every name here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar, dataclass_transform
+
+from intopy.runtime.lua.core.values import NativeRecord
+from intopy.runtime.lua.helpers.access import fields
+from intopy.runtime.lua.helpers.value_loops import each_value
+from intopy.runtime.lua.library.sequences import insert
+from intopy.runtime.lua.operations.loops import ipairs
+from intopy.runtime.lua.operations.operators import length
+from intopy.runtime.lua.tables.constructors import new_table
+from intopy.runtime.lua.tables.traversal import raw_pairs
+from intopy.runtime.typed_lua.numerals import format_number
+
+T = TypeVar("T")
+
+# Indexing it raises Lua's error, so it may stand in for any container until then.
+_NIL: Any = fields(None)
+
+
+@dataclass_transform(eq_default=False)
+class Record(NativeRecord):
+    """Gives a class a dataclass's `__init__`. That module is slow to import."""
+
+    def __init_subclass__(cls) -> None:
+        names = [*cls.__annotations__]
+        listed = (f"{it}=cls.{it}" if it in vars(cls) else it for it in names)
+        stores = "".join(f"\n self.{name} = {name}" for name in names)
+        namespace: dict[str, object] = {"cls": cls}
+        exec(f"def __init__(self, {', '.join(listed)}):{stores or ' pass'}", namespace)
+        for name in vars(cls).keys() & names:
+            # CPython reads an attribute slowly if its class has one of the same name.
+            delattr(cls, name)
+        setattr(cls, "__init__", namespace["__init__"])  # noqa: B010
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(vars(self))})"
+
+
+def slotted_record(name: str, *attributes: str) -> type[NativeRecord]:
+    """For optimised code, which makes an empty object and then sets each attribute."""
+    return type(name, (NativeRecord,), {"__slots__": attributes})
+
+
+def filled(record: NativeRecord, /, **attributes: object) -> NativeRecord:
+    for name, value in attributes.items():
+        setattr(record, name, value)
+    return record
+
+
+def present(table: T | None, kind: type[T] | None = None) -> T:
+    """The table, or for nil what fails when indexed. `kind` is for type checkers."""
+    found: T = _NIL if table is None else table
+    return found
+
+
+def item_at(items: list[T] | None, key: int) -> T | None:
+    if items is None:
+        return present(items)[key]
+    return items[key - 1] if 0 < key <= len(items) else None
+
+
+def count_items(items: list[T] | None) -> int:
+    if items is None:
+        length(None)
+    return len(present(items))
+
+
+def items_in(items: list[T] | None) -> Iterable[T]:
+    """The values of `ipairs(items)`."""
+    failing: Any = items is None and each_value(ipairs, None)
+    return failing if items is None else items
+
+
+def insert_item(items: list[T] | None, item: T | None) -> None:
+    """`table.insert(items, item)`."""
+    if items is None:
+        insert(None, None)
+    elif item is not None:
+        items.append(item)
+
+
+def put_item(items: list[T] | None, key: int, item: T) -> None:
+    """For a key that is at most one past the end."""
+    if items is not None and key > len(items):
+        items.append(item)
+    else:
+        present(items)[key - 1] = item
+
+
+def remove_last(items: list[T]) -> T | None:
+    return items.pop() if items else None
+
+
+def remove_first(items: list[T]) -> T | None:
+    return items.pop(0) if items else None
+
+
+def join_items(items: Iterable[object], separator: str) -> str:
+    """`table.concat`, for strings and numbers."""
+    pieces = [format_number(it) if type(it) is float else f"{it}" for it in items]
+    return separator.join(pieces)
+
+
+def entry_at(entries: dict[str, T] | None, key: str) -> T | None:
+    return present(entries)[key] if entries is None else entries.get(key)
+
+
+def put_entry(entries: dict[str, T] | None, key: str, value: T | None) -> None:
+    if entries is None:
+        _NIL[key] = None
+    elif value is None:
+        entries.pop(key, None)
+    else:
+        entries[key] = value
+
+
+def entries_in(entries: dict[str, T]) -> Iterator[tuple[str, T]]:
+    """The rows of `pairs(entries)`, for a loop that may change the dict."""
+    table: Any = new_table()
+    table.hash_, table.cursor_, table.watch_ = entries, None, None
+    rows: Any = raw_pairs(table)
+    return rows  # type: ignore[no-any-return]  # a table's rows hold what its hash does
