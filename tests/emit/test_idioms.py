@@ -137,6 +137,7 @@ def test_a_form(before, after):
         "r = []\nfor k in range(a):\n assert len(r) == k\n r.append(g(r))",
         "r = [1]\nfor k in range(a):\n assert len(r) == k\n r.append(k)",
         "a.p.q = a.p.q + g()",
+        "g(f'\"{a}' + a['k'])",
         "c = 1; d = c",
         "a.p = 1; b.q = g()",
         "a[i] = 1; b.q = len(a)",

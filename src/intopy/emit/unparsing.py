@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import pairwise
 from typing import Final, TypeVar
 
 from intopy.emit import literals
@@ -22,6 +23,7 @@ _DEEPEST_EXPRESSION: Final = 80
 # The widths beyond which an f-string is split, and a line of it is full.
 _LONGEST_TEMPLATE: Final = 80
 _TEMPLATE_LINE: Final = 64
+_AFTER_BREAK: Final = re.compile(r"(?<=\n)(?=[^\n])")
 _OPERATIONS: Final = (
     ast.BinOp,
     ast.BoolOp,
@@ -121,7 +123,7 @@ def _literal(constant: ast.Constant) -> ast.expr:
         return _verbatim(literals.raw_literal(value))
     if isinstance(value, str):
         is_long = constant.kind == LINE_BY_LINE
-        parts = re.split(r"(?<=\n)(?=[^\n])", value) if is_long else [value]
+        parts = _AFTER_BREAK.split(value) if is_long else [value]
         return _verbatim(" ".join(map(literals.string_literal, parts)))
     if constant.kind == HEXADECIMAL and isinstance(value, int):
         return _verbatim(f"0x{value:02X}")
@@ -219,21 +221,20 @@ def _source_of(node: ast.AST) -> str:
 
 
 def _in_lines(string: ast.JoinedStr, quote: str) -> list[ast.JoinedStr]:
-    """Parts that each have a field, and end before one."""
-    lines = [string]
-    if len(_formatted(string, quote)) > _LONGEST_TEMPLATE:
-        lines = [ast.JoinedStr([])]
-        for part in string.values:
-            last = lines[-1].values
-            text = _formatted(ast.JoinedStr([*last, part]), quote)
-            has_field = any(type(it) is ast.FormattedValue for it in last)
-            if (
-                has_field
-                and type(part) is ast.FormattedValue
-                and len(text) > _TEMPLATE_LINE
-            ):
-                lines.append(ast.JoinedStr([]))
-            lines[-1].values.append(part)
+    """Parts that end after a line break, or before a field that would not fit."""
+    if len(_formatted(string, quote)) <= _LONGEST_TEMPLATE:
+        return [string]
+    parts: list[ast.expr] = []
+    for part in string.values:
+        texts = _AFTER_BREAK.split(_plain_text(part))
+        parts += map(ast.Constant, texts) if type(part) is ast.Constant else [part]
+    lines = [ast.JoinedStr(parts[:1])]
+    for before, part in pairwise(parts):
+        text = _formatted(ast.JoinedStr([*lines[-1].values, part]), quote)
+        is_full = type(part) is ast.FormattedValue and len(text) > _TEMPLATE_LINE
+        if is_full or _plain_text(before).endswith("\n"):
+            lines.append(ast.JoinedStr([]))
+        lines[-1].values.append(part)
     return lines
 
 

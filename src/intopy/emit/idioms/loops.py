@@ -42,7 +42,8 @@ def count_from_zero(block: list[ast.stmt], at: int, place: Place) -> int | None:
     is_hidden = any(
         type(it) is ast.arg and it.arg == counter.id for it in walk(loop.body)
     )
-    if is_hidden or len(uses) < len(reads_of(counter.id, *loop.body)):
+    others = len(reads_of(counter.id, *loop.body)) - len(uses)
+    if counter.id != "_" and (is_hidden or others):
         return None
     if type(loop.target) is ast.Tuple and any(
         type(it) is ast.Subscript
@@ -174,10 +175,14 @@ def enumerate_items(block: list[ast.stmt], at: int, place: Place) -> int | None:
                 before, after = body[:step], body[step + 1 :]
             case _:
                 continue
+        is_last = block is place.usage.scope.body and not reads_of(
+            name, *block[at + 1 :]
+        )
         if (
             place.usage.is_private(name)
-            and place.usage.stores[name] == 2
-            and len(reads_of(name, *body)) == place.usage.reads[name]
+            and name not in stored_in(loop.target, *before, *after)
+            and name not in names_in(loop.iter)
+            and (is_last or len(reads_of(name, *body)) == place.usage.reads[name])
             and not any(type(each) is ast.Continue for each in walk(before))
             and bool(reads_of(name, *before)) != bool(reads_of(name, *after))
         ):

@@ -25,7 +25,7 @@ def joined(facts: Facts, call: ast.Call, parts: list[ast.expr]) -> ast.expr | No
         return ast.Constant(
             "".join(str(it.value) for it in pieces if type(it) is ast.Constant)
         )
-    return template(facts, ast.JoinedStr(pieces))
+    return _whole(facts, pieces)
 
 
 def sum_of_text(facts: Facts, node: ast.BinOp) -> ast.expr:
@@ -42,15 +42,21 @@ def sum_of_text(facts: Facts, node: ast.BinOp) -> ast.expr:
             pieces.append(piece)
         else:
             return node
-    return template(facts, ast.JoinedStr(pieces))
+    return _whole(facts, pieces) or node
 
 
 def _piece(text: ast.expr) -> ast.expr | None:
     """Part of an f-string."""
     if type(text) is ast.Constant:
         return text if text.kind is None else None
-    is_simple = fits_a_field(text) and type(text) is not ast.Starred
-    return ast.FormattedValue(text, -1, None) if is_simple else None
+    return ast.FormattedValue(text, -1, None) if fits_a_field(text) else None
+
+
+def _whole(facts: Facts, pieces: list[ast.expr]) -> ast.expr | None:
+    fields = (each.value for each in pieces if type(each) is ast.FormattedValue)
+    if all(fits_a_field(each, pieces) for each in fields):
+        return template(facts, ast.JoinedStr(pieces))
+    return None
 
 
 def template(facts: Facts, node: ast.JoinedStr) -> ast.expr:

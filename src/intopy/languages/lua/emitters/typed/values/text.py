@@ -92,7 +92,7 @@ def joined(emitter: Spelling, pieces: Sequence[Piece]) -> ast.expr:
     terms: list[ast.expr] = []
     run: list[Piece] = []
     for piece in pieces:
-        if _suits_a_template(piece):
+        if _suits_a_template(piece, pieces):
             run.append(piece)
         else:
             terms += [*_template(emitter, run), _alone(emitter, piece)]
@@ -103,10 +103,10 @@ def joined(emitter: Spelling, pieces: Sequence[Piece]) -> ast.expr:
     return first
 
 
-def _suits_a_template(piece: Piece) -> bool:
+def _suits_a_template(piece: Piece, pieces: Sequence[Piece]) -> bool:
     if type(piece.code) is ast.Constant and not piece.spec:
         return piece.code.kind is None
-    return fits_a_field(piece.code)
+    return fits_a_field(piece.code, (each.code for each in pieces))
 
 
 def _alone(emitter: Spelling, piece: Piece) -> ast.expr:
