@@ -78,7 +78,10 @@ class Probes:
 
 
 def add_probes(file: str, probes: Probes, chunk: ir.Chunk) -> None:
-    _Prober(file, probes).function(chunk.main)
+    prober, main = _Prober(file, probes), chunk.main
+    if main.body and type(main.body[-1]) is ir.Return and not main.scope.returns:
+        prober.unwritten = main.body[-1]
+    prober.function(main)
 
 
 def lines_of_code(body: Body) -> set[int]:
@@ -106,6 +109,9 @@ def _is_proven(node: ir.Expression) -> bool:
 
 
 class _Prober:
+    # The `return` that the lowering adds to a file, which is no line of code.
+    unwritten: ir.Statement | None = None
+
     def __init__(self, file: str, probes: Probes) -> None:
         self._file, self._probes = file, probes
         self._descent = Descent()
@@ -136,7 +142,8 @@ class _Prober:
         marked = None
         for statement in body:
             if statement.line != marked and not isinstance(statement, _NOT_CODE):
-                probed.append(self._new_mark(statement.line, statement.line))
+                covered = 0 if statement is self.unwritten else statement.line
+                probed.append(self._new_mark(covered, statement.line))
                 marked = statement.line
             mark = self._mark
             probed += self._statement(statement)

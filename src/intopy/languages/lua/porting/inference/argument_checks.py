@@ -7,6 +7,7 @@ It runs the function once for each kind, on a value of which nothing else is kno
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final
 
 from intopy.languages.lua.ir import linked
@@ -67,10 +68,12 @@ class ArgumentChecks(Interpreter):
     def allowed(self, function: ir.Function, parameter: ir.Local) -> int:
         """For any other kind, it raises whatever its other arguments are."""
         if parameter not in self._kinds:
-            self._kinds[parameter] = sum(
-                kind
-                for kind, sample in _SAMPLES.items()
-                if self._allows(function, parameter, sample)
+            allows = partial(self._allows, function, parameter)
+            # Most functions check nothing, and one that takes a table gains no type.
+            self._kinds[parameter] = (
+                lattice.ANY_KIND
+                if allows(_SAMPLES[lattice.TABLE])
+                else sum(kind for kind, sample in _SAMPLES.items() if allows(sample))
             )
         return self._kinds[parameter]
 
