@@ -29,8 +29,10 @@ Stack.__index = Stack
 
 function Stack.new() return setmetatable({ size = 0 }, Stack) end
 
+function Stack:attach(link) self.top = link end
+
 function Stack:push(value)
-  self.top = { value = value, below = self.top }
+  self:attach({ value = value, below = self.top })
   self.size = self.size + 1
 end
 
@@ -99,7 +101,7 @@ for _, price in ipairs({ 3, 1, 2 }) do
   cheapest:push({ price = price })
   longest:push(("x"):rep(price))
 end
-print(cheapest:peek().price, longest:peek())
+print(cheapest:peek().price, longest:peek(), #longest.items[1], #cheapest.items)
 
 local ages, labels = Store.new(), Store.new()
 ages:put("Ana", 0)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from intopy.languages.lua.inferred.structures import Signature
-from intopy.languages.lua.inferred.types import Slot
+from intopy.languages.lua.inferred.types import Slot, Type
 from intopy.languages.lua.ir.linked import Class
+from intopy.languages.lua.ir.nodes import Expression
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +31,11 @@ class Layout:
 
 
 class Layouts(dict[Class, Layout]):
+    def __init__(self, layouts: dict[Class, Layout]) -> None:
+        super().__init__(layouts)
+        # For each read of a generic class's field, the type that it has there.
+        self.bound: dict[Expression, Type] = {}
+
     def owner(self, cls: Class, name: str) -> Class | None:
         """The most distant ancestor that has a field."""
         for each in reversed(cls.ancestry):

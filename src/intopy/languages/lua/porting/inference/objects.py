@@ -162,7 +162,7 @@ def share(walker: Walker, old: Slot, new: Slot, name: str) -> None:
 
 
 def read(walker: Walker, node: ir.Index, owner: Type, name: str) -> Type:
-    classes, layouts = _classes(owner), walker.typing.layouts
+    classes = _classes(owner)
     if methods := _methods(walker, classes, name):
         if is_patched(walker, owner):
             return walker.dynamic(node, owner)
@@ -182,6 +182,13 @@ def read(walker: Walker, node: ir.Index, owner: Type, name: str) -> Type:
         return Type(FUNCTION, function=_merged(walker, methods))
     if name.startswith("__") or not (name.isascii() and name.isidentifier()):
         return walker.dynamic(node, owner)
+    found = _read_field(walker, node, owner, name)
+    generic = walker.generics.get(classes[0])
+    return generic.read(node, owner, name, found) if generic else found
+
+
+def _read_field(walker: Walker, node: ir.Index, owner: Type, name: str) -> Type:
+    classes, layouts = _classes(owner), walker.typing.layouts
     slot = field_of(walker, owner, name)
     if all(_always_has(walker, cls, name, owner) for cls in classes):
         return slot.type

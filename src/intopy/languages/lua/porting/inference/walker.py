@@ -71,6 +71,8 @@ class Generic(Protocol):
 
     def instance(self, node: ir.Expression | None) -> Type: ...
 
+    def read(self, node: ir.Index, owner: Type, name: str, own: Type) -> Type: ...
+
 
 class Walker(Solver):
     """The parts call each other through its handlers, so none imports in a circle."""

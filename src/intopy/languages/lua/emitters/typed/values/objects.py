@@ -33,7 +33,7 @@ def read(emitter: Spelling, node: ir.Index) -> Typed | None:
         cls.find_method(name) or name in layouts[cls].abstract
         for cls in owner.instances | owner.classes
     ):
-        declared = field_type(emitter, owner, name)
+        declared = layouts.bound.get(node) or field_type(emitter, owner, name)
         return as_seen(build.attribute(code, attribute_name(name)), declared)
     if owner.kinds == INSTANCE:
         # Lua gives the function, where Python would bind it.

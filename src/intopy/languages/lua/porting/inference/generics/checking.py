@@ -116,7 +116,11 @@ class Judge:
             for position, parameter in enumerate(signature.parameters):
                 own = scheme.seed(term.at(position))
                 declared = parameter.declared.type.present()
-                if own.kinds and _spelling(declared) != _spelling(own):
+                if (
+                    function in scheme.plan.entries
+                    and own.kinds
+                    and _spelling(declared) != _spelling(own)
+                ):
                     return False
         return cls is None or not typing.layouts[cls].is_escaped
 

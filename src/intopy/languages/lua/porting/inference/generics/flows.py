@@ -32,7 +32,7 @@ class Unit:
 
     cls: linked.Class | None
     instance: Term = field(default_factory=fixed)
-    # Those that other code may call. A method's term leaves out its receiver.
+    # A method's term leaves out its receiver.
     functions: dict[ir.Function, Term] = field(default_factory=dict)
     terms: dict[ir.Expression, Term] = field(default_factory=dict)
 

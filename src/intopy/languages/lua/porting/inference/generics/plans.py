@@ -23,7 +23,13 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import all_nodes, key_of, table_of
+from intopy.languages.lua.ir.rewriting import (
+    Node,
+    all_nodes,
+    key_of,
+    stores_in,
+    table_of,
+)
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.inference import causes, objects, settling
 from intopy.languages.lua.porting.inference.generics.flows import (
@@ -54,6 +60,8 @@ _LONGEST_SITE: Final = 8
 class Plan:
     site: Site
     unit: Unit
+    # The functions that code outside the unit calls.
+    entries: set[ir.Function] = field(default_factory=set)
     variables: dict[Site, Term] = field(default_factory=dict)
     # The variables that an instance keeps. Each call binds the others afresh.
     parameters: list[linked.Class] = field(default_factory=list)
@@ -116,8 +124,6 @@ class Planner:
         flows = Flows(self.walker, unit, self._unit_of)
         for function in members:
             flows.add(function)
-        if unit.cls is not None:
-            self._fix_shared_fields(unit, unit.cls)
         return unit
 
     def _takes_unlike_values(self, function: ir.Function) -> bool:
@@ -154,29 +160,30 @@ class Planner:
         return found
 
     @cached_property
-    def _accesses(self) -> dict[str, list[ir.Expression]]:
-        """For each name, all that is indexed by it."""
+    def _accesses(self) -> dict[str, list[tuple[Node, ir.Expression]]]:
+        """For each name, all that reads or stores it, with the table."""
         found = defaultdict(list)
         for module in self.walker.program.modules.values():
             for node in all_nodes(module.chunk.main.body):
-                for each in node.stores if type(node) is ir.StoreMany else [node]:
+                each: Node
+                for each in stores_in(node) or [node]:
                     if (name := key_of(each)) and (table := table_of(each)):
-                        found[name].append(table)
+                        found[name].append((each, table))
                 if type(node) is linked.NewObject:
                     for name in node.names:
-                        found[name].append(node)
+                        found[name].append((node, node))
         return found
 
-    def _fix_shared_fields(self, unit: Unit, cls: linked.Class) -> None:
-        """Those that other code uses too."""
-        for name, term in unit.instance.find().parts.items():
-            outside = (it for it in self._accesses[str(name)] if it not in unit.terms)
-            if (
-                self.typing.layouts.owner(cls, str(name)) is not cls
-                or name in cls.attributes
-                or any(cls in self.typing[each].instances for each in outside)
-            ):
-                term.mark("fixed")
+    def outside_accesses(self, unit: Unit, name: str) -> list[Node]:
+        return [
+            node
+            for node, table in self._accesses[name]
+            if table not in unit.terms and unit.cls in self.typing[table].instances
+        ]
+
+    def is_internal(self, unit: Unit, function: ir.Function) -> bool:
+        calls = self.calls.get(self.typing.signature_of(function), ())
+        return bool(unit.cls and calls) and all(each in unit.terms for each in calls)
 
 
 class _Interface:
@@ -189,8 +196,13 @@ class _Interface:
     def find_variables(self) -> None:
         unit, plan = self.unit, self.plan
         for function, term in unit.functions.items():
-            signature = self.planner.typing.signature_of(function)
-            self._function(self.planner.site_of(function), term.find(), signature, True)
+            if not self.planner.is_internal(unit, function):
+                plan.entries.add(function)
+                site = self.planner.site_of(function)
+                signature = self.planner.typing.signature_of(function)
+                self._function(site, term.find(), signature, True)
+        if unit.cls is not None:
+            self._fields(unit.cls)
         terms = reached_from(
             [unit.instance, *unit.functions.values(), *unit.terms.values()]
         )
@@ -203,6 +215,19 @@ class _Interface:
             term.is_open = any(each.variable for each in reached_from([term]))
         if unit.cls and not plan.parameters:
             plan.variables.clear()
+
+    def _fields(self, cls: linked.Class) -> None:
+        """Other code may read those that vary, but not store them."""
+        for name, term in [*self.unit.instance.find().parts.items()]:
+            outside = self.planner.outside_accesses(self.unit, str(name))
+            if (
+                self.planner.typing.layouts.owner(cls, str(name)) is not cls
+                or name in cls.attributes
+                or not all(type(each) is ir.Index for each in outside)
+            ):
+                term.mark("fixed")
+            elif outside:
+                self._part(self.plan.site.then(name), term, NEVER, False, False)
 
     def _variable(self, site: Site, term: Term) -> linked.Class:
         variables, is_key = self.plan.variables, "hashed" in term.marks

@@ -71,8 +71,11 @@ class Scheme:
                 walker.generics[function] = self
             for position, parameter in enumerate(signature.parameters):
                 if term.at(position).is_open:
-                    functions.pass_to(walker, parameter, self.seed(term.at(position)))
                     walker.generic_parameters.add(parameter)
+                    if function in plan.entries:
+                        functions.pass_to(
+                            walker, parameter, self.seed(term.at(position))
+                        )
 
     def instance(self, node: ir.Expression | None) -> Type:
         """What an expression makes. With none, a method's own receiver."""
@@ -121,7 +124,9 @@ class Scheme:
             seen = Signature([function], [], is_method=own.is_method)
             self.bindings[node] = Binding(node, seen)
         binding, term = self.bindings[node], self.unit.functions[function]
-        binding.is_unsuited = arguments.length is None
+        binding.is_unsuited = (
+            arguments.length is None or function not in self.plan.entries
+        )
         if own.is_method and arguments.at(0).may_be(INSTANCE):
             self._receive(binding, self.unit.instance.find(), NEVER, arguments.at(0))
         passed = [
@@ -146,6 +151,18 @@ class Scheme:
         walker.typing.callees[node] = seen
         walker.typing.generic_calls.add(node)
         return seen.returns
+
+    def read(self, node: ir.Index, owner: Type, name: str, own: Type) -> Type:
+        """A field of an instance, as code outside the unit sees it."""
+        instance = self.unit.instance.find()
+        if node in self.unit.terms or not instance.at(name).is_open:
+            return own
+        if node not in self.bindings:
+            self.bindings[node] = Binding(node, Signature([], []))
+        self._receive(self.bindings[node], instance, NEVER, owner)
+        seen = self.bound(self.bindings[node], instance.at(name), own)
+        self.walker.typing.layouts.bound[node] = seen
+        return seen
 
     def _stand_in(self, signature: Signature, callee: Signature) -> None:
         self.walker.stand_ins.setdefault(signature, {})[callee] = None
