@@ -134,6 +134,9 @@ def for_value(walker: Walker, node: ir.Expression, value: Type) -> Type:
     """For a result, a key or a value that is stored."""
     if not value.is_dynamic or type(node) is ir.Read or is_inspected(walker, node):
         return value
+    if type(node) is ir.Index and node not in walker.typing.dynamic:
+        # A typed table has a `Value` only where its stores showed no one type.
+        return value
     seen = walker.record.value(node)
     return refined(walker, value, seen, node) if is_uniform(seen) else value
 

@@ -25,7 +25,7 @@ from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.cleanup.variables import local_read_by
 from intopy.languages.lua.porting.inference import comments, defaults, functions, hints
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.types.lattice import NIL, TABLE
+from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NIL, NUMBER, TABLE
 
 
 def seed(walker: Walker, signatures: Sequence[Signature]) -> None:
@@ -72,6 +72,8 @@ def _seed(
         if any(walker.record.variable(local).kinds & ~NIL for _, local in named):
             seen = hints.for_argument(walker, signature, position, DYNAMIC)
             given = walker.join(given, seen)
+            if seen.kinds & NUMBER == INTEGER and _is_quantity(walker, named):
+                given = walker.join(given, A_NUMBER)
         elif given.kinds:
             given = given.optional() if signature.is_escaped else given
         elif not walker.record.lines:
@@ -82,6 +84,49 @@ def _seed(
         given = given.optional()
     functions.pass_to(walker, parameter, given)
     return is_shown
+
+
+def _is_quantity(walker: Walker, named: list[tuple[ir.Function, ir.Local]]) -> bool:
+    """Whether it is added to floats or compared with them, and never counts anything.
+
+    Then other callers may well pass a float, although the runs passed only integers.
+    """
+    typing, pending, meets_floats = walker.typing, [*named], False
+    for function, local in pending:
+        for node in all_nodes(function.body):
+            parts = operands(node)
+            own = [each for each in parts if local_read_by(each) is local]
+            if not own:
+                continue
+            symbol = node.operator.symbol if type(node) is ir.Arithmetic else ""
+            if symbol in ("+", "-") or type(node) is ir.Order:
+                meets_floats |= any(
+                    typing[each].may_be(FLOAT) and not typing[each].is_dynamic
+                    for each in parts
+                )
+            elif (
+                type(node) is ir.Call
+                and own[0] in node.arguments
+                and node in typing.callees
+            ):
+                position = _position_of(node, own[0])
+                taken = hints.parameters_at(typing.callees[node].find(), position)
+                pending += [each for each in taken if each not in pending]
+            elif (
+                symbol not in ("", "*", "/", "^")
+                or type(node) is ir.Range
+                or (isinstance(node, (ir.Index, ir.Store)) and node.key in own)
+                or library_name(node).startswith(("string.", "table."))
+            ):
+                return False
+    return meets_floats
+
+
+def _position_of(call: ir.Call, argument: ir.Expression) -> int:
+    is_bound = isinstance(
+        call.callee, (ir.Method, linked.Constructor, linked.BaseMethod)
+    )
+    return call.arguments.index(argument) + is_bound
 
 
 def _checked_or_dynamic(walker: Walker, signature: Signature, position: int) -> Type:
@@ -126,18 +171,16 @@ def _uses(
             elif type(node) is ir.Range or library_name(node).startswith("math."):
                 yield A_NUMBER
             elif type(node) is ir.Call and operand in node.arguments:
-                yield _taken_by(walker, node, node.arguments.index(operand))
+                yield _taken_by(walker, node, operand)
 
 
-def _taken_by(walker: Walker, call: ir.Call, position: int) -> Type:
+def _taken_by(walker: Walker, call: ir.Call, argument: ir.Expression) -> Type:
+    position = _position_of(call, argument)
     if library_name(call).startswith("string.") and not position:
         return A_STRING
     callee = walker.typing.callees.get(call)
     if callee is None or call in walker.typing.generic_calls:
         return NEVER
-    position += isinstance(
-        call.callee, (ir.Method, linked.Constructor, linked.BaseMethod)
-    )
     parameters = callee.find().parameters[position:]
     return parameters[0].passed.type if parameters else NEVER
 
