@@ -53,6 +53,7 @@ def test_plain_uses_need_none_of_the_runtime(ports):
     assert "pcall(" not in raising
     assert "protection" not in raising
     assert "intopy.runtime" not in yielding
+    assert "def doubled(n: int)" in yielding
 
 
 @pytest.mark.parametrize(

@@ -88,3 +88,12 @@ local endless = coroutine.wrap(function(start)
 end)
 local start, word = endless(1)
 print(start, word)
+
+-- A status that is tested later still tells a result from a message.
+local function doubled(n) return 2 * n end
+local ticks = coroutine.create(function() coroutine.yield(4) end)
+for _ = 1, 3 do
+  local is_alive, tick = coroutine.resume(ticks)
+  local shown = is_alive and tick and doubled(tick)
+  print(shown, tick)
+end

@@ -54,6 +54,10 @@ class Control:
     # The calls of `coroutine.resume` in a `Try`, which give no status.
     resumes: set[ir.Expression] = field(default_factory=set)
     tries: list[control.Try] = field(default_factory=list)
+    # For a variable that keeps a protected call's status, those that keep its results;
+    # and what each of those holds if the call succeeded.
+    statuses: dict[ir.Local, list[ir.Local]] = field(default_factory=dict)
+    successes: dict[ir.Local, Slot] = field(default_factory=dict)
     # Functions whose `...` now has names, with the calls that it went on to.
     forwarders: dict[ir.Function, list[ir.Call]] = field(default_factory=dict)
     # What each `error` and `assert` raises, and what each handler gets.

@@ -187,14 +187,17 @@ class Protector:
         while declares and values and values[-1] not in used:
             values.pop()
         heading: Body = []
+        locals_ = [each for each in values if isinstance(each, ir.Local)]
         if declares and isinstance(status, ir.Local):
+            if status in later and not status.variable.is_assigned:
+                fixed = [each for each in locals_ if not each.variable.is_assigned]
+                self.control.statuses[status] = fixed
             if status in used:
                 heading.append(ir.Declare(line, status, _status(True)))
                 node.handler.append(assign(line, status, _status(False)))
         else:
             success.insert(0, assign(line, status, _status(True)))
             node.handler.append(assign(line, status, _status(False)))
-        locals_ = [each for each in values if isinstance(each, ir.Local)]
         is_apart = (
             declares
             and len(locals_) == len(values)

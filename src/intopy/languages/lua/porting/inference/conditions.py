@@ -54,7 +54,12 @@ def _opposite(outcomes: Outcomes) -> Outcomes:
 def any_value(walker: Walker, node: ir.Expression) -> Outcomes:
     value = walker.type_of(node)
     walker.wants_nil(value)
-    outcomes = _split(walker, node, ~FALSY)
+    outcomes, control = _split(walker, node, ~FALSY), walker.typing.control
+    for local in control.statuses.get(node.local, ()) if type(node) is ir.Read else ():
+        if local in control.successes and walker.is_tracked(local):
+            held = walker.read(local)
+            succeeded = control.successes[local].type
+            outcomes.when_true.known[local] = held.only(succeeded.kinds)
     if type(node) is ir.Constant:
         (outcomes.when_true if value.may_be(FALSY) else outcomes[2]).is_reachable = (
             False

@@ -26,6 +26,12 @@ def protected(walker: Walker, node: control.Try) -> None:
     walker.walk(node.body)
     if taken and taken in walker.typing.callees and walker.typing.lists[taken].items:
         walker.typing.callees[taken].find().is_used = True
+    found = walker.typing.control
+    for holder in loops.assigned_in(node.body):
+        if isinstance(holder, ir.Local) and any(
+            holder in it for it in found.statuses.values()
+        ):
+            walker.flow(walker.read(holder), found.successes.setdefault(holder, Slot()))
     walker.walk(node.otherwise)
     succeeded, walker.state = walker.state, failed
     walker.forget_fields()
