@@ -34,7 +34,7 @@ EXPECTED = {
     "containers": [
         "class Queue(Generic[T]):",
         "words: Queue[str] = Queue()",
-        "top: Top[T] | None = None",
+        "top: Link[T] | None = None",
         "def map(self, f: Callable[[T], U]) -> list[U]:",
         "def swap(heap: Heap[T], i: int, j: int) -> None:",
         "self.order: Queue[K] = Queue()",
@@ -48,7 +48,8 @@ EXPECTED = {
     ],
     "fills": [
         "steps.reverse()",
-        "for _ in open:",
+        "count += 1\n            found.append(n)",
+        " in open:",
         "weights: dict[Value, int]",
         'f"{printable(value):6.2f}"',
     ],

@@ -65,3 +65,26 @@ for key, weight in pairs(weights) do
   if weight > 1 then print(key) end
 end
 print(weights[odd[false]], weights[odd[nil]], weights[odd[0 / 0]])
+
+-- A count that keeps step with its list, and one that doesn't.
+
+local function odd_numbers(limit)
+  local found, count = {}, 0
+  for n = 1, limit do
+    if n % 2 == 1 then
+      count = count + 1
+      found[count] = n
+    end
+  end
+  return found, count
+end
+local function skipping(limit)
+  local found, count = {}, 0
+  for n = 1, limit do
+    if n == 2 then count = count + 1 end
+    count = count + 1
+    found[count] = n
+  end
+  return found
+end
+print(table.concat((odd_numbers(size)), ","), skipping(size)[2], skipping(size)[3])

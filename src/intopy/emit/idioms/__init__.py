@@ -27,6 +27,7 @@ _RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
     ast.AnnAssign: [assignments.drop_alias],
     ast.Assign: [
         assignments.drop_alias,
+        assignments.take_entry,
         assignments.unpack_directly,
         functions.drop_needless_walrus,
     ],

@@ -71,6 +71,30 @@ def drop_alias(block: list[ast.stmt], at: int, place: Place) -> int | None:
     return at
 
 
+def take_entry(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """`x = d.get(key)` and `d.pop(key, None)`, as one `pop`."""
+    match block[at : at + 2]:
+        case [
+            ast.Assign(
+                [ast.Name(name)], ast.Call(ast.Attribute(table, "get"), [key])
+            ) as read,
+            ast.Expr(
+                ast.Call(
+                    ast.Attribute(other, "pop"), [again, ast.Constant(None)]
+                ) as removal
+            ),
+        ] if (
+            is_same(table, other)
+            and is_same(key, again)
+            and place.facts.kind_of(table) == "dict"
+            and not place.has_effects(table, key)
+            and name not in names_in(table, key)
+        ):
+            read.value = removal
+            del block[at + 1]
+    return None
+
+
 def augment(block: list[ast.stmt], at: int, place: Place) -> int | None:
     match block[at]:
         case ast.Assign([target], ast.BinOp(left, operator, right)) if is_same(

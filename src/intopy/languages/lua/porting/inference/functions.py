@@ -184,7 +184,7 @@ def _has_plain_padding(walker: Walker, node: ir.Expression) -> bool:
     if type(node) is not ir.Call or node not in typing.callees:
         return False
     callee = typing.callees[node].find()
-    is_unknown = not callee.functions or (callee.is_value and callee.is_escaped)
+    is_unknown = not callee.functions
     is_special = node in typing.generic_calls or node in typing.library_calls
     return not (callee.is_ragged or is_unknown or is_special or node in typing.patched)
 

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
 from intopy.languages.lua.inferred.loops import table_of_next
 from intopy.languages.lua.inferred.structures import Reason, Shape, Signature, Use
 from intopy.languages.lua.inferred.types import (
@@ -16,11 +20,14 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.control import Try
 from intopy.languages.lua.ir.walking import (
     Body,
+    bodies,
     operands,
     statements_in,
     subexpressions,
+    without_comments,
 )
 from intopy.languages.lua.porting.inference import (
     functions,
@@ -35,7 +42,7 @@ from intopy.languages.lua.porting.inference.library import LOOP_RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import State, Walker
 from intopy.languages.lua.types import lattice, operations
-from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NUMBER
+from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NIL, NUMBER
 
 
 def for_loop(walker: Walker, node: ir.For) -> None:
@@ -167,12 +174,19 @@ def find_fills(body: Body) -> dict[ir.Store, ListStore]:
     local t = {}
     for i = 1, n do t[i] = x end
     for i = n, 1, -1 do t[i] = x end    -- The list is reversed afterwards.
+    local n = 0
+    while more() do n = n + 1; t[n] = x end
     """
     found: dict[ir.Store, ListStore] = {}
     empty: set[ir.Local] = set()
+    zeros: set[ir.Local] = set()
     for statement in body:
-        if empty:
-            empty.difference_update(loops.assigned_in([statement]))
+        if empty or zeros:
+            assigned = [*loops.assigned_in([statement])]
+            empty.difference_update(assigned)
+            if empty and not zeros.isdisjoint(assigned):
+                found |= dict.fromkeys(_counted_fills(statement, empty, zeros), "fill")
+            zeros.difference_update(assigned)
             found |= _fill(statement, empty) if type(statement) is ir.For else {}
             empty.difference_update(_mentions([statement]))
         match statement:
@@ -180,6 +194,10 @@ def find_fills(body: Body) -> dict[ir.Store, ListStore]:
                 local=local, value=ir.NewTable(fields=[])
             ) if not local.variable.captured_by:
                 empty.add(local)
+            case ir.Declare(
+                local=local, value=ir.Constant(value=int(0))
+            ) if not local.variable.captured_by:
+                zeros.add(local)
     return found
 
 
@@ -204,15 +222,53 @@ def _fill(loop: ir.For, empty: set[ir.Local]) -> dict[ir.Store, ListStore]:
                 table in empty and key is counter and not loop.label.is_continued
             ):
                 # Any other use must only read an item, which is then in its place.
-                reads = [
-                    each.table.local
-                    for each in _expressions([loop])
-                    if type(each) is ir.Index and type(each.table) is ir.Read
-                    if not is_backward
-                ]
-                if _mentions([loop]).count(table) == reads.count(table) + 1:
+                reads = 0 if is_backward else _reads_of(table, loop)
+                if _mentions([loop]).count(table) == reads + 1:
                     return {statement: "backfill" if is_backward else "fill"}
     return {}
+
+
+def _counted_fills(
+    statement: ir.Statement, empty: set[ir.Local], zeros: set[ir.Local]
+) -> Iterator[ir.Store]:
+    inner = [*statements_in([statement])]
+    steps: dict[tuple[ir.Local, ir.Local], list[ir.Store]] = defaultdict(list)
+    for body in (body for each in inner for body in bodies(each)):
+        for first, second in pairwise(without_comments(body)):
+            match second:
+                case ir.Store(table=ir.Read(local=table), key=ir.Read(local=count)) if (
+                    table in empty and count in zeros and _increments(first, count)
+                ):
+                    steps[table, count].append(second)
+    # A caught error, or a nil among several stores, would leave the count ahead.
+    if any(type(each) is Try for each in inner):
+        return
+    assigned, mentions = [*loops.assigned_in([statement])], _mentions([statement])
+    for (table, count), stores in steps.items():
+        if (
+            assigned.count(count) == len(stores)
+            and mentions.count(table) == len(stores) + _reads_of(table, statement)
+            and (
+                len(stores) == 1 or not any(it.value.type.kinds & NIL for it in stores)
+            )
+        ):
+            yield from stores
+
+
+def _increments(statement: ir.Statement, count: ir.Local) -> bool:
+    if type(statement) is not ir.Assign or statement.local is not count:
+        return False
+    value = statement.value
+    match value.operand if type(value) is ir.Wrap else value:
+        case ir.Arithmetic(operator=operator, operands=[ir.Read(local=local), step]):
+            is_one = type(step.constant) is int and step.constant == 1
+            return operator.symbol == "+" and local is count and is_one
+    return False
+
+
+def _reads_of(table: ir.Local, statement: ir.Statement) -> int:
+    indexed = (it.table for it in _expressions([statement]) if type(it) is ir.Index)
+    return sum(type(each) is ir.Read and each.local is table for each in indexed)
 
 
 def _expressions(body: Body) -> list[ir.Expression]:

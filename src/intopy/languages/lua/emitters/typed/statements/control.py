@@ -65,16 +65,18 @@ def for_loop(emitter: Spelling, node: ir.For) -> None:
         row = _iterate(emitter, source)
     else:
         assert type(source) is ir.Entries
-        first = holders[0]
-        skips_key = (
-            len(holders) == 2
-            and isinstance(first, ir.Local)
-            and not first.variable.reads
-            and not first.variable.is_assigned
-        )
         if _merges(emitter, node, source):
             return
-        row = _entries(emitter, node, source, skips_key)
+        is_typed = source not in emitter.types.dynamic
+        shape = emitter.types[source.argument].shape if is_typed else None
+        if (
+            shape
+            and shape.form in ("dict", "set")
+            and all(map(_is_unused, holders[1:]))
+        ):
+            holders = holders[:1]
+        skips_key = len(holders) == 2 and _is_unused(holders[0])
+        row = _entries(emitter, node, source, len(holders) == 1, skips_key)
         holders = holders[1:] if skips_key and row.form == "one" else holders
     targets, prologue = variables.targets_for(
         emitter, holders, row.values.items, True, row.is_evident
@@ -84,6 +86,11 @@ def for_loop(emitter: Spelling, node: ir.For) -> None:
         if type(each) is ir.Store and _is_backfill(emitter, each):
             reverse = build.attribute(emitter.used(each.table, TABLE), "reverse")
             emitter.emit(ast.Expr(build.call(reverse)))
+
+
+def _is_unused(holder: ir.Local | ir.Temporary) -> bool:
+    variable = holder.variable if isinstance(holder, ir.Local) else None
+    return variable is not None and not (variable.reads or variable.is_assigned)
 
 
 def _is_backfill(emitter: Spelling, node: ir.Store) -> bool:
@@ -135,7 +142,7 @@ def _numbers(emitter: Spelling, node: ir.Range) -> Packed:
 
 
 def _entries(
-    emitter: Spelling, loop: ir.For, node: ir.Entries, skips_key: bool
+    emitter: Spelling, loop: ir.For, node: ir.Entries, skips_item: bool, skips_key: bool
 ) -> Packed:
     argument, types = node.argument, emitter.types
     shape = None if node in types.dynamic else types[argument].shape
@@ -171,11 +178,11 @@ def _entries(
     is_set = shape.form == "set"
     if shape.uses & (Use.REMOVAL | Use.ESCAPED) and _may_store(emitter, loop):
         # Lua lets a traversal remove entries.
-        if is_set and len(loop.targets) == 1:
+        if skips_item:
             return _row(emitter.support("live_keys", table), key)
         table = emitter.support("live_members" if is_set else "live_items", table)
         return _row(table, key, A_BOOLEAN if is_set else item)
-    if len(loop.targets) == 1:
+    if skips_item:
         return _row(table, key)
     if is_set:
         return _row(emitter.support("live_members", table), key, A_BOOLEAN)

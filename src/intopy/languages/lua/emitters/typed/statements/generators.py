@@ -14,7 +14,10 @@ def finish(emitter: Spelling, function: ir.Function, body: list[ast.stmt]) -> No
     """Changes the body that has been emitted for any function."""
     types = emitter.types
     if types.control.channel_of(types.signature_of(function)):
-        if not _yields(body):
+        if _only_delegates(emitter, function, body):
+            assert type(body[0]) is ast.Return and type(body[0].value) is ast.YieldFrom
+            body[0].value = body[0].value.value
+        elif not _yields(body):
             # It overrides or stands in for one that yields.
             body.insert(0, ast.Expr(ast.YieldFrom(build.tuple_of(()))))
     elif _only_wraps(emitter, function):
@@ -29,6 +32,20 @@ def _yields(body: list[ast.stmt]) -> bool:
             return True
         if not isinstance(node, (ast.FunctionDef, ast.Lambda)):
             pending += ast.iter_child_nodes(node)
+    return False
+
+
+def _only_delegates(
+    emitter: Spelling, function: ir.Function, body: list[ast.stmt]
+) -> bool:
+    """Whether it may just return another generator, which its callers start at once."""
+    types = emitter.types
+    own = types.signature_of(function)
+    if any(it.body and it.body.find() is own for it in types.control.handles.values()):
+        return False
+    match body:
+        case [ast.Return(ast.YieldFrom(call))]:
+            return not _yields([ast.Expr(call)])
     return False
 
 

@@ -27,7 +27,6 @@ from intopy.languages.lua.ir.rewriting import (
     Node,
     all_nodes,
     key_of,
-    stores_in,
     table_of,
 )
 from intopy.languages.lua.ir.walking import operands
@@ -162,11 +161,10 @@ class Planner:
     @cached_property
     def _accesses(self) -> dict[str, list[tuple[Node, ir.Expression]]]:
         """For each name, all that reads or stores it, with the table."""
-        found = defaultdict(list)
+        found: dict[str, list[tuple[Node, ir.Expression]]] = defaultdict(list)
         for module in self.walker.program.modules.values():
             for node in all_nodes(module.chunk.main.body):
-                each: Node
-                for each in stores_in(node) or [node]:
+                for each in node.stores if type(node) is ir.StoreMany else [node]:
                     if (name := key_of(each)) and (table := table_of(each)):
                         found[name].append((each, table))
                 if type(node) is linked.NewObject:
