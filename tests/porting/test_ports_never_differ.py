@@ -216,7 +216,7 @@ def test_a_modules_unused_variable_dies_with_its_chunk(tmp_path):
 
 def test_ordinary_input_that_the_run_lacked_does_not_raise(tmp_path):
     main = """
-    local n = tonumber(arg[1]) or 1
+    local n = math.floor(tonumber(arg[1] or '1') or 1)
     local words, memo = {}, {}
     for i = 1, n do words[i] = "w" .. i end
     local function double(k)
@@ -232,4 +232,22 @@ def test_ordinary_input_that_the_run_lacked_does_not_raise(tmp_path):
     print(double(n), named(words[1]), head())
     """
     write_port(tmp_path, main, True)
-    assert run_ported(tmp_path, "0").stdout == "0\tnone\tempty\n"
+    assert run_ported(tmp_path, "0.5").stdout == "0\tnone\tempty\n"
+
+
+def test_a_script_may_shift_its_arguments(tmp_path):
+    main = "if arg[1] == '-v' then table.remove(arg, 1) end print(arg[1])"
+    write_port(tmp_path, main)
+    assert run_ported(tmp_path, "-v", "file").stdout == "file\n"
+
+
+@pytest.mark.parametrize(
+    ("main", "expected"),
+    [
+        ("print(arg[1], arg[1]:byte(1))", "é\t195\n"),
+        ("local words = {...} print(words[1], arg[1])", "é\té\n"),
+    ],
+)
+def test_arguments_beyond_ascii(main, expected, tmp_path):
+    write_port(tmp_path, main)
+    assert run_ported(tmp_path, "é").stdout == expected

@@ -151,6 +151,8 @@ class Program:
     classes: list[Class] = field(default_factory=list)
     # Nothing replaces the standard methods of strings, though it may add others.
     has_standard_strings: bool = True
+    # Nothing changes `arg`, so it stays as Python's `argv`.
+    has_fixed_arguments: bool = True
     # Dynamic code may look in `_G` for the globals that have become variables.
     reserves_globals: bool = False
 

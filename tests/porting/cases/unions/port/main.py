@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from sys import argv
 
 from intopy.ported import (
     DefaultTable,
@@ -24,6 +23,7 @@ from intopy.ported import (
     to_integer,
     with_items,
 )
+from intopy.ported.byte_arguments import argv
 from intopy.ported.byte_strings import expect, open_module, to_lua
 from intopy.runtime.lua import Table, each_pair, length, new_table
 from intopy.runtime.lua.ported_package import run_main

@@ -219,9 +219,8 @@ def _is_command_line(walker: Walker, node: ir.Index) -> bool:
             key=ir.Constant(value=int(position)),
         ):
             module = walker.module
-            return (
-                module.is_script and local is module.chunk.environment and position > 0
-            )
+            is_own = module.is_script and local is module.chunk.environment
+            return is_own and position > 0 and walker.program.has_fixed_arguments
     return False
 
 

@@ -28,6 +28,7 @@ from intopy.languages.lua.porting.linking.imports import Importer
 from intopy.languages.lua.porting.linking.leftovers import remove_leftovers
 from intopy.languages.lua.porting.linking.module_tables import link_tables
 from intopy.languages.lua.porting.linking.plan import Plan, plan_modules
+from intopy.languages.lua.porting.linking.reflection import may_change_arg
 from intopy.languages.lua.porting.linking.results import (
     guard_result,
     returns_early,
@@ -110,6 +111,7 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
 
 def _lower(plan: Plan) -> linked.Program:
     program = linked.Program({})
+    program.has_fixed_arguments = not any(map(may_change_arg, plan.units.values()))
     for file in plan.in_order():
         if file in plan.exact:
             continue

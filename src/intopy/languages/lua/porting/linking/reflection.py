@@ -19,6 +19,7 @@ _REFLECTIVE: Final = frozenset(
 _COLLECTING: Final = ("collect", "step")
 # Code that has none of these names can't get an error's message, or a line.
 _SEEING_PLACES: Final = frozenset({"pcall", "xpcall", "resume", "debug", "__close"})
+_READING: Final = ("ipairs", "pairs", "table.concat", "table.unpack", "type")
 _SCALARS: Final = (nodes.Nil, nodes.Boolean, nodes.Number, nodes.String)
 
 
@@ -106,6 +107,29 @@ def may_see_places(units: Iterable[Unit]) -> bool:
         )
         for unit in units
     )
+
+
+def may_change_arg(unit: Unit) -> bool:
+    """Whether it may do more than read the table of the command's arguments."""
+    if unit.loads_unknown or "arg" not in unit.module.source.text:
+        return unit.loads_unknown
+    uses, harmless = set[nodes.Node](), set[nodes.Node]()
+    targets: set[nodes.Expression] = set()
+    for node in descendants(unit.tree.main):
+        match node:
+            case nodes.Assign():
+                targets.update(node.targets)
+            case nodes.Index() if node not in targets:
+                harmless.add(node.table)
+            case nodes.Unary():
+                harmless.add(node.operand)
+            case nodes.Binary(operator="and"):
+                harmless.add(node.left)
+            case nodes.Call() if unit.names.path_of(node.callee) in _READING:
+                harmless.update(node.arguments)
+        if isinstance(node, (nodes.Name, nodes.Index)):
+            uses.update([node] if unit.names.place_of(node) == "arg" else ())
+    return not uses <= harmless
 
 
 def library_used_by(unit: Unit) -> set[str]:

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 
 from intopy.emit import build
-from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
+from intopy.languages.lua.emitters.typed.context import BORDER, Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import (
     as_seen,
     needs_no_conversion,
@@ -22,6 +22,7 @@ from intopy.languages.lua.inferred.types import (
     values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
+from intopy.runtime.lua.core.values import from_text
 
 
 def nil() -> Typed:
@@ -49,26 +50,20 @@ def results(code: ast.expr, returned: Values) -> Packed:
     return Packed(code, values, "tuple")
 
 
+def command_line(emitter: Spelling, is_text: bool) -> ast.expr:
+    return emitter.imports.use("sys" if is_text else f"{BORDER}.byte_arguments", "argv")
+
+
 def varargs(emitter: Spelling, node: ir.Varargs) -> Packed:
     rest = seen_by_mypy(emitter.types.lists[node].rest or DYNAMIC)
     code = build.name(emitter.frame.vararg)
     if emitter.frame.function is emitter.chunk.main:
-        given = emitter.imports.use("sys", "argv")
-        listed = build.subscript(given, ast.Slice(ast.Constant(1), None, None))
-        arguments = (
-            listed
-            if emitter.module.is_script
-            else ast.List(
-                [
-                    ast.Constant(
-                        emitter.module.file.removesuffix(".lua")
-                        .removesuffix("/init")
-                        .replace("/", ".")
-                    )
-                ],
-                build.LOAD,
-            )
-        )
+        name = emitter.module.file.removesuffix(".lua").removesuffix("/init")
+        own = ast.Constant(from_text(name.replace("/", ".")))
+        arguments: ast.expr = ast.List([own], build.LOAD)
+        if emitter.module.is_script:
+            others = ast.Slice(ast.Constant(1), None, None)
+            arguments = build.subscript(command_line(emitter, False), others)
         return Packed(emitter.python("tuple", arguments), DYNAMIC_VALUES, "rest")
     return Packed(code, Values((), 0, rest), "rest")
 

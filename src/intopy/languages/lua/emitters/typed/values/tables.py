@@ -231,10 +231,12 @@ def _get_if_suitable(
 
 def _argument(emitter: Spelling, node: ir.Index) -> Typed:
     position = emitter.typed(node.key).code
-    code = build.subscript(emitter.imports.use("sys", "argv"), position)
+    code = build.subscript(
+        lists.command_line(emitter, emitter.types.has_text), position
+    )
     if node not in emitter.types.optional:
         return Typed(code, A_STRING)
-    count = emitter.python("len", emitter.imports.use("sys", "argv"))
+    count = emitter.python("len", lists.command_line(emitter, emitter.types.has_text))
     is_given = build.compare(count, ast.Gt(), position)
     return Typed(
         ast.IfExp(is_given, code, ast.Constant(None)), A_STRING.optional(), False

@@ -61,7 +61,8 @@ def _tonumber(call: Call) -> Values | None:
         return None
     walker, node = call.walker, call.node
     seen = walker.record.value(node)
-    number = AN_INTEGER if has_base or seen.kinds & NUMBER == INTEGER else A_NUMBER
+    is_whole = seen.kinds & NUMBER == INTEGER and node not in walker.typing.irregular
+    number = AN_INTEGER if has_base or is_whole else A_NUMBER
     if seen.has_nil or node in walker.typing.optional:
         if not has_base:
             # It gives nil for nil.

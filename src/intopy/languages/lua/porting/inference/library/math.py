@@ -17,6 +17,7 @@ from intopy.languages.lua.inferred.types import (
     from_lattice,
     values_of,
 )
+from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import tables
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.porting.inference.operators import INTEGERS
@@ -50,8 +51,23 @@ def _real(count: int, optional: int, call: Call) -> Values | None:
     return values_of(A_FLOAT) if is_typed else None
 
 
+def _expect_fractions(call: Call) -> None:
+    """Code that rounds a numeral expects any, even if the runs had only whole ones."""
+    typing, pending = call.walker.typing, [*call.nodes[:1]]
+    pending += call.arguments.at(0).misses
+    for node in pending:
+        if isinstance(node, (ir.First, ir.Spread)):
+            pending.append(node.source)
+        elif type(node) is ir.Choice:
+            pending.append(node.left)
+        elif typing.call_of(node, "tonumber") and node not in typing.irregular:
+            typing.irregular.add(node)
+            call.walker.has_changed = True
+
+
 def _rounded(call: Call) -> Values | None:
     """Lua gives a float only if no integer is near. Unless a run did, a port raises."""
+    _expect_fractions(call)
     if not call.takes(NUMBER):
         return _as_recorded(call, INTEGER)
     (number,) = _numbers(call)
@@ -112,6 +128,7 @@ def _takes_only_a_number(call: Call) -> bool:
 
 
 def _to_integer(call: Call) -> Values | None:
+    _expect_fractions(call)
     if not _takes_only_a_number(call):
         return None
     walker, (number,) = call.walker, _numbers(call)
@@ -123,6 +140,7 @@ def _to_integer(call: Call) -> Values | None:
 
 
 def _number_type(call: Call) -> Values | None:
+    _expect_fractions(call)
     return values_of(A_STRING) if _takes_only_a_number(call) else None
 
 
