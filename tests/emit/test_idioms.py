@@ -82,6 +82,11 @@ def rewritten(body):
         ("assert a\nassert b", "assert a and b"),
         ("g(f'{a}-' + str(i), 'x' + str(i))", "g(f'{a}-{i}', f'x{i}')"),
         ("g({1: 0, 2: 0, 3: 0, 4: 0, 5: 0, 6: 0})", "g(dict(enumerate([0] * 6, 1)))"),
+        (
+            "for k in range(2, a, 3): g(l[k - 1], k - 2)",
+            "for k in range(1, a - 1, 3): g(l[k], k - 1)",
+        ),
+        ("g(map(lambda k: k[0], a))", "g(k[0] for k in a)"),
         ("a.p = a.p + b", "a.p += b"),
         ("for k in range(1, 5): g()", "for _ in range(4): g()"),
         (

@@ -51,6 +51,21 @@ def constant(value: str | float | None) -> ast.expr:
     return ast.Constant(value)
 
 
+def offset(code: ast.expr, amount: int) -> ast.expr:
+    """`code + amount`, folded into any constant that it ends with."""
+    if type(code) is ast.Constant and type(code.value) is int:
+        return constant(code.value + amount)
+    if type(code) is ast.BinOp and isinstance(code.op, (ast.Add, ast.Sub)):
+        right = code.right
+        if type(right) is ast.Constant and type(right.value) is int:
+            amount += right.value if type(code.op) is ast.Add else -right.value
+            code = code.left
+    if not amount:
+        return code
+    operator = ast.Add() if amount > 0 else ast.Sub()
+    return ast.BinOp(code, operator, ast.Constant(abs(amount)))
+
+
 def attribute(owner: ast.expr, identifier: str) -> ast.Attribute:
     return ast.Attribute(owner, identifier, LOAD)
 

@@ -16,6 +16,7 @@ from intopy.emit.idioms.context import (
     has_effects,
     is_builtin,
     is_same,
+    needs_its_frame,
     replace_children,
 )
 from intopy.emit.idioms.displays import compact, is_literal, numbered
@@ -254,6 +255,12 @@ def _call(facts: Facts, node: ast.Call) -> ast.expr:
             facts, whole, "tuple"
         ):
             last.value = inner
+        case [
+            ast.Lambda(ast.arguments(args=[ast.arg(name)]), item),
+            source,
+        ] if is_builtin(facts, node, "map") and not needs_its_frame(item, source):
+            clause = ast.comprehension(build.target(name), source, [], 0)
+            return ast.GeneratorExp(item, [clause])
         case [ast.List(parts)]:
             return texts.joined(facts, node, parts) or node
     return node

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TypeGuard
 
 from intopy.emit import build
+from intopy.emit.build import offset
 from intopy.emit.idioms.context import (
     Place,
     declaration_before,
@@ -22,58 +23,53 @@ from intopy.emit.walking import walk
 
 
 def count_from_zero(block: list[ast.stmt], at: int, place: Place) -> int | None:
-    """For a counter from 1 that is only used as `i - 1`, or not at all."""
+    """For a counter that is only used as `i - 1` or less, or else not at all."""
     loop = block[at]
     assert type(loop) is ast.For
     match loop.target, loop.iter:
         case (
             ast.Name() as counter,
-            ast.Call(args=[ast.Constant(1), end]) as call,
-        ) if is_builtin(place.facts, call, "range") and (count := _less_one(end)):
-            argument = count
+            ast.Call(args=[start, end, *step]) as call,
+        ) if is_builtin(place.facts, call, "range"):
+            lowered = [offset(start, -1), offset(end, -1), *step]
         case (
             ast.Tuple([ast.Name() as counter, _]),
-            ast.Call(args=[argument, ast.Constant(1)]) as call,
-        ) if is_builtin(place.facts, call, "enumerate"):
-            pass
+            ast.Call(args=[items, ast.Constant(1) as start]) as call,
+        ) if is_builtin(place.facts, call, "enumerate") and not _indexes(loop, items):
+            lowered = [items]
         case _:
             return None
-    uses = [it for it in walk(loop.body) if _is_one_below(it, counter.id)]
-    is_hidden = any(
-        type(it) is ast.arg and it.arg == counter.id for it in walk(loop.body)
-    )
+    nodes = walk(loop.body)
+    uses = [it for it in nodes if _is_below(it, counter.id)]
+    is_hidden = any(type(it) is ast.arg and it.arg == counter.id for it in nodes)
     others = len(reads_of(counter.id, *loop.body)) - len(uses)
     if counter.id != "_" and (is_hidden or others):
         return None
-    if type(loop.target) is ast.Tuple and any(
+    is_from_one = is_same(start, ast.Constant(1))
+    if not (is_from_one or any(is_same(it.right, ast.Constant(1)) for it in uses)):
+        return None
+    replace_below(loop.body, {it: offset(it, 1) for it in uses})
+    call.args = lowered[1:] if is_from_one and len(lowered) == 2 else lowered
+    if not uses and type(loop.target) is ast.Tuple:
+        loop.target, loop.iter = loop.target.elts[1], lowered[0]
+    return None
+
+
+def _indexes(loop: ast.For, items: ast.expr) -> bool:
+    """ruff would then ask for the loop's item, which the body may have replaced."""
+    return any(
         type(it) is ast.Subscript
         and type(it.ctx) is ast.Load
-        and is_same(it.value, argument)
+        and is_same(it.value, items)
         for it in walk(loop.body)
-    ):
-        # ruff would ask for the item, which the body may have replaced.
-        return None
-    replace_below(loop.body, {each: each.left for each in uses})
-    call.args = [argument]
-    if not uses and type(loop.target) is ast.Tuple:
-        loop.target, loop.iter = loop.target.elts[1], argument
-    return at
+    )
 
 
-def _is_one_below(node: ast.AST, name: str) -> TypeGuard[ast.BinOp]:
+def _is_below(node: ast.AST, name: str) -> TypeGuard[ast.BinOp]:
     match node:
-        case ast.BinOp(ast.Name(left), ast.Sub(), ast.Constant(int(1))):
-            return left == name
+        case ast.BinOp(ast.Name(left), ast.Sub(), ast.Constant(int(amount))):
+            return left == name and amount > 0
     return False
-
-
-def _less_one(end: ast.expr) -> ast.expr | None:
-    match end:
-        case ast.Constant(int(number)):
-            return build.constant(number - 1)
-        case ast.BinOp(count, ast.Add(), ast.Constant(int(1))):
-            return count
-    return None
 
 
 def iterate_directly(block: list[ast.stmt], at: int, place: Place) -> int | None:
@@ -91,9 +87,9 @@ def iterate_directly(block: list[ast.stmt], at: int, place: Place) -> int | None
     ):
         return None
     name = counter.id
-    offset = ast.BinOp(build.name(name), ast.Sub(), ast.Constant(1))
+    index = offset(build.name(name), -1)
     is_text = place.facts.kind_of(items) == "text"
-    keys = [offset, *[ast.Slice(offset, build.name(name), None)] * is_text]
+    keys = [index, *[ast.Slice(index, build.name(name), None)] * is_text]
     uses = [
         each
         for each in walk(body)
@@ -132,7 +128,7 @@ def _counted(source: ast.expr, place: Place) -> ast.Name | None:
         case ast.Call(args=[ast.Constant(1), end]) if is_builtin(
             facts, source, "range"
         ):
-            size = _less_one(end)
+            size = offset(end, -1)
             if type(size) is ast.Call and is_builtin(facts, size, "len"):
                 return size.args[0] if type(size.args[0]) is ast.Name else None
     return None

@@ -119,19 +119,7 @@ def native_range(codes: list[ast.expr], is_rising: bool) -> ast.expr:
     return build.call(build.name("range"), *bounds[is_from_zero:])
 
 
-def offset(code: ast.expr, amount: int) -> ast.expr:
-    """`code + amount`, folded into any constant that it ends with."""
-    if type(code) is ast.Constant and type(code.value) is int:
-        return build.constant(code.value + amount)
-    if type(code) is ast.BinOp and isinstance(code.op, (ast.Add, ast.Sub)):
-        right = code.right
-        if type(right) is ast.Constant and type(right.value) is int:
-            amount += right.value if type(code.op) is ast.Add else -right.value
-            code = code.left
-    if not amount:
-        return code
-    operator = ast.Add() if amount > 0 else ast.Sub()
-    return ast.BinOp(code, operator, ast.Constant(abs(amount)))
+offset = build.offset
 
 
 def entry_operands(node: ir.Entries) -> list[ir.Expression]:

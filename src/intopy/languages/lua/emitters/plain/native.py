@@ -11,8 +11,8 @@ import ast
 from typing import Final
 
 from intopy.emit import build
+from intopy.emit.build import offset
 from intopy.languages.lua.emitters.plain.context import Emitter
-from intopy.languages.lua.emitters.plain.loops import offset
 from intopy.languages.lua.ir import building, native
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.forms import Form

@@ -6,6 +6,7 @@ import ast
 from functools import partial
 
 from intopy.emit import build
+from intopy.emit.build import offset
 from intopy.emit.conditions import any_of, is_positive, when
 from intopy.languages.lua.emitters.fast import operands, speculation
 from intopy.languages.lua.emitters.fast.context import Speculating
@@ -17,7 +18,6 @@ from intopy.languages.lua.emitters.fast.terms import (
     slot,
 )
 from intopy.languages.lua.emitters.plain import native as plain
-from intopy.languages.lua.emitters.plain.loops import offset
 from intopy.languages.lua.ir import native
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import operands as parts_of

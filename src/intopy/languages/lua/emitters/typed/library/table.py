@@ -10,8 +10,8 @@ import ast
 from typing import Final
 
 from intopy.emit import build
+from intopy.emit.build import offset
 from intopy.languages.lua.emitters.plain.context import Storage
-from intopy.languages.lua.emitters.plain.loops import offset
 from intopy.languages.lua.emitters.typed.context import Packed, Typed, copy_of, is_path
 from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm

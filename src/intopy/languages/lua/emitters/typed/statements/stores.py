@@ -6,7 +6,7 @@ import ast
 from dataclasses import replace
 
 from intopy.emit import build, conditions
-from intopy.languages.lua.emitters.plain.loops import offset
+from intopy.emit.build import offset
 from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Spelling
 from intopy.languages.lua.emitters.typed.package import attribute_name

@@ -8,7 +8,7 @@ from struct import Struct
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.emitters.plain.loops import offset
+from intopy.emit.build import offset
 from intopy.languages.lua.emitters.typed.context import Packed, Typed, copy_of
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form
 from intopy.languages.lua.emitters.typed.library.text import strings

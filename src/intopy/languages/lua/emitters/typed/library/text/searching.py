@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Final
 
 from intopy.emit import build, conditions
-from intopy.languages.lua.emitters.plain.loops import offset
+from intopy.emit.build import offset
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed, copy_of
 from intopy.languages.lua.emitters.typed.library.calls import (
     Call,

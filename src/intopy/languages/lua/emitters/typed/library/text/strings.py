@@ -6,7 +6,7 @@ import ast
 from typing import Final
 
 from intopy.emit import build
-from intopy.languages.lua.emitters.plain.loops import offset
+from intopy.emit.build import offset
 from intopy.languages.lua.emitters.typed.context import Packed, Typed
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form
 from intopy.languages.lua.emitters.typed.values import operators
