@@ -19,7 +19,14 @@ from intopy.languages.lua.porting.driver import LuaPorter
 from intopy.languages.lua.porting.project import read_project
 
 FOLDER = Path(__file__).parent / "cases"
-PARTS = {"idioms": 1, "library": 1, "shapes": 1, "traps": 10, "unions": 14}
+PARTS = {
+    "idioms": 1,
+    "library": 1,
+    "objects": 7,
+    "shapes": 1,
+    "traps": 10,
+    "unions": 14,
+}
 RECORDED = "1"
 UNRECORDED = ["0", "-1", "2", "5", "6", "70"]
 

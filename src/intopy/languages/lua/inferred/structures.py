@@ -53,6 +53,8 @@ class Use(Flag):
     COUNTED = auto()
     # Dynamic code sees it, through a view.
     ESCAPED = auto()
+    # Runs put items in it.
+    FILLED = auto()
     # A generic function takes it or makes it.
     GENERIC = auto()
     # A function gives the value for a key that it lacks.

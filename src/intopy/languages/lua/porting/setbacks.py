@@ -30,9 +30,12 @@ class Setbacks:
     calls: set[ir.Span | None] = field(default_factory=set)
     # What could not be generic, or gained nothing by it.
     generics: set[Site] = field(default_factory=set)
+    # Parameters that had better be dynamic from the start.
+    parameters: set[ir.Span] = field(default_factory=set)
 
     def update(self, other: Setbacks) -> None:
         self.classes |= other.classes
         self.findings |= other.findings
         self.calls |= other.calls
         self.generics |= other.generics
+        self.parameters |= other.parameters

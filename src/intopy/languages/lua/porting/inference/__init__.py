@@ -29,6 +29,7 @@ from intopy.languages.lua.porting.inference import (
     early_reads,
     functions,
     hashes,
+    hindsight,
     hints,
     iteration,
     loops,
@@ -144,9 +145,13 @@ def infer(
         walker = Inference(program, Typing(layouts, control.copy()), record, demoted)
         walker.annotations = annotations
         _prepare(walker)
+        hindsight.start_dynamic(walker, setbacks.parameters)
         return walker
 
     walker = with_generics(start, _solve, setbacks.generics)
+    if not setbacks.parameters and (late := hindsight.find_late(walker)):
+        setbacks.parameters |= late
+        walker = with_generics(start, _solve, setbacks.generics)
     appends.find_safe(walker)
     try:
         TopologicalSorter(walker.call_graph).prepare()

@@ -77,6 +77,11 @@ class ArgumentChecks(Interpreter):
             )
         return self._kinds[parameter]
 
+    def listed(self, function: ir.Function, parameter: ir.Local) -> int:
+        """The same, or none unless its checks name the kinds that they allow."""
+        kinds = self.allowed(function, parameter)
+        return 0 if kinds & lattice.USERDATA else kinds
+
     def _allows(self, function: ir.Function, parameter: ir.Local, value: Value) -> bool:
         self.start(_STEPS)
         frame = Frame({it: Cell(Unknown(), self.epoch) for it in function.parameters})

@@ -345,7 +345,10 @@ def _passes_library_function(node: ir.Expression) -> bool:
 
 
 def pass_to(walker: Walker, parameter: Parameter, value: Type) -> None:
+    before = parameter.passed.type
     walker.flow(value, parameter.passed)
+    if parameter.passed.type.is_dynamic and not before.is_dynamic:
+        walker.last_typed[parameter] = before
     walker.keep(value, parameter.declared)
 
 

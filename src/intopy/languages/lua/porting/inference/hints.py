@@ -5,11 +5,13 @@ The border checks each such value, so a wrong hint can only make a port raise.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from dataclasses import replace
 from typing import Final
 
 from intopy.languages.lua.inferred.structures import Shape, Signature, Use
 from intopy.languages.lua.inferred.types import (
+    A_STRING,
     ANY_TABLE,
     CLASS,
     DYNAMIC,
@@ -22,13 +24,16 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
-from intopy.languages.lua.ir.walking import operands
+from intopy.languages.lua.ir.rewriting import key_of, table_of
+from intopy.languages.lua.ir.walking import operands, without_comments
+from intopy.languages.lua.porting.cleanup.variables import local_read_by
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.porting.record.summaries import NOTHING, Seen
+from intopy.languages.lua.porting.record.summaries import NOTHING, Contents, Seen
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
     FUNCTION,
+    INTEGER,
     NIL,
     NUMBER,
     STRING,
@@ -106,6 +111,10 @@ def is_inspected(walker: Walker, node: ir.Expression) -> bool:
 def find_uses(walker: Walker, nodes: Iterable[ir.Statement | ir.Expression]) -> None:
     for node in nodes:
         parts = operands(node)
+        if type(table := table_of(node)) is ir.Read and (key := key_of(node)):
+            walker.members.setdefault(table.local, set()).add(key)
+        elif type(node) is linked.IsInstance and type(node.operand) is ir.Read:
+            walker.class_tested.add(node.operand.local)
         if type(node) is ir.Call and type(node.callee) is ir.Library:
             name = node.callee.member.name
             if name in ("type", "math.type"):
@@ -124,10 +133,39 @@ def for_variable(walker: Walker, local: ir.Local, value: Type) -> Type:
     if not value.is_dynamic or local in walker.inspected:
         return value
     seen = walker.record.variable(local)
+    if not seen and walker.record.lines and local in walker.members:
+        if walker.is_patient:
+            return NEVER
+        guess = having(walker, walker.members[local])
+        return unless_tested(walker, guess, local) if guess.instances else value
     is_entry = local.variable.is_in_loop and local.variable.initializer is None
-    if local in walker.operands or is_uniform(seen) and not is_entry:
-        return refined(walker, value, seen, local)
-    return value
+    if local not in walker.operands and (is_entry or not is_uniform(seen)):
+        return value
+    found = refined(walker, value, seen, local)
+    if local in walker.class_tested and found.instances:
+        # Code that asks for its class expects others.
+        roots = {cls.ancestry[-1] for cls in found.instances}
+        found = walker.join(found, Type(INSTANCE, instances=frozenset(roots)))
+    return found
+
+
+def having(walker: Walker, names: Set[str]) -> Type:
+    """A string, or the one family of classes whose instances have all these members.
+
+    Any table might have a field, so one name must be a method's, or look private.
+    """
+    layouts = walker.typing.layouts
+    if names <= walker.module.chunk.primitives.members_of("string").keys():
+        return A_STRING
+    fitting = [
+        cls
+        for cls in walker.program.classes
+        if all(cls.find_method(it) or layouts.owner(cls, it) for it in names)
+    ]
+    match [cls for cls in fitting if set(cls.ancestry[1:]).isdisjoint(fitting)]:
+        case [base] if any(it[0] == "_" or base.find_method(it) for it in names):
+            return instance_of(base)
+    return NEVER
 
 
 def for_value(walker: Walker, node: ir.Expression, value: Type) -> Type:
@@ -145,15 +183,23 @@ def for_field(
     walker: Walker, node: ir.Store, owner: Type, name: str, value: Type
 ) -> Type:
     """A variable may have held more than what runs stored from it."""
-    if not value.is_dynamic:
+    stored = local_read_by(node.value)
+    if not value.is_dynamic or stored in walker.inspected:
+        return value
+    function = walker.frame.function
+    if stored in function.parameters and walker.argument_checks.listed(
+        function, stored
+    ):
         return value
     layouts, seen = walker.typing.layouts, NOTHING
     classes = {it for cls in owner.instances for it in layouts[cls].family}
     for span in {span for cls in classes for span in cls.made_at}:
         if contents := walker.record.contents(span):
             seen |= contents.fields.get(name, NOTHING)
-    is_known = is_uniform(seen) and walker.record.access(node)
-    return refined(walker, value, seen, node) if is_known else value
+    if seen.kinds & NUMBER and not walker.record.access(node):
+        # No run came to this store, whose numbers may be of the other kind.
+        seen = replace(seen, kinds=seen.kinds | NUMBER)
+    return refined(walker, value, seen, node) if is_uniform(seen) else value
 
 
 def parameters_at(
@@ -175,11 +221,12 @@ def for_argument(
     seen = NOTHING
     for local in locals_:
         seen |= walker.record.variable(local)
-    if (
-        not seen.kinds & ~NIL
-        and (allowed := checked(walker, signature, position)).kinds
-    ):
-        return allowed
+    allowed = checked(walker, signature, position)
+    if allowed.kinds and not seen.kinds & ~NIL & ~allowed.kinds:
+        kinds = allowed.kinds & ~NUMBER if seen.kinds & INTEGER else allowed.kinds
+        return Type(kinds | seen.kinds)
+    if _allows_more(walker, signature, position, seen):
+        return value
     inferred = signature.parameters[position].passed.type
     # A record doesn't know the class of an instance that a class library made.
     are_objects = seen.kinds & ~SCALAR == TABLE and not any(
@@ -198,11 +245,32 @@ def for_argument(
         return walker.join(inferred, Type(seen.kinds & SCALAR))
     is_open = not walker.inspected.isdisjoint(locals_)
     # A record has no values for a function that doesn't name the parameter.
-    is_alike = is_uniform(seen) and len(locals_) == len(signature.functions)
+    unnamed = (it for it in signature.functions if position >= len(it.parameters))
+    is_alike = is_uniform(seen) and not any(_has_run(walker, it) for it in unnamed)
     is_passed_on = walker.operands.isdisjoint(locals_) and not is_alike
     if is_open and not signature.is_escaped or is_passed_on and not is_open:
         return value
     return refined(walker, value, seen, locals_[0]) if locals_ else value
+
+
+def _has_run(walker: Walker, function: ir.Function) -> bool:
+    module = walker.modules_of.get(function)
+    lines = [each.line for each in without_comments(function.body)[:1]]
+    return not (module and lines) or walker.record.has_run(module.file, lines[0])
+
+
+def _allows_more(
+    walker: Walker, signature: Signature, position: int, seen: Seen
+) -> bool:
+    """Whether a function's checks name a type of value that no run passed."""
+    for function, local in parameters_at(signature, position):
+        kinds = walker.argument_checks.listed(function, local)
+        if any(
+            kinds & it and not seen.kinds & it
+            for it in (BOOLEAN, NUMBER, STRING, TABLE)
+        ):
+            return True
+    return False
 
 
 def checked(walker: Walker, signature: Signature, position: int) -> Type:
@@ -240,19 +308,35 @@ def had_names(walker: Walker, shape: Shape) -> bool:
     """Whether runs stored under computed strings, which types may be slow to show."""
     if shape.reason or Use.GENERIC in shape.uses:
         return False
+    return any(each.keys.kinds & STRING for each in _contents_of(walker, shape))
+
+
+def _contents_of(walker: Walker, shape: Shape) -> list[Contents]:
+    """For each of its constructors that ran."""
     spans = (each.span for each in shape.constructors if each.span)
-    found = map(walker.record.contents, spans)
-    return any(each and each.keys.kinds & STRING for each in found)
+    return [each for each in map(walker.record.contents, spans) if each is not None]
+
+
+def for_item(walker: Walker, node: ir.Entries, table: Type) -> Type:
+    """Where no run came, a dynamic list holds what runs put in it elsewhere."""
+    if table.shape is None or walker.record.has_run(walker.module.file, walker.line):
+        return DYNAMIC
+    seen = NOTHING
+    for contents in _contents_of(walker, table.shape):
+        seen |= contents.values
+    seen = replace(seen, kinds=seen.kinds & ~NIL)
+    found = refined(walker, DYNAMIC, seen, node) if is_uniform(seen) else DYNAMIC
+    return found._replace(misses=frozenset())
 
 
 def confirms(walker: Walker, shape: Shape) -> bool:
     """Whether runs put nothing in its tables that their types don't allow."""
     is_collection = Use.COLLECTION in shape.uses
     # What runs saw in a generic function is mixed with what its other callers pass.
-    for constructor in () if Use.GENERIC in shape.uses else shape.constructors:
-        contents = constructor.span and walker.record.contents(constructor.span)
-        if not contents:
-            return False
+    recorded = [] if Use.GENERIC in shape.uses else _contents_of(walker, shape)
+    if not (recorded or Use.GENERIC in shape.uses or not shape.constructors):
+        return False
+    for contents in recorded:
         for name, seen in contents.fields.items():
             slot = shape.item if is_collection else shape.fields.get(name)
             if slot is None or shape.form == "list" or not _covers(slot.type, seen):

@@ -53,7 +53,12 @@ def for_loop(walker: Walker, node: ir.For) -> None:
     def enter() -> State:
         finished = walker.state.copy()
         for position, target in enumerate(node.targets):
-            statements.bind(walker, target, row.at(position))
+            value = row.at(position)
+            if isinstance(target, ir.Local) and value.is_dynamic and not position:
+                # Whatever a hint allows, a nil has ended the loop.
+                hinted = hints.for_variable(walker, target, value)
+                value = hinted.present()._replace(misses=frozenset())
+            statements.bind(walker, target, value)
         return finished
 
     loops.run(walker, node.label, node.body, enter)
@@ -96,7 +101,9 @@ def entries(walker: Walker, node: ir.Entries) -> Values:
         walker.escape_all(values)
         walker.dynamic(node, function)
         is_counted = is_standard and name == "ipairs"
-        return values_of(tables.A_POSITION if is_counted else DYNAMIC, DYNAMIC)
+        if not is_counted:
+            return values_of(DYNAMIC, DYNAMIC)
+        return values_of(tables.A_POSITION, hints.for_item(walker, node, table))
     return _walk(walker, shape, name)
 
 

@@ -16,7 +16,6 @@ from intopy.languages.lua.inferred.types import (
     DYNAMIC,
     NEVER,
     Type,
-    instance_of,
 )
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
@@ -46,7 +45,7 @@ def seed(walker: Walker, signatures: Sequence[Signature]) -> None:
     if walker.has_changed:
         return
     for signature, position in unknown:
-        guess = _guess(walker, signature, position)
+        guess = _guess(walker, signature, position, set())
         functions.pass_to(walker, signature.parameters[position], guess)
     if walker.has_changed:
         return
@@ -134,17 +133,22 @@ def _checked_or_dynamic(walker: Walker, signature: Signature, position: int) -> 
     return DYNAMIC if checked.is_never else checked
 
 
-def _guess(walker: Walker, signature: Signature, position: int) -> Type:
+def _guess(
+    walker: Walker, signature: Signature, position: int, tried: set[Parameter]
+) -> Type:
     """`NEVER` unless the function's checks, or else all its uses, show one type."""
     checked = hints.checked(walker, signature, position)
     named = hints.parameters_at(signature, position)
+    tried.add(signature.parameters[position])
     if checked.kinds or any(local in walker.inspected for _, local in named):
         return checked
-    uses = [it for function, local in named for it in _uses(walker, function, local)]
+    uses = [
+        it for function, local in named for it in _uses(walker, function, local, tried)
+    ]
     names = {it for it in uses if isinstance(it, str)}
     types = [it for it in uses if isinstance(it, Type) and not it.is_dynamic]
     if names:
-        owner = _having(walker, names)
+        owner = hints.having(walker, names)
         is_open = owner.is_never and not signature.is_escaped
         types.append(_record_with(walker, names) if is_open else owner)
     if AN_INTEGER in types:
@@ -157,7 +161,7 @@ def _guess(walker: Walker, signature: Signature, position: int) -> Type:
 
 
 def _uses(
-    walker: Walker, function: ir.Function, local: ir.Local
+    walker: Walker, function: ir.Function, local: ir.Local, tried: set[Parameter]
 ) -> Iterator[Type | str]:
     """The types that it is used as, and the names that are looked up in it."""
     for node in all_nodes(function.body):
@@ -171,33 +175,24 @@ def _uses(
             elif type(node) is ir.Range or library_name(node).startswith("math."):
                 yield A_NUMBER
             elif type(node) is ir.Call and operand in node.arguments:
-                yield _taken_by(walker, node, operand)
+                yield _taken_by(walker, node, operand, tried)
 
 
-def _taken_by(walker: Walker, call: ir.Call, argument: ir.Expression) -> Type:
+def _taken_by(
+    walker: Walker, call: ir.Call, argument: ir.Expression, tried: set[Parameter]
+) -> Type:
     position = _position_of(call, argument)
     if library_name(call).startswith("string.") and not position:
         return A_STRING
     callee = walker.typing.callees.get(call)
     if callee is None or call in walker.typing.generic_calls:
         return NEVER
-    parameters = callee.find().parameters[position:]
-    return parameters[0].passed.type if parameters else NEVER
-
-
-def _having(walker: Walker, names: set[str]) -> Type:
-    """A string, or the one family of classes whose instances have all these members."""
-    layouts = walker.typing.layouts
-    if names <= walker.module.chunk.primitives.members_of("string").keys():
-        return A_STRING
-    fitting = [
-        cls
-        for cls in walker.program.classes
-        if all(cls.find_method(it) or layouts.owner(cls, it) for it in names)
-    ]
-    bases = [cls for cls in fitting if set(cls.ancestry[1:]).isdisjoint(fitting)]
-    has_methods = any(cls.find_method(it) for cls in bases for it in names)
-    return instance_of(bases[0]) if len(bases) == 1 and has_methods else NEVER
+    for parameter in callee.find().parameters[position : position + 1]:
+        if parameter.passed.type.present().kinds:
+            return parameter.passed.type
+        if parameter not in tried:
+            return _guess(walker, callee.find(), position, tried)
+    return NEVER
 
 
 def _record_with(walker: Walker, names: set[str]) -> Type:

@@ -250,7 +250,8 @@ def _are_alike(one: Shape, other: Shape) -> bool:
     If not, only the place where they meet is dynamic, and each keeps its own type.
     """
     if (one.reason is None) != (other.reason is None):
-        return not _contents(one if one.reason is None else other)[0]
+        typed = one if one.reason is None else other
+        return not (_contents(typed)[0] or Use.FILLED in typed.uses)
     pairs = zip(_contents(one), _contents(other), strict=True)
     return all(not a or not b or a & b for a, b in pairs)
 

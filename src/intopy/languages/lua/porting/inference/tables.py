@@ -92,6 +92,8 @@ def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
     shapes = walker.typing.shapes
     if node not in shapes:
         shapes[node] = walker.constructed[node.span] = Shape({node: walker.module})
+        contents = node.span and walker.record.contents(node.span)
+        shapes[node].uses |= Use.FILLED if contents and contents.values else Use(0)
     return shapes[node].find()
 
 
@@ -230,6 +232,17 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
         return NEVER
     if table.is_only(INSTANCE | CLASS) and isinstance(name, str):
         return objects.read(walker, node, table, name)
+    if table.is_only(INSTANCE | TABLE) and table.instances and isinstance(name, str):
+        record, instance = table.only(TABLE), table.only(INSTANCE)
+        shape = typed_shape(record)
+        is_field = _is_field_name(name) and not objects.may_have(walker, instance, name)
+        if shape and shape.form == "record" and is_field:
+            # A record may stand in for an instance, as a test's mock does.
+            found = objects.read(walker, node, instance, name)
+            found = walker.join(found, field_of(walker, node, shape, name))
+            for slot in (objects.field_of(walker, instance, name), shape.fields[name]):
+                walker.keep(found._replace(misses=frozenset()), slot)
+            return found
     shape = typed_shape(table)
     if shape is None:
         return walker.dynamic(node, table, key)

@@ -119,6 +119,12 @@ class Walker(Solver):
         self.inspected: set[ir.Local] = set()
         # Variables that some operation takes, rather than only passes on.
         self.operands: set[ir.Local] = set()
+        # The constant names that are looked up or stored in each variable.
+        self.members: dict[ir.Local, set[str]] = {}
+        # Variables whose class is tested.
+        self.class_tested: set[ir.Local] = set()
+        # What each dynamic parameter was before it became so.
+        self.last_typed: dict[Parameter, Type] = {}
         # For each place with a hint, what stands for it in `Type.misses`.
         self.markers: dict[object, ir.Expression] = {}
         # By file, and what they say of each parameter and named type.

@@ -23,7 +23,7 @@ from intopy.languages.lua.inferred.typing import Holder
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import subexpressions
-from intopy.languages.lua.types.lattice import FALSY, FLOAT, INTEGER, NUMBER
+from intopy.languages.lua.types.lattice import FALSY, FLOAT, INTEGER, NIL, NUMBER
 
 # mypy gives a variable named `_` no type, and ruff takes these for digits.
 _UNWANTED = BUILTINS | {"_", "l", "I", "O"}
@@ -299,19 +299,39 @@ def module_assign(emitter: Spelling, node: linked.ModuleAssign) -> None:
 def assign_many(emitter: Spelling, node: ir.AssignMany) -> None:
     codes: list[ast.expr] = []
     targets: list[ast.expr] = []
-    for local, each in zip(node.locals, node.values, strict=True):
+    pairs = sorted(
+        zip(node.locals, node.values, strict=True),
+        key=lambda pair: not _is_narrowed_target(emitter, node, pair[1]),
+    )
+    assigned: list[ir.Local] = []
+    for local, each in pairs:
         value, declared = emitter.typed(each), declared_type(emitter, local)
         codes.append(emitter.convert(value, declared))
         targets.append(_target(emitter, local))
         # mypy takes the pairs one by one, so a later value may not be what it seems.
         reads = {it.local for it in subexpressions([each]) if type(it) is ir.Read}
-        if codes[-1] is value.code and reads.isdisjoint(node.locals[: len(codes) - 1]):
+        if codes[-1] is value.code and reads.isdisjoint(assigned):
             _narrow(emitter, targets[-1], value.type, declared)
+        assigned.append(local)
         if _awaits_declaration(emitter, local) and not _shows_type(
             emitter, local, value
         ):
             _annotate(emitter, emitter.storage[local.variable].name, local)
     emitter.emit(build.assign(build.targets(targets), build.tuple_of(codes)))
+
+
+def _is_narrowed_target(
+    emitter: Spelling, node: ir.AssignMany, value: ir.Expression
+) -> bool:
+    """Whether it must come first, before mypy forgets what a test showed of it."""
+    return (
+        type(value) is ir.Read
+        and value.local in node.locals
+        and len(set(node.locals)) == len(node.locals)
+        and not value.local.variable.is_assigned_by_closure
+        and declared_type(emitter, value.local).may_be(NIL)
+        and not emitter.types[value].may_be(NIL)
+    )
 
 
 def _is_new(emitter: Spelling, local: ir.Local, declares: bool) -> bool:

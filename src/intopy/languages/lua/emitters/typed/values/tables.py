@@ -34,6 +34,7 @@ from intopy.languages.lua.inferred.types import (
     A_STRING,
     AN_INTEGER,
     DYNAMIC,
+    INSTANCE,
     SCALAR,
     Type,
 )
@@ -169,6 +170,9 @@ def index(emitter: Spelling, node: ir.Index) -> Typed:
     types, name = emitter.types, node.key.constant
     if node in types.arguments:
         return _argument(emitter, node)
+    owner = types[node.table].only(INSTANCE | TABLE)
+    if node not in types.dynamic and owner.instances and owner.shape:
+        return _field_of_either(emitter, node, owner)
     if node not in types.dynamic and (found := objects.read(emitter, node)):
         return found
     shape = shape_at(emitter, node)
@@ -210,6 +214,13 @@ def index(emitter: Spelling, node: ir.Index) -> Typed:
     if is_optional:
         return Typed(build.call(build.attribute(table, "get"), key), item)
     return Typed(build.subscript(table, key), item)
+
+
+def _field_of_either(emitter: Spelling, node: ir.Index, owner: Type) -> Typed:
+    """Of an instance, or of a record that stands in for one."""
+    name = str(node.key.constant)
+    code = build.attribute(emitter.given(node.table, owner), attribute_name(name))
+    return as_seen(code, objects.field_type(emitter, owner, name))
 
 
 def _get_if_suitable(

@@ -31,8 +31,8 @@ def _select(call: Call) -> Values | None:
         return NO_RETURN
     if position.kinds != INTEGER or position.low < 1:
         return None
-    if type(spread.source) is ir.Varargs and values.rest and not values.rest.is_dynamic:
-        if walker.record.value(call.node).has_nil:
+    if type(spread.source) is ir.Varargs and values.rest:
+        if walker.record.value(call.node).has_nil or values.rest.is_dynamic:
             walker.typing.optional.add(call.node)
         return values_of(tables.item_of(walker, call.node, values.rest))
     if isinstance(first.constant, int) and first.constant <= (values.length or 0):

@@ -1,0 +1,79 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from intopy.ported import LuaError, type_name
+from intopy.ported.byte_strings import open_module, to_lua
+from intopy.runtime.lua import as_integer, fields, subtract
+
+if TYPE_CHECKING:
+    from .main import Weight
+
+open_module()
+
+
+class Crate:
+    """A library, of which the runs call only a part."""
+
+    __lua_new__ = ".new"
+    _weight: int
+
+    def __init__(self, weight: int) -> None:
+        self._weight = weight
+
+    def weigh(self) -> int:
+        return self._weight
+
+
+class Shelf:
+    __lua_new__ = ".new"
+    crates: list[Crate | Weight]
+    made: dict[int, Crate]
+    text: float | str | None = None
+    sign: bool | None = None
+
+    def __init__(self) -> None:
+        self.crates, self.made = [], {}
+
+    def add(self, crate: Crate | Weight) -> None:
+        self.crates.append(crate)
+
+    def total(self) -> int:
+        sum = 0
+        for crate in self.crates:
+            sum += crate._weight
+        return sum
+
+    def crate_of(self, weight: int) -> Annotated[Crate | None, "0 or more results"]:
+        if weight < 1:
+            return None
+        if weight not in self.made:
+            owner = self.made
+            owner[weight] = Crate(weight)
+        return self.made[weight]
+
+    def label(self, text: float | str) -> None:
+        expect(["string", "number"], text)
+        self.text = text
+
+    def mark(self, sign: bool) -> None:
+        expect(["boolean", "table"], sign)
+        self.sign = sign
+
+    def fits(self, crate: Crate, count: float) -> bool:
+        return crate.weigh() < doubled(count)
+
+
+def expect(kinds: list[str], value: bool | float | str) -> None:
+    for kind in kinds:
+        if type_name(value) == kind:
+            return
+    raise LuaError("./shelf.lua:33: expected " + " or ".join(kinds))
+
+
+def doubled(count: float) -> float:
+    return count * 2
+
+
+def difference(first: Crate, second: Crate | None) -> int:
+    return as_integer(subtract(first._weight, fields(to_lua(second))._weight))
