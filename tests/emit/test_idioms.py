@@ -30,6 +30,9 @@ def builtin(name):
     return build.name(name.rpartition(".")[2])
 
 
+FACTS = Facts(builtin, kind_of, (), (), {"t", "t2"}, {"shared"}, ["public"])
+
+
 def function(body):
     lines = "".join(f" {line}\n" for line in body.split("\n"))
     return ast.parse(f"def f(a, b, i, i2, x, x2, l, o, v):\n{lines}")
@@ -37,7 +40,7 @@ def function(body):
 
 def rewritten(body):
     module = function(body)
-    use_idioms(module, Facts(builtin, kind_of, (), (), {"t", "t2"}, {"shared"}))
+    use_idioms(module, FACTS)
     return format_module(module)
 
 
@@ -143,6 +146,7 @@ def test_a_form(before, after):
         "r = [1]\nfor k in range(a):\n assert len(r) == k\n r.append(k)",
         "a.p.q = a.p.q + g()",
         "g(f'\"{a}' + a['k'])",
+        "i = 1; l[i] = 2",
         "c = 1; d = c",
         "a.p = 1; b.q = g()",
         "a[i] = 1; b.q = len(a)",
@@ -155,6 +159,12 @@ def test_a_form(before, after):
 )
 def test_what_would_change_its_meaning_stays(text):
     assert rewritten(text) == format_module(function(text))
+
+
+def test_a_call_may_see_an_exported_list_as_it_fills():
+    text = "public = []\nfor k in a:\n    public.append(g(k))\n"
+    use_idioms(module := ast.parse(text), FACTS)
+    assert format_module(module) == text
 
 
 def test_bitwise_operators_get_brackets():

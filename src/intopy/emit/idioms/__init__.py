@@ -66,7 +66,7 @@ _LAST_RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
 def use_idioms(module: ast.Module, facts: Facts) -> None:
     imports.drop_needless(module.body, Usage(module), frozenset())
     simplify_all(module, facts)
-    _rewrite(module.body, Place(facts, Usage(module), 0))
+    _rewrite(module.body, Place(facts, Usage(module, facts.exported), 0))
 
 
 def _rewrite(block: list[ast.stmt], place: Place) -> None:

@@ -184,7 +184,12 @@ def _at_once(run: list[ast.stmt], place: Place) -> list[_Pair] | None:
             and not names_in(pair.value) & saved.keys()
         ):
             saved[pair.target.id] = pair.value
-        elif any(_may_affect(each.target, pair.value, place) for each in pairs):
+        elif any(_may_affect(each.target, pair.value, place) for each in pairs) or (
+            # Python would take the new value, which few readers would expect.
+            not stored_in(*(each.target for each in pairs)).isdisjoint(
+                names_in(pair.target)
+            )
+        ):
             return None
         else:
             pairs.append(pair)

@@ -47,13 +47,17 @@ class Facts(NamedTuple):
     temporaries: Container[str]
     # The names of classes' own attributes, which an instance's would hide.
     class_attributes: Container[str]
+    # The module's names that other modules may read.
+    exported: Iterable[str]
 
 
 class Usage:
     """How a function or a module uses its names, before any rule has changed it."""
 
-    def __init__(self, scope: ast.FunctionDef | ast.Module) -> None:
-        self.scope = scope
+    def __init__(
+        self, scope: ast.FunctionDef | ast.Module, exported: Iterable[str] = ()
+    ) -> None:
+        self.scope, self._exported = scope, exported
 
     @cached_property
     def _nodes(self) -> list[ast.AST]:
@@ -81,6 +85,7 @@ class Usage:
     @cached_property
     def _shared(self) -> set[str]:
         found = names_in(*(it for it in self._nodes if isinstance(it, _SCOPES)))
+        found.update(self._exported)
         for node in self._nodes:
             if isinstance(node, (ast.Global, ast.Nonlocal)):
                 found.update(node.names)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from intopy.emit import build
+from intopy.emit.build import offset
 from intopy.emit.jumps import Destination, Loop, falls_through
 from intopy.languages.lua.emitters.plain import variables
 from intopy.languages.lua.emitters.plain.context import Emitter
@@ -117,9 +118,6 @@ def native_range(codes: list[ast.expr], is_rising: bool) -> ast.expr:
     bounds = [start, offset(last, 1 if is_rising else -1), *step]
     is_from_zero = type(start) is ast.Constant and start.value == 0 and not step
     return build.call(build.name("range"), *bounds[is_from_zero:])
-
-
-offset = build.offset
 
 
 def entry_operands(node: ir.Entries) -> list[ir.Expression]:

@@ -33,6 +33,7 @@ def facts_of(emitter: Spelling) -> Facts:
         {*emitter.chunk.source_names, *emitter.own, *emitter.imports.origins},
         emitter.imports.generated,
         attributes,
+        emitter.own,
     )
 
 

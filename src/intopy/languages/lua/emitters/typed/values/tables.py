@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from intopy.emit import build, conditions
-from intopy.languages.lua.emitters.plain.loops import offset
+from intopy.emit.build import offset
 from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import (
     Spelling,
