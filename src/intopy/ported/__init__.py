@@ -31,6 +31,7 @@ from intopy.runtime.typed_lua.checks import (
 from intopy.runtime.typed_lua.containers import (
     DefaultTable,
     contains,
+    each_position,
     insert,
     item,
     last_position,
@@ -131,6 +132,7 @@ else:
     )
 
 __all__ = [
+    "each_position",
     "with_items",
     "DefaultTable",
     "non_boolean",

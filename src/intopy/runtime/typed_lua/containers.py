@@ -12,6 +12,7 @@ from collections.abc import (
     Mapping,
     Sequence,
 )
+from itertools import count
 from math import isnan
 from typing import TypeVar
 
@@ -116,6 +117,14 @@ def move(
             raise PortError(f"a list of {len(target)} has no position {position}")
         target[position - 1 : position - 1 + len(part)] = part
     return target
+
+
+def each_position(entries: Mapping[Key, T]) -> Iterator[tuple[int, T]]:
+    """`ipairs` of a dict."""
+    for position in count(1):
+        if (value := lookup(entries, position)) is None:
+            return
+        yield position, value
 
 
 def table_key(key: Key | None) -> Key | int:

@@ -38,7 +38,7 @@ class Use(Flag):
     NAMED_KEYS = auto()
     # Its length matters, as it does to `#`, `ipairs` and `table.insert`.
     SEQUENCE = auto()
-    # Its length is the limit of a loop, which a dict can afford to work out too.
+    # A loop goes up to its length, which a dict can afford to work out too.
     MEASURED = auto()
     # A store may leave a gap, or runs showed that one does.
     MAYBE_SPARSE = auto()
@@ -117,10 +117,8 @@ class Shape(Group):
         has_positions = is_dense and self.key.type.kinds == INTEGER
         if Use.SEQUENCE in uses or is_measured or has_positions:
             return "list"
-        is_set = self.item.type.kinds == TRUE and not uses & (
-            Use.ESCAPED | Use.DEFAULTED
-        )
-        return "set" if is_set else "dict"
+        needs_values = uses & (Use.ESCAPED | Use.DEFAULTED | Use.MEASURED)
+        return "set" if self.item.type.kinds == TRUE and not needs_values else "dict"
 
     def contents(self) -> list[Slot]:
         """The slots whose types Python's code spells."""

@@ -133,6 +133,26 @@ local function shared()
   print(("-"):rep(copy.width), string.upper(copy.title), steps[n] ~= nil)
 end
 
+local function from_zero()
+  local cells = {}
+  for i = 0, 2 do cells[i] = i * i end
+  cells[n] = -1
+  local sum = 0
+  for i, cell in ipairs(cells) do sum = sum + i * cell end
+  print(sum, cells[0])
+end
+
+local function counted()
+  local words, size = {}, 0
+  for _ = 1, n + 1 do
+    if size < 9 then
+      size = size + 1
+      words[size] = "w"
+    end
+  end
+  print(table.concat(words))
+end
+
 if part == 0 or part == 1 then boolean_keys() end
 if part == 0 or part == 2 then boolean_lookups() end
 if part == 0 or part == 3 then float_keys() end
@@ -147,3 +167,5 @@ if part == 0 or part == 11 then walked() end
 if part == 0 or part == 12 then defaults() end
 if part == 0 or part == 13 then passed() end
 if part == 0 or part == 14 then shared() end
+if part == 0 or part == 15 then from_zero() end
+if part == 0 or part == 16 then counted() end

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from intopy.ported import (
     DefaultTable,
     each_capture,
+    each_position,
     find_pattern,
     format_number,
     match_pattern,
@@ -111,7 +112,9 @@ def ordered() -> None:
 def copies() -> None:
     prices: dict[str, int] = {f"{n}": 1, "tea": 2}
     result: dict[str, int] = prices.copy()
-    total = sum(result.values())
+    total = 0
+    for price in result.values():
+        total += price
     key: int | str = n - 2 if n > 1 else "tea"
     print(
         total,
@@ -182,9 +185,10 @@ def tree() -> None:
 
 
 def walked() -> None:
-    mixed = new_table("a", "b")
+    mixed, size = new_table("a", "b"), 0
     mixed.name = "c"
-    size = sum(n for _, _ in each_pair(mixed))
+    for _, _ in each_pair(mixed):
+        size += n
     lua_print(size, length(mixed))
 
 
@@ -263,6 +267,25 @@ def shared() -> None:
     )
 
 
+def from_zero() -> None:
+    cells: dict[int, int] = {i: i * i for i in range(3)}
+    cells[n] = -1
+    sum = 0
+    for i, cell in each_position(cells):
+        sum += i * cell
+    print(sum, cells[0], sep="\t")
+
+
+def counted() -> None:
+    words: list[str] = []
+    size = 0
+    for _ in range(n + 1):
+        if size < 9:
+            size += 1
+            words.append("w")
+    print_bytes("".join(words))
+
+
 def main() -> None:
     if part == 0 or part == 1:
         boolean_keys()
@@ -292,6 +315,10 @@ def main() -> None:
         passed()
     if part == 0 or part == 14:
         shared()
+    if part == 0 or part == 15:
+        from_zero()
+    if part == 0 or part == 16:
+        counted()
 
 
 if __name__ == "__main__":

@@ -108,10 +108,15 @@ def entries(walker: Walker, node: ir.Entries) -> Values:
 
 
 def _walk(walker: Walker, shape: Shape, name: str) -> Values:
-    walker.use(shape, Use.READ | (tables.SEQUENCE if name == "ipairs" else tables.MAP))
+    uses = Use.COLLECTION | Use.MEASURED if name == "ipairs" else tables.MAP
+    walker.use(shape, Use.READ | uses)
     if name == "pairs" and Use.COUNTED in shape.uses:
         walker.make_dynamic(shape, Reason("its field `n` is among its pairs"))
-    key = tables.A_POSITION if shape.form == "list" else shape.key.type
+    key = (
+        tables.A_POSITION
+        if shape.form == "list" or name == "ipairs"
+        else shape.key.type
+    )
     return values_of(key, shape.item.type)
 
 

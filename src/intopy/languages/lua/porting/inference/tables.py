@@ -125,7 +125,7 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
             if position > _LONGEST_TUPLE:
                 walker.use(shape, Use.COLLECTION)
             if Use.COLLECTION in shape.uses or shape.reason:
-                _add_item(walker, shape, value)
+                _add_item(walker, shape, checked_item(walker, shape, each.value, value))
             else:
                 walker.keep(value, shape.fields.setdefault(position, Slot()))
         else:
@@ -137,6 +137,13 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
     if made.find().reason:
         walker.dynamic(node)
     return Type(TABLE, table=made)
+
+
+def checked_item(
+    walker: Walker, shape: Shape, node: ir.Expression, value: Type
+) -> Type:
+    """A dynamic item takes the type that runs saw, unless nothing would check it."""
+    return value if shape.item.type.is_dynamic else hints.for_value(walker, node, value)
 
 
 def _add_item(walker: Walker, shape: Shape, value: Type) -> None:
@@ -330,12 +337,15 @@ def store(walker: Walker, node: ir.Store) -> None:
 
 
 def _into_list(walker: Walker, node: ir.Store, shape: Shape, key: Type) -> ListStore:
-    seen = walker.record.access(node)
+    # That flag goes by all that the key's variable ever held.
+    seen = walker.record.access(node) & ~Access.BELOW_ONE
     fill = walker.fills.get(node)
     is_whole = key.kinds == INTEGER and not walker.typing[node.value].may_be(NIL)
     if fill == "fill" or (fill and is_whole):
         return fill
-    if key.high < 1 or key.low == 0 and key.high == 0 or seen & ~_DENSE:
+    # A range is complete only once types have stopped growing.
+    is_below = key.kinds == INTEGER and key.high < 1 and not (seen or walker.is_patient)
+    if is_below or seen & ~_DENSE:
         walker.use(shape, Use.SPARSE)
     elif _may_skip(walker, node, seen):
         walker.use(shape, Use.MAYBE_SPARSE)

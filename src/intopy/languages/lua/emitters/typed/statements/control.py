@@ -175,6 +175,8 @@ def _entries(
         return _row(
             emitter.python("enumerate", table, ast.Constant(1)), AN_INTEGER, item
         )
+    if node.walks == "items":
+        return _row(emitter.support("each_position", table), AN_INTEGER, item)
     is_set = shape.form == "set"
     if shape.uses & (Use.REMOVAL | Use.ESCAPED) and _may_store(emitter, loop):
         # Lua lets a traversal remove entries.
@@ -207,6 +209,7 @@ def _merges(emitter: Spelling, loop: ir.For, entries: ir.Entries) -> bool:
         return False
     if (
         not types.dynamic.isdisjoint((entries, store))
+        or entries.walks == "items"
         or not store.table.is_stable
         or type(entries.argument) is ir.Spread
         or types[store.table].kinds != TABLE

@@ -345,7 +345,8 @@ def _order(emitter: Spelling, node: ir.Order, is_strict: bool) -> ast.expr:
         return emitter.python("bool", code) if is_strict else code
     if type(left) is ir.Length and (node.operator.symbol, right.constant) == (">", 0):
         operand = left.operand
-        if not (is_strict or left in types.dynamic) and types[operand].shape:
+        is_list = (shape := types[operand].shape) and shape.form == "list"
+        if is_list and not (is_strict or left in types.dynamic):
             return emitter.used(operand, STRING | TABLE)
     return native(
         node.operator, *(operators.number(emitter, it).code for it in (left, right))

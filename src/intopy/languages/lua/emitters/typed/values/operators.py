@@ -224,7 +224,7 @@ def length(emitter: Spelling, node: ir.Length) -> Typed:
         return Typed(emitter.python("len", emitter.packed(operand).code), AN_INTEGER)
     if node in emitter.types.dynamic or emitter.types[node].is_never:
         return dynamic.operation(emitter, "length", operand)
-    if (shape := emitter.types[operand].shape) and shape.form in ("dict", "set"):
+    if (shape := emitter.types[operand].shape) and shape.form == "dict":
         table = emitter.used(operand, ANY_TABLE)
         return Typed(emitter.support("last_position", table), AN_INTEGER)
     if emitter.types[operand].may_be(STRING):

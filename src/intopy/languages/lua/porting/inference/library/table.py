@@ -45,7 +45,7 @@ def _insert(call: Call) -> Values | None:
     shape = list_of(call, Use(0))
     if shape is None:
         return None
-    value = call.types[-1]
+    value = tables.checked_item(call.walker, shape, call.nodes[-1], call.types[-1])
     # No check would keep a nil out of a list of dynamic values.
     item = shape.item.type
     is_unchecked = (
