@@ -14,13 +14,14 @@ from intopy.emit.comments import attached_comments
 from intopy.emit.idioms.context import Facts, is_same
 from intopy.emit.literals import LINE_LENGTH
 from intopy.emit.unparsing import unparse
+from intopy.emit.walking import walk
 
 _FEWEST_REPEATS: Final = 6
 _FEWEST_IN_ROWS: Final = 16
 # What a row may take, within two levels of indentation and its own brackets.
 _ROW_WIDTH: Final = LINE_LENGTH - len("        *(),")
 # Tables of numbers are mostly laid out in one of these.
-_ROW_LENGTHS: Final = (16, 10, 8, 6, 5, 4, 3)
+_ROW_LENGTHS: Final = (16, 10, 8, 6, 5, 4, 3, 2)
 
 
 def compact(node: ast.List) -> ast.expr:
@@ -70,4 +71,7 @@ def repeated(item: ast.expr, count: ast.expr) -> ast.expr:
 
 
 def is_literal(node: ast.expr) -> bool:
-    return type(node.operand if type(node) is ast.UnaryOp else node) is ast.Constant
+    """Whether it is a constant, or arithmetic on constants."""
+    return all(
+        isinstance(it, (ast.BinOp, ast.Constant, ast.UnaryOp)) for it in walk([node])
+    )

@@ -116,15 +116,7 @@ def copies() -> None:
     for price in result.values():
         total += price
     key: int | str = n - 2 if n > 1 else "tea"
-    print(
-        total,
-        (
-            0
-            if (item := (result.get(key) if isinstance(key, str) else None)) is None
-            else item
-        ),
-        sep="\t",
-    )
+    print(total, (result.get(key) if isinstance(key, str) else None) or 0, sep="\t")
 
 
 def split(text: str, separator: int) -> list[str]:

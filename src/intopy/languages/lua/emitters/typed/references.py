@@ -94,9 +94,9 @@ def _import_here(emitter: Spelling, source: str, name: str) -> ast.Name:
     if key not in emitter.shared_names:
         emitter.shared_names[key] = emitter.frame.names.fresh(name)
     alias = emitter.shared_names[key]
-    emitter.emit(
-        ast.ImportFrom(source, [ast.alias(name, alias if alias != name else None)], 0)
-    )
+    module = source.lstrip(".")
+    names = [ast.alias(name, alias if alias != name else None)]
+    emitter.emit(ast.ImportFrom(module or None, names, len(source) - len(module)))
     return build.name(alias)
 
 

@@ -32,6 +32,7 @@ from intopy.languages.lua.types.lattice import (
     FALSE,
     FALSY,
     FUNCTION,
+    INTEGER,
     NIL,
     NUMBER,
     STRING,
@@ -442,7 +443,9 @@ def choice(emitter: Spelling, node: ir.Choice) -> Typed:
     if (
         not node.is_and
         and not wanted.is_dynamic
-        and _has_python_truth(emitter, first.type)
+        and (
+            _has_python_truth(emitter, first.type) or _is_empty(first.type, node.right)
+        )
         and fits(first.type.truthy(), wanted)
     ):
         codes = first.code, emitter.convert(second, wanted)
@@ -473,6 +476,12 @@ def _guarded(
     if type(tested) is ast.NamedExpr:
         return _either(emitter, node, build.negation(condition), *arms[::-1])
     return _either(emitter, node, condition, *arms)
+
+
+def _is_empty(value: Type, default: ir.Expression) -> bool:
+    """Whether the default is the one value of a type that Python takes as false."""
+    kinds = {int: INTEGER, str: STRING}.get(type(default.constant))
+    return not default.constant and value.truthy().kinds == kinds
 
 
 def _has_python_truth(emitter: Spelling, value: Type) -> bool:

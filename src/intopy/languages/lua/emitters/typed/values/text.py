@@ -29,6 +29,11 @@ def literal(emitter: Spelling, node: ir.Constant) -> Typed:
     value, static = node.value, emitter.types[node]
     if isinstance(value, bool) or value is None:
         return Typed(ast.Constant(value), static, value is not None)
+    if node.is_hexadecimal and isinstance(value, int) and value < -(2**32):
+        # Its digits are what a reader would check it by.
+        digits = ast.Constant(value + 2**64, build.HEXADECIMAL)
+        modulus = ast.BinOp(ast.Constant(2), ast.Pow(), ast.Constant(64))
+        return Typed(ast.BinOp(digits, ast.Sub(), modulus), static)
     if isinstance(value, str) and emitter.types.has_text:
         return Typed(constant_text(emitter, value), static)
     return Typed(readable.literal(emitter, node), static)

@@ -87,7 +87,7 @@ def _unpack(call: Call) -> Typed | Packed | None:
     if layout is None or wanted is None and len(types) > 1 and not are_integers:
         return None
     is_unsure = len(call.nodes) > 2 and strings.bounds(call, 2).low <= 0
-    if is_unsure and len(types) == 1:
+    if len(types) == 1 and len(call.nodes) > 2 and (is_unsure or wanted != 1):
         helper = "unpack_integer" if are_integers else "unpack_float"
         place = strings.string(call, 1), operators.number(emitter, call.nodes[2]).code
         code = emitter.support(helper, _format(layout), *place)

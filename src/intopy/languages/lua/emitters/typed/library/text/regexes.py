@@ -43,6 +43,7 @@ def _name(call: Call) -> str:
     """After the function that has it, or else after the text that it searches."""
     subject, owner = call.nodes[0], call.emitter.scope.name
     text = subject.local.variable.name if type(subject) is ir.Read else key_of(subject)
+    text = None if text and text.lower() in owner.lower() else text
     words = [it.strip("_").upper() for it in (owner, text) if it and len(it) > 2]
     names = [f"_{'_'.join([*words[:count], 'PATTERN'])}" for count in (1, 2)]
     return names[names[0] in call.emitter.imports.origins]
