@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from intopy.ported import item, print_bytes, show, to_integer, type_name
@@ -21,18 +20,12 @@ from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import pcall, rawget, select, setmetatable
 from intopy.runtime.lua.stdlib import print as lua_print
 
-from .shelf import Crate, Shelf, difference
+from .shelf import Crate, Shelf, Weight, difference
 
 open_module()
 weight_weigh_record = record("_weight", "weigh")
 K = TypeVar("K")
 T = TypeVar("T")
-
-
-@dataclass(slots=True, eq=False)
-class Weight:
-    _weight: int
-
 
 part = to_integer(argv[1])
 n = to_integer(argv[2])

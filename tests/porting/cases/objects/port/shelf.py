@@ -1,15 +1,16 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import dataclass
+from typing import Annotated
 
 from intopy.ported import LuaError, type_name
 from intopy.ported.byte_strings import open_module, to_lua
 from intopy.runtime.lua import as_integer, fields, subtract
 
-if TYPE_CHECKING:
-    from .main import Weight
-
 open_module()
+
+
+@dataclass(slots=True, eq=False)
+class Weight:
+    _weight: int
 
 
 class Crate:

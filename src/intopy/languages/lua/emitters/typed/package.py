@@ -55,6 +55,8 @@ class Package:
     ranks: dict[linked.Module, int] = field(default_factory=dict)
     # Those whose definitions some other module may import at run time.
     imported: set[linked.Module] = field(default_factory=set)
+    # The modules whose fields and parameters hold each shape.
+    _users: dict[Shape | None, set[linked.Module]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for rank, module in enumerate(self.program.modules.values()):
@@ -72,6 +74,7 @@ class Package:
                 self._add(
                     module.result.local, module, module.result.local.variable.name
                 )
+        self._find_users()
         for shape in self.typing.shapes.values():
             if not shape.merged_into and (shape.is_class or is_recursive(shape)):
                 self._add_shape(shape)
@@ -84,8 +87,27 @@ class Package:
             if is_variadic and each.is_value and each.module is not None:
                 self._add(each, each.module, "VariadicFunction")
 
+    def _find_users(self) -> None:
+        typing = self.typing
+        declared = [
+            (cls.module, slot.type)
+            for cls in self.program.classes
+            for slot in typing.layouts[cls].fields.values()
+        ]
+        declared += (
+            (each.module, parameter.declared.type)
+            for each in typing.signatures.values()
+            if each.module is not None and not each.merged_into
+            for parameter in each.parameters
+        )
+        for module, value in declared:
+            for shape in (value.shape, value.shape and value.shape.item.type.shape):
+                self._users.setdefault(shape, set()).add(module)
+
     def _add_shape(self, shape: Shape) -> None:
-        home = min(shape.constructors.values(), key=self.ranks.__getitem__)
+        # A library must not import a type of its own from its callers.
+        users = (it for it in self._users.get(shape, ()) if it.is_pure)
+        home = min((*shape.constructors.values(), *users), key=self.ranks.__getitem__)
         taken = {*_TYPE_NAMES, *(cls.name for cls in self.program.classes)}
         taken |= home.chunk.source_names
         keys = [key for key in shape.fields if isinstance(key, str)]

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from copy import copy
+from functools import partial
 from typing import Final
 
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import all_nodes, in_place_of, library_name
+from intopy.languages.lua.ir.rewriting import (
+    all_nodes,
+    in_place_of,
+    library_name,
+    transform_operands,
+)
 from intopy.languages.lua.porting.cleanup.aliases import remove_statements
 from intopy.languages.lua.porting.cleanup.variables import exported, top_level
 
@@ -29,13 +35,12 @@ def inline_literals(program: linked.Program) -> None:
         }
         inlined: set[ir.Local] = set()
         for call in nodes if declarations else ():
-            if type(call) is not ir.Call or (at := _position(call)) is None:
-                continue
-            read = call.arguments[at]
+            read = _template(call) if type(call) is ir.Call else None
             if type(read) is ir.Read and read.local in declarations:
                 literal = declarations[read.local].value
                 assert literal is not None
-                call.arguments[at] = in_place_of(read, copy(literal))
+                made = in_place_of(read, copy(literal))
+                transform_operands(call, partial(_swap, read, made))
                 inlined.add(read.local)
         if inlined:
             reads = (it for it in all_nodes(top_level(module)) if type(it) is ir.Read)
@@ -43,14 +48,14 @@ def inline_literals(program: linked.Program) -> None:
             remove_statements(top_level(module), {declarations[it] for it in unused})
 
 
-def _position(call: ir.Call) -> int | None:
-    """Among the arguments, which lack a method's receiver."""
-    callee = call.callee
-    is_method = type(callee) is ir.Method
-    name = (
-        f"string.{callee.name.value}"
-        if type(callee) is ir.Method
-        else library_name(call)
-    )
-    position = _POSITIONS.get(name, -1) - is_method
-    return position if 0 <= position < len(call.arguments) else None
+def _swap(old: ir.Expression, new: ir.Expression, node: ir.Expression) -> ir.Expression:
+    return new if node is old else node
+
+
+def _template(call: ir.Call) -> ir.Expression | None:
+    name, listed = library_name(call), call.arguments
+    if type(call.callee) is ir.Method:
+        name = f"string.{call.callee.name.value}"
+        listed = [call.callee.receiver, *listed]
+    position = _POSITIONS.get(name, len(listed))
+    return listed[position] if position < len(listed) else None

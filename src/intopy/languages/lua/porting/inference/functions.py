@@ -313,7 +313,14 @@ def pass_arguments(
             # Receivers with unlike arguments must not meet.
             value = value._replace(arguments=None)
         value = hints.in_unused_code(walker, value, parameter.passed.type)
-        hinted = hints.for_argument(walker, signature, position, value)
+        is_varied = value.is_dynamic and _passes_varied(
+            walker, node, arguments, position
+        )
+        hinted = (
+            value
+            if is_varied
+            else hints.for_argument(walker, signature, position, value)
+        )
         # No record shows what the library's functions take, so they stay dynamic.
         if not (hinted.signature and _passes_library_function(node)):
             value = hinted
@@ -336,6 +343,18 @@ def _needed(walker: Walker, arguments: Values, last: ir.Expression | None) -> in
     if type(last) is not ir.Spread:
         return len(arguments.items)
     return len(arguments.items) - len(walker.typing.lists[last].items[1:])
+
+
+def _passes_varied(
+    walker: Walker, node: ir.Expression, arguments: Values, position: int
+) -> bool:
+    if type(node) is not ir.Call or arguments.length is None:
+        return False
+    # Counted from the end, since a receiver may not be among them.
+    listed = node.arguments[::-1][arguments.length - 1 - position :]
+    return position < arguments.length and any(
+        hints.is_varied(walker, it) for it in listed[:1]
+    )
 
 
 def _passes_library_function(node: ir.Expression) -> bool:

@@ -6,7 +6,7 @@ After `check_size(width)`, which raises for anything but a number, `width` is on
 from __future__ import annotations
 
 from intopy.languages.lua.inferred.journal import CHANGED, READ
-from intopy.languages.lua.inferred.types import DYNAMIC, KINDS_NAMED
+from intopy.languages.lua.inferred.types import ANY_TABLE, DYNAMIC, KINDS_NAMED
 from intopy.languages.lua.ir import control
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import library_call, without_adjustment
@@ -20,12 +20,18 @@ def note_return(walker: Walker) -> None:
     function, noted = walker.frame.function, walker.typing.kinds_on_return
     before = noted.get(function) or [0] * len(function.parameters)
     after = [
-        kinds | (DYNAMIC if local.variable.is_assigned else walker.read(local)).kinds
+        kinds | _kinds_of(walker, local)
         for kinds, local in zip(before, function.parameters, strict=True)
     ]
     if after != before:
         noted[function], walker.has_changed = after, True
         CHANGED.add(function)
+
+
+def _kinds_of(walker: Walker, parameter: ir.Local) -> int:
+    """To dynamic code, an instance or a class is a table."""
+    value = DYNAMIC if parameter.variable.is_assigned else walker.read(parameter)
+    return value.kinds | (ANY_TABLE if value.is_dynamic else 0)
 
 
 def narrow_arguments(walker: Walker, node: ir.Call) -> None:

@@ -16,6 +16,7 @@ from intopy.languages.lua.inferred.types import (
     CLASS,
     DYNAMIC,
     INSTANCE,
+    KINDS_NAMED,
     NEVER,
     SCALAR,
     Type,
@@ -61,6 +62,8 @@ def refined(walker: Walker, value: Type, seen: Seen, place: object) -> Type:
     tables = [_made_at(walker, span) for span in sorted(seen.tables)]
     if seen.kinds & TABLE and (not tables or DYNAMIC in tables):
         return value
+    if NEVER in tables:
+        return NEVER
     for table in tables:
         found = walker.join(found, table)
     walker.escape(found)
@@ -191,15 +194,31 @@ def for_field(
         function, stored
     ):
         return value
+    seen = _stored_in(walker, owner, name)
+    if seen.kinds & NUMBER and not walker.record.access(node):
+        # No run came to this store, whose numbers may be of the other kind.
+        seen = replace(seen, kinds=seen.kinds | NUMBER)
+    return refined(walker, value, seen, node) if is_uniform(seen) else value
+
+
+def _stored_in(walker: Walker, owner: Type, name: str) -> Seen:
     layouts, seen = walker.typing.layouts, NOTHING
     classes = {it for cls in owner.instances for it in layouts[cls].family}
     for span in {span for cls in classes for span in cls.made_at}:
         if contents := walker.record.contents(span):
             seen |= contents.fields.get(name, NOTHING)
-    if seen.kinds & NUMBER and not walker.record.access(node):
-        # No run came to this store, whose numbers may be of the other kind.
-        seen = replace(seen, kinds=seen.kinds | NUMBER)
-    return refined(walker, value, seen, node) if is_uniform(seen) else value
+    return seen
+
+
+def is_varied(walker: Walker, node: ir.Expression) -> bool:
+    """Whether it reads a field in which runs stored unlike values, so any may come."""
+    if type(node) is not ir.Index or (name := key_of(node)) is None:
+        return False
+    seen = _stored_in(walker, walker.typing[node.table], name)
+    return (
+        sum(bool(seen.kinds & kinds) for kinds in KINDS_NAMED.values())
+        > 1 + seen.has_nil
+    )
 
 
 def parameters_at(
@@ -215,7 +234,8 @@ def parameters_at(
 def for_argument(
     walker: Walker, signature: Signature, position: int, value: Type
 ) -> Type:
-    if not value.is_dynamic or signature.is_dynamic:
+    inferred = signature.parameters[position].passed.type
+    if not value.is_dynamic or signature.is_dynamic or inferred.is_dynamic:
         return value
     locals_ = [local for _, local in parameters_at(signature, position)]
     seen = NOTHING
@@ -227,7 +247,6 @@ def for_argument(
         return Type(kinds | seen.kinds)
     if _allows_more(walker, signature, position, seen):
         return value
-    inferred = signature.parameters[position].passed.type
     # A record doesn't know the class of an instance that a class library made.
     are_objects = seen.kinds & ~SCALAR == TABLE and not any(
         _made_at(walker, each).is_only(ANY_TABLE) for each in seen.tables
@@ -240,7 +259,6 @@ def for_argument(
         or are_objects
         and inferred.may_be(INSTANCE | CLASS)
         and not inferred.shape
-        and not inferred.is_dynamic
     ):
         return walker.join(inferred, Type(seen.kinds & SCALAR))
     is_open = not walker.inspected.isdisjoint(locals_)
