@@ -79,6 +79,9 @@ NATIVE = {
     "class Node(Record)": """local function grow(n) local node = {next = grow(n + 1)}
           return node end
         note(pcall(function() return grow(1).next == nil end) == false)""",
+    "n, sum = n.next, wrap(sum + present(n, ": """local function add(n, sum)
+          if not n then return sum end return add(n.next, sum + n.value) end
+        note(add({value = 1000, next = {value = 2}}, 0))""",
     "table = ": """local a, b = {x = 1}, {x = 2} local t = {to = a}
         local function turn() t.to = b return 3 end
         t.to.x = turn() note(a.x, b.x)""",

@@ -51,6 +51,13 @@ class Narrowing:
             case ast.With():
                 self._block(statement.body, known)
                 return known - _stored(statement)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                # mypy takes the pairs one at a time.
+                self._parts(statement.targets[0], known - _stored(statement))
+                for position, target in enumerate(targets[: len(values)]):
+                    values[position] = self._expression(values[position], known)
+                    known -= _stored(target)
+                return known - _stored(statement)
             case ast.AugAssign():
                 self._parts(statement, known)
                 return known
@@ -116,7 +123,7 @@ def _shown(test: ast.expr, outcome: bool) -> Known:
     return frozenset()
 
 
-def _stored(statement: ast.stmt) -> set[str]:
+def _stored(statement: ast.AST) -> set[str]:
     return {
         node.id
         for node in ast.walk(statement)
