@@ -43,6 +43,7 @@ EXPECTED = {
     ],
     "events": [
         "handler(unit, damage)",
+        "the coroutine failed",
         "XYRecord(1, 2), XYRecord(-3, 0)",
         "\n    value = thread.resume(None)",
     ],

@@ -42,3 +42,9 @@ local start, finish = { x = 1, y = 2 }, { x = -3, y = 0 }
 local named = { x = "left", y = "top" }
 local row = { "a", "b" }
 print(row[start.x], row[finish.x], finish.y, named.x .. named.y)
+
+-- A status that nothing reads.
+
+local source = coroutine.create(function() coroutine.yield({ size = 3 }) end)
+local _, parcel = coroutine.resume(source)
+print(parcel.size)

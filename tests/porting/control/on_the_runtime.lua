@@ -34,3 +34,21 @@ local function run()
 end
 
 run()
+
+-- These are also called outside any coroutine, or within a wrapped one.
+local function is_inside() return coroutine.isyieldable() end
+print(is_inside())
+coroutine.wrap(function() print(is_inside()) end)()
+local function own_status() return coroutine.status((coroutine.running())) end
+for status in coroutine.wrap(function() coroutine.yield(own_status()) end) do
+  print(status)
+end
+
+-- The number of values that a yield gives shows.
+local function pause() return coroutine.yield() end
+local counting = coroutine.create(function()
+  print(select("#", pause()), select("#", pause()))
+end)
+coroutine.resume(counting)
+coroutine.resume(counting)
+coroutine.resume(counting, nil)

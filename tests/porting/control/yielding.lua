@@ -97,3 +97,21 @@ for _ = 1, 3 do
   local shown = is_alive and tick and doubled(tick)
   print(shown, tick)
 end
+
+-- A scheduler that knows its tasks by `running`.
+local sleepers = {}
+local function sleep(turns)
+  assert(coroutine.isyieldable(), "only a task can sleep")
+  sleepers[#sleepers + 1] = { task = coroutine.running(), turns = turns }
+  return coroutine.yield()
+end
+local function spawn(task, ...)
+  local ok, problem = coroutine.resume(coroutine.create(task), ...)
+  assert(ok, problem)
+end
+spawn(function(turns) sleep(turns); print("woke") end, 2)
+for turn = 1, math.huge do
+  if turn == sleepers[1].turns then break end
+  print(turn, coroutine.status(sleepers[1].task))
+end
+assert(coroutine.resume(sleepers[1].task, 0))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Generator, Iterator
-from typing import Generic, TypeVar, TypeVarTuple, cast
+from typing import Generic, Self, TypeVar, TypeVarTuple, cast
 
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 
@@ -69,13 +69,20 @@ class Coroutine(Generic[Sent, Given]):
         self._body, self._status = body, "suspended"
         self._send: Callable[[Sent], Given] | None = None
 
+    @classmethod
+    def running(cls) -> Self:
+        """It looks at the stack, which spares `resume` from noting who runs."""
+        frame = sys._getframe()
+        while frame.f_code is not Coroutine.resume.__code__:
+            if frame.f_back is None:
+                raise PortError("no coroutine is running")
+            frame = frame.f_back
+        innermost: Self = frame.f_locals["self"]
+        return innermost
+
     @property
     def status(self) -> str:
-        """It looks at the stack, which spares `resume` from noting who runs."""
-        frame = sys._getframe() if self._status == "running" else None
-        while frame and frame.f_code is not Coroutine.resume.__code__:
-            frame = frame.f_back
-        is_waiting = frame and frame.f_locals["self"] is not self
+        is_waiting = self._status == "running" and self.running() is not self
         return "normal" if is_waiting else self._status
 
     def resume(self, value: Sent) -> Given:

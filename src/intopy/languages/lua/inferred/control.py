@@ -60,6 +60,10 @@ class Control:
     successes: dict[ir.Local, Slot] = field(default_factory=dict)
     # Functions whose `...` now has names, with the calls that it went on to.
     forwarders: dict[ir.Function, list[ir.Call]] = field(default_factory=dict)
+    # Those that take an error's value for a result, since they ignore the status. If no
+    # run saw one fail, its failure is fatal instead.
+    unchecked: set[control.Try] = field(default_factory=set)
+    fatal: set[control.Try] = field(default_factory=set)
     # What each `error` and `assert` raises, and what each handler gets.
     raised: dict[ir.Expression | ir.Statement, Type] = field(default_factory=dict)
     caught: dict[control.Caught, Slot] = field(default_factory=dict)

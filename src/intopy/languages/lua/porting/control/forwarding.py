@@ -15,7 +15,13 @@ from collections.abc import Iterator
 from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, function_of, key_of, own_nodes
+from intopy.languages.lua.ir.rewriting import (
+    Node,
+    function_of,
+    key_of,
+    library_call,
+    own_nodes,
+)
 from intopy.languages.lua.porting.cleanup import variables
 
 
@@ -75,6 +81,7 @@ def _forwards(function: ir.Function) -> list[ir.Call]:
         for node in nodes
         if type(node) is ir.Call and type(_spread_of(node)) is ir.Varargs
         if type(node.callee) is ir.Index
+        or library_call(node, "coroutine.resume")
         or (type(node.callee) is ir.Read and not node.callee.local.is_definition)
     ]
     return found if len(found) == sum(type(it) is ir.Varargs for it in nodes) else []

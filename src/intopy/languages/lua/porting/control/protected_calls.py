@@ -192,6 +192,8 @@ class Protector:
             if status in later and not status.variable.is_assigned:
                 fixed = [each for each in locals_ if not each.variable.is_assigned]
                 self.control.statuses[status] = fixed
+            if status not in used and values and not (success or failure):
+                self.control.unchecked.add(node)
             if status in used:
                 heading.append(ir.Declare(line, status, _status(True)))
                 node.handler.append(assign(line, status, _status(False)))
@@ -285,13 +287,19 @@ def _outcomes(node: ir.If, holds: bool) -> tuple[Body, Body]:
 
 
 def _take_test(body: Body, after: ir.Statement, status: Target) -> tuple[Body, Body]:
-    """Removes an `if` on the status that comes next, and gives its outcomes."""
+    """Removes a test of the status that comes next, and gives its outcomes."""
     for following in body[body.index(after) + 1 :]:
         if type(following) is ir.If:
             tested, holds = _tested(following.branches[0].test)
             if type(tested) is ir.Read and tested.local is status:
                 body.remove(following)
                 return _outcomes(following, holds)
+        if type(following) is Assert and following.message.effect != ir.EFFECTFUL:
+            tested, holds = _tested(following.test)
+            if type(tested) is ir.Read and tested.local is status and holds:
+                body.remove(following)
+                following.test = building.boolean(False)
+                return [], [following, ir.Unreachable(following.line, True)]
         if type(following) is not ir.Comment:
             break
     return [], []

@@ -11,7 +11,7 @@ from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form
 from intopy.languages.lua.emitters.typed.values import lists
 from intopy.languages.lua.inferred.structures import Signature
-from intopy.languages.lua.inferred.types import A_STRING, values_of
+from intopy.languages.lua.inferred.types import A_BOOLEAN, A_STRING, values_of
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import FUNCTION
 
@@ -67,6 +67,11 @@ def _status(call: Call) -> Typed:
     return Typed(build.attribute(call.used(0, FUNCTION), "status"), A_STRING)
 
 
+def _running(call: Call) -> Typed:
+    code = build.call(build.attribute(call.emitter.ported("Coroutine"), "running"))
+    return Typed(code, call.emitter.types[call.node], False)
+
+
 def delegated(emitter: Spelling, signature: Signature, code: ast.expr) -> ast.expr:
     """A call of a function that may yield."""
     is_generator = emitter.types.control.channel_of(signature) is not None
@@ -75,6 +80,8 @@ def delegated(emitter: Spelling, signature: Signature, code: ast.expr) -> ast.ex
 
 FORMS: Final[dict[str, Form]] = {
     "coroutine.create": _make,
+    "coroutine.isyieldable": lambda _: Typed(ast.Constant(True), A_BOOLEAN),
+    "coroutine.running": _running,
     "coroutine.resume": lambda it: resumed(it.emitter, it.nodes[0], it.nodes[1:]),
     "coroutine.status": _status,
     "coroutine.wrap": _make,

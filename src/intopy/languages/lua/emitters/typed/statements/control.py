@@ -129,6 +129,11 @@ def _numbers(emitter: Spelling, node: ir.Range) -> Packed:
             assert type(code) is ast.Call
             code.func = emitter.builtin("range")
             return _row(code, AN_INTEGER)
+    start, limit, *step = node.bounds
+    is_endless = type(limit) is ir.Library and limit.member.name == "math.huge"
+    if is_endless and is_integer and start.constant in (0, 1) and not step:
+        code = build.call(emitter.standard("itertools", "count"), emitter.value(start))
+        return _row(code, AN_INTEGER)
     codes = [
         (
             operators.integer(emitter, each)

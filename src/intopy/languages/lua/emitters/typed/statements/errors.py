@@ -35,7 +35,12 @@ def protected(emitter: Spelling, node: control.Try) -> None:
     # The success's variables are named first, since they may outlive the statement.
     is_flat = not falls_through(node.handler)
     otherwise = emitter.block([] if _always_fails(emitter, node) else node.otherwise)
-    failure = build.suite(emitter.block(node.handler))
+    if node in emitter.types.control.fatal:
+        name = emitter.name_of(node.caught.holder)
+        problem = emitter.support("PortError", ast.Constant("the coroutine failed"))
+        failure: list[ast.stmt] = [ast.Raise(problem, build.name(name))]
+    else:
+        failure = build.suite(emitter.block(node.handler))
     handler = ast.ExceptHandler(emitter.ported("LuaError"), name, failure)
     has_else = not is_flat and build.last_statement(otherwise) is not None
     emitter.emit(ast.Try(body, [handler], otherwise if has_else else [], []))
@@ -120,6 +125,8 @@ def caught(emitter: Spelling, node: control.Caught) -> Typed:
 def assertion(emitter: Spelling, node: control.Assert) -> None:
     test = emitter.condition(node.test)
     if _is_harmless(emitter, node.message):
+        if type(test) is ast.Constant and test.value is True:
+            return
         message = None
     else:
         if not _commute(emitter, node.test, node.message):

@@ -9,7 +9,7 @@ from intopy.languages.lua.ir.rewriting import library_call, own_nodes
 from intopy.languages.lua.porting.inference import loops
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.types.lattice import BOOLEAN, FUNCTION, NIL
+from intopy.languages.lua.types.lattice import BOOLEAN, FUNCTION, NIL, TRUE
 
 
 def protected(walker: Walker, node: control.Try) -> None:
@@ -33,10 +33,21 @@ def protected(walker: Walker, node: control.Try) -> None:
         ):
             walker.flow(walker.read(holder), found.successes.setdefault(holder, Slot()))
     walker.walk(node.otherwise)
+    if node in found.unchecked and _only_gave_results(walker, node):
+        found.fatal.add(node)
+        return
     succeeded, walker.state = walker.state, failed
     walker.forget_fields()
     walker.walk(node.handler)
     walker.state = walker.merged([succeeded, walker.state])
+
+
+def _only_gave_results(walker: Walker, node: control.Try) -> bool:
+    """Whether it resumes a coroutine that gave values in runs, and never failed."""
+    seen = walker.record.lists.get(node.span)
+    if seen is None or node.call not in walker.typing.control.resumes:
+        return False
+    return seen.at(0).kinds == TRUE and bool(seen.at(1).kinds & ~NIL)
 
 
 def caught(walker: Walker, node: control.Caught) -> Type:

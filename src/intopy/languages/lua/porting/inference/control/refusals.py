@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Final
 
 from intopy.languages.lua.inferred.control import Handle
 from intopy.languages.lua.inferred.structures import Signature
@@ -22,6 +23,12 @@ from intopy.languages.lua.porting.inference.control import errors, generators
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import NIL, STRING
+
+_WITHIN_COROUTINES: Final = (
+    "coroutine.isyieldable",
+    "coroutine.running",
+    "coroutine.yield",
+)
 
 
 def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
@@ -46,8 +53,13 @@ def _forwards_all(typing: Typing, function: ir.Function, calls: list[ir.Call]) -
     own = typing.signature_of(function)
     if own.is_value or len(own.parameters) > len(function.parameters):
         return False
-    if any(it in typing.dynamic or it in typing.library_calls for it in calls):
-        return False
+    # A `Try` has a copy of a call of `resume`.
+    copies = {each.span: each.call for each in typing.control.tries if each.call}
+    calls = [copies.get(each.span, each) if each.span else each for each in calls]
+    for call in calls:
+        is_library = call in typing.library_calls and call not in typing.control.resumes
+        if is_library or call in typing.dynamic:
+            return False
     callees = [typing.callees[it].find() for it in calls if it in typing.callees]
     for each in (own, *callees):
         if each.rest or each.is_dynamic or each.is_escaped:
@@ -108,23 +120,29 @@ class _Coroutines:
             made = {
                 c: h for c, h in handles.items() if h.body and h.body.find() in family
             }
+            inner = {
+                node: found.member.name
+                for signature in family
+                for node in self._nodes_of(signature)
+                if type(node) is ir.Call
+                and (found := self.typing.library_calls.get(node))
+                if found.member.name in _WITHIN_COROUTINES
+            }
             if not (
                 made
                 and all(map(self._can_be_generator, family))
                 and all(map(self._can_drive, made.values()))
+                and not any(it in self.typing.dynamic for it in inner)
+                and (
+                    all(each.is_thread for each in made.values())
+                    or "coroutine.running" not in inner.values()
+                )
             ):
-                yield from (call.span for call in made)
-                for signature in family:
-                    for node in self._nodes_of(signature):
-                        if type(node) is ir.Call and self._is_yield(node):
-                            yield node.span
+                yield from (call.span for call in (*made, *inner))
 
     def _nodes_of(self, signature: Signature) -> list[Node]:
         nodes = self.graph.nodes
         return [node for each in signature.functions for node in nodes.get(each, ())]
-
-    def _is_yield(self, node: ir.Call) -> bool:
-        return self.typing.call_of(node, "coroutine.yield") is not None
 
     def _can_be_generator(self, signature: Signature) -> bool:
         typing = self.typing

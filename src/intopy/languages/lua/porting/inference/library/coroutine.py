@@ -10,8 +10,10 @@ from typing import Final
 from intopy.languages.lua.inferred.control import Channel, Handle
 from intopy.languages.lua.inferred.structures import Signature
 from intopy.languages.lua.inferred.types import (
+    A_BOOLEAN,
     A_NIL,
     A_STRING,
+    NEVER,
     NO_RETURN,
     Slot,
     Type,
@@ -20,6 +22,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FUNCTION
 
 
@@ -41,20 +44,44 @@ def _yield(call: Call) -> Values | None:
     control = walker.typing.control
     if call.node.span in control.refused or values.rest is not None:
         return None
-    if call.node in control.counted:
-        return None
-    channel = control.channels.setdefault(walker.frame.signature.find(), Channel())
+    channel = _own_channel(walker)
     while len(channel.yielded) < len(values.items):
         channel.yielded.append(Slot())
         walker.has_changed = True
     for position, slot in enumerate(channel.yielded):
         walker.keep(values.at(position), slot)
     walker.forget_fields()
-    if call.node in walker.dropped_calls:
+    if call.node in walker.statement_calls:
         return values_of()
     walker.has_changed |= not channel.is_received
     channel.is_received = True
-    return values_of(channel.sent.type)
+    # A `resume` may pass nothing.
+    return Values((channel.sent.type,), int(call.node not in control.counted))
+
+
+def _own_channel(walker: Walker) -> Channel:
+    """The present function is a generator, so it only ever runs in a coroutine."""
+    channels, signature = walker.typing.control.channels, walker.frame.signature.find()
+    walker.has_changed |= signature not in channels
+    return channels.setdefault(signature, Channel())
+
+
+def _running(call: Call) -> Values | None:
+    walker, control = call.walker, call.walker.typing.control
+    if call.node.span in control.refused or call.node not in control.truncated:
+        return None
+    channel, thread = _own_channel(walker), NEVER
+    for handle in control.handles.values():
+        if control.channel_behind(handle) is channel:
+            thread = walker.join(thread, Type(FUNCTION, function=handle.signature))
+    return values_of(thread)
+
+
+def _is_yieldable(call: Call) -> Values | None:
+    if call.node.span in call.walker.typing.control.refused or call.nodes:
+        return None
+    _own_channel(call.walker)
+    return values_of(A_BOOLEAN)
 
 
 def _thread_of(call: Call) -> Signature | None:
@@ -85,7 +112,9 @@ def _status(call: Call) -> Values | None:
 
 RULES: Final[dict[str, Rule]] = {
     "coroutine.create": lambda call: _make(call, True),
+    "coroutine.isyieldable": _is_yieldable,
     "coroutine.resume": _resume,
+    "coroutine.running": _running,
     "coroutine.status": _status,
     "coroutine.wrap": lambda call: _make(call, False),
     "coroutine.yield": _yield,
