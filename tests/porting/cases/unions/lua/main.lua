@@ -137,9 +137,9 @@ local function from_zero()
   local cells = {}
   for i = 0, 2 do cells[i] = i * i end
   cells[n] = -1
-  local sum = 0
-  for i, cell in ipairs(cells) do sum = sum + i * cell end
-  print(sum, cells[0])
+  local weighted = 0
+  for i, cell in ipairs(cells) do weighted = weighted + i * cell end
+  print(weighted, cells[0])
 end
 
 local function counted()

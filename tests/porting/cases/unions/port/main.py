@@ -112,9 +112,7 @@ def ordered() -> None:
 def copies() -> None:
     prices: dict[str, int] = {f"{n}": 1, "tea": 2}
     result: dict[str, int] = prices.copy()
-    total = 0
-    for price in result.values():
-        total += price
+    total = sum(result.values())
     key: int | str = n - 2 if n > 1 else "tea"
     print(total, (result.get(key) if isinstance(key, str) else None) or 0, sep="\t")
 
@@ -177,10 +175,9 @@ def tree() -> None:
 
 
 def walked() -> None:
-    mixed, size = new_table("a", "b"), 0
+    mixed = new_table("a", "b")
     mixed.name = "c"
-    for _, _ in each_pair(mixed):
-        size += n
+    size = sum(n for _, _ in each_pair(mixed))
     lua_print(size, length(mixed))
 
 
@@ -262,10 +259,8 @@ def shared() -> None:
 def from_zero() -> None:
     cells: dict[int, int] = {i: i * i for i in range(3)}
     cells[n] = -1
-    sum = 0
-    for i, cell in each_position(cells):
-        sum += i * cell
-    print(sum, cells[0], sep="\t")
+    weighted = sum(i * cell for i, cell in each_position(cells))
+    print(weighted, cells[0], sep="\t")
 
 
 def counted() -> None:
