@@ -49,8 +49,9 @@ class Use(Flag):
     # It is compared, or is a key of another table.
     COMPARED = auto()
     KEY = auto()
-    # `table.pack` made it, and its field `n` is its length.
+    # `table.pack` made it, so it has a field `n`; and code takes that for its length.
     COUNTED = auto()
+    COUNT_READ = auto()
     # Dynamic code sees it, through a view.
     ESCAPED = auto()
     # Runs put items in it.

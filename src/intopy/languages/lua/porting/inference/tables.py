@@ -256,6 +256,7 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
     walker.use(shape, Use.READ)
     if Use.COUNTED in shape.uses and key.may_be(STRING):
         if name == "n":
+            walker.use(shape, Use.COUNT_READ)
             return A_LENGTH
         walker.make_dynamic(shape, Reason("its field `n` may be read by any name"))
     if isinstance(name, str) and _is_field_name(name) and shape.keeps_fields:

@@ -41,15 +41,18 @@ def _select(call: Call) -> Values | None:
 
 
 def _pack(call: Call) -> Values | None:
-    """It is a list, as long as nothing changes its length."""
+    """It is a list, as long as no code could tell its `n` from its length."""
     walker, values = call.walker, call.arguments
     shapes = walker.typing.shapes
     if call.node not in shapes:
         shapes[call.node] = Shape({}, tables.SEQUENCE | Use.COUNTED)
     shape = shapes[call.node].find()
     items = (*values.items, values.rest or NEVER)
-    is_mixed = bool(shape.constructors) or Use.ESCAPED in shape.uses
-    if is_mixed or any(each.may_be(NIL) for each in items) or _is_resized(call, shape):
+    may_differ = Use.COUNT_READ in shape.uses and (
+        bool(shape.constructors) or _is_resized(call, shape)
+    )
+    is_seen = Use.ESCAPED in shape.uses
+    if may_differ or is_seen or any(each.may_be(NIL) for each in items):
         walker.make_dynamic(shape, _COUNT)
     if shape.reason is not None:
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from intopy.languages.lua.inferred.structures import Shape, Use
+from intopy.languages.lua.inferred.structures import Reason, Shape, Use
 from intopy.languages.lua.inferred.types import (
     A_BOOLEAN,
     A_LENGTH,
@@ -125,6 +125,9 @@ def _collection_of(call: Call) -> Shape | None:
     shape = tables.typed_shape(call.arguments.at(0))
     if shape is not None:
         call.walker.use(shape, tables.MAP | Use.READ)
+        if Use.COUNTED in shape.uses:
+            call.walker.make_dynamic(shape, Reason("its field `n` may be looked for"))
+            return None
     return shape
 
 
