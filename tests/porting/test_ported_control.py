@@ -49,7 +49,9 @@ def test_a_port_prints_what_lua_does(ports, name):
 def test_plain_uses_need_none_of_the_runtime(ports):
     raising = (ports / "raising_port" / "raising.py").read_text()
     yielding = (ports / "yielding_port" / "yielding.py").read_text()
+    iterating = (ports / "iterating_port" / "iterating.py").read_text()
 
+    assert "return enumerate(letters, 1)" in iterating
     assert "pcall(" not in raising
     assert "protection" not in raising
     assert "intopy.runtime" not in yielding

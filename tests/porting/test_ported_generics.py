@@ -37,6 +37,7 @@ EXPECTED = {
         "top: Link[T] | None = None",
         "def map(self, f: Callable[[T], U]) -> list[U]:",
         "def swap(heap: Heap[T], i: int, j: int) -> None:",
+        "def each(self) -> Iterator[tuple[int, T]]:",
         "self.order: Queue[K] = Queue()",
         "labels: Store[int, str] = Store()",
         *(f"class {name}:" for name in ("Slot", "Bag", "Box", "Nest")),

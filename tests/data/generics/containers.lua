@@ -67,6 +67,8 @@ function Heap:push(item)
   end
 end
 
+function Heap:each() return ipairs(self.items) end
+
 function Heap:peek() return self.items[1] end
 
 local Store = {}
@@ -102,6 +104,8 @@ for _, price in ipairs({ 3, 1, 2 }) do
   longest:push(("x"):rep(price))
 end
 print(cheapest:peek().price, longest:peek(), #longest.items[1], #cheapest.items)
+
+for at, text in longest:each() do print(at, #text) end
 
 local ages, labels = Store.new(), Store.new()
 ages:put("Ana", 0)

@@ -27,3 +27,20 @@ local function run()
 end
 
 run()
+
+-- Iterators that a function returns. Only the first two may be Python's.
+local letters, scores = { "a", "b" }, {}
+scores[letters[1]], scores[letters[2]] = 1, 1
+local function each_letter() return ipairs(letters) end
+local function each_score() return pairs(scores) end
+for at, letter in each_letter() do print(at, letter) end
+for at in each_letter() do print(at) end
+for _, score in each_score() do
+  print(score)
+  scores[letters[1]], scores[letters[2]] = nil, nil
+end
+local function taken_apart() return ipairs({ "c", "d", "e", "f", "g" }) end
+local step, items, start = taken_apart()
+print(step(items, start + 1))
+local function counted() return ipairs({ 1, 2, 3, 4, 5 }) end
+print(select("#", counted()))

@@ -38,6 +38,8 @@ class Handle:
     is_stepped: bool = False
     # Only one loop ever gets it, so nothing resumes it once it is dead.
     is_used_once: bool = False
+    # If it is no coroutine at all, the call of `ipairs` or `pairs` that it comes from.
+    source: ir.Span | None = None
 
 
 @dataclass(slots=True, eq=False)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from intopy.languages.lua.inferred.loops import table_of_next
-from intopy.languages.lua.inferred.structures import Reason, Shape, Signature, Use
+from intopy.languages.lua.inferred.structures import Signature, Use
 from intopy.languages.lua.inferred.types import (
     A_NUMBER,
     DYNAMIC,
@@ -38,7 +38,7 @@ from intopy.languages.lua.porting.inference import (
     tables,
 )
 from intopy.languages.lua.porting.inference.control import generators
-from intopy.languages.lua.porting.inference.library import LOOP_RULES
+from intopy.languages.lua.porting.inference.library import LOOP_RULES, iterators
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import State, Walker
 from intopy.languages.lua.types import lattice, operations
@@ -104,20 +104,7 @@ def entries(walker: Walker, node: ir.Entries) -> Values:
         if not is_counted:
             return values_of(DYNAMIC, DYNAMIC)
         return values_of(tables.A_POSITION, hints.for_item(walker, node, table))
-    return _walk(walker, shape, name)
-
-
-def _walk(walker: Walker, shape: Shape, name: str) -> Values:
-    uses = Use.COLLECTION | Use.MEASURED if name == "ipairs" else tables.MAP
-    walker.use(shape, Use.READ | uses)
-    if name == "pairs" and Use.COUNTED in shape.uses:
-        walker.make_dynamic(shape, Reason("its field `n` is among its pairs"))
-    key = (
-        tables.A_POSITION
-        if shape.form == "list" or name == "ipairs"
-        else shape.key.type
-    )
-    return values_of(key, shape.item.type)
+    return iterators.row_of(walker, shape, name)
 
 
 def iterate(walker: Walker, node: ir.Iterate) -> Values:
@@ -140,7 +127,7 @@ def iterate(walker: Walker, node: ir.Iterate) -> Values:
     if table and typing[table].truthy().is_never:
         return NO_RETURN
     if table and (shape := tables.typed_shape(typing[table])):
-        return _walk(walker, shape, "pairs")
+        return iterators.row_of(walker, shape, "pairs")
     function = triple.at(0).truthy()
     if function.is_never:
         return NO_RETURN

@@ -8,6 +8,7 @@ from intopy.languages.lua.emitters.typed.library import (
     base,
     coroutine,
     errors,
+    iterators,
     math,
     selection,
     table,
@@ -24,6 +25,7 @@ FORMS: Final[dict[str, Form]] = (
     base.FORMS
     | coroutine.FORMS
     | errors.FORMS
+    | iterators.FORMS
     | selection.FORMS
     | math.FORMS
     | text.FORMS

@@ -61,6 +61,7 @@ def _only_wraps(emitter: Spelling, function: ir.Function) -> bool:
     return (
         handle is not None
         and handle.is_used_once
+        and handle.source is None
         and not (handle.is_stepped or inner.captured or emitter.scope.is_initialiser)
         and type(call.arguments[0]) is ir.Closure
         and types.signature_of(function).returns.length == 1

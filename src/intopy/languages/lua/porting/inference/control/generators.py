@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from intopy.languages.lua.inferred.control import Channel, Handle
 from intopy.languages.lua.inferred.structures import Signature
-from intopy.languages.lua.inferred.types import A_NIL, Slot, Values, values_of
+from intopy.languages.lua.inferred.types import A_NIL, Slot, Type, Values, values_of
+from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
 from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.types.lattice import FUNCTION
 
 
 def families(walker: Walker, graph: CallGraph) -> list[list[Signature]]:
@@ -91,6 +95,22 @@ def _connect(walker: Walker, handle: Handle, body: Signature) -> None:
             sent = signature.parameters[0].declared
             walker.keep(sent.type, channel.sent)
             walker.flow(channel.sent.type, sent)
+
+
+def iterator(
+    walker: Walker, node: ir.Expression, source: ir.Span, row: Sequence[Type]
+) -> Type:
+    """One that is typed as a wrapped coroutine, whose body has no functions."""
+    control = walker.typing.control
+    if node not in control.handles:
+        body, signature = Signature([], []), Signature([], [], fewest_results=0)
+        control.handles[node] = Handle(signature, False, body, source=source)
+        control.channels[body] = Channel([Slot() for _ in row])
+        walker.has_changed = True
+    handle = control.handles[node]
+    for value, slot in zip(row, control.channel_behind(handle).yielded, strict=False):
+        walker.keep(value, slot)
+    return Type(FUNCTION, function=handle.signature)
 
 
 def row_of(walker: Walker, handle: Handle) -> Values:

@@ -138,7 +138,8 @@ class _Coroutines:
                     or "coroutine.running" not in inner.values()
                 )
             ):
-                yield from (call.span for call in (*made, *inner))
+                yield from (each.source or call.span for call, each in made.items())
+                yield from (call.span for call in inner)
 
     def _nodes_of(self, signature: Signature) -> list[Node]:
         nodes = self.graph.nodes
@@ -188,6 +189,8 @@ class _Coroutines:
             return False
         if any(each.is_thread != handle.is_thread for each in others):
             return False
+        if handle.source and not (handle.is_used_once and self._is_whole(signature)):
+            return False
         if handle.is_stepped:
             if signature.parameters[1:] and channel.is_received:
                 return False
@@ -201,6 +204,16 @@ class _Coroutines:
             if any(each.may_be(STRING) for each in effects.raised):
                 return False
         return not any(self._misuses(node, handle) for node in self.nodes)
+
+    def _is_whole(self, signature: Signature) -> bool:
+        """Whether only loops take it, since Lua's is three values and not one."""
+        typing = self.typing
+        taken = (
+            *self.control.truncated,
+            *typing.unpacked.keys() - self.walker.iterated,
+        )
+        taken += tuple(it for it in self.nodes if type(it) is ir.Spread)
+        return not any(typing[each].signature is signature for each in taken)
 
     def _misuses(self, node: Node, handle: Handle) -> bool:
         typing, signature = self.typing, handle.signature.find()

@@ -57,7 +57,7 @@ def with_generics(
         try:
             while not (faults or is_certain):
                 is_certain, judge = solve(walker), Judge(walker.typing, schemes)
-                faults = judge.faults() or {
+                faults = judge.faults() | {
                     site
                     for site, it in inspectors.items()
                     if not has_helped(walker, it)

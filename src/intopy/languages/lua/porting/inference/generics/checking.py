@@ -43,8 +43,13 @@ class Judge:
             return set()
         found = {*self._strays(), *self._unspellable()}
         found.update(it.plan.site for it in self.schemes if not self._is_as_planned(it))
-        # A body that is not yet right spoils what the calls of other functions pass.
-        return found or {fault for it in self.schemes for fault in self._of_calls(it)}
+        # The calls of a body that is not yet right show nothing.
+        sound = (
+            it
+            for it in self.schemes
+            if found.isdisjoint([it.plan.site, *it.plan.variables])
+        )
+        return found | {fault for it in sound for fault in self._of_calls(it)}
 
     def give_records_parameters(self) -> None:
         for group, variables in self.held.items():

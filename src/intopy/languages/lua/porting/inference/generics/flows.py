@@ -256,15 +256,18 @@ class Flows:
             case ir.Pack(items=items):
                 return row_of(self._listed(items))
             case ir.Entries(argument=argument, walks=walks):
-                shape = self.typing[argument].shape
-                if walks == "items" or (shape and shape.form == "list"):
-                    return row_of([fixed(), self._item(self.of(argument))])
-                return self._pair(self.of(argument).mark("keyed"))
+                return self._step(self.of(argument), argument, walks == "items")
             case ir.Call() if node in self.typing.library_calls:
                 return self._library(self.typing.library_calls[node])
             case ir.Call():
                 return self._call(node)
         return self._fix(operands(node))
+
+    def _step(self, table: Term, node: ir.Expression, is_counted: bool) -> Term:
+        shape = self.typing[node].shape
+        if is_counted or (shape and shape.form == "list"):
+            return row_of([fixed(), self._item(table)])
+        return self._pair(table.mark("keyed"))
 
     def _pair(self, table: Term) -> Term:
         key = table.part("collection", "key").mark("hashed")
@@ -285,6 +288,9 @@ class Flows:
                 for position in range(2):
                     unify(order.part("function", position), self._item(table))
                 order.part("function", "results").mark("fixed")
+            case "ipairs" | "pairs" as name, [table]:
+                step = self._step(table, call.arguments[0], name == "ipairs")
+                results, others = row_of([Term(form="iterator", parts=step.parts)]), []
             case "next", [table]:
                 results, others = self._pair(table), []
         for each in others:

@@ -273,6 +273,9 @@ class _Interface:
                     held = (shape.key if name == "key" else shape.item).type
                 part = term.part("collection", name)
                 self._part(site.then(name), part, held, is_input, False)
+        elif term.form == "iterator" and is_outer and not is_input:
+            for position, part in term.parts.items():
+                self._part(site.then(position), part, NEVER, False, False)
         elif term.form == "function" and is_outer:
             if ("defined" in term.marks) == is_input:
                 term.mark("fixed")

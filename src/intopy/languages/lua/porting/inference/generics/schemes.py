@@ -25,6 +25,7 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.porting.inference import functions, tables
+from intopy.languages.lua.porting.inference.control import generators
 from intopy.languages.lua.porting.inference.generics.plans import Plan
 from intopy.languages.lua.porting.inference.generics.terms import Term
 from intopy.languages.lua.porting.inference.walker import Walker
@@ -258,6 +259,15 @@ class Scheme:
             value = self.slot_of(binding, term.variable).type
             kinds = value.kinds | own.kinds & NIL
             return value._replace(kinds=kinds, misses=own.misses)
+        for handle in self.walker.typing.control.handles_of(own.signature)[:1]:
+            if term.form == "iterator" and handle.source:
+                given = generators.row_of(self.walker, handle).items
+                row = [
+                    self.bound(binding, term.at(at), it) for at, it in enumerate(given)
+                ]
+                return generators.iterator(
+                    self.walker, binding.node, handle.source, row
+                )
         if own.signature and "defined" in term.marks:
             return own._replace(function=self._returned(binding, term, own.signature))
         if shape := own.shape:

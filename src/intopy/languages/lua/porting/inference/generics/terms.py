@@ -14,8 +14,8 @@ from intopy.languages.lua.ir import linked
 
 # The parts of a "collection" are "key" and "item", and those of an "object" are its
 # fields. A "function" has its parameters by position, and "results", which is a "row":
-# a list of values, by position.
-Form: TypeAlias = Literal["collection", "object", "function", "row"]
+# a list of values, by position. So is an "iterator", for one step of a loop.
+Form: TypeAlias = Literal["collection", "object", "function", "row", "iterator"]
 Mark: TypeAlias = Literal[
     # It has one type for all callers, and so has all that it holds.
     "fixed",

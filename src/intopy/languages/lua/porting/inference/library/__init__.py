@@ -11,6 +11,7 @@ from intopy.languages.lua.porting.inference.library import (
     base,
     coroutine,
     errors,
+    iterators,
     math,
     selection,
     sorting,
@@ -23,6 +24,7 @@ RULES: Final[dict[str, Rule]] = (
     base.RULES
     | coroutine.RULES
     | errors.RULES
+    | iterators.RULES
     | selection.RULES
     | math.RULES
     | sorting.RULES
