@@ -66,6 +66,27 @@ def test_each_fault_demotes_only_its_own_function(workspace, monkeypatch):
 
 
 @not_under_wine
+def test_arithmetic_that_raises_in_python_alone_demotes_only_its_line(workspace):
+    lua = """local function slope(rise, run) return rise / run end
+        local function half(x) return x / 2 end
+        local function is_real(x) return math.sqrt(x) == x ^ 0.5 end
+        print(slope(1.5, 0.0), half(3.0), is_real(4.0), is_real(-4.0))"""
+    write({"main.lua": lua})
+
+    report = port(Request(Path("main.lua"), Path("out"), [Run("main.lua")]))
+
+    assert report.modules["main.lua"][1] == "typed"
+    assert {it.line for it in report.findings} == {1, 3}
+    assert (
+        "def slope(rise: float, run: float) -> float:"
+        in Path("out/main.py").read_text()
+    )
+    # From lua5.4.
+    ended = runs.run_module(workspace, "out.main", [], workspace, 60)
+    assert ended.output == "inf\t1.5\ttrue\tfalse\n"
+
+
+@not_under_wine
 def test_a_bug_in_the_translation_leaves_the_module_exact(workspace, monkeypatch):
     form, reasons = port_with(monkeypatch, {}, lambda demoted: {}["oops"])
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from traceback import format_exception_only
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
+# "line" is for the arithmetic there, where Python raises and Lua gives NaN or infinity.
 # "text" and "integers" are the two silent departures. "positions" gives an exact module
 # its position map. Only the driver deals with that one.
 CauseKind: TypeAlias = Literal[
-    "variable",
+    "line",
     "table",
     "function",
     "class",
@@ -120,6 +121,9 @@ class Draft(Protocol):
 
     def blame(self, path: str, line: int) -> Sequence[Cause]:
         """What may be at fault for a line of Python, smallest first."""
+
+    def arithmetic_at(self, path: str, line: int) -> Cause | None:
+        """That of a line of Python, unless it is already exact."""
 
 
 class Porter(Protocol):

@@ -14,6 +14,7 @@ from intopy.host.porting.verifying import Demotion
 
 _MOST_SHOWN: Final = 20
 _OUTCOMES: Final = {
+    "line": "the line's arithmetic keeps its exact form",
     "module": "the module stays exact",
     "positions": "the module stays exact, with a map of its Lua positions",
     "globals": "globals stay in `_G`",
@@ -87,7 +88,8 @@ def all_findings(
     draft: Draft, demotions: Mapping[Cause, Demotion], sources: Sources
 ) -> list[Finding]:
     """Largest effect first, with each file's path as the user would type it."""
-    findings = list(draft.findings)
+    explained = {(it.file, it.line) for it in demotions if it.kind == "line"}
+    findings = [it for it in draft.findings if (it.file, it.line) not in explained]
     for cause, (reason, mend) in demotions.items():
         is_whole = cause.kind in ("module", "positions")
         if cause.file in draft.exact and not is_whole:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import traceback
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, NamedTuple, get_args
@@ -28,6 +28,7 @@ from intopy.syntax.diagnostics import SourceError
 _FRAME: Final = re.compile(r'^  File "(.*)", line (\d+)', re.MULTILINE)
 _UNCAUGHT: Final = re.compile(r"^intopy: (.*)\nstack traceback:", re.MULTILINE)
 _POSITION: Final = re.compile(r"([^\s@'\"<]+\.py)(?::(\d+))?")
+_ARITHMETIC: Final = re.compile("ZeroDivisionError|OverflowError|ValueError: math ")
 # Each trial translates the whole project. Once this many lines have been translated,
 # whole modules are demoted, since that takes few trials. A failed run gets more.
 _BUDGET: Final = 80_000
@@ -238,6 +239,10 @@ class Verifier:
         elif named:
             demotion = Demotion(f"`{command}` prints a position in Lua", _NO_POSITIONS)
 
+        if is_cut_short and (line := self._failed_arithmetic(draft, ended)):
+            self._demote([line], Demotion(demotion.reason))
+            return False
+
         def mends(more: Collection[Cause], may_move: bool = False) -> bool:
             if not self._translates(more):
                 return False
@@ -258,14 +263,25 @@ class Verifier:
         self._demote(causes, demotion)
         return False
 
+    def _frames(self, ended: Ended) -> Iterator[tuple[str, int]]:
+        """The lines of the port in a traceback, innermost first."""
+        frames = dict.fromkeys(_FRAME.findall(as_characters(ended.errors)))
+        for name, line in reversed(frames):
+            if Path(name).is_relative_to(self.stage.folder):
+                yield Path(name).relative_to(self.stage.folder).as_posix(), int(line)
+
+    def _failed_arithmetic(self, draft: Draft, ended: Ended) -> Cause | None:
+        """A record has no bounds for floats, so only a run shows that one is amiss."""
+        frame = next(self._frames(ended), None)
+        is_arithmetic = _ARITHMETIC.match(self._fault(ended))
+        return draft.arithmetic_at(*frame) if frame and is_arithmetic else None
+
     def _suspects(self, draft: Draft, ended: Ended) -> list[Cause]:
         """From a traceback: the causes at its lines in the port, innermost first."""
         errors = as_characters(ended.errors)
         found = self._named_by(draft, errors.rstrip().rpartition("\n")[2])
-        for name, line in reversed(dict.fromkeys(_FRAME.findall(errors))):
-            if Path(name).is_relative_to(self.stage.folder):
-                path = Path(name).relative_to(self.stage.folder).as_posix()
-                found += draft.blame(path, int(line))
+        for path, line in self._frames(ended):
+            found += draft.blame(path, line)
         if not found and (uncaught := _UNCAUGHT.search(errors)):
             return self._named_by(draft, uncaught[1])
         return [*dict.fromkeys(found)]

@@ -70,13 +70,7 @@ class LuaDraft:
         file, typed = module.file, self.outcome.modules.get(module.file)
         if typed is None:
             return [it for it in [self._whole(file)] if it not in self.demoted]
-        if path not in self._lua_lines:
-            try:
-                lines = source_lines(self.files[path], self._trees[path])
-            except (SyntaxError, RecursionError, MemoryError):
-                lines = {}  # It nests too deeply for Python.
-            self._lua_lines[path] = lines
-        at = self._lua_lines[path].get(line, 0)
+        at = self._lua_line(path, line)
         own = (it for it in self.causes if it.file == file and it.line)
         around = sorted(
             (it for it in own if it.line <= at <= max(it.line, it.last_line)),
@@ -84,6 +78,23 @@ class LuaDraft:
         )
         causes = dict.fromkeys([*around[:1], *typed.related.get(at, ()), *around])
         return [it for it in (*causes, self._whole(file)) if it not in self.demoted]
+
+    def arithmetic_at(self, path: str, line: int) -> Cause | None:
+        module = self.project.by_python_path.get(path)
+        if module is None or module.file not in self.outcome.modules:
+            return None
+        at = self._lua_line(path, line)
+        cause = Cause(module.file, "line", at, at, at)
+        return None if cause in self.demoted else cause
+
+    def _lua_line(self, path: str, line: int) -> int:
+        if path not in self._lua_lines:
+            try:
+                lines = source_lines(self.files[path], self._trees[path])
+            except (SyntaxError, RecursionError, MemoryError):
+                lines = {}  # It nests too deeply for Python.
+            self._lua_lines[path] = lines
+        return self._lua_lines[path].get(line, 0)
 
     def _has_map(self, file: str) -> bool:
         return file in self.outcome.mapped or Cause(file, "positions") in self.demoted

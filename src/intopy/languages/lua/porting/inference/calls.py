@@ -20,6 +20,7 @@ from intopy.languages.lua.inferred.typing import LibraryCall
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import (
+    causes,
     functions,
     guards,
     objects,
@@ -173,7 +174,8 @@ def _library(
         seen = map(partial(_as_seen, walker), listed, arguments.items)
         items = (*seen, *arguments.items[len(listed) :])
         arguments = arguments._replace(items=items)
-    rule = RULES.get(member.name)
+    is_demoted = member.name.startswith("math.") and causes.is_line_demoted(walker)
+    rule = None if is_demoted else RULES.get(member.name)
     results = rule(Call(walker, node, listed, arguments)) if rule else None
     is_statement = results is not None and (results.is_never or results.length == 0)
     if (

@@ -27,6 +27,12 @@ def of_function(walker: Walker, function: ir.Function) -> Cause:
     return Cause(file, "function", source.start, source.line, source.body.line)
 
 
+def is_line_demoted(walker: Walker) -> bool:
+    """Whether the present line's arithmetic must keep its exact form."""
+    demoted = walker.demoted
+    return bool(demoted) and Cause(walker.module.file, "line", walker.line) in demoted
+
+
 def _functions(walker: Walker, signature: Signature) -> list[Cause]:
     return [
         of_function(walker, each)

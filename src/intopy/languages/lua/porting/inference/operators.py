@@ -17,7 +17,7 @@ from intopy.languages.lua.inferred.types import (
     from_lattice,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import objects
+from intopy.languages.lua.porting.inference import causes, objects
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.primitives.operators import SUBTRACT_ZERO
@@ -98,8 +98,10 @@ def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
     assert operator.typing is not None
     result = from_lattice(operator.typing(*(it.scalar() for it in operands), True))
     wanted = INTEGER if operator.family == "bitwise" else NUMBER
-    if not all(each.is_only(wanted) for each in operands) or _may_be_caught(
-        walker, node, operands
+    if (
+        not all(each.is_only(wanted) for each in operands)
+        or _may_be_caught(walker, node, operands)
+        or causes.is_line_demoted(walker)
     ):
         walker.dynamic(node)
         return result
