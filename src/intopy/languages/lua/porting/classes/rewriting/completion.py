@@ -81,7 +81,9 @@ def _note_omissions(cls: linked.Class, candidate: Candidate) -> None:
         inherited.update(name for name in base.methods if name[:2] == "__")
     keys = {*candidate.table.fields} - {"__index"}
     names = (it for it in {*keys, *candidate.generated} - known if isinstance(it, str))
-    cls.omitted = sorted(name for name in names if name[:2] != "__")
+    # `tostring` shows a `__name`, unless there is a `__tostring`.
+    shown = () if cls.find_method("__tostring") else ("__name",)
+    cls.omitted = sorted(name for name in names if name[:2] != "__" or name in shown)
     # An attribute may be stored later, in both.
     if not cls.omitted and (keys ^ (own | inherited)).difference(cls.attributes):
         cls.omitted = ["*"]
