@@ -251,3 +251,17 @@ def test_a_script_may_shift_its_arguments(tmp_path):
 def test_arguments_beyond_ascii(main, expected, tmp_path):
     write_port(tmp_path, main)
     assert run_ported(tmp_path, "é").stdout == expected
+
+
+def test_a_modules_counter_keeps_its_last_value(tmp_path):
+    module = """
+    local m = {}
+    m.count = 0
+    for _, size in ipairs({5, 6}) do
+      print(m.count + size)
+      m.count = m.count + 1
+    end
+    return m
+    """
+    ended = run_port(tmp_path, "print(require('m').count)", m=module)
+    assert ended.stdout == "5\n7\n2\n"

@@ -163,7 +163,8 @@ def enumerate_items(block: list[ast.stmt], at: int, place: Place) -> int | None:
     """`enumerate`, for a variable that only counts a loop's iterations."""
     loop = block[at]
     assert type(loop) is ast.For
-    body = loop.body
+    # Another module may read the count that a top level leaves.
+    body = [] if type(place.usage.scope) is ast.Module else loop.body
     for step, statement in enumerate(body):
         name = _stepped(statement)
         match name and declaration_before(block, at, name):
