@@ -49,6 +49,8 @@ POSITIONS = [
     "print(tonumber(arg[1]) or -1, tonumber(s:match('%d+')), tonumber(s) or #s)",
 ]
 BYTES = [
+    "local t = {s:byte(1, -1)} print(string.char(65, table.unpack(t)):reverse())",
+    "local t = {#s, 1, 2, 3, 4} print(('>I2Bf'):pack(table.unpack(t)):byte(2, 4))",
     "print(string.pack('>B i2 I8 f d', #s, -#s, -#s, #s / 3, #s):byte(1, -1))",
     "for i = -4, -2 do print(('>i2'):unpack(s .. '\\255\\1ab', i)) end",
     "for i = 1, #s do local a, b = ('<bI8'):unpack(s:rep(20), i) print(a, b) end",

@@ -41,16 +41,24 @@ def _format(layout: Struct) -> ast.Constant:
 
 def _pack(call: Call) -> Typed | None:
     emitter, (layout, types) = call.emitter, _layout(call)
-    if layout is None or len(types) != len(call.nodes) - 1:
+    if layout is None:
         return None
-    codes = [
-        (
-            strings.integer(call, at)
-            if each == AN_INTEGER
-            else operators.number(emitter, call.nodes[at]).code
-        )
-        for at, each in enumerate(types, 1)
-    ]
+    codes: list[ast.expr]
+    if (items := strings.spread_integers(call, 1)) is not None:
+        # Lua ignores any surplus.
+        first = ast.Slice(None, ast.Constant(len(types)), None)
+        codes = [build.starred(build.subscript(items, first))]
+    elif len(types) == len(call.nodes) - 1:
+        codes = [
+            (
+                strings.integer(call, at)
+                if each == AN_INTEGER
+                else operators.number(emitter, call.nodes[at]).code
+            )
+            for at, each in enumerate(types, 1)
+        ]
+    else:
+        return None
     function = emitter.standard("struct", "pack")
     data = build.call(function, _format(layout), *codes)
     return Typed(build.method_call(data, "decode", ast.Constant("latin-1")), A_STRING)

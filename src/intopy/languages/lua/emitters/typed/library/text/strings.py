@@ -9,7 +9,7 @@ from intopy.emit import build
 from intopy.emit.build import offset
 from intopy.languages.lua.emitters.typed.context import Packed, Typed
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form
-from intopy.languages.lua.emitters.typed.values import operators
+from intopy.languages.lua.emitters.typed.values import lists, operators
 from intopy.languages.lua.inferred.types import A_STRING, AN_INTEGER, Type, Values
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.types.lattice import FLOAT, STRING
@@ -91,12 +91,29 @@ def _byte(call: Call) -> Typed | Packed:
     return Typed(emitter.python("ord", character), AN_INTEGER)
 
 
+def spread_integers(call: Call, start: int) -> ast.expr | None:
+    """A sequence of the arguments from a position on, if their number may vary."""
+    last = call.nodes[-1] if call.nodes else None
+    if (
+        type(last) is not ir.Spread
+        or call.emitter.types.lists[last.source].rest is None
+    ):
+        return None
+    match codes := lists.fitted(call.emitter, call.nodes[start:], [], AN_INTEGER):
+        case [ast.Starred(items)]:
+            return items
+    return ast.List(codes, build.LOAD)
+
+
 def _char(call: Call) -> Typed:
-    codes = [integer(call, at) for at in range(len(call.nodes))]
-    if len(codes) == 1 and bounds(call, 0).high <= 255:
-        return Typed(call.emitter.python("chr", *codes), A_STRING)
+    items = spread_integers(call, 0)
+    if items is None:
+        codes = [integer(call, at) for at in range(len(call.nodes))]
+        if len(codes) == 1 and bounds(call, 0).high <= 255:
+            return Typed(call.emitter.python("chr", *codes), A_STRING)
+        items = ast.List(codes, build.LOAD)
     # Unlike `chr`, it raises beyond 255.
-    data = call.emitter.python("bytes", ast.List(codes, build.LOAD))
+    data = call.emitter.python("bytes", items)
     return Typed(build.method_call(data, "decode", ast.Constant("latin-1")), A_STRING)
 
 

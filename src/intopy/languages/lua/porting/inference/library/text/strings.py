@@ -65,8 +65,17 @@ def _format(call: Call) -> Values | None:
     return values_of(A_STRING) if is_typed else None
 
 
+def _spreads_integers(call: Call, start: int) -> bool:
+    """Whether the arguments from a position on are any number of integers."""
+    items, _, rest = call.arguments
+    return rest is not None and all(
+        it.kinds == INTEGER for it in (*items[start:], rest)
+    )
+
+
 def _char(call: Call) -> Values | None:
-    return values_of(A_STRING) if takes(call, *[NUMBER] * len(call.nodes)) else None
+    is_typed = takes(call, *[NUMBER] * len(call.nodes)) or _spreads_integers(call, 0)
+    return values_of(A_STRING) if is_typed else None
 
 
 def _byte(call: Call) -> Values:
@@ -80,7 +89,9 @@ def _byte(call: Call) -> Values:
 
 
 def _pack(call: Call) -> Values | None:
-    is_typed = takes(call, STRING, *[NUMBER] * (len(call.nodes) - 1))
+    is_typed = takes(call, STRING, *[NUMBER] * (len(call.nodes) - 1)) or (
+        _spreads_integers(call, 1) and isinstance(call.nodes[0].constant, str)
+    )
     return values_of(A_STRING) if is_typed else None
 
 
