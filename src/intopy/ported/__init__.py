@@ -6,7 +6,6 @@ Lua's runtime is loaded only for the names that lead to dynamic code.
 from intopy.runtime.integers import int_remainder as remainder
 from intopy.runtime.integers import wrap
 from intopy.runtime.lazy_names import export_lazily
-from intopy.runtime.typed_lua.annotations import StrictFloat
 from intopy.runtime.typed_lua.arithmetic import (
     exact_whole,
     float_divide,
@@ -147,7 +146,6 @@ __all__ = [
     "LuaError",
     "PortError",
     "Resumable",
-    "StrictFloat",
     "as_key",
     "assert_at",
     "byte_at",

@@ -47,11 +47,10 @@ LISTS = (_FOLDER / "lists.lua").read_text()
 POINT = (_FOLDER / "point.lua").read_text()
 STATEMENTS = (_FOLDER / "statements.txt").read_text().strip().split("\n\n")
 # By their line's number.
-TRAPS = {
-    number: line
-    for number, line in enumerate((_FOLDER / "traps.txt").read_text().splitlines(), 1)
-    if not line.startswith("--")
-}
+_TRAP_LINES = dict(enumerate((_FOLDER / "traps.txt").read_text().splitlines(), 1))
+TRAPS = {at: line for at, line in _TRAP_LINES.items() if not line.startswith("--")}
+# Those after the last comment.
+QUICK_TRAPS = [at for at in TRAPS if at > max(_TRAP_LINES.keys() - TRAPS.keys())]
 # By type, which is the first line of each paragraph.
 EXPRESSIONS = {
     paragraph.split()[0]: paragraph.split("\n  ")[1:]

@@ -5,6 +5,7 @@ import generated_projects
 import pytest
 from command_line import not_on_windows
 from fuzz_ports import BOTH_FAILED, DIFFERENT, RAISED, SAME, Ending, verdict
+from port_templates import QUICK_TRAPS
 
 pytestmark = not_on_windows("has no fork")
 
@@ -19,6 +20,20 @@ def test_a_few_traps_need_no_demotion(tmp_path):
     batch = fuzz_ports.try_batch(tmp_path, [3, 4], fuzz_ports.Traps)
     assert (batch.faults, batch.demotions) == ([], {})
     assert batch.verdicts[SAME] > batch.verdicts[RAISED]
+
+
+class QuickTraps(fuzz_ports.Traps):
+    def modules(self):
+        return [f"line_{seed}_integer" for seed in self.seeds]
+
+    def runs(self):
+        return [[name, "0"] for name in self.modules()]
+
+
+def test_the_quick_traps_give_luas_result_or_raise(tmp_path):
+    batch = fuzz_ports.try_batch(tmp_path, QUICK_TRAPS, QuickTraps)
+    assert batch.faults == []
+    assert batch.verdicts[SAME] > 2 * batch.verdicts[RAISED]
 
 
 @pytest.mark.parametrize(

@@ -26,13 +26,13 @@ from intopy.runtime.lua.ported.signatures import signature_of
 
 _CONVERTING: Final = "for_python_"
 # The modules whose classes may still lack methods that convert.
-_waiting: Final[list[ModuleType]] = []
+_waiting: Final[set[ModuleType]] = set()
 
 
 def serve_python(module: ModuleType) -> None:
     if type(module) is ModuleType:
         module.__class__ = _PortedModule
-        _waiting.append(module)
+        _waiting.add(module)
 
 
 class _PortedModule(ModuleType):
@@ -73,7 +73,7 @@ def _is_luas(frame: FrameType) -> bool:
 
 def _convert_methods(module: ModuleType) -> None:
     if not getattr(module.__spec__, "_initializing", False):
-        _waiting.remove(module)
+        _waiting.discard(module)
     for cls in [*vars(module).values()]:
         if isinstance(cls, type) and cls.__module__ == module.__name__:
             for name, member in [*vars(cls).items()]:
