@@ -1,16 +1,17 @@
-"""Names the values of a `...` that only goes on to callbacks, so each has its own type.
+"""Names the values of a `...` that only goes on to functions, so each has its own type.
 
 function emit(name, ...)            def emit(name, unit, damage=None):
   handlers[name](...)                   handlers[name](unit, damage)
 
 The number of names is a guess from calls of that name. `inference.control.refusals`
-checks that no call passes more, and that no callback can count its arguments.
+checks that no call passes more, and that no callee can count its arguments.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import repeat
 
 from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.ir import linked
@@ -20,6 +21,7 @@ from intopy.languages.lua.ir.rewriting import (
     function_of,
     key_of,
     library_call,
+    library_name,
     own_nodes,
 )
 from intopy.languages.lua.porting.cleanup import variables
@@ -31,15 +33,23 @@ def name_varargs(nodes: list[Node], control: Control) -> None:
     for node in nodes:
         if type(node) is ir.Call:
             calls[_name_of(node.callee)].append(node)
-    for name, function in _variadic_functions(nodes):
-        forwards, callers = _forwards(function), calls[name]
+    named = [*_named_functions(nodes)]
+    fixed = {name: it for name, it in named if not it.scope.uses_vararg}
+    variadic = [(name, it) for name, it in named if it.scope.uses_vararg]
+    for name, function in (it for it in variadic if not it[1].restart):
+        forwards = _forwards(function, fixed)
+        callers = [it for it in calls[name] if it not in forwards]
         if not (forwards and callers) or forwards[0].span in control.refused:
             continue
         longest = max(map(_arguments_of, callers), key=len)
         others = longest[len(function.parameters) :]
         if not others or any(map(_spread_of, callers)):
             continue
-        added = [_parameter(function, each) for each in others]
+        names = [*_names_taken(forwards[0], fixed), *repeat(None, len(others))]
+        added = [
+            _parameter(function, taken or _name_of(each))
+            for each, taken in zip(others, names, strict=False)
+        ]
         for call in forwards:
             call.arguments[-1:] = map(variables.read, added)
             call.comments = None
@@ -47,10 +57,10 @@ def name_varargs(nodes: list[Node], control: Control) -> None:
         control.forwarders[function] = forwards
 
 
-def _variadic_functions(nodes: list[Node]) -> Iterator[tuple[str, ir.Function]]:
+def _named_functions(nodes: list[Node]) -> Iterator[tuple[str, ir.Function]]:
     for node in nodes:
         function = function_of(node)
-        if function is None or not function.scope.uses_vararg or function.restart:
+        if function is None:
             continue
         if type(node) is linked.DefineMethod:
             yield node.method.name, function
@@ -73,8 +83,28 @@ def _spread_of(call: ir.Call) -> ir.Expression | None:
     return last.source if type(last) is ir.Spread else None
 
 
-def _forwards(function: ir.Function) -> list[ir.Call]:
-    """The calls that end in `...`, if it has no other use and they call values."""
+def _target(call: ir.Call, fixed: Mapping[str, ir.Function]) -> ir.Function | None:
+    """The function without `...` that it seems to call."""
+    match call.callee:
+        case linked.Constructor(operand=linked.ClassValue(cls=cls)):
+            found = cls.find_initialiser()
+            return (
+                found.function
+                if found and not found.function.scope.uses_vararg
+                else None
+            )
+    return None if library_name(call) else fixed.get(_name_of(call.callee) or "")
+
+
+def _names_taken(call: ir.Call, fixed: Mapping[str, ir.Function]) -> list[str]:
+    """Those of the parameters that get its `...`."""
+    target = _target(call, fixed)
+    start = len(_arguments_of(call)) - (type(call.callee) is not linked.Constructor)
+    return [it.variable.name for it in target.parameters[start:]] if target else []
+
+
+def _forwards(function: ir.Function, fixed: Mapping[str, ir.Function]) -> list[ir.Call]:
+    """The calls that end in `...`, if it has no other use and they may not count it."""
     nodes = own_nodes(function.body)
     found = [
         node
@@ -82,13 +112,13 @@ def _forwards(function: ir.Function) -> list[ir.Call]:
         if type(node) is ir.Call and type(_spread_of(node)) is ir.Varargs
         if type(node.callee) is ir.Index
         or library_call(node, "coroutine.resume")
+        or _target(node, fixed)
         or (type(node.callee) is ir.Read and not node.callee.local.is_definition)
     ]
     return found if len(found) == sum(type(it) is ir.Varargs for it in nodes) else []
 
 
-def _parameter(function: ir.Function, argument: ir.Expression) -> ir.Local:
-    name = _name_of(argument)
+def _parameter(function: ir.Function, name: str | None) -> ir.Local:
     if not name or not name.isidentifier() or name == "self":
         name = "argument"
     local = variables.new_local(function.scope, name, function.scope.function.line)

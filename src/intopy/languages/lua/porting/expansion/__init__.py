@@ -4,7 +4,8 @@
                                                     function Dog.new(name) ... end
 
 A Python class can't be made from such closures, so each gets a copy of its own, with
-the values that it captured filled in. The runs are recorded on the same text.
+the values that it captured filled in. So do the methods that a loop defines. The runs
+are recorded on the same text.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from dataclasses import replace
 
 from intopy.languages.lua.porting.classes.evaluation.values import Undecided
 from intopy.languages.lua.porting.expansion.factories import expand_file, factories_in
+from intopy.languages.lua.porting.expansion.loops import loops_in
 from intopy.languages.lua.porting.linking.sources import read_units
 from intopy.languages.lua.porting.project import Project
 from intopy.syntax.diagnostics import SourceError
@@ -23,7 +25,7 @@ def expand_factories(project: Project) -> Project:
     """The project itself, if it has none that can be expanded."""
     modules = dict(project.modules)
     for file, unit in read_units(project).items():
-        if not factories_in(unit.tree, unit.names):
+        if not (factories_in(unit.tree, unit.names) or loops_in(unit.tree, unit.names)):
             continue
         others = (it.source.text for name, it in modules.items() if name != file)
         words = {word for text in others for word in re.findall(r"\w+", text)}

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Set
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Final
@@ -26,7 +27,11 @@ from intopy.languages.lua.porting.classes.recognition.discovery import (
     discover,
 )
 from intopy.languages.lua.porting.cleanup.variables import top_level
-from intopy.languages.lua.porting.expansion.functions import write_function
+from intopy.languages.lua.porting.expansion.functions import (
+    write_function,
+    write_iteration,
+)
+from intopy.languages.lua.porting.expansion.loops import loops_in
 from intopy.languages.lua.porting.expansion.writer import Writer
 from intopy.languages.lua.porting.linking.library import LibraryNames
 from intopy.languages.lua.porting.project import Module
@@ -93,6 +98,13 @@ def expand_file(module: Module, library: LibraryNames, words: Set[str]) -> Sourc
     replaced: dict[nodes.Statement, Code] = {}
     for statement, (name, event) in _calls(writer, tree, classes).items():
         replaced[statement] = writer.write_class(statement, name, event)
+    for loop, (rows, declarations) in loops_in(tree, names).items():
+        writer.start_loop(loop)
+        with suppress(Undecided):
+            replaced[loop] = [
+                it for row in rows for it in write_iteration(writer, loop, row)
+            ]
+            replaced |= {it: [] for it in declarations}
     if not replaced:
         raise Undecided
     replaced |= {it: [] for it in _helpers(writer, replaced.keys())}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from itertools import chain, count, repeat
 from typing import NamedTuple, TypeAlias
 
 from intopy.languages.lua.porting.classes.evaluation.values import (
@@ -12,6 +12,7 @@ from intopy.languages.lua.porting.classes.evaluation.values import (
     Undecided,
     Unknown,
     Value,
+    Values,
     is_true,
 )
 from intopy.languages.lua.porting.expansion import knowledge
@@ -40,6 +41,14 @@ def write_function(writer: Writer, closure: Closure, receiver: Table | None) -> 
         copier.know(function.parameters[0], Known(receiver))
     listed = ", ".join(names + ["..."] * function.is_vararg)
     return [f"({listed})", *copier.block(function.body), "end"]
+
+
+def write_iteration(writer: Writer, loop: nodes.GenericFor, row: Values) -> Code:
+    copier = _Copier(writer, {}, set())
+    for binding, value in zip(loop.bindings, chain(row, repeat(None)), strict=False):
+        if not copier.know(binding, Known(value)):
+            raise Undecided
+    return ["do ", *copier.block(loop.body), " end\n"]
 
 
 @dataclass(slots=True)

@@ -18,6 +18,7 @@ from intopy.languages.lua.porting.classes.evaluation.values import (
 )
 from intopy.languages.lua.porting.classes.recognition.probes import trial
 from intopy.languages.lua.porting.expansion.writer import Writer
+from intopy.languages.lua.porting.string_calls import call_string_function
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
@@ -70,6 +71,19 @@ def value_of(
             key = table and value_of(writer, meanings, node.key)
             if table and key and isinstance(table.value, Table):
                 return _field(writer, table.value, key.value)
+        case nodes.MethodCall():
+            parts = [
+                value_of(writer, meanings, it)
+                for it in (node.receiver, *node.arguments)
+            ]
+            given = [
+                it.value for it in parts if it and isinstance(it.value, (str, int))
+            ]
+            is_known = len(given) == len(parts) and isinstance(given[0], str)
+            if is_known and writer.names.keeps_strings():
+                match call_string_function(node.method.value, given):
+                    case [str(text)]:
+                        return Known(text)
         case nodes.Binary():
             left = value_of(writer, meanings, node.left)
             right = left and value_of(writer, meanings, node.right)
@@ -171,7 +185,7 @@ def items_of(
             and (known := value_of(writer, meanings, argument))
             and isinstance(table := known.value, Table)
             and not (writer.is_named(table) or table.metatable)
-            and not _may_break(split_exit(loop.body)[1])
+            and not may_break(split_exit(loop.body)[1])
         ):
             writer.reads.append((table, None))
             count = writer.world.heap.length(table)
@@ -195,7 +209,7 @@ def split_exit(body: nodes.Block) -> tuple[nodes.Expression | None, nodes.Block]
     return None, body
 
 
-def _may_break(body: nodes.Block) -> bool:
+def may_break(body: nodes.Block) -> bool:
     found: list[AnyNode] = [body]
     for node in found:
         found += () if isinstance(node, _LOOPS) else children(node)

@@ -51,6 +51,9 @@ class Writer:
             for holder, cell in reversed(world.top.cells.items())
             if isinstance(holder, ir.Local) and not isinstance(cell.value, tuple)
         }
+        # The statement that is being replaced, and the call that it makes, if any.
+        self.statement: nodes.Statement
+        self._event: Event | None = None
         self._named: dict[Value, str] = {}
         # Those among them whose constructors are still being written.
         self._undeclared: set[Value] = set()
@@ -83,6 +86,9 @@ class Writer:
         )
         code = [*self._earlier, *self._declarations, *self._definitions]
         return [*code, target, f" = {name}"]
+
+    def start_loop(self, loop: nodes.GenericFor) -> None:
+        self.statement, self._event = loop, None
 
     def statement_of(self, value: Table | Closure) -> nodes.Statement | None:
         """The one that makes it, if the top level's evaluation did."""
@@ -126,6 +132,8 @@ class Writer:
             return self._named[value]
         if value in self._variables:
             return self.mention(self._variables[value])
+        if self._event is None:
+            raise Undecided
         if isinstance(value, Closure):
             self._lift(value, hint)
         else:
@@ -212,6 +220,7 @@ class Writer:
 
     def _receiver(self, table: Table, selector: str) -> Table | None:
         """The `__call` of a class's own metatable always gets that class."""
+        assert self._event is not None
         users = [it for it in self._event.made if it.metatable is table]
         is_own = selector == ".__call" and users == [self._event.results[0]]
         return users[0] if is_own else None

@@ -26,6 +26,10 @@ from intopy.languages.lua.porting.cleanup.variables import (
     read_from,
     top_level,
 )
+from intopy.languages.lua.porting.linking.callable_modules import (
+    find_attachment,
+    make_field,
+)
 from intopy.languages.lua.porting.linking.fields import use_variables
 from intopy.languages.lua.types.lattice import ANY
 
@@ -37,6 +41,8 @@ class _Table:
     declaration: ir.Declare
     constructor: ir.NewTable
     cause: Cause
+    # The statement that makes it callable, if one does.
+    attachment: ir.Evaluate | None
     # The line on which each key is first mentioned.
     keys: dict[str, int] = field(default_factory=dict)
     has_functions: bool = False
@@ -58,10 +64,18 @@ def link_tables(program: linked.Program, demoted: Set[Cause]) -> list[Cause]:
     kept = {
         module
         for module, table in tables.items()
-        if table.must_stay or table.is_passed_on and not table.has_functions
+        if table.must_stay
+        or table.is_passed_on
+        and not table.has_functions
+        or table.attachment
+        and (table.is_passed_on or module.is_open)
     }
     tables = {module: table for module, table in tables.items() if module not in kept}
     _name_results(program, tables.keys())
+    for module, table in tables.items():
+        if table.attachment is not None:
+            make_field(program, module, table.attachment, table.keys)
+            _survey(module, tables)
     for module, table in tables.items():
         _declare_fields(module, table)
 
@@ -78,6 +92,7 @@ def link_tables(program: linked.Program, demoted: Set[Cause]) -> list[Cause]:
 
 
 def _returned_table(module: linked.Module) -> _Table | None:
+    attachment = find_attachment(module)
     local = None if module.result is None else local_read_by(module.result)
     for statement in top_level(module):
         match statement:
@@ -86,10 +101,8 @@ def _returned_table(module: linked.Module) -> _Table | None:
                     name, line = statement.local.variable.name, statement.line
                     cause = Cause(module.file, "table", at.start, line, line, name)
                     assert type(statement.value) is ir.NewTable
-                    is_fixed = not statement.local.variable.is_assigned
-                    return (
-                        _Table(statement, statement.value, cause) if is_fixed else None
-                    )
+                    table = _Table(statement, statement.value, cause, attachment)
+                    return None if statement.local.variable.is_assigned else table
     return None
 
 
@@ -136,6 +149,9 @@ def _survey(user: linked.Module, tables: dict[linked.Module, _Table]) -> None:
             if type(operand) is not linked.ModuleValue or operand.module not in tables:
                 continue
             table, key = tables[operand.module], key_of(node)
+            is_called = type(node) is ir.Call and node.callee is operand
+            if table.attachment and (is_called or node is table.attachment.value):
+                continue
             is_indexed = table_of(node) is operand
             if is_indexed and key and _is_name(key) and type(node) is not ir.Method:
                 assert type(node) is ir.Index or type(node) is ir.Store

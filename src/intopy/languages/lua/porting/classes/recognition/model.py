@@ -45,6 +45,8 @@ class Finisher(NamedTuple):
     # The statements that do the former, and the variable that then holds it.
     start: Body
     instance: ir.Local
+    # Those among the rest that come before it is one.
+    early: Body
 
 
 class Constructor(NamedTuple):

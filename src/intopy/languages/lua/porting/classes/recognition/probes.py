@@ -11,7 +11,14 @@ from dataclasses import replace
 from typing import Final
 
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import all_nodes, own_nodes
+from intopy.languages.lua.ir.rewriting import (
+    all_nodes,
+    key_of,
+    library_call,
+    own_nodes,
+    stores_in,
+)
+from intopy.languages.lua.ir.walking import Body
 from intopy.languages.lua.porting.classes.evaluation.operations import first
 from intopy.languages.lua.porting.classes.evaluation.top_levels import TopLevels
 from intopy.languages.lua.porting.classes.evaluation.values import (
@@ -79,8 +86,11 @@ def probe_constructor(
     for takes_class in styles:
         if found := _adopts(world, function, (table,) * takes_class):
             return found
-    if found := _finishes(world, table, function):
-        return found
+    for takes_class in styles:
+        found = _finishes(world, function, (table,) * takes_class)
+        # With a dot, a function may as well give an instance another class.
+        if found and (takes_class or found.metatable.fields["__index"] is table):
+            return found
     for takes_class in reversed(styles):
         if found := _builds(world, table, function, (table,) * takes_class, creations):
             return found
@@ -160,36 +170,61 @@ def _adopts(world: TopLevels, function: Value, leading: Values) -> Constructor |
     return found
 
 
-def _finishes(world: TopLevels, table: Table, value: Value) -> Constructor | None:
-    """Whether a method of a class starts by giving its argument a metatable."""
+def _finishes(world: TopLevels, value: Value, leading: Values) -> Constructor | None:
+    """Whether it soon gives its argument a metatable, and does more than that."""
     if not isinstance(value, Closure) or value.upvalues:
         return None
     function = value.function
-    if len(function.parameters) != 2 or function.scope.function.is_vararg:
+    own = function.parameters[: len(leading) + 1]
+    if len(own) <= len(leading) or function.scope.function.is_vararg:
         return None
-    instance = given = function.parameters[1]
+    instance = given = own[-1]
+    if given.variable.name == "self":
+        return None
+    start: Body = []
+    early: Body = []
     for count, last in enumerate(function.body[:_LONGEST_START], 1):
-        if type(last) is ir.Declare and instance is given:
-            instance = last.local
-        elif not isinstance(
-            last, (ir.Assign, ir.Evaluate, ir.Store, ir.Comment, ir.If)
-        ):
+        if _fills(last, given):
+            early.append(last)
+            continue
+        if not _may_start(last, instance is given) or early and _assigns(last, own):
             break
-        start = function.body[:count]
-        if any(type(node) is ir.Return for node in own_nodes(start)):
-            break
+        instance = last.local if type(last) is ir.Declare else instance
+        start.append(last)
         part = replace(function, body=[*start, ir.Return(last.line, read(instance))])
-        if found := _adopts(world, Closure(part, {}), (table,)):
-            rest = all_nodes(function.body[count:])
-            assigned = {it for node in rest for it in locals_assigned_by(node)}
-            if (
-                assigned & {instance, *function.parameters}
-                or given is not instance
-                and given in map(local_read_by, rest)
+        if found := _adopts(world, Closure(part, {}), leading):
+            rest = [*early, *function.body[count:]]
+            if any(_assigns(it, [instance, *own]) for it in rest) or (
+                given is not instance and given in map(local_read_by, all_nodes(rest))
             ):
                 break
-            return found._replace(finisher=Finisher(function, start, instance))
+            return found._replace(finisher=Finisher(function, start, instance, early))
     return None
+
+
+def _fills(statement: ir.Statement, table: ir.Local) -> bool:
+    """Whether it stores in named fields, and calls nothing on the way."""
+    stores = stores_in(statement)
+    return (
+        bool(stores)
+        and all(local_read_by(it.table) is table and key_of(it) for it in stores)
+        and ir.Call not in map(type, all_nodes([statement]))
+    )
+
+
+def _may_start(statement: ir.Statement, may_declare: bool) -> bool:
+    if type(statement) is ir.Return:
+        return bool(statement.value and library_call(statement.value, "setmetatable"))
+    if type(statement) is ir.Declare:
+        return may_declare
+    kinds = ir.Assign, ir.Evaluate, ir.Store, ir.Comment, ir.If
+    returns = (it for it in own_nodes([statement]) if type(it) is ir.Return)
+    return isinstance(statement, kinds) and not any(returns)
+
+
+def _assigns(statement: ir.Statement, variables: Sequence[ir.Local]) -> bool:
+    nodes = all_nodes([statement])
+    return any(it in variables for node in nodes for it in locals_assigned_by(node))
 
 
 def _builds(

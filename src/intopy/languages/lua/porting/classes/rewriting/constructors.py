@@ -121,21 +121,25 @@ def _make_finisher(
     rewriter: Rewriter, owner: Candidate, name: str, finisher: Finisher
 ) -> None:
     """Its callers make the instance, so what is left of it is a method."""
-    function, start, instance = finisher
+    function, start, instance, early = finisher
+    leading = owner.constructors[name].takes_class
     method = rewriter.classes[owner].methods.get(name)
     if method is None or method.function is not function:
         return rewriter.refuse(owner, f"its '{name}' is not a plain function")
     for each in owner.family:
         each.creations = [it for it in each.creations if it.statement not in start]
-    del function.body[: len(start)]
+    _check_uses_before(rewriter, owner, instance, early)
+    if type(last := start[-1]) is ir.Return:
+        last.value, start = read(instance), start[:-1]
+    function.body[:] = [it for it in function.body if it not in start]
     _drop_own_index(function)
     instance.variable.name, instance.variable.is_assigned = "self", False
     instance.span = None
     transform(
-        function.body,
+        function.body if leading else [],
         lambda it: class_of(read(instance)) if is_first_parameter(function, it) else it,
     )
-    set_parameters(function, [instance])
+    set_parameters(function, [instance, *function.parameters[leading + 1 :]])
     method.kind = "instance"
     return add_method(rewriter, owner, method)
 
@@ -186,8 +190,15 @@ def _stores(instance: ir.Local, source: ir.NewTable, line: int) -> Body:
 def _check_early_uses(
     rewriter: Rewriter, owner: Candidate, creation: Creation, declaration: ir.Declare
 ) -> None:
-    """Until Lua gives a table its metatable, it finds none of the class's members."""
     body = creation.body
+    between = body[body.index(declaration) + 1 : body.index(creation.statement)]
+    _check_uses_before(rewriter, owner, declaration.local, between)
+
+
+def _check_uses_before(
+    rewriter: Rewriter, owner: Candidate, instance: ir.Local, statements: Body
+) -> None:
+    """Until Lua gives a table its metatable, it finds none of the class's members."""
     members = {
         name
         for it in owner.descendants()
@@ -195,10 +206,9 @@ def _check_early_uses(
         for name in each.members
     }
     has_attributes = any(rewriter.classes[it].attributes for it in owner.family)
-    between = body[body.index(declaration) + 1 : body.index(creation.statement)]
-    for node in all_nodes(between):
+    for node in all_nodes(statements):
         for operand in operands(node):
-            if local_read_by(operand) is not declaration.local:
+            if local_read_by(operand) is not instance:
                 continue
             if table_of(node) is operand and key_of(node) is not None:
                 is_safe = type(node) is ir.Store or key_of(node) not in members

@@ -101,11 +101,12 @@ def rewrite_instantiation(
             return None
         holder = rewriter.class_value(targets[0])
     if first.kind == "adopts":
-        made_object = _adoption(rewriter, call, holder, arguments, found)
+        adopted = arguments[:1] if first.finisher else arguments
+        made_object = _adoption(rewriter, call, holder, adopted, found)
         if made_object is None or first.finisher is None:
             return made_object
         finish = method_of(made_object, rewriter.finisher_name(name), call.site.line)
-        call.callee, call.arguments, call.comments = finish, [], None
+        call.callee, call.arguments, call.comments = finish, arguments[1:], None
         return call
     if not any(rewriter.classes[it].find_initialiser() for it in targets):
         if not all(map(is_inert, arguments)):
@@ -156,7 +157,9 @@ def _adoption(
     constructors: list[Constructor],
 ) -> linked.NewObject | None:
     match arguments:
-        case [] if all(each.has_default for each in constructors):
+        case [] | [ir.Constant(value=None)] if all(
+            each.has_default for each in constructors
+        ):
             made = linked.NewObject(
                 building.A_TABLE, ir.EFFECTFUL, cls, [], [], call.site
             )
