@@ -90,6 +90,12 @@ def rewritten(body):
             "for k in range(1, a - 1, 3): g(l[k], k - 1)",
         ),
         ("g(map(lambda k: k[0], a))", "g(k[0] for k in a)"),
+        ("g(0 < i + 1 <= len(l))", "g(0 <= i < len(l))"),
+        ("w: str\nfor w in a.findall(b): g(w)", "for w in a.findall(b): g(w)"),
+        (
+            "r = []\nfor k in a: r.append(g(k))\ndef h(): return r",
+            "r = [g(k) for k in a]\ndef h(): return r",
+        ),
         ("a.p = a.p + b", "a.p += b"),
         ("for k in range(1, 5): g()", "for _ in range(4): g()"),
         (
@@ -147,6 +153,7 @@ def test_a_form(before, after):
         "a.p.q = a.p.q + g()",
         "g(f'\"{a}' + a['k'])",
         "i = 1; l[i] = 2",
+        "w: str\nfor w in a.findall(b):\n if w: return w[1:] + b",
         "c = 1; d = c",
         "a.p = 1; b.q = g()",
         "a[i] = 1; b.q = len(a)",

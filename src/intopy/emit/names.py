@@ -63,13 +63,19 @@ class Imports:
                 or alias in self.generated
                 or alias in self.public
             ):
-                prefix = (
-                    self._prefix.title() if name[0].isupper() else f"{self._prefix}_"
-                )
+                word = self._prefix_for(module, name)
+                prefix = word.title() if name[0].isupper() else f"{word}_"
                 alias = f"{prefix}{name}" if alias == name else f"{alias}_"
             self._aliases[module, name] = alias
             self.origins[alias] = module, name
         return ast.Name(alias, build.LOAD)
+
+    def _prefix_for(self, module: str, name: str) -> str:
+        """A name of the same package is told by its module."""
+        if not module.startswith("."):
+            return self._prefix
+        own = module.rpartition(".")[2].strip("_")
+        return own if own and own.lower() != name.lower() else "imported"
 
     def statements(self, used: Container[str] | None = None) -> list[ast.stmt]:
         by_module: dict[str, list[ast.alias]] = {}

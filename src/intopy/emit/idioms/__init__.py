@@ -41,6 +41,7 @@ _RULES: Final[dict[type[ast.stmt], list[Rule]]] = {
         comprehensions.fill,
         comprehensions.extend,
         loops.delegate,
+        loops.drop_declarations,
         loops.discard_counter,
     ],
     ast.FunctionDef: [functions.drop_end_marker, functions.inline_callback],

@@ -10,7 +10,6 @@ from typing import Final, NamedTuple
 from intopy.emit import build
 from intopy.emit.idioms.context import (
     Place,
-    following,
     in_place_of,
     is_same,
     line_of,
@@ -44,7 +43,7 @@ def _is_temporary(name: str, reads: int, place: Place) -> bool:
 
 
 def drop_alias(block: list[ast.stmt], at: int, place: Place) -> int | None:
-    """`x = x`, or a temporary that copies a variable for the next statement alone."""
+    """`x = x`, or a temporary that copies a variable which stays the same."""
     match block[at]:
         case ast.Assign(
             [ast.Name(name)], ast.Name(source)
@@ -53,15 +52,15 @@ def drop_alias(block: list[ast.stmt], at: int, place: Place) -> int | None:
             return at
         case ast.Assign([ast.Name(name)], ast.Name(source)) | ast.AnnAssign(
             ast.Name(name), _, ast.Name(source)
-        ) if name in place.facts.temporaries and (user := following(block, at)):
-            uses = reads_of(name, user)
+        ) if (name in place.facts.temporaries):
+            uses = reads_of(name, *block[at + 1 :])
         case _:
             return None
     if (
         not _is_temporary(name, len(uses), place)
         or place.usage.stores[name] > 1
         or not place.usage.is_private(source)
-        or source in stored_in(user)
+        or source in stored_in(*block[at + 1 :])
     ):
         return None
     for each in uses:

@@ -80,7 +80,7 @@ def fill(block: list[ast.stmt], at: int, place: Place) -> int | None:
     value = _filled(nest, empty, place)
     if value is None or name in names_in(value):
         return None
-    if not place.usage.is_private(name) and (
+    if not place.usage.is_private_until(name, block, at) and (
         place.has_effects(value) or not all(map(is_comment, block[start + 1 : at]))
     ):
         return None
@@ -122,7 +122,7 @@ def _fills_alone(block: list[ast.stmt], at: int, items: ast.Name, place: Place) 
     return (
         found is not None
         and is_same(found[2], ast.List([], build.LOAD))
-        and place.usage.is_private(items.id)
+        and place.usage.is_private_until(items.id, block, at)
         and len(reads_of(items.id, loop)) == 2 + len(indexed)
         and not any(isinstance(it, (ast.Continue, ast.Delete)) for it in nodes)
         and names_in(loop.target).isdisjoint(stored_in(*loop.body))
@@ -188,7 +188,10 @@ def _filled(nest: _Nest, empty: ast.expr, place: Place) -> ast.expr | None:
 
 def _listed(nest: _Nest, item: ast.expr, place: Place) -> ast.expr:
     if source := nest.copies(item):
-        return place.call("list", source)
+        is_list = (
+            type(source) is ast.Call and getattr(source.func, "attr", "") == "findall"
+        )
+        return source if is_list else place.call("list", source)
     match nest.clauses:
         case [ast.comprehension(_, ast.Call(args=[count]) as source, [])] if is_literal(
             item
@@ -217,10 +220,10 @@ def _finish(block: list[ast.stmt], at: int, name: str, place: Place) -> None:
     value = declaration.value
     assert value is not None
     match following(block, at):
-        case ast.Expr(
-            ast.Call(ast.Attribute(ast.Name(own), "sort"), [], options)
-        ) if own == name and (
-            type(value) is ast.ListComp or is_builtin(place.facts, value, "list")
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(own), "sort"), [], options)) if (
+            own == name
+            and name not in names_in(*options)
+            and (type(value) is ast.ListComp or is_builtin(place.facts, value, "list"))
         ):
             source = value.args[0] if type(value) is ast.Call else None
             if type(value) is ast.ListComp:

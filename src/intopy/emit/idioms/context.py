@@ -84,8 +84,11 @@ class Usage:
 
     @cached_property
     def _shared(self) -> set[str]:
-        found = names_in(*(it for it in self._nodes if isinstance(it, _SCOPES)))
-        found.update(self._exported)
+        return self._exposed | _captured_in(self._nodes)
+
+    @cached_property
+    def _exposed(self) -> set[str]:
+        found = set(self._exported)
         for node in self._nodes:
             if isinstance(node, (ast.Global, ast.Nonlocal)):
                 found.update(node.names)
@@ -104,6 +107,15 @@ class Usage:
     def is_private(self, name: str) -> bool:
         """Whether no call can read or assign it, and no handler see it half done."""
         return name in self._own and name not in self._shared
+
+    def is_private_until(self, name: str, block: list[ast.stmt], at: int) -> bool:
+        """The same up to a statement, when only later functions may use the name."""
+        return self.is_private(name) or (
+            block is self.scope.body
+            and name in self._own
+            and name not in self._exposed
+            and name not in _captured_in(walk(block[: at + 1]))
+        )
 
     @property
     def vararg(self) -> str | None:
@@ -227,6 +239,10 @@ def needs_its_frame(*roots: ast.AST) -> bool:
     return any(isinstance(it, (ast.NamedExpr, *_SUSPENSIONS)) for it in found) or any(
         type(it) is ast.Name and it.id == "super" for it in found
     )
+
+
+def _captured_in(nodes: list[ast.AST]) -> set[str]:
+    return names_in(*(it for it in nodes if isinstance(it, _SCOPES)))
 
 
 def names_in(*roots: ast.AST) -> set[str]:

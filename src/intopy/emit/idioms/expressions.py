@@ -226,6 +226,12 @@ def _either(facts: Facts, first: ast.expr, second: ast.expr) -> ast.expr | None:
 def _comparison(facts: Facts, node: ast.Compare) -> ast.expr:
     """Two literals are folded. A variable and itself make a test for NaN."""
     match node:
+        case ast.Compare(
+            ast.Constant(int(0)),
+            [ast.Lt(), ast.LtE()],
+            [ast.BinOp(index, ast.Add(), ast.Constant(int(1))), size],
+        ) if facts.kind_of(index) == "integer" and is_builtin(facts, size, "len"):
+            return ast.Compare(node.left, [ast.LtE(), ast.Lt()], [index, size])
         case ast.Compare(ast.Constant(left), [operator], [ast.Constant(right)]) if type(
             operator
         ) in _FOLDED and type(left) is type(right):

@@ -258,6 +258,43 @@ def _before_last(body: list[ast.stmt], uses: Sequence[ast.AST]) -> list[ast.AST]
     return [*body[: last + 1]]
 
 
+def drop_declarations(block: list[ast.stmt], at: int, place: Place) -> int | None:
+    """Those of a loop over `findall`, where mypy won't mind not knowing the types."""
+    match block[at], block[max(at - 1, 0)]:
+        case (
+            ast.For(target, ast.Call(ast.Attribute(attr="findall"))),
+            ast.AnnAssign(ast.Name(name), _, None),
+        ) if name in names_in(target) and (
+            place.usage.stores[name] == place.usage.loop_stores[name] + 1
+        ):
+            nodes = walk(place.usage.scope.body)
+        case _:
+            return None
+    for node in nodes:
+        match node:
+            case (
+                ast.Return(value)
+                | ast.NamedExpr(_, value)
+                | ast.Assign([ast.Name() | ast.Attribute() | ast.Tuple()], value)
+            ) if value and _takes_type_of(value, name):
+                return None
+    del block[at - 1]
+    return at - 1
+
+
+def _takes_type_of(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Name():
+            return node.id == name
+        case ast.Call(ast.Name(function)) if function in ("max", "min"):
+            return name in names_in(node)
+        case ast.Call(part) | ast.Attribute(part) | ast.Subscript(part):
+            return _takes_type_of(part, name)
+        case ast.JoinedStr() | ast.Compare():
+            return False
+    return any(_takes_type_of(each, name) for each in ast.iter_child_nodes(node))
+
+
 def delegate(block: list[ast.stmt], at: int, place: Place) -> int | None:
     """`yield from`, in a generator to which nothing is sent."""
     match block[at], getattr(place.usage.scope, "returns", None):

@@ -144,10 +144,10 @@ def patterns() -> None:
 
     print_bytes(replace_pattern(text, "(%a)(%b())", gsub_callback, 2)[0])
 
-    def gsub_callback_function(digit: str, after: str | None) -> str | None:
+    def gsub_callback_2(digit: str, after: str | None) -> str | None:
         return digit if after is not None else None
 
-    print_bytes(replace_pattern(text, f"({n})(.)", gsub_callback_function, 2)[0])
+    print_bytes(replace_pattern(text, f"({n})(.)", gsub_callback_2, 2)[0])
 
 
 def queue() -> None:

@@ -68,7 +68,11 @@ def _take_heading(emitter: Spelling) -> None:
     """A script's first comment would otherwise end up below classes, or in `main`."""
     chunk = emitter.chunk
     match chunk.main.body:
-        case [ir.Comment(text=str(text)), ir.Declare(value=ir.Expression()), *_] if (
+        case [
+            ir.Comment(text=str(text)),
+            ir.Declare(value=ir.Expression()) | linked.Import(),
+            *_,
+        ] if (
             emitter.module.is_script and not chunk.docstring
         ):
             chunk.docstring = text.strip()

@@ -98,7 +98,7 @@ def define(emitter: Spelling, node: ir.Define) -> None:
         if function.captured:
             emitter.made_afresh.add(owner)
     else:
-        is_taken = not names.is_free(owner.hint)
+        is_taken = not (names.is_free(owner.hint) or owner.hint.endswith("callback"))
         name = names.fresh(
             f"{owner.hint.rstrip('_')}_function" if is_taken else owner.hint
         )
