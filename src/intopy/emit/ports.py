@@ -16,6 +16,7 @@ CauseKind: TypeAlias = Literal[
     "table",
     "function",
     "class",
+    "files",
     "globals",
     "text",
     "integers",

@@ -21,6 +21,7 @@ from intopy.runtime.typed_lua.checks import (
     Cell,
     narrow,
     non_boolean,
+    non_scalar,
     present,
     show,
     true_value,
@@ -47,6 +48,7 @@ from intopy.runtime.typed_lua.containers import (
     with_items,
     without_nils,
 )
+from intopy.runtime.typed_lua.files import close_file, each_line, open_file, read_line
 from intopy.runtime.typed_lua.generators import (
     Coroutine,
     Resumable,
@@ -131,6 +133,11 @@ else:
     )
 
 __all__ = [
+    "non_scalar",
+    "close_file",
+    "each_line",
+    "read_line",
+    "open_file",
     "each_position",
     "with_items",
     "DefaultTable",

@@ -17,6 +17,7 @@ _OUTCOMES: Final = {
     "line": "the line's arithmetic keeps its exact form",
     "module": "the module stays exact",
     "positions": "the module stays exact, with a map of its Lua positions",
+    "files": "files stay Lua's",
     "globals": "globals stay in `_G`",
     "text": "strings stay bytes",
     "integers": "integers keep wrapping",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from types import GenericAlias, UnionType
+from types import UnionType
 from typing import TYPE_CHECKING, Generic, Literal, NoReturn, TypeVar
 
 from intopy.runtime.typed_lua.numerals import format_number
@@ -37,19 +37,23 @@ def true_value(value: T | Literal[False] | None) -> T:
 
 
 def narrow(value: object, kind: TypeForm[T]) -> T:
-    """For a container, a class or a union. A float may be an int, but no bool is."""
+    """For a class or a union of classes. A float may be an int, but no bool is."""
     if type(value) is kind or _is_of(value, kind):
         return value  # type: ignore[return-value]
     raise PortError(f"expected {kind}, got {type(value).__name__}")
 
 
 def _is_of(value: object, kind: object) -> bool:
-    if isinstance(kind, GenericAlias):
-        return _is_of(value, kind.__origin__)
     assert isinstance(kind, (type, UnionType))
     if type(value) is int:
         return isinstance(value, kind) or isinstance(0.0, kind)
     return type(value) is not bool and isinstance(value, kind)
+
+
+def non_scalar(value: T | bool | int | float | str | None) -> T:
+    if value is None or isinstance(value, (int, float, str)):
+        raise PortError(f"expected a table, got {type_name(value)}")
+    return value
 
 
 def non_boolean(value: T | bool) -> T:

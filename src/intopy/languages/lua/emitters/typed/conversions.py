@@ -16,7 +16,8 @@ from intopy.languages.lua.emitters.typed import type_names
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed, copy_of
 from intopy.languages.lua.emitters.typed.narrowing import Check
 from intopy.languages.lua.emitters.typed.type_names import seen_by_mypy
-from intopy.languages.lua.inferred.types import DYNAMIC, Type
+from intopy.languages.lua.inferred.files import keep_typed
+from intopy.languages.lua.inferred.types import DYNAMIC, SCALAR, Type
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FALSY,
@@ -78,15 +79,16 @@ def convert(emitter: Spelling, value: Typed, wanted: Type) -> ast.expr:
             return call
     target = kept if is_union else wanted
     classes = type_names.classes_of(emitter, target.present())
+    keep_typed(target)
     shape = target.shape
     is_generic = shape is not None and not (shape.is_class or shape.form == "table")
-    is_alone = target.kinds == TABLE and target.shape not in emitter.package.names
-    if (
-        target.kinds == NIL
-        or classes is None
-        or is_generic
-        and not (is_union and is_alone)
-    ):
+    if is_generic and is_union and target.kinds == TABLE and not excluded & ~SCALAR:
+        assert classes is not None
+        call = emitter.support("non_scalar", code)
+        test = partial(_is_member, emitter, static, target, classes)
+        emitter.checks.calls[call] = Check(excluded, True, test)
+        return call
+    if target.kinds == NIL or classes is None or is_generic:
         call = _from_lua(emitter, _to_lua(emitter, value), wanted)
         if is_union:
             # Should the check be dropped, the conversion must go with it.
@@ -125,6 +127,7 @@ def is_boolean(emitter: Spelling, code: ast.expr) -> ast.expr:
 
 def _to_lua(emitter: Spelling, value: Typed) -> ast.expr:
     code, static, _ = value
+    keep_typed(static)
     if is_exact(emitter, static):
         return code
     if type(code) is ast.Constant and isinstance(code.value, bool):
@@ -140,6 +143,7 @@ def _to_lua(emitter: Spelling, value: Typed) -> ast.expr:
 
 
 def _from_lua(emitter: Spelling, code: ast.expr, wanted: Type) -> ast.Call:
+    keep_typed(wanted)
     if wanted.kinds == INTEGER:
         # It raises for any other value, and runs no Python code.
         call = emitter.helper("as_integer", code)

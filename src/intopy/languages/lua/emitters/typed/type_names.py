@@ -11,6 +11,7 @@ from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import Spelling
 from intopy.languages.lua.emitters.typed.package import Definition
 from intopy.languages.lua.inferred.control import Channel, Handle
+from intopy.languages.lua.inferred.files import may_be_file
 from intopy.languages.lua.inferred.structures import (
     Arguments,
     Shape,
@@ -81,6 +82,8 @@ def annotation(
         )
     if signature := value.signature:
         members.append(_of_signature(emitter, signature, name))
+    if may_be_file(value):
+        members.append(emitter.imports.use("typing", "TextIO"))
     if kinds & BOOLEAN == FALSE:
         literal = emitter.imports.use("typing", "Literal")
         members.append(build.subscript(literal, ast.Constant(False)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Final
 
+from intopy.languages.lua.inferred.files import keep_typed
 from intopy.languages.lua.inferred.types import (
     ANY_TABLE,
     CLASS,
@@ -32,7 +33,7 @@ from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.primitives.declarations import NEVER_RETURNS
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.types.lattice import FALSY, FUNCTION, NUMBER, STRING
+from intopy.languages.lua.types.lattice import FALSY, FUNCTION, NUMBER, STRING, USERDATA
 
 _TAKE_ANY: Final = ("math.tointeger", "math.type", "string.format", "string.gsub")
 
@@ -109,8 +110,14 @@ def _dynamic(walker: Walker, node: ir.Call, arguments: Values) -> Values:
 
 
 def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
-    receiver = walker.type_of(callee.receiver).only(STRING | ANY_TABLE)
-    name = str(callee.name.value)
+    receiver, name = walker.type_of(callee.receiver), str(callee.name.value)
+    if receiver.truthy().kinds == USERDATA:
+        listed, arguments = [callee.receiver, *node.arguments], _arguments(
+            walker, node, receiver
+        )
+        return _library(walker, node, Member(f"file.{name}"), listed, arguments)
+    keep_typed(receiver)
+    receiver = receiver.only(STRING | ANY_TABLE)
     receiver = tables.owner_of(walker, receiver, name)
     if f"string.{name}" in RULES:
         receiver = _as_seen(walker, callee.receiver, receiver)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from intopy.languages.lua.inferred.files import FILES, may_be_file
 from intopy.languages.lua.inferred.structures import Shape, Signature
 from intopy.languages.lua.inferred.types import Type
 from intopy.languages.lua.ir import nodes as ir
@@ -53,7 +54,7 @@ def _behind(walker: Walker, value: Type) -> list[Cause]:
 
 
 def demotable(walker: Walker) -> list[Cause]:
-    found: list[Cause] = []
+    found = [FILES] * any(may_be_file(walker.typing[it]) for it in walker.places)
     for shape in walker.typing.shapes.values():
         if not (shape.merged_into or shape.reason):
             found += of_shape(shape)[:1]

@@ -124,7 +124,7 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
             walker.make_dynamic(shape, UNKNOWN_KEYS)
     elif keys.may_be(BOOLEAN) and keys.may_be(NUMBER):
         walker.make_dynamic(shape, _ODD_KEYS)
-    elif keys.may_be(FLOAT) and Use.ESCAPED in uses:
+    elif keys.may_be(FLOAT) and Use.ESCAPED in uses and shape.form != "list":
         walker.make_dynamic(shape, _FLOAT_KEYS)
     if Use.KEY in uses and Use.COLLECTION in uses:
         walker.make_dynamic(shape, _AS_KEY)

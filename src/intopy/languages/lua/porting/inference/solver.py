@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.analysis import ranges
+from intopy.languages.lua.inferred.files import keep_typed
 from intopy.languages.lua.inferred.journal import CHANGED
 from intopy.languages.lua.inferred.layouts import common_base
 from intopy.languages.lua.inferred.origins import Clash, Origin, dynamic_from, origin_of
@@ -131,6 +132,7 @@ class Solver:
 
     def escape(self, value: Type) -> None:
         """Dynamic code gets the value."""
+        keep_typed(value)
         self.may_want_nil(value)
         if shape := value.shape:
             self.use(shape, Use.ESCAPED)

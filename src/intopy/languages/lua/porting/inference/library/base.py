@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from intopy.languages.lua.inferred.files import keep_typed
 from intopy.languages.lua.inferred.structures import Reason
 from intopy.languages.lua.inferred.types import (
     A_NUMBER,
@@ -74,6 +75,7 @@ def _tonumber(call: Call) -> Values | None:
 def _type(call: Call) -> Values | None:
     if call.types is None or len(call.types) != 1:
         return None
+    keep_typed(call.types[0])
     call.walker.wants_nil(call.types[0])
     return values_of(A_STRING)
 

@@ -76,6 +76,8 @@ def _is_plain(call: Call) -> bool:
 
 def _fails_with_nil(call: Call, source: ir.Expression) -> bool:
     typing = call.walker.typing
+    if typing.call_of(source, "io.open"):
+        return False
     callee = typing.callees.get(source)
     if callee is None or not callee.find().functions:
         return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.languages.lua.emitters.typed.library.text import (
+    files,
     formats,
     packing,
     replacing,
@@ -14,13 +15,14 @@ from intopy.languages.lua.emitters.typed.library.text import (
 )
 
 FORMS: Final = (
-    formats.FORMS
+    files.FORMS
+    | formats.FORMS
     | packing.FORMS
     | replacing.FORMS
     | searching.FORMS
     | strings.FORMS
     | system.FORMS
 )
-STATEMENT_FORMS: Final = system.STATEMENT_FORMS
-LOOP_FORMS: Final = searching.LOOP_FORMS
+STATEMENT_FORMS: Final = files.STATEMENT_FORMS | system.STATEMENT_FORMS
+LOOP_FORMS: Final = files.LOOP_FORMS | searching.LOOP_FORMS
 TEST_FORMS: Final = searching.TEST_FORMS
