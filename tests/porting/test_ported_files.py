@@ -37,6 +37,11 @@ def test_files_read_and_fail_as_in_lua(ending, is_plain, workspace):
 
     assert ("open_file(" in Path("ported/main.py").read_text("utf-8")) == is_plain
     for arguments in (["notes.txt"], ["missing.txt"], ["notes.txt", "twice"]):
-        lua = subprocess.run(["lua5.4", "lua/main.lua", *arguments], capture_output=True)
+        lua = subprocess.run(
+            ["lua5.4", "lua/main.lua", *arguments], capture_output=True
+        )
         ended = run_module(Path.cwd(), "ported.main", arguments, Path.cwd(), 60)
-        assert (ended.output.encode("latin-1"), ended.status) == (lua.stdout, lua.returncode)
+        assert (ended.output.encode("latin-1"), ended.status) == (
+            lua.stdout,
+            lua.returncode,
+        )
