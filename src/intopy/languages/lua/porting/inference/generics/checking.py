@@ -17,12 +17,12 @@ from intopy.languages.lua.inferred.types import INSTANCE, SCALAR, Type, instance
 from intopy.languages.lua.inferred.typing import Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference.generics.flows import (
+from intopy.languages.lua.porting.inference.generics.schemes import Binding, Scheme
+from intopy.languages.lua.porting.inference.generics.terms import Term
+from intopy.languages.lua.porting.inference.generics.units import (
     may_be_generic,
     returns_plainly,
 )
-from intopy.languages.lua.porting.inference.generics.schemes import Binding, Scheme
-from intopy.languages.lua.porting.inference.generics.terms import Term
 from intopy.languages.lua.porting.setbacks import Site
 from intopy.languages.lua.types.lattice import BOOLEAN, FALSE, FLOAT, NUMBER, TABLE
 

@@ -31,12 +31,9 @@ from intopy.languages.lua.ir.rewriting import (
 )
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.inference import causes, objects, settling
-from intopy.languages.lua.porting.inference.generics.flows import (
-    Flows,
-    Unit,
-    may_be_generic,
-)
+from intopy.languages.lua.porting.inference.generics.flows import Flows
 from intopy.languages.lua.porting.inference.generics.terms import Term, reached_from
+from intopy.languages.lua.porting.inference.generics.units import Unit, may_be_generic
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.setbacks import Site
 from intopy.languages.lua.types.lattice import (

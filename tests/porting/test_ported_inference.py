@@ -1,4 +1,4 @@
-"""Functions and classes that are used with unlike types, in ports."""
+"""Generic functions and classes in ports, and other forms that rest on inference."""
 
 import shutil
 from pathlib import Path
@@ -73,8 +73,8 @@ PRINTED_BY = """function(folder, script)
 end"""
 
 
-def test_callers_keep_their_types_and_luas_results(workspace):
-    shutil.copytree(ROOT / "tests" / "data" / "generics", "lua")
+def test_a_port_has_the_expected_forms_and_luas_results(workspace):
+    shutil.copytree(ROOT / "tests" / "data" / "inference", "lua")
     _, *scripts = EXPECTED
 
     port(Request(Path("lua"), Path("ported"), [Run(f"{it}.lua") for it in scripts]))
