@@ -29,6 +29,10 @@ EXPECTED = {
     "hazards": [
         "def twice(items: list[T]) -> list[T]:",
         "def memoize(compute: Callable[[K], T]) -> Callable[[K], T]:",
+        "def exchange(items: list[T], i: int, j: int) -> None:",
+        "def part(items: list[T], last: int) -> list[T]:",
+        "def size_of(entries: dict[K, T]) -> int:",
+        "def required(value: T) -> tuple[T, str]:",
         "def largest(items: list[int | str])",
     ],
     "containers": [

@@ -119,3 +119,22 @@ local function fold(items, combine, total)
 end
 print(fold({ "a", "bc" }, function(sum, text) return sum + #text / 2 end, 0))
 print(fold({ 1, 2 }, function(_, n) return "#" .. n end, nil))
+
+-- Nothing in these bodies says that they take lists, or what a callback takes.
+local function exchange(items, i, j) items[i], items[j] = items[j], items[i] end
+local function part(items, last) return { table.unpack(items, 1, last) } end
+local function size_of(entries)
+  local size = 0
+  for _ in pairs(entries) do size = size + 1 end
+  return size
+end
+local function after(f, g) return function(x) return g(f(x)) end end
+local function required(value) return assert(value, "missing") end
+local digits, letters, marked, weights = { 1, 2, 3, 4, 5 }, { "a", "b" }, {}, {}
+for i = #digits, 2, -1 do exchange(digits, i, i // 2) end
+exchange(letters, 1, #letters)
+marked[letters[1]], weights[digits[1] + 10] = true, 0.5
+print(part(digits, 2)[1] + 1, part(letters, 1)[1], size_of(marked), size_of(weights))
+print(after(function(n) return n + 1 end, function(n) return "#" .. n end)(1))
+print(after(function(text) return #text end, function(n) return 2 * n end)("ab") + 1)
+print(required(0) + 1, required(""))

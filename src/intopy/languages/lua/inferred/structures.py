@@ -58,6 +58,8 @@ class Use(Flag):
     FILLED = auto()
     # A generic function takes it or makes it.
     GENERIC = auto()
+    # Such a function takes it for a dict, whatever its values are.
+    VALUED = auto()
     # A function gives the value for a key that it lacks.
     DEFAULTED = auto()
 
@@ -118,7 +120,7 @@ class Shape(Group):
         has_positions = is_dense and self.key.type.kinds == INTEGER
         if Use.SEQUENCE in uses or is_measured or has_positions:
             return "list"
-        needs_values = uses & (Use.ESCAPED | Use.DEFAULTED | Use.MEASURED)
+        needs_values = uses & (Use.ESCAPED | Use.DEFAULTED | Use.MEASURED | Use.VALUED)
         return "set" if self.item.type.kinds == TRUE and not needs_values else "dict"
 
     def contents(self) -> list[Slot]:

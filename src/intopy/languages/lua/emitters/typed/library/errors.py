@@ -8,8 +8,15 @@ from typing import Final
 from intopy.emit import build
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
+from intopy.languages.lua.emitters.typed.type_names import seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import lists, text
-from intopy.languages.lua.inferred.types import A_STRING, DYNAMIC, DYNAMIC_VALUES, NEVER
+from intopy.languages.lua.inferred.types import (
+    A_STRING,
+    DYNAMIC,
+    DYNAMIC_VALUES,
+    NEVER,
+    values_of,
+)
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.control import PROTECTING
 from intopy.languages.lua.types.lattice import FALSY, STRING
@@ -102,6 +109,13 @@ def _assert(call: Call) -> Packed | Typed | None:
         codes = lists.fitted(emitter, nodes, [], DYNAMIC)
         code = emitter.support("assert_at", place, *codes)
         return Packed(code, DYNAMIC_VALUES, "results")
+    results = emitter.types.lists[call.node]
+    if len(nodes) == len(results.items) == 2:
+        # Lua gives the message back too.
+        given_types = [emitter.types[each] for each in nodes]
+        both = build.tuple_of(lists.fitted(emitter, nodes, given_types))
+        code = emitter.support("ensure_all", both, place)
+        return Packed(code, values_of(*map(seen_by_mypy, given_types)), "tuple")
     if len(nodes) == 1:
         packed = emitter.packed(nodes[0])
         if packed.form == "tuple":

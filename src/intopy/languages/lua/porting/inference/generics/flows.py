@@ -27,7 +27,7 @@ from intopy.languages.lua.porting.inference.generics.units import (
     may_be_generic,
 )
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.types.lattice import INTEGER, STRING
+from intopy.languages.lua.types.lattice import NIL, NUMBER, STRING
 
 
 class Flows:
@@ -124,9 +124,13 @@ class Flows:
             table.mark("fixed")
         if isinstance(name, str) and not (shape and shape.form in ("dict", "set")):
             return table.part("object", name)
-        if not self.typing[key].present().is_only(INTEGER):
+        # What plain inference mixed may have made a position dynamic.
+        kinds = self.walker.record.value(key).kinds or self.typing[key].kinds
+        is_keyed = kinds & ~(NUMBER | NIL) or (shape and shape.form in ("dict", "set"))
+        if is_keyed:
             table.mark("keyed")
-        unify(table.part("collection", "key"), self.of(key)).mark("hashed")
+        keys = unify(table.part("collection", "key"), self.of(key))
+        keys.mark("hashed" if is_keyed else "fixed")
         return table.part("collection", "item")
 
     def _is_own(self, node: ir.Expression) -> bool:
@@ -206,9 +210,10 @@ class Flows:
     def _listed(self, nodes: Sequence[ir.Expression]) -> list[Term]:
         if not nodes or type(nodes[-1]) is not ir.Spread:
             return [*map(self.of, nodes)]
-        # A constructor's last item is typed without its `Spread`.
-        values = self.typing.lists.get(nodes[-1]) or self.typing.lists[nodes[-1].source]
-        last, count = self.row(nodes[-1]), len(values.items)
+        source = nodes[-1].source
+        last, values = self.row(source), self.typing.lists.get(source)
+        self._note(nodes[-1], last.part("row", 0))
+        count = len(values.items) if values else 1
         spread = (last.part("row", at) for at in range(max(count, 1)))
         return [*map(self.of, nodes[:-1]), *spread]
 
@@ -245,6 +250,10 @@ class Flows:
                 unify(self._item(table), value)
             case "table.remove", [table, *others]:
                 results = row_of([self._item(table)])
+            case "table.unpack", [table, *others]:
+                results = row_of([self._item(table)])
+            case "assert", [value, *others]:
+                results = row_of([value.mark("tested"), fixed()])
             case "table.move", [source, first, last, start, *targets]:
                 self._item(source)
                 others = [first, last, start]

@@ -38,6 +38,7 @@ from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.setbacks import Site
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
+    FALSE,
     FLOAT,
     FUNCTION,
     INTEGER,
@@ -260,7 +261,10 @@ class _Interface:
         if site in self.planner.failed or len(site.path) > _LONGEST_SITE:
             term.mark("fixed")
         elif term.form is None:
-            if is_input and is_mixed(plain):
+            may_be_false = plain.may_be(FALSE) and not plain.is_dynamic
+            if "tested" in term.marks and may_be_false:
+                term.mark("fixed")
+            elif is_input and is_mixed(plain):
                 self.mixed.setdefault(term, site)
         elif term.form == "collection":
             shape = plain.shape

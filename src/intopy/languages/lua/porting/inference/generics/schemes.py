@@ -27,7 +27,7 @@ from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.porting.inference import functions, tables
 from intopy.languages.lua.porting.inference.control import generators
 from intopy.languages.lua.porting.inference.generics.plans import Plan
-from intopy.languages.lua.porting.inference.generics.terms import Term
+from intopy.languages.lua.porting.inference.generics.terms import Term, reached_from
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FUNCTION, NIL, TABLE
 
@@ -146,12 +146,27 @@ class Scheme:
             given = arguments.at(position)
             if part.variable and _is_narrower(given, declared):
                 walker.typing.widening_calls.add(node)
+        if self._has_unshown_input(term):
+            walker.typing.widening_calls.add(node)
         self._give(binding, term, results.items, seen)
         seen.fewest_results = own.fewest_results
         own.is_used |= seen.is_used
         walker.typing.callees[node] = seen
         walker.typing.generic_calls.add(node)
         return seen.returns
+
+    def _has_unshown_input(self, function: Term) -> bool:
+        """Whether a callback takes a variable that only other callbacks bind."""
+        parameters = [
+            it.find() for at, it in function.find().parts.items() if at != "results"
+        ]
+        callbacks = [each for each in parameters if each.form == "function"]
+        others = [each for each in parameters if each not in callbacks]
+        shown = reached_from([self.unit.instance, *others])
+        taken = (
+            it for each in callbacks for at, it in each.parts.items() if at != "results"
+        )
+        return any(it.variable and it not in shown for it in reached_from(taken))
 
     def read(self, node: ir.Index, owner: Type, name: str, own: Type) -> Type:
         """A field of an instance, as code outside the unit sees it."""
@@ -215,9 +230,16 @@ class Scheme:
         walker = self.walker
         _, earlier = binding.tables.setdefault(term, (own, given))
         walker.join(Type(TABLE, table=earlier), Type(TABLE, table=given))
-        keyed = Use.SPARSE if term.at("key").is_open else Use(0)
-        walker.use(given.find(), own.uses | Use.GENERIC | keyed)
-        walker.use(own, given.find().uses & Use.REMOVAL | Use.GENERIC)
+        uses = own.uses | Use.GENERIC
+        uses |= Use.SPARSE if term.at("key").is_open else Use(0)
+        uses |= Use.VALUED if term.at("item").is_open else Use(0)
+        both = uses | given.find().uses
+        if Use.SPARSE in both and both & (Use.SEQUENCE | Use.MEASURED):
+            # It would make the caller's table dynamic, and so spoil other calls.
+            binding.is_unsuited = True
+            return
+        walker.use(given.find(), uses)
+        walker.use(own, given.find().uses & (Use.REMOVAL | Use.VALUED) | Use.GENERIC)
         for part, ours, theirs in (
             (term.at("key"), own.key, given.find().key),
             (term.at("item"), own.item, given.find().item),
