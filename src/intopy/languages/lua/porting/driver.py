@@ -70,23 +70,43 @@ class LuaPorter:
             if isinstance(module.source, SplicedSource)
         }
         recorded = record_run(
-            files, folder, run.script, run.arguments, environment, spliced
+            files,
+            folder,
+            run.script,
+            run.arguments,
+            environment,
+            spliced,
+            self._may_change_any_field,
         )
         self._record |= recorded.record
 
     @cached_property
+    def _may_change_any_field(self) -> bool:
+        """Whether the text leaves open which parts of Lua's library it replaces."""
+        units = read_units(self._project).values()
+        return any(path.endswith("*") for unit in units for path in unit.changes)
+
+    @cached_property
+    def _as_recorded(self) -> Project:
+        """It replaces only what its runs did, or else the port's guard raises."""
+        if not (self._may_change_any_field and self._record.lines):
+            return self._expanded
+        return replace(self._expanded, library_stores=self._record.library_stores)
+
+    @cached_property
     def _mapped(self) -> frozenset[str]:
         """The files that need their Lua positions if they stay exact."""
-        units = read_units(self._project)
+        units = read_units(self._as_recorded)
         if may_see_places(units.values()):
             return frozenset(units)
         return frozenset(file for file, _, _ in observers(units))
 
     @cached_property
     def _library(self) -> dict[str, set[str]]:
-        """What each file uses of the library, if unknown Lua may replace that."""
-        units = read_units(self._project)
-        if not any(unit.loads_unknown for unit in units.values()):
+        """What each file uses of the library, if Lua might replace that unseen."""
+        units = read_units(self._as_recorded)
+        is_open = any(unit.loads_unknown for unit in units.values())
+        if not is_open and self._as_recorded.library_stores is None:
             return {}
         return {file: library_used_by(unit) for file, unit in units.items()}
 
@@ -108,7 +128,7 @@ class LuaPorter:
             else:
                 setbacks = self._setbacks_with(demoted)
                 outcome = translate_typed(
-                    self._expanded, self._record, demoted, setbacks
+                    self._as_recorded, self._record, demoted, setbacks
                 )
             used = (self._library.get(file, ()) for file in outcome.modules)
             library = frozenset[str]().union(*used)

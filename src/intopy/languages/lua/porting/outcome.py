@@ -43,5 +43,5 @@ class Outcome:
     character_counts: int = 0
     # The exact modules that need their Lua positions and names, whatever the runs show.
     mapped: frozenset[str] = frozenset()
-    # What typed code takes from Lua's library, if Lua from outside may replace it.
+    # What typed code takes from Lua's library, if Lua might replace it unseen.
     library: frozenset[str] = frozenset()

@@ -60,6 +60,8 @@ class Project:
     # By file, in order of name.
     modules: Mapping[str, Module]
     runs: Sequence[Run] = ()
+    # All that a store such as `_G[name] = value` may change, if the runs have shown it.
+    library_stores: frozenset[str] | None = None
 
     def required(self, name: str) -> Module | None:
         """What `require(name)` finds among them, with the default `package.path`."""

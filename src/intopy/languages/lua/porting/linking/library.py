@@ -11,7 +11,7 @@ from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.syntax.walking import descendants
+from intopy.languages.lua.syntax.walking import AnyNode, descendants
 
 # The path of the table of globals. That of a global is its name: "math", "math.floor".
 GLOBALS = ""
@@ -79,8 +79,13 @@ class LibraryNames:
         path = self.path_of(node)
         return self.primitives.find(path) if path else None
 
-    def changes_in(self, main: nodes.Function) -> dict[str, int]:
-        """The paths that a chunk may store to, each with the first such line."""
+    def changes_in(
+        self, main: nodes.Function, computed: Set[str] | None
+    ) -> dict[str, int]:
+        """The paths that a chunk may store to, each with the first such line.
+
+        `computed` has those that a store by a computed key may reach, if that is known.
+        """
         found = {"*": 1} if self.scopes.environment.is_assigned else {}
         for node in descendants(main):
             paths: Iterable[str | None] = ()
@@ -91,8 +96,17 @@ class LibraryNames:
             elif type(node) is nodes.Call or type(node) is nodes.MethodCall:
                 paths = self._changed_by_call(node)
             for path in filter(None, paths):
-                found.setdefault(path, node.line)
+                if computed is not None and path.endswith("*") and self._stores(node):
+                    found = dict.fromkeys(computed, node.line) | found
+                else:
+                    found.setdefault(path, node.line)
         return found
+
+    def _stores(self, node: AnyNode) -> bool:
+        """Whether it does no more. Other calls might give a table a metatable."""
+        if type(node) is nodes.Call:
+            return self.path_of(node.callee) == "rawset"
+        return type(node) is nodes.Assign
 
     def _changed_by_call(self, call: nodes.Call | nodes.MethodCall) -> list[str]:
         callee = self.path_of(call.callee) if type(call) is nodes.Call else None

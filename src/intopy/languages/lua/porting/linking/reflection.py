@@ -133,7 +133,7 @@ def may_change_arg(unit: Unit) -> bool:
 
 
 def library_used_by(unit: Unit) -> set[str]:
-    """The functions that its typed code takes for Lua's own, or for absent."""
+    """The members that its typed code takes for Lua's own, or for absent."""
     # Folding has removed the tests for those.
     tree, primitives = unit.module.parse(), unit.names.primitives
     scopes = analyse_scopes(tree, unit.module.source, primitives)
@@ -144,8 +144,5 @@ def library_used_by(unit: Unit) -> set[str]:
         elif type(node) is nodes.MethodCall and names.keeps_strings():
             paths.add(f"string.{node.method.value}")
     return {
-        path
-        for path in paths
-        if path in primitives.absent
-        or ((member := primitives.find(path)) and member.is_function)
+        path for path in paths if path in primitives.absent or primitives.find(path)
     }

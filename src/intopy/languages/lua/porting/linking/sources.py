@@ -91,7 +91,9 @@ def _read_all(project: Project) -> dict[str, Unit]:
             _find_loads(unit, project, templates)
             # Once a name is in doubt, a store through it no longer shows.
             unit.changes = changes.setdefault(unit.module.file, {})
-            unit.changes |= unit.names.changes_in(unit.tree.main)
+            unit.changes |= unit.names.changes_in(
+                unit.tree.main, project.library_stores
+            )
             found.update(unit.changes)
         names = {
             load.file: load.name

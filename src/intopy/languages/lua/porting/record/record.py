@@ -60,6 +60,8 @@ class Record:
     code_lines: Mapping[str, frozenset[int]] = field(default_factory=dict)
     # By file, the statements in which an operation failed, and a `pcall` caught that.
     faults: Mapping[str, frozenset[int]] = field(default_factory=dict)
+    # The globals and fields of the library that were stored to, if that was watched.
+    library_stores: frozenset[str] = frozenset()
 
     def __or__(self, other: Record) -> Record:
         return Record(
@@ -71,6 +73,7 @@ class Record:
             merged(self.lines, other.lines),
             merged(self.code_lines, other.code_lines),
             merged(self.faults, other.faults),
+            self.library_stores | other.library_stores,
         )
 
     def value(self, node: ir.Expression) -> Seen:

@@ -34,15 +34,17 @@ def record_run(
     arguments: Sequence[str] = (),
     environment: Mapping[str, str] | None = None,
     spliced: Mapping[str, Source] | None = None,
+    watches_library: bool = False,
 ) -> RecordedRun:
     """Runs a script from a folder, with no input. `files` are by their spans' names.
 
-    `spliced` has the sources to run in place of some of them.
+    `spliced` has the sources to run in place of some of them. Watching the library
+    slows each store to a global.
     """
     names = {os.path.realpath(path): name for name, path in files.items()}
     with TemporaryDirectory(prefix="intopy-") as scratch:
         request, answer = Path(scratch, "files"), Path(scratch, "record")
-        request.write_bytes(pickle.dumps((names, spliced or {})))
+        request.write_bytes(pickle.dumps((names, spliced or {}, watches_library)))
         # With -P, a Python file in the folder can't hide one of our imports.
         python = [sys.executable, "-P", "-m", __name__.rpartition(".")[0]]
         process = subprocess.run(
