@@ -10,7 +10,7 @@ from copy import deepcopy
 from typing import Final
 
 from intopy.emit import build
-from intopy.emit.idioms.context import names_in, replace_children
+from intopy.emit.idioms.trees import names_in, replace_children
 from intopy.emit.walking import walk
 
 # In characters.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from intopy.emit.idioms.context import names_in
+from intopy.emit.idioms.trees import names_in
 from intopy.emit.walking import walk
 
 

@@ -8,20 +8,20 @@ from itertools import combinations, pairwise, takewhile
 from typing import Final, NamedTuple
 
 from intopy.emit import build
-from intopy.emit.idioms.context import (
-    Place,
+from intopy.emit.idioms.context import Place
+from intopy.emit.idioms.trees import (
     in_place_of,
     is_same,
     line_of,
+    mentions_of,
     names_in,
-    reads_of,
     replace_children,
     stored_in,
 )
 from intopy.emit.walking import walk
 
-# No more than these fit on a line.
-_MOST_JOINED: Final = 32
+# More would seldom fit on a line.
+_MOST_JOINED: Final = 16
 # These may read a container's items with no subscript.
 _SHOW_ITEMS: Final = (ast.Call, ast.Starred, ast.comprehension)
 # These may show that a dict has a new key.
@@ -53,7 +53,7 @@ def drop_alias(block: list[ast.stmt], at: int, place: Place) -> int | None:
         case ast.Assign([ast.Name(name)], ast.Name(source)) | ast.AnnAssign(
             ast.Name(name), _, ast.Name(source)
         ) if (name in place.facts.temporaries):
-            uses = reads_of(name, *block[at + 1 :])
+            uses = mentions_of(name, *block[at + 1 :])
         case _:
             return None
     if (
@@ -223,7 +223,7 @@ def _without_temporaries(
                 _may_affect(it.target, saved[name], place) for it in direct[:position]
             ):
                 return None
-            uses |= dict.fromkeys(reads_of(name, target), saved[name])
+            uses |= dict.fromkeys(mentions_of(name, target), saved[name])
     if any(is_same(a.target, b.target) for a, b in combinations(direct, 2)):
         return None
     return [_Pair(_with_changes(it.target, uses), it.value) for it in direct]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from intopy.emit import build
-from intopy.emit.idioms.context import Place, in_place_of, is_same, line_of
+from intopy.emit.idioms.context import Place
 from intopy.emit.idioms.expressions import (
     as_boolean,
     chooses_operand,
@@ -13,6 +13,7 @@ from intopy.emit.idioms.expressions import (
     negated,
     simplified,
 )
+from intopy.emit.idioms.trees import in_place_of, is_same, line_of
 
 
 def drop_empty_branch(block: list[ast.stmt], at: int, place: Place) -> int | None:

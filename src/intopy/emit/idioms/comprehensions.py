@@ -8,19 +8,18 @@ from typing import NamedTuple
 
 from intopy.emit import build
 from intopy.emit.comments import is_comment
-from intopy.emit.idioms.context import (
-    Place,
+from intopy.emit.idioms.context import Place, is_builtin
+from intopy.emit.idioms.displays import is_literal, repeated
+from intopy.emit.idioms.trees import (
     declaration_before,
     following,
     in_place_of,
-    is_builtin,
     is_same,
+    mentions_of,
     names_in,
     needs_its_frame,
-    reads_of,
     stored_in,
 )
-from intopy.emit.idioms.displays import is_literal, repeated
 from intopy.emit.walking import walk
 
 
@@ -123,7 +122,7 @@ def _fills_alone(block: list[ast.stmt], at: int, items: ast.Name, place: Place) 
         found is not None
         and is_same(found[2], ast.List([], build.LOAD))
         and place.usage.is_private_until(items.id, block, at)
-        and len(reads_of(items.id, loop)) == 2 + len(indexed)
+        and len(mentions_of(items.id, loop)) == 2 + len(indexed)
         and not any(isinstance(it, (ast.Continue, ast.Delete)) for it in nodes)
         and names_in(loop.target).isdisjoint(stored_in(*loop.body))
     )

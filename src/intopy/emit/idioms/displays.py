@@ -11,7 +11,8 @@ from typing import Final
 
 from intopy.emit import build
 from intopy.emit.comments import attached_comments
-from intopy.emit.idioms.context import Facts, is_same
+from intopy.emit.idioms.context import Facts
+from intopy.emit.idioms.trees import is_same
 from intopy.emit.literals import LINE_LENGTH
 from intopy.emit.unparsing import unparse
 from intopy.emit.walking import walk

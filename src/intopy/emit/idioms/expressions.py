@@ -11,15 +11,9 @@ from typing import Any, Final
 from intopy.emit import build
 from intopy.emit.comments import attached_comments
 from intopy.emit.idioms import texts
-from intopy.emit.idioms.context import (
-    Facts,
-    has_effects,
-    is_builtin,
-    is_same,
-    needs_its_frame,
-    replace_children,
-)
+from intopy.emit.idioms.context import Facts, has_effects, is_builtin
 from intopy.emit.idioms.displays import compact, is_literal, numbered
+from intopy.emit.idioms.trees import is_same, needs_its_frame, replace_children
 from intopy.emit.walking import LEAVES, walk
 
 _MIRRORED: Final[dict[type[ast.cmpop], ast.cmpop]] = {

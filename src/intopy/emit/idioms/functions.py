@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 
 from intopy.emit.comments import is_blank_line, is_comment
-from intopy.emit.idioms.context import (
-    Place,
+from intopy.emit.idioms.context import Place
+from intopy.emit.idioms.trees import (
     following,
+    mentions_of,
     names_in,
     needs_its_frame,
-    reads_of,
     replace_below,
     stored_in,
 )
@@ -52,7 +52,7 @@ def inline_callback(block: list[ast.stmt], at: int, place: Place) -> int | None:
             ):
                 given = zip(names, arguments, strict=True)
                 uses: dict[ast.AST, ast.expr] = {
-                    use: it for one, it in given for use in reads_of(one, result)
+                    use: it for one, it in given for use in mentions_of(one, result)
                 }
                 node.body = result
                 replace_below([node], uses)
@@ -74,7 +74,7 @@ def drop_needless_walrus(block: list[ast.stmt], at: int, place: Place) -> int | 
                 name in place.facts.temporaries
                 and place.usage.is_private(source)
                 and source not in stored_in(statement)
-                and len(uses := reads_of(name, statement))
+                and len(uses := mentions_of(name, statement))
                 == place.usage.reads[name] + 1
             ):
                 replace_below([statement], {node: value})

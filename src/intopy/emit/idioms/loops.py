@@ -8,14 +8,13 @@ from typing import TypeGuard
 
 from intopy.emit import build
 from intopy.emit.build import offset
-from intopy.emit.idioms.context import (
-    Place,
+from intopy.emit.idioms.context import Place, is_builtin
+from intopy.emit.idioms.trees import (
     declaration_before,
     in_place_of,
-    is_builtin,
     is_same,
+    mentions_of,
     names_in,
-    reads_of,
     replace_below,
     stored_in,
 )
@@ -42,7 +41,7 @@ def count_from_zero(block: list[ast.stmt], at: int, place: Place) -> int | None:
     nodes = walk(loop.body)
     uses = [it for it in nodes if _is_below(it, counter.id)]
     is_hidden = any(type(it) is ast.arg and it.arg == counter.id for it in nodes)
-    others = len(reads_of(counter.id, *loop.body)) - len(uses)
+    others = len(mentions_of(counter.id, *loop.body)) - len(uses)
     if counter.id != "_" and (is_hidden or others):
         return None
     is_from_one = is_same(start, ast.Constant(1))
@@ -100,13 +99,15 @@ def iterate_directly(block: list[ast.stmt], at: int, place: Place) -> int | None
         case [ast.Assign([ast.Name() as target], value), _, *_] if value in uses:
             del body[0]
             place.usage.loop_stores[target.id] += 1
-        case _ if uses and len(reads_of(name, *uses)) == len(reads_of(name, *body)):
+        case _ if uses and len(mentions_of(name, *uses)) == len(
+            mentions_of(name, *body)
+        ):
             target = build.target(place.fresh_name("character" if is_text else "item"))
             replace_below(body, {each: build.name(target.id) for each in uses})
         case _:
             return None
     loop.target, loop.iter = target, items
-    if reads_of(name, *body):
+    if mentions_of(name, *body):
         loop.target = build.targets([counter, target])
         loop.iter = place.call("enumerate", items, ast.Constant(1))
     return at
@@ -172,18 +173,18 @@ def enumerate_items(block: list[ast.stmt], at: int, place: Place) -> int | None:
                 before, after = body[:step], body[step + 1 :]
             case _:
                 continue
-        is_last = block is place.usage.scope.body and not reads_of(
+        is_last = block is place.usage.scope.body and not mentions_of(
             name, *block[at + 1 :]
         )
         if (
             place.usage.is_private(name)
             and name not in stored_in(loop.target, *before, *after)
             and name not in names_in(loop.iter)
-            and (is_last or len(reads_of(name, *body)) == place.usage.reads[name])
+            and (is_last or len(mentions_of(name, *body)) == place.usage.reads[name])
             and not any(type(each) is ast.Continue for each in walk(before))
-            and bool(reads_of(name, *before)) != bool(reads_of(name, *after))
+            and bool(mentions_of(name, *before)) != bool(mentions_of(name, *after))
         ):
-            first = [ast.Constant(1)] if reads_of(name, *after) else []
+            first = [ast.Constant(1)] if mentions_of(name, *after) else []
             loop.target, loop.body = (
                 build.targets([counter, loop.target]),
                 before + after,
@@ -237,9 +238,9 @@ def take_values(block: list[ast.stmt], at: int, place: Place) -> int | None:
         replace_below(body, {each: build.name(value.id) for each in uses})
     if value is None or not may_change:
         return None
-    if not reads_of(value.id, *body):
+    if not mentions_of(value.id, *body):
         loop.target, loop.iter = key, table
-    elif not reads_of(key.id, *body):
+    elif not mentions_of(key.id, *body):
         loop.target, loop.iter = value, build.method_call(table, "values")
     else:
         loop.target = build.targets([key, value])
@@ -311,7 +312,7 @@ def discard_counter(block: list[ast.stmt], at: int, place: Place) -> int | None:
         case ast.For(ast.Name(name) as counter, source, body) if (
             name != "_"
             and is_builtin(place.facts, source, "range")
-            and not reads_of(name, *body)
+            and not mentions_of(name, *body)
             and place.usage.may_discard
             and place.usage.is_expendable(counter)
         ):
