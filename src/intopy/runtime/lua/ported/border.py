@@ -219,9 +219,9 @@ class Border:
         origins = declared.origins
         if isinstance(value, Table):
             if isinstance(value, StandIn):
-                own = type(contents_of(value).original)
-                if own in origins and own in PORTS.classes:
-                    return self._as_object(value)
+                contents = contents_of(value)
+                if contents.declared in declared.members and not contents.is_adopted:
+                    return contents.original
             elif Table in origins:
                 return value
         if (

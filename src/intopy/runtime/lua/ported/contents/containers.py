@@ -108,6 +108,8 @@ class _KeyedContents(Contents):
 
     def find(self, key: Value) -> object:
         """The object's own form of a key that it holds, or `_ABSENT`."""
+        if (type(key) is int and key > 1) or (type(key) is str and key.isascii()):
+            return key if self.holds(key) else _ABSENT
         declared = self.declared.argument(0)
         try:
             is_plain = type(key) is int and self._may_hold(int)
@@ -141,7 +143,7 @@ class _KeyedContents(Contents):
         return made
 
     def _has(self, index: int) -> bool:
-        return self.holds(index) and not self._is_confused(index)
+        return self.holds(index) and (index > 1 or not self._is_confused(index))
 
     def length(self) -> int:
         """Any border will do, so this searches from the last one, as Lua does."""
@@ -165,7 +167,7 @@ class _KeyedContents(Contents):
         while self._has(run + 1):
             yield (run := run + 1)
         declared = self.declared.argument(0)
-        for held in filter(self.holds, self.original):
+        for held in filter(self.holds, self.original if run < self.count() else ()):
             key = normal_key(self.border.outward(held, declared))
             if key is None or (type(key) is float and key != key):
                 raise PortError(f"a Lua table can't have the key {held}")
