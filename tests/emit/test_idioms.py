@@ -96,6 +96,7 @@ def rewritten(body):
             "r = []\nfor k in a: r.append(g(k))\ndef h(): return r",
             "r = [g(k) for k in a]\ndef h(): return r",
         ),
+        ("for k in m: g(g(), m[k])", "for k in [*m]: g(g(), m[k])"),
         ("a.p = a.p + b", "a.p += b"),
         ("for k in range(1, 5): g()", "for _ in range(4): g()"),
         (
@@ -145,7 +146,6 @@ def test_a_form(before, after):
         "for k in range(1, len(l) + 1): g(k, l[k - 1])",
         "n = 0\nfor k in a:\n n += 1\n g(n)\ng(n)",
         "n = 0\nfor k in a:\n if k: continue\n n += 1\n g(n)",
-        "for k in m: g(g(), m[k])",
         "for k in m: m[k] = g(m[k])",
         "def t(c): return c + d\ng(lambda d: t(d[1]))",
         "r = []\nfor k in range(a):\n assert len(r) == k\n r.append(g(r))",

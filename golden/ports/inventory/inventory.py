@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from intopy.ported import printable
-
 
 @dataclass(slots=True, eq=False)
 class Item:
@@ -35,7 +33,7 @@ def main() -> None:
         if order > 0:
             print(f"order {order} of {item.name}")
             total += order * item.cents
-    print(f"{printable(float(total) / 100):.2f} in all")
+    print(f"{float(total) / 100:.2f} in all")
 
 
 if __name__ == "__main__":

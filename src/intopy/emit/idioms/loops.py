@@ -233,6 +233,9 @@ def take_values(block: list[ast.stmt], at: int, place: Place) -> int | None:
             or _has_closure(body)
             or _may_store(place, *_before_last(body, uses))
         ):
+            if value is None and not is_stored:
+                # A copy of the keys tells a linter that the body may change the values.
+                loop.iter = ast.List([build.starred(table)], build.LOAD)
             return None
         value = value or build.target(place.fresh_name("value"))
         replace_below(body, {each: build.name(value.id) for each in uses})

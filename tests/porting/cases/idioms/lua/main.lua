@@ -89,4 +89,5 @@ print(low, high, tally("z"), is_digit(n), half ~= half, new_state(n).b[1])
 local scalers = {}
 for factor = 1, 3 do scalers[factor] = function(x) return x * factor end end
 print(running_totals(n), scalers[1](n), scalers[3](n))
+print(("%.2f %.2f"):format(n % 400 / 8, half * math.huge))
 print(listed({ "undo", "redo" }), OPERATIONS[n > 1 and "add" or "multiply"](n, 4))

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import isnan
+from math import inf, isnan
 from sys import argv
 
-from intopy.ported import integer_or, last_position, shift_left, shift_right, show
+from intopy.ported import (
+    integer_or,
+    last_position,
+    printable,
+    shift_left,
+    shift_right,
+    show,
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -131,6 +138,7 @@ def main() -> None:
 
         scalers.append(scalers_function)
     print(running_totals(n), scalers[0](n), scalers[2](n), sep="\t")
+    print(f"{n % 400 / 8:.2f} {printable(half * inf):.2f}")
     print(
         listed(["undo", "redo"]),
         OPERATIONS["add" if n > 1 else "multiply"](n, 4),

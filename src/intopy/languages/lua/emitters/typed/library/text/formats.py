@@ -11,7 +11,8 @@ from intopy.languages.lua.emitters.typed.library.calls import Call, Form
 from intopy.languages.lua.emitters.typed.library.text import strings
 from intopy.languages.lua.emitters.typed.values import operators, text
 from intopy.languages.lua.inferred.types import A_STRING, INSTANCE
-from intopy.languages.lua.types.lattice import FLOAT, NUMBER, STRING
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER, STRING
 from intopy.runtime.lua.library.strings.format_conversions import (
     Conversion,
     read_conversion,
@@ -50,6 +51,19 @@ def _spec(conversion: Conversion) -> str:
     return f"{align}{sign}{zeros}{width or ''}{precision}{letter}"
 
 
+def _is_finite(call: Call, node: ir.Expression) -> bool:
+    """Whether it is an integer, or one that is divided by a constant from 1 up."""
+    match node:
+        case ir.Arithmetic(
+            operator=operator,
+            operands=[left, ir.Constant(constant=int() | float() as by)],
+        ) if (
+            operator.symbol == "/" and by >= 1
+        ):
+            return _is_finite(call, left)
+    return call.emitter.types[node].kinds == INTEGER
+
+
 def _piece(call: Call, position: int, conversion: Conversion) -> text.Piece:
     emitter, node, spec = call.emitter, call.nodes[position], _spec(conversion)
     if conversion.letter == "s":
@@ -64,7 +78,9 @@ def _piece(call: Call, position: int, conversion: Conversion) -> text.Piece:
         return text.Piece(code, True, spec)
     if conversion.letter in "eEfgG" and call.type_of(position).may_be(FLOAT):
         number = operators.number(emitter, node).code
-        return text.Piece(emitter.support("printable", number), False, spec)
+        if not _is_finite(call, node):
+            number = emitter.support("printable", number)
+        return text.Piece(number, False, spec)
     code = strings.integer(call, position)
     if conversion.letter in "oxX" and strings.bounds(call, position).low < 0:
         code = ast.BinOp(code, ast.BitAnd(), ast.Constant(_UNSIGNED, build.HEXADECIMAL))
