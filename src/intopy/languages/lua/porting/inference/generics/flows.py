@@ -252,6 +252,8 @@ class Flows:
                 results = row_of([self._item(table)])
             case "table.unpack", [table, *others]:
                 results = row_of([self._item(table)])
+            case "error", _:
+                results = Term()
             case "assert", [value, *others]:
                 results = row_of([value.mark("tested"), fixed()])
             case "table.move", [source, first, last, start, *targets]:
