@@ -25,6 +25,8 @@ function Counter:step(amount)
 end
 function Counter:twice(amount) return self:step(amount) + self:step(amount) end
 
+function Counter:tell(listen, ...) listen(self.total, ...) end
+
 local function spy(object, name)
   local original = object[name]
   object[name] = function(...)
@@ -38,6 +40,11 @@ local restore = spy(watched, "step")
 print(watched:twice(2), other:twice(3), watched.total)
 restore()
 print(watched:twice(1))
+
+-- Dynamic code passes a callback that takes more than the project's own do.
+
+other:tell(function(total, label) print(total, label) end, "one")
+other[("tell"):lower()](other, function(total, a, b) print(total, a, b) end, "two", 2)
 
 -- How many results a function gives.
 

@@ -187,6 +187,8 @@ class Signature(Group):
     has_dynamic_results: bool = False
     # Some list of its results may end in a nil that looks like Python's padding.
     is_ragged: bool = False
+    # Some call passes it `...`, of which it takes only as many as it has parameters.
+    cuts_varargs: bool = False
     is_method: bool = False
     # What Python requires of a special method's result, which is then checked.
     required_result: Type | None = None

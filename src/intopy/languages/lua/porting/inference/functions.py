@@ -299,6 +299,9 @@ def pass_arguments(
     walker.forget_fields()
     if signature.rest is None and not signature.is_dynamic:
         walker.widen_parameters(signature, _needed(walker, arguments, spread_last))
+        if type(spread_last) is ir.Spread and type(spread_last.source) is ir.Varargs:
+            walker.has_changed |= not signature.cuts_varargs
+            signature.cuts_varargs = True
     elif spread_last is not None:
         needs_count(walker, spread_last)
     count, fewest = len(signature.parameters), signature.fewest_arguments

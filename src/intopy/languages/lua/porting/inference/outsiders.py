@@ -5,7 +5,9 @@ Such code may give any value that an annotation admits, whatever the project's o
 
 from __future__ import annotations
 
-from intopy.languages.lua.inferred.structures import Shape, Signature
+from typing import Final
+
+from intopy.languages.lua.inferred.structures import Reason, Shape, Signature
 from intopy.languages.lua.inferred.types import Slot, Type
 from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.walker import Walker
@@ -17,6 +19,8 @@ from intopy.languages.lua.types.lattice import (
     NUMBER,
     TRUE,
 )
+
+_TAKES_ANY_NUMBER: Final = Reason("it is passed `...`, and dynamic code may supply it")
 
 
 def _from_python(declared: Type) -> Type:
@@ -35,6 +39,13 @@ def expose(walker: Walker, slot: Slot) -> None:
     """Dynamic code may read it, and store any value of its type."""
     walker.escape(slot.type)
     walker.flow(_from_lua(slot.type), slot)
+    _admit_function(walker, slot.type)
+
+
+def _admit_function(walker: Walker, value: Type) -> None:
+    """One of Lua's may take more of a `...` than the project's own functions do."""
+    if (signature := value.signature) and signature.cuts_varargs:
+        walker.make_dynamic(signature, _TAKES_ANY_NUMBER)
 
 
 def admit_arguments(walker: Walker, signature: Signature) -> None:
@@ -44,6 +55,8 @@ def admit_arguments(walker: Walker, signature: Signature) -> None:
     for parameter in signature.parameters:
         functions.pass_to(walker, parameter, widened(parameter.passed.type))
         _admit_parts(walker, parameter.passed.type, seen)
+        if signature.is_escaped:
+            _admit_function(walker, parameter.passed.type)
     if signature.rest is not None:
         walker.flow(widened(signature.rest.type), signature.rest)
     if signature.is_public:

@@ -177,6 +177,7 @@ class Solver:
         first.reason = first.reason or second.reason
         first.has_dynamic_results |= second.has_dynamic_results
         first.is_ragged |= second.is_ragged
+        first.cuts_varargs |= second.cuts_varargs
         first.is_method |= second.is_method
         first.is_value |= second.is_value
         first.is_escaped |= second.is_escaped
