@@ -71,6 +71,13 @@ def test_code_that_inspects_lua(name, tmp_path):
     assert ended.stdout == program.with_suffix(".out").read_text()
 
 
+def test_a_protected_call_takes_one_of_any_number_of_results(tmp_path):
+    main = """local function pass(...) return ... end
+        local ok, value = pcall(pass, table.unpack(setmetatable({7, 8}, {})))
+        print(ok, value)"""
+    assert run_port(tmp_path, main).stdout == "true\t7\n"
+
+
 def test_inserting_nil_adds_nothing(tmp_path):
     ended = run_port(tmp_path, "local e = {} table.insert(e, 1, nil) print(#e)")
     assert ended.stdout == "0\n"

@@ -389,8 +389,11 @@ def unpack_into(
 ) -> None:
     code, given = packed.code, packed.values.items
     if packed.form in ("rest", "results") or given[0].is_never:
-        count = ast.Constant(len(holders))
-        code = emitter.helper("take", count, lists.as_results(emitter, packed))
+        code = lists.as_results(emitter, packed)
+        if len(holders) == 1:
+            code = emitter.helper("first", code)
+        else:
+            code = emitter.helper("take", ast.Constant(len(holders)), code)
         given = (DYNAMIC,) * len(holders)
     is_evident = packed.is_evident
     if not is_evident and all(each.kinds == INTEGER for each in given):
