@@ -55,6 +55,9 @@ NATIVE = {
     "entries_in(t)": """local t, count = {a = 1, b = 2, c = 3}, 0
         local function clear() for k in pairs(t) do t[k] = nil end end
         for _ in pairs(t) do count = count + 1 clear() end note(count, t.a)""",
+    "entries_in(many)": """local many, count = {}, 0
+        for i = 1, 3000 do many["k" .. i] = i end
+        for k in pairs(many) do count = count + 1 many[k] = nil end note(count)""",
     "entry_at(": """local groups = {}
         for i = 1, 3 do
           local k = "k" .. i % 2
@@ -130,6 +133,8 @@ TABLES = {
     "varargs": "local function f(...) return (...).x end local t = {x = 1} note(f(t))",
     "a table around it": "local t = {x = 1} local u = {t, n = 1} note(u[1].x)",
     "a list in itself": "local t = {} t[#t + 1] = t note(#t[1][1])",
+    "many omitted fields": """local t = {a = 1}
+        t.b, t.c, t.d, t.e, t.f, t.g = 1, 2, 3, 4, 5, 6 note(t.g)""",
     "a special name": "local t = {__class__ = 1} note(t.__class__)",
     "a global": "local t = {x = 1} G = t note(G.x)",
     "a wait for collection": """local done = false

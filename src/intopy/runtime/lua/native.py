@@ -7,7 +7,7 @@ Stored files depend on every name here.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, TypeVar, cast, dataclass_transform
 
 from intopy.runtime.lua.core.values import NativeRecord
 from intopy.runtime.lua.helpers.access import fields
@@ -16,7 +16,7 @@ from intopy.runtime.lua.library.sequences import insert
 from intopy.runtime.lua.operations.loops import ipairs
 from intopy.runtime.lua.operations.operators import length
 from intopy.runtime.lua.tables.constructors import new_table
-from intopy.runtime.lua.tables.traversal import raw_pairs
+from intopy.runtime.lua.tables.traversal import MANY_ENTRIES, raw_pairs
 from intopy.runtime.typed_lua.numerals import format_number
 
 T = TypeVar("T")
@@ -124,7 +124,15 @@ def put_entry(entries: dict[str, T] | None, key: str, value: T | None) -> None:
 
 def entries_in(entries: dict[str, T]) -> Iterator[tuple[str, T]]:
     """The rows of `pairs(entries)`, for a loop that may change the dict."""
-    table: Any = new_table()
-    table.hash_, table.cursor_, table.watch_ = entries, None, None
-    rows: Any = raw_pairs(table)
-    return rows  # type: ignore[no-any-return]  # a table's rows hold what its hash does
+    if len(entries) > MANY_ENTRIES:
+        # A table's walk lists only as many keys as a loop that ends early may need.
+        table: Any = new_table()
+        table.hash_, table.cursor_, table.watch_ = entries, None, None
+        return cast("Iterator[tuple[str, T]]", raw_pairs(table))
+    return _remaining(entries)
+
+
+def _remaining(entries: dict[str, T]) -> Iterator[tuple[str, T]]:
+    for key in [*entries]:
+        if (value := entries.get(key)) is not None:
+            yield key, value

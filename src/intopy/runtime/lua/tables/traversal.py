@@ -26,7 +26,7 @@ from intopy.runtime.lua.tables.raw import own_entries, raw_get
 
 # A walk of a large table copies its keys in growing batches, as many stop early.
 _FIRST_KEYS: Final = 8
-_LARGE: Final = 64
+MANY_ENTRIES: Final = 64
 _LONG_STRING: Final = 1024
 _LONG_ARRAY: Final = 256
 _STRIDE: Final = 64
@@ -66,7 +66,7 @@ def raw_pairs(table: Table) -> Iterator[tuple[Value, Value]]:
         elif type(cursor) is OrderedCursor:
             yield from cursor.order.pairs(table)
             return
-        if len(entries) <= _LARGE:
+        if len(entries) <= MANY_ENTRIES:
             keys += entries
             ahead = keys
         else:
@@ -240,7 +240,7 @@ class Cursor:
                 self.keys[position] = key
                 self.start = min(self.start, position)
         # Lua allows no walk to outlast a new key, so cleared ones can go now.
-        if has_grown and len(self.cleared) > 2 * len(self.live) + _LARGE:
+        if has_grown and len(self.cleared) > 2 * len(self.live) + MANY_ENTRIES:
             self.keys = [key for key in self.keys if key is not None]
             self.live = {key: position for position, key in enumerate(self.keys)}
             self.cleared = {}

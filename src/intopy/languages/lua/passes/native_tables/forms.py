@@ -36,6 +36,8 @@ _MAX_FORMS: Final = 200
 # An annotation spells out nested lists and dicts, which must also end somewhere.
 _MAX_NESTING: Final = 5
 _MAX_ATTRIBUTES: Final = 28
+# A record stores None for each field that its constructor omits, and a table does not.
+_MAX_OMITTED: Final = 5
 # In a class's body, an attribute would hide the type of the same name.
 _TYPE_NAMES: Final = frozenset(
     ["Boolean", "Function", "Record", "Table", "Value"]
@@ -110,6 +112,10 @@ def _is_record(uses: Uses) -> bool:
         and all(
             name and name.isascii() and name.isidentifier() and name[:2] != "__"
             for name in uses.places
+        )
+        and all(
+            len(uses.places) - len(each.fields) <= _MAX_OMITTED
+            for each in uses.constructors
         )
         and all(place.stored for place in uses.places.values())
     )

@@ -7,7 +7,7 @@ from functools import partial
 
 from intopy.emit import build
 from intopy.emit.build import offset
-from intopy.emit.conditions import any_of, is_positive, when
+from intopy.emit.conditions import any_of, is_none, is_positive, when
 from intopy.languages.lua.emitters.fast import operands, speculation
 from intopy.languages.lua.emitters.fast.context import Speculating
 from intopy.languages.lua.emitters.fast.terms import (
@@ -80,6 +80,8 @@ def item(emitter: Speculating, node: native.Item) -> Term:
 def operation(emitter: Speculating, node: native.Operation) -> Term:
     if node.name == "len":
         return _unfailing(emitter, node)
+    if node.name == "put_entry" and not node.operands[0].type.may_be(NIL):
+        return _put_entry(emitter, node)
     if node.name != "count_items":
         return operands.in_place(emitter, node)
     parts = operands.without_effects(emitter, node.operands)
@@ -92,6 +94,19 @@ def operation(emitter: Speculating, node: native.Operation) -> Term:
 
     code = operands.spell(emitter, node, codes_of(parts))
     return operands.waiting(code, Operation(parts, expand))
+
+
+def _put_entry(emitter: Speculating, node: native.Operation) -> Term:
+    entries, key, value = operands.atoms(emitter, node.operands)
+    nothing = ast.Constant(None)
+    place = ast.Subscript(entries.code, key.code, build.STORE)
+    removal = ast.Expr(build.method_call(entries.code, "pop", key.code, nothing))
+    if value.type.kinds == NIL:
+        emitter.emit(removal)
+    else:
+        store = build.assign(place, value.code)
+        emitter.emit(ast.If(is_none(value.code), [removal], [store]))
+    return Term(nothing, "safe", True)
 
 
 def assign(emitter: Speculating, statement: native.Assign) -> None:
