@@ -23,6 +23,8 @@ EXPECTED = {
         "def copy(entries: dict[K, T]) -> dict[K, T]:",
         "def reverse(items: list[T]) -> list[T]:",
         "def group_by(items: list[T], key_of: Callable[[T], K]) -> dict[K, list[T]]:",
+        "def label(name: str, title: str | None = None)",
+        "size: int = field(init=False, repr=False)",
         "def describe(value: Value) -> str:",
     ],
     "main": ["people: list[Person]", "names: list[str]"],

@@ -34,3 +34,6 @@ local by_name = util.group_by(people, function(person) return person.name end)
 print(#by_parity[0], by_name[names[1]][1].age)
 print(util.default(zero, 5), util.default(child, people[1]).age)
 print(util.describe(numbers), util.describe(names), util.describe(1.5))
+local tag = util.label("a", nil)
+tag.size = 1
+print(tag.title, tag.size, util.label("b", "c").title)

@@ -70,4 +70,9 @@ function util.describe(value)
   return "[" .. table.concat(parts, ",") .. "]"
 end
 
+function util.label(name, title)
+  title = title or name:upper()
+  return { name = name, title = title }
+end
+
 return util

@@ -42,6 +42,20 @@ def find(function: ir.Function) -> dict[ir.Local, ir.Constant]:
     return {} if function.restart else found
 
 
+def first_replaced(function: ir.Function) -> int:
+    """The first parameter that gets `x = x or other`, or else their count."""
+    replaced = {
+        each.local
+        for each in function.body
+        if type(each) is ir.Assign and type(value := each.value) is ir.Choice
+        if not value.is_and
+        and type(value.left) is ir.Read
+        and value.left.local is each.local
+    }
+    positions = (at for at, it in enumerate(function.parameters) if it in replaced)
+    return next(positions, len(function.parameters))
+
+
 def at(walker: Walker, signature: Signature, position: int) -> Type | None:
     """The type of the default that a call would get by leaving an argument out."""
     if len(signature.functions) != 1 or signature.is_value or signature.is_dynamic:

@@ -9,7 +9,7 @@ from typing import Final
 
 from intopy.languages.lua.inferred.structures import Reason, Shape, Signature
 from intopy.languages.lua.inferred.types import Slot, Type
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference import defaults, functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
@@ -57,6 +57,12 @@ def admit_arguments(walker: Walker, signature: Signature) -> None:
         _admit_parts(walker, parameter.passed.type, seen)
         if signature.is_escaped:
             _admit_function(walker, parameter.passed.type)
+    if (fewest := signature.fewest_arguments) and len(signature.functions) == 1:
+        # They may leave out what the project's own callers happen to pass.
+        first = max(
+            defaults.first_replaced(signature.functions[0]), signature.is_method
+        )
+        signature.fewest_arguments = min(fewest, first)
     if signature.rest is not None:
         walker.flow(widened(signature.rest.type), signature.rest)
     if signature.is_public:

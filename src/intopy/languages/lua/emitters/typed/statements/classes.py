@@ -59,9 +59,10 @@ def define_shape(emitter: Spelling, shape: Shape) -> ast.stmt:
         declared = seen_by_mypy(shape.fields[key].type)
         default: ast.expr | None = None if key in required else ast.Constant(None)
         if default and not declared.may_be(NIL):
-            # Reading it before it is stored raises.
+            # Reading it before it is stored raises, as `repr` would.
             default = emitter.python("dataclasses.field")
-            default.keywords.append(ast.keyword("init", ast.Constant(False)))
+            for option in ("init", "repr"):
+                default.keywords.append(ast.keyword(option, ast.Constant(False)))
         body.append(
             _field(
                 tables.field_name(shape, key), annotation(emitter, declared), default
