@@ -128,7 +128,13 @@ class Planner:
         calls = self.calls.get(signature, ())
         if len(calls) < 2 or not may_be_generic(self.walker, function):
             return False
-        is_typed = (not self.typing[it].is_dynamic for c in calls for it in c.arguments)
+        arguments = [each for call in calls for each in call.arguments]
+        # A library function is a dynamic callback, which no scheme can take.
+        if any(
+            self.typing.member_of(it) and self.typing[it].is_dynamic for it in arguments
+        ):
+            return False
+        is_typed = (not self.typing[it].is_dynamic for it in arguments)
         taken = (each.declared.type for each in signature.parameters)
         return any(map(is_mixed, taken)) and any(is_typed)
 
