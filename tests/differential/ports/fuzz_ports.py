@@ -269,7 +269,7 @@ def main(arguments=None):
     add = parser.add_argument
     add("count", type=positive, help="how many programs")
     add("--seed", type=int, default=0, help="the first seed (0)")
-    add("--batch", type=positive, default=10, help="programs in one project (10)")
+    add("--batch", type=positive, default=5, help="programs in one project (5)")
     add("--jobs", type=positive, default=os.cpu_count(), help="(one for each core)")
     add(
         "--failures",

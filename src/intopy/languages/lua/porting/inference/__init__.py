@@ -148,10 +148,12 @@ def infer(
         hindsight.start_dynamic(walker, setbacks.parameters)
         return walker
 
-    walker = with_generics(start, _solve, setbacks.generics)
-    if not setbacks.parameters and (late := hindsight.find_late(walker)):
+    def reconsider(walker: Walker) -> bool:
+        late = set() if setbacks.parameters else hindsight.find_late(walker)
         setbacks.parameters |= late
-        walker = with_generics(start, _solve, setbacks.generics)
+        return bool(late)
+
+    walker = with_generics(start, _solve, reconsider, setbacks.generics)
     appends.find_safe(walker)
     try:
         TopologicalSorter(walker.call_graph).prepare()

@@ -24,20 +24,25 @@ from intopy.languages.lua.porting.outcome import Unportable
 from intopy.languages.lua.porting.setbacks import Site
 
 # Each infers the whole project. Most projects need one at most.
-_MOST_TRIES: Final = 5
+_MOST_TRIES: Final = 6
 
 
 def with_generics(
-    start: Callable[[], Walker], solve: Callable[[Walker], bool], failed: set[Site]
+    start: Callable[[], Walker],
+    solve: Callable[[Walker], bool],
+    reconsider: Callable[[Walker], bool],
+    failed: set[Site],
 ) -> Walker:
     """Leaves out what has failed before, and adds what it tries in vain.
 
     `solve` says whether its result is certain. Only the one that is kept has to be.
+    `reconsider` says whether a sound result has taught `start` something.
     """
     plain = start()
     solve(plain)
     planner, found = Planner(plain, failed), find_inspectors(plain)
     tried: list[Site] = []
+    is_outdated = False
     for _ in range(_MOST_TRIES):
         plans = planner.find_plans()
         sites = (planner.site_of(each.function) for each in found)
@@ -64,11 +69,15 @@ def with_generics(
                 }
         except Unportable:
             break
-        if not faults:
+        if not faults and reconsider(walker):
+            is_outdated = True
+        elif not faults:
             judge.give_records_parameters()
             return walker
         failed |= faults
     failed.update(tried)
+    if is_outdated or reconsider(plain):
+        plain = start()
     while not solve(plain):
         pass
     return plain
