@@ -200,6 +200,8 @@ def has_effects(facts: Facts, *roots: ast.AST) -> bool:
 
 
 def _is_pure_call(facts: Facts, call: ast.Call) -> bool:
+    if type(call.func) is ast.Attribute and call.func.attr == "get":
+        return facts.kind_of(call.func.value) == "dict"
     return type(call.func) is ast.Name and (
         call.func.id in facts.pure or is_builtin(facts, call, *_PURE_FUNCTIONS)
     )

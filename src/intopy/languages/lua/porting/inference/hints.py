@@ -11,6 +11,7 @@ from typing import Final
 
 from intopy.languages.lua.inferred.structures import Shape, Signature, Use
 from intopy.languages.lua.inferred.types import (
+    A_NUMBER,
     A_STRING,
     ANY_TABLE,
     CLASS,
@@ -254,6 +255,11 @@ def for_argument(
     are_functions = (
         seen.kinds & ~SCALAR == FUNCTION and inferred.present().kinds == FUNCTION
     )
+    if are_functions and inferred.signature is not None:
+        # A function that no run passed may give numbers of the other kind.
+        for slot in inferred.signature.results:
+            if slot.type.may_be(NUMBER):
+                walker.flow(A_NUMBER, slot)
     if (
         are_functions
         or are_objects
