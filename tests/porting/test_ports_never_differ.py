@@ -128,6 +128,7 @@ def test_a_script_runs_once_when_a_module_imports_its_class(tmp_path):
     """
     module = """
     local m = {}
+    io.write('')
     function m.size(item)
       local back = setmetatable({item}, {__mode = 'k'})[1]
       if item.count > 5 then back = item end

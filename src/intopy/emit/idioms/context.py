@@ -214,6 +214,8 @@ def is_overloaded(facts: Facts, node: ast.AST) -> bool:
             return False
         case ast.Attribute() | ast.Subscript():
             return facts.kind_of(node.value) == "dynamic"
+        case ast.Call(ast.Attribute(attr="get")) if _is_pure_call(facts, node):
+            return False
         case ast.comprehension():
             return facts.kind_of(node.iter) == "function"
     return isinstance(node, _OPERATIONS) and any(

@@ -65,12 +65,19 @@ def refined(walker: Walker, value: Type, seen: Seen, place: object) -> Type:
         return value
     if NEVER in tables:
         return NEVER
+    if not walker.module.is_script and any(map(_holds_values, tables)):
+        # Python's caller may have passed it, and its items would not be Lua's values.
+        return value
     for table in tables:
         found = walker.join(found, table)
     walker.escape(found)
     if found.is_dynamic or found.present().kinds.bit_count() > 2:
         return value
     return unless_tested(walker, found, place)
+
+
+def _holds_values(table: Type) -> bool:
+    return table.shape is not None and table.shape.item.type.is_dynamic
 
 
 def _made_at(walker: Walker, span: ir.Span) -> Type:

@@ -1,0 +1,76 @@
+"""A port takes its runs as a guide, and still serves ordinary uses that they lack."""
+
+import subprocess
+import sys
+
+from command_line import not_under_wine
+from test_ports_never_differ import run_ported, write_port
+
+pytestmark = not_under_wine
+
+FRAMEWORK = """
+local function expose(name, value) _G[name] = value end
+local function mocked(name, action)
+  local saved = os[name]
+  rawset(os, name, function() return 7 end)
+  action()
+  rawset(os, name, saved)
+end
+expose("check", function(value) print(value) end)
+expose(arg[1] or "spare", function() return "own" end)
+mocked("time", function() check(os.time()) end)
+"""
+MAIN = "require 'framework' check(require('shapes').area(2.5))"
+SHAPES = """
+local shapes = {}
+function shapes.area(side) return tostring(math.floor(side * side * math.pi)) end
+return shapes
+"""
+
+
+def test_a_computed_global_leaves_the_library_typed_and_guarded(tmp_path):
+    write_port(tmp_path, MAIN, True, framework=FRAMEWORK, shapes=SHAPES)
+    assert "area(side: float) -> str" in (tmp_path / "ported/shapes.py").read_text()
+    assert run_ported(tmp_path).stdout == "7\n19\n"
+    assert run_ported(tmp_path, "another").stdout == "7\n19\n"
+    for name in ("tostring", "math"):
+        ended = run_ported(tmp_path, name)
+        assert ended.stdout == ""
+        assert f"would miss this change to '{name}'" in ended.stderr
+
+
+BOARD = """
+local board = {}
+local function width(rows)
+  local most = 0
+  for _, row in pairs(rows) do most = math.max(most, #row) end
+  return most
+end
+local function parse(text)
+  return {[0] = {text}, {1, 2}, setmetatable({}, {__mode = "k"})}
+end
+function board.measure(rows)
+  if type(rows) == "string" then rows = parse(rows) end
+  assert(type(rows) == "table")
+  return width(rows)
+end
+local function zero() return 0 end
+local function score(estimate) return estimate(3) + 1 end
+function board.rate(options)
+  return score(rawget(options, "estimate")) + score(zero)
+end
+return board
+"""
+BOARD_RUN = """
+local board = require "board"
+print(board.measure("abc"), pcall(board.measure, 1) or 0)
+print(board.rate(setmetatable({estimate = math.abs}, {__mode = "k"})))
+"""
+
+
+def test_python_passes_nested_lists_and_a_function_that_gives_floats(tmp_path):
+    write_port(tmp_path, BOARD_RUN, True, board=BOARD)
+    use = "print(measure([[1], [1, 2, 3, 4]]), rate(dict(estimate=lambda x: x / 2)))"
+    command = [sys.executable, "-c", f"from ported.board import *; {use}"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (ended.stdout, ended.stderr) == ("4 3.5\n", "")
