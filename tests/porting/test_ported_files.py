@@ -24,6 +24,27 @@ print(file:read() == "thé 2\r")
 for line in file:lines() do print("[" .. line .. "]") end
 print(file:read("l"), file:read("a") == "")
 """
+ARGUMENTS = """
+local function at(words, position) return words[position] end
+if #arg == 0 then io.stderr:write("usage: ", arg[0], "\\n") end
+if arg[1] == "-v" then table.remove(arg, 1) end
+for i, word in ipairs(arg) do io.stdout:write(i, " ", word, "\\n") end
+print(#arg, arg[1] or "none")
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_list"), [("", True), ("print(at(arg, #arg - 1) == nil)", False)]
+)
+def test_the_command_line_as_a_list(ending, is_list, workspace):
+    Path("lua").mkdir()
+    Path("lua/main.lua").write_text(ARGUMENTS + ending)
+
+    port(Request(Path("lua"), Path("ported"), [Run("main.lua", ("-v", "a", "b"))]))
+
+    assert ("= argv[1:]" in Path("ported/main.py").read_text()) == is_list
+    for arguments in (["-v", "c"], ["d"], []):
+        assert_same(arguments)
 
 
 @pytest.mark.parametrize(
@@ -37,11 +58,13 @@ def test_files_read_and_fail_as_in_lua(ending, is_plain, workspace):
 
     assert ("open_file(" in Path("ported/main.py").read_text("utf-8")) == is_plain
     for arguments in (["notes.txt"], ["missing.txt"], ["notes.txt", "twice"]):
-        lua = subprocess.run(
-            ["lua5.4", "lua/main.lua", *arguments], capture_output=True
-        )
-        ended = run_module(Path.cwd(), "ported.main", arguments, Path.cwd(), 60)
-        assert (ended.output.encode("latin-1"), ended.status) == (
-            lua.stdout,
-            lua.returncode,
-        )
+        assert_same(arguments)
+
+
+def assert_same(arguments):
+    lua = subprocess.run(["lua5.4", "lua/main.lua", *arguments], capture_output=True)
+    ended = run_module(Path.cwd(), "ported.main", arguments, Path.cwd(), 60)
+    assert (ended.output.encode("latin-1"), ended.status) == (
+        lua.stdout,
+        lua.returncode,
+    )

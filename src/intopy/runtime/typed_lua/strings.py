@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
     from re import Match, Pattern
+    from typing import TextIO
 
 
 def whole(number: float) -> int:
@@ -77,14 +78,15 @@ def paddable(text: str) -> str:
     return text
 
 
-def print_bytes(*texts: str, end: str = "\n") -> None:
+def print_bytes(*texts: str, end: str = "\n", file: TextIO | None = None) -> None:
     """`print`, for strings that have one code point for each byte."""
+    stream = file or sys.stdout
     line = "\t".join(texts) + end
-    if line.isascii() or not hasattr(sys.stdout, "buffer"):
-        sys.stdout.write(line)
+    if line.isascii() or not hasattr(stream, "buffer"):
+        stream.write(line)
     else:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(line.encode("latin-1"))
+        stream.flush()
+        stream.buffer.write(line.encode("latin-1"))
 
 
 def search_from(

@@ -62,6 +62,8 @@ class Use(Flag):
     VALUED = auto()
     # A function gives the value for a key that it lacks.
     DEFAULTED = auto()
+    # It is `arg`, whose keys below 1 a list leaves out.
+    COMMAND_LINE = auto()
 
 
 @dataclass(slots=True, eq=False)

@@ -66,6 +66,8 @@ class Module:
     result: Expression | None = None
     # No module imports it, and it exports nothing, so its top level may be a function.
     is_script: bool = False
+    # A script's one read of all of `arg`, which a variable then holds.
+    command_line: Expression | None = None
     # Lua's own `require` may be asked for it, so its result may reach unknown code.
     is_open: bool = False
     # Running it changes nothing outside it, so it may be imported early.
@@ -151,6 +153,8 @@ class Program:
     classes: list[Class] = field(default_factory=list)
     # Nothing replaces the standard methods of strings, though it may add others.
     has_standard_strings: bool = True
+    # Nothing replaces `io.stdout` or `io.stderr`.
+    has_standard_streams: bool = True
     # Nothing changes `arg`, so it stays as Python's `argv`.
     has_fixed_arguments: bool = True
     # Dynamic code may look in `_G` for the globals that have become variables.

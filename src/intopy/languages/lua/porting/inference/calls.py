@@ -33,7 +33,14 @@ from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.primitives.declarations import NEVER_RETURNS
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.types.lattice import FALSY, FUNCTION, NUMBER, STRING, USERDATA
+from intopy.languages.lua.types.lattice import (
+    FALSY,
+    FUNCTION,
+    INTEGER,
+    NUMBER,
+    STRING,
+    USERDATA,
+)
 
 _TAKE_ANY: Final = ("math.tointeger", "math.type", "string.format", "string.gsub")
 
@@ -109,7 +116,30 @@ def _dynamic(walker: Walker, node: ir.Call, arguments: Values) -> Values:
     return DYNAMIC_VALUES
 
 
+def _stream(walker: Walker, node: ir.Call, callee: ir.Method) -> str | None:
+    """The name of a standard stream, for a statement that only writes to that."""
+    match callee.receiver:
+        case ir.Index(
+            table=ir.Index(table=ir.Read(local=local), key=ir.Constant(value="io")),
+            key=ir.Constant(value="stdout" | "stderr" as name),
+        ) if (
+            local is walker.module.chunk.environment
+            and walker.program.has_standard_streams
+            and callee.name.value == "write"
+            and node in walker.statement_calls
+            and _last(node) is None
+        ):
+            return name
+    return None
+
+
 def _method(walker: Walker, node: ir.Call, callee: ir.Method) -> Values:
+    if stream := _stream(walker, node, callee):
+        before, arguments = walker.state.copy(), _arguments(walker, node)
+        if not any(it.truthy().kinds & ~(STRING | INTEGER) for it in arguments.items):
+            own = Member(f"file.{stream}")
+            return _library(walker, node, own, node.arguments, arguments)
+        walker.state = before
     receiver, name = walker.type_of(callee.receiver), str(callee.name.value)
     if receiver.truthy().kinds == USERDATA:
         listed, arguments = [callee.receiver, *node.arguments], _arguments(

@@ -32,6 +32,7 @@ from intopy.languages.lua.porting.inference import (
     objects,
     outsiders,
     seeding,
+    tables,
 )
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import (
@@ -100,7 +101,10 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         walker.make_dynamic(shape, _DEMOTED)
     if Use.COLLECTION not in uses and not _has_fixed_keys(shape):
         walker.use(shape, Use.COLLECTION)
-    if uses & (Use.ESCAPED | Use.GENERIC) or not shape.constructors:
+    if Use.COMMAND_LINE in uses:
+        if uses & (Use.ESCAPED | Use.GENERIC | Use.NAMED_KEYS) or shape.names:
+            walker.make_dynamic(shape, tables.BELOW_ARGUMENTS)
+    elif uses & (Use.ESCAPED | Use.GENERIC) or not shape.constructors:
         # Neither the border nor a generic function knows of fields beside items.
         walker.use(shape, Use.NAMED_KEYS)
     fallbacks.check(walker, shape)

@@ -40,6 +40,7 @@ SEQUENCE: Final = Use.COLLECTION | Use.SEQUENCE
 MAP: Final = Use.COLLECTION | Use.NAMED_KEYS
 _LONGEST_TUPLE: Final = 4
 _DENSE: Final = Access.OVERWROTE | Access.APPENDED | Access.POPPED
+BELOW_ARGUMENTS: Final = Reason("it is `arg`, and code may read its keys below 1")
 HOLES: Final = Reason("it may be given nil as an item", "check its items for nil")
 
 
@@ -202,6 +203,8 @@ def index(walker: Walker, node: ir.Index) -> Type:
         walker.typing.optional.add(node)
     elif walker.record.access(node):
         walker.found.add(node)
+    if node is walker.module.command_line and (whole := _command_line(walker, node)):
+        return whole
     if _is_command_line(walker, node):
         walker.typing.arguments.add(node)
         return item_of(walker, node, A_STRING)
@@ -219,6 +222,19 @@ def index(walker: Walker, node: ir.Index) -> Type:
         walker.was_used(node.key, 1)
     place = place_of(walker, node)
     return found if place is None else walker.state.known.get(place, found)
+
+
+def _command_line(walker: Walker, node: ir.Index) -> Type | None:
+    shapes = walker.typing.shapes
+    if node not in shapes:
+        shapes[node] = Shape({}, SEQUENCE | Use.COMMAND_LINE)
+    shape = shapes[node].find()
+    if shape.reason is not None:
+        walker.typing.arguments.discard(node)
+        return None
+    walker.typing.arguments.add(node)
+    add(walker, shape, A_POSITION, A_STRING)
+    return Type(TABLE, table=shape)
 
 
 def _is_command_line(walker: Walker, node: ir.Index) -> bool:
@@ -264,6 +280,12 @@ def _index(walker: Walker, node: ir.Index, table: Type, key: Type) -> Type:
     if isinstance(name, int) and name in shape.fields and shape.form == "tuple":
         return shape.fields[name].type
     _use_key(walker, shape, key)
+    if Use.COMMAND_LINE in shape.uses and key.may_be(NUMBER):
+        if key.low >= 1 and name is not None:
+            # The next user may well give fewer than any run did.
+            walker.typing.optional.add(node)
+        if key.high < 1 or key.low < 1 and node in walker.typing.optional:
+            walker.make_dynamic(shape, BELOW_ARGUMENTS)
     if Use.DEFAULTED in shape.uses:
         return fallbacks.read(walker, node, shape, key)
     if key.shape:

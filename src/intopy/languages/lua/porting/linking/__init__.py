@@ -22,6 +22,7 @@ from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
 from intopy.languages.lua.porting.cleanup.formats import split_formats
 from intopy.languages.lua.porting.cleanup.literals import inline_literals
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
+from intopy.languages.lua.porting.linking.command_line import link_command_line
 from intopy.languages.lua.porting.linking.fields import declare_at_first_assignment
 from intopy.languages.lua.porting.linking.globals import link_globals
 from intopy.languages.lua.porting.linking.imports import Importer
@@ -100,6 +101,7 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
         program.modules[load.file].is_open = True
     causes = link_tables(program, demoted)
     causes += link_globals(program, plan, demoted)
+    link_command_line(program, plan)
     declare_at_first_assignment(program)
     resolve_aliases(program)
     is_closed = not plan.exact and not any(it.loads_unknown for it in units.values())
@@ -139,6 +141,8 @@ def _lower(plan: Plan) -> linked.Program:
             else:
                 program.modules[file] = module
         program.has_standard_strings = names.keeps_strings()
+        streams = ("io", "io.stderr", "io.stdout")
+        program.has_standard_streams = all(map(names.is_intact, streams))
     for file, module in program.modules.items():
         module.is_open = not module.is_script and plan.may_be_asked_for(file)
     return program

@@ -15,7 +15,7 @@ from intopy.languages.lua.porting.linking.library import GLOBALS
 from intopy.languages.lua.porting.linking.plan import Plan
 from intopy.languages.lua.porting.linking.sources import Unit
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.syntax.walking import descendants
+from intopy.languages.lua.syntax.walking import AnyNode, descendants
 
 # Globals as variables, in a project where dynamic code might look for them.
 _RESERVING: Final = Cause("", "globals")
@@ -66,11 +66,16 @@ def _uses_of_the_table(unit: Unit) -> list[bool]:
 
 def _keys(unit: Unit) -> Iterator[str]:
     """The names that it may look up in a table that inherits from `_G`."""
-    for node in descendants(unit.tree.main):
-        if type(node) is nodes.MethodCall:
-            yield node.method.value
-        elif type(node) is nodes.Index and type(node.key) is nodes.String:
-            yield node.key.value
+    found = [*descendants(unit.tree.main)]
+    targets = (it.target for it in found if type(it) is nodes.FunctionStatement)
+    defined = {_key(each) for each in targets}
+    return (key for key in map(_key, found) if key and key not in defined)
+
+
+def _key(node: AnyNode) -> str | None:
+    if type(node) is nodes.Index and type(node.key) is nodes.String:
+        return node.key.value
+    return node.method.value if type(node) is nodes.MethodCall else None
 
 
 def _link(program: linked.Program, shared: Set[str]) -> None:

@@ -62,6 +62,9 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
     types, callee = emitter.types, node.callee
     if found := types.library_calls.get(node):
         typed = library_call(emitter, node)
+        if typed is None and found.member.name.startswith("file."):
+            # No value reaches it, and the runtime has no function of that name.
+            return lists.one(objects.unknown(emitter))
         form = FORMS.get(typed.name) if typed else None
         count = types.unpacked.get(node) if wants_all else 1
         made = form(typed._replace(wanted=count)) if form and typed else None

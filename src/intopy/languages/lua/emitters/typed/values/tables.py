@@ -241,6 +241,10 @@ def _get_if_suitable(
 
 
 def _argument(emitter: Spelling, node: ir.Index) -> Typed:
+    if node is emitter.module.command_line:
+        given = lists.command_line(emitter, emitter.types.has_text)
+        rest = ast.Slice(ast.Constant(1), None, None)
+        return Typed(build.subscript(given, rest), emitter.types[node], False)
     position = emitter.typed(node.key).code
     code = build.subscript(
         lists.command_line(emitter, emitter.types.has_text), position

@@ -45,6 +45,22 @@ def _write(call: Call) -> bool:
     return True
 
 
+def write_to_stream(call: Call) -> bool:
+    emitter = call.emitter
+    pieces = [text.shown(emitter, each, STRING | INTEGER) for each in call.nodes]
+    whole, has_text = text.joined(emitter, pieces), emitter.types.has_text
+    code = (
+        emitter.python("print", whole)
+        if has_text
+        else emitter.support("print_bytes", whole)
+    )
+    code.keywords.append(ast.keyword("end", ast.Constant("")))
+    if call.name == "file.stderr":
+        code.keywords.append(ast.keyword("file", emitter.standard("sys", "stderr")))
+    emitter.emit(ast.Expr(code))
+    return True
+
+
 def _close(call: Call) -> bool:
     emitter = call.emitter
     emitter.emit(ast.Expr(emitter.support("close_file", call.used(0, USERDATA))))
@@ -59,6 +75,8 @@ def _each_line(call: Call) -> Packed:
 FORMS: Final[dict[str, Form]] = {"io.open": _open, "file.read": _read}
 STATEMENT_FORMS: Final[dict[str, StatementForm]] = {
     "file.close": _close,
+    "file.stderr": write_to_stream,
+    "file.stdout": write_to_stream,
     "file.write": _write,
 }
 LOOP_FORMS: Final[dict[str, LoopForm]] = {"file.lines": _each_line}

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import ast
 from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.typed.context import Typed
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
-from intopy.languages.lua.emitters.typed.values import text
+from intopy.languages.lua.emitters.typed.library.text import files
 from intopy.languages.lua.inferred.types import A_NUMBER, AN_INTEGER
-from intopy.languages.lua.types.lattice import FLOAT, INTEGER, STRING
+from intopy.languages.lua.types.lattice import FLOAT
 
 
 def _write(call: Call) -> bool:
@@ -20,16 +19,7 @@ def _write(call: Call) -> bool:
         return False
     if any(emitter.types[each].may_be(FLOAT) for each in call.nodes):
         return False
-    pieces = [text.shown(emitter, each, STRING | INTEGER) for each in call.nodes]
-    whole, has_text = text.joined(emitter, pieces), emitter.types.has_text
-    code = (
-        emitter.python("print", whole)
-        if has_text
-        else emitter.support("print_bytes", whole)
-    )
-    code.keywords.append(ast.keyword("end", ast.Constant("")))
-    emitter.emit(ast.Expr(code))
-    return True
+    return files.write_to_stream(call)
 
 
 def _clock(call: Call) -> Typed:

@@ -60,5 +60,8 @@ RULES: Final[dict[str, Rule]] = {
     "file.lines": _lines,
     "file.read": _read,
     "file.write": _write,
+    # For `io.stdout:write(...)`, whose arguments have been checked.
+    "file.stdout": _as_statement,
+    "file.stderr": _as_statement,
 }
 LOOP_RULES: Final[dict[str, Rule]] = {"file.lines": lambda _: values_of(A_STRING)}
