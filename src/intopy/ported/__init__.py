@@ -45,6 +45,7 @@ from intopy.runtime.typed_lua.containers import (
     put,
     section,
     table_key,
+    up_to_nil,
     with_items,
     without_nils,
 )
@@ -133,6 +134,7 @@ else:
     )
 
 __all__ = [
+    "up_to_nil",
     "non_scalar",
     "close_file",
     "each_line",

@@ -175,5 +175,10 @@ def live_members(keys: set[Key]) -> Iterator[tuple[Key, bool]]:
     return ((key, True) for key in [*keys] if key in keys)
 
 
+def up_to_nil(items: list[T | None]) -> list[T]:
+    """For a constructor of which only the last item may be nil."""
+    return [each for each in items if each is not None]
+
+
 def without_nils(entries: dict[Key, T | None]) -> dict[Key, T]:
     return {key: value for key, value in entries.items() if value is not None}

@@ -153,6 +153,17 @@ local function counted()
   print(table.concat(words))
 end
 
+local function optional_items()
+  local extra = n > 1 and "b" or nil
+  local short, holed = { "a", extra }, { extra, "c" }
+  table.insert(short, "z")
+  local seen = 0
+  for _ in ipairs(holed) do seen = seen + 1 end
+  print(#short, table.concat(short), seen)
+  local start, _, digit, none = ("a1b2"):find("(%d)", n)
+  if start then print(#{ digit, digit }, none) end
+end
+
 if part == 0 or part == 1 then boolean_keys() end
 if part == 0 or part == 2 then boolean_lookups() end
 if part == 0 or part == 3 then float_keys() end
@@ -169,3 +180,4 @@ if part == 0 or part == 13 then passed() end
 if part == 0 or part == 14 then shared() end
 if part == 0 or part == 15 then from_zero() end
 if part == 0 or part == 16 then counted() end
+if part == 0 or part == 17 then optional_items() end

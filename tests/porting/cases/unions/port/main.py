@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,15 +19,17 @@ from intopy.ported import (
     pattern_captures,
     print_bytes,
     replace_pattern,
+    search_from,
     show,
     sort_by,
     table_key,
     to_integer,
+    up_to_nil,
     with_items,
 )
 from intopy.ported.byte_arguments import argv
 from intopy.ported.byte_strings import expect, open_module, to_lua
-from intopy.runtime.lua import Table, each_pair, length, new_table
+from intopy.runtime.lua import Table, each_item, each_pair, length, new_table
 from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import print as lua_print
@@ -34,6 +37,7 @@ from intopy.runtime.lua.stdlib import setmetatable
 
 open_module()
 index_record = record("__index")
+_OPTIONAL_ITEMS_PATTERN = re.compile(r"(\d)", re.ASCII)
 
 
 @dataclass(slots=True, eq=False)
@@ -273,6 +277,26 @@ def counted() -> None:
     print_bytes("".join(words))
 
 
+def optional_items() -> None:
+    extra: str | None = "b" if n > 1 else None
+    short: list[str] = up_to_nil(["a", extra])
+    holed = new_table(extra, "c")
+    short.append("z")
+    seen = 0
+    for _, _ in each_item(holed):
+        seen += 1
+    print_bytes(str(len(short)), "".join(short), str(seen))
+    start, _, digit = (
+        (None, None, None)
+        if (found := search_from(_OPTIONAL_ITEMS_PATTERN.search, "a1b2", n)) is None
+        else (found.start() + 1, found.end(), found[1])
+    )
+    none: None = None
+    if start is not None:
+        assert digit is not None
+        print(len([digit, digit]), show(none), sep="\t")
+
+
 def main() -> None:
     if part == 0 or part == 1:
         boolean_keys()
@@ -306,6 +330,8 @@ def main() -> None:
         from_zero()
     if part == 0 or part == 16:
         counted()
+    if part == 0 or part == 17:
+        optional_items()
 
 
 if __name__ == "__main__":

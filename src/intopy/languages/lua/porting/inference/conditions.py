@@ -37,6 +37,10 @@ def _narrow(walker: Walker, state: State, node: ir.Expression, value: Type) -> N
     place = place_of(walker, node)
     if place is not None:
         state.known[place] = value
+    if type(node) is ir.Read and not value.may_be(NIL):
+        for other in walker.companions.get(node.local, ()):
+            held = state.known.get(other) or walker.typing.slot_of(other).type
+            state.known[other] = held.present()
 
 
 def _split(walker: Walker, node: ir.Expression, kinds: int) -> Outcomes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from intopy.languages.lua.inferred.patterns import pattern_of
 from intopy.languages.lua.inferred.types import (
     A_FLOAT,
     A_NIL,
@@ -129,6 +130,24 @@ def unpack(walker: Walker, node: ir.Unpack) -> None:
     values = walker.values(node.source)
     for position, target in enumerate(node.targets):
         bind(walker, target, values.at(position))
+    together = node.targets[: _found_together(walker, node.source)]
+    constants = [
+        it
+        for it in together
+        if isinstance(it, ir.Local) and not it.variable.is_assigned
+    ]
+    walker.companions |= dict.fromkeys(constants, constants)
+
+
+def _found_together(walker: Walker, source: ir.Expression) -> int:
+    """How many results of a search are either all nil, or none of them."""
+    find, match = (
+        walker.typing.call_of(source, f"string.{it}") for it in ("find", "match")
+    )
+    arguments = find or match or []
+    pattern = pattern_of(arguments[1]) if len(arguments) in (2, 3) else None
+    captures = len(pattern.groups) if pattern and pattern.groups[0] else 0
+    return captures + 2 * bool(find)
 
 
 def branches(walker: Walker, node: ir.If) -> None:

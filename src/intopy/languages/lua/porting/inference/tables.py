@@ -121,12 +121,15 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
                 walker.use(made.find(), Use.COLLECTION | Use.SPARSE)
         elif each.is_item:
             position, value = position + 1, walker.type_of(each.value)
-            value = hints.for_value(walker, each.value, value)
             shape = made.find()
             if position > _LONGEST_TUPLE:
                 walker.use(shape, Use.COLLECTION)
+            value = checked_item(walker, shape, each.value, value)
             if Use.COLLECTION in shape.uses or shape.reason:
-                _add_item(walker, shape, checked_item(walker, shape, each.value, value))
+                # A nil at the end only makes a list shorter.
+                if value.may_be(NIL) and each is not node.fields[-1]:
+                    walker.make_dynamic(shape, HOLES)
+                add(walker, shape, A_POSITION, value)
             else:
                 walker.keep(value, shape.fields.setdefault(position, Slot()))
         else:
@@ -144,7 +147,8 @@ def checked_item(
     walker: Walker, shape: Shape, node: ir.Expression, value: Type
 ) -> Type:
     """A dynamic item takes the type that runs saw, unless nothing would check it."""
-    return value if shape.item.type.is_dynamic else hints.for_value(walker, node, value)
+    is_unchecked = shape.item.type.is_dynamic and shape.reason is None
+    return value if is_unchecked else hints.for_value(walker, node, value)
 
 
 def _add_item(walker: Walker, shape: Shape, value: Type) -> None:

@@ -100,6 +100,8 @@ class Walker(Solver):
         self.constructed: dict[ir.Span | None, Shape] = {}
         # Stores that are proven to fill a new list.
         self.fills: dict[ir.Store, ListStore] = {}
+        # For a variable, those that are nil just when it is.
+        self.companions: dict[ir.Local, list[ir.Local]] = {}
         self.appends: set[ir.Append] = set()
         # Products that meet a bit operation.
         self.hashes: set[ir.Expression] = set()

@@ -38,11 +38,11 @@ def _link(module: linked.Module, are_fixed: bool) -> None:
         and type(node.table) is ir.Read
         and node.table.local is environment
     }
-    positions: dict[ir.Expression, int] = {
-        node.table: position
-        for node in found
-        if type(node) is ir.Index and node.table in reads
-        if isinstance(position := node.key.constant, int)
+    indexed = {it.table: it.key.constant for it in found if type(it) is ir.Index}
+    positions = {
+        node: key
+        for node, key in indexed.items()
+        if node in reads and isinstance(key, int)
     }
     if not reads or are_fixed and len(positions) == len(reads):
         return

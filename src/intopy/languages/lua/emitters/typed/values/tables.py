@@ -94,6 +94,11 @@ def _new_container(
         types = [shape.fields[at + 1].type for at in range(len(values))]
         return Typed(build.tuple_of(lists.fitted(emitter, values, types)), made, False)
     item, key = shape.item.type, shape.key.type
+    last = values[-1] if values and type(values[-1]) is not ir.Spread else None
+    if form == "list" and last and emitter.types[last].may_be(NIL):
+        types = [item] * (len(values) - 1) + [seen_by_mypy(item).optional()]
+        code = ast.List(lists.fitted(emitter, values, types), build.LOAD)
+        return Typed(emitter.support("up_to_nil", code), made, False)
     if form == "list":
         code = ast.List(lists.fitted(emitter, values, [], item), build.LOAD)
         is_evident = all(type(each) is ir.Constant for each in values) and {
