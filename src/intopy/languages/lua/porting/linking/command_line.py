@@ -28,6 +28,10 @@ def link_command_line(program: linked.Program, plan: Plan) -> None:
         _link(module, program.has_fixed_arguments)
 
 
+def _is_below_one(key: ir.Expression) -> bool:
+    return isinstance(key.constant, int) and key.constant < 1
+
+
 def _link(module: linked.Module, are_fixed: bool) -> None:
     found, environment = all_nodes(top_level(module)), module.chunk.environment
     reads = {
@@ -47,8 +51,7 @@ def _link(module: linked.Module, are_fixed: bool) -> None:
     if not reads or are_fixed and len(positions) == len(reads):
         return
     # The script's own name stays where it is, unless code stores such a key.
-    keys = (it.key.constant for node in found for it in stores_in(node))
-    if not any(isinstance(key, int) and key < 1 for key in keys):
+    if not any(_is_below_one(it.key) for node in found for it in stores_in(node)):
         reads = {node: None for node in reads if positions.get(node, 1) > 0}
     if not reads:
         return
