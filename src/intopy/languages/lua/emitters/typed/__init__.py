@@ -19,6 +19,7 @@ from intopy.languages.lua.emitters.typed.statements import (
 )
 from intopy.languages.lua.emitters.typed.values import (
     calls,
+    constructors,
     dynamic,
     lists,
     logic,
@@ -68,7 +69,7 @@ class TypedEmitter(Spelling):
         ir.Length: operators.length,
         ir.Library: _library,
         ir.Method: dynamic.saved_method,
-        ir.NewTable: tables.new_table,
+        ir.NewTable: constructors.new_table,
         ir.Read: variables.read,
         ir.Temporary: variables.temporary,
         ir.Wrap: operators.wrap,

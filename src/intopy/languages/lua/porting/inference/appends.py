@@ -15,7 +15,7 @@ from intopy.languages.lua.inferred.typing import LibraryCall, Typing
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import Node, own_nodes, stores_in
 from intopy.languages.lua.ir.walking import operands, subexpressions
-from intopy.languages.lua.porting.inference.tables import is_past_the_end
+from intopy.languages.lua.porting.inference.stores import is_past_the_end
 from intopy.languages.lua.porting.inference.walker import Walker
 
 # The lists that some code may resize. None stands for all.

@@ -1,4 +1,4 @@
-"""Constructors, reads and stores, from which each shape gets its form."""
+"""Reads and entries of tables, from which each shape gets its form."""
 
 from __future__ import annotations
 
@@ -19,15 +19,13 @@ from intopy.languages.lua.inferred.types import (
     Slot,
     Type,
 )
-from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import fallbacks, functions, hints, objects
+from intopy.languages.lua.porting.inference import fallbacks, hints, objects
 from intopy.languages.lua.porting.inference.walker import Place, Walker
 from intopy.languages.lua.porting.record.summaries import Access
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
     FLOAT,
-    INTEGER,
     NIL,
     NUMBER,
     STRING,
@@ -38,8 +36,6 @@ from intopy.languages.lua.types.lattice import (
 A_POSITION: Final = A_LENGTH._replace(low=1)
 SEQUENCE: Final = Use.COLLECTION | Use.SEQUENCE
 MAP: Final = Use.COLLECTION | Use.NAMED_KEYS
-_LONGEST_TUPLE: Final = 4
-_DENSE: Final = Access.OVERWROTE | Access.APPENDED | Access.POPPED
 BELOW_ARGUMENTS: Final = Reason("it is `arg`, and code may read its keys below 1")
 HOLES: Final = Reason("it may be given nil as an item", "check its items for nil")
 
@@ -89,72 +85,12 @@ def key_of(walker: Walker, node: ir.Expression) -> Type:
     return key
 
 
-def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
-    shapes = walker.typing.shapes
-    if node not in shapes:
-        shapes[node] = walker.constructed[node.span] = Shape({node: walker.module})
-        contents = node.span and walker.record.contents(node.span)
-        shapes[node].uses |= Use.FILLED if contents and contents.values else Use(0)
-    return shapes[node].find()
-
-
-def new_table(walker: Walker, node: ir.NewTable) -> Type:
-    made, position = new_shape(walker, node), 0
-    if names_in(node) is None:
-        # It may repeat a key, which a dataclass's arguments can't.
-        walker.use(made.find(), MAP)
-    for each in node.fields:
-        if type(each.value) is ir.Closure:
-            walker.typing.passed.add(each.value.function)
-        if type(each.value) is ir.Spread:
-            values = functions.counted(walker, each.value.source)
-            walker.use(made.find(), SEQUENCE)
-            for item in (*values.items, values.rest or NEVER):
-                _add_item(walker, made.find(), item)
-        elif each.key is not None:
-            key = key_of(walker, each.key)
-            value = walker.type_of(each.value)
-            put(walker, made, each.key, key, value)
-            if value.shape and isinstance(each.key.constant, str) and node.shape:
-                value.shape.suggest_name(each.key.constant, 2)
-            if key.may_be(NUMBER):
-                walker.use(made.find(), Use.COLLECTION | Use.SPARSE)
-        elif each.is_item:
-            position, value = position + 1, walker.type_of(each.value)
-            shape = made.find()
-            if position > _LONGEST_TUPLE:
-                walker.use(shape, Use.COLLECTION)
-            value = checked_item(walker, shape, each.value, value)
-            if Use.COLLECTION in shape.uses or shape.reason:
-                # A nil at the end only makes a list shorter.
-                if value.may_be(NIL) and each is not node.fields[-1]:
-                    walker.make_dynamic(shape, HOLES)
-                add(walker, shape, A_POSITION, value)
-            else:
-                walker.keep(value, shape.fields.setdefault(position, Slot()))
-        else:
-            assert type(each.value) is ir.CheckedField
-            key = key_of(walker, each.value.key)
-            value = walker.type_of(each.value.value)
-            put(walker, made, each.value.key, key, value)
-            walker.use(made.find(), Use.SPARSE if key.may_be(NUMBER) else Use(0))
-    if made.find().reason:
-        walker.dynamic(node)
-    return Type(TABLE, table=made)
-
-
 def checked_item(
     walker: Walker, shape: Shape, node: ir.Expression, value: Type
 ) -> Type:
     """A dynamic item takes the type that runs saw, unless nothing would check it."""
     is_unchecked = shape.item.type.is_dynamic and shape.reason is None
     return value if is_unchecked else hints.for_value(walker, node, value)
-
-
-def _add_item(walker: Walker, shape: Shape, value: Type) -> None:
-    if value.may_be(NIL):
-        walker.make_dynamic(shape, HOLES)
-    add(walker, shape, A_POSITION, value)
 
 
 def add(walker: Walker, shape: Shape, key: Type, value: Type) -> None:
@@ -321,98 +257,3 @@ def _is_union(shape: Shape) -> bool:
     """Whether it stands for different records, of which each read expects one."""
     keys = [set(each.shape) for each in shape.constructors if each.shape]
     return bool(keys) and not set.intersection(*keys)
-
-
-def store(walker: Walker, node: ir.Store) -> None:
-    table = walker.type_of(node.table).only(STRING | ANY_TABLE)
-    key, value = key_of(walker, node.key), walker.type_of(node.value)
-    name, shape = node.key.constant, typed_shape(table)
-    value = walker.passed_on(value)
-    if isinstance(name, str) and not objects.is_being_made(walker, node.table):
-        walker.typing.changing_fields.add(name)
-    if shape or isinstance(name, str) and table.is_only(INSTANCE):
-        key = hints.for_value(walker, node.key, key)
-        value = hints.for_value(walker, node.value, value)
-    walker.forget_fields(name if isinstance(name, str) else None)
-    if table.is_only(INSTANCE | CLASS) and isinstance(name, str):
-        objects.store(walker, node, table, name, value)
-    elif shape is not None:
-        put(walker, shape, node.key, key, value)
-        if key.may_be(NUMBER):
-            walker.typing.list_stores[node] = _into_list(
-                walker, node, shape.find(), key
-            )
-    elif not table.is_never:
-        walker.dynamic(node, table, key, value)
-    place = place_of(walker, node)
-    if (
-        place is not None
-        and value.kinds
-        and not value.may_be(NIL)
-        and isinstance(name, str)
-    ):
-        slot = (
-            objects.field_of(walker, table, name)
-            if table.is_only(INSTANCE)
-            else shape and shape.find().fields.get(name)
-        )
-        if slot and not slot.type.is_dynamic and slot.type.may_be(NIL):
-            walker.state.known[place] = slot.type.present()
-    walker.was_used(node.table)
-    if value.shape and isinstance(name, str):
-        value.shape.suggest_name(name, 2)
-
-
-def _into_list(walker: Walker, node: ir.Store, shape: Shape, key: Type) -> ListStore:
-    # That flag goes by all that the key's variable ever held.
-    seen = walker.record.access(node) & ~Access.BELOW_ONE
-    fill = walker.fills.get(node)
-    is_whole = key.kinds == INTEGER and not walker.typing[node.value].may_be(NIL)
-    if fill == "fill" or (fill and is_whole):
-        return fill
-    # A range is complete only once types have stopped growing.
-    is_below = key.kinds == INTEGER and key.high < 1 and not (seen or walker.is_patient)
-    if is_below or seen & ~_DENSE:
-        walker.use(shape, Use.SPARSE)
-    elif _may_skip(walker, node, seen):
-        walker.use(shape, Use.MAYBE_SPARSE)
-    if seen == Access.APPENDED:
-        return "append"
-    return "overwrite" if seen == Access.OVERWROTE else "any"
-
-
-def _may_skip(walker: Walker, node: ir.Store, seen: Access) -> bool:
-    """Keys that a caller chooses, such as identifiers, may be in order by chance."""
-    if not seen:
-        return not is_past_the_end(node)
-    key, parameters = node.key, walker.frame.function.parameters
-    if type(key) is ir.Index and type(key.table) is ir.Read:
-        # An object's own field is more likely its count.
-        is_given = key.table.local not in parameters[:1]
-    else:
-        is_given = type(key) is ir.Read and key.local in parameters
-    return is_given and Access.APPENDED in seen
-
-
-def is_past_the_end(node: ir.Store) -> bool:
-    match node.key:
-        case ir.Arithmetic(operands=[ir.Length(), ir.Constant(value=1)]):
-            return True
-    return False
-
-
-def store_many(walker: Walker, node: ir.StoreMany) -> None:
-    for each in node.stores:
-        # Each value is read before any is stored.
-        walker.forget_fields()
-        store(walker, each)
-
-
-def append(walker: Walker, node: ir.Append) -> None:
-    walker.appends.add(node)
-    table, value = walker.type_of(node.table), walker.type_of(node.value)
-    if shape := typed_shape(table):
-        walker.use(shape, SEQUENCE)
-        add(walker, shape, A_POSITION, value)
-    elif not table.truthy().is_never:
-        walker.dynamic(node, table, value)

@@ -42,17 +42,16 @@ def _link(module: linked.Module, are_fixed: bool) -> None:
         and type(node.table) is ir.Read
         and node.table.local is environment
     }
-    indexed = {it.table: it.key.constant for it in found if type(it) is ir.Index}
-    positions = {
-        node: key
-        for node, key in indexed.items()
-        if node in reads and isinstance(key, int)
-    }
+    indexed = {it.table: it.key for it in found if type(it) is ir.Index}
+    keys = {node: indexed[node] for node in reads if node in indexed}
+    positions = [key for key in keys.values() if isinstance(key.constant, int)]
     if not reads or are_fixed and len(positions) == len(reads):
         return
     # The script's own name stays where it is, unless code stores such a key.
     if not any(_is_below_one(it.key) for node in found for it in stores_in(node)):
-        reads = {node: None for node in reads if positions.get(node, 1) > 0}
+        reads = {
+            it: None for it in reads if not (it in keys and _is_below_one(keys[it]))
+        }
     if not reads:
         return
     local = new_local(module.chunk.main.scope, "arg", 1)
