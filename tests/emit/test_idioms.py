@@ -97,6 +97,7 @@ def rewritten(body):
             "r = [g(k) for k in a]\ndef h(): return r",
         ),
         ("for k in m: g(g(), m[k])", "for k in [*m]: g(g(), m[k])"),
+        ("g(m.get(o) if m.get(o) < a else a)", "g(min(a, m.get(o)))"),
         ("a.p = a.p + b", "a.p += b"),
         ("for k in range(1, 5): g()", "for _ in range(4): g()"),
         (
@@ -154,6 +155,8 @@ def test_a_form(before, after):
         "g(f'\"{a}' + a['k'])",
         "i = 1; l[i] = 2",
         "w: str\nfor w in a.findall(b):\n if w: return w[1:] + b",
+        "g(o.get(a) if o.get(a) < b else b)",
+        "m[a] = 1; b.q = m.get(b)",
         "c = 1; d = c",
         "a.p = 1; b.q = g()",
         "a[i] = 1; b.q = len(a)",

@@ -29,7 +29,11 @@ def facts_of(emitter: Spelling) -> Facts:
     return Facts(
         lambda name: emitter.python(name).func,
         kind_of,
-        {own for own, (at, name) in origins if at == BORDER and name in _PURE},
+        {
+            own
+            for own, (at, name) in origins
+            if at == "math" or at == BORDER and name in _PURE
+        },
         {*emitter.chunk.source_names, *emitter.own, *emitter.imports.origins},
         emitter.imports.generated,
         attributes,
