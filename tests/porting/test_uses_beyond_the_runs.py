@@ -59,18 +59,26 @@ local function score(estimate) return estimate(3) + 1 end
 function board.rate(options)
   return score(rawget(options, "estimate")) + score(zero)
 end
+function board.convert(options, text)
+  local converter, result = rawget(options, "converter"), nil
+  if type(converter) == "function" then result = converter(text) end
+  return result
+end
 return board
 """
 BOARD_RUN = """
 local board = require "board"
 print(board.measure("abc"), pcall(board.measure, 1) or 0)
-print(board.rate(setmetatable({estimate = math.abs}, {__mode = "k"})))
+local options = setmetatable({}, {__mode = "k"})
+options.estimate, options.converter = math.abs, tonumber
+print(board.rate(options), board.convert(options, "1"))
 """
 
 
-def test_python_passes_nested_lists_and_a_function_that_gives_floats(tmp_path):
+def test_python_passes_nested_lists_and_functions_with_other_results(tmp_path):
     write_port(tmp_path, BOARD_RUN, True, board=BOARD)
     use = "print(measure([[1], [1, 2, 3, 4]]), rate(dict(estimate=lambda x: x / 2)))"
+    use += "; print(convert(dict(converter=str.upper), 'a'))"
     command = [sys.executable, "-c", f"from ported.board import *; {use}"]
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (ended.stdout, ended.stderr) == ("4 3.5\n", "")
+    assert (ended.stdout, ended.stderr) == ("4 3.5\nA\n", "")

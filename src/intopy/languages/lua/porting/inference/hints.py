@@ -5,7 +5,7 @@ The border checks each such value, so a wrong hint can only make a port raise.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
 from typing import Final
 
@@ -26,7 +26,7 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
-from intopy.languages.lua.ir.rewriting import key_of, table_of
+from intopy.languages.lua.ir.rewriting import Node, key_of, table_of, without_adjustment
 from intopy.languages.lua.ir.walking import operands, without_comments
 from intopy.languages.lua.porting.cleanup.variables import local_read_by
 from intopy.languages.lua.porting.inference.walker import Walker
@@ -120,8 +120,10 @@ def is_inspected(walker: Walker, node: ir.Expression) -> bool:
 
 
 def find_uses(walker: Walker, nodes: Iterable[ir.Statement | ir.Expression]) -> None:
+    results: list[tuple[ir.Local, ir.Local | None]] = []
     for node in nodes:
         parts = operands(node)
+        results += _first_result(node)
         if type(table := table_of(node)) is ir.Read and (key := key_of(node)):
             walker.members.setdefault(table.local, set()).add(key)
         elif type(node) is linked.IsInstance and type(node.operand) is ir.Read:
@@ -137,6 +139,24 @@ def find_uses(walker: Walker, nodes: Iterable[ir.Statement | ir.Expression]) -> 
         elif not isinstance(node, _OPERATIONS):
             continue
         walker.operands.update(it.local for it in parts if type(it) is ir.Read)
+    # A function that may be any value can give any, unless the code needs one kind.
+    walker.inspected.update(
+        local
+        for local, callee in results
+        if callee in walker.inspected and local not in walker.operands
+    )
+
+
+def _first_result(node: Node) -> Iterator[tuple[ir.Local, ir.Local | None]]:
+    """A variable that gets a call's first result, and the one that is called."""
+    match node:
+        case (
+            ir.Unpack(targets=[ir.Local() as local, *_], source=value)
+            | ir.Declare(local=local, value=ir.Expression() as value)
+            | ir.Assign(local=local, value=value)
+        ):
+            if type(call := without_adjustment(value)) is ir.Call:
+                yield local, local_read_by(call.callee)
 
 
 def for_variable(walker: Walker, local: ir.Local, value: Type) -> Type:
