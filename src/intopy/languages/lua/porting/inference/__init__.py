@@ -16,7 +16,7 @@ from typing import ClassVar, Final
 from intopy.languages.lua.annotations import Annotations
 from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.inferred.layouts import Layout, Layouts
-from intopy.languages.lua.inferred.typing import Typing
+from intopy.languages.lua.inferred.typing import Node, Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.control import Assert, Caught, Try
@@ -41,6 +41,7 @@ from intopy.languages.lua.porting.inference import (
     stores,
     tables,
 )
+from intopy.languages.lua.porting.inference.argument_checks import ArgumentChecks
 from intopy.languages.lua.porting.inference.control import errors, generators
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
 from intopy.languages.lua.porting.inference.generics import with_generics
@@ -142,10 +143,14 @@ def infer(
 ) -> Walker:
     """Raises `Unportable`. The result's `typing` is what the emitter needs."""
 
+    checks, nodes = ArgumentChecks(program), dict[ir.Function, list[Node]]()
+
     def start() -> Walker:
         layouts = Layouts({cls: Layout([]) for cls in program.classes})
         walker = Inference(program, Typing(layouts, control.copy()), record, demoted)
         walker.annotations = annotations
+        # These depend on the program alone, so every try shares what is known.
+        walker.argument_checks, walker.own_nodes = checks, nodes
         _prepare(walker)
         hindsight.start_dynamic(walker, setbacks.parameters)
         return walker

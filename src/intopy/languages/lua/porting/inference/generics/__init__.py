@@ -58,20 +58,20 @@ def with_generics(
         for inspector in inspectors.values():
             take_values(walker, inspector)
         schemes = [Scheme(walker, plan) for plan in plans]
-        faults, is_certain = set[Site](), False
+        faults, is_certain, has_learnt = set[Site](), False, False
         try:
-            while not (faults or is_certain):
+            while not (faults or is_certain or has_learnt):
                 is_certain, judge = solve(walker), Judge(walker.typing, schemes)
                 faults = judge.faults() | {
                     site
                     for site, it in inspectors.items()
                     if not has_helped(walker, it)
                 }
+                has_learnt = not faults and reconsider(walker)
         except Unportable:
             break
-        if not faults and reconsider(walker):
-            is_outdated = True
-        elif not faults:
+        is_outdated |= has_learnt
+        if not (faults or has_learnt):
             judge.give_records_parameters()
             return walker
         failed |= faults

@@ -146,6 +146,9 @@ class Scheme:
             given = arguments.at(position)
             if part.variable and _is_narrower(given, declared):
                 walker.typing.widening_calls.add(node)
+            if part.variable and declared.is_dynamic and binding.functions:
+                # mypy can't solve a callback's `T | None` for a `Value`.
+                binding.is_unsuited |= ours.declared.type.may_be(NIL)
         if self._has_unshown_input(term):
             walker.typing.widening_calls.add(node)
         self._give(binding, term, results.items, seen)
