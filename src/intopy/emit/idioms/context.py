@@ -192,6 +192,8 @@ Rule: TypeAlias = Callable[[list[ast.stmt], int, Place], int | None]
 def has_effects(facts: Facts, *roots: ast.AST) -> bool:
     """Whether evaluating these expressions may do more than read, or raise."""
     for node in walk(roots):
+        if _is_lookup(facts, node):
+            continue
         if isinstance(node, NEED_A_FRAME) or is_overloaded(facts, node):
             return True
         if type(node) is ast.Call and not _is_pure_call(facts, node):
@@ -199,9 +201,16 @@ def has_effects(facts: Facts, *roots: ast.AST) -> bool:
     return False
 
 
+def _is_lookup(facts: Facts, node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(table, "get")):
+            return facts.kind_of(table) == "dict"
+    return False
+
+
 def _is_pure_call(facts: Facts, call: ast.Call) -> bool:
-    if type(call.func) is ast.Attribute and call.func.attr == "get":
-        return facts.kind_of(call.func.value) == "dict"
+    if type(call.func) is ast.Attribute:
+        return facts.kind_of(call.func.value) == "text" and call.func.attr != "join"
     return type(call.func) is ast.Name and (
         call.func.id in facts.pure or is_builtin(facts, call, *_PURE_FUNCTIONS)
     )
