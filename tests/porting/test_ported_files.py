@@ -26,7 +26,7 @@ print(file:read("l"), file:read("a") == "")
 """
 ARGUMENTS = """
 local function at(words, position) return words[position] end
-if #arg == 0 then io.stderr:write("usage: ", arg[0], "\\n") end
+if #arg == 0 then io.stderr:write("usage: ", arg[0], "\\n") os.exit(2) end
 if arg[1] == "-v" then table.remove(arg, 1) end
 for i, word in ipairs(arg) do io.stdout:write(i, " ", word, "\\n") end
 print(#arg, arg[1] or "none")
@@ -43,7 +43,7 @@ def test_the_command_line_as_a_list(ending, is_list, workspace):
     port(Request(Path("lua"), Path("ported"), [Run("main.lua", ("-v", "a", "b"))]))
 
     assert ("= argv[1:]" in Path("ported/main.py").read_text()) == is_list
-    for arguments in (["-v", "c"], ["d"], []):
+    for arguments in (["-v", "c"], ["d"], ["-v"], []):
         assert_same(arguments)
 
 

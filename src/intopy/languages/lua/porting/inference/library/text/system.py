@@ -10,12 +10,13 @@ from intopy.languages.lua.inferred.types import (
     A_NUMBER,
     A_STRING,
     DYNAMIC,
+    NO_RETURN,
     Values,
     values_of,
 )
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.porting.inference.library.text.strings import leave_exact
-from intopy.languages.lua.types.lattice import NUMBER, STRING
+from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
 
 
 def _write(call: Call) -> Values | None:
@@ -48,6 +49,10 @@ def _time(call: Call) -> Values | None:
     return values_of(A_LENGTH) if call.takes() else None
 
 
+def _exit(call: Call) -> Values | None:
+    return NO_RETURN if call.takes(INTEGER, optional=1) else None
+
+
 def _date(call: Call) -> Values | None:
     template = call.nodes[0].constant if call.nodes else "%c"
     if not isinstance(template, str) or template.removeprefix("!").startswith("*t"):
@@ -61,6 +66,7 @@ RULES: Final[dict[str, Rule]] = {
     "io.write": _write,
     "os.clock": _clock,
     "os.date": _date,
+    "os.exit": _exit,
     "os.time": _time,
 }
 LOOP_RULES: Final[dict[str, Rule]] = {"io.lines": _each_line}
