@@ -25,7 +25,7 @@ PARTS = {
     "objects": 7,
     "shapes": 1,
     "traps": 10,
-    "unions": 17,
+    "unions": 18,
 }
 RECORDED = "1"
 UNRECORDED = ["0", "-1", "2", "5", "6", "70"]

@@ -30,6 +30,7 @@ from intopy.runtime.typed_lua.checks import (
 )
 from intopy.runtime.typed_lua.containers import (
     DefaultTable,
+    UniqueList,
     contains,
     each_position,
     insert,
@@ -134,6 +135,7 @@ else:
     )
 
 __all__ = [
+    "UniqueList",
     "up_to_nil",
     "non_scalar",
     "close_file",

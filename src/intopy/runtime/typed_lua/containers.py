@@ -38,6 +38,14 @@ class DefaultTable(dict[Key, T]):
         return self._default(self, key)
 
 
+class UniqueList(list[T]):
+    """A list that equals only itself, so that it can be a key."""
+
+    __slots__ = ()
+    __eq__, __ne__ = object.__eq__, object.__ne__
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 def with_items(record: Filled, items: Iterable[object]) -> Filled:
     """Fills a new dataclass that extends a list, set or dict."""
     if isinstance(record, list):

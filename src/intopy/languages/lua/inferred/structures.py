@@ -147,7 +147,12 @@ class Shape(Group):
     @property
     def is_class(self) -> bool:
         """Whether it is a dataclass, which may extend a list, set or dict."""
-        return self.form == "record" or bool(self.names)
+        return self.form == "record" or bool(self.names) or self.is_unique_list
+
+    @property
+    def is_unique_list(self) -> bool:
+        """Whether it is a list that serves as a key, and so goes by its identity."""
+        return Use.KEY in self.uses and self.form == "list"
 
 
 def names_in(constructor: ir.NewTable) -> tuple[str, ...] | None:

@@ -164,6 +164,13 @@ local function optional_items()
   if start then print(#{ digit, digit }, none) end
 end
 
+local function lists_as_keys()
+  local cells, costs = { { 1, 1 }, { 1, n }, { 1, 1 } }, {}
+  for i, cell in ipairs(cells) do costs[cell] = (costs[cell] or 0) + i + cell[2] end
+  cells[1][1] = 9
+  print(costs[cells[1]], costs[cells[2]], costs[{ 1, 1 }], cells[2] == cells[3])
+end
+
 if part == 0 or part == 1 then boolean_keys() end
 if part == 0 or part == 2 then boolean_lookups() end
 if part == 0 or part == 3 then float_keys() end
@@ -181,3 +188,4 @@ if part == 0 or part == 14 then shared() end
 if part == 0 or part == 15 then from_zero() end
 if part == 0 or part == 16 then counted() end
 if part == 0 or part == 17 then optional_items() end
+if part == 0 or part == 18 then lists_as_keys() end

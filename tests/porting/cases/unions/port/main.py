@@ -9,10 +9,12 @@ from dataclasses import dataclass
 
 from intopy.ported import (
     DefaultTable,
+    UniqueList,
     each_capture,
     each_position,
     find_pattern,
     format_number,
+    lookup,
     match_pattern,
     narrow,
     offset,
@@ -55,6 +57,16 @@ class Node(list["Node"]):
 @dataclass(slots=True, eq=False)
 class Copy(list[str]):
     count_: int
+
+
+@dataclass(slots=True, eq=False)
+class CellRecord(UniqueList[int]):
+    pass
+
+
+@dataclass(slots=True, eq=False)
+class Record(UniqueList[int]):
+    pass
 
 
 part = to_integer(argv[1])
@@ -297,6 +309,25 @@ def optional_items() -> None:
         print(len([digit, digit]), show(none), sep="\t")
 
 
+def lists_as_keys() -> None:
+    cells: list[CellRecord] = [
+        with_items(CellRecord(), [1, 1]),
+        with_items(CellRecord(), [1, n]),
+        with_items(CellRecord(), [1, 1]),
+    ]
+    costs: dict[CellRecord, int] = {}
+    for i, cell in enumerate(cells, 1):
+        costs[cell] = costs.get(cell, 0) + i + cell[1]
+    cells[0][0] = 9
+    print(
+        costs[cells[0]],
+        costs[cells[1]],
+        show(lookup(costs, with_items(Record(), [1, 1]))),
+        show(cells[1] is cells[2]),
+        sep="\t",
+    )
+
+
 def main() -> None:
     if part == 0 or part == 1:
         boolean_keys()
@@ -332,6 +363,8 @@ def main() -> None:
         counted()
     if part == 0 or part == 17:
         optional_items()
+    if part == 0 or part == 18:
+        lists_as_keys()
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ _ODD_KEYS: Final = Reason(
     "its keys may be booleans and numbers, and Python takes True for 1"
 )
 _FLOAT_KEYS: Final = Reason("its keys may be floats, and dynamic code sees it")
-_AS_KEY: Final = Reason("it is a key of another table, which a list or dict can't be")
+_AS_KEY: Final = Reason("it is a key of another table, and no plain list")
 UNSEEN: Final = Reason(
     "dynamic code may change it", "add a run that covers the code that receives it"
 )
@@ -130,7 +130,12 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         walker.make_dynamic(shape, _ODD_KEYS)
     elif keys.may_be(FLOAT) and Use.ESCAPED in uses and shape.form != "list":
         walker.make_dynamic(shape, _FLOAT_KEYS)
-    if Use.KEY in uses and Use.COLLECTION in uses:
+    is_own = shape.constructors and not uses & (Use.NAMED_KEYS | Use.COMMAND_LINE)
+    if (
+        Use.KEY in uses
+        and Use.COLLECTION in uses
+        and not (is_own and shape.is_unique_list)
+    ):
         walker.make_dynamic(shape, _AS_KEY)
     if Use.ESCAPED in uses or shape.reason:
         for slot in (*shape.fields.values(), shape.key, shape.item):

@@ -81,6 +81,8 @@ def _container(emitter: Spelling, shape: Shape) -> ast.expr:
     """Python evaluates a base at once, so the project's types stand in a string."""
     base = of_shape(emitter, shape)
     assert type(base) is ast.Subscript
+    if shape.is_unique_list:
+        base.value = emitter.ported("UniqueList")
     if shape.item.type.kinds & ~SCALAR:
         emitter.quoted.append(of_shape(emitter, shape))
         item = ast.Constant(ast.unparse(annotation(emitter, shape.item.type)))
