@@ -26,6 +26,7 @@ from intopy.languages.lua.porting.outcome import Finding
 from intopy.languages.lua.types.lattice import INTEGER, NIL
 
 _APART: Final = "keep each kind of value in a variable, field or function of its own"
+_METHODS: Final = (ir.Method, linked.BaseMethod, linked.Constructor)
 _LOADERS: Final = ("require", "dofile", "loadfile", "load")
 
 
@@ -66,6 +67,10 @@ class _Tracer:
             for it, culprit in reversed(walker.escapes.items())
             if culprit is not None
         }
+        self._calls: dict[Signature, list[ir.Call]] = {}
+        for node, callee in self.typing.callees.items():
+            if type(node) is ir.Call:
+                self._calls.setdefault(callee.find(), []).append(node)
         self._names = {it: method.name for it, (_, method) in walker.methods.items()}
         for statement in walker.owners:
             if type(statement) is ir.Define and type(statement.name) is ir.Local:
@@ -163,6 +168,13 @@ class _Tracer:
             return _Step(file, line, Reason(f"{parameter} is dynamic"), origin)
         if signature.reason not in (None, settling.ONLY_DYNAMIC):
             return self._function(signature)
+        if calls := self._calls.get(signature):
+            passed = (_given(each)[position:][:1] for each in calls)
+            origins = (origin_of(self.typing[it]) for each in passed for it in each)
+            origin = next(filter(None, origins), None)
+            if origin or not signature.is_escaped:
+                text = f"{parameter} gets unlike values from its callers"
+                return _Step(file, line, Reason(text, _APART), origin)
         if not (seen or any(map(self.walker.record.variable, function.parameters))):
             mend = "add a run that calls it, or declare its parameters with ---@param"
             return _Step(file, line, Reason(f"no run calls {subject}", mend))
@@ -234,6 +246,12 @@ class _Tracer:
         call = self.typing.library_calls.get(node) if type(node) is ir.Call else None
         subject = f"'{call.member.name}'" if call else "an expression"
         return _Step(file, line, Reason(f"{subject} may give any value here"))
+
+
+def _given(call: ir.Call) -> list[ir.Expression]:
+    """A call's arguments, with whatever stands for a receiver first."""
+    has_receiver = isinstance(call.callee, _METHODS)
+    return [call.callee, *call.arguments] if has_receiver else call.arguments
 
 
 def _of_global(name: str | None) -> Reason:
