@@ -237,10 +237,12 @@ def test_ordinary_input_that_the_run_lacked_does_not_raise(tmp_path):
       if #words == 0 then return "empty" end
       return first:upper()
     end
-    print(double(n), named(words[1]), head())
+    local function greeting(name) return name or "anyone" end
+    local name = setmetatable({n > 0 and "ada" or nil}, {})[1]
+    print(double(n), named(words[1]), head(), greeting(name), n == 9 or 3 == -4)
     """
     write_port(tmp_path, main, True)
-    assert run_ported(tmp_path, "0.5").stdout == "0\tnone\tempty\n"
+    assert run_ported(tmp_path, "0.5").stdout == "0\tnone\tempty\tanyone\tfalse\n"
 
 
 def test_a_script_may_shift_its_arguments(tmp_path):

@@ -217,6 +217,15 @@ def _either(facts: Facts, first: ast.expr, second: ast.expr) -> ast.expr | None:
     return first
 
 
+def _alike_literals(*nodes: ast.expr) -> list[object]:
+    """Their values, if all are literals of one type."""
+    try:
+        values = [*map(ast.literal_eval, nodes)] if all(map(is_literal, nodes)) else []
+    except ValueError:  # Such as `~1`.
+        return []
+    return values if len({*map(type, values)}) == 1 else []
+
+
 def _comparison(facts: Facts, node: ast.Compare) -> ast.expr:
     """Two literals are folded. A variable and itself make a test for NaN."""
     match node:
@@ -226,10 +235,10 @@ def _comparison(facts: Facts, node: ast.Compare) -> ast.expr:
             [ast.BinOp(index, ast.Add(), ast.Constant(int(1))), size],
         ) if facts.kind_of(index) == "integer" and is_builtin(facts, size, "len"):
             return ast.Compare(node.left, [ast.LtE(), ast.Lt()], [index, size])
-        case ast.Compare(ast.Constant(left), [operator], [ast.Constant(right)]) if type(
-            operator
-        ) in _FOLDED and type(left) is type(right):
-            return ast.Constant(_FOLDED[type(operator)](left, right))
+        case ast.Compare(left, [operator], [right]) if type(operator) in _FOLDED and (
+            values := _alike_literals(left, right)
+        ):
+            return ast.Constant(_FOLDED[type(operator)](*values))
         case ast.Compare(
             ast.Name(name), [ast.Is() | ast.IsNot() as operator], [ast.Name(again)]
         ) if (name == again):

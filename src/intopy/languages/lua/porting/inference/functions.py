@@ -282,6 +282,20 @@ def invoke(
     return results or pass_arguments(walker, node, signature, arguments, spread_last)
 
 
+def _was_just_read(walker: Walker, call: ir.Expression, value: Type) -> bool:
+    """In `f(t[key])`, a test in `f` is near enough to show that the read may miss.
+
+    So it is for a variable of the caller's whose type is only a hint.
+    """
+    for each in call.arguments if type(call) is ir.Call else ():
+        source: ir.Expression | None = each
+        if type(each) is ir.Read and each.local.variable.initializer is not None:
+            source = walker.markers.get(each.local)
+        if source in value.misses:
+            return True
+    return False
+
+
 def pass_arguments(
     walker: Walker,
     node: ir.Expression,
@@ -309,8 +323,7 @@ def pass_arguments(
         signature.fewest_arguments, walker.has_changed = len(arguments.items), True
     for position, parameter in enumerate([*signature.parameters]):
         value = arguments.at(position)
-        # In `f(t[key])`, a test in `f` is near enough to show that the read may miss.
-        if type(node) is not ir.Call or value.misses.isdisjoint(node.arguments):
+        if value.misses and not _was_just_read(walker, node, value):
             value = walker.passed_on(value)
         if value.arguments and signature.is_method and not position:
             # Receivers with unlike arguments must not meet.
