@@ -83,3 +83,11 @@ def walk(roots: Iterable[ast.AST]) -> list[ast.AST]:
         if type(node) not in LEAVES:
             found += CHILDREN[type(node)](node)
     return found
+
+
+def is_same_code(one: ast.AST, other: ast.AST) -> bool:
+    """Whether they are spelled alike. A target may match an expression."""
+    if type(one) is not type(other):
+        return False
+    first, second = (ast.dump(it).replace("Store()", "Load()") for it in (one, other))
+    return first == second

@@ -11,14 +11,13 @@ from intopy.emit import build
 from intopy.emit.idioms.context import Place
 from intopy.emit.idioms.trees import (
     in_place_of,
-    is_same,
     line_of,
     mentions_of,
     names_in,
     replace_children,
     stored_in,
 )
-from intopy.emit.walking import walk
+from intopy.emit.walking import is_same_code, walk
 
 # More would seldom fit on a line.
 _MOST_JOINED: Final = 16
@@ -83,8 +82,8 @@ def take_entry(block: list[ast.stmt], at: int, place: Place) -> int | None:
                 ) as removal
             ),
         ] if (
-            is_same(table, other)
-            and is_same(key, again)
+            is_same_code(table, other)
+            and is_same_code(key, again)
             and place.facts.kind_of(table) == "dict"
             and not place.has_effects(table, key)
             and name not in names_in(table, key)
@@ -96,7 +95,7 @@ def take_entry(block: list[ast.stmt], at: int, place: Place) -> int | None:
 
 def augment(block: list[ast.stmt], at: int, place: Place) -> int | None:
     match block[at]:
-        case ast.Assign([target], ast.BinOp(left, operator, right)) if is_same(
+        case ast.Assign([target], ast.BinOp(left, operator, right)) if is_same_code(
             target, left
         ) and (type(target) is ast.Name or not place.has_effects(target, right)):
             assert isinstance(target, (ast.Name, ast.Attribute, ast.Subscript))
@@ -224,7 +223,7 @@ def _without_temporaries(
             ):
                 return None
             uses |= dict.fromkeys(mentions_of(name, target), saved[name])
-    if any(is_same(a.target, b.target) for a, b in combinations(direct, 2)):
+    if any(is_same_code(a.target, b.target) for a, b in combinations(direct, 2)):
         return None
     return [_Pair(_with_changes(it.target, uses), it.value) for it in direct]
 
@@ -289,7 +288,7 @@ def _may_alias(target: ast.expr, other: ast.AST) -> bool:
 def _commute(pairs: list[_Pair], place: Place) -> bool:
     """Whether the order of the stores makes no difference."""
     is_swap = len(pairs) == 2 and all(
-        is_same(a.target, b.value) for a, b in (pairs, pairs[::-1])
+        is_same_code(a.target, b.value) for a, b in (pairs, pairs[::-1])
     )
     for first, second in combinations([each.target for each in pairs], 2):
         if _may_alias(first, second) and not is_swap:

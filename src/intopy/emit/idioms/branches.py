@@ -13,7 +13,8 @@ from intopy.emit.idioms.expressions import (
     negated,
     simplified,
 )
-from intopy.emit.idioms.trees import in_place_of, is_same, line_of
+from intopy.emit.idioms.trees import in_place_of, line_of
+from intopy.emit.walking import is_same_code
 
 
 def drop_empty_branch(block: list[ast.stmt], at: int, place: Place) -> int | None:
@@ -31,7 +32,7 @@ def join_equal_branches(block: list[ast.stmt], at: int, place: Place) -> int | N
     match block[at]:
         case ast.If(test, body, [ast.If() as other]) as branch if len(body) == len(
             other.body
-        ) and all(map(is_same, body, other.body)):
+        ) and all(map(is_same_code, body, other.body)):
             either = build.boolean_chain(build.OR, test, other.test)
             branch.test, branch.orelse = simplified(place.facts, either), other.orelse
             return at
@@ -73,7 +74,10 @@ def _conditional(
     test: ast.expr, first: ast.expr, second: ast.expr, place: Place
 ) -> ast.expr | None:
     """None where one would be hard to read, or where a linter would object to it."""
-    if is_same(first, second) or {type(first), type(second)} & {ast.IfExp, ast.Tuple}:
+    if is_same_code(first, second) or {type(first), type(second)} & {
+        ast.IfExp,
+        ast.Tuple,
+    }:
         return None
     if chooses_operand(test, first, second):
         return extreme(place.facts, test, first, second)
@@ -95,9 +99,9 @@ def clamp(block: list[ast.stmt], at: int, place: Place) -> int | None:
     """`if x > best: best = x`, as `best = max(best, x)`."""
     match block[at]:
         case ast.If(ast.Compare() as test, [ast.Assign([target], value) as store], []):
-            kept = test.left if is_same(test.left, target) else test.comparators[0]
+            kept = test.left if is_same_code(test.left, target) else test.comparators[0]
             hides = getattr(target, "attr", "") in place.facts.class_attributes
-            if is_same(kept, target) and not (place.is_elif or hides):
+            if is_same_code(kept, target) and not (place.is_elif or hides):
                 if (found := extreme(place.facts, test, value, kept)) is None:
                     return None
                 store.value, block[at] = found, store
@@ -115,7 +119,9 @@ def remove_prefix(block: list[ast.stmt], at: int, place: Place) -> int | None:
             type(prefix) is ast.Constant and not place.is_elif
         ):
             rest = ast.Slice(ast.Constant(len(str(prefix.value))), None, None)
-            if is_same(target, text) and is_same(value, build.subscript(text, rest)):
+            if is_same_code(target, text) and is_same_code(
+                value, build.subscript(text, rest)
+            ):
                 store.value = build.method_call(text, "removeprefix", prefix)
                 block[at] = store
                 return at
@@ -133,7 +139,7 @@ def choose_value(block: list[ast.stmt], at: int, place: Place) -> int | None:
             ],
             [ast.Assign([again], second)],
         ) as branch if (
-            is_same(target, again) and not place.is_elif
+            is_same_code(target, again) and not place.is_elif
         ):
             choice = _conditional(test, first, second, place)
         case _:

@@ -14,13 +14,12 @@ from intopy.emit.idioms.trees import (
     declaration_before,
     following,
     in_place_of,
-    is_same,
     mentions_of,
     names_in,
     needs_its_frame,
     stored_in,
 )
-from intopy.emit.walking import walk
+from intopy.emit.walking import is_same_code, walk
 
 
 class _Nest(NamedTuple):
@@ -32,7 +31,7 @@ class _Nest(NamedTuple):
     def copies(self, item: ast.expr) -> ast.expr | None:
         """The source, if the items are just its own."""
         first, *others = self.clauses
-        is_plain = not (others or first.ifs) and is_same(first.target, item)
+        is_plain = not (others or first.ifs) and is_same_code(first.target, item)
         return first.iter if is_plain and type(item) is ast.Name else None
 
 
@@ -104,7 +103,9 @@ def drop_length_check(block: list[ast.stmt], at: int, place: Place) -> int | Non
                 ast.Call(ast.Attribute(ast.Name() as items, "append"))
             ):
                 is_next = build.compare(place.call("len", items), ast.Eq(), done)
-                if is_same(test, is_next) and _fills_alone(block, at, items, place):
+                if is_same_code(test, is_next) and _fills_alone(
+                    block, at, items, place
+                ):
                     del loop.body[position]
                     return at
     return None
@@ -116,11 +117,13 @@ def _fills_alone(block: list[ast.stmt], at: int, items: ast.Name, place: Place) 
     assert type(loop) is ast.For
     nodes = walk(loop.body)
     indexed = [
-        it for it in nodes if type(it) is ast.Subscript and is_same(it.value, items)
+        it
+        for it in nodes
+        if type(it) is ast.Subscript and is_same_code(it.value, items)
     ]
     return (
         found is not None
-        and is_same(found[2], ast.List([], build.LOAD))
+        and is_same_code(found[2], ast.List([], build.LOAD))
         and place.usage.is_private_until(items.id, block, at)
         and len(mentions_of(items.id, loop)) == 2 + len(indexed)
         and not any(isinstance(it, (ast.Continue, ast.Delete)) for it in nodes)
@@ -170,7 +173,7 @@ def _filled(nest: _Nest, empty: ast.expr, place: Place) -> ast.expr | None:
             if is_literal(key):
                 return None
             source = clauses[0].iter
-            is_copy = is_same(clauses[0].target, build.tuple_of([key, item]))
+            is_copy = is_same_code(clauses[0].target, build.tuple_of([key, item]))
             if is_copy and len(clauses) == 1 and not clauses[0].ifs:
                 return place.call("dict", source)
             return ast.DictComp(key, item, clauses)
@@ -248,7 +251,7 @@ def _is_returned_as(declaration: ast.stmt, place: Place) -> bool:
     if type(declaration) is not ast.AnnAssign:
         return True
     returns = getattr(place.usage.scope, "returns", None)
-    return returns is not None and is_same(returns, declaration.annotation)
+    return returns is not None and is_same_code(returns, declaration.annotation)
 
 
 def extend(block: list[ast.stmt], at: int, place: Place) -> int | None:

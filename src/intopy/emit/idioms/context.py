@@ -11,10 +11,10 @@ from itertools import count
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from intopy.emit import build
-from intopy.emit.idioms.trees import NEED_A_FRAME, is_same, names_in, stored_in
+from intopy.emit.idioms.trees import NEED_A_FRAME, names_in, stored_in
 from intopy.emit.literals import LINE_LENGTH
 from intopy.emit.unparsing import unparse
-from intopy.emit.walking import CHILDREN, walk
+from intopy.emit.walking import CHILDREN, is_same_code, walk
 
 # On the values of typed code, these change nothing.
 _PURE_FUNCTIONS: Final = frozenset(
@@ -239,7 +239,7 @@ def is_builtin(facts: Facts, node: ast.AST, *names: str) -> bool:
         type(node) is ast.Call
         and type(node.func) is ast.Name
         and node.func.id in names
-        and is_same(node.func, facts.builtin(node.func.id))
+        and is_same_code(node.func, facts.builtin(node.func.id))
     )
 
 

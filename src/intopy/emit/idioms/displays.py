@@ -12,10 +12,9 @@ from typing import Final
 from intopy.emit import build
 from intopy.emit.comments import attached_comments
 from intopy.emit.idioms.context import Facts
-from intopy.emit.idioms.trees import is_same
 from intopy.emit.literals import LINE_LENGTH
 from intopy.emit.unparsing import unparse
-from intopy.emit.walking import walk
+from intopy.emit.walking import is_same_code, walk
 
 _FEWEST_REPEATS: Final = 6
 _FEWEST_IN_ROWS: Final = 16
@@ -30,7 +29,7 @@ def compact(node: ast.List) -> ast.expr:
     is_plain = all(map(is_literal, items)) and not attached_comments(node)
     if len(items) < _FEWEST_REPEATS or not is_plain:
         return node
-    repeats = len([*takewhile(lambda it: is_same(it, items[-1]), reversed(items))])
+    repeats = len([*takewhile(lambda it: is_same_code(it, items[-1]), reversed(items))])
     if repeats == len(items):
         return repeated(items[-1], ast.Constant(repeats))
     widths = [

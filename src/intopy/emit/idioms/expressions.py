@@ -13,8 +13,8 @@ from intopy.emit.comments import attached_comments
 from intopy.emit.idioms import texts
 from intopy.emit.idioms.context import Facts, has_effects, is_builtin
 from intopy.emit.idioms.displays import compact, is_literal, numbered
-from intopy.emit.idioms.trees import is_same, needs_its_frame, replace_children
-from intopy.emit.walking import LEAVES, walk
+from intopy.emit.idioms.trees import needs_its_frame, replace_children
+from intopy.emit.walking import LEAVES, is_same_code, walk
 
 _MIRRORED: Final[dict[type[ast.cmpop], ast.cmpop]] = {
     ast.Lt: ast.Gt(),
@@ -116,7 +116,7 @@ def _choice(facts: Facts, node: ast.IfExp) -> ast.expr:
             ast.Compare(key, [ast.In()], [table]), ast.Subscript() as found, default
         ) if (
             facts.kind_of(table) == "dict"
-            and is_same(found, build.subscript(table, key))
+            and is_same_code(found, build.subscript(table, key))
             and (is_literal(default) or type(default) is ast.Name)
             and not has_effects(facts, found)
         ):
@@ -129,7 +129,7 @@ def chooses_operand(test: ast.expr, chosen: ast.expr, other: ast.expr) -> bool:
     match test:
         case ast.Compare(left, [operator], [right]) if type(operator) in _MIRRORED:
             return any(
-                is_same(one, chosen) and is_same(two, other)
+                is_same_code(one, chosen) and is_same_code(two, other)
                 for one, two in ((left, right), (right, left))
             )
     return False
@@ -144,7 +144,7 @@ def extreme(
     assert type(test) is ast.Compare
     if not (isinstance(test.ops[0], (ast.Lt, ast.Gt)) or _is_total(facts, test)):
         return None
-    is_least = isinstance(test.ops[0], _RISING) == is_same(test.left, chosen)
+    is_least = isinstance(test.ops[0], _RISING) == is_same_code(test.left, chosen)
     return build.call(facts.builtin("min" if is_least else "max"), other, chosen)
 
 
@@ -176,7 +176,7 @@ def _between(facts: Facts, first: ast.expr, second: ast.expr) -> ast.expr | None
             operators, middle = [*left.ops, *right.ops], right.left
             if (
                 len({isinstance(it, _RISING) for it in operators}) == 1
-                and is_same(left.comparators[-1], middle)
+                and is_same_code(left.comparators[-1], middle)
                 and type(middle) is not ast.Constant
                 and (type(middle) is ast.Name or not has_effects(facts, first, second))
             ):
@@ -206,11 +206,11 @@ def _either(facts: Facts, first: ast.expr, second: ast.expr) -> ast.expr | None:
             pass
         case _, [ast.Name() as subject, one], [again, other] if is_builtin(
             facts, first, "isinstance"
-        ) and is_same(subject, again):
+        ) and is_same_code(subject, again):
             pass
         case _:
             return None
-    if not is_same(first.func, second.func):
+    if not is_same_code(first.func, second.func):
         return None
     listed = (it.elts if type(it) is ast.Tuple else [it] for it in (one, other))
     first.args[-1] = build.tuple_of(each for part in listed for each in part)

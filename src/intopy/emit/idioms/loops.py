@@ -12,13 +12,12 @@ from intopy.emit.idioms.context import Place, is_builtin
 from intopy.emit.idioms.trees import (
     declaration_before,
     in_place_of,
-    is_same,
     mentions_of,
     names_in,
     replace_below,
     stored_in,
 )
-from intopy.emit.walking import walk
+from intopy.emit.walking import is_same_code, walk
 
 
 def count_from_zero(block: list[ast.stmt], at: int, place: Place) -> int | None:
@@ -44,8 +43,8 @@ def count_from_zero(block: list[ast.stmt], at: int, place: Place) -> int | None:
     others = len(mentions_of(counter.id, *loop.body)) - len(uses)
     if counter.id != "_" and (is_hidden or others):
         return None
-    is_from_one = is_same(start, ast.Constant(1))
-    if not (is_from_one or any(is_same(it.right, ast.Constant(1)) for it in uses)):
+    is_from_one = is_same_code(start, ast.Constant(1))
+    if not (is_from_one or any(is_same_code(it.right, ast.Constant(1)) for it in uses)):
         return None
     replace_below(loop.body, {it: offset(it, 1) for it in uses})
     call.args = lowered[1:] if is_from_one and len(lowered) == 2 else lowered
@@ -59,7 +58,7 @@ def _indexes(loop: ast.For, items: ast.expr) -> bool:
     return any(
         type(it) is ast.Subscript
         and type(it.ctx) is ast.Load
-        and is_same(it.value, items)
+        and is_same_code(it.value, items)
         for it in walk(loop.body)
     )
 
@@ -92,8 +91,8 @@ def iterate_directly(block: list[ast.stmt], at: int, place: Place) -> int | None
     uses = [
         each
         for each in walk(body)
-        if type(each) is ast.Subscript and is_same(each.value, items)
-        if any(is_same(each.slice, key) for key in keys)
+        if type(each) is ast.Subscript and is_same_code(each.value, items)
+        if any(is_same_code(each.slice, key) for key in keys)
     ]
     match body:
         case [ast.Assign([ast.Name() as target], value), _, *_] if value in uses:
@@ -220,7 +219,9 @@ def take_values(block: list[ast.stmt], at: int, place: Place) -> int | None:
     lookup, changed = build.subscript(table, key), stored_in(*body)
     # The body might assign a field, and so make it another dict.
     nodes = walk(body) if type(table) is ast.Name else []
-    uses = [it for it in nodes if type(it) is ast.Subscript and is_same(it, lookup)]
+    uses = [
+        it for it in nodes if type(it) is ast.Subscript and is_same_code(it, lookup)
+    ]
     may_change = place.usage.is_expendable(loop.target)
     if (
         uses
@@ -304,7 +305,7 @@ def delegate(block: list[ast.stmt], at: int, place: Place) -> int | None:
     match block[at], getattr(place.usage.scope, "returns", None):
         case ast.For(target, source, [ast.Expr(ast.Yield(ast.expr() as value))]), (
             ast.Subscript(ast.Name("Iterator"))
-        ) if is_same(target, value):
+        ) if is_same_code(target, value):
             block[at] = in_place_of(block[at], ast.Expr(ast.YieldFrom(source)))
             return at
     return None

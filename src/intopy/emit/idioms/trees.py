@@ -36,14 +36,6 @@ def mentions_of(name: str, *roots: ast.AST) -> list[ast.Name]:
     return [it for it in walk(roots) if type(it) is ast.Name and it.id == name]
 
 
-def is_same(one: ast.AST, other: ast.AST) -> bool:
-    """Whether they are spelled alike. A target may match an expression."""
-    if type(one) is not type(other):
-        return False
-    first, second = (ast.dump(it).replace("Store()", "Load()") for it in (one, other))
-    return first == second
-
-
 def replace_below(roots: Iterable[ast.AST], changes: dict[ast.AST, ast.expr]) -> None:
     for node in walk(roots):
         replace_children(node, lambda child: changes.get(child, child))

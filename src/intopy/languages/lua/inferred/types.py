@@ -141,6 +141,7 @@ A_FLOAT: Final = Type(FLOAT)
 A_NUMBER: Final = Type(NUMBER)
 A_STRING: Final = Type(STRING)
 A_LENGTH: Final = Type(*lattice.LENGTH)
+A_POSITION: Final = A_LENGTH._replace(low=1)
 
 
 def from_lattice(proven: lattice.Type) -> Type:

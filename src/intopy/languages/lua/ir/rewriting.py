@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Final, TypeAlias, TypeVar
 
 from intopy.languages.lua.ir import linked
@@ -48,6 +48,16 @@ def with_operands(found: list[Node]) -> list[Node]:
     for node in found:
         found += operands(node)
     return found
+
+
+def with_stores(nodes: Sequence[Node]) -> list[Node]:
+    """The nodes, and then each store of a `StoreMany` among them."""
+    return [*nodes, *(it for n in nodes if type(n) is ir.StoreMany for it in n.stores)]
+
+
+def locals_read_in(nodes: Iterable[Node]) -> list[ir.Local]:
+    """One for each of the nodes that is a read."""
+    return [node.local for node in nodes if type(node) is ir.Read]
 
 
 def function_of(node: Node) -> ir.Function | None:

@@ -13,6 +13,7 @@ from intopy.languages.lua.ir.rewriting import (
     in_place_of,
     key_of,
     table_of,
+    with_stores,
 )
 from intopy.languages.lua.porting.cleanup.variables import local_read_by, top_level
 from intopy.languages.lua.types.lattice import ANY
@@ -53,8 +54,7 @@ def _global_functions(
     """By each read of a global that stays in `_ENV`, and is only given a function."""
     tables = {module.chunk.environment for module in program.modules.values()}
     reads = {it for it in found if local_read_by(it) in tables}
-    parts = [*found, *(it for n in found if type(n) is ir.StoreMany for it in n.stores)]
-    uses = [it for it in parts if table_of(it) in reads and key_of(it)]
+    uses = [it for it in with_stores(found) if table_of(it) in reads and key_of(it)]
     if len(reads) > len(uses) or "_G" in map(key_of, uses):
         return {}
     stores = [it for it in uses if type(it) is ir.Store]

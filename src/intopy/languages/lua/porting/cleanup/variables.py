@@ -6,7 +6,12 @@ from collections.abc import Iterator
 
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, function_of, own_nodes
+from intopy.languages.lua.ir.rewriting import (
+    Node,
+    function_of,
+    locals_read_in,
+    own_nodes,
+)
 from intopy.languages.lua.ir.walking import Body, assigned_by
 from intopy.languages.lua.scopes.variables import FunctionScope, Variable
 from intopy.languages.lua.syntax import nodes
@@ -37,6 +42,15 @@ def local_read_by(node: Node) -> ir.Local | None:
     if type(node) is ir.Read or type(node) is linked.ModuleRead:
         return node.local
     return None
+
+
+def reads_same(one: ir.Expression, other: ir.Expression) -> bool:
+    """Whether both are one variable or literal, or index it by the same keys."""
+    if type(one) is ir.Index and type(other) is ir.Index:
+        return reads_same(one.table, other.table) and reads_same(one.key, other.key)
+    if (local := local_read_by(one)) is not None:
+        return local is local_read_by(other)
+    return one.constant is not None and one.constant == other.constant
 
 
 def locals_assigned_by(node: Node) -> list[ir.Local]:
@@ -80,7 +94,7 @@ def refresh_scopes(program: linked.Program) -> None:
                 variable.captured_by = []
         for function, found in functions:
             scope = function.scope
-            used = [node.local for node in found if type(node) is ir.Read]
+            used = locals_read_in(found)
             assigned = [
                 local
                 for node in found

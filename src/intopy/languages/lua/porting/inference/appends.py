@@ -13,7 +13,13 @@ from intopy.languages.lua.inferred.structures import Shape, Signature, Use
 from intopy.languages.lua.inferred.types import INSTANCE
 from intopy.languages.lua.inferred.typing import LibraryCall, Typing
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, own_nodes, stores_in
+from intopy.languages.lua.ir.rewriting import (
+    Node,
+    locals_read_in,
+    own_nodes,
+    stores_in,
+    with_stores,
+)
 from intopy.languages.lua.ir.walking import operands, subexpressions
 from intopy.languages.lua.porting.inference.stores import is_past_the_end
 from intopy.languages.lua.porting.inference.walker import Walker
@@ -31,9 +37,7 @@ def find_safe(walker: Walker) -> None:
     typing = walker.typing
     effects: dict[Signature, Effects] = defaultdict(set)
     for statement, function in walker.owners.items():
-        parts: list[ir.Statement | ir.Expression]
-        parts = [statement, *subexpressions(operands(statement))]
-        parts += statement.stores if type(statement) is ir.StoreMany else ()
+        parts = with_stores([statement, *subexpressions(operands(statement))])
         effects[typing.signature_of(function)] |= _effects(walker, parts)
 
     def of_running(nodes: Sequence[Node]) -> Effects:
@@ -123,7 +127,7 @@ def _private_lists(walker: Walker) -> set[ir.Local]:
                 parts = parts[1:]
             elif type(statement) is ir.Return or type(node) is ir.Entries:
                 continue
-            shared.update(each.local for each in parts if type(each) is ir.Read)
+            shared.update(locals_read_in(parts))
     return {
         local
         for local in made

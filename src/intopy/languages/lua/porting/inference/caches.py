@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import own_nodes
-from intopy.languages.lua.ir.walking import Body, operands, without_comments
-from intopy.languages.lua.porting.cleanup.variables import local_read_by
+from intopy.languages.lua.ir.walking import Body, without_comments
+from intopy.languages.lua.porting.cleanup.variables import reads_same
 
 
 def find_filled(body: Body) -> set[ir.Expression]:
@@ -27,16 +27,8 @@ def find_filled(body: Body) -> set[ir.Expression]:
                     otherwise=[],
                 ),
                 ir.Return(value=ir.Index() as result),
-            ) if _is_same(test.operand, result):
+            ) if reads_same(test.operand, result):
                 stores = (it for it in own_nodes(branch.body) if type(it) is ir.Store)
-                if any(_is_same(it.key, result.key) for it in stores):
+                if any(reads_same(it.key, result.key) for it in stores):
                     found.add(result)
     return found
-
-
-def _is_same(one: ir.Expression, other: ir.Expression) -> bool:
-    if type(one) is ir.Index and type(other) is ir.Index:
-        return all(map(_is_same, operands(one), operands(other)))
-    if type(one) is ir.Constant:
-        return one.constant == other.constant
-    return local_read_by(one) is not None and local_read_by(one) is local_read_by(other)

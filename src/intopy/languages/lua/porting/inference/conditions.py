@@ -14,6 +14,7 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import subexpressions
+from intopy.languages.lua.porting.cleanup.variables import reads_same
 from intopy.languages.lua.porting.inference import objects
 from intopy.languages.lua.porting.inference.tables import place_of
 from intopy.languages.lua.porting.inference.walker import Outcomes, State, Walker
@@ -135,21 +136,12 @@ def _was_compared(walker: Walker, node: ir.Expression, test: ir.Expression) -> b
     typing = walker.typing
     return (
         type(test) is ir.Order
-        and any(_reads_same(node, each) for each in (test.left, test.right))
+        and any(reads_same(node, each) for each in (test.left, test.right))
         and not any(
             type(each) is ir.Call or each in typing.dynamic or each in typing.callees
             for each in subexpressions([test])
         )
     )
-
-
-def _reads_same(one: ir.Expression, other: ir.Expression) -> bool:
-    match one, other:
-        case ir.Index(table=table, key=key), ir.Index(table=again, key=same):
-            return _reads_same(table, again) and _reads_same(key, same)
-        case ir.Read(local=local), ir.Read(local=same_local):
-            return local is same_local
-    return one.constant is not None and one.constant == other.constant
 
 
 def equal(walker: Walker, node: ir.Equal) -> Outcomes:

@@ -5,15 +5,10 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.languages.lua.inferred.structures import Shape, Use, names_in
-from intopy.languages.lua.inferred.types import (
-    NEVER,
-    Slot,
-    Type,
-)
+from intopy.languages.lua.inferred.types import A_POSITION, NEVER, Slot, Type
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.tables import (
-    A_POSITION,
     HOLES,
     MAP,
     SEQUENCE,
@@ -23,11 +18,7 @@ from intopy.languages.lua.porting.inference.tables import (
     put,
 )
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.types.lattice import (
-    NIL,
-    NUMBER,
-    TABLE,
-)
+from intopy.languages.lua.types.lattice import NIL, NUMBER, TABLE
 
 _LONGEST_TUPLE: Final = 4
 

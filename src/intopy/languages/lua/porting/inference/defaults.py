@@ -9,6 +9,7 @@ from __future__ import annotations
 from intopy.languages.lua.inferred.structures import Signature
 from intopy.languages.lua.inferred.types import Type
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import locals_read_in
 from intopy.languages.lua.ir.walking import operands, statements_in, subexpressions
 from intopy.languages.lua.porting.inference.walker import Walker
 
@@ -38,7 +39,7 @@ def find(function: ir.Function) -> dict[ir.Local, ir.Constant]:
                     )
                     if is_replaced or variable.reads == 1 and not variable.is_assigned:
                         found[local] = value
-        mentioned.update(part.local for part in parts if type(part) is ir.Read)
+        mentioned.update(locals_read_in(parts))
     return {} if function.restart else found
 
 

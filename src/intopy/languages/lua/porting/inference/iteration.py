@@ -10,6 +10,7 @@ from intopy.languages.lua.inferred.loops import table_of_next
 from intopy.languages.lua.inferred.structures import Signature, Use
 from intopy.languages.lua.inferred.types import (
     A_NUMBER,
+    A_POSITION,
     DYNAMIC,
     DYNAMIC_VALUES,
     NO_RETURN,
@@ -21,12 +22,11 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.control import Try
+from intopy.languages.lua.ir.rewriting import locals_read_in, own_nodes
 from intopy.languages.lua.ir.walking import (
     Body,
     bodies,
-    operands,
     statements_in,
-    subexpressions,
     without_comments,
 )
 from intopy.languages.lua.porting.inference import (
@@ -103,7 +103,7 @@ def entries(walker: Walker, node: ir.Entries) -> Values:
         is_counted = is_standard and name == "ipairs"
         if not is_counted:
             return values_of(DYNAMIC, DYNAMIC)
-        return values_of(tables.A_POSITION, hints.for_item(walker, node, table))
+        return values_of(A_POSITION, hints.for_item(walker, node, table))
     return iterators.row_of(walker, shape, name)
 
 
@@ -187,7 +187,7 @@ def find_fills(body: Body) -> dict[ir.Store, ListStore]:
                 found |= dict.fromkeys(_counted_fills(statement, empty, zeros), "fill")
             zeros.difference_update(assigned)
             found |= _fill(statement, empty) if type(statement) is ir.For else {}
-            empty.difference_update(_mentions([statement]))
+            empty.difference_update(locals_read_in(own_nodes([statement])))
         match statement:
             case ir.Declare(
                 local=local, value=ir.NewTable(fields=[])
@@ -222,7 +222,7 @@ def _fill(loop: ir.For, empty: set[ir.Local]) -> dict[ir.Store, ListStore]:
             ):
                 # Any other use must only read an item, which is then in its place.
                 reads = 0 if is_backward else _reads_of(table, loop)
-                if _mentions([loop]).count(table) == reads + 1:
+                if locals_read_in(own_nodes([loop])).count(table) == reads + 1:
                     return {statement: "backfill" if is_backward else "fill"}
     return {}
 
@@ -242,7 +242,8 @@ def _counted_fills(
     # A caught error, or a nil among several stores, would leave the count ahead.
     if any(type(each) is Try for each in inner):
         return
-    assigned, mentions = [*loops.assigned_in([statement])], _mentions([statement])
+    assigned = [*loops.assigned_in([statement])]
+    mentions = locals_read_in(own_nodes([statement]))
     for (table, count), stores in steps.items():
         if (
             assigned.count(count) == len(stores)
@@ -266,14 +267,5 @@ def _increments(statement: ir.Statement, count: ir.Local) -> bool:
 
 
 def _reads_of(table: ir.Local, statement: ir.Statement) -> int:
-    indexed = (it.table for it in _expressions([statement]) if type(it) is ir.Index)
+    indexed = (it.table for it in own_nodes([statement]) if type(it) is ir.Index)
     return sum(type(each) is ir.Read and each.local is table for each in indexed)
-
-
-def _expressions(body: Body) -> list[ir.Expression]:
-    roots = (part for each in statements_in(body) for part in operands(each))
-    return subexpressions(roots)
-
-
-def _mentions(body: Body) -> list[ir.Local]:
-    return [each.local for each in _expressions(body) if type(each) is ir.Read]

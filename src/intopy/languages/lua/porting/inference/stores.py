@@ -6,6 +6,7 @@ from typing import Final
 
 from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import (
+    A_POSITION,
     ANY_TABLE,
     CLASS,
     INSTANCE,
@@ -15,7 +16,6 @@ from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import hints, objects
 from intopy.languages.lua.porting.inference.tables import (
-    A_POSITION,
     SEQUENCE,
     add,
     key_of,
@@ -25,12 +25,7 @@ from intopy.languages.lua.porting.inference.tables import (
 )
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.record.summaries import Access
-from intopy.languages.lua.types.lattice import (
-    INTEGER,
-    NIL,
-    NUMBER,
-    STRING,
-)
+from intopy.languages.lua.types.lattice import INTEGER, NIL, NUMBER, STRING
 
 _DENSE: Final = Access.OVERWROTE | Access.APPENDED | Access.POPPED
 

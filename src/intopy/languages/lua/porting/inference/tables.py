@@ -9,6 +9,7 @@ from intopy.languages.lua.inferred.structures import Reason, Shape, Use, names_i
 from intopy.languages.lua.inferred.types import (
     A_LENGTH,
     A_NIL,
+    A_POSITION,
     A_STRING,
     AN_INTEGER,
     ANY_TABLE,
@@ -33,7 +34,6 @@ from intopy.languages.lua.types.lattice import (
     TRUE,
 )
 
-A_POSITION: Final = A_LENGTH._replace(low=1)
 SEQUENCE: Final = Use.COLLECTION | Use.SEQUENCE
 MAP: Final = Use.COLLECTION | Use.NAMED_KEYS
 BELOW_ARGUMENTS: Final = Reason("it is `arg`, and code may read its keys below 1")

@@ -8,7 +8,13 @@ from typing import Final
 from intopy.emit.ports import Cause
 from intopy.languages.lua.ir import building, linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of, table_of
+from intopy.languages.lua.ir.rewriting import (
+    Node,
+    all_nodes,
+    key_of,
+    table_of,
+    with_stores,
+)
 from intopy.languages.lua.porting.cleanup.variables import new_local, top_level
 from intopy.languages.lua.porting.linking.fields import use_variables
 from intopy.languages.lua.porting.linking.library import GLOBALS
@@ -150,17 +156,14 @@ def _global(module: linked.Module, node: Node) -> str | None:
     return key_of(node) if _is_globals(module, table_of(node)) else None
 
 
-def _nodes(statement: ir.Statement) -> list[Node]:
-    found = all_nodes([statement])
-    return [*found, *(it for n in found if type(n) is ir.StoreMany for it in n.stores)]
-
-
 def _mentions(module: linked.Module) -> dict[str, list[ir.Statement]]:
     """The statements of the top level in or below which each global stands."""
     found: dict[str, list[ir.Statement]] = {}
     primitives = module.chunk.primitives
     for statement in top_level(module):
-        for name in {_global(module, node) for node in _nodes(statement)}:
+        for name in {
+            _global(module, node) for node in with_stores(all_nodes([statement]))
+        }:
             if name and name.isidentifier() and not primitives.is_standard(name):
                 found.setdefault(name, []).append(statement)
     return found
@@ -170,7 +173,7 @@ def _stores(module: linked.Module, name: str, statements: list[ir.Statement]) ->
     return any(
         type(node) is ir.Store and _global(module, node) == name
         for statement in statements
-        for node in _nodes(statement)
+        for node in with_stores(all_nodes([statement]))
     )
 
 

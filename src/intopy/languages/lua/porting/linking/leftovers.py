@@ -10,6 +10,7 @@ from intopy.languages.lua.ir.rewriting import (
     all_nodes,
     key_of,
     library_call,
+    locals_read_in,
     without_adjustment,
 )
 from intopy.languages.lua.porting.cleanup.aliases import remove_statements
@@ -31,9 +32,7 @@ def remove_leftovers(
     needs_path = not is_closed or any(module.is_open for module in modules)
     for module in modules:
         found = all_nodes(top_level(module))
-        used = {node.local for node in found if type(node) is ir.Read} | exported(
-            module
-        )
+        used = set(locals_read_in(found)) | exported(module)
         used.update(local for node in found for local in locals_assigned_by(node))
         removed: set[ir.Statement] = set()
         for statement in top_level(module):

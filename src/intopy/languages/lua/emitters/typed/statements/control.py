@@ -28,6 +28,7 @@ from intopy.languages.lua.inferred.types import (
     values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import locals_read_in
 from intopy.languages.lua.ir.walking import (
     falls_through,
     operands,
@@ -209,7 +210,7 @@ def _merges(emitter: Spelling, loop: ir.For, entries: ir.Entries) -> bool:
         case _:
             return False
     source, target = types[entries.argument].shape, types[store.table].shape
-    reads = [it.local for it in subexpressions([store.table]) if type(it) is ir.Read]
+    reads = locals_read_in(subexpressions([store.table]))
     if not (source and target and source.form == target.form == "dict"):
         return False
     if (

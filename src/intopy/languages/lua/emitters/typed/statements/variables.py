@@ -6,6 +6,7 @@ import ast
 from collections.abc import Sequence
 
 from intopy.emit import build
+from intopy.emit.walking import is_same_code
 from intopy.languages.lua.emitters.plain.context import Storage
 from intopy.languages.lua.emitters.plain.variables import place_of
 from intopy.languages.lua.emitters.typed import exports, references
@@ -22,6 +23,7 @@ from intopy.languages.lua.inferred.types import CLASS, DYNAMIC, Type
 from intopy.languages.lua.inferred.typing import Holder
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import locals_read_in
 from intopy.languages.lua.ir.walking import subexpressions
 from intopy.languages.lua.types.lattice import FALSY, FLOAT, INTEGER, NIL, NUMBER
 
@@ -176,9 +178,7 @@ def _is_same_place(read: ast.expr, target: ast.expr) -> bool:
     has_effects = any(
         isinstance(it, (ast.Call, ast.NamedExpr)) for it in ast.walk(target)
     )
-    return not has_effects and ast.dump(read) == ast.dump(target).replace(
-        "Store()", "Load()"
-    )
+    return not has_effects and is_same_code(read, target)
 
 
 def assign_to(
@@ -261,7 +261,7 @@ def _annotate(emitter: Spelling, name: str, holder: Holder) -> None:
 
 def assign(emitter: Spelling, node: ir.Assign) -> None:
     local, value = node.local, node.value
-    if _is_default(emitter, local, value):
+    if _is_default(local, value):
         assert type(value) is ir.Choice
         if (held := emitter.types[value.left]).kinds and not held.may_be(FALSY):
             return
@@ -282,7 +282,7 @@ def _awaits_declaration(emitter: Spelling, local: ir.Local) -> bool:
     return is_first
 
 
-def _is_default(emitter: Spelling, local: ir.Local, value: ir.Expression) -> bool:
+def _is_default(local: ir.Local, value: ir.Expression) -> bool:
     """Whether it is `x = x or default`."""
     match value:
         case ir.Choice(is_and=False, left=ir.Read(local=left)):
@@ -309,7 +309,7 @@ def assign_many(emitter: Spelling, node: ir.AssignMany) -> None:
         codes.append(emitter.convert(value, declared))
         targets.append(_target(emitter, local))
         # mypy takes the pairs one by one, so a later value may not be what it seems.
-        reads = {it.local for it in subexpressions([each]) if type(it) is ir.Read}
+        reads = set(locals_read_in(subexpressions([each])))
         if codes[-1] is value.code and reads.isdisjoint(assigned):
             _narrow(emitter, targets[-1], value.type, declared)
         assigned.append(local)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from intopy.emit import build
 from intopy.emit.comments import attach_to_parts
+from intopy.emit.walking import is_same_code
 from intopy.languages.lua.emitters.typed import references
 from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed, is_path
 from intopy.languages.lua.emitters.typed.conversions import as_seen
@@ -137,7 +138,7 @@ def _bound(emitter: Spelling, call: ast.Call) -> ast.Call:
                 )
                 for it in (owner, first)
             ]
-            if is_path(paths[0]) and ast.dump(paths[0]) == ast.dump(paths[1]):
+            if is_path(paths[0]) and is_same_code(paths[0], paths[1]):
                 return ast.Call(build.attribute(owner, name), rest, [])
     return call
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import stores_in
 from intopy.languages.lua.ir.walking import Body
 from intopy.languages.lua.porting.classes.evaluation.library import metafield
 from intopy.languages.lua.porting.classes.evaluation.operations import (
@@ -107,7 +108,7 @@ class Interpreter(Operations):
                     else:
                         self._cell(frame, target).value = value
             case ir.Store() | ir.StoreMany():
-                stores = node.stores if type(node) is ir.StoreMany else [node]
+                stores = stores_in(node)
                 parts = [
                     self.values(frame, (it.table, it.key, it.value)) for it in stores
                 ]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, key_of
+from intopy.languages.lua.ir.rewriting import Node, key_of, stores_in
 from intopy.languages.lua.porting.classes.evaluation.interpreter import (
     Frame,
     Interpreter,
@@ -96,7 +96,7 @@ class TopLevels(Interpreter):
                 case ir.Declare() | ir.Save() | ir.Define() | ir.Evaluate():
                     self.execute(self.top, node)
                 case ir.Store() | ir.StoreMany():
-                    for each in node.stores if type(node) is ir.StoreMany else [node]:
+                    for each in stores_in(node):
                         self._store(each)
         except Undecided:
             pass

@@ -15,6 +15,7 @@ from intopy.languages.lua.ir.rewriting import (
     library_call,
     stores_in,
     table_of,
+    with_stores,
 )
 from intopy.languages.lua.porting.classes.evaluation.top_levels import TopLevels
 from intopy.languages.lua.porting.classes.evaluation.values import Table, Unknown, Value
@@ -27,8 +28,7 @@ from intopy.languages.lua.porting.cleanup.variables import (
 
 def nodes_of(module: linked.Module) -> list[Node]:
     """All of them, each store of a `StoreMany` included."""
-    found = all_nodes(top_level(module))
-    return [*found, *(it for n in found if type(n) is ir.StoreMany for it in n.stores)]
+    return with_stores(all_nodes(top_level(module)))
 
 
 def names_defined_by(node: Node) -> list[str | None]:

@@ -57,7 +57,7 @@ def check_uses(rewriter: Rewriter, survey: Survey) -> None:
                 report(candidate, _misuse_of_class(rewriter, candidate, node, operand))
             changed.update(_changed_by(rewriter, node, operand))
             if owner := rewriter.instance_in(operand):
-                report(owner, _misuse_of_instance(rewriter, owner, node, operand))
+                report(owner, _misuse_of_instance(rewriter, owner, node))
         if type(node) is linked.NewObject and node.names:
             adopting = (
                 each
@@ -150,9 +150,7 @@ def _bad_store(rewriter: Rewriter, candidate: Candidate, store: ir.Store) -> str
     return ""
 
 
-def _misuse_of_instance(
-    rewriter: Rewriter, owner: Candidate, node: Node, operand: ir.Expression
-) -> str:
+def _misuse_of_instance(rewriter: Rewriter, owner: Candidate, node: Node) -> str:
     function, name, cls = library_name(node), key_of(node), rewriter.classes[owner]
     if function == "setmetatable":
         return "an instance changes its class, or is a prototype"

@@ -12,6 +12,7 @@ from intopy.languages.lua.inferred.types import CLASS, INSTANCE
 from intopy.languages.lua.inferred.typing import Holder, LibraryCall
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.rewriting import stores_in
 from intopy.languages.lua.ir.walking import Body, bodies, operands
 from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.generics.terms import (
@@ -91,7 +92,7 @@ class Flows:
             case ir.For(targets=targets, source=source):
                 self._unpack(targets, source, True)
             case ir.Store() | ir.StoreMany():
-                for each in node.stores if isinstance(node, ir.StoreMany) else [node]:
+                for each in stores_in(node):
                     place = self._entry(self.of(each.table), each.table, each.key)
                     unify(place, self.of(each.value))
             case ir.Append(table=table, value=value):

@@ -6,13 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from intopy.languages.lua.inferred.layouts import Layout
-from intopy.languages.lua.inferred.structures import (
-    Arguments,
-    Shape,
-    Signature,
-    Use,
-)
+from intopy.languages.lua.inferred.structures import Arguments, Shape, Signature, Use
 from intopy.languages.lua.inferred.types import (
+    A_POSITION,
     INSTANCE,
     NEVER,
     Slot,
@@ -104,7 +100,7 @@ class Scheme:
             callback = Signature([], [], results=results, fewest_results=1)
             return Type(FUNCTION, function=callback)
         shape = self._new_shape(Shape({}, tables.SEQUENCE))
-        shape.key.type, shape.item.type = tables.A_POSITION, self.seed(term.at("item"))
+        shape.key.type, shape.item.type = A_POSITION, self.seed(term.at("item"))
         if "listed" not in term.marks and "keyed" in term.marks:
             shape.uses = Use.COLLECTION | Use.SPARSE
             shape.key.type = self.seed(term.at("key"))

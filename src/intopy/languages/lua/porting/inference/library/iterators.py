@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.languages.lua.inferred.structures import Reason, Shape, Use
-from intopy.languages.lua.inferred.types import NO_RETURN, Values, values_of
+from intopy.languages.lua.inferred.types import A_POSITION, NO_RETURN, Values, values_of
 from intopy.languages.lua.porting.inference import tables
 from intopy.languages.lua.porting.inference.control import generators
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
@@ -22,11 +22,7 @@ def row_of(walker: Walker, shape: Shape, name: str) -> Values:
     walker.use(shape, Use.READ | uses)
     if name == "pairs" and Use.COUNTED in shape.uses:
         walker.make_dynamic(shape, Reason("its field `n` is among its pairs"))
-    key = (
-        tables.A_POSITION
-        if shape.form == "list" or name == "ipairs"
-        else shape.key.type
-    )
+    key = A_POSITION if shape.form == "list" or name == "ipairs" else shape.key.type
     return values_of(key, shape.item.type)
 
 

@@ -6,6 +6,7 @@ from typing import Final
 
 from intopy.languages.lua.inferred.structures import Reason, Shape, Use
 from intopy.languages.lua.inferred.types import (
+    A_POSITION,
     NEVER,
     NO_RETURN,
     Type,
@@ -57,7 +58,7 @@ def _pack(call: Call) -> Values | None:
     if shape.reason is not None:
         return None
     for each in items:
-        tables.add(walker, shape, tables.A_POSITION, each)
+        tables.add(walker, shape, A_POSITION, each)
     return values_of(Type(TABLE, table=shape))
 
 

@@ -9,6 +9,7 @@ from intopy.languages.lua.inferred.types import (
     A_BOOLEAN,
     A_LENGTH,
     A_NIL,
+    A_POSITION,
     A_STRING,
     ANY_TABLE,
     NO_RETURN,
@@ -56,7 +57,7 @@ def _insert(call: Call) -> Values | None:
     )
     if len(call.types) == 3 and value.may_be(NIL) and is_unchecked:
         call.walker.make_dynamic(shape, tables.HOLES)
-    tables.add(call.walker, shape, tables.A_POSITION, value)
+    tables.add(call.walker, shape, A_POSITION, value)
     return values_of()
 
 
@@ -114,7 +115,7 @@ def _move(call: Call) -> Values | None:
     source, target = list_of(call), list_of(call, Use(0), position)
     if source is None or target is None:
         return None
-    tables.add(call.walker, target, tables.A_POSITION, source.item.type)
+    tables.add(call.walker, target, A_POSITION, source.item.type)
     if target.item.type.is_dynamic:
         # The items are copied as they are.
         call.walker.flow(target.item.type, source.find().item)
@@ -137,7 +138,7 @@ def _next(call: Call) -> Values | None:
     shape = _collection_of(call) if call.takes(TABLE) else None
     if shape is None:
         return None
-    key = tables.A_POSITION if shape.form == "list" else shape.key.type
+    key = A_POSITION if shape.form == "list" else shape.key.type
     return Values((key.optional(), shape.item.type.optional()), 1, A_NIL)
 
 

@@ -13,6 +13,7 @@ from intopy.languages.lua.inferred.structures import Signature, Use
 from intopy.languages.lua.inferred.types import (
     A_LENGTH,
     A_NIL,
+    A_POSITION,
     A_STRING,
     DYNAMIC,
     SCALAR,
@@ -25,7 +26,6 @@ from intopy.languages.lua.ir.walking import subexpressions
 from intopy.languages.lua.porting.inference import functions, tables
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.porting.inference.library.text.strings import (
-    A_POSITION,
     leave_exact,
     takes,
     unless_missing,

@@ -7,6 +7,7 @@ from typing import Final
 from intopy.languages.lua.inferred.types import (
     A_FLOAT,
     A_LENGTH,
+    A_POSITION,
     A_STRING,
     AN_INTEGER,
     Type,
@@ -18,7 +19,6 @@ from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
 from intopy.runtime.lua.library.strings.pack_layouts import Field, parse_layout
 
-A_POSITION: Final = A_LENGTH._replace(low=1)
 _A_BYTE: Final = Type(INTEGER, 0, 255)
 _A_CODE_POINT: Final = Type(INTEGER, 0, 2**31 - 1)
 
