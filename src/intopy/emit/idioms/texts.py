@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from intopy.emit import build
-from intopy.emit.fields import fits_a_field
+from intopy.emit.fstrings import fits_a_field
 from intopy.emit.idioms.context import Facts, is_builtin
 
 

@@ -14,12 +14,12 @@ from intopy.languages.lua.porting.drafts import LuaDraft
 from intopy.languages.lua.porting.exact_modules import translate_exactly
 from intopy.languages.lua.porting.expansion import expand_factories
 from intopy.languages.lua.porting.figures import figures_of
-from intopy.languages.lua.porting.linking.reflection import (
+from intopy.languages.lua.porting.linking.planning.reflection import (
     library_used_by,
     may_see_places,
     observers,
 )
-from intopy.languages.lua.porting.linking.sources import read_units
+from intopy.languages.lua.porting.linking.planning.sources import read_units
 from intopy.languages.lua.porting.outcome import Cause, Outcome
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record

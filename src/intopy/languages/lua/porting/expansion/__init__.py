@@ -16,7 +16,7 @@ from dataclasses import replace
 from intopy.languages.lua.porting.classes.evaluation.values import Undecided
 from intopy.languages.lua.porting.expansion.factories import expand_file, factories_in
 from intopy.languages.lua.porting.expansion.loops import loops_in
-from intopy.languages.lua.porting.linking.sources import read_units
+from intopy.languages.lua.porting.linking.planning.sources import read_units
 from intopy.languages.lua.porting.project import Project
 from intopy.syntax.diagnostics import SourceError
 

@@ -19,13 +19,8 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import Node, stores_in
 from intopy.languages.lua.lowering import lower
 from intopy.languages.lua.porting.classes.evaluation.top_levels import Event, TopLevels
-from intopy.languages.lua.porting.classes.evaluation.values import (
-    Closure,
-    Undecided,
-)
-from intopy.languages.lua.porting.classes.recognition.discovery import (
-    discover,
-)
+from intopy.languages.lua.porting.classes.evaluation.values import Closure, Undecided
+from intopy.languages.lua.porting.classes.recognition.discovery import discover
 from intopy.languages.lua.porting.cleanup.variables import top_level
 from intopy.languages.lua.porting.expansion.functions import (
     write_function,
@@ -33,7 +28,7 @@ from intopy.languages.lua.porting.expansion.functions import (
 )
 from intopy.languages.lua.porting.expansion.loops import loops_in
 from intopy.languages.lua.porting.expansion.writer import Writer
-from intopy.languages.lua.porting.linking.library import LibraryNames
+from intopy.languages.lua.porting.linking.planning.library import LibraryNames
 from intopy.languages.lua.porting.project import Module
 from intopy.languages.lua.porting.splicing import (
     Code,

@@ -17,7 +17,7 @@ from intopy.languages.lua.porting.classes.evaluation.values import (
     as_key,
 )
 from intopy.languages.lua.porting.expansion.knowledge import may_break
-from intopy.languages.lua.porting.linking.library import LibraryNames
+from intopy.languages.lua.porting.linking.planning.library import LibraryNames
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants
 

@@ -15,7 +15,7 @@ from intopy.languages.lua.porting.classes.evaluation.values import (
     Undecided,
     Value,
 )
-from intopy.languages.lua.porting.linking.library import LibraryNames
+from intopy.languages.lua.porting.linking.planning.library import LibraryNames
 from intopy.languages.lua.porting.splicing import Code, Slice, bindings_of
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes

@@ -28,14 +28,14 @@ from intopy.languages.lua.porting.linking.globals import link_globals
 from intopy.languages.lua.porting.linking.imports import Importer
 from intopy.languages.lua.porting.linking.leftovers import remove_leftovers
 from intopy.languages.lua.porting.linking.module_tables import link_tables
-from intopy.languages.lua.porting.linking.plan import Plan, plan_modules
-from intopy.languages.lua.porting.linking.reflection import may_change_arg
+from intopy.languages.lua.porting.linking.planning.plan import Plan, plan_modules
+from intopy.languages.lua.porting.linking.planning.reflection import may_change_arg
+from intopy.languages.lua.porting.linking.planning.sources import Load, Unit, read_units
 from intopy.languages.lua.porting.linking.results import (
     guard_result,
     returns_early,
     settle_result,
 )
-from intopy.languages.lua.porting.linking.sources import Load, Unit, read_units
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.setbacks import Setbacks
 from intopy.languages.lua.scopes import analyse_scopes

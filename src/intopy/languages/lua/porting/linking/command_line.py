@@ -15,9 +15,9 @@ from intopy.languages.lua.ir.rewriting import (
     transform,
 )
 from intopy.languages.lua.porting.cleanup.variables import new_local, read, top_level
-from intopy.languages.lua.porting.linking.library import GLOBALS
-from intopy.languages.lua.porting.linking.plan import Plan
-from intopy.languages.lua.porting.linking.sources import Unit
+from intopy.languages.lua.porting.linking.planning.library import GLOBALS
+from intopy.languages.lua.porting.linking.planning.plan import Plan
+from intopy.languages.lua.porting.linking.planning.sources import Unit
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants
 from intopy.runtime.lua.core.values import from_text

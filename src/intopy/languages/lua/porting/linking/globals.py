@@ -17,9 +17,9 @@ from intopy.languages.lua.ir.rewriting import (
 )
 from intopy.languages.lua.porting.cleanup.variables import new_local, top_level
 from intopy.languages.lua.porting.linking.fields import use_variables
-from intopy.languages.lua.porting.linking.library import GLOBALS
-from intopy.languages.lua.porting.linking.plan import Plan
-from intopy.languages.lua.porting.linking.sources import Unit
+from intopy.languages.lua.porting.linking.planning.library import GLOBALS
+from intopy.languages.lua.porting.linking.planning.plan import Plan
+from intopy.languages.lua.porting.linking.planning.sources import Unit
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode, descendants
 

@@ -17,11 +17,9 @@ from intopy.languages.lua.ir.rewriting import (
 )
 from intopy.languages.lua.ir.walking import Body, operands
 from intopy.languages.lua.porting.cleanup.effects import is_inert_itself
-from intopy.languages.lua.porting.cleanup.variables import (
-    top_level,
-)
+from intopy.languages.lua.porting.cleanup.variables import top_level
+from intopy.languages.lua.porting.linking.planning.sources import Load
 from intopy.languages.lua.porting.linking.results import true
-from intopy.languages.lua.porting.linking.sources import Load
 from intopy.languages.lua.types.lattice import ANY
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from intopy.emit import build
-from intopy.emit.fields import fits_a_field
+from intopy.emit.fstrings import fits_a_field
 from intopy.languages.lua.emitters.plain import strings as plain
 from intopy.languages.lua.emitters.readable import strings as readable
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Final
 
-from intopy.languages.lua.porting.linking.sources import Unit
+from intopy.languages.lua.porting.linking.planning.sources import Unit
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants

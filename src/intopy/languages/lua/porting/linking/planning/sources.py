@@ -9,10 +9,12 @@ from itertools import compress
 from typing import Final, NamedTuple
 from weakref import WeakKeyDictionary
 
-from intopy.languages.lua.porting.linking.constants import Constants
-from intopy.languages.lua.porting.linking.folding import Folder
-from intopy.languages.lua.porting.linking.library import LibraryNames
-from intopy.languages.lua.porting.linking.library_values import wrap_library_values
+from intopy.languages.lua.porting.linking.planning.constants import Constants
+from intopy.languages.lua.porting.linking.planning.folding import Folder
+from intopy.languages.lua.porting.linking.planning.library import LibraryNames
+from intopy.languages.lua.porting.linking.planning.library_values import (
+    wrap_library_values,
+)
 from intopy.languages.lua.porting.project import Module, Project
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes

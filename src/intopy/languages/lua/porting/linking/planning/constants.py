@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
 from intopy.languages.lua.lowering.naming import bare
-from intopy.languages.lua.porting.linking.library import LibraryNames
+from intopy.languages.lua.porting.linking.planning.library import LibraryNames
 from intopy.languages.lua.porting.string_calls import Plain, call_string_function
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import FUNCTION, NUMBER

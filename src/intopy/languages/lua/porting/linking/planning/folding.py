@@ -8,8 +8,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import fields
 
-from intopy.languages.lua.porting.linking.constants import Constants, Known, Present
-from intopy.languages.lua.porting.linking.library import GLOBALS
+from intopy.languages.lua.porting.linking.planning.constants import (
+    Constants,
+    Known,
+    Present,
+)
+from intopy.languages.lua.porting.linking.planning.library import GLOBALS
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.parser import parse

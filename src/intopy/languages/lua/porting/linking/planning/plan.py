@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from intopy.emit.ports import Finding
-from intopy.languages.lua.porting.linking.reflection import observers
-from intopy.languages.lua.porting.linking.sources import Load, Unit
+from intopy.languages.lua.porting.linking.planning.reflection import observers
+from intopy.languages.lua.porting.linking.planning.sources import Load, Unit
 
 # Enough to come first in the report.
 _LIBRARY_WEIGHT: Final = 1000

@@ -14,8 +14,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
-from intopy.languages.lua.porting.linking.folding import replace_child
-from intopy.languages.lua.porting.linking.library import LibraryNames
+from intopy.languages.lua.porting.linking.planning.folding import replace_child
+from intopy.languages.lua.porting.linking.planning.library import LibraryNames
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
 
