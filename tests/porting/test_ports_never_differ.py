@@ -275,3 +275,9 @@ def test_a_modules_counter_keeps_its_last_value(tmp_path):
     """
     ended = run_port(tmp_path, "print(require('m').count)", m=module)
     assert ended.stdout == "5\n7\n2\n"
+
+
+def test_a_negative_numeral_is_compared_with_nil_without_a_warning(tmp_path):
+    write_port(tmp_path, "print(nil == -4, -4 ~= false, -1 == true)")
+    ended = run_ported(tmp_path)
+    assert (ended.stdout, ended.stderr) == ("false\ttrue\tfalse\n", "")

@@ -153,8 +153,9 @@ def _equals_constant(
         # Negating a `not` would leave the table itself, where a `bool` is wanted.
         return build.compare(emitter.python("len", found), ast.Eq(), ast.Constant(0))
     value = emitter.typed(node)
-    if type(value.code) is ast.Constant:
-        return ast.Constant(value.code.value is wanted)
+    match value.code:
+        case ast.Constant(literal) | ast.UnaryOp(ast.USub(), ast.Constant(literal)):
+            return ast.Constant(literal is wanted)
     if wanted is None:
         return conditions.is_none(value.code)
     if value.type.is_dynamic or not value.type.may_be(BOOLEAN):
