@@ -103,6 +103,12 @@ TABLES = {
         for i = 1, 2 do t[i] = i end note(t[1], t[3])""",
     "an alias while filling": """local t = {}
         for i = 1, 2 do local u = t u[#u + 1] = 9 t[i] = i end note(t[1], t[3])""",
+    "a function that changes the row being filled": """local t = {} for i = 1, 2 do
+        local function add() table.insert(t[i], 9) end
+        t[i] = {} for j = 1, 2 do add() t[i][j] = j end end note(#t[1], t[1][1])""",
+    "a nil under items that its call added": """local t = {}
+        local function add() for i = 1, 4 do t[#t + 1] = i end end t[#t + 1] = add()
+        for i = 1, #t do note(pcall(function() return t[i] + 1 end)) end""",
     "a changed counter": """local t = {}
         for i = 1, 2 do i = i * 2 t[i] = i end note(t[2])""",
     "a nil item": "local t = {1, two > 2 and 2 or nil, 3} note(t[2], t[3])",

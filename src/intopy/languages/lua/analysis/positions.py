@@ -15,7 +15,7 @@ from typing import Final
 from intopy.languages.lua.analysis.state import Analysis, Bound
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.syntax.walking import AnyNode, children
+from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
 from intopy.languages.lua.types.tables import Position
 
 # No length plus or minus a few of these overflows.
@@ -230,6 +230,11 @@ def _is_only_change(analysis: Analysis, store: nodes.Index, loop: AnyNode) -> bo
         parts = children(node)
         if type(node) is nodes.Name:
             if analysis.scopes.locals.get(node) is variable:
+                return False
+        elif type(node) is nodes.Function:
+            # An inner loop might call it while it fills one of the table's rows.
+            names = (it for it in descendants(node) if type(it) is nodes.Name)
+            if variable in map(analysis.scopes.locals.get, names):
                 return False
         elif type(node) is nodes.Index or type(node) is nodes.Unary:
             chain = node.operand if type(node) is nodes.Unary else node

@@ -183,6 +183,9 @@ def _store(
             analysis.positions[target] = positions.of_store(analysis, target, is_alone)
         position = analysis.positions.get(target, "anywhere")
         analysis.tables.store(table, analysis.cell_of(target.key), value, position)
+        if position == "next":
+            # Evaluating the value may add items, and a nil then removes the first.
+            analysis.tables.irregular_if_nil(table, value)
     if analysis.is_whole_program:
         require(analysis, target.table, expressions.INDEXABLE)
 
