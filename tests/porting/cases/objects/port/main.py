@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from intopy.ported import item, print_bytes, show, to_integer, type_name
+from intopy.ported import item, print_bytes, show, to_integer
 from intopy.ported.byte_arguments import argv
 from intopy.ported.byte_strings import expect, open_module, to_lua
 from intopy.runtime.lua import (
@@ -19,6 +19,7 @@ from intopy.runtime.lua.ported_package import run_main
 from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import pcall, rawget, select, setmetatable
 from intopy.runtime.lua.stdlib import print as lua_print
+from intopy.runtime.lua.stdlib import type as lua_type
 
 from .shelf import Crate, Shelf, Weight, difference
 
@@ -94,7 +95,7 @@ def checked_arguments() -> None:
             else new_table() if (value := (n if n > 1 else n > 0)) is False else value
         ),
     )
-    print_bytes(show(shelves[0].text), type_name(shelves[0].sign))
+    print_bytes(show(shelves[0].text), lua_type(shelves[0].sign))
 
 
 def count(anything: dict[K, T]) -> int:

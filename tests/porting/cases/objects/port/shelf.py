@@ -1,9 +1,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from intopy.ported import LuaError, type_name
+from intopy.ported import LuaError
 from intopy.ported.byte_strings import open_module, to_lua
-from intopy.runtime.lua import as_integer, fields, subtract
+from intopy.runtime.lua import Value, as_integer, fields, subtract
+from intopy.runtime.lua.stdlib import type as lua_type
 
 open_module()
 
@@ -31,7 +32,7 @@ class Shelf:
     crates: list[Crate | Weight]
     made: dict[int, Crate]
     text: float | str | None = None
-    sign: bool | None = None
+    sign: Value = None
 
     def __init__(self) -> None:
         self.crates, self.made = [], {}
@@ -57,7 +58,7 @@ class Shelf:
         expect(["string", "number"], text)
         self.text = text
 
-    def mark(self, sign: bool) -> None:
+    def mark(self, sign: Value = None) -> None:
         expect(["boolean", "table"], sign)
         self.sign = sign
 
@@ -65,9 +66,9 @@ class Shelf:
         return crate.weigh() < doubled(count)
 
 
-def expect(kinds: list[str], value: bool | float | str) -> None:
+def expect(kinds: list[str], value: Value) -> None:
     for kind in kinds:
-        if type_name(value) == kind:
+        if lua_type(value) == kind:
             return
     raise LuaError("./shelf.lua:33: expected " + " or ".join(kinds))
 

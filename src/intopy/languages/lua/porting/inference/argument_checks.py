@@ -60,6 +60,7 @@ class ArgumentChecks(Interpreter):
     def __init__(self, program: linked.Program) -> None:
         super().__init__()
         self._kinds: dict[ir.Local, int] = {}
+        self._listed: dict[ir.Local, int] = {}
         for module in program.modules.values():
             for node in top_level(module):
                 if type(node) is ir.Define and isinstance(node.name, ir.Local):
@@ -78,9 +79,13 @@ class ArgumentChecks(Interpreter):
         return self._kinds[parameter]
 
     def listed(self, function: ir.Function, parameter: ir.Local) -> int:
-        """The same, or none unless its checks name the kinds that they allow."""
-        kinds = self.allowed(function, parameter)
-        return 0 if kinds & lattice.USERDATA else kinds
+        """The kinds that its checks name, or none if they let any other through."""
+        if parameter not in self._listed:
+            allows = partial(self._allows, function, parameter)
+            is_open = allows(_SAMPLES[lattice.USERDATA])
+            samples = () if is_open else _SAMPLES.items()
+            self._listed[parameter] = sum(kind for kind, it in samples if allows(it))
+        return self._listed[parameter]
 
     def _allows(self, function: ir.Function, parameter: ir.Local, value: Value) -> bool:
         self.start(_STEPS)

@@ -273,7 +273,7 @@ def for_argument(
     if allowed.kinds and not seen.kinds & ~NIL & ~allowed.kinds:
         kinds = allowed.kinds & ~NUMBER if seen.kinds & INTEGER else allowed.kinds
         return Type(kinds | seen.kinds)
-    if _allows_more(walker, signature, position, seen):
+    if not signature.is_escaped and _allows_more(walker, signature, position, seen):
         return value
     # A record doesn't know the class of an instance that a class library made.
     are_objects = seen.kinds & ~SCALAR == TABLE and not any(

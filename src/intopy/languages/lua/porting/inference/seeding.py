@@ -17,12 +17,17 @@ from intopy.languages.lua.inferred.types import (
     NEVER,
     Type,
 )
-from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import all_nodes, key_of, library_name, table_of
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.cleanup.variables import local_read_by
-from intopy.languages.lua.porting.inference import comments, defaults, functions, hints
+from intopy.languages.lua.porting.inference import (
+    comments,
+    defaults,
+    functions,
+    hints,
+    tolerance,
+)
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NIL, NUMBER, TABLE
 
@@ -44,6 +49,11 @@ def seed(walker: Walker, signatures: Sequence[Signature]) -> None:
             walker.flow(DYNAMIC, signature.rest)
     if walker.has_changed:
         return
+    for signature in signatures:
+        if signature.is_escaped or signature.is_public:
+            _widen(walker, signature)
+    if walker.has_changed:
+        return
     for signature, position in unknown:
         guess = _guess(walker, signature, position, set())
         functions.pass_to(walker, signature.parameters[position], guess)
@@ -52,6 +62,21 @@ def seed(walker: Walker, signatures: Sequence[Signature]) -> None:
     uncalled = [it for it in unknown if it[0].fewest_arguments is None]
     for signature, position in uncalled or unknown:
         functions.pass_to(walker, signature.parameters[position], DYNAMIC)
+
+
+def _widen(walker: Walker, signature: Signature) -> None:
+    """Unknown callers may pass all that the code accepts, unless a comment says not."""
+    for position, parameter in enumerate(signature.parameters):
+        is_receiver = signature.is_method and not position
+        is_settled = parameter.passed.type.is_dynamic or is_receiver
+        if is_settled or parameter in walker.generic_parameters:
+            continue
+        for named in hints.parameters_at(signature, position):
+            if comments.annotated(walker, *named).is_never:
+                more = tolerance.accepted(walker, *named, parameter.passed.type)
+                functions.pass_to(walker, parameter, more)
+    if signature.rest and tolerance.takes_any_rest(walker, signature, set()):
+        walker.flow(DYNAMIC, signature.rest)
 
 
 def _is_open(signature: Signature) -> bool:
@@ -108,7 +133,7 @@ def _is_quantity(walker: Walker, named: list[tuple[ir.Function, ir.Local]]) -> b
                 and own[0] in node.arguments
                 and node in typing.callees
             ):
-                position = _position_of(node, own[0])
+                position = tolerance.position_of(node, own[0])
                 taken = hints.parameters_at(typing.callees[node].find(), position)
                 pending += [each for each in taken if each not in pending]
             elif (
@@ -119,13 +144,6 @@ def _is_quantity(walker: Walker, named: list[tuple[ir.Function, ir.Local]]) -> b
             ):
                 return False
     return meets_floats
-
-
-def _position_of(call: ir.Call, argument: ir.Expression) -> int:
-    is_bound = isinstance(
-        call.callee, (ir.Method, linked.Constructor, linked.BaseMethod)
-    )
-    return call.arguments.index(argument) + is_bound
 
 
 def _checked_or_dynamic(walker: Walker, signature: Signature, position: int) -> Type:
@@ -181,7 +199,7 @@ def _uses(
 def _taken_by(
     walker: Walker, call: ir.Call, argument: ir.Expression, tried: set[Parameter]
 ) -> Type:
-    position = _position_of(call, argument)
+    position = tolerance.position_of(call, argument)
     if library_name(call).startswith("string.") and not position:
         return A_STRING
     callee = walker.typing.callees.get(call)
