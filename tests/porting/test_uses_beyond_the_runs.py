@@ -82,3 +82,63 @@ def test_python_passes_nested_lists_and_functions_with_other_results(tmp_path):
     command = [sys.executable, "-c", f"from ported.board import *; {use}"]
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (ended.stdout, ended.stderr) == ("4 3.5\nA\n", "")
+
+
+OPTIONS = """
+local Option = {}
+Option.__index = Option
+local function check(value, ...)
+  for _, name in ipairs({...}) do
+    if type(value) == name then return end
+  end
+  error("bad value")
+end
+local function note(option, value)
+  if type(value) ~= "string" then option.start = value end
+end
+function Option:default(value) note(self, value) return self end
+function Option:first(value) self.start = value return self end
+function Option:label(value) check(value, "string", "table") self.text = value end
+function Option:width(value) self.size = value + 1 return self end
+function Option:__call(...)
+  if type((...)) == "table" then
+    for name, value in pairs((...)) do self[name](self, value) end
+  end
+  return self
+end
+local options = {version = 2}
+local function make(...) return setmetatable({}, Option)(...) end
+return setmetatable(options, {__call = function(_, ...) return make(...), "made" end})
+"""
+OPTIONS_RUN = """
+local option = require "options"("name")
+option:default("a"):first(1):width(2):label({"b"})
+print(option({width = 3}).size)
+"""
+OUTSIDE = """
+local options = require "options"
+local option, word = options({first = "one"})
+print(option.start, word, options.version, options.options, (pcall(options)))
+print(option:default(5).start, option:first({7}).start[1])
+option:label("text")
+print(option.text)
+"""
+LOAD_OUTSIDE = """
+from intopy.ported import require
+from intopy.runtime.lua.ported_package import provide
+__path__, __name__ = ["ported"], "ported"
+provide(typed={"options.lua": ".options"}, byte_strings=True)
+require("outside")
+"""
+
+
+def test_outside_lua_calls_a_module_and_passes_all_that_its_code_accepts(tmp_path):
+    write_port(tmp_path, OPTIONS_RUN, True, options=OPTIONS)
+    text = (tmp_path / "ported/options.py").read_text()
+    assert "__lua_call__" in text and "def width(self, value: int)" in text
+    (tmp_path / "options.lua").unlink()
+    (tmp_path / "outside.lua").write_text(OUTSIDE)
+    command = [sys.executable, "-c", LOAD_OUTSIDE]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    printed = "one\tmade\t2\tnil\ttrue\n5\t7\ntext\n"
+    assert (ended.stdout, ended.stderr) == (printed, "")

@@ -84,7 +84,7 @@ def put(items: list[T], key: object, value: T | None) -> None:
         if 0 < position <= size:
             items[position - 1] = value
             return None
-    elif position > size:
+    elif position > size or key == 0:
         return None
     elif position == size > 0:
         del items[-1]

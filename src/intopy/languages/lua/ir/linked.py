@@ -64,6 +64,8 @@ class Module:
     # What `require` gives, once the top level has run: a `ModuleValue`, a `ClassValue`
     # or a `Read`. Its `Finish` is then gone. None for a script, or for no value.
     result: Expression | None = None
+    # The key among the `fields` whose function Lua runs when its table is called.
+    called_field: str | None = None
     # No module imports it, and it exports nothing, so its top level may be a function.
     is_script: bool = False
     # A script's one read of all of `arg`, which a variable then holds.
@@ -115,6 +117,8 @@ class Class:
     # Lua's instances are also lists, whose items are now in an attribute. So no dynamic
     # code may get an instance.
     has_items: bool = False
+    # A `Clone` may copy one of its instances.
+    is_cloned: bool = False
     # Lua's subclasses have copies of its members, so no later store may change them.
     is_copied: bool = False
     # Lua's instances lack the `__tostring` that Python's would inherit.
@@ -292,6 +296,14 @@ class IsInstance(Expression):
     cls: Expression
     # A subclass's instances don't count.
     is_exact: bool
+
+
+@final
+@dataclass(slots=True, eq=False)
+class Clone(Expression):
+    """A new instance with the class and the fields of another."""
+
+    operand: Expression
 
 
 @final

@@ -64,7 +64,9 @@ _OPERANDS: Final[dict[type, Callable[[Any], Sequence[ir.Expression]]]] = {
     ir.Append: attrgetter("table", "value"),
     ir.If: lambda statement: [branch.test for branch in statement.branches],
     **dict.fromkeys((linked.ModuleAssign, linked.DefineAttribute), _only("value")),
-    **dict.fromkeys((linked.Constructor, linked.ClassOf), _only("operand")),
+    **dict.fromkeys(
+        (linked.Constructor, linked.ClassOf, linked.Clone), _only("operand")
+    ),
     linked.NewObject: lambda new: [new.operand, *new.values],
     linked.BaseMethod: _only("receiver"),
     control.Assert: attrgetter("test", "message"),

@@ -74,6 +74,7 @@ class TypedEmitter(Spelling):
         ir.Temporary: variables.temporary,
         ir.Wrap: operators.wrap,
         linked.ClassOf: objects.class_of,
+        linked.Clone: objects.clone,
         linked.ClassValue: objects.class_value,
         linked.ModuleRead: variables.module_read,
         linked.ModuleValue: _module,

@@ -3,7 +3,7 @@
 __all__ = ["from_", "parse"]          the keys of a module's table
 __lua_names__ = {"parse2": "parse"}   names that it can't turn back into keys by rule
 __lua_new__ = ".new"                  how Lua code makes an instance
-__lua_call__ = "load"                 the method that calling the class runs
+__lua_call__ = "load"                 the function that calling the class or module runs
 __lua_on_class__ = "reset"            methods whose `self` may be the class
 __lua_base_is_metatable__ = True      what `getmetatable` gives for the class
 __lua_omits__ = "extend"              members that only Lua has, which raise if read
@@ -59,6 +59,11 @@ def _value_hides_type(declared: Type) -> bool:
 
 def of_module(emitter: Spelling) -> list[ast.stmt]:
     module, names = emitter.module, emitter.package.names
+    if module.called_field is not None:
+        # No code of the project has its table, but Lua from outside may.
+        local = module.fields.get(module.called_field)
+        name = ast.Constant(names[local] if local else "")
+        return [build.assign("__lua_call__", name), blank_line()]
     if not (_is_reached(emitter) and type(module.result) is linked.ModuleValue):
         return []
     keys = {names[local]: key for key, local in module.fields.items()}

@@ -23,6 +23,7 @@ from intopy.languages.lua.porting.classes.recognition.model import Candidate, Re
 from intopy.languages.lua.porting.classes.rewriting import (
     checks,
     class_receivers,
+    clones,
     completion,
     constructors,
     items,
@@ -88,6 +89,7 @@ def _rewrite(rewriter: Rewriter, families: list[list[Candidate]]) -> None:
         timing.check_late_members(rewriter, candidate)
     for family in families:
         methods.make_methods(rewriter, family, colon_calls)
+    clones.rewrite_clones(rewriter)
     constructors.assign_creations(rewriter)
     for family in families:
         constructors.rewrite_creations(rewriter, family)

@@ -77,6 +77,7 @@ class Inference(Walker):
         ir.Temporary: statements.temporary,
         ir.Wrap: operators.wrap,
         linked.ClassOf: objects.class_of,
+        linked.Clone: objects.clone,
         linked.ClassValue: objects.class_value,
         linked.ModuleRead: statements.module_read,
         linked.ModuleValue: statements.module_value,

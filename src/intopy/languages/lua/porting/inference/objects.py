@@ -288,6 +288,10 @@ def class_value(walker: Walker, node: linked.ClassValue) -> Type:
     return Type(CLASS, classes=frozenset({node.cls}))
 
 
+def clone(walker: Walker, node: linked.Clone) -> Type:
+    return walker.type_of(node.operand)
+
+
 def class_of(walker: Walker, node: linked.ClassOf) -> Type:
     value, layouts = walker.type_of(node.operand).truthy(), walker.typing.layouts
     if value.is_never or not value.is_only(INSTANCE):

@@ -197,6 +197,9 @@ def _check_class(walker: Walker, cls: linked.Class) -> None:
                 slot = layouts.slot(each, name)
                 if slots.setdefault(name, slot) is not slot:
                     objects.share(walker, slot, slots[name], name)
+    is_patched = any(layouts[each].is_patched for each in cls.ancestry)
+    if cls.is_cloned and (cls.has_items or is_patched):
+        raise objects.refuse(cls, "has instances whose copies would share a part")
     if cls.has_items and layouts[cls].is_escaped:
         raise objects.refuse(
             cls, "has instances that are lists, and reach dynamic code"

@@ -97,6 +97,7 @@ def make_field(
     stem = identifier_or(PurePosixPath(module.file).stem, "call")
     names = chain([stem, "call"], (f"call_{number}" for number in count(2)))
     name = next(it for it in names if it not in taken and it != "init")
+    module.called_field = name
     site, own = ir.Site(attachment.line, ("",)), function.parameters[0]
 
     def table() -> linked.ModuleValue:

@@ -7,6 +7,7 @@ from types import FunctionType, MemberDescriptorType, MethodType, ModuleType, Un
 from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
+from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.ported.contents.base import Contents
 from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS, Names, layout_of
 from intopy.runtime.lua.ported.declared import (
@@ -298,8 +299,26 @@ class ModuleContents(Contents):
     def name(self) -> str:
         return f"module {self.original.__name__}"
 
+    def metatable(self) -> Table | None:
+        name = vars(self.original).get("__lua_call__")
+        if name is None:
+            return None
+
+        def run(_table: Value = None, *arguments: Value) -> Results:
+            if (function := self._global(name)) is None:
+                raise PortError(f"the ported {self.name()} can't be called")
+            return callee(function)(*arguments)
+
+        return new_table(**{"__call": run})
+
+    def _global(self, name: str) -> Value:
+        declared = declared_global(self.original, name)
+        return self.border.outward(vars(self.original).get(name), declared)
+
     def _exports(self, name: str) -> bool:
         namespace = vars(self.original)
+        if name == namespace.get("__lua_call__"):
+            return False
         if "__all__" in namespace:
             return name in namespace["__all__"]
         value, title = namespace.get(name), namespace["__name__"]
@@ -313,8 +332,7 @@ class ModuleContents(Contents):
         names = self._names.in_python(key) if type(key) is str else ()
         if (name := next(filter(self._exports, names), None)) is None:
             return None
-        declared = declared_global(self.original, name)
-        return self.border.outward(vars(self.original).get(name), declared)
+        return self._global(name)
 
     def walk(self) -> Iterator[Value]:
         keys = map(self._names.in_lua, filter(self._exports, [*vars(self.original)]))

@@ -52,6 +52,11 @@ def class_of(emitter: Spelling, node: linked.ClassOf) -> Typed:
     return Typed(code, emitter.types[node], False)
 
 
+def clone(emitter: Spelling, node: linked.Clone) -> Typed:
+    code = emitter.python("copy.copy", emitter.used(node.operand, INSTANCE))
+    return Typed(code, emitter.types[node], False)
+
+
 def unknown(emitter: Spelling) -> Typed:
     """For code that no run reaches, and that has no exact form."""
     return Typed(emitter.support("unreachable"), NEVER)

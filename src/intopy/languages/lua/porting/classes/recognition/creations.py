@@ -158,12 +158,16 @@ def find_builders(
         is_method = (
             is_self and is_read and creation.metatable and function not in called
         )
+        is_clone = is_self and any(
+            type(it) is ir.Entries and is_first_parameter(function, it.argument)
+            for it in own_nodes(function.body)
+        )
         makes_class = any(
             key_of(store) == "__index" and not sets_own_index(function, store)
             for statement in function.body
             for store in stores_in(statement)
         )
-        if is_method or makes_class:
+        if is_method or is_clone or makes_class:
             del builders[function]
     for declarations in references.world.declarations.values():
         for each in declarations:

@@ -22,6 +22,7 @@ from intopy.languages.lua.porting.classes.recognition.model import (
     Candidate,
     Constructor,
 )
+from intopy.languages.lua.porting.classes.recognition.namespaces import find_namespaces
 from intopy.languages.lua.porting.classes.recognition.probes import probe_constructor
 from intopy.languages.lua.porting.classes.recognition.references import References
 
@@ -50,6 +51,9 @@ class Discovery:
         self._probe_tables()
         self._claim_creations()
         self._add_relatives()
+        for table in find_namespaces(program, self.references):
+            if table not in self.owners and not self.constructors[table]:
+                self._candidate(table).is_namespace = True
         self.candidates = dict(
             sorted(self.candidates.items(), key=lambda it: it[1].position)
         )

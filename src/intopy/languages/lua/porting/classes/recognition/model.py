@@ -99,6 +99,8 @@ class Candidate:
     # To those methods, it is no base of the classes that have its members.
     is_mixed_in: bool = False
     is_copied: bool = False
+    # It only groups functions, and has no instances.
+    is_namespace: bool = False
 
     def find(self, name: str) -> Declaration | None:
         """The member that Python would find."""

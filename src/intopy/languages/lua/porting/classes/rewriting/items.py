@@ -7,6 +7,7 @@ reach any other code that would take it for a list.
 from __future__ import annotations
 
 from functools import partial
+from typing import Final
 
 from intopy.languages.lua.ir import building, linked
 from intopy.languages.lua.ir import nodes as ir
@@ -20,6 +21,9 @@ from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.classes.recognition.model import Candidate
 from intopy.languages.lua.porting.classes.rewriting.context import Rewriter
 from intopy.languages.lua.porting.classes.rewriting.survey import Survey
+from intopy.languages.lua.porting.cleanup.variables import read
+
+_POSITIONS: Final = (ir.Arithmetic, ir.Length)
 
 
 def move_items(rewriter: Rewriter, survey: Survey) -> None:
@@ -29,6 +33,12 @@ def move_items(rewriter: Rewriter, survey: Survey) -> None:
         for node in survey.nodes
         if type(node) is ir.For and type(node.source) is ir.Range
     }
+    counters.update(
+        node.local
+        for node in survey.nodes
+        if type(node) is ir.Declare and not node.local.variable.is_assigned
+        if isinstance(node.value, _POSITIONS)
+    )
     uses: list[tuple[Node, ir.Expression]] = []
     listed: set[Candidate] = set()
     computed: set[Candidate] = set()
@@ -54,10 +64,18 @@ def move_items(rewriter: Rewriter, survey: Survey) -> None:
     for candidate in (it for it in rewriter.classes if it in listed):
         cls = rewriter.classes[candidate]
         cls.has_items = True
-        if cls.initialiser or candidate in computed or candidate in survey.escaped:
+        is_blank = any(candidate in rewriter.classes_in(it.operand) for it in made)
+        if (
+            candidate in computed
+            or candidate in survey.escaped
+            or cls.find_initialiser()
+            and (is_blank or not _makes_instances(rewriter, cls.find_initialiser()))
+        ):
             rewriter.refuse(
                 candidate, "its instances are also lists", "keep the items in a field"
             )
+        elif cls.initialiser:
+            _start_empty(rewriter, cls, cls.initialiser.function, name)
     for node, operand in uses:
         transform_operands(node, partial(_items_of, operand, name))
     for new in made:
@@ -67,6 +85,24 @@ def move_items(rewriter: Rewriter, survey: Survey) -> None:
             new.names.append(name)
             new.values.append(ir.NewTable(building.A_TABLE, ir.PURE, [], new.site, ()))
             new.values[-1].span = new.span
+
+
+def _makes_instances(rewriter: Rewriter, initialiser: linked.Method | None) -> bool:
+    """Whether it was a constructor. An `init` may run again, and keeps the items."""
+    return initialiser in rewriter.initialisers.values()
+
+
+def _start_empty(
+    rewriter: Rewriter, cls: linked.Class, initialiser: ir.Function, name: str
+) -> None:
+    """Unless a base's initialiser does."""
+    instance, site = initialiser.parameters[0], ir.Site(cls.line, ("local 'self'",))
+    if instance not in rewriter.base_calls.values():
+        items = ir.NewTable(building.A_TABLE, ir.PURE, [], site, ())
+        items.span = next(iter(cls.made_at), None)
+        key = building.string(name)
+        store = ir.Store(cls.line, read(instance), key, items, site, False)
+        initialiser.body.insert(0, store)
 
 
 def _is_list_use(cls: linked.Class, node: Node, operand: ir.Expression) -> bool:
@@ -81,7 +117,9 @@ def _is_list_use(cls: linked.Class, node: Node, operand: ir.Expression) -> bool:
         case ir.Length():
             return cls.find_method("__len") is None
         case ir.Index() | ir.Store() if operand is node.table:
-            return isinstance(node.key.constant, int) or type(node.key) is ir.Arithmetic
+            return isinstance(node.key.constant, int) or isinstance(
+                node.key, _POSITIONS
+            )
     return type(node) is ir.Append and operand is table_of(node)
 
 

@@ -132,6 +132,8 @@ def add_method(rewriter: Rewriter, candidate: Candidate, method: linked.Method) 
 
 def _is_static(rewriter: Rewriter, candidate: Candidate, member: Declaration) -> bool:
     """Whether it is called with a dot, and never looks into its first argument."""
+    if candidate.is_namespace:
+        return True
     assert isinstance(member.value, Closure)
     function, references = member.value.function, rewriter.discovery.references
     string_methods = candidate.place.module.chunk.primitives.members_of("string")

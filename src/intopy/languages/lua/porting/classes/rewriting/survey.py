@@ -6,6 +6,7 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of, table_of
 from intopy.languages.lua.ir.walking import operands
+from intopy.languages.lua.porting.classes.evaluation.values import Table
 from intopy.languages.lua.porting.classes.recognition.model import Candidate
 from intopy.languages.lua.porting.classes.recognition.references import (
     names_defined_by,
@@ -60,6 +61,8 @@ class Survey:
                 table = table_of(node)
                 if classes := rewriter.classes_in(table):
                     self.class_reads.append((node, classes))
+                elif self._stays_table(table, name):
+                    continue
                 elif not (type(table) is ir.Read and table.local in environments):
                     self.reads.setdefault(name, []).append(node)
         for module in self._passed:
@@ -67,6 +70,17 @@ class Survey:
         for candidate, cls in rewriter.classes.items():
             if cls.is_exported and cls.module in self._passed:
                 self.escaped.add(candidate)
+
+    def _stays_table(self, node: ir.Expression | None, name: str) -> bool:
+        """Whether it is a refused class, which has the name as a member of its own."""
+        discovery = self._rewriter.discovery
+        table = node and discovery.references.value_of(node)
+        return (
+            isinstance(table, Table)
+            and table in discovery.candidates
+            and name in table.fields
+            and discovery.references.is_settled(table, name)
+        )
 
     def _library_nodes(self) -> set[Node]:
         """Those of a class factory that is still in use, for tables that stay so."""
