@@ -22,6 +22,11 @@ function m.either(first, second) return first or second end
 function m.push(items, item) items[#items + 1] = item end
 function m.apply(action, ...) return action(...) end
 function m.make(key, value) return setmetatable({[key] = value}, {}) end
+function m.values(items)
+  local found = {}
+  for _, item in pairs(items) do found[#found + 1] = item end
+  return found
+end
 
 local Box = {}
 Box.__index = Box
@@ -47,6 +52,7 @@ m.push(items, "two")
 print(items, m.either(None, items) is items)
 print(m.apply(lambda flag, size: (not flag, size + 1), False, 1))
 print(m.make("on", True).on, describe(m.make("on", False)))
+print(m.values([items, True]))
 box = Box(False)
 print(box.is_set(), box.swap([True]), box.is_set())
 """
@@ -56,6 +62,7 @@ True 0
 [1, 'two'] True
 (True, 2)
 True {on=boolean:false}
+[[1, 'two'], True]
 no (False, '{1=boolean:true}') yes
 """
 
@@ -68,7 +75,9 @@ def folder(tmp_path_factory):
 
 
 def test_dynamic_parameters_take_pythons_values(folder):
-    assert "def describe(value: Value" in (folder / "ported" / "m.py").read_text()
+    text = (folder / "ported" / "m.py").read_text()
+    assert "def describe(value: Value" in text
+    assert "-> list[Value]:" in text
     assert output_of(python("-c", CALLER, cwd=folder)) == EXPECTED
 
 

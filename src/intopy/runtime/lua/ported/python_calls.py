@@ -91,13 +91,20 @@ def _is_dynamic(declared: Declared | None) -> bool:
     )
 
 
+def _lists_values(declared: Declared) -> bool:
+    listed = declared.member(list)
+    return listed is not None and listed.argument(0) is VALUE
+
+
 def _for_python(function: FunctionType) -> Callable[..., object]:
     border: Converter | None = function.__globals__.get(PORT_KEY)
     if border is None:
         return function
     if _CONVERTING not in vars(function):
         parameters, rest, result = signature_of(function)
-        if not any(map(_is_dynamic, (*parameters, rest, *_parts(result)))):
+        if not any(map(_is_dynamic, (*parameters, rest, *_parts(result)))) and not any(
+            map(_lists_values, _parts(result))
+        ):
             return function
         vars(function)[_CONVERTING] = _converting(border, function)
     made: Callable[..., object] = vars(function)[_CONVERTING]
@@ -118,6 +125,8 @@ def _converting(border: Converter, function: FunctionType) -> Callable[..., obje
         return border.inward(border.outward(value, OBJECT), declared)
 
     def to_python(value: Any, declared: Declared) -> object:
+        if type(value) is list and _lists_values(declared):
+            return [border.inward(each, OBJECT) for each in value]
         is_luas = declared in (VALUE, RESULTS) or isinstance(value, Table)
         return border.inward(value, OBJECT) if is_luas else value
 
