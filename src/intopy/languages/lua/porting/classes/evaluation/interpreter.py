@@ -65,6 +65,9 @@ class Interpreter(Operations):
     def _cell(self, frame: Frame, holder: Holder) -> Cell:
         cell = frame.cells.get(holder) or self.top.cells.get(holder)
         is_mutable = isinstance(holder, ir.Local) and holder.variable.is_assigned
+        if isinstance(holder, ir.Local) and holder not in self.top.cells:
+            # Once its function has returned, only a closure can assign it.
+            is_mutable = holder.variable.is_assigned_by_closure
         if cell is None or is_mutable and cell.epoch != self.epoch:
             raise Undecided
         return cell

@@ -54,15 +54,15 @@ class Event:
 
 @dataclass(slots=True, eq=False)
 class Declaration:
-    """A top level's store under a name, or a named field of one of its constructors."""
+    """What a top level puts in a table under a name."""
 
     table: Table
     name: str
     value: Value
     expression: ir.Expression
     place: Place
-    # The store, or the constructor.
-    node: ir.Store | ir.NewTable
+    # The store, the constructor, or the call that is given a function to store.
+    node: ir.Store | ir.NewTable | ir.Call
 
 
 class TopLevels(Interpreter):
@@ -120,7 +120,7 @@ class TopLevels(Interpreter):
         name: str,
         value: Value,
         expression: ir.Expression,
-        node: ir.Store | ir.NewTable,
+        node: ir.Store | ir.NewTable | ir.Call,
     ) -> None:
         declaration = Declaration(table, name, value, expression, self.places[-1], node)
         self.declarations.setdefault(table, []).append(declaration)
@@ -166,7 +166,17 @@ class TopLevels(Interpreter):
                 {*self.called},
             )
         )
+        if isinstance(table := first(results), Table) and table in heap.made[made:]:
+            self._declare_given(table, node)
         return results
+
+    def _declare_given(self, table: Table, call: ir.Call) -> None:
+        """As in `Dog = class(function(self) ... end)`, which keeps it as `Dog.init`."""
+        for given in (it for it in call.arguments if type(it) is ir.Closure):
+            value = self.known.get(given)
+            match [key for key, it in table.fields.items() if value and it is value]:
+                case [str(name)]:
+                    self._declare_member(table, name, value, given, call)
 
     def construct(self, frame: Frame, node: ir.NewTable) -> Table:
         table = super().construct(frame, node)

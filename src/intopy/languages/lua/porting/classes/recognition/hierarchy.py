@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Set
 from itertools import islice, permutations
+from operator import attrgetter
 from typing import Final
 
 from intopy.languages.lua.ir import linked
@@ -254,6 +255,10 @@ def _compare_lookups(
     world = discovery.world
     candidate.generated, candidate.hidden = {}, set()
     initialisers = {it.initialiser for it in candidate.constructors.values()}
+    for constructor in filter(attrgetter("captured"), candidate.constructors.values()):
+        member = candidate.find(str(constructor.initialiser))
+        if member is None or member.value is not constructor.captured:
+            raise Refusal(candidate, "Python would run another initialiser than Lua")
     for metatable in candidate.metatables:
         instance = probes.sample_instance(candidate, metatable)
         if world.look_up(instance, Table()) is not None:

@@ -64,6 +64,8 @@ class Constructor(NamedTuple):
     # Given no table to adopt, it starts from an empty one.
     has_default: bool = False
     finisher: Finisher | None = None
+    # The initialiser that it always calls, if it doesn't look for one in the instance.
+    captured: Value = None
 
 
 @dataclass(slots=True, eq=False)

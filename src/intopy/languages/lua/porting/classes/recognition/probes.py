@@ -19,6 +19,7 @@ from intopy.languages.lua.ir.rewriting import (
     stores_in,
 )
 from intopy.languages.lua.ir.walking import Body
+from intopy.languages.lua.porting.classes.evaluation.library import metafield
 from intopy.languages.lua.porting.classes.evaluation.operations import first
 from intopy.languages.lua.porting.classes.evaluation.top_levels import TopLevels
 from intopy.languages.lua.porting.classes.evaluation.values import (
@@ -80,9 +81,10 @@ def probe_constructor(
     styles = [False] if function is table else [True, False]
     for takes_class in styles:
         leading: Values = (table,) * takes_class
-        found = _forwards(world, table, function, leading, _MARKERS)
-        if found and found == _forwards(world, table, function, leading, ()):
-            return found
+        for probe in (_forwards, _calls_captured):
+            found = probe(world, table, function, leading, _MARKERS)
+            if found and found == probe(world, table, function, leading, ()):
+                return found
     for takes_class in styles:
         if found := _adopts(world, function, (table,) * takes_class):
             return found
@@ -130,6 +132,43 @@ def _forwards(
                 return Constructor(
                     "forwards", bool(leading), metatable, name, None, fields
                 )
+    return None
+
+
+def _calls_captured(
+    world: TopLevels, table: Table, function: Value, leading: Values, markers: Values
+) -> Constructor | None:
+    """The same, for a factory's closure that knows which initialiser to call."""
+    closure = metafield(table, "__call") if function is table else function
+    if not (isinstance(closure, Closure) and closure.upvalues):
+        return None
+    declared = (it for each in world.declarations.values() for it in each)
+    names = {it.value: it.name for it in declared if isinstance(it.value, Closure)}
+    heap, calls = world.heap, []
+    made, count = len(heap.made), len(heap.writes)
+
+    def on_call(called: Closure, arguments: Values) -> Values | None:
+        if called not in names:
+            return None
+        # The initialiser must get an empty table that is an instance already.
+        given = first(arguments)
+        is_ready = isinstance(given, Table) and given.metatable is table
+        calls.append((called, arguments if is_ready else ()))
+        return (Unknown(),)
+
+    with trial(world):
+        world.on_call = on_call
+        match world.call(function, leading + markers), calls:
+            case (Table() as instance,), [(called, arguments)] if (
+                arguments == (instance, *markers)
+                and instance in heap.made[made:]
+                and instance.metatable is table
+                and "__index" in table.fields
+                and not instance.fields
+                and _sets_only_index(world, count, {*heap.made[made:]})
+            ):
+                found = Constructor("forwards", bool(leading), table, names[called])
+                return found._replace(captured=called)
     return None
 
 

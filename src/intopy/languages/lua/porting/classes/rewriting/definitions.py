@@ -175,6 +175,8 @@ class Definer:
         if type(expression) is ir.Closure and drops_function:
             self._removed.add(self._defines[expression.function])
             first = self._positions[self._defines[expression.function]]
+        if type(member.node) is ir.Call:
+            return parts
         if type(member.node) is ir.NewTable:
             values = [each.value for each in member.node.fields]
             return with_field_comments(member.node, values.index(expression), parts)
