@@ -85,9 +85,17 @@ def walk(roots: Iterable[ast.AST]) -> list[ast.AST]:
     return found
 
 
-def is_same_code(one: ast.AST, other: ast.AST) -> bool:
+def is_same_code(one: object, other: object) -> bool:
     """Whether they are spelled alike. A target may match an expression."""
     if type(one) is not type(other):
         return False
-    first, second = (ast.dump(it).replace("Store()", "Load()") for it in (one, other))
-    return first == second
+    if isinstance(one, ast.AST):
+        return all(
+            is_same_code(getattr(one, name, None), getattr(other, name, None))
+            for name in one._fields
+            if name != "ctx"
+        )
+    if type(one) is list and type(other) is list:
+        return len(one) == len(other) and all(map(is_same_code, one, other))
+    # 0.0 equals -0.0.
+    return repr(one) == repr(other)

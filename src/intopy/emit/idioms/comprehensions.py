@@ -75,6 +75,9 @@ def fill(block: list[ast.stmt], at: int, place: Place) -> int | None:
     if found is None:
         return None
     start, declaration, empty = found
+    # A jump would leave the variable with its earlier value.
+    if any(isinstance(it, (ast.Break, ast.Continue)) for it in walk(block[start:at])):
+        return None
     value = _filled(nest, empty, place)
     if value is None or name in names_in(value):
         return None
