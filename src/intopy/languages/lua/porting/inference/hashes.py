@@ -6,33 +6,74 @@ Short inputs keep such a product small in the runs, but it is meant to wrap.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from typing import Final
 
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of
+from intopy.languages.lua.ir.rewriting import (
+    Node,
+    all_nodes,
+    function_of,
+    key_of,
+    with_stores,
+)
+from intopy.languages.lua.ir.walking import operands, statements_in
+
+_STORES: Final = (ir.Declare, ir.Assign, ir.Save, ir.Store, ir.Append)
+# Each gives the value of one of its operands.
+_CARRIERS: Final = (ir.Wrap, ir.First, ir.Spread, ir.Pack, ir.Choice)
 
 
 def find(module: linked.Module) -> set[ir.Expression]:
-    """It follows sums, variables and named fields, in any order of statements."""
+    """It follows sums, variables, tables and calls, in any order of statements."""
     pending: list[ir.Expression] = []
     stored: defaultdict[Hashable, list[ir.Expression]] = defaultdict(list)
-    for node in all_nodes(module.chunk.main.body):
-        if isinstance(node, (ir.Declare, ir.Assign, ir.Save, ir.Store)) and node.value:
-            stored[_place(node)].append(node.value)
+    # The callee's place and the position, for each parameter.
+    origins: dict[Hashable, Hashable] = {}
+    for node in with_stores(all_nodes(module.chunk.main.body)):
+        for place, value in _stores_by(node):
+            stored[place].append(value)
+        if function := function_of(node):
+            for position, parameter in enumerate(function.parameters):
+                origins[parameter] = _place(node), position
         elif type(node) is ir.Arithmetic and node.operator.family == "bitwise":
             pending += () if _is_masked(node) else node.operands
     stored.pop(None, None)
     found: set[ir.Expression] = set()
     for part in pending:
-        if type(part) is ir.Wrap:
-            pending.append(part.operand)
+        if isinstance(part, _CARRIERS):
+            pending += operands(part)
+        elif type(part) is ir.Conditional:
+            pending += part.when_true, part.when_false
         elif type(part) is not ir.Arithmetic:
-            pending += stored.pop(_place(part), ())
+            place = _place(part)
+            pending += stored.pop(place, []) + stored.pop(origins.get(place), [])
         elif part.operator.symbol in ("+", "-", "*"):
             found.update([part] if part.operator.symbol == "*" else ())
             pending += part.operands
     return found
+
+
+def _stores_by(node: Node) -> Iterator[tuple[Hashable, ir.Expression]]:
+    """Each value that it hands on, with the place that takes it."""
+    if isinstance(node, _STORES) and node.value:
+        yield _place(node), node.value
+    elif type(node) is ir.AssignMany:
+        yield from zip(node.locals, node.values, strict=True)
+    elif type(node) is ir.Unpack:
+        for target in node.targets:
+            yield target, node.source
+    elif type(node) is ir.NewTable and node.shape:
+        yield from zip(node.shape, (it.value for it in node.fields), strict=False)
+    elif type(node) is ir.Call and (callee := _place(node.callee)) is not None:
+        first = int(type(node.callee) is ir.Method)
+        for position, argument in enumerate(node.arguments, first):
+            yield (callee, position), argument
+    elif function := function_of(node):
+        for statement in statements_in(function.body):
+            if type(statement) is ir.Return and statement.value:
+                yield (_place(node), "results"), statement.value
 
 
 def _is_masked(node: ir.Arithmetic) -> bool:
@@ -44,8 +85,20 @@ def _is_masked(node: ir.Arithmetic) -> bool:
 
 
 def _place(node: Node) -> Hashable:
-    if isinstance(node, (ir.Read, ir.Declare, ir.Assign)):
-        return node.local
-    if type(node) is ir.Save or type(node) is ir.Temporary:
-        return node.temporary if type(node) is ir.Save else node
+    """Fields and methods of one name share a place, and so do a table's items."""
+    match node:
+        case ir.Read() | ir.Declare() | ir.Assign():
+            return node.local
+        case ir.Save():
+            return node.temporary
+        case ir.Temporary():
+            return node
+        case ir.Define():
+            return node.name
+        case linked.DefineMethod():
+            return node.method.name
+        case ir.Call():
+            return _place(node.callee), "results"
+        case ir.Index() | ir.Store() | ir.Append() if key_of(node) is None:
+            return _place(node.table), "items"
     return key_of(node)
