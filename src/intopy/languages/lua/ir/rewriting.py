@@ -83,6 +83,13 @@ def transform_operands(node: Node, change: Change) -> None:
         _substitute(node, replaced)
 
 
+def replace_operands(node: Node, change: Change) -> None:
+    """Offers only the node's own operands, from left to right."""
+    replaced = {old: new for old in operands(node) if (new := change(old)) is not old}
+    if replaced:
+        _substitute(node, replaced)
+
+
 def _substitute(
     node: Node | ir.Field | ir.Branch, replaced: dict[ir.Expression, ir.Expression]
 ) -> None:

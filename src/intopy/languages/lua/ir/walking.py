@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import fields
 from operator import attrgetter
 from typing import Any, Final, TypeAlias
 
@@ -88,25 +87,6 @@ def operands(node: ir.Expression | ir.Statement) -> Sequence[ir.Expression]:
     """The expressions directly in a node."""
     read = _OPERANDS.get(type(node))
     return () if read is None else read(node)
-
-
-def replace_operands(
-    node: ir.Expression | ir.Statement,
-    replace: Callable[[ir.Expression], ir.Expression],
-) -> None:
-    """Puts what a function makes of each operand in its place, from left to right."""
-    changed = {old: new for old in operands(node) if (new := replace(old)) is not old}
-    holders: list[Any] = [node] if changed else []
-    for holder in holders:
-        for member in fields(holder):
-            part = getattr(holder, member.name)
-            if isinstance(part, ir.Expression):
-                setattr(holder, member.name, changed.get(part, part))
-            elif isinstance(part, list) and part:
-                if isinstance(part[0], ir.Expression):
-                    part[:] = [changed.get(each, each) for each in part]
-                elif member.name in ("fields", "branches", "stores"):
-                    holders += part
 
 
 def subexpressions(roots: Iterable[ir.Expression]) -> list[ir.Expression]:

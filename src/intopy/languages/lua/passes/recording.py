@@ -14,7 +14,8 @@ from typing import Final, NamedTuple, TypeAlias
 from intopy.languages.lua.ir import building
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.control import PROTECTING
-from intopy.languages.lua.ir.walking import Body, bodies, replace_operands
+from intopy.languages.lua.ir.rewriting import replace_operands
+from intopy.languages.lua.ir.walking import Body, bodies
 from intopy.languages.lua.types.lattice import ANY, FLOAT, FUNCTION
 from intopy.runtime.lua import recording
 from intopy.runtime.lua.recording import StoreProbe, ValueProbe

@@ -28,6 +28,7 @@ from intopy.languages.lua.porting.inference import (
     conditions,
     constructors,
     early_reads,
+    fills,
     functions,
     hashes,
     hindsight,
@@ -40,6 +41,8 @@ from intopy.languages.lua.porting.inference import (
     statements,
     stores,
     tables,
+    value_lists,
+    variable_uses,
 )
 from intopy.languages.lua.porting.inference.argument_checks import ArgumentChecks
 from intopy.languages.lua.porting.inference.control import errors, generators
@@ -68,7 +71,7 @@ class Inference(Walker):
         ir.Concat: operators.concat,
         ir.Conditional: conditions.conditional,
         ir.Constant: statements.constant,
-        ir.First: functions.first,
+        ir.First: value_lists.first,
         ir.Index: tables.index,
         ir.Length: operators.length,
         ir.Library: statements.library,
@@ -88,10 +91,10 @@ class Inference(Walker):
         ir.Call: calls.call,
         ir.Entries: iteration.entries,
         ir.Iterate: iteration.iterate,
-        ir.Pack: functions.pack,
+        ir.Pack: value_lists.pack,
         ir.Range: iteration.numbers,
-        ir.Spread: functions.spread,
-        ir.Varargs: functions.varargs,
+        ir.Spread: value_lists.spread,
+        ir.Varargs: value_lists.varargs,
     }
     conditions: ClassVar = {
         object: conditions.any_value,
@@ -214,10 +217,10 @@ def _prepare(walker: Walker) -> None:
     walker.hashes.update(*map(hashes.find, program.modules.values()))
     for body in pending:
         walker.filled |= caches.find_filled(body)
-        walker.fills |= iteration.find_fills(body)
+        walker.fills |= fills.find(body)
         walker.typing.optional.update(early_reads.find(body))
         parts = subexpressions(it for each in body for it in operands(each))
-        hints.find_uses(walker, [*body, *parts])
+        variable_uses.find_uses(walker, [*body, *parts])
         pending += (inner for statement in body for inner in bodies(statement))
 
 

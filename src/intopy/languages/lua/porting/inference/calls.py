@@ -27,6 +27,7 @@ from intopy.languages.lua.porting.inference import (
     objects,
     own_results,
     tables,
+    value_lists,
 )
 from intopy.languages.lua.porting.inference.library import PURE, RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
@@ -55,7 +56,7 @@ def call(walker: Walker, node: ir.Call) -> Values:
             walker.typing.passed.update(each.function for each in closures)
         guards.narrow_arguments(walker, node)
         if node in walker.typing.unpadded:
-            functions.needs_count(walker, node)
+            value_lists.needs_count(walker, node)
             walker.escape_all(results)
             return DYNAMIC_VALUES
     return results
@@ -93,7 +94,7 @@ def _last(node: ir.Call) -> ir.Expression | None:
 
 
 def _arguments(walker: Walker, node: ir.Call, *receiver: Type) -> Values:
-    items, fewest, rest = functions.listed(walker, node.arguments)
+    items, fewest, rest = value_lists.listed(walker, node.arguments)
     return Values((*receiver, *items), len(receiver) + fewest, rest)
 
 
@@ -112,7 +113,7 @@ def _dynamic(walker: Walker, node: ir.Call, arguments: Values) -> Values:
     walker.dynamic(node)
     walker.escape_all(arguments)
     if last := _last(node):
-        functions.needs_count(walker, last)
+        value_lists.needs_count(walker, last)
     return DYNAMIC_VALUES
 
 
@@ -206,7 +207,7 @@ def _library(
         member, listed, type(node.callee) is ir.Method
     )
     if last := _last(node):
-        functions.needs_count(walker, last)
+        value_lists.needs_count(walker, last)
     if member.name.startswith(("string.", "math.")) and member.name not in _TAKE_ANY:
         seen = map(partial(_as_seen, walker), listed, arguments.items)
         items = (*seen, *arguments.items[len(listed) :])

@@ -7,7 +7,7 @@ from typing import Final
 from intopy.languages.lua.inferred.structures import Shape, Use, names_in
 from intopy.languages.lua.inferred.types import A_POSITION, NEVER, Slot, Type
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference import value_lists
 from intopy.languages.lua.porting.inference.tables import (
     HOLES,
     MAP,
@@ -23,7 +23,7 @@ from intopy.languages.lua.types.lattice import NIL, NUMBER, TABLE
 _LONGEST_TUPLE: Final = 4
 
 
-def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
+def _new_shape(walker: Walker, node: ir.NewTable) -> Shape:
     shapes = walker.typing.shapes
     if node not in shapes:
         shapes[node] = walker.constructed[node.span] = Shape({node: walker.module})
@@ -33,7 +33,7 @@ def new_shape(walker: Walker, node: ir.NewTable) -> Shape:
 
 
 def new_table(walker: Walker, node: ir.NewTable) -> Type:
-    made, position = new_shape(walker, node), 0
+    made, position = _new_shape(walker, node), 0
     if names_in(node) is None:
         # It may repeat a key, which a dataclass's arguments can't.
         walker.use(made.find(), MAP)
@@ -41,7 +41,7 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
         if type(each.value) is ir.Closure:
             walker.typing.passed.add(each.value.function)
         if type(each.value) is ir.Spread:
-            values = functions.counted(walker, each.value.source)
+            values = value_lists.counted(walker, each.value.source)
             walker.use(made.find(), SEQUENCE)
             for item in (*values.items, values.rest or NEVER):
                 _add_item(walker, made.find(), item)

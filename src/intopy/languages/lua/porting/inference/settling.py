@@ -16,13 +16,7 @@ from intopy.languages.lua.inferred.structures import (
     names_in,
     structures_in,
 )
-from intopy.languages.lua.inferred.types import (
-    A_NIL,
-    CLASS,
-    DYNAMIC,
-    Slot,
-    Type,
-)
+from intopy.languages.lua.inferred.types import A_NIL, CLASS, DYNAMIC, Slot, Type
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.porting.inference import (
     causes,
@@ -33,6 +27,7 @@ from intopy.languages.lua.porting.inference import (
     outsiders,
     seeding,
     tables,
+    value_lists,
 )
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import (
@@ -240,7 +235,7 @@ def conclude(walker: Walker) -> None:
         return
     seeding.seed(walker, signatures_of(walker))
     if not walker.has_changed:
-        functions.count_calls(walker)
+        value_lists.count_calls(walker)
     if walker.has_changed:
         return
     for shape in shapes_of(walker):
@@ -261,7 +256,7 @@ def conclude(walker: Walker) -> None:
             and len(results.items) < 2
             and results.at(0).kinds == NIL
         ):
-            functions.give_dynamic_results(walker, signature)
+            value_lists.give_dynamic_results(walker, signature)
         if signature.is_escaped and not signature.is_method:
             types = [each.declared.type for each in signature.parameters]
             types += [each for each in results.items if each.instances]

@@ -15,7 +15,7 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.inferred.typing import Holder
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions, hints
+from intopy.languages.lua.porting.inference import hints, value_lists, variable_uses
 from intopy.languages.lua.porting.inference.walker import State, Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.types.lattice import FALSE, INTEGER, TRUE
@@ -102,7 +102,7 @@ def declare(walker: Walker, node: ir.Declare) -> None:
     if node.value is None:
         walker.state.known.pop(local, None)
         return
-    if hints.is_inspected(walker, node.value):
+    if variable_uses.is_inspected(walker, node.value):
         walker.inspected.add(local)
     bind(walker, local, walker.type_of(node.value))
     member = walker.typing.member_of(node.value)
@@ -176,7 +176,7 @@ def close_loop(walker: Walker, node: ir.CloseLoop) -> None:
 
 
 def finish(walker: Walker, node: ir.Finish) -> None:
-    walker.escape_all(functions.listed(walker, node.values))
+    walker.escape_all(value_lists.listed(walker, node.values))
 
 
 def unreachable(walker: Walker, node: ir.Unreachable) -> None:

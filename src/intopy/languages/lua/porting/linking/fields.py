@@ -45,7 +45,7 @@ def use_variables(user: linked.Module, resolve: Resolver) -> None:
 
     def replace(statement: ir.Statement) -> Body:
         if type(statement) is ir.StoreMany and any(map(place, statement.stores)):
-            return [new for old in one_by_one(statement) for new in replace(old)]
+            return [new for old in _one_by_one(statement) for new in replace(old)]
         if type(statement) is not ir.Store or (found := place(statement)) is None:
             return [statement]
         if found[0] is user:
@@ -57,7 +57,7 @@ def use_variables(user: linked.Module, resolve: Resolver) -> None:
         body[:] = [new for old in body for new in replace(old)]
 
 
-def one_by_one(many: ir.StoreMany) -> Body:
+def _one_by_one(many: ir.StoreMany) -> Body:
     saves: Body = []
     for store in many.stores:
         if type(store.value) not in (ir.Constant, ir.Closure, ir.Temporary):

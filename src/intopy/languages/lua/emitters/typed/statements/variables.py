@@ -31,11 +31,11 @@ from intopy.languages.lua.types.lattice import FALSY, FLOAT, INTEGER, NIL, NUMBE
 _UNWANTED = BUILTINS | {"_", "l", "I", "O"}
 
 
-def declared_type(emitter: Spelling, holder: Holder) -> Type:
+def _declared_type(emitter: Spelling, holder: Holder) -> Type:
     return seen_by_mypy(emitter.types.slot_of(holder).type)
 
 
-def is_placeholder(local: ir.Local) -> bool:
+def _is_placeholder(local: ir.Local) -> bool:
     variable = local.variable
     return variable.name == "_" and not variable.reads and not variable.is_assigned
 
@@ -58,7 +58,7 @@ def _unused_name(emitter: Spelling, local: ir.Local) -> str:
 def _receiver_name(emitter: Spelling, local: ir.Local) -> str:
     """Python's usual one, which linters don't expect to be assigned."""
     variable, names = local.variable, emitter.frame.names
-    usual = "cls" if declared_type(emitter, local).is_only(CLASS) else "self"
+    usual = "cls" if _declared_type(emitter, local).is_only(CLASS) else "self"
     if variable.is_assigned:
         return f"{usual}_" if variable.name in ("self", "cls") else variable.name
     return usual if variable.name == usual or names.is_free(usual) else variable.name
@@ -70,7 +70,7 @@ def claim(emitter: Spelling, local: ir.Local, is_receiver: bool = False) -> bool
     if local in emitter.owners and emitter.owners[local] is None:
         return True
     name = _receiver_name(emitter, local) if is_receiver else variable.name
-    if is_placeholder(local) and local not in emitter.frame.function.parameters:
+    if _is_placeholder(local) and local not in emitter.frame.function.parameters:
         name, is_new = discard(emitter).id, False
         emitter.storage[variable] = Storage(name)
     else:
@@ -83,7 +83,7 @@ def claim(emitter: Spelling, local: ir.Local, is_receiver: bool = False) -> bool
         key = (
             None
             if local.is_definition
-            else (local.is_cell, key_of(declared_type(emitter, local)))
+            else (local.is_cell, key_of(_declared_type(emitter, local)))
         )
         name, is_new = names.claim(name, key)
         emitter.storage[variable] = Storage(name, is_cell=local.is_cell)
@@ -101,7 +101,7 @@ def release(emitter: Spelling, node: ir.Release) -> None:
 
 
 def annotation_of(emitter: Spelling, holder: Holder) -> ast.expr:
-    code = annotation(emitter, declared_type(emitter, holder))
+    code = annotation(emitter, _declared_type(emitter, holder))
     is_cell = isinstance(holder, ir.Local) and holder.is_cell
     return build.subscript(emitter.ported("Cell"), code) if is_cell else code
 
@@ -114,7 +114,7 @@ def read(emitter: Spelling, node: ir.Read) -> Typed:
     if local is emitter.chunk.environment:
         emitter.uses_globals = True
         return Typed(code, DYNAMIC, False)
-    declared = declared_type(emitter, local)
+    declared = _declared_type(emitter, local)
     # mypy may have narrowed a union, and it sees more in a `def` than a `Callable`.
     is_union = declared.only(~NUMBER).kinds.bit_count() + declared.may_be(NUMBER) > 1
     return Typed(code, declared, not (is_union or local.is_definition))
@@ -124,13 +124,15 @@ def module_read(emitter: Spelling, node: linked.ModuleRead) -> Typed:
     if member := emitter.types.aliases.get(node.local):
         return Typed(emitter.library(member), DYNAMIC, False)
     code = references.reference(emitter, node.local)
-    return Typed(code, declared_type(emitter, node.local), not node.local.is_definition)
+    return Typed(
+        code, _declared_type(emitter, node.local), not node.local.is_definition
+    )
 
 
 def temporary(emitter: Spelling, node: ir.Temporary) -> Typed:
     if node in emitter.held_lists:
         return lists.first(emitter, node)
-    return Typed(build.name(emitter.name_of(node)), declared_type(emitter, node))
+    return Typed(build.name(emitter.name_of(node)), _declared_type(emitter, node))
 
 
 def _target(emitter: Spelling, holder: Holder) -> ast.expr:
@@ -194,7 +196,7 @@ def _may_be_narrowed(emitter: Spelling, code: ast.expr) -> bool:
 
 def _shows_type(emitter: Spelling, holder: Holder, value: Typed) -> bool:
     """Whether a variable needs no annotation if this is its first value."""
-    declared = declared_type(emitter, holder)
+    declared = _declared_type(emitter, holder)
     # Its check names the type, unless mypy's narrowing makes the check needless.
     is_checked = (
         value.type.is_dynamic
@@ -207,7 +209,7 @@ def _shows_type(emitter: Spelling, holder: Holder, value: Typed) -> bool:
 
 
 def bind(emitter: Spelling, holder: Holder, value: Typed, is_new: bool) -> None:
-    declared = declared_type(emitter, holder)
+    declared = _declared_type(emitter, holder)
     needs_note = is_new and not _shows_type(emitter, holder, value)
     note = annotation_of(emitter, holder) if needs_note else None
     if (
@@ -239,7 +241,7 @@ def declare(emitter: Spelling, node: ir.Declare) -> None:
     value = None if node.value is None else emitter.typed(node.value)
     is_new, name = claim(emitter, local), emitter.storage[local.variable].name
     if local.is_cell:
-        declared = declared_type(emitter, local)
+        declared = _declared_type(emitter, local)
         code = emitter.convert(value, declared) if value else None
         cell = emitter.support("Cell", *[code] if code else [])
         emitter.emit(
@@ -293,7 +295,7 @@ def _is_default(local: ir.Local, value: ir.Expression) -> bool:
 def module_assign(emitter: Spelling, node: linked.ModuleAssign) -> None:
     module = references.module_object(emitter, node.module)
     target = ast.Attribute(module, emitter.package.names[node.local], build.STORE)
-    assign_to(emitter, target, node.value, declared_type(emitter, node.local))
+    assign_to(emitter, target, node.value, _declared_type(emitter, node.local))
 
 
 def assign_many(emitter: Spelling, node: ir.AssignMany) -> None:
@@ -305,7 +307,7 @@ def assign_many(emitter: Spelling, node: ir.AssignMany) -> None:
     )
     assigned: list[ir.Local] = []
     for local, each in pairs:
-        value, declared = emitter.typed(each), declared_type(emitter, local)
+        value, declared = emitter.typed(each), _declared_type(emitter, local)
         codes.append(emitter.convert(value, declared))
         targets.append(_target(emitter, local))
         # mypy takes the pairs one by one, so a later value may not be what it seems.
@@ -329,7 +331,7 @@ def _is_narrowed_target(
         and value.local in node.locals
         and len(set(node.locals)) == len(node.locals)
         and not value.local.variable.is_assigned_by_closure
-        and declared_type(emitter, value.local).may_be(NIL)
+        and _declared_type(emitter, value.local).may_be(NIL)
         and not emitter.types[value].may_be(NIL)
     )
 
@@ -352,10 +354,10 @@ def targets_for(
         is_new = holder not in emitter.temporaries
         if isinstance(holder, ir.Local):
             is_new = _is_new(emitter, holder, declares)
-            if declares and is_placeholder(holder):
+            if declares and _is_placeholder(holder):
                 targets.append(discard(emitter))
                 continue
-        declared = declared_type(emitter, holder)
+        declared = _declared_type(emitter, holder)
         if not needs_no_conversion(emitter, static, declared):
             hint = holder.variable.name if isinstance(holder, ir.Local) else holder.hint
             name = emitter.frame.names.fresh(f"{hint.strip('_')}_value")

@@ -7,10 +7,7 @@ from collections.abc import Sequence
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.typed.context import BORDER, Packed, Spelling, Typed
-from intopy.languages.lua.emitters.typed.conversions import (
-    as_seen,
-    needs_no_conversion,
-)
+from intopy.languages.lua.emitters.typed.conversions import as_seen, needs_no_conversion
 from intopy.languages.lua.emitters.typed.type_names import seen_by_mypy
 from intopy.languages.lua.inferred.types import (
     A_NIL,
@@ -219,3 +216,10 @@ def spread(emitter: Spelling, node: ir.Spread) -> ast.expr:
     """For the readable emitter's handlers, which take one piece of code for it."""
     codes = fitted(emitter, [node], [], DYNAMIC)
     return codes[0] if len(codes) == 1 else build.starred(build.tuple_of(codes))
+
+
+def parts_of(value: ir.Expression | None, is_list: bool) -> list[ir.Expression]:
+    """The expressions in a list of values."""
+    if value is None or type(value) is ir.Pack:
+        return [] if value is None else value.items
+    return [ir.Spread(value.type, value.effect, value, False) if is_list else value]

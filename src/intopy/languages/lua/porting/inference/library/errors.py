@@ -14,7 +14,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import statements_in
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference import value_lists
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.types.lattice import FALSY, INTEGER, NIL, NUMBER
 
@@ -50,7 +50,7 @@ def _assert(call: Call) -> Values | None:
         is_single = call.node in control.truncated and len(call.nodes) > 1
         return values_of(first.truthy(), *([] if is_single else others))
     if call.nodes:
-        functions.needs_count(walker, call.nodes[-1])
+        value_lists.needs_count(walker, call.nodes[-1])
     walker.escape_all(values)
     control.raised[call.node] = DYNAMIC
     return DYNAMIC_VALUES
