@@ -14,8 +14,8 @@ from intopy.languages.lua.porting.control import prepare_control
 from intopy.languages.lua.porting.inference import causes, infer, own_results, text_mode
 from intopy.languages.lua.porting.inference.control import refusals
 from intopy.languages.lua.porting.inference.findings import findings
-from intopy.languages.lua.porting.inference.operators import INTEGERS
 from intopy.languages.lua.porting.inference.records import share_classes
+from intopy.languages.lua.porting.inference.rules.operators import INTEGERS
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.linking import Linked, link
 from intopy.languages.lua.porting.outcome import Cause, Outcome, Share, TypedModule

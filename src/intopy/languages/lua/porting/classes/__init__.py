@@ -25,7 +25,6 @@ from intopy.languages.lua.porting.classes.rewriting import (
     class_receivers,
     clones,
     completion,
-    constructors,
     items,
     methods,
     naming,
@@ -33,6 +32,7 @@ from intopy.languages.lua.porting.classes.rewriting import (
     timing,
     uses,
 )
+from intopy.languages.lua.porting.classes.rewriting.construction import constructors
 from intopy.languages.lua.porting.classes.rewriting.context import Rewriter
 from intopy.languages.lua.porting.classes.rewriting.definitions import Definer
 from intopy.languages.lua.porting.classes.rewriting.survey import Survey

@@ -21,33 +21,36 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.control import Assert, Caught, Try
 from intopy.languages.lua.ir.walking import bodies, operands, subexpressions
-from intopy.languages.lua.porting.inference import (
+from intopy.languages.lua.porting.inference import propagation
+from intopy.languages.lua.porting.inference.analyses import (
     appends,
     caches,
+    early_reads,
+    fills,
+    hashes,
+    variable_uses,
+)
+from intopy.languages.lua.porting.inference.analyses.argument_checks import (
+    ArgumentChecks,
+)
+from intopy.languages.lua.porting.inference.control import errors, generators
+from intopy.languages.lua.porting.inference.control.effects import CallGraph
+from intopy.languages.lua.porting.inference.generics import with_generics
+from intopy.languages.lua.porting.inference.inputs import dynamic_parameters
+from intopy.languages.lua.porting.inference.rules import (
     calls,
     conditions,
     constructors,
-    early_reads,
-    fills,
     functions,
-    hashes,
-    hindsight,
-    hints,
     iteration,
     loops,
     objects,
     operators,
-    settling,
     statements,
     stores,
     tables,
     value_lists,
-    variable_uses,
 )
-from intopy.languages.lua.porting.inference.argument_checks import ArgumentChecks
-from intopy.languages.lua.porting.inference.control import errors, generators
-from intopy.languages.lua.porting.inference.control.effects import CallGraph
-from intopy.languages.lua.porting.inference.generics import with_generics
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.porting.record.record import Record
@@ -156,11 +159,11 @@ def infer(
         # These depend on the program alone, so every try shares what is known.
         walker.argument_checks, walker.own_nodes = checks, nodes
         _prepare(walker)
-        hindsight.start_dynamic(walker, setbacks.parameters)
+        dynamic_parameters.start_dynamic(walker, setbacks.parameters)
         return walker
 
     def reconsider(walker: Walker) -> bool:
-        late = set() if setbacks.parameters else hindsight.find_late(walker)
+        late = set() if setbacks.parameters else dynamic_parameters.find_late(walker)
         setbacks.parameters |= late
         return bool(late)
 
@@ -184,7 +187,7 @@ def _solve(walker: Walker) -> bool:
             _walk_all(walker)
         else:
             _walk_stale(walker)
-        settling.propagate(walker)
+        propagation.propagate(walker)
         if control.raised or control.tries or control.channels or control.handles:
             graph = CallGraph(walker)
             generators.propagate(walker, graph)
@@ -192,11 +195,11 @@ def _solve(walker: Walker) -> bool:
         if not (walker.has_changed or is_whole):
             # A conclusion is for good, so it must not rest on the worklist alone.
             walker.worklist.start_walk(is_whole=True)
-            settling.propagate(walker)
+            propagation.propagate(walker)
         if not walker.has_changed:
             errors.conclude(walker)
         if not walker.has_changed:
-            settling.conclude(walker)
+            propagation.conclude(walker)
         if not walker.has_changed:
             return is_whole
         is_whole = False
@@ -210,7 +213,7 @@ def _prepare(walker: Walker) -> None:
     for cls in program.classes:
         for base in cls.ancestry:
             walker.typing.layouts[base].family.append(cls)
-        for method in settling.methods_of(cls):
+        for method in propagation.methods_of(cls):
             walker.methods[method.function] = cls, method
     for cls in program.classes:
         objects.prepare(walker, cls)

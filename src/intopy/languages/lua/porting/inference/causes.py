@@ -8,7 +8,7 @@ from intopy.languages.lua.inferred.files import FILES, may_be_file
 from intopy.languages.lua.inferred.structures import Shape, Signature
 from intopy.languages.lua.inferred.types import Type
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import objects
+from intopy.languages.lua.porting.inference.rules import objects
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause
 

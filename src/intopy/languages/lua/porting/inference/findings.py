@@ -20,7 +20,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.control import Caught
 from intopy.languages.lua.ir.rewriting import key_of, table_of
 from intopy.languages.lua.ir.walking import operands
-from intopy.languages.lua.porting.inference import causes, settling
+from intopy.languages.lua.porting.inference import causes, propagation
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Finding
 from intopy.languages.lua.types.lattice import INTEGER, NIL
@@ -120,9 +120,12 @@ class _Tracer:
     def _table(self, shape: Shape) -> _Step:
         reason = shape.reason or Reason("dynamic code gets it")
         follows = self._escapes.get(shape)
-        if reason is settling.UNKNOWN_KEYS:
+        if reason is propagation.UNKNOWN_KEYS:
             follows = origin_of(shape.key.type)
-        elif shape.reason and reason not in (settling.ONLY_DYNAMIC, settling.UNSEEN):
+        elif shape.reason and reason not in (
+            propagation.ONLY_DYNAMIC,
+            propagation.UNSEEN,
+        ):
             follows = None
         subject = f"table '{shape.name}'" if shape.name else "a table"
         made = causes.of_shape(shape)
@@ -141,7 +144,7 @@ class _Tracer:
         file, line, subject = self._about(signature.functions[0])
         reason = signature.reason or Reason("dynamic code calls it")
         follows = None
-        if signature.reason in (None, settling.ONLY_DYNAMIC):
+        if signature.reason in (None, propagation.ONLY_DYNAMIC):
             cls, _ = self.walker.methods.get(signature.functions[0], (None, None))
             follows = self._escapes.get(signature) or cls
         text = f"{subject} is dynamic: {reason.text}"
@@ -166,7 +169,7 @@ class _Tracer:
             return _Step(file, line, Reason(text, "" if is_inspected else _APART))
         if origin is not None:
             return _Step(file, line, Reason(f"{parameter} is dynamic"), origin)
-        if signature.reason not in (None, settling.ONLY_DYNAMIC):
+        if signature.reason not in (None, propagation.ONLY_DYNAMIC):
             return self._function(signature)
         if calls := self._calls.get(signature):
             passed = (_given(each)[position:][:1] for each in calls)

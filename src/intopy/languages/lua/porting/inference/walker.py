@@ -23,7 +23,9 @@ from intopy.languages.lua.inferred.typing import Holder, ListStore, Node, Typing
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import Body
-from intopy.languages.lua.porting.inference.argument_checks import ArgumentChecks
+from intopy.languages.lua.porting.inference.analyses.argument_checks import (
+    ArgumentChecks,
+)
 from intopy.languages.lua.porting.inference.solver import Solver
 from intopy.languages.lua.porting.inference.worklist import Worklist
 from intopy.languages.lua.porting.outcome import Cause

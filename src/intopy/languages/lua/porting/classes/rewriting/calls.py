@@ -7,14 +7,14 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import key_of, library_call, own_nodes
 from intopy.languages.lua.porting.classes.recognition.model import Candidate
 from intopy.languages.lua.porting.classes.recognition.probes import function_reached
+from intopy.languages.lua.porting.classes.rewriting.construction.instantiations import (
+    rewrite_instantiation,
+)
 from intopy.languages.lua.porting.classes.rewriting.context import (
     BaseCall,
     Rewriter,
     class_of,
     new_object,
-)
-from intopy.languages.lua.porting.classes.rewriting.instantiations import (
-    rewrite_instantiation,
 )
 from intopy.languages.lua.porting.cleanup.effects import is_inert
 from intopy.languages.lua.porting.cleanup.variables import read

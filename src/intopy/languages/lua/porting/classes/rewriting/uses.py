@@ -15,14 +15,14 @@ from intopy.languages.lua.ir.rewriting import (
 )
 from intopy.languages.lua.porting.classes.evaluation.values import Table, is_same
 from intopy.languages.lua.porting.classes.rewriting.calls import Calls
+from intopy.languages.lua.porting.classes.rewriting.construction.instantiations import (
+    rewrite_instantiation,
+    rewrite_reference,
+)
 from intopy.languages.lua.porting.classes.rewriting.context import (
     Rewriter,
     class_of,
     constant,
-)
-from intopy.languages.lua.porting.classes.rewriting.instantiations import (
-    rewrite_instantiation,
-    rewrite_reference,
 )
 from intopy.languages.lua.porting.classes.rewriting.survey import Survey
 from intopy.languages.lua.porting.cleanup.aliases import remove_statements

@@ -6,8 +6,8 @@ from intopy.languages.lua.inferred.types import A_STRING, DYNAMIC, Slot, Type
 from intopy.languages.lua.ir import control
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import library_call, own_nodes
-from intopy.languages.lua.porting.inference import loops
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
+from intopy.languages.lua.porting.inference.rules import loops
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import BOOLEAN, FUNCTION, NIL, TRUE
 

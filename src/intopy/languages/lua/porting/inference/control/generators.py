@@ -8,8 +8,8 @@ from intopy.languages.lua.inferred.control import Channel, Handle
 from intopy.languages.lua.inferred.structures import Signature
 from intopy.languages.lua.inferred.types import A_NIL, Slot, Type, Values, values_of
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FUNCTION
 

@@ -14,7 +14,6 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import stores_in
 from intopy.languages.lua.ir.walking import Body, bodies, operands
-from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.generics.terms import (
     Term,
     copy_of,
@@ -27,6 +26,7 @@ from intopy.languages.lua.porting.inference.generics.units import (
     is_named,
     may_be_generic,
 )
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import NIL, NUMBER, STRING
 

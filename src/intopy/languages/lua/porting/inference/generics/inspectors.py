@@ -12,8 +12,8 @@ from intopy.languages.lua.inferred.types import DYNAMIC
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import all_statements
 from intopy.languages.lua.ir.walking import assigned_by
-from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.generics.plans import is_mixed
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 
 

@@ -23,17 +23,13 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.ir.rewriting import (
-    Node,
-    all_nodes,
-    key_of,
-    table_of,
-)
+from intopy.languages.lua.ir.rewriting import Node, all_nodes, key_of, table_of
 from intopy.languages.lua.ir.walking import operands
-from intopy.languages.lua.porting.inference import causes, objects, settling
+from intopy.languages.lua.porting.inference import causes, propagation
 from intopy.languages.lua.porting.inference.generics.flows import Flows
 from intopy.languages.lua.porting.inference.generics.terms import Term, reached_from
 from intopy.languages.lua.porting.inference.generics.units import Unit, may_be_generic
+from intopy.languages.lua.porting.inference.rules import objects
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.setbacks import Site
 from intopy.languages.lua.types.lattice import (
@@ -113,7 +109,7 @@ class Planner:
             unit, members = Unit(None), [] if is_escaped else [owner]
         elif self._may_vary(owner):
             unit = Unit(owner, Term(form="object"))
-            members = [each.function for each in settling.methods_of(owner)]
+            members = [each.function for each in propagation.methods_of(owner)]
         else:
             return None
         if not any(map(self._takes_unlike_values, members)):

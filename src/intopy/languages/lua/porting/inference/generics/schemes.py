@@ -20,10 +20,10 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.building import temporary
-from intopy.languages.lua.porting.inference import functions, tables
 from intopy.languages.lua.porting.inference.control import generators
 from intopy.languages.lua.porting.inference.generics.plans import Plan
 from intopy.languages.lua.porting.inference.generics.terms import Term, reached_from
+from intopy.languages.lua.porting.inference.rules import functions, tables
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FUNCTION, NIL, TABLE
 

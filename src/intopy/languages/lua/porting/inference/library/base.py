@@ -16,8 +16,8 @@ from intopy.languages.lua.inferred.types import (
     Values,
     values_of,
 )
-from intopy.languages.lua.porting.inference import fallbacks, functions, objects
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.porting.inference.rules import fallbacks, functions, objects
 from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE
 
 _METATABLE: Final = Reason(

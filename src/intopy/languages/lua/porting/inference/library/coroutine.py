@@ -20,8 +20,8 @@ from intopy.languages.lua.inferred.types import (
     Values,
     values_of,
 )
-from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FUNCTION
 

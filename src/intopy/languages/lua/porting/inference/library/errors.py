@@ -14,8 +14,8 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import statements_in
-from intopy.languages.lua.porting.inference import value_lists
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.porting.inference.rules import value_lists
 from intopy.languages.lua.types.lattice import FALSY, INTEGER, NIL, NUMBER
 
 

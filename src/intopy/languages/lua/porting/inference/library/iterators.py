@@ -10,9 +10,9 @@ from typing import Final
 
 from intopy.languages.lua.inferred.structures import Reason, Shape, Use
 from intopy.languages.lua.inferred.types import A_POSITION, NO_RETURN, Values, values_of
-from intopy.languages.lua.porting.inference import tables
 from intopy.languages.lua.porting.inference.control import generators
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.porting.inference.rules import tables
 from intopy.languages.lua.porting.inference.walker import Walker
 
 

@@ -18,9 +18,9 @@ from intopy.languages.lua.inferred.types import (
     values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import tables
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
-from intopy.languages.lua.porting.inference.operators import INTEGERS
+from intopy.languages.lua.porting.inference.rules import tables
+from intopy.languages.lua.porting.inference.rules.operators import INTEGERS
 from intopy.languages.lua.primitives.library import math as exact
 from intopy.languages.lua.types.lattice import (
     FALSY,

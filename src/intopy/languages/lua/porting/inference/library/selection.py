@@ -14,8 +14,8 @@ from intopy.languages.lua.inferred.types import (
     values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import tables
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.porting.inference.rules import tables
 from intopy.languages.lua.types.lattice import INTEGER, NIL, TABLE
 
 _COUNT: Final = Reason("its field `n` may differ from its length")

@@ -7,9 +7,9 @@ from typing import Final
 from intopy.languages.lua.inferred.types import Type, Values, values_of
 from intopy.languages.lua.inferred.typing import SortKey, Typing
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.porting.inference.library.table import is_unreached, list_of
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.types.lattice import FLOAT, FUNCTION, NUMBER, STRING, TABLE
 
 

@@ -17,8 +17,8 @@ from intopy.languages.lua.inferred.types import (
     Values,
     values_of,
 )
-from intopy.languages.lua.porting.inference import tables
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
+from intopy.languages.lua.porting.inference.rules import tables
 from intopy.languages.lua.types.lattice import INTEGER, NIL, NUMBER, STRING, TABLE
 
 

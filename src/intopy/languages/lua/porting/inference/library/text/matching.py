@@ -23,13 +23,13 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import subexpressions
-from intopy.languages.lua.porting.inference import functions, tables
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.porting.inference.library.text.strings import (
     leave_exact,
     takes,
     unless_missing,
 )
+from intopy.languages.lua.porting.inference.rules import functions, tables
 from intopy.languages.lua.porting.record.summaries import SeenResults
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,

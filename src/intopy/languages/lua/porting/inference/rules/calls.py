@@ -20,17 +20,16 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.inferred.typing import LibraryCall
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import (
-    causes,
+from intopy.languages.lua.porting.inference import causes, own_results
+from intopy.languages.lua.porting.inference.library import PURE, RULES
+from intopy.languages.lua.porting.inference.library.calls import Call
+from intopy.languages.lua.porting.inference.rules import (
     functions,
     guards,
     objects,
-    own_results,
     tables,
     value_lists,
 )
-from intopy.languages.lua.porting.inference.library import PURE, RULES
-from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.primitives.declarations import NEVER_RETURNS
 from intopy.languages.lua.primitives.members import Member

@@ -16,7 +16,7 @@ from intopy.languages.lua.ir.walking import (
     statements_in,
     without_comments,
 )
-from intopy.languages.lua.porting.inference import loops
+from intopy.languages.lua.porting.inference.rules import loops
 from intopy.languages.lua.types.lattice import NIL
 
 

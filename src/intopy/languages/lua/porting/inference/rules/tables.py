@@ -21,7 +21,8 @@ from intopy.languages.lua.inferred.types import (
     Type,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import fallbacks, hints, objects
+from intopy.languages.lua.porting.inference.inputs import hints
+from intopy.languages.lua.porting.inference.rules import fallbacks, objects
 from intopy.languages.lua.porting.inference.walker import Place, Walker
 from intopy.languages.lua.porting.record.summaries import Access
 from intopy.languages.lua.types.lattice import (

@@ -28,7 +28,7 @@ from intopy.languages.lua.ir.building import temporary
 from intopy.languages.lua.ir.rewriting import key_of
 from intopy.languages.lua.ir.walking import without_comments
 from intopy.languages.lua.porting.cleanup.variables import local_read_by
-from intopy.languages.lua.porting.inference.variable_uses import is_inspected
+from intopy.languages.lua.porting.inference.analyses.variable_uses import is_inspected
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.record.summaries import NOTHING, Contents, Seen
 from intopy.languages.lua.types.lattice import (

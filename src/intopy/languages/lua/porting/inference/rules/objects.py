@@ -23,7 +23,8 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import functions, hints
+from intopy.languages.lua.porting.inference.inputs import hints
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.types.lattice import FUNCTION, NIL, STRING

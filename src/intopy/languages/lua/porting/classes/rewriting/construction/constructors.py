@@ -28,6 +28,10 @@ from intopy.languages.lua.porting.classes.recognition.model import (
     Finisher,
 )
 from intopy.languages.lua.porting.classes.rewriting.completion import drop_results
+from intopy.languages.lua.porting.classes.rewriting.construction.finishing import (
+    finishing_methods,
+    name_forwarded_arguments,
+)
 from intopy.languages.lua.porting.classes.rewriting.context import (
     Rewriter,
     call_of,
@@ -37,10 +41,6 @@ from intopy.languages.lua.porting.classes.rewriting.context import (
     names_of,
     new_object,
     set_parameters,
-)
-from intopy.languages.lua.porting.classes.rewriting.finishing import (
-    finishing_methods,
-    name_forwarded_arguments,
 )
 from intopy.languages.lua.porting.classes.rewriting.methods import add_method
 from intopy.languages.lua.porting.cleanup.aliases import remove_statements

@@ -32,7 +32,7 @@ from intopy.languages.lua.ir.rewriting import (
 )
 from intopy.languages.lua.ir.walking import Body, bodies, operands
 from intopy.languages.lua.porting.cleanup.variables import local_read_by
-from intopy.languages.lua.porting.inference import hints
+from intopy.languages.lua.porting.inference.inputs import hints
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import ANY_KIND, NIL
 

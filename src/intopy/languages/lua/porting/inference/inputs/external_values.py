@@ -9,7 +9,8 @@ from typing import Final
 
 from intopy.languages.lua.inferred.structures import Reason, Shape, Signature
 from intopy.languages.lua.inferred.types import Slot, Type
-from intopy.languages.lua.porting.inference import defaults, functions
+from intopy.languages.lua.porting.inference.analyses import defaults
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,

@@ -16,18 +16,18 @@ from intopy.languages.lua.inferred.types import (
     values_of,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import (
+from intopy.languages.lua.porting.inference.analyses import variable_uses
+from intopy.languages.lua.porting.inference.control import generators
+from intopy.languages.lua.porting.inference.inputs import hints
+from intopy.languages.lua.porting.inference.library import LOOP_RULES, iterators
+from intopy.languages.lua.porting.inference.library.calls import Call
+from intopy.languages.lua.porting.inference.rules import (
     functions,
-    hints,
     loops,
     operators,
     statements,
     tables,
-    variable_uses,
 )
-from intopy.languages.lua.porting.inference.control import generators
-from intopy.languages.lua.porting.inference.library import LOOP_RULES, iterators
-from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.walker import State, Walker
 from intopy.languages.lua.types import lattice, operations
 from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NUMBER

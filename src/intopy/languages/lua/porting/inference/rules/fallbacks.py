@@ -12,7 +12,7 @@ from intopy.languages.lua.inferred.structures import Reason, Shape, Signature, U
 from intopy.languages.lua.inferred.types import Type, values_of
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import statements_in
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FUNCTION, NIL, TABLE
 

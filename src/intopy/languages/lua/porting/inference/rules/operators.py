@@ -17,7 +17,8 @@ from intopy.languages.lua.inferred.types import (
     from_lattice,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import causes, objects
+from intopy.languages.lua.porting.inference import causes
+from intopy.languages.lua.porting.inference.rules import objects
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.primitives.operators import SUBTRACT_ZERO

@@ -12,7 +12,7 @@ from intopy.languages.lua.inferred.types import DYNAMIC, SCALAR
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import all_statements, function_of
 from intopy.languages.lua.porting.cleanup.variables import top_level
-from intopy.languages.lua.porting.inference import functions
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 
 

@@ -15,8 +15,8 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import subexpressions
 from intopy.languages.lua.porting.cleanup.variables import reads_same
-from intopy.languages.lua.porting.inference import objects
-from intopy.languages.lua.porting.inference.tables import place_of
+from intopy.languages.lua.porting.inference.rules import objects
+from intopy.languages.lua.porting.inference.rules.tables import place_of
 from intopy.languages.lua.porting.inference.walker import Outcomes, State, Walker
 from intopy.languages.lua.types import operations
 from intopy.languages.lua.types.lattice import (

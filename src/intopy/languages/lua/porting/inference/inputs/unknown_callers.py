@@ -21,13 +21,9 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import all_nodes, key_of, library_name, table_of
 from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.cleanup.variables import local_read_by
-from intopy.languages.lua.porting.inference import (
-    comments,
-    defaults,
-    functions,
-    hints,
-    tolerance,
-)
+from intopy.languages.lua.porting.inference.analyses import defaults
+from intopy.languages.lua.porting.inference.inputs import comments, hints, tolerance
+from intopy.languages.lua.porting.inference.rules import functions
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NIL, NUMBER, TABLE
 

@@ -21,7 +21,7 @@ from intopy.languages.lua.ir.rewriting import (
     with_stores,
 )
 from intopy.languages.lua.ir.walking import operands, subexpressions
-from intopy.languages.lua.porting.inference.stores import is_past_the_end
+from intopy.languages.lua.porting.inference.rules.stores import is_past_the_end
 from intopy.languages.lua.porting.inference.walker import Walker
 
 # The lists that some code may resize. None stands for all.

@@ -18,14 +18,16 @@ from intopy.languages.lua.inferred.structures import (
 )
 from intopy.languages.lua.inferred.types import A_NIL, CLASS, DYNAMIC, Slot, Type
 from intopy.languages.lua.ir import linked
-from intopy.languages.lua.porting.inference import (
-    causes,
+from intopy.languages.lua.porting.inference import causes
+from intopy.languages.lua.porting.inference.inputs import (
+    external_values,
+    hints,
+    unknown_callers,
+)
+from intopy.languages.lua.porting.inference.rules import (
     fallbacks,
     functions,
-    hints,
     objects,
-    outsiders,
-    seeding,
     tables,
     value_lists,
 )
@@ -134,7 +136,7 @@ def _check_shape(walker: Walker, shape: Shape) -> None:
         walker.make_dynamic(shape, _AS_KEY)
     if Use.ESCAPED in uses or shape.reason:
         for slot in (*shape.fields.values(), shape.key, shape.item):
-            outsiders.expose(walker, slot)
+            external_values.expose(walker, slot)
 
 
 def _has_fixed_keys(shape: Shape) -> bool:
@@ -161,7 +163,7 @@ def _check_signature(walker: Walker, signature: Signature) -> None:
         functions.make_exact(walker, signature)
     functions.pad(walker, signature)
     if signature.is_escaped or signature.is_public:
-        outsiders.admit_arguments(walker, signature)
+        external_values.admit_arguments(walker, signature)
     for slot in signature.results if signature.is_public or signature.is_method else ():
         # Python's own code reads what it returns.
         if shape := slot.type.shape:
@@ -201,7 +203,7 @@ def _check_class(walker: Walker, cls: linked.Class) -> None:
         )
     for each in cls.ancestry if layouts[cls].is_escaped else ():
         for name in layouts[each].fields:
-            outsiders.expose(walker, layouts.slot(each, name))
+            external_values.expose(walker, layouts.slot(each, name))
         for method in methods_of(each):
             signature = functions.signature_of(walker, method.function)
             walker.has_changed |= not signature.is_escaped
@@ -221,11 +223,11 @@ def _check_exports(walker: Walker, module: linked.Module) -> None:
     for value in exported:
         if module.is_open or module in typing.escaped_modules:
             walker.escape(value)
-        outsiders.publish(walker, value)
+        external_values.publish(walker, value)
         for cls in (base for each in value.classes for base in each.ancestry):
             for method in methods_of(cls):
                 signature = typing.signature_of(method.function)
-                outsiders.publish(walker, Type(FUNCTION, function=signature))
+                external_values.publish(walker, Type(FUNCTION, function=signature))
 
 
 def conclude(walker: Walker) -> None:
@@ -233,7 +235,7 @@ def conclude(walker: Walker) -> None:
     if walker.is_patient:
         walker.end_patience()
         return
-    seeding.seed(walker, signatures_of(walker))
+    unknown_callers.seed(walker, signatures_of(walker))
     if not walker.has_changed:
         value_lists.count_calls(walker)
     if walker.has_changed:

@@ -1,4 +1,4 @@
-"""What code does with each variable: asks for its type, indexes it, or computes with it."""
+"""What code does with a variable: asks its type, indexes it, or computes with it."""
 
 from __future__ import annotations
 

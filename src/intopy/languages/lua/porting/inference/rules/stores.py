@@ -14,8 +14,9 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.inferred.typing import ListStore
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import hints, objects
-from intopy.languages.lua.porting.inference.tables import (
+from intopy.languages.lua.porting.inference.inputs import hints
+from intopy.languages.lua.porting.inference.rules import objects
+from intopy.languages.lua.porting.inference.rules.tables import (
     SEQUENCE,
     add,
     key_of,

@@ -15,7 +15,9 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.inferred.typing import Holder
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import hints, value_lists, variable_uses
+from intopy.languages.lua.porting.inference.analyses import variable_uses
+from intopy.languages.lua.porting.inference.inputs import hints
+from intopy.languages.lua.porting.inference.rules import value_lists
 from intopy.languages.lua.porting.inference.walker import State, Walker
 from intopy.languages.lua.porting.outcome import Cause, Unportable
 from intopy.languages.lua.types.lattice import FALSE, INTEGER, TRUE

@@ -17,14 +17,11 @@ from intopy.languages.lua.inferred.types import (
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import own_nodes
-from intopy.languages.lua.porting.inference import (
-    defaults,
-    guards,
-    hints,
-    loops,
-    own_results,
-)
-from intopy.languages.lua.porting.inference.value_lists import (
+from intopy.languages.lua.porting.inference import own_results
+from intopy.languages.lua.porting.inference.analyses import defaults
+from intopy.languages.lua.porting.inference.inputs import hints
+from intopy.languages.lua.porting.inference.rules import guards, loops
+from intopy.languages.lua.porting.inference.rules.value_lists import (
     ends_plainly,
     give_dynamic_results,
     needs_count,

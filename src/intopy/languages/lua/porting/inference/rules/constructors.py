@@ -7,8 +7,8 @@ from typing import Final
 from intopy.languages.lua.inferred.structures import Shape, Use, names_in
 from intopy.languages.lua.inferred.types import A_POSITION, NEVER, Slot, Type
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.porting.inference import value_lists
-from intopy.languages.lua.porting.inference.tables import (
+from intopy.languages.lua.porting.inference.rules import value_lists
+from intopy.languages.lua.porting.inference.rules.tables import (
     HOLES,
     MAP,
     SEQUENCE,

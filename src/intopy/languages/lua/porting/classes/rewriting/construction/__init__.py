@@ -1,0 +1,1 @@
+"""Rewrites constructors, and the calls of them."""

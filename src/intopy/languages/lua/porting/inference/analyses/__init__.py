@@ -1,0 +1,1 @@
+"""Each looks for one pattern in the IR, before inference walks it or afterwards."""

@@ -1,0 +1,1 @@
+"""The types of values that come from code that inference can't see."""

@@ -1,0 +1,1 @@
+"""The typing rule for each kind of node. `library` has those of library functions."""
