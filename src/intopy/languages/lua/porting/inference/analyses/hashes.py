@@ -1,12 +1,13 @@
-"""Finds the products that meet a bit operation, as a hash's do.
+"""Finds the arithmetic of hashes: what meets a bit operation, and may fill 64 bits.
 
-Short inputs keep such a product small in the runs, but it is meant to wrap.
+Short inputs keep it small in the runs, but it is meant to wrap. A sum with no product
+or shift behind it, as in `(low + high) >> 1`, is left to the runs.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Final
 
 from intopy.languages.lua.ir import linked
@@ -40,19 +41,41 @@ def find(module: linked.Module) -> set[ir.Expression]:
         elif type(node) is ir.Arithmetic and node.operator.family == "bitwise":
             pending += () if _is_masked(node) else node.operands
     stored.pop(None, None)
-    found: set[ir.Expression] = set()
+    users = _users_of(pending, stored, origins)
+    # Each of these may fill 64 bits, and so may all that takes its value.
+    large = [it for it in users if _symbol_of(it) in ("*", "<<", "~")]
+    for part in large:
+        large += users.pop(part, ())
+    return {it for it in large if isinstance(it, ir.Arithmetic)}
+
+
+def _users_of(
+    roots: Iterable[Hashable],
+    stored: Mapping[Hashable, Sequence[ir.Expression]],
+    origins: Mapping[Hashable, Hashable],
+) -> dict[Hashable, list[Hashable]]:
+    """Each expression and place whose value reaches a root, with those that take it."""
+    users: dict[Hashable, list[Hashable]] = {it: [] for it in roots}
+    pending = [*users]
     for part in pending:
-        if isinstance(part, _CARRIERS):
-            pending += operands(part)
+        sources: Sequence[Hashable]
+        # A temporary is a place too.
+        if isinstance(part, ir.Temporary) or not isinstance(part, ir.Expression):
+            sources = [*stored.get(part, ()), *stored.get(origins.get(part), ())]
+        elif isinstance(part, _CARRIERS) or _symbol_of(part) in ("+", "-", "*"):
+            sources = operands(part)
         elif type(part) is ir.Conditional:
-            pending += part.when_true, part.when_false
-        elif type(part) is not ir.Arithmetic:
-            place = _place(part)
-            pending += stored.pop(place, []) + stored.pop(origins.get(place), [])
-        elif part.operator.symbol in ("+", "-", "*"):
-            found.update([part] if part.operator.symbol == "*" else ())
-            pending += part.operands
-    return found
+            sources = part.when_true, part.when_false
+        else:
+            sources = [_place(part)]
+        for source in sources:
+            pending += [source] * (source not in users)
+            users.setdefault(source, []).append(part)
+    return users
+
+
+def _symbol_of(part: Hashable) -> str | None:
+    return part.operator.symbol if isinstance(part, ir.Arithmetic) else None
 
 
 def _stores_by(node: Node) -> Iterator[tuple[Hashable, ir.Expression]]:
