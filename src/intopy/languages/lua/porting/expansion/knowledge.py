@@ -90,6 +90,8 @@ def value_of(
             match node.operator, left, right:
                 case "..", Known(str(first)), Known(str(second)):
                     return Known(first + second)
+                case "==" | "~=", Known(str(first)), Known(str(second)):
+                    return Known((first == second) == (node.operator == "=="))
                 case symbol, Known(int(low)), Known(int(high)) if symbol in _ORDERS:
                     if type(low) is type(high) is int:
                         return Known(_ORDERS[symbol](low, high))

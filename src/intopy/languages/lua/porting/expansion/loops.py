@@ -1,4 +1,4 @@
-"""Finds the loops over a literal that define methods, or a module's functions.
+"""Finds the loops over a literal or a class that define methods or functions.
 
 for rank, name in ipairs({"info", "warn"}) do
   Logger[name] = function(self, text) ... end
@@ -17,6 +17,7 @@ from intopy.languages.lua.porting.classes.evaluation.values import (
     as_key,
 )
 from intopy.languages.lua.porting.expansion.knowledge import may_break
+from intopy.languages.lua.porting.expansion.members import member_names
 from intopy.languages.lua.porting.linking.planning.library import LibraryNames
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import descendants
@@ -49,8 +50,10 @@ def _defines_members(loop: nodes.GenericFor, tree: nodes.Chunk) -> bool:
     """A table of handlers is no class or module, and is as plain with its loop."""
     last = tree.main.body.statements[-1]
     results = last.values if type(last) is nodes.Return else []
-    returned = {it.name for it in results if type(it) is nodes.Name}
-    for statement in loop.body.statements:
+    # It may be returned as `setmetatable(module, ...)`.
+    parts = (it.arguments[:1] if type(it) is nodes.Call else [it] for it in results)
+    returned = {it.name for each in parts for it in each if type(it) is nodes.Name}
+    for statement in _unconditional(loop.body):
         match statement:
             case nodes.Assign(
                 targets=[nodes.Index(table=nodes.Name(name=owner), key=key)],
@@ -63,6 +66,21 @@ def _defines_members(loop: nodes.GenericFor, tree: nodes.Chunk) -> bool:
     return False
 
 
+def _unconditional(body: nodes.Block) -> list[nodes.Statement]:
+    """Its statements, with those of each `if` that only compares names in its place."""
+    found: list[nodes.Statement] = []
+    for statement in body.statements:
+        match statement:
+            case nodes.If(branches=[branch], otherwise=None) if all(
+                isinstance(it, (nodes.Binary, nodes.Name, nodes.String))
+                for it in descendants(branch.condition)
+            ):
+                found += _unconditional(branch.body)
+            case _:
+                found.append(statement)
+    return found
+
+
 def _iterations(
     loop: nodes.GenericFor, statements: list[nodes.Statement], names: LibraryNames
 ) -> Loop:
@@ -73,6 +91,11 @@ def _iterations(
             raise Undecided
     declarations: list[nodes.Statement] = []
     variable = names.scopes.locals.get(source) if type(source) is nodes.Name else None
+    if variable and variable.reads > 1 and walker == "pairs" and not loop.bindings[1:]:
+        if _has_effects(loop.body):
+            raise Undecided
+        earlier = statements[: statements.index(loop)]
+        return Loop([(it,) for it in member_names(variable, earlier, names)], [])
     if variable and variable.initializer and variable.reads == 1:
         declarations = [
             it
@@ -93,7 +116,7 @@ def _iterations(
 
 def _has_effects(body: nodes.Block) -> bool:
     """Whether it does more than declare variables, and store functions."""
-    for statement in body.statements:
+    for statement in _unconditional(body):
         match statement:
             case nodes.Assign(values=[nodes.Function()]):
                 pass
