@@ -197,4 +197,13 @@ def _outside_constructor(rewriter: Rewriter, call: ir.Call) -> ir.Call | None:
     ):
         return None
     assert creation.owner is not None
+    # The initialiser has gained `self`. A surplus would become a typed parameter.
+    count = len(value.function.parameters) - 1
+    surplus = [] if value.function.scope.function.is_vararg else call.arguments[count:]
+    if surplus and all(is_inert(it) or _is_varargs(it) for it in surplus):
+        call.arguments, call.comments = call.arguments[:count], None
     return instantiation(rewriter.class_value(creation.owner), call)
+
+
+def _is_varargs(node: ir.Expression) -> bool:
+    return type(node) is ir.Spread and type(node.source) is ir.Varargs
