@@ -1,1 +1,1 @@
-"""What linking and the recognition of classes both do to a program's variables."""
+"""Small rewrites of a linked program, and queries about its variables."""
