@@ -37,6 +37,14 @@ def test_a_use_that_no_run_made_raises(workspace):
     assert output("store", "other = 1") == ("4\t6\n10\n", 0)
     assert output("store", "double = math.abs") == ("4\t6\n", 1)
     assert output("read") == ("4\t6\n", 1)
+    assert output("store", "print(rawget(_G, 'other'))") == ("4\t6\nnil\n10\n", 0)
+    for code in (
+        "print(rawget(_G, 'double'))",
+        "rawset(_G, 'double', math.abs)",
+        "next(_G)",
+        "for _ in next, _G do end",
+    ):
+        assert output("store", code) == ("4\t6\n", 1)
 
 
 def test_a_run_that_needs_them_keeps_them_global(workspace):

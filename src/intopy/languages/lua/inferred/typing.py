@@ -9,7 +9,7 @@ from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.inferred.journal import NotedSet
 from intopy.languages.lua.inferred.layouts import Layouts
 from intopy.languages.lua.inferred.structures import Shape, Signature
-from intopy.languages.lua.inferred.types import NEVER, Slot, Type, Values
+from intopy.languages.lua.inferred.types import AN_INTEGER, NEVER, Slot, Type, Values
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.primitives.members import Member
@@ -61,6 +61,8 @@ class Typing:
     # Arithmetic that may overflow: it wraps, or else grows.
     wrapped: set[ir.Arithmetic] = field(default_factory=set)
     unwrapped: set[ir.Expression] = field(default_factory=set)
+    # Operands of bit operations that may have grown past 64 bits.
+    grown: set[ir.Expression] = field(default_factory=set)
     # Operations for which Python's own form raised, or would have, in a recorded run.
     irregular: set[ir.Expression] = field(default_factory=set)
     # Returns that no run reaches.
@@ -114,6 +116,12 @@ class Typing:
 
     def __getitem__(self, node: ir.Expression) -> Type:
         return self.types.get(node, NEVER)
+
+    def once_cut(self, operand: ir.Expression, value: Type) -> Type:
+        """The type of a bit operation's operand, when it has been cut to 64 bits."""
+        if operand not in self.grown:
+            return value
+        return value._replace(low=AN_INTEGER.low, high=AN_INTEGER.high)
 
     def slot_of(self, holder: Holder) -> Slot:
         if isinstance(holder, ir.Local) and holder in self.parameters:

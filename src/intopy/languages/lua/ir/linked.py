@@ -163,6 +163,8 @@ class Program:
     has_fixed_arguments: bool = True
     # Dynamic code may look in `_G` for the globals that have become variables.
     reserves_globals: bool = False
+    # Some module that stays exact has a bit operation.
+    has_exact_bit_operations: bool = False
 
     def exported_classes(self, module: Module) -> list[Class]:
         return [it for it in self.classes if it.is_exported and it.module is module]

@@ -30,7 +30,13 @@ from intopy.runtime.lua.operations.arguments import (
 )
 from intopy.runtime.lua.operations.operators import raw_equal
 from intopy.runtime.lua.streams.standard_streams import write_output
-from intopy.runtime.lua.tables.raw import raw_get, raw_length, raw_set
+from intopy.runtime.lua.tables.raw import (
+    RESERVED,
+    check_unreserved,
+    raw_get,
+    raw_length,
+    raw_set,
+)
 from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
 
 __all__ = [
@@ -172,6 +178,8 @@ def rawlen(value: Value = MISSING, *_: Value) -> int:
 
 @builtin
 def rawget(table: Value = MISSING, key: Value = MISSING, *_: Value) -> Value:
+    if RESERVED:
+        check_unreserved(table, key)
     if isinstance(table, Table) and key is not MISSING:
         if type(key) is str and table.hash_ is not NO_ENTRIES:
             return table.hash_.get(key)
@@ -187,5 +195,7 @@ def rawset(
         raise type_error(1, "table", table)
     if value is MISSING:
         check_any(value, 2 if key is MISSING else 3)
+    if RESERVED:
+        check_unreserved(table, key)
     raw_set(table, key, value)
     return table

@@ -18,12 +18,15 @@ from intopy.runtime.lua.core.values import (
     Value,
     exact_integer,
 )
+from intopy.runtime.typed_lua.public_errors import PortError
 
 # Bypasses the `__setattr__` of tables whose stores are intercepted.
 set_slot: Final = object.__setattr__
 SHORT_ARRAY: Final = 32
 # No shorter run of keys moves between the array and the hash.
 LONG_RUN: Final = 64
+# The globals that a port has made variables of, each with the table that lacks it.
+RESERVED: Final[dict[str, Table]] = {}
 
 
 def own_entries(table: Table) -> dict[Value, Value]:
@@ -39,6 +42,11 @@ def own_entries(table: Table) -> dict[Value, Value]:
         table.hash_ = entries
         table.cursor_ = table.watch_ = None
     return entries
+
+
+def check_unreserved(table: Value, key: Value) -> None:
+    if type(key) is str and key in RESERVED and RESERVED[key] is table:
+        raise PortError(f"the global '{key}' is now a variable of a ported module")
 
 
 def raw_get(table: Table, key: Value) -> Value:

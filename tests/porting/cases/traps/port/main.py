@@ -136,7 +136,7 @@ def main() -> None:
             n % 3,
             format_number(pow(2, n)),
             format_number(n + 0.5),
-            wrap(1 << n),
+            wrap(1 << wrap(n)),
             (n & _MASK_64) >> 1,
             sep="\t",
         )

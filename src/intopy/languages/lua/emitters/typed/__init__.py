@@ -61,6 +61,7 @@ class TypedEmitter(Spelling):
         **dict.fromkeys((ir.Call, ir.First, ir.Spread), lists.first),
         Caught: errors.caught,
         ir.Arithmetic: operators.arithmetic,
+        ir.CheckedField: dynamic.check_key,
         ir.Choice: logic.choice,
         ir.Closure: functions.closure,
         ir.Concat: text.concat,

@@ -15,6 +15,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import all_nodes, library_call
 from intopy.languages.lua.ir.walking import Body, rewrite
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
+from intopy.languages.lua.porting.control.checked_keys import split_saved_fields
 from intopy.languages.lua.porting.control.forwarding import name_varargs
 from intopy.languages.lua.porting.control.protected_calls import Protector
 
@@ -32,6 +33,7 @@ def prepare_control(program: linked.Program, refused: Set[ir.Span | None]) -> Co
     )
     for module in program.modules.values():
         body = module.chunk.main.body
+        split_saved_fields(body)
         rewrite(body, [_assertion])
         Protector(module, control).run(module.chunk.main)
         for node in all_nodes(body):

@@ -27,6 +27,7 @@ from intopy.languages.lua.porting.inference.analyses import (
     caches,
     early_reads,
     fills,
+    growth,
     hashes,
     variable_uses,
 )
@@ -63,12 +64,13 @@ _MOST_WALKS: Final = 1000
 class Inference(Walker):
     expressions: ClassVar = {
         **dict.fromkeys(
-            (ir.CheckedField, linked.BaseMethod, linked.Constructor),
+            (linked.BaseMethod, linked.Constructor),
             statements.unsupported,
         ),
         Caught: errors.caught,
         ir.Method: statements.saved_method,
         ir.Arithmetic: operators.arithmetic,
+        ir.CheckedField: constructors.check_key,
         ir.Choice: conditions.choice,
         ir.Closure: functions.closure,
         ir.Concat: operators.concat,
@@ -200,6 +202,8 @@ def _solve(walker: Walker) -> bool:
             errors.conclude(walker)
         if not walker.has_changed:
             propagation.conclude(walker)
+        if not walker.has_changed:
+            growth.conclude(walker)
         if not walker.has_changed:
             return is_whole
         is_whole = False

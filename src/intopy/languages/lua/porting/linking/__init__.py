@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Set
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from intopy.emit.ports import Cause, Finding
 from intopy.emit.translation import Options
@@ -39,6 +39,8 @@ from intopy.languages.lua.porting.linking.results import (
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.setbacks import Setbacks
 from intopy.languages.lua.scopes import analyse_scopes
+from intopy.languages.lua.syntax.nodes import Binary, BitwiseOperator, Unary
+from intopy.languages.lua.syntax.walking import descendants
 
 
 class Linked(NamedTuple):
@@ -114,6 +116,11 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
 def _lower(plan: Plan) -> linked.Program:
     program = linked.Program({})
     program.has_fixed_arguments = not any(map(may_change_arg, plan.units.values()))
+    program.has_exact_bit_operations = any(
+        isinstance(node, (Binary, Unary)) and node.operator in get_args(BitwiseOperator)
+        for file in plan.exact
+        for node in descendants(plan.units[file].tree.main)
+    )
     for file in plan.in_order():
         if file in plan.exact:
             continue

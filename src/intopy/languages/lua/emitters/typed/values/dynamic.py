@@ -79,6 +79,10 @@ def new_table(emitter: Spelling, node: ir.NewTable) -> Typed:
     return Typed(records.new_table(emitter, node), emitter.types[node])
 
 
+def check_key(emitter: Spelling, node: ir.CheckedField) -> Typed:
+    return operation(emitter, "entry", node.key, node.value)
+
+
 def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
     callee = node.callee
     has_spread = bool(node.arguments) and type(node.arguments[-1]) is ir.Spread

@@ -62,6 +62,7 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, bits: int = 0) -> Typed:
         return dynamic.operation(emitter, operator.helper, *node.operands)
     operands = [types[each].only(NUMBER) for each in node.operands]
     if operator.family == "bitwise":
+        operands = [*map(types.once_cut, node.operands, operands)]
         return Typed(_bitwise(emitter, node, operands, bits), AN_INTEGER)
     wraps = node in types.wrapped
     # The low bits of these depend only on the low bits of their operands.
@@ -137,6 +138,8 @@ def _bitwise(
 
 
 def _low_bits(emitter: Spelling, node: ir.Expression, bits: int) -> ast.expr:
+    if not bits and node in emitter.types.grown:
+        return emitter.support("wrap", _low_bits(emitter, node, _BITS))
     return emitter.convert(number(emitter, node, bits), AN_INTEGER)
 
 
@@ -150,10 +153,12 @@ def _mask_among(node: ir.Arithmetic, operands: list[Type]) -> int | None:
 
 def _count_wraps(emitter: Spelling, node: ir.Expression) -> int:
     """How many parts of it would each need a `wrap`."""
+    if node in emitter.types.grown:
+        return 1
     node, types = _unwrapped(node), emitter.types
     if type(node) is not ir.Arithmetic or node in types.dynamic:
         return 0
-    operands = [types[each] for each in node.operands]
+    operands = [types.once_cut(each, types[each]) for each in node.operands]
     if node.operator.symbol == "<<":
         return int(not _fits_shifted(*operands))
     if node.operator.symbol not in ("&", "|", "~"):

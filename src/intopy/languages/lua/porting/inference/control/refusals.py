@@ -21,6 +21,7 @@ from intopy.languages.lua.ir.rewriting import (
 from intopy.languages.lua.ir.walking import Body, bodies
 from intopy.languages.lua.porting.inference.control import errors, generators
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
+from intopy.languages.lua.porting.inference.library import CALLING_BACK
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.types.lattice import NIL, STRING
 
@@ -39,13 +40,26 @@ def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
         for function, calls in found.forwarders.items()
         if not _forwards_all(walker.typing, function, calls)
     }
-    if not (found.raised or found.tries or found.channels or found.handles):
+    callbacks = dict(_callbacks(walker.typing))
+    if not (
+        found.raised or found.tries or found.channels or found.handles or callbacks
+    ):
         return refused
     graph = CallGraph(walker)
     refused |= {node.span for node in found.tries if _is_inexact(graph, node)}
     errors.place_callers(walker, graph)
     coroutines = _Coroutines(walker, graph, has_exact_code)
+    refused |= {it.span for it in callbacks if coroutines.may_yield(callbacks[it])}
     return {*refused, *coroutines.refused()} - found.refused
+
+
+def _callbacks(typing: Typing) -> Iterator[tuple[ir.Call, Signature]]:
+    """Only the exact form of these calls fails if the function yields."""
+    for call, (member, arguments, _) in typing.library_calls.items():
+        if member.name in CALLING_BACK and call not in typing.dynamic:
+            for argument in arguments[CALLING_BACK[member.name] :][:1]:
+                if signature := typing[argument].signature:
+                    yield call, signature
 
 
 def _forwards_all(typing: Typing, function: ir.Function, calls: list[ir.Call]) -> bool:
@@ -107,6 +121,12 @@ class _Coroutines:
             and node.member.name.startswith("coroutine")
             and not any(it.callee is node for it in self.typing.library_calls)
         )
+
+    def may_yield(self, signature: Signature) -> bool:
+        return signature in self.control.channels or self._may_yield_exactly(signature)
+
+    def _may_yield_exactly(self, signature: Signature) -> bool:
+        return self.may_yield_unseen and self.graph.of_calling([signature]).is_dynamic
 
     def refused(self) -> Iterator[ir.Span | None]:
         handles = self.control.handles
@@ -171,9 +191,7 @@ class _Coroutines:
             for node in self._nodes_of(signature)
         ):
             return False
-        return not (
-            self.may_yield_unseen and self.graph.of_calling([signature]).is_dynamic
-        )
+        return not self._may_yield_exactly(signature)
 
     def _can_drive(self, handle: Handle) -> bool:
         assert handle.body is not None

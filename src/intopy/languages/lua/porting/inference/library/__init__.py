@@ -33,6 +33,8 @@ RULES: Final[dict[str, Rule]] = (
 )
 # For a call that is all that follows a `for`'s `in`: the values of one iteration.
 LOOP_RULES: Final[dict[str, Rule]] = text.LOOP_RULES
+# The functions that no yield may cross, with the position of their callback.
+CALLING_BACK: Final = {"string.gsub": 2, "table.sort": 1}
 # Where its rule accepts a call of one of these, the call changes nothing.
 PURE: Final = text.PURE | {
     "tonumber",

@@ -21,7 +21,7 @@ from intopy.languages.lua.inferred.typing import LibraryCall
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import causes, own_results
-from intopy.languages.lua.porting.inference.library import PURE, RULES
+from intopy.languages.lua.porting.inference.library import CALLING_BACK, PURE, RULES
 from intopy.languages.lua.porting.inference.library.calls import Call
 from intopy.languages.lua.porting.inference.rules import (
     functions,
@@ -212,6 +212,8 @@ def _library(
         items = (*seen, *arguments.items[len(listed) :])
         arguments = arguments._replace(items=items)
     is_demoted = member.name.startswith("math.") and causes.is_line_demoted(walker)
+    if member.name in CALLING_BACK and node.span:
+        is_demoted = node.span in walker.typing.control.refused
     rule = None if is_demoted else RULES.get(member.name)
     results = rule(Call(walker, node, listed, arguments)) if rule else None
     is_statement = results is not None and (results.is_never or results.length == 0)

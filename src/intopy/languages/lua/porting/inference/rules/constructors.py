@@ -77,6 +77,11 @@ def new_table(walker: Walker, node: ir.NewTable) -> Type:
     return Type(TABLE, table=made)
 
 
+def check_key(walker: Walker, node: ir.CheckedField) -> Type:
+    """One that stands as a statement, ahead of its constructor."""
+    return walker.dynamic(node, walker.type_of(node.key), walker.type_of(node.value))
+
+
 def _add_item(walker: Walker, shape: Shape, value: Type) -> None:
     if value.may_be(NIL):
         walker.make_dynamic(shape, HOLES)

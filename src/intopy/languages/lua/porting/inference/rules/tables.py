@@ -146,7 +146,7 @@ def index(walker: Walker, node: ir.Index) -> Type:
         walker.found.add(node)
     if node is walker.module.command_line and (whole := _command_line(walker, node)):
         return whole
-    if _is_command_line(walker, node):
+    if walker.module.is_script and _is_argument(walker, node):
         walker.typing.arguments.add(node)
         return item_of(walker, node, A_STRING)
     table, key = walker.type_of(node.table), key_of(walker, node.key)
@@ -157,6 +157,9 @@ def index(walker: Walker, node: ir.Index) -> Type:
         key,
     )
     walker.was_used(node.table)
+    if found.is_dynamic and _is_argument(walker, node):
+        # The next user may well give fewer than any run did.
+        return A_STRING.optional()
     shape = typed_shape(table)
     if shape and shape.form == "list" and node not in walker.typing.optional:
         # It has raised for any key below 1.
@@ -178,15 +181,14 @@ def _command_line(walker: Walker, node: ir.Index) -> Type | None:
     return Type(TABLE, table=shape)
 
 
-def _is_command_line(walker: Walker, node: ir.Index) -> bool:
+def _is_argument(walker: Walker, node: ir.Index) -> bool:
     match node:
         case ir.Index(
             table=ir.Index(table=ir.Read(local=local), key=ir.Constant(value="arg")),
             key=ir.Constant(value=int(position)),
         ):
-            module = walker.module
-            is_own = module.is_script and local is module.chunk.environment
-            return is_own and position > 0 and walker.program.has_fixed_arguments
+            is_global = local is walker.module.chunk.environment
+            return is_global and position > 0 and walker.program.has_fixed_arguments
     return False
 
 

@@ -1,0 +1,166 @@
+"""Keeps integers that may have grown past 64 bits from misleading a bit operation.
+
+A grown integer has the low 64 bits of Lua's, so a typed operation need only cut it to
+those. A dynamic one can't, so the sums that lead to it wrap instead.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Final
+
+from intopy.languages.lua.inferred.types import Type
+from intopy.languages.lua.inferred.typing import Typing
+from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.porting.inference.analyses.value_flow import (
+    UNKNOWN,
+    Flow,
+    flows,
+)
+from intopy.languages.lua.porting.inference.walker import Walker
+from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, TABLE
+
+# No run lasts long enough to go from `_MODEST` to 2^63 by such steps.
+_STEP: Final = 2**16
+_MODEST: Final = 2**62
+_COPIES: Final = (ir.Read, ir.Temporary, ir.Wrap, ir.Choice, ir.Conditional, ir.Range)
+
+
+class _Size(IntEnum):
+    # It started modest, and has only taken steps.
+    COUNTER = 0
+    FITTING = 1
+    # It may be some steps beyond 64 bits.
+    JUST_OVER = 2
+    GROWN = 3
+
+
+def conclude(walker: Walker) -> None:
+    typing = walker.typing
+    operands = [*_exposed_operands(walker)]
+    is_exposed = walker.program.has_exact_bit_operations
+    if not (typing.unwrapped and (operands or is_exposed)):
+        return
+    edges = [each for each in flows(walker) if _may_be_large(typing, each[1])]
+    edges += [(it, node) for node, _, _ in operands for it in _averaged(typing, node)]
+    sizes = _sizes(typing, edges)
+    large = [
+        (node, operand)
+        for node, operand, least in operands
+        if sizes[node if _averaged(typing, node) else operand] >= least
+    ]
+    dynamic = [operand for node, operand in large if node in typing.dynamic]
+    sums = _sums_behind(typing, [*dynamic, *[UNKNOWN] * is_exposed], edges, sizes)
+    grown = set() if sums else {it for _, it in large if it not in dynamic}
+    walker.has_changed |= bool(sums or grown - typing.grown)
+    typing.wrapped |= sums
+    typing.grown |= grown
+
+
+def _exposed_operands(
+    walker: Walker,
+) -> Iterator[tuple[ir.Arithmetic, ir.Expression, _Size]]:
+    """Those that no mask cuts, each with the size from which the result is wrong."""
+    typing = walker.typing
+    for function in walker.modules_of:
+        for node in walker.own_nodes[function]:
+            if type(node) is not ir.Arithmetic or node.operator.family != "bitwise":
+                continue
+            symbol, types = node.operator.symbol, [typing[it] for it in node.operands]
+            if symbol == "&" and any(_is_within(it, 0, _MODEST) for it in types):
+                continue
+            for at, operand in enumerate(node.operands):
+                # A count near 2^63 shifts out every bit, whichever its sign.
+                is_count = at == 1 and symbol in ("<<", ">>")
+                if _may_be_large(typing, operand):
+                    yield node, operand, _Size.GROWN if is_count else _Size.JUST_OVER
+
+
+def _is_within(value: Type, low: int, high: int) -> bool:
+    return value.kinds == INTEGER and low <= value.low and value.high <= high
+
+
+def _may_be_large(typing: Typing, place: object) -> bool:
+    """Whether it may be a large integer, or hold one."""
+    if not isinstance(place, ir.Expression) or place in typing.lists:
+        return True
+    value = typing[place]
+    if value.is_dynamic or value.may_be(TABLE | FUNCTION):
+        return True
+    return value.may_be(INTEGER) and max(-value.low, value.high) > _MODEST
+
+
+def _is_step(typing: Typing, node: object) -> bool:
+    return (
+        type(node) is ir.Arithmetic
+        and node.operator.symbol in ("+", "-")
+        and sum(not _is_within(typing[it], -_STEP, _STEP) for it in node.operands) < 2
+    )
+
+
+def _averaged(typing: Typing, node: object) -> list[ir.Expression]:
+    """Those of `(low + high) >> 1`, which is right and no larger, if they both fit."""
+    match node:
+        case ir.Arithmetic(operands=[total, ir.Constant(value=1)]):
+            total = total.operand if type(total) is ir.Wrap else total
+            if type(total) is ir.Arithmetic and _grows(typing, total):
+                symbols = node.operator.symbol, total.operator.symbol
+                is_unsigned = all(typing[it].low >= 0 for it in total.operands)
+                return total.operands if symbols == (">>", "+") and is_unsigned else []
+    return []
+
+
+def _own_size(typing: Typing, place: object) -> _Size:
+    """The least that it has, whatever flows into it."""
+    if not _may_be_large(typing, place) or isinstance(place, (*_COPIES, ir.Length)):
+        return _Size.COUNTER
+    if isinstance(place, ir.Local):
+        return _Size.FITTING if place in typing.parameters else _Size.COUNTER
+    is_step = _is_step(typing, place) and place not in typing.wrapped
+    if is_step or _averaged(typing, place):
+        return _Size.COUNTER
+    return _Size.GROWN if _grows(typing, place) else _Size.FITTING
+
+
+def _grows(typing: Typing, place: object) -> bool:
+    return place in typing.unwrapped and place not in typing.wrapped
+
+
+def _sizes(typing: Typing, edges: list[Flow]) -> defaultdict[object, _Size]:
+    targets: defaultdict[object, list[object]] = defaultdict(list)
+    for source, target in edges:
+        targets[source].append(target)
+    sizes: defaultdict[object, _Size] = defaultdict(lambda: _Size.COUNTER)
+    pending = [*{place for edge in edges for place in edge}]
+    sizes.update((place, _own_size(typing, place)) for place in pending)
+    for source in pending:
+        for target in targets[source]:
+            size = sizes[source]
+            if size == _Size.FITTING and _grows(typing, target):
+                size = _Size.JUST_OVER
+            if size > sizes[target]:
+                sizes[target] = size
+                pending.append(target)
+    return sizes
+
+
+def _sums_behind(
+    typing: Typing,
+    places: list[object],
+    edges: list[Flow],
+    sizes: defaultdict[object, _Size],
+) -> set[ir.Arithmetic]:
+    """The last that may have grown on each way to these places."""
+    sources: defaultdict[object, list[object]] = defaultdict(list)
+    for source, target in edges:
+        if sizes[source] >= _Size.JUST_OVER:
+            sources[target].append(source)
+    found: set[ir.Arithmetic] = set()
+    for place in places:
+        if type(place) is ir.Arithmetic and _grows(typing, place):
+            found.add(place)
+        else:
+            places += sources.pop(place, ())
+    return found
