@@ -61,3 +61,15 @@ def test_all_that_a_cause_affects_is_one_finding_whose_mend_works(name):
     assert reason in finding.reason
     assert mend in finding.mend
     assert findings_in(text.replace(*change)) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "reason", "mend"),
+    [
+        ("require 'elsewhere'", "not among the typed modules", "in the project"),
+        ("print(1, ('abc'):byte(1, -1))", "a varying number", "parentheses"),
+        ("for w in ('a'):gmatch('.', 2) do print(w) end", "no plain form", "rewrite"),
+    ],
+)
+def test_a_dynamic_call_has_a_reason_and_a_mend(code, reason, mend):
+    assert any(reason in it.reason and mend in it.mend for it in findings_in(code))

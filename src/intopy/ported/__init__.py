@@ -107,6 +107,7 @@ if TYPE_CHECKING:
         caller_place,
         checked,
         protection,
+        require_at,
     )
     from intopy.runtime.lua.ported.patterns import (
         each_capture,
@@ -124,7 +125,7 @@ else:
                 "as_key error_value expect open_module require to_lua unpadded"
             ),
             "intopy.runtime.lua.ported.errors": (
-                "assert_at caller_place checked protection"
+                "assert_at caller_place checked protection require_at"
             ),
             "intopy.runtime.lua.ported.patterns": (
                 "each_capture find_pattern match_pattern pattern_captures "
@@ -206,6 +207,7 @@ __all__ = [
     "put",
     "remainder",
     "require",
+    "require_at",
     "reserve_globals",
     "round_down",
     "round_up",

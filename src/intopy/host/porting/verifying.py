@@ -29,6 +29,7 @@ _FRAME: Final = re.compile(r'^  File "(.*)", line (\d+)', re.MULTILINE)
 _UNCAUGHT: Final = re.compile(r"^intopy: (.*)\nstack traceback:", re.MULTILINE)
 _POSITION: Final = re.compile(r"([^\s@'\"<]+\.py)(?::(\d+))?")
 _ARITHMETIC: Final = re.compile("ZeroDivisionError|OverflowError|ValueError: math ")
+_SEES_POSITIONS: Final = re.compile("word this error differently|can't show the calls")
 # Each trial translates the whole project. Once this many lines have been translated,
 # whole modules are demoted, since that takes few trials. A failed run gets more.
 _BUDGET: Final = 80_000
@@ -235,7 +236,9 @@ class Verifier:
         self.explain(f"{command}: {difference.summary}\n{difference.details}")
         demotion = Demotion(f"`{command}` differed: {difference.summary}")
         if suspects:
-            demotion = Demotion(f"`{command}` raised {self._fault(ended)}", _ANNOTATE)
+            fault = self._fault(ended)
+            mend = _NO_POSITIONS if _SEES_POSITIONS.search(fault) else _ANNOTATE
+            demotion = Demotion(f"`{command}` raised {fault}", mend)
         elif named:
             demotion = Demotion(f"`{command}` prints a position in Lua", _NO_POSITIONS)
 

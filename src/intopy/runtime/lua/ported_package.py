@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from importlib import import_module
 from types import MappingProxyType
@@ -24,7 +24,7 @@ from intopy.runtime.lua.loader.ported_files import (
 from intopy.runtime.lua.loader.sources import load_generated
 from intopy.runtime.lua.ported.border import BYTES, TEXT
 from intopy.runtime.lua.ported.declared import declared_global
-from intopy.runtime.lua.ported.modules import guard_library
+from intopy.runtime.lua.ported.modules import guard_library, guard_loaded
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.startup.program import run_ported
 
@@ -41,6 +41,7 @@ def provide(
     exact: Mapping[str, str] = _NONE,
     byte_strings: bool = False,
     library: str = "",
+    pinned: Collection[str] = (),
 ) -> None:
     """Lets `require`, `dofile` and `loadfile` find the calling package's modules.
 
@@ -48,6 +49,7 @@ def provide(
     typed one may end in `:name`, to give that global, or in `:None`, to give nothing.
     With `byte_strings`, the typed modules' strings have a code point for each byte.
     `library` names what they take from Lua's, which no Lua code may then replace.
+    Nor may it change the entries of `package.loaded` that are `pinned`.
     """
     namespace = sys._getframe(1).f_globals
     if "__path__" not in namespace:
@@ -67,6 +69,8 @@ def provide(
         LOADERS.setdefault(file, {})[package] = loader
     if library:
         guard_library(package, library.split())
+    if pinned:
+        guard_loaded(package, pinned)
 
 
 def _path_of(folder: str, name: str) -> str:

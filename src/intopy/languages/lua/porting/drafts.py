@@ -117,7 +117,7 @@ class LuaDraft:
             for file, module in self.project.modules.items()
         }
         loads_lua = any(module.loads_lua for module in typed.values())
-        if self.exact or loads_lua or self.outcome.library:
+        if self.exact or loads_lua or self.outcome.library or self.outcome.pinned:
             root = trees.get("__init__.py", ast.Module([], []))
             trees["__init__.py"] = with_module_list(root, self.project, self.outcome)
         return {path: with_sorted_imports(tree) for path, tree in trees.items()}

@@ -110,6 +110,16 @@ class LuaPorter:
             return {}
         return {file: library_used_by(unit) for file, unit in units.items()}
 
+    def _pinned(self, outcome: Outcome) -> frozenset[str]:
+        """Every name by which Lua may know a typed module, if it might swap one."""
+        units = read_units(self._as_recorded).values()
+        if not any(unit.swaps_modules for unit in units):
+            return frozenset()
+        names = {self._project.modules[file].lua_name for file in outcome.modules}
+        loads = (load for unit in units for load in unit.loads.values())
+        names |= {it.name for it in loads if it.name and it.file in outcome.modules}
+        return frozenset(names)
+
     def _setbacks_with(self, demoted: frozenset[Cause]) -> Setbacks:
         """Those of the earlier translations that demoted only a part of these."""
         found = self._setbacks.setdefault(demoted, Setbacks())
@@ -132,7 +142,10 @@ class LuaPorter:
                 )
             used = (self._library.get(file, ()) for file in outcome.modules)
             library = frozenset[str]().union(*used)
-            outcome = replace(outcome, mapped=self._mapped, library=library)
+            pinned = self._pinned(outcome)
+            outcome = replace(
+                outcome, mapped=self._mapped, library=library, pinned=pinned
+            )
         figures = partial(figures_of, project, outcome, self._record)
         return LuaDraft(
             project, outcome, demoted, figures, self._exact, self._formatter

@@ -45,6 +45,9 @@ def with_module_list(
         keywords["byte_strings"] = ast.Constant(True)
     if outcome.library:
         keywords["library"] = ast.Constant(" ".join(sorted(outcome.library)))
+    if outcome.pinned:
+        names: list[ast.expr] = [*map(ast.Constant, sorted(outcome.pinned))]
+        keywords["pinned"] = ast.List(names, build.LOAD)
     taken = {node.id for node in ast.walk(root) if type(node) is ast.Name}
     name = "provide"
     while name in taken:

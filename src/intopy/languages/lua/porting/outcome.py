@@ -45,3 +45,5 @@ class Outcome:
     mapped: frozenset[str] = frozenset()
     # What typed code takes from Lua's library, if Lua might replace it unseen.
     library: frozenset[str] = frozenset()
+    # The names of typed modules, if Lua might replace them in `package.loaded`.
+    pinned: frozenset[str] = frozenset()

@@ -26,12 +26,14 @@ from intopy.runtime.lua.operations.arguments import (
 )
 from intopy.runtime.lua.tables.constructors import keyed_table, new_table
 from intopy.runtime.lua.upvalues.function_wrappers import innermost, public
-from intopy.runtime.positions import FunctionInfo
+from intopy.runtime.positions import TAIL, FunctionInfo
 from intopy.runtime.typed_lua.public_errors import PortError
 
 __all__ = ["getinfo", "traceback"]
 
 _OPTIONS: Final = frozenset("SlnrutLf")
+# As in `inspect`, which is slow to import.
+_CO_GENERATOR: Final = 0x20
 _LIBRARY_FUNCTION: Final = FunctionInfo(-1, -1, 0, True, ())
 
 
@@ -53,6 +55,26 @@ def _refuse_typed_code(top: FrameType | None, last: Level | None) -> None:
     ports = current_state().ports
     if ports is not None and ports.typed_frames(top, last.frame if last else None):
         raise PortError("`debug` can't show the calls of a port's typed code")
+
+
+def _caller_of_typed_code(top: FrameType) -> Level | None:
+    """The exact code that called the typed function that asks, if that is certain."""
+    ports, own = current_state().ports, stack.level(1, top)
+    if ports is None or own is None:
+        return None
+    if ports.typed_frames(top, own.frame) != [own.frame]:
+        return None
+    code, below = own.frame.f_code, own.frame.f_back
+    # A `try` may stand for a `pcall`, and a generator for a coroutine.
+    if code.co_exceptiontable or code.co_flags & _CO_GENERATOR or below is None:
+        return None
+    # The wrapper of a typed function is a level of its own.
+    caller = stack.level(below.f_code.co_name == "call_typed", below)
+    if caller is None or caller.site is None or caller.site.flags & TAIL:
+        return None
+    is_function = code.co_name != "<module>"
+    is_exact = not ports.typed_frames(below, caller.frame)
+    return caller if is_function and is_exact else None
 
 
 @builtin
@@ -90,8 +112,10 @@ def _get_info(
         chunk, code = chunk_of(function), getattr(function, "__code__", None)
     else:
         depth = check_integer(subject, position)
-        level = None if frame is None else stack.level(depth, frame)
-        _refuse_typed_code(frame, level)
+        level = _caller_of_typed_code(frame) if frame and depth == 2 else None
+        if level is None:
+            level = None if frame is None else stack.level(depth, frame)
+            _refuse_typed_code(frame, level)
         if level is None:
             return None
         chunk, code = level.chunk, level.frame.f_code

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Final
 
 from intopy.runtime.dependencies import search_path
-from intopy.runtime.lua.core.errors import LuaError, library_error
+from intopy.runtime.lua.core.errors import LuaError, library_error, throw
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import State, current_state
 from intopy.runtime.lua.core.values import (
@@ -96,12 +96,16 @@ def _initial_path(variable: str, default: str) -> str:
 
 @builtin
 def require(name: Value = MISSING, *_: Value) -> Results:
-    module = check_string(name, 1)
+    return load_module(check_string(name, 1))
+
+
+def load_module(module: str, place: str | None = None) -> Results:
+    """`place` is that of the call, if Lua's stack can't show it."""
     loaded = current_state().registry["_LOADED"]
     if truthy(value := index(loaded, module)):
         return value
     with barrier():
-        loader, detail = _find_loader(module)
+        loader, detail = _find_loader(module, place)
         value = call(loader, module, detail)
     if value is not None:
         store(loaded, module, value)
@@ -110,7 +114,7 @@ def require(name: Value = MISSING, *_: Value) -> Results:
     return value, detail
 
 
-def _find_loader(module: str) -> tuple[Value, Value]:
+def _find_loader(module: str, place: str | None) -> tuple[Value, Value]:
     searchers = current_state().package["searchers"]
     if not isinstance(searchers, Table):
         raise library_error("'package.searchers' must be a table")
@@ -126,7 +130,7 @@ def _find_loader(module: str) -> tuple[Value, Value]:
             meter.charge()
             meter.allocate(len(message))
         position += 1
-    raise library_error(message)
+    raise library_error(message) if place is None else throw(place + message)
 
 
 @builtin

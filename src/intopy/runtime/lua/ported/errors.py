@@ -10,6 +10,8 @@ from intopy.runtime.lua.core import stack
 from intopy.runtime.lua.core.errors import message_handler, throw
 from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Results, Value, false
+from intopy.runtime.lua.library.packages import load_module
+from intopy.runtime.lua.operations.arguments import check_string
 from intopy.runtime.positions import TAIL
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 from intopy.runtime.typed_lua.raising import error_object, positioned
@@ -42,6 +44,11 @@ def assert_at(place: str, *values: Value) -> Results:
         message = values[1] if len(values) > 1 else "assertion failed!"
         raise throw(positioned(place, message))
     return values[0] if len(values) == 1 else values
+
+
+def require_at(place: str, name: Value) -> Results:
+    """`require` of a computed name, with Lua's place in the error for a missing one."""
+    return load_module(check_string(name, 1), place)
 
 
 def caller_place(level: int = 2) -> str:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
+from collections.abc import Collection
 from types import FrameType
 
 from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY, ChunkInfo
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.switching import is_in_call, make_current
-from intopy.runtime.lua.core.values import Table, Value, from_text
+from intopy.runtime.lua.core.values import Results, Table, Value, from_text
+from intopy.runtime.lua.library.packages import load_module
 from intopy.runtime.lua.loader.chunks import prepare_code
 from intopy.runtime.lua.metatables.metatable_cache import cache_of
 from intopy.runtime.lua.operations.calls import call
@@ -18,6 +20,7 @@ from intopy.runtime.lua.ported.python_calls import serve_python
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.startup.opening import default_state
 from intopy.runtime.lua.startup.program import provide_arg
+from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.typed_lua.public_errors import PortError
 
 
@@ -76,6 +79,39 @@ def _guard(package: str, table: Table, keys: set[Value]) -> None:
 
     cache.listener = listen
     cache.untracked.clear()
+
+
+def guard_loaded(package: str, names: Collection[str]) -> None:
+    """Python runs a module once, so only `require` may store these modules' entries."""
+    state = default_state()
+    loaded, raw_store = state.registry["_LOADED"], state.globals["rawset"]
+    assert isinstance(loaded, Table)
+    cache = cache_of(loaded)
+    earlier = cache.listener
+
+    def listen(key: Value) -> None:
+        if earlier is not None:
+            earlier(key)
+        if key in names and not _is_in_require():
+            raise PortError(f"the port {package} can't reload or replace {key!r}")
+
+    def store(*arguments: Value) -> Results:
+        listen(arguments[1])
+        return call(raw_store, *arguments)
+
+    cache.listener = listen
+    cache.untracked.clear()
+    # A module that Python imported has no entry, and no listener sees nil stored there.
+    call(state.globals["setmetatable"], loaded, new_table(__newindex=store))
+
+
+def _is_in_require() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("intopy.runtime."):
+        if frame.f_code is load_module.__code__:
+            return True
+        frame = frame.f_back
+    return False
 
 
 def require(name: str) -> Value:

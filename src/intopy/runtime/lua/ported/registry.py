@@ -6,10 +6,12 @@ import sys
 from types import FrameType, FunctionType
 from typing import Final
 
+from intopy.runtime.cpython.running_calls import running_call
 from intopy.runtime.cpython.weak_containers import WeakValues
 from intopy.runtime.lua.core.stack import PORT_KEY
 from intopy.runtime.lua.core.state import DEFAULT_STATE
 from intopy.runtime.lua.core.values import Function, Table, Value, from_text
+from intopy.runtime.lua.operations.calls import call, first
 from intopy.runtime.lua.ported.declared import UNDECLARED, Converter
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 from intopy.runtime.typed_lua.raising import python_places
@@ -50,9 +52,21 @@ class Registry:
             end = place.rsplit(":", 2)[0].removeprefix("...")
             paths = map(from_text, self.typed_paths | self.exact_paths)
             if any(it.endswith(end) for it in paths) and not (
-                is_result and _is_typed_caller()
+                is_result and self._may_give_to_caller()
             ):
                 raise PortError(f"Lua would word this error differently: {message}")
+
+    def _may_give_to_caller(self) -> bool:
+        """Typed code checks a message as it reads it, and exact code may drop it."""
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_globals.get("__name__", "").startswith(
+            "intopy.runtime."
+        ):
+            frame = frame.f_back
+        if frame is None:
+            return False
+        is_exact = frame.f_code.co_filename in self.exact_paths
+        return PORT_KEY in frame.f_globals or (is_exact and _drops_later_results(frame))
 
     def check_function(self, function: Value) -> None:
         if type(function) is FunctionType and (
@@ -72,11 +86,11 @@ class Registry:
             raise PortError("a port's typed code would ignore this metatable")
 
 
-def _is_typed_caller() -> bool:
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__name__", "").startswith("intopy.runtime."):
-        frame = frame.f_back
-    return frame is not None and PORT_KEY in frame.f_globals
+def _drops_later_results(frame: FrameType) -> bool:
+    found = running_call(frame)
+    return found is not None and (
+        found.is_discarded or found.taker is first or found.callee is call
+    )
 
 
 PORTS: Final = Registry()

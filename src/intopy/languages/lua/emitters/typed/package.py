@@ -47,6 +47,8 @@ class Package:
     # By file: the module's name within the package, and whether it is an `__init__`.
     paths: Mapping[str, tuple[tuple[str, ...], bool]]
     has_dynamic_code: bool
+    # Lua from outside the project may run, and `require` any of its modules.
+    has_outside_lua: bool
     names: dict[Definition, str] = field(default_factory=dict)
     homes: dict[Definition, linked.Module] = field(default_factory=dict)
     # The names above, by module.

@@ -13,8 +13,14 @@ from typing import Final, NamedTuple
 
 from intopy.languages.lua.inferred.origins import Clash, Origin, origin_of
 from intopy.languages.lua.inferred.structures import Reason, Shape, Signature, Use
-from intopy.languages.lua.inferred.types import CLASS, INSTANCE, KINDS_NAMED, Type
-from intopy.languages.lua.inferred.typing import Node
+from intopy.languages.lua.inferred.types import (
+    CLASS,
+    DYNAMIC_VALUES,
+    INSTANCE,
+    KINDS_NAMED,
+    Type,
+)
+from intopy.languages.lua.inferred.typing import LibraryCall, Node
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.control import Caught
@@ -28,6 +34,16 @@ from intopy.languages.lua.types.lattice import INTEGER, NIL
 _APART: Final = "keep each kind of value in a variable, field or function of its own"
 _METHODS: Final = (ir.Method, linked.BaseMethod, linked.Constructor)
 _LOADERS: Final = ("require", "dofile", "loadfile", "load")
+_OPERATIONS: Final[dict[type, str]] = {
+    ir.Arithmetic: "arithmetic",
+    ir.Call: "call",
+    ir.Concat: "concatenation",
+    ir.Index: "read of a field",
+    ir.Iterate: "loop",
+    ir.Length: "use of `#`",
+    ir.Order: "comparison",
+    ir.Store: "store to a field",
+}
 
 
 class _Step(NamedTuple):
@@ -220,11 +236,34 @@ class _Tracer:
         sources = (self._source_of(typing[it]) for it in parts)
         follows = next((it for it in sources if it not in (None, node)), None)
         call = typing.library_calls.get(node) if type(node) is ir.Call else None
-        subject = f"this call of '{call.member.name}'" if call else "this operation"
-        parts = call.arguments if call else parts
-        given = " and ".join(_described(typing[it]) for it in parts[:3])
+        reason = self._no_form(node, call, call.arguments if call else parts)
+        return _Step(file, line, reason, follows)
+
+    def _no_form(
+        self, node: Node, call: LibraryCall | None, parts: list[ir.Expression]
+    ) -> Reason:
+        name = call.member.name if call else None
+        if name in _LOADERS:
+            return _of_global(name)
+        operation = _OPERATIONS.get(type(node), "operation")
+        subject = f"this call of '{name}'" if name else f"this {operation}"
+        last = parts[-1] if name and parts else None
+        if (
+            type(last) is ir.Spread
+            and self.typing.lists.get(last.source, DYNAMIC_VALUES).length is None
+        ):
+            text = f"{subject} gets a varying number of values from its last argument"
+            return Reason(text, "put that in parentheses, or name its values first")
+        types = [self.typing[it] for it in parts]
+        if any(it.is_dynamic for it in types):
+            mend = "put it in a local variable with ---@type, or use ---@param"
+            return Reason(f"{subject} gets a value whose type is unknown", mend)
+        given = " and ".join(map(_described, types[:3]))
         text = f"{subject} has no plain form" + f" for {given}" * bool(given)
-        return _Step(file, line, Reason(text), follows)
+        if name in ("print", "tostring"):
+            return Reason(text, "give it strings, numbers or objects with __tostring")
+        mend = "rewrite it in a form that docs/port-forms.md lists for these types"
+        return Reason(text, mend)
 
     def _result(self, node: ir.Expression, file: str, line: int) -> _Step:
         """A typed operation that gives a dynamic value."""

@@ -138,6 +138,18 @@ def _assert(call: Call) -> Packed | Typed | None:
     return Typed(code, value.type.only(~FALSY), False)
 
 
+def computed_require(emitter: Spelling, node: ir.Call) -> Packed | None:
+    """Such a name may well be missing, and the error then starts with this place."""
+    member, nodes, _ = emitter.types.library_calls[node]
+    if member.name != "require" or len(nodes) != 1:
+        return None
+    if type(nodes[0]) in (ir.Constant, ir.Spread):
+        return None
+    place = place_at(emitter, node.site.line)
+    code = emitter.support("require_at", place, emitter.value(nodes[0]))
+    return Packed(code, DYNAMIC_VALUES, "results")
+
+
 def guarded(emitter: Spelling, node: ir.Call, results: Packed) -> Packed:
     """Those of a call of the runtime's library, which may hold an error's message."""
     name = emitter.types.library_calls[node].member.name

@@ -71,6 +71,7 @@ def call(emitter: Spelling, node: ir.Call, wants_all: bool) -> Packed:
         made = form(typed._replace(wanted=count)) if form and typed else None
         if isinstance(made, Typed):
             return lists.one(made)
+        made = made or errors.computed_require(emitter, node)
         return made or errors.guarded(
             emitter, node, dynamic.library_call(emitter, found)
         )

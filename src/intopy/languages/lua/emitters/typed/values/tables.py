@@ -78,7 +78,8 @@ def stored_key(emitter: Spelling, node: ir.Expression, wanted: Type) -> ast.expr
     if seen_by_mypy(wanted).is_dynamic and type(code) is not ast.Constant:
         return emitter.support("table_key", code)
     is_fraction = isinstance(node.constant, float) and node.constant % 1 > 0
-    if emitter.types[node].may_be(FLOAT) and not is_fraction:
+    # A dynamic key has been checked against the table's, which may rule out a float.
+    if emitter.types[node].may_be(FLOAT) and wanted.may_be(NUMBER) and not is_fraction:
         return emitter.support("table_key", code)
     return code
 

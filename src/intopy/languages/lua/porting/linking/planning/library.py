@@ -96,10 +96,11 @@ class LibraryNames:
             elif type(node) is nodes.Call or type(node) is nodes.MethodCall:
                 paths = self._changed_by_call(node)
             for path in filter(None, paths):
-                if computed is not None and path.endswith("*") and self._stores(node):
-                    found = dict.fromkeys(computed, node.line) | found
-                else:
+                if computed is None or not path.endswith("*"):
                     found.setdefault(path, node.line)
+                    continue
+                more = () if self._stores(node) else self._changed_by_metatable(path)
+                found = dict.fromkeys([*computed, *more], node.line) | found
         return found
 
     def _stores(self, node: AnyNode) -> bool:
@@ -107,6 +108,12 @@ class LibraryNames:
         if type(node) is nodes.Call:
             return self.path_of(node.callee) == "rawset"
         return type(node) is nodes.Assign
+
+    def _changed_by_metatable(self, path: str) -> list[str]:
+        """No guard sees a table get one, but it only shows in keys that are absent."""
+        table = path.rpartition(".")[0]
+        paths = [it for it in self.primitives.absent if it.rpartition(".")[0] == table]
+        return [*sorted(paths), *["global metatable"] * (table == GLOBALS)]
 
     def _changed_by_call(self, call: nodes.Call | nodes.MethodCall) -> list[str]:
         callee = self.path_of(call.callee) if type(call) is nodes.Call else None

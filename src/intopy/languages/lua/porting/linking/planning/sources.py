@@ -54,6 +54,8 @@ class Unit:
     # The same, with a line, for its uses of `package.loaded` and `package.preload`. A
     # whole name ends in "\0".
     registered: dict[str, int] = field(default_factory=dict)
+    # It stores to `package.loaded` under a computed name, which a guard can watch.
+    swaps_modules: bool = False
     # The globals and members of the library that it stores to, each with a line.
     changes: dict[str, int] = field(default_factory=dict)
     # It may run code from outside the project.
@@ -170,6 +172,9 @@ def _find_loads(unit: Unit, project: Project, templates: list[str]) -> None:
     runs_once = set(_own_nodes(unit.tree.main.body, *loops))
     explained: set[AnyNode] = set()
     unit.loads, unit.prefixes, unit.loads_unknown = {}, set(), False
+    # Only a run can show that a store by a computed name leaves the project alone.
+    has_runs = any(module.is_run for module in project.modules.values())
+    targets: set[nodes.Expression] = set()
 
     def prefix_of(node: nodes.Expression) -> str:
         while constants.text_of(node) is None and type(node) is nodes.Binary:
@@ -187,10 +192,14 @@ def _find_loads(unit: Unit, project: Project, templates: list[str]) -> None:
     for node in descendants(unit.tree.main):
         if type(node) is nodes.Local:
             explained.update(_aliased(node, names))
+        elif type(node) is nodes.Assign and has_runs:
+            targets.update(node.targets)
         elif type(node) is nodes.Index and names.path_of(node.table) in _REGISTRIES:
             explained.add(node.table)
             if (name := constants.text_of(node.key)) is not None:
                 unit.registered[f"{name}\0"] = node.line
+            elif node in targets and names.path_of(node.table) == "package.loaded":
+                unit.swaps_modules = True
             else:
                 unit.registered[prefix_of(node.key)] = node.line
         elif type(node) is nodes.Call and (load := _load_in(node, names)):
