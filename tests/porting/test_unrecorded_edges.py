@@ -87,7 +87,17 @@ print(coroutine.resume(coroutine.create(function()
   pause(t[1])
 end)))
 """
+# A shift makes a large integer of a small one, but not in the recorded run.
+SHIFTS = """
+local n = math.tointeger(tonumber(arg[1])) or 0
+local small = 10 - n
+local function scaled(x, by) return x * by % 97 end
+local box = {half = small >> 1, power = 1 << n % 8 * 10}
+print(small * (small >> 1) % 97, (small >> 1) + 40, (small >> 8) * 1000)
+print(scaled(box.half, 6), box.power * 9, (box.half | 1) + box.half)
+"""
 PROJECTS = {
+    "shifts": {"main": SHIFTS},
     "typed": {"main": MAIN, "sums": SUMS},
     "yields": {"main": YIELDS},
     "exact": {

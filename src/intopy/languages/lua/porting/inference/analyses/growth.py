@@ -1,7 +1,8 @@
 """Keeps integers that may have grown past 64 bits from misleading a bit operation.
 
 A grown integer has the low 64 bits of Lua's, so a typed operation need only cut it to
-those. A dynamic one can't, so the sums that lead to it wrap instead.
+those. A dynamic one can't, so the sums that lead to it wrap instead. So do the sums that
+follow a shift, which can make a large integer of small ones.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, TABLE
 # No run lasts long enough to go from `_MODEST` to 2^63 by such steps.
 _STEP: Final = 2**16
 _MODEST: Final = 2**62
+_WORD: Final = 2**32
 _COPIES: Final = (ir.Read, ir.Temporary, ir.Wrap, ir.Choice, ir.Conditional, ir.Range)
 
 
@@ -39,6 +41,10 @@ class _Size(IntEnum):
 
 def conclude(walker: Walker) -> None:
     typing = walker.typing
+    if shifted := _sums_after_shifts(walker):
+        typing.wrapped |= shifted
+        walker.has_changed = True
+        return
     operands = [*_exposed_operands(walker)]
     is_exposed = walker.program.has_exact_bit_operations
     if not (typing.unwrapped and (operands or is_exposed)):
@@ -59,37 +65,73 @@ def conclude(walker: Walker) -> None:
     typing.grown |= grown
 
 
+def _sums_after_shifts(walker: Walker) -> set[ir.Arithmetic]:
+    """Those that grow, though they may take a value such as `-5 >> 1` or `1 << 62`."""
+    typing = walker.typing
+    operations = [*_operations(walker)]
+    reached: list[object] = [it for it in operations if _may_leap(typing, it)]
+    if not (reached and typing.unwrapped):
+        return set()
+    edges = [*flows(walker)]
+    edges += [
+        (operand, node)
+        for node in operations
+        if node.operator.symbol != "%"
+        for operand in node.operands
+    ]
+    targets: defaultdict[object, list[object]] = defaultdict(list)
+    for source, target in edges:
+        if _may_be_large(typing, target, _WORD):
+            targets[source].append(target)
+    for place in reached:
+        reached += targets.pop(place, ())
+    return {it for it in reached if type(it) is ir.Arithmetic and _grows(typing, it)}
+
+
+def _may_leap(typing: Typing, node: ir.Arithmetic) -> bool:
+    symbol = node.operator.symbol
+    if symbol not in ("<<", ">>") or not _may_be_large(typing, node, _WORD):
+        return False
+    return symbol == "<<" or any(typing[it].low < 0 for it in node.operands)
+
+
+def _operations(walker: Walker) -> Iterator[ir.Arithmetic]:
+    for function in walker.modules_of:
+        yield from (
+            it for it in walker.own_nodes[function] if type(it) is ir.Arithmetic
+        )
+
+
 def _exposed_operands(
     walker: Walker,
 ) -> Iterator[tuple[ir.Arithmetic, ir.Expression, _Size]]:
     """Those that no mask cuts, each with the size from which the result is wrong."""
     typing = walker.typing
-    for function in walker.modules_of:
-        for node in walker.own_nodes[function]:
-            if type(node) is not ir.Arithmetic or node.operator.family != "bitwise":
-                continue
-            symbol, types = node.operator.symbol, [typing[it] for it in node.operands]
-            if symbol == "&" and any(_is_within(it, 0, _MODEST) for it in types):
-                continue
-            for at, operand in enumerate(node.operands):
-                # A count near 2^63 shifts out every bit, whichever its sign.
-                is_count = at == 1 and symbol in ("<<", ">>")
-                if _may_be_large(typing, operand):
-                    yield node, operand, _Size.GROWN if is_count else _Size.JUST_OVER
+    for node in _operations(walker):
+        if node.operator.family != "bitwise":
+            continue
+        symbol, types = node.operator.symbol, [typing[it] for it in node.operands]
+        if symbol == "&" and any(_is_within(it, 0, _MODEST) for it in types):
+            continue
+        for at, operand in enumerate(node.operands):
+            # A count near 2^63 shifts out every bit, whichever its sign.
+            is_count = at == 1 and symbol in ("<<", ">>")
+            if _may_be_large(typing, operand):
+                yield node, operand, _Size.GROWN if is_count else _Size.JUST_OVER
 
 
 def _is_within(value: Type, low: int, high: int) -> bool:
     return value.kinds == INTEGER and low <= value.low and value.high <= high
 
 
-def _may_be_large(typing: Typing, place: object) -> bool:
+def _may_be_large(typing: Typing, place: object, limit: int = _MODEST) -> bool:
     """Whether it may be a large integer, or hold one."""
     if not isinstance(place, ir.Expression) or place in typing.lists:
         return True
     value = typing[place]
     if value.is_dynamic or value.may_be(TABLE | FUNCTION):
         return True
-    return value.may_be(INTEGER) and max(-value.low, value.high) > _MODEST
+    return value.may_be(INTEGER) and max(-value.low, value.high) > limit
 
 
 def _is_step(typing: Typing, node: object) -> bool:
