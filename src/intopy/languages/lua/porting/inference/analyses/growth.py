@@ -1,8 +1,8 @@
 """Keeps integers that may have grown past 64 bits from misleading a bit operation.
 
 A grown integer has the low 64 bits of Lua's, so a typed operation need only cut it to
-those. A dynamic one can't, so the sums that lead to it wrap instead. So do the sums that
-follow a shift, which can make a large integer of small ones.
+those. A dynamic one can't, so the sums that lead to it wrap instead. So do the sums
+that follow a shift, which can make a large integer of small ones.
 """
 
 from __future__ import annotations
