@@ -278,7 +278,7 @@ def test_a_cache_entry_of_another_intopy_is_compiled_again(cache_folder):
 import sys
 from intopy.host import cache, compiling
 from intopy.cli import main
-cache._compiler_identity = lambda: ("another", b"", 0)
+cache.compiler_identity = lambda: ("another", b"", 0)
 uncached = compiling._uncached
 compiling._uncached = lambda name, _, *rest: uncached(name, b"print(0)", *rest)
 sys.exit(main(['run', 'p.lua']))

@@ -4,13 +4,25 @@ import gc
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Final
 
-from intopy.cli import check, data, golden, port, repl, run, tokens, transpile, tree
+from intopy.cli import (
+    build,
+    check,
+    data,
+    golden,
+    port,
+    repl,
+    run,
+    tokens,
+    transpile,
+    tree,
+)
 from intopy.cli.common import Command, UsageError, report_error
 from intopy.version import VERSION
 
 COMMANDS: Final[dict[str, Command]] = {
     "transpile": transpile,
     "port": port,
+    "build": build,
     "run": run,
     "repl": repl,
     "check": check,

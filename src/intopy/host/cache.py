@@ -29,11 +29,12 @@ Key = tuple[str | bytes | bool, ...]
 _allowance = 0
 
 
-def fetch(key: Key) -> bytes | None:
+def fetch(key: Key, *, lasting: bool = False) -> bytes | None:
+    """A `lasting` entry holds another tool's work, and outlives changes to intopy."""
     folder = _folder()
     if folder is None:
         return None
-    encoded = _encoded_key(key)
+    encoded = _encoded_key(key, lasting)
     try:
         with open(_path(folder, encoded), "rb", buffering=0) as file:
             if not (_is_ours(os.stat(folder)) and _is_ours(os.fstat(file.fileno()))):
@@ -47,14 +48,14 @@ def fetch(key: Key) -> bytes | None:
     return None
 
 
-def store(key: Key, value: bytes) -> None:
+def store(key: Key, value: bytes, *, lasting: bool = False) -> None:
     global _allowance
     from intopy.host.files import write_atomically
 
     folder = _folder()
     if folder is None:
         return
-    encoded = _encoded_key(key)
+    encoded = _encoded_key(key, lasting)
     entry = _checksum(value) + encoded + value
     if len(entry) > MAXIMUM_BYTES // 4:
         return
@@ -91,9 +92,10 @@ def _is_ours(status: os.stat_result) -> bool:
     return status.st_uid == os.geteuid() and not status.st_mode & 0o022
 
 
-def _encoded_key(key: Key) -> bytes:
+def _encoded_key(key: Key, lasting: bool) -> bytes:
+    identity = None if lasting else compiler_identity()
     # From version 3, marshal's bytes depend on reference counts.
-    return marshal.dumps((_compiler_identity(), _interpreter_options(), key), 2)
+    return marshal.dumps((identity, _interpreter_options(), key), 2)
 
 
 def _interpreter_options() -> tuple[bool, int, int, str]:
@@ -115,7 +117,7 @@ def _checksum(value: bytes) -> bytes:
 
 
 @cache
-def _compiler_identity() -> tuple[str, bytes, int]:
+def compiler_identity() -> tuple[str, bytes, int]:
     """Installs from a checkout or from git share a version, so files count too."""
     from importlib._bootstrap_external import MAGIC_NUMBER
 

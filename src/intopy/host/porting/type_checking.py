@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import subprocess
 import sys
@@ -10,12 +9,10 @@ import warnings
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from importlib.util import find_spec
-from io import BytesIO
 from pathlib import Path
 from typing import Final, NamedTuple
-from zipfile import ZipFile
 
-from intopy.host import cache
+from intopy.host import mypy_cache
 from intopy.host.errors import Failure
 from intopy.host.porting.package import Stage
 
@@ -57,7 +54,7 @@ def _compile(text: str) -> tuple[int, str] | None:
 
 def check_types(stage: Stage) -> list[Objection]:
     own, name = stage.root / ".mypy", stage.folder.name
-    is_cold = not (own.exists() or _restore(own))
+    is_cold = not (own.exists() or mypy_cache.restore(own, "port"))
     ended = subprocess.run(
         [sys.executable, "-P", "-m", "mypy", *_OPTIONS, "--config-file="]
         + ["--cache-dir", str(own), "--package", name],
@@ -79,29 +76,5 @@ def check_types(stage: Stage) -> list[Objection]:
     if ended.returncode not in (0, 1) and not objections:
         raise Failure(f"mypy failed: {(ended.stderr or ended.stdout).strip()[-300:]}")
     if is_cold:
-        _keep(own)
+        mypy_cache.keep(own, "port")
     return objections
-
-
-def _cache_key() -> cache.Key:
-    found = find_spec("mypy")
-    installed = os.stat(found.origin).st_mtime_ns if found and found.origin else 0
-    return "mypy", str(installed), sys.executable
-
-
-def _restore(folder: Path) -> bool:
-    """What mypy learnt of Python's library and the runtime, which takes it seconds.
-
-    Each port works on a copy, since mypy's cache is not safe for two processes.
-    """
-    stored = cache.fetch(_cache_key())
-    if stored is not None:
-        ZipFile(BytesIO(stored)).extractall(folder)
-    return stored is not None
-
-
-def _keep(folder: Path) -> None:
-    with ZipFile(data := BytesIO(), "w", strict_timestamps=False) as archive:
-        for path in folder.rglob("*"):
-            archive.write(path, path.relative_to(folder))
-    cache.store(_cache_key(), data.getvalue())

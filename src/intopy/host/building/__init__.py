@@ -1,0 +1,1 @@
+"""`intopy build`: compiling a typed Python package with mypyc. `build.py` leads."""

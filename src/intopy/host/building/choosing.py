@@ -1,0 +1,78 @@
+"""Which modules stay interpreted, and why. All others are compiled, if mypyc can."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from typing import Final
+
+from intopy.host.building.package import Module, Package, main_block
+
+# Reasons that go without saying, so the report leaves these modules out.
+NOTHING_TO_COMPILE: Final = "it has no function or class"
+TESTS: Final = "it holds tests"
+
+
+def choose(package: Package) -> None:
+    """Gives each module that must stay interpreted the first reason that applies."""
+    for module in package.compiled:
+        reasons = (rule(module, package) for rule in RULES)
+        module.reason = next(filter(None, reasons), "")
+
+
+def _imported_names(module: Module) -> Iterator[str]:
+    """In full, as `os.path` or `intopy.ported.wrap`."""
+    for node in ast.walk(module.tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = module.source_of(node)
+            yield from (f"{source}.{alias.name}" for alias in node.names)
+
+
+def _tests(module: Module, package: Package) -> str | None:
+    uses_pytest = any(it.split(".")[0] == "pytest" for it in _imported_names(module))
+    return TESTS if uses_pytest or module.name.endswith(".conftest") else None
+
+
+def _exact(module: Module, package: Package) -> str | None:
+    if "intopy.runtime.lua.start" in _imported_names(module):
+        return "it is exact code, whose runtime reads Python's frames"
+    return None
+
+
+def _package_itself(module: Module, package: Package) -> str | None:
+    if not (module.is_package or module.name.endswith(".__main__")):
+        return None
+    code = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+    if not any(isinstance(node, code) for node in ast.walk(module.tree)):
+        return NOTHING_TO_COMPILE
+    return "it loads the compiled modules" if module.name == package.name else None
+
+
+def _dynamic(module: Module, package: Package) -> str | None:
+    for name in _imported_names(module):
+        if name.startswith("intopy.") and name.endswith(".open_module"):
+            return "it has dynamic code, whose runtime reads Python's frames"
+    return None
+
+
+def _early_main(module: Module, package: Package) -> str | None:
+    """A compiled module is always imported, and only then is its last block run."""
+    block = main_block(module.tree)
+    for statement in module.tree.body:
+        for node in ast.walk(statement) if statement is not block else ():
+            if isinstance(node, ast.Compare):
+                sides = {ast.unparse(it) for it in (node.left, *node.comparators)}
+                if {"__name__", "'__main__'"} <= sides:
+                    return f"line {node.lineno} tests __name__ before the module's end"
+    return None
+
+
+RULES: Final[tuple[Callable[[Module, Package], str | None], ...]] = (
+    _tests,
+    _exact,
+    _package_itself,
+    _dynamic,
+    _early_main,
+)

@@ -1,0 +1,70 @@
+"""Imports the compiled modules of a built package.
+
+`intopy build` copies this file into each build, and fills in the constants below.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
+from types import CodeType, ModuleType
+
+# For each compiled module: its source's path from the package's folder, and the block
+# that `python -m` runs, on the lines that it has there.
+MODULES: dict[str, tuple[str, str]] = {}
+SUFFIX = ""
+
+_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+class _Loader(SourceFileLoader):
+    """Loads an extension module, which tools then take for its source."""
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        path = self.path.removesuffix(".py") + SUFFIX
+        loader = ExtensionFileLoader(spec.name, path)
+        return loader.create_module(ModuleSpec(spec.name, loader, origin=path))
+
+    def exec_module(self, module: ModuleType) -> None:
+        ExtensionFileLoader(self.name, self.path).exec_module(module)
+        module.__file__ = self.path
+
+    def get_code(self, fullname: str | None = None) -> CodeType:
+        """What `python -m` runs, since an extension module has no code object."""
+        text = f"__import__('sys').modules[{__name__!r}].run_main({self.name!r})"
+        return compile(text, "<built>", "exec")
+
+
+class _Finder:
+    def find_spec(
+        self, name: str, path: object = None, target: object = None
+    ) -> ModuleSpec | None:
+        return _spec_of(name) if name in MODULES else None
+
+
+def _spec_of(name: str) -> ModuleSpec:
+    path = os.path.join(_FOLDER, *MODULES[name][0].split("/"))
+    spec = spec_from_file_location(name, path, loader=_Loader(name, path))
+    assert spec is not None
+    return spec
+
+
+def describe(namespace: dict[str, object], docstring: str | None) -> None:
+    """Each compiled module calls this first, to look as its source would."""
+    spec = _spec_of(str(namespace["__name__"]))
+    # The import system marks this very object while the module runs.
+    vars(namespace["__spec__"]).update(vars(spec))
+    namespace.update(__file__=spec.origin, __loader__=spec.loader, __doc__=docstring)
+    if spec.submodule_search_locations is not None:
+        namespace["__path__"] = spec.submodule_search_locations
+
+
+def run_main(name: str) -> None:
+    __import__(name)
+    namespace = vars(sys.modules[name])
+    exec(compile(MODULES[name][1], namespace["__file__"], "exec"), namespace)
+
+
+sys.meta_path.insert(0, _Finder())

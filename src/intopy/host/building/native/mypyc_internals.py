@@ -1,0 +1,99 @@
+"""All that leans on mypyc's own functions, or on the C that it writes.
+
+`mypycify` would keep mypy's cache only by compiling each module apart, which gives up
+direct calls of methods. Most of this runs in a worker, where mypyc may be imported.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Final, NamedTuple
+
+MYPY_CACHE: Final = ".mypy"
+_OPTIONS: Final = (
+    "--config-file=",
+    f"--cache-dir={MYPY_CACHE}",
+    "--follow-imports=silent",
+    "--ignore-missing-imports",
+    "--explicit-package-bases",
+    "--no-error-summary",
+    "--no-color-output",
+    "--show-column-numbers",
+)
+# The file, function and line that a traceback's entry is made from.
+_TRACEBACK_ENTRY: Final = re.compile(
+    r'(CPy_\w+\("([^"]+\.py)", (?:"[^"]*", )+)(\d+)(?=, CPyStatic_)'
+)
+
+
+class Job(NamedTuple):
+    # The modules to compile.
+    paths: tuple[str, ...]
+    # The full name of the library that holds them all.
+    group: str
+
+
+class CSources(NamedTuple):
+    # The text of each C file and header, by its path.
+    files: dict[str, str]
+    # The C files of each extension module, by its path without a suffix.
+    extensions: dict[str, list[str]]
+    include_folders: list[str]
+
+
+def write_c(job: Job) -> Iterator[CSources]:
+    """Prints any errors as mypy does, and exits."""
+    from mypy.fscache import FileSystemCache
+    from mypyc import build
+    from mypyc.common import RUNTIME_C_FILES, shared_lib_name
+    from mypyc.options import CompilerOptions
+
+    gc.disable()
+    settings = CompilerOptions(include_runtime_files=False, target_dir=".shims")
+    file_cache = FileSystemCache()
+    sources, _, options = build.get_mypy_config(
+        [*_OPTIONS, *job.paths], None, settings, file_cache
+    )
+    # The compiled modules are never taken from the cache, since their C is not found.
+    options.incremental = True
+    groups = build.construct_groups(sources, False, True, job.group)
+    [written], operations, extras = build.generate_c(
+        sources, options, groups, file_cache, settings
+    )
+    Path("operations.txt").write_text(operations, "utf-8")
+    files = {os.path.basename(path): text for path, text in written}
+    runtime = Path(build.include_dir())
+    for name in [*RUNTIME_C_FILES, *(extra.path for extra in extras)]:
+        files[name] = (runtime / name).read_text("utf-8")
+    library = shared_lib_name(job.group).replace(".", "/")
+    extensions = {library: [name for name in files if name.endswith(".c")]}
+    for source in sources:
+        shim = build.generate_c_extension_shim(
+            source.module, source.module.rpartition(".")[2], ".shims", job.group
+        )
+        files[name := f"{source.module}.shim.c"] = Path(shim).read_text("utf-8")
+        assert source.path is not None
+        extensions[Path(source.path).as_posix().removesuffix(".py")] = [name]
+    inner = sorted({folder for extra in extras for folder in extra.include_dirs})
+    yield CSources(files, extensions, [str(runtime / it) for it in ("", *inner)])
+
+
+def with_source_lines(code: str, lines: Mapping[str, Sequence[int]]) -> str:
+    """C whose tracebacks give, for line `n` of a file, `lines[file][n]`."""
+
+    def replace(entry: re.Match[str]) -> str:
+        return f"{entry[1]}{lines[entry[2]][int(entry[3])]}"
+
+    return _TRACEBACK_ENTRY.sub(replace, code)
+
+
+def compiler_flags(compiler_type: str) -> list[str]:
+    from mypyc.build import get_cflags
+
+    flags = get_cflags(compiler_type=compiler_type, debug_level="0")
+    # A warning of the user's compiler about generated code is no reason to stop.
+    return [flag for flag in flags if flag != "-Werror"]

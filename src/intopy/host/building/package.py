@@ -1,0 +1,99 @@
+"""The package that is being built: its files, and the syntax trees of its modules."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.util import decode_source, resolve_name
+from pathlib import PurePosixPath
+from typing import Final
+
+# The subpackage that a build adds, for its loader, helpers and compiled code.
+SUPPORT: Final = "_intopy"
+
+
+@dataclass(eq=False)
+class Module:
+    # In full, as `depot.van`.
+    name: str
+    # From the folder that holds the package, as `depot/van.py`.
+    path: str
+    text: str
+    # Rewrites change it in place. Tracebacks give the lines that its nodes have.
+    tree: ast.Module
+    # Why it stays interpreted. Empty if it is compiled.
+    reason: str = ""
+
+    @property
+    def is_package(self) -> bool:
+        return self.path.endswith("/__init__.py")
+
+    def source_of(self, statement: ast.ImportFrom) -> str:
+        """The full name of the module that an import in this one reads from."""
+        parent = self.name if self.is_package else self.name.rpartition(".")[0]
+        relative = "." * statement.level + (statement.module or "")
+        try:
+            return resolve_name(relative, parent)
+        except ImportError:
+            return relative
+
+
+@dataclass
+class Package:
+    name: str
+    # By their full names.
+    modules: dict[str, Module]
+
+    @property
+    def compiled(self) -> list[Module]:
+        return [module for module in self.modules.values() if not module.reason]
+
+    @property
+    def support(self) -> str:
+        return f"{self.name}.{SUPPORT}"
+
+
+def parse_package(name: str, files: Mapping[str, bytes]) -> Package:
+    """`files` are by their paths within the package. Those of no module are data."""
+    modules = {}
+    for path, data in sorted(files.items()):
+        if module := _module_name(f"{name}/{path}"):
+            modules[module] = parse_module(module, f"{name}/{path}", data)
+    return Package(name, modules)
+
+
+def parse_module(name: str, path: str, data: bytes) -> Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        tree = ast.parse(data, path)
+    return Module(name, path, decode_source(data), tree)
+
+
+def _module_name(path: str) -> str | None:
+    parts = PurePosixPath(path.removesuffix(".py")).parts
+    if not path.endswith(".py") or not all(part.isidentifier() for part in parts):
+        return None
+    return ".".join(parts).removesuffix(".__init__")
+
+
+def header_length(tree: ast.Module) -> int:
+    """How many statements must stay first: the docstring, and `__future__` imports."""
+    count = 0 if ast.get_docstring(tree) is None else 1
+    for statement in tree.body[count:]:
+        if not (
+            isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+        ):
+            break
+        count += 1
+    return count
+
+
+def main_block(tree: ast.Module) -> ast.If | None:
+    """The `if __name__ == "__main__":` that ends a module."""
+    match tree.body:
+        case [*_, ast.If(test=test, orelse=[]) as block]:
+            if ast.unparse(test) == "__name__ == '__main__'":
+                return block
+    return None

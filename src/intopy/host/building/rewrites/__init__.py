@@ -1,0 +1,25 @@
+"""What a build changes in its copy of a package, before mypyc sees it.
+
+A rewrite is a function of the whole `Package`. It changes the trees of
+`package.compiled` in place, and may read the others. A new node with no position
+takes its parent's line in tracebacks. Interpreted modules run as they were written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from intopy.host.building.package import Package
+from intopy.host.building.rewrites.module_attributes import keep_module_attributes
+
+# In the order in which they run.
+REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
+    # Last, since its statement must be the first of each module.
+    keep_module_attributes,
+)
+
+
+def rewrite(package: Package) -> None:
+    for each in REWRITES:
+        each(package)
