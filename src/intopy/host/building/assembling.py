@@ -23,6 +23,9 @@ def assemble(
     built = {"py.typed": b"", **files}
     built["__init__.py"] = _with_loader(package.modules[package.name]).encode()
     built[f"{SUPPORT}/__init__.py"] = _loader(package).encode()
+    for module in package.modules.values():
+        if module.is_helper:
+            built[_within(module.path)] = module.text.encode()
     for path, data in extensions.items():
         built[_within(path)] = data
     return built

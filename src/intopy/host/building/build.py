@@ -47,7 +47,7 @@ def build(request: Request) -> Report:
         placing.put_in_place(work / "built" / name, target)
     return Report(
         str(target),
-        [module.path for module in package.compiled],
+        [module.path for module in package.compiled if not module.is_helper],
         {
             module.path: module.reason
             for module in package.modules.values()

@@ -30,6 +30,11 @@ class Module:
     def is_package(self) -> bool:
         return self.path.endswith("/__init__.py")
 
+    @property
+    def is_helper(self) -> bool:
+        """Whether it is a copy of one of intopy's modules."""
+        return self.path.split("/")[1] == SUPPORT
+
     def source_of(self, statement: ast.ImportFrom) -> str:
         """The full name of the module that an import in this one reads from."""
         parent = self.name if self.is_package else self.name.rpartition(".")[0]

@@ -9,6 +9,7 @@ from typing import Final, NamedTuple
 
 from intopy.host import mypy_cache
 from intopy.host.building.choosing import choose
+from intopy.host.building.helpers import add_helpers
 from intopy.host.building.native import mypyc_internals
 from intopy.host.building.native.mypyc_internals import CSources, Job
 from intopy.host.building.native.workers import WorkerFailed, results_of
@@ -40,6 +41,7 @@ def translate(
         for module in package.modules.values():
             module.reason = refusals.get(module.path, "")
         choose(package)
+        add_helpers(package, refusals)
         rewrite(package)
         spelled = {module.path: spell(module) for module in package.compiled}
         if not spelled:

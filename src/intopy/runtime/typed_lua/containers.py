@@ -176,11 +176,15 @@ def live_keys(keys: set[Key] | dict[Key, T]) -> Iterator[Key]:
 
 
 def live_items(entries: dict[Key, T]) -> Iterator[tuple[Key, T]]:
-    return ((key, entries[key]) for key in [*entries] if key in entries)
+    for key in [*entries]:
+        if key in entries:
+            yield key, entries[key]
 
 
 def live_members(keys: set[Key]) -> Iterator[tuple[Key, bool]]:
-    return ((key, True) for key in [*keys] if key in keys)
+    for key in [*keys]:
+        if key in keys:
+            yield key, True
 
 
 def up_to_nil(items: list[T | None]) -> list[T]:

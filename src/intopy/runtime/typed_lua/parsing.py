@@ -17,7 +17,7 @@ def number_or(text: str | None, default: T) -> float | T:
 
 def integer_or(text: str | None, default: T) -> int | T:
     """For a place whose type allows no float."""
-    number = number_or(text, None)
+    number = None if text is None else parse_number(text)
     if isinstance(number, float):
         raise PortError(f"expected an integer, got {text!r}")
     return default if number is None else number

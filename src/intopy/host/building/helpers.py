@@ -1,0 +1,155 @@
+"""Adding the helpers that a package calls to its build, so that the calls are direct.
+
+Each is read from its one source in intopy, with only what it needs. A class is
+imported rather than copied, since `except` and `isinstance` go by its identity.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Final
+
+from intopy.host.building.package import Module, Package, header_length, parse_module
+
+_FRONT: Final = "intopy.ported"
+_HELPERS: Final = re.compile(r"intopy\.runtime\.(integers|typed_lua\.\w+)")
+# Their instances never leave the function that made them.
+_COPIED_CLASSES: Final = ("Cell",)
+
+
+def add_helpers(package: Package, refused: Collection[str]) -> None:
+    """`refused` has the paths of any copies that mypyc could not compile."""
+    copier = _Copier(package, refused)
+    for module in package.compiled:
+        copier.redirect_imports(module)
+    for module, kept in copier.copies.values():
+        header = module.tree.body[: header_length(module.tree)]
+        in_order = [each for at in sorted(kept) for each in kept[at]]
+        module.tree.body = header + in_order
+        package.modules[module.name] = module
+
+
+class _Copier:
+    def __init__(self, package: Package, refused: Collection[str]) -> None:
+        self._package, self._refused = package, refused
+        # For each helper module, its copy and what stands for its nth statement there.
+        self.copies: dict[str, tuple[Module, dict[int, list[ast.stmt]]]] = {}
+        self._needed: set[tuple[str, str]] = set()
+
+    def redirect_imports(self, module: Module) -> None:
+        for node in ast.walk(module.tree):
+            for field in ("body", "orelse", "finalbody"):
+                if isinstance(block := getattr(node, field, None), list):
+                    block[:] = [new for it in block for new in self._split(module, it)]
+
+    def _split(self, module: Module, statement: ast.stmt) -> list[ast.stmt]:
+        if not isinstance(statement, ast.ImportFrom):
+            return [statement]
+        source = module.source_of(statement)
+        if source != _FRONT and not _HELPERS.fullmatch(source):
+            return [statement]
+        by_home: dict[str, list[ast.alias]] = {}
+        for alias in statement.names:
+            home, name = _definition(source, alias.name)
+            renamed = ast.alias(name, alias.asname or alias.name)
+            by_home.setdefault(self._home_in_build(home, name), []).append(
+                alias if name == alias.name else renamed
+            )
+        return [
+            ast.copy_location(ast.ImportFrom(home, names, 0), statement)
+            for home, names in by_home.items()
+        ]
+
+    def _home_in_build(self, home: str, name: str) -> str:
+        if not (_HELPERS.fullmatch(home) and _can_copy(home, name)):
+            return home
+        own = f"{self._package.support}.{home.rpartition('.')[2]}"
+        if (path := own.replace(".", "/") + ".py") in self._refused:
+            return home
+        if home not in self.copies:
+            self.copies[home] = parse_module(own, path, _source(home)), {}
+        self._need(home, name)
+        return own
+
+    def _need(self, home: str, name: str) -> None:
+        """Keeps what binds a global of a helper module, and all that this reads."""
+        if (home, name) in self._needed:
+            return
+        self._needed.add((home, name))
+        module, kept = self.copies[home]
+        for at, statement in enumerate(module.tree.body):
+            if name not in _bound_names(statement):
+                continue
+            if isinstance(statement, ast.ImportFrom):
+                names = [it for it in statement.names if _bound_by(it) == name]
+                part = ast.ImportFrom(statement.module, names, 0)
+                parts = self._split(module, ast.copy_location(part, statement))
+                kept.setdefault(at, []).extend(parts)
+            elif not _can_copy(home, name):
+                part = ast.ImportFrom(home, [ast.alias(name)], 0)
+                kept[at] = [ast.copy_location(part, statement)]
+            elif at not in kept:
+                kept[at] = [statement]
+                for read in _read_names(statement):
+                    self._need(home, read)
+
+
+@cache
+def _source(module: str) -> bytes:
+    spec = find_spec(module)
+    return Path(spec.origin).read_bytes() if spec and spec.origin else b""
+
+
+@cache
+def _statements(module: str) -> list[ast.stmt]:
+    return ast.parse(_source(module)).body
+
+
+def _definition(module: str, name: str) -> tuple[str, str]:
+    """The module that defines what another gives by this name, and its name there."""
+    for statement in _statements(module):
+        match statement:
+            case ast.ImportFrom(str(source), names) if _HELPERS.fullmatch(source):
+                for alias in names:
+                    if _bound_by(alias) == name:
+                        return _definition(source, alias.name)
+    return module, name
+
+
+def _can_copy(module: str, name: str) -> bool:
+    for statement in _statements(module):
+        if name in _bound_names(statement):
+            if isinstance(statement, ast.ClassDef):
+                return name in _COPIED_CLASSES
+            # Compiled code has no frames.
+            return "_getframe" not in ast.unparse(statement)
+    return False
+
+
+def _bound_by(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def _bound_names(statement: ast.stmt) -> Iterator[str]:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        yield statement.name
+        return
+    for node in ast.walk(statement):
+        if isinstance(node, ast.alias):
+            yield _bound_by(node)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+
+
+def _read_names(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(name, ast.Load()):
+                yield name
+            case ast.Call(ast.Name("cast"), [ast.Constant(str(annotation)), _]):
+                yield from re.findall(r"\w+", annotation)
