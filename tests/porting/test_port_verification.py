@@ -12,7 +12,7 @@ from command_line import listing, not_under_wine, write
 
 from intopy.emit.ports import Cause, Run, Unportable
 from intopy.host.porting import patterns, runs
-from intopy.host.porting.bisecting import needed_causes
+from intopy.host.porting.bisecting import Budget, needed_causes
 from intopy.host.porting.port import Request, port
 from intopy.host.porting.verifying import Unmendable
 from intopy.languages.lua.porting import driver
@@ -124,7 +124,7 @@ def test_bisecting_finds_just_what_is_needed(seed):
         trials.append(demoted)
         return faulty <= set(demoted)
 
-    assert set(needed_causes(causes, mends, lambda: True)) == faulty
+    assert set(needed_causes(causes, mends, Budget(1))) == faulty
     assert len(trials) <= 11 * len(faulty)
 
 
@@ -136,12 +136,51 @@ def test_bisecting_finds_a_suspect_in_few_trials():
         trials.append(demoted)
         return causes[2] in demoted
 
-    assert needed_causes(causes, mends, lambda: True, causes[:4]) == [causes[2]]
+    assert needed_causes(causes, mends, Budget(1), causes[:4]) == [causes[2]]
     assert len(trials) == 4
 
 
 def test_bisecting_says_when_nothing_mends():
-    assert needed_causes(list(CAUSES.values()), lambda _: False, lambda: True) is None
+    assert needed_causes(list(CAUSES.values()), lambda _: False, Budget(1)) is None
+
+
+def test_bisecting_a_large_project_stops_with_a_set_that_mends():
+    causes = [Cause(f"{at:03}.lua", "module") for at in range(200)]
+    faulty, budget = set(causes[:100:5]), Budget(lines=60_000)
+
+    def mends(demoted):
+        budget.trials += 1
+        return faulty <= set(demoted)
+
+    assert faulty <= set(needed_causes(causes, mends, budget)) <= set(causes[:100])
+    assert budget.trials <= 15
+
+
+@not_under_wine
+def test_refusals_without_end_leave_the_module_exact(workspace, monkeypatch):
+    drafts = []
+
+    def refuse(demoted):
+        drafts.append(demoted)
+        raise Unportable(Cause("main.lua", "table", len(drafts)), "it is too odd")
+
+    assert port_with(monkeypatch, {}, refuse)[0] == "exact"
+    assert len(drafts) < 140
+
+
+@not_under_wine
+def test_a_message_with_a_python_line_is_blamed_on_a_module_at_once(workspace):
+    lua = "".join(f"local function f{at}(t) return t end f{at}({{}})\n" for at in NAMES)
+    lua += "print(pcall(function() return setmetatable({}, {__mode = 'k'}) + 1 end))"
+    write({"main.lua": lua})
+    steps = []
+
+    request = Request(
+        Path("main.lua"), Path("out"), [Run("main.lua")], show=steps.append
+    )
+
+    assert port(request).modules["main.lua"][1] == "exact"
+    assert steps.count("seeking the cause: translating") == 1
 
 
 @pytest.mark.parametrize(

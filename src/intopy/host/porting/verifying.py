@@ -12,7 +12,7 @@ from typing import Final, NamedTuple, get_args
 
 from intopy.emit.ports import Cause, CauseKind, Draft, Porter, Unportable, describe_bug
 from intopy.host.errors import Failure
-from intopy.host.porting.bisecting import needed_causes
+from intopy.host.porting.bisecting import WHOLE, Budget, needed_causes
 from intopy.host.porting.package import Sources, Stage
 from intopy.host.porting.runs import (
     Baseline,
@@ -30,11 +30,6 @@ _UNCAUGHT: Final = re.compile(r"^intopy: (.*)\nstack traceback:", re.MULTILINE)
 _POSITION: Final = re.compile(r"([^\s@'\"<]+\.py)(?::(\d+))?")
 _ARITHMETIC: Final = re.compile("ZeroDivisionError|OverflowError|ValueError: math ")
 _SEES_POSITIONS: Final = re.compile("word this error differently|can't show the calls")
-# Each trial translates the whole project. Once this many lines have been translated,
-# whole modules are demoted, since that takes few trials. A failed run gets more.
-_BUDGET: Final = 80_000
-_BUDGET_FOR_RUNS: Final = 250_000
-_MOST_TRIALS: Final = 120
 _MOST_GUESSES: Final = 2
 # After so many rounds in which mypy objects to a file, it becomes exact.
 _MOST_OBJECTIONS: Final = 6
@@ -46,6 +41,11 @@ _NO_POSITIONS: Final = "keep the position and wording of Lua's errors out of the
 class Demotion(NamedTuple):
     reason: str
     mend: str = ""
+
+
+_GIVEN_UP: Final = Demotion(
+    "too many drafts of the project had faults", "port a part of it at a time"
+)
 
 
 class Unmendable(Failure):
@@ -78,7 +78,7 @@ class Verifier:
 
     def __post_init__(self) -> None:
         lines = sum(data.count(b"\n") + 1 for data in self.sources.files.values())
-        self._lines, self._trials = lines, 0
+        self._budget = Budget(lines)
         self._round = 0
         self._objected: Counter[str] = Counter()
         self._reconsidered: set[Baseline] = set()
@@ -102,9 +102,6 @@ class Verifier:
     def _show(self, step: str, is_trial: bool = False) -> None:
         step = f"seeking the cause: {step}" if is_trial else step
         self.show(f"round {self._round}: {step}" if self._round > 1 else step)
-
-    def _trials_left(self, budget: int = _BUDGET_FOR_RUNS) -> int:
-        return min(budget // self._lines, _MOST_TRIALS) - self._trials
 
     def _demote(self, causes: Iterable[Cause], demotion: Demotion) -> None:
         for cause in causes:
@@ -151,7 +148,10 @@ class Verifier:
     def _attempt(
         self, demoted: frozenset[Cause], asked: dict[Cause, Demotion]
     ) -> Draft | None:
-        self._trials += 1
+        if not self._budget.allows_typing:
+            modules = {Cause(file, "module") for file in self.sources.files}
+            asked |= dict.fromkeys(sorted(modules - demoted - asked.keys()), _GIVEN_UP)
+        self._budget.trials += 1
         try:
             try:
                 draft = self.porter.translate(demoted.union(asked))
@@ -174,7 +174,7 @@ class Verifier:
             cause = refusal.cause
             if refusal.__cause__ is not None:
                 self.explain("".join(traceback.format_exception(refusal.__cause__)))
-            if cause in demoted or self._trials_left(_BUDGET) < -_MOST_TRIALS:
+            if cause in demoted or not self._budget.allows_search:
                 cause = Cause(cause.file, "module")
             if cause not in demoted:
                 granted[cause] = Demotion(refusal.reason, refusal.mend)
@@ -201,9 +201,7 @@ class Verifier:
                 self.objections.append(f"{path}:{line}: {message}")
                 continue
             rounds = self._objected[causes[-1].file]
-            is_spent = rounds >= (
-                _MOST_OBJECTIONS if self._trials_left(_BUDGET) > 0 else 1
-            )
+            is_spent = rounds >= (_MOST_OBJECTIONS if self._budget.left > 0 else 1)
             blamed.setdefault(causes[-is_spent], Demotion(message, _ANNOTATE))
         self._objected.update({cause.file for cause in blamed})
         for cause, demotion in blamed.items():
@@ -235,9 +233,10 @@ class Verifier:
         command = command_of(baseline.run)
         self.explain(f"{command}: {difference.summary}\n{difference.details}")
         demotion = Demotion(f"`{command}` differed: {difference.summary}")
+        fault = self._fault(ended)
+        sees_positions = bool(suspects and _SEES_POSITIONS.search(fault))
         if suspects:
-            fault = self._fault(ended)
-            mend = _NO_POSITIONS if _SEES_POSITIONS.search(fault) else _ANNOTATE
+            mend = _NO_POSITIONS if sees_positions else _ANNOTATE
             demotion = Demotion(f"`{command}` raised {fault}", mend)
         elif named:
             demotion = Demotion(f"`{command}` prints a position in Lua", _NO_POSITIONS)
@@ -253,14 +252,17 @@ class Verifier:
             now = baseline.difference(again)
             if now is None or now.progress > difference.progress:
                 return True
-            is_moved = self._fault(again) != self._fault(ended)
+            is_moved = self._fault(again) != fault
             return may_move and is_moved and now.progress == difference.progress
 
-        guesses = suspects[: _MOST_GUESSES if self._trials_left() > 0 else 0]
-        guesses = [it for it in guesses if it.kind not in ("module", "positions")]
+        # Only a whole module can have Lua's positions.
+        may_be_small = self._budget.left > 0 and not sees_positions
+        guesses = suspects[: _MOST_GUESSES if may_be_small else 0]
+        guesses = [it for it in guesses if it.kind not in WHOLE]
         guesses += [it for it in named if it.kind == "positions"]
         causes = next(([it] for it in guesses if mends([it], may_move=True)), None)
-        causes = causes or self._bisect(draft.causes, mends, [*suspects, *named])
+        small = draft.causes if may_be_small else ()
+        causes = causes or self._bisect(small, mends, [*suspects, *named])
         if causes is None:
             raise Unmendable(baseline, difference)
         self._demote(causes, demotion)
@@ -312,18 +314,16 @@ class Verifier:
         suspects: Sequence[Cause] = (),
     ) -> list[Cause] | None:
         kinds: Sequence[CauseKind] = get_args(CauseKind)
-        whole = (
-            Cause(file, kind) for file in self.sources.files for kind in kinds[-2:]
-        )
-        fine = causes if self._trials_left() > len(causes).bit_length() else ()
+        whole = (Cause(file, kind) for file in self.sources.files for kind in WHOLE)
+        fine = causes if self._budget.left > len(causes).bit_length() else ()
         ranks = {cause: rank for rank, cause in enumerate(suspects)}
         candidates = sorted(
             {*fine, *whole} - self.demotions.keys(),
             key=lambda it: (
-                it.kind in kinds[-2:],
+                it.kind in WHOLE,
                 ranks.get(it, len(ranks)),
                 kinds.index(it.kind),
                 it,
             ),
         )
-        return needed_causes(candidates, mends, lambda: self._trials_left() > 0, ranks)
+        return needed_causes(candidates, mends, self._budget, ranks)
