@@ -1,6 +1,8 @@
 """A whole program's tables become lists, dicts and records only where nothing shows."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 from comparing import our_log, real_log
@@ -222,3 +224,12 @@ def test_what_lua_leaves_open_is_as_it_is_for_tables(tmp_path):
 def test_generated_programs_have_each_form():
     readable = "".join(intopy.transpile(program(seed)) for seed in range(6))
     assert all(form in readable for form in ("list[", "dict[", "(Record)", "new_table"))
+
+
+def test_a_stored_program_with_records_can_be_required(workspace):
+    text = "local node = {n = 1} node.next = {n = 2, next = node} print(node.next.n)"
+    code = intopy.transpile(text)
+    assert "(Record)" in code
+    (workspace / "stored.py").write_text(code)
+    words = [sys.executable, "-m", "intopy", "run", "-e", "require 'stored'"]
+    assert subprocess.run(words, capture_output=True, text=True).stdout == "2\n"

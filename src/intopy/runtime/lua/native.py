@@ -27,18 +27,21 @@ _NIL: Any = fields(None)
 
 @dataclass_transform(eq_default=False)
 class Record(NativeRecord):
-    """Gives a class a dataclass's `__init__`. That module is slow to import."""
+    """Gives a class a dataclass's `__init__`. Like a table, it equals only itself."""
 
     def __init_subclass__(cls) -> None:
-        names = [*cls.__annotations__]
-        listed = (f"{it}=cls.{it}" if it in vars(cls) else it for it in names)
-        stores = "".join(f"\n self.{name} = {name}" for name in names)
-        namespace: dict[str, object] = {"cls": cls}
-        exec(f"def __init__(self, {', '.join(listed)}):{stores or ' pass'}", namespace)
-        for name in vars(cls).keys() & names:
+        from dataclasses import make_dataclass  # Optimised code never needs it.
+
+        # `dataclass` would look for the class's module, which `require` doesn't list.
+        specifications: list[Any] = [
+            (name, object, vars(cls)[name]) if name in vars(cls) else (name, object)
+            for name in cls.__annotations__
+        ]
+        model = make_dataclass(cls.__name__, specifications, repr=False, eq=False)
+        for name in vars(cls).keys() & cls.__annotations__:
             # CPython reads an attribute slowly if its class has one of the same name.
             delattr(cls, name)
-        setattr(cls, "__init__", namespace["__init__"])  # noqa: B010
+        setattr(cls, "__init__", vars(model)["__init__"])  # noqa: B010
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(vars(self))})"
