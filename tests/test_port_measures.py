@@ -24,6 +24,9 @@ class Box:
         _ENV.print(string.rep(to_lua(item), wrap(length([at(rest, 1)]))))
         print(*map(format_number, [1]), lambda x: x)
 
+    if TYPE_CHECKING:
+        def size(self) -> int: ...
+
     @staticmethod
     def make(size: "object") -> None: ...
 """
@@ -43,4 +46,4 @@ def test_calls_parameters_and_lines(workspace):
     counts, calls = count(Path("out"), Path("lua"), ["spec.lua"])
     names = {"_ENV.print", "string.rep", "to_lua", "wrap", "at", "format_number"}
     assert set(calls) == names
-    assert counts == Counts(6, 5, 8, 14, 2)
+    assert counts == Counts(6, 5, 8, 16, 2)

@@ -128,7 +128,10 @@ def _uses(tree: ast.Module, helpers: set[str]) -> Iterator[str]:
 def _parameters(tree: ast.Module) -> Iterator[ast.arg]:
     """But for a method's receiver and `*_`. A lambda's have no written type."""
     classes = (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
-    members = {member for each in classes for member in each.body}
+    members = [member for each in classes for member in each.body]
+    for member in members:
+        # Such as those under `if TYPE_CHECKING`.
+        members += [*member.body, *member.orelse] if isinstance(member, ast.If) else []
     for node in ast.walk(tree):
         if isinstance(node, FUNCTIONS):
             found = [each for each in ast.walk(node.args) if isinstance(each, ast.arg)]
