@@ -11,7 +11,7 @@ import pytest
 from command_line import listing, not_under_wine, write
 
 from intopy.emit.ports import Cause, Run, Unportable
-from intopy.host.porting import patterns, runs
+from intopy.host.porting import bisecting, patterns, runs
 from intopy.host.porting.bisecting import Budget, needed_causes
 from intopy.host.porting.port import Request, port
 from intopy.host.porting.verifying import Unmendable
@@ -84,6 +84,16 @@ def test_arithmetic_that_raises_in_python_alone_demotes_only_its_line(workspace)
     # From lua5.4.
     ended = runs.run_module(workspace, "out.main", [], workspace, 60)
     assert ended.output == "inf\t1.5\ttrue\tfalse\n"
+
+
+@not_under_wine
+def test_a_large_project_has_no_round_for_each_such_line(workspace, monkeypatch):
+    monkeypatch.setattr(bisecting, "_MOST_TRIALS", 4)
+    write({"main.lua": "local zero = 0.0\n" + "print(math.log(zero))\n" * 30})
+
+    report = port(Request(Path("main.lua"), Path("out"), [Run("main.lua")]))
+
+    assert report.modules["main.lua"][1] == "typed"
 
 
 @not_under_wine
@@ -171,7 +181,8 @@ def test_refusals_without_end_leave_the_module_exact(workspace, monkeypatch):
 @not_under_wine
 def test_a_message_with_a_python_line_is_blamed_on_a_module_at_once(workspace):
     lua = "".join(f"local function f{at}(t) return t end f{at}({{}})\n" for at in NAMES)
-    lua += "print(pcall(function() return setmetatable({}, {__mode = 'k'}) + 1 end))"
+    lua += "local function fail() error('two\\nlines', 2) end\n"
+    lua += "print(pcall(function() fail() end))\nprint(pcall(function() fail() end))"
     write({"main.lua": lua})
     steps = []
 

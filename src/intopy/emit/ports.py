@@ -9,6 +9,7 @@ from traceback import format_exception_only
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 # "line" is for the arithmetic there, where Python raises and Lua gives NaN or infinity.
+# With no offset, it is for all of a file's.
 # "text" and "integers" are the two silent departures. "positions" gives an exact module
 # its position map. Only the driver deals with that one.
 CauseKind: TypeAlias = Literal[

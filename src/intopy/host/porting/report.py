@@ -14,7 +14,7 @@ from intopy.host.porting.verifying import Demotion
 
 _MOST_SHOWN: Final = 20
 _OUTCOMES: Final = {
-    "line": "the line's arithmetic keeps its exact form",
+    "line": "arithmetic keeps its exact form",
     "module": "the module stays exact",
     "positions": "the module stays exact, with a map of its Lua positions",
     "files": "files stay Lua's",

@@ -26,11 +26,13 @@ from intopy.host.porting.type_checking import check_syntax, check_types
 from intopy.syntax.diagnostics import SourceError
 
 _FRAME: Final = re.compile(r'^  File "(.*)", line (\d+)', re.MULTILINE)
+_EXCEPTION: Final = re.compile(r'^  File ".*\n(?: .*\n)*(\S.*)', re.MULTILINE)
 _UNCAUGHT: Final = re.compile(r"^intopy: (.*)\nstack traceback:", re.MULTILINE)
 _POSITION: Final = re.compile(r"([^\s@'\"<]+\.py)(?::(\d+))?")
 _ARITHMETIC: Final = re.compile("ZeroDivisionError|OverflowError|ValueError: math ")
 _SEES_POSITIONS: Final = re.compile("word this error differently|can't show the calls")
 _MOST_GUESSES: Final = 2
+_SHARES: Final = 4
 # After so many rounds in which mypy objects to a file, it becomes exact.
 _MOST_OBJECTIONS: Final = 6
 
@@ -61,6 +63,12 @@ class Unmendable(Failure):
 
 class _Crash(Exception):
     """The typed translation has a bug, which an exact module avoids."""
+
+
+def _exception_in(errors: str) -> str:
+    """The first line of the last exception's text, or else the last line of all."""
+    found: list[str] = _EXCEPTION.findall(errors)
+    return found[-1] if found else errors.rstrip().rpartition("\n")[2]
 
 
 @dataclass(eq=False)
@@ -279,12 +287,22 @@ class Verifier:
         """A record has no bounds for floats, so only a run shows that one is amiss."""
         frame = next(self._frames(ended), None)
         is_arithmetic = _ARITHMETIC.match(self._fault(ended))
-        return draft.arithmetic_at(*frame) if frame and is_arithmetic else None
+        line = draft.arithmetic_at(*frame) if frame and is_arithmetic else None
+        if line is None:
+            return None
+        # Each line costs a round, and no one file may use up the budget.
+        earlier = sum(
+            (it.file, it.kind) == (line.file, "line") for it in self.demotions
+        )
+        cause = (
+            line if _SHARES * earlier < self._budget.left else Cause(line.file, "line")
+        )
+        return None if cause in self.demotions else cause
 
     def _suspects(self, draft: Draft, ended: Ended) -> list[Cause]:
         """From a traceback: the causes at its lines in the port, innermost first."""
         errors = as_characters(ended.errors)
-        found = self._named_by(draft, errors.rstrip().rpartition("\n")[2])
+        found = self._named_by(draft, _exception_in(errors))
         for path, line in self._frames(ended):
             found += draft.blame(path, line)
         if not found and (uncaught := _UNCAUGHT.search(errors)):
@@ -301,10 +319,10 @@ class Verifier:
         return []
 
     def _fault(self, ended: Ended) -> str:
-        """The last line of Python's traceback, or the message above Lua's."""
-        errors = as_characters(ended.errors).rstrip()
+        """The line that follows Python's traceback, or the one above Lua's."""
+        errors = as_characters(ended.errors)
         uncaught = _UNCAUGHT.search(errors)
-        message = uncaught[1] if uncaught else errors.rpartition("\n")[2]
+        message = uncaught[1] if uncaught else _exception_in(errors)
         return re.sub(rf"{_POSITION.pattern}: ", "", message)[:200]
 
     def _bisect(

@@ -30,8 +30,10 @@ def of_function(walker: Walker, function: ir.Function) -> Cause:
 
 def is_line_demoted(walker: Walker) -> bool:
     """Whether the present line's arithmetic must keep its exact form."""
-    demoted = walker.demoted
-    return bool(demoted) and Cause(walker.module.file, "line", walker.line) in demoted
+    file, demoted = walker.module.file, walker.demoted
+    return bool(demoted) and (
+        Cause(file, "line", walker.line) in demoted or Cause(file, "line") in demoted
+    )
 
 
 def _functions(walker: Walker, signature: Signature) -> list[Cause]:
