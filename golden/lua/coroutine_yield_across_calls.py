@@ -2,8 +2,11 @@
 
 from intopy.runtime.lua import Results, Value, add, boolean, concat, first, iterate
 from intopy.runtime.lua import less, new_table, spread, start, wrap
+from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import coroutine, error, pcall, print, setmetatable
-from intopy.runtime.lua.stdlib import table
+from intopy.runtime.lua.stdlib import table, tostring
+
+tostring_record = record("__tostring")
 
 start(interface=1, source="coroutine_yield_across_calls.lua", program=True)
 
@@ -47,6 +50,14 @@ def create_callback(*_: Value) -> str:
         return coroutine.yield_("sort")
 
     print(*spread(pcall(table.sort, new_table(2, 1), pcall_callback_2)))
+    print(
+        *spread(
+            pcall(
+                tostring,
+                setmetatable(new_table(), tostring_record(__tostring=coroutine.yield_)),
+            )
+        )
+    )
     return "done"
 
 
@@ -57,4 +68,4 @@ while coroutine.status(co) != "dead":
     print(turn, *spread(coroutine.resume(co, wrap(turn * 10))))
 print(*spread(pcall(coroutine.yield_)))
 
-# intopy-map 3 fb1972e7 325dd44d (e1peckh1bece1fcsp1Fyeczce7D6qcg1viceenvcg1fcufjFeceFecdBece1jcgepvej1D1un1dcgFcg |*_ENV|_|ENV|co|nstant 'after '|index '|deep|field 'create'|resume'|status'|yield'|or iterator 'for iterator'|global 'error'|pcall'|rint'|setmetatable'|key|lazy|ocal 'key'|upvalue 'deep'|lazy'|v|aaabackaahhhbaijiaabajaaiaabcdbadsahaeadaecdbaccaraeaacdbaaggcedbhhaakyagdbhhssabwameacdbaaqaacdbaauaacdbaa1FfcccaefceakgalkcalqagtfbdcbeakgalkcalfdcdmbaqaaeeifgdcceakcalacseaaaiauffeefidciapiaoacbccianqafaialacjbdpiaoagiapiauiavacbeakgalkcaljdamecciapacebebgakgalkcaljfapiaoacfhgvmbaiecAicmiakacaciapiajaeiapiaoiaa2leabb1sbea1oaha1haaaqaravdabb1gbea1cahaBaaaqdaa2daha1Canalane1bdabdEbebb1obpaFagaybeaAahataealdabvrbea1Eaaa1Eaoa1ocebcrbia2daaa2daga1zaxa1abiajcey1faaa1faoavbea1uaaa1uagahajajatqqcebb1lbia1dahaCaaaqcebcnbiapaaapbiafcebb1hbiaFahayaaaqceq2eaaa2eaoa1uasypbeandaa1nama1bbaaibabc1Fagaubeajbea1Baaa1Baua1fbaa1haaa1haoax
+# intopy-map 3 674200c5 1d7d3086 )m1peckh1bece1fcsp1Fyeczce9f7ycg1viceenvcg1fcufjFeceFecdBece1jcge1tcgcqnpvej1D1un1dcgFcg |*_ENV|_|ENV|co|nstant 'after '|index '|deep|field 'create'|resume'|status'|yield'|or iterator 'for iterator'|global 'error'|pcall'|rint'|setmetatable'|key|lazy|ocal 'key'|upvalue 'deep'|lazy'|v|aaabackaahhhbaijiaabajaaiaabcdbadsahaeadaecdbaccaraeaacdbaaggcedbhhaakAagdbhhssabwameacdbaaqaacdbaauaacdbaa2dfcccaefceakgalkcalqagtfbdcbeakgalkcalfdcdmbaqaaeeifgdcceakcalacseaaaiauffeefidciapiaoacbccianqafaialacjbdpiaoagiapiauiavacbeakgalkcaljdamecciapacebebgakgalkcaljfapiaoaciapiaoiaqacfhgxmbaiecCicmiakacaciapiajaeiapiaolaa2leabb1sbea1oaha1haaaqaravdabb1gbea1cahaBaaaqdaa2daha1Canalane1bdabdEbebb1obpaFagaybeaAahataealdabDrbea1Eaaa1Eaoa1ocebcrbia2daaa2daga1zaxa1abiajcey1faaa1faoavbea1uaaa1uagahajajatqqcebb1lbia1dahaCaaaqcebcnbiapaaapbiafcebb1hbiaFahayaaaqceq2eaaa2eaoa1uasypbebhfaabhfcmbdncqa2hanqlanq1meeandaa1nama1bbaaibabc1Fagaubeajbea1Baaa1Baua1fbaa1haaa1haoax

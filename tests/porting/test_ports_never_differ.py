@@ -173,7 +173,8 @@ OUTSIDE = {
     "pcall(function() local _ <close> = setmetatable({}, {__close = print}) "
     "m.add({}) end)": "word this error differently",
     "print(debug.getinfo(2))": "can't show the calls",
-    "print((select(2, xpcall(error, debug.traceback, 'x')):sub(1, 1)))": "x",
+    "print(xpcall(error, debug.traceback, 'x'))": "can't show the calls",
+    "print(coroutine.wrap(debug.traceback)('x'):sub(1, 1))": "x",
     "print(debug.getinfo(m.add).what)": "can't look into",
     "print(debug.getupvalue(m.shape, 1))": "can't look into",
     "debug.setmetatable(true, {})": "would ignore this metatable",
@@ -281,3 +282,82 @@ def test_a_negative_numeral_is_compared_with_nil_without_a_warning(tmp_path):
     write_port(tmp_path, "print(nil == -4, -4 ~= false, -1 == true)")
     ended = run_ported(tmp_path)
     assert (ended.stdout, ended.stderr) == ("false\ttrue\tfalse\n", "")
+
+
+def assert_same_as_lua(folder, *arguments):
+    words = ["lua5.4", "main.lua", *arguments]
+    expected = subprocess.run(words, cwd=folder, capture_output=True, text=True)
+    ended = run_ported(folder, *arguments)
+    assert (ended.stdout, ended.stderr) == (expected.stdout, expected.stderr)
+    assert expected.stdout
+
+
+def test_an_integer_wraps_if_its_high_bits_reach_a_bit_operation(tmp_path):
+    power = (
+        "local function p%d(n) local x = 1 for _ = 1, n do x = x * 3 end return x end"
+    )
+    main = "\n".join(power % at for at in range(6))
+    main += """
+    local n = math.tointeger(tonumber(arg[1] or '5'))
+    local kept = {rest = p0(n) % 1000}
+    print(kept.rest & 255, (p1(n) // 7 + 1) & 255, math.max(p2(n), 9) & 255)
+    print(math.floor(p3(n) / 1e17) | 1, math.abs(p4(n)) % 5 ~ 1, p5(n) % 1024 | 1)
+    """
+    write_port(tmp_path, main, True)
+    for count in ("40", "45"):
+        assert_same_as_lua(tmp_path, count)
+    # The low bits are all that a power of two leaves.
+    assert (tmp_path / "ported" / "main.py").read_text().count("wrap(") == 5
+
+
+def test_outside_lua_gets_no_integer_beyond_64_bits(tmp_path):
+    (tmp_path / "outside.lua").write_text("return function(x) print(x, x >> 60) end")
+    main = """local show, x = require 'outside', 1
+    for _ = 1, math.tointeger(tonumber(arg[1] or '5')) do x = x * 3 end
+    show(x)"""
+    write_port(tmp_path, main, True)
+    assert_same_as_lua(tmp_path, "45")
+
+
+def test_outside_lua_cannot_yield_across_the_library(tmp_path):
+    outside = """return function(m, may_yield)
+      local function pause() if may_yield then coroutine.yield('yielded') end end
+      local function try(f, ...) print(coroutine.resume(coroutine.create(f), ...)) end
+      m.hooks.pause = pause
+      try(m.show) try(m.print) try(m.format) try(m.sort)
+      try(m.sort_with, function(a, b) pause() return a < b end)
+      try(m.replace_with, function(a) pause() return a end)
+    end"""
+    (tmp_path / "outside.lua").write_text(outside)
+    module = """
+    local m = {hooks = setmetatable({}, {__mode = 'k'})}
+    local Box = {}
+    Box.__index = Box
+    function Box.new() return setmetatable({}, Box) end
+    function Box:__tostring() m.hooks.pause() return 'box' end
+    function m.show() return tostring(Box.new()) end
+    function m.print() print(Box.new()) return 1 end
+    function m.format() return ('%s!'):format(Box.new()) end
+    function m.sort()
+      local xs = {2, 1}
+      table.sort(xs, function(a, b) m.hooks.pause() return a < b end)
+      return xs[1]
+    end
+    function m.sort_with(less) local xs = {2, 1} table.sort(xs, less) return xs[1] end
+    function m.replace_with(change) return (('a'):gsub('.', change)) end
+    return m
+    """
+    write_port(tmp_path, "require 'outside'(require 'm', arg[1])", True, m=module)
+    assert_same_as_lua(tmp_path, "yield")
+
+
+def test_a_port_does_not_run_without_its_assertions(tmp_path, monkeypatch):
+    main = """local function pick(n) if n > 0 then return 'ab' end return 2 end
+    local word = pick(arg[1] and 0 or 1)
+    print(word:rep(2))"""
+    write_port(tmp_path, main, True)
+    assert "assert " in (tmp_path / "ported" / "main.py").read_text()
+    monkeypatch.setenv("PYTHONOPTIMIZE", "1")
+    ended = run_ported(tmp_path, "number")
+    assert ended.stdout == ""
+    assert "needs its assertions" in ended.stderr

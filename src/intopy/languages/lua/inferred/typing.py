@@ -61,7 +61,7 @@ class Typing:
     # Arithmetic that may overflow: it wraps, or else grows.
     wrapped: set[ir.Arithmetic] = field(default_factory=set)
     unwrapped: set[ir.Expression] = field(default_factory=set)
-    # Operands of bit operations that may have grown past 64 bits.
+    # Operands that may have grown past 64 bits, at or before a bit operation.
     grown: set[ir.Expression] = field(default_factory=set)
     # Operations for which Python's own form raised, or would have, in a recorded run.
     irregular: set[ir.Expression] = field(default_factory=set)
@@ -118,7 +118,7 @@ class Typing:
         return self.types.get(node, NEVER)
 
     def once_cut(self, operand: ir.Expression, value: Type) -> Type:
-        """The type of a bit operation's operand, when it has been cut to 64 bits."""
+        """The type of an operand, when it has been cut to 64 bits."""
         if operand not in self.grown:
             return value
         return value._replace(low=AN_INTEGER.low, high=AN_INTEGER.high)

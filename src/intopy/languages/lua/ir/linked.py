@@ -165,6 +165,8 @@ class Program:
     reserves_globals: bool = False
     # Some module that stays exact has a bit operation.
     has_exact_bit_operations: bool = False
+    # It may load Lua that is no part of the project, and might do anything.
+    has_outside_lua: bool = False
 
     def exported_classes(self, module: Module) -> list[Class]:
         return [it for it in self.classes if it.is_exported and it.module is module]

@@ -14,8 +14,11 @@ from intopy.emit.lint_fixes import fix_lints
 from intopy.emit.ports import Cause, Figures, Finding
 from intopy.emit.positions import source_lines, source_map_comment
 from intopy.emit.translation import Translation
-from intopy.languages.lua.porting.exact_modules import with_module_list
 from intopy.languages.lua.porting.outcome import Outcome
+from intopy.languages.lua.porting.package_root import (
+    with_assertions_required,
+    with_module_list,
+)
 from intopy.languages.lua.porting.project import Module, Project
 
 
@@ -116,6 +119,10 @@ class LuaDraft:
             )
             for file, module in self.project.modules.items()
         }
+        nodes = (node for each in typed.values() for node in ast.walk(each.tree))
+        if ast.Assert in map(type, nodes):
+            root = trees.get("__init__.py", ast.Module([], []))
+            trees["__init__.py"] = with_assertions_required(root)
         loads_lua = any(module.loads_lua for module in typed.values())
         if self.exact or loads_lua or self.outcome.library or self.outcome.pinned:
             root = trees.get("__init__.py", ast.Module([], []))

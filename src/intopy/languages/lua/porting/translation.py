@@ -18,7 +18,6 @@ from intopy.languages.lua.porting.inference.records import share_classes
 from intopy.languages.lua.porting.inference.rules.operators import INTEGERS
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.linking import Linked, link
-from intopy.languages.lua.porting.linking.planning.sources import read_units
 from intopy.languages.lua.porting.outcome import Cause, Outcome, Share, TypedModule
 from intopy.languages.lua.porting.project import Project
 from intopy.languages.lua.porting.record.record import Record
@@ -46,8 +45,7 @@ def _translate(
         it.file: (it.python_name, it.is_package) for it in project.modules.values()
     }
     has_dynamic_code = bool(typing.dynamic) or len(program.modules) < len(paths)
-    has_outside_lua = any(unit.loads_unknown for unit in read_units(project).values())
-    package = Package(program, typing, paths, has_dynamic_code, has_outside_lua)
+    package = Package(program, typing, paths, has_dynamic_code)
     related = causes.related(walker)
     modules: dict[str, TypedModule] = {}
     character_counts = 0
@@ -99,7 +97,9 @@ def _infer(
         control = prepare_control(whole.program, setbacks.calls)
         walker = infer(whole.program, record, annotations, demoted, control, setbacks)
         has_exact_code = len(whole.program.modules) < len(project.modules)
-        more = refusals.conclude(walker, has_exact_code)
+        more = refusals.conclude(
+            walker, has_exact_code or whole.program.has_outside_lua
+        )
         if not more:
             return whole, walker
         setbacks.calls |= more

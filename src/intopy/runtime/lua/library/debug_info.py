@@ -90,6 +90,7 @@ def _traceback(
     text = None if _is_absent(message) else check_string(message, position)
     own_levels = 1 if frame is _getframe(1) else 0
     level = own_levels if _is_absent(depth) else check_integer(depth, position + 1)
+    _refuse_typed_code(frame, None)
     return tracebacks.traceback(text, -1 if frame is None else level, frame)
 
 

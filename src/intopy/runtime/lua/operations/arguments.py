@@ -28,6 +28,7 @@ from intopy.runtime.lua.core.values import (
     type_name,
 )
 from intopy.runtime.lua.operations.calls import call
+from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.typed_lua.numerals import format_number, parse_number
 
 MISSING: Final = Userdata()
@@ -126,7 +127,11 @@ def to_string(value: Value) -> str:
         return f"table: {address}" if address else f"table: 0x{id(value):014x}"
     handler = metamethod(value, "__tostring")
     if handler is not None:
-        value = call(handler, value)
+        thread_state = raise_barrier()
+        try:
+            value = call(handler, value)
+        finally:
+            thread_state.barriers -= 1
         if not isinstance(value, (str, int, float)):
             raise library_error("'__tostring' must return a string")
     if type(value) is str:

@@ -91,7 +91,7 @@ def of_class(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:
     inherited = {it for base in cls.ancestry[1:] for it in base.constructors}
     forms = [it for it in cls.constructors if it[0] != ":" or it not in inherited]
     forms += ["()"] if cls.is_callable and "()" not in cls.constructors else []
-    if not (_is_escaped(emitter, cls) or emitter.package.has_outside_lua):
+    if not (_is_escaped(emitter, cls) or emitter.package.program.has_outside_lua):
         return []
     marks: dict[str, str | bool] = {
         "__lua_new__": " ".join(forms),

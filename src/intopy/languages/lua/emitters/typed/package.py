@@ -48,7 +48,6 @@ class Package:
     paths: Mapping[str, tuple[tuple[str, ...], bool]]
     has_dynamic_code: bool
     # Lua from outside the project may run, and `require` any of its modules.
-    has_outside_lua: bool
     names: dict[Definition, str] = field(default_factory=dict)
     homes: dict[Definition, linked.Module] = field(default_factory=dict)
     # The names above, by module.

@@ -106,7 +106,7 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
     link_command_line(program, plan)
     declare_at_first_assignment(program)
     resolve_aliases(program)
-    is_closed = not plan.exact and not any(it.loads_unknown for it in units.values())
+    is_closed = not (plan.exact or program.has_outside_lua)
     folded = {node for unit in units.values() for node in unit.folded}
     remove_leftovers(program, is_closed, folded)
     drop_surplus_results(program, is_closed)
@@ -116,6 +116,7 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
 def _lower(plan: Plan) -> linked.Program:
     program = linked.Program({})
     program.has_fixed_arguments = not any(map(may_change_arg, plan.units.values()))
+    program.has_outside_lua = any(it.loads_unknown for it in plan.units.values())
     program.has_exact_bit_operations = any(
         isinstance(node, (Binary, Unary)) and node.operator in get_args(BitwiseOperator)
         for file in plan.exact

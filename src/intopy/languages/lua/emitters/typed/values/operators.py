@@ -61,14 +61,21 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, bits: int = 0) -> Typed:
     if node in types.dynamic or result.is_never or _is_mixed(emitter, node):
         return dynamic.operation(emitter, operator.helper, *node.operands)
     operands = [types[each].only(NUMBER) for each in node.operands]
+    operands = [*map(types.once_cut, node.operands, operands)]
     if operator.family == "bitwise":
-        operands = [*map(types.once_cut, node.operands, operands)]
         return Typed(_bitwise(emitter, node, operands, bits), AN_INTEGER)
     wraps = node in types.wrapped
     # The low bits of these depend only on the low bits of their operands.
     is_modular = symbol in ("+", "-", "*") and result.kinds == INTEGER
     needed = (bits or wraps * _BITS) if is_modular else 0
-    values = [number(emitter, each, needed) for each in node.operands]
+    values = [
+        (
+            Typed(_low_bits(emitter, each, 0), AN_INTEGER)
+            if each in types.grown
+            else number(emitter, each, needed)
+        )
+        for each in node.operands
+    ]
     codes = [each.code for each in values]
     is_integer = all(each.type.kinds == INTEGER for each in values)
     static = AN_INTEGER if is_integer and symbol not in ("/", "^") else A_NUMBER

@@ -1,8 +1,9 @@
 """Keeps integers that may have grown past 64 bits from misleading a bit operation.
 
 A grown integer has the low 64 bits of Lua's, so a typed operation need only cut it to
-those. A dynamic one can't, so the sums that lead to it wrap instead. So do the sums
-that follow a shift, which can make a large integer of small ones.
+those, as must a quotient or a remainder on the way there. Other code can't, so the sums
+that lead to it wrap instead. So do the sums that follow a shift, which can make a large
+integer of small ones.
 """
 
 from __future__ import annotations
@@ -21,12 +22,13 @@ from intopy.languages.lua.porting.inference.analyses.value_flow import (
     flows,
 )
 from intopy.languages.lua.porting.inference.walker import Walker
-from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, TABLE
+from intopy.languages.lua.types.lattice import FLOAT, FUNCTION, INTEGER, TABLE
 
 # No run lasts long enough to go from `_MODEST` to 2^63 by such steps.
 _STEP: Final = 2**16
 _MODEST: Final = 2**62
 _WORD: Final = 2**32
+_KEEPING: Final = ("math.ceil", "math.floor", "math.tointeger", "math.type")
 _COPIES: Final = (ir.Read, ir.Temporary, ir.Wrap, ir.Choice, ir.Conditional, ir.Range)
 
 
@@ -45,24 +47,85 @@ def conclude(walker: Walker) -> None:
         typing.wrapped |= shifted
         walker.has_changed = True
         return
-    operands = [*_exposed_operands(walker)]
-    is_exposed = walker.program.has_exact_bit_operations
-    if not (typing.unwrapped and (operands or is_exposed)):
+    operands, program = [*_exposed_operands(walker)], walker.program
+    is_exposed = program.has_exact_bit_operations or program.has_outside_lua
+    bitwise = [it for it in _operations(walker) if it.operator.family == "bitwise"]
+    if not (typing.unwrapped and (bitwise or is_exposed)):
         return
-    edges = [each for each in flows(walker) if _may_be_large(typing, each[1])]
+    every = [*flows(walker)]
+    edges = [each for each in every if _may_be_large(typing, each[1])]
     edges += [(it, node) for node, _, _ in operands for it in _averaged(typing, node)]
     sizes = _sizes(typing, edges)
-    large = [
+    large: list[tuple[object, ir.Expression]] = [
         (node, operand)
         for node, operand, least in operands
         if sizes[node if _averaged(typing, node) else operand] >= least
     ]
-    dynamic = [operand for node, operand in large if node in typing.dynamic]
-    sums = _sums_behind(typing, [*dynamic, *[UNKNOWN] * is_exposed], edges, sizes)
-    grown = set() if sums else {it for _, it in large if it not in dynamic}
+    exact = [UNKNOWN] * program.has_exact_bit_operations
+    large += (
+        (node, operand)
+        for node in _leading_to(walker, [*bitwise, *exact], every)
+        for operand in _whole_operands(typing, node)
+        if sizes[operand] >= _Size.JUST_OVER
+    )
+    uncut = [operand for node, operand in large if not _can_cut(typing, node, operand)]
+    sums = _sums_behind(typing, [*uncut, *exact], edges, sizes)
+    if program.has_outside_lua:
+        edges = [
+            it for it in edges if it[1] is not UNKNOWN or not _is_checked(typing, it[0])
+        ]
+        sums |= _sums_behind(typing, [UNKNOWN], edges, sizes)
+    grown = set() if sums else {it for _, it in large if it not in uncut}
     walker.has_changed |= bool(sums or grown - typing.grown)
     typing.wrapped |= sums
     typing.grown |= grown
+
+
+def _is_checked(typing: Typing, place: object) -> bool:
+    """Whether the border raises for a grown integer that dynamic code takes from it."""
+    if type(place) is ir.Function:
+        signature = typing.signature_of(place)
+        results = signature.returns
+        parts = (*results.items, *filter(None, [results.rest]))
+        return not (signature.is_dynamic or any(it.is_dynamic for it in parts))
+    shape = typing[place].shape if isinstance(place, ir.Expression) else None
+    if shape is None or shape.reason:
+        return False
+    slots = (shape.key, shape.item, *shape.fields.values())
+    return not any(it.type.is_dynamic for it in slots)
+
+
+def _can_cut(typing: Typing, node: object, operand: ir.Expression) -> bool:
+    if type(node) is not ir.Arithmetic or node in typing.dynamic:
+        return False
+    return node.operator.family == "bitwise" or typing[operand].kinds == INTEGER
+
+
+def _leading_to(
+    walker: Walker, ends: list[object], edges: list[Flow]
+) -> Iterator[object]:
+    sources: defaultdict[object, list[object]] = defaultdict(list)
+    for source, target in edges:
+        sources[target].append(source)
+    for node in _operations(walker):
+        sources[node] += node.operands
+    for place in ends:
+        if found := sources.pop(place, None):
+            ends += found
+            yield place
+
+
+def _whole_operands(typing: Typing, node: object) -> list[ir.Expression]:
+    """Those whose high bits change the result's low ones."""
+    if type(node) is ir.Call and (call := typing.library_calls.get(node)):
+        name = call.member.name
+        return call.arguments if name[:5] == "math." and name not in _KEEPING else []
+    if type(node) is not ir.Arithmetic or node.operator.family == "bitwise":
+        return []
+    symbol, right = node.operator.symbol, typing[node.operands[-1]]
+    is_power_of_two = right.low == right.high and right.low.bit_count() == 1
+    is_modular = symbol in ("+", "-", "*") or (symbol == "%" and is_power_of_two)
+    return [] if is_modular and typing[node].kinds != FLOAT else node.operands
 
 
 def _sums_after_shifts(walker: Walker) -> set[ir.Arithmetic]:

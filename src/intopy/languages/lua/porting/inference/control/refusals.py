@@ -40,7 +40,7 @@ def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
         for function, calls in found.forwarders.items()
         if not _forwards_all(walker.typing, function, calls)
     }
-    callbacks = dict(_callbacks(walker.typing))
+    callbacks = [*_callbacks(walker.typing)]
     if not (
         found.raised or found.tries or found.channels or found.handles or callbacks
     ):
@@ -49,7 +49,7 @@ def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
     refused |= {node.span for node in found.tries if _is_inexact(graph, node)}
     errors.place_callers(walker, graph)
     coroutines = _Coroutines(walker, graph, has_exact_code)
-    refused |= {it.span for it in callbacks if coroutines.may_yield(callbacks[it])}
+    refused |= {call.span for call, it in callbacks if coroutines.may_yield(it)}
     return {*refused, *coroutines.refused()} - found.refused
 
 
@@ -57,9 +57,12 @@ def _callbacks(typing: Typing) -> Iterator[tuple[ir.Call, Signature]]:
     """Only the exact form of these calls fails if the function yields."""
     for call, (member, arguments, _) in typing.library_calls.items():
         if member.name in CALLING_BACK and call not in typing.dynamic:
-            for argument in arguments[CALLING_BACK[member.name] :][:1]:
-                if signature := typing[argument].signature:
-                    yield call, signature
+            for value in map(typing.__getitem__, arguments):
+                if value.signature:
+                    yield call, value.signature
+                for cls in value.instances:
+                    if method := cls.find_method("__tostring"):
+                        yield call, typing.signature_of(method.function)
 
 
 def _forwards_all(typing: Typing, function: ir.Function, calls: list[ir.Call]) -> bool:
@@ -126,7 +129,12 @@ class _Coroutines:
         return signature in self.control.channels or self._may_yield_exactly(signature)
 
     def _may_yield_exactly(self, signature: Signature) -> bool:
-        return self.may_yield_unseen and self.graph.of_calling([signature]).is_dynamic
+        if not self.may_yield_unseen:
+            return False
+        effects = self.graph.of_calling([signature])
+        # Dynamic code may have put a function of its own in such a place.
+        is_open = any(it.is_escaped and it.is_value for it in effects.callees)
+        return effects.is_dynamic or is_open
 
     def refused(self) -> Iterator[ir.Span | None]:
         handles = self.control.handles

@@ -33,8 +33,14 @@ RULES: Final[dict[str, Rule]] = (
 )
 # For a call that is all that follows a `for`'s `in`: the values of one iteration.
 LOOP_RULES: Final[dict[str, Rule]] = text.LOOP_RULES
-# The functions that no yield may cross, with the position of their callback.
-CALLING_BACK: Final = {"string.gsub": 2, "table.sort": 1}
+# The functions that no yield may cross, from a callback or a `__tostring`.
+CALLING_BACK: Final = {
+    "print",
+    "string.format",
+    "string.gsub",
+    "table.sort",
+    "tostring",
+}
 # Where its rule accepts a call of one of these, the call changes nothing.
 PURE: Final = text.PURE | {
     "tonumber",

@@ -96,8 +96,9 @@ def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
     if operator is SUBTRACT_ZERO:
         operator = walker.module.chunk.primitives.binary["-"]
         operands.append(_ZERO)
-    if operator.family == "bitwise":
-        operands = [*map(walker.typing.once_cut, node.operands, operands)]
+    operands[: len(node.operands)] = map(
+        walker.typing.once_cut, node.operands, operands
+    )
     assert operator.typing is not None
     result = from_lattice(operator.typing(*(it.scalar() for it in operands), True))
     wanted = INTEGER if operator.family == "bitwise" else NUMBER
