@@ -307,7 +307,7 @@ def test_an_integer_wraps_if_its_high_bits_reach_a_bit_operation(tmp_path):
     for count in ("40", "45"):
         assert_same_as_lua(tmp_path, count)
     # The low bits are all that a power of two leaves.
-    assert (tmp_path / "ported" / "main.py").read_text().count("wrap(") == 5
+    assert "(p5(n) % 1024)" in (tmp_path / "ported" / "main.py").read_text()
 
 
 def test_outside_lua_gets_no_integer_beyond_64_bits(tmp_path):
