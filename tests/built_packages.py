@@ -5,7 +5,10 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from command_line import intopy, output_of, python
+from command_line import ROOT, intopy, output_of, python
+
+# Every test's build would otherwise compile mypyc's runtime again.
+CACHE = ROOT / "build" / "cache"
 
 
 class Built(NamedTuple):
@@ -27,9 +30,9 @@ def python_with(folder, *arguments, **options):
     return python("-P", "-B", *arguments, env=environment, **options)
 
 
-def run_build(*arguments, flags="-O0", **options):
-    options.setdefault("env", os.environ | {"CFLAGS": flags})
-    return intopy("build", *map(str, arguments), **options)
+def run_build(*arguments, flags="-O0", variables=None, **options):
+    variables = {"CFLAGS": flags, "INTOPY_CACHE": str(CACHE)} | (variables or {})
+    return intopy("build", *map(str, arguments), env=os.environ | variables, **options)
 
 
 def build(source, folder, *, flags="-O0", interpreted=()):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import Final
@@ -11,6 +12,7 @@ import pytest
 from intopy.host import outputs
 from intopy.host.porting import patterns
 from intopy.host.porting.runs import Expectation, run_module
+from intopy.host.sources import BUILT_FROM
 
 _TIME_LIMIT: Final = 600.0
 
@@ -30,10 +32,13 @@ def check_run(
     folder to run from, are relative to the package. `--update-golden` rewrites them.
     """
     package = request.path.parent
-    if not (package / folder).is_dir():
-        pytest.fail(f"{module} runs from {package / folder}, which is gone", False)
+    start = package / folder
+    if not start.resolve().is_relative_to(package.resolve()):
+        start = Path(os.environ.get(BUILT_FROM, package), folder)
+    if not start.is_dir():
+        pytest.fail(f"{module} runs from {start}, which is gone", False)
     name = f"{package.name}.{module}"
-    ended = run_module(package.parent, name, arguments, package / folder, timeout)
+    ended = run_module(package.parent, name, arguments, start, timeout)
     paths = [package / f"{record}.{kind}" for kind in ("out", "err")]
     records = [(outputs.existing(path) or b"").decode("latin-1") for path in paths]
     for at, text in enumerate((ended.output, ended.errors)):

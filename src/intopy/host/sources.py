@@ -10,6 +10,8 @@ from intopy.runtime.naming import ADOPTED_START, HEADER_START, generated_stem, h
 
 # The tests that `intopy port` leaves in a package.
 PORT_CHECKS: Final = "test_golden.py"
+# While those run on a build, this variable names the package that it is a copy of.
+BUILT_FROM: Final = "INTOPY_BUILT_FROM"
 
 
 def files_under(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:

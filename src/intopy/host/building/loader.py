@@ -7,14 +7,20 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoader
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    ExtensionFileLoader,
+    ModuleSpec,
+    SourceFileLoader,
+)
 from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 
 # For each compiled module: its source's path from the package's folder, and the block
 # that `python -m` runs, on the lines that it has there.
 MODULES: dict[str, tuple[str, str]] = {}
-SUFFIX = ""
+# What it was built for: a name, a kind of extension module, and a release of intopy.
+PACKAGE, SUFFIX, INTOPY = "", "", ""
 
 _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -41,7 +47,9 @@ class _Finder:
     def find_spec(
         self, name: str, path: object = None, target: object = None
     ) -> ModuleSpec | None:
-        return _spec_of(name) if name in MODULES else None
+        # Another package may have taken this one's name since.
+        is_imported = getattr(sys.modules.get(__name__), "__dict__", None) is globals()
+        return _spec_of(name) if name in MODULES and is_imported else None
 
 
 def _spec_of(name: str) -> ModuleSpec:
@@ -67,4 +75,26 @@ def run_main(name: str) -> None:
     exec(compile(MODULES[name][1], namespace["__file__"], "exec"), namespace)
 
 
+def _mismatch() -> str | None:
+    """Why this build cannot run here, if it cannot."""
+    if __name__.rpartition(".")[0] != PACKAGE:
+        return f"was built under the name {PACKAGE}"
+    if SUFFIX not in EXTENSION_SUFFIXES:
+        theirs, ours = (it.split(".")[1] for it in (SUFFIX, EXTENSION_SUFFIXES[0]))
+        return f"was built for {theirs}, and this is {ours}"
+    try:
+        from intopy.version import VERSION
+    except ImportError:
+        return f"needs intopy {INTOPY}, which is not installed"
+    if VERSION != INTOPY:
+        return f"was built by intopy {INTOPY}, and this is {VERSION}"
+    return None
+
+
+if _reason := _mismatch():
+    # With the package's name, `python -m` shows this in one line.
+    raise ImportError(
+        f"{_FOLDER} {_reason}; run `intopy build` on its source",
+        name=__name__.rpartition(".")[0],
+    )
 sys.meta_path.insert(0, _Finder())

@@ -64,7 +64,7 @@ def parse_package(name: str, files: Mapping[str, bytes]) -> Package:
     """`files` are by their paths within the package. Those of no module are data."""
     modules = {}
     for path, data in sorted(files.items()):
-        if module := _module_name(f"{name}/{path}"):
+        if module := module_name(f"{name}/{path}"):
             modules[module] = parse_module(module, f"{name}/{path}", data)
     return Package(name, modules)
 
@@ -76,7 +76,7 @@ def parse_module(name: str, path: str, data: bytes) -> Module:
     return Module(name, path, decode_source(data), tree)
 
 
-def _module_name(path: str) -> str | None:
+def module_name(path: str) -> str | None:
     parts = PurePosixPath(path.removesuffix(".py")).parts
     if not path.endswith(".py") or not all(part.isidentifier() for part in parts):
         return None

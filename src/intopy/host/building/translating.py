@@ -1,20 +1,25 @@
-"""From a package's files to C. A module that mypyc refuses stays interpreted."""
+"""From a package's files to extension modules.
+
+A module that mypyc or the C compiler fails on stays interpreted.
+"""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from intopy.host import mypy_cache
 from intopy.host.building.choosing import choose
+from intopy.host.building.files import File, write_files
 from intopy.host.building.helpers import add_helpers
 from intopy.host.building.native import mypyc_internals
+from intopy.host.building.native.c_compiler import compile_extensions
 from intopy.host.building.native.mypyc_internals import CSources, Job
 from intopy.host.building.native.workers import WorkerFailed, results_of
 from intopy.host.building.package import Package, parse_package
-from intopy.host.building.placing import write_files
 from intopy.host.building.rewrites import rewrite
 from intopy.host.building.spelling import Spelled, spell
 from intopy.host.errors import Failure
@@ -23,19 +28,60 @@ from intopy.host.errors import Failure
 _ERROR: Final = re.compile(
     r"^(\S.*?\.py):(-?\d+)(?::\d+)?: (?!note:|warning:)(?:error: )?(.*)$", re.MULTILINE
 )
+# Whatever cannot compile this is at fault itself.
+_SIMPLEST: Final = {"__init__.py": b"", "simplest.py": b"def main() -> None: pass"}
 
 
-class Translation(NamedTuple):
+class Compiled(NamedTuple):
     # After the rewrites.
     package: Package
-    sources: CSources
+    # By their paths from the folder that holds the package.
+    extensions: dict[str, bytes]
 
 
-def translate(
-    name: str, files: Mapping[str, bytes], folder: Path, show: Callable[[str], None]
-) -> Translation:
+class _Unplaced(Exception):
+    """A tool failed, and named no module."""
+
+
+def compile_package(
+    name: str, files: Mapping[str, bytes], work: Path, show: Callable[[str], None]
+) -> Compiled:
     refusals: dict[str, str] = {}
+    paths = [module.path for module in parse_package(name, files).modules.values()]
+
+    def fails_up_to(last: int) -> bool:
+        others = dict.fromkeys(paths[last + 1 :], "left out")
+        try:
+            _attempt(name, files, refusals | others, work, show)
+        except _Unplaced:
+            return True
+        return False
+
     while True:
+        try:
+            return _attempt(name, files, refusals, work, show)
+        except _Unplaced as failure:
+            reason = str(failure)
+        try:
+            _attempt(name, _SIMPLEST, {}, work, show)
+        except _Unplaced as failure:
+            raise Failure(str(failure)) from None
+        culprit = paths[bisect_left(range(len(paths) - 1), True, key=fails_up_to)]
+        if culprit in refusals:
+            raise Failure(reason)
+        refusals[culprit] = reason
+
+
+def _attempt(
+    name: str,
+    files: Mapping[str, bytes],
+    refusals: dict[str, str],
+    work: Path,
+    show: Callable[[str], None],
+) -> Compiled:
+    """Adds to `refusals` each module that mypyc names, and tries again without it."""
+    while True:
+        show("preparing")
         # Anew each time, since a rewrite may rely on which modules are compiled.
         package = parse_package(name, files)
         for module in package.modules.values():
@@ -45,16 +91,22 @@ def translate(
         rewrite(package)
         spelled = {module.path: spell(module) for module in package.compiled}
         if not spelled:
-            return Translation(package, CSources({}, {}, []))
+            return Compiled(package, {})
         show("translating to C")
         try:
-            return Translation(package, _write_c(package, spelled, folder))
+            sources = _write_c(package, spelled, work / "python")
+            break
         except WorkerFailed as failure:
-            found = _refusals(str(failure), spelled)
-            if not found:
+            if not (found := _refusals(str(failure), spelled)):
                 last = str(failure).strip().rpartition("\n")[2]
-                raise Failure(f"mypyc failed: {last}") from None
+                raise _Unplaced(f"mypyc fails: {last}") from None
             refusals |= found
+    try:
+        return Compiled(package, compile_extensions(sources, work / "c", show))
+    except WorkerFailed as failure:
+        lines = str(failure).strip().splitlines()
+        first = next((it for it in lines if "error" in it.lower()), lines[-1])
+        raise _Unplaced(f"the C compiler fails: {first.strip()}") from None
 
 
 def _write_c(
@@ -62,7 +114,7 @@ def _write_c(
 ) -> CSources:
     texts = {module.path: module.text for module in package.modules.values()}
     texts |= {path: each.text for path, each in spelled.items()}
-    write_files(folder, {path: text.encode() for path, text in texts.items()})
+    write_files(folder, {path: File(text.encode()) for path, text in texts.items()})
     own = folder / mypyc_internals.MYPY_CACHE
     is_cold = not (own.exists() or mypy_cache.restore(own, "build"))
     job = Job(tuple(spelled), f"{package.support}.native")

@@ -4,54 +4,33 @@ from __future__ import annotations
 
 import os
 import shlex
-import shutil
-import sys
-import sysconfig
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Final
 
 from intopy.host import cache
 from intopy.host.building.native.mypyc_internals import CSources, compiler_flags
-from intopy.host.building.native.workers import WorkerFailed, results_of
-from intopy.host.errors import Failure
+from intopy.host.building.native.requirements import SUFFIX, toolchain
+from intopy.host.building.native.workers import results_of
 
-SUFFIX: Final[str] = sysconfig.get_config_var("EXT_SUFFIX")
-_VARIABLES: Final = ("CC", "CFLAGS", "CPPFLAGS", "LDFLAGS", "LDSHARED", "ARCHFLAGS")
 # Fusing a product into a sum would round once where Python rounds twice.
 _EXACT_FLOATS: Final = {"unix": ["-ffp-contract=off"]}
-
-
-def toolchain() -> str:
-    """Changes when the same Python might compile to other machine code."""
-    program = _compiler_program()
-    changed = os.stat(program).st_mtime_ns if program else 0
-    settings = [os.environ.get(name) for name in _VARIABLES]
-    return repr((sys.version, SUFFIX, version("mypy"), program, changed, settings))
-
-
-def _compiler_program() -> str | None:
-    words = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
-    return shutil.which(words[0]) if words else None
 
 
 def compile_extensions(
     sources: CSources, folder: Path, show: Callable[[str], None]
 ) -> dict[str, bytes]:
-    """Each extension module, by its path from the folder that holds the package."""
+    """Each extension module, by its path from the folder that holds the package.
+
+    Raises `WorkerFailed`.
+    """
     for name, text in sources.files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, "utf-8")
-    try:
-        for step in results_of(_compile_and_link, sources, folder):
-            show(step)
-    except WorkerFailed as failure:
-        lines = str(failure).strip().splitlines()
-        first = next((it for it in lines if "error" in it.lower()), lines[-1])
-        raise Failure(f"the C compiler failed: {first.strip()}") from None
+    for step in results_of(_compile_and_link, sources, folder):
+        show(step)
     paths = [f"{stem}{SUFFIX}" for stem in sources.extensions]
     return {path: (folder / path).read_bytes() for path in paths}
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
+from tokenize import detect_encoding
 
-from intopy.host.building.native.c_compiler import SUFFIX
+from intopy.host.building.files import File
+from intopy.host.building.native.requirements import SUFFIX
 from intopy.host.building.package import (
     SUPPORT,
     Module,
@@ -14,21 +17,21 @@ from intopy.host.building.package import (
     header_length,
     main_block,
 )
+from intopy.version import VERSION
 
 
 def assemble(
-    package: Package, files: Mapping[str, bytes], extensions: Mapping[str, bytes]
-) -> dict[str, bytes]:
+    package: Package, sources: Mapping[str, File], extensions: Mapping[str, bytes]
+) -> dict[str, File]:
     """By their paths within the package. The sources stay, for tools to read."""
-    built = {"py.typed": b"", **files}
-    built["__init__.py"] = _with_loader(package.modules[package.name]).encode()
-    built[f"{SUPPORT}/__init__.py"] = _loader(package).encode()
-    for module in package.modules.values():
-        if module.is_helper:
-            built[_within(module.path)] = module.text.encode()
-    for path, data in extensions.items():
-        built[_within(path)] = data
-    return built
+    texts = {it.path: it.text for it in package.modules.values() if it.is_helper}
+    texts[f"{package.name}/{SUPPORT}/__init__.py"] = _loader(package)
+    built = {"py.typed": File(b""), **sources}
+    built |= {_within(path): File(text.encode()) for path, text in texts.items()}
+    built |= {_within(path): File(data, 0o777) for path, data in extensions.items()}
+    encoding, _ = detect_encoding(BytesIO(sources["__init__.py"].data).readline)
+    start = _with_loader(package.modules[package.name])
+    return built | {"__init__.py": File(start.encode(encoding))}
 
 
 def _within(path: str) -> str:
@@ -36,8 +39,11 @@ def _within(path: str) -> str:
 
 
 def _with_loader(module: Module) -> str:
-    """The text of `__init__.py`, which imports the loader first. No line moves."""
-    call = f'__import__(f"{{__name__}}.{SUPPORT}")'
+    """The text of `__init__.py`, which imports the loader first.
+
+    No line moves, unless the first statement has a block.
+    """
+    call = f'__import__(__name__ + ".{SUPPORT}")'
     lines, body = module.text.split("\n"), module.tree.body
     if count := header_length(module.tree):
         last = body[count - 1]
@@ -48,8 +54,11 @@ def _with_loader(module: Module) -> str:
         )
     elif body and not hasattr(body[0], "body"):
         lines[body[0].lineno - 1] = f"{call}; {lines[body[0].lineno - 1]}"
+    elif body:
+        first = min(it.lineno for it in ast.walk(body[0]) if hasattr(it, "lineno"))
+        lines.insert(first - 1, call)
     else:
-        lines.insert(0, call)
+        lines.append(f"{call}\n")
     return "\n".join(lines)
 
 
@@ -58,8 +67,9 @@ def _loader(package: Package) -> str:
         module.name: (_within(module.path), _main_text(module))
         for module in package.compiled
     }
-    text = Path(__file__).with_name("loader.py").read_text("utf-8")
-    text = text.replace('SUFFIX = ""', f"SUFFIX = {SUFFIX!r}", 1)
+    text = (Path(__file__).parents[1] / "loader.py").read_text("utf-8")
+    made_for = package.name, SUFFIX, VERSION
+    text = text.replace('= "", "", ""', f"= {made_for!r}", 1)
     return text.replace("]] = {}", f"]] = {modules!r}", 1)
 
 
