@@ -9,8 +9,10 @@ from pathlib import Path
 from bench import checkouts, compiler, library_functions
 from bench.catalogue import Group, Program, groups
 from bench.chart import svg
-from bench.measure import LABELS, Failure, measure
+from bench.measure import Failure, measure
 from bench.report import MEMORY, TIME, Results, markdown
+
+SIDES = ["twin", "lua", "run", "plain", "optimised"]
 
 
 def positive(word: str) -> int:
@@ -21,8 +23,8 @@ def positive(word: str) -> int:
 
 def side_list(words: str) -> list[str]:
     sides = words.split(",")
-    if not set(sides) <= set(LABELS):
-        raise argparse.ArgumentTypeError(f"choose from {','.join(LABELS)}")
+    if not set(sides) <= set(SIDES):
+        raise argparse.ArgumentTypeError(f"choose from {','.join(SIDES)}")
     return sides
 
 
@@ -43,8 +45,8 @@ def command_line() -> argparse.ArgumentParser:
     add(
         "--sides",
         type=side_list,
-        default=list(LABELS),
-        help=f"some of {','.join(LABELS)}; a group's baseline always runs",
+        default=list(SIDES),
+        help=f"some of {','.join(SIDES)}; a group's baseline always runs",
     )
     add(
         "--against",
@@ -74,7 +76,7 @@ def chosen(programs: list[Program], names: set[str]) -> Iterator[Program]:
 
 def run_group(group: Group, options: argparse.Namespace) -> Results:
     others = [
-        s for s in LABELS if s in options.sides and s not in ("twin", group.baseline)
+        s for s in SIDES if s in options.sides and s not in ("twin", group.baseline)
     ]
     if not all(program.main.endswith(".lua") for program in group.programs):
         others = [side for side in others if side != "lua"]

@@ -41,6 +41,14 @@ def with_twins(title: str, folder: str, main: str = "main.lua") -> Group:
     return Group(title, "twin", [Program(each.parent, main=main) for each in mains])
 
 
+def portable() -> list[Group]:
+    """The Lua programs that are timed against twins, and that are ported."""
+    return [
+        with_twins("Programs", "programs"),
+        with_twins("Programs written after tuning", "after_tuning"),
+    ]
+
+
 def workload(name: str, source: Path | None, files: list[str], advice: str) -> Program:
     folder = ROOT / "libraries" / name
     if source is None or not all((source / file).is_file() for file in files):
@@ -62,8 +70,7 @@ def groups(plc: Path | None) -> list[Group]:
     plc_files = [f"plc/{module}.lua" for module in PLC.split()]
     workloads.append(workload("plc", plc, plc_files, "give --plc a checkout of plc"))
     return [
-        with_twins("Programs", "programs"),
-        with_twins("Programs written after tuning", "after_tuning"),
+        *portable(),
         replace(with_twins("Large tables", "memory"), is_about_memory=True),
         with_twins("Monkey", "monkey", "main.monkey"),
         Group("Real libraries", "lua", workloads),

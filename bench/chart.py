@@ -1,6 +1,9 @@
-"""An SVG bar chart of CPU time, with one panel for each group."""
+"""SVG charts of CPU time, with one panel for each group."""
 
+from collections.abc import Callable
 from html import escape
+from math import log2
+from statistics import geometric_mean
 
 from bench.measure import LABELS
 from bench.report import TIME, Results
@@ -10,8 +13,15 @@ COLOURS = {
     "run": "#0072b2",
     "plain": "#e69f00",
     "optimised": "#009e73",
+    "port": "#56b4e9",
+    "twin": "#e69f00",
+    "build": "#d55e00",
+    "luajit": "#999999",
 }
 WIDTH, LEFT, LONGEST, BAR = 720, 110, 560, 11
+# The overview's axis is logarithmic, with these marks.
+MARKS = [0.03, 0.1, 0.3, 1, 3, 10]
+AXIS_LEFT, AXIS_LENGTH, ROW = 200, 490, 24
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
@@ -48,7 +58,50 @@ def panel(results: Results, top: int) -> tuple[list[str], int]:
     return shapes, y
 
 
-def svg(groups: list[Results]) -> str:
+def axis(ratio: float) -> float:
+    share = log2(ratio / MARKS[0]) / log2(MARKS[-1] / MARKS[0])
+    return AXIS_LEFT + AXIS_LENGTH * min(max(share, -0.03), 1.05)
+
+
+def overview_panel(results: Results, top: int) -> tuple[list[str], int]:
+    """A row for each side, slowest first, with a dot for each program."""
+    baseline = results.sides[0]
+    columns = {side: results.ratios(side, baseline, TIME) for side in results.sides}
+    means = {side: geometric_mean(c.values()) for side, c in columns.items() if c}
+    title = (
+        f"{results.title} ({len(results.programs)}): CPU time, with"
+        f" {LABELS[baseline]} as 1. Dots are programs, and bars geometric means"
+    )
+    shapes = [text(10, top + 22, title, 'font-size="12" font-weight="bold"')]
+    start = top + 34
+    end = start + ROW * len(means)
+    for mark in MARKS:
+        colour = "black" if mark == 1 else "#dddddd"
+        shapes.append(f'<path d="M{axis(mark):.1f} {start}V{end}" stroke="{colour}"/>')
+        shapes.append(text(axis(mark), end + 13, f"{mark}", 'text-anchor="middle"'))
+    for place, side in enumerate(sorted(means, key=means.__getitem__, reverse=True)):
+        y = start + ROW * place + ROW // 2
+        name = "hand-written Python" if side == "twin" else LABELS[side]
+        shapes.append(text(10, y + 4, name, 'font-size="12"'))
+        shapes.append(text(175, y + 4, f"{means[side]:.2f}", 'text-anchor="end"'))
+        shapes += [
+            f'<circle cx="{axis(ratio):.1f}" cy="{y}" r="4" fill="{COLOURS[side]}"'
+            f' opacity="0.5"><title>{program}: {ratio:.2f}</title></circle>'
+            for program, ratio in columns[side].items()
+        ]
+        line = f"M{axis(means[side]):.1f} {y - 9}v18"
+        shapes.append(f'<path d="{line}" stroke="black" stroke-width="3"/>')
+    return shapes, end + 16
+
+
+def overview(groups: list[Results]) -> str:
+    return svg(groups, overview_panel)
+
+
+def svg(
+    groups: list[Results],
+    panel: Callable[[Results, int], tuple[list[str], int]] = panel,
+) -> str:
     shapes, height = ['<rect width="100%" height="100%" fill="white"/>'], 0
     for results in groups:
         if len(results.sides) > 1:

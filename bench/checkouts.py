@@ -33,7 +33,6 @@ class Checkouts:
             "INTOPY_CACHE": tempfile.mkdtemp(dir=self.scratch),
             # Both sides get fresh .pyc files, and neither checkout is written to.
             "PYTHONPYCACHEPREFIX": str(self.scratch / "pyc"),
-            "PYTHONDONTWRITEBYTECODE": "",
         }
 
     def programs(self, programs: Iterable[Program]) -> Results:
@@ -50,7 +49,7 @@ class Checkouts:
         """A row for each set of sources: the sum of each file's least time."""
         sources = {
             "penlight": sorted(PENLIGHT_FOLDER.glob("*.lua")),
-            "after_tuning": sorted((ROOT / "after_tuning").rglob("*.lua")),
+            "programs": sorted((ROOT / "programs").rglob("*.lua")),
         }
         if not sources["penlight"]:
             print("Skipped penlight: install Debian's lua-penlight.\n")

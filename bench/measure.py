@@ -13,6 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bench import luajit
 from bench.catalogue import ROOT, Program
 
 LABELS = {
@@ -21,6 +22,9 @@ LABELS = {
     "run": "intopy run",
     "plain": "plain output",
     "optimised": "-O output",
+    "port": "intopy port",
+    "build": "intopy build",
+    "luajit": "LuaJIT",
 }
 INTOPY = [sys.executable, "-m", "intopy"]
 PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -31,6 +35,9 @@ ENVIRONMENT = {
     },
     "LUA_PATH": "./?.lua;./?/init.lua",
     "LUA_CPATH": "",
+    # Python's defaults, whatever the shell has set.
+    "PYTHONDONTWRITEBYTECODE": "",
+    "PYTHONUNBUFFERED": "",
 }
 
 
@@ -94,6 +101,9 @@ def prepare(side: str, source: Path, entry: str, timeout: int) -> Command:
     if side == "run":
         return Command([*INTOPY, "run", entry], source)
     output = source.with_name(side)
+    if side == "luajit":
+        luajit.copy_respelt(source, output)
+        return Command(["luajit", "-e", luajit.PRELUDE, entry], output)
     output.mkdir()
     main = output / "main.py"
     alone = len(list(source.rglob(f"*{Path(entry).suffix}"))) == 1

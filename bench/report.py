@@ -81,10 +81,11 @@ def table(results: Results, quantity: Quantity) -> Iterator[str]:
 
 def markdown(results: Results, quantity: Quantity = TIME) -> str:
     notes = [f"- Failed: {failure}" for failure in results.failures()]
-    if quantity is TIME and {"twin", "run"} <= set(results.sides):
+    has_twins = quantity is TIME and results.sides[0] == "twin"
+    if has_twins and "run" in results.sides:
         mean = mean_cell(results.ratios("run", "twin", MEMORY), len(results.programs))
         notes.append(f"- Peak memory, intopy run / twin: {mean}.")
-    if quantity is TIME and {"twin", "lua"} <= set(results.sides):
+    if has_twins and "lua" in results.sides:
         notes += [
             f"- The twin of `{name}` takes {ratio:.1f} times as long as lua5.4,"
             " which flatters intopy."

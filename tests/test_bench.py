@@ -2,9 +2,15 @@
 
 import re
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 from command_line import ROOT, not_on_windows, output_of, python, write
+
+from bench.chart import overview
+from bench.luajit import respell
+from bench.measure import Cost, Failure
+from bench.report import Results
 
 pytestmark = not_on_windows("has no fork, which the benchmark's launcher uses")
 
@@ -36,3 +42,22 @@ def test_a_folder_that_is_no_checkout_is_an_error(workspace):
     status, _, errors = compare(workspace)
     assert status == 2
     assert "is not a checkout of intopy" in errors
+
+
+def test_respelling_for_luajit_keeps_precedence_and_strings():
+    source = 'x = a + b * c // -d, "//" .. (~e & f | g << 1) -- a // b'
+    assert respell(source) == (
+        'x = a + math.floor((b * c) / (-d)), "//" .. '
+        "(_G.bit.bor(_G.bit.band(_G.bit.bnot(e), f), _G.bit.lshift(g, 1)))"
+        " -- a // b"
+    )
+
+
+def test_the_overview_gives_each_sides_geometric_mean():
+    def outcomes(seconds):
+        return {"lua": Cost(2, 0), "build": Cost(seconds, 0), "port": Failure()}
+
+    results = Results("All", [*outcomes(1)], {"a": outcomes(2), "b": outcomes(0.5)})
+    words = [*ElementTree.fromstring(overview([results])).itertext()]
+    words = [word for word in words if word.strip()]
+    assert words[-4:] == ["intopy build", "0.50", "a: 1.00", "b: 0.25"]

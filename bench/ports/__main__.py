@@ -1,44 +1,27 @@
 """Port the benchmark's programs, and compare each port with its twin and its Lua."""
 
 import argparse
-import re
-import shutil
 import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench.__main__ import positive
-from bench.catalogue import Program, with_twins
+from bench.catalogue import Program, portable
 from bench.measure import Command, Failure, measure
 from bench.ports import porting
 from bench.ports.porting import Row
-
-RECORDED_SHARE = 10
-
-
-def default_size(program: Program) -> int:
-    text = (program.folder / program.main).read_text()
-    (size,) = re.findall(r"SIZE = tonumber\(arg\[1\]\) or (\d+)", text)
-    return int(size)
 
 
 def try_program(
     program: Program, row: Row, folder: Path, options: argparse.Namespace
 ) -> float:
     """The port's CPU time over the twin's, at a size that was not recorded."""
-    source, size = porting.start(row, folder), default_size(program)
-    shutil.copytree(program.folder, source, ignore=shutil.ignore_patterns("*.py*"))
-    recorded = max(1, size // RECORDED_SHARE)
-    runs = [f"{program.main} {recorded}"]
-    cost = porting.port(source, folder / row.package, runs, options.timeout)
+    cost = porting.port_program(program, row, folder, options.timeout)
     row.cells.append(f"{cost.seconds:.1f}")
-    row.count(folder, source)
-    argument = str(recorded + 1 if options.quick else size)
+    row.count(folder, row.source(folder))
+    arguments = [str(porting.recorded_size(program) + 1)] if options.quick else []
     commands = {
-        "twin": Command([sys.executable, "twin.py", argument], program.folder),
-        "port": Command(
-            [sys.executable, "-m", f"{row.package}.main", argument], folder
-        ),
+        "twin": Command([sys.executable, "twin.py", *arguments], program.folder),
+        "port": row.main(folder, *arguments),
     }
     repeat = 1 if options.quick else options.repeat
     twin, port = measure(
@@ -71,20 +54,12 @@ def try_programs(
 
 def main() -> int:
     parser = argparse.ArgumentParser("python -m bench.ports", description=__doc__)
-    add = parser.add_argument
-    add("names", nargs="*", help="programs or their folders (all)")
-    add("--quick", action="store_true", help="check the output, but time nothing")
-    add("--repeat", type=positive, default=3, help="runs of each; the best counts (3)")
-    add("--timeout", type=positive, default=600, help="seconds for one command (600)")
-    porting.add_keep_option(parser)
-    options = parser.parse_args()
-    groups = (with_twins("", folder) for folder in ("programs", "after_tuning"))
-    programs = [program for group in groups for program in group.programs]
+    parser.add_argument(
+        "--quick", action="store_true", help="check the output, but time nothing"
+    )
+    options = porting.parse_options(parser)
+    programs = [program for group in portable() for program in group.programs]
     names = set(options.names)
-    known = {name for program in programs for name in program.selectors}
-    if unknown := names - known:
-        choices = ", ".join(sorted(known))
-        parser.error(f"no program {min(unknown)}; choose from {choices}")
     with porting.working_folder(options.keep) as folder:
         chosen = [each for each in programs if not names or each.selectors & names]
         return try_programs(chosen, folder, options)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import sys
 import tempfile
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bench.__main__ import positive
+from bench.catalogue import Program, portable
 from bench.measure import INTOPY, Command, Cost, execute
 from bench.ports.quality import HEADINGS, Counts, count, objections
 
+RECORDED_SHARE = 10
 SHOWN_CALLS = 8
 SHOWN_OBJECTIONS = 3
 
@@ -32,6 +36,14 @@ class Row:
     def package(self) -> str:
         return "".join(c if c.isalnum() else "_" for c in self.name.lower()) + "_port"
 
+    def source(self, folder: Path) -> Path:
+        return folder / f"{self.package}_lua"
+
+    def main(self, folder: Path, *arguments: str) -> Command:
+        """Runs the program, from the port or the build that is in a folder."""
+        module = f"{self.package}.main"
+        return Command([sys.executable, "-m", module, *arguments], folder)
+
     def count(self, folder: Path, source: Path, left_out: Iterable[str] = ()) -> None:
         self.counts, self.calls = count(folder / self.package, source, left_out)
 
@@ -43,6 +55,21 @@ def add_keep_option(parser: ArgumentParser) -> None:
         metavar="FOLDER",
         help="leave each port there as NAME_port, and its source as NAME_port_lua",
     )
+
+
+def parse_options(parser: ArgumentParser) -> Namespace:
+    """With those that choose some of the benchmark's programs, and time them."""
+    add = parser.add_argument
+    add("names", nargs="*", help="programs or their folders (all)")
+    add("--repeat", type=positive, default=3, help="runs of each; the best counts (3)")
+    add("--timeout", type=positive, default=600, help="seconds for one command (600)")
+    add_keep_option(parser)
+    options = parser.parse_args()
+    known = {name for g in portable() for p in g.programs for name in p.selectors}
+    if unknown := set(options.names) - known:
+        choices = ", ".join(sorted(known))
+        parser.error(f"no program {min(unknown)}; choose from {choices}")
+    return options
 
 
 @contextmanager
@@ -59,7 +86,7 @@ def start(row: Row, folder: Path) -> Path:
     """Clears away a row's earlier files, and gives the place for its source."""
     if sys.stderr.isatty():
         print(f"{row.name}...".ljust(40), end="\r", file=sys.stderr)
-    source = folder / f"{row.package}_lua"
+    source = row.source(folder)
     for earlier in (source, folder / row.package):
         shutil.rmtree(earlier, ignore_errors=True)
     return source
@@ -69,6 +96,26 @@ def port(source: Path, package: Path, runs: Iterable[str], timeout: int) -> Cost
     """Raises `Failure`."""
     words = [*INTOPY, "port", str(source), "-o", str(package)]
     words += [word for run in runs for word in ("--run", run)]
+    return execute(Command(words, package.parent), timeout)[1]
+
+
+def recorded_size(program: Program) -> int:
+    """A share of the program's default size, which is the one that is timed."""
+    text = (program.folder / program.main).read_text()
+    (size,) = re.findall(r"SIZE = tonumber\(arg\[1\]\) or (\d+)", text)
+    return max(1, int(size) // RECORDED_SHARE)
+
+
+def port_program(program: Program, row: Row, folder: Path, timeout: int) -> Cost:
+    source = start(row, folder)
+    shutil.copytree(program.folder, source, ignore=shutil.ignore_patterns("*.py*"))
+    runs = [f"{program.main} {recorded_size(program)}"]
+    return port(source, folder / row.package, runs, timeout)
+
+
+def build(package: Path, output: Path, timeout: int) -> Cost:
+    """Puts the compiled package in the folder `output`. Raises `Failure`."""
+    words = [*INTOPY, "build", str(package), "-o", str(output)]
     return execute(Command(words, package.parent), timeout)[1]
 
 

@@ -98,9 +98,10 @@ def _helpers(tree: ast.Module, lua: str, modules: set[str]) -> set[str]:
                 if parts[0] == "intopy" or parts[-1] in modules:
                     names.add(alias.asname or alias.name.partition(".")[0])
     for node in tree.body:
-        name = node.name.strip("_") if isinstance(node, FUNCTIONS) else ""
+        defined = node.name if isinstance(node, FUNCTIONS) else ""
+        name = defined.strip("_")
         if name in _runtime_functions() and name not in words:
-            names.add(node.name)
+            names.add(defined)
         match node:
             case ast.Assign([ast.Name(own)], ast.Call(ast.Name(maker))):
                 # An object of ours, rather than a value that the Lua names.
