@@ -2,10 +2,12 @@
 
 Some come from a folder of clones, as for `conformance.py`, and the rest from Debian.
 The counts cover a project's library, and not its tests. A port passes if it prints
-what lua5.4 prints, with as many passing tests.
+what lua5.4 prints, with as many passing tests. With --build its build must too, with
+no typed module of the library left interpreted.
 """
 
 import argparse
+import json
 import re
 import shutil
 import sys
@@ -107,6 +109,18 @@ def stage(subject, clones, source):
         (source / name).write_bytes((source / name).read_bytes().replace(old, new))
 
 
+def build(subject, package, folder, timeout):
+    """Gives the folder. Raises `Failure` unless the library is compiled."""
+    words = [sys.executable, "-m", "intopy", "build", str(package), "-o", str(folder)]
+    report, _ = execute(Command([*words, "--format=json"], package.parent), timeout)
+    for path, reason in json.loads(report)["interpreted"].items():
+        source = Path(path).with_suffix(".lua")
+        is_test = any(map(source.match, (subject.script, *subject.tests)))
+        if not is_test and "exact code" not in reason:
+            raise Failure(f"{path} stays interpreted: {reason}")
+    return folder
+
+
 def try_subject(subject, row, folder, options):
     """Fills in the row, and gives the counts with the tests."""
     source, package = porting.start(row, folder), folder / row.package
@@ -116,11 +130,14 @@ def try_subject(subject, row, folder, options):
     row.cells.append(f"{cost.seconds:.1f}")
     row.count(folder, source, (subject.script, *subject.tests))
     module = f"{row.package}.{subject.script.removesuffix('.lua').replace('/', '.')}"
-    output, _ = execute(
-        Command([sys.executable, "-m", module], folder), options.timeout
-    )
-    if output != expected:
-        raise Failure("output differs from that of lua5.4")
+    places = [folder]
+    if options.build:
+        places.append(build(subject, package, folder / "built", options.timeout))
+    for place in places:
+        command = Command([sys.executable, "-m", module], place)
+        output, _ = execute(command, options.timeout)
+        if output != expected:
+            raise Failure(f"output in {place} differs from that of lua5.4")
     verdict = "same"
     if subject.passing is not None:
         pattern, wanted = subject.passing
@@ -141,6 +158,7 @@ def main():
     add("folder", type=Path, help="holds a clone of each project")
     add("--only", nargs="+", choices=names, metavar="NAME", help=", ".join(names))
     add("--timeout", type=int, default=1200, help="seconds for one command (1200)")
+    add("--build", action="store_true", help="compile each port, and run it again")
     porting.add_keep_option(parser)
     options = parser.parse_args()
     rows, whole = [], Counts()

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Iterator
 from typing import Final
 
+from intopy.host.building import dynamic_parts
 from intopy.host.building.package import Module, Package, main_block
 
 # Reasons that go without saying, so the report leaves these modules out.
@@ -50,13 +51,6 @@ def _package_itself(module: Module, package: Package) -> str | None:
     return "it loads the compiled modules" if module.name == package.name else None
 
 
-def _dynamic(module: Module, package: Package) -> str | None:
-    for name in _imported_names(module):
-        if name.startswith("intopy.") and name.endswith(".open_module"):
-            return "it has dynamic code, whose runtime reads Python's frames"
-    return None
-
-
 def _early_main(module: Module, package: Package) -> str | None:
     """A compiled module is always imported, and only then is its last block run."""
     block = main_block(module.tree)
@@ -73,6 +67,6 @@ RULES: Final[tuple[Callable[[Module, Package], str | None], ...]] = (
     _tests,
     _exact,
     _package_itself,
-    _dynamic,
+    dynamic_parts.needs_interpreter,
     _early_main,
 )

@@ -23,6 +23,7 @@ from intopy.runtime.lua.loader.ported_files import (
 )
 from intopy.runtime.lua.loader.sources import load_generated
 from intopy.runtime.lua.ported.border import BYTES, TEXT
+from intopy.runtime.lua.ported.compiled import front_of
 from intopy.runtime.lua.ported.declared import declared_global
 from intopy.runtime.lua.ported.modules import guard_library, guard_loaded
 from intopy.runtime.lua.ported.registry import PORTS
@@ -84,6 +85,7 @@ def run_main(main: Callable[[], object], script: str) -> NoReturn:
 
     It gets Lua's `arg`, a deep stack, and finalizers at its end.
     """
+    main = front_of(main)
     sys.exit(run_ported(lambda _: lambda *_: _nothing(main()), script))
 
 

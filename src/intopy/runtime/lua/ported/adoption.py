@@ -5,9 +5,10 @@ from __future__ import annotations
 from _thread import RLock
 from collections import deque
 from collections.abc import Callable
-from typing import Final, TypeAlias
+from typing import Any, Final, TypeAlias
 
 from intopy.runtime.lua.core.values import Table, Value, true
+from intopy.runtime.lua.ported.compiled import outline_of
 from intopy.runtime.lua.ported.contents.base import Contents
 from intopy.runtime.lua.ported.contents.containers import (
     DictContents,
@@ -109,7 +110,9 @@ def _begin(border: Converter, table: Table, declared: Declared) -> object:
     else:
         cls = class_of(table) or origin
         PORTS.classes.add(cls)
-        contents = InstanceContents(object.__new__(cls), declared, border)
+        # A compiled class lays out its own instances.
+        allocator: Any = object if outline_of(cls.__module__) is None else cls
+        contents = InstanceContents(allocator.__new__(cls), declared, border)
     _undoers.append(adopt(table, contents))
     _unfilled.append((contents, entries))
     return contents.original

@@ -28,6 +28,7 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.ported import adoption, functions, modules, views
 from intopy.runtime.lua.ported.adoption import CONTAINERS
+from intopy.runtime.lua.ported.compiled import is_compiled_function
 from intopy.runtime.lua.ported.contents.base import Contents, describe, normal_key
 from intopy.runtime.lua.ported.contents.members import layout_of
 from intopy.runtime.lua.ported.contents.objects import (
@@ -173,7 +174,7 @@ class Border:
         return text
 
     def _stand_in(self, value: Any, declared: Declared) -> Value:
-        if type(value) is FunctionType:
+        if type(value) is FunctionType or is_compiled_function(value):
             return self._function(value, declared)
         for origin, contents in CONTAINERS.items():
             if isinstance(value, origin):

@@ -21,6 +21,7 @@ from intopy.runtime.lua.operations.deoptimisation import (
     hide_failed_speculation,
 )
 from intopy.runtime.lua.operations.loops import iterate, iterate_rows
+from intopy.runtime.lua.ported.compiled import front_of, member_of, with_frame
 from intopy.runtime.lua.ported.declared import (
     ANY_NUMBER,
     NIL,
@@ -78,10 +79,11 @@ def lua_function(
         known := PORTS.stand_ins.get(id(function)) or _as_it_stands(function)
     ) is not None:
         return known
-    signature = completed(signature_of(function), declared)
+    front = with_frame(front_of(function), function)
+    signature = completed(signature_of(front), declared)
     if receiver is not None and signature.parameters:
         signature = signature._replace(parameters=(receiver, *signature.parameters[1:]))
-    made = _wrapper(border, function, signature, defaults_of(function))
+    made = _wrapper(border, front, signature, defaults_of(front))
     vars(made).update(stands_for_=function, signature_=signature)
     PORTS.stand_ins[id(function)] = made
     return made
@@ -89,12 +91,12 @@ def lua_function(
 
 def constructor(border: Converter, cls: type, takes_class: bool) -> Function:
     """`Class.new(...)`, or with `takes_class`, `Class:new(...)` and `Class(...)`."""
-    initialiser = getattr(cls, "__init__")  # noqa: B009  # mypy forbids the attribute
+    initialiser = member_of(cls, "__init__")
     parameters, rest, _ = signature_of(initialiser)
     signature = Signature(
         parameters[1:], None if initialiser is object.__init__ else rest, UNDECLARED
     )
-    make = _wrapper(border, cls, signature, defaults_of(initialiser))
+    make = _wrapper(border, with_frame(cls, cls), signature, defaults_of(initialiser))
     if not takes_class:
         return make
 
@@ -123,7 +125,8 @@ def _wrapper(
             else:
                 arguments += _arguments(border, signature, defaults, values)
         except PortError as error:
-            name = getattr(function, "__qualname__", "a function")
+            named = getattr(function, "__wrapped__", function)
+            name = getattr(named, "__qualname__", "a function")
             raise PortError(
                 f"argument {len(arguments) + 1} of {name}: {error}"
             ) from None
@@ -257,10 +260,11 @@ def _serves_as(function: Function, declared: Declared) -> bool:
 @makes_builtin
 def lua_iterator(border: Converter, rows: Iterator[object], row: Declared) -> Function:
     """A function that gives the next row at each call, and then nil."""
+    advance = with_frame(next, type(rows))
 
     def next_row(*_: Value) -> Results:
         try:
-            results = next(rows, None)
+            results = advance(rows, None)
         except (LuaError, *SPECULATION_ERRORS) as error:
             _pass_on(border, error)
             raise

@@ -15,6 +15,7 @@ from intopy.runtime.lua.library.packages import load_module
 from intopy.runtime.lua.loader.chunks import prepare_code
 from intopy.runtime.lua.metatables.metatable_cache import cache_of
 from intopy.runtime.lua.operations.calls import call
+from intopy.runtime.lua.ported.compiled import outline_of
 from intopy.runtime.lua.ported.declared import Converter
 from intopy.runtime.lua.ported.python_calls import serve_python
 from intopy.runtime.lua.ported.registry import PORTS
@@ -34,6 +35,8 @@ def open_module(frame: FrameType, border: Converter) -> Table:
     frame.f_globals[PORT_KEY] = border
     PORTS.typed_paths.add(path)
     prepare_code(frame.f_code, state)
+    if (outline := outline_of(frame.f_globals["__name__"])) is not None:
+        state.classes.declare_fields(outline.fields)
     if script := _running_script(frame):
         provide_arg(state, script)
     elif (module := sys.modules.get(frame.f_globals["__name__"])) is not None:

@@ -8,141 +8,140 @@ that converts.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
 from sys import _getframe
-from types import FrameType, FunctionType, ModuleType
-from typing import Any, Final
+from types import FunctionType, MethodType, ModuleType
+from typing import Any, Final, TypeVar
 
-from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY
-from intopy.runtime.lua.core.values import Function, Table, is_special
-from intopy.runtime.lua.ported.declared import (
-    OBJECT,
-    RESULTS,
-    VALUE,
-    Converter,
-    Declared,
-)
-from intopy.runtime.lua.ported.signatures import signature_of
+from intopy.runtime.lua.core.stack import PORT_KEY
+from intopy.runtime.lua.core.values import is_special
+from intopy.runtime.lua.ported.compiled import as_written, front_of, outline_of
+from intopy.runtime.lua.ported.converting import converting, is_luas
+
+Member = TypeVar("Member")
 
 _CONVERTING: Final = "for_python_"
 # The modules whose classes may still lack methods that convert.
 _waiting: Final[set[ModuleType]] = set()
 
+# For each class whose `__call__` converts, the port's own.
+_callable_classes: Final[dict[type, Any]] = {}
+
 
 def serve_python(module: ModuleType) -> None:
     if type(module) is ModuleType:
-        module.__class__ = _PortedModule
+        module.__class__ = _UnvisitedModule
         _waiting.add(module)
 
 
-class _PortedModule(ModuleType):
+class _UnvisitedModule(ModuleType):
+    """One that Python's own code has not used since it was imported."""
+
     def __getattribute__(self, name: str) -> Any:
         found = ModuleType.__getattribute__(self, name)
-        if is_special(name) or _is_luas(_getframe(1)):
+        if is_special(name) or is_luas(_getframe(1)):
             return found
         for module in [*_waiting]:
-            _convert_methods(module)
-        return _for_python(found) if type(found) is FunctionType else found
+            _convert_members(module)
+        return _for_python(found)
+
+
+class _Global:
+    """A module's function, which converts for a caller outside the port."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+        self._last: tuple[object, object] = None, None
+
+    def __get__(self, module: ModuleType | None, owner: type | None = None) -> object:
+        if module is None or (found := vars(module).get(self._name, self)) is self:
+            raise AttributeError(self._name)
+        if is_luas(_getframe(1)):
+            return found
+        if (last := self._last)[0] is not found:
+            last = self._last = found, _for_python(found)
+        return last[1]
+
+    def __set__(self, module: ModuleType, value: object) -> None:
+        vars(module)[self._name] = value
+
+    def __delete__(self, module: ModuleType) -> None:
+        del vars(module)[self._name]
 
 
 class _Method:
     """Gives the port its own function, and any other caller the one that converts."""
 
-    def __init__(self, member: Any, converting: Callable[..., object]) -> None:
+    def __init__(self, member: Any, for_python: Any) -> None:
         self.for_the_port_ = member
-        is_plain = type(member) is FunctionType
-        self._converting = converting if is_plain else type(member)(converting)
+        self._for_python = for_python
 
     def __get__(self, instance: object, owner: type | None = None) -> object:
-        chosen = self.for_the_port_ if _is_luas(_getframe(1)) else self._converting
+        chosen = self.for_the_port_ if is_luas(_getframe(1)) else self._for_python
         return chosen.__get__(instance, owner)
 
 
 def members_of(cls: type) -> dict[str, Any]:
     """A class's own, as the port defines them."""
-    return {
+    members = {
         name: it.for_the_port_ if type(it) is _Method else it
         for name, it in vars(cls).items()
     }
+    return members if outline_of(cls.__module__) is None else as_written(members)
 
 
-def _is_luas(frame: FrameType) -> bool:
-    names = frame.f_globals
-    return CHUNK_KEY in names or names.get("__name__", "").startswith("intopy.runtime.")
+def unconverted(member: Member) -> Member:
+    """For built code, which has no frame to show that it is part of the port."""
+    own: Any = member
+    kind = type(member)
+    if kind is MethodType:
+        if (function := unconverted(own.__func__)) is not own.__func__:
+            own = MethodType(function, own.__self__)
+    elif kind is FunctionType:
+        own = own.for_the_port_ if "converts_" in vars(own) else own
+    elif kind in _callable_classes:
+        own = _callable_classes[kind].__get__(member)
+    same: Member = own
+    return same
 
 
-def _convert_methods(module: ModuleType) -> None:
+def _convert_members(module: ModuleType) -> None:
+    namespace = vars(module)
+    for cls in [*namespace.values()]:
+        if isinstance(cls, type) and cls.__module__ == module.__name__:
+            _convert_methods(cls)
     if not getattr(module.__spec__, "_initializing", False):
         _waiting.discard(module)
-    for cls in [*vars(module).values()]:
-        if isinstance(cls, type) and cls.__module__ == module.__name__:
-            for name, member in [*vars(cls).items()]:
-                function = getattr(member, "__func__", member)
-                if type(function) is FunctionType and (
-                    (converting := _for_python(function)) is not function
-                ):
-                    setattr(cls, name, _Method(member, converting))
+        # From now on, the module's other attributes cost nothing extra.
+        chosen = {
+            name: _Global()
+            for name, it in [*namespace.items()]
+            if _for_python(it) is not it
+        }
+        module.__class__ = (
+            type("module", (ModuleType,), chosen) if chosen else ModuleType
+        )
 
 
-def _is_dynamic(declared: Declared | None) -> bool:
-    return declared is not None and (
-        declared in (VALUE, RESULTS)
-        or not declared.origins.keys().isdisjoint((Table, Function))
-    )
+def _convert_methods(cls: type) -> None:
+    for name, member in members_of(cls).items():
+        is_wrapped = type(member) in (staticmethod, classmethod)
+        function = member.__func__ if is_wrapped else member
+        made, own = _for_python(function), vars(cls)[name]
+        if made is not function and type(own) is not _Method:
+            setattr(cls, name, _Method(own, type(member)(made) if is_wrapped else made))
+    for each in reversed(cls.__mro__):
+        if type(call := vars(each).get("__call__")) is _Method:
+            _callable_classes[cls] = call.for_the_port_
+        elif call is not None:
+            _callable_classes.pop(cls, None)
 
 
-def _lists_values(declared: Declared) -> bool:
-    listed = declared.member(list)
-    return listed is not None and listed.argument(0) is VALUE
-
-
-def _for_python(function: FunctionType) -> Callable[..., object]:
-    border: Converter | None = function.__globals__.get(PORT_KEY)
-    if border is None:
+def _for_python(function: Any) -> Any:
+    """Anything but a port's function with dynamic types is left as it is."""
+    front = front_of(function)
+    if type(front) is not FunctionType or PORT_KEY not in front.__globals__:
         return function
-    if _CONVERTING not in vars(function):
-        parameters, rest, result = signature_of(function)
-        if not any(map(_is_dynamic, (*parameters, rest, *_parts(result)))) and not any(
-            map(_lists_values, _parts(result))
-        ):
-            return function
-        vars(function)[_CONVERTING] = _converting(border, function)
-    made: Callable[..., object] = vars(function)[_CONVERTING]
-    return made
-
-
-def _parts(result: Declared) -> tuple[Declared, ...]:
-    return result.arguments if result.origin is tuple else (result,)
-
-
-def _converting(border: Converter, function: FunctionType) -> Callable[..., object]:
-    parameters, rest, result = signature_of(function)
-    named = dict(zip(function.__code__.co_varnames, parameters, strict=False))
-
-    def to_lua(value: object, declared: Declared | None) -> object:
-        if declared is None or not _is_dynamic(declared):
-            return value
-        return border.inward(border.outward(value, OBJECT), declared)
-
-    def to_python(value: Any, declared: Declared) -> object:
-        if type(value) is list and _lists_values(declared):
-            return [border.inward(each, OBJECT) for each in value]
-        is_luas = declared in (VALUE, RESULTS) or isinstance(value, Table)
-        return border.inward(value, OBJECT) if is_luas else value
-
-    @wraps(function)
-    def call(*arguments: object, **keywords: object) -> object:
-        # Python may have handed it back to the port, as a callback.
-        if _is_luas(_getframe(1)):
-            return function(*arguments, **keywords)
-        types = (*parameters, *[rest] * len(arguments))
-        keywords = {name: to_lua(it, named.get(name)) for name, it in keywords.items()}
-        results = function(*map(to_lua, arguments, types), **keywords)
-        if type(results) is not tuple:
-            return to_python(results, result)
-        if result is RESULTS:
-            return tuple(to_python(it, VALUE) for it in results) or None
-        return tuple(to_python(it, result.item(at)) for at, it in enumerate(results))
-
-    vars(call)["for_the_port_"] = function
-    return call
+    if _CONVERTING not in vars(front):
+        vars(front)[_CONVERTING] = converting(front.__globals__[PORT_KEY], front)
+    made: Callable[..., object] | None = vars(front)[_CONVERTING]
+    return made or function

@@ -42,6 +42,7 @@ from intopy.runtime.lua.operations.indexing import (
     inherited_from_tables,
     store_absent,
 )
+from intopy.runtime.lua.ported.compiled import member_of
 from intopy.runtime.lua.ported.contents.base import Contents, Items, describe
 from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS
 from intopy.runtime.lua.ported.contents.objects import ClassContents, InstanceContents
@@ -188,7 +189,7 @@ def _instance_view_class(
     cls, members = type(contents.original), dict[str, object]()
     is_patched = "__lua_patched__" in vars(cls)
     for name in () if is_patched else layout.inherited - layout.fields.keys():
-        key, member = layout.names.in_lua(name), getattr(cls, name, None)
+        key, member = layout.names.in_lua(name), member_of(cls, name)
         if metatable is not None and key and type(member) is FunctionType:
             members[key] = (
                 staticmethod(method) if callable(method := metatable[key]) else None

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 from keyword import iskeyword
-from types import FunctionType, MemberDescriptorType
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any, ClassVar, Final, get_origin
 
 from intopy.runtime.lua.core.values import is_special
+from intopy.runtime.lua.ported.compiled import member_of
 from intopy.runtime.lua.ported.declared import Declared, annotations_of, declared_by
+from intopy.runtime.lua.ported.python_calls import members_of
 
 # The metamethod for each special method, without the underscores of either.
 _EVENTS: Final = {
@@ -20,6 +22,8 @@ _EVENTS: Final = {
     **{"lshift": "shl", "rshift": "shr"},
 }
 SPECIAL_METHODS: Final = {f"__{name}__": f"__{it}" for name, it in _EVENTS.items()}
+# What a class holds for a field of its instances, with slots or when compiled.
+FIELDS: Final = (MemberDescriptorType, GetSetDescriptorType)
 _PYTHONS_OWN_BASES: Final = ("builtins", "typing", "abc")
 _PYTHONS_OWN_MEMBERS: Final = ("_abc_impl", "_is_protocol", "_is_runtime_protocol")
 
@@ -70,6 +74,8 @@ class Layout:
         self.types: dict[str, Declared] = {}
         self.fields: dict[str, None] = {}
         self.final: set[str] = set()
+        # The names that an instance would inherit, and so a None must not hide.
+        self.inherited: set[str] = set()
         for each in reversed(self.ancestry):
             renamed |= vars(each).get("__lua_names__", {})
             for name, annotation in annotations_of(each).items():
@@ -78,24 +84,19 @@ class Layout:
                     self.final.add(name)
                 if not _is_qualified(annotation, ClassVar, "ClassVar"):
                     self.fields[name] = None
-            for name, member in vars(each).items():
-                if type(member) is MemberDescriptorType:
+            for name, member in members_of(each).items():
+                if type(member) not in FIELDS:
+                    self.inherited.add(name)
+                elif not is_special(name):
                     self.fields[name] = None
         self.names = Names(renamed, self.ancestry)
         self.keys = {
             key: name for name in self.fields if (key := self.names.in_lua(name))
         }
-        # The names that an instance would inherit, and so a None must not hide.
-        self.inherited = {
-            name
-            for each in self.ancestry
-            for name, member in vars(each).items()
-            if type(member) is not MemberDescriptorType
-        }
         # A record stands for a table with no metatable.
         self.is_record = hasattr(cls, "__dataclass_fields__") and not any(
             name == "__lua_new__"
-            or (name in SPECIAL_METHODS and type(getattr(cls, name)) is FunctionType)
+            or (name in SPECIAL_METHODS and type(member_of(cls, name)) is FunctionType)
             or (self.names.in_lua(name) and name not in self.fields)
             for name in self.inherited
         )

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from types import FunctionType, MemberDescriptorType, MethodType, ModuleType, UnionType
+from types import FunctionType, MethodType, ModuleType, UnionType
 from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
 from intopy.runtime.lua.operations.calls import callee
+from intopy.runtime.lua.ported.compiled import REPLACED_METHODS, member_of
 from intopy.runtime.lua.ported.contents.base import Contents
-from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS, Names, layout_of
+from intopy.runtime.lua.ported.contents.members import (
+    FIELDS,
+    SPECIAL_METHODS,
+    Names,
+    layout_of,
+)
 from intopy.runtime.lua.ported.declared import (
     ANY_NUMBER,
     OBJECT,
@@ -34,6 +40,12 @@ def _table_of(border: Converter, cls: type) -> Table:
     return table
 
 
+def _own_members(instance: object) -> dict[str, Any]:
+    """Those that its class has no field for."""
+    own = getattr(instance, REPLACED_METHODS, None)
+    return getattr(instance, "__dict__", {}) if own is None else own
+
+
 class InstanceContents(Contents):
     """An attribute that is None or missing is nil."""
 
@@ -54,18 +66,18 @@ class InstanceContents(Contents):
             return None
         if (name := self.layout.keys.get(key)) is not None:
             return name
-        own, cls = getattr(self.original, "__dict__", ()), type(self.original)
+        own, cls = _own_members(self.original), type(self.original)
         for name in self.layout.names.in_python(key):
-            if name in own or isinstance(getattr(cls, name, None), property):
+            if name in own or isinstance(member_of(cls, name), property):
                 return name
         return None
 
     def _held(self, name: str) -> object:
         layout, original = self.layout, self.original
         if name in layout.inherited and not (
-            layout.is_record or isinstance(getattr(type(original), name), property)
+            layout.is_record or isinstance(member_of(type(original), name), property)
         ):
-            return getattr(original, "__dict__", {}).get(name)
+            return _own_members(original).get(name)
         return getattr(original, name, None)
 
     def read(self, key: Value) -> Value:
@@ -87,19 +99,21 @@ class InstanceContents(Contents):
             return None
         names = self.layout.names.in_python(key)
         return next(
-            (it for it in names if type(getattr(cls, it, None)) is FunctionType), None
+            (it for it in names if type(member_of(cls, it)) is FunctionType), None
         )
 
     def _replace(self, name: str, value: Value) -> None:
         """Typed code calls the new function with the types of the old."""
         original = self.original
         if value is None:
-            vars(original).pop(name, None)
+            _own_members(original).pop(name, None)
             return
-        parameters, rest, result = signature_of(getattr(type(original), name))
+        parameters, rest, result = signature_of(member_of(type(original), name))
         listed = (*parameters, *[ANY_NUMBER] * (rest is not None), result)
         function = self.border.inward(value, Declared(Callable, listed))
-        setattr(original, name, MethodType(function, original))
+        if getattr(original, REPLACED_METHODS, ()) is None:
+            setattr(original, REPLACED_METHODS, {})
+        _own_members(original)[name] = MethodType(function, original)
 
     def write(self, key: Value, value: Value) -> None:
         layout, original = self.layout, self.original
@@ -109,7 +123,7 @@ class InstanceContents(Contents):
             self.refuse(key, value)
         is_inherited = getattr(type(original), name, None) is not None
         if value is None and is_inherited and name in layout.inherited:
-            if layout.is_record or name not in getattr(original, "__dict__", ()):
+            if layout.is_record or name not in _own_members(original):
                 self.refuse(key, value)
             return delattr(original, name)
         declared = layout.types.get(name, UNDECLARED)
@@ -121,7 +135,7 @@ class InstanceContents(Contents):
 
     def walk(self) -> Iterator[Value]:
         layout = self.layout
-        for name in {**layout.fields, **getattr(self.original, "__dict__", {})}:
+        for name in {**layout.fields, **_own_members(self.original)}:
             key = layout.names.in_lua(name)
             if key is not None and self._held(name) is not None:
                 yield key
@@ -179,7 +193,7 @@ class ClassContents(Contents):
                     continue
                 if isinstance(member, _METHODS):
                     self._functions[key] = self._method(owner, name, member)
-                elif not isinstance(member, (MemberDescriptorType, property)):
+                elif not isinstance(member, (*FIELDS, property)):
                     self._attributes[key] = name
         for form in self._marked("__lua_new__"):
             if form != "()" and form[1:] not in self._functions:
@@ -203,7 +217,7 @@ class ClassContents(Contents):
         function = lua_function(self.border, member, UNDECLARED, receiver)
         # Python tries `==` the other way round with the same method.
         mirror = name if name == "__eq__" else f"__r{name[2:]}"
-        reflected = getattr(owner, mirror, None)
+        reflected = member_of(owner, mirror)
         if name not in SPECIAL_METHODS or type(reflected) is not FunctionType:
             return function
         other = lua_function(self.border, reflected, UNDECLARED, receiver)

@@ -1,0 +1,154 @@
+"""What a package's source shows of its dynamic code, which uses Lua's runtime."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Final, NamedTuple
+
+from intopy.host.building.package import Module, Package
+
+_LUAS_TYPES: Final = frozenset({"Value", "Results", "Table", "Function"})
+_CONVERSIONS: Final = frozenset({"to_lua", "expect", "require"})
+# What needs a frame for every call, by a word that shows its use.
+_FRAME_USES: Final = {
+    "getinfo": "it asks debug.getinfo about its callers",
+    "__gc": "it has finalizers, and compiled code drops a variable at its last use",
+    **dict.fromkeys(
+        ("tail_call", "tail_function", "tail_method"), "it makes Lua's tail calls"
+    ),
+}
+
+
+class Definition(NamedTuple):
+    function: ast.FunctionDef
+    qualified_name: str
+    # The class, if it is a method.
+    owner: ast.ClassDef | None
+
+    @property
+    def is_nested(self) -> bool:
+        return "<locals>" in self.qualified_name
+
+
+def definitions(
+    node: ast.AST, prefix: str = "", owner: ast.ClassDef | None = None
+) -> Iterator[Definition]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.FunctionDef):
+            yield Definition(child, prefix + child.name, owner)
+            yield from definitions(child, f"{prefix}{child.name}.<locals>.")
+        elif isinstance(child, ast.ClassDef):
+            yield from definitions(child, f"{prefix}{child.name}.", child)
+        elif not isinstance(child, ast.expr):
+            yield from definitions(child, prefix, owner)
+
+
+def from_intopy(module: Module) -> dict[str, tuple[str, str]]:
+    """For each name that it imports from there, the module and the name in that."""
+    return {
+        alias.asname or alias.name: (node.module, alias.name)
+        for node in ast.walk(module.tree)
+        if isinstance(node, ast.ImportFrom)
+        if node.module and not node.level and node.module.startswith("intopy.")
+        for alias in node.names
+    }
+
+
+def is_open(module: Module) -> bool:
+    """Whether it has dynamic code of its own."""
+    return any(name == "open_module" for _, name in from_intopy(module).values())
+
+
+def meets_lua(package: Package) -> bool:
+    """Whether Lua code may be given its objects."""
+    return any(
+        source.startswith("intopy.runtime.lua") or name in _CONVERSIONS
+        for module in package.modules.values()
+        for source, name in from_intopy(module).values()
+    )
+
+
+def names_in(node: ast.AST) -> set[str]:
+    """Of variables and attributes."""
+    return {
+        each.id if isinstance(each, ast.Name) else each.attr
+        for each in ast.walk(node)
+        if isinstance(each, ast.Name | ast.Attribute)
+    }
+
+
+def has_luas_types(function: ast.FunctionDef) -> bool:
+    """If so, it may convert its values for a caller outside the port."""
+    notes = [it.annotation for it in ast.walk(function.args) if isinstance(it, ast.arg)]
+    return any(names_in(it) & _LUAS_TYPES for it in (*notes, function.returns) if it)
+
+
+def converting_functions(package: Package) -> list[Definition]:
+    return [it for module in package.modules.values() for it in _converting_in(module)]
+
+
+def _converting_in(module: Module) -> list[Definition]:
+    found = definitions(module.tree) if is_open(module) else ()
+    return [it for it in found if not it.is_nested and has_luas_types(it.function)]
+
+
+def takes_any_values(function: ast.FunctionDef) -> bool:
+    """Whether it has the form of Lua's own functions, which need no conversion."""
+    arguments = function.args
+    count = len(arguments.posonlyargs + arguments.args)
+    rest = arguments.vararg and arguments.vararg.annotation
+    return bool(rest and "Value" in names_in(rest)) and len(arguments.defaults) == count
+
+
+def patched_classes(module: Module) -> list[ast.ClassDef]:
+    """Those whose instances' methods Lua code may replace."""
+    return [
+        cls
+        for cls in module.tree.body
+        if isinstance(cls, ast.ClassDef)
+        if any(
+            "__lua_patched__" in names_in(it)
+            for it in cls.body
+            if isinstance(it, ast.Assign | ast.AnnAssign)
+        )
+    ]
+
+
+def needs_interpreter(module: Module, package: Package) -> str | None:
+    """Why compiled code could not do as the module's does, if there is a reason."""
+    if not meets_lua(package):
+        return None
+    if bases := {it.name for it in patched_classes(module)}:
+        nodes = (it for each in package.modules.values() for it in ast.walk(each.tree))
+        for cls in (it for it in nodes if isinstance(it, ast.ClassDef) and it.bases):
+            if bases & {cls.name}.union(*map(names_in, cls.bases)):
+                return f"Lua may replace methods of {cls.name}, which has a base class"
+    if not is_open(module):
+        return _gets_conversions(module, package)
+    words = names_in(module.tree) | {name for _, name in from_intopy(module).values()}
+    for node in ast.walk(module.tree):
+        match node:
+            case ast.keyword(str(word)) | ast.Constant(str(word)):
+                words.add(word)
+    return next((why for word, why in _FRAME_USES.items() if word in words), None)
+
+
+def _gets_conversions(module: Module, package: Package) -> str | None:
+    """The border takes such a module for Python's own, and a direct call skips it."""
+    imported = set()
+    for node in ast.walk(module.tree):
+        if isinstance(node, ast.ImportFrom):
+            source = module.source_of(node)
+            imported |= {source, *(f"{source}.{it.name}" for it in node.names)}
+        elif isinstance(node, ast.Import):
+            imported |= {it.name for it in node.names}
+    words = names_in(module.tree) | {it.rpartition(".")[2] for it in imported}
+    for other in map(package.modules.get, sorted(imported)):
+        for function, _, owner in _converting_in(other) if other else ():
+            name = (
+                owner.name if owner and function.name == "__init__" else function.name
+            )
+            if name in words:
+                return f"it uses {name}, whose values are converted for Python's code"
+    return None
