@@ -63,10 +63,10 @@ def main() -> int:
                 finished.append(results)
     if options.svg:
         options.svg.write_text(overview(finished))
-    outcomes = [each for results in finished for each in results.programs.values()]
+    timed = [each for results in finished for each in results.programs.values()]
     # That LuaJIT can't run a program is no fault of intopy's.
     ours = [side for side in ["lua", *sides] if side != "luajit"]
-    return int(any(isinstance(o[side], Failure) for o in outcomes for side in ours))
+    return int(any(isinstance(o[side], Failure) for o in timed for side in ours))
 
 
 if __name__ == "__main__":
