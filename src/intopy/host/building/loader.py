@@ -23,6 +23,8 @@ MODULES: dict[str, tuple[str, str]] = {}
 PACKAGE, SUFFIX, INTOPY = "", "", ""
 
 _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+# Compiled code puts this before the paths in its tracebacks.
+ROOT = os.path.join(os.path.dirname(_FOLDER), "")
 
 
 class _Loader(SourceFileLoader):

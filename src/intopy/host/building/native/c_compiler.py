@@ -47,9 +47,8 @@ def _compile_and_link(sources: CSources) -> Iterator[str]:
     headers = [text for name, text in sources.files.items() if name.endswith(".h")]
 
     def compile_file(name: str) -> str:
-        text = sources.files[name]
-        inputs = [text, *headers] if '#include "__native' in text else [text]
-        key = "object", sha256(repr((tools, flags, inputs)).encode()).digest()
+        inputs = tools, flags, headers, sources.files[name]
+        key = "object", sha256(ascii(inputs).encode()).digest()
         target: str = compiler.object_filenames([name])[0]
         if stored := cache.fetch(key, lasting=True):
             Path(target).write_bytes(stored)
@@ -90,6 +89,7 @@ def _new_compiler() -> Any:
             pass
 
     command = SetUp(Distribution({"ext_modules": [Extension("unused", [])]}))
+    command.force = True
     command.ensure_finalized()
     command.run()
     return command.compiler

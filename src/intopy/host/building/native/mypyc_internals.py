@@ -1,4 +1,4 @@
-"""All that leans on mypyc's own functions, or on the C that it writes.
+"""What leans on mypyc's own functions, and on the C that it writes.
 
 `mypycify` would keep mypy's cache only by compiling each module apart, which gives up
 direct calls of methods. Most of this runs in a worker, where mypyc may be imported.
@@ -12,6 +12,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
+
+from intopy.host.building.native.units import separate_units
 
 MYPY_CACHE: Final = ".mypy"
 _OPTIONS: Final = (
@@ -53,7 +55,7 @@ def write_c(job: Job) -> Iterator[CSources]:
     from mypyc.options import CompilerOptions
 
     gc.disable()
-    settings = CompilerOptions(include_runtime_files=False, target_dir=".shims")
+    settings = CompilerOptions(multi_file=True, target_dir=".shims")
     file_cache = FileSystemCache()
     sources, _, options = build.get_mypy_config(
         [*_OPTIONS, *job.paths], None, settings, file_cache
@@ -65,10 +67,12 @@ def write_c(job: Job) -> Iterator[CSources]:
         sources, options, groups, file_cache, settings
     )
     Path("operations.txt").write_text(operations, "utf-8")
-    files = {os.path.basename(path): text for path, text in written}
+    files = separate_units({os.path.basename(path): text for path, text in written})
     runtime = Path(build.include_dir())
     for name in [*RUNTIME_C_FILES, *(extra.path for extra in extras)]:
         files[name] = (runtime / name).read_text("utf-8")
+    source_paths = Path(__file__).with_name("source_paths.h").read_text("utf-8")
+    files["exc_ops.c"] = source_paths + files["exc_ops.c"]
     library = shared_lib_name(job.group).replace(".", "/")
     extensions = {library: [name for name in files if name.endswith(".c")]}
     for source in sources:
@@ -95,5 +99,8 @@ def compiler_flags(compiler_type: str) -> list[str]:
     from mypyc.build import get_cflags
 
     flags = get_cflags(compiler_type=compiler_type, debug_level="0")
-    # A warning of the user's compiler about generated code is no reason to stop.
-    return [flag for flag in flags if flag != "-Werror"]
+    # Any other warning about generated code is no reason to stop.
+    return [
+        "-Werror=implicit-function-declaration" if flag == "-Werror" else flag
+        for flag in flags
+    ]

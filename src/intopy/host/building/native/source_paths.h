@@ -1,0 +1,24 @@
+// Goes before mypyc's exc_ops.c. mypyc knows a source's path only from the folder that
+// holds the package, and a traceback needs it whole, wherever the build has been moved.
+#include <Python.h>
+
+static PyCodeObject *new_code_with_whole_path(const char *path, const char *function, int line) {
+    PyObject *package = PyUnicode_FromStringAndSize(path, strcspn(path, "/\\"));
+    PyObject *name = package ? PyUnicode_FromFormat("%U._intopy", package) : NULL;
+    PyObject *loader = name ? PyImport_GetModule(name) : NULL;
+    PyObject *root = loader ? PyObject_GetAttrString(loader, "ROOT") : NULL;
+    PyObject *text = root ? PyUnicode_FromFormat("%S%s", root, path) : NULL;
+    PyObject *whole = text ? PyUnicode_EncodeFSDefault(text) : NULL;
+    // mypyc has set aside the exception that is being raised.
+    PyErr_Clear();
+    PyCodeObject *code = PyCode_NewEmpty(whole ? PyBytes_AS_STRING(whole) : path, function, line);
+    Py_XDECREF(package);
+    Py_XDECREF(name);
+    Py_XDECREF(loader);
+    Py_XDECREF(root);
+    Py_XDECREF(text);
+    Py_XDECREF(whole);
+    return code;
+}
+
+#define PyCode_NewEmpty new_code_with_whole_path
