@@ -4,7 +4,7 @@
 setfenv, unpack = function() end, table.unpack
 local markdown = require("markdown")
 
-local SIZE = 10
+local SIZE = tonumber(arg[1]) or 10
 
 local SECTION = [[
 Chapter NUMBER

@@ -1,7 +1,7 @@
 -- Pack and unpack a list of sensor readings.
 local messagepack = require("MessagePack")
 
-local SIZE = 42
+local SIZE = tonumber(arg[1]) or 42
 
 local readings = {}
 for i = 1, 300 do

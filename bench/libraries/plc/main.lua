@@ -6,7 +6,7 @@ local chacha20 = require("plc.chacha20")
 local md5 = require("plc.md5")
 local sha2 = require("plc.sha2")
 
-local SIZE = 17000
+local SIZE = tonumber(arg[1]) or 17000
 
 local message = ("plain text"):rep(SIZE)
 local secret = chacha20.encrypt(("k"):rep(32), 1, ("n"):rep(12), message)
