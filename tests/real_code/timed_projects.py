@@ -37,10 +37,12 @@ def time_subject(subject, folder, options):
     porting.port(source, package, runs, options.timeout)
     argument = str(size * TIMED_MULTIPLE)
     words = [sys.executable, "-m", f"{row.package}.{Path(SCRIPT).stem}", argument]
+    # An installed intopy has its bytecode, whatever this environment says.
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "pyc")}
     commands = {
         "lua": Command(["lua5.4", SCRIPT, argument], source),
-        "port": Command(words, folder),
-        "build": Command(words, folder / "built"),
+        "port": Command(words, folder, cached),
+        "build": Command(words, folder / "built", cached),
     }
     build = [*INTOPY, "build", str(package), "-o", str(folder / "built")]
     execute(Command(build, folder), options.timeout)

@@ -85,7 +85,7 @@ def plan_modules(units: Mapping[str, Unit], exact: set[str]) -> Plan:
         names = {load.name for _, load in loads}
         if loads and _starts_with_any(unit.module.lua_name, registered):
             plan.refuse(file, 1, "the project changes or reads its entry in `package`")
-        elif len(names) > 1:
+        elif len(names) > 1 and (unit.uses_own_name or not _runs_once(plan, loads)):
             plan.refuse(
                 file,
                 1,
@@ -117,7 +117,7 @@ def _library_findings(file: str, unit: Unit) -> list[Finding]:
 
 
 def _runs_once(plan: Plan, loads: list[tuple[str, Load]]) -> bool:
-    """Whether no process comes to these calls of `dofile` twice."""
+    """Whether no process comes to more than one of these loads, or to one twice."""
     users = [user for user, _ in loads]
     if len(set(users)) < len(users) or not all(it.is_top_level for _, it in loads):
         return False
