@@ -8,11 +8,17 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, assert_never
 
 from intopy.runtime.lua.core.errors import library_error
-from intopy.runtime.lua.patterns.items import MAX_DEPTH, Item, count_captures
+from intopy.runtime.lua.patterns.items import (
+    CAPTURE_MARKS,
+    MAX_DEPTH,
+    Item,
+    count_captures,
+)
 from intopy.runtime.lua.patterns.matches import Captures
 from intopy.runtime.lua.patterns.regex import (
     compile_regex,
     set_expression,
+    translate,
 )
 
 if TYPE_CHECKING:
@@ -22,6 +28,28 @@ if TYPE_CHECKING:
 @lru_cache(maxsize=256)
 def _set_regex(members: int, repeat: str = "") -> re.Pattern[str]:
     return compile_regex(set_expression(members) + repeat)
+
+
+def _first_byte(items: list[Item]) -> re.Pattern[str] | None:
+    for item in items[:MAX_DEPTH]:
+        if item.kind in ("one", "+", "balance"):
+            return _set_regex(item.members)
+        if item.kind not in ("open", "position"):
+            break
+    return None
+
+
+def _regular_start(items: list[Item]) -> re.Pattern[str] | None:
+    """Matches the leading items, as far as `re` can and no error may come."""
+    start: list[Item] = []
+    for item in items[:MAX_DEPTH]:
+        if item.kind == "balance":
+            start.append(Item("one", item.members))
+        if item.kind in ("balance", "reference", "error"):
+            break
+        if item.kind not in CAPTURE_MARKS:
+            start.append(item)
+    return translate(start)
 
 
 class Matcher:
@@ -37,22 +65,19 @@ class Matcher:
         self.meter = meter
         self.charge = charge
         self.capture_count = count_captures(items)
-        # The bytes that a match can start with, where that is plain to see.
-        self.opening: int | None = None
-        for item in items[:MAX_DEPTH]:
-            if item.kind in ("one", "+", "balance"):
-                self.opening = item.members
-            if item.kind not in ("open", "position"):
-                break
+        # Finds where a match may start. `re` can't count steps, so limits allow a byte.
+        self.opening = _first_byte(items) if charge else _regular_start(items)
 
     def search(self, subject: str, start: int, /) -> Captures | None:
-        opening = None if self.opening is None else _set_regex(self.opening)
+        opening = self.opening
         while start <= len(subject):
             if opening is not None:
                 candidate = opening.search(subject, start)
                 reached = len(subject) if candidate is None else candidate.start()
                 if self.charge is not None:
                     self.charge(reached - start)
+                elif candidate is None:
+                    return None
                 start = reached
             found = self.match(subject, start)
             if found is not None:

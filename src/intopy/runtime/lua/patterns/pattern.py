@@ -39,6 +39,7 @@ class Pattern:
         "captures_all",
         "matches_once",
         "first_byte_results",
+        "required",
     )
 
     captures: Callable[[Found], Capture | tuple[Capture, ...]]
@@ -54,6 +55,7 @@ class Pattern:
         from intopy.runtime.lua.patterns.regex import (
             find_first_byte_results,
             groups_of,
+            required_text,
             translate,
         )
 
@@ -72,6 +74,8 @@ class Pattern:
         self.first_byte_results = regex and find_first_byte_results(
             items, self.is_anchored
         )
+        # A search fails in a subject that lacks this, and `in` is quicker to say so.
+        self.required = required_text(items) if regex and not self.is_anchored else ""
         self.search: Callable[[str, int], Found | None]
         if regex is None:
             from intopy.runtime.lua.patterns.matcher import Matcher

@@ -54,6 +54,17 @@ def find_first_byte_results(
     return None
 
 
+def required_text(items: list[Item]) -> str:
+    """The longest run of plain bytes, which every match must hold."""
+    runs = [""]
+    for item in items:
+        if item.kind == "one" and item.members.bit_count() == 1:
+            runs[-1] += chr(item.members.bit_length() - 1)
+        elif item.kind not in CAPTURE_MARKS:
+            runs.append("")
+    return max(runs, key=len)
+
+
 @lru_cache(maxsize=256)
 def _results_by_byte(members: int, accepts: bool, rejects: bool) -> dict[str, bool]:
     answers = ((chr(code), bool(members >> code & 1)) for code in range(256))

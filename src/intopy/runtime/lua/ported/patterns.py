@@ -23,7 +23,8 @@ def find_pattern(
 
 def match_pattern(text: str, pattern: str, start: int | None = None) -> str | None:
     """The first result of `string.match`."""
-    return _captures(match(text, pattern, start), 1)[0]
+    found = match(text, pattern, start)
+    return found if found is None or type(found) is str else _captures(found, 1)[0]
 
 
 def pattern_captures(

@@ -46,6 +46,10 @@ def gsub(
         subject = check_string(subject, 1)
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
+    cached = recall_pattern(pattern)
+    if type(replacement) is str and limit is None:
+        if cached is not None and cached.required not in subject:
+            return subject, 0
     most = len(subject) + 1 if limit is None else check_integer(limit, 4)
     if type(replacement) is not str and not callable(replacement):
         if not isinstance(replacement, (int, float)):
@@ -54,7 +58,9 @@ def gsub(
     if most <= 0:
         return subject, 0
     if callable(replacement):
-        compiled = recall_pattern(pattern) or compile_pattern(pattern)
+        compiled = cached or compile_pattern(pattern)
+        if compiled.required not in subject:
+            return subject, 0
         if compiled.splitter is None:
             return _substitute_matches(subject, compiled, replacement, most)
         pieces = compiled.splitter.split(subject, most)
@@ -63,7 +69,6 @@ def gsub(
         return _substitute_pieces(subject, compiled, replacement, pieces)
 
     is_text = "%" not in replacement
-    cached = recall_pattern(pattern)
     if cached is None and is_text and NOT_LITERAL.isdisjoint(pattern):
         count = subject.count(pattern)
         if count > most:

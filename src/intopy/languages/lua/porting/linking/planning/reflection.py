@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from typing import Final
 
@@ -44,9 +44,25 @@ def observers(units: Mapping[str, Unit]) -> Iterator[tuple[str, int, str]]:
     # Python keeps a variable's value until its function ends, and Lua until its block.
     for file, line in collections:
         yield file, line, "the module collects garbage, which `__mode` or `__gc` shows"
+    collecting = {file for file, _ in collections}
     for file, unit in units.items():
-        for line in _lasting_lines(unit):
-            yield file, line, "Python would keep an object here that Lua may collect"
+        if not _runs_apart(file, collecting, units):
+            for line in _lasting_lines(unit):
+                yield file, line, "Python would keep an object here that Lua may collect"
+
+
+def _runs_apart(file: str, others: Set[str], units: Mapping[str, Unit]) -> bool:
+    """Whether it is a script whose process never loads any of the others."""
+    loaded = {load.file for unit in units.values() for load in unit.loads.values()}
+    if not units[file].module.is_run or file in loaded:
+        return False
+    reached = [file]
+    for each in reached:
+        unit = units[each]
+        if each in others or unit.loads_unknown or unit.prefixes:
+            return False
+        reached += {load.file for load in unit.loads.values()}.difference(reached)
+    return True
 
 
 def _changes_a_type(call: nodes.Call) -> bool:
