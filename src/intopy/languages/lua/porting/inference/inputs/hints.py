@@ -240,7 +240,10 @@ def for_argument(
     is_open = not walker.inspected.isdisjoint(locals_)
     # A record has no values for a function that doesn't name the parameter.
     unnamed = (it for it in signature.functions if position >= len(it.parameters))
-    is_alike = is_uniform(seen) and not any(_has_run(walker, it) for it in unnamed)
+    is_partial = any(_has_run(walker, it) for it in unnamed)
+    if is_partial and not is_uniform(seen):
+        return value
+    is_alike = is_uniform(seen) and not is_partial
     is_passed_on = walker.operands.isdisjoint(locals_) and not is_alike
     if is_open and not signature.is_escaped or is_passed_on and not is_open:
         return value
