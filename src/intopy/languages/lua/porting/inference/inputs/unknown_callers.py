@@ -84,6 +84,8 @@ def _seed(
 ) -> bool:
     """False if nothing shows what unknown callers pass."""
     named = hints.parameters_at(signature, position)
+    # Hints are bolder in a script, which has no callers in Python.
+    walker.module = walker.modules_of.get(signature.functions[0], walker.module)
     given = defaults.at(walker, signature, position) or NEVER
     for function, local in named:
         given = walker.join(given, comments.annotated(walker, function, local))
