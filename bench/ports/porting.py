@@ -99,11 +99,15 @@ def port(source: Path, package: Path, runs: Iterable[str], timeout: int) -> Cost
     return execute(Command(words, package.parent), timeout)[1]
 
 
-def recorded_size(program: Program) -> int:
-    """A share of the program's default size, which is the one that is timed."""
+def default_size(program: Program) -> int:
     text = (program.folder / program.main).read_text()
     (size,) = re.findall(r"SIZE = tonumber\(arg\[1\]\) or (\d+)", text)
-    return max(1, int(size) // RECORDED_SHARE)
+    return int(size)
+
+
+def recorded_size(program: Program) -> int:
+    """A share of the program's default size, which is the one that is timed."""
+    return max(1, default_size(program) // RECORDED_SHARE)
 
 
 def port_program(program: Program, row: Row, folder: Path, timeout: int) -> Cost:

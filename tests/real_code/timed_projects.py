@@ -15,10 +15,9 @@ from ported_projects import SUBJECTS, stage
 
 from bench.__main__ import positive
 from bench.catalogue import ROOT, Program
-from bench.measure import INTOPY, Command, Failure, execute, measure
+from bench.measure import Command, Failure, measure
 from bench.ports import porting
-from bench.ports.__main__ import default_size
-from bench.ports.porting import Row, table_line
+from bench.ports.porting import Row, default_size, table_line
 
 SCRIPT = "workload.lua"
 # Of a workload's default size, at which lua5.4 takes about a seventh of a second.
@@ -37,15 +36,12 @@ def time_subject(subject, folder, options):
     porting.port(source, package, runs, options.timeout)
     argument = str(size * TIMED_MULTIPLE)
     words = [sys.executable, "-m", f"{row.package}.{Path(SCRIPT).stem}", argument]
-    # An installed intopy has its bytecode, whatever this environment says.
-    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "pyc")}
     commands = {
         "lua": Command(["lua5.4", SCRIPT, argument], source),
-        "port": Command(words, folder, cached),
-        "build": Command(words, folder / "built", cached),
+        "port": Command(words, folder),
+        "build": Command(words, folder / "built"),
     }
-    build = [*INTOPY, "build", str(package), "-o", str(folder / "built")]
-    execute(Command(build, folder), options.timeout)
+    porting.build(package, folder / "built", options.timeout)
     outcomes = measure(
         workload,
         [*commands],

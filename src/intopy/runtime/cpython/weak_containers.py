@@ -15,22 +15,23 @@ Item = TypeVar("Item")
 
 
 class WeakValues(Generic[Key, Item]):
-    __slots__ = ("_references",)
+    __slots__ = ("references",)
 
     def __init__(self) -> None:
-        self._references: dict[Key, ReferenceType[Item]] = {}
+        # Hot paths read this directly, to save a call.
+        self.references: dict[Key, ReferenceType[Item]] = {}
 
     def __len__(self) -> int:
-        return len(self._references)
+        return len(self.references)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._references
+        return key in self.references
 
     def __setitem__(self, key: Key, item: Item) -> None:
-        self._references[key] = ref(item, partial(self._references.pop, key))
+        self.references[key] = ref(item, partial(self.references.pop, key))
 
     def get(self, key: Key) -> Item | None:
-        reference = self._references.get(key)
+        reference = self.references.get(key)
         return None if reference is None else reference()
 
     def setdefault(self, key: Key, item: Item) -> Item:
@@ -40,16 +41,16 @@ class WeakValues(Generic[Key, Item]):
         return known
 
     def discard_key(self, key: Key) -> None:
-        self._references.pop(key, None)
+        self.references.pop(key, None)
 
     def items(self) -> list[tuple[Key, Item]]:
         pairs = [
-            (key, reference()) for key, reference in self._references.copy().items()
+            (key, reference()) for key, reference in self.references.copy().items()
         ]
         return [(key, item) for key, item in pairs if item is not None]
 
     def values(self) -> list[Item]:
-        items = [reference() for reference in [*self._references.values()]]
+        items = [reference() for reference in [*self.references.values()]]
         return [item for item in items if item is not None]
 
 
@@ -62,10 +63,10 @@ class WeakMembers(WeakValues[int, Item]):
         return iter(self.values())
 
     def add(self, item: Item) -> None:
-        self._references[id(item)] = ref(item, partial(self._references.pop, id(item)))
+        self.references[id(item)] = ref(item, partial(self.references.pop, id(item)))
 
     def discard(self, item: Item) -> None:
-        self._references.pop(id(item), None)
+        self.references.pop(id(item), None)
 
 
 class ByIdentity(Generic[Key, Item]):

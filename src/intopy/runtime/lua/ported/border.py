@@ -174,13 +174,13 @@ class Border:
         return text
 
     def _stand_in(self, value: Any, declared: Declared) -> Value:
-        if type(value) is FunctionType or is_compiled_function(value):
-            return self._function(value, declared)
         for origin, contents in CONTAINERS.items():
             if isinstance(value, origin):
                 member = declared.member(origin) or declared.member(list)
                 loose = OBJECT if declared is OBJECT else UNDECLARED
-                return views.new_view(contents(value, member or loose, self))
+                return views.container_view(contents(value, member or loose, self))
+        if type(value) is FunctionType or is_compiled_function(value):
+            return self._function(value, declared)
         if isinstance(value, HostReference):
             if value.__bridge__.state is not DEFAULT_STATE:
                 raise PortError("a port can't use the values of a LuaRuntime")

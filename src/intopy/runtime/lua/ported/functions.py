@@ -43,6 +43,8 @@ from intopy.runtime.lua.ported.signatures import (
 )
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 
+# What `pass_on` must see.
+PASSED_ON: Final = (LuaError, *SPECULATION_ERRORS)
 # By the `id` of the Lua function and of the border, and the type.
 _adapters: Final[WeakValues[tuple[int, int, Declared], object]] = WeakValues()
 
@@ -132,17 +134,20 @@ def _wrapper(
             ) from None
         try:
             results = function(*arguments)
-        except (LuaError, *SPECULATION_ERRORS) as error:
-            _pass_on(border, error)
+        except PASSED_ON as error:
+            pass_on(border, error)
             raise
         if results is NotImplemented and function.__name__ == "__eq__":
             return false
         if fewest is not None:
             return unpadded(border, results, result, fewest)
         if type(results) is tuple or result is NIL or result is RESULTS:
-            return _to_results(border, results, result)
+            return to_results(border, results, result)
         return outward(results, result)
 
+    if is_plain and fewest is None and getattr(function, "__name__", "") != "__eq__":
+        # It only converts each argument and result, which built code may do itself.
+        vars(call_typed)["plain_border_"] = border
     return call_typed
 
 
@@ -165,7 +170,7 @@ def _arguments(
         yield from (border.inward(value, rest) for value in values[count:])
 
 
-def _pass_on(border: Converter, error: Exception) -> None:
+def pass_on(border: Converter, error: Exception) -> None:
     """Readies typed code's exception to pass through Lua code, or raises another."""
     if isinstance(error, LuaError):
         return note_raiser(error, border)
@@ -174,7 +179,7 @@ def _pass_on(border: Converter, error: Exception) -> None:
     raise PortError(f"{type(error).__name__}: {error}") from error
 
 
-def _to_results(border: Converter, results: Any, declared: Declared) -> Results:
+def to_results(border: Converter, results: Any, declared: Declared) -> Results:
     """A tuple is several results."""
     if declared is RESULTS or declared is VALUE:
         same: Results = results
@@ -196,7 +201,7 @@ def _to_results(border: Converter, results: Any, declared: Declared) -> Results:
 def unpadded(
     border: Converter, results: object, declared: Declared, fewest: int
 ) -> Results:
-    values = [*spread(_to_results(border, results, declared))]
+    values = [*spread(to_results(border, results, declared))]
     while len(values) > fewest and values[-1] is None:
         values.pop()
     return values[0] if len(values) == 1 else tuple(values)
@@ -265,10 +270,10 @@ def lua_iterator(border: Converter, rows: Iterator[object], row: Declared) -> Fu
     def next_row(*_: Value) -> Results:
         try:
             results = advance(rows, None)
-        except (LuaError, *SPECULATION_ERRORS) as error:
-            _pass_on(border, error)
+        except PASSED_ON as error:
+            pass_on(border, error)
             raise
-        return _to_results(border, results, row)
+        return to_results(border, results, row)
 
     vars(next_row).update(stands_for_=rows, row_=row)
     PORTS.stand_ins[id(rows)] = next_row

@@ -92,7 +92,8 @@ def fewest_results(function: Any) -> int | None:
     """For one that returns such as `Annotated[int | None, "0 or more results"]`."""
     function = _innermost(getattr(function, "__func__", function))
     notes = annotations_of(function) if type(function) is FunctionType else {}
-    found = re.search(r"(\d+) or more results", str(notes.get("return")))
+    note = str(notes.get("return"))
+    found = " or more " in note and re.search(r"(\d+) or more results", note)
     return int(found[1]) if found else None
 
 

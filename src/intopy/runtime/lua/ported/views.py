@@ -79,7 +79,7 @@ class _View(StandIn):
 
     def __getattr__(self, name: str) -> Value:
         if name in ("array_", "cursor_"):
-            # Most instances are only passed on, or have a field read.
+            # Most are only passed on, or have a field read.
             _add_parts(self, contents_of(self), [])
             part: Value = object.__getattribute__(self, name)
             return part
@@ -150,6 +150,7 @@ class _View(StandIn):
 
 View: Final = subclass("View", _View, _CLASSES.base)
 enable_ordering(View)
+_Blank: Final = subclass("Blank", StandIn)
 
 
 def contents_of(view: Table) -> Contents:
@@ -165,19 +166,26 @@ def _order_of(view: Table) -> SequenceOrder | KeyOrder:
 
 def new_view(contents: Contents) -> Table:
     view = View()
-    _add_parts(view, contents, [])
     _attach(view, contents)
     return view
+
+
+def container_view(contents: Contents) -> Table:
+    return _view(View, contents, None)
 
 
 def instance_view(contents: InstanceContents) -> Table:
     cls = type(contents.original)
     kind, metatable = _instance_views.get(cls) or _instance_view_class(contents)
-    view = PORTS.stand_ins[id(contents.original)] = kind()
-    set_slot(view, "size_", 0)
-    set_slot(view, "hash_", contents)
-    set_slot(view, "watch_", None)
-    set_slot(view, "meta_", metatable)
+    return _view(kind, contents, metatable)
+
+
+def _view(kind: type[Table], contents: Any, metatable: Table | None) -> Table:
+    """It takes its class last, since that makes each store several times slower."""
+    view = _Blank()
+    view.size_, view.hash_, view.watch_, view.meta_ = 0, contents, None, metatable
+    view.__class__ = kind
+    PORTS.stand_ins[id(contents.original)] = view
     return view
 
 

@@ -47,9 +47,9 @@ def gsub(
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
     cached = recall_pattern(pattern)
-    if type(replacement) is str and limit is None:
-        if cached is not None and cached.required not in subject:
-            return subject, 0
+    is_usual = type(replacement) is str and limit is None
+    if is_usual and cached is not None and cached.required not in subject:
+        return subject, 0
     most = len(subject) + 1 if limit is None else check_integer(limit, 4)
     if type(replacement) is not str and not callable(replacement):
         if not isinstance(replacement, (int, float)):

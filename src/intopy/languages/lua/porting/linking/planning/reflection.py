@@ -46,9 +46,10 @@ def observers(units: Mapping[str, Unit]) -> Iterator[tuple[str, int, str]]:
         yield file, line, "the module collects garbage, which `__mode` or `__gc` shows"
     collecting = {file for file, _ in collections}
     for file, unit in units.items():
-        if not _runs_apart(file, collecting, units):
-            for line in _lasting_lines(unit):
-                yield file, line, "Python would keep an object here that Lua may collect"
+        if _runs_apart(file, collecting, units):
+            continue
+        for line in _lasting_lines(unit):
+            yield file, line, "Python would keep an object here that Lua may collect"
 
 
 def _runs_apart(file: str, others: Set[str], units: Mapping[str, Unit]) -> bool:
