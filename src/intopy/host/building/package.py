@@ -5,10 +5,13 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.util import decode_source, resolve_name
 from pathlib import PurePosixPath
 from typing import Final
+
+from intopy.host.building.inference import Types, infer
 
 # The subpackage that a build adds, for its loader, helpers and compiled code.
 SUPPORT: Final = "_intopy"
@@ -25,6 +28,8 @@ class Module:
     tree: ast.Module
     # Why it stays interpreted. Empty if it is compiled.
     reason: str = ""
+    # The text of what rewrites have added at its top.
+    additions: set[str] = field(default_factory=set)
 
     @property
     def is_package(self) -> bool:
@@ -54,6 +59,11 @@ class Package:
     @property
     def compiled(self) -> list[Module]:
         return [module for module in self.modules.values() if not module.reason]
+
+    @cached_property
+    def types(self) -> Types:
+        """As they were when first asked for, before any rewrite."""
+        return infer({(it.name, it.path): it.tree for it in self.modules.values()})
 
     @property
     def support(self) -> str:

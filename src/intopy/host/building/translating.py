@@ -112,7 +112,9 @@ def _attempt(
 def _write_c(
     package: Package, spelled: Mapping[str, Spelled], folder: Path
 ) -> CSources:
-    texts = {module.path: module.text for module in package.modules.values()}
+    # mypyc reads the interpreted modules too, for the types that rewrites gave them.
+    others = (it for it in package.modules.values() if it.path not in spelled)
+    texts = {module.path: spell(module).text for module in others}
     texts |= {path: each.text for path, each in spelled.items()}
     write_files(folder, {path: File(text.encode()) for path, text in texts.items()})
     own = folder / mypyc_internals.MYPY_CACHE

@@ -30,6 +30,10 @@ _OPTIONS: Final = (
 _TRACEBACK_ENTRY: Final = re.compile(
     r'(CPy_\w+\("([^"]+\.py)", (?:"[^"]*", )+)(\d+)(?=, CPyStatic_)'
 )
+# Ours, beside this file. Their macros take the place of some of mypyc's functions.
+_HEADERS: Final = ("guards.h", "exact_division.h")
+# A call of one of the empty functions that stand for the macros of `guards.h`.
+_GUARD: Final = re.compile(r"= CPyDef_\w*_(intopy_(?:check_stack|step))\(\);")
 
 
 class Job(NamedTuple):
@@ -67,7 +71,8 @@ def write_c(job: Job) -> Iterator[CSources]:
         sources, options, groups, file_cache, settings
     )
     Path("operations.txt").write_text(operations, "utf-8")
-    files = separate_units({os.path.basename(path): text for path, text in written})
+    files = {os.path.basename(path): text for path, text in written}
+    files = separate_units(_with_headers(files))
     runtime = Path(build.include_dir())
     for name in [*RUNTIME_C_FILES, *(extra.path for extra in extras)]:
         files[name] = (runtime / name).read_text("utf-8")
@@ -84,6 +89,14 @@ def write_c(job: Job) -> Iterator[CSources]:
         extensions[Path(source.path).as_posix().removesuffix(".py")] = [name]
     inner = sorted({folder for extra in extras for folder in extra.include_dirs})
     yield CSources(files, extensions, [str(runtime / it) for it in ("", *inner)])
+
+
+def _with_headers(files: Mapping[str, str]) -> dict[str, str]:
+    found = {name: _GUARD.sub(r"= \1();", code) for name, code in files.items()}
+    [shared] = (name for name in files if name.startswith("__native_internal"))
+    for name in _HEADERS:
+        found[shared] += Path(__file__).with_name(name).read_text("utf-8")
+    return found
 
 
 def with_source_lines(code: str, lines: Mapping[str, Sequence[int]]) -> str:

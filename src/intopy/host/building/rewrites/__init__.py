@@ -11,13 +11,18 @@ from collections.abc import Callable
 from typing import Final
 
 from intopy.host.building.package import Package
+from intopy.host.building.rewrites.floats import keep_integers
 from intopy.host.building.rewrites.frames import add_frames
+from intopy.host.building.rewrites.guards import add_guards
 from intopy.host.building.rewrites.module_attributes import keep_module_attributes
 from intopy.host.building.rewrites.outlines import keep_outlines
 from intopy.host.building.rewrites.patched_methods import allow_patching
 
 # In the order in which they run.
 REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
+    # These come first, while `package.types` knows every node.
+    keep_integers,
+    add_guards,
     # These follow any that add or change functions.
     add_frames,
     allow_patching,

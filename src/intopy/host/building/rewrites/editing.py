@@ -1,0 +1,103 @@
+"""What rewrites share: making nodes, finding scopes, and adding to a module."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from typing import Final, TypeAlias
+
+from intopy.emit.walking import CHILD_FIELDS, CHILDREN, walk
+from intopy.host.building.package import Module, header_length
+
+Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
+SCOPES: Final = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+COMPREHENSIONS: Final = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+ANY: Final = "_intopy_Any"
+_CAST: Final = "_intopy_cast"
+
+
+def statements(text: str) -> list[ast.stmt]:
+    """They have no position, so tracebacks give that of what they are put in."""
+    tree = ast.parse(text)
+    for node in ast.walk(tree):
+        for name in node._attributes:
+            delattr(node, name)
+    return tree.body
+
+
+def expression(text: str) -> ast.expr:
+    [statement] = statements(text)
+    assert isinstance(statement, ast.Expr)
+    return statement.value
+
+
+def call(function: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(expression(function), list(arguments), [])
+
+
+def add_to_top(module: Module, text: str) -> None:
+    """Adds imports or definitions to a module, unless it has them already."""
+    if text not in module.additions:
+        module.additions.add(text)
+        at = header_length(module.tree)
+        module.tree.body[at:at] = statements(text)
+
+
+def any_type(module: Module) -> ast.expr:
+    add_to_top(module, f"from typing import Any as {ANY}, cast as {_CAST}")
+    return expression(ANY)
+
+
+def cast(module: Module, value: ast.expr, kind: str = ANY) -> ast.expr:
+    """Compiled, it checks or converts the value. To `Any`, it only boxes it."""
+    any_type(module)
+    return call(_CAST, expression(kind), value)
+
+
+def own_nodes(scope: ast.AST) -> list[ast.AST]:
+    """Those in its body, with its functions and classes but not what is in them."""
+    body = getattr(scope, "body", [])
+    found: list[ast.AST] = list(body) if isinstance(body, list) else [body]
+    for node in found:
+        if not isinstance(node, SCOPES):
+            found += CHILDREN[type(node)](node)
+    return found
+
+
+def parameters(function: Function | ast.Lambda) -> list[ast.arg]:
+    """In the order in which they are written."""
+    given = function.args
+    found = (
+        *given.posonlyargs,
+        *given.args,
+        given.vararg,
+        *given.kwonlyargs,
+        given.kwarg,
+    )
+    return [parameter for parameter in found if parameter]
+
+
+def blocks(node: ast.AST) -> Iterator[list[ast.stmt]]:
+    """The lists of statements that a node itself holds."""
+    for name in CHILD_FIELDS[type(node)]:
+        held = getattr(node, name, None)
+        if isinstance(held, list) and held and isinstance(held[0], ast.stmt):
+            yield held
+
+
+def replace_statements(
+    root: ast.AST, change: Callable[[ast.stmt], list[ast.stmt] | None]
+) -> None:
+    """`change` gives what takes a statement's place, on its line, or `None`."""
+
+    def changed(old: ast.stmt) -> list[ast.stmt]:
+        found = change(old)
+        for new in found or ():
+            if not hasattr(new, "lineno"):
+                ast.copy_location(new, old)
+        return [old] if found is None else found
+
+    for node in walk([root]):
+        for block in blocks(node):
+            found = [new for old in block for new in changed(old)]
+            block[:] = found or [ast.Pass()]

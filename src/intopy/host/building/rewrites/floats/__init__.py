@@ -1,0 +1,116 @@
+"""An `int` stays one where the type says `float`.
+
+In a port, as anywhere in Python, `float` admits integers. mypyc would make them C's
+doubles, so that 3 prints as 3.0 and 2**53 + 1 loses its last bit. So `float` stays only
+where no integer can arrive. Elsewhere it becomes `Any`, which mypyc leaves boxed.
+"""
+
+from __future__ import annotations
+
+import ast
+from functools import partial
+from typing import Final
+
+from mypy import nodes
+
+from intopy.emit.idioms.trees import replace_below, replace_children
+from intopy.emit.walking import walk
+from intopy.host.building.package import Module, Package
+from intopy.host.building.rewrites.editing import any_type, cast
+from intopy.host.building.rewrites.floats.comparisons import compare_exactly
+from intopy.host.building.rewrites.floats.flow import Flow
+from intopy.host.building.rewrites.floats.reading import read_package
+from intopy.host.building.rewrites.floats.shapes import is_number
+
+# Each makes a float of its arguments before anything else.
+_TAKE_FLOATS: Final = frozenset(
+    f"math.{name}"
+    for name in ("sqrt", "sin", "cos", "exp", "fabs", "pow", "isinf", "isnan")
+)
+
+
+def keep_integers(package: Package) -> None:
+    """It retypes interpreted modules too, since mypyc believes what they declare."""
+    flow = read_package(package)
+    for module in package.modules.values():
+        found = walk([module.tree])
+        changes: dict[ast.AST, ast.expr] = {}
+        for node in found:
+            if node in flow.annotated and flow.is_mixed(flow.annotated[node]):
+                _retype(module, node)
+            for shared in _shared_types(package, module, node):
+                replace_children(shared, partial(_without_float, module))
+            if isinstance(node, ast.expr):
+                for place, kind in flow.casts.get(node, ()):
+                    if flow.is_mixed(place):
+                        changes[node] = cast(module, node, kind)
+        for node in found:
+            for operand in _made_floats(package, flow, node):
+                changes[operand] = cast(module, changes.get(operand, operand), "float")
+        replace_below([module.tree], changes)
+        for node in found:
+            if flow.is_mixed(node) and is_number(package.types.of(node)):
+                package.types.forget(node)
+    compare_exactly(package)
+
+
+def _retype(module: Module, node: ast.AST) -> None:
+    if isinstance(node, ast.Call):
+        node.args[0] = _without_float(module, node.args[0])
+        return
+    field = "annotation" if hasattr(node, "annotation") else "returns"
+    if annotation := getattr(node, field):
+        setattr(node, field, _without_float(module, annotation))
+
+
+def _without_float(module: Module, annotation: ast.expr) -> ast.expr:
+    match annotation:
+        case ast.Name("float"):
+            return any_type(module)
+        case ast.Constant(str(text)) if "float" in text:
+            try:
+                inner = ast.parse(text, mode="eval").body
+            except SyntaxError:
+                return annotation
+            return ast.Constant(ast.unparse(_without_float(module, inner)))
+    replace_children(annotation, partial(_without_float, module))
+    return annotation
+
+
+def _shared_types(package: Package, module: Module, node: ast.AST) -> list[ast.AST]:
+    """What spells a type outside annotations. It keeps no `float`, whoever uses it."""
+    definition = package.types.definition
+    match node:
+        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+            found = package.types.modules[module.name].names.get(name)
+            return [node] if found and isinstance(found.node, nodes.TypeAlias) else []
+        case ast.ClassDef(bases=bases):
+            return list(bases)
+        case ast.Call(ast.Subscript(generic) as applied):
+            return [applied] if isinstance(definition(generic), nodes.TypeInfo) else []
+        case ast.keyword("bound"):
+            return [node]
+    return []
+
+
+def _made_floats(package: Package, flow: Flow, node: ast.AST) -> list[ast.expr]:
+    """The boxed operands that Python would make floats, so C can do the arithmetic."""
+    types = package.types
+    operands: list[ast.expr] = []
+    match node:
+        case ast.Call(function, arguments):
+            if types.full_name(function) in {*_TAKE_FLOATS, "builtins.float"}:
+                operands = arguments
+        case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
+            if any(
+                types.has_class(it, "builtins.float") and not flow.is_mixed(it)
+                for it in (left, right)
+            ):
+                operands = [left, right] if isinstance(node, ast.BinOp) else [right]
+            elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+                # Integers are divided exactly, so only the quotient is unboxed.
+                is_boxed = flow.is_mixed(left) or flow.is_mixed(right)
+                return [node] if is_boxed and is_number(types.of(node)) else []
+    if all(is_number(types.of(it)) for it in operands):
+        return list(filter(flow.is_mixed, operands))
+    return []

@@ -1,0 +1,31 @@
+"""Where mypyc differs from Python, a build does not.
+
+Each function named `case_...` in the package `differences` must give the same, or raise
+the same kind of exception, built and interpreted.
+"""
+
+import ast
+import json
+from pathlib import Path
+
+from built_packages import build
+from command_line import output_of
+
+SOURCE = Path(__file__).with_name("differences")
+CASES = [
+    f"{path.stem}.{node.name}"
+    for path in sorted(SOURCE.glob("*.py"))
+    for node in ast.parse(path.read_bytes()).body
+    if isinstance(node, ast.FunctionDef) and node.name.startswith("case_")
+]
+MODULES = sorted({case.partition(".")[0] for case in CASES})
+
+
+def test_each_case_gives_the_same(tmp_path):
+    built = build(SOURCE, tmp_path, interpreted=["interpreted.py"])
+    expected, actual = (
+        json.loads(output_of(run("-m", "differences", *MODULES)))
+        for run in (built.run_source, built.run)
+    )
+    assert list(expected) == CASES
+    assert actual == expected
