@@ -300,7 +300,7 @@ def test_only_a_constructor_that_takes_the_class_makes_a_subclass(lua):
 
 
 def test_a_dynamic_function_is_not_wrapped(dynamic, lua):
-    assert to_lua(dynamic.count_down) is dynamic.count_down
+    assert to_lua(dynamic.refuse) is dynamic.refuse
     assert lua("return a.refuse", to_lua(dynamic)) is dynamic.refuse
     assert expect(dynamic.refuse, Function) is dynamic.refuse
 
@@ -375,7 +375,9 @@ def test_a_raise_in_a_dynamic_function_is_lua_error(dynamic, lua):
     assert caught.value.value == str(caught.value) == "refusé"
 
 
-def test_tail_calls_need_no_map_and_never_leave_a_try(dynamic):
+def test_tail_calls_need_no_map_and_never_leave_a_try(monkeypatch):
+    monkeypatch.syspath_prepend(FOLDER)
+    dynamic = SimpleNamespace(**vars(__import__("tail_calls")))
     assert dynamic.count_down(20 * sys.getrecursionlimit()) == "done"
     assert [dynamic.retry(90) for _ in range(70)] == [0] * 70
 

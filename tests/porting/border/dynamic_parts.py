@@ -6,10 +6,8 @@ from intopy.runtime.lua import (
     Value,
     add,
     call,
-    callee,
     fields,
     new_table,
-    tail_call,
 )
 
 _ENV = open_module()
@@ -25,26 +23,6 @@ def decode(text: str) -> object:
 
 def width(box: Value) -> Value:
     return fields(box).never_mentioned_elsewhere
-
-
-def count_down(n: Value = None, *_: Value) -> Results:
-    if n == 0:
-        return "done"
-    return tail_call(count_down, add(n, -1))
-
-
-def retry(n: Value = None, *_: Value) -> Results:
-    """Catches the error of the call that follows it, and returns how deep that was."""
-    try:
-        return callee(_fail_below)(n)
-    except LuaError:
-        return n
-
-
-def _fail_below(n: Value = None, *_: Value) -> Results:
-    if n == 0:
-        return tail_call(refuse)
-    return tail_call(retry, add(n, -1))
 
 
 def refuse(*_: Value) -> Results:

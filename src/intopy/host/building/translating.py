@@ -21,6 +21,7 @@ from intopy.host.building.native.mypyc_internals import CSources, Job
 from intopy.host.building.native.workers import WorkerFailed, results_of
 from intopy.host.building.package import Package, parse_package
 from intopy.host.building.rewrites import rewrite
+from intopy.host.building.rewrites.outlines import docstrings
 from intopy.host.building.spelling import Spelled, spell
 from intopy.host.errors import Failure
 
@@ -119,7 +120,7 @@ def _write_c(
     write_files(folder, {path: File(text.encode()) for path, text in texts.items()})
     own = folder / mypyc_internals.MYPY_CACHE
     is_cold = not (own.exists() or mypy_cache.restore(own, "build"))
-    job = Job(tuple(spelled), f"{package.support}.native")
+    job = Job(tuple(spelled), f"{package.support}.native", docstrings(package))
     [sources] = results_of(mypyc_internals.write_c, job, folder)
     if is_cold:
         mypy_cache.keep(own, "build")

@@ -34,6 +34,11 @@ _TRACEBACK_ENTRY: Final = re.compile(
 _HEADERS: Final = ("guards.h", "exact_division.h")
 # A call of one of the empty functions that stand for the macros of `guards.h`.
 _GUARD: Final = re.compile(r"= CPyDef_\w*_(intopy_(?:check_stack|step))\(\);")
+# An entry of a table of methods, up to the docstring. That is NULL, or has a signature.
+_METHOD_ENTRY: Final = re.compile(
+    r"(\(PyCFunction\)(\w+),\s+METH_[A-Z_ |]+, PyDoc_STR\()"
+    r'(?:NULL|("(?:[^"\\]|\\.)*"))'
+)
 
 
 class Job(NamedTuple):
@@ -41,6 +46,8 @@ class Job(NamedTuple):
     paths: tuple[str, ...]
     # The full name of the library that holds them all.
     group: str
+    # By the module and the qualified name of each function that has one.
+    docstrings: Mapping[tuple[str, str], str]
 
 
 class CSources(NamedTuple):
@@ -71,7 +78,8 @@ def write_c(job: Job) -> Iterator[CSources]:
         sources, options, groups, file_cache, settings
     )
     Path("operations.txt").write_text(operations, "utf-8")
-    files = {os.path.basename(path): text for path, text in written}
+    docstrings = _by_c_name(job.docstrings, [source.module for source in sources])
+    files = {os.path.basename(it): _with_docstrings(c, docstrings) for it, c in written}
     files = separate_units(_with_headers(files))
     runtime = Path(build.include_dir())
     for name in [*RUNTIME_C_FILES, *(extra.path for extra in extras)]:
@@ -97,6 +105,33 @@ def _with_headers(files: Mapping[str, str]) -> dict[str, str]:
     for name in _HEADERS:
         found[shared] += Path(__file__).with_name(name).read_text("utf-8")
     return found
+
+
+def _by_c_name(
+    texts: Mapping[tuple[str, str], str], modules: list[str]
+) -> dict[str, str]:
+    from mypyc.codegen.cstring import c_string_initializer
+    from mypyc.common import PREFIX
+    from mypyc.namegen import NameGenerator
+
+    names = NameGenerator([modules])
+    return {
+        PREFIX
+        + names.private_name(*key): c_string_initializer(
+            text.encode("utf-8", "backslashreplace")
+        )
+        for key, text in texts.items()
+    }
+
+
+def _with_docstrings(code: str, literals: Mapping[str, str]) -> str:
+    """mypyc writes only a function's signature there."""
+
+    def replace(entry: re.Match[str]) -> str:
+        literal = literals.get(entry[2])
+        return f"{entry[1]}{entry[3] or ''} {literal}" if literal else entry[0]
+
+    return _METHOD_ENTRY.sub(replace, code)
 
 
 def with_source_lines(code: str, lines: Mapping[str, Sequence[int]]) -> str:

@@ -40,6 +40,16 @@ def keep_outlines(package: Package) -> None:
         _describe_classes(module.tree, source)
 
 
+def docstrings(package: Package) -> dict[tuple[str, str], str]:
+    """By the module and the qualified name of each compiled function that has one."""
+    return {
+        (module.name, each.qualified_name): text
+        for module in package.compiled
+        for each in definitions(ast.parse(module.text))
+        if (text := ast.get_docstring(each.function, clean=False))
+    }
+
+
 def key_of(definition: Definition) -> str:
     line = f":{definition.function.lineno}" if definition.is_nested else ""
     return definition.qualified_name + line

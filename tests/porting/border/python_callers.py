@@ -1,0 +1,156 @@
+"""A ported module with dynamic parts, which Python's own code uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from intopy.ported import (
+    LuaError,
+    caller_place,
+    error_message,
+    expect,
+    open_module,
+    protection,
+    to_lua,
+)
+from intopy.runtime.lua import Results, Value, add, call, false, fields, index, spread
+from intopy.runtime.lua.current import string
+from intopy.runtime.lua.stdlib import tostring
+from intopy.runtime.lua.stdlib import type as lua_type
+
+_ENV = open_module()
+LIMIT = 3
+ACCENT = "\xc3\xa9"
+
+
+def double(number: int, *, times: int = 2) -> int:
+    """Doubles a "number", or thrice??) it.
+
+    Même en français.
+    """
+    return number * times
+
+
+def describe(value: Value, width: int = LIMIT) -> str:
+    """Its type and its size."""
+    size = len(value) if isinstance(value, str) else tostring(value)[:width]
+    return f"{lua_type(value)} {size}"
+
+
+def tally(values: list[Value]) -> int:
+    values.append(false)
+    return sum(lua_type(each) == "boolean" for each in values)
+
+
+def shout(text: str) -> str:
+    return expect(spread(string.upper(to_lua(text)))[0], str)
+
+
+@dataclass(slots=True, eq=False)
+class Pair:
+    """Two things."""
+
+    key: str
+    value: Value = None
+
+    def text(self) -> str:
+        return describe(self.value)
+
+
+class Box:
+    """Holds anything."""
+
+    __lua_new__ = ".new"
+    content: Value
+
+    def __init__(self, content: Value) -> None:
+        self.content = content
+
+    def __call__(self, content: Value) -> str:
+        return describe(content)
+
+    def size(self) -> str:
+        """Says what it holds."""
+        return describe(self.content)
+
+    def measure(self, *contents: Value) -> str:
+        return " ".join(map(describe, contents))
+
+    @staticmethod
+    def kind(content: Value) -> str:
+        return describe(content)
+
+    @classmethod
+    def of(cls, content: Value) -> Box:
+        return cls(content)
+
+
+def inner_calls() -> list[str]:
+    """Each passes Lua's two bytes, which nothing may convert again."""
+    box, several = Box(ACCENT), (ACCENT,)
+    bound, static = box.measure, Box.kind
+    return [
+        box.size(),
+        box(ACCENT),
+        box.measure(*several),
+        bound(ACCENT),
+        static(ACCENT),
+        Box.of(ACCENT).size(),
+        Pair("k", ACCENT).text(),
+    ]
+
+
+class Meter:
+    __lua_new__ = ".new"
+    __lua_patched__ = True
+    total: int
+
+    def __init__(self) -> None:
+        self.total = 0
+
+    def step(self, by: int = 1) -> int:
+        self.total += by
+        return self.total
+
+    def twice(self) -> int:
+        return self.step(1) + self.step(2)
+
+
+def broken(n: int) -> int:
+    return expect(index(None, n), int)
+
+
+def broken_rows() -> Iterator[int]:
+    yield broken(1)
+
+
+def broken_lambda() -> Callable[[], int]:
+    return lambda: broken(1)
+
+
+def reads_message() -> str:
+    try:
+        with protection():
+            add(None, 1)
+    except LuaError as error:
+        return error_message(error)
+    return ""
+
+
+def blame() -> None:
+    raise LuaError(caller_place() + "blamed")
+
+
+def blames_within() -> None:
+    blame()
+
+
+def closures(step: int) -> Value:
+    def typed(text: str, count: int = 2, extra: int = step) -> tuple[str, bool]:
+        return text * count, extra > 1
+
+    def dynamic(value: Value = None, *_: Value) -> Results:
+        return fields(value).seldom_named
+
+    return call(fields(_ENV.table).pack, to_lua(typed), dynamic)
