@@ -1,22 +1,190 @@
 """`intopy build`, as a user runs it."""
 
-import pytest
-from built_packages import build
-from command_line import ROOT, output_of
+import json
+import shutil
+import sys
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
 
-DEPOT = ROOT / "golden" / "ports" / "depot"
+import pytest
+from built_packages import CACHE, build, build_files, python_with, run_build
+from command_line import ROOT, intopy, listing, on_terminal, output_of, python
+
+from intopy import transpile
+from intopy.version import VERSION
+
+EXPECTED = (ROOT / "golden/ports/depot/golden/main_1000.out").read_text()
+COMPILED = "builtin_function_or_method"
+PLAIN = '''\
+"""Its docstring."""
+from pathlib import Path
+
+
+def share(total: int, parts: int) -> int:
+    return total // parts
+
+
+def main() -> None:
+    print(__doc__, Path(__file__).name, (Path(__file__).parent / "a.txt").read_text())
+    shares = [
+        share(6, 2),
+        share(
+            6, 0
+        ),
+    ]
+    print(shares)
+
+
+if __name__ == "__main__":
+    print(__name__ is not None)
+    main()
+'''
+MIXED = {
+    "__init__.py": b"\xef\xbb\xbf'''Caf\xc3\xa9.'''\r\nfrom .plain import share\r\n",
+    "__main__.py": "from . import share\nprint(share(8, 2))",
+    "plain.py": PLAIN,
+    "a.txt": "data",
+    "windows.py": "\ufeffdef word() -> str:\r\n    é = 'café'\r\n    return é\r\n",
+    "latin.py": b"# coding: latin-1\ndef word() -> str:\n    return 'caf\xe9'\n",
+    "café.py": "def word() -> str:\n    return 'café'",
+    "inner/__init__.py": "def word() -> str:\n    return 'café'",
+    "inner/deep.py": "from .. import windows\ndef word() -> str: return windows.word()",
+    "bare/ignoring.py": "def word() -> str:\n    text: int = (\n"
+    "        ''  # type: ignore[assignment]\n    ) if 0 else 1\n    return 'café'",
+    "early.py": "NAME = 'main' if __name__ == '__main__' else ''\nprint(NAME)",
+    "refused.py": "def word() -> str: return 'café'\n"
+    "class Odd:\n    first = 1\n    del first",
+    "long.py": f"def word(e: str = '') -> str: return 'café'{' + e' * 600}",
+    "scheme.py": transpile("(display (+ 1 2))", "scheme"),
+    "monkey.py": transpile("puts(3)", "monkey"),
+    "grammar.py": transpile("start: NUMBER", "grammar"),
+}
 
 
 @pytest.fixture(scope="module")
 def depot(tmp_path_factory):
-    return build(DEPOT, tmp_path_factory.mktemp("built"))
+    """The example, from its Lua to a build."""
+    root = tmp_path_factory.mktemp("depot")
+    lua = ROOT / "examples" / "depot"
+    output_of(intopy("port", lua, "-o", root / "depot", "--run", "main.lua 1000"))
+    before = listing(root / "depot")
+    built = build(root / "depot", root / "built")
+    assert listing(root / "depot") == before
+    return built
 
 
-def test_a_built_program_prints_the_same(depot):
-    expected = (DEPOT / "golden" / "main_1000.out").read_text()
-    assert output_of(depot.run("-m", "depot.main", "1000")) == expected
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    root = tmp_path_factory.mktemp("mixed") / 'it\'s a "café" & 100%'
+    return build_files(root, MIXED, interpreted=None)
 
 
-def test_its_functions_are_compiled(depot):
+def test_the_example_is_compiled_and_prints_the_same(depot):
+    assert depot.report["checks"] == 1
+    assert output_of(depot.run("-m", "depot.main", "1000")) == EXPECTED
     text = "from depot.main import main; print(type(main).__name__)"
-    assert output_of(depot.run("-c", text)) == "builtin_function_or_method\n"
+    assert output_of(depot.run("-c", text)) == f"{COMPILED}\n"
+
+
+def test_the_report_says_what_stays_interpreted(mixed):
+    reasons = {Path(it).stem: why for it, why in mixed.report["interpreted"].items()}
+    assert reasons.pop("refused").startswith("mypyc refuses line 4: ")
+    assert reasons == {
+        "café": "its name is not ASCII",
+        "early": "line 1 tests __name__ before the module's end",
+        "grammar": "build does not support grammars",
+        "monkey": "build does not support Monkey",
+        "scheme": "build does not support Scheme",
+    }
+    report = output_of(run_build(mixed.source, "-o", mixed.folder))
+    assert "7 compiled, 6 interpreted" in report
+    assert "  sample/scheme.py: build does not support Scheme\n" in report
+
+
+@pytest.mark.parametrize("module", ["", ".early", ".scheme", ".monkey", ".inner.deep"])
+def test_each_kind_of_module_runs_as_a_program(mixed, module):
+    expected = output_of(mixed.run_source("-m", f"sample{module}"))
+    assert output_of(mixed.run("-m", f"sample{module}")) == expected
+
+
+def test_text_is_read_as_python_reads_it(mixed):
+    text = """\
+import importlib, sample
+for name in "windows latin café inner inner.deep bare.ignoring refused long".split():
+    print(importlib.import_module(f"sample.{name}").word())
+print(sample.__doc__)"""
+    assert output_of(mixed.run("-X", "utf8", "-c", text)) == "café\n" * 8 + "Café.\n"
+
+
+def test_a_traceback_gives_the_source_and_its_lines(mixed):
+    status, output, errors = mixed.run("-m", "sample.plain")
+    assert (status, output) == (1, "True\nIts docstring. plain.py data\n")
+    path = mixed.folder / "sample" / "plain.py"
+    for line, name, text in [
+        (22, "<module>", "main()"),
+        (13, "main", "share("),
+        (6, "share", "return total // parts"),
+    ]:
+        assert f'File "{path}", line {line}, in {name}\n    {text}\n' in errors
+
+
+def test_two_builds_live_in_one_process(depot, mixed):
+    text = f"""\
+import sys
+sys.path.append({str(mixed.folder)!r})
+import depot.van, sample
+print(depot.van.Van(5).limit, sample.share(9, 3), type(sample.share).__name__)"""
+    assert output_of(depot.run("-c", text)) == f"5 3 {COMPILED}\n"
+
+
+def test_the_source_can_be_imported_after_the_build(depot):
+    text = f"""\
+import sys, depot.main
+for name in [name for name in sys.modules if name.startswith("depot")]:
+    del sys.modules[name]
+sys.path.insert(0, {str(depot.source.parent)!r})
+from depot.main import main
+print(type(main).__name__)"""
+    assert output_of(depot.run("-c", text)) == "function\n"
+
+
+@pytest.mark.parametrize(
+    "name, old, new, message",
+    [
+        ("depot", VERSION, "0.0.1", f"built by intopy 0.0.1, and this is {VERSION};"),
+        ("depot", EXTENSION_SUFFIXES[0], ".cpython-39.so", "built for cpython-39, and"),
+        ("moved", "", "", "was built under the name depot;"),
+    ],
+)
+def test_a_build_that_cannot_run_says_why(depot, tmp_path, name, old, new, message):
+    shutil.copytree(depot.folder / "depot", tmp_path / name)
+    loader = tmp_path / name / "_intopy" / "__init__.py"
+    shutil.rmtree(loader.with_name("__pycache__"), ignore_errors=True)
+    loader.write_text(loader.read_text().replace(repr(old), repr(new)))
+    status, _, errors = python_with(tmp_path, "-m", f"{name}.main")
+    assert status == 1 and message in errors and errors.count("\n") == 1
+
+
+def test_a_wheel_installs_with_its_types(depot, tmp_path):
+    ended = run_build(depot.source, "-o", tmp_path, "--wheel", "--format=json")
+    wheel = Path(json.loads(output_of(ended))["target"])
+    release = f"cp{sys.version_info.major}{sys.version_info.minor}"
+    assert wheel.name.startswith(f"depot-0-{release}-{release}")
+    site = tmp_path / "site"
+    output_of(python("-m", "pip", "install", "--no-deps", "--target", site, wheel))
+    assert output_of(python_with(site, "-m", "depot.main", "1000")) == EXPECTED
+    text = "from importlib.metadata import requires; print(*requires('depot'))"
+    assert output_of(python_with(site, "-c", text)) == f"intopy=={VERSION}\n"
+    use = "from depot.van import Van; reveal_type(Van(1).limit)"
+    checked = python_with(
+        site, "-m", "mypy", "--config-file=", f"--cache-dir={CACHE}/mypy", "-c", use
+    )
+    assert 'Revealed type is "int"' in output_of(checked).replace("builtins.", "")
+
+
+def test_a_terminal_is_shown_progress(depot, tmp_path, monkeypatch):
+    monkeypatch.setenv("CFLAGS", "-O0")
+    monkeypatch.setenv("INTOPY_CACHE", str(CACHE))
+    shown = on_terminal("build", depot.source, "-o", tmp_path)
+    for step in ("translating to C", "compiling C: 1/", "running the golden checks"):
+        assert step in shown

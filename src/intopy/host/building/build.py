@@ -72,7 +72,10 @@ def _report(path: Path, made: Manifest, was_up_to_date: bool) -> Report:
 
 def _read_package(source: Path, name: str) -> dict[str, File]:
     if source.is_file():
-        raise Failure(f"{source} is a file; name the folder of a Python package")
+        raise Failure(
+            f"{source} is a file; build takes the folder that `intopy port` wrote,"
+            " and does not support grammars, Scheme or Monkey"
+        )
     if (source / SUPPORT).is_dir():
         raise Failure(f"{source} is a build; name the package that it was built from")
     files = read_files(source)
@@ -113,11 +116,12 @@ def _make(
     # A build that is up to date has no use for these, and is quicker without them.
     from intopy.host.building.choosing import NOTHING_TO_COMPILE, TESTS
     from intopy.host.building.output.assembling import assemble
-    from intopy.host.building.translating import compile_package
+    from intopy.host.building.translating import Compiler
 
     with _work_folder(request.keep) as work:
         texts = {path: file.data for path, file in sources.items()}
-        package, extensions = compile_package(name, texts, work, request.show)
+        compiler = Compiler(name, request.source, work, request.show)
+        package, extensions = compiler.compile(texts)
         files = assemble(package, sources, extensions)
         request.show("running the golden checks")
         checks = run_checks(files, sources, request.source, name, work)

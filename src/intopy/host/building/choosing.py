@@ -13,6 +13,17 @@ from intopy.host.building.package import Module, Package, main_block
 NOTHING_TO_COMPILE: Final = "it has no function or class"
 TESTS: Final = "it holds tests"
 
+# What `transpile` writes is known by the name that starts its runtime. Each runtime
+# reads Python's frames, to place errors or to make tail calls.
+_EXACT: Final = "it is exact code, whose runtime reads Python's frames"
+_GENERATED: Final = {
+    "intopy.runtime.lua.start": _EXACT,
+    "intopy.runtime.lua.launch": _EXACT,
+    "intopy.runtime.grammar.Parser": "build does not support grammars",
+    "intopy.runtime.scheme.program.start": "build does not support Scheme",
+    "intopy.runtime.monkey.start": "build does not support Monkey",
+}
+
 
 def choose(package: Package) -> None:
     """Gives each module that must stay interpreted the first reason that applies."""
@@ -36,10 +47,14 @@ def _tests(module: Module, package: Package) -> str | None:
     return TESTS if uses_pytest or module.name.endswith(".conftest") else None
 
 
-def _exact(module: Module, package: Package) -> str | None:
-    if "intopy.runtime.lua.start" in _imported_names(module):
-        return "it is exact code, whose runtime reads Python's frames"
-    return None
+def _generated(module: Module, package: Package) -> str | None:
+    reasons = map(_GENERATED.get, _imported_names(module))
+    return next(filter(None, reasons), None)
+
+
+def _odd_name(module: Module, package: Package) -> str | None:
+    """mypyc doesn't give such an extension the entry point that Python looks for."""
+    return None if module.name.isascii() else "its name is not ASCII"
 
 
 def _package_itself(module: Module, package: Package) -> str | None:
@@ -65,8 +80,9 @@ def _early_main(module: Module, package: Package) -> str | None:
 
 RULES: Final[tuple[Callable[[Module, Package], str | None], ...]] = (
     _tests,
-    _exact,
+    _generated,
     _package_itself,
+    _odd_name,
     dynamic_parts.needs_interpreter,
     _early_main,
 )

@@ -32,7 +32,6 @@ from mypy.types import (
 )
 
 from intopy.host import mypy_cache
-from intopy.host.errors import Failure
 
 UNKNOWN: Final = AnyType(TypeOfAny.special_form)
 
@@ -192,10 +191,19 @@ def infer(trees: Mapping[tuple[str, str], ast.Module]) -> Types:
     return types
 
 
+def errors_in(texts: Mapping[tuple[str, str], str]) -> list[str]:
+    """mypy's messages, with lines and columns. `texts` are keyed as `trees` are."""
+    try:
+        return _check([BuildSource(it[1], it[0], texts[it]) for it in texts]).errors
+    except CompileError as error:
+        return error.messages
+
+
 def _check(sources: list[BuildSource]) -> build.BuildResult:
     options = Options()
     options.export_types = options.preserve_asts = True
     options.check_untyped_defs = options.ignore_missing_imports = True
+    options.show_column_numbers = True
     options.follow_imports = "silent"
     # Python's own parser gives both trees the same positions.
     options.native_parser = False
@@ -205,8 +213,6 @@ def _check(sources: list[BuildSource]) -> build.BuildResult:
         is_cold = not mypy_cache.restore(Path(folder), "inference")
         try:
             result = build.build(sources, options)
-        except CompileError as error:
-            raise Failure(f"mypy failed: {error.messages[0]}") from None
         finally:
             gc.set_threshold(*thresholds)
         result.manager.metastore.close()

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source, resolve_name
 from pathlib import PurePosixPath
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
-from intopy.host.building.inference import Types, infer
+if TYPE_CHECKING:
+    from intopy.host.building.inference import Types
 
 # The subpackage that a build adds, for its loader, helpers and compiled code.
 SUPPORT: Final = "_intopy"
@@ -63,6 +64,9 @@ class Package:
     @cached_property
     def types(self) -> Types:
         """As they were when first asked for, before any rewrite."""
+        # mypy may be missing, and a build that is up to date has no use for it.
+        from intopy.host.building.inference import infer
+
         return infer({(it.name, it.path): it.tree for it in self.modules.values()})
 
     @property

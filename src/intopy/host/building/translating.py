@@ -6,9 +6,12 @@ A module that mypyc or the C compiler fails on stays interpreted.
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from traceback import extract_tb
 from typing import Final, NamedTuple
 
 from intopy.host import mypy_cache
@@ -22,6 +25,7 @@ from intopy.host.building.native.workers import WorkerFailed, results_of
 from intopy.host.building.package import Package, parse_package
 from intopy.host.building.rewrites import rewrite
 from intopy.host.building.rewrites.outlines import docstrings
+from intopy.host.building.source_errors import check_types
 from intopy.host.building.spelling import Spelled, spell
 from intopy.host.errors import Failure
 
@@ -29,6 +33,7 @@ from intopy.host.errors import Failure
 _ERROR: Final = re.compile(
     r"^(\S.*?\.py):(-?\d+)(?::\d+)?: (?!note:|warning:)(?:error: )?(.*)$", re.MULTILINE
 )
+_DEPTH: Final = 30_000
 # Whatever cannot compile this is at fault itself.
 _SIMPLEST: Final = {"__init__.py": b"", "simplest.py": b"def main() -> None: pass"}
 
@@ -44,70 +49,105 @@ class _Unplaced(Exception):
     """A tool failed, and named no module."""
 
 
-def compile_package(
-    name: str, files: Mapping[str, bytes], work: Path, show: Callable[[str], None]
-) -> Compiled:
-    refusals: dict[str, str] = {}
-    paths = [module.path for module in parse_package(name, files).modules.values()]
+@dataclass
+class Compiler:
+    # The package's name, and its folder as messages give it.
+    name: str
+    source: Path
+    work: Path
+    show: Callable[[str], None]
+    _is_checked: bool = False
 
-    def fails_up_to(last: int) -> bool:
-        others = dict.fromkeys(paths[last + 1 :], "left out")
-        try:
-            _attempt(name, files, refusals | others, work, show)
-        except _Unplaced:
-            return True
-        return False
+    def compile(self, files: Mapping[str, bytes]) -> Compiled:
+        """Raises `SourceError` for a type error, and `Failure` for a broken tool."""
+        # Python compiles longer chains of operators than its own limit lets us walk.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _DEPTH))
+        refusals: dict[str, str] = {}
+        while True:
+            try:
+                return self._attempt(files, refusals)
+            except _Unplaced as failure:
+                reason = str(failure)
+            self._check_types(files)
+            try:
+                self._attempt(_SIMPLEST, {})
+            except _Unplaced as failure:
+                raise Failure(str(failure)) from None
+            if (culprit := self._culprit(files, refusals)) is None:
+                raise Failure(reason)
+            refusals[culprit] = reason
 
-    while True:
-        try:
-            return _attempt(name, files, refusals, work, show)
-        except _Unplaced as failure:
-            reason = str(failure)
-        try:
-            _attempt(name, _SIMPLEST, {}, work, show)
-        except _Unplaced as failure:
-            raise Failure(str(failure)) from None
-        culprit = paths[bisect_left(range(len(paths) - 1), True, key=fails_up_to)]
-        if culprit in refusals:
-            raise Failure(reason)
-        refusals[culprit] = reason
-
-
-def _attempt(
-    name: str,
-    files: Mapping[str, bytes],
-    refusals: dict[str, str],
-    work: Path,
-    show: Callable[[str], None],
-) -> Compiled:
-    """Adds to `refusals` each module that mypyc names, and tries again without it."""
-    while True:
-        show("preparing")
-        # Anew each time, since a rewrite may rely on which modules are compiled.
-        package = parse_package(name, files)
+    def _chosen(self, files: Mapping[str, bytes], refusals: dict[str, str]) -> Package:
+        """Parsed anew each time, since rewrites rely on which modules are compiled."""
+        package = parse_package(self.name, files)
         for module in package.modules.values():
             module.reason = refusals.get(module.path, "")
         choose(package)
+        return package
+
+    def _attempt(
+        self, files: Mapping[str, bytes], refusals: dict[str, str]
+    ) -> Compiled:
+        """Adds to `refusals` each module that mypyc names, and goes on without it."""
+        while True:
+            self.show("reading types")
+            package = self._chosen(files, refusals)
+            if not (spelled := _rewritten(package, refusals)):
+                return Compiled(package, {})
+            self.show("translating to C")
+            try:
+                sources = _write_c(package, spelled, self.work / "python")
+                break
+            except WorkerFailed as failure:
+                printed = str(failure).strip()
+            if not (found := _refusals(printed, spelled)):
+                raise _Unplaced(f"mypyc fails: {printed.splitlines()[-1]}")
+            self._check_types(files)
+            refusals |= found
+        try:
+            extensions = compile_extensions(sources, self.work / "c", self.show)
+        except WorkerFailed as failure:
+            lines = str(failure).strip().splitlines()
+            first = next((it for it in lines if "error" in it.lower()), lines[-1])
+            raise _Unplaced(f"the C compiler fails: {first.strip()}") from None
+        return Compiled(package, extensions)
+
+    def _check_types(self, files: Mapping[str, bytes]) -> None:
+        """Only a failure calls for this, since mypyc runs mypy too."""
+        if not self._is_checked:
+            self._is_checked = True
+            check_types(self._chosen(files, {}), self.source)
+
+    def _culprit(
+        self, files: Mapping[str, bytes], refusals: dict[str, str]
+    ) -> str | None:
+        """The first module with which those before it no longer compile."""
+        paths = [module.path for module in self._chosen(files, refusals).compiled]
+
+        def fails_up_to(last: int) -> bool:
+            try:
+                self._attempt(files, refusals | dict.fromkeys(paths[last + 1 :], "-"))
+            except _Unplaced:
+                return True
+            return False
+
+        at = bisect_left(range(len(paths) - 1), True, key=fails_up_to)
+        return paths[at] if paths else None
+
+
+def _rewritten(package: Package, refusals: Mapping[str, str]) -> dict[str, Spelled]:
+    """The text for mypyc of each module that is to be compiled, by its path."""
+    if not package.compiled:
+        return {}
+    try:
         add_helpers(package, refusals)
         rewrite(package)
-        spelled = {module.path: spell(module) for module in package.compiled}
-        if not spelled:
-            return Compiled(package, {})
-        show("translating to C")
-        try:
-            sources = _write_c(package, spelled, work / "python")
-            break
-        except WorkerFailed as failure:
-            if not (found := _refusals(str(failure), spelled)):
-                last = str(failure).strip().rpartition("\n")[2]
-                raise _Unplaced(f"mypyc fails: {last}") from None
-            refusals |= found
-    try:
-        return Compiled(package, compile_extensions(sources, work / "c", show))
-    except WorkerFailed as failure:
-        lines = str(failure).strip().splitlines()
-        first = next((it for it in lines if "error" in it.lower()), lines[-1])
-        raise _Unplaced(f"the C compiler fails: {first.strip()}") from None
+        return {module.path: spell(module) for module in package.compiled}
+    except Exception as error:
+        # mypy may crash too, and a module that it does so on can still be interpreted.
+        frame = extract_tb(error.__traceback__)[-1]
+        place = f"{Path(frame.filename).name}:{frame.lineno}"
+        raise _Unplaced(f"intopy fails to prepare it: {error!r}, at {place}") from error
 
 
 def _write_c(
