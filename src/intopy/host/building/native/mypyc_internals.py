@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 
+from intopy.host.building.native import fast_paths
 from intopy.host.building.native.units import separate_units
 
 MYPY_CACHE: Final = ".mypy"
@@ -104,6 +105,7 @@ def _with_headers(files: Mapping[str, str]) -> dict[str, str]:
     [shared] = (name for name in files if name.startswith("__native_internal"))
     for name in _HEADERS:
         found[shared] += Path(__file__).with_name(name).read_text("utf-8")
+    found[shared] += fast_paths.header()
     return found
 
 

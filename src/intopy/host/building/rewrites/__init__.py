@@ -17,11 +17,16 @@ from intopy.host.building.rewrites.guards import add_guards
 from intopy.host.building.rewrites.module_attributes import keep_module_attributes
 from intopy.host.building.rewrites.outlines import keep_outlines
 from intopy.host.building.rewrites.patched_methods import allow_patching
+from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
+from intopy.host.building.rewrites.speed.records import compile_initialisers
 
 # In the order in which they run.
 REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
-    # These come first, while `package.types` knows every node.
+    # Before types are inferred, so that the others see an ordinary class.
+    compile_initialisers,
+    # These come next, while `package.types` knows every node.
     keep_integers,
+    simplify_builtin_calls,
     add_guards,
     # These follow any that add or change functions.
     add_frames,

@@ -1,0 +1,110 @@
+// Lists, tuples and strings, where the position is in range.
+
+// The offset for an index, or one that is out of every range.
+static inline size_t fast_offset(CPyTagged index) {
+    return (size_t)index >> 1 | (size_t)index << 63;
+}
+
+static inline PyObject *fast_list_item(PyObject *list, CPyTagged index) {
+    if (likely(fast_offset(index) < (size_t)Py_SIZE(list)))
+        return Py_NewRef(PyList_GET_ITEM(list, fast_offset(index)));
+    return CPyList_GetItem(list, index);
+}
+#define CPyList_GetItem fast_list_item
+#define CPyList_GetItemShort fast_list_item
+
+static inline PyObject *fast_borrowed_item(PyObject *list, CPyTagged index) {
+    if (likely(fast_offset(index) < (size_t)Py_SIZE(list)))
+        return PyList_GET_ITEM(list, fast_offset(index));
+    return CPyList_GetItemBorrow(list, index);
+}
+#define CPyList_GetItemBorrow fast_borrowed_item
+#define CPyList_GetItemShortBorrow fast_borrowed_item
+
+static inline bool fast_set_item(PyObject *list, CPyTagged index, PyObject *value) {
+    if (unlikely(fast_offset(index) >= (size_t)Py_SIZE(list)))
+        return CPyList_SetItem(list, index, value);
+    Py_SETREF(((PyListObject *)list)->ob_item[fast_offset(index)], value);
+    return true;
+}
+#define CPyList_SetItem fast_set_item
+
+static inline int fast_append(PyObject *list, PyObject *value) {
+    Py_ssize_t size = Py_SIZE(list);
+    if (unlikely(size >= ((PyListObject *)list)->allocated))
+        return PyList_Append(list, value);
+    ((PyListObject *)list)->ob_item[size] = Py_NewRef(value);
+    Py_SET_SIZE(list, size + 1);
+    return 0;
+}
+#define PyList_Append fast_append
+
+static PyObject *fast_any_item(PyObject *container, PyObject *key) {
+    Py_ssize_t at;
+    if ((PyList_CheckExact(container) || PyTuple_CheckExact(container))
+        && fast_is_small(key, &at) && (size_t)at < (size_t)Py_SIZE(container))
+        return Py_NewRef(PySequence_Fast_GET_ITEM(container, at));
+    return PyObject_GetItem(container, key);
+}
+#define PyObject_GetItem fast_any_item
+
+static inline CPyTagged fast_any_size(PyObject *container) {
+    if (PyList_CheckExact(container) || PyTuple_CheckExact(container))
+        return Py_SIZE(container) << 1;
+    return CPyObject_Size(container);
+}
+#define CPyObject_Size fast_any_size
+
+static PyObject *fast_characters[256];
+
+static inline PyObject *fast_character(PyObject *text, Py_ssize_t at) {
+    Py_UCS4 code = PyUnicode_READ_CHAR(text, at);
+    if (unlikely(code > 255))
+        return PyUnicode_FromOrdinal(code);
+    if (unlikely(!fast_characters[code]))
+        fast_characters[code] = PyUnicode_FromOrdinal(code);
+    return Py_XNewRef(fast_characters[code]);
+}
+#define CPyStr_GetItemUnsafe fast_character
+
+static inline bool fast_has_character(PyObject *text, CPyTagged index) {
+    return PyUnicode_IS_COMPACT(text)
+           && fast_offset(index) < (size_t)PyUnicode_GET_LENGTH(text);
+}
+
+static PyObject *fast_text_item(PyObject *text, CPyTagged index) {
+    if (likely(fast_has_character(text, index)))
+        return fast_character(text, fast_offset(index));
+    return CPyStr_GetItem(text, index);
+}
+#define CPyStr_GetItem fast_text_item
+
+static PyObject *fast_text_slice(PyObject *text, CPyTagged start, CPyTagged end) {
+    if (end == start + 2 && fast_has_character(text, start))
+        return fast_character(text, fast_offset(start));
+    return CPyStr_GetSlice(text, start, end);
+}
+#define CPyStr_GetSlice fast_text_slice
+
+// Equal strings have the same kind, so the same first byte, even if that ends them.
+static inline char fast_text_equals(PyObject *left, PyObject *right) {
+    if (left == right)
+        return 1;
+    if (PyUnicode_GET_LENGTH(left) != PyUnicode_GET_LENGTH(right))
+        return 0;
+    return *(char *)PyUnicode_DATA(left) == *(char *)PyUnicode_DATA(right)
+           && CPyStr_Equal(left, right);
+}
+#define CPyStr_Equal fast_text_equals
+#define CPyStr_EqualLiteral(text, literal, length) fast_text_equals(text, literal)
+
+static int fast_text_order(PyObject *left, PyObject *right) {
+    if (PyUnicode_Check(left) && fast_has_character(left, 0)
+        && PyUnicode_Check(right) && fast_has_character(right, 0)) {
+        Py_UCS4 x = PyUnicode_READ_CHAR(left, 0), y = PyUnicode_READ_CHAR(right, 0);
+        if (x != y)
+            return x < y ? -1 : 1;
+    }
+    return PyUnicode_Compare(left, right);
+}
+#define PyUnicode_Compare fast_text_order

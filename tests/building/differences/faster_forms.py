@@ -1,0 +1,51 @@
+"""Code that the rewrites for speed change, or must leave."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .fast_paths import attempt
+
+
+@dataclass
+class Pair:
+    first: int
+    second: str | None = None
+
+
+def case_a_dataclass_with_a_compiled_initialiser() -> object:
+    pairs = [Pair(1), Pair(second="b", first=2)]
+    return pairs, Pair(1) == Pair(1, None), attempt(Pair), attempt(Pair, 1, "", 3)
+
+
+def stepped(start: int, stop: int, step: int) -> object:
+    found = []
+    last = -99
+    for last in range(start, stop, step):
+        start = step = 100
+        if last == 2:
+            continue
+        found.append(last)
+        if len(found) > 9:
+            break
+    else:
+        found.append(0)
+    return found, last
+
+
+def case_ranges_with_any_step() -> object:
+    ends = [-7, 0, 1, 6, 2**70]
+    return [attempt(stepped, a, b, c) for a in ends for b in ends for c in (-3, 0, 2)]
+
+
+def case_enumerate_from_a_start() -> object:
+    found = []
+    at = -1
+    for at, letter in enumerate("abc", 5):
+        found.append((at, letter))
+        at *= 2
+    return found, at
+
+
+def case_extremes_of_several() -> object:
+    return [(min(a, 2, b), max(a, b, 2, -1)) for a in range(4) for b in range(4)]

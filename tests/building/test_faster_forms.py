@@ -1,0 +1,99 @@
+"""Each rewrite for speed fires where it should, and only there.
+
+`differences/faster_forms.py` compares their results, compiled.
+"""
+
+import ast
+import dataclasses
+import sys
+from types import ModuleType
+
+import pytest
+
+from intopy.host.building.package import parse_package
+from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
+from intopy.host.building.rewrites.speed.records import compile_initialisers
+
+RECORD = """\
+from dataclasses import dataclass
+@dataclass(slots=True, eq=False)
+class Point:
+    x: 'int'
+    label: 'str | None' = None
+"""
+
+
+def rewritten(rewrite, text):
+    package = parse_package("sample", {"__init__.py": b"", "m.py": text.encode()})
+    rewrite(package)
+    return ast.unparse(ast.fix_missing_locations(package.modules["sample.m"].tree))
+
+
+def test_a_deferred_dataclass_is_one_when_asked(monkeypatch):
+    def seen(text):
+        module = ModuleType("m")
+        monkeypatch.setitem(sys.modules, "m", module)
+        exec(text, vars(module))
+        point = module.Point(1)
+        return (
+            repr(point),
+            repr(dataclasses.replace(point, label="a")),
+            [(it.name, it.default) for it in dataclasses.fields(point)],
+            module.Point.__match_args__,
+            point == module.Point(1),
+        )
+
+    text = rewritten(compile_initialisers, RECORD)
+    assert "from dataclasses" not in text and "def __init__" in text
+    assert seen(text) == seen(RECORD)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        RECORD.replace("(slots=True, eq=False)", ""),
+        RECORD + "class Wider(Point): pass",
+        RECORD + "from dataclasses import asdict",
+        RECORD + "match 1:\n    case Point(x): pass",
+    ],
+)
+def test_a_dataclass_that_is_used_as_one_stays_one(text):
+    text = rewritten(compile_initialisers, text)
+    assert "@dataclass" in text and "def __init__" in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        RECORD.replace("eq=False", "frozen=True"),
+        RECORD.replace("eq=False", "kw_only=True"),
+        RECORD.replace("Point:", "Point(Base):"),
+        RECORD.replace("from dataclasses", "from other"),
+        RECORD + "    def __post_init__(self): pass",
+        RECORD + "    items: list = field(default_factory=list)",
+        RECORD + "    count: ClassVar[int] = 0",
+    ],
+)
+def test_an_unusual_initialiser_is_left_to_dataclasses(text):
+    assert "def __init__" not in rewritten(compile_initialisers, text)
+
+
+def test_builtin_calls():
+    changed = {
+        "min(a, b, 3)": "min(min(a, b), 3)",
+        "for i, c in enumerate('ab', 1): pass": "enumerate('ab'):",
+        "for i in range(a, 9, b): pass": "range(_intopy_range_length(",
+    }
+    kept = [
+        "max(a, b, 0.5)",
+        "max(a, b, 3, key=abs)",
+        "for pair in enumerate('ab', 1):",
+        "for i in range(a, b, -2):",
+        "for i in range(1, 9, *[a]):",
+    ]
+    lines = [*changed, *(line + " pass" * line.endswith(":") for line in kept)]
+    source = "\n    ".join(["def f(a: int, b: int) -> None:", *lines])
+    source += "\ndef g(min: type[zip[int]]) -> None: min(1, 2, 3)"
+    text = rewritten(simplify_builtin_calls, source)
+    expected = [*changed.values(), *kept, "min(1, 2, 3)"]
+    assert [part for part in expected if part not in text] == []
