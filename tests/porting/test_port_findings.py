@@ -43,6 +43,12 @@ CASES = {
         (2, "global 'settings'", "a local variable"),
         ("local function", "local settings = {a = 1, b = 2, c = 3} local function"),
     ),
+    "a replaced function of the library": (
+        """local function quietly() print = function() end end
+        print(1) print(2) print(3) quietly()""",
+        (1, "the library's 'print' may be replaced", "another name"),
+        ("print = function", "local silent = function"),
+    ),
 }
 
 

@@ -312,11 +312,23 @@ def test_an_integer_wraps_if_its_high_bits_reach_a_bit_operation(tmp_path):
 
 def test_outside_lua_gets_no_integer_beyond_64_bits(tmp_path):
     (tmp_path / "outside.lua").write_text("return function(x) print(x, x >> 60) end")
-    main = """local show, x = require 'outside', 1
-    for _ = 1, math.tointeger(tonumber(arg[1] or '5')) do x = x * 3 end
-    show(x)"""
+    main = """local show = require 'outside'
+    local function power(way)
+      local x = 1
+      for _ = 1, arg[1] == way and 45 or 5 do x = x * 3 end
+      return x
+    end
+    local function pair() return power('pair'), 0 end
+    local function pass(...) show(...) end
+    local kept = {power('item')}
+    show(power('call')) show(power('sum') + 1) show(pair()) pass(power('rest'))
+    show(kept[1]) show(table.unpack({power('unpack')}))"""
     write_port(tmp_path, main, True)
-    assert_same_as_lua(tmp_path, "45")
+    assert_same_as_lua(tmp_path)
+    for count, way in enumerate(["call", "sum", "pair", "rest", "item", "unpack"]):
+        ended = run_ported(tmp_path, way)
+        assert len(ended.stdout.splitlines()) == count
+        assert "only 64 bits" in ended.stderr
 
 
 def test_outside_lua_cannot_yield_across_the_library(tmp_path):
@@ -361,3 +373,91 @@ def test_a_port_does_not_run_without_its_assertions(tmp_path, monkeypatch):
     ended = run_ported(tmp_path, "number")
     assert ended.stdout == ""
     assert "needs its assertions" in ended.stderr
+
+
+LIBRARY = """
+local m = {}
+local function count(t) local n = 0 for _ in pairs(t) do n = n + 1 end return n end
+function m.is_small(k)
+  return type(k) == 'number' and 1 <= k and k <= 3 and math.floor(k) == k
+end
+function m.size(v)
+  local kind = type(v)
+  if kind == 'string' then return #v elseif kind == 'number' then return v + 1 end
+  return kind == 'function' and -1 or 0
+end
+function m.was(v)
+  local kind = type(v)
+  v = 'changed'
+  return kind == 'string'
+end
+local function check(n)
+  assert(type(n) == 'number' and n > 0 or n == true, 'bad ' .. tostring(n))
+end
+function m.next(n) check(n) return n == true and 1 or n + 1 end
+function m.clamp(x, low, high) return x < low and low or x > high and high or x end
+function m.split(text)
+  local parts = {}
+  text:gsub('[^.]+', function(part) parts[#parts + 1] = part end)
+  return table.concat(parts, '|')
+end
+function m.code(text)
+  local a, b, c = text:byte(1, 3)
+  return ('%.4x %.3d'):format((a or -1) + (b or 0), c or -1)
+end
+local function area(w, h) return w * (h or w) end
+function m.area(...) return area(...) end
+local names = count(m)
+function m.names() return names end
+return m
+"""
+
+
+def test_the_usual_idioms_of_a_library(tmp_path):
+    main = """local m = require 'm'
+    local text, n = arg[1] or 'a.b', tonumber(arg[2] or '2.5')
+    for _, v in ipairs({n, 2, text, {}, print, true}) do
+      print(m.is_small(v), m.size(v), m.was(v), (pcall(m.next, v)))
+    end
+    print(m.clamp(n, 1, 3), m.split(text), m.code(text), m.names())
+    print(m.area(table.unpack({n, 3, 4})), m.area(table.unpack({n})))"""
+    write_port(tmp_path, main, True, m=LIBRARY)
+    for arguments in [(), ("", "-1"), ("x", "3.0"), ("..long.", "7")]:
+        assert_same_as_lua(tmp_path, *arguments)
+    text = (tmp_path / "ported" / "m.py").read_text()
+    forms = ["1 <= k <= 3 and round_down(k) == k", "len(v)", "substitute(", "padded("]
+    forms += ["low if x < low else ", "def area(w: "]
+    assert [it for it in forms if it not in text] == []
+    assert "lua_type(v)" in text.partition("def was")[2].partition("def ")[0]
+
+
+def test_a_module_that_lets_a_function_add_to_it_stays_a_table(tmp_path):
+    module = """local m = {}
+    function m.one() return 1 end
+    local function extend(t, name) t[name] = m.one end
+    extend(m, 'other')
+    return m"""
+    write_port(tmp_path, "print(require('m').other())", True, m=module)
+    assert_same_as_lua(tmp_path)
+
+
+def test_a_traceback_may_be_made_but_never_seen(tmp_path):
+    main = """
+    local function trace(e) return tostring(e) .. debug.traceback('', 2):sub(2) end
+    local function fail() error('no', 0) end
+    local function try(is_expected)
+      local ok, result = xpcall(fail, trace)
+      if ok then return result elseif not is_expected then error(result, 0) end
+      return 'failed'
+    end
+    print(try(true), not xpcall(fail, debug.traceback))
+    if arg[1] == 'caught' then print(pcall(try)) end
+    if arg[1] == 'read' then print(xpcall(fail, trace)) end
+    if arg[1] == 'bare' then print(xpcall(fail, debug.traceback)) end
+    if arg[1] == 'shown' then xpcall(fail, function(e) print(trace(e)) end) end"""
+    write_port(tmp_path, main, True)
+    assert_same_as_lua(tmp_path)
+    for way in ("caught", "read", "bare", "shown"):
+        ended = run_ported(tmp_path, way)
+        assert ended.stdout == "failed\ttrue\n"
+        assert "PortError" in ended.stderr

@@ -42,6 +42,7 @@ from intopy.runtime.typed_lua.containers import (
     lookup,
     move,
     offset,
+    padded,
     pop,
     put,
     section,
@@ -108,6 +109,7 @@ if TYPE_CHECKING:
         checked,
         protection,
         require_at,
+        tracing,
     )
     from intopy.runtime.lua.ported.patterns import (
         each_capture,
@@ -125,7 +127,7 @@ else:
                 "as_key error_value expect open_module require to_lua unpadded"
             ),
             "intopy.runtime.lua.ported.errors": (
-                "assert_at caller_place checked protection require_at"
+                "assert_at caller_place checked protection require_at tracing"
             ),
             "intopy.runtime.lua.ported.patterns": (
                 "each_capture find_pattern match_pattern pattern_captures "
@@ -192,6 +194,7 @@ __all__ = [
     "offset",
     "open_module",
     "paddable",
+    "padded",
     "parse_in_base",
     "integer_or",
     "number_or",
@@ -223,6 +226,7 @@ __all__ = [
     "substitute",
     "substring",
     "to_lua",
+    "tracing",
     "unpacking",
     "unpadded",
     "true_value",

@@ -46,6 +46,11 @@ class UniqueList(list[T]):
     __hash__ = object.__hash__  # type: ignore[assignment]
 
 
+def padded(count: int, values: Sequence[T]) -> tuple[T | None, ...]:
+    """Just so many values, with None for each that is missing."""
+    return (*values[:count], *(None,) * (count - len(values)))
+
+
 def with_items(record: Filled, items: Iterable[object]) -> Filled:
     """Fills a new dataclass that extends a list, set or dict."""
     if isinstance(record, list):

@@ -18,10 +18,7 @@ _PYTHON_PLACE: Final = re.compile(
 
 
 def python_places(message: str) -> list[str]:
-    """Those before any traceback, which rightly lists the port's own lines."""
-    if ".py:" not in message:
-        return []
-    return _PYTHON_PLACE.findall(message.partition("stack traceback:")[0])
+    return _PYTHON_PLACE.findall(message) if ".py:" in message else []
 
 
 def positioned(place: str, value: T) -> T:

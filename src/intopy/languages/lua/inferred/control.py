@@ -51,8 +51,10 @@ class Control:
     # Calls whose first result is all that is taken, and those whose count matters.
     truncated: set[ir.Expression] = field(default_factory=set)
     counted: set[ir.Expression] = field(default_factory=set)
-    # Calls whose results after the first are never read.
+    # Calls whose results after the first are never read, or only if they are no error.
     unread: set[ir.Expression] = field(default_factory=set)
+    # Calls of `xpcall` whose handlers only add a traceback to the message.
+    tracing: set[ir.Expression] = field(default_factory=set)
     # The calls of `coroutine.resume` in a `Try`, which give no status.
     resumes: set[ir.Expression] = field(default_factory=set)
     tries: list[control.Try] = field(default_factory=list)

@@ -63,6 +63,8 @@ class Typing:
     unwrapped: set[ir.Expression] = field(default_factory=set)
     # Operands that may have grown past 64 bits, at or before a bit operation.
     grown: set[ir.Expression] = field(default_factory=set)
+    # Any that may have, if there is Lua from outside, which must never get one.
+    oversized: set[ir.Expression] = field(default_factory=set)
     # Operations for which Python's own form raised, or would have, in a recorded run.
     irregular: set[ir.Expression] = field(default_factory=set)
     # Returns that no run reaches.

@@ -92,7 +92,7 @@ def _infer(
         if "@" in module.source.text
     }
     while True:
-        whole = link(project, demoted, setbacks)
+        whole = link(project, demoted, setbacks, record)
         split_variables(whole.program, record)
         control = prepare_control(whole.program, setbacks.calls)
         walker = infer(whole.program, record, annotations, demoted, control, setbacks)

@@ -8,6 +8,7 @@ from typing import Final
 
 from intopy.runtime.lua.collector.reachability import reachable, roots
 from intopy.runtime.lua.core import stack, tracebacks
+from intopy.runtime.lua.core.errors import message_handler
 from intopy.runtime.lua.core.stack import (
     ChunkInfo,
     Level,
@@ -16,7 +17,7 @@ from intopy.runtime.lua.core.stack import (
     short_source,
 )
 from intopy.runtime.lua.core.state import current_state
-from intopy.runtime.lua.core.threads import Thread
+from intopy.runtime.lua.core.threads import Thread, running_thread_state
 from intopy.runtime.lua.core.values import Table, Value, boolean, true, type_name
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -31,6 +32,8 @@ from intopy.runtime.typed_lua.public_errors import PortError
 
 __all__ = ["getinfo", "traceback"]
 
+# Marks a message handler whose result a port checks, if any code reads it.
+TRACING_KEY: Final = "is_tracing_"
 _OPTIONS: Final = frozenset("SlnrutLf")
 # As in `inspect`, which is slow to import.
 _CO_GENERATOR: Final = 0x20
@@ -90,7 +93,9 @@ def _traceback(
     text = None if _is_absent(message) else check_string(message, position)
     own_levels = 1 if frame is _getframe(1) else 0
     level = own_levels if _is_absent(depth) else check_integer(depth, position + 1)
-    _refuse_typed_code(frame, None)
+    is_handling = running_thread_state().handler_depth
+    if not (is_handling and hasattr(message_handler.get(), TRACING_KEY)):
+        _refuse_typed_code(frame, None)
     return tracebacks.traceback(text, -1 if frame is None else level, frame)
 
 

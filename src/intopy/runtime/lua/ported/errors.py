@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from sys import _getframe
+from types import FunctionType
 
 from intopy.runtime.lua.core import stack
 from intopy.runtime.lua.core.errors import message_handler, throw
 from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Results, Value, false
+from intopy.runtime.lua.library.debug_info import TRACING_KEY
 from intopy.runtime.lua.library.packages import load_module
 from intopy.runtime.lua.operations.arguments import check_string
 from intopy.runtime.positions import TAIL
@@ -34,6 +36,13 @@ def checked(results: Results) -> Results:
     if type(results) is tuple and len(results) > 1 and results[0] is false:
         error_object(LuaError(results[1]))
     return results
+
+
+def tracing(handler: Value) -> Value:
+    """Lets a message handler list Python's lines, as it only returns its traceback."""
+    if type(handler) is FunctionType:
+        vars(handler)[TRACING_KEY] = True
+    return handler
 
 
 def assert_at(place: str, *values: Value) -> Results:

@@ -216,8 +216,7 @@ def defaults() -> None:
     squares: dict[int, int] = DefaultTable({0: 0}, index)
     print(squares[n], squares[3], sep="\t")
 
-    def index_function(_unused0: Table, i: int | None) -> int | None:
-        assert i is not None
+    def index_function(_unused0: Table, i: int) -> int | None:
         return i if i < 2 else None
 
     sometimes = expect(

@@ -8,7 +8,12 @@ from typing import ClassVar
 from intopy.emit import build
 from intopy.languages.lua.emitters.readable import ReadableEmitter
 from intopy.languages.lua.emitters.typed import conversions, references
-from intopy.languages.lua.emitters.typed.context import Packed, Spelling, Typed
+from intopy.languages.lua.emitters.typed.context import (
+    Packed,
+    Spelling,
+    Typed,
+    beyond_64_bits,
+)
 from intopy.languages.lua.emitters.typed.statements import (
     classes,
     control,
@@ -29,7 +34,7 @@ from intopy.languages.lua.emitters.typed.values import (
     tables,
     text,
 )
-from intopy.languages.lua.inferred.types import DYNAMIC, Type
+from intopy.languages.lua.inferred.types import DYNAMIC, Type, Values
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.control import Assert, Caught, Try
@@ -117,6 +122,14 @@ class TypedEmitter(Spelling):
         return logic.test(self, node)
 
     def packed(self, node: ir.Expression, wants_all: bool = True) -> Packed:
+        packed = self._packed(node, wants_all)
+        if node not in self.types.oversized:
+            return packed
+        items, fewest, rest = packed.values
+        items, rest = tuple(map(beyond_64_bits, items)), rest and beyond_64_bits(rest)
+        return packed._replace(values=Values(items, fewest, rest))
+
+    def _packed(self, node: ir.Expression, wants_all: bool) -> Packed:
         if type(node) is ir.Spread:
             return self.packed(node.source, wants_all)
         if type(node) is ir.Call:

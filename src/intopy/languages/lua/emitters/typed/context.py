@@ -24,7 +24,7 @@ from intopy.languages.lua.inferred.types import DYNAMIC, Type, Values
 from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.walking import subexpressions
-from intopy.languages.lua.types.lattice import ANY_KIND, TABLE
+from intopy.languages.lua.types.lattice import ANY_KIND, MAX_INTEGER, TABLE
 
 BORDER: Final = "intopy.ported"
 # Those of its names that load Lua's runtime, and that depend on how strings are held.
@@ -40,6 +40,11 @@ class Typed(NamedTuple):
     type: Type
     # mypy finds that type with no annotation to go by, as it can't for `[]`.
     is_evident: bool = True
+
+
+def beyond_64_bits(value: Type) -> Type:
+    """Dynamic code gets such an integer only through `to_lua`, which checks it."""
+    return value if value.is_dynamic else value._replace(high=MAX_INTEGER + 1)
 
 
 class Packed(NamedTuple):
@@ -144,6 +149,8 @@ class Spelling(ReadableEmitter):
             type(node) is ir.Read and node.local.variable.is_assigned_by_closure
         ):
             self.checks.changeable[value.code] = self.types[node].kinds
+        if node in self.types.oversized:
+            return value._replace(type=beyond_64_bits(value.type))
         return value
 
     def given(self, node: ir.Expression, wanted: Type) -> ast.expr:

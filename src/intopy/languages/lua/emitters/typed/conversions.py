@@ -23,6 +23,7 @@ from intopy.languages.lua.types.lattice import (
     FALSY,
     FUNCTION,
     INTEGER,
+    MAX_INTEGER,
     NIL,
     NUMBER,
     STRING,
@@ -34,6 +35,8 @@ def is_exact(emitter: Spelling, value: Type) -> bool:
     """Whether exact code holds values of this type just as typed code does."""
     if value.is_dynamic:
         return True
+    if value.may_be(INTEGER) and value.high > MAX_INTEGER:
+        return False
     shape, signature = value.shape, value.signature
     kinds = NIL | NUMBER | (0 if emitter.types.has_text else STRING)
     kinds |= TABLE if shape and shape.form == "table" else 0

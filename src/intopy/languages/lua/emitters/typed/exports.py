@@ -58,23 +58,24 @@ def _value_hides_type(declared: Type) -> bool:
 
 
 def of_module(emitter: Spelling) -> list[ast.stmt]:
-    module, names = emitter.module, emitter.package.names
+    module = emitter.module
+    is_listed = _is_reached(emitter) and type(module.result) is linked.ModuleValue
+    marks = _keys(emitter) if is_listed else []
     if module.called_field is not None:
-        # No code of the project has its table, but Lua from outside may.
+        # Even if no code of the project has its table, Lua from outside may.
         local = module.fields.get(module.called_field)
-        name = ast.Constant(names[local] if local else "")
-        return [build.assign("__lua_call__", name), blank_line()]
-    if not (_is_reached(emitter) and type(module.result) is linked.ModuleValue):
-        return []
+        name = ast.Constant(emitter.package.names[local] if local else "")
+        marks.append(build.assign("__lua_call__", name))
+    return [*marks, blank_line()] if marks else []
+
+
+def _keys(emitter: Spelling) -> list[ast.stmt]:
+    module, names = emitter.module, emitter.package.names
     keys = {names[local]: key for key, local in module.fields.items()}
     exported = emitter.package.program.exported_classes(module)
     keys |= {names[cls]: cls.name for cls in exported}
     listed: list[ast.expr] = [ast.Constant(it) for it in sorted(keys, key=_place)]
-    return [
-        build.assign("__all__", ast.List(listed, build.LOAD)),
-        *_renamed(keys),
-        blank_line(),
-    ]
+    return [build.assign("__all__", ast.List(listed, build.LOAD)), *_renamed(keys)]
 
 
 def reserved_globals(emitter: Spelling) -> list[ast.stmt]:

@@ -25,7 +25,7 @@ def _regrouped(node: ir.Expression) -> ir.Expression:
     if type(left) is ir.Choice and not left.is_and and _has_guard(left.right):
         rest = _regrouped(_either(node, left.right))
         return in_place_of(node, replace(left, effect=node.effect, right=rest))
-    if type(left) is ir.Conditional and not left.when_true.type.may_be(FALSY):
+    if type(left) is ir.Conditional and _is_true_if_chosen(left):
         is_false = (
             type(left.when_false) is ir.Constant and left.when_false.value is False
         )
@@ -33,6 +33,14 @@ def _regrouped(node: ir.Expression) -> ir.Expression:
         chosen = ir.Conditional(node.type, node.effect, left.test, left.when_true, rest)
         return in_place_of(node, chosen)
     return node
+
+
+def _is_true_if_chosen(node: ir.Conditional) -> bool:
+    match node.test:
+        case ir.Chain(is_and=True, tests=[*_, ir.Truth(operand=ir.Read(local=local))]):
+            if type(node.when_true) is ir.Read and node.when_true.local is local:
+                return True
+    return not node.when_true.type.may_be(FALSY)
 
 
 def _has_guard(node: ir.Expression) -> bool:

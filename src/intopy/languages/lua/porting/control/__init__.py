@@ -18,6 +18,7 @@ from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
 from intopy.languages.lua.porting.control.checked_keys import split_saved_fields
 from intopy.languages.lua.porting.control.forwarding import name_varargs
 from intopy.languages.lua.porting.control.protected_calls import Protector
+from intopy.languages.lua.porting.control.rethrowing import find_rethrowing
 
 _BODY_NAMES: Final = {"create_callback": "steps", "wrap_callback": "generate"}
 
@@ -36,7 +37,8 @@ def prepare_control(program: linked.Program, refused: Set[ir.Span | None]) -> Co
         split_saved_fields(body)
         rewrite(body, [_assertion])
         Protector(module, control).run(module.chunk.main)
-        for node in all_nodes(body):
+        find_rethrowing(own := all_nodes(body), control)
+        for node in own:
             if type(node) is ir.First:
                 control.truncated.add(node.source)
             elif type(node) is ir.Spread:

@@ -4,14 +4,15 @@ function emit(name, ...)            def emit(name, unit, damage=None):
   handlers[name](...)                   handlers[name](unit, damage)
 
 The number of names is a guess from calls of that name. `inference.control.refusals`
-checks that no call passes more, and that no callee can count its arguments.
+checks that no call passes more, and that no callee can count its arguments. Failing
+that, a function whose one callee is certain takes all of that callee's parameters.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import repeat
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, repeat
 
 from intopy.languages.lua.inferred.control import Control
 from intopy.languages.lua.ir import linked
@@ -35,26 +36,47 @@ def name_varargs(nodes: list[Node], control: Control) -> None:
             calls[_name_of(node.callee)].append(node)
     named = [*_named_functions(nodes)]
     fixed = {name: it for name, it in named if not it.scope.uses_vararg}
+    defined: dict[object, ir.Function] = {
+        it.name: it.function for it in nodes if type(it) is ir.Define
+    }
     variadic = [(name, it) for name, it in named if it.scope.uses_vararg]
     for name, function in (it for it in variadic if not it[1].restart):
         forwards = _forwards(function, fixed)
         callers = [it for it in calls[name] if it not in forwards]
-        if not (forwards and callers) or forwards[0].span in control.refused:
+        if not forwards:
             continue
-        longest = max(map(_arguments_of, callers), key=len)
+        longest = max(map(_arguments_of, callers), key=len, default=[])
         others = longest[len(function.parameters) :]
-        if not others or any(map(_spread_of, callers)):
-            continue
-        names = [*_names_taken(forwards[0], fixed), *repeat(None, len(others))]
-        added = [
-            _parameter(function, taken or _name_of(each))
-            for each, taken in zip(others, names, strict=False)
-        ]
-        for call in forwards:
-            call.arguments[-1:] = map(variables.read, added)
-            call.comments = None
-        function.scope.uses_vararg = False
-        control.forwarders[function] = forwards
+        taken = _names_taken(forwards[0], fixed)
+        is_refused = forwards[0].span in control.refused
+        if others and not (is_refused or any(map(_spread_of, callers))):
+            pairs = zip(others, chain(taken, repeat(None)), strict=False)
+            _forward(function, forwards, [name or _name_of(it) for it, name in pairs])
+            control.forwarders[function] = forwards
+        elif len(forwards) == 1 and _is_certain(forwards[0], fixed, defined):
+            _forward(function, forwards, taken)
+
+
+def _forward(
+    function: ir.Function, calls: list[ir.Call], names: Sequence[str | None]
+) -> None:
+    added = [_parameter(function, name) for name in names]
+    for call in calls:
+        call.arguments[-1:] = map(variables.read, added)
+        call.comments = None
+    function.scope.uses_vararg = False
+
+
+def _is_certain(
+    call: ir.Call,
+    fixed: Mapping[str, ir.Function],
+    defined: Mapping[object, ir.Function],
+) -> bool:
+    target, local = _target(call, fixed), variables.local_read_by(call.callee)
+    if local is None:
+        return target is not None and type(call.callee) is linked.Constructor
+    is_constant = local.is_definition and not local.variable.is_assigned
+    return target is not None and is_constant and defined.get(local) is target
 
 
 def _named_functions(nodes: list[Node]) -> Iterator[tuple[str, ir.Function]]:

@@ -29,6 +29,7 @@ from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.inference import causes, propagation
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Finding
+from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.types.lattice import INTEGER, NIL
 
 _APART: Final = "keep each kind of value in a variable, field or function of its own"
@@ -305,6 +306,20 @@ def _of_global(name: str | None) -> Reason:
     if name == "arg":
         mend = "read it in the program's own file, and pass the values on"
         return Reason("the command line is read through the global 'arg'", mend)
+    primitives = primitives_of()
+    if name == "_G":
+        return Reason(
+            "the table of globals is used as a value", "use a table of your own"
+        )
+    if name in primitives.all_modules:
+        mend = "do that in one small function, and declare its results with ---@return"
+        return Reason(f"this use of the library's '{name}' has no plain form", mend)
+    if name in primitives.absent:
+        text = f"Lua 5.4 has no '{name}', but code here may set or define it"
+        return Reason(text, "use only 5.4's own function")
+    if primitives.is_standard(name):
+        text = f"the library's '{name}' may be replaced, so each use looks it up"
+        return Reason(text, "give its replacement another name, or make that a local")
     mend = "make it a local variable, or a field of a module"
     return Reason(f"global '{name}' is no variable of one typed module", mend)
 

@@ -21,6 +21,7 @@ from intopy.languages.lua.porting.cleanup.declarations import drop_unread_nils
 from intopy.languages.lua.porting.cleanup.effects import mark_pure_modules
 from intopy.languages.lua.porting.cleanup.formats import split_formats
 from intopy.languages.lua.porting.cleanup.literals import inline_literals
+from intopy.languages.lua.porting.cleanup.type_tests import inline_type_tests
 from intopy.languages.lua.porting.cleanup.variables import refresh_scopes
 from intopy.languages.lua.porting.linking.command_line import link_command_line
 from intopy.languages.lua.porting.linking.fields import declare_at_first_assignment
@@ -37,6 +38,7 @@ from intopy.languages.lua.porting.linking.results import (
     settle_result,
 )
 from intopy.languages.lua.porting.project import Project
+from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.porting.setbacks import Setbacks
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.nodes import Binary, BitwiseOperator, Unary
@@ -55,12 +57,13 @@ def link(
     project: Project,
     demoted: Set[Cause] = frozenset(),
     setbacks: Setbacks | None = None,
+    record: Record | None = None,
 ) -> Linked:
     """Each call makes new IR, on which none of the usual passes has run."""
     setbacks = setbacks or Setbacks()
     while True:
         demoted = {*demoted, *setbacks.classes}
-        program, causes, findings = _link_modules(project, demoted)
+        program, causes, findings = _link_modules(project, demoted, record or Record())
         classes = recognise_classes(program, demoted)
         setbacks.findings |= dict.fromkeys(classes.findings)
         if not classes.refused:
@@ -69,6 +72,7 @@ def link(
     mark_pure_modules(program)
     _guard_results(program)
     inline_literals(program)
+    inline_type_tests(program)
     regroup_choices(program)
     split_formats(program)
     refresh_scopes(program)
@@ -86,7 +90,7 @@ def _guard_results(program: linked.Program) -> None:
             guard_result(module)
 
 
-def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
+def _link_modules(project: Project, demoted: Set[Cause], record: Record) -> Linked:
     units = read_units(project)
     plan = plan_modules(units, {it for it in units if Cause(it, "module") in demoted})
     program = _lower(plan)
@@ -101,7 +105,7 @@ def _link_modules(project: Project, demoted: Set[Cause]) -> Linked:
         }
     for load in left:
         program.modules[load.file].is_open = True
-    causes = link_tables(program, demoted)
+    causes = link_tables(program, demoted, record)
     causes += link_globals(program, plan, demoted)
     link_command_line(program, plan)
     declare_at_first_assignment(program)

@@ -14,6 +14,7 @@ from intopy.languages.lua.ir.rewriting import (
     in_place_of,
     key_of,
     library_call,
+    own_nodes,
     table_of,
     transform,
     with_field_comments,
@@ -31,6 +32,7 @@ from intopy.languages.lua.porting.linking.callable_modules import (
     make_field,
 )
 from intopy.languages.lua.porting.linking.fields import use_variables
+from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.types.lattice import ANY
 
 
@@ -47,10 +49,14 @@ class _Table:
     keys: dict[str, int] = field(default_factory=dict)
     has_functions: bool = False
     is_passed_on: bool = False
+    # Its own module passes it on, and may mean that to add to it.
+    is_lent: bool = False
     must_stay: bool = False
 
 
-def link_tables(program: linked.Program, demoted: Set[Cause]) -> list[Cause]:
+def link_tables(
+    program: linked.Program, demoted: Set[Cause], record: Record
+) -> list[Cause]:
     """Each `ModuleValue` stands for a module's result, whatever that is, until this."""
     modules = program.modules.values()
     tables: dict[linked.Module, _Table] = {}
@@ -67,8 +73,8 @@ def link_tables(program: linked.Program, demoted: Set[Cause]) -> list[Cause]:
         if table.must_stay
         or table.is_passed_on
         and not table.has_functions
-        or table.attachment
-        and (table.is_passed_on or module.is_open)
+        or table.is_lent
+        and not _kept_its_keys(table, record)
     }
     tables = {module: table for module, table in tables.items() if module not in kept}
     _name_results(program, tables.keys())
@@ -142,7 +148,7 @@ def _survey(user: linked.Module, tables: dict[linked.Module, _Table]) -> None:
         ):
             own.keys[name] = line
             note_value(own, each.value)
-    found = all_nodes(top_level(user))
+    found, loading = all_nodes(top_level(user)), _calls_on_loading(user)
     stores = [it for node in found if type(node) is ir.StoreMany for it in node.stores]
     for node in (*(it for it in found if type(it) is not ir.StoreMany), *stores):
         for operand in operands(node):
@@ -161,7 +167,27 @@ def _survey(user: linked.Module, tables: dict[linked.Module, _Table]) -> None:
             else:
                 table.is_passed_on = True
                 is_changed = is_indexed and type(node) is not ir.Index or _changes(node)
-                table.must_stay |= is_changed or operand.module is user
+                is_own = operand.module is user
+                table.is_lent |= is_own
+                table.must_stay |= is_changed or is_own and node not in loading
+
+
+def _calls_on_loading(module: linked.Module) -> set[Node]:
+    """Its top level's calls of the project's functions, which a run verifies."""
+    return {
+        node
+        for node in own_nodes(top_level(module))
+        if type(node) is ir.Call and type(node.callee) is not ir.Library
+    }
+
+
+def _kept_its_keys(table: _Table, record: Record) -> bool:
+    """Whether a run made it, and stored in it only under the names that are known."""
+    span = table.constructor.span
+    contents = span and record.contents(span)
+    return bool(
+        contents and not contents.keys and contents.fields.keys() <= table.keys.keys()
+    )
 
 
 def _changes(node: Node) -> bool:

@@ -153,6 +153,9 @@ def computed_require(emitter: Spelling, node: ir.Call) -> Packed | None:
 def guarded(emitter: Spelling, node: ir.Call, results: Packed) -> Packed:
     """Those of a call of the runtime's library, which may hold an error's message."""
     name = emitter.types.library_calls[node].member.name
+    if node in emitter.types.control.tracing and type(results.code) is ast.Call:
+        arguments = results.code.args
+        arguments[1] = emitter.support("tracing", arguments[1])
     if name not in PROTECTING or node in emitter.types.control.unread:
         return results
     return results._replace(code=emitter.support("checked", results.code))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from typing import Final
 
 from intopy.emit import build
 from intopy.languages.lua.emitters.typed import type_names
@@ -21,6 +22,11 @@ from intopy.languages.lua.ir.walking import (
     without_comments,
 )
 from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING
+
+_OPERATIONS: Final = (
+    *(ir.Box, ir.Chain, ir.Choice, ir.Conditional, ir.Not, ir.Truth),
+    *(ir.Concat, ir.Equal, ir.Order),
+)
 
 
 def protected(emitter: Spelling, node: control.Try) -> None:
@@ -148,14 +154,15 @@ def assertion(emitter: Spelling, node: control.Assert) -> None:
 def _commute(emitter: Spelling, *nodes: ir.Expression) -> bool:
     """Whether neither can change what the other gives."""
     return not emitter.runs_code(*nodes) or any(
-        not emitter.runs_code(node) and all(map(_is_fixed, subexpressions([node])))
+        not emitter.runs_code(node)
+        and all(_is_fixed(emitter, it) for it in subexpressions([node]))
         for node in nodes
     )
 
 
-def _is_fixed(node: ir.Expression) -> bool:
-    operations = (ir.Box, ir.Chain, ir.Concat, ir.Equal, ir.Not, ir.Order, ir.Truth)
-    return node.is_stable or isinstance(node, operations)
+def _is_fixed(emitter: Spelling, node: ir.Expression) -> bool:
+    is_asked = emitter.types.call_of(node, "type") is not None
+    return node.is_stable or is_asked or isinstance(node, _OPERATIONS)
 
 
 def _is_harmless(emitter: Spelling, node: ir.Expression) -> bool:

@@ -25,7 +25,14 @@ from intopy.languages.lua.ir import linked
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.ir.rewriting import locals_read_in
 from intopy.languages.lua.ir.walking import subexpressions
-from intopy.languages.lua.types.lattice import FALSY, FLOAT, INTEGER, NIL, NUMBER
+from intopy.languages.lua.types.lattice import (
+    FALSY,
+    FLOAT,
+    INTEGER,
+    NIL,
+    NUMBER,
+    STRING,
+)
 
 # mypy gives a variable named `_` no type, and ruff takes these for digits.
 _UNWANTED = BUILTINS | {"_", "l", "I", "O"}
@@ -168,7 +175,8 @@ def _emit_assignment(
 
 def _narrow(emitter: Spelling, target: ast.expr, static: Type, declared: Type) -> None:
     """mypy narrows a variable to the type of what it is given."""
-    if not (static.is_dynamic or declared.is_dynamic):
+    is_plain = static.kinds in (INTEGER, STRING) and type(target) is ast.Name
+    if not static.is_dynamic and (is_plain or not declared.is_dynamic):
         kinds = seen_by_mypy(static).kinds
         kinds |= NUMBER if kinds & NUMBER and declared.may_be(FLOAT) else 0
         emitter.checks.assignments[target] = ~kinds
@@ -390,7 +398,11 @@ def unpack_into(
     emitter: Spelling, holders: Sequence[Holder], packed: Packed, declares: bool
 ) -> None:
     code, given = packed.code, packed.values.items
-    if packed.form in ("rest", "results") or given[0].is_never:
+    each = packed.values.rest
+    if packed.form == "rest" and each and each.is_only(NUMBER | STRING) and holders[1:]:
+        code = emitter.support("padded", ast.Constant(len(holders)), code)
+        given = (each.optional(),) * len(holders)
+    elif packed.form in ("rest", "results") or given[0].is_never:
         code = lists.as_results(emitter, packed)
         if len(holders) == 1:
             code = emitter.helper("first", code)

@@ -13,6 +13,7 @@ from intopy.languages.lua.emitters.typed.conversions import is_boolean
 from intopy.languages.lua.emitters.typed.type_names import seen_by_mypy
 from intopy.languages.lua.emitters.typed.values import calls, dynamic, operators, tables
 from intopy.languages.lua.inferred.types import (
+    A_NUMBER,
     ANY_TABLE,
     CLASS,
     DYNAMIC,
@@ -52,7 +53,7 @@ def equal(emitter: Spelling, node: ir.Equal) -> ast.expr:
             found := _equals_constant(emitter, one, other)
         ):
             return found
-    left, right = emitter.typed(node.left), emitter.typed(node.right)
+    left, right = (_compared(emitter, node, it) for it in (node.left, node.right))
     operator = (
         None if node in emitter.types.dynamic else _equality(left.type, right.type)
     )
@@ -75,6 +76,15 @@ def equal(emitter: Spelling, node: ir.Equal) -> ast.expr:
         return build.compare(codes[0], ast.Eq(), codes[1])
     # mypy would object that the two can't be equal.
     return emitter.helper("equal", *codes)
+
+
+def _compared(emitter: Spelling, node: ir.Equal, operand: ir.Expression) -> Typed:
+    """A `Value` counts as a number, where a test has shown that both sides are."""
+    value, types = emitter.typed(operand), emitter.types
+    are_numbers = all(types[it].is_only(NUMBER) for it in (node.left, node.right))
+    if are_numbers and value.type.is_dynamic and type(operand) is ir.Read:
+        return Typed(emitter.convert(value, A_NUMBER), A_NUMBER)
+    return value
 
 
 def _equal_scalars(

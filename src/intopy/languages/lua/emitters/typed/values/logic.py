@@ -174,6 +174,8 @@ def choice(emitter: Spelling, node: ir.Choice) -> Typed:
     if types[left].is_only(BOOLEAN) and types[node.right].is_only(BOOLEAN):
         return boolean(emitter, node)
     if node.is_and and (kept := types[left].kinds & FALSY) != FALSY:
+        if not kept and type(left) is ir.Read and types[left].kinds:
+            return emitter.typed(node.right)
         condition = test(emitter, left)
         if not kept:
             never = Typed(emitter.support("unreachable"), Type(0))

@@ -16,6 +16,7 @@ from typing import Final
 from intopy.languages.lua.inferred.types import Type
 from intopy.languages.lua.inferred.typing import Typing
 from intopy.languages.lua.ir import nodes as ir
+from intopy.languages.lua.ir.walking import operands as operands_of
 from intopy.languages.lua.porting.inference.analyses.value_flow import (
     UNKNOWN,
     Flow,
@@ -71,28 +72,36 @@ def conclude(walker: Walker) -> None:
     uncut = [operand for node, operand in large if not _can_cut(typing, node, operand)]
     sums = _sums_behind(typing, [*uncut, *exact], edges, sizes)
     if program.has_outside_lua:
-        edges = [
-            it for it in edges if it[1] is not UNKNOWN or not _is_checked(typing, it[0])
-        ]
-        sums |= _sums_behind(typing, [UNKNOWN], edges, sizes)
+        typing.oversized = _oversized(typing, edges) - {*_used_up(walker)}
     grown = set() if sums else {it for _, it in large if it not in uncut}
     walker.has_changed |= bool(sums or grown - typing.grown)
     typing.wrapped |= sums
     typing.grown |= grown
 
 
-def _is_checked(typing: Typing, place: object) -> bool:
-    """Whether the border raises for a grown integer that dynamic code takes from it."""
-    if type(place) is ir.Function:
-        signature = typing.signature_of(place)
-        results = signature.returns
-        parts = (*results.items, *filter(None, [results.rest]))
-        return not (signature.is_dynamic or any(it.is_dynamic for it in parts))
-    shape = typing[place].shape if isinstance(place, ir.Expression) else None
-    if shape is None or shape.reason:
-        return False
-    slots = (shape.key, shape.item, *shape.fields.values())
-    return not any(it.type.is_dynamic for it in slots)
+def _oversized(typing: Typing, edges: list[Flow]) -> set[ir.Expression]:
+    """The border will check these, so that no dynamic value is among them."""
+    typed = [
+        (source, target)
+        for source, target in edges
+        if not (isinstance(source, ir.Expression) and typing[source].is_dynamic)
+    ]
+    sizes = _sizes(typing, typed)
+    found = (it for it, size in sizes.items() if size >= _Size.JUST_OVER)
+    return {it for it in found if isinstance(it, ir.Expression)}
+
+
+def _used_up(walker: Walker) -> Iterator[ir.Expression]:
+    """The operands that no operation, even a dynamic one, passes on at their size."""
+    typing = walker.typing
+    for node in (it for each in walker.modules_of for it in walker.own_nodes[each]):
+        call = typing.library_calls.get(node) if type(node) is ir.Call else None
+        if call and call.member.name.startswith("string."):
+            yield from call.arguments
+        elif type(node) is ir.Arithmetic and node.operator.symbol != "//":
+            yield from node.operands[: 1 if node.operator.symbol == "%" else 2]
+        elif isinstance(node, (ir.Concat, ir.Equal, ir.Index, ir.Order)):
+            yield from operands_of(node)
 
 
 def _can_cut(typing: Typing, node: object, operand: ir.Expression) -> bool:
@@ -189,7 +198,9 @@ def _is_within(value: Type, low: int, high: int) -> bool:
 
 def _may_be_large(typing: Typing, place: object, limit: int = _MODEST) -> bool:
     """Whether it may be a large integer, or hold one."""
-    if not isinstance(place, ir.Expression) or place in typing.lists:
+    if not isinstance(place, ir.Expression):
+        return True
+    if place in typing.lists or type(place) is ir.Spread:
         return True
     value = typing[place]
     if value.is_dynamic or value.may_be(TABLE | FUNCTION):

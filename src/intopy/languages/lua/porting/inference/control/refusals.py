@@ -19,6 +19,7 @@ from intopy.languages.lua.ir.rewriting import (
     with_operands,
 )
 from intopy.languages.lua.ir.walking import Body, bodies
+from intopy.languages.lua.porting.cleanup.variables import local_read_by
 from intopy.languages.lua.porting.inference.control import errors, generators
 from intopy.languages.lua.porting.inference.control.effects import CallGraph
 from intopy.languages.lua.porting.inference.library import CALLING_BACK
@@ -49,20 +50,25 @@ def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
     refused |= {node.span for node in found.tries if _is_inexact(graph, node)}
     errors.place_callers(walker, graph)
     coroutines = _Coroutines(walker, graph, has_exact_code)
-    refused |= {call.span for call, it in callbacks if coroutines.may_yield(it)}
+    refused |= {
+        call.span
+        for call, argument, signature in callbacks
+        if coroutines.may_yield(signature) or coroutines.may_be_luas(argument)
+    }
     return {*refused, *coroutines.refused()} - found.refused
 
 
-def _callbacks(typing: Typing) -> Iterator[tuple[ir.Call, Signature]]:
+def _callbacks(typing: Typing) -> Iterator[tuple[ir.Call, ir.Expression, Signature]]:
     """Only the exact form of these calls fails if the function yields."""
     for call, (member, arguments, _) in typing.library_calls.items():
         if member.name in CALLING_BACK and call not in typing.dynamic:
-            for value in map(typing.__getitem__, arguments):
+            for argument in arguments:
+                value = typing[argument]
                 if value.signature:
-                    yield call, value.signature
+                    yield call, argument, value.signature
                 for cls in value.instances:
                     if method := cls.find_method("__tostring"):
-                        yield call, typing.signature_of(method.function)
+                        yield call, argument, typing.signature_of(method.function)
 
 
 def _forwards_all(typing: Typing, function: ir.Function, calls: list[ir.Call]) -> bool:
@@ -132,9 +138,18 @@ class _Coroutines:
         if not self.may_yield_unseen:
             return False
         effects = self.graph.of_calling([signature])
-        # Dynamic code may have put a function of its own in such a place.
-        is_open = any(it.is_escaped and it.is_value for it in effects.callees)
-        return effects.is_dynamic or is_open
+        return effects.is_dynamic or any(
+            type(node) is ir.Call and self.may_be_luas(node.callee)
+            for each in effects.callees
+            for node in self._nodes_of(each)
+        )
+
+    def may_be_luas(self, node: ir.Expression) -> bool:
+        """Whether dynamic code may have put a function of its own there."""
+        local, signature = local_read_by(node), self.typing[node].signature
+        is_known = type(node) is ir.Closure or (local and local.is_definition)
+        is_open = signature is not None and signature.is_escaped and not is_known
+        return is_open and self.may_yield_unseen
 
     def refused(self) -> Iterator[ir.Span | None]:
         handles = self.control.handles

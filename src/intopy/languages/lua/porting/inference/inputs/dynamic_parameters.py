@@ -23,7 +23,8 @@ def find_late(walker: Walker) -> set[ir.Span]:
         if local.span and last:
             shape, kinds = last.shape, last.present().kinds
             is_union = kinds & ~SCALAR and kinds.bit_count() > 1
-            if is_union or shape and len(shape.constructors) > 1:
+            is_shared = last.signature and len(last.signature.functions) > 1
+            if is_union or is_shared or shape and len(shape.constructors) > 1:
                 found.add(local.span)
     return found
 

@@ -73,7 +73,7 @@ def any_value(walker: Walker, node: ir.Expression) -> Outcomes:
 
 
 def truth(walker: Walker, node: ir.Truth) -> Outcomes:
-    return walker.test(node.operand)._replace(type=A_BOOLEAN)
+    return _logical(walker, node.operand)._replace(type=A_BOOLEAN)
 
 
 def box(walker: Walker, node: ir.Box) -> Outcomes:
@@ -86,8 +86,14 @@ def negation(walker: Walker, node: ir.Not) -> Outcomes:
 
 def chain(walker: Walker, node: ir.Chain) -> Outcomes:
     settled: list[State] = []
-    for test in node.tests:
-        _, when_true, when_false = walker.test(test)
+    for earlier, test in zip([node, *node.tests], node.tests, strict=False):
+        if type(test) is ir.Truth and _was_compared(walker, test.operand, earlier):
+            # As in `x < low and low or x`, which is no sign that `low` may be nil.
+            walker.type_of(test.operand)
+            walker.typing.types[test] = A_BOOLEAN
+            _, when_true, when_false = _split(walker, test.operand, ~FALSY)
+        else:
+            _, when_true, when_false = walker.test(test)
         settled.append(when_false if node.is_and else when_true)
         walker.state = when_true if node.is_and else when_false
     outcomes = Outcomes(A_BOOLEAN, walker.state, walker.merged(settled))
@@ -108,16 +114,33 @@ def choice(walker: Walker, node: ir.Choice) -> Type:
 def _left_of(walker: Walker, node: ir.Choice) -> Outcomes:
     """In `a and b or c`, `c` follows if either of the others is false."""
     left = node.left
-    if type(left) is not ir.Choice or not left.is_and:
-        return walker.test(left)
-    first = _left_of(walker, left)
-    walker.state = first.when_true
-    second = walker.test(left.right)
-    value = walker.typing.types[left] = walker.join(first.type.only(FALSY), second.type)
-    if not second.type.may_be(FALSY):
-        return Outcomes(value, second.when_true, first.when_false)
-    when_false = walker.merged([first.when_false, second.when_false])
-    return Outcomes(value, second.when_true, when_false)
+    if node.is_and or type(left) is ir.Choice and left.is_and:
+        return _logical(walker, left)
+    return walker.test(left)
+
+
+def _logical(walker: Walker, node: ir.Expression) -> Outcomes:
+    """Tests an `and` or `or` that was lowered as a value, such as that of `assert`."""
+    match node:
+        case ir.Choice(is_and=is_and, right=arm):
+            first = _logical(walker, node.left) if is_and else _left_of(walker, node)
+            settled = first.type.only(FALSY if is_and else ~FALSY)
+        case ir.Conditional(when_true=arm, when_false=ir.Constant(value=False) as end):
+            first, settled, is_and = walker.test(node.test), walker.type_of(end), True
+        case ir.Conditional(when_true=ir.Constant(value=True) as end, when_false=arm):
+            first, settled, is_and = walker.test(node.test), walker.type_of(end), False
+        case _:
+            return walker.test(node)
+    _, walker.state, ended = first if is_and else _opposite(first)
+    second = _logical(walker, arm)
+    value = walker.typing.types[node] = walker.join(settled, second.type)
+    if not is_and:
+        return Outcomes(
+            value, walker.merged([ended, second.when_true]), second.when_false
+        )
+    if second.type.may_be(FALSY):
+        ended = walker.merged([ended, second.when_false])
+    return Outcomes(value, second.when_true, ended)
 
 
 def conditional(walker: Walker, node: ir.Conditional) -> Type:

@@ -36,12 +36,22 @@ def _has_form(call: Call, position: int, conversion: Conversion) -> bool:
         return False
     if conversion.letter == "s":
         return True
-    is_whole = conversion.letter in "dioxX" and conversion.precision is None
+    is_whole = conversion.letter in "dioxX" and (
+        conversion.precision is None or _is_padded(conversion)
+    )
     is_number = call.type_of(position).truthy().is_only(NUMBER)
     return is_number and (is_whole or conversion.letter in "eEfgG")
 
 
+def _is_padded(conversion: Conversion) -> bool:
+    """Whether its precision only adds zeros to a number that has no sign."""
+    is_bare = not (conversion.flags or conversion.width)
+    return conversion.letter in "oxX" and is_bare and bool(conversion.precision)
+
+
 def _spec(conversion: Conversion) -> str:
+    if _is_padded(conversion):
+        return f"0{conversion.precision}{conversion.letter}"
     flags, width, is_text = conversion.flags, conversion.width, conversion.letter == "s"
     align = "" if not width else "<" if "-" in flags else ">" if is_text else ""
     sign = "+" if "+" in flags else " " if " " in flags else ""

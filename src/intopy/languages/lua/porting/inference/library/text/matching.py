@@ -211,7 +211,8 @@ def _calls_back(
     walker.state.is_reachable = is_reachable
     del walker.typing.callees[call.node]
     signature = signature.find()
-    signature.is_used = True
+    # Only `substitute` takes a function with no result, and mypy lets it.
+    signature.is_used |= results.length != 0 and not results.is_never or kinds != SCALAR
     walker.wants_nil(results.at(0))
     return not (
         signature.is_dynamic
