@@ -4,6 +4,7 @@
 """
 
 import ast
+import builtins
 import dataclasses
 import sys
 from types import ModuleType
@@ -12,7 +13,10 @@ import pytest
 
 from intopy.host.building.package import parse_package
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
+from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
+from intopy.host.building.rewrites.speed.spreading import spread_tuples
+from intopy.host.building.rewrites.speed.typing_imports import hide_typing_imports
 
 RECORD = """\
 from dataclasses import dataclass
@@ -23,9 +27,10 @@ class Point:
 """
 
 
-def rewritten(rewrite, text):
+def rewritten(text, *rewrites):
     package = parse_package("sample", {"__init__.py": b"", "m.py": text.encode()})
-    rewrite(package)
+    for rewrite in rewrites:
+        rewrite(package)
     return ast.unparse(ast.fix_missing_locations(package.modules["sample.m"].tree))
 
 
@@ -43,7 +48,7 @@ def test_a_deferred_dataclass_is_one_when_asked(monkeypatch):
             point == module.Point(1),
         )
 
-    text = rewritten(compile_initialisers, RECORD)
+    text = rewritten(RECORD, compile_initialisers)
     assert "from dataclasses" not in text and "def __init__" in text
     assert seen(text) == seen(RECORD)
 
@@ -58,7 +63,7 @@ def test_a_deferred_dataclass_is_one_when_asked(monkeypatch):
     ],
 )
 def test_a_dataclass_that_is_used_as_one_stays_one(text):
-    text = rewritten(compile_initialisers, text)
+    text = rewritten(text, compile_initialisers)
     assert "@dataclass" in text and "def __init__" in text
 
 
@@ -75,17 +80,23 @@ def test_a_dataclass_that_is_used_as_one_stays_one(text):
     ],
 )
 def test_an_unusual_initialiser_is_left_to_dataclasses(text):
-    assert "def __init__" not in rewritten(compile_initialisers, text)
+    assert "def __init__" not in rewritten(text, compile_initialisers)
 
 
-def test_builtin_calls():
+def test_typed_rewrites():
     changed = {
         "min(a, b, 3)": "min(min(a, b), 3)",
         "for i, c in enumerate('ab', 1): pass": "enumerate('ab'):",
         "for i in range(a, 9, b): pass": "range(_intopy_range_length(",
+        "print(*divmod(a, b))": "divmod(a, b))[0], _intopy_",
+        "f'{a:02}'": "_intopy_pad(a, '02', 2, '0')",
+        "f'{a} {a / b:.2f}'": "[f'{a} ', _intopy_format(a / b, '.2f')]",
     }
     kept = [
         "max(a, b, 0.5)",
+        "print(*tuple([a]))",
+        "[print(*divmod(a, b)) for _ in 'ab']",
+        "f'{a} {b!r:4} {a:{b}}'",
         "max(a, b, 3, key=abs)",
         "for pair in enumerate('ab', 1):",
         "for i in range(a, b, -2):",
@@ -94,6 +105,27 @@ def test_builtin_calls():
     lines = [*changed, *(line + " pass" * line.endswith(":") for line in kept)]
     source = "\n    ".join(["def f(a: int, b: int) -> None:", *lines])
     source += "\ndef g(min: type[zip[int]]) -> None: min(1, 2, 3)"
-    text = rewritten(simplify_builtin_calls, source)
+    text = rewritten(source, simplify_builtin_calls, spread_tuples, split_formats)
     expected = [*changed.values(), *kept, "min(1, 2, 3)"]
     assert [part for part in expected if part not in text] == []
+
+
+@pytest.mark.parametrize(
+    "text, is_imported",
+    [
+        ("from typing import TYPE_CHECKING\nassert not TYPE_CHECKING", False),
+        ("from typing import Any as _intopy_Any\nx: '_intopy_Any' = 1", False),
+        ("from typing import Any as _intopy_Any\nx = list[_intopy_Any]", True),
+        ("from typing import Any\nx: Any = 1", True),
+    ],
+)
+def test_typing_is_imported_only_for_the_users_names(text, is_imported):
+    code = compile(rewritten(text, hide_typing_imports), "m", "exec")
+    imported = []
+
+    def record(name, *rest):
+        imported.append(name)
+        return __import__(name, *rest)
+
+    exec(code, {"__builtins__": vars(builtins) | {"__import__": record}})
+    assert imported == ["typing"] * is_imported

@@ -49,3 +49,31 @@ def case_enumerate_from_a_start() -> object:
 
 def case_extremes_of_several() -> object:
     return [(min(a, 2, b), max(a, b, 2, -1)) for a in range(4) for b in range(4)]
+
+
+def case_widths_and_precisions() -> object:
+    found = []
+    for n in (0, 7, -7, 12345, -12345, 2**70):
+        found.append(f"{n:4}{n:4}|{n:04d}|{n:<4}|{n:02x} {n} {n!r:>7} {n / 8:.2f}\n")
+        found += [
+            f"{n}",
+            f"{n > 0}",
+            f"{n:03}",
+            f"{n:{n % 5}}",
+            f"{f'{n:3}':*^9}",
+            f"{str(n):6}",
+        ]
+    return found
+
+
+def case_spread_tuples() -> object:
+    order = []
+
+    def pair(n: int) -> tuple[int, float]:
+        order.append(n)
+        return n, n
+
+    def listed(a: int, b: float, c: int, d: int, e: float) -> object:
+        return [a, b, c, d, e]
+
+    return listed(*pair(1), len(order), *pair(2)), order, [max(*pair(n)) for n in [3]]

@@ -18,7 +18,10 @@ from intopy.host.building.rewrites.module_attributes import keep_module_attribut
 from intopy.host.building.rewrites.outlines import keep_outlines
 from intopy.host.building.rewrites.patched_methods import allow_patching
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
+from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
+from intopy.host.building.rewrites.speed.spreading import spread_tuples
+from intopy.host.building.rewrites.speed.typing_imports import hide_typing_imports
 
 # In the order in which they run.
 REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
@@ -27,11 +30,14 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     # These come next, while `package.types` knows every node.
     keep_integers,
     simplify_builtin_calls,
+    spread_tuples,
+    split_formats,
     add_guards,
     # These follow any that add or change functions.
     add_frames,
     allow_patching,
     keep_outlines,
+    hide_typing_imports,
     # Last, since its statement must be the first of each module.
     keep_module_attributes,
 )

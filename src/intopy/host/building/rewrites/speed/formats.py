@@ -1,0 +1,79 @@
+"""An f-string with a width or a precision formats only that part generically.
+
+mypyc would call `str.format` for each of its parts, which parses a template each time.
+It does the same for an f-string of one part.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from itertools import groupby
+from typing import Final
+
+from intopy.emit.idioms.trees import replace_below
+from intopy.emit.walking import walk
+from intopy.host.building.package import Module, Package
+from intopy.host.building.rewrites.editing import add_to_top, call
+
+_FORMAT: Final = "from builtins import format as _intopy_format"
+_WIDTH: Final = re.compile(r"(0?)([0-9]{0,2})d?")
+_PAD: Final = """
+def _intopy_pad(value: object, specification: str, width: int, fill: str) -> str:
+    if type(value) is not int or value < 0:
+        return _intopy_format(value, specification)
+    digits = str(value)
+    return digits if len(digits) >= width else fill * (width - len(digits)) + digits
+"""
+
+
+def split_formats(package: Package) -> None:
+    for module in package.compiled:
+        nodes = walk([module.tree])
+        strings = [it for it in nodes if isinstance(it, ast.JoinedStr)]
+        # Before Python 3.12, the quotes within an f-string soon run out.
+        kept = set(walk(part for it in strings for part in it.values))
+        changes: dict[ast.AST, ast.expr] = {
+            it: ast.copy_location(_joined(module, it), it)
+            for it in strings
+            if it not in kept
+            and (_is_bare(it.values) or any(map(_specification, it.values)))
+        }
+        replace_below([module.tree], changes)
+
+
+def _specification(part: ast.expr) -> str:
+    match part:
+        case ast.FormattedValue(_, -1, ast.JoinedStr([ast.Constant(str(text))])):
+            return text
+    return ""
+
+
+def _is_bare(parts: list[ast.expr]) -> bool:
+    match parts:
+        case [ast.FormattedValue(_, -1, None)]:
+            return True
+    return False
+
+
+def _joined(module: Module, string: ast.JoinedStr) -> ast.expr:
+    pieces: list[ast.expr] = []
+    for text, group in groupby(string.values, _specification):
+        parts = list(group)
+        if text or _is_bare(parts):
+            values = (it.value for it in parts if isinstance(it, ast.FormattedValue))
+            pieces += (_formatted(module, value, text) for value in values)
+        else:
+            pieces.append(ast.JoinedStr(parts))
+    return (
+        pieces[0] if len(pieces) == 1 else call("''.join", ast.List(pieces, ast.Load()))
+    )
+
+
+def _formatted(module: Module, value: ast.expr, text: str) -> ast.expr:
+    add_to_top(module, _FORMAT)
+    if width := _WIDTH.fullmatch(text):
+        add_to_top(module, _PAD)
+        parts = text, int(width[2] or 0), width[1] or " "
+        return call("_intopy_pad", value, *map(ast.Constant, parts))
+    return call("_intopy_format", value, ast.Constant(text))
