@@ -255,6 +255,19 @@ def test_several_bases_are_searched_in_pythons_order(lua):
     assert lua("return a().first, a().second", to_lua(Both)) == ("base", "right")
 
 
+def test_lua_sees_no_stub_but_any_method_that_raises(lua):
+    class Base:
+        __lua_stubs__ = "area"
+
+        def area(self) -> int:
+            raise NotImplementedError
+
+        def name(self) -> str:
+            raise NotImplementedError
+
+    assert lua("return a.area, type(a.name)", to_lua(Base())) == (None, "function")
+
+
 def test_a_protocol_admits_any_object_with_its_members(values):
     class HasArea(Protocol):
         def area(self) -> float: ...

@@ -1,13 +1,15 @@
-"""The golden Lua programs, ported, print what lua5.4 printed.
+"""The golden Lua programs, ported and then built, print what lua5.4 printed.
 
 `make port-programs` ports each one alone. The usual run ports a few, as one project.
 """
 
 import os
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
+from built_packages import build
 from command_line import ROOT, not_under_wine
 
 from intopy.emit.ports import Run
@@ -25,8 +27,15 @@ def check(source, programs):
     report = port(Request(source, Path("ported"), [Run(it.name) for it in programs]))
 
     assert report.warnings == []
-    for program in programs:
-        ended = run_module(Path.cwd(), f"ported.{program.stem}", [], Path.cwd(), 240)
+    built = build("ported", Path("built").resolve(), interpreted=None)
+    failures = [
+        it
+        for it in built.report["interpreted"].values()
+        if "fail" in it or "refuses" in it
+    ]
+    assert failures == []
+    for program, folder in product(programs, (Path.cwd(), built.folder)):
+        ended = run_module(folder, f"ported.{program.stem}", [], folder, 240)
         assert (ended.status, ended.errors) == (0, "")
         assert (
             ended.output.encode("latin-1") == program.with_suffix(".out").read_bytes()

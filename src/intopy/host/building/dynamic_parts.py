@@ -101,6 +101,12 @@ def takes_any_values(function: ast.FunctionDef) -> bool:
     return bool(rest and "Value" in names_in(rest)) and len(arguments.defaults) == count
 
 
+def is_native(cls: ast.ClassDef) -> bool:
+    """After the rewrites of classes. If not, it is looked into as any of Python's."""
+    words = set().union(*map(names_in, cls.bases + cls.decorator_list))
+    return not words & {"Protocol", "_intopy_plain"}
+
+
 def patched_classes(module: Module) -> list[ast.ClassDef]:
     """Those whose instances' methods Lua code may replace."""
     return [

@@ -15,8 +15,8 @@ from intopy.host.building.rewrites.floats import keep_integers
 from intopy.host.building.rewrites.frames import add_frames
 from intopy.host.building.rewrites.guards import add_guards
 from intopy.host.building.rewrites.module_attributes import keep_module_attributes
+from intopy.host.building.rewrites.open_classes import open_classes
 from intopy.host.building.rewrites.outlines import keep_outlines
-from intopy.host.building.rewrites.patched_methods import allow_patching
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
 from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
@@ -35,7 +35,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     add_guards,
     # These follow any that add or change functions.
     add_frames,
-    allow_patching,
+    open_classes,
     keep_outlines,
     hide_typing_imports,
     # Last, since its statement must be the first of each module.

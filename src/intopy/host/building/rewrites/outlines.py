@@ -18,7 +18,12 @@ from intopy.host.building.dynamic_parts import (
     is_open,
     names_in,
 )
-from intopy.host.building.package import Module, Package, header_length
+from intopy.host.building.package import Module, Package
+from intopy.host.building.rewrites.editing import (
+    add_to_top,
+    replace_statements,
+    statements,
+)
 
 # These take the name of a method as a string.
 _METHOD_CALLS: Final = ("invoke", "method")
@@ -35,8 +40,7 @@ def keep_outlines(package: Package) -> None:
         ]
         outline = "\n".join([" ".join(sorted(_field_names(module))), *entries])
         names = {"__lua_outline__": outline, "__annotations__": _annotations(source)}
-        statement = statement_of(f"globals().update({names!r})")
-        module.tree.body.insert(header_length(module.tree), statement)
+        add_to_top(module, f"globals().update({names!r})")
         _describe_classes(module.tree, source)
 
 
@@ -55,13 +59,6 @@ def key_of(definition: Definition) -> str:
     return definition.qualified_name + line
 
 
-def statement_of(text: str, place: ast.AST | None = None) -> ast.stmt:
-    statement = ast.parse(text).body[0]
-    for node in ast.walk(statement) if place else ():
-        ast.copy_location(node, place or node)
-    return statement
-
-
 def _field_names(module: Module) -> set[str]:
     if not is_open(module):
         return set()
@@ -74,38 +71,34 @@ def _field_names(module: Module) -> set[str]:
 
 
 def _annotations(owner: ast.Module | ast.ClassDef) -> dict[str, str]:
-    return {it.target.id: ast.unparse(it.annotation) for it in _declarations(owner)}
+    return {name: ast.unparse(it.annotation) for name, it in _declarations(owner)}
 
 
-class _Declaration(ast.AnnAssign):
-    target: ast.Name
-
-
-def _declarations(owner: ast.Module | ast.ClassDef) -> list[_Declaration]:
-    found: list[_Declaration] = [
-        it  # type: ignore[misc]  # its target is a name
+def _declarations(owner: ast.Module | ast.ClassDef) -> list[tuple[str, ast.AnnAssign]]:
+    return [
+        (it.target.id, it)
         for it in owner.body
         if isinstance(it, ast.AnnAssign) and isinstance(it.target, ast.Name)
     ]
-    return found
 
 
 def _describe_classes(tree: ast.Module, source: ast.Module) -> None:
     """Sets their annotations and docstrings, and marks that mypyc takes for fields."""
     written = {it.name: it for it in source.body if isinstance(it, ast.ClassDef)}
-    for at, cls in reversed([*enumerate(tree.body)]):
+
+    def described(cls: ast.stmt) -> list[ast.stmt] | None:
         if not (isinstance(cls, ast.ClassDef) and cls.name in written):
-            continue
+            return None
         original = written[cls.name]
         values = {"__annotations__": repr(_annotations(original))}
         if (docstring := ast.get_docstring(original, clean=False)) is not None:
             values["__doc__"] = repr(docstring)
         values |= dict(filter(None, map(_mark, original.body)))
         cls.body = [it for it in cls.body if not _mark(it)] or [ast.Pass()]
-        tree.body[at + 1 : at + 1] = [
-            statement_of(f"setattr({cls.name}, {name!r}, {value})", cls)
-            for name, value in values.items()
-        ]
+        calls = (f"setattr({cls.name}, {name!r}, {it})" for name, it in values.items())
+        return [cls, *statements("\n".join(calls))]
+
+    replace_statements(tree, described)
 
 
 def _mark(statement: ast.stmt) -> tuple[str, str] | None:
@@ -132,11 +125,13 @@ def _with_implied(source: ast.Module) -> Iterator[Definition]:
 
 
 def _initialiser(cls: ast.ClassDef) -> ast.FunctionDef:
-    function = statement_of("def __init__(self) -> None: ...", cls)
+    [function] = statements("def __init__(self) -> None: ...")
     assert isinstance(function, ast.FunctionDef)
-    for field in _declarations(cls):
-        if "ClassVar" not in names_in(field.annotation):
-            function.args.args.append(ast.arg(field.target.id, field.annotation))
+    ast.copy_location(function, cls)
+    for name, field in _declarations(cls):
+        is_left_out = field.value and "init=False" in ast.unparse(field.value)
+        if not is_left_out and "ClassVar" not in names_in(field.annotation):
+            function.args.args.append(ast.arg(name, field.annotation))
             if field.value or function.args.defaults:
                 function.args.defaults.append(field.value or ast.Constant(...))
     return function

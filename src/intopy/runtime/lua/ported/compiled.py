@@ -8,7 +8,9 @@ runtime reads and calls fronts, and so needs no other case for compiled code.
 
 from __future__ import annotations
 
+import operator
 import sys
+from collections.abc import Callable
 from types import (
     BuiltinFunctionType,
     ClassMethodDescriptorType,
@@ -55,6 +57,9 @@ class Outline(dict[str, Maker]):
         rows = (line.split(" ", 2) for line in lines)
         self._entries = {key: (line, text) for key, line, text in rows}
         self._unseen = [key for key in self._entries if ":" not in key]
+        # Built code does these two through a frame, to show that it is the port's.
+        self.call: Callable[..., Any] = self[""](operator.call)
+        self.getattr: Callable[[object, str], Any] = self[""](getattr)
 
     def __missing__(self, key: str) -> Maker:
         line, text = self._entries.get(key, _UNLISTED)

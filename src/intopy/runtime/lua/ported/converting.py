@@ -133,7 +133,6 @@ def converting(
     exec(_text(parameters, converts_results), names)
     call: Callable[..., object] = update_wrapper(names["call"], function)
     vars(call).setdefault("for_the_port_", function)
-    vars(call)["converts_"] = True
     return call
 
 

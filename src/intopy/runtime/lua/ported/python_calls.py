@@ -9,22 +9,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from sys import _getframe
-from types import FunctionType, MethodType, ModuleType
-from typing import Any, Final, TypeVar
+from types import FunctionType, ModuleType
+from typing import Any, Final
 
 from intopy.runtime.lua.core.stack import PORT_KEY
 from intopy.runtime.lua.core.values import is_special
 from intopy.runtime.lua.ported.compiled import as_written, front_of, outline_of
 from intopy.runtime.lua.ported.converting import converting, is_luas
 
-Member = TypeVar("Member")
-
 _CONVERTING: Final = "for_python_"
 # The modules whose classes may still lack methods that convert.
 _waiting: Final[set[ModuleType]] = set()
-
-# For each class whose `__call__` converts, the port's own.
-_callable_classes: Final[dict[type, Any]] = {}
 
 
 def serve_python(module: ModuleType) -> None:
@@ -89,21 +84,6 @@ def members_of(cls: type) -> dict[str, Any]:
     return members if outline_of(cls.__module__) is None else as_written(members)
 
 
-def unconverted(member: Member) -> Member:
-    """For built code, which has no frame to show that it is part of the port."""
-    own: Any = member
-    kind = type(member)
-    if kind is MethodType:
-        if (function := unconverted(own.__func__)) is not own.__func__:
-            own = MethodType(function, own.__self__)
-    elif kind is FunctionType:
-        own = own.for_the_port_ if "converts_" in vars(own) else own
-    elif kind in _callable_classes:
-        own = _callable_classes[kind].__get__(member)
-    same: Member = own
-    return same
-
-
 def _convert_members(module: ModuleType) -> None:
     namespace = vars(module)
     for cls in [*namespace.values()]:
@@ -129,11 +109,6 @@ def _convert_methods(cls: type) -> None:
         made, own = _for_python(function), vars(cls)[name]
         if made is not function and type(own) is not _Method:
             setattr(cls, name, _Method(own, type(member)(made) if is_wrapped else made))
-    for each in reversed(cls.__mro__):
-        if type(call := vars(each).get("__call__")) is _Method:
-            _callable_classes[cls] = call.for_the_port_
-        elif call is not None:
-            _callable_classes.pop(cls, None)
 
 
 def _for_python(function: Any) -> Any:

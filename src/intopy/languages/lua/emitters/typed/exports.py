@@ -7,6 +7,7 @@ __lua_call__ = "load"                 the function that calling the class or mod
 __lua_on_class__ = "reset"            methods whose `self` may be the class
 __lua_base_is_metatable__ = True      what `getmetatable` gives for the class
 __lua_omits__ = "extend"              members that only Lua has, which raise if read
+__lua_stubs__ = "area"                methods that only subclasses have in Lua
 __lua_has_text__ = True               `tostring` of the class itself must raise
 __lua_patched__ = True                an instance's own function may replace a method
 """
@@ -99,6 +100,7 @@ def of_class(emitter: Spelling, cls: linked.Class) -> list[ast.stmt]:
         "__lua_on_class__": " ".join(cls.class_receivers),
         "__lua_call__": cls.called_method or "",
         "__lua_omits__": " ".join(cls.omitted),
+        "__lua_stubs__": " ".join(emitter.types.layouts[cls].abstract),
         "__lua_has_text__": cls.has_text,
         "__lua_patched__": emitter.types.layouts[cls].is_patched,
         "__lua_base_is_metatable__": cls.has_base_as_metatable,

@@ -189,7 +189,7 @@ class ClassContents(Contents):
                 # Lua looks for a metamethod in the metatable alone.
                 if key is None or (owner is not original and key[:2] != "__"):
                     continue
-                if _is_abstract(member):
+                if key in vars(owner).get("__lua_stubs__", "").split():
                     continue
                 if isinstance(member, _METHODS):
                     self._functions[key] = self._method(owner, name, member)
@@ -264,13 +264,6 @@ class ClassContents(Contents):
 
     def __bool__(self) -> bool:
         return True
-
-
-def _is_abstract(member: object) -> bool:
-    """Whether it only tells mypy of a method that subclasses have."""
-    return type(member) is FunctionType and (
-        member.__code__.co_names == ("NotImplementedError",)
-    )
 
 
 def _by_operand(cls: type, function: Function, reflected: Function) -> Function:
