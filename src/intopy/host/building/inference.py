@@ -209,15 +209,13 @@ def _check(sources: list[BuildSource]) -> build.BuildResult:
     options.native_parser = False
     thresholds = gc.get_threshold()
     with TemporaryDirectory(prefix="intopy-", ignore_cleanup_errors=True) as folder:
-        options.cache_dir = folder
-        is_cold = not mypy_cache.restore(Path(folder), "inference")
-        try:
-            result = build.build(sources, options)
-        finally:
-            gc.set_threshold(*thresholds)
-        result.manager.metastore.close()
-        if is_cold:
-            mypy_cache.keep(Path(folder), "inference")
+        options.cache_dir = str(own := Path(folder, "mypy"))
+        with mypy_cache.warmed(own, "build"):
+            try:
+                result = build.build(sources, options)
+            finally:
+                gc.set_threshold(*thresholds)
+            result.manager.metastore.close()
     return result
 
 

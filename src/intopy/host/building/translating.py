@@ -158,12 +158,9 @@ def _write_c(
     texts = {module.path: spell(module).text for module in others}
     texts |= {path: each.text for path, each in spelled.items()}
     write_files(folder, {path: File(text.encode()) for path, text in texts.items()})
-    own = folder / mypyc_internals.MYPY_CACHE
-    is_cold = not (own.exists() or mypy_cache.restore(own, "build"))
     job = Job(tuple(spelled), f"{package.support}.native", docstrings(package))
-    [sources] = results_of(mypyc_internals.write_c, job, folder)
-    if is_cold:
-        mypy_cache.keep(own, "build")
+    with mypy_cache.warmed(folder / mypyc_internals.MYPY_CACHE, "build"):
+        [sources] = results_of(mypyc_internals.write_c, job, folder)
     lines = {path: each.lines for path, each in spelled.items()}
     for path, code in sources.files.items():
         sources.files[path] = mypyc_internals.with_source_lines(code, lines)

@@ -54,16 +54,16 @@ def _compile(text: str) -> tuple[int, str] | None:
 
 def check_types(stage: Stage) -> list[Objection]:
     own, name = stage.root / ".mypy", stage.folder.name
-    is_cold = not (own.exists() or mypy_cache.restore(own, "port"))
-    ended = subprocess.run(
-        [sys.executable, "-P", "-m", "mypy", *_OPTIONS, "--config-file="]
-        + ["--cache-dir", str(own), "--package", name],
-        cwd=stage.root,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
+    with mypy_cache.warmed(own, "port"):
+        ended = subprocess.run(
+            [sys.executable, "-P", "-m", "mypy", *_OPTIONS, "--config-file="]
+            + ["--cache-dir", str(own), "--package", name],
+            cwd=stage.root,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
     objections = [
         Objection(
             Path(path).relative_to(name).as_posix(),
@@ -75,6 +75,4 @@ def check_types(stage: Stage) -> list[Objection]:
     ]
     if ended.returncode not in (0, 1) and not objections:
         raise Failure(f"mypy failed: {(ended.stderr or ended.stdout).strip()[-300:]}")
-    if is_cold:
-        mypy_cache.keep(own, "port")
     return objections

@@ -20,8 +20,11 @@ MYPY_CACHE: Final = ".mypy"
 _OPTIONS: Final = (
     "--config-file=",
     f"--cache-dir={MYPY_CACHE}",
+    # `inference.py` has these four too, or the two could not share mypy's cache.
+    "--check-untyped-defs",
     "--follow-imports=silent",
     "--ignore-missing-imports",
+    "--no-native-parser",
     "--explicit-package-bases",
     "--no-error-summary",
     "--no-color-output",

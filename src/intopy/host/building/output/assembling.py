@@ -6,6 +6,7 @@ import ast
 from collections.abc import Mapping
 from io import BytesIO
 from pathlib import Path
+from textwrap import indent
 from tokenize import detect_encoding
 
 from intopy.host.building.files import File
@@ -74,9 +75,11 @@ def _loader(package: Package) -> str:
 
 
 def _main_text(module: Module) -> str:
-    """Each statement of the block is on its own line in the source, or soon after."""
-    block, text = main_block(module.tree), ""
-    for statement in block.body if block else ():
+    """Each statement of the block is where it is in the source, or soon after."""
+    if (block := main_block(module.tree)) is None:
+        return ""
+    text = "\n" * (block.lineno - 1) + "if True:\n"
+    for statement in block.body:
         text += "\n" * (statement.lineno - 1 - text.count("\n"))
-        text += ast.unparse(statement) + "\n"
+        text += indent(ast.unparse(statement), "    ") + "\n"
     return text

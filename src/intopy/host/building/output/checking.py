@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 from xml.etree import ElementTree
 
 from intopy.host.building.files import File, write_files
@@ -15,11 +15,17 @@ from intopy.host.building.native.workers import results_of
 from intopy.host.errors import Failure
 from intopy.host.sources import BUILT_FROM, PORT_CHECKS
 
+# Lines at each end of a failure: its first difference, and the end of any traceback.
+_SHOWN: Final = 20
+
 
 class ChecksFailed(Failure):
     def __init__(self, message: str, details: str) -> None:
         super().__init__(message)
-        self.details = details
+        lines = details.splitlines()
+        if (hidden := len(lines) - 2 * _SHOWN) > 1:
+            lines[_SHOWN:-_SHOWN] = [f"... and {hidden} more lines ..."]
+        self.details = "\n".join(lines)
 
 
 class _Outcome(NamedTuple):
