@@ -17,6 +17,7 @@ from intopy.host.building.rewrites.guards import add_guards
 from intopy.host.building.rewrites.module_attributes import keep_module_attributes
 from intopy.host.building.rewrites.open_classes import open_classes
 from intopy.host.building.rewrites.outlines import keep_outlines
+from intopy.host.building.rewrites.recursive_aliases import cut_recursive_aliases
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
 from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
@@ -25,7 +26,8 @@ from intopy.host.building.rewrites.speed.typing_imports import hide_typing_impor
 
 # In the order in which they run.
 REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
-    # Before types are inferred, so that the others see an ordinary class.
+    # Before types are inferred, so that the others see what these leave.
+    cut_recursive_aliases,
     compile_initialisers,
     # These come next, while `package.types` knows every node.
     keep_integers,
