@@ -107,6 +107,15 @@ def test_each_kind_of_module_runs_as_a_program(mixed, module):
     assert output_of(mixed.run("-m", f"sample{module}")) == expected
 
 
+def test_only_a_program_changes_the_collectors_pace(depot):
+    def threshold_after(text):
+        code = f"import gc, runpy; {text}; print(gc.get_threshold()[1])"
+        return int(output_of(depot.run("-c", code, "10")).split()[-1])
+
+    assert threshold_after("import depot.main") == threshold_after("pass")
+    assert threshold_after("runpy.run_module('depot.main', run_name='__main__')") == 100
+
+
 def test_text_is_read_as_python_reads_it(mixed):
     text = """\
 import importlib, sample

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from importlib.machinery import (
@@ -22,6 +23,8 @@ MODULES: dict[str, tuple[str, str]] = {}
 # What it was built for: a name, a kind of extension module, and a release of intopy.
 PACKAGE, SUFFIX, INTOPY = "", "", ""
 
+# For each collection of older objects. At Python's 10, these can take half of the time.
+_YOUNG_COLLECTIONS = 100
 _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # Compiled code puts this before the paths in its tracebacks.
 ROOT = os.path.join(os.path.dirname(_FOLDER), "")
@@ -72,6 +75,8 @@ def describe(namespace: dict[str, object], docstring: str | None) -> None:
 
 
 def run_main(name: str) -> None:
+    # A program has the process to itself. New cycles are still found as soon as ever.
+    gc.set_threshold(gc.get_threshold()[0], _YOUNG_COLLECTIONS)
     __import__(name)
     namespace = vars(sys.modules[name])
     exec(compile(MODULES[name][1], namespace["__file__"], "exec"), namespace)
