@@ -19,10 +19,11 @@ CASES = [
     if isinstance(node, ast.FunctionDef) and node.name.startswith("case_")
 ]
 MODULES = sorted({case.partition(".")[0] for case in CASES})
+INTERPRETED = ["interpreted.py", "tuples.py", "cleanup.py", "replaced.py"]
 
 
 def test_each_case_gives_the_same(tmp_path):
-    built = build(SOURCE, tmp_path, interpreted=["interpreted.py"])
+    built = build(SOURCE, tmp_path, interpreted=INTERPRETED)
     expected, actual = (
         json.loads(output_of(run("-m", "differences", *MODULES)))
         for run in (built.run_source, built.run)

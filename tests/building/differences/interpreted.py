@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from . import objects
+
 if __name__ == "__main__":
     pass
 
@@ -16,3 +18,8 @@ def one() -> float:
 
 def call(function: Callable[[float], float]) -> float:
     return function(3)
+
+
+class Larger(objects.Extended):
+    def size(self) -> int:
+        return 2

@@ -241,8 +241,15 @@ def case_the_float_that_marks_errors() -> object:
     return x, [x][0], Point(x).x, math.fabs(x) * -1
 
 
-def count(n: int) -> int:
-    return n
+def compared(n: int) -> bool | int:
+    return n > 1 or n
+
+
+def case_booleans_in_unions() -> object:
+    n, counts = int("2"), {"a": 1}
+    chosen = n if n < 0 else n > 0
+    found = counts.get("b", False)
+    return compared(2), compared(1), chosen, found, [n, True][1], (n < 0 and n) is False
 
 
 def case_booleans_beside_integers() -> object:

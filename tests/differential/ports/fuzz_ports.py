@@ -3,6 +3,9 @@
 A run must give what lua5.4 gives, or else raise after printing a first part of that.
 Programs are ported several to a project, through the command. One that fails is saved
 with its port.
+
+With `--build`, each port is built instead. Each run on the build must then give the
+output, status and kind of exception that it gives on the port.
 """
 
 import argparse
@@ -56,6 +59,10 @@ RAISED = "raised where Lua goes on"
 # The length of a list with holes, for one. Exact code differs from lua5.4 there too.
 UNSPECIFIED = "depend on what the manual leaves open"
 DIFFERENT = "differed silently"
+SAME_BUILT = "gave the same when built"
+DIFFERENT_BUILT = "differed when built"
+VERDICTS = (SAME, BOTH_FAILED, RAISED, UNSPECIFIED, DIFFERENT)
+BUILT_VERDICTS = (SAME_BUILT, DIFFERENT_BUILT)
 
 
 class Ending(NamedTuple):
@@ -64,12 +71,12 @@ class Ending(NamedTuple):
     errors: str
 
 
-def run(words, folder, text=""):
+def run(words, folder, text="", environment=ENVIRONMENT):
     try:
         ended = subprocess.run(
             words,
             cwd=folder,
-            env=ENVIRONMENT,
+            env=environment,
             input=text,
             capture_output=True,
             encoding="latin-1",
@@ -107,6 +114,14 @@ def kind_of_exception(ending):
     return without_details(lines[-1] if lines else "")
 
 
+def outcome(ending):
+    """What a build must keep. Python's own exceptions may have other words there."""
+    kind = kind_of_exception(ending) if ending.status else ending.errors
+    is_pythons = re.match(r"[A-Z]\w*Error\b", kind)
+    output = re.sub(r"0x[0-9a-f]+", "0x", ending.output.replace("-nan", "nan"))
+    return ending.status, output, kind.partition(":")[0] if is_pythons else kind
+
+
 class Batch:
     """A project of several programs, and what came of its port's runs."""
 
@@ -117,6 +132,8 @@ class Batch:
         self.seeds, self.folder, self.source = seeds, folder, folder / "lua"
         self.verdicts, self.exceptions, self.counts = Counter(), Counter(), Counts()
         self.demotions, self.faults = Counter(), []
+        # The modules that a build compiled, and its reasons for the others.
+        self.built_modules = Counter()
 
     @cached_property
     def compiled(self):
@@ -158,17 +175,45 @@ class Batch:
             self.counts, _ = count(self.folder / "ported", self.source, ["main.lua"])
         return ending.status == 0
 
-    def run_port(self, runs, imports):
+    def run_port(self, runs, imports, folder=""):
         request = json.dumps(["ported.main", imports, runs])
         words = [sys.executable, Path(__file__).with_name("forked_runs.py")]
-        ending = run(words, self.folder, request)
+        ending = run(words, self.folder / folder, request)
         return [Ending(*each) for each in json.loads(ending.output)]
+
+    def imports(self):
+        imports = [f"ported.{name}" for name in self.modules()]
+        return imports + [f"intopy.runtime.lua.{name}" for name in LATE_IMPORTS]
+
+    def build(self):
+        words = [*INTOPY, "build", "ported", "-o", "built", "--format=json"]
+        flags = {"CFLAGS": os.environ.get("CFLAGS", "-O0")}
+        ending = run(words, self.folder, environment=ENVIRONMENT | flags)
+        if ending.status:
+            self.faults.append(f"the build failed: {ending.errors.strip()[-600:]}")
+            return False
+        (self.folder / "build.json").write_text(ending.output)
+        report = json.loads(ending.output)
+        self.built_modules["compiled"] += len(report["compiled"])
+        self.built_modules.update(map(without_details, report["interpreted"].values()))
+        return True
+
+    def compare_with_build(self):
+        runs = self.runs()
+        sides = (self.run_port(runs, self.imports(), it) for it in ("", "built"))
+        for words, port, built in zip(runs, *sides, strict=True):
+            is_same = outcome(port) == outcome(built)
+            self.verdicts[SAME_BUILT if is_same else DIFFERENT_BUILT] += 1
+            if not is_same:
+                difference = first_difference(port, built)
+                kinds = " for ".join(
+                    repr(kind_of_exception(it)) for it in (built, port)
+                )
+                self.faults.append(f"{shlex.join(words)}: {difference}; {kinds}")
 
     def compare(self):
         runs, recorded = self.runs(), self.recorded
-        imports = [f"ported.{name}" for name in self.modules()]
-        imports += [f"intopy.runtime.lua.{name}" for name in LATE_IMPORTS]
-        first, *endings = self.run_port([recorded, *runs], imports)
+        first, *endings = self.run_port([recorded, *runs], self.imports())
         if verdict(self.lua(recorded), first) != SAME:
             # Importing its modules early has changed what it does.
             endings = self.run_port(runs, [])
@@ -220,12 +265,15 @@ class Traps(Batch):
         (self.source / "main.lua").write_text("\n".join([*heading, *calls, ""]))
 
 
-def try_batch(failures, seeds, kind=Batch, saves_all=False):
+def try_batch(failures, seeds, kind=Batch, saves_all=False, builds=False):
     with tempfile.TemporaryDirectory() as scratch:
         batch = kind(seeds, Path(scratch))
         batch.write()
         if batch.port():
-            batch.compare()
+            if not builds:
+                batch.compare()
+            elif batch.build():
+                batch.compare_with_build()
         if batch.faults or saves_all:
             saved = failures / f"{kind.name}-{seeds[0]}"
             shutil.rmtree(saved, ignore_errors=True)
@@ -238,6 +286,7 @@ def try_batch(failures, seeds, kind=Batch, saves_all=False):
 def fuzz(seeds, size, try_one, jobs):
     """Returns the exit status."""
     verdicts, exceptions, demotions, counts = Counter(), Counter(), Counter(), Counts()
+    modules = Counter()
     done, faults, start = 0, 0, time.monotonic()
     groups = [seeds[at : at + size] for at in range(0, len(seeds), size)]
     with ThreadPoolExecutor(jobs) as pool:
@@ -246,14 +295,16 @@ def fuzz(seeds, size, try_one, jobs):
             exceptions += batch.exceptions
             demotions += batch.demotions
             counts += batch.counts
+            modules += batch.built_modules
             done, faults = done + len(batch.seeds), faults + len(batch.faults)
             progress = f"{done:,} of {len(seeds):,} programs, {faults:,} faults"
             spent = f"{time.monotonic() - start:.0f} s"
             print(*batch.faults, f"{progress}, {spent}", sep="\n", flush=True)
     print(f"Of {verdicts.total():,} runs:")
-    for name in (SAME, BOTH_FAILED, RAISED, UNSPECIFIED, DIFFERENT):
+    for name in BUILT_VERDICTS if modules else VERDICTS:
         print(f"{verdicts[name]:10,} {name}")
-    for title, kinds in (("exceptions", exceptions), ("demotions", demotions)):
+    first = ("modules", modules) if modules else ("exceptions", exceptions)
+    for title, kinds in (first, ("demotions", demotions)):
         print(f"{kinds.total():,} {title}:")
         for kind, number in kinds.most_common(SHOWN_KINDS):
             print(f"{number:10,} {kind}")
@@ -279,6 +330,7 @@ def main(arguments=None):
         help="where to save failing projects (build/fuzz)",
     )
     add("--traps", action="store_true", help="try lines of templates/traps.txt instead")
+    add("--build", action="store_true", help="compare each port with its build")
     add("--save-all", action="store_true", help="save the others there too")
     options = parser.parse_args(arguments)
     if options.seed < 0:
@@ -288,7 +340,11 @@ def main(arguments=None):
     if options.traps:
         seeds = [line for line in seeds if line in TRAPS]
     try_one = partial(
-        try_batch, options.failures, kind=kind, saves_all=options.save_all
+        try_batch,
+        options.failures,
+        kind=kind,
+        saves_all=options.save_all,
+        builds=options.build,
     )
     return fuzz(seeds, options.batch, try_one, options.jobs)
 

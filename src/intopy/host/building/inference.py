@@ -62,6 +62,8 @@ class Types:
     expressions: dict[ast.AST, tuple[nodes.Expression, Type]] = field(
         default_factory=dict
     )
+    # Set by a rewrite that changes what mypy would infer.
+    are_stale: bool = False
     modules: dict[str, nodes.MypyFile] = field(default_factory=dict)
     functions: dict[ast.AST, nodes.FuncDef] = field(default_factory=dict)
     classes: dict[ast.ClassDef, nodes.TypeInfo] = field(default_factory=dict)
@@ -241,3 +243,13 @@ def _pairs(tree: ast.AST, twin: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
             yield node, other
             children = ast.iter_child_nodes(node), ast.iter_child_nodes(other)
             pending += zip(*children, strict=False)
+
+
+def families(classes: list[nodes.TypeInfo]) -> dict[nodes.TypeInfo, nodes.TypeInfo]:
+    """For each class, the one that stands for all that inheritance joins it to."""
+    found = {info: info for info in classes}
+    for info in classes:
+        joined = {found[base] for base in info.mro if base in found}
+        if len(joined) > 1:
+            found |= {each: info for each in classes if found[each] in joined}
+    return found

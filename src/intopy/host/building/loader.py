@@ -15,7 +15,7 @@ from importlib.machinery import (
     SourceFileLoader,
 )
 from importlib.util import spec_from_file_location
-from types import CodeType, ModuleType
+from types import CodeType, GetSetDescriptorType, ModuleType
 
 # For each compiled module: its source's path from the package's folder, and the block
 # that `python -m` runs, on the lines that it has there.
@@ -62,6 +62,26 @@ def _spec_of(name: str) -> ModuleSpec:
     spec = spec_from_file_location(name, path, loader=_Loader(name, path))
     assert spec is not None
     return spec
+
+
+class _Default:
+    def __init__(self, field: GetSetDescriptorType, value: object) -> None:
+        self._field, self._value = field, value
+
+    def __get__(self, instance: object, cls: type | None = None) -> object:
+        return self._value if instance is None else self._field.__get__(instance)
+
+    def __set__(self, instance: object, value: object) -> None:
+        self._field.__set__(instance, value)
+
+
+def show_default(cls: type, name: str, value: object) -> None:
+    """Has a class show the value that a field of its instances starts with."""
+    found = (vars(each).get(name) for each in cls.__mro__)
+    fields = [getattr(each, "_field", each) for each in found]
+    field = next((it for it in fields if type(it) is GetSetDescriptorType), None)
+    # A mixin has no fields of its own.
+    setattr(cls, name, _Default(field, value) if field else value)
 
 
 def describe(namespace: dict[str, object], docstring: str | None) -> None:

@@ -63,11 +63,23 @@ class Package:
 
     @cached_property
     def types(self) -> Types:
-        """As they were when first asked for, before any rewrite."""
+        """As they were when first asked for, or at the last `infer_again`."""
         # mypy may be missing, and a build that is up to date has no use for it.
         from intopy.host.building.inference import infer
 
         return infer({(it.name, it.path): it.tree for it in self.modules.values()})
+
+    def infer_again(self) -> None:
+        if self.types.are_stale:
+            del self.types
+
+    @property
+    def is_library(self) -> bool:
+        """Whether it has no program, so that its callers are out of sight."""
+        return not any(
+            main_block(module.tree) or module.name.endswith(".__main__")
+            for module in self.modules.values()
+        )
 
     @property
     def support(self) -> str:

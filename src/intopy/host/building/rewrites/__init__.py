@@ -11,13 +11,22 @@ from collections.abc import Callable
 from typing import Final
 
 from intopy.host.building.package import Package
+from intopy.host.building.rewrites.booleans import (
+    box_declared_booleans,
+    box_joined_booleans,
+)
+from intopy.host.building.rewrites.classes import keep_classes
 from intopy.host.building.rewrites.floats import keep_integers
 from intopy.host.building.rewrites.frames import add_frames
+from intopy.host.building.rewrites.generators import keep_generators
 from intopy.host.building.rewrites.guards import add_guards
+from intopy.host.building.rewrites.limits import respect_limits
 from intopy.host.building.rewrites.module_attributes import keep_module_attributes
+from intopy.host.building.rewrites.narrowing import read_afresh
 from intopy.host.building.rewrites.open_classes import open_classes
 from intopy.host.building.rewrites.outlines import keep_outlines
 from intopy.host.building.rewrites.recursive_aliases import cut_recursive_aliases
+from intopy.host.building.rewrites.repeated_functions import make_closures
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
 from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
@@ -29,12 +38,20 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     # Before types are inferred, so that the others see what these leave.
     cut_recursive_aliases,
     compile_initialisers,
+    make_closures,
+    box_declared_booleans,
     # These come next, while `package.types` knows every node.
+    respect_limits,
+    read_afresh,
+    box_joined_booleans,
+    keep_generators,
+    Package.infer_again,
     keep_integers,
     simplify_builtin_calls,
     spread_tuples,
     split_formats,
     add_guards,
+    keep_classes,
     # These follow any that add or change functions.
     add_frames,
     open_classes,

@@ -43,6 +43,11 @@ def add_to_top(module: Module, text: str) -> None:
         module.tree.body[at:at] = statements(text)
 
 
+def for_mypy(text: str) -> str:
+    """A statement that mypyc reads, and never runs."""
+    return f"MYPY = False\nif MYPY: {text}"
+
+
 def any_type(module: Module) -> ast.expr:
     add_to_top(module, f"from typing import Any as {ANY}, cast as {_CAST}")
     return expression(ANY)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from mypy import nodes
-from mypy.types import CallableType, Overloaded, Type, has_type_vars
+from mypy.types import CallableType, Overloaded, TupleType, Type, has_type_vars
 
 from intopy.host.building.inference import UNKNOWN, members
 from intopy.host.building.package import Package
@@ -84,6 +84,12 @@ class Calls(Expressions):
         skipped = int(self._is_unbound(call.func))
         for value, position in _positions(call, signature):
             given = self.types.of(value)
+            if (
+                is_plain
+                and not skipped
+                and self._spread(call, value, targets, signature)
+            ):
+                continue
             if isinstance(signature, Overloaded) and not targets:
                 self._pass_to_overload(call, value)
             elif position is None or not isinstance(signature, CallableType):
@@ -100,6 +106,22 @@ class Calls(Expressions):
             is_class = isinstance(given, CallableType) and given.is_type_obj()
             if is_class and self.types.full_name(call.func) != "builtins.isinstance":
                 self.flow.mix(*map(any_parameter, self._targets(value)))
+
+    def _spread(
+        self, call: ast.Call, value: ast.expr, targets: list[Member], signature: Type
+    ) -> bool:
+        """Passes the items of a last `*pair`, and gives whether the value is one."""
+        given = self.types.of(value.value) if isinstance(value, ast.Starred) else None
+        if not (isinstance(given, TupleType) and isinstance(signature, CallableType)):
+            return False
+        starred = [it for it in call.args if isinstance(it, ast.Starred)]
+        if starred != call.args[-1:] or signature.is_var_arg:
+            return False
+        for at, item in enumerate(given.items, len(call.args) - 1):
+            for target in targets if at < len(signature.arg_types) else ():
+                wanted = signature.arg_types[at]
+                self.carry(starred[0].value, item, Slot(target, at), wanted)
+        return True
 
     def _pass_to_overload(self, call: ast.Call, value: ast.expr) -> None:
         """mypy does not tell which one it chose, as for `max` or `dict.get`."""

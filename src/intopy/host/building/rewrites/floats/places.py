@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mypy import nodes
 
+from intopy.host.building.inference import families
 from intopy.host.building.package import Package
 
 
@@ -70,13 +71,3 @@ class Places:
             return list(self.by_name[node.attr])
         definers = (it.get_containing_type_info(node.attr) for it in owners)
         return [self.of_class(it, node.attr) for it in definers if it and self.owns(it)]
-
-
-def families(classes: list[nodes.TypeInfo]) -> dict[nodes.TypeInfo, nodes.TypeInfo]:
-    """For each class, the one that stands for all that inheritance joins it to."""
-    found = {info: info for info in classes}
-    for info in classes:
-        joined = {found[base] for base in info.mro if base in found}
-        if len(joined) > 1:
-            found |= {each: info for each in classes if found[each] in joined}
-    return found

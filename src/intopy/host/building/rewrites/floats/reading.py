@@ -11,7 +11,7 @@ from mypy.types import CallableType, Instance, TupleType, Type, get_proper_type
 from intopy.emit.walking import CHILDREN
 from intopy.host.building.dynamic_parts import meets_lua
 from intopy.host.building.inference import UNKNOWN
-from intopy.host.building.package import Module, Package, main_block
+from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import Function, own_nodes, parameters
 from intopy.host.building.rewrites.floats import shapes
 from intopy.host.building.rewrites.floats.calls import Calls
@@ -34,14 +34,8 @@ def read_package(package: Package) -> Flow:
     reader = _Reader(package)
     for module in package.modules.values():
         reader.read_module(module)
-    reader.open_entrances(_is_open(package))
+    reader.open_entrances(package.is_library or meets_lua(package))
     return reader.flow
-
-
-def _is_open(package: Package) -> bool:
-    """Whether most of its callers are out of sight: a library's, or Lua's."""
-    own = [module for module in package.modules.values() if not module.is_helper]
-    return meets_lua(package) or not any(main_block(module.tree) for module in own)
 
 
 class _Reader(Calls):
@@ -227,6 +221,9 @@ class _Reader(Calls):
             places: list[Place] = [*self.places.find(target, self.scope)]
             if owner and isinstance(target, ast.Name):
                 places = [self.places.of_class(owner, target.id)]
+                inherited = (it.names.get(target.id) for it in reversed(owner.mro))
+                kinds = (it.type for it in inherited if it and it.type)
+                wanted = get_proper_type(next(kinds, wanted))
             elif self._is_public and self.types.full_name(target):
                 self._public.update(self.places.find(target, self.scope))
             is_unknown = target not in self.types.expressions or isinstance(

@@ -1,0 +1,84 @@
+"""The two ways to a method that ports use and mypyc lacks."""
+
+from __future__ import annotations
+
+import ast
+import copy
+
+from mypy import nodes
+
+from intopy.host.building.rewrites.classes.families import Class, Family
+from intopy.host.building.rewrites.editing import any_type, parameters, statements
+
+
+def copy_aliases(cls: ast.ClassDef) -> None:
+    """`b = a` in a class becomes a method of its own."""
+    methods = {}
+    for at, statement in enumerate(cls.body):
+        match statement:
+            case ast.FunctionDef(name):
+                methods[name] = statement
+            case ast.Assign([ast.Name(alias)], ast.Name(name)) if name in methods:
+                cls.body[at] = methods[alias] = twin = copy.deepcopy(methods[name])
+                twin.name = alias
+
+
+def define_stubs(family: Family, is_native: bool) -> None:
+    """Methods under `if TYPE_CHECKING` only tell mypy what subclasses have.
+
+    They get a place among the compiled methods, and are then taken out of the class.
+    """
+    stubs: dict[tuple[nodes.TypeInfo, str], ast.FunctionDef] = {}
+    for module, cls, info in family.classes:
+        for block in filter(_is_for_mypy, list(cls.body)):
+            assert isinstance(block, ast.If)
+            at = cls.body.index(block)
+            cls.body[at : at + 1] = block.body
+            for stub in block.body:
+                if isinstance(stub, ast.FunctionDef):
+                    stubs[info, stub.name] = stub
+                    stub.body = statements(f"raise AttributeError({stub.name!r})")
+                    removal = statements(f"delattr({cls.name}, {stub.name!r})")
+                    at = module.tree.body.index(cls) + 1
+                    module.tree.body[at:at] = removal
+    for each in family.classes if is_native else ():
+        for name in sorted({name for _, name in stubs}):
+            owners = [it for it in each.info.mro if name in it.names]
+            real = [it for it in owners if (it, name) not in stubs]
+            if len(each.info.bases) > 1 and real and real[0] is not owners[0]:
+                _forward(each, stubs[owners[0], name], owners[0], real[0])
+
+
+def _is_for_mypy(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(
+            ast.Name("TYPE_CHECKING") | ast.Attribute(_, "TYPE_CHECKING"), _, []
+        ):
+            return True
+    return False
+
+
+def _forward(
+    heir: Class, stub: ast.FunctionDef, owner: nodes.TypeInfo, real: nodes.TypeInfo
+) -> None:
+    """A stub would hide the method that a later base has."""
+    module, cls, _ = heir
+    method, base = copy.deepcopy(stub), f"_intopy_{real.name}"
+    if owner.module_name != module.name:
+        # This module may have no names for the types.
+        method.returns = any_type(module)
+        for parameter in parameters(method)[1:]:
+            parameter.annotation = any_type(module)
+    if real.module_name == module.name:
+        base = real.name
+    else:
+        at = module.tree.body.index(cls)
+        text = f"from {real.module_name} import {real.name} as {base}"
+        module.tree.body[at:at] = statements(text)
+    given = method.args
+    passed = [it.arg for it in (*given.posonlyargs, *given.args)]
+    passed += [f"*{given.vararg.arg}"] if given.vararg else []
+    passed += [f"{it.arg}={it.arg}" for it in given.kwonlyargs]
+    passed += [f"**{given.kwarg.arg}"] if given.kwarg else []
+    method.body = statements(f"return {base}.{stub.name}({', '.join(passed)})")
+    cls.body.append(method)

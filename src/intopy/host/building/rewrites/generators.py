@@ -1,0 +1,114 @@
+"""A generator expression is lazy, and `StopIteration` can't end a generator unseen."""
+
+from __future__ import annotations
+
+import ast
+from typing import Final
+
+from intopy.emit.idioms.trees import replace_below
+from intopy.emit.walking import CHILDREN, walk
+from intopy.host.building.inference import Types
+from intopy.host.building.package import Module, Package
+from intopy.host.building.rewrites.editing import (
+    ANY,
+    COMPREHENSIONS,
+    Function,
+    any_type,
+    call,
+    own_nodes,
+    replace_statements,
+    statements,
+)
+
+# To these, the list or loop that mypyc puts in the expression's place is the same.
+_CONSUMERS: Final = {
+    *("all", "any", "dict", "frozenset", "list", "max", "min", "next", "set"),
+    *("sorted", "sum", "tuple"),
+}
+_NO_STOP: Final = """
+try: pass
+except StopIteration as _intopy_stop:
+    raise RuntimeError("generator raised StopIteration") from _intopy_stop
+"""
+
+
+def keep_generators(package: Package) -> None:
+    own = [it.tree for it in package.modules.values() if not it.is_helper]
+    may_stop = any(map(_may_stop, walk(own)))
+    for module in package.compiled:
+        package.types.are_stale |= _make_lazy(module, package.types)
+        for node in walk([module.tree]) if may_stop else ():
+            if isinstance(node, ast.FunctionDef):
+                _catch_stops(node)
+
+
+def _may_stop(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name("next"), [_]) | ast.Name("StopIteration"):
+            return True
+    return getattr(node, "attr", "") in ("send", "__next__")
+
+
+def _catch_stops(function: ast.FunctionDef) -> None:
+    kinds = set(map(type, own_nodes(function)))
+    if ast.Call in kinds and kinds & {ast.Yield, ast.YieldFrom}:
+        [attempt] = statements(_NO_STOP)
+        assert isinstance(attempt, ast.Try)
+        attempt.body, function.body = function.body, [attempt]
+
+
+def _make_lazy(module: Module, types: Types) -> bool:
+    """Each that is kept for later becomes a function. Gives whether there were any."""
+    found = walk([module.tree])
+    lazy = {it for it in found if isinstance(it, ast.GeneratorExp)}
+    for node in found:
+        match node:
+            case ast.Call(function, [ast.GeneratorExp(item, loops) as items, *rest]):
+                name = types.full_name(function).removeprefix("builtins.")
+                if name in _CONSUMERS or getattr(function, "attr", "") == "join":
+                    lazy.remove(items)
+                # From Python 3.12, `sum` rounds less often than a loop would.
+                if name == "sum" and not types.has_class(item, "builtins.int"):
+                    node.args = [ast.ListComp(item, loops), *rest]
+    changes: dict[ast.AST, ast.expr] = {}
+
+    def with_functions(statement: ast.stmt) -> list[ast.stmt]:
+        made = []
+        for each in (it for it in _own_expressions(statement) if it in lazy):
+            assert isinstance(each, ast.GeneratorExp)
+            name, first = f"_intopy_generator_{len(changes)}", each.generators[0]
+            changes[each] = call(name, call("iter", first.iter))
+            made.append(_generator(module, name, each))
+        return [*made, statement]
+
+    if lazy:
+        replace_statements(module.tree, with_functions)
+        replace_below([module.tree], changes)
+    for left in lazy - changes.keys():
+        module.reason = f"line {left.lineno} has a nested generator expression"
+    return bool(lazy)
+
+
+def _own_expressions(statement: ast.stmt) -> list[ast.AST]:
+    """Those that see the same variables as a function just before it would."""
+    found: list[ast.AST] = [statement]
+    for node in found:
+        if not isinstance(node, (ast.Lambda, *COMPREHENSIONS)):
+            children = CHILDREN[type(node)](node)
+            found += (it for it in children if not isinstance(it, ast.stmt))
+    return found
+
+
+def _generator(module: Module, name: str, source: ast.GeneratorExp) -> ast.stmt:
+    any_type(module)
+    [function] = statements(f"def {name}(_intopy_items: {ANY}) -> {ANY}: pass")
+    assert isinstance(function, Function)
+    body: ast.stmt = ast.Expr(ast.Yield(source.elt))
+    for loop in reversed(source.generators):
+        for test in reversed(loop.ifs):
+            body = ast.If(test, [body], [])
+        is_first = loop is source.generators[0]
+        items = ast.Name("_intopy_items", ast.Load()) if is_first else loop.iter
+        body = ast.For(loop.target, items, [body], [])
+    function.body = [body]
+    return function

@@ -1,0 +1,6 @@
+def name() -> str:
+    return "own"
+
+
+def greeting() -> str:
+    return f"hello, {name()}"
