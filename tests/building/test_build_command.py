@@ -39,6 +39,19 @@ if __name__ == "__main__":
     print(__name__ is not None)
     main()
 '''
+POOL = """\
+from multiprocessing import get_context
+
+
+def square(number: int) -> int:
+    return number * number
+
+
+if __name__ == "__main__":
+    print("started", flush=True)
+    with get_context("spawn").Pool(1) as pool:
+        print(pool.map(square, [2, 3]))
+"""
 MIXED = {
     "__init__.py": b"\xef\xbb\xbf'''Caf\xc3\xa9.'''\r\nfrom .plain import share\r\n",
     "__main__.py": "from . import share\nprint(share(8, 2))",
@@ -55,6 +68,8 @@ MIXED = {
     "refused.py": "def word() -> str: return 'café'\n"
     "class Odd:\n    first = 1\n    del first",
     "long.py": f"def word(e: str = '') -> str: return 'café'{' + e' * 600}",
+    "pool.py": POOL,
+    "types.py": "def word() -> str: return 'café'",
     "scheme.py": transpile("(display (+ 1 2))", "scheme"),
     "monkey.py": transpile("puts(3)", "monkey"),
     "grammar.py": transpile("start: NUMBER", "grammar"),
@@ -97,11 +112,13 @@ def test_the_report_says_what_stays_interpreted(mixed):
         "scheme": "build does not support Scheme",
     }
     report = output_of(run_build(mixed.source, "-o", mixed.folder))
-    assert "7 compiled, 6 interpreted" in report
+    assert "9 compiled, 6 interpreted" in report
     assert "  sample/scheme.py: build does not support Scheme\n" in report
 
 
-@pytest.mark.parametrize("module", ["", ".early", ".scheme", ".monkey", ".inner.deep"])
+@pytest.mark.parametrize(
+    "module", ["", ".early", ".pool", ".scheme", ".monkey", ".inner.deep"]
+)
 def test_each_kind_of_module_runs_as_a_program(mixed, module):
     expected = output_of(mixed.run_source("-m", f"sample{module}"))
     assert output_of(mixed.run("-m", f"sample{module}")) == expected
@@ -114,6 +131,12 @@ def test_only_a_program_changes_the_collectors_pace(depot):
 
     assert threshold_after("import depot.main") == threshold_after("pass")
     assert threshold_after("runpy.run_module('depot.main', run_name='__main__')") == 100
+
+
+def test_a_package_builds_from_its_own_folder(mixed):
+    # There, its `types.py` could be taken for Python's.
+    ended = run_build(".", "-o", "../../again", "--format=json", cwd=mixed.source)
+    assert json.loads(output_of(ended))["compiled"] == mixed.report["compiled"]
 
 
 def test_text_is_read_as_python_reads_it(mixed):

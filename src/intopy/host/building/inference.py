@@ -214,7 +214,8 @@ def _check(sources: list[BuildSource]) -> build.BuildResult:
         options.cache_dir = str(own := Path(folder, "mypy"))
         with mypy_cache.warmed(own, "build"):
             try:
-                result = build.build(sources, options)
+                # In place of the current folder, whose files might hide any module.
+                result = build.build(sources, options, alt_lib_path=folder)
             finally:
                 gc.set_threshold(*thresholds)
             result.manager.metastore.close()

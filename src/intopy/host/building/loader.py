@@ -44,7 +44,8 @@ class _Loader(SourceFileLoader):
 
     def get_code(self, fullname: str | None = None) -> CodeType:
         """What `python -m` runs, since an extension module has no code object."""
-        text = f"__import__('sys').modules[{__name__!r}].run_main({self.name!r})"
+        loader = f"__import__('sys').modules[{__name__!r}]"
+        text = f"{loader}.run_main({self.name!r}, globals())"
         return compile(text, "<built>", "exec")
 
 
@@ -94,12 +95,18 @@ def describe(namespace: dict[str, object], docstring: str | None) -> None:
         namespace["__path__"] = spec.submodule_search_locations
 
 
-def run_main(name: str) -> None:
+def run_main(name: str, program: dict[str, object]) -> None:
+    """`program` is the namespace that the module's source would have run in."""
     # A program has the process to itself. New cycles are still found as soon as ever.
     gc.set_threshold(gc.get_threshold()[0], _YOUNG_COLLECTIONS)
     __import__(name)
     namespace = vars(sys.modules[name])
-    exec(compile(MODULES[name][1], namespace["__file__"], "exec"), namespace)
+    try:
+        # A child of `multiprocessing` runs it under another name.
+        if program["__name__"] == "__main__":
+            exec(compile(MODULES[name][1], namespace["__file__"], "exec"), namespace)
+    finally:
+        program.update(namespace | program)
 
 
 def _mismatch() -> str | None:

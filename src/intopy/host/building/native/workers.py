@@ -16,6 +16,9 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TypeVar
 
+from intopy.host import cache
+from intopy.runtime.dependencies import PATH_VARIABLE
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -33,7 +36,7 @@ def results_of(
             [sys.executable, "-P", "-c", f"import {__name__} as it; it.serve()"],
             cwd=folder,
             # mypyc's output depends on the order of sets, and is cached by content.
-            env=os.environ | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+            env=portable_environment() | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=printed,
@@ -54,6 +57,16 @@ def results_of(
             printed.seek(0)
             text = printed.read().decode(errors="replace")
             raise WorkerFailed(text or f"it ended with status {worker.returncode}")
+
+
+def portable_environment() -> dict[str, str]:
+    """This process's, for one that runs in another folder."""
+    found = dict(os.environ)
+    for name in ("PYTHONPATH", cache.VARIABLE, PATH_VARIABLE):
+        if found.get(name, "") not in ("", "off"):
+            paths = found[name].split(os.pathsep)
+            found[name] = os.pathsep.join(map(os.path.abspath, paths))
+    return found
 
 
 def _stop(worker: subprocess.Popen[bytes]) -> None:

@@ -11,7 +11,7 @@ from typing import Final, NamedTuple
 from xml.etree import ElementTree
 
 from intopy.host.building.files import File, write_files
-from intopy.host.building.native.workers import results_of
+from intopy.host.building.native.workers import portable_environment, results_of
 from intopy.host.errors import Failure
 from intopy.host.sources import BUILT_FROM, PORT_CHECKS
 
@@ -58,24 +58,24 @@ def run_checks(
 
 def _run(files: Mapping[str, File], source: Path, copy: Path) -> _Outcome:
     write_files(copy, files)
-    [outcome] = results_of(_pytest, (copy, os.path.abspath(source)), copy.parent)
+    environment = portable_environment() | {
+        BUILT_FROM: os.path.abspath(source),
+        "PYTEST_ADDOPTS": "",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    [outcome] = results_of(_pytest, (copy, environment), copy.parent)
     return outcome
 
 
-def _pytest(job: tuple[Path, str]) -> Iterator[_Outcome]:
+def _pytest(job: tuple[Path, dict[str, str]]) -> Iterator[_Outcome]:
     """In a worker, so that Ctrl-C stops the programs that pytest starts."""
-    copy, source = job
+    copy, environment = job
     settings, report = copy.parent / "pytest.ini", copy.parent / "report.xml"
     settings.write_text("[pytest]\n")
     ended = subprocess.run(
         [sys.executable, "-P", "-m", "pytest", "--exitfirst", "--tb=short"]
         + ["--quiet", f"--junitxml={report}", f"{copy.name}/{PORT_CHECKS}"],
-        env=os.environ
-        | {
-            BUILT_FROM: source,
-            "PYTEST_ADDOPTS": "",
-            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-        },
+        env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
