@@ -128,11 +128,15 @@ def table_line(cells: Iterable[str]) -> str:
 
 
 def report(
-    rows: Sequence[Row], headings: list[str], totals: list[str], folder: Path
+    rows: Sequence[Row],
+    headings: list[str],
+    totals: list[str],
+    folder: Path,
+    excused: Sequence[str] = (),
 ) -> int:
     """Prints a table, and gives the exit status. Both lists go with a row's cells."""
     ported = [row for row in rows if row.counts.lines]
-    found = objections(folder, [row.package for row in ported])
+    found = objections(folder, [row.package for row in ported], excused)
     titles = ["", *headings, *HEADINGS, "mypy, black, ruff"]
     print(table_line(titles), "|---" + "|--:" * (len(titles) - 1) + "|", sep="\n")
     for row in rows:

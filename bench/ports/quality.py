@@ -185,8 +185,13 @@ def _escapes(path: Path) -> Iterator[str]:
         yield from (f"{node.lineno}: {name}" for name in found & {"Any", "cast"})
 
 
-def objections(folder: Path, packages: list[str]) -> dict[str, list[str]]:
-    """What mypy, black and ruff say of each package, and each way around them."""
+def objections(
+    folder: Path, packages: list[str], excused: Iterable[str] = ()
+) -> dict[str, list[str]]:
+    """What mypy, black and ruff say of each package, and each way around them.
+
+    `excused` are rules of ruff's that the Lua itself breaks.
+    """
     cache_folder = ROOT.parent / "build" / "ports-mypy"
     tools = {
         "mypy": ["--strict", "--config-file=", f"--cache-dir={cache_folder}"],
@@ -196,7 +201,7 @@ def objections(folder: Path, packages: list[str]) -> dict[str, list[str]]:
             "check",
             "--isolated",
             "--no-cache",
-            "--ignore=N999",
+            f"--ignore={','.join(['N999', *excused])}",
             "--output-format=concise",
         ],
     }

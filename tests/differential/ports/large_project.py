@@ -15,6 +15,10 @@ from bench.__main__ import positive
 from bench.measure import Failure
 from bench.ports import porting
 
+# Ruff's rules against what random Lua is full of, and a port keeps: `a, a = a, a`,
+# `c and x or x`, `false and x`, `x < x`, `2 <= 1` and a key that is listed twice.
+POINTLESS = ("PLW0127", "RUF034", "SIM222", "SIM223", "PLR0124", "PLR0133", "F601")
+
 
 def project(lines):
     files, seeds = {}, []
@@ -46,7 +50,9 @@ def main():
             row.count(folder, source)
         except Failure as failure:
             row.failure = str(failure)
-        return porting.report([row], ["CPU seconds", "Peak MiB"], ["", ""], folder)
+        return porting.report(
+            [row], ["CPU seconds", "Peak MiB"], ["", ""], folder, POINTLESS
+        )
 
 
 if __name__ == "__main__":

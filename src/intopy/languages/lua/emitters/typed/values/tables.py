@@ -337,7 +337,8 @@ def _optional_item(emitter: Spelling, table: ast.expr, node: ir.Index) -> ast.ex
     if key.kinds != INTEGER:
         return emitter.support("item", table, list_key(emitter, node.key))
     code = emitter.given(node.key, AN_INTEGER)
-    if not (is_path(table) and (_is_simple(code) or type(code) is ast.Constant)):
+    is_plain = is_path(table) and (_is_simple(code) or type(code) is ast.Constant)
+    if not is_plain or key.high < 1:
         return emitter.support("item", table, code)
     inside = _is_up_to(code, key, emitter.python("len", table))
     return ast.IfExp(inside, build.subscript(copy_of(table), offset(code, -1)), nothing)
