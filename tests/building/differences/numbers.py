@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from intopy.ported import format_number, narrow, number_or, to_number
+from intopy.ported import format_number, narrow, number_or, printable, to_number
 
 from . import interpreted
 
@@ -263,3 +263,7 @@ def case_booleans_beside_integers() -> object:
         1 if not yes else False,
         yes and 2,
     )
+
+
+def case_a_float_with_its_own_format() -> object:
+    return f"{printable(math.inf):05f}|{printable(1.5):05.1f}"

@@ -117,6 +117,31 @@ class Meter:
         return self.step(1) + self.step(2)
 
 
+class Counter:
+    total: int = 0
+
+    def step(self, by: int = 1) -> int:
+        self.total += by
+        return self.total
+
+
+class Tally(Counter):
+    __lua_new__ = ".new"
+    __lua_patched__ = True
+
+    def twice(self) -> int:
+        return self.step(1) + self.step(2)
+
+
+adders: list[Value] = []
+for amount in (1, 2):
+
+    def adder(number: int = 10, *, amount: int = amount) -> int:
+        return number + amount
+
+    adders.append(to_lua(adder))
+
+
 def broken(n: int) -> int:
     return expect(index(None, n), int)
 

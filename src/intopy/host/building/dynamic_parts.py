@@ -25,23 +25,28 @@ class Definition(NamedTuple):
     qualified_name: str
     # The class, if it is a method.
     owner: ast.ClassDef | None
-
-    @property
-    def is_nested(self) -> bool:
-        return "<locals>" in self.qualified_name
+    # Whether its statement may run more than once: it is in a function or a loop.
+    is_nested: bool = False
 
 
 def definitions(
-    node: ast.AST, prefix: str = "", owner: ast.ClassDef | None = None
+    node: ast.AST,
+    prefix: str = "",
+    owner: ast.ClassDef | None = None,
+    is_nested: bool = False,
 ) -> Iterator[Definition]:
+    is_nested = is_nested or isinstance(node, ast.FunctionDef | ast.For | ast.While)
     for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.FunctionDef):
-            yield Definition(child, prefix + child.name, owner)
+        if isinstance(child, ast.FunctionDef) and child.name.startswith("_intopy_"):
+            # A rewrite has added it, perhaps around one of the source's.
+            yield from definitions(child, prefix)
+        elif isinstance(child, ast.FunctionDef):
+            yield Definition(child, prefix + child.name, owner, is_nested)
             yield from definitions(child, f"{prefix}{child.name}.<locals>.")
         elif isinstance(child, ast.ClassDef):
-            yield from definitions(child, f"{prefix}{child.name}.", child)
+            yield from definitions(child, f"{prefix}{child.name}.", child, is_nested)
         elif not isinstance(child, ast.expr):
-            yield from definitions(child, prefix, owner)
+            yield from definitions(child, prefix, owner, is_nested)
 
 
 def from_intopy(module: Module) -> dict[str, tuple[str, str]]:
@@ -125,11 +130,6 @@ def needs_interpreter(module: Module, package: Package) -> str | None:
     """Why compiled code could not do as the module's does, if there is a reason."""
     if not meets_lua(package):
         return None
-    if bases := {it.name for it in patched_classes(module)}:
-        nodes = (it for each in package.modules.values() for it in ast.walk(each.tree))
-        for cls in (it for it in nodes if isinstance(it, ast.ClassDef) and it.bases):
-            if bases & {cls.name}.union(*map(names_in, cls.bases)):
-                return f"Lua may replace methods of {cls.name}, which has a base class"
     if not is_open(module):
         return _gets_conversions(module, package)
     words = names_in(module.tree) | {name for _, name in from_intopy(module).values()}
@@ -151,7 +151,7 @@ def _gets_conversions(module: Module, package: Package) -> str | None:
             imported |= {it.name for it in node.names}
     words = names_in(module.tree) | {it.rpartition(".")[2] for it in imported}
     for other in map(package.modules.get, sorted(imported)):
-        for function, _, owner in _converting_in(other) if other else ():
+        for function, _, owner, _ in _converting_in(other) if other else ():
             name = (
                 owner.name if owner and function.name == "__init__" else function.name
             )

@@ -66,7 +66,7 @@ class _NotFinite(float):
         return text.ljust(width) if spec.startswith("<") else text.rjust(width)
 
 
-def printable(number: float) -> float:
+def printable(number: float) -> object:
     """For an f-string. Unlike Python, C shows a NaN's sign, and pads no inf with 0."""
     return number if isfinite(number) else _NotFinite(number)
 

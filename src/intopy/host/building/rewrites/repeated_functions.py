@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import ast
 
-from intopy.host.building.dynamic_parts import meets_lua
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import (
     ANY,
@@ -27,11 +26,7 @@ def make_closures(package: Package) -> None:
         repeated = {
             it for loop in loops for it in own_nodes(loop) if isinstance(it, Function)
         }
-        if repeated and meets_lua(package):
-            # The border knows a function by where the source has it.
-            line = min(it.lineno for it in repeated)
-            module.reason = f"line {line} defines a function in a top-level loop"
-        elif repeated:
+        if repeated:
             _move(module, repeated)
 
 

@@ -30,7 +30,7 @@ from intopy.runtime.cpython.frame_variables import (
     lasting_names,
     variables_of,
 )
-from intopy.runtime.lua.core.stack import CHUNK_KEY, STATE_KEY
+from intopy.runtime.lua.core.stack import CHUNK_KEY, OUTLINE_KEY, STATE_KEY
 from intopy.runtime.lua.core.state import State
 from intopy.runtime.lua.core.threads import Thread, running_thread_state
 from intopy.runtime.lua.core.values import Boolean, NativeRecord, Table
@@ -156,7 +156,8 @@ def is_foreign(each: object) -> bool:
     if type(each) is FunctionType:
         names = each.__globals__
         return CHUNK_KEY not in names and not (
-            each.__closure__ and _is_own(names.get("__name__"))
+            each.__closure__
+            and (OUTLINE_KEY in names or _is_own(names.get("__name__")))
         )
     if type(each) is FrameType:
         names = each.f_globals

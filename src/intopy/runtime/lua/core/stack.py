@@ -28,6 +28,8 @@ CHUNK_KEY: Final = "__lua_chunk__"
 STATE_KEY: Final = "__lua_state__"
 # The global that marks a module as part of a port. It has a `ChunkInfo` too.
 PORT_KEY: Final = "__lua_port__"
+# The global that marks a module as compiled: see `ported.compiled`.
+OUTLINE_KEY: Final = "__lua_outline__"
 # The global that marks generated code through which Python calls Lua.
 CALL_WRAPPER_KEY: Final = "__lua_call_wrapper__"
 # All optimised code that speculates imports this, and no readable code does.

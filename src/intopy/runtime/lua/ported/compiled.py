@@ -23,11 +23,10 @@ from types import (
 )
 from typing import Any, Final, Protocol, TypeVar
 
+from intopy.runtime.lua.core.stack import OUTLINE_KEY
+
 Compiled = TypeVar("Compiled")
 
-# A global. Its first line lists the names that may be fields of tables. Each other one
-# has a function's key, its line, and the text of its front, which calls `compiled_`.
-OUTLINE_KEY: Final = "__lua_outline__"
 # The attribute in which a nested function has its key.
 _KEY: Final = "outline_key_"
 # A class with `__lua_patched__` has this field, in place of a `__dict__`. Each of its
@@ -47,7 +46,9 @@ class Maker(Protocol):
 class Outline(dict[str, Maker]):
     """By a function's key: its qualified name, with `:line` if it is nested.
 
-    Any other key gives fronts that declare nothing.
+    Any other key gives fronts that declare nothing. The first line of an outline's text
+    lists the names that may be fields of tables. Each other one has a function's key,
+    its line, and the text of its front, which calls `compiled_`.
     """
 
     def __init__(self, namespace: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from typing import Final, TypeGuard
 from mypy import nodes
 
 from intopy.emit.idioms.trees import names_in
-from intopy.host.building.dynamic_parts import meets_lua
+from intopy.host.building.dynamic_parts import meets_lua, patched_classes
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.classes.defaults import (
     attributes_in,
@@ -139,6 +139,10 @@ def _needs_plain(
     """Gives something true for each thing that a native class would get wrong."""
     own = {it.info for it in family.classes}
     yield family.has_dict
+    # `open_classes.py` lets Lua replace a native class's methods only if it is alone.
+    yield len(own) > 1 and any(
+        it.node in patched_classes(it.module) for it in family.classes
+    )
     yield shared & family.stored
     yield traits & family.made
     for default in attributes_in(family):
