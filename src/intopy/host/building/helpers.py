@@ -17,8 +17,11 @@ from typing import Final
 from intopy.host.building.package import Module, Package, header_length, parse_module
 
 _FRONT: Final = "intopy.ported"
-_HELPERS: Final = re.compile(r"intopy\.runtime\.(integers|typed_lua\.\w+)")
-# Their instances never leave the function that made them.
+_SHORTCUTS: Final = "intopy.runtime.lua.ported.shortcuts."
+_HELPERS: Final = re.compile(
+    rf"intopy\.runtime\.(integers|typed_lua\.\w+)|{re.escape(_SHORTCUTS)}\w+"
+)
+# As with those of the shortcuts, no other code tests the class of their instances.
 _COPIED_CLASSES: Final = ("Cell",)
 
 
@@ -69,7 +72,9 @@ class _Copier:
         if not (_HELPERS.fullmatch(home) and _can_copy(home, name)):
             return home
         own = f"{self._package.support}.{home.rpartition('.')[2]}"
-        if (path := own.replace(".", "/") + ".py") in self._refused:
+        path = own.replace(".", "/") + ".py"
+        # An earlier copy has been rewritten by now, and can take no more.
+        if path in self._refused or own in self._package.modules:
             return home
         if home not in self.copies:
             self.copies[home] = parse_module(own, path, _source(home)), {}
@@ -125,7 +130,7 @@ def _can_copy(module: str, name: str) -> bool:
     for statement in _statements(module):
         if name in _bound_names(statement):
             if isinstance(statement, ast.ClassDef):
-                return name in _COPIED_CLASSES
+                return name in _COPIED_CLASSES or module.startswith(_SHORTCUTS)
             # Compiled code has no frames.
             return "_getframe" not in ast.unparse(statement)
     return False

@@ -142,6 +142,8 @@ def _rewritten(package: Package, refusals: Mapping[str, str]) -> dict[str, Spell
     try:
         add_helpers(package, refusals)
         rewrite(package)
+        # Those that the rewrites have called for.
+        add_helpers(package, refusals)
         return {module.path: spell(module) for module in package.compiled}
     except Exception as error:
         # mypy may crash too, and a module that it does so on can still be interpreted.

@@ -30,8 +30,10 @@ from intopy.host.building.rewrites.repeated_functions import make_closures
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
 from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
+from intopy.host.building.rewrites.speed.shortcuts import use_shortcuts
 from intopy.host.building.rewrites.speed.spreading import spread_tuples
 from intopy.host.building.rewrites.speed.typing_imports import hide_typing_imports
+from intopy.host.building.rewrites.speed.words import use_words
 
 # In the order in which they run.
 REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
@@ -56,6 +58,9 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     add_frames,
     open_classes,
     keep_outlines,
+    # What these add needs no outline.
+    use_words,
+    use_shortcuts,
     hide_typing_imports,
     # Last, since its statement must be the first of each module.
     keep_module_attributes,

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from typing import Final, TypeAlias
+from typing import Final, TypeAlias, TypeVar
 
 from intopy.emit.walking import CHILD_FIELDS, CHILDREN, walk
 from intopy.host.building.package import Module, header_length
 
+Node = TypeVar("Node", bound=ast.AST)
 Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
 SCOPES: Final = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 COMPREHENSIONS: Final = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -57,6 +58,14 @@ def cast(module: Module, value: ast.expr, kind: str = ANY) -> ast.expr:
     """Compiled, it checks or converts the value. To `Any`, it only boxes it."""
     any_type(module)
     return call(_CAST, expression(kind), value)
+
+
+def uncast(node: Node) -> Node | ast.expr:
+    """The value, without any casts that rewrites have put around it."""
+    match node:
+        case ast.Call(ast.Name(name), [_, value]) if name == _CAST:
+            return uncast(value)
+    return node
 
 
 def own_nodes(scope: ast.AST) -> list[ast.AST]:

@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Final
 
 # Each may use those before it.
-_HEADERS: Final = ("numbers.h", "sequences.h", "calls.h", "objects.h")
+_HEADERS: Final = ("numbers.h", "sequences.h", "calls.h", "objects.h", "slots.h")
 # They use GCC's extensions, and share objects that only the global lock protects.
 _SUPPORTED: Final = (
     "defined(__GNUC__) && SIZEOF_SIZE_T == 8 && !defined(Py_GIL_DISABLED)"

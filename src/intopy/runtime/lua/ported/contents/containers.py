@@ -143,7 +143,8 @@ class _KeyedContents(Contents):
         return made
 
     def _has(self, index: int) -> bool:
-        return self.holds(index) and (index > 1 or not self._is_confused(index))
+        # Python finds 1 where the key is True.
+        return self.holds(index) and (index > 1 or self.find(index) is not _ABSENT)
 
     def length(self) -> int:
         """Any border will do, so this searches from the last one, as Lua does."""

@@ -1,0 +1,144 @@
+"""`to_lua` and `expect`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Final, Generic, TypeVar
+
+from intopy.runtime.lua.core import values
+from intopy.runtime.lua.core.values import Value
+from intopy.runtime.lua.ported import declared as types
+from intopy.runtime.lua.ported.border import Border
+from intopy.runtime.lua.ported.declared import Declared
+from intopy.runtime.lua.ported.registry import PORTS
+from intopy.runtime.lua.ported.shortcuts.values import FALSE, TABLE, TRUE, fits_in_lua
+
+T = TypeVar("T")
+
+STAND_IN: Final[Any] = values.StandIn
+# The classes whose instances may be bare.
+CLASSES: Final = PORTS.classes
+# What a shortcut gives for a case that it leaves to the runtime.
+UNKNOWN: Final[Any] = object()
+_STAND_INS: Final = PORTS.stand_ins.references
+_OBJECT: Final = types.OBJECT
+
+
+def is_shared(value: Any) -> bool:
+    """Whether it is a scalar that typed code and Lua hold alike."""
+    if value is None or type(value) is float:
+        return True
+    if type(value) is str:
+        return value.isascii()
+    return type(value) is int and fits_in_lua(value)
+
+
+def outward(border: Border, value: Any, declared: Declared) -> Value:
+    same: Value = value
+    if is_shared(value):
+        return same
+    if (reference := _STAND_INS.get(id(value))) is not None:
+        known: Any = reference()
+        # The border may yet learn the type of a container's items.
+        if isinstance(known, STAND_IN) and (
+            (found := known.hash_.declared) is declared or found.is_loose is False
+        ):
+            stand_in: Value = known
+            return stand_in
+    elif value is True or value is False:
+        return TRUE if value is True else FALSE
+    return border.outward(value, declared)
+
+
+def to_lua(border: Border, value: object) -> Value:
+    return outward(border, value, _OBJECT)
+
+
+def to_bare(border: Border, value: Any) -> Value:
+    """`to_lua`, but an instance may stay bare."""
+    same: Value = value
+    return same if type(value) in CLASSES else to_lua(border, value)
+
+
+def from_bare(border: Border, value: Value) -> Value:
+    return to_lua(border, value) if type(value) in CLASSES else value
+
+
+class Check:
+    """Converts values to one type. It learns which classes have that."""
+
+    def __init__(self, declared: Declared) -> None:
+        self.declared: Final = declared
+        self.takes_any: Final = declared is types.VALUE or declared is types.RESULTS
+        self.takes_nil: Final = type(None) in declared.unchanged
+        self.takes_int: Final = int in declared.unchanged
+        self.takes_float: Final = float in declared.unchanged
+        self.takes_str: Final = str in declared.origins
+        self.takes_bool: Final = bool in declared.origins
+        self.takes_table: Final = TABLE in declared.origins
+        self.classes: Final[set[type]] = set()
+        self.containers: Final = {it for it in declared.members if it.arguments}
+
+    def quick(self, border: Border, value: Any) -> Any:
+        """The typed value for one that may be bare, or `UNKNOWN`. It never raises."""
+        if self.takes_any:
+            return from_bare(border, value)
+        if value is None:
+            is_same = self.takes_nil
+        elif type(value) is int:
+            is_same = self.takes_int
+        elif type(value) is float:
+            is_same = self.takes_float
+        elif type(value) is str:
+            is_same = self.takes_str and value.isascii()
+        elif isinstance(value, STAND_IN):
+            contents = value.hash_
+            original = contents.original
+            if type(original) in self.classes:
+                # Lua code may have made it, and not yet given it all its fields.
+                return UNKNOWN if contents.is_unchecked is True else original
+            return original if contents.declared in self.containers else UNKNOWN
+        elif type(value) in self.classes:
+            return value
+        elif value is TRUE or value is FALSE:
+            return value is TRUE if self.takes_bool else UNKNOWN
+        else:
+            is_same = self.takes_table and isinstance(value, TABLE)
+        return value if is_same else UNKNOWN
+
+    def learn(self, typed: object) -> None:
+        """Notes whether the class of an instance has this type."""
+        kind = type(typed)
+        is_listed = not self.declared.origins.keys().isdisjoint(kind.__mro__)
+        if is_listed and kind in CLASSES and not self.takes_table:
+            self.classes.add(kind)
+
+
+class Site(Generic[T]):
+    """A place that names a type. It works that out once, when it is first reached."""
+
+    def __init__(self, border: Border, annotation: Callable[[], Any]) -> None:
+        self._border: Final = border
+        self._annotation: Final = annotation
+        self._check: Check | None = None
+
+    def check(self) -> Check:
+        if self._check is None:
+            self._check = Check(types.declared_by(self._annotation()))
+        return self._check
+
+    def to_lua(self, value: object) -> Value:
+        return outward(self._border, value, self.check().declared)
+
+    def expect(self, value: Value) -> T:
+        typed: Any = self.check().quick(self._border, value)
+        if typed is UNKNOWN:
+            typed = self._expect_slowly(value)
+        result: T = typed
+        return result
+
+    def _expect_slowly(self, value: Value) -> Any:
+        border, check = self._border, self.check()
+        typed = border.inward(from_bare(border, value), check.declared)
+        check.learn(typed)
+        return typed

@@ -1,0 +1,105 @@
+"""`pairs` and `ipairs`, as objects that a `while` loop steps through."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Final
+
+from intopy.runtime.lua.core.values import Value
+from intopy.runtime.lua.operations import loops
+from intopy.runtime.lua.ported.shortcuts.tables import entries_of, is_ordinary, may_have
+from intopy.runtime.lua.ported.shortcuts.values import TABLE
+from intopy.runtime.lua.tables import traversal
+
+_MANY_ENTRIES: Final = traversal.MANY_ENTRIES
+_NO_KEYS: Final[list[Value]] = []
+_NO_ENTRIES: Final[dict[Value, Value]] = {}
+
+
+class Items:
+    """`each_item`."""
+
+    def __init__(self, table: Value) -> None:
+        self._table: Final[Any] = table
+        # The runtime's iterator, which takes over at the first hard case.
+        self._rows: Iterator[tuple[int, Value]] | None = None
+        self.key = 0
+        self.value: Value = None
+
+    def advance(self) -> bool:
+        table, key = self._table, self.key + 1
+        self.key = key
+        if self._rows is None:
+            if isinstance(table, TABLE):
+                size: int = table.size_
+                if key <= size:
+                    items: list[Value] = table.array_
+                    self.value = items[key]
+                    return self.value is not None
+                is_plain = table.meta_ is None and is_ordinary(table)
+                if is_plain and key == len(table.array_):
+                    return False
+            self._rows = loops.each_item(table, key)
+        for row in self._rows:
+            self.value = row[1]
+            return True
+        return False
+
+
+class Pairs:
+    """`each_pair`, in the steps of `raw_pairs`. It must be closed."""
+
+    def __init__(self, table: Any) -> None:
+        self._table: Final = table
+        self._rows: Iterator[tuple[Value, ...]] | None = None
+        self._items = _NO_KEYS
+        self._entries = _NO_ENTRIES
+        self._keys: Final[list[Value]] = []
+        self._position = 0
+        self._is_in_array = True
+        self.key: Value = None
+        self.value: Value = None
+        if _is_simple(table):
+            self._items, self._entries = table.array_, entries_of(table)
+            table.cursor_ = self._keys
+        else:
+            self._rows = loops.each_pair(table)
+
+    def advance(self) -> bool:
+        if self._rows is not None:
+            for row in self._rows:
+                self.key, self.value = row[0], row[1]
+                return True
+            return False
+        position = self._position
+        if self._is_in_array:
+            while position + 1 < len(self._items):
+                position += 1
+                if (value := self._items[position]) is not None:
+                    self._position, self.key, self.value = position, position, value
+                    return True
+            self._is_in_array, position = False, 0
+            for key in self._entries:
+                self._keys.append(key)
+        while position < len(self._keys):
+            key = self._keys[position]
+            position += 1
+            if (value := self._entries.get(key)) is not None:
+                self._position, self.key, self.value = position, key, value
+                return True
+        return False
+
+    def close(self) -> None:
+        if self._rows is not None:
+            self._rows = None
+        elif getattr(self._table, "cursor_", None) is self._keys:
+            self._table.cursor_ = None
+
+
+def _is_simple(table: Any) -> bool:
+    """A loop that stops early must not pay for all of a large table."""
+    if not (isinstance(table, TABLE) and is_ordinary(table)):
+        return False
+    if (metatable := table.meta_) is not None and may_have(metatable, "__pairs"):
+        return False
+    return len(entries_of(table)) <= _MANY_ENTRIES and table.cursor_ is None

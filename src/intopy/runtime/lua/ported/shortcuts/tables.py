@@ -1,0 +1,209 @@
+"""Reading and storing by key, in tables and through stand-ins."""
+
+from __future__ import annotations
+
+from typing import Any, Final
+
+from intopy.runtime.lua.core import state, values
+from intopy.runtime.lua.core.values import Table, Value
+from intopy.runtime.lua.helpers import access
+from intopy.runtime.lua.library import base
+from intopy.runtime.lua.operations import calls, indexing, loops, operators
+from intopy.runtime.lua.ported.border import Border
+from intopy.runtime.lua.ported.contents import containers, objects
+from intopy.runtime.lua.ported.contents.members import layout_of
+from intopy.runtime.lua.ported.shortcuts.crossing import (
+    CLASSES,
+    STAND_IN,
+    UNKNOWN,
+    from_bare,
+    is_shared,
+)
+from intopy.runtime.lua.ported.shortcuts.values import TABLE
+from intopy.runtime.lua.tables.raw import own_entries
+
+NO_ENTRIES: Final = values.NO_ENTRIES
+_NO_ITEMS: Final = values.NO_ITEMS
+_CURRENT_STATE: Final = state.current_state
+_LIST: Final[Any] = containers.ListContents
+_DICT: Final[Any] = containers.DictContents
+INSTANCE: Final[Any] = objects.InstanceContents
+# The runtime gets one in so many reads of tables that have metatables. That is how the
+# collector hears of a loop that waits for a weak entry to go.
+_SAMPLE: Final = 32
+
+
+class Counter:
+    def __init__(self) -> None:
+        self.count = 0
+
+
+_reads: Final = Counter()
+# For each class, the attribute for each key that only its instances can hold.
+_attributes: Final[dict[type, dict[str, str]]] = {}
+
+
+def new_table() -> Table:
+    table: Table = _CURRENT_STATE().classes.plain()
+    table.meta_, table.hash_ = None, NO_ENTRIES
+    table.array_, table.size_ = _NO_ITEMS, 0
+    return table
+
+
+def index(border: Border, value: Value, key: Value) -> Value:
+    """Its table may be bare."""
+    found = _read(value, key, None) if isinstance(value, TABLE) else UNKNOWN
+    return _index(border, value, key) if found is UNKNOWN else found
+
+
+def bare_index(border: Border, value: Value, key: Value) -> Value:
+    """Its result may be bare too."""
+    found = _read(value, key, border) if isinstance(value, TABLE) else UNKNOWN
+    return _index(border, value, key) if found is UNKNOWN else found
+
+
+def _index(border: Border, value: Value, key: Value) -> Value:
+    if isinstance(key, str) and type(value) in CLASSES:
+        found: Value = _attribute(value, key)
+        if is_shared(found):
+            return found
+    return indexing.index(from_bare(border, value), key)
+
+
+def field(border: Border, value: Any, name: str) -> Value:
+    """`fields(value).name`."""
+    if isinstance(value, STAND_IN) or type(value) in CLASSES:
+        return index(border, value, name)
+    table = value if isinstance(value, TABLE) else access.fields(value)
+    found: Value = getattr(table, name)
+    return found
+
+
+def _read(table: Any, key: Any, border: Border | None) -> Any:
+    """`UNKNOWN` for a hard case. With a border, an instance from there stays bare."""
+    contents = table.hash_
+    if type(contents) is dict:
+        return _read_entry(table, contents, key)
+    found, kind = UNKNOWN, type(contents)
+    if kind is _LIST:
+        items = contents.original
+        if type(key) is int and type(items) is list:
+            found = items[key - 1] if 0 < key <= len(items) else None
+    elif kind is _DICT:
+        entries = contents.original
+        # Python takes True for 1, and False for 0.
+        is_plain = key > 1 if type(key) is int else type(key) is str and key.isascii()
+        if is_plain and type(entries) is dict:
+            found = entries.get(key)
+    elif kind is INSTANCE and type(key) is str:
+        found = _attribute(contents.original, key)
+    if is_shared(found) or isinstance(found, TABLE):
+        return found
+    return found if contents.border is border and type(found) in CLASSES else UNKNOWN
+
+
+def _read_entry(table: Any, entries: dict[Value, Value], key: Any) -> Any:
+    if type(key) is int:
+        items: list[Value] = table.array_
+        found = items[key] if 0 < key < len(items) else entries.get(key)
+    elif type(key) is float or entries is NO_ENTRIES:
+        return UNKNOWN
+    else:
+        found = entries.get(key)
+    if (metatable := table.meta_) is None:
+        return found
+    _reads.count = (_reads.count + 1) % _SAMPLE
+    if not _reads.count or (found is None and may_have(metatable, "__index")):
+        return UNKNOWN
+    return found
+
+
+def may_have(metatable: Any, event: str) -> bool:
+    entries = metatable.hash_
+    return event in entries if type(entries) is dict else True
+
+
+def _attribute(instance: object, key: str) -> Any:
+    kind: type = type(instance)
+    if (names := _attributes.get(kind)) is None:
+        layout = layout_of(kind)
+        own = layout.keys.items()
+        names = {key: name for key, name in own if name not in layout.inherited}
+        _attributes[kind] = names
+    name = names.get(key)
+    return UNKNOWN if name is None else getattr(instance, name, None)
+
+
+def store(table: Any, key: Any, value: Value) -> None:
+    if value is None or not isinstance(table, TABLE) or not _stored(table, key, value):
+        indexing.store(table, key, value)
+
+
+def store_value(value: Value, table: Any, key: Value) -> None:
+    """`table[key] = value`, which Python evaluates in this order."""
+    if value is None or not _stored(table, key, value):
+        table[key] = value
+
+
+def _stored(table: Any, key: Any, value: Value) -> bool:
+    entries = table.hash_
+    if type(entries) is not dict or table.meta_ is not None:
+        return False
+    if type(key) is str:
+        if entries is NO_ENTRIES:
+            entries = own_entries(table)
+        elif table.watch_ is not None:
+            return False
+        entries[key] = value
+        return True
+    if type(key) is not int:
+        return False
+    items: list[Value] = table.array_
+    size: int = table.size_
+    if 0 < key <= size:
+        items[key] = value
+        return True
+    if key != size + 1 or key != len(items) or (entries and key + 1 in entries):
+        return False
+    if items is _NO_ITEMS:
+        table.array_ = [None, value]
+    else:
+        items.append(value)
+    table.size_ = key
+    return True
+
+
+def length(value: Any) -> Value:
+    if _is_plain(value):
+        items: list[Value] = value.array_
+        return len(items) - 1
+    return operators.length(value)
+
+
+def rawget(value: Any, key: Any) -> Value:
+    if type(key) is int and _is_plain(value):
+        found: Value = _read_entry(value, value.hash_, key)
+        return found
+    return base.rawget(value, key)
+
+
+def is_empty(value: Any) -> bool:
+    """`next(value) == nil`."""
+    if not _is_plain(value):
+        return calls.first(loops.lua_next(value)) is None
+    items: list[Value] = value.array_
+    return len(items) == 1 and not entries_of(value)
+
+
+def entries_of(table: Any) -> dict[Value, Value]:
+    entries: dict[Value, Value] = table.hash_
+    return own_entries(table) if entries is NO_ENTRIES else entries
+
+
+def _is_plain(value: Any) -> bool:
+    return isinstance(value, TABLE) and value.meta_ is None and is_ordinary(value)
+
+
+def is_ordinary(table: Any) -> bool:
+    """Whether it is no stand-in."""
+    return type(table.hash_) is dict

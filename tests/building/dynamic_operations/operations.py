@@ -1,0 +1,243 @@
+"""Prints what each dynamic operation gives or raises, for all kinds of operand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from random import Random
+
+from intopy.ported import expect, open_module, to_lua
+from intopy.runtime.lua import (
+    Results,
+    Table,
+    Value,
+    add,
+    at_least,
+    at_most,
+    boolean,
+    call,
+    callee,
+    each_item,
+    each_pair,
+    false,
+    fields,
+    first,
+    greater,
+    index,
+    keyed_table,
+    length,
+    less,
+    multiply,
+    new_table,
+    store,
+    subtract,
+    true,
+    truthy,
+)
+from intopy.runtime.lua.records import record
+from intopy.runtime.lua.stdlib import next as lua_next
+from intopy.runtime.lua.stdlib import rawget, setmetatable
+from intopy.runtime.lua.stdlib import type as lua_type
+
+open_module()
+x_record = record("x")
+
+
+@dataclass(slots=True, eq=False)
+class Point:
+    x: float
+    name: str
+    is_set: bool
+
+
+class Task:
+    def __init__(self, x: int, following: Task | None = None) -> None:
+        self.x: int = x
+        self.following: Task | None = following
+
+    def __lt__(self, other: Task) -> bool:
+        return self.x < other.x
+
+    def name(self) -> str:
+        return "task"
+
+
+class Chore(Task):
+    pass
+
+
+def weigh(task: Task | None, count: int | None = None) -> float:
+    return 1 if task is None else task.x / 2 + (count or 0)
+
+
+def label(text: str, is_loud: bool | None) -> tuple[str, bool]:
+    return text, not is_loud
+
+
+def extend(items: list[int], value: Value) -> None:
+    items.append(10 // expect(value, int))
+
+
+def scaled(number: float, by: int = 2) -> bool:
+    return number * by > 3
+
+
+def echo(*values: Value) -> Results:
+    return values
+
+
+def other_pairs(*_: Value) -> Results:
+    return lua_next, new_table("other"), None
+
+
+def scalars() -> list[Value]:
+    numbers: list[Value] = [0, 1, 2, 3, 4, -1, 2.0, 2.5, 2**63 - 1, -(2**63)]
+    return [None, true, false, *numbers, "x", "name", "2", "\xc3\xa9"]
+
+
+def tables() -> list[Value]:
+    return [
+        new_table(),
+        new_table(1, None, false, x=2),
+        x_record(x=5),
+        keyed_table((2, "b"), (1, "a"), (true, 1)),
+        new_table(*range(70), **{f"k{n}": n for n in range(70)}),
+        setmetatable(new_table(7, x=1), new_table(__index=new_table(1, 2, name=3))),
+        setmetatable(new_table(7), new_table(__mode="v")),
+        setmetatable(new_table(), new_table(__newindex=new_table(), __len=echo)),
+        setmetatable(new_table(1), new_table(__pairs=other_pairs, __call=echo)),
+        to_lua([4, 5], list[int]),
+        to_lua([True, None, "é"], list[bool | str | None]),
+        to_lua([Task(1), Chore(2)], list[Task]),
+        to_lua({1: Task(3), 2: Task(4)}, dict[int, Task]),
+        to_lua({"x": 2**70, "é": 1}, dict[str, int]),
+        to_lua({True: 1}, dict[bool, int]),
+        to_lua(Point(1, "é", True)),
+        to_lua(Task(1, Task(2))),
+        to_lua(Chore(3)),
+    ]
+
+
+def functions() -> list[Value]:
+    return [to_lua(weigh), to_lua(label), to_lua(extend), to_lua(scaled), echo]
+
+
+def shown(value: object, depth: int = 1) -> object:
+    if isinstance(value, tuple | list):
+        return [shown(each, depth) for each in value]
+    if isinstance(value, Table):
+        entries: list[object] = []
+        entry = lua_next(value) if depth else None
+        while isinstance(entry, tuple):
+            entries.append(shown(entry, depth - 1))
+            entry = lua_next(value, entry[0])
+        return entries
+    if isinstance(value, Task | Point):
+        return type(value).__name__, value.x
+    return "function" if callable(value) else value
+
+
+def attempt(operation: Callable[..., object], *operands: Value) -> object:
+    try:
+        return shown(operation(*operands))
+    except Exception as error:
+        return type(error).__name__
+
+
+def pairs_of(table: Value) -> object:
+    rows = []
+    for key, value in each_pair(table):
+        rows.append((key, value))
+    return rows
+
+
+def items_of(table: Value) -> object:
+    rows = []
+    for key, value in each_item(table):
+        rows.append((key, value))
+    return rows
+
+
+def cleared(table: Value) -> object:
+    """`next` may go on from a key that a loop has cleared."""
+    rows = []
+    for key, _ in each_pair(table):
+        store(table, key, None)
+        rows.append(lua_next(table, key))
+        for inner, _ in each_pair(table):
+            rows.append(inner)
+            break
+    return rows
+
+
+def subscripted(table: Value, key: Value) -> object:
+    assert isinstance(table, Table)
+    table[key] = table[key] if truthy(table[key]) else 9
+    return table
+
+
+def task_at(table: Value, key: Value) -> object:
+    found = index(table, key) if truthy(table) else None
+    return expect(found, Task | None), fields(found).x, call(to_lua(weigh), found)
+
+
+def one_operand() -> list[Callable[[Value], object]]:
+    return [
+        *(pairs_of, items_of, cleared),
+        lambda a: (truthy(a), boolean(truthy(a)), lua_type(a), first(a)),
+        lambda a: length(a),
+        lambda a: first(lua_next(a)) is None,
+        lambda a: (fields(a).x, fields(a).name, fields(a).following),
+        lambda a: call(a),
+        lambda a: expect(a, int),
+        lambda a: expect(a, float | None),
+        lambda a: expect(a, str | bool),
+        lambda a: expect(a, Table),
+        lambda a: expect(a, Task),
+        lambda a: expect(a, Chore | Point),
+        lambda a: expect(a, list[int]),
+        lambda a: to_lua(expect(a, object)) is a,
+    ]
+
+
+def two_operands() -> list[Callable[[Value, Value], object]]:
+    return [
+        *(subscripted, task_at),
+        lambda a, b: index(a, b),
+        lambda a, b: rawget(a, b),
+        lambda a, b: (add(a, b), subtract(a, b), multiply(a, b)),
+        lambda a, b: less(a, b),
+        lambda a, b: (at_most(a, b), at_least(a, b), greater(a, b)),
+        lambda a, b: index(to_lua(expect(a, Task | Point)), b),
+        lambda a, b: [attempt(lambda f: call(f, a, b), f) for f in functions()],
+        lambda a, b: [attempt(lambda f: callee(f)(a, b, 1), f) for f in kept],
+    ]
+
+
+def results() -> Iterator[object]:
+    for once in one_operand():
+        values = [*scalars(), *tables(), *functions()]
+        yield [attempt(once, each) for each in values * 2]
+    for twice in two_operands():
+        for pair in product([*scalars(), *tables()], [*scalars(), *tables()[-2:]]):
+            yield attempt(twice, *pair)
+    random, choices = Random(1), scalars()
+    for table in tables() * 5:
+        for _ in range(20):
+            key, value = random.choice(choices[3:8] * 2 + choices), random.choice(
+                choices
+            )
+            yield attempt(lambda a, b, c: store(a, b, c), table, key, value)
+            yield attempt(pairs_of, table), attempt(items_of, table)
+
+
+def main() -> None:
+    for result in results():
+        print(ascii(result))
+
+
+kept = functions()
+
+if __name__ == "__main__":
+    main()
