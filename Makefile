@@ -13,7 +13,7 @@ WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all \
 	WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8 wine
 
 .PHONY: demo test test-windows test-pyodide lint format golden bench conformance ports \
-	port-programs fuzz fuzz-programs fuzz-mutants fuzz-ports port-large clean
+	port-programs fuzz fuzz-programs fuzz-mutants fuzz-ports fuzz-builds port-large clean
 
 demo: $(VENV)/.intopy
 	$(BIN)/intopy port examples/depot -o build/demo/depot --run 'main.lua 1000' --force
@@ -88,6 +88,10 @@ fuzz-ports: $(VENV)/.tools
 	@$(BIN)/python -m compileall -q src
 	PYTHONPATH=. $(BIN)/python tests/differential/ports/fuzz_ports.py $(COUNT) \
 		--seed $(or $(SEED),0) $(ARGS)
+
+fuzz-builds: COUNT ?= 500
+fuzz-builds: $(VENV)/.tools
+	$(MAKE) fuzz-ports COUNT=$(COUNT) ARGS='--build --batch 10 $(ARGS)'
 
 # The time and memory that it takes to port a generated project of 20,000 lines.
 port-large: $(VENV)/.tools

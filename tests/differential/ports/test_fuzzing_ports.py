@@ -16,6 +16,22 @@ def test_a_few_ports_give_luas_result_or_raise(tmp_path):
     assert batch.verdicts[SAME] > batch.verdicts.total() / 2 > 10
 
 
+def test_a_port_gives_the_same_when_built(tmp_path):
+    batch = fuzz_ports.try_batch(tmp_path, [1], builds=True)
+    assert batch.faults == []
+    assert batch.verdicts[fuzz_ports.SAME_BUILT] == len(batch.runs())
+    assert list(batch.built_modules) == ["compiled"]
+
+
+def test_a_build_must_raise_the_same_kind_of_exception():
+    def outcome(errors, status=1):
+        return fuzz_ports.outcome(Ending(status, "1\n", errors))
+
+    assert outcome("KeyError: one") == outcome("KeyError: other")
+    assert outcome("KeyError: one") != outcome("TypeError: one")
+    assert outcome("", status=-11) != outcome("")
+
+
 def test_a_few_traps_need_no_demotion(tmp_path):
     batch = fuzz_ports.try_batch(tmp_path, [3, 4], fuzz_ports.Traps)
     assert (batch.faults, batch.demotions) == ([], {})

@@ -9,6 +9,7 @@ from typing import Final
 from mypy import nodes
 from mypy.types import CallableType, Overloaded, TupleType, Type, has_type_vars
 
+from intopy.emit.walking import walk
 from intopy.host.building.inference import UNKNOWN, members
 from intopy.host.building.package import Package
 from intopy.host.building.rewrites.floats.expressions import Expressions, is_true_float
@@ -60,17 +61,25 @@ class Calls(Expressions):
         if declared and has_float(declared.ret_type):
             if not targets:
                 self.from_outside(call)
-        elif is_named and not self._gets_floats(call, receiver):
+        elif self._names_float(call):
+            # As in `narrow(x, float)`, which lets an integer by.
             self.from_outside(call)
+        elif is_named:
+            if not self._gets_floats(call, receiver):
+                self.from_outside(call)
+        elif definition and not self.places.find(function, self.scope):
+            self.from_outside(call)
+
+    def _names_float(self, call: ast.Call) -> bool:
+        found = walk(call.args)
+        inner = walk(it for it in found if isinstance(it, ast.Call))
+        return any(getattr(it, "id", "") == "float" for it in {*found} - {*inner})
 
     def _gets_floats(self, call: ast.Call, receiver: ast.expr | None) -> bool:
         """If not, a generic function's floats are its own, or only the context's."""
         given = [*call.args, *(keyword.value for keyword in call.keywords)]
         if not given and not receiver:
             return True
-        if any(self.types.full_name(it) == "builtins.float" for it in given):
-            # As in `narrow(x, float)`, which lets an integer by.
-            return False
         return any(
             has_float(self.types.of(it)) for it in filter(None, [*given, receiver])
         )

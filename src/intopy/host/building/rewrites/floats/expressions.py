@@ -49,7 +49,8 @@ class Expressions:
         """For a part whose type mypy merges with others, as in `[1, 2.5]`."""
         self.give(value, whole, wanted)
         is_numeric = any(map(is_number, members(self.types.of(value))))
-        if is_numeric and has_float(wanted) and not isinstance(value, ast.Starred):
+        is_unboxed = has_float(wanted) and not shapes.has_both(wanted)
+        if is_numeric and is_unboxed and not isinstance(value, ast.Starred):
             self.flow.casts[value].append((whole, ANY))
 
     def read(self, node: ast.expr) -> None:
@@ -81,6 +82,8 @@ class Expressions:
     def from_outside(self, node: ast.expr) -> None:
         """Nothing can retype it, so it is reached by way of `Any`."""
         self.flow.mix(node)
+        if shapes.has_both(self.types.of(node)):
+            return
         if isinstance(node, ast.Attribute | ast.Subscript):
             self.flow.casts[node.value].append((node, ANY))
         elif isinstance(node, ast.Call):

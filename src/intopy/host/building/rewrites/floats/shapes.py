@@ -68,10 +68,15 @@ def is_shared(kind: Type, depth: int = _DEPTH) -> bool:
     )
 
 
+def has_both(kind: Type) -> bool:
+    """Whether it is a union with `int` and `float`, which mypyc leaves boxed."""
+    found = members(kind)
+    return any(map(is_float, found)) and any(map(is_integer, found))
+
+
 def is_always_mixed(kind: Type, depth: int = _DEPTH) -> bool:
     """Whether it names integers beside floats, or has fields that are not followed."""
-    found = members(kind)
-    if any(map(is_float, found)) and any(map(is_integer, found)):
+    if has_both(kind):
         return True
     return depth > 0 and any(
         isinstance(it, TypedDictType | TypeVarType)
@@ -79,7 +84,7 @@ def is_always_mixed(kind: Type, depth: int = _DEPTH) -> bool:
         or isinstance(it, TupleType)
         and it.partial_fallback.type.is_named_tuple
         or any(is_always_mixed(part, depth - 1) for part in _parts(it))
-        for it in found
+        for it in members(kind)
     )
 
 
