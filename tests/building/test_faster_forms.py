@@ -6,11 +6,15 @@
 import ast
 import builtins
 import dataclasses
+import re
 import sys
+from pathlib import Path
 from types import ModuleType
 
+import mypyc
 import pytest
 
+from intopy.host.building.native import fast_paths
 from intopy.host.building.package import parse_package
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
 from intopy.host.building.rewrites.speed.formats import split_formats
@@ -129,3 +133,13 @@ def test_typing_is_imported_only_for_the_users_names(text, is_imported):
 
     exec(code, {"__builtins__": vars(builtins) | {"__import__": record}})
     assert imported == ["typing"] * is_imported
+
+
+def test_mypyc_still_writes_what_the_fast_paths_replace():
+    root = Path(mypyc.__file__).parent
+    folders = "codegen", "irbuild", "lower", "primitives"
+    paths = [path for folder in folders for path in (root / folder).glob("*.py")]
+    source = "".join(path.read_text("utf-8") for path in paths)
+    names = re.findall(r"^#define (C?Py\w+)", fast_paths.header(), re.MULTILINE)
+    assert len(names) > 30
+    assert [it for it in [*names, *fast_paths.UNNAMED] if it not in source] == []

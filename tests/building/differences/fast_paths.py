@@ -137,3 +137,31 @@ def case_freeing_a_long_chain() -> object:
         chain = Link(chain)
     chain = None
     return chain
+
+
+class Sparse:
+    label: str
+    count: int
+
+
+def case_a_new_instance_has_nothing_of_a_freed_one() -> object:
+    found = []
+    for turn in range(200):
+        instances = [Sparse() for _ in range(turn % 100)]
+        found.append(
+            any(hasattr(it, "label") or hasattr(it, "count") for it in instances)
+        )
+        for each in instances:
+            each.label, each.count = "a", turn
+    return found
+
+
+def entry(entries: dict[object, int], key: object) -> int:
+    entries[key] = entries[key] + 1
+    return entries[key]
+
+
+def case_keys() -> object:
+    keys: list[object] = [-2, -1, 0, True, 1, 1.0, 2**31, 2**61, "a", "".join("ab"), []]
+    entries: dict[object, int] = {-2: 0, -1: 0, 1.0: 0, 2**31: 0, 2**61: 0, "ab": 0}
+    return [attempt(entry, entries, key) for key in keys], entries

@@ -104,7 +104,10 @@ def write_c(job: Job) -> Iterator[CSources]:
 
 
 def _with_headers(files: Mapping[str, str]) -> dict[str, str]:
-    found = {name: _GUARD.sub(r"= \1();", code) for name, code in files.items()}
+    found = {
+        name: fast_paths.with_names(_GUARD.sub(r"= \1();", code))
+        for name, code in files.items()
+    }
     [shared] = (name for name in files if name.startswith("__native_internal"))
     for name in _HEADERS:
         found[shared] += Path(__file__).with_name(name).read_text("utf-8")

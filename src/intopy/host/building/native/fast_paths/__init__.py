@@ -13,8 +13,24 @@ _HEADERS: Final = ("numbers.h", "sequences.h", "calls.h", "objects.h", "slots.h"
 _SUPPORTED: Final = (
     "defined(__GNUC__) && SIZEOF_SIZE_T == 8 && !defined(Py_GIL_DISABLED)"
 )
+# What mypyc spells with no name that a macro could take, and the name that it gets.
+UNNAMED: Final = {
+    "type->tp_alloc(type, 0)": "fast_allocate(type, sizeof *self)",
+    "Py_TYPE(self)->tp_free((PyObject *)self)": "fast_free((PyObject *)self)",
+}
+_OTHERWISE: Final = """#else
+#define fast_allocate(type, size) (type)->tp_alloc(type, 0)
+#define fast_free(instance) Py_TYPE(instance)->tp_free(instance)
+#endif
+"""
+
+
+def with_names(code: str) -> str:
+    for old, new in UNNAMED.items():
+        code = code.replace(f"{old};\n", f"{new};\n")
+    return code
 
 
 def header() -> str:
     texts = [files(__name__).joinpath(name).read_text("utf-8") for name in _HEADERS]
-    return "\n".join([f"#if {_SUPPORTED}", *texts, "#endif\n"])
+    return "\n".join([f"#if {_SUPPORTED}", *texts, _OTHERWISE])

@@ -1,4 +1,4 @@
-// Instances: testing their classes, and freeing them.
+// Instances: testing their classes, and making and freeing them.
 
 static inline bool fast_is_subtype(PyTypeObject *type, PyTypeObject *base) {
     PyObject *order = type->tp_mro;
@@ -29,6 +29,42 @@ static int fast_is_instance(PyObject *value, PyObject *class) {
     return PyObject_IsInstance(value, class);
 }
 #define PyObject_IsInstance fast_is_instance
+
+// The memory of a few freed instances, by its size, which the next ones take.
+enum { FAST_LARGEST_SPARE = 128, FAST_MOST_SPARES = 64 };
+typedef struct {
+    int count;
+    PyObject *objects[FAST_MOST_SPARES];
+} FastSpares;
+static FastSpares fast_spares[FAST_LARGEST_SPARE / sizeof(void *) + 1];
+
+// NULL unless an instance is just its fields, after a collector's header with no marks.
+static inline FastSpares *fast_spares_for(PyTypeObject *type) {
+    if (type->tp_alloc != PyType_GenericAlloc || type->tp_free != PyObject_GC_Del
+        || type->tp_itemsize || type->tp_dictoffset || type->tp_weaklistoffset < 0
+        || type->tp_finalize || type->tp_basicsize > FAST_LARGEST_SPARE)
+        return NULL;
+    return &fast_spares[(type->tp_basicsize + sizeof(void *) - 1) / sizeof(void *)];
+}
+
+static inline PyObject *fast_allocate(PyTypeObject *type, Py_ssize_t size) {
+    FastSpares *spares = fast_spares_for(type);
+    if (!spares || !spares->count || type->tp_basicsize != size)
+        return type->tp_alloc(type, 0);
+    PyObject *instance = memset(spares->objects[--spares->count], 0, size);
+    Py_SET_REFCNT(instance, 1);
+    Py_SET_TYPE(instance, (PyTypeObject *)Py_NewRef(type));
+    PyObject_GC_Track(instance);
+    return instance;
+}
+
+static inline void fast_free(PyObject *instance) {
+    FastSpares *spares = fast_spares_for(Py_TYPE(instance));
+    if (spares && spares->count < FAST_MOST_SPARES)
+        spares->objects[spares->count++] = instance;
+    else
+        Py_TYPE(instance)->tp_free(instance);
+}
 
 // The "trashcan" keeps the freeing of a long chain off the stack, at four calls an
 // object. It is needless until the chain is long.

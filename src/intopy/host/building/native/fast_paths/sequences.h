@@ -1,4 +1,4 @@
-// Lists, tuples and strings, where the position is in range.
+// Lists, tuples, strings and dicts, where the item is there.
 
 // The offset for an index, or one that is out of every range.
 static inline size_t fast_offset(CPyTagged index) {
@@ -108,3 +108,32 @@ static int fast_text_order(PyObject *left, PyObject *right) {
     return PyUnicode_Compare(left, right);
 }
 #define PyUnicode_Compare fast_text_order
+
+// Later releases hide the functions that take a hash.
+#if PY_VERSION_HEX < 0x030D0000
+// A key's hash, or -1 if that is not at hand.
+static inline Py_hash_t fast_hash(PyObject *dict, PyObject *key) {
+    Py_ssize_t value;
+    if (!PyDict_CheckExact(dict))
+        return -1;
+    if (PyUnicode_CheckExact(key))
+        return ((PyASCIIObject *)key)->hash;
+    return fast_is_small(key, &value) ? value : -1;
+}
+
+static PyObject *fast_dict_item(PyObject *dict, PyObject *key) {
+    Py_hash_t hash = fast_hash(dict, key);
+    PyObject *found = hash == -1 ? NULL : _PyDict_GetItem_KnownHash(dict, key, hash);
+    if (likely(found != NULL))
+        return Py_NewRef(found);
+    return PyErr_Occurred() ? NULL : CPyDict_GetItem(dict, key);
+}
+#define CPyDict_GetItem fast_dict_item
+
+static int fast_dict_store(PyObject *dict, PyObject *key, PyObject *value) {
+    Py_hash_t hash = fast_hash(dict, key);
+    return hash == -1 ? CPyDict_SetItem(dict, key, value)
+                      : _PyDict_SetItem_KnownHash(dict, key, value, hash);
+}
+#define CPyDict_SetItem fast_dict_store
+#endif
