@@ -53,7 +53,8 @@ if __name__ == "__main__":
         print(pool.map(square, [2, 3]))
 """
 MIXED = {
-    "__init__.py": b"\xef\xbb\xbf'''Caf\xc3\xa9.'''\r\nfrom .plain import share\r\n",
+    "__init__.py": b"\xef\xbb\xbf'''Caf\xc3\xa9.'''\r\nif __debug__:\r\n pass\r\n"
+    b"from .plain import share\r\n",
     "__main__.py": "from . import share\nprint(share(8, 2))",
     "plain.py": PLAIN,
     "a.txt": "data",
@@ -197,9 +198,13 @@ def test_a_build_that_cannot_run_says_why(depot, tmp_path, name, old, new, messa
     assert status == 1 and message in errors and errors.count("\n") == 1
 
 
-def test_a_wheel_installs_with_its_types(depot, tmp_path):
-    ended = run_build(depot.source, "-o", tmp_path, "--wheel", "--format=json")
-    wheel = Path(json.loads(output_of(ended))["target"])
+def test_a_wheel_is_made_with_progress_and_installs(depot, tmp_path, monkeypatch):
+    monkeypatch.setenv("CFLAGS", "-O0")
+    monkeypatch.setenv("INTOPY_CACHE", str(CACHE))
+    shown = on_terminal("build", depot.source, "-o", tmp_path, "--wheel")
+    for step in ("translating to C", "compiling C: 1/", "running the golden checks"):
+        assert step in shown
+    [wheel] = tmp_path.iterdir()
     release = f"cp{sys.version_info.major}{sys.version_info.minor}"
     assert wheel.name.startswith(f"depot-0-{release}-{release}")
     site = tmp_path / "site"
@@ -212,11 +217,3 @@ def test_a_wheel_installs_with_its_types(depot, tmp_path):
         site, "-m", "mypy", "--config-file=", f"--cache-dir={CACHE}/mypy", "-c", use
     )
     assert 'Revealed type is "int"' in output_of(checked).replace("builtins.", "")
-
-
-def test_a_terminal_is_shown_progress(depot, tmp_path, monkeypatch):
-    monkeypatch.setenv("CFLAGS", "-O0")
-    monkeypatch.setenv("INTOPY_CACHE", str(CACHE))
-    shown = on_terminal("build", depot.source, "-o", tmp_path)
-    for step in ("translating to C", "compiling C: 1/", "running the golden checks"):
-        assert step in shown

@@ -40,27 +40,17 @@ def _within(path: str) -> str:
 
 
 def _with_loader(module: Module) -> str:
-    """The text of `__init__.py`, which imports the loader first.
-
-    No line moves, unless the first statement has a block.
-    """
+    """The text of `__init__.py`, which imports the loader early. No line moves."""
     call = f'__import__(__name__ + ".{SUPPORT}")'
-    lines, body = module.text.split("\n"), module.tree.body
-    if count := header_length(module.tree):
-        last = body[count - 1]
-        assert last.end_lineno is not None
-        line, end = lines[last.end_lineno - 1].encode(), last.end_col_offset
-        lines[last.end_lineno - 1] = (
-            f"{line[:end].decode()}; {call}{line[end:].decode()}"
-        )
-    elif body and not hasattr(body[0], "body"):
-        lines[body[0].lineno - 1] = f"{call}; {lines[body[0].lineno - 1]}"
-    elif body:
-        first = min(it.lineno for it in ast.walk(body[0]) if hasattr(it, "lineno"))
-        lines.insert(first - 1, call)
-    else:
-        lines.append(f"{call}\n")
-    return "\n".join(lines)
+    # The module's own tree may have been rewritten.
+    tree, lines = ast.parse(module.text), module.text.split("\n")
+    for statement in tree.body[header_length(tree) :]:
+        if not (hasattr(statement, "body") or isinstance(statement, ast.Match)):
+            line, at = lines[statement.lineno - 1].encode(), statement.col_offset
+            with_call = f"{line[:at].decode()}{call}; {line[at:].decode()}"
+            lines[statement.lineno - 1] = with_call
+            return "\n".join(lines)
+    return f"{module.text}\n{call}\n"
 
 
 def _loader(package: Package) -> str:
