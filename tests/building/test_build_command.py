@@ -53,16 +53,16 @@ if __name__ == "__main__":
         print(pool.map(square, [2, 3]))
 """
 MIXED = {
-    "__init__.py": b"\xef\xbb\xbf'''Caf\xc3\xa9.'''\r\nif __debug__:\r\n pass\r\n"
-    b"from .plain import share\r\n",
-    "__main__.py": "from . import share\nprint(share(8, 2))",
+    "__init__.py": "\ufeff'Café.'\r\ndef half(n: int) -> int: return n // 2\r\n"
+    "from .plain import share\r\n",
+    "__main__.py": "from . import half, share\nprint(half(share(8, 2)))",
     "plain.py": PLAIN,
     "a.txt": "data",
     "windows.py": "\ufeffdef word() -> str:\r\n    é = 'café'\r\n    return é\r\n",
     "latin.py": b"# coding: latin-1\ndef word() -> str:\n    return 'caf\xe9'\n",
     "café.py": "def word() -> str:\n    return 'café'",
     "inner/__init__.py": "def word() -> str:\n    return 'café'",
-    "inner/deep.py": "from .. import windows\ndef word() -> str: return windows.word()",
+    "inner/deep.py": "from .. import half, windows\ndef word() -> str: return windows.word()",
     "bare/ignoring.py": "def word() -> str:\n    text: int = (\n"
     "        ''  # type: ignore[assignment]\n    ) if 0 else 1\n    return 'café'",
     "early.py": "NAME = 'main' if __name__ == '__main__' else ''\nprint(NAME)",
@@ -113,7 +113,7 @@ def test_the_report_says_what_stays_interpreted(mixed):
         "scheme": "build does not support Scheme",
     }
     report = output_of(run_build(mixed.source, "-o", mixed.folder))
-    assert "9 compiled, 6 interpreted" in report
+    assert "10 compiled, 6 interpreted" in report
     assert "  sample/scheme.py: build does not support Scheme\n" in report
 
 
@@ -166,8 +166,21 @@ def test_two_builds_live_in_one_process(depot, mixed):
 import sys
 sys.path.append({str(mixed.folder)!r})
 import depot.van, sample
-print(depot.van.Van(5).limit, sample.share(9, 3), type(sample.share).__name__)"""
+print(depot.van.Van(5).limit, sample.share(9, 3), type(sample.half).__name__)"""
     assert output_of(depot.run("-c", text)) == f"5 3 {COMPILED}\n"
+
+
+def test_a_package_looks_as_its_source_does(depot, mixed):
+    for built in (depot, mixed):
+        folder = built.folder / built.source.name
+        text = f"""\
+import importlib.resources, {folder.name} as it
+print(it.__file__, it.__spec__.origin, *it.__path__, importlib.resources.files(it))"""
+        expected = f"{folder}/__init__.py {folder}/__init__.py {folder} {folder}\n"
+        assert output_of(built.run("-X", "utf8", "-c", text)) == expected
+        for path in built.source.rglob("*.py"):
+            copy = folder / path.relative_to(built.source)
+            assert copy.read_bytes() == path.read_bytes()
 
 
 def test_the_source_can_be_imported_after_the_build(depot):
@@ -186,7 +199,7 @@ print(type(main).__name__)"""
     [
         ("depot", VERSION, "0.0.1", f"built by intopy 0.0.1, and this is {VERSION};"),
         ("depot", EXTENSION_SUFFIXES[0], ".cpython-39.so", "built for cpython-39, and"),
-        ("moved", "", "", "was built under the name depot;"),
+        ("moved", "", "", "(PyInit_moved)"),
     ],
 )
 def test_a_build_that_cannot_run_says_why(depot, tmp_path, name, old, new, message):

@@ -57,13 +57,12 @@ def _odd_name(module: Module, package: Package) -> str | None:
     return None if module.name.isascii() else "its name is not ASCII"
 
 
-def _package_itself(module: Module, package: Package) -> str | None:
+def _only_imports(module: Module, package: Package) -> str | None:
     if not (module.is_package or module.name.endswith(".__main__")):
         return None
     code = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
-    if not any(isinstance(node, code) for node in ast.walk(module.tree)):
-        return NOTHING_TO_COMPILE
-    return "it loads the compiled modules" if module.name == package.name else None
+    has_code = any(isinstance(node, code) for node in ast.walk(module.tree))
+    return None if has_code else NOTHING_TO_COMPILE
 
 
 def _early_main(module: Module, package: Package) -> str | None:
@@ -81,7 +80,7 @@ def _early_main(module: Module, package: Package) -> str | None:
 RULES: Final[tuple[Callable[[Module, Package], str | None], ...]] = (
     _tests,
     _generated,
-    _package_itself,
+    _only_imports,
     _odd_name,
     dynamic_parts.needs_interpreter,
     _early_main,

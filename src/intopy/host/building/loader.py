@@ -20,11 +20,12 @@ from types import CodeType, GetSetDescriptorType, ModuleType
 # For each compiled module: its source's path from the package's folder, and the block
 # that `python -m` runs, on the lines that it has there.
 MODULES: dict[str, tuple[str, str]] = {}
-# What it was built for: a name, a kind of extension module, and a release of intopy.
-PACKAGE, SUFFIX, INTOPY = "", "", ""
+# What it was built for: a kind of extension module, and a release of intopy.
+SUFFIX, INTOPY = "", ""
 
 # For each collection of older objects. At Python's 10, these can take half of the time.
 _YOUNG_COLLECTIONS = 100
+_PACKAGE = __name__.rpartition(".")[0]
 _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 # Compiled code puts this before the paths in its tracebacks.
 ROOT = os.path.join(os.path.dirname(_FOLDER), "")
@@ -35,6 +36,8 @@ class _Loader(SourceFileLoader):
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         path = self.path.removesuffix(".py") + SUFFIX
+        if spec.name == _PACKAGE:
+            path = os.path.join(os.path.dirname(__file__), f"package{SUFFIX}")
         loader = ExtensionFileLoader(spec.name, path)
         return loader.create_module(ModuleSpec(spec.name, loader, origin=path))
 
@@ -63,6 +66,22 @@ def _spec_of(name: str) -> ModuleSpec:
     spec = spec_from_file_location(name, path, loader=_Loader(name, path))
     assert spec is not None
     return spec
+
+
+def start(module: ModuleType) -> None:
+    """Runs the package's own code. `module` stood in for it until now."""
+    if _PACKAGE in MODULES:
+        spec = _spec_of(_PACKAGE)
+        loader = _Loader(_PACKAGE, str(spec.origin))
+        # The import gives whichever module is there at its end.
+        module = sys.modules[_PACKAGE] = loader.create_module(spec)
+        setattr(module, __name__.rpartition(".")[2], sys.modules[__name__])
+        loader.exec_module(module)
+    else:
+        source = SourceFileLoader(_PACKAGE, os.path.join(_FOLDER, "__init__.py"))
+        module.__file__, module.__loader__ = source.path, source
+        vars(module.__spec__).update(origin=source.path, loader=source)
+        source.exec_module(module)
 
 
 class _Default:
@@ -111,8 +130,6 @@ def run_main(name: str, program: dict[str, object]) -> None:
 
 def _mismatch() -> str | None:
     """Why this build cannot run here, if it cannot."""
-    if __name__.rpartition(".")[0] != PACKAGE:
-        return f"was built under the name {PACKAGE}"
     if SUFFIX not in EXTENSION_SUFFIXES:
         theirs, ours = (it.split(".")[1] for it in (SUFFIX, EXTENSION_SUFFIXES[0]))
         return f"was built for {theirs}, and this is {ours}"
@@ -129,6 +146,6 @@ if _reason := _mismatch():
     # With the package's name, `python -m` shows this in one line.
     raise ImportError(
         f"{_FOLDER} {_reason}; run `intopy build` on its source",
-        name=__name__.rpartition(".")[0],
+        name=_PACKAGE,
     )
 sys.meta_path.insert(0, _Finder())

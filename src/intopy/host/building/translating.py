@@ -21,6 +21,7 @@ from intopy.host.building.helpers import add_helpers
 from intopy.host.building.native import mypyc_internals
 from intopy.host.building.native.c_compiler import compile_extensions
 from intopy.host.building.native.mypyc_internals import CSources, Job
+from intopy.host.building.native.starter import add_starter
 from intopy.host.building.native.workers import WorkerFailed, results_of
 from intopy.host.building.package import Package, parse_package
 from intopy.host.building.rewrites import rewrite
@@ -166,6 +167,7 @@ def _write_c(
     lines = {path: each.lines for path, each in spelled.items()}
     for path, code in sources.files.items():
         sources.files[path] = mypyc_internals.with_source_lines(code, lines)
+    add_starter(sources, package)
     return sources
 
 

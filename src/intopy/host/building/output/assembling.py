@@ -4,20 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Mapping
-from io import BytesIO
 from pathlib import Path
 from textwrap import indent
-from tokenize import detect_encoding
 
 from intopy.host.building.files import File
 from intopy.host.building.native.requirements import SUFFIX
-from intopy.host.building.package import (
-    SUPPORT,
-    Module,
-    Package,
-    header_length,
-    main_block,
-)
+from intopy.host.building.native.starter import final_path
+from intopy.host.building.package import SUPPORT, Module, Package, main_block
 from intopy.version import VERSION
 
 
@@ -29,28 +22,13 @@ def assemble(
     texts[f"{package.name}/{SUPPORT}/__init__.py"] = _loader(package)
     built = {"py.typed": File(b""), **sources}
     built |= {_within(path): File(text.encode()) for path, text in texts.items()}
-    built |= {_within(path): File(data, 0o777) for path, data in extensions.items()}
-    encoding, _ = detect_encoding(BytesIO(sources["__init__.py"].data).readline)
-    start = _with_loader(package.modules[package.name])
-    return built | {"__init__.py": File(start.encode(encoding))}
+    for path, data in extensions.items():
+        built[final_path(_within(path))] = File(data, 0o777)
+    return built
 
 
 def _within(path: str) -> str:
     return path.partition("/")[2]
-
-
-def _with_loader(module: Module) -> str:
-    """The text of `__init__.py`, which imports the loader early. No line moves."""
-    call = f'__import__(__name__ + ".{SUPPORT}")'
-    # The module's own tree may have been rewritten.
-    tree, lines = ast.parse(module.text), module.text.split("\n")
-    for statement in tree.body[header_length(tree) :]:
-        if not (hasattr(statement, "body") or isinstance(statement, ast.Match)):
-            line, at = lines[statement.lineno - 1].encode(), statement.col_offset
-            with_call = f"{line[:at].decode()}{call}; {line[at:].decode()}"
-            lines[statement.lineno - 1] = with_call
-            return "\n".join(lines)
-    return f"{module.text}\n{call}\n"
 
 
 def _loader(package: Package) -> str:
@@ -59,8 +37,8 @@ def _loader(package: Package) -> str:
         for module in package.compiled
     }
     text = (Path(__file__).parents[1] / "loader.py").read_text("utf-8")
-    made_for = package.name, SUFFIX, VERSION
-    text = text.replace('= "", "", ""', f"= {made_for!r}", 1)
+    made_for = SUFFIX, VERSION
+    text = text.replace('= "", ""', f"= {made_for!r}", 1)
     return text.replace("]] = {}", f"]] = {modules!r}", 1)
 
 
