@@ -62,7 +62,8 @@ MIXED = {
     "latin.py": b"# coding: latin-1\ndef word() -> str:\n    return 'caf\xe9'\n",
     "café.py": "def word() -> str:\n    return 'café'",
     "inner/__init__.py": "def word() -> str:\n    return 'café'",
-    "inner/deep.py": "from .. import half, windows\ndef word() -> str: return windows.word()",
+    "inner/deep.py": "from .. import half, windows\n"
+    "def word() -> str: return windows.word()",
     "bare/ignoring.py": "def word() -> str:\n    text: int = (\n"
     "        ''  # type: ignore[assignment]\n    ) if 0 else 1\n    return 'café'",
     "early.py": "NAME = 'main' if __name__ == '__main__' else ''\nprint(NAME)",
