@@ -19,7 +19,7 @@ CASES = [
     if isinstance(node, ast.FunctionDef) and node.name.startswith("case_")
 ]
 MODULES = sorted({case.partition(".")[0] for case in CASES})
-INTERPRETED = ["interpreted.py", "tuples.py", "cleanup.py", "replaced.py"]
+INTERPRETED = [f"{name}.py" for name in ("cleanup", "interpreted", "replaced", "scopes", "tuples")]
 
 
 def test_each_case_gives_the_same(tmp_path):

@@ -34,6 +34,10 @@ def _limit(types: Types, node: ast.AST) -> str | None:
                 return "compares the identity of tuples"
         case ast.Call(ast.Name("id"), [value]) if _is_tuple(types, value):
             return "asks for the identity of a tuple"
+        case ast.Call(ast.Name("locals" | "vars" | "dir"), []) | ast.Call(
+            ast.Name("eval" | "exec"), [_], []
+        ) if types.full_name(node.func).startswith("builtins."):
+            return "reads variables by their names"
         case ast.FunctionDef(decorator_list=[]) if _cleans_up(node):
             # Only Python's own generators are closed when they are dropped.
             return "has a generator that cleans up after a yield"

@@ -23,7 +23,7 @@ from intopy.host.building.rewrites.classes.defaults import (
     shared_names,
 )
 from intopy.host.building.rewrites.classes.families import Family, find_families
-from intopy.host.building.rewrites.classes.methods import copy_aliases, define_stubs
+from intopy.host.building.rewrites.classes.methods import bind_functions, copy_aliases, define_stubs
 from intopy.host.building.rewrites.classes.operators import (
     leave_comparisons_to_python,
     spell_out_truth,
@@ -62,6 +62,7 @@ def keep_classes(package: Package) -> None:
         family.classes = [it for it in family.classes if not it.module.reason]
         for each in family.classes:
             copy_aliases(each.node)
+            bind_functions(package.types, each)
         shared = shared_names(family, is_open or bool(interpreted))
         traits = _traits(family)
         is_native = not any(_needs_plain(family, shared, traits, has_lua))

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from mypy import nodes
+from mypy.types import FunctionLike, Instance
 
 from intopy.emit.idioms.trees import names_in
+from intopy.host.building.inference import members
 from intopy.host.building.package import Package
 from intopy.host.building.rewrites.classes.families import Class, Family
 from intopy.host.building.rewrites.editing import (
@@ -40,6 +42,16 @@ class Default(NamedTuple):
         value = self.value
         return value is None or (
             isinstance(value, ast.Constant) and value.value is None
+        )
+
+    @property
+    def may_bind(self) -> bool:
+        """Whether it is a function or another descriptor, which acts only in a class."""
+        kind = self.owner.info.names[self.name].type
+        return not self.is_none and any(
+            isinstance(it, FunctionLike) and not it.is_type_obj()
+            or isinstance(it, Instance) and bool(it.type.get("__get__"))
+            for it in (members(kind) if kind else ())
         )
 
     @property
@@ -78,6 +90,7 @@ def shared_names(family: Family, is_open: bool) -> set[str]:
         for it in attributes_in(family)
         if it.name in family.through_class
         or it.reads_its_class
+        or it.may_bind
         or (is_open and not it.is_none and it.name not in family.stored)
     }
 

@@ -1,14 +1,21 @@
-"""The two ways to a method that ports use and mypyc lacks."""
+"""The ways to a method that ports use and mypyc lacks."""
 
 from __future__ import annotations
 
 import ast
 import copy
+from typing import Final
 
 from mypy import nodes
 
+from intopy.host.building.inference import Types
 from intopy.host.building.rewrites.classes.families import Class, Family
-from intopy.host.building.rewrites.editing import any_type, parameters, statements
+from intopy.host.building.rewrites.editing import ANY, add_to_top, any_type, call, parameters, statements
+
+_BINDING: Final = f"""
+def _intopy_method(function: {ANY!r}) -> {ANY!r}:
+    return lambda *values, **named: function(*values, **named)
+"""
 
 
 def copy_aliases(cls: ast.ClassDef) -> None:
@@ -21,6 +28,17 @@ def copy_aliases(cls: ast.ClassDef) -> None:
             case ast.Assign([ast.Name(alias)], ast.Name(name)) if name in methods:
                 cls.body[at] = methods[alias] = twin = copy.deepcopy(methods[name])
                 twin.name = alias
+
+
+def bind_functions(types: Types, each: Class) -> None:
+    """A compiled function that is stored in a class would not get `self`."""
+    for statement in each.node.body:
+        if isinstance(statement, ast.Assign) and isinstance(
+            types.definition(statement.value), nodes.FuncDef
+        ):
+            any_type(each.module)
+            add_to_top(each.module, _BINDING)
+            statement.value = call("_intopy_method", statement.value)
 
 
 def define_stubs(family: Family, is_native: bool) -> None:
