@@ -19,7 +19,9 @@ CASES = [
     if isinstance(node, ast.FunctionDef) and node.name.startswith("case_")
 ]
 MODULES = sorted({case.partition(".")[0] for case in CASES})
-INTERPRETED = [f"{name}.py" for name in ("cleanup", "interpreted", "replaced", "scopes", "tuples")]
+INTERPRETED = [
+    f"{name}.py" for name in ("cleanup", "interpreted", "replaced", "scopes", "tuples")
+]
 
 
 def test_each_case_gives_the_same(tmp_path):

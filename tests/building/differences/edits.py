@@ -24,7 +24,7 @@ def mean(values: Sequence[float]) -> float:
 
 
 def largest(values: Iterable[float], *more: float, floor: float = 0) -> float:
-    return max(floor, *values, *more)
+    return max([floor, *values, *more])
 
 
 def double(x: N) -> N:

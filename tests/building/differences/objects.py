@@ -301,6 +301,21 @@ def case_copies_and_weak_references() -> object:
     return found, copy.copy(Record("a")), copy.copy(Shop()).x
 
 
+class Bag:
+    def __init__(self, *items: int) -> None:
+        self.items = items
+
+    def __eq__(self, other: object) -> bool:
+        return True
+
+    __hash__ = object.__hash__
+
+
+def case_class_called_as_a_value() -> object:
+    make: Any = Bag
+    return make(1, 2).items, len({Bag(), Bag()})
+
+
 class Late:
     value: int
     rate: float

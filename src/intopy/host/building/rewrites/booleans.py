@@ -28,9 +28,10 @@ def box_declared_booleans(package: Package) -> None:
                 if annotation := getattr(node, field, None):
                     _box_in(module, annotation)
         for statement in module.tree.body:
-            if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-                # It may be an alias, and `bool | x` means nothing else.
-                _box_in(module, statement.value, reads_strings=False)
+            value = getattr(statement, "value", None)
+            # It may be an alias, and `bool | x` means nothing else outside a call.
+            if value and not any(isinstance(it, ast.Call) for it in walk([value])):
+                _box_in(module, value, reads_strings=False)
 
 
 def _box_in(module: Module, annotation: ast.expr, reads_strings: bool = True) -> None:
@@ -72,8 +73,22 @@ def box_joined_booleans(package: Package) -> None:
             for part, whole in _joined(types, node)
             if _has(types.of(part), "bool") and _has(whole, "int")
         }
+        for node in found:
+            # As in `expect(value, bool | int)`.
+            is_integer = _has(types.of(node), "int")
+            if (
+                isinstance(node, ast.Call)
+                and is_integer
+                and any(map(_spells_bool, node.args))
+            ):
+                changes[node.func] = cast(module, node.func)
         replace_below([module.tree], changes)
         types.are_stale |= bool(changes)
+
+
+def _spells_bool(value: ast.expr) -> bool:
+    names = {getattr(it, "id", "") for it in _alternatives(value)}
+    return names == {"bool", "int"}
 
 
 def _has(kind: Type, name: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from typing import Final
 
 from mypy import nodes
 from mypy.types import FunctionLike
@@ -12,6 +13,17 @@ from intopy.emit.walking import walk
 from intopy.host.building.inference import classes_of, members
 from intopy.host.building.package import Package
 from intopy.host.building.rewrites.editing import Function, own_nodes
+
+# These call only the functions that they are given, and special methods.
+_SELF_CONTAINED: Final = {
+    "builtins",
+    "math",
+    "re",
+    "struct",
+    "_struct",
+    "types",
+    "typing",
+}
 
 
 class CallGraph:
@@ -57,6 +69,10 @@ class CallGraph:
         types = self._types
         if isinstance(node, ast.Yield | ast.YieldFrom | ast.Await):
             return True
+        owners = list(classes_of(types.of(node)))
+        named = types.definition(getattr(node, "func", node))
+        if isinstance(named, nodes.TypeInfo) and named.has_base("builtins.Exception"):
+            return False
         if isinstance(node, ast.Call) and types.is_cast(node):
             return False
         if isinstance(node, ast.Call) and not _is_added(node):
@@ -69,7 +85,7 @@ class CallGraph:
             kinds = (kind for it in given for kind in members(types.of(it)))
             if callee.fullname != "builtins.isinstance":
                 return any(isinstance(kind, FunctionLike) for kind in kinds)
-        return any(self._is_foreign(it.fullname) for it in classes_of(types.of(node)))
+        return any(self._is_foreign(it.fullname) for it in owners)
 
     def _is_foreign(self, full_name: str) -> bool:
         """Whether it is interpreted code, which may call anything."""
@@ -78,7 +94,7 @@ class CallGraph:
             name = name.rpartition(".")[0]
         if name:
             return bool(self._package.modules[name].reason)
-        return full_name.partition(".")[0] not in ("builtins", "math", "typing", "re")
+        return full_name.partition(".")[0] not in _SELF_CONTAINED
 
 
 def _is_added(call: ast.Call) -> bool:

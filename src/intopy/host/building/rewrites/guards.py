@@ -84,6 +84,9 @@ def _on_cycles(graph: CallGraph) -> set[ast.AST]:
 def _is_called_implicitly(scope: Function | ast.Lambda) -> bool:
     if isinstance(scope, ast.Lambda) or scope.name == "__init__":
         return False
+    if all(isinstance(getattr(it, "value", None), ast.Constant) for it in scope.body):
+        # As an overload or an abstract method, which mypy knows by its empty body.
+        return False
     decorators = {ast.unparse(it) for it in scope.decorator_list}
     return scope.name.startswith("__") or bool(
         decorators - {"staticmethod", "classmethod"}

@@ -14,7 +14,11 @@ from typing import Final, TypeGuard
 from mypy import nodes
 
 from intopy.emit.idioms.trees import names_in
-from intopy.host.building.dynamic_parts import meets_lua, patched_classes
+from intopy.host.building.dynamic_parts import (
+    has_luas_types,
+    meets_lua,
+    patched_classes,
+)
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.classes.defaults import (
     attributes_in,
@@ -22,8 +26,12 @@ from intopy.host.building.rewrites.classes.defaults import (
     settle_defaults,
     shared_names,
 )
-from intopy.host.building.rewrites.classes.families import Family, find_families
-from intopy.host.building.rewrites.classes.methods import bind_functions, copy_aliases, define_stubs
+from intopy.host.building.rewrites.classes.families import Class, Family, find_families
+from intopy.host.building.rewrites.classes.methods import (
+    bind_functions,
+    copy_aliases,
+    define_stubs,
+)
 from intopy.host.building.rewrites.classes.operators import (
     leave_comparisons_to_python,
     spell_out_truth,
@@ -38,6 +46,7 @@ _PLAIN_DEFINITION: Final = f"def {PLAIN}(cls: type) -> type: return cls"
 _MARKS: Final = for_mypy("import mypy_extensions as _intopy_marks")
 _EXTENSIBLE: Final = "allow_interpreted_subclasses"
 _NATIVE_BASES: Final = ("builtins.object", "typing.Generic", "abc.ABC")
+_SETTINGS: Final = ("__lua_", "__slots__", "__match_args__")
 _UNSUPPORTED: Final = {
     *("__getattribute__", "__delattr__", "__index__", "__set_name__"),
     *("__get__", "__set__", "__delete__", "__missing__", "__class_getitem__"),
@@ -75,13 +84,28 @@ def keep_classes(package: Package) -> None:
             _make_plain(family, extended)
             continue
         settle_defaults(package, family, shared)
-        wanted = abilities | ({_EXTENSIBLE: True} if interpreted else {})
+        wanted = dict(abilities)
+        if (
+            interpreted
+            or wanted["serializable"]
+            and any(map(_skips_init, family.classes))
+        ):
+            wanted[_EXTENSIBLE] = True
         for module, cls, info in family.classes:
             if info in traits:
                 _mark(module, cls, wanted | {"weakrefs": False}, "trait")
             else:
                 _mark(module, cls, wanted)
     leave_comparisons_to_python(package, plain)
+
+
+def _skips_init(each: Class) -> bool:
+    """Whether Python's calls would skip `__init__`, were it only serializable."""
+    return each.info.is_abstract or any(
+        it.args.vararg or it.args.kwarg or has_luas_types(it)
+        for it in each.node.body
+        if isinstance(it, ast.FunctionDef) and it.name in ("__init__", "__new__")
+    )
 
 
 def _make_plain(family: Family, extended: set[nodes.TypeInfo]) -> None:
@@ -159,6 +183,7 @@ def _needs_plain(
         yield any(it not in own and it.fullname not in _NATIVE_BASES for it in info.mro)
         yield cls.keywords or any(_is_unknown(it) for it in cls.decorator_list)
         yield _UNSUPPORTED & info.names.keys()
+        yield any(map(_sets_special_method, cls.body))
         yield family.deleted & info.names.keys()
         methods = {it.name for it in cls.body if _is_plain_method(it)}
         yield not has_lua and methods & family.stored
@@ -170,6 +195,13 @@ def _needs_plain(
             for it in family.classes
             if it.info in info.mro
         )
+
+
+def _sets_special_method(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Assign([ast.Name(name)]) if name.startswith("__"):
+            return name.endswith("__") and not name.startswith(_SETTINGS)
+    return False
 
 
 def _is_unknown(decorator: ast.expr) -> bool:

@@ -46,11 +46,13 @@ class Default(NamedTuple):
 
     @property
     def may_bind(self) -> bool:
-        """Whether it is a function or another descriptor, which acts only in a class."""
+        """Whether it is a function or other descriptor, which acts only in a class."""
         kind = self.owner.info.names[self.name].type
         return not self.is_none and any(
-            isinstance(it, FunctionLike) and not it.is_type_obj()
-            or isinstance(it, Instance) and bool(it.type.get("__get__"))
+            isinstance(it, FunctionLike)
+            and not it.is_type_obj()
+            or isinstance(it, Instance)
+            and bool(it.type.get("__get__"))
             for it in (members(kind) if kind else ())
         )
 

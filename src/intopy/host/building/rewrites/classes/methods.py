@@ -10,7 +10,14 @@ from mypy import nodes
 
 from intopy.host.building.inference import Types
 from intopy.host.building.rewrites.classes.families import Class, Family
-from intopy.host.building.rewrites.editing import ANY, add_to_top, any_type, call, parameters, statements
+from intopy.host.building.rewrites.editing import (
+    ANY,
+    add_to_top,
+    any_type,
+    call,
+    parameters,
+    statements,
+)
 
 _BINDING: Final = f"""
 def _intopy_method(function: {ANY!r}) -> {ANY!r}:
@@ -19,7 +26,7 @@ def _intopy_method(function: {ANY!r}) -> {ANY!r}:
 
 
 def copy_aliases(cls: ast.ClassDef) -> None:
-    """`b = a` in a class becomes a method of its own."""
+    """`b = a` or `__hash__ = object.__hash__` becomes a method of its own."""
     methods = {}
     for at, statement in enumerate(cls.body):
         match statement:
@@ -28,6 +35,11 @@ def copy_aliases(cls: ast.ClassDef) -> None:
             case ast.Assign([ast.Name(alias)], ast.Name(name)) if name in methods:
                 cls.body[at] = methods[alias] = twin = copy.deepcopy(methods[name])
                 twin.name = alias
+            case ast.Assign([ast.Name("__hash__")], ast.Attribute() as function):
+                text = (
+                    f"def __hash__(self) -> int: return {ast.unparse(function)}(self)"
+                )
+                cls.body[at : at + 1] = statements(text)
 
 
 def bind_functions(types: Types, each: Class) -> None:

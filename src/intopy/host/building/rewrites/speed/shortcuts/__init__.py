@@ -6,6 +6,7 @@ The shortcuts are in `runtime/lua/ported/shortcuts`, and have the runtime's resu
 from __future__ import annotations
 
 import ast
+import re
 from typing import Final
 
 from intopy.emit.idioms.trees import replace_children
@@ -13,7 +14,9 @@ from intopy.emit.walking import CHILDREN, walk
 from intopy.host.building.dynamic_parts import from_intopy
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import (
+    ANY,
     add_to_top,
+    any_type,
     call,
     cast,
     expression,
@@ -82,7 +85,10 @@ class _Module:
             source = f"{_RUNTIME}.ported.shortcuts.{home}"
             lines.append(f"from {source} import {name} as _intopy_{name}")
         for annotation, name in self._sites.items():
-            kind = f"_intopy_Final[_intopy_Site[{annotation}]]"
+            any_type(self._module)
+            # mypyc would convert what is an integer, or a boolean beside integers.
+            boxed = re.sub(r"\b(float|bool(?= \|)|(?<=\| )bool)\b", ANY, annotation)
+            kind = f"_intopy_Final[_intopy_Site[{boxed}]]"
             site = f"_intopy_Site({_BORDER}, lambda: {annotation})"
             lines.append(f"{name}: {kind!r} = {site}")
         if self._shortcuts:
