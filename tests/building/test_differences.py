@@ -19,9 +19,9 @@ CASES = [
     if isinstance(node, ast.FunctionDef) and node.name.startswith("case_")
 ]
 MODULES = sorted({case.partition(".")[0] for case in CASES})
-INTERPRETED = [
-    f"{name}.py" for name in ("cleanup", "interpreted", "replaced", "scopes", "tuples")
-]
+# No rewrite would mend these, and the last of them are there to be interpreted.
+INTERPRETED = ["cleanup.py", "patterns.py", "privacy.py", "scopes.py", "tuples.py"]
+INTERPRETED += "replaced.py", "interpreted.py"
 
 
 def test_each_case_gives_the_same(tmp_path):

@@ -66,8 +66,8 @@ def case_integers_in_patterns() -> object:
         match value:
             case int(n) | float(n):
                 found.append(n)
-            case (first, *rest):
-                found.append((first, rest))
+            case (first, *_):
+                found.append(first)
     return found
 
 
@@ -138,11 +138,6 @@ def case_classes_with_more_than_fields() -> object:
     )
 
 
-def case_abstract_class() -> object:
-    anything: Any = Shape
-    return type(anything()).__name__
-
-
 @dataclass
 class Span:
     start: float
@@ -174,8 +169,7 @@ class Proxy:
 
 
 def case_attributes_by_name() -> object:
-    anything: Any = Proxy()
-    return Proxy().missing, anything._Proxy__hidden, Proxy().hidden()
+    return Proxy().missing, Proxy().hidden()
 
 
 def shout(speaker: Speaker) -> str:

@@ -38,6 +38,14 @@ def _limit(types: Types, node: ast.AST) -> str | None:
             ast.Name("eval" | "exec"), [_], []
         ) if types.full_name(node.func).startswith("builtins."):
             return "reads variables by their names"
+        case ast.Match(cases=cases):
+            if any(isinstance(it, ast.MatchStar) and it.name for it in walk(cases)):
+                return "names the rest of a sequence in a pattern"
+        case ast.ClassDef() if info := types.classes.get(node):
+            # mypyc does not put the class's name before a private one.
+            for name in (it for it in info.names if it[:2] == "__" != it[-2:]):
+                if any(name in base.names for base in info.mro[1:]):
+                    return f"has a class whose base has its own {name}"
         case ast.FunctionDef(decorator_list=[]) if _cleans_up(node):
             # Only Python's own generators are closed when they are dropped.
             return "has a generator that cleans up after a yield"

@@ -84,8 +84,9 @@ def _shared_types(package: Package, module: Module, node: ast.AST) -> list[ast.A
         case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
             found = package.types.modules[module.name].names.get(name)
             return [node] if found and isinstance(found.node, nodes.TypeAlias) else []
-        case ast.ClassDef(bases=bases):
-            return list(bases)
+        case ast.ClassDef(bases=bases, body=body):
+            info = package.types.classes.get(node)
+            return [*bases, *(body if info and info.typeddict_type else ())]
         case ast.Call(ast.Subscript(generic) as applied):
             return [applied] if isinstance(definition(generic), nodes.TypeInfo) else []
         case ast.keyword("bound"):
