@@ -43,7 +43,8 @@ def _limit(types: Types, node: ast.AST) -> str | None:
                 return "names the rest of a sequence in a pattern"
         case ast.ClassDef() if info := types.classes.get(node):
             # mypyc does not put the class's name before a private one.
-            for name in (it for it in info.names if it[:2] == "__" != it[-2:]):
+            used = (getattr(it, "attr", "") for it in walk([node]))
+            for name in (it for it in used if it[:2] == "__" != it[-2:]):
                 if any(name in base.names for base in info.mro[1:]):
                     return f"has a class whose base has its own {name}"
         case ast.FunctionDef(decorator_list=[]) if _cleans_up(node):
