@@ -36,7 +36,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    print(__name__ is not None)
+    for total in (1, 2):
+        print(total / 2 if total > 1 else total, end=" ")
     main()
 '''
 POOL = """\
@@ -70,6 +71,7 @@ MIXED = {
     "refused.py": "def word() -> str: return 'café'\n"
     "class Odd:\n    first = 1\n    del first",
     "long.py": f"def word(e: str = '') -> str: return 'café'{' + e' * 600}",
+    "star.py": "from .plain import *\ndef f() -> int: return share(4, 2)\nprint(f())",
     "pool.py": POOL,
     "types.py": "def word() -> str: return 'café'",
     "scheme.py": transpile("(display (+ 1 2))", "scheme"),
@@ -111,15 +113,16 @@ def test_the_report_says_what_stays_interpreted(mixed):
         "early": "line 1 tests __name__ before the module's end",
         "grammar": "build does not support grammars",
         "monkey": "build does not support Monkey",
+        "star": "it has an `import *`",
         "scheme": "build does not support Scheme",
     }
     report = output_of(run_build(mixed.source, "-o", mixed.folder))
-    assert "10 compiled, 6 interpreted" in report
+    assert "10 compiled, 7 interpreted" in report
     assert "  sample/scheme.py: build does not support Scheme\n" in report
 
 
 @pytest.mark.parametrize(
-    "module", ["", ".early", ".pool", ".scheme", ".monkey", ".inner.deep"]
+    "module", ["", ".early", ".pool", ".star", ".scheme", ".monkey", ".inner.deep"]
 )
 def test_each_kind_of_module_runs_as_a_program(mixed, module):
     expected = output_of(mixed.run_source("-m", f"sample{module}"))
@@ -152,10 +155,10 @@ print(sample.__doc__)"""
 
 def test_a_traceback_gives_the_source_and_its_lines(mixed):
     status, output, errors = mixed.run("-m", "sample.plain")
-    assert (status, output) == (1, "True\nIts docstring. plain.py data\n")
+    assert (status, output) == (1, "1 1.0 Its docstring. plain.py data\n")
     path = mixed.folder / "sample" / "plain.py"
     for line, name, text in [
-        (22, "<module>", "main()"),
+        (23, "<module>", "main()"),
         (13, "main", "share("),
         (6, "share", "return total // parts"),
     ]:

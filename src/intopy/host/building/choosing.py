@@ -65,6 +65,12 @@ def _only_imports(module: Module, package: Package) -> str | None:
     return None if has_code else NOTHING_TO_COMPILE
 
 
+def _star_import(module: Module, package: Package) -> str | None:
+    """mypyc takes one without a word, and binds none of its names."""
+    is_found = any(name.endswith(".*") for name in _imported_names(module))
+    return "it has an `import *`" if is_found else None
+
+
 def _early_main(module: Module, package: Package) -> str | None:
     """A compiled module is always imported, and only then is its last block run."""
     block = main_block(module.tree)
@@ -82,6 +88,7 @@ RULES: Final[tuple[Callable[[Module, Package], str | None], ...]] = (
     _generated,
     _only_imports,
     _odd_name,
+    _star_import,
     dynamic_parts.needs_interpreter,
     _early_main,
 )

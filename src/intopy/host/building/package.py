@@ -96,10 +96,14 @@ def parse_package(name: str, files: Mapping[str, bytes]) -> Package:
 
 
 def parse_module(name: str, path: str, data: bytes) -> Module:
+    text = decode_source(data)
+    return Module(name, path, text, parse_quietly(text, path))
+
+
+def parse_quietly(text: str, path: str) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        tree = ast.parse(data, path)
-    return Module(name, path, decode_source(data), tree)
+        return ast.parse(text, path)
 
 
 def module_name(path: str) -> str | None:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Mapping
 from pathlib import Path
-from textwrap import indent
 
 from intopy.host.building.files import File
 from intopy.host.building.native.requirements import SUFFIX
 from intopy.host.building.native.starter import final_path
-from intopy.host.building.package import SUPPORT, Module, Package, main_block
+from intopy.host.building.package import (
+    SUPPORT,
+    Module,
+    Package,
+    main_block,
+    parse_quietly,
+)
 from intopy.version import VERSION
 
 
@@ -43,11 +47,9 @@ def _loader(package: Package) -> str:
 
 
 def _main_text(module: Module) -> str:
-    """Each statement of the block is where it is in the source, or soon after."""
-    if (block := main_block(module.tree)) is None:
+    """The block as it was written, since it is interpreted, and on the same lines."""
+    tree = parse_quietly(module.text, module.path)
+    if (block := main_block(tree)) is None:
         return ""
-    text = "\n" * (block.lineno - 1) + "if True:\n"
-    for statement in block.body:
-        text += "\n" * (statement.lineno - 1 - text.count("\n"))
-        text += indent(ast.unparse(statement), "    ") + "\n"
-    return text
+    *above, text = module.text.split("\n", block.lineno - 1)
+    return "\n" * len(above) + text.replace("__name__", "'__main__'", 1)
