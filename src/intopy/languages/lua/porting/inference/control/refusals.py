@@ -50,12 +50,18 @@ def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
     refused |= {node.span for node in found.tries if _is_inexact(graph, node)}
     errors.place_callers(walker, graph)
     coroutines = _Coroutines(walker, graph, has_exact_code)
+    refused.update(coroutines.refused())
+    # Seeing this only in the next round would cost a further one.
+    coroutines.may_yield_unseen |= any(
+        call.span in refused and it.member.name.startswith("coroutine.")
+        for call, it in walker.typing.library_calls.items()
+    )
     refused |= {
         call.span
         for call, argument, signature in callbacks
         if coroutines.may_yield(signature) or coroutines.may_be_luas(argument)
     }
-    return {*refused, *coroutines.refused()} - found.refused
+    return refused - found.refused
 
 
 def _callbacks(typing: Typing) -> Iterator[tuple[ir.Call, ir.Expression, Signature]]:
