@@ -7,7 +7,7 @@ from typing import Any
 
 WHOLE = [0, 1, -1, -5, -6, 257, 1024, 1025, 2**30 - 1, 2**30, 2**31, -(2**31), 2**32]
 WHOLE += [3037000500, 2**53 + 1, 2**61, -(2**61), 2**62 - 1, -(2**62), 2**62, 2**70]
-TEXTS = ["", "a", "b", "ab", "aa", "\0", "é", "Ā", "Āa", "ȁ", "😀", "aé"]
+TEXTS = ["", "a", "b", "ab", "aa", "\0", "é", "Ā", "Āa", "ȁ", "š", "😀", "aé"]
 
 Odd: Any = type("Odd", (int,), {"__add__": lambda self, other: "odd"})
 
@@ -54,7 +54,7 @@ def operate(a: Any, b: Any) -> object:
 def case_operators_on_any_values() -> object:
     values: list[object] = [0, -1, 7, 2**31 - 1, -(2**31), 2**53 + 1, True, Odd(3)]
     values += [0.0, -0.0, 0.5, float("inf"), float("nan"), 2.0**53]
-    values += ["a", "b", None]
+    values += ["a", "b", "ab", "", "\u0161", None]
     return [operate(a, b) for a in values for b in values]
 
 
@@ -66,7 +66,10 @@ def use_list(at: int) -> object:
 
 
 def item_of(container: Any, key: Any) -> object:
-    return container[key], len(container)
+    found = container[key], len(container)
+    if not isinstance(container, tuple | str):
+        container[key] = 0
+    return found, str(container)
 
 
 def case_positions() -> object:
@@ -158,7 +161,7 @@ def case_a_new_instance_has_nothing_of_a_freed_one() -> object:
 
 def entry(entries: dict[object, int], key: object) -> int:
     entries[key] = entries[key] + 1
-    return entries[key]
+    return entries.get(key, 0) + entries.get("absent", 5)
 
 
 def case_keys() -> object:

@@ -13,7 +13,7 @@ static inline CPyTagged fast_multiply(CPyTagged left, CPyTagged right) {
 
 // Most boxes die at once. So the latest are kept, and one that nothing else refers to
 // takes a new value, as in CPython's own `zip`.
-#define FAST_KEPT_INTS 1024
+#define FAST_KEPT_INTS 64
 #define FAST_KEPT_FLOATS 16
 // CPython has one object for each of these, and relies on that.
 #define FAST_IS_SHARED(value) ((size_t)((value) + 5) <= 1024 + 5)
@@ -135,16 +135,6 @@ static PyObject *fast_divide(PyObject *left, PyObject *right) {
     return PyNumber_TrueDivide(left, right);
 }
 #define PyNumber_TrueDivide fast_divide
-
-static PyObject *fast_compare(PyObject *left, PyObject *right, int operator) {
-    double x, y;
-    if (fast_is_real(left, &x) && fast_is_real(right, &y))
-        Py_RETURN_RICHCOMPARE(x, y, operator);
-    if (PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right))
-        return PyUnicode_RichCompare(left, right, operator);
-    return PyObject_RichCompare(left, right, operator);
-}
-#define PyObject_RichCompare fast_compare
 
 static inline int fast_is_true(PyObject *value) {
     if (value == Py_True || value == Py_False)

@@ -48,6 +48,16 @@ static PyObject *fast_any_item(PyObject *container, PyObject *key) {
 }
 #define PyObject_GetItem fast_any_item
 
+static int fast_any_store(PyObject *container, PyObject *key, PyObject *value) {
+    Py_ssize_t at;
+    if (!PyList_CheckExact(container) || !fast_is_small(key, &at)
+        || (size_t)at >= (size_t)Py_SIZE(container))
+        return PyObject_SetItem(container, key, value);
+    Py_SETREF(((PyListObject *)container)->ob_item[at], Py_NewRef(value));
+    return 0;
+}
+#define PyObject_SetItem fast_any_store
+
 static inline CPyTagged fast_any_size(PyObject *container) {
     if (PyList_CheckExact(container) || PyTuple_CheckExact(container))
         return Py_SIZE(container) << 1;
@@ -93,7 +103,9 @@ static inline char fast_text_equals(PyObject *left, PyObject *right) {
     if (PyUnicode_GET_LENGTH(left) != PyUnicode_GET_LENGTH(right))
         return 0;
     return *(char *)PyUnicode_DATA(left) == *(char *)PyUnicode_DATA(right)
-           && CPyStr_Equal(left, right);
+           && ((PyUnicode_GET_LENGTH(left) == 1 && PyUnicode_IS_ASCII(left)
+                && PyUnicode_IS_ASCII(right))
+               || CPyStr_Equal(left, right));
 }
 #define CPyStr_Equal fast_text_equals
 #define CPyStr_EqualLiteral(text, literal, length) fast_text_equals(text, literal)
@@ -108,6 +120,21 @@ static int fast_text_order(PyObject *left, PyObject *right) {
     return PyUnicode_Compare(left, right);
 }
 #define PyUnicode_Compare fast_text_order
+
+static PyObject *fast_compare(PyObject *left, PyObject *right, int operator) {
+    double x, y;
+    if (fast_is_real(left, &x) && fast_is_real(right, &y))
+        Py_RETURN_RICHCOMPARE(x, y, operator);
+    if (PyUnicode_CheckExact(left) && PyUnicode_CheckExact(right)
+        && PyUnicode_IS_COMPACT(left) && PyUnicode_IS_COMPACT(right)) {
+        bool is_order = operator != Py_EQ && operator != Py_NE;
+        int order =
+            is_order ? fast_text_order(left, right) : !fast_text_equals(left, right);
+        Py_RETURN_RICHCOMPARE(order, 0, operator);
+    }
+    return PyObject_RichCompare(left, right, operator);
+}
+#define PyObject_RichCompare fast_compare
 
 // Later releases hide the functions that take a hash.
 #if PY_VERSION_HEX < 0x030D0000
