@@ -68,7 +68,10 @@ class _NotFinite(float):
 
 def printable(number: float) -> object:
     """For an f-string. Unlike Python, C shows a NaN's sign, and pads no inf with 0."""
-    return number if isfinite(number) else _NotFinite(number)
+    # A build would make a plain float of either side of a conditional expression.
+    if isfinite(number):
+        return number
+    return _NotFinite(number)
 
 
 def paddable(text: str) -> str:
