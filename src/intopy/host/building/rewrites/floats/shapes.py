@@ -103,7 +103,9 @@ def _promotes(given: ProperType, wanted: ProperType, depth: int) -> bool:
     if isinstance(wanted, AnyType):
         return is_shared(given)
     if is_float(wanted):
-        return is_integer(given) or isinstance(given, TypeVarType)
+        # An instance of a subclass would lose its class too.
+        is_heir = isinstance(given, Instance) and wanted in given.type.bases
+        return is_integer(given) or is_heir or isinstance(given, TypeVarType)
     if isinstance(given, CallableType | Overloaded):
         if not isinstance(given, CallableType) or not isinstance(wanted, CallableType):
             return has_float(given)
