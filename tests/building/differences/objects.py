@@ -99,6 +99,10 @@ def case_mixins() -> object:
     return shop.where(), stock.length(), shop.weight, hasattr(Located(), "count")
 
 
+def case_two_names_for_a_method() -> object:
+    return Stock.length is Stock.count, Stock.length(Shop())
+
+
 def case_method_that_only_subclasses_have() -> object:
     return Located().count()
 

@@ -70,7 +70,7 @@ def keep_classes(package: Package) -> None:
         extended = {base for info in interpreted for base in info.mro}
         family.classes = [it for it in family.classes if not it.module.reason]
         for each in family.classes:
-            copy_aliases(each.node)
+            copy_aliases(each)
             bind_functions(package.types, each)
         shared = shared_names(family, is_open or bool(interpreted))
         traits = _traits(family)

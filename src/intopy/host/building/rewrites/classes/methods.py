@@ -25,8 +25,9 @@ def _intopy_method(function: {ANY!r}) -> {ANY!r}:
 """
 
 
-def copy_aliases(cls: ast.ClassDef) -> None:
+def copy_aliases(each: Class) -> None:
     """`b = a` or `__hash__ = object.__hash__` becomes a method of its own."""
+    module, cls, _ = each
     methods = {}
     for at, statement in enumerate(cls.body):
         match statement:
@@ -35,6 +36,11 @@ def copy_aliases(cls: ast.ClassDef) -> None:
             case ast.Assign([ast.Name(alias)], ast.Name(name)) if name in methods:
                 cls.body[at] = methods[alias] = twin = copy.deepcopy(methods[name])
                 twin.name = alias
+                if cls in module.tree.body and not alias.startswith("__"):
+                    # Compiled calls go to the copy, and all else sees one function.
+                    text = f"setattr({cls.name}, {alias!r}, vars({cls.name})[{name!r}])"
+                    after = module.tree.body.index(cls) + 1
+                    module.tree.body[after:after] = statements(text)
             case ast.Assign([ast.Name("__hash__")], ast.Attribute() as function):
                 text = (
                     f"def __hash__(self) -> int: return {ast.unparse(function)}(self)"
