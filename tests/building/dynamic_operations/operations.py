@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
+from math import inf
 from random import Random
 
 from intopy.ported import expect, open_module, to_lua
@@ -28,6 +29,7 @@ from intopy.runtime.lua import (
     keyed_table,
     length,
     less,
+    modulo,
     multiply,
     new_table,
     store,
@@ -92,7 +94,7 @@ def other_pairs(*_: Value) -> Results:
 
 
 def scalars() -> list[Value]:
-    numbers: list[Value] = [0, 1, 2, 3, 4, -1, 2.0, 2.5, 2**63 - 1, -(2**63)]
+    numbers: list[Value] = [0, 1, 2, 3, 4, -1, 2.0, 2.5, inf, 2**63 - 1, -(2**63)]
     return [None, true, false, *numbers, "x", "name", "2", "\xc3\xa9"]
 
 
@@ -182,6 +184,12 @@ def task_at(table: Value, key: Value) -> object:
     return expect(found, Task | None), fields(found).x, call(to_lua(weigh), found)
 
 
+def member(value: Value, key: Value) -> object:
+    instance = expect(value, Task | Point)
+    found = index(to_lua(instance), key), fields(to_lua(instance)).x
+    return found, call(echo, to_lua(instance)) is value
+
+
 def one_operand() -> list[Callable[[Value], object]]:
     return [
         *(pairs_of, items_of, cleared),
@@ -198,18 +206,20 @@ def one_operand() -> list[Callable[[Value], object]]:
         lambda a: expect(a, Chore | Point),
         lambda a: expect(a, list[int]),
         lambda a: to_lua(expect(a, object)) is a,
+        lambda a: [to_lua(expect(a, list[int]), list[int]) is a for _ in "ab"],
+        lambda a: expect(a, Callable[[Task | None, int | None], float]) is weigh,
     ]
 
 
 def two_operands() -> list[Callable[[Value, Value], object]]:
     return [
-        *(subscripted, task_at),
+        *(subscripted, task_at, member),
         lambda a, b: index(a, b),
         lambda a, b: rawget(a, b),
         lambda a, b: (add(a, b), subtract(a, b), multiply(a, b)),
+        lambda a, b: modulo(a, b),
         lambda a, b: less(a, b),
         lambda a, b: (at_most(a, b), at_least(a, b), greater(a, b)),
-        lambda a, b: index(to_lua(expect(a, Task | Point)), b),
         lambda a, b: [attempt(lambda f: call(f, a, b), f) for f in functions()],
         lambda a, b: [attempt(lambda f: callee(f)(a, b, 1), f) for f in kept],
     ]

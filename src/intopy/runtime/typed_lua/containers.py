@@ -14,6 +14,7 @@ from collections.abc import (
 )
 from itertools import count
 from math import isnan
+from types import MethodType
 from typing import TypeVar
 
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -26,16 +27,14 @@ Filled = TypeVar("Filled")
 class DefaultTable(dict[Key, T]):
     """A dict whose subscripts ask a function for what is missing, as `__index` does."""
 
-    __slots__ = ("_default",)
+    # With its own method, a miss costs one call rather than two.
+    __slots__ = ("__missing__",)
 
     def __init__(
         self, entries: dict[Key, T], default: Callable[[dict[Key, T], Key], T]
     ) -> None:
         super().__init__(entries)
-        self._default = default
-
-    def __missing__(self, key: Key) -> T:
-        return self._default(self, key)
+        self.__missing__ = MethodType(default, self)
 
 
 class UniqueList(list[T]):

@@ -105,6 +105,17 @@ def test_literal_text_among_other_items(before, after):
             agree("string.gsub", subject, pattern, "\\", 2)
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    ["%b()", "(%b())(%b[])", ".-(%b())x", "^%s?%b()()", "a*%b||", "(.)%b()%1"],
+)
+def test_balances_with_and_without_nesting(pattern):
+    for subject in "(a)[b]", "((a))[[b]]x", "(a(b)x (c)x", " (a)[b[]", "a|(|b|", "x()x":
+        for start in 1, 2:
+            agree("string.find", subject, pattern, start)
+        agree("string.gsub", subject, pattern, "<%1>")
+
+
 @pytest.mark.parametrize("repeat", "*+-?")
 @pytest.mark.parametrize("single", [".", "a", "%S"])
 def test_a_repeat_before_each_kind_of_item(single, repeat):

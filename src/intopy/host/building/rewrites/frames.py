@@ -38,6 +38,10 @@ from intopy.host.building.rewrites.outlines import key_of
 
 _BORDER: Final = "intopy.runtime.lua.ported"
 _FRONTS: Final = "_intopy_fronts"
+_CLOSURE_KEYS: Final = f"""
+from builtins import type as _intopy_type
+from {_BORDER}.compiled import CLOSURE_KEYS as _intopy_keys
+"""
 # These act on the module that calls them.
 _MODULE_READERS: Final = ("open_module", "provide")
 # What these give depends on whose code calls them.
@@ -59,7 +63,7 @@ def add_frames(package: Package) -> None:
         for each in _need_frames(module):
             front = expression(f"{_fronts(module)}[{key_of(each)!r}]")
             each.function.decorator_list.append(front)
-        _mark_nested_functions(module.tree)
+        _mark_nested_functions(module)
         _read_module_through_front(module)
 
 
@@ -84,11 +88,11 @@ def _need_frames(module: Module) -> list[Definition]:
     ]
 
 
-def _mark_nested_functions(tree: ast.Module) -> None:
-    """A compiled closure has no name, so it is told its key in the outline."""
+def _mark_nested_functions(module: Module) -> None:
+    """A compiled closure has no name, so its key in the outline is noted for it."""
     keys: dict[ast.stmt, tuple[str, str]] = {
         each.function: (each.function.name, key_of(each))
-        for each in definitions(tree)
+        for each in definitions(module.tree)
         if each.is_nested and not each.owner and not each.function.decorator_list
     }
 
@@ -96,9 +100,10 @@ def _mark_nested_functions(tree: ast.Module) -> None:
         if function not in keys:
             return None
         name, key = keys[function]
-        return [function, *statements(f"setattr({name}, 'outline_key_', {key!r})")]
+        add_to_top(module, _CLOSURE_KEYS)
+        return [function, *statements(f"_intopy_keys[_intopy_type({name})] = {key!r}")]
 
-    replace_statements(tree, marked)
+    replace_statements(module.tree, marked)
 
 
 def _read_module_through_front(module: Module) -> None:

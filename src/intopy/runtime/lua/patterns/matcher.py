@@ -14,11 +14,12 @@ from intopy.runtime.lua.patterns.items import (
     Item,
     count_captures,
 )
-from intopy.runtime.lua.patterns.matches import Captures
+from intopy.runtime.lua.patterns.matches import Captures, Found
 from intopy.runtime.lua.patterns.regex import (
     compile_regex,
     set_expression,
     translate,
+    translate_unnested,
 )
 
 if TYPE_CHECKING:
@@ -67,8 +68,9 @@ class Matcher:
         self.capture_count = count_captures(items)
         # Finds where a match may start. `re` can't count steps, so limits allow a byte.
         self.opening = _first_byte(items) if charge else _regular_start(items)
+        self.unnested = None if charge else translate_unnested(items)
 
-    def search(self, subject: str, start: int, /) -> Captures | None:
+    def search(self, subject: str, start: int, /) -> Found | None:
         opening = self.opening
         while start <= len(subject):
             if opening is not None:
@@ -85,7 +87,11 @@ class Matcher:
             start += 1
         return None
 
-    def match(self, subject: str, start: int, /) -> Captures | None:
+    def match(self, subject: str, start: int, /) -> Found | None:
+        if self.unnested is not None:
+            regex, nesting = self.unnested
+            if nesting.match(subject, start) is None:
+                return regex.match(subject, start)
         items, charge, size = self.items, self.charge, len(subject)
         # No capture is ever undone: going forward again overwrites it.
         starts = [start] * ((self.capture_count or 1) + 1)

@@ -35,6 +35,31 @@ def translate(items: list[Item]) -> re.Pattern[str] | None:
     return regex
 
 
+def translate_unnested(
+    items: list[Item],
+) -> tuple[re.Pattern[str], re.Pattern[str]] | None:
+    """For a pattern with `%b`. The first is right wherever the second does not match.
+
+    The second matches if any way through the pattern comes to a nested delimiter.
+    """
+    unnested: list[Item] = []
+    nestings = ["(?!)"]
+    for item in items:
+        if item.kind == "reference":
+            return None
+        if item.kind != "balance":
+            unnested.append(item)
+            continue
+        opener, closer = (Item("one", 1 << ord(it)) for it in item.text)
+        unnested += opener, Item("*", EVERY_BYTE ^ (opener.members | closer.members))
+        start = [it for it in (*unnested, opener) if it.kind not in CAPTURE_MARKS]
+        if opener != closer and is_regular(start):
+            nestings.append("".join(_expressions(start)))
+        unnested.append(closer)
+    regex = translate(unnested) if len(items) <= LONGEST_SHARED else None
+    return regex and (regex, compile_regex("|".join(nestings)))
+
+
 def find_first_byte_results(
     items: list[Item], is_anchored: bool
 ) -> dict[str, bool] | None:

@@ -27,8 +27,8 @@ from intopy.runtime.lua.core.stack import OUTLINE_KEY
 
 Compiled = TypeVar("Compiled")
 
-# The attribute in which a nested function has its key.
-_KEY: Final = "outline_key_"
+# The key of each nested function, by the class that mypyc makes for it alone.
+CLOSURE_KEYS: Final[dict[type, str]] = {}
 # A class with `__lua_patched__` has this field, in place of a `__dict__`. Each of its
 # methods looks there, and then calls its original under this other name.
 REPLACED_METHODS: Final = "__lua_replaced__"
@@ -137,7 +137,7 @@ def front_of(function: Any) -> Any:
     receiver = getattr(function, "__self__", None)
     if receiver is not None and not isinstance(receiver, ModuleType):
         return _bound_front(function, receiver)
-    if (key := getattr(function, _KEY, None)) is not None:
+    if (key := CLOSURE_KEYS.get(type(function))) is not None:
         return _made(function, function, fronts_of(function.__module__)[key])
     if id(function) not in _listed:
         _find_functions(getattr(function, "__objclass__", function).__module__)

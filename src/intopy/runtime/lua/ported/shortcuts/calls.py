@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from types import FunctionType
 from typing import Any, Final
 
 from intopy.runtime.lua.core.state import metamethod
@@ -11,6 +10,7 @@ from intopy.runtime.lua.operations import calls, comparisons
 from intopy.runtime.lua.ported import declared, functions
 from intopy.runtime.lua.ported.border import Border
 from intopy.runtime.lua.ported.shortcuts.crossing import (
+    FUNCTION,
     STAND_IN,
     UNKNOWN,
     Check,
@@ -27,7 +27,6 @@ from intopy.runtime.lua.ported.shortcuts.values import (
 )
 
 MOST_ARGUMENTS: Final = 4
-_FUNCTION: Final[Any] = FunctionType
 # The attribute of a wrapper that keeps its `Target`. Each build has a class of its own.
 _KEY: Final = f"target_{id(Check)}"
 # For each class, the wrapper of its `__lt__`.
@@ -82,7 +81,7 @@ def _target_of(function: Any) -> Target | None:
     target: Target | None = notes.get(_KEY)
     if target is None and "plain_border_" in notes:
         # A function of Python's may need the wrapper's frame, to tell who called it.
-        is_compiled = type(notes.get("stands_for_", function)) is not _FUNCTION
+        is_compiled = type(notes.get("stands_for_", function)) is not FUNCTION
         if is_compiled and len(function.signature_.parameters) <= MOST_ARGUMENTS:
             target = notes[_KEY] = Target(function)
     return target
@@ -100,7 +99,7 @@ def results_of(
     border: Border, count: int, function: Value, a: Value, b: Value, c: Value, d: Value
 ) -> Results:
     """`callee(function)(a, ...)`, with `count` arguments. They may be bare."""
-    if type(function) is not _FUNCTION:
+    if type(function) is not FUNCTION:
         function = calls.callee(function)
     elif (target := _target_of(function)) is not None:
         w, x = target.argument(border, 0, a), target.argument(border, 1, b)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, Final, Generic, TypeVar
 
 from intopy.runtime.lua.core import values
@@ -16,6 +17,7 @@ from intopy.runtime.lua.ported.shortcuts.values import FALSE, TABLE, TRUE, fits_
 T = TypeVar("T")
 
 STAND_IN: Final[Any] = values.StandIn
+FUNCTION: Final[Any] = FunctionType
 # The classes whose instances may be bare.
 CLASSES: Final = PORTS.classes
 # What a shortcut gives for a case that it leaves to the runtime.
@@ -35,7 +37,7 @@ def is_shared(value: Any) -> bool:
 
 def outward(border: Border, value: Any, declared: Declared) -> Value:
     same: Value = value
-    if is_shared(value):
+    if is_shared(value) or isinstance(value, TABLE):
         return same
     if (reference := _STAND_INS.get(id(value))) is not None:
         known: Any = reference()
@@ -121,6 +123,9 @@ class Site(Generic[T]):
         self._border: Final = border
         self._annotation: Final = annotation
         self._check: Check | None = None
+        # A loop often passes the same object, or expects the same kind of function.
+        self._last_stand_in: Callable[[], Any] | None = None
+        self._last_signature: object = UNKNOWN
 
     def check(self) -> Check:
         if self._check is None:
@@ -128,7 +133,13 @@ class Site(Generic[T]):
         return self._check
 
     def to_lua(self, value: object) -> Value:
-        return outward(self._border, value, self.check().declared)
+        declared = self.check().declared
+        found: Any = None if self._last_stand_in is None else self._last_stand_in()
+        if not (isinstance(found, STAND_IN) and found.hash_.original is value):
+            found = outward(self._border, value, declared)
+            self._last_stand_in = _STAND_INS.get(id(value))
+        converted: Value = found
+        return converted
 
     def expect(self, value: Value) -> T:
         typed: Any = self.check().quick(self._border, value)
@@ -137,8 +148,13 @@ class Site(Generic[T]):
         result: T = typed
         return result
 
-    def _expect_slowly(self, value: Value) -> Any:
+    def _expect_slowly(self, value: Any) -> Any:
         border, check = self._border, self.check()
+        notes: dict[str, object] = value.__dict__ if type(value) is FUNCTION else {}
+        if notes.get("signature_") is self._last_signature:
+            return notes["stands_for_"]
         typed = border.inward(from_bare(border, value), check.declared)
         check.learn(typed)
+        if "signature_" in notes and typed is notes["stands_for_"]:
+            self._last_signature = notes["signature_"]
         return typed

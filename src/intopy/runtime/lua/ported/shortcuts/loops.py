@@ -9,9 +9,10 @@ from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.operations import loops
 from intopy.runtime.lua.ported.shortcuts.tables import entries_of, is_ordinary, may_have
 from intopy.runtime.lua.ported.shortcuts.values import TABLE
-from intopy.runtime.lua.tables import traversal
+from intopy.runtime.lua.tables import raw, traversal
 
 _MANY_ENTRIES: Final = traversal.MANY_ENTRIES
+_SET_SLOT: Final = raw.set_slot
 _NO_KEYS: Final[list[Value]] = []
 _NO_ENTRIES: Final[dict[Value, Value]] = {}
 
@@ -61,7 +62,7 @@ class Pairs:
         self.value: Value = None
         if _is_simple(table):
             self._items, self._entries = table.array_, entries_of(table)
-            table.cursor_ = self._keys
+            _set_cursor(table, self._keys)
         else:
             self._rows = loops.each_pair(table)
 
@@ -93,7 +94,15 @@ class Pairs:
         if self._rows is not None:
             self._rows = None
         elif getattr(self._table, "cursor_", None) is self._keys:
-            self._table.cursor_ = None
+            _set_cursor(self._table, None)
+
+
+def _set_cursor(table: Any, keys: list[Value] | None) -> None:
+    if table.meta_ is None:
+        table.cursor_ = keys
+    else:
+        # Its class may have a `__setattr__`, which is slower.
+        _SET_SLOT(table, "cursor_", keys)
 
 
 def _is_simple(table: Any) -> bool:

@@ -12,6 +12,7 @@ from intopy.runtime.lua.operations import calls, indexing, loops, operators
 from intopy.runtime.lua.ported.border import Border
 from intopy.runtime.lua.ported.contents import containers, objects
 from intopy.runtime.lua.ported.contents.members import layout_of
+from intopy.runtime.lua.ported.declared import Declared
 from intopy.runtime.lua.ported.shortcuts.crossing import (
     CLASSES,
     STAND_IN,
@@ -27,6 +28,7 @@ _NO_ITEMS: Final = values.NO_ITEMS
 _CURRENT_STATE: Final = state.current_state
 _LIST: Final[Any] = containers.ListContents
 _DICT: Final[Any] = containers.DictContents
+_INTEGER_KEYS: Final[object] = (Declared(int),)
 INSTANCE: Final[Any] = objects.InstanceContents
 # The runtime gets one in so many reads of tables that have metatables. That is how the
 # collector hears of a loop that waits for a weak entry to go.
@@ -82,6 +84,8 @@ def field(border: Border, value: Any, name: str) -> Value:
 def _read(table: Any, key: Any, border: Border | None) -> Any:
     """`UNKNOWN` for a hard case. With a border, an instance from there stays bare."""
     contents = table.hash_
+    if type(key) is float:
+        key = _whole(key)
     if type(contents) is dict:
         return _read_entry(table, contents, key)
     found, kind = UNKNOWN, type(contents)
@@ -91,8 +95,11 @@ def _read(table: Any, key: Any, border: Border | None) -> Any:
             found = items[key - 1] if 0 < key <= len(items) else None
     elif kind is _DICT:
         entries = contents.original
-        # Python takes True for 1, and False for 0.
-        is_plain = key > 1 if type(key) is int else type(key) is str and key.isascii()
+        if type(key) is int:
+            # Python takes True for 1, and False for 0.
+            is_plain = key > 1 or contents.declared.arguments[:1] == _INTEGER_KEYS
+        else:
+            is_plain = type(key) is str and key.isascii()
         if is_plain and type(entries) is dict:
             found = entries.get(key)
     elif kind is INSTANCE and type(key) is str:
@@ -100,6 +107,12 @@ def _read(table: Any, key: Any, border: Border | None) -> Any:
     if is_shared(found) or isinstance(found, TABLE):
         return found
     return found if contents.border is border and type(found) in CLASSES else UNKNOWN
+
+
+def _whole(key: Any) -> Any:
+    """The integer that a small float equals, or else the float."""
+    number: float = key
+    return int(number) if -1e15 < number < 1e15 and number % 1.0 == 0.0 else key
 
 
 def _read_entry(table: Any, entries: dict[Value, Value], key: Any) -> Any:

@@ -71,6 +71,13 @@ def multiply(left: Any, right: Any) -> Value:
     return operators.multiply(left, right)
 
 
+def modulo(left: Any, right: Any) -> Value:
+    if is_number(left) and type(right) is int and 1 <= left < 1e300 and right > 0:
+        rest: Value = left % right
+        return rest
+    return operators.modulo(left, right)
+
+
 def at_most(left: Any, right: Any) -> bool:
     if is_number(left) and is_number(right):
         return (left <= right) is True

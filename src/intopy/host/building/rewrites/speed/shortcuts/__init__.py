@@ -38,7 +38,7 @@ _PLAIN: Final = {
     ("boolean", 1): "values.boolean",
     ("first", 1): "values.first",
     ("type", 1): "values.lua_type",
-    **{(it, 2): f"values.{it}" for it in ("add", "subtract", "multiply")},
+    **{(it, 2): f"values.{it}" for it in ("add", "subtract", "multiply", "modulo")},
     **{(it, 2): f"values.{it}" for it in ("at_most", "at_least", "greater")},
     ("new_table", 0): "tables.new_table",
     ("length", 1): "tables.length",
@@ -61,6 +61,15 @@ def use_shortcuts(package: Package) -> None:
             _Module(package, module, "BYTES" if any(borders) else "TEXT").rewrite()
 
 
+def _bound_name(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.arg(name):
+            return name
+        case ast.alias(name, other):
+            return other or name.partition(".")[0]
+    return ""
+
+
 class _Module:
     def __init__(self, package: Package, module: Module, border: str) -> None:
         self._types, self._module, self._border = package.types, module, border
@@ -69,12 +78,18 @@ class _Module:
         self._sites: dict[str, str] = {}
         self._bare: set[ast.AST] = set()
         self._loops = 0
+        # The names that the present function or class binds, at any depth.
+        self._locals: set[str] = set()
 
     def rewrite(self) -> None:
         """Only in functions, as a top level runs once."""
         tree = self._module.tree
-        for function in [it for it in walk([tree]) if isinstance(it, ast.FunctionDef)]:
-            self._rewrite_function(function)
+        for statement in tree.body:
+            inside = walk([statement])
+            self._locals = set(map(_bound_name, inside))
+            for function in inside:
+                if isinstance(function, ast.FunctionDef):
+                    self._rewrite_function(function)
         lines = [
             "from typing import Final as _intopy_Final",
             f"from {_RUNTIME}.ported import border as _intopy_borders",
@@ -138,8 +153,7 @@ class _Module:
     def _has_site(self, annotation: ast.expr) -> bool:
         """Whether it means the same at the module's top level."""
         names = (it for it in walk([annotation]) if isinstance(it, ast.Name))
-        types = self._types
-        return all(types.full_name(it) or not types.reference(it) for it in names)
+        return self._locals.isdisjoint(it.id for it in names)
 
     def _bare_operands(self, node: ast.AST) -> list[ast.expr]:
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
