@@ -68,11 +68,11 @@ def overview_panel(results: Results, top: int) -> tuple[list[str], int]:
     baseline = results.sides[0]
     columns = {side: results.ratios(side, baseline, TIME) for side in results.sides}
     means = {side: geometric_mean(c.values()) for side, c in columns.items() if c}
-    title = (
-        f"{results.title} ({len(results.programs)}): CPU time, with"
-        f" {LABELS[baseline]} as 1. Dots are programs, and bars geometric means"
-    )
+    count = len(results.programs)
+    title = f"{results.title} ({count}): CPU time, with {LABELS[baseline]} as 1"
     shapes = [text(10, top + 22, title, 'font-size="12" font-weight="bold"')]
+    key = "Dots are programs, and bars geometric means"
+    shapes.append(text(WIDTH - 10, top + 22, key, 'text-anchor="end"'))
     start = top + 34
     end = start + ROW * len(means)
     for mark in MARKS:
@@ -82,6 +82,8 @@ def overview_panel(results: Results, top: int) -> tuple[list[str], int]:
     for place, side in enumerate(sorted(means, key=means.__getitem__, reverse=True)):
         y = start + ROW * place + ROW // 2
         name = "hand-written Python" if side == "twin" else LABELS[side]
+        if len(columns[side]) < count:
+            name += f" ({len(columns[side])} of {count})"
         shapes.append(text(10, y + 4, name, 'font-size="12"'))
         shapes.append(text(175, y + 4, f"{means[side]:.2f}", 'text-anchor="end"'))
         shapes += [
