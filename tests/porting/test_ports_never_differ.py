@@ -461,3 +461,15 @@ def test_a_traceback_may_be_made_but_never_seen(tmp_path):
         ended = run_ported(tmp_path, way)
         assert ended.stdout == "failed\ttrue\n"
         assert "PortError" in ended.stderr
+
+
+def test_an_error_that_blames_pcall_has_no_position(tmp_path):
+    main = """local function half(n)
+      if n % 2 == 1 then error('odd', 2) end
+      return n // 2
+    end
+    print(half(4), half(6))
+    local ok, message = pcall(half, 3)
+    print(ok, message)"""
+    write_port(tmp_path, main, True)
+    assert_same_as_lua(tmp_path)

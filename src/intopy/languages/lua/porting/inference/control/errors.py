@@ -96,8 +96,12 @@ def _has_classes(value: Type) -> bool:
     return is_named and not value.may_be(NIL | BOOLEAN | FUNCTION) and not value.classes
 
 
-def place_callers(walker: Walker, graph: CallGraph) -> None:
-    """Finds where each error of level 2 is reported, if only one line calls for it."""
+def place_callers(walker: Walker, graph: CallGraph) -> set[ir.Span]:
+    """Finds where each error of level 2 is reported, if only one line calls for it.
+
+    Gives the protected calls that would read any other straight from its function. Only
+    Lua's own `pcall` shows itself to be the caller.
+    """
     typing, found = walker.typing, walker.typing.control
     protected = {node.call for node in found.tries}
     resumed = {each.body.find() for each in found.handles.values() if each.body}
@@ -127,3 +131,10 @@ def place_callers(walker: Walker, graph: CallGraph) -> None:
             (place,) = places[signature]
             if place is not None:
                 found.caller_places[node] = place
+    unplaced = {it for it, node in blaming if node not in found.caller_places}
+    return {
+        node.span
+        for node in found.tries
+        if node.call in typing.callees and node.caught in found.caught
+        if node.call and typing.callees[node.call].find() in unplaced
+    }

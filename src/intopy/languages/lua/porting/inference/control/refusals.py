@@ -48,7 +48,7 @@ def conclude(walker: Walker, has_exact_code: bool) -> set[ir.Span | None]:
         return refused
     graph = CallGraph(walker)
     refused |= {node.span for node in found.tries if _is_inexact(graph, node)}
-    errors.place_callers(walker, graph)
+    refused |= errors.place_callers(walker, graph)
     coroutines = _Coroutines(walker, graph, has_exact_code)
     refused.update(coroutines.refused())
     # Seeing this only in the next round would cost a further one.
