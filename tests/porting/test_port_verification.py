@@ -168,6 +168,7 @@ def test_bisecting_a_large_project_stops_with_a_set_that_mends():
 
 @not_under_wine
 def test_refusals_without_end_leave_the_module_exact(workspace, monkeypatch):
+    monkeypatch.setattr(bisecting, "_MOST_TRIALS", 1)
     drafts = []
 
     def refuse(demoted):
@@ -175,7 +176,7 @@ def test_refusals_without_end_leave_the_module_exact(workspace, monkeypatch):
         raise Unportable(Cause("main.lua", "table", len(drafts)), "it is too odd")
 
     assert port_with(monkeypatch, {}, refuse)[0] == "exact"
-    assert len(drafts) < 140
+    assert len(drafts) <= 15
 
 
 @not_under_wine

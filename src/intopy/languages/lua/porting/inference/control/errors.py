@@ -135,6 +135,6 @@ def place_callers(walker: Walker, graph: CallGraph) -> set[ir.Span]:
     return {
         node.span
         for node in found.tries
-        if node.call in typing.callees and node.caught in found.caught
-        if node.call and typing.callees[node.call].find() in unplaced
+        if node.call is not None and node.caught in found.caught
+        if node.call in typing.callees and typing.callees[node.call].find() in unplaced
     }
