@@ -90,7 +90,7 @@ boolean tru boolean fal boolean tru
 'Says what it holds.' self
 'Says what it holds.'
 'Two things.' key value
-2 {{'content': 'Value'}}
+2 {{'content': 'Value', 'title': 'ClassVar[str]'}}
 3
 True
 """
@@ -120,7 +120,7 @@ for _, class in ipairs {m.Meter, m.Tally} do
 end
 
 local box = setmetatable({content = "é"}, m.Box)
-print(box:size(), box(true), m.Box.kind(1), m.Box:of(false):size())
+print(box:size(), box(true), m.Box.kind(1), m.Box:of(false):size(), (m.Box:label()))
 
 -- Lua would name its own lines here, so no pcall may read these messages.
 show(m.broken, 1)
@@ -157,7 +157,7 @@ refused
 64\t2\t11\t7
 40\t4\t2\ttrue
 64\t2\t11\t7
-string 2\tboolean tru\tnumber 1\tboolean fal
+string 2\tboolean tru\tnumber 1\tboolean fal\tbox
 refused
 refused
 refused

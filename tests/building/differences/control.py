@@ -345,3 +345,13 @@ for number in range(2):
 
 def case_functions_from_a_top_level_loop() -> object:
     return [function() for function in made], repeated()
+
+
+def case_a_local_that_a_test_shows_to_be_none() -> object:
+    def first(names: dict[str, int]) -> tuple[int | None, str]:
+        found = names.get("a")
+        if found is None:
+            return found, "absent"
+        return found + 1, ""
+
+    return first({}), first({"a": 1})

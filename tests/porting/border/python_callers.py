@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 from intopy.ported import (
     LuaError,
@@ -16,7 +17,7 @@ from intopy.ported import (
 )
 from intopy.runtime.lua import Results, Value, add, call, false, fields, index, spread
 from intopy.runtime.lua.current import string
-from intopy.runtime.lua.stdlib import tostring
+from intopy.runtime.lua.stdlib import os, tostring
 from intopy.runtime.lua.stdlib import type as lua_type
 
 _ENV = open_module()
@@ -62,7 +63,9 @@ class Box:
     """Holds anything."""
 
     __lua_new__ = ".new"
+    __lua_on_class__ = "label"
     content: Value
+    title: ClassVar[str] = "box"
 
     def __init__(self, content: Value) -> None:
         self.content = content
@@ -73,6 +76,9 @@ class Box:
     def size(self) -> str:
         """Says what it holds."""
         return describe(self.content)
+
+    def label(self) -> tuple[str, Box]:
+        return self.title, self
 
     def measure(self, *contents: Value) -> str:
         return " ".join(map(describe, contents))
@@ -140,6 +146,10 @@ for amount in (1, 2):
         return number + amount
 
     adders.append(to_lua(adder))
+
+
+def leave(*_: Value) -> Results:
+    os.exit(0)
 
 
 def broken(n: int) -> int:

@@ -126,6 +126,15 @@ def patched_classes(module: Module) -> list[ast.ClassDef]:
     ]
 
 
+def class_receivers(cls: ast.ClassDef) -> list[str]:
+    """Its methods that Lua code may call on the class itself."""
+    for statement in cls.body:
+        match statement:
+            case ast.Assign([ast.Name("__lua_on_class__")], ast.Constant(str(names))):
+                return [name.rstrip("_") for name in names.split()]
+    return []
+
+
 def needs_interpreter(module: Module, package: Package) -> str | None:
     """Why compiled code could not do as the module's does, if there is a reason."""
     if not meets_lua(package):

@@ -15,6 +15,7 @@ from intopy.host.building.rewrites.booleans import (
     box_declared_booleans,
     box_joined_booleans,
 )
+from intopy.host.building.rewrites.certainties import spell_certainties
 from intopy.host.building.rewrites.classes import keep_classes
 from intopy.host.building.rewrites.floats import keep_integers
 from intopy.host.building.rewrites.frames import add_frames
@@ -48,6 +49,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     box_joined_booleans,
     keep_generators,
     Package.infer_again,
+    spell_certainties,
     keep_integers,
     simplify_builtin_calls,
     spread_tuples,

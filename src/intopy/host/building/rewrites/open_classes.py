@@ -7,6 +7,7 @@ import copy
 from typing import Final
 
 from intopy.host.building.dynamic_parts import (
+    class_receivers,
     has_luas_types,
     is_native,
     is_open,
@@ -18,6 +19,7 @@ from intopy.host.building.rewrites.editing import (
     add_to_top,
     any_type,
     expression,
+    parameters,
     statements,
 )
 
@@ -32,6 +34,8 @@ def open_classes(package: Package) -> None:
         for cls in filter(is_native, patched_classes(module)):
             _allow_patching(package, module, cls)
         classes = [it for it in module.tree.body if isinstance(it, ast.ClassDef)]
+        for cls in classes:
+            _accept_class_as_self(module, cls)
         for cls in filter(is_native, classes):
             following = _open(module, cls)
             at = module.tree.body.index(cls) + 1
@@ -61,6 +65,20 @@ def _open(module: Module, cls: ast.ClassDef) -> list[ast.stmt]:
     kind = f"_intopy_typing.ClassVar[_intopy_typing.Callable[..., {result}]]"
     cls.body += statements(f"__call__: {kind!r}")
     return statements(f"setattr({cls.name}, '__call__', {cls.name}.{_CALL})")
+
+
+def _accept_class_as_self(module: Module, cls: ast.ClassDef) -> None:
+    """A compiled method checks its `self`, so Lua calls a copy that takes anything."""
+    names = class_receivers(cls)
+    for method in [*cls.body]:
+        if isinstance(method, ast.FunctionDef) and method.name.rstrip("_") in names:
+            own = copy.deepcopy(method)
+            own.name = _OWN.format(method.name)
+            own.decorator_list = [expression("staticmethod")]
+            parameters(own)[0].annotation = any_type(module)
+            # It may return `self`.
+            own.returns = any_type(module)
+            cls.body.append(own)
 
 
 def _allow_patching(package: Package, module: Module, cls: ast.ClassDef) -> None:

@@ -15,6 +15,7 @@ from mypy import nodes
 
 from intopy.emit.idioms.trees import names_in
 from intopy.host.building.dynamic_parts import (
+    class_receivers,
     has_luas_types,
     meets_lua,
     patched_classes,
@@ -164,10 +165,9 @@ def _needs_plain(
     """Gives something true for each thing that a native class would get wrong."""
     own = {it.info for it in family.classes}
     yield family.has_dict
-    # `open_classes.py` lets Lua replace a native class's methods only if it is alone.
-    yield len(own) > 1 and any(
-        it.node in patched_classes(it.module) for it in family.classes
-    )
+    for module, cls, _ in family.classes:
+        # `open_classes.py` lets Lua replace methods only in the simplest case.
+        yield cls in patched_classes(module) and (len(own) > 1 or class_receivers(cls))
     yield shared & family.stored
     yield traits & family.made
     for default in attributes_in(family):
