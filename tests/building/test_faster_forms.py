@@ -26,7 +26,8 @@ RECORD = """\
 from dataclasses import dataclass
 @dataclass(slots=True, eq=False)
 class Point:
-    x: 'int'
+    x: int
+    limit: float = -1e999
     label: 'str | None' = None
 """
 
@@ -38,7 +39,8 @@ def rewritten(text, *rewrites):
     return ast.unparse(ast.fix_missing_locations(package.modules["sample.m"].tree))
 
 
-def test_a_deferred_dataclass_is_one_when_asked(monkeypatch):
+@pytest.mark.parametrize("start", ["", "from __future__ import annotations\n"])
+def test_a_deferred_dataclass_is_one_when_asked(start, monkeypatch):
     def seen(text):
         module = ModuleType("m")
         monkeypatch.setitem(sys.modules, "m", module)
@@ -47,14 +49,14 @@ def test_a_deferred_dataclass_is_one_when_asked(monkeypatch):
         return (
             repr(point),
             repr(dataclasses.replace(point, label="a")),
-            [(it.name, it.default) for it in dataclasses.fields(point)],
+            [(it.name, it.type, it.default) for it in dataclasses.fields(point)],
             module.Point.__match_args__,
             point == module.Point(1),
         )
 
-    text = rewritten(RECORD, compile_initialisers)
+    text = rewritten(start + RECORD, compile_initialisers)
     assert "from dataclasses" not in text and "def __init__" in text
-    assert seen(text) == seen(RECORD)
+    assert seen(text) == seen(start + RECORD)
 
 
 @pytest.mark.parametrize(

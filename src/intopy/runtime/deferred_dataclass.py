@@ -7,11 +7,6 @@ from __future__ import annotations
 
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
 _MEMBERS = [
     "__dataclass_fields__",
     "__dataclass_params__",
@@ -22,22 +17,28 @@ if sys.version_info >= (3, 13):
     _MEMBERS.append("__replace__")
 
 
-def defer(cls: type, fields: Sequence[Any]) -> None:
-    """As `dataclass(slots=True, eq=False)`. `fields` are as for `make_dataclass`."""
+def defer(cls: type, fields: str, namespace: dict[str, object]) -> None:
+    """As `dataclass(slots=True, eq=False)`.
+
+    `fields` is the source of a list for `make_dataclass`, in a module's `namespace`.
+    """
     for name in _MEMBERS:
         if name not in vars(cls):
-            setattr(cls, name, _Member(cls, fields, name))
+            setattr(cls, name, _Member(cls, name, fields, namespace))
 
 
 class _Member:
-    def __init__(self, cls: type, fields: Sequence[Any], name: str) -> None:
-        self._cls, self._fields, self._name = cls, fields, name
+    def __init__(
+        self, cls: type, name: str, fields: str, namespace: dict[str, object]
+    ) -> None:
+        self._cls, self._name = cls, name
+        self._fields, self._namespace = fields, namespace
 
     def __get__(self, instance: object, owner: type | None = None) -> object:
         from dataclasses import make_dataclass
 
-        cls = self._cls
-        model = make_dataclass(cls.__name__, self._fields, slots=True, eq=False)
+        cls, fields = self._cls, eval(self._fields, self._namespace)
+        model = make_dataclass(cls.__name__, fields, slots=True, eq=False)
         for name in _MEMBERS:
             if isinstance(vars(cls).get(name), _Member):
                 setattr(cls, name, vars(model)[name])

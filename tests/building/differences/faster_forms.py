@@ -77,3 +77,16 @@ def case_spread_tuples() -> object:
         return [a, b, c, d, e]
 
     return listed(*pair(1), len(order), *pair(2)), order, [max(*pair(n)) for n in [3]]
+
+
+class Priced:
+    def __format__(self, specification: str) -> str:
+        return f"${specification}"
+
+
+def case_a_class_that_formats_itself() -> object:
+    return (
+        f"{Priced()}",
+        f"at {Priced()} or {Priced()}",
+        f"{Priced():2}{Priced()}.",
+    )

@@ -1,7 +1,8 @@
 """An f-string with a width or a precision formats only that part generically.
 
 mypyc would call `str.format` for each of its parts, which parses a template each time.
-It does the same for an f-string of one part.
+It does the same for an f-string of one part. In any other it calls `str`, so those are
+split too if some class has a `__format__` that could tell.
 """
 
 from __future__ import annotations
@@ -28,16 +29,21 @@ def _intopy_pad(value: object, specification: str, width: int, fill: str) -> str
 
 
 def split_formats(package: Package) -> None:
+    splits_all = any(
+        "__format__" in it.text for it in package.modules.values() if not it.is_helper
+    )
     for module in package.compiled:
         nodes = walk([module.tree])
         strings = [it for it in nodes if isinstance(it, ast.JoinedStr)]
         # Before Python 3.12, the quotes within an f-string soon run out.
         kept = set(walk(part for it in strings for part in it.values))
         changes: dict[ast.AST, ast.expr] = {
-            it: ast.copy_location(_joined(module, it), it)
+            it: ast.copy_location(_joined(module, it, splits_all), it)
             for it in strings
             if it not in kept
-            and (_is_bare(it.values) or any(map(_specification, it.values)))
+            and (
+                splits_all or _is_bare(it.values) or any(map(_specification, it.values))
+            )
         }
         replace_below([module.tree], changes)
 
@@ -56,13 +62,18 @@ def _is_bare(parts: list[ast.expr]) -> bool:
     return False
 
 
-def _joined(module: Module, string: ast.JoinedStr) -> ast.expr:
+def _joined(module: Module, string: ast.JoinedStr, splits_all: bool) -> ast.expr:
+    def is_alone(part: ast.expr) -> bool:
+        return bool(_specification(part)) or (splits_all and _is_bare([part]))
+
     pieces: list[ast.expr] = []
-    for text, group in groupby(string.values, _specification):
+    for are_alone, group in groupby(string.values, is_alone):
         parts = list(group)
-        if text or _is_bare(parts):
-            values = (it.value for it in parts if isinstance(it, ast.FormattedValue))
-            pieces += (_formatted(module, value, text) for value in values)
+        if are_alone or _is_bare(parts):
+            values = (it for it in parts if isinstance(it, ast.FormattedValue))
+            pieces += (
+                _formatted(module, it.value, _specification(it)) for it in values
+            )
         else:
             pieces.append(ast.JoinedStr(parts))
     return (

@@ -98,7 +98,11 @@ def _is_plain(cls: ast.ClassDef) -> bool:
     names = [ast.unparse(it.target) for it in fields]
     for member in cls.body:
         match member:
-            case ast.AnnAssign(ast.Name(name), annotation, None | ast.Constant()):
+            case ast.AnnAssign(
+                ast.Name(name),
+                annotation,
+                None | ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant()),
+            ):
                 if name == "self" or name.startswith("__") or names.count(name) > 1:
                     return False
                 if any(word in ast.unparse(annotation) for word in _SPECIAL):
@@ -123,15 +127,25 @@ def _initialiser(cls: ast.ClassDef) -> ast.stmt:
     return ast.copy_location(function, cls)
 
 
+def _postpones_annotations(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.ImportFrom("__future__", names):
+            return any(it.name == "annotations" for it in names)
+    return False
+
+
 def _defer(module: Module, cls: ast.ClassDef) -> None:
+    is_postponed = any(map(_postpones_annotations, module.tree.body))
     fields = []
     for field in _fields(cls):
-        default = [field.value.value] if isinstance(field.value, ast.Constant) else []
         name, annotation = ast.unparse(field.target), ast.unparse(field.annotation)
-        fields.append((name, annotation, *default))
+        kind = repr(annotation) if is_postponed else annotation
+        default = ast.unparse(field.value) if field.value else ""
+        fields.append(f"({name!r}, {kind}, {default})")
         field.value = None
     cls.decorator_list = []
     add_to_top(module, _DEFER)
-    [call] = statements(f"_intopy_defer({cls.name}, {fields!r})")
+    text = f"[{', '.join(fields)}]"
+    [call] = statements(f"_intopy_defer({cls.name}, {text!r}, globals())")
     body = module.tree.body
     body.insert(body.index(cls) + 1, ast.copy_location(call, cls))
