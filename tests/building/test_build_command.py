@@ -59,6 +59,8 @@ MIXED = {
     "__main__.py": "from . import half, share\nprint(half(share(8, 2)))",
     "plain.py": PLAIN,
     "a.txt": "data",
+    "record.py": "from dataclasses import dataclass\n"
+    "@dataclass(slots=True, eq=False)\nclass Point:\n    x: int\n    y: int = -1",
     "windows.py": "\ufeffdef word() -> str:\r\n    é = 'café'\r\n    return é\r\n",
     "latin.py": b"# coding: latin-1\ndef word() -> str:\n    return 'caf\xe9'\n",
     "café.py": "def word() -> str:\n    return 'café'",
@@ -117,7 +119,7 @@ def test_the_report_says_what_stays_interpreted(mixed):
         "scheme": "build does not support Scheme",
     }
     report = output_of(run_build(mixed.source, "-o", mixed.folder))
-    assert "10 compiled, 7 interpreted" in report
+    assert "11 compiled, 7 interpreted" in report
     assert "  sample/scheme.py: build does not support Scheme\n" in report
 
 
@@ -142,6 +144,16 @@ def test_a_package_builds_from_its_own_folder(mixed):
     # There, its `types.py` could be taken for Python's.
     ended = run_build(".", "-o", "../../again", "--format=json", cwd=mixed.source)
     assert json.loads(output_of(ended))["compiled"] == mixed.report["compiled"]
+
+
+def test_dataclasses_is_imported_when_a_record_needs_it(mixed):
+    text = (
+        f"import sys; from {mixed.source.name}.record import Point; point = Point(2)\n"
+        "print('dataclasses' in sys.modules, point)\n"
+        "import dataclasses; print(dataclasses.asdict(point))"
+    )
+    printed = output_of(mixed.run("-c", text))
+    assert printed == "False Point(x=2, y=-1)\n{'x': 2, 'y': -1}\n"
 
 
 def test_text_is_read_as_python_reads_it(mixed):
