@@ -13,7 +13,7 @@ WINE := WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all \
 	WINEDLLOVERRIDES='ucrtbase=n,b;winedbg.exe=d' LC_ALL=C.UTF-8 wine
 
 .PHONY: demo test test-windows test-pyodide lint format golden bench conformance ports \
-	port-programs fuzz fuzz-programs fuzz-mutants fuzz-ports fuzz-builds port-large clean
+	time-ports port-programs fuzz fuzz-programs fuzz-mutants fuzz-ports fuzz-builds port-large clean
 
 demo: $(VENV)/.intopy
 	$(BIN)/intopy port examples/depot -o build/demo/depot --run 'main.lua 1000' --force
@@ -74,6 +74,11 @@ port-programs: $(VENV)/.tools
 ports: $(VENV)/.tools
 	$(if $(SUITES),,$(error Name a folder for the clones: make ports SUITES=DIR))
 	PYTHONPATH=. $(BIN)/python tests/real_code/ported_projects.py $(SUITES) $(ARGS)
+
+# The speed of those ports and of their builds.
+time-ports: $(VENV)/.tools
+	$(if $(SUITES),,$(error Name a folder for the clones: make time-ports SUITES=DIR))
+	PYTHONPATH=. $(BIN)/python tests/real_code/timed_projects.py $(SUITES) $(ARGS)
 
 # Long runs, which save failing inputs in build/fuzz. SEED is the first input's seed.
 fuzz: fuzz-programs fuzz-mutants

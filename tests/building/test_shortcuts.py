@@ -12,8 +12,9 @@ SOURCE = Path(__file__).with_name("dynamic_operations")
 
 
 def test_each_operation_gives_the_same_through_its_shortcut(tmp_path):
-    output_of(run_build(SOURCE, "-o", tmp_path, "--keep", tmp_path / "kept"))
+    report = output_of(run_build(SOURCE, "-o", tmp_path, "--keep", tmp_path / "kept"))
 
+    assert "2 compiled, 0 interpreted" in report
     expected, actual = (
         output_of(python_with(folder, "-m", f"{SOURCE.name}.operations")).splitlines()
         for folder in (SOURCE.parent, tmp_path)

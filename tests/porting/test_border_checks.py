@@ -17,7 +17,17 @@ from command_line import output_of, python, write
 import intopy.ported
 from intopy.lua import LuaError, LuaRuntime, to_python
 from intopy.ported import PortError
-from intopy.runtime.lua import Function, Table, Value, call, false, spread, true
+from intopy.runtime.lua import (
+    Function,
+    Table,
+    Value,
+    call,
+    each_pair,
+    false,
+    length,
+    spread,
+    true,
+)
 
 FOLDER = Path(__file__).parent / "border"
 
@@ -453,3 +463,9 @@ def test_a_programs_top_level_and_its_imports_have_arg(workspace):
     program = "from pack import options"
     write({"pack/options.py": heading + "print(open_module().arg)"})
     assert output_of(python("-B", "-c", program, "-v")) == "None\n"
+
+
+def test_a_dict_of_booleans_has_no_key_1():
+    table = to_lua({True: 5}, dict[bool, int])
+
+    assert (length(table), [*each_pair(table)]) == (0, [(true, 5)])

@@ -61,6 +61,7 @@ EXPECTED = {
         "weights: dict[Value, int]",
         'f"{printable(value):6.2f}"',
     ],
+    "hints": ["def is_coin(item: Value) -> bool:"],
     "calls": [
         "    width: int\n    label: str\n    depth: int | None",
         "class Counter",

@@ -162,7 +162,8 @@ def contains(keys: Container[object], key: object) -> bool:
 
 
 def lookup(entries: Mapping[Key, T], key: object) -> T | None:
-    is_found = key in entries if type(key) is str else contains(entries, key)
+    is_plain = type(key) is str or (type(key) is int and key > 1)
+    is_found = key in entries if is_plain else contains(entries, key)
     return entries[key] if is_found else None  # type: ignore[index]
 
 

@@ -155,8 +155,12 @@ def _look_up_from_frames(
             it.startswith(f"{package.name}.") for it in classes
         )
 
-    direct = set()
+    direct: set[ast.AST] = set()
     for node in [*ast.walk(module.tree)]:
+        # An annotation such as `builtins.type[Grid]` is never looked up.
+        for field in ("annotation", "returns"):
+            if annotation := getattr(node, field, None):
+                direct.update(ast.walk(annotation))
         if isinstance(node, ast.Call):
             is_spread = any(isinstance(it, ast.Starred) for it in node.args)
             if not (is_spread or is_found(node.func, indirect)):

@@ -267,13 +267,19 @@ class Level:
     def global_name(self) -> str:
         """Such as "string.rep", if a loaded module holds this function."""
         code = self.frame.f_code
-        for name, function in _loaded_values():
-            if type(function) is FunctionType:
-                function = getattr(function, "__wrapped__", function)  # Under limits.
-            if getattr(function, "__code__", None) is code and (
-                not code.co_freevars or function is self.function()
-            ):
-                return name.removeprefix("_G.")
+        for prefix, members in _loaded_modules():
+            for name, function in members.items():
+                if type(function) is FunctionType:
+                    # Under limits, the library's functions have wrappers.
+                    function = getattr(function, "__wrapped__", function)
+                elif isinstance(function, Table):
+                    continue
+                if getattr(function, "__code__", None) is not code:
+                    continue
+                if type(name) is str and (
+                    not code.co_freevars or function is self.function()
+                ):
+                    return (prefix + name).removeprefix("_G.")
         return ""
 
     def function(self, known: Callable[[], Iterable[object]] = tuple) -> Value:
@@ -305,8 +311,8 @@ class Level:
         return None
 
 
-def _loaded_values() -> Iterator[tuple[str, Value]]:
-    """Modules and their fields, each with its qualified name."""
+def _loaded_modules() -> Iterator[tuple[str, dict[str, Value]]]:
+    """The fields of each, or else itself, with what goes before their names."""
     registry = getattr(current_state(), "registry", None)
     loaded = None if registry is None else vars(registry).get("_LOADED")
     if not isinstance(loaded, Table):
@@ -317,11 +323,9 @@ def _loaded_values() -> Iterator[tuple[str, Value]]:
             continue
         if isinstance(module, Table):
             charge(len(vars(module)) // _NAMES_PER_STEP)
-            for name, value in vars(module).items():
-                if type(name) is str and not isinstance(value, Table):
-                    yield f"{prefix}.{name}", value
+            yield f"{prefix}.", vars(module)
         else:
-            yield prefix, module
+            yield "", {prefix: module}
 
 
 def _below(frame: FrameType) -> FrameType | None:
