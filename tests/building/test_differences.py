@@ -22,6 +22,23 @@ MODULES = sorted({case.partition(".")[0] for case in CASES})
 # No rewrite would mend these, and the last of them are there to be interpreted.
 INTERPRETED = ["cleanup.py", "patterns.py", "privacy.py", "scopes.py", "tuples.py"]
 INTERPRETED += "replaced.py", "interpreted.py"
+OUTSIDE = """
+import copy, pickle, weakref
+from differences.objects import Shop, Stride
+
+class Long(Stride):
+    length, limit = 5, 9
+    def turns(self):
+        return 3
+
+class Longer(Long):
+    length = 7
+
+stride, shop = Stride(), Shop()
+print([it().distance() for it in (Stride, Long, Longer)], Stride.length, Long().length)
+print(pickle.loads(pickle.dumps(stride)).distance(), copy.deepcopy(shop).where())
+print(weakref.ref(stride)() is stride, copy.copy(Long()).distance())
+"""
 
 
 def test_each_case_gives_the_same(tmp_path):
@@ -32,3 +49,5 @@ def test_each_case_gives_the_same(tmp_path):
     )
     assert list(expected) == CASES
     assert actual == expected
+    outside = "-c", OUTSIDE
+    assert output_of(built.run(*outside)) == output_of(built.run_source(*outside))

@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from intopy.ported import format_number, narrow, number_or, printable, to_number
+from intopy.ported import (
+    DefaultTable,
+    format_number,
+    narrow,
+    number_or,
+    printable,
+    to_number,
+)
 
 from . import interpreted
 
@@ -72,6 +79,11 @@ def case_containers() -> object:
         (appended[1], appended.pop(), stored[1], [x + 1 for x in extended]),
         ([v for _, v in table.items()], defaults["b"], grid[1][0], first(grid[1])),
     )
+
+
+def case_key_that_becomes_a_value() -> object:
+    table: dict[float, float] = DefaultTable({}, lambda _, key: key)
+    return table[2]
 
 
 def case_defaults_and_sums() -> object:

@@ -349,6 +349,19 @@ def case_members_that_change() -> object:
     return vars(opened), patched.name(), Patched().name()
 
 
+class Stride:
+    """A test extends it from outside the package."""
+
+    length = 2
+    limit: int | None = None
+
+    def turns(self) -> int:
+        return 1
+
+    def distance(self) -> object:
+        return self.length * self.turns(), self.limit
+
+
 class Extended:
     def size(self) -> int:
         return 1

@@ -17,6 +17,10 @@ from importlib.machinery import (
 from importlib.util import spec_from_file_location
 from types import CodeType, GetSetDescriptorType, ModuleType
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 # For each compiled module: its source's path from the package's folder, and the block
 # that `python -m` runs, on the lines that it has there.
 MODULES: dict[str, tuple[str, str]] = {}
@@ -102,6 +106,31 @@ def show_default(cls: type, name: str, value: object) -> None:
     field = next((it for it in fields if type(it) is GetSetDescriptorType), None)
     # A mixin has no fields of its own.
     setattr(cls, name, _Default(field, value) if field else value)
+    earlier = vars(cls).get("__init_subclass__")
+
+    def init_subclass(heir: type, /, **options: object) -> None:
+        if field and not hasattr(own := vars(heir).get(name, field), "__get__"):
+            _start_with(heir, name, field, own)
+        if earlier:
+            earlier.__get__(None, heir)(**options)
+        else:
+            super(cls, heir).__init_subclass__(**options)  # type: ignore[arg-type]
+
+    type.__setattr__(cls, "__init_subclass__", classmethod(init_subclass))
+
+
+def _start_with(
+    cls: type, name: str, field: GetSetDescriptorType, value: object
+) -> None:
+    """Compiled code reads the field, so a Python subclass's value must go there."""
+    usual: Callable[..., object] = cls.__new__
+
+    def new(*values: object, **named: object) -> object:
+        field.__set__(instance := usual(*values, **named), value)
+        return instance
+
+    setattr(cls, name, _Default(field, value))
+    type.__setattr__(cls, "__new__", staticmethod(new))
 
 
 def describe(namespace: dict[str, object], docstring: str | None) -> None:

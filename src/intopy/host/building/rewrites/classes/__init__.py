@@ -16,18 +16,17 @@ from mypy import nodes
 from intopy.emit.idioms.trees import names_in
 from intopy.host.building.dynamic_parts import (
     class_receivers,
-    has_luas_types,
     meets_lua,
     patched_classes,
 )
-from intopy.host.building.package import Module, Package
+from intopy.host.building.package import Package
 from intopy.host.building.rewrites.classes.defaults import (
     attributes_in,
     has_other_type,
     settle_defaults,
     shared_names,
 )
-from intopy.host.building.rewrites.classes.families import Class, Family, find_families
+from intopy.host.building.rewrites.classes.families import Family, find_families
 from intopy.host.building.rewrites.classes.methods import (
     bind_functions,
     copy_aliases,
@@ -45,11 +44,14 @@ PLAIN: Final = "_intopy_plain"
 _PLAIN_DEFINITION: Final = f"def {PLAIN}(cls: type) -> type: return cls"
 # mypyc reads these decorators itself, so a build does not need their package.
 _MARKS: Final = for_mypy("import mypy_extensions as _intopy_marks")
-_EXTENSIBLE: Final = "allow_interpreted_subclasses"
+# Subclasses, copies and weak references cost about a tenth of a class's speed.
+_CLASS: Final = ("mypyc_attr(allow_interpreted_subclasses=True, weakrefs=True)",)
+_TRAIT: Final = ("trait", "mypyc_attr(allow_interpreted_subclasses=True)")
 _NATIVE_BASES: Final = ("builtins.object", "typing.Generic", "abc.ABC")
 _SETTINGS: Final = ("__lua_", "__slots__", "__match_args__")
 _UNSUPPORTED: Final = {
-    *("__getattribute__", "__delattr__", "__index__", "__set_name__"),
+    *("__getattr__", "__setattr__", "__getattribute__", "__delattr__"),
+    *("__index__", "__set_name__"),
     *("__get__", "__set__", "__delete__", "__missing__", "__class_getitem__"),
 }
 
@@ -57,12 +59,6 @@ _UNSUPPORTED: Final = {
 def keep_classes(package: Package) -> None:
     has_lua = meets_lua(package)
     is_open = has_lua or package.is_library
-    used = set().union(*(_imported(module) for module in package.modules.values()))
-    abilities = {
-        "serializable": is_open or bool(used & {"copy", "pickle", "multiprocessing"}),
-        _EXTENSIBLE: package.is_library,
-        "weakrefs": is_open or "weakref" in used,
-    }
     plain: set[nodes.TypeInfo] = set()
     for family in find_families(package):
         if any(_is_special(it.info) for it in family.classes):
@@ -84,29 +80,12 @@ def keep_classes(package: Package) -> None:
             plain.update(it.info for it in family.classes)
             _make_plain(family, extended)
             continue
-        settle_defaults(package, family, shared)
-        wanted = dict(abilities)
-        if (
-            interpreted
-            or wanted["serializable"]
-            and any(map(_skips_init, family.classes))
-        ):
-            wanted[_EXTENSIBLE] = True
+        settle_defaults(package, family, shared, has_lua)
         for module, cls, info in family.classes:
-            if info in traits:
-                _mark(module, cls, wanted | {"weakrefs": False}, "trait")
-            else:
-                _mark(module, cls, wanted)
+            add_to_top(module, _MARKS)
+            marks = _TRAIT if info in traits else _CLASS
+            cls.decorator_list += (expression(f"_intopy_marks.{it}") for it in marks)
     leave_comparisons_to_python(package, plain)
-
-
-def _skips_init(each: Class) -> bool:
-    """Whether Python's calls would skip `__init__`, were it only serializable."""
-    return each.info.is_abstract or any(
-        it.args.vararg or it.args.kwarg or has_luas_types(it)
-        for it in each.node.body
-        if isinstance(it, ast.FunctionDef) and it.name in ("__init__", "__new__")
-    )
 
 
 def _make_plain(family: Family, extended: set[nodes.TypeInfo]) -> None:
@@ -121,32 +100,11 @@ def _make_plain(family: Family, extended: set[nodes.TypeInfo]) -> None:
         store.value = cast(module, store.value)
 
 
-def _imported(module: Module) -> set[str]:
-    found = [
-        it
-        for it in ast.walk(module.tree)
-        if isinstance(it, ast.Import | ast.ImportFrom)
-    ]
-    return {
-        getattr(it, "module", "") or alias.name for it in found for alias in it.names
-    }
-
-
 def _is_special(info: nodes.TypeInfo) -> bool:
     """mypyc has a form of its own for each of these."""
     return bool(
         info.is_protocol or info.is_enum or info.is_named_tuple or info.typeddict_type
     )
-
-
-def _mark(
-    module: Module, cls: ast.ClassDef, abilities: dict[str, bool], *marks: str
-) -> None:
-    if wanted := ", ".join(f"{name}=True" for name, it in abilities.items() if it):
-        marks += (f"mypyc_attr({wanted})",)
-    for mark in marks:
-        add_to_top(module, _MARKS)
-        cls.decorator_list.append(expression(f"_intopy_marks.{mark}"))
 
 
 def _traits(family: Family) -> set[nodes.TypeInfo]:

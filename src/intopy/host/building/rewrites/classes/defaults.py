@@ -38,6 +38,11 @@ class Default(NamedTuple):
     value: ast.expr | None
 
     @property
+    def constant(self) -> str:
+        """The name under which its module keeps the value."""
+        return f"_intopy_{self.owner.node.name}_{self.name}"
+
+    @property
     def is_none(self) -> bool:
         value = self.value
         return value is None or (
@@ -97,7 +102,9 @@ def shared_names(family: Family, is_open: bool) -> set[str]:
     }
 
 
-def settle_defaults(package: Package, family: Family, shared: set[str]) -> None:
+def settle_defaults(
+    package: Package, family: Family, shared: set[str], has_lua: bool
+) -> None:
     for each in list(attributes_in(family)):
         _declare_as_inherited(family, each)
     for each in list(attributes_in(family)):
@@ -105,7 +112,10 @@ def settle_defaults(package: Package, family: Family, shared: set[str]) -> None:
         if each.name in shared:
             _keep_in_class(each)
         elif each.value:
-            _keep_in_instances(package, each, each.value)
+            _keep_in_instances(each, each.value)
+            # To Lua, a field that holds `None` is missing in any case.
+            if not (has_lua and each.is_none):
+                _show_in_class(package, each)
 
 
 def _first(default: Default) -> nodes.TypeInfo:
@@ -154,10 +164,9 @@ def _annotate(default: Default, kind: ast.expr) -> None:
     body[body.index(old)] = ast.copy_location(new, old)
 
 
-def _keep_in_instances(package: Package, default: Default, value: ast.expr) -> None:
-    """That is faster. The value is made once, and the class shows it all the same."""
-    (module, cls, _), name = default.owner, default.name
-    constant = f"_intopy_{cls.name}_{name}"
+def _keep_in_instances(default: Default, value: ast.expr) -> None:
+    """That is faster to read. The value is still made only once."""
+    (module, cls, _), constant = default.owner, default.constant
     is_inferred = isinstance(default.statement, ast.Assign)
     any_type(module)
     kind = "" if is_inferred and not default.is_none else f"[{ANY}]"
@@ -168,7 +177,12 @@ def _keep_in_instances(package: Package, default: Default, value: ast.expr) -> N
         default.statement.value = expression(constant)
     body = module.tree.body
     body.insert(body.index(cls), ast.copy_location(made, default.statement))
-    if not default.is_none:
-        loader = f"__import__('sys').modules[{package.support!r}]"
-        [shown] = statements(f"{loader}.show_default({cls.name}, {name!r}, {constant})")
-        body.insert(body.index(cls) + 1, ast.copy_location(shown, default.statement))
+
+
+def _show_in_class(package: Package, default: Default) -> None:
+    module, cls, _ = default.owner
+    loader = f"__import__('sys').modules[{package.support!r}]"
+    given = f"{cls.name}, {default.name!r}, {default.constant}"
+    [shown] = statements(f"{loader}.show_default({given})")
+    body = module.tree.body
+    body.insert(body.index(cls) + 1, ast.copy_location(shown, default.statement))

@@ -55,6 +55,10 @@ class Expressions:
 
     def read(self, node: ast.expr) -> None:
         kind = self.types.of(node)
+        if isinstance(node, ast.Subscript):
+            # A dict keeps its key, or gives it to `__missing__`.
+            key, _ = shapes.key_and_item(self.types.of(node.value))
+            self.give(node.slice, node.value, key)
         if shapes.is_always_mixed(kind) and has_float(kind):
             self.flow.mix(node)
         if isinstance(node, ast.Name | ast.Attribute):

@@ -210,8 +210,7 @@ class _Reader(Calls):
             self._unpack(target.elts, value, given, owner, whole)
         elif isinstance(target, ast.Subscript) and value and given:
             held = self.types.of(target.value)
-            key, item = shapes.key_and_item(held)
-            self.give(target.slice, target.value, key)
+            _, item = shapes.key_and_item(held)
             is_slice = isinstance(target.slice, ast.Slice)
             self.carry(value, given, target.value, held if is_slice else item)
         else:
