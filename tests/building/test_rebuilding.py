@@ -70,9 +70,11 @@ def test_a_build_is_made_again_only_if_it_or_its_source_changed(built):
     assert rebuild(built).startswith("Built")
 
     (target / "data" / "saved.txt").write_text("the user's")
+    (target / "logs").mkdir()
     (built.source / "data" / "old.txt").rename(built.source / "data" / "new.txt")
     (built.source / "words.py").unlink()
     assert rebuild(built).startswith("Built")
     assert listing(target / "data") == ["new.txt", "saved.txt"]
+    assert (target / "logs").is_dir()
     assert not [path for path in listing(built.folder) if "words" in path]
     assert [path.name for path in built.folder.iterdir()] == ["sample"]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Final
 
 from intopy.host.building import dynamic_parts
-from intopy.host.building.package import Module, Package, main_block
+from intopy.host.building.package import Module, Package, bound_names, main_block
 
 # Reasons that go without saying, so the report leaves these modules out.
 NOTHING_TO_COMPILE: Final = "it has no function or class"
@@ -23,6 +23,13 @@ _GENERATED: Final = {
     "intopy.runtime.scheme.program.start": "build does not support Scheme",
     "intopy.runtime.monkey.start": "build does not support Monkey",
 }
+# The code that rewrites add names these. For others it uses `editing.builtin`.
+_NEEDED_BUILTINS: Final = frozenset(
+    {"bool", "float", "int", "object", "str", "super"}
+    | {"__import__", "delattr", "globals", "len", "setattr"}
+    | {"AssertionError", "AttributeError", "OverflowError", "RuntimeError"}
+    | {"StopIteration", "ValueError"}
+)
 
 
 def choose(package: Package) -> None:
@@ -71,6 +78,13 @@ def _star_import(module: Module, package: Package) -> str | None:
     return "it has an `import *`" if is_found else None
 
 
+def _hidden_builtin(module: Module, package: Package) -> str | None:
+    for statement in module.tree.body:
+        if hidden := _NEEDED_BUILTINS.intersection(bound_names(statement)):
+            return f"line {statement.lineno} hides the built-in {min(hidden)}"
+    return None
+
+
 def _early_main(module: Module, package: Package) -> str | None:
     """A compiled module is always imported, and only then is its last block run."""
     block = main_block(module.tree)
@@ -89,6 +103,7 @@ RULES: Final[tuple[Callable[[Module, Package], str | None], ...]] = (
     _only_imports,
     _odd_name,
     _star_import,
+    _hidden_builtin,
     dynamic_parts.needs_interpreter,
     _early_main,
 )

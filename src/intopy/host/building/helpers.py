@@ -14,7 +14,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Final
 
-from intopy.host.building.package import Module, Package, header_length, parse_module
+from intopy.host.building.package import (
+    Module,
+    Package,
+    bound_by,
+    bound_names,
+    header_length,
+    parse_module,
+)
 
 _FRONT: Final = "intopy.ported"
 _SHORTCUTS: Final = "intopy.runtime.lua.ported.shortcuts."
@@ -88,10 +95,10 @@ class _Copier:
         self._needed.add((home, name))
         module, kept = self.copies[home]
         for at, statement in enumerate(module.tree.body):
-            if name not in _bound_names(statement):
+            if name not in bound_names(statement):
                 continue
             if isinstance(statement, ast.ImportFrom):
-                names = [it for it in statement.names if _bound_by(it) == name]
+                names = [it for it in statement.names if bound_by(it) == name]
                 part = ast.ImportFrom(statement.module, names, 0)
                 parts = self._split(module, ast.copy_location(part, statement))
                 kept.setdefault(at, []).extend(parts)
@@ -121,34 +128,19 @@ def _definition(module: str, name: str) -> tuple[str, str]:
         match statement:
             case ast.ImportFrom(str(source), names) if _HELPERS.fullmatch(source):
                 for alias in names:
-                    if _bound_by(alias) == name:
+                    if bound_by(alias) == name:
                         return _definition(source, alias.name)
     return module, name
 
 
 def _can_copy(module: str, name: str) -> bool:
     for statement in _statements(module):
-        if name in _bound_names(statement):
+        if name in bound_names(statement):
             if isinstance(statement, ast.ClassDef):
                 return name in _COPIED_CLASSES or module.startswith(_SHORTCUTS)
             # Compiled code has no frames.
             return "_getframe" not in ast.unparse(statement)
     return False
-
-
-def _bound_by(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
-
-
-def _bound_names(statement: ast.stmt) -> Iterator[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        yield statement.name
-        return
-    for node in ast.walk(statement):
-        if isinstance(node, ast.alias):
-            yield _bound_by(node)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
 
 
 def _read_names(statement: ast.stmt) -> Iterator[str]:

@@ -51,6 +51,10 @@ def _copy_others(old: Path, new: Path, ours: set[str]) -> None:
     for path in old.rglob("*"):
         inner = path.relative_to(old)
         is_stale = inner.as_posix() in ours or "__pycache__" in inner.parts
-        if not is_stale and (path.is_file() or path.is_symlink()):
+        if is_stale:
+            continue
+        if path.is_file() or path.is_symlink():
             (new / inner).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, new / inner, follow_symlinks=False)
+        elif path.is_dir() and not any(path.iterdir()):
+            (new / inner).mkdir(parents=True, exist_ok=True)

@@ -17,7 +17,8 @@ from intopy.host.building.rewrites.booleans import (
 )
 from intopy.host.building.rewrites.certainties import spell_certainties
 from intopy.host.building.rewrites.classes import keep_classes
-from intopy.host.building.rewrites.floats import keep_integers
+from intopy.host.building.rewrites.floats import box_new_floats, keep_integers
+from intopy.host.building.rewrites.formatting import keep_formatting
 from intopy.host.building.rewrites.frames import add_frames
 from intopy.host.building.rewrites.generators import keep_generators
 from intopy.host.building.rewrites.guards import add_guards
@@ -43,6 +44,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     compile_initialisers,
     make_closures,
     box_declared_booleans,
+    box_new_floats,
     # These come next, while `package.types` knows every node.
     respect_limits,
     read_afresh,
@@ -51,6 +53,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     Package.infer_again,
     spell_certainties,
     keep_integers,
+    keep_formatting,
     simplify_builtin_calls,
     spread_tuples,
     split_formats,

@@ -15,7 +15,7 @@ from intopy.emit.idioms.trees import replace_below
 from intopy.emit.walking import walk
 from intopy.host.building.inference import Types, is_instance, members
 from intopy.host.building.package import Module, Package
-from intopy.host.building.rewrites.editing import ANY, any_type, cast
+from intopy.host.building.rewrites.editing import ANY, any_type, cast, retyping_alias
 
 _NOT_INTEGERS: Final = {"bool", "None", "str", "bytes", "float"}
 
@@ -27,11 +27,12 @@ def box_declared_booleans(package: Package) -> None:
             for field in ("annotation", "returns"):
                 if annotation := getattr(node, field, None):
                     _box_in(module, annotation)
-        for statement in module.tree.body:
+        for statement in [*module.tree.body]:
             value = getattr(statement, "value", None)
             # It may be an alias, and `bool | x` means nothing else outside a call.
             if value and not any(isinstance(it, ast.Call) for it in walk([value])):
-                _box_in(module, value, reads_strings=False)
+                with retyping_alias(module, statement):
+                    _box_in(module, value, reads_strings=False)
 
 
 def _box_in(module: Module, annotation: ast.expr, reads_strings: bool = True) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Final, TypeAlias, TypeVar
 
 from intopy.emit.walking import CHILD_FIELDS, CHILDREN, walk
@@ -44,6 +45,12 @@ def add_to_top(module: Module, text: str) -> None:
         module.tree.body[at:at] = statements(text)
 
 
+def builtin(module: Module, name: str) -> str:
+    """A name for it that the module's own variables cannot hide."""
+    add_to_top(module, f"from builtins import {name} as _intopy_{name}")
+    return f"_intopy_{name}"
+
+
 def for_mypy(text: str) -> str:
     """A statement that mypyc reads, and never runs."""
     return f"MYPY = False\nif MYPY: {text}"
@@ -52,6 +59,24 @@ def for_mypy(text: str) -> str:
 def any_type(module: Module) -> ast.expr:
     add_to_top(module, f"from typing import Any as {ANY}, cast as {_CAST}")
     return expression(ANY)
+
+
+@contextmanager
+def retyping_alias(module: Module, alias: ast.AST) -> Iterator[None]:
+    """If the block puts `Any` in it, `isinstance` still gets the original."""
+    match alias:
+        case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
+            ast.Name(name), _, ast.expr() as value
+        ) if ANY not in (original := ast.unparse(value)):
+            yield
+            if alias in module.tree.body and ANY in ast.unparse(alias.value or value):
+                evaluated = f"{builtin(module, 'eval')}({original!r}, globals())"
+                at = module.tree.body.index(alias) + 1
+                module.tree.body[at:at] = statements(
+                    f"globals()[{name!r}] = {evaluated}"
+                )
+        case _:
+            yield
 
 
 def cast(module: Module, value: ast.expr, kind: str = ANY) -> ast.expr:

@@ -14,6 +14,7 @@ from intopy.host.building.rewrites.editing import (
     COMPREHENSIONS,
     Function,
     any_type,
+    builtin,
     call,
     own_nodes,
     replace_statements,
@@ -54,7 +55,8 @@ def _catch_stops(function: ast.FunctionDef) -> None:
     if ast.Call in kinds and kinds & {ast.Yield, ast.YieldFrom}:
         [attempt] = statements(_NO_STOP)
         assert isinstance(attempt, ast.Try)
-        attempt.body, function.body = function.body, [attempt]
+        at = int(ast.get_docstring(function) is not None)
+        attempt.body, function.body[at:] = function.body[at:], [attempt]
 
 
 def _make_lazy(module: Module, types: Types) -> bool:
@@ -65,7 +67,7 @@ def _make_lazy(module: Module, types: Types) -> bool:
         match node:
             case ast.Call(function, [ast.GeneratorExp(item, loops) as items, *rest]):
                 name = types.full_name(function).removeprefix("builtins.")
-                if name in _CONSUMERS or getattr(function, "attr", "") == "join":
+                if _takes_all_at_once(node, name, types):
                     lazy.remove(items)
                 # From Python 3.12, `sum` rounds less often than a loop would.
                 if name == "sum" and not types.has_class(item, "builtins.int"):
@@ -77,16 +79,30 @@ def _make_lazy(module: Module, types: Types) -> bool:
         for each in (it for it in _own_expressions(statement) if it in lazy):
             assert isinstance(each, ast.GeneratorExp)
             name, first = f"_intopy_generator_{len(changes)}", each.generators[0]
-            changes[each] = call(name, call("iter", first.iter))
+            changes[each] = call(name, call(builtin(module, "iter"), first.iter))
             made.append(_generator(module, name, each))
         return [*made, statement]
 
     if lazy:
         replace_statements(module.tree, with_functions)
         replace_below([module.tree], changes)
-    for left in lazy - changes.keys():
-        module.reason = f"line {left.lineno} has a nested generator expression"
+    for each in lazy:
+        if each not in changes:
+            module.reason = f"line {each.lineno} has a nested generator expression"
+        elif ast.NamedExpr in map(type, walk([each])):
+            module.reason = f"line {each.lineno} assigns in a generator expression"
     return bool(lazy)
+
+
+def _takes_all_at_once(consumer: ast.Call, name: str, types: Types) -> bool:
+    match consumer:
+        case ast.Call(ast.Attribute(separator, "join")):
+            kinds = "builtins.str", "builtins.bytes"
+            return any(types.has_class(separator, it) for it in kinds)
+        case ast.Call(keywords=keywords) if name in ("max", "min"):
+            # A key is called between one item and the next.
+            return all(it.arg != "key" for it in keywords)
+    return name in _CONSUMERS
 
 
 def _own_expressions(statement: ast.stmt) -> list[ast.AST]:

@@ -101,7 +101,18 @@ def _replaced(
         ):
             match arguments:
                 case [ast.Constant(str(path)), *_]:
-                    yield path.rpartition(".")[::2]
+                    yield _owner_at(package, path), path.rpartition(".")[2]
                 case [owner, ast.Constant(str(name)), *_]:
                     if isinstance(holder := definition(owner), nodes.MypyFile):
                         yield holder.fullname, name
+
+
+def _owner_at(package: Package, path: str) -> str:
+    """The module that defines what `module.name` or `module.Class.name` is in."""
+    holder = path.rpartition(".")[0]
+    module, _, name = holder.rpartition(".")
+    if holder not in package.modules and module in package.modules:
+        found = package.types.modules[module].names.get(name)
+        if found and isinstance(found.node, nodes.TypeInfo):
+            return found.node.module_name
+    return holder

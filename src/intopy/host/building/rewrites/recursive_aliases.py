@@ -12,7 +12,7 @@ from mypy.graph_utils import strongly_connected_components
 
 from intopy.emit.walking import walk
 from intopy.host.building.package import Package
-from intopy.host.building.rewrites.editing import ANY, any_type, statements
+from intopy.host.building.rewrites.editing import ANY, any_type, retyping_alias
 
 
 def cut_recursive_aliases(package: Package) -> None:
@@ -36,13 +36,11 @@ def cut_recursive_aliases(package: Package) -> None:
             if name not in cycle:
                 continue
             any_type(module)
-            at = module.tree.body.index(statement) + 1
-            kept = f"globals()[{name!r}] = eval({ast.unparse(value)!r}, globals())"
-            module.tree.body[at:at] = statements(kept)
-            # Somewhere, a cycle names what is not yet defined, which takes a string.
-            for node in walk([value]):
-                if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                    node.value = reference.sub(ANY, node.value)
+            with retyping_alias(module, statement):
+                # Somewhere, a cycle uses a string for what is not yet defined.
+                for node in walk([value]):
+                    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                        node.value = reference.sub(ANY, node.value)
 
 
 def _alias(statement: ast.stmt) -> tuple[str, ast.expr] | None:

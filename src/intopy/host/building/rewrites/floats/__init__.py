@@ -16,7 +16,7 @@ from mypy import nodes
 from intopy.emit.idioms.trees import replace_below, replace_children
 from intopy.emit.walking import walk
 from intopy.host.building.package import Module, Package
-from intopy.host.building.rewrites.editing import any_type, cast
+from intopy.host.building.rewrites.editing import any_type, cast, retyping_alias
 from intopy.host.building.rewrites.floats.comparisons import compare_exactly
 from intopy.host.building.rewrites.floats.flow import Flow
 from intopy.host.building.rewrites.floats.reading import read_package
@@ -29,6 +29,25 @@ _TAKE_FLOATS: Final = frozenset(
 )
 
 
+def box_new_floats(package: Package) -> None:
+    """A `NewType` of `float` would be a double, with no annotation to change."""
+    for module in package.modules.values():
+        for statement in [*module.tree.body]:
+            match statement:
+                case ast.Assign(
+                    [target],
+                    ast.Call(
+                        ast.Name("NewType") | ast.Attribute(_, "NewType"),
+                        [_, ast.Name("float")],
+                    ) as made,
+                ) if isinstance(target, ast.Name):
+                    made.func = cast(module, made.func)
+                    # mypy takes a variable of this type for a type.
+                    boxed = ast.AnnAssign(target, any_type(module), made, 1)
+                    at = module.tree.body.index(statement)
+                    module.tree.body[at] = ast.copy_location(boxed, statement)
+
+
 def keep_integers(package: Package) -> None:
     """It retypes interpreted modules too, since mypyc believes what they declare."""
     flow = read_package(package)
@@ -39,7 +58,8 @@ def keep_integers(package: Package) -> None:
             if node in flow.annotated and flow.is_mixed(flow.annotated[node]):
                 _retype(module, node)
             for shared in _shared_types(package, module, node):
-                replace_children(shared, partial(_without_float, module))
+                with retyping_alias(module, shared):
+                    replace_children(shared, partial(_without_float, module))
             if isinstance(node, ast.expr):
                 for place, kind in flow.casts.get(node, ()):
                     if flow.is_mixed(place):
@@ -65,8 +85,10 @@ def _retype(module: Module, node: ast.AST) -> None:
 
 def _without_float(module: Module, annotation: ast.expr) -> ast.expr:
     match annotation:
-        case ast.Name("float"):
+        case ast.Name("float") | ast.Attribute(ast.Name("builtins"), "float"):
             return any_type(module)
+        case ast.Subscript(ast.Name("Literal") | ast.Attribute(_, "Literal")):
+            return annotation
         case ast.Constant(str(text)) if "float" in text:
             try:
                 inner = ast.parse(text, mode="eval").body
@@ -91,7 +113,8 @@ def _shared_types(package: Package, module: Module, node: ast.AST) -> list[ast.A
             return [applied] if isinstance(definition(generic), nodes.TypeInfo) else []
         case ast.keyword("bound"):
             return [node]
-    return []
+    # Python 3.12's `type Name = ...`, and the `T: float` of `def f[T: float]`.
+    return [node] if type(node).__name__ in ("TypeAlias", "TypeVar") else []
 
 
 def _made_floats(package: Package, flow: Flow, node: ast.AST) -> list[ast.expr]:

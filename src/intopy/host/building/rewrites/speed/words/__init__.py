@@ -26,7 +26,7 @@ from intopy.host.building.rewrites.editing import (
 from intopy.host.building.rewrites.speed.words.ranges import Fits, Ranges
 from intopy.host.building.rewrites.speed.words.variables import (
     assignments,
-    constants_of,
+    find_constants,
     find_ranges,
     steady_locals,
 )
@@ -59,8 +59,8 @@ def _intopy_count(count: '_intopy_int') -> '{_WORD}':
 
 
 def use_words(package: Package) -> None:
+    constants = find_constants(package)
     for module in package.compiled:
-        constants = constants_of(module)
         for node in walk([module.tree]):
             if isinstance(node, ast.FunctionDef):
                 steady = steady_locals(node)

@@ -6,7 +6,7 @@ import ast
 from collections import Counter
 
 from intopy.emit.walking import walk
-from intopy.host.building.package import Module
+from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import (
     COMPREHENSIONS,
     SCOPES,
@@ -17,8 +17,22 @@ from intopy.host.building.rewrites.editing import (
 from intopy.host.building.rewrites.speed.words.ranges import Fits, Ranges
 
 
-def constants_of(module: Module) -> dict[str, int]:
-    """Its private integers that are assigned once, by their full names."""
+def find_constants(package: Package) -> dict[str, int]:
+    """The modules' private integers that are assigned once, by their full names."""
+    changed_from_outside = {
+        node.attr
+        for node in walk(module.tree for module in package.modules.values())
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
+    }
+    return {
+        f"{module.name}.{name}": value
+        for module in package.compiled
+        for name, value in _constants_of(module).items()
+        if name not in changed_from_outside
+    }
+
+
+def _constants_of(module: Module) -> dict[str, int]:
     stores = Counter(
         node.id
         for node in walk([module.tree])
@@ -33,7 +47,7 @@ def constants_of(module: Module) -> dict[str, int]:
                 and isinstance(value, ast.Constant)
                 and type(value.value) is int
             ):
-                found[f"{module.name}.{target.id}"] = value.value
+                found[target.id] = value.value
     return found
 
 
