@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Iterator
 from sys import _getframe
 from types import CodeType, FrameType, FunctionType, TracebackType
-from typing import Final, TypeVar
+from typing import Final, TypeAlias, TypeVar
 
 from intopy.runtime.cpython.code_objects import code_within
 from intopy.runtime.cpython.weak_containers import ByIdentity
@@ -207,6 +207,10 @@ def chunk_of(function: object) -> ChunkInfo | None:
     return chunk
 
 
+# Those of the loaded modules, with their qualified names, by the `id` of their code.
+LoadedFunctions: TypeAlias = dict[int, list[tuple[str, Value]]]
+
+
 class Level:
     """One call in progress. A library function's has no chunk and no site."""
 
@@ -264,22 +268,13 @@ class Level:
         caller = None if self.site is None else next(levels(_below(self.frame)), None)
         return caller is not None and caller._makes_tail_call()
 
-    def global_name(self) -> str:
+    def global_name(self, loaded: LoadedFunctions | None = None) -> str:
         """Such as "string.rep", if a loaded module holds this function."""
         code = self.frame.f_code
-        for prefix, members in _loaded_modules():
-            for name, function in members.items():
-                if type(function) is FunctionType:
-                    # Under limits, the library's functions have wrappers.
-                    function = getattr(function, "__wrapped__", function)
-                elif isinstance(function, Table):
-                    continue
-                if getattr(function, "__code__", None) is not code:
-                    continue
-                if type(name) is str and (
-                    not code.co_freevars or function is self.function()
-                ):
-                    return (prefix + name).removeprefix("_G.")
+        known = loaded_functions() if loaded is None else loaded
+        for name, function in known.get(id(code), ()):
+            if not code.co_freevars or function is self.function():
+                return name.removeprefix("_G.")
         return ""
 
     def function(self, known: Callable[[], Iterable[object]] = tuple) -> Value:
@@ -311,8 +306,18 @@ class Level:
         return None
 
 
-def _loaded_modules() -> Iterator[tuple[str, dict[str, Value]]]:
-    """The fields of each, or else itself, with what goes before their names."""
+def loaded_functions() -> LoadedFunctions:
+    found: LoadedFunctions = {}
+    for name, function in _loaded_values():
+        if type(function) is FunctionType:
+            function = getattr(function, "__wrapped__", function)  # Under limits.
+        if (code := getattr(function, "__code__", None)) is not None:
+            found.setdefault(id(code), []).append((name, function))
+    return found
+
+
+def _loaded_values() -> Iterator[tuple[str, Value]]:
+    """Modules and their fields, each with its qualified name."""
     registry = getattr(current_state(), "registry", None)
     loaded = None if registry is None else vars(registry).get("_LOADED")
     if not isinstance(loaded, Table):
@@ -323,9 +328,11 @@ def _loaded_modules() -> Iterator[tuple[str, dict[str, Value]]]:
             continue
         if isinstance(module, Table):
             charge(len(vars(module)) // _NAMES_PER_STEP)
-            yield f"{prefix}.", vars(module)
+            for name, value in vars(module).items():
+                if type(name) is str and not isinstance(value, Table):
+                    yield f"{prefix}.{name}", value
         else:
-            yield "", {prefix: module}
+            yield prefix, module
 
 
 def _below(frame: FrameType) -> FrameType | None:

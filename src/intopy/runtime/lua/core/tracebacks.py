@@ -8,7 +8,13 @@ from sys import _getframe
 from types import FrameType
 from typing import Final
 
-from intopy.runtime.lua.core.stack import Level, levels, short_source
+from intopy.runtime.lua.core.stack import (
+    Level,
+    LoadedFunctions,
+    levels,
+    loaded_functions,
+    short_source,
+)
 
 # How many levels are shown from each end of a long stack.
 _FIRST_LEVELS: Final = 10
@@ -21,24 +27,25 @@ def traceback(message: str | None, level: int, frame: FrameType | None = None) -
     lines = [_HEADING] if message is None else [message, _HEADING]
     if level >= 0:
         remaining = islice(levels(frame or _getframe(1)), level, None)
-        lines += map(_describe, islice(remaining, _FIRST_LEVELS))
+        loaded = loaded_functions()
+        lines += (_describe(it, loaded) for it in islice(remaining, _FIRST_LEVELS))
         last = deque(enumerate(remaining), _LAST_LEVELS + 1)
         if last and last[0][0]:
             # As in Lua, the count is one short of the levels left out.
             lines.append(f"\t...\t(skipping {last.popleft()[0]} levels)")
-        lines += (_describe(found) for _, found in last)
+        lines += (_describe(found, loaded) for _, found in last)
     return "\n".join(lines)
 
 
-def _describe(level: Level) -> str:
+def _describe(level: Level, loaded: LoadedFunctions) -> str:
     source = "[C]" if level.chunk is None else short_source(level.chunk.name)
     place = f"{source}:{level.line}" if level.line > 0 else source
     tail = "\n\t(...tail calls...)" if level.was_tail_called() else ""
-    return f"\t{place}: in {_function_name(level, source)}{tail}"
+    return f"\t{place}: in {_function_name(level, source, loaded)}{tail}"
 
 
-def _function_name(level: Level, source: str) -> str:
-    if name := level.global_name():
+def _function_name(level: Level, source: str, loaded: LoadedFunctions) -> str:
+    if name := level.global_name(loaded):
         return f"function '{name}'"
     kind, name = level.name_at_call()
     if kind:

@@ -66,6 +66,7 @@ class Layout:
     """What a class declares, with all that it inherits."""
 
     def __init__(self, cls: type) -> None:
+        self.own = Declared(cls)
         self.ancestry = tuple(
             it for it in cls.__mro__ if it.__module__ not in _PYTHONS_OWN_BASES
         )

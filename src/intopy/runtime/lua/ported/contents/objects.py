@@ -52,9 +52,11 @@ class InstanceContents(Contents):
     __slots__ = ("layout", "is_unchecked")
 
     def __init__(self, original: Any, declared: Declared, border: Converter) -> None:
-        super().__init__(original, Declared(type(original)), border)
-        self.layout = layout_of(self.declared.origin)
-        self.is_unchecked = False
+        # Many are made, so this saves the call of the base's.
+        cls: type = type(original)
+        self.layout = layout_of(cls)
+        self.original, self.declared, self.border = original, self.layout.own, border
+        self.is_adopted = self.is_unchecked = False
 
     def metatable(self) -> Table | None:
         if self.layout.is_record:
