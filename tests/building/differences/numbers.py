@@ -81,6 +81,13 @@ def case_containers() -> object:
     )
 
 
+def case_names_of_builtins_for_other_things() -> object:
+    list, iter = [0.5], 1
+    list.append(iter)
+    lazy = (x for x in list)
+    return [*lazy]
+
+
 def case_key_that_becomes_a_value() -> object:
     table: dict[float, float] = DefaultTable({}, lambda _, key: key)
     return table[2]

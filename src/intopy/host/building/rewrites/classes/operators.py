@@ -27,7 +27,7 @@ def spell_out_truth(each: Class, is_native: bool) -> None:
     """Without `__bool__`, mypyc takes a `C | None` for true if it is not `None`."""
     _, cls, info = each
     if not info.get("__bool__") and info.get("__len__"):
-        cls.body += statements("def __bool__(self) -> bool: return len(self) != 0")
+        cls.body += statements("def __bool__(self) -> bool: return self.__len__() != 0")
     elif not is_native and info.get("__bool__") and "__bool__" not in info.names:
         cls.body += statements("def __bool__(self) -> bool: return super().__bool__()")
 

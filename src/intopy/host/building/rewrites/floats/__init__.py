@@ -16,12 +16,19 @@ from mypy import nodes
 from intopy.emit.idioms.trees import replace_below, replace_children
 from intopy.emit.walking import walk
 from intopy.host.building.package import Module, Package
-from intopy.host.building.rewrites.editing import any_type, cast, retyping_alias
+from intopy.host.building.rewrites.editing import (
+    add_to_top,
+    any_type,
+    cast,
+    for_mypy,
+    retyping_alias,
+)
 from intopy.host.building.rewrites.floats.comparisons import compare_exactly
 from intopy.host.building.rewrites.floats.flow import Flow
 from intopy.host.building.rewrites.floats.reading import read_package
-from intopy.host.building.rewrites.floats.shapes import is_number
+from intopy.host.building.rewrites.floats.shapes import BUILTINS, is_number
 
+_BUILTINS_IMPORT: Final = for_mypy(f"import builtins as {BUILTINS}")
 # Each makes a float of its arguments before anything else.
 _TAKE_FLOATS: Final = frozenset(
     f"math.{name}"
@@ -64,6 +71,8 @@ def keep_integers(package: Package) -> None:
                 for place, kind in flow.casts.get(node, ()):
                     if flow.is_mixed(place):
                         changes[node] = cast(module, node, kind)
+                        if BUILTINS in kind:
+                            add_to_top(module, _BUILTINS_IMPORT)
         for node in found:
             for operand in _made_floats(package, flow, node):
                 changes[operand] = cast(module, changes.get(operand, operand), "float")

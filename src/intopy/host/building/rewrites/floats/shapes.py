@@ -22,6 +22,7 @@ from intopy.host.building.rewrites.editing import ANY
 
 # Types may be recursive, and nobody writes deeper ones.
 _DEPTH: Final = 5
+BUILTINS: Final = "_intopy_builtins"
 _SPELLED: Final = {f"builtins.{it}" for it in ("int", "str", "list", "dict", "set")}
 
 
@@ -162,4 +163,6 @@ def spelled(kind: Type) -> str:
             return ANY
     if not all(is_number(it) or spelled(it) != ANY for it in parts):
         return ANY
+    # The module may have a `list` of its own.
+    name = f"{BUILTINS}.{name}"
     return f"{name}[{', '.join(map(spelled, parts))}]" if parts else name
