@@ -38,9 +38,7 @@ def copy_aliases(each: Class) -> None:
                 twin.name = alias
                 if cls in module.tree.body and not alias.startswith("__"):
                     # Compiled calls go to the copy, and all else sees one function.
-                    text = (
-                        f"setattr({cls.name}, {alias!r}, {cls.name}.__dict__[{name!r}])"
-                    )
+                    text = f"setattr({cls.name}, {alias!r}, vars({cls.name})[{name!r}])"
                     after = module.tree.body.index(cls) + 1
                     module.tree.body[after:after] = statements(text)
             case ast.Assign([ast.Name("__hash__")], ast.Attribute() as function):
