@@ -9,8 +9,9 @@ integer of small ones.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import IntEnum
+from functools import cache
 from typing import Final
 
 from intopy.languages.lua.inferred.types import Type
@@ -44,7 +45,9 @@ class _Size(IntEnum):
 
 def conclude(walker: Walker) -> None:
     typing = walker.typing
-    if shifted := _sums_after_shifts(walker):
+    # Listing them is slow, and many projects need none.
+    all_flows = cache(lambda: [*flows(walker)])
+    if shifted := _sums_after_shifts(walker, all_flows):
         typing.wrapped |= shifted
         walker.has_changed = True
         return
@@ -53,7 +56,7 @@ def conclude(walker: Walker) -> None:
     bitwise = [it for it in _operations(walker) if it.operator.family == "bitwise"]
     if not (typing.unwrapped and (bitwise or is_exposed)):
         return
-    every = [*flows(walker)]
+    every = all_flows()
     edges = [each for each in every if _may_be_large(typing, each[1])]
     edges += [(it, node) for node, _, _ in operands for it in _averaged(typing, node)]
     sizes = _sizes(typing, edges)
@@ -137,14 +140,16 @@ def _whole_operands(typing: Typing, node: object) -> list[ir.Expression]:
     return [] if is_modular and typing[node].kinds != FLOAT else node.operands
 
 
-def _sums_after_shifts(walker: Walker) -> set[ir.Arithmetic]:
+def _sums_after_shifts(
+    walker: Walker, all_flows: Callable[[], list[Flow]]
+) -> set[ir.Arithmetic]:
     """Those that grow, though they may take a value such as `-5 >> 1` or `1 << 62`."""
     typing = walker.typing
     operations = [*_operations(walker)]
     reached: list[object] = [it for it in operations if _may_leap(typing, it)]
     if not (reached and typing.unwrapped):
         return set()
-    edges = [*flows(walker)]
+    edges = [*all_flows()]
     edges += [
         (operand, node)
         for node in operations
