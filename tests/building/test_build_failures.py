@@ -108,6 +108,10 @@ def test_a_missing_compiler_gets_one_line():
             f"build needs mypy {MYPY_RELEASE}, not 2.2.0: pip install 'intopy[native]'",
         ),
         ("sysconfig.get_path = lambda _: 'absent'", "build needs Python's headers: "),
+        (
+            "sysconfig.get_config_vars()['Py_GIL_DISABLED'] = 1",
+            "build needs a Python with the GIL",
+        ),
     ],
 )
 def test_anything_else_that_is_missing_gets_one_line(change, message):

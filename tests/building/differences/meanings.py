@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Iterator
-from typing import Any, Literal, NewType, TypeAlias, get_args
+from typing import Any, Literal, NewType, TypeAlias, Union, get_args
 from unittest import mock
 
 from . import meanings, patched
@@ -99,3 +99,21 @@ def case_a_private_integer_that_is_set_through_its_module() -> object:
 def case_a_method_that_is_patched_by_its_path() -> object:
     with mock.patch("differences.patched.Meter.read", lambda self: 5):
         return patched.Meter().twice()
+
+
+def either(value: Union[bool, int]) -> Union[bool, int]:  # noqa: UP007
+    return value
+
+
+def case_a_union_by_its_older_name() -> object:
+    return either(True), either(1)
+
+
+class Digits:
+    def __getitem__(self, at: int) -> int:
+        return [1, 2][at]
+
+
+def case_iteration_by_indexes() -> object:
+    digits: Any = Digits()
+    return list(digits), 2 in digits

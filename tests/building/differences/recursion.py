@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import itertools
 import signal
 import sys
 import threading
@@ -199,4 +200,5 @@ def case_interruptions() -> object:
         is_interrupted(spin),
         is_interrupted(lambda: fibonacci(99)),
         is_interrupted(lambda: sum(n % 2 for n in range(many))),
+        is_interrupted(lambda: next(n for n in itertools.count() if n < 0)),
     )

@@ -21,13 +21,6 @@
 #define INTOPY_STACK_POINTER ((uintptr_t)__builtin_frame_address(0))
 #endif
 
-/* A library reads a thread's own variable by a call, so all share what the GIL guards. */
-#ifdef Py_GIL_DISABLED
-#define INTOPY_SHARED INTOPY_PER_THREAD
-#else
-#define INTOPY_SHARED
-#endif
-
 enum {
     INTOPY_FAILED = 2,
     INTOPY_STEPS_IN_A_TURN = 1000,
@@ -42,9 +35,10 @@ typedef struct {
 } IntopyStack;
 
 static INTOPY_PER_THREAD IntopyStack intopy_stack;
-/* The low end of a few addresses that the last full check found safe. */
-static INTOPY_SHARED uintptr_t intopy_window;
-static INTOPY_SHARED int intopy_steps, intopy_entries;
+/* The low end of a few addresses that the last full check found safe. Threads share it
+   under the GIL, since reading a thread's own variable takes a call. */
+static uintptr_t intopy_window;
+static int intopy_steps, intopy_entries;
 
 static IntopyStack intopy_find_stack(void) {
     uintptr_t top = 0;
@@ -128,7 +122,7 @@ INTOPY_RARE static char intopy_move_window(uintptr_t here) {
 /* Entering any Python function runs signal handlers, lets other threads have the GIL,
    raises what they have sent to this one, and starts the cycle collector. */
 INTOPY_RARE static char intopy_end_turn(void) {
-    static INTOPY_SHARED PyObject *nothing;
+    static PyObject *nothing;
     intopy_steps = INTOPY_STEPS_IN_A_TURN;
     if (!nothing) {
         PyObject *names = PyDict_New();

@@ -22,6 +22,9 @@ SUFFIX: Final[str] = sysconfig.get_config_var("EXT_SUFFIX")
 
 
 def require_tools() -> None:
+    # Compiled code relies on the GIL to keep fields and reference counts whole.
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):
+        raise Failure("build needs a Python with the GIL, not a free-threaded one")
     for name in _PACKAGES:
         try:
             found = version(name)

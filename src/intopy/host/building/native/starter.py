@@ -21,6 +21,7 @@ _MOVES: Final = {
 }
 _CODE: Final = """\
 #include <Python.h>
+#include <string.h>
 
 static int start(PyObject *module) {
     PyObject *loader = PyImport_ImportModule(LOADER);
@@ -31,16 +32,17 @@ static int start(PyObject *module) {
     return result ? 0 : -1;
 }
 
-static PyModuleDef_Slot slots[] = {
-    {Py_mod_exec, start},
-#ifdef Py_GIL_DISABLED
-    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
-#endif
-    {0, NULL},
-};
+static PyModuleDef_Slot slots[] = {{Py_mod_exec, start}, {0, NULL}};
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "start", NULL, 0, NULL, slots};
 
-PyMODINIT_FUNC ENTRY(void) { return PyModuleDef_Init(&definition); }
+PyMODINIT_FUNC ENTRY(void) {
+    // That Python loads this file too, though it lays out every object differently.
+    if (strstr(Py_GetVersion(), "free-threading")) {
+        PyErr_SetString(PyExc_ImportError, "a build needs a Python with the GIL");
+        return NULL;
+    }
+    return PyModuleDef_Init(&definition);
+}
 """
 
 

@@ -38,7 +38,7 @@ def box_declared_booleans(package: Package) -> None:
 def _box_in(module: Module, annotation: ast.expr, reads_strings: bool = True) -> None:
     for node in walk([annotation]):
         match node:
-            case ast.BinOp(_, ast.BitOr()):
+            case ast.BinOp(_, ast.BitOr()) | ast.Subscript(ast.Name("Union")):
                 found = _alternatives(node)
                 names = {ast.unparse(it) for it in found if isinstance(it, ast.Name)}
                 for each in found if names - _NOT_INTEGERS else ():
@@ -46,7 +46,7 @@ def _box_in(module: Module, annotation: ast.expr, reads_strings: bool = True) ->
                         any_type(module)
                         each.id = ANY
             case ast.Constant(str(text)) if (
-                reads_strings and "bool" in text and "|" in text
+                reads_strings and "bool" in text and ("|" in text or "Union[" in text)
             ):
                 with suppress(SyntaxError):
                     inner = ast.parse(text, mode="eval").body
@@ -58,6 +58,8 @@ def _alternatives(union: ast.expr) -> list[ast.expr]:
     match union:
         case ast.BinOp(left, ast.BitOr(), right):
             return _alternatives(left) + _alternatives(right)
+        case ast.Subscript(ast.Name("Union"), ast.Tuple(parts)):
+            return [it for part in parts for it in _alternatives(part)]
     return [union]
 
 

@@ -11,6 +11,7 @@ from typing import Final
 from mypy.graph_utils import strongly_connected_components
 
 from intopy.emit.walking import walk
+from intopy.host.building.inference import classes_of
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.call_graph import CallGraph
 from intopy.host.building.rewrites.editing import (
@@ -34,7 +35,7 @@ def add_guards(package: Package) -> None:
         for node in walk([module.tree]):
             if isinstance(node, ast.While | ast.For):
                 node.body.insert(0, ast.Expr(_guard(module, "step")))
-            elif isinstance(node, ast.comprehension) and _is_range(node.iter):
+            elif isinstance(node, ast.comprehension) and _is_long(package, node.iter):
                 node.ifs.insert(0, ast.UnaryOp(ast.Not(), _guard(module, "step")))
             elif isinstance(node, ast.Lambda) and node in on_cycles:
                 add_to_top(module, _NEVER)
@@ -50,14 +51,16 @@ def _guard(module: Module, name: str = "check_stack") -> ast.expr:
     return call(f"_intopy_{name}")
 
 
-def _is_range(items: ast.expr) -> bool:
-    """Of a size that no memory bounds."""
+def _is_long(package: Package, items: ast.expr) -> bool:
+    """Whether it gives more items than memory could hold, and runs no Python."""
     match items:
         case ast.Call(ast.Name("range"), [*_, ast.Call(ast.Name("len"))]):
             return False
         case ast.Call(ast.Name("range"), bounds):
             return not all(isinstance(it, ast.Constant) for it in bounds)
-    return False
+    return any(
+        it.module_name == "itertools" for it in classes_of(package.types.of(items))
+    )
 
 
 def _guard_resumptions(module: Module, function: Function) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from typing import Final
 
 from mypy import nodes
 from mypy.types import TupleType
@@ -12,6 +13,8 @@ from intopy.emit.walking import walk
 from intopy.host.building.inference import Types, members
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import own_nodes
+
+_DISPATCHERS: Final = ("functools.singledispatch", "functools._SingleDispatch")
 
 
 def respect_limits(package: Package) -> None:
@@ -38,6 +41,9 @@ def _limit(types: Types, node: ast.AST) -> str | None:
             ast.Name("eval" | "exec"), [_], []
         ) if types.full_name(node.func).startswith("builtins."):
             return "reads variables by their names"
+        case ast.Name() | ast.Attribute() if _dispatches(types, node):
+            # It reads annotations, which compiled functions lack.
+            return "uses singledispatch"
         case ast.Match(cases=cases):
             if any(isinstance(it, ast.MatchStar) and it.name for it in walk(cases)):
                 return "names the rest of a sequence in a pattern"
@@ -51,6 +57,13 @@ def _limit(types: Types, node: ast.AST) -> str | None:
             # Only Python's own generators are closed when they are dropped.
             return "has a generator that cleans up after a yield"
     return None
+
+
+def _dispatches(types: Types, node: ast.Name | ast.Attribute) -> bool:
+    names = [types.full_name(node)]
+    if isinstance(node, ast.Attribute) and node.attr == "register":
+        names += (it.fullname for it in types.owners(node))
+    return any(it.startswith(_DISPATCHERS) for it in names)
 
 
 def _is_tuple(types: Types, value: ast.expr) -> bool:

@@ -9,10 +9,8 @@ from typing import Final
 
 # Each may use those before it.
 _HEADERS: Final = ("numbers.h", "sequences.h", "calls.h", "objects.h", "slots.h")
-# They use GCC's extensions, and share objects that only the global lock protects.
-_SUPPORTED: Final = (
-    "defined(__GNUC__) && SIZEOF_SIZE_T == 8 && !defined(Py_GIL_DISABLED)"
-)
+# They use GCC's extensions, and words of 64 bits.
+_SUPPORTED: Final = "defined(__GNUC__) && SIZEOF_SIZE_T == 8"
 # What mypyc spells with no name that a macro could take, and the name that it gets.
 UNNAMED: Final = {
     "type->tp_alloc(type, 0)": "fast_allocate(type, sizeof *self)",

@@ -41,7 +41,10 @@ from intopy.host.building.rewrites.floats.shapes import has_float
 
 # mypyc makes a plain class of one with a decorator that it does not know.
 PLAIN: Final = "_intopy_plain"
-_PLAIN_DEFINITION: Final = f"def {PLAIN}(cls: type) -> type: return cls"
+_PLAIN_DEFINITION: Final = f"""
+from builtins import type as _intopy_type
+def {PLAIN}(cls: _intopy_type) -> _intopy_type: return cls
+"""
 # mypyc reads these decorators itself, so a build does not need their package.
 _MARKS: Final = for_mypy("import mypy_extensions as _intopy_marks")
 # Subclasses, copies and weak references cost about a tenth of a class's speed.
@@ -141,6 +144,8 @@ def _needs_plain(
         yield any(it not in own and it.fullname not in _NATIVE_BASES for it in info.mro)
         yield cls.keywords or any(_is_unknown(it) for it in cls.decorator_list)
         yield _UNSUPPORTED & info.names.keys()
+        # A native class can't be iterated by its indexes.
+        yield "__getitem__" in info.names and not (has_lua or info.get("__iter__"))
         yield any(map(_sets_special_method, cls.body))
         yield family.deleted & info.names.keys()
         methods = {it.name for it in cls.body if _is_plain_method(it)}
