@@ -16,6 +16,14 @@ from .python_callers import describe
 def described() -> str:
     return describe("é")
 """
+# It only names a class whose initialiser converts.
+BYSTANDER = """
+from .python_callers import Box
+
+
+def same(box: Box) -> Box:
+    return box
+"""
 # The border's own tests import two of the modules by their bare names.
 PRELUDE = """
 import runpy, sys
@@ -30,7 +38,7 @@ def built(tmp_path_factory):
     files = {f"{name}.py": (FOLDER / f"{name}.py").read_bytes() for name in MODULES}
     return build_files(
         tmp_path_factory.mktemp("border"),
-        files | {"outside.py": OUTSIDE},
+        files | {"outside.py": OUTSIDE, "bystander.py": BYSTANDER},
         interpreted=["tail_calls.py", "outside.py"],
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -146,6 +147,11 @@ for amount in (1, 2):
         return number + amount
 
     adders.append(to_lua(adder))
+
+
+def type(value: Value, cls: builtins.type[Box] | None = None) -> str:
+    """Its name is in an annotation too."""
+    return lua_type(value)
 
 
 def leave(*_: Value) -> Results:

@@ -159,11 +159,12 @@ def _gets_conversions(module: Module, package: Package) -> str | None:
         elif isinstance(node, ast.Import):
             imported |= {it.name for it in node.names}
     words = names_in(module.tree) | {it.rpartition(".")[2] for it in imported}
+    calls = (it for it in ast.walk(module.tree) if isinstance(it, ast.Call))
+    called = set().union(*(names_in(it.func) for it in calls))
     for other in map(package.modules.get, sorted(imported)):
         for function, _, owner, _ in _converting_in(other) if other else ():
-            name = (
-                owner.name if owner and function.name == "__init__" else function.name
-            )
-            if name in words:
+            is_class = owner is not None and function.name == "__init__"
+            name = owner.name if owner and is_class else function.name
+            if name in (called if is_class else words):
                 return f"it uses {name}, whose values are converted for Python's code"
     return None

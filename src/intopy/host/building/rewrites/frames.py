@@ -136,7 +136,10 @@ def _look_up_from_frames(
             isinstance(node, ast.Attribute)
             and node.attr in among
             and isinstance(node.ctx, ast.Load)
+            # An annotation is no expression to mypy.
+            and node in package.types.expressions
             and isinstance(package.types.of(node), FunctionLike | AnyType)
+            and not isinstance(package.types.definition(node), TypeInfo)
             and "super" not in names_in(node.value)
         )
 
