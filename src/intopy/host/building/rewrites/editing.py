@@ -138,5 +138,7 @@ def replace_statements(
 
     for node in walk([root]):
         for block in blocks(node):
-            found = [new for old in block for new in changed(old)]
+            # A change may add to the module's top, which may be this block.
+            changes = {old: changed(old) for old in [*block]}
+            found = [new for old in block for new in changes.get(old, [old])]
             block[:] = found or [ast.Pass()]
