@@ -355,3 +355,10 @@ def case_a_local_that_a_test_shows_to_be_none() -> object:
         return found + 1, ""
 
     return first({}), first({"a": 1})
+
+
+def case_lambda_in_dead_code() -> object:
+    n = int("1")
+    if n is None:
+        return sorted([n], key=lambda it: -it)
+    return n

@@ -3,7 +3,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Generic, Literal, NamedTuple, TypeVar, cast
 
 from intopy.ported import (
     DefaultTable,
@@ -262,6 +262,14 @@ def case_the_float_that_marks_errors() -> object:
 
 def compared(n: int) -> bool | int:
     return n > 1 or n
+
+
+def switched(n: int) -> int | Literal[False]:
+    return n if n else False
+
+
+def case_false_in_place_of_an_integer() -> object:
+    return switched(0), switched(1)
 
 
 def case_booleans_in_unions() -> object:

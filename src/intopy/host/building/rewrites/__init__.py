@@ -17,6 +17,7 @@ from intopy.host.building.rewrites.booleans import (
 )
 from intopy.host.building.rewrites.certainties import spell_certainties
 from intopy.host.building.rewrites.classes import keep_classes
+from intopy.host.building.rewrites.dead_lambdas import name_dead_lambdas
 from intopy.host.building.rewrites.floats import box_new_floats, keep_integers
 from intopy.host.building.rewrites.formatting import keep_formatting
 from intopy.host.building.rewrites.frames import add_frames
@@ -52,6 +53,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     keep_generators,
     Package.infer_again,
     spell_certainties,
+    name_dead_lambdas,
     keep_integers,
     keep_formatting,
     simplify_builtin_calls,

@@ -45,13 +45,21 @@ def _box_in(module: Module, annotation: ast.expr, reads_strings: bool = True) ->
                     if isinstance(each, ast.Name) and each.id == "bool":
                         any_type(module)
                         each.id = ANY
-            case ast.Constant(str(text)) if (
-                reads_strings and "bool" in text and ("|" in text or "Union[" in text)
+                for each in filter(_is_literal, found) if "int" in names else ():
+                    replace_below([node], {each: any_type(module)})
+            case ast.Constant(str(text)) if reads_strings and (
+                "|" in text or "Union[" in text
             ):
                 with suppress(SyntaxError):
                     inner = ast.parse(text, mode="eval").body
                     _box_in(module, inner, reads_strings=False)
-                    node.value = ast.unparse(inner)
+                    if ANY in (boxed := ast.unparse(inner)):
+                        node.value = boxed
+
+
+def _is_literal(kind: ast.expr) -> bool:
+    is_item = isinstance(kind, ast.Subscript)
+    return is_item and ast.unparse(kind) in ("Literal[False]", "Literal[True]")
 
 
 def _alternatives(union: ast.expr) -> list[ast.expr]:
@@ -90,7 +98,8 @@ def box_joined_booleans(package: Package) -> None:
 
 
 def _spells_bool(value: ast.expr) -> bool:
-    names = {getattr(it, "id", "") for it in _alternatives(value)}
+    found = _alternatives(value)
+    names = {"bool" if _is_literal(it) else getattr(it, "id", "") for it in found}
     return names == {"bool", "int"}
 
 

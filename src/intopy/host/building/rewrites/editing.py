@@ -103,6 +103,16 @@ def own_nodes(scope: ast.AST) -> list[ast.AST]:
     return found
 
 
+def own_expressions(statement: ast.stmt) -> list[ast.AST]:
+    """Those that see the same variables as a function just before it would."""
+    found: list[ast.AST] = [statement]
+    for node in found:
+        if not isinstance(node, (ast.Lambda, *COMPREHENSIONS)):
+            children = CHILDREN[type(node)](node)
+            found += (it for it in children if not isinstance(it, ast.stmt))
+    return found
+
+
 def parameters(function: Function | ast.Lambda) -> list[ast.arg]:
     """In the order in which they are written."""
     given = function.args

@@ -6,16 +6,16 @@ import ast
 from typing import Final
 
 from intopy.emit.idioms.trees import replace_below
-from intopy.emit.walking import CHILDREN, walk
+from intopy.emit.walking import walk
 from intopy.host.building.inference import Types
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import (
     ANY,
-    COMPREHENSIONS,
     Function,
     any_type,
     builtin,
     call,
+    own_expressions,
     own_nodes,
     replace_statements,
     statements,
@@ -76,7 +76,7 @@ def _make_lazy(module: Module, types: Types) -> bool:
 
     def with_functions(statement: ast.stmt) -> list[ast.stmt]:
         made = []
-        for each in (it for it in _own_expressions(statement) if it in lazy):
+        for each in (it for it in own_expressions(statement) if it in lazy):
             assert isinstance(each, ast.GeneratorExp)
             name, first = f"_intopy_generator_{len(changes)}", each.generators[0]
             changes[each] = call(name, call(builtin(module, "iter"), first.iter))
@@ -103,16 +103,6 @@ def _takes_all_at_once(consumer: ast.Call, name: str, types: Types) -> bool:
             # A key is called between one item and the next.
             return all(it.arg != "key" for it in keywords)
     return name in _CONSUMERS
-
-
-def _own_expressions(statement: ast.stmt) -> list[ast.AST]:
-    """Those that see the same variables as a function just before it would."""
-    found: list[ast.AST] = [statement]
-    for node in found:
-        if not isinstance(node, (ast.Lambda, *COMPREHENSIONS)):
-            children = CHILDREN[type(node)](node)
-            found += (it for it in children if not isinstance(it, ast.stmt))
-    return found
 
 
 def _generator(module: Module, name: str, source: ast.GeneratorExp) -> ast.stmt:

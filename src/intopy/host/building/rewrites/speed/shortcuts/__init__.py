@@ -103,6 +103,7 @@ class _Module:
             any_type(self._module)
             # mypyc would convert what is an integer, or a boolean beside integers.
             boxed = re.sub(r"\b(float|bool(?= \|)|(?<=\| )bool)\b", ANY, annotation)
+            boxed = re.sub(r"(?<=int \| )Literal\[(True|False)\]", ANY, boxed)
             kind = f"_intopy_Final[_intopy_Site[{boxed}]]"
             site = f"_intopy_Site({_BORDER}, lambda: {annotation})"
             lines.append(f"{name}: {kind!r} = {site}")
