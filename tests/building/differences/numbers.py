@@ -88,6 +88,15 @@ def case_names_of_builtins_for_other_things() -> object:
     return [*lazy]
 
 
+def kept(x: float) -> float:
+    return x
+
+
+def case_parameter_of_a_lambda() -> object:
+    changes: list[Callable[[float], object]] = [lambda x: kept(x)]
+    return changes[0](1), kept(0.5)
+
+
 def case_key_that_becomes_a_value() -> object:
     table: dict[float, float] = DefaultTable({}, lambda _, key: key)
     return table[2]

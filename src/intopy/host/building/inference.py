@@ -179,6 +179,9 @@ def infer(trees: Mapping[tuple[str, str], ast.Module]) -> Types:
         for node, twin in _pairs(trees[name, path], ast.parse(texts[name, path])):
             if isinstance(twin, ast.expr):
                 ends = twin.end_lineno, twin.end_col_offset
+                if isinstance(twin, ast.Lambda):
+                    # mypy keeps only its start.
+                    ends = None, None
                 for entry in spans.get((twin.lineno, twin.col_offset, *ends), ()):
                     if isinstance(entry[0], _KINDS.get(type(twin), object)):
                         types.expressions.setdefault(node, entry)
