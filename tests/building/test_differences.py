@@ -21,7 +21,7 @@ CASES = [
 MODULES = sorted({case.partition(".")[0] for case in CASES})
 # No rewrite would mend these, and the last of them are there to be interpreted.
 INTERPRETED = ["cleanup.py", "patterns.py", "privacy.py", "scopes.py", "tuples.py"]
-INTERPRETED += "assigning.py", "dispatching.py", "hiding.py"
+INTERPRETED += "assigning.py", "dispatching.py", "hiding.py", "importing.py"
 INTERPRETED += "patched.py", "replaced.py", "interpreted.py"
 OUTSIDE = """
 import copy, pickle, weakref

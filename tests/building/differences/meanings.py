@@ -16,6 +16,10 @@ Grams = NewType("Grams", float)
 _MASK = 255
 
 
+def len(items: object) -> int:
+    return 0
+
+
 def eval(text: str) -> str:
     return text
 

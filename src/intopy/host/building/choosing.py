@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Final
 
 from intopy.host.building import dynamic_parts
-from intopy.host.building.package import Module, Package, bound_names, main_block
+from intopy.host.building.package import (
+    Module,
+    Package,
+    bound_by,
+    bound_names,
+    main_block,
+)
 
 # Reasons that go without saying, so the report leaves these modules out.
 NOTHING_TO_COMPILE: Final = "it has no function or class"
@@ -26,7 +33,7 @@ _GENERATED: Final = {
 # The code that rewrites add names these. For others it uses `editing.builtin`.
 _NEEDED_BUILTINS: Final = frozenset(
     {"bool", "float", "int", "object", "str", "super"}
-    | {"__import__", "delattr", "globals", "len", "setattr"}
+    | {"__import__", "delattr", "globals", "setattr"}
     | {"AssertionError", "AttributeError", "OverflowError", "RuntimeError"}
     | {"StopIteration", "ValueError"}
 )
@@ -39,14 +46,19 @@ def choose(package: Package) -> None:
         module.reason = next(filter(None, reasons), "")
 
 
-def _imported_names(module: Module) -> Iterator[str]:
-    """In full, as `os.path` or `intopy.ported.wrap`."""
-    for node in ast.walk(module.tree):
+def _imports(module: Module, root: ast.AST) -> Iterator[tuple[str, str]]:
+    """Each name that is bound, and its meaning in full, as `intopy.ported.wrap`."""
+    for node in ast.walk(root):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            for alias in node.names:
+                yield bound_by(alias), alias.name if alias.asname else bound_by(alias)
         elif isinstance(node, ast.ImportFrom):
             source = module.source_of(node)
-            yield from (f"{source}.{alias.name}" for alias in node.names)
+            yield from ((bound_by(it), f"{source}.{it.name}") for it in node.names)
+
+
+def _imported_names(module: Module) -> Iterator[str]:
+    return (meaning for _, meaning in _imports(module, module.tree))
 
 
 def _tests(module: Module, package: Package) -> str | None:
@@ -85,6 +97,22 @@ def _hidden_builtin(module: Module, package: Package) -> str | None:
     return None
 
 
+def _clashing_import(module: Module, package: Package) -> str | None:
+    """mypyc puts what a function imports among the module's variables."""
+    meanings: defaultdict[str, set[str]] = defaultdict(set)
+    for statement in module.tree.body:
+        imported = dict(_imports(module, statement))
+        for name in bound_names(statement):
+            meanings[name].add(imported.get(name, ""))
+    for function in ast.walk(module.tree):
+        if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+            for name, meaning in _imports(module, function):
+                meanings[name].add(meaning)
+                if len(meanings[name]) > 1:
+                    return f"{function.name} imports {name}, which has another meaning"
+    return None
+
+
 def _early_main(module: Module, package: Package) -> str | None:
     """A compiled module is always imported, and only then is its last block run."""
     block = main_block(module.tree)
@@ -104,6 +132,7 @@ RULES: Final[tuple[Callable[[Module, Package], str | None], ...]] = (
     _odd_name,
     _star_import,
     _hidden_builtin,
+    _clashing_import,
     dynamic_parts.needs_interpreter,
     _early_main,
 )

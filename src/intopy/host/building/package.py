@@ -113,7 +113,7 @@ def module_name(path: str) -> str | None:
     return ".".join(parts).removesuffix(".__init__")
 
 
-def header_length(tree: ast.Module) -> int:
+def header_length(tree: ast.Module | ast.FunctionDef | ast.AsyncFunctionDef) -> int:
     """How many statements must stay first: the docstring, and `__future__` imports."""
     count = 0 if ast.get_docstring(tree) is None else 1
     for statement in tree.body[count:]:

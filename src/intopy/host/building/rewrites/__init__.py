@@ -17,12 +17,14 @@ from intopy.host.building.rewrites.booleans import (
 )
 from intopy.host.building.rewrites.certainties import spell_certainties
 from intopy.host.building.rewrites.classes import keep_classes
+from intopy.host.building.rewrites.closures import apply_decorators, name_closures
 from intopy.host.building.rewrites.dead_lambdas import name_dead_lambdas
 from intopy.host.building.rewrites.floats import box_new_floats, keep_integers
 from intopy.host.building.rewrites.formatting import keep_formatting
 from intopy.host.building.rewrites.frames import add_frames
 from intopy.host.building.rewrites.generators import keep_generators
 from intopy.host.building.rewrites.guards import add_guards
+from intopy.host.building.rewrites.lifetimes import keep_locals_alive
 from intopy.host.building.rewrites.limits import respect_limits
 from intopy.host.building.rewrites.module_attributes import keep_module_attributes
 from intopy.host.building.rewrites.narrowing import read_afresh
@@ -56,6 +58,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     name_dead_lambdas,
     keep_integers,
     keep_formatting,
+    keep_locals_alive,
     simplify_builtin_calls,
     spread_tuples,
     split_formats,
@@ -68,6 +71,8 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     # What these add needs no outline.
     use_words,
     use_shortcuts,
+    name_closures,
+    apply_decorators,
     hide_typing_imports,
     # Last, since its statement must be the first of each module.
     keep_module_attributes,

@@ -8,7 +8,7 @@ from typing import Final
 from intopy.emit.idioms.trees import replace_below
 from intopy.emit.walking import walk
 from intopy.host.building.inference import Types
-from intopy.host.building.package import Module, Package
+from intopy.host.building.package import Module, Package, header_length
 from intopy.host.building.rewrites.editing import (
     ANY,
     Function,
@@ -55,7 +55,7 @@ def _catch_stops(function: ast.FunctionDef) -> None:
     if ast.Call in kinds and kinds & {ast.Yield, ast.YieldFrom}:
         [attempt] = statements(_NO_STOP)
         assert isinstance(attempt, ast.Try)
-        at = int(ast.get_docstring(function) is not None)
+        at = header_length(function)
         attempt.body, function.body[at:] = function.body[at:], [attempt]
 
 

@@ -12,7 +12,7 @@ from mypy.graph_utils import strongly_connected_components
 
 from intopy.emit.walking import walk
 from intopy.host.building.inference import classes_of
-from intopy.host.building.package import Module, Package
+from intopy.host.building.package import Module, Package, header_length
 from intopy.host.building.rewrites.call_graph import CallGraph
 from intopy.host.building.rewrites.editing import (
     Function,
@@ -41,7 +41,7 @@ def add_guards(package: Package) -> None:
                 add_to_top(module, _NEVER)
                 node.body = ast.IfExp(_guard(module), call("_intopy_never"), node.body)
             elif isinstance(node, Function) and node in on_cycles:
-                at = int(ast.get_docstring(node) is not None)
+                at = header_length(node)
                 node.body.insert(at, ast.Expr(_guard(module)))
                 _guard_resumptions(module, node)
 

@@ -154,9 +154,7 @@ def _replace(module: Module, scope: Function | ast.Module, stale: list[Read]) ->
             changes[read] = cast(module, read)
     replace_below([scope], changes)
     any_type(module)
-    at = int(ast.get_docstring(scope) is not None)
-    if isinstance(scope, ast.Module):
-        at = header_length(scope)
+    at = header_length(scope)
     for name in sorted({it.id for it in stale if isinstance(it, ast.Name)}):
         text = f"def _intopy_read_{name}() -> {ANY!r}: return {name}"
         scope.body[at:at] = statements(text)

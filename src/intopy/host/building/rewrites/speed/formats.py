@@ -20,12 +20,13 @@ from intopy.host.building.rewrites.editing import add_to_top, call
 _FORMAT: Final = "from builtins import format as _intopy_format"
 _WIDTH: Final = re.compile(r"(0?)([0-9]{0,2})d?")
 _PAD: Final = """
-from builtins import type as _intopy_type
+from builtins import len as _intopy_len, type as _intopy_type
 def _intopy_pad(value: object, specification: str, width: int, fill: str) -> str:
     if _intopy_type(value) is not int or value < 0:
         return _intopy_format(value, specification)
     digits = str(value)
-    return digits if len(digits) >= width else fill * (width - len(digits)) + digits
+    missing = width - _intopy_len(digits)
+    return fill * missing + digits if missing > 0 else digits
 """
 
 

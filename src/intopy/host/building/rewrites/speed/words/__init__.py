@@ -12,7 +12,7 @@ from typing import Final
 
 from intopy.emit.idioms.trees import replace_children
 from intopy.emit.walking import CHILDREN, walk
-from intopy.host.building.package import Module, Package
+from intopy.host.building.package import Module, Package, header_length
 from intopy.host.building.rewrites.editing import (
     SCOPES,
     Function,
@@ -99,7 +99,7 @@ class _Function:
         declared = {it.target.id for it in given.values() if hasattr(it, "target")}
         for name in sorted(self._words - declared):
             add_to_top(self._module, _SUPPORT)
-            start = ast.get_docstring(function) is not None
+            start = header_length(function)
             function.body[start:start] = statements(f"{name}: {_WORD!r}")
 
     def _expand_updates(self, function: Function, steady: set[str]) -> None:
