@@ -24,6 +24,25 @@ from .python_callers import Box
 def same(box: Box) -> Box:
     return box
 """
+PATCHING = """
+from unittest import mock
+
+
+class Van:
+    def load(self) -> int: return 1
+    def twice(self) -> int: return self.load() * 2
+
+
+class Bus:
+    def load(self) -> int: return 1
+    def twice(self) -> int: return self.load() * 2
+
+
+def patched() -> tuple[int, int]:
+    Bus.load = lambda self: 7  # type: ignore
+    with mock.patch.object(Van, "load", lambda self: 5):
+        return Van().twice(), Bus().twice()
+"""
 # The border's own tests import two of the modules by their bare names.
 PRELUDE = """
 import runpy, sys
@@ -38,7 +57,8 @@ def built(tmp_path_factory):
     files = {f"{name}.py": (FOLDER / f"{name}.py").read_bytes() for name in MODULES}
     return build_files(
         tmp_path_factory.mktemp("border"),
-        files | {"outside.py": OUTSIDE, "bystander.py": BYSTANDER},
+        files
+        | {"patching.py": PATCHING, "outside.py": OUTSIDE, "bystander.py": BYSTANDER},
         interpreted=["tail_calls.py", "outside.py"],
     )
 
@@ -53,6 +73,11 @@ def test_scripts_give_what_they_give_interpreted(built, workspace, monkeypatch):
 
     expected = output_of(built.run_source("-c", interpreted + run, *arguments))
     assert output_of(built.run("-c", PRELUDE + run, *arguments)) == expected
+
+
+def test_typed_code_may_replace_a_method_beside_dynamic_code(built):
+    text = "from sample.patching import patched; print(*patched())"
+    assert output_of(built.run("-c", text)) == "10 14\n"
 
 
 def test_the_borders_checks_hold(built):

@@ -149,7 +149,7 @@ def _needs_plain(
         yield any(map(_sets_special_method, cls.body))
         yield family.deleted & info.names.keys()
         methods = {it.name for it in cls.body if _is_plain_method(it)}
-        yield not has_lua and methods & family.stored
+        yield methods & (family.surely_stored if has_lua else family.stored)
         bases = [base.type for base in info.bases if base.type in own]
         yield info in traits and ("dataclass" in info.metadata or _calls_super(cls))
         yield len(bases) > 1 and any(

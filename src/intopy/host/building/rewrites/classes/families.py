@@ -26,6 +26,8 @@ class Family:
     classes: list[Class] = field(default_factory=list)
     # Names of attributes, by how code uses them.
     stored: set[str] = field(default_factory=set)
+    # Of those, the ones that typed code stores, so surely in this family.
+    surely_stored: set[str] = field(default_factory=set)
     deleted: set[str] = field(default_factory=set)
     through_class: set[str] = field(default_factory=set)
     stores_in_class: dict[ast.Attribute, Module] = field(default_factory=dict)
@@ -88,9 +90,16 @@ def _is_class(types: Types, value: ast.expr) -> bool:
     )
 
 
+def _is_of(types: Types, family: Family, value: ast.expr) -> bool:
+    owners = set(classes_of(types.of(value)))
+    return any(it.info in owners for it in family.classes)
+
+
 def _note_attribute(
     types: Types, family: Family, module: Module, node: ast.Attribute
 ) -> None:
+    if isinstance(node.ctx, ast.Store) and _is_of(types, family, node.value):
+        family.surely_stored.add(node.attr)
     if _is_class(types, node.value):
         family.through_class.add(node.attr)
         if not isinstance(node.ctx, ast.Load):
@@ -113,6 +122,8 @@ def _note_call(types: Types, family: Family, call: ast.Call) -> None:
     elif name in ("setattr", "delattr", "object") and len(call.args) > 1:
         if isinstance(key := call.args[1], ast.Constant):
             family.stored.add(str(key.value))
+            if _is_of(types, family, call.args[0]):
+                family.surely_stored.add(str(key.value))
             if name == "delattr":
                 family.deleted.add(str(key.value))
             if _is_class(types, call.args[0]):
