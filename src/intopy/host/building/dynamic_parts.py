@@ -74,8 +74,8 @@ def meets_lua(package: Package) -> bool:
     )
 
 
-def names_in(node: ast.AST) -> set[str]:
-    """Of variables and attributes."""
+def words_in(node: ast.AST) -> set[str]:
+    """The names of its variables and attributes."""
     return {
         each.id if isinstance(each, ast.Name) else each.attr
         for each in ast.walk(node)
@@ -86,7 +86,7 @@ def names_in(node: ast.AST) -> set[str]:
 def has_luas_types(function: ast.FunctionDef) -> bool:
     """If so, it may convert its values for a caller outside the port."""
     notes = [it.annotation for it in ast.walk(function.args) if isinstance(it, ast.arg)]
-    return any(names_in(it) & _LUAS_TYPES for it in (*notes, function.returns) if it)
+    return any(words_in(it) & _LUAS_TYPES for it in (*notes, function.returns) if it)
 
 
 def converting_functions(package: Package) -> list[Definition]:
@@ -103,12 +103,12 @@ def takes_any_values(function: ast.FunctionDef) -> bool:
     arguments = function.args
     count = len(arguments.posonlyargs + arguments.args)
     rest = arguments.vararg and arguments.vararg.annotation
-    return bool(rest and "Value" in names_in(rest)) and len(arguments.defaults) == count
+    return bool(rest and "Value" in words_in(rest)) and len(arguments.defaults) == count
 
 
 def is_native(cls: ast.ClassDef) -> bool:
     """After the rewrites of classes. If not, it is looked into as any of Python's."""
-    words = set().union(*map(names_in, cls.bases + cls.decorator_list))
+    words = set().union(*map(words_in, cls.bases + cls.decorator_list))
     return not words & {"Protocol", "_intopy_plain"}
 
 
@@ -119,7 +119,7 @@ def patched_classes(module: Module) -> list[ast.ClassDef]:
         for cls in module.tree.body
         if isinstance(cls, ast.ClassDef)
         if any(
-            "__lua_patched__" in names_in(it)
+            "__lua_patched__" in words_in(it)
             for it in cls.body
             if isinstance(it, ast.Assign | ast.AnnAssign)
         )
@@ -141,7 +141,7 @@ def needs_interpreter(module: Module, package: Package) -> str | None:
         return None
     if not is_open(module):
         return _gets_conversions(module, package)
-    words = names_in(module.tree) | {name for _, name in from_intopy(module).values()}
+    words = words_in(module.tree) | {name for _, name in from_intopy(module).values()}
     for node in ast.walk(module.tree):
         match node:
             case ast.keyword(str(word)) | ast.Constant(str(word)):
@@ -158,9 +158,9 @@ def _gets_conversions(module: Module, package: Package) -> str | None:
             imported |= {source, *(f"{source}.{it.name}" for it in node.names)}
         elif isinstance(node, ast.Import):
             imported |= {it.name for it in node.names}
-    words = names_in(module.tree) | {it.rpartition(".")[2] for it in imported}
+    words = words_in(module.tree) | {it.rpartition(".")[2] for it in imported}
     calls = (it for it in ast.walk(module.tree) if isinstance(it, ast.Call))
-    called = set().union(*(names_in(it.func) for it in calls))
+    called = set().union(*(words_in(it.func) for it in calls))
     for other in map(package.modules.get, sorted(imported)):
         for function, _, owner, _ in _converting_in(other) if other else ():
             is_class = owner is not None and function.name == "__init__"

@@ -85,6 +85,11 @@ class Package:
     def support(self) -> str:
         return f"{self.name}.{SUPPORT}"
 
+    @property
+    def loader(self) -> str:
+        """An expression for `loader.py` as the build runs, which binds no name."""
+        return f"__import__('sys').modules[{self.support!r}]"
+
 
 def parse_package(name: str, files: Mapping[str, bytes]) -> Package:
     """`files` are by their paths within the package. Those of no module are data."""

@@ -41,15 +41,28 @@ def name_closures(package: Package) -> None:
     if not any(_reads_name(package.types, it) for it in walk(it.tree for it in own)):
         return
     for module in (it for it in own if not it.reason):
-        for function, _, owner, is_nested in definitions(module.tree):
-            if is_nested and not owner:
-                function.decorator_list.append(_naming(function.name))
-        lambdas = (it for it in walk([module.tree]) if isinstance(it, ast.Lambda))
-        replace_below(
-            [module.tree],
-            {it: ast.Call(_naming("<lambda>"), [it], []) for it in lambdas},
-        )
-        add_to_top(module, _NAMING)
+        _name_in(module)
+
+
+def _name_in(module: Module) -> None:
+    found = definitions(module.tree)
+    nested = {it.function for it in found if it.is_nested and not it.owner}
+
+    def named(function: ast.stmt) -> list[ast.stmt] | None:
+        if not isinstance(function, ast.FunctionDef) or function not in nested:
+            return None
+        name = function.name
+        if function.decorator_list:
+            function.decorator_list.append(_naming(name))
+            return None
+        return [function, *statements(f"_intopy_named({name!r})({name})")]
+
+    replace_statements(module.tree, named)
+    lambdas = (it for it in walk([module.tree]) if isinstance(it, ast.Lambda))
+    replace_below(
+        [module.tree], {it: ast.Call(_naming("<lambda>"), [it], []) for it in lambdas}
+    )
+    add_to_top(module, _NAMING)
 
 
 def _naming(name: str) -> ast.expr:

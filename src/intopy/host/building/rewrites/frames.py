@@ -21,8 +21,8 @@ from intopy.host.building.dynamic_parts import (
     is_native,
     is_open,
     meets_lua,
-    names_in,
     takes_any_values,
+    words_in,
 )
 from intopy.host.building.inference import classes_of
 from intopy.host.building.package import Module, Package
@@ -140,7 +140,7 @@ def _look_up_from_frames(
             and node in package.types.expressions
             and isinstance(package.types.of(node), FunctionLike | AnyType)
             and not isinstance(package.types.definition(node), TypeInfo)
-            and "super" not in names_in(node.value)
+            and "super" not in words_in(node.value)
         )
 
     def runs_special_method(callee: ast.expr) -> bool:

@@ -16,7 +16,7 @@ from intopy.host.building.dynamic_parts import (
     definitions,
     from_intopy,
     is_open,
-    names_in,
+    words_in,
 )
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import (
@@ -119,7 +119,7 @@ def _with_implied(source: ast.Module) -> Iterator[Definition]:
             match statement:
                 case ast.Assign([ast.Name(alias)], ast.Name(name)) if name in methods:
                     yield Definition(methods[name], f"{cls.name}.{alias}", cls)
-        is_dataclass = any("dataclass" in names_in(it) for it in cls.decorator_list)
+        is_dataclass = any("dataclass" in words_in(it) for it in cls.decorator_list)
         if is_dataclass and not cls.bases and "__init__" not in methods:
             yield Definition(_initialiser(cls), f"{cls.name}.__init__", cls)
 
@@ -130,7 +130,7 @@ def _initialiser(cls: ast.ClassDef) -> ast.FunctionDef:
     ast.copy_location(function, cls)
     for name, field in _declarations(cls):
         is_left_out = field.value and "init=False" in ast.unparse(field.value)
-        if not is_left_out and "ClassVar" not in names_in(field.annotation):
+        if not is_left_out and "ClassVar" not in words_in(field.annotation):
             function.args.args.append(ast.arg(name, field.annotation))
             if field.value or function.args.defaults:
                 function.args.defaults.append(field.value or ast.Constant(...))
@@ -168,7 +168,7 @@ def _arguments(
         required = len(listed) - len(heading.defaults)
         listed, named = listed[:required], listed[required:] + named
     if (rest := heading.vararg) and any(
-        rest.arg in names_in(it) for it in function.body
+        rest.arg in words_in(it) for it in function.body
     ):
         listed.append(f"*{rest.arg}")
     if is_exact:

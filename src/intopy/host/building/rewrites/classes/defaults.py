@@ -181,8 +181,7 @@ def _keep_in_instances(default: Default, value: ast.expr) -> None:
 
 def _show_in_class(package: Package, default: Default) -> None:
     module, cls, _ = default.owner
-    loader = f"__import__('sys').modules[{package.support!r}]"
     given = f"{cls.name}, {default.name!r}, {default.constant}"
-    [shown] = statements(f"{loader}.show_default({given})")
+    [shown] = statements(f"{package.loader}.show_default({given})")
     body = module.tree.body
     body.insert(body.index(cls) + 1, ast.copy_location(shown, default.statement))
