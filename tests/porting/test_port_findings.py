@@ -79,3 +79,15 @@ def test_all_that_a_cause_affects_is_one_finding_whose_mend_works(name):
 )
 def test_a_dynamic_call_has_a_reason_and_a_mend(code, reason, mend):
     assert any(reason in it.reason and mend in it.mend for it in findings_in(code))
+
+
+def test_an_equality_that_nothing_calls_takes_its_own_class():
+    text = """local Point = {}
+    Point.__index = Point
+    function Point.new(x) return setmetatable({x = x}, Point) end
+    function Point.__eq(a, b) return a.x == b.x end
+    print(Point.new(1).x)
+    return Point"""
+
+    assert findings_in(text) == []
+    assert findings_in(text.replace("__eq", "equals")) != []

@@ -98,7 +98,7 @@ def _seed(
                 given = walker.join(given, A_NUMBER)
         elif given.kinds:
             given = given.optional() if signature.is_escaped else given
-        elif not walker.record.lines:
+        elif not (walker.record.lines or _is_equality(walker, signature)):
             given = _checked_or_dynamic(walker, signature, position)
         else:
             is_shown = bool(parameter.passed.type.present().kinds)
@@ -106,6 +106,12 @@ def _seed(
         given = given.optional()
     functions.pass_to(walker, parameter, given)
     return is_shown
+
+
+def _is_equality(walker: Walker, signature: Signature) -> bool:
+    """A typed `__eq` asserts that it is given an instance of its own class."""
+    member = walker.methods.get(signature.functions[0])
+    return member is not None and member[1].name == "__eq"
 
 
 def _is_quantity(walker: Walker, named: list[tuple[ir.Function, ir.Local]]) -> bool:
