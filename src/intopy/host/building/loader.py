@@ -171,10 +171,12 @@ def _mismatch() -> str | None:
     return None
 
 
-if _reason := _mismatch():
-    # With the package's name, `python -m` shows this in one line.
-    raise ImportError(
-        f"{_FOLDER} {_reason}; run `intopy build` on its source",
-        name=_PACKAGE,
-    )
-sys.meta_path.insert(0, _Finder())
+# Inside intopy, with nothing filled in, importing this does nothing.
+if SUFFIX:
+    if _reason := _mismatch():
+        # With the package's name, `python -m` shows this in one line.
+        raise ImportError(
+            f"{_FOLDER} {_reason}; run `intopy build` on its source",
+            name=_PACKAGE,
+        )
+    sys.meta_path.insert(0, _Finder())
