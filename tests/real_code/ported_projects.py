@@ -18,6 +18,7 @@ from pathlib import Path
 from conformance import copy_project
 from conformance_suites import JSON, PLC, Project
 
+from bench.__main__ import positive
 from bench.catalogue import DEBIAN
 from bench.measure import Command, Failure, execute
 from bench.ports import porting
@@ -149,21 +150,31 @@ def try_subject(subject, row, folder, options):
     return count(package, source)[0]
 
 
-def main():
+def new_parser(description):
     names = [subject.name for subject in SUBJECTS]
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
     add("folder", type=Path, help="holds a clone of each project")
     add("--only", nargs="+", choices=names, metavar="NAME", help=", ".join(names))
-    add("--timeout", type=int, default=1200, help="seconds for one command (1200)")
-    add("--build", action="store_true", help="compile each port, and run it again")
+    add("--timeout", type=positive, default=1200, help="seconds for one command (1200)")
     porting.add_keep_option(parser)
+    return parser
+
+
+def chosen(options):
+    return [it for it in SUBJECTS if not options.only or it.name in options.only]
+
+
+def main():
+    parser = new_parser(__doc__)
+    add = parser.add_argument
+    add("--build", action="store_true", help="compile each port, and run it again")
     options = parser.parse_args()
     rows, whole = [], Counts()
     with porting.working_folder(options.keep) as folder:
-        for subject in (s for s in SUBJECTS if s.name in (options.only or names)):
+        for subject in chosen(options):
             rows.append(row := Row(subject.name))
             try:
                 whole += try_subject(subject, row, folder, options)

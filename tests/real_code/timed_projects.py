@@ -5,13 +5,12 @@ beside the project's tests, and timed at a large one. The clones are as for
 `ported_projects.py`.
 """
 
-import argparse
 import shutil
 import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-from ported_projects import SUBJECTS, stage
+from ported_projects import chosen, new_parser, stage
 
 from bench.__main__ import positive
 from bench.catalogue import ROOT, Program
@@ -56,22 +55,15 @@ def time_subject(subject, folder, options):
 
 
 def main():
-    names = [subject.name for subject in SUBJECTS]
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = new_parser(__doc__)
     add = parser.add_argument
-    add("folder", type=Path, help="holds a clone of each project")
-    add("--only", nargs="+", choices=names, metavar="NAME", help=", ".join(names))
     add("--repeat", type=positive, default=3, help="runs of each; the best counts (3)")
-    add("--timeout", type=positive, default=1200, help="seconds for one command (1200)")
-    porting.add_keep_option(parser)
     options = parser.parse_args()
     print(table_line(["Library", "lua5.4, s", "port / lua5.4", "build / lua5.4"]))
     print("|---|--:|--:|--:|")
     ratios, failures = [], []
     with porting.working_folder(options.keep) as folder:
-        for subject in (s for s in SUBJECTS if s.name in (options.only or names)):
+        for subject in chosen(options):
             try:
                 lua, *others = time_subject(subject, folder, options)
             except Failure as failure:
