@@ -1,0 +1,85 @@
+"""The versions of Lua, each described by how it differs from its neighbour.
+
+The runtime and the compiler both read these. Code asks for a trait, and never compares
+names or numbers.
+"""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple
+
+
+class Version(NamedTuple):
+    """Each default is Lua 5.4's."""
+
+    # As `--lua` takes it.
+    name: str = "5.4"
+    title: str = "Lua 5.4"
+    # The release of the language, as in `_VERSION` and the folders of `package.path`.
+    release: str = "5.4"
+    # The packages of `runtime.lua.changes` that alter the library. A later one wins.
+    changes: tuple[str, ...] = ()
+    # The library's tables, other than those that every version has.
+    extra_tables: tuple[str, ...] = ("utf8",)
+
+    # Numbers.
+    has_integers: bool = True
+
+    # Syntax.
+    has_goto: bool = True
+    # `<const>` and `<close>`.
+    has_attributes: bool = True
+    # The `global` statement.
+    has_global_declarations: bool = False
+    has_named_varargs: bool = False
+
+    # Semantics.
+
+    # The wording of errors.
+
+
+LUA_54: Final = Version()
+LUA_55: Final = LUA_54._replace(
+    name="5.5",
+    title="Lua 5.5",
+    release="5.5",
+    has_global_declarations=True,
+    has_named_varargs=True,
+)
+LUA_53: Final = LUA_54._replace(
+    name="5.3",
+    title="Lua 5.3",
+    release="5.3",
+    has_attributes=False,
+)
+LUA_52: Final = LUA_53._replace(
+    name="5.2",
+    title="Lua 5.2",
+    release="5.2",
+    extra_tables=(),
+    has_integers=False,
+)
+LUA_51: Final = LUA_52._replace(
+    name="5.1",
+    title="Lua 5.1",
+    release="5.1",
+    has_goto=False,
+)
+LUA_JIT: Final = LUA_51._replace(
+    name="jit",
+    title="LuaJIT 2.1",
+    has_goto=True,
+)
+
+DEFAULT_VERSION: Final = LUA_54
+VERSIONS: Final = {
+    version.name: version
+    for version in (LUA_51, LUA_52, LUA_53, LUA_54, LUA_55, LUA_JIT)
+}
+
+
+def version_named(name: str) -> Version:
+    if not isinstance(name, str) or name not in VERSIONS:
+        choices = ", ".join(map(repr, VERSIONS))
+        raise ValueError(f"unknown version of Lua {name!r}; choose from {choices}")
+    return VERSIONS[name]
