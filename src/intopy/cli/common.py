@@ -41,6 +41,23 @@ def add_language_option(
     option.help = f"the source's language: %(choices)s (default: {default})"
 
 
+def add_version_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--lua",
+        type=_version,
+        metavar="VERSION",
+        help="the version of Lua: 5.1, 5.2, 5.3, 5.4, 5.5 or jit (default: 5.4)",
+    )
+
+
+def _version(text: str) -> str:
+    try:
+        registry.with_lua("lua", text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+    return text
+
+
 def add_search_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-I",

@@ -21,10 +21,15 @@ examples:
 def configure(parser: ArgumentParser) -> None:
     from argparse import REMAINDER
 
-    from intopy.cli.common import add_language_option, add_search_option
+    from intopy.cli.common import (
+        add_language_option,
+        add_search_option,
+        add_version_option,
+    )
 
-    parser.usage = "%(prog)s [-h] [--lang LANG] [--pdb] [-e CODE] FILE [ARGS ...]"
+    parser.usage = "%(prog)s [-h] [OPTIONS] [-e CODE] FILE [ARGS ...]"
     add_language_option(parser)
+    add_version_option(parser)
     add_search_option(parser)
     parser.add_argument(
         "--pdb", action="store_true", help="step through the source's lines in pdb"
@@ -53,7 +58,7 @@ def execute(options: Namespace) -> int:
         raise UsageError("give a FILE, - for standard input, or -e CODE")
     script = words[0] if words else None
     language = language_of("-" if script is None else script, options.lang)
-    run = registry.load(language).run
+    run = registry.load(registry.with_lua(language, options.lua)).run
     if not options.pdb:
         return run(script, words[1:], options.chunks)
     if script is None or registry.name_for(script) is None:

@@ -168,7 +168,7 @@ def _uncached(
     if isinstance(content, bytes):
         source = registry.load(language).read(name, content)
     else:
-        source = Source(name, content, is_bytes=True)
+        source = Source(name, content, True, registry.dialect_of(language))
     try:
         return compile_source(source, language, role, extra, inputs, translator)
     except SourceError as error:

@@ -2,6 +2,9 @@
 
 To add one, write a package whose `language` module defines `LANGUAGE`, and list it in
 `ENTRIES`. An outside package names its `Entry` in an `intopy.languages` entry point.
+
+A language's name may end in a dialect, as "lua:5.1" does. So whatever passes a name
+along, or keys a cache on it, serves every dialect.
 """
 
 from __future__ import annotations
@@ -65,6 +68,10 @@ if TYPE_CHECKING:
     # A `Language` may have this as its method `port`: given a project's folder, its
     # sources by their paths from there, and the runs. Raises `SourceError`.
     Port = Callable[[Path, Mapping[str, bytes], Sequence[Run]], Porter]
+
+    # A `Language` may have this as its method `in_dialect`: the same language in
+    # another of its versions. Raises `ValueError` for one that it lacks.
+    InDialect = Callable[[str], "Language"]
 
     class AnyToken(Protocol):
         @property
@@ -148,6 +155,7 @@ class Names:
 
 
 def entry(name: str) -> Entry:
+    name = name.partition(":")[0]
     if name not in Names():
         raise ValueError(f"unknown language {name!r}; choose from {', '.join(Names())}")
     return ENTRIES.get(name) or outside_entries()[name]
@@ -155,7 +163,26 @@ def entry(name: str) -> Entry:
 
 def load(name: str) -> Language:
     language: Language = import_module(entry(name).package + ".language").LANGUAGE
-    return language
+    if not (dialect := dialect_of(name)):
+        return language
+    in_dialect: InDialect | None = getattr(language, "in_dialect", None)
+    if in_dialect is None:
+        raise ValueError(f"{name.partition(':')[0]} has only one version")
+    return in_dialect(dialect)
+
+
+def dialect_of(name: str) -> str:
+    return name.partition(":")[2]
+
+
+def with_lua(name: str, version: str | None) -> str:
+    """A language's name, with the chosen version if it is Lua. Raises `ValueError`."""
+    if version is None:
+        return name
+    from intopy.runtime.lua.core.versions import version_named
+
+    dialect = version_named(version).dialect
+    return f"lua:{dialect}" if name == "lua" and dialect else name
 
 
 def name_for(path: str) -> str | None:

@@ -18,6 +18,8 @@ class Source:
     name: str
     text: str
     is_bytes: bool = False
+    # Which version of its language it is in, unless that is the usual one.
+    dialect: str = ""
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -11,13 +11,14 @@ from intopy.languages.lua.lint import check
 from intopy.languages.lua.primitives import Primitives, primitives_of
 from intopy.languages.lua.primitives.calls import count_only, one
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.primitives.versions import VERSIONS
+from intopy.languages.lua.primitives.versions import definition_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.parser import parse
 from intopy.languages.lua.types.lattice import ANY_KIND, FLOAT, INTEGER, STRING, Type
+from intopy.runtime.lua.core.versions import VERSIONS
 from intopy.syntax.source import Source
 
-LUA_54 = VERSIONS["5.4"]
+LUA_54 = definition_of(VERSIONS["5.4"])
 OPERATORS = [
     *[pytest.param(it, 2, id=f"a{it.symbol}b") for it in LUA_54.binary.values()],
     *[pytest.param(it, 1, id=f"{it.symbol}a") for it in LUA_54.unary.values()],
@@ -47,8 +48,8 @@ def findings(text, primitives):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_each_entry_is_the_only_one_for_a_declared_member(version):
-    names = [member.name for member in VERSIONS[version].members]
-    primitives = primitives_of(version)
+    names = [member.name for member in definition_of(VERSIONS[version]).members]
+    primitives = primitives_of(VERSIONS[version])
     assert len(set(names)) == len(names)
     assert [name for name in names if primitives.find(name) is None] == []
     assert list(filter(primitives.is_standard, primitives.absent)) == []
@@ -101,7 +102,7 @@ def test_inference_and_check_take_the_library_from_the_version():
     entry = Member("os.time", returns=one(Type(STRING)), parameters=count_only)
     other = Primitives(
         LUA_54._replace(
-            version="5.0",
+            version=LUA_54.version._replace(title="Lua 5.0"),
             modules=LUA_54.modules - {"utf8"},
             members=[entry],
             absent={"utf8": "string"},

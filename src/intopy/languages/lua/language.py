@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version, version_named
+
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping, Sequence
     from pathlib import Path
@@ -19,10 +21,16 @@ if TYPE_CHECKING:
 
 
 class Lua:
+    def __init__(self, version: Version = DEFAULT_VERSION) -> None:
+        self.version = version
+
+    def in_dialect(self, name: str) -> Language:
+        return Lua(version_named(name))
+
     def read(self, name: str, data: bytes) -> Source:
         from intopy.languages.lua.syntax.lexer import lua_source
 
-        return lua_source(name, data)
+        return lua_source(name, data, self.version)
 
     def tokenize(self, source: Source) -> Iterator[Token[TokenKind]]:
         from intopy.languages.lua.syntax.lexer import tokenize
@@ -62,14 +70,14 @@ class Lua:
     def session(self) -> Session:
         from intopy.languages.lua.session import LuaSession
 
-        return LuaSession(self.parse)
+        return LuaSession(self.parse, self.version)
 
     def run(
         self, script: str | None, arguments: Sequence[str], chunks: Sequence[str]
     ) -> int:
         from intopy.runtime.lua.startup.program import run_program
 
-        return run_program(script, arguments, chunks)
+        return run_program(script, arguments, chunks, version=self.version)
 
 
 LANGUAGE: Final[Language] = Lua()

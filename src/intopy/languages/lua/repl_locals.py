@@ -20,6 +20,7 @@ from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.walking import descendants
 from intopy.languages.lua.translate import translate_tree
 from intopy.syntax.diagnostics import SourceError
@@ -59,7 +60,7 @@ class CarriedLocals:
         body = chunk.main.body
         own = list(body.statements)
         slots = self._declare_earlier(chunk, source)
-        scopes = analyse_scopes(chunk, source, primitives_of())
+        scopes = analyse_scopes(chunk, source, primitives_of(version_of(source)))
         holder = "_LOCALS"
         while holder in source.text:
             holder += "_"
@@ -109,7 +110,10 @@ class CarriedLocals:
     ) -> dict[nodes.Binding, Slot]:
         """Opens the chunk with `local a, b = ...`, for the earlier locals it uses."""
         used = {
-            name.name for name in analyse_scopes(chunk, source, primitives_of()).globals
+            name.name
+            for name in analyse_scopes(
+                chunk, source, primitives_of(version_of(source))
+            ).globals
         }
         slots = {
             nodes.Binding(*_NOWHERE, name, "const" if slot.is_constant else None): slot
@@ -119,7 +123,7 @@ class CarriedLocals:
         if slots:
             chunk.main.body.statements.insert(0, _from_arguments(list(slots)))
             try:
-                analyse_scopes(chunk, source, primitives_of())
+                analyse_scopes(chunk, source, primitives_of(version_of(source)))
             except SourceError as error:
                 # The declaration that a second label would show is in another input.
                 faults = [replace(it, labels=it.labels[:1]) for it in error.diagnostics]

@@ -10,15 +10,16 @@ from typing import Final
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.repl_locals import DECLARED, CarriedLocals
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.syntax.lexer import LEXER
+from intopy.languages.lua.syntax.lexer import LEXER, scan
 from intopy.runtime.lua.collector.pacing import finalize_all
 from intopy.runtime.lua.core.exceptions import ClosingExit, Exit
 from intopy.runtime.lua.core.stack import ChunkInfo
 from intopy.runtime.lua.core.state import State
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.runtime.lua.library.system.files import flush_all
 from intopy.runtime.lua.loader.chunks import instantiate
 from intopy.runtime.lua.operations.calls import callee
-from intopy.runtime.lua.startup.program import run_protected, start_state
+from intopy.runtime.lua.startup.program import new_state, run_protected, start_state
 from intopy.runtime.lua.tables.constructors import keyed_table, new_table
 from intopy.runtime.main_program import PROGRAM_NAME
 from intopy.syntax.diagnostics import SourceError
@@ -36,9 +37,11 @@ _DEPTH_CHANGES: Final = {
 class LuaSession:
     """`parse` is Lua's parser, or that of a dialect with the same tree."""
 
-    def __init__(self, parse: Callable[[Source], nodes.Chunk]) -> None:
+    def __init__(
+        self, parse: Callable[[Source], nodes.Chunk], version: Version = DEFAULT_VERSION
+    ) -> None:
         self._parse = parse
-        self._state = start_state()
+        self._state = start_state(new_state(version))
         # With no script, Lua's own name has index 0, and its options follow.
         self._state.globals["arg"] = keyed_table((0, PROGRAM_NAME), items=["repl"])
         self._locals = CarriedLocals()
@@ -93,7 +96,8 @@ class LuaSession:
         """As expressions if it can, or else as statements."""
         text = data.decode("latin-1")
         # Earlier versions of Lua asked for `=` before an expression.
-        typed = Source(_NAME, text.removeprefix("="), is_bytes=True)
+        dialect = self._state.version.dialect
+        typed = Source(_NAME, text.removeprefix("="), is_bytes=True, dialect=dialect)
         returned = replace(typed, text=_RETURN + typed.text)
         try:
             chunk = self._parse(returned)
@@ -101,7 +105,7 @@ class LuaSession:
             as_expressions: SourceError | None = _without_return(error, typed)
         else:
             # A call that ends in a semicolon is a statement, and so prints nothing.
-            if LEXER.scan(returned).without("comment").kinds[-2] != ";":
+            if scan(returned).without("comment").kinds[-2] != ";":
                 return chunk, returned
             as_expressions = None
         try:

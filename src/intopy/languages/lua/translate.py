@@ -19,6 +19,7 @@ from intopy.languages.lua.passes import run_passes
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.scopes.variables import Scopes
+from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.nodes import Chunk
 from intopy.languages.lua.syntax.parser import parse
 from intopy.runtime.limits import Limits
@@ -40,7 +41,7 @@ def lower_tree(
     tree: Chunk, source: Source, options: Options
 ) -> tuple[ir.Chunk, Scopes, Facts]:
     """A chunk's IR before any pass, and what it was made from."""
-    primitives = primitives_of()
+    primitives = primitives_of(version_of(source))
     scopes = analyse_scopes(tree, source, primitives)
     facts = infer(tree, scopes, options.role, primitives)
     _check_clock(options.limits)

@@ -61,6 +61,9 @@ def type_of(value: Value) -> Value:
     return result if type(result) is str else first(result)
 
 
+bit: Final = _library("bit")
+bit32: Final = _library("bit32")
+jit: Final = _library("jit")
 coroutine: Final = _library("coroutine")
 io: Final = _library("io")
 math: Final = _library("math")

@@ -15,7 +15,9 @@ from typing import TYPE_CHECKING, Final
 from intopy.runtime.generated import ORIGIN_KEY, check_interface, startup_error, text_of
 from intopy.runtime.lua.core.errors import throw
 from intopy.runtime.lua.core.stack import ChunkInfo
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Table, Value, from_text
+from intopy.runtime.lua.core.versions import VERSIONS, Version
 from intopy.runtime.lua.loader.chunks import (
     RUN_KEY,
     ChunkEnd,
@@ -33,9 +35,11 @@ if TYPE_CHECKING:
 INTERFACE: Final = 1
 
 
-def start(*, interface: int, source: str, program: bool = False) -> Table:
+def start(
+    *, interface: int, source: str, program: bool = False, version: str = "5.4"
+) -> Table:
     """Begins a chunk in module form, and gives its `_ENV`."""
-    run = _begin(_getframe(1), interface, source, program)
+    run = _begin(_getframe(1), interface, source, program, version)
     if run.stage == "loading":
         raise ModuleForm
     if run.stage == "imported":
@@ -63,9 +67,10 @@ def launch(
     interface: int,
     source: str,
     program: bool = False,
+    version: str = "5.4",
 ) -> None:
     """Hands over a chunk in function form."""
-    run = _begin(_getframe(1), interface, source, program)
+    run = _begin(_getframe(1), interface, source, program, version)
     if run.stage == "loading":
         run.main = chunk(run.environment)
         del run.environment  # The chunk may never use it, or may replace it.
@@ -110,23 +115,34 @@ def _verify_program(
     verify_assumptions(name, environment, arguments, throw)
 
 
-def _run_as_main(code: CodeType, text: str, source: str) -> int:
+def _run_as_main(code: CodeType, text: str, source: str, version: Version) -> int:
     from intopy.runtime.lua.startup import program
 
     script = exact_source_of(code.co_filename)
     if script is None:
-        return program.run_generated(checked_if_edited(code, text), text, source)
+        return program.run_generated(
+            checked_if_edited(code, text), text, source, version
+        )
     chunk = ChunkInfo.for_file(f"@{from_text(script)}", code.co_filename, text)
     return program.run_ported(
         lambda state: instantiate(code, chunk, state.globals, is_main=True), script
     )
 
 
-def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
+def _begin(
+    frame: FrameType, interface: int, source: str, program: bool, name: str
+) -> Run:
     check_interface(frame, interface, INTERFACE, source)
+    if (version := VERSIONS.get(name)) is None:
+        raise startup_error(frame, f"this intopy knows no version {name!r} of Lua")
     namespace = frame.f_globals
     run: Run | None = namespace.get(RUN_KEY)
     if run is not None and run.stage != "imported":
+        if (running := current_state().version) is not version:
+            raise ImportError(
+                f"{source} was transpiled for {version.title}, but this is"
+                f" {running.title}; transpile it with --lua {running.name}"
+            )
         run.verify = _verify_program if program else None
         return run
     code, text = frame.f_code, ""
@@ -136,7 +152,7 @@ def _begin(frame: FrameType, interface: int, source: str, program: bool) -> Run:
         if reason := why_stale(code, text, source):
             raise startup_error(frame, reason)
     if namespace.get("__name__") == "__main__":
-        raise SystemExit(_run_as_main(code, text, source))
+        raise SystemExit(_run_as_main(code, text, source, version))
     from intopy.runtime.lua.interop.modules import IMPORTS
     from intopy.runtime.lua.startup.importing import begin_import
 

@@ -72,7 +72,7 @@ def check_names(context: Context) -> Iterator[Finding]:
 def _other_version(context: Context, node: AnyNode, name: str) -> Finding:
     title = f"'{name}' belongs to another version of Lua"
     replacement = context.primitives.absent[name]
-    hint = replacement and f"Lua {context.primitives.version} has {replacement}"
+    hint = replacement and f"{context.primitives.version.title} has {replacement}"
     found = context.finding(node, "other-version", title, hint, "warning")
     return found._replace(subject=name)
 

@@ -47,7 +47,9 @@ def splice(source: Source, code: Iterable[str | Slice]) -> SplicedSource:
         # The space keeps the ends of two lines from pairing up as one.
         texts.append(f" {text}" if text[:1] in ("\r", "\n") else text)
         is_blank = not LINE_BREAK.split(text)[-1].strip() and (is_blank or breaks > 0)
-    return SplicedSource(source.name, "".join(texts), source.is_bytes, tuple(origins))
+    return SplicedSource(
+        source.name, "".join(texts), source.is_bytes, source.dialect, tuple(origins)
+    )
 
 
 def parse_spliced(source: Source, keeps_comments: bool = True) -> nodes.Chunk:

@@ -8,13 +8,12 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import Final
 
-from intopy.languages.lua.primitives.declarations import read_stub
+from intopy.languages.lua.primitives.declarations import UNDECLARED, read_stub
 from intopy.languages.lua.primitives.members import Member
-from intopy.languages.lua.primitives.versions import VERSIONS, Definition, Version
-
-DEFAULT_VERSION: Final[Version] = "5.4"
+from intopy.languages.lua.primitives.versions import Definition, definition_of
+from intopy.runtime.lua.changes import GLOBALS, HELPERS, changes_of
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 
 
 class Primitives:
@@ -28,6 +27,12 @@ class Primitives:
         self.reflective_modules = definition.reflective_modules
         self.all_modules = self.modules.union(self.reflective_modules)
         self.absent = definition.absent
+        # The module of each of the runtime's helpers that the version replaces.
+        self.helper_homes = {
+            name: home.__name__
+            for name, home in changes_of(self.version, HELPERS).items()
+            if home is not None
+        }
         self._entries = {member.name: member for member in definition.members}
         self._members: dict[str, dict[str, Member]] = {}
 
@@ -38,10 +43,22 @@ class Primitives:
             if table and table not in self.modules:
                 return {}
             members = {}
-            for key, declaration in read_stub(table or "base").items():
+            part = table or GLOBALS
+            changed = changes_of(self.version, part)
+            declarations = dict(read_stub(part))
+            for package in self.version.changes:
+                declarations |= read_stub(f"changes/{package}/{part}")
+            for key in declarations | changed:
+                home = changed.get(key)
+                if home is None and key in changed:
+                    continue
                 name = f"{table}.{key}" if table else key
                 entry = self._entries.get(name) or Member(name)
-                members[key] = replace(entry, declaration=declaration)
+                members[key] = replace(
+                    entry,
+                    declaration=declarations.get(key, UNDECLARED),
+                    home=home.__name__ if home else "",
+                )
             members = self._members.setdefault(table, members)
         return members
 
@@ -72,4 +89,4 @@ class Primitives:
 
 @cache
 def primitives_of(version: Version = DEFAULT_VERSION) -> Primitives:
-    return Primitives(VERSIONS[version])
+    return Primitives(definition_of(version))

@@ -86,7 +86,10 @@ UNDECLARED: Final = Declaration(None)
 @cache
 def read_stub(stub: str) -> dict[str, Declaration]:
     """The declarations in one file, such as "math", by their names in Lua."""
-    with open(os.path.join(_folder(), f"{stub}.pyi"), "rb") as file:
+    path = os.path.join(_folder(), f"{stub}.pyi")
+    if not os.path.exists(path):  # Most versions change few tables.
+        return {}
+    with open(path, "rb") as file:
         tree = ast.parse(file.read())
     found: dict[str, Declaration] = {}
     for statement in tree.body:

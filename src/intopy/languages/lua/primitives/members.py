@@ -35,8 +35,11 @@ class Member:
     name: str
     iteration: Iteration | None = None
     inline: InlineForm | None = None
-    # `Primitives` fills this in from the stubs.
+    # `Primitives` fills these in.
     declaration: Declaration = UNDECLARED
+    # The module that defines it, if the version adds it or has its own. It is then not
+    # 5.4's function, so no rule that goes by its name alone holds for it.
+    home: str = ""
 
     # For inference, which uses these only where nothing can change the library.
     # A narrower type, or narrower results, than a stub can spell.

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Final, Literal, NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Final, NamedTuple
 
 from intopy.languages.lua.primitives import operators
 from intopy.languages.lua.primitives.library import base, math, string, system, table
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.primitives.operators import Operator
-
-Version: TypeAlias = Literal["5.4"]
+from intopy.runtime.lua.changes import GLOBALS, changes_of
+from intopy.runtime.lua.core.versions import LUA_54, Version
 
 
 class Definition(NamedTuple):
-    version: str
+    version: Version
     binary: Mapping[str, Operator]
     unary: Mapping[str, Operator]
     # The library's tables that have stubs, and the rules for some of their members.
@@ -24,6 +24,14 @@ class Definition(NamedTuple):
     reflective_modules: Mapping[str, Sequence[str]]
     # Names that only other versions have, each with what stands in its place, if any.
     absent: Mapping[str, str]
+
+
+class Rules(NamedTuple):
+    """The compiler's rules for what a package of `runtime.lua.changes` defines."""
+
+    binary: Sequence[Operator] = ()
+    unary: Sequence[Operator] = ()
+    members: Sequence[Member] = ()
 
 
 # fmt: off
@@ -56,14 +64,55 @@ _ABSENT_54: Final = {
     "table.getn": "the # operator",
 }
 
-VERSIONS: Final[Mapping[Version, Definition]] = {
-    "5.4": Definition(
-        "5.4",
-        operators.BINARY,
-        operators.UNARY,
-        frozenset({"coroutine", "io", "math", "os", "string", "table", "utf8"}),
-        base.MEMBERS + math.MEMBERS + string.MEMBERS + system.MEMBERS + table.MEMBERS,
-        _REFLECTIVE_54,
-        _ABSENT_54,
-    )
-}
+_LUA_54: Final = Definition(
+    LUA_54,
+    operators.BINARY,
+    operators.UNARY,
+    frozenset({"coroutine", "io", "math", "os", "string", "table"}),
+    base.MEMBERS + math.MEMBERS + string.MEMBERS + system.MEMBERS + table.MEMBERS,
+    _REFLECTIVE_54,
+    _ABSENT_54,
+)
+# By the name of a package of `runtime.lua.changes`.
+_RULES: Final[Mapping[str, Rules]] = {}
+
+
+def definition_of(version: Version) -> Definition:
+    binary, unary = dict(_LUA_54.binary), dict(_LUA_54.unary)
+    members = {member.name: member for member in _LUA_54.members}
+    modules = _LUA_54.modules.union(version.extra_tables)
+    reflective = {name: list(keys) for name, keys in _REFLECTIVE_54.items()}
+    absent = _ABSENT_54 | {"utf8": ""}
+    for package in version.changes:
+        step = version._replace(changes=(package,))
+        for name, home in _changed_members(step, (*modules, *reflective)):
+            # Of 5.4's rules, only those that restrain the compiler still hold.
+            old = members.pop(name, None) or Member(name)
+            if home is None:
+                absent.setdefault(name, "")
+            else:
+                absent.pop(name, None)
+                members[name] = Member(name, loads=old.loads, catches=old.catches)
+        rules = _RULES.get(package, Rules())
+        binary |= {operator.symbol: operator for operator in rules.binary}
+        unary |= {operator.symbol: operator for operator in rules.unary}
+        members |= {member.name: member for member in rules.members}
+    for name, keys in reflective.items():
+        changed = changes_of(version, name)
+        keys[:] = [key for key in sorted({*keys, *changed}) if changed.get(key, True)]
+    absent = {name: hint for name, hint in absent.items() if name not in modules}
+    entries = [
+        it
+        for name, it in members.items()
+        if absent.keys().isdisjoint((name, name.partition(".")[0]))
+    ]
+    return Definition(version, binary, unary, modules, entries, reflective, absent)
+
+
+def _changed_members(
+    version: Version, tables: Iterable[str]
+) -> Iterator[tuple[str, object]]:
+    yield from changes_of(version, GLOBALS).items()
+    for name in tables:
+        for key, home in changes_of(version, name).items():
+            yield f"{name}.{key}", home

@@ -4,6 +4,7 @@ from intopy.languages.lua.primitives import Primitives, primitives_of
 from intopy.languages.lua.scopes.variables import Scopes
 from intopy.languages.lua.scopes.walker import Walker
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.dialects import version_of
 from intopy.syntax.diagnostics import Diagnostic, SourceError
 from intopy.syntax.source import Source
 
@@ -20,4 +21,4 @@ def analyse_scopes(
 
 def scope_faults(chunk: nodes.Chunk, source: Source) -> list[tuple[int, Diagnostic]]:
     """The faults of a tree that may be incomplete, each with the index of its token."""
-    return Walker(chunk.main, source, primitives_of()).walk()
+    return Walker(chunk.main, source, primitives_of(version_of(source))).walk()

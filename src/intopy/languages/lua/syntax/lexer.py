@@ -10,10 +10,11 @@ from intopy.languages.lua.syntax.strings import (
     unescape,
 )
 from intopy.languages.lua.syntax.tokens import KEYWORDS, SYMBOLS, TokenKind
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.runtime.typed_lua.numerals import parse_number
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
-from intopy.syntax.tokens import Lexer, Token
+from intopy.syntax.tokens import Lexer, Token, TokenTable
 
 # Like Lua's own lexer, these take all that could belong to a numeral or a string, to be
 # judged afterwards. They never have to backtrack. The reader of data shares them.
@@ -68,7 +69,7 @@ def _classify(text: str) -> TokenKind:
 LEXER: Final = Lexer(SPACE, _TOKEN, _classify)
 
 
-def lua_source(name: str, data: bytes) -> Source:
+def lua_source(name: str, data: bytes, version: Version = DEFAULT_VERSION) -> Source:
     """A file's source, less any byte order mark and any first line that opens with #.
 
     A chunk given to `load` skips neither: make its `Source` directly.
@@ -76,12 +77,17 @@ def lua_source(name: str, data: bytes) -> Source:
     text = data.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
     if text.startswith("#"):
         text = "\n" + text.partition("\n")[2]
-    return Source(name, text, is_bytes=True)
+    return Source(name, text, is_bytes=True, dialect=version.dialect)
+
+
+def scan(source: Source) -> TokenTable[TokenKind]:
+    """Every token, by the rules of the source's version."""
+    return LEXER.scan(source)
 
 
 def tokenize(source: Source) -> Iterator[Token[TokenKind]]:
     """Every token, comments included, up to "eof"; raises `SourceError` at a fault."""
-    table = LEXER.scan(source)
+    table = scan(source)
     for token in table:
         if token.kind in ("malformed", "stray"):
             from intopy.languages.lua.syntax.errors import lexical

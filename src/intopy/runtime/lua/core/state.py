@@ -19,6 +19,7 @@ from intopy.runtime.lua.core.values import (
     Value,
     type_name,
 )
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.runtime.tail_calls import new_schedule
 from intopy.runtime.typed_lua.public_errors import LuaError
 
@@ -87,7 +88,10 @@ class State:
     # The table that `require` consults, whatever becomes of the global.
     package: Table
 
-    def __init__(self, main_thread: Thread | None = None) -> None:
+    def __init__(
+        self, main_thread: Thread | None = None, version: Version = DEFAULT_VERSION
+    ) -> None:
+        self.version = version
         # Held during each call from Python.
         self.lock = CallLock()
         # For the types whose values all share one metatable, by type name.

@@ -37,12 +37,21 @@ class Version(NamedTuple):
 
     # The wording of errors.
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @property
+    def dialect(self) -> str:
+        """What sources and generated files record, which for 5.4 is nothing."""
+        return "" if self.name == DEFAULT_VERSION.name else self.name
+
 
 LUA_54: Final = Version()
 LUA_55: Final = LUA_54._replace(
     name="5.5",
     title="Lua 5.5",
     release="5.5",
+    changes=("lua55",),
     has_global_declarations=True,
     has_named_varargs=True,
 )
@@ -50,12 +59,14 @@ LUA_53: Final = LUA_54._replace(
     name="5.3",
     title="Lua 5.3",
     release="5.3",
+    changes=("lua53",),
     has_attributes=False,
 )
 LUA_52: Final = LUA_53._replace(
     name="5.2",
     title="Lua 5.2",
     release="5.2",
+    changes=(*LUA_53.changes, "lua52"),
     extra_tables=(),
     has_integers=False,
 )
@@ -63,6 +74,7 @@ LUA_51: Final = LUA_52._replace(
     name="5.1",
     title="Lua 5.1",
     release="5.1",
+    changes=(*LUA_52.changes, "lua51"),
     has_goto=False,
 )
 LUA_JIT: Final = LUA_51._replace(

@@ -10,6 +10,7 @@ from types import ModuleType
 from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.state import State
 from intopy.runtime.lua.core.values import Function, type_name
+from intopy.runtime.lua.core.versions import version_named
 from intopy.runtime.lua.embedding.dropped_runtimes import close_when_dropped
 from intopy.runtime.lua.helpers.access import append
 from intopy.runtime.lua.interop.bridge import Bridge
@@ -28,9 +29,10 @@ from intopy.runtime.typed_lua.public_errors import LuaSyntaxError
 
 
 class LuaRuntime:
-    """A Lua 5.4 state that shares nothing with any other.
+    """A Lua state that shares nothing with any other.
 
     Args:
+        version: "5.1", "5.2", "5.3", "5.4", "5.5" or "jit".
         encoding: of the text in Lua's strings. With None they come out as `bytes`.
         unpack_returned_tuples: a callback's tuple is several results, not a table.
         attribute_filter: grants Python's attributes. It is given an object, a name and
@@ -51,6 +53,7 @@ class LuaRuntime:
         self,
         encoding: str | None = "utf-8",
         *,
+        version: str = "5.4",
         unpack_returned_tuples: bool = False,
         attribute_filter: AttributeFilter | None = None,
         full_library: bool = False,
@@ -75,7 +78,9 @@ class LuaRuntime:
         if not all(limit > 0 for limit in limits):
             raise ValueError("a limit must be above 0, or None")
         _check_memory(max_memory or 0)
-        state = open_state(State())
+        state = open_state(State(version=version_named(version)))
+        major, minor = map(int, state.version.release.split("."))
+        self.lua_version, self.lua_implementation = (major, minor), state.version.title
         if not full_library:
             confine(state)
         if module_folders:

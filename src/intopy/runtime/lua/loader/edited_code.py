@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import gc
+import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from types import CodeType, FunctionType
@@ -18,7 +19,8 @@ from intopy.runtime.lua.loader import edited_values
 CHECKS_NAME: Final = "_lua_checks_"
 _RUNTIME: Final = "intopy.runtime.lua"
 _HELPERS: Final = (_RUNTIME, f"{_RUNTIME}.records")
-_LIBRARIES: Final = (f"{_RUNTIME}.current", f"{_RUNTIME}.stdlib")
+_CHANGED_HELPERS: Final = rf"{_RUNTIME}\.changes\.\w+\.helpers"
+_LIBRARIES: Final = (f"{_RUNTIME}.current", f"{_RUNTIME}.stdlib", f"{_RUNTIME}.changes")
 # The runtime's helpers take Lua's values, but for these.
 _TAKE_PYTHON_VALUES: Final = frozenset(
     [
@@ -151,9 +153,12 @@ class _Checker(ast.NodeVisitor):
         for statement in module.body:
             if isinstance(statement, ast.ImportFrom):
                 names = {it.asname or it.name: it.name for it in statement.names}
-                if statement.module in _HELPERS:
+                module_name = statement.module or ""
+                if module_name in _HELPERS or re.fullmatch(
+                    _CHANGED_HELPERS, module_name
+                ):
                     self._helpers |= names
-                elif (statement.module or "").startswith(_LIBRARIES):
+                elif module_name.startswith(_LIBRARIES):
                     self._library |= names.keys()
         nodes = list(ast.walk(module))
         functions = [it for it in nodes if isinstance(it, ast.FunctionDef)]

@@ -100,7 +100,7 @@ def has_certain_error(start: str, mode: str) -> bool:
     except LuaError:
         return True
     parser = import_module("intopy.languages.lua.syntax.parser")
-    has_error: bool = parser.has_fault_before_end(start)
+    has_error: bool = parser.has_fault_before_end(start, current_state().version)
     return has_error
 
 
@@ -124,6 +124,8 @@ def _compile(
     state = current_state()
     extra = None if state.meter is None else state.meter.limits()
     instrumenter = state.instrumenter
+    if dialect := state.version.dialect:
+        language = f"{language}:{dialect}"
     try:
         if isinstance(content, bytes):
             path = to_path(name[1:])

@@ -28,7 +28,7 @@ from intopy.runtime.lua.sandbox.metering import (
 )
 from intopy.runtime.lua.sandbox.string_costs import STRING_COSTS, pattern_counter
 from intopy.runtime.lua.sandbox.table_costs import TABLE_COSTS
-from intopy.runtime.lua.startup.opening import LIBRARIES
+from intopy.runtime.lua.startup.opening import library_of
 from intopy.runtime.lua.tables.raw import own_entries
 
 # These, and all of `math`, need no wrapper: they take constant time for each argument,
@@ -51,7 +51,7 @@ _COMPILED_BYTE_SIZE: Final = 1536
 def meter_library(state: State, meter: Meter) -> None:
     """Wraps each function. One that is listed nowhere pays by its values' size."""
     count_patterns = pattern_counter(meter)
-    for library in LIBRARIES.keys() - {"math"}:
+    for library in library_of(state.version).keys() - {"math"}:
         if not isinstance(holder := state.globals[library], Table):
             continue
         free = _FREE.get(library, "").split()

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from _thread import RLock
 from functools import cache
-from sys import intern
 from types import ModuleType
 from typing import Final
 
 from intopy.runtime.lua import stdlib
+from intopy.runtime.lua.changes import GLOBALS, changes_of, members
 from intopy.runtime.lua.core.state import (
     DEFAULT_STATE,
     State,
     active_state,
 )
 from intopy.runtime.lua.core.values import Value
+from intopy.runtime.lua.core.versions import Version
 from intopy.runtime.lua.helpers.access import watch_string_methods
 from intopy.runtime.lua.library.packages import open_package
 from intopy.runtime.lua.library.strings.metamethods import string_metatable
@@ -46,18 +47,20 @@ LIBRARIES: Final[dict[str, ModuleType]] = {
     "utf8": utf8,
     "debug": debug,
 }
+_COMMON_TABLES: Final = [name for name in LIBRARIES if name != "utf8"]
 _opening: Final = RLock()
 
 
 @cache
-def members(library: ModuleType) -> dict[str, Value]:
-    """What a module of `stdlib` contains, by Lua's names, in alphabetical order."""
-    return {
-        # CPython reads an attribute quickly only if its key is interned.
-        intern(name.removesuffix("_")): value
-        for name, value in sorted(vars(library).items())
-        if name[:2] != "__" and not isinstance(value, ModuleType)
-    }
+def library_of(version: Version) -> dict[str, dict[str, Value]]:
+    """The members of each table that a new state has, with the globals as "_G"."""
+    library: dict[str, dict[str, Value]] = {}
+    for name in (*_COMMON_TABLES, *version.extra_tables):
+        found = dict(members(LIBRARIES[name])) if name in LIBRARIES else {}
+        for key, home in changes_of(version, GLOBALS if name == "_G" else name).items():
+            found[key] = None if home is None else members(home)[key]
+        library[name] = {key: it for key, it in found.items() if it is not None}
+    return library
 
 
 def open_state(state: State) -> State:
@@ -72,10 +75,11 @@ def open_state(state: State) -> State:
 
 
 def _open_libraries(state: State) -> None:
-    tables = {name: new_table() for name in LIBRARIES}
+    library = library_of(state.version)
+    tables = {name: new_table() for name in library}
     loaded = new_table()
-    for name, library in LIBRARIES.items():
-        own_entries(tables[name]).update(members(library).items())
+    for name, contents in library.items():
+        own_entries(tables[name]).update(contents.items())
         loaded[name] = tables["_G"][name] = tables[name]
     state.globals = tables["_G"]
     state.registry = new_table(state.main_thread, state.globals)

@@ -15,6 +15,7 @@ from intopy.runtime.lua.core.state import State, metamethod
 from intopy.runtime.lua.core.switching import make_current
 from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Function, Table, Value, type_name
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.runtime.lua.library.system.files import flush_all
 from intopy.runtime.lua.loader.chunks import instantiate
 from intopy.runtime.lua.loader.sources import SyntaxFailure, load_file, load_string
@@ -36,6 +37,7 @@ def run_program(
     statements: Sequence[str] = (),
     language: str = "lua",
     translator_of: Callable[[str], Hashable] | None = None,
+    version: Version = DEFAULT_VERSION,
 ) -> int:
     """Runs each `-e` statement, then the script, and gives the exit status.
 
@@ -63,10 +65,10 @@ def run_program(
             main = load_file(name, state.globals, language=language, is_main=is_main)
             main(*_script_arguments(state))
 
-    return run_main(lambda: _run(run_chunks))
+    return run_main(lambda: _run(run_chunks, new_state(version)))
 
 
-def run_generated(code: CodeType, text: str, source: str) -> int:
+def run_generated(code: CodeType, text: str, source: str, version: Version) -> int:
     """Runs the generated module that Python was asked to, and gives the exit status."""
     path = os.path.abspath(code.co_filename)
     script = os.path.join(os.path.dirname(sys.argv[0]), source)
@@ -77,7 +79,7 @@ def run_generated(code: CodeType, text: str, source: str) -> int:
         chunk = ChunkInfo.for_file(f"@{from_path(source)}", path, text)
         instantiate(code, chunk, state.globals, is_main=True)(*_script_arguments(state))
 
-    return run_main(lambda: _run(run_chunk))
+    return run_main(lambda: _run(run_chunk, new_state(version)))
 
 
 def run_ported(load: Callable[[State], Function], script: str) -> int:
@@ -114,17 +116,20 @@ def _script_arguments(state: State) -> list[Value]:
     return [raw_get(table, position + 1) for position in range(count)]
 
 
-def start_state(state: State | None = None) -> State:
-    """Makes a state, or a fresh one, the running one, with the standard streams."""
+def new_state(version: Version) -> State:
+    return open_state(State(version=version))
+
+
+def start_state(state: State) -> State:
+    """Makes a state the running one, with the standard streams."""
     claim_standard_streams()
-    state = state or open_state(State())
     state.is_main_program = True
     make_current(state)
     return state
 
 
-def _run(chunks: Callable[[State], None], state: State | None = None) -> int:
-    state = start_state(state)
+def _run(chunks: Callable[[State], None], state: State) -> int:
+    start_state(state)
     try:
         try:
             status = run_protected(chunks, state)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Table, Value
 from intopy.runtime.lua.library.strings.metamethods import string_metatable
-from intopy.runtime.lua.startup.opening import LIBRARIES, members
+from intopy.runtime.lua.startup.opening import library_of
 
 
 def verify_assumptions(
@@ -29,11 +29,11 @@ def verify_assumptions(
 
 def _find_alteration(environment: Table) -> str:
     """How the library, seen from an `_ENV`, differs from a fresh one, if it does."""
-    for name, library in LIBRARIES.items():
+    for name, members in library_of(current_state().version).items():
         holder = environment if name == "_G" else environment.hash_.get(name)
         if not isinstance(holder, Table):
             return f"'{name}' has been replaced"
-        for key, value in members(library).items():
+        for key, value in members.items():
             found = holder.hash_.get(key)
             if type(found) is not type(value) or found != value:
                 return f"'{f'{name}.{key}'.removeprefix('_G.')}' has been replaced"

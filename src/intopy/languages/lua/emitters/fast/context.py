@@ -116,7 +116,9 @@ class Speculating(PlainEmitter, ABC):
     def member(self, name: str) -> ast.Name:
         """A member of the library, as it is before any program replaces it."""
         table, _, key = name.rpartition(".")
-        return self.imports.use(f"{LIBRARY}.{table}" if table else LIBRARY, legal(key))
+        found = self.chunk.primitives.find(name)
+        usual = f"{LIBRARY}.{table}" if table else LIBRARY
+        return self.imports.use(found and found.home or usual, legal(key))
 
     def of_state(self, hint: str, getter: str, *names: str) -> ast.Name:
         """Something of the chunk's runtime, which the module's heading asks for."""

@@ -98,6 +98,7 @@ class Emitter:
 
     def __init__(self, chunk: ir.Chunk, limits: Limits | None) -> None:
         self.chunk = chunk
+        self.version = chunk.primitives.version
         self.limits = limits
         self.counts_memory = limits is not None and limits.counts_memory
         self.imports = Imports(chunk.source_names | BUILTINS, "lua")
@@ -143,10 +144,11 @@ class Emitter:
         return self.sites.mark(node, site.line, site.names)
 
     def runtime(self, name: str) -> ast.Name:
-        return self.imports.use(RUNTIME, name)
+        home = self.chunk.primitives.helper_homes.get(name, RUNTIME)
+        return self.imports.use(home, name)
 
     def helper(self, name: str, *arguments: ast.expr) -> ast.Call:
-        return ast.Call(self.imports.use(RUNTIME, name), [*arguments], [])
+        return ast.Call(self.runtime(name), [*arguments], [])
 
     def builtin(self, name: str) -> ast.expr:
         """One too rare for `BUILTINS`. It is imported if a variable hides it."""
@@ -155,6 +157,8 @@ class Emitter:
 
     def library(self, member: Member) -> ast.expr:
         table, _, name = member.name.partition(".")
+        if member.home:
+            return self.imports.use(member.home, legal(name or table))
         node = self.imports.use(LIBRARY, legal(table))
         return build.attribute(node, legal(name)) if name else node
 

@@ -40,6 +40,7 @@ def settings(emitter: Emitter) -> list[ast.keyword]:
     known: dict[str, int | str]
     known = {"interface": INTERFACE, "source": PurePath(chunk.name).name}
     known |= {"program": True} if chunk.is_whole_program else {}
+    known |= {"version": emitter.version.name} if emitter.version.dialect else {}
     return [ast.keyword(name, ast.Constant(value)) for name, value in known.items()]
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.errors.reference import near
-from intopy.languages.lua.syntax.lexer import LEXER
+from intopy.languages.lua.syntax.lexer import scan
 from intopy.syntax.diagnostics import MAXIMUM_ERRORS, Diagnostic, Label
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import TokenCursor
@@ -18,7 +18,7 @@ class ScopeFaults:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._cursor = TokenCursor(LEXER.scan(source).without("comment"))
+        self._cursor = TokenCursor(scan(source).without("comment"))
         self._found: list[tuple[int, Diagnostic]] = []
 
     def in_order(self) -> list[tuple[int, Diagnostic]]:

@@ -9,6 +9,7 @@ right up to the first fault.
 from collections.abc import Callable
 from typing import Final
 
+from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.tokens import BLOCK_ENDS, KEYWORDS, TokenKind
 from intopy.syntax.depth import Arguments, Result, on_fresh_stack
 from intopy.syntax.diagnostics import MAXIMUM_ERRORS, Diagnostic, Label
@@ -31,6 +32,7 @@ class RecoveringParser(TokenCursor[TokenKind]):
 
     def __init__(self, table: TokenTable[TokenKind]) -> None:
         super().__init__(table)
+        self.version = version_of(table.source)
         # Two sentinels, so that nodes built in panic mode lie past the text.
         beyond = len(self.source.text) + 1
         self.kinds += ("eof", "eof")

@@ -88,7 +88,7 @@ class Constants:
     def _standard(self, path: str) -> Known | None:
         primitives = self.names.primitives
         if path == "_VERSION":
-            return Known(f"Lua {primitives.version}", True)
+            return Known(f"Lua {primitives.version.release}", True)
         if path in primitives.absent:
             is_watched = "global metatable" in self.names.changed
             return None if is_watched else Known(None, True)

@@ -6,7 +6,7 @@ It comes before the lowering, which must know the library's functions by any nam
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from intopy.languages.lua.porting.linking.planning.constants import (
     Constants,
@@ -105,7 +105,7 @@ class Folder:
         # With this in front, its offsets and lines fall within the literal's.
         breaks = "\n" * (self._source.line_of(text.start) - 1)
         padded = breaks + " " * (text.start + 1 - len(breaks)) + text.value
-        source = Source(self._source.name, padded, is_bytes=True)
+        source = replace(self._source, text=padded)
         try:
             tree = parse(source, False)
             scopes = analyse_scopes(tree, source, self._names.primitives)

@@ -1,0 +1,1 @@
+"""How Lua 5.1 differs from 5.2."""

@@ -1,0 +1,3 @@
+"""The globals that Lua 5.2 changes."""
+
+_VERSION = "Lua 5.2"

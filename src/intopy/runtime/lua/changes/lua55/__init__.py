@@ -1,0 +1,1 @@
+"""How Lua 5.5 differs from 5.4."""

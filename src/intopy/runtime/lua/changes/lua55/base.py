@@ -1,0 +1,3 @@
+"""The globals that Lua 5.5 changes."""
+
+_VERSION = "Lua 5.5"
