@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_WHITE_SPACE = " \t\n\v\f\r"
+WHITE_SPACE = " \t\n\v\f\r"
 _DECIMAL_CHARACTERS = "0123456789.eE+-"
 _HEXADECIMAL_DIGITS = "0123456789abcdefABCDEF"
 _HEXADECIMAL_CHARACTERS = _HEXADECIMAL_DIGITS + ".pP+-"
@@ -36,7 +36,7 @@ def parse_number(text: str) -> int | float | None:
                 return int(text)
         except ValueError:
             return None
-    text = text.strip(_WHITE_SPACE)
+    text = text.strip(WHITE_SPACE)
     unsigned = text[1:] if text.startswith(("-", "+")) else text
     if unsigned.startswith(("0x", "0X")):
         return _parse_hexadecimal(text, unsigned[2:])
@@ -76,7 +76,7 @@ def parse_in_base(
     """`tonumber` with a base. It reports the steps of a long numeral to `charge`."""
     if 0 < len(text) <= _DIGITS_THAT_FIT and not text.strip(_DIGITS_OF[radix]):
         return int(text, radix)
-    text = text.strip(_WHITE_SPACE)
+    text = text.strip(WHITE_SPACE)
     digits = text[1:] if text.startswith(("-", "+")) else text
     if not digits or digits.strip(_DIGITS_OF[radix]):
         return None

@@ -6,7 +6,10 @@ names or numbers.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final, NamedTuple
+
+from intopy.runtime.typed_lua import doubles, numerals
 
 
 class Version(NamedTuple):
@@ -24,6 +27,16 @@ class Version(NamedTuple):
 
     # Numbers.
     has_integers: bool = True
+    parse_number: Callable[[str], int | float | None] = numerals.parse_number
+    format_number: Callable[[int | float], str] = numerals.format_number
+    # Whether strings have metamethods for arithmetic. If not, operators convert them.
+    has_string_metamethods: bool = True
+    # Whether `x - 0` is compiled as `x + 0`.
+    subtracts_by_adding: bool = True
+    # Whether `next` gives -0 for an entry that was made with that key.
+    keeps_minus_zero_keys: bool = False
+    # Whether `%d` and `%x` refuse a number that C's type can't hold, or cast it.
+    checks_formatted_integers: bool = True
 
     # Syntax.
     has_goto: bool = True
@@ -60,6 +73,8 @@ LUA_53: Final = LUA_54._replace(
     title="Lua 5.3",
     release="5.3",
     changes=("lua53",),
+    has_string_metamethods=False,
+    subtracts_by_adding=False,
     has_attributes=False,
 )
 LUA_52: Final = LUA_53._replace(
@@ -67,19 +82,30 @@ LUA_52: Final = LUA_53._replace(
     title="Lua 5.2",
     release="5.2",
     changes=(*LUA_53.changes, "lua52"),
-    extra_tables=(),
+    extra_tables=("bit32",),
     has_integers=False,
+    parse_number=doubles.parse_double,
+    format_number=doubles.format_double,
+    keeps_minus_zero_keys=True,
 )
 LUA_51: Final = LUA_52._replace(
     name="5.1",
     title="Lua 5.1",
     release="5.1",
     changes=(*LUA_52.changes, "lua51"),
+    extra_tables=(),
+    parse_number=doubles.parse_c_double,
+    checks_formatted_integers=False,
     has_goto=False,
 )
 LUA_JIT: Final = LUA_51._replace(
     name="jit",
     title="LuaJIT 2.1",
+    changes=(*LUA_51.changes, "luajit"),
+    extra_tables=("bit",),
+    parse_number=doubles.parse_luajit_double,
+    format_number=doubles.format_luajit_double,
+    keeps_minus_zero_keys=False,
     has_goto=True,
 )
 

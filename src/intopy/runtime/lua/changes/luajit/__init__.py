@@ -1,0 +1,1 @@
+"""How LuaJIT differs from Lua 5.1."""
