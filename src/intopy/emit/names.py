@@ -7,6 +7,7 @@ import keyword
 import re
 from collections.abc import Container, Iterable, Sequence
 from typing import Final
+from unicodedata import is_normalized
 
 from intopy.emit import build
 
@@ -15,6 +16,8 @@ _MAKING: Final = re.compile("^(new|make|create|build)|(^|_)init$|_new$")
 
 def legal(name: str) -> str:
     """The nearest identifier that means nothing special to Python."""
+    if not name.isascii() and not (name.isidentifier() and is_normalized("NFKC", name)):
+        name = "".join(it if it.isascii() else f"x{ord(it):02x}" for it in name)
     if name.startswith("__") and name.endswith("__"):
         return f"{name.strip('_') or 'underscores'}_"
     return f"{name}_" if keyword.iskeyword(name) else name

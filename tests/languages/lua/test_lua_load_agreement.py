@@ -3,34 +3,43 @@
 import os
 import random
 import re
+from functools import cache
+from importlib import import_module
 
 import pytest
-from lupa.lua54 import LuaRuntime
 
 from intopy.host.compiling import CompileError
 from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.parser import parse
+from intopy.runtime.lua.core.versions import VERSIONS
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 
 SCALE = float(os.environ.get("INTOPY_FUZZ_SCALE", "1"))
 
-# Called from Python, `load` starts as deep in the C stack as a script's parser does.
-LOAD = LuaRuntime(encoding=None).eval(
-    "function(text) return (select(2, load(text, '=chunk'))) end"
-)
+OLDER = {"5.1": "lua51", "5.2": "lua52", "5.3": "lua53", "jit": "luajit21"}
 
 
-def lua_message(text):
-    message = LOAD(text.encode("latin-1"))
+@cache
+def loader(version):
+    """Called from Python, it starts as deep in the C stack as a script's parser."""
+    lupa = import_module(f"lupa.{OLDER.get(version, 'lua54')}")
+    return lupa.LuaRuntime(encoding=None).eval(
+        "function(text) return (select(2, (loadstring or load)(text, '=chunk'))) end"
+    )
+
+
+def lua_message(text, version="5.4"):
+    message = loader(version)(text.encode("latin-1"))
     return message and message.decode("latin-1").partition("\nstack traceback:")[0]
 
 
-def our_message(text):
-    source = Source("chunk", text, is_bytes=True)
+def our_message(text, version="5.4"):
+    version = VERSIONS[version]
+    source = Source("chunk", text, is_bytes=True, dialect=version.dialect)
     try:
-        analyse_scopes(parse(source), source, primitives_of())
+        analyse_scopes(parse(source), source, primitives_of(version))
     except SourceError as error:
         assert str(error).replace("\n", "").isprintable()
         return CompileError(error).reference_message("chunk")
@@ -69,8 +78,8 @@ FRAGMENTS = WORDS.split()
 FRAGMENTS += ["\n", "\r", "\r\n", "\0", "\xc3\xa9", "\x1b", "goto a", "local q"]
 
 
-def mutated(generator):
-    text = "\n".join(generator.choices(SEEDS, k=generator.choice((1, 1, 1, 2))))
+def mutated(generator, seeds=SEEDS):
+    text = "\n".join(generator.choices(seeds, k=generator.choice((1, 1, 1, 2))))
     pieces = re.findall(r"(?s)." if generator.random() < 0.3 else r"\s*(?:\w+|.)", text)
     for _ in range(generator.choice((1, 1, 1, 2, 2, 3, 6))):
         at = generator.randrange(len(pieces) + 1)
@@ -209,3 +218,50 @@ def test_endless_nesting(opening):
 @pytest.mark.parametrize("link", [" + a", ".b", "()", ":m'x'", "[1]", " or a"])
 def test_long_chain(link):
     assert our_message("return a" + link * 20_000) is None
+
+
+# Recent builds of LuaJIT take these as extensions, which its releases refuse.
+JIT_EXTENSIONS = re.compile(
+    r"[&|?!]|<<|>>|->|~(?!=)|[-+*/%.]=|\w ?~=|const|^#|\d[\w.]*(_|i\b)|0[bB]"
+)
+
+
+def plainer(text, version):
+    """Without what would end nearly every mutant at the same place."""
+    text = re.sub(" ?<(const|close)>", "", text)
+    if version != "5.3":
+        text = re.sub("//|<<|[|&]", "+", text).replace("~a", "-a")
+    if version in ("5.1", "5.2"):
+        text = text.replace("\\u{20AC}", "")
+    if version == "5.1":
+        text = re.sub(r"goto \w+|::\w+::( ;)?", "f()", text)
+        text = text.replace("\\z\n", "\\z").replace("0xA.8", "0xA")
+    return text.replace("~=", "==") if version == "jit" else text
+
+
+@pytest.mark.parametrize("version", OLDER)
+def test_older_versions(version):
+    generator = random.Random(version)
+    seeds = [plainer(seed, version) for seed in SEEDS]
+    texts = [mutated(generator, seeds) for _ in range(int(400 * SCALE))]
+    texts += [plainer(jumps(generator), version) for _ in range(int(200 * SCALE))]
+    texts += [
+        "f\n(1)",
+        "x = [[ a [[ b ]]",
+        "--[[\n[[ ]]",
+        "goto = 1 local goto; goto.x = goto",
+        "while x do break f() end",
+        "caf\xc3\xa9 = 1",
+        "x = '\\u{D800}'",
+        "x = '\\u{110000}'",
+        "x = '\\q\\300'",
+        "x = 3x",
+        f"\nfunction f() local {names(201)} end",
+        f"local {names(61)}\nfunction f() return {names(61)} end",
+        "x = " + "(" * 300,
+    ]
+    for text in texts:
+        if version == "5.1" and "\0" in text:
+            continue  # Its lexer takes a zero byte for any character that it hopes for.
+        if version != "jit" or not JIT_EXTENSIONS.search(text):
+            assert our_message(text, version) == lua_message(text, version), repr(text)

@@ -10,7 +10,7 @@ from typing import Final
 from intopy.emit.translation import Options, Translation
 from intopy.languages.lua.repl_locals import DECLARED, CarriedLocals
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.syntax.lexer import LEXER, scan
+from intopy.languages.lua.syntax.lexer import lexer_of, scan
 from intopy.runtime.lua.collector.pacing import finalize_all
 from intopy.runtime.lua.core.exceptions import ClosingExit, Exit
 from intopy.runtime.lua.core.stack import ChunkInfo
@@ -46,7 +46,7 @@ class LuaSession:
         self._state.globals["arg"] = keyed_table((0, PROGRAM_NAME), items=["repl"])
         self._locals = CarriedLocals()
         self._slots = new_table()
-        self._nesting = NestingCounter(LEXER, _DEPTH_CHANGES, ["malformed"])
+        self._nesting = NestingCounter(lexer_of(version), _DEPTH_CHANGES, ["malformed"])
         self._finalizes = True
 
     def is_complete(self, data: bytes) -> bool:

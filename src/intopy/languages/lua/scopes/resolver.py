@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from intopy.languages.lua.syntax.errors.scoping import ScopeFaults
 
 MAXIMUM_LOCALS: Final = 200
-MAXIMUM_UPVALUES: Final = 255
-MAXIMUM_REGISTERS: Final = 254
 
 
 @dataclass(slots=True)
@@ -53,13 +51,16 @@ class Resolver:
     def __init__(
         self, main: nodes.Function, source: Source, primitives: Primitives
     ) -> None:
-        self.source = source
+        self.source, self.version = source, primitives.version
+        self.max_registers = self.version.max_registers
         scope = FunctionScope(main, None)
         environment = Variable("_ENV", nodes.Binding(0, 0, 0, "_ENV"), scope)
         self.scopes = Scopes(environment, {}, {}, {}, {main: scope}, {})
         self.constants = Constants(self.scopes, primitives)
         self.current = FunctionState(scope, None)
-        self.visible = {"_ENV": environment}
+        # Where each function has its own, no name in the source can mean it.
+        self._environment = "" if self.version.has_function_environments else "_ENV"
+        self.visible = {self._environment: environment}
         self.found: ScopeFaults | None = None
 
     @property
@@ -114,7 +115,7 @@ class Resolver:
     def read(self, name: nodes.Name, is_indexed: bool = False) -> None:
         variable = self.visible.get(name.name)
         if variable is None:
-            variable = self.scopes.globals[name] = self.visible["_ENV"]
+            variable = self.scopes.globals[name] = self.visible[self._environment]
             variable.indexings += 1
         else:
             self.scopes.locals[name] = variable
@@ -177,11 +178,11 @@ class Resolver:
             state.scope.upvalues.append(variable)
             if state.scope.parent is variable.owner:
                 variable.captured_by.append(state.scope)
-            if not variable.is_folded:
+            if not variable.is_folded and variable is not self.visible.get(""):
                 state.upvalues += 1
-                if state.upvalues == MAXIMUM_UPVALUES + 1:
+                if state.upvalues == (limit := self.version.max_upvalues) + 1:
                     function = state.scope.function
-                    self.faults.too_many("upvalues", MAXIMUM_UPVALUES, name, function)
+                    self.faults.too_many("upvalues", limit, name, function)
 
     def jump(self, goto: nodes.Goto) -> None:
         current = self.current

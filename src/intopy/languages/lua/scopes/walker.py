@@ -8,7 +8,6 @@ from typing import Final, assert_never
 
 from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.scopes.resolver import (
-    MAXIMUM_REGISTERS,
     FunctionState,
     Resolver,
     past_end,
@@ -59,6 +58,10 @@ class Walker(Resolver):
 
     def _block(self, block: nodes.Block, until: Expression | None = None) -> None:
         current = self.current
+        outer_labels = current.labels
+        if outer_labels and not self.version.has_unique_labels:
+            own = {it.name for it in block.statements if type(it) is nodes.Label}
+            current.labels = {k: it for k, it in outer_labels.items() if k not in own}
         active, labels = len(current.active), len(current.labels)
         counts = current.locals, current.registers
         self.descent.visit(Walker._statements, self, block)
@@ -68,6 +71,7 @@ class Walker(Resolver):
             self.close_scope(active)
         while len(current.labels) > labels:
             current.labels.popitem()
+        current.labels = outer_labels
         current.locals, current.registers = counts
 
     def _loop(self, body: nodes.Block, until: Expression | None = None) -> None:
@@ -135,7 +139,8 @@ class Walker(Resolver):
                 self.declare(node.binding, node.function)
                 self._function(node.function)
             elif type(node) is nodes.GenericFor:
-                self._for(node.bindings, 4, node.values, node.body)
+                hidden = 4 if self.version.has_attributes else 3
+                self._for(node.bindings, hidden, node.values, node.body)
             elif type(node) is nodes.NumericFor:
                 step = [node.step] if node.step else []
                 values = [node.first, node.limit, *step]
@@ -166,6 +171,8 @@ class Walker(Resolver):
     ) -> None:
         """Lua reads a whole run of labels, then places them from the last."""
         reached = labels[-1].end
+        if not self.version.has_unique_labels:
+            labels.reverse()  # Those versions look for a repeat as they read each.
         while labels:
             self.place(labels.pop(), block, is_last, reached)
 
@@ -198,7 +205,7 @@ class Walker(Resolver):
         if values and type(values[-1]) is Call and wanted != len(values):
             remaining = None if wanted is None else max(wanted - len(values) + 1, 0)
             self.scopes.wanted[values[-1]] = remaining
-        if used + len(values) > MAXIMUM_REGISTERS >= used:
+        if used + len(values) > self.max_registers >= used:
             self._values_near_limit(values, used, end)
             return
         for value in values:
@@ -211,7 +218,7 @@ class Walker(Resolver):
     def _values_near_limit(self, values: list[Expression], used: int, end: int) -> None:
         for index, value in enumerate(values):
             self._expression(value, used + index)
-            if used + index == MAXIMUM_REGISTERS:
+            if used + index == self.max_registers:
                 is_last = value is values[-1]
                 self.overflow(value, end if is_last else values[index + 1].start)
 
@@ -261,7 +268,7 @@ class Walker(Resolver):
         while links:
             link = links.pop()
             if type(link) is Call:
-                if used >= MAXIMUM_REGISTERS:
+                if used >= self.max_registers:
                     self.overflow(link.callee, link.callee.end)
                 self._values(link.arguments, used + 1, link.end)
             elif type(link) is Index:
@@ -269,12 +276,12 @@ class Walker(Resolver):
             elif type(link) is Binary:
                 self._expression(link.right, used + (link.operator == ".."))
             else:
-                if used + 1 >= MAXIMUM_REGISTERS:
+                if used + 1 >= self.max_registers:
                     self.overflow(link.method, link.method.end)
                 self._values(link.arguments, used + 2, link.end)
 
     def _table(self, table: nodes.Table, used: int) -> None:
-        if used >= MAXIMUM_REGISTERS:
+        if used >= self.max_registers:
             self.overflow(table, table.start)
         if table.fields and table.fields[-1].key is None:
             self.scopes.wanted[table.fields[-1].value] = None
@@ -284,7 +291,7 @@ class Walker(Resolver):
                 self._expression(field.key, used + 1 + waiting)
             self._expression(field.value, used + 1 + waiting)
             if field.key is None:
-                if used + 1 + waiting >= MAXIMUM_REGISTERS:
+                if used + 1 + waiting >= self.max_registers:
                     is_last = index == len(table.fields)
                     reached = table.end if is_last else table.fields[index].start
                     self.overflow(field, reached)

@@ -1,17 +1,19 @@
 """From bytes to Lua's tokens."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Final
 
+from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.strings import (
     BadEscape,
     is_finished,
     long_opening,
+    nested_opening,
     unescape,
 )
 from intopy.languages.lua.syntax.tokens import KEYWORDS, SYMBOLS, TokenKind
 from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
-from intopy.runtime.typed_lua.numerals import parse_number
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import Lexer, Token, TokenTable
@@ -31,42 +33,68 @@ NUMERAL: Final = r"""
       \.? 0[xX] (?: [pP][+-]? | [0-9a-fA-F.] )* [A-Za-z_]?
     | \.? [0-9] (?: [eE][+-]? | [0-9a-fA-F.] )* [A-Za-z_]?
 """
-_TOKEN: Final = rf"""
-      {NAME}
-    | [(),{{}}\]]
-    | (?:--)? {LONG_OPENING} .*? (?: {LONG_CLOSING} | \Z )
-    | --{REST_OF_LINE}
-    | [=~<>]= | << | >> | // | :: | \.\.\.? | \[=+
-    | {SHORT_STRING}
-    | {NUMERAL}
-"""
-_FIXED_KINDS: Final[dict[str, TokenKind]] = {
-    "": "eof",
-    **{keyword: keyword for keyword in KEYWORDS},
-    **{symbol: symbol for symbol in SYMBOLS},
+_NUMERALS: Final = {
+    "digits and a letter": NUMERAL,
+    "digits": NUMERAL.replace("[A-Za-z_]?", ""),
+    "decimal": r"\.? [0-9] [0-9.]* (?: [eE][+-]? )? [A-Za-z0-9_]*",
+    "word": r"""
+          0[xX] (?: [pP][+-]? | [A-Za-z0-9_.\x80-\xff] )*
+        | \.? [0-9] (?: [eE][+-]? | [A-Za-z0-9_.\x80-\xff] )*
+    """,
 }
+_WIDE_NAME: Final = r"[A-Za-z_\x80-\xff][A-Za-z0-9_\x80-\xff]*"
+_INTEGER_OPERATORS: Final = ("//", "<<", ">>", "&", "|", "~")
 
 
-def _classify(text: str) -> TokenKind:
-    if text in _FIXED_KINDS:
-        return _FIXED_KINDS[text]
+def _token_pattern(version: Version) -> str:
+    short_string = SHORT_STRING
+    if "z" not in version.escapes:
+        short_string = short_string.replace(r"z[ \t-\r]* |", "")
+    return rf"""
+          {_WIDE_NAME if version.has_wide_names else NAME}
+        | [(),{{}}\]]
+        | (?:--)? {LONG_OPENING} .*? (?: {LONG_CLOSING} | \Z )
+        | --{REST_OF_LINE}
+        | [=~<>]= | \.\.\.? | \[=+
+        {"| << | >> | //" if version.has_integers else ""}
+        {"| ::" if version.has_goto else ""}
+        | {short_string}
+        | {_NUMERALS[version.numerals]}
+    """
+
+
+def _classify(version: Version, fixed: dict[str, TokenKind], text: str) -> TokenKind:
+    if text in fixed:
+        return fixed[text]
     first = text[0]
+    if version.refuses_nested_brackets and nested_opening(text) >= 0:
+        return "malformed"
     if first == "-":
         is_long = text[2:3] == "[" and long_opening(text[2:])
         return "malformed" if is_long and not is_finished(text[2:]) else "comment"
     if first in "\"'[":
         if first != "[" and "\\" in text:
             try:
-                unescape(text)
+                unescape(text, version)
             except BadEscape:
                 return "malformed"
         return "string" if is_finished(text) else "malformed"
     if first in "0123456789.":
-        return "malformed" if parse_number(text) is None else "number"
-    return "name" if text.isascii() and text.isidentifier() else "stray"
+        return "malformed" if version.parse_number(text) is None else "number"
+    if not text.isascii():
+        return "name" if version.has_wide_names else "stray"
+    return "name" if text.isidentifier() else "stray"
 
 
-LEXER: Final = Lexer(SPACE, _TOKEN, _classify)
+@cache
+def lexer_of(version: Version) -> Lexer[TokenKind]:
+    fixed: dict[str, TokenKind] = {kind: kind for kind in (*KEYWORDS, *SYMBOLS)}
+    fixed[""] = "eof"
+    if not version.reserves_goto:
+        del fixed["goto"]
+    for operator in () if version.has_integers else _INTEGER_OPERATORS:
+        del fixed[operator]
+    return Lexer(SPACE, _token_pattern(version), partial(_classify, version, fixed))
 
 
 def lua_source(name: str, data: bytes, version: Version = DEFAULT_VERSION) -> Source:
@@ -82,7 +110,7 @@ def lua_source(name: str, data: bytes, version: Version = DEFAULT_VERSION) -> So
 
 def scan(source: Source) -> TokenTable[TokenKind]:
     """Every token, by the rules of the source's version."""
-    return LEXER.scan(source)
+    return lexer_of(version_of(source)).scan(source)
 
 
 def tokenize(source: Source) -> Iterator[Token[TokenKind]]:

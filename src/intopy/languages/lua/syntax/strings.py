@@ -1,9 +1,11 @@
 """The values of string literals and the texts of comments."""
 
 import re
+from functools import partial
 from typing import Final
 
 from intopy.runtime.lua.core.encoding import encode_code_point
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.syntax.source import LINE_BREAK
 
 _LONG_OPENING: Final = re.compile(r"\[=*\[")
@@ -15,7 +17,6 @@ _ESCAPE: Final = re.compile(
 _SIMPLE_ESCAPES: Final = dict(
     zip("abfnrtv\\\"'\n\r", "\a\b\f\n\r\t\v\\\"'\n\n", strict=True)
 )
-_LARGEST_CODE_POINT: Final = 0x7FFFFFFF
 
 
 class BadEscape(Exception):
@@ -33,6 +34,12 @@ def long_opening(text: str) -> str:
     return opening[0] if opening else ""
 
 
+def nested_opening(literal: str) -> int:
+    """Where a string or a comment that opens with `[[` has another, or else -1."""
+    is_long = literal.startswith(("[[", "--[["))
+    return literal.find("[[", literal.index("[") + 2) if is_long else -1
+
+
 def is_finished(literal: str) -> bool:
     """Whether a string, or a long comment without its dashes, is closed."""
     if literal[0] == "[":
@@ -43,10 +50,10 @@ def is_finished(literal: str) -> bool:
     return len(literal) > 1 and literal[-1] == literal[0] and backslashes % 2 == 0
 
 
-def string_value(literal: str) -> str:
+def string_value(literal: str, version: Version = DEFAULT_VERSION) -> str:
     if literal[0] == "[":
         return _long_contents(literal).removeprefix("\n")
-    return unescape(literal)[1:-1] if "\\" in literal else literal[1:-1]
+    return unescape(literal, version)[1:-1] if "\\" in literal else literal[1:-1]
 
 
 def comment_text(comment: str) -> tuple[str, bool]:
@@ -55,9 +62,9 @@ def comment_text(comment: str) -> tuple[str, bool]:
     return (_long_contents(text), True) if long_opening(text) else (text, False)
 
 
-def unescape(text: str) -> str:
+def unescape(text: str, version: Version) -> str:
     """Replaces each escape sequence, or raises `BadEscape` at the first faulty one."""
-    return _ESCAPE.sub(_escape_value, text)
+    return _ESCAPE.sub(partial(_escape_value, version), text)
 
 
 def _long_contents(literal: str) -> str:
@@ -66,36 +73,40 @@ def _long_contents(literal: str) -> str:
     return LINE_BREAK.sub("\n", contents) if "\r" in contents else contents
 
 
-def _escape_value(match: re.Match[str]) -> str:
+def _escape_value(version: Version, match: re.Match[str]) -> str:
     escape = match[0]
     letter = escape[1:2]
     if letter in _SIMPLE_ESCAPES:
         return _SIMPLE_ESCAPES[letter]
-    if letter in ("z", ""):
+    if letter == "" or (letter == "z" and letter in version.escapes):
         return ""
     if "0" <= letter <= "9":
         if int(escape[1:]) <= 255:
             return chr(int(escape[1:]))
         message = "decimal escape too large"
+    elif not version.escapes:
+        return escape[1:]
+    elif letter not in version.escapes:
+        raise BadEscape("invalid escape sequence", match.start(), match.start() + 2)
     elif letter == "x":
         if len(escape) == 4:
             return chr(int(escape[2:], 16))
         message = "hexadecimal digit expected"
-    elif letter == "u":
-        return _code_point_value(match)
     else:
-        raise BadEscape("invalid escape sequence", *match.span())
+        return _code_point_value(match, version.code_points)
     raise BadEscape(message, match.start(), match.end() + 1)
 
 
-def _code_point_value(match: re.Match[str]) -> str:
+def _code_point_value(match: re.Match[str], allowed: tuple[range, ...]) -> str:
     escape = match[0]
     code_point = 0
     for end, digit in enumerate(escape[3:].rstrip("}"), match.start() + 4):
         code_point = code_point * 16 + int(digit, 16)
-        if code_point > _LARGEST_CODE_POINT:
+        if code_point >= allowed[-1].stop:
             raise BadEscape("UTF-8 value too large", match.start(), end)
     if escape[-1] == "}":
+        if not any(code_point in each for each in allowed):
+            raise BadEscape("invalid escape sequence", *match.span())
         return encode_code_point(code_point)
     messages = {"\\u": "missing '{'", "\\u{": "hexadecimal digit expected"}
     raise BadEscape(messages.get(escape, "missing '}'"), match.start(), match.end() + 1)

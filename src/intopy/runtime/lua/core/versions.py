@@ -7,7 +7,7 @@ names or numbers.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from intopy.runtime.typed_lua import doubles, numerals
 
@@ -45,10 +45,71 @@ class Version(NamedTuple):
     # The `global` statement.
     has_global_declarations: bool = False
     has_named_varargs: bool = False
+    # If not, `goto` is a name wherever it doesn't start a jump.
+    reserves_goto: bool = True
+    # Whether a label must differ from those of outer blocks too.
+    has_unique_labels: bool = True
+    has_empty_statements: bool = True
+    # Statements after a `break`, and a call whose `(` starts a line.
+    has_free_layout: bool = True
+    # Which of `\x`, `\z` and `\u` it has. With none, an unknown escape is its letter.
+    escapes: str = "xzu"
+    code_points: tuple[range, ...] = (range(2**31),)
+    refuses_nested_brackets: bool = False
+    # Whether each byte above 127 is a letter.
+    has_wide_names: bool = False
+    # What a numeral's token takes: see `syntax.lexer`.
+    numerals: Literal["digits and a letter", "digits", "decimal", "word"] = (
+        "digits and a letter"
+    )
+    max_upvalues: int = 255
+    max_registers: int = 254
 
     # Semantics.
+    # Each function has its own table of globals, and `_ENV` is an ordinary name.
+    has_function_environments: bool = False
+    # A vararg function has a local `arg`, which holds its values unless it uses `...`.
+    has_implicit_arg: bool = False
+    # Which of `__gc`, `__ipairs`, `__len`, `__name` and `__pairs` a table can have.
+    table_events: str = "__gc __len __name __pairs"
+    # The comparisons whose operands must both have the same metamethod.
+    shared_events: str = ""
+    # Whether a `__call` may be a value with a `__call` of its own.
+    chains_calls: bool = True
+    max_index_chain: int = 2000
+    # Whether a coroutine may yield inside `pcall`, a metamethod or an iterator.
+    yields_anywhere: bool = True
+    # What a tail call leaves on the stack, and whether one to the library is made.
+    tail_calls: Literal["marked", "counted", "traceless"] = "marked"
 
-    # The wording of errors.
+    # The library, where its usual case is the same.
+    # Whether `ipairs` and the `table` library ignore `__index` and `__newindex`.
+    has_raw_sequences: bool = False
+    # Whether `table.insert` and `table.remove` refuse a position out of bounds.
+    checks_positions: bool = True
+    # Whether `tostring` refuses a `__tostring` that gives no string.
+    checks_descriptions: bool = True
+    # Whether an empty match may start where the last match ended.
+    repeats_matches: bool = False
+    # A zero byte ends a pattern, `%` escapes anything in a replacement, and a search
+    # that would start past the end starts there.
+    has_loose_patterns: bool = False
+    # Whether `%g` is a class.
+    has_printable_class: bool = True
+
+    # The wording of errors. `wording` has the messages themselves.
+    # Whether even `<eof>` and `<name>` are in quotes.
+    quotes_every_token: bool = False
+    # The line of a call: that of its arguments, or of its first token.
+    blames_start_of_call: bool = False
+    # The line of an operation: that of its operator, or of its last token.
+    blames_end_of_operation: bool = False
+    # When a jump that can't land is reported, and on which line.
+    blames_jump: Literal["function's end", "at once", "jump"] = "function's end"
+    # Whether a function that its caller doesn't name is looked for in loaded modules.
+    names_loaded_functions: bool = True
+    # How much of a file's name, and of a string's first line, a position shows.
+    source_room: tuple[int, int] = (56, 45)
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -76,6 +137,11 @@ LUA_53: Final = LUA_54._replace(
     has_string_metamethods=False,
     subtracts_by_adding=False,
     has_attributes=False,
+    has_unique_labels=False,
+    code_points=(range(0x110000),),
+    numerals="digits",
+    blames_start_of_call=True,
+    chains_calls=False,
 )
 LUA_52: Final = LUA_53._replace(
     name="5.2",
@@ -84,9 +150,17 @@ LUA_52: Final = LUA_53._replace(
     changes=(*LUA_53.changes, "lua52"),
     extra_tables=("bit32",),
     has_integers=False,
+    escapes="xz",
+    max_registers=249,
     parse_number=doubles.parse_double,
     format_number=doubles.format_double,
     keeps_minus_zero_keys=True,
+    table_events="__gc __ipairs __len __pairs",
+    shared_events="__eq",
+    max_index_chain=100,
+    has_raw_sequences=True,
+    checks_descriptions=False,
+    repeats_matches=True,
 )
 LUA_51: Final = LUA_52._replace(
     name="5.1",
@@ -97,6 +171,28 @@ LUA_51: Final = LUA_52._replace(
     parse_number=doubles.parse_c_double,
     checks_formatted_integers=False,
     has_goto=False,
+    reserves_goto=False,
+    has_empty_statements=False,
+    has_free_layout=False,
+    escapes="",
+    refuses_nested_brackets=True,
+    numerals="decimal",
+    max_upvalues=60,
+    has_function_environments=True,
+    quotes_every_token=True,
+    blames_start_of_call=False,
+    blames_end_of_operation=True,
+    blames_jump="at once",
+    has_implicit_arg=True,
+    table_events="",
+    shared_events="__eq __lt __le",
+    yields_anywhere=False,
+    tail_calls="counted",
+    checks_positions=False,
+    has_loose_patterns=True,
+    has_printable_class=False,
+    names_loaded_functions=False,
+    source_room=(52, 43),
 )
 LUA_JIT: Final = LUA_51._replace(
     name="jit",
@@ -107,6 +203,18 @@ LUA_JIT: Final = LUA_51._replace(
     format_number=doubles.format_luajit_double,
     keeps_minus_zero_keys=False,
     has_goto=True,
+    escapes="xzu",
+    code_points=(range(0xD800), range(0xE000, 0x110000)),
+    refuses_nested_brackets=False,
+    has_empty_statements=True,
+    has_wide_names=True,
+    numerals="word",
+    blames_jump="jump",
+    has_implicit_arg=False,
+    yields_anywhere=True,
+    tail_calls="traceless",
+    has_printable_class=True,
+    source_room=(56, 45),
 )
 
 DEFAULT_VERSION: Final = LUA_54

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from dataclasses import replace
 from typing import Final
 
+from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.errors.lexical import explain_token
 from intopy.languages.lua.syntax.errors.reference import near
 from intopy.languages.lua.syntax.tokens import BLOCK_ENDS, KEYWORDS, TokenKind
@@ -85,9 +86,12 @@ def explain(cursor: _Cursor, message: str, statement: int) -> Diagnostic:
         or _end_taken_from_function(cursor, statement)
         or Diagnostic(code, title, labels, _hint(cursor, message, statement))
     )
+    version = version_of(cursor.source)
+    if version.quotes_every_token and message in ("<name> expected", "<eof> expected"):
+        message = "'" + message.replace(" ", "' ")
     return replace(
         diagnostic,
-        reference_message=message + near(token),
+        reference_message=message + near(token, version),
         reference_line=cursor.lines[cursor.position],
     )
 
@@ -158,7 +162,7 @@ def explain_unclosed(
         return plain
     if line != plain.reference_line:
         aside = f"(to close '{opening.text}' at line {line})"
-        message = f"'{closer}' expected {aside}{near(token)}"
+        message = f"'{closer}' expected {aside}{near(token, version_of(cursor.source))}"
         plain = replace(plain, reference_message=message)
     if plain.code != "expected-token":
         return plain
@@ -197,12 +201,15 @@ def explain_leftover(cursor: _Cursor) -> Diagnostic:
 
 def _after_return(cursor: _Cursor, plain: Diagnostic) -> Diagnostic:
     token = cursor.peek()
+    before = cursor.peek(-2 if cursor.peek(-1).kind == ";" else -1)
+    last = "break" if before.kind == "break" else "return"
     return replace(
         plain,
-        code="statement-after-return",
-        title=f"found {_describe(cursor, token)} after a 'return' statement",
+        code=f"statement-after-{last}",
+        title=f"found {_describe(cursor, token)} after a '{last}' statement",
         labels=(Label(token.start, token.end),),
-        hint=plain.hint or "'return' must come last in its block; is an 'end' missing?",
+        hint=plain.hint
+        or f"'{last}' must come last in its block; is an 'end' missing?",
     )
 
 

@@ -1,11 +1,19 @@
 """Faults within one token, and files that aren't Lua text at all."""
 
+import re
 from dataclasses import replace
 from typing import Final
 
-from intopy.languages.lua.syntax.errors.reference import near, near_text
-from intopy.languages.lua.syntax.strings import BadEscape, long_opening, unescape
+from intopy.languages.lua.syntax.dialects import version_of
+from intopy.languages.lua.syntax.errors.reference import near, near_end, near_text
+from intopy.languages.lua.syntax.strings import (
+    BadEscape,
+    long_opening,
+    nested_opening,
+    unescape,
+)
 from intopy.languages.lua.syntax.tokens import TokenKind
+from intopy.runtime.lua.core.wording import worded
 from intopy.syntax.diagnostics import Diagnostic, Label, quote
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import Token, TokenTable
@@ -30,7 +38,16 @@ def explain_token(source: Source, token: Token[TokenKind]) -> Diagnostic:
     """The fault in a "malformed" or "stray" token."""
     if token.kind == "stray":
         return _stray(source, token)
-    text = token.text
+    text, version = token.text, version_of(source)
+    if version.refuses_nested_brackets and (inner := nested_opening(text)) >= 0:
+        return Diagnostic(
+            "nested-long-bracket",
+            f"{version.title} allows no '[[' inside '[[ ]]'",
+            (Label(token.start + inner, token.start + inner + 2),),
+            "use '[=[' and ']=]' for the outer pair",
+            reference_message="nesting of [[...]] is deprecated near '['",
+            reference_line=source.line_of(token.start + inner),
+        )
     if text[0] in "\"'":
         return _short_string(source, token)
     if opening := long_opening(text.removeprefix("--")):
@@ -40,8 +57,10 @@ def explain_token(source: Source, token: Token[TokenKind]) -> Diagnostic:
             f"unfinished long {what}",
             (Label(token.start, token.start + text.index("[") + len(opening)),),
             f"close it with {quote(source, opening.replace('[', ']'))}",
-            reference_message=f"unfinished long {what} (starting at line {token.line})"
-            " near <eof>",
+            reference_message=worded(
+                version, "unfinished long {} (starting at line {})", what, token.line
+            )
+            + near_end(version),
             reference_line=source.line_of(token.end),
         )
     if text[0] == "[":
@@ -50,6 +69,10 @@ def explain_token(source: Source, token: Token[TokenKind]) -> Diagnostic:
     else:
         code, title = "malformed-number", "malformed number"
         hint = "put a space between a number and '..'" if ".." in text else ""
+        if re.search("(?i)[0-9a-f](u?ll|i)$", text):
+            hint = (
+                "LuaJIT's 64-bit and complex numbers need its ffi, which intopy lacks"
+            )
     return Diagnostic(
         code,
         f"{title} {quote(source, text)}",
@@ -61,18 +84,22 @@ def explain_token(source: Source, token: Token[TokenKind]) -> Diagnostic:
 
 
 def _short_string(source: Source, token: Token[TokenKind]) -> Diagnostic:
+    version = version_of(source)
     try:
-        value = unescape(token.text)
+        value = unescape(token.text, version)
     except BadEscape as fault:
         start, end = token.start + fault.start, token.start + fault.end
         escape = source.text[start:end]
-        read = unescape(token.text[: fault.start]) + escape
+        read = unescape(token.text[: fault.start], version)
+        # Some versions quote only what was read, or only the escape.
+        template = re.sub("[{}]", r"\g<0>\g<0>", fault.message) + " near '{0}{1}'"
+        message = worded(version, template, read, escape, escape[:4])
         return Diagnostic(
             "invalid-escape",
             f"{fault.message} in a string",
             (Label(start, min(end, token.end)),),
             _ESCAPE_HINTS.get(escape[1], _BACKSLASH_HINT),
-            reference_message=fault.message + near_text(read),
+            reference_message=re.sub("(?s)\0.*", "'", message),
             reference_line=source.line_of(start),
         )
     is_last = token.end == len(source.text)
@@ -82,7 +109,7 @@ def _short_string(source: Source, token: Token[TokenKind]) -> Diagnostic:
         (Label(token.start, token.end),),
         f"close it with {token.text[0]} on this line, or use [[ ]] for several lines",
         reference_message="unfinished string"
-        + (" near <eof>" if is_last else near_text(value)),
+        + (near_end(version) if is_last else near_text(value)),
         reference_line=source.line_of(token.end),
     )
 
@@ -97,7 +124,7 @@ def _stray(source: Source, token: Token[TokenKind]) -> Diagnostic:
         f"unexpected character '{character}'",
         (Label(token.start, token.start + length),),
         _STRAY_HINTS.get(character, hint),
-        reference_message="unexpected symbol" + near(token),
+        reference_message="unexpected symbol" + near(token, version_of(source)),
         reference_line=token.line,
     )
 

@@ -3,8 +3,10 @@
 from bisect import bisect_left
 
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.syntax.errors.reference import near
+from intopy.languages.lua.syntax.dialects import version_of
+from intopy.languages.lua.syntax.errors.reference import TOO_MANY, function_at, near
 from intopy.languages.lua.syntax.lexer import scan
+from intopy.runtime.lua.core.wording import worded
 from intopy.syntax.diagnostics import MAXIMUM_ERRORS, Diagnostic, Label
 from intopy.syntax.source import Source
 from intopy.syntax.tokens import TokenCursor
@@ -18,6 +20,7 @@ class ScopeFaults:
 
     def __init__(self, source: Source) -> None:
         self._source = source
+        self._version = version_of(source)
         self._cursor = TokenCursor(scan(source).without("comment"))
         self._found: list[tuple[int, Diagnostic]] = []
 
@@ -36,18 +39,23 @@ class ScopeFaults:
         self, label: nodes.Label, other: nodes.Label, reached: int
     ) -> None:
         first, second = sorted((label, other), key=lambda each: each.start)
+        if not self._version.has_unique_labels:
+            reached = label.end - len("::")
         self._add(
             "repeated-label",
             f"label '{label.name}' is already defined on line {first.line}",
             (_label(second), _label(first, "first defined here")),
             "",
             self._past_semicolons(reached),
-            f"label '{label.name}' already defined on line {other.line}",
+            self._worded(
+                "label '{}' already defined on line {}", label.name, other.line
+            ),
         )
 
     def jump_into_scope(
         self, goto: nodes.Goto, binding: nodes.Binding, reached: int
     ) -> None:
+        line = self._source.line_of(goto.end)
         jumps = f"jumps into the scope of local '{binding.name}'"
         self._add(
             "jump-into-scope",
@@ -55,36 +63,42 @@ class ScopeFaults:
             (_label(goto), _label(binding, "the jump skips this declaration")),
             "declare it before the 'goto', or put its uses inside 'do ... end'",
             self._past_semicolons(reached),
-            f"<goto {goto.label}> at line {self._source.line_of(goto.end)} {jumps}",
+            self._worded("<goto {}> at line {} {}", goto.label, line, jumps),
+            line,
         )
 
     def missing_label(self, goto: nodes.Goto, reached: int) -> None:
-        title = f"no visible label '{goto.label}'"
+        line = self._source.line_of(goto.end)
         self._add(
             "missing-label",
-            title,
+            f"no visible label '{goto.label}'",
             (_label(goto),),
             "a 'goto' sees the labels of its own and outer blocks, within one function",
             reached,
-            f"{title} for <goto> at line {self._source.line_of(goto.end)}",
+            self._worded(
+                "no visible label '{}' for <goto> at line {}", goto.label, line
+            ),
+            line,
         )
 
     def misplaced_break(self, statement: nodes.Break, reached: int) -> None:
+        if self._version.blames_jump == "at once":
+            reached = statement.end
+        line = statement.line
         self._add(
             "misplaced-break",
             "'break' outside a loop",
             (_label(statement),),
             "use 'return' to leave a function",
             reached,
-            f"break outside loop at line {statement.line}",
+            self._worded("break outside loop at line {0}", line, self._near(reached)),
+            line,
         )
 
     def too_many(
         self, what: str, limit: int, culprit: nodes.Node, function: nodes.Function
     ) -> None:
-        place = (
-            f"function at line {function.line}" if function.line else "main function"
-        )
+        place = function_at(function.line)
         title = f"too many {what} (limit is {limit}) in {place}"
         self._add(
             f"too-many-{what.split()[-1]}",
@@ -92,7 +106,7 @@ class ScopeFaults:
             (_label(culprit),),
             "keep related values in a table, or split the function",
             culprit.end,
-            title + near(self._cursor.token(self._index(culprit.end))),
+            self._worded(TOO_MANY, what, limit, place, self._near(culprit.end)),
         )
 
     def too_many_registers(self, culprit: nodes.Node, reached: int) -> None:
@@ -103,8 +117,14 @@ class ScopeFaults:
             (_label(culprit),),
             "a function holds about 250 locals and values at once; use a table",
             reached,
-            title + near(self._cursor.token(self._index(reached))),
+            self._worded(title) + self._near(reached),
         )
+
+    def _worded(self, template: str, *parts: object) -> str:
+        return worded(self._version, template, *parts)
+
+    def _near(self, offset: int) -> str:
+        return near(self._cursor.token(self._index(offset)), self._version)
 
     def _index(self, offset: int) -> int:
         return bisect_left(self._cursor.starts, offset)
@@ -122,9 +142,12 @@ class ScopeFaults:
         hint: str,
         reached: int,
         message: str = "",
+        line_of_jump: int = 0,
     ) -> None:
         index = self._index(reached)
         line = self._cursor.lines[min(index, self._cursor.last)]
+        if line_of_jump and self._version.blames_jump == "jump":
+            line = line_of_jump
         fault = Diagnostic(code, title, labels, hint, "error", message or title, line)
         self._found.append((index, fault))
 

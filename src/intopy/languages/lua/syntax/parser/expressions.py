@@ -87,7 +87,9 @@ class ExpressionParser(RecoveringParser, ABC):
                 set_lookup_line(left, line)
             self.position = position + 1
             right = self.expression(level + 1, right_power)
-            if left_power == _COMPARISON:
+            if left_power == _COMPARISON or (
+                self.version.blames_end_of_operation and left_power > _COMPARISON
+            ):
                 line = self.lines[self.position - 1]
             elif operator == "..":
                 line = _concatenation_line(right, line)
@@ -120,6 +122,8 @@ class ExpressionParser(RecoveringParser, ABC):
         elif kind in _UNARY:
             self.position = position + 1
             operand = self.expression(level + 1, _UNARY_POWER)
+            if self.version.blames_end_of_operation:
+                line = self.lines[self.position - 1]
             return nodes.Unary(start, operand.end, line, _UNARY[kind], operand)
         elif kind == "{":
             return self._table(level)
@@ -161,6 +165,7 @@ class ExpressionParser(RecoveringParser, ABC):
         else:
             self.fail("unexpected symbol")
             return nodes.Nil(start, ends[self.sentinel], lines[position])
+        call_line = lines[position] if self.version.blames_start_of_call else 0
         while (kind := kinds[self.position]) in _SUFFIX_STARTS:
             position = self.position
             if kind == ".":
@@ -178,14 +183,14 @@ class ExpressionParser(RecoveringParser, ABC):
                 name = self.field_name()
                 if node.line != name.line:
                     set_lookup_line(node, name.line)
-                line = lines[self.position]
+                line = call_line or lines[self.position]
                 arguments = self._arguments(level)
                 end = ends[self.position - 1]
                 node = nodes.MethodCall(start, end, line, node, name, arguments)
             else:
                 arguments = self._arguments(level)
                 end = ends[self.position - 1]
-                node = Call(start, end, lines[position], node, arguments)
+                node = Call(start, end, call_line or lines[position], node, arguments)
         return node
 
     def field_name(self) -> String:
@@ -199,12 +204,23 @@ class ExpressionParser(RecoveringParser, ABC):
         line = self.lines[position]
         if "\n" in text or "\r" in text:
             line = self.source.line_of(start)
-        return String(start, self.ends[position], line, string_value(text))
+        return String(
+            start, self.ends[position], line, string_value(text, self.version)
+        )
 
     def _arguments(self, level: int) -> list[Expression]:
         opener = self.position
         kind = self.kinds[opener]
         if kind == "(":
+            is_on_new_line = self.lines[opener] != self.lines[opener - 1]
+            if is_on_new_line and not self.version.has_free_layout:
+                title = "ambiguous syntax (function call x new statement)"
+                hint = (
+                    "move '(' to the line before for a call, or else put ';' before it"
+                )
+                self.report_token(
+                    "ambiguous-call", title, opener, hint, title + " near '('"
+                )
             if self.kinds[opener + 1] == ")":
                 self.position = opener + 2
                 return []

@@ -11,6 +11,7 @@ from typing import Final
 
 from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.tokens import BLOCK_ENDS, KEYWORDS, TokenKind
+from intopy.runtime.lua.core.wording import worded
 from intopy.syntax.depth import Arguments, Result, on_fresh_stack
 from intopy.syntax.diagnostics import MAXIMUM_ERRORS, Diagnostic, Label
 from intopy.syntax.tokens import TokenCursor, TokenTable
@@ -18,6 +19,7 @@ from intopy.syntax.tokens import TokenCursor, TokenTable
 # Lua allows 200 levels of C calls, two of which it uses to reach a script's parser.
 MAXIMUM_LEVEL: Final = 198
 _LEVELS_PER_STACK: Final = 50
+_OVERFLOW: Final = "C stack overflow"
 
 _STATEMENT_KEYWORDS: Final[frozenset[TokenKind]] = frozenset(
     ("local", "if", "while", "for", "repeat", "return", "break", "goto", "do")
@@ -50,6 +52,8 @@ class RecoveringParser(TokenCursor[TokenKind]):
         self.is_nesting_unknown = False
         self.has_given_up = False
         self.recoveries = 0
+        # Where the function that is being read starts.
+        self.function_line = 0
         # The deepest level that the current stack may reach.
         self.ceiling = _LEVELS_PER_STACK
 
@@ -114,16 +118,19 @@ class RecoveringParser(TokenCursor[TokenKind]):
             self.fail(message)
         elif self.position != self.sentinel:
             labels = (Label(self.starts[culprit], self.ends[culprit]),)
-            line = 0 if code == "too-deep" else self.lines[self.position]
+            line = 0 if message == _OVERFLOW else self.lines[self.position]
             self._record(Diagnostic(code, title, labels, hint, "error", message, line))
 
     def refuse_depth(self) -> None:
+        from intopy.languages.lua.syntax.errors.reference import function_at, near
+
+        place = function_at(self.function_line), near(self.peek(), self.version)
         self.report_token(
             "too-deep",
             "this is nested more deeply than Lua allows",
             self.position,
             "the limit is about 200 levels; move inner parts to variables or functions",
-            "C stack overflow",
+            worded(self.version, _OVERFLOW, *place),
         )
         self.has_given_up = True
         self.position = self.sentinel

@@ -38,6 +38,7 @@ class StatementParser(ExpressionParser):
         start = self.ends[self.position - 1]
         outer_statement = self.statement_start
         statements: list[Statement] = []
+        is_free = self.version.has_free_layout
         while True:
             first = self.position
             kind = kinds[first]
@@ -53,15 +54,27 @@ class StatementParser(ExpressionParser):
                 statements.append(_STEPS[kind](self, first, level))
                 if kind == "return" and self.position != self.sentinel:
                     break
-            elif kind == ";":
+            elif kind == ";" and self.version.has_empty_statements:
                 self.position = first + 1
             elif kind == "::":
                 statements += self._labels(level)
+            elif kinds[first + 1] == "name" and self._is_goto(first):
+                self.position = first + 1
+                statements.append(self._goto(first, level))
             else:
                 statements.append(self._assignment_or_call(level))
+            if not is_free:
+                while self.accept(";") and self.version.has_empty_statements:
+                    pass
+                if kind == "break":
+                    break
         self.statement_start = outer_statement
         closer = self.position
         return Block(start, self.starts[closer], self.lines[closer], statements)
+
+    def _is_goto(self, at: int) -> bool:
+        """For a version that has the statement, but leaves the word free."""
+        return self.texts[at] == "goto" and self.version.has_goto
 
     def _check_innermost_block(self) -> None:
         """Past the last level there is room for no statement but `then break`."""
@@ -109,10 +122,11 @@ class StatementParser(ExpressionParser):
                 self.fail("<name> or '...' expected")
             break
         self.expect(")")
-        outer_allows_vararg = self.allows_vararg
+        outer = self.allows_vararg, self.function_line
+        self.function_line = self.lines[blamed]
         self.allows_vararg = is_vararg or self.position == self.sentinel
         body = self._block(level + 1, ")")
-        self.allows_vararg = outer_allows_vararg
+        self.allows_vararg, self.function_line = outer
         self.close("end", opener, blamed)
         start, end = self.starts[opener], self.ends[self.position - 1]
         line = self.lines[blamed]
@@ -122,11 +136,15 @@ class StatementParser(ExpressionParser):
         kinds = self.kinds
         first = self.position
         node = self.suffixed(level)
-        if kinds[self.position] != "=" and kinds[self.position] != ",":
-            if type(node) is nodes.Call or type(node) is nodes.MethodCall:
+        # Older versions tell the statement by its first expression alone.
+        is_assignment = kinds[self.position] == "=" or kinds[self.position] == ","
+        is_free = self.version.has_free_layout
+        if type(node) is nodes.Call or type(node) is nodes.MethodCall:
+            if not (is_assignment and is_free):
                 return nodes.CallStatement(
                     node.start, node.end, self.lines[first], node
                 )
+        elif is_free and not is_assignment:
             self.fail("syntax error")
             return nodes.Assign(*self._span(first), [], [node])
         targets: list[Name | Index] = []
@@ -157,7 +175,7 @@ class StatementParser(ExpressionParser):
             name = self.position
             binding = self._binding()
             bindings.append(binding)
-            if self.accept("<"):
+            if self.version.has_attributes and self.accept("<"):
                 binding.attribute = self._attribute()
                 if closes and binding.attribute == "close":
                     title = "multiple to-be-closed variables in local list"
