@@ -27,14 +27,15 @@ else:
 __all__ = ["SourceError", "install", "transpile", "uninstall"]
 
 
-def install(*, full_depth: bool = False) -> None:
+def install(*, full_depth: bool = False, version: str = "5.4") -> None:
     """Lets `import` load a source of any language, where Python finds no module.
 
     With `full_depth`, Lua modules run on a thread with room for Lua's depth of calls.
+    `version` is that of the Lua files that are imported from now on.
     """
     from intopy.host import importing
 
-    importing.install(full_depth)
+    importing.install(full_depth, version)
 
 
 def uninstall() -> None:
@@ -51,15 +52,16 @@ def transpile(
     name: str | None = None,
     optimise: bool = False,
     library: bool = False,
+    version: str = "5.4",
 ) -> str:
     """The text of the Python module that `intopy transpile` writes for a source.
 
     `source` is a file's bytes, or text, which stands for its UTF-8 encoding. `name` is
-    the file's name in the header and in error messages. `optimise` and `library` are
-    the command's `-O` and `--library`.
+    the file's name in the header and in error messages. `optimise`, `library` and
+    `version` are the command's `-O`, `--library` and `--lua`.
 
     Raises `SourceError`, whose `diagnostics` say what is wrong with the source, or
-    `ValueError` for an unknown language.
+    `ValueError` for an unknown language or version.
     """
     from intopy.host.generating import generate
     from intopy.languages import registry
@@ -69,4 +71,4 @@ def transpile(
     if name is None:
         name = "source" + registry.entry(language).endings[0]
     role: Role = "library" if library else "script"
-    return generate(name, source, language, role, optimise)
+    return generate(name, source, registry.with_lua(language, version), role, optimise)

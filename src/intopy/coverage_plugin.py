@@ -11,8 +11,10 @@ from types import CodeType
 from typing import TYPE_CHECKING, Final
 
 from coverage import CoveragePlugin, FileReporter, FileTracer
-from coverage.exceptions import NoSource, NotPython
+from coverage.exceptions import ConfigError, NoSource, NotPython
 
+from intopy.host.errors import Failure
+from intopy.host.settings import configured_lua
 from intopy.host.sources import files_under
 from intopy.languages import registry
 
@@ -84,7 +86,13 @@ class _Tracer(FileTracer):
 class _Reporter(FileReporter):
     @cached_property
     def _language(self) -> str:
-        return registry.name_for(self.filename) or registry.DEFAULT
+        name = registry.name_for(self.filename) or registry.DEFAULT
+        try:
+            return registry.with_lua(
+                name, configured_lua(os.path.dirname(self.filename))
+            )
+        except Failure as failure:
+            raise ConfigError(str(failure)) from None
 
     @cached_property
     def _source(self) -> Source:

@@ -48,7 +48,7 @@ def find_cases(config: pytest.Config, chosen: str, settings: Settings) -> None:
     folder = Path(os.path.abspath(chosen))
     if not folder.is_dir():
         raise Failure(f"{chosen} is not a folder")
-    cases, orphans = golden.collect(folder, settings.get("source"))
+    cases, orphans = golden.collect(folder, settings.get("source"), settings.get("lua"))
     ancestors = {path for case in cases for path in case.source.parents}
     config.stash[_FOLDER] = _Folder(
         {case.source: case for case in cases},

@@ -7,7 +7,6 @@ name that a project may have a use for.
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from glob import glob
@@ -18,7 +17,7 @@ from typing import Final
 import pytest
 
 from intopy.host.errors import Failure
-from intopy.host.settings import find_project_file, find_settings
+from intopy.host.settings import find_settings, may_set
 
 # These are ours only if neither the project nor another plugin defines them.
 _ALIASES: Final = {
@@ -78,7 +77,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 def _start(config: pytest.Config) -> None:
     option = config.option
     is_asked = option.intopy_folder or option.intopy_update
-    if not is_asked and not _may_name_a_folder(_root(config)):
+    if not is_asked and not may_set("golden", _root(config)):
         return
     settings = find_settings(_root(config))
     chosen = option.intopy_folder or settings.get("golden")
@@ -124,15 +123,3 @@ def _test_paths(config: pytest.Config) -> list[str]:
     """What `testpaths` names. It counts only in the root folder."""
     patterns = config.getini("testpaths") if os.getcwd() == _root(config) else []
     return [path for pattern in patterns for path in glob(pattern, recursive=True)]
-
-
-def _may_name_a_folder(root: str) -> bool:
-    """Doesn't parse the TOML, so that it can't fail a project that doesn't use this."""
-    path = find_project_file(root)
-    if path is None or not os.access(path, os.R_OK):
-        return False
-    # UTF-16 has zeros between the letters.
-    text = Path(path).read_bytes().replace(b"\0", b"")
-    return bool(re.search(rb"(?m)^[^#\n]*\bgolden[\"']?\s*=", text)) and (
-        b"intopy" in text
-    )

@@ -1,8 +1,8 @@
 """Runs Lua's own suite and the tests of real projects, from clones in a folder.
 
 Each project is copied at a fixed revision, so a clone may have any checked out, and is
-never changed. The exit status is 1 if a count is below the one in docs/lua.md, or if a
-project is missing.
+never changed. The exit status is 1 if a count is below the one in docs/lua.md or
+docs/versions.md, or if a project is missing.
 """
 
 import argparse
@@ -152,21 +152,23 @@ def main():
     add = parser.add_argument
     add("folder", type=Path, help="holds a clone of each project")
     add("--only", nargs="+", choices=projects, metavar="NAME", help="some projects")
+    versions = sorted({suite.version for suite in SUITES})
+    add("--lua", choices=versions, default="5.4", help="the suites of a version (5.4)")
     add("--jobs", type=int, default=os.cpu_count(), help="(one for each core)")
     add("--timeout", type=float, default=300, help="seconds for one file (300)")
     add(
         "--interpreter",
         type=shlex.split,
-        default=[sys.executable, "-P", "-m", "intopy", "run"],
         metavar="COMMAND",
         help="another Lua to run in place of intopy, such as lua5.4",
     )
     options = parser.parse_args()
     suites = [s for s in SUITES if s.project.name in (options.only or projects)]
+    suites = [suite for suite in suites if suite.version == options.lua]
+    intopy = [sys.executable, "-P", "-m", "intopy", "run", "--lua", options.lua]
+    interpreter = options.interpreter or intopy
     folder = options.folder.expanduser().resolve()
-    return run_suites(
-        suites, folder, options.interpreter, options.timeout, options.jobs
-    )
+    return run_suites(suites, folder, interpreter, options.timeout, options.jobs)
 
 
 if __name__ == "__main__":

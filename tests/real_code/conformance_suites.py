@@ -27,6 +27,8 @@ class Suite:
     project: Project
     files: list[str]
     expected: int
+    # Of Lua, as `--lua` takes it.
+    version: str = "5.4"
     # Where in the project the files run.
     folder: str = "."
     # Lua code that runs before each file.

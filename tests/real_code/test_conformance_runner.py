@@ -81,7 +81,8 @@ def test_a_missing_project_or_revision_fails_with_advice(project, run, workspace
 
 @pytest.mark.parametrize("suite", SUITES, ids=lambda suite: suite.title)
 def test_the_manual_gives_the_same_revisions_counts_and_blocks(suite):
-    page = (ROOT / "docs/lua.md").read_text(encoding="utf-8")
+    name = "lua" if suite.version == "5.4" else "versions"
+    page = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     source = f"{suite.project.repository} | `{suite.project.revision[:7]}`"
     assert f"| {suite.title} | {source} | {suite.expected} {suite.unit} |" in page
     for block in suite.blocks_left_out:

@@ -98,7 +98,7 @@ def _read(options: Namespace, failures: list[Failure]) -> dict[str, list[Source]
             if (real := os.path.realpath(path)) not in seen:
                 seen.add(real)
                 try:
-                    name = language_of(path, options.lang)
+                    name = language_of(path, options.lang, options.lua)
                     source = read_source(path, name)
                 except Failure as failure:
                     failures.append(failure)

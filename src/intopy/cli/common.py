@@ -39,6 +39,7 @@ def add_language_option(
     option = parser.add_argument("--lang", choices=registry.Names(), metavar="LANG")
     # From 3.14 `add_argument` tries out the help, which would look for every language.
     option.help = f"the source's language: %(choices)s (default: {default})"
+    add_version_option(parser)
 
 
 def add_version_option(parser: ArgumentParser) -> None:
@@ -46,7 +47,8 @@ def add_version_option(parser: ArgumentParser) -> None:
         "--lua",
         type=_version,
         metavar="VERSION",
-        help="the version of Lua: 5.1, 5.2, 5.3, 5.4, 5.5 or jit (default: 5.4)",
+        help="the version of Lua: 5.1, 5.2, 5.3, 5.4, 5.5 or jit"
+        " (default: from pyproject.toml, or 5.4)",
     )
 
 
@@ -100,7 +102,12 @@ def required(path: str | None, argument: str, key: str) -> str:
     return path
 
 
-def language_of(path: str, chosen: str | None) -> str:
+def language_of(path: str, chosen: str | None, lua: str | None) -> str:
+    """`chosen` and `lua` are the values of `--lang` and `--lua`."""
+    return registry.with_lua(_plain_language_of(path, chosen), lua)
+
+
+def _plain_language_of(path: str, chosen: str | None) -> str:
     if path == STANDARD_STREAM:
         return chosen or registry.DEFAULT
     name = chosen or registry.name_for(path)

@@ -49,7 +49,7 @@ class Editor:
             prompt_continuation=". ",
             multiline=True,
             key_bindings=keys,
-            history=_history(language),
+            history=_history(registry.without_dialect(language)),
             lexer=None if os.environ.get("NO_COLOR") else _lexer(language),
             style=_STYLE,
             include_default_pygments_style=False,

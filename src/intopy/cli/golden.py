@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from intopy.cli.common import (
     add_jobs_option,
+    add_version_option,
     apply_settings,
     counted,
     positive,
@@ -53,6 +54,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="SECONDS",
         help="the time limit for each program (default: 60)",
     )
+    add_version_option(parser)
     add_jobs_option(parser)
 
 
@@ -69,7 +71,7 @@ def execute(options: Namespace) -> int:
         raise Failure(f"{folder} is not a folder")
     options.only = [kind for kind in golden.KINDS if kind in (options.only or [kind])]
     options.timeout = options.timeout or golden.TIME_LIMIT
-    cases, orphans = golden.collect(folder, settings.get("source"))
+    cases, orphans = golden.collect(folder, settings.get("source"), options.lua)
     orphans = [path for path in orphans if path.suffix[1:] in options.only]
     if not cases and not orphans:
         raise Failure(f"found no source files in {folder}")

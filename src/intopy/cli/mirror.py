@@ -67,6 +67,7 @@ class Mirror:
                 self.failures.append((str(path), failure))
                 continue
             optimise = bool(self.options.optimise)
+            language = registry.with_lua(language, self.options.lua)
             job = Job(str(path), data, language, "library", optimise)
             if text := transpiling.cached(job):
                 self._write(job, text)

@@ -17,6 +17,7 @@ from intopy.cli import (
     tree,
 )
 from intopy.cli.common import Command, UsageError, report_error
+from intopy.host.settings import configured_lua
 from intopy.version import VERSION
 
 COMMANDS: Final[dict[str, Command]] = {
@@ -44,7 +45,7 @@ exit status: 0 success, 1 a bad program or a failed check, 2 wrong usage"""
 def dispatch(arguments: list[str]) -> int:
     parser = ArgumentParser(
         prog="intopy",
-        description="Translate Lua 5.4, Scheme, Monkey, Klua, name lists and PEG"
+        description="Translate Lua, Scheme, Monkey, Klua, name lists and PEG"
         " grammars\ninto exact, readable and fast Python.",
         epilog=EXAMPLES,
         formatter_class=RawDescriptionHelpFormatter,
@@ -69,6 +70,8 @@ def dispatch(arguments: list[str]) -> int:
     if options.command is None:
         parser.exit(2, parser.format_help())
     try:
+        if "lua" in options and options.lua is None:
+            options.lua = configured_lua()
         return COMMANDS[options.command].execute(options)
     except UsageError as error:
         choices.choices[options.command].error(str(error))

@@ -9,7 +9,14 @@ import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from intopy.cli.common import add_search_option, language_of, positive, say, show
+from intopy.cli.common import (
+    add_search_option,
+    add_version_option,
+    language_of,
+    positive,
+    say,
+    show,
+)
 from intopy.languages import registry
 from intopy.runtime.dependencies import PATH_VARIABLE, search_path
 from intopy.runtime.pausing import collector_paused
@@ -47,6 +54,7 @@ def configure(parser: ArgumentParser) -> None:
         help="the time limit for each exact run (default: %(default)s)",
     )
     add("--verbose", action="store_true", help="show each step, and why a round failed")
+    add_version_option(parser)
     add_search_option(parser)
 
 
@@ -69,7 +77,9 @@ def execute(options: Namespace) -> int:
     from intopy.host.porting.verifying import Unmendable
 
     source = Path(options.source)
-    language = registry.DEFAULT if source.is_dir() else language_of(str(source), None)
+    language = language_of(
+        str(source), registry.DEFAULT if source.is_dir() else None, options.lua
+    )
     runs = [Run(script, tuple(arguments)) for script, *arguments in options.run]
     # The scripts run from another folder.
     if search_path():

@@ -42,7 +42,7 @@ def execute(options: Namespace) -> int:
     from intopy.host.sessions import open_session
     from intopy.host.terminal import is_terminal
 
-    language = options.lang or registry.DEFAULT
+    language = registry.with_lua(options.lang or registry.DEFAULT, options.lua)
     is_typed = sys.stdin is not None and is_terminal(sys.stdin)
     interrupter = Interrupter() if is_typed else None
     for stream in (sys.stdout, sys.stderr):
@@ -92,7 +92,8 @@ def _read_typed(
     from intopy.cli.editor import Editor
 
     editor = Editor(language, session.is_complete)
-    editor.greet(f"intopy {VERSION} ({language}). Ctrl-D ends the session.")
+    title = language.replace(":", " ")
+    editor.greet(f"intopy {VERSION} ({title}). Ctrl-D ends the session.")
     while True:
         try:
             data = editor.read()

@@ -21,15 +21,10 @@ examples:
 def configure(parser: ArgumentParser) -> None:
     from argparse import REMAINDER
 
-    from intopy.cli.common import (
-        add_language_option,
-        add_search_option,
-        add_version_option,
-    )
+    from intopy.cli.common import add_language_option, add_search_option
 
     parser.usage = "%(prog)s [-h] [OPTIONS] [-e CODE] FILE [ARGS ...]"
     add_language_option(parser)
-    add_version_option(parser)
     add_search_option(parser)
     parser.add_argument(
         "--pdb", action="store_true", help="step through the source's lines in pdb"
@@ -57,8 +52,8 @@ def execute(options: Namespace) -> int:
     if not words and not options.chunks:
         raise UsageError("give a FILE, - for standard input, or -e CODE")
     script = words[0] if words else None
-    language = language_of("-" if script is None else script, options.lang)
-    run = registry.load(registry.with_lua(language, options.lua)).run
+    language = language_of("-" if script is None else script, options.lang, options.lua)
+    run = registry.load(language).run
     if not options.pdb:
         return run(script, words[1:], options.chunks)
     if script is None or registry.name_for(script) is None:
@@ -71,13 +66,25 @@ def execute(options: Namespace) -> int:
 
 def without_parser(words: list[str]) -> int | None:
     """Runs the usual command lines, since argparse would add a third to start-up."""
-    chunks = []
+    from intopy.host.errors import Failure
+    from intopy.host.settings import configured_lua
+
+    version, chunks = None, []
+    if len(words) > 1 and words[0] == "--lua":
+        version, words = words[1], words[2:]
     while len(words) > 1 and words[0] == "-e":
         chunks.append(words[1])
         words = words[2:]
     if not words:
-        return registry.load(registry.DEFAULT).run(None, [], chunks) if chunks else None
-    language = None if words[0].startswith("-") else registry.name_for(words[0])
+        language = registry.DEFAULT if chunks else None
+    else:
+        language = None if words[0].startswith("-") else registry.name_for(words[0])
     if language is None:
         return None
-    return registry.load(language).run(words[0], words[1:], chunks)
+    try:
+        language = registry.with_lua(
+            language, configured_lua() if version is None else version
+        )
+    except (Failure, ValueError):
+        return None  # The full parser reports it.
+    return registry.load(language).run(words[0] if words else None, words[1:], chunks)

@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    language = language_of(options.file, options.lang)
+    language = language_of(options.file, options.lang, options.lua)
     source = read_source(options.file, language)
     positions = _Positions(source)
     lines = []

@@ -111,7 +111,7 @@ def _transpile_file(options: Namespace) -> int:
     from intopy.host import outputs, transpiling
     from intopy.host.sources import generated_name, is_adopted
 
-    language = language_of(options.source, options.lang)
+    language = language_of(options.source, options.lang, options.lua)
     job = transpiling.Job(
         display_name(options.source),
         read(options.source),

@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> int:
     from intopy.syntax.dump import dump
 
-    name = language_of(options.file, options.lang)
+    name = language_of(options.file, options.lang, options.lua)
     language, source = registry.load(name), read_source(options.file, name)
     if options.ir:
         dump_ir: registry.DumpIR | None = getattr(language, "dump_ir", None)

@@ -92,7 +92,7 @@ class Comparison:
 
 
 def collect(
-    folder: Path, project_source: str | None = None
+    folder: Path, project_source: str | None = None, lua: str | None = None
 ) -> tuple[list[Case], list[Path]]:
     """The cases under a folder, and the records that belong to none of them."""
     modules = None if project_source is None else Path(project_source).absolute()
@@ -103,7 +103,7 @@ def collect(
     ports = {path.parent for path in files if is_port_checks(path)}
     files = [path for path in files if ports.isdisjoint(path.parents)]
     cases = [
-        Case(path, language, modules)
+        Case(path, registry.with_lua(language, lua), modules)
         for path in files
         if (language := registry.name_for(path.name))
     ]
@@ -269,7 +269,9 @@ def _actual_records(
     if "out" not in kinds and "err" not in kinds:
         return actual, ""
     try:
-        command = ["-m", "intopy", "run", "--", name]
+        # Always named, or a pyproject.toml near the case might choose another.
+        version = registry.dialect_of(case.language) or "5.4"
+        command = ["-m", "intopy", "run", "--lua", version, "--", name]
         ended = execute(command, case.source.parent, time_limit, case.modules)
     except subprocess.TimeoutExpired:
         raise Failure(f"{case.source} still ran after {time_limit:g} s") from None

@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import spec_from_file_location
 from types import ModuleType
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from intopy.languages import registry
 
@@ -19,9 +19,12 @@ if TYPE_CHECKING:
 
 
 class SourceLoader:
+    # For the files that are found from now on.
+    lua_version: ClassVar[str] = "5.4"
+
     def __init__(self, path: str, language: str) -> None:
         self.path = path
-        self.language = language
+        self.language = registry.with_lua(language, self.lua_version)
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
@@ -129,12 +132,14 @@ _FOLDERS: Final = FolderFinder()
 _LUA_MODULES: Final = "intopy.runtime.lua.interop.modules"
 
 
-def install(full_depth: bool = False) -> None:
+def install(full_depth: bool = False, version: str = "5.4") -> None:
+    registry.with_lua("lua", version)
+    SourceLoader.lua_version = version
     if _SOURCES not in sys.meta_path:
         sys.meta_path.insert(sys.meta_path.index(PathFinder), _FOLDERS)
         sys.meta_path.append(_SOURCES)
     if full_depth:
-        import_module(_LUA_MODULES).IMPORTS.set_full_depth(True)
+        import_module(_LUA_MODULES).set_full_depth(True)
 
 
 def uninstall() -> None:
@@ -142,7 +147,7 @@ def uninstall() -> None:
         sys.meta_path.remove(_FOLDERS)
         sys.meta_path.remove(_SOURCES)
     if _LUA_MODULES in sys.modules:
-        sys.modules[_LUA_MODULES].IMPORTS.set_full_depth(False)
+        sys.modules[_LUA_MODULES].set_full_depth(False)
 
 
 def _as_syntax_error(error: SourceError) -> SyntaxError:

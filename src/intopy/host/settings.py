@@ -8,6 +8,7 @@ from typing import Final, TypedDict, cast
 
 from intopy.host.errors import Failure, cannot
 from intopy.host.files import short_path
+from intopy.runtime.lua.core.versions import VERSIONS
 
 
 class Settings(TypedDict, total=False):
@@ -19,6 +20,7 @@ class Settings(TypedDict, total=False):
     jobs: int
     timeout: int
     globals: list[str]
+    lua: str
 
 
 _Rule = tuple[str, Callable[[object], bool]]
@@ -35,6 +37,10 @@ _NAMES: Final[_Rule] = (
     "a list of names",
     lambda it: type(it) is list and all(type(name) is str for name in it),
 )
+_VERSION: Final[_Rule] = (
+    '"5.1", "5.2", "5.3", "5.4", "5.5" or "jit", in quotes',
+    lambda it: type(it) is str and it in VERSIONS,
+)
 _RULES: Final = {
     "source": _PATH,
     "output": _PATH,
@@ -44,6 +50,7 @@ _RULES: Final = {
     "jobs": _COUNT,
     "timeout": _COUNT,
     "globals": _NAMES,
+    "lua": _VERSION,
 }
 
 
@@ -54,6 +61,25 @@ def find_project_file(folder: str) -> str | None:
             return None
         folder = os.path.dirname(folder)
     return path
+
+
+def may_set(key: str, folder: str = os.curdir) -> bool:
+    """Parses no TOML, so it is quick, and can't fail a project that lacks the key."""
+    path = find_project_file(folder)
+    if path is None or not os.access(path, os.R_OK):
+        return False
+    with open(path, "rb") as file:
+        # UTF-16 has zeros between the letters.
+        text = file.read().translate(None, b"\0 \t\"'")
+    # A key starts a line, or follows a dot, a brace or a comma.
+    code = b"".join(b"." + line.partition(b"#")[0] for line in text.splitlines())
+    keys = code.replace(b"{", b".").replace(b",", b".")
+    return b"intopy" in text and f".{key}=".encode() in keys
+
+
+def configured_lua(folder: str = os.curdir) -> str | None:
+    """The project's version of Lua, if it names one. Raises `Failure`."""
+    return find_settings(folder).get("lua") if may_set("lua", folder) else None
 
 
 def find_settings(folder: str = os.curdir) -> Settings:

@@ -155,7 +155,7 @@ class Names:
 
 
 def entry(name: str) -> Entry:
-    name = name.partition(":")[0]
+    name = without_dialect(name)
     if name not in Names():
         raise ValueError(f"unknown language {name!r}; choose from {', '.join(Names())}")
     return ENTRIES.get(name) or outside_entries()[name]
@@ -167,8 +167,12 @@ def load(name: str) -> Language:
         return language
     in_dialect: InDialect | None = getattr(language, "in_dialect", None)
     if in_dialect is None:
-        raise ValueError(f"{name.partition(':')[0]} has only one version")
+        raise ValueError(f"{without_dialect(name)} has only one version")
     return in_dialect(dialect)
+
+
+def without_dialect(name: str) -> str:
+    return name.partition(":")[0]
 
 
 def dialect_of(name: str) -> str:

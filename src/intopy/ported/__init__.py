@@ -92,6 +92,19 @@ from intopy.runtime.typed_lua.strings import (
     whole,
 )
 
+_NEED_RUNTIME = {
+    "intopy.runtime.lua.ported": (
+        "as_key error_value expect open_module require to_lua unpadded"
+    ),
+    "intopy.runtime.lua.ported.errors": (
+        "assert_at caller_place checked protection require_at tracing"
+    ),
+    "intopy.runtime.lua.ported.patterns": (
+        "each_capture find_pattern match_pattern pattern_captures " "replace_pattern"
+    ),
+    "intopy.runtime.lua.ported.reserved_globals": "reserve_globals",
+}
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from intopy.runtime.lua.ported import (
@@ -122,19 +135,7 @@ if TYPE_CHECKING:
 else:
     __getattr__ = export_lazily(
         globals(),
-        {
-            "intopy.runtime.lua.ported": (
-                "as_key error_value expect open_module require to_lua unpadded"
-            ),
-            "intopy.runtime.lua.ported.errors": (
-                "assert_at caller_place checked protection require_at tracing"
-            ),
-            "intopy.runtime.lua.ported.patterns": (
-                "each_capture find_pattern match_pattern pattern_captures "
-                "replace_pattern"
-            ),
-            "intopy.runtime.lua.ported.reserved_globals": "reserve_globals",
-        },
+        _NEED_RUNTIME,
     )
 
 __all__ = [

@@ -25,6 +25,7 @@ class Sources(NamedTuple):
 
 
 def read_sources(source: Path, language: str, target: Path) -> Sources:
+    language = registry.without_dialect(language)
     folder = source if source.is_dir() else source.parent
     paths = [source]
     if source.is_dir():

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class Lua:
+    highlighter = "lua"
+
     def __init__(self, version: Version = DEFAULT_VERSION) -> None:
         self.version = version
 
@@ -56,8 +58,9 @@ class Lua:
         self, sources: Sequence[Source], provided: Collection[str]
     ) -> Iterator[Sequence[Diagnostic]]:
         from intopy.languages.lua.lint import check
+        from intopy.languages.lua.primitives import primitives_of
 
-        return check(sources, provided)
+        return check(sources, provided, primitives=primitives_of(self.version))
 
     def port(
         self, folder: Path, files: Mapping[str, bytes], runs: Sequence[Run]
@@ -65,7 +68,7 @@ class Lua:
         from intopy.languages.lua.porting.driver import LuaPorter
         from intopy.languages.lua.porting.project import read_project
 
-        return LuaPorter(read_project(folder, files, runs))
+        return LuaPorter(read_project(folder, files, runs, self.version))
 
     def session(self) -> Session:
         from intopy.languages.lua.session import LuaSession

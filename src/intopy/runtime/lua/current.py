@@ -63,9 +63,9 @@ def type_of(value: Value) -> Value:
 
 bit: Final = _library("bit")
 bit32: Final = _library("bit32")
-jit: Final = _library("jit")
 coroutine: Final = _library("coroutine")
 io: Final = _library("io")
+jit: Final = _library("jit")
 math: Final = _library("math")
 os: Final = _library("os")
 string: Final = _library("string")

@@ -27,6 +27,7 @@ from intopy.runtime.lua.loader.chunks import (
 )
 from intopy.runtime.lua.loader.edited_files import checked_if_edited, why_stale
 from intopy.runtime.lua.loader.ported_files import exact_source_of
+from intopy.runtime.lua.loader.shared_states import shared_state
 
 if TYPE_CHECKING:
     from intopy.runtime.lua.interop.modules import Bindings
@@ -44,8 +45,9 @@ def start(
         raise ModuleForm
     if run.stage == "imported":
         from intopy.runtime.lua.interop.module_form import enter_module
+        from intopy.runtime.lua.interop.modules import bridge_of
 
-        enter_module(_getframe(1).f_globals)
+        enter_module(bridge_of(run.state), _getframe(1).f_globals)
     return run.environment
 
 
@@ -77,7 +79,7 @@ def launch(
     elif run.stage == "running":
         run.results = chunk(run.environment)(*run.arguments)
     else:
-        from intopy.runtime.lua.interop.modules import IMPORTS
+        from intopy.runtime.lua.interop.modules import bridge_of
         from intopy.runtime.lua.startup.importing import already_required, check_edits
 
         path, namespace = _getframe(1).f_code.co_filename, _getframe(1).f_globals
@@ -87,7 +89,7 @@ def launch(
                 check_edits(namespace)
                 run.results = chunk(run.environment)(*run.arguments)
 
-        IMPORTS.enter(run_once)
+        bridge_of(run.state).enter(run_once)
 
 
 def open_face() -> Bindings:
@@ -99,12 +101,14 @@ def open_face() -> Bindings:
     run: Run = frame.f_globals[RUN_KEY]
     if run.stage != "imported":
         raise ChunkEnd
-    from intopy.runtime.lua.interop.modules import IMPORTS, Bindings
+    from intopy.runtime.lua.interop.modules import Bindings, bridge_of
     from intopy.runtime.lua.startup.importing import check_edits, publish
 
-    path = frame.f_code.co_filename
-    IMPORTS.lock.hold(check_edits, frame.f_globals)
-    return IMPORTS.lock.hold(lambda: Bindings(publish(run, path), frame.f_globals))
+    path, bridge = frame.f_code.co_filename, bridge_of(run.state)
+    bridge.lock.hold(check_edits, frame.f_globals)
+    return bridge.lock.hold(
+        lambda: Bindings(publish(run, path), frame.f_globals, bridge)
+    )
 
 
 def _verify_program(
@@ -153,7 +157,7 @@ def _begin(
             raise startup_error(frame, reason)
     if namespace.get("__name__") == "__main__":
         raise SystemExit(_run_as_main(code, text, source, version))
-    from intopy.runtime.lua.interop.modules import IMPORTS
     from intopy.runtime.lua.startup.importing import begin_import
 
-    return IMPORTS.lock.hold(begin_import, frame, text, source, program)
+    state = shared_state(version)
+    return state.lock.hold(begin_import, frame, text, source, program, state)

@@ -15,6 +15,7 @@ from typing import Final, NoReturn
 
 from intopy.runtime.lua.core.state import DEFAULT_STATE
 from intopy.runtime.lua.core.values import Function, Results, Value
+from intopy.runtime.lua.core.versions import version_named
 from intopy.runtime.lua.loader.chunks import RUN_KEY, Run
 from intopy.runtime.lua.loader.ported_files import (
     EXACT_SOURCES,
@@ -25,7 +26,7 @@ from intopy.runtime.lua.loader.sources import load_generated
 from intopy.runtime.lua.ported.border import BYTES, TEXT
 from intopy.runtime.lua.ported.compiled import front_of
 from intopy.runtime.lua.ported.declared import declared_global
-from intopy.runtime.lua.ported.modules import guard_library, guard_loaded
+from intopy.runtime.lua.ported.modules import guard_library, guard_loaded, use_version
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.startup.program import run_ported
 
@@ -43,6 +44,7 @@ def provide(
     byte_strings: bool = False,
     library: str = "",
     pinned: Collection[str] = (),
+    version: str = "5.4",
 ) -> None:
     """Lets `require`, `dofile` and `loadfile` find the calling package's modules.
 
@@ -51,11 +53,13 @@ def provide(
     With `byte_strings`, the typed modules' strings have a code point for each byte.
     `library` names what they take from Lua's, which no Lua code may then replace.
     Nor may it change the entries of `package.loaded` that are `pinned`.
+    `version` is that of Lua, for the package's dynamic and exact code.
     """
     namespace = sys._getframe(1).f_globals
     if "__path__" not in namespace:
         return  # The package's own module is exact, and `require` is running it again.
     package, folder = namespace["__name__"], namespace["__path__"][0]
+    use_version(package, version_named(version))
     for file, target in typed.items():
         name, _, export = target.partition(":")
         PORTS.typed_paths.add(_path_of(folder, name))

@@ -16,6 +16,7 @@ from intopy.emit.positions import source_lines, source_map_comment
 from intopy.emit.translation import Translation
 from intopy.languages.lua.porting.outcome import Outcome
 from intopy.languages.lua.porting.package_root import (
+    loads_runtime,
     with_assertions_required,
     with_module_list,
 )
@@ -124,6 +125,8 @@ class LuaDraft:
             root = trees.get("__init__.py", ast.Module([], []))
             trees["__init__.py"] = with_assertions_required(root)
         loads_lua = any(module.loads_lua for module in typed.values())
+        if self.project.version.dialect:
+            loads_lua |= any(loads_runtime(each.tree) for each in typed.values())
         if self.exact or loads_lua or self.outcome.library or self.outcome.pinned:
             root = trees.get("__init__.py", ast.Module([], []))
             trees["__init__.py"] = with_module_list(root, self.project, self.outcome)

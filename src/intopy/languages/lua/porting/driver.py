@@ -27,7 +27,7 @@ from intopy.languages.lua.porting.record.running import record_run
 from intopy.languages.lua.porting.setbacks import Setbacks
 from intopy.languages.lua.porting.splicing import SplicedSource
 from intopy.languages.lua.porting.translation import translate_typed
-from intopy.runtime.lua.library.packages import installed_file
+from intopy.runtime.lua.library.packages import installed_file, own_variable
 from intopy.runtime.pausing import collector_paused
 
 
@@ -50,15 +50,17 @@ class LuaPorter:
     def exact_command(self, run: Run, log: Path, is_skewed: bool) -> list[str]:
         observer = ["-m", "intopy.runtime.lua.startup.observing", str(log)]
         mode = "skewed" if is_skewed else "plain"
-        return [*observer, mode, run.script, *run.arguments]
+        return [*observer, mode, self._project.version.name, run.script, *run.arguments]
 
     def exact_environment(self) -> dict[str, str]:
         """Lua looks among installed modules first, and one might hide the project's."""
         names = (module.lua_name for module in self._project.modules.values())
-        if not any(map(installed_file, names)):
+        version = self._project.version
+        if not any(installed_file(name, version) for name in names):
             return {}
-        path = os.environ.get("LUA_PATH_5_4", os.environ.get("LUA_PATH", ";"))
-        return {"LUA_PATH_5_4": f"./?.lua;./?/init.lua;{path}"}
+        variable = own_variable("LUA_PATH", version)
+        path = os.environ.get(variable, os.environ.get("LUA_PATH", ";"))
+        return {variable: f"./?.lua;./?/init.lua;{path}"}
 
     def record(self, run: Run) -> None:
         folder = self._project.folder
@@ -77,6 +79,7 @@ class LuaPorter:
             environment,
             spliced,
             self._may_change_any_field,
+            self._project.version.name,
         )
         self._record |= recorded.record
 

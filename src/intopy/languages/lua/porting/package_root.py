@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Final
 
+from intopy import ported
 from intopy.emit import build
 from intopy.emit.comments import blank_line, comment, is_comment
 from intopy.languages.lua.porting.outcome import Outcome
@@ -36,6 +37,8 @@ def with_module_list(
     if outcome.pinned:
         names: list[ast.expr] = [*map(ast.Constant, sorted(outcome.pinned))]
         keywords["pinned"] = ast.List(names, build.LOAD)
+    if project.version.dialect:
+        keywords["version"] = ast.Constant(project.version.name)
     taken = {node.id for node in ast.walk(root) if type(node) is ast.Name}
     name = "provide"
     while name in taken:
@@ -48,6 +51,17 @@ def with_module_list(
         ast.Expr(build.call(build.name(name), **keywords)),
     ]
     return _after_heading(root, call)
+
+
+def loads_runtime(tree: ast.Module) -> bool:
+    """Whether a typed module imports any of what depends on a state's version."""
+    lazy = " ".join(ported._NEED_RUNTIME.values()).split()
+    return any(
+        (node.module or "").startswith("intopy.runtime.lua")
+        or any(alias.name in lazy for alias in node.names)
+        for node in ast.walk(tree)
+        if type(node) is ast.ImportFrom
+    )
 
 
 def with_assertions_required(root: ast.Module) -> ast.Module:

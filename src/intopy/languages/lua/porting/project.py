@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Final
@@ -19,6 +19,7 @@ from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.syntax.parser import parse
 from intopy.languages.lua.syntax.walking import descendants
 from intopy.runtime.lua.core.values import from_text
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.syntax.diagnostics import SourceError
 from intopy.syntax.source import Source
 
@@ -62,6 +63,7 @@ class Project:
     runs: Sequence[Run] = ()
     # All that a store such as `_G[name] = value` may change, if the runs have shown it.
     library_stores: frozenset[str] | None = None
+    version: Version = DEFAULT_VERSION
 
     def required(self, name: str) -> Module | None:
         """What `require(name)` finds among them, with the default `package.path`."""
@@ -75,10 +77,13 @@ class Project:
 
 
 def read_project(
-    folder: Path, files: Mapping[str, bytes], runs: Sequence[Run] = ()
+    folder: Path,
+    files: Mapping[str, bytes],
+    runs: Sequence[Run] = (),
+    version: Version = DEFAULT_VERSION,
 ) -> Project:
     """Raises `SourceError` for a file that doesn't parse."""
-    sources = {file: lua_source(file, files[file]) for file in sorted(files)}
+    sources = {file: lua_source(file, files[file], version) for file in sorted(files)}
     scripts = {run.script for run in runs}
     strings: dict[str, set[str]] = {}
     programs = set(scripts)
@@ -86,7 +91,7 @@ def read_project(
         try:
             main = parse(source, False).main
         except SourceError as error:
-            shown = Source(str(folder / file), source.text, source.is_bytes)
+            shown = replace(source, name=str(folder / file))
             raise SourceError(shown, error.diagnostics) from None
         strings[file] = {
             node.value.removesuffix(".lua").replace("/", ".").strip(".")
@@ -102,7 +107,7 @@ def read_project(
         file: Module(file, source, names[file], file in inits, file in scripts)
         for file, source in sources.items()
     }
-    return Project(folder, modules, runs)
+    return Project(folder, modules, runs, version=version)
 
 
 def _lua_name(file: str) -> str:

@@ -40,6 +40,8 @@ class Member:
     # The module that defines it, if the version adds it or has its own. It is then not
     # 5.4's function, so no rule that goes by its name alone holds for it.
     home: str = ""
+    # Whether a port's rules for its name hold for it all the same.
+    keeps_port_rules: bool = False
 
     # For inference, which uses these only where nothing can change the library.
     # A narrower type, or narrower results, than a stub can spell.
@@ -75,6 +77,11 @@ class Member:
     def type(self) -> Type:
         """That of the member itself."""
         return self.constant or self.declaration.type
+
+    @property
+    def rule_name(self) -> str:
+        """The name that a port's rules know it by, if any may apply."""
+        return self.name if self.keeps_port_rules or not self.home else ""
 
     @property
     def is_function(self) -> bool:

@@ -19,27 +19,27 @@ from importlib.util import find_spec
 from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo
 from intopy.runtime.lua.core.switching import enter_state, make_current, return_to
 from intopy.runtime.lua.core.values import Results, Value
+from intopy.runtime.lua.interop.bridge import Bridge
 from intopy.runtime.lua.interop.callbacks import callback
 from intopy.runtime.lua.interop.errors import LUA_FAILURES, to_python_error
-from intopy.runtime.lua.interop.modules import IMPORTS
 from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.startup.importing import check_edits
 
 
-def enter_module(namespace: dict[str, object]) -> None:
-    """Locks the state of imports and makes it current, until `import` is done."""
-    lock, spec = IMPORTS.lock, namespace.get("__spec__")
-    lock.hold(_require_by_import)
+def enter_module(bridge: Bridge, namespace: dict[str, object]) -> None:
+    """Locks a state of imports and makes it current, until `import` is done."""
+    lock, spec = bridge.lock, namespace.get("__spec__")
+    lock.hold(_require_by_import, bridge)
     chunk = namespace[CHUNK_KEY]
     assert isinstance(chunk, ChunkInfo)
-    chunk.is_entry = not IMPORTS.is_running()
+    chunk.is_entry = not bridge.is_running()
     if type(spec) is not ModuleSpec or not vars(spec).get("_initializing"):
         # Nothing tells when a reload or an `exec` ends.
         if chunk.is_entry:
-            make_current(IMPORTS.state)
+            make_current(bridge.state)
         return
-    outer = enter_state(IMPORTS.state) if chunk.is_entry else None
+    outer = enter_state(bridge.state) if chunk.is_entry else None
     is_nested = lock.owner == get_ident()
     lender: list[int] = []
 
@@ -50,9 +50,9 @@ def enter_module(namespace: dict[str, object]) -> None:
             if name == "_initializing":
                 object.__setattr__(self, "__class__", ModuleSpec)
                 try:
-                    _convert_failure(self.name)
+                    _convert_failure(bridge, self.name)
                     if self.name in sys.modules:
-                        IMPORTS.enter(check_edits, namespace)
+                        bridge.enter(check_edits, namespace)
                 finally:
                     if not is_nested:
                         lock.release(lender)
@@ -64,30 +64,30 @@ def enter_module(namespace: dict[str, object]) -> None:
         lock.acquire(get_ident(), lender)
 
 
-def _convert_failure(name: str) -> None:
+def _convert_failure(bridge: Bridge, name: str) -> None:
     error = sys.exception()
     if name not in sys.modules and isinstance(error, LUA_FAILURES):
-        failure = to_python_error(IMPORTS, error)
+        failure = to_python_error(bridge, error)
         raise failure from failure.__cause__
 
 
 @cache
-def _require_by_import() -> None:
+def _require_by_import(bridge: Bridge) -> None:
     """Makes `require` use `import` for a file that both can find, so it runs once."""
-    searchers = IMPORTS.state.package["searchers"]
+    searchers = bridge.state.package["searchers"]
     search_files = callee(index(searchers, 2))
 
     def search(name: Value = None, *_: Value) -> Results:
         found = search_files(name)
-        if type(found) is tuple and type(name) is str and _awaits_import(name):
-            return callback(IMPORTS, lambda *_: _import(name)), *found[1:]
+        if type(found) is tuple and type(name) is str and _awaits_import(bridge, name):
+            return callback(bridge, lambda *_: _import(name)), *found[1:]
         return found
 
     store(searchers, 2, search)
 
 
-def _awaits_import(name: str) -> bool:
-    path = IMPORTS.state.module_files.get(name, "")
+def _awaits_import(bridge: Bridge, name: str) -> bool:
+    path = bridge.state.module_files.get(name, "")
     if name not in sys.modules and path.endswith(".py"):
         with suppress(ImportError, ValueError):
             spec = find_spec(name)

@@ -8,6 +8,7 @@ from itertools import dropwhile
 from types import FunctionType, ModuleType
 from typing import Final, NoReturn, TypeVar
 
+from intopy.runtime.lua.core.state import DEFAULT_STATE, State
 from intopy.runtime.lua.core.values import NO_ENTRIES, Table, Value, is_special
 from intopy.runtime.lua.interop.bridge import Bridge
 from intopy.runtime.lua.interop.call_wrappers import lua_function_of
@@ -15,15 +16,29 @@ from intopy.runtime.lua.interop.protocols import Dynamic
 from intopy.runtime.lua.interop.proxies import LuaInstance, LuaObject, LuaTable
 from intopy.runtime.lua.operations.calls import callee, take
 from intopy.runtime.lua.operations.indexing import index
-from intopy.runtime.lua.startup.opening import default_state
 from intopy.runtime.lua.tables.raw import own_entries
 
 # The result type that the generated caller declares. It is never checked.
 Declared = TypeVar("Declared")
 Nested = TypeVar("Nested", bound=LuaObject)
 
-# Imported modules share one state.
-IMPORTS: Final = Bridge(default_state())
+IMPORTS: Final = Bridge(DEFAULT_STATE)
+_bridges: Final = {DEFAULT_STATE: IMPORTS}
+_has_full_depth = False
+
+
+def bridge_of(state: State) -> Bridge:
+    """That of a state which imported modules share."""
+    if state not in _bridges:
+        _bridges.setdefault(state, Bridge(state)).set_full_depth(_has_full_depth)
+    return _bridges[state]
+
+
+def set_full_depth(is_deep: bool) -> None:
+    global _has_full_depth
+    _has_full_depth = is_deep
+    for bridge in [*_bridges.values()]:
+        bridge.set_full_depth(is_deep)
 
 
 class Bindings:
@@ -33,7 +48,10 @@ class Bindings:
     `::m` a method of the first argument.
     """
 
-    def __init__(self, exports: Value, namespace: dict[str, object]) -> None:
+    def __init__(
+        self, exports: Value, namespace: dict[str, object], bridge: Bridge
+    ) -> None:
+        self._bridge = bridge
         self._exports = exports
         self._entries = (
             own_entries(exports) if isinstance(exports, Table) else NO_ENTRIES
@@ -45,16 +63,16 @@ class Bindings:
 
     def call(self, path: str, /, *arguments: object) -> Declared:  # type: ignore[type-var]
         """Calls a field. Several results are a tuple."""
-        results: Declared = IMPORTS.enter(self._call, None, path, arguments)
+        results: Declared = self._bridge.enter(self._call, None, path, arguments)
         return results
 
     def run(self, path: str, /, *arguments: object) -> None:
         """Calls a field that returns nothing."""
-        IMPORTS.enter(self._call, 0, path, arguments)
+        self._bridge.enter(self._call, 0, path, arguments)
 
     def take(self, count: int, path: str, /, *arguments: object) -> Declared:  # type: ignore[type-var]
         """Calls a field for exactly `count` results, as a Lua assignment would."""
-        results: Declared = IMPORTS.enter(self._call, count, path, arguments)
+        results: Declared = self._bridge.enter(self._call, count, path, arguments)
         return results
 
     def view(self, results: object, *kinds: type[LuaInstance] | None) -> Declared:  # type: ignore[type-var]
@@ -62,7 +80,7 @@ class Bindings:
         values: Dynamic = results if len(kinds) > 1 else (results,)
         viewed: Dynamic = tuple(
             (
-                kind(IMPORTS, value.__value__)
+                kind(self._bridge, value.__value__)
                 if kind and type(value) is LuaTable
                 else value
             )
@@ -73,7 +91,7 @@ class Bindings:
 
     def nested(self, kind: type[Nested], path: str) -> Nested:
         """A table inside, as an instance of the class that declares its functions."""
-        nested = kind(IMPORTS, IMPORTS.enter(self._find, path))
+        nested = kind(self._bridge, self._bridge.enter(self._find, path))
         # Pickled by name, as a function is.
         reduction = _field_of, (self._name, path)
         type.__setattr__(kind, "__reduce__", lambda _: reduction)
@@ -83,10 +101,13 @@ class Bindings:
         """The module's `__getattr__`, which reads the field as it is now."""
         value: object = None
         if isinstance(self._exports, Table) and not is_special(name):
-            value = LuaObject(IMPORTS, self._exports)[name]
+            value = LuaObject(self._bridge, self._exports)[name]
         if value is None:
             self._raise_missing(name)
-        if lua_function_of(IMPORTS, value) and _qualified_name(value) == "lua_function":
+        if (
+            lua_function_of(self._bridge, value)
+            and _qualified_name(value) == "lua_function"
+        ):
             value.__module__ = self._name
             setattr(value, "__qualname__", name)  # noqa: B010
         return value
@@ -101,7 +122,7 @@ class Bindings:
         return found
 
     def _call(self, count: int | None, path: str, given: tuple[object, ...]) -> Dynamic:
-        arguments = IMPORTS.all_to_lua(given)
+        arguments = self._bridge.all_to_lua(given)
         function = self._entries.get(path)
         if type(function) is not FunctionType:
             owner, colon, method = path.rpartition(":")
@@ -112,10 +133,10 @@ class Bindings:
                     arguments = (self._find(owner), *arguments)
                 function = index(arguments[0], method)
         results = callee(function)(*arguments)
-        return IMPORTS.results(results if count is None else take(count, results))
+        return self._bridge.results(results if count is None else take(count, results))
 
     def _module_class(self, namespace: dict[str, object]) -> type:
-        exports = LuaObject(IMPORTS, self._exports)
+        exports = LuaObject(self._bridge, self._exports)
         names = [key for key in self._entries if type(key) is str]
         # A reload finds the bindings of the first import still in the namespace.
         earlier = _binding_names(namespace)
@@ -165,7 +186,7 @@ class Bindings:
     def _names(self, namespace: dict[str, object]) -> list[str]:
         """The names of the bindings and the fields, but no variable or import."""
         bound = {it for it in _binding_names(namespace) if self._defines(namespace[it])}
-        entries = IMPORTS.lock.hold(list, self._entries)
+        entries = self._bridge.lock.hold(list, self._entries)
         keys = (key for key in entries if type(key) is str and key.isascii())
         # The bindings spell a field such as `len` as `len_`, to hide nothing of
         # Python's.

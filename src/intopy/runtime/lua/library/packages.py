@@ -19,6 +19,7 @@ from intopy.runtime.lua.core.values import (
     truthy,
     type_name,
 )
+from intopy.runtime.lua.core.versions import Version
 from intopy.runtime.lua.loader.ported_files import is_ported
 from intopy.runtime.lua.loader.sources import (
     find_generated,
@@ -44,18 +45,21 @@ def _templates(*folders: str) -> str:
 
 
 _LOCAL_PATH: Final = _templates(".")
-if sys.platform == "win32":
-    # Lua installs its modules beside `lua.exe` there.
-    _INSTALLED_PATH: Final = ""
-    _DEFAULT_C_PATH: Final = r".\?.dll"
-else:
-    _INSTALLED_PATH: Final = _templates(
-        "/usr/local/share/lua/5.4", "/usr/local/lib/lua/5.4", "/usr/share/lua/5.4"
-    )
-    _DEFAULT_C_PATH: Final = (
-        "/usr/local/lib/lua/5.4/?.so;/usr/local/lib/lua/5.4/loadall.so;./?.so"
-    )
 _NO_C_LIBRARIES: Final = "intopy cannot load C libraries"
+
+
+def _installed_path(version: Version) -> str:
+    if sys.platform == "win32":
+        return ""  # Lua installs its modules beside `lua.exe` there.
+    roots = "/usr/local/share/lua", "/usr/local/lib/lua", "/usr/share/lua"
+    return _templates(*(f"{root}/{version.release}" for root in roots))
+
+
+def _default_c_path(version: Version) -> str:
+    if sys.platform == "win32":
+        return r".\?.dll"
+    folder = f"/usr/local/lib/lua/{version.release}"
+    return f"{folder}/?.so;{folder}/loadall.so;./?.so"
 
 
 def open_package(state: State, package: Table) -> None:
@@ -63,33 +67,43 @@ def open_package(state: State, package: Table) -> None:
     state.package = package
     package["loaded"] = state.registry["_LOADED"]
     package["preload"] = state.registry["_PRELOAD"] = new_table()
-    package["path"] = _initial_lua_path()
-    package["cpath"] = _initial_path("LUA_CPATH", _DEFAULT_C_PATH)
+    package["path"] = _initial_lua_path(state.version)
+    package["cpath"] = _initial_path(
+        "LUA_CPATH", _default_c_path(state.version), state.version
+    )
     package["searchers"] = new_table(
         _search_preload, _search_lua, _search_c, _search_c_root
     )
 
 
-def _initial_lua_path() -> str:
+def _initial_lua_path(version: Version) -> str:
     """The folders of `-I` come after the current one, but before installed modules."""
     added = _templates(*map(from_path, search_path()))
+    installed = _installed_path(version)
     if not added:
-        return _initial_path("LUA_PATH", _joined(_INSTALLED_PATH, _LOCAL_PATH))
-    default = _joined(_LOCAL_PATH, added, _INSTALLED_PATH)
-    path = _initial_path("LUA_PATH", default)
+        return _initial_path("LUA_PATH", _joined(installed, _LOCAL_PATH), version)
+    default = _joined(_LOCAL_PATH, added, installed)
+    path = _initial_path("LUA_PATH", default, version)
     return path if default in path else _joined(path, added)
 
 
-def installed_file(module: str) -> str | None:
-    return _first_readable(_candidates(module, _INSTALLED_PATH))
+def installed_file(module: str, version: Version) -> str | None:
+    return _first_readable(_candidates(module, _installed_path(version)))
 
 
 def _joined(*paths: str) -> str:
     return ";".join(filter(None, paths))
 
 
-def _initial_path(variable: str, default: str) -> str:
-    setting = os.environ.get(f"{variable}_5_4", os.environ.get(variable, ";;"))
+def own_variable(variable: str, version: Version) -> str:
+    """The name, such as LUA_PATH_5_4, that only one version reads, and reads first."""
+    return f"{variable}_{version.release.replace('.', '_')}"
+
+
+def _initial_path(variable: str, default: str, version: Version) -> str:
+    setting = os.environ.get(
+        own_variable(variable, version), os.environ.get(variable, ";;")
+    )
     before, mark, after = from_path(setting).partition(";;")
     return _joined(before, default, after) if mark else before
 

@@ -19,9 +19,13 @@ from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.stack import CHUNK_KEY, STATE_KEY, ChunkInfo, short_source
 from intopy.runtime.lua.core.state import DEFAULT_STATE, State, current_state
 from intopy.runtime.lua.core.values import Function, Results, Table, Value, from_text
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, VERSIONS
 from intopy.runtime.lua.helpers.access import fields
+from intopy.runtime.lua.loader.shared_states import shared_state
 
 RUN_KEY: Final = "__lua_run__"
+# A prologue that needs its state sets this global first, unless it is for Lua 5.4.
+VERSION_KEY: Final = "__lua_version__"
 Stage: TypeAlias = Literal["loading", "running", "imported"]
 # Given a chunk's name, its `_ENV` and its arguments, it may raise a Lua error.
 Verifier: TypeAlias = Callable[[str, Table, tuple[Value, ...]], None]
@@ -30,12 +34,22 @@ Verifier: TypeAlias = Callable[[str, Table, tuple[Value, ...]], None]
 class Run:
     """What one execution of a generated module is given, and what it leaves."""
 
-    __slots__ = ("stage", "environment", "arguments", "results", "main", "verify")
+    __slots__ = (
+        "stage",
+        "environment",
+        "arguments",
+        "results",
+        "main",
+        "verify",
+        "state",
+    )
 
     def __init__(
         self, stage: Stage, environment: Table, arguments: tuple[Value, ...] = ()
     ) -> None:
         self.stage: Stage = stage
+        # That of an imported module.
+        self.state = DEFAULT_STATE
         self.environment = environment
         self.arguments = arguments
         self.results: Results = ()
@@ -96,7 +110,11 @@ def _verifying(main: Function, verify: Verifier, name: str, scope: Table) -> Fun
 def state_of_module(frame: FrameType) -> State:
     """The state of a module whose prologue is running, before its chunk has started."""
     run: Run | None = frame.f_globals.get(RUN_KEY)
-    return DEFAULT_STATE if run is None or run.stage == "imported" else current_state()
+    if run is not None and run.stage != "imported":
+        return current_state()
+    return shared_state(
+        VERSIONS.get(frame.f_globals.get(VERSION_KEY, ""), DEFAULT_VERSION)
+    )
 
 
 def own_copy(code: CodeType) -> CodeType:

@@ -7,13 +7,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from intopy.runtime.lua.core.state import DEFAULT_STATE
 from intopy.runtime.lua.core.values import Function, Value, is_special
 from intopy.runtime.lua.current import Library
 from intopy.runtime.lua.operations.calls import call, callee
 from intopy.runtime.lua.operations.indexing import index
-from intopy.runtime.lua.startup.opening import default_state
-
-_GLOBALS: Final = default_state().globals
 
 
 def _library(title: str) -> Library:
@@ -22,18 +20,21 @@ def _library(title: str) -> Library:
             if is_special(name):
                 found: Function = object.__getattribute__(self, name)
                 return found
-            return callee(index(_GLOBALS[title], name))
+            return callee(index(DEFAULT_STATE.globals[title], name))
 
     return Current()
 
 
 def type_of(value: Value) -> Value:
     """The first result of `type(value)`."""
-    return call(_GLOBALS["type"], value)
+    return call(DEFAULT_STATE.globals["type"], value)
 
 
+bit: Final = _library("bit")
+bit32: Final = _library("bit32")
 coroutine: Final = _library("coroutine")
 io: Final = _library("io")
+jit: Final = _library("jit")
 math: Final = _library("math")
 os: Final = _library("os")
 string: Final = _library("string")

@@ -6,11 +6,13 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection
 from types import FrameType
+from typing import Final
 
 from intopy.runtime.lua.core.stack import CHUNK_KEY, PORT_KEY, ChunkInfo
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.switching import is_in_call, make_current
 from intopy.runtime.lua.core.values import Results, Table, Value, from_text
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.runtime.lua.library.packages import load_module
 from intopy.runtime.lua.loader.chunks import prepare_code
 from intopy.runtime.lua.metatables.metatable_cache import cache_of
@@ -19,14 +21,36 @@ from intopy.runtime.lua.ported.compiled import outline_of
 from intopy.runtime.lua.ported.declared import Converter
 from intopy.runtime.lua.ported.python_calls import serve_python
 from intopy.runtime.lua.ported.registry import PORTS
-from intopy.runtime.lua.startup.opening import default_state
+from intopy.runtime.lua.startup.opening import choose_default_version, default_state
 from intopy.runtime.lua.startup.program import provide_arg
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.typed_lua.public_errors import PortError
 
+# By package, for each port that is not of Lua 5.4.
+_versions: Final[dict[str, Version]] = {}
+
+
+def use_version(package: str, version: Version) -> None:
+    _versions[package] = version
+    _settle_version(package)
+
+
+def _settle_version(package: str) -> None:
+    """Ports run in the default state, so the first to need it chooses its version."""
+    root = package
+    while root and root not in _versions:
+        root = root.rpartition(".")[0]
+    wanted = _versions.get(root, DEFAULT_VERSION)
+    if (running := choose_default_version(wanted)) is not wanted:
+        raise ImportError(
+            f"the port {package} has dynamic code for {wanted.title}, but an earlier"
+            f" import has set up this process's ports for {running.title}"
+        )
+
 
 def open_module(frame: FrameType, border: Converter) -> Table:
     """Makes a module's frames levels of Lua's stack, which give Python's lines."""
+    _settle_version(frame.f_globals.get("__package__") or "")
     state, path = default_state(), frame.f_code.co_filename
     # A `LuaRuntime` that was called often may have stayed current.
     if current_state() is not state and not is_in_call(current_state()):

@@ -9,7 +9,7 @@ from typing import Any, Final
 from intopy.runtime.generated import ORIGIN_KEY, Origin
 from intopy.runtime.lua.core.errors import LuaError
 from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo
-from intopy.runtime.lua.core.state import DEFAULT_STATE, State, active_state
+from intopy.runtime.lua.core.state import State, active_state
 from intopy.runtime.lua.core.values import Value, from_text
 from intopy.runtime.lua.loader.chunks import (
     RUN_KEY,
@@ -20,7 +20,7 @@ from intopy.runtime.lua.loader.edited_files import checked_if_edited
 from intopy.runtime.lua.loader.ported_files import IMPORT_ARGUMENTS, exact_source_of
 from intopy.runtime.lua.operations.calls import first, spread
 from intopy.runtime.lua.operations.indexing import index, store
-from intopy.runtime.lua.startup.opening import LIBRARIES, default_state
+from intopy.runtime.lua.startup.opening import library_of, opened
 from intopy.runtime.lua.startup.whole_programs import verify_assumptions
 from intopy.runtime.lua.streams.system import from_path
 
@@ -28,15 +28,18 @@ from intopy.runtime.lua.streams.system import from_path
 _CHECKED_KEY: Final = "__lua_checked__"
 
 
-def begin_import(frame: FrameType, text: str, source: str, program: bool) -> Run:
+def begin_import(
+    frame: FrameType, text: str, source: str, program: bool, state: State
+) -> Run:
     namespace, path = frame.f_globals, frame.f_code.co_filename
     ported = exact_source_of(path)
-    state = default_state()
+    opened(state)
     if ported is None:
         arguments = _locate(namespace, path, text, source, state)
     else:
         arguments = _locate_ported(namespace, path, text, ported)
     run = Run("imported", state.globals, arguments)
+    run.state = state
     if program:
         outer = active_state.set(state)
         try:
@@ -126,9 +129,9 @@ def _search_first(state: State, folder: str) -> None:
 def already_required(run: Run, path: str) -> Value:
     """The module, if Lua code has required this very file before any import of it."""
     name = str(run.arguments[0])
-    if DEFAULT_STATE.module_files.get(name) != os.path.abspath(path):
+    if run.state.module_files.get(name) != os.path.abspath(path):
         return None
-    return index(DEFAULT_STATE.registry["_LOADED"], name)
+    return index(run.state.registry["_LOADED"], name)
 
 
 def publish(run: Run, path: str) -> Value:
@@ -137,7 +140,7 @@ def publish(run: Run, path: str) -> Value:
         return first(run.results)  # Lua asked for it, and `require` will record it.
     name = str(run.arguments[0])
     exports = already_required(run, path) or first(run.results)
-    DEFAULT_STATE.module_files.pop(name, None)
-    if name not in LIBRARIES and exports is not None:
-        store(DEFAULT_STATE.registry["_LOADED"], name, exports)
+    run.state.module_files.pop(name, None)
+    if name not in library_of(run.state.version) and exports is not None:
+        store(run.state.registry["_LOADED"], name, exports)
     return exports

@@ -1,6 +1,6 @@
 """Runs a script as `intopy run` does, and lists the files that it uses.
 
-    python -m intopy.runtime.lua.startup.observing LOG plain|skewed SCRIPT ARGS...
+    python -m intopy.runtime.lua.startup.observing LOG plain|skewed VERSION FILE ARGS...
 
 Each line of the log is a JSON pair: "read", "write", "load" or "command", and a path.
 """
@@ -16,6 +16,7 @@ from itertools import count
 from typing import Final
 
 from intopy.runtime.lua.collector.memory import Gauge
+from intopy.runtime.lua.core.versions import VERSIONS
 from intopy.runtime.lua.startup.program import run_program
 
 _OPENERS: Final = {
@@ -26,7 +27,7 @@ _OPENERS: Final = {
 _DATE_SKEW: Final = 432 * 86400 + 5 * 3600 + 7 * 60 + 11
 
 
-def main(log: str, mode: str, script: str, *arguments: str) -> int:
+def main(log: str, mode: str, version: str, script: str, *arguments: str) -> int:
     descriptor = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
     seen: set[tuple[str, str]] = set()
 
@@ -47,7 +48,7 @@ def main(log: str, mode: str, script: str, *arguments: str) -> int:
     if mode == "skewed":
         _skew_readings()
     sys.addaudithook(audit)
-    return run_program(script, arguments)
+    return run_program(script, arguments, version=VERSIONS[version])
 
 
 def _skew_readings() -> None:

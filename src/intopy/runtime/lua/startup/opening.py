@@ -64,7 +64,7 @@ def library_of(version: Version) -> dict[str, dict[str, Value]]:
 
 
 def open_state(state: State) -> State:
-    if state is not DEFAULT_STATE:
+    if not hasattr(state, "classes"):
         state.classes = TableClasses()
     outer = active_state.set(state)
     try:
@@ -90,9 +90,22 @@ def _open_libraries(state: State) -> None:
     open_standard_files(state, tables["io"])
 
 
+def opened(state: State) -> State:
+    """A shared state, which gets its library when it is first used."""
+    with _opening:
+        if not hasattr(state, "globals"):
+            open_state(state)
+    return state
+
+
 def default_state() -> State:
-    """The state that imported modules share."""
+    """The state that ports share with the imported modules of their version."""
+    return opened(DEFAULT_STATE)
+
+
+def choose_default_version(version: Version) -> Version:
+    """Gives the default state's version, which is settled once it is open."""
     with _opening:
         if not hasattr(DEFAULT_STATE, "globals"):
-            open_state(DEFAULT_STATE)
-    return DEFAULT_STATE
+            DEFAULT_STATE.version = version
+        return default_state().version

@@ -24,6 +24,7 @@ from intopy.languages.lua.emitters.plain.context import (
     Storage,
 )
 from intopy.languages.lua.types.lattice import FUNCTION, TABLE
+from intopy.runtime.lua.loader.chunks import VERSION_KEY
 
 INTERFACE: Final = 1
 
@@ -69,6 +70,8 @@ def add_heading(emitter: Emitter, module: ast.Module) -> None:
     imports, constants = emitter.imports, emitter.constants.values()
     imported = {name for name, (at, _) in imports.origins.items() if at != THIS_MODULE}
     heading = imports.statements(imported)
+    if constants and emitter.version.dialect:
+        heading.append(build.assign(VERSION_KEY, ast.Constant(emitter.version.name)))
     heading += [build.assign(name, value) for name, value in constants]
     if constants and emitter.chunk.is_module:
         heading.append(blank_line())

@@ -29,7 +29,7 @@ from intopy.languages.lua.ir.walking import operands
 from intopy.languages.lua.porting.inference import causes, propagation
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Finding
-from intopy.languages.lua.primitives import primitives_of
+from intopy.languages.lua.primitives import Primitives
 from intopy.languages.lua.types.lattice import INTEGER, NIL
 
 _APART: Final = "keep each kind of value in a variable, field or function of its own"
@@ -211,7 +211,7 @@ class _Tracer:
         file, line = walker.dynamic_lines.get(node) or place or ("", 0)
         table, name = table_of(node), key_of(node)
         if type(table) is ir.Read and table.local.variable.name == "_ENV":
-            reason = _of_global(name)
+            reason = _of_global(name, walker.module.chunk.primitives)
             self.global_reasons.add(reason)
             return _Step(file, line, reason)
         follows: Origin | ir.Local | None = None
@@ -245,7 +245,7 @@ class _Tracer:
     ) -> Reason:
         name = call.member.name if call else None
         if name in _LOADERS:
-            return _of_global(name)
+            return _of_global(name, self.walker.module.chunk.primitives)
         operation = _OPERATIONS.get(type(node), "operation")
         subject = f"this call of '{name}'" if name else f"this {operation}"
         last = parts[-1] if name and parts else None
@@ -297,7 +297,7 @@ def _given(call: ir.Call) -> list[ir.Expression]:
     return [call.callee, *call.arguments] if has_receiver else call.arguments
 
 
-def _of_global(name: str | None) -> Reason:
+def _of_global(name: str | None, primitives: Primitives) -> Reason:
     if name in _LOADERS:
         text = f"'{name}' loads code that is not among the typed modules"
         return Reason(text, "put it in the project, and require it by a constant name")
@@ -306,7 +306,6 @@ def _of_global(name: str | None) -> Reason:
     if name == "arg":
         mend = "read it in the program's own file, and pass the values on"
         return Reason("the command line is read through the global 'arg'", mend)
-    primitives = primitives_of()
     if name == "_G":
         return Reason(
             "the table of globals is used as a value", "use a table of your own"
@@ -315,8 +314,9 @@ def _of_global(name: str | None) -> Reason:
         mend = "do that in one small function, and declare its results with ---@return"
         return Reason(f"this use of the library's '{name}' has no plain form", mend)
     if name in primitives.absent:
-        text = f"Lua 5.4 has no '{name}', but code here may set or define it"
-        return Reason(text, "use only 5.4's own function")
+        title = primitives.version.title
+        text = f"{title} has no '{name}', but code here may set or define it"
+        return Reason(text, f"use only {title}'s own function")
     if primitives.is_standard(name):
         text = f"the library's '{name}' may be replaced, so each use looks it up"
         return Reason(text, "give its replacement another name, or make that a local")

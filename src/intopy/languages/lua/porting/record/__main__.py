@@ -17,6 +17,7 @@ from intopy.languages.lua.porting.record.summarising import summarise
 from intopy.languages.lua.porting.splicing import parse_spliced
 from intopy.languages.lua.translate import translate_tree
 from intopy.runtime.lua.core.state import current_state
+from intopy.runtime.lua.core.versions import VERSIONS
 from intopy.runtime.lua.startup.program import run_program
 from intopy.syntax.source import Source
 
@@ -34,7 +35,7 @@ def translate_with_probes(
     )
 
 
-def main(request: str, answer: str, script: str, *arguments: str) -> int:
+def main(request: str, answer: str, version: str, script: str, *arguments: str) -> int:
     names, spliced, watches_library = pickle.loads(Path(request).read_bytes())
     probes = Probes()
     translators = {
@@ -49,7 +50,9 @@ def main(request: str, answer: str, script: str, *arguments: str) -> int:
             stored = watch_library(current_state())
         return translators.get(os.path.realpath(path))
 
-    status = run_program(script, arguments, translator_of=translator_of)
+    status = run_program(
+        script, arguments, translator_of=translator_of, version=VERSIONS[version]
+    )
     record = replace(summarise(probes), library_stores=frozenset(stored or ()))
     # A record that is cut short must not be found.
     draft = Path(f"{answer}.part")

@@ -12,7 +12,10 @@ def watch_library(state: State) -> set[str]:
     """Gives a set that gets each such path, as `tostring` or `math.floor`."""
     paths: set[str] = set()
 
-    tables = {f"{name}.": state.globals[name] for name in primitives_of().all_modules}
+    tables = {
+        f"{name}.": state.globals[name]
+        for name in primitives_of(state.version).all_modules
+    }
     for prefix, table in {**tables, "": state.globals}.items():
         if isinstance(table, Table):
             _watch(table, prefix, paths)

@@ -35,6 +35,7 @@ def record_run(
     environment: Mapping[str, str] | None = None,
     spliced: Mapping[str, Source] | None = None,
     watches_library: bool = False,
+    version: str = "5.4",
 ) -> RecordedRun:
     """Runs a script from a folder, with no input. `files` are by their spans' names.
 
@@ -48,7 +49,7 @@ def record_run(
         # With -P, a Python file in the folder can't hide one of our imports.
         python = [sys.executable, "-P", "-m", __name__.rpartition(".")[0]]
         process = subprocess.run(
-            [*python, str(request), str(answer), script, *arguments],
+            [*python, str(request), str(answer), version, script, *arguments],
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,

@@ -214,7 +214,7 @@ def _library(
     is_demoted = member.name.startswith("math.") and causes.is_line_demoted(walker)
     if member.name in CALLING_BACK and node.span:
         is_demoted = node.span in walker.typing.control.refused
-    rule = None if is_demoted else RULES.get(member.name)
+    rule = None if is_demoted else RULES.get(member.rule_name)
     results = rule(Call(walker, node, listed, arguments)) if rule else None
     is_statement = results is not None and (results.is_never or results.length == 0)
     if (

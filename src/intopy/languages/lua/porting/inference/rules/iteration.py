@@ -104,7 +104,7 @@ def iterate(walker: Walker, node: ir.Iterate) -> Values:
         typing.unpacked[source] = node.width
     triple = walker.values(node.triple)
     if type(source) is ir.Call and (found := typing.library_calls.get(source)):
-        rule = LOOP_RULES.get(found.member.name)
+        rule = LOOP_RULES.get(found.member.rule_name)
         types = values_of(*(typing[each] for each in found.arguments))
         if row := rule and rule(Call(walker, source, found.arguments, types)):
             if source in typing.dynamic:

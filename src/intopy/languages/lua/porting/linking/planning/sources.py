@@ -16,9 +16,10 @@ from intopy.languages.lua.porting.linking.planning.library_values import (
     wrap_library_values,
 )
 from intopy.languages.lua.porting.project import Module, Project
-from intopy.languages.lua.primitives import primitives_of
+from intopy.languages.lua.primitives import Primitives, primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
 
 _TEMPLATES: Final = ("./?.lua", "./?/init.lua")
@@ -106,22 +107,25 @@ def _read_all(project: Project) -> dict[str, Unit]:
             if load.file not in required
         }
         required |= names
-        found = {path for path in found - changed if _matters(path)}
+        found = {
+            path
+            for path in found - changed
+            if _matters(path, primitives_of(project.version))
+        }
         changed = changed | found
         stale = [it for it in units if found or it in names and units[it].uses_own_name]
         if not stale:
             return units
 
 
-def _matters(path: str) -> bool:
+def _matters(path: str, primitives: Primitives) -> bool:
     """Whether it is a store to more than a global of the project's own."""
-    primitives = primitives_of()
     is_known = primitives.is_standard(path) or path in primitives.absent
     return is_known or not path.isidentifier()
 
 
 def _read(module: Module, changed: Set[str], required: dict[str, str | None]) -> Unit:
-    tree, primitives = module.parse(), primitives_of()
+    tree, primitives = module.parse(), primitives_of(version_of(module.source))
     own = [it for it in _own_nodes(tree.main.body) if type(it) is nodes.Vararg]
     varargs: dict[nodes.Vararg, str | None] = {}
     is_library = any(
