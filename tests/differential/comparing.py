@@ -11,7 +11,7 @@ import ast
 import re
 import warnings
 
-from lupa.lua54 import LuaRuntime
+from dialects import DIALECTS
 
 from intopy import lua
 from intopy.emit.comments import is_comment
@@ -25,6 +25,7 @@ from intopy.languages.lua.translate import translate
 from intopy.runtime.lua import LuaError, new_table, raw_length, recording
 from intopy.runtime.lua.core.stack import ChunkInfo
 from intopy.runtime.lua.core.state import State, active_state
+from intopy.runtime.lua.core.versions import VERSIONS
 from intopy.runtime.lua.loader.chunks import instantiate
 from intopy.runtime.lua.startup.opening import open_state
 
@@ -42,21 +43,22 @@ LIMITED_FORMS = {
 _DIRECT = ("run", "recorded")
 ARGUMENTS = ("a", "7")
 _REAL = """function(text, ...)
-  arg = {}
+  local log, load = {}, loadstring or load
+  _G.arg = log
   local main = type(text) == "function" and text or assert(load(text, "@p.lua"))
   local ok, failure = pcall(main, ...)
-  if not ok then arg[#arg + 1] = type(failure) == "string" and failure or "failed" end
-  return arg
+  if not ok then log[#log + 1] = type(failure) == "string" and failure or "failed" end
+  return log
 end"""
 
 
-def real_log(text):
-    return _log(LuaRuntime(encoding=None), text.encode())
+def real_log(text, version="5.4"):
+    return _log(DIALECTS[version].real_lua(), text.encode())
 
 
-def limited_log(text, is_loaded=False, **limits):
+def limited_log(text, is_loaded=False, **options):
     """With `is_loaded`, Lua's `load` compiles the text, and optimises it less."""
-    runtime = lua.LuaRuntime(None, full_library=True, **limits)
+    runtime = lua.LuaRuntime(None, full_library=True, **options)
     return _log(runtime, text if is_loaded else runtime.compile(text, "@p.lua"))
 
 
@@ -69,14 +71,14 @@ def _without_addresses(lines):
     return [re.sub(r": 0x[0-9a-f]+", ": ADDRESS", line) for line in lines]
 
 
-def our_log(text, role, form, folder, is_early=None):
+def our_log(text, role, form, folder, is_early=None, version="5.4"):
     """`is_early` gives metatables a Python class at once, as a new state does.
 
     Without it they get one only after heavy use. By default half of all texts have it.
     """
     eager_classes_left = 256 * (len(text) % 2 if is_early is None else is_early)
-    code, chunk = compiled(text.encode(), role, form, folder)
-    state = open_state(State())
+    code, chunk = compiled(text.encode(), role, form, folder, version)
+    state = open_state(State(version=VERSIONS[version]))
     state.classes.eager_classes_left = eager_classes_left
     token = active_state.set(state)
     log = state.globals["arg"] = new_table()
@@ -90,22 +92,22 @@ def our_log(text, role, form, folder, is_early=None):
     return _without_addresses([log[at + 1] for at in range(raw_length(log))] + ending)
 
 
-def compiled(data, role, form, folder):
+def compiled(data, role, form, folder, version="5.4"):
     """The code object and its chunk. Code that a user may import must not warn."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore" if form in _DIRECT else "error", SyntaxWarning)
-        return _compile(data, role, form, folder)
+        return _compile(data, role, form, folder, version)
 
 
-def _compile(data, role, form, folder):
+def _compile(data, role, form, folder, version):
     if form.endswith("file"):
-        text = generate("p.lua", data, "lua", role, form == "optimised file")
+        text = generate("p.lua", data, f"lua:{version}", role, form == "optimised file")
         path = folder / "p.py"
         path.write_text(text, encoding="utf-8")
         return compile(text, path, "exec"), ChunkInfo.for_file(
             "@p.lua", str(path), text
         )
-    source = lua_source("p.lua", data)
+    source = lua_source("p.lua", data, VERSIONS[version])
     options = Options(role, form in _DIRECT, form in _DIRECT)
     if form == "recorded":
         # Only one program runs at a time, and those before it need no probes now.

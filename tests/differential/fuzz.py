@@ -22,11 +22,12 @@ from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
+import generated_library_calls
 import generated_programs
 import generated_speculation
 import generated_tables
 from comparing import LIMITED_FORMS, ROLES, compiled, limited_log, our_log, real_log
-from lupa.lua54 import LuaError
+from dialects import DIALECTS, LUA_54
 from mutated_sources import is_valid, mutant
 
 from intopy import SourceError, lua
@@ -52,44 +53,49 @@ def choices_for(seed):
     return random.Random(f"choices {seed}")
 
 
-def program(seed):
+def program(seed, dialect):
     """Those that test speculation cost six times as much, so they are few."""
     if seed % 100 == 0:
-        return generated_speculation.program(seed, 4, large_share=0.3).encode()
-    if seed % 4 == 3:
-        return generated_tables.program(seed).encode()
-    generator = generated_speculation if seed % 25 == 0 else generated_programs
-    return generator.program(seed).encode()
+        make = partial(generated_speculation.program, functions=4, large_share=0.3)
+    elif seed % 4 == 3:
+        make = generated_tables.program
+    elif seed % 25 == 0:
+        make = generated_speculation.program
+    elif seed % 8 == 2:
+        make = generated_library_calls.program
+    else:
+        make = generated_programs.program
+    return make(seed, dialect=dialect).encode()
 
 
-def check_program(data, seed, folder, steps):
-    chance, text = choices_for(seed), data.decode()
+def check_program(data, seed, dialect, folder, steps):
+    chance, text, version = choices_for(seed), data.decode(), dialect.version
     role = chance.choice(ROLES)
     forms = chance.choices(["plain", "plain file"], [98, 2])
     optimised = ["run", "recorded", "optimised file", *LIMITED_FORMS]
     forms += chance.choices(optimised, [71, 7, 1, 7, 7, 7])
-    try:
-        expected = real_log(text)
-    except LuaError:
+    if not dialect.compiles(data):
         # Now and then a program passes one of Lua's limits, such as 200 locals.
         steps.append("invalid")
         with suppress(SourceError):
-            compiled(data, role, "plain", folder)
-            raise Mismatch("Lua refuses it, and intopy does not") from None
+            compiled(data, role, "plain", folder, version)
+            raise Mismatch("Lua refuses it, and intopy does not")
         return
+    expected = real_log(text, version)
     for form in forms:
         steps.append(form)
         if form in LIMITED_FORMS:
-            log = limited_log(text, **LIMITED_FORMS[form])
+            log = limited_log(text, version=version, **LIMITED_FORMS[form])
         else:
-            log = our_log(text, role, form, folder)
+            log = our_log(text, role, form, folder, version=version)
         for line, (ours, real) in enumerate(zip_longest(log, expected), 1):
             if ours != real:
                 raise Mismatch(f"as a {role}, entry {line} is {ours!r}, not {real!r}")
 
 
-def check_mutant(data, seed, folder, steps):
-    chance, language = choices_for(seed), registry.load("lua")
+def check_mutant(data, seed, dialect, folder, steps):
+    chance, version = choices_for(seed), dialect.version
+    language = registry.load(f"lua:{version}")
     role = chance.choice(ROLES)
     forms = chance.choices(["plain", "plain file"], [96, 4])
     forms += chance.choices(["run", "optimised file"], [99, 1])
@@ -97,19 +103,21 @@ def check_mutant(data, seed, folder, steps):
     source = language.read("p.lua", data)
     for diagnostics in language.check([source], ()):
         render(source, diagnostics)
-    if not is_valid(data):
+    if not is_valid(data, dialect):
         steps.append("invalid")
         try:
-            compiled(data, role, forms[-1], folder)
+            compiled(data, role, forms[-1], folder, version)
         except SourceError:
             return
         raise Mismatch("real Lua rejects this source")
     for form in forms:
         steps.append(form)
-        compiled(data, role, form, folder)
+        compiled(data, role, form, folder, version)
     if chance.random() < 0.1:
         steps.append("limits")
-        runtime = lua.LuaRuntime(None, max_steps=10**9, max_memory=1 << 30)
+        runtime = lua.LuaRuntime(
+            None, version=version, max_steps=10**9, max_memory=1 << 30
+        )
         runtime.compile(b"--" + data if data.startswith(b"#") else data)
 
 
@@ -129,18 +137,18 @@ def prepare_worker():
     gc.set_threshold(200_000)
 
 
-def run_batch(mode, failures, seeds):
+def run_batch(mode, failures, seeds, dialect=LUA_54):
     """How often each step ran, and a line on each failure, whose input is saved."""
     make, check = MODES[mode]
     counts, reports = Counter(), []
     with tempfile.TemporaryDirectory() as folder:
         for seed in seeds:
-            data, steps = make(seed), ["start"]
+            data, steps = make(seed, dialect), ["start"]
             signal.alarm(SECONDS_FOR_AN_INPUT)
             try:
-                check(data, seed, Path(folder), steps)
+                check(data, seed, dialect, Path(folder), steps)
             except (Exception, Timeout) as error:
-                path = failures / f"{mode}-{seed}.lua"
+                path = failures / f"{mode}-{dialect.version}-{seed}.lua"
                 failures.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
                 details = f"{steps[-1]}\n{traceback.format_exc()}"
@@ -152,13 +160,13 @@ def run_batch(mode, failures, seeds):
     return counts, reports
 
 
-def fuzz(mode, seeds, failures, jobs):
+def fuzz(mode, seeds, dialect, failures, jobs):
     """Returns the exit status."""
     batches = [seeds[at : at + BATCH] for at in range(0, len(seeds), BATCH)]
     counts, done, failed = Counter(), 0, 0
     start = shown = time.monotonic()
     with ProcessPoolExecutor(jobs, initializer=prepare_worker) as pool:
-        results = pool.map(partial(run_batch, mode, failures), batches)
+        results = pool.map(partial(run_batch, mode, failures, dialect=dialect), batches)
         try:
             for batch, (steps, reports) in zip(batches, results, strict=True):
                 counts += steps
@@ -189,6 +197,7 @@ def main(arguments=None):
     add("mode", choices=MODES)
     add("count", type=int, help="how many inputs")
     add("--seed", type=int, default=0, help="the first seed (0)")
+    add("--lua", choices=DIALECTS, default="5.4", help="the version of Lua (5.4)")
     add("--jobs", type=int, help="processes (one for each core)")
     add(
         "--failures",
@@ -201,7 +210,9 @@ def main(arguments=None):
     if options.count < 1:
         parser.error("the count must be at least 1")
     seeds = range(options.seed, options.seed + options.count)
-    return fuzz(options.mode, seeds, options.failures, options.jobs)
+    return fuzz(
+        options.mode, seeds, DIALECTS[options.lua], options.failures, options.jobs
+    )
 
 
 if __name__ == "__main__":

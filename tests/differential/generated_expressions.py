@@ -17,6 +17,7 @@ SMALL = ["0", "1", "1", "2", "3", "5", "7", "63", "64", "255", "(-1)", "(-4)", "
 EDGES = [
     *("math.maxinteger", "math.mininteger", "0x7fffffffffffffff", "0x8000000000000000"),
     *("0xffffffff", "(1 << 53)", "9007199254740993", "(1 << 62)", "(-3037000500)"),
+    *("99999999999999", "100000000000000", "2147483648", "94906267"),
 ]
 FLOATS = ["0.5", "2.0", "(-0.0)", "0.0", "1e100", "1e308", "(-2.5)", "2^53", "2^63"]
 FLOATS += ["(0/0)", "math.huge", "math.pi", "1e999"]
@@ -38,7 +39,8 @@ class Name:
 
 
 class Expressions:
-    def __init__(self, seed):
+    def __init__(self, seed, dialect):
+        self.dialect = dialect
         self.random = random.Random(seed)
         self.noise = self.random.choice([0, 0, 0.005, 0.03])
         self.edginess = self.random.choice([0, 0.1, 0.4])
@@ -50,7 +52,7 @@ class Expressions:
         return self.random.random() < probability
 
     def pick(self, *choices):
-        choice = self.random.choice(choices)
+        choice = self.random.choice(self.dialect.allowed(choices))
         return choice() if callable(choice) else choice
 
     def visible(self, sort):
@@ -180,6 +182,10 @@ class Expressions:
                 "(($integer$ & 255) >> 2)",
             ),
             *("assert($integer$)", "(select(-1, $any$, $integer$))"),
+            *("($integer$ * $small$ - $integer$)", "(($integer$ * 31 + 1) % 1000003)"),
+            *("bit32.band($integer$, $integer$)", "bit32.lshift($integer$, $small$)"),
+            *("bit.bxor($integer$, $integer$)", "bit.rshift($integer$, $small$)"),
+            *("table.getn($list$)", "table.maxn($list$)"),
         )
 
     def number(self, depth):
@@ -211,7 +217,10 @@ class Expressions:
             ),
             *("$@string$:sub($small$, $small$)", "$@string$:upper()", "show($any$)"),
             *("string.sub($string$, $integer$)", "string.char($integer$ & 127)"),
-            *("('%d|%5s'):format($integer$, not $any$)", "$@string$:reverse()"),
+            *(
+                "('%d|%5s'):format($integer$, tostring(not $any$))",
+                "$@string$:reverse()",
+            ),
             *("table.concat($list$, ',', 1, 0)", "($@string$:match('%a+') or '')"),
             *("(math.type($number$) or '')", "string.rep('ab', $integer$ % 3)"),
             *(

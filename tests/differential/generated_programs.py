@@ -3,6 +3,7 @@
 import re
 from contextlib import contextmanager
 
+from dialects import LUA_54
 from generated_expressions import SORTS, Expressions, Name
 
 # A program takes only the parts that it mentions.
@@ -15,10 +16,10 @@ PRELUDE = {
         end
         return t
       end""",
-    "note": """local function note(...)
+    "note": """local log = arg local function note(...)
         local s = ''
         for i = 1, select('#', ...) do s = s .. ' ' .. show((select(i, ...))) end
-        arg[#arg + 1] = s
+        log[#log + 1] = s
       end""",
     "traced": "local function traced(v) note('traced', v) return v end",
     "pass": "local function pass(...) return ... end",
@@ -60,9 +61,9 @@ NAMES = [
 ]
 
 
-def program(seed):
-    writer = Statements(seed)
-    body = writer.chunk()
+def program(seed, dialect=LUA_54):
+    writer = Statements(seed, dialect)
+    body = dialect.respell(writer.chunk())
     if writer.chance(0.15):
         # Statements over several lines show which line an error takes.
         body = re.sub(r"'.*?'| ", lambda m: writer.pick(m[0], f"{m[0]}\n", m[0]), body)
@@ -73,8 +74,9 @@ def program(seed):
 
 
 class Statements(Expressions):
-    def __init__(self, seed):
-        super().__init__(seed)
+    def __init__(self, seed, dialect):
+        super().__init__(seed, dialect)
+        self.has_goto = dialect.allows("goto")
         self.count = 0
         self.labels = []
         self.is_in_loop = False
@@ -134,7 +136,7 @@ class Statements(Expressions):
 
     def loop_body(self, depth):
         label = self.unique("continue")
-        with self.scope(is_in_loop=True, labels=[*self.labels, label]):
+        with self.scope(is_in_loop=True, labels=self.labels + [label] * self.has_goto):
             body = self.block(depth)
         return body + f"::{label}::\n" * (f"goto {label} " in body)
 
@@ -143,7 +145,8 @@ class Statements(Expressions):
         kinds += [self.leave, self.use_function]
         if depth > 0:
             kinds += [self.branch, self.numeric_for, self.generic_for, self.loop]
-            kinds += [self.function, self.jumps, self.protected, self.special]
+            kinds += [self.function, self.protected, self.special]
+            kinds += [self.jumps] * self.has_goto
         text = self.random.choice(kinds)(depth)
         if text.startswith("("):
             text = f";{text}"
@@ -160,7 +163,7 @@ class Statements(Expressions):
         if self.uses_globals and self.chance(0.3):
             self.names.append(Name(self.unique("global"), sorts[0]))
             return f"{self.names[-1].text} = {', '.join(values)}"
-        is_constant = self.chance(0.08)
+        is_constant = self.chance(0.08) and self.dialect.allows("<const>")
         names = [
             self.declare(s, not is_constant) + " <const>" * is_constant for s in sorts
         ]
@@ -286,7 +289,11 @@ class Statements(Expressions):
         )
         bounds = self.fill(1, template)
         with self.scope():
-            return f"for {self.declare(sort)} = {bounds} do{self.loop_body(depth)}end"
+            return f"for {self.control(sort)} = {bounds} do{self.loop_body(depth)}end"
+
+    def control(self, sort):
+        """Declares a loop's first variable."""
+        return self.declare(sort, not self.dialect.has_constant_loop_variables)
 
     def generic_for(self, depth):
         template, *sorts = self.pick(
@@ -310,7 +317,8 @@ class Statements(Expressions):
         upto = "function(n, i) if i < n then return i + 1, n end end"
         values = self.fill(1, template.replace("upto", upto))
         with self.scope():
-            names = [self.declare(s) for s in sorts[: self.pick(1, 2, 2, 3)]]
+            names = [self.control(sorts[0])]
+            names += [self.declare(s) for s in sorts[1 : self.pick(1, 2, 2, 3)]]
             return f"for {', '.join(names)} in {values} do{self.loop_body(depth)}end"
 
     def loop(self, depth):
@@ -406,15 +414,71 @@ class Statements(Expressions):
         )
 
     def special(self, depth):
-        kinds = [
-            self.closing,
-            self.coroutine,
-            self.kept_closures,
-            self.mutual_recursion,
-        ]
-        kinds += [self.escape_from_loop, self.replaced_function, self.procedure]
+        kinds = [self.coroutine, self.kept_closures, self.mutual_recursion]
+        kinds += [self.replaced_function, self.procedure]
         kinds += [self.deep_block, self.deep_expression]
+        kinds += [self.closing] * self.dialect.allows("<close>")
+        kinds += [self.escape_from_loop] * self.has_goto
+        kinds += [self.environments] * 2 * self.dialect.allows("setfenv")
+        kinds += [
+            self.globals,
+            self.named_varargs,
+        ] * self.dialect.has_global_declarations
         return self.random.choice(kinds)(depth)
+
+    def environments(self, depth):
+        name, space = self.unique("f"), self.unique("space")
+        changes = [
+            *(f"setfenv({name}, {space})", f"setfenv(inner, {space})", "-- none"),
+            f"note(getfenv({name}) == {space}, getfenv(inner) == _G)",
+            f"setfenv({name}, _G)",
+        ]
+        inside = self.pick(
+            *("", "", f"setfenv(1, {space})", f"note(getfenv(1) == {space})"),
+            f"local function up() setfenv(2, {space}) end up()",
+        )
+        with self.inside_function():
+            body = self.block(depth)
+        steps = [
+            f"{self.pick(*changes)}\ninner = {self.pick(f'{name}()', 'inner')}"
+            f" note(inner(), mark, rawget({space}, 'mark'))"
+            for _ in range(3)
+        ]
+        return (
+            f"do local {space} = setmetatable({{mark = 10}}, {{__index = _G}})\n"
+            f"local function {name}() note(mark) {inside} do{body}end\n"
+            "return function() mark = (mark or 0) + 1 return mark end end\n"
+            f"local inner = {name}()\n" + "\n".join(steps) + "\nend"
+        )
+
+    def globals(self, depth):
+        name = self.unique("global")
+        declaration = self.fill(
+            1,
+            *("global @", "global @ = $any$", "global <const> @ = $any$, $any$"),
+            *("global @, @_2 = $values$", "global function @() return @ end"),
+        )
+        return (
+            f"note(pcall(function(...) global *\n{declaration.replace('@', name)}\n"
+            f"note({name}) end{', ...' * self.has_varargs}))"
+        )
+
+    def named_varargs(self, depth):
+        rest = self.unique("rest")
+        with self.inside_function(has_varargs=True):
+            uses = [
+                self.fill(
+                    1,
+                    *("note(_R.n, _R[1], _R[$any$])", "note(...)", "note($values$)"),
+                    *("_R[1] = $any$", "_R.n = $small$ % 4", "note(traced(_R).n)"),
+                    *("for i = 1, _R.n do note(_R[i]) end", "_R.n = $boolean$ and 1"),
+                    "note((function() return _R[2] end)())",
+                ).replace("_R", rest)
+                for _ in range(3)
+            ]
+        arguments = self.fill(1, "$any$, $values$", "$any$, $any$, nil")
+        body = "\n".join(uses)
+        return f"note(pcall(function(...{rest})\n{body}\nreturn ... end, {arguments}))"
 
     def deep_block(self, depth):
         """Near CPython's limit of twenty blocks, beyond which code is moved out."""

@@ -8,20 +8,25 @@ midway, and the log shows any metamethod that then runs twice or out of order.
 import random
 import re
 
+from dialects import LUA_54
+
 PRELUDE = """
 local log, type, select, tostring, pcall = arg, type, select, tostring, pcall
 local setmetatable, rawset, rawget, next = setmetatable, rawset, rawget, next
-local format, concat, sort, kind = string.format, table.concat, table.sort, math.type
-local yield, wrap, can_yield = coroutine.yield, coroutine.wrap, coroutine.isyieldable
+local format, concat, sort, floor = string.format, table.concat, table.sort, math.floor
+local kind = math.type or function(v) return type(v) == "number" and "float" end
+local yield, wrap, running = coroutine.yield, coroutine.wrap, coroutine.running
+local main = running()
+local function can_yield() return running() ~= main end
 -- `unusual_share` is in sixteenths. Metamethods call `side_effect`, if it is set.
 local state, unusual_share, tables, count, side_effect = 1, 0, {}, 0, nil
 local function roll(sides)
-  state = (state * 1103515245 + 12345) % 2147483648
-  return (state >> 8) % sides + 1
+  state = state * 48271 % 2147483647
+  return floor(state / 256) % sides + 1
 end
 local function show(v)
   if type(v) == "table" then return "<" .. tostring(rawget(v, "id")) .. ">" end
-  if kind(v) == "float" then return v ~= v and "nan" or format("%a", v) end
+  if kind(v) == "float" then return v ~= v and "nan" or format("%.17e", v) end
   if type(v) == "string" then return "'" .. v:gsub("%-nan", "nan") .. "'" end
   return type(v) == "function" and "function" or tostring(v)
 end
@@ -47,7 +52,8 @@ for event in ("add sub mul div mod idiv pow unm band bor bxor shl shr bnot conca
   :gmatch("%a+") do
   Logged["__" .. event] = function(a, b)
     -- Real Lua can't yield through the metamethods of strings.
-    ;(type(a) == "string" and note or record)(event, a, b)
+    local tell = type(a) == "string" and note or record
+    tell(event, a, b)
     if roll(8) > 1 then return number(), "extra" end
   end
 end
@@ -280,16 +286,20 @@ _INTEGERS = [
 
 
 class _Writer:
-    def __init__(self, seed, large_share):
+    def __init__(self, seed, large_share, dialect):
+        self.dialect = dialect
         self.random = random.Random(seed)
         self.labels = 0
         self.mistyped = self.random.choice([0, 0.02, 0.15])
         self.numbers = self.random.choice([_NUMBERS, _NUMBERS, _NUMERIC])
         self.large_share = large_share
 
+    def pick(self, choices):
+        return self.random.choice(self.dialect.allowed(choices))
+
     def fill(self, forms, depth):
         """One of these forms, with each `$` part made at random."""
-        pick = self.random.choice
+        pick = self.pick
         head, *parts = pick(forms).split("$")
         self.labels += 1
         # These are the same throughout one form.
@@ -300,7 +310,7 @@ class _Writer:
         return head
 
     def part(self, letter, depth):
-        pick = self.random.choice
+        pick = self.pick
         is_leaf = depth <= 0 or self.random.random() < 0.2
         if letter in "NTSCKV" and self.random.random() < self.mistyped:
             return f"({self.fill(_MISTYPED, depth)})"
@@ -327,7 +337,7 @@ class _Writer:
         return self.fill(forms[letter], depth)
 
     def statement(self):
-        pick = self.random.choice
+        pick = self.pick
         text = ";" + self.fill(_STATEMENTS, pick([2, 3, 3, 4, 5]))
         choice = self.random.random()
         if choice < self.large_share:
@@ -336,13 +346,13 @@ class _Writer:
             ]
             text = f";if {' elseif '.join(links)} else {text} end"
         elif choice < 2 * self.large_share:
-            blocks = self.random.sample(_BLOCKS, 3)
+            blocks = self.random.sample(self.dialect.allowed(_BLOCKS), 3)
             for _ in range(pick(_SIZES)):
                 text = self.fill(blocks, 2).replace("@", text)
         return text
 
     def function(self):
-        pick = self.random.choice
+        pick = self.pick
         lines = [
             "function(a, b, c, p, q, s, f, l, k, ...)",
             _PROVEN,
@@ -354,9 +364,9 @@ class _Writer:
         return "\n".join(lines)
 
 
-def program(seed, functions=12, rounds=16, large_share=0.01):
+def program(seed, functions=12, rounds=16, large_share=0.01, dialect=LUA_54):
     """`large_share` of the statements are in long chains, as many in deep blocks."""
-    writer = _Writer(seed, large_share)
+    writer = _Writer(seed, large_share, dialect)
     setting = writer.random.choice(SETTINGS)
     trials = []
     for name in range(functions):
@@ -364,4 +374,4 @@ def program(seed, functions=12, rounds=16, large_share=0.01):
         # Real Lua can't yield through these, and intopy can.
         may_yield = not re.search(r"math\.(min|max)|table\.insert", body)
         trials.append(f"try({name}, {body}, {rounds}, {str(may_yield).lower()})")
-    return "\n".join([PRELUDE, setting, *trials])
+    return dialect.respell("\n".join([PRELUDE, setting, *trials]))

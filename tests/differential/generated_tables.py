@@ -7,6 +7,8 @@ import random
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from dialects import LUA_54
+
 PRELUDE = """local function note(a, b)
   if #arg > 2000 then error('verbose') end
   arg[#arg + 1] = ' ' .. tostring(a) .. ' ' .. tostring(b)
@@ -33,9 +35,9 @@ class Function(NamedTuple):
     results: list
 
 
-def program(seed, is_portable=True):
+def program(seed, is_portable=True, dialect=LUA_54):
     """Unless it is portable, it may show the order of `pairs` or a border in a gap."""
-    return _Writer(seed, is_portable).write()
+    return dialect.respell(_Writer(seed, is_portable).write())
 
 
 class _Writer:

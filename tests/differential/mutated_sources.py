@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import generated_programs
-from lupa.lua54 import LuaRuntime
+from dialects import LUA_54
 
 ROOT = Path(__file__).parents[2]
 # Compiling takes time by the byte, and many short sources find more than a few long.
@@ -39,6 +39,7 @@ _STATEMENTS = [
     *(b"goto a", b"local function a() return a() end", b"while true do end"),
     *(b"--[[\r\x0c\xff]]", b"-- type: ignore\n", b"-- fmt: off\n", b'--- """ \\\n'),
     *(b"---@type integer\n", b"---@param a string?\n", b"---@class A: A\n"),
+    *(b"global a", b"global *", b"global <const> *", b"function a(...a) end"),
 ]
 _BLOCKS = [
     *(
@@ -55,25 +56,22 @@ _JUNK = [
     *b"""( ) [ ] { } , ; : . = :: " ' [[ ]] [=[ --[[ \\ \\u{ 0x 1e < > @ #!""".split(),
     *(b"\0", b"\xff", b"\xc3\xa9", b"\r", b"\n", b"\xef\xbb\xbf", b"9" * 5000),
 ]
-_LOADS = LuaRuntime(encoding=None).eval(
-    "function(s) return load(s, '', 't') ~= nil end"
-)
 
 
-def is_valid(data):
+def is_valid(data, dialect=LUA_54):
     """Whether real Lua compiles this file. It skips a BOM, and a first line of `#`."""
-    return _LOADS(re.sub(rb"\A(\xef\xbb\xbf)?(#.*)?", b"", data))
+    return dialect.compiles(re.sub(rb"\A(\xef\xbb\xbf)?(#.*)?", b"", data))
 
 
-def mutant(seed):
+def mutant(seed, dialect=LUA_54):
     chance = random.Random(seed)
     while True:
-        original = _excerpt(chance)
+        original = _excerpt(chance, dialect)
         tokens = _TOKEN.findall(original)
         for _ in range(chance.choice([1, 2, 3, 6])):
             changed = _mutate(tokens, chance)
             # An even seed keeps only the changes that leave the source valid.
-            if seed % 2 or is_valid(b"".join(changed)):
+            if seed % 2 or is_valid(b"".join(changed), dialect):
                 tokens = changed
         if (data := b"".join(tokens)) != original:
             return data
@@ -89,7 +87,7 @@ def _corpus():
     return [text.splitlines(keepends=True) for text in texts if text]
 
 
-def _excerpt(chance):
+def _excerpt(chance, dialect):
     """The longest run of lines from a random place that is valid and short enough."""
     while True:
         lines = chance.choice(_corpus())
@@ -101,7 +99,7 @@ def _excerpt(chance):
             if len(runs[-1]) + len(line) > limit:
                 break
             runs.append(runs[-1] + line)
-        longest = next(filter(is_valid, reversed(runs)))
+        longest = next(run for run in reversed(runs) if is_valid(run, dialect))
         if len(longest) > limit / 4:
             return longest
 

@@ -3,6 +3,7 @@
 import fuzz
 import pytest
 from command_line import python
+from dialects import LUA_54
 from mutated_sources import is_valid, mutant
 
 from intopy import SourceError
@@ -34,10 +35,16 @@ def reject(*_):
 @pytest.mark.parametrize(
     ("mode", "seed", "name", "replacement", "expected"),
     [
-        ("programs", 1, "our_log", lambda *_: ["planted"], "entry 1 is 'planted', not"),
+        (
+            "programs",
+            1,
+            "our_log",
+            lambda *_, **__: ["planted"],
+            "entry 1 is 'planted', not",
+        ),
         ("mutants", 2, "compiled", crash, "KeyError: 'planted'"),
         ("mutants", 2, "compiled", reject, SourceError.__name__),
-        ("mutants", 2, "is_valid", lambda _: False, "real Lua rejects this source"),
+        ("mutants", 2, "is_valid", lambda *_: False, "real Lua rejects this source"),
     ],
 )
 def test_a_failing_input_is_saved(
@@ -45,7 +52,7 @@ def test_a_failing_input_is_saved(
 ):
     monkeypatch.setattr(fuzz, name, replacement)
     _, reports = fuzz.run_batch(mode, tmp_path, [seed])
-    saved = tmp_path / f"{mode}-{seed}.lua"
+    saved = tmp_path / f"{mode}-5.4-{seed}.lua"
     assert [report.partition(": ")[0] for report in reports] == [str(saved)]
-    assert saved.read_bytes() == fuzz.MODES[mode][0](seed)
+    assert saved.read_bytes() == fuzz.MODES[mode][0](seed, LUA_54)
     assert expected in saved.with_suffix(".txt").read_text()
