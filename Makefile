@@ -25,7 +25,7 @@ demo: $(VENV)/.intopy
 	PYTHONPATH=build/demo $(BIN)/python -m depot.main 1000
 
 test: lint
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 # These two are not part of .ci/run. The first needs wine and micromamba, the second npm.
 test-windows: SHELL := bash -o pipefail
