@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import floor
+from types import ModuleType
 from typing import Any
 
 WHOLE = [0, 1, -1, -5, -6, 257, 1024, 1025, 2**30 - 1, 2**30, 2**31, -(2**31), 2**32]
@@ -23,10 +25,26 @@ def case_products() -> object:
     return [a * b for a in WHOLE for b in WHOLE]
 
 
+def case_bitwise_operators_on_wide_integers() -> object:
+    wide = [*WHOLE, 2**60 - 1, 2**60, 2**63 - 1, 2**63, 2**64 - 1, 2**90 - 1, 2**90]
+    wide += [-it for it in wide]
+    return [(a & b, a | b, a ^ b, (a * 3 + b) & 0xFFFFFFFF) for a in wide for b in wide]
+
+
+def round_down(number: float) -> int:
+    return floor(number)
+
+
+def case_floors() -> object:
+    numbers = [0.0, 0.5, 1.0, 1e15 - 0.5, 1e15, 1e300, float("inf"), float("nan")]
+    return [attempt(round_down, it * sign) for it in numbers for sign in (1.0, -1.0)]
+
+
 def case_boxes_keep_their_values_while_held() -> object:
     held: list[object] = []
     for step in range(5000):
         passing: list[object] = [2000 + step * 1024, step / 4]
+        passing += [(-3) ** (step % 41) * sign for sign in (1, -1)]
         if step % 7 == 0:
             held += passing
     return held
@@ -44,6 +62,7 @@ def operate(a: Any, b: Any) -> object:
         lambda: a - b,
         lambda: a * b if type(a) is not str and type(b) is not str else None,
         lambda: a / b,
+        lambda: str(-a),
         lambda: (a == b, a != b),
         lambda: (a < b, a <= b, a > b, a >= b),
         lambda: 1 if a else 0,
@@ -85,6 +104,8 @@ def character(text: str, at: int) -> str:
 
 def case_strings() -> object:
     found: list[object] = [(a == b, a < b, a >= b) for a in TEXTS for b in TEXTS]
+    found += [(a + b, (a + b).isascii(), a + b in TEXTS) for a in TEXTS for b in TEXTS]
+    found += [attempt(lambda it: chr(it), code) for code in (-1, 0, 255, 256, 2**21)]
     for text in TEXTS:
         found.append([it + "." for it in text])
         for at in range(-3, 4):
@@ -168,3 +189,62 @@ def case_keys() -> object:
     keys: list[object] = [-2, -1, 0, True, 1, 1.0, 2**31, 2**61, "a", "".join("ab"), []]
     entries: dict[object, int] = {-2: 0, -1: 0, 1.0: 0, 2**31: 0, 2**61: 0, "ab": 0}
     return [attempt(entry, entries, key) for key in keys], entries
+
+
+class Alike:
+    def __eq__(self, other: object) -> bool:
+        return other == 7
+
+    def __hash__(self) -> int:
+        return 7
+
+
+def case_keys_that_collide_or_were_deleted() -> object:
+    found = []
+    # A dict has wider indexes at 2**8 entries, and again at 2**16.
+    for size in (0, 5, 200, 50_000):
+        for spell in (
+            lambda n: n * 1024 - 2,
+            str,
+            lambda n: Link(None) if n % 2 else n,
+        ):
+            keys: list[object] = [spell(n) for n in range(size)]
+            entries: dict[object, object] = dict.fromkeys(keys[::2], 0)
+            for key in keys[::6]:
+                del entries[key]
+            members = set(entries)
+            keys += [spell(n) for n in range(9)] + [None, -1, Alike(), 7, 2.0]
+            for key in keys[-300:]:
+                found.append((key in entries, key in members, entries.get(key, "no")))
+                entries[key] = len(found)
+            found.append((True, True, [*entries.values()][-20:]))
+    return found
+
+
+def case_attributes_wherever_they_are_kept() -> object:
+    # Called by their own names, these would change how the package's classes compile.
+    tools: list[Any] = [setattr, delattr, vars, Link]
+    store, delete, entries_of, claimed = tools
+
+    def read(owner: Any) -> object:
+        names = attempt(lambda: owner.x), getattr(owner, "y", "no")
+        return names, isinstance(owner, claimed)
+
+    members: list[dict[str, object]] = [{}, {"x": None}, {"__slots__": ("x", "z")}]
+    members += [{"x": property(lambda _: 5)}, {"__getattr__": lambda _, name: name}]
+    members += [{"__getattribute__": lambda *_: Link}, {"__class__": Link}]
+    classes: list[Any] = [type("Kind", (), each) for each in members]
+    found = []
+    for owner in [ModuleType("m"), *(cls() for cls in classes for _ in range(2))]:
+        steps: list[Callable[..., object]] = [
+            lambda it: store(it, "x", 1),
+            lambda it: store(it, "y", 2),
+            lambda it: delete(it, "x"),
+            lambda it: entries_of(it).update(x=3),
+            lambda it: entries_of(it).update({0: 0, "y": 4}),
+            lambda it: store(type(it), "y", property(lambda _: 6)),
+            lambda it: delete(type(it), "y"),
+        ]
+        for step in steps:
+            found += [str(read(owner)), attempt(step, owner)]
+    return found

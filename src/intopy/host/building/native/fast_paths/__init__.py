@@ -4,19 +4,26 @@ Each header redefines some of the functions that generated C calls. A new one mu
 just what the old would, and call the old for anything unusual.
 """
 
+import re
 from importlib.resources import files
 from typing import Final
 
 # Each may use those before it.
-_HEADERS: Final = ("numbers.h", "sequences.h", "calls.h", "objects.h", "slots.h")
-# They use GCC's extensions, and words of 64 bits.
-_SUPPORTED: Final = "defined(__GNUC__) && SIZEOF_SIZE_T == 8"
+_HEADERS: Final = (
+    *("integers.h", "numbers.h", "sequences.h", "mappings.h"),
+    *("calls.h", "attributes.h", "objects.h"),
+)
+# They use GCC's extensions, words of 64 bits, and CPython's usual digits.
+_SUPPORTED: Final = "defined(__GNUC__) && SIZEOF_SIZE_T == 8 && PyLong_SHIFT == 30"
 # What mypyc spells with no name that a macro could take, and the name that it gets.
 UNNAMED: Final = {
     "type->tp_alloc(type, 0)": "fast_allocate(type, sizeof *self)",
     "Py_TYPE(self)->tp_free((PyObject *)self)": "fast_free((PyObject *)self)",
 }
+# A call of the function by which `rewrites/speed/words` makes a word of an integer.
+_LOW_BITS: Final = re.compile(r"= (CPyDef_\w*_intopy_bits)\(")
 _OTHERWISE: Final = """#else
+#define FAST_LOW_BITS(function, integer) function(integer)
 #define fast_allocate(type, size) (type)->tp_alloc(type, 0)
 #define fast_free(instance) Py_TYPE(instance)->tp_free(instance)
 #endif
@@ -26,7 +33,7 @@ _OTHERWISE: Final = """#else
 def with_names(code: str) -> str:
     for old, new in UNNAMED.items():
         code = code.replace(f"{old};\n", f"{new};\n")
-    return code
+    return _LOW_BITS.sub(r"= FAST_LOW_BITS(\1, ", code)
 
 
 def header() -> str:

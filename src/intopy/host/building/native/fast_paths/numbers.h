@@ -1,57 +1,8 @@
-// Integers and floats: products, boxes, and operators on values of unknown type.
+// Floats, and operators on values of unknown type.
 
-// mypyc takes its slow path for any operand that is negative or above 2^30.
-static inline CPyTagged fast_multiply(CPyTagged left, CPyTagged right) {
-    Py_ssize_t product;
-    if (likely(CPyTagged_CheckShort(left | right)
-               && !__builtin_mul_overflow((Py_ssize_t)left,
-                                          CPyTagged_ShortAsSsize_t(right), &product)))
-        return product;
-    return CPyTagged_Multiply_(left, right);
-}
-#define CPyTagged_Multiply fast_multiply
-
-// Most boxes die at once. So the latest are kept, and one that nothing else refers to
-// takes a new value, as in CPython's own `zip`.
-#define FAST_KEPT_INTS 64
-#define FAST_KEPT_FLOATS 16
-// CPython has one object for each of these, and relies on that.
-#define FAST_IS_SHARED(value) ((size_t)((value) + 5) <= 1024 + 5)
-static PyObject *fast_shared_ints[1024 + 5 + 1];
-static PyObject *fast_kept_ints[FAST_KEPT_INTS];
+// Boxes take new values as those of integers do.
+#define FAST_KEPT_FLOATS 64
 static PyObject *fast_kept_floats[FAST_KEPT_FLOATS];
-
-static CPy_NOINLINE PyObject *fast_new_int(Py_ssize_t value) {
-    PyObject **kept = NULL;
-    if (FAST_IS_SHARED(value)) {
-        kept = &fast_shared_ints[value + 5];
-    } else if ((size_t)value < PyLong_BASE) {
-        kept = &fast_kept_ints[(size_t)value % FAST_KEPT_INTS];
-        if (*kept && Py_REFCNT(*kept) == 1)
-            CPY_LONG_DIGIT((PyLongObject *)*kept, 0) = (digit)value;
-        if (*kept && CPY_LONG_DIGIT((PyLongObject *)*kept, 0) == (digit)value)
-            return Py_NewRef(*kept);
-    }
-    PyObject *box = PyLong_FromSsize_t(value);
-    if (!box)
-        CPyError_OutOfMemory();
-    if (kept)
-        Py_XSETREF(*kept, Py_NewRef(box));
-    return box;
-}
-
-static inline PyObject *fast_int(Py_ssize_t value) {
-    if (FAST_IS_SHARED(value) && likely(fast_shared_ints[value + 5] != NULL))
-        return Py_NewRef(fast_shared_ints[value + 5]);
-    return fast_new_int(value);
-}
-
-static inline PyObject *fast_box(CPyTagged value) {
-    if (unlikely(CPyTagged_CheckLong(value)))
-        return CPyTagged_LongAsObject(value);
-    return fast_int(CPyTagged_ShortAsSsize_t(value));
-}
-#define CPyTagged_StealAsObject fast_box
 
 static PyObject *fast_float(double value) {
     static unsigned turn;
@@ -66,31 +17,24 @@ static PyObject *fast_float(double value) {
 }
 #define PyFloat_FromDouble fast_float
 
-static inline double fast_as_double(PyObject *box) {
-    return likely(PyFloat_CheckExact(box)) ? PyFloat_AS_DOUBLE(box)
-                                           : PyFloat_AsDouble(box);
-}
-#define PyFloat_AsDouble fast_as_double
-
 static inline double fast_int_to_double(CPyTagged value) {
     return likely(CPyTagged_CheckShort(value)) ? CPyTagged_ShortAsSsize_t(value)
                                                : CPyFloat_FromTagged(value);
 }
 #define CPyFloat_FromTagged fast_int_to_double
 
+static inline CPyTagged fast_floor(double value) {
+    if (unlikely(!(fabs(value) < 1e15)))
+        return CPyFloat_Floor(value);
+    Py_ssize_t whole = (Py_ssize_t)value;
+    return (CPyTagged)(whole - (whole > value)) << 1;
+}
+#define CPyFloat_Floor fast_floor
+
 static inline double fast_sqrt(double value) {
     return likely(value >= 0) ? sqrt(value) : CPyFloat_Sqrt(value);
 }
 #define CPyFloat_Sqrt fast_sqrt
-
-// Whether it is an `int` of which a product of two fits in 64 bits.
-static inline bool fast_is_small(PyObject *box, Py_ssize_t *value) {
-    if (!PyLong_CheckExact(box))
-        return false;
-    int overflow;
-    *value = CPyLong_AsSsize_tAndOverflow(box, &overflow);
-    return !overflow && *value == (int32_t)*value;
-}
 
 // Whether it is a `float`, or an `int` that one can stand for.
 static inline bool fast_is_real(PyObject *box, double *value) {
@@ -103,6 +47,18 @@ static inline bool fast_is_real(PyObject *box, double *value) {
         return false;
     return true;
 }
+
+static inline double fast_as_double(PyObject *box) {
+    double value;
+    return likely(fast_is_real(box, &value)) ? value : PyFloat_AsDouble(box);
+}
+#define PyFloat_AsDouble fast_as_double
+
+static PyObject *fast_negative(PyObject *box) {
+    return PyFloat_CheckExact(box) ? fast_float(-PyFloat_AS_DOUBLE(box))
+                                   : PyNumber_Negative(box);
+}
+#define PyNumber_Negative fast_negative
 
 // The processor gives the first of two NaNs, and a C compiler may swap them.
 #define FAST_OPERATOR(name, operator)                                             \

@@ -17,13 +17,11 @@ static inline bool fast_has_type(PyObject *value, PyTypeObject *type) {
 #define PyObject_TypeCheck(value, type) fast_has_type((PyObject *)(value), type)
 #define CPy_TypeCheck(value, type) fast_has_type(value, (PyTypeObject *)(type))
 
-// An instance may claim another class, by `__class__`, but one of these kinds can't.
 static int fast_is_instance(PyObject *value, PyObject *class) {
     if (PyType_CheckExact(class)) {
         if (fast_has_type(value, (PyTypeObject *)class))
             return 1;
-        if (value == Py_None || PyBool_Check(value) || PyLong_CheckExact(value)
-            || PyFloat_CheckExact(value) || PyUnicode_CheckExact(value))
+        if (fast_shows_its_class(value))
             return 0;
     }
     return PyObject_IsInstance(value, class);

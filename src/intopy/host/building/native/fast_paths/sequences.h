@@ -1,4 +1,4 @@
-// Lists, tuples, strings and dicts, where the item is there.
+// Lists, tuples and strings, where the item is there.
 
 // The offset for an index, or one that is out of every range.
 static inline size_t fast_offset(CPyTagged index) {
@@ -67,15 +67,26 @@ static inline CPyTagged fast_any_size(PyObject *container) {
 
 static PyObject *fast_characters[256];
 
+static inline PyObject *fast_chr(CPyTagged code) {
+    size_t at = fast_offset(code);
+    if (unlikely(at > 255))
+        return CPyStr_Chr(code);
+    if (unlikely(!fast_characters[at]))
+        fast_characters[at] = CPyStr_Chr(code);
+    return Py_XNewRef(fast_characters[at]);
+}
+#define CPyStr_Chr fast_chr
+
 static inline PyObject *fast_character(PyObject *text, Py_ssize_t at) {
-    Py_UCS4 code = PyUnicode_READ_CHAR(text, at);
-    if (unlikely(code > 255))
-        return PyUnicode_FromOrdinal(code);
-    if (unlikely(!fast_characters[code]))
-        fast_characters[code] = PyUnicode_FromOrdinal(code);
-    return Py_XNewRef(fast_characters[code]);
+    return fast_chr((CPyTagged)PyUnicode_READ_CHAR(text, at) << 1);
 }
 #define CPyStr_GetItemUnsafe fast_character
+
+static inline Py_ssize_t fast_text_size(PyObject *text) {
+    return likely(PyUnicode_IS_COMPACT(text)) ? PyUnicode_GET_LENGTH(text)
+                                              : CPyStr_Size_size_t(text);
+}
+#define CPyStr_Size_size_t fast_text_size
 
 static inline bool fast_has_character(PyObject *text, CPyTagged index) {
     return PyUnicode_IS_COMPACT(text)
@@ -95,6 +106,25 @@ static PyObject *fast_text_slice(PyObject *text, CPyTagged start, CPyTagged end)
     return CPyStr_GetSlice(text, start, end);
 }
 #define CPyStr_GetSlice fast_text_slice
+
+static inline bool fast_has_bytes(PyObject *text) {
+    return PyUnicode_CheckExact(text) && fast_has_character(text, 0)
+           && PyUnicode_KIND(text) == PyUnicode_1BYTE_KIND;
+}
+
+static CPy_NOINLINE PyObject *fast_concatenate(PyObject *left, PyObject *right) {
+    if (!fast_has_bytes(left) || !fast_has_bytes(right))
+        return PyUnicode_Concat(left, right);
+    Py_ssize_t first = PyUnicode_GET_LENGTH(left), second = PyUnicode_GET_LENGTH(right);
+    bool is_ascii = PyUnicode_IS_ASCII(left) && PyUnicode_IS_ASCII(right);
+    PyObject *whole = PyUnicode_New(first + second, is_ascii ? 127 : 255);
+    if (whole) {
+        memcpy(PyUnicode_1BYTE_DATA(whole), PyUnicode_DATA(left), first);
+        memcpy(PyUnicode_1BYTE_DATA(whole) + first, PyUnicode_DATA(right), second);
+    }
+    return whole;
+}
+#define PyUnicode_Concat fast_concatenate
 
 // Equal strings have the same kind, so the same first byte, even if that ends them.
 static inline char fast_text_equals(PyObject *left, PyObject *right) {
@@ -135,32 +165,3 @@ static PyObject *fast_compare(PyObject *left, PyObject *right, int operator) {
     return PyObject_RichCompare(left, right, operator);
 }
 #define PyObject_RichCompare fast_compare
-
-// Later releases hide the functions that take a hash.
-#if PY_VERSION_HEX < 0x030D0000
-// A key's hash, or -1 if that is not at hand.
-static inline Py_hash_t fast_hash(PyObject *dict, PyObject *key) {
-    Py_ssize_t value;
-    if (!PyDict_CheckExact(dict))
-        return -1;
-    if (PyUnicode_CheckExact(key))
-        return ((PyASCIIObject *)key)->hash;
-    return fast_is_small(key, &value) ? value : -1;
-}
-
-static PyObject *fast_dict_item(PyObject *dict, PyObject *key) {
-    Py_hash_t hash = fast_hash(dict, key);
-    PyObject *found = hash == -1 ? NULL : _PyDict_GetItem_KnownHash(dict, key, hash);
-    if (likely(found != NULL))
-        return Py_NewRef(found);
-    return PyErr_Occurred() ? NULL : CPyDict_GetItem(dict, key);
-}
-#define CPyDict_GetItem fast_dict_item
-
-static int fast_dict_store(PyObject *dict, PyObject *key, PyObject *value) {
-    Py_hash_t hash = fast_hash(dict, key);
-    return hash == -1 ? CPyDict_SetItem(dict, key, value)
-                      : _PyDict_SetItem_KnownHash(dict, key, value, hash);
-}
-#define CPyDict_SetItem fast_dict_store
-#endif
