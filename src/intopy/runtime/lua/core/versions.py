@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, Literal, NamedTuple
 
-from intopy.runtime.typed_lua import doubles, numerals
+from intopy.runtime.typed_lua import doubles, numerals, round_trips
 
 
 class Version(NamedTuple):
@@ -42,9 +42,10 @@ class Version(NamedTuple):
     has_goto: bool = True
     # `<const>` and `<close>`.
     has_attributes: bool = True
-    # The `global` statement.
+    # The `global` statement, and an attribute for a whole list of names.
     has_global_declarations: bool = False
     has_named_varargs: bool = False
+    has_constant_loop_variables: bool = False
     # If not, `goto` is a name wherever it doesn't start a jump.
     reserves_goto: bool = True
     # Whether a label must differ from those of outer blocks too.
@@ -81,6 +82,12 @@ class Version(NamedTuple):
     yields_anywhere: bool = True
     # What a tail call leaves on the stack, and whether one to the library is made.
     tail_calls: Literal["marked", "counted", "traceless"] = "marked"
+    # Whether `a <= b` is `not (b < a)` for want of an `__le`.
+    derives_at_most: bool = True
+    # Whether an error of nil becomes a message, and `__close` gets no nil for none.
+    has_nil_errors: bool = True
+    # If not, a finalizer's error is the collector's, and only a function is one.
+    has_warnings: bool = True
 
     # The library, where its usual case is the same.
     # Whether `ipairs` and the `table` library ignore `__index` and `__newindex`.
@@ -96,6 +103,25 @@ class Version(NamedTuple):
     has_loose_patterns: bool = False
     # Whether `%g` is a class.
     has_printable_class: bool = True
+    # With a fourth, `__pairs` may give a loop a value to close.
+    pairs_results: int = 3
+    # Those of `collectgarbage`, but for "collect", "count", "stop", "restart", "step".
+    collector_options: str = "isrunning setpause setstepmul generational incremental"
+    # Whether `require` also gives what its searcher found. If not, each searcher also
+    # starts its own lines of a message.
+    has_loader_data: bool = True
+    has_gmatch_start: bool = True
+    # Whether `utf8` refuses surrogates, unless it is asked to be lax.
+    has_lax_utf8: bool = True
+    # Whether `string.format` refuses a flag that its conversion has no use for.
+    checks_format_flags: bool = True
+    # Whether `string.unpack` reads from the first byte for any position before it.
+    clamps_unpacking: bool = True
+    max_string_size: int = 2**31 - 1
+    # Whether `os.time` reads the seconds first, and allows half of C's range.
+    reads_dates_backwards: bool = False
+    # Whether a `write` that fails also gives the number of bytes that it wrote.
+    counts_failed_writes: bool = False
 
     # The wording of errors. `wording` has the messages themselves.
     # Whether even `<eof>` and `<name>` are in quotes.
@@ -106,8 +132,12 @@ class Version(NamedTuple):
     blames_end_of_operation: bool = False
     # When a jump that can't land is reported, and on which line.
     blames_jump: Literal["function's end", "at once", "jump"] = "function's end"
+    # A fault of scope is found at once, and blamed on the last token that was taken.
+    blames_last_token: bool = False
     # Whether a function that its caller doesn't name is looked for in loaded modules.
     names_loaded_functions: bool = True
+    # Whether a traceback takes the caller's name for a function before a module's.
+    prefers_called_name: bool = False
     # How much of a file's name, and of a string's first line, a position shows.
     source_room: tuple[int, int] = (56, 45)
 
@@ -128,6 +158,16 @@ LUA_55: Final = LUA_54._replace(
     changes=("lua55",),
     has_global_declarations=True,
     has_named_varargs=True,
+    has_constant_loop_variables=True,
+    blames_last_token=True,
+    format_number=round_trips.format_distinctly,
+    derives_at_most=False,
+    has_nil_errors=False,
+    pairs_results=4,
+    collector_options="isrunning generational incremental param",
+    max_string_size=2**63 - 1,
+    counts_failed_writes=True,
+    prefers_called_name=True,
 )
 LUA_53: Final = LUA_54._replace(
     name="5.3",
@@ -142,6 +182,14 @@ LUA_53: Final = LUA_54._replace(
     numerals="digits",
     blames_start_of_call=True,
     chains_calls=False,
+    has_warnings=False,
+    collector_options="isrunning setpause setstepmul",
+    has_loader_data=False,
+    has_gmatch_start=False,
+    has_lax_utf8=False,
+    checks_format_flags=False,
+    clamps_unpacking=False,
+    reads_dates_backwards=True,
 )
 LUA_52: Final = LUA_53._replace(
     name="5.2",
@@ -161,6 +209,7 @@ LUA_52: Final = LUA_53._replace(
     has_raw_sequences=True,
     checks_descriptions=False,
     repeats_matches=True,
+    collector_options=f"{LUA_54.collector_options} setmajorinc",
 )
 LUA_51: Final = LUA_52._replace(
     name="5.1",
@@ -191,6 +240,7 @@ LUA_51: Final = LUA_52._replace(
     checks_positions=False,
     has_loose_patterns=True,
     has_printable_class=False,
+    collector_options="setpause setstepmul",
     names_loaded_functions=False,
     source_room=(52, 43),
 )
@@ -214,6 +264,7 @@ LUA_JIT: Final = LUA_51._replace(
     yields_anywhere=True,
     tail_calls="traceless",
     has_printable_class=True,
+    collector_options="isrunning setpause setstepmul",
     source_room=(56, 45),
 )
 

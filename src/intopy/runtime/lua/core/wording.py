@@ -9,7 +9,28 @@ from intopy.runtime.lua.core.versions import Version
 
 # By the names in `Version.changes`. A later one wins.
 _REWORDED: Final[dict[str, dict[str, str]]] = {
+    "lua55": {
+        "break outside loop at line {0}": "break outside loop{1}",
+        "jumps into the scope of local '{}'": "jumps into the scope of '{}'",
+    },
     "lua53": {
+        **{
+            f"{wanted} expected, got {{}}": f"{wanted} expected"
+            for wanted in (
+                "nil or table",
+                "table or string",
+                "string/function/table",
+                "thread",
+            )
+        },
+        "initial position out of bounds": "initial position out of string",
+        "final position out of bounds": "final position out of string",
+        "out of bounds": "out of range",
+        "position out of {}": "position out of range",
+        "default {} file is closed": "standard {} file is closed",
+        "{} result cannot be represented in this installation": (
+            "time result cannot be represented in this installation"
+        ),
         "break outside loop at line {0}": "<break> at line {0} not inside a loop",
         "C stack overflow": "too many C levels (limit is 200) in {0}{1}",
     },
