@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar, cast, dataclass_transform
 
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import NativeRecord
 from intopy.runtime.lua.helpers.access import fields
 from intopy.runtime.lua.helpers.value_loops import each_value
@@ -17,7 +18,6 @@ from intopy.runtime.lua.operations.loops import ipairs
 from intopy.runtime.lua.operations.operators import length
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.traversal import MANY_ENTRIES, raw_pairs
-from intopy.runtime.typed_lua.numerals import format_number
 
 T = TypeVar("T")
 
@@ -108,6 +108,7 @@ def remove_first(items: list[T]) -> T | None:
 
 def join_items(items: Iterable[object], separator: str) -> str:
     """`table.concat`, for strings and numbers."""
+    format_number = current_state().version.format_number
     pieces = [format_number(it) if type(it) is float else f"{it}" for it in items]
     return separator.join(pieces)
 

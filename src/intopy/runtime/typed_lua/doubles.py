@@ -7,8 +7,9 @@ that a sum of dozens of them is still exactly a double. Only a `float` can be -0
 
 from __future__ import annotations
 
-from math import copysign, inf, nan
+from math import ceil, copysign, floor, inf, nan
 
+from intopy.runtime.integers import MIN_INTEGER
 from intopy.runtime.typed_lua.arithmetic import float_floor_divide
 from intopy.runtime.typed_lua.numerals import WHITE_SPACE, parse_number
 
@@ -33,6 +34,23 @@ def simplest(number: float) -> float:
         is_whole = number < _LIMIT and number > -_LIMIT and number.is_integer()
         return int(number) if is_whole else number
     return number if copysign(1.0, number) < 0 else 0
+
+
+def double_floor(number: float) -> float:
+    if number and number < _LIMIT and number > -_LIMIT:
+        return floor(number)
+    return simplest(float_floor_divide(number, 1))
+
+
+def double_ceil(number: float) -> float:
+    if number > 0.0 and number < _LIMIT:
+        return ceil(number)
+    return simplest(-float_floor_divide(-number, 1))
+
+
+def truncated(number: float) -> int:
+    """C's cast to 64 bits, which on x86-64 gives the least for all that don't fit."""
+    return int(number) if -(2.0**63) <= number < 2.0**63 else MIN_INTEGER
 
 
 def double_modulo(left: float, right: float) -> float:

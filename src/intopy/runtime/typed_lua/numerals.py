@@ -70,6 +70,10 @@ def _parse_hexadecimal(text: str, digits: str) -> int | float | None:
         return sign * inf
 
 
+def has_only_digits(text: str, radix: int) -> bool:
+    return bool(text) and not text.strip(_DIGITS_OF[radix])
+
+
 def parse_in_base(
     text: str, radix: int, charge: Callable[[int], None] | None = None
 ) -> int | None:
@@ -78,7 +82,7 @@ def parse_in_base(
         return int(text, radix)
     text = text.strip(WHITE_SPACE)
     digits = text[1:] if text.startswith(("-", "+")) else text
-    if not digits or digits.strip(_DIGITS_OF[radix]):
+    if not has_only_digits(digits, radix):
         return None
     number = 0
     for start in range(0, len(digits), 64):

@@ -10,6 +10,7 @@ from intopy.languages.lua.analysis.narrowing import assume
 from intopy.languages.lua.analysis.state import Analysis
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.types import doubles
 from intopy.languages.lua.types.constraint_graph import ConstraintGraph, TypeCell
 from intopy.languages.lua.types.intervals import UNBOUNDED, Interval
 from intopy.languages.lua.types.lattice import INTEGER
@@ -83,7 +84,9 @@ def _interval(
                 left, right = inner(node.left), inner(node.right)
                 cell = analysis.cell_of(node)
                 inputs.append(cell)
-                return lambda: _integer_interval(cell) or combine(left(), right())
+                return lambda: _integer_interval(analysis, cell) or combine(
+                    left(), right()
+                )
         elif type(node) is nodes.Call:
             member = analysis.library.get(node.callee)
             if member and (rule := member.interval):
@@ -91,9 +94,11 @@ def _interval(
                 return lambda: rule([argument() for argument in arguments])
     cell = analysis.cell_of(node)
     inputs.append(cell)
-    return lambda: _integer_interval(cell) or UNBOUNDED
+    return lambda: _integer_interval(analysis, cell) or UNBOUNDED
 
 
-def _integer_interval(cell: TypeCell) -> Interval | None:
+def _integer_interval(analysis: Analysis, cell: TypeCell) -> Interval | None:
     kinds, low, high = cell.type
+    if not analysis.primitives.version.has_integers:
+        low, high = doubles.extent(cell.type)
     return Interval(low, high) if kinds == INTEGER else None

@@ -11,7 +11,6 @@ from intopy.languages.lua.analysis.paths import JoinPoint
 from intopy.languages.lua.analysis.state import Analysis, CurrentFunction
 from intopy.languages.lua.scopes.variables import Variable
 from intopy.languages.lua.syntax import nodes
-from intopy.languages.lua.types import operations
 from intopy.languages.lua.types.constraint_graph import (
     ANY_CELL,
     FUNCTION_CELL,
@@ -321,7 +320,7 @@ def _numeric_for(
         step = expressions.integer(analysis, 1)
     else:
         step = expressions.evaluate(analysis, node.step)
-    cell = analysis.graph.derive(operations.loop_variable, first, limit, step)
+    cell = analysis.graph.derive(analysis.primitives.loop_variable, first, limit, step)
     if analysis.is_whole_program:
         positions.enter_loop(analysis, node, block, place)
     _for(analysis, [node.binding], [cell], node.body)

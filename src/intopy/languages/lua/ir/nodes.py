@@ -294,6 +294,8 @@ class Arithmetic(Expression):
 @final
 @dataclass(slots=True, eq=False)
 class Wrap(Expression):
+    """Wraps an exact result to 64 bits, or rounds it if every number is a double."""
+
     operand: Expression
 
 

@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from intopy.languages.lua.primitives.declarations import UNDECLARED, read_stub
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.primitives.versions import Definition, definition_of
+from intopy.languages.lua.types import doubles, operations
 from intopy.runtime.lua.changes import GLOBALS, HELPERS, changes_of
 from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 
@@ -23,6 +24,9 @@ class Primitives:
         self.version = definition.version
         self.binary = definition.binary
         self.unary = definition.unary
+        self.loop_variable = (
+            operations if self.version.has_integers else doubles
+        ).loop_variable
         self.modules = definition.modules
         self.reflective_modules = definition.reflective_modules
         self.all_modules = self.modules.union(self.reflective_modules)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from operator import add, mul, sub
+from types import ModuleType
 from typing import Final, Literal, TypeAlias
 
 from intopy.analysis import ranges
@@ -33,7 +34,7 @@ Family: TypeAlias = Literal[
 ]
 # How Python computes an arithmetic or bitwise operation:
 #   native     with its own operator
-#   wrapped    with its own operator, and then a wrap to 64 bits
+#   wrapped    with its own operator, and then `ir.Wrap`
 #   converted  with its own operator, once the first operand is a float
 #   integer    with the helper `integer_NAME`, which may fail
 #   float      with the helper `float_NAME`
@@ -69,6 +70,8 @@ class Operator:
     # a float for a result.
     on_integers: Callable[..., Strategy] | None = None
     on_floats: Callable[..., Strategy] | None = None
+    # In place of both: the strategy for any numbers, and the kinds of its result.
+    on_numbers: Callable[..., tuple[Strategy, int]] | None = None
     # The type of its result, from those of its operands and `is_whole_program`.
     # Comparisons give booleans, and inference tracks lengths with their tables.
     typing: Callable[..., Type] | None = None
@@ -79,6 +82,8 @@ class Operator:
     # holds if this does with its operands exchanged.
     negated: str = ""
     mirrored: str = ""
+    # Where `helper` is defined.
+    runtime: ModuleType = helpers
 
     @property
     def accepts(self) -> int:
@@ -97,7 +102,7 @@ class Operator:
                 return None
         if self.divides and not operands[1]:
             return None
-        result: int | float = getattr(helpers, self.helper)(*operands)
+        result: int | float = getattr(self.runtime, self.helper)(*operands)
         # Lua keeps neither NaN nor a zero whose sign it might lose.
         return None if type(result) is float and not abs(result) > 0 else result
 
@@ -105,6 +110,8 @@ class Operator:
         """How to compute it, and the kind of its result, or 0 if that is unknown."""
         kinds = [operand.type.kinds for operand in operands]
         if all(operand.type.is_only(NUMBER) for operand in operands):
+            if self.on_numbers:
+                return self.on_numbers(*operands)
             if self.on_floats and (FLOAT in kinds or self.on_integers is None):
                 return self.on_floats(*operands), FLOAT
             if self.on_integers and all(kind == INTEGER for kind in kinds):

@@ -5,8 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Final, NamedTuple
 
-from intopy.languages.lua.primitives import operators
-from intopy.languages.lua.primitives.library import base, math, string, system, table
+from intopy.languages.lua.primitives import double_operators, operators
+from intopy.languages.lua.primitives.library import (
+    base,
+    bits,
+    double_math,
+    math,
+    string,
+    system,
+    table,
+)
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.primitives.operators import Operator
 from intopy.runtime.lua.changes import GLOBALS, changes_of
@@ -74,7 +82,16 @@ _LUA_54: Final = Definition(
     _ABSENT_54,
 )
 # By the name of a package of `runtime.lua.changes`.
-_RULES: Final[Mapping[str, Rules]] = {}
+_RULES: Final[Mapping[str, Rules]] = {
+    "lua53": Rules(members=math.LUA_53),
+    "lua52": Rules(
+        double_operators.BINARY,
+        double_operators.UNARY,
+        [*double_math.LUA_52, *bits.BIT32],
+    ),
+    "lua51": Rules(members=double_math.LUA_51),
+    "luajit": Rules(members=[*double_math.LUA_JIT, *bits.BIT]),
+}
 
 
 def definition_of(version: Version) -> Definition:

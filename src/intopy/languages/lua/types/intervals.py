@@ -24,7 +24,9 @@ def combine(
     if not all(abs(bound) <= 2.0**64 for bound in (*left, *right)):
         return UNBOUNDED
     corners = [operation(float(a), float(b)) for a in left for b in right]
-    return Interval(min(corners), max(corners))
+    # A bound of 0.0 must not hide that the number may be -0.0.
+    corners.sort(key=lambda corner: (corner, math.copysign(1.0, corner)))
+    return Interval(corners[0], corners[-1])
 
 
 def divide(left: Interval, right: Interval) -> Interval:

@@ -37,7 +37,7 @@ from intopy.runtime.lua.tables.raw import (
     raw_length,
     raw_set,
 )
-from intopy.runtime.typed_lua.numerals import format_number, parse_in_base, parse_number
+from intopy.runtime.typed_lua.numerals import parse_in_base, parse_number
 
 __all__ = [
     "getmetatable",
@@ -86,8 +86,8 @@ def tostring(value: Value = MISSING, *_: Value) -> str:
         if text_is_plain():
             return value
     elif type(value) is float:
-        if "number" not in current_state().type_metatables:
-            return format_number(value)
+        if "number" not in (state := current_state()).type_metatables:
+            return state.version.format_number(value)
     elif value is None:
         if "nil" not in current_state().type_metatables:
             return "nil"

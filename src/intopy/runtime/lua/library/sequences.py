@@ -33,7 +33,6 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.operations.indexing import index, store
 from intopy.runtime.lua.operations.operators import CONCATENABLE, length
 from intopy.runtime.lua.tables.raw import raw_append, replace_array
-from intopy.runtime.typed_lua.numerals import format_number
 
 __all__ = ["concat", "insert", "move", "pack", "remove", "unpack"]
 
@@ -177,6 +176,7 @@ def concat(
                 return separator.join(items)  # type: ignore[arg-type]  # join checks
             except TypeError:
                 pass
+        format_number = current_state().version.format_number
         pieces = [
             format_number(item) if type(item) is float else f"{item}"
             for item in items
@@ -192,7 +192,7 @@ def _piece(table: Value, key: int) -> str:
     if isinstance(item, str):
         return item
     if isinstance(item, (int, float)):
-        return format_number(item)
+        return current_state().version.format_number(item)
     raise library_error(
         f"invalid value ({type_name(item)}) at index {key} in table for 'concat'"
     )

@@ -29,7 +29,7 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.operations.protection import raise_barrier
-from intopy.runtime.typed_lua.numerals import format_number, parse_number
+from intopy.runtime.typed_lua.doubles import truncated
 
 MISSING: Final = Userdata()
 
@@ -75,7 +75,7 @@ def check_string(value: Value, position: int) -> str:
     if type(value) is str:
         return value
     if isinstance(value, (int, float)):
-        return format_number(value)
+        return number_text(value)
     raise type_error(position, "string", value)
 
 
@@ -102,14 +102,24 @@ def to_number(value: Value) -> int | float | None:
         return value
     if type(value) is not str:
         return None
-    if (meter := current_state().meter) is not None:
-        meter.parse(value)
-    return parse_number(value)
+    state = current_state()
+    if state.meter is not None:
+        state.meter.parse(value)
+    return state.version.parse_number(value)
 
 
 def to_integer(value: Value) -> int | None:
     number = to_number(value)
-    return exact_integer(number) if isinstance(number, float) else number
+    if not isinstance(number, float):
+        return number
+    integer = exact_integer(number)
+    if integer is None and not current_state().version.has_integers:
+        return truncated(number)
+    return integer
+
+
+def number_text(number: int | float) -> str:
+    return current_state().version.format_number(number)
 
 
 def text_is_plain() -> bool:
@@ -137,7 +147,7 @@ def to_string(value: Value) -> str:
     if type(value) is str:
         return value
     if isinstance(value, (int, float)):
-        return format_number(value)
+        return number_text(value)
     if value is None or type(value) is Boolean:
         return "nil" if value is None else repr(value)
     return f"{describe_type(value)}: {address_of(value)}"

@@ -56,7 +56,7 @@ def numeric_range(first: Value, limit: Value, step: Value = 1) -> Iterable[float
                     return range(first, math.floor(limit) + 1)
                 if limit >= _FAR and first < 0x3FFF_FFFF:
                     return count_from(first)
-            limit = _integer_limit(_loop_number(limit, "limit"), step)
+            limit = integer_limit(_loop_number(limit, "limit"), step)
         return range(first, limit + 1 if step > 0 else limit - 1, step)
     if type(limit) is not float and type(limit) is not int:
         limit = _loop_number(limit, "limit")
@@ -76,7 +76,7 @@ def _loop_number(value: Value, role: str) -> float:
     return number
 
 
-def _integer_limit(limit: float, step: int) -> int:
+def integer_limit(limit: float, step: int) -> int:
     if MIN_INTEGER <= limit <= MAX_INTEGER:
         return math.floor(limit) if step > 0 else math.ceil(limit)
     if limit > 0:

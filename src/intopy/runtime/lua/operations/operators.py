@@ -7,11 +7,11 @@ repeats strings. A table gives `POISON`, which is quicker than failing.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import repeat
 from types import FunctionType
-from typing import Final
+from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.errors import (
     describe_operand,
@@ -28,6 +28,7 @@ from intopy.runtime.lua.core.values import (
     truthy,
     wrap,
 )
+from intopy.runtime.lua.operations.arguments import to_number
 from intopy.runtime.lua.operations.calls import call, callee, first
 from intopy.runtime.lua.operations.deoptimisation import (
     POISON,
@@ -43,7 +44,8 @@ from intopy.runtime.typed_lua.arithmetic import (
     integer_shift_left,
     integer_shift_right,
 )
-from intopy.runtime.typed_lua.numerals import format_number
+
+_Binary: TypeAlias = Callable[[Value, Value], Value]
 
 _NUMBERS: Final = (int, float)
 CONCATENABLE: Final = frozenset({str, int, float})
@@ -54,14 +56,33 @@ def _handler(event: str, left: Value, right: Value) -> Value:
     return metamethod(right, event) if handler is None else handler
 
 
-def _by_metamethod(
+def _as_operand(value: Value) -> int | float | None:
+    """The number that an operator takes a value for, without any metamethod."""
+    if type(value) is str and current_state().version.has_string_metamethods:
+        return None
+    return to_number(value)
+
+
+def converted(left: Value, right: Value) -> tuple[float, float] | None:
+    """The operands of arithmetic, if the operator converts a string among them."""
+    if type(left) is not str and type(right) is not str:
+        return None
+    first_number, second_number = _as_operand(left), _as_operand(right)
+    if first_number is None or second_number is None:
+        return None
+    return float(first_number), float(second_number)
+
+
+def by_metamethod(
     event: str, left: Value, right: Value, action: str = "perform arithmetic on"
 ) -> Value:
     handler = None
     if isinstance(left, Table) and (metatable := left.meta_) is not None:
         handler = metatable.hash_.get(event)
+    elif event in _ARITHMETIC and (numbers := converted(left, right)):
+        return _ARITHMETIC[event](*numbers)
     if handler is None and (handler := _handler(event, left, right)) is None:
-        if isinstance(left, _NUMBERS):
+        if _as_operand(left) is not None:
             raise operand_error(action, right, 1)
         raise operand_error(action, left, 0)
     result = (handler if callable(handler) else callee(handler))(left, right)
@@ -72,14 +93,19 @@ def _by_metamethod(
     return result  # type: ignore[return-value]  # as in `first`
 
 
-def operate(event: str, left: Value, right: Value) -> Value:
-    """For optimised code, where an operand of an operator is probably a table."""
-    if isinstance(left, Table) and (metatable := left.meta_) is not None:
-        handler = metatable.hash_.get(event)
-        if type(handler) is FunctionType:
-            result = handler(left, right)
-            return first(result) if type(result) is tuple else result
-    return _ARITHMETIC[event](left, right)
+def make_operate(
+    operators: Mapping[str, _Binary],
+) -> Callable[[str, Value, Value], Value]:
+    def operate(event: str, left: Value, right: Value) -> Value:
+        """For optimised code, where an operand of an operator is probably a table."""
+        if isinstance(left, Table) and (metatable := left.meta_) is not None:
+            handler = metatable.hash_.get(event)
+            if type(handler) is FunctionType:
+                result = handler(left, right)
+                return first(result) if type(result) is tuple else result
+        return operators[event](left, right)
+
+    return operate
 
 
 def add(left: Value, right: Value) -> Value:
@@ -91,7 +117,7 @@ def add(left: Value, right: Value) -> Value:
             return total if total.bit_length() < 64 else wrap(total)
     except TypeError:
         pass
-    return _by_metamethod("__add", left, right)
+    return by_metamethod("__add", left, right)
 
 
 def subtract(left: Value, right: Value) -> Value:
@@ -103,7 +129,7 @@ def subtract(left: Value, right: Value) -> Value:
             return rest if rest.bit_length() < 64 else wrap(rest)
     except TypeError:
         pass
-    return _by_metamethod("__sub", left, right)
+    return by_metamethod("__sub", left, right)
 
 
 def multiply(left: Value, right: Value) -> Value:
@@ -116,7 +142,7 @@ def multiply(left: Value, right: Value) -> Value:
             return product if product.bit_length() < 64 else wrap(product)
     except TypeError:
         pass
-    return _by_metamethod("__mul", left, right)
+    return by_metamethod("__mul", left, right)
 
 
 def divide(left: Value, right: Value) -> Value:
@@ -124,15 +150,7 @@ def divide(left: Value, right: Value) -> Value:
         type(right) is float or type(right) is int
     ):
         return left * 1.0 / right if right else float_divide(left, right)
-    return _by_metamethod("__div", left, right)
-
-
-_ARITHMETIC: Final = {
-    "__add": add,
-    "__sub": subtract,
-    "__mul": multiply,
-    "__div": divide,
-}
+    return by_metamethod("__div", left, right)
 
 
 def floor_divide(left: Value, right: Value) -> Value:
@@ -145,7 +163,7 @@ def floor_divide(left: Value, right: Value) -> Value:
         if right and (whole := left * 1.0 / right // 1) == whole:
             return whole
         return float_floor_divide(left, right)
-    return _by_metamethod("__idiv", left, right)
+    return by_metamethod("__idiv", left, right)
 
 
 def modulo(left: Value, right: Value) -> Value:
@@ -157,7 +175,7 @@ def modulo(left: Value, right: Value) -> Value:
         if right and (rest := left % right) > 0.0:
             return rest
         return float_modulo(left, right)
-    return _by_metamethod("__mod", left, right)
+    return by_metamethod("__mod", left, right)
 
 
 def power(left: Value, right: Value) -> Value:
@@ -165,7 +183,7 @@ def power(left: Value, right: Value) -> Value:
         type(right) is float or type(right) is int
     ):
         return float_power(left, right)
-    return _by_metamethod("__pow", left, right)
+    return by_metamethod("__pow", left, right)
 
 
 def negate(operand: Value) -> Value:
@@ -173,7 +191,20 @@ def negate(operand: Value) -> Value:
         return -operand
     if type(operand) is int:
         return -operand if operand > -0x3FFF_FFFF else wrap(-operand)
-    return _by_metamethod("__unm", operand, operand)
+    return by_metamethod("__unm", operand, operand)
+
+
+_ARITHMETIC: Final[dict[str, _Binary]] = {
+    "__add": add,
+    "__sub": subtract,
+    "__mul": multiply,
+    "__div": divide,
+    "__idiv": floor_divide,
+    "__mod": modulo,
+    "__pow": power,
+    "__unm": lambda operand, _: negate(operand),
+}
+operate: Final = make_operate(_ARITHMETIC)
 
 
 def integer_floor_divide(left: int, right: int) -> int:
@@ -192,15 +223,23 @@ def integer_modulo(left: int, right: int) -> int:
 
 def _bitwise(event: str, left: Value, right: Value) -> Value:
     """Any case but two integers."""
-    left_bits = exact_integer(left) if type(left) is float else left
-    right_bits = exact_integer(right) if type(right) is float else right
+    left_number = _as_operand(left) if type(left) is str else left
+    right_number = _as_operand(right) if type(right) is str else right
+    left_bits = (
+        exact_integer(left_number) if type(left_number) is float else left_number
+    )
+    right_bits = (
+        exact_integer(right_number) if type(right_number) is float else right_number
+    )
     if type(left_bits) is int and type(right_bits) is int:
         return _BITWISE[event](left_bits, right_bits)
-    are_numbers = isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS)
+    are_numbers = isinstance(left_number, _NUMBERS) and isinstance(
+        right_number, _NUMBERS
+    )
     if are_numbers and _handler(event, left, right) is None:
         culprit = describe_operand(0 if left_bits is None else 1)
         raise fault(f"number{culprit} has no integer representation")
-    return _by_metamethod(event, left, right, "perform bitwise operation on")
+    return by_metamethod(event, left, right, "perform bitwise operation on")
 
 
 def bit_and(left: Value, right: Value) -> Value:
@@ -330,7 +369,7 @@ def concat(*operands: Value) -> Value:
         elif type(operand) is int:
             text += f"{operand}"
         elif type(operand) is float:
-            text += format_number(operand)
+            text += current_state().version.format_number(operand)
         else:
             return _concat_with_metamethods(operands)
     return text

@@ -24,7 +24,8 @@ from intopy.runtime.lua.tables.raw import own_entries
 _KEPT: Final = {
     "_G": """_G _VERSION assert collectgarbage error getmetatable ipairs load next pairs
         pcall print rawequal rawget rawlen rawset require select setmetatable tonumber
-        tostring type warn xpcall coroutine debug math os package string table utf8""",
+        tostring type warn xpcall coroutine debug math os package string table utf8
+        bit bit32""",
     "debug": "getinfo traceback",
     "os": "clock date difftime time",
     "package": "config loaded preload searchers",

@@ -19,6 +19,7 @@ from intopy.runtime.lua.core.versions import DEFAULT_VERSION, Version
 from intopy.runtime.lua.library.system.files import flush_all
 from intopy.runtime.lua.loader.chunks import instantiate
 from intopy.runtime.lua.loader.sources import SyntaxFailure, load_file, load_string
+from intopy.runtime.lua.operations.arguments import number_text
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.operations.indexing import store
 from intopy.runtime.lua.operations.operators import length
@@ -28,7 +29,6 @@ from intopy.runtime.lua.streams.system import from_path
 from intopy.runtime.lua.tables.constructors import keyed_table
 from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.main_program import PROGRAM_NAME, report, run_main
-from intopy.runtime.typed_lua.numerals import format_number
 
 
 def run_program(
@@ -182,7 +182,7 @@ def _add_traceback(message: Value = None, *_: Value) -> str:
 
 def _describe(message: Value) -> str:
     if isinstance(message, (int, float)):
-        return format_number(message)
+        return number_text(message)
     if isinstance(message, str):
         return message
     return f"(error object is a {type_name(message)} value)"

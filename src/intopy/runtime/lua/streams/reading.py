@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import MAX_INTEGER, Value
 from intopy.runtime.lua.operations.arguments import (
     argument_error,
@@ -13,7 +14,6 @@ from intopy.runtime.lua.operations.arguments import (
 )
 from intopy.runtime.lua.streams.handles import File
 from intopy.runtime.lua.streams.system import failure
-from intopy.runtime.typed_lua.numerals import parse_number
 
 Item: TypeAlias = str | int | float | None
 Items: TypeAlias = Item | tuple[Item, ...]
@@ -92,4 +92,4 @@ def _read_number(file: File) -> int | float | None:
     if count and accept(exponent):
         accept("+-")
         accept(_DIGITS, MAX_INTEGER)
-    return None if is_too_long else parse_number(numeral)
+    return None if is_too_long else current_state().version.parse_number(numeral)

@@ -18,6 +18,7 @@ from intopy.runtime.lua.core.values import (
     Value,
     exact_integer,
 )
+from intopy.runtime.typed_lua.doubles import simplest
 from intopy.runtime.typed_lua.public_errors import PortError
 
 # Bypasses the `__setattr__` of tables whose stores are intercepted.
@@ -75,11 +76,19 @@ def _check_key(key: Value) -> None:
         raise fault(f"table index is {'nil' if key is None else 'NaN'}")
 
 
+def _becomes_int(key: float) -> bool:
+    """Whether `next` is to give an `int` for a key that is a whole number."""
+    version = current_state().version
+    if version.has_integers or not (key or version.keeps_minus_zero_keys):
+        return True
+    return type(simplest(key)) is int
+
+
 def raw_set(table: Table, key: Value, value: Value) -> None:
     if type(key) is float:
         _check_key(key)
         integer = exact_integer(key)
-        if integer is not None:
+        if integer is not None and (0 < integer < 0x3FFF_FFFF or _becomes_int(key)):
             key = integer
     if type(key) is int:
         length = len(table.array_)

@@ -111,7 +111,8 @@ class Speculating(PlainEmitter, ABC):
         return build.name(name) if is_reserved else self.imports.use(module, name)
 
     def support(self, name: str) -> ast.Name:
-        return self.imports.use(INLINE, name)
+        home = self.chunk.primitives.helper_homes.get(name, INLINE)
+        return self.imports.use(home, name)
 
     def member(self, name: str) -> ast.Name:
         """A member of the library, as it is before any program replaces it."""

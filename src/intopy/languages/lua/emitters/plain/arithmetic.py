@@ -17,7 +17,7 @@ def arithmetic(
     operator, strategy = node.operator, node.strategy
     if strategy == "general":
         return emitter.mark(emitter.helper(operator.helper, *codes), node.site)
-    static = NUMBER if node.type.kinds == FLOAT else INTEGER
+    static = NUMBER if node.type.may_be(FLOAT) else INTEGER
     pairs = zip(node.operands, codes, strict=True)
     codes = [emitter.coerce(operand, code, static) for operand, code in pairs]
     if strategy == "float":
@@ -41,7 +41,7 @@ def native(operator: Operator, *codes: ast.expr) -> ast.expr:
 
 
 def wrap(emitter: Emitter, node: ir.Wrap, codes: list[ast.expr]) -> ast.expr:
-    return emitter.helper("wrap", *codes)
+    return emitter.helper("wrap" if emitter.version.has_integers else "rounded", *codes)
 
 
 def length(emitter: Emitter, node: ir.Length, codes: list[ast.expr]) -> ast.expr:

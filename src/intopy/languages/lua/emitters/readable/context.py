@@ -92,7 +92,9 @@ class Annotating(PlainEmitter):
             return self.static_of(node.when_true) | self.static_of(node.when_false)
         if type(node) is ir.Choice:
             return self._choice_static(node)
-        return INTEGER if type(node) is ir.Wrap else _native_static(node)
+        if type(node) is ir.Wrap:
+            return node.operand.type.kinds
+        return _native_static(node)
 
     def result_static(self, call: ir.Expression, position: int) -> int:
         if type(call) is not ir.Call:

@@ -33,6 +33,7 @@ from intopy.languages.lua.types.lattice import (
     ANY_INTEGER,
     BOOLEAN,
     FLOAT,
+    INTEGER,
     LENGTH,
     MIN_INTEGER,
     NUMBER,
@@ -41,6 +42,7 @@ from intopy.languages.lua.types.lattice import (
     USERDATA,
     Type,
 )
+from intopy.languages.lua.types.operations import restrict
 
 
 def binary(lowering: Lowering, expression: nodes.Binary) -> ir.Expression:
@@ -56,6 +58,7 @@ def binary(lowering: Lowering, expression: nodes.Binary) -> ir.Expression:
         return unboxed(_equality(operator, left, right, expression.line))
     if (
         operator.symbol == "-"
+        and lowering.primitives.version.subtracts_by_adding
         and left.type.may_be(FLOAT)
         and folded_integer(lowering, expression.right) == 0
     ):
@@ -68,7 +71,8 @@ def unary(lowering: Lowering, expression: nodes.Unary) -> ir.Expression:
     operator, inner = lowering.primitives.unary[expression.operator], expression.operand
     is_negation = operator.symbol == "-"
     if is_negation and type(inner) is nodes.Number and inner.value != MIN_INTEGER:
-        return number(-inner.value)
+        has_integers = lowering.primitives.version.has_integers
+        return number(-inner.value if inner.value or has_integers else -0.0)
     operand = lowering.value(inner)
     if operator.family != "length":
         return _arithmetic(lowering, expression, operator, [operand])
@@ -108,12 +112,16 @@ def _arithmetic(
     effect, site = effect_of(*operands), ir.Site(expression.line)
     if kind == FLOAT:
         return ir.Arithmetic(Type(FLOAT), effect, operator, operands, strategy, site)
-    proven = lowering.facts.expressions.get(expression, ANY_INTEGER)
+    proven = restrict(lowering.facts.expressions.get(expression, ANY), kind)
     if strategy == "wrapped":
-        # One wrap at the end of a sum or product does for all of its parts.
-        count = 1 if operator.symbol == "<<" else len(operands)
-        operands[:count] = map(_unwrapped, operands[:count])
-        exact = ir.Arithmetic(ANY_INTEGER, effect, operator, operands, strategy, site)
+        if kind == INTEGER:
+            # One wrap at the end of a sum or product does for all of its parts.
+            count = 1 if operator.symbol == "<<" else len(operands)
+            operands[:count] = map(_unwrapped, operands[:count])
+        elif _is_rounded_sum(operands[0]):
+            # A double holds any sum that is no longer than expressions may nest.
+            operands[0] = _unwrapped(operands[0])
+        exact = ir.Arithmetic(Type(kind), effect, operator, operands, strategy, site)
         exact.span = lowering.span(expression)
         return ir.Wrap(proven, effect, exact)
     if operator.symbol == "&":
@@ -138,6 +146,12 @@ def _strategy(
         if found[0] == "native":
             return found
     return operator.strategy(*operands)
+
+
+def _is_rounded_sum(operand: ir.Expression) -> bool:
+    """Of terms that are all rounded themselves."""
+    inner = _unwrapped(operand)
+    return type(inner) is ir.Arithmetic and inner.operator.symbol in ("+", "-")
 
 
 def _unwrapped(operand: ir.Expression) -> ir.Expression:

@@ -18,6 +18,7 @@ from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import (
     ANY,
     ANY_KIND,
+    FLOAT,
     INTEGER,
     NUMBER,
     Type,
@@ -93,7 +94,10 @@ def _numeric_for(
     step = [] if statement.step is None else [statement.step]
     bounds = lowering.values(statement.first, statement.limit, *step)
     stride = bounds[2].type if step else Type(INTEGER, 1, 1)
-    is_integer = bounds[0].type.kinds == stride.kinds == INTEGER
+    variable = lowering.primitives.loop_variable(bounds[0].type, bounds[1].type, stride)
+    is_integer = bounds[
+        0
+    ].type.kinds == stride.kinds == INTEGER and not variable.may_be(FLOAT)
     is_native = (
         is_integer
         and bounds[1].type.kinds == INTEGER

@@ -114,7 +114,7 @@ def _type_rounded(call: Call) -> CellList:
     return computed(rule, call, *inputs)
 
 
-def _random_interval(arguments: Sequence[Interval]) -> Interval:
+def random_interval(arguments: Sequence[Interval]) -> Interval:
     return UNBOUNDED if arguments else Interval(0, 1)
 
 
@@ -172,34 +172,39 @@ def _absolute(inliner: Inliner, arguments: Sequence[Argument]) -> Guarded:
     return Guarded([any_of(*either)], result)
 
 
-def _extreme(
-    is_beaten: ast.cmpop, inliner: Inliner, arguments: Sequence[Argument]
+def inline_extreme(
+    order: ast.cmpop,
+    inliner: Inliner,
+    arguments: Sequence[Argument],
+    favours_later: bool = False,
 ) -> Guarded:
+    """The best so far is replaced if the order holds, or else unless it does."""
     best = arguments[0].code
     for other in arguments[1:]:
         first, again = inliner.share(best)
-        best = ast.IfExp(build.compare(first, is_beaten, other.code), other.code, again)
+        arms = (again, other.code) if favours_later else (other.code, again)
+        best = ast.IfExp(build.compare(first, order, other.code), *arms)
     return Guarded(are_numbers(inliner, arguments), best)
 
 
-_of_one_number: Final = partial(InlineForm, (1,), fallback="call_on_number")
+of_one_number: Final = partial(InlineForm, (1,), fallback="call_on_number")
 
 MEMBERS: Final = (
     Member(
         "math.abs",
         typing=lambda call: computed(absolute_type, call, call.values.at(0)),
-        inline=_of_one_number(NUMBER, _absolute),
+        inline=of_one_number(NUMBER, _absolute),
     ),
     Member(
         "math.ceil",
         typing=_type_rounded,
-        inline=_of_one_number(NUMBER, partial(_rounded, "ceil")),
+        inline=of_one_number(NUMBER, partial(_rounded, "ceil")),
     ),
-    Member("math.cos", inline=_of_one_number(FLOAT, partial(_periodic, "cos"))),
+    Member("math.cos", inline=of_one_number(FLOAT, partial(_periodic, "cos"))),
     Member(
         "math.floor",
         typing=_type_rounded,
-        inline=_of_one_number(NUMBER, partial(_rounded, "floor")),
+        inline=of_one_number(NUMBER, partial(_rounded, "floor")),
     ),
     Member(
         "math.fmod",
@@ -210,22 +215,23 @@ MEMBERS: Final = (
     Member(
         "math.max",
         typing=partial(_type_extreme, max),
-        inline=InlineForm((2, 3), NUMBER, partial(_extreme, ast.Lt())),
+        inline=InlineForm((2, 3), NUMBER, partial(inline_extreme, ast.Lt())),
     ),
     Member("math.maxinteger", constant=Type(INTEGER, MAX_INTEGER, MAX_INTEGER)),
     Member(
         "math.min",
         typing=partial(_type_extreme, min),
-        inline=InlineForm((2, 3), NUMBER, partial(_extreme, ast.Gt())),
+        inline=InlineForm((2, 3), NUMBER, partial(inline_extreme, ast.Gt())),
     ),
     Member("math.mininteger", constant=Type(INTEGER, MIN_INTEGER, MIN_INTEGER)),
-    Member("math.random", typing=_type_random, interval=_random_interval),
+    Member("math.random", typing=_type_random, interval=random_interval),
     Member("math.randomseed", parameters=count_only),
-    Member("math.sin", inline=_of_one_number(FLOAT, partial(_periodic, "sin"))),
+    Member("math.sin", inline=of_one_number(FLOAT, partial(_periodic, "sin"))),
     Member(
-        "math.sqrt", interval=_root_interval, inline=_of_one_number(FLOAT, _square_root)
+        "math.sqrt", interval=_root_interval, inline=of_one_number(FLOAT, _square_root)
     ),
     Member(
         "math.type", kind_names={"integer": INTEGER, "float": FLOAT}, exposes="nothing"
     ),
 )
+LUA_53: Final = (Member("math.random", typing=_type_random, interval=random_interval),)

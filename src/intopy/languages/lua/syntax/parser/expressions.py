@@ -18,7 +18,6 @@ from intopy.languages.lua.syntax.nodes import (
 )
 from intopy.languages.lua.syntax.parser.recovery import MAXIMUM_LEVEL, RecoveringParser
 from intopy.languages.lua.syntax.strings import string_value
-from intopy.runtime.typed_lua.numerals import parse_number
 
 _COMPARISON: Final = 3
 _UNARY_POWER: Final = 12
@@ -116,7 +115,7 @@ class ExpressionParser(RecoveringParser, ABC):
         line = self.lines[position]
         literal: Expression
         if kind == "number":
-            value = parse_number(self.texts[position])
+            value = self.version.parse_number(self.texts[position])
             assert value is not None
             literal = nodes.Number(start, end, line, value)
         elif kind in _UNARY:

@@ -60,7 +60,7 @@ __all__ = [
 _INVALID: Final = math.inf * 0.0
 
 
-def _check_float(value: Value, position: int) -> float:
+def check_float(value: Value, position: int) -> float:
     return float(value if type(value) is int else check_number(value, position))
 
 
@@ -68,7 +68,7 @@ def _check_float(value: Value, position: int) -> float:
 def lua_abs(number: Value = MISSING, *_: Value) -> int | float:
     if type(number) is int:
         return -number if MIN_INTEGER < number < 0 else number
-    return abs(number if type(number) is float else _check_float(number, 1))
+    return abs(number if type(number) is float else check_float(number, 1))
 
 
 @builtin
@@ -76,7 +76,7 @@ def floor(number: Value = MISSING, *_: Value) -> int | float:
     if type(number) is not float:
         if type(number) is int:
             return number
-        number = _check_float(number, 1)
+        number = check_float(number, 1)
     return math.floor(number) if -(2.0**63) <= number < 2.0**63 else number
 
 
@@ -85,7 +85,7 @@ def ceil(number: Value = MISSING, *_: Value) -> int | float:
     if type(number) is not float:
         if type(number) is int:
             return number
-        number = _check_float(number, 1)
+        number = check_float(number, 1)
     return math.ceil(number) if -(2.0**63) <= number < 2.0**63 else number
 
 
@@ -94,7 +94,7 @@ def modf(number: Value = MISSING, *_: Value) -> tuple[int | float, float]:
     if type(number) is not float:
         if type(number) is int:
             return number, 0.0
-        number = _check_float(number, 1)
+        number = check_float(number, 1)
     whole = int(number) if -(2.0**63) <= number < 2.0**63 else number
     return whole, 0.0 if number == whole else number - whole
 
@@ -105,8 +105,8 @@ def fmod(left: Value = MISSING, right: Value = MISSING, *_: Value) -> int | floa
         if not right:
             raise argument_error(2, "zero")
         return left % abs(right) if left >= 0 else -(-left % abs(right))
-    divisor = right if type(right) is float else _check_float(right, 2)
-    dividend = left if type(left) is float else _check_float(left, 1)
+    divisor = right if type(right) is float else check_float(right, 2)
+    dividend = left if type(left) is float else check_float(left, 1)
     try:
         return math.fmod(dividend, divisor)
     except ValueError:
@@ -116,7 +116,7 @@ def fmod(left: Value = MISSING, right: Value = MISSING, *_: Value) -> int | floa
 @builtin
 def sqrt(number: Value = MISSING, *_: Value) -> float:
     try:
-        return math.sqrt(number if type(number) is float else _check_float(number, 1))
+        return math.sqrt(number if type(number) is float else check_float(number, 1))
     except ValueError:
         return _INVALID
 
@@ -124,7 +124,7 @@ def sqrt(number: Value = MISSING, *_: Value) -> float:
 @builtin
 def sin(number: Value = MISSING, *_: Value) -> float:
     try:
-        return math.sin(number if type(number) is float else _check_float(number, 1))
+        return math.sin(number if type(number) is float else check_float(number, 1))
     except ValueError:
         return _INVALID
 
@@ -132,7 +132,7 @@ def sin(number: Value = MISSING, *_: Value) -> float:
 @builtin
 def cos(number: Value = MISSING, *_: Value) -> float:
     try:
-        return math.cos(number if type(number) is float else _check_float(number, 1))
+        return math.cos(number if type(number) is float else check_float(number, 1))
     except ValueError:
         return _INVALID
 
@@ -140,7 +140,7 @@ def cos(number: Value = MISSING, *_: Value) -> float:
 @builtin
 def tan(number: Value = MISSING, *_: Value) -> float:
     try:
-        return math.tan(number if type(number) is float else _check_float(number, 1))
+        return math.tan(number if type(number) is float else check_float(number, 1))
     except ValueError:
         return _INVALID
 
@@ -148,7 +148,7 @@ def tan(number: Value = MISSING, *_: Value) -> float:
 @builtin
 def asin(number: Value = MISSING, *_: Value) -> float:
     try:
-        return math.asin(number if type(number) is float else _check_float(number, 1))
+        return math.asin(number if type(number) is float else check_float(number, 1))
     except ValueError:
         return math.nan
 
@@ -156,7 +156,7 @@ def asin(number: Value = MISSING, *_: Value) -> float:
 @builtin
 def acos(number: Value = MISSING, *_: Value) -> float:
     try:
-        return math.acos(number if type(number) is float else _check_float(number, 1))
+        return math.acos(number if type(number) is float else check_float(number, 1))
     except ValueError:
         return math.nan
 
@@ -164,7 +164,7 @@ def acos(number: Value = MISSING, *_: Value) -> float:
 @builtin
 def exp(number: Value = MISSING, *_: Value) -> float:
     try:
-        return math.exp(number if type(number) is float else _check_float(number, 1))
+        return math.exp(number if type(number) is float else check_float(number, 1))
     except OverflowError:
         return math.inf
 
@@ -172,9 +172,9 @@ def exp(number: Value = MISSING, *_: Value) -> float:
 @builtin
 def atan(rise: Value = MISSING, run: Value = None, *_: Value) -> float:
     if type(rise) is not float:
-        rise = _check_float(rise, 1)
+        rise = check_float(rise, 1)
     if type(run) is not float:
-        run = 1.0 if run is None else _check_float(run, 2)
+        run = 1.0 if run is None else check_float(run, 2)
     # Python would drop the sign of a NaN.
     return run if run != run else rise if rise != rise else math.atan2(rise, run)
 
@@ -182,18 +182,18 @@ def atan(rise: Value = MISSING, run: Value = None, *_: Value) -> float:
 @builtin
 def log(number: Value = MISSING, base: Value = None, *_: Value) -> float:
     if type(number) is not float:
-        number = _check_float(number, 1)
+        number = check_float(number, 1)
     if base is None:
-        return math.log(number) if number > 0 else _logarithm(math.log, number)
-    base = _check_float(base, 2)
+        return math.log(number) if number > 0 else logarithm(math.log, number)
+    base = check_float(base, 2)
     if base == 2:
-        return _logarithm(math.log2, number)
+        return logarithm(math.log2, number)
     if base == 10:
         return log10(number)
-    return float_divide(_logarithm(math.log, number), _logarithm(math.log, base))
+    return float_divide(logarithm(math.log, number), logarithm(math.log, base))
 
 
-def _logarithm(function: Callable[[float], float], number: float) -> float:
+def logarithm(function: Callable[[float], float], number: float) -> float:
     if number < 0:
         return _INVALID
     return function(number) if number else -math.inf
@@ -201,12 +201,12 @@ def _logarithm(function: Callable[[float], float], number: float) -> float:
 
 @builtin
 def deg(angle: Value = MISSING, *_: Value) -> float:
-    return math.degrees(angle if type(angle) is float else _check_float(angle, 1))
+    return math.degrees(angle if type(angle) is float else check_float(angle, 1))
 
 
 @builtin
 def rad(angle: Value = MISSING, *_: Value) -> float:
-    return math.radians(angle if type(angle) is float else _check_float(angle, 1))
+    return math.radians(angle if type(angle) is float else check_float(angle, 1))
 
 
 def _is_less(left: Value, right: Value) -> bool:
@@ -269,14 +269,14 @@ def ult(left: Value = MISSING, right: Value = MISSING, *_: Value) -> Boolean:
 @builtin
 def cosh(number: Value = MISSING, *_: Value) -> float:
     try:
-        return math.cosh(_check_float(number, 1))
+        return math.cosh(check_float(number, 1))
     except OverflowError:
         return math.inf
 
 
 @builtin
 def sinh(number: Value = MISSING, *_: Value) -> float:
-    number = _check_float(number, 1)
+    number = check_float(number, 1)
     try:
         return math.sinh(number)
     except OverflowError:
@@ -285,22 +285,22 @@ def sinh(number: Value = MISSING, *_: Value) -> float:
 
 @builtin
 def tanh(number: Value = MISSING, *_: Value) -> float:
-    return math.tanh(_check_float(number, 1))
+    return math.tanh(check_float(number, 1))
 
 
 @builtin
 def lua_pow(base: Value = MISSING, exponent: Value = MISSING, *_: Value) -> float:
-    return float_power(_check_float(base, 1), _check_float(exponent, 2))
+    return float_power(check_float(base, 1), check_float(exponent, 2))
 
 
 @builtin
 def frexp(number: Value = MISSING, *_: Value) -> tuple[float, int]:
-    return math.frexp(_check_float(number, 1))
+    return math.frexp(check_float(number, 1))
 
 
 @builtin
 def ldexp(number: Value = MISSING, exponent: Value = MISSING, *_: Value) -> float:
-    number = _check_float(number, 1)
+    number = check_float(number, 1)
     # Lua casts the exponent to C's `int`.
     bits = (check_integer(exponent, 2) + 2**31) % 2**32 - 2**31
     try:
@@ -311,5 +311,5 @@ def ldexp(number: Value = MISSING, exponent: Value = MISSING, *_: Value) -> floa
 
 @builtin
 def log10(number: Value = MISSING, *_: Value) -> float:
-    number = _check_float(number, 1)
-    return math.nan if number < 0 else _logarithm(math.log10, number)
+    number = check_float(number, 1)
+    return math.nan if number < 0 else logarithm(math.log10, number)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from time import time
-from typing import Final
+from typing import Final, TypeVar
 
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state
-from intopy.runtime.lua.core.values import Value, wrap
+from intopy.runtime.lua.core.values import Userdata, Value, wrap
 from intopy.runtime.lua.library.numbers.xoshiro import Xoshiro
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -19,16 +19,17 @@ from intopy.runtime.lua.tables.raw import raw_set
 
 __all__ = ["random", "randomseed"]
 
-_REGISTRY_KEY: Final = "_RANDOM"
+Generator = TypeVar("Generator", bound=Userdata)
+
+REGISTRY_KEY: Final = "_RANDOM"
 
 
-def _seed(first_seed: int, second_seed: int) -> Xoshiro:
-    generator = Xoshiro(first_seed, second_seed)
-    raw_set(current_state().registry, _REGISTRY_KEY, generator)
+def install(generator: Generator) -> Generator:
+    raw_set(current_state().registry, REGISTRY_KEY, generator)
     return generator
 
 
-def _arbitrary_seeds() -> tuple[int, int]:
+def arbitrary_seeds() -> tuple[int, int]:
     from os import urandom
 
     return int(time()), int.from_bytes(urandom(8), signed=True)
@@ -36,9 +37,9 @@ def _arbitrary_seeds() -> tuple[int, int]:
 
 @builtin
 def random(low: Value = MISSING, high: Value = MISSING, *rest: Value) -> int | float:
-    generator = current_state().registry.hash_.get(_REGISTRY_KEY)
+    generator = current_state().registry.hash_.get(REGISTRY_KEY)
     if type(generator) is not Xoshiro:
-        generator = _seed(*_arbitrary_seeds())
+        generator = install(Xoshiro(*arbitrary_seeds()))
     bits = (generator.draws_ or generator.refill_()).pop()
     if low is MISSING:
         return (bits >> 11) * 2.0**-53
@@ -67,9 +68,9 @@ def randomseed(
     first: Value = MISSING, second: Value = None, *_: Value
 ) -> tuple[int, int]:
     if first is MISSING:
-        seeds = _arbitrary_seeds()
+        seeds = arbitrary_seeds()
     else:
         first_seed = check_integer(first, 1)
         seeds = first_seed, 0 if second is None else check_integer(second, 2)
-    _seed(*seeds)
+    install(Xoshiro(*seeds))
     return seeds

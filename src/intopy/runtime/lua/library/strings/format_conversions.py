@@ -9,7 +9,7 @@ from typing import Final
 
 from intopy.runtime.lua.core.bounded_cache import recall
 from intopy.runtime.lua.core.errors import library_error
-from intopy.runtime.lua.core.state import charge
+from intopy.runtime.lua.core.state import charge, current_state
 from intopy.runtime.lua.core.values import MIN_INTEGER, Boolean, Value
 from intopy.runtime.lua.operations.arguments import (
     address_of,
@@ -18,6 +18,7 @@ from intopy.runtime.lua.operations.arguments import (
     check_number,
     to_string,
 )
+from intopy.runtime.typed_lua.doubles import truncated
 
 _EXTENT: Final = re.compile(r"%[-+#0-9 .]*.?", re.DOTALL)
 _MODIFIERS: Final = re.compile(r"([-+#0 ]*)([0-9]{0,2})(?:\.([0-9]{0,2}))?")
@@ -122,7 +123,7 @@ class Conversion:
         return "+" if "+" in self.flags else " " if " " in self.flags else ""
 
     def _integer(self, value: Value, position: int) -> str:
-        integer = check_integer(value, position)
+        integer = _formatted_integer(value, position, self.letter in "di")
         self._check_modifiers()
         if self.letter in "di":
             prefix, digits = self._sign(integer < 0), str(abs(integer))
@@ -193,6 +194,20 @@ class Conversion:
         if value is None or type(value) is Boolean:
             return to_string(value)
         raise argument_error(position, "value has no literal form")
+
+
+def _formatted_integer(value: Value, position: int, is_signed: bool) -> int:
+    version = current_state().version
+    if version.has_integers:
+        return check_integer(value, position)
+    number = check_number(value, position)
+    if -(2**63) <= number < 2**63 if is_signed else -1 < number < 2**64:
+        return int(number)
+    if version.checks_formatted_integers:
+        wanted = "number" if is_signed else "non-negative number"
+        raise argument_error(position, f"not a {wanted} in proper range")
+    # What C's cast gives on x86-64.
+    return 0 if number > 0 and not is_signed else truncated(number)
 
 
 def _escaped(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
-from intopy.runtime.lua.core.state import metamethod
+from intopy.runtime.lua.core.state import current_state, metamethod
 from intopy.runtime.lua.core.values import Table, Value, type_name
 from intopy.runtime.lua.operations import operators
 from intopy.runtime.lua.operations.arguments import MISSING, to_number
@@ -27,7 +27,8 @@ def string_metatable(string_table: Table) -> Table:
         ("__idiv", _floor_divide),
         ("__unm", _negate),
     ):
-        raw_set(metatable, event, handler)
+        if current_state().version.has_string_metamethods:
+            raw_set(metatable, event, handler)
     raw_set(metatable, "__index", string_table)
     return metatable
 

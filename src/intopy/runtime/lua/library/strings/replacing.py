@@ -22,6 +22,7 @@ from intopy.runtime.lua.operations.arguments import (
     MISSING,
     check_integer,
     check_string,
+    number_text,
     type_error,
 )
 from intopy.runtime.lua.operations.calls import first
@@ -29,7 +30,6 @@ from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
 from intopy.runtime.lua.patterns.matches import Found
 from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Pattern
-from intopy.runtime.typed_lua.numerals import format_number
 
 __all__ = ["gsub"]
 
@@ -54,7 +54,7 @@ def gsub(
     if type(replacement) is not str and not callable(replacement):
         if not isinstance(replacement, (int, float)):
             raise type_error(3, "string/function/table", replacement)
-        replacement = format_number(replacement)
+        replacement = number_text(replacement)
     if most <= 0:
         return subject, 0
     if callable(replacement):
@@ -210,7 +210,7 @@ def _as_text(results: Results) -> str | None:
     if value is false:
         return None
     if isinstance(value, (int, float)):
-        return format_number(value)
+        return number_text(value)
     raise library_error(f"invalid replacement value (a {type_name(value)})")
 
 

@@ -15,6 +15,7 @@ from intopy.runtime.lua.operations.arguments import (
     argument_error,
     check_integer,
     check_string,
+    number_text,
     type_error,
 )
 from intopy.runtime.lua.streams.commands import Termination
@@ -24,7 +25,6 @@ from intopy.runtime.lua.streams.standard_streams import StandardFile
 from intopy.runtime.lua.streams.system import Failure, failure
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import own_entries
-from intopy.runtime.typed_lua.numerals import format_number
 
 CloseResult: TypeAlias = Boolean | Termination | tuple[None, str]
 
@@ -91,7 +91,7 @@ def write_values(
             elif type(value) is int:
                 file.write(f"{value}")
             elif type(value) is float:
-                file.write(format_number(value).removesuffix(".0"))
+                file.write(number_text(value).removesuffix(".0"))
             else:
                 file.write(check_string(value, position))
             position += 1

@@ -55,8 +55,8 @@ def _division(
     dividend = fused.unchecked(emitter, parts[0])
     left, right = speculation.expanded_atoms(emitter, parts[1:], [dividend.term])
     tests, exact = emitter.guards(INTEGER, left, right), left.code
-    if dividend.tests:
-        tests.append(trees.fits(left.code))
+    if dividend.tests and dividend.root is not None:
+        tests += trees.as_dividend(dividend.root)
         exact = dividend.checked(emitter)
     if right.type.low <= 0:
         tests.append(is_positive(right.code))

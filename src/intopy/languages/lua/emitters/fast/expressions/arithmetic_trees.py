@@ -3,6 +3,9 @@
 Python's operators refuse every Lua value but a number, save that they join and repeat
 strings, which a unary `+` prevents, and that a table gives `POISON`. An integer result
 needs one wrap at the end. A float is right unless an integer part had overflowed.
+
+Where every number is a double, the result is rounded instead. It is then also wrong if
+an integer part was too large for a double, or was a zero that Lua has as -0.
 """
 
 from __future__ import annotations
@@ -21,6 +24,7 @@ from intopy.languages.lua.emitters.plain.arithmetic import native
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.primitives.inlining import SMALL_INTEGER
 from intopy.languages.lua.primitives.operators import Operator, converts_exactly
+from intopy.languages.lua.types import doubles
 from intopy.languages.lua.types.lattice import (
     ANY_INTEGER,
     FLOAT,
@@ -29,6 +33,7 @@ from intopy.languages.lua.types.lattice import (
     NUMBER,
     STRING,
 )
+from intopy.runtime.typed_lua.doubles import INTEGER_BITS
 
 # A larger operand suggests that the result is not a small integer.
 _FEW: Final = 1000
@@ -49,6 +54,9 @@ class Part(Term):
     operator: Operator | None = None
     parts: Sequence[Part] = ()
     is_large: bool = False
+    is_product: bool = False
+    # Whether an integer stands for a double.
+    is_double: bool = False
 
 
 def tree_of(
@@ -83,18 +91,19 @@ def _part(
     leaves: Iterator[Term],
 ) -> Part:
     parts = [_inner(emitter, operand, leaves) for operand in operands]
+    is_double = not emitter.version.has_integers
     if type(node) is not ir.Arithmetic:
-        return _integer(parts[0].code, "integer")
-    are_integers = all(part.type.kinds == INTEGER for part in parts)
+        code = parts[0].code
+        return _unrounded(node, code) if is_double else _integer(code, "integer")
+    are_integers = not is_double and all(part.type.kinds == INTEGER for part in parts)
     if not are_integers:
         emitter.may_fail()
     operator = node.operator
     if operator.family == "bitwise":
         return _of_bits(emitter, operator, parts)
     whole = Part(ast.Constant(None), sort="number", operator=operator, parts=parts)
-    kinds, is_product = [
-        part.predicted & NUMBER for part in parts
-    ], operator.symbol == "*"
+    kinds = [part.predicted & NUMBER for part in parts]
+    whole.is_double, whole.is_product = is_double, operator.symbol == "*"
     if operator.symbol in ("/", "^") or any(map(_is_float, parts)):
         emitter.may_fail()
         whole.sort, whole.likely = "float", FLOAT
@@ -102,18 +111,28 @@ def _part(
         return _integer(render(emitter, whole, None), "integer")
     elif FLOAT in kinds:
         whole.likely = FLOAT
-    elif kinds.count(INTEGER) > is_product:
+    elif kinds.count(INTEGER) > whole.is_product:
         whole.likely = INTEGER
     else:
         whole.likely = NUMBER
     whole.is_large = (
-        is_product or emitter.chunk.shifts_bits or any(map(_is_large, parts))
+        whole.is_product or emitter.chunk.shifts_bits or any(map(_is_large, parts))
     )
     return whole
 
 
 def _integer(code: ast.expr, sort: Sort) -> Part:
     return Part(code, type=ANY_INTEGER, sort=sort)
+
+
+def _unrounded(node: ir.Expression, code: ast.expr) -> Part:
+    """What an `ir.Wrap` holds, where every number is a double."""
+    assert type(node) is ir.Wrap and type(inner := node.operand) is ir.Arithmetic
+    has_integer = any(each.type.kinds == INTEGER for each in inner.operands)
+    part = Part(code, likely=INTEGER if has_integer else NUMBER, sort="number")
+    part.is_large = part.is_product = inner.operator.symbol == "*"
+    part.is_double = True
+    return part
 
 
 def _is_float(part: Part) -> bool:
@@ -200,10 +219,59 @@ def wrapped(integer: ast.expr) -> ast.expr:
     return ast.BinOp(unsigned(ast.BinOp(integer, ast.Add(), half)), ast.Sub(), half)
 
 
-def fits(integer: ast.expr) -> ast.expr:
-    """Whether it needs no wrapping."""
+def fits(integer: ast.expr, width: int = 63) -> ast.expr:
+    """Whether its magnitude has at most so many bits. With 63 it needs no wrapping."""
     bits = build.call(build.attribute(integer, "bit_length"))
-    return build.compare(bits, ast.Lt(), ast.Constant(64))
+    return build.compare(bits, ast.Lt(), ast.Constant(width + 1))
+
+
+def as_dividend(root: Part) -> list[ast.expr]:
+    """Tests that Python's `%` is right for a tree whose value is an integer."""
+    if not root.is_double:
+        return [fits(root.code)]
+    # With a larger dividend, Lua's quotient may round up to a whole number.
+    return [fits(root.code, 52), *_unhidden(root)]
+
+
+def _has_product(part: Part) -> bool:
+    return part.is_product or any(map(_has_product, part.parts))
+
+
+def _unhidden(whole: Part) -> list[ast.expr]:
+    """Tests that no two large products cancel. Any other would show in the result."""
+    tests = [test for part in whole.parts for test in _unhidden(part)]
+    if not whole.is_product and sum(map(_has_product, whole.parts)) == 2:
+        tests.append(fits(whole.parts[0].code, INTEGER_BITS))
+    return tests
+
+
+def _makes_minus_zero(part: Part) -> bool:
+    """Whether its own operator may give -0 for integers."""
+    if not part.is_double or part.operator is None or part.sort == "float":
+        return False
+    left, right = part.parts[0], part.parts[-1]
+    if len(part.parts) == 1:
+        return doubles.may_be_zero(left.type)
+    return (
+        part.is_product
+        and not _are_one(left, right)
+        and doubles.product_may_be_minus_zero(left.type, right.type)
+    )
+
+
+def _may_be_minus_zero(whole: Part) -> bool:
+    """Whether Lua may have -0 where Python has the integer 0."""
+    if _makes_minus_zero(whole):
+        return True
+    if whole.operator is None:
+        return False
+    left, right = (_may_be_minus_zero(whole.parts[at]) for at in (0, -1))
+    return {"+": left and right, "-": left}.get(whole.operator.symbol, left or right)
+
+
+def may_lose_a_sign(whole: Part) -> bool:
+    """Whether a zero that it gives may be wrong, whatever its operands are."""
+    return _makes_minus_zero(whole) or any(map(may_lose_a_sign, whole.parts))
 
 
 def _is_small(whole: Part) -> list[ast.expr]:
@@ -232,9 +300,14 @@ def _as_integer(part: Part) -> list[ast.expr]:
     """Tests that a named part is right, which are quick if it is an integer."""
     if part.sort == "integer":
         return [fits(part.code)]
-    if part.is_large or _has_inner_parts(part):
-        return [usually_has_class(part.code, "int"), fits(part.code)]
-    return _is_small(part)
+    if not (part.is_large or _has_inner_parts(part)):
+        tests = _is_small(part)
+    elif part.is_double:
+        tests = [usually_has_class(part.code, "int"), fits(part.code, INTEGER_BITS)]
+        tests += _unhidden(part)
+    else:
+        tests = [usually_has_class(part.code, "int"), fits(part.code)]
+    return [*tests, part.code] if _may_be_minus_zero(part) else tests
 
 
 def _as_real(whole: Part, tests: list[ast.expr]) -> bool:

@@ -45,11 +45,21 @@ class Unchecked:
     tests: list[ast.expr]
     # The value, then its inner parts.
     values: list[ast.expr]
+    root: trees.Part | None = None
 
     def checked(self, emitter: Speculating) -> ast.expr:
         if not self.tests:
             return self.term.code
-        return emitter.deoptimising("wrap_or_deoptimise", *self.values)
+        emitter.may_fail()
+        return self.mended(emitter, "deoptimise")
+
+    def mended(self, emitter: Speculating, otherwise: str) -> ast.expr:
+        """The call that gives Lua's value, if Python's values are enough to find it."""
+        value, *parts = self.values
+        if self.root is not None and trees.may_lose_a_sign(self.root):
+            value = any_of(value, emitter.support("POISON"))
+        action = "wrap" if emitter.version.has_integers else "round"
+        return build.call(emitter.support(f"{action}_or_{otherwise}"), value, *parts)
 
 
 def _fused(emitter: Speculating, node: ir.Expression, parts: list[Term]) -> Operation:
@@ -112,7 +122,7 @@ def _named(emitter: Speculating, node: ir.Expression, root: trees.Part) -> Unche
     root.code = build.name(name)
     proven = Type(FLOAT) if root.sort == "float" else root.type
     term = Term(root.code, "safe", True, proven, root.likely or NUMBER)
-    return Unchecked(term, trees.tests_of(emitter, root), [root.code, *inner])
+    return Unchecked(term, trees.tests_of(emitter, root), [root.code, *inner], root)
 
 
 def _expand(
@@ -124,10 +134,12 @@ def _expand(
     found, are_large = _named(emitter, node, root), emitter.chunk.shifts_bits
     value, tests = found.term.code, found.tests
     assert type(value) is ast.Name
-    if root.sort != "integer":
-        mended = found.checked(emitter)
-    else:
+    if root.sort == "integer":
         mended = trees.wrapped(value) if are_large else emitter.helper("wrap", value)
+    elif type(node) is ir.Wrap:
+        mended = emitter.helper("rounded", value)
+    else:
+        mended = found.checked(emitter)
     if direction := _direction(node):
         bound = build.constant(
             direction * (MAX_INTEGER if are_large else SMALL_INTEGER)
@@ -172,7 +184,7 @@ def on_its_own(
         tests = [is_same(value, poison, False), *tests]
     is_wrong = [opposite(all_of(tests))]
     if found.values[1:] or found.term.type.kinds != FLOAT:
-        mended = build.call(emitter.support("wrap_or_poison"), *found.values)
+        mended = found.mended(emitter, "poison")
         again = ast.NamedExpr(build.target(value.id), mended)
         is_wrong.append(any_of(is_same(value, poison), is_same(again, poison)))
     return value, all_of(is_wrong), _slow_form(emitter, node, parts)

@@ -1,0 +1,8 @@
+"""What Lua 5.1 changes in `math`."""
+
+from intopy.runtime.lua.library.numbers import double_math, scaled_random
+
+log = double_math.natural_log
+mod = double_math.fmod
+random = scaled_random.lua51_random
+randomseed = scaled_random.lua51_randomseed
