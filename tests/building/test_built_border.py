@@ -106,9 +106,10 @@ for each in (m.double, m.describe, Box, Box.size, box.size, Pair):
     parameters = inspect.signature(each).parameters.values()
     print(repr(each.__doc__), *(it.name for it in parameters))
 print(inspect.signature(m.double).parameters["times"].default, Box.__annotations__)
-with mock.patch.object(m, "describe", len):
-    print(m.describe("abc"))
-print(m.describe is describe)
+tally = m.tally
+with mock.patch.object(m, "tally", len):
+    print(m.tally("abc"))
+print(m.tally is tally, m.describe is describe)
 """
 DOUBLE = 'Doubles a "number", or thrice??) it.\n\n    Même en français.\n    '
 CALLED = f"""\
@@ -125,7 +126,7 @@ boolean tru boolean fal boolean tru
 'Two things.' key value
 2 {{'content': 'Value', 'title': 'ClassVar[str]'}}
 3
-True
+True True
 """
 
 

@@ -142,7 +142,7 @@ def package_identity(name: str, version: str) -> str:
 def _stamps(folder: str) -> Iterator[tuple[int, int]]:
     with os.scandir(folder) as entries:
         for entry in entries:
-            if entry.name.endswith((".py", ".pyi", ".h")):
+            if entry.name.endswith((".py", ".pyi", ".h", ".c")):
                 status = entry.stat()
                 yield status.st_mtime_ns, status.st_size
             elif entry.name != "__pycache__" and entry.is_dir():

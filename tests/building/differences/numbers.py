@@ -303,3 +303,20 @@ def case_booleans_beside_integers() -> object:
 
 def case_a_float_with_its_own_format() -> object:
     return f"{printable(math.inf):05f}|{printable(1.5):05.1f}"
+
+
+Fallback = TypeVar("Fallback")
+
+
+def parsed(text: str, default: Fallback) -> float | Fallback:
+    return (float(text) if "." in text else int(text)) if text else default
+
+
+def shifted(n: int, by: int | float | None) -> object:
+    return n if by is None else (n + by, n * -by, max(n, by))
+
+
+def case_an_integer_beside_a_union_of_numbers() -> object:
+    n = 1
+    by: float = 2
+    return n + -parsed("1.5", n), n + parsed("2", n), shifted(n, 1.5), shifted(n, by)

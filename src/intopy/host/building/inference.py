@@ -141,6 +141,10 @@ def is_instance(kind: ProperType, full_name: str) -> bool:
     return isinstance(kind, Instance) and kind.type.fullname == full_name
 
 
+def holds_anything(kind: ProperType) -> bool:
+    return isinstance(kind, AnyType) or is_instance(kind, "builtins.object")
+
+
 def classes_of(kind: Type) -> Iterator[nodes.TypeInfo]:
     """Where the attributes of such a value are looked up."""
     for member in members(kind):

@@ -20,6 +20,7 @@ from types import CodeType, GetSetDescriptorType, ModuleType
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
 # For each compiled module: its source's path from the package's folder, and the block
 # that `python -m` runs, on the lines that it has there.
@@ -111,12 +112,14 @@ def show_default(cls: type, name: str, value: object) -> None:
     def init_subclass(heir: type, /, **options: object) -> None:
         if field and not hasattr(own := vars(heir).get(name, field), "__get__"):
             _start_with(heir, name, field, own)
+        if field:
+            _watch(heir, [name])
         if earlier:
             earlier.__get__(None, heir)(**options)
         else:
             super(cls, heir).__init_subclass__(**options)  # type: ignore[arg-type]
 
-    type.__setattr__(cls, "__init_subclass__", classmethod(init_subclass))
+    setattr(cls, "__init_subclass__", classmethod(init_subclass))  # noqa: B010
 
 
 def _start_with(
@@ -130,7 +133,82 @@ def _start_with(
         return instance
 
     setattr(cls, name, _Default(field, value))
-    type.__setattr__(cls, "__new__", staticmethod(new))
+    setattr(cls, "__new__", staticmethod(new))  # noqa: B010
+
+
+class _Abstract:
+    __isabstractmethod__ = True
+
+    def __init__(self, member: Any) -> None:
+        self._member = member
+
+    def __get__(self, instance: object, cls: type | None = None) -> object:
+        return self if instance is None else self._member.__get__(instance, cls)
+
+    def __call__(self, *values: object, **named: object) -> object:
+        return self._member(*values, **named)
+
+
+def make_abstract(cls: type, names: list[str]) -> None:
+    """Does what `ABCMeta` would have. `names` are its own abstract methods."""
+    for name in names:
+        setattr(cls, name, _Abstract(vars(cls)[name]))
+    __import__("_abc")._abc_init(cls)
+
+
+def _watching() -> Any:
+    """The module of `native/watching.c`."""
+    return __import__(f"{__name__}.watching", fromlist=["KEY"])
+
+
+def _refuse(owner: ModuleType | type, name: str, *given: object) -> None:
+    """`given` is the new value, or nothing for a deletion."""
+    old = vars(owner).get(name, _refuse)
+    for new in given:
+        # Lua's runtime wraps some methods, for Python's calls alone.
+        if (
+            new is old
+            or type(new) is _Default
+            or getattr(new, "for_the_port_", 0) is old
+        ):
+            return
+    raise AttributeError(
+        f"cannot replace {owner.__name__}.{name} in a build, since compiled code"
+        f" would keep the old one; use the source of {_PACKAGE} for this"
+    )
+
+
+def fix_globals(namespace: dict[str, object], names: str) -> None:
+    """Has a module refuse other values for these."""
+    module, watching = sys.modules[str(namespace["__name__"])], _watching()
+    if getattr(module, "__dict__", None) is namespace:
+        namespace[watching.KEY] = dict.fromkeys(names.split(), _refuse)
+        module.__class__ = _joined(type(module), watching.compiled_module)
+
+
+def fix_members(cls: type, names: str) -> None:
+    """Has a class refuse other values for these."""
+    # mypyc may have made it a plain class after all.
+    if "__mypyc_attrs__" in vars(cls):
+        watching = _watching()
+        watching.set_metaclass(cls, _joined(type(cls), watching.compiled_type))
+        _watch(cls, names.split())
+
+
+def _watch(cls: type, names: list[str]) -> None:
+    key = _watching().KEY
+    setattr(cls, key, vars(cls).get(key, {}) | dict.fromkeys(names, _refuse))
+
+
+_joins: dict[type, Any] = {}
+
+
+def _joined(own: type, watcher: type) -> Any:
+    if issubclass(own, watcher):
+        return own
+    if issubclass(watcher, own):
+        return watcher
+    return _joins.setdefault(own, type(watcher.__name__, (own, watcher), {}))
 
 
 def describe(namespace: dict[str, object], docstring: str | None) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from intopy.host.building.native import fast_paths
+from intopy.host.building.native import corrections, fast_paths
 from intopy.host.building.native.units import separate_units
 
 MYPY_CACHE: Final = ".mypy"
@@ -34,10 +34,8 @@ _OPTIONS: Final = (
 _TRACEBACK_ENTRY: Final = re.compile(
     r'(CPy_\w+\("([^"]+\.py)", (?:"[^"]*", )+)(\d+)(?=, CPyStatic_)'
 )
-# Ours, beside this file. Their macros take the place of some of mypyc's functions.
-_HEADERS: Final = ("guards.h", "exact_division.h")
-# A call of one of the empty functions that stand for the macros of `guards.h`.
-_GUARD: Final = re.compile(r"= CPyDef_\w*_(intopy_(?:check_stack|step))\(\);")
+# A call of a function that rewrites add to stand for a macro of our headers.
+_MACRO: Final = re.compile(r"= CPyDef_\w*_(intopy_(?:check_stack|step|as_float))\(")
 # An entry of a table of methods, up to the docstring. That is NULL, or has a signature.
 _METHOD_ENTRY: Final = re.compile(
     r"(\(PyCFunction\)(\w+),\s+METH_[A-Z_ |]+, PyDoc_STR\()"
@@ -87,9 +85,8 @@ def write_c(job: Job) -> Iterator[CSources]:
     files = separate_units(_with_headers(files))
     runtime = Path(build.include_dir())
     for name in [*RUNTIME_C_FILES, *(extra.path for extra in extras)]:
-        files[name] = (runtime / name).read_text("utf-8")
-    source_paths = Path(__file__).with_name("source_paths.h").read_text("utf-8")
-    files["exc_ops.c"] = source_paths + files["exc_ops.c"]
+        code = (runtime / name).read_text("utf-8")
+        files[name] = corrections.corrected_runtime(name, code)
     library = shared_lib_name(job.group).replace(".", "/")
     extensions = {library: [name for name in files if name.endswith(".c")]}
     for source in sources:
@@ -105,13 +102,14 @@ def write_c(job: Job) -> Iterator[CSources]:
 
 def _with_headers(files: Mapping[str, str]) -> dict[str, str]:
     found = {
-        name: fast_paths.with_names(_GUARD.sub(r"= \1();", code))
+        name: fast_paths.with_names(
+            corrections.corrected(name, _MACRO.sub(r"= \1(", code))
+        )
         for name, code in files.items()
     }
     [shared] = (name for name in files if name.startswith("__native_internal"))
-    for name in _HEADERS:
-        found[shared] += Path(__file__).with_name(name).read_text("utf-8")
-    found[shared] += fast_paths.header()
+    found[shared] += Path(__file__).with_name("guards.h").read_text("utf-8")
+    found[shared] += corrections.header() + fast_paths.header()
     return found
 
 

@@ -6,6 +6,7 @@ It hands over to the loader, so that source needs no change, and may be compiled
 from __future__ import annotations
 
 from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.resources import files
 from typing import Final
 
 from intopy.host.building.native.mypyc_internals import CSources
@@ -51,6 +52,9 @@ def add_starter(sources: CSources, package: Package) -> None:
     head += f'#define ENTRY PyInit_{package.name}\n#define LOADER "{package.support}"\n'
     sources.files["starter.c"] = head + _CODE
     sources.extensions[f"{package.name}/{SUPPORT}/starter"] = ["starter.c"]
+    # The loader imports this one.
+    sources.files["watching.c"] = files(__package__).joinpath("watching.c").read_text()
+    sources.extensions[f"{package.name}/{SUPPORT}/watching"] = ["watching.c"]
 
 
 def final_path(path: str) -> str:

@@ -14,11 +14,13 @@ from intopy.host.building.package import Package
 from intopy.host.building.rewrites.booleans import (
     box_declared_booleans,
     box_joined_booleans,
+    box_tested_booleans,
 )
 from intopy.host.building.rewrites.certainties import spell_certainties
 from intopy.host.building.rewrites.classes import keep_classes
 from intopy.host.building.rewrites.closures import apply_decorators, name_closures
 from intopy.host.building.rewrites.dead_lambdas import name_dead_lambdas
+from intopy.host.building.rewrites.early_binding import fix_globals
 from intopy.host.building.rewrites.floats import box_new_floats, keep_integers
 from intopy.host.building.rewrites.formatting import keep_formatting
 from intopy.host.building.rewrites.frames import add_frames
@@ -52,6 +54,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     respect_limits,
     read_afresh,
     box_joined_booleans,
+    box_tested_booleans,
     keep_generators,
     Package.infer_again,
     spell_certainties,
@@ -64,6 +67,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     split_formats,
     add_guards,
     keep_classes,
+    fix_globals,
     # These follow any that add or change functions.
     add_frames,
     open_classes,

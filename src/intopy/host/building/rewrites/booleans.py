@@ -7,15 +7,22 @@ from __future__ import annotations
 
 import ast
 from contextlib import suppress
+from copy import deepcopy
 from typing import Final
 
 from mypy.types import Instance, Type
 
 from intopy.emit.idioms.trees import replace_below
 from intopy.emit.walking import walk
-from intopy.host.building.inference import Types, is_instance, members
+from intopy.host.building.inference import Types, holds_anything, is_instance, members
 from intopy.host.building.package import Module, Package
-from intopy.host.building.rewrites.editing import ANY, any_type, cast, retyping_alias
+from intopy.host.building.rewrites.editing import (
+    ANY,
+    alternatives,
+    any_type,
+    cast,
+    retyping_alias,
+)
 
 _NOT_INTEGERS: Final = {"bool", "None", "str", "bytes", "float"}
 
@@ -39,7 +46,7 @@ def _box_in(module: Module, annotation: ast.expr, reads_strings: bool = True) ->
     for node in walk([annotation]):
         match node:
             case ast.BinOp(_, ast.BitOr()) | ast.Subscript(ast.Name("Union")):
-                found = _alternatives(node)
+                found = alternatives(node)
                 names = {ast.unparse(it) for it in found if isinstance(it, ast.Name)}
                 for each in found if names - _NOT_INTEGERS else ():
                     if isinstance(each, ast.Name) and each.id == "bool":
@@ -60,15 +67,6 @@ def _box_in(module: Module, annotation: ast.expr, reads_strings: bool = True) ->
 def _is_literal(kind: ast.expr) -> bool:
     is_item = isinstance(kind, ast.Subscript)
     return is_item and ast.unparse(kind) in ("Literal[False]", "Literal[True]")
-
-
-def _alternatives(union: ast.expr) -> list[ast.expr]:
-    match union:
-        case ast.BinOp(left, ast.BitOr(), right):
-            return _alternatives(left) + _alternatives(right)
-        case ast.Subscript(ast.Name("Union"), ast.Tuple(parts)):
-            return [it for part in parts for it in _alternatives(part)]
-    return [union]
 
 
 def box_joined_booleans(package: Package) -> None:
@@ -97,8 +95,30 @@ def box_joined_booleans(package: Package) -> None:
         types.are_stale |= bool(changes)
 
 
+def box_tested_booleans(package: Package) -> None:
+    """`isinstance(x, int)` holds for `True`, so it must not have mypyc unbox `x`."""
+    types = package.types
+    for module in (it for it in package.compiled if not it.is_helper):
+        changes: dict[ast.AST, ast.expr] = {}
+        for node in walk([module.tree]):
+            match node:
+                case ast.Call(ast.Name("isinstance") as test, [value, ast.Name("int")]):
+                    kind = types.of(value)
+                    if not any(map(holds_anything, members(kind))):
+                        continue
+                    # mypy takes the value for `Any` where this one holds.
+                    loose = ast.Call(test, [value, cast(module, node.args[1])], [])
+                    if not _has(kind, "int"):
+                        changes[node] = loose
+                    elif isinstance(value, ast.Name):
+                        # The second shows that it is no `int` where both fail.
+                        changes[node] = ast.BoolOp(ast.Or(), [loose, deepcopy(node)])
+        replace_below([module.tree], changes)
+        types.are_stale |= bool(changes)
+
+
 def _spells_bool(value: ast.expr) -> bool:
-    found = _alternatives(value)
+    found = alternatives(value)
     names = {"bool" if _is_literal(it) else getattr(it, "id", "") for it in found}
     return names == {"bool", "int"}
 

@@ -93,6 +93,16 @@ def uncast(node: Node) -> Node | ast.expr:
     return node
 
 
+def alternatives(union: ast.expr) -> list[ast.expr]:
+    """Those of an annotation that is a union, or else the annotation itself."""
+    match union:
+        case ast.BinOp(left, ast.BitOr(), right):
+            return alternatives(left) + alternatives(right)
+        case ast.Subscript(ast.Name("Union"), ast.Tuple(parts)):
+            return [it for part in parts for it in alternatives(part)]
+    return [union]
+
+
 def own_nodes(scope: ast.AST) -> list[ast.AST]:
     """Those in its body, with its functions and classes but not what is in them."""
     body = getattr(scope, "body", [])

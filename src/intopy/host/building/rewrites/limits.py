@@ -9,6 +9,7 @@ from typing import Final
 from mypy import nodes
 from mypy.types import TupleType
 
+from intopy.emit.idioms.trees import stored_in
 from intopy.emit.walking import walk
 from intopy.host.building.inference import Types, members
 from intopy.host.building.package import Module, Package
@@ -44,6 +45,8 @@ def _limit(types: Types, node: ast.AST) -> str | None:
         case ast.Name() | ast.Attribute() if _dispatches(types, node):
             # It reads annotations, which compiled functions lack.
             return "uses singledispatch"
+        case ast.AugAssign(ast.Name(name), _, value) if name in stored_in(value):
+            return f"assigns {name} while it updates it"
         case ast.Match(cases=cases):
             if any(isinstance(it, ast.MatchStar) and it.name for it in walk(cases)):
                 return "names the rest of a sequence in a pattern"

@@ -97,9 +97,9 @@ def _convert_members(module: ModuleType) -> None:
             for name, it in [*namespace.items()]
             if _for_python(it) is not it
         }
-        module.__class__ = (
-            type("module", (ModuleType,), chosen) if chosen else ModuleType
-        )
+        # A build adds a base of its own.
+        base = type(module).__bases__[-1]
+        module.__class__ = type("module", (base,), chosen) if chosen else base
 
 
 def _convert_methods(cls: type) -> None:

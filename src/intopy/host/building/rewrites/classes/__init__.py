@@ -26,16 +26,18 @@ from intopy.host.building.rewrites.classes.defaults import (
     settle_defaults,
     shared_names,
 )
-from intopy.host.building.rewrites.classes.families import Family, find_families
+from intopy.host.building.rewrites.classes.families import Class, Family, find_families
 from intopy.host.building.rewrites.classes.methods import (
     bind_functions,
     copy_aliases,
     define_stubs,
+    keep_abstract,
 )
 from intopy.host.building.rewrites.classes.operators import (
     leave_comparisons_to_python,
     spell_out_truth,
 )
+from intopy.host.building.rewrites.early_binding import fix_members
 from intopy.host.building.rewrites.editing import add_to_top, cast, expression, for_mypy
 from intopy.host.building.rewrites.floats.shapes import has_float
 
@@ -65,6 +67,9 @@ def keep_classes(package: Package) -> None:
     plain: set[nodes.TypeInfo] = set()
     for family in find_families(package):
         if any(_is_special(it.info) for it in family.classes):
+            for module, cls, info in family.classes:
+                if cls in module.tree.body and not (module.reason or _is_special(info)):
+                    fix_members(package, module, info, ())
             continue
         interpreted = {it.info for it in family.classes if it.module.reason}
         extended = {base for info in interpreted for base in info.mro}
@@ -75,6 +80,7 @@ def keep_classes(package: Package) -> None:
         shared = shared_names(family, is_open or bool(interpreted))
         traits = _traits(family)
         is_native = not any(_needs_plain(family, shared, traits, has_lua))
+        is_native &= not any(map(_adds_metaclass, interpreted))
         family.classes = [it for it in family.classes if it.node in it.module.tree.body]
         define_stubs(family, is_native)
         for each in family.classes:
@@ -88,6 +94,8 @@ def keep_classes(package: Package) -> None:
             add_to_top(module, _MARKS)
             marks = _TRAIT if info in traits else _CLASS
             cls.decorator_list += (expression(f"_intopy_marks.{it}") for it in marks)
+            keep_abstract(package, Class(module, cls, info))
+            fix_members(package, module, info, shared)
     leave_comparisons_to_python(package, plain)
 
 
@@ -108,6 +116,11 @@ def _is_special(info: nodes.TypeInfo) -> bool:
     return bool(
         info.is_protocol or info.is_enum or info.is_named_tuple or info.typeddict_type
     )
+
+
+def _adds_metaclass(info: nodes.TypeInfo) -> bool:
+    """It would conflict with the one that `fix_members` gives a native base."""
+    return any(base.type.metaclass_type != info.metaclass_type for base in info.bases)
 
 
 def _traits(family: Family) -> set[nodes.TypeInfo]:

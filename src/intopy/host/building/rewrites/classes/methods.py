@@ -9,6 +9,7 @@ from typing import Final
 from mypy import nodes
 
 from intopy.host.building.inference import Types
+from intopy.host.building.package import Package
 from intopy.host.building.rewrites.classes.families import Class, Family
 from intopy.host.building.rewrites.editing import (
     ANY,
@@ -57,6 +58,16 @@ def bind_functions(types: Types, each: Class) -> None:
             any_type(each.module)
             add_to_top(each.module, _BINDING)
             statement.value = call("_intopy_method", statement.value)
+
+
+def keep_abstract(package: Package, each: Class) -> None:
+    """mypyc makes a class without calling `ABCMeta`, and drops `abstractmethod`."""
+    module, cls, info = each
+    if info.has_base("abc.ABC"):
+        names = [name for name, _ in info.abstract_attributes if name in info.names]
+        at = module.tree.body.index(cls) + 1
+        text = f"{package.loader}.make_abstract({cls.name}, {names!r})"
+        module.tree.body[at:at] = statements(text)
 
 
 def define_stubs(family: Family, is_native: bool) -> None:

@@ -17,8 +17,11 @@ from intopy.emit.idioms.trees import replace_below, replace_children
 from intopy.emit.walking import walk
 from intopy.host.building.package import Module, Package
 from intopy.host.building.rewrites.editing import (
+    ANY,
     add_to_top,
+    alternatives,
     any_type,
+    call,
     cast,
     for_mypy,
     retyping_alias,
@@ -26,9 +29,13 @@ from intopy.host.building.rewrites.editing import (
 from intopy.host.building.rewrites.floats.comparisons import compare_exactly
 from intopy.host.building.rewrites.floats.flow import Flow
 from intopy.host.building.rewrites.floats.reading import read_package
-from intopy.host.building.rewrites.floats.shapes import BUILTINS, is_number
+from intopy.host.building.rewrites.floats.shapes import BUILTINS, has_both, is_number
+from intopy.host.building.rewrites.floats.subclasses import keep_subclasses
 
 _BUILTINS_IMPORT: Final = for_mypy(f"import builtins as {BUILTINS}")
+_INTEGERS: Final = ("int", "bool", "Literal[")
+# The C has a macro in place of each call. A cast would refuse an integer.
+_AS_FLOAT: Final = "def _intopy_as_float(value: object) -> float: return 0.0"
 # Each makes a float of its arguments before anything else.
 _TAKE_FLOATS: Final = frozenset(
     f"math.{name}"
@@ -58,6 +65,7 @@ def box_new_floats(package: Package) -> None:
 def keep_integers(package: Package) -> None:
     """It retypes interpreted modules too, since mypyc believes what they declare."""
     flow = read_package(package)
+    keep_subclasses(package, flow)
     for module in package.modules.values():
         found = walk([module.tree])
         changes: dict[ast.AST, ast.expr] = {}
@@ -67,6 +75,8 @@ def keep_integers(package: Package) -> None:
             for shared in _shared_types(package, module, node):
                 with retyping_alias(module, shared):
                     replace_children(shared, partial(_without_float, module))
+            if alias := _tested_alias(package, node):
+                changes[alias] = cast(module, alias)
             if isinstance(node, ast.expr):
                 for place, kind in flow.casts.get(node, ()):
                     if flow.is_mixed(place):
@@ -75,7 +85,10 @@ def keep_integers(package: Package) -> None:
                             add_to_top(module, _BUILTINS_IMPORT)
         for node in found:
             for operand in _made_floats(package, flow, node):
-                changes[operand] = cast(module, changes.get(operand, operand), "float")
+                add_to_top(module, _AS_FLOAT)
+                changes[operand] = call(
+                    "_intopy_as_float", changes.get(operand, operand)
+                )
         replace_below([module.tree], changes)
         for node in found:
             if flow.is_mixed(node) and is_number(package.types.of(node)):
@@ -89,10 +102,12 @@ def _retype(module: Module, node: ast.AST) -> None:
         return
     field = "annotation" if hasattr(node, "annotation") else "returns"
     if annotation := getattr(node, field):
-        setattr(node, field, _without_float(module, annotation))
+        setattr(node, field, _without_float(module, annotation, field == "returns"))
 
 
-def _without_float(module: Module, annotation: ast.expr) -> ast.expr:
+def _without_float(
+    module: Module, annotation: ast.expr, is_result: bool = False
+) -> ast.expr:
     match annotation:
         case ast.Name("float") | ast.Attribute(ast.Name("builtins"), "float"):
             return any_type(module)
@@ -103,8 +118,13 @@ def _without_float(module: Module, annotation: ast.expr) -> ast.expr:
                 inner = ast.parse(text, mode="eval").body
             except SyntaxError:
                 return annotation
-            return ast.Constant(ast.unparse(_without_float(module, inner)))
-    replace_children(annotation, partial(_without_float, module))
+            return ast.Constant(ast.unparse(_without_float(module, inner, is_result)))
+    replace_children(annotation, partial(_without_float, module, is_result=is_result))
+    # mypy takes the sum of an `int` and an `Any | int` for an `int`. In a result,
+    # a type variable may stand for `int`.
+    names = [ast.unparse(it) for it in alternatives(annotation)]
+    if ANY in names and (is_result or any(it.startswith(_INTEGERS) for it in names)):
+        return any_type(module)
     return annotation
 
 
@@ -124,6 +144,16 @@ def _shared_types(package: Package, module: Module, node: ast.AST) -> list[ast.A
             return [node]
     # Python 3.12's `type Name = ...`, and the `T: float` of `def f[T: float]`.
     return [node] if type(node).__name__ in ("TypeAlias", "TypeVar") else []
+
+
+def _tested_alias(package: Package, node: ast.AST) -> ast.expr | None:
+    """mypy refuses `isinstance` with an alias that has become just `Any`."""
+    match node:
+        case ast.Call(ast.Name("isinstance"), [_, classes]):
+            found = package.types.definition(classes)
+            if isinstance(found, nodes.TypeAlias) and has_both(found.target):
+                return classes
+    return None
 
 
 def _made_floats(package: Package, flow: Flow, node: ast.AST) -> list[ast.expr]:

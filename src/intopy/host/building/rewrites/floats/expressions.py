@@ -31,6 +31,7 @@ class Expressions:
         self.callees: set[ast.AST] = set()
 
     def carry(self, source: Place, given: Type, target: Place, wanted: Type) -> None:
+        self.flow.moves.append((source, given, target, wanted))
         if shapes.promotes(given, wanted):
             self.flow.mix(target, *[source] * is_shared(given))
         if has_float(given) and has_float(wanted):

@@ -11,6 +11,8 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import TypeAlias
 
+from mypy.types import Type
+
 Place: TypeAlias = Hashable
 
 
@@ -21,6 +23,8 @@ class Flow:
         # The type to cast an expression to if a place is mixed, or else mypy would
         # infer `float` for that place.
         self.casts: defaultdict[ast.AST, list[tuple[Place, str]]] = defaultdict(list)
+        # Each value that goes to a place, and the types of both.
+        self.moves: list[tuple[Place, Type, Place, Type]] = []
         self._mixed: set[Place] = set()
         # From a place, to one that it makes mixed if all of some others are too.
         self._edges: defaultdict[Place, list[tuple[Place, tuple[Place, ...]]]]

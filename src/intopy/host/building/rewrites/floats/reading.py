@@ -189,6 +189,9 @@ class _Reader(Calls):
                 self._bind(target, value, UNKNOWN, owner, value)
             case ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):
                 self.flow.mix(Member(self.scope, name))
+            case ast.Name(name, ast.Del()):
+                # A double would still seem to be there.
+                self.flow.mix(Member(self.scope, name))
             case ast.Call(ast.Name("setattr"), [_, name, _]):
                 is_known = isinstance(name, ast.Constant)
                 for key, found in self.places.by_name.items():

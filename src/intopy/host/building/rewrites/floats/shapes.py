@@ -17,11 +17,11 @@ from mypy.types import (
     TypeVarType,
 )
 
-from intopy.host.building.inference import UNKNOWN, is_instance, members
+from intopy.host.building.inference import UNKNOWN, holds_anything, is_instance, members
 from intopy.host.building.rewrites.editing import ANY
 
 # Types may be recursive, and nobody writes deeper ones.
-_DEPTH: Final = 5
+DEPTH: Final = 5
 BUILTINS: Final = "_intopy_builtins"
 _SPELLED: Final = {f"builtins.{it}" for it in ("int", "str", "list", "dict", "set")}
 
@@ -50,14 +50,14 @@ def _parts(kind: ProperType) -> list[Type]:
     return [kind.upper_bound] if isinstance(kind, TypeVarType) else []
 
 
-def has_float(kind: Type, depth: int = _DEPTH) -> bool:
+def has_float(kind: Type, depth: int = DEPTH) -> bool:
     return depth > 0 and any(
         is_float(it) or any(has_float(part, depth - 1) for part in _parts(it))
         for it in members(kind)
     )
 
 
-def is_shared(kind: Type, depth: int = _DEPTH) -> bool:
+def is_shared(kind: Type, depth: int = DEPTH) -> bool:
     """Whether one who gets such a value can put numbers in, as with a list."""
     return depth > 0 and any(
         (
@@ -75,7 +75,7 @@ def has_both(kind: Type) -> bool:
     return any(map(is_float, found)) and any(map(is_integer, found))
 
 
-def is_always_mixed(kind: Type, depth: int = _DEPTH) -> bool:
+def is_always_mixed(kind: Type, depth: int = DEPTH) -> bool:
     """Whether it names integers beside floats, or has fields that are not followed."""
     if has_both(kind):
         return True
@@ -89,7 +89,7 @@ def is_always_mixed(kind: Type, depth: int = _DEPTH) -> bool:
     )
 
 
-def promotes(given: Type, wanted: Type, depth: int = _DEPTH) -> bool:
+def promotes(given: Type, wanted: Type, depth: int = DEPTH) -> bool:
     """Whether an integer may land where one of the two types has `float`."""
     return depth > 0 and any(
         _promotes(one, other, depth - 1)
@@ -99,7 +99,7 @@ def promotes(given: Type, wanted: Type, depth: int = _DEPTH) -> bool:
 
 
 def _promotes(given: ProperType, wanted: ProperType, depth: int) -> bool:
-    if isinstance(given, AnyType) or is_instance(given, "builtins.object"):
+    if holds_anything(given):
         return has_float(wanted)
     if isinstance(wanted, AnyType):
         return is_shared(given)
@@ -112,22 +112,27 @@ def _promotes(given: ProperType, wanted: ProperType, depth: int) -> bool:
             return has_float(given)
         if wanted.is_var_arg or given.is_var_arg:
             return has_float(given) or has_float(wanted)
-        pairs = [*zip(wanted.arg_types, given.arg_types, strict=False)]
-        pairs.append((given.ret_type, wanted.ret_type))
-    elif isinstance(given, TupleType) and isinstance(wanted, TupleType):
-        pairs = [*zip(given.items, wanted.items, strict=False)]
-    elif isinstance(given, TupleType):
-        pairs = [(item, part) for item in given.items for part in _parts(wanted)]
     elif isinstance(given, Instance) and isinstance(wanted, Instance):
-        if not given.type.has_base(wanted.type.fullname):
-            return (
-                wanted.type.is_protocol and not has_float(given) and has_float(wanted)
-            )
-        arguments = map_instance_to_supertype(given, wanted.type).args
-        pairs = [*zip(arguments, wanted.args, strict=False)]
-    else:
-        return False
-    return any(promotes(one, other, depth) for one, other in pairs)
+        is_structural = not given.type.has_base(wanted.type.fullname)
+        if is_structural and wanted.type.is_protocol:
+            return not has_float(given) and has_float(wanted)
+    return any(promotes(one, other, depth) for one, other in inner_moves(given, wanted))
+
+
+def inner_moves(given: ProperType, wanted: ProperType) -> list[tuple[Type, Type]]:
+    """For the parts of a value, the types that they have and that they are taken as."""
+    if isinstance(given, CallableType) and isinstance(wanted, CallableType):
+        arguments = zip(wanted.arg_types, given.arg_types, strict=False)
+        return [*arguments, (given.ret_type, wanted.ret_type)]
+    if isinstance(given, TupleType) and isinstance(wanted, TupleType):
+        return [*zip(given.items, wanted.items, strict=False)]
+    if isinstance(given, TupleType):
+        return [(item, part) for item in given.items for part in _parts(wanted)]
+    if not (isinstance(given, Instance) and isinstance(wanted, Instance)):
+        return []
+    is_heir = given.type.has_base(wanted.type.fullname)
+    parts = map_instance_to_supertype(given, wanted.type).args if is_heir else ()
+    return [*zip(parts, wanted.args, strict=False)]
 
 
 def _arguments_as(kind: Type, base: str) -> tuple[Type, ...]:

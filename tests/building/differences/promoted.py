@@ -1,0 +1,2 @@
+def same(number: int) -> int:
+    return number
