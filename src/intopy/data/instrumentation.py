@@ -23,8 +23,10 @@ from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.scopes.variables import Scopes, Variable
 from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.dialects import version_of
 from intopy.languages.lua.syntax.lexer import lua_source
 from intopy.languages.lua.syntax.parser import parse
+from intopy.languages.lua.syntax.parser.desugaring import unused_name
 from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
 from intopy.languages.lua.translate import translate_tree
 from intopy.syntax.source import Source
@@ -69,10 +71,8 @@ class GuardingTranslator:
 
     def __call__(self, source: Source, options: Options) -> Translation:
         chunk = parse(source)
-        guard = "guard"
-        while guard in source.text:
-            guard += str(len(guard))
-        scopes = analyse_scopes(chunk, source, primitives_of())
+        guard = unused_name(source, "guard")
+        scopes = analyse_scopes(chunk, source, primitives_of(version_of(source)))
         _add_guards(chunk.main.body, scopes, guard, frozenset(self.predefined))
         del scopes
         return translate_tree(_enclose(chunk, guard), source, options)

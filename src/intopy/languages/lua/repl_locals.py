@@ -21,6 +21,7 @@ from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.dialects import version_of
+from intopy.languages.lua.syntax.parser.desugaring import unused_name
 from intopy.languages.lua.syntax.walking import descendants
 from intopy.languages.lua.translate import translate_tree
 from intopy.syntax.diagnostics import SourceError
@@ -61,9 +62,7 @@ class CarriedLocals:
         own = list(body.statements)
         slots = self._declare_earlier(chunk, source)
         scopes = analyse_scopes(chunk, source, primitives_of(version_of(source)))
-        holder = "_LOCALS"
-        while holder in source.text:
-            holder += "_"
+        holder = unused_name(source, "_LOCALS")
 
         def place(at: nodes.Node, key: str) -> nodes.Index:
             span = at.start, at.end, at.line

@@ -96,6 +96,8 @@ def evaluate(analysis: Analysis, node: nodes.Expression) -> TypeCell:
         cell = analysis.descent.visit(evaluate, analysis, node.inner)
     elif type(node) is nodes.Vararg:
         cell = analysis.current.varargs.at(0)
+    elif type(node) is nodes.Intrinsic:
+        cell = FUNCTION_CELL
     else:
         assert_never(node)
     if cell is not ANY_CELL:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from intopy.languages.lua.syntax.errors.scoping import ScopeFaults
 
 MAXIMUM_LOCALS: Final = 200
+# The latest `global` declaration is visible by this name too.
+_ANY_GLOBAL: Final = "(global)"
 
 
 @dataclass(slots=True)
@@ -61,6 +63,7 @@ class Resolver:
         # Where each function has its own, no name in the source can mean it.
         self._environment = "" if self.version.has_function_environments else "_ENV"
         self.visible = {self._environment: environment}
+        self._has_globals = False
         self.found: ScopeFaults | None = None
 
     @property
@@ -94,6 +97,7 @@ class Resolver:
             name, binding, current.scope, initializer, current.loops > 0
         )
         variable.loops = current.loops
+        variable.is_read_only = binding.attribute is not None
         self.scopes.declared[binding] = variable
         current.scope.variables.append(variable)
         current.outside_loops.append(variable)
@@ -101,6 +105,24 @@ class Resolver:
         current.registers += 1
         self.visible[name] = variable
         return variable
+
+    def declare_global(self, binding: nodes.Binding) -> None:
+        self._has_globals = True
+        current = self.current
+        for name in (binding.name, _ANY_GLOBAL):
+            variable = Variable(name, binding, current.scope, is_global=True)
+            variable.is_read_only = binding.attribute is not None
+            current.active.append((variable, self.visible.get(name)))
+            self.visible[name] = variable
+
+    def _declaration_of(self, name: nodes.Name) -> Variable | None:
+        return self.visible.get(name.name) or self.visible.get("*")
+
+    def _check_global(self, name: nodes.Name) -> None:
+        if _ANY_GLOBAL in self.visible and self._declaration_of(name) is None:
+            self.faults.undeclared(name, self.visible[_ANY_GLOBAL].binding)
+        elif (environment := self.visible[self._environment]).is_global:
+            self.faults.global_environment(name, environment.binding)
 
     def close_scope(self, count: int) -> None:
         """Ends the scope of all but the first `count` active locals."""
@@ -114,8 +136,12 @@ class Resolver:
 
     def read(self, name: nodes.Name, is_indexed: bool = False) -> None:
         variable = self.visible.get(name.name)
-        if variable is None:
-            variable = self.scopes.globals[name] = self.visible[self._environment]
+        if variable is None or variable.is_global:
+            variable = self.visible[self._environment]
+            if self._has_globals:
+                self._check_global(name)
+                variable = self.scopes.environment if variable.is_global else variable
+            self.scopes.globals[name] = variable
             variable.indexings += 1
         else:
             self.scopes.locals[name] = variable
@@ -146,7 +172,7 @@ class Resolver:
 
     def assign(self, name: nodes.Name) -> None:
         variable = self.visible.get(name.name)
-        if variable is None:
+        if variable is None or variable.is_global:
             self.read(name)
             return
         self.scopes.locals[name] = variable
@@ -160,8 +186,8 @@ class Resolver:
 
     def check_writable(self, target: nodes.Name | nodes.Index, reached: int) -> None:
         if type(target) is nodes.Name:
-            variable = self.scopes.locals.get(target)
-            if variable is not None and variable.binding.attribute:
+            variable = self._declaration_of(target)
+            if variable is not None and variable.is_read_only:
                 self.faults.constant_assigned(target, variable.binding, reached)
 
     def _capture(self, variable: Variable, name: nodes.Name) -> None:
@@ -222,6 +248,8 @@ class Resolver:
             )
             if index < len(current.active):
                 skipped = current.active[index][0].binding
+                if self.version.blames_last_token:
+                    reached = block.end
                 self.faults.jump_into_scope(earliest, skipped, reached)
 
     def report_unresolved_jumps(self) -> None:

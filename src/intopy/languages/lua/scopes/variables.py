@@ -20,6 +20,9 @@ class Variable:
     is_in_loop: bool = False
     # How many of its owner's loops surround its scope.
     loops: int = 0
+    # A `global` declaration, which only hides variables, and is in no `Scopes`.
+    is_global: bool = False
+    is_read_only: bool = False
     # A constant that Lua folds away, which takes no register and no upvalue.
     is_folded: bool = False
     # A `<const>` that is last in its statement, which alone Lua tries to fold.

@@ -88,13 +88,16 @@ class Walker(Resolver):
     ) -> None:
         current = self.current
         active, counts = len(current.active), (current.locals, current.registers)
-        self.reserve(bindings, hidden)
+        self.reserve(bindings, hidden - self.version.has_constant_loop_variables)
         self._values(values, current.registers, values[-1].end, hidden)
         current.registers += hidden
         for binding in bindings:
             variable = self.declare(binding)
             variable.is_in_loop = True
             variable.loops += 1
+        self.scopes.declared[bindings[0]].is_read_only = (
+            self.version.has_constant_loop_variables
+        )
         self._loop(body)
         self.close_scope(active)
         current.locals, current.registers = counts
@@ -133,7 +136,9 @@ class Walker(Resolver):
                 self._target(node.target)
                 self._function(node.function)
                 self.record_store(node.target)
-                self.check_writable(node.target, past_end(node.function))
+                is_early = self.version.blames_last_token
+                reached = node.target.end if is_early else past_end(node.function)
+                self.check_writable(node.target, reached)
             elif type(node) is nodes.LocalFunction:
                 self.reserve([node.binding])
                 self.declare(node.binding, node.function)
@@ -157,6 +162,9 @@ class Walker(Resolver):
                 self._loop(node.body, node.condition)
             elif type(node) is nodes.Goto:
                 self.jump(node)
+            elif type(node) is nodes.Global:
+                for binding in node.bindings:
+                    self.declare_global(binding)
             elif type(node) is nodes.Label:
                 labels.append(node)
             else:
@@ -261,7 +269,10 @@ class Walker(Resolver):
             self._expression(node.inner, used)
         elif type(node) is nodes.Vararg:
             self.current.scope.uses_vararg = True
-        elif isinstance(node, (nodes.String, nodes.Number, nodes.Boolean, nodes.Nil)):
+        elif isinstance(
+            node,
+            (nodes.String, nodes.Number, nodes.Boolean, nodes.Nil, nodes.Intrinsic),
+        ):
             pass
         else:
             assert_never(node)

@@ -95,6 +95,14 @@ class Vararg(Node):
 
 @final
 @dataclass(slots=True, eq=False)
+class Intrinsic(Node):
+    """A function of `runtime.lua.intrinsics`, which only desugared code calls."""
+
+    name: str
+
+
+@final
+@dataclass(slots=True, eq=False)
 class Name(Node):
     name: str
 
@@ -175,6 +183,7 @@ Expression: TypeAlias = (
     | Number
     | String
     | Vararg
+    | Intrinsic
     | Name
     | Index
     | Call
@@ -192,6 +201,14 @@ Expression: TypeAlias = (
 class Local(Node):
     bindings: list[Binding]
     values: list[Expression]
+
+
+@final
+@dataclass(slots=True, eq=False)
+class Global(Node):
+    """Only declares names, where "*" is all of them. Other statements give values."""
+
+    bindings: list[Binding]
 
 
 @final
@@ -307,6 +324,7 @@ MULTI_VALUED: Final = (Call, MethodCall, Vararg)
 
 Statement: TypeAlias = (
     Local
+    | Global
     | LocalFunction
     | FunctionStatement
     | Assign

@@ -60,9 +60,9 @@ def children(node: AnyNode) -> Sequence[AnyNode]:
             return node.first, node.limit, *steps, node.body
         case nodes.GenericFor():
             return *node.values, node.body
-        case nodes.Boolean() | nodes.Vararg():
+        case nodes.Boolean() | nodes.Vararg() | nodes.Intrinsic():
             return ()
-        case nodes.Break() | nodes.Goto() | nodes.Label():
+        case nodes.Break() | nodes.Goto() | nodes.Label() | nodes.Global():
             return ()
         case _:
             assert_never(node)

@@ -17,6 +17,7 @@ from intopy.languages.lua.lowering.expressions import (
     operators,
 )
 from intopy.languages.lua.lowering.operands import is_read_late
+from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY, FLOAT, FUNCTION, INTEGER
 
@@ -31,6 +32,7 @@ _Rarer: TypeAlias = (
     | nodes.Function
     | nodes.Parenthesized
     | nodes.Vararg
+    | nodes.Intrinsic
 )
 
 
@@ -117,4 +119,7 @@ def _rarer(lowering: Lowering, expression: _Rarer, hint: str) -> ir.Expression:
         return lower(lowering, expression.inner, hint)
     if type(expression) is nodes.Vararg:
         return value_lists.first_of(value_lists.varargs())
+    if type(expression) is nodes.Intrinsic:
+        member = Member(expression.name, home="intopy.runtime.lua.intrinsics")
+        return ir.Library(building.A_FUNCTION, ir.STABLE, member)
     assert_never(expression)

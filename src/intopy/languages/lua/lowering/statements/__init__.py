@@ -96,7 +96,7 @@ def _dispatch(
         lowering.emit(lowering.jump(JumpTarget(loop, "break", "done")))
     elif type(statement) is nodes.Goto:
         blocks.goto(lowering, statement)
-    elif type(statement) is nodes.Label:
+    elif type(statement) is nodes.Label or type(statement) is nodes.Global:
         pass
     else:
         assert_never(statement)

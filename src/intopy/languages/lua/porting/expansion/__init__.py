@@ -18,6 +18,8 @@ from intopy.languages.lua.porting.expansion.factories import expand_file, factor
 from intopy.languages.lua.porting.expansion.loops import loops_in
 from intopy.languages.lua.porting.linking.planning.sources import read_units
 from intopy.languages.lua.porting.project import Project
+from intopy.languages.lua.syntax import nodes
+from intopy.languages.lua.syntax.walking import descendants
 from intopy.syntax.diagnostics import SourceError
 
 
@@ -26,6 +28,12 @@ def expand_factories(project: Project) -> Project:
     modules = dict(project.modules)
     for file, unit in read_units(project).items():
         if not (factories_in(unit.tree, unit.names) or loops_in(unit.tree, unit.names)):
+            continue
+        # Text is copied by its nodes' spans, which desugared ones don't have.
+        if any(
+            type(it) in (nodes.Global, nodes.Intrinsic)
+            for it in descendants(unit.tree.main)
+        ):
             continue
         others = (it.source.text for name, it in modules.items() if name != file)
         words = {word for text in others for word in re.findall(r"\w+", text)}

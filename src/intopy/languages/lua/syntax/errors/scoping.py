@@ -32,8 +32,26 @@ class ScopeFaults:
         self, name: nodes.Name, binding: nodes.Binding, reached: int
     ) -> None:
         title = f"attempt to assign to const variable '{name.name}'"
-        declared = _label(binding, f"declared <{binding.attribute}> here")
-        self._add("constant-assigned", title, (_label(name), declared), "", reached)
+        hint, note = "", f"declared <{binding.attribute}> here"
+        if binding.attribute is None:
+            hint = f"start the loop's body with 'local {name.name} = {name.name}'"
+            note = "a loop's first variable is constant"
+        labels = _label(name), _label(binding, note)
+        self._add("constant-assigned", title, labels, hint, reached)
+
+    def undeclared(self, name: nodes.Name, declaration: nodes.Binding) -> None:
+        self._add(
+            "undeclared-global",
+            f"variable '{name.name}' not declared",
+            (_label(name), _label(declaration, "from here, globals need declaring")),
+            f"declare it with 'global {name.name}', or all names with 'global *'",
+            name.end,
+        )
+
+    def global_environment(self, name: nodes.Name, declaration: nodes.Binding) -> None:
+        title = f"_ENV is global when accessing variable '{name.name}'"
+        labels = _label(name), _label(declaration, "declared here")
+        self._add("global-environment", title, labels, "", name.end)
 
     def repeated_label(
         self, label: nodes.Label, other: nodes.Label, reached: int
@@ -56,7 +74,7 @@ class ScopeFaults:
         self, goto: nodes.Goto, binding: nodes.Binding, reached: int
     ) -> None:
         line = self._source.line_of(goto.end)
-        jumps = f"jumps into the scope of local '{binding.name}'"
+        jumps = self._worded("jumps into the scope of local '{}'", binding.name)
         self._add(
             "jump-into-scope",
             f"'goto {goto.label}' {jumps}",
@@ -84,6 +102,8 @@ class ScopeFaults:
     def misplaced_break(self, statement: nodes.Break, reached: int) -> None:
         if self._version.blames_jump == "at once":
             reached = statement.end
+        elif self._version.blames_last_token:
+            reached = statement.start
         line = statement.line
         self._add(
             "misplaced-break",
@@ -146,6 +166,8 @@ class ScopeFaults:
     ) -> None:
         index = self._index(reached)
         line = self._cursor.lines[min(index, self._cursor.last)]
+        if self._version.blames_last_token and " near " not in message:
+            line = self._cursor.lines[max(index - 1, 0)]
         if line_of_jump and self._version.blames_jump == "jump":
             line = line_of_jump
         fault = Diagnostic(code, title, labels, hint, "error", message or title, line)

@@ -119,6 +119,8 @@ class RecoveringParser(TokenCursor[TokenKind]):
         elif self.position != self.sentinel:
             labels = (Label(self.starts[culprit], self.ends[culprit]),)
             line = 0 if message == _OVERFLOW else self.lines[self.position]
+            if self.version.blames_last_token and line and " near " not in message:
+                line = self.lines[self.position - 1]
             self._record(Diagnostic(code, title, labels, hint, "error", message, line))
 
     def refuse_depth(self) -> None:

@@ -1,10 +1,12 @@
 """Blocks, statements and function bodies."""
 
+import re
 from collections.abc import Callable
 from typing import Final
 
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.nodes import Binding, Block, Index, Name, Statement
+from intopy.languages.lua.syntax.parser import desugaring
 from intopy.languages.lua.syntax.parser.expressions import (
     ExpressionParser,
     set_lookup_line,
@@ -14,6 +16,8 @@ from intopy.languages.lua.syntax.tokens import BLOCK_ENDS, TokenKind
 from intopy.syntax.diagnostics import quote
 
 _ATTRIBUTES: Final[dict[str, nodes.Attribute]] = {"const": "const", "close": "close"}
+_ARG: Final = re.compile(r"\barg\b")
+_AFTER_GLOBAL: Final = frozenset(("name", "function", "<", "*"))
 
 
 class StatementParser(ExpressionParser):
@@ -61,6 +65,9 @@ class StatementParser(ExpressionParser):
             elif kinds[first + 1] == "name" and self._is_goto(first):
                 self.position = first + 1
                 statements.append(self._goto(first, level))
+            elif kinds[first + 1] in _AFTER_GLOBAL and self._is_global(first):
+                self.position = first + 1
+                statements += self._global(first, level)
             else:
                 statements.append(self._assignment_or_call(level))
             if not is_free:
@@ -75,6 +82,10 @@ class StatementParser(ExpressionParser):
     def _is_goto(self, at: int) -> bool:
         """For a version that has the statement, but leaves the word free."""
         return self.texts[at] == "goto" and self.version.has_goto
+
+    def _is_global(self, at: int) -> bool:
+        """The word is free wherever it doesn't start a declaration."""
+        return self.texts[at] == "global" and self.version.has_global_declarations
 
     def _check_innermost_block(self) -> None:
         """Past the last level there is room for no statement but `then break`."""
@@ -110,7 +121,7 @@ class StatementParser(ExpressionParser):
             at = self.starts[self.position]
             parameters.append(Binding(at, at, self.lines[self.position], "self"))
         self.expect("(")
-        is_vararg = False
+        is_vararg, table = False, None
         while kinds[self.position] != ")" or kinds[self.position - 1] == ",":
             if kinds[self.position] == "name":
                 parameters.append(self._binding())
@@ -118,6 +129,9 @@ class StatementParser(ExpressionParser):
                     continue
             elif self.accept("..."):
                 is_vararg = True
+                if self.version.has_named_varargs and kinds[self.position] == "name":
+                    table = self._binding()
+                    table.attribute = "const"
             else:
                 self.fail("<name> or '...' expected")
             break
@@ -125,12 +139,34 @@ class StatementParser(ExpressionParser):
         outer = self.allows_vararg, self.function_line
         self.function_line = self.lines[blamed]
         self.allows_vararg = is_vararg or self.position == self.sentinel
-        body = self._block(level + 1, ")")
+        body = self._function_body(level, table, is_vararg)
         self.allows_vararg, self.function_line = outer
         self.close("end", opener, blamed)
         start, end = self.starts[opener], self.ends[self.position - 1]
         line = self.lines[blamed]
         return nodes.Function(start, end, line, parameters, is_vararg, body)
+
+    def _function_body(
+        self, level: int, table: Binding | None, is_vararg: bool
+    ) -> Block:
+        """`table` is the name that follows `...`."""
+        outer = self.vararg_table, self.has_read_varargs
+        name = desugaring.unused_name(self.source, "varargs") if table else ""
+        self.vararg_table, self.has_read_varargs = name, False
+        body = self._block(level + 1, ")")
+        if table is not None:
+            aliases = [desugaring.alias(table, name)] * self.has_read_varargs
+            body.statements[:0] = desugaring.vararg_table(table), *aliases
+        elif is_vararg and self.version.has_implicit_arg:
+            binding = Binding(body.start, body.start, self.function_line, "arg")
+            local = desugaring.vararg_table(binding)
+            if self.has_read_varargs:
+                local.values.clear()
+            # Lua makes the table in any case, but only this name can show that.
+            if _ARG.search(self.source.text, body.start, body.end):
+                body.statements.insert(0, local)
+        self.vararg_table, self.has_read_varargs = outer
+        return body
 
     def _assignment_or_call(self, level: int) -> Statement:
         kinds = self.kinds
@@ -171,17 +207,18 @@ class StatementParser(ExpressionParser):
             return nodes.LocalFunction(*self._span(first), binding, function)
         bindings = []
         closes = False
+        default = self._attribute() if self.version.has_global_declarations else None
         while True:
             name = self.position
             binding = self._binding()
             bindings.append(binding)
-            if self.version.has_attributes and self.accept("<"):
-                binding.attribute = self._attribute()
-                if closes and binding.attribute == "close":
+            binding.attribute = self._attribute() or default
+            if binding.attribute == "close":
+                if closes:
                     title = "multiple to-be-closed variables in local list"
                     hint = "give each one its own 'local' statement"
                     self.report_token("multiple-close", title, name, hint, title)
-                closes |= binding.attribute == "close"
+                closes = True
             if not self.accept(","):
                 break
         values = self.expressions(level + 1) if self.accept("=") else []
@@ -189,7 +226,44 @@ class StatementParser(ExpressionParser):
         line = self.lines[last if closes else first]
         return nodes.Local(self.starts[first], self.ends[last], line, bindings, values)
 
+    def _global(self, first: int, level: int) -> list[Statement]:
+        if self.accept("function"):
+            binding = self._binding()
+            function = self.function(first + 1, self.position, level)
+            start, end, line = self._span(first)
+            declaration = nodes.Global(start, start, line, [binding])
+            target = Name(binding.start, binding.end, line, binding.name)
+            check = desugaring.undefined_check(Name(start, start, line, binding.name))
+            definition = nodes.FunctionStatement(
+                start, end, line, target, function, False
+            )
+            return [declaration, check, definition]
+        default = self._global_attribute()
+        if self.accept("*"):
+            every = Binding(*self._span(self.position - 1), "*", default)
+            return [nodes.Global(*self._span(first), [every])]
+        bindings: list[Binding] = []
+        while not bindings or self.accept(","):
+            bindings.append(binding := self._binding())
+            binding.attribute = self._global_attribute() or default
+        if not self.accept("="):
+            return [nodes.Global(*self._span(first), bindings)]
+        line = self.lines[self.position]
+        values = self.expressions(level + len(bindings) + 1)
+        declaration = nodes.Global(*self._span(first), bindings)
+        return desugaring.global_definition(self.source, declaration, values, line)
+
+    def _global_attribute(self) -> nodes.Attribute | None:
+        attribute = self._attribute()
+        if attribute == "close":
+            title = "global variables cannot be to-be-closed"
+            self.report_token("closed-global", title, self.position - 2, "", title)
+        return attribute
+
     def _attribute(self) -> nodes.Attribute | None:
+        if self.kinds[self.position] != "<" or not self.version.has_attributes:
+            return None
+        self.position += 1
         name = self.expect_name()
         self.expect(">")
         text = self.texts[name]
