@@ -115,6 +115,8 @@ def _walk_statements(analysis: Analysis, statements: list[nodes.Statement]) -> N
                 paths.leave_for(current.labels_ahead.setdefault(label, JoinPoint()))
         elif type(node) is nodes.Label:
             _label(analysis, node, statements, position)
+        elif type(node) is nodes.Global:
+            pass
         else:
             assert_never(node)
 
@@ -235,6 +237,7 @@ def _assigned_in(
                     | nodes.Break()
                     | nodes.Goto()
                     | nodes.Label()
+                    | nodes.Global()
                 ):
                     pass
                 case (

@@ -18,6 +18,7 @@ from greenlet import getcurrent, greenlet
 
 from intopy.runtime.cpython.finalizers import when_freed
 from intopy.runtime.cpython.weak_containers import WeakMembers
+from intopy.runtime.lua.core.exceptions import Unwinding
 from intopy.runtime.lua.core.state import DEFAULT_STATE, active_state
 from intopy.runtime.lua.core.values import Function, Results
 from intopy.runtime.lua.operations.calls import call_with
@@ -28,6 +29,10 @@ from intopy.runtime.lua.operations.calls import call_with
 _SHALLOW_FRAMES: Final = 50
 _LAST_GENERATION: Final = 3
 _MOST_IDLE: Final = 16
+
+
+class Ending(Unwinding):
+    """Unwinds a coroutine that has closed itself."""
 
 
 class Cancel(BaseException):
@@ -119,6 +124,10 @@ def _work(
             else:
                 results = call_with(take_body(), arguments)
         except Cancel:
+            results = ()
+        except Ending as ending:
+            if ending.error is not None:
+                raise ending.error from None
             results = ()
         del arguments
         if generation > _LAST_GENERATION or len(_pool.idle) >= _MOST_IDLE:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable
 from itertools import chain
 from typing import Final
 
@@ -125,7 +126,7 @@ def load_module(module: str, place: str | None = None) -> Results:
         store(loaded, module, value)
     if (value := index(loaded, module)) is None:
         store(loaded, module, value := true)
-    return value, detail
+    return (value, detail) if current_state().version.has_loader_data else value
 
 
 def _find_loader(module: str, place: str | None) -> tuple[Value, Value]:
@@ -133,13 +134,14 @@ def _find_loader(module: str, place: str | None) -> tuple[Value, Value]:
     if not isinstance(searchers, Table):
         raise library_error("'package.searchers' must be a table")
     message = f"module '{module}' not found:"
+    separator = "\n\t" if current_state().version.has_loader_data else ""
     position = 1
     while (searcher := raw_get(searchers, position)) is not None:
         found, detail = take(2, callee(searcher)(module))
         if type_name(found) == "function":
             return found, detail
         if isinstance(found, (str, int, float)):
-            message += f"\n\t{check_string(found, 1)}"
+            message += separator + check_string(found, 1)
         if (meter := current_state().meter) is not None:
             meter.charge()
             meter.allocate(len(message))
@@ -152,8 +154,8 @@ def _search_preload(name: Value = MISSING, *_: Value) -> Results:
     module = check_string(name, 1)
     loader = index(current_state().registry["_PRELOAD"], module)
     if loader is None:
-        return f"no field package.preload['{module}']"
-    return loader, ":preload:"
+        return reasons([f"no field package.preload['{module}']"])
+    return (loader, ":preload:") if current_state().version.has_loader_data else loader
 
 
 @builtin
@@ -248,7 +250,9 @@ def _candidates(
 ) -> list[str]:
     if separator:
         name = name.replace(separator, replacement)
-    return path.replace("?", name).split(";")
+    if current_state().version.has_loader_data:
+        return path.replace("?", name).split(";")
+    return [it.replace("?", name) for it in path.split(";") if it]
 
 
 def _first_readable(candidates: list[str]) -> str | None:
@@ -258,4 +262,10 @@ def _first_readable(candidates: list[str]) -> str | None:
 
 
 def _not_found(candidates: list[str]) -> str:
-    return "\n\t".join(f"no file '{each}'" for each in candidates)
+    return reasons(f"no file '{each}'" for each in candidates)
+
+
+def reasons(lines: Iterable[str]) -> str:
+    """What a searcher gives when it finds nothing."""
+    text = "".join(f"\n\t{line}" for line in lines)
+    return text[2:] if current_state().version.has_loader_data else text

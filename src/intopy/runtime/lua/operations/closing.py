@@ -13,7 +13,7 @@ from intopy.runtime.lua.core.errors import (
     fault,
 )
 from intopy.runtime.lua.core.stack import after_error, after_unwinding
-from intopy.runtime.lua.core.state import metamethod, seen_by_lua
+from intopy.runtime.lua.core.state import current_state, metamethod, seen_by_lua
 from intopy.runtime.lua.core.threads import running_thread_state
 from intopy.runtime.lua.core.values import Value, false, truthy
 from intopy.runtime.lua.operations.calls import callee
@@ -75,4 +75,7 @@ class closing:
             raise fault(
                 f"attempt to call a {describe_type(handler)} value (metamethod 'close')"
             )
-        callee(handler)(self.value, error)
+        if error is None and not current_state().version.has_nil_errors:
+            callee(handler)(self.value)
+        else:
+            callee(handler)(self.value, error)

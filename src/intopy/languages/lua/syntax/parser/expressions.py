@@ -16,6 +16,7 @@ from intopy.languages.lua.syntax.nodes import (
     Name,
     String,
 )
+from intopy.languages.lua.syntax.parser import desugaring
 from intopy.languages.lua.syntax.parser.recovery import MAXIMUM_LEVEL, RecoveringParser
 from intopy.languages.lua.syntax.strings import string_value
 
@@ -48,6 +49,9 @@ _SUFFIX_STARTS: Final = frozenset((".", "(", "[", ":", "string", "{"))
 
 class ExpressionParser(RecoveringParser, ABC):
     allows_vararg = True
+    # If `...` reads the function's table of varargs, a name for that.
+    vararg_table = ""
+    has_read_varargs = False
 
     @abstractmethod
     def function(
@@ -135,6 +139,9 @@ class ExpressionParser(RecoveringParser, ABC):
             return self.function(position, position + 1, level)
         elif kind == "...":
             literal = nodes.Vararg(start, end, line)
+            self.has_read_varargs = True
+            if self.vararg_table:
+                literal = desugaring.varargs_from(self.vararg_table, literal)
             if not self.allows_vararg:
                 title = "cannot use '...' outside a vararg function"
                 hint = "add '...' to this function's parameters"

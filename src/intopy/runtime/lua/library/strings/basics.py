@@ -6,6 +6,7 @@ from typing import Final
 
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -17,7 +18,9 @@ from intopy.runtime.lua.operations.arguments import (
 __all__ = ["byte", "char", "lower", "rep", "reverse", "sub", "upper"]
 
 # The longest string that `rep` makes, or that `packsize` measures.
+# Every version allows strings of this size.
 MAX_SIZE: Final = 2**31 - 1
+_ADDRESS_SPACE: Final = 2**48
 _STACK_SLOTS: Final = 1_000_000
 
 
@@ -29,6 +32,12 @@ def start_offset(position: Value, argument: int, length: int) -> int:
     if start < 0:
         return max(length + start, 0)
     return start and start - 1
+
+
+def check_allocation(size: int) -> None:
+    """Near the largest size, Python would raise `OverflowError`."""
+    if size > _ADDRESS_SPACE:
+        raise MemoryError
 
 
 def check_slice_fits_stack(count: int) -> None:
@@ -136,7 +145,9 @@ def rep(
         count = check_integer(count, 2)
     unit = text if separator is None else text + check_string(separator, 3)
     if len(unit) * count > MAX_SIZE:
-        raise library_error("resulting string too large")
+        if len(unit) * count > current_state().version.max_string_size:
+            raise library_error("resulting string too large")
+        check_allocation(len(unit) * count)
     if separator is None or count <= 0:
         return text * count
     return unit * (count - 1) + text

@@ -25,6 +25,7 @@ _MODIFIERS: Final = re.compile(r"([-+#0 ]*)([0-9]{0,2})(?:\.([0-9]{0,2}))?")
 _BLOCK_SIZE: Final = 1024
 _NEEDS_ESCAPE: Final = re.compile(r'["\\\n]|[\0-\x1f\x7f](?=([0-9])?)')
 _MAX_LENGTH: Final = 22
+_MAX_FLAGS: Final = 5
 _MAX_SHARED_STRING: Final = 40
 _MANTISSA_DIGITS: Final = 13
 _UNSIGNED: Final = 2**64 - 1
@@ -70,8 +71,26 @@ class Conversion:
         # the marks, such as "nan".
         self.native_types: tuple[type, ...] = ()
         self.inexact_marks: tuple[str, ...] = ()
-        if self.is_valid and len(self.text) <= _MAX_LENGTH:
+        if self.is_valid and len(self.text) <= _MAX_LENGTH and len(flags) <= _MAX_FLAGS:
             self._find_native_cases()
+
+    def convert_leniently(self, value: Value, position: int) -> str:
+        """For the versions that check only its form, and leave its flags to C."""
+        modifiers = _MODIFIERS.match(self.text, 1)
+        assert modifiers is not None
+        letter = self.text[modifiers.end() : modifiers.end() + 1]
+        if len(modifiers[1]) > _MAX_FLAGS:
+            raise library_error("invalid format (repeated flags)")
+        if "0" <= letter <= "9":
+            raise library_error("invalid format (width or precision too long)")
+        if letter == "q":
+            if type(value) is float and not math.isfinite(value):
+                return to_string(value)
+            return _literal(value, position)
+        if letter not in _ALLOWED_FLAGS or letter == "p":
+            shown = letter if " " <= letter <= "~" else f"<\\{ord(letter or chr(0))}>"
+            raise library_error(f"invalid option '%{shown}' to 'format'")
+        return self.convert(value, position)
 
     def _choose_converter(self) -> Callable[[Value, int], str]:
         if len(self.text) > _MAX_LENGTH:
@@ -107,7 +126,7 @@ class Conversion:
         raise library_error(f"invalid conversion '{shown}' to 'format'")
 
     def _check_modifiers(self) -> None:
-        if not self.is_valid:
+        if not self.is_valid and current_state().version.checks_format_flags:
             raise library_error(f"invalid conversion specification: '{self.text}'")
 
     def _pad(self, body: str, prefix: str = "", may_use_zeros: bool = False) -> str:
@@ -135,7 +154,7 @@ class Conversion:
         if "#" in self.flags:
             if self.letter == "o":
                 digits = digits if digits.startswith("0") else "0" + digits
-            elif integer:
+            elif integer and self.letter in "xX":
                 prefix = "0" + self.letter
         return self._pad(digits, prefix, self.precision is None)
 
@@ -180,20 +199,24 @@ class Conversion:
     def _literal(self, value: Value, position: int) -> str:
         if self.text != "%q":
             raise library_error("specifier '%q' cannot have modifiers")
-        if type(value) is str:
-            return f'"{_escaped(value)}"'
-        if type(value) is int:
-            return hex(-value) if value == MIN_INTEGER else str(value)
-        if type(value) is float:
-            if value != value:
-                return "(0/0)"
-            sign = "-" if math.copysign(1.0, value) < 0 else ""
-            if math.isinf(value):
-                return sign + "1e9999"
-            return f"{sign}0x{_hexadecimal(abs(value), None, False)}"
-        if value is None or type(value) is Boolean:
-            return to_string(value)
-        raise argument_error(position, "value has no literal form")
+        return _literal(value, position)
+
+
+def _literal(value: Value, position: int) -> str:
+    if type(value) is str:
+        return f'"{_escaped(value)}"'
+    if type(value) is int:
+        return hex(-value) if value == MIN_INTEGER else str(value)
+    if type(value) is float:
+        if value != value:
+            return "(0/0)"
+        sign = "-" if math.copysign(1.0, value) < 0 else ""
+        if math.isinf(value):
+            return sign + "1e9999"
+        return f"{sign}0x{_hexadecimal(abs(value), None, False)}"
+    if value is None or type(value) is Boolean:
+        return to_string(value)
+    raise argument_error(position, "value has no literal form")
 
 
 def _formatted_integer(value: Value, position: int, is_signed: bool) -> int:

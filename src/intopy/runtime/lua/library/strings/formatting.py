@@ -86,11 +86,13 @@ def lua_format(text: Value = MISSING, *arguments: Value) -> str:
                     return formatted
 
     pieces = [parsed.literals[0]]
-    meter, size = current_state().meter, 0
+    state, size = current_state(), 0
+    meter, is_strict = state.meter, state.version.checks_format_flags
     for index, conversion in enumerate(parsed.conversions):
         if index == len(arguments):
             raise argument_error(index + 2, "no value")
-        converted = conversion.convert(arguments[index], index + 2)
+        convert = conversion.convert if is_strict else conversion.convert_leniently
+        converted = convert(arguments[index], index + 2)
         if meter is not None:
             # A `__tostring` may give far more than the arguments hold.
             meter.check_size(size := size + len(converted))

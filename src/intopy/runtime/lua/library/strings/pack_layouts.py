@@ -7,7 +7,7 @@ import sys
 from struct import Struct
 from typing import Final, Literal, NamedTuple, TypeAlias
 
-from intopy.runtime.lua.library.strings.basics import MAX_SIZE
+from intopy.runtime.lua.core.state import current_state
 
 Kind: TypeAlias = Literal[
     "signed",
@@ -165,7 +165,7 @@ class _Reader:
         start, number = self.offset, 0
         while (
             "0" <= (digit := self.text[self.offset : self.offset + 1]) <= "9"
-            and number * 10 + 9 <= MAX_SIZE
+            and number * 10 + 9 <= current_state().version.max_string_size
         ):
             number = number * 10 + int(digit)
             self.offset += 1
@@ -176,6 +176,7 @@ class _Reader:
         if size is None:
             return default
         if not 0 < size <= _MAX_INTEGER_SIZE:
+            size = (size + 2**31) % 2**32 - 2**31  # Lua shows it as a C `int`.
             limits = f"[1,{_MAX_INTEGER_SIZE}]"
             raise _Malformed("error", f"integral size ({size}) out of limits {limits}")
         return size

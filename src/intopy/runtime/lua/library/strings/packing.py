@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, assert_never
 
+from intopy.runtime.integers import MAX_INTEGER
 from intopy.runtime.lua.core.bounded_cache import recall
 from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Value, wrap
-from intopy.runtime.lua.library.strings.basics import MAX_SIZE, start_offset
+from intopy.runtime.lua.library.strings.basics import (
+    MAX_SIZE,
+    check_allocation,
+    start_offset,
+)
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
@@ -25,11 +31,16 @@ if TYPE_CHECKING:
 __all__ = ["pack", "packsize", "unpack"]
 
 
+_DIGITS_TO_ZEROS: Final = str.maketrans("123456789", "0" * 9)
 _layouts: Final[dict[str, tuple[list[Field], Struct | None]]] = {}
 
 
 def _layout(value: Value) -> tuple[list[Field], Struct | None]:
-    return recall(_layouts, check_string(value, 1), _parse)
+    text = check_string(value, 1)
+    # Versions differ in how many digits they read, so those can't share a parse.
+    if text not in _layouts and "0" * 10 in text.translate(_DIGITS_TO_ZEROS):
+        return _parse(text)
+    return recall(_layouts, text, _parse)
 
 
 def _parse(text: str) -> tuple[list[Field], Struct | None]:
@@ -57,6 +68,8 @@ def pack(layout: Value = MISSING, *values: Value) -> str:
     position = 1
     for field in fields:
         packed += bytes(-len(packed) % field.alignment)
+        if field.size > MAX_SIZE and field.size + len(packed) > MAX_INTEGER:
+            raise argument_error(position, "result too long")
         position += field.kind != "padding"
         value = values[position - 2] if 2 <= position < len(values) + 2 else None
         packed += _pack_field(field, value, position)
@@ -82,6 +95,7 @@ def _pack_field(field: Field, value: Value, position: int) -> bytes:
             data = check_string(value, position).encode("latin-1")
             if len(data) > size:
                 raise argument_error(position, "string longer than given size")
+            check_allocation(size)
             return data.ljust(size, b"\0")
         case "counted":
             data = check_string(value, position).encode("latin-1")
@@ -111,7 +125,7 @@ def packsize(layout: Value = MISSING, *_: Value) -> int:
         if field.kind in ("counted", "terminated"):
             raise argument_error(1, "variable-length format")
         total += -total % field.alignment + field.size
-        if total > MAX_SIZE:
+        if total > current_state().version.max_string_size:
             raise argument_error(1, "format result too large")
     return total
 
@@ -125,8 +139,8 @@ def unpack(
         data = check_string(data, 2)
     if type(start) is int and 0 < start <= len(data):
         offset = start - 1
-    elif (offset := start_offset(start, 3, len(data))) > len(data):
-        raise argument_error(3, "initial position out of string")
+    else:
+        offset = 0 if start is None else _unpacking_offset(start, len(data))
     if native is not None and (end := offset + native.size) <= len(data):
         return native.unpack(data[offset:end].encode("latin-1")) + (end + 1,)
 
@@ -148,7 +162,9 @@ def unpack(
                 offset += length
             case "terminated":
                 end = data.find("\0", offset)
-                if end < 0:
+                if end < 0 and not current_state().version.clamps_unpacking:
+                    end = len(data)  # C's own terminator ends it.
+                elif end < 0:
                     raise argument_error(2, "unfinished string for format 'z'")
                 values.append(data[offset:end])
                 offset = end + 1
@@ -159,6 +175,18 @@ def unpack(
             case _:
                 assert_never(field.kind)
     return (*values, offset + 1) if values else offset + 1
+
+
+def _unpacking_offset(start: Value, size: int) -> int:
+    position = check_integer(start, 3)
+    is_before = position == 0 or position < -size
+    if (
+        position > size + 1
+        or is_before
+        and not current_state().version.clamps_unpacking
+    ):
+        raise argument_error(3, "initial position out of string")
+    return start_offset(position, 3, size)
 
 
 def _piece(data: str, offset: int, size: int) -> str:

@@ -8,8 +8,9 @@ from typing import Final
 from intopy.runtime.lua.core.encoding import encode_code_point
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin, makes_builtin
-from intopy.runtime.lua.core.state import charge
+from intopy.runtime.lua.core.state import charge, current_state
 from intopy.runtime.lua.core.values import Function, Results, Value, truthy
+from intopy.runtime.lua.core.wording import worded
 from intopy.runtime.lua.library.strings.basics import check_slice_fits_stack
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -24,9 +25,10 @@ __all__ = ["char", "codepoint", "codes"]
 CHARACTER_PATTERN: Final = "[\0-\x7f\xc2-\xfd][\x80-\xbf]*"
 
 _INVALID: Final = "invalid UTF-8 code"
+_AT_CONTINUATION: Final = "initial position is a continuation byte"
 # The least code that needs one continuation byte, two, and so on.
 _THRESHOLDS: Final = (0x80, 0x800, 0x1_0000, 0x20_0000, 0x400_0000)
-_MAX_CODE: Final = 0x7FFF_FFFF
+_MAX_UNICODE: Final = 0x10_FFFF
 # Decoding a block at a time keeps an early error from costing the whole string.
 _BLOCK_SIZE: Final = 4096
 # Under limits, the loops that go byte by byte take a step for this many.
@@ -56,8 +58,10 @@ def _decode(text: str, offset: int, is_lax: bool) -> tuple[int, int]:
         code = code << 6 | ord(character) & 0x3F
     if code < _THRESHOLDS[count - 1]:
         return -1, offset
-    if not is_lax and (code > 0x10_FFFF or 0xD800 <= code <= 0xDFFF):
-        return -1, offset
+    if code > _MAX_UNICODE or 0xD800 <= code <= 0xDFFF:
+        has_lax = current_state().version.has_lax_utf8
+        if not (is_lax if has_lax else code <= _MAX_UNICODE):
+            return -1, offset
     return code, end
 
 
@@ -70,12 +74,16 @@ def _position(value: Value, argument: int, default: int, text: str) -> int:
     return position if position >= 0 else max(len(text) + position + 1, 0)
 
 
+def _is_encodable(code: int) -> bool:
+    return any(code in codes for codes in current_state().version.code_points)
+
+
 @builtin
 def char(*codes: Value) -> str:
     pieces: list[str] = []
     for position, value in enumerate(codes, 1):
         code = value if type(value) is int else check_integer(value, position)
-        if not 0 <= code <= _MAX_CODE:
+        if not 0 <= code <= _MAX_UNICODE and not _is_encodable(code):
             raise argument_error(position, "value out of range")
         pieces.append(chr(code) if code < 0x80 else encode_code_point(code))
     return "".join(pieces)
@@ -151,14 +159,19 @@ def codepoint(
 def lua_offset(
     text: Value = MISSING, count: Value = MISSING, start: Value = None, *_: Value
 ) -> int | None:
-    if type(text) is not str:
-        text = check_string(text, 1)
+    return _find_offset(
+        text if type(text) is str else check_string(text, 1), count, start
+    )
+
+
+def _find_offset(text: str, count: Value, start: Value) -> int | None:
     if type(count) is not int:
         count = check_integer(count, 2)
     size = len(text)
     offset = _position(start, 3, 1 if count >= 0 else size + 1, text) - 1
     if not 0 <= offset <= size:
-        raise argument_error(3, "position out of bounds")
+        reason = worded(current_state().version, "position out of {}", "bounds")
+        raise argument_error(3, reason)
     if not count:
         while offset and _continues(text, offset):
             offset -= 1
@@ -166,7 +179,7 @@ def lua_offset(
                 charge(1)
         return offset + 1
     if _continues(text, offset):
-        raise library_error("initial position is a continuation byte")
+        raise library_error(_AT_CONTINUATION)
     if count > 0:
         count -= 1
     if text.isascii():
@@ -188,13 +201,39 @@ def lua_offset(
 
 
 @builtin
+def offset_and_end(
+    text: Value = MISSING, count: Value = MISSING, start: Value = None, *_: Value
+) -> tuple[int, int] | None:
+    """Lua 5.5's `offset`, which also gives where the character ends."""
+    text = check_string(text, 1)
+    first = _find_offset(text, count, start)
+    if first is None:
+        return None
+    if _continues(text, first - 1):
+        raise library_error(_AT_CONTINUATION)
+    last = first
+    while text[first - 1 : first] >= "\x80" and _continues(text, last):
+        last += 1
+        if not last % _BYTES_PER_STEP:
+            charge(1)
+    return first, last
+
+
+@builtin
 def codes(
     text: Value = MISSING, lax: Value = None, *_: Value
 ) -> tuple[Function, str, int]:
     text = check_string(text, 1)
     if _continues(text, 0):
-        raise argument_error(1, _INVALID)
+        if current_state().version.has_lax_utf8:
+            raise argument_error(1, _INVALID)
+        return _refuse_code, text, 0
     return _next_lax_code if truthy(lax) else _next_code, text, 0
+
+
+@builtin
+def _refuse_code(*_: Value) -> Results:
+    raise library_error(_INVALID)
 
 
 @makes_builtin

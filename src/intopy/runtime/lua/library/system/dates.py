@@ -8,7 +8,9 @@ from typing import Final
 
 from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Table, Value, boolean, truthy
+from intopy.runtime.lua.core.wording import worded
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
@@ -32,6 +34,14 @@ _CONVERSIONS: Final = frozenset(
 )
 # What C's `struct tm` can hold, and what it subtracts from a field first.
 _C_INT: Final = range(-(2**31), 2**31)
+_DEFAULTS: Final = (
+    ("year", None),
+    ("month", None),
+    ("day", None),
+    ("hour", 12),
+    ("min", 0),
+    ("sec", 0),
+)
 _OFFSETS: Final = {"year": 1900, "month": 1}
 # The years that Python passes on to C. Those of `struct tm` go 1900 further.
 _YEARS: Final = range(_C_INT[0] + 1900, _C_INT[-1] + 1)
@@ -89,9 +99,9 @@ def os_time(fields: Value = None, *_: Value) -> int:
     if fields is None:
         return int(time.time())
     fields = check_table(fields, 1)
-    year, month, day = (_field(fields, name) for name in ("year", "month", "day"))
-    hour = _field(fields, "hour", 12)
-    minute, second = _field(fields, "min", 0), _field(fields, "sec", 0)
+    step = -1 if current_state().version.reads_dates_backwards else 1
+    read = [_field(fields, name, default) for name, default in _DEFAULTS[::step]]
+    year, month, day, hour, minute, second = read[::step]
     is_summer = fields["isdst"]
     summer = -1 if is_summer is None else int(truthy(is_summer))
     try:
@@ -121,7 +131,7 @@ def _mktime(
     return seconds + (second - time.localtime(seconds).tm_sec + 30) % 60 - 30
 
 
-def _field(fields: Table, name: str, default: int | None = None) -> int:
+def _field(fields: Table, name: str, default: int | None) -> int:
     value = fields[name]
     if value is None:
         if default is None:
@@ -130,7 +140,12 @@ def _field(fields: Table, name: str, default: int | None = None) -> int:
     integer = to_integer(value)
     if integer is None:
         raise library_error(f"field '{name}' is not an integer")
-    if integer - _OFFSETS.get(name, 0) not in _C_INT:
+    is_halved = current_state().version.reads_dates_backwards
+    if (
+        integer - _OFFSETS.get(name, 0) not in _C_INT
+        or is_halved
+        and abs(integer) > _C_INT[-1] // 2
+    ):
         raise library_error(f"field '{name}' is out-of-bound")
     return integer
 
@@ -149,4 +164,5 @@ def _store_fields(fields: Table, moment: time.struct_time) -> None:
 
 
 def _unrepresentable(what: str) -> LuaError:
-    return library_error(f"{what} result cannot be represented in this installation")
+    template = "{} result cannot be represented in this installation"
+    return library_error(worded(current_state().version, template, what))

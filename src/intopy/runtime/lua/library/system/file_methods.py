@@ -7,6 +7,7 @@ from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Boolean, Function, Table, Value, true
 from intopy.runtime.lua.library.options import check_option
 from intopy.runtime.lua.operations.arguments import (
@@ -26,6 +27,7 @@ from intopy.runtime.lua.streams.system import Failure, failure
 from intopy.runtime.lua.tables.constructors import new_table
 from intopy.runtime.lua.tables.raw import own_entries
 
+Written: TypeAlias = File | Failure | tuple[None, str, int, int]
 CloseResult: TypeAlias = Boolean | Termination | tuple[None, str]
 
 _MOST_LINE_FORMATS: Final = 250
@@ -81,9 +83,8 @@ def flush_file(file: File) -> Boolean | Failure:
     return true
 
 
-def write_values(
-    file: File, values: tuple[Value, ...], position: int
-) -> File | Failure:
+def write_values(file: File, values: tuple[Value, ...], first: int) -> Written:
+    position = first
     try:
         for value in values:
             if type(value) is str:
@@ -91,12 +92,19 @@ def write_values(
             elif type(value) is int:
                 file.write(f"{value}")
             elif type(value) is float:
-                file.write(number_text(value).removesuffix(".0"))
+                text = number_text(value)
+                keeps_point = current_state().version.counts_failed_writes
+                file.write(text if keeps_point else text.removesuffix(".0"))
             else:
                 file.write(check_string(value, position))
             position += 1
     except OSError as error:
-        return _write_failure(file, error)
+        if not current_state().version.counts_failed_writes:
+            return _write_failure(file, error)
+        written = values[: position - first]
+        return *_write_failure(file, error), sum(
+            len(check_string(it, 1)) for it in written
+        )
     return file
 
 
@@ -133,7 +141,7 @@ def read(file: Value = MISSING, *formats: Value) -> Items:
 
 
 @builtin
-def write(file: Value = MISSING, *values: Value) -> File | Failure:
+def write(file: Value = MISSING, *values: Value) -> Written:
     return write_values(check_open_file(file), values, 2)
 
 

@@ -12,8 +12,10 @@ from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import OpenFile, State, current_state
 from intopy.runtime.lua.core.values import Boolean, Function, Table, Value
+from intopy.runtime.lua.core.wording import worded
 from intopy.runtime.lua.library.system.file_methods import (
     CloseResult,
+    Written,
     check_open_file,
     close_file,
     flush_file,
@@ -62,6 +64,13 @@ _PIPE_MODES: Final = ("r", "w", *(("rb", "rt", "wb", "wt") if HAS_TEXT_MODE else
 
 def open_standard_files(state: State, io_table: Table) -> None:
     metatable = new_file_metatable()
+    if not state.version.has_attributes:
+        # Its methods are in the metatable itself, which has no `__close`.
+        methods = metatable["__index"]
+        assert isinstance(methods, Table)
+        for name, method in own_entries(methods).items():
+            metatable[name] = method
+        metatable["__index"], metatable["__close"] = metatable, None
     stdin, stdout = StandardInput(metatable), StandardOutput(metatable)
     raw_set(state.registry, _METATABLE, metatable)
     raw_set(state.registry, _INPUT, stdin)
@@ -127,7 +136,8 @@ def _default_file(key: str) -> File:
     file = current_state().registry.hash_.get(key)
     if isinstance(file, File) and file.is_open:
         return file
-    raise library_error(f"default {key.removeprefix('_IO_')} file is closed")
+    version, role = current_state().version, key.removeprefix("_IO_")
+    raise library_error(worded(version, "default {} file is closed", role))
 
 
 def _choose_default(key: str, choice: Value, mode: str) -> Value:
@@ -229,7 +239,7 @@ def read(*formats: Value) -> Items:
 
 
 @builtin
-def write(*values: Value) -> File | Failure:
+def write(*values: Value) -> Written:
     return write_values(_default_file(_OUTPUT), values, 1)
 
 
@@ -241,4 +251,7 @@ def lines(
         file = check_open_file(raw_get(current_state().registry, _INPUT))
         return line_reader(file, formats, closes=False)
     file = _open_or_raise(name, "r")
-    return line_reader(file, formats, closes=True), None, None, file
+    reader = line_reader(file, formats, closes=True)
+    return (
+        (reader, None, None, file) if current_state().version.has_attributes else reader
+    )

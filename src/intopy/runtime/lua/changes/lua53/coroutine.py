@@ -1,0 +1,3 @@
+"""What Lua 5.3 changes in `coroutine`."""
+
+close = None

@@ -1,0 +1,3 @@
+from intopy.runtime.lua import Userdata
+
+def write(*values: str | int | float) -> Userdata | tuple[None, str, int, int]: ...

@@ -1,0 +1,3 @@
+from intopy.runtime.lua import Table
+
+def create(items: int, fields: int = ...) -> Table: ...
