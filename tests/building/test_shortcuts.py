@@ -6,6 +6,7 @@ from pathlib import Path
 from built_packages import python_with, run_build
 from command_line import output_of
 
+from intopy.host.building.runtime_functions import FUNCTIONS
 from intopy.runtime.lua.ported import shortcuts
 
 SOURCE = Path(__file__).with_name("dynamic_operations")
@@ -25,3 +26,8 @@ def test_each_operation_gives_the_same_through_its_shortcut(tmp_path):
     for path in Path(shortcuts.__file__).parent.glob("*.py"):
         for definition in re.findall(r"^(?:def|class) \w+", path.read_text(), re.M):
             assert definition in compiled
+    loader = (tmp_path / SOURCE.name / "_intopy" / "__init__.py").read_text()
+    for module, names in FUNCTIONS.items():
+        assert f"_intopy.{'_'.join(module.split('.')[-2:])}'" in loader
+        for name in names:
+            assert f"def {name}(" in compiled

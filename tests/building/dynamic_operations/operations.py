@@ -14,32 +14,45 @@ from intopy.runtime.lua import (
     Table,
     Value,
     add,
+    and_then,
+    as_string,
+    as_table,
     at_least,
     at_most,
     boolean,
     call,
     callee,
+    concat,
+    divide,
     each_item,
     each_pair,
+    equal,
     false,
     fields,
     first,
     greater,
     index,
+    invoke,
     keyed_table,
     length,
     less,
     modulo,
     multiply,
+    negate,
     new_table,
+    nth,
+    or_else,
+    spread,
     store,
     subtract,
+    take,
     true,
     truthy,
 )
 from intopy.runtime.lua.records import record
 from intopy.runtime.lua.stdlib import next as lua_next
 from intopy.runtime.lua.stdlib import rawget, setmetatable
+from intopy.runtime.lua.stdlib import table as tables_library
 from intopy.runtime.lua.stdlib import type as lua_type
 
 open_module()
@@ -64,9 +77,13 @@ class Task:
     def name(self) -> str:
         return "task"
 
+    def after(self, other: Task | None = None) -> Task | None:
+        return other or self.following
+
 
 class Chore(Task):
-    pass
+    def name(self) -> str:
+        return "chore"
 
 
 def weigh(task: Task | None, count: int | None = None) -> float:
@@ -94,7 +111,20 @@ def other_pairs(*_: Value) -> Results:
 
 
 def scalars() -> list[Value]:
-    numbers: list[Value] = [0, 1, 2, 3, 4, -1, 2.0, 2.5, inf, 2**63 - 1, -(2**63)]
+    numbers: list[Value] = [
+        0,
+        1,
+        2,
+        3,
+        4,
+        -1,
+        2.0,
+        2.5,
+        inf,
+        2.0**63,
+        2**63 - 1,
+        -(2**63),
+    ]
     return [None, true, false, *numbers, "x", "name", "2", "\xc3\xa9"]
 
 
@@ -116,6 +146,7 @@ def tables() -> list[Value]:
         to_lua({"x": 2**70, "é": 1}, dict[str, int]),
         to_lua({True: 1}, dict[bool, int]),
         to_lua(Point(1, "é", True)),
+        new_table(items=1, fields=None, name=echo),
         to_lua(Task(1, Task(2))),
         to_lua(Chore(3)),
     ]
@@ -179,6 +210,16 @@ def subscripted(table: Value, key: Value) -> object:
     return table
 
 
+def inserted(table: Value, value: Value) -> object:
+    return tables_library.insert(table, value), table
+
+
+def through_view(value: Value, key: Value) -> object:
+    view = fields(value)
+    view[key] = view[key]
+    return value
+
+
 def task_at(table: Value, key: Value) -> object:
     found = index(table, key) if truthy(table) else None
     return expect(found, Task | None), fields(found).x, call(to_lua(weigh), found)
@@ -198,6 +239,13 @@ def one_operand() -> list[Callable[[Value], object]]:
         lambda a: first(lua_next(a)) is None,
         lambda a: (fields(a).x, fields(a).name, fields(a).following),
         lambda a: call(a),
+        lambda a: negate(a),
+        lambda a: as_string(a),
+        lambda a: as_table(a),
+        lambda a: (take(2, a), take(1, (a, 1)), spread(a), nth(2, (1, a))),
+        lambda a: invoke(a, "name"),
+        lambda a: invoke(fields(a), "upper"),
+        lambda a: invoke(to_lua(expect(a, Task)), "after"),
         lambda a: expect(a, int),
         lambda a: expect(a, float | None),
         lambda a: expect(a, str | bool),
@@ -213,11 +261,16 @@ def one_operand() -> list[Callable[[Value], object]]:
 
 def two_operands() -> list[Callable[[Value, Value], object]]:
     return [
-        *(subscripted, task_at, member),
+        *(subscripted, through_view, task_at, member),
         lambda a, b: index(a, b),
         lambda a, b: rawget(a, b),
         lambda a, b: (add(a, b), subtract(a, b), multiply(a, b)),
         lambda a, b: modulo(a, b),
+        lambda a, b: divide(a, b),
+        lambda a, b: concat(a, b, 1),
+        lambda a, b: (and_then(a, b), or_else(a, b), equal(a, b)),
+        lambda a, b: fields(a)[b],
+        lambda a, b: invoke(a, "after", b),
         lambda a, b: less(a, b),
         lambda a, b: (at_most(a, b), at_least(a, b), greater(a, b)),
         lambda a, b: [attempt(lambda f: call(f, a, b), f) for f in functions()],
@@ -240,6 +293,7 @@ def results() -> Iterator[object]:
             )
             yield attempt(lambda a, b, c: store(a, b, c), table, key, value)
             yield attempt(pairs_of, table), attempt(items_of, table)
+            yield attempt(inserted, table, key), attempt(lambda a: length(a), table)
 
 
 def main() -> None:

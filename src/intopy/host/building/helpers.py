@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Final
 
+from intopy.host.building import runtime_functions
 from intopy.host.building.package import (
     Module,
     Package,
@@ -23,7 +23,7 @@ from intopy.host.building.package import (
     parse_module,
 )
 
-_FRONT: Final = "intopy.ported"
+_FRONTS: Final = ("intopy.ported", "intopy.runtime.lua")
 _SHORTCUTS: Final = "intopy.runtime.lua.ported.shortcuts."
 _HELPERS: Final = re.compile(
     rf"intopy\.runtime\.(integers|typed_lua\.\w+)|{re.escape(_SHORTCUTS)}\w+"
@@ -32,9 +32,12 @@ _HELPERS: Final = re.compile(
 _COPIED_CLASSES: Final = ("Cell",)
 
 
-def add_helpers(package: Package, refused: Collection[str]) -> None:
-    """`refused` has the paths of any copies that mypyc could not compile."""
-    copier = _Copier(package, refused)
+def add_helpers(package: Package, refused: Collection[str], is_last: bool) -> None:
+    """`refused` has the paths of any copies that mypyc could not compile.
+
+    Rewrites know the functions of Lua's runtime by their imports, so those come last.
+    """
+    copier = _Copier(package, refused, runtime_functions.FUNCTIONS if is_last else {})
     for module in package.compiled:
         copier.redirect_imports(module)
     for module, kept in copier.copies.values():
@@ -45,8 +48,10 @@ def add_helpers(package: Package, refused: Collection[str]) -> None:
 
 
 class _Copier:
-    def __init__(self, package: Package, refused: Collection[str]) -> None:
-        self._package, self._refused = package, refused
+    def __init__(
+        self, package: Package, refused: Collection[str], luas: Mapping[str, list[str]]
+    ) -> None:
+        self._package, self._refused, self._luas = package, refused, luas
         # For each helper module, its copy and what stands for its nth statement there.
         self.copies: dict[str, tuple[Module, dict[int, list[ast.stmt]]]] = {}
         self._needed: set[tuple[str, str]] = set()
@@ -61,32 +66,62 @@ class _Copier:
         if not isinstance(statement, ast.ImportFrom):
             return [statement]
         source = module.source_of(statement)
-        if source != _FRONT and not _HELPERS.fullmatch(source):
+        if not (
+            source in _FRONTS or source in self._luas or _HELPERS.fullmatch(source)
+        ):
             return [statement]
         by_home: dict[str, list[ast.alias]] = {}
         for alias in statement.names:
             home, name = _definition(source, alias.name)
+            if not (own := self._home_in_build(home, name)):
+                own, name = (
+                    (home, name) if _HELPERS.fullmatch(home) else (source, alias.name)
+                )
             renamed = ast.alias(name, alias.asname or alias.name)
-            by_home.setdefault(self._home_in_build(home, name), []).append(
-                alias if name == alias.name else renamed
-            )
+            by_home.setdefault(own, []).append(alias if name == alias.name else renamed)
         return [
             ast.copy_location(ast.ImportFrom(home, names, 0), statement)
             for home, names in by_home.items()
         ]
 
-    def _home_in_build(self, home: str, name: str) -> str:
-        if not (_HELPERS.fullmatch(home) and _can_copy(home, name)):
-            return home
-        own = f"{self._package.support}.{home.rpartition('.')[2]}"
+    def _home_in_build(self, home: str, name: str) -> str | None:
+        """None unless it is copied."""
+        is_luas = name in self._luas.get(home, ())
+        if not (is_luas or _HELPERS.fullmatch(home) and _can_copy(home, name)):
+            return None
+        title = "_".join(home.split(".")[-2 if is_luas else -1 :])
+        own = f"{self._package.support}.{title}"
         path = own.replace(".", "/") + ".py"
         # An earlier copy has been rewritten by now, and can take no more.
         if path in self._refused or own in self._package.modules:
-            return home
+            return None
         if home not in self.copies:
             self.copies[home] = parse_module(own, path, _source(home)), {}
-        self._need(home, name)
+        (self._need_of_runtime if is_luas else self._need)(home, name)
         return own
+
+    def _need_of_runtime(self, home: str, name: str) -> None:
+        """Keeps a listed function, and makes constants of the other names it reads."""
+        if (home, name) in self._needed:
+            return
+        self._needed.add((home, name))
+        module, kept = self.copies[home]
+        kept.setdefault(-1, runtime_functions.heading(home))
+        source, original = _definition(home, name)
+        for at, statement in enumerate(module.tree.body):
+            if name not in _global_names(statement):
+                continue
+            if original not in self._luas.get(source, ()):
+                kept[-1] += runtime_functions.constant(name)
+            elif isinstance(statement, ast.FunctionDef):
+                runtime_functions.loosen_types(statement)
+                kept[at] = [statement]
+                for read in _read_names(statement):
+                    self._need_of_runtime(home, read)
+            else:
+                part = ast.ImportFrom(source, [ast.alias(original, name)], 0)
+                kept[-1] += self._split(module, ast.copy_location(part, statement))
+            return
 
     def _need(self, home: str, name: str) -> None:
         """Keeps what binds a global of a helper module, and all that this reads."""
@@ -113,8 +148,9 @@ class _Copier:
 
 @cache
 def _source(module: str) -> bytes:
-    spec = find_spec(module)
-    return Path(spec.origin).read_bytes() if spec and spec.origin else b""
+    """Importing Lua's runtime, as `find_spec` would, takes long."""
+    path = Path(__file__).parents[3].joinpath(*module.split("."))
+    return (path / "__init__.py" if path.is_dir() else Path(f"{path}.py")).read_bytes()
 
 
 @cache
@@ -126,7 +162,9 @@ def _definition(module: str, name: str) -> tuple[str, str]:
     """The module that defines what another gives by this name, and its name there."""
     for statement in _statements(module):
         match statement:
-            case ast.ImportFrom(str(source), names) if _HELPERS.fullmatch(source):
+            case ast.ImportFrom(
+                str(source), names
+            ) if source in runtime_functions.FUNCTIONS or _HELPERS.fullmatch(source):
                 for alias in names:
                     if bound_by(alias) == name:
                         return _definition(source, alias.name)
@@ -141,6 +179,14 @@ def _can_copy(module: str, name: str) -> bool:
             # Compiled code has no frames.
             return "_getframe" not in ast.unparse(statement)
     return False
+
+
+def _global_names(statement: ast.stmt) -> Collection[str]:
+    """Those that it binds, without the variables of its comprehensions."""
+    match statement:
+        case ast.AnnAssign(ast.Name(name)) | ast.Assign([ast.Name(name)]):
+            return [name]
+    return [*bound_names(statement)]
 
 
 def _read_names(statement: ast.stmt) -> Iterator[str]:

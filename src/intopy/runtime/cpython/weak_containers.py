@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from types import MethodType
 from typing import Generic, TypeVar
 from weakref import ReferenceType, ref
 
@@ -14,12 +15,18 @@ Key = TypeVar("Key")
 Item = TypeVar("Item")
 
 
+def put_weakly(values: WeakValues[Key, Item], key: Key, item: Item) -> None:
+    # A method is far quicker to make than a `partial`.
+    values.references[key] = ref(item, MethodType(values.pop, key))
+
+
 class WeakValues(Generic[Key, Item]):
-    __slots__ = ("references",)
+    __slots__ = ("references", "pop")
 
     def __init__(self) -> None:
         # Hot paths read this directly, to save a call.
         self.references: dict[Key, ReferenceType[Item]] = {}
+        self.pop = self.references.pop
 
     def __len__(self) -> int:
         return len(self.references)
@@ -27,8 +34,7 @@ class WeakValues(Generic[Key, Item]):
     def __contains__(self, key: object) -> bool:
         return key in self.references
 
-    def __setitem__(self, key: Key, item: Item) -> None:
-        self.references[key] = ref(item, partial(self.references.pop, key))
+    __setitem__ = put_weakly
 
     def get(self, key: Key) -> Item | None:
         reference = self.references.get(key)
@@ -63,7 +69,7 @@ class WeakMembers(WeakValues[int, Item]):
         return iter(self.values())
 
     def add(self, item: Item) -> None:
-        self.references[id(item)] = ref(item, partial(self.references.pop, id(item)))
+        self.references[id(item)] = ref(item, MethodType(self.pop, id(item)))
 
     def discard(self, item: Item) -> None:
         self.references.pop(id(item), None)

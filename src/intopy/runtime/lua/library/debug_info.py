@@ -18,7 +18,14 @@ from intopy.runtime.lua.core.stack import (
 )
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.threads import Thread, running_thread_state
-from intopy.runtime.lua.core.values import Table, Value, boolean, true, type_name
+from intopy.runtime.lua.core.values import (
+    Table,
+    Value,
+    boolean,
+    from_text,
+    true,
+    type_name,
+)
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
@@ -34,6 +41,7 @@ __all__ = ["getinfo", "traceback"]
 
 # Marks a message handler whose result a port checks, if any code reads it.
 TRACING_KEY: Final = "is_tracing_"
+_MOST_PYTHON_LINES: Final = 20
 _OPTIONS: Final = frozenset("SlnrutLf")
 # As in `inspect`, which is slow to import.
 _CO_GENERATOR: Final = 0x20
@@ -96,7 +104,16 @@ def _traceback(
     is_handling = running_thread_state().handler_depth
     if not (is_handling and hasattr(message_handler.get(), TRACING_KEY)):
         _refuse_typed_code(frame, None)
+    elif (ports := current_state().ports) and (typed := ports.typed_frames(frame)):
+        # No Lua code will read it, so it is spared the search for Lua's names.
+        lines = map(_python_line, typed[:_MOST_PYTHON_LINES])
+        return "\n".join([tracebacks.traceback(text, -1), *lines])
     return tracebacks.traceback(text, -1 if frame is None else level, frame)
+
+
+def _python_line(frame: FrameType) -> str:
+    code = frame.f_code
+    return from_text(f"\t{code.co_filename}:{frame.f_lineno}: in {code.co_qualname}")
 
 
 @builtin

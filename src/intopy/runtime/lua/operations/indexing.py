@@ -157,7 +157,7 @@ def _get_item(table: Table, key: Value) -> Value:
     return value
 
 
-def _set_item(table: Table, key: Value, value: Value) -> None:
+def set_item(table: Table, key: Value, value: Value) -> None:
     if key in (entries := table.hash_):
         if table.watch_ is not None and key not in table.watch_.untracked:
             pass
@@ -222,4 +222,4 @@ def _set_item(table: Table, key: Value, value: Value) -> None:
 
 
 Table.__getitem__ = _get_item  # type: ignore[method-assign]
-Table.__setitem__ = _set_item  # type: ignore[method-assign]
+Table.__setitem__ = set_item  # type: ignore[method-assign]

@@ -17,7 +17,7 @@ from intopy.runtime.lua.ported.contents.containers import (
     TupleContents,
 )
 from intopy.runtime.lua.ported.contents.members import layout_of
-from intopy.runtime.lua.ported.contents.objects import ClassContents, InstanceContents
+from intopy.runtime.lua.ported.contents.objects import ClassContents, instance_contents
 from intopy.runtime.lua.ported.declared import ANY_NUMBER, Converter, Declared
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.ported.views import adopt
@@ -112,7 +112,7 @@ def _begin(border: Converter, table: Table, declared: Declared) -> object:
         PORTS.classes.add(cls)
         # A compiled class lays out its own instances.
         allocator: Any = object if outline_of(cls.__module__) is None else cls
-        contents = InstanceContents(allocator.__new__(cls), declared, border)
+        contents = instance_contents(allocator.__new__(cls), layout_of(cls), border)
     _undoers.append(adopt(table, contents))
     _unfilled.append((contents, entries))
     return contents.original

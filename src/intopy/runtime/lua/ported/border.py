@@ -33,7 +33,6 @@ from intopy.runtime.lua.ported.contents.base import Contents, describe, normal_k
 from intopy.runtime.lua.ported.contents.members import layout_of
 from intopy.runtime.lua.ported.contents.objects import (
     ClassContents,
-    InstanceContents,
     ModuleContents,
 )
 from intopy.runtime.lua.ported.declared import (
@@ -45,7 +44,7 @@ from intopy.runtime.lua.ported.declared import (
     declared_by,
 )
 from intopy.runtime.lua.ported.registry import PORTS, raiser_of
-from intopy.runtime.lua.ported.views import contents_of
+from intopy.runtime.lua.ported.views import container_view, contents_of, instance_view
 from intopy.runtime.typed_lua.public_errors import LuaError, PortError
 from intopy.runtime.typed_lua.raising import error_object
 
@@ -56,7 +55,40 @@ Expected = TypeVar("Expected")
 
 _LUAS_OWN: Final = (Table, Boolean, Userdata, Coroutine)
 _NO_MATCH: Final = object()
-_stand_in_of: Final = PORTS.stand_ins.get
+_STAND_INS: Final = PORTS.stand_ins.references
+_CLASSES: Final = PORTS.classes
+
+
+def outward(border: Border, value: Any, declared: Declared) -> Value:
+    """`Border.outward`. A build compiles it in, which it can do only to a function."""
+    same: Value = value
+    kind = type(value)
+    if declared is VALUE or value is None or kind is float:
+        return same
+    if kind is str:
+        return same if value.isascii() else border._encoded(value)
+    if kind is int:
+        if MIN_INTEGER <= value <= MAX_INTEGER:
+            return same
+        raise PortError("Lua's integers have only 64 bits")
+    if kind is bool:
+        return true if value else false
+    reference = _STAND_INS.get(id(value))
+    if reference is None or (known := reference()) is None:
+        if kind in _CLASSES:
+            return instance_view(value, border)
+        if kind in CONTAINERS and kind in declared.origins:
+            member = declared.origins[kind]
+            return container_view(CONTAINERS[kind], value, member, border)
+        if kind in CONTAINERS and declared is OBJECT:
+            return container_view(CONTAINERS[kind], value, OBJECT, border)
+        is_luas = isinstance(value, _LUAS_OWN)
+        return same if is_luas else border._stand_in(value, declared)
+    if kind in CONTAINERS and isinstance(known, Table):
+        contents: Any = known.hash_
+        if contents.declared.is_loose and (exact := declared.member(kind)):
+            contents.declared = contents.declared if exact.is_loose else exact
+    return known
 
 
 class Border:
@@ -136,33 +168,7 @@ class Border:
             return error.value
         return (raiser_of(error) or self).outward(error.value, UNDECLARED)
 
-    def outward(self, value: Any, declared: Declared) -> Value:
-        same: Value = value
-        kind = type(value)
-        if declared is VALUE or value is None or kind is float:
-            return same
-        if kind is str:
-            return same if value.isascii() else self._encoded(value)
-        if kind is int:
-            if MIN_INTEGER <= value <= MAX_INTEGER:
-                return same
-            raise PortError("Lua's integers have only 64 bits")
-        if kind is bool:
-            return true if value else false
-        known = _stand_in_of(id(value))
-        if known is None:
-            if kind in PORTS.classes:
-                return views.instance_view(InstanceContents(value, declared, self))
-            return (
-                same
-                if isinstance(value, _LUAS_OWN)
-                else self._stand_in(value, declared)
-            )
-        if kind in CONTAINERS and isinstance(known, Table):
-            contents = contents_of(known)
-            if contents.declared.is_loose and (exact := declared.member(kind)):
-                contents.declared = contents.declared if exact.is_loose else exact
-        return known
+    outward = outward
 
     def _encoded(self, text: str) -> str:
         try:
@@ -178,7 +184,7 @@ class Border:
             if isinstance(value, origin):
                 member = declared.member(origin) or declared.member(list)
                 loose = OBJECT if declared is OBJECT else UNDECLARED
-                return views.container_view(contents(value, member or loose, self))
+                return container_view(contents, value, member or loose, self)
         if type(value) is FunctionType or is_compiled_function(value):
             return self._function(value, declared)
         if isinstance(value, HostReference):
@@ -204,7 +210,7 @@ class Border:
                 raise PortError(f"no Lua value stands for {value!r:.40}")
             return self._function(value, declared)
         PORTS.classes.add(type(value))
-        return views.instance_view(InstanceContents(value, declared, self))
+        return instance_view(value, self)
 
     def _function(self, function: Function, declared: Declared) -> Function:
         if Function in declared.origins:

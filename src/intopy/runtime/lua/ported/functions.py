@@ -88,6 +88,10 @@ def lua_function(
     made = _wrapper(border, front, signature, defaults_of(front))
     vars(made).update(stands_for_=function, signature_=signature)
     PORTS.stand_ins[id(function)] = made
+    is_plain = type(front) is FunctionType and not hasattr(front, "__wrapped__")
+    if is_plain and "<" not in front.__qualname__:
+        # It is no closure or lambda, so it may as well keep what takes long to make.
+        vars(front)["wrapper_"] = made
     return made
 
 

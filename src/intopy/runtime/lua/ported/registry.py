@@ -48,12 +48,12 @@ class Registry:
         return border.outward(error.value, UNDECLARED)
 
     def check_message(self, message: str, is_result: bool = False) -> None:
+        if is_result and ".py:" in message and self._may_give_to_caller():
+            return
         for place in python_places(message):
             end = place.rsplit(":", 2)[0].removeprefix("...")
             paths = map(from_text, self.typed_paths | self.exact_paths)
-            if any(it.endswith(end) for it in paths) and not (
-                is_result and self._may_give_to_caller()
-            ):
+            if any(it.endswith(end) for it in paths):
                 raise PortError(f"Lua would word this error differently: {message}")
 
     def _may_give_to_caller(self) -> bool:

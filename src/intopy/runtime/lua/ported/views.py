@@ -12,6 +12,7 @@ from sys import getrefcount
 from types import FunctionType, SimpleNamespace
 from typing import Any, Final
 
+from intopy.runtime.cpython.weak_containers import put_weakly
 from intopy.runtime.lua.core.errors import fault
 from intopy.runtime.lua.core.state import DEFAULT_STATE
 from intopy.runtime.lua.core.values import (
@@ -44,14 +45,18 @@ from intopy.runtime.lua.operations.indexing import (
 )
 from intopy.runtime.lua.ported.compiled import member_of
 from intopy.runtime.lua.ported.contents.base import Contents, Items, describe
-from intopy.runtime.lua.ported.contents.members import SPECIAL_METHODS
-from intopy.runtime.lua.ported.contents.objects import ClassContents, InstanceContents
+from intopy.runtime.lua.ported.contents.members import (
+    SPECIAL_METHODS,
+    Layout,
+    layout_of,
+)
+from intopy.runtime.lua.ported.contents.objects import ClassContents, instance_contents
 from intopy.runtime.lua.ported.contents.walks import (
     KeyOrder,
     PartialOrder,
     SequenceOrder,
 )
-from intopy.runtime.lua.ported.declared import UNDECLARED, Declared
+from intopy.runtime.lua.ported.declared import UNDECLARED, Converter, Declared
 from intopy.runtime.lua.ported.registry import PORTS
 from intopy.runtime.lua.tables.raw import own_entries, raw_set, set_slot
 from intopy.runtime.lua.tables.traversal import (
@@ -170,14 +175,16 @@ def new_view(contents: Contents) -> Table:
     return view
 
 
-def container_view(contents: Contents) -> Table:
-    return _view(View, contents, None)
+def container_view(
+    kind: type[Contents], container: object, declared: Declared, border: Converter
+) -> Table:
+    return _view(View, kind(container, declared, border), None)
 
 
-def instance_view(contents: InstanceContents) -> Table:
-    cls = type(contents.original)
-    kind, metatable = _instance_views.get(cls) or _instance_view_class(contents)
-    return _view(kind, contents, metatable)
+def instance_view(instance: object, border: Converter) -> Table:
+    known = _instance_views.get(type(instance))
+    kind, metatable, layout = known or _instance_view_class(instance, border)
+    return _view(kind, instance_contents(instance, layout, border), metatable)
 
 
 def _view(kind: type[Table], contents: Any, metatable: Table | None) -> Table:
@@ -185,16 +192,17 @@ def _view(kind: type[Table], contents: Any, metatable: Table | None) -> Table:
     view = _Blank()
     view.size_, view.hash_, view.watch_, view.meta_ = 0, contents, None, metatable
     view.__class__ = kind
-    PORTS.stand_ins[id(contents.original)] = view
+    put_weakly(PORTS.stand_ins, id(contents.original), view)
     return view
 
 
 def _instance_view_class(
-    contents: InstanceContents,
-) -> tuple[type[Table], Table | None]:
+    instance: object, border: Converter
+) -> tuple[type[Table], Table | None, Layout]:
     """It has each field and method, as `__getattr__` is several times slower."""
-    layout, metatable = contents.layout, contents.metatable()
-    cls, members = type(contents.original), dict[str, object]()
+    cls: type = type(instance)
+    layout, members = layout_of(cls), dict[str, object]()
+    metatable = instance_contents(instance, layout, border).metatable()
     is_patched = "__lua_patched__" in vars(cls)
     for name in () if is_patched else layout.inherited - layout.fields.keys():
         key, member = layout.names.in_lua(name), member_of(cls, name)
@@ -209,7 +217,7 @@ def _instance_view_class(
     for key in filter(is_attribute, members):
         setattr(kind, key, members[key])
     enable_ordering(kind)
-    return _instance_views.setdefault(cls, (kind, metatable))
+    return _instance_views.setdefault(cls, (kind, metatable, layout))
 
 
 def _field(name: str, declared: Declared) -> property:
@@ -363,8 +371,8 @@ def _refuse_event(key: Value) -> None:
         raise PortError(f"a ported table's metatable can't change its {describe(key)}")
 
 
-# For each class, that of its instances' stand-ins, and their metatable.
-_instance_views: Final[dict[type, tuple[type[Table], Table | None]]] = {}
+# For each class, that of its instances' stand-ins, their metatable, and its layout.
+_instance_views: Final[dict[type, tuple[type[Table], Table | None, Layout]]] = {}
 # A class is given one stand-in for good, so that its functions stay the same.
 _kept_classes: Final[list[Table]] = []
 # Stand-ins with a metatable of their own, which must last as long as their objects. A

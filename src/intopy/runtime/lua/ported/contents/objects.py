@@ -13,6 +13,7 @@ from intopy.runtime.lua.ported.contents.base import Contents
 from intopy.runtime.lua.ported.contents.members import (
     FIELDS,
     SPECIAL_METHODS,
+    Layout,
     Names,
     layout_of,
 )
@@ -51,12 +52,11 @@ class InstanceContents(Contents):
 
     __slots__ = ("layout", "is_unchecked")
 
-    def __init__(self, original: Any, declared: Declared, border: Converter) -> None:
-        # Many are made, so this saves the call of the base's.
-        cls: type = type(original)
-        self.layout = layout_of(cls)
-        self.original, self.declared, self.border = original, self.layout.own, border
-        self.is_adopted = self.is_unchecked = False
+    layout: Layout
+    is_unchecked: bool
+
+    # Many are made, and `instance_contents` does that sooner.
+    __init__ = object.__init__
 
     def metatable(self) -> Table | None:
         if self.layout.is_record:
@@ -170,6 +170,16 @@ class InstanceContents(Contents):
 
     def __bool__(self) -> bool:
         return True
+
+
+def instance_contents(
+    original: object, layout: Layout, border: Converter
+) -> InstanceContents:
+    contents: InstanceContents = InstanceContents()
+    contents.original, contents.border = original, border
+    contents.layout, contents.declared = layout, layout.own
+    contents.is_adopted = contents.is_unchecked = False
+    return contents
 
 
 class ClassContents(Contents):

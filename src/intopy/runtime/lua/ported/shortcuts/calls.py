@@ -6,31 +6,34 @@ from typing import Any, Final
 
 from intopy.runtime.lua.core.state import metamethod
 from intopy.runtime.lua.core.values import Results, Value
-from intopy.runtime.lua.operations import calls, comparisons
+from intopy.runtime.lua.helpers.access import find_method, viewed
+from intopy.runtime.lua.operations import indexing
+from intopy.runtime.lua.operations.calls import callee, first
+from intopy.runtime.lua.operations.comparisons import less as lua_less
 from intopy.runtime.lua.ported import declared, functions
 from intopy.runtime.lua.ported.border import Border
 from intopy.runtime.lua.ported.shortcuts.crossing import (
+    CLASSES,
     FUNCTION,
     STAND_IN,
     UNKNOWN,
     Check,
     from_bare,
-    is_shared,
 )
 from intopy.runtime.lua.ported.shortcuts.tables import INSTANCE
 from intopy.runtime.lua.ported.shortcuts.values import (
     FALSE,
     TRUE,
-    first,
-    is_number,
-    truthy,
+    is_shared,
 )
 
 MOST_ARGUMENTS: Final = 4
 # The attribute of a wrapper that keeps its `Target`. Each build has a class of its own.
 _KEY: Final = f"target_{id(Check)}"
-# For each class, the wrapper of its `__lt__`.
-_orders: Final[dict[type, Value]] = {}
+_orders: Final[dict[type, bool]] = {}
+# For each class, the methods that dynamic code has called.
+_methods: Final[dict[type, dict[str, Value]]] = {}
+_NO_METHODS: Final[dict[str, Value]] = {}
 
 
 class Target:
@@ -100,7 +103,7 @@ def results_of(
 ) -> Results:
     """`callee(function)(a, ...)`, with `count` arguments. They may be bare."""
     if type(function) is not FUNCTION:
-        function = calls.callee(function)
+        function = callee(function)
     elif (target := _target_of(function)) is not None:
         w, x = target.argument(border, 0, a), target.argument(border, 1, b)
         y, z = target.argument(border, 2, c), target.argument(border, 3, d)
@@ -118,13 +121,61 @@ def call(
     return first(results_of(border, count, function, a, b, c, d))
 
 
-def less(border: Border, left: Any, right: Any) -> bool:
-    if is_number(left) and is_number(right):
-        return (left < right) is True
-    if isinstance(left, STAND_IN) and type(contents := left.hash_) is INSTANCE:
-        kind: Any = type(contents.original)
-        if (order := _orders.get(kind)) is None and "__lt__" in vars(kind):
-            order = _orders[kind] = metamethod(left, "__lt")
-        if order is not None:
-            return truthy(call(border, 2, order, left, right, None, None))
-    return comparisons.less(left, right)
+def invoke(
+    border: Border, count: int, receiver: Value, name: str, a: Value, b: Value, c: Value
+) -> Value:
+    """The receiver counts as an argument, and may be bare as they may."""
+    instance = _instance(receiver)
+    if instance is None:
+        receiver = viewed(receiver)
+        if isinstance(receiver, STAND_IN):
+            function = indexing.index(receiver, name)
+        else:
+            function = find_method(receiver, name)
+    elif (function := _methods.get(type(instance), _NO_METHODS).get(name)) is None:
+        function = _find_method(from_bare(border, receiver), instance, name)
+    return call(border, count, function, receiver, a, b, c)
+
+
+def _find_method(stand_in: Value, instance: object, name: str) -> Value:
+    function = indexing.index(stand_in, name)
+    # The stand-in's class has those that Lua code can't replace.
+    is_fixed = type(vars(type(stand_in)).get(name)) is staticmethod
+    if is_fixed and not hasattr(instance, "__dict__"):
+        _methods.setdefault(type(instance), {})[name] = function
+    return function
+
+
+def _instance(value: Any) -> Any:
+    """The one that a value is or stands for, if that has all its fields; or None."""
+    if not isinstance(value, STAND_IN):
+        return value if type(value) in CLASSES else None
+    contents = value.hash_
+    is_whole = type(contents) is INSTANCE and contents.is_unchecked is False
+    return contents.original if is_whole else None
+
+
+def less(border: Border, left: Value, right: Value) -> bool:
+    if not isinstance(left, STAND_IN):
+        return lua_less(left, right)
+    a, b = _instance(left), _instance(right)
+    if type(a) is not type(b) or not _orders_itself(type(a), left):
+        return lua_less(left, right)
+    try:
+        return (a < b) is True
+    except functions.PASSED_ON as error:
+        functions.pass_on(border, error)
+        raise
+
+
+def _orders_itself(kind: type, stand_in: Value) -> bool:
+    """Whether its `__lt__` takes its instances, and gives a boolean."""
+    if (known := _orders.get(kind)) is None:
+        order = metamethod(stand_in, "__lt") if "__lt__" in vars(kind) else None
+        target = _target_of(order) if type(order) is FUNCTION else None
+        known = _orders[kind] = (
+            target is not None
+            and target.result is declared.Declared(bool)
+            and [kind in it.declared.origins for it in target.checks] == [True, True]
+        )
+    return known

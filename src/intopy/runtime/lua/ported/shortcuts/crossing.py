@@ -9,10 +9,10 @@ from typing import Any, Final, Generic, TypeVar
 from intopy.runtime.lua.core import values
 from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.ported import declared as types
-from intopy.runtime.lua.ported.border import Border
+from intopy.runtime.lua.ported.border import Border, outward
 from intopy.runtime.lua.ported.declared import Declared
 from intopy.runtime.lua.ported.registry import PORTS
-from intopy.runtime.lua.ported.shortcuts.values import FALSE, TABLE, TRUE, fits_in_lua
+from intopy.runtime.lua.ported.shortcuts.values import FALSE, TABLE, TRUE, is_shared
 
 T = TypeVar("T")
 
@@ -26,34 +26,14 @@ _STAND_INS: Final = PORTS.stand_ins.references
 _OBJECT: Final = types.OBJECT
 
 
-def is_shared(value: Any) -> bool:
-    """Whether it is a scalar that typed code and Lua hold alike."""
-    if value is None or type(value) is float:
-        return True
-    if type(value) is str:
-        return value.isascii()
-    return type(value) is int and fits_in_lua(value)
-
-
-def outward(border: Border, value: Any, declared: Declared) -> Value:
-    same: Value = value
-    if is_shared(value) or isinstance(value, TABLE):
-        return same
-    if (reference := _STAND_INS.get(id(value))) is not None:
-        known: Any = reference()
-        # The border may yet learn the type of a container's items.
-        if isinstance(known, STAND_IN) and (
-            (found := known.hash_.declared) is declared or found.is_loose is False
-        ):
-            stand_in: Value = known
-            return stand_in
-    elif value is True or value is False:
-        return TRUE if value is True else FALSE
-    return border.outward(value, declared)
-
-
 def to_lua(border: Border, value: object) -> Value:
-    return outward(border, value, _OBJECT)
+    return _outward(border, value, _OBJECT)
+
+
+def _outward(border: Border, value: Any, declared: Declared) -> Value:
+    is_same = is_shared(value) or isinstance(value, TABLE)
+    converted: Value = value if is_same else outward(border, value, declared)
+    return converted
 
 
 def to_bare(border: Border, value: Any) -> Value:
@@ -136,7 +116,7 @@ class Site(Generic[T]):
         declared = self.check().declared
         found: Any = None if self._last_stand_in is None else self._last_stand_in()
         if not (isinstance(found, STAND_IN) and found.hash_.original is value):
-            found = outward(self._border, value, declared)
+            found = _outward(self._border, value, declared)
             self._last_stand_in = _STAND_INS.get(id(value))
         converted: Value = found
         return converted

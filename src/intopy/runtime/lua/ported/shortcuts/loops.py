@@ -7,7 +7,13 @@ from typing import Any, Final
 
 from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.operations import loops
-from intopy.runtime.lua.ported.shortcuts.tables import entries_of, is_ordinary, may_have
+from intopy.runtime.lua.ported.shortcuts.crossing import UNKNOWN
+from intopy.runtime.lua.ported.shortcuts.tables import (
+    entries_of,
+    is_ordinary,
+    item_at,
+    may_have,
+)
 from intopy.runtime.lua.ported.shortcuts.values import TABLE
 from intopy.runtime.lua.tables import raw, traversal
 
@@ -37,9 +43,9 @@ class Items:
                     items: list[Value] = table.array_
                     self.value = items[key]
                     return self.value is not None
-                is_plain = table.meta_ is None and is_ordinary(table)
-                if is_plain and key == len(table.array_):
-                    return False
+                if (found := item_at(table, key)) is not UNKNOWN:
+                    self.value = found
+                    return found is not None
             self._rows = loops.each_item(table, key)
         for row in self._rows:
             self.value = row[1]

@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any, Final
 
 from intopy.runtime.lua.core import state, values
-from intopy.runtime.lua.core.values import Table, Value
+from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.helpers import access
-from intopy.runtime.lua.library import base
+from intopy.runtime.lua.helpers.access import fields
+from intopy.runtime.lua.library import base, sequences
 from intopy.runtime.lua.operations import calls, indexing, loops, operators
+from intopy.runtime.lua.operations.indexing import set_item
 from intopy.runtime.lua.ported.border import Border
 from intopy.runtime.lua.ported.contents import containers, objects
 from intopy.runtime.lua.ported.contents.members import layout_of
@@ -18,17 +20,18 @@ from intopy.runtime.lua.ported.shortcuts.crossing import (
     STAND_IN,
     UNKNOWN,
     from_bare,
-    is_shared,
+    to_lua,
 )
-from intopy.runtime.lua.ported.shortcuts.values import TABLE
-from intopy.runtime.lua.tables.raw import own_entries
+from intopy.runtime.lua.ported.shortcuts.values import TABLE, is_shared
+from intopy.runtime.lua.tables.raw import own_entries, raw_append
 
 NO_ENTRIES: Final = values.NO_ENTRIES
-_NO_ITEMS: Final = values.NO_ITEMS
-_CURRENT_STATE: Final = state.current_state
+_PLAIN: Final[Any] = state.DEFAULT_STATE.classes.plain
+_SET_ITEM: Final = indexing.set_item
+_VIEW: Final[Any] = access.View
 _LIST: Final[Any] = containers.ListContents
 _DICT: Final[Any] = containers.DictContents
-_INTEGER_KEYS: Final[object] = (Declared(int),)
+_INTEGER: Final = Declared(int)
 INSTANCE: Final[Any] = objects.InstanceContents
 # The runtime gets one in so many reads of tables that have metatables. That is how the
 # collector hears of a loop that waits for a weak entry to go.
@@ -43,13 +46,6 @@ class Counter:
 _reads: Final = Counter()
 # For each class, the attribute for each key that only its instances can hold.
 _attributes: Final[dict[type, dict[str, str]]] = {}
-
-
-def new_table() -> Table:
-    table: Table = _CURRENT_STATE().classes.plain()
-    table.meta_, table.hash_ = None, NO_ENTRIES
-    table.array_, table.size_ = _NO_ITEMS, 0
-    return table
 
 
 def index(border: Border, value: Value, key: Value) -> Value:
@@ -74,10 +70,11 @@ def _index(border: Border, value: Value, key: Value) -> Value:
 
 def field(border: Border, value: Any, name: str) -> Value:
     """`fields(value).name`."""
-    if isinstance(value, STAND_IN) or type(value) in CLASSES:
+    if type(value) in CLASSES:
+        return _index(border, value, name)
+    if isinstance(value, STAND_IN):
         return index(border, value, name)
-    table = value if isinstance(value, TABLE) else access.fields(value)
-    found: Value = getattr(table, name)
+    found: Value = getattr(fields(value), name)
     return found
 
 
@@ -95,34 +92,43 @@ def _read(table: Any, key: Any, border: Border | None) -> Any:
             found = items[key - 1] if 0 < key <= len(items) else None
     elif kind is _DICT:
         entries = contents.original
-        if type(key) is int:
-            # Python takes True for 1, and False for 0.
-            is_plain = key > 1 or contents.declared.arguments[:1] == _INTEGER_KEYS
-        else:
-            is_plain = type(key) is str and key.isascii()
-        if is_plain and type(entries) is dict:
+        if type(entries) is dict and _is_plain_key(contents, key):
             found = entries.get(key)
     elif kind is INSTANCE and type(key) is str:
         found = _attribute(contents.original, key)
     if is_shared(found) or isinstance(found, TABLE):
         return found
-    return found if contents.border is border and type(found) in CLASSES else UNKNOWN
+    if type(found) not in CLASSES:
+        return UNKNOWN
+    return found if contents.border is border else to_lua(contents.border, found)
 
 
-def _whole(key: Any) -> Any:
+def _is_plain_key(contents: Any, key: object) -> bool:
+    if type(key) is not int:
+        return type(key) is str and key.isascii()
+    if key > 1:
+        return True
+    # Python takes True for 1, and False for 0.
+    types: tuple[Declared, ...] = contents.declared.arguments
+    return len(types) > 0 and types[0] is _INTEGER
+
+
+def _whole(number: float) -> Any:
     """The integer that a small float equals, or else the float."""
-    number: float = key
-    return int(number) if -1e15 < number < 1e15 and number % 1.0 == 0.0 else key
+    if -1e15 < number < 1e15 and float(whole := int(number)) == number:
+        return whole
+    return number
 
 
 def _read_entry(table: Any, entries: dict[Value, Value], key: Any) -> Any:
+    if type(key) is float or type(table) is _VIEW:
+        return UNKNOWN
     if type(key) is int:
         items: list[Value] = table.array_
         found = items[key] if 0 < key < len(items) else entries.get(key)
-    elif type(key) is float or entries is NO_ENTRIES:
-        return UNKNOWN
     else:
-        found = entries.get(key)
+        is_unmade = entries is NO_ENTRIES and type(key) is str
+        found = (own_entries(table) if is_unmade else entries).get(key)
     if (metatable := table.meta_) is None:
         return found
     _reads.count = (_reads.count + 1) % _SAMPLE
@@ -147,50 +153,52 @@ def _attribute(instance: object, key: str) -> Any:
     return UNKNOWN if name is None else getattr(instance, name, None)
 
 
-def store(table: Any, key: Any, value: Value) -> None:
-    if value is None or not isinstance(table, TABLE) or not _stored(table, key, value):
+def store(table: Any, key: Value, value: Value) -> None:
+    if _stores_as_usual(table):
+        set_item(table, key, value)
+    else:
         indexing.store(table, key, value)
 
 
 def store_value(value: Value, table: Any, key: Value) -> None:
     """`table[key] = value`, which Python evaluates in this order."""
-    if value is None or not _stored(table, key, value):
+    if _stores_as_usual(table):
+        set_item(table, key, value)
+    else:
         table[key] = value
 
 
-def _stored(table: Any, key: Any, value: Value) -> bool:
-    entries = table.hash_
-    if type(entries) is not dict or table.meta_ is not None:
-        return False
-    if type(key) is str:
-        if entries is NO_ENTRIES:
-            entries = own_entries(table)
-        elif table.watch_ is not None:
-            return False
-        entries[key] = value
-        return True
-    if type(key) is not int:
-        return False
-    items: list[Value] = table.array_
-    size: int = table.size_
-    if 0 < key <= size:
-        items[key] = value
-        return True
-    if key != size + 1 or key != len(items) or (entries and key + 1 in entries):
-        return False
-    if items is _NO_ITEMS:
-        table.array_ = [None, value]
-    else:
-        items.append(value)
-    table.size_ = key
-    return True
+def _stores_as_usual(value: object) -> bool:
+    kind: Any = type(value)
+    return kind is _PLAIN or (
+        isinstance(value, TABLE) and kind.__setitem__ is _SET_ITEM
+    )
+
+
+def insert(table: Any, value: Value) -> Any:
+    if value is None or not _is_plain(table):
+        return sequences.insert(table, value)
+    raw_append(table, value)
+    return ()
 
 
 def length(value: Any) -> Value:
-    if _is_plain(value):
-        items: list[Value] = value.array_
-        return len(items) - 1
+    if type(value) is str:
+        return len(value)
+    if isinstance(value, TABLE) and value.meta_ is None:
+        contents = value.hash_
+        if type(contents) is dict:
+            items: list[Value] = value.array_
+            return len(items) - 1
+        listed = contents.original if type(contents) is _LIST else None
+        if type(listed) is list and (not listed or listed[-1] is not None):
+            return len(listed)
     return operators.length(value)
+
+
+def item_at(table: Any, key: int) -> Any:
+    """For `ipairs`. `UNKNOWN` for a hard case."""
+    return _read(table, key, None) if table.meta_ is None else UNKNOWN
 
 
 def rawget(value: Any, key: Any) -> Value:

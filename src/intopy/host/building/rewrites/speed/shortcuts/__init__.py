@@ -34,13 +34,8 @@ _BYTES: Final = "intopy.ported.byte_strings"
 _BORDER: Final = "_intopy_border"
 # Each of these takes the place of the runtime's, if it has so many arguments.
 _PLAIN: Final = {
-    ("truthy", 1): "values.truthy",
-    ("boolean", 1): "values.boolean",
-    ("first", 1): "values.first",
     ("type", 1): "values.lua_type",
-    **{(it, 2): f"values.{it}" for it in ("add", "subtract", "multiply", "modulo")},
-    **{(it, 2): f"values.{it}" for it in ("at_most", "at_least", "greater")},
-    ("new_table", 0): "tables.new_table",
+    ("table.insert", 2): "tables.insert",
     ("length", 1): "tables.length",
     ("rawget", 2): "tables.rawget",
     ("store", 3): "tables.store",
@@ -130,7 +125,10 @@ class _Module:
         if not isinstance(node, ast.Call) or node.keywords:
             return "", []
         function = uncast(node.func)
-        source, name = self._imported.get(getattr(function, "id", ""), ("", ""))
+        owner = function.value if isinstance(function, ast.Attribute) else function
+        source, name = self._imported.get(getattr(owner, "id", ""), ("", ""))
+        if isinstance(function, ast.Attribute):
+            name = f"{name}.{function.attr}"
         is_luas = source in _HOMES or name in ("to_lua", "expect")
         is_plain = not any(isinstance(it, ast.Starred) for it in node.args)
         is_shadowed = not self._types.full_name(function)
@@ -142,6 +140,8 @@ class _Module:
         """The shortcut for it, and its function and arguments."""
         name, given = self._called(node)
         shortcut = "calls.call"
+        if name == "invoke":
+            shortcut, name = "calls.invoke", "call"
         if name != "call":
             name, given = self._called(getattr(node, "func", None))
             if name != "callee" or not isinstance(node, ast.Call) or node.keywords:
@@ -165,7 +165,8 @@ class _Module:
                 return [value]
             case "expect", [value, annotation] if self._has_site(annotation):
                 return [value]
-        return self._dynamic_call(node)[1][1:]
+        shortcut, given = self._dynamic_call(node)
+        return [*given[:1], *given[2:]] if shortcut == "calls.invoke" else given[1:]
 
     def _replaced(self, node: ast.expr) -> ast.expr:
         if uncast(node) is not node or (found := self._shortcut(node)) is None:
