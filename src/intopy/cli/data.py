@@ -5,7 +5,14 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from intopy.cli.common import STANDARD_STREAM, UsageError, display_name, read, show
+from intopy.cli.common import (
+    STANDARD_STREAM,
+    UsageError,
+    add_version_option,
+    display_name,
+    read,
+    show,
+)
 from intopy.host.errors import Failure
 
 SUMMARY = "turn a Lua data file into JSON, or JSON into Lua"
@@ -55,6 +62,7 @@ def configure(parser: ArgumentParser) -> None:
         choices=("numbers", "strings"),
         help='what keys of JSON such as "5" and "true" are in Lua',
     )
+    add_version_option(parser)
 
 
 def _encoding(name: str) -> str:
@@ -79,6 +87,7 @@ def execute(options: Namespace) -> int:
     from intopy.host import outputs
     from intopy.lua import LuaError, LuaSyntaxError
 
+    options.lua = options.lua or "5.4"
     is_json = options.file.lower().endswith(".json")
     writes_lua = options.to == "lua" if options.to else is_json
     if not writes_lua and (options.globals or options.drop_null or options.keys):
@@ -110,7 +119,11 @@ def _as_json(content: bytes, name: str, options: Namespace) -> str:
     from intopy.data.json_text import to_json
 
     seconds = None if options.no_limits else MAX_SECONDS
-    names = _names("\n".join(options.names), options.encoding) if options.names else {}
+    names = (
+        _names("\n".join(options.names), options.encoding, options.lua)
+        if options.names
+        else {}
+    )
     value = loads(
         content,
         encoding=options.encoding,
@@ -118,21 +131,23 @@ def _as_json(content: bytes, name: str, options: Namespace) -> str:
         max_seconds=seconds,
         max_memory=options.max_memory,
         name=name,
+        version=options.lua,
     )
     return to_json(value, name)
 
 
-def _names(text: str, encoding: str) -> dict[str, object]:
+def _names(text: str, encoding: str, version: str) -> dict[str, object]:
     from intopy.data import loads
     from intopy.data.errors import is_name
     from intopy.data.instrumentation import assigned_names
 
-    values = loads(text, encoding=encoding, name="--names")
+    values = loads(text, encoding=encoding, name="--names", version=version)
     if not isinstance(values, dict) or not all(is_name(str(key)) for key in values):
         raise UsageError("--names takes assignments, as in --names 'Sword = 1'")
     # One that is set to nil is defined too.
     return (
-        dict.fromkeys(assigned_names(text.encode(encoding, "surrogateescape"))) | values
+        dict.fromkeys(assigned_names(text.encode(encoding, "surrogateescape"), version))
+        | values
     )
 
 
@@ -147,6 +162,7 @@ def _as_lua(content: bytes, name: str, options: Namespace) -> str:
             as_globals=options.globals,
             drop_none=options.drop_null,
             encoding=options.encoding,
+            version=options.lua,
         )
     except LuaDataError as error:
         raise Failure(f"{name}: {error}") from None

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Final
 
+from intopy.runtime.lua.core.versions import version_named
 from intopy.runtime.lua.interop.encodings import check_encoding as check_encoding
 from intopy.runtime.typed_lua.public_errors import LuaDataError
 
@@ -23,6 +24,7 @@ def load(
     names: Mapping[str, object] | None = None,
     max_seconds: float | None = MAX_SECONDS,
     max_memory: int | None = None,
+    version: str = "5.4",
 ) -> Dynamic:
     """What a file returns, or else a dict of the globals that it assigns.
 
@@ -31,6 +33,7 @@ def load(
         names: the values of globals that the file uses but doesn't define.
         max_seconds: for a file that computes. None lifts every default limit.
         max_memory: the bytes that such a file may keep alive; by default 256 MiB.
+        version: of Lua. Where every number is a double, a whole one is an `int`.
 
     Raises `OSError`, or `LuaError`: `LuaSyntaxError` for what is empty or isn't Lua,
     `LuaDataError` for an undefined name or what Python can't hold, `LuaLimitError`
@@ -45,6 +48,7 @@ def load(
         names=names,
         max_seconds=max_seconds,
         max_memory=max_memory,
+        version=version,
         name=name,
     )
 
@@ -56,12 +60,14 @@ def loads(
     names: Mapping[str, object] | None = None,
     max_seconds: float | None = MAX_SECONDS,
     max_memory: int | None = None,
+    version: str = "5.4",
     name: str = "<data>",
 ) -> Dynamic:
     """As `load`, for a file's content. Errors call it `name`."""
     from intopy.data.errors import is_name, reject_if_empty
     from intopy.data.literal import NotLiteral, read_literals
 
+    lua = version_named(version)
     check_encoding(encoding or "utf-8")
     if max_seconds is not None and not max_seconds > 0:
         raise ValueError("max_seconds must be above 0, or None")
@@ -80,15 +86,15 @@ def loads(
     content = bytes(content)
     reject_if_empty(content, name)
     try:
-        return read_literals(content, name, encoding, names)
+        return read_literals(content, name, encoding, names, lua)
     except NotLiteral as stop:
         offset, parsed = stop.offset, stop.parsed
     from intopy.data.computed import compute, reject_if_large
 
     if max_seconds is not None:
-        reject_if_large(content, name, offset, parsed)
+        reject_if_large(content, name, offset, parsed, lua)
         max_memory = max_memory or MAX_MEMORY
-    return compute(content, name, encoding, names, max_seconds, max_memory)
+    return compute(content, name, encoding, names, max_seconds, max_memory, lua)
 
 
 def _encoded(text: str, encoding: str, name: str) -> bytes:
@@ -109,6 +115,7 @@ def dumps(
     as_globals: bool = False,
     drop_none: bool = False,
     encoding: str | None = "utf-8",
+    version: str = "5.4",
 ) -> str:
     """The text of a Lua file that returns a value. Raises `LuaDataError`.
 
@@ -117,11 +124,12 @@ def dumps(
         drop_none: leave out each None in a table, which can't hold nil.
         encoding: of the text in Lua's strings. Unless it is UTF-8, the result is ASCII.
             None, with which `load` keeps bytes, means UTF-8.
+        version: of the Lua that will read it, which must be able to hold each integer.
     """
     from intopy.data.writing import write
 
     check_encoding(encoding := encoding or "utf-8")
-    return write(value, as_globals, drop_none, encoding)
+    return write(value, as_globals, drop_none, encoding, version_named(version))
 
 
 def dump(
@@ -131,9 +139,16 @@ def dump(
     as_globals: bool = False,
     drop_none: bool = False,
     encoding: str | None = "utf-8",
+    version: str = "5.4",
 ) -> None:
     """Writes what `dumps` gives to a file, whole or not at all."""
     from intopy.host.files import replace_file
 
-    text = dumps(value, as_globals=as_globals, drop_none=drop_none, encoding=encoding)
+    text = dumps(
+        value,
+        as_globals=as_globals,
+        drop_none=drop_none,
+        encoding=encoding,
+        version=version,
+    )
     replace_file(os.fsdecode(path), text.encode())

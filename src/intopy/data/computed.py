@@ -8,7 +8,13 @@ from dataclasses import replace
 from math import ceil
 from typing import Final
 
-from intopy.data.conversion import Entries, decoded, decoded_key, list_or_dict
+from intopy.data.conversion import (
+    Entries,
+    decoded,
+    decoded_key,
+    list_or_dict,
+    whole_as_integer,
+)
 from intopy.data.errors import BARE_NUMBERS, MAXIMUM_DEPTH, NAMES_HINT, Unrepresentable
 from intopy.data.literal import Span, place, source_offset
 from intopy.data.undefined_names import NameChecker, UndefinedName
@@ -16,9 +22,11 @@ from intopy.languages.lua.primitives import primitives_of
 from intopy.languages.lua.scopes import analyse_scopes
 from intopy.languages.lua.syntax.lexer import lua_source, tokenize
 from intopy.languages.lua.syntax.parser import parse
+from intopy.languages.lua.version_hints import with_version_hint
 from intopy.runtime.lua.core import errors
 from intopy.runtime.lua.core.state import metamethod
 from intopy.runtime.lua.core.values import Boolean, Function, Table, Value, type_name
+from intopy.runtime.lua.core.versions import Version
 from intopy.runtime.lua.embedding.runtime import LuaRuntime
 from intopy.runtime.lua.interop.python_objects import PythonObject
 from intopy.runtime.lua.loader.sources import load_string
@@ -57,14 +65,18 @@ def compute(
     names: Mapping[str, object],
     max_seconds: float | None,
     max_memory: int | None,
+    version: Version,
 ) -> object:
-    source = lua_source(name, content)
+    source = lua_source(name, content, version)
     steps = None if max_seconds is None else _steps_in(max_seconds)
-    bridge = LuaRuntime(encoding, max_steps=steps, max_memory=max_memory)._bridge
+    bridge = LuaRuntime(
+        encoding, version=version.name, max_steps=steps, max_memory=max_memory
+    )._bridge
     if bridge.state.meter is not None:
         bridge.state.meter.optimises = len(content) <= _LARGEST_OPTIMISED
     environment = bridge.state.globals
-    environment["print"] = environment["warn"] = lambda *_: ()
+    for printer in ("print", "warn") if version.has_warnings else ("print",):
+        environment[printer] = lambda *_: ()
     checker = NameChecker(bridge, {**BARE_NUMBERS, **names})
 
     def load() -> Function:
@@ -72,7 +84,7 @@ def compute(
             return load_string(source.text, f"@{from_path(name)}", environment, "t")
         except errors.LuaError:
             # Lua's message is one line. These raise the compiler's full diagnostics.
-            analyse_scopes(parse(source), source, primitives_of())
+            analyse_scopes(parse(source), source, primitives_of(version))
             raise
 
     try:
@@ -101,7 +113,7 @@ def compute(
         if (nil := _NIL_GLOBAL.search(str(error))) and not checker.defines(nil[1]):
             error.args = (f"{error}; {NAMES_HINT}",)
         raise
-    copier = _Copier(encoding, is_bounded=max_seconds is not None)
+    copier = _Copier(encoding, version, is_bounded=max_seconds is not None)
     values = results if isinstance(results, tuple) else (results,)
     try:
         if len(values) > 1:
@@ -124,10 +136,12 @@ def _syntax_error(source: Source, error: SourceError) -> LuaSyntaxError:
         opening = next(each for each in tokenize(source) if each.kind != "comment")
         if opening.start == first.labels[0].start:
             first = replace(first, hint=_BARE_TABLE)
-    return LuaSyntaxError(str(SourceError(source, [first])))
+    return LuaSyntaxError(str(with_version_hint(SourceError(source, [first]))))
 
 
-def reject_if_large(content: bytes, name: str, offset: int, parsed: list[Span]) -> None:
+def reject_if_large(
+    content: bytes, name: str, offset: int, parsed: list[Span], version: Version
+) -> None:
     """Finds any syntax error where the literals stop, without parsing them again."""
     if len(content) <= LARGEST_FILE:
         return
@@ -136,7 +150,7 @@ def reject_if_large(content: bytes, name: str, offset: int, parsed: list[Span]) 
         outline[start:end] = outline[start:end].translate(
             _ALL_BUT_LINE_BREAKS_TO_SPACES
         )
-    source = lua_source(name, bytes(outline))
+    source = lua_source(name, bytes(outline), version)
     try:
         parse(source)
     except SourceError as error:
@@ -146,7 +160,7 @@ def reject_if_large(content: bytes, name: str, offset: int, parsed: list[Span]) 
             label.end > reach for label in first.labels
         )
         if len(outline) == len(content) or not is_due_to_cut:
-            raise _syntax_error(lua_source(name, content), error) from None
+            raise _syntax_error(lua_source(name, content, version), error) from None
     offset += len(window := content[offset : offset + _WINDOW]) - len(window.lstrip())
     too_large = LuaLimitError(
         f"{place(content, name, offset)}: this is not literal data, and a file of more"
@@ -159,7 +173,10 @@ def reject_if_large(content: bytes, name: str, offset: int, parsed: list[Span]) 
 class _Copier:
     """A table that two places hold becomes one list or dict that both hold."""
 
-    def __init__(self, encoding: str | None, is_bounded: bool) -> None:
+    def __init__(
+        self, encoding: str | None, version: Version, is_bounded: bool
+    ) -> None:
+        self._has_integers = version.has_integers
         self._encoding = encoding
         self._is_bounded = is_bounded
         self._size = 0
@@ -174,6 +191,8 @@ class _Copier:
             if value not in self._strings:
                 self._strings[value] = decoded(value.encode("latin-1"), self._encoding)
             return self._strings[value]
+        if isinstance(value, float) and not self._has_integers:
+            return whole_as_integer(value)
         if value is None or isinstance(value, int | float):
             return value
         if isinstance(value, Boolean):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TypeAlias
 
 from intopy.data.errors import Unrepresentable, format_key
-from intopy.runtime.lua.core.values import false, true
+from intopy.runtime.lua.core.values import exact_integer, false, true
 
 Entries: TypeAlias = dict[object, object]
 
@@ -27,6 +27,12 @@ def decoded_key(data: bytes, encoding: str | None) -> str | bytes:
         return decoded(data, encoding, "the key")
     except Unrepresentable as error:
         raise error.under(data) from None
+
+
+def whole_as_integer(number: float) -> float:
+    """For a version whose every number is a double."""
+    whole = exact_integer(number) if type(number) is float else None
+    return number if whole is None else whole
 
 
 def list_or_dict(entries: Entries) -> list[object] | Entries:

@@ -29,6 +29,7 @@ from intopy.languages.lua.syntax.parser import parse
 from intopy.languages.lua.syntax.parser.desugaring import unused_name
 from intopy.languages.lua.syntax.walking import AnyNode, children, descendants
 from intopy.languages.lua.translate import translate_tree
+from intopy.runtime.lua.core.versions import VERSIONS
 from intopy.syntax.source import Source
 
 # What becomes of a value. One that is "indexed" or called fails by itself if it is nil.
@@ -146,11 +147,13 @@ def _enclose(chunk: nodes.Chunk, guard: str) -> nodes.Chunk:
     return nodes.Chunk(replace(chunk.main, body=body), [])
 
 
-def assigned_names(content: bytes) -> list[str]:
+def assigned_names(content: bytes, version: str) -> list[str]:
     """The names that a file's outermost statements assign."""
     return [
         target.name
-        for statement in parse(lua_source("", content)).main.body.statements
+        for statement in parse(
+            lua_source("", content, VERSIONS[version])
+        ).main.body.statements
         if isinstance(statement, nodes.Assign)
         for target in statement.targets
         if isinstance(target, nodes.Name)

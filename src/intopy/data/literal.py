@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count
 from math import inf, nan
 from typing import Final, TypeAlias
 
-from intopy.data.conversion import Entries, decoded, decoded_key, list_or_dict
+from intopy.data.conversion import (
+    Entries,
+    decoded,
+    decoded_key,
+    list_or_dict,
+    whole_as_integer,
+)
 from intopy.data.errors import (
     BARE_NUMBERS,
     MAXIMUM_DEPTH,
@@ -19,10 +25,15 @@ from intopy.data.errors import (
 )
 from intopy.languages.lua.syntax import lexer
 from intopy.languages.lua.syntax.batches import ITEM_BATCH
-from intopy.languages.lua.syntax.strings import BadEscape, is_finished, string_value
+from intopy.languages.lua.syntax.strings import (
+    BadEscape,
+    is_finished,
+    nested_opening,
+    string_value,
+)
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER, wrap
 from intopy.runtime.lua.core.values import boolean, exact_integer
-from intopy.runtime.typed_lua.numerals import parse_number
+from intopy.runtime.lua.core.versions import Version
 from intopy.runtime.typed_lua.public_errors import LuaDataError
 
 Span: TypeAlias = tuple[int, int]
@@ -115,15 +126,19 @@ class NotLiteral(Exception):
 
 
 def read_literals(
-    content: bytes, name: str, encoding: str | None, names: Mapping[str, object]
+    content: bytes,
+    name: str,
+    encoding: str | None,
+    names: Mapping[str, object],
+    version: Version,
 ) -> object:
     """Raises `NotLiteral` or `LuaDataError`."""
     try:
-        return LiteralReader(content, name, encoding, names).read()
+        return LiteralReader(content, name, encoding, names, version).read()
     except LuaDataError:
         # If the file goes on to compute, these bytes may be no part of its result.
         with suppress(LuaDataError):
-            LiteralReader(content, name, None, names).read()
+            LiteralReader(content, name, None, names, version).read()
         raise
 
 
@@ -134,7 +149,9 @@ class LiteralReader:
         name: str,
         encoding: str | None,
         names: Mapping[str, object],
+        version: Version,
     ) -> None:
+        self._version = version
         self._content = content
         self._name = name
         self._encoding = encoding
@@ -208,6 +225,9 @@ class LiteralReader:
 
     def _table(self, start: int) -> object:
         encoding, known_key = self._encoding, self._keys.get
+        has_integers = self._version.has_integers
+        integer: Callable[[bytes], float] = int if has_integers else _double
+        decimal: Callable[[bytes], float] = float if has_integers else _double
         outer: list[_OpenTable] = []
         items: list[object] = []
         entries: Entries = {}
@@ -227,7 +247,7 @@ class LiteralReader:
                     except UnicodeDecodeError:
                         value = decoded(piece, encoding)
                 elif piece := field[_INTEGER]:
-                    value = int(piece)
+                    value = integer(piece)
                 elif field[_OPENING]:
                     if len(outer) + 1 == MAXIMUM_DEPTH:
                         raise NotLiteral
@@ -247,12 +267,12 @@ class LiteralReader:
                         raise NotLiteral
                     items, entries, is_irregular, key, _ = outer.pop()
                 elif piece := field[_DECIMAL]:
-                    value = float(piece)
+                    value = decimal(piece)
                 elif piece := field[_SCALAR]:
                     value = self._scalar(piece)
                     is_irregular |= value is None
                 elif piece := field[_RUN]:
-                    items += map(int, piece.split(b",")[:-1])
+                    items += map(integer, piece.split(b",")[:-1])
                     continue
                 else:
                     raise NotLiteral
@@ -297,7 +317,7 @@ class LiteralReader:
                     return self._as_key(self._referent(bracketed["name"]))
                 except Unrepresentable as error:
                     raise error.under(bracketed["name"].decode()) from None
-            key = _literal(bracketed["scalar"])
+            key = _literal(bracketed["scalar"], self._version)
         elif is_name(token.decode()):
             key = token
         else:
@@ -319,10 +339,12 @@ class LiteralReader:
         return key
 
     def _scalar(self, token: bytes) -> object:
-        if token in _CONSTANTS:
+        if token in _CONSTANTS and self._version.has_integers:
             return _CONSTANTS[token]
-        is_reference = _REFERENCE.match(token)
-        value = self._referent(token) if is_reference else _literal(token)
+        is_reference = token not in _CONSTANTS and _REFERENCE.match(token)
+        value = (
+            self._referent(token) if is_reference else _literal(token, self._version)
+        )
         return decoded(value, self._encoding) if type(value) is bytes else value
 
     def _referent(self, token: bytes) -> object:
@@ -362,6 +384,10 @@ class LiteralReader:
         if type(value) is str:
             with suppress(UnicodeEncodeError):
                 return value.encode(self._encoding or "utf-8", "surrogateescape")
+        if type(value) in (int, float) and not self._version.has_integers:
+            assert isinstance(value, int | float)
+            if MIN_INTEGER <= value <= MAX_INTEGER:
+                return whole_as_integer(float(value))
         if value is None or type(value) in (bool, float, bytes):
             return value
         if type(value) is int and MIN_INTEGER <= value <= MAX_INTEGER:
@@ -369,21 +395,30 @@ class LiteralReader:
         raise NotLiteral
 
 
-def _literal(token: bytes) -> object:
+def _double(numeral: bytes) -> float:
+    return whole_as_integer(float(numeral))
+
+
+def _literal(token: bytes, version: Version) -> object:
     if token in _CONSTANTS:
+        if type(_CONSTANTS[token]) is int and not version.has_integers:
+            raise NotLiteral
         return _CONSTANTS[token]
     text = token.decode("latin-1")
     if text[0] in "\"'[":
-        if not is_finished(text):
+        is_nested = version.refuses_nested_brackets and nested_opening(text) >= 0
+        if is_nested or not is_finished(text):
             raise NotLiteral
         try:
-            return string_value(text).encode("latin-1")
+            return string_value(text, version).encode("latin-1")
         except BadEscape:
             raise NotLiteral from None
     # The sign is an operator, so it can't keep a numeral within the integers.
-    number = parse_number(text.removeprefix("-"))
+    number = version.parse_number(text.removeprefix("-"))
     if number is None:
         raise NotLiteral
+    if not version.has_integers:
+        return whole_as_integer(float(-number if text[0] == "-" else number))
     if text[0] != "-":
         return number
     return wrap(-number) if isinstance(number, int) else -number

@@ -15,6 +15,7 @@ from intopy.runtime.lua.core.values import (
     Userdata,
     Value,
 )
+from intopy.runtime.lua.core.versions import VERSIONS
 from intopy.runtime.lua.interop.bridge import Bridge, Copies
 from intopy.runtime.lua.operations.calls import callee, first
 from intopy.runtime.lua.streams.system import to_path
@@ -32,7 +33,7 @@ _LIBRARIES: Final = [
     "package",
     "string",
     "table",
-    "utf8",
+    *sorted({name for it in VERSIONS.values() for name in it.extra_tables}),
 ]
 _IN_LIBRARY: Final = (
     "this would be lost in Lua's library; begin the file with {0} = {{}}, or give that"

@@ -11,12 +11,13 @@ from typing import Final
 from intopy.data.errors import Unrepresentable, format_key, is_name
 from intopy.languages.lua.syntax.batches import ITEM_BATCH
 from intopy.runtime.integers import MAX_INTEGER, MIN_INTEGER
+from intopy.runtime.lua.core.versions import Version
 from intopy.runtime.lua.interop.proxies import LuaTable
 
 # Lua has about 250 registers. Each open table takes one, and so do its key and up to
 # 50 items before it. So 120 levels always fit, if their items are given keys.
 DEEPEST: Final = 120
-_REGISTERS: Final = 248
+_SPARE_REGISTERS: Final = 6
 _WIDTH: Final = 88
 _INDENT: Final = "  "
 _SPECIAL_IN_TEXT: Final = re.compile(r'["\\\x00-\x1f\x7f]')
@@ -31,18 +32,23 @@ class _OutOfRegisters(Exception):
     pass
 
 
-def write(value: object, as_globals: bool, drop_none: bool, encoding: str) -> str:
+def write(
+    value: object, as_globals: bool, drop_none: bool, encoding: str, version: Version
+) -> str:
     try:
         try:
-            return _Writer(drop_none, encoding, False).file(value, as_globals)
+            return _Writer(drop_none, encoding, version, False).file(value, as_globals)
         except _OutOfRegisters:
-            return _Writer(drop_none, encoding, True).file(value, as_globals)
+            return _Writer(drop_none, encoding, version, True).file(value, as_globals)
     except Unrepresentable as error:
         raise error.public() from None
 
 
 class _Writer:
-    def __init__(self, drop_none: bool, encoding: str, numbers_items: bool) -> None:
+    def __init__(
+        self, drop_none: bool, encoding: str, version: Version, numbers_items: bool
+    ) -> None:
+        self._version = version
         self._drop_none = drop_none
         self._encoding = codecs.lookup(encoding).name
         self._numbers_items = numbers_items
@@ -90,7 +96,7 @@ class _Writer:
         self._open.remove(identity)
 
     def _field(self, key: object, item: object, registers: int) -> None:
-        if registers > _REGISTERS:
+        if registers > self._version.max_registers - _SPARE_REGISTERS:
             raise _OutOfRegisters
         try:
             if item is None and not self._drop_none:
@@ -174,6 +180,13 @@ class _Writer:
         if isinstance(value, bool):
             return "true" if value else "false"
         if isinstance(value, int):
+            if not self._version.has_integers:
+                if abs(value) < 2**1023 and float(value) == value:
+                    return int.__repr__(value)
+                raise Unrepresentable(
+                    f"{self._version.title} would round the integer to a double; make"
+                    " it a string or a float"
+                )
             if MIN_INTEGER < value <= MAX_INTEGER:
                 return int.__repr__(value)
             if value == MIN_INTEGER:

@@ -40,7 +40,7 @@ class SourceLoader:
                 self.path, data, self.language, "library", "bindings"
             )
         except CompileError as failure:
-            raise _as_syntax_error(failure.error) from None
+            raise _as_syntax_error(registry.advised(failure.error)) from None
         namespace = vars(module)
         namespace[ORIGIN_KEY] = Origin(self.path, compiled.sites)
         exec(compiled.code, namespace)

@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 from typing import TextIO
 
+from intopy.languages import registry
 from intopy.syntax.diagnostics import Diagnostic, SourceError, render
 
 
@@ -29,7 +30,7 @@ def wants_colour(stream: TextIO) -> bool:
 
 def report(error: SourceError) -> None:
     colour = wants_colour(sys.stderr)
-    diagnostics = map(_brief, error.diagnostics)
+    diagnostics = map(_brief, registry.advised(error).diagnostics)
     print(render(error.source, diagnostics, colour=colour), file=sys.stderr)
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from intopy.emit.ports import Porter, Run
     from intopy.emit.translation import Options, Translation
-    from intopy.syntax.diagnostics import Diagnostic
+    from intopy.syntax.diagnostics import Diagnostic, SourceError
     from intopy.syntax.source import Source
 
     # A `Language` may have this as its method `check`: given sources and the globals of
@@ -72,6 +72,10 @@ if TYPE_CHECKING:
     # A `Language` may have this as its method `in_dialect`: the same language in
     # another of its versions. Raises `ValueError` for one that it lacks.
     InDialect = Callable[[str], "Language"]
+
+    # A `Language` may have this as its method `advise`: an error with any hints that
+    # are too slow to find unless a person will read them.
+    Advise = Callable[[SourceError], SourceError]
 
     class AnyToken(Protocol):
         @property
@@ -187,6 +191,13 @@ def with_lua(name: str, version: str | None) -> str:
 
     dialect = version_named(version).dialect
     return f"lua:{dialect}" if name == "lua" and dialect else name
+
+
+def advised(error: SourceError) -> SourceError:
+    """A source with no ending, such as standard input, counts as the default's."""
+    language = load(name_for(error.source.name) or DEFAULT)
+    advise: Advise | None = getattr(language, "advise", None)
+    return error if advise is None else advise(error)
 
 
 def name_for(path: str) -> str | None:

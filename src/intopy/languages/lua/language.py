@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from intopy.languages.lua.syntax.nodes import Chunk
     from intopy.languages.lua.syntax.tokens import TokenKind
     from intopy.languages.registry import Language, Session
-    from intopy.syntax.diagnostics import Diagnostic
+    from intopy.syntax.diagnostics import Diagnostic, SourceError
     from intopy.syntax.source import Source
     from intopy.syntax.tokens import Token
 
@@ -48,6 +48,11 @@ class Lua:
         from intopy.languages.lua.translate import translate
 
         return translate(source, options)
+
+    def advise(self, error: SourceError) -> SourceError:
+        from intopy.languages.lua.version_hints import with_version_hint
+
+        return with_version_hint(error)
 
     def dump_ir(self, source: Source) -> str:
         from intopy.languages.lua.translate import dump_ir

@@ -15,6 +15,7 @@ from intopy.languages.lua.lint.suppression import Certainty, Suppression
 from intopy.languages.lua.primitives import Primitives, primitives_of
 from intopy.languages.lua.syntax import parser
 from intopy.languages.lua.syntax.nodes import Chunk
+from intopy.languages.lua.version_hints import with_version_hint
 from intopy.syntax.diagnostics import Diagnostic, SourceError
 from intopy.syntax.source import Source
 
@@ -39,7 +40,7 @@ def check(
             units.append(unit)
     for each in units:
         if isinstance(each, SourceError):
-            yield each.diagnostics
+            yield with_version_hint(each).diagnostics
         else:
             found = [*_find(each, project), *dialect_rule(each.chunk, each.source)]
             yield sorted(found, key=lambda diagnostic: diagnostic.labels[0].start)

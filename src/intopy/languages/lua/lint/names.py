@@ -9,6 +9,7 @@ from intopy.languages.lua.lint.context import Context, Finding, closest, suggest
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.syntax.walking import AnyNode
 from intopy.languages.lua.types import lattice
+from intopy.runtime.lua.startup.version_hints import choices, versions_with
 
 # What other languages call things.
 _FOREIGN: Final = {
@@ -73,6 +74,8 @@ def _other_version(context: Context, node: AnyNode, name: str) -> Finding:
     title = f"'{name}' belongs to another version of Lua"
     replacement = context.primitives.absent[name]
     hint = replacement and f"{context.primitives.version.title} has {replacement}"
+    if versions := versions_with(name):
+        hint = "; or ".join(filter(None, [hint, f"try {choices(versions)}"]))
     found = context.finding(node, "other-version", title, hint, "warning")
     return found._replace(subject=name)
 
@@ -103,12 +106,12 @@ def _intended_name(context: Context, node: nodes.Name) -> str | None:
     """The name in scope, or else the standard one, that this is most like."""
     if node.name in _FOREIGN:
         return _FOREIGN[node.name]
-    choices = {*context.primitives.names_in(""), *context.project.defined}
+    known = {*context.primitives.names_in(""), *context.project.defined}
     inner: AnyNode = node
     while (outer := context.unit.parents.get(inner)) is not None:
-        choices.update(binding.name for binding in _declared_for(inner, outer))
+        known.update(binding.name for binding in _declared_for(inner, outer))
         inner = outer
-    return closest(node.name, choices)
+    return closest(node.name, known)
 
 
 def _declared_for(inner: AnyNode, outer: AnyNode) -> Iterator[nodes.Binding]:

@@ -133,6 +133,8 @@ class State:
         # While a run is recorded, gives any special translator for a file's path.
         self.translator_of: Callable[[str], Hashable] | None = None
         self.ports: Ports | None = None
+        # In a main program: a message of `load`, and what gives a hint about it.
+        self.latest_syntax_failure: tuple[str, Callable[[], str]] | None = None
         # A host sets these two for a script that it doesn't trust.
         self.is_confined = False
         self.meter: Meter | None = None

@@ -57,6 +57,11 @@ def to_python_error(bridge: Converter, error: Failure) -> BaseException:
         kind = public_errors.LuaMemoryError if is_memory else public_errors.LuaError
         failure = kind(_message_of(bridge, raw.value) or str(raw))
         failure.value = value
+        if type(raw.value) is str and "a nil value" in raw.value[:500]:
+            from intopy.runtime.lua.startup.version_hints import hint_for
+
+            if hint := hint_for(raw.value, bridge.state.version, 'version="{}"'):
+                failure.add_note(hint)
     failure.traceback = _describe(entries)
     if any(_chunk(entry).is_generated for entry in entries):
         failure.add_note(failure.traceback)

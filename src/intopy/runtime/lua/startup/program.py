@@ -154,11 +154,22 @@ def run_protected(chunks: Callable[[State], None], state: State) -> int:
     except (LuaError, *FOREIGN_ERRORS) as error:
         message = as_lua_error(error).value
         report(_describe(message).encode("latin-1"))
+        if hint := _version_hint(_describe(message), state):
+            report(f"hint: {hint}".encode())
     else:
         return 0
     finally:
         thread_state.last_handler = None
     return 1
+
+
+def _version_hint(message: str, state: State) -> str:
+    from intopy.runtime.lua.startup.version_hints import hint_for
+
+    failure = state.latest_syntax_failure
+    if failure is not None and failure[0] in message:
+        return failure[1]()
+    return hint_for(message, state.version)
 
 
 @builtin
