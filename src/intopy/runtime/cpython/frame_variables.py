@@ -28,6 +28,18 @@ def variables_of(frame: FrameType) -> dict[str, object]:
     return variables
 
 
+def set_variable(frame: FrameType, name: str, value: object) -> None:
+    """Assigns a variable of a function that is running or paused, as debuggers do."""
+    view = frame.f_locals
+    view[name] = value
+    if sys.version_info < (3, 13):
+        from ctypes import c_int, py_object, pythonapi
+
+        pythonapi.PyFrame_LocalsToFast(py_object(frame), c_int(0))
+        if sys.gettrace() is None:
+            view.clear()
+
+
 def lasting_names(code: CodeType) -> tuple[str, ...]:
     """A function's parameters and free variables."""
     count = code.co_argcount + code.co_kwonlyargcount + takes_any_count(code)

@@ -69,7 +69,8 @@ def describe(lowering: Lowering, expression: nodes.Expression) -> str:
         table = reduced(lowering.scopes, expression.table)
         key = reduced(lowering.scopes, expression.key)
         is_global = type(table) is nodes.Name and table.name == "_ENV"
-        kind = "global" if is_global else "field"
+        is_special = not lowering.primitives.version.has_function_environments
+        kind = "global" if is_global and is_special else "field"
         if type(key) is nodes.String:
             return f"{kind} '{key.value}'"
         position = folded_integer(lowering, key)

@@ -42,6 +42,10 @@ class Member:
     home: str = ""
     # Whether a port's rules for its name hold for it all the same.
     keeps_port_rules: bool = False
+    # The function of 5.4's that a proven call may use instead, with all its rules.
+    latest: str = ""
+    # Whether it gives no result where that one gives nil.
+    may_give_nothing: bool = False
 
     # For inference, which uses these only where nothing can change the library.
     # A narrower type, or narrower results, than a stub can spell.

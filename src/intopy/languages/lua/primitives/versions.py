@@ -11,6 +11,7 @@ from intopy.languages.lua.primitives.library import (
     bits,
     double_math,
     math,
+    older,
     string,
     system,
     table,
@@ -87,10 +88,10 @@ _RULES: Final[Mapping[str, Rules]] = {
     "lua52": Rules(
         double_operators.BINARY,
         double_operators.UNARY,
-        [*double_math.LUA_52, *bits.BIT32],
+        [*double_math.LUA_52, *bits.BIT32, *older.LUA_52],
     ),
-    "lua51": Rules(members=double_math.LUA_51),
-    "luajit": Rules(members=[*double_math.LUA_JIT, *bits.BIT]),
+    "lua51": Rules(members=[*double_math.LUA_51, *older.LUA_51]),
+    "luajit": Rules(members=[*double_math.LUA_JIT, *bits.BIT, *older.LUA_JIT]),
 }
 
 
@@ -114,6 +115,11 @@ def definition_of(version: Version) -> Definition:
         binary |= {operator.symbol: operator for operator in rules.binary}
         unary |= {operator.symbol: operator for operator in rules.unary}
         members |= {member.name: member for member in rules.members}
+    if version.has_loaders:
+        reflective["package"].remove("searchers")
+        reflective["package"].append("loaders")
+        absent["package.searchers"] = "package.loaders"
+        del absent["package.loaders"]
     for name, keys in reflective.items():
         changed = changes_of(version, name)
         keys[:] = [key for key in sorted({*keys, *changed}) if changed.get(key, True)]
@@ -122,6 +128,7 @@ def definition_of(version: Version) -> Definition:
         it
         for name, it in members.items()
         if absent.keys().isdisjoint((name, name.partition(".")[0]))
+        and name.partition(".")[0] not in reflective
     ]
     return Definition(version, binary, unary, modules, entries, reflective, absent)
 

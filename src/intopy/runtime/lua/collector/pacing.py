@@ -180,6 +180,11 @@ class Collector:
         if self.is_running and not self.is_busy:
             self.collect(is_explicit=False)
 
+    def finalize_later(self, value: Userdata) -> None:
+        self._state.needs_closing()
+        self.heap.finalizable[id(value)] = value
+        self.note_weak_or_finalizable()
+
     def note_weak_or_finalizable(self) -> None:
         """Accounts for one more weak table or finalizable object."""
         self.start_counting()
@@ -297,7 +302,8 @@ def note_metatable(value: Value, metatable: Table) -> None:
     if not isinstance(value, (Table, Userdata)):
         return
     collector = _collector()
-    if metamethod(value, "__gc") is not None:
+    has_finalizer = metamethod(value, "__gc") is not None
+    if has_finalizer and "__gc" in current_state().version.table_events:
         current_state().needs_closing()
         collector.heap.finalizable.setdefault(id(value), value)
     if isinstance(value, Table) and metamethod(value, "__mode") is not None:

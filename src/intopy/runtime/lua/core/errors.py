@@ -19,6 +19,7 @@ from intopy.runtime.lua.core.values import (
     from_text,
     type_name,
 )
+from intopy.runtime.lua.core.wording import worded
 from intopy.runtime.typed_lua import public_errors
 
 # The handler of the innermost protected call. It may be left over from another state or
@@ -28,7 +29,7 @@ message_handler: Final[ContextVar[Function | None]] = ContextVar(
 )
 _MESSAGE_SIZE: Final = 64
 # How many times the making of a message may copy a `__name`.
-NAME_COPIES: Final = 3
+_NAME_COPIES: Final = 3
 _HANDLER_FAILED: Final = "error in error handling"
 
 # What else a protected call catches: Python's limits, and a port's own `raise`.
@@ -91,37 +92,50 @@ def as_lua_error(error: ForeignError, use_handler: bool = True) -> LuaError:
             thread_state.is_overflowing = False
 
 
+def said(template: str, *parts: object) -> str:
+    """A message in the words of the running version of Lua."""
+    return worded(current_state().version, template, *parts)
+
+
 def fault(message: str) -> LuaError:
     """An error in an operation of the running function."""
-    return throw(stack.where(0) + message)
+    return throw(stack.where(0) + said(message))
 
 
 def library_error(message: str) -> LuaError:
     """An error of a library function, which blames its caller."""
-    return throw(stack.where(1) + message)
+    return throw(stack.where(1) + said(message))
 
 
 def describe_type(value: Value) -> str:
-    if isinstance(value, (Table, Userdata)):
-        name = metamethod(value, "__name")
-        if isinstance(name, str):
-            charge(0, NAME_COPIES * len(name))
-            return name
+    is_object = isinstance(value, (Table, Userdata))
+    return given_name(value) if is_object else type_name(value)
+
+
+def given_name(value: Value) -> str:
+    """Its `__name`, or else that of its type."""
+    name = metamethod(value, "__name")
+    if isinstance(name, str) and "__name" in current_state().version.table_events:
+        charge(0, _NAME_COPIES * len(name))
+        return name
     return type_name(value)
 
 
 def describe_operand(operand: int | None) -> str:
     """Such as " (local 'x')", for an operand of the operation that is running."""
-    return "" if operand is None else _named(stack.level(0), operand)
-
-
-def _named(running: stack.Level | None, operand: int | None) -> str:
-    name = "" if running is None or operand is None else running.operand(operand)
+    name = "" if operand is None else _name_of(stack.level(0), operand)
     return f" ({name})" if name else ""
+
+
+def _name_of(running: stack.Level | None, operand: int | None) -> str:
+    name = "" if running is None or operand is None else running.operand(operand)
+    return "" if name.startswith(current_state().version.unnamed_kinds) else said(name)
 
 
 def operand_error(action: str, value: Value, operand: int | None) -> LuaError:
     running = stack.level(0)
     place = "" if running is None else running.place()
-    culprit = f"a {describe_type(value)} value{_named(running, operand)}"
-    return throw(f"{place}attempt to {action} {culprit}")
+    kind, name = describe_type(value), _name_of(running, operand)
+    if not name:
+        return throw(f"{place}attempt to {action} a {kind} value")
+    return throw(place + said("attempt to {0} a {1} value ({2})", action, kind, name))

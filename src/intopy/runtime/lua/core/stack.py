@@ -18,6 +18,7 @@ from intopy.runtime.cpython.code_objects import code_within
 from intopy.runtime.cpython.weak_containers import ByIdentity
 from intopy.runtime.lua.core.state import charge, current_state
 from intopy.runtime.lua.core.values import Table, Value, from_text
+from intopy.runtime.lua.core.wording import worded
 from intopy.runtime.positions import NO_FUNCTION, TAIL, Site, SiteMap
 
 Builtin = TypeVar("Builtin", bound=Callable[..., object])
@@ -32,6 +33,10 @@ PORT_KEY: Final = "__lua_port__"
 OUTLINE_KEY: Final = "__lua_outline__"
 # The global that marks generated code through which Python calls Lua.
 CALL_WRAPPER_KEY: Final = "__lua_call_wrapper__"
+# Where each function has its own globals: the keyword parameter whose default they are,
+# and the global that refers weakly to the chunk's own function.
+ENVIRONMENT: Final = "_ENV"
+MAIN_KEY: Final = "__lua_main__"
 # All optimised code that speculates imports this, and no readable code does.
 INLINE_MODULE: Final = "intopy.runtime.lua.inline"
 _MAX_SOURCE_LENGTH: Final = 59
@@ -51,10 +56,11 @@ _ITERATOR: Final = "for iterator", "for iterator"
 _UNNAMED: Final = "", ""
 # What a helper calls, by its module and name. "" stands for its local `event`.
 _ROLES: Final = {
-    ("operators", "_by_metamethod"): ("metamethod", ""),
+    ("operators", "by_metamethod"): ("metamethod", ""),
     ("operators", "operate"): ("metamethod", ""),
     ("operators", "order"): ("metamethod", ""),
     ("operators", "length"): ("metamethod", "len"),
+    ("operators", "length_without_event"): ("metamethod", "len"),
     ("operators", "_concat_with_metamethods"): ("metamethod", "concat"),
     ("indexing", "inherited"): ("metamethod", "index"),
     ("indexing", "store_absent"): ("metamethod", "newindex"),
@@ -67,6 +73,7 @@ _ROLES: Final = {
     ("pacing", "run_finalizers"): ("metamethod", "__gc"),
     ("errors", "throw"): _UNNAMED,
 }
+_HELPER_NAMES: Final = frozenset(name for _, name in _ROLES)
 
 
 def builtin(function: Builtin) -> Builtin:
@@ -129,16 +136,20 @@ def has_lua_frames() -> bool:
     return False
 
 
-def short_source(name: str) -> str:
+def short_source(name: str, is_for_parser: bool = False) -> str:
     """A chunk's name as messages show it."""
+    room = current_state().version.source_room
+    extra = room.for_parser if is_for_parser else 0
     if name[:1] == "=":
-        return name[1 : _MAX_SOURCE_LENGTH + 1]
+        return name[1 : _MAX_SOURCE_LENGTH + extra + 1]
     if name[:1] == "@":
-        fits = len(name) - 1 <= _MAX_SOURCE_LENGTH
-        return name[1:] if fits else "..." + name[3 - _MAX_SOURCE_LENGTH :]
-    room = _MAX_SOURCE_LENGTH - len('[string "..."]')
-    if len(name) >= room or "\n" in name:
-        name = name.partition("\n")[0][:room] + "..."
+        fits = len(name) - 1 <= room.whole_path + extra
+        return name[1:] if fits else "..." + name[-(room.path + extra) :]
+    line = name[: max(room.whole_text, room.text) + extra]
+    for ending in room.line_ends:
+        line = line.partition(ending)[0]
+    if line != name or len(name) > room.whole_text + extra:
+        name = line[: room.text + extra] + "..."
     return f'[string "{name}"]'
 
 
@@ -251,20 +262,32 @@ class Level:
     def called_as(self) -> tuple[str, str]:
         """Such as ("method", "rep"), or ("", "string.rep"), or ("", "?")."""
         kind, name = self.name_at_call()
-        return (kind, name) if kind else ("", self.global_name() or "?")
+        if kind or current_state().version.names_loaded_functions == "never":
+            return kind, name or "?"
+        return "", self.global_name() or "?"
 
     def name_at_call(self) -> tuple[str, str]:
         """What the caller's code names this function, or two empty strings."""
-        caller = next(levels(_below(self.frame)), None)
+        version = current_state().version
+        callers = levels(_below(self.frame))
+        if version.tail_calls == "traceless":
+            callers = (each for each in callers if not each._makes_tail_call())
+        caller = next(callers, None)
         if caller is None or caller.site is None or self.was_tail_called():
             return _UNNAMED
-        role = caller._role()
-        if role is not None:
-            return role
-        kind, _, name = "".join(caller.site.names[:1]).partition(" '")
-        return kind, name[:-1]
+        written = worded(version, "".join(caller.site.names[:1]))
+        kind, _, name = written.partition(" '")
+        kind, name = caller._role() or (kind, name[:-1])
+        if (kind, name) == _ITERATOR:
+            return version.iterator_name
+        if kind == "metamethod" and name != "__gc":
+            prefix = version.event_prefix
+            return _UNNAMED if prefix is None else (kind, prefix + name)
+        return kind, name
 
     def was_tail_called(self) -> bool:
+        if current_state().version.tail_calls == "traceless":
+            return False
         caller = None if self.site is None else next(levels(_below(self.frame)), None)
         return caller is not None and caller._makes_tail_call()
 
@@ -297,13 +320,40 @@ class Level:
     def _role(self) -> tuple[str, str] | None:
         """What it is calling, if that is not the callee that its site names."""
         for frame in self._helpers():
-            module = frame.f_globals.get("__name__", "").rpartition(".")[2]
-            role = _ROLES.get((module, frame.f_code.co_name))
+            role = _role_of(frame)
             if role == ("metamethod", ""):
                 return "metamethod", frame.f_locals["event"][2:]
             if role is not None:
                 return role
         return None
+
+
+class TailCall(Level):
+    """What some versions leave of a function that has made a tail call."""
+
+    __slots__ = ()
+
+    def name_at_call(self) -> tuple[str, str]:
+        return _UNNAMED
+
+
+def _role_of(frame: FrameType) -> tuple[str, str] | None:
+    module = frame.f_globals.get("__name__", "").rpartition(".")[2]
+    return _ROLES.get((module, frame.f_code.co_name))
+
+
+def makes_callback(frame: FrameType) -> bool:
+    """Whether it is calling a metamethod or an iterator, or is a library function."""
+    code = frame.f_code
+    chunk: ChunkInfo | None = frame.f_globals.get(CHUNK_KEY)
+    if chunk is None:
+        return id(code) in _builtins.by_id or (
+            code.co_name in _HELPER_NAMES and _role_of(frame) is not None
+        )
+    # Only optimised code calls an iterator with no helper between.
+    return "iterator_triple" in code.co_names and chunk.sites.site(
+        code, frame.f_lasti
+    ).names[:1] == ("{} '{}'".format(*_ITERATOR),)
 
 
 def loaded_functions() -> LoadedFunctions:
@@ -343,7 +393,7 @@ def levels(frame: FrameType | None) -> Iterator[Level]:
     """The levels from a frame down to the start of its coroutine, or of its state."""
     top = frame
     block_site: Site | None = None
-    callee_is_lua = is_reentered = False
+    has_callee = callee_is_lua = is_reentered = False
     count = 0
     while frame is not None:
         if not (count := count + 1) % _FRAMES_PER_STEP:
@@ -356,14 +406,21 @@ def levels(frame: FrameType | None) -> Iterator[Level]:
                 block_site = block_site or site
             elif site.function != NO_FUNCTION:
                 found = Level(frame, chunk, block_site or site, top)
-                if not (callee_is_lua and found._makes_tail_call()):
+                if not (has_callee and found._makes_tail_call()):
                     yield found
+                elif (trace := current_state().version.tail_calls) == "traceless":
+                    pass
+                elif not callee_is_lua:
+                    yield found
+                elif trace == "counted":
+                    yield TailCall(frame, None, None, top)
+                has_callee = True
                 top, block_site, callee_is_lua = below, None, True
             if chunk.is_entry and is_entry(frame):
                 return
         elif id(frame.f_code) in _builtins.by_id:
             yield Level(frame, None, None, top)
-            top, block_site, callee_is_lua = below, None, False
+            top, block_site, callee_is_lua, has_callee = below, None, False, True
         elif (survivors := _discarding.get(id(frame.f_code))) is not None:
             top = below = _next_survivor(below, survivors)
         elif id(frame.f_code) in _reentries:

@@ -8,7 +8,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Final, Literal, TypeAlias
 
 from intopy.runtime.lua.core.exceptions import ForeignError, LuaError
-from intopy.runtime.lua.core.values import Coroutine, Function, Results
+from intopy.runtime.lua.core.values import Coroutine, Function, Results, Table
 
 if TYPE_CHECKING:
     from greenlet import greenlet
@@ -91,6 +91,7 @@ class ThreadState:
         "switch_back",
         "resumer",
         "awaited",
+        "environment",
     )
 
     # Gives control, and what is yielded, to the resumer.
@@ -109,6 +110,8 @@ class ThreadState:
         self.is_overflowing = False
         # While it is suspended, its last resumer, or `ANYONE` if it has had none.
         self.awaited: object = None
+        # Its own table of globals, if `setfenv` has given it or its maker one.
+        self.environment: Table | None = None
 
     def thread(self) -> Thread | None:
         """The coroutine, or None for a main thread."""

@@ -12,6 +12,18 @@ from typing import Final, Literal, NamedTuple
 from intopy.runtime.typed_lua import doubles, numerals, round_trips
 
 
+class SourceRoom(NamedTuple):
+    """How much of a chunk's name a message shows: whole, and once it is cut."""
+
+    whole_path: int = 59
+    path: int = 56
+    whole_text: int = 44
+    text: int = 45
+    line_ends: str = "\n"
+    # How much more a syntax error shows.
+    for_parser: int = 0
+
+
 class Version(NamedTuple):
     """Each default is Lua 5.4's."""
 
@@ -78,8 +90,6 @@ class Version(NamedTuple):
     # Whether a `__call` may be a value with a `__call` of its own.
     chains_calls: bool = True
     max_index_chain: int = 2000
-    # Whether a coroutine may yield inside `pcall`, a metamethod or an iterator.
-    yields_anywhere: bool = True
     # What a tail call leaves on the stack, and whether one to the library is made.
     tail_calls: Literal["marked", "counted", "traceless"] = "marked"
     # Whether `a <= b` is `not (b < a)` for want of an `__le`.
@@ -96,6 +106,18 @@ class Version(NamedTuple):
     checks_positions: bool = True
     # Whether `tostring` refuses a `__tostring` that gives no string.
     checks_descriptions: bool = True
+    # Whether `error` gives a number a position, as it does a string.
+    positions_numbers: bool = False
+    # Whether the message of `assert` must be a string.
+    asserts_strings: bool = False
+    # `require` goes by `package.loaders` and `package.preload`, looks in the current
+    # folder first, marks a module that it is loading, and passes on only the name.
+    has_loaders: bool = False
+    # Whether `debug.traceback(nil)` gives a traceback, or nil.
+    traces_nil: bool = True
+    # The options of `debug.getinfo`, and whether its "u" tells of parameters.
+    info_options: str = "SlnrutLf"
+    describes_parameters: bool = True
     # Whether an empty match may start where the last match ended.
     repeats_matches: bool = False
     # A zero byte ends a pattern, `%` escapes anything in a replacement, and a search
@@ -134,15 +156,26 @@ class Version(NamedTuple):
     blames_jump: Literal["function's end", "at once", "jump"] = "function's end"
     # A fault of scope is found at once, and blamed on the last token that was taken.
     blames_last_token: bool = False
-    # Whether a function that its caller doesn't name is looked for in loaded modules.
-    names_loaded_functions: bool = True
+    # When a traceback calls a function by the name that a loaded module has for it.
+    names_loaded_functions: Literal["always", "if unnamed", "never"] = "always"
+    # The kinds of name that an error leaves out.
+    unnamed_kinds: tuple[str, ...] = ()
+    # What `debug` says has called a loop's iterator.
+    iterator_name: tuple[str, str] = ("for iterator", "for iterator")
+    # What `debug` puts before an event's name, or None if it names no metamethod.
+    event_prefix: str | None = ""
+    # Whether an operator's constant operand has a name.
+    names_constant_operands: bool = True
     # Whether a traceback takes the caller's name for a function before a module's.
     prefers_called_name: bool = False
-    # How much of a file's name, and of a string's first line, a position shows.
-    source_room: tuple[int, int] = (56, 45)
+    source_room: SourceRoom = SourceRoom()
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+    @property
+    def searchers_field(self) -> str:
+        return "loaders" if self.has_loaders else "searchers"
 
     @property
     def dialect(self) -> str:
@@ -182,6 +215,10 @@ LUA_53: Final = LUA_54._replace(
     numerals="digits",
     blames_start_of_call=True,
     chains_calls=False,
+    info_options="SlnutLf",
+    unnamed_kinds=("for iterator", "metamethod"),
+    event_prefix="__",
+    names_constant_operands=False,
     has_warnings=False,
     collector_options="isrunning setpause setstepmul",
     has_loader_data=False,
@@ -209,6 +246,9 @@ LUA_52: Final = LUA_53._replace(
     has_raw_sequences=True,
     checks_descriptions=False,
     repeats_matches=True,
+    positions_numbers=True,
+    asserts_strings=True,
+    names_loaded_functions="if unnamed",
     collector_options=f"{LUA_54.collector_options} setmajorinc",
 )
 LUA_51: Final = LUA_52._replace(
@@ -235,20 +275,26 @@ LUA_51: Final = LUA_52._replace(
     has_implicit_arg=True,
     table_events="",
     shared_events="__eq __lt __le",
-    yields_anywhere=False,
     tail_calls="counted",
     checks_positions=False,
     has_loose_patterns=True,
     has_printable_class=False,
     collector_options="setpause setstepmul",
-    names_loaded_functions=False,
-    source_room=(52, 43),
+    names_loaded_functions="never",
+    unnamed_kinds=("constant", "for iterator", "metamethod"),
+    iterator_name=("local", "(for generator)"),
+    event_prefix=None,
+    info_options="SlnuLf",
+    describes_parameters=False,
+    traces_nil=False,
+    has_loaders=True,
+    source_room=SourceRoom(52, 52, 43, 43, "\n\r", 20),
 )
 LUA_JIT: Final = LUA_51._replace(
     name="jit",
     title="LuaJIT 2.1",
     changes=(*LUA_51.changes, "luajit"),
-    extra_tables=("bit",),
+    extra_tables=("bit", "jit"),
     parse_number=doubles.parse_luajit_double,
     format_number=doubles.format_luajit_double,
     keeps_minus_zero_keys=False,
@@ -261,11 +307,13 @@ LUA_JIT: Final = LUA_51._replace(
     numerals="word",
     blames_jump="jump",
     has_implicit_arg=False,
-    yields_anywhere=True,
     tail_calls="traceless",
+    asserts_strings=False,
+    describes_parameters=True,
+    event_prefix="__",
     has_printable_class=True,
     collector_options="isrunning setpause setstepmul",
-    source_room=(56, 45),
+    source_room=SourceRoom(whole_text=48, line_ends="".join(map(chr, range(32)))),
 )
 
 DEFAULT_VERSION: Final = LUA_54

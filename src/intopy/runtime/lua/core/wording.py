@@ -7,6 +7,8 @@ from typing import Final
 
 from intopy.runtime.lua.core.versions import Version
 
+_NO_YIELD: Final = "attempt to yield across metamethod/C-call boundary"
+_NO_YIELD_IN_JIT: Final = "attempt to yield across C-call boundary"
 # By the names in `Version.changes`. A later one wins.
 _REWORDED: Final[dict[str, dict[str, str]]] = {
     "lua55": {
@@ -14,6 +16,8 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
         "jumps into the scope of local '{}'": "jumps into the scope of '{}'",
     },
     "lua53": {
+        "field 'integer index'": "field '?'",
+        "...\t(skipping {} levels)": "...",
         **{
             f"{wanted} expected, got {{}}": f"{wanted} expected"
             for wanted in (
@@ -35,6 +39,13 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
         "C stack overflow": "too many C levels (limit is 200) in {0}{1}",
     },
     "lua52": {
+        "attempt to {0} a {1} value ({2})": "attempt to {0} {2} (a {1} value)",
+        "'__index' chain too long; possible loop": "loop in gettable",
+        "'__newindex' chain too long; possible loop": "loop in settable",
+        "in {0} '{1}'": "in function '{1}'",
+        "object length is not an integer": "object length is not a number",
+        "invalid capture index %{}": "invalid capture index",
+        "thread expected, got {}": "coroutine expected",
         " near '<\\{}>'": " near char({})",
         "unfinished long {} (starting at line {})": "unfinished long {}",
         "invalid escape sequence near '{0}{1}'": "invalid escape sequence near '{1}'",
@@ -47,6 +58,12 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
         ),
     },
     "lua51": {
+        "in ?": "?",
+        "cannot resume non-suspended coroutine": "cannot resume {} coroutine",
+        "malformed pattern (missing arguments to '%b')": "unbalanced pattern",
+        "value out of range": "invalid value",
+        "attempt to yield across a C-call boundary": _NO_YIELD,
+        "attempt to yield from outside a coroutine": _NO_YIELD,
         " near '<\\{}>'": " near 'char({})'",
         "decimal escape too large near '{0}{1}'": (
             "escape sequence too large near '{0}'"
@@ -56,6 +73,15 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
         "too many {0} (limit is {1}) in {2}{3}": "{2} has more than {1} {0}",
     },
     "luajit": {
+        "field '?'": "",
+        "cannot resume non-suspended coroutine": "cannot resume running coroutine",
+        "field 'integer index'": "",
+        "stack overflow (string slice too long)": "string slice too long",
+        "attempt to yield across a C-call boundary": _NO_YIELD_IN_JIT,
+        "attempt to yield from outside a coroutine": _NO_YIELD_IN_JIT,
+        "attempt to load a {} chunk (mode is '{}')": (
+            "attempt to load chunk with wrong mode"
+        ),
         **{
             f"{fault} near '{{0}}{{1}}'": "invalid escape sequence near '{0}'"
             for fault in (

@@ -20,6 +20,7 @@ from intopy.runtime.lua.core.errors import (
     Unwinding,
     as_lua_error,
     message_handler,
+    said,
     throw,
 )
 from intopy.runtime.lua.core.exceptions import ForeignError
@@ -63,6 +64,7 @@ class CoroutineState(ThreadState):
     ) -> None:
         ThreadState.__init__(self)
         self.barriers = 0
+        self.environment = running_thread_state().environment
         self.awaited = ANYONE
         self.owner: Callable[[], GreenletThread | None] = ref(owner)
         self.body: Function | None = body
@@ -262,7 +264,7 @@ class GreenletThread(Thread):
             return _OF_ANOTHER_THREAD  # That thread has ended, and freed the stack.
         if thread_state.awaited is None:
             kind = "dead" if self.status() == "dead" else "non-suspended"
-            return f"cannot resume {kind} coroutine"
+            return said(f"cannot resume {kind} coroutine", self.status())
         outer = running_thread_state()
         if problem := thread_state.nest_under(outer):
             return problem

@@ -84,7 +84,10 @@ class LuaRuntime:
         if not full_library:
             confine(state)
         if module_folders:
-            append(state.package["searchers"], folder_searcher(module_folders))
+            append(
+                state.package[state.version.searchers_field],
+                folder_searcher(module_folders),
+            )
         if limits or max_memory is not None:
             from intopy.runtime.lua.sandbox.metered_library import meter_library
 

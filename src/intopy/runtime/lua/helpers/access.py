@@ -37,7 +37,7 @@ from intopy.runtime.lua.operations.deoptimisation import (
     drop_earlier_failures,
 )
 from intopy.runtime.lua.operations.indexing import index, inherited, store, store_absent
-from intopy.runtime.lua.operations.operators import add, length
+from intopy.runtime.lua.operations.operators import add, running_length
 from intopy.runtime.lua.tables.raw import own_entries, raw_append, set_slot
 
 
@@ -207,7 +207,7 @@ def append(table: Value, value: Value) -> None:
         if table.meta_ is None:
             raw_append(table, value)
             return
-    count = length(viewed(table))
+    count = running_length(viewed(table))
     handlers = metamethod(count, "__add"), metamethod(1, "__add")
     if not isinstance(count, (int, float)) and handlers == (None, None):
         # The site names the table, which is not to blame for what `__len` gave.

@@ -17,7 +17,9 @@ _value_of: Final = itemgetter(1)
 def each_value(function: Value, table: Value) -> Iterator[Value]:
     """The values of `for _, v in function(table)`, quickest for `ipairs`."""
     if function is ipairs and isinstance(table, Table):
-        return _items(table)
+        metatable = table.meta_
+        if metatable is None or "__ipairs" not in metatable.hash_:
+            return _items(table)
     return map(_value_of, entries(function, table))
 
 

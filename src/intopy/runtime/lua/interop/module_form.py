@@ -74,7 +74,7 @@ def _convert_failure(bridge: Bridge, name: str) -> None:
 @cache
 def _require_by_import(bridge: Bridge) -> None:
     """Makes `require` use `import` for a file that both can find, so it runs once."""
-    searchers = bridge.state.package["searchers"]
+    searchers = bridge.state.package[bridge.state.version.searchers_field]
     search_files = callee(index(searchers, 2))
 
     def search(name: Value = None, *_: Value) -> Results:

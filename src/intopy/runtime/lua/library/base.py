@@ -96,7 +96,7 @@ def tostring(value: Value = MISSING, *_: Value) -> str:
             return "true" if value is true else "false"
     elif value is MISSING:
         check_any(value, 1)
-    return to_string(value)
+    return to_string(value, True)
 
 
 @builtin

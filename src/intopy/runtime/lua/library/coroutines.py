@@ -9,6 +9,7 @@ from intopy.runtime.lua.core.errors import (
     FOREIGN_ERRORS,
     LuaError,
     library_error,
+    said,
     throw,
 )
 from intopy.runtime.lua.core.stack import builtin
@@ -34,7 +35,7 @@ __all__ = ["close", "create", "isyieldable", "resume", "running", "status", "wra
 
 
 @cache
-def _thread_class() -> type[GreenletThread]:
+def thread_class() -> type[GreenletThread]:
     try:
         from intopy.runtime.lua.coroutines.greenlets import GreenletThread
     except ModuleNotFoundError as error:
@@ -54,12 +55,12 @@ def _check_thread(value: Value) -> Thread:
 
 @builtin
 def create(function: Value = MISSING, *_: Value) -> Coroutine:
-    return _thread_class()(check_function(function, 1))
+    return thread_class()(check_function(function, 1))
 
 
 @builtin
 def wrap(function: Value = MISSING, *_: Value) -> Function:
-    return _thread_class()(check_function(function, 1), defers_closing=False).wrapped()
+    return thread_class()(check_function(function, 1), defers_closing=False).wrapped()
 
 
 @builtin
@@ -85,8 +86,8 @@ def lua_yield(*values: Value) -> Results:
     thread_state = running_thread_state()
     if thread_state.barriers:
         if thread_state.thread() is None:
-            raise throw("attempt to yield from outside a coroutine")
-        raise throw("attempt to yield across a C-call boundary")
+            raise throw(said("attempt to yield from outside a coroutine"))
+        raise throw(said("attempt to yield across a C-call boundary"))
     thread_state.awaited = thread_state.resumer
     try:
         return thread_state.switch_back(*values)

@@ -12,6 +12,7 @@ from intopy.runtime.lua.core.errors import message_handler
 from intopy.runtime.lua.core.stack import (
     ChunkInfo,
     Level,
+    TailCall,
     builtin,
     chunk_of,
     short_source,
@@ -42,9 +43,13 @@ __all__ = ["getinfo", "traceback"]
 # Marks a message handler whose result a port checks, if any code reads it.
 TRACING_KEY: Final = "is_tracing_"
 _MOST_PYTHON_LINES: Final = 20
-_OPTIONS: Final = frozenset("SlnrutLf")
 # As in `inspect`, which is slow to import.
 _CO_GENERATOR: Final = 0x20
+_TAIL_CALL: Final[dict[str, Value]] = {
+    "source": "=(tail call)",
+    "short_src": "(tail call)",
+    "what": "tail",
+}
 _LIBRARY_FUNCTION: Final = FunctionInfo(-1, -1, 0, True, ())
 
 
@@ -98,6 +103,8 @@ def _traceback(
 ) -> Value:
     if not _is_absent(message) and not isinstance(message, str | int | float):
         return message
+    if message is None and not current_state().version.traces_nil:
+        return None
     text = None if _is_absent(message) else check_string(message, position)
     own_levels = 1 if frame is _getframe(1) else 0
     level = own_levels if _is_absent(depth) else check_integer(depth, position + 1)
@@ -124,7 +131,11 @@ def getinfo(*arguments: Value) -> Value:
 def _get_info(
     frame: FrameType | None, position: int, subject: Value, wanted: Value
 ) -> Value:
-    options = "flnSrtu" if _is_absent(wanted) else check_string(wanted, position + 1)
+    allowed = current_state().version.info_options
+    is_usual = _is_absent(wanted)
+    options = (
+        allowed.replace("L", "") if is_usual else check_string(wanted, position + 1)
+    )
     if options[:1] == ">":
         raise argument_error(position + 1, "invalid option '>'")
     level = None
@@ -142,10 +153,12 @@ def _get_info(
         if level is None:
             return None
         chunk, code = level.chunk, level.frame.f_code
-    if not _OPTIONS.issuperset(options):
+    if options.strip(allowed):
         raise argument_error(position + 1, "invalid option")
     fields = _describe_function(options, chunk, code) | _describe_call(options, level)
-    if "f" in options:
+    if isinstance(level, TailCall):
+        fields |= _TAIL_CALL if "S" in options else {}
+    elif "f" in options:
         fields["func"] = subject if level is None else _function_at(level)
     return new_table(**fields)
 
@@ -170,7 +183,9 @@ def _describe_function(
         fields["linedefined"] = function.first_line
         fields["lastlinedefined"] = function.last_line if function.first_line else 0
     if "u" in options:
-        fields.update(nups=len(function.upvalues), nparams=function.parameter_count)
+        fields["nups"] = len(function.upvalues)
+    if "u" in options and current_state().version.describes_parameters:
+        fields["nparams"] = function.parameter_count
         fields["isvararg"] = boolean(function.is_vararg)
     return fields
 

@@ -64,6 +64,11 @@ def getmetatable(value: Value = MISSING, *_: Value) -> Value:
 
 @builtin
 def setmetatable(value: Value = None, metatable: Value = MISSING, *_: Value) -> Value:
+    give_metatable(value, metatable)
+    return value
+
+
+def give_metatable(value: Value, metatable: Value) -> None:
     if metatable is not None and not isinstance(metatable, Table):
         raise type_error(2, "nil or table", metatable)
     if isinstance(value, Table):
@@ -82,7 +87,6 @@ def setmetatable(value: Value = None, metatable: Value = MISSING, *_: Value) -> 
         cache_of(metatable)
         if isinstance(value, Table):
             note_metatable(value, metatable)
-    return value
 
 
 @builtin

@@ -38,7 +38,14 @@ def error(message: Value = None, level: Value = None, *_: Value) -> NoReturn:
     depth = 1 if level is None else check_integer(level, 2)
     if type(message) is str and depth > 0:
         message = (where(depth) if depth == 1 else _place_of_caller(depth)) + message
+    elif depth > 0 and _is_positioned_number(message):
+        message = _place_of_caller(depth) + check_string(message, 1)
     raise throw(message)
+
+
+def _is_positioned_number(message: Value) -> bool:
+    is_number = isinstance(message, (int, float))
+    return is_number and current_state().version.positions_numbers
 
 
 def _place_of_caller(depth: int) -> str:
@@ -58,6 +65,11 @@ def lua_assert(*arguments: Value) -> Results:
     if condition is not None and condition is not false:
         return condition if len(arguments) == 1 else arguments
     message = arguments[1] if len(arguments) > 1 else "assertion failed!"
+    version = current_state().version
+    if version.asserts_strings and message is None:
+        message = "assertion failed!"
+    elif version.asserts_strings or _is_positioned_number(message):
+        message = check_string(message, 2)
     raise throw(where(1) + message if type(message) is str else message)
 
 
@@ -76,7 +88,7 @@ def pcall(
         or thread_state.protections >= MAX_NESTING
     ):
         given = [each for each in (first, second) if each is not MISSING]
-        return _with_status(
+        return with_status(
             protected_call(None, check_any(function, 1), (*given, *rest))
         )
     # The usual case of `protected_call`, where the handler needs no change.
@@ -105,10 +117,10 @@ def pcall(
 def xpcall(
     function: Value = None, handler: Value = MISSING, *arguments: Value
 ) -> Results:
-    return _with_status(protected_call(check_function(handler, 2), function, arguments))
+    return with_status(protected_call(check_function(handler, 2), function, arguments))
 
 
-def _with_status(outcome: Results | LuaError) -> Results:
+def with_status(outcome: Results | LuaError) -> Results:
     """True and the results, or false and the error's value."""
     if isinstance(outcome, tuple):
         return (true,) + outcome if outcome else true

@@ -11,9 +11,13 @@ from intopy.runtime.lua.core.errors import (
     throw,
 )
 from intopy.runtime.lua.core.stack import builtin
-from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Results, Value
-from intopy.runtime.lua.loader.sources import has_certain_error, load_file, load_string
+from intopy.runtime.lua.loader.sources import (
+    has_certain_error,
+    load_file,
+    load_string,
+    running_globals,
+)
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     check_function,
@@ -42,6 +46,12 @@ def load(
 ) -> Results:
     kinds = "bt" if mode is None else check_string(mode, 3)
     title = None if name is None else check_string(name, 2)
+    return load_chunk(chunk, title, kinds, _or_globals(environment))
+
+
+def load_chunk(
+    chunk: Value, title: str | None, kinds: str, environment: Value
+) -> Results:
     if isinstance(chunk, (str, int, float)):
         text = check_string(chunk, 1)
         title = text if title is None else title
@@ -56,7 +66,7 @@ def load(
         text = outcome
         title = "=(load)" if title is None else title
     try:
-        return load_string(text, title, _or_globals(environment), kinds)
+        return load_string(text, title, environment, kinds)
     except LuaError as error:
         return None, error.value
 
@@ -93,8 +103,12 @@ def loadfile(
 ) -> Results:
     file_name = None if name is None else check_string(name, 1)
     kinds = "bt" if mode is None else check_string(mode, 2)
+    return load_from(file_name, kinds, _or_globals(environment))
+
+
+def load_from(file_name: str | None, kinds: str, environment: Value) -> Results:
     try:
-        return load_file(file_name, _or_globals(environment), kinds)
+        return load_file(file_name, environment, kinds)
     except LuaError as error:
         return None, error.value
 
@@ -103,11 +117,11 @@ def loadfile(
 def dofile(name: Value = None, *_: Value) -> Results:
     file_name = None if name is None else check_string(name, 1)
     try:
-        chunk = load_file(file_name, current_state().globals)
+        chunk = load_file(file_name, running_globals())
     except LuaError as error:
         raise throw(error.value) from None
     return chunk()
 
 
 def _or_globals(environment: Value) -> Value:
-    return current_state().globals if environment is MISSING else environment
+    return running_globals() if environment is MISSING else environment

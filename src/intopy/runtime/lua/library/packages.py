@@ -15,6 +15,7 @@ from intopy.runtime.lua.core.state import State, current_state
 from intopy.runtime.lua.core.values import (
     Results,
     Table,
+    Userdata,
     Value,
     true,
     truthy,
@@ -26,6 +27,7 @@ from intopy.runtime.lua.loader.sources import (
     find_generated,
     load_file,
     load_generated,
+    running_globals,
 )
 from intopy.runtime.lua.operations.arguments import MISSING, check_string
 from intopy.runtime.lua.operations.calls import call, callee, take
@@ -47,6 +49,12 @@ def _templates(*folders: str) -> str:
 
 _LOCAL_PATH: Final = _templates(".")
 _NO_C_LIBRARIES: Final = "intopy cannot load C libraries"
+
+
+class _Loading(Userdata):
+    """What some versions keep in `package.loaded` until a module has run."""
+
+    __slots__ = ()
 
 
 def _installed_path(version: Version) -> str:
@@ -72,7 +80,7 @@ def open_package(state: State, package: Table) -> None:
     package["cpath"] = _initial_path(
         "LUA_CPATH", _default_c_path(state.version), state.version
     )
-    package["searchers"] = new_table(
+    package[state.version.searchers_field] = new_table(
         _search_preload, _search_lua, _search_c, _search_c_root
     )
 
@@ -82,7 +90,12 @@ def _initial_lua_path(version: Version) -> str:
     added = _templates(*map(from_path, search_path()))
     installed = _installed_path(version)
     if not added:
-        return _initial_path("LUA_PATH", _joined(installed, _LOCAL_PATH), version)
+        paths = (
+            (_LOCAL_PATH, installed)
+            if version.has_loaders
+            else (installed, _LOCAL_PATH)
+        )
+        return _initial_path("LUA_PATH", _joined(*paths), version)
     default = _joined(_LOCAL_PATH, added, installed)
     path = _initial_path("LUA_PATH", default, version)
     return path if default in path else _joined(path, added)
@@ -118,21 +131,29 @@ def load_module(module: str, place: str | None = None) -> Results:
     """`place` is that of the call, if Lua's stack can't show it."""
     loaded = current_state().registry["_LOADED"]
     if truthy(value := index(loaded, module)):
+        if type(value) is _Loading:
+            message = f"loop or previous error loading module '{module}'"
+            raise library_error(message) if place is None else throw(place + message)
         return value
     with barrier():
         loader, detail = _find_loader(module, place)
-        value = call(loader, module, detail)
+        if current_state().version.has_loaders:
+            store(loaded, module, _Loading())
+            value = call(loader, module)
+        else:
+            value = call(loader, module, detail)
     if value is not None:
         store(loaded, module, value)
-    if (value := index(loaded, module)) is None:
+    if (value := index(loaded, module)) is None or type(value) is _Loading:
         store(loaded, module, value := true)
     return (value, detail) if current_state().version.has_loader_data else value
 
 
 def _find_loader(module: str, place: str | None) -> tuple[Value, Value]:
-    searchers = current_state().package["searchers"]
+    field = current_state().version.searchers_field
+    searchers = current_state().package[field]
     if not isinstance(searchers, Table):
-        raise library_error("'package.searchers' must be a table")
+        raise library_error(f"'package.{field}' must be a table")
     message = f"module '{module}' not found:"
     separator = "\n\t" if current_state().version.has_loader_data else ""
     position = 1
@@ -152,7 +173,12 @@ def _find_loader(module: str, place: str | None) -> tuple[Value, Value]:
 @builtin
 def _search_preload(name: Value = MISSING, *_: Value) -> Results:
     module = check_string(name, 1)
-    loader = index(current_state().registry["_PRELOAD"], module)
+    state = current_state()
+    has_loaders = state.version.has_loaders
+    preload = state.package["preload"] if has_loaders else state.registry["_PRELOAD"]
+    if has_loaders and not isinstance(preload, Table):
+        raise library_error("'package.preload' must be a table")
+    loader = index(preload, module)
     if loader is None:
         return reasons([f"no field package.preload['{module}']"])
     return (loader, ":preload:") if current_state().version.has_loader_data else loader
@@ -173,10 +199,10 @@ def _search_lua(name: Value = MISSING, *_: Value) -> Results:
         if generated is not None:
             file_name, path = generated
             state.module_files[module] = path
-            return load_generated(file_name, path, state.globals), file_name
+            return load_generated(file_name, path, running_globals()), file_name
         if file_name is not None:
             state.module_files[module] = os.path.abspath(to_path(file_name))
-            return load_file(file_name, state.globals), file_name
+            return load_file(file_name, running_globals()), file_name
     except LuaError as error:
         raise _loading_error(module, file_name, error.value) from None
     return _not_found(candidates)

@@ -6,11 +6,12 @@ A table whose `size_` is not 0 has no `__len` or `__newindex`, and no hole that
 
 from __future__ import annotations
 
-from typing import Final
+from collections.abc import Callable
+from typing import Final, TypeAlias
 
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
-from intopy.runtime.lua.core.state import current_state, metamethod
+from intopy.runtime.lua.core.state import charge, current_state, metamethod
 from intopy.runtime.lua.core.values import (
     MAX_INTEGER,
     NO_ENTRIES,
@@ -18,6 +19,7 @@ from intopy.runtime.lua.core.values import (
     Results,
     StandIn,
     Table,
+    Userdata,
     Value,
     type_name,
     wrap,
@@ -27,30 +29,59 @@ from intopy.runtime.lua.operations.arguments import (
     argument_error,
     check_integer,
     check_string,
+    check_table,
     to_integer,
     type_error,
 )
 from intopy.runtime.lua.operations.indexing import index, store
-from intopy.runtime.lua.operations.operators import CONCATENABLE, length
-from intopy.runtime.lua.tables.raw import raw_append, replace_array
+from intopy.runtime.lua.operations.operators import CONCATENABLE, length, running_length
+from intopy.runtime.lua.tables.raw import raw_append, raw_get, raw_set, replace_array
 
 __all__ = ["concat", "insert", "move", "pack", "remove", "unpack"]
 
 # The size of Lua's stack.
 _MOST_RESULTS: Final = 1_000_000
+# With this in its metatable, a table stands for another, and is never used raw.
+FORWARDS_KEY: Final = "__forwards"
+FORWARDS: Final = Userdata()
+
+Getter: TypeAlias = Callable[[Value, Value], Value]
+Setter: TypeAlias = Callable[[Value, Value, Value], None]
 
 
 def _check_like_table(value: Value, position: int, *events: str) -> None:
-    if not isinstance(value, Table) and any(
-        metamethod(value, event) is None for event in events
+    if not isinstance(value, Table) and (
+        current_state().version.has_raw_sequences
+        or any(metamethod(value, event) is None for event in events)
     ):
         raise type_error(position, "table", value)
+
+
+def _forwards(value: Value) -> bool:
+    return metamethod(value, FORWARDS_KEY) is FORWARDS
+
+
+def accessors(table: Value) -> tuple[Getter, Setter]:
+    """How this library reads and stores the items of a value."""
+    if isinstance(table, Table) and table.meta_ is None:
+        return index, store
+    if current_state().version.has_raw_sequences and not _forwards(table):
+        return _raw_item, _store_raw_item
+    return index, store
+
+
+def _raw_item(table: Value, key: Value) -> Value:
+    return raw_get(check_table(table, 1), key)
+
+
+def _store_raw_item(table: Value, key: Value, item: Value) -> None:
+    raw_set(check_table(table, 1), key, item)
 
 
 def _integer_length(value: Value) -> int:
     if isinstance(value, Table) and value.meta_ is None:
         return len(value.array_) - 1
-    size = length(value)
+    size = length(value) if _forwards(value) else running_length(value)
     integer = size if type(size) is int else to_integer(size)
     if integer is None:
         raise library_error("object length is not an integer")
@@ -91,20 +122,23 @@ def insert(
                 raw_append(table, second)
             return ()
     end = wrap(writable_length(table) + 1)
+    get, put = accessors(table)
     if second is MISSING or surplus:
         raise library_error("wrong number of arguments to 'insert'")
     if third is MISSING:
-        store(table, end, second)
+        put(table, end, second)
         return ()
     position = check_integer(second, 2)
     if _unsigned(position - 1) >= _unsigned(end):
-        raise argument_error(2, "position out of bounds")
+        if current_state().version.checks_positions:
+            raise argument_error(2, "position out of bounds")
+        charge(max(-position, 0))
     for target in range(end, position, -1):
         if target == end - 1 and (items := _holding(table, position, target)):
             items[position + 1 : end] = items[position:target]
             break
-        store(table, target, index(table, target - 1))
-    store(table, position, third)
+        put(table, target, get(table, target - 1))
+    put(table, position, third)
     return ()
 
 
@@ -125,15 +159,18 @@ def remove(table: Value = MISSING, position: Value = None, *_: Value) -> Value:
             return removed
     size = writable_length(table)
     position = size if position is None else check_integer(position, 2)
+    if not 0 < position <= size and not current_state().version.checks_positions:
+        return None
     if position != size and _unsigned(position - 1) > _unsigned(size):
         raise argument_error(2, "position out of bounds")
-    removed = index(table, position)
+    get, put = accessors(table)
+    removed = get(table, position)
     if items := _holding(table, position, size):
         items[position:size] = items[position + 1 : size + 1]
     else:
         for target in range(position, size):
-            store(table, target, index(table, target + 1))
-    store(table, max(position, size), None)
+            put(table, target, get(table, target + 1))
+    put(table, max(position, size), None)
     return removed
 
 
@@ -184,11 +221,11 @@ def concat(
         ]
         if len(pieces) == len(items):
             return separator.join(pieces)
-    return separator.join([_piece(table, key) for key in range(first, last + 1)])
+    get, keys = accessors(table)[0], range(first, last + 1)
+    return separator.join([_piece(get(table, key), key) for key in keys])
 
 
-def _piece(table: Value, key: int) -> str:
-    item = index(table, key)
+def _piece(item: Value, key: int) -> str:
     if isinstance(item, str):
         return item
     if isinstance(item, (int, float)):
@@ -213,11 +250,15 @@ def pack(*items: Value) -> Table:
 
 @builtin
 def unpack(
-    table: Value = None, first: Value = None, last: Value = None, *_: Value
+    table: Value = MISSING, first: Value = None, last: Value = None, *_: Value
 ) -> Results:
     size = table.size_ if isinstance(table, Table) else 0
     if first is None and last is None and size > 1 and size < _MOST_RESULTS:
         return tuple(table.array_[1 : size + 1])  # type: ignore[union-attr]
+    if not size and not isinstance(table, Table):
+        if current_state().version.has_raw_sequences:
+            check_table(table, 1)
+        table = None if table is MISSING else table
     if type(first) is not int:
         first = 1 if first is None else check_integer(first, 2)
     if type(last) is not int:
@@ -228,9 +269,10 @@ def unpack(
         return tuple(table.array_[first : last + 1])  # type: ignore[union-attr]
     if last - first + 1 >= _MOST_RESULTS:
         raise library_error("too many results to unpack")
+    get = accessors(table)[0]
     if first == last:
-        return index(table, first)
-    return tuple([index(table, key) for key in range(first, last + 1)])
+        return get(table, first)
+    return tuple([get(table, key) for key in range(first, last + 1)])
 
 
 @builtin
@@ -279,6 +321,7 @@ def move(
             items[start:] = items[first : last + 1]
             return target
         keys = keys[::-1]
+    get, put = accessors(source)[0], accessors(target)[1]
     for key in keys:
-        store(target, key - first + start, index(source, key))
+        put(target, key - first + start, get(source, key))
     return target

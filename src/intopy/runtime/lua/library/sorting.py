@@ -10,7 +10,7 @@ from intopy.runtime.lua.core.errors import LuaError, library_error
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.values import Results, Table, Value, false, true, truthy
 from intopy.runtime.lua.helpers.access import fields
-from intopy.runtime.lua.library.sequences import writable_length
+from intopy.runtime.lua.library.sequences import accessors, writable_length
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
     argument_error,
@@ -44,8 +44,24 @@ def sort(table: Value = MISSING, order: Value = None, *_: Value) -> tuple[()]:
     with barrier():
         is_list = owns_all and (subject.size_ or subject.meta_ is None)
         if not (is_list and _sort_array(subject, precedes)):
-            _sort_span(subject, size, precedes)
+            _sort_span(_Items(table), size, precedes)
     return ()
+
+
+class _Items:
+    """Any value that `sort` takes, as something that Python can index."""
+
+    __slots__ = ("table", "get", "put")
+
+    def __init__(self, table: Value) -> None:
+        self.table = table
+        self.get, self.put = accessors(table)
+
+    def __getitem__(self, position: int) -> Value:
+        return self.get(self.table, position)
+
+    def __setitem__(self, position: int, item: Value) -> None:
+        self.put(self.table, position, item)
 
 
 def _sort_array(table: Table, precedes: _Order) -> bool:
@@ -95,5 +111,5 @@ def _invalid_order() -> LuaError:
     return library_error("invalid order function for sorting")
 
 
-def _sort_span(items: list[Value] | Table, size: int, precedes: _Order) -> None:
+def _sort_span(items: list[Value] | _Items, size: int, precedes: _Order) -> None:
     quicksort(items, 1, size, (precedes, true, false, _holds, _invalid_order), 0)

@@ -10,13 +10,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Final, Literal, TypeAlias
+from weakref import ref
 
 from intopy.runtime.cpython.code_objects import with_inner_code
 from intopy.runtime.cpython.star_calls import limit_star_calls
-from intopy.runtime.lua.core.errors import LuaError
-from intopy.runtime.lua.core.stack import CHUNK_KEY, STATE_KEY, ChunkInfo, short_source
+from intopy.runtime.lua.core.errors import LuaError, library_error
+from intopy.runtime.lua.core.stack import (
+    CHUNK_KEY,
+    ENVIRONMENT,
+    MAIN_KEY,
+    STATE_KEY,
+    ChunkInfo,
+    short_source,
+)
 from intopy.runtime.lua.core.state import DEFAULT_STATE, State, current_state
 from intopy.runtime.lua.core.values import Function, Results, Table, Value, from_text
 from intopy.runtime.lua.core.versions import DEFAULT_VERSION, VERSIONS
@@ -79,8 +87,8 @@ def instantiate(
             exec(code, {**names, RUN_KEY: run})
         return run.results
 
-    def run_afresh(*arguments: Value) -> Results:
-        return execute(Run("running", scope, arguments))
+    def run_afresh(*arguments: Value, _ENV: Table | None = None) -> Results:
+        return execute(Run("running", scope if _ENV is None else _ENV, arguments))
 
     prepare_code(code, current_state())
     loading = Run("loading", scope)
@@ -88,20 +96,29 @@ def instantiate(
         execute(loading)
     except ModuleForm:
         main: Function = run_afresh
+        if current_state().version.has_function_environments:
+            run_afresh.__kwdefaults__ = {ENVIRONMENT: scope}
     except ImportError as error:
         raise LuaError(from_text(str(error))) from None
     else:
         if loading.main is None:
             raise LuaError(f"{short_source(chunk.name)} holds no Lua chunk")
         main, loading.main = loading.main, None
+        if type(main) is FunctionType and main.__kwdefaults__:
+            main.__globals__[MAIN_KEY] = ref(main)
     if is_main or loading.verify is None:
         return main
     return _verifying(main, loading.verify, short_source(chunk.name), scope)
 
 
 def _verifying(main: Function, verify: Verifier, name: str, scope: Table) -> Function:
-    def verify_and_run(*arguments: Value) -> Results:
+    def verify_and_run(*arguments: Value, _ENV: Table = scope) -> Results:
         verify(name, scope, arguments)
+        if _ENV is not scope:
+            raise library_error(
+                f"{name} was transpiled as a whole program, but has been given other"
+                " globals; transpile it with --library"
+            )
         return main(*arguments)
 
     return verify_and_run

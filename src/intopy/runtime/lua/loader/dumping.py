@@ -16,7 +16,13 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any, Final
 
 from intopy.runtime.lua.core.errors import LuaError, library_error
-from intopy.runtime.lua.core.stack import CHUNK_KEY, ChunkInfo, builtin, chunk_of
+from intopy.runtime.lua.core.stack import (
+    CHUNK_KEY,
+    ENVIRONMENT,
+    ChunkInfo,
+    builtin,
+    chunk_of,
+)
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Table, Value, truthy
 from intopy.runtime.lua.helpers.access import fields
@@ -241,8 +247,11 @@ def undump(text: str, chunk_name: str, env: Value) -> Function:
         raise _bad_format(chunk_name, "version mismatch") from None
     # An upvalue that the code can't take as nil stays unbound until it is set.
     unset: set[str] = set()
+    has_environments = current_state().version.has_function_environments
     for index, (text, is_cell) in enumerate(upvalues):
-        contract, value = read_upvalue(text), None if index else env
+        contract = read_upvalue(text)
+        is_given = contract.name == ENVIRONMENT if has_environments else not index
+        value = env if is_given else None
         place = Place("", contract._replace(name="_"), CellType())
         if is_set := contract.type.admits(value):
             place.store(place.form_of(value))
@@ -263,6 +272,8 @@ def undump(text: str, chunk_name: str, env: Value) -> Function:
         values["_ENV"] = fields(env)
     namespace.update(values)
     function = FunctionType(code, namespace, None, defaults, closure)
+    if code.co_kwonlyargcount:
+        function.__kwdefaults__ = {ENVIRONMENT: fields(env)}
     return check_function(public(function, has_unset_upvalues=bool(unset)), 1)
 
 

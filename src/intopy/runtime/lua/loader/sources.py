@@ -14,10 +14,11 @@ from importlib.machinery import SourceFileLoader
 from typing import Final
 
 from intopy.runtime.generated import text_of
-from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.errors import LuaError, said
 from intopy.runtime.lua.core.stack import ChunkInfo, short_source
 from intopy.runtime.lua.core.state import current_state
-from intopy.runtime.lua.core.values import Function, Value, from_text
+from intopy.runtime.lua.core.threads import running_thread_state
+from intopy.runtime.lua.core.values import Function, Table, Value, from_text
 from intopy.runtime.lua.loader.chunks import instantiate, own_copy
 from intopy.runtime.lua.loader.dumping import is_cut_short, is_dumped, undump
 from intopy.runtime.lua.loader.edited_files import checked_if_edited, why_stale
@@ -36,6 +37,12 @@ class SyntaxFailure(LuaError):
     def __init__(self, message: str, report: Callable[[], None]) -> None:
         super().__init__(message)
         self.report = report
+
+
+def running_globals() -> Table:
+    """The globals of a chunk that is loaded now."""
+    own = running_thread_state().environment
+    return current_state().globals if own is None else own
 
 
 def load_string(
@@ -111,7 +118,7 @@ def _check_mode(text: str, mode: str) -> bool:
         mode = mode.replace("b", "")
     kind = "binary" if is_binary else "text"
     if kind[0] not in mode:
-        raise LuaError(f"attempt to load a {kind} chunk (mode is '{mode}')")
+        raise LuaError(said("attempt to load a {} chunk (mode is '{}')", kind, mode))
     return is_binary
 
 
@@ -146,7 +153,7 @@ def _compile(
             if (code := state.compiled_strings.get(compiled)) is None:
                 code = state.compiled_strings[compiled] = own_copy(compiled.code)
     except compiling.CompileError as failure:
-        message = failure.reference_message(short_source(name))
+        message = failure.reference_message(short_source(name, is_for_parser=True))
         raise SyntaxFailure(message, failure.report) from None
     if state.meter is not None:
         state.meter.room -= len(content) * _CODE_PER_BYTE + len(name)

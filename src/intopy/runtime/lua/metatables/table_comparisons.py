@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, TypeAlias
 
-from intopy.runtime.lua.core.state import metamethod
-from intopy.runtime.lua.core.values import Table, Userdata, Value, truthy
+from intopy.runtime.lua.core.state import current_state, metamethod
+from intopy.runtime.lua.core.values import Table, Userdata, Value, false
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.operations.deoptimisation import deoptimise_if_speculating
-from intopy.runtime.lua.operations.operators import order
+from intopy.runtime.lua.operations.operators import order, shares
 
 Comparison: TypeAlias = Callable[[Value, Value], bool]
 
@@ -53,10 +53,13 @@ def _equality_for(kind: type[Table | Userdata]) -> Comparison:
         handler = metamethod(left, "__eq")
         if handler is None:
             handler = metamethod(right, "__eq")
-        if handler is None:
+        if handler is None or (
+            current_state().version.shared_events and not shares("__eq", left, right)
+        ):
             return False
         deoptimise_if_speculating()
-        return truthy(call(handler, left, right))
+        verdict = call(handler, left, right)
+        return verdict is not false and verdict is not None
 
     return equals
 

@@ -7,16 +7,17 @@ an absent argument as nil, and ends in `*_: Value`. Positions count from 1.
 from __future__ import annotations
 
 from types import FunctionType
-from typing import Final
+from typing import Final, cast
 
 from intopy.runtime.lua.core import stack
 from intopy.runtime.lua.core.errors import (
-    NAME_COPIES,
     LuaError,
     describe_type,
+    given_name,
     library_error,
+    said,
 )
-from intopy.runtime.lua.core.state import charge, current_state, metamethod
+from intopy.runtime.lua.core.state import current_state, metamethod
 from intopy.runtime.lua.core.values import (
     Boolean,
     Function,
@@ -25,7 +26,6 @@ from intopy.runtime.lua.core.values import (
     Userdata,
     Value,
     exact_integer,
-    type_name,
 )
 from intopy.runtime.lua.operations.calls import call
 from intopy.runtime.lua.operations.protection import raise_barrier
@@ -37,6 +37,7 @@ MISSING: Final = Userdata()
 def argument_error(position: int, reason: str) -> LuaError:
     running = stack.level(0)
     kind, name = ("", "?") if running is None else running.called_as()
+    reason = said(reason)
     if kind == "method":
         position -= 1
         if not position:
@@ -45,12 +46,8 @@ def argument_error(position: int, reason: str) -> LuaError:
 
 
 def type_error(position: int, expected: str, value: Value) -> LuaError:
-    if value is MISSING:
-        return argument_error(position, f"{expected} expected, got no value")
-    name = metamethod(value, "__name")
-    found = name if isinstance(name, str) else type_name(value)
-    charge(0, NAME_COPIES * len(found))
-    return argument_error(position, f"{expected} expected, got {found}")
+    found = "no value" if value is MISSING else given_name(value)
+    return argument_error(position, said(expected + " expected, got {}", found))
 
 
 def check_any(value: Value, position: int) -> Value:
@@ -130,8 +127,8 @@ def text_is_plain() -> bool:
     )
 
 
-def to_string(value: Value) -> str:
-    """What `tostring` gives."""
+def to_string(value: Value, is_for_lua: bool = False) -> str:
+    """What `tostring` gives. In some versions Lua code itself may get no string."""
     if isinstance(value, Table) and value.meta_ is None:
         address = address_of(value) if isinstance(value, StandIn) else None
         return f"table: {address}" if address else f"table: 0x{id(value):014x}"
@@ -143,6 +140,8 @@ def to_string(value: Value) -> str:
         finally:
             thread_state.barriers -= 1
         if not isinstance(value, (str, int, float)):
+            if is_for_lua and not current_state().version.checks_descriptions:
+                return cast("str", value)
             raise library_error("'__tostring' must return a string")
     if type(value) is str:
         return value

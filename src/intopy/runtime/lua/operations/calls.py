@@ -115,6 +115,8 @@ def _call_through_metamethod(value: Value, /, *arguments: Value) -> Results:
             charge(1)
         if callable(handler) and not isinstance(handler, Table):
             return handler(*reversed(receivers), *arguments)
+        if not current_state().version.chains_calls:
+            raise operand_error("call", value, 0)
         if len(receivers) > _MAX_CALL_CHAIN:
             raise RecursionError
         value = handler

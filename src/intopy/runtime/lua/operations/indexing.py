@@ -5,7 +5,12 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.runtime.lua.core.errors import fault, operand_error
-from intopy.runtime.lua.core.state import charge, metamethod, metatable_of
+from intopy.runtime.lua.core.state import (
+    charge,
+    current_state,
+    metamethod,
+    metatable_of,
+)
 from intopy.runtime.lua.core.values import NO_ENTRIES, NO_ITEMS, Table, Value
 from intopy.runtime.lua.operations.calls import LINKS_PER_STEP, first
 from intopy.runtime.lua.operations.deoptimisation import POISON, Poison
@@ -20,7 +25,6 @@ from intopy.runtime.lua.tables.raw import (
     replace_item,
 )
 
-_MAX_CHAIN: Final = 2000
 # Quicker to loop over than a range.
 _STEPS_UP: Final = (None,) * 32
 # A site lists the indexed value last, after the name of any method.
@@ -61,7 +65,7 @@ def inherited(value: Value, key: Value) -> Value:
     """`value[key]`, where the value does not hold the key itself."""
     metatable = value.meta_ if isinstance(value, Table) else metatable_of(value)
     steps = 0
-    while steps < _MAX_CHAIN:
+    while True:
         handler = None if metatable is None else metatable.hash_.get("__index")
         if handler is None:
             if isinstance(value, Table):
@@ -82,9 +86,15 @@ def inherited(value: Value, key: Value) -> Value:
             metatable = metatable_of(handler)
         value = handler
         steps += 1
-        if not steps % LINKS_PER_STEP:
-            charge(1)
-    raise fault("'__index' chain too long; possible loop")
+        if steps >= LINKS_PER_STEP:
+            _follow_long_chain(steps, "__index")
+
+
+def _follow_long_chain(steps: int, event: str) -> None:
+    if steps >= current_state().version.max_index_chain:
+        raise fault(f"'{event}' chain too long; possible loop")
+    if not steps % LINKS_PER_STEP:
+        charge(1)
 
 
 def inherited_from_tables(table: Table, key: Value) -> Value | Poison:
@@ -113,7 +123,7 @@ def may_inherit_items(metatable: Table) -> bool:
 def store_absent(value: Value, key: Value, new: Value) -> None:
     """`value[key] = new`, where the value does not hold the key itself."""
     steps = 0
-    while steps < _MAX_CHAIN:
+    while True:
         handler = metamethod(value, "__newindex")
         if handler is None:
             if isinstance(value, Table):
@@ -127,9 +137,8 @@ def store_absent(value: Value, key: Value, new: Value) -> None:
             return None
         value = handler
         steps += 1
-        if not steps % LINKS_PER_STEP:
-            charge(1)
-    raise fault("'__newindex' chain too long; possible loop")
+        if steps >= LINKS_PER_STEP:
+            _follow_long_chain(steps, "__newindex")
 
 
 def _get_item(table: Table, key: Value) -> Value:

@@ -10,12 +10,13 @@ from typing import Any, Final, TypeAlias, overload
 
 from intopy.runtime.lua.core.errors import describe_type, fault
 from intopy.runtime.lua.core.stack import builtin
-from intopy.runtime.lua.core.state import metamethod
+from intopy.runtime.lua.core.state import current_state, metamethod
 from intopy.runtime.lua.core.values import (
     MAX_INTEGER,
     MIN_INTEGER,
     Results,
     Table,
+    Userdata,
     Value,
     truthy,
     wrap,
@@ -30,6 +31,7 @@ from intopy.runtime.lua.operations.arguments import (
 from intopy.runtime.lua.operations.calls import Argument, callee, take
 from intopy.runtime.lua.operations.closing import closing
 from intopy.runtime.lua.operations.indexing import index, inherited, may_inherit_items
+from intopy.runtime.lua.tables.raw import raw_get
 from intopy.runtime.lua.tables.traversal import raw_next, raw_pairs
 
 # An iterator function of the library may have a `native_`, which a loop uses instead
@@ -106,7 +108,7 @@ def lua_next(table: Value = MISSING, key: Value = None, *_: Value) -> Results:
 def pairs(value: Value = MISSING, *_: Value) -> Results:
     if isinstance(value, Table) and value.meta_ is None:
         return lua_next, value, None
-    handler = metamethod(check_any(value, 1), "__pairs")
+    handler = _iteration_handler(value, "__pairs")
     if handler is None:
         return lua_next, value, None
     return take(3, callee(handler)(value))
@@ -114,21 +116,45 @@ def pairs(value: Value = MISSING, *_: Value) -> Results:
 
 @builtin
 def ipairs(value: Value = MISSING, *_: Value) -> Results:
-    if value is MISSING:
-        check_any(value, 1)
-    return _next_item, value, 0
+    if isinstance(value, Table) and value.meta_ is None:
+        return _next_item, value, 0
+    handler = _iteration_handler(value, "__ipairs")
+    return (
+        (_next_item, value, 0) if handler is None else take(3, callee(handler)(value))
+    )
+
+
+def _iteration_handler(value: Value, event: str) -> Value:
+    """The metamethod that `pairs` or `ipairs` calls, if its argument needs one."""
+    version = current_state().version
+    handler = metamethod(value, event)
+    # A host's containers have nothing else to go by.
+    is_hosted = isinstance(value, Userdata) and type(value) is not Userdata
+    is_heeded = event in version.table_events or (is_hosted and event == "__pairs")
+    if handler is not None and is_heeded:
+        return handler
+    (check_table if version.has_raw_sequences else check_any)(value, 1)
+    return None
 
 
 @builtin
 def _next_item(table: Value = None, position: Value = MISSING, *_: Value) -> Results:
     following = wrap(check_integer(position, 2) + 1)
-    item = index(table, following)
-    return None if item is None else (following, item)
+    is_plain = isinstance(table, Table) and table.meta_ is None
+    if is_plain or not current_state().version.has_raw_sequences:
+        item = index(table, following)
+    else:
+        item = raw_get(check_table(table, 1), following)
+    if item is None:
+        return None if "__pairs" in current_state().version.table_events else ()
+    return following, item
 
 
 @builtin
 def inherited_item(table: Table, position: int) -> Value:
     """An `__index` that a native loop reaches must see `ipairs` as its caller."""
+    if current_state().version.has_raw_sequences:
+        return raw_get(table, position)
     is_past_the_end = position == len(table.array_)
     return inherited(table, position) if is_past_the_end else table[position]
 
@@ -136,6 +162,7 @@ def inherited_item(table: Table, position: int) -> Value:
 def each_item(table: Value, position: int = 1) -> Iterator[tuple[int, Value]]:
     """The rows of `for i, v in ipairs(table)`."""
     if not isinstance(table, Table):
+        ipairs(table)
         while isinstance(row := _next_item(table, position - 1), tuple):
             yield position, row[1]
             position += 1
@@ -168,8 +195,10 @@ def entries(
     """The rows of `for k, v in function(table)`, quickest for `pairs` and `ipairs`."""
     if table is ...:
         return iterate_rows(2, callee(function)())
-    if function is ipairs:
-        return each_item(table)
+    if function is ipairs and isinstance(table, Table):
+        metatable = table.meta_
+        if metatable is None or "__ipairs" not in metatable.hash_:
+            return each_item(table)
     if function is pairs and isinstance(table, Table):
         metatable = table.meta_
         if metatable is None or "__pairs" not in metatable.hash_:

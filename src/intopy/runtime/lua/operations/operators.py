@@ -26,6 +26,7 @@ from intopy.runtime.lua.core.values import (
     exact_integer,
     false,
     truthy,
+    type_name,
     wrap,
 )
 from intopy.runtime.lua.operations.arguments import to_number
@@ -326,19 +327,36 @@ def at_least(left: Value, right: Value) -> bool:
 
 def order(event: str, left: Value, right: Value) -> bool:
     """Any case but two numbers or two strings."""
-    handler = _handler(event, left, right)
+    if "__lt" in current_state().version.shared_events:
+        handler = metamethod(left, event) if shares(event, left, right) else None
+    elif (handler := metamethod(left, event)) is None:
+        handler = metamethod(right, event)
     if handler is not None:
         drop_earlier_failures()
         verdict = call(handler, left, right)
         return verdict is not false and verdict is not None
-    # Stock Lua 5.4 keeps 5.3's rule: with no `__le`, `a <= b` is `not (b < a)`.
-    if event == "__le" and (handler := _handler("__lt", right, left)) is not None:
+    if event == "__le" and _may_swap(left, right):
+        handler = _handler("__lt", right, left)
+    if handler is not None:
         drop_earlier_failures()
         return not truthy(call(handler, right, left))
     left_type, right_type = describe_type(left), describe_type(right)
     if left_type == right_type:
         raise fault(f"attempt to compare two {left_type} values")
     raise fault(f"attempt to compare {left_type} with {right_type}")
+
+
+def shares(event: str, left: Value, right: Value) -> bool:
+    """Whether two values of one type have the same metamethod, or both have none."""
+    return type_name(left) == type_name(right) and raw_equal(
+        metamethod(left, event), metamethod(right, event)
+    )
+
+
+def _may_swap(left: Value, right: Value) -> bool:
+    """Whether `a <= b` may be `not (b < a)`, as stock Lua 5.4 still allows."""
+    is_strict = "__lt" in current_state().version.shared_events
+    return not is_strict or shares("__lt", left, right)
 
 
 def raw_equal(left: Value, right: Value) -> bool:
@@ -358,6 +376,23 @@ def length(value: Value) -> Value:
         result = (handler if callable(handler) else callee(handler))(value, value)
         return result if type(result) is int else first(result)
     raise operand_error("get length of", value, 0)
+
+
+def length_without_event(value: Value) -> Value:
+    """`#`, where a table's `__len` means nothing."""
+    if type(value) is str:
+        return len(value)
+    if isinstance(value, Table):
+        return value.size_ or len(value.array_) - 1
+    if (handler := metamethod(value, "__len")) is None:
+        raise operand_error("get length of", value, 0)
+    return call(handler, value, None)
+
+
+def running_length(value: Value) -> Value:
+    """`#`, in the running version."""
+    has_event = "__len" in current_state().version.table_events
+    return length(value) if has_event else length_without_event(value)
 
 
 def concat(*operands: Value) -> Value:

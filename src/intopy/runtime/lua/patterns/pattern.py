@@ -7,6 +7,7 @@ from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, Final, TypeAlias
 
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.patterns.matches import Found
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 # `find` searches for a pattern that has none of these as plain text.
 SPECIAL_CHARACTERS: Final = frozenset("^$*+?.([%-")
-NOT_LITERAL: Final = SPECIAL_CHARACTERS | {")"}
+NOT_LITERAL: Final = SPECIAL_CHARACTERS | {")", "\0"}
 
 Capture: TypeAlias = str | int
 
@@ -66,9 +67,10 @@ class Pattern:
 
         regex = translate(items) if charge is None else None
         self.never_fails = regex is not None
-        # No second match can end where the first did.
+        consumes = any(item.kind in ("one", "+") for item in items)
+        # No second match can end where the first did, in any version.
         self.matches_once = self.is_anchored or (
-            regex is not None and bool(items) and items[-1].kind == "end"
+            regex is not None and consumes and items[-1].kind == "end"
         )
         # For some first bytes of the subject, whether there is a match of that byte.
         self.first_byte_results = regex and find_first_byte_results(
@@ -88,7 +90,6 @@ class Pattern:
                 self.captures = groups_of
 
         # `re` goes from one match to the next as Lua does, unless a match is empty.
-        consumes = any(item.kind in ("one", "+") for item in items)
         self.scanner: re.Pattern[str] | None = (
             regex if consumes and not self.is_anchored else None
         )
@@ -120,15 +121,19 @@ class Pattern:
         return found.end(group) + 1 if group in self.positions else found[group]
 
     def scan(self, subject: str, start: int) -> Iterator[Found]:
-        """Each match in turn. None may end where the one before it did."""
+        """Each match in turn. In most versions, none ends where the one before did."""
         if self.scanner is not None:
             return self.scanner.finditer(subject, start)
         search, size, last_end = self.search, len(subject), -1
+        repeats = current_state().version.repeats_matches
 
         def next_match() -> Found | None:
             nonlocal start, last_end
             while start <= size and (found := search(subject, start)) is not None:
-                end = found.end()
+                begin, end = found.span()
+                if repeats:
+                    start = end + (begin == end)
+                    return found
                 if end != last_end:
                     start = last_end = end
                     return found

@@ -118,6 +118,11 @@ def _collect(meter: Meter, function: Function, arguments: Arguments) -> Results:
     return function(*arguments)
 
 
+def _newproxy(meter: Meter, function: Function, arguments: Arguments) -> Results:
+    meter.build(8 * TABLE_SIZE)
+    return function(*arguments)
+
+
 def _create(meter: Meter, function: Function, arguments: Arguments) -> Results:
     meter.build(STACK_SIZE)
     return function(*arguments)
@@ -144,6 +149,8 @@ _COSTS: Final[dict[str, Cost]] = {
     **TABLE_COSTS,
     "_G.collectgarbage": _collect,
     "_G.load": _load,
+    "_G.loadstring": _load,
+    "_G.newproxy": _newproxy,
     "_G.tostring": _tostring,
     "coroutine.create": _create,
     "coroutine.wrap": _wrap,

@@ -25,10 +25,11 @@ _KEPT: Final = {
     "_G": """_G _VERSION assert collectgarbage error getmetatable ipairs load next pairs
         pcall print rawequal rawget rawlen rawset require select setmetatable tonumber
         tostring type warn xpcall coroutine debug math os package string table utf8
+        gcinfo getfenv jit loadstring module newproxy setfenv unpack
         bit bit32""",
     "debug": "getinfo traceback",
     "os": "clock date difftime time",
-    "package": "config loaded preload searchers",
+    "package": "config loaded loaders preload searchers seeall",
 }
 SAFE_GLOBALS: Final = frozenset(_KEPT["_G"].split())
 _MODULE_NAME: Final = r"[\w-]+(\.[\w-]+)*"
@@ -44,8 +45,9 @@ def confine(state: State) -> None:
     store(state.registry["_LOADED"], "io", None)
     store(state.globals["debug"], "getinfo", _getinfo)
     searchers = state.classes.new_table()
-    searchers[1] = index(state.package["searchers"], 1)
-    state.package["searchers"] = searchers
+    field = state.version.searchers_field
+    searchers[1] = index(state.package[field], 1)
+    state.package[field] = searchers
 
 
 def _getinfo(*arguments: Value) -> Value:

@@ -220,6 +220,7 @@ STRING_COSTS: Final[dict[str, Cost]] = {
     "string.char": _char,
     "string.find": _find,
     "string.format": _formatted,
+    "string.gfind": _gmatch,
     "string.gmatch": _gmatch,
     "string.gsub": _gsub,
     "string.lower": _change_case,

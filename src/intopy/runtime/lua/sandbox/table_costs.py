@@ -6,12 +6,12 @@ from functools import partial
 from typing import Final
 
 from intopy.runtime.lua.core.stack import chunk_of
-from intopy.runtime.lua.core.state import metamethod
+from intopy.runtime.lua.core.state import current_state, metamethod
 from intopy.runtime.lua.core.values import NO_ENTRIES, Function, Results, Table, Value
+from intopy.runtime.lua.library.sequences import FORWARDS, FORWARDS_KEY, accessors
 from intopy.runtime.lua.metatables.setting import set_metatable
 from intopy.runtime.lua.operations.calls import first
-from intopy.runtime.lua.operations.indexing import index, store
-from intopy.runtime.lua.operations.operators import length
+from intopy.runtime.lua.operations.operators import running_length
 from intopy.runtime.lua.sandbox.costs import (
     Arguments,
     Cost,
@@ -53,8 +53,11 @@ def _metered_proxy(
 
     A value that is no table and lacks `event` is left for the library to report.
     """
-    if not isinstance(subject, Table) and metamethod(subject, event) is None:
+    if not isinstance(subject, Table) and (
+        metamethod(subject, event) is None or current_state().version.has_raw_sequences
+    ):
         return subject
+    index, store = accessors(subject)
 
     def get(_: Value = None, key: Value = None, *rest: Value) -> Value:
         meter.charge()
@@ -75,7 +78,8 @@ def _metered_proxy(
     meter.reserve(2 * _METATABLE_SIZE)
     metatable, proxy = new_table(), new_table()
     metatable["__index"], metatable["__newindex"] = get, put
-    metatable["__len"] = lambda *_: length(subject)
+    metatable["__len"] = lambda *_: running_length(subject)
+    metatable[FORWARDS_KEY] = FORWARDS
     set_metatable(proxy, metatable)
     return proxy
 
@@ -218,6 +222,7 @@ TABLE_COSTS: Final[dict[str, Cost]] = {
     "_G.rawget": _by_key,
     "_G.rawset": _rawset,
     "_G.setmetatable": _setmetatable,
+    "_G.unpack": _unpack,
     "table.concat": _concat,
     "table.insert": _insert,
     "table.move": _move,

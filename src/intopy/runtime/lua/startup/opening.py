@@ -88,6 +88,10 @@ def _open_libraries(state: State) -> None:
     watch_string_methods(state, state.type_metatables["string"], tables["string"])
     open_package(state, tables["package"])
     open_standard_files(state, tables["io"])
+    if "jit" in tables:
+        from intopy.runtime.lua.library.older.luajit import open_modules
+
+        open_modules(state)
 
 
 def opened(state: State) -> State:

@@ -156,7 +156,7 @@ def adapted(value: Value, contract: FunctionContract, name: str) -> Value:
 def forward(function: FunctionType, replacement: FunctionType) -> None:
     """Has a function, or the forwarder that wraps it, call another from now on."""
     outer: FunctionType | None = vars(function).get(_OUTER)
-    if outer is not None and outer.__kwdefaults__:
+    if outer is not None and "replacement" in (outer.__kwdefaults__ or ()):
         function = outer
     else:
         from intopy.runtime.cpython.forwarding_code import forwarding_code

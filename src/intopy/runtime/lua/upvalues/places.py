@@ -302,6 +302,7 @@ class Upvalue:
         self.function = FunctionType(
             code, namespace, None, function.__defaults__, tuple(closure.values())
         )
+        self.function.__kwdefaults__ = function.__kwdefaults__
         for attribute in {_SPARE_CELLS, _JOINED} & vars(function).keys():
             vars(self.function)[attribute] = vars(function).pop(attribute)
         forward(function, self.function)
@@ -324,6 +325,8 @@ def _described(function: Value) -> tuple[tuple[str, str], ...]:
     if not isinstance(function, FunctionType):
         return ()
     if function.__code__.co_qualname == _MODULE_RUNNER:
+        if current_state().version.has_function_environments:
+            return ()
         return (("_ENV", f"{VIEW}scope"),)
     chunk = chunk_of(function)
     return () if chunk is None else chunk.sites.function(function.__code__).upvalues

@@ -19,6 +19,7 @@ from intopy.languages.lua.emitters.plain.calls import INLINE
 from intopy.languages.lua.emitters.plain.context import BUILTINS, LIBRARY
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.primitives.inlining import Argument
+from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.types.lattice import FLOAT, INTEGER, STRING, TABLE
 from intopy.runtime.limits import Limits
 
@@ -114,10 +115,10 @@ class Speculating(PlainEmitter, ABC):
         home = self.chunk.primitives.helper_homes.get(name, INLINE)
         return self.imports.use(home, name)
 
-    def member(self, name: str) -> ast.Name:
+    def member(self, name: str, found: Member | None = None) -> ast.Name:
         """A member of the library, as it is before any program replaces it."""
         table, _, key = name.rpartition(".")
-        found = self.chunk.primitives.find(name)
+        found = found or self.chunk.primitives.find(name)
         usual = f"{LIBRARY}.{table}" if table else LIBRARY
         return self.imports.use(found and found.home or usual, legal(key))
 

@@ -20,7 +20,7 @@ from intopy.languages.lua.emitters.plain.context import (
     Storage,
 )
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION
+from intopy.languages.lua.types.lattice import ANY_KIND, FUNCTION, TABLE
 
 
 def closure(emitter: Emitter, node: ir.Closure) -> ast.expr:
@@ -75,8 +75,12 @@ def enter(emitter: Emitter, function: ir.Function) -> Frame:
     scope, source = function.scope, function.scope.function
     upvalues = scope.upvalues if scope.parent else [emitter.chunk.environment.variable]
     storages = [emitter.storage[variable] for variable in upvalues]
+    environment = emitter.chunk.environment.variable
+    if _has_own_environment(emitter):
+        upvalues = [variable for variable in upvalues if variable is not environment]
     taken = [*BUILTINS, *(storage.name for storage in storages)]
     taken += [storage.view_name for storage in storages if storage.view_name]
+    taken += ["_ENV"] * emitter.version.has_function_environments
     names = Namespace(emitter.imports, taken, emitter.own_names(scope))
     frame = emitter.frame = Frame(function, names)
     info = FunctionInfo(
@@ -131,7 +135,17 @@ def _parameters(emitter: Emitter, function: ir.Function) -> ast.arguments:
         frame.vararg = names.claim("_")[0] if is_free else names.fresh("_extra")
     rest = ast.arg(frame.vararg, emitter.annotation(ANY_KIND)) if frame.vararg else None
     optional = len(positional) - signature.required
-    return build.parameters(positional, [ast.Constant(None)] * optional, rest)
+    parameters = build.parameters(positional, [ast.Constant(None)] * optional, rest)
+    if _has_own_environment(emitter):
+        parameters.kwonlyargs = [ast.arg("_ENV", emitter.annotation(TABLE))]
+        parameters.kw_defaults = [build.name("_ENV")]
+    return parameters
+
+
+def _has_own_environment(emitter: Emitter) -> bool:
+    """See the runtime's `upvalues.environments`. A whole program never changes one."""
+    chunk = emitter.chunk
+    return emitter.version.has_function_environments and not chunk.is_whole_program
 
 
 def _body(emitter: Emitter, function: ir.Function) -> None:

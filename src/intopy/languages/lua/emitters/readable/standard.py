@@ -28,6 +28,10 @@ def _global_name(emitter: Annotating, node: ir.Expression, line: int) -> str | N
         and chunk.is_module
         and not chunk.is_whole_program
         and not chunk.environment.variable.is_assigned
+        and (
+            emitter.frame.function is chunk.main
+            or not emitter.version.has_function_environments
+        )
     ):
         return field_name(emitter, node.key)
     return None

@@ -9,6 +9,8 @@ from intopy.languages.lua.lowering.context import Lowering
 from intopy.languages.lua.lowering.naming import callback_name
 from intopy.languages.lua.lowering.operands import describe
 from intopy.languages.lua.lowering.value_lists import items, value_list, varargs
+from intopy.languages.lua.primitives import primitives_of
+from intopy.languages.lua.primitives.calls import one
 from intopy.languages.lua.primitives.members import Member
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import ANY, ANY_INTEGER, BOOLEAN
@@ -77,9 +79,22 @@ def _function_call(lowering: Lowering, call: nodes.Call) -> ir.Call:
         is_alias = type(callee) is ir.Read and callee.local.is_definition
         if is_alias or type(callee) is ir.Library:
             node.member = member
+            if member.latest:
+                _call_latest(lowering, call, node, member)
         else:
             node.likely = member
     return node
+
+
+def _call_latest(
+    lowering: Lowering, call: nodes.Call, node: ir.Call, member: Member
+) -> None:
+    if member.may_give_nothing:
+        if lowering.scopes.wanted.get(call, 1) is None:
+            return
+        node.results = one(node.results.at(0))
+    node.member = primitives_of().member(member.latest)
+    node.callee = ir.Library(A_FUNCTION, ir.STABLE, node.member)
 
 
 def _follow_signature(call: ir.Call, signature: ir.Signature) -> None:

@@ -96,6 +96,9 @@ def _general_site(
     if isinstance(expression, nodes.Unary):
         return ir.Site(expression.line, (describe(lowering, expression.operand),) * 2)
     names = describe(lowering, expression.left), describe(lowering, expression.right)
+    if not lowering.primitives.version.names_constant_operands:
+        left, right = ("" if it.startswith("constant ") else it for it in names)
+        names = left, right
     return ir.Site(expression.line, names)
 
 

@@ -120,7 +120,7 @@ class Flows:
             self.observes_collection |= bool(_OF_COLLECTION.search(text))
 
     def _library(self, node: ir.Library) -> None:
-        self.observes_collection |= node.member.name == "collectgarbage"
+        self.observes_collection |= node.member.name in ("collectgarbage", "gcinfo")
 
     def _new_table(self, node: ir.NewTable) -> object:
         shape = shape_of(node.type)

@@ -16,7 +16,7 @@ _NIL: Final = Type(NIL)
 
 def has_native_form(call: ir.Call, name: str, are_results_used: bool) -> bool:
     """Any other call could fail, leave a gap, or give a list of no results."""
-    if not name.startswith("table."):
+    if not name.startswith("table.") or (call.member and call.member.home):
         return False
     match name.removeprefix("table."), call.arguments:
         case "insert", [_, value]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import islice
 from operator import itemgetter
-from typing import Any
+from typing import Any, Final
 
 from intopy.runtime.lua.core.bounded_cache import Fact, cache_for, remember
 from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import (
     Function,
     Results,
@@ -27,11 +28,17 @@ from intopy.runtime.lua.operations.arguments import (
 )
 from intopy.runtime.lua.operations.calls import first
 from intopy.runtime.lua.operations.protection import raise_barrier
-from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
+from intopy.runtime.lua.patterns.cache import (
+    compile_pattern,
+    in_latest_terms,
+    recall_pattern,
+)
 from intopy.runtime.lua.patterns.matches import Found
 from intopy.runtime.lua.patterns.pattern import NOT_LITERAL, Pattern
 
 __all__ = ["gsub"]
+
+_BAD_ESCAPE: Final = "invalid use of '%' in replacement string"
 
 
 @builtin
@@ -46,7 +53,8 @@ def gsub(
         subject = check_string(subject, 1)
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
-    cached = recall_pattern(pattern)
+    if (cached := recall_pattern(pattern)) is None:
+        pattern = in_latest_terms(pattern)
     is_usual = type(replacement) is str and limit is None
     if is_usual and cached is not None and cached.required not in subject:
         return subject, 0
@@ -119,7 +127,9 @@ def _replace_matches(
 ) -> tuple[str, int]:
     """Replaces a first match, and those that follow."""
     start, end = found.span()
-    if compiled.matches_once or end == len(subject):
+    if compiled.matches_once or (
+        end == len(subject) and not current_state().version.repeats_matches
+    ):
         value = replace(found)
         text = value if type(value) is str else _as_text(value)
         return subject if text is None else subject[:start] + text + subject[end:], 1
@@ -265,13 +275,25 @@ def expander_for(compiled: Pattern, template: str) -> Callable[[Found], Results]
         read = itemgetter(*groups)
         return lambda found: layout % read(found)
 
-    def expand(found: Found) -> str:
+    def expand(found: Found) -> Results:
         captures = tuple([compiled.capture(found, group) for group in groups])
+        if error == _BAD_ESCAPE and current_state().version.has_loose_patterns:
+            return expander_for(compiled, _with_strict_escapes(template))(found)
         if error:
             raise library_error(error)
         return layout % captures
 
     return expand
+
+
+def _with_strict_escapes(template: str) -> str:
+    """For a version in which `%` escapes anything, even the zero that ends a string."""
+    import re
+
+    def strict(found: re.Match[str]) -> str:
+        return found[0] if found[1] is None else found[1] or "\0"
+
+    return re.sub("(?s)%(?:[%0-9]|(.?))", strict, template)
 
 
 def _parse_template(
@@ -287,7 +309,7 @@ def _parse_template(
         if code == "%":
             continue
         if not "0" <= code <= "9":
-            return [], groups, "invalid use of '%' in replacement string"
+            return [], groups, _BAD_ESCAPE
         if int(code) > group_count:
             return [], groups, f"invalid capture index %{code}"
         literals.append(template[start:escape].replace("%%", "%"))

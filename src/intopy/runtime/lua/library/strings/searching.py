@@ -6,11 +6,16 @@ from collections.abc import Iterator
 from typing import Final
 
 from intopy.runtime.lua.core.stack import builtin, makes_builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Results, Value, false
 from intopy.runtime.lua.library.strings.basics import start_offset
 from intopy.runtime.lua.operations.arguments import MISSING, check_string
 from intopy.runtime.lua.operations.loops import NativeIterator
-from intopy.runtime.lua.patterns.cache import compile_pattern, recall_pattern
+from intopy.runtime.lua.patterns.cache import (
+    compile_pattern,
+    in_latest_terms,
+    recall_pattern,
+)
 from intopy.runtime.lua.patterns.pattern import SPECIAL_CHARACTERS, Capture
 
 __all__ = ["find", "gmatch", "match"]
@@ -39,6 +44,7 @@ def find(
         compiled = None
     elif (compiled := recall_pattern(pattern)) is None:
         if not SPECIAL_CHARACTERS.isdisjoint(pattern):
+            pattern = in_latest_terms(pattern)
             compiled = compile_pattern(pattern)
     elif (
         first_byte_results := compiled.first_byte_results
@@ -46,11 +52,13 @@ def find(
         is_match = first_byte_results.get(subject[start - 1])
         if is_match is not None:
             return (start, start) if is_match else None
+    if start - 1 > len(subject):
+        if not current_state().version.has_loose_patterns:
+            return None
+        start = len(subject) + 1
     if compiled is None or compiled.is_text:
         offset = subject.find(pattern, start - 1)
         return None if offset < 0 else (offset + 1, offset + len(pattern))
-    if start - 1 > len(subject):
-        return None
     search = compiled.search
     found = search(subject, start - 1)
     if found is None:
@@ -78,8 +86,10 @@ def match(
     elif type(start) is int and 0 < start <= len(subject):
         offset = start - 1
     elif (offset := start_offset(start, 3, len(subject))) > len(subject):
-        return None
-    compiled = recall_pattern(pattern) or compile_pattern(pattern)
+        if not current_state().version.has_loose_patterns:
+            return None
+        offset = len(subject)
+    compiled = recall_pattern(pattern) or compile_pattern(in_latest_terms(pattern))
     first_byte_results = compiled.first_byte_results
     if first_byte_results is not None and offset < len(subject):
         byte = subject[offset]
@@ -103,10 +113,10 @@ def gmatch(
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
     offset = 0 if start is None else start_offset(start, 3, len(subject))
-    compiled = recall_pattern(pattern) or compile_pattern(pattern)
+    compiled = recall_pattern(pattern) or compile_pattern(in_latest_terms(pattern))
     if compiled.is_anchored:
         # Here a caret is no anchor, but stands for itself.
-        compiled = compile_pattern("%" + pattern)
+        compiled = compile_pattern("%" + in_latest_terms(pattern))
     splitter = compiled.splitter
     matches: Iterator[Results]
     if splitter is not None and len(subject) - offset < _SHORT_SUBJECT:

@@ -52,7 +52,7 @@ def _closure(emitter: Speculating, node: ir.Closure) -> Term:
 
 
 def _library(emitter: Speculating, node: ir.Library) -> Term:
-    return Term(emitter.member(node.member.name), "safe", True)
+    return Term(emitter.member(node.member.name, node.member), "safe", True)
 
 
 _REDUCTIONS: Final[Mapping[type, Callable[[Speculating, Any], Term]]] = {

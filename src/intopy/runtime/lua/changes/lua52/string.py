@@ -1,0 +1,3 @@
+"""How Lua 5.2 changes the `string` library."""
+
+pack = packsize = unpack = None

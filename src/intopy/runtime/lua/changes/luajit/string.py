@@ -1,0 +1,3 @@
+"""How LuaJIT changes the `string` library."""
+
+gfind = None

@@ -1,0 +1,78 @@
+"""The table of globals that each function has of its own, in versions without `_ENV`.
+
+It is the default of a keyword parameter, as in `def f(x=None, *_, _ENV=_ENV)`. So a
+closure starts with its maker's, and each call reads the latest. A call under way
+has its own copy, which a change must reach too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from sys import _getframe
+from types import FrameType, FunctionType
+from typing import Final
+
+from intopy.runtime.cpython.frame_functions import function_of
+from intopy.runtime.cpython.frame_variables import (
+    frames_from,
+    is_function,
+    set_variable,
+    variables_of,
+)
+from intopy.runtime.lua.collector.reachability import reachable, roots, stack_tops
+from intopy.runtime.lua.core.stack import ENVIRONMENT, MAIN_KEY
+from intopy.runtime.lua.core.state import charge, current_state
+from intopy.runtime.lua.core.values import Table, Value
+from intopy.runtime.lua.upvalues.function_wrappers import innermost
+
+# Under limits, the price of a search of the heap for a frame's function.
+_STEPS_OF_A_SEARCH: Final = 1000
+_FRAMES_PER_STEP: Final = 8
+
+
+def environment_of(subject: Value | FrameType) -> Table | None:
+    """That of a function or of a call, or None if it was not written in Lua."""
+    if isinstance(subject, FrameType):
+        names = variables_of(subject) if is_function(subject) else subject.f_globals
+    elif type(function := innermost(subject)) is FunctionType:
+        names = function.__kwdefaults__ or {}
+    else:
+        return None
+    found = names.get(ENVIRONMENT)
+    return found if isinstance(found, Table) else None
+
+
+def set_environment(subject: Value, table: Table) -> bool:
+    """Tells whether the function has one to set."""
+    function, old = innermost(subject), environment_of(subject)
+    if old is None or type(function) is not FunctionType:
+        return False
+    if table is not old:
+        for frame in [*_calls_of(function, old)]:
+            set_variable(frame, ENVIRONMENT, table)
+        assert function.__kwdefaults__ is not None
+        function.__kwdefaults__[ENVIRONMENT] = table
+    return True
+
+
+def running_function(frame: FrameType) -> FunctionType | None:
+    reference = frame.f_globals.get(MAIN_KEY)
+    main: FunctionType | None = reference and reference()
+    if main is not None and main.__code__ is frame.f_code:
+        return main
+    charge(_STEPS_OF_A_SEARCH)
+    state = current_state()
+    return function_of(frame, lambda: reachable(state, roots(state, frame)))
+
+
+def _calls_of(function: FunctionType, environment: Table) -> Iterator[FrameType]:
+    for top in stack_tops(current_state(), _getframe()):
+        frames = frames_from(top)
+        charge(1 + len(frames) // _FRAMES_PER_STEP)
+        for frame in frames:
+            if (
+                frame.f_code is function.__code__
+                and environment_of(frame) is environment
+                and running_function(frame) is function
+            ):
+                yield frame

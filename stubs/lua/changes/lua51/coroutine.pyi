@@ -1,0 +1,3 @@
+from intopy.runtime.lua import Coroutine
+
+def running() -> Coroutine | None: ...

@@ -1,0 +1,3 @@
+from intopy.runtime.lua import Function
+
+def gfind(text: str, pattern: str) -> Function: ...
