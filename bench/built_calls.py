@@ -57,6 +57,7 @@ CASES: Final = {
     "Value, a string": ("weigh('text')", ""),
     "Value, a boolean": ("weigh(True)", ""),
     "Value, a list": ("weigh(items)", ""),
+    "Value, by the module": ("m.weigh(1)", ""),
     "Value, a new list": ("weigh([1, 2, 3])", "weigh(table_from([1, 2, 3]))"),
 }
 CALLS: Final = 20_000

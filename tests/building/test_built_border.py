@@ -90,10 +90,10 @@ def test_the_borders_checks_hold(built):
 
 
 CALLER = """
-import inspect
+import copy, inspect, pickle
 from unittest import mock
 from sample import outside, python_callers as m
-from sample.python_callers import Box, Pair, describe
+from sample.python_callers import Box, Pair, describe, either
 
 print(describe("é"), describe(True), describe(value=[1], width=5), describe(2.5, 1))
 print(m.inner_calls(), outside.described(), m.shout("é x"))
@@ -110,11 +110,20 @@ tally = m.tally
 with mock.patch.object(m, "tally", len):
     print(m.tally("abc"))
 print(m.tally is tally, m.describe is describe)
+print(pickle.loads(pickle.dumps(either)) is copy.copy(either))
+for value in (1, 2.5, 2**63 - 1, "a", "é", True, False, None, values, {"a": 1}):
+    print(either(value), either(False, value) == value, end=" ")
+print(either(values) is values, either.__name__, either(second=True, first=None))
+for arguments in [(2**63,), (), (1, 2, 3), ([], 2**63)]:
+    try:
+        either(*arguments)
+    except Exception as error:
+        print(type(error).__name__)
 """
 DOUBLE = 'Doubles a "number", or thrice??) it.\n\n    Même en français.\n    '
 CALLED = f"""\
 string 2 boolean tru table table number 2
-{["string 2"] * 7} string 2 é X
+{["string 2"] * 9} string 2 é X
 string 2 string 2 boolean fal string 2 boolean tru boolean fal
 boolean tru boolean fal boolean tru
 2 [True, 'é', False]
@@ -127,6 +136,13 @@ boolean tru boolean fal boolean tru
 2 {{'content': 'Value', 'title': 'ClassVar[str]'}}
 3
 True True
+True
+1 True 2.5 True {2**63 - 1} True a True é True True True 2 True 2 True \
+[True, 'é', False] True {{'a': 1}} True True either True
+PortError
+TypeError
+TypeError
+PortError
 """
 
 

@@ -105,7 +105,13 @@ def inner_calls() -> list[str]:
         static(ACCENT),
         Box.of(ACCENT).size(),
         Pair("k", ACCENT).text(),
+        Box(*several).size(),
+        Box(**{"content": ACCENT}).size(),
     ]
+
+
+def either(first: Value, second: Value = 2) -> Value:
+    return second if first is None or first is false else first
 
 
 class Meter:

@@ -52,9 +52,11 @@ def add_starter(sources: CSources, package: Package) -> None:
     head += f'#define ENTRY PyInit_{package.name}\n#define LOADER "{package.support}"\n'
     sources.files["starter.c"] = head + _CODE
     sources.extensions[f"{package.name}/{SUPPORT}/starter"] = ["starter.c"]
-    # The loader imports this one.
-    sources.files["watching.c"] = files(__package__).joinpath("watching.c").read_text()
-    sources.extensions[f"{package.name}/{SUPPORT}/watching"] = ["watching.c"]
+    # The loader imports the first, and the border the second.
+    for name in ("watching", "converter"):
+        text = files(__package__).joinpath(f"{name}.c").read_text("utf-8")
+        sources.files[f"{name}.c"] = text
+        sources.extensions[f"{package.name}/{SUPPORT}/{name}"] = [f"{name}.c"]
 
 
 def final_path(path: str) -> str:

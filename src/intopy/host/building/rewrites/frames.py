@@ -42,6 +42,10 @@ _CLOSURE_KEYS: Final = f"""
 from builtins import type as _intopy_type
 from {_BORDER}.compiled import CLOSURE_KEYS as _intopy_keys
 """
+# The border finds it by this name, `TO_LUA_KEY`.
+_OWN_TO_LUA: Final = (
+    f"from {_BORDER}.shortcuts.crossing import to_lua as _intopy_convert"
+)
 # These act on the module that calls them.
 _MODULE_READERS: Final = ("open_module", "provide")
 # What these give depends on whose code calls them.
@@ -60,9 +64,12 @@ def add_frames(package: Package) -> None:
     for module in modules:
         if is_open(module):
             _look_up_from_frames(module, package, converting, decorated)
-        for each in _need_frames(module):
-            front = expression(f"{_fronts(module)}[{key_of(each)!r}]")
-            each.function.decorator_list.append(front)
+        for each, key in _need_frames(module).items():
+            each.function.decorator_list.append(
+                expression(f"{_fronts(module)}[{key!r}]")
+            )
+        if not {it.function for it in converting}.isdisjoint(ast.walk(module.tree)):
+            add_to_top(module, _OWN_TO_LUA)
         _mark_nested_functions(module)
         _read_module_through_front(module)
 
@@ -74,18 +81,20 @@ def _fronts(module: Module) -> str:
     return _FRONTS
 
 
-def _need_frames(module: Module) -> list[Definition]:
+def _need_frames(module: Module) -> dict[Definition, str]:
+    """Each with the key of its front."""
     if not is_open(module):
-        return []
+        return {}
     imported = from_intopy(module)
     readers = {it for it, (_, name) in imported.items() if name in _STACK_READERS}
-    return [
-        each
-        for each in definitions(module.tree)
-        # Lua code calls the first kind directly.
-        if takes_any_values(each.function)
-        or any(getattr(it, "id", "") in readers for it in own_nodes(each.function))
-    ]
+    keys = {}
+    for each in definitions(module.tree):
+        if any(getattr(it, "id", "") in readers for it in own_nodes(each.function)):
+            keys[each] = key_of(each)
+        elif takes_any_values(each.function):
+            # Only for Lua code, which calls it with no wrapper.
+            keys[each] = f"?{key_of(each)}"
+    return keys
 
 
 def _mark_nested_functions(module: Module) -> None:
@@ -131,6 +140,12 @@ def _look_up_from_frames(
         if it.function in decorated or (it.owner and not is_native(it.owner))
     }
 
+    initialised = {
+        it.owner.name
+        for it in converting
+        if it.owner and it.function.name == "__init__"
+    }
+
     def is_found(node: ast.expr, among: set[str]) -> bool:
         return (
             isinstance(node, ast.Attribute)
@@ -143,9 +158,11 @@ def _look_up_from_frames(
             and "super" not in words_in(node.value)
         )
 
-    def runs_special_method(callee: ast.expr) -> bool:
-        if isinstance(package.types.definition(callee), TypeInfo):
-            return False
+    def runs_special_method(callee: ast.expr, is_spread: bool) -> bool:
+        if isinstance(cls := package.types.definition(callee), TypeInfo):
+            owner = cls.get_containing_type_info("__init__")
+            is_indirect = is_spread or "__init__" in indirect
+            return is_indirect and owner is not None and owner.name in initialised
         match callee:
             case ast.Call(ast.Name("_intopy_cast"), [_, inner]):
                 callee = inner
@@ -165,10 +182,12 @@ def _look_up_from_frames(
             if annotation := getattr(node, field, None):
                 direct.update(ast.walk(annotation))
         if isinstance(node, ast.Call):
-            is_spread = any(isinstance(it, ast.Starred) for it in node.args)
+            is_spread = any(isinstance(it, ast.Starred) for it in node.args) or any(
+                it.arg is None for it in node.keywords
+            )
             if not (is_spread or is_found(node.func, indirect)):
                 direct.add(node.func)
-            if runs_special_method(node.func):
+            if runs_special_method(node.func, is_spread):
                 node.args.insert(0, node.func)
                 node.func = expression(f"{_fronts(module)}.call")
 

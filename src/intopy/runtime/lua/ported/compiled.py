@@ -32,6 +32,8 @@ CLOSURE_KEYS: Final[dict[type, str]] = {}
 # A class with `__lua_patched__` has this field, in place of a `__dict__`. Each of its
 # methods looks there, and then calls its original under this other name.
 REPLACED_METHODS: Final = "__lua_replaced__"
+# The global of a compiled module that holds its own `to_lua`, which takes a border.
+TO_LUA_KEY: Final = "_intopy_convert"
 _OWN_METHOD: Final = "__lua_own_{}__"
 _METHODS: Final = (MethodDescriptorType, WrapperDescriptorType)
 _UNLISTED: Final = "2", "def call(*some, **named): return compiled_(*some, **named)"
@@ -49,6 +51,9 @@ class Outline(dict[str, Maker]):
     Any other key gives fronts that declare nothing. The first line of an outline's text
     lists the names that may be fields of tables. Each other one has a function's key,
     its line, and the text of its front, which calls `compiled_`.
+
+    A front has that as an attribute too, if a caller that is compiled may go straight
+    there. A key that starts with "?" gives such fronts.
     """
 
     def __init__(self, namespace: dict[str, Any]) -> None:
@@ -63,17 +68,20 @@ class Outline(dict[str, Maker]):
         self.getattr: Callable[[object, str], Any] = self[""](getattr)
 
     def __missing__(self, key: str) -> Maker:
+        asked, key = key, key.removeprefix("?")
         line, text = self._entries.get(key, _UNLISTED)
         name = text.removeprefix("def ").partition("(")[0]
         if key in self._entries:
             last = f"{name}.__qualname__ = {key.partition(':')[0]!r}"
         else:
             last = f"{name}.__wrapped__ = compiled_"
+        if asked != key:
+            last += f"; {name}.compiled_ = compiled_"
         source = "\n" * (int(line) - 2) + f"def make(compiled_):\n {text}\n {last}"
         code = compile(f"{source}\n return {name}", self.namespace["__file__"], "exec")
         made: dict[str, Maker] = {}
         exec(code, self.namespace, made)
-        return self.setdefault(key, made["make"])
+        return self.setdefault(asked, made["make"])
 
     def find_functions(self) -> None:
         """Notes those of the module and its classes that it has defined by now."""
@@ -138,7 +146,7 @@ def front_of(function: Any) -> Any:
     if receiver is not None and not isinstance(receiver, ModuleType):
         return _bound_front(function, receiver)
     if (key := CLOSURE_KEYS.get(type(function))) is not None:
-        return _made(function, function, fronts_of(function.__module__)[key])
+        return _made(function, function, fronts_of(function.__module__)[f"?{key}"])
     if id(function) not in _listed:
         _find_functions(getattr(function, "__objclass__", function).__module__)
     if id(function) not in _listed:
@@ -146,7 +154,7 @@ def front_of(function: Any) -> Any:
     _, called, outline, key = _listed[id(function)]
     if is_property:
         return _fronts.setdefault(id(function), property(function.__get__))
-    return _fronts.setdefault(id(function), _made(function, called, outline[key]))
+    return _fronts.setdefault(id(function), _made(function, called, outline[f"?{key}"]))
 
 
 def member_of(cls: type, name: str) -> Any:

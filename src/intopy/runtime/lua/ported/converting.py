@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, update_wrapper
+from importlib import import_module
 from sys import _getframe
 from types import FrameType, FunctionType, NoneType
 from typing import Any, Final
@@ -18,6 +19,7 @@ from intopy.runtime.lua.core.values import (
     false,
     true,
 )
+from intopy.runtime.lua.ported.compiled import TO_LUA_KEY
 from intopy.runtime.lua.ported.declared import (
     OBJECT,
     RESULTS,
@@ -133,7 +135,31 @@ def converting(
     exec(_text(parameters, converts_results), names)
     call: Callable[..., object] = update_wrapper(names["call"], function)
     vars(call).setdefault("for_the_port_", function)
-    return call
+
+    def finish(results: object) -> object:
+        return results if is_luas(_getframe(1)) else converted_results(results)
+
+    return _quicker(border, call, parameters, finish if converts_results else None)
+
+
+def _quicker(
+    border: Converter,
+    call: Callable[..., object],
+    parameters: tuple[Declared, ...],
+    finish: Callable[[object], object] | None,
+) -> Callable[..., object]:
+    """In a build, C does the usual calls: see `host/building/native/converter.c`."""
+    front = vars(call)["__wrapped__"]
+    to_lua, notes = front.__globals__.get(TO_LUA_KEY), vars(front)
+    is_usual = all(it is VALUE or not _needs_conversion(it) for it in parameters)
+    if not (is_usual and to_lua and "compiled_" in notes) or "__wrapped__" in notes:
+        return call
+    module = import_module(f"{front.__module__.partition('.')[0]}._intopy.converter")
+    takes_value = bytes(it is VALUE for it in parameters)
+    made: Callable[..., object] = module.converter(
+        front.compiled_, call, takes_value, finish, to_lua, border, true, false
+    )
+    return update_wrapper(made, call)
 
 
 @cache

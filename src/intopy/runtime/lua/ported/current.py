@@ -5,8 +5,6 @@ Every port's `_ENV` is the default state's table of globals.
 
 from __future__ import annotations
 
-from typing import Final
-
 from intopy.runtime.lua.core.state import DEFAULT_STATE
 from intopy.runtime.lua.core.values import Function, Value, is_special
 from intopy.runtime.lua.current import Library
@@ -14,7 +12,9 @@ from intopy.runtime.lua.operations.calls import call, callee
 from intopy.runtime.lua.operations.indexing import index
 
 
-def _library(title: str) -> Library:
+def __getattr__(title: str) -> Library:
+    """The library table of any name."""
+
     class Current:
         def __getattribute__(self, name: str) -> Function:
             if is_special(name):
@@ -22,21 +22,11 @@ def _library(title: str) -> Library:
                 return found
             return callee(index(DEFAULT_STATE.globals[title], name))
 
+    if is_special(title):
+        raise AttributeError(title)
     return Current()
 
 
 def type_of(value: Value) -> Value:
     """The first result of `type(value)`."""
     return call(DEFAULT_STATE.globals["type"], value)
-
-
-bit: Final = _library("bit")
-bit32: Final = _library("bit32")
-coroutine: Final = _library("coroutine")
-io: Final = _library("io")
-jit: Final = _library("jit")
-math: Final = _library("math")
-os: Final = _library("os")
-string: Final = _library("string")
-table: Final = _library("table")
-utf8: Final = _library("utf8")

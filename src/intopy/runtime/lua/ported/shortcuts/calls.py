@@ -79,8 +79,13 @@ class Target:
         return functions.to_results(self.border, results, self.result)
 
 
-def _target_of(function: Any) -> Target | None:
+def _notes_of(function: Any) -> dict[str, Any]:
     notes: dict[str, Any] = function.__dict__
+    return notes
+
+
+def _target_of(function: Any) -> Target | None:
+    notes = _notes_of(function)
     target: Target | None = notes.get(_KEY)
     if target is None and "plain_border_" in notes:
         # A function of Python's may need the wrapper's frame, to tell who called it.
@@ -104,6 +109,9 @@ def results_of(
     """`callee(function)(a, ...)`, with `count` arguments. They may be bare."""
     if type(function) is not FUNCTION:
         function = callee(function)
+    elif (compiled := (notes := _notes_of(function)).get("compiled_")) is not None:
+        # It is a front, unless `functools.wraps` has copied that from one.
+        function = function if "__wrapped__" in notes else compiled
     elif (target := _target_of(function)) is not None:
         w, x = target.argument(border, 0, a), target.argument(border, 1, b)
         y, z = target.argument(border, 2, c), target.argument(border, 3, d)
