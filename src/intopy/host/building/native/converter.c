@@ -8,7 +8,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { FUNCTION, IN_FULL, TAKES_VALUE, FINISH, TO_LUA, BORDER, LUA_TRUE, LUA_FALSE, PARTS };
+enum { FUNCTION, IN_FULL, TAKES_VALUE, FINISH, OUTWARD, BORDER, ANY_TYPE, LUA_TRUE, LUA_FALSE,
+       PARTS };
 enum { MOST_ARGUMENTS = 8 };
 
 typedef struct {
@@ -55,8 +56,8 @@ static PyObject *call(PyObject *self, PyObject *const *given, size_t marked_coun
     for (; done < count; done++) {
         PyObject *it = given[done];
         if (takes_value[done] && needs_stand_in(it)) {
-            PyObject *pair[] = {parts[BORDER], it};
-            if (!(arguments[done] = PyObject_Vectorcall(parts[TO_LUA], pair, 2, NULL))) {
+            PyObject *three[] = {parts[BORDER], it, parts[ANY_TYPE]};
+            if (!(arguments[done] = PyObject_Vectorcall(parts[OUTWARD], three, 3, NULL))) {
                 break;
             }
         } else if (takes_value[done] && PyBool_Check(it)) {

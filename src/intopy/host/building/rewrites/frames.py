@@ -42,10 +42,8 @@ _CLOSURE_KEYS: Final = f"""
 from builtins import type as _intopy_type
 from {_BORDER}.compiled import CLOSURE_KEYS as _intopy_keys
 """
-# The border finds it by this name, `TO_LUA_KEY`.
-_OWN_TO_LUA: Final = (
-    f"from {_BORDER}.shortcuts.crossing import to_lua as _intopy_convert"
-)
+# The border finds it by this name, `OUTWARD_KEY`.
+_OUTWARD: Final = f"from {_BORDER}.border import outward as _intopy_outward"
 # These act on the module that calls them.
 _MODULE_READERS: Final = ("open_module", "provide")
 # What these give depends on whose code calls them.
@@ -69,7 +67,7 @@ def add_frames(package: Package) -> None:
                 expression(f"{_fronts(module)}[{key!r}]")
             )
         if not {it.function for it in converting}.isdisjoint(ast.walk(module.tree)):
-            add_to_top(module, _OWN_TO_LUA)
+            add_to_top(module, _OUTWARD)
         _mark_nested_functions(module)
         _read_module_through_front(module)
 

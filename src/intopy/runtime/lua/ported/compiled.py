@@ -32,8 +32,8 @@ CLOSURE_KEYS: Final[dict[type, str]] = {}
 # A class with `__lua_patched__` has this field, in place of a `__dict__`. Each of its
 # methods looks there, and then calls its original under this other name.
 REPLACED_METHODS: Final = "__lua_replaced__"
-# The global of a compiled module that holds its own `to_lua`, which takes a border.
-TO_LUA_KEY: Final = "_intopy_convert"
+# The global of a compiled module that holds its own copy of `border.outward`.
+OUTWARD_KEY: Final = "_intopy_outward"
 _OWN_METHOD: Final = "__lua_own_{}__"
 _METHODS: Final = (MethodDescriptorType, WrapperDescriptorType)
 _UNLISTED: Final = "2", "def call(*some, **named): return compiled_(*some, **named)"

@@ -19,7 +19,7 @@ from intopy.runtime.lua.core.values import (
     false,
     true,
 )
-from intopy.runtime.lua.ported.compiled import TO_LUA_KEY
+from intopy.runtime.lua.ported.compiled import OUTWARD_KEY
 from intopy.runtime.lua.ported.declared import (
     OBJECT,
     RESULTS,
@@ -150,14 +150,14 @@ def _quicker(
 ) -> Callable[..., object]:
     """In a build, C does the usual calls: see `host/building/native/converter.c`."""
     front = vars(call)["__wrapped__"]
-    to_lua, notes = front.__globals__.get(TO_LUA_KEY), vars(front)
+    outward, notes = front.__globals__.get(OUTWARD_KEY), vars(front)
     is_usual = all(it is VALUE or not _needs_conversion(it) for it in parameters)
-    if not (is_usual and to_lua and "compiled_" in notes) or "__wrapped__" in notes:
+    if not (is_usual and outward and "compiled_" in notes) or "__wrapped__" in notes:
         return call
     module = import_module(f"{front.__module__.partition('.')[0]}._intopy.converter")
     takes_value = bytes(it is VALUE for it in parameters)
     made: Callable[..., object] = module.converter(
-        front.compiled_, call, takes_value, finish, to_lua, border, true, false
+        front.compiled_, call, takes_value, finish, outward, border, OBJECT, true, false
     )
     return update_wrapper(made, call)
 
