@@ -1,5 +1,6 @@
 """Times each program beside its Python twin: python -m bench.scheme [NAME ...]."""
 
+import shutil
 import sys
 import tempfile
 from argparse import ArgumentParser
@@ -18,7 +19,18 @@ def commands(folder: Path, scratch: Path, peer: str | None) -> dict[str, list[st
         words = [*INTOPY, "transpile", "main.scm", "-o", output, *options]
         execute(Command(words, folder), 60)
         sides[side] = [sys.executable, output]
+    sides["build"] = built(folder, scratch)
     return sides | ({"peer": [peer, "main.scm"]} if peer else {})
+
+
+def built(folder: Path, scratch: Path) -> list[str]:
+    """The command for a build of a package that holds the `-O` file."""
+    package = scratch / f"{folder.name}_package"
+    package.mkdir()
+    shutil.copy(scratch / f"{folder.name}-O.py", package / "main.py")
+    execute(Command([*INTOPY, "build", str(package), "-o", "built"], scratch), 600)
+    path = f"PYTHONPATH={scratch / 'built'}"
+    return ["env", path, sys.executable, "-m", f"{package.name}.main"]
 
 
 def seconds(

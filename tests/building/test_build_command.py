@@ -53,6 +53,24 @@ if __name__ == "__main__":
     with get_context("spawn").Pool(1) as pool:
         print(pool.map(square, [2, 3]))
 """
+SCHEME = """
+(define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))
+(define (square x) (* x x))
+(define (halved x n) (if (= n 0) (square x) (halved (/ x 2.0) (- n 1))))
+(define (shares n)
+  (if (< n 0) 0
+      (+ (quotient 12 n) (shares (- n 1)))))
+(define (noisy n) (if (= n 0) 0 (begin (display n) (+ 1 (noisy (- n 1))))))
+(define (passed) (do ((i 0 (+ i 1))) ((= i 3) i)))
+(define (early n) (if (= n 0) (late 1) (early (- n 1))))
+(define (attempt thunk) (guard (e (#t (error-object-message e))) (thunk)))
+(display (attempt (lambda () (early 2))))
+(define (late n) (+ n 1))
+(display (list (fib 20) (halved 3.0 2) (noisy 2) passed (early 2)))
+(display (attempt (lambda () (shares 3))))
+(display (shares -1))
+(display (shares 4))
+"""
 MIXED = {
     "__init__.py": "\ufeff'Café.'\r\ndef half(n: int) -> int: return n // 2\r\n"
     "from .plain import share\r\n",
@@ -76,7 +94,7 @@ MIXED = {
     "star.py": "from .plain import *\ndef f() -> int: return share(4, 2)\nprint(f())",
     "pool.py": POOL,
     "types.py": "def word() -> str: return 'café'",
-    "scheme.py": transpile("(display (+ 1 2))", "scheme"),
+    "scheme.py": transpile(SCHEME, "scheme"),
     "monkey.py": transpile("puts(3)", "monkey"),
     "grammar.py": transpile("start: NUMBER", "grammar"),
 }
@@ -116,19 +134,27 @@ def test_the_report_says_what_stays_interpreted(mixed):
         "grammar": "build does not support grammars",
         "monkey": "build does not support Monkey",
         "star": "it has an `import *`",
-        "scheme": "build does not support Scheme",
+        "scheme": "it is Scheme, whose runtime reads frames, but these procedures are"
+        " compiled: fib, halved, shares, early",
     }
     report = output_of(run_build(mixed.source, "-o", mixed.folder))
     assert "11 compiled, 7 interpreted" in report
-    assert "  sample/scheme.py: build does not support Scheme\n" in report
+    assert "  sample/monkey.py: build does not support Monkey\n" in report
 
 
 @pytest.mark.parametrize(
-    "module", ["", ".early", ".pool", ".star", ".scheme", ".monkey", ".inner.deep"]
+    "module", ["", ".early", ".pool", ".star", ".monkey", ".inner.deep"]
 )
 def test_each_kind_of_module_runs_as_a_program(mixed, module):
     expected = output_of(mixed.run_source("-m", f"sample{module}"))
     assert output_of(mixed.run("-m", f"sample{module}")) == expected
+
+
+def test_scheme_prints_and_fails_the_same(mixed):
+    status, output, errors = mixed.run("-m", "sample.scheme")
+    assert (status, output, errors) == mixed.run_source("-m", "sample.scheme")
+    assert "(6765 0.5625 2 " in output and output.endswith("division by zero0")
+    assert errors.endswith(":7: division by zero\n")
 
 
 def test_only_a_program_changes_the_collectors_pace(depot):

@@ -56,7 +56,7 @@ def refusal(*arguments, **options):
         ("shop -o taken", "taken/shop exists, and is not a build"),
         ("shop -o shop/main.py", "would lie in or over the source"),
         ("shop -o notes.txt", "cannot write notes.txt/shop: "),
-        ("shop/main.py -o out", "does not support grammars, Scheme or Monkey"),
+        ("shop/main.py -o out", "is a file; build takes the folder"),
         ("absent -o out", "cannot read absent: "),
         ("taken -o out", "found no Python in taken"),
         ("my-shop -o out", "Python cannot import a package named 'my-shop'"),

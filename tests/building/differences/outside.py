@@ -141,3 +141,13 @@ def case_floats_in_a_tuple_that_is_read_after_del() -> object:
         last = pair
         del pair
     return last
+
+
+def nothing(n: int) -> tuple[()]:
+    if n:
+        raise KeyError(n)
+    return ()
+
+
+def case_an_exception_in_place_of_an_empty_tuple() -> object:
+    return nothing(0), nothing(1)

@@ -74,7 +74,7 @@ def _read_package(source: Path, name: str) -> dict[str, File]:
     if source.is_file():
         raise Failure(
             f"{source} is a file; build takes the folder that `intopy port` wrote,"
-            " and does not support grammars, Scheme or Monkey"
+            " or one with what `intopy transpile` wrote from Scheme"
         )
     if (source / SUPPORT).is_dir():
         raise Failure(f"{source} is a build; name the package that it was built from")
@@ -125,6 +125,8 @@ def _make(
         files = assemble(package, sources, extensions)
         request.show("running the golden checks")
         checks = run_checks(files, sources, request.source, name, work)
+    for module, (_, ready) in package.compiled_procedures.items():
+        module.reason += f", but these procedures are compiled: {', '.join(ready)}"
     own = [module for module in package.modules.values() if not module.is_helper]
     return files, Manifest(
         inputs,

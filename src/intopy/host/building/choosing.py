@@ -27,7 +27,7 @@ _GENERATED: Final = {
     "intopy.runtime.lua.start": _EXACT,
     "intopy.runtime.lua.launch": _EXACT,
     "intopy.runtime.grammar.Parser": "build does not support grammars",
-    "intopy.runtime.scheme.program.start": "build does not support Scheme",
+    "intopy.runtime.scheme.program.start": "it is Scheme, whose runtime reads frames",
     "intopy.runtime.monkey.start": "build does not support Monkey",
 }
 # The code that rewrites add names these. For others it uses `editing.builtin`.

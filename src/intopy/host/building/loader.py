@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 # For each compiled module: its source's path from the package's folder, and the block
 # that `python -m` runs, on the lines that it has there.
 MODULES: dict[str, tuple[str, str]] = {}
+# For each Scheme module with compiled procedures: its path, the module that has them,
+# and the index of the statement after which each may be called.
+PROCEDURES: dict[str, tuple[str, str, dict[str, int]]] = {}
 # What it was built for: a kind of extension module, and a release of intopy.
 SUFFIX, INTOPY = "", ""
 
@@ -57,18 +60,46 @@ class _Loader(SourceFileLoader):
         return compile(text, "<built>", "exec")
 
 
+class _SchemeLoader(SourceFileLoader):
+    """Adds statements to the syntax tree, since a source map goes by the text."""
+
+    def get_code(self, fullname: str | None = None) -> CodeType:
+        from _ast import PyCF_ONLY_AST
+
+        def parse(source: str | bytes) -> Any:
+            return compile(source, self.path, "exec", PyCF_ONLY_AST, dont_inherit=True)
+
+        _, home, ready = PROCEDURES[self.name]
+        tree = parse(self.get_data(self.path))
+        runtime = (
+            "__import__('intopy.runtime.scheme.compiled', fromlist=['use_compiled'])"
+        )
+        for name in sorted(ready, key=ready.__getitem__, reverse=True):
+            [added] = parse(
+                f"{runtime}.use_compiled(globals(), {home!r}, {name!r})"
+            ).body
+            tree.body.insert(ready[name] + 1, added)
+        code: CodeType = compile(tree, self.path, "exec", dont_inherit=True)
+        return code
+
+
 class _Finder:
     def find_spec(
         self, name: str, path: object = None, target: object = None
     ) -> ModuleSpec | None:
         # Another package may have taken this one's name since.
         is_imported = getattr(sys.modules.get(__name__), "__dict__", None) is globals()
-        return _spec_of(name) if name in MODULES and is_imported else None
+        return (
+            _spec_of(name)
+            if is_imported and (name in MODULES or name in PROCEDURES)
+            else None
+        )
 
 
 def _spec_of(name: str) -> ModuleSpec:
-    path = os.path.join(_FOLDER, *MODULES[name][0].split("/"))
-    spec = spec_from_file_location(name, path, loader=_Loader(name, path))
+    path = os.path.join(_FOLDER, *(MODULES.get(name) or PROCEDURES[name])[0].split("/"))
+    loader = _Loader if name in MODULES else _SchemeLoader
+    spec = spec_from_file_location(name, path, loader=loader(name, path))
     assert spec is not None
     return spec
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source, resolve_name
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 if TYPE_CHECKING:
     from intopy.host.building.inference import Types
@@ -51,15 +51,29 @@ class Module:
             return relative
 
 
+class Procedures(NamedTuple):
+    """Those of a Scheme module that are compiled."""
+
+    # The module that has their copies.
+    home: Module
+    # For each, the index of the statement after which its copy may be called.
+    ready: dict[str, int]
+
+
 @dataclass
 class Package:
     name: str
     # By their full names.
     modules: dict[str, Module]
+    procedures: dict[Module, Procedures] = field(default_factory=dict)
 
     @property
     def compiled(self) -> list[Module]:
         return [module for module in self.modules.values() if not module.reason]
+
+    @property
+    def compiled_procedures(self) -> dict[Module, Procedures]:
+        return {key: it for key, it in self.procedures.items() if not it.home.reason}
 
     @cached_property
     def types(self) -> Types:

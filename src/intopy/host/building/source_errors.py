@@ -44,7 +44,7 @@ def check_types(package: Package, folder: Path) -> None:
 
     texts = {(it.name, it.path): it.text for it in package.modules.values()}
     errors = [*filter(None, map(_TYPE_ERROR.fullmatch, errors_in(texts)))]
-    for module in package.compiled:
+    for module in (it for it in package.compiled if not it.is_helper):
         source = Source(str(folder / module.path.partition("/")[2]), module.text)
         own = [it for it in errors if Path(it[1]).as_posix() == module.path]
         if found := [_type_error(source, it) for it in own[:MAXIMUM_ERRORS]]:

@@ -26,6 +26,7 @@ from intopy.host.building.native.workers import WorkerFailed, results_of
 from intopy.host.building.package import Package, parse_package
 from intopy.host.building.rewrites import rewrite
 from intopy.host.building.rewrites.outlines import docstrings
+from intopy.host.building.scheme import copy_procedures
 from intopy.host.building.source_errors import check_types
 from intopy.host.building.spelling import Spelled, spell
 from intopy.host.errors import Failure
@@ -81,6 +82,7 @@ class Compiler:
     def _chosen(self, files: Mapping[str, bytes], refusals: dict[str, str]) -> Package:
         """Parsed anew each time, since rewrites rely on which modules are compiled."""
         package = parse_package(self.name, files)
+        copy_procedures(package)
         for module in package.modules.values():
             module.reason = refusals.get(module.path, "")
         choose(package)

@@ -25,6 +25,8 @@ _TUPLE_TESTS: Final = re.compile(
     r"if \(unlikely\(\1 == NULL",
     re.DOTALL,
 )
+# What a function of `tuple[()]` gives for an exception, which its caller would miss.
+_EMPTY_ERROR: Final = re.compile(r"(tuple_T0 __tmp\d+ =) \{  \};")
 _UNBOXED: Final = re.compile(r"\bC?(Py(?:Tuple|Long|Float))_Check\(")
 _CHANGES: Final = {
     r"PyLong_Check(?=\(.*\)\s+\S+ = CPyTagged_(?:Borrow)?FromObject)": (
@@ -70,6 +72,7 @@ def header() -> str:
 
 def corrected(name: str, code: str) -> str:
     """Takes a file that mypyc has written."""
+    code = _EMPTY_ERROR.sub(r"\1 { CPY_INT_TAG };", code)
     # Helpers read Lua's tables, where `False` may stand for a size of 0.
     if f"___{SUPPORT}___" in name:
         return code

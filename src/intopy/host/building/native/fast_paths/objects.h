@@ -17,8 +17,22 @@ static inline bool fast_has_type(PyObject *value, PyTypeObject *type) {
 #define PyObject_TypeCheck(value, type) fast_has_type((PyObject *)(value), type)
 #define CPy_TypeCheck(value, type) fast_has_type(value, (PyTypeObject *)(type))
 
+// Whether it is a class whose metaclass leaves `isinstance` alone, as a compiled one's.
+static inline bool fast_is_usual_class(PyObject *class) {
+    static PyTypeObject *usual;
+    PyTypeObject *metaclass = Py_TYPE(class);
+    if (likely(metaclass == &PyType_Type || metaclass == usual))
+        return true;
+    // Only a static one can neither change nor go.
+    if (metaclass->tp_base != &PyType_Type || metaclass->tp_flags & Py_TPFLAGS_HEAPTYPE
+        || PyDict_GetItemString(metaclass->tp_dict, "__instancecheck__"))
+        return false;
+    usual = metaclass;
+    return true;
+}
+
 static int fast_is_instance(PyObject *value, PyObject *class) {
-    if (PyType_CheckExact(class)) {
+    if (fast_is_usual_class(class)) {
         if (fast_has_type(value, (PyTypeObject *)class))
             return 1;
         if (fast_shows_its_class(value))
