@@ -90,6 +90,10 @@ class Operator:
         """The kinds that an operand may have, with only the standard metamethods."""
         return _ACCEPTED[self.family]
 
+    def apply(self, *numbers: Value) -> int | float:
+        result: int | float = getattr(self.runtime, self.helper)(*numbers)
+        return result
+
     def fold(self, *operands: Value) -> int | float | None:
         """The result, if Lua computes it while compiling these constants."""
         if self.family not in ("arithmetic", "bitwise"):
@@ -102,7 +106,7 @@ class Operator:
                 return None
         if self.divides and not operands[1]:
             return None
-        result: int | float = getattr(self.runtime, self.helper)(*operands)
+        result = self.apply(*operands)
         # Lua keeps neither NaN nor a zero whose sign it might lose.
         return None if type(result) is float and not abs(result) > 0 else result
 

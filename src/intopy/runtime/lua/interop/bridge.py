@@ -30,6 +30,7 @@ from intopy.runtime.lua.core.values import (
     Results,
     Table,
     Value,
+    exact_integer,
     false,
     true,
 )
@@ -53,6 +54,7 @@ from intopy.runtime.lua.interop.python_objects import (
 from intopy.runtime.lua.operations.calls import callee
 from intopy.runtime.lua.operations.protection import raise_barrier
 from intopy.runtime.lua.tables.raw import raw_set, replace_array
+from intopy.runtime.typed_lua.doubles import rounded
 from intopy.runtime.typed_lua.public_errors import LuaError
 
 Container: TypeAlias = Mapping[object, object] | list[object] | tuple[object, ...]
@@ -68,6 +70,7 @@ class Bridge:
         "state",
         "plain",
         "encoding",
+        "has_integers",
         "unpacks_tuples",
         "callback_profiles",
         "objects",
@@ -91,6 +94,7 @@ class Bridge:
         self.state = state
         # The class of most of its tables, for the quickest tests.
         self.plain = state.classes.plain
+        self.has_integers = state.version.has_integers
         self.encoding = encoding
         self.unpacks_tuples = unpacks_tuples
         self.callback_profiles: dict[int, CallbackProfile] = {}
@@ -221,8 +225,12 @@ class Bridge:
             return value.encode("latin-1").decode(self.encoding, "surrogateescape")
         if type(value) is Boolean:
             return value is true
-        if value is None or type(value) is int or type(value) is float:
+        if value is None or type(value) is int:
             return value
+        if type(value) is float:
+            # Where every number is a double, lupa too gives a whole one as an `int`.
+            whole = None if self.has_integers else exact_integer(value)
+            return value if whole is None else whole
         if isinstance(value, Table):
             return view_of(self, value)
         if type(value) is FunctionType:
@@ -252,7 +260,7 @@ class Bridge:
             return value
         if type(value) is int:
             if MIN_INTEGER <= value <= MAX_INTEGER:
-                return value
+                return value if self.has_integers else rounded(value)
             raise OverflowError("Lua's integers have only 64 bits")
         if type(value) is bool:
             return true if value else false

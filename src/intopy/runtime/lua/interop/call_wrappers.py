@@ -83,18 +83,18 @@ class _Profiler(Profile):
     def arguments(self, values: tuple[object, ...]) -> tuple[Value, ...]:
         self.misses += 1
         if self.misses > UNPROFILED and len(values) <= MOST_VALUES:
-            encoding = self._bridge.encoding
-            self._record(self._arguments, [kind_to_lua(it, encoding) for it in values])
+            bridge = self._bridge
+            self._record(self._arguments, [kind_to_lua(it, bridge) for it in values])
         return self._bridge.all_to_lua(values)
 
     def results(self, results: Results) -> object:
         self.misses += 1
         if self.misses > UNPROFILED:
-            encoding = self._bridge.encoding
+            bridge = self._bridge
             if type(results) is not tuple:
-                self._record(self._bare_results, [kind_to_python(results, encoding)])
+                self._record(self._bare_results, [kind_to_python(results, bridge)])
             elif len(results) <= MOST_VALUES:
-                kinds = [kind_to_python(each, encoding) for each in results]
+                kinds = [kind_to_python(each, bridge) for each in results]
                 self._record(self._results, kinds)
         return self._bridge.results(results)
 

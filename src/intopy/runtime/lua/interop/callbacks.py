@@ -41,7 +41,9 @@ _DEFAULTS: Final = (ABSENT,) * MOST_VALUES
 
 def _all_to_python(bridge: Converter, values: tuple[Value, ...]) -> tuple[object, ...]:
     for value in values:
-        if type(value) is not int and type(value) is not float:
+        if type(value) is not int and not (
+            type(value) is float and bridge.has_integers
+        ):
             return tuple(map(bridge.to_python, values))
     return values
 
@@ -119,7 +121,7 @@ class _Profiler:
         bridge, profile = self._bridge, self._profile
         profile.misses += 1
         if profile.misses > UNPROFILED:
-            kinds = [kind_to_python(each, bridge.encoding) for each in values]
+            kinds = [kind_to_python(each, bridge) for each in values]
             profile.record(profile.arguments, kinds)
         return _all_to_python(bridge, values)
 
@@ -131,7 +133,7 @@ class _Profiler:
             converted = bridge.to_lua(results)
         profile.misses += 1
         if profile.misses > UNPROFILED:
-            profile.record(profile.results, [kind_to_lua(results, bridge.encoding)])
+            profile.record(profile.results, [kind_to_lua(results, bridge)])
         running = self.callback()
         is_stale = running is not None and running.__code__ is not profile.code
         # A traceback names a function by its code, so no call may be under way.

@@ -18,6 +18,7 @@ from intopy.runtime.lua.core.values import (
     false,
     true,
 )
+from intopy.runtime.lua.interop.protocols import Converter
 from intopy.runtime.lua.interop.proxies import LuaTable, view_of
 from intopy.runtime.lua.interop.trees import (
     all_of,
@@ -27,6 +28,7 @@ from intopy.runtime.lua.interop.trees import (
     load,
     negation,
 )
+from intopy.runtime.typed_lua.doubles import INTEGER_BITS
 
 
 class Kind(NamedTuple):
@@ -78,6 +80,7 @@ _BOTH_WAYS: Final[dict[type, Kind]] = {
 # Python compares integers of one digit fastest.
 _SMALL: Final = 0x3FFF_FFFF
 _SMALL_INTEGER_TO_LUA: Final = _integers(-_SMALL, _SMALL)
+_DOUBLE_TO_LUA: Final = _integers(1 - 2**INTEGER_BITS, 2**INTEGER_BITS - 1)
 _ASCII_TO_LUA: Final = Kind(
     lambda it: all_of(_type_is(it, "str"), call(f"{it}.isascii"))
 )
@@ -113,6 +116,7 @@ _TABLE_TO_PYTHON: Final = Kind(
     lambda it: call("view_of", "bridge", it),
 )
 _ANY_TO_PYTHON: Final = Kind(None, lambda it: call("bridge.to_python", it))
+_DOUBLE_TO_PYTHON: Final = _ANY_TO_PYTHON._replace(test=_BOTH_WAYS[float].test)
 _TO_PYTHON: Final = _BOTH_WAYS | {
     int: Kind(lambda it: _class_is(it, "int")),
     Boolean: Kind(
@@ -127,22 +131,28 @@ NAMES: Final[dict[str, object]] = {"true": true, "false": false} | {
 }
 
 
-def kind_to_lua(value: object, encoding: str | None) -> Kind:
+def kind_to_lua(value: object, bridge: Converter) -> Kind:
     """The kind of one of Python's values."""
     if type(value) is int and abs(value) <= _SMALL:
         return _SMALL_INTEGER_TO_LUA
+    if type(value) is int and not bridge.has_integers:
+        return _DOUBLE_TO_LUA
     if type(value) is str:
         is_ascii = value.isascii()
-        return _ASCII_TO_LUA if is_ascii else _text(encoding or "utf-8", "latin-1")
+        return (
+            _ASCII_TO_LUA if is_ascii else _text(bridge.encoding or "utf-8", "latin-1")
+        )
     return _TO_LUA.get(type(value), ANY_TO_LUA)
 
 
-def kind_to_python(value: object, encoding: str | None) -> Kind:
+def kind_to_python(value: object, bridge: Converter) -> Kind:
     """The kind of one of Lua's values."""
     if type(value) is str:
-        if encoding is None:
+        if (encoding := bridge.encoding) is None:
             return _BYTES_TO_PYTHON
         return _ASCII_TO_PYTHON if value.isascii() else _text("latin-1", encoding)
+    if type(value) is float and not bridge.has_integers:
+        return _DOUBLE_TO_PYTHON
     if isinstance(value, Table):
         return _TABLE_TO_PYTHON
     return _TO_PYTHON.get(type(value), _ANY_TO_PYTHON)

@@ -28,6 +28,7 @@ class Converter(Protocol):
     state: State
     plain: type[Table]
     encoding: str | None
+    has_integers: bool
     unpacks_tuples: bool
     lock: CallLock
     # For `callbacks` alone.

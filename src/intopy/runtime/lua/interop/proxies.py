@@ -225,7 +225,7 @@ def _reader(name: str) -> property:
         if (owner := bridge.lock.owner) and owner != get_ident():
             return _read_slowly(table, name)
         value = table.__value__.hash_.get(key)
-        if type(value) is int or type(value) is float:
+        if type(value) is int or (type(value) is float and bridge.has_integers):
             return value
         if type(value) is str and value.isascii() and bridge.encoding:
             return value
@@ -255,7 +255,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
             return _read_slowly(self, key)
         elif key > 0 and key <= table.size_:
             item = table.array_[key]
-            if type(item) is float:
+            if type(item) is float and bridge.has_integers:
                 return item
             entries = NO_ENTRIES
         elif (item := table.hash_.get(key)) is None or key.bit_length() > 63:
@@ -269,7 +269,7 @@ class LuaTable(LuaObject, Mapping[Key, Item]):
             view.__value__ = item
             view.__class__ = LuaTable
             return view  # type: ignore[no-any-return]
-        if kind is float:
+        if kind is float and bridge.has_integers:
             return item
         if kind is str and item.isascii() and bridge.encoding:
             return item

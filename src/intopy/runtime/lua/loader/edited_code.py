@@ -30,6 +30,7 @@ _TAKE_PYTHON_VALUES: Final = frozenset(
         "encoded",
         "format_number",
         "launch",
+        "rounded",
         "start",
         "wrap",
     ]

@@ -12,6 +12,7 @@ from typing import Final
 
 from intopy.runtime.lua.core.errors import fault
 from intopy.runtime.lua.core.stack import CHUNK_KEY
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import (
     MAX_INTEGER,
     MIN_INTEGER,
@@ -30,6 +31,7 @@ from intopy.runtime.lua.core.values import (
 )
 from intopy.runtime.lua.tables.raw import raw_set
 from intopy.runtime.lua.tables.traversal import raw_pairs
+from intopy.runtime.typed_lua.doubles import rounded
 
 # `inspect.CO_VARARGS`, which is slow to import.
 _HAS_STAR: Final = 4
@@ -40,7 +42,7 @@ _KINDS: Final = {"int": "integer", "float": "number", "str": "string"}
 def lua_value(value: object) -> Value:
     if type(value) is int:
         if MIN_INTEGER <= value <= MAX_INTEGER:
-            return value
+            return value if current_state().version.has_integers else rounded(value)
         raise fault("a Python int past 64 bits is not a Lua value; use wrap or float")
     if type(value) is str:
         return value if value.isascii() else _lua_string(value)

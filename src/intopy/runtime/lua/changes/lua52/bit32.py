@@ -2,7 +2,7 @@
 
 from intopy.runtime.lua.library.numbers import bits
 
-arshift = bits.unsigned_arithmetic_shift
+arshift = bits.unsigned_sign_shift
 band = bits.unsigned_and
 bnot = bits.unsigned_not
 bor = bits.unsigned_or

@@ -2,7 +2,7 @@
 
 from intopy.runtime.lua.library.numbers import bits
 
-arshift = bits.signed_arithmetic_shift
+arshift = bits.signed_sign_shift
 band = bits.signed_and
 bnot = bits.signed_not
 bor = bits.signed_or

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Final
 
 from intopy.runtime.lua.core.errors import library_error
-from intopy.runtime.lua.core.stack import builtin, makes_builtin
+from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.values import Boolean, Value, boolean
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
@@ -37,6 +37,10 @@ def check_word(value: Value, position: int) -> int:
 
 def _signed(bits: int) -> int:
     return (bits + _SIGN & _ONES) - _SIGN
+
+
+def check_c_int(value: Value, position: int) -> int:
+    return _signed(check_integer(value, position))
 
 
 def _rotated_left(word: int, count: int) -> int:
@@ -66,60 +70,98 @@ def _combined(
     return word & _ONES
 
 
-@makes_builtin
-def _unsigned_combination(
-    combine: Callable[[int, int], int], neutral: int
-) -> Callable[..., int]:
-    def combination(*values: Value) -> int:
-        return _combined(combine, neutral, values, 1)
-
-    return combination
+def _unsigned_operands(value: Value, count: Value, sign: int = 1) -> tuple[int, int]:
+    places = sign * check_c_int(count, 2)
+    return check_word(value, 1), places
 
 
-@makes_builtin
-def _signed_combination(combine: Callable[[int, int], int]) -> Callable[..., int]:
-    def combination(first: Value = MISSING, *rest: Value) -> int:
-        return _signed(_combined(combine, check_word(first, 1), rest, 2))
-
-    return combination
-
-
-@makes_builtin
-def _unsigned_shift(shift: Callable[[int, int], int], sign: int) -> Callable[..., int]:
-    def shifting(value: Value = MISSING, count: Value = MISSING, *_: Value) -> int:
-        places = sign * check_integer(count, 2)
-        return shift(check_word(value, 1), places)
-
-    return shifting
-
-
-@makes_builtin
-def _signed_shift(shift: Callable[[int, int], int], sign: int) -> Callable[..., int]:
+def _signed_operands(value: Value, count: Value, sign: int = 1) -> tuple[int, int]:
     """Only the count's five low bits matter."""
-
-    def shifting(value: Value = MISSING, count: Value = MISSING, *_: Value) -> int:
-        return _signed(shift(check_word(value, 1), sign * (check_word(count, 2) & 31)))
-
-    return shifting
+    return check_word(value, 1), sign * (check_word(count, 2) & 31)
 
 
-unsigned_and: Final = _unsigned_combination(operator.and_, _ONES)
-unsigned_or: Final = _unsigned_combination(operator.or_, 0)
-unsigned_xor: Final = _unsigned_combination(operator.xor, 0)
-unsigned_left_shift: Final = _unsigned_shift(_shifted_left, 1)
-unsigned_right_shift: Final = _unsigned_shift(_shifted_left, -1)
-unsigned_arithmetic_shift: Final = _unsigned_shift(_shifted_with_sign, 1)
-unsigned_left_rotation: Final = _unsigned_shift(_rotated_left, 1)
-unsigned_right_rotation: Final = _unsigned_shift(_rotated_left, -1)
+@builtin
+def unsigned_and(*values: Value) -> int:
+    return _combined(operator.and_, _ONES, values, 1)
 
-signed_and: Final = _signed_combination(operator.and_)
-signed_or: Final = _signed_combination(operator.or_)
-signed_xor: Final = _signed_combination(operator.xor)
-signed_left_shift: Final = _signed_shift(_shifted_left, 1)
-signed_right_shift: Final = _signed_shift(_shifted_left, -1)
-signed_arithmetic_shift: Final = _signed_shift(_shifted_with_sign, 1)
-signed_left_rotation: Final = _signed_shift(_rotated_left, 1)
-signed_right_rotation: Final = _signed_shift(_rotated_left, -1)
+
+@builtin
+def signed_and(first: Value = MISSING, *rest: Value) -> int:
+    return _signed(_combined(operator.and_, check_word(first, 1), rest, 2))
+
+
+@builtin
+def unsigned_or(*values: Value) -> int:
+    return _combined(operator.or_, 0, values, 1)
+
+
+@builtin
+def signed_or(first: Value = MISSING, *rest: Value) -> int:
+    return _signed(_combined(operator.or_, check_word(first, 1), rest, 2))
+
+
+@builtin
+def unsigned_xor(*values: Value) -> int:
+    return _combined(operator.xor, 0, values, 1)
+
+
+@builtin
+def signed_xor(first: Value = MISSING, *rest: Value) -> int:
+    return _signed(_combined(operator.xor, check_word(first, 1), rest, 2))
+
+
+@builtin
+def unsigned_left_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
+    return _shifted_left(*_unsigned_operands(word, by))
+
+
+@builtin
+def signed_left_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
+    return _signed(_shifted_left(*_signed_operands(word, by)))
+
+
+@builtin
+def unsigned_right_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
+    return _shifted_left(*_unsigned_operands(word, by, -1))
+
+
+@builtin
+def signed_right_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
+    return _signed(_shifted_left(*_signed_operands(word, by, -1)))
+
+
+@builtin
+def unsigned_sign_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
+    return _shifted_with_sign(*_unsigned_operands(word, by))
+
+
+@builtin
+def signed_sign_shift(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
+    return _signed(_shifted_with_sign(*_signed_operands(word, by)))
+
+
+@builtin
+def unsigned_left_rotation(
+    word: Value = MISSING, by: Value = MISSING, *_: Value
+) -> int:
+    return _rotated_left(*_unsigned_operands(word, by))
+
+
+@builtin
+def signed_left_rotation(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
+    return _signed(_rotated_left(*_signed_operands(word, by)))
+
+
+@builtin
+def unsigned_right_rotation(
+    word: Value = MISSING, by: Value = MISSING, *_: Value
+) -> int:
+    return _rotated_left(*_unsigned_operands(word, by, -1))
+
+
+@builtin
+def signed_right_rotation(word: Value = MISSING, by: Value = MISSING, *_: Value) -> int:
+    return _signed(_rotated_left(*_signed_operands(word, by, -1)))
 
 
 @builtin
@@ -139,8 +181,8 @@ def btest(*values: Value) -> Boolean:
 
 def _field(start: Value, width: Value, position: int) -> tuple[int, int]:
     """Its first bit, and a mask of its width."""
-    first = check_integer(start, position)
-    count = 1 if width is None else check_integer(width, position + 1)
+    first = check_c_int(start, position)
+    count = 1 if width is None else check_c_int(width, position + 1)
     if first < 0:
         raise argument_error(position, "field cannot be negative")
     if count <= 0:

@@ -8,7 +8,7 @@ from intopy.runtime.lua.core.errors import library_error
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import MAX_INTEGER, Value
-from intopy.runtime.lua.library.numbers.bits import check_word
+from intopy.runtime.lua.library.numbers.bits import check_c_int, check_word
 from intopy.runtime.lua.library.numbers.generators import LaggedFibonacci, Tausworthe
 from intopy.runtime.lua.library.numbers.math_functions import check_float
 from intopy.runtime.lua.library.numbers.math_random import (
@@ -36,10 +36,6 @@ def _rand() -> int:
 
 def _scaled(fraction: float, low: float, high: float) -> float:
     return rounded(double_floor(fraction * (high - low + 1)) + low)
-
-
-def _check_c_int(value: Value, position: int) -> int:
-    return (check_integer(value, position) + 2**31) % 2**32 - 2**31
 
 
 @builtin
@@ -93,8 +89,8 @@ def lua51_random(low: Value = MISSING, high: Value = MISSING, *rest: Value) -> f
         return fraction
     if rest:
         raise library_error("wrong number of arguments")
-    first = _check_c_int(low, 1)
-    first, last = (1, first) if high is MISSING else (first, _check_c_int(high, 2))
+    first = check_c_int(low, 1)
+    first, last = (1, first) if high is MISSING else (first, check_c_int(high, 2))
     if first > last:
         raise argument_error(1 if high is MISSING else 2, "interval is empty")
     return int(fraction * (last - first + 1)) + first

@@ -127,11 +127,11 @@ def _integer(code: ast.expr, sort: Sort) -> Part:
 
 def _unrounded(node: ir.Expression, code: ast.expr) -> Part:
     """What an `ir.Wrap` holds, where every number is a double."""
-    assert type(node) is ir.Wrap and type(inner := node.operand) is ir.Arithmetic
-    has_integer = any(each.type.kinds == INTEGER for each in inner.operands)
-    part = Part(code, likely=INTEGER if has_integer else NUMBER, sort="number")
-    part.is_large = part.is_product = inner.operator.symbol == "*"
-    part.is_double = True
+    part = Part(code, likely=NUMBER, sort="number", is_product=True, is_double=True)
+    if type(node) is ir.Wrap and type(inner := node.operand) is ir.Arithmetic:
+        part.is_large = part.is_product = inner.operator.symbol == "*"
+        if any(each.type.kinds == INTEGER for each in inner.operands):
+            part.likely = INTEGER
     return part
 
 
