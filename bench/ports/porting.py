@@ -92,9 +92,11 @@ def start(row: Row, folder: Path) -> Path:
     return source
 
 
-def port(source: Path, package: Path, runs: Iterable[str], timeout: int) -> Cost:
+def port(
+    source: Path, package: Path, runs: Iterable[str], timeout: int, version: str = "5.4"
+) -> Cost:
     """Raises `Failure`."""
-    words = [*INTOPY, "port", str(source), "-o", str(package)]
+    words = [*INTOPY, "port", str(source), "-o", str(package), "--lua", version]
     words += [word for run in runs for word in ("--run", run)]
     return execute(Command(words, package.parent), timeout)[1]
 
@@ -110,11 +112,13 @@ def recorded_size(program: Program) -> int:
     return max(1, default_size(program) // RECORDED_SHARE)
 
 
-def port_program(program: Program, row: Row, folder: Path, timeout: int) -> Cost:
+def port_program(
+    program: Program, row: Row, folder: Path, timeout: int, version: str = "5.4"
+) -> Cost:
     source = start(row, folder)
     shutil.copytree(program.folder, source, ignore=shutil.ignore_patterns("*.py*"))
     runs = [f"{program.main} {recorded_size(program)}"]
-    return port(source, folder / row.package, runs, timeout)
+    return port(source, folder / row.package, runs, timeout, version)
 
 
 def build(package: Path, output: Path, timeout: int) -> Cost:
