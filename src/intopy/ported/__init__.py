@@ -24,6 +24,7 @@ from intopy.runtime.typed_lua.checks import (
     non_scalar,
     present,
     show,
+    show_with,
     true_value,
     type_name,
     unreachable,
@@ -50,6 +51,15 @@ from intopy.runtime.typed_lua.containers import (
     up_to_nil,
     with_items,
     without_nils,
+)
+from intopy.runtime.typed_lua.doubles import (
+    double_modulo,
+    format_double,
+    format_luajit_double,
+    parse_c_double,
+    parse_double,
+    parse_luajit_double,
+    truncate,
 )
 from intopy.runtime.typed_lua.files import close_file, each_line, open_file, read_line
 from intopy.runtime.typed_lua.generators import (
@@ -238,4 +248,12 @@ __all__ = [
     "whole",
     "without_nils",
     "wrap",
+    "show_with",
+    "truncate",
+    "double_modulo",
+    "format_double",
+    "format_luajit_double",
+    "parse_c_double",
+    "parse_double",
+    "parse_luajit_double",
 ]

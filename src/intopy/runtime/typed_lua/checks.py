@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from types import UnionType
 from typing import TYPE_CHECKING, Generic, Literal, NoReturn, TypeVar
 
@@ -75,6 +76,11 @@ def show(value: object) -> str:
     if type(value).__str__ is object.__str__:
         return f"table: 0x{id(value):014x}"
     return str(value)
+
+
+def show_with(format_float: Callable[[float], str], value: object) -> str:
+    """`show`, for a version of Lua that has its own text for a float."""
+    return format_float(value) if isinstance(value, float) else show(value)
 
 
 def type_name(value: object) -> str:

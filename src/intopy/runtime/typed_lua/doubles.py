@@ -12,6 +12,7 @@ from math import ceil, copysign, floor, inf, nan
 from intopy.runtime.integers import MIN_INTEGER
 from intopy.runtime.typed_lua.arithmetic import float_floor_divide
 from intopy.runtime.typed_lua.numerals import WHITE_SPACE, parse_number
+from intopy.runtime.typed_lua.public_errors import PortError
 
 # A result that needs more bits than this becomes a float.
 INTEGER_BITS = 46
@@ -53,8 +54,21 @@ def truncated(number: float) -> int:
     return int(number) if -(2.0**63) <= number < 2.0**63 else MIN_INTEGER
 
 
+def truncate(number: float) -> int:
+    """An integer argument in a port, which raises where the versions differ."""
+    if -(2.0**63) <= number < 2.0**63:
+        return int(number)
+    raise PortError(f"no integer is near {number}")
+
+
 def double_modulo(left: float, right: float) -> float:
     """Each step rounds, so the result is not always the true remainder."""
+    if right:
+        if isinstance(left, int) and isinstance(right, int):
+            return left % right
+        # An infinite quotient gives NaN here.
+        if (whole := left / right // 1) == whole:
+            return left - whole * right
     return left - float_floor_divide(left, right) * right
 
 

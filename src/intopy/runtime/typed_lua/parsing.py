@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TypeVar
 
 from intopy.runtime.typed_lua.numerals import parse_in_base, parse_number
@@ -10,17 +11,36 @@ from intopy.runtime.typed_lua.public_errors import PortError
 T = TypeVar("T")
 
 
-def number_or(text: str | None, default: T) -> float | T:
-    number = None if text is None else parse_number(text)
+def _parsed(
+    text: str | None, parse: Callable[[str], int | float | None] | None
+) -> int | float | None:
+    """`parse` is that of a version of Lua that reads numerals in its own way."""
+    if text is None:
+        return None
+    return parse_number(text) if parse is None else parse(text)
+
+
+def number_or(
+    text: str | None,
+    default: T,
+    parse: Callable[[str], int | float | None] | None = None,
+) -> float | T:
+    number = _parsed(text, parse)
     return default if number is None else number
 
 
-def integer_or(text: str | None, default: T) -> int | T:
+def integer_or(
+    text: str | None,
+    default: T,
+    parse: Callable[[str], int | float | None] | None = None,
+) -> int | T:
     """For a place whose type allows no float."""
-    number = None if text is None else parse_number(text)
-    if isinstance(number, float):
+    number = _parsed(text, parse)
+    if number is None:
+        return default
+    if not isinstance(number, int):
         raise PortError(f"expected an integer, got {text!r}")
-    return default if number is None else number
+    return number
 
 
 def to_number(text: str) -> float:

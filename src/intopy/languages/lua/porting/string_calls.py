@@ -29,6 +29,9 @@ def call_string_function(name: str, arguments: Sequence[Plain]) -> list[Plain] |
     function = _FUNCTIONS.get(name)
     if function is None or any(len(str(each)) > _LONGEST for each in arguments):
         return None
+    if float in map(type, arguments):
+        # Its text, and its use as a position, depend on the version of Lua.
+        return None
     values = [(true if it else false) if type(it) is bool else it for it in arguments]
     try:
         results = function(*values)

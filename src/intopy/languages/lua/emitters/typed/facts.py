@@ -12,7 +12,16 @@ from intopy.languages.lua.inferred.structures import Use
 from intopy.languages.lua.inferred.types import INSTANCE, Type
 from intopy.languages.lua.types.lattice import FUNCTION, INTEGER, NUMBER, STRING, TABLE
 
-_PURE: Final = ("item", "narrow", "offset", "present", "true_value", "whole", "wrap")
+_PURE: Final = (
+    "item",
+    "narrow",
+    "offset",
+    "present",
+    "true_value",
+    "truncate",
+    "whole",
+    "wrap",
+)
 
 
 def facts_of(emitter: Spelling) -> Facts:

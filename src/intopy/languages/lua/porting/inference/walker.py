@@ -31,6 +31,7 @@ from intopy.languages.lua.porting.inference.worklist import Worklist
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.porting.record.record import Record
 from intopy.languages.lua.types.lattice import FALSY, MIN_INTEGER, NUMBER, STRING
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION
 
 # A variable, or a field of one.
 Place: TypeAlias = Holder | tuple[ir.Local, str]
@@ -95,6 +96,10 @@ class Walker(Solver):
     ) -> None:
         super().__init__(typing)
         self.program, self.record, self.demoted = program, record, demoted
+        self.version = next(
+            (it.chunk.primitives.version for it in program.modules.values()),
+            DEFAULT_VERSION,
+        )
         self.state, self.worklist = State(), Worklist()
         # What each variable may hold when a loop starts again.
         self.carried: dict[ir.Label, dict[Holder, Slot]] = {}
@@ -107,6 +112,8 @@ class Walker(Solver):
         self.appends: set[ir.Append] = set()
         # Products that meet a bit operation.
         self.hashes: set[ir.Expression] = set()
+        # Sums and products whose value goes only to the left of a `%`.
+        self.dividends: set[ir.Arithmetic] = set()
         self.methods: dict[ir.Function, tuple[linked.Class, linked.Method]] = {}
         self.modules_of: dict[ir.Function, linked.Module] = {}
         # The file and line of each dynamic operation.

@@ -94,6 +94,7 @@ def _members(table: str, word: Type, others: Sequence[str]) -> list[Member]:
             returns=one(word),
             inline=forms.get(name),
             exposes="nothing",
+            keeps_port_rules=True,
         )
         for name in (
             "arshift",

@@ -134,6 +134,7 @@ def _extremes(favours_later: bool) -> tuple[Member, ...]:
                 NUMBER,
                 partial(inline_extreme, order, favours_later=favours_later),
             ),
+            keeps_port_rules=not favours_later,
         )
         for pick, order in zip((max, min), orders, strict=True)
     )
@@ -143,20 +144,33 @@ def _remainder(name: str) -> Member:
     def typing(call: Call) -> CellList:
         return computed(remainder_type, call, call.values.at(0), call.values.at(1))
 
-    return Member(name, typing=typing)
+    return Member(name, typing=typing, keeps_port_rules=True)
 
 
-def _random(rule: Callable[..., Type]) -> Member:
+def _random(rule: Callable[..., Type], refuses_empty: bool = True) -> Member:
     typing = partial(_type_random, rule)
-    return Member("math.random", typing=typing, interval=random_interval)
+    return Member(
+        "math.random",
+        typing=typing,
+        interval=random_interval,
+        keeps_port_rules=refuses_empty,
+    )
 
+
+_TONUMBER: Final = Member("tonumber", exposes="nothing", keeps_port_rules=True)
+_LOG: Final = Member("math.log", keeps_port_rules=True)
 
 LUA_52: Final = (
+    _TONUMBER,
+    _LOG,
+    Member("math.atan", keeps_port_rules=True),
+    Member("math.atan2", keeps_port_rules=True),
     *(
         Member(
             f"math.{name}",
             typing=_type_rounded,
             inline=of_one_number(NUMBER, partial(_rounded, name)),
+            keeps_port_rules=True,
         )
         for name in ("ceil", "floor")
     ),
@@ -164,9 +178,11 @@ LUA_52: Final = (
     _remainder("math.fmod"),
     _random(random_type),
 )
-LUA_51: Final = (_remainder("math.mod"), _random(lua51_random_type))
+LUA_51: Final = (_TONUMBER, _LOG, _remainder("math.mod"), _random(lua51_random_type))
 LUA_JIT: Final = (
+    _TONUMBER,
+    _LOG,
     *_extremes(True),
-    _random(random_type),
+    _random(random_type, False),
     Member("math.randomseed", parameters=count_only),
 )

@@ -234,4 +234,11 @@ MEMBERS: Final = (
         "math.type", kind_names={"integer": INTEGER, "float": FLOAT}, exposes="nothing"
     ),
 )
-LUA_53: Final = (Member("math.random", typing=_type_random, interval=random_interval),)
+LUA_53: Final = (
+    Member(
+        "math.random",
+        typing=_type_random,
+        interval=random_interval,
+        keeps_port_rules=True,
+    ),
+)

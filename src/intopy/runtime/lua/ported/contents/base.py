@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, NoReturn, overload
 
 from intopy.runtime.lua.core.values import Table, Value, exact_integer, type_name
+from intopy.runtime.lua.operations.arguments import number_text
 from intopy.runtime.lua.operations.operators import raw_equal
 from intopy.runtime.lua.ported.declared import (
     UNDECLARED,
@@ -18,13 +19,12 @@ from intopy.runtime.lua.ported.declared import (
     Declared,
     declared_like,
 )
-from intopy.runtime.typed_lua.numerals import format_number
 from intopy.runtime.typed_lua.public_errors import PortError
 
 
 def describe(value: Value) -> str:
     if type(value) is int or type(value) is float:
-        return format_number(value)
+        return number_text(value)
     if type(value) is str:
         return repr(value[:40].encode("latin-1").decode("utf-8", "replace"))
     return "nil" if value is None else f"a {type_name(value)}"

@@ -6,6 +6,7 @@ import ast
 import re
 from typing import Final
 
+from intopy.emit import build
 from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
@@ -69,6 +70,11 @@ def _tonumber(call: Call) -> Typed | None:
         return None
     if len(call.nodes) == 1 and result.may_be(NIL):
         return number_or(call, Typed(ast.Constant(None), A_NIL))
+    if not emitter.version.has_integers:
+        if len(call.nodes) > 1:
+            return None
+        code = build.call(_parser(emitter), call.used(0, STRING))
+        return Typed(code, A_NUMBER.optional())
     kinds = (STRING, INTEGER)[: len(call.nodes)]
     codes = [call.used(*each) for each in enumerate(kinds)]
     if result.may_be(NIL):
@@ -76,6 +82,10 @@ def _tonumber(call: Call) -> Typed | None:
     if result.may_be(FLOAT):
         return Typed(emitter.support("to_number", *codes), A_NUMBER)
     return Typed(emitter.support("to_integer", *codes), AN_INTEGER)
+
+
+def _parser(emitter: Spelling) -> ast.Name:
+    return emitter.ported(emitter.version.parse_number.__name__)
 
 
 def number_or(call: Call, default: Typed) -> Typed | None:
@@ -91,6 +101,8 @@ def number_or(call: Call, default: Typed) -> Typed | None:
     is_integer = not emitter.types[call.node].may_be(FLOAT)
     helper = "integer_or" if is_integer else "number_or"
     code = emitter.support(helper, call.used(0, STRING | NIL), default.code)
+    if not emitter.version.has_integers:
+        code.args.append(_parser(emitter))
     kinds = (INTEGER if is_integer else NUMBER) | default.type.kinds
     return as_seen(code, Type(kinds))
 

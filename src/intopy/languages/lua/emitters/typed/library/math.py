@@ -34,6 +34,8 @@ def _real(function: str, call: Call) -> Typed:
 
 
 def _arc_tangent(call: Call) -> Typed:
+    if not call.emitter.version.has_integers:
+        return _real("atan", call)
     codes = [*_numbers(call), ast.Constant(1)][:2]
     return Typed(call.emitter.python("math.atan2", *codes), A_NUMBER)
 
@@ -142,7 +144,7 @@ def _number_type(call: Call) -> Typed:
     return Typed(ast.IfExp(is_integer, names[INTEGER], names[FLOAT]), A_STRING)
 
 
-_ALIKE: Final = "acos asin cos cosh exp log10 pow sin sinh sqrt tan tanh"
+_ALIKE: Final = "acos asin atan2 cos cosh exp log10 pow sin sinh sqrt tan tanh"
 FORMS: Final[dict[str, Form]] = {
     **{f"math.{name}": partial(_real, name) for name in _ALIKE.split()},
     "math.abs": _absolute,

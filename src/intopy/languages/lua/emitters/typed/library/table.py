@@ -17,7 +17,7 @@ from intopy.languages.lua.emitters.typed.conversions import as_seen
 from intopy.languages.lua.emitters.typed.library.calls import Call, Form, StatementForm
 from intopy.languages.lua.emitters.typed.statements import stores
 from intopy.languages.lua.emitters.typed.type_names import key_of, seen_by_mypy
-from intopy.languages.lua.emitters.typed.values import operators
+from intopy.languages.lua.emitters.typed.values import operators, text
 from intopy.languages.lua.emitters.typed.values.tables import is_same
 from intopy.languages.lua.inferred.structures import Shape, Use
 from intopy.languages.lua.inferred.types import (
@@ -167,10 +167,15 @@ def _concat(call: Call) -> Typed | None:
     is_given = len(call.nodes) > 1
     if is_given and not call.nodes[1].is_stable and emitter.runs_code(*call.nodes[:2]):
         return None
+    kinds, helper = shape.item.type.kinds, "show"
+    if kinds & FLOAT and not text.shows_floats_as_usual(emitter):
+        if kinds & ~NUMBER:
+            return None
+        helper = emitter.version.format_number.__name__
     separator = call.used(1, STRING) if is_given else ast.Constant("")
-    items, kinds = _section(call, 2), shape.item.type.kinds
+    items = _section(call, 2)
     if kinds != STRING:
-        show = emitter.ported("show") if kinds & FLOAT else emitter.builtin("str")
+        show = emitter.ported(helper) if kinds & FLOAT else emitter.builtin("str")
         items = emitter.python("map", show, items)
     return Typed(build.method_call(separator, "join", items), A_STRING)
 

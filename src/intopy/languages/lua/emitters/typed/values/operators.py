@@ -64,6 +64,8 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, bits: int = 0) -> Typed:
     operands = [*map(types.once_cut, node.operands, operands)]
     if operator.family == "bitwise":
         return Typed(_bitwise(emitter, node, operands, bits), AN_INTEGER)
+    if symbol in ("+", "-", "*", "%") and not emitter.version.has_integers:
+        return _of_doubles(emitter, node)
     wraps = node in types.wrapped
     # The low bits of these depend only on the low bits of their operands.
     is_modular = symbol in ("+", "-", "*") and result.kinds == INTEGER
@@ -86,7 +88,9 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, bits: int = 0) -> Typed:
         code = emitter.python("math.pow", *codes)
     elif symbol == "/" and _needs_exact_division(emitter, node, operands):
         code = emitter.support("float_divide", *codes)
-    elif symbol == "/" and not _divides_alike(*operands):
+    elif (
+        symbol == "/" and emitter.version.has_integers and not _divides_alike(*operands)
+    ):
         code = native(operator, emitter.python("float", codes[0]), codes[1])
     elif symbol in ("%", "//") and result.kinds == FLOAT:
         code = emitter.support(f"float_{operator.helper}", *codes)
@@ -98,9 +102,32 @@ def arithmetic(emitter: Spelling, node: ir.Arithmetic, bits: int = 0) -> Typed:
     return Typed(code, static)
 
 
+def _of_doubles(emitter: Spelling, node: ir.Arithmetic) -> Typed:
+    """An operator whose form for integers differs, where every number is a double."""
+    types = emitter.types
+    values = [number(emitter, each) for each in node.operands]
+    codes = [each.code for each in values]
+    are_integers = all(each.type.kinds == INTEGER for each in values)
+    is_integer = types[node].kinds == INTEGER
+    if node.operator.symbol == "%" and not (
+        is_integer and types[node.operands[0]].only(NUMBER).kinds == INTEGER
+    ):
+        code = emitter.support("double_modulo", *codes)
+        return (
+            Typed(emitter.python("int", code), AN_INTEGER)
+            if is_integer
+            else Typed(code, A_NUMBER)
+        )
+    if node in types.wrapped:
+        codes[0], are_integers = emitter.python("float", codes[0]), False
+    return Typed(
+        native(node.operator, *codes), AN_INTEGER if are_integers else A_NUMBER
+    )
+
+
 def _is_mixed(emitter: Spelling, node: ir.Arithmetic) -> bool:
     """Whether only run time tells an integer's rule from a float's, and they differ."""
-    if emitter.types[node].kinds != NUMBER:
+    if emitter.types[node].kinds != NUMBER or not emitter.version.has_integers:
         return False
     return node in emitter.types.wrapped or node.operator.symbol in ("%", "//")
 

@@ -14,7 +14,8 @@ from intopy.languages.lua.emitters.typed.context import Spelling, Typed
 from intopy.languages.lua.emitters.typed.values import dynamic
 from intopy.languages.lua.inferred.types import A_STRING, INSTANCE, SCALAR
 from intopy.languages.lua.ir import nodes as ir
-from intopy.languages.lua.types.lattice import INTEGER, NUMBER, STRING, TABLE
+from intopy.languages.lua.types.lattice import FLOAT, INTEGER, NUMBER, STRING, TABLE
+from intopy.runtime.lua.core.versions import DEFAULT_VERSION
 
 
 class Piece(NamedTuple):
@@ -59,9 +60,19 @@ def shown(
         )
     if wanted.is_only(STRING | INTEGER | INSTANCE):
         return Piece(code, wanted.kinds == STRING)
-    return Piece(
-        emitter.support("format_number" if wanted.is_only(NUMBER) else "show", code)
-    )
+    format_number = emitter.version.format_number
+    if wanted.is_only(NUMBER):
+        return Piece(emitter.support(format_number.__name__, code))
+    if wanted.may_be(FLOAT) and not shows_floats_as_usual(emitter):
+        return Piece(
+            emitter.support("show_with", emitter.ported(format_number.__name__), code)
+        )
+    return Piece(emitter.support("show", code))
+
+
+def shows_floats_as_usual(emitter: Spelling) -> bool:
+    """Whether the helpers that take no function for it are right for the version."""
+    return emitter.version.format_number is DEFAULT_VERSION.format_number
 
 
 def concat(emitter: Spelling, node: ir.Concat) -> Typed:

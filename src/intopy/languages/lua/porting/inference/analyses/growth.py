@@ -44,6 +44,8 @@ class _Size(IntEnum):
 
 
 def conclude(walker: Walker) -> None:
+    if not walker.version.has_integers:
+        return
     typing = walker.typing
     # Listing them is slow, and many projects need none.
     all_flows = cache(lambda: [*flows(walker)])

@@ -21,6 +21,7 @@ from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference.library.calls import Call, Rule
 from intopy.languages.lua.porting.inference.rules import tables
 from intopy.languages.lua.porting.inference.rules.operators import INTEGERS
+from intopy.languages.lua.primitives.library import bits
 from intopy.languages.lua.primitives.library import math as exact
 from intopy.languages.lua.types.lattice import (
     FALSY,
@@ -49,6 +50,16 @@ def _as_recorded(call: Call, kinds: int) -> Values | None:
 def _real(count: int, optional: int, call: Call) -> Values | None:
     is_typed = call.takes(*[NUMBER] * count, optional=optional)
     return values_of(A_FLOAT) if is_typed else None
+
+
+def _one_or_two(call: Call) -> Values | None:
+    """Where every number is a double, a second argument has other rules."""
+    return _real(2, 1, call) if call.walker.version.has_integers else _real(1, 0, call)
+
+
+def _of_words(word: Type, call: Call) -> Values | None:
+    is_typed = call.nodes and call.takes(*[NUMBER] * len(call.nodes))
+    return values_of(word) if is_typed else None
 
 
 def _expect_fractions(call: Call) -> None:
@@ -81,6 +92,8 @@ def _absolute(call: Call) -> Values | None:
     if not call.takes(NUMBER):
         return _as_recorded(call, NUMBER)
     walker, (number,) = call.walker, _numbers(call)
+    if not walker.version.has_integers:
+        number = number.between(-MAX_INTEGER, MAX_INTEGER)
     if not number.may_be(INTEGER) or number.low > MIN_INTEGER:
         return values_of(from_lattice(exact.absolute_type(number.scalar())))
     # The least integer is its own absolute value.
@@ -164,12 +177,18 @@ _OF_ONE_REAL: Final = "acos asin cos cosh deg exp log10 rad sin sinh sqrt tan ta
 # None of these changes anything.
 PURE_RULES: Final[dict[str, Rule]] = {
     **{f"math.{name}": partial(_real, 1, 0) for name in _OF_ONE_REAL.split()},
+    **{
+        member.name: partial(_of_words, from_lattice(member.returns.at(0)))
+        for member in (*bits.BIT32, *bits.BIT)
+        if member.returns
+    },
     "math.abs": _absolute,
-    "math.atan": partial(_real, 2, 1),
+    "math.atan": _one_or_two,
+    "math.atan2": partial(_real, 2, 0),
     "math.ceil": _rounded,
     "math.floor": _rounded,
     "math.fmod": _remainder,
-    "math.log": partial(_real, 2, 1),
+    "math.log": _one_or_two,
     "math.max": partial(_extreme, max),
     "math.min": partial(_extreme, min),
     "math.pow": partial(_real, 2, 0),

@@ -18,7 +18,7 @@ from intopy.languages.lua.inferred.types import (
 )
 from intopy.languages.lua.ir import nodes as ir
 from intopy.languages.lua.porting.inference import causes
-from intopy.languages.lua.porting.inference.rules import objects
+from intopy.languages.lua.porting.inference.rules import doubles, objects
 from intopy.languages.lua.porting.inference.walker import Walker
 from intopy.languages.lua.porting.outcome import Cause
 from intopy.languages.lua.primitives.operators import SUBTRACT_ZERO
@@ -61,6 +61,9 @@ def _without_text(walker: Walker, node: ir.Expression, value: Type) -> Type:
 
 
 def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
+    has_integers = walker.version.has_integers
+    if node.operator.symbol == "%" and not has_integers:
+        doubles.note_dividend(walker, node.operands[0])
     operands = [_operand(walker, each, node.operator.event) for each in node.operands]
     if any(each.may_be(ANY_TABLE) for each in operands):
         # A metamethod takes any other operand.
@@ -83,6 +86,7 @@ def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
             walker.was_used(each)
     if (
         node.operator.symbol == "-"
+        and walker.version.subtracts_by_adding
         and operands[1:] == [_ZERO]
         and _is_folded(node.operands[1])
     ):
@@ -104,11 +108,15 @@ def arithmetic(walker: Walker, node: ir.Arithmetic) -> Type:
     wanted = INTEGER if operator.family == "bitwise" else NUMBER
     if (
         not all(each.is_only(wanted) for each in operands)
-        or _may_be_caught(walker, node, operands)
+        or (has_integers and _may_be_caught(walker, node, operands))
         or causes.is_line_demoted(walker)
     ):
         walker.dynamic(node)
         return result
+    if operator.symbol == "%" and not has_integers:
+        return doubles.remainder_type(walker, node, operands, result)
+    if operator.symbol in ("+", "-", "*") and not has_integers:
+        return doubles.sum_type(walker, node, operands, result, _trusts_runs(walker))
     if operator.symbol in ("+", "-", "*") and result.may_be(INTEGER):
         return _sum(walker, node, result, *[_ZERO, *operands][-2:])
     # The least integer over -1 overflows.
@@ -179,9 +187,13 @@ def _sum(
     )
 
 
+def _trusts_runs(walker: Walker) -> bool:
+    return bool(walker.record.lines) and INTEGERS not in walker.demoted
+
+
 def _must_wrap(walker: Walker, node: ir.Arithmetic) -> bool:
     record = walker.record
-    if not record.lines or INTEGERS in walker.demoted:
+    if not _trusts_runs(walker):
         return True
     if node in walker.hashes or any(map(_is_bitwise, node.operands)):
         return True

@@ -12,7 +12,6 @@ from intopy.languages.lua.porting.linking.planning.library import LibraryNames
 from intopy.languages.lua.porting.string_calls import Plain, call_string_function
 from intopy.languages.lua.syntax import nodes
 from intopy.languages.lua.types.lattice import FUNCTION, NUMBER
-from intopy.runtime.typed_lua.numerals import parse_number
 
 _ORDERS: Final[dict[str, Callable[..., bool]]] = {
     "<": operator.lt,
@@ -104,7 +103,8 @@ class Constants:
         if node.operator == "#" and isinstance(known.value, str):
             return Known(len(known.value), known.is_given)
         if node.operator == "-" and type(known.value) is int and known.value >= 0:
-            return Known(-known.value, known.is_given)
+            is_exact = known.value or self.names.primitives.version.has_integers
+            return Known(-known.value, known.is_given) if is_exact else None
         return None
 
     def _binary(self, node: nodes.Binary) -> Known | None:
@@ -184,7 +184,7 @@ class Constants:
                     return ["function" if kinds else "table"]
                 return ["number"] if kinds and not kinds & ~NUMBER else None
             case "tonumber", [str(text)]:
-                return [parse_number(text)]
+                return [self.names.primitives.version.parse_number(text)]
         table, _, name = path.partition(".")
         plain = [each for each in values if not isinstance(each, Present)]
         is_plain = table == "string" and len(plain) == len(values)

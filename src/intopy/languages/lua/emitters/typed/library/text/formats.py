@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 from typing import Final
 
 from intopy.emit import build
@@ -39,8 +40,22 @@ def _has_form(call: Call, position: int, conversion: Conversion) -> bool:
     is_whole = conversion.letter in "dioxX" and (
         conversion.precision is None or _is_padded(conversion)
     )
+    if not _suits_version(call, position, conversion.letter):
+        return False
     is_number = call.type_of(position).truthy().is_only(NUMBER)
     return is_number and (is_whole or conversion.letter in "eEfgG")
+
+
+def _suits_version(call: Call, position: int, letter: str) -> bool:
+    version = call.emitter.version
+    if letter in "eEfgG":
+        # `printable` shows the sign of a NaN.
+        shows_sign = version.format_number(-math.nan) == "-nan"
+        return shows_sign or _is_finite(call, call.nodes[position])
+    refuses_negatives = version.checks_formatted_integers and not version.has_integers
+    return not (
+        letter in "oxX" and refuses_negatives and strings.bounds(call, position).low < 0
+    )
 
 
 def _is_padded(conversion: Conversion) -> bool:

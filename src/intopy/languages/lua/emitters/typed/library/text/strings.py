@@ -24,7 +24,8 @@ def bounds(call: Call, position: int) -> Type:
 def integer(call: Call, position: int) -> ast.expr:
     emitter, node = call.emitter, call.nodes[position]
     if call.type_of(position).may_be(FLOAT):
-        return emitter.support("whole", operators.number(emitter, node).code)
+        helper = "whole" if emitter.version.has_integers else "truncate"
+        return emitter.support(helper, operators.number(emitter, node).code)
     return _checked(call, operators.integer(emitter, node))
 
 

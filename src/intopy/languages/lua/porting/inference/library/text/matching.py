@@ -33,6 +33,7 @@ from intopy.languages.lua.porting.inference.rules import functions, tables
 from intopy.languages.lua.porting.record.summaries import SeenResults
 from intopy.languages.lua.types.lattice import (
     BOOLEAN,
+    FLOAT,
     FUNCTION,
     INTEGER,
     NIL,
@@ -40,6 +41,7 @@ from intopy.languages.lua.types.lattice import (
     STRING,
     TABLE,
 )
+from intopy.runtime.typed_lua.numerals import format_number
 
 _A_CAPTURE: Final = Type(STRING | INTEGER, 1)
 
@@ -189,13 +191,17 @@ def _replaces_by_helper(call: Call, pattern: Pattern | None) -> bool:
 
 
 def _replaces(call: Call, pattern: Pattern, replacement: Type) -> bool:
+    # A port's helper shows a float as Lua 5.4 does.
+    shown = ~0 if call.walker.version.format_number is format_number else ~FLOAT
     if replacement.kinds == FUNCTION and replacement.signature:
-        return _calls_back(call, _captures(pattern), replacement.signature, SCALAR)
+        return _calls_back(
+            call, _captures(pattern), replacement.signature, SCALAR & shown
+        )
     if shape := tables.typed_shape(replacement):
         call.walker.use(shape, Use.READ | tables.MAP)
         if Use.DEFAULTED in shape.uses:
             return False
-        kinds = STRING | NUMBER | BOOLEAN
+        kinds = (STRING | NUMBER | BOOLEAN) & shown
         return not (pattern.positions or shape.find().item.type.kinds & ~kinds)
     return replacement.is_never or replacement.kinds == STRING
 
