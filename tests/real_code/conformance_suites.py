@@ -7,10 +7,12 @@ from dataclasses import dataclass
 class Project:
     repository: str
     revision: str
+    # Tells its folder from that of another revision's clone.
+    suffix: str = ""
 
     @property
     def name(self):
-        return self.repository.partition("/")[2]
+        return self.repository.partition("/")[2] + self.suffix
 
 
 @dataclass(frozen=True)
