@@ -29,6 +29,8 @@ class Options:
     inputs: Inputs | None = None
     # If its run is recorded for a port, the name that the project has for the source.
     recorded_as: str | None = None
+    # Whether it is lowered for a port's typed code.
+    is_typed: bool = False
 
     @property
     def is_readable(self) -> bool:

@@ -87,6 +87,15 @@ class Lowering(ABC):
         self.facts = facts
         self.primitives = primitives
         self.is_readable = options.is_readable
+        # Whether a loop must close a value from `__pairs`. A port's raises instead.
+        self.may_close_pairs = (
+            primitives.version.pairs_results > 3
+            and not (options.is_typed or options.recorded_as)
+            and not (
+                facts.is_whole_program
+                and all(it.name != "setmetatable" for it in facts.library.values())
+            )
+        )
         self.keeps_spans = options.is_readable or options.recorded_as is not None
         self._file = options.recorded_as or source.name
         self.usage = Usage()

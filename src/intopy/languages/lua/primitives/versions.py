@@ -84,6 +84,7 @@ _LUA_54: Final = Definition(
 )
 # By the name of a package of `runtime.lua.changes`.
 _RULES: Final[Mapping[str, Rules]] = {
+    "lua55": Rules(members=base.LUA_55),
     "lua53": Rules(members=math.LUA_53),
     "lua52": Rules(
         double_operators.BINARY,
@@ -123,6 +124,8 @@ def definition_of(version: Version) -> Definition:
     for name, keys in reflective.items():
         changed = changes_of(version, name)
         keys[:] = [key for key in sorted({*keys, *changed}) if changed.get(key, True)]
+    if not version.has_integers:
+        absent |= {"bit": "", "bit32": ""}
     absent = {name: hint for name, hint in absent.items() if name not in modules}
     entries = [
         it

@@ -18,9 +18,9 @@ from typing import Final
 from intopy.runtime.lua.collector.discarding import free_dropped
 from intopy.runtime.lua.collector.memory import Gauge
 from intopy.runtime.lua.collector.sweeping import Heap, Sweep
-from intopy.runtime.lua.core.errors import LuaError
+from intopy.runtime.lua.core.errors import LuaError, said
 from intopy.runtime.lua.core.state import OpenFile, State, current_state, metamethod
-from intopy.runtime.lua.core.values import Table, Userdata, Value, Watcher
+from intopy.runtime.lua.core.values import Table, Userdata, Value, Watcher, type_name
 from intopy.runtime.lua.metatables.classes import WeakHooks
 from intopy.runtime.lua.metatables.metatable_cache import (
     allow_direct_allocation,
@@ -59,7 +59,9 @@ class Collector:
         self.is_busy = False
         # These change nothing, but can be read back. `lua5.4` starts in this mode.
         self.mode = "generational"
-        self.parameters = {"setpause": 200, "setstepmul": 100}
+        self.parameters: dict[str, int] = {}
+        # Where there are no warnings: a finalizer's error, until it can be raised.
+        self.failure: str | None = None
         self.gauge = Gauge()
         self._debt = 0
         self._threshold = _LEAST_THRESHOLD
@@ -139,17 +141,28 @@ class Collector:
         return sweep
 
     def run_finalizers(self) -> None:
-        to_finalize = self.heap.to_finalize
+        to_finalize, has_warnings = (
+            self.heap.to_finalize,
+            self._state.version.has_warnings,
+        )
         while to_finalize:
             value = to_finalize[-1]
             with barrier():
                 finalizer = metamethod(value, "__gc")
                 del to_finalize[-1]
+                if not has_warnings and type_name(finalizer) != "function":
+                    continue
                 outcome = finalizer and protected_call(None, finalizer, (value,))
             if isinstance(outcome, LuaError):
                 is_text = isinstance(outcome.value, str)
-                reason = outcome.value if is_text else "error object is not a string"
-                emit_warning(f"error in __gc ({reason})")
+                reason = (
+                    outcome.value if is_text else said("error object is not a string")
+                )
+                message = said("error in __gc ({})", reason)
+                if has_warnings:
+                    emit_warning(message)
+                elif self.failure is None:
+                    self.failure = message
         allow_direct_allocation(self._state.classes, True)
 
     def step(self, kilobytes: int) -> bool:

@@ -48,7 +48,7 @@ def throw(value: Value) -> LuaError:
         message_handler.get() if thread_state.protections else thread_state.last_handler
     )
     if handler is None:
-        return LuaError(value)
+        return LuaError(_for_nil() if value is None else value)
     if thread_state.handler_depth > MAX_NESTING:
         return LuaError(_HANDLER_FAILED)
     if thread_state.protections:
@@ -65,8 +65,12 @@ def throw(value: Value) -> LuaError:
     finally:
         thread_state.handler_depth -= 1
     if isinstance(results, tuple):
-        return LuaError(results[0] if results else None)
-    return LuaError(results)
+        results = results[0] if results else None
+    return LuaError(_for_nil() if results is None else results)
+
+
+def _for_nil() -> Value:
+    return None if current_state().version.has_nil_errors else "<no error object>"
 
 
 def as_lua_error(error: ForeignError, use_handler: bool = True) -> LuaError:

@@ -55,6 +55,8 @@ def _function_name(level: Level, source: str, loaded: LoadedFunctions) -> str:
     when = current_state().version.names_loaded_functions
     is_unnamed = not kind and level.chunk is None
     may_look = when == "always" or (when == "if unnamed" and is_unnamed)
+    if current_state().version.prefers_called_name:
+        may_look = not kind
     if may_look and (qualified := level.global_name(loaded)):
         return f"in function '{qualified}'"
     if kind:

@@ -89,6 +89,7 @@ class Version(NamedTuple):
     shared_events: str = ""
     # Whether a `__call` may be a value with a `__call` of its own.
     chains_calls: bool = True
+    max_call_chain: int | None = None
     max_index_chain: int = 2000
     # What a tail call leaves on the stack, and whether one to the library is made.
     tail_calls: Literal["marked", "counted", "traceless"] = "marked"
@@ -142,8 +143,12 @@ class Version(NamedTuple):
     max_string_size: int = 2**31 - 1
     # Whether `os.time` reads the seconds first, and allows half of C's range.
     reads_dates_backwards: bool = False
-    # Whether a `write` that fails also gives the number of bytes that it wrote.
-    counts_failed_writes: bool = False
+    # Whether `string.dump` of a builtin, or `load`'s mode "B", is a bad argument.
+    checks_dump_arguments: bool = False
+    # Whether `debug.upvalueid` refuses an index, or gives nil for it.
+    checks_upvalue_ids: bool = False
+    # Whether `write` spells a float as `tostring` does, and counts bytes if it fails.
+    writes_as_text: bool = False
 
     # The wording of errors. `wording` has the messages themselves.
     # Whether even `<eof>` and `<name>` are in quotes.
@@ -168,6 +173,8 @@ class Version(NamedTuple):
     names_constant_operands: bool = True
     # Whether a traceback takes the caller's name for a function before a module's.
     prefers_called_name: bool = False
+    # Whether `table.remove` calls a bad position its first argument.
+    blames_table_for_removal: bool = False
     source_room: SourceRoom = SourceRoom()
 
     def __hash__(self) -> int:
@@ -197,9 +204,11 @@ LUA_55: Final = LUA_54._replace(
     derives_at_most=False,
     has_nil_errors=False,
     pairs_results=4,
+    max_call_chain=15,
+    checks_dump_arguments=True,
     collector_options="isrunning generational incremental param",
     max_string_size=2**63 - 1,
-    counts_failed_writes=True,
+    writes_as_text=True,
     prefers_called_name=True,
 )
 LUA_53: Final = LUA_54._replace(
@@ -220,6 +229,8 @@ LUA_53: Final = LUA_54._replace(
     event_prefix="__",
     names_constant_operands=False,
     has_warnings=False,
+    checks_upvalue_ids=True,
+    blames_table_for_removal=True,
     collector_options="isrunning setpause setstepmul",
     has_loader_data=False,
     has_gmatch_start=False,

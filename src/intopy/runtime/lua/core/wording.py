@@ -29,6 +29,8 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
         },
         "initial position out of bounds": "initial position out of string",
         "final position out of bounds": "final position out of string",
+        "error in __gc ({})": "error in __gc metamethod ({})",
+        "error object is not a string": "no message",
         "out of bounds": "out of range",
         "position out of {}": "position out of range",
         "default {} file is closed": "standard {} file is closed",
@@ -58,6 +60,7 @@ _REWORDED: Final[dict[str, dict[str, str]]] = {
         ),
     },
     "lua51": {
+        "error in __gc ({})": "{}",
         "in ?": "?",
         "cannot resume non-suspended coroutine": "cannot resume {} coroutine",
         "malformed pattern (missing arguments to '%b')": "unbalanced pattern",

@@ -36,7 +36,7 @@ def stand_in_for_lupa(version: str = "5.4") -> None:
 
 def _module(name: str, chosen: Version) -> ModuleType:
     class Runtime(LuaRuntime):
-        __init__ = partialmethod(LuaRuntime.__init__, version=chosen.name)  # type: ignore[assignment]
+        __init__ = partialmethod(LuaRuntime.__init__, version=chosen.name)
 
     module = sys.modules[name] = ModuleType(name)
     vars(module).update(

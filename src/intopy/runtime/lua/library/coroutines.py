@@ -47,7 +47,7 @@ def thread_class() -> type[GreenletThread]:
     return GreenletThread
 
 
-def _check_thread(value: Value) -> Thread:
+def check_thread(value: Value) -> Thread:
     if isinstance(value, Thread):
         return value
     raise type_error(1, "thread", value)
@@ -98,14 +98,20 @@ def lua_yield(*values: Value) -> Results:
 
 @builtin
 def status(thread: Value = MISSING, *_: Value) -> str:
-    return _check_thread(thread).status()
+    return check_thread(thread).status()
 
 
 @builtin
 def isyieldable(thread: Value = MISSING, *_: Value) -> Boolean:
     if thread is MISSING:
         return boolean(not running_thread_state().barriers)
-    return boolean(_check_thread(thread).is_yieldable())
+    return boolean(check_thread(thread).is_yieldable())
+
+
+@builtin
+def may_yield(*_: Value) -> Boolean:
+    """Lua 5.3's `isyieldable`, which is only about the running coroutine."""
+    return boolean(not running_thread_state().barriers)
 
 
 @builtin
@@ -116,7 +122,10 @@ def running(*_: Value) -> tuple[Coroutine, Boolean]:
 
 @builtin
 def close(thread: Value = MISSING, *_: Value) -> Results:
-    target = _check_thread(thread)
+    return close_thread(check_thread(thread))
+
+
+def close_thread(target: Thread) -> Results:
     condition = target.status()
     if condition in ("running", "normal"):
         raise library_error(f"cannot close a {condition} coroutine")

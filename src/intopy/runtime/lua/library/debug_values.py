@@ -149,6 +149,8 @@ def upvalueid(function: Value = MISSING, index: Value = MISSING, *_: Value) -> V
     cells = None if is_lua else getattr(function, "__closure__", None)
     number = check_integer(index, 2)
     if cells is None or not 1 <= number <= len(cells):
+        if current_state().version.checks_upvalue_ids:
+            raise argument_error(2, "invalid upvalue index")
         return None
     cell = cells[number - 1]
     return variables.setdefault((id(cell), ""), UpvalueId([cell]))

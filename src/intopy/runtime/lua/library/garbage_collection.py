@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from intopy.runtime.lua.collector.pacing import Collector, collector_of
+from intopy.runtime.lua.core.errors import throw
 from intopy.runtime.lua.core.stack import builtin
 from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Boolean, Value, boolean, false
@@ -95,6 +96,9 @@ def _control_older(
     if collector.is_busy and option in ("collect", "step"):
         return 0 if option == "collect" else false
     result = _control(collector, option, [number])
+    if option in ("collect", "step") and collector.failure is not None:
+        failure, collector.failure = collector.failure, None
+        raise throw(failure)
     return result
 
 
@@ -114,6 +118,6 @@ def _use_parameter(
 
 def _set_parameter(collector: Collector, name: str, number: int) -> int:
     """Gives the previous value. Lua keeps a quarter of each, in one byte."""
-    previous = collector.parameters[name]
+    previous = collector.parameters.get(name, 200 if name == "setpause" else 100)
     collector.parameters[name] = int(number / 4) % 256 * 4
     return previous

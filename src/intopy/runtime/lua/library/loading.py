@@ -11,6 +11,7 @@ from intopy.runtime.lua.core.errors import (
     throw,
 )
 from intopy.runtime.lua.core.stack import builtin
+from intopy.runtime.lua.core.state import current_state
 from intopy.runtime.lua.core.values import Function, Results, Value
 from intopy.runtime.lua.loader.sources import (
     has_certain_error,
@@ -20,6 +21,7 @@ from intopy.runtime.lua.loader.sources import (
 )
 from intopy.runtime.lua.operations.arguments import (
     MISSING,
+    argument_error,
     check_function,
     check_string,
 )
@@ -44,7 +46,7 @@ def load(
     environment: Value = MISSING,
     *_: Value,
 ) -> Results:
-    kinds = "bt" if mode is None else check_string(mode, 3)
+    kinds = _check_mode(mode, 3)
     title = None if name is None else check_string(name, 2)
     return load_chunk(chunk, title, kinds, _or_globals(environment))
 
@@ -69,6 +71,13 @@ def load_chunk(
         return load_string(text, title, environment, kinds)
     except LuaError as error:
         return None, error.value
+
+
+def _check_mode(mode: Value, position: int) -> str:
+    kinds = "bt" if mode is None else check_string(mode, position)
+    if "B" in kinds and current_state().version.checks_dump_arguments:
+        raise argument_error(position, "invalid mode")
+    return kinds
 
 
 def _read(reader: Function, mode: str) -> str:
@@ -102,7 +111,7 @@ def loadfile(
     name: Value = None, mode: Value = None, environment: Value = MISSING, *_: Value
 ) -> Results:
     file_name = None if name is None else check_string(name, 1)
-    kinds = "bt" if mode is None else check_string(mode, 2)
+    kinds = _check_mode(mode, 2)
     return load_from(file_name, kinds, _or_globals(environment))
 
 

@@ -162,7 +162,8 @@ def remove(table: Value = MISSING, position: Value = None, *_: Value) -> Value:
     if not 0 < position <= size and not current_state().version.checks_positions:
         return None
     if position != size and _unsigned(position - 1) > _unsigned(size):
-        raise argument_error(2, "position out of bounds")
+        culprit = 1 if current_state().version.blames_table_for_removal else 2
+        raise argument_error(culprit, "position out of bounds")
     get, put = accessors(table)
     removed = get(table, position)
     if items := _holding(table, position, size):

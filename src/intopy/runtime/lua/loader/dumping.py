@@ -28,7 +28,11 @@ from intopy.runtime.lua.core.values import Function, Table, Value, truthy
 from intopy.runtime.lua.helpers.access import fields
 from intopy.runtime.lua.helpers.support import Cell
 from intopy.runtime.lua.loader.chunks import prepare_code
-from intopy.runtime.lua.operations.arguments import MISSING, check_function
+from intopy.runtime.lua.operations.arguments import (
+    MISSING,
+    argument_error,
+    check_function,
+)
 from intopy.runtime.lua.upvalues.contracts import read_upvalue
 from intopy.runtime.lua.upvalues.function_wrappers import innermost, public
 from intopy.runtime.lua.upvalues.places import Place, Upvalue
@@ -46,10 +50,12 @@ def _header() -> list[tuple[bytes, str]]:
     """Each part, and what to say of a chunk that differs there."""
     from importlib.util import MAGIC_NUMBER
 
+    version = current_state().version
     return [
         (b"\x1bLua", "not a binary chunk"),
-        (b"\x54", "version mismatch"),
-        (b"P", "format mismatch"),
+        (bytes.fromhex(version.release.replace(".", "")), "version mismatch"),
+        # LuaJIT has the release of 5.1, but not its code.
+        (b"P" if version.name == version.release else b"J", "format mismatch"),
         (_FORMAT_VERSION + MAGIC_NUMBER, "version mismatch"),
     ]
 
@@ -60,6 +66,10 @@ def is_dumped(text: str) -> bool:
 
 @builtin
 def dump(function: Value = MISSING, strip: Value = None, *_: Value) -> str:
+    if current_state().version.checks_dump_arguments and not (
+        callable(function) and chunk_of(innermost(function))
+    ):
+        raise argument_error(1, "Lua function expected")
     function = innermost(check_function(function, 1))
     chunk = chunk_of(function)
     if chunk is None or not isinstance(function, FunctionType):

@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from errno import EBADF
+from functools import partial
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from typing import Final
@@ -154,6 +155,8 @@ def _compile(
                 code = state.compiled_strings[compiled] = own_copy(compiled.code)
     except compiling.CompileError as failure:
         message = failure.reference_message(short_source(name, is_for_parser=True))
+        if state.is_main_program:
+            state.latest_syntax_failure = message, partial(_hint, failure.error.source)
         raise SyntaxFailure(message, failure.report) from None
     if state.meter is not None:
         state.meter.room -= len(content) * _CODE_PER_BYTE + len(name)
@@ -162,6 +165,11 @@ def _compile(
     if instrumenter is None or isinstance(content, bytes):
         return main
     return instrumenter.start(main, name, content)
+
+
+def _hint(source: object) -> str:
+    hint: str = import_module("intopy.languages.lua.version_hints").syntax_hint(source)
+    return hint
 
 
 def find_generated(file_names: Iterable[str]) -> tuple[str, str] | None:

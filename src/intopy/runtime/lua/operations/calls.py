@@ -7,7 +7,7 @@ from sys import _getframe
 from types import EllipsisType, FunctionType, MethodType
 from typing import Final, TypeAlias
 
-from intopy.runtime.lua.core.errors import operand_error
+from intopy.runtime.lua.core.errors import fault, operand_error
 from intopy.runtime.lua.core.stack import CHUNK_KEY
 from intopy.runtime.lua.core.state import charge, current_state, metamethod
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
@@ -110,6 +110,8 @@ def _call_through_metamethod(value: Value, /, *arguments: Value) -> Results:
         handler = metamethod(value, "__call")
         if handler is None:
             raise operand_error("call", value, 0)
+        if len(receivers) == current_state().version.max_call_chain:
+            raise fault("'__call' chain too long")
         receivers.append(value)
         if not len(receivers) % LINKS_PER_STEP:
             charge(1)

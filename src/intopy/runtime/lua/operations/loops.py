@@ -111,7 +111,16 @@ def pairs(value: Value = MISSING, *_: Value) -> Results:
     handler = _iteration_handler(value, "__pairs")
     if handler is None:
         return lua_next, value, None
-    return take(3, callee(handler)(value))
+    return take(current_state().version.pairs_results, callee(handler)(value))
+
+
+@builtin
+def closing_pairs(value: Value = MISSING, *_: Value) -> Results:
+    """Lua 5.5's `pairs`, whose fourth result a loop will close."""
+    handler = _iteration_handler(value, "__pairs")
+    if handler is None:
+        return lua_next, value, None, None
+    return take(4, callee(handler)(value))
 
 
 @builtin
@@ -199,7 +208,7 @@ def entries(
         metatable = table.meta_
         if metatable is None or "__ipairs" not in metatable.hash_:
             return each_item(table)
-    if function is pairs and isinstance(table, Table):
+    if (function is pairs or function is closing_pairs) and isinstance(table, Table):
         metatable = table.meta_
         if metatable is None or "__pairs" not in metatable.hash_:
             return raw_pairs(table)

@@ -355,8 +355,9 @@ def shares(event: str, left: Value, right: Value) -> bool:
 
 def _may_swap(left: Value, right: Value) -> bool:
     """Whether `a <= b` may be `not (b < a)`, as stock Lua 5.4 still allows."""
-    is_strict = "__lt" in current_state().version.shared_events
-    return not is_strict or shares("__lt", left, right)
+    version = current_state().version
+    is_strict = "__lt" in version.shared_events
+    return version.derives_at_most and (not is_strict or shares("__lt", left, right))
 
 
 def raw_equal(left: Value, right: Value) -> bool:

@@ -8,8 +8,8 @@ from typing import Final
 from intopy.runtime.lua.collector.memory import STACK_SIZE
 from intopy.runtime.lua.core.state import State
 from intopy.runtime.lua.core.values import Function, Results, Table, Value
-from intopy.runtime.lua.operations.calls import first
-from intopy.runtime.lua.operations.loops import lua_next, pairs
+from intopy.runtime.lua.operations.calls import callee, first
+from intopy.runtime.lua.operations.loops import lua_next
 from intopy.runtime.lua.sandbox.costs import (
     Arguments,
     Cost,
@@ -65,10 +65,11 @@ def meter_library(state: State, meter: Meter) -> None:
                 holder[name] = metered_forwarder(meter, function)
             else:
                 holder[name] = metered(meter, function, _COSTS.get(path, by_size))
-    _hide_free_next(state.globals, meter)
+    pairs = library_of(state.version)["_G"]["pairs"]
+    _hide_free_next(state.globals, callee(pairs), meter)
 
 
-def _hide_free_next(names: Table, meter: Meter) -> None:
+def _hide_free_next(names: Table, pairs: Function, meter: Meter) -> None:
     """Makes `pairs` return the metered `next`, not the original."""
     paying = names["next"]
 

@@ -193,6 +193,8 @@ def _entries(lowering: Lowering, sources: list[nodes.Expression]) -> ir.Entries 
             return None
     if member is None or member.iteration is None or member.iteration == "other":
         return None
+    if member.iteration == "pairs" and lowering.may_close_pairs:
+        return None
     is_proven = callee in lowering.facts.library and not is_open(lowering.facts, table)
     function, argument = items(*value_list(lowering, [table], [lowering.value(callee)]))
     given = Type(INTEGER) if is_proven and member.iteration == "items" else ANY
@@ -208,7 +210,7 @@ def _may_close(lowering: Lowering, sources: list[nodes.Expression]) -> bool:
         return len(sources) >= _CLOSED
     member = _likely_called(lowering, last) if len(sources) == 1 else None
     if member is not None and member.iteration is not None:
-        return False
+        return member.iteration == "pairs" and lowering.may_close_pairs
     if isinstance(last, (nodes.Call, nodes.MethodCall)):
         most = lowering.facts.results_of(last).most
         return most is None or len(sources) - 1 + most >= _CLOSED

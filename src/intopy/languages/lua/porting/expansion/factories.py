@@ -85,7 +85,7 @@ def expand_file(module: Module, library: LibraryNames, words: Set[str]) -> Sourc
     tree, source, primitives = module.parse(), module.source, library.primitives
     names = replace(library, scopes=analyse_scopes(tree, source, primitives))
     facts = names.facts(tree.main)
-    chunk = lower(tree, source, names.scopes, facts, primitives, Options())
+    chunk = lower(tree, source, names.scopes, facts, primitives, Options(is_typed=True))
     program = linked.Program({"": linked.Module(module.file, chunk)})
     classes = {it.span for it in discover(program).candidates.values()}
     world = _evaluate_definitions(program)

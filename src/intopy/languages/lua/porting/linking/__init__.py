@@ -136,7 +136,12 @@ def _lower(plan: Plan) -> linked.Program:
         names = replace(unit.names, scopes=scopes)
         facts = names.facts(unit.tree.main)
         chunk = lower(
-            unit.tree, source, names.scopes, facts, names.primitives, Options()
+            unit.tree,
+            source,
+            names.scopes,
+            facts,
+            names.primitives,
+            Options(is_typed=True),
         )
         module = linked.Module(file, chunk)
         module.is_script = _is_script(plan, unit, chunk)

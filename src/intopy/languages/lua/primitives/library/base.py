@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Final
 
 from intopy.analysis import ranges
@@ -178,3 +179,8 @@ MEMBERS: Final = (
     ),
     Member("xpcall", returns=STATUS, catches="always"),
 )
+LUA_55: Final = [
+    replace(member, keeps_port_rules=True)
+    for member in MEMBERS
+    if member.name == "pairs"
+]

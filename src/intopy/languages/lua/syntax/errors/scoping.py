@@ -167,7 +167,7 @@ class ScopeFaults:
         index = self._index(reached)
         line = self._cursor.lines[min(index, self._cursor.last)]
         if self._version.blames_last_token and " near " not in message:
-            line = self._cursor.lines[max(index - 1, 0)]
+            line = self._cursor.lines[max(min(index, self._cursor.last) - 1, 0)]
         if line_of_jump and self._version.blames_jump == "jump":
             line = line_of_jump
         fault = Diagnostic(code, title, labels, hint, "error", message or title, line)

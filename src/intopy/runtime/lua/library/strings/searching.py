@@ -112,7 +112,9 @@ def gmatch(
         subject = check_string(subject, 1)
     if type(pattern) is not str:
         pattern = check_string(pattern, 2)
-    offset = 0 if start is None else start_offset(start, 3, len(subject))
+    offset = 0
+    if start is not None and current_state().version.has_gmatch_start:
+        offset = start_offset(start, 3, len(subject))
     compiled = recall_pattern(pattern) or compile_pattern(in_latest_terms(pattern))
     if compiled.is_anchored:
         # Here a caret is no anchor, but stands for itself.

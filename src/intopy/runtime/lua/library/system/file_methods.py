@@ -93,13 +93,13 @@ def write_values(file: File, values: tuple[Value, ...], first: int) -> Written:
                 file.write(f"{value}")
             elif type(value) is float:
                 text = number_text(value)
-                keeps_point = current_state().version.counts_failed_writes
+                keeps_point = current_state().version.writes_as_text
                 file.write(text if keeps_point else text.removesuffix(".0"))
             else:
                 file.write(check_string(value, position))
             position += 1
     except OSError as error:
-        if not current_state().version.counts_failed_writes:
+        if not current_state().version.writes_as_text:
             return _write_failure(file, error)
         written = values[: position - first]
         return *_write_failure(file, error), sum(

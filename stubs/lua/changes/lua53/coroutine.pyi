@@ -1,0 +1,3 @@
+from intopy.runtime.lua import Boolean
+
+def isyieldable() -> Boolean: ...

@@ -1,0 +1,3 @@
+from intopy.runtime.lua import Coroutine, Results
+
+def close(coroutine: Coroutine = ...) -> Results: ...
