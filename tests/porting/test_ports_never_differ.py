@@ -339,6 +339,7 @@ def test_outside_lua_cannot_yield_across_the_library(tmp_path):
       try(m.show) try(m.print) try(m.format) try(m.sort)
       try(m.sort_with, function(a, b) pause() return a < b end)
       try(m.replace_with, function(a) pause() return a end)
+      try(m.replace_within, function(a) pause() return a end)
     end"""
     (tmp_path / "outside.lua").write_text(outside)
     module = """
@@ -357,10 +358,15 @@ def test_outside_lua_cannot_yield_across_the_library(tmp_path):
     end
     function m.sort_with(less) local xs = {2, 1} table.sort(xs, less) return xs[1] end
     function m.replace_with(change) return (('a'):gsub('.', change)) end
+    function m.replace_within(change)
+      return (('<a>'):gsub('<(.)>', function(a) return (a:gsub('.', change)) end))
+    end
     return m
     """
     write_port(tmp_path, "require 'outside'(require 'm', arg[1])", True, m=module)
     assert_same_as_lua(tmp_path, "yield")
+    # The inner call stops a yield, so the outer needs no exact form.
+    assert "_PATTERN.sub(" in (tmp_path / "ported" / "m.py").read_text()
 
 
 def test_a_port_does_not_run_without_its_assertions(tmp_path, monkeypatch):

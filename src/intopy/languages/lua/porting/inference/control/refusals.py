@@ -143,12 +143,22 @@ class _Coroutines:
     def _may_yield_exactly(self, signature: Signature) -> bool:
         if not self.may_yield_unseen:
             return False
-        effects = self.graph.of_calling([signature])
-        return effects.is_dynamic or any(
-            type(node) is ir.Call and self.may_be_luas(node.callee)
-            for each in effects.callees
+        return any(
+            self._may_run_luas(node)
+            for each in self.graph.of_calling([signature]).callees
             for node in self._nodes_of(each)
         )
+
+    def _may_run_luas(self, node: Node) -> bool:
+        """Whether it may run dynamic code that can yield. None can through `string`."""
+        typing = self.typing
+        if type(node) is ir.Call:
+            found = typing.library_calls.get(node)
+            if found is not None and found.member.name.startswith("string."):
+                return False
+            if self.may_be_luas(node.callee):
+                return True
+        return node in typing.dynamic or node in typing.patched
 
     def may_be_luas(self, node: ir.Expression) -> bool:
         """Whether dynamic code may have put a function of its own there."""
