@@ -8,7 +8,7 @@ from itertools import product
 from math import inf
 from random import Random
 
-from intopy.ported import expect, open_module, to_lua
+from intopy.ported import expect, match_pattern, open_module, to_lua
 from intopy.runtime.lua import (
     Results,
     Table,
@@ -50,13 +50,14 @@ from intopy.runtime.lua import (
     truthy,
 )
 from intopy.runtime.lua.records import record
+from intopy.runtime.lua.stdlib import math, rawget, setmetatable, string
 from intopy.runtime.lua.stdlib import next as lua_next
-from intopy.runtime.lua.stdlib import rawget, setmetatable
 from intopy.runtime.lua.stdlib import table as tables_library
 from intopy.runtime.lua.stdlib import type as lua_type
 
 open_module()
 x_record = record("x")
+PATTERNS = ["", "a", "b.", "^a", "(b)(.)", "()a", "%b()", "c[", "c)"]
 
 
 @dataclass(slots=True, eq=False)
@@ -240,6 +241,13 @@ def one_operand() -> list[Callable[[Value], object]]:
         lambda a: (fields(a).x, fields(a).name, fields(a).following),
         lambda a: call(a),
         lambda a: negate(a),
+        lambda a: (
+            math.abs(a),
+            math.floor(a),
+            tables_library.concat(new_table(a, "b")),
+        ),
+        lambda a: [string.format(it, a) for it in ("%.14g", "%d", "%5s")],
+        lambda a: tables_library.concat(a),
         lambda a: as_string(a),
         lambda a: as_table(a),
         lambda a: (take(2, a), take(1, (a, 1)), spread(a), nth(2, (1, a))),
@@ -267,6 +275,7 @@ def two_operands() -> list[Callable[[Value, Value], object]]:
         lambda a, b: (add(a, b), subtract(a, b), multiply(a, b)),
         lambda a, b: modulo(a, b),
         lambda a, b: divide(a, b),
+        lambda a, b: tables_library.concat(new_table("a", a), b),
         lambda a, b: concat(a, b, 1),
         lambda a, b: (and_then(a, b), or_else(a, b), equal(a, b)),
         lambda a, b: fields(a)[b],
@@ -285,6 +294,9 @@ def results() -> Iterator[object]:
     for twice in two_operands():
         for pair in product([*scalars(), *tables()], [*scalars(), *tables()[-2:]]):
             yield attempt(twice, *pair)
+    for text, pattern in product(["", "a", "b(a)"], PATTERNS * 2):
+        yield attempt(lambda a, b: string.gsub(a, b, "%0."), text, pattern)
+        yield attempt(lambda a, b: match_pattern(a, b), text, pattern)
     random, choices = Random(1), scalars()
     for table in tables() * 5:
         for _ in range(20):

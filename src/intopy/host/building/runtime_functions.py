@@ -17,6 +17,7 @@ _LISTED: Final = {
     "lua.core.values": "and_then boolean or_else truthy",
     "lua.helpers.access": "fields find_method viewed",
     "lua.helpers.support": "as_string as_table equal",
+    "lua.metatables.classes": "store_weak",
     "lua.operations.calls": "callee first nth spread take",
     "lua.operations.comparisons": "at_least at_most greater less",
     "lua.operations.indexing": "set_item",

@@ -31,7 +31,11 @@ from intopy.runtime.lua.operations.deoptimisation import (
     Poison,
     deoptimise_if_speculating,
 )
-from intopy.runtime.lua.operations.indexing import inherited, inherited_from_tables
+from intopy.runtime.lua.operations.indexing import (
+    inherited,
+    inherited_from_tables,
+    set_item,
+)
 from intopy.runtime.lua.operations.nil_stores import store_nil
 from intopy.runtime.lua.tables.raw import replace_array, set_slot
 
@@ -137,7 +141,7 @@ def read_weak(table: Table, key: Value) -> Value:
 def store_weak(table: Table, key: Value, value: Value) -> None:
     if next(type(table).__classes__.weak_stores):
         WeakHooks.stored()
-    Table.__setitem__(table, key, value)
+    set_item(table, key, value)
 
 
 # Hides `size_`, so that generated code leaves the array to the subscripts. It reads

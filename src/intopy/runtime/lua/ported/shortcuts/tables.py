@@ -9,6 +9,8 @@ from intopy.runtime.lua.core.values import Value
 from intopy.runtime.lua.helpers import access
 from intopy.runtime.lua.helpers.access import fields
 from intopy.runtime.lua.library import base, sequences
+from intopy.runtime.lua.metatables import classes
+from intopy.runtime.lua.metatables.classes import store_weak
 from intopy.runtime.lua.operations import calls, indexing, loops, operators
 from intopy.runtime.lua.operations.indexing import set_item
 from intopy.runtime.lua.ported.border import Border
@@ -27,7 +29,8 @@ from intopy.runtime.lua.tables.raw import own_entries, raw_append
 
 NO_ENTRIES: Final = values.NO_ENTRIES
 _PLAIN: Final[Any] = state.DEFAULT_STATE.classes.plain
-_SET_ITEM: Final = indexing.set_item
+_SET_ITEM: Final[object] = indexing.set_item
+_STORE_WEAK: Final = classes.store_weak
 _VIEW: Final[Any] = access.View
 _LIST: Final[Any] = containers.ListContents
 _DICT: Final[Any] = containers.DictContents
@@ -154,29 +157,32 @@ def _attribute(instance: object, key: str) -> Any:
 
 
 def store(table: Any, key: Value, value: Value) -> None:
-    if _stores_as_usual(table):
-        set_item(table, key, value)
-    else:
+    if not _stored(table, key, value):
         indexing.store(table, key, value)
 
 
 def store_value(value: Value, table: Any, key: Value) -> None:
     """`table[key] = value`, which Python evaluates in this order."""
-    if _stores_as_usual(table):
-        set_item(table, key, value)
-    else:
+    if not _stored(table, key, value):
         table[key] = value
 
 
-def _stores_as_usual(value: object) -> bool:
-    kind: Any = type(value)
-    return kind is _PLAIN or (
-        isinstance(value, TABLE) and kind.__setitem__ is _SET_ITEM
-    )
+def _stored(table: Any, key: Value, value: Value) -> bool:
+    kind: Any = type(table)
+    method = _SET_ITEM
+    if kind is not _PLAIN:
+        method = kind.__setitem__ if isinstance(table, TABLE) else None
+    if method is _SET_ITEM:
+        set_item(table, key, value)
+    elif method is _STORE_WEAK:
+        store_weak(table, key, value)
+    else:
+        return False
+    return True
 
 
 def insert(table: Any, value: Value) -> Any:
-    if value is None or not _is_plain(table):
+    if value is None or not is_plain(table):
         return sequences.insert(table, value)
     raw_append(table, value)
     return ()
@@ -202,7 +208,7 @@ def item_at(table: Any, key: int) -> Any:
 
 
 def rawget(value: Any, key: Any) -> Value:
-    if type(key) is int and _is_plain(value):
+    if type(key) is int and is_plain(value):
         found: Value = _read_entry(value, value.hash_, key)
         return found
     return base.rawget(value, key)
@@ -210,7 +216,7 @@ def rawget(value: Any, key: Any) -> Value:
 
 def is_empty(value: Any) -> bool:
     """`next(value) == nil`."""
-    if not _is_plain(value):
+    if not is_plain(value):
         return calls.first(loops.lua_next(value)) is None
     items: list[Value] = value.array_
     return len(items) == 1 and not entries_of(value)
@@ -221,7 +227,7 @@ def entries_of(table: Any) -> dict[Value, Value]:
     return own_entries(table) if entries is NO_ENTRIES else entries
 
 
-def _is_plain(value: Any) -> bool:
+def is_plain(value: Any) -> bool:
     return isinstance(value, TABLE) and value.meta_ is None and is_ordinary(value)
 
 

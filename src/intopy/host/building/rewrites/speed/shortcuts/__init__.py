@@ -36,6 +36,12 @@ _BORDER: Final = "_intopy_border"
 _PLAIN: Final = {
     ("type", 1): "values.lua_type",
     ("table.insert", 2): "tables.insert",
+    **{("table.concat", it): "library.concatenate" for it in (1, 2)},
+    ("string.gsub", 3): "library.gsub",
+    ("string.format", 2): "library.format_one",
+    ("match_pattern", 2): "library.match_pattern",
+    ("math.abs", 1): "library.absolute",
+    ("math.floor", 1): "library.round_down",
     ("length", 1): "tables.length",
     ("rawget", 2): "tables.rawget",
     ("store", 3): "tables.store",
@@ -126,10 +132,10 @@ class _Module:
             return "", []
         function = uncast(node.func)
         owner = function.value if isinstance(function, ast.Attribute) else function
-        source, name = self._imported.get(getattr(owner, "id", ""), ("", ""))
+        source, name = self._imported.get(getattr(uncast(owner), "id", ""), ("", ""))
         if isinstance(function, ast.Attribute):
             name = f"{name}.{function.attr}"
-        is_luas = source in _HOMES or name in ("to_lua", "expect")
+        is_luas = source in _HOMES or name in ("to_lua", "expect", "match_pattern")
         is_plain = not any(isinstance(it, ast.Starred) for it in node.args)
         is_shadowed = not self._types.full_name(function)
         return (
