@@ -15,6 +15,7 @@ from mypy.types import (
     Type,
     TypedDictType,
     TypeVarType,
+    UnpackType,
 )
 
 from intopy.host.building.inference import UNKNOWN, holds_anything, is_instance, members
@@ -166,7 +167,7 @@ def spelled(kind: Type) -> str:
             name, parts = "tuple", found.items
         case _:
             return ANY
-    if not all(is_number(it) or spelled(it) != ANY for it in parts):
+    if any(isinstance(it, UnpackType) for it in parts):
         return ANY
     # The module may have a `list` of its own.
     name = f"{BUILTINS}.{name}"
