@@ -19,14 +19,16 @@ from intopy.host.building.package import parse_package
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
 from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
+from intopy.host.building.rewrites.speed.searches import look_for_marks
 from intopy.host.building.rewrites.speed.spreading import spread_tuples
 from intopy.host.building.rewrites.speed.typing_imports import hide_typing_imports
 
 RECORD = """\
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 @dataclass(slots=True, eq=False)
 class Point:
     x: int
+    later: str = field(init=False, repr=False)
     limit: float = -1e999
     label: 'str | None' = None
 """
@@ -49,6 +51,7 @@ def test_a_deferred_dataclass_is_one_when_asked(start, monkeypatch):
         return (
             repr(point),
             repr(dataclasses.replace(point, label="a")),
+            hasattr(point, "later"),
             [(it.name, it.type, it.default) for it in dataclasses.fields(point)],
             module.Point.__match_args__,
             point == module.Point(1),
@@ -95,11 +98,18 @@ def test_typed_rewrites():
         "for i, c in enumerate('ab', 1): pass": "enumerate('ab'):",
         "for i in range(a, 9, b): pass": "range(_intopy_range_length(",
         "print(*divmod(a, b))": "divmod(a, b))[0], _intopy_",
+        "_TAG.search(s)": "if '<' in (_intopy_text := s) else None",
+        "_MARK.sub('', s)": "if _intopy_has_mark((_intopy_text := s), '000",
         "f'{a:02}'": "_intopy_pad(a, '02', 2, '0')",
         "f'{a} {a / b:.2f}'": "[f'{a} ', _intopy_format(a / b, '.2f')]",
     }
     kept = [
         "max(a, b, 0.5)",
+        "_TAG.match(s)",
+        "_TAG.search(s, 1)",
+        "_TAG.sub(str(a), s)",
+        "_START.search(s)",
+        "_CASELESS.search(s)",
         "print(*tuple([a]))",
         "[print(*divmod(a, b)) for _ in 'ab']",
         "f'{a} {b!r:4} {a:{b}}'",
@@ -109,9 +119,13 @@ def test_typed_rewrites():
         "for i in range(1, 9, *[a]):",
     ]
     lines = [*changed, *(line + " pass" * line.endswith(":") for line in kept)]
-    source = "\n    ".join(["def f(a: int, b: int) -> None:", *lines])
+    source = "\n    ".join(["def f(a: int, b: int, s: str) -> None:", *lines])
     source += "\ndef g(min: type[zip[int]]) -> None: min(1, 2, 3)"
-    text = rewritten(source, simplify_builtin_calls, spread_tuples, split_formats)
+    patterns = {"TAG": "a?(<)+", "MARK": "[<-?]", "START": "^<", "CASELESS": "(?i)<"}
+    source += "\nimport re"
+    source += "".join(f"\n_{it} = re.compile({patterns[it]!r})" for it in patterns)
+    rewrites = simplify_builtin_calls, spread_tuples, split_formats, look_for_marks
+    text = rewritten(source, *rewrites)
     expected = [*changed.values(), *kept, "min(1, 2, 3)"]
     assert [part for part in expected if part not in text] == []
 

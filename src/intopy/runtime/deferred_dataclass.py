@@ -35,9 +35,9 @@ class _Member:
         self._fields, self._namespace = fields, namespace
 
     def __get__(self, instance: object, owner: type | None = None) -> object:
-        from dataclasses import make_dataclass
+        from dataclasses import field, make_dataclass
 
-        cls, fields = self._cls, eval(self._fields, self._namespace)
+        cls, fields = self._cls, eval(self._fields, self._namespace, {"field": field})
         model = make_dataclass(cls.__name__, fields, slots=True, eq=False)
         for name in _MEMBERS:
             if isinstance(vars(cls).get(name), _Member):

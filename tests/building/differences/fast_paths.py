@@ -105,6 +105,9 @@ def character(text: str, at: int) -> str:
 def case_strings() -> object:
     found: list[object] = [(a == b, a < b, a >= b) for a in TEXTS for b in TEXTS]
     found += [(a + b, (a + b).isascii(), a + b in TEXTS) for a in TEXTS for b in TEXTS]
+    joined = ["".join([a, b, a]) for a in TEXTS for b in TEXTS]
+    found += [(it, it.isascii(), it in TEXTS) for it in joined]
+    found += [attempt(lambda it: "".join(it), it) for it in (["a", 1], ("a", "b"), [])]
     found += [attempt(lambda it: chr(it), code) for code in (-1, 0, 255, 256, 2**21)]
     for text in TEXTS:
         found.append([it + "." for it in text])
@@ -217,7 +220,8 @@ def case_keys_that_collide_or_were_deleted() -> object:
             for key in keys[-300:]:
                 found.append((key in entries, key in members, entries.get(key, "no")))
                 entries[key] = len(found)
-            found.append((True, True, [*entries.values()][-20:]))
+            found.append((True, True, [it for _, it in entries.items()][-20:]))
+            found.append((True, True, [key in members for key in entries][-20:]))
     return found
 
 

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 from .fast_paths import attempt
+
+_MARKUP = re.compile(r"[<>&\x00-\x08]")
+_TAB = re.compile(r"([^\n]*?)\t|x{2}\t")
+_TAG = re.compile(r"(?:<(\w+))+>?", re.ASCII)
+_OPTIONAL = re.compile(r"<?(?!-)a*")
 
 
 @dataclass
@@ -16,6 +22,38 @@ class Pair:
 def case_a_dataclass_with_a_compiled_initialiser() -> object:
     pairs = [Pair(1), Pair(second="b", first=2)]
     return pairs, Pair(1) == Pair(1, None), attempt(Pair), attempt(Pair, 1, "", 3)
+
+
+@dataclass(slots=True, eq=False)
+class Hit:
+    time: int
+    place: float = field(init=False, repr=False)
+    kind: str | None = None
+
+
+def case_a_field_that_is_stored_later() -> object:
+    hit = Hit(1, "wall")
+    before = attempt(lambda: hit.place)
+    hit.place = 2.5
+    return before, hit.place, repr(hit), attempt(Hit, 1, 2.5, "wall")
+
+
+def escaped(text: str) -> object:
+    twice = _TAG.sub(r"[\1", _MARKUP.sub(lambda it: it[0] + escaped_tabs(text), text))
+    return twice, _OPTIONAL.sub("-", text), bool(_TAG.search(text))
+
+
+def escaped_tabs(text: str) -> str:
+    return _TAB.sub(lambda it: f"{it[1]} ", text)
+
+
+def malformed(text: str) -> str:
+    return _TAG.sub(r"\9", text)
+
+
+def case_searches_that_need_a_mark() -> object:
+    texts = ["", "plain", "é😀", "a<b>\t", "\0", "😀&", "<"]
+    return [(escaped(it), attempt(malformed, it)) for it in texts]
 
 
 def stepped(start: int, stop: int, step: int) -> object:

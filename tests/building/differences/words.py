@@ -42,6 +42,22 @@ def case_modular() -> object:
     return on_pairs(modular)
 
 
+def stirred(a: int, b: int) -> object:
+    items, entries = [a, b, 0], {1: a, 5: b}
+    items[2] = wrap(items[0] * entries[5] + items[-2])
+    entries[items[1] & 1] = (entries[1] << 5 ^ items[2]) & _MASK_64
+    items[a * b & 1] = items[2] * 31 & 0xFFFFFFFF
+    return items, entries
+
+
+def case_items() -> object:
+    return on_pairs(stirred)
+
+
+def case_a_missing_item() -> object:
+    return wrap(EDGES[0] * EDGES[99])
+
+
 def rotated(bits: int, count: int) -> int:
     return ((bits & _MASK_64) >> count) | wrap(bits << (64 - count))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from math import isfinite
-from struct import calcsize, unpack
+from struct import Struct
 
 from intopy.runtime.typed_lua.numerals import format_number
 from intopy.runtime.typed_lua.public_errors import PortError
@@ -13,7 +13,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Mapping
     from re import Match, Pattern
-    from typing import TextIO
+    from typing import Any, TextIO
+
+# For each layout, which is a literal of a port's: what unpacks it, and its size.
+_readers: dict[str, tuple[Callable[[bytes], tuple[Any, ...]], int]] = {}
 
 
 def whole(number: float) -> int:
@@ -34,19 +37,25 @@ def start_of(text: str, position: int) -> int:
 
 def unpack_integer(layout: str, text: str, position: float) -> tuple[int, int]:
     """`string.unpack` of one value, by a layout of `struct`'s."""
-    value, following = unpack_float(layout, text, position)
-    return int(value), following
+    return _unpack(layout, text, position)
 
 
 def unpack_float(layout: str, text: str, position: float) -> tuple[float, int]:
+    return _unpack(layout, text, position)
+
+
+def _unpack(layout: str, text: str, position: float) -> tuple[Any, int]:
+    if (reader := _readers.get(layout)) is None:
+        parsed = Struct(layout)
+        reader = _readers[layout] = parsed.unpack, parsed.size
+    unpack, size = reader
     start = start_of(text, whole(position))
-    end = start + calcsize(layout)
-    return unpack(layout, text[start:end].encode("latin-1"))[0], end + 1
+    return unpack(text[start : start + size].encode("latin-1"))[0], start + size + 1
 
 
 def substring(text: str, first: int, last: int = -1) -> str:
     start = first - 1 if first > 0 else first
-    return text[start : last if last >= 0 else last + 1 or None]
+    return text[start : last if last >= 0 else last + 1 or len(text)]
 
 
 def byte_at(text: str, position: int) -> int | None:

@@ -37,6 +37,7 @@ from intopy.host.building.rewrites.repeated_functions import make_closures
 from intopy.host.building.rewrites.speed.builtin_calls import simplify_builtin_calls
 from intopy.host.building.rewrites.speed.formats import split_formats
 from intopy.host.building.rewrites.speed.records import compile_initialisers
+from intopy.host.building.rewrites.speed.searches import look_for_marks
 from intopy.host.building.rewrites.speed.shortcuts import use_shortcuts
 from intopy.host.building.rewrites.speed.spreading import spread_tuples
 from intopy.host.building.rewrites.speed.typing_imports import hide_typing_imports
@@ -65,6 +66,7 @@ REWRITES: Final[tuple[Callable[[Package], None], ...]] = (
     simplify_builtin_calls,
     spread_tuples,
     split_formats,
+    look_for_marks,
     add_guards,
     keep_classes,
     fix_globals,

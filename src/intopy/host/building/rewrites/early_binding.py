@@ -15,8 +15,8 @@ from mypy import nodes
 from intopy.emit.idioms.trees import names_in
 from intopy.emit.walking import walk
 from intopy.host.building.package import Module, Package, main_block
+from intopy.host.building.rewrites.constants import find_integers, find_patterns
 from intopy.host.building.rewrites.editing import Function, statements
-from intopy.host.building.rewrites.speed.words.variables import find_constants
 
 # mypyc has its own code for their functions.
 _INLINED: Final = ("builtins", "math")
@@ -27,7 +27,7 @@ _ASSUMED: Final = {"__init__", "__eq__", "__ne__", "__bool__", "__len__"}
 def fix_globals(package: Package) -> None:
     found = {module: walk([module.tree]) for module in package.compiled}
     attributes = {getattr(it, "attr", "") for each in found.values() for it in each}
-    constants = find_constants(package)
+    constants = find_integers(package) | find_patterns(package)
     for module in (it for it in package.compiled if not it.is_helper):
         symbols = package.types.modules[module.name].names
         late = [it for it in found[module] if isinstance(it, Function | ast.Lambda)]

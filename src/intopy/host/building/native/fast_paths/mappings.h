@@ -92,9 +92,27 @@ static inline PyObject **fast_value_place(PyObject *dict, PyObject *key) {
     return values ? values + index : fast_key_place(keys, index) + 1;
 }
 
-static CPy_NOINLINE PyObject *fast_dict_item(PyObject *dict, PyObject *key) {
+// The same for a small dict that is used as an array. NULL for any other case.
+static inline PyObject **fast_array_place(PyObject *dict, PyObject *key) {
+    if (!PyLong_CheckExact(key) || !PyDict_CheckExact(dict))
+        return NULL;
+    FastKeys *keys = (FastKeys *)((PyDictObject *)dict)->ma_keys;
+    if (keys->log_size >= 8 || keys->has_only_strings)
+        return NULL;
+    size_t size = (size_t)1 << keys->log_size;
+    Py_ssize_t index = keys->indexes[CPY_LONG_DIGIT((PyLongObject *)key, 0) & (size - 1)];
+    PyObject **place = (PyObject **)&keys->indexes[size] + 3 * index + 1;
+    return index >= 0 && *place == key ? place + 1 : NULL;
+}
+
+static CPy_NOINLINE PyObject *fast_probed_item(PyObject *dict, PyObject *key) {
     PyObject **place = fast_value_place(dict, key);
     return likely(place && *place) ? Py_NewRef(*place) : CPyDict_GetItem(dict, key);
+}
+
+static CPy_NOINLINE PyObject *fast_dict_item(PyObject *dict, PyObject *key) {
+    PyObject **place = fast_array_place(dict, key);
+    return place ? Py_NewRef(*place) : fast_probed_item(dict, key);
 }
 #define CPyDict_GetItem fast_dict_item
 
@@ -113,6 +131,41 @@ static CPy_NOINLINE int fast_dict_has(PyObject *dict, PyObject *key) {
 }
 #define PyDict_Contains fast_dict_has
 
+// Where the next entry from an offset keeps its key. NULL at the end, or if unsure.
+static inline PyObject **fast_next_entry(PyObject *dict, CPyTagged *offset) {
+    if (!PyDict_CheckExact(dict) || ((PyDictObject *)dict)->ma_values)
+        return NULL;
+    FastKeys *keys = (FastKeys *)((PyDictObject *)dict)->ma_keys;
+    for (size_t at = fast_offset(*offset); at < (size_t)keys->used; at++) {
+        PyObject **place = fast_key_place(keys, at);
+        if (place[1]) {
+            *offset = (at + 1) << 1;
+            return place;
+        }
+    }
+    return NULL;
+}
+
+static tuple_T3CIO fast_next_key(PyObject *dict, CPyTagged offset) {
+    PyObject **place = fast_next_entry(dict, &offset);
+    return place ? (tuple_T3CIO){1, offset, Py_NewRef(place[0])}
+                 : CPyDict_NextKey(dict, offset);
+}
+#define CPyDict_NextKey fast_next_key
+
+static tuple_T4CIOO fast_next_item(PyObject *dict, CPyTagged offset) {
+    PyObject **place = fast_next_entry(dict, &offset);
+    return place ? (tuple_T4CIOO){1, offset, Py_NewRef(place[0]), Py_NewRef(place[1])}
+                 : CPyDict_NextItem(dict, offset);
+}
+#define CPyDict_NextItem fast_next_item
+
+static inline char fast_size_is_kept(PyObject *dict, Py_ssize_t size) {
+    return (PyDict_CheckExact(dict) && PyDict_GET_SIZE(dict) == size)
+           || CPyDict_CheckSize(dict, size);
+}
+#define CPyDict_CheckSize fast_size_is_kept
+
 // Others may need to hear of a store: caches of names, the cycle collector, and from
 // 3.12 the watchers that the low byte of the version lists.
 static inline bool fast_is_quiet_store(PyObject *dict, PyObject *key, PyObject *value) {
@@ -125,7 +178,7 @@ static inline bool fast_is_quiet_store(PyObject *dict, PyObject *key, PyObject *
 
 static CPy_NOINLINE int fast_dict_store(PyObject *dict, PyObject *key, PyObject *value) {
     if (fast_is_quiet_store(dict, key, value)) {
-        PyObject **place = fast_value_place(dict, key);
+        PyObject **place = fast_array_place(dict, key) ?: fast_value_place(dict, key);
         if (likely(place && *place)) {
             Py_SETREF(*place, Py_NewRef(value));
             return 0;

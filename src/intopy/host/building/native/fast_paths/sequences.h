@@ -108,12 +108,13 @@ static PyObject *fast_text_slice(PyObject *text, CPyTagged start, CPyTagged end)
 #define CPyStr_GetSlice fast_text_slice
 
 static inline bool fast_has_bytes(PyObject *text) {
-    return PyUnicode_CheckExact(text) && fast_has_character(text, 0)
+    return PyUnicode_CheckExact(text) && PyUnicode_IS_COMPACT(text)
            && PyUnicode_KIND(text) == PyUnicode_1BYTE_KIND;
 }
 
 static CPy_NOINLINE PyObject *fast_concatenate(PyObject *left, PyObject *right) {
-    if (!fast_has_bytes(left) || !fast_has_bytes(right))
+    if (!fast_has_bytes(left) || !fast_has_bytes(right) || !fast_has_character(left, 0)
+        || !fast_has_character(right, 0))
         return PyUnicode_Concat(left, right);
     Py_ssize_t first = PyUnicode_GET_LENGTH(left), second = PyUnicode_GET_LENGTH(right);
     bool is_ascii = PyUnicode_IS_ASCII(left) && PyUnicode_IS_ASCII(right);
@@ -125,6 +126,34 @@ static CPy_NOINLINE PyObject *fast_concatenate(PyObject *left, PyObject *right) 
     return whole;
 }
 #define PyUnicode_Concat fast_concatenate
+
+// Its pieces are often single characters, for which `memcpy` is slow.
+static CPy_NOINLINE PyObject *fast_join(PyObject *separator, PyObject *list) {
+    if (!PyList_CheckExact(list) || Py_SIZE(list) < 2 || !PyUnicode_CheckExact(separator)
+        || PyUnicode_GET_LENGTH(separator))
+        return PyUnicode_Join(separator, list);
+    PyObject **pieces = ((PyListObject *)list)->ob_item;
+    Py_ssize_t count = Py_SIZE(list), size = 0;
+    bool is_ascii = true;
+    for (Py_ssize_t at = 0; at < count; at++) {
+        if (!fast_has_bytes(pieces[at])
+            || __builtin_add_overflow(size, PyUnicode_GET_LENGTH(pieces[at]), &size))
+            return PyUnicode_Join(separator, list);
+        is_ascii &= PyUnicode_IS_ASCII(pieces[at]);
+    }
+    PyObject *whole = PyUnicode_New(size, is_ascii ? 127 : 255);
+    Py_UCS1 *end = whole ? PyUnicode_1BYTE_DATA(whole) : NULL;
+    for (Py_ssize_t at = 0; end && at < count; at++) {
+        Py_ssize_t length = PyUnicode_GET_LENGTH(pieces[at]);
+        if (length == 1)
+            *end = *PyUnicode_1BYTE_DATA(pieces[at]);
+        else
+            memcpy(end, PyUnicode_DATA(pieces[at]), length);
+        end += length;
+    }
+    return whole;
+}
+#define PyUnicode_Join fast_join
 
 // Equal strings have the same kind, so the same first byte, even if that ends them.
 static inline char fast_text_equals(PyObject *left, PyObject *right) {

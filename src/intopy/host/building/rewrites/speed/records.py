@@ -18,8 +18,11 @@ from intopy.host.building.rewrites.editing import (
 )
 
 _PLAIN_OPTIONS: Final = {"slots", "eq", "order", "repr"}
+_PLAIN_NAMES: Final = {"dataclass", "field"}
 _DEFERRED: Final = {"slots": "True", "eq": "False"}
 _DEFER: Final = "from intopy.runtime.deferred_dataclass import defer as _intopy_defer"
+# The value of a field that a port stores some time after it makes the instance.
+_UNSET: Final = "field(init=False, repr=False)"
 # An annotation with one of these declares no ordinary field.
 _SPECIAL: Final = ("ClassVar", "InitVar", "KW_ONLY", "Final")
 
@@ -35,14 +38,15 @@ def compile_initialisers(package: Package) -> None:
     # mypy lets only a dataclass be matched by position, or be given to `asdict`.
     may_defer = not any(map(_may_need_dataclass, nodes))
     for module in package.compiled:
-        if not any(map(_imports_decorator, module.tree.body)):
+        imported = {name for it in module.tree.body for name in _imported(it)}
+        if "dataclass" not in imported:
             continue
         for cls in [*module.tree.body]:
-            if isinstance(cls, ast.ClassDef) and _is_plain(cls):
+            if isinstance(cls, ast.ClassDef) and _is_plain(cls, "field" in imported):
                 cls.body.append(_initialiser(cls))
                 if may_defer and cls.name not in bases and _options(cls) == _DEFERRED:
                     _defer(module, cls)
-        if "dataclass" not in _names(walk([module.tree])):
+        if _PLAIN_NAMES.isdisjoint(_names(walk([module.tree]))):
             replace_statements(module.tree, _without_import)
 
 
@@ -54,24 +58,24 @@ def _names(nodes: list[ast.AST]) -> Iterator[str]:
             yield node.attr
 
 
-def _imports_decorator(node: ast.AST) -> bool:
+def _imported(node: ast.AST) -> list[str]:
     match node:
         case ast.ImportFrom("dataclasses", names, 0):
-            return any(it.name == "dataclass" and not it.asname for it in names)
-    return False
+            return [*map(ast.unparse, names)]
+    return []
 
 
 def _may_need_dataclass(node: ast.AST) -> bool:
     match node:
-        case ast.ImportFrom("dataclasses", names):
-            return len(names) > 1 or not _imports_decorator(node)
+        case ast.ImportFrom("dataclasses"):
+            return not _PLAIN_NAMES.issuperset(_imported(node))
         case ast.alias(name):
             return name == "dataclasses"
     return isinstance(node, ast.MatchClass)
 
 
 def _without_import(statement: ast.stmt) -> list[ast.stmt] | None:
-    is_alone = _imports_decorator(statement) and not _may_need_dataclass(statement)
+    is_alone = _imported(statement) and not _may_need_dataclass(statement)
     return [] if is_alone else None
 
 
@@ -88,7 +92,22 @@ def _fields(cls: ast.ClassDef) -> list[ast.AnnAssign]:
     return [it for it in cls.body if isinstance(it, ast.AnnAssign)]
 
 
-def _is_plain(cls: ast.ClassDef) -> bool:
+def _is_unset(field: ast.AnnAssign) -> bool:
+    return field.value is not None and ast.unparse(field.value) == _UNSET
+
+
+def _parameters(cls: ast.ClassDef) -> list[ast.AnnAssign]:
+    return [it for it in _fields(cls) if not _is_unset(it)]
+
+
+def _is_constant(value: ast.expr | None) -> bool:
+    match value:
+        case None | ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant()):
+            return True
+    return False
+
+
+def _is_plain(cls: ast.ClassDef, has_field: bool) -> bool:
     """Whether its `__init__` only stores arguments, whose defaults are constants."""
     options, fields = _options(cls), _fields(cls)
     if options is None or not options.keys() <= _PLAIN_OPTIONS or cls.keywords:
@@ -98,11 +117,9 @@ def _is_plain(cls: ast.ClassDef) -> bool:
     names = [ast.unparse(it.target) for it in fields]
     for member in cls.body:
         match member:
-            case ast.AnnAssign(
-                ast.Name(name),
-                annotation,
-                None | ast.Constant() | ast.UnaryOp(ast.USub(), ast.Constant()),
-            ):
+            case ast.AnnAssign(ast.Name(name), annotation, value):
+                if not (_is_constant(value) or (has_field and _is_unset(member))):
+                    return False
                 if name == "self" or name.startswith("__") or names.count(name) > 1:
                     return False
                 if any(word in ast.unparse(annotation) for word in _SPECIAL):
@@ -114,14 +131,14 @@ def _is_plain(cls: ast.ClassDef) -> bool:
                 pass
             case _:
                 return False
-    has_defaults = [it.value is not None for it in fields]
+    has_defaults = [it.value is not None for it in _parameters(cls)]
     return has_defaults == sorted(has_defaults)
 
 
 def _initialiser(cls: ast.ClassDef) -> ast.stmt:
     # A field's declaration is spelt as a parameter's is.
-    parameters = ", ".join(["self", *map(ast.unparse, _fields(cls))])
-    names = [ast.unparse(it.target) for it in _fields(cls)]
+    parameters = ", ".join(["self", *map(ast.unparse, _parameters(cls))])
+    names = [ast.unparse(it.target) for it in _parameters(cls)]
     body = "; ".join(f"self.{name} = {name}" for name in names) or "pass"
     [function] = statements(f"def __init__({parameters}) -> None: {body}")
     return ast.copy_location(function, cls)

@@ -13,11 +13,13 @@ from typing import Final
 from intopy.emit.idioms.trees import replace_children
 from intopy.emit.walking import CHILDREN, walk
 from intopy.host.building.package import Module, Package, header_length
+from intopy.host.building.rewrites.constants import assignments, find_integers
 from intopy.host.building.rewrites.editing import (
     SCOPES,
     Function,
     add_to_top,
     call,
+    cast,
     expression,
     own_nodes,
     replace_statements,
@@ -25,8 +27,6 @@ from intopy.host.building.rewrites.editing import (
 )
 from intopy.host.building.rewrites.speed.words.ranges import Fits, Ranges
 from intopy.host.building.rewrites.speed.words.variables import (
-    assignments,
-    find_constants,
     find_ranges,
     steady_locals,
 )
@@ -34,11 +34,17 @@ from intopy.host.building.rewrites.speed.words.variables import (
 _MASK: Final = (1 << 64) - 1
 _SIGNED: Final = "_intopy_i64"
 _WORD: Final = "_intopy_u64"
-# Each module has its own, so that the C compiler can inline them.
+_OF_BOXES: Final = {
+    "list": "_intopy_list[_intopy_Box]",
+    "dict": "_intopy_dict[_intopy_Box, _intopy_Box]",
+}
+# Each module has its own, so that the C compiler can inline them. `native/fast_paths`
+# has macros for those that give bits.
 _SUPPORT: Final = f"""
 MYPY = False
 if MYPY:
-    from builtins import int as _intopy_int
+    from builtins import dict as _intopy_dict, int as _intopy_int, list as _intopy_list
+    from typing import Any as _intopy_Box
     from mypy_extensions import i64 as {_SIGNED}, u64 as {_WORD}
 def _intopy_fits(integer: '_intopy_int') -> bool:
     try:
@@ -47,10 +53,9 @@ def _intopy_fits(integer: '_intopy_int') -> bool:
         return False
     return True
 def _intopy_bits(integer: '_intopy_int') -> '{_WORD}':
-    try:
-        return {_WORD}({_SIGNED}(integer))
-    except (OverflowError, ValueError):
-        return {_WORD}(integer & {_MASK})
+    return {_WORD}(integer & {_MASK})
+def _intopy_boxed_bits(box: '_intopy_Box') -> '{_WORD}':
+    return _intopy_bits(box)
 def _intopy_count(count: '_intopy_int') -> '{_WORD}':
     if count < 0:
         raise ValueError('negative shift count')
@@ -59,7 +64,7 @@ def _intopy_count(count: '_intopy_int') -> '{_WORD}':
 
 
 def use_words(package: Package) -> None:
-    constants = find_constants(package)
+    constants = find_integers(package)
     for module in package.compiled:
         for node in walk([module.tree]):
             if isinstance(node, ast.FunctionDef):
@@ -124,6 +129,10 @@ class _Function:
     def _convert(self, node: ast.AST) -> None:
         if not isinstance(node, SCOPES):
             replace_children(node, self._value)
+            match node:
+                case ast.Assign([item], ast.Call(ast.Name("_intopy_int"), [word])):
+                    # Made an `int` first, it would be tested for its size twice.
+                    node.value = word if self._ranges.container(item) else node.value
             for child in CHILDREN[type(node)](node):
                 if not isinstance(child, ast.expr):
                     self._convert(child)
@@ -195,6 +204,9 @@ class _Function:
                 bits = self._bits(left, assumed)
                 return ast.BinOp(bits, operator, self._bits(right, assumed))
         self._convert(node)
+        if isinstance(node, ast.Subscript) and (kind := ranges.container(node)):
+            node.value = cast(self._module, node.value, _OF_BOXES[kind])
+            return call("_intopy_boxed_bits", node)
         return call("_intopy_bits", node)
 
     def _count(self, node: ast.expr) -> ast.expr:

@@ -1,12 +1,11 @@
-"""What the variables of a function or a module are given."""
+"""What the variables of a function are given."""
 
 from __future__ import annotations
 
 import ast
-from collections import Counter
 
 from intopy.emit.walking import walk
-from intopy.host.building.package import Module, Package
+from intopy.host.building.rewrites.constants import assignments
 from intopy.host.building.rewrites.editing import (
     COMPREHENSIONS,
     SCOPES,
@@ -15,54 +14,6 @@ from intopy.host.building.rewrites.editing import (
     parameters,
 )
 from intopy.host.building.rewrites.speed.words.ranges import Fits, Ranges
-
-
-def find_constants(package: Package) -> dict[str, int]:
-    """The modules' private integers that are assigned once, by their full names."""
-    changed_from_outside = {
-        node.attr
-        for node in walk(module.tree for module in package.modules.values())
-        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
-    }
-    return {
-        f"{module.name}.{name}": value
-        for module in package.compiled
-        for name, value in _constants_of(module).items()
-        if name not in changed_from_outside
-    }
-
-
-def _constants_of(module: Module) -> dict[str, int]:
-    stores = Counter(
-        node.id
-        for node in walk([module.tree])
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
-    )
-    found = {}
-    for statement in module.tree.body:
-        for target, value in assignments(statement):
-            is_steady = target.id.startswith("_") and stores[target.id] == 1
-            if (
-                is_steady
-                and isinstance(value, ast.Constant)
-                and type(value.value) is int
-            ):
-                found[target.id] = value.value
-    return found
-
-
-def assignments(node: ast.AST) -> list[tuple[ast.Name, ast.expr]]:
-    """Each variable that a statement gives the value of one expression."""
-    match node:
-        case ast.Assign([ast.Name() as target], value):
-            return [(target, value)]
-        case ast.AnnAssign(ast.Name() as target, _, ast.expr() as value):
-            return [(target, value)]
-        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-            if not any(isinstance(it, ast.Starred) for it in (*targets, *values)):
-                pairs = zip(targets, values, strict=False)
-                return [(to, value) for to, value in pairs if isinstance(to, ast.Name)]
-    return []
 
 
 def steady_locals(function: Function) -> set[str]:
